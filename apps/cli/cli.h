@@ -1,0 +1,72 @@
+// What the verbs of the command line share.
+#ifndef SUNDER_APPS_CLI_H
+#define SUNDER_APPS_CLI_H
+
+#include "pool/pool.h"
+
+#include <sunder/io.h>
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum { EXIT_INPUT = 1, EXIT_USAGE = 2 };
+
+typedef struct option {
+    const char *name, *value;
+} option;
+
+// A parsed command line, and what running it has made so far; main() frees it all.
+typedef struct command {
+    const struct verb *verb;
+    const char *input, *output;
+    bool json, allow_outside;
+    option *settings; // The options that only the verb knows, in order.
+    int setting_count;
+
+    thread_pool *pool;
+    sunder_context *context;
+    json_t *warnings;
+    sunder_model *model;
+    sunder_config *config;
+    sunder_solid *solid;
+    sunder_breakable *breakable;
+} command;
+
+typedef struct verb {
+    const char *name, *summary, *help;
+    bool takes_input, needs_output, takes_output, takes_settings;
+    int (*run)(command *call);
+} verb;
+
+extern const verb FRACTURE_VERB, INFO_VERB, CONVERT_VERB, DEMO_VERB;
+
+// These print to standard error and return the exit status.
+#ifdef __GNUC__
+__attribute__((format(printf, 2, 3)))
+#endif
+int usage_error(const command *call, const char *format, ...);
+
+// Prints the context's message, after `file` if that is not NULL.
+int input_error(const command *call, const char *file);
+
+// Prints text from a user's file without its control characters.
+void print_safely(FILE *stream, const char *text);
+
+// Adds the warnings, prints a report on standard output, and frees it.
+int print_json(const command *call, json_t *report);
+
+// A JSON string, even of a path that is not UTF-8.
+json_t *json_text(const char *text);
+
+sunder_result load_input(command *call);
+
+// The most that the core has had allocated at once.
+size_t peak_core_bytes(void);
+void use_counting_allocator(sunder_context_desc *desc);
+
+json_t *repairs_as_json(const sunder_solid_report *report);
+
+// Prints a line for each kind of repair, as done or as due. Returns whether there was any.
+bool print_repairs(FILE *stream, const sunder_solid_report *report, bool done);
+
+#endif

@@ -1,0 +1,201 @@
+// sunder fracture
+#include "cli.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+// Shorter work is over before a progress bar could be read.
+#define PATIENCE_MS 250
+
+typedef enum step { STEP_LOAD, STEP_PREPARE, STEP_CUT, STEP_BONDS, STEP_MESHES, STEP_COLLIDERS, STEP_WRITE, STEP_END } step;
+
+typedef struct timeline {
+    double starts[STEP_END + 1];
+    bool bar_shown;
+} timeline;
+
+typedef struct totals {
+    uint32_t bonds[SUNDER_BOND_ANCHOR + 1];
+    double volume, mass;
+} totals;
+
+static void clear_bar(timeline *times)
+{
+    if (times->bar_shown)
+        fprintf(stderr, "\r%50s\r", "");
+    times->bar_shown = false;
+}
+
+static void begin(timeline *times, step next)
+{
+    static const char *const NAMES[] = {"reading", "repairing", "cutting", "bonding", "meshing", "fitting colliders", "writing"};
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    times->starts[next] = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    clear_bar(times);
+    if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS && isatty(STDERR_FILENO)) {
+        fprintf(stderr, "[%-21.*s] %s\r", 3 * (int)next, "#####################", NAMES[next]);
+        times->bar_shown = true;
+    }
+}
+
+static void on_stage(void *user, sunder_fracture_stage stage)
+{
+    if (stage != SUNDER_STAGE_DONE)
+        begin(user, (step)(STEP_CUT + (int)stage));
+}
+
+static double milliseconds(const timeline *times, step from, step to)
+{
+    return (double)(long long)((times->starts[to] - times->starts[from]) * 1e3 + 0.5) / 1e3;
+}
+
+static int read_settings(command *call)
+{
+    if (sunder_config_create(call->context, &call->config) != SUNDER_OK)
+        return input_error(call, NULL);
+    int counts = 0;
+    for (const option *given = call->settings; given->name; given++) {
+        counts |= (strcmp(given->name, "chunks") == 0) | (strcmp(given->name, "sites") == 0) << 1;
+        if (strcmp(given->name, "config") == 0 && sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
+            return input_error(call, NULL);
+    }
+    if (counts == 3)
+        return usage_error(call, "give --chunks or --sites, not both");
+
+    for (const option *given = call->settings; given->name; given++) {
+        char key[64];
+        snprintf(key, sizeof key, "%s", given->name);
+        for (char *dash = key; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        if (strcmp(key, "config") != 0 && sunder_config_set(call->context, call->config, key, given->value) != SUNDER_OK)
+            return usage_error(call, "--%s %s: %s", given->name, given->value, sunder_error_message(call->context));
+    }
+    return 0;
+}
+
+static totals add_up(const sunder_breakable *breakable)
+{
+    totals sums = {0};
+    const sunder_chunk *chunk;
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (chunk = sunder_breakable_chunk(breakable, i)); i++) {
+        sums.volume += chunk->volume;
+        sums.mass += chunk->mass;
+    }
+    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
+        sums.bonds[bond->kind]++;
+    return sums;
+}
+
+static int report(const command *call, const timeline *times)
+{
+    const sunder_breakable_info *info = sunder_breakable_get_info(call->breakable);
+    const sunder_solid_report *solid = sunder_solid_get_report(call->solid);
+    totals sums = add_up(call->breakable);
+    uint32_t anchors = sums.bonds[SUNDER_BOND_ANCHOR];
+    if (!call->json) {
+        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output, info->chunk_count,
+                info->bond_count - anchors, anchors, sums.mass, milliseconds(times, STEP_PREPARE, STEP_WRITE));
+        print_repairs(stderr, solid, true);
+        return 0;
+    }
+
+    json_t *json = json_pack("{soso}", "input", json_text(call->input), "output", json_text(call->output));
+    const struct {
+        const char *key;
+        size_t value;
+    } counts[] = {{"chunks", info->chunk_count},
+                  {"bonds", info->bond_count - anchors},
+                  {"contacts", sums.bonds[SUNDER_BOND_CONTACT]},
+                  {"ties", sums.bonds[SUNDER_BOND_TIE]},
+                  {"anchors", anchors},
+                  {"colliders", info->collider_count},
+                  {"source_triangles", solid->source_triangles},
+                  {"triangles", info->index_count / 3},
+                  {"vertices", info->vertex_count},
+                  {"shells", solid->shells},
+                  {"cavities", solid->cavities},
+                  {"threads", pool_thread_count(call->pool)},
+                  {"peak_bytes", peak_core_bytes()}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        json_object_set_new(json, counts[i].key, json_integer((json_int_t)counts[i].value));
+    json_object_update_new(json, json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume, "mass", sums.mass,
+                                           "source_area", solid->source_area, "outer_area", solid->outer_area, "repairs", repairs_as_json(solid)));
+    json_object_set_new(json, "ms",
+                        json_pack("{sfsfsfsfsf}", "load", milliseconds(times, STEP_LOAD, STEP_PREPARE), "prepare",
+                                  milliseconds(times, STEP_PREPARE, STEP_CUT), "fracture", milliseconds(times, STEP_CUT, STEP_COLLIDERS),
+                                  "colliders", milliseconds(times, STEP_COLLIDERS, STEP_WRITE), "write", milliseconds(times, STEP_WRITE, STEP_END)));
+    return print_json(call, json);
+}
+
+static int bake(command *call, timeline *times)
+{
+    const sunder_plan *plan;
+    begin(times, STEP_LOAD);
+    if (load_input(call) != SUNDER_OK || sunder_config_apply(call->context, call->config, call->model, &plan) != SUNDER_OK)
+        return input_error(call, NULL);
+
+    sunder_fracture_desc desc = *plan->fracture;
+    desc.progress = on_stage;
+    desc.progress_user = times;
+    begin(times, STEP_PREPARE);
+    if (sunder_solid_create(call->context, plan->meshes, plan->mesh_count, plan->solid, &call->solid) != SUNDER_OK ||
+        sunder_fracture_solid(call->context, call->solid, &desc, &call->breakable) != SUNDER_OK) {
+        clear_bar(times);
+        return input_error(call, call->input);
+    }
+
+    begin(times, STEP_WRITE);
+    sunder_result written = sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
+    begin(times, STEP_END);
+    return written == SUNDER_OK ? report(call, times) : input_error(call, NULL);
+}
+
+static int run(command *call)
+{
+    if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
+        return usage_error(call, "%s", sunder_error_message(call->context));
+    int status = read_settings(call);
+    timeline times = {0};
+    return status ? status : bake(call, &times);
+}
+
+const verb FRACTURE_VERB = {
+    .name = "fracture",
+    .summary = "Break a model into closed chunks with bonds and colliders.",
+    .help = "Usage: sunder fracture MODEL -o OUT.glb [options]\n"
+            "\n"
+            "Repairs a model and breaks it into closed chunks with bonds and colliders.\n"
+            "MODEL is .glb, .gltf, .obj, .stl, .ply, .fbx or .sunder. OUT is .glb, .gltf or .sunder.\n"
+            "\n"
+            "  --chunks N                About how many chunks to make (50).\n"
+            "  --sites FILE              The cells' centres instead, one \"x y z\" a line.\n"
+            "  --seed S                  Another whole number gives other chunks (0).\n"
+            "  --pattern NAME            uniform, clustered, radial, splinter or bricks (uniform).\n"
+            "  --impact X,Y,Z            The centre of the radial pattern.\n"
+            "  --grain X,Y,Z             The direction of splinters.\n"
+            "  --anchor SIDE,...         Bond to the ground: bottom, top, left, right, front, back.\n"
+            "  --anchor-boxes BOX;...    Also whatever lies in a box X,Y,Z,X,Y,Z.\n"
+            "  --nodes NAME,...          Break only these nodes and what hangs from them.\n"
+            "  --material NAME           concrete, brick, stone, wood, glass, ice, or one of the config's.\n"
+            "  --density KG_M3           In place of the material's.\n"
+            "  --interior-color R,G,B    The look of cut faces, each from 0 to 1.\n"
+            "  --interior-texture FILE\n"
+            "  --interior-region U,V,W,H A part of that texture to stay within.\n"
+            "  --scale F                 Scale the model first; 0.001 for millimetres.\n"
+            "  --thickness M             For sheets (1% of the model's size).\n"
+            "  --colliders khr|omi|none  The glTF physics extensions to write (khr).\n"
+            "  --config FILE             Settings as JSON, also by node and material. Options win over it,\n"
+            "                            and each of its simple keys is an option too.\n"
+            "  --allow-outside           Let the model refer to files outside its folder.\n"
+            "  --threads N               One for each processor by default. The result is the same.\n"
+            "  --json                    Print a report on standard output.\n"
+            "\n"
+            "Example: sunder fracture wall.glb --chunks 200 --anchor bottom --material brick -o broken.glb\n",
+    .takes_input = true,
+    .needs_output = true,
+    .takes_output = true,
+    .takes_settings = true,
+    .run = run};

@@ -1,0 +1,123 @@
+// sunder info
+#include "cli.h"
+
+// A longer list of names is left to --json.
+enum { NAMES_SHOWN = 12 };
+
+static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
+{
+    json_t *names = json_array();
+    const char *name;
+    for (uint32_t i = 0; (name = sunder_model_name(model, list, i)); i++)
+        json_array_append_new(names, json_text(name));
+    return names;
+}
+
+static json_t *solid_as_json(const sunder_solid_report *solid)
+{
+    sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
+    return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x, max.y, max.z, "area",
+                     solid->source_area, "volume", solid->volume, "shells", (json_int_t)solid->shells, "cavities",
+                     (json_int_t)solid->cavities, "boundary_edges", (json_int_t)solid->boundary_edges, "nonmanifold_edges",
+                     (json_int_t)solid->nonmanifold_edges, "problems", repairs_as_json(solid));
+}
+
+static int print_as_json(const command *call, const sunder_solid_report *solid)
+{
+    static const char *const COUNTS[] = {"triangles", "vertices", "meshes", "other_primitives", "images", "missing_images",
+                                         "skins", "joints", "influences", "morph_targets", "chunks"};
+    static const char *const LISTS[] = {"nodes", "materials", "clips", "extensions"};
+    const sunder_model_info *info = sunder_model_get_info(call->model);
+    const uint64_t counts[] = {info->triangle_count, info->vertex_count, info->mesh_count, info->other_primitive_count,
+                               info->image_count, info->missing_image_count, info->skin_count, info->joint_count,
+                               info->influence_count, info->morph_target_count, info->chunk_count};
+    json_t *json = json_pack("{soss}", "input", json_text(call->input), "format", info->format);
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        json_object_set_new(json, COUNTS[i], json_integer((json_int_t)counts[i]));
+    if (solid)
+        json_object_update_new(json, solid_as_json(solid));
+    for (int list = 0; list <= SUNDER_MODEL_EXTENSIONS; list++)
+        json_object_set_new(json, LISTS[list], names_as_json(call->model, (sunder_model_list)list));
+    return print_json(call, json);
+}
+
+static void print_names(const sunder_model *model, const char *label, sunder_model_list list)
+{
+    uint32_t count = 0, shown = 0;
+    while (sunder_model_name(model, list, count))
+        count++;
+    if (!count)
+        return;
+    printf("  %s: %u", label, count);
+    for (uint32_t i = 0; i < count && shown <= NAMES_SHOWN; i++) {
+        const char *name = sunder_model_name(model, list, i);
+        if (*name) {
+            fputs(shown ? ", " : " (", stdout);
+            print_safely(stdout, shown++ < NAMES_SHOWN ? name : "...");
+        }
+    }
+    puts(shown ? ")" : "");
+}
+
+static void print_count(const char *label, uint32_t count)
+{
+    if (count)
+        printf("  %s: %u\n", label, count);
+}
+
+static void print_as_text(const command *call, const sunder_solid_report *solid)
+{
+    const sunder_model_info *info = sunder_model_get_info(call->model);
+    printf("%s: %s\n  triangles: %llu\n", call->input, info->format, (unsigned long long)info->triangle_count);
+    print_count("meshes placed", info->mesh_count);
+    print_count("primitives of points or lines", info->other_primitive_count);
+    print_count("baked chunks", info->chunk_count);
+    print_names(call->model, "nodes", SUNDER_MODEL_NODES);
+    print_names(call->model, "materials", SUNDER_MODEL_MATERIALS);
+    print_count("images", info->image_count);
+    print_count("joints", info->joint_count);
+    print_count("influences on a vertex", info->influence_count);
+    print_count("morph targets", info->morph_target_count);
+    print_names(call->model, "clips", SUNDER_MODEL_CLIPS);
+    print_names(call->model, "extensions", SUNDER_MODEL_EXTENSIONS);
+    if (!solid)
+        return;
+    sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
+    printf("  size: %.4g x %.4g x %.4g m\n  area: %.4g m2\n  volume once repaired: %.4g m3\n", max.x - min.x, max.y - min.y,
+           max.z - min.z, solid->source_area, solid->volume);
+    print_count("shells", solid->shells);
+    print_count("cavities", solid->cavities);
+    puts("Problems, which fracturing repairs:");
+    print_count("open edges", solid->boundary_edges);
+    if (!print_repairs(stdout, solid, false))
+        puts("  none");
+}
+
+static int run(command *call)
+{
+    if (load_input(call) != SUNDER_OK)
+        return input_error(call, NULL);
+    const sunder_model_info *info = sunder_model_get_info(call->model);
+    if (sunder_solid_create(call->context, info->meshes, info->mesh_count, NULL, &call->solid) != SUNDER_OK) {
+        char warning[1200];
+        snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", call->input, sunder_error_message(call->context));
+        sunder_context_warn(call->context, warning);
+    }
+    if (call->json)
+        return print_as_json(call, sunder_solid_get_report(call->solid));
+    print_as_text(call, sunder_solid_get_report(call->solid));
+    return 0;
+}
+
+const verb INFO_VERB = {.name = "info",
+                        .summary = "Tell what is in a model and what is wrong with it.",
+                        .help = "Usage: sunder info MODEL [--json] [--allow-outside]\n"
+                                "\n"
+                                "Tells what is in a model and what fracturing would repair. Exits with 0 if it is readable.\n"
+                                "\n"
+                                "  --allow-outside  Let the model refer to files outside its folder.\n"
+                                "  --json           Print the report as JSON.\n"
+                                "\n"
+                                "Example: sunder info wall.fbx\n",
+                        .takes_input = true,
+                        .run = run};

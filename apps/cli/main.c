@@ -1,0 +1,137 @@
+// sunder VERB INPUT [options] -o OUTPUT
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const verb *const VERBS[] = {&FRACTURE_VERB, &INFO_VERB, &CONVERT_VERB, &DEMO_VERB};
+enum { VERB_COUNT = sizeof VERBS / sizeof VERBS[0], MAX_THREADS = 256 };
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: sunder VERB INPUT [options] -o OUTPUT\n\n", stream);
+    for (int i = 0; i < VERB_COUNT; i++)
+        fprintf(stream, "  %-9s %s\n", VERBS[i]->name, VERBS[i]->summary);
+    fputs("\nExample: sunder fracture wall.glb --chunks 200 --anchor bottom -o broken.glb\n"
+          "Run `sunder VERB --help` for a verb's options, and `sunder --version` for the version.\n",
+          stream);
+}
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int take_option(command *call, const char *name, const char *value, uint32_t *threads)
+{
+    if (call->verb->takes_output && (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)) {
+        call->output = value;
+    } else if (strcmp(name, "--threads") == 0) {
+        char *end;
+        long count = strtol(value, &end, 10);
+        if (*end || count < 1 || count > MAX_THREADS)
+            return usage_error(call, "--threads must be a whole number from 1 to %d, not \"%s\"", MAX_THREADS, value);
+        *threads = (uint32_t)count;
+    } else if (call->verb->takes_settings && name[1] == '-') {
+        call->settings[call->setting_count++] = (option){name + 2, value};
+    } else {
+        return usage_error(call, "no option %s", name);
+    }
+    return 0;
+}
+
+static int parse(command *call, char **words, uint32_t *threads)
+{
+    for (bool options = true; *words; words++) {
+        char *word = *words, *equals = strchr(word, '=');
+        int status = 0;
+        if (!options || word[0] != '-' || !word[1]) {
+            if (call->input || !call->verb->takes_input)
+                return usage_error(call, "unexpected argument \"%s\"", word);
+            call->input = word;
+        } else if (strcmp(word, "--") == 0) {
+            options = false;
+        } else if (strcmp(word, "--json") == 0) {
+            call->json = true;
+        } else if (strcmp(word, "--allow-outside") == 0) {
+            call->allow_outside = true;
+        } else if (equals) {
+            *equals = '\0';
+            status = take_option(call, word, equals + 1, threads);
+        } else {
+            status = words[1] ? take_option(call, word, *++words, threads) : usage_error(call, "%s is not an option, or lacks its value", word);
+        }
+        if (status)
+            return status;
+    }
+    if (call->verb->takes_input && !call->input)
+        return usage_error(call, "name a model to read");
+    return call->verb->needs_output && !call->output ? usage_error(call, "name the file to write with -o") : 0;
+}
+
+static void print_warning(void *user, const char *message)
+{
+    json_array_append_new(user, json_text(message));
+    fputs("warning: ", stderr);
+    print_safely(stderr, message);
+    fputc('\n', stderr);
+}
+
+static int run(command *call, char **words)
+{
+    uint32_t threads = 0;
+    int status = parse(call, words, &threads);
+    if (status)
+        return status;
+    sunder_context_desc desc = sunder_context_desc_default();
+    use_counting_allocator(&desc);
+    desc.log = print_warning;
+    desc.log_user = call->warnings = json_array();
+    desc.run_tasks = pool_run;
+    desc.tasks_user = call->pool = pool_create(threads);
+    if (!call->pool || sunder_context_create(&desc, &call->context) != SUNDER_OK) {
+        fputs("sunder: out of memory\n", stderr);
+        return EXIT_INPUT;
+    }
+    return call->verb->run(call);
+}
+
+static int run_verb(const verb *chosen, char **words, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (is_help(words[i])) {
+            fputs(chosen->help, stdout);
+            return 0;
+        }
+    }
+    command call = {.verb = chosen, .settings = calloc((size_t)count + 1, sizeof(option))};
+    int status = call.settings ? run(&call, words) : EXIT_INPUT;
+    sunder_breakable_destroy(call.breakable);
+    sunder_solid_destroy(call.solid);
+    sunder_config_destroy(call.config);
+    sunder_model_destroy(call.model);
+    sunder_context_destroy(call.context);
+    pool_destroy(call.pool);
+    json_decref(call.warnings);
+    free(call.settings);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc >= 2 && (is_help(argv[1]) || strcmp(argv[1], "help") == 0)) {
+        print_overview(stdout);
+        return 0;
+    }
+    if (argc >= 2 && strcmp(argv[1], "--version") == 0) {
+        printf("sunder %s\n", sunder_version());
+        return 0;
+    }
+    for (int i = 0; argc >= 2 && i < VERB_COUNT; i++)
+        if (strcmp(argv[1], VERBS[i]->name) == 0)
+            return run_verb(VERBS[i], argv + 2, argc - 2);
+    if (argc >= 2)
+        fprintf(stderr, "sunder: no verb \"%s\"\n", argv[1]);
+    print_overview(stderr);
+    return EXIT_USAGE;
+}

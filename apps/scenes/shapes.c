@@ -1,0 +1,94 @@
+#include "scenes/shapes.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TURN 6.283185307179586
+
+void shape_free(shape *model)
+{
+    free(model->vertices);
+    *model = (shape){0};
+}
+
+sunder_mesh shape_mesh(const shape *model)
+{
+    sunder_mesh mesh = sunder_mesh_default();
+    mesh.vertex_count = model->count;
+    mesh.positions = (sunder_view){&model->vertices->position, sizeof(shape_vertex)};
+    mesh.normals = (sunder_view){&model->vertices->normal, sizeof(shape_vertex)};
+    mesh.uvs[0] = (sunder_view){model->vertices->uv, sizeof(shape_vertex)};
+    return mesh;
+}
+
+static void add_vertex(shape *model, shape_vertex vertex)
+{
+    if (model->count == model->capacity) {
+        model->capacity = 2 * model->capacity + 64;
+        shape_vertex *grown = realloc(model->vertices, model->capacity * sizeof vertex);
+        if (!grown) {
+            fputs("sunder: out of memory\n", stderr);
+            exit(1);
+        }
+        model->vertices = grown;
+    }
+    model->vertices[model->count++] = vertex;
+}
+
+void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c)
+{
+    sunder_vec3 u = {b.x - a.x, b.y - a.y, b.z - a.z}, v = {c.x - a.x, c.y - a.y, c.z - a.z};
+    sunder_vec3 n = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
+    float size = fmaxf(sqrtf(n.x * n.x + n.y * n.y + n.z * n.z), 1e-30f);
+    const sunder_vec3 corners[3] = {a, b, c};
+    for (int i = 0; i < 3; i++) {
+        sunder_vec3 p = corners[i];
+        add_vertex(model, (shape_vertex){p, {n.x / size, n.y / size, n.z / size}, {p.x + p.z, p.y + p.z}});
+    }
+}
+
+void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, sunder_vec3 d)
+{
+    shape_add_triangle(model, a, b, c);
+    shape_add_triangle(model, a, c, d);
+}
+
+void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max)
+{
+    static const int SIDES[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+    sunder_vec3 p[8];
+    for (int i = 0; i < 8; i++)
+        p[i] = (sunder_vec3){i & 1 ? max.x : min.x, i & 2 ? max.y : min.y, i & 4 ? max.z : min.z};
+    for (int i = 0; i < 6; i++)
+        shape_add_quad(model, p[SIDES[i][0]], p[SIDES[i][1]], p[SIDES[i][2]], p[SIDES[i][3]]);
+}
+
+// Spins a circle about the Y axis: all of it for a ring, or with a radius of 0 its outer half.
+static void add_revolved(shape *model, sunder_vec3 centre, double radius, double tube, uint32_t segments)
+{
+    static const uint32_t CORNERS[6][2] = {{0, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}, {1, 1}};
+    uint32_t rows = segments / 2;
+    for (uint32_t i = 0; i < 6 * segments * rows; i++) {
+        uint32_t column = i / 6 / rows + CORNERS[i % 6][0], row = i / 6 % rows + CORNERS[i % 6][1];
+        bool lower = i % 6 < 3;
+        if (radius == 0 && i / 6 % rows == (lower ? 0 : rows - 1))
+            continue;
+        double around = TURN * (column % segments) / segments;
+        double up = radius > 0 ? TURN * (row % rows) / rows : TURN / 2 * row / rows - TURN / 4;
+        double out = radius == 0 && row % rows == 0 ? 0 : cos(up), reach = radius + tube * out;
+        add_vertex(model, (shape_vertex){{centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)), centre.z + (float)(reach * sin(around))},
+                                         {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
+                                         {(float)column / (float)segments, (float)row / (float)rows}});
+    }
+}
+
+void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments)
+{
+    add_revolved(model, centre, radius, tube_radius, segments);
+}
+
+void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments)
+{
+    add_revolved(model, centre, 0, radius, segments);
+}

@@ -1,0 +1,35 @@
+// Models made by code, for the demo and the tests.
+#ifndef SUNDER_APPS_SCENES_SHAPES_H
+#define SUNDER_APPS_SCENES_SHAPES_H
+
+#include <sunder/mesh.h>
+
+typedef struct shape_vertex {
+    sunder_vec3 position, normal;
+    float uv[2];
+} shape_vertex;
+
+// Separate triangles, three vertices each. A zeroed shape is empty. Running out of memory ends the program.
+typedef struct shape {
+    shape_vertex *vertices;
+    uint32_t count, capacity;
+} shape;
+
+void shape_free(shape *model);
+
+// A view of it, valid until it next changes.
+sunder_mesh shape_mesh(const shape *model);
+
+// Flat, and counter-clockwise from the front.
+void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c);
+void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, sunder_vec3 d);
+
+// Twelve triangles, two for each side in the order left, right, bottom, top, back, front.
+void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max);
+
+// A smooth ring lying flat, with `segments` around it and half as many around its tube.
+void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments);
+
+void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments);
+
+#endif

@@ -1,0 +1,60 @@
+/// A context carries the allocator, the log and the task runner, and holds the last error.
+///
+/// A context serves one thread at a time. An object works with any context that shares its allocator.
+#ifndef SUNDER_CONTEXT_H
+#define SUNDER_CONTEXT_H
+
+#include "types.h"
+
+typedef struct sunder_context sunder_context;
+
+/// One unit of parallel work.
+typedef void sunder_task(void *data, uint32_t index);
+
+typedef struct sunder_context_desc {
+    uint32_t size;
+
+    /// Give both or neither; the default is malloc and free. Blocks must be aligned as malloc's are.
+    /// With a task runner, its threads call these at the same time.
+    void *(*allocate)(void *user, size_t bytes);
+    void (*release)(void *user, void *block);
+    void *allocator_user;
+
+    /// Receives warnings, on the thread that made the call. By default they are dropped.
+    void (*log)(void *user, const char *message);
+    void *log_user;
+
+    /// Must call `task(data, i)` once for each `i` below `count`, in any order and on any threads, and
+    /// return when all have ended. Calls never nest. Results do not depend on the number of threads.
+    /// By default tasks run on the calling thread.
+    void (*run_tasks)(void *user, sunder_task *task, void *data, uint32_t count);
+    void *tasks_user;
+} sunder_context_desc;
+
+SUNDER_API void sunder_context_desc_init(sunder_context_desc *desc, size_t size);
+
+static inline sunder_context_desc sunder_context_desc_default(void)
+{
+    sunder_context_desc desc;
+    sunder_context_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// `desc` may be NULL for the defaults. A failure here has no message.
+SUNDER_API sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context);
+
+/// Objects made with the context may outlive it. Like every destroy function, this accepts NULL.
+SUNDER_API void sunder_context_destroy(sunder_context *context);
+
+/// The cause of the last failure, in UTF-8. Valid until the next call that takes this context.
+SUNDER_API const char *sunder_error_message(const sunder_context *context);
+
+/// For libraries built on the core, such as an importer: records an error as the core would, and
+/// returns `result`.
+SUNDER_API sunder_result sunder_context_fail(sunder_context *context, sunder_result result,
+                                             const char *message);
+
+/// For libraries built on the core: sends a warning to the context's log.
+SUNDER_API void sunder_context_warn(sunder_context *context, const char *message);
+
+#endif

@@ -1,0 +1,98 @@
+/// Breaks a model into closed chunks, with their bonds, masses and colliders.
+///
+/// The same input and seed give the same bits, at any number of threads.
+#ifndef SUNDER_FRACTURE_H
+#define SUNDER_FRACTURE_H
+
+#include "breakable.h"
+#include "solid.h"
+
+#define SUNDER_MAX_SITES 1000000
+
+typedef enum sunder_pattern {
+    SUNDER_PATTERN_UNIFORM = 0,
+    SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few spots, large ones between.
+    SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
+    SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
+    SUNDER_PATTERN_BRICKS = 4     ///< Level courses of bricks, each half a brick along from the last.
+} sunder_pattern;
+
+/// The sides of a model that the ground can hold. Left, bottom and back are -X, -Y and -Z.
+typedef enum sunder_anchor {
+    SUNDER_ANCHOR_LEFT = 1,
+    SUNDER_ANCHOR_RIGHT = 2,
+    SUNDER_ANCHOR_BOTTOM = 4,
+    SUNDER_ANCHOR_TOP = 8,
+    SUNDER_ANCHOR_BACK = 16,
+    SUNDER_ANCHOR_FRONT = 32
+} sunder_anchor;
+
+typedef enum sunder_fracture_stage {
+    SUNDER_STAGE_CUT = 0,
+    SUNDER_STAGE_BONDS = 1,
+    SUNDER_STAGE_MESHES = 2,
+    SUNDER_STAGE_COLLIDERS = 3,
+    SUNDER_STAGE_DONE = 4
+} sunder_fracture_stage;
+
+typedef struct sunder_fracture_desc {
+    uint32_t size;
+
+    /// About how many chunks to make; 50 by default. Materials without a `chunk_size` share them.
+    uint32_t chunk_count;
+    uint64_t seed;
+    uint32_t pattern; ///< A sunder_pattern.
+
+    /// The centres of the cells, in the model's space, in place of a count and a pattern. They may repeat
+    /// and lie outside the model.
+    uint32_t site_count;
+    const sunder_dvec3 *sites;
+
+    const sunder_dvec3 *impact; ///< The centre of the radial pattern; with NULL, the model's.
+    sunder_vec3 grain;          ///< The direction of splinters; with zero, the model's longest side.
+
+    /// A piece joins a neighbour if it has less than this share of both that neighbour's volume and the
+    /// mean. When negative, as by default, it is 0.02 for a pattern and 0.001 for given sites.
+    float sliver_fraction;
+
+    /// Flags of sunder_anchor. The ground holds the outer surface that faces each side and lies within
+    /// `anchor_depth` of it; with 0, within 2% of the model's extent that way.
+    uint32_t anchors;
+    float anchor_depth;
+    /// The ground also holds whatever surface lies inside these boxes.
+    const sunder_box *anchor_boxes;
+    uint32_t anchor_box_count;
+
+    /// What the meshes' `material` indices refer to. With none, all is concrete.
+    uint32_t material_count;
+    const sunder_material *materials;
+
+    /// The most hulls that a concave chunk is split into; 4 by default, at most 16. With 0, there are none.
+    uint32_t max_colliders;
+
+    /// Called as each stage begins, on the calling thread.
+    void (*progress)(void *user, sunder_fracture_stage stage);
+    void *progress_user;
+} sunder_fracture_desc;
+
+SUNDER_API void sunder_fracture_desc_init(sunder_fracture_desc *desc, size_t size);
+
+static inline sunder_fracture_desc sunder_fracture_desc_default(void)
+{
+    sunder_fracture_desc desc;
+    sunder_fracture_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// Repairs the meshes with the defaults and breaks them together. `desc` may be NULL. The result keeps
+/// no pointer into the input. Fails with SUNDER_INVALID_ARGUMENT, naming the field, on a bad value.
+SUNDER_API sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes,
+                                         uint32_t mesh_count, const sunder_fracture_desc *desc,
+                                         sunder_breakable **breakable);
+
+/// The same for a model that is already repaired.
+SUNDER_API sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
+                                               const sunder_fracture_desc *desc,
+                                               sunder_breakable **breakable);
+
+#endif

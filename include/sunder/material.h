@@ -1,0 +1,52 @@
+/// What an object is made of. What its outside looks like is a render material, which Sunder only
+/// passes through.
+#ifndef SUNDER_MATERIAL_H
+#define SUNDER_MATERIAL_H
+
+#include "context.h"
+
+typedef struct sunder_material {
+    uint32_t size;
+    const char *name;
+
+    float density;              ///< kg/m^3.
+    float youngs_modulus;       ///< Pa.
+    float shear_modulus;        ///< Pa.
+    float tensile_strength;     ///< Pa.
+    float compressive_strength; ///< Pa.
+    float shear_strength;       ///< Pa.
+    float friction;
+    float restitution;
+
+    /// The edge of a cube as large as a typical chunk; in a sheet thinner than that, of a square.
+    /// With 0, the material takes a share of the fracture's `chunk_count`.
+    float chunk_size;
+    /// Each connected piece stays one chunk, whose bonds never break from its side.
+    bool unbreakable;
+
+    /// The look of the faces that Sunder adds.
+    float interior_color[4]; ///< Linear RGBA.
+    float interior_uv_scale; ///< Texture repeats per metre.
+    /// U, V, width and height of a part of an atlas. With a width above 0, UVs stay inside it, at the
+    /// highest even density up to `interior_uv_scale` at which the largest chunk fits.
+    float interior_region[4];
+} sunder_material;
+
+/// Fills in concrete.
+SUNDER_API void sunder_material_init(sunder_material *material, size_t size);
+
+static inline sunder_material sunder_material_default(void)
+{
+    sunder_material material;
+    sunder_material_init(&material, sizeof material);
+    return material;
+}
+
+/// Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or "ice".
+SUNDER_API sunder_result sunder_material_preset(sunder_context *context, const char *name,
+                                                sunder_material *material);
+
+/// The name of each preset in turn, then NULL.
+SUNDER_API const char *sunder_material_preset_name(uint32_t index);
+
+#endif

@@ -1,0 +1,53 @@
+/// Triangles as strided views, so that any engine's buffers go in and come out without a copy.
+#ifndef SUNDER_MESH_H
+#define SUNDER_MESH_H
+
+#include "types.h"
+
+#define SUNDER_MAX_UV_SETS 8
+#define SUNDER_MAX_COLOR_SETS 2
+
+/// One attribute of every vertex, as floats. `data` is NULL where a mesh lacks the attribute.
+typedef struct sunder_view {
+    const void *data;
+    size_t stride; ///< Bytes from one vertex to the next; 0 if they are packed.
+} sunder_view;
+
+/// Triangles of one render material, counter-clockwise from outside. It owns nothing.
+/// In an array of meshes or materials, the first one's `size` is the stride.
+typedef struct sunder_mesh {
+    uint32_t size;
+
+    uint32_t vertex_count;
+    sunder_view positions;                     ///< 3 floats. Required.
+    sunder_view normals;                       ///< 3 floats.
+    sunder_view tangents;                      ///< 4 floats; the last is the handedness.
+    sunder_view uvs[SUNDER_MAX_UV_SETS];       ///< 2 floats.
+    sunder_view colors[SUNDER_MAX_COLOR_SETS]; ///< 4 floats.
+
+    const void *indices; ///< With NULL, each three vertices are a triangle.
+    uint32_t index_count;
+    uint32_t index_size; ///< 2 or 4 bytes; 4 by default.
+
+    /// Places the mesh in the model's space. Column-major and affine; it may scale and mirror.
+    double transform[16];
+
+    /// The caller's own id and name (or NULL) for the mesh's look. They come back on the chunks.
+    uint32_t render_material;
+    const char *render_material_name;
+
+    /// What the mesh is made of: an index into the materials given with it.
+    uint32_t material;
+} sunder_mesh;
+
+SUNDER_API void sunder_mesh_init(sunder_mesh *mesh, size_t size);
+
+/// An empty mesh with the identity transform.
+static inline sunder_mesh sunder_mesh_default(void)
+{
+    sunder_mesh mesh;
+    sunder_mesh_init(&mesh, sizeof mesh);
+    return mesh;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/// Sunder makes game worlds breakable. This header includes the whole core.
+///
+/// Units are metres, kilograms, seconds and radians. Axes are right-handed with Y up, as in glTF.
+#ifndef SUNDER_SUNDER_H
+#define SUNDER_SUNDER_H
+
+#include "breakable.h"
+#include "context.h"
+#include "fracture.h"
+#include "material.h"
+#include "mesh.h"
+#include "solid.h"
+#include "types.h"
+
+#endif

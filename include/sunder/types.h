@@ -1,0 +1,62 @@
+/// Result codes and the plain types that every module shares.
+#ifndef SUNDER_TYPES_H
+#define SUNDER_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(SUNDER_EXPORTS)
+#define SUNDER_VISIBLE __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define SUNDER_VISIBLE __attribute__((visibility("default")))
+#else
+#define SUNDER_VISIBLE
+#endif
+
+#ifdef __cplusplus
+#define SUNDER_API extern "C" SUNDER_VISIBLE
+#else
+#define SUNDER_API SUNDER_VISIBLE
+#endif
+
+/// An index that refers to nothing.
+#define SUNDER_NONE UINT32_MAX
+
+/// A failed call changes nothing, and leaves its cause in sunder_error_message().
+typedef enum sunder_result {
+    SUNDER_OK = 0,
+    SUNDER_INVALID_ARGUMENT = 1, ///< A pointer, option or mesh is wrong; the message names the field.
+    SUNDER_OUT_OF_MEMORY = 2,
+    SUNDER_INVALID_DATA = 3, ///< A file or blob is damaged, or of a kind that Sunder does not read.
+    SUNDER_FILE_ERROR = 4    ///< The system refused to read or write a file.
+} sunder_result;
+
+/// A direction, or an offset from a nearby point.
+typedef struct sunder_vec3 {
+    float x, y, z;
+} sunder_vec3;
+
+/// A point in a model's space. Doubles keep it exact kilometres from the origin.
+typedef struct sunder_dvec3 {
+    double x, y, z;
+} sunder_dvec3;
+
+/// A box along the axes.
+typedef struct sunder_box {
+    sunder_dvec3 min, max;
+} sunder_box;
+
+/// A symmetric 3x3 matrix.
+typedef struct sunder_tensor {
+    double xx, yy, zz, xy, xz, yz;
+} sunder_tensor;
+
+/// Finds a tensor's principal values, and the rotation (a unit quaternion: x, y, z, w) that carries the
+/// X, Y and Z axes to their directions. Physics engines take inertia in this form.
+SUNDER_API void sunder_tensor_principal(const sunder_tensor *tensor, double values[3], double rotation[4]);
+
+/// The library's version, such as "0.1.0".
+SUNDER_API const char *sunder_version(void);
+
+#endif

@@ -1,0 +1,38 @@
+// Writes a breakable as ordinary glTF. docs/formats.md describes the file.
+#ifndef SUNDER_IO_BAKE_BAKER_H
+#define SUNDER_IO_BAKE_BAKER_H
+
+#include "gltf/writer.h"
+
+typedef struct baker {
+    sunder_context *context;
+    const sunder_breakable *breakable;
+    const sunder_breakable_info *info;
+    sunder_export_desc desc;
+    gltf_writer writer;
+    json_t *made_materials; // Indices, by the id that they were made for.
+    uint32_t source_material_count;
+} baker;
+
+// Copies the source's materials, textures and images, at the same indices.
+sunder_result sio_copy_looks(baker *bake);
+
+// The glTF material of a section, which is made if the source has none for it.
+sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t *index);
+
+// The "extensions" of a chunk's node, and the nodes that are its children; either may be left NULL.
+sunder_result sio_chunk_physics(const baker *bake, uint32_t chunk, json_t **extensions, json_t **children);
+
+// Writes those children and the hulls, after the chunks' own nodes and meshes.
+sunder_result sio_write_colliders(baker *bake);
+
+sunder_result sio_write_bond_graph(baker *bake);
+
+// Adds an extension to the root, or with a NULL `value` only lists it as used.
+sunder_result sio_use_extension(baker *bake, const char *name, json_t *value);
+
+// `positions` is NULL unless the accessor holds them, and so must state their bounds.
+sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type, size_t components,
+                                 size_t count, const sunder_view *positions, uint32_t *index);
+
+#endif

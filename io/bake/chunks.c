@@ -1,0 +1,164 @@
+// The chunks' nodes and meshes, and the entry point.
+#include "bake/baker.h"
+
+#include "gltf/accessor.h"
+
+typedef struct shared_views {
+    uint32_t vertices, indices;
+} shared_views;
+
+sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type, size_t components,
+                                 size_t count, const sunder_view *positions, uint32_t *index)
+{
+    static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    json_t *low = positions ? sio_position_bound(positions->data, positions->stride, count, false) : NULL;
+    json_t *high = positions ? sio_position_bound(positions->data, positions->stride, count, true) : NULL;
+    return sio_write_item(&bake->writer, LIST_ACCESSORS,
+                          json_pack("{sIsIsisssIso*so*}", "bufferView", (json_int_t)view, "byteOffset", (json_int_t)offset,
+                                    "componentType", component_type, "type", TYPES[components - 1], "count",
+                                    (json_int_t)count, "min", low, "max", high),
+                          index);
+}
+
+sunder_result sio_use_extension(baker *bake, const char *name, json_t *value)
+{
+    json_t *root = bake->writer.root, *used;
+    size_t i;
+    if (value)
+        TRY(STORED(json_object_set_new(json_object_get(root, "extensions"), name, value)));
+    json_array_foreach (json_object_get(root, "extensionsUsed"), i, used)
+        if (strcmp(json_string_value(used), name) == 0)
+            return SUNDER_OK;
+    return sio_push(root, "extensionsUsed", json_string(name), NULL);
+}
+
+static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_mesh *section, const sunder_view *source,
+                                     size_t components, const char *name, json_t *attributes)
+{
+    uint32_t index;
+    if (!source->data)
+        return SUNDER_OK;
+    size_t offset = (size_t)((const char *)source->data - (const char *)bake->info->vertices);
+    TRY(sio_write_accessor(bake, view, offset, GL_FLOAT, components, section->vertex_count,
+                           source == &section->positions ? source : NULL, &index));
+    return STORED(json_object_set_new(attributes, name, json_integer(index)));
+}
+
+static sunder_result write_primitive(baker *bake, shared_views views, const sunder_mesh *section, json_t *primitives)
+{
+    uint32_t indices, material;
+    size_t offset = (size_t)((const char *)section->indices - (const char *)bake->info->indices);
+    TRY(sio_material_for(bake, section, &material));
+    TRY(sio_write_accessor(bake, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count, NULL, &indices));
+    json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material", (json_int_t)material);
+    TRY(STORED(json_array_append_new(primitives, primitive)));
+
+    json_t *attributes = json_object_get(primitive, "attributes");
+    char name[32];
+    TRY(write_attribute(bake, views.vertices, section, &section->positions, 3, "POSITION", attributes));
+    TRY(write_attribute(bake, views.vertices, section, &section->normals, 3, "NORMAL", attributes));
+    TRY(write_attribute(bake, views.vertices, section, &section->tangents, 4, "TANGENT", attributes));
+    // glTF numbers sets without gaps.
+    for (int set = 0; set < SUNDER_MAX_UV_SETS && section->uvs[set].data; set++) {
+        snprintf(name, sizeof name, "TEXCOORD_%d", set);
+        TRY(write_attribute(bake, views.vertices, section, &section->uvs[set], 2, name, attributes));
+    }
+    for (int set = 0; set < SUNDER_MAX_COLOR_SETS && section->colors[set].data; set++) {
+        snprintf(name, sizeof name, "COLOR_%d", set);
+        TRY(write_attribute(bake, views.vertices, section, &section->colors[set], 4, name, attributes));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result write_chunk(baker *bake, shared_views views, uint32_t index)
+{
+    const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+    sunder_mesh section = sunder_mesh_default();
+    char name[32];
+    snprintf(name, sizeof name, "chunk_%u", index);
+    json_t *mesh = json_pack("{sss[]}", "name", name, "primitives"), *extensions = NULL, *children = NULL;
+    sunder_result result = ALLOCATED(mesh);
+    for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
+        sunder_breakable_section(bake->breakable, chunk->first_section + i, &section);
+        result = write_primitive(bake, views, &section, json_object_get(mesh, "primitives"));
+    }
+    TRY(sio_write_item(&bake->writer, LIST_MESHES, mesh, NULL));
+    TRY(result);
+
+    TRY(sio_chunk_physics(bake, index, &extensions, &children));
+    TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes", json_integer(index), NULL));
+    return sio_write_item(&bake->writer, LIST_NODES,
+                          json_pack("{sssIs[fff]so*so*}", "name", name, "mesh", (json_int_t)index, "translation", chunk->centre.x,
+                                    chunk->centre.y, chunk->centre.z, "children", children, "extensions", extensions),
+                          NULL);
+}
+
+static sunder_result write_breakable(baker *bake)
+{
+    const sunder_breakable_info *info = bake->info;
+    gltf_writer *writer = &bake->writer;
+    writer->root = json_pack("{s{ssss+}sis[{}]s{}}", "asset", "version", "2.0", "generator", "Sunder ", sunder_version(),
+                             "scene", 0, "scenes", "extensions");
+    TRY(ALLOCATED(writer->root));
+    TRY(ALLOCATED(bake->made_materials = json_object()));
+    TRY(sio_copy_looks(bake));
+
+    shared_views views;
+    TRY(sio_write_view(writer, json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
+                       (bytes){info->vertices, (size_t)info->vertex_count * info->vertex_stride}, &views.vertices));
+    TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER),
+                       (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices}, &views.indices));
+    for (uint32_t i = 0; i < info->chunk_count; i++)
+        TRY(write_chunk(bake, views, i));
+    TRY(sio_write_colliders(bake));
+    return sio_write_bond_graph(bake);
+}
+
+static void put_blob(FILE *file, const void *data)
+{
+    const bytes *blob = data;
+    fwrite(blob->data, 1, blob->size, file);
+}
+
+static sunder_result write_blob(sunder_context *context, const sunder_breakable *breakable, const char *path)
+{
+    size_t size = sunder_breakable_blob_size(breakable);
+    uint8_t *data = malloc(size);
+    sunder_result result = data ? sunder_breakable_save(context, breakable, data, size) : SUNDER_OUT_OF_MEMORY;
+    if (result == SUNDER_OK)
+        result = sio_replace_file(context, path, put_blob, &(bytes){data, size});
+    free(data);
+    return within(context, path, result);
+}
+
+void sunder_export_desc_init(sunder_export_desc *desc, size_t size)
+{
+    sio_clear_desc(desc, size);
+}
+
+sunder_result sunder_check_export_path(sunder_context *context, const char *path)
+{
+    if (path && (sio_has_extension(path, ".glb") || sio_has_extension(path, ".gltf") || sio_has_extension(path, ".sunder")))
+        return SUNDER_OK;
+    return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: the output must end in .glb, .gltf or .sunder", path ? path : "NULL");
+}
+
+sunder_result sunder_breakable_export(sunder_context *context, const sunder_breakable *breakable,
+                                      const sunder_export_desc *desc, const char *path)
+{
+    if (!context || !breakable)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_breakable_export: an argument is NULL");
+    baker bake = {.context = context, .breakable = breakable, .info = sunder_breakable_get_info(breakable)};
+    TRY(sunder_check_export_path(context, path));
+    TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
+    if (bake.desc.colliders > SUNDER_COLLIDERS_NONE)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);
+    if (sio_has_extension(path, ".sunder"))
+        return write_blob(context, breakable, path);
+
+    if (!bake.info->collider_count)
+        bake.desc.colliders = SUNDER_COLLIDERS_NONE;
+    sunder_result result = write_breakable(&bake);
+    json_decref(bake.made_materials);
+    return sio_finish_gltf(context, &bake.writer, result, path);
+}

@@ -1,0 +1,115 @@
+// The render materials of a baked file: the source's as they were, and one for each interior.
+#include "bake/baker.h"
+
+#include "images.h"
+
+static bool is_required(const sunder_model *source, const char *name)
+{
+    size_t i;
+    json_t *required;
+    json_array_foreach (list_of(source, "extensionsRequired"), i, required)
+        if (strcmp(json_string_value(required), name) == 0)
+            return true;
+    return false;
+}
+
+// Lists every extension that occurs within a copied value.
+static sunder_result declare_extensions(baker *bake, json_t *value)
+{
+    const char *key;
+    json_t *child;
+    size_t i;
+    json_object_foreach (json_object_get(value, "extensions"), key, child) {
+        size_t known = json_array_size(json_object_get(bake->writer.root, "extensionsUsed"));
+        TRY(sio_use_extension(bake, key, NULL));
+        if (json_array_size(json_object_get(bake->writer.root, "extensionsUsed")) > known && is_required(bake->desc.source, key))
+            TRY(sio_push(bake->writer.root, "extensionsRequired", json_string(key), NULL));
+    }
+    json_object_foreach (value, key, child)
+        if (strcmp(key, "extras") != 0)
+            TRY(declare_extensions(bake, child));
+    json_array_foreach (value, i, child)
+        TRY(declare_extensions(bake, child));
+    return SUNDER_OK;
+}
+
+sunder_result sio_copy_looks(baker *bake)
+{
+    static const char *const LISTS[] = {"materials", "textures", "samplers", "images"};
+    const sunder_model *source = bake->desc.source;
+    json_t *root = bake->writer.root, *image;
+    if (!source)
+        return SUNDER_OK;
+    bake->source_material_count = source->info.material_count;
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        if (!json_array_size(list_of(source, LISTS[i])))
+            continue;
+        TRY(STORED(json_object_set_new(root, LISTS[i], json_deep_copy(list_of(source, LISTS[i])))));
+        TRY(declare_extensions(bake, json_object_get(root, LISTS[i])));
+    }
+    const char *copyright = text_of(list_of(source, "asset"), "copyright");
+    if (*copyright)
+        TRY(STORED(json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
+
+    size_t i;
+    json_array_foreach (json_object_get(root, "images"), i, image) {
+        uint32_t view;
+        TRY(sio_write_view(&bake->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)), &view));
+        TRY(STORED(json_object_set_new(image, "bufferView", json_integer(view))));
+    }
+    return SUNDER_OK;
+}
+
+// Leaves `slot` NULL if the material has no texture, or it cannot be read.
+static sunder_result interior_texture(baker *bake, uint32_t material, json_t **slot)
+{
+    const char *path = material < bake->desc.interior_texture_count && bake->desc.interior_textures ? bake->desc.interior_textures[material] : NULL;
+    if (!path)
+        return SUNDER_OK;
+    bytes contents;
+    if (sio_read_file(bake->context, &bake->writer.memory, path, &contents) != SUNDER_OK ||
+        sio_portable_image(bake->context, &bake->writer.memory, &contents) != SUNDER_OK) {
+        sio_warn(bake->context, "%s: the interior texture is left out: %s", path, sunder_error_message(bake->context));
+        return SUNDER_OK;
+    }
+    uint32_t view, image, texture;
+    TRY(sio_write_view(&bake->writer, json_object(), contents, &view));
+    TRY(sio_push(bake->writer.root, "images", json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents)), &image));
+    TRY(sio_push(bake->writer.root, "textures", json_pack("{sI}", "source", (json_int_t)image), &texture));
+    return ALLOCATED(*slot = json_pack("{sI}", "index", (json_int_t)texture));
+}
+
+static sunder_result add_interior(baker *bake, uint32_t material, uint32_t *index)
+{
+    const float *color = sunder_breakable_material(bake->breakable, material)->interior_color;
+    bool clear = color[3] < 1;
+    json_t *texture = NULL;
+    TRY(interior_texture(bake, material, &texture));
+    return sio_push(bake->writer.root, "materials",
+                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", "interior", "pbrMetallicRoughness", "baseColorFactor",
+                              (double)color[0], (double)color[1], (double)color[2], (double)color[3], "metallicFactor", 0.0,
+                              "roughnessFactor", clear ? 0.15 : 0.9, "baseColorTexture", texture, "alphaMode", clear ? "BLEND" : NULL),
+                    index);
+}
+
+sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t *index)
+{
+    bool interior = section->render_material == SUNDER_INTERIOR;
+    *index = section->render_material;
+    if (*index < bake->source_material_count)
+        return SUNDER_OK;
+
+    char id[32];
+    snprintf(id, sizeof id, "%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
+    *index = (uint32_t)size_of(bake->made_materials, id, SUNDER_NONE);
+    if (*index != SUNDER_NONE)
+        return SUNDER_OK;
+    if (interior)
+        TRY(add_interior(bake, section->material, index));
+    else
+        TRY(sio_push(bake->writer.root, "materials",
+                     json_pack("{sos{sf}}", "name", sio_json_text(*section->render_material_name ? section->render_material_name : "default"),
+                               "pbrMetallicRoughness", "metallicFactor", 0.0),
+                     index));
+    return STORED(json_object_set_new(bake->made_materials, id, json_integer(*index)));
+}

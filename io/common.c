@@ -1,0 +1,148 @@
+#include "common.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MESSAGE_BYTES = 1024, COMPARED_LETTERS = 64 };
+
+void sio_set_message(sunder_context *context, const char *format, ...)
+{
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sunder_context_fail(context, SUNDER_INVALID_DATA, message);
+}
+
+void sio_warn(sunder_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char warning[MESSAGE_BYTES];
+    vsnprintf(warning, sizeof warning, format, arguments);
+    sunder_context_warn(context, warning);
+    va_end(arguments);
+}
+
+void *sio_allocate(pool *memory, size_t count, size_t size)
+{
+    if (memory->count == memory->capacity) {
+        size_t capacity = 2 * memory->capacity + 16;
+        void **blocks = realloc(memory->blocks, capacity * sizeof *blocks);
+        if (!blocks)
+            return NULL;
+        memory->blocks = blocks;
+        memory->capacity = capacity;
+    }
+    return memory->blocks[memory->count++] = calloc(count ? count : 1, size);
+}
+
+char *sio_format(pool *memory, const char *format, ...)
+{
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = sio_allocate(memory, size, 1);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
+}
+
+void sio_release(pool *memory)
+{
+    for (size_t i = 0; i < memory->count; i++)
+        free(memory->blocks[i]);
+    free(memory->blocks);
+    *memory = (pool){0};
+}
+
+sunder_result sio_append(buffer *target, const void *data, size_t size)
+{
+    if (!size)
+        return SUNDER_OK;
+    if (size > target->capacity - target->size) {
+        size_t capacity = target->size + target->size / 2 + size + 64;
+        uint8_t *grown = realloc(target->data, capacity);
+        TRY(ALLOCATED(grown));
+        target->data = grown;
+        target->capacity = capacity;
+    }
+    memcpy(target->data + target->size, data, size);
+    target->size += size;
+    return SUNDER_OK;
+}
+
+void sio_clear_desc(void *desc, size_t size)
+{
+    if (desc && size >= sizeof(uint32_t))
+        *(uint32_t *)memset(desc, 0, size) = (uint32_t)size;
+}
+
+sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size, const void *given)
+{
+    sio_clear_desc(target, size);
+    if (!given)
+        return SUNDER_OK;
+    uint32_t stated = *(const uint32_t *)given;
+    if (stated <= sizeof stated || stated > size)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s.size is %u; start from %s_default()", type, stated, type);
+    memcpy(target, given, stated);
+    return SUNDER_OK;
+}
+
+// Levenshtein's, without regard to case.
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[COMPARED_LETTERS + 1], width = strnlen(b, COMPARED_LETTERS);
+    for (size_t k = 0; k <= width; k++)
+        row[k] = k;
+    for (size_t i = 0; a[i] && i < COMPARED_LETTERS; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t k = 1; k <= width; k++) {
+            size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[k - 1]));
+            size_t shifted = 1 + (row[k] < row[k - 1] ? row[k] : row[k - 1]);
+            diagonal = row[k];
+            row[k] = replaced < shifted ? replaced : shifted;
+        }
+    }
+    return row[width];
+}
+
+void sio_offer(suggestion *search, const char *known)
+{
+    size_t distance = edit_distance(search->wrong, known);
+    if (*known && (!search->best || distance < search->distance)) {
+        search->best = known;
+        search->distance = distance;
+    }
+}
+
+const char *sio_hint(suggestion *search)
+{
+    if (!search->best)
+        return "";
+    snprintf(search->hint, sizeof search->hint, "; did you mean \"%.128s\"?", search->best);
+    return search->hint;
+}
+
+json_t *sio_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *wide = string ? NULL : malloc(2 * strlen(text) + 1);
+    if (!wide)
+        return string;
+    size_t size = 0;
+    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++) {
+        if (*letter >= 0x80)
+            wide[size++] = (char)(0xc0 | *letter >> 6);
+        wide[size++] = (char)(*letter >= 0x80 ? 0x80 | (*letter & 0x3f) : *letter);
+    }
+    string = json_stringn(wide, size);
+    free(wide);
+    return string;
+}

@@ -1,0 +1,150 @@
+// Fills a config from files and from text.
+#include "config/config.h"
+
+#include <ctype.h>
+
+sunder_result sunder_config_create(sunder_context *context, sunder_config **config)
+{
+    if (!context || !config)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_create: an argument is NULL");
+    sunder_config *made = calloc(1, sizeof *made);
+    if (!made || !(made->root = json_object())) {
+        free(made);
+        return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
+    }
+    *config = made;
+    return SUNDER_OK;
+}
+
+void sunder_config_destroy(sunder_config *config)
+{
+    if (!config)
+        return;
+    json_decref(config->root);
+    sio_release(&config->plan_memory);
+    free(config);
+}
+
+// Lays `changes` over the config if the whole is then valid. Takes them over.
+static sunder_result change(sunder_context *context, sunder_config *config, json_t *changes)
+{
+    json_t *root = json_copy(config->root);
+    if (json_object_get(changes, "chunks") || json_object_get(changes, "sites")) {
+        json_object_del(root, "chunks");
+        json_object_del(root, "sites");
+    }
+    sunder_result result = STORED(json_object_update_new(root, changes));
+    if (result == SUNDER_OK)
+        result = sio_check_config(context, root);
+    json_decref(result == SUNDER_OK ? config->root : root);
+    if (result == SUNDER_OK)
+        config->root = root;
+    return result;
+}
+
+static char *end_of_string(char *text)
+{
+    for (text++; *text && *text != '"'; text++)
+        text += *text == '\\' && text[1];
+    return text + (*text != '\0');
+}
+
+// Blanks out comments and trailing commas, leaving every line where it was.
+static void make_strict(char *text)
+{
+    char *comma = NULL;
+    while (*text) {
+        if (*text == '#' || (*text == '/' && (text[1] == '/' || text[1] == '*'))) {
+            char *end = text[0] == '/' && text[1] == '*' ? strstr(text + 2, "*/") : NULL;
+            for (end = end ? end + 2 : text + strcspn(text, "\n"); text < end; text++)
+                *text = *text == '\n' ? '\n' : ' ';
+            continue;
+        }
+        if (comma && (*text == ']' || *text == '}'))
+            *comma = ' ';
+        if (!isspace((unsigned char)*text))
+            comma = *text == ',' ? text : NULL;
+        text = *text == '"' ? end_of_string(text) : text + 1;
+    }
+}
+
+static sunder_result resolve_paths(pool *memory, json_t *value, const char *origin)
+{
+    const char *key;
+    json_t *child;
+    size_t i;
+    json_object_foreach (value, key, child) {
+        if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "interior_texture") == 0))
+            TRY(STORED(json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
+        TRY(resolve_paths(memory, child, origin));
+    }
+    json_array_foreach (value, i, child)
+        TRY(resolve_paths(memory, child, origin));
+    return SUNDER_OK;
+}
+
+static sunder_result read_config(sunder_context *context, sunder_config *config, pool *scratch, const char *path)
+{
+    bytes file;
+    char *text;
+    json_error_t error;
+    TRY(sio_read_file(context, scratch, path, &file));
+    TRY(sio_plain_text(scratch, file, &text));
+    make_strict(text);
+    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s", file.size ? "a config must be a JSON object" : "the file is empty");
+    json_t *changes = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    CHECK(context, changes, "line %d, column %d: %s", error.line, error.column, error.text);
+    if (resolve_paths(scratch, changes, path) == SUNDER_OK)
+        return change(context, config, changes);
+    json_decref(changes);
+    return SUNDER_OUT_OF_MEMORY;
+}
+
+sunder_result sunder_config_read(sunder_context *context, sunder_config *config, const char *path)
+{
+    if (!context || !config || !path)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_read: an argument is NULL");
+    pool scratch = {0};
+    sunder_result result = read_config(context, config, &scratch, path);
+    sio_release(&scratch);
+    return within(context, path, result);
+}
+
+// What is not of the key's type stays text, for the check to refuse.
+static json_t *parse_item(const config_key *key, const char *text, size_t size)
+{
+    double number;
+    if (key->type <= KEY_BOXES && sio_parse_number(text, size, &number))
+        return json_real(number);
+    if (key->type == KEY_FLAG && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
+        return json_boolean(*text == 't');
+    return json_stringn_nocheck(text, size);
+}
+
+// Splits at `separators[0]`, and each item at the next separator if there is one.
+static json_t *parse_list(const config_key *key, const char *text, size_t size, const char *separators)
+{
+    if (!*separators)
+        return parse_item(key, text, size);
+    json_t *list = json_array();
+    for (const char *end = text + size; text <= end; text++) {
+        const char *stop = memchr(text, *separators, (size_t)(end - text));
+        size_t length = (size_t)((stop ? stop : end) - text);
+        json_array_append_new(list, parse_list(key, text, length, separators + 1));
+        text += length;
+    }
+    return list;
+}
+
+sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key, const char *value)
+{
+    if (!context || !config || !key || !value)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_set: an argument is NULL");
+    const config_key *known;
+    sunder_result result = sio_find_key(context, key, IN_ROOT, &known);
+    if (result == SUNDER_OK) {
+        const char *separators = known->type == KEY_BOXES ? ";," : known->type == KEY_NUMBERS || known->type == KEY_NAMES ? "," : "";
+        result = change(context, config, json_pack("{so}", key, parse_list(known, value, strlen(value), separators)));
+    }
+    return result == SUNDER_INVALID_DATA ? SUNDER_INVALID_ARGUMENT : result;
+}

@@ -1,0 +1,55 @@
+// The inside of a config: a JSON object that has been checked against the keys in keys.c.
+#ifndef SUNDER_IO_CONFIG_CONFIG_H
+#define SUNDER_IO_CONFIG_CONFIG_H
+
+#include "model.h"
+
+struct sunder_config {
+    json_t *root;
+    pool plan_memory;
+};
+
+// Where a key may stand.
+enum { IN_ROOT = 1, IN_MATERIAL = 2, IN_RULE = 4 };
+
+typedef enum key_type {
+    KEY_WHOLE,
+    KEY_NUMBER,
+    KEY_NUMBERS, // From `least` to `most` of them.
+    KEY_BOXES,
+    KEY_FLAG,
+    KEY_NAME,
+    KEY_NAMES,
+    KEY_PATH,
+    KEY_MATERIAL,
+    KEY_MATERIALS,
+    KEY_RULES
+} key_type;
+
+typedef struct config_key {
+    const char *name;
+    unsigned places;
+    key_type type;
+    double low, high;           // Of each number.
+    size_t least, most;
+    const char *const *choices; // Of each name, ending in NULL; or NULL for any.
+} config_key;
+
+sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key);
+sunder_result sio_check_config(sunder_context *context, json_t *root);
+
+// The place of a checked name among its key's choices.
+uint32_t sio_choice(const char *key, const char *name);
+
+// Whether all of `text` is one number, with a decimal point whatever the locale.
+bool sio_parse_number(const char *text, size_t size, double *number);
+
+sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path, sunder_fracture_desc *desc);
+
+// A name or a list of them, as a list.
+static inline const char *name_at(const json_t *names, size_t index)
+{
+    return json_string_value(json_is_array(names) ? json_array_get(names, index) : index == 0 ? names : NULL);
+}
+
+#endif

@@ -1,0 +1,208 @@
+// Every key of a config, and the checks on its value.
+#include "config/config.h"
+
+#include <math.h>
+
+#define TINY 1e-30
+#define HUGE_VALUE 1e30
+#define ANYWHERE (IN_ROOT | IN_MATERIAL | IN_RULE)
+
+// Each in the order of its enumeration.
+static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter", "bricks", NULL};
+static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
+static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
+
+static const config_key KEYS[] = {
+    {"version", IN_ROOT, KEY_WHOLE, .low = 1, .high = 1},
+    {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
+    {"sites", IN_ROOT, .type = KEY_PATH},
+    {"seed", IN_ROOT, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
+    {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},
+    {"impact", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
+    {"grain", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
+    {"sliver_fraction", IN_ROOT, KEY_NUMBER, .low = 0, .high = 0.9},
+    {"anchor", IN_ROOT, KEY_NAMES, .choices = SIDES},
+    {"anchor_depth", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"anchor_boxes", IN_ROOT, KEY_BOXES, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
+    {"nodes", IN_ROOT, .type = KEY_NAMES},
+    {"scale", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"thickness", IN_ROOT, KEY_NUMBER, .low = TINY, .high = 1e9},
+    {"crease_angle", IN_ROOT, KEY_NUMBER, .low = 0, .high = 3.14159266},
+    {"colliders", IN_ROOT, KEY_NAME, .choices = COLLIDERS},
+    {"max_colliders", IN_ROOT, KEY_WHOLE, .low = 1, .high = 16},
+    {"materials", IN_ROOT, .type = KEY_MATERIALS},
+    {"rules", IN_ROOT, .type = KEY_RULES},
+    {"node", IN_RULE, .type = KEY_NAMES},
+    {"source_material", IN_RULE, .type = KEY_NAMES},
+    {"material", IN_ROOT | IN_RULE, .type = KEY_MATERIAL},
+    {"base", IN_MATERIAL, .type = KEY_MATERIAL},
+    {"density", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = 1e20},
+    {"tensile_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"compressive_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"shear_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"youngs_modulus", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"shear_modulus", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"friction", ANYWHERE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"restitution", ANYWHERE, KEY_NUMBER, .low = 0, .high = 1},
+    {"chunk_size", ANYWHERE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"unbreakable", ANYWHERE, .type = KEY_FLAG},
+    {"interior_color", ANYWHERE, KEY_NUMBERS, 0, 1, 3, 4, NULL},
+    {"interior_texture", ANYWHERE, .type = KEY_PATH},
+    {"interior_region", ANYWHERE, KEY_NUMBERS, 0, 1, 4, 4, NULL},
+    {"interior_uv_scale", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+};
+
+sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key)
+{
+    suggestion nearest = {.wrong = name};
+    for (*key = KEYS; *key < KEYS + COUNT_OF(KEYS); ++*key) {
+        if ((*key)->places & place && strcmp((*key)->name, name) == 0)
+            return SUNDER_OK;
+        if ((*key)->places & place)
+            sio_offer(&nearest, (*key)->name);
+    }
+    return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_hint(&nearest));
+}
+
+uint32_t sio_choice(const char *key_name, const char *name)
+{
+    const config_key *key;
+    uint32_t index = 0;
+    if (sio_find_key(NULL, key_name, IN_ROOT, &key) == SUNDER_OK)
+        while (name && key->choices[index] && strcmp(key->choices[index], name) != 0)
+            index++;
+    return index;
+}
+
+static sunder_result check_number(sunder_context *context, const config_key *key, const json_t *value)
+{
+    double number = json_number_value(value);
+    CHECK(context, json_is_number(value), "it must be a number");
+    CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high, "the config is of version %g, and Sunder %s reads up to %g; update Sunder",
+          number, sunder_version(), key->high);
+    CHECK(context, key->type != KEY_WHOLE || number == floor(number), "%g is not a whole number", number);
+    CHECK(context, key->low != TINY || number >= TINY, "it is %g, and must be above 0", number);
+    CHECK(context, number >= key->low, "it is %.16g, and must be at least %.16g", number, key->low);
+    CHECK(context, number <= key->high, "it is %.16g, and must be at most %.16g", number, key->high);
+    return SUNDER_OK;
+}
+
+static sunder_result check_numbers(sunder_context *context, const config_key *key, const json_t *list)
+{
+    size_t count = json_array_size(list);
+    CHECK(context, count >= key->least && count <= key->most, "it must be a list of %zu%s numbers", key->least, key->most > key->least ? " or 4" : "");
+    for (size_t i = 0; i < count; i++)
+        TRY(check_number(context, key, json_array_get(list, i)));
+    return SUNDER_OK;
+}
+
+static sunder_result check_name(sunder_context *context, const config_key *key, const json_t *value)
+{
+    const char *name = json_string_value(value);
+    CHECK(context, name && *name, "it must be %s", key->type == KEY_PATH ? "a path" : "a name");
+    suggestion nearest = {.wrong = name};
+    char all[128] = "";
+    for (const char *const *choice = key->choices; choice && *choice; choice++) {
+        if (strcmp(*choice, name) == 0)
+            return SUNDER_OK;
+        sio_offer(&nearest, *choice);
+        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", *all ? ", " : "", *choice);
+    }
+    CHECK(context, !key->choices, "\"%s\" is not one of %s%s", name, all, sio_hint(&nearest));
+    return SUNDER_OK;
+}
+
+// A material's base must be a preset, so that none can be built on itself.
+static sunder_result check_material_name(sunder_context *context, json_t *root, const config_key *key, const json_t *value)
+{
+    TRY(check_name(context, key, value));
+    suggestion nearest = {.wrong = json_string_value(value)};
+    const char *name;
+    json_t *defined;
+    json_object_foreach (key->places == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name, defined)
+        sio_offer(&nearest, name);
+    for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
+        sio_offer(&nearest, name);
+    CHECK(context, nearest.best && strcmp(nearest.best, nearest.wrong) == 0,
+          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", nearest.wrong, sio_hint(&nearest));
+    return SUNDER_OK;
+}
+
+static sunder_result check_object(sunder_context *context, json_t *root, json_t *object, unsigned place);
+
+static sunder_result check_rule(sunder_context *context, json_t *root, json_t *rule)
+{
+    TRY(check_object(context, root, rule, IN_RULE));
+    CHECK(context, json_object_get(rule, "node") || json_object_get(rule, "source_material"), "a rule needs a \"node\" or a \"source_material\"");
+    return SUNDER_OK;
+}
+
+static sunder_result check_list(sunder_context *context, json_t *root, const config_key *key, json_t *list)
+{
+    size_t i;
+    json_t *item;
+    CHECK(context, json_is_array(list), "it must be a list");
+    json_array_foreach (list, i, item) {
+        char where[32];
+        snprintf(where, sizeof where, "item %zu", i + 1);
+        if (key->type == KEY_NAMES)
+            TRY(check_name(context, key, item));
+        else
+            TRY(within(context, where, key->type == KEY_BOXES ? check_numbers(context, key, item) : check_rule(context, root, item)));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result check_value(sunder_context *context, json_t *root, const config_key *key, json_t *value)
+{
+    const char *name;
+    json_t *item;
+    switch (key->type) {
+    case KEY_WHOLE:
+    case KEY_NUMBER:
+        return check_number(context, key, value);
+    case KEY_NUMBERS:
+        return check_numbers(context, key, value);
+    case KEY_FLAG:
+        CHECK(context, json_is_boolean(value), "it must be true or false");
+        return SUNDER_OK;
+    case KEY_NAMES:
+        return json_is_array(value) ? check_list(context, root, key, value) : check_name(context, key, value);
+    case KEY_NAME:
+    case KEY_PATH:
+        return check_name(context, key, value);
+    case KEY_MATERIAL:
+        return check_material_name(context, root, key, value);
+    case KEY_MATERIALS:
+        CHECK(context, json_is_object(value), "it must be an object of materials by name");
+        json_object_foreach (value, name, item)
+            TRY(within(context, name, check_object(context, root, item, IN_MATERIAL)));
+        return SUNDER_OK;
+    default:
+        return check_list(context, root, key, value);
+    }
+}
+
+static sunder_result check_object(sunder_context *context, json_t *root, json_t *object, unsigned place)
+{
+    const char *name;
+    json_t *value;
+    CHECK(context, json_is_object(object), "it must be an object");
+    json_object_foreach (object, name, value) {
+        const config_key *key;
+        TRY(sio_find_key(context, name, place, &key));
+        TRY(within(context, name, check_value(context, root, key, value)));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result sio_check_config(sunder_context *context, json_t *root)
+{
+    // A newer file's unknown keys are better explained by its version.
+    if (json_object_get(root, "version"))
+        TRY(within(context, "version", check_number(context, &KEYS[0], json_object_get(root, "version"))));
+    TRY(check_object(context, root, root, IN_ROOT));
+    CHECK(context, !json_object_get(root, "chunks") || !json_object_get(root, "sites"), "give \"chunks\" or \"sites\", not both");
+    return SUNDER_OK;
+}

@@ -1,0 +1,92 @@
+// Reads a sites file: three numbers a line, as a person or a spreadsheet would write them.
+#include "config/config.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+
+bool sio_parse_number(const char *text, size_t size, double *number)
+{
+    char copy[96], *end;
+    if (!size || size >= sizeof copy || memchr(text, ',', size))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        copy[i] = (char)(text[i] == '.' ? *localeconv()->decimal_point : text[i]);
+    copy[size] = '\0';
+    *number = strtod(copy, &end);
+    return end > copy && !end[strspn(end, " ")] && isfinite(*number);
+}
+
+// Splits a line at any of `separators`. Where that is not the comma, a comma is a decimal one.
+static bool parse_point(const char *line, const char *separators, sunder_dvec3 *point)
+{
+    double values[3];
+    for (int i = 0; i < 3; i++) {
+        char word[96];
+        line += strspn(line, separators);
+        size_t size = strcspn(line, separators);
+        if (size >= sizeof word || !size || line[0] == ',' || line[size - 1] == ',')
+            return false;
+        for (size_t k = 0; k < size; k++)
+            word[k] = (char)(line[k] == ',' ? '.' : line[k]);
+        if (!sio_parse_number(word, size, &values[i]))
+            return false;
+        line += size;
+    }
+    *point = (sunder_dvec3){values[0], values[1], values[2]};
+    return !line[strspn(line, separators)];
+}
+
+// Spreadsheets and word processors put in no-break spaces and typographic minus signs.
+static void make_ascii(char *line)
+{
+    char *out = line;
+    while (*line && *line != '#' && strncmp(line, "//", 2) != 0) {
+        size_t space = strncmp(line, "\xc2\xa0", 2) == 0 ? 2 : 0, minus = strncmp(line, "\xe2\x88\x92", 3) == 0 ? 3 : 0;
+        *out++ = (char)(space ? ' ' : minus ? '-' : *line);
+        line += space + minus ? space + minus : 1;
+    }
+    *out = '\0';
+}
+
+// A title or a row of column names starts with a word that is no number, not even "nan".
+static bool is_heading(const char *line)
+{
+    char *end;
+    line += strspn(line, " \t;,|\"'([");
+    (void)strtod(line, &end);
+    return (end == line && !strchr("+-.", *line)) || (isalpha((unsigned char)*line) && isalpha((unsigned char)*end));
+}
+
+static sunder_result parse_sites(sunder_context *context, pool *memory, char *text, sunder_fracture_desc *desc)
+{
+    size_t lines = 1, count = 0;
+    for (const char *letter = text; *letter; letter++)
+        lines += *letter == '\n';
+    sunder_dvec3 *sites;
+    TRY(ALLOCATE(memory, sites, lines));
+    for (size_t number = 1; number <= lines; number++) {
+        char *line = text;
+        text += strcspn(text, "\n");
+        *text++ = '\0';
+        make_ascii(line);
+        if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line)))
+            continue;
+        CHECK(context, parse_point(line, " \t;|\"'()[]", &sites[count]) || parse_point(line, " \t,\"'()[]", &sites[count]),
+              "line %zu: \"%.80s\" is not three finite numbers", number, line);
+        CHECK(context, ++count <= SUNDER_MAX_SITES, "it has more than %d sites", SUNDER_MAX_SITES);
+    }
+    CHECK(context, count, "it has no sites; write one \"x y z\" a line");
+    desc->sites = sites;
+    desc->site_count = (uint32_t)count;
+    return SUNDER_OK;
+}
+
+sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path, sunder_fracture_desc *desc)
+{
+    bytes file;
+    char *text;
+    TRY(within(context, path, sio_read_file(context, memory, path, &file)));
+    TRY(within(context, path, sio_plain_text(memory, file, &text)));
+    return within(context, path, parse_sites(context, memory, text, desc));
+}

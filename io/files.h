@@ -1,0 +1,31 @@
+// Reading whole files, finding those that a model refers to, and replacing files safely.
+// Messages here give the cause; the caller names the file.
+#ifndef SUNDER_IO_FILES_H
+#define SUNDER_IO_FILES_H
+
+#include "common.h"
+
+#include <stdio.h>
+
+// A zero byte follows the contents.
+sunder_result sio_read_file(sunder_context *context, pool *memory, const char *path, bytes *contents);
+
+// Text as people save it, made plain: UTF-8 without a byte-order mark, lines ending in "\n", and a zero
+// byte after it. The result is a copy that the caller may change.
+sunder_result sio_plain_text(pool *memory, bytes raw, char **text);
+
+// Without regard to case. `extension` has its dot.
+bool sio_has_extension(const char *path, const char *extension);
+
+// The file that `reference` names when it stands in the file `origin`. Backslashes count as slashes.
+char *sio_path_beside(pool *memory, const char *origin, const char *reference);
+
+// Reads a file that a model refers to. It may differ in case, as it would on Windows.
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin, const char *reference,
+                                bool allow_outside, bytes *contents);
+
+// Has `write` fill a temporary file, and renames that to `path` if all went well.
+sunder_result sio_replace_file(sunder_context *context, const char *path, void (*write)(FILE *file, const void *data),
+                               const void *data);
+
+#endif

@@ -1,0 +1,34 @@
+// Typed arrays in a model's buffer views.
+#ifndef SUNDER_IO_GLTF_ACCESSOR_H
+#define SUNDER_IO_GLTF_ACCESSOR_H
+
+#include "model.h"
+
+// Nothing is refused below this, and a count that no bytes back up cannot ask for more than a gigabyte.
+#define MAX_ELEMENTS 150000000u
+#define MAX_UNBACKED_ELEMENTS 16000000u
+
+typedef struct accessor {
+    const uint8_t *data; // NULL for all zeros.
+    size_t stride, count;
+    size_t components, component_size;
+    size_t component_type;
+    bool normalized;
+    // Elements that replace those at these indices.
+    size_t sparse_count, sparse_index_type;
+    const uint8_t *sparse_indices, *sparse_values;
+} accessor;
+
+// Checks that accessor `index` lies within its views.
+sunder_result sio_accessor(const loader *load, size_t index, accessor *result);
+
+// Writes each element as `components` floats: more are dropped, and missing ones are 1.
+void sio_read_floats(const accessor *source, size_t components, float *target);
+
+// Writes the first component of each element, which must be of an unsigned type.
+void sio_read_indices(const accessor *source, uint32_t *target);
+
+// The JSON "min" or "max" of some positions.
+json_t *sio_position_bound(const void *positions, size_t stride, size_t count, bool highest);
+
+#endif

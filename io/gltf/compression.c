@@ -1,0 +1,136 @@
+#include "gltf/compression.h"
+
+#include "gltf/accessor.h"
+#include "gltf/draco.h"
+
+#include <meshoptimizer.h>
+
+// The codecs spend at least two bits on sixteen bytes.
+enum { MAX_MESHOPT_RATIO = 1024 };
+
+void sio_drop_extension(json_t *object, const char *name)
+{
+    json_t *extensions = json_object_get(object, "extensions");
+    json_object_del(extensions, name);
+    if (!json_object_size(extensions))
+        json_object_del(object, "extensions");
+}
+
+// The library asserts on sizes that the extension forbids, so each is checked first.
+static bool unfilter(const char *filter, uint8_t *data, size_t count, size_t stride)
+{
+    if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))
+        meshopt_decodeFilterOct(data, count, stride);
+    else if (strcmp(filter, "QUATERNION") == 0 && stride == 8)
+        meshopt_decodeFilterQuat(data, count, stride);
+    else if (strcmp(filter, "EXPONENTIAL") == 0)
+        meshopt_decodeFilterExp(data, count, stride);
+    else
+        return !*filter || strcmp(filter, "NONE") == 0;
+    return true;
+}
+
+static bool unpack(const json_t *settings, bytes packed, uint8_t *data, size_t count, size_t stride)
+{
+    const char *mode = text_of(settings, "mode");
+    if (strcmp(mode, "ATTRIBUTES") == 0)
+        return stride % 4 == 0 && meshopt_decodeVertexBuffer(data, count, stride, packed.data, packed.size) == 0 &&
+               unfilter(text_of(settings, "filter"), data, count, stride);
+    if (stride != 2 && stride != 4)
+        return false;
+    if (strcmp(mode, "TRIANGLES") == 0)
+        return count % 3 == 0 && meshopt_decodeIndexBuffer(data, count, stride, packed.data, packed.size) == 0;
+    return strcmp(mode, "INDICES") == 0 && meshopt_decodeIndexSequence(data, count, stride, packed.data, packed.size) == 0;
+}
+
+sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes packed, bytes *view)
+{
+    size_t count = size_of(settings, "count", SIZE_MAX), stride = size_of(settings, "byteStride", 0);
+    CHECK(load->context, stride > 0 && stride <= 256 && count <= packed.size * MAX_MESHOPT_RATIO / stride,
+          "a meshopt buffer view has a wrong count or byteStride");
+    uint8_t *data;
+    TRY(ALLOCATE(&load->model->memory, data, count * stride));
+    CHECK(load->context, unpack(settings, packed, data, count, stride), "a meshopt buffer view is damaged, or of an unknown mode");
+    *view = (bytes){data, count * stride};
+    return SUNDER_OK;
+}
+
+static sunder_result point_at(sunder_model *model, json_t *target, bytes data, size_t stride, uint32_t count)
+{
+    uint32_t view;
+    TRY(sio_add_view(model, data, stride, &view));
+    json_object_del(target, "byteOffset");
+    json_object_del(target, "min");
+    json_object_del(target, "max");
+    return STORED(json_object_update_new(target, json_pack("{sIsI}", "bufferView", (json_int_t)view, "count", (json_int_t)count)));
+}
+
+static sunder_result unpack_attribute(loader *load, const draco_mesh *mesh, uint32_t count, const char *name,
+                                      size_t id, size_t index)
+{
+    accessor shape;
+    uint8_t *data;
+    TRY(sio_accessor(load, index, &shape));
+    size_t element = shape.components * shape.component_size, stride = (element + 3) / 4 * 4;
+    TRY(ALLOCATE(&load->model->memory, data, count * stride));
+    CHECK(load->context, sio_draco_attribute(mesh, (uint32_t)id, element, stride, data),
+          "the Draco data has no %s of its accessor's type", name);
+    json_t *target = json_array_get(list_of(load->model, "accessors"), index);
+    TRY(point_at(load->model, target, (bytes){data, count * stride}, stride, count));
+    if (strcmp(name, "POSITION") != 0)
+        return SUNDER_OK;
+
+    // Compression moves the bounds, which glTF wants exact and in the accessor's own units.
+    float *positions;
+    TRY(sio_accessor(load, index, &shape));
+    TRY(ALLOCATE(&load->scratch, positions, 3 * (size_t)count));
+    shape.normalized = false;
+    sio_read_floats(&shape, 3, positions);
+    json_object_set_new(target, "min", sio_position_bound(positions, 12, count, false));
+    json_object_set_new(target, "max", sio_position_bound(positions, 12, count, true));
+    return SUNDER_OK;
+}
+
+static sunder_result unpack_primitive(loader *load, json_t *primitive, const draco_mesh *mesh, uint32_t vertex_count,
+                                      uint32_t index_count)
+{
+    const char *name;
+    json_t *id;
+    json_object_foreach (json_object_get(extension_of(primitive, DRACO_EXTENSION), "attributes"), name, id)
+        TRY(unpack_attribute(load, mesh, vertex_count, name, whole_number(id, 0),
+                             size_of(json_object_get(primitive, "attributes"), name, SIZE_MAX)));
+
+    uint32_t *indices, index = (uint32_t)size_of(primitive, "indices", SUNDER_NONE);
+    if (index == SUNDER_NONE)
+        TRY(sio_push(load->model->root, "accessors", json_pack("{ss}", "type", "SCALAR"), &index));
+    json_t *target = json_array_get(list_of(load->model, "accessors"), index);
+    CHECK(load->context, json_is_object(target), "it refers to an accessor that does not exist");
+    TRY(ALLOCATE(&load->model->memory, indices, index_count));
+    sio_draco_indices(mesh, indices);
+    TRY(STORED(json_object_set_new(target, "componentType", json_integer(GL_UNSIGNED_INT))));
+    TRY(STORED(json_object_set_new(primitive, "indices", json_integer(index))));
+    json_object_del(primitive, "mode");
+    sio_drop_extension(primitive, DRACO_EXTENSION);
+    return point_at(load->model, target, (bytes){(const uint8_t *)indices, sizeof *indices * index_count}, 0, index_count);
+}
+
+sunder_result sio_decode_draco(loader *load)
+{
+    size_t i, k;
+    json_t *mesh, *primitive;
+    json_array_foreach (list_of(load->model, "meshes"), i, mesh) {
+        json_array_foreach (json_object_get(mesh, "primitives"), k, primitive) {
+            const json_t *settings = extension_of(primitive, DRACO_EXTENSION);
+            if (!settings)
+                continue;
+            bytes packed = view_at(load->model, size_of(settings, "bufferView", SIZE_MAX));
+            uint32_t vertex_count, index_count;
+            draco_mesh *decoded = packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
+            CHECK(load->context, decoded, "the Draco data of mesh %zu is damaged", i);
+            sunder_result result = unpack_primitive(load, primitive, decoded, vertex_count, index_count);
+            sio_draco_destroy(decoded);
+            TRY(result);
+        }
+    }
+    return SUNDER_OK;
+}

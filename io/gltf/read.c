@@ -1,0 +1,248 @@
+// Reads a glTF or GLB file and everything that it refers to.
+#include "gltf/accessor.h"
+#include "gltf/compression.h"
+#include "images.h"
+
+#include <ctype.h>
+
+enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
+
+static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *binary)
+{
+    CHECK(load->context, file.size >= GLB_HEADER + CHUNK_HEADER, "the file is cut off inside its GLB header");
+    CHECK(load->context, read_u32(file.data + 4) == 2, "it is GLB version %u; Sunder reads version 2", read_u32(file.data + 4));
+    size_t end = read_u32(file.data + 8);
+    CHECK(load->context, end <= file.size, "the file is cut off: it has %zu bytes, and its header says %zu", file.size, end);
+    *json = (bytes){0};
+    for (size_t at = GLB_HEADER, size; at + CHUNK_HEADER <= end; at += CHUNK_HEADER + size) {
+        size = read_u32(file.data + at);
+        CHECK(load->context, size <= end - at - CHUNK_HEADER, "the file is cut off: a GLB chunk runs past its end");
+        bytes *target = memcmp(file.data + at + 4, "JSON", 4) == 0 ? json : memcmp(file.data + at + 4, "BIN", 4) == 0 ? binary : NULL;
+        if (target && !target->data)
+            *target = (bytes){file.data + at + CHUNK_HEADER, size};
+    }
+    CHECK(load->context, json->data, "the GLB has no JSON chunk");
+    return SUNDER_OK;
+}
+
+static sunder_result parse_document(loader *load, bytes json)
+{
+    char *text;
+    json_error_t error;
+    TRY(sio_plain_text(&load->scratch, json, &text));
+    json_t *root = load->model->root = json_loads(text, JSON_ALLOW_NUL, &error);
+    CHECK(load->context, root, "%s at line %d, column %d: %s",
+          json_error_code(&error) == json_error_premature_end_of_input ? "the file is cut off" : "it is not glTF: bad JSON",
+          error.line, error.column, error.text);
+    const char *version = text_of(json_object_get(root, "asset"), "version");
+    CHECK(load->context, *version, "it is not glTF: it has no asset.version");
+    CHECK(load->context, version[0] == '2', "it is glTF %.20s; Sunder reads glTF 2", version);
+    load->model->file_extensions = json_deep_copy(json_object_get(root, "extensionsUsed"));
+    return SUNDER_OK;
+}
+
+static sunder_result decode_base64(loader *load, const char *text, bytes *contents)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint8_t *data, values[256] = {['-'] = 63, ['_'] = 64};
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)DIGITS[i]] = i + 1;
+    TRY(ALLOCATE(&load->model->memory, data, strlen(text) / 4 * 3 + 3));
+    size_t size = 0;
+    for (uint32_t bits = 0, held = 0; *text && *text != '='; text++) {
+        if (isspace((unsigned char)*text))
+            continue;
+        CHECK(load->context, values[(uint8_t)*text], "its data URI is not valid base64");
+        bits = bits << 6 | (values[(uint8_t)*text] - 1u);
+        held += 6;
+        if (held >= 8) {
+            held -= 8;
+            data[size++] = (uint8_t)(bits >> held);
+        }
+    }
+    *contents = (bytes){data, size};
+    return SUNDER_OK;
+}
+
+static char *unescape(pool *memory, const char *uri)
+{
+    char *name = sio_format(memory, "%s", uri), *out = name;
+    for (; name && *uri; uri++) {
+        bool escaped = *uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]);
+        *out++ = (char)(escaped ? strtol((char[]){uri[1], uri[2], '\0'}, NULL, 16) : *uri);
+        uri += escaped ? 2 : 0;
+    }
+    if (name)
+        *out = '\0';
+    return name;
+}
+
+static bool is_data(const char *uri)
+{
+    return strncmp(uri, "data:", 5) == 0;
+}
+
+static sunder_result read_uri(loader *load, const char *uri, bytes *contents)
+{
+    if (is_data(uri)) {
+        const char *start = strstr(uri, ";base64,");
+        CHECK(load->context, start, "its data URI is not base64");
+        return decode_base64(load, start + 8, contents);
+    }
+    // Some exporters do not escape a percent sign, so the name is also tried as it stands.
+    const char *name = unescape(&load->scratch, uri);
+    TRY(ALLOCATED(name));
+    sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name, load->allow_outside, contents);
+    if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
+        return sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside, contents);
+    return result;
+}
+
+static sunder_result read_buffer(loader *load, const json_t *source, bytes binary, bytes *contents)
+{
+    const char *uri = text_of(source, "uri");
+    size_t stated = size_of(source, "byteLength", 0);
+    *contents = binary;
+    if (*uri)
+        TRY(read_uri(load, uri, contents));
+    CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu", contents->size, stated);
+    return SUNDER_OK;
+}
+
+static sunder_result read_views(loader *load, bytes binary)
+{
+    const json_t *sources = list_of(load->model, "buffers");
+    json_t *item;
+    bytes *buffers;
+    size_t i, count = json_array_size(sources);
+    TRY(ALLOCATE(&load->scratch, buffers, count));
+    json_array_foreach (sources, i, item) {
+        const char *uri = text_of(item, "uri");
+        char name[300];
+        snprintf(name, sizeof name, *uri && !is_data(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i, uri);
+        if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) && (*uri || i == 0))
+            TRY(within(load->context, name, read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
+    }
+
+    json_array_foreach (list_of(load->model, "bufferViews"), i, item) {
+        const json_t *packed = extension_of(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
+        size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0), size = size_of(range, "byteLength", SIZE_MAX);
+        CHECK(load->context, index < count && buffers[index].data && offset <= buffers[index].size && size <= buffers[index].size - offset,
+              "buffer view %zu runs past the end of its buffer", i);
+        bytes view = {buffers[index].data + offset, size};
+        if (packed)
+            TRY(sio_decode_meshopt(load, packed, view, &view));
+        sio_drop_extension(item, MESHOPT_EXTENSION);
+        TRY(sio_append(&load->model->views, &view, sizeof view));
+    }
+    json_object_del(load->model->root, "buffers");
+    return SUNDER_OK;
+}
+
+static bool uses_image(json_t *texture, size_t image)
+{
+    const char *name;
+    json_t *extension;
+    json_object_foreach (json_object_get(texture, "extensions"), name, extension)
+        if (size_of(extension, "source", SIZE_MAX) == image)
+            return true;
+    return size_of(texture, "source", SIZE_MAX) == image;
+}
+
+// Materials and their extensions all name their slots "...Texture".
+static void forget_image(const sunder_model *model, json_t *object, size_t image)
+{
+    const char *key;
+    json_t *value;
+    void *spare;
+    json_object_foreach_safe (object, spare, key, value) {
+        json_t *texture = json_array_get(list_of(model, "textures"), size_of(value, "index", SIZE_MAX));
+        if (strstr(key, "Texture") && uses_image(texture, image))
+            json_object_del(object, key);
+        else if (strcmp(key, "extras") != 0)
+            forget_image(model, value, image);
+    }
+}
+
+// Textures then point at a blank PNG, which no extension for another format may name.
+static sunder_result replace_missing_image(loader *load, size_t image, bytes *contents)
+{
+    size_t i;
+    json_t *item;
+    json_array_foreach (list_of(load->model, "materials"), i, item)
+        forget_image(load->model, item, image);
+    json_array_foreach (list_of(load->model, "textures"), i, item) {
+        if (uses_image(item, image)) {
+            json_object_del(item, "extensions");
+            TRY(STORED(json_object_set_new(item, "source", json_integer((json_int_t)image))));
+        }
+    }
+    return sio_blank_image(&load->model->memory, contents);
+}
+
+static sunder_result embed_image(loader *load, json_t *image, size_t index)
+{
+    const char *uri = text_of(image, "uri");
+    uint32_t view = (uint32_t)size_of(image, "bufferView", SUNDER_NONE);
+    bytes contents = view_at(load->model, view), original = contents;
+    CHECK(load->context, json_is_object(image) && (*uri || contents.data), "image %zu has neither a uri nor a buffer view", index);
+    sunder_result result = *uri ? read_uri(load, uri, &contents) : SUNDER_OK;
+    if (result == SUNDER_OK && !sio_image_type(contents))
+        result = sio_portable_image(load->context, &load->model->memory, &contents);
+    if (result == SUNDER_OUT_OF_MEMORY)
+        return result;
+    if (result != SUNDER_OK) {
+        sio_report_missing_image(load, *uri && !is_data(uri) ? uri : text_of(image, "name"));
+        TRY(replace_missing_image(load, index, &contents));
+    }
+    if (contents.data != original.data)
+        TRY(sio_add_view(load->model, contents, 0, &view));
+    json_object_del(image, "uri");
+    return STORED(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents))));
+}
+
+static sunder_result check_accessor(loader *load, size_t index)
+{
+    accessor source;
+    TRY(sio_accessor(load, index, &source));
+    if (source.component_type != GL_FLOAT)
+        return SUNDER_OK;
+    for (size_t i = 0; i < source.count + source.sparse_count; i++) {
+        const uint8_t *element = i < source.count ? source.data : source.sparse_values;
+        size_t offset = i < source.count ? i * source.stride : (i - source.count) * source.components * 4;
+        for (size_t k = 0; element && k < source.components; k++)
+            CHECK(load->context, (read_u32(element + offset + 4 * k) & 0x7f800000) != 0x7f800000,
+                  "element %zu of accessor %zu is not finite", i, index);
+    }
+    return SUNDER_OK;
+}
+
+static void forget_compression(json_t *root, const char *list)
+{
+    json_t *names = json_object_get(root, list);
+    for (size_t i = json_array_size(names); i-- > 0;) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name || strcmp(name, MESHOPT_EXTENSION) == 0 || strcmp(name, DRACO_EXTENSION) == 0)
+            json_array_remove(names, i);
+    }
+    if (!json_array_size(names))
+        json_object_del(root, list);
+}
+
+sunder_result sio_read_gltf(loader *load, bytes file)
+{
+    bytes json = file, binary = {0};
+    if (starts_with(file, "glTF") || (file.size < 4 && memcmp(file.data, "glTF", file.size) == 0))
+        TRY(split_glb(load, file, &json, &binary));
+    TRY(parse_document(load, json));
+    TRY(read_views(load, binary));
+    TRY(sio_decode_draco(load));
+    forget_compression(load->model->root, "extensionsUsed");
+    forget_compression(load->model->root, "extensionsRequired");
+
+    for (size_t i = 0; i < json_array_size(list_of(load->model, "accessors")); i++)
+        TRY(check_accessor(load, i));
+    for (size_t i = 0; i < json_array_size(list_of(load->model, "images")); i++)
+        TRY(embed_image(load, json_array_get(list_of(load->model, "images"), i), i));
+    return SUNDER_OK;
+}

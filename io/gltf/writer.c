@@ -1,0 +1,179 @@
+#include "gltf/writer.h"
+
+static const char *const LIST_NAMES[LIST_COUNT] = {"nodes", "meshes", "accessors", "bufferViews"};
+
+static int append_text(const char *text, size_t size, void *target)
+{
+    return sio_append(target, text, size) == SUNDER_OK ? 0 : -1;
+}
+
+sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index)
+{
+    // Nine digits are all that a float has.
+    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(list == LIST_ACCESSORS ? 9 : 17);
+    bool failed = !item || append_text(",", writer->counts[list] > 0, &writer->lists[list]) ||
+                  json_dump_callback(item, append_text, &writer->lists[list], flags);
+    json_decref(item);
+    if (index)
+        *index = writer->counts[list];
+    writer->counts[list]++;
+    return STORED(failed);
+}
+
+static uint64_t padded(uint64_t size)
+{
+    return (size + 3) / 4 * 4;
+}
+
+sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index)
+{
+    json_t *place = json_pack("{sisIsI}", "buffer", 0, "byteOffset", (json_int_t)writer->binary_size, "byteLength", (json_int_t)data.size);
+    bool failed = json_object_update_new(view, place);
+    writer->binary_size += padded(data.size);
+    TRY(sio_write_item(writer, LIST_VIEWS, view, index));
+    TRY(STORED(failed));
+    return sio_append(&writer->segments, &data, sizeof data);
+}
+
+typedef struct document {
+    const gltf_writer *writer;
+    buffer head; // The root's own members, without the closing brace.
+    bool binary;
+} document;
+
+// With a NULL file these only count.
+static uint64_t put(FILE *file, const void *data, size_t size)
+{
+    if (file && size)
+        fwrite(data, 1, size, file);
+    return size;
+}
+
+static uint64_t put_text(FILE *file, const char *text)
+{
+    return put(file, text, strlen(text));
+}
+
+static void put_u32(FILE *file, uint64_t value)
+{
+    put(file, (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)}, 4);
+}
+
+static void put_base64(FILE *file, const gltf_writer *writer)
+{
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const bytes *segments = (const bytes *)writer->segments.data;
+    uint32_t bits = 0, held = 0;
+    for (size_t i = 0; i < writer->segments.size / sizeof *segments; i++) {
+        for (size_t k = 0; k < padded(segments[i].size); k++) {
+            bits = bits << 8 | (k < segments[i].size ? segments[i].data[k] : 0);
+            for (held += 8; held >= 6; held -= 6)
+                fputc(DIGITS[bits >> (held - 6) & 63], file);
+        }
+    }
+    if (held)
+        fprintf(file, "%c%s", DIGITS[bits << (6 - held) & 63], held == 2 ? "==" : "=");
+}
+
+static uint64_t put_json(FILE *file, const document *whole)
+{
+    const gltf_writer *writer = whole->writer;
+    char text[96];
+    uint64_t size = put(file, whole->head.data, whole->head.size);
+    for (int list = 0; list < LIST_COUNT; list++) {
+        if (!writer->counts[list])
+            continue;
+        snprintf(text, sizeof text, ",\"%s\":[", LIST_NAMES[list]);
+        size += put_text(file, text);
+        size += put(file, writer->lists[list].data, writer->lists[list].size);
+        size += put_text(file, "]");
+    }
+    if (writer->binary_size) {
+        snprintf(text, sizeof text, ",\"buffers\":[{\"byteLength\":%llu", (unsigned long long)writer->binary_size);
+        size += put_text(file, text);
+        if (!whole->binary) {
+            put_text(file, ",\"uri\":\"data:application/octet-stream;base64,");
+            put_base64(file, writer);
+            put_text(file, "\"");
+        }
+        size += put_text(file, "}]");
+    }
+    return size + put_text(file, "}");
+}
+
+static uint64_t glb_size(const document *whole)
+{
+    uint64_t binary = whole->writer->binary_size;
+    return 20 + padded(put_json(NULL, whole)) + (binary ? 8 + binary : 0);
+}
+
+static void put_document(FILE *file, const void *data)
+{
+    const document *whole = data;
+    if (!whole->binary) {
+        put_json(file, whole);
+        return;
+    }
+    put_text(file, "glTF");
+    put_u32(file, 2);
+    put_u32(file, glb_size(whole));
+    put_u32(file, padded(put_json(NULL, whole)));
+    put_text(file, "JSON");
+    uint64_t size = put_json(file, whole);
+    put(file, "   ", padded(size) - size);
+    if (!whole->writer->binary_size)
+        return;
+
+    const bytes *segments = (const bytes *)whole->writer->segments.data;
+    put_u32(file, whole->writer->binary_size);
+    put(file, "BIN", 4);
+    for (size_t i = 0; i < whole->writer->segments.size / sizeof *segments; i++) {
+        put(file, segments[i].data, segments[i].size);
+        put(file, "\0\0", padded(segments[i].size) - segments[i].size);
+    }
+}
+
+static sunder_result write_document(sunder_context *context, document *whole, const char *path)
+{
+    if (!whole->binary && !sio_has_extension(path, ".gltf"))
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "a model is written as .glb or .gltf");
+    TRY(STORED(json_dump_callback(whole->writer->root, append_text, &whole->head, JSON_COMPACT)));
+    whole->head.size--;
+    CHECK(context, !whole->binary || glb_size(whole) <= UINT32_MAX, "it would be over the 4 GB that a GLB can hold");
+    return sio_replace_file(context, path, put_document, whole);
+}
+
+sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result, const char *path)
+{
+    document whole = {writer, {0}, sio_has_extension(path, ".glb")};
+    if (result == SUNDER_OK)
+        result = write_document(context, &whole, path);
+    free(whole.head.data);
+    for (int list = 0; list < LIST_COUNT; list++)
+        free(writer->lists[list].data);
+    free(writer->segments.data);
+    json_decref(writer->root);
+    sio_release(&writer->memory);
+    return within(context, path, result);
+}
+
+static sunder_result copy_model(gltf_writer *writer, const sunder_model *model)
+{
+    size_t i;
+    json_t *view;
+    TRY(ALLOCATED(writer->root = json_deep_copy(model->root)));
+    json_array_foreach (json_object_get(writer->root, "bufferViews"), i, view)
+        TRY(sio_write_view(writer, json_incref(view), view_at(model, i), NULL));
+    json_object_del(writer->root, "bufferViews");
+    return SUNDER_OK;
+}
+
+sunder_result sunder_model_save(sunder_context *context, const sunder_model *model, const char *path)
+{
+    if (!context || !model || !path)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_model_save: an argument is NULL");
+    if (model->breakable)
+        return sunder_breakable_export(context, model->breakable, NULL, path);
+    gltf_writer writer = {0};
+    return sio_finish_gltf(context, &writer, copy_model(&writer, model), path);
+}

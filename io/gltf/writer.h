@@ -1,0 +1,27 @@
+// Assembles a glTF file. Binary data is written from where it lies, and long lists are kept as text,
+// since a tree of JSON values for ten thousand chunks would outweigh their meshes.
+#ifndef SUNDER_IO_GLTF_WRITER_H
+#define SUNDER_IO_GLTF_WRITER_H
+
+#include "model.h"
+
+typedef enum gltf_list { LIST_NODES, LIST_MESHES, LIST_ACCESSORS, LIST_VIEWS, LIST_COUNT } gltf_list;
+
+// Zero it and set `root`, which it then owns.
+typedef struct gltf_writer {
+    json_t *root;
+    buffer lists[LIST_COUNT];
+    uint32_t counts[LIST_COUNT];
+    buffer segments; // `bytes`
+    uint64_t binary_size;
+    pool memory; // For the caller's data.
+} gltf_writer;
+
+// These take over their JSON argument, even on failure. `index` may be NULL.
+sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index);
+sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
+
+// Writes .glb or .gltf by the path's extension, if `result` is good. Frees the writer either way.
+sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result, const char *path);
+
+#endif

@@ -1,0 +1,68 @@
+#include "images.h"
+
+#include <limits.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+enum { MAX_SIDE = 16384 };
+
+const char *sio_image_type(bytes image)
+{
+    static const struct {
+        size_t offset;
+        const char *magic, *type;
+    } KINDS[] = {{0, "\x89PNG", "image/png"},    {0, "\xff\xd8\xff", "image/jpeg"}, {8, "WEBP", "image/webp"},
+                 {1, "KTX 20", "image/ktx2"},    {4, "ftypavif", "image/avif"},     {0, "DDS ", "image/vnd-ms.dds"}};
+    for (size_t i = 0; i < COUNT_OF(KINDS) && image.size > 16; i++)
+        if (starts_with((bytes){image.data + KINDS[i].offset, image.size - KINDS[i].offset}, KINDS[i].magic))
+            return KINDS[i].type;
+    return NULL;
+}
+
+typedef struct encoding {
+    pool *memory;
+    bytes png;
+} encoding;
+
+// stb hands over a PNG in one piece.
+static void keep_png(void *user, void *data, int size)
+{
+    encoding *result = user;
+    void *copy = sio_allocate(result->memory, (size_t)size, 1);
+    if (copy)
+        result->png = (bytes){memcpy(copy, data, (size_t)size), (size_t)size};
+}
+
+static sunder_result encode(pool *memory, const uint8_t *pixels, int width, int height, int channels, bytes *image)
+{
+    encoding result = {memory, {0}};
+    stbi_write_png_to_func(keep_png, &result, width, height, channels, pixels, 0);
+    *image = result.png;
+    return ALLOCATED(result.png.data);
+}
+
+sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image)
+{
+    int width = 0, height = 0, channels = 0, size = image->size < INT_MAX ? (int)image->size : 0;
+    CHECK(context, stbi_info_from_memory(image->data, size, &width, &height, &channels),
+          "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    if (sio_image_type(*image))
+        return SUNDER_OK;
+    CHECK(context, width <= MAX_SIDE && height <= MAX_SIDE, "it is over %d pixels across", MAX_SIDE);
+    uint8_t *pixels = stbi_load_from_memory(image->data, size, &width, &height, &channels, 0);
+    CHECK(context, pixels, "the image is damaged");
+    sunder_result result = encode(memory, pixels, width, height, channels, image);
+    stbi_image_free(pixels);
+    return result;
+}
+
+sunder_result sio_blank_image(pool *memory, bytes *image)
+{
+    return encode(memory, (const uint8_t[]){255, 255, 255}, 1, 1, 3, image);
+}
+
+void sio_report_missing_image(loader *load, const char *name)
+{
+    load->model->info.missing_image_count++;
+    sio_warn(load->context, "%s: texture \"%.300s\" is left out: %s", load->path, name, sunder_error_message(load->context));
+}

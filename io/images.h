@@ -1,0 +1,19 @@
+// Textures, which a model keeps as the encoded files that they came as.
+#ifndef SUNDER_IO_IMAGES_H
+#define SUNDER_IO_IMAGES_H
+
+#include "model.h"
+
+// The MIME type of a PNG, JPEG, WebP, KTX2, AVIF or DDS file, or NULL.
+const char *sio_image_type(bytes image);
+
+// Leaves a PNG or JPEG as it is, and turns a TGA, BMP, GIF or PSD into a PNG, as glTF needs.
+sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image);
+
+// One white pixel, which holds the place of a missing image.
+sunder_result sio_blank_image(pool *memory, bytes *image);
+
+// Warns that a texture is left out, for the reason in the context's message.
+void sio_report_missing_image(loader *load, const char *name);
+
+#endif

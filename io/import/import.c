@@ -1,0 +1,208 @@
+// Rebuilds Assimp's nodes and meshes as glTF.
+#include "import/import.h"
+
+#include "gltf/accessor.h"
+
+#include <assimp/cimport.h>
+#include <math.h>
+
+enum { MAX_DEPTH = 1000 };
+
+typedef struct importer {
+    loader *load;
+    const struct aiScene *scene;
+    json_t *primitives; // For each of the scene's meshes; null for one without triangles.
+    json_t *textures;
+    uint32_t *materials; // For each of the scene's, without and with textures; one more than the index.
+} importer;
+
+static sunder_result add_accessor(importer *import, bytes data, size_t count, int component_type, const char *type,
+                                  json_t *holder, const char *name)
+{
+    sunder_model *model = import->load->model;
+    uint32_t view, index;
+    bool bounded = strcmp(name, "POSITION") == 0;
+    TRY(sio_add_view(model, data, 0, &view));
+    TRY(sio_push(model->root, "accessors",
+                 json_pack("{sIsIsissso*so*}", "bufferView", (json_int_t)view, "count", (json_int_t)count, "componentType", component_type,
+                           "type", type, "min", bounded ? sio_position_bound(data.data, 12, count, false) : NULL, "max",
+                           bounded ? sio_position_bound(data.data, 12, count, true) : NULL),
+                 &index));
+    return STORED(json_object_set_new(holder, name, json_integer(index)));
+}
+
+// Copies `components` of each `stride` floats. `repair` may change a vertex, or give up on the attribute.
+static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source, size_t stride,
+                                   size_t components, bool (*repair)(float *values), json_t *attributes, const char *name)
+{
+    static const char *const TYPES[] = {"VEC2", "VEC3", "VEC4"};
+    float *floats;
+    if (!source)
+        return SUNDER_OK;
+    TRY(ALLOCATE(&import->load->model->memory, floats, mesh->mNumVertices * components));
+    for (size_t i = 0; i < mesh->mNumVertices; i++) {
+        float *values = memcpy(floats + i * components, (const float *)source + i * stride, components * sizeof *floats);
+        if (repair && !repair(values))
+            return SUNDER_OK;
+        for (size_t k = 0; k < components; k++)
+            CHECK(import->load->context, isfinite(values[k]), "a %s of mesh \"%.100s\" is not finite", name, mesh->mName.data);
+    }
+    return add_accessor(import, (bytes){(const uint8_t *)floats, mesh->mNumVertices * components * sizeof *floats},
+                        mesh->mNumVertices, GL_FLOAT, TYPES[components - 2], attributes, name);
+}
+
+static bool make_unit(float *normal)
+{
+    double size = sqrt((double)normal[0] * normal[0] + (double)normal[1] * normal[1] + (double)normal[2] * normal[2]);
+    for (int k = 0; k < 3 && size > 0; k++)
+        normal[k] = (float)(normal[k] / size);
+    return size > 0;
+}
+
+static bool clamp_color(float *color)
+{
+    for (int k = 0; k < 4; k++)
+        color[k] = fminf(fmaxf(color[k], 0), 1);
+    return true;
+}
+
+static sunder_result add_attributes(importer *import, const struct aiMesh *mesh, json_t *attributes)
+{
+    char name[32];
+    TRY(add_attribute(import, mesh, mesh->mVertices, 3, 3, NULL, attributes, "POSITION"));
+    // An STL's normals only repeat the winding, and are often wrong.
+    if (!sio_has_extension(import->load->path, ".stl"))
+        TRY(add_attribute(import, mesh, mesh->mNormals, 3, 3, make_unit, attributes, "NORMAL"));
+    for (int set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set]; set++) {
+        snprintf(name, sizeof name, "TEXCOORD_%d", set);
+        TRY(add_attribute(import, mesh, mesh->mTextureCoords[set], 3, 2, NULL, attributes, name));
+    }
+    for (int set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && mesh->mColors[set]; set++) {
+        snprintf(name, sizeof name, "COLOR_%d", set);
+        TRY(add_attribute(import, mesh, mesh->mColors[set], 4, 4, clamp_color, attributes, name));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
+{
+    uint32_t *indices;
+    size_t count = 0;
+    TRY(ALLOCATE(&import->load->model->memory, indices, 3 * (size_t)mesh->mNumFaces));
+    for (unsigned i = 0; i < mesh->mNumFaces; i++)
+        for (int k = 0; k < 3 && mesh->mFaces[i].mNumIndices == 3; k++)
+            indices[count++] = mesh->mFaces[i].mIndices[k];
+    if (!count) {
+        import->load->model->info.other_primitive_count++;
+        return STORED(json_array_append_new(import->primitives, json_null()));
+    }
+
+    // glTF forbids a texture on a mesh without UVs.
+    bool textured = mesh->mTextureCoords[0];
+    uint32_t *material = &import->materials[2 * mesh->mMaterialIndex + textured];
+    if (!*material) {
+        TRY(sio_import_material(import->load, import->scene, mesh->mMaterialIndex, textured, import->textures, material));
+        ++*material;
+    }
+    json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
+    TRY(STORED(json_array_append_new(import->primitives, primitive)));
+    TRY(add_accessor(import, (bytes){(const uint8_t *)indices, count * sizeof *indices}, count, GL_UNSIGNED_INT, "SCALAR", primitive, "indices"));
+    return add_attributes(import, mesh, json_object_get(primitive, "attributes"));
+}
+
+static double setting(const struct aiScene *scene, const char *key, double fallback)
+{
+    const struct aiMetadata *data = scene->mMetaData;
+    for (unsigned i = 0; data && i < data->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &data->mValues[i];
+        if (strcmp(data->mKeys[i].data, key) != 0)
+            continue;
+        if (entry->mType == AI_INT32)
+            return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT)
+            return *(const float *)entry->mData;
+        if (entry->mType == AI_DOUBLE)
+            return *(const double *)entry->mData;
+    }
+    return fallback;
+}
+
+// Takes an FBX from its own unit and axes to metres with Y up.
+static struct aiMatrix4x4 fbx_root(const struct aiScene *scene)
+{
+    static const char *const AXES[3][2] = {{"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    float rows[4][4] = {[3][3] = 1};
+    double metres = setting(scene, "UnitScaleFactor", 1) / 100;
+    for (int row = 0; row < 3; row++) {
+        double axis = setting(scene, AXES[row][0], row);
+        rows[row][axis >= 0 && axis <= 2 ? (int)axis : row] = (float)(setting(scene, AXES[row][1], 1) < 0 ? -metres : metres);
+    }
+    struct aiMatrix4x4 matrix;
+    memcpy(&matrix, rows, sizeof matrix);
+    return matrix;
+}
+
+static sunder_result set_matrix(importer *import, json_t *node, const struct aiMatrix4x4 *matrix)
+{
+    float rows[16];
+    memcpy(rows, matrix, sizeof rows);
+    for (int i = 0; i < 16; i++) {
+        float value = rows[i % 4 * 4 + i / 4];
+        CHECK(import->load->context, isfinite(value), "the transform of node \"%.100s\" is not finite", text_of(node, "name"));
+        TRY(sio_push(node, "matrix", json_real(value), NULL));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result add_node(importer *import, const struct aiNode *source, int depth, uint32_t *index)
+{
+    json_t *root = import->load->model->root, *mesh = NULL;
+    CHECK(import->load->context, depth < MAX_DEPTH, "its nodes nest more than %d deep", MAX_DEPTH);
+    json_t *node = json_pack("{so}", "name", sio_json_text(source->mName.data));
+    TRY(sio_push(root, "nodes", node, index));
+    bool converts = depth == 0 && sio_has_extension(import->load->path, ".fbx");
+    struct aiMatrix4x4 matrix = converts ? fbx_root(import->scene) : source->mTransformation;
+    TRY(set_matrix(import, node, &matrix));
+
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        json_t *primitive = json_array_get(import->primitives, source->mMeshes[i]);
+        if (!json_is_object(primitive))
+            continue;
+        if (!mesh) {
+            uint32_t mesh_index;
+            TRY(sio_push(root, "meshes", mesh = json_object(), &mesh_index));
+            TRY(STORED(json_object_set_new(node, "mesh", json_integer(mesh_index))));
+        }
+        TRY(sio_push(mesh, "primitives", json_incref(primitive), NULL));
+    }
+    for (unsigned i = 0; i < source->mNumChildren; i++) {
+        uint32_t child;
+        TRY(add_node(import, source->mChildren[i], depth + 1, &child));
+        TRY(sio_push(node, "children", json_integer(child), NULL));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result convert_scene(importer *import)
+{
+    sunder_model *model = import->load->model;
+    model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ", sunder_version(), "scene", 0, "scenes", "nodes", 0);
+    TRY(ALLOCATED(model->root && import->primitives && import->textures));
+    TRY(ALLOCATE(&import->load->scratch, import->materials, 2 * (size_t)import->scene->mNumMaterials));
+    for (unsigned i = 0; i < import->scene->mNumMeshes; i++)
+        TRY(add_primitive(import, import->scene->mMeshes[i]));
+    return add_node(import, import->scene->mRootNode, 0, NULL);
+}
+
+sunder_result sio_import(loader *load, bytes file)
+{
+    const struct aiScene *scene;
+    TRY(sio_screen_file(load, &file));
+    TRY(sio_run_assimp(load, file, &scene));
+    importer import = {load, scene, json_array(), json_object(), NULL};
+    sunder_result result = convert_scene(&import);
+    json_decref(import.primitives);
+    json_decref(import.textures);
+    aiReleaseImport(scene);
+    return result;
+}

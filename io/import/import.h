@@ -1,0 +1,22 @@
+// OBJ, STL, PLY and FBX, read by Assimp and rebuilt as a glTF document.
+#ifndef SUNDER_IO_IMPORT_IMPORT_H
+#define SUNDER_IO_IMPORT_IMPORT_H
+
+#include "model.h"
+
+#include <assimp/scene.h>
+
+// Refuses a file that is cut off, which Assimp would half read, and makes a text file plain.
+sunder_result sio_screen_file(loader *load, bytes *file);
+
+// Makes the lines of an OBJ or MTL file as Assimp expects them.
+sunder_result sio_tidy_lines(pool *memory, bytes *file);
+
+// Release the scene with aiReleaseImport().
+sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
+
+// Adds a material, with its textures if `textured`. `textures` maps those already added to their indices.
+sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source, bool textured,
+                                  json_t *textures, uint32_t *index);
+
+#endif

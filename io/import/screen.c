@@ -1,0 +1,238 @@
+#include "import/import.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum { STL_HEADER = 84, STL_TRIANGLE = 50, MAX_PLY_ELEMENTS = 16, MAX_PLY_PROPERTIES = 128 };
+
+sunder_result sio_tidy_lines(pool *memory, bytes *file)
+{
+    char *text, *out;
+    TRY(sio_plain_text(memory, *file, &text));
+    out = text;
+    for (const char *line = text; *line; line += *line != '\0') {
+        line += strspn(line, " \t");
+        size_t size = strcspn(line, "\n"), kept = size;
+        while (kept && isblank((unsigned char)line[kept - 1]))
+            kept--;
+        memmove(out, line, kept);
+        line += size;
+        out += kept;
+        if (kept && *line)
+            *out++ = '\n';
+    }
+    if (out > text && out[-1] != '\n')
+        *out++ = '\n';
+    *out = '\0';
+    *file = (bytes){(const uint8_t *)text, (size_t)(out - text)};
+    return SUNDER_OK;
+}
+
+static size_t count_words(const char *line)
+{
+    size_t count = 0;
+    for (line += strspn(line, " \t"); *line && *line != '\n' && *line != '#'; line += strspn(line, " \t")) {
+        line += strcspn(line, " \t\n");
+        count++;
+    }
+    return count;
+}
+
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line != '\0');
+}
+
+static const char *last_line(bytes text)
+{
+    size_t start = text.size ? text.size - 1 : 0;
+    while (start > 0 && text.data[start - 1] != '\n')
+        start--;
+    return (const char *)text.data + start;
+}
+
+// OBJ has no counts, so a cut shows only in its last line, or in the lack of faces.
+static sunder_result screen_obj(loader *load, bytes *file)
+{
+    TRY(sio_tidy_lines(&load->scratch, file));
+    bool has_elements = false;
+    for (const char *line = (const char *)file->data; *line && !has_elements; line = next_line(line))
+        has_elements = strchr("flp", line[0]) && isblank((unsigned char)line[1]);
+    CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
+    const char *last = last_line(*file);
+    bool needs_three = strchr("vf", last[0]) && isspace((unsigned char)last[1]);
+    CHECK(load->context, !needs_three || (count_words(last) >= 4 && file->data[file->size - 2] != '/'),
+          "the file is cut off in its last line");
+    return SUNDER_OK;
+}
+
+static bool looks_like_text(bytes file)
+{
+    return starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff") || !memchr(file.data, 0, file.size < 512 ? file.size : 512);
+}
+
+static sunder_result screen_stl(loader *load, bytes *file)
+{
+    uint64_t stated = file->size >= STL_HEADER ? STL_HEADER + (uint64_t)read_u32(file->data + 80) * STL_TRIANGLE : UINT64_MAX;
+    if (stated == file->size || !looks_like_text(*file)) {
+        CHECK(load->context, stated <= file->size, "the file is cut off: its %zu bytes are too few for the triangles that it counts", file->size);
+        file->size = (size_t)stated;
+        return SUNDER_OK;
+    }
+    TRY(sio_tidy_lines(&load->scratch, file));
+    for (uint8_t *letter = (uint8_t *)file->data; *letter;) {
+        // Keywords may be capitals, but a solid's name keeps its case.
+        size_t size = strcspn((char *)letter, strncasecmp((char *)letter, "solid", 5) == 0 ? " \n" : "\n");
+        for (size_t i = 0; i < size; i++)
+            letter[i] = (uint8_t)tolower(letter[i]);
+        letter = (uint8_t *)next_line((char *)letter);
+    }
+    CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
+    CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"), "the file is cut off: it does not end with \"endsolid\"");
+    return SUNDER_OK;
+}
+
+typedef struct ply_element {
+    unsigned long long count;
+    size_t property_count;
+    struct {
+        uint8_t count_size, size; // The first is 0 unless it is a list.
+    } properties[MAX_PLY_PROPERTIES];
+} ply_element;
+
+typedef struct ply_header {
+    ply_element elements[MAX_PLY_ELEMENTS];
+    size_t element_count;
+    bool ascii, big_endian;
+} ply_header;
+
+static uint8_t ply_size(const char *type)
+{
+    return strstr(type, "char") || strstr(type, "8")     ? 1
+           : strstr(type, "short") || strstr(type, "16") ? 2
+           : strstr(type, "double") || strstr(type, "64") ? 8
+                                                          : 4;
+}
+
+static bool read_ply_line(ply_header *header, const char *line)
+{
+    char copy[128], words[4][32] = {{0}};
+    snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
+    if (sscanf(copy, "%31s %31s %31s %31s", words[0], words[1], words[2], words[3]) < 1)
+        return true;
+    if (strcmp(words[0], "format") == 0) {
+        header->ascii = strcmp(words[1], "ascii") == 0;
+        header->big_endian = strstr(words[1], "big");
+    } else if (strcmp(words[0], "element") == 0) {
+        if (header->element_count == MAX_PLY_ELEMENTS)
+            return false;
+        header->elements[header->element_count++].count = strtoull(words[2], NULL, 10);
+    } else if (strcmp(words[0], "property") == 0) {
+        ply_element *element = &header->elements[header->element_count ? header->element_count - 1 : 0];
+        bool list = strcmp(words[1], "list") == 0;
+        if (!header->element_count || element->property_count == MAX_PLY_PROPERTIES)
+            return false;
+        element->properties[element->property_count].count_size = list ? ply_size(words[2]) : 0;
+        element->properties[element->property_count++].size = ply_size(words[list ? 3 : 1]);
+    }
+    return true;
+}
+
+// Steps over one value, and gives it if it is a list's count. False at the end of the file.
+static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, uint64_t *value)
+{
+    const char *text = (const char *)rest->data;
+    *value = 0;
+    if (header->ascii) {
+        size_t start = strspn(text, " \t\n");
+        size = start + strcspn(text + start, " \t\n");
+        if (size == start)
+            return false;
+        *value = strtoull(text + start, NULL, 10);
+    } else {
+        if (size > rest->size)
+            return false;
+        for (size_t i = 0; i < size; i++)
+            *value = *value << 8 | rest->data[header->big_endian ? i : size - 1 - i];
+    }
+    *rest = (bytes){rest->data + size, rest->size - size};
+    return true;
+}
+
+static bool holds_all_elements(const ply_header *header, bytes rest)
+{
+    for (const ply_element *element = header->elements; element < header->elements + header->element_count; element++) {
+        if (element->count > rest.size)
+            return false;
+        for (uint64_t i = 0; i < element->count * element->property_count; i++) {
+            size_t property = i % element->property_count, count_size = element->properties[property].count_size;
+            uint64_t count = 1, ignored;
+            if (count_size && !skip_ply_value(header, &rest, count_size, &count))
+                return false;
+            while (count--)
+                if (!skip_ply_value(header, &rest, element->properties[property].size, &ignored))
+                    return false;
+        }
+    }
+    return true;
+}
+
+static sunder_result screen_ply(loader *load, bytes *file)
+{
+    if (!strstr((const char *)file->data, "format binary"))
+        TRY(sio_tidy_lines(&load->scratch, file));
+    CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0, "it is cut off, or not a PLY file");
+    ply_header header = {0};
+    const char *line = (const char *)file->data;
+    for (; strncmp(line, "end_header", 10) != 0; line = next_line(line)) {
+        CHECK(load->context, *line, "the file is cut off inside its PLY header");
+        CHECK(load->context, read_ply_line(&header, line), "its PLY header has too many elements or properties");
+    }
+    size_t start = (size_t)(next_line(line) - (const char *)file->data);
+    CHECK(load->context, holds_all_elements(&header, (bytes){file->data + start, file->size - start}),
+          "the file is cut off: it holds less than its header counts");
+    return SUNDER_OK;
+}
+
+// A binary FBX is a chain of records that each give their end, closed by an empty one.
+static bool fbx_records_end(bytes file)
+{
+    enum { HEADER = 27, VERSION_AT = 23 };
+    if (file.size < HEADER)
+        return false;
+    size_t null_record = read_u32(file.data + VERSION_AT) >= 7500 ? 25 : 13;
+    for (size_t at = HEADER, end; null_record <= file.size - at; at = end) {
+        end = read_u32(file.data + at);
+        if (end <= at || end > file.size)
+            return end == 0;
+    }
+    return false;
+}
+
+static sunder_result screen_fbx(loader *load, bytes *file)
+{
+    if (starts_with(*file, "Kaydara FBX Binary")) {
+        CHECK(load->context, fbx_records_end(*file), "the file is cut off: an FBX record runs past its end");
+        return SUNDER_OK;
+    }
+    TRY(sio_tidy_lines(&load->scratch, file));
+    long depth = 0;
+    bool quoted = false;
+    for (const char *letter = (const char *)file->data; *letter; letter++) {
+        if (*letter == ';' && !quoted)
+            letter = next_line(letter) - 1;
+        quoted = *letter != '\n' && quoted != (*letter == '"');
+        depth += quoted ? 0 : (*letter == '{') - (*letter == '}');
+    }
+    CHECK(load->context, depth == 0 && strstr((const char *)file->data, "Connections:"), "it is cut off, or not an FBX file");
+    return SUNDER_OK;
+}
+
+sunder_result sio_screen_file(loader *load, bytes *file)
+{
+    return sio_has_extension(load->path, ".obj")   ? screen_obj(load, file)
+           : sio_has_extension(load->path, ".stl") ? screen_stl(load, file)
+           : sio_has_extension(load->path, ".ply") ? screen_ply(load, file)
+                                                   : screen_fbx(load, file);
+}

@@ -1,0 +1,88 @@
+// The inside of a model: a glTF document whose buffer views are all in memory and uncompressed. Importers
+// of other formats build the same.
+#ifndef SUNDER_IO_MODEL_H
+#define SUNDER_IO_MODEL_H
+
+#include "files.h"
+
+enum {
+    GL_BYTE = 5120,
+    GL_UNSIGNED_BYTE = 5121,
+    GL_SHORT = 5122,
+    GL_UNSIGNED_SHORT = 5123,
+    GL_UNSIGNED_INT = 5125,
+    GL_FLOAT = 5126,
+    GL_ARRAY_BUFFER = 34962,
+    GL_ELEMENT_ARRAY_BUFFER = 34963
+};
+
+#define BAKED_EXTENSION "SUNDER_breakable"
+
+struct sunder_model {
+    pool memory;
+    const char *path;
+    json_t *root;
+    json_t *file_extensions;
+    buffer views;      // `bytes`, one for each of the root's bufferViews.
+    uint32_t *parents; // For each node, or SUNDER_NONE.
+    buffer meshes;     // `sunder_mesh`
+    buffer mesh_nodes; // `uint32_t`: the node of each of those, or SUNDER_NONE.
+    sunder_breakable *breakable; // From a blob, in place of a document.
+    sunder_model_info info;
+};
+
+typedef struct loader {
+    sunder_context *context;
+    sunder_model *model;
+    pool scratch;
+    const char *path;
+    bool allow_outside;
+} loader;
+
+sunder_result sio_read_gltf(loader *load, bytes file);
+sunder_result sio_import(loader *load, bytes file);
+
+// Lists the meshes of the default scene, and fills in the info.
+sunder_result sio_place_meshes(loader *load);
+
+sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
+
+// Whether a mesh hangs at or below a node of this name.
+bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name);
+
+// Appends `item` to an array that is a member of `object`, and takes it over even on failure.
+sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index);
+
+// `data` must live as long as the model. `stride` may be 0.
+sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index);
+
+static inline json_t *list_of(const sunder_model *model, const char *list)
+{
+    return json_object_get(model->root, list);
+}
+
+// A count, offset or index: `fallback` if it is missing, and SIZE_MAX if it is no such number.
+static inline size_t whole_number(const json_t *value, size_t fallback)
+{
+    double number = json_is_number(value) ? json_number_value(value) : -1;
+    if (!value)
+        return fallback;
+    return number >= 0 && number <= UINT32_MAX && number == (double)(uint32_t)number ? (size_t)number : SIZE_MAX;
+}
+
+static inline size_t size_of(const json_t *object, const char *key, size_t fallback)
+{
+    return whole_number(json_object_get(object, key), fallback);
+}
+
+static inline json_t *extension_of(const json_t *object, const char *name)
+{
+    return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+static inline bytes view_at(const sunder_model *model, size_t index)
+{
+    return index < model->views.size / sizeof(bytes) ? ((const bytes *)model->views.data)[index] : (bytes){0};
+}
+
+#endif

@@ -1,0 +1,135 @@
+#include "base/codec.h"
+
+static const char MAGIC[8] = "SUNDER\r\n";
+
+enum { TAG_AT = 8, VERSION_AT = 12, SIZE_AT = 16, HEADER_BYTES = 24, CHECKSUM_BYTES = 8 };
+
+static void copy_little_endian(uint8_t *to, const uint8_t *from, size_t width, size_t count)
+{
+    const uint16_t probe = 1;
+    if (*(const uint8_t *)&probe == 1)
+        memcpy(to, from, width * count);
+    else
+        for (size_t i = 0; i < width * count; i++)
+            to[i] = from[i - i % width + (width - 1 - i % width)];
+}
+
+// Each step is a bijection of the state, so a change within one word always shows.
+static uint64_t checksum(const uint8_t *bytes, size_t size)
+{
+    uint64_t state = size;
+    for (size_t i = 0; i < size; i += 8) {
+        uint8_t padded[8] = {0};
+        uint64_t word;
+        memcpy(padded, bytes + i, size - i < 8 ? size - i : 8);
+        copy_little_endian((uint8_t *)&word, padded, 8, 1);
+        state = (state ^ word) * 0x9e3779b97f4a7c15u;
+        state ^= state >> 32;
+    }
+    return state;
+}
+
+void su_code(codec *stream, void *values, size_t width, size_t count)
+{
+    if (!count)
+        return;
+    if (stream->source) {
+        if (stream->result == SUNDER_OK && count > (stream->end - stream->offset) / width)
+            stream->result = SUNDER_INVALID_DATA;
+        if (stream->result != SUNDER_OK) {
+            memset(values, 0, width * count);
+            return;
+        }
+        copy_little_endian(values, stream->source + stream->offset, width, count);
+    } else if (stream->target) {
+        copy_little_endian(stream->target + stream->offset, values, width, count);
+    }
+    stream->offset += width * count;
+}
+
+void su_code_bool(codec *stream, bool *value)
+{
+    uint32_t word = *value;
+    CODE(stream, word);
+    if (stream->source)
+        *value = word != 0;
+}
+
+void su_code_count(codec *stream, void *items, uint32_t *count, size_t size, size_t least_bytes)
+{
+    CODE(stream, *count);
+    if (!stream->source)
+        return;
+    void *block = NULL;
+    if (stream->result == SUNDER_OK && *count > (stream->end - stream->offset) / least_bytes)
+        stream->result = SUNDER_INVALID_DATA;
+    if (stream->result == SUNDER_OK)
+        stream->result = ALLOCATED(block = su_allocate_filled(stream->memory, *count, size, 0));
+    if (!block)
+        *count = 0;
+    memcpy(items, &block, sizeof block);
+}
+
+void su_code_string(codec *stream, const char **text)
+{
+    char *letters = (char *)*text;
+    uint32_t count = stream->source ? 0 : (uint32_t)strlen(letters) + 1;
+    CODE_COUNT(stream, letters, count, 1);
+    su_code(stream, letters, 1, count);
+    if (!stream->source)
+        return;
+    if (stream->result == SUNDER_OK && (!count || letters[count - 1] != '\0'))
+        stream->result = SUNDER_INVALID_DATA;
+    *text = stream->result == SUNDER_OK ? letters : "";
+}
+
+codec su_begin_writing(const blob_format *format, void *target)
+{
+    codec stream = {.target = target};
+    blob_format header = *format;
+    su_code(&stream, (char *)MAGIC, 1, sizeof MAGIC);
+    su_code(&stream, header.tag, 1, sizeof header.tag);
+    CODE(&stream, header.version);
+    stream.offset = HEADER_BYTES;
+    return stream;
+}
+
+size_t su_end_writing(codec *stream)
+{
+    uint64_t size = stream->offset + CHECKSUM_BYTES;
+    if (stream->target) {
+        copy_little_endian(stream->target + SIZE_AT, (const uint8_t *)&size, sizeof size, 1);
+        uint64_t sum = checksum(stream->target, stream->offset);
+        CODE(stream, sum);
+    }
+    return (size_t)size;
+}
+
+sunder_result su_begin_reading(sunder_context *context, const blob_format *format, const void *blob,
+                               size_t size, arena *memory, codec *stream)
+{
+    const uint8_t *bytes = blob;
+    const sunder_result bad = SUNDER_INVALID_DATA;
+    if (!size || memcmp(bytes, MAGIC, size < sizeof MAGIC ? size : sizeof MAGIC) != 0)
+        return FAIL(context, bad, "this is not a Sunder blob");
+    if (size < HEADER_BYTES + CHECKSUM_BYTES)
+        return FAIL(context, bad, "the blob is cut off inside its header");
+    if (memcmp(bytes + TAG_AT, format->tag, sizeof format->tag) != 0)
+        return FAIL(context, bad, "the blob does not hold a %s", format->noun);
+
+    uint32_t version;
+    uint64_t stated, sum;
+    *stream = (codec){.source = bytes, .offset = VERSION_AT, .end = size - CHECKSUM_BYTES, .memory = memory};
+    CODE(stream, version);
+    CODE(stream, stated);
+    copy_little_endian((uint8_t *)&sum, bytes + stream->end, sizeof sum, 1);
+    if (version > format->version)
+        return FAIL(context, bad, "the %s is of format version %u, and Sunder %s reads up to %u; update Sunder",
+                    format->noun, version, sunder_version(), format->version);
+    if (stated != size)
+        return FAIL(context, bad, "the blob is %s: it has %llu bytes, and its header says %llu",
+                    stated > size ? "cut off" : "too long", (unsigned long long)size, (unsigned long long)stated);
+    if (sum != checksum(bytes, stream->end))
+        return FAIL(context, bad, "the blob is damaged: its checksum does not match");
+    return SUNDER_OK;
+}

@@ -1,0 +1,42 @@
+// The inside of a context, and the checks that public calls share.
+#ifndef SUNDER_BASE_CONTEXT_H
+#define SUNDER_BASE_CONTEXT_H
+
+#include "base/memory.h"
+
+#include <sunder/context.h>
+
+struct sunder_context {
+    arena memory;
+    sunder_context_desc desc;
+    char message[1024];
+};
+
+#ifdef __GNUC__
+__attribute__((format(printf, 2, 3)))
+#endif
+void su_set_message(sunder_context *context, const char *format, ...);
+
+// Leaves the text as the context's message too, and sends it to the log.
+#define WARN(context, ...) (su_set_message(context, __VA_ARGS__), sunder_context_warn(context, (context)->message))
+
+#define FAIL(context, result, ...) (su_set_message(context, __VA_ARGS__), (result))
+
+#define REQUIRE(context, condition, ...)                                \
+    do {                                                                \
+        if (!(condition))                                               \
+            return FAIL(context, SUNDER_INVALID_ARGUMENT, __VA_ARGS__); \
+    } while (0)
+
+// Ends a public call that allocates: running out of memory is the one failure raised without a message.
+sunder_result su_finish(sunder_context *context, sunder_result result);
+
+// Writes the first `size` bytes of a struct that begins with its own size, for a caller that may have
+// been compiled against a shorter one.
+void su_write_sized(void *target, size_t size, const void *source, size_t source_size);
+
+// The reverse: lays a caller's struct over `target`, which holds the defaults. `given` may be NULL.
+sunder_result su_read_sized(sunder_context *context, const char *type, void *target, size_t size,
+                            const void *given);
+
+#endif

@@ -1,0 +1,114 @@
+#include "base/material.h"
+
+#include <float.h>
+
+#define GPA 1e9f
+#define MPA 1e6f
+
+// Typical handbook values. Brick and stone are masonry, which fails at its mortar.
+static const struct preset {
+    const char *name;
+    float density, youngs_gpa, shear_gpa, tension_mpa, compression_mpa, shear_mpa, friction, restitution;
+    float color[4];
+} PRESETS[] = {
+    {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}},
+    {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}},
+    {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}},
+    {"wood", 550, 10, 0.7f, 40, 35, 7, 0.5f, 0.25f, {0.66f, 0.45f, 0.22f, 1}},
+    {"glass", 2500, 70, 29, 40, 1000, 35, 0.4f, 0.2f, {0.45f, 0.72f, 0.65f, 0.6f}},
+    {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}},
+};
+
+static void write_preset(const struct preset *preset, sunder_material *target, size_t size)
+{
+    sunder_material material = {.name = preset->name,
+                                .density = preset->density,
+                                .youngs_modulus = preset->youngs_gpa * GPA,
+                                .shear_modulus = preset->shear_gpa * GPA,
+                                .tensile_strength = preset->tension_mpa * MPA,
+                                .compressive_strength = preset->compression_mpa * MPA,
+                                .shear_strength = preset->shear_mpa * MPA,
+                                .friction = preset->friction,
+                                .restitution = preset->restitution,
+                                .interior_uv_scale = 1};
+    memcpy(material.interior_color, preset->color, sizeof preset->color);
+    su_write_sized(target, size, &material, sizeof material);
+}
+
+void sunder_material_init(sunder_material *material, size_t size)
+{
+    write_preset(&PRESETS[0], material, size);
+}
+
+const char *sunder_material_preset_name(uint32_t index)
+{
+    return index < COUNT_OF(PRESETS) ? PRESETS[index].name : NULL;
+}
+
+sunder_result sunder_material_preset(sunder_context *context, const char *name, sunder_material *material)
+{
+    REQUIRE(context, name && material, "sunder_material_preset: the name or the material is NULL");
+    sunder_material checked;
+    TRY(su_read_sized(context, "sunder_material", &checked, sizeof checked, material));
+    for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
+        if (strcmp(name, PRESETS[i].name) == 0) {
+            write_preset(&PRESETS[i], material, material->size);
+            return SUNDER_OK;
+        }
+    }
+    return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                "no material \"%s\"; the presets are concrete, brick, stone, wood, glass and ice", name);
+}
+
+sunder_result su_check_material(sunder_context *context, const sunder_material *material)
+{
+    const struct {
+        const char *name;
+        const float *values;
+        int count;
+        bool positive, at_most_one;
+    } fields[] = {
+        {"density", &material->density, 1, true, false},
+        {"youngs_modulus", &material->youngs_modulus, 1, true, false},
+        {"shear_modulus", &material->shear_modulus, 1, true, false},
+        {"tensile_strength", &material->tensile_strength, 1, true, false},
+        {"compressive_strength", &material->compressive_strength, 1, true, false},
+        {"shear_strength", &material->shear_strength, 1, true, false},
+        {"friction", &material->friction, 1, false, false},
+        {"restitution", &material->restitution, 1, false, true},
+        {"chunk_size", &material->chunk_size, 1, false, false},
+        {"interior_color", material->interior_color, 4, false, true},
+        {"interior_uv_scale", &material->interior_uv_scale, 1, true, false},
+        {"interior_region", material->interior_region, 4, false, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        for (int k = 0; k < fields[i].count; k++) {
+            float value = fields[i].values[k];
+            bool high_enough = fields[i].positive ? value > 0 : value >= 0;
+            REQUIRE(context, high_enough && value <= (fields[i].at_most_one ? 1 : FLT_MAX),
+                    "material \"%s\": %s is %g; it must be %s", material->name, fields[i].name, (double)value,
+                    fields[i].at_most_one ? "from 0 to 1"
+                    : fields[i].positive  ? "finite and above 0"
+                                          : "finite and not negative");
+        }
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_copy_materials(sunder_context *context, arena *memory, const sunder_material *given,
+                                uint32_t given_count, sunder_material **copies, uint32_t *count)
+{
+    REQUIRE(context, given || !given_count, "materials is NULL, but material_count is %u", given_count);
+    *count = given_count ? given_count : 1;
+    TRY(ALLOCATE(memory, *copies, *count));
+    for (uint32_t i = 0; i < *count; i++) {
+        sunder_material *copy = &(*copies)[i];
+        *copy = sunder_material_default();
+        if (given_count)
+            TRY(su_read_sized(context, "sunder_material", copy, sizeof *copy,
+                              (const char *)given + (size_t)i * given->size));
+        TRY(ALLOCATED(copy->name = su_copy_string(memory, copy->name ? copy->name : "")));
+        TRY(su_check_material(context, copy));
+    }
+    return SUNDER_OK;
+}

@@ -1,0 +1,83 @@
+#include "base/memory.h"
+
+// Precedes each allocation. Four words keep the payload aligned as the allocator's block is.
+typedef struct block {
+    struct block *previous, *next;
+    size_t bytes, padding;
+} block;
+
+// Ids keep their top bit for a flag.
+#define MAX_ITEMS 0x7fffffffu
+
+void *su_allocate(arena *memory, size_t count, size_t size)
+{
+    if (size && count > (SIZE_MAX - sizeof(block)) / size)
+        return NULL;
+    block *head = memory->source.allocate(memory->source.user, sizeof(block) + count * size);
+    if (!head)
+        return NULL;
+    *head = (block){.next = memory->blocks, .bytes = count * size};
+    if (head->next)
+        head->next->previous = head;
+    memory->blocks = head;
+    return head + 1;
+}
+
+void *su_allocate_filled(arena *memory, size_t count, size_t size, int byte)
+{
+    void *items = su_allocate(memory, count, size);
+    return items ? memset(items, byte, count * size) : NULL;
+}
+
+char *su_copy_string(arena *memory, const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    char *copy = su_allocate(memory, bytes, 1);
+    return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
+void su_free(arena *memory, void *items)
+{
+    if (!items)
+        return;
+    block *head = (block *)items - 1;
+    if (head->previous)
+        head->previous->next = head->next;
+    else
+        memory->blocks = head->next;
+    if (head->next)
+        head->next->previous = head->previous;
+    memory->source.release(memory->source.user, head);
+}
+
+void su_release(arena *memory)
+{
+    // The arena may itself live in one of its blocks.
+    arena copy = *memory;
+    memory->blocks = NULL;
+    while (copy.blocks) {
+        block *head = copy.blocks;
+        copy.blocks = head->next;
+        copy.source.release(copy.source.user, head);
+    }
+}
+
+sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size)
+{
+    if (needed > MAX_ITEMS)
+        return SUNDER_OUT_OF_MEMORY;
+    size_t grown = (size_t)*capacity + *capacity / 2 + 32;
+    if (grown < needed || grown > MAX_ITEMS)
+        grown = needed;
+
+    void *before, *after = su_allocate(memory, grown, size);
+    if (!after)
+        return SUNDER_OUT_OF_MEMORY;
+    memcpy(&before, items, sizeof before);
+    if (before)
+        memcpy(after, before, ((block *)before - 1)->bytes);
+    su_free(memory, before);
+    memcpy(items, &after, sizeof after);
+    *capacity = (uint32_t)grown;
+    return SUNDER_OK;
+}

@@ -1,0 +1,97 @@
+// The one arena, growable array and error path of the core.
+//
+// Names with external linkage begin with `su_`, so that a static build cannot collide with a game's own.
+#ifndef SUNDER_BASE_MEMORY_H
+#define SUNDER_BASE_MEMORY_H
+
+#include <sunder/types.h>
+
+#include <string.h>
+
+#define NONE SUNDER_NONE
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Passes a failure up. Nothing needs cleaning on the way, because an arena owns every block.
+#define TRY(call)                       \
+    do {                                \
+        sunder_result outcome_ = (call);  \
+        if (outcome_ != SUNDER_OK)      \
+            return outcome_;            \
+    } while (0)
+
+typedef struct allocator {
+    void *(*allocate)(void *user, size_t bytes);
+    void (*release)(void *user, void *block);
+    void *user;
+} allocator;
+
+// Owns blocks until they are freed one by one or released together. One thread uses it at a time.
+typedef struct arena {
+    allocator source;
+    struct block *blocks;
+} arena;
+
+static inline arena arena_like(const arena *other)
+{
+    return (arena){other->source, NULL};
+}
+
+// These return NULL only when memory runs out, even for a count of zero.
+void *su_allocate(arena *memory, size_t count, size_t size);
+void *su_allocate_filled(arena *memory, size_t count, size_t size, int byte);
+char *su_copy_string(arena *memory, const char *text);
+
+void su_free(arena *memory, void *items);
+void su_release(arena *memory);
+
+// Releases a scratch arena and passes on the result of the work that used it.
+static inline sunder_result release_after(arena *scratch, sunder_result result)
+{
+    su_release(scratch);
+    return result;
+}
+
+#define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
+#define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = su_allocate(memory, count, sizeof *(pointer)))
+#define ALLOCATE_ZERO(memory, pointer, count) \
+    ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0))
+#define ALLOCATE_NONE(memory, pointer, count) \
+    ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0xff))
+
+// A zeroed array is empty. It must always grow from the same arena.
+#define ARRAY(type)               \
+    struct {                      \
+        type *items;              \
+        uint32_t count, capacity; \
+    }
+
+typedef ARRAY(uint32_t) index_array;
+
+// `items` is the address of an array's pointer.
+sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size);
+
+// Makes room for `extra` more items.
+#define RESERVE(memory, array, extra)                                                             \
+    ((array)->items && (array)->capacity - (array)->count >= (extra)                              \
+         ? SUNDER_OK                                                                              \
+         : su_grow(memory, &(array)->items, &(array)->capacity, (size_t)(array)->count + (extra), \
+                   sizeof *(array)->items))
+
+// These two leave the new items undefined.
+#define EXTEND(memory, array, extra) \
+    (RESERVE(memory, array, extra) == SUNDER_OK ? ((array)->count += (uint32_t)(extra), SUNDER_OK) : SUNDER_OUT_OF_MEMORY)
+#define RESIZE(memory, array, size) ((array)->count = 0, EXTEND(memory, array, size))
+
+#define PUSH(memory, array, ...)                                                         \
+    (RESERVE(memory, array, 1u) == SUNDER_OK                                             \
+         ? ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, SUNDER_OK) \
+         : SUNDER_OUT_OF_MEMORY)
+
+#define SWAP(type, a, b)    \
+    do {                    \
+        type swapped_ = (a); \
+        (a) = (b);          \
+        (b) = swapped_;     \
+    } while (0)
+
+#endif

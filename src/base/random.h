@@ -1,0 +1,43 @@
+// Random numbers that are the same everywhere: SplitMix64 (Steele, Lea and Flood, 2014).
+#ifndef SUNDER_BASE_RANDOM_H
+#define SUNDER_BASE_RANDOM_H
+
+#include "base/vector.h"
+
+typedef struct random_stream {
+    uint64_t state;
+} random_stream;
+
+static inline uint64_t scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
+    return bits ^ bits >> 31;
+}
+
+// Equal points hash alike, whatever the signs of their zeros.
+static inline uint64_t hash_point(dvec3 point)
+{
+    uint64_t bits[3];
+    point = add(point, splat(0));
+    memcpy(bits, &point, sizeof bits);
+    return scramble(bits[0] ^ scramble(bits[1] ^ scramble(bits[2] + 1)));
+}
+
+static inline uint64_t random_bits(random_stream *stream)
+{
+    return scramble(stream->state += 0x9e3779b97f4a7c15u);
+}
+
+// From 0 up to but not including 1.
+static inline double random_unit(random_stream *stream)
+{
+    return (double)(random_bits(stream) >> 11) * 0x1p-53;
+}
+
+static inline double random_between(random_stream *stream, double low, double high)
+{
+    return low + (high - low) * random_unit(stream);
+}
+
+#endif

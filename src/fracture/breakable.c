@@ -1,0 +1,93 @@
+#include "fracture/breakable.h"
+
+sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
+{
+    arena memory = arena_like(&context->memory);
+    TRY(su_finish(context, ALLOCATE_ZERO(&memory, *made, 1)));
+    (*made)->memory = memory;
+    return SUNDER_OK;
+}
+
+sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
+                                   sunder_breakable **breakable)
+{
+    if (result != SUNDER_OK) {
+        sunder_breakable_destroy(made);
+        return su_finish(context, result);
+    }
+    for (uint32_t i = 0, vertex = 0, index = 0; i < made->colliders.count; i++) {
+        sunder_collider *collider = &made->colliders.items[i];
+        collider->vertices = made->collider_vertices.items + vertex;
+        collider->indices = made->collider_indices.items + index;
+        vertex += collider->vertex_count;
+        index += collider->index_count;
+    }
+    made->info = (sunder_breakable_info){.chunk_count = made->chunks.count,
+                                         .bond_count = made->bonds.count,
+                                         .section_count = made->sections.count,
+                                         .collider_count = made->colliders.count,
+                                         .material_count = made->material_count,
+                                         .vertex_count = made->vertices.count / vertex_floats(made),
+                                         .vertex_stride = vertex_floats(made) * (uint32_t)sizeof(float),
+                                         .index_count = made->indices.count,
+                                         .vertices = made->vertices.items,
+                                         .indices = made->indices.items};
+    *breakable = made;
+    return SUNDER_OK;
+}
+
+void sunder_breakable_destroy(sunder_breakable *breakable)
+{
+    if (breakable)
+        su_release(&breakable->memory);
+}
+
+const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *breakable)
+{
+    return breakable ? &breakable->info : NULL;
+}
+
+const sunder_chunk *sunder_breakable_chunk(const sunder_breakable *breakable, uint32_t index)
+{
+    return breakable && index < breakable->chunks.count ? &breakable->chunks.items[index] : NULL;
+}
+
+const sunder_bond *sunder_breakable_bond(const sunder_breakable *breakable, uint32_t index)
+{
+    return breakable && index < breakable->bonds.count ? &breakable->bonds.items[index] : NULL;
+}
+
+const sunder_collider *sunder_breakable_collider(const sunder_breakable *breakable, uint32_t index)
+{
+    return breakable && index < breakable->colliders.count ? &breakable->colliders.items[index] : NULL;
+}
+
+const sunder_material *sunder_breakable_material(const sunder_breakable *breakable, uint32_t index)
+{
+    return breakable && index < breakable->material_count ? &breakable->materials[index] : NULL;
+}
+
+bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index, sunder_mesh *mesh)
+{
+    if (!breakable || !mesh || index >= breakable->sections.count)
+        return false;
+    const section *range = &breakable->sections.items[index];
+    const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
+    look style = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"} : breakable->looks.items[range->look];
+    const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
+
+    sunder_mesh made = sunder_mesh_default();
+    made.vertex_count = range->vertex_count;
+    made.positions = (sunder_view){first, breakable->info.vertex_stride};
+    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
+        if (which == ATTRIBUTE_NORMAL || style.attributes & ATTRIBUTE_BIT(which))
+            *attribute_view(&made, which) = (sunder_view){first + 3 + breakable->layout.offsets[which], made.positions.stride};
+    made.indices = breakable->indices.items + range->first_index;
+    made.index_count = range->index_count;
+    memcpy(&made.transform[12], &chunk->centre, sizeof chunk->centre);
+    made.render_material = style.render_material;
+    made.render_material_name = style.name;
+    made.material = chunk->material;
+    su_write_sized(mesh, mesh->size, &made, sizeof made);
+    return true;
+}

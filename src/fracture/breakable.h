@@ -1,0 +1,45 @@
+// The inside of a breakable.
+#ifndef SUNDER_FRACTURE_BREAKABLE_H
+#define SUNDER_FRACTURE_BREAKABLE_H
+
+#include "geometry/solid.h"
+
+#include <sunder/breakable.h>
+
+typedef struct section {
+    uint32_t chunk;
+    uint32_t look; // NONE for the interior.
+    uint32_t first_vertex, vertex_count, first_index, index_count;
+} section;
+
+struct sunder_breakable {
+    arena memory;
+    sunder_breakable_info info;
+    sunder_material *materials;
+    uint32_t material_count;
+    look_array looks;
+    ARRAY(sunder_chunk) chunks;
+    ARRAY(sunder_bond) bonds;
+
+    ARRAY(section) sections;
+    vertex_layout layout;
+    float_array vertices; // A position and then the layout's floats, for each vertex.
+    index_array indices;
+
+    ARRAY(sunder_collider) colliders; // Their vertices and indices follow one another in these two.
+    ARRAY(sunder_vec3) collider_vertices;
+    ARRAY(uint8_t) collider_indices;
+};
+
+static inline uint32_t vertex_floats(const sunder_breakable *breakable)
+{
+    return 3 + breakable->layout.floats;
+}
+
+sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made);
+
+// Ends a call that filled a breakable: hands it to the caller if `result` is good, or else destroys it.
+sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
+                                   sunder_breakable **breakable);
+
+#endif

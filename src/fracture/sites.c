@@ -1,0 +1,230 @@
+// Decides how many chunks each lot gets, and scatters their sites inside it.
+#include "fracture/patterns.h"
+
+#include "geometry/columns.h"
+
+#define SPLINTER_STRETCH 6.0
+
+// A cluster's radius as a share of the lot's size, and the density far from any, as a share of the peak.
+#define CLUSTER_RADIUS 0.12
+#define CLUSTER_BACKGROUND 0.01
+enum { CANDIDATES_PER_SITE = 12, MAX_CLUSTERS = 6 };
+
+// A ladder or a ring fills little of its box, so the grid of columns is refined until enough meet it.
+enum { LEAST_SPANS = 256, MAX_COLUMNS = 1 << 23 };
+
+// A tilt of the main axes below this is noise, or not meant.
+#define NOTICEABLE_TILT 0.1
+
+static void load_triangle(const sowing *sow, uint32_t index, dvec3 corners[3])
+{
+    const sunder_solid *solid = sow->work->solid;
+    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices, corners);
+}
+
+typedef struct casting {
+    const sowing *sow;
+    columns *grid;
+} casting;
+
+static sunder_result pierce_triangles(void *data, batch *share)
+{
+    const casting *cast = data;
+    columns part = {.memory = &share->kept, .grid = cast->grid->grid};
+    for (uint32_t i = share->begin; i < share->end; i++) {
+        dvec3 corners[3];
+        load_triangle(cast->sow, i, corners);
+        TRY(su_columns_add(&part, corners));
+    }
+    KEEP(share, 0, part.hits);
+    return SUNDER_OK;
+}
+
+static sunder_result join_hits(void *data, parallel_loop *loop)
+{
+    columns *grid = ((casting *)data)->grid;
+    TRY(GATHER(loop, 0, grid->memory, &grid->hits));
+    return su_columns_end(grid);
+}
+
+static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
+{
+    casting cast = {sow, grid};
+    for (double count = 1.5 * wanted;;) {
+        su_columns_across(grid, sow->lot->bounds, count, random_bits(&sow->random));
+        TRY(su_parallel(sow->work->context, sow->lot->triangle_count, 8192, &cast, pierce_triangles, join_hits));
+        if (grid->spans.count >= wanted || count >= MAX_COLUMNS)
+            return SUNDER_OK;
+        count = lesser(count * 1.5 * wanted / greater(grid->spans.count, 8), MAX_COLUMNS);
+    }
+}
+
+sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points)
+{
+    columns grid = {.memory = sow->scratch};
+    TRY(cast_columns(sow, count + LEAST_SPANS, &grid));
+    TRY(ALLOCATE(sow->scratch, *points, count));
+    const column_span *spans = grid.spans.items;
+    double total = 0, passed = 0;
+    for (uint32_t i = 0; i < grid.spans.count; i++)
+        total += spans[i].length;
+
+    // One point from each equal share of the spans, laid end to end.
+    for (uint32_t i = 0, span = 0; i < count; i++) {
+        double place = (i + random_unit(&sow->random)) * total / count;
+        while (span + 1 < grid.spans.count && passed + spans[span].length < place)
+            passed += spans[span++].length;
+        if (total > 0) {
+            (*points)[i] = add_scaled(spans[span].start, grid.grid.axes.normal, place - passed);
+        } else {
+            // Too fine for any column to find; its surface is as good as its inside.
+            dvec3 corners[3];
+            load_triangle(sow, (uint32_t)(random_bits(&sow->random) % sow->lot->triangle_count), corners);
+            (*points)[i] = point_in_triangle(corners, random_unit(&sow->random) / 2, 0.25);
+        }
+    }
+    return SUNDER_OK;
+}
+
+static double if_tilted(double mixed, double first, double second)
+{
+    return fabs(mixed) > NOTICEABLE_TILT * sqrt(fabs(first * second)) ? mixed : 0;
+}
+
+void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3])
+{
+    moments volume = {0};
+    dvec3 origin = box_centre(sow->lot->bounds);
+    for (uint32_t i = 0; i < sow->lot->triangle_count; i++) {
+        dvec3 corners[3];
+        load_triangle(sow, i, corners);
+        add_cone(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
+    }
+    tensor t = central_moments(volume);
+    t.xy = upright ? 0 : if_tilted(t.xy, t.xx, t.yy);
+    t.yz = upright ? 0 : if_tilted(t.yz, t.yy, t.zz);
+    t.xz = if_tilted(t.xz, t.xx, t.zz);
+    double values[3];
+    su_principal_axes(t, values, axes);
+    *centre = add(origin, centroid_of(volume));
+}
+
+// Takes the first of some ranked points as the sites, in spatial order, so that near chunks have near ids.
+static sunder_result keep_in_spatial_order(sowing *sow, const dvec3 *points, keyed *ranked)
+{
+    uint32_t count = sow->plan->wanted;
+    for (uint32_t i = 0; i < count; i++)
+        ranked[i].key = su_morton_code(points[ranked[i].value], sow->lot->bounds);
+    TRY(su_sort(sow->scratch, ranked, count));
+    TRY(RESIZE(sow->work->memory, &sow->sites, count));
+    for (uint32_t i = 0; i < count; i++)
+        sow->sites.items[i] = points[ranked[i].value];
+    return SUNDER_OK;
+}
+
+static sunder_result sow_uniform(sowing *sow)
+{
+    dvec3 *points;
+    keyed *ranked;
+    TRY(su_sample_inside(sow, sow->plan->wanted, &points));
+    TRY(ALLOCATE(sow->scratch, ranked, sow->plan->wanted));
+    for (uint32_t i = 0; i < sow->plan->wanted; i++)
+        ranked[i] = (keyed){0, i};
+    return keep_in_spatial_order(sow, points, ranked);
+}
+
+// Draws from even candidates with a chance that falls away from a few spots.
+static sunder_result sow_clustered(sowing *sow)
+{
+    uint32_t count = CANDIDATES_PER_SITE * sow->plan->wanted;
+    uint32_t clusters = lesser_index(2 + sow->plan->wanted / 200, MAX_CLUSTERS);
+    dvec3 *points, centres[MAX_CLUSTERS];
+    keyed *ranked;
+    TRY(su_sample_inside(sow, count, &points));
+    TRY(ALLOCATE(sow->scratch, ranked, count));
+    for (uint32_t i = 0; i < clusters; i++)
+        centres[i] = points[random_bits(&sow->random) % count];
+
+    double radius = CLUSTER_RADIUS * box_size(sow->lot->bounds);
+    for (uint32_t i = 0; i < count; i++) {
+        double density = CLUSTER_BACKGROUND;
+        for (uint32_t k = 0; k < clusters; k++)
+            density += 1 / (1 + square(square(distance_squared(points[i], centres[k]) / square(radius))));
+        ranked[i] = (keyed){real_key(random_unit(&sow->random) / density), i};
+    }
+    TRY(su_sort(sow->scratch, ranked, count));
+    return keep_in_spatial_order(sow, points, ranked);
+}
+
+static sunder_result sow_splinters(sowing *sow)
+{
+    dvec3 centre, axes[3];
+    su_main_axes(sow, false, &centre, axes);
+    sow->plan->sites.grain = normalize_or(widen(sow->work->desc.grain), axes[0]);
+    sow->plan->sites.stretch = SPLINTER_STRETCH;
+    return sow_uniform(sow);
+}
+
+static sunder_result sow_pattern(sowing *sow)
+{
+    static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform, sow_clustered, su_sow_radial, sow_splinters, su_sow_bricks};
+    if (sow->plan->wanted == 1)
+        TRY(PUSH(sow->work->memory, &sow->sites, box_centre(sow->lot->bounds)));
+    else
+        TRY(PATTERNS[sow->work->desc.pattern](sow));
+    sow->plan->sites.points = sow->sites.items;
+    sow->plan->sites.count = sow->sites.count;
+    return SUNDER_OK;
+}
+
+// Twice volume over area is a sheet's thickness, but only a third of a cube's side; this blends the two.
+static double count_of_size(const solid_lot *lot, double size)
+{
+    double slab = 2 * lot->volume / lot->area, thickness = slab * (1 + 2 * square(3 * slab / size));
+    return lot->volume / (square(size) * lesser(size, thickness));
+}
+
+static bool shares_the_count(const sunder_material *material)
+{
+    return !material->unbreakable && material->chunk_size == 0;
+}
+
+// Lots share the count half by volume and half by area, or a house would leave none for its windows.
+static sunder_result count_chunks(job *work)
+{
+    const solid_lot *lots = work->solid->lots.items;
+    double volume = 0, area = 0;
+    for (uint32_t i = 0; i < work->solid->lots.count; i++) {
+        volume += shares_the_count(&work->result->materials[lots[i].material]) ? lots[i].volume : 0;
+        area += shares_the_count(&work->result->materials[lots[i].material]) ? lots[i].area : 0;
+    }
+    for (uint32_t i = 0; i < work->solid->lots.count; i++) {
+        const sunder_material *material = &work->result->materials[lots[i].material];
+        double count = 1;
+        if (shares_the_count(material))
+            count = work->desc.chunk_count * (lots[i].volume / volume + lots[i].area / area) / 2;
+        else if (!material->unbreakable)
+            count = count_of_size(&lots[i], material->chunk_size);
+        bool given = work->desc.site_count && shares_the_count(material);
+        REQUIRE(work->context, given || count < SUNDER_MAX_SITES + 0.5,
+                "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
+                material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);
+        work->plans[i] = (lot_plan){.sites = {work->desc.sites, work->desc.site_count, splat(0), 1},
+                                    .regular = given,
+                                    .wanted = given ? 0 : (uint32_t)greater(count + 0.5, 1)};
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_plan_lots(job *work)
+{
+    TRY(ALLOCATE(work->memory, work->plans, work->solid->lots.count));
+    TRY(count_chunks(work));
+    for (uint32_t i = 0; i < work->solid->lots.count; i++) {
+        arena scratch = arena_like(work->memory);
+        sowing sow = {work, &scratch, &work->solid->lots.items[i], &work->plans[i], .random = {scramble(work->desc.seed) + i}};
+        if (sow.plan->wanted)
+            TRY(release_after(&scratch, sow_pattern(&sow)));
+    }
+    return SUNDER_OK;
+}

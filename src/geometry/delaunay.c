@@ -1,0 +1,197 @@
+// Incremental insertion after Bowyer and Watson (1981), in a biased randomised order along a space-filling
+// curve (Amenta, Choi and Rote, 2003).
+#include "geometry/delaunay.h"
+
+#include "base/map.h"
+#include "base/random.h"
+#include "base/sort.h"
+#include "geometry/predicates.h"
+
+// Scattered sites make seven tetrahedra each. Only sites along crossing lines or curves make this many,
+// and their number then grows with the square.
+enum { MAX_TETRAHEDRA_PER_SITE = 64, SPARE_TETRAHEDRA = 4000000 };
+
+// A face of the cavity, with the tetrahedron that will join it to the new site.
+typedef struct wall {
+    uint32_t sites[4];
+    uint32_t slot, outside;
+} wall;
+
+typedef struct builder {
+    arena *memory, *scratch;
+    const dvec3 *sites;
+    tetrahedron_array *tetrahedra;
+    index_array visits; // For each tetrahedron: twice the last site tested against it, plus one if inside.
+    index_array cavity; // Between insertions, the tetrahedra that are free.
+    ARRAY(wall) walls;
+    map open_edges;
+    uint32_t latest;
+} builder;
+
+// Walks towards the point. In a Delaunay triangulation such a walk cannot circle.
+static uint32_t locate(const builder *build, dvec3 point)
+{
+    uint32_t current = build->latest, entered = NONE;
+    for (uint32_t slot = 0; slot < 4;) {
+        const tetrahedron *t = &build->tetrahedra->items[current];
+        dvec3 corners[4] = {build->sites[t->sites[0]], build->sites[t->sites[1]], build->sites[t->sites[2]],
+                            build->sites[t->sites[3]]};
+        for (slot = 0; slot < 4; slot++) {
+            if (slot == entered)
+                continue;
+            // Measured from the point, the short edges keep the filter tight beside a far corner.
+            int sign = su_orientation(point, corners[slot ^ 1], corners[slot ^ 2], corners[slot ^ 3]);
+            if (sign < 0) {
+                current = t->across[slot] / 4;
+                entered = t->across[slot] % 4;
+                break;
+            }
+        }
+    }
+    return current;
+}
+
+// Adds every tetrahedron whose sphere holds the site to `cavity`, and lists the walls around them.
+static sunder_result dig_cavity(builder *build, uint32_t site, uint32_t start)
+{
+    const tetrahedron *tetrahedra = build->tetrahedra->items;
+    uint32_t *visits = build->visits.items, next = build->cavity.count;
+    build->walls.count = 0;
+    visits[start] = 2 * site + 1;
+    TRY(PUSH(build->scratch, &build->cavity, start));
+
+    for (; next < build->cavity.count; next++) {
+        const tetrahedron *t = &tetrahedra[build->cavity.items[next]];
+        TRY(RESERVE(build->scratch, &build->cavity, 4u));
+        TRY(RESERVE(build->scratch, &build->walls, 4u));
+        for (uint32_t slot = 0; slot < 4; slot++) {
+            uint32_t outside = t->across[slot], other = outside / 4;
+            if (outside != NONE && visits[other] / 2 != site) {
+                bool inside = su_in_sphere(build->sites, tetrahedra[other].sites, site);
+                visits[other] = 2 * site + inside;
+                build->cavity.items[build->cavity.count] = other;
+                build->cavity.count += inside;
+            }
+            wall *made = &build->walls.items[build->walls.count];
+            memcpy(made->sites, t->sites, sizeof made->sites);
+            made->slot = slot;
+            made->outside = outside;
+            build->walls.count += outside == NONE || visits[other] % 2 == 0;
+        }
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result fill_cavity(builder *build, uint32_t site)
+{
+    uint32_t count = build->walls.count;
+    TRY(RESERVE(build->memory, build->tetrahedra, count));
+    TRY(RESERVE(build->scratch, &build->visits, count));
+    TRY(map_reset(build->scratch, &build->open_edges, (size_t)count * 8));
+    tetrahedron *tetrahedra = build->tetrahedra->items;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const wall *from = &build->walls.items[i];
+        uint32_t slot = from->slot;
+        uint32_t made = build->cavity.count ? build->cavity.items[--build->cavity.count] : build->tetrahedra->count++;
+        tetrahedron *t = &tetrahedra[made];
+        memcpy(t->sites, from->sites, sizeof t->sites);
+        t->sites[slot] = site;
+        t->across[slot] = from->outside;
+        if (from->outside != NONE)
+            tetrahedra[from->outside / 4].across[from->outside % 4] = made * 4 + slot;
+        build->visits.items[made] = NONE;
+        build->latest = made;
+
+        // Each edge of the wall is run once in each direction; the two runs share a new face.
+        uint32_t a = from->sites[slot ^ 1], b = from->sites[slot ^ 2], c = from->sites[slot ^ 3];
+        *map_at(&build->open_edges, pair_key(b, c)) = made * 4 + (slot ^ 1);
+        *map_at(&build->open_edges, pair_key(c, a)) = made * 4 + (slot ^ 2);
+        *map_at(&build->open_edges, pair_key(a, b)) = made * 4 + (slot ^ 3);
+        build->walls.items[i].outside = made;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const wall *from = &build->walls.items[i];
+        uint32_t slot = from->slot, *across = tetrahedra[from->outside].across;
+        uint32_t a = from->sites[slot ^ 1], b = from->sites[slot ^ 2], c = from->sites[slot ^ 3];
+        across[slot ^ 1] = map_get(&build->open_edges, pair_key(c, b));
+        across[slot ^ 2] = map_get(&build->open_edges, pair_key(a, c));
+        across[slot ^ 3] = map_get(&build->open_edges, pair_key(b, a));
+    }
+    build->visits.count = build->tetrahedra->count;
+    return SUNDER_OK;
+}
+
+static sunder_result insert(builder *build, uint32_t site)
+{
+    uint32_t start = locate(build, build->sites[site]);
+    for (int i = 0; i < 4; i++)
+        if (same_point(build->sites[build->tetrahedra->items[start].sites[i]], build->sites[site]))
+            return SUNDER_OK;
+    TRY(dig_cavity(build, site, start));
+    return fill_cavity(build, site);
+}
+
+// A cavity can have fewer walls than tetrahedra. Moves the last ones into the places left free.
+static void close_gaps(builder *build)
+{
+    tetrahedron *tetrahedra = build->tetrahedra->items;
+    uint32_t *count = &build->tetrahedra->count;
+    for (uint32_t i = 0; i < build->cavity.count; i++)
+        tetrahedra[build->cavity.items[i]].sites[0] = NONE;
+    for (uint32_t i = 0; i < build->cavity.count; i++) {
+        while (tetrahedra[*count - 1].sites[0] == NONE)
+            --*count;
+        uint32_t gap = build->cavity.items[i];
+        if (gap >= *count)
+            continue;
+        tetrahedra[gap] = tetrahedra[--*count];
+        for (uint32_t slot = 0; slot < 4; slot++) {
+            uint32_t side = tetrahedra[gap].across[slot];
+            if (side != NONE)
+                tetrahedra[side / 4].across[side % 4] = gap * 4 + slot;
+        }
+    }
+}
+
+// Each round holds eight times the sites of the one before. A site's round comes from its position, so
+// that equal sites keep their order.
+static sunder_result order_sites(arena *scratch, const dvec3 *sites, uint32_t count, keyed **order)
+{
+    box bounds = box_of(sites, count);
+    TRY(ALLOCATE(scratch, *order, count));
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t luck = hash_point(sites[i]);
+        uint32_t round = 8;
+        for (; round > 0 && luck % 8 == 0; luck /= 8)
+            round--;
+        (*order)[i] = (keyed){pair_key(round, su_morton_code(sites[i], bounds)), i};
+    }
+    return su_sort(scratch, *order, count);
+}
+
+static sunder_result insert_all(sunder_context *context, builder *build, uint32_t count)
+{
+    keyed *order;
+    TRY(order_sites(build->scratch, build->sites, count, &order));
+    TRY(RESERVE(build->memory, build->tetrahedra, 7 * count + 64));
+    TRY(PUSH(build->memory, build->tetrahedra,
+             (tetrahedron){{count, count + 1, count + 2, count + 3}, {NONE, NONE, NONE, NONE}}));
+    TRY(PUSH(build->scratch, &build->visits, NONE));
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(insert(build, order[i].value));
+        REQUIRE(context, build->tetrahedra->count <= MAX_TETRAHEDRA_PER_SITE * count + SPARE_TETRAHEDRA,
+                "the sites lie along crossing lines or curves, so each cell has thousands of faces; "
+                "use fewer or scatter them");
+    }
+    close_gaps(build);
+    return SUNDER_OK;
+}
+
+sunder_result su_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
+                          tetrahedron_array *tetrahedra)
+{
+    arena scratch = arena_like(memory);
+    builder build = {.memory = memory, .scratch = &scratch, .sites = sites, .tetrahedra = tetrahedra};
+    return release_after(&scratch, insert_all(context, &build, count));
+}

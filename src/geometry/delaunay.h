@@ -1,0 +1,26 @@
+// The Delaunay tetrahedra of lattice points.
+#ifndef SUNDER_GEOMETRY_DELAUNAY_H
+#define SUNDER_GEOMETRY_DELAUNAY_H
+
+#include "base/context.h"
+#include "base/vector.h"
+
+// A "side" is a tetrahedron's index times four plus a slot: the face opposite the site in that slot.
+typedef struct tetrahedron {
+    uint32_t sites[4];  // Positively oriented.
+    uint32_t across[4]; // The same face as a side of the neighbour, or NONE on the outside.
+} tetrahedron;
+
+static inline uint32_t largest_site(const tetrahedron *t)
+{
+    return greater_index(greater_index(t->sites[0], t->sites[1]), greater_index(t->sites[2], t->sites[3]));
+}
+
+typedef ARRAY(tetrahedron) tetrahedron_array;
+
+// `sites` holds `count` points and then four more, which are positively oriented and enclose the rest.
+// Of equal points only the first is used.
+sunder_result su_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
+                          tetrahedron_array *tetrahedra);
+
+#endif

@@ -1,0 +1,222 @@
+// Chains the edges on each face of the cells into loops, body by body, and fills them with triangles.
+#include "geometry/dissect/cutting.h"
+
+#include "geometry/triangulate.h"
+
+enum { CAPS, INDICES, RIMS };
+
+typedef struct capper {
+    const cutting *cut;
+    const groups *surface_edges;
+    batch *share;
+    ARRAY(cap) caps;
+    index_array indices, rims;
+
+    ARRAY(cap_edge) edges; // Of the face in hand.
+    keyed_array by_body;
+    map leaving;
+    index_array loop_points, loop_ends, corners;
+    triangulator polygon;
+} capper;
+
+typedef struct capping {
+    cutting *cut;
+    groups surface_edges;
+} capping;
+
+static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
+{
+    const cutting *cut = work->cut;
+    arena *scratch = &work->share->scratch;
+    uint32_t count = group_size(work->surface_edges, face);
+    TRY(RESIZE(scratch, &work->edges, count));
+    for (uint32_t i = 0; i < count; i++)
+        work->edges.items[i] = cut->surface_edges.items[group_members(work->surface_edges, face)[i]];
+
+    cell_face whole = cut->cells.faces.items[face];
+    uint32_t corner = whole.corner;
+    do {
+        uint32_t edge = edge_after(&cut->cells, corner, cell, whole.site), reverse = reversed_edge(&cut->cells, edge);
+        uint32_t lower = lesser_index(edge, reverse);
+        for (uint32_t i = cut->span_starts[lower]; i < cut->span_starts[lower + 1]; i++) {
+            span inside = cut->spans.items[i];
+            TRY(PUSH(scratch, &work->edges,
+                     (cap_edge){face, edge == lower ? inside.from : inside.to, edge == lower ? inside.to : inside.from, inside.body}));
+        }
+        corner = reverse / 4;
+    } while (corner != whole.corner);
+    return SUNDER_OK;
+}
+
+static sunder_result chain_loops(capper *work, const keyed *chosen, uint32_t count)
+{
+    arena *scratch = &work->share->scratch;
+    TRY(map_reset(scratch, &work->leaving, count));
+    TRY(RESIZE(scratch, &work->loop_points, count));
+    for (uint32_t i = 0; i < count; i++)
+        *map_at(&work->leaving, work->edges.items[chosen[i].value].from) = chosen[i].value;
+
+    work->loop_ends.count = 0;
+    for (uint32_t i = 0, chained = 0; chained < count; i++) {
+        cap_edge *edge = &work->edges.items[chosen[i].value];
+        if (edge->face == NONE)
+            continue;
+        for (; edge->face != NONE; edge = &work->edges.items[map_get(&work->leaving, edge->to)]) {
+            work->loop_points.items[chained++] = edge->from;
+            edge->face = NONE;
+        }
+        TRY(PUSH(scratch, &work->loop_ends, chained));
+    }
+    return SUNDER_OK;
+}
+
+// Replaces a loop's points by those that stand for them, without the steps that then go nowhere or
+// straight back. Returns the range that is left.
+static void merge_loop(const dissection *parts, const uint32_t *points, uint32_t count, uint32_t *kept,
+                       uint32_t *first, uint32_t *end)
+{
+    uint32_t size = 0, start = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t point = merged_point(parts, points[i]);
+        if (size >= 2 && kept[size - 2] == point)
+            size--;
+        else if (size == 0 || kept[size - 1] != point)
+            kept[size++] = point;
+    }
+    while (size - start >= 3) {
+        if (kept[size - 1] == kept[start] || kept[size - 2] == kept[start])
+            size--;
+        else if (kept[size - 1] == kept[start + 1])
+            start++;
+        else
+            break;
+    }
+    *first = start;
+    *end = size - start >= 3 ? size : start;
+}
+
+static sunder_result triangulate_loops(capper *work, dvec3 normal, uint32_t body)
+{
+    const dissection *parts = work->cut->parts;
+    plane_axes axes = axes_of(normal);
+    dvec3 origin = point_position(parts, work->loop_points.items[0]);
+    TRY(RESIZE(&work->share->scratch, &work->corners, work->loop_points.count));
+    polygon_begin(&work->polygon);
+    for (uint32_t loop = 0, start = 0, first, end; loop < work->loop_ends.count; start = work->loop_ends.items[loop++]) {
+        merge_loop(parts, work->loop_points.items + start, work->loop_ends.items[loop] - start, work->corners.items, &first, &end);
+        TRY(polygon_begin_loop(&work->polygon));
+        for (uint32_t i = first; i < end; i++) {
+            uint32_t point = work->corners.items[i];
+            TRY(polygon_add_point(&work->polygon, flatten(&axes, sub(point_position(parts, point), origin)), point));
+        }
+    }
+    return su_triangulate(&work->polygon, work->cut->solid->tolerances.items[body]);
+}
+
+static sunder_result append_indices(arena *memory, index_array *target, const uint32_t *source, uint32_t count)
+{
+    TRY(RESERVE(memory, target, count));
+    for (uint32_t i = 0; i < count; i++)
+        target->items[target->count++] = source[i];
+    return SUNDER_OK;
+}
+
+// Adds a cap for an outer loop and its holes.
+static sunder_result add_cap(capper *work, cap made, uint32_t outer)
+{
+    arena *kept = &work->share->kept;
+    const polygon_loop *loops = work->polygon.loops.items;
+    bool has_holes = loops[outer].hole_count > 0;
+    made.first_index = work->indices.count;
+    made.index_count = loops[outer].index_count;
+    made.first_rim = work->rims.count;
+    if (made.index_count)
+        TRY(append_indices(kept, &work->indices, work->polygon.indices.items + loops[outer].first_index, made.index_count));
+    for (uint32_t i = has_holes ? 0 : outer; i < (has_holes ? work->loop_ends.count : outer + 1); i++) {
+        if (loops[i].outer != outer)
+            continue;
+        uint32_t start = i ? work->loop_ends.items[i - 1] : 0;
+        TRY(append_indices(kept, &work->rims, work->loop_points.items + start, work->loop_ends.items[i] - start));
+        made.area += loops[i].area;
+    }
+    made.rim_count = work->rims.count - made.first_rim;
+    return PUSH(kept, &work->caps, made);
+}
+
+static sunder_result cap_face(capper *work, uint32_t cell, uint32_t face)
+{
+    TRY(list_edges(work, cell, face));
+    uint32_t count = work->edges.count, beyond = work->cut->cells.faces.items[face].site;
+    if (!count)
+        return SUNDER_OK;
+    TRY(RESIZE(&work->share->scratch, &work->by_body, count));
+    keyed *order = work->by_body.items;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (keyed){work->edges.items[i].body, i};
+    TRY(su_sort(&work->share->scratch, order, count));
+
+    cap blank = {.normal = face_normal(&work->cut->cells, cell, beyond), .cells = {cell, beyond}};
+    for (uint32_t first = 0, end; first < count; first = end) {
+        end = run_end(order, count, first);
+        blank.body = (uint32_t)order[first].key;
+        TRY(chain_loops(work, order + first, end - first));
+        TRY(triangulate_loops(work, blank.normal, blank.body));
+        for (uint32_t loop = 0; loop < work->loop_ends.count; loop++)
+            if (work->polygon.loops.items[loop].outer == loop)
+                TRY(add_cap(work, blank, loop));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result cap_cells(void *data, batch *share)
+{
+    const capping *all = data;
+    const voronoi *cells = &all->cut->cells;
+    capper work = {all->cut, &all->surface_edges, share, .polygon = {.memory = &share->scratch}};
+    uint32_t first_face = cells->face_starts[share->begin], end_face = cells->face_starts[share->end];
+    uint32_t faces = (end_face - first_face) * 2 / 3;
+    uint32_t edges = 5 * faces + all->surface_edges.starts[end_face] - all->surface_edges.starts[first_face];
+    TRY(RESERVE(&share->kept, &work.caps, faces));
+    TRY(RESERVE(&share->kept, &work.rims, edges));
+    TRY(RESERVE(&share->kept, &work.indices, 3 * (edges - 2 * faces)));
+    for (uint32_t cell = share->begin; cell < share->end; cell++)
+        for (uint32_t face = cells->face_starts[cell]; face < cells->face_starts[cell + 1]; face++)
+            if (cells->faces.items[face].site > cell)
+                TRY(cap_face(&work, cell, face));
+    KEEP(share, CAPS, work.caps);
+    KEEP(share, INDICES, work.indices);
+    KEEP(share, RIMS, work.rims);
+    return SUNDER_OK;
+}
+
+static sunder_result number_caps(void *data, batch *share)
+{
+    const dissection *parts = data;
+    FOR_GATHERED (i, share, CAPS) {
+        parts->caps.items[i].first_index += share->outputs[INDICES].offset;
+        parts->caps.items[i].first_rim += share->outputs[RIMS].offset;
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result join_caps(void *data, parallel_loop *loop)
+{
+    cutting *cut = ((capping *)data)->cut;
+    su_free(cut->memory, cut->surface_edges.items);
+    su_free(cut->memory, cut->spans.items);
+    su_free(cut->memory, cut->span_starts);
+    su_free(cut->memory, cut->cells.tetrahedra.items);
+    TRY(GATHER(loop, CAPS, cut->parts->memory, &cut->parts->caps));
+    TRY(GATHER(loop, INDICES, cut->parts->memory, &cut->parts->cap_indices));
+    TRY(GATHER(loop, RIMS, cut->memory, &cut->rims));
+    return su_run_again(loop, cut->parts, number_caps);
+}
+
+sunder_result su_cap_faces(cutting *cut)
+{
+    capping all = {.cut = cut};
+    TRY(GROUP_BY(cut->memory, &cut->surface_edges, face, cut->cells.faces.count, &all.surface_edges));
+    TRY(su_parallel(cut->context, cut->cells.site_count, fine_grain(cut->cells.site_count), &all, cap_cells, join_caps));
+    su_free_groups(cut->memory, &all.surface_edges);
+    return SUNDER_OK;
+}

@@ -1,0 +1,30 @@
+// Integers wide enough for any predicate on lattice points, and vectors of them.
+#ifndef SUNDER_GEOMETRY_EXACT_H
+#define SUNDER_GEOMETRY_EXACT_H
+
+#include "base/vector.h"
+
+// The widest predicate needs about 300 bits.
+enum { EXACT_LIMBS = 12 };
+
+typedef struct exact {
+    int sign; // -1, 0 or 1.
+    int length;
+    uint32_t limbs[EXACT_LIMBS];
+} exact;
+
+typedef struct exact3 {
+    exact x, y, z;
+} exact3;
+
+exact su_exact_add(exact a, exact b);
+exact su_exact_sub(exact a, exact b);
+exact su_exact_mul(exact a, exact b);
+double su_exact_round(exact a);
+
+// The coordinates must be whole numbers below 2^53.
+exact3 su_exact_vector(dvec3 v);
+exact su_exact_dot(const exact3 *a, const exact3 *b);
+exact3 su_exact_cross(const exact3 *a, const exact3 *b);
+
+#endif

@@ -1,0 +1,96 @@
+// Parts two convex hulls along the axis on which they overlap least.
+#include "geometry/hull.h"
+#include "geometry/polygon.h"
+
+// Hulls that only share a face overlap by the rounding of their floats; this share of their size is ignored.
+#define TOUCHING 1e-5
+
+enum { APPROACH_STEPS = 24 };
+
+typedef struct hull_pair {
+    const hull *a, *b;
+    dvec3 offset;
+    dvec3 axis;   // The best so far, from a to b.
+    double depth; // How far they overlap along it.
+} hull_pair;
+
+static dvec3 support(const hull *shape, dvec3 direction)
+{
+    dvec3 best = widen(shape->vertices[0]);
+    for (uint32_t i = 1; i < shape->vertex_count; i++)
+        if (dot(widen(shape->vertices[i]), direction) > dot(best, direction))
+            best = widen(shape->vertices[i]);
+    return best;
+}
+
+// Returns the point of b minus a that lies farthest back along the axis.
+static dvec3 try_axis(hull_pair *pair, dvec3 direction)
+{
+    dvec3 axis = normalize_or(direction, unit_axis(0));
+    dvec3 reach = sub(add(pair->offset, support(pair->b, negate(axis))), support(pair->a, axis));
+    if (-dot(reach, axis) < pair->depth) {
+        pair->depth = -dot(reach, axis);
+        pair->axis = axis;
+    }
+    return reach;
+}
+
+static void find_axis(hull_pair *pair, double tolerance)
+{
+    // Gilbert's iteration closes in on the shortest way between hulls that are apart, edge to edge too.
+    dvec3 nearest = try_axis(pair, pair->offset);
+    for (int i = 0; i < APPROACH_STEPS && pair->depth > tolerance; i++) {
+        dvec3 step = sub(try_axis(pair, nearest), nearest);
+        if (length_squared(step) > 0)
+            nearest = add_scaled(nearest, step, clamp(-dot(nearest, step) / length_squared(step), 0, 1));
+    }
+    for (int side = 0; side < 2; side++) {
+        const hull *shape = side ? pair->b : pair->a;
+        for (uint32_t i = 0; i < shape->index_count && pair->depth > tolerance; i += 3) {
+            dvec3 corners[3];
+            hull_triangle(shape, i, corners);
+            try_axis(pair, scale(area_normal(corners[0], corners[1], corners[2]), side ? -1 : 1));
+        }
+    }
+}
+
+static sunder_result cut_back(hull_builder *builder, hull *shape, dvec3 normal, dvec3 point)
+{
+    dvec3 points[4 * HULL_TRIANGLES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < shape->index_count; i += 3) {
+        convex_polygon part = {.count = 3};
+        hull_triangle(shape, i, part.points);
+        su_clip_polygon(&part, normal, point);
+        memcpy(points + count, part.points, part.count * sizeof *points);
+        count += part.count;
+    }
+    hull rest;
+    TRY(su_hull(builder, points, count, &rest));
+    if (rest.vertex_count)
+        *shape = rest;
+    return SUNDER_OK;
+}
+
+static double extreme(const hull *shape, dvec3 direction)
+{
+    return dot(support(shape, direction), direction);
+}
+
+sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
+{
+    hull_pair pair = {a, b, offset, splat(0), DBL_MAX};
+    double tolerance = TOUCHING * su_cube_root(lesser(a->volume, b->volume));
+    find_axis(&pair, tolerance);
+    if (pair.depth <= tolerance)
+        return SUNDER_OK;
+
+    // The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less.
+    dvec3 axis = pair.axis;
+    double shift = dot(offset, axis);
+    double low = greater(-extreme(a, negate(axis)), shift - extreme(b, negate(axis)));
+    double high = lesser(extreme(a, axis), shift + extreme(b, axis));
+    dvec3 point = scale(axis, low + (high - low) * clamp(b->volume / (a->volume + b->volume), 0.1, 0.9));
+    TRY(cut_back(builder, a, axis, point));
+    return cut_back(builder, b, negate(axis), sub(point, offset));
+}

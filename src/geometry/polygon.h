@@ -1,0 +1,53 @@
+// Measuring with small convex polygons. These are rounded answers: what must stay closed is cut in
+// dissect.h.
+#ifndef SUNDER_GEOMETRY_POLYGON_H
+#define SUNDER_GEOMETRY_POLYGON_H
+
+#include "base/sort.h"
+#include "base/vector.h"
+
+// A triangle after six planes has nine corners; rounding on a flat one can double a few.
+enum { POLYGON_CAPACITY = 16 };
+
+typedef struct convex_polygon {
+    uint32_t count;
+    dvec3 points[POLYGON_CAPACITY];
+} convex_polygon;
+
+static inline void polygon_from_triangle(convex_polygon *polygon, const dvec3 corners[3])
+{
+    polygon->count = 3;
+    memcpy(polygon->points, corners, 3 * sizeof *corners);
+}
+
+// Keeps the part behind the plane through `point`.
+void su_clip_polygon(convex_polygon *polygon, dvec3 normal, dvec3 point);
+
+void su_clip_polygon_to_box(convex_polygon *polygon, box bounds);
+
+// Keeps the part that lies over a triangle and within `gap` of its plane.
+void su_clip_polygon_to_triangle(convex_polygon *polygon, const dvec3 triangle[3], double gap);
+
+dvec3 su_nearest_on_triangle(const dvec3 triangle[3], dvec3 point);
+
+// The weights of a triangle's corners at the point of its plane nearest to `point`, kept inside it.
+void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3]);
+
+// Whether the line through the origin along z passes through a triangle: 1 if that faces +z, -1 if -z,
+// otherwise 0. Triangles that share an edge never both claim a line.
+int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z);
+
+// What a triangle adds to the winding number at `point`, counted along a ray towards +z.
+static inline int crossing_above(const dvec3 triangle[3], dvec3 point)
+{
+    double z = 0;
+    int sign = su_pierce_triangle(sub(triangle[0], point), sub(triangle[1], point), sub(triangle[2], point), &z);
+    return z > 0 ? sign : 0;
+}
+
+// Replaces points by their convex outline, counter-clockwise, leaving out corners flatter than
+// `tolerance` and then the least ones, until at most `limit` remain. `order` is a buffer to reuse.
+sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array *order, double tolerance,
+                                uint32_t limit);
+
+#endif

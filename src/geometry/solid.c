@@ -1,0 +1,158 @@
+// Turns ordinary art into a solid.
+#include "geometry/solid.h"
+
+#include "base/map.h"
+#include "geometry/repair/draft.h"
+
+// Half-edge ids need two more bits, and thickening can make seven triangles of one.
+#define MAX_TRIANGLES 50000000u
+
+// Within these, a float holds any offset and its square, and a double tells apart a millionth of the model.
+#define MIN_SIZE 1e-9
+#define MAX_COORDINATE 1e12
+#define MAX_SIZES_FROM_ORIGIN 1e9
+
+typedef struct input {
+    sunder_mesh *meshes;
+    uint32_t *looks;
+    uint32_t count;
+    ARRAY(draft) drafts;
+} input;
+
+void sunder_solid_desc_init(sunder_solid_desc *desc, size_t size)
+{
+    // Just over 30 degrees, so that the edges of a twelve-sided prism all fall on one side.
+    su_write_sized(desc, size, &(sunder_solid_desc){.crease_angle = 0.524f}, sizeof *desc);
+}
+
+static sunder_result read_meshes(sunder_context *context, arena *scratch, const sunder_mesh *given, input *in,
+                                 sunder_solid *solid)
+{
+    map looks = {0};
+    uint32_t all_attributes = 0;
+    TRY(ALLOCATE(scratch, in->meshes, in->count));
+    TRY(ALLOCATE(scratch, in->looks, in->count));
+    TRY(map_reset(scratch, &looks, in->count));
+    for (uint32_t i = 0; i < in->count; i++) {
+        sunder_mesh *mesh = &in->meshes[i];
+        look made = {0};
+        TRY(su_check_mesh(context, given, i, mesh, &made.attributes));
+        REQUIRE(context, mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
+                "the meshes have more than %u triangles", MAX_TRIANGLES);
+        solid->report.source_triangles += mesh->index_count / 3;
+        all_attributes |= made.attributes;
+
+        uint32_t *known = map_at(&looks, pair_key(mesh->render_material, made.attributes));
+        if (*known == NONE) {
+            *known = solid->looks.count;
+            made.render_material = mesh->render_material;
+            const char *name = mesh->render_material_name;
+            TRY(ALLOCATED(made.name = su_copy_string(&solid->memory, name ? name : "")));
+            TRY(PUSH(&solid->memory, &solid->looks, made));
+        }
+        in->looks[i] = *known;
+    }
+    solid->layout = su_vertex_layout(all_attributes);
+    return SUNDER_OK;
+}
+
+// Makes one draft for each material.
+static sunder_result gather_drafts(input *in, draft blank)
+{
+    arena *scratch = blank.memory;
+    keyed *order;
+    uint32_t *chosen;
+    TRY(ALLOCATE(scratch, order, in->count));
+    TRY(ALLOCATE(scratch, chosen, in->count));
+    for (uint32_t i = 0; i < in->count; i++)
+        order[i] = (keyed){in->meshes[i].material, i};
+    TRY(su_sort(scratch, order, in->count));
+    for (uint32_t i = 0; i < in->count; i++)
+        chosen[i] = order[i].value;
+
+    box *bounds = &blank.solid->report.bounds;
+    *bounds = empty_box();
+    for (uint32_t first = 0, end; first < in->count; first = end) {
+        end = run_end(order, in->count, first);
+        draft work = blank;
+        work.material = (uint32_t)order[first].key;
+        TRY(su_gather_meshes(&work, in->meshes, in->looks, chosen + first, end - first));
+        *bounds = box_union(*bounds, work.bounds);
+        TRY(PUSH(scratch, &in->drafts, work));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result check_size(sunder_context *context, const sunder_solid_report *report)
+{
+    REQUIRE(context, report->source_triangles, "the model has no triangles");
+    double size = box_size(report->bounds);
+    double reach = greater(largest(absolute(report->bounds.min)), largest(absolute(report->bounds.max)));
+    REQUIRE(context, reach <= MAX_COORDINATE, "the model reaches %g m from the origin, and the limit is %g m",
+            reach, MAX_COORDINATE);
+    REQUIRE(context, size >= MIN_SIZE && size * MAX_SIZES_FROM_ORIGIN >= reach,
+            "the model is only %g m across, at %g m from the origin", size, reach);
+    return SUNDER_OK;
+}
+
+static sunder_result repair(draft *work)
+{
+    TRY(su_link_edges(work));
+    work->solid->report.boundary_edges += work->boundary_edges;
+    work->solid->report.nonmanifold_edges += work->nonmanifold_edges;
+    TRY(su_remove_doubles(work));
+    TRY(su_mend_seams(work));
+    TRY(su_find_shells(work));
+    TRY(su_close_shells(work));
+    TRY(su_nest_shells(work));
+    return su_append_lot(work);
+}
+
+static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, draft blank)
+{
+    input in = {.count = mesh_count};
+    TRY(read_meshes(blank.context, blank.memory, meshes, &in, blank.solid));
+    TRY(gather_drafts(&in, blank));
+    TRY(check_size(blank.context, &blank.solid->report));
+    for (uint32_t i = 0; i < in.drafts.count; i++)
+        TRY(repair(&in.drafts.items[i]));
+    REQUIRE(blank.context, blank.solid->lots.count, "none of the model's %u triangles has any area",
+            blank.solid->report.source_triangles);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,
+                                  const sunder_solid_desc *desc, sunder_solid **solid)
+{
+    REQUIRE(context, context && solid, "sunder_solid_create: the context or the result pointer is NULL");
+    REQUIRE(context, meshes || !mesh_count, "meshes is NULL, but mesh_count is %u", mesh_count);
+    sunder_solid_desc options = sunder_solid_desc_default();
+    TRY(su_read_sized(context, "sunder_solid_desc", &options, sizeof options, desc));
+    REQUIRE(context, options.thickness >= 0 && options.thickness <= MAX_COORDINATE,
+            "thickness is %g; it must be finite and not negative", (double)options.thickness);
+    REQUIRE(context, options.crease_angle >= 0 && options.crease_angle <= (float)PI,
+            "crease_angle is %g; it must be from 0 to pi radians", (double)options.crease_angle);
+
+    arena memory = arena_like(&context->memory), scratch = memory;
+    sunder_solid *made;
+    TRY(su_finish(context, ALLOCATE_ZERO(&memory, made, 1)));
+    made->memory = memory;
+    draft blank = {.context = context, .memory = &scratch, .solid = made, .desc = &options};
+    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
+    if (result == SUNDER_OK)
+        *solid = made;
+    else
+        sunder_solid_destroy(made);
+    return su_finish(context, result);
+}
+
+void sunder_solid_destroy(sunder_solid *solid)
+{
+    if (solid)
+        su_release(&solid->memory);
+}
+
+const sunder_solid_report *sunder_solid_get_report(const sunder_solid *solid)
+{
+    return solid ? &solid->report : NULL;
+}

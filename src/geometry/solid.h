@@ -1,0 +1,88 @@
+// The inside of a solid: closed, oriented surfaces in which every half-edge has a twin.
+//
+// A shell is one connected surface. A body is a shell with its cavities. Bodies share no vertices, and may
+// touch or overlap. A lot is all the bodies of one material.
+#ifndef SUNDER_GEOMETRY_SOLID_H
+#define SUNDER_GEOMETRY_SOLID_H
+
+#include "base/mesh.h"
+#include "base/vector.h"
+
+#include <sunder/solid.h>
+
+// Half-edge `3 * t + k` runs from vertex k of triangle t to the next.
+typedef struct solid_triangle {
+    uint32_t vertices[3];
+    uint32_t corners[3]; // Records of attributes; NONE on a triangle that repair added.
+    uint32_t look;       // NONE on a triangle that repair added.
+    uint32_t body;       // During repair, the shell.
+} solid_triangle;
+
+typedef ARRAY(solid_triangle) triangle_array;
+
+// What the source triangles of one section have in common.
+typedef struct look {
+    uint32_t render_material, attributes;
+    const char *name;
+} look;
+
+typedef ARRAY(look) look_array;
+typedef ARRAY(float) float_array;
+
+typedef struct solid_lot {
+    uint32_t material;
+    uint32_t first_triangle, triangle_count, first_vertex, vertex_count, body_count;
+    box bounds;
+    double volume, area;
+} solid_lot;
+
+struct sunder_solid {
+    arena memory;
+    dvec3_array positions;
+    // For each vertex, a hair's step into the solid. Cutting decides sides from the moved vertex, so a
+    // face that lies in a bisector goes to the cell that has the solid behind it.
+    ARRAY(sunder_vec3) nudges;
+    triangle_array triangles;
+    index_array twins;
+    vertex_layout layout;
+    float_array attributes;
+    look_array looks;
+    ARRAY(solid_lot) lots;
+    ARRAY(double) tolerances; // For each body, the length below which a cut edge is only rounding.
+    sunder_solid_report report;
+};
+
+static inline uint32_t next_half_edge(uint32_t half_edge)
+{
+    return half_edge % 3 == 2 ? half_edge - 2 : half_edge + 1;
+}
+
+static inline uint32_t previous_half_edge(uint32_t half_edge)
+{
+    return half_edge % 3 == 0 ? half_edge + 2 : half_edge - 1;
+}
+
+static inline uint32_t start_of(const solid_triangle *triangles, uint32_t half_edge)
+{
+    return triangles[half_edge / 3].vertices[half_edge % 3];
+}
+
+static inline uint32_t end_of(const solid_triangle *triangles, uint32_t half_edge)
+{
+    return start_of(triangles, next_half_edge(half_edge));
+}
+
+static inline void load_corners(const dvec3 *positions, const uint32_t vertices[3], dvec3 corners[3])
+{
+    for (int i = 0; i < 3; i++)
+        corners[i] = positions[vertices[i]];
+}
+
+// As long as twice the area.
+static inline dvec3 triangle_normal(const dvec3 *positions, const solid_triangle *triangle)
+{
+    const uint32_t *v = triangle->vertices;
+    return area_normal(positions[v[0]], positions[v[1]], positions[v[2]]);
+}
+
+#endif

@@ -1,0 +1,56 @@
+// The one triangulator: polygons with holes, every vertex kept.
+//
+// It always ends, and whatever the loops look like, the triangles have exactly those loops as their
+// boundary. So a surface capped with them is closed even where the loops cross themselves.
+#ifndef SUNDER_GEOMETRY_TRIANGULATE_H
+#define SUNDER_GEOMETRY_TRIANGULATE_H
+
+#include "base/sort.h"
+#include "base/vector.h"
+
+typedef struct polygon_node {
+    dvec2 at;
+    uint32_t id;
+    uint32_t previous, next;
+    bool may_block; // It is reflex or flat, and not yet clipped.
+} polygon_node;
+
+typedef struct polygon_loop {
+    uint32_t first, count;
+    // Results. A hole has the loop around it as `outer`; any other loop has itself, and the triangles.
+    uint32_t outer, hole_count;
+    uint32_t first_index, index_count;
+    double area; // Negative if it runs clockwise.
+} polygon_loop;
+
+// Keeps its buffers from one polygon to the next. Zero it and set `memory`.
+typedef struct triangulator {
+    arena *memory;
+    ARRAY(polygon_node) nodes;
+    ARRAY(polygon_loop) loops;
+    index_array indices; // The result: three ids for each triangle.
+    keyed_array holes, blockers;
+} triangulator;
+
+static inline void polygon_begin(triangulator *polygon)
+{
+    polygon->nodes.count = polygon->loops.count = polygon->indices.count = 0;
+}
+
+// Outer loops run counter-clockwise and holes clockwise. A loop may be empty.
+static inline sunder_result polygon_begin_loop(triangulator *polygon)
+{
+    return PUSH(polygon->memory, &polygon->loops, (polygon_loop){.first = polygon->nodes.count});
+}
+
+// An id may come more than once. Triangles that would repeat one are left out.
+static inline sunder_result polygon_add_point(triangulator *polygon, dvec2 at, uint32_t id)
+{
+    polygon->loops.items[polygon->loops.count - 1].count++;
+    return PUSH(polygon->memory, &polygon->nodes, (polygon_node){.at = at, .id = id});
+}
+
+// Avoids triangles flatter than `tolerance` where it can.
+sunder_result su_triangulate(triangulator *polygon, double tolerance);
+
+#endif

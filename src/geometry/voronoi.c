@@ -1,0 +1,188 @@
+#include "geometry/voronoi.h"
+
+#include "base/map.h"
+#include "base/tasks.h"
+
+// The model spans about 2^34 steps of the lattice, a thousand times finer than a float. Sites may reach
+// 2^45, which leaves room for the four far ones.
+#define MODEL_REACH 0x1p34
+#define SITE_REACH 0x1p45
+#define LEAST_MODEL_REACH 0x1p22
+
+static double power_of_two_below(double value)
+{
+    int exponent;
+    (void)frexp(value, &exponent);
+    return ldexp(1, exponent - 1);
+}
+
+// Scales by `factor`, and along `grain` by `along` times that.
+static matrix scaling(double factor, dvec3 grain, double along)
+{
+    dvec3 extra = scale(grain, along - 1);
+    return (matrix){scale(add_scaled(unit_axis(0), extra, grain.x), factor),
+                    scale(add_scaled(unit_axis(1), extra, grain.y), factor),
+                    scale(add_scaled(unit_axis(2), extra, grain.z), factor)};
+}
+
+// Lists the sites that could be nearest to some point within `radius` of `centre`.
+static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, voronoi *cells,
+                            double *farthest)
+{
+    double nearest = DBL_MAX;
+    for (uint32_t i = 0; i < sites->count; i++)
+        nearest = lesser(nearest, length(sub(sites->points[i], centre)));
+    *farthest = radius;
+    for (uint32_t i = 0; i < sites->count; i++) {
+        double distance = length(sub(sites->points[i], centre));
+        if (distance <= (nearest + 3 * radius) * sites->stretch) {
+            cells->given_indices[cells->site_count++] = i;
+            *farthest = greater(*farthest, distance);
+        }
+    }
+}
+
+static sunder_result place_sites(sunder_context *context, arena *memory, const site_set *sites, box bounds,
+                                 voronoi *cells)
+{
+    // A round origin and a power of two keep sites that form an exact grid exact.
+    double radius = box_size(bounds), coarse = power_of_two_below(radius) / 64, farthest;
+    dvec3 origin = scale(nearest_integers(scale(box_centre(bounds), 1 / coarse)), coarse);
+    TRY(ALLOCATE(memory, cells->given_indices, sites->count));
+    keep_near_sites(sites, origin, radius, cells, &farthest);
+
+    double steps = power_of_two_below(lesser(MODEL_REACH / radius, SITE_REACH / farthest));
+    REQUIRE(context, steps * radius >= LEAST_MODEL_REACH,
+            "the nearest sites are %.3g m from a model %.3g m across; give them in the model's space",
+            farthest, radius);
+    cells->grid = (lattice){origin, scaling(steps, sites->grain, 1 / sites->stretch),
+                            scaling(1 / steps, sites->grain, sites->stretch)};
+
+    uint32_t count = cells->site_count;
+    TRY(ALLOCATE(memory, cells->sites, (size_t)count + 4));
+    for (uint32_t i = 0; i < count; i++)
+        cells->sites[i] = to_lattice(&cells->grid, sites->points[cells->given_indices[i]]);
+
+    // These enclose every site, and are farther from the model than any of them.
+    static const dvec3 FAR_SITES[4] = {{1, 1, 1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, 1}};
+    for (uint32_t i = 0; i < 4; i++)
+        cells->sites[count + i] = scale(FAR_SITES[i], power_of_two_below(8 * farthest * steps));
+    return SUNDER_OK;
+}
+
+static sunder_result place_corners(void *data, batch *share)
+{
+    voronoi *cells = data;
+    for (uint32_t i = share->begin; i < share->end; i++)
+        cells->corners[i] = su_cell_corner(cells->sites, cells->tetrahedra.items[i].sites);
+    return SUNDER_OK;
+}
+
+typedef struct face_search {
+    voronoi *cells;
+    arena *memory;
+    const uint32_t *any_corner; // Of each cell, or NONE.
+} face_search;
+
+// Visits the corners of each cell; the other sites that meet there are its neighbours.
+static sunder_result list_faces(void *data, batch *share)
+{
+    const face_search *search = data;
+    voronoi *cells = search->cells;
+    ARRAY(cell_face) faces = {0};
+    index_array corners = {0};
+    map seen = {0};
+    TRY(RESERVE(&share->kept, &faces, (share->end - share->begin) * 16));
+    for (uint32_t site = share->begin; site < share->end; site++) {
+        cells->face_starts[site] = faces.count;
+        if (search->any_corner[site] == NONE)
+            continue;
+        corners.count = 0;
+        TRY(map_reset(&share->scratch, &seen, 256));
+        TRY(PUSH(&share->scratch, &corners, search->any_corner[site]));
+        *map_at(&seen, pair_key(1, corners.items[0])) = 0;
+
+        for (uint32_t next = 0; next < corners.count; next++) {
+            uint32_t corner = corners.items[next];
+            const tetrahedron *t = &cells->tetrahedra.items[corner];
+            uint32_t own = slot_of(t->sites, site);
+            TRY(map_reserve(&share->scratch, &seen, 6));
+            TRY(RESERVE(&share->scratch, &corners, 3u));
+            TRY(RESERVE(&share->kept, &faces, 3u));
+            for (uint32_t which = 1; which < 4; which++) {
+                uint32_t other = t->sites[own ^ which], beyond = t->across[own ^ which] / 4;
+                faces.items[faces.count] = (cell_face){other, corner};
+                faces.count += map_add(&seen, other) && other < cells->site_count;
+                corners.items[corners.count] = beyond;
+                corners.count += map_add(&seen, pair_key(1, beyond));
+            }
+        }
+    }
+    KEEP(share, 0, faces);
+    return SUNDER_OK;
+}
+
+static sunder_result join_faces(void *data, parallel_loop *loop)
+{
+    const face_search *search = data;
+    voronoi *cells = search->cells;
+    TRY(GATHER(loop, 0, search->memory, &cells->faces));
+    for (const batch *share = loop->batches; share < loop->batches + loop->batch_count; share++)
+        for (uint32_t site = share->begin; site < share->end; site++)
+            cells->face_starts[site] += share->outputs[0].offset;
+    cells->face_starts[cells->site_count] = cells->faces.count;
+    return SUNDER_OK;
+}
+
+sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
+                         voronoi *cells)
+{
+    *cells = (voronoi){0};
+    TRY(place_sites(context, memory, sites, bounds, cells));
+    TRY(su_delaunay(context, memory, cells->sites, cells->site_count, &cells->tetrahedra));
+    TRY(ALLOCATE(memory, cells->corners, cells->tetrahedra.count));
+    TRY(su_parallel(context, cells->tetrahedra.count, 2048, cells, place_corners, NULL));
+
+    uint32_t *any_corner;
+    TRY(ALLOCATE_NONE(memory, any_corner, (size_t)cells->site_count + 4));
+    for (uint32_t i = 0; i < cells->tetrahedra.count; i++)
+        for (int slot = 0; slot < 4; slot++)
+            any_corner[cells->tetrahedra.items[i].sites[slot]] = i;
+    while (any_corner[cells->any_site] == NONE)
+        cells->any_site++;
+
+    face_search search = {cells, memory, any_corner};
+    TRY(ALLOCATE(memory, cells->face_starts, (size_t)cells->site_count + 1));
+    return su_parallel(context, cells->site_count, 128, &search, list_faces, join_faces);
+}
+
+uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start)
+{
+    uint32_t best = start;
+    double best_squared = distance_squared(point, cells->sites[best]);
+    for (uint32_t site = NONE; site != best;) {
+        site = best;
+        for (uint32_t face = cells->face_starts[site]; face < cells->face_starts[site + 1]; face++) {
+            uint32_t other = cells->faces.items[face].site;
+            double squared = distance_squared(point, cells->sites[other]);
+            if (is_closer(cells->sites, point, other, squared, best, best_squared)) {
+                best = other;
+                best_squared = squared;
+            }
+        }
+    }
+    return best;
+}
+
+uint32_t su_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site)
+{
+    uint32_t first = NONE;
+    double own_squared = distance_squared(to, cells->sites[site]);
+    for (uint32_t face = cells->face_starts[site]; face < cells->face_starts[site + 1]; face++) {
+        uint32_t other = cells->faces.items[face].site;
+        if (is_closer(cells->sites, to, other, distance_squared(to, cells->sites[other]), site, own_squared) &&
+            (first == NONE || su_crosses_in_order(cells->sites, from, to, site, other, first)))
+            first = other;
+    }
+    return first;
+}

@@ -1,0 +1,105 @@
+// The cells of a set of sites, as the dual of their Delaunay tetrahedra. A tetrahedron is a corner of four
+// cells, one of its sides is an edge of three, and a pair of neighbours is a face.
+#ifndef SUNDER_GEOMETRY_VORONOI_H
+#define SUNDER_GEOMETRY_VORONOI_H
+
+#include "geometry/delaunay.h"
+#include "geometry/predicates.h"
+
+// The map from a model's space to the whole numbers on which predicates are exact.
+typedef struct lattice {
+    dvec3 origin;
+    matrix forward, backward;
+} lattice;
+
+static inline dvec3 to_lattice(const lattice *grid, dvec3 point)
+{
+    return nearest_integers(apply(&grid->forward, sub(point, grid->origin)));
+}
+
+static inline dvec3 from_lattice(const lattice *grid, dvec3 point)
+{
+    return add(grid->origin, apply(&grid->backward, point));
+}
+
+// Sites, and how distance to them is measured: along the unit vector `grain` it counts `stretch` times
+// less, which makes cells that much longer.
+typedef struct site_set {
+    const dvec3 *points;
+    uint32_t count;
+    dvec3 grain;
+    double stretch;
+} site_set;
+
+// A face of a cell, as the site beyond it and one of its corners.
+typedef struct cell_face {
+    uint32_t site, corner;
+} cell_face;
+
+typedef struct voronoi {
+    lattice grid;
+    // On the lattice. Four far sites follow the real ones, so that every real cell is bounded.
+    dvec3 *sites;
+    uint32_t site_count;
+    uint32_t *given_indices; // Sites too far away to own any of the bounds are left out.
+    tetrahedron_array tetrahedra;
+    cell_corner *corners;
+    uint32_t *face_starts; // A cell's faces with real cells; a repeated site has none.
+    ARRAY(cell_face) faces;
+    uint32_t any_site; // One that is not a repeat.
+} voronoi;
+
+// The cells are exact within `bounds`.
+sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
+                         voronoi *cells);
+
+// The site nearest to a lattice point, by a walk from the site `start`.
+uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start);
+
+// The cell that a line enters when it leaves that of `site`, which must not hold `to`.
+uint32_t su_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site);
+
+// The index in `faces` of the face of cell `a` towards its neighbour `b`.
+static inline uint32_t find_face(const voronoi *cells, uint32_t a, uint32_t b)
+{
+    uint32_t face = cells->face_starts[a];
+    while (cells->faces.items[face].site != b)
+        face++;
+    return face;
+}
+
+// The unit normal, in the model's space, of the face from cell `a` to cell `b`.
+static inline dvec3 face_normal(const voronoi *cells, uint32_t a, uint32_t b)
+{
+    // The lattice's map is symmetric, so it also carries normals back.
+    return normalize(apply(&cells->grid.forward, sub(cells->sites[b], cells->sites[a])));
+}
+
+// The slot of a site that is one of the four.
+static inline uint32_t slot_of(const uint32_t sites[4], uint32_t site)
+{
+    return (uint32_t)((sites[1] == site) + 2 * (sites[2] == site) + 3 * (sites[3] == site));
+}
+
+// The edge that leaves a corner of the face between `a` and `b`, counter-clockwise as seen from `b`.
+static inline uint32_t edge_after(const voronoi *cells, uint32_t corner, uint32_t a, uint32_t b)
+{
+    // The third slot of the even permutation that begins with the first two.
+    static const uint8_t THIRD[4][4] = {{0, 2, 3, 1}, {3, 0, 0, 2}, {1, 3, 0, 0}, {2, 0, 1, 0}};
+    const uint32_t *sites = cells->tetrahedra.items[corner].sites;
+    return corner * 4 + THIRD[slot_of(sites, a)][slot_of(sites, b)];
+}
+
+// The same edge, run from its other end.
+static inline uint32_t reversed_edge(const voronoi *cells, uint32_t edge)
+{
+    return cells->tetrahedra.items[edge / 4].across[edge % 4];
+}
+
+// One of the three sites around an edge; `which` is 1, 2 or 3.
+static inline uint32_t edge_site(const voronoi *cells, uint32_t edge, uint32_t which)
+{
+    return cells->tetrahedra.items[edge / 4].sites[(edge % 4) ^ which];
+}
+
+#endif
