@@ -1,0 +1,220 @@
+#include "check.h"
+
+#include "base/sets.h"
+
+struct fixture the;
+
+int set_up(void **state)
+{
+    (void)state;
+    the = (struct fixture){.solid_desc = sunder_solid_desc_default(), .desc = sunder_fracture_desc_default()};
+    the.desc.sites = the.sites;
+    return (int)sunder_context_create(NULL, &the.context);
+}
+
+int tear_down(void **state)
+{
+    (void)state;
+    sunder_breakable_destroy(the.breakable);
+    sunder_solid_destroy(the.solid);
+    sunder_context_destroy(the.context);
+    shape_free(&the.model);
+    shape_free(&the.other);
+    return 0;
+}
+
+void assert_refused(sunder_result result, sunder_result expected, const char *words)
+{
+    assert_int_equal(result, expected);
+    if (!strstr(sunder_error_message(the.context), words))
+        fail_msg("\"%s\" does not mention \"%s\"", sunder_error_message(the.context), words);
+}
+
+void add_box(double x0, double y0, double z0, double x1, double y1, double z1)
+{
+    shape_add_box(&the.model, V(x0, y0, z0), V(x1, y1, z1));
+}
+
+void add_site(double x, double y, double z)
+{
+    assert_true(the.desc.site_count < COUNT_OF(the.sites));
+    the.sites[the.desc.site_count++] = (dvec3){x, y, z};
+}
+
+void add_grid_sites(box bounds, int nx, int ny, int nz)
+{
+    for (int i = 0; i < nx * ny * nz; i++) {
+        int x = i % nx, y = i / nx % ny, z = i / nx / ny;
+        dvec3 site = add(bounds.min, mul(box_extent(bounds), (dvec3){(x + 0.5) / nx, (y + 0.5) / ny, (z + 0.5) / nz}));
+        add_site(site.x, site.y, site.z);
+    }
+}
+
+void flip_triangles(uint32_t first, uint32_t count)
+{
+    for (shape_vertex *v = the.model.vertices + (size_t)3 * first; count--; v += 3) {
+        SWAP(shape_vertex, v[1], v[2]);
+        for (int k = 0; k < 3; k++)
+            v[k].normal = narrow(negate(widen(v[k].normal)));
+    }
+}
+
+void copy_triangles(uint32_t first, uint32_t count)
+{
+    for (size_t i = (size_t)3 * first; count--; i += 3)
+        shape_add_triangle(&the.model, the.model.vertices[i].position, the.model.vertices[i + 1].position, the.model.vertices[i + 2].position);
+}
+
+void remove_triangles(uint32_t first, uint32_t count)
+{
+    shape_vertex *start = the.model.vertices + (size_t)3 * first;
+    the.model.count -= 3 * count;
+    memmove(start, start + (size_t)3 * count, (the.model.count - 3 * first) * sizeof *start);
+}
+
+const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner)
+{
+    return (const float *)((const char *)view.data + ((const uint32_t *)section->indices)[corner] * view.stride);
+}
+
+dvec3 section_point(const sunder_mesh *section, uint32_t corner)
+{
+    return load3(section_attribute(section, section->positions, corner));
+}
+
+// On a closed surface each edge is run as often one way as the other, so these sum to zero.
+static uint64_t edge_balance(dvec3 from, dvec3 to)
+{
+    return scramble(hash_point(from) + 3 * hash_point(to)) - scramble(hash_point(to) + 3 * hash_point(from));
+}
+
+static void measure_chunk(const sunder_chunk *chunk, measures *sums)
+{
+    sunder_mesh section = sunder_mesh_default();
+    uint64_t balance = 0;
+    double volume = 0;
+    for (uint32_t i = 0; i < chunk->section_count; i++) {
+        assert_true(sunder_breakable_section(the.breakable, chunk->first_section + i, &section));
+        for (uint32_t k = 0; k < section.index_count; k += 3) {
+            dvec3 a = section_point(&section, k), b = section_point(&section, k + 1), c = section_point(&section, k + 2);
+            double area = length(area_normal(a, b, c)) / 2;
+            balance += edge_balance(a, b) + edge_balance(b, c) + edge_balance(c, a);
+            volume += dot(a, cross(b, c)) / 6;
+            *(section.render_material == SUNDER_INTERIOR ? &sums->interior_area : &sums->outer_area) += area;
+            sums->flat_triangles += area < 1e-7 * greater(distance_squared(a, b), distance_squared(a, c));
+            assert_near(length(load3(section_attribute(&section, section.normals, k))), 1, 1e-5);
+        }
+    }
+    assert_true(balance == 0);
+    assert_true(volume > 0 && chunk->volume > 0 && chunk->mass > 0);
+    assert_in_range(chunk->collider_count, the.desc.max_colliders > 0, the.desc.max_colliders);
+    sums->volume += volume;
+    sums->once += chunk->volume;
+    sums->mass += chunk->mass;
+}
+
+static void measure_bonds(measures *sums)
+{
+    uint32_t count = the.info->chunk_count, *sets = malloc((count + 1) * sizeof *sets);
+    for (uint32_t i = 0; i <= count; i++)
+        sets[i] = i;
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_bond(the.breakable, i)); i++) {
+        assert_true(bond->area > 0 && bond->a < bond->b && is_finite(bond->centroid));
+        assert_near(length(widen(bond->normal)), 1, 1e-5);
+        sums->bonds[bond->kind]++;
+        sums->bond_areas[bond->kind] += bond->area;
+        sets_join(sets, bond->a, lesser_index(bond->b, count));
+    }
+    uint32_t joined = 0;
+    for (uint32_t i = 0; i < count; i++)
+        joined += sets_find(sets, i) == 0;
+    free(sets);
+    assert_int_equal(joined, count);
+}
+
+measures fracture_meshes(const sunder_mesh *meshes, uint32_t count)
+{
+    sunder_breakable_destroy(the.breakable);
+    sunder_solid_destroy(the.solid);
+    the.breakable = NULL;
+    the.solid = NULL;
+    if (sunder_solid_create(the.context, meshes, count, &the.solid_desc, &the.solid) != SUNDER_OK ||
+        sunder_fracture_solid(the.context, the.solid, &the.desc, &the.breakable) != SUNDER_OK)
+        fail_msg("%s", sunder_error_message(the.context));
+    the.report = sunder_solid_get_report(the.solid);
+    the.info = sunder_breakable_get_info(the.breakable);
+
+    measures sums = {0};
+    for (uint32_t i = 0; i < the.info->chunk_count; i++)
+        measure_chunk(sunder_breakable_chunk(the.breakable, i), &sums);
+    measure_bonds(&sums);
+    assert_close(sums.outer_area, the.report->outer_area, 1e-5);
+    return sums;
+}
+
+measures fracture_model(void)
+{
+    sunder_mesh mesh = shape_mesh(&the.model);
+    return fracture_meshes(&mesh, 1);
+}
+
+static dvec3 hull_corner(const sunder_collider *hull, uint32_t corner)
+{
+    return widen(hull->vertices[hull->indices[corner]]);
+}
+
+double collider_volume(uint32_t index)
+{
+    const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+    double volume = 0;
+    for (uint32_t i = 0; i < chunk->collider_count; i++) {
+        const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
+        assert_in_range(hull->vertex_count, 4, SUNDER_MAX_COLLIDER_VERTICES);
+        for (uint32_t k = 0; k < hull->index_count; k += 3)
+            volume += dot(hull_corner(hull, k), cross(hull_corner(hull, k + 1), hull_corner(hull, k + 2))) / 6;
+    }
+    return volume;
+}
+
+static bool hull_holds(const sunder_collider *hull, dvec3 point, double tolerance)
+{
+    for (uint32_t k = 0; k < hull->index_count; k += 3) {
+        dvec3 normal = normalize(area_normal(hull_corner(hull, k), hull_corner(hull, k + 1), hull_corner(hull, k + 2)));
+        if (dot(normal, sub(point, hull_corner(hull, k))) > -tolerance)
+            return false;
+    }
+    return true;
+}
+
+static void assert_outside_others(uint32_t owner, dvec3 point, double tolerance)
+{
+    for (uint32_t index = 0; index < the.info->chunk_count; index++) {
+        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+        for (uint32_t i = 0; index != owner && i < chunk->collider_count; i++)
+            assert_false(hull_holds(sunder_breakable_collider(the.breakable, chunk->first_collider + i), sub(point, chunk->centre), tolerance));
+    }
+}
+
+void assert_colliders_apart(double tolerance)
+{
+    for (uint32_t index = 0; index < the.info->chunk_count; index++) {
+        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+        for (uint32_t i = 0; i < chunk->collider_count; i++) {
+            const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
+            for (uint32_t k = 0; k < hull->vertex_count; k++) {
+                dvec3 vertex = widen(hull->vertices[k]), far = widen(hull->vertices[(k + 3) % hull->vertex_count]);
+                assert_outside_others(index, add(chunk->centre, vertex), tolerance);
+                assert_outside_others(index, add(chunk->centre, lerp(vertex, far, 0.5)), tolerance);
+            }
+        }
+    }
+}
+
+void *blob_of(const sunder_breakable *breakable, size_t *size)
+{
+    *size = sunder_breakable_blob_size(breakable);
+    void *blob = malloc(*size);
+    assert_int_equal(sunder_breakable_save(the.context, breakable, blob, *size), SUNDER_OK);
+    return blob;
+}

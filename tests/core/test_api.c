@@ -1,0 +1,190 @@
+// The promises of the public interface: errors, memory, threads and blobs.
+#include "check.h"
+#include "pool/pool.h"
+
+static sunder_result try_fracture(const sunder_mesh *mesh)
+{
+    sunder_breakable *untouched = NULL;
+    sunder_result result = sunder_fracture(the.context, mesh, 1, &the.desc, &untouched);
+    assert_null(untouched);
+    return result;
+}
+
+// Takes most paths: holes, a sheet, a cavity, doubles, contacts, a tie and anchors.
+static sunder_mesh add_awkward_model(uint32_t segments)
+{
+    add_box(0, 0, 0, 2, 1, 2);
+    add_box(0.5, 0.2, 0.5, 1, 0.8, 1);
+    flip_triangles(12, 12);
+    copy_triangles(0, 1);
+    remove_triangles(4, 2);
+    shape_add_torus(&the.model, V(1, 1.2, 1), 1, 0.3f, segments);
+    shape_add_quad(&the.model, V(0, 2, 0), V(2, 2, 0), V(2, 3, 0), V(0, 3, 0));
+    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    return shape_mesh(&the.model);
+}
+
+static void assert_same_blob(const sunder_breakable *other, bool expected)
+{
+    size_t size, other_size;
+    void *blob = blob_of(the.breakable, &size), *other_blob = blob_of(other, &other_size);
+    bool same = size == other_size && memcmp(blob, other_blob, size) == 0;
+    free(blob);
+    free(other_blob);
+    assert_int_equal(same, expected);
+}
+
+TEST(a_bad_mesh_is_refused_by_name)
+{
+    add_box(0, 0, 0, 1, 1, 1);
+    sunder_mesh mesh = shape_mesh(&the.model);
+    mesh.indices = (uint32_t[]){0, 1, 36};
+    mesh.index_count = 3;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "index 2 is 36");
+    mesh.indices = (uint32_t[]){0, 1, 1};
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "any area");
+    mesh.index_count = 0;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "no triangles");
+    mesh = shape_mesh(&the.model);
+    mesh.material = 1;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "material_count");
+    the.model.vertices[5].position.y = NAN;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "position of vertex 5");
+    assert_refused(try_fracture(&(sunder_mesh){0}), SUNDER_INVALID_ARGUMENT, "sunder_mesh_default");
+    assert_int_equal(sunder_fracture(NULL, &mesh, 1, NULL, NULL), SUNDER_INVALID_ARGUMENT);
+}
+
+TEST(a_bad_option_is_refused_by_name)
+{
+    add_box(0, 0, 0, 1, 1, 1);
+    sunder_mesh mesh = shape_mesh(&the.model);
+    the.desc.chunk_count = 0;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "chunk_count");
+    add_site(0, INFINITY, 0);
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "sites[0]");
+
+    sunder_material material = sunder_material_default();
+    assert_refused(sunder_material_preset(the.context, "cheese", &material), SUNDER_INVALID_ARGUMENT, "concrete, brick");
+    the.desc = sunder_fracture_desc_default();
+    the.desc.materials = &material;
+    the.desc.material_count = 1;
+    material.chunk_size = 1e-4f;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "chunk_size");
+    material.density = -1;
+    assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "density");
+}
+
+TEST(a_desc_from_an_older_header_gets_the_newer_defaults)
+{
+    add_box(0, 0, 0, 1, 1, 1);
+    size_t size = offsetof(sunder_fracture_desc, pattern);
+    sunder_fracture_desc *old = malloc(size);
+    sunder_fracture_desc_init(old, size);
+    sunder_mesh mesh = shape_mesh(&the.model);
+    sunder_breakable *other;
+    assert_int_equal(sunder_fracture(the.context, &mesh, 1, old, &other), SUNDER_OK);
+    free(old);
+    fracture_model();
+    assert_same_blob(other, true);
+    sunder_breakable_destroy(other);
+}
+
+static void run_backwards(void *user, sunder_task *task, void *data, uint32_t count)
+{
+    (void)user;
+    while (count--)
+        task(data, count);
+}
+
+TEST(bytes_depend_on_the_seed_and_not_on_threads)
+{
+    sunder_mesh mesh = add_awkward_model(160);
+    the.desc.chunk_count = 600;
+    fracture_model();
+    for (uint32_t round = 0; round < 4; round++) {
+        sunder_context_desc desc = sunder_context_desc_default();
+        desc.run_tasks = round ? pool_run : run_backwards;
+        desc.tasks_user = pool_create(1 + round);
+        sunder_context *context;
+        sunder_breakable *other;
+        the.desc.seed = round == 3;
+        assert_int_equal(sunder_context_create(&desc, &context), SUNDER_OK);
+        assert_int_equal(sunder_fracture(context, &mesh, 1, &the.desc, &other), SUNDER_OK);
+        sunder_context_destroy(context);
+        pool_destroy(desc.tasks_user);
+        assert_same_blob(other, round < 3);
+        sunder_breakable_destroy(other);
+    }
+}
+
+typedef struct failing_heap {
+    long until_failure, live;
+} failing_heap;
+
+static void *allocate_or_fail(void *user, size_t bytes)
+{
+    failing_heap *heap = user;
+    if (heap->until_failure-- == 0)
+        return NULL;
+    heap->live++;
+    return memset(malloc(bytes), 0xcd, bytes);
+}
+
+static void release_counted(void *user, void *block)
+{
+    ((failing_heap *)user)->live--;
+    free(block);
+}
+
+TEST(each_failed_allocation_is_an_error_without_a_leak)
+{
+    sunder_mesh mesh = add_awkward_model(8);
+    the.desc.chunk_count = 5;
+    fracture_model();
+    size_t size;
+    void *blob = blob_of(the.breakable, &size);
+    failing_heap heap = {-1, 0};
+    sunder_context_desc desc = {sizeof desc, allocate_or_fail, release_counted, .allocator_user = &heap};
+    sunder_context *context;
+    assert_int_equal(sunder_context_create(&desc, &context), SUNDER_OK);
+
+    for (int loading = 0; loading < 2; loading++) {
+        sunder_breakable *made = NULL;
+        for (long failing = 0; !made; failing++) {
+            heap.until_failure = failing;
+            sunder_result result = loading ? sunder_breakable_load(context, blob, size, &made) : sunder_fracture(context, &mesh, 1, &the.desc, &made);
+            assert_int_equal(result, heap.until_failure < 0 ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
+            assert_true(made || (heap.live == 1 && strcmp(sunder_error_message(context), "out of memory") == 0));
+        }
+        assert_same_blob(made, true);
+        sunder_breakable_destroy(made);
+    }
+    sunder_context_destroy(context);
+    free(blob);
+    assert_int_equal(heap.live, 0);
+}
+
+TEST(a_cut_off_or_changed_blob_is_refused)
+{
+    add_box(0, 0, 0, 1, 1, 1);
+    the.desc.chunk_count = 2;
+    fracture_model();
+    size_t size;
+    uint8_t *blob = blob_of(the.breakable, &size);
+    sunder_breakable *loaded = NULL;
+    assert_refused(sunder_breakable_save(the.context, the.breakable, blob, size - 1), SUNDER_INVALID_ARGUMENT, "capacity");
+    for (size_t i = 1; i < size; i++) {
+        assert_refused(sunder_breakable_load(the.context, blob, i, &loaded), SUNDER_INVALID_DATA, "cut off");
+        blob[i] ^= 0x10;
+        assert_int_equal(sunder_breakable_load(the.context, blob, size, &loaded), SUNDER_INVALID_DATA);
+        blob[i] ^= 0x10;
+    }
+    blob[12] = 2;
+    assert_refused(sunder_breakable_load(the.context, blob, size, &loaded), SUNDER_INVALID_DATA, "version 2");
+    assert_null(loaded);
+    free(blob);
+}
+
+RUN(CASE(a_bad_mesh_is_refused_by_name), CASE(a_bad_option_is_refused_by_name),
+    CASE(a_desc_from_an_older_header_gets_the_newer_defaults), CASE(bytes_depend_on_the_seed_and_not_on_threads),
+    CASE(each_failed_allocation_is_an_error_without_a_leak), CASE(a_cut_off_or_changed_blob_is_refused))
