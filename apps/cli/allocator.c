@@ -1,4 +1,5 @@
-// Counts what the core allocates, for the report.
+// The tool's allocator: malloc, tuned for one burst of work, and counted for the report.
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise.
 #include "cli.h"
 
 #include <stdatomic.h>
@@ -6,6 +7,7 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <sys/mman.h>
 #endif
 
 typedef union header {
@@ -15,12 +17,33 @@ typedef union header {
 
 static atomic_size_t live_bytes, peak_bytes;
 
+// A first touch of each 4 KB page is a fifth of a small fracture's time, so this asks for huge pages
+// wherever a thread's blocks reach new ground.
+static void prefer_huge_pages(char *block, size_t bytes)
+{
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    enum { HUGE_PAGE = 2 << 20, AHEAD = 8 * HUGE_PAGE };
+    static _Thread_local uintptr_t low, high;
+    uintptr_t start = (uintptr_t)block;
+    if (start >= low && start + bytes <= high)
+        return;
+    size_t before = start % HUGE_PAGE, size = (before + bytes) / HUGE_PAGE * HUGE_PAGE + AHEAD;
+    (void)madvise(block - before, size, MADV_HUGEPAGE);
+    low = start >= low && start <= high ? low : start - before;
+    high = start - before + size;
+#else
+    (void)block;
+    (void)bytes;
+#endif
+}
+
 static void *allocate(void *user, size_t bytes)
 {
     (void)user;
     header *block = bytes < SIZE_MAX - sizeof *block ? malloc(sizeof *block + bytes) : NULL;
     if (!block)
         return NULL;
+    prefer_huge_pages((char *)block, sizeof *block + bytes);
     block->bytes = bytes;
     size_t live = atomic_fetch_add(&live_bytes, bytes) + bytes, peak = atomic_load(&peak_bytes);
     while (live > peak && !atomic_compare_exchange_weak(&peak_bytes, &peak, live))

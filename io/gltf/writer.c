@@ -11,7 +11,7 @@ sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, 
 {
     // Nine digits are all that a float has.
     size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(list == LIST_ACCESSORS ? 9 : 17);
-    bool failed = !item || append_text(",", writer->counts[list] > 0, &writer->lists[list]) ||
+    bool failed = !item || append_text(",", writer->counts[list] ? 1u : 0u, &writer->lists[list]) ||
                   json_dump_callback(item, append_text, &writer->lists[list], flags);
     json_decref(item);
     if (index)

@@ -4,8 +4,8 @@ sunder_result su_map_grow(arena *memory, map *table, size_t needed)
 {
     if (needed >= 1u << 30)
         return SUNDER_OUT_OF_MEMORY;
-    map grown = {.capacity = 256, .era = 1};
-    while (grown.capacity <= needed * 2)
+    map grown = {.capacity = 256, .era = 1, .shift = 64 - 8};
+    for (; grown.capacity <= needed * 2; grown.shift--)
         grown.capacity *= 2;
     TRY(ALLOCATE_ZERO(memory, grown.entries, grown.capacity));
 

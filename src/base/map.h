@@ -15,6 +15,7 @@ typedef struct map_entry {
 typedef struct map {
     map_entry *entries;
     uint32_t count, capacity, era;
+    uint32_t shift; // Leaves as many of a hash's top bits as the capacity needs.
 } map;
 
 sunder_result su_map_grow(arena *memory, map *table, size_t needed);
@@ -22,11 +23,6 @@ sunder_result su_map_grow(arena *memory, map *table, size_t needed);
 static inline uint64_t pair_key(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
-}
-
-static inline uint64_t unordered_key(uint32_t a, uint32_t b)
-{
-    return a < b ? pair_key(a, b) : pair_key(b, a);
 }
 
 // Makes room for `extra` more keys.
@@ -44,12 +40,12 @@ static inline sunder_result map_reset(arena *memory, map *table, size_t expected
     return map_reserve(memory, table, expected);
 }
 
+// Finding a key and finding a free entry are about equally likely, so only a collision takes a branch.
 static inline map_entry *map_probe(const map *table, uint64_t key)
 {
-    uint32_t slot = (uint32_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15u) >> 32);
-    for (;; slot++) {
-        map_entry *entry = &table->entries[slot & (table->capacity - 1)];
-        if (entry->era != table->era || entry->key == key)
+    for (uint32_t slot = (uint32_t)(key * 0x9e3779b97f4a7c15u >> table->shift);; slot = (slot + 1) & (table->capacity - 1)) {
+        map_entry *entry = &table->entries[slot];
+        if (((entry->key ^ key) & (0 - (uint64_t)(entry->era == table->era))) == 0)
             return entry;
     }
 }
@@ -58,28 +54,32 @@ static inline map_entry *map_probe(const map *table, uint64_t key)
 static inline uint32_t map_get(const map *table, uint64_t key)
 {
     const map_entry *entry = map_probe(table, key);
-    return entry->era == table->era ? entry->value : NONE;
+    return entry->value | (0 - (uint32_t)(entry->era != table->era));
 }
 
-// The place of a key's value, which is NONE if the key is new. There must be room.
-static inline uint32_t *map_at(map *table, uint64_t key)
+// The place of a key's value, which is `fresh` if the key is new. There must be room.
+static inline uint32_t *map_at_or(map *table, uint64_t key, uint32_t fresh)
 {
     map_entry *entry = map_probe(table, key);
-    if (entry->era != table->era) {
-        *entry = (map_entry){key, NONE, table->era};
-        table->count++;
-    }
+    uint32_t era = table->era, added = entry->era != era;
+    table->count += added;
+    entry->value ^= (entry->value ^ fresh) & (0 - added);
+    entry->key = key;
+    entry->era = era;
     return &entry->value;
+}
+
+static inline uint32_t *map_at(map *table, uint64_t key)
+{
+    return map_at_or(table, key, NONE);
 }
 
 // Uses the map as a set: adds a key and returns whether it is new. There must be room.
 static inline bool map_add(map *table, uint64_t key)
 {
-    map_entry *entry = map_probe(table, key);
-    bool added = entry->era != table->era;
-    *entry = (map_entry){key, 0, table->era};
-    table->count += added;
-    return added;
+    uint32_t before = table->count;
+    map_at(table, key);
+    return table->count != before;
 }
 
 #endif

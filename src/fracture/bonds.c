@@ -94,9 +94,25 @@ static sunder_result add_faces(bond_work *bonds, const uint32_t *links, uint32_t
     return SUNDER_OK;
 }
 
+// A fan is its own outline.
+static void copy_outline(const job *work, const link *face, sunder_bond *bond)
+{
+    uint32_t count = bond->outline_count = face->index_count / 3 + 2;
+    bool reversed = chunk_at(work, face, 0) != bond->a;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t point = link_points(work, face)[i < 2 ? i : 3 * i - 4];
+        bond->outline[reversed ? count - 1 - i : i] = narrow(sub(point_position(&work->parts, point), bond->centroid));
+    }
+}
+
 static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 normal, sunder_bond *bond)
 {
     const job *work = bonds->work;
+    const link *first = &work->links.items[links[0]];
+    if (count == 1 && first->fan && first->index_count / 3 + 2 <= SUNDER_MAX_OUTLINE_POINTS) {
+        copy_outline(work, first, bond);
+        return SUNDER_OK;
+    }
     plane_axes axes = axes_of(normal);
     bonds->outline.count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -112,7 +128,7 @@ static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint
             *slot = point;
         }
     }
-    double tolerance = tolerance_of(work, piece_at(work, work->links.items[links[0]].pieces[0]));
+    double tolerance = tolerance_of(work, piece_at(work, first->pieces[0]));
     TRY(su_convex_outline(bonds->scratch, &bonds->outline, &bonds->order, tolerance, SUNDER_MAX_OUTLINE_POINTS));
     bond->outline_count = bonds->outline.count;
     for (uint32_t i = 0; i < bond->outline_count; i++)
@@ -205,6 +221,5 @@ sunder_result su_make_bonds(job *work)
     su_free(work->memory, lower_chunks);
     su_free_groups(work->memory, &all.links);
     su_free(work->memory, work->links.items);
-    su_free(work->memory, work->parts.cap_indices.items);
     return SUNDER_OK;
 }

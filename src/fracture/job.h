@@ -33,6 +33,7 @@ typedef struct link {
     uint8_t kind;                      // A sunder_bond_kind.
     uint8_t side;                      // Tells a piece's anchors apart.
     bool holds;                        // It has more area than rounding would give.
+    bool fan;                          // As a cap may be.
     bool distant;                      // A tie over a gap wider than the smaller piece.
 } link;
 

@@ -15,7 +15,7 @@ static sunder_result link_some_caps(void *data, batch *share)
     for (uint32_t i = share->begin; i < share->end; i++) {
         const cap *face = &work->parts.caps.items[i];
         link *made = &work->links.items[i];
-        *made = (link){face->normal, face->area, {face->pieces[0], face->pieces[1]}, face->first_index, face->index_count, .kind = SUNDER_BOND_CUT};
+        *made = (link){face->normal, face->area, {face->pieces[0], face->pieces[1]}, face->first_index, face->index_count, .kind = SUNDER_BOND_CUT, .fan = face->fan};
         made->holds = has_area(work, made);
     }
     return SUNDER_OK;

@@ -61,27 +61,60 @@ static sunder_result list_facets(mesh_work *mesh, uint32_t chunk)
     return in_order ? SUNDER_OK : su_sort(&mesh->share->scratch, mesh->facets.items, mesh->facets.count);
 }
 
+// A fan's points are its own and come in order, so they need no looking up. Returns its triangles.
+static uint32_t add_fan(mesh_work *mesh, section *made, const facet *first, const cap *face)
+{
+    const job *work = mesh->work;
+    uint32_t count = face->index_count / 3, base = made->vertex_count;
+    const uint32_t *points = work->parts.cap_indices.items + face->first_index;
+    uint32_t reversed = first->points[1] != points[1], *indices = work->result->indices.items + mesh->next_index;
+    vertex_source *vertices = mesh->vertices.items + mesh->vertices.count;
+    vertices[0] = (vertex_source){points[0], first->source};
+    vertices[1] = (vertex_source){points[1], first->source};
+    for (uint32_t i = 0; i < count; i++) {
+        vertices[i + 2] = (vertex_source){points[3 * i + 2], first->source};
+        *indices++ = base;
+        *indices++ = base + i + 1 + reversed;
+        *indices++ = base + i + 2 - reversed;
+    }
+    mesh->next_index += 3 * count;
+    mesh->vertices.count += count + 2;
+    made->vertex_count += count + 2;
+    return count;
+}
+
+static void add_facet(mesh_work *mesh, section *made, const facet *triangle)
+{
+    uint32_t *indices = mesh->work->result->indices.items + mesh->next_index, count = made->vertex_count;
+    vertex_source *vertices = mesh->vertices.items + made->first_vertex;
+    for (int k = 0; k < 3; k++) {
+        vertex_source vertex = {triangle->points[k], triangle->source};
+        uint32_t variant = made->look == NONE ? vertex.source : surface_variant(mesh->work, vertex);
+        uint32_t index = indices[k] = *map_at_or(&mesh->known, pair_key(variant, vertex.point), count);
+        vertices[count] = vertex;
+        count += index == count;
+    }
+    mesh->next_index += 3;
+    made->vertex_count = count;
+    mesh->vertices.count = made->first_vertex + count;
+}
+
 static sunder_result add_section(mesh_work *mesh, uint32_t chunk, const keyed *facets, uint32_t count)
 {
     const job *work = mesh->work;
     section made = {chunk, (uint32_t)facets[0].key, mesh->vertices.count, 0, mesh->next_index, 3 * count};
-    uint32_t *indices = work->result->indices.items + mesh->next_index;
-    TRY(map_reset(&mesh->share->scratch, &mesh->known, count + count / 2));
-    for (uint32_t i = 0; i < count; i++) {
+    TRY(map_reset(&mesh->share->scratch, &mesh->known, 3 * (size_t)count));
+    TRY(RESERVE(&mesh->share->kept, &mesh->vertices, 3 * count));
+    for (uint32_t i = 0; i < count;) {
         const facet *triangle = &work->parts.facets.items[facets[i].value];
-        TRY(map_reserve(&mesh->share->scratch, &mesh->known, 3));
-        TRY(RESERVE(&mesh->share->kept, &mesh->vertices, 3u));
-        for (int k = 0; k < 3; k++) {
-            vertex_source vertex = {triangle->points[k], triangle->source};
-            uint32_t *index = map_at(&mesh->known, pair_key(made.look == NONE ? vertex.source : surface_variant(work, vertex), vertex.point));
-            if (*index == NONE) {
-                *index = made.vertex_count++;
-                mesh->vertices.items[mesh->vertices.count++] = vertex;
-            }
-            *indices++ = *index;
+        const cap *face = cap_of(&work->parts, triangle);
+        if (face && face->fan) {
+            i += add_fan(mesh, &made, triangle, face);
+        } else {
+            add_facet(mesh, &made, triangle);
+            i++;
         }
     }
-    mesh->next_index += made.index_count;
     work->result->chunks.items[chunk].section_count++;
     return PUSH(&mesh->share->kept, &mesh->sections, made);
 }
@@ -90,7 +123,7 @@ static sunder_result write_indices(void *data, batch *share)
 {
     const meshing *all = data;
     mesh_work mesh = {.work = all->work, .share = share, .next_index = all->first_indices[share->begin]};
-    TRY(RESERVE(&share->kept, &mesh.vertices, (all->first_indices[share->end] - mesh.next_index) / 2));
+    TRY(RESERVE(&share->kept, &mesh.vertices, (all->first_indices[share->end] - mesh.next_index) / 2 + 1024));
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         TRY(list_facets(&mesh, chunk));
         for (uint32_t first = 0, end; first < mesh.facets.count; first = end) {
@@ -176,5 +209,7 @@ sunder_result su_make_meshes(job *work)
     TRY(su_parallel(work->context, count, 1024, &all, count_indices, NULL));
     size_t indices = su_counts_to_starts(all.first_indices, count + 1, 0);
     TRY(RESIZE(&result->memory, &result->indices, indices));
-    return su_parallel(work->context, count, fine_grain(count), &all, write_indices, join_sections);
+    TRY(su_parallel(work->context, count, fine_grain(count), &all, write_indices, join_sections));
+    su_free(work->memory, work->parts.cap_indices.items);
+    return SUNDER_OK;
 }

@@ -21,8 +21,8 @@ static inline uint32_t look_of(const job *work, uint32_t source)
 // The record of attributes of a point that is a corner of its triangle, or NONE.
 static inline uint32_t corner_record(const solid_triangle *triangle, uint32_t point)
 {
-    const uint32_t *v = triangle->vertices;
-    return v[0] == point ? triangle->corners[0] : v[1] == point ? triangle->corners[1] : v[2] == point ? triangle->corners[2] : NONE;
+    uint32_t k = (uint32_t)((triangle->vertices[1] == point) + 2 * (triangle->vertices[2] == point));
+    return triangle->vertices[k] == point ? triangle->corners[k] : NONE;
 }
 
 // Tells apart the versions of a point on the surface. Facets that agree on it share one vertex.

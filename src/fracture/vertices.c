@@ -69,7 +69,7 @@ static dvec3 interior_normal(const job *work, uint32_t chunk, uint32_t source)
     if (!(source & CAP_SOURCE))
         return normalize_or(triangle_normal(work->solid->positions.items, &work->solid->triangles.items[source]), unit_axis(1));
     const cap *face = &work->parts.caps.items[source & ~CAP_SOURCE];
-    return work->chunk_of[face->pieces[0]] == chunk ? face->normal : negate(face->normal);
+    return scale(face->normal, 2 * (work->chunk_of[face->pieces[0]] == chunk) - 1);
 }
 
 // glTF's V runs down.
@@ -95,8 +95,9 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
             axes = axes_of(interior_normal(work, range->chunk, source));
             // A repeating texture runs on from one chunk to the next; whole repeats are dropped.
             dvec2 place = project(&axes, sub(middle, work->solid->report.bounds.min), uv_scale);
+            dvec3 repeats = nearest_integers((dvec3){place.x, place.y, 0});
             if (region[2] == 0)
-                start = (dvec2){place.x - floor(place.x), place.y - floor(place.y)};
+                start = (dvec2){place.x - repeats.x, place.y - repeats.y};
         }
         dvec3 position = point_position(&work->parts, sources[i].point);
         dvec2 uv = project(&axes, sub(position, middle), uv_scale);

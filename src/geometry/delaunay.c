@@ -158,14 +158,13 @@ static void close_gaps(builder *build)
 // that equal sites keep their order.
 static sunder_result order_sites(arena *scratch, const dvec3 *sites, uint32_t count, keyed **order)
 {
-    box bounds = box_of(sites, count);
     TRY(ALLOCATE(scratch, *order, count));
     for (uint32_t i = 0; i < count; i++) {
         uint64_t luck = hash_point(sites[i]);
         uint32_t round = 8;
         for (; round > 0 && luck % 8 == 0; luck /= 8)
             round--;
-        (*order)[i] = (keyed){pair_key(round, su_morton_code(sites[i], bounds)), i};
+        (*order)[i] = (keyed){round, i};
     }
     return su_sort(scratch, *order, count);
 }

@@ -19,7 +19,7 @@ static inline uint32_t largest_site(const tetrahedron *t)
 typedef ARRAY(tetrahedron) tetrahedron_array;
 
 // `sites` holds `count` points and then four more, which are positively oriented and enclose the rest.
-// Of equal points only the first is used.
+// Of equal points only the first is used. It is fastest if the points are in spatial order.
 sunder_result su_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
                           tetrahedron_array *tetrahedra);
 

@@ -34,6 +34,7 @@ typedef struct cap {
     double area;
     uint32_t cells[2], pieces[2];
     uint32_t body;
+    bool fan; // It is convex, and its triangles run in order around their first point.
     uint32_t first_index, index_count; // In `cap_indices`, facing out of the first piece.
     uint32_t first_rim, rim_count;     // The points of its outlines, while its lot is being cut.
 } cap;
@@ -72,7 +73,11 @@ static inline cut_point *cut_point_of(const dissection *parts, uint32_t point)
 static inline dvec3 point_position(const dissection *parts, uint32_t point)
 {
     uint32_t vertices = parts->solid->positions.count;
-    return *(point < vertices ? &parts->solid->positions.items[point] : &parts->points.items[point - vertices].position);
+    // Which kind of point comes next is a toss-up, so this picks a table and does not branch.
+    const char *const tables[2] = {(const char *)parts->solid->positions.items, (const char *)parts->points.items};
+    size_t made = point >= vertices;
+    size_t offset = (point - (vertices & (0 - made))) * (sizeof(dvec3) + made * (sizeof(cut_point) - sizeof(dvec3)));
+    return *(const dvec3 *)(tables[made] + offset);
 }
 
 static inline uint32_t next_point_id(const dissection *parts)

@@ -34,22 +34,29 @@ static int64_t height(const hull_face *face, const hull_point *point)
     return face->x * point->x + face->y * point->y + face->z * point->z - face->offset;
 }
 
-static hull_face plane_through(const hull_point *a, const hull_point *b, const hull_point *c)
+static inline void set_plane(hull_face *face, const hull_point *a, const hull_point *b, const hull_point *c)
 {
     int64_t ux = b->x - a->x, uy = b->y - a->y, uz = b->z - a->z;
     int64_t vx = c->x - a->x, vy = c->y - a->y, vz = c->z - a->z;
-    hull_face face = {uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx, .outside = NONE};
-    face.offset = height(&face, a);
-    face.margin = ROUNDING_STEPS * (magnitude(face.x) + magnitude(face.y) + magnitude(face.z));
-    return face;
+    int64_t x = uy * vz - uz * vy, y = uz * vx - ux * vz, z = ux * vy - uy * vx;
+    face->x = x;
+    face->y = y;
+    face->z = z;
+    face->offset = x * a->x + y * a->y + z * a->z;
+    face->margin = ROUNDING_STEPS * (magnitude(x) + magnitude(y) + magnitude(z));
 }
 
 static void add_face(growth *grown, uint32_t a, uint32_t b, uint32_t c)
 {
     const hull_point *points = grown->points;
     hull_face *face = &grown->faces[grown->face_count++];
-    *face = plane_through(&points[grown->chosen[a]], &points[grown->chosen[b]], &points[grown->chosen[c]]);
-    memcpy(face->corners, (uint8_t[]){(uint8_t)a, (uint8_t)b, (uint8_t)c}, 3);
+    set_plane(face, &points[grown->chosen[a]], &points[grown->chosen[b]], &points[grown->chosen[c]]);
+    face->corners[0] = (uint8_t)a;
+    face->corners[1] = (uint8_t)b;
+    face->corners[2] = (uint8_t)c;
+    face->outside = NONE;
+    face->farthest = 0;
+    face->greatest = 0;
 }
 
 // Hands a list of points to the faces from `first` on, and drops those that none of them sees.
@@ -79,9 +86,11 @@ static int64_t spread(const growth *grown, const hull_face *base, const hull_poi
     const hull_point *a = &grown->points[grown->chosen[0]];
     if (grown->chosen_count == 1)
         return magnitude(point->x - a->x) + magnitude(point->y - a->y) + magnitude(point->z - a->z);
-    if (grown->chosen_count == 2)
-        return plane_through(a, &grown->points[grown->chosen[1]], point).margin;
-    return magnitude(height(base, point));
+    if (grown->chosen_count == 3)
+        return magnitude(height(base, point));
+    hull_face side;
+    set_plane(&side, a, &grown->points[grown->chosen[1]], point);
+    return side.margin;
 }
 
 static bool start_tetrahedron(growth *grown, uint32_t count)
@@ -91,7 +100,7 @@ static bool start_tetrahedron(growth *grown, uint32_t count)
     hull_face base = {0};
     for (grown->chosen_count = 0; grown->chosen_count < 4; grown->chosen_count++) {
         if (grown->chosen_count == 3)
-            base = plane_through(&points[chosen[0]], &points[chosen[1]], &points[chosen[2]]);
+            set_plane(&base, &points[chosen[0]], &points[chosen[1]], &points[chosen[2]]);
         int64_t best = 0;
         for (uint32_t i = 0; i < count; i++) {
             int64_t score = spread(grown, &base, &points[i]);

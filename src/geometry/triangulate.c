@@ -5,6 +5,9 @@
 // visit this many nodes in all; after that, corners go as they come.
 enum { SEARCH_BUDGET = 1 << 20 };
 
+// A fan over more corners than this would be all slivers.
+enum { MAX_FAN = 12 };
+
 static double gap_squared(dvec2 a, dvec2 b)
 {
     return square(a.x - b.x) + square(a.y - b.y);
@@ -252,6 +255,25 @@ static uint32_t smallest_corner(const polygon_node *nodes, uint32_t start)
     return best;
 }
 
+// Most cut faces are small and convex. A loop that winds twice would also turn left at every corner, so
+// each must also come later around the first than the one before.
+static bool add_fan(triangulator *polygon, const polygon_loop *loop, double tolerance)
+{
+    const polygon_node *nodes = polygon->nodes.items, *first = &nodes[loop->first];
+    uint32_t *indices = polygon->indices.items + polygon->indices.count;
+    if (loop->hole_count || loop->count > MAX_FAN || !is_convex(nodes, loop->first, tolerance) || !is_convex(nodes, loop->first + 1, tolerance))
+        return false;
+    for (uint32_t i = 2; i < loop->count; i++) {
+        if (!is_convex(nodes, loop->first + i, tolerance) || turn(first->at, first[i - 1].at, first[i].at) <= 0)
+            return false;
+        *indices++ = first->id;
+        *indices++ = first[i - 1].id;
+        *indices++ = first[i].id;
+    }
+    polygon->indices.count += 3 * (loop->count - 2);
+    return true;
+}
+
 static sunder_result clip_ears(triangulator *polygon, uint32_t node, double tolerance)
 {
     uint32_t count, refused = 0, searched = 0;
@@ -297,7 +319,10 @@ sunder_result su_triangulate(triangulator *polygon, double tolerance)
             continue;
         if (loop->area < 0)
             mirror(polygon->nodes.items, loop);
-        TRY(clip_ears(polygon, loop->first, tolerance));
+        TRY(RESERVE(polygon->memory, &polygon->indices, 3 * (size_t)loop->count));
+        loop->fan = add_fan(polygon, loop, tolerance);
+        if (!loop->fan)
+            TRY(clip_ears(polygon, loop->first, tolerance));
         loop->index_count = polygon->indices.count - loop->first_index;
     }
     return SUNDER_OK;

@@ -20,6 +20,7 @@ typedef struct polygon_loop {
     // Results. A hole has the loop around it as `outer`; any other loop has itself, and the triangles.
     uint32_t outer, hole_count;
     uint32_t first_index, index_count;
+    bool fan;    // It is convex, and its triangles run in order around its first point.
     double area; // Negative if it runs clockwise.
 } polygon_loop;
 

@@ -1,6 +1,7 @@
 #include "geometry/voronoi.h"
 
 #include "base/map.h"
+#include "base/sort.h"
 #include "base/tasks.h"
 
 // The model spans about 2^34 steps of the lattice, a thousand times finer than a float. Sites may reach
@@ -42,6 +43,29 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
     }
 }
 
+// Puts near sites near each other in memory. Equal ones keep their order.
+static sunder_result order_sites(arena *memory, voronoi *cells)
+{
+    uint32_t count = cells->site_count;
+    box bounds = box_of(cells->sites, count);
+    keyed *order;
+    dvec3 *unsorted = cells->sites;
+    TRY(ALLOCATE(memory, order, count));
+    TRY(ALLOCATE(memory, cells->sites, (size_t)count + 4));
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (keyed){su_morton_code(unsorted[i], bounds), i};
+    TRY(su_sort(memory, order, count));
+    for (uint32_t i = 0; i < count; i++) {
+        cells->sites[i] = unsorted[order[i].value];
+        order[i].value = cells->given_indices[order[i].value];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        cells->given_indices[i] = order[i].value;
+    su_free(memory, unsorted);
+    su_free(memory, order);
+    return SUNDER_OK;
+}
+
 static sunder_result place_sites(sunder_context *context, arena *memory, const site_set *sites, box bounds,
                                  voronoi *cells)
 {
@@ -59,9 +83,10 @@ static sunder_result place_sites(sunder_context *context, arena *memory, const s
                             scaling(1 / steps, sites->grain, sites->stretch)};
 
     uint32_t count = cells->site_count;
-    TRY(ALLOCATE(memory, cells->sites, (size_t)count + 4));
+    TRY(ALLOCATE(memory, cells->sites, count));
     for (uint32_t i = 0; i < count; i++)
         cells->sites[i] = to_lattice(&cells->grid, sites->points[cells->given_indices[i]]);
+    TRY(order_sites(memory, cells));
 
     // These enclose every site, and are farther from the model than any of them.
     static const dvec3 FAR_SITES[4] = {{1, 1, 1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, 1}};
@@ -81,40 +106,28 @@ static sunder_result place_corners(void *data, batch *share)
 typedef struct face_search {
     voronoi *cells;
     arena *memory;
-    const uint32_t *any_corner; // Of each cell, or NONE.
+    groups sides; // By the site in their slot.
 } face_search;
 
-// Visits the corners of each cell; the other sites that meet there are its neighbours.
+// The other sites that meet at a cell's corners are its neighbours.
 static sunder_result list_faces(void *data, batch *share)
 {
     const face_search *search = data;
     voronoi *cells = search->cells;
     ARRAY(cell_face) faces = {0};
-    index_array corners = {0};
     map seen = {0};
-    TRY(RESERVE(&share->kept, &faces, (share->end - share->begin) * 16));
+    TRY(RESERVE(&share->kept, &faces, (share->end - share->begin) * 16 + 128));
     for (uint32_t site = share->begin; site < share->end; site++) {
+        uint32_t count = group_size(&search->sides, site);
         cells->face_starts[site] = faces.count;
-        if (search->any_corner[site] == NONE)
-            continue;
-        corners.count = 0;
-        TRY(map_reset(&share->scratch, &seen, 256));
-        TRY(PUSH(&share->scratch, &corners, search->any_corner[site]));
-        *map_at(&seen, pair_key(1, corners.items[0])) = 0;
-
-        for (uint32_t next = 0; next < corners.count; next++) {
-            uint32_t corner = corners.items[next];
-            const tetrahedron *t = &cells->tetrahedra.items[corner];
-            uint32_t own = slot_of(t->sites, site);
-            TRY(map_reserve(&share->scratch, &seen, 6));
-            TRY(RESERVE(&share->scratch, &corners, 3u));
-            TRY(RESERVE(&share->kept, &faces, 3u));
+        TRY(map_reset(&share->scratch, &seen, 8 * (size_t)count));
+        TRY(RESERVE(&share->kept, &faces, count + 1));
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t side = group_members(&search->sides, site)[i];
             for (uint32_t which = 1; which < 4; which++) {
-                uint32_t other = t->sites[own ^ which], beyond = t->across[own ^ which] / 4;
-                faces.items[faces.count] = (cell_face){other, corner};
-                faces.count += map_add(&seen, other) && other < cells->site_count;
-                corners.items[corners.count] = beyond;
-                corners.count += map_add(&seen, pair_key(1, beyond));
+                uint32_t other = edge_site(cells, side, which);
+                faces.items[faces.count] = (cell_face){other, side / 4};
+                faces.count += (uint32_t)map_add(&seen, other) & (other < cells->site_count);
             }
         }
     }
@@ -143,17 +156,17 @@ sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set 
     TRY(ALLOCATE(memory, cells->corners, cells->tetrahedra.count));
     TRY(su_parallel(context, cells->tetrahedra.count, 2048, cells, place_corners, NULL));
 
-    uint32_t *any_corner;
-    TRY(ALLOCATE_NONE(memory, any_corner, (size_t)cells->site_count + 4));
-    for (uint32_t i = 0; i < cells->tetrahedra.count; i++)
-        for (int slot = 0; slot < 4; slot++)
-            any_corner[cells->tetrahedra.items[i].sites[slot]] = i;
-    while (any_corner[cells->any_site] == NONE)
-        cells->any_site++;
-
-    face_search search = {cells, memory, any_corner};
+    face_search search = {.cells = cells, .memory = memory};
+    uint32_t *side_sites, side_count = 4 * cells->tetrahedra.count;
+    TRY(ALLOCATE(memory, side_sites, side_count));
+    for (uint32_t side = 0; side < side_count; side += 4)
+        memcpy(&side_sites[side], cells->tetrahedra.items[side / 4].sites, 4 * sizeof *side_sites);
+    TRY(su_group(memory, side_sites, sizeof *side_sites, side_count, cells->site_count + 4, &search.sides));
+    su_free(memory, side_sites);
     TRY(ALLOCATE(memory, cells->face_starts, (size_t)cells->site_count + 1));
-    return su_parallel(context, cells->site_count, 128, &search, list_faces, join_faces);
+    TRY(su_parallel(context, cells->site_count, 128, &search, list_faces, join_faces));
+    su_free_groups(memory, &search.sides);
+    return SUNDER_OK;
 }
 
 uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start)

@@ -46,14 +46,13 @@ typedef struct voronoi {
     cell_corner *corners;
     uint32_t *face_starts; // A cell's faces with real cells; a repeated site has none.
     ARRAY(cell_face) faces;
-    uint32_t any_site; // One that is not a repeat.
 } voronoi;
 
 // The cells are exact within `bounds`.
 sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
                          voronoi *cells);
 
-// The site nearest to a lattice point, by a walk from the site `start`.
+// The site nearest to a lattice point, by a walk from `start`: site 0, or an earlier answer.
 uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start);
 
 // The cell that a line enters when it leaves that of `site`, which must not hold `to`.

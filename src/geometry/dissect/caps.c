@@ -129,6 +129,7 @@ static sunder_result add_cap(capper *work, cap made, uint32_t outer)
     bool has_holes = loops[outer].hole_count > 0;
     made.first_index = work->indices.count;
     made.index_count = loops[outer].index_count;
+    made.fan = loops[outer].fan && loops[outer].area > 0;
     made.first_rim = work->rims.count;
     if (made.index_count)
         TRY(append_indices(kept, &work->indices, work->polygon.indices.items + loops[outer].first_index, made.index_count));

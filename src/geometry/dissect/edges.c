@@ -4,7 +4,7 @@
 static sunder_result place_vertices(void *data, batch *share)
 {
     const cutting *cut = data;
-    uint32_t cell = cut->cells.any_site;
+    uint32_t cell = 0;
     for (uint32_t i = share->begin; i < share->end; i++)
         cut->vertex_cells[i] = cell = su_nearest_site(&cut->cells, lattice_vertex(cut, cut->lot->first_vertex + i), cell);
     return SUNDER_OK;

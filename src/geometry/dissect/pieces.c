@@ -38,26 +38,24 @@ static uint32_t whole_in_cell(const cell_work *work, uint32_t i)
     return work->cut->lot->first_triangle + group_members(&work->all->whole, work->cell)[i];
 }
 
-// Joins the points of one polygon into a set.
+// Joins the points of one polygon into a set. A point that is new to the cell simply takes that set.
 static sunder_result connect_points(cell_work *work, const uint32_t *points, uint32_t count)
 {
     const cutting *cut = work->cut;
-    TRY(RESERVE(&work->share->scratch, &work->sets, count));
+    TRY(RESERVE(&work->share->scratch, &work->sets, 1u));
     TRY(map_reserve(&work->share->scratch, &work->cut_nodes, count));
-    uint32_t *sets = work->sets.items, root = NONE;
+    uint32_t *sets = work->sets.items, fresh = work->sets.count, root = fresh;
+    sets[fresh] = fresh;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t *node = points[i] < cut->solid->positions.count
                              ? &work->all->vertex_nodes[points[i] - cut->lot->first_vertex]
                              : map_at(&work->cut_nodes, points[i]);
-        // A point that is new to the cell can simply take the polygon's node.
-        if (*node == NONE && root == NONE) {
-            root = work->sets.count++;
-            sets[root] = root;
-        }
-        if (*node == NONE)
-            *node = root;
-        else if (*node != root)
-            root = root == NONE ? *node : sets_join(sets, root, *node);
+        uint32_t other = sets[*node == NONE ? root : *node];
+        if (other != root)
+            root = i == 0 ? sets_find(sets, other) : sets_join(sets, root, other);
+        else if (i == 0 && root == fresh)
+            work->sets.count++;
+        *node = root;
     }
     return PUSH(&work->share->scratch, &work->nodes, root);
 }
@@ -67,7 +65,7 @@ static sunder_result find_pieces(cell_work *work, uint32_t *count)
 {
     const cutting *cut = work->cut;
     work->sets.count = work->nodes.count = 0;
-    TRY(map_reset(&work->share->scratch, &work->cut_nodes, 128));
+    TRY(map_reset(&work->share->scratch, &work->cut_nodes, 255));
     for (uint32_t i = 0; i < group_size(&work->all->whole, work->cell); i++)
         TRY(connect_points(work, cut->solid->triangles.items[whole_in_cell(work, i)].vertices, 3));
     for (uint32_t i = 0; i < group_size(&work->all->fragments, work->cell); i++)
@@ -173,23 +171,6 @@ static sunder_result write_facets(cell_work *work, uint32_t first_piece)
     return SUNDER_OK;
 }
 
-static void measure_piece(const dissection *parts, piece *part)
-{
-    const facet *facets = facets_of(parts, part);
-    dvec3 origin = part->facet_count ? point_position(parts, facets[0].points[0]) : splat(0);
-    box bounds = {origin, origin};
-    moments volume = {0};
-    for (uint32_t i = 0; i < part->facet_count; i++) {
-        dvec3 corners[3];
-        load_points(parts, facets[i].points, corners);
-        bounds = box_including(box_including(box_including(bounds, corners[0]), corners[1]), corners[2]);
-        add_cone(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
-    }
-    part->origin = origin;
-    part->bounds = bounds;
-    part->volume = volume;
-}
-
 static sunder_result gather_cells(void *data, batch *share)
 {
     const gathering *all = data;
@@ -201,7 +182,7 @@ static sunder_result gather_cells(void *data, batch *share)
         lay_out_pieces(&work, work.pieces.items + first, count);
         TRY(write_facets(&work, first));
         for (uint32_t i = first; i < work.pieces.count; i++)
-            measure_piece(all->cut->parts, &work.pieces.items[i]);
+            su_measure_piece(all->cut->parts, &work.pieces.items[i]);
     }
     KEEP(share, 0, work.pieces);
     return SUNDER_OK;
