@@ -4,12 +4,13 @@ import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:f
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { box, lumpyRing, readWelded, sitesInside, type Triangles, writeGlb } from "./models.js";
-import { peerFracture } from "./peer.js";
+import { Peer } from "./peer.js";
 
 const TOOL = "build/bin/sunder";
 const CORPUS = "../shared/corpus/props";
 const CORPUS_MODELS = ["goathead.obj", "spot.ply", "so101_base.stl", "goblet.stl", "boot.obj", "skull.obj"];
-const RUNS = 7;
+const RUNS = 9;
+const PEER_SECONDS = 6;
 
 const folder = mkdtempSync(join(tmpdir(), "sunder-bench-"));
 const output = join(folder, "out.sunder");
@@ -35,15 +36,39 @@ async function save(name: string, mesh: Triangles): Promise<string> {
   return path;
 }
 
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
+
+function runOnce(job: Job): Report {
+  return JSON.parse(
+    execFileSync(TOOL, ["fracture", "--threads=1", ...job, "--json", "-o", output], { encoding: "utf8" }),
+  ) as Report;
+}
+
+function summarise(reports: Report[]): Timing {
+  return {
+    fracture: median(reports.map(({ ms }) => ms.fracture)),
+    all: median(reports.map(({ ms }) => ms.prepare + ms.fracture + ms.colliders)),
+    report: reports[0],
+  };
+}
+
 /** Medians over fresh processes. Jobs take turns, so that a busy moment slows them alike. */
 function time(...jobs: Job[]): Timing[] {
-  const runs = Array.from({ length: RUNS }, () =>
-    jobs.map((job) => JSON.parse(execFileSync(TOOL, ["fracture", "--threads=1", ...job, "--json", "-o", output], { encoding: "utf8" })) as Report),
-  );
-  return jobs.map((_, job) => {
-    const median = (pick: (ms: Report["ms"]) => number): number => runs.map((run) => pick(run[job].ms)).sort((a, b) => a - b)[RUNS >> 1];
-    return { fracture: median((ms) => ms.fracture), all: median((ms) => ms.prepare + ms.fracture + ms.colliders), report: runs[0][job] };
-  });
+  const runs = Array.from({ length: RUNS }, () => jobs.map(runOnce));
+  return jobs.map((_, job) => summarise(runs.map((run) => run[job])));
+}
+
+/** The same, taking turns with the peer. A slow peer gets fewer turns. */
+function timeBeside(job: Job, peer: Peer): { ours: Timing; peer: { volumes: number[]; ms: number } } {
+  const reports: Report[] = [];
+  const results: { volumes: number[]; ms: number }[] = [];
+  for (let spent = 0; results.length < RUNS && spent < 1000 * PEER_SECONDS; spent += results[results.length - 1].ms) {
+    reports.push(runOnce(job), runOnce(job));
+    results.push(peer.fracture());
+    reports.push(runOnce(job));
+  }
+  peer.free();
+  return { ours: summarise(reports), peer: { volumes: results[0].volumes, ms: median(results.map(({ ms }) => ms)) } };
 }
 
 function heading(title: string, ...columns: string[]): void {
@@ -51,7 +76,8 @@ function heading(title: string, ...columns: string[]): void {
 }
 
 function row(...cells: (string | number)[]): void {
-  const text = (cell: string | number): string => (typeof cell === "string" ? cell : cell.toLocaleString("en", { maximumFractionDigits: cell < 100 ? 1 : 0 }));
+  const text = (cell: string | number): string =>
+    typeof cell === "string" ? cell : cell.toLocaleString("en", { maximumFractionDigits: cell < 100 ? 1 : 0 });
   console.log(`| ${cells.map(text).join(" | ")} |`);
 }
 
@@ -61,52 +87,116 @@ function ratio(value: number, bound?: { least?: number; most?: number }): string
 }
 
 async function besidePeer(): Promise<void> {
-  const models: [string, Triangles][] = [["box wall", box([-2, 0, -0.15], [2, 3, 0.15])], ["ring", lumpyRing(5000)], ["ring", lumpyRing(100000)]];
+  const models: [string, Triangles][] = [
+    ["box wall", box([-2, 0, -0.15], [2, 3, 0.15])],
+    ["ring", lumpyRing(5000)],
+    ["ring", lumpyRing(100000)],
+  ];
   for (const name of CORPUS_MODELS.filter((name) => existsSync(join(CORPUS, name)))) {
     execFileSync(TOOL, ["convert", join(CORPUS, name), "--json", "-o", join(folder, "plain.glb")]);
     models.push([name, await readWelded(join(folder, "plain.glb"))]);
   }
-  peerFracture(models[1][1], sitesInside(models[1][1], 200, 0)); // Lets the peer's compiler warm up.
+  for (const [, mesh] of models.slice(0, 2)) new Peer(mesh, sitesInside(mesh, 300, 0)).fracture(); // Warms the peer up.
 
-  heading("Beside manifold-3d", "Model", "Triangles", "Cells", "Peer, ms", "`fracture`, ms", "Faster", "All three stages, ms", "Faster");
+  heading(
+    "Beside manifold-3d",
+    "Model",
+    "Triangles",
+    "Cells",
+    "Peer, ms",
+    "`fracture`, ms",
+    "Faster",
+    "All three stages, ms",
+    "Faster",
+  );
   for (const [name, mesh] of models) {
     const triangles = mesh.indices.length / 3;
     for (const cells of [100, 1000]) {
       const sites = sitesInside(mesh, cells, 1);
       writeFileSync(join(folder, "sites.txt"), sites.map((site) => site.join(" ")).join("\n"));
-      const peer = peerFracture(mesh, sites);
-      const [ours] = time([await save("model", mesh), "--sites", join(folder, "sites.txt")]);
+      const { ours, peer } = timeBeside(
+        [await save("model", mesh), "--sites", join(folder, "sites.txt")],
+        new Peer(mesh, sites),
+      );
       const volume = peer.volumes.reduce((sum, part) => sum + part);
-      if (Math.abs(ours.report.volume / volume - 1) > 1e-5) throw new Error(`${name}: volumes ${ours.report.volume} and ${volume} differ`);
+      if (Math.abs(ours.report.volume / volume - 1) > 1e-5)
+        throw new Error(`${name}: volumes ${ours.report.volume} and ${volume} differ`);
       const least = triangles >= 100000 ? 100 : triangles >= 5000 ? 40 : 15;
-      row(name, triangles, cells, peer.ms, ours.fracture, ratio(peer.ms / ours.fracture, { least }), ours.all, ratio(peer.ms / ours.all, triangles >= 5000 ? { least: 10 } : {}));
+      row(
+        name,
+        triangles,
+        cells,
+        peer.ms,
+        ours.fracture,
+        ratio(peer.ms / ours.fracture, { least }),
+        ours.all,
+        ratio(peer.ms / ours.all, triangles >= 5000 ? { least: 10 } : {}),
+      );
     }
   }
 }
 
-const ringJob = async (triangles: number, chunks: number): Promise<Job> => [await save(`ring${triangles}`, lumpyRing(triangles)), `--chunks=${chunks}`];
+const ringJob = async (triangles: number, chunks: number): Promise<Job> => [
+  await save(`ring${triangles}`, lumpyRing(triangles)),
+  `--chunks=${chunks}`,
+];
 
 async function twoThreads(): Promise<void> {
-  heading("Two threads beside one", "Triangles", "Chunks", "`fracture`, ms", "Faster", "All three stages, ms", "Faster");
-  for (const [triangles, chunks] of [[100000, 1000], [100000, 10000], [1000000, 10000]]) {
+  heading(
+    "Two threads beside one",
+    "Triangles",
+    "Chunks",
+    "`fracture`, ms",
+    "Faster",
+    "All three stages, ms",
+    "Faster",
+  );
+  for (const [triangles, chunks] of [
+    [100000, 1000],
+    [100000, 10000],
+    [1000000, 10000],
+  ]) {
     const job = await ringJob(triangles, chunks);
     const [one, two] = time(job, [...job, "--threads=2"]);
-    row(triangles, chunks, two.fracture, ratio(one.fracture / two.fracture, { least: 1.6 }), two.all, ratio(one.all / two.all, { least: 1.6 }));
+    row(
+      triangles,
+      chunks,
+      two.fracture,
+      ratio(one.fracture / two.fracture, { least: 1.6 }),
+      two.all,
+      ratio(one.all / two.all, { least: 1.6 }),
+    );
   }
 }
 
 async function scaling(): Promise<void> {
   heading("Ten times the work", "Triangles", "Chunks", "`fracture` costs", "All three stages cost");
-  for (const [triangles, chunks, moreTriangles, moreChunks] of [[1e4, 100, 1e5, 100], [1e5, 100, 1e6, 100], [5e3, 100, 5e3, 1e3], [5e3, 1e3, 5e3, 1e4]]) {
+  for (const [triangles, chunks, moreTriangles, moreChunks] of [
+    [1e4, 100, 1e5, 100],
+    [1e5, 100, 1e6, 100],
+    [5e3, 100, 5e3, 1e3],
+    [5e3, 1e3, 5e3, 1e4],
+  ]) {
     const [small, large] = time(await ringJob(triangles, chunks), await ringJob(moreTriangles, moreChunks));
-    const span = (from: number, to: number): string => [...new Set([from, to])].map((count) => count.toLocaleString("en")).join(" to ");
-    row(span(triangles, moreTriangles), span(chunks, moreChunks), ratio(large.fracture / small.fracture, { most: 12 }), ratio(large.all / small.all, { most: 12 }));
+    const span = (from: number, to: number): string =>
+      [...new Set([from, to])].map((count) => count.toLocaleString("en")).join(" to ");
+    row(
+      span(triangles, moreTriangles),
+      span(chunks, moreChunks),
+      ratio(large.fracture / small.fracture, { most: 12 }),
+      ratio(large.all / small.all, { most: 12 }),
+    );
   }
 }
 
 async function memory(): Promise<void> {
   heading("Peak memory", "Triangles", "Chunks", "Input, MB", "Output, MB", "Core's peak, MB", "Of input plus output");
-  for (const [triangles, chunks] of [[5000, 1000], [100000, 100], [100000, 1000], [1000000, 10000]]) {
+  for (const [triangles, chunks] of [
+    [5000, 1000],
+    [100000, 100],
+    [100000, 1000],
+    [1000000, 10000],
+  ]) {
     const job = await ringJob(triangles, chunks);
     const peak = time(job)[0].report.peak_bytes;
     const [input, blob] = [statSync(job[0]).size, statSync(output).size];

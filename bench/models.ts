@@ -10,8 +10,17 @@ export interface Triangles {
 }
 
 export function box(min: Point, max: Point): Triangles {
-  const positions = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((i) => [0, 1, 2].map((axis) => ((i >> axis) & 1 ? max : min)[axis]));
-  const sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+  const positions = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((i) =>
+    [0, 1, 2].map((axis) => ((i >> axis) & 1 ? max : min)[axis]),
+  );
+  const sides = [
+    [0, 4, 6, 2],
+    [1, 3, 7, 5],
+    [0, 1, 5, 4],
+    [2, 6, 7, 3],
+    [0, 2, 3, 1],
+    [4, 5, 7, 6],
+  ];
   const indices = sides.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]);
   return { positions: new Float32Array(positions), indices: new Uint32Array(indices) };
 }

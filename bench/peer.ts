@@ -13,36 +13,59 @@ function cellOf(site: Point, sites: Point[], room: Manifold): Manifold {
   let corners: Point[] = [];
   const others = sites.map((other) => ({ other, gap: distance(site, other) })).filter(({ gap }) => gap > 0);
   for (const { other, gap } of others.sort((a, b) => a.gap - b.gap)) {
-    if (corners.length && !corners.some((corner) => distance(corner, other) < 1.00001 * distance(corner, site))) continue;
+    if (corners.length && !corners.some((corner) => distance(corner, other) < 1.00001 * distance(corner, site)))
+      continue;
     const normal = site.map((value, axis) => (value - other[axis]) / gap) as Point;
-    const trimmed = cell.trimByPlane(normal, normal.reduce((sum, n, axis) => sum + (n * (site[axis] + other[axis])) / 2, 0));
+    const trimmed = cell.trimByPlane(
+      normal,
+      normal.reduce((sum, n, axis) => sum + (n * (site[axis] + other[axis])) / 2, 0),
+    );
     const points = trimmed.getMesh().vertProperties;
-    corners = Array.from({ length: points.length / 3 }, (_, i) => [points[3 * i], points[3 * i + 1], points[3 * i + 2]]);
+    corners = Array.from({ length: points.length / 3 }, (_, i) => [
+      points[3 * i],
+      points[3 * i + 1],
+      points[3 * i + 2],
+    ]);
     cell.delete();
     cell = trimmed;
   }
   return cell;
 }
 
-/** The volume in each cell, and the time of the intersections alone: no import, cells or export. */
-export function peerFracture(mesh: Triangles, sites: Point[]): { volumes: number[]; ms: number } {
-  const { min, max } = boundsOf(mesh);
-  const extent = max.map((high, axis) => high - min[axis]);
-  const cube = wasm.Manifold.cube(extent.map((size) => 1.1 * size) as Point);
-  const room = cube.translate(min.map((low, axis) => low - 0.05 * extent[axis]) as Point);
-  const cells = sites.map((site) => cellOf(site, sites, room));
-  const solid = new wasm.Manifold(new wasm.Mesh({ numProp: 3, vertProperties: mesh.positions, triVerts: mesh.indices }));
+/** A mesh and the cells of some sites, ready to be intersected. */
+export class Peer {
+  private readonly solid: Manifold;
+  private readonly cells: Manifold[];
 
-  let ms = 0;
-  const volumes = cells.map((cell) => {
-    const start = performance.now();
-    const chunk = solid.intersect(cell);
-    chunk.numTri(); // Results are lazy until something asks about them.
-    ms += performance.now() - start;
-    const volume = chunk.volume();
-    chunk.delete();
-    return volume;
-  });
-  [cube, room, solid, ...cells].forEach((object) => object.delete());
-  return { volumes, ms };
+  constructor(mesh: Triangles, sites: Point[]) {
+    const { min, max } = boundsOf(mesh);
+    const extent = max.map((high, axis) => high - min[axis]);
+    const cube = wasm.Manifold.cube(extent.map((size) => 1.1 * size) as Point);
+    const room = cube.translate(min.map((low, axis) => low - 0.05 * extent[axis]) as Point);
+    this.cells = sites.map((site) => cellOf(site, sites, room));
+    this.solid = new wasm.Manifold(
+      new wasm.Mesh({ numProp: 3, vertProperties: mesh.positions, triVerts: mesh.indices }),
+    );
+    cube.delete();
+    room.delete();
+  }
+
+  /** The volume in each cell, and the time that it took to get each chunk as a mesh. */
+  fracture(): { volumes: number[]; ms: number } {
+    let ms = 0;
+    const volumes = this.cells.map((cell) => {
+      const start = performance.now();
+      const chunk = this.solid.intersect(cell);
+      chunk.getMesh();
+      ms += performance.now() - start;
+      const volume = chunk.volume();
+      chunk.delete();
+      return volume;
+    });
+    return { volumes, ms };
+  }
+
+  free(): void {
+    [this.solid, ...this.cells].forEach((object) => object.delete());
+  }
 }

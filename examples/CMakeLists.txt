@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  sunder_configure(example_${name})
+  target_link_libraries(example_${name} PRIVATE sunder::sunder)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()

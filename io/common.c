@@ -4,7 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MESSAGE_BYTES = 1024, COMPARED_LETTERS = 64 };
+enum {
+    MESSAGE_BYTES = 1024,
+    COMPARED_LETTERS = 64
+};
 
 void sio_set_message(sunder_context *context, const char *format, ...)
 {
@@ -83,14 +86,16 @@ void sio_clear_desc(void *desc, size_t size)
         *(uint32_t *)memset(desc, 0, size) = (uint32_t)size;
 }
 
-sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size, const void *given)
+sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
+                            const void *given)
 {
     sio_clear_desc(target, size);
     if (!given)
         return SUNDER_OK;
     uint32_t stated = *(const uint32_t *)given;
     if (stated <= sizeof stated || stated > size)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s.size is %u; start from %s_default()", type, stated, type);
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s.size is %u; start from %s_default()", type, stated,
+                    type);
     memcpy(target, given, stated);
     return SUNDER_OK;
 }

@@ -12,11 +12,11 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-#define TRY(call)                          \
-    do {                                   \
+#define TRY(call)                              \
+    do {                                       \
         const sunder_result failure_ = (call); \
-        if (failure_)                      \
-            return failure_;               \
+        if (failure_)                          \
+            return failure_;                   \
     } while (0)
 
 #ifdef __GNUC__
@@ -40,7 +40,8 @@ PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
 static inline sunder_result within(sunder_context *context, const char *where, sunder_result result)
 {
     if (result != SUNDER_OK)
-        sio_set_message(context, "%s: %s", where, result == SUNDER_OUT_OF_MEMORY ? "out of memory" : sunder_error_message(context));
+        sio_set_message(context, "%s: %s", where,
+                        result == SUNDER_OUT_OF_MEMORY ? "out of memory" : sunder_error_message(context));
     return result;
 }
 
@@ -76,7 +77,8 @@ sunder_result sio_append(buffer *target, const void *data, size_t size);
 
 // For a desc whose defaults are all zero.
 void sio_clear_desc(void *desc, size_t size);
-sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size, const void *given);
+sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
+                            const void *given);
 
 // Finds the known name nearest to a wrong one. Set `wrong`, offer each, then ask for the hint.
 typedef struct suggestion {

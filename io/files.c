@@ -8,12 +8,14 @@
 
 #define MAX_FILE_BYTES 0xffffffffu
 
-static sunder_result read_open_file(sunder_context *context, pool *memory, FILE *file, size_t size, bytes *contents)
+static sunder_result read_open_file(sunder_context *context, pool *memory, FILE *file, size_t size,
+                                    bytes *contents)
 {
     uint8_t *data;
     TRY(ALLOCATE(memory, data, size + 1));
     if (fread(data, 1, size, file) != size)
-        return FAIL(context, SUNDER_FILE_ERROR, "cannot read it: %s", ferror(file) ? strerror(errno) : "it shrank");
+        return FAIL(context, SUNDER_FILE_ERROR, "cannot read it: %s",
+                    ferror(file) ? strerror(errno) : "it shrank");
     *contents = (bytes){data, size};
     return SUNDER_OK;
 }
@@ -24,7 +26,8 @@ sunder_result sio_read_file(sunder_context *context, pool *memory, const char *p
     if (stat(path, &status) != 0)
         return FAIL(context, SUNDER_FILE_ERROR, "cannot open it: %s", strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return FAIL(context, SUNDER_FILE_ERROR, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not an ordinary file");
+        return FAIL(context, SUNDER_FILE_ERROR, "it is %s",
+                    S_ISDIR(status.st_mode) ? "a folder" : "not an ordinary file");
     CHECK(context, (uint64_t)status.st_size < MAX_FILE_BYTES, "it is over the limit of 4 GB");
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -140,19 +143,20 @@ static bool leaves_folder(const char *reference)
     return depth < 0;
 }
 
-sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin, const char *reference,
-                                bool allow_outside, bytes *contents)
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
+                                const char *reference, bool allow_outside, bytes *contents)
 {
     CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
-    CHECK(context, allow_outside || !leaves_folder(reference), "it lies outside the model's folder; --allow-outside permits that");
+    CHECK(context, allow_outside || !leaves_folder(reference),
+          "it lies outside the model's folder; --allow-outside permits that");
     char *path = sio_path_beside(memory, origin, reference);
     TRY(ALLOCATED(path));
     match_case(path);
     return sio_read_file(context, memory, path, contents);
 }
 
-sunder_result sio_replace_file(sunder_context *context, const char *path, void (*write)(FILE *file, const void *data),
-                               const void *data)
+sunder_result sio_replace_file(sunder_context *context, const char *path,
+                               void (*write)(FILE *file, const void *data), const void *data)
 {
     char temporary[4200];
     snprintf(temporary, sizeof temporary, "%s.%ld.part", path, (long)getpid());

@@ -21,11 +21,11 @@ bool sio_has_extension(const char *path, const char *extension);
 char *sio_path_beside(pool *memory, const char *origin, const char *reference);
 
 // Reads a file that a model refers to. It may differ in case, as it would on Windows.
-sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin, const char *reference,
-                                bool allow_outside, bytes *contents);
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
+                                const char *reference, bool allow_outside, bytes *contents);
 
 // Has `write` fill a temporary file, and renames that to `path` if all went well.
-sunder_result sio_replace_file(sunder_context *context, const char *path, void (*write)(FILE *file, const void *data),
-                               const void *data);
+sunder_result sio_replace_file(sunder_context *context, const char *path,
+                               void (*write)(FILE *file, const void *data), const void *data);
 
 #endif

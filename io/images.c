@@ -4,15 +4,18 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 
-enum { MAX_SIDE = 16384 };
+enum {
+    MAX_SIDE = 16384
+};
 
 const char *sio_image_type(bytes image)
 {
     static const struct {
         size_t offset;
         const char *magic, *type;
-    } KINDS[] = {{0, "\x89PNG", "image/png"},    {0, "\xff\xd8\xff", "image/jpeg"}, {8, "WEBP", "image/webp"},
-                 {1, "KTX 20", "image/ktx2"},    {4, "ftypavif", "image/avif"},     {0, "DDS ", "image/vnd-ms.dds"}};
+    } KINDS[] = {{0, "\x89PNG", "image/png"},   {0, "\xff\xd8\xff", "image/jpeg"},
+                 {8, "WEBP", "image/webp"},     {1, "KTX 20", "image/ktx2"},
+                 {4, "ftypavif", "image/avif"}, {0, "DDS ", "image/vnd-ms.dds"}};
     for (size_t i = 0; i < COUNT_OF(KINDS) && image.size > 16; i++)
         if (starts_with((bytes){image.data + KINDS[i].offset, image.size - KINDS[i].offset}, KINDS[i].magic))
             return KINDS[i].type;
@@ -33,7 +36,8 @@ static void keep_png(void *user, void *data, int size)
         result->png = (bytes){memcpy(copy, data, (size_t)size), (size_t)size};
 }
 
-static sunder_result encode(pool *memory, const uint8_t *pixels, int width, int height, int channels, bytes *image)
+static sunder_result encode(pool *memory, const uint8_t *pixels, int width, int height, int channels,
+                            bytes *image)
 {
     encoding result = {memory, {0}};
     stbi_write_png_to_func(keep_png, &result, width, height, channels, pixels, 0);
@@ -64,5 +68,6 @@ sunder_result sio_blank_image(pool *memory, bytes *image)
 void sio_report_missing_image(loader *load, const char *name)
 {
     load->model->info.missing_image_count++;
-    sio_warn(load->context, "%s: texture \"%.300s\" is left out: %s", load->path, name, sunder_error_message(load->context));
+    sio_warn(load->context, "%s: texture \"%.300s\" is left out: %s", load->path, name,
+             sunder_error_message(load->context));
 }

@@ -3,8 +3,8 @@
 static const struct format {
     const char *extension, *name;
     sunder_result (*read)(loader *load, bytes file);
-} FORMATS[] = {{".glb", "GLB", sio_read_gltf}, {".gltf", "glTF", sio_read_gltf}, {".obj", "OBJ", sio_import},
-               {".stl", "STL", sio_import},    {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
+} FORMATS[] = {{".glb", "GLB", sio_read_gltf},  {".gltf", "glTF", sio_read_gltf}, {".obj", "OBJ", sio_import},
+               {".stl", "STL", sio_import},     {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
                {".sunder", "Sunder blob", NULL}};
 
 sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index)
@@ -20,7 +20,8 @@ sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t 
 sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index)
 {
     TRY(sio_append(&model->views, &data, sizeof data));
-    return sio_push(model->root, "bufferViews", stride ? json_pack("{si}", "byteStride", (int)stride) : json_object(), index);
+    return sio_push(model->root, "bufferViews",
+                    stride ? json_pack("{si}", "byteStride", (int)stride) : json_object(), index);
 }
 
 sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node)
@@ -35,7 +36,8 @@ sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_
 
 bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name)
 {
-    for (uint32_t node = ((const uint32_t *)model->mesh_nodes.data)[mesh]; node != SUNDER_NONE; node = model->parents[node])
+    for (uint32_t node = ((const uint32_t *)model->mesh_nodes.data)[mesh]; node != SUNDER_NONE;
+         node = model->parents[node])
         if (strcmp(sunder_model_name(model, SUNDER_MODEL_NODES, node), name) == 0)
             return true;
     return false;
@@ -44,11 +46,14 @@ bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *nam
 // Gives each distinct name among a blob's sections a material.
 static sunder_result name_material(sunder_model *model, sunder_mesh *mesh)
 {
-    for (mesh->render_material = 0; mesh->render_material < model->info.material_count; mesh->render_material++)
-        if (strcmp(sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material), mesh->render_material_name) == 0)
+    for (mesh->render_material = 0; mesh->render_material < model->info.material_count;
+         mesh->render_material++)
+        if (strcmp(sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material),
+                   mesh->render_material_name) == 0)
             return SUNDER_OK;
     model->info.material_count++;
-    return sio_push(model->root, "materials", json_pack("{so}", "name", sio_json_text(mesh->render_material_name)), NULL);
+    return sio_push(model->root, "materials",
+                    json_pack("{so}", "name", sio_json_text(mesh->render_material_name)), NULL);
 }
 
 static sunder_result read_blob(loader *load, bytes file)
@@ -78,7 +83,8 @@ static sunder_result read_model(loader *load)
     CHECK(load->context, format < FORMATS + COUNT_OF(FORMATS),
           "unknown kind of file; Sunder reads .glb, .gltf, .obj, .stl, .ply, .fbx and .sunder");
     CHECK(load->context, file.size > 0, "the file is empty");
-    CHECK(load->context, !starts_with(file, "version https://git-lfs"), "this is a Git LFS pointer and not the model; run `git lfs pull`");
+    CHECK(load->context, !starts_with(file, "version https://git-lfs"),
+          "this is a Git LFS pointer and not the model; run `git lfs pull`");
     load->model->info.format = format->name;
     TRY(ALLOCATED(load->model->path = sio_format(&load->model->memory, "%s", load->path)));
     if (!format->read)
@@ -99,7 +105,8 @@ sunder_result sunder_model_load(sunder_context *context, const char *path, const
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_model_load: an argument is NULL");
     sunder_load_desc options;
     TRY(sio_read_desc(context, "sunder_load_desc", &options, sizeof options, desc));
-    loader load = {context, calloc(1, sizeof(sunder_model)), .path = path, .allow_outside = options.allow_outside};
+    loader load = {context, calloc(1, sizeof(sunder_model)), .path = path,
+                   .allow_outside = options.allow_outside};
     sunder_result result = load.model ? read_model(&load) : SUNDER_OUT_OF_MEMORY;
     sio_release(&load.scratch);
     if (result == SUNDER_OK)

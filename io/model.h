@@ -23,10 +23,10 @@ struct sunder_model {
     const char *path;
     json_t *root;
     json_t *file_extensions;
-    buffer views;      // `bytes`, one for each of the root's bufferViews.
-    uint32_t *parents; // For each node, or SUNDER_NONE.
-    buffer meshes;     // `sunder_mesh`
-    buffer mesh_nodes; // `uint32_t`: the node of each of those, or SUNDER_NONE.
+    buffer views;                // `bytes`, one for each of the root's bufferViews.
+    uint32_t *parents;           // For each node, or SUNDER_NONE.
+    buffer meshes;               // `sunder_mesh`
+    buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
     sunder_breakable *breakable; // From a blob, in place of a document.
     sunder_model_info info;
 };
@@ -67,7 +67,8 @@ static inline size_t whole_number(const json_t *value, size_t fallback)
     double number = json_is_number(value) ? json_number_value(value) : -1;
     if (!value)
         return fallback;
-    return number >= 0 && number <= UINT32_MAX && number == (double)(uint32_t)number ? (size_t)number : SIZE_MAX;
+    return number >= 0 && number <= UINT32_MAX && number == (double)(uint32_t)number ? (size_t)number
+                                                                                     : SIZE_MAX;
 }
 
 static inline size_t size_of(const json_t *object, const char *key, size_t fallback)

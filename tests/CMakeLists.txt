@@ -28,3 +28,14 @@ if(TARGET sunder_cli AND NODE AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules)
     set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT SUNDER=$<TARGET_FILE:sunder_cli> LABELS cli)
   endforeach()
 endif()
+
+if(NOT SUNDER_SANITIZE)
+  add_test(NAME embed COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/embed ${CMAKE_CURRENT_BINARY_DIR}/embed
+    --build-generator ${CMAKE_GENERATOR} --build-noclean --build-options -DBUILD_SHARED_LIBS=ON
+    --test-command game)
+endif()
+if(CMAKE_CXX_COMPILER)
+  add_test(NAME headers_as_cxx COMMAND ${CMAKE_CXX_COMPILER} -x c++ -fsyntax-only -Wall -Wpedantic -Werror
+    ${PROJECT_SOURCE_DIR}/include/sunder/sunder.h ${PROJECT_SOURCE_DIR}/include/sunder/io.h)
+endif()

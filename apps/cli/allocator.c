@@ -22,15 +22,19 @@ static atomic_size_t live_bytes, peak_bytes;
 static void prefer_huge_pages(char *block, size_t bytes)
 {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-    enum { HUGE_PAGE = 2 << 20, AHEAD = 8 * HUGE_PAGE };
+    enum {
+        HUGE_PAGE = 2 << 20,
+        AHEAD = 4 * HUGE_PAGE
+    };
     static _Thread_local uintptr_t low, high;
     uintptr_t start = (uintptr_t)block;
     if (start >= low && start + bytes <= high)
         return;
     size_t before = start % HUGE_PAGE, size = (before + bytes) / HUGE_PAGE * HUGE_PAGE + AHEAD;
-    (void)madvise(block - before, size, MADV_HUGEPAGE);
+    // Near the heap's end the advice covers only a part, and is given again once the heap has grown.
+    bool covered = madvise(block - before, size, MADV_HUGEPAGE) == 0;
     low = start >= low && start <= high ? low : start - before;
-    high = start - before + size;
+    high = covered ? start - before + size : start + bytes;
 #else
     (void)block;
     (void)bytes;
@@ -70,7 +74,7 @@ void use_counting_allocator(sunder_context_desc *desc)
     // By default glibc returns each large block to the system, and the next one faults its pages in anew.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TOP_PAD, 32 << 20);
 #endif
     desc->allocate = allocate;
     desc->release = release;

@@ -9,7 +9,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
-enum { EXIT_INPUT = 1, EXIT_USAGE = 2 };
+enum {
+    EXIT_INPUT = 1,
+    EXIT_USAGE = 2
+};
 
 typedef struct option {
     const char *name, *value;

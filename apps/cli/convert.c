@@ -12,23 +12,25 @@ static int run(command *call)
         return input_error(call, NULL);
     json_int_t triangles = (json_int_t)sunder_model_get_info(call->model)->triangle_count;
     if (call->json)
-        return print_json(call, json_pack("{sososI}", "input", json_text(call->input), "output", json_text(call->output), "triangles", triangles));
+        return print_json(call, json_pack("{sososI}", "input", json_text(call->input), "output",
+                                          json_text(call->output), "triangles", triangles));
     fprintf(stderr, "%s: %lld triangles\n", call->output, (long long)triangles);
     return 0;
 }
 
-const verb CONVERT_VERB = {.name = "convert",
-                           .summary = "Write any readable model as one plain glTF file.",
-                           .help = "Usage: sunder convert MODEL -o OUT.glb [--json] [--allow-outside]\n"
-                                   "\n"
-                                   "Writes a model as one uncompressed .glb or .gltf, with its textures inside. From glTF,\n"
-                                   "everything is kept: skins, morph targets, clips, extras and unknown extensions.\n"
-                                   "\n"
-                                   "  --allow-outside  Let the model refer to files outside its folder.\n"
-                                   "  --json           Print a report on standard output.\n"
-                                   "\n"
-                                   "Example: sunder convert wall.sunder -o wall.glb\n",
-                           .takes_input = true,
-                           .needs_output = true,
-                           .takes_output = true,
-                           .run = run};
+const verb CONVERT_VERB = {
+    .name = "convert",
+    .summary = "Write any readable model as one plain glTF file.",
+    .help = "Usage: sunder convert MODEL -o OUT.glb [--json] [--allow-outside]\n"
+            "\n"
+            "Writes a model as one uncompressed .glb or .gltf, with its textures inside. From glTF,\n"
+            "everything is kept: skins, morph targets, clips, extras and unknown extensions.\n"
+            "\n"
+            "  --allow-outside  Let the model refer to files outside its folder.\n"
+            "  --json           Print a report on standard output.\n"
+            "\n"
+            "Example: sunder convert wall.sunder -o wall.glb\n",
+    .takes_input = true,
+    .needs_output = true,
+    .takes_output = true,
+    .run = run};

@@ -4,7 +4,11 @@
 
 #include <sys/stat.h>
 
-enum { STONE, GLASS, PART_COUNT };
+enum {
+    STONE,
+    GLASS,
+    PART_COUNT
+};
 
 // A wall with a window, modelled as art often is: blocks that overlap, and a pane that is one quad.
 static void build_wall(shape parts[PART_COUNT])
@@ -17,7 +21,8 @@ static void build_wall(shape parts[PART_COUNT])
         shape_add_box(stone, (sunder_vec3){x - 0.6f, 0.9f, -0.2f}, (sunder_vec3){x + 0.6f, 2.25f, 0.2f});
         shape_add_sphere(stone, (sunder_vec3){x, 3.1f, 0}, 0.34f, 32);
     }
-    shape_add_quad(&parts[GLASS], (sunder_vec3){-0.8f, 0.9f, 0}, (sunder_vec3){0.8f, 0.9f, 0}, (sunder_vec3){0.8f, 2.2f, 0}, (sunder_vec3){-0.8f, 2.2f, 0});
+    shape_add_quad(&parts[GLASS], (sunder_vec3){-0.8f, 0.9f, 0}, (sunder_vec3){0.8f, 0.9f, 0},
+                   (sunder_vec3){0.8f, 2.2f, 0}, (sunder_vec3){-0.8f, 2.2f, 0});
 }
 
 static sunder_result break_wall(command *call, const shape parts[PART_COUNT])
@@ -55,13 +60,16 @@ static int run(command *call)
     sunder_result result = break_wall(call, parts);
     for (int i = 0; i < PART_COUNT; i++)
         shape_free(&parts[i]);
-    if (result != SUNDER_OK || sunder_breakable_export(call->context, call->breakable, NULL, path) != SUNDER_OK)
+    if (result != SUNDER_OK ||
+        sunder_breakable_export(call->context, call->breakable, NULL, path) != SUNDER_OK)
         return input_error(call, NULL);
 
     uint32_t chunks = sunder_breakable_get_info(call->breakable)->chunk_count;
     if (call->json)
         return print_json(call, json_pack("{sosI}", "output", json_text(path), "chunks", (json_int_t)chunks));
-    printf("Broke a stone wall with a glass window into %u chunks.\nThe result is %s; any glTF viewer opens it.\n", chunks, path);
+    printf("Broke a stone wall with a glass window into %u chunks.\nThe result is %s; any glTF viewer opens "
+           "it.\n",
+           chunks, path);
     return 0;
 }
 

@@ -8,7 +8,16 @@
 // Shorter work is over before a progress bar could be read.
 #define PATIENCE_MS 250
 
-typedef enum step { STEP_LOAD, STEP_PREPARE, STEP_CUT, STEP_BONDS, STEP_MESHES, STEP_COLLIDERS, STEP_WRITE, STEP_END } step;
+typedef enum step {
+    STEP_LOAD,
+    STEP_PREPARE,
+    STEP_CUT,
+    STEP_BONDS,
+    STEP_MESHES,
+    STEP_COLLIDERS,
+    STEP_WRITE,
+    STEP_END
+} step;
 
 typedef struct timeline {
     double starts[STEP_END + 1];
@@ -29,12 +38,14 @@ static void clear_bar(timeline *times)
 
 static void begin(timeline *times, step next)
 {
-    static const char *const NAMES[] = {"reading", "repairing", "cutting", "bonding", "meshing", "fitting colliders", "writing"};
+    static const char *const NAMES[] = {"reading", "repairing",         "cutting", "bonding",
+                                        "meshing", "fitting colliders", "writing"};
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     times->starts[next] = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
     clear_bar(times);
-    if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS && isatty(STDERR_FILENO)) {
+    if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS &&
+        isatty(STDERR_FILENO)) {
         fprintf(stderr, "[%-21.*s] %s\r", 3 * (int)next, "#####################", NAMES[next]);
         times->bar_shown = true;
     }
@@ -58,7 +69,8 @@ static int read_settings(command *call)
     int counts = 0;
     for (const option *given = call->settings; given->name; given++) {
         counts |= (strcmp(given->name, "chunks") == 0) | (strcmp(given->name, "sites") == 0) << 1;
-        if (strcmp(given->name, "config") == 0 && sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
+        if (strcmp(given->name, "config") == 0 &&
+            sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
             return input_error(call, NULL);
     }
     if (counts == 3)
@@ -69,8 +81,10 @@ static int read_settings(command *call)
         snprintf(key, sizeof key, "%s", given->name);
         for (char *dash = key; (dash = strchr(dash, '-'));)
             *dash = '_';
-        if (strcmp(key, "config") != 0 && sunder_config_set(call->context, call->config, key, given->value) != SUNDER_OK)
-            return usage_error(call, "--%s %s: %s", given->name, given->value, sunder_error_message(call->context));
+        if (strcmp(key, "config") != 0 &&
+            sunder_config_set(call->context, call->config, key, given->value) != SUNDER_OK)
+            return usage_error(call, "--%s %s: %s", given->name, given->value,
+                               sunder_error_message(call->context));
     }
     return 0;
 }
@@ -96,8 +110,9 @@ static int report(const command *call, const timeline *times)
     totals sums = add_up(call->breakable);
     uint32_t anchors = sums.bonds[SUNDER_BOND_ANCHOR];
     if (!call->json) {
-        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output, info->chunk_count,
-                info->bond_count - anchors, anchors, sums.mass, milliseconds(times, STEP_PREPARE, STEP_WRITE));
+        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output,
+                info->chunk_count, info->bond_count - anchors, anchors, sums.mass,
+                milliseconds(times, STEP_PREPARE, STEP_WRITE));
         print_repairs(stderr, solid, true);
         return 0;
     }
@@ -121,12 +136,16 @@ static int report(const command *call, const timeline *times)
                   {"peak_bytes", peak_core_bytes()}};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         json_object_set_new(json, counts[i].key, json_integer((json_int_t)counts[i].value));
-    json_object_update_new(json, json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume, "mass", sums.mass,
-                                           "source_area", solid->source_area, "outer_area", solid->outer_area, "repairs", repairs_as_json(solid)));
+    json_object_update_new(json,
+                           json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume,
+                                     "mass", sums.mass, "source_area", solid->source_area, "outer_area",
+                                     solid->outer_area, "repairs", repairs_as_json(solid)));
     json_object_set_new(json, "ms",
-                        json_pack("{sfsfsfsfsf}", "load", milliseconds(times, STEP_LOAD, STEP_PREPARE), "prepare",
-                                  milliseconds(times, STEP_PREPARE, STEP_CUT), "fracture", milliseconds(times, STEP_CUT, STEP_COLLIDERS),
-                                  "colliders", milliseconds(times, STEP_COLLIDERS, STEP_WRITE), "write", milliseconds(times, STEP_WRITE, STEP_END)));
+                        json_pack("{sfsfsfsfsf}", "load", milliseconds(times, STEP_LOAD, STEP_PREPARE),
+                                  "prepare", milliseconds(times, STEP_PREPARE, STEP_CUT), "fracture",
+                                  milliseconds(times, STEP_CUT, STEP_COLLIDERS), "colliders",
+                                  milliseconds(times, STEP_COLLIDERS, STEP_WRITE), "write",
+                                  milliseconds(times, STEP_WRITE, STEP_END)));
     return print_json(call, json);
 }
 
@@ -134,21 +153,24 @@ static int bake(command *call, timeline *times)
 {
     const sunder_plan *plan;
     begin(times, STEP_LOAD);
-    if (load_input(call) != SUNDER_OK || sunder_config_apply(call->context, call->config, call->model, &plan) != SUNDER_OK)
+    if (load_input(call) != SUNDER_OK ||
+        sunder_config_apply(call->context, call->config, call->model, &plan) != SUNDER_OK)
         return input_error(call, NULL);
 
     sunder_fracture_desc desc = *plan->fracture;
     desc.progress = on_stage;
     desc.progress_user = times;
     begin(times, STEP_PREPARE);
-    if (sunder_solid_create(call->context, plan->meshes, plan->mesh_count, plan->solid, &call->solid) != SUNDER_OK ||
+    if (sunder_solid_create(call->context, plan->meshes, plan->mesh_count, plan->solid, &call->solid) !=
+            SUNDER_OK ||
         sunder_fracture_solid(call->context, call->solid, &desc, &call->breakable) != SUNDER_OK) {
         clear_bar(times);
         return input_error(call, call->input);
     }
 
     begin(times, STEP_WRITE);
-    sunder_result written = sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
+    sunder_result written =
+        sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
     begin(times, STEP_END);
     return written == SUNDER_OK ? report(call, times) : input_error(call, NULL);
 }

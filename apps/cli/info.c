@@ -2,7 +2,9 @@
 #include "cli.h"
 
 // A longer list of names is left to --json.
-enum { NAMES_SHOWN = 12 };
+enum {
+    NAMES_SHOWN = 12
+};
 
 static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
 {
@@ -16,21 +18,24 @@ static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
 static json_t *solid_as_json(const sunder_solid_report *solid)
 {
     sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
-    return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x, max.y, max.z, "area",
-                     solid->source_area, "volume", solid->volume, "shells", (json_int_t)solid->shells, "cavities",
-                     (json_int_t)solid->cavities, "boundary_edges", (json_int_t)solid->boundary_edges, "nonmanifold_edges",
+    return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
+                     max.y, max.z, "area", solid->source_area, "volume", solid->volume, "shells",
+                     (json_int_t)solid->shells, "cavities", (json_int_t)solid->cavities, "boundary_edges",
+                     (json_int_t)solid->boundary_edges, "nonmanifold_edges",
                      (json_int_t)solid->nonmanifold_edges, "problems", repairs_as_json(solid));
 }
 
 static int print_as_json(const command *call, const sunder_solid_report *solid)
 {
-    static const char *const COUNTS[] = {"triangles", "vertices", "meshes", "other_primitives", "images", "missing_images",
-                                         "skins", "joints", "influences", "morph_targets", "chunks"};
+    static const char *const COUNTS[] = {"triangles",  "vertices",       "meshes", "other_primitives",
+                                         "images",     "missing_images", "skins",  "joints",
+                                         "influences", "morph_targets",  "chunks"};
     static const char *const LISTS[] = {"nodes", "materials", "clips", "extensions"};
     const sunder_model_info *info = sunder_model_get_info(call->model);
-    const uint64_t counts[] = {info->triangle_count, info->vertex_count, info->mesh_count, info->other_primitive_count,
-                               info->image_count, info->missing_image_count, info->skin_count, info->joint_count,
-                               info->influence_count, info->morph_target_count, info->chunk_count};
+    const uint64_t counts[] = {
+        info->triangle_count,  info->vertex_count,        info->mesh_count, info->other_primitive_count,
+        info->image_count,     info->missing_image_count, info->skin_count, info->joint_count,
+        info->influence_count, info->morph_target_count,  info->chunk_count};
     json_t *json = json_pack("{soss}", "input", json_text(call->input), "format", info->format);
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         json_object_set_new(json, COUNTS[i], json_integer((json_int_t)counts[i]));
@@ -68,7 +73,8 @@ static void print_count(const char *label, uint32_t count)
 static void print_as_text(const command *call, const sunder_solid_report *solid)
 {
     const sunder_model_info *info = sunder_model_get_info(call->model);
-    printf("%s: %s\n  triangles: %llu\n", call->input, info->format, (unsigned long long)info->triangle_count);
+    printf("%s: %s\n  triangles: %llu\n", call->input, info->format,
+           (unsigned long long)info->triangle_count);
     print_count("meshes placed", info->mesh_count);
     print_count("primitives of points or lines", info->other_primitive_count);
     print_count("baked chunks", info->chunk_count);
@@ -83,8 +89,8 @@ static void print_as_text(const command *call, const sunder_solid_report *solid)
     if (!solid)
         return;
     sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
-    printf("  size: %.4g x %.4g x %.4g m\n  area: %.4g m2\n  volume once repaired: %.4g m3\n", max.x - min.x, max.y - min.y,
-           max.z - min.z, solid->source_area, solid->volume);
+    printf("  size: %.4g x %.4g x %.4g m\n  area: %.4g m2\n  volume once repaired: %.4g m3\n", max.x - min.x,
+           max.y - min.y, max.z - min.z, solid->source_area, solid->volume);
     print_count("shells", solid->shells);
     print_count("cavities", solid->cavities);
     puts("Problems, which fracturing repairs:");
@@ -100,7 +106,8 @@ static int run(command *call)
     const sunder_model_info *info = sunder_model_get_info(call->model);
     if (sunder_solid_create(call->context, info->meshes, info->mesh_count, NULL, &call->solid) != SUNDER_OK) {
         char warning[1200];
-        snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", call->input, sunder_error_message(call->context));
+        snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", call->input,
+                 sunder_error_message(call->context));
         sunder_context_warn(call->context, warning);
     }
     if (call->json)
@@ -109,15 +116,16 @@ static int run(command *call)
     return 0;
 }
 
-const verb INFO_VERB = {.name = "info",
-                        .summary = "Tell what is in a model and what is wrong with it.",
-                        .help = "Usage: sunder info MODEL [--json] [--allow-outside]\n"
-                                "\n"
-                                "Tells what is in a model and what fracturing would repair. Exits with 0 if it is readable.\n"
-                                "\n"
-                                "  --allow-outside  Let the model refer to files outside its folder.\n"
-                                "  --json           Print the report as JSON.\n"
-                                "\n"
-                                "Example: sunder info wall.fbx\n",
-                        .takes_input = true,
-                        .run = run};
+const verb INFO_VERB = {
+    .name = "info",
+    .summary = "Tell what is in a model and what is wrong with it.",
+    .help = "Usage: sunder info MODEL [--json] [--allow-outside]\n"
+            "\n"
+            "Tells what is in a model and what fracturing would repair. Exits with 0 if it is readable.\n"
+            "\n"
+            "  --allow-outside  Let the model refer to files outside its folder.\n"
+            "  --json           Print the report as JSON.\n"
+            "\n"
+            "Example: sunder info wall.fbx\n",
+    .takes_input = true,
+    .run = run};

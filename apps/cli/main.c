@@ -5,7 +5,10 @@
 #include <string.h>
 
 static const verb *const VERBS[] = {&FRACTURE_VERB, &INFO_VERB, &CONVERT_VERB, &DEMO_VERB};
-enum { VERB_COUNT = sizeof VERBS / sizeof VERBS[0], MAX_THREADS = 256 };
+enum {
+    VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
+    MAX_THREADS = 256
+};
 
 static void print_overview(FILE *stream)
 {
@@ -30,7 +33,8 @@ static int take_option(command *call, const char *name, const char *value, uint3
         char *end;
         long count = strtol(value, &end, 10);
         if (*end || count < 1 || count > MAX_THREADS)
-            return usage_error(call, "--threads must be a whole number from 1 to %d, not \"%s\"", MAX_THREADS, value);
+            return usage_error(call, "--threads must be a whole number from 1 to %d, not \"%s\"", MAX_THREADS,
+                               value);
         *threads = (uint32_t)count;
     } else if (call->verb->takes_settings && name[1] == '-') {
         call->settings[call->setting_count++] = (option){name + 2, value};
@@ -59,14 +63,16 @@ static int parse(command *call, char **words, uint32_t *threads)
             *equals = '\0';
             status = take_option(call, word, equals + 1, threads);
         } else {
-            status = words[1] ? take_option(call, word, *++words, threads) : usage_error(call, "%s is not an option, or lacks its value", word);
+            status = words[1] ? take_option(call, word, *++words, threads)
+                              : usage_error(call, "%s is not an option, or lacks its value", word);
         }
         if (status)
             return status;
     }
     if (call->verb->takes_input && !call->input)
         return usage_error(call, "name a model to read");
-    return call->verb->needs_output && !call->output ? usage_error(call, "name the file to write with -o") : 0;
+    return call->verb->needs_output && !call->output ? usage_error(call, "name the file to write with -o")
+                                                     : 0;
 }
 
 static void print_warning(void *user, const char *message)

@@ -22,7 +22,9 @@ static const struct repair {
     {FIELD(turned_shells), "shells inside out", "turned"},
 #undef FIELD
 };
-enum { REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS };
+enum {
+    REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS
+};
 
 static uint32_t repair_count(const sunder_solid_report *report, int kind)
 {
@@ -43,7 +45,8 @@ bool print_repairs(FILE *stream, const sunder_solid_report *report, bool done)
     for (int i = 0; i < REPAIR_COUNT; i++) {
         if (!repair_count(report, i))
             continue;
-        fprintf(stream, "  %s: %u, %s%s\n", REPAIRS[i].fault, repair_count(report, i), done ? "" : "to be ", REPAIRS[i].remedy);
+        fprintf(stream, "  %s: %u, %s%s\n", REPAIRS[i].fault, repair_count(report, i), done ? "" : "to be ",
+                REPAIRS[i].remedy);
         any = true;
     }
     return any;
@@ -89,7 +92,8 @@ json_t *json_text(const char *text)
 int print_json(const command *call, json_t *report)
 {
     json_object_set(report, "warnings", call->warnings);
-    bool printed = json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0 && puts("") >= 0 && fflush(stdout) == 0;
+    bool printed = json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0 &&
+                   puts("") >= 0 && fflush(stdout) == 0;
     json_decref(report);
     if (!printed)
         fputs("sunder: cannot write the report\n", stderr);

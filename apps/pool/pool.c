@@ -7,7 +7,10 @@
 #include <unistd.h>
 
 // Loops follow each other within a millisecond, and waking a sleeper can take a good part of one.
-enum { MAX_THREADS = 256, POLLS_BEFORE_SLEEP = 20000 };
+enum {
+    MAX_THREADS = 256,
+    POLLS_BEFORE_SLEEP = 20000
+};
 
 struct thread_pool {
     pthread_t workers[MAX_THREADS];

@@ -56,7 +56,8 @@ void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, s
 
 void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max)
 {
-    static const int SIDES[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+    static const int SIDES[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                    {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     sunder_vec3 p[8];
     for (int i = 0; i < 8; i++)
         p[i] = (sunder_vec3){i & 1 ? max.x : min.x, i & 2 ? max.y : min.y, i & 4 ? max.z : min.z};
@@ -77,9 +78,11 @@ static void add_revolved(shape *model, sunder_vec3 centre, double radius, double
         double around = TURN * (column % segments) / segments;
         double up = radius > 0 ? TURN * (row % rows) / rows : TURN / 2 * row / rows - TURN / 4;
         double out = radius == 0 && row % rows == 0 ? 0 : cos(up), reach = radius + tube * out;
-        add_vertex(model, (shape_vertex){{centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)), centre.z + (float)(reach * sin(around))},
-                                         {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
-                                         {(float)column / (float)segments, (float)row / (float)rows}});
+        add_vertex(model, (shape_vertex){
+                              {centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)),
+                               centre.z + (float)(reach * sin(around))},
+                              {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
+                              {(float)column / (float)segments, (float)row / (float)rows}});
     }
 }
 

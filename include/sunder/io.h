@@ -31,7 +31,8 @@ SUNDER_API sunder_result sunder_model_load(sunder_context *context, const char *
 
 /// Writes .glb, or .gltf with its data inside, uncompressed and with the textures embedded. The old file
 /// stays whole until the new one is.
-SUNDER_API sunder_result sunder_model_save(sunder_context *context, const sunder_model *model, const char *path);
+SUNDER_API sunder_result sunder_model_save(sunder_context *context, const sunder_model *model,
+                                           const char *path);
 
 SUNDER_API void sunder_model_destroy(sunder_model *model);
 

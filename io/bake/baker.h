@@ -32,7 +32,8 @@ sunder_result sio_write_bond_graph(baker *bake);
 sunder_result sio_use_extension(baker *bake, const char *name, json_t *value);
 
 // `positions` is NULL unless the accessor holds them, and so must state their bounds.
-sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type, size_t components,
-                                 size_t count, const sunder_view *positions, uint32_t *index);
+sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type,
+                                 size_t components, size_t count, const sunder_view *positions,
+                                 uint32_t *index);
 
 #endif

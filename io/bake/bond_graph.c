@@ -2,7 +2,9 @@
 // as doubles have no accessor and a model may have millions.
 #include "bake/baker.h"
 
-enum { BAKED_VERSION = 1 };
+enum {
+    BAKED_VERSION = 1
+};
 
 typedef struct chunk_record {
     sunder_dvec3 centre;
@@ -24,19 +26,23 @@ _Static_assert(sizeof(chunk_record) == 104 && sizeof(bond_record) == 112, "recor
 
 static json_t *describe_material(const sunder_material *m)
 {
-    return json_pack("{sosfsfsfsfsfsfsfsfsb}", "name", sio_json_text(m->name), "density", (double)m->density, "youngsModulus",
-                     (double)m->youngs_modulus, "shearModulus", (double)m->shear_modulus, "tensileStrength", (double)m->tensile_strength,
-                     "compressiveStrength", (double)m->compressive_strength, "shearStrength", (double)m->shear_strength, "friction",
-                     (double)m->friction, "restitution", (double)m->restitution, "unbreakable", m->unbreakable);
+    return json_pack("{sosfsfsfsfsfsfsfsfsb}", "name", sio_json_text(m->name), "density", (double)m->density,
+                     "youngsModulus", (double)m->youngs_modulus, "shearModulus", (double)m->shear_modulus,
+                     "tensileStrength", (double)m->tensile_strength, "compressiveStrength",
+                     (double)m->compressive_strength, "shearStrength", (double)m->shear_strength, "friction",
+                     (double)m->friction, "restitution", (double)m->restitution, "unbreakable",
+                     m->unbreakable);
 }
 
-static sunder_result write_table(baker *bake, json_t *extension, const char *name, const void *records, size_t count, size_t size)
+static sunder_result write_table(baker *bake, json_t *extension, const char *name, const void *records,
+                                 size_t count, size_t size)
 {
     uint32_t view;
     if (!count)
         return SUNDER_OK;
     TRY(sio_write_view(&bake->writer, json_object(), (bytes){records, count * size}, &view));
-    return STORED(json_object_set_new(extension, name, json_pack("{sIsI}", "count", (json_int_t)count, "bufferView", (json_int_t)view)));
+    return STORED(json_object_set_new(
+        extension, name, json_pack("{sIsI}", "count", (json_int_t)count, "bufferView", (json_int_t)view)));
 }
 
 static sunder_result write_bonds(baker *bake, json_t *extension)
@@ -48,7 +54,8 @@ static sunder_result write_bonds(baker *bake, json_t *extension)
     TRY(ALLOCATE(&bake->writer.memory, outlines, (size_t)count * SUNDER_MAX_OUTLINE_POINTS));
     for (uint32_t i = 0; i < count; i++) {
         const sunder_bond *bond = sunder_breakable_bond(bake->breakable, i);
-        records[i] = (bond_record){bond->centroid, bond->second_moments, bond->area, bond->a, bond->b, bond->kind, bond->outline_count, bond->normal, points};
+        records[i] = (bond_record){bond->centroid, bond->second_moments, bond->area,   bond->a, bond->b,
+                                   bond->kind,     bond->outline_count,  bond->normal, points};
         memcpy(outlines + points, bond->outline, bond->outline_count * sizeof *outlines);
         points += bond->outline_count;
     }
@@ -61,13 +68,15 @@ sunder_result sio_write_bond_graph(baker *bake)
     json_t *extension = json_pack("{si}", "version", BAKED_VERSION);
     TRY(sio_use_extension(bake, BAKED_EXTENSION, extension));
     for (uint32_t i = 0; i < bake->info->material_count; i++)
-        TRY(sio_push(extension, "materials", describe_material(sunder_breakable_material(bake->breakable, i)), NULL));
+        TRY(sio_push(extension, "materials", describe_material(sunder_breakable_material(bake->breakable, i)),
+                     NULL));
 
     chunk_record *records;
     TRY(ALLOCATE(&bake->writer.memory, records, bake->info->chunk_count));
     for (uint32_t i = 0; i < bake->info->chunk_count; i++) {
         const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, i);
-        records[i] = (chunk_record){chunk->centre, chunk->inertia, chunk->mass, chunk->volume, i, chunk->material, chunk->site, 0};
+        records[i] = (chunk_record){
+            chunk->centre, chunk->inertia, chunk->mass, chunk->volume, i, chunk->material, chunk->site, 0};
     }
     TRY(write_table(bake, extension, "chunks", records, bake->info->chunk_count, sizeof *records));
     return write_bonds(bake, extension);

@@ -7,16 +7,18 @@ typedef struct shared_views {
     uint32_t vertices, indices;
 } shared_views;
 
-sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type, size_t components,
-                                 size_t count, const sunder_view *positions, uint32_t *index)
+sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int component_type,
+                                 size_t components, size_t count, const sunder_view *positions,
+                                 uint32_t *index)
 {
     static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     json_t *low = positions ? sio_position_bound(positions->data, positions->stride, count, false) : NULL;
     json_t *high = positions ? sio_position_bound(positions->data, positions->stride, count, true) : NULL;
     return sio_write_item(&bake->writer, LIST_ACCESSORS,
-                          json_pack("{sIsIsisssIso*so*}", "bufferView", (json_int_t)view, "byteOffset", (json_int_t)offset,
-                                    "componentType", component_type, "type", TYPES[components - 1], "count",
-                                    (json_int_t)count, "min", low, "max", high),
+                          json_pack("{sIsIsisssIso*so*}", "bufferView", (json_int_t)view, "byteOffset",
+                                    (json_int_t)offset, "componentType", component_type, "type",
+                                    TYPES[components - 1], "count", (json_int_t)count, "min", low, "max",
+                                    high),
                           index);
 }
 
@@ -32,8 +34,9 @@ sunder_result sio_use_extension(baker *bake, const char *name, json_t *value)
     return sio_push(root, "extensionsUsed", json_string(name), NULL);
 }
 
-static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_mesh *section, const sunder_view *source,
-                                     size_t components, const char *name, json_t *attributes)
+static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_mesh *section,
+                                     const sunder_view *source, size_t components, const char *name,
+                                     json_t *attributes)
 {
     uint32_t index;
     if (!source->data)
@@ -44,13 +47,16 @@ static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_me
     return STORED(json_object_set_new(attributes, name, json_integer(index)));
 }
 
-static sunder_result write_primitive(baker *bake, shared_views views, const sunder_mesh *section, json_t *primitives)
+static sunder_result write_primitive(baker *bake, shared_views views, const sunder_mesh *section,
+                                     json_t *primitives)
 {
     uint32_t indices, material;
     size_t offset = (size_t)((const char *)section->indices - (const char *)bake->info->indices);
     TRY(sio_material_for(bake, section, &material));
-    TRY(sio_write_accessor(bake, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count, NULL, &indices));
-    json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material", (json_int_t)material);
+    TRY(sio_write_accessor(bake, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count, NULL,
+                           &indices));
+    json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material",
+                                  (json_int_t)material);
     TRY(STORED(json_array_append_new(primitives, primitive)));
 
     json_t *attributes = json_object_get(primitive, "attributes");
@@ -86,10 +92,12 @@ static sunder_result write_chunk(baker *bake, shared_views views, uint32_t index
     TRY(result);
 
     TRY(sio_chunk_physics(bake, index, &extensions, &children));
-    TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes", json_integer(index), NULL));
+    TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes",
+                 json_integer(index), NULL));
     return sio_write_item(&bake->writer, LIST_NODES,
-                          json_pack("{sssIs[fff]so*so*}", "name", name, "mesh", (json_int_t)index, "translation", chunk->centre.x,
-                                    chunk->centre.y, chunk->centre.z, "children", children, "extensions", extensions),
+                          json_pack("{sssIs[fff]so*so*}", "name", name, "mesh", (json_int_t)index,
+                                    "translation", chunk->centre.x, chunk->centre.y, chunk->centre.z,
+                                    "children", children, "extensions", extensions),
                           NULL);
 }
 
@@ -97,17 +105,19 @@ static sunder_result write_breakable(baker *bake)
 {
     const sunder_breakable_info *info = bake->info;
     gltf_writer *writer = &bake->writer;
-    writer->root = json_pack("{s{ssss+}sis[{}]s{}}", "asset", "version", "2.0", "generator", "Sunder ", sunder_version(),
-                             "scene", 0, "scenes", "extensions");
+    writer->root = json_pack("{s{ssss+}sis[{}]s{}}", "asset", "version", "2.0", "generator", "Sunder ",
+                             sunder_version(), "scene", 0, "scenes", "extensions");
     TRY(ALLOCATED(writer->root));
     TRY(ALLOCATED(bake->made_materials = json_object()));
     TRY(sio_copy_looks(bake));
 
     shared_views views;
-    TRY(sio_write_view(writer, json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
-                       (bytes){info->vertices, (size_t)info->vertex_count * info->vertex_stride}, &views.vertices));
+    TRY(sio_write_view(
+        writer, json_pack("{sisi}", "byteStride", (int)info->vertex_stride, "target", GL_ARRAY_BUFFER),
+        (bytes){info->vertices, (size_t)info->vertex_count * info->vertex_stride}, &views.vertices));
     TRY(sio_write_view(writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER),
-                       (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices}, &views.indices));
+                       (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices},
+                       &views.indices));
     for (uint32_t i = 0; i < info->chunk_count; i++)
         TRY(write_chunk(bake, views, i));
     TRY(sio_write_colliders(bake));
@@ -124,7 +134,8 @@ static sunder_result write_blob(sunder_context *context, const sunder_breakable 
 {
     size_t size = sunder_breakable_blob_size(breakable);
     uint8_t *data = malloc(size);
-    sunder_result result = data ? sunder_breakable_save(context, breakable, data, size) : SUNDER_OUT_OF_MEMORY;
+    sunder_result result =
+        data ? sunder_breakable_save(context, breakable, data, size) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
         result = sio_replace_file(context, path, put_blob, &(bytes){data, size});
     free(data);
@@ -138,9 +149,11 @@ void sunder_export_desc_init(sunder_export_desc *desc, size_t size)
 
 sunder_result sunder_check_export_path(sunder_context *context, const char *path)
 {
-    if (path && (sio_has_extension(path, ".glb") || sio_has_extension(path, ".gltf") || sio_has_extension(path, ".sunder")))
+    if (path && (sio_has_extension(path, ".glb") || sio_has_extension(path, ".gltf") ||
+                 sio_has_extension(path, ".sunder")))
         return SUNDER_OK;
-    return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: the output must end in .glb, .gltf or .sunder", path ? path : "NULL");
+    return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: the output must end in .glb, .gltf or .sunder",
+                path ? path : "NULL");
 }
 
 sunder_result sunder_breakable_export(sunder_context *context, const sunder_breakable *breakable,
@@ -152,7 +165,8 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
     TRY(sunder_check_export_path(context, path));
     TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
     if (bake.desc.colliders > SUNDER_COLLIDERS_NONE)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);
+        return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                    "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);
     if (sio_has_extension(path, ".sunder"))
         return write_blob(context, breakable, path);
 

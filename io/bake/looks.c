@@ -22,7 +22,8 @@ static sunder_result declare_extensions(baker *bake, json_t *value)
     json_object_foreach (json_object_get(value, "extensions"), key, child) {
         size_t known = json_array_size(json_object_get(bake->writer.root, "extensionsUsed"));
         TRY(sio_use_extension(bake, key, NULL));
-        if (json_array_size(json_object_get(bake->writer.root, "extensionsUsed")) > known && is_required(bake->desc.source, key))
+        if (json_array_size(json_object_get(bake->writer.root, "extensionsUsed")) > known &&
+            is_required(bake->desc.source, key))
             TRY(sio_push(bake->writer.root, "extensionsRequired", json_string(key), NULL));
     }
     json_object_foreach (value, key, child)
@@ -54,7 +55,8 @@ sunder_result sio_copy_looks(baker *bake)
     size_t i;
     json_array_foreach (json_object_get(root, "images"), i, image) {
         uint32_t view;
-        TRY(sio_write_view(&bake->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)), &view));
+        TRY(sio_write_view(&bake->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)),
+                           &view));
         TRY(STORED(json_object_set_new(image, "bufferView", json_integer(view))));
     }
     return SUNDER_OK;
@@ -63,18 +65,23 @@ sunder_result sio_copy_looks(baker *bake)
 // Leaves `slot` NULL if the material has no texture, or it cannot be read.
 static sunder_result interior_texture(baker *bake, uint32_t material, json_t **slot)
 {
-    const char *path = material < bake->desc.interior_texture_count && bake->desc.interior_textures ? bake->desc.interior_textures[material] : NULL;
+    const char *path = material < bake->desc.interior_texture_count && bake->desc.interior_textures
+                           ? bake->desc.interior_textures[material]
+                           : NULL;
     if (!path)
         return SUNDER_OK;
     bytes contents;
     if (sio_read_file(bake->context, &bake->writer.memory, path, &contents) != SUNDER_OK ||
         sio_portable_image(bake->context, &bake->writer.memory, &contents) != SUNDER_OK) {
-        sio_warn(bake->context, "%s: the interior texture is left out: %s", path, sunder_error_message(bake->context));
+        sio_warn(bake->context, "%s: the interior texture is left out: %s", path,
+                 sunder_error_message(bake->context));
         return SUNDER_OK;
     }
     uint32_t view, image, texture;
     TRY(sio_write_view(&bake->writer, json_object(), contents, &view));
-    TRY(sio_push(bake->writer.root, "images", json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents)), &image));
+    TRY(sio_push(bake->writer.root, "images",
+                 json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents)),
+                 &image));
     TRY(sio_push(bake->writer.root, "textures", json_pack("{sI}", "source", (json_int_t)image), &texture));
     return ALLOCATED(*slot = json_pack("{sI}", "index", (json_int_t)texture));
 }
@@ -86,9 +93,10 @@ static sunder_result add_interior(baker *bake, uint32_t material, uint32_t *inde
     json_t *texture = NULL;
     TRY(interior_texture(bake, material, &texture));
     return sio_push(bake->writer.root, "materials",
-                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", "interior", "pbrMetallicRoughness", "baseColorFactor",
-                              (double)color[0], (double)color[1], (double)color[2], (double)color[3], "metallicFactor", 0.0,
-                              "roughnessFactor", clear ? 0.15 : 0.9, "baseColorTexture", texture, "alphaMode", clear ? "BLEND" : NULL),
+                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", "interior", "pbrMetallicRoughness",
+                              "baseColorFactor", (double)color[0], (double)color[1], (double)color[2],
+                              (double)color[3], "metallicFactor", 0.0, "roughnessFactor", clear ? 0.15 : 0.9,
+                              "baseColorTexture", texture, "alphaMode", clear ? "BLEND" : NULL),
                     index);
 }
 
@@ -108,7 +116,9 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
         TRY(add_interior(bake, section->material, index));
     else
         TRY(sio_push(bake->writer.root, "materials",
-                     json_pack("{sos{sf}}", "name", sio_json_text(*section->render_material_name ? section->render_material_name : "default"),
+                     json_pack("{sos{sf}}", "name",
+                               sio_json_text(*section->render_material_name ? section->render_material_name
+                                                                            : "default"),
                                "pbrMetallicRoughness", "metallicFactor", 0.0),
                      index));
     return STORED(json_object_set_new(bake->made_materials, id, json_integer(*index)));

@@ -17,12 +17,14 @@ sunder_result sio_chunk_physics(const baker *bake, uint32_t index, json_t **exte
     double inertia[3], turn[4];
     sunder_tensor_principal(&chunk->inertia, inertia, turn);
     *extensions = json_pack("{s{s{ss*sfs[fff]s[fff]s[ffff]}}}", body_extension(bake), "motion", "type",
-                            bake->desc.colliders == SUNDER_COLLIDERS_OMI ? "dynamic" : NULL, "mass", chunk->mass, "centerOfMass", 0.0, 0.0, 0.0,
-                            "inertiaDiagonal", inertia[0], inertia[1], inertia[2], "inertiaOrientation", turn[0], turn[1], turn[2], turn[3]);
+                            bake->desc.colliders == SUNDER_COLLIDERS_OMI ? "dynamic" : NULL, "mass",
+                            chunk->mass, "centerOfMass", 0.0, 0.0, 0.0, "inertiaDiagonal", inertia[0],
+                            inertia[1], inertia[2], "inertiaOrientation", turn[0], turn[1], turn[2], turn[3]);
     *children = json_array();
     bool failed = !*extensions;
     for (uint32_t i = 0; i < chunk->collider_count; i++)
-        failed |= json_array_append_new(*children, json_integer(bake->info->chunk_count + chunk->first_collider + i)) != 0;
+        failed |= json_array_append_new(
+                      *children, json_integer(bake->info->chunk_count + chunk->first_collider + i)) != 0;
     if (failed) {
         json_decref(*extensions);
         json_decref(*children);
@@ -42,7 +44,8 @@ static sunder_result write_hull_meshes(baker *bake)
     uint32_t vertex_view, index_view;
     TRY(ALLOCATE(&bake->writer.memory, vertices, vertex_count));
     TRY(ALLOCATE(&bake->writer.memory, indices, index_count));
-    TRY(sio_write_view(&bake->writer, json_pack("{sisi}", "byteStride", (int)sizeof *vertices, "target", GL_ARRAY_BUFFER),
+    TRY(sio_write_view(&bake->writer,
+                       json_pack("{sisi}", "byteStride", (int)sizeof *vertices, "target", GL_ARRAY_BUFFER),
                        (bytes){(const uint8_t *)vertices, vertex_count * sizeof *vertices}, &vertex_view));
     TRY(sio_write_view(&bake->writer, json_pack("{si}", "target", GL_ELEMENT_ARRAY_BUFFER),
                        (bytes){(const uint8_t *)indices, index_count * sizeof *indices}, &index_view));
@@ -50,11 +53,14 @@ static sunder_result write_hull_meshes(baker *bake)
     vertex_count = index_count = 0;
     for (uint32_t i = 0, positions, triangles; i < bake->info->collider_count; i++) {
         const sunder_collider *hull = sunder_breakable_collider(bake->breakable, i);
-        TRY(sio_write_accessor(bake, vertex_view, vertex_count * sizeof *vertices, GL_FLOAT, 3, hull->vertex_count,
-                               &(sunder_view){hull->vertices, sizeof *vertices}, &positions));
-        TRY(sio_write_accessor(bake, index_view, index_count * sizeof *indices, GL_UNSIGNED_SHORT, 1, hull->index_count, NULL, &triangles));
+        TRY(sio_write_accessor(bake, vertex_view, vertex_count * sizeof *vertices, GL_FLOAT, 3,
+                               hull->vertex_count, &(sunder_view){hull->vertices, sizeof *vertices},
+                               &positions));
+        TRY(sio_write_accessor(bake, index_view, index_count * sizeof *indices, GL_UNSIGNED_SHORT, 1,
+                               hull->index_count, NULL, &triangles));
         TRY(sio_write_item(&bake->writer, LIST_MESHES,
-                           json_pack("{s[{s{sI}sI}]}", "primitives", "attributes", "POSITION", (json_int_t)positions, "indices", (json_int_t)triangles),
+                           json_pack("{s[{s{sI}sI}]}", "primitives", "attributes", "POSITION",
+                                     (json_int_t)positions, "indices", (json_int_t)triangles),
                            NULL));
         for (uint32_t k = 0; k < hull->vertex_count; k++)
             vertices[vertex_count++] = hull->vertices[k];
@@ -72,10 +78,13 @@ static sunder_result write_hull_nodes(baker *bake)
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
             json_int_t hull = (json_int_t)chunk->first_collider + i;
             bool khr = bake->desc.colliders == SUNDER_COLLIDERS_KHR;
-            json_t *shape = khr ? json_pack("{sIsb}", "node", first_holder + hull, "convexHull", true) : json_integer(hull);
+            json_t *shape = khr ? json_pack("{sIsb}", "node", first_holder + hull, "convexHull", true)
+                                : json_integer(hull);
             TRY(sio_write_item(&bake->writer, LIST_NODES,
-                               json_pack("{sos{s{s{sosI}}}}", "name", json_sprintf("collider_%u_%u", index, i), "extensions", body_extension(bake),
-                                         "collider", khr ? "geometry" : "shape", shape, "physicsMaterial", (json_int_t)chunk->material),
+                               json_pack("{sos{s{s{sosI}}}}", "name",
+                                         json_sprintf("collider_%u_%u", index, i), "extensions",
+                                         body_extension(bake), "collider", khr ? "geometry" : "shape", shape,
+                                         "physicsMaterial", (json_int_t)chunk->material),
                                NULL));
         }
     }
@@ -92,9 +101,11 @@ static sunder_result write_hull_holders(baker *bake)
     for (uint32_t i = 0; i < bake->info->collider_count; i++) {
         json_int_t mesh = (json_int_t)bake->info->chunk_count + i;
         if (khr)
-            TRY(sio_write_item(&bake->writer, LIST_NODES, json_pack("{sosI}", "name", json_sprintf("hull_%u", i), "mesh", mesh), NULL));
+            TRY(sio_write_item(&bake->writer, LIST_NODES,
+                               json_pack("{sosI}", "name", json_sprintf("hull_%u", i), "mesh", mesh), NULL));
         else
-            TRY(sio_push(shapes, "shapes", json_pack("{sss{sI}}", "type", "convex", "convex", "mesh", mesh), NULL));
+            TRY(sio_push(shapes, "shapes", json_pack("{sss{sI}}", "type", "convex", "convex", "mesh", mesh),
+                         NULL));
     }
     return SUNDER_OK;
 }

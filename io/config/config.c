@@ -75,7 +75,8 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     size_t i;
     json_object_foreach (value, key, child) {
         if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "interior_texture") == 0))
-            TRY(STORED(json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
+            TRY(STORED(
+                json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
     }
     json_array_foreach (value, i, child)
@@ -83,7 +84,8 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
-static sunder_result read_config(sunder_context *context, sunder_config *config, pool *scratch, const char *path)
+static sunder_result read_config(sunder_context *context, sunder_config *config, pool *scratch,
+                                 const char *path)
 {
     bytes file;
     char *text;
@@ -91,7 +93,8 @@ static sunder_result read_config(sunder_context *context, sunder_config *config,
     TRY(sio_read_file(context, scratch, path, &file));
     TRY(sio_plain_text(scratch, file, &text));
     make_strict(text);
-    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s", file.size ? "a config must be a JSON object" : "the file is empty");
+    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s",
+          file.size ? "a config must be a JSON object" : "the file is empty");
     json_t *changes = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     CHECK(context, changes, "line %d, column %d: %s", error.line, error.column, error.text);
     if (resolve_paths(scratch, changes, path) == SUNDER_OK)
@@ -136,15 +139,19 @@ static json_t *parse_list(const config_key *key, const char *text, size_t size, 
     return list;
 }
 
-sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key, const char *value)
+sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key,
+                                const char *value)
 {
     if (!context || !config || !key || !value)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_set: an argument is NULL");
     const config_key *known;
     sunder_result result = sio_find_key(context, key, IN_ROOT, &known);
     if (result == SUNDER_OK) {
-        const char *separators = known->type == KEY_BOXES ? ";," : known->type == KEY_NUMBERS || known->type == KEY_NAMES ? "," : "";
-        result = change(context, config, json_pack("{so}", key, parse_list(known, value, strlen(value), separators)));
+        const char *separators = known->type == KEY_BOXES                                 ? ";,"
+                                 : known->type == KEY_NUMBERS || known->type == KEY_NAMES ? ","
+                                                                                          : "";
+        result = change(context, config,
+                        json_pack("{so}", key, parse_list(known, value, strlen(value), separators)));
     }
     return result == SUNDER_INVALID_DATA ? SUNDER_INVALID_ARGUMENT : result;
 }

@@ -10,7 +10,11 @@ struct sunder_config {
 };
 
 // Where a key may stand.
-enum { IN_ROOT = 1, IN_MATERIAL = 2, IN_RULE = 4 };
+enum {
+    IN_ROOT = 1,
+    IN_MATERIAL = 2,
+    IN_RULE = 4
+};
 
 typedef enum key_type {
     KEY_WHOLE,
@@ -30,7 +34,7 @@ typedef struct config_key {
     const char *name;
     unsigned places;
     key_type type;
-    double low, high;           // Of each number.
+    double low, high; // Of each number.
     size_t least, most;
     const char *const *choices; // Of each name, ending in NULL; or NULL for any.
 } config_key;
@@ -44,7 +48,8 @@ uint32_t sio_choice(const char *key, const char *name);
 // Whether all of `text` is one number, with a decimal point whatever the locale.
 bool sio_parse_number(const char *text, size_t size, double *number);
 
-sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path, sunder_fracture_desc *desc);
+sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
+                             sunder_fracture_desc *desc);
 
 // A name or a list of them, as a list.
 static inline const char *name_at(const json_t *names, size_t index)

@@ -79,8 +79,9 @@ static sunder_result check_number(sunder_context *context, const config_key *key
 {
     double number = json_number_value(value);
     CHECK(context, json_is_number(value), "it must be a number");
-    CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high, "the config is of version %g, and Sunder %s reads up to %g; update Sunder",
-          number, sunder_version(), key->high);
+    CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high,
+          "the config is of version %g, and Sunder %s reads up to %g; update Sunder", number,
+          sunder_version(), key->high);
     CHECK(context, key->type != KEY_WHOLE || number == floor(number), "%g is not a whole number", number);
     CHECK(context, key->low != TINY || number >= TINY, "it is %g, and must be above 0", number);
     CHECK(context, number >= key->low, "it is %.16g, and must be at least %.16g", number, key->low);
@@ -91,7 +92,8 @@ static sunder_result check_number(sunder_context *context, const config_key *key
 static sunder_result check_numbers(sunder_context *context, const config_key *key, const json_t *list)
 {
     size_t count = json_array_size(list);
-    CHECK(context, count >= key->least && count <= key->most, "it must be a list of %zu%s numbers", key->least, key->most > key->least ? " or 4" : "");
+    CHECK(context, count >= key->least && count <= key->most, "it must be a list of %zu%s numbers",
+          key->least, key->most > key->least ? " or 4" : "");
     for (size_t i = 0; i < count; i++)
         TRY(check_number(context, key, json_array_get(list, i)));
     return SUNDER_OK;
@@ -114,18 +116,21 @@ static sunder_result check_name(sunder_context *context, const config_key *key, 
 }
 
 // A material's base must be a preset, so that none can be built on itself.
-static sunder_result check_material_name(sunder_context *context, json_t *root, const config_key *key, const json_t *value)
+static sunder_result check_material_name(sunder_context *context, json_t *root, const config_key *key,
+                                         const json_t *value)
 {
     TRY(check_name(context, key, value));
     suggestion nearest = {.wrong = json_string_value(value)};
     const char *name;
     json_t *defined;
-    json_object_foreach (key->places == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name, defined)
+    json_object_foreach (key->places == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name,
+                         defined)
         sio_offer(&nearest, name);
     for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
         sio_offer(&nearest, name);
     CHECK(context, nearest.best && strcmp(nearest.best, nearest.wrong) == 0,
-          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", nearest.wrong, sio_hint(&nearest));
+          "no material \"%s\" (the presets are concrete, brick, stone, wood, glass and ice)%s", nearest.wrong,
+          sio_hint(&nearest));
     return SUNDER_OK;
 }
 
@@ -134,7 +139,8 @@ static sunder_result check_object(sunder_context *context, json_t *root, json_t 
 static sunder_result check_rule(sunder_context *context, json_t *root, json_t *rule)
 {
     TRY(check_object(context, root, rule, IN_RULE));
-    CHECK(context, json_object_get(rule, "node") || json_object_get(rule, "source_material"), "a rule needs a \"node\" or a \"source_material\"");
+    CHECK(context, json_object_get(rule, "node") || json_object_get(rule, "source_material"),
+          "a rule needs a \"node\" or a \"source_material\"");
     return SUNDER_OK;
 }
 
@@ -149,7 +155,9 @@ static sunder_result check_list(sunder_context *context, json_t *root, const con
         if (key->type == KEY_NAMES)
             TRY(check_name(context, key, item));
         else
-            TRY(within(context, where, key->type == KEY_BOXES ? check_numbers(context, key, item) : check_rule(context, root, item)));
+            TRY(within(context, where,
+                       key->type == KEY_BOXES ? check_numbers(context, key, item)
+                                              : check_rule(context, root, item)));
     }
     return SUNDER_OK;
 }
@@ -203,6 +211,7 @@ sunder_result sio_check_config(sunder_context *context, json_t *root)
     if (json_object_get(root, "version"))
         TRY(within(context, "version", check_number(context, &KEYS[0], json_object_get(root, "version"))));
     TRY(check_object(context, root, root, IN_ROOT));
-    CHECK(context, !json_object_get(root, "chunks") || !json_object_get(root, "sites"), "give \"chunks\" or \"sites\", not both");
+    CHECK(context, !json_object_get(root, "chunks") || !json_object_get(root, "sites"),
+          "give \"chunks\" or \"sites\", not both");
     return SUNDER_OK;
 }

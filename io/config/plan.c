@@ -41,7 +41,8 @@ static void set_floats(const json_t *object, const char *key, float *target)
 
 static sunder_dvec3 point_at(const json_t *list, size_t first)
 {
-    return (sunder_dvec3){json_number_value(json_array_get(list, first)), json_number_value(json_array_get(list, first + 1)),
+    return (sunder_dvec3){json_number_value(json_array_get(list, first)),
+                          json_number_value(json_array_get(list, first + 1)),
                           json_number_value(json_array_get(list, first + 2))};
 }
 
@@ -67,7 +68,8 @@ static void overlay(const json_t *settings, substance *made)
         m->unbreakable = json_is_true(json_object_get(settings, "unbreakable"));
 
     // A preset's colour must not tint the user's texture.
-    made->texture = *text_of(settings, "interior_texture") ? text_of(settings, "interior_texture") : made->texture;
+    made->texture =
+        *text_of(settings, "interior_texture") ? text_of(settings, "interior_texture") : made->texture;
     made->colored |= json_object_get(settings, "interior_color") != NULL;
     if (json_object_get(settings, "interior_color") || (made->texture && !made->colored))
         memcpy(m->interior_color, (float[]){1, 1, 1, 1}, sizeof m->interior_color);
@@ -82,7 +84,8 @@ static void apply_settings(const planner *work, const json_t *settings, substanc
         const json_t *defined = json_object_get(json_object_get(work->root, "materials"), name);
         *made = (substance){sunder_material_default(), NULL, false};
         // A definition without a base builds on the preset of its own name, or else on concrete.
-        sunder_material_preset(NULL, *text_of(defined, "base") ? text_of(defined, "base") : name, &made->material);
+        sunder_material_preset(NULL, *text_of(defined, "base") ? text_of(defined, "base") : name,
+                               &made->material);
         made->material.name = name;
         overlay(defined, made);
     }
@@ -93,7 +96,8 @@ static bool picks(const planner *work, const json_t *names, sunder_model_list li
 {
     const char *name, *material = work->model->info.meshes[mesh].render_material_name;
     for (size_t i = 0; (name = name_at(names, i)); i++)
-        if (list == SUNDER_MODEL_NODES ? sio_mesh_is_under(work->model, mesh, name) : strcmp(material, name) == 0)
+        if (list == SUNDER_MODEL_NODES ? sio_mesh_is_under(work->model, mesh, name)
+                                       : strcmp(material, name) == 0)
             return true;
     return !names;
 }
@@ -108,7 +112,8 @@ static sunder_result check_names(const planner *work, const json_t *names, sunde
             found = strcmp(known, name) == 0;
             sio_offer(&nearest, known);
         }
-        CHECK(work->context, found, "%s: no %s \"%s\"%s", work->model->path, list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_hint(&nearest));
+        CHECK(work->context, found, "%s: no %s \"%s\"%s", work->model->path,
+              list == SUNDER_MODEL_NODES ? "node" : "material", name, sio_hint(&nearest));
     }
     return SUNDER_OK;
 }
@@ -117,9 +122,12 @@ static sunder_result check_names(const planner *work, const json_t *names, sunde
 static bool same_substance(const substance *made, const sunder_material *other, const char *texture)
 {
     const sunder_material *own = &made->material;
-    const size_t before = offsetof(sunder_material, density), after = offsetof(sunder_material, interior_color);
-    return strcmp(own->name, other->name) == 0 && strcmp(made->texture ? made->texture : "", texture ? texture : "") == 0 &&
-           memcmp((const char *)own + before, (const char *)other + before, offsetof(sunder_material, unbreakable) + 1 - before) == 0 &&
+    const size_t before = offsetof(sunder_material, density),
+                 after = offsetof(sunder_material, interior_color);
+    return strcmp(own->name, other->name) == 0 &&
+           strcmp(made->texture ? made->texture : "", texture ? texture : "") == 0 &&
+           memcmp((const char *)own + before, (const char *)other + before,
+                  offsetof(sunder_material, unbreakable) + 1 - before) == 0 &&
            memcmp((const char *)own + after, (const char *)other + after, 9 * sizeof(float)) == 0;
 }
 
@@ -136,7 +144,8 @@ static uint32_t choose_material(planner *work, uint32_t mesh)
             apply_settings(work, rule, &made);
 
     uint32_t index = 0;
-    while (index < work->fracture.material_count && !same_substance(&made, &work->materials[index], work->textures[index]))
+    while (index < work->fracture.material_count &&
+           !same_substance(&made, &work->materials[index], work->textures[index]))
         index++;
     if (index == work->fracture.material_count) {
         work->materials[index] = made.material;
@@ -164,7 +173,8 @@ static sunder_result pick_meshes(planner *work)
             mesh->transform[k] *= scale;
         mesh->material = choose_material(work, i);
     }
-    CHECK(work->context, work->plan.mesh_count, "%s: %s no triangles", work->model->path, nodes ? "the chosen nodes have" : "its default scene has");
+    CHECK(work->context, work->plan.mesh_count, "%s: %s no triangles", work->model->path,
+          nodes ? "the chosen nodes have" : "its default scene has");
     work->plan.meshes = meshes;
     work->fracture.materials = work->materials;
     work->output.interior_textures = work->textures;
@@ -183,7 +193,8 @@ static sunder_result read_anchors(planner *work)
     TRY(ALLOCATE(work->memory, boxes, json_array_size(lists)));
     for (size_t i = 0; i < json_array_size(lists); i++) {
         sunder_dvec3 a = point_at(json_array_get(lists, i), 0), b = point_at(json_array_get(lists, i), 3);
-        boxes[i] = (sunder_box){{fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z)}, {fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z)}};
+        boxes[i] = (sunder_box){{fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z)},
+                                {fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z)}};
     }
     work->fracture.anchor_boxes = boxes;
     work->fracture.anchor_box_count = (uint32_t)json_array_size(lists);
@@ -237,8 +248,13 @@ sunder_result sunder_config_apply(sunder_context *context, sunder_config *config
     planner *work;
     sunder_result result = ALLOCATE(&memory, work, 1);
     if (result == SUNDER_OK) {
-        *work = (planner){context, config->root, model, &memory, .solid = sunder_solid_desc_default(),
-                          .fracture = sunder_fracture_desc_default(), .output = sunder_export_desc_default()};
+        *work = (planner){context,
+                          config->root,
+                          model,
+                          &memory,
+                          .solid = sunder_solid_desc_default(),
+                          .fracture = sunder_fracture_desc_default(),
+                          .output = sunder_export_desc_default()};
         result = make_plan(work);
     }
     sio_release(result == SUNDER_OK ? &config->plan_memory : &memory);

@@ -42,7 +42,8 @@ static void make_ascii(char *line)
 {
     char *out = line;
     while (*line && *line != '#' && strncmp(line, "//", 2) != 0) {
-        size_t space = strncmp(line, "\xc2\xa0", 2) == 0 ? 2 : 0, minus = strncmp(line, "\xe2\x88\x92", 3) == 0 ? 3 : 0;
+        size_t space = strncmp(line, "\xc2\xa0", 2) == 0 ? 2 : 0,
+               minus = strncmp(line, "\xe2\x88\x92", 3) == 0 ? 3 : 0;
         *out++ = (char)(space ? ' ' : minus ? '-' : *line);
         line += space + minus ? space + minus : 1;
     }
@@ -55,10 +56,12 @@ static bool is_heading(const char *line)
     char *end;
     line += strspn(line, " \t;,|\"'([");
     (void)strtod(line, &end);
-    return (end == line && !strchr("+-.", *line)) || (isalpha((unsigned char)*line) && isalpha((unsigned char)*end));
+    return (end == line && !strchr("+-.", *line)) ||
+           (isalpha((unsigned char)*line) && isalpha((unsigned char)*end));
 }
 
-static sunder_result parse_sites(sunder_context *context, pool *memory, char *text, sunder_fracture_desc *desc)
+static sunder_result parse_sites(sunder_context *context, pool *memory, char *text,
+                                 sunder_fracture_desc *desc)
 {
     size_t lines = 1, count = 0;
     for (const char *letter = text; *letter; letter++)
@@ -72,7 +75,9 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
         make_ascii(line);
         if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line)))
             continue;
-        CHECK(context, parse_point(line, " \t;|\"'()[]", &sites[count]) || parse_point(line, " \t,\"'()[]", &sites[count]),
+        CHECK(context,
+              parse_point(line, " \t;|\"'()[]", &sites[count]) ||
+                  parse_point(line, " \t,\"'()[]", &sites[count]),
               "line %zu: \"%.80s\" is not three finite numbers", number, line);
         CHECK(context, ++count <= SUNDER_MAX_SITES, "it has more than %d sites", SUNDER_MAX_SITES);
     }
@@ -82,7 +87,8 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
     return SUNDER_OK;
 }
 
-sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path, sunder_fracture_desc *desc)
+sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
+                             sunder_fracture_desc *desc)
 {
     bytes file;
     char *text;

@@ -11,7 +11,8 @@ static size_t component_count(const char *type)
     static const struct {
         const char *name;
         size_t count;
-    } TYPES[] = {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT2", 4}, {"MAT3", 9}, {"MAT4", 16}};
+    } TYPES[] = {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4},
+                 {"MAT2", 4},   {"MAT3", 9}, {"MAT4", 16}};
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
         if (strcmp(type, TYPES[i].name) == 0)
             return TYPES[i].count;
@@ -20,7 +21,9 @@ static size_t component_count(const char *type)
 
 static uint32_t read_unsigned(const uint8_t *at, size_t type)
 {
-    return type == GL_UNSIGNED_BYTE ? at[0] : type == GL_UNSIGNED_SHORT ? at[0] | (uint32_t)at[1] << 8 : read_u32(at);
+    return type == GL_UNSIGNED_BYTE    ? at[0]
+           : type == GL_UNSIGNED_SHORT ? at[0] | (uint32_t)at[1] << 8
+                                       : read_u32(at);
 }
 
 // The bytes that `holder` points to by bufferView and byteOffset, or NULL if there are too few.
@@ -35,15 +38,20 @@ static sunder_result read_sparse(const loader *load, size_t index, const json_t 
 {
     const json_t *indices = json_object_get(sparse, "indices");
     size_t count = size_of(sparse, "count", SIZE_MAX), type = size_of(indices, "componentType", 0);
-    CHECK(load->context, count <= result->count && (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
+    CHECK(load->context,
+          count <= result->count &&
+              (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
           "accessor %zu has a wrong sparse count or index type", index);
     result->sparse_count = count;
     result->sparse_index_type = type;
     result->sparse_indices = locate(load, indices, (uint64_t)count * component_size(type));
-    result->sparse_values = locate(load, json_object_get(sparse, "values"), (uint64_t)count * result->components * result->component_size);
-    CHECK(load->context, result->sparse_indices && result->sparse_values, "the sparse data of accessor %zu runs past its buffer view", index);
+    result->sparse_values = locate(load, json_object_get(sparse, "values"),
+                                   (uint64_t)count * result->components * result->component_size);
+    CHECK(load->context, result->sparse_indices && result->sparse_values,
+          "the sparse data of accessor %zu runs past its buffer view", index);
     for (size_t i = 0; i < count; i++)
-        CHECK(load->context, read_unsigned(result->sparse_indices + i * component_size(type), type) < result->count,
+        CHECK(load->context,
+              read_unsigned(result->sparse_indices + i * component_size(type), type) < result->count,
               "a sparse index of accessor %zu is out of range", index);
     return SUNDER_OK;
 }
@@ -61,13 +69,17 @@ sunder_result sio_accessor(const loader *load, size_t index, accessor *result)
     bool backed = json_object_get(source, "bufferView");
     CHECK(load->context, element, "accessor %zu has an unknown type or componentType", index);
     CHECK(load->context, result->count <= (backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS),
-          "the count of accessor %zu is missing, or over the limit of %u", index, backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
+          "the count of accessor %zu is missing, or over the limit of %u", index,
+          backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
 
     if (backed) {
-        const json_t *view = json_array_get(list_of(load->model, "bufferViews"), size_of(source, "bufferView", 0));
+        const json_t *view =
+            json_array_get(list_of(load->model, "bufferViews"), size_of(source, "bufferView", 0));
         result->stride = size_of(view, "byteStride", 0) ? size_of(view, "byteStride", 0) : element;
-        CHECK(load->context, result->stride >= element && result->stride <= 1024, "the byteStride of accessor %zu does not fit its type", index);
-        result->data = locate(load, source, result->count ? (uint64_t)(result->count - 1) * result->stride + element : 0);
+        CHECK(load->context, result->stride >= element && result->stride <= 1024,
+              "the byteStride of accessor %zu does not fit its type", index);
+        result->data = locate(load, source,
+                              result->count ? (uint64_t)(result->count - 1) * result->stride + element : 0);
         CHECK(load->context, result->data, "accessor %zu runs past the end of its buffer view", index);
     }
     const json_t *sparse = json_object_get(source, "sparse");
@@ -101,12 +113,15 @@ static float read_component(const accessor *source, const uint8_t *at)
 static void read_element(const accessor *source, const uint8_t *at, size_t components, float *target)
 {
     for (size_t k = 0; k < components; k++)
-        target[k] = k >= source->components ? 1 : at ? read_component(source, at + k * source->component_size) : 0;
+        target[k] = k >= source->components ? 1
+                    : at                    ? read_component(source, at + k * source->component_size)
+                                            : 0;
 }
 
 static size_t sparse_index(const accessor *source, size_t i)
 {
-    return read_unsigned(source->sparse_indices + i * component_size(source->sparse_index_type), source->sparse_index_type);
+    return read_unsigned(source->sparse_indices + i * component_size(source->sparse_index_type),
+                         source->sparse_index_type);
 }
 
 static const uint8_t *sparse_value(const accessor *source, size_t i)
@@ -117,15 +132,18 @@ static const uint8_t *sparse_value(const accessor *source, size_t i)
 void sio_read_floats(const accessor *source, size_t components, float *target)
 {
     for (size_t i = 0; i < source->count; i++)
-        read_element(source, source->data ? source->data + i * source->stride : NULL, components, target + i * components);
+        read_element(source, source->data ? source->data + i * source->stride : NULL, components,
+                     target + i * components);
     for (size_t i = 0; i < source->sparse_count; i++)
-        read_element(source, sparse_value(source, i), components, target + sparse_index(source, i) * components);
+        read_element(source, sparse_value(source, i), components,
+                     target + sparse_index(source, i) * components);
 }
 
 void sio_read_indices(const accessor *source, uint32_t *target)
 {
     for (size_t i = 0; i < source->count; i++)
-        target[i] = source->data ? read_unsigned(source->data + i * source->stride, source->component_type) : 0;
+        target[i] =
+            source->data ? read_unsigned(source->data + i * source->stride, source->component_type) : 0;
     for (size_t i = 0; i < source->sparse_count; i++)
         target[sparse_index(source, i)] = read_unsigned(sparse_value(source, i), source->component_type);
 }

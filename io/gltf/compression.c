@@ -6,7 +6,9 @@
 #include <meshoptimizer.h>
 
 // The codecs spend at least two bits on sixteen bytes.
-enum { MAX_MESHOPT_RATIO = 1024 };
+enum {
+    MAX_MESHOPT_RATIO = 1024
+};
 
 void sio_drop_extension(json_t *object, const char *name)
 {
@@ -34,13 +36,16 @@ static bool unpack(const json_t *settings, bytes packed, uint8_t *data, size_t c
 {
     const char *mode = text_of(settings, "mode");
     if (strcmp(mode, "ATTRIBUTES") == 0)
-        return stride % 4 == 0 && meshopt_decodeVertexBuffer(data, count, stride, packed.data, packed.size) == 0 &&
+        return stride % 4 == 0 &&
+               meshopt_decodeVertexBuffer(data, count, stride, packed.data, packed.size) == 0 &&
                unfilter(text_of(settings, "filter"), data, count, stride);
     if (stride != 2 && stride != 4)
         return false;
     if (strcmp(mode, "TRIANGLES") == 0)
-        return count % 3 == 0 && meshopt_decodeIndexBuffer(data, count, stride, packed.data, packed.size) == 0;
-    return strcmp(mode, "INDICES") == 0 && meshopt_decodeIndexSequence(data, count, stride, packed.data, packed.size) == 0;
+        return count % 3 == 0 &&
+               meshopt_decodeIndexBuffer(data, count, stride, packed.data, packed.size) == 0;
+    return strcmp(mode, "INDICES") == 0 &&
+           meshopt_decodeIndexSequence(data, count, stride, packed.data, packed.size) == 0;
 }
 
 sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes packed, bytes *view)
@@ -50,7 +55,8 @@ sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes pac
           "a meshopt buffer view has a wrong count or byteStride");
     uint8_t *data;
     TRY(ALLOCATE(&load->model->memory, data, count * stride));
-    CHECK(load->context, unpack(settings, packed, data, count, stride), "a meshopt buffer view is damaged, or of an unknown mode");
+    CHECK(load->context, unpack(settings, packed, data, count, stride),
+          "a meshopt buffer view is damaged, or of an unknown mode");
     *view = (bytes){data, count * stride};
     return SUNDER_OK;
 }
@@ -62,7 +68,8 @@ static sunder_result point_at(sunder_model *model, json_t *target, bytes data, s
     json_object_del(target, "byteOffset");
     json_object_del(target, "min");
     json_object_del(target, "max");
-    return STORED(json_object_update_new(target, json_pack("{sIsI}", "bufferView", (json_int_t)view, "count", (json_int_t)count)));
+    return STORED(json_object_update_new(
+        target, json_pack("{sIsI}", "bufferView", (json_int_t)view, "count", (json_int_t)count)));
 }
 
 static sunder_result unpack_attribute(loader *load, const draco_mesh *mesh, uint32_t count, const char *name,
@@ -91,8 +98,8 @@ static sunder_result unpack_attribute(loader *load, const draco_mesh *mesh, uint
     return SUNDER_OK;
 }
 
-static sunder_result unpack_primitive(loader *load, json_t *primitive, const draco_mesh *mesh, uint32_t vertex_count,
-                                      uint32_t index_count)
+static sunder_result unpack_primitive(loader *load, json_t *primitive, const draco_mesh *mesh,
+                                      uint32_t vertex_count, uint32_t index_count)
 {
     const char *name;
     json_t *id;
@@ -111,7 +118,8 @@ static sunder_result unpack_primitive(loader *load, json_t *primitive, const dra
     TRY(STORED(json_object_set_new(primitive, "indices", json_integer(index))));
     json_object_del(primitive, "mode");
     sio_drop_extension(primitive, DRACO_EXTENSION);
-    return point_at(load->model, target, (bytes){(const uint8_t *)indices, sizeof *indices * index_count}, 0, index_count);
+    return point_at(load->model, target, (bytes){(const uint8_t *)indices, sizeof *indices * index_count}, 0,
+                    index_count);
 }
 
 sunder_result sio_decode_draco(loader *load)
@@ -125,7 +133,8 @@ sunder_result sio_decode_draco(loader *load)
                 continue;
             bytes packed = view_at(load->model, size_of(settings, "bufferView", SIZE_MAX));
             uint32_t vertex_count, index_count;
-            draco_mesh *decoded = packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
+            draco_mesh *decoded =
+                packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
             CHECK(load->context, decoded, "the Draco data of mesh %zu is damaged", i);
             sunder_result result = unpack_primitive(load, primitive, decoded, vertex_count, index_count);
             sio_draco_destroy(decoded);

@@ -32,7 +32,8 @@ void sio_draco_indices(const draco_mesh *mesh, uint32_t *indices)
             *indices++ = corner.value();
 }
 
-bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_size, size_t stride, uint8_t *target)
+bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_size, size_t stride,
+                         uint8_t *target)
 {
     const draco::PointAttribute *attribute = mesh->mesh.GetAttributeByUniqueId(id);
     if (!attribute || static_cast<size_t>(attribute->byte_stride()) != element_size)

@@ -19,7 +19,8 @@ void sio_draco_destroy(draco_mesh *mesh);
 void sio_draco_indices(const draco_mesh *mesh, uint32_t *indices);
 
 // False if there is no such attribute, or its elements are not of this size.
-bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_size, size_t stride, uint8_t *target);
+bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_size, size_t stride,
+                         uint8_t *target);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,11 @@
 // Turns a glTF primitive into a mesh of floats and triangles.
 #include "gltf/scene.h"
 
-enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
+enum {
+    MODE_TRIANGLES = 4,
+    MODE_STRIP = 5,
+    MODE_FAN = 6
+};
 
 sunder_result sio_attribute(placer *place, const json_t *attributes, const char *name, size_t components,
                             uint32_t vertex_count, sunder_view *view)
@@ -13,10 +17,12 @@ sunder_result sio_attribute(placer *place, const json_t *attributes, const char 
     accessor source;
     size_t index = size_of(attributes, name, 0);
     TRY(sio_accessor(load, index, &source));
-    CHECK(load->context, source.count >= vertex_count, "%s has %zu elements for %u vertices", name, source.count, vertex_count);
+    CHECK(load->context, source.count >= vertex_count, "%s has %zu elements for %u vertices", name,
+          source.count, vertex_count);
     CHECK(load->context, source.components == components || (source.components == 3 && components == 4),
           "%s has %zu components, not %zu", name, source.components, components);
-    if (source.component_type == GL_FLOAT && source.data && !source.sparse_count && source.components == components) {
+    if (source.component_type == GL_FLOAT && source.data && !source.sparse_count &&
+        source.components == components) {
         *view = (sunder_view){source.data, source.stride};
         return SUNDER_OK;
     }
@@ -36,7 +42,9 @@ static sunder_result read_indices(placer *place, size_t index, sunder_mesh *mesh
     accessor source;
     TRY(sio_accessor(load, index, &source));
     size_t type = source.component_type;
-    CHECK(load->context, source.components == 1 && (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
+    CHECK(load->context,
+          source.components == 1 &&
+              (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
           "its indices are not unsigned integers");
     if (!place->converted[index].data) {
         uint32_t *indices;
@@ -47,7 +55,8 @@ static sunder_result read_indices(placer *place, size_t index, sunder_mesh *mesh
     const uint32_t *indices = mesh->indices = place->converted[index].data;
     mesh->index_count = (uint32_t)source.count;
     for (size_t i = 0; i < source.count; i++)
-        CHECK(load->context, indices[i] < mesh->vertex_count, "index %zu is %u, but there are only %u vertices", i, indices[i], mesh->vertex_count);
+        CHECK(load->context, indices[i] < mesh->vertex_count,
+              "index %zu is %u, but there are only %u vertices", i, indices[i], mesh->vertex_count);
     return SUNDER_OK;
 }
 
@@ -107,9 +116,12 @@ sunder_result sio_read_primitive(placer *place, const json_t *primitive, sunder_
         mesh->vertex_count = mesh->index_count;
 
     size_t material = size_of(primitive, "material", model->info.material_count);
-    CHECK(place->load->context, material < model->info.material_count || !json_object_get(primitive, "material"),
+    CHECK(place->load->context,
+          material < model->info.material_count || !json_object_get(primitive, "material"),
           "it refers to a material that does not exist");
     mesh->render_material = (uint32_t)material;
-    mesh->render_material_name = material < model->info.material_count ? sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material) : "default";
+    mesh->render_material_name = material < model->info.material_count
+                                     ? sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material)
+                                     : "default";
     return SUNDER_OK;
 }

@@ -5,19 +5,27 @@
 
 #include <ctype.h>
 
-enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
+enum {
+    GLB_HEADER = 12,
+    CHUNK_HEADER = 8
+};
 
 static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *binary)
 {
     CHECK(load->context, file.size >= GLB_HEADER + CHUNK_HEADER, "the file is cut off inside its GLB header");
-    CHECK(load->context, read_u32(file.data + 4) == 2, "it is GLB version %u; Sunder reads version 2", read_u32(file.data + 4));
+    CHECK(load->context, read_u32(file.data + 4) == 2, "it is GLB version %u; Sunder reads version 2",
+          read_u32(file.data + 4));
     size_t end = read_u32(file.data + 8);
-    CHECK(load->context, end <= file.size, "the file is cut off: it has %zu bytes, and its header says %zu", file.size, end);
+    CHECK(load->context, end <= file.size, "the file is cut off: it has %zu bytes, and its header says %zu",
+          file.size, end);
     *json = (bytes){0};
     for (size_t at = GLB_HEADER, size; at + CHUNK_HEADER <= end; at += CHUNK_HEADER + size) {
         size = read_u32(file.data + at);
-        CHECK(load->context, size <= end - at - CHUNK_HEADER, "the file is cut off: a GLB chunk runs past its end");
-        bytes *target = memcmp(file.data + at + 4, "JSON", 4) == 0 ? json : memcmp(file.data + at + 4, "BIN", 4) == 0 ? binary : NULL;
+        CHECK(load->context, size <= end - at - CHUNK_HEADER,
+              "the file is cut off: a GLB chunk runs past its end");
+        bytes *target = memcmp(file.data + at + 4, "JSON", 4) == 0  ? json
+                        : memcmp(file.data + at + 4, "BIN", 4) == 0 ? binary
+                                                                    : NULL;
         if (target && !target->data)
             *target = (bytes){file.data + at + CHUNK_HEADER, size};
     }
@@ -32,7 +40,8 @@ static sunder_result parse_document(loader *load, bytes json)
     TRY(sio_plain_text(&load->scratch, json, &text));
     json_t *root = load->model->root = json_loads(text, JSON_ALLOW_NUL, &error);
     CHECK(load->context, root, "%s at line %d, column %d: %s",
-          json_error_code(&error) == json_error_premature_end_of_input ? "the file is cut off" : "it is not glTF: bad JSON",
+          json_error_code(&error) == json_error_premature_end_of_input ? "the file is cut off"
+                                                                       : "it is not glTF: bad JSON",
           error.line, error.column, error.text);
     const char *version = text_of(json_object_get(root, "asset"), "version");
     CHECK(load->context, *version, "it is not glTF: it has no asset.version");
@@ -92,9 +101,11 @@ static sunder_result read_uri(loader *load, const char *uri, bytes *contents)
     // Some exporters do not escape a percent sign, so the name is also tried as it stands.
     const char *name = unescape(&load->scratch, uri);
     TRY(ALLOCATED(name));
-    sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name, load->allow_outside, contents);
+    sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name,
+                                             load->allow_outside, contents);
     if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
-        return sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside, contents);
+        return sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside,
+                                 contents);
     return result;
 }
 
@@ -105,7 +116,8 @@ static sunder_result read_buffer(loader *load, const json_t *source, bytes binar
     *contents = binary;
     if (*uri)
         TRY(read_uri(load, uri, contents));
-    CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu", contents->size, stated);
+    CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu",
+          contents->size, stated);
     return SUNDER_OK;
 }
 
@@ -119,15 +131,21 @@ static sunder_result read_views(loader *load, bytes binary)
     json_array_foreach (sources, i, item) {
         const char *uri = text_of(item, "uri");
         char name[300];
-        snprintf(name, sizeof name, *uri && !is_data(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i, uri);
-        if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) && (*uri || i == 0))
-            TRY(within(load->context, name, read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
+        snprintf(name, sizeof name, *uri && !is_data(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i,
+                 uri);
+        if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) &&
+            (*uri || i == 0))
+            TRY(within(load->context, name,
+                       read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
     }
 
     json_array_foreach (list_of(load->model, "bufferViews"), i, item) {
         const json_t *packed = extension_of(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
-        size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0), size = size_of(range, "byteLength", SIZE_MAX);
-        CHECK(load->context, index < count && buffers[index].data && offset <= buffers[index].size && size <= buffers[index].size - offset,
+        size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0),
+               size = size_of(range, "byteLength", SIZE_MAX);
+        CHECK(load->context,
+              index < count && buffers[index].data && offset <= buffers[index].size &&
+                  size <= buffers[index].size - offset,
               "buffer view %zu runs past the end of its buffer", i);
         bytes view = {buffers[index].data + offset, size};
         if (packed)
@@ -185,7 +203,8 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index)
     const char *uri = text_of(image, "uri");
     uint32_t view = (uint32_t)size_of(image, "bufferView", SUNDER_NONE);
     bytes contents = view_at(load->model, view), original = contents;
-    CHECK(load->context, json_is_object(image) && (*uri || contents.data), "image %zu has neither a uri nor a buffer view", index);
+    CHECK(load->context, json_is_object(image) && (*uri || contents.data),
+          "image %zu has neither a uri nor a buffer view", index);
     sunder_result result = *uri ? read_uri(load, uri, &contents) : SUNDER_OK;
     if (result == SUNDER_OK && !sio_image_type(contents))
         result = sio_portable_image(load->context, &load->model->memory, &contents);
@@ -198,7 +217,8 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index)
     if (contents.data != original.data)
         TRY(sio_add_view(load->model, contents, 0, &view));
     json_object_del(image, "uri");
-    return STORED(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents))));
+    return STORED(json_object_update_new(
+        image, json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents))));
 }
 
 static sunder_result check_accessor(loader *load, size_t index)

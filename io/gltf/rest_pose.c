@@ -1,7 +1,9 @@
 // Morphs and skins a primitive as a viewer shows it when no clip plays.
 #include "gltf/scene.h"
 
-enum { MAX_INFLUENCE_SETS = 8 };
+enum {
+    MAX_INFLUENCE_SETS = 8
+};
 
 // The attributes that posing changes, as copies that may be written to.
 typedef struct posed {
@@ -28,7 +30,8 @@ static sunder_result make_writable(placer *place, sunder_mesh *mesh, posed *copy
     return SUNDER_OK;
 }
 
-static sunder_result add_target(placer *place, const json_t *target, float weight, sunder_mesh *mesh, posed *copy)
+static sunder_result add_target(placer *place, const json_t *target, float weight, sunder_mesh *mesh,
+                                posed *copy)
 {
     TRY(make_writable(place, mesh, copy));
     for (int i = 0; i < 3; i++) {
@@ -54,7 +57,8 @@ static sunder_result joint_transforms(placer *place, const json_t *skin, transfo
     if (json_object_get(skin, "inverseBindMatrices")) {
         accessor source;
         TRY(sio_accessor(load, size_of(skin, "inverseBindMatrices", 0), &source));
-        CHECK(load->context, source.components == 16 && source.count >= *count, "its skin has too few inverse bind matrices");
+        CHECK(load->context, source.components == 16 && source.count >= *count,
+              "its skin has too few inverse bind matrices");
         TRY(ALLOCATE(&load->scratch, binds, 16 * source.count));
         sio_read_floats(&source, 16, binds);
     }
@@ -77,8 +81,8 @@ static void move_vertex(const transform *blend, const posed *copy, size_t vertex
             continue;
         float *v = copy->streams[i] + vertex * STREAMS[i].components, before[3] = {v[0], v[1], v[2]};
         for (int row = 0; row < 3; row++)
-            v[row] = (float)(blend->m[row] * before[0] + blend->m[4 + row] * before[1] + blend->m[8 + row] * before[2] +
-                             (i == 0 ? blend->m[12 + row] : 0));
+            v[row] = (float)(blend->m[row] * before[0] + blend->m[4 + row] * before[1] +
+                             blend->m[8 + row] * before[2] + (i == 0 ? blend->m[12 + row] : 0));
     }
 }
 
@@ -87,7 +91,8 @@ typedef struct influences {
     uint32_t sets;
 } influences;
 
-static sunder_result read_influences(placer *place, const json_t *attributes, uint32_t vertex_count, influences *found)
+static sunder_result read_influences(placer *place, const json_t *attributes, uint32_t vertex_count,
+                                     influences *found)
 {
     for (found->sets = 0; found->sets < MAX_INFLUENCE_SETS; found->sets++) {
         char joints[32], weights[32];
@@ -102,7 +107,8 @@ static sunder_result read_influences(placer *place, const json_t *attributes, ui
 }
 
 // A vertex without weights follows the first joint.
-static bool blend_joints(const influences *found, size_t vertex, const transform *joints, size_t count, transform *blend)
+static bool blend_joints(const influences *found, size_t vertex, const transform *joints, size_t count,
+                         transform *blend)
 {
     double total = 0;
     *blend = (transform){{0}};
@@ -125,7 +131,8 @@ static bool blend_joints(const influences *found, size_t vertex, const transform
     return true;
 }
 
-static sunder_result apply_skin(placer *place, const json_t *skin, const json_t *attributes, sunder_mesh *mesh, posed *copy)
+static sunder_result apply_skin(placer *place, const json_t *skin, const json_t *attributes,
+                                sunder_mesh *mesh, posed *copy)
 {
     sunder_model_info *info = &place->load->model->info;
     influences found;
@@ -138,7 +145,8 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
     TRY(joint_transforms(place, skin, &joints, &count));
     TRY(make_writable(place, mesh, copy));
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        CHECK(place->load->context, blend_joints(&found, vertex, joints, count, &blend), "vertex %zu has a joint that its skin lacks", vertex);
+        CHECK(place->load->context, blend_joints(&found, vertex, joints, count, &blend),
+              "vertex %zu has a joint that its skin lacks", vertex);
         move_vertex(&blend, copy, vertex);
     }
     sunder_mesh unplaced = sunder_mesh_default();
@@ -149,9 +157,11 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
 sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *primitive, sunder_mesh *mesh)
 {
     sunder_model *model = place->load->model;
-    const json_t *targets = json_object_get(primitive, "targets"), *weights = json_object_get(node, "weights");
+    const json_t *targets = json_object_get(primitive, "targets"),
+                 *weights = json_object_get(node, "weights");
     if (!weights)
-        weights = json_object_get(json_array_get(list_of(model, "meshes"), size_of(node, "mesh", 0)), "weights");
+        weights =
+            json_object_get(json_array_get(list_of(model, "meshes"), size_of(node, "mesh", 0)), "weights");
     if (json_array_size(targets) > model->info.morph_target_count)
         model->info.morph_target_count = (uint32_t)json_array_size(targets);
 

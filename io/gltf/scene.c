@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-enum { MAX_PLACED_MESHES = 1000000 };
+enum {
+    MAX_PLACED_MESHES = 1000000
+};
 
 transform sio_compose(const transform *outer, const transform *inner)
 {
@@ -16,11 +18,13 @@ transform sio_compose(const transform *outer, const transform *inner)
 
 static transform from_parts(const double t[3], const double q[4], const double s[3])
 {
-    double x = q[0], y = q[1], z = q[2], w = q[3], norm = x * x + y * y + z * z + w * w, k = norm > 0 ? 2 / norm : 0;
-    return (transform){{(1 - k * (y * y + z * z)) * s[0], k * (x * y + z * w) * s[0], k * (x * z - y * w) * s[0], 0,
-                        k * (x * y - z * w) * s[1], (1 - k * (x * x + z * z)) * s[1], k * (y * z + x * w) * s[1], 0,
-                        k * (x * z + y * w) * s[2], k * (y * z - x * w) * s[2], (1 - k * (x * x + y * y)) * s[2], 0,
-                        t[0], t[1], t[2], 1}};
+    double x = q[0], y = q[1], z = q[2], w = q[3], norm = x * x + y * y + z * z + w * w,
+           k = norm > 0 ? 2 / norm : 0;
+    return (transform){{(1 - k * (y * y + z * z)) * s[0], k * (x * y + z * w) * s[0],
+                        k * (x * z - y * w) * s[0], 0, k * (x * y - z * w) * s[1],
+                        (1 - k * (x * x + z * z)) * s[1], k * (y * z + x * w) * s[1], 0,
+                        k * (x * z + y * w) * s[2], k * (y * z - x * w) * s[2],
+                        (1 - k * (x * x + y * y)) * s[2], 0, t[0], t[1], t[2], 1}};
 }
 
 // Leaves `values` as they are if the member is missing.
@@ -38,7 +42,8 @@ static bool read_numbers(const json_t *object, const char *key, double *values, 
 static bool local_transform(const json_t *node, transform *local)
 {
     double t[3] = {0}, q[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
-    bool valid = read_numbers(node, "translation", t, 3) && read_numbers(node, "rotation", q, 4) && read_numbers(node, "scale", s, 3);
+    bool valid = read_numbers(node, "translation", t, 3) && read_numbers(node, "rotation", q, 4) &&
+                 read_numbers(node, "scale", s, 3);
     *local = from_parts(t, q, s);
     return valid && read_numbers(node, "matrix", local->m, 16);
 }
@@ -54,7 +59,8 @@ static sunder_result find_parents(loader *load)
         json_array_foreach (json_object_get(node, "children"), k, child) {
             size_t index = whole_number(child, SIZE_MAX);
             CHECK(load->context, index < count, "node %zu has a child that does not exist", i);
-            CHECK(load->context, model->parents[index] == SUNDER_NONE, "node %zu has two parents, or is part of a cycle", index);
+            CHECK(load->context, model->parents[index] == SUNDER_NONE,
+                  "node %zu has two parents, or is part of a cycle", index);
             model->parents[index] = (uint32_t)i;
         }
     }
@@ -72,9 +78,11 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
             order[listed++] = i;
     for (uint32_t next = 0; next < listed; next++) {
         uint32_t index = order[next], parent = model->parents[index];
-        const json_t *node = json_array_get(list_of(model, "nodes"), index), *children = json_object_get(node, "children");
+        const json_t *node = json_array_get(list_of(model, "nodes"), index),
+                     *children = json_object_get(node, "children");
         transform local;
-        CHECK(load->context, local_transform(node, &local), "the transform of node %u is not finite numbers", index);
+        CHECK(load->context, local_transform(node, &local), "the transform of node %u is not finite numbers",
+              index);
         place->worlds[index] = parent == SUNDER_NONE ? local : sio_compose(&place->worlds[parent], &local);
         for (size_t k = 0; k < json_array_size(children); k++)
             order[listed++] = (uint32_t)whole_number(json_array_get(children, k), 0);
@@ -87,7 +95,8 @@ static sunder_result add_copy(loader *load, const sunder_mesh *mesh, uint32_t no
 {
     for (int k = 0; k < 16; k++)
         CHECK(load->context, isfinite(mesh->transform[k]), "its place in the world is not finite");
-    CHECK(load->context, load->model->info.mesh_count < MAX_PLACED_MESHES, "the scene places more than %d meshes", MAX_PLACED_MESHES);
+    CHECK(load->context, load->model->info.mesh_count < MAX_PLACED_MESHES,
+          "the scene places more than %d meshes", MAX_PLACED_MESHES);
     return sio_add_mesh(load->model, mesh, node);
 }
 
@@ -96,7 +105,8 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
     static const char *const NAMES[3] = {"TRANSLATION", "ROTATION", "SCALE"};
     accessor first;
     sunder_view views[3];
-    TRY(sio_accessor(place->load, whole_number(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX), &first));
+    TRY(sio_accessor(place->load,
+                     whole_number(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX), &first));
     for (int i = 0; i < 3; i++)
         TRY(sio_attribute(place, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)first.count, &views[i]));
 
@@ -109,7 +119,8 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
             for (int k = 0; views[i].data && k < 4; k++)
                 parts[i][k] = values[k];
         }
-        transform local = from_parts(parts[0], parts[1], parts[2]), world = sio_compose(&place->worlds[node], &local);
+        transform local = from_parts(parts[0], parts[1], parts[2]),
+                  world = sio_compose(&place->worlds[node], &local);
         memcpy(mesh->transform, world.m, sizeof world.m);
         TRY(add_copy(place->load, mesh, node));
     }
@@ -120,7 +131,8 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
 static sunder_result place_mesh(placer *place, const json_t *source, const json_t *node, uint32_t index)
 {
     CHECK(place->load->context, source, "it refers to a mesh that does not exist");
-    json_t *instances = json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes"), *primitive;
+    json_t *instances = json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes"),
+           *primitive;
     size_t i;
     json_array_foreach (json_object_get(source, "primitives"), i, primitive) {
         sunder_mesh mesh;
@@ -133,7 +145,8 @@ static sunder_result place_mesh(placer *place, const json_t *source, const json_
             memcpy(mesh.transform, place->worlds[index].m, sizeof mesh.transform);
             TRY(sio_pose_at_rest(place, node, primitive, &mesh));
         }
-        TRY(json_object_size(instances) ? add_instances(place, instances, &mesh, index) : add_copy(place->load, &mesh, index));
+        TRY(json_object_size(instances) ? add_instances(place, instances, &mesh, index)
+                                        : add_copy(place->load, &mesh, index));
     }
     return SUNDER_OK;
 }
@@ -143,10 +156,12 @@ static sunder_result mark_shown(loader *load, const uint32_t *order, bool *shown
 {
     const sunder_model *model = load->model;
     const json_t *scene = json_array_get(list_of(model, "scenes"), size_of(model->root, "scene", 0));
-    CHECK(load->context, scene || !json_array_size(list_of(model, "scenes")), "its default scene does not exist");
+    CHECK(load->context, scene || !json_array_size(list_of(model, "scenes")),
+          "its default scene does not exist");
     for (size_t i = 0; i < json_array_size(json_object_get(scene, "nodes")); i++) {
         size_t node = whole_number(json_array_get(json_object_get(scene, "nodes"), i), SIZE_MAX);
-        CHECK(load->context, node < model->info.node_count, "its default scene has a node that does not exist");
+        CHECK(load->context, node < model->info.node_count,
+              "its default scene has a node that does not exist");
         shown[node] = true;
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
@@ -164,9 +179,11 @@ static void count_lists(sunder_model *model)
     info->image_count = (uint32_t)json_array_size(list_of(model, "images"));
     info->skin_count = (uint32_t)json_array_size(list_of(model, "skins"));
     info->clip_count = (uint32_t)json_array_size(list_of(model, "animations"));
-    info->chunk_count = (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
+    info->chunk_count =
+        (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
-        size_t joints = json_array_size(json_object_get(json_array_get(list_of(model, "skins"), i), "joints"));
+        size_t joints =
+            json_array_size(json_object_get(json_array_get(list_of(model, "skins"), i), "joints"));
         info->joint_count = joints > info->joint_count ? (uint32_t)joints : info->joint_count;
     }
 }
@@ -190,9 +207,11 @@ sunder_result sio_place_meshes(loader *load)
     for (uint32_t i = 0; i < count; i++) {
         const json_t *node = json_array_get(list_of(model, "nodes"), i);
         char name[200];
-        snprintf(name, sizeof name, *text_of(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i, text_of(node, "name"));
+        snprintf(name, sizeof name, *text_of(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
+                 text_of(node, "name"));
         if (shown[i] && json_object_get(node, "mesh"))
-            TRY(within(load->context, name, place_mesh(&place, json_array_get(meshes, size_of(node, "mesh", 0)), node, i)));
+            TRY(within(load->context, name,
+                       place_mesh(&place, json_array_get(meshes, size_of(node, "mesh", 0)), node, i)));
     }
     for (size_t i = 0; !count && i < json_array_size(meshes); i++)
         TRY(place_mesh(&place, json_array_get(meshes, i), NULL, SUNDER_NONE));

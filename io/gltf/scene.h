@@ -16,7 +16,7 @@ typedef struct placer {
     struct converted {
         const void *data;
         size_t components; // 0 for indices.
-    } *converted;
+    } * converted;
 } placer;
 
 transform sio_compose(const transform *outer, const transform *inner);

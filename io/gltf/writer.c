@@ -27,7 +27,8 @@ static uint64_t padded(uint64_t size)
 
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index)
 {
-    json_t *place = json_pack("{sisIsI}", "buffer", 0, "byteOffset", (json_int_t)writer->binary_size, "byteLength", (json_int_t)data.size);
+    json_t *place = json_pack("{sisIsI}", "buffer", 0, "byteOffset", (json_int_t)writer->binary_size,
+                              "byteLength", (json_int_t)data.size);
     bool failed = json_object_update_new(view, place);
     writer->binary_size += padded(data.size);
     TRY(sio_write_item(writer, LIST_VIEWS, view, index));
@@ -56,7 +57,9 @@ static uint64_t put_text(FILE *file, const char *text)
 
 static void put_u32(FILE *file, uint64_t value)
 {
-    put(file, (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)}, 4);
+    put(file,
+        (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)},
+        4);
 }
 
 static void put_base64(FILE *file, const gltf_writer *writer)
@@ -89,7 +92,8 @@ static uint64_t put_json(FILE *file, const document *whole)
         size += put_text(file, "]");
     }
     if (writer->binary_size) {
-        snprintf(text, sizeof text, ",\"buffers\":[{\"byteLength\":%llu", (unsigned long long)writer->binary_size);
+        snprintf(text, sizeof text, ",\"buffers\":[{\"byteLength\":%llu",
+                 (unsigned long long)writer->binary_size);
         size += put_text(file, text);
         if (!whole->binary) {
             put_text(file, ",\"uri\":\"data:application/octet-stream;base64,");
@@ -139,11 +143,13 @@ static sunder_result write_document(sunder_context *context, document *whole, co
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "a model is written as .glb or .gltf");
     TRY(STORED(json_dump_callback(whole->writer->root, append_text, &whole->head, JSON_COMPACT)));
     whole->head.size--;
-    CHECK(context, !whole->binary || glb_size(whole) <= UINT32_MAX, "it would be over the 4 GB that a GLB can hold");
+    CHECK(context, !whole->binary || glb_size(whole) <= UINT32_MAX,
+          "it would be over the 4 GB that a GLB can hold");
     return sio_replace_file(context, path, put_document, whole);
 }
 
-sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result, const char *path)
+sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
+                              const char *path)
 {
     document whole = {writer, {0}, sio_has_extension(path, ".glb")};
     if (result == SUNDER_OK)

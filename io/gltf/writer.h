@@ -5,7 +5,13 @@
 
 #include "model.h"
 
-typedef enum gltf_list { LIST_NODES, LIST_MESHES, LIST_ACCESSORS, LIST_VIEWS, LIST_COUNT } gltf_list;
+typedef enum gltf_list {
+    LIST_NODES,
+    LIST_MESHES,
+    LIST_ACCESSORS,
+    LIST_VIEWS,
+    LIST_COUNT
+} gltf_list;
 
 // Zero it and set `root`, which it then owns.
 typedef struct gltf_writer {
@@ -22,6 +28,7 @@ sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, 
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
 
 // Writes .glb or .gltf by the path's extension, if `result` is good. Frees the writer either way.
-sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result, const char *path);
+sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
+                              const char *path);
 
 #endif

@@ -52,10 +52,12 @@ static enum aiReturn seek_served(struct aiFile *file, size_t offset, enum aiOrig
 static bool read_library(served_files *files, const char *name, bytes *contents)
 {
     loader *load = files->load;
-    if (sio_read_referred(load->context, &load->scratch, load->path, name, load->allow_outside, contents) == SUNDER_OK)
+    if (sio_read_referred(load->context, &load->scratch, load->path, name, load->allow_outside, contents) ==
+        SUNDER_OK)
         return sio_tidy_lines(&load->scratch, contents) == SUNDER_OK;
     if (!files->warned)
-        sio_warn(load->context, "%s: materials \"%.300s\" are left out: %s", load->path, name, sunder_error_message(load->context));
+        sio_warn(load->context, "%s: materials \"%.300s\" are left out: %s", load->path, name,
+                 sunder_error_message(load->context));
     files->warned = true;
     return false;
 }
@@ -68,7 +70,12 @@ static struct aiFile *open_served(struct aiFileIO *system, const char *name, con
         return NULL;
     open_file *open = sio_allocate(&files->load->scratch, 1, sizeof *open);
     if (open)
-        *open = (open_file){{.ReadProc = read_served, .TellProc = tell_served, .FileSizeProc = size_served, .SeekProc = seek_served}, contents, 0};
+        *open = (open_file){{.ReadProc = read_served,
+                             .TellProc = tell_served,
+                             .FileSizeProc = size_served,
+                             .SeekProc = seek_served},
+                            contents,
+                            0};
     return (struct aiFile *)open;
 }
 
@@ -85,7 +92,9 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
     struct aiFileIO system = {open_served, close_served, (aiUserData)&files};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
-    *scene = aiImportFileExWithProperties(files.name, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_FlipUVs, &system, settings);
+    *scene = aiImportFileExWithProperties(
+        files.name, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_FlipUVs, &system,
+        settings);
     aiReleasePropertyStore(settings);
     CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %s", aiGetErrorString());
     return SUNDER_OK;

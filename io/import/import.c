@@ -6,7 +6,9 @@
 #include <assimp/cimport.h>
 #include <math.h>
 
-enum { MAX_DEPTH = 1000 };
+enum {
+    MAX_DEPTH = 1000
+};
 
 typedef struct importer {
     loader *load;
@@ -16,24 +18,26 @@ typedef struct importer {
     uint32_t *materials; // For each of the scene's, without and with textures; one more than the index.
 } importer;
 
-static sunder_result add_accessor(importer *import, bytes data, size_t count, int component_type, const char *type,
-                                  json_t *holder, const char *name)
+static sunder_result add_accessor(importer *import, bytes data, size_t count, int component_type,
+                                  const char *type, json_t *holder, const char *name)
 {
     sunder_model *model = import->load->model;
     uint32_t view, index;
     bool bounded = strcmp(name, "POSITION") == 0;
     TRY(sio_add_view(model, data, 0, &view));
     TRY(sio_push(model->root, "accessors",
-                 json_pack("{sIsIsissso*so*}", "bufferView", (json_int_t)view, "count", (json_int_t)count, "componentType", component_type,
-                           "type", type, "min", bounded ? sio_position_bound(data.data, 12, count, false) : NULL, "max",
+                 json_pack("{sIsIsissso*so*}", "bufferView", (json_int_t)view, "count", (json_int_t)count,
+                           "componentType", component_type, "type", type, "min",
+                           bounded ? sio_position_bound(data.data, 12, count, false) : NULL, "max",
                            bounded ? sio_position_bound(data.data, 12, count, true) : NULL),
                  &index));
     return STORED(json_object_set_new(holder, name, json_integer(index)));
 }
 
 // Copies `components` of each `stride` floats. `repair` may change a vertex, or give up on the attribute.
-static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source, size_t stride,
-                                   size_t components, bool (*repair)(float *values), json_t *attributes, const char *name)
+static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source,
+                                   size_t stride, size_t components, bool (*repair)(float *values),
+                                   json_t *attributes, const char *name)
 {
     static const char *const TYPES[] = {"VEC2", "VEC3", "VEC4"};
     float *floats;
@@ -41,19 +45,23 @@ static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, 
         return SUNDER_OK;
     TRY(ALLOCATE(&import->load->model->memory, floats, mesh->mNumVertices * components));
     for (size_t i = 0; i < mesh->mNumVertices; i++) {
-        float *values = memcpy(floats + i * components, (const float *)source + i * stride, components * sizeof *floats);
+        float *values =
+            memcpy(floats + i * components, (const float *)source + i * stride, components * sizeof *floats);
         if (repair && !repair(values))
             return SUNDER_OK;
         for (size_t k = 0; k < components; k++)
-            CHECK(import->load->context, isfinite(values[k]), "a %s of mesh \"%.100s\" is not finite", name, mesh->mName.data);
+            CHECK(import->load->context, isfinite(values[k]), "a %s of mesh \"%.100s\" is not finite", name,
+                  mesh->mName.data);
     }
-    return add_accessor(import, (bytes){(const uint8_t *)floats, mesh->mNumVertices * components * sizeof *floats},
+    return add_accessor(import,
+                        (bytes){(const uint8_t *)floats, mesh->mNumVertices * components * sizeof *floats},
                         mesh->mNumVertices, GL_FLOAT, TYPES[components - 2], attributes, name);
 }
 
 static bool make_unit(float *normal)
 {
-    double size = sqrt((double)normal[0] * normal[0] + (double)normal[1] * normal[1] + (double)normal[2] * normal[2]);
+    double size =
+        sqrt((double)normal[0] * normal[0] + (double)normal[1] * normal[1] + (double)normal[2] * normal[2]);
     for (int k = 0; k < 3 && size > 0; k++)
         normal[k] = (float)(normal[k] / size);
     return size > 0;
@@ -101,12 +109,14 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     bool textured = mesh->mTextureCoords[0];
     uint32_t *material = &import->materials[2 * mesh->mMaterialIndex + textured];
     if (!*material) {
-        TRY(sio_import_material(import->load, import->scene, mesh->mMaterialIndex, textured, import->textures, material));
+        TRY(sio_import_material(import->load, import->scene, mesh->mMaterialIndex, textured, import->textures,
+                                material));
         ++*material;
     }
     json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
     TRY(STORED(json_array_append_new(import->primitives, primitive)));
-    TRY(add_accessor(import, (bytes){(const uint8_t *)indices, count * sizeof *indices}, count, GL_UNSIGNED_INT, "SCALAR", primitive, "indices"));
+    TRY(add_accessor(import, (bytes){(const uint8_t *)indices, count * sizeof *indices}, count,
+                     GL_UNSIGNED_INT, "SCALAR", primitive, "indices"));
     return add_attributes(import, mesh, json_object_get(primitive, "attributes"));
 }
 
@@ -130,12 +140,14 @@ static double setting(const struct aiScene *scene, const char *key, double fallb
 // Takes an FBX from its own unit and axes to metres with Y up.
 static struct aiMatrix4x4 fbx_root(const struct aiScene *scene)
 {
-    static const char *const AXES[3][2] = {{"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    static const char *const AXES[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     float rows[4][4] = {[3][3] = 1};
     double metres = setting(scene, "UnitScaleFactor", 1) / 100;
     for (int row = 0; row < 3; row++) {
         double axis = setting(scene, AXES[row][0], row);
-        rows[row][axis >= 0 && axis <= 2 ? (int)axis : row] = (float)(setting(scene, AXES[row][1], 1) < 0 ? -metres : metres);
+        rows[row][axis >= 0 && axis <= 2 ? (int)axis : row] =
+            (float)(setting(scene, AXES[row][1], 1) < 0 ? -metres : metres);
     }
     struct aiMatrix4x4 matrix;
     memcpy(&matrix, rows, sizeof matrix);
@@ -148,7 +160,8 @@ static sunder_result set_matrix(importer *import, json_t *node, const struct aiM
     memcpy(rows, matrix, sizeof rows);
     for (int i = 0; i < 16; i++) {
         float value = rows[i % 4 * 4 + i / 4];
-        CHECK(import->load->context, isfinite(value), "the transform of node \"%.100s\" is not finite", text_of(node, "name"));
+        CHECK(import->load->context, isfinite(value), "the transform of node \"%.100s\" is not finite",
+              text_of(node, "name"));
         TRY(sio_push(node, "matrix", json_real(value), NULL));
     }
     return SUNDER_OK;
@@ -186,7 +199,8 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
 static sunder_result convert_scene(importer *import)
 {
     sunder_model *model = import->load->model;
-    model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ", sunder_version(), "scene", 0, "scenes", "nodes", 0);
+    model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
+                            sunder_version(), "scene", 0, "scenes", "nodes", 0);
     TRY(ALLOCATED(model->root && import->primitives && import->textures));
     TRY(ALLOCATE(&import->load->scratch, import->materials, 2 * (size_t)import->scene->mNumMaterials));
     for (unsigned i = 0; i < import->scene->mNumMeshes; i++)

@@ -17,13 +17,15 @@ static const char *file_name(const char *path)
 static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path)
 {
     for (unsigned i = 0; i < scene->mNumTextures; i++)
-        if (*path == '*' ? strtoul(path + 1, NULL, 10) == i : strcmp(file_name(scene->mTextures[i]->mFilename.data), file_name(path)) == 0)
+        if (*path == '*' ? strtoul(path + 1, NULL, 10) == i
+                         : strcmp(file_name(scene->mTextures[i]->mFilename.data), file_name(path)) == 0)
             return scene->mTextures[i];
     return NULL;
 }
 
 // Exporters write paths on the artist's machine, so the bare name is also looked for near the model.
-static sunder_result read_texture(loader *load, const struct aiScene *scene, const char *path, bytes *contents)
+static sunder_result read_texture(loader *load, const struct aiScene *scene, const char *path,
+                                  bytes *contents)
 {
     pool *memory = &load->model->memory;
     const struct aiTexture *embedded = find_embedded(scene, path);
@@ -33,15 +35,18 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
         *contents = (bytes){memcpy(copy, embedded->pcData, embedded->mWidth), embedded->mWidth};
         return SUNDER_OK;
     }
-    const char *places[] = {path, file_name(path), sio_format(&load->scratch, "textures/%s", file_name(path)), path};
+    const char *places[] = {path, file_name(path), sio_format(&load->scratch, "textures/%s", file_name(path)),
+                            path};
     sunder_result result = ALLOCATED(places[2]);
     // The given path comes last too, for its message.
     for (size_t i = 0; places[2] && i < COUNT_OF(places) && (i == 0 || result != SUNDER_OK); i++)
-        result = sio_read_referred(load->context, memory, load->path, places[i], load->allow_outside, contents);
+        result =
+            sio_read_referred(load->context, memory, load->path, places[i], load->allow_outside, contents);
     return result;
 }
 
-static sunder_result add_texture(loader *load, const struct aiScene *scene, const char *path, uint32_t *texture)
+static sunder_result add_texture(loader *load, const struct aiScene *scene, const char *path,
+                                 uint32_t *texture)
 {
     bytes contents;
     uint32_t view, image;
@@ -53,7 +58,8 @@ static sunder_result add_texture(loader *load, const struct aiScene *scene, cons
     }
     TRY(sio_add_view(load->model, contents, 0, &view));
     TRY(sio_push(load->model->root, "images",
-                 json_pack("{sosIss}", "name", sio_json_text(file_name(path)), "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents)),
+                 json_pack("{sosIss}", "name", sio_json_text(file_name(path)), "bufferView", (json_int_t)view,
+                           "mimeType", sio_image_type(contents)),
                  &image));
     return sio_push(load->model->root, "textures", json_pack("{sI}", "source", (json_int_t)image), texture);
 }
@@ -69,7 +75,9 @@ static sunder_result fill_slot(loader *load, const struct aiScene *scene, const 
         TRY(add_texture(load, scene, path.data, &texture));
         TRY(STORED(json_object_set_new_nocheck(textures, path.data, json_integer(texture))));
     }
-    return texture == SUNDER_NONE ? SUNDER_OK : STORED(json_object_set_new(holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
+    return texture == SUNDER_NONE
+               ? SUNDER_OK
+               : STORED(json_object_set_new(holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
 }
 
 static double unit(float value)
@@ -77,8 +85,8 @@ static double unit(float value)
     return value > 0 ? fmin(value, 1) : 0;
 }
 
-sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source_index, bool textured,
-                                  json_t *textures, uint32_t *index)
+sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source_index,
+                                  bool textured, json_t *textures, uint32_t *index)
 {
     const struct aiMaterial *source = scene->mMaterials[source_index];
     struct aiString name = {0};
@@ -94,13 +102,16 @@ sunder_result sio_import_material(loader *load, const struct aiScene *scene, uns
 
     // A Blinn-Phong exponent n matches a GGX width of sqrt(2 / (n + 2)), which is the roughness squared.
     double roughness = sqrt(sqrt(2 / (fmax(shininess, 0) + 2)));
-    json_t *material = json_pack("{sos{s[ffff]sfsf}s[fff]ss*}", "name", sio_json_text(name.data), "pbrMetallicRoughness", "baseColorFactor",
-                                 unit(color.r), unit(color.g), unit(color.b), unit(opacity), "metallicFactor", 0.0, "roughnessFactor", roughness,
-                                 "emissiveFactor", unit(glow.r), unit(glow.g), unit(glow.b), "alphaMode", opacity < 1 ? "BLEND" : NULL);
+    json_t *material =
+        json_pack("{sos{s[ffff]sfsf}s[fff]ss*}", "name", sio_json_text(name.data), "pbrMetallicRoughness",
+                  "baseColorFactor", unit(color.r), unit(color.g), unit(color.b), unit(opacity),
+                  "metallicFactor", 0.0, "roughnessFactor", roughness, "emissiveFactor", unit(glow.r),
+                  unit(glow.g), unit(glow.b), "alphaMode", opacity < 1 ? "BLEND" : NULL);
     TRY(sio_push(load->model->root, "materials", material, index));
     if (!textured)
         return SUNDER_OK;
-    TRY(fill_slot(load, scene, source, aiTextureType_DIFFUSE, textures, json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture"));
+    TRY(fill_slot(load, scene, source, aiTextureType_DIFFUSE, textures,
+                  json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture"));
     TRY(fill_slot(load, scene, source, aiTextureType_NORMALS, textures, material, "normalTexture"));
     return fill_slot(load, scene, source, aiTextureType_EMISSIVE, textures, material, "emissiveTexture");
 }

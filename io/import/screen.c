@@ -3,7 +3,12 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { STL_HEADER = 84, STL_TRIANGLE = 50, MAX_PLY_ELEMENTS = 16, MAX_PLY_PROPERTIES = 128 };
+enum {
+    STL_HEADER = 84,
+    STL_TRIANGLE = 50,
+    MAX_PLY_ELEMENTS = 16,
+    MAX_PLY_PROPERTIES = 128
+};
 
 sunder_result sio_tidy_lines(pool *memory, bytes *file)
 {
@@ -69,14 +74,18 @@ static sunder_result screen_obj(loader *load, bytes *file)
 
 static bool looks_like_text(bytes file)
 {
-    return starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff") || !memchr(file.data, 0, file.size < 512 ? file.size : 512);
+    return starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff") ||
+           !memchr(file.data, 0, file.size < 512 ? file.size : 512);
 }
 
 static sunder_result screen_stl(loader *load, bytes *file)
 {
-    uint64_t stated = file->size >= STL_HEADER ? STL_HEADER + (uint64_t)read_u32(file->data + 80) * STL_TRIANGLE : UINT64_MAX;
+    uint64_t stated = file->size >= STL_HEADER
+                          ? STL_HEADER + (uint64_t)read_u32(file->data + 80) * STL_TRIANGLE
+                          : UINT64_MAX;
     if (stated == file->size || !looks_like_text(*file)) {
-        CHECK(load->context, stated <= file->size, "the file is cut off: its %zu bytes are too few for the triangles that it counts", file->size);
+        CHECK(load->context, stated <= file->size,
+              "the file is cut off: its %zu bytes are too few for the triangles that it counts", file->size);
         file->size = (size_t)stated;
         return SUNDER_OK;
     }
@@ -89,7 +98,8 @@ static sunder_result screen_stl(loader *load, bytes *file)
         letter = (uint8_t *)next_line((char *)letter);
     }
     CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
-    CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"), "the file is cut off: it does not end with \"endsolid\"");
+    CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"),
+          "the file is cut off: it does not end with \"endsolid\"");
     return SUNDER_OK;
 }
 
@@ -109,8 +119,8 @@ typedef struct ply_header {
 
 static uint8_t ply_size(const char *type)
 {
-    return strstr(type, "char") || strstr(type, "8")     ? 1
-           : strstr(type, "short") || strstr(type, "16") ? 2
+    return strstr(type, "char") || strstr(type, "8")      ? 1
+           : strstr(type, "short") || strstr(type, "16")  ? 2
            : strstr(type, "double") || strstr(type, "64") ? 8
                                                           : 4;
 }
@@ -162,11 +172,13 @@ static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, u
 
 static bool holds_all_elements(const ply_header *header, bytes rest)
 {
-    for (const ply_element *element = header->elements; element < header->elements + header->element_count; element++) {
+    for (const ply_element *element = header->elements; element < header->elements + header->element_count;
+         element++) {
         if (element->count > rest.size)
             return false;
         for (uint64_t i = 0; i < element->count * element->property_count; i++) {
-            size_t property = i % element->property_count, count_size = element->properties[property].count_size;
+            size_t property = i % element->property_count,
+                   count_size = element->properties[property].count_size;
             uint64_t count = 1, ignored;
             if (count_size && !skip_ply_value(header, &rest, count_size, &count))
                 return false;
@@ -182,12 +194,14 @@ static sunder_result screen_ply(loader *load, bytes *file)
 {
     if (!strstr((const char *)file->data, "format binary"))
         TRY(sio_tidy_lines(&load->scratch, file));
-    CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0, "it is cut off, or not a PLY file");
+    CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0,
+          "it is cut off, or not a PLY file");
     ply_header header = {0};
     const char *line = (const char *)file->data;
     for (; strncmp(line, "end_header", 10) != 0; line = next_line(line)) {
         CHECK(load->context, *line, "the file is cut off inside its PLY header");
-        CHECK(load->context, read_ply_line(&header, line), "its PLY header has too many elements or properties");
+        CHECK(load->context, read_ply_line(&header, line),
+              "its PLY header has too many elements or properties");
     }
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
     CHECK(load->context, holds_all_elements(&header, (bytes){file->data + start, file->size - start}),
@@ -198,7 +212,10 @@ static sunder_result screen_ply(loader *load, bytes *file)
 // A binary FBX is a chain of records that each give their end, closed by an empty one.
 static bool fbx_records_end(bytes file)
 {
-    enum { HEADER = 27, VERSION_AT = 23 };
+    enum {
+        HEADER = 27,
+        VERSION_AT = 23
+    };
     if (file.size < HEADER)
         return false;
     size_t null_record = read_u32(file.data + VERSION_AT) >= 7500 ? 25 : 13;
@@ -225,7 +242,8 @@ static sunder_result screen_fbx(loader *load, bytes *file)
         quoted = *letter != '\n' && quoted != (*letter == '"');
         depth += quoted ? 0 : (*letter == '{') - (*letter == '}');
     }
-    CHECK(load->context, depth == 0 && strstr((const char *)file->data, "Connections:"), "it is cut off, or not an FBX file");
+    CHECK(load->context, depth == 0 && strstr((const char *)file->data, "Connections:"),
+          "it is cut off, or not an FBX file");
     return SUNDER_OK;
 }
 

@@ -2,7 +2,13 @@
 
 static const char MAGIC[8] = "SUNDER\r\n";
 
-enum { TAG_AT = 8, VERSION_AT = 12, SIZE_AT = 16, HEADER_BYTES = 24, CHECKSUM_BYTES = 8 };
+enum {
+    TAG_AT = 8,
+    VERSION_AT = 12,
+    SIZE_AT = 16,
+    HEADER_BYTES = 24,
+    CHECKSUM_BYTES = 8
+};
 
 static void copy_little_endian(uint8_t *to, const uint8_t *from, size_t width, size_t count)
 {
@@ -124,11 +130,13 @@ sunder_result su_begin_reading(sunder_context *context, const blob_format *forma
     CODE(stream, stated);
     copy_little_endian((uint8_t *)&sum, bytes + stream->end, sizeof sum, 1);
     if (version > format->version)
-        return FAIL(context, bad, "the %s is of format version %u, and Sunder %s reads up to %u; update Sunder",
+        return FAIL(context, bad,
+                    "the %s is of format version %u, and Sunder %s reads up to %u; update Sunder",
                     format->noun, version, sunder_version(), format->version);
     if (stated != size)
         return FAIL(context, bad, "the blob is %s: it has %llu bytes, and its header says %llu",
-                    stated > size ? "cut off" : "too long", (unsigned long long)size, (unsigned long long)stated);
+                    stated > size ? "cut off" : "too long", (unsigned long long)size,
+                    (unsigned long long)stated);
     if (sum != checksum(bytes, stream->end))
         return FAIL(context, bad, "the blob is damaged: its checksum does not match");
     return SUNDER_OK;

@@ -100,8 +100,8 @@ sunder_result su_read_sized(sunder_context *context, const char *type, void *tar
         return SUNDER_OK;
     uint32_t stated;
     memcpy(&stated, given, sizeof stated);
-    REQUIRE(context, stated > sizeof stated && stated % 4 == 0, "%s.size is %u; start from %s_default()", type,
-            stated, type);
+    REQUIRE(context, stated > sizeof stated && stated % 4 == 0, "%s.size is %u; start from %s_default()",
+            type, stated, type);
     REQUIRE(context, stated <= size,
             "%s.size is %u, above this library's %u; start from %s_default(), with this version's headers",
             type, stated, (unsigned)size, type);

@@ -18,7 +18,8 @@ __attribute__((format(printf, 2, 3)))
 void su_set_message(sunder_context *context, const char *format, ...);
 
 // Leaves the text as the context's message too, and sends it to the log.
-#define WARN(context, ...) (su_set_message(context, __VA_ARGS__), sunder_context_warn(context, (context)->message))
+#define WARN(context, ...) \
+    (su_set_message(context, __VA_ARGS__), sunder_context_warn(context, (context)->message))
 
 #define FAIL(context, result, ...) (su_set_message(context, __VA_ARGS__), (result))
 

@@ -43,7 +43,8 @@ static inline sunder_result map_reset(arena *memory, map *table, size_t expected
 // Finding a key and finding a free entry are about equally likely, so only a collision takes a branch.
 static inline map_entry *map_probe(const map *table, uint64_t key)
 {
-    for (uint32_t slot = (uint32_t)(key * 0x9e3779b97f4a7c15u >> table->shift);; slot = (slot + 1) & (table->capacity - 1)) {
+    for (uint32_t slot = (uint32_t)(key * 0x9e3779b97f4a7c15u >> table->shift);;
+         slot = (slot + 1) & (table->capacity - 1)) {
         map_entry *entry = &table->entries[slot];
         if (((entry->key ^ key) & (0 - (uint64_t)(entry->era == table->era))) == 0)
             return entry;

@@ -12,11 +12,11 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // Passes a failure up. Nothing needs cleaning on the way, because an arena owns every block.
-#define TRY(call)                       \
-    do {                                \
-        sunder_result outcome_ = (call);  \
-        if (outcome_ != SUNDER_OK)      \
-            return outcome_;            \
+#define TRY(call)                        \
+    do {                                 \
+        sunder_result outcome_ = (call); \
+        if (outcome_ != SUNDER_OK)       \
+            return outcome_;             \
     } while (0)
 
 typedef struct allocator {
@@ -78,8 +78,9 @@ sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t nee
                    sizeof *(array)->items))
 
 // These two leave the new items undefined.
-#define EXTEND(memory, array, extra) \
-    (RESERVE(memory, array, extra) == SUNDER_OK ? ((array)->count += (uint32_t)(extra), SUNDER_OK) : SUNDER_OUT_OF_MEMORY)
+#define EXTEND(memory, array, extra)                                                               \
+    (RESERVE(memory, array, extra) == SUNDER_OK ? ((array)->count += (uint32_t)(extra), SUNDER_OK) \
+                                                : SUNDER_OUT_OF_MEMORY)
 #define RESIZE(memory, array, size) ((array)->count = 0, EXTEND(memory, array, size))
 
 #define PUSH(memory, array, ...)                                                         \
@@ -87,11 +88,11 @@ sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t nee
          ? ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, SUNDER_OK) \
          : SUNDER_OUT_OF_MEMORY)
 
-#define SWAP(type, a, b)    \
-    do {                    \
+#define SWAP(type, a, b)     \
+    do {                     \
         type swapped_ = (a); \
-        (a) = (b);          \
-        (b) = swapped_;     \
+        (a) = (b);           \
+        (b) = swapped_;      \
     } while (0)
 
 #endif

@@ -1,7 +1,9 @@
 #include "base/sort.h"
 
 // Below this, counting 256 digits costs more than moving items one by one.
-enum { SHORT_LIST = 48 };
+enum {
+    SHORT_LIST = 48
+};
 
 static void insertion_sort(keyed *items, uint32_t count)
 {

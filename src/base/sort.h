@@ -41,7 +41,7 @@ sunder_result su_group(arena *memory, const uint32_t *keys, size_t stride, uint3
                        uint32_t group_count, groups *result);
 
 // Groups the items of a struct array by one field.
-#define GROUP_BY(memory, array, field, group_count, result)                                              \
+#define GROUP_BY(memory, array, field, group_count, result)                                                  \
     su_group(memory, (array)->count ? &(array)->items->field : NULL, sizeof *(array)->items, (array)->count, \
              group_count, result)
 

@@ -5,7 +5,9 @@
 
 #include "base/context.h"
 
-enum { BATCH_OUTPUTS = 6 };
+enum {
+    BATCH_OUTPUTS = 6
+};
 
 typedef struct batch {
     uint32_t index;
@@ -17,6 +19,7 @@ typedef struct batch {
         uint32_t count;
         uint32_t offset; // Where GATHER put the items.
     } outputs[BATCH_OUTPUTS];
+    double tally; // For a count or a sum.
     sunder_result result;
 } batch;
 
@@ -34,19 +37,30 @@ typedef struct parallel_loop {
 sunder_result su_parallel(sunder_context *context, uint32_t count, uint32_t grain, void *data,
                           batch_function *function, sunder_result (*join)(void *data, parallel_loop *loop));
 
+static inline double total_tally(const parallel_loop *loop)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < loop->batch_count; i++)
+        total += loop->batches[i].tally;
+    return total;
+}
+
 // In `join`: runs another function over the same batches.
 sunder_result su_run_again(parallel_loop *loop, void *data, batch_function *function);
 
 // In a batch: hands over an array that grew from `share->kept`.
-#define KEEP(share, slot, array) ((share)->outputs[slot] = (struct batch_output){(array).items, (array).count, 0})
+#define KEEP(share, slot, array) \
+    ((share)->outputs[slot] = (struct batch_output){(array).items, (array).count, 0})
 
 // In `join`: moves one output of every batch to the end of an array.
-#define GATHER(loop, slot, memory, array) \
-    su_gather(loop, slot, memory, &(array)->items, &(array)->count, &(array)->capacity, sizeof *(array)->items)
+#define GATHER(loop, slot, memory, array)                                               \
+    su_gather(loop, slot, memory, &(array)->items, &(array)->count, &(array)->capacity, \
+              sizeof *(array)->items)
 
 // Loops over the places where GATHER put one batch's output.
-#define FOR_GATHERED(i, share, slot) \
-    for (uint32_t i = (share)->outputs[slot].offset; (i) < (share)->outputs[slot].offset + (share)->outputs[slot].count; (i)++)
+#define FOR_GATHERED(i, share, slot)                 \
+    for (uint32_t i = (share)->outputs[slot].offset; \
+         (i) < (share)->outputs[slot].offset + (share)->outputs[slot].count; (i)++)
 
 // A grain for loops over cells or chunks, where a few may hold the whole model.
 static inline uint32_t fine_grain(uint32_t count)

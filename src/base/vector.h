@@ -21,32 +21,107 @@ typedef struct dvec2 {
 typedef ARRAY(dvec3) dvec3_array;
 typedef ARRAY(dvec2) dvec2_array;
 
-static inline double lesser(double a, double b) { return a < b ? a : b; }
-static inline double greater(double a, double b) { return a > b ? a : b; }
-static inline double clamp(double value, double low, double high) { return lesser(greater(value, low), high); }
-static inline double square(double value) { return value * value; }
-static inline uint32_t lesser_index(uint32_t a, uint32_t b) { return a < b ? a : b; }
-static inline uint32_t greater_index(uint32_t a, uint32_t b) { return a > b ? a : b; }
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+static inline double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+static inline double clamp(double value, double low, double high)
+{
+    return lesser(greater(value, low), high);
+}
+static inline double square(double value)
+{
+    return value * value;
+}
+static inline uint32_t lesser_index(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+static inline uint32_t greater_index(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
 
-static inline dvec3 splat(double value) { return (dvec3){value, value, value}; }
-static inline dvec3 add(dvec3 a, dvec3 b) { return (dvec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-static inline dvec3 sub(dvec3 a, dvec3 b) { return (dvec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
-static inline dvec3 mul(dvec3 a, dvec3 b) { return (dvec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
-static inline dvec3 scale(dvec3 v, double factor) { return mul(v, splat(factor)); }
-static inline dvec3 negate(dvec3 v) { return scale(v, -1); }
-static inline dvec3 add_scaled(dvec3 a, dvec3 b, double factor) { return add(a, scale(b, factor)); }
-static inline dvec3 lerp(dvec3 a, dvec3 b, double t) { return add_scaled(a, sub(b, a), t); }
-static inline double dot(dvec3 a, dvec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static inline double length_squared(dvec3 v) { return dot(v, v); }
-static inline double length(dvec3 v) { return sqrt(dot(v, v)); }
-static inline double distance_squared(dvec3 a, dvec3 b) { return length_squared(sub(a, b)); }
-static inline dvec3 absolute(dvec3 v) { return (dvec3){fabs(v.x), fabs(v.y), fabs(v.z)}; }
-static inline double largest(dvec3 v) { return greater(v.x, greater(v.y, v.z)); }
-static inline bool same_point(dvec3 a, dvec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-static inline bool is_finite(dvec3 v) { return isfinite(v.x) && isfinite(v.y) && isfinite(v.z); }
-static inline dvec3 widen(sunder_vec3 v) { return (dvec3){v.x, v.y, v.z}; }
-static inline sunder_vec3 narrow(dvec3 v) { return (sunder_vec3){(float)v.x, (float)v.y, (float)v.z}; }
-static inline dvec3 load3(const float *v) { return (dvec3){v[0], v[1], v[2]}; }
+static inline dvec3 splat(double value)
+{
+    return (dvec3){value, value, value};
+}
+static inline dvec3 add(dvec3 a, dvec3 b)
+{
+    return (dvec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline dvec3 sub(dvec3 a, dvec3 b)
+{
+    return (dvec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline dvec3 mul(dvec3 a, dvec3 b)
+{
+    return (dvec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+static inline dvec3 scale(dvec3 v, double factor)
+{
+    return mul(v, splat(factor));
+}
+static inline dvec3 negate(dvec3 v)
+{
+    return scale(v, -1);
+}
+static inline dvec3 add_scaled(dvec3 a, dvec3 b, double factor)
+{
+    return add(a, scale(b, factor));
+}
+static inline dvec3 lerp(dvec3 a, dvec3 b, double t)
+{
+    return add_scaled(a, sub(b, a), t);
+}
+static inline double dot(dvec3 a, dvec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+static inline double length_squared(dvec3 v)
+{
+    return dot(v, v);
+}
+static inline double length(dvec3 v)
+{
+    return sqrt(dot(v, v));
+}
+static inline double distance_squared(dvec3 a, dvec3 b)
+{
+    return length_squared(sub(a, b));
+}
+static inline dvec3 absolute(dvec3 v)
+{
+    return (dvec3){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+static inline double largest(dvec3 v)
+{
+    return greater(v.x, greater(v.y, v.z));
+}
+static inline bool same_point(dvec3 a, dvec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+static inline bool is_finite(dvec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+static inline dvec3 widen(sunder_vec3 v)
+{
+    return (dvec3){v.x, v.y, v.z};
+}
+static inline sunder_vec3 narrow(dvec3 v)
+{
+    return (sunder_vec3){(float)v.x, (float)v.y, (float)v.z};
+}
+static inline dvec3 load3(const float *v)
+{
+    return (dvec3){v[0], v[1], v[2]};
+}
 
 static inline void store3(float *target, dvec3 v)
 {
@@ -66,7 +141,10 @@ static inline dvec3 normalize_or(dvec3 v, dvec3 fallback)
 }
 
 // Zero stays zero.
-static inline dvec3 normalize(dvec3 v) { return normalize_or(v, splat(0)); }
+static inline dvec3 normalize(dvec3 v)
+{
+    return normalize_or(v, splat(0));
+}
 
 static inline dvec3 nearest_integers(dvec3 v)
 {
@@ -75,12 +153,24 @@ static inline dvec3 nearest_integers(dvec3 v)
     return sub(add(v, shift), shift);
 }
 
-static inline double component(dvec3 v, unsigned axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }
-static inline dvec3 unit_axis(unsigned axis) { return (dvec3){axis == 0, axis == 1, axis == 2}; }
-static inline unsigned largest_axis(dvec3 v) { return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2; }
+static inline double component(dvec3 v, unsigned axis)
+{
+    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+}
+static inline dvec3 unit_axis(unsigned axis)
+{
+    return (dvec3){axis == 0, axis == 1, axis == 2};
+}
+static inline unsigned largest_axis(dvec3 v)
+{
+    return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
+}
 
 // The normal of a triangle, as long as twice its area.
-static inline dvec3 area_normal(dvec3 a, dvec3 b, dvec3 c) { return cross(sub(b, a), sub(c, a)); }
+static inline dvec3 area_normal(dvec3 a, dvec3 b, dvec3 c)
+{
+    return cross(sub(b, a), sub(c, a));
+}
 
 // The point with these weights for the second and third corner.
 static inline dvec3 point_in_triangle(const dvec3 corners[3], double second, double third)
@@ -106,7 +196,10 @@ static inline plane_axes axes_of(dvec3 unit_normal)
     return (plane_axes){u, cross(unit_normal, u), unit_normal};
 }
 
-static inline dvec2 flatten(const plane_axes *axes, dvec3 v) { return (dvec2){dot(v, axes->u), dot(v, axes->v)}; }
+static inline dvec2 flatten(const plane_axes *axes, dvec3 v)
+{
+    return (dvec2){dot(v, axes->u), dot(v, axes->v)};
+}
 
 static inline dvec3 unflatten(const plane_axes *axes, dvec2 v)
 {
@@ -123,7 +216,10 @@ static inline dvec3 apply(const matrix *m, dvec3 v)
     return add_scaled(add_scaled(scale(m->x, v.x), m->y, v.y), m->z, v.z);
 }
 
-static inline box empty_box(void) { return (box){splat(DBL_MAX), splat(-DBL_MAX)}; }
+static inline box empty_box(void)
+{
+    return (box){splat(DBL_MAX), splat(-DBL_MAX)};
+}
 
 static inline box box_union(box a, box b)
 {
@@ -131,11 +227,26 @@ static inline box box_union(box a, box b)
                  {greater(a.max.x, b.max.x), greater(a.max.y, b.max.y), greater(a.max.z, b.max.z)}};
 }
 
-static inline box box_including(box b, dvec3 point) { return box_union(b, (box){point, point}); }
-static inline box box_grown(box b, double margin) { return (box){sub(b.min, splat(margin)), add(b.max, splat(margin))}; }
-static inline dvec3 box_extent(box b) { return sub(b.max, b.min); }
-static inline dvec3 box_centre(box b) { return lerp(b.min, b.max, 0.5); }
-static inline double box_size(box b) { return largest(box_extent(b)); }
+static inline box box_including(box b, dvec3 point)
+{
+    return box_union(b, (box){point, point});
+}
+static inline box box_grown(box b, double margin)
+{
+    return (box){sub(b.min, splat(margin)), add(b.max, splat(margin))};
+}
+static inline dvec3 box_extent(box b)
+{
+    return sub(b.max, b.min);
+}
+static inline dvec3 box_centre(box b)
+{
+    return lerp(b.min, b.max, 0.5);
+}
+static inline double box_size(box b)
+{
+    return largest(box_extent(b));
+}
 
 static inline box box_of(const dvec3 *points, uint32_t count)
 {

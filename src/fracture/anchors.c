@@ -9,7 +9,9 @@
 // A surface faces a side unless it is within about three degrees of running along it.
 #define FACING_COSINE 0.05
 
-enum { SIDES = 6 };
+enum {
+    SIDES = 6
+};
 
 // Anchors the facets of one piece that lie in `bounds`: its cut faces or its outer ones.
 static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_faces)
@@ -21,7 +23,8 @@ static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_fa
         convex_polygon inside = {.count = 3};
         load_facet(work, part, i, inside.points);
         dvec3 normal = area_normal(inside.points[0], inside.points[1], inside.points[2]);
-        if (!boxes_meet(bounds, box_of(inside.points, 3)) || 2 * link_area(made, normal) <= FACING_COSINE * length(normal))
+        if (!boxes_meet(bounds, box_of(inside.points, 3)) ||
+            2 * link_area(made, normal) <= FACING_COSINE * length(normal))
             continue;
         su_clip_polygon_to_box(&inside, bounds);
         TRY(su_add_to_link(work, made, inside.points, inside.count));

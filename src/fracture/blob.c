@@ -7,19 +7,26 @@
 static const blob_format FORMAT = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
 
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
-enum { MATERIAL_BYTES = 81, LOOK_BYTES = 13, CHUNK_BYTES = 104, BOND_BYTES = 108, SECTION_BYTES = 12 };
+enum {
+    MATERIAL_BYTES = 81,
+    LOOK_BYTES = 13,
+    CHUNK_BYTES = 104,
+    BOND_BYTES = 108,
+    SECTION_BYTES = 12
+};
 
-#define CODE_DOUBLES(stream, field) su_code(stream, &(field), sizeof(double), sizeof(field) / (sizeof(double)))
+#define CODE_DOUBLES(stream, field) \
+    su_code(stream, &(field), sizeof(double), sizeof(field) / (sizeof(double)))
 #define CODE_FLOATS(stream, field) su_code(stream, &(field), sizeof(float), sizeof(field) / (sizeof(float)))
 #define CODE_ARRAY(stream, array, least_bytes) CODE_COUNT(stream, (array).items, (array).count, least_bytes)
 
 static void code_material(codec *stream, sunder_material *material)
 {
-    float *const numbers[] = {&material->density,          &material->youngs_modulus,
-                              &material->shear_modulus,    &material->tensile_strength,
-                              &material->compressive_strength, &material->shear_strength,
-                              &material->friction,         &material->restitution,
-                              &material->chunk_size,       &material->interior_uv_scale};
+    float *const numbers[] = {
+        &material->density,          &material->youngs_modulus,       &material->shear_modulus,
+        &material->tensile_strength, &material->compressive_strength, &material->shear_strength,
+        &material->friction,         &material->restitution,          &material->chunk_size,
+        &material->interior_uv_scale};
     su_code_string(stream, &material->name);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         CODE(stream, *numbers[i]);
@@ -50,7 +57,8 @@ static void code_bond(codec *stream, sunder_bond *bond)
     CODE_DOUBLES(stream, bond->second_moments);
     CODE_FLOATS(stream, bond->normal);
     CODE(stream, bond->outline_count);
-    su_code(stream, bond->outline, sizeof(float), 3 * (size_t)lesser_index(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
+    su_code(stream, bond->outline, sizeof(float),
+            3 * (size_t)lesser_index(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
 }
 
 static void code_meshes(codec *stream, sunder_breakable *b)
@@ -147,8 +155,9 @@ static bool link_chunks(sunder_breakable *b)
     for (uint32_t i = 0; i < b->chunks.count; i++) {
         sunder_chunk *chunk = &b->chunks.items[i];
         if (chunk->material >= b->material_count || chunk->section_count > b->sections.count - sections ||
-            chunk->collider_count > b->colliders.count - colliders || !(chunk->mass > 0 && chunk->volume > 0) ||
-            !isfinite(chunk->mass + chunk->volume) || !is_finite(chunk->centre) || !tensor_is_finite(chunk->inertia))
+            chunk->collider_count > b->colliders.count - colliders ||
+            !(chunk->mass > 0 && chunk->volume > 0) || !isfinite(chunk->mass + chunk->volume) ||
+            !is_finite(chunk->centre) || !tensor_is_finite(chunk->inertia))
             return false;
         chunk->first_section = sections;
         chunk->first_collider = colliders;
@@ -166,7 +175,8 @@ static bool check_bonds(const sunder_breakable *b)
         if (bond->a >= b->chunks.count || bond->a >= bond->b || bond->kind > SUNDER_BOND_ANCHOR ||
             (bond->kind == SUNDER_BOND_ANCHOR ? bond->b != SUNDER_GROUND : bond->b >= b->chunks.count) ||
             bond->outline_count > SUNDER_MAX_OUTLINE_POINTS || !(bond->area > 0 && isfinite(bond->area)) ||
-            !is_finite(bond->centroid) || !is_finite(widen(bond->normal)) || !tensor_is_finite(bond->second_moments) ||
+            !is_finite(bond->centroid) || !is_finite(widen(bond->normal)) ||
+            !tensor_is_finite(bond->second_moments) ||
             !floats_are_finite((const float *)bond->outline, 3 * (size_t)bond->outline_count))
             return false;
     }
@@ -181,9 +191,11 @@ static bool link_sections(sunder_breakable *b)
     uint32_t vertices = 0, indices = 0, vertex_count = b->vertices.count / vertex_floats(b);
     for (uint32_t i = 0; i < b->sections.count; i++) {
         section *range = &b->sections.items[i];
-        if (range->vertex_count > vertex_count - vertices || range->index_count > b->indices.count - indices ||
-            !range->index_count || range->index_count % 3 ||
-            (range->look != NONE && (range->look >= b->looks.count || b->looks.items[range->look].attributes & ~b->layout.attributes)))
+        if (range->vertex_count > vertex_count - vertices ||
+            range->index_count > b->indices.count - indices || !range->index_count ||
+            range->index_count % 3 ||
+            (range->look != NONE && (range->look >= b->looks.count ||
+                                     b->looks.items[range->look].attributes & ~b->layout.attributes)))
             return false;
         range->first_vertex = vertices;
         range->first_index = indices;
@@ -200,8 +212,10 @@ static bool check_colliders(const sunder_breakable *b)
     uint32_t vertices = 0, indices = 0;
     for (uint32_t i = 0; i < b->colliders.count; i++) {
         const sunder_collider *collider = &b->colliders.items[i];
-        if (collider->vertex_count > lesser_index(SUNDER_MAX_COLLIDER_VERTICES, b->collider_vertices.count - vertices) ||
-            collider->index_count > b->collider_indices.count - indices || !collider->index_count || collider->index_count % 3)
+        if (collider->vertex_count >
+                lesser_index(SUNDER_MAX_COLLIDER_VERTICES, b->collider_vertices.count - vertices) ||
+            collider->index_count > b->collider_indices.count - indices || !collider->index_count ||
+            collider->index_count % 3)
             return false;
         vertices += collider->vertex_count;
         for (uint32_t k = 0; k < collider->index_count; k++)
@@ -229,7 +243,8 @@ static sunder_result read_blob(sunder_context *context, const void *blob, size_t
     for (uint32_t i = 0; i < b->material_count; i++) {
         b->materials[i].size = sizeof(sunder_material);
         if (su_check_material(context, &b->materials[i]) != SUNDER_OK)
-            return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s", sunder_error_message(context));
+            return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s",
+                        sunder_error_message(context));
     }
     return SUNDER_OK;
 }

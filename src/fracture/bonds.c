@@ -6,7 +6,9 @@
 
 // Where bodies overlap, so do their cut faces. This many columns sample a face, as a slab of this share
 // of its size.
-enum { FACE_COLUMNS = 48 };
+enum {
+    FACE_COLUMNS = 48
+};
 #define FACE_THICKNESS 1e-3
 
 typedef struct bonding {
@@ -48,7 +50,9 @@ static sunder_result sample_faces(bond_work *bonds, const uint32_t *links, uint3
     for (uint32_t i = 0; i < count; i++) {
         const link *face = &work->links.items[links[i]];
         for (uint32_t k = 0; k < face->index_count; k++)
-            bounds = box_including(bounds, in_axes(&axes, sub(point_position(&work->parts, link_points(work, face)[k]), origin)));
+            bounds = box_including(
+                bounds,
+                in_axes(&axes, sub(point_position(&work->parts, link_points(work, face)[k]), origin)));
     }
     su_columns_begin(&bonds->grid, axes, origin, bounds, FACE_COLUMNS, links[0]);
     for (uint32_t i = 0; i < count; i++) {
@@ -80,7 +84,8 @@ static sunder_result add_faces(bond_work *bonds, const uint32_t *links, uint32_t
             dvec3 p[3];
             load_points(&work->parts, link_points(work, face) + k, p);
             dvec3 normal = area_normal(p[0], p[1], p[2]);
-            add_triangle(&area, sub(p[0], origin), sub(p[1], origin), sub(p[2], origin), link_area(face, normal));
+            add_triangle(&area, sub(p[0], origin), sub(p[1], origin), sub(p[2], origin),
+                         link_area(face, normal));
             normals = add_scaled(normals, normal, sign / 2);
         }
     }
@@ -90,7 +95,9 @@ static sunder_result add_faces(bond_work *bonds, const uint32_t *links, uint32_t
         area = su_count_overlaps_once(&bonds->grid, area, origin);
     }
     *sum = moments_add_scaled(*sum, area, 1);
-    *direction = add(*direction, flat ? scale(first->normal, dot(normals, first->normal) < 0 ? -area.measure : area.measure) : normals);
+    *direction = add(*direction, flat ? scale(first->normal,
+                                              dot(normals, first->normal) < 0 ? -area.measure : area.measure)
+                                      : normals);
     return SUNDER_OK;
 }
 
@@ -101,11 +108,13 @@ static void copy_outline(const job *work, const link *face, sunder_bond *bond)
     bool reversed = chunk_at(work, face, 0) != bond->a;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t point = link_points(work, face)[i < 2 ? i : 3 * i - 4];
-        bond->outline[reversed ? count - 1 - i : i] = narrow(sub(point_position(&work->parts, point), bond->centroid));
+        bond->outline[reversed ? count - 1 - i : i] =
+            narrow(sub(point_position(&work->parts, point), bond->centroid));
     }
 }
 
-static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 normal, sunder_bond *bond)
+static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 normal,
+                                   sunder_bond *bond)
 {
     const job *work = bonds->work;
     const link *first = &work->links.items[links[0]];
@@ -117,32 +126,37 @@ static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint
     bonds->outline.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const link *face = &work->links.items[links[i]];
-        // Triangles repeat their points. This small cache catches nearly all repeats, and the rest do no harm.
+        // Triangles repeat their points. This small cache catches nearly all repeats, and the rest do no
+        // harm.
         uint32_t recent[32];
         memset(recent, 0xff, sizeof recent);
         TRY(RESERVE(bonds->scratch, &bonds->outline, face->index_count));
         for (uint32_t k = 0; k < face->index_count; k++) {
             uint32_t point = link_points(work, face)[k], *slot = &recent[point * 0x9e3779b1u >> 27];
-            bonds->outline.items[bonds->outline.count] = flatten(&axes, sub(point_position(&work->parts, point), bond->centroid));
+            bonds->outline.items[bonds->outline.count] =
+                flatten(&axes, sub(point_position(&work->parts, point), bond->centroid));
             bonds->outline.count += *slot != point;
             *slot = point;
         }
     }
     double tolerance = tolerance_of(work, piece_at(work, first->pieces[0]));
-    TRY(su_convex_outline(bonds->scratch, &bonds->outline, &bonds->order, tolerance, SUNDER_MAX_OUTLINE_POINTS));
+    TRY(su_convex_outline(bonds->scratch, &bonds->outline, &bonds->order, tolerance,
+                          SUNDER_MAX_OUTLINE_POINTS));
     bond->outline_count = bonds->outline.count;
     for (uint32_t i = 0; i < bond->outline_count; i++)
         bond->outline[i] = narrow(unflatten(&axes, bonds->outline.items[i]));
     return SUNDER_OK;
 }
 
-static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t *links, uint32_t count, sunder_bond *bond)
+static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t *links, uint32_t count,
+                               sunder_bond *bond)
 {
     const job *work = bonds->work;
     const link *all = work->links.items;
     dvec3 origin = point_position(&work->parts, *link_points(work, &all[links[0]])), direction = splat(0);
     moments area = {0};
-    *bond = (sunder_bond){.a = chunk, .b = (uint32_t)(bond_key(work, links[0]) >> 32), .kind = SUNDER_BOND_ANCHOR};
+    *bond = (sunder_bond){
+        .a = chunk, .b = (uint32_t)(bond_key(work, links[0]) >> 32), .kind = SUNDER_BOND_ANCHOR};
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && same_point(all[links[end]].normal, all[links[first]].normal))
             bond->kind = lesser_index(bond->kind, all[links[end++]].kind);
@@ -155,7 +169,8 @@ static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t 
     // The normals of a face that wraps around a chunk cancel.
     const sunder_chunk *chunks = work->result->chunks.items;
     if (length_squared(direction) < square(1e-3 * area.measure))
-        direction = sub(bond->b == SUNDER_GROUND ? bond->centroid : chunks[bond->b].centre, chunks[chunk].centre);
+        direction =
+            sub(bond->b == SUNDER_GROUND ? bond->centroid : chunks[bond->b].centre, chunks[chunk].centre);
     direction = normalize_or(direction, negate(unit_axis(1)));
     bond->normal = narrow(direction);
     return trace_outline(bonds, links, count, direction, bond);
@@ -166,7 +181,8 @@ static sunder_result order_links(void *data, batch *share)
     const bonding *all = data;
     keyed_array order = {0};
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
-        uint32_t *links = all->links.members + all->links.starts[chunk], count = group_size(&all->links, chunk);
+        uint32_t *links = all->links.members + all->links.starts[chunk],
+                 count = group_size(&all->links, chunk);
         TRY(RESIZE(&share->scratch, &order, count));
         for (uint32_t i = 0; i < count; i++)
             order.items[i] = (keyed){bond_key(all->work, links[i]), links[i]};
@@ -187,7 +203,8 @@ static sunder_result make_bonds(void *data, batch *share)
     sunder_bond *bond = all->work->result->bonds.items + all->first_bonds[share->begin];
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         const uint32_t *links = group_members(&all->links, chunk);
-        for (uint32_t first = 0, end = 0, count = group_size(&all->links, chunk); first < count; first = end) {
+        for (uint32_t first = 0, end = 0, count = group_size(&all->links, chunk); first < count;
+             first = end) {
             while (end < count && bond_key(all->work, links[end]) == bond_key(all->work, links[first]))
                 end++;
             TRY(make_bond(&bonds, chunk, links + first, end - first, bond++));

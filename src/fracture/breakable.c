@@ -73,7 +73,8 @@ bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index,
         return false;
     const section *range = &breakable->sections.items[index];
     const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
-    look style = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"} : breakable->looks.items[range->look];
+    look style = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
+                                     : breakable->looks.items[range->look];
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
     sunder_mesh made = sunder_mesh_default();
@@ -81,7 +82,8 @@ bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index,
     made.positions = (sunder_view){first, breakable->info.vertex_stride};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         if (which == ATTRIBUTE_NORMAL || style.attributes & ATTRIBUTE_BIT(which))
-            *attribute_view(&made, which) = (sunder_view){first + 3 + breakable->layout.offsets[which], made.positions.stride};
+            *attribute_view(&made, which) =
+                (sunder_view){first + 3 + breakable->layout.offsets[which], made.positions.stride};
     made.indices = breakable->indices.items + range->first_index;
     made.index_count = range->index_count;
     memcpy(&made.transform[12], &chunk->centre, sizeof chunk->centre);

@@ -48,7 +48,8 @@ static bool may_join(const joining *join, uint32_t root)
     if (join->only_surplus)
         return tally->count > tally->limit && group->volume < FRAGMENT * tally->mean_volume;
     double usual = join->work->plans[lot].wanted ? PATTERN_SLIVER : GIVEN_SLIVER;
-    return is_hollow(group) || group->volume < (join->fraction < 0 ? usual : join->fraction) * tally->mean_volume;
+    return is_hollow(group) ||
+           group->volume < (join->fraction < 0 ? usual : join->fraction) * tally->mean_volume;
 }
 
 // The largest real face is the best; a tie or a face of no area will do for want of one.
@@ -64,14 +65,17 @@ static void choose_links(joining *join)
         const link *face = &work->links.items[i];
         if (face->pieces[1] == NONE)
             continue;
-        const uint32_t roots[2] = {sets_find(work->chunk_of, face->pieces[0]), sets_find(work->chunk_of, face->pieces[1])};
+        const uint32_t roots[2] = {sets_find(work->chunk_of, face->pieces[0]),
+                                   sets_find(work->chunk_of, face->pieces[1])};
         for (int side = 0; side < 2 && roots[0] != roots[1]; side++) {
             cluster *group = &join->clusters[roots[side]];
             if (group->best_link == STAYS)
                 continue;
-            bool natural = face->holds && !face->distant && piece_at(work, roots[0])->lot == piece_at(work, roots[1])->lot;
+            bool natural = face->holds && !face->distant &&
+                           piece_at(work, roots[0])->lot == piece_at(work, roots[1])->lot;
             if ((natural || is_hollow(group)) &&
-                (group->best_link == NONE || link_score(face) > link_score(&work->links.items[group->best_link])))
+                (group->best_link == NONE ||
+                 link_score(face) > link_score(&work->links.items[group->best_link])))
                 group->best_link = i;
         }
     }
@@ -118,8 +122,8 @@ static sunder_result join_round(joining *join, bool *joined)
         const uint32_t *ends = work->links.items[best].pieces;
         uint32_t root = sets_find(work->chunk_of, member);
         uint32_t other = sets_find(work->chunk_of, ends[0]) ^ sets_find(work->chunk_of, ends[1]) ^ root;
-        if (sets_find(work->chunk_of, ends[0]) != sets_find(work->chunk_of, ends[1]) && may_join(join, root) &&
-            is_dwarfed(join, root, other)) {
+        if (sets_find(work->chunk_of, ends[0]) != sets_find(work->chunk_of, ends[1]) &&
+            may_join(join, root) && is_dwarfed(join, root, other)) {
             absorb(join, root, other);
             *joined = true;
         }
@@ -137,14 +141,16 @@ static sunder_result tally_clusters(joining *join)
         cluster *group = &join->clusters[sets_find(work->chunk_of, i)];
         dvec3 extent = box_extent(part->bounds);
         group->volume += part->volume.measure;
-        group->rounding += tolerance_of(work, part) * (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
+        group->rounding +=
+            tolerance_of(work, part) * (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
         group->facets += part->facet_count;
         join->lots[part->lot].count += work->chunk_of[i] == i;
     }
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         lot_tally *tally = &join->lots[i];
         uint32_t wanted = work->plans[i].wanted;
-        tally->mean_volume = work->solid->lots.items[i].volume / (wanted ? wanted : greater_index(tally->count, 1));
+        tally->mean_volume =
+            work->solid->lots.items[i].volume / (wanted ? wanted : greater_index(tally->count, 1));
         tally->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;
@@ -161,7 +167,8 @@ static sunder_result number_chunks(joining *join)
             work->chunk_of[i] = join->clusters[i].facets ? count++ : NONE;
     }
     su_free(work->memory, join->clusters);
-    TRY(su_group(work->memory, work->chunk_of, sizeof(uint32_t), work->parts.pieces.count, count, &work->chunk_pieces));
+    TRY(su_group(work->memory, work->chunk_of, sizeof(uint32_t), work->parts.pieces.count, count,
+                 &work->chunk_pieces));
     return RESIZE(&work->result->memory, &work->result->chunks, count);
 }
 

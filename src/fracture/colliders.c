@@ -17,7 +17,9 @@
 // What a chunk took in from another cell gets a hull only above this share of the chunk's volume.
 #define NOTICEABLE 0.1
 
-enum { MAX_SHARES = 16 };
+enum {
+    MAX_SHARES = 16
+};
 
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
@@ -50,7 +52,8 @@ typedef struct fitting {
 } fitting;
 
 // Fits a hull to the pieces of a chunk that lie in one block.
-static sunder_result fit_block(fitter *fit, uint32_t chunk, const keyed *pieces, uint32_t count, hull_share *made)
+static sunder_result fit_block(fitter *fit, uint32_t chunk, const keyed *pieces, uint32_t count,
+                               hull_share *made)
 {
     const job *work = fit->work;
     arena *scratch = &fit->share->scratch;
@@ -108,10 +111,12 @@ static void choose_plane(const fitter *fit, const hull_share *whole, dvec3 *norm
     *point = centroid_of(area);
 }
 
-static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal, dvec3 point, hull_share *half)
+static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal, dvec3 point,
+                              hull_share *half)
 {
     arena *scratch = &fit->share->scratch;
-    *half = (hull_share){.fitted = {.chunk = whole->fitted.chunk, .piece = whole->fitted.piece}, .first = fit->corners.count};
+    *half = (hull_share){.fitted = {.chunk = whole->fitted.chunk, .piece = whole->fitted.piece},
+                         .first = fit->corners.count};
     fit->points.count = 0;
     TRY(RESERVE(scratch, &fit->corners, 2 * whole->count));
     TRY(RESERVE(scratch, &fit->points, 2 * whole->count));
@@ -122,7 +127,8 @@ static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal
         for (uint32_t k = 0; part.count >= 3 && k < part.count; k++) {
             fit->points.items[fit->points.count++] = part.points[k];
             if (k >= 2) {
-                memcpy(&fit->corners.items[fit->corners.count], (dvec3[]){part.points[0], part.points[k - 1], part.points[k]}, 3 * sizeof(dvec3));
+                memcpy(&fit->corners.items[fit->corners.count],
+                       (dvec3[]){part.points[0], part.points[k - 1], part.points[k]}, 3 * sizeof(dvec3));
                 fit->corners.count += 3;
             }
         }
@@ -177,7 +183,8 @@ static sunder_result split_concave(fitter *fit, double volume)
     double kept_volume = total_volume(fit);
     TRY(keep_shares(fit, first_hull));
     fit->corners.count = 0;
-    for (bool split = true; split && fit->share_count < fit->work->desc.max_colliders && kept_volume > CONCAVE * volume;) {
+    for (bool split = true;
+         split && fit->share_count < fit->work->desc.max_colliders && kept_volume > CONCAVE * volume;) {
         TRY(split_largest(fit, &split));
         if (total_volume(fit) < (1 - WORTHWHILE) * kept_volume) {
             kept_volume = total_volume(fit);
@@ -191,8 +198,10 @@ static sunder_result split_concave(fitter *fit, double volume)
 static sunder_result fit_speck(fitter *fit, uint32_t chunk)
 {
     double size = su_cube_root(fit->work->result->chunks.items[chunk].volume) / 100;
-    const dvec3 corners[4] = {{size, size, size}, {size, -size, -size}, {-size, size, -size}, {-size, -size, size}};
-    fit->shares[0] = (hull_share){.fitted = {.chunk = chunk, .piece = fit->blocks.items[0].value}, .final = true};
+    const dvec3 corners[4] = {
+        {size, size, size}, {size, -size, -size}, {-size, size, -size}, {-size, -size, size}};
+    fit->shares[0] =
+        (hull_share){.fitted = {.chunk = chunk, .piece = fit->blocks.items[0].value}, .final = true};
     fit->share_count = 1;
     return su_hull(&fit->builder, corners, 4, &fit->shares[0].fitted.shape);
 }
@@ -207,7 +216,8 @@ static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = group_members(&work->chunk_pieces, chunk)[i];
         const piece *part = piece_at(work, index);
-        blocks[i] = (keyed){same_block(work, part, largest_piece) ? 0 : pair_key(part->lot + 1, block_of(work, part)), index};
+        blocks[i] = (keyed){
+            same_block(work, part, largest_piece) ? 0 : pair_key(part->lot + 1, block_of(work, part)), index};
     }
     TRY(su_sort(&fit->share->scratch, blocks, count));
 
@@ -259,7 +269,8 @@ static bool may_overlap(const job *work, const fitted_hull *a, const fitted_hull
 {
     const piece *first = piece_at(work, a->piece), *second = piece_at(work, b->piece);
     // A brick at the edge of a sparse pattern need not be convex.
-    return a->chunk < b->chunk && (first->lot != second->lot || work->plans[first->lot].blocks || first->site == second->site);
+    return a->chunk < b->chunk &&
+           (first->lot != second->lot || work->plans[first->lot].blocks || first->site == second->site);
 }
 
 // The pieces of a cell are side by side.
@@ -279,12 +290,14 @@ static sunder_result part_hulls(fitting *all)
     TRY(su_box_tree(work->memory, all->hulls.count, hull_bounds, all, &tree));
     for (uint32_t i = 0; i < all->hulls.count; i++) {
         const piece *part = piece_at(work, all->hulls.items[i].piece);
-        if (!work->plans[part->lot].blocks && work->solid->lots.count == 1 && !shares_cell(work, all->hulls.items[i].piece))
+        if (!work->plans[part->lot].blocks && work->solid->lots.count == 1 &&
+            !shares_cell(work, all->hulls.items[i].piece))
             continue;
         for (box_search near = search_boxes(&tree, hull_bounds(all, i)); next_box(&near);) {
             fitted_hull *a = &all->hulls.items[i], *b = &all->hulls.items[near.item];
             if (may_overlap(work, a, b))
-                TRY(su_separate_hulls(&builder, &a->shape, &b->shape, sub(chunks[b->chunk].centre, chunks[a->chunk].centre)));
+                TRY(su_separate_hulls(&builder, &a->shape, &b->shape,
+                                      sub(chunks[b->chunk].centre, chunks[a->chunk].centre)));
         }
     }
     return SUNDER_OK;
@@ -305,9 +318,12 @@ static sunder_result store_hulls(const fitting *all)
         const hull *shape = &all->hulls.items[i].shape;
         sunder_chunk *chunk = &result->chunks.items[all->hulls.items[i].chunk];
         chunk->first_collider = i - chunk->collider_count++;
-        result->colliders.items[i] = (sunder_collider){.vertex_count = shape->vertex_count, .index_count = shape->index_count};
-        memcpy(result->collider_vertices.items + result->collider_vertices.count, shape->vertices, shape->vertex_count * sizeof *shape->vertices);
-        memcpy(result->collider_indices.items + result->collider_indices.count, shape->indices, shape->index_count);
+        result->colliders.items[i] =
+            (sunder_collider){.vertex_count = shape->vertex_count, .index_count = shape->index_count};
+        memcpy(result->collider_vertices.items + result->collider_vertices.count, shape->vertices,
+               shape->vertex_count * sizeof *shape->vertices);
+        memcpy(result->collider_indices.items + result->collider_indices.count, shape->indices,
+               shape->index_count);
         result->collider_vertices.count += shape->vertex_count;
         result->collider_indices.count += shape->index_count;
     }

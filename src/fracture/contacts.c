@@ -22,7 +22,11 @@ typedef struct patch {
     bool facing;
 } patch;
 
-enum { CONTACTS, PATCHES, POINTS };
+enum {
+    CONTACTS,
+    PATCHES,
+    POINTS
+};
 
 typedef struct contact_search {
     job *work;
@@ -42,7 +46,8 @@ static bool has_face_on_bisector(const contact_search *search, const piece *part
     const facet *facets = facets_of(&search->work->parts, part);
     for (uint32_t i = 0; i < part->facet_count && !(facets[i].source & CAP_SOURCE); i++) {
         int k = 0;
-        while (k < 3 && dot(normal, sub(middle, point_position(&search->work->parts, facets[i].points[k]))) <= search->gap)
+        while (k < 3 && dot(normal, sub(middle, point_position(&search->work->parts, facets[i].points[k]))) <=
+                            search->gap)
             k++;
         if (k == 3)
             return true;
@@ -61,22 +66,26 @@ static bool may_touch(const contact_search *search, const piece *probe, const pi
 }
 
 // Adds the patches where the probe meets the target; for a contact that joins, only the first.
-static sunder_result find_patches(contact_search *found, arena *memory, const contact *pair, const box_tree *facets)
+static sunder_result find_patches(contact_search *found, arena *memory, const contact *pair,
+                                  const box_tree *facets)
 {
     const job *work = found->work;
     const piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
     for (uint32_t i = 0; i < probe->facet_count; i++) {
         dvec3 own[3], other[3];
         load_facet(work, probe, i, own);
-        for (box_search near = search_boxes(facets, box_grown(box_of(own, 3), found->gap)); next_box(&near);) {
+        for (box_search near = search_boxes(facets, box_grown(box_of(own, 3), found->gap));
+             next_box(&near);) {
             convex_polygon part;
             polygon_from_triangle(&part, own);
             load_facet(work, target, near.item, other);
             su_clip_polygon_to_triangle(&part, other, found->gap);
             if (!part.count)
                 continue;
-            double cosine = dot(normalize(area_normal(own[0], own[1], own[2])), normalize(area_normal(other[0], other[1], other[2])));
-            TRY(PUSH(memory, &found->patches, (patch){found->points.count, part.count, cosine < FACING_COSINE}));
+            double cosine = dot(normalize(area_normal(own[0], own[1], own[2])),
+                                normalize(area_normal(other[0], other[1], other[2])));
+            TRY(PUSH(memory, &found->patches,
+                     (patch){found->points.count, part.count, cosine < FACING_COSINE}));
             if (pair->joins)
                 return SUNDER_OK;
             for (uint32_t k = 0; k < part.count; k++)
@@ -107,16 +116,19 @@ static sunder_result search_targets(void *data, batch *share)
     for (uint32_t index = share->begin; index < share->end; index++) {
         const piece *target = piece_at(work, index);
         box_tree facets = {0};
-        for (box_search near = search_boxes(&search->pieces, box_grown(target->bounds, search->gap)); next_box(&near);) {
+        for (box_search near = search_boxes(&search->pieces, box_grown(target->bounds, search->gap));
+             next_box(&near);) {
             const piece *probe = piece_at(work, near.item);
-            if (pair_key(probe->facet_count, near.item) >= pair_key(target->facet_count, index) || !may_touch(search, probe, target))
+            if (pair_key(probe->facet_count, near.item) >= pair_key(target->facet_count, index) ||
+                !may_touch(search, probe, target))
                 continue;
             if (!facets.nodes)
                 TRY(su_facet_tree(work, &share->scratch, index, &facets));
             contact pair = {near.item, index, same_block(work, probe, target), found.patches.count, 0};
             TRY(find_patches(&found, &share->kept, &pair, &facets));
             pair.patch_count = found.patches.count - pair.first_patch;
-            if (pair.patch_count || (pair.joins && (lies_within(work, probe, target) || lies_within(work, target, probe))))
+            if (pair.patch_count ||
+                (pair.joins && (lies_within(work, probe, target) || lies_within(work, target, probe))))
                 TRY(PUSH(&share->kept, &found.contacts, pair));
         }
         su_free(&share->scratch, facets.nodes);
@@ -129,7 +141,8 @@ static sunder_result search_targets(void *data, batch *share)
 
 // Pieces that run through each other have no common face. Theirs is the outline of where their surfaces
 // cross, no larger than a section of the smaller piece.
-static sunder_result link_overlap(job *work, arena *scratch, const contact *pair, dvec3 *points, uint32_t count)
+static sunder_result link_overlap(job *work, arena *scratch, const contact *pair, dvec3 *points,
+                                  uint32_t count)
 {
     const piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
     moments spread = {0};
@@ -140,7 +153,8 @@ static sunder_result link_overlap(job *work, arena *scratch, const contact *pair
     double values[3], area = 0;
     dvec3 directions[3], centre = add(points[0], centroid_of(spread));
     su_principal_axes(central_moments(spread), values, directions);
-    plane_axes axes = axes_of(scale(directions[2], dot(directions[2], sub(centre_of(target), centre_of(probe))) < 0 ? -1 : 1));
+    plane_axes axes = axes_of(
+        scale(directions[2], dot(directions[2], sub(centre_of(target), centre_of(probe))) < 0 ? -1 : 1));
 
     dvec2_array outline = {0};
     keyed_array order = {0};
@@ -151,7 +165,8 @@ static sunder_result link_overlap(job *work, arena *scratch, const contact *pair
         area += turn(outline.items[0], outline.items[i - 1], outline.items[i]) / 2;
     double limit = square(su_cube_root(lesser(probe->volume.measure, target->volume.measure)));
     for (uint32_t i = 0; i < outline.count; i++)
-        points[i] = add_scaled(centre, unflatten(&axes, outline.items[i]), area > limit ? sqrt(limit / area) : 1);
+        points[i] =
+            add_scaled(centre, unflatten(&axes, outline.items[i]), area > limit ? sqrt(limit / area) : 1);
 
     link made = su_begin_link(work, SUNDER_BOND_CONTACT, pair->probe, pair->target, axes.normal);
     TRY(su_add_to_link(work, &made, points, outline.count));
@@ -169,7 +184,8 @@ static sunder_result link_contact(job *work, const contact *pair, const patch *p
     if (made.holds || piece_at(work, pair->probe)->lot == piece_at(work, pair->target)->lot)
         return SUNDER_OK;
     arena scratch = arena_like(work->memory);
-    return release_after(&scratch, link_overlap(work, &scratch, pair, points + patches[0].first_point, count));
+    return release_after(&scratch,
+                         link_overlap(work, &scratch, pair, points + patches[0].first_point, count));
 }
 
 static sunder_result apply_contacts(void *data, parallel_loop *loop)
@@ -182,7 +198,8 @@ static sunder_result apply_contacts(void *data, parallel_loop *loop)
             if (contacts[i].joins)
                 sets_join(work->chunk_of, contacts[i].probe, contacts[i].target);
             else
-                TRY(link_contact(work, &contacts[i], patches + contacts[i].first_patch, share->outputs[POINTS].items));
+                TRY(link_contact(work, &contacts[i], patches + contacts[i].first_patch,
+                                 share->outputs[POINTS].items));
         }
     }
     return SUNDER_OK;

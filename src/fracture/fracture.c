@@ -2,7 +2,10 @@
 
 #include "base/material.h"
 
-enum { ALL_ANCHORS = 63, MAX_COLLIDERS = 16 };
+enum {
+    ALL_ANCHORS = 63,
+    MAX_COLLIDERS = 16
+};
 
 // Sites farther out than this would overflow when squared.
 #define MAX_SITE_COORDINATE 1e100
@@ -22,10 +25,12 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
 {
     REQUIRE(context, desc->site_count || (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
             "chunk_count is %u; it must be from 1 to %u", desc->chunk_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_BRICKS, "pattern is %u, which is not a sunder_pattern", desc->pattern);
+    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_BRICKS, "pattern is %u, which is not a sunder_pattern",
+            desc->pattern);
     REQUIRE(context, desc->site_count <= SUNDER_MAX_SITES, "site_count is %u, and the limit is %u",
             desc->site_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->sites || !desc->site_count, "sites is NULL, but site_count is %u", desc->site_count);
+    REQUIRE(context, desc->sites || !desc->site_count, "sites is NULL, but site_count is %u",
+            desc->site_count);
     for (uint32_t i = 0; i < desc->site_count; i++)
         REQUIRE(context, is_usable(desc->sites[i]), "sites[%u] is not finite", i);
     REQUIRE(context, !desc->impact || is_usable(*desc->impact), "impact is not finite");
@@ -35,14 +40,16 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
 
 static sunder_result check_anchors(sunder_context *context, const sunder_fracture_desc *desc)
 {
-    REQUIRE(context, desc->anchors <= ALL_ANCHORS, "anchors is %u, which has a flag that is not a sunder_anchor", desc->anchors);
+    REQUIRE(context, desc->anchors <= ALL_ANCHORS,
+            "anchors is %u, which has a flag that is not a sunder_anchor", desc->anchors);
     REQUIRE(context, desc->anchor_depth >= 0 && isfinite(desc->anchor_depth),
             "anchor_depth is %g; it must be finite and not negative", (double)desc->anchor_depth);
     REQUIRE(context, desc->anchor_boxes || !desc->anchor_box_count,
             "anchor_boxes is NULL, but anchor_box_count is %u", desc->anchor_box_count);
     for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
         box bounds = desc->anchor_boxes[i];
-        REQUIRE(context, is_usable(bounds.min) && is_usable(bounds.max) && largest(sub(bounds.min, bounds.max)) <= 0,
+        REQUIRE(context,
+                is_usable(bounds.min) && is_usable(bounds.max) && largest(sub(bounds.min, bounds.max)) <= 0,
                 "anchor_boxes[%u] is not finite, or its min is above its max", i);
     }
     return SUNDER_OK;
@@ -56,14 +63,16 @@ static sunder_result read_desc(job *work, const sunder_fracture_desc *given)
     TRY(su_read_sized(context, "sunder_fracture_desc", desc, sizeof *desc, given));
     TRY(check_sites(context, desc));
     TRY(check_anchors(context, desc));
-    REQUIRE(context, desc->sliver_fraction < 1, "sliver_fraction is %g; it must be below 1", (double)desc->sliver_fraction);
+    REQUIRE(context, desc->sliver_fraction < 1, "sliver_fraction is %g; it must be below 1",
+            (double)desc->sliver_fraction);
     REQUIRE(context, desc->max_colliders <= MAX_COLLIDERS, "max_colliders is %u, and the limit is %d",
             desc->max_colliders, MAX_COLLIDERS);
     TRY(su_copy_materials(context, &result->memory, desc->materials, desc->material_count, &result->materials,
                           &result->material_count));
     for (uint32_t i = 0; i < work->solid->lots.count; i++)
         REQUIRE(context, work->solid->lots.items[i].material < result->material_count,
-                "a mesh has material %u, but material_count is %u", work->solid->lots.items[i].material, desc->material_count);
+                "a mesh has material %u, but material_count is %u", work->solid->lots.items[i].material,
+                desc->material_count);
     return SUNDER_OK;
 }
 
@@ -102,7 +111,8 @@ static sunder_result fracture(job *work, const sunder_fracture_desc *desc)
 sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
                                     const sunder_fracture_desc *desc, sunder_breakable **breakable)
 {
-    REQUIRE(context, context && solid && breakable, "sunder_fracture: the context, the solid or the result pointer is NULL");
+    REQUIRE(context, context && solid && breakable,
+            "sunder_fracture: the context, the solid or the result pointer is NULL");
     arena scratch = arena_like(&context->memory);
     job work = {.context = context,
                 .memory = &scratch,
@@ -110,7 +120,8 @@ sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid 
                 .desc = sunder_fracture_desc_default(),
                 .parts = {.memory = &scratch, .solid = solid}};
     TRY(su_new_breakable(context, &work.result));
-    return su_deliver_breakable(context, release_after(&scratch, fracture(&work, desc)), work.result, breakable);
+    return su_deliver_breakable(context, release_after(&scratch, fracture(&work, desc)), work.result,
+                                breakable);
 }
 
 sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,

@@ -132,7 +132,9 @@ static inline bool is_healed(const job *work, const facet *triangle)
 
 static inline double link_area(const link *face, dvec3 twice_area_normal)
 {
-    return (length_squared(face->normal) > 0 ? dot(face->normal, twice_area_normal) : length(twice_area_normal)) / 2;
+    return (length_squared(face->normal) > 0 ? dot(face->normal, twice_area_normal)
+                                             : length(twice_area_normal)) /
+           2;
 }
 
 #endif

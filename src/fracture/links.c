@@ -4,8 +4,10 @@
 // A face narrower than the tolerance along its whole length is a line.
 static bool has_area(const job *work, const link *face)
 {
-    const piece *a = piece_at(work, face->pieces[0]), *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
-    return face->area > lesser(tolerance_of(work, a), tolerance_of(work, b)) * lesser(box_size(a->bounds), box_size(b->bounds)) &&
+    const piece *a = piece_at(work, face->pieces[0]),
+                *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
+    return face->area > lesser(tolerance_of(work, a), tolerance_of(work, b)) *
+                            lesser(box_size(a->bounds), box_size(b->bounds)) &&
            face->index_count > 0;
 }
 
@@ -15,7 +17,9 @@ static sunder_result link_some_caps(void *data, batch *share)
     for (uint32_t i = share->begin; i < share->end; i++) {
         const cap *face = &work->parts.caps.items[i];
         link *made = &work->links.items[i];
-        *made = (link){face->normal, face->area, {face->pieces[0], face->pieces[1]}, face->first_index, face->index_count, .kind = SUNDER_BOND_CUT, .fan = face->fan};
+        *made = (link){face->normal,      face->area,        {face->pieces[0], face->pieces[1]},
+                       face->first_index, face->index_count, .kind = SUNDER_BOND_CUT,
+                       .fan = face->fan};
         made->holds = has_area(work, made);
     }
     return SUNDER_OK;
@@ -56,7 +60,10 @@ sunder_result su_link_caps(job *work)
 
 link su_begin_link(const job *work, sunder_bond_kind kind, uint32_t a, uint32_t b, dvec3 normal)
 {
-    return (link){.normal = normal, .pieces = {a, b}, .first_index = work->parts.cap_indices.count, .kind = (uint8_t)kind};
+    return (link){.normal = normal,
+                  .pieces = {a, b},
+                  .first_index = work->parts.cap_indices.count,
+                  .kind = (uint8_t)kind};
 }
 
 sunder_result su_add_to_link(job *work, link *made, const dvec3 *polygon, uint32_t count)
@@ -90,7 +97,8 @@ static box piece_bounds(const void *data, uint32_t item)
 {
     const job *work = data;
     const piece *part = piece_at(work, item);
-    return part->facet_count ? part->bounds : (box){work->solid->report.bounds.min, work->solid->report.bounds.min};
+    return part->facet_count ? part->bounds
+                             : (box){work->solid->report.bounds.min, work->solid->report.bounds.min};
 }
 
 sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree)

@@ -5,7 +5,10 @@
 #include "geometry/columns.h"
 
 // Columns for the whole model, and for the least chunk.
-enum { COLUMN_BUDGET = 1 << 15, LEAST_COLUMNS = 64 };
+enum {
+    COLUMN_BUDGET = 1 << 15,
+    LEAST_COLUMNS = 64
+};
 
 static bool bodies_may_overlap(const job *work, const uint32_t *members, uint32_t count)
 {
@@ -19,7 +22,8 @@ static sunder_result sample_chunk(const job *work, uint32_t chunk, columns *grid
 {
     const uint32_t *members = group_members(&work->chunk_pieces, chunk);
     uint32_t count = group_size(&work->chunk_pieces, chunk);
-    su_columns_across(grid, chunk_bounds(work, chunk), greater((double)COLUMN_BUDGET / work->result->chunks.count, LEAST_COLUMNS), chunk);
+    su_columns_across(grid, chunk_bounds(work, chunk),
+                      greater((double)COLUMN_BUDGET / work->result->chunks.count, LEAST_COLUMNS), chunk);
     for (uint32_t i = 0; i < count; i++) {
         const piece *part = piece_at(work, members[i]);
         for (uint32_t k = 0; k < part->facet_count; k++) {
@@ -42,7 +46,8 @@ static sunder_result weigh_chunks(void *data, batch *share)
         moments volume = {0};
         for (uint32_t i = 0; i < count; i++) {
             const piece *part = piece_at(work, members[i]);
-            volume = moments_add_scaled(volume, moments_moved(part->volume, sub(part->origin, largest_piece->origin)), 1);
+            volume = moments_add_scaled(
+                volume, moments_moved(part->volume, sub(part->origin, largest_piece->origin)), 1);
         }
         if (bodies_may_overlap(work, members, count)) {
             TRY(sample_chunk(work, chunk, &grid));
@@ -52,12 +57,13 @@ static sunder_result weigh_chunks(void *data, batch *share)
         uint32_t material = work->solid->lots.items[largest_piece->lot].material;
         double density = work->result->materials[material].density;
         tensor t = tensor_add_scaled((tensor){0}, central_moments(volume), density);
-        work->result->chunks.items[chunk] = (sunder_chunk){.centre = add(largest_piece->origin, centroid_of(volume)),
-                                                           .inertia = {t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz},
-                                                           .mass = density * volume.measure,
-                                                           .volume = volume.measure,
-                                                           .material = material,
-                                                           .site = largest_piece->site};
+        work->result->chunks.items[chunk] =
+            (sunder_chunk){.centre = add(largest_piece->origin, centroid_of(volume)),
+                           .inertia = {t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz},
+                           .mass = density * volume.measure,
+                           .volume = volume.measure,
+                           .material = material,
+                           .site = largest_piece->site};
     }
     return SUNDER_OK;
 }

@@ -4,7 +4,10 @@
 
 #include "base/map.h"
 
-enum { SECTIONS, VERTICES };
+enum {
+    SECTIONS,
+    VERTICES
+};
 
 typedef struct meshing {
     job *work;
@@ -67,7 +70,8 @@ static uint32_t add_fan(mesh_work *mesh, section *made, const facet *first, cons
     const job *work = mesh->work;
     uint32_t count = face->index_count / 3, base = made->vertex_count;
     const uint32_t *points = work->parts.cap_indices.items + face->first_index;
-    uint32_t reversed = first->points[1] != points[1], *indices = work->result->indices.items + mesh->next_index;
+    uint32_t reversed = first->points[1] != points[1],
+             *indices = work->result->indices.items + mesh->next_index;
     vertex_source *vertices = mesh->vertices.items + mesh->vertices.count;
     vertices[0] = (vertex_source){points[0], first->source};
     vertices[1] = (vertex_source){points[1], first->source};
@@ -142,7 +146,8 @@ static sunder_result write_vertices(void *data, batch *share)
     sunder_breakable *result = all->work->result;
     FOR_GATHERED (i, share, SECTIONS) {
         section *range = &result->sections.items[i];
-        const vertex_source *sources = (const vertex_source *)share->outputs[VERTICES].items + range->first_vertex;
+        const vertex_source *sources =
+            (const vertex_source *)share->outputs[VERTICES].items + range->first_vertex;
         sunder_chunk *chunk = &result->chunks.items[range->chunk];
         if (i == share->outputs[SECTIONS].offset || range[-1].chunk != range->chunk)
             chunk->first_section = i;

@@ -10,7 +10,8 @@ typedef struct vertex_source {
 } vertex_source;
 
 void su_write_surface_vertices(const job *work, const section *range, const vertex_source *sources);
-void su_write_interior_vertices(const job *work, const section *range, const vertex_source *sources, double uv_scale);
+void su_write_interior_vertices(const job *work, const section *range, const vertex_source *sources,
+                                double uv_scale);
 
 // NONE for the interior.
 static inline uint32_t look_of(const job *work, uint32_t source)
@@ -39,8 +40,9 @@ static inline uint32_t surface_variant(const job *work, vertex_source vertex)
     // A point on an edge is shared unless that edge is a seam.
     const solid_triangle *owner = &solid->triangles.items[made->half_edge / 3];
     uint32_t k = made->half_edge % 3, next = k == 2 ? 0 : k + 1;
-    bool shared = triangle == owner || (owner->look != NONE && corner_record(triangle, owner->vertices[k]) == owner->corners[k] &&
-                                        corner_record(triangle, owner->vertices[next]) == owner->corners[next]);
+    bool shared = triangle == owner ||
+                  (owner->look != NONE && corner_record(triangle, owner->vertices[k]) == owner->corners[k] &&
+                   corner_record(triangle, owner->vertices[next]) == owner->corners[next]);
     return shared ? NONE : own;
 }
 

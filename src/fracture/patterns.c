@@ -5,7 +5,11 @@
 #include "base/map.h"
 #include "geometry/columns.h"
 
-enum { SAMPLES_PER_CHUNK = 8, LEAST_SAMPLES = 2048, TUNING_STEPS = 10 };
+enum {
+    SAMPLES_PER_CHUNK = 8,
+    LEAST_SAMPLES = 2048,
+    TUNING_STEPS = 10
+};
 
 // A brick is two half-bricks long, one deep, and this share of one high.
 #define COURSE_HEIGHT 0.8
@@ -13,7 +17,7 @@ enum { SAMPLES_PER_CHUNK = 8, LEAST_SAMPLES = 2048, TUNING_STEPS = 10 };
 typedef struct pattern_grid {
     plane_axes axes;
     dvec3 origin;
-    box bounds;        // Of the lot, in those axes.
+    box bounds;         // Of the lot, in those axes.
     uint32_t counts[3]; // Half-bricks, courses and rows; or spokes and rings.
     dvec2 *spokes;
     double reach;
@@ -29,8 +33,8 @@ static void measure_lot(const sowing *sow, pattern_grid *grid)
         grid->bounds = box_including(grid->bounds, in_axes(&grid->axes, sub(positions[i], grid->origin)));
 }
 
-static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const dvec3 *samples, uint32_t count,
-                                   map *seen, keyed_array *cells)
+static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const dvec3 *samples,
+                                   uint32_t count, map *seen, keyed_array *cells)
 {
     TRY(map_reset(sow->scratch, seen, 0));
     cells->count = 0;
@@ -101,14 +105,20 @@ sunder_result su_sow_radial(sowing *sow)
 {
     dvec3 centre, axes[3];
     su_main_axes(sow, false, &centre, axes);
-    pattern_grid grid = {.axes = {axes[0], axes[1], axes[2]}, .origin = centre, .set_fineness = set_rings, .cell_of = radial_cell};
+    pattern_grid grid = {.axes = {axes[0], axes[1], axes[2]},
+                         .origin = centre,
+                         .set_fineness = set_rings,
+                         .cell_of = radial_cell};
     if (sow->work->desc.impact)
-        grid.origin = add(centre, unflatten(&grid.axes, flatten(&grid.axes, sub(*sow->work->desc.impact, centre))));
+        grid.origin =
+            add(centre, unflatten(&grid.axes, flatten(&grid.axes, sub(*sow->work->desc.impact, centre))));
     measure_lot(sow, &grid);
     box around = {absolute(grid.bounds.min), absolute(grid.bounds.max)};
-    grid.reach = sqrt(square(greater(around.min.x, around.max.x)) + square(greater(around.min.y, around.max.y)));
+    grid.reach =
+        sqrt(square(greater(around.min.x, around.max.x)) + square(greater(around.min.y, around.max.y)));
 
-    uint32_t spokes = grid.counts[0] = lesser_index(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted));
+    uint32_t spokes = grid.counts[0] =
+        lesser_index(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted));
     double sector = 2 * PI / spokes, start = sector * random_unit(&sow->random);
     TRY(ALLOCATE(sow->scratch, grid.spokes, spokes));
     for (uint32_t i = 0; i < spokes; i++)
@@ -135,7 +145,10 @@ static void set_bricks(pattern_grid *grid, double fineness)
     grid->counts[2] = (uint32_t)greater(extent.z / half + 0.25, 1);
 }
 
-enum { BRICK_BITS = 21, BRICK_MASK = (1 << BRICK_BITS) - 1 };
+enum {
+    BRICK_BITS = 21,
+    BRICK_MASK = (1 << BRICK_BITS) - 1
+};
 
 static uint64_t brick_at(uint32_t half, uint32_t course, uint32_t row)
 {
@@ -146,7 +159,8 @@ static uint64_t brick_cell(const pattern_grid *grid, dvec3 place)
 {
     uint32_t at[3];
     for (unsigned axis = 0; axis < 3; axis++) {
-        double share = component(sub(place, grid->bounds.min), axis) / component(box_extent(grid->bounds), axis);
+        double share =
+            component(sub(place, grid->bounds.min), axis) / component(box_extent(grid->bounds), axis);
         at[axis] = (uint32_t)clamp(share * grid->counts[axis], 0, grid->counts[axis] - 1);
     }
     return brick_at(at[0], at[1], at[2]);
@@ -161,7 +175,8 @@ static sunder_result add_brick(sowing *sow, const pattern_grid *grid, uint64_t b
     dvec3 size = {extent.x / grid->counts[0], extent.y / grid->counts[1], extent.z / grid->counts[2]};
     for (uint32_t half = second ? second - 1 : 0; half <= second && half < grid->counts[0]; half++) {
         dvec3 place = add(grid->bounds.min, mul(size, (dvec3){half + 0.5, course + 0.5, row + 0.5}));
-        dvec3 offset = add_scaled(unflatten(&grid->axes, (dvec2){place.x, place.y}), grid->axes.normal, place.z);
+        dvec3 offset =
+            add_scaled(unflatten(&grid->axes, (dvec2){place.x, place.y}), grid->axes.normal, place.z);
         TRY(PUSH(sow->work->memory, &sow->sites, add(grid->origin, offset)));
         TRY(PUSH(sow->work->memory, blocks, block));
     }
@@ -177,7 +192,8 @@ static sunder_result fill_gaps(sowing *sow, const pattern_grid *grid, keyed_arra
     bricks->count = 0;
     for (uint32_t line = 0; line < counts[1] * counts[2]; line++) {
         uint32_t course = line / counts[2], row = line % counts[2];
-        for (uint64_t brick = brick_at(0, course, row); brick <= brick_at(counts[0] - 1, course, row); brick++)
+        for (uint64_t brick = brick_at(0, course, row); brick <= brick_at(counts[0] - 1, course, row);
+             brick++)
             TRY(PUSH(sow->scratch, bricks, (keyed){brick, 0}));
     }
     return SUNDER_OK;
@@ -188,7 +204,10 @@ sunder_result su_sow_bricks(sowing *sow)
     dvec3 centre, axes[3], up = unit_axis(1);
     su_main_axes(sow, true, &centre, axes);
     dvec3 along = fabs(axes[0].y) < 0.5 ? axes[0] : axes[1];
-    pattern_grid grid = {.axes = {along, up, cross(along, up)}, .origin = centre, .set_fineness = set_bricks, .cell_of = brick_cell};
+    pattern_grid grid = {.axes = {along, up, cross(along, up)},
+                         .origin = centre,
+                         .set_fineness = set_bricks,
+                         .cell_of = brick_cell};
     measure_lot(sow, &grid);
 
     keyed_array bricks = {0};

@@ -8,10 +8,16 @@
 // A cluster's radius as a share of the lot's size, and the density far from any, as a share of the peak.
 #define CLUSTER_RADIUS 0.12
 #define CLUSTER_BACKGROUND 0.01
-enum { CANDIDATES_PER_SITE = 12, MAX_CLUSTERS = 6 };
+enum {
+    CANDIDATES_PER_SITE = 12,
+    MAX_CLUSTERS = 6
+};
 
 // A ladder or a ring fills little of its box, so the grid of columns is refined until enough meet it.
-enum { LEAST_SPANS = 256, MAX_COLUMNS = 1 << 23 };
+enum {
+    LEAST_SPANS = 256,
+    MAX_COLUMNS = 1 << 23
+};
 
 // A tilt of the main axes below this is noise, or not meant.
 #define NOTICEABLE_TILT 0.1
@@ -19,7 +25,8 @@ enum { LEAST_SPANS = 256, MAX_COLUMNS = 1 << 23 };
 static void load_triangle(const sowing *sow, uint32_t index, dvec3 corners[3])
 {
     const sunder_solid *solid = sow->work->solid;
-    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices, corners);
+    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices,
+                 corners);
 }
 
 typedef struct casting {
@@ -52,7 +59,8 @@ static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
     casting cast = {sow, grid};
     for (double count = 1.5 * wanted;;) {
         su_columns_across(grid, sow->lot->bounds, count, random_bits(&sow->random));
-        TRY(su_parallel(sow->work->context, sow->lot->triangle_count, 8192, &cast, pierce_triangles, join_hits));
+        TRY(su_parallel(sow->work->context, sow->lot->triangle_count, 8192, &cast, pierce_triangles,
+                        join_hits));
         if (grid->spans.count >= wanted || count >= MAX_COLUMNS)
             return SUNDER_OK;
         count = lesser(count * 1.5 * wanted / greater(grid->spans.count, 8), MAX_COLUMNS);
@@ -167,7 +175,8 @@ static sunder_result sow_splinters(sowing *sow)
 
 static sunder_result sow_pattern(sowing *sow)
 {
-    static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform, sow_clustered, su_sow_radial, sow_splinters, su_sow_bricks};
+    static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform, sow_clustered, su_sow_radial,
+                                                          sow_splinters, su_sow_bricks};
     if (sow->plan->wanted == 1)
         TRY(PUSH(sow->work->memory, &sow->sites, box_centre(sow->lot->bounds)));
     else
@@ -222,7 +231,8 @@ sunder_result su_plan_lots(job *work)
     TRY(count_chunks(work));
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         arena scratch = arena_like(work->memory);
-        sowing sow = {work, &scratch, &work->solid->lots.items[i], &work->plans[i], .random = {scramble(work->desc.seed) + i}};
+        sowing sow = {work, &scratch, &work->solid->lots.items[i], &work->plans[i],
+                      .random = {scramble(work->desc.seed) + i}};
         if (sow.plan->wanted)
             TRY(release_after(&scratch, sow_pattern(&sow)));
     }

@@ -8,7 +8,9 @@
 #define NOMINAL_SIDE 0.3
 
 // Distances are measured from at most this many corners of a piece.
-enum { PROBES = 96 };
+enum {
+    PROBES = 96
+};
 
 typedef struct gap {
     double squared;
@@ -37,7 +39,8 @@ static sunder_result measure_gap(tying *tie, uint32_t from, uint32_t to, gap *be
     for (uint32_t i = 0; i < corners; i += step) {
         dvec3 point = point_position(&work->parts, facets_of(&work->parts, probe)[i / 3].points[i % 3]);
         box at = {point, point};
-        for (box_search near = search_boxes(&tie->facets[to], box_grown(at, sqrt(best->squared))); next_box(&near);) {
+        for (box_search near = search_boxes(&tie->facets[to], box_grown(at, sqrt(best->squared)));
+             next_box(&near);) {
             dvec3 triangle[3];
             load_facet(work, target, near.item, triangle);
             if (box_gap_squared(at, box_of(triangle, 3)) >= best->squared)
@@ -56,7 +59,9 @@ static sunder_result search_around(tying *tie, uint32_t index, double reach, gap
 {
     const piece *part = piece_at(tie->work, index);
     uint32_t group = sets_find(tie->groups, index);
-    for (box_search near = search_boxes(&tie->pieces, box_grown(part->bounds, lesser(reach, sqrt(best->squared)))); next_box(&near);) {
+    for (box_search near =
+             search_boxes(&tie->pieces, box_grown(part->bounds, lesser(reach, sqrt(best->squared))));
+         next_box(&near);) {
         const piece *other = piece_at(tie->work, near.item);
         if (!other->facet_count || sets_find(tie->groups, near.item) == group ||
             box_gap_squared(part->bounds, other->bounds) >= best->squared)
@@ -72,12 +77,14 @@ static sunder_result add_tie(job *work, const gap *across)
     const piece *a = piece_at(work, across->pieces[0]), *b = piece_at(work, across->pieces[1]);
     double size = su_cube_root(lesser(fabs(a->volume.measure), fabs(b->volume.measure)));
     double half = greater(NOMINAL_SIDE * size / 2, tolerance_of(work, a));
-    dvec3 way = across->squared > square(tolerance_of(work, a)) ? sub(across->ends[1], across->ends[0])
-                                                                 : sub(box_centre(b->bounds), box_centre(a->bounds));
+    dvec3 way = across->squared > square(tolerance_of(work, a))
+                    ? sub(across->ends[1], across->ends[0])
+                    : sub(box_centre(b->bounds), box_centre(a->bounds));
     plane_axes axes = axes_of(normalize_or(way, unit_axis(1)));
     dvec3 corners[4], middle = lerp(across->ends[0], across->ends[1], 0.5);
     for (int i = 0; i < 4; i++)
-        corners[i] = add(middle, unflatten(&axes, (dvec2){i == 1 || i == 2 ? half : -half, i >= 2 ? half : -half}));
+        corners[i] =
+            add(middle, unflatten(&axes, (dvec2){i == 1 || i == 2 ? half : -half, i >= 2 ? half : -half}));
 
     link made = su_begin_link(work, SUNDER_BOND_TIE, across->pieces[0], across->pieces[1], axes.normal);
     made.distant = across->squared > square(size);

@@ -67,7 +67,9 @@ void su_write_surface_vertices(const job *work, const section *range, const vert
 static dvec3 interior_normal(const job *work, uint32_t chunk, uint32_t source)
 {
     if (!(source & CAP_SOURCE))
-        return normalize_or(triangle_normal(work->solid->positions.items, &work->solid->triangles.items[source]), unit_axis(1));
+        return normalize_or(
+            triangle_normal(work->solid->positions.items, &work->solid->triangles.items[source]),
+            unit_axis(1));
     const cap *face = &work->parts.caps.items[source & ~CAP_SOURCE];
     return scale(face->normal, 2 * (work->chunk_of[face->pieces[0]] == chunk) - 1);
 }
@@ -78,7 +80,8 @@ static dvec2 project(const plane_axes *axes, dvec3 offset, double uv_scale)
     return (dvec2){dot(offset, axes->u) * uv_scale, -dot(offset, axes->v) * uv_scale};
 }
 
-void su_write_interior_vertices(const job *work, const section *range, const vertex_source *sources, double uv_scale)
+void su_write_interior_vertices(const job *work, const section *range, const vertex_source *sources,
+                                double uv_scale)
 {
     const sunder_chunk *chunk = &work->result->chunks.items[range->chunk];
     const float *region = work->result->materials[chunk->material].interior_region;

@@ -7,7 +7,7 @@
 // Nodes are in depth-first order, so a search needs no stack.
 typedef struct box_node {
     box bounds;
-    uint32_t item; // NONE above the leaves.
+    uint32_t item;  // NONE above the leaves.
     uint32_t after; // The first node that is not below this one.
 } box_node;
 

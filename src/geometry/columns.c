@@ -6,9 +6,14 @@
 void su_columns_begin(columns *lines, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
 {
     dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_size(bounds)));
-    uint32_t width = (uint32_t)clamp(sqrt(count * extent.x / extent.y), 1, count), height = (uint32_t)ceil(count / width);
-    lines->grid = (column_grid){axes, add(origin, unflatten(&axes, (dvec2){bounds.min.x, bounds.min.y})),
-                                {extent.x / width, extent.y / height}, width, height, scramble(seed)};
+    uint32_t width = (uint32_t)clamp(sqrt(count * extent.x / extent.y), 1, count),
+             height = (uint32_t)ceil(count / width);
+    lines->grid = (column_grid){axes,
+                                add(origin, unflatten(&axes, (dvec2){bounds.min.x, bounds.min.y})),
+                                {extent.x / width, extent.y / height},
+                                width,
+                                height,
+                                scramble(seed)};
     lines->hits.count = lines->spans.count = 0;
 }
 
@@ -16,7 +21,8 @@ void su_columns_across(columns *lines, box bounds, double count, uint64_t seed)
 {
     unsigned axis = largest_axis(negate(box_extent(bounds)));
     plane_axes axes = {unit_axis((axis + 1) % 3), unit_axis((axis + 2) % 3), unit_axis(axis)};
-    su_columns_begin(lines, axes, bounds.min, (box){splat(0), in_axes(&axes, box_extent(bounds))}, count, seed);
+    su_columns_begin(lines, axes, bounds.min, (box){splat(0), in_axes(&axes, box_extent(bounds))}, count,
+                     seed);
 }
 
 // Where a line is, in units of the grid.
@@ -39,7 +45,8 @@ sunder_result su_columns_add(columns *lines, const dvec3 triangle[3])
         corners[i] = mul(in_axes(&grid->axes, sub(triangle[i], grid->origin)), units);
     box bounds = box_of(corners, 3);
 
-    for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height); y++) {
+    for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height);
+         y++) {
         box row = bounds;
         if (box_extent(bounds).x > 8) {
             convex_polygon part;
@@ -51,8 +58,8 @@ sunder_result su_columns_add(columns *lines, const dvec3 triangle[3])
         for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
             dvec3 place = column_place(grid, x, y);
             column_hit hit = {.column = y * grid->width + x};
-            hit.sign = -su_pierce_triangle(sub(corners[0], place), sub(corners[1], place), sub(corners[2], place),
-                                           &hit.depth);
+            hit.sign = -su_pierce_triangle(sub(corners[0], place), sub(corners[1], place),
+                                           sub(corners[2], place), &hit.depth);
             if (hit.sign)
                 TRY(PUSH(lines->memory, &lines->hits, hit));
         }
@@ -64,7 +71,8 @@ sunder_result su_columns_thicken(columns *lines, double thickness)
 {
     for (uint32_t i = 0, count = lines->hits.count; i < count; i++) {
         column_hit top = lines->hits.items[i];
-        TRY(PUSH(lines->memory, &lines->hits, (column_hit){top.depth - thickness / 2, top.column, -top.sign}));
+        TRY(PUSH(lines->memory, &lines->hits,
+                 (column_hit){top.depth - thickness / 2, top.column, -top.sign}));
         lines->hits.items[i].depth += thickness / 2;
     }
     return SUNDER_OK;
@@ -81,7 +89,8 @@ sunder_result su_columns_end(columns *lines)
     TRY(su_sort(lines->memory, order, lines->order.count));
     for (uint32_t first = 0, end; first < lines->order.count; first = end) {
         end = run_end(order, lines->order.count, first);
-        dvec3 place = column_place(grid, (uint32_t)order[first].key % grid->width, (uint32_t)order[first].key / grid->width);
+        dvec3 place = column_place(grid, (uint32_t)order[first].key % grid->width,
+                                   (uint32_t)order[first].key / grid->width);
         dvec2 across = {place.x * grid->spacing.x, place.y * grid->spacing.y};
         dvec3 foot = add(grid->origin, unflatten(&grid->axes, across));
         for (uint32_t i = first; i < end; i++)
@@ -106,8 +115,10 @@ moments su_count_overlaps_once(const columns *lines, moments exact, dvec3 origin
     moments covered = {0}, excess = {0};
     for (uint32_t i = 0; i < lines->spans.count; i++) {
         const column_span *span = &lines->spans.items[i];
-        dvec3 along = scale(lines->grid.axes.normal, span->length), middle = add_scaled(sub(span->start, origin), along, 0.5);
-        tensor second = tensor_add_outer(tensor_add_outer((tensor){0}, middle, span->length), along, span->length / 12);
+        dvec3 along = scale(lines->grid.axes.normal, span->length),
+              middle = add_scaled(sub(span->start, origin), along, 0.5);
+        tensor second =
+            tensor_add_outer(tensor_add_outer((tensor){0}, middle, span->length), along, span->length / 12);
         moments line = {span->length, scale(middle, span->length), second};
         covered = moments_add_scaled(covered, line, span->winding > 0);
         excess = moments_add_scaled(excess, line, span->winding > 0 ? span->winding - 1 : 0);
@@ -120,5 +131,7 @@ moments su_count_overlaps_once(const columns *lines, moments exact, dvec3 origin
     moments corrected = moments_add_scaled(exact, excess, -factor);
     dvec3 axes[3];
     su_principal_axes(central_moments(corrected), values, axes);
-    return excess.measure < covered.measure && values[2] > 0 ? corrected : moments_add_scaled((moments){0}, covered, factor);
+    return excess.measure < covered.measure && values[2] > 0
+               ? corrected
+               : moments_add_scaled((moments){0}, covered, factor);
 }

@@ -9,7 +9,10 @@
 
 // Scattered sites make seven tetrahedra each. Only sites along crossing lines or curves make this many,
 // and their number then grows with the square.
-enum { MAX_TETRAHEDRA_PER_SITE = 64, SPARE_TETRAHEDRA = 4000000 };
+enum {
+    MAX_TETRAHEDRA_PER_SITE = 64,
+    SPARE_TETRAHEDRA = 4000000
+};
 
 // A face of the cavity, with the tetrahedron that will join it to the new site.
 typedef struct wall {
@@ -93,7 +96,8 @@ static sunder_result fill_cavity(builder *build, uint32_t site)
     for (uint32_t i = 0; i < count; i++) {
         const wall *from = &build->walls.items[i];
         uint32_t slot = from->slot;
-        uint32_t made = build->cavity.count ? build->cavity.items[--build->cavity.count] : build->tetrahedra->count++;
+        uint32_t made =
+            build->cavity.count ? build->cavity.items[--build->cavity.count] : build->tetrahedra->count++;
         tetrahedron *t = &tetrahedra[made];
         memcpy(t->sites, from->sites, sizeof t->sites);
         t->sites[slot] = site;

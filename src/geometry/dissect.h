@@ -14,7 +14,7 @@ typedef struct cut_point {
     dvec3 position;
     // The two cells that meet on an edge of the solid, three in a triangle, or four inside; then NONE.
     uint32_t cells[4];
-    uint32_t merged; // The point that stands for it, if they are only rounding apart; otherwise itself.
+    uint32_t merged;    // The point that stands for it, if they are only rounding apart; otherwise itself.
     uint32_t half_edge; // The one that it lies on, or NONE.
     double along;       // On that half-edge, from 0 to 1.
 } cut_point;
@@ -74,9 +74,11 @@ static inline dvec3 point_position(const dissection *parts, uint32_t point)
 {
     uint32_t vertices = parts->solid->positions.count;
     // Which kind of point comes next is a toss-up, so this picks a table and does not branch.
-    const char *const tables[2] = {(const char *)parts->solid->positions.items, (const char *)parts->points.items};
+    const char *const tables[2] = {(const char *)parts->solid->positions.items,
+                                   (const char *)parts->points.items};
     size_t made = point >= vertices;
-    size_t offset = (point - (vertices & (0 - made))) * (sizeof(dvec3) + made * (sizeof(cut_point) - sizeof(dvec3)));
+    size_t offset =
+        (point - (vertices & (0 - made))) * (sizeof(dvec3) + made * (sizeof(cut_point) - sizeof(dvec3)));
     return *(const dvec3 *)(tables[made] + offset);
 }
 

@@ -5,7 +5,9 @@
 #include "base/vector.h"
 
 // The widest predicate needs about 300 bits.
-enum { EXACT_LIMBS = 12 };
+enum {
+    EXACT_LIMBS = 12
+};
 
 typedef struct exact {
     int sign; // -1, 0 or 1.

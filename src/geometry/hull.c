@@ -5,10 +5,14 @@
 #define GRID_STEPS (0x1p20 - 1)
 
 // A point this few steps outside a face is the rounding of one that lies in it.
-enum { ROUNDING_STEPS = 2 };
+enum {
+    ROUNDING_STEPS = 2
+};
 
 // A point may swallow earlier vertices, so the limit on vertices alone would not bound the work.
-enum { MAX_INSERTIONS = 2 * HULL_VERTICES };
+enum {
+    MAX_INSERTIONS = 2 * HULL_VERTICES
+};
 
 typedef struct hull_face {
     int64_t x, y, z, offset; // The plane; the normal is as long as twice the area.
@@ -189,7 +193,8 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
     dvec3 steps = {GRID_STEPS / extent.x, GRID_STEPS / extent.y, GRID_STEPS / extent.z};
     for (uint32_t i = 0; i < count; i++) {
         dvec3 at = add(mul(sub(points[i], bounds.min), steps), splat(0.5));
-        builder->points.items[i] = (hull_point){(int32_t)at.x, (int32_t)at.y, (int32_t)at.z, i + 1 < count ? i + 1 : NONE};
+        builder->points.items[i] =
+            (hull_point){(int32_t)at.x, (int32_t)at.y, (int32_t)at.z, i + 1 < count ? i + 1 : NONE};
     }
 
     growth grown;

@@ -4,7 +4,10 @@
 
 #include "base/vector.h"
 
-enum { HULL_VERTICES = 32, HULL_TRIANGLES = 2 * HULL_VERTICES - 4 };
+enum {
+    HULL_VERTICES = 32,
+    HULL_TRIANGLES = 2 * HULL_VERTICES - 4
+};
 
 typedef struct hull {
     sunder_vec3 vertices[HULL_VERTICES];

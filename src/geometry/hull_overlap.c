@@ -5,7 +5,9 @@
 // Hulls that only share a face overlap by the rounding of their floats; this share of their size is ignored.
 #define TOUCHING 1e-5
 
-enum { APPROACH_STEPS = 24 };
+enum {
+    APPROACH_STEPS = 24
+};
 
 typedef struct hull_pair {
     const hull *a, *b;

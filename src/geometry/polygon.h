@@ -7,7 +7,9 @@
 #include "base/vector.h"
 
 // A triangle after six planes has nine corners; rounding on a flat one can double a few.
-enum { POLYGON_CAPACITY = 16 };
+enum {
+    POLYGON_CAPACITY = 16
+};
 
 typedef struct convex_polygon {
     uint32_t count;
@@ -41,7 +43,8 @@ int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z);
 static inline int crossing_above(const dvec3 triangle[3], dvec3 point)
 {
     double z = 0;
-    int sign = su_pierce_triangle(sub(triangle[0], point), sub(triangle[1], point), sub(triangle[2], point), &z);
+    int sign =
+        su_pierce_triangle(sub(triangle[0], point), sub(triangle[1], point), sub(triangle[2], point), &z);
     return z > 0 ? sign : 0;
 }
 

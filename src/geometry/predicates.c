@@ -113,7 +113,8 @@ static bool in_sphere_exactly(const dvec3 *sites, const uint32_t ids[4], uint32_
 
     exact others = su_exact_add(su_exact_add(shares[0], shares[1]), shares[2]);
     const uint32_t weighted[5] = {ids[0], ids[1], ids[2], ids[3], other};
-    const int signs[5] = {su_exact_sub(others, t.volume).sign, -shares[0].sign, -shares[1].sign, -shares[2].sign, 1};
+    const int signs[5] = {su_exact_sub(others, t.volume).sign, -shares[0].sign, -shares[1].sign,
+                          -shares[2].sign, 1};
     return perturbed_sign(weighted, signs, 5) > 0;
 }
 
@@ -122,7 +123,8 @@ bool su_in_sphere(const dvec3 *sites, const uint32_t tetrahedron[4], uint32_t ot
     dvec3 a = sub(sites[tetrahedron[0]], sites[other]), b = sub(sites[tetrahedron[1]], sites[other]);
     dvec3 c = sub(sites[tetrahedron[2]], sites[other]), d = sub(sites[tetrahedron[3]], sites[other]);
     double aa = length_squared(a), bb = length_squared(b), cc = length_squared(c), dd = length_squared(d);
-    double depth = dot(cross(c, d), sub(scale(b, aa), scale(a, bb))) + dot(cross(a, b), sub(scale(d, cc), scale(c, dd)));
+    double depth =
+        dot(cross(c, d), sub(scale(b, aa), scale(a, bb))) + dot(cross(a, b), sub(scale(d, cc), scale(c, dd)));
     if (square(depth) > square(ROUNDING) * (aa * bb) * (cc * dd) * (aa + bb + cc + dd))
         return depth > 0;
     return in_sphere_exactly(sites, tetrahedron, other);
@@ -141,7 +143,8 @@ bool su_crosses_in_order(const dvec3 *sites, dvec3 from, dvec3 to, uint32_t site
     dvec3 a = sites[site], b = sites[first], c = sites[second], step = sub(to, from);
     double order = lead(from, a, b) * fall(step, a, c) - lead(from, a, c) * fall(step, a, b);
     double ab = distance_squared(a, b), ac = distance_squared(a, c);
-    if (square(order) > square(ROUNDING) * ab * ac * length_squared(step) * (distance_squared(from, a) + ab + ac))
+    if (square(order) >
+        square(ROUNDING) * ab * ac * length_squared(step) * (distance_squared(from, a) + ab + ac))
         return order < 0;
 
     exact fall_b = exact_fall(step, a, b), fall_c = exact_fall(step, a, c);
@@ -168,7 +171,8 @@ bool su_corner_in_front(const dvec3 *sites, const uint32_t tetrahedron[4], const
     exact3 twice_to_site = su_exact_vector(scale(sub(sites[tetrahedron[0]], triangle[0]), 2));
     exact parts[3];
     int sign = su_exact_add(exact_centre_along(&t, &normal, parts),
-                            su_exact_mul(su_exact_dot(&normal, &twice_to_site), t.volume)).sign;
+                            su_exact_mul(su_exact_dot(&normal, &twice_to_site), t.volume))
+                   .sign;
     if (sign != 0)
         return sign > 0;
     const int signs[4] = {su_exact_add(su_exact_add(parts[0], parts[1]), parts[2]).sign, -parts[0].sign,
@@ -183,7 +187,8 @@ static dvec3 exact_centre_offset(const dvec3 *sites, const uint32_t tetrahedron[
     for (unsigned axis = 0; axis < 3; axis++) {
         exact3 direction = su_exact_vector(unit_axis(axis));
         exact parts[3];
-        offset[axis] = su_exact_round(exact_centre_along(&t, &direction, parts)) / (2 * su_exact_round(t.volume));
+        offset[axis] =
+            su_exact_round(exact_centre_along(&t, &direction, parts)) / (2 * su_exact_round(t.volume));
     }
     return (dvec3){offset[0], offset[1], offset[2]};
 }

@@ -31,7 +31,8 @@ static inline bool is_closer(const dvec3 *sites, dvec3 point, uint32_t other, do
 {
     if (other_squared > site_squared * (1 + 8 * DBL_EPSILON))
         return false;
-    return other_squared < site_squared * (1 - 8 * DBL_EPSILON) || su_is_closer_exactly(sites, point, other, site);
+    return other_squared < site_squared * (1 - 8 * DBL_EPSILON) ||
+           su_is_closer_exactly(sites, point, other, site);
 }
 
 // A line that runs in the cell of `site` towards `to` is bound to cross the bisectors with `first` and

@@ -3,10 +3,14 @@
 
 // Only a loop that crosses itself runs out of ears. Searching for the least harmful corner to force may
 // visit this many nodes in all; after that, corners go as they come.
-enum { SEARCH_BUDGET = 1 << 20 };
+enum {
+    SEARCH_BUDGET = 1 << 20
+};
 
 // A fan over more corners than this would be all slivers.
-enum { MAX_FAN = 12 };
+enum {
+    MAX_FAN = 12
+};
 
 static double gap_squared(dvec2 a, dvec2 b)
 {
@@ -27,7 +31,8 @@ static bool clearly_right(dvec2 a, dvec2 b, dvec2 point, double tolerance)
 
 static bool is_convex(const polygon_node *nodes, uint32_t node, double tolerance)
 {
-    return clearly_right(nodes[nodes[node].previous].at, nodes[nodes[node].next].at, nodes[node].at, tolerance);
+    return clearly_right(nodes[nodes[node].previous].at, nodes[nodes[node].next].at, nodes[node].at,
+                         tolerance);
 }
 
 static void link_loop(polygon_node *nodes, polygon_loop *loop)
@@ -80,7 +85,8 @@ static bool faces_point(const polygon_node *nodes, uint32_t node, dvec2 point)
 }
 
 // Casts a ray from `from` along +x. Returns the end of the edge that it hits, and the hit.
-static uint32_t cast_right(const polygon_node *nodes, uint32_t start, dvec2 from, double tolerance, dvec2 *hit)
+static uint32_t cast_right(const polygon_node *nodes, uint32_t start, dvec2 from, double tolerance,
+                           dvec2 *hit)
 {
     uint32_t found = NONE, node = start;
     *hit = (dvec2){DBL_MAX, from.y};
@@ -116,7 +122,8 @@ static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 fro
         if (at.x >= from.x && at.x <= greater(end.x, hit.x) && !clearly_right(from, second, at, tolerance) &&
             !clearly_right(second, third, at, tolerance) && !clearly_right(third, from, at, tolerance) &&
             faces_point(nodes, node, from)) {
-            bool right = clearly_right(from, rival, at, tolerance), left = clearly_right(rival, from, at, tolerance);
+            bool right = clearly_right(from, rival, at, tolerance),
+                 left = clearly_right(rival, from, at, tolerance);
             if (right || left ? right == above : gap_squared(from, at) <= gap_squared(from, rival))
                 best = node;
         }
@@ -261,10 +268,12 @@ static bool add_fan(triangulator *polygon, const polygon_loop *loop, double tole
 {
     const polygon_node *nodes = polygon->nodes.items, *first = &nodes[loop->first];
     uint32_t *indices = polygon->indices.items + polygon->indices.count;
-    if (loop->hole_count || loop->count > MAX_FAN || !is_convex(nodes, loop->first, tolerance) || !is_convex(nodes, loop->first + 1, tolerance))
+    if (loop->hole_count || loop->count > MAX_FAN || !is_convex(nodes, loop->first, tolerance) ||
+        !is_convex(nodes, loop->first + 1, tolerance))
         return false;
     for (uint32_t i = 2; i < loop->count; i++) {
-        if (!is_convex(nodes, loop->first + i, tolerance) || turn(first->at, first[i - 1].at, first[i].at) <= 0)
+        if (!is_convex(nodes, loop->first + i, tolerance) ||
+            turn(first->at, first[i - 1].at, first[i].at) <= 0)
             return false;
         *indices++ = first->id;
         *indices++ = first[i - 1].id;

@@ -193,7 +193,8 @@ uint32_t su_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site)
     double own_squared = distance_squared(to, cells->sites[site]);
     for (uint32_t face = cells->face_starts[site]; face < cells->face_starts[site + 1]; face++) {
         uint32_t other = cells->faces.items[face].site;
-        if (is_closer(cells->sites, to, other, distance_squared(to, cells->sites[other]), site, own_squared) &&
+        if (is_closer(cells->sites, to, other, distance_squared(to, cells->sites[other]), site,
+                      own_squared) &&
             (first == NONE || su_crosses_in_order(cells->sites, from, to, site, other, first)))
             first = other;
     }

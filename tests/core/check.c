@@ -45,7 +45,8 @@ void add_grid_sites(box bounds, int nx, int ny, int nz)
 {
     for (int i = 0; i < nx * ny * nz; i++) {
         int x = i % nx, y = i / nx % ny, z = i / nx / ny;
-        dvec3 site = add(bounds.min, mul(box_extent(bounds), (dvec3){(x + 0.5) / nx, (y + 0.5) / ny, (z + 0.5) / nz}));
+        dvec3 site =
+            add(bounds.min, mul(box_extent(bounds), (dvec3){(x + 0.5) / nx, (y + 0.5) / ny, (z + 0.5) / nz}));
         add_site(site.x, site.y, site.z);
     }
 }
@@ -62,7 +63,8 @@ void flip_triangles(uint32_t first, uint32_t count)
 void copy_triangles(uint32_t first, uint32_t count)
 {
     for (size_t i = (size_t)3 * first; count--; i += 3)
-        shape_add_triangle(&the.model, the.model.vertices[i].position, the.model.vertices[i + 1].position, the.model.vertices[i + 2].position);
+        shape_add_triangle(&the.model, the.model.vertices[i].position, the.model.vertices[i + 1].position,
+                           the.model.vertices[i + 2].position);
 }
 
 void remove_triangles(uint32_t first, uint32_t count)
@@ -74,7 +76,8 @@ void remove_triangles(uint32_t first, uint32_t count)
 
 const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner)
 {
-    return (const float *)((const char *)view.data + ((const uint32_t *)section->indices)[corner] * view.stride);
+    return (const float *)((const char *)view.data +
+                           ((const uint32_t *)section->indices)[corner] * view.stride);
 }
 
 dvec3 section_point(const sunder_mesh *section, uint32_t corner)
@@ -96,7 +99,8 @@ static void measure_chunk(const sunder_chunk *chunk, measures *sums)
     for (uint32_t i = 0; i < chunk->section_count; i++) {
         assert_true(sunder_breakable_section(the.breakable, chunk->first_section + i, &section));
         for (uint32_t k = 0; k < section.index_count; k += 3) {
-            dvec3 a = section_point(&section, k), b = section_point(&section, k + 1), c = section_point(&section, k + 2);
+            dvec3 a = section_point(&section, k), b = section_point(&section, k + 1),
+                  c = section_point(&section, k + 2);
             double area = length(area_normal(a, b, c)) / 2;
             balance += edge_balance(a, b) + edge_balance(b, c) + edge_balance(c, a);
             volume += dot(a, cross(b, c)) / 6;
@@ -172,7 +176,8 @@ double collider_volume(uint32_t index)
         const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
         assert_in_range(hull->vertex_count, 4, SUNDER_MAX_COLLIDER_VERTICES);
         for (uint32_t k = 0; k < hull->index_count; k += 3)
-            volume += dot(hull_corner(hull, k), cross(hull_corner(hull, k + 1), hull_corner(hull, k + 2))) / 6;
+            volume +=
+                dot(hull_corner(hull, k), cross(hull_corner(hull, k + 1), hull_corner(hull, k + 2))) / 6;
     }
     return volume;
 }
@@ -180,7 +185,8 @@ double collider_volume(uint32_t index)
 static bool hull_holds(const sunder_collider *hull, dvec3 point, double tolerance)
 {
     for (uint32_t k = 0; k < hull->index_count; k += 3) {
-        dvec3 normal = normalize(area_normal(hull_corner(hull, k), hull_corner(hull, k + 1), hull_corner(hull, k + 2)));
+        dvec3 normal =
+            normalize(area_normal(hull_corner(hull, k), hull_corner(hull, k + 1), hull_corner(hull, k + 2)));
         if (dot(normal, sub(point, hull_corner(hull, k))) > -tolerance)
             return false;
     }
@@ -192,7 +198,8 @@ static void assert_outside_others(uint32_t owner, dvec3 point, double tolerance)
     for (uint32_t index = 0; index < the.info->chunk_count; index++) {
         const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
         for (uint32_t i = 0; index != owner && i < chunk->collider_count; i++)
-            assert_false(hull_holds(sunder_breakable_collider(the.breakable, chunk->first_collider + i), sub(point, chunk->centre), tolerance));
+            assert_false(hull_holds(sunder_breakable_collider(the.breakable, chunk->first_collider + i),
+                                    sub(point, chunk->centre), tolerance));
     }
 }
 
@@ -203,7 +210,8 @@ void assert_colliders_apart(double tolerance)
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
             const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
             for (uint32_t k = 0; k < hull->vertex_count; k++) {
-                dvec3 vertex = widen(hull->vertices[k]), far = widen(hull->vertices[(k + 3) % hull->vertex_count]);
+                dvec3 vertex = widen(hull->vertices[k]),
+                      far = widen(hull->vertices[(k + 3) % hull->vertex_count]);
                 assert_outside_others(index, add(chunk->centre, vertex), tolerance);
                 assert_outside_others(index, add(chunk->centre, lerp(vertex, far, 0.5)), tolerance);
             }

@@ -38,10 +38,10 @@ int tear_down(void **state);
         return cmocka_run_group_tests(tests, NULL, NULL); \
     }
 
-#define assert_near(actual, expected, tolerance)                                                       \
-    do {                                                                                               \
-        double actual_ = (actual), expected_ = (expected);                                             \
-        if (!(fabs(actual_ - expected_) <= (tolerance)))                                               \
+#define assert_near(actual, expected, tolerance)                                                            \
+    do {                                                                                                    \
+        double actual_ = (actual), expected_ = (expected);                                                  \
+        if (!(fabs(actual_ - expected_) <= (tolerance)))                                                    \
             fail_msg("%s is %.12g, not %.12g within %g", #actual, actual_, expected_, (double)(tolerance)); \
     } while (0)
 
@@ -63,7 +63,7 @@ void copy_triangles(uint32_t first, uint32_t count);
 void remove_triangles(uint32_t first, uint32_t count);
 
 typedef struct measures {
-    double volume;     // Of the triangles, so overlaps count twice.
+    double volume; // Of the triangles, so overlaps count twice.
     double outer_area, interior_area;
     double mass, once; // `once` is the sum of the chunks' own volumes.
     uint32_t flat_triangles, bonds[SUNDER_BOND_ANCHOR + 1];

@@ -64,7 +64,8 @@ TEST(a_bad_option_is_refused_by_name)
     assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "sites[0]");
 
     sunder_material material = sunder_material_default();
-    assert_refused(sunder_material_preset(the.context, "cheese", &material), SUNDER_INVALID_ARGUMENT, "concrete, brick");
+    assert_refused(sunder_material_preset(the.context, "cheese", &material), SUNDER_INVALID_ARGUMENT,
+                   "concrete, brick");
     the.desc = sunder_fracture_desc_default();
     the.desc.materials = &material;
     the.desc.material_count = 1;
@@ -152,9 +153,11 @@ TEST(each_failed_allocation_is_an_error_without_a_leak)
         sunder_breakable *made = NULL;
         for (long failing = 0; !made; failing++) {
             heap.until_failure = failing;
-            sunder_result result = loading ? sunder_breakable_load(context, blob, size, &made) : sunder_fracture(context, &mesh, 1, &the.desc, &made);
+            sunder_result result = loading ? sunder_breakable_load(context, blob, size, &made)
+                                           : sunder_fracture(context, &mesh, 1, &the.desc, &made);
             assert_int_equal(result, heap.until_failure < 0 ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
-            assert_true(made || (heap.live == 1 && strcmp(sunder_error_message(context), "out of memory") == 0));
+            assert_true(made ||
+                        (heap.live == 1 && strcmp(sunder_error_message(context), "out of memory") == 0));
         }
         assert_same_blob(made, true);
         sunder_breakable_destroy(made);
@@ -172,7 +175,8 @@ TEST(a_cut_off_or_changed_blob_is_refused)
     size_t size;
     uint8_t *blob = blob_of(the.breakable, &size);
     sunder_breakable *loaded = NULL;
-    assert_refused(sunder_breakable_save(the.context, the.breakable, blob, size - 1), SUNDER_INVALID_ARGUMENT, "capacity");
+    assert_refused(sunder_breakable_save(the.context, the.breakable, blob, size - 1), SUNDER_INVALID_ARGUMENT,
+                   "capacity");
     for (size_t i = 1; i < size; i++) {
         assert_refused(sunder_breakable_load(the.context, blob, i, &loaded), SUNDER_INVALID_DATA, "cut off");
         blob[i] ^= 0x10;
@@ -186,5 +190,6 @@ TEST(a_cut_off_or_changed_blob_is_refused)
 }
 
 RUN(CASE(a_bad_mesh_is_refused_by_name), CASE(a_bad_option_is_refused_by_name),
-    CASE(a_desc_from_an_older_header_gets_the_newer_defaults), CASE(bytes_depend_on_the_seed_and_not_on_threads),
+    CASE(a_desc_from_an_older_header_gets_the_newer_defaults),
+    CASE(bytes_depend_on_the_seed_and_not_on_threads),
     CASE(each_failed_allocation_is_an_error_without_a_leak), CASE(a_cut_off_or_changed_blob_is_refused))

@@ -187,7 +187,10 @@ TEST(thin_tiny_and_distant_objects_keep_their_volume)
     const struct {
         sunder_vec3 size;
         double distance;
-    } objects[] = {{{2, 2, 0.002f}, 0}, {{0.001f, 0.001f, 0.001f}, 0}, {{2, 1, 0.3f}, 8000}, {{0.001f, 0.001f, 0.001f}, 8000}};
+    } objects[] = {{{2, 2, 0.002f}, 0},
+                   {{0.001f, 0.001f, 0.001f}, 0},
+                   {{2, 1, 0.3f}, 8000},
+                   {{0.001f, 0.001f, 0.001f}, 8000}};
     the.desc.chunk_count = 300;
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
         dvec3 size = widen(objects[i].size);
@@ -225,7 +228,8 @@ TEST(every_vertex_lies_in_its_own_cell)
     random_stream random = {2};
     shape_add_torus(&the.model, V(0, 0, 0), 1, 0.5f, 32);
     for (int i = 0; i < 200; i++)
-        add_site(random_between(&random, -2, 2), random_between(&random, -1, 1), random_between(&random, -2, 2));
+        add_site(random_between(&random, -2, 2), random_between(&random, -1, 1),
+                 random_between(&random, -2, 2));
     the.desc.sliver_fraction = 0;
     fracture_model();
     sunder_mesh section = sunder_mesh_default();
@@ -235,7 +239,8 @@ TEST(every_vertex_lies_in_its_own_cell)
         for (uint32_t k = 0; k < section.index_count; k++) {
             dvec3 point = add(chunk->centre, section_point(&section, k));
             for (uint32_t i = 0; i < the.desc.site_count; i++)
-                assert_true(distance_squared(point, the.sites[i]) > distance_squared(point, the.sites[chunk->site]) - 1e-4);
+                assert_true(distance_squared(point, the.sites[i]) >
+                            distance_squared(point, the.sites[chunk->site]) - 1e-4);
         }
     }
 }

@@ -3,7 +3,8 @@
 
 static dvec3 chunk_extent(uint32_t index)
 {
-    const sunder_collider *hull = sunder_breakable_collider(the.breakable, sunder_breakable_chunk(the.breakable, index)->first_collider);
+    const sunder_collider *hull = sunder_breakable_collider(
+        the.breakable, sunder_breakable_chunk(the.breakable, index)->first_collider);
     box bounds = empty_box();
     for (uint32_t i = 0; i < hull->vertex_count; i++)
         bounds = box_including(bounds, widen(hull->vertices[i]));
@@ -88,7 +89,8 @@ static double volume_spread(void)
 {
     double total = fracture_model().once, squares = 0;
     for (uint32_t i = 0; i < the.info->chunk_count; i++)
-        squares += square(sunder_breakable_chunk(the.breakable, i)->volume * the.info->chunk_count / total - 1);
+        squares +=
+            square(sunder_breakable_chunk(the.breakable, i)->volume * the.info->chunk_count / total - 1);
     return sqrt(squares / the.info->chunk_count);
 }
 
@@ -104,7 +106,8 @@ TEST(clustered_chunks_vary_more_than_uniform_ones)
 TEST(attributes_are_carried_across_cuts)
 {
     shape_add_sphere(&the.model, V(0, 0, 0), 1, 24);
-    float(*tangents)[4] = malloc(the.model.count * sizeof *tangents), (*colors)[4] = malloc(the.model.count * sizeof *colors);
+    float(*tangents)[4] = malloc(the.model.count * sizeof *tangents),
+    (*colors)[4] = malloc(the.model.count * sizeof *colors);
     for (uint32_t i = 0; i < the.model.count; i++) {
         sunder_vec3 p = the.model.vertices[i].position;
         memcpy(tangents[i], (float[]){0, 0, 1, 1}, sizeof *tangents);
@@ -123,12 +126,15 @@ TEST(attributes_are_carried_across_cuts)
 
     for (uint32_t i = 0; sunder_breakable_section(the.breakable, i, &section); i++) {
         for (uint32_t k = 0; section.render_material != SUNDER_INTERIOR && k < section.index_count; k++) {
-            dvec3 point = add(section_point(&section, k), (dvec3){section.transform[12], section.transform[13], section.transform[14]});
+            dvec3 point = add(section_point(&section, k),
+                              (dvec3){section.transform[12], section.transform[13], section.transform[14]});
             dvec3 source = {-point.x, point.y, point.z};
             assert_int_equal(section.render_material, 7);
             assert_string_equal(section.render_material_name, "skin");
-            assert_near(length(sub(load3(section_attribute(&section, section.normals, k)), normalize(point))), 0, 1e-5);
-            assert_near(length(sub(load3(section_attribute(&section, section.colors[0], k)), source)), 0, 1e-5);
+            assert_near(length(sub(load3(section_attribute(&section, section.normals, k)), normalize(point))),
+                        0, 1e-5);
+            assert_near(length(sub(load3(section_attribute(&section, section.colors[0], k)), source)), 0,
+                        1e-5);
             assert_near(section_attribute(&section, section.uvs[1], k)[0], source.x, 1e-5);
             assert_near(section_attribute(&section, section.tangents, k)[3], -1, 0);
         }
@@ -149,7 +155,9 @@ TEST(missing_normals_are_smooth_except_at_creases)
         assert_null(section.uvs[0].data);
         assert_int_equal(section.vertex_count, is_box ? 24 : 32 * 15 + 2);
         for (uint32_t k = 0; k < section.index_count; k++)
-            assert_near(dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)), 1, 0.005);
+            assert_near(
+                dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)), 1,
+                0.005);
     }
 }
 
@@ -161,7 +169,8 @@ static double interior_density(box *uv_bounds)
     *uv_bounds = empty_box();
     for (uint32_t i = 0; sunder_breakable_section(the.breakable, i, &section); i++) {
         for (uint32_t k = 0; section.render_material == SUNDER_INTERIOR && k < section.index_count; k += 3) {
-            const float *a = section_attribute(&section, section.uvs[0], k), *b = section_attribute(&section, section.uvs[0], k + 1);
+            const float *a = section_attribute(&section, section.uvs[0], k),
+                        *b = section_attribute(&section, section.uvs[0], k + 1);
             dvec3 from = section_point(&section, k), to = section_point(&section, k + 1);
             dvec3 facing = area_normal(from, to, section_point(&section, k + 2));
             *uv_bounds = box_including(*uv_bounds, (dvec3){a[0], a[1], 0});
@@ -170,7 +179,8 @@ static double interior_density(box *uv_bounds)
             double own = hypot((double)a[0] - b[0], (double)a[1] - b[1]) / length(sub(from, to));
             density = density > 0 ? density : own;
             assert_close(own, density, 1e-3);
-            assert_near(dot(normalize(facing), load3(section_attribute(&section, section.normals, k))), 1, 1e-4);
+            assert_near(dot(normalize(facing), load3(section_attribute(&section, section.normals, k))), 1,
+                        1e-4);
         }
     }
     return density;

@@ -28,7 +28,8 @@ TEST(chunks_add_up_to_the_inertia_of_the_whole)
         const sunder_chunk *chunk = chunk_at(i);
         double shift = chunk->mass * length_squared(chunk->centre);
         sum = tensor_add_scaled(sum, chunk->inertia, 1);
-        sum = tensor_add_outer(tensor_add_scaled(sum, (tensor){1, 1, 1, 0, 0, 0}, shift), chunk->centre, -chunk->mass);
+        sum = tensor_add_outer(tensor_add_scaled(sum, (tensor){1, 1, 1, 0, 0, 0}, shift), chunk->centre,
+                               -chunk->mass);
         moment = add_scaled(moment, chunk->centre, chunk->mass / mass);
     }
     assert_at(moment, 0, 0, 0);
@@ -44,15 +45,19 @@ TEST(principal_axes_rebuild_their_tensor)
     for (int round = 0; round < 200; round++) {
         tensor given = {0}, rebuilt = {0};
         for (int i = 0; i < round % 5; i++)
-            given = tensor_add_outer(given, (dvec3){random_between(&random, -1, 1), random_unit(&random), random_unit(&random)}, 1);
+            given = tensor_add_outer(
+                given, (dvec3){random_between(&random, -1, 1), random_unit(&random), random_unit(&random)},
+                1);
         double values[3], q[4];
         sunder_tensor_principal(&given, values, q);
         for (unsigned i = 0; i < 3; i++) {
             dvec3 part = {q[0], q[1], q[2]}, twice = scale(cross(part, unit_axis(i)), 2);
-            rebuilt = tensor_add_outer(rebuilt, add(add_scaled(unit_axis(i), twice, q[3]), cross(part, twice)), values[i]);
+            rebuilt = tensor_add_outer(
+                rebuilt, add(add_scaled(unit_axis(i), twice, q[3]), cross(part, twice)), values[i]);
         }
         tensor miss = tensor_add_scaled(given, rebuilt, -1);
-        assert_near(length((dvec3){miss.xx, miss.yy, miss.zz}) + length((dvec3){miss.xy, miss.xz, miss.yz}), 0, 1e-12);
+        assert_near(length((dvec3){miss.xx, miss.yy, miss.zz}) + length((dvec3){miss.xy, miss.xz, miss.yz}),
+                    0, 1e-12);
     }
 }
 

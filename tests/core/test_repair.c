@@ -96,7 +96,8 @@ TEST(an_inverted_shell_is_turned_with_its_normals)
     sunder_mesh section = sunder_mesh_default();
     sunder_breakable_section(the.breakable, 0, &section);
     for (uint32_t k = 0; k < section.index_count; k++)
-        assert_near(dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)), 1, 1e-6);
+        assert_near(dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)),
+                    1, 1e-6);
 
     remove_triangles(0, 2);
     assert_solid(8, 20);
@@ -200,7 +201,8 @@ TEST(random_triangle_soups_give_closed_chunks)
         shape_add_triangle(&the.model, V(0, 0, 0), V(1, 0, 0), V(0, 2, 1));
         for (uint32_t i = 0; i < round % 60; i++) {
             uint64_t bits = random_bits(&random), used = 5 + round % 11;
-            shape_add_triangle(&the.model, points[bits % used], points[bits / 16 % used], points[bits / 256 % used]);
+            shape_add_triangle(&the.model, points[bits % used], points[bits / 16 % used],
+                               points[bits / 256 % used]);
         }
         the.desc.seed = round;
         the.desc.pattern = round % 5;
@@ -225,11 +227,12 @@ TEST(randomly_damaged_solids_give_closed_chunks)
     }
 }
 
-RUN(CASE(a_missing_face_is_closed), CASE(a_bent_hole_is_closed), CASE(the_open_end_of_a_pipe_is_closed_as_a_ring),
-    CASE(a_sheet_is_thickened_behind_its_front), CASE(a_folded_sheet_is_thickened_and_not_filled),
-    CASE(a_two_sided_sheet_loses_its_back), CASE(copies_and_back_faces_of_a_solid_go),
-    CASE(an_inverted_shell_is_turned_with_its_normals), CASE(stray_flipped_triangles_follow_the_rest),
-    CASE(a_cavity_is_kept_even_in_an_inverted_model), CASE(overlapping_shells_weigh_what_their_union_does),
-    CASE(a_buried_shell_survives_and_adds_no_mass), CASE(boxes_that_share_an_edge_or_a_face_stay_whole),
-    CASE(a_fin_on_an_edge_becomes_a_thin_solid), CASE(cracks_and_t_junctions_are_shut_without_new_faces),
-    CASE(random_triangle_soups_give_closed_chunks), CASE(randomly_damaged_solids_give_closed_chunks))
+RUN(CASE(a_missing_face_is_closed), CASE(a_bent_hole_is_closed),
+    CASE(the_open_end_of_a_pipe_is_closed_as_a_ring), CASE(a_sheet_is_thickened_behind_its_front),
+    CASE(a_folded_sheet_is_thickened_and_not_filled), CASE(a_two_sided_sheet_loses_its_back),
+    CASE(copies_and_back_faces_of_a_solid_go), CASE(an_inverted_shell_is_turned_with_its_normals),
+    CASE(stray_flipped_triangles_follow_the_rest), CASE(a_cavity_is_kept_even_in_an_inverted_model),
+    CASE(overlapping_shells_weigh_what_their_union_does), CASE(a_buried_shell_survives_and_adds_no_mass),
+    CASE(boxes_that_share_an_edge_or_a_face_stay_whole), CASE(a_fin_on_an_edge_becomes_a_thin_solid),
+    CASE(cracks_and_t_junctions_are_shut_without_new_faces), CASE(random_triangle_soups_give_closed_chunks),
+    CASE(randomly_damaged_solids_give_closed_chunks))

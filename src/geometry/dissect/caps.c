@@ -3,7 +3,11 @@
 
 #include "geometry/triangulate.h"
 
-enum { CAPS, INDICES, RIMS };
+enum {
+    CAPS,
+    INDICES,
+    RIMS
+};
 
 typedef struct capper {
     const cutting *cut;
@@ -33,35 +37,43 @@ static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
     for (uint32_t i = 0; i < count; i++)
         work->edges.items[i] = cut->surface_edges.items[group_members(work->surface_edges, face)[i]];
 
+    // A face that the surface does not cross is outside if its first edge is.
     cell_face whole = cut->cells.faces.items[face];
     uint32_t corner = whole.corner;
     do {
-        uint32_t edge = edge_after(&cut->cells, corner, cell, whole.site), reverse = reversed_edge(&cut->cells, edge);
-        uint32_t lower = lesser_index(edge, reverse);
-        for (uint32_t i = cut->span_starts[lower]; i < cut->span_starts[lower + 1]; i++) {
-            span inside = cut->spans.items[i];
-            TRY(PUSH(scratch, &work->edges,
-                     (cap_edge){face, edge == lower ? inside.from : inside.to, edge == lower ? inside.to : inside.from, inside.body}));
+        uint32_t edge = edge_after(&cut->cells, corner, cell, whole.site),
+                 reverse = reversed_edge(&cut->cells, edge);
+        uint32_t lower = lesser_index(edge, reverse),
+                 spans = cut->span_starts[lower + 1] - cut->span_starts[lower];
+        const span *inside = cut->spans.items + cut->span_starts[lower];
+        TRY(RESERVE(scratch, &work->edges, spans));
+        for (cap_edge *made = work->edges.items + work->edges.count; spans--;
+             made++, inside++, work->edges.count++) {
+            made->face = face;
+            made->from = inside->ends[edge != lower];
+            made->to = inside->ends[edge == lower];
+            made->body = inside->body;
         }
         corner = reverse / 4;
-    } while (corner != whole.corner);
+    } while (corner != whole.corner && work->edges.count);
     return SUNDER_OK;
 }
 
-static sunder_result chain_loops(capper *work, const keyed *chosen, uint32_t count)
+// Every point has one edge leaving it, so the edges fall into loops.
+static sunder_result chain_loops(capper *work, cap_edge *edges, uint32_t count)
 {
     arena *scratch = &work->share->scratch;
     TRY(map_reset(scratch, &work->leaving, count));
     TRY(RESIZE(scratch, &work->loop_points, count));
     for (uint32_t i = 0; i < count; i++)
-        *map_at(&work->leaving, work->edges.items[chosen[i].value].from) = chosen[i].value;
+        *map_at(&work->leaving, edges[i].from) = i;
 
     work->loop_ends.count = 0;
     for (uint32_t i = 0, chained = 0; chained < count; i++) {
-        cap_edge *edge = &work->edges.items[chosen[i].value];
-        if (edge->face == NONE)
+        if (edges[i].face == NONE)
             continue;
-        for (; edge->face != NONE; edge = &work->edges.items[map_get(&work->leaving, edge->to)]) {
+        for (cap_edge *edge = &edges[i]; edge->face != NONE;
+             edge = &edges[map_get(&work->leaving, edge->to)]) {
             work->loop_points.items[chained++] = edge->from;
             edge->face = NONE;
         }
@@ -102,69 +114,90 @@ static sunder_result triangulate_loops(capper *work, dvec3 normal, uint32_t body
     dvec3 origin = point_position(parts, work->loop_points.items[0]);
     TRY(RESIZE(&work->share->scratch, &work->corners, work->loop_points.count));
     polygon_begin(&work->polygon);
-    for (uint32_t loop = 0, start = 0, first, end; loop < work->loop_ends.count; start = work->loop_ends.items[loop++]) {
-        merge_loop(parts, work->loop_points.items + start, work->loop_ends.items[loop] - start, work->corners.items, &first, &end);
+    for (uint32_t loop = 0, start = 0, first, end; loop < work->loop_ends.count;
+         start = work->loop_ends.items[loop++]) {
+        merge_loop(parts, work->loop_points.items + start, work->loop_ends.items[loop] - start,
+                   work->corners.items, &first, &end);
         TRY(polygon_begin_loop(&work->polygon));
         for (uint32_t i = first; i < end; i++) {
             uint32_t point = work->corners.items[i];
-            TRY(polygon_add_point(&work->polygon, flatten(&axes, sub(point_position(parts, point), origin)), point));
+            TRY(polygon_add_point(&work->polygon, flatten(&axes, sub(point_position(parts, point), origin)),
+                                  point));
         }
     }
     return su_triangulate(&work->polygon, work->cut->solid->tolerances.items[body]);
 }
 
-static sunder_result append_indices(arena *memory, index_array *target, const uint32_t *source, uint32_t count)
+static sunder_result append_indices(arena *memory, index_array *target, const uint32_t *source,
+                                    uint32_t count)
 {
     TRY(RESERVE(memory, target, count));
-    for (uint32_t i = 0; i < count; i++)
-        target->items[target->count++] = source[i];
+    memcpy(target->items + target->count, source, count * sizeof *source);
+    target->count += count;
     return SUNDER_OK;
 }
 
 // Adds a cap for an outer loop and its holes.
-static sunder_result add_cap(capper *work, cap made, uint32_t outer)
+static sunder_result add_cap(capper *work, const cap *blank, uint32_t body, uint32_t outer)
 {
+    TRY(PUSH(&work->share->kept, &work->caps, *blank));
+    cap *made = &work->caps.items[work->caps.count - 1];
+    made->body = body;
     arena *kept = &work->share->kept;
     const polygon_loop *loops = work->polygon.loops.items;
     bool has_holes = loops[outer].hole_count > 0;
-    made.first_index = work->indices.count;
-    made.index_count = loops[outer].index_count;
-    made.fan = loops[outer].fan && loops[outer].area > 0;
-    made.first_rim = work->rims.count;
-    if (made.index_count)
-        TRY(append_indices(kept, &work->indices, work->polygon.indices.items + loops[outer].first_index, made.index_count));
+    made->first_index = work->indices.count;
+    made->index_count = loops[outer].index_count;
+    made->fan = loops[outer].fan && loops[outer].area > 0;
+    made->first_rim = work->rims.count;
+    if (made->index_count)
+        TRY(append_indices(kept, &work->indices, work->polygon.indices.items + loops[outer].first_index,
+                           made->index_count));
     for (uint32_t i = has_holes ? 0 : outer; i < (has_holes ? work->loop_ends.count : outer + 1); i++) {
         if (loops[i].outer != outer)
             continue;
         uint32_t start = i ? work->loop_ends.items[i - 1] : 0;
-        TRY(append_indices(kept, &work->rims, work->loop_points.items + start, work->loop_ends.items[i] - start));
-        made.area += loops[i].area;
+        TRY(append_indices(kept, &work->rims, work->loop_points.items + start,
+                           work->loop_ends.items[i] - start));
+        made->area += loops[i].area;
     }
-    made.rim_count = work->rims.count - made.first_rim;
-    return PUSH(kept, &work->caps, made);
+    made->rim_count = work->rims.count - made->first_rim;
+    return SUNDER_OK;
+}
+
+static sunder_result cap_body(capper *work, const cap *blank, cap_edge *edges, uint32_t count)
+{
+    TRY(chain_loops(work, edges, count));
+    TRY(triangulate_loops(work, blank->normal, edges->body));
+    for (uint32_t loop = 0; loop < work->loop_ends.count; loop++)
+        if (work->polygon.loops.items[loop].outer == loop)
+            TRY(add_cap(work, blank, edges->body, loop));
+    return SUNDER_OK;
 }
 
 static sunder_result cap_face(capper *work, uint32_t cell, uint32_t face)
 {
+    arena *scratch = &work->share->scratch;
     TRY(list_edges(work, cell, face));
     uint32_t count = work->edges.count, beyond = work->cut->cells.faces.items[face].site;
     if (!count)
         return SUNDER_OK;
-    TRY(RESIZE(&work->share->scratch, &work->by_body, count));
+    cap blank = {.normal = face_normal(&work->cut->cells, cell, beyond), .cells = {cell, beyond}};
+    if (work->cut->lot->body_count == 1)
+        return cap_body(work, &blank, work->edges.items, count);
+
+    TRY(RESIZE(scratch, &work->by_body, count));
+    TRY(RESERVE(scratch, &work->edges, count));
     keyed *order = work->by_body.items;
+    cap_edge *sorted = work->edges.items + count;
     for (uint32_t i = 0; i < count; i++)
         order[i] = (keyed){work->edges.items[i].body, i};
-    TRY(su_sort(&work->share->scratch, order, count));
-
-    cap blank = {.normal = face_normal(&work->cut->cells, cell, beyond), .cells = {cell, beyond}};
+    TRY(su_sort(scratch, order, count));
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = work->edges.items[order[i].value];
     for (uint32_t first = 0, end; first < count; first = end) {
         end = run_end(order, count, first);
-        blank.body = (uint32_t)order[first].key;
-        TRY(chain_loops(work, order + first, end - first));
-        TRY(triangulate_loops(work, blank.normal, blank.body));
-        for (uint32_t loop = 0; loop < work->loop_ends.count; loop++)
-            if (work->polygon.loops.items[loop].outer == loop)
-                TRY(add_cap(work, blank, loop));
+        TRY(cap_body(work, &blank, sorted + first, end - first));
     }
     return SUNDER_OK;
 }
@@ -217,7 +250,8 @@ sunder_result su_cap_faces(cutting *cut)
 {
     capping all = {.cut = cut};
     TRY(GROUP_BY(cut->memory, &cut->surface_edges, face, cut->cells.faces.count, &all.surface_edges));
-    TRY(su_parallel(cut->context, cut->cells.site_count, fine_grain(cut->cells.site_count), &all, cap_cells, join_caps));
+    TRY(su_parallel(cut->context, cut->cells.site_count, fine_grain(cut->cells.site_count), &all, cap_cells,
+                    join_caps));
     su_free_groups(cut->memory, &all.surface_edges);
     return SUNDER_OK;
 }

@@ -29,7 +29,7 @@ typedef struct cap_edge {
 
 // A stretch of an edge of the cells that lies inside a body.
 typedef struct span {
-    uint32_t from, to, body;
+    uint32_t ends[2], body;
 } span;
 
 // Two points that are only rounding apart.
@@ -75,7 +75,8 @@ void su_measure_piece(const dissection *parts, piece *part);
 
 static inline dvec3 lattice_vertex(const cutting *cut, uint32_t vertex)
 {
-    return to_lattice(&cut->cells.grid, add(cut->solid->positions.items[vertex], widen(cut->solid->nudges.items[vertex])));
+    return to_lattice(&cut->cells.grid,
+                      add(cut->solid->positions.items[vertex], widen(cut->solid->nudges.items[vertex])));
 }
 
 static inline uint32_t vertex_cell(const cutting *cut, uint32_t vertex)

@@ -6,7 +6,8 @@ static sunder_result place_vertices(void *data, batch *share)
     const cutting *cut = data;
     uint32_t cell = 0;
     for (uint32_t i = share->begin; i < share->end; i++)
-        cut->vertex_cells[i] = cell = su_nearest_site(&cut->cells, lattice_vertex(cut, cut->lot->first_vertex + i), cell);
+        cut->vertex_cells[i] = cell =
+            su_nearest_site(&cut->cells, lattice_vertex(cut, cut->lot->first_vertex + i), cell);
     return SUNDER_OK;
 }
 
@@ -46,7 +47,8 @@ static sunder_result walk_edges(void *data, batch *share)
     TRY(RESERVE(&share->kept, &points, 2 * (share->end - share->begin)));
     for (uint32_t i = 3 * share->begin; i < 3 * share->end; i++) {
         uint32_t half_edge = 3 * cut->cut_triangles.items[i / 3] + i % 3;
-        uint32_t start = start_of(solid->triangles.items, half_edge), end = end_of(solid->triangles.items, half_edge);
+        uint32_t start = start_of(solid->triangles.items, half_edge),
+                 end = end_of(solid->triangles.items, half_edge);
         uint32_t cell = vertex_cell(cut, start), last_cell = vertex_cell(cut, end);
         *first_cut_of(cut, half_edge) = points.count;
         if (cell == last_cell || solid->twins.items[half_edge] < half_edge)
@@ -57,7 +59,8 @@ static sunder_result walk_edges(void *data, batch *share)
             uint32_t next = su_next_cell(&cut->cells, from, to, cell);
             double along = su_edge_crossing(from, to, cut->cells.sites[cell], cut->cells.sites[next]);
             dvec3 position = lerp(solid->positions.items[start], solid->positions.items[end], along);
-            TRY(PUSH(&share->kept, &points, (cut_point){position, {cell, next, NONE, NONE}, NONE, half_edge, along}));
+            TRY(PUSH(&share->kept, &points,
+                     (cut_point){position, {cell, next, NONE, NONE}, NONE, half_edge, along}));
             cell = next;
         }
     }

@@ -42,15 +42,18 @@ void su_measure_piece(const dissection *parts, piece *part)
         const facet *other = i + 1 < part->facet_count ? &facets[i + 1] : &nothing;
         lanes3 corners[3];
         for (int k = 0; k < 3; k++) {
-            dvec3 first = point_position(parts, facets[i].points[k]), second = point_position(parts, other->points[k]);
+            dvec3 first = point_position(parts, facets[i].points[k]),
+                  second = point_position(parts, other->points[k]);
             bounds = box_union(bounds, box_including((box){first, first}, second));
             corners[k] = lanes3_sub(lanes3_of(first, second), origins);
         }
         add_cones(&sums, corners[0], corners[1], corners[2]);
     }
-    tensor second = {lanes_sum(sums.xx), lanes_sum(sums.yy), lanes_sum(sums.zz), lanes_sum(sums.xy), lanes_sum(sums.xz), lanes_sum(sums.yz)};
+    tensor second = {lanes_sum(sums.xx), lanes_sum(sums.yy), lanes_sum(sums.zz),
+                     lanes_sum(sums.xy), lanes_sum(sums.xz), lanes_sum(sums.yz)};
     part->origin = origin;
     part->bounds = bounds;
-    part->volume = (moments){lanes_sum(sums.volume) / 6, scale(lanes3_sum((lanes3){sums.x, sums.y, sums.z}), 1.0 / 24),
-                             tensor_add_scaled((tensor){0}, second, 1.0 / 120)};
+    part->volume =
+        (moments){lanes_sum(sums.volume) / 6, scale(lanes3_sum((lanes3){sums.x, sums.y, sums.z}), 1.0 / 24),
+                  tensor_add_scaled((tensor){0}, second, 1.0 / 120)};
 }

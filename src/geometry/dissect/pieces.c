@@ -25,7 +25,8 @@ typedef struct cell_work {
 
 static cap *cap_in_cell(const cell_work *work, int side, uint32_t i)
 {
-    return &work->cut->parts->caps.items[work->cut->first_cap + group_members(&work->all->caps[side], work->cell)[i]];
+    return &work->cut->parts->caps
+                .items[work->cut->first_cap + group_members(&work->all->caps[side], work->cell)[i]];
 }
 
 static const fragment *fragment_in_cell(const cell_work *work, uint32_t i)
@@ -69,10 +70,12 @@ static sunder_result find_pieces(cell_work *work, uint32_t *count)
     for (uint32_t i = 0; i < group_size(&work->all->whole, work->cell); i++)
         TRY(connect_points(work, cut->solid->triangles.items[whole_in_cell(work, i)].vertices, 3));
     for (uint32_t i = 0; i < group_size(&work->all->fragments, work->cell); i++)
-        TRY(connect_points(work, cut->fragment_points.items + fragment_in_cell(work, i)->first, fragment_in_cell(work, i)->count));
+        TRY(connect_points(work, cut->fragment_points.items + fragment_in_cell(work, i)->first,
+                           fragment_in_cell(work, i)->count));
     for (int side = 0; side < 2; side++)
         for (uint32_t i = 0; i < group_size(&work->all->caps[side], work->cell); i++)
-            TRY(connect_points(work, cut->rims.items + cap_in_cell(work, side, i)->first_rim, cap_in_cell(work, side, i)->rim_count));
+            TRY(connect_points(work, cut->rims.items + cap_in_cell(work, side, i)->first_rim,
+                               cap_in_cell(work, side, i)->rim_count));
 
     *count = sets_number(work->sets.items, work->sets.count);
     for (uint32_t i = 0; i < work->nodes.count; i++)
@@ -108,7 +111,8 @@ static void lay_out_pieces(const cell_work *work, piece *pieces, uint32_t count)
     }
 }
 
-static void add_facet(const dissection *parts, piece *part, uint32_t a, uint32_t b, uint32_t c, uint32_t source)
+static void add_facet(const dissection *parts, piece *part, uint32_t a, uint32_t b, uint32_t c,
+                      uint32_t source)
 {
     parts->facets.items[part->first_facet + part->facet_count++] = (facet){{a, b, c}, source};
 }
@@ -165,7 +169,8 @@ static sunder_result write_facets(cell_work *work, uint32_t first_piece)
             const uint32_t *v = parts->cap_indices.items + face->first_index, *end = v + face->index_count;
             face->pieces[side] = first_piece + *node;
             for (; v < end; v += 3)
-                add_facet(parts, &pieces[*node], v[0], v[1 + side], v[2 - side], CAP_SOURCE | (uint32_t)(face - parts->caps.items));
+                add_facet(parts, &pieces[*node], v[0], v[1 + side], v[2 - side],
+                          CAP_SOURCE | (uint32_t)(face - parts->caps.items));
         }
     }
     return SUNDER_OK;
@@ -212,7 +217,8 @@ static sunder_result group_by_cell(void *data, batch *share)
     const cutting *cut = all->cut;
     uint32_t cells = cut->cells.site_count, i = share->index;
     if (i == 0)
-        return su_group(&share->kept, cut->triangle_cells, sizeof(uint32_t), cut->lot->triangle_count, cells, &all->whole);
+        return su_group(&share->kept, cut->triangle_cells, sizeof(uint32_t), cut->lot->triangle_count, cells,
+                        &all->whole);
     if (i == 1)
         return GROUP_BY(&share->kept, &cut->fragments, cell, cells, &all->fragments);
     uint32_t count = cut->parts->caps.count - cut->first_cap;

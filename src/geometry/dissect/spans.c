@@ -113,7 +113,8 @@ static sunder_result place_inner_points(void *data, batch *share)
         layer_range range = wind->ranges[corner];
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
             cut_point *point = cut_point_of(wind->cut->parts, wind->first_point + i);
-            *point = (cut_point){.position = from_lattice(&cells->grid, cells->corners[corner].position), .half_edge = NONE};
+            *point = (cut_point){.position = from_lattice(&cells->grid, cells->corners[corner].position),
+                                 .half_edge = NONE};
             memcpy(point->cells, cells->tetrahedra.items[corner].sites, sizeof point->cells);
             wind->layers.items[i].point = wind->first_point + i;
         }
@@ -135,7 +136,8 @@ static sunder_result add_span(edge_walk *walk, layer ended, uint32_t point)
     if (is_short(cut, ended.body, point_position(cut->parts, ended.point), point_position(cut->parts, point)))
         TRY(PUSH(&walk->share->kept, &walk->short_edges, (short_edge){ended.point, point}));
     return PUSH(&walk->share->kept, &walk->spans,
-                ended.sign > 0 ? (span){ended.point, point, ended.body} : (span){point, ended.point, ended.body});
+                ended.sign > 0 ? (span){{ended.point, point}, ended.body}
+                               : (span){{point, ended.point}, ended.body});
 }
 
 static sunder_result walk_edge(edge_walk *walk, uint32_t edge, uint32_t far_corner)

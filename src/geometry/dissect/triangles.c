@@ -8,7 +8,14 @@
 // Marks the id of a junction while it still counts from the start of its batch.
 #define FRESH 0x80000000u
 
-enum { POINTS, FRAGMENTS, FRAGMENT_POINTS, JUNCTIONS, SURFACE_EDGES, SHORT_EDGES };
+enum {
+    POINTS,
+    FRAGMENTS,
+    FRAGMENT_POINTS,
+    JUNCTIONS,
+    SURFACE_EDGES,
+    SHORT_EDGES
+};
 
 // A point on the border, with the cell that the border runs through after it.
 typedef struct border_point {
@@ -46,7 +53,8 @@ static uint64_t junction_key(uint32_t edge)
 
 static dvec3 position_of(const tracer *trace, uint32_t point)
 {
-    return point & FRESH ? trace->points.items[point & ~FRESH].position : point_position(trace->cut->parts, point);
+    return point & FRESH ? trace->points.items[point & ~FRESH].position
+                         : point_position(trace->cut->parts, point);
 }
 
 static sunder_result add_border_edge(tracer *trace, uint32_t half_edge)
@@ -77,7 +85,8 @@ static sunder_result add_border_edge(tracer *trace, uint32_t half_edge)
 static bool is_in_front(const tracer *trace, uint32_t corner)
 {
     const voronoi *cells = &trace->cut->cells;
-    return su_corner_in_front(cells->sites, cells->tetrahedra.items[corner].sites, &cells->corners[corner], trace->corners);
+    return su_corner_in_front(cells->sites, cells->tetrahedra.items[corner].sites, &cells->corners[corner],
+                              trace->corners);
 }
 
 // The edge of a face that runs from behind the triangle to its front. The predicates are exact, so there
@@ -104,14 +113,20 @@ static sunder_result add_junction(tracer *trace, uint32_t rising, const uint32_t
     dvec2 weights = su_triangle_crossing(trace->corners, a, b, c);
     load_corners(cut->solid->positions.items, cut->solid->triangles.items[trace->triangle].vertices, corners);
     TRY(PUSH(&trace->share->kept, &trace->points,
-             (cut_point){point_in_triangle(corners, weights.x, weights.y), {around[0], around[1], around[2], NONE}, NONE, NONE, 0}));
+             (cut_point){point_in_triangle(corners, weights.x, weights.y),
+                         {around[0], around[1], around[2], NONE},
+                         NONE,
+                         NONE,
+                         0}));
 
     // The three sites of an edge, in order, wind about the direction that it runs in.
     uint32_t edge = lesser_index(rising, reversed_edge(&cut->cells, rising));
     dvec3 first = sites[edge_site(&cut->cells, edge, 1)];
-    dvec3 direction = area_normal(first, sites[edge_site(&cut->cells, edge, 2)], sites[edge_site(&cut->cells, edge, 3)]);
+    dvec3 direction =
+        area_normal(first, sites[edge_site(&cut->cells, edge, 2)], sites[edge_site(&cut->cells, edge, 3)]);
     double along = dot(direction, sub(point_in_triangle(trace->corners, weights.x, weights.y), first));
-    return PUSH(&trace->share->kept, &trace->junctions, (junction){edge, point, trace->body, edge == rising ? -1 : 1, along});
+    return PUSH(&trace->share->kept, &trace->junctions,
+                (junction){edge, point, trace->body, edge == rising ? -1 : 1, along});
 }
 
 // Moves along a face to its junction. A new junction also starts the outlines of its other two cells.
@@ -120,7 +135,8 @@ static sunder_result reach_junction(tracer *trace, uint32_t face, waypoint *at)
     const voronoi *cells = &trace->cut->cells;
     arena *scratch = &trace->share->scratch;
     uint32_t edge = rising_edge(trace, at->cell, face);
-    uint32_t third = edge_site(cells, edge, 1) ^ edge_site(cells, edge, 2) ^ edge_site(cells, edge, 3) ^ at->cell ^ at->beyond;
+    uint32_t third = edge_site(cells, edge, 1) ^ edge_site(cells, edge, 2) ^ edge_site(cells, edge, 3) ^
+                     at->cell ^ at->beyond;
     TRY(map_reserve(scratch, &trace->known, 1));
     uint32_t *point = map_at(&trace->known, junction_key(lesser_index(edge, reversed_edge(cells, edge))));
     if (*point == NONE) {
@@ -142,7 +158,8 @@ static sunder_result follow_face(tracer *trace, waypoint *at)
         TRY(reach_junction(trace, face, at));
     else
         *at = (waypoint){trace->border.items[entry].point, at->cell, entry, NONE};
-    return lower ? PUSH(&trace->share->kept, &trace->surface_edges, (cap_edge){face, at->point, from, trace->body})
+    return lower ? PUSH(&trace->share->kept, &trace->surface_edges,
+                        (cap_edge){face, at->point, from, trace->body})
                  : SUNDER_OK;
 }
 
@@ -192,7 +209,8 @@ static sunder_result trace_triangle(tracer *trace, uint32_t triangle)
         TRY(add_border_edge(trace, 3 * triangle + k));
     }
     for (uint32_t i = 0; i < trace->border.count; i++)
-        TRY(trace_outline(trace, (waypoint){trace->border.items[i].point, trace->border.items[i].cell, i, NONE}));
+        TRY(trace_outline(trace,
+                          (waypoint){trace->border.items[i].point, trace->border.items[i].cell, i, NONE}));
     while (trace->waiting.count)
         TRY(trace_outline(trace, trace->waiting.items[--trace->waiting.count]));
     return SUNDER_OK;
@@ -257,7 +275,8 @@ static sunder_result join_outlines(void *data, parallel_loop *loop)
 sunder_result su_cut_triangles(cutting *cut)
 {
     // A few large triangles can hold as much work as thousands of small ones.
-    uint32_t grain = (uint32_t)clamp(512.0 * cut->cut_triangles.count / (4.0 * cut->cells.site_count), 1, 512);
+    uint32_t grain =
+        (uint32_t)clamp(512.0 * cut->cut_triangles.count / (4.0 * cut->cells.site_count), 1, 512);
     TRY(su_parallel(cut->context, cut->cut_triangles.count, grain, cut, trace_triangles, join_outlines));
     su_free(cut->memory, cut->first_cuts);
     return SUNDER_OK;

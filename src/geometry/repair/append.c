@@ -26,7 +26,8 @@ static sunder_result number_bodies(appending *append)
         if (append->new_body[closed->body] == NONE) {
             append->new_body[closed->body] = solid->tolerances.count;
             append->lot.body_count++;
-            TRY(PUSH(&solid->memory, &solid->tolerances, TOLERANCE * box_size(work->shells.items[closed->body].bounds)));
+            TRY(PUSH(&solid->memory, &solid->tolerances,
+                     TOLERANCE * box_size(work->shells.items[closed->body].bounds)));
         }
         append->new_body[i] = append->new_body[closed->body];
         append->lot.bounds = box_union(append->lot.bounds, closed->bounds);

@@ -7,7 +7,9 @@
 #include "base/sets.h"
 
 // So many triangles on one edge are enough to judge it by, and keep the work linear.
-enum { RING_LIMIT = 32 };
+enum {
+    RING_LIMIT = 32
+};
 
 typedef struct back_to_back {
     uint32_t front, back;
@@ -140,22 +142,34 @@ static sunder_result remove_backs_of_sheets(doubles *found)
     return SUNDER_OK;
 }
 
-sunder_result su_remove_doubles(draft *work)
+static sunder_result list_suspects(void *data, batch *share)
 {
     keyed_array suspects = {0};
-    for (uint32_t i = 0, v[3]; i < work->triangles.count; i++) {
-        if (may_be_doubled(work, i)) {
-            sorted_vertices(work, i, v);
-            TRY(PUSH(work->memory, &suspects, (keyed){(uint64_t)v[0] << 32 | v[1], i}));
+    for (uint32_t i = share->begin, v[3]; i < share->end; i++) {
+        if (may_be_doubled(data, i)) {
+            sorted_vertices(data, i, v);
+            TRY(PUSH(&share->kept, &suspects, (keyed){(uint64_t)v[0] << 32 | v[1], i}));
         }
     }
+    KEEP(share, 0, suspects);
+    return SUNDER_OK;
+}
+
+static sunder_result judge_suspects(void *data, parallel_loop *loop)
+{
+    doubles found = {.work = data};
+    keyed_array suspects = {0};
+    TRY(GATHER(loop, 0, &loop->memory, &suspects));
     if (!suspects.count)
         return SUNDER_OK;
-
-    doubles found = {.work = work};
-    uint32_t removed_before = work->solid->report.doubled_triangles;
-    TRY(ALLOCATE_NONE(work->memory, found.pair_of, work->triangles.count));
+    TRY(ALLOCATE_NONE(&loop->memory, found.pair_of, found.work->triangles.count));
     TRY(find_copies(&found, suspects.items, suspects.count));
-    TRY(remove_backs_of_sheets(&found));
+    return remove_backs_of_sheets(&found);
+}
+
+sunder_result su_remove_doubles(draft *work)
+{
+    uint32_t removed_before = work->solid->report.doubled_triangles;
+    TRY(su_parallel(work->context, work->triangles.count, 16384, work, list_suspects, judge_suspects));
     return work->solid->report.doubled_triangles == removed_before ? SUNDER_OK : su_link_edges(work);
 }

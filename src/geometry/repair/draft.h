@@ -6,7 +6,11 @@
 #include "base/tasks.h"
 #include "geometry/solid.h"
 
-enum { TRIANGLE_FLIPPED = 1, TRIANGLE_TWO_SIDED = 2, TRIANGLE_REMOVED = 4 };
+enum {
+    TRIANGLE_FLIPPED = 1,
+    TRIANGLE_TWO_SIDED = 2,
+    TRIANGLE_REMOVED = 4
+};
 
 typedef struct shell {
     box bounds;
@@ -29,14 +33,14 @@ typedef struct draft {
     ARRAY(uint8_t) flags;
     index_array rings; // For each half-edge, the next one between the same vertices, in a circle.
     index_array twins; // NONE on an open edge.
-    uint32_t boundary_edges, nonmanifold_edges;
+    uint32_t boundary_edges, nonmanifold_edges, disagreeing_edges;
     ARRAY(shell) shells;
     groups shell_triangles;
 } draft;
 
 // Places the triangles of checked meshes, with equal positions welded. `looks` has one for each mesh.
-sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t *looks, const uint32_t *chosen,
-                               uint32_t chosen_count);
+sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t *looks,
+                               const uint32_t *chosen, uint32_t chosen_count);
 sunder_result su_remove_doubles(draft *work);
 sunder_result su_mend_seams(draft *work);
 sunder_result su_find_shells(draft *work);
@@ -66,7 +70,8 @@ sunder_result su_measure_shells(draft *work);
 
 // Fills the holes of a shell with triangles at the end of the draft, not yet twinned. `rim` lists its open
 // half-edges. Tells how many holes there were, and whether all were flat.
-sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *holes, bool *flat);
+sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *holes,
+                            bool *flat);
 
 // Adds a back and a rim to a shell in the same way. `back_of` has an entry for each vertex, NONE at first.
 sunder_result su_thicken(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *back_of);
@@ -106,7 +111,8 @@ static inline double cone_volume(const draft *work, uint32_t triangle, dvec3 ape
 // Normals weighted so do not depend on how a face is triangulated.
 static inline double corner_weight(const dvec3 corners[3], int k)
 {
-    dvec3 u = normalize(sub(corners[(k + 1) % 3], corners[k])), v = normalize(sub(corners[(k + 2) % 3], corners[k]));
+    dvec3 u = normalize(sub(corners[(k + 1) % 3], corners[k])),
+          v = normalize(sub(corners[(k + 2) % 3], corners[k]));
     double chord = length(sub(u, v));
     return chord * (1 + chord * chord / 18);
 }

@@ -46,13 +46,15 @@ static sunder_result add_record(draft *work, sunder_mesh *mesh, uint32_t attribu
     if (!attributes && *record != NONE)
         return SUNDER_OK;
     TRY(RESERVE(work->memory, &work->attributes, layout->floats));
-    float *floats = memset(work->attributes.items + work->attributes.count, 0, layout->floats * sizeof(float));
+    float *floats =
+        memset(work->attributes.items + work->attributes.count, 0, layout->floats * sizeof(float));
     *record = work->attributes.count / layout->floats;
     work->attributes.count += layout->floats;
 
     for (unsigned which = 0; attributes >> which; which++)
         if (attributes & ATTRIBUTE_BIT(which))
-            read_view(*attribute_view(mesh, which), source, floats + layout->offsets[which], attribute_floats(which));
+            read_view(*attribute_view(mesh, which), source, floats + layout->offsets[which],
+                      attribute_floats(which));
     store3(floats, normalize(apply(&place->for_normals, load3(floats))));
     if (attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT)) {
         float *tangent = floats + layout->offsets[ATTRIBUTE_TANGENT];
@@ -68,7 +70,7 @@ static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, ui
     uint32_t attributes = work->solid->looks.items[look_index].attributes, record = NONE;
     struct {
         uint32_t vertex, record;
-    } *placed;
+    } * placed;
     TRY(ALLOCATE_NONE(work->memory, placed, mesh->vertex_count));
 
     for (uint32_t first = 0; first < mesh->index_count; first += 3) {
@@ -79,7 +81,8 @@ static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, ui
                 float local[3];
                 read_view(mesh->positions, source, local, 3);
                 dvec3 position = add(apply(&place.linear, load3(local)), place.translation);
-                REQUIRE(work->context, is_finite(position), "a mesh's transform sends vertex %u to infinity", source);
+                REQUIRE(work->context, is_finite(position), "a mesh's transform sends vertex %u to infinity",
+                        source);
                 TRY(weld(work, welded, position, &placed[source].vertex));
                 TRY(add_record(work, mesh, attributes, &place, source, &record));
                 placed[source].record = record;
@@ -94,8 +97,8 @@ static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, ui
     return SUNDER_OK;
 }
 
-sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t *looks, const uint32_t *chosen,
-                               uint32_t chosen_count)
+sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t *looks,
+                               const uint32_t *chosen, uint32_t chosen_count)
 {
     size_t triangles = 0;
     for (uint32_t i = 0; i < chosen_count; i++)

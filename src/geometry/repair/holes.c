@@ -9,7 +9,10 @@
 
 // Spanning a bent hole takes cubic time, and nesting flat ones quadratic. Beyond these, a hole is filled
 // as it looks from the front, and by itself.
-enum { MAX_BENT_CORNERS = 160, MAX_NESTED_HOLES = 4096 };
+enum {
+    MAX_BENT_CORNERS = 160,
+    MAX_NESTED_HOLES = 4096
+};
 
 typedef struct hole {
     uint32_t first, count;
@@ -85,7 +88,8 @@ static sunder_result trace_holes(filler *fill, const index_array *rim)
 static sunder_result add_triangle_of(filler *fill, uint32_t a, uint32_t b, uint32_t c)
 {
     // A hole that touches itself can name a vertex twice.
-    return a == b || b == c || c == a ? SUNDER_OK : su_add_interior_triangle(fill->work, a, b, c, fill->shell);
+    return a == b || b == c || c == a ? SUNDER_OK
+                                      : su_add_interior_triangle(fill->work, a, b, c, fill->shell);
 }
 
 static sunder_result add_loop(filler *fill, hole *gap, const plane_axes *axes, dvec3 origin)
@@ -124,7 +128,8 @@ typedef struct span_choice {
     uint32_t apex;
 } span_choice;
 
-static sunder_result add_span(filler *fill, const hole *gap, const span_choice *best, uint32_t from, uint32_t to)
+static sunder_result add_span(filler *fill, const hole *gap, const span_choice *best, uint32_t from,
+                              uint32_t to)
 {
     if (to - from < 2)
         return SUNDER_OK;
@@ -147,7 +152,8 @@ static sunder_result fill_bent(filler *fill, hole *gap)
         for (uint32_t from = 0, to = width; to < count; from++, to++) {
             span_choice choice = {DBL_MAX, from + 1};
             for (uint32_t apex = from + 1; apex < to; apex++) {
-                double area = length(area_normal(corner_of(fill, gap, from), corner_of(fill, gap, apex), corner_of(fill, gap, to)));
+                double area = length(area_normal(corner_of(fill, gap, from), corner_of(fill, gap, apex),
+                                                 corner_of(fill, gap, to)));
                 double cost = best[from * count + apex].cost + best[apex * count + to].cost +
                               (area > least_area ? area : 1e-3 * size_squared);
                 if (cost < choice.cost)
@@ -182,7 +188,8 @@ static sunder_result fill_all(filler *fill, const index_array *rim, bool *flat)
     return SUNDER_OK;
 }
 
-sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *holes, bool *flat)
+sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *holes,
+                            bool *flat)
 {
     arena scratch = arena_like(work->memory);
     filler fill = {.work = work, .scratch = &scratch, .shell = shell_index, .polygon = {.memory = &scratch}};

@@ -5,7 +5,9 @@
 #include "geometry/box_tree.h"
 #include "geometry/polygon.h"
 
-enum { SAMPLES = 16 };
+enum {
+    SAMPLES = 16
+};
 
 typedef struct nesting {
     draft *work;
@@ -83,7 +85,8 @@ static uint32_t after_flip(uint32_t half_edge)
 static void turn_shell(draft *work, uint32_t index)
 {
     for (uint32_t i = 0; i < group_size(&work->shell_triangles, index); i++) {
-        uint32_t t = group_members(&work->shell_triangles, index)[i], *twins = &work->twins.items[3 * (size_t)t];
+        uint32_t t = group_members(&work->shell_triangles, index)[i],
+                 *twins = &work->twins.items[3 * (size_t)t];
         su_flip_triangle(work, t);
         SWAP(uint32_t, twins[0], twins[2]);
         for (int k = 0; k < 3; k++)

@@ -34,12 +34,14 @@ static sunder_result list_open_vertices(seams *open)
     for (uint32_t half_edge = 0; half_edge < work->rings.count; half_edge++) {
         if (work->rings.items[half_edge] != half_edge)
             continue;
-        uint32_t ends[2] = {start_of(work->triangles.items, half_edge), end_of(work->triangles.items, half_edge)};
+        uint32_t ends[2] = {start_of(work->triangles.items, half_edge),
+                            end_of(work->triangles.items, half_edge)};
         double size = length(sub(work->positions.items[ends[0]], work->positions.items[ends[1]]));
         for (int i = 0; i < 2; i++) {
             if (places[ends[i]] == NONE) {
                 places[ends[i]] = open->vertices.count;
-                TRY(PUSH(work->memory, &open->vertices, (open_vertex){ends[i], CRACK_WIDTH * box_size(work->bounds)}));
+                TRY(PUSH(work->memory, &open->vertices,
+                         (open_vertex){ends[i], CRACK_WIDTH * box_size(work->bounds)}));
             }
             open_vertex *entry = &open->vertices.items[places[ends[i]]];
             entry->reach = lesser(entry->reach, size / 8);

@@ -6,7 +6,9 @@
 #define NUDGE 0.125
 
 // A fan with more distinct corners than this may keep equal ones apart.
-enum { MAX_COMPARED = 16 };
+enum {
+    MAX_COMPARED = 16
+};
 
 typedef struct shading {
     const draft *work;
@@ -15,7 +17,6 @@ typedef struct shading {
     double crease_cosine;
     groups corners;   // The lot's half-edges, counted from its first, by the vertex that they start at.
     uint8_t *visited; // For each of those.
-    double *areas;    // Of the source triangles, by batch.
 } shading;
 
 typedef struct fan_corner {
@@ -38,7 +39,8 @@ static sunder_result walk_fan(const shading *shade, arena *scratch, uint32_t sta
         dvec3 normal = triangle_normal(solid->positions.items, triangle);
         double area = length(normal);
         TRY(PUSH(scratch, fan,
-                 (fan_corner){half_edge, triangle->look == NONE, area, scale(normal, area > 0 ? 1 / area : 0), splat(0)}));
+                 (fan_corner){half_edge, triangle->look == NONE, area, scale(normal, area > 0 ? 1 / area : 0),
+                              splat(0)}));
         shade->visited[half_edge - 3 * shade->lot->first_triangle] = true;
         half_edge = solid->twins.items[previous_half_edge(half_edge)];
     } while (half_edge != start);
@@ -104,7 +106,8 @@ static bool same_record(const float *a, const float *b, uint32_t floats)
 }
 
 // Leaves each corner with the place of its record among the batch's floats.
-static sunder_result write_records(const shading *shade, arena *kept, const fan_array *fan, float_array *records)
+static sunder_result write_records(const shading *shade, arena *kept, const fan_array *fan,
+                                   float_array *records)
 {
     sunder_solid *solid = shade->work->solid;
     uint32_t floats = solid->layout.floats, first = records->count;
@@ -151,7 +154,7 @@ static sunder_result shade_vertices(void *data, batch *share)
         double step = NUDGE * solid->tolerances.items[body] / greater(largest(absolute(outward)), 0.5);
         solid->nudges.items[id] = narrow(scale(outward, -step));
     }
-    shade->areas[share->index] = area / 6;
+    share->tally = area / 6;
     KEEP(share, 0, records);
     return SUNDER_OK;
 }
@@ -174,15 +177,13 @@ static sunder_result join_records(void *data, parallel_loop *loop)
 {
     const shading *shade = data;
     sunder_solid *solid = shade->work->solid;
-    for (uint32_t i = 0; i < loop->batch_count; i++)
-        solid->report.outer_area += shade->areas[i];
+    solid->report.outer_area += total_tally(loop);
     TRY(GATHER(loop, 0, &solid->memory, &solid->attributes));
     return su_run_again(loop, data, number_records);
 }
 
 sunder_result su_shade_lot(draft *work, const solid_lot *lot, const uint8_t *flags)
 {
-    enum { GRAIN = 2048 };
     sunder_solid *solid = work->solid;
     shading shade = {work, lot, flags, .crease_cosine = su_unit_circle(work->desc->crease_angle).x};
     uint32_t count = 3 * lot->triangle_count, *vertices;
@@ -196,7 +197,6 @@ sunder_result su_shade_lot(draft *work, const solid_lot *lot, const uint8_t *fla
     su_free(work->memory, vertices);
 
     TRY(ALLOCATE_ZERO(work->memory, shade.visited, count));
-    TRY(ALLOCATE(work->memory, shade.areas, lot->vertex_count / GRAIN + 1));
     TRY(EXTEND(&solid->memory, &solid->nudges, lot->vertex_count));
-    return su_parallel(work->context, lot->vertex_count, GRAIN, &shade, shade_vertices, join_records);
+    return su_parallel(work->context, lot->vertex_count, 2048, &shade, shade_vertices, join_records);
 }

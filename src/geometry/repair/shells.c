@@ -19,18 +19,32 @@ static double facing(const draft *work, uint32_t half_edge, uint32_t other)
     return dot(normalize(draft_normal(work, half_edge / 3)), normalize(draft_normal(work, other / 3)));
 }
 
-// Twins the half-edges of each edge that has exactly two, running opposite ways.
-static sunder_result twin_plain_edges(draft *work, uint32_t *disagreeing)
+static sunder_result twin_some_edges(void *data, batch *share)
 {
-    TRY(RESIZE(work->memory, &work->twins, work->rings.count));
-    *disagreeing = 0;
-    for (uint32_t half_edge = 0; half_edge < work->rings.count; half_edge++) {
+    const draft *work = data;
+    uint32_t disagreeing = 0;
+    for (uint32_t half_edge = share->begin; half_edge < share->end; half_edge++) {
         uint32_t other = only_partner(work, half_edge);
         bool plain = other != NONE && agree(work, half_edge, other);
         work->twins.items[half_edge] = plain ? other : NONE;
-        *disagreeing += other != NONE && !plain;
+        disagreeing += other != NONE && !plain;
     }
+    share->tally = disagreeing;
     return SUNDER_OK;
+}
+
+static sunder_result count_disagreeing(void *data, parallel_loop *loop)
+{
+    draft *work = data;
+    work->disagreeing_edges = (uint32_t)total_tally(loop);
+    return SUNDER_OK;
+}
+
+// Twins the half-edges of each edge that has exactly two, running opposite ways.
+static sunder_result twin_plain_edges(draft *work)
+{
+    TRY(RESIZE(work->memory, &work->twins, work->rings.count));
+    return su_parallel(work->context, work->rings.count, 32768, work, twin_some_edges, count_disagreeing);
 }
 
 // Numbers the sets of triangles that twins connect, in each triangle's `body`.
@@ -48,7 +62,11 @@ static sunder_result number_patches(draft *work, uint32_t *count)
     return SUNDER_OK;
 }
 
-typedef enum crossing { BLOCKED, SAME_SIDE, OTHER_SIDE } crossing;
+typedef enum crossing {
+    BLOCKED,
+    SAME_SIDE,
+    OTHER_SIDE
+} crossing;
 
 typedef struct two_sides {
     draft *work;
@@ -92,7 +110,8 @@ static crossing cross_to_orient(const two_sides *sides, uint32_t half_edge, uint
         return *other == NONE ? BLOCKED : SAME_SIDE;
     for (int end = 0; end < 2; end++) {
         uint32_t t = (end ? *other : half_edge) / 3;
-        if (sides->disagreement[work->triangles.items[t].body] >= 0 || work->flags.items[t] & TRIANGLE_TWO_SIDED)
+        if (sides->disagreement[work->triangles.items[t].body] >= 0 ||
+            work->flags.items[t] & TRIANGLE_TWO_SIDED)
             return OTHER_SIDE;
     }
     return facing(work, half_edge, *other) < FOLD_COSINE ? OTHER_SIDE : BLOCKED;
@@ -188,11 +207,11 @@ static sunder_result twin_crowded_edges(draft *work)
 
 static sunder_result build_shells(draft *work)
 {
-    uint32_t disagreeing, count;
-    TRY(twin_plain_edges(work, &disagreeing));
-    if (disagreeing) {
+    uint32_t count;
+    TRY(twin_plain_edges(work));
+    if (work->disagreeing_edges) {
         TRY(orient_patches(work));
-        TRY(twin_plain_edges(work, &disagreeing));
+        TRY(twin_plain_edges(work));
     }
     if (work->nonmanifold_edges)
         TRY(twin_crowded_edges(work));
@@ -233,7 +252,7 @@ static sunder_result separate_shells(draft *work)
 {
     struct {
         uint32_t shell, copy;
-    } *latest;
+    } * latest;
     TRY(ALLOCATE_NONE(work->memory, latest, work->positions.count));
     for (uint32_t i = 0; i < work->triangles.count; i++) {
         solid_triangle *t = &work->triangles.items[work->shell_triangles.members[i]];

@@ -9,7 +9,9 @@
 
 // Where a sheet curls tighter than its thickness, the back turns inside out. The thickness is halved, at
 // most so many times, until the solid has a fair share of the volume that a flat sheet would.
-enum { MAX_HALVINGS = 8 };
+enum {
+    MAX_HALVINGS = 8
+};
 #define FAIR_VOLUME 0.5
 
 typedef struct back_vertex {

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Fails if a folder includes one that is not below it. docs/architecture.md draws the layers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# What the includes of each folder may begin with, besides its own name and the C library's headers.
+allowed() {
+    case $1 in
+    src/base) echo "" ;;
+    src/geometry | src/structure) echo "base" ;;
+    src/fracture) echo "base geometry structure" ;;
+    io) echo "bake config gltf import sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
+    apps/pool | apps/scenes) echo "" ;;
+    apps/cli) echo "pool scenes sunder/io.h jansson.h" ;;
+    *) echo "$1 has no place in the layers" >&2 && return 1 ;;
+    esac
+}
+
+# The core has no files, threads or clocks.
+CORE_HEADERS="float.h math.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
+SYSTEM_HEADERS="ctype.h dirent.h errno.h limits.h locale.h malloc.h pthread.h sched.h stdatomic.h strings.h sys time.h unistd.h"
+
+status=0
+for folder in src/*/ io/ apps/*/; do
+    folder=${folder%/}
+    names=" $(allowed "$folder") ${folder##*/} $CORE_HEADERS "
+    [[ $folder == src/* ]] || names+="$SYSTEM_HEADERS "
+    while IFS=: read -r file line header; do
+        if [[ $header == *..* ]] || ! [[ $names == *" $header "* || $names == *" ${header%%/*} "* || -f $folder/$header ||
+            ($header == sunder/* && $header != sunder/io.h) ]]; then
+            echo "$file:$line: $folder may not include $header"
+            status=1
+        fi
+    done < <(grep -rnE '^\s*#\s*include' "$folder" | sed -E 's/\s*#\s*include\s*[<"]([^>"]*).*/\1/')
+done
+exit $status

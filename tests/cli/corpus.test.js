@@ -1,0 +1,84 @@
+// Real models, where ../shared/corpus or SUNDER_CORPUS has them. With SUNDER_QUICK, only at 100 chunks.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+import {
+  areaOf,
+  close,
+  coneOf,
+  fracture,
+  io,
+  jsonOf,
+  placed,
+  report,
+  sum,
+  temporary,
+  trianglesOf,
+  validate,
+} from "./support.js";
+
+const CORPUS = process.env.SUNDER_CORPUS ?? "../shared/corpus";
+const index = join(CORPUS, "INDEX.tsv");
+const [columns, ...rows] = existsSync(index)
+  ? readFileSync(index, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => line.split("\t"))
+  : [];
+const models = rows
+  .map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])))
+  .filter((model) => model.triangles);
+if (!models.length) test("the corpus", { skip: `${index} is not there` }, () => {});
+
+async function worldTriangles(path) {
+  const nodes = (await io.read(path))
+    .getRoot()
+    .listNodes()
+    .filter((node) => node.getMesh());
+  return nodes.flatMap((node) => {
+    const matrix = node.getWorldMatrix();
+    return node
+      .getMesh()
+      .listPrimitives()
+      .flatMap(trianglesOf)
+      .map((triangle) => triangle.map((point) => placed(matrix, point)));
+  });
+}
+
+for (const model of models) {
+  const path = join(CORPUS, model.path);
+  const plain = temporary("plain.glb");
+
+  test(`${model.path} opens, converts and fractures`, async () => {
+    const info = report("info", path);
+    assert.equal(info.triangles, Number(model.triangles));
+    report("convert", path, "-o", plain);
+    await validate(plain);
+    if (!model.path.startsWith("props/")) {
+      close(
+        (await fracture(path, "--chunks", 20)).outerArea,
+        info.area,
+        info.problems.doubled_triangles ? 0.5 : 1e-4,
+        "the area",
+      );
+      return;
+    }
+
+    const triangles = await worldTriangles(plain);
+    const distinct = [...new Map(triangles.map((triangle) => [triangle.map(String).sort().join(), triangle])).values()];
+    const sound = model.boundary_edges === "0" && model.nonmanifold_edges === "0" && !info.problems.flipped_triangles;
+    for (const count of process.env.SUNDER_QUICK ? [100] : [20, 100, 1000]) {
+      const result = await fracture(path, "--chunks", count, "--anchor", "bottom");
+      close(result.chunks.length, count, 0.25, "the count");
+      assert.ok(result.report.anchors > 0);
+      assert.ok(
+        result.outerArea > (1 - 1e-5) * sum(distinct, areaOf) && result.outerArea < (1 + 1e-5) * sum(triangles, areaOf),
+        "the area is not kept",
+      );
+      if (sound) close(result.volume, sum(triangles, coneOf), 1e-5, "the volume");
+      const { materials = [] } = jsonOf(plain);
+      assert.deepEqual(jsonOf(result.path).materials.slice(0, materials.length), materials);
+    }
+  });
+}

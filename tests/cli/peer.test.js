@@ -1,0 +1,49 @@
+// Each cell's volume, beside manifold-3d. It uses the benchmark's modules, which `npx tsc` builds.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+import { box, lumpyRing, readWelded, sitesInside, writeGlb } from "../../build/bench/models.js";
+import { Peer } from "../../build/bench/peer.js";
+import { binaryOf, fracture, jsonOf, report, sum, temporary, write } from "./support.js";
+
+const PROPS = join(process.env.SUNDER_CORPUS ?? "../shared/corpus", "props");
+const CLOSED = [
+  "boot.obj",
+  "goathead.obj",
+  "goblet.stl",
+  "kaykit_box_large.glb",
+  "kenney_bridge.glb",
+  "kenney_crate.stl",
+  "plate_holes.stl",
+  "skull.obj",
+  "so101_base.stl",
+  "spot.ply",
+  "torus.obj",
+];
+
+async function compare(mesh, count) {
+  const sites = sitesInside(mesh, count, 7);
+  await writeGlb(temporary("model.glb"), mesh);
+  const file = write("sites.txt", sites.map((site) => site.join(" ")).join("\n"));
+  const { path, chunks } = await fracture(temporary("model.glb"), "--sites", file, "--sliver-fraction", 0);
+  const table = binaryOf(path, jsonOf(path).extensions.SUNDER_breakable.chunks.bufferView);
+  const ours = sites.map(() => 0);
+  chunks.forEach((chunk, i) => (ours[table.readUInt32LE(104 * i + 96)] += chunk.volume));
+
+  const { volumes } = new Peer(mesh, sites).fracture();
+  const mean = sum(volumes, (volume) => volume) / count;
+  const worst = Math.max(...volumes.map((volume, i) => Math.abs(ours[i] - volume) / mean));
+  console.log(`worst cell: ${worst.toExponential(1)} of the mean`);
+  assert.ok(worst < 1e-4);
+}
+
+test("a wall", () => compare(box([-2, 0, -0.15], [2, 3, 0.15]), 300));
+test("a ring", () => compare(lumpyRing(2000), 100));
+
+for (const name of CLOSED) {
+  test(name, { skip: !existsSync(join(PROPS, name)) }, async () => {
+    report("convert", join(PROPS, name), "-o", temporary("plain.glb"));
+    await compare(await readWelded(temporary("plain.glb")), 100);
+  });
+}
