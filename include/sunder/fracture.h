@@ -51,8 +51,8 @@ typedef struct sunder_fracture_desc {
     const sunder_dvec3 *impact; ///< The centre of the radial pattern; with NULL, the model's.
     sunder_vec3 grain;          ///< The direction of splinters; with zero, the model's longest side.
 
-    /// A piece joins a neighbour if it has less than this share of both that neighbour's volume and the
-    /// mean. When negative, as by default, it is 0.02 for a pattern and 0.001 for given sites.
+    /// A piece with less than this share of the mean volume joins a much larger neighbour.
+    /// When negative, as by default, it is 0.02 for a pattern and 0.001 for given sites.
     float sliver_fraction;
 
     /// Flags of sunder_anchor. The ground holds the outer surface that faces each side and lies within

@@ -20,8 +20,11 @@ sunder_result sio_copy_looks(baker *bake);
 // The glTF material of a section, which is made if the source has none for it.
 sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t *index);
 
+// How many sets of UVs a material's textures read.
+size_t sio_uv_sets_needed(json_t *material);
+
 // The "extensions" of a chunk's node, and the nodes that are its children; either may be left NULL.
-sunder_result sio_chunk_physics(const baker *bake, uint32_t chunk, json_t **extensions, json_t **children);
+sunder_result sio_chunk_physics(const baker *bake, uint32_t index, json_t **extensions, json_t **children);
 
 // Writes those children and the hulls, after the chunks' own nodes and meshes.
 sunder_result sio_write_colliders(baker *bake);

@@ -11,14 +11,8 @@ sunder_result sio_write_accessor(baker *bake, uint32_t view, size_t offset, int 
                                  size_t components, size_t count, const sunder_view *positions,
                                  uint32_t *index)
 {
-    static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    json_t *low = positions ? sio_position_bound(positions->data, positions->stride, count, false) : NULL;
-    json_t *high = positions ? sio_position_bound(positions->data, positions->stride, count, true) : NULL;
     return sio_write_item(&bake->writer, LIST_ACCESSORS,
-                          json_pack("{sIsIsisssIso*so*}", "bufferView", (json_int_t)view, "byteOffset",
-                                    (json_int_t)offset, "componentType", component_type, "type",
-                                    TYPES[components - 1], "count", (json_int_t)count, "min", low, "max",
-                                    high),
+                          sio_describe_accessor(view, offset, component_type, components, count, positions),
                           index);
 }
 
@@ -39,11 +33,10 @@ static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_me
                                      json_t *attributes)
 {
     uint32_t index;
-    if (!source->data)
-        return SUNDER_OK;
-    size_t offset = (size_t)((const char *)source->data - (const char *)bake->info->vertices);
-    TRY(sio_write_accessor(bake, view, offset, GL_FLOAT, components, section->vertex_count,
-                           source == &section->positions ? source : NULL, &index));
+    size_t offset =
+        source->data ? (size_t)((const char *)source->data - (const char *)bake->info->vertices) : 0;
+    TRY(sio_write_accessor(bake, source->data ? view : SUNDER_NONE, offset, GL_FLOAT, components,
+                           section->vertex_count, source == &section->positions ? source : NULL, &index));
     return STORED(json_object_set_new(attributes, name, json_integer(index)));
 }
 
@@ -63,10 +56,13 @@ static sunder_result write_primitive(baker *bake, shared_views views, const sund
     char name[32];
     TRY(write_attribute(bake, views.vertices, section, &section->positions, 3, "POSITION", attributes));
     TRY(write_attribute(bake, views.vertices, section, &section->normals, 3, "NORMAL", attributes));
-    TRY(write_attribute(bake, views.vertices, section, &section->tangents, 4, "TANGENT", attributes));
-    // glTF numbers sets without gaps.
-    for (int set = 0; set < SUNDER_MAX_UV_SETS && section->uvs[set].data; set++) {
-        snprintf(name, sizeof name, "TEXCOORD_%d", set);
+    if (section->tangents.data)
+        TRY(write_attribute(bake, views.vertices, section, &section->tangents, 4, "TANGENT", attributes));
+    // glTF numbers sets without gaps, and wants every set that the material reads, if only as zeros.
+    size_t needed =
+        sio_uv_sets_needed(json_array_get(json_object_get(bake->writer.root, "materials"), material));
+    for (size_t set = 0; set < SUNDER_MAX_UV_SETS && (section->uvs[set].data || set < needed); set++) {
+        snprintf(name, sizeof name, "TEXCOORD_%zu", set);
         TRY(write_attribute(bake, views.vertices, section, &section->uvs[set], 2, name, attributes));
     }
     for (int set = 0; set < SUNDER_MAX_COLOR_SETS && section->colors[set].data; set++) {

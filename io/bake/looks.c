@@ -123,3 +123,19 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
                      index));
     return STORED(json_object_set_new(bake->made_materials, id, json_integer(*index)));
 }
+
+size_t sio_uv_sets_needed(json_t *material)
+{
+    const char *key;
+    json_t *value;
+    size_t needed = 0;
+    json_object_foreach (material, key, value) {
+        size_t set =
+            size_of(extension_of(value, "KHR_texture_transform"), "texCoord", size_of(value, "texCoord", 0));
+        size_t own = strcmp(key, "extras") == 0                                  ? 0
+                     : strstr(key, "Texture") && json_object_get(value, "index") ? set + 1
+                                                                                 : sio_uv_sets_needed(value);
+        needed = own > needed ? own : needed;
+    }
+    return needed;
+}

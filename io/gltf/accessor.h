@@ -28,6 +28,18 @@ void sio_read_floats(const accessor *source, size_t components, float *target);
 // Writes the first component of each element, which must be of an unsigned type.
 void sio_read_indices(const accessor *source, uint32_t *target);
 
+// A new accessor as JSON. Without a view it is all zeros. `positions` is NULL unless it holds them, and so
+// must state their bounds.
+json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, size_t components,
+                              size_t count, const sunder_view *positions);
+
+// Adds packed 32-bit components, which must live as long as the model, as the member `name` of `holder`.
+sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t count, int component_type,
+                               size_t components, json_t *holder, const char *name);
+
+// Normalises a primitive's weights and clamps its colours, where they need it.
+sunder_result sio_mend_attributes(loader *load, json_t *attributes);
+
 // The JSON "min" or "max" of some positions.
 json_t *sio_position_bound(const void *positions, size_t stride, size_t count, bool highest);
 

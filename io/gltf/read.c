@@ -262,6 +262,12 @@ sunder_result sio_read_gltf(loader *load, bytes file)
 
     for (size_t i = 0; i < json_array_size(list_of(load->model, "accessors")); i++)
         TRY(check_accessor(load, i));
+    for (size_t i = 0; i < json_array_size(list_of(load->model, "meshes")); i++) {
+        const json_t *primitives =
+            json_object_get(json_array_get(list_of(load->model, "meshes"), i), "primitives");
+        for (size_t k = 0; k < json_array_size(primitives); k++)
+            TRY(sio_mend_attributes(load, json_object_get(json_array_get(primitives, k), "attributes")));
+    }
     for (size_t i = 0; i < json_array_size(list_of(load->model, "images")); i++)
         TRY(embed_image(load, json_array_get(list_of(load->model, "images"), i), i));
     return SUNDER_OK;

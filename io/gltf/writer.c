@@ -10,7 +10,7 @@ static int append_text(const char *text, size_t size, void *target)
 sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index)
 {
     // Nine digits are all that a float has.
-    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(list == LIST_ACCESSORS ? 9 : 17);
+    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(list == LIST_ACCESSORS ? 9u : 17u);
     bool failed = !item || append_text(",", writer->counts[list] ? 1u : 0u, &writer->lists[list]) ||
                   json_dump_callback(item, append_text, &writer->lists[list], flags);
     json_decref(item);

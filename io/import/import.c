@@ -18,28 +18,11 @@ typedef struct importer {
     uint32_t *materials; // For each of the scene's, without and with textures; one more than the index.
 } importer;
 
-static sunder_result add_accessor(importer *import, bytes data, size_t count, int component_type,
-                                  const char *type, json_t *holder, const char *name)
-{
-    sunder_model *model = import->load->model;
-    uint32_t view, index;
-    bool bounded = strcmp(name, "POSITION") == 0;
-    TRY(sio_add_view(model, data, 0, &view));
-    TRY(sio_push(model->root, "accessors",
-                 json_pack("{sIsIsissso*so*}", "bufferView", (json_int_t)view, "count", (json_int_t)count,
-                           "componentType", component_type, "type", type, "min",
-                           bounded ? sio_position_bound(data.data, 12, count, false) : NULL, "max",
-                           bounded ? sio_position_bound(data.data, 12, count, true) : NULL),
-                 &index));
-    return STORED(json_object_set_new(holder, name, json_integer(index)));
-}
-
 // Copies `components` of each `stride` floats. `repair` may change a vertex, or give up on the attribute.
 static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source,
                                    size_t stride, size_t components, bool (*repair)(float *values),
                                    json_t *attributes, const char *name)
 {
-    static const char *const TYPES[] = {"VEC2", "VEC3", "VEC4"};
     float *floats;
     if (!source)
         return SUNDER_OK;
@@ -53,9 +36,8 @@ static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, 
             CHECK(import->load->context, isfinite(values[k]), "a %s of mesh \"%.100s\" is not finite", name,
                   mesh->mName.data);
     }
-    return add_accessor(import,
-                        (bytes){(const uint8_t *)floats, mesh->mNumVertices * components * sizeof *floats},
-                        mesh->mNumVertices, GL_FLOAT, TYPES[components - 2], attributes, name);
+    return sio_add_accessor(import->load->model, floats, mesh->mNumVertices, GL_FLOAT, components, attributes,
+                            name);
 }
 
 static bool make_unit(float *normal)
@@ -65,13 +47,6 @@ static bool make_unit(float *normal)
     for (int k = 0; k < 3 && size > 0; k++)
         normal[k] = (float)(normal[k] / size);
     return size > 0;
-}
-
-static bool clamp_color(float *color)
-{
-    for (int k = 0; k < 4; k++)
-        color[k] = fminf(fmaxf(color[k], 0), 1);
-    return true;
 }
 
 static sunder_result add_attributes(importer *import, const struct aiMesh *mesh, json_t *attributes)
@@ -87,7 +62,7 @@ static sunder_result add_attributes(importer *import, const struct aiMesh *mesh,
     }
     for (int set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && mesh->mColors[set]; set++) {
         snprintf(name, sizeof name, "COLOR_%d", set);
-        TRY(add_attribute(import, mesh, mesh->mColors[set], 4, 4, clamp_color, attributes, name));
+        TRY(add_attribute(import, mesh, mesh->mColors[set], 4, 4, NULL, attributes, name));
     }
     return SUNDER_OK;
 }
@@ -115,9 +90,9 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     }
     json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
     TRY(STORED(json_array_append_new(import->primitives, primitive)));
-    TRY(add_accessor(import, (bytes){(const uint8_t *)indices, count * sizeof *indices}, count,
-                     GL_UNSIGNED_INT, "SCALAR", primitive, "indices"));
-    return add_attributes(import, mesh, json_object_get(primitive, "attributes"));
+    TRY(sio_add_accessor(import->load->model, indices, count, GL_UNSIGNED_INT, 1, primitive, "indices"));
+    TRY(add_attributes(import, mesh, json_object_get(primitive, "attributes")));
+    return sio_mend_attributes(import->load, json_object_get(primitive, "attributes"));
 }
 
 static double setting(const struct aiScene *scene, const char *key, double fallback)

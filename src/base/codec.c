@@ -123,8 +123,8 @@ sunder_result su_begin_reading(sunder_context *context, const blob_format *forma
     if (memcmp(bytes + TAG_AT, format->tag, sizeof format->tag) != 0)
         return FAIL(context, bad, "the blob does not hold a %s", format->noun);
 
-    uint32_t version;
-    uint64_t stated, sum;
+    uint32_t version = 0;
+    uint64_t stated = 0, sum = 0;
     *stream = (codec){.source = bytes, .offset = VERSION_AT, .end = size - CHECKSUM_BYTES, .memory = memory};
     CODE(stream, version);
     CODE(stream, stated);

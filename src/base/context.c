@@ -78,11 +78,6 @@ void sunder_context_warn(sunder_context *context, const char *message)
         context->desc.log(context->desc.log_user, message);
 }
 
-sunder_result su_finish(sunder_context *context, sunder_result result)
-{
-    return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
-}
-
 void su_write_sized(void *target, size_t size, const void *source, size_t source_size)
 {
     uint32_t stated = (uint32_t)size;

@@ -3,7 +3,7 @@
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
 {
     arena memory = arena_like(&context->memory);
-    TRY(su_finish(context, ALLOCATE_ZERO(&memory, *made, 1)));
+    TRY(finish(context, ALLOCATE_ZERO(&memory, *made, 1)));
     (*made)->memory = memory;
     return SUNDER_OK;
 }
@@ -13,7 +13,7 @@ sunder_result su_deliver_breakable(sunder_context *context, sunder_result result
 {
     if (result != SUNDER_OK) {
         sunder_breakable_destroy(made);
-        return su_finish(context, result);
+        return finish(context, result);
     }
     for (uint32_t i = 0, vertex = 0, index = 0; i < made->colliders.count; i++) {
         sunder_collider *collider = &made->colliders.items[i];

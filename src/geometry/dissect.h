@@ -79,6 +79,7 @@ static inline dvec3 point_position(const dissection *parts, uint32_t point)
     size_t made = point >= vertices;
     size_t offset =
         (point - (vertices & (0 - made))) * (sizeof(dvec3) + made * (sizeof(cut_point) - sizeof(dvec3)));
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table that holds a point exists.
     return *(const dvec3 *)(tables[made] + offset);
 }
 

@@ -135,7 +135,7 @@ sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *me
 
     arena memory = arena_like(&context->memory), scratch = memory;
     sunder_solid *made;
-    TRY(su_finish(context, ALLOCATE_ZERO(&memory, made, 1)));
+    TRY(finish(context, ALLOCATE_ZERO(&memory, made, 1)));
     made->memory = memory;
     draft blank = {.context = context, .memory = &scratch, .solid = made, .desc = &options};
     sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
@@ -143,7 +143,7 @@ sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *me
         *solid = made;
     else
         sunder_solid_destroy(made);
-    return su_finish(context, result);
+    return finish(context, result);
 }
 
 void sunder_solid_destroy(sunder_solid *solid)

@@ -77,7 +77,7 @@ static inline dvec3 face_normal(const voronoi *cells, uint32_t a, uint32_t b)
 // The slot of a site that is one of the four.
 static inline uint32_t slot_of(const uint32_t sites[4], uint32_t site)
 {
-    return (uint32_t)((sites[1] == site) + 2 * (sites[2] == site) + 3 * (sites[3] == site));
+    return (uint32_t)((sites[1] == site) | 2 * (sites[2] == site) | 3 * (sites[3] == site));
 }
 
 // The edge that leaves a corner of the face between `a` and `b`, counter-clockwise as seen from `b`.

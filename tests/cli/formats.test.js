@@ -247,6 +247,27 @@ test("materials, textures, UV sets and colours pass through, and a missing textu
   }
 });
 
+test("a source that is itself invalid in the usual ways still gives a valid file", async () => {
+  const gltf = cubes({});
+  const [primitive] = gltf.meshes[0].primitives;
+  primitive.material = 0;
+  primitive.attributes.COLOR_0 = addAccessor(gltf, new Float32Array(24).fill(1.5), "VEC3");
+  Object.assign(gltf, {
+    materials: [{ emissiveTexture: { index: 0, texCoord: 1 } }],
+    textures: [{ source: 0 }],
+    images: [{ uri: "red.tga" }],
+  });
+  write("red.tga", RED_PIXEL);
+  const { chunks } = await fracture(write("sloppy.gltf", gltf), "--chunks", 2);
+  assert.deepEqual(chunks[0].primitives[0].listSemantics().sort(), [
+    "COLOR_0",
+    "NORMAL",
+    "POSITION",
+    "TEXCOORD_0",
+    "TEXCOORD_1",
+  ]);
+});
+
 test("an OBJ finds its MTL's texture by a Windows path", async () => {
   write("obj/Maps/Red.tga", RED_PIXEL);
   write("obj/cube.mtl", "\ufeffnewmtl clay\r\nKd 0.5 0.25 1\r\nmap_Kd maps\\red.tga\r\n");

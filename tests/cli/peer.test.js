@@ -5,7 +5,7 @@ import { join } from "node:path";
 import test from "node:test";
 import { box, lumpyRing, readWelded, sitesInside, writeGlb } from "../../build/bench/models.js";
 import { Peer } from "../../build/bench/peer.js";
-import { binaryOf, fracture, jsonOf, report, sum, temporary, write } from "./support.js";
+import { binaryOf, close, coneOf, fracture, jsonOf, report, sum, temporary, write } from "./support.js";
 
 const PROPS = join(process.env.SUNDER_CORPUS ?? "../shared/corpus", "props");
 const CLOSED = [
@@ -33,9 +33,20 @@ async function compare(mesh, count) {
 
   const { volumes } = new Peer(mesh, sites).fracture();
   const mean = sum(volumes, (volume) => volume) / count;
+  // Where a mesh passes through itself, the peer's cells do not add up to it, and may be off by as much.
+  const points = [...mesh.indices].map((i) => mesh.positions.subarray(3 * i, 3 * i + 3));
+  const exact = sum(
+    Array.from({ length: points.length / 3 }, (_, t) => points.slice(3 * t, 3 * t + 3)),
+    coneOf,
+  );
+  close(
+    sum(ours, (volume) => volume),
+    exact,
+    1e-6,
+  );
   const worst = Math.max(...volumes.map((volume, i) => Math.abs(ours[i] - volume) / mean));
   console.log(`worst cell: ${worst.toExponential(1)} of the mean`);
-  assert.ok(worst < 1e-4);
+  assert.ok(worst < 1e-5 + Math.abs(count - exact / mean));
 }
 
 test("a wall", () => compare(box([-2, 0, -0.15], [2, 3, 0.15]), 300));

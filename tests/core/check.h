@@ -77,7 +77,7 @@ measures fracture_model(void);
 
 dvec3 section_point(const sunder_mesh *section, uint32_t corner);
 const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner);
-double collider_volume(uint32_t chunk);
+double collider_volume(uint32_t index);
 
 // No vertex of a collider, nor the middle of a chord between two, may be inside another chunk's.
 void assert_colliders_apart(double tolerance);

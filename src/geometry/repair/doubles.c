@@ -122,6 +122,8 @@ static void survey_edge(doubles *found, uint32_t pair, uint32_t half_edge)
 static sunder_result remove_backs_of_sheets(doubles *found)
 {
     back_to_back *pairs = found->pairs.items;
+    if (!pairs)
+        return SUNDER_OK;
     TRY(sets_create(found->work->memory, &found->patches, found->pairs.count));
     for (uint32_t i = 0; i < found->pairs.count; i++)
         for (uint32_t k = 0; k < 3; k++)

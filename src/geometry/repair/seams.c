@@ -121,8 +121,10 @@ static sunder_result split_edge(draft *work, uint32_t half_edge, uint32_t vertex
     for (uint32_t i = 0; i < floats; i++)
         work->attributes.items[work->attributes.count + i] = from[i] * (1 - t) + to[i] * t;
 
+    // NOLINTBEGIN(clang-analyzer-core.DivideZero): every layout has a normal.
     kept->vertices[next] = added.vertices[k] = vertex;
     kept->corners[next] = added.corners[k] = work->attributes.count / floats;
+    // NOLINTEND(clang-analyzer-core.DivideZero)
     work->attributes.count += floats;
     return su_add_triangle(work, added, work->flags.items[half_edge / 3]);
 }

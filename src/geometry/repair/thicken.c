@@ -85,7 +85,8 @@ static sunder_result add_back_and_rim(const sheet *front, uint32_t shell_index, 
 static double place_back(const sheet *front, uint32_t first_added, double thickness)
 {
     draft *work = front->work;
-    dvec3 *positions = work->positions.items, apex = positions[front->backs.items[0].front];
+    dvec3 *positions = work->positions.items,
+          apex = positions[work->triangles.items[front->triangles[0]].vertices[0]];
     for (uint32_t i = 0; i < front->backs.count; i++) {
         const back_vertex *back = &front->backs.items[i];
         double depth = thickness / greater(back->least_cosine, 1 / MITRE_LIMIT);
@@ -108,6 +109,7 @@ sunder_result su_thicken(draft *work, uint32_t shell_index, const index_array *r
                    .first_back = work->positions.count};
     front.back_of = back_of;
     uint32_t first_added = work->triangles.count;
+    TRY(RESERVE(work->memory, &front.backs, front.count));
     TRY(aim_back_vertices(&front));
     TRY(RESERVE(work->memory, &work->positions, front.backs.count));
     work->positions.count += front.backs.count;
