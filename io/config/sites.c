@@ -50,14 +50,34 @@ static void make_ascii(char *line)
     *out = '\0';
 }
 
-// A title or a row of column names starts with a word that is no number, not even "nan".
-static bool is_heading(const char *line)
+// A line that is wholly in brackets is a point as a script prints it.
+static char *without_brackets(char *line)
 {
-    char *end;
-    line += strspn(line, " \t;,|\"'([");
-    (void)strtod(line, &end);
-    return (end == line && !strchr("+-.", *line)) ||
-           (isalpha((unsigned char)*line) && isalpha((unsigned char)*end));
+    char *start = line + strspn(line, " \t"), *end = line + strlen(line);
+    while (end > start && strchr(" \t,", end[-1]))
+        end--;
+    if (end - start < 2 || !strchr("([", *start) || !strchr(")]", end[-1]))
+        return line;
+    end[-1] = '\0';
+    return start + 1;
+}
+
+// A title or a row of column names has a letter first, and at most one number. `axes` gets the columns that
+// are named x, y or z.
+static bool is_heading(const char *line, char axes[4])
+{
+    static const char SEPARATORS[] = " \t;,|\"'";
+    size_t numbers = 0, named = 0;
+    line += strspn(line, SEPARATORS);
+    bool lettered = isalpha((unsigned char)*line);
+    for (size_t size; *line; line += size + strspn(line + size, SEPARATORS)) {
+        double ignored;
+        size = strcspn(line, SEPARATORS);
+        numbers += sio_parse_number(line, size, &ignored);
+        if (size == 1 && strchr("xyzXYZ", *line) && named < 3)
+            axes[named++] = (char)tolower((unsigned char)*line);
+    }
+    return lettered && numbers < 2;
 }
 
 static sunder_result parse_sites(sunder_context *context, pool *memory, char *text,
@@ -73,11 +93,15 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
         text += strcspn(text, "\n");
         *text++ = '\0';
         make_ascii(line);
-        if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line)))
+        line = without_brackets(line);
+        char axes[4] = "";
+        if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line, axes))) {
+            CHECK(context, strlen(axes) < 3 || strcmp(axes, "xyz") == 0,
+                  "line %zu: the columns must be in the order x, y, z", number);
             continue;
+        }
         CHECK(context,
-              parse_point(line, " \t;|\"'()[]", &sites[count]) ||
-                  parse_point(line, " \t,\"'()[]", &sites[count]),
+              parse_point(line, " \t;|\"'", &sites[count]) || parse_point(line, " \t,\"'", &sites[count]),
               "line %zu: \"%.80s\" is not three finite numbers", number, line);
         CHECK(context, ++count <= SUNDER_MAX_SITES, "it has more than %d sites", SUNDER_MAX_SITES);
     }

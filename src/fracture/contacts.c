@@ -35,6 +35,8 @@ typedef struct contact_search {
     ARRAY(contact) contacts;
     ARRAY(patch) patches;
     dvec3_array points;
+    map heap_nodes;
+    index_array heaps;
 } contact_search;
 
 // Pieces of different cells can only meet with faces that lie in their bisector.
@@ -108,28 +110,53 @@ static bool lies_within(const job *work, const piece *inner, const piece *outer)
     return winding > 0;
 }
 
+// The set of pieces that this batch has already found to touch, so that a heap is not tested pair by pair.
+static sunder_result heap_of(contact_search *found, arena *scratch, uint32_t piece_index, uint32_t *heap)
+{
+    TRY(map_reserve(scratch, &found->heap_nodes, 1));
+    uint32_t node = *map_at_or(&found->heap_nodes, piece_index, found->heaps.count);
+    if (node == found->heaps.count)
+        TRY(PUSH(scratch, &found->heaps, node));
+    *heap = sets_find(found->heaps.items, node);
+    return SUNDER_OK;
+}
+
+static sunder_result test_pair(contact_search *found, batch *share, contact pair, box_tree *facets)
+{
+    const job *work = found->work;
+    const piece *probe = piece_at(work, pair.probe), *target = piece_at(work, pair.target);
+    uint32_t heaps[2];
+    TRY(heap_of(found, &share->scratch, pair.probe, &heaps[0]));
+    TRY(heap_of(found, &share->scratch, pair.target, &heaps[1]));
+    if (heaps[0] == heaps[1])
+        return SUNDER_OK;
+    if (!facets->nodes)
+        TRY(su_facet_tree(work, &share->scratch, pair.target, facets));
+    pair.joins = same_block(work, probe, target);
+    pair.first_patch = found->patches.count;
+    TRY(find_patches(found, &share->kept, &pair, facets));
+    pair.patch_count = found->patches.count - pair.first_patch;
+    if (!pair.patch_count &&
+        !(pair.joins && (lies_within(work, probe, target) || lies_within(work, target, probe))))
+        return SUNDER_OK;
+    if (pair.joins)
+        sets_join(found->heaps.items, heaps[0], heaps[1]);
+    return PUSH(&share->kept, &found->contacts, pair);
+}
+
 static sunder_result search_targets(void *data, batch *share)
 {
     const contact_search *search = data;
-    const job *work = search->work;
     contact_search found = {.work = search->work, .gap = search->gap};
     for (uint32_t index = share->begin; index < share->end; index++) {
-        const piece *target = piece_at(work, index);
+        const piece *target = piece_at(search->work, index);
         box_tree facets = {0};
         for (box_search near = search_boxes(&search->pieces, box_grown(target->bounds, search->gap));
              next_box(&near);) {
-            const piece *probe = piece_at(work, near.item);
-            if (pair_key(probe->facet_count, near.item) >= pair_key(target->facet_count, index) ||
-                !may_touch(search, probe, target))
-                continue;
-            if (!facets.nodes)
-                TRY(su_facet_tree(work, &share->scratch, index, &facets));
-            contact pair = {near.item, index, same_block(work, probe, target), found.patches.count, 0};
-            TRY(find_patches(&found, &share->kept, &pair, &facets));
-            pair.patch_count = found.patches.count - pair.first_patch;
-            if (pair.patch_count ||
-                (pair.joins && (lies_within(work, probe, target) || lies_within(work, target, probe))))
-                TRY(PUSH(&share->kept, &found.contacts, pair));
+            const piece *probe = piece_at(search->work, near.item);
+            if (pair_key(probe->facet_count, near.item) < pair_key(target->facet_count, index) &&
+                may_touch(search, probe, target))
+                TRY(test_pair(&found, share, (contact){.probe = near.item, .target = index}, &facets));
         }
         su_free(&share->scratch, facets.nodes);
     }
