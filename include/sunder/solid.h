@@ -61,4 +61,9 @@ SUNDER_API void sunder_solid_destroy(sunder_solid *solid);
 /// Lives as long as the solid.
 SUNDER_API const sunder_solid_report *sunder_solid_get_report(const sunder_solid *solid);
 
+/// For importers: splits a face, which may be concave, into `count - 2` triangles that keep its winding.
+/// Writes three indices into `corners` for each.
+SUNDER_API sunder_result sunder_triangulate_face(sunder_context *context, const sunder_vec3 *corners,
+                                                 uint32_t count, uint32_t *indices);
+
 #endif

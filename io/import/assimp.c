@@ -92,10 +92,10 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
     struct aiFileIO system = {open_served, close_served, (aiUserData)&files};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
-    *scene = aiImportFileExWithProperties(
-        files.name, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_FlipUVs, &system,
-        settings);
+    *scene = aiImportFileExWithProperties(files.name, aiProcess_ValidateDataStructure | aiProcess_FlipUVs,
+                                          &system, settings);
     aiReleasePropertyStore(settings);
-    CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %s", aiGetErrorString());
+    CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %.200s",
+          aiGetErrorString());
     return SUNDER_OK;
 }

@@ -67,14 +67,42 @@ static sunder_result add_attributes(importer *import, const struct aiMesh *mesh,
     return SUNDER_OK;
 }
 
+static size_t count_indices(const struct aiMesh *mesh, unsigned *most_corners)
+{
+    size_t count = 0;
+    *most_corners = 0;
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        count += face->mNumIndices >= 3 ? 3 * ((size_t)face->mNumIndices - 2) : 0;
+        *most_corners = face->mNumIndices > *most_corners ? face->mNumIndices : *most_corners;
+    }
+    return count;
+}
+
+// Assimp's own triangulation covers the notches of a concave face that has corners in a line.
+static sunder_result triangulate(loader *load, const struct aiMesh *mesh, unsigned most_corners,
+                                 uint32_t *indices)
+{
+    sunder_vec3 *corners;
+    TRY(ALLOCATE(&load->scratch, corners, most_corners));
+    for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        if (face->mNumIndices < 3)
+            continue;
+        memcpy(indices, (uint32_t[]){0, 1, 2}, 3 * sizeof *indices);
+        if (face->mNumIndices > 3) {
+            for (unsigned i = 0; i < face->mNumIndices; i++)
+                memcpy(&corners[i], &mesh->mVertices[face->mIndices[i]], sizeof *corners);
+            TRY(sunder_triangulate_face(load->context, corners, face->mNumIndices, indices));
+        }
+        for (size_t i = 3 * ((size_t)face->mNumIndices - 2); i > 0; i--, indices++)
+            *indices = face->mIndices[*indices];
+    }
+    return SUNDER_OK;
+}
+
 static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
 {
-    uint32_t *indices;
-    size_t count = 0;
-    TRY(ALLOCATE(&import->load->model->memory, indices, 3 * (size_t)mesh->mNumFaces));
-    for (unsigned i = 0; i < mesh->mNumFaces; i++)
-        for (int k = 0; k < 3 && mesh->mFaces[i].mNumIndices == 3; k++)
-            indices[count++] = mesh->mFaces[i].mIndices[k];
+    unsigned most_corners;
+    size_t count = count_indices(mesh, &most_corners);
     if (!count) {
         import->load->model->info.other_primitive_count++;
         return STORED(json_array_append_new(import->primitives, json_null()));
@@ -90,8 +118,11 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     }
     json_t *primitive = json_pack("{s{}sI}", "attributes", "material", (json_int_t)*material - 1);
     TRY(STORED(json_array_append_new(import->primitives, primitive)));
-    TRY(sio_add_accessor(import->load->model, indices, count, GL_UNSIGNED_INT, 1, primitive, "indices"));
     TRY(add_attributes(import, mesh, json_object_get(primitive, "attributes")));
+    uint32_t *indices;
+    TRY(ALLOCATE(&import->load->model->memory, indices, count));
+    TRY(triangulate(import->load, mesh, most_corners, indices));
+    TRY(sio_add_accessor(import->load->model, indices, count, GL_UNSIGNED_INT, 1, primitive, "indices"));
     return sio_mend_attributes(import->load, json_object_get(primitive, "attributes"));
 }
 
@@ -173,10 +204,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
 
 static sunder_result convert_scene(importer *import)
 {
-    sunder_model *model = import->load->model;
-    model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
-                            sunder_version(), "scene", 0, "scenes", "nodes", 0);
-    TRY(ALLOCATED(model->root && import->primitives && import->textures));
+    TRY(ALLOCATED(import->primitives && import->textures));
     TRY(ALLOCATE(&import->load->scratch, import->materials, 2 * (size_t)import->scene->mNumMaterials));
     for (unsigned i = 0; i < import->scene->mNumMeshes; i++)
         TRY(add_primitive(import, import->scene->mMeshes[i]));
@@ -186,7 +214,15 @@ static sunder_result convert_scene(importer *import)
 sunder_result sio_import(loader *load, bytes file)
 {
     const struct aiScene *scene;
-    TRY(sio_screen_file(load, &file));
+    bool only_points = false;
+    TRY(sio_screen_file(load, &file, &only_points));
+    load->model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
+                                  sunder_version(), "scene", 0, "scenes", "nodes", 0);
+    TRY(ALLOCATED(load->model->root));
+    if (only_points) {
+        load->model->info.other_primitive_count = 1;
+        return sio_push(load->model->root, "nodes", json_object(), NULL);
+    }
     TRY(sio_run_assimp(load, file, &scene));
     importer import = {load, scene, json_array(), json_object(), NULL};
     sunder_result result = convert_scene(&import);

@@ -6,8 +6,9 @@
 
 #include <assimp/scene.h>
 
-// Refuses a file that is cut off, which Assimp would half read, and makes a text file plain.
-sunder_result sio_screen_file(loader *load, bytes *file);
+// Refuses a file that is cut off, which Assimp would half read, and mends what Assimp would misread.
+// Sets `only_points` for a point cloud, which Assimp refuses.
+sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points);
 
 // Makes the lines of an OBJ or MTL file as Assimp expects them.
 sunder_result sio_tidy_lines(pool *memory, bytes *file);

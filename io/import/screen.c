@@ -57,13 +57,27 @@ static const char *last_line(bytes text)
     return (const char *)text.data + start;
 }
 
+// Assimp takes a comment after a face for a corner, and old Windows's "1.#QNAN" for 1.
+static sunder_result screen_obj_line(loader *load, char *line)
+{
+    size_t size = strcspn(line, "\n"), hash = strcspn(line, "#\n");
+    if (hash == size || !strchr("vflp", line[0]) || !isblank((unsigned char)line[1]))
+        return SUNDER_OK;
+    CHECK(load->context, line[hash - 1] != '.' || !isupper((unsigned char)line[hash + 1]),
+          "a position is not finite: %.*s", (int)(size < 80 ? size : 80), line);
+    memset(line + hash, ' ', size - hash);
+    return SUNDER_OK;
+}
+
 // OBJ has no counts, so a cut shows only in its last line, or in the lack of faces.
 static sunder_result screen_obj(loader *load, bytes *file)
 {
     TRY(sio_tidy_lines(&load->scratch, file));
     bool has_elements = false;
-    for (const char *line = (const char *)file->data; *line && !has_elements; line = next_line(line))
-        has_elements = strchr("flp", line[0]) && isblank((unsigned char)line[1]);
+    for (const char *line = (const char *)file->data; *line; line = next_line(line)) {
+        TRY(screen_obj_line(load, (char *)line));
+        has_elements = has_elements || (strchr("flp", line[0]) && isblank((unsigned char)line[1]));
+    }
     CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
     const char *last = last_line(*file);
     bool needs_three = strchr("vf", last[0]) && isspace((unsigned char)last[1]);
@@ -76,6 +90,17 @@ static bool looks_like_text(bytes file)
 {
     return starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff") ||
            !memchr(file.data, 0, file.size < 512 ? file.size : 512);
+}
+
+// Normals are not used, and exporters write those of empty triangles in ways that Assimp refuses.
+static void clear_stl_normal(char *line)
+{
+    if (strncmp(line, "facet", 5) != 0 || count_words(line) != 5)
+        return;
+    static const char PLAIN[] = "facet normal 0 0 0";
+    size_t size = strcspn(line, "\n");
+    if (size >= sizeof PLAIN - 1)
+        memcpy(memset(line, ' ', size), PLAIN, sizeof PLAIN - 1);
 }
 
 static sunder_result screen_stl(loader *load, bytes *file)
@@ -95,6 +120,7 @@ static sunder_result screen_stl(loader *load, bytes *file)
         size_t size = strcspn((char *)letter, strncasecmp((char *)letter, "solid", 5) == 0 ? " \n" : "\n");
         for (size_t i = 0; i < size; i++)
             letter[i] = (uint8_t)tolower(letter[i]);
+        clear_stl_normal((char *)letter);
         letter = (uint8_t *)next_line((char *)letter);
     }
     CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
@@ -114,7 +140,7 @@ typedef struct ply_element {
 typedef struct ply_header {
     ply_element elements[MAX_PLY_ELEMENTS];
     size_t element_count;
-    bool ascii, big_endian;
+    bool ascii, big_endian, has_faces, has_strips;
 } ply_header;
 
 static uint8_t ply_size(const char *type)
@@ -137,7 +163,10 @@ static bool read_ply_line(ply_header *header, const char *line)
     } else if (strcmp(words[0], "element") == 0) {
         if (header->element_count == MAX_PLY_ELEMENTS)
             return false;
-        header->elements[header->element_count++].count = strtoull(words[2], NULL, 10);
+        unsigned long long count = header->elements[header->element_count++].count =
+            strtoull(words[2], NULL, 10);
+        header->has_faces |= count && strcmp(words[1], "face") == 0;
+        header->has_strips |= count && strcmp(words[1], "tristrips") == 0;
     } else if (strcmp(words[0], "property") == 0) {
         ply_element *element = &header->elements[header->element_count ? header->element_count - 1 : 0];
         bool list = strcmp(words[1], "list") == 0;
@@ -190,7 +219,21 @@ static bool holds_all_elements(const ply_header *header, bytes rest)
     return true;
 }
 
-static sunder_result screen_ply(loader *load, bytes *file)
+// Assimp skips a line feed that follows the header, even if it is the first byte of binary data.
+static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
+{
+    uint8_t *copy;
+    if (start == file->size || file->data[start] != '\n' || file->data[start - 2] == '\r')
+        return SUNDER_OK;
+    TRY(ALLOCATE(&load->scratch, copy, file->size + 2));
+    memcpy(copy, file->data, start - 1);
+    copy[start - 1] = '\r';
+    memcpy(copy + start, file->data + start - 1, file->size - start + 1);
+    *file = (bytes){copy, file->size + 1};
+    return SUNDER_OK;
+}
+
+static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
 {
     if (!strstr((const char *)file->data, "format binary"))
         TRY(sio_tidy_lines(&load->scratch, file));
@@ -206,7 +249,9 @@ static sunder_result screen_ply(loader *load, bytes *file)
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
     CHECK(load->context, holds_all_elements(&header, (bytes){file->data + start, file->size - start}),
           "the file is cut off: it holds less than its header counts");
-    return SUNDER_OK;
+    CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");
+    *only_points = !header.has_faces;
+    return protect_first_byte(load, file, start);
 }
 
 // A binary FBX is a chain of records that each give their end, closed by an empty one.
@@ -247,10 +292,10 @@ static sunder_result screen_fbx(loader *load, bytes *file)
     return SUNDER_OK;
 }
 
-sunder_result sio_screen_file(loader *load, bytes *file)
+sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points)
 {
     return sio_has_extension(load->path, ".obj")   ? screen_obj(load, file)
            : sio_has_extension(load->path, ".stl") ? screen_stl(load, file)
-           : sio_has_extension(load->path, ".ply") ? screen_ply(load, file)
+           : sio_has_extension(load->path, ".ply") ? screen_ply(load, file, only_points)
                                                    : screen_fbx(load, file);
 }

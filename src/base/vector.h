@@ -184,6 +184,12 @@ static inline double turn(dvec2 a, dvec2 b, dvec2 c)
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
+// A key for sorting along a line that no artist draws, so that the points of a straight edge spread out.
+static inline double slant(dvec2 point)
+{
+    return point.x + point.y * (2 / PI);
+}
+
 // Right-handed unit axes of a plane. On a wall, `u` is level and `v` points up.
 typedef struct plane_axes {
     dvec3 u, v, normal;

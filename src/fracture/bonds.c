@@ -60,7 +60,7 @@ static sunder_result sample_faces(bond_work *bonds, const uint32_t *links, uint3
         for (uint32_t k = 0; k < face->index_count; k += 3) {
             dvec3 corners[3];
             load_points(&work->parts, link_points(work, face) + k, corners);
-            TRY(su_columns_add(&bonds->grid, corners));
+            TRY(su_columns_add(&bonds->grid, corners, false));
         }
     }
     TRY(su_columns_thicken(&bonds->grid, FACE_THICKNESS * box_size(bounds)));
@@ -91,7 +91,7 @@ static sunder_result add_faces(bond_work *bonds, const uint32_t *links, uint32_t
     }
     bool flat = length_squared(first->normal) > 0;
     if (several_bodies && flat) {
-        TRY(sample_faces(bonds, links, count, origin));
+        TRY(sample_faces(bonds, links, count, add(origin, centroid_of(area))));
         area = su_count_overlaps_once(&bonds->grid, area, origin);
     }
     *sum = moments_add_scaled(*sum, area, 1);

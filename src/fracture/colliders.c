@@ -1,7 +1,7 @@
 // Fits convex hulls to the chunks.
 //
-// A hull of points in one cell stays in that cell, so only hulls from one cell, or from different lots,
-// can overlap; those are cut apart at the end.
+// A hull of points in one cell stays in that cell, so only hulls from one cell, from different lots, or
+// over several cells can overlap; those are cut apart at the end.
 #include "fracture/job.h"
 
 #include "base/map.h"
@@ -17,6 +17,9 @@
 // What a chunk took in from another cell gets a hull only above this share of the chunk's volume.
 #define NOTICEABLE 0.1
 
+// If that leaves more than this share of a chunk bare, its hulls span its cells.
+#define BARE 0.2
+
 enum {
     MAX_SHARES = 16
 };
@@ -24,6 +27,7 @@ enum {
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
     uint32_t chunk, piece;
+    bool wide; // It spans several cells.
 } fitted_hull;
 
 // The surface that one hull is fitted to, as triangles in `corners`.
@@ -73,6 +77,7 @@ static sunder_result fit_block(fitter *fit, uint32_t chunk, const keyed *pieces,
     }
     made->fitted.chunk = chunk;
     made->fitted.piece = pieces[0].value;
+    made->fitted.wide = pieces[0].key != pieces[count - 1].key;
     made->count = 0;
     made->final = false;
     return su_hull(&fit->builder, fit->points.items, fit->points.count, &made->fitted.shape);
@@ -85,7 +90,7 @@ static sunder_result load_surface(fitter *fit, hull_share *target)
     target->first = fit->corners.count;
     for (uint32_t i = 0; i < fit->blocks.count; i++) {
         const piece *part = piece_at(work, fit->blocks.items[i].value);
-        if (!same_block(work, part, piece_at(work, target->fitted.piece)))
+        if (!target->fitted.wide && !same_block(work, part, piece_at(work, target->fitted.piece)))
             continue;
         TRY(RESERVE(&fit->share->scratch, &fit->corners, 3 * part->facet_count));
         for (uint32_t k = 0; k < 3 * part->facet_count; k++)
@@ -115,8 +120,7 @@ static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal
                               hull_share *half)
 {
     arena *scratch = &fit->share->scratch;
-    *half = (hull_share){.fitted = {.chunk = whole->fitted.chunk, .piece = whole->fitted.piece},
-                         .first = fit->corners.count};
+    *half = (hull_share){.fitted = whole->fitted, .first = fit->corners.count};
     fit->points.count = 0;
     TRY(RESERVE(scratch, &fit->corners, 2 * whole->count));
     TRY(RESERVE(scratch, &fit->points, 2 * whole->count));
@@ -181,12 +185,14 @@ static sunder_result split_concave(fitter *fit, double volume)
 {
     uint32_t first_hull = fit->hulls.count;
     double kept_volume = total_volume(fit);
+    // Small hulls lose less when they are parted from the neighbours that they reach into.
+    bool wide = fit->shares[0].fitted.wide;
     TRY(keep_shares(fit, first_hull));
     fit->corners.count = 0;
-    for (bool split = true;
-         split && fit->share_count < fit->work->desc.max_colliders && kept_volume > CONCAVE * volume;) {
+    for (bool split = true; split && fit->share_count < fit->work->desc.max_colliders &&
+                            (wide || kept_volume > CONCAVE * volume);) {
         TRY(split_largest(fit, &split));
-        if (total_volume(fit) < (1 - WORTHWHILE) * kept_volume) {
+        if (wide || total_volume(fit) < (1 - WORTHWHILE) * kept_volume) {
             kept_volume = total_volume(fit);
             TRY(keep_shares(fit, first_hull));
         }
@@ -221,17 +227,25 @@ static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
     }
     TRY(su_sort(&fit->share->scratch, blocks, count));
 
-    double volume = work->result->chunks.items[chunk].volume;
+    double volume = work->result->chunks.items[chunk].volume, total = 0, bare = 0;
     fit->share_count = 0;
-    for (uint32_t first = 0, end; first < count && fit->share_count < work->desc.max_colliders; first = end) {
+    for (uint32_t first = 0, end; first < count; first = end) {
         double block_volume = 0;
         end = run_end(blocks, count, first);
         for (uint32_t i = first; i < end; i++)
             block_volume += piece_at(work, blocks[i].value)->volume.measure;
-        if (first > 0 && block_volume < NOTICEABLE * volume)
+        total += block_volume;
+        if (fit->share_count == work->desc.max_colliders ||
+            (first > 0 && block_volume < NOTICEABLE * volume)) {
+            bare += block_volume;
             continue;
+        }
         TRY(fit_block(fit, chunk, blocks + first, end - first, &fit->shares[fit->share_count]));
         fit->share_count += fit->shares[fit->share_count].fitted.shape.vertex_count > 0;
+    }
+    if (bare > BARE * total) {
+        TRY(fit_block(fit, chunk, blocks, count, &fit->shares[0]));
+        fit->share_count = fit->shares[0].fitted.shape.vertex_count > 0;
     }
     if (!fit->share_count)
         TRY(fit_speck(fit, chunk));
@@ -268,6 +282,8 @@ static box hull_bounds(const void *data, uint32_t item)
 static bool may_overlap(const job *work, const fitted_hull *a, const fitted_hull *b)
 {
     const piece *first = piece_at(work, a->piece), *second = piece_at(work, b->piece);
+    if (a->wide || b->wide)
+        return a->wide && (b->wide ? a->chunk < b->chunk : a->chunk != b->chunk);
     // A brick at the edge of a sparse pattern need not be convex.
     return a->chunk < b->chunk &&
            (first->lot != second->lot || work->plans[first->lot].blocks || first->site == second->site);
@@ -290,7 +306,7 @@ static sunder_result part_hulls(fitting *all)
     TRY(su_box_tree(work->memory, all->hulls.count, hull_bounds, all, &tree));
     for (uint32_t i = 0; i < all->hulls.count; i++) {
         const piece *part = piece_at(work, all->hulls.items[i].piece);
-        if (!work->plans[part->lot].blocks && work->solid->lots.count == 1 &&
+        if (!all->hulls.items[i].wide && !work->plans[part->lot].blocks && work->solid->lots.count == 1 &&
             !shares_cell(work, all->hulls.items[i].piece))
             continue;
         for (box_search near = search_boxes(&tree, hull_bounds(all, i)); next_box(&near);) {

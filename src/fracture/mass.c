@@ -10,6 +10,11 @@ enum {
     LEAST_COLUMNS = 64
 };
 
+typedef struct weighing {
+    const job *work;
+    box_tree pieces; // Empty if there is one material.
+} weighing;
+
 static bool bodies_may_overlap(const job *work, const uint32_t *members, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++)
@@ -18,27 +23,55 @@ static bool bodies_may_overlap(const job *work, const uint32_t *members, uint32_
     return false;
 }
 
-static sunder_result sample_chunk(const job *work, uint32_t chunk, columns *grid)
+// Where two materials overlap, the space goes to the one of which there is less, as a pane sunk in a wall.
+static bool prevails(const job *work, uint32_t lot, uint32_t other)
 {
-    const uint32_t *members = group_members(&work->chunk_pieces, chunk);
-    uint32_t count = group_size(&work->chunk_pieces, chunk);
-    su_columns_across(grid, chunk_bounds(work, chunk),
-                      greater((double)COLUMN_BUDGET / work->result->chunks.count, LEAST_COLUMNS), chunk);
+    const solid_lot *lots = work->solid->lots.items;
+    return lots[lot].volume != lots[other].volume ? lots[lot].volume < lots[other].volume : lot < other;
+}
+
+static sunder_result list_rivals(const weighing *scales, uint32_t chunk, arena *memory, index_array *rivals)
+{
+    const job *work = scales->work;
+    rivals->count = 0;
+    if (!scales->pieces.count)
+        return SUNDER_OK;
+    uint32_t lot = main_piece(work, chunk)->lot;
+    for (box_search near = search_boxes(&scales->pieces, chunk_bounds(work, chunk)); next_box(&near);)
+        if (work->chunk_of[near.item] != chunk && prevails(work, piece_at(work, near.item)->lot, lot))
+            TRY(PUSH(memory, rivals, near.item));
+    return SUNDER_OK;
+}
+
+static sunder_result sample_pieces(const job *work, const uint32_t *pieces, uint32_t count, bool rivals,
+                                   columns *grid)
+{
     for (uint32_t i = 0; i < count; i++) {
-        const piece *part = piece_at(work, members[i]);
+        const piece *part = piece_at(work, pieces[i]);
         for (uint32_t k = 0; k < part->facet_count; k++) {
             dvec3 corners[3];
             load_facet(work, part, k, corners);
-            TRY(su_columns_add(grid, corners));
+            TRY(su_columns_add(grid, corners, rivals));
         }
     }
+    return SUNDER_OK;
+}
+
+static sunder_result sample_chunk(const job *work, uint32_t chunk, const index_array *rivals, columns *grid)
+{
+    su_columns_across(grid, chunk_bounds(work, chunk),
+                      greater((double)COLUMN_BUDGET / work->result->chunks.count, LEAST_COLUMNS), chunk);
+    TRY(sample_pieces(work, group_members(&work->chunk_pieces, chunk), group_size(&work->chunk_pieces, chunk),
+                      false, grid));
+    TRY(sample_pieces(work, rivals->items, rivals->count, true, grid));
     return su_columns_end(grid);
 }
 
 static sunder_result weigh_chunks(void *data, batch *share)
 {
-    const job *work = data;
+    const job *work = ((const weighing *)data)->work;
     columns grid = {.memory = &share->scratch};
+    index_array rivals = {0};
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         const uint32_t *members = group_members(&work->chunk_pieces, chunk);
         uint32_t count = group_size(&work->chunk_pieces, chunk);
@@ -49,8 +82,9 @@ static sunder_result weigh_chunks(void *data, batch *share)
             volume = moments_add_scaled(
                 volume, moments_moved(part->volume, sub(part->origin, largest_piece->origin)), 1);
         }
-        if (bodies_may_overlap(work, members, count)) {
-            TRY(sample_chunk(work, chunk, &grid));
+        TRY(list_rivals(data, chunk, &share->scratch, &rivals));
+        if (rivals.count || bodies_may_overlap(work, members, count)) {
+            TRY(sample_chunk(work, chunk, &rivals, &grid));
             volume = su_count_overlaps_once(&grid, volume, largest_piece->origin);
         }
 
@@ -71,7 +105,11 @@ static sunder_result weigh_chunks(void *data, batch *share)
 sunder_result su_weigh_chunks(job *work)
 {
     uint32_t count = work->result->chunks.count;
-    TRY(su_parallel(work->context, count, fine_grain(count), work, weigh_chunks, NULL));
+    weighing scales = {.work = work};
+    if (work->solid->lots.count > 1)
+        TRY(su_piece_tree(work, work->memory, &scales.pieces));
+    TRY(su_parallel(work->context, count, fine_grain(count), &scales, weigh_chunks, NULL));
+    su_free(work->memory, scales.pieces.nodes);
     bool solid = count > 0;
     for (uint32_t i = 0; i < count; i++)
         solid = solid && work->result->chunks.items[i].volume > 0;

@@ -41,7 +41,7 @@ static sunder_result pierce_triangles(void *data, batch *share)
     for (uint32_t i = share->begin; i < share->end; i++) {
         dvec3 corners[3];
         load_triangle(cast->sow, i, corners);
-        TRY(su_columns_add(&part, corners));
+        TRY(su_columns_add(&part, corners, false));
     }
     KEEP(share, 0, part.hits);
     return SUNDER_OK;

@@ -26,6 +26,7 @@ typedef struct tying {
     box_tree *facets; // For each piece, once it is needed.
     gap *nearest;     // For each group.
     uint32_t *sizes;
+    map probed;
 } tying;
 
 // Narrows `best` to the shortest way from the corners of one piece to the facets of another.
@@ -36,9 +37,13 @@ static sunder_result measure_gap(tying *tie, uint32_t from, uint32_t to, gap *be
     if (!tie->facets[to].nodes)
         TRY(su_facet_tree(work, tie->scratch, to, &tie->facets[to]));
     uint32_t corners = 3 * probe->facet_count, step = corners / PROBES + 1;
+    TRY(map_reset(tie->scratch, &tie->probed, PROBES));
     for (uint32_t i = 0; i < corners; i += step) {
-        dvec3 point = point_position(&work->parts, facets_of(&work->parts, probe)[i / 3].points[i % 3]);
+        uint32_t corner = facets_of(&work->parts, probe)[i / 3].points[i % 3];
+        dvec3 point = point_position(&work->parts, corner);
         box at = {point, point};
+        if (!map_add(&tie->probed, corner) || box_gap_squared(at, target->bounds) >= best->squared)
+            continue;
         for (box_search near = search_boxes(&tie->facets[to], box_grown(at, sqrt(best->squared)));
              next_box(&near);) {
             dvec3 triangle[3];

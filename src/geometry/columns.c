@@ -3,6 +3,9 @@
 #include "base/random.h"
 #include "geometry/polygon.h"
 
+// What a wholly buried piece keeps of its volume, since a body needs some mass.
+#define LEAST_SHARE 0.01
+
 void su_columns_begin(columns *lines, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
 {
     dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_size(bounds)));
@@ -37,7 +40,7 @@ static uint32_t grid_index(double coordinate, uint32_t count)
     return (uint32_t)clamp(coordinate, 0, count - 1);
 }
 
-sunder_result su_columns_add(columns *lines, const dvec3 triangle[3])
+sunder_result su_columns_add(columns *lines, const dvec3 triangle[3], bool rival)
 {
     const column_grid *grid = &lines->grid;
     dvec3 corners[3], units = {1 / grid->spacing.x, 1 / grid->spacing.y, 1};
@@ -57,9 +60,9 @@ sunder_result su_columns_add(columns *lines, const dvec3 triangle[3])
         }
         for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
             dvec3 place = column_place(grid, x, y);
-            column_hit hit = {.column = y * grid->width + x};
-            hit.sign = -su_pierce_triangle(sub(corners[0], place), sub(corners[1], place),
-                                           sub(corners[2], place), &hit.depth);
+            column_hit hit = {.column = y * grid->width + x, .rival = rival};
+            hit.sign = (int16_t)-su_pierce_triangle(sub(corners[0], place), sub(corners[1], place),
+                                                    sub(corners[2], place), &hit.depth);
             if (hit.sign)
                 TRY(PUSH(lines->memory, &lines->hits, hit));
         }
@@ -72,8 +75,8 @@ sunder_result su_columns_thicken(columns *lines, double thickness)
     for (uint32_t i = 0, count = lines->hits.count; i < count; i++) {
         column_hit top = lines->hits.items[i];
         TRY(PUSH(lines->memory, &lines->hits,
-                 (column_hit){top.depth - thickness / 2, top.column, -top.sign}));
-        lines->hits.items[i].depth += thickness / 2;
+                 (column_hit){-thickness / 2, top.column, (int16_t)-top.sign, false}));
+        lines->hits.items[i].depth = thickness / 2;
     }
     return SUNDER_OK;
 }
@@ -97,13 +100,13 @@ sunder_result su_columns_end(columns *lines)
             order[i].key = real_key(hits[order[i].value].depth);
         TRY(su_sort(lines->memory, order + first, end - first));
 
-        int winding = 0;
+        int windings[2] = {0};
         for (uint32_t i = first; i + 1 < end; i++) {
             const column_hit *hit = &hits[order[i].value];
-            winding += hit->sign;
+            windings[hit->rival] += hit->sign;
             column_span span = {add_scaled(foot, grid->axes.normal, hit->depth),
-                                hits[order[i + 1].value].depth - hit->depth, winding};
-            if (winding != 0 && span.length > 0)
+                                hits[order[i + 1].value].depth - hit->depth, windings[0], windings[1] > 0};
+            if (span.winding != 0 && span.length > 0)
                 TRY(PUSH(lines->memory, &lines->spans, span));
         }
     }
@@ -120,11 +123,15 @@ moments su_count_overlaps_once(const columns *lines, moments exact, dvec3 origin
         tensor second =
             tensor_add_outer(tensor_add_outer((tensor){0}, middle, span->length), along, span->length / 12);
         moments line = {span->length, scale(middle, span->length), second};
-        covered = moments_add_scaled(covered, line, span->winding > 0);
-        excess = moments_add_scaled(excess, line, span->winding > 0 ? span->winding - 1 : 0);
+        int counted = span->winding > 0 && !span->taken;
+        covered = moments_add_scaled(covered, line, counted);
+        excess = moments_add_scaled(excess, line, span->winding > 0 ? span->winding - counted : 0);
     }
     if (excess.measure == 0)
         return exact;
+
+    if (covered.measure < LEAST_SHARE * excess.measure)
+        return moments_add_scaled((moments){0}, exact, LEAST_SHARE);
 
     // Whichever of the two is the smaller has the smaller sampling error.
     double factor = exact.measure / (covered.measure + excess.measure), values[3];

@@ -10,12 +10,14 @@ typedef struct column_span {
     dvec3 start;
     double length;
     int winding;
+    bool taken; // It is also inside a rival.
 } column_span;
 
 typedef struct column_hit {
     double depth;
     uint32_t column;
-    int sign;
+    int16_t sign;
+    bool rival;
 } column_hit;
 
 typedef struct column_grid {
@@ -41,10 +43,11 @@ void su_columns_begin(columns *lines, plane_axes axes, dvec3 origin, box bounds,
 // The same, through the thinnest side of a box in the model's space.
 void su_columns_across(columns *lines, box bounds, double count, uint64_t seed);
 
-// Makes a thin slab of the flat triangles added so far, so that they have an inside.
+// Makes the triangles added so far a thin slab through the origin, so that they have an inside.
 sunder_result su_columns_thicken(columns *lines, double thickness);
 
-sunder_result su_columns_add(columns *lines, const dvec3 triangle[3]);
+// A rival is a closed surface whose inside does not count.
+sunder_result su_columns_add(columns *lines, const dvec3 triangle[3], bool rival);
 sunder_result su_columns_end(columns *lines);
 
 // Takes exact moments that count each overlap as often as it is covered, relative to `origin`, and

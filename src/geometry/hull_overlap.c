@@ -1,4 +1,4 @@
-// Parts two convex hulls along the axis on which they overlap least.
+// Parts two convex hulls by the plane that costs them the least volume.
 #include "geometry/hull.h"
 #include "geometry/polygon.h"
 
@@ -37,6 +37,14 @@ static dvec3 try_axis(hull_pair *pair, dvec3 direction)
     return reach;
 }
 
+// The normal of a face of one hull, turned to point from a to b.
+static dvec3 outward(const hull_pair *pair, int side, uint32_t first_index)
+{
+    dvec3 corners[3];
+    hull_triangle(side ? pair->b : pair->a, first_index, corners);
+    return scale(area_normal(corners[0], corners[1], corners[2]), side ? -1 : 1);
+}
+
 static void find_axis(hull_pair *pair, double tolerance)
 {
     // Gilbert's iteration closes in on the shortest way between hulls that are apart, edge to edge too.
@@ -48,11 +56,8 @@ static void find_axis(hull_pair *pair, double tolerance)
     }
     for (int side = 0; side < 2; side++) {
         const hull *shape = side ? pair->b : pair->a;
-        for (uint32_t i = 0; i < shape->index_count && pair->depth > tolerance; i += 3) {
-            dvec3 corners[3];
-            hull_triangle(shape, i, corners);
-            try_axis(pair, scale(area_normal(corners[0], corners[1], corners[2]), side ? -1 : 1));
-        }
+        for (uint32_t i = 0; i < shape->index_count && pair->depth > tolerance; i += 3)
+            try_axis(pair, outward(pair, side, i));
     }
 }
 
@@ -79,6 +84,26 @@ static double extreme(const hull *shape, dvec3 direction)
     return dot(support(shape, direction), direction);
 }
 
+typedef struct parting {
+    dvec3 axis;
+    double place, loss;
+} parting;
+
+// The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less.
+static void try_parting(const hull_pair *pair, dvec3 axis, parting *best)
+{
+    const hull *a = pair->a, *b = pair->b;
+    double shift = dot(pair->offset, axis);
+    double a_low = -extreme(a, negate(axis)), a_high = extreme(a, axis);
+    double b_low = shift - extreme(b, negate(axis)), b_high = shift + extreme(b, axis);
+    double low = greater(a_low, b_low), high = lesser(a_high, b_high);
+    double place = low + (high - low) * clamp(b->volume / (a->volume + b->volume), 0.1, 0.9);
+    double loss =
+        a->volume * (a_high - place) / (a_high - a_low) + b->volume * (place - b_low) / (b_high - b_low);
+    if (loss < best->loss)
+        *best = (parting){axis, place, loss};
+}
+
 sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
 {
     hull_pair pair = {a, b, offset, splat(0), DBL_MAX};
@@ -87,12 +112,15 @@ sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 o
     if (pair.depth <= tolerance)
         return SUNDER_OK;
 
-    // The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less.
-    dvec3 axis = pair.axis;
-    double shift = dot(offset, axis);
-    double low = greater(-extreme(a, negate(axis)), shift - extreme(b, negate(axis)));
-    double high = lesser(extreme(a, axis), shift + extreme(b, axis));
-    dvec3 point = scale(axis, low + (high - low) * clamp(b->volume / (a->volume + b->volume), 0.1, 0.9));
-    TRY(cut_back(builder, a, axis, point));
-    return cut_back(builder, b, negate(axis), sub(point, offset));
+    // In a slab the shortest way apart is through its thickness, which would take nearly all of it.
+    parting best = {pair.axis, 0, DBL_MAX};
+    try_parting(&pair, pair.axis, &best);
+    for (int side = 0; side < 2; side++) {
+        const hull *shape = side ? b : a;
+        for (uint32_t i = 0; i < shape->index_count; i += 3)
+            try_parting(&pair, normalize_or(outward(&pair, side, i), pair.axis), &best);
+    }
+    dvec3 point = scale(best.axis, best.place);
+    TRY(cut_back(builder, a, best.axis, point));
+    return cut_back(builder, b, negate(best.axis), sub(point, offset));
 }

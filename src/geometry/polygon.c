@@ -100,6 +100,20 @@ int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z)
     return left ? 1 : -1;
 }
 
+// Drops the lesser of each two corners until few enough are left to compare them all.
+static uint32_t thin_out(dvec2 *outline, uint32_t count)
+{
+    for (; count > 128; count = (count + 1) / 2) {
+        dvec2 before = outline[count - 1], first = outline[0];
+        for (uint32_t i = 0; i < count; i += 2) {
+            dvec2 a = outline[i], b = outline[i + 1 < count ? i + 1 : i];
+            dvec2 after = i + 2 < count ? outline[i + 2] : first;
+            before = outline[i / 2] = turn(before, a, b) >= turn(a, b, after) ? a : b;
+        }
+    }
+    return count;
+}
+
 // Removes the corner that holds the least area, while it is flat or there are too many.
 static uint32_t simplify(dvec2 *outline, uint32_t count, double tolerance, uint32_t limit)
 {
@@ -130,10 +144,9 @@ sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array 
     uint32_t count = points->count, size = 0;
     if (count < 3)
         return SUNDER_OK;
-    // Sorting along a slanted line keeps the points of an upright edge in order, whatever their rounding.
     TRY(RESIZE(memory, order, count));
     for (uint32_t i = 0; i < count; i++)
-        order->items[i] = (keyed){real_key(points->items[i].x + points->items[i].y / PI), i};
+        order->items[i] = (keyed){real_key(slant(points->items[i])), i};
     TRY(su_sort(memory, order->items, count));
 
     TRY(RESERVE(memory, points, 2 * (size_t)count));
@@ -146,7 +159,7 @@ sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array 
             size--;
         outline[size++] = point;
     }
-    points->count = simplify(outline, size - 1, tolerance, limit);
+    points->count = simplify(outline, thin_out(outline, size - 1), tolerance, limit);
     memmove(points->items, outline, points->count * sizeof *outline);
     return SUNDER_OK;
 }

@@ -95,17 +95,22 @@ static sunder_result check_size(sunder_context *context, const sunder_solid_repo
     return SUNDER_OK;
 }
 
-static sunder_result repair(draft *work)
+static sunder_result repair(draft *lots, uint32_t count)
 {
-    TRY(su_link_edges(work));
-    work->solid->report.boundary_edges += work->boundary_edges;
-    work->solid->report.nonmanifold_edges += work->nonmanifold_edges;
-    TRY(su_remove_doubles(work));
-    TRY(su_mend_seams(work));
-    TRY(su_find_shells(work));
-    TRY(su_close_shells(work));
-    TRY(su_nest_shells(work));
-    return su_append_lot(work);
+    for (draft *work = lots; work < lots + count; work++) {
+        TRY(su_link_edges(work));
+        work->solid->report.boundary_edges += work->boundary_edges;
+        work->solid->report.nonmanifold_edges += work->nonmanifold_edges;
+        TRY(su_remove_doubles(work));
+        TRY(su_mend_seams(work));
+        TRY(su_find_shells(work));
+    }
+    TRY(su_close_shells(lots, count));
+    for (draft *work = lots; work < lots + count; work++) {
+        TRY(su_nest_shells(work));
+        TRY(su_append_lot(work));
+    }
+    return SUNDER_OK;
 }
 
 static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, draft blank)
@@ -114,8 +119,7 @@ static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count,
     TRY(read_meshes(blank.context, blank.memory, meshes, &in, blank.solid));
     TRY(gather_drafts(&in, blank));
     TRY(check_size(blank.context, &blank.solid->report));
-    for (uint32_t i = 0; i < in.drafts.count; i++)
-        TRY(repair(&in.drafts.items[i]));
+    TRY(repair(in.drafts.items, in.drafts.count));
     REQUIRE(blank.context, blank.solid->lots.count, "none of the model's %u triangles has any area",
             blank.solid->report.source_triangles);
     return SUNDER_OK;

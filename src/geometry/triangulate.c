@@ -181,7 +181,7 @@ static sunder_result join_holes(triangulator *polygon, double tolerance)
     return SUNDER_OK;
 }
 
-// Lists the nodes that could lie inside an ear, sorted by x. Returns the ring's length in `count`.
+// Lists the nodes that could lie inside an ear, in order of slant. Returns the ring's length in `count`.
 static sunder_result list_blockers(triangulator *polygon, uint32_t start, double tolerance, uint32_t *count)
 {
     polygon_node *nodes = polygon->nodes.items;
@@ -190,7 +190,7 @@ static sunder_result list_blockers(triangulator *polygon, uint32_t start, double
     do {
         nodes[node].may_block = !is_convex(nodes, node, tolerance);
         if (nodes[node].may_block)
-            TRY(PUSH(polygon->memory, &polygon->blockers, (keyed){real_key(nodes[node].at.x), node}));
+            TRY(PUSH(polygon->memory, &polygon->blockers, (keyed){real_key(slant(nodes[node].at)), node}));
         node = nodes[node].next;
         ++*count;
     } while (node != start);
@@ -209,8 +209,8 @@ static bool is_ear(const triangulator *polygon, uint32_t node, double tolerance)
 
     const keyed *end = blocker + left;
     dvec2 a = nodes[nodes[node].previous].at, b = nodes[node].at, c = nodes[nodes[node].next].at;
-    uint64_t low = real_key(lesser(a.x, lesser(b.x, c.x)) - tolerance);
-    uint64_t high = real_key(greater(a.x, greater(b.x, c.x)) + tolerance);
+    uint64_t low = real_key(lesser(slant(a), lesser(slant(b), slant(c))) - 2 * tolerance);
+    uint64_t high = real_key(greater(slant(a), greater(slant(b), slant(c))) + 2 * tolerance);
     for (; left > 1; left -= left / 2)
         blocker += blocker[left / 2].key < low ? left / 2 : 0;
 

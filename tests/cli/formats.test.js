@@ -289,3 +289,32 @@ test("info accepts a model that cannot be fractured", () => {
   assert.equal(report("info", write("points.gltf", gltf)).triangles, 0);
   refused(1, /points.gltf: .*no triangles/, "fracture", temporary("points.gltf"), "-o", temporary("out.glb"));
 });
+
+test("a concave face with corners in a line keeps its area", () => {
+  const comb = [0, 0, 3, 0, 7, 0, 7, 6, 5, 6, 5, 2, 4, 2, 4, 6, 3, 6, 3, 2, 1, 2, 1, 6, 0, 6, 0, 2];
+  const corners = Array.from({ length: comb.length / 2 }, (_, i) => `v ${comb[2 * i]} ${comb[2 * i + 1]} 0`);
+  for (let first = 0; first < corners.length; first++) {
+    const face = corners.map((_, i) => ((first + i) % corners.length) + 1).join(" ");
+    const info = report("info", write("comb.obj", `${corners.join("\n")}\nf ${face} # a comb\n`));
+    assert.deepEqual([info.area, info.triangles], [30, 12]);
+  }
+});
+
+test("odd but ordinary PLY, STL and OBJ files are read or refused by their cause", () => {
+  const header = (format, rest) =>
+    `ply\nformat ${format} 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n${rest}end_header\n`;
+  const points = Buffer.from(new Float32Array([0, 0, 0, 2, 0, 0, 0, 1, 0]).buffer);
+  points[0] = 10;
+  const faces = header("binary_little_endian", "element face 1\nproperty list uchar uchar vertex_indices\n");
+  const feed = write("feed.ply", Buffer.concat([Buffer.from(faces), points, Buffer.from([3, 0, 1, 2])]));
+  close(report("info", feed).area, 1, 1e-9);
+
+  const text = "0 0 0\n2 0 0\n0 1 0\n";
+  assert.equal(report("info", write("cloud.ply", header("ascii", "") + text)).other_primitives, 1);
+  const strips = header("ascii", "element tristrips 1\nproperty list int int vertex_indices\n");
+  refused(1, /triangle strips/, "info", write("strips.ply", `${strips}${text}3 0 1 2\n`));
+
+  const facet = `facet normal -nan(ind) -nan(ind) -nan(ind)\nouter loop\n${text.replace(/^(?=.)/gm, "vertex ")}`;
+  close(report("info", write("nan.stl", `solid a\n${facet}endloop\nendfacet\nendsolid a\n`)).area, 1, 1e-9);
+  refused(1, /not finite/, "info", write("nan.obj", "v 1.#QNAN 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3\n"));
+});

@@ -223,7 +223,60 @@ TEST(materials_break_by_themselves_and_are_bonded)
     assert_colliders_apart(1e-5);
 }
 
-RUN(CASE(chunks_add_up_to_the_inertia_of_the_whole), CASE(principal_axes_rebuild_their_tensor),
+TEST(where_materials_overlap_the_smaller_has_the_space)
+{
+    sunder_material materials[2] = {sunder_material_default(), sunder_material_default()};
+    materials[1].density = 500;
+    add_box(0, 0, 0, 3, 2, 1);
+    shape_add_box(&the.other, V(1, 1, 0.25), V(2, 3, 0.75));
+    sunder_mesh meshes[2] = {shape_mesh(&the.model), shape_mesh(&the.other)};
+    meshes[1].material = 1;
+    the.desc.materials = materials;
+    the.desc.material_count = 2;
+    assert_close(fracture_meshes(meshes, 2).mass, 5.5 * 2400 + 500, 0.005);
+}
+
+TEST(a_pane_in_the_surface_of_a_solid_gets_a_recess)
+{
+    sunder_material materials[2] = {sunder_material_default(), sunder_material_default()};
+    add_box(0, 0, 0, 1, 1, 1);
+    remove_triangles(10, 2);
+    shape_add_quad(&the.other, V(0, 0, 1), V(1, 0, 1), V(1, 1, 1), V(0, 1, 1));
+    sunder_mesh meshes[2] = {shape_mesh(&the.model), shape_mesh(&the.other)};
+    meshes[1].material = 1;
+    the.desc.materials = materials;
+    the.desc.material_count = 2;
+    the.solid_desc.thickness = 0.1f;
+    assert_close(fracture_meshes(meshes, 2).volume, 1, 1e-5);
+}
+
+TEST(a_buried_face_adds_nothing_to_an_anchor)
+{
+    add_box(0, 0, 0, 2, 1, 1);
+    add_box(0.5, 0.01, 0.25, 1.5, 2, 0.75);
+    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 2, 0.03);
+}
+
+TEST(a_chunk_of_many_small_pieces_is_covered_by_its_colliders)
+{
+    for (int x = 0; x < 20; x++)
+        for (int y = 0; y < 20; y++)
+            add_box(0.11 * x, 0.11 * y, 0, 0.11 * x + 0.1, 0.11 * y + 0.1, 0.1);
+    the.desc.chunk_count = 10;
+    for (uint32_t most = 1; most <= 4; most += 3) {
+        the.desc.max_colliders = most;
+        fracture_model();
+        for (uint32_t i = 0; i < the.info->chunk_count; i++)
+            assert_true(collider_volume(i) > 0.5 * chunk_at(i)->volume);
+        assert_colliders_apart(1e-4);
+    }
+}
+
+RUN(CASE(where_materials_overlap_the_smaller_has_the_space),
+    CASE(a_pane_in_the_surface_of_a_solid_gets_a_recess), CASE(a_buried_face_adds_nothing_to_an_anchor),
+    CASE(a_chunk_of_many_small_pieces_is_covered_by_its_colliders),
+    CASE(chunks_add_up_to_the_inertia_of_the_whole), CASE(principal_axes_rebuild_their_tensor),
     CASE(a_bond_measures_its_rectangle), CASE(a_bond_through_overlapping_shells_counts_its_face_once),
     CASE(shells_that_rest_on_each_other_are_bonded_over_their_contact),
     CASE(a_floating_shell_is_tied_to_its_nearest_neighbour), CASE(each_side_anchors_its_own_face),

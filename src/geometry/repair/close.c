@@ -1,8 +1,6 @@
 // Closes every open shell: one that encloses something has its holes filled, and a sheet is thickened.
 #include "geometry/repair/draft.h"
 
-#include "base/map.h"
-
 // Limits on the area of a shell's filling, as a share of its own. Half a pipe has 0.64 or more, and a
 // folded sheet 0.71.
 #define ENCLOSING 0.6
@@ -12,9 +10,25 @@
 #define ENCLOSING_INWARDS 0.26
 #define ENCLOSING_TWO_SIDED 0.1
 
-// Twins the added half-edges with each other and with the rim. They always pair up, as they close it.
-static sunder_result twin_added(draft *work, const index_array *rim, uint32_t first_added, map *waiting)
+// An open shell that encloses something.
+typedef struct vessel {
+    draft *work;
+    uint32_t shell;
+} vessel;
+
+typedef struct closing {
+    bool several_lots;
+    index_array rim;
+    map waiting;
+    inlays sheets;
+    ARRAY(vessel) vessels; // With several lots, they wait until all sheets are known.
+} closing;
+
+// Twins the added half-edges with each other and with the rim. Those that close a shell always pair up.
+static sunder_result twin_added(closing *close, draft *work, uint32_t first_added)
 {
+    const index_array *rim = &close->rim;
+    map *waiting = &close->waiting;
     const solid_triangle *triangles = work->triangles.items;
     uint32_t *twins = work->twins.items, total = rim->count + work->twins.count - 3 * first_added;
     TRY(map_reset(work->memory, waiting, 2 * (size_t)total));
@@ -67,19 +81,50 @@ static sunder_result list_rim(draft *work, uint32_t index, index_array *rim)
     return SUNDER_OK;
 }
 
-static sunder_result close_shell(draft *work, uint32_t index, const index_array *rim, uint32_t *back_of)
+static sunder_result close_shell(closing *close, draft *work, uint32_t index, uint32_t *back_of)
 {
     uint32_t first_added = work->triangles.count, holes;
     bool flat;
-    TRY(su_fill_holes(work, index, rim, &holes, &flat));
-    if (filling_suits(work, index, first_added, flat)) {
-        work->solid->report.closed_holes += holes;
-        return SUNDER_OK;
-    }
+    TRY(list_rim(work, index, &close->rim));
+    TRY(su_fill_holes(work, index, &close->rim, &holes, &flat));
+    bool encloses = filling_suits(work, index, first_added, flat);
+    work->solid->report.closed_holes += encloses ? holes : 0;
+    if (encloses && !close->several_lots)
+        return twin_added(close, work, first_added);
+
     work->triangles.count = work->flags.count = first_added;
     work->twins.count = 3 * first_added;
+    if (encloses)
+        return PUSH(work->memory, &close->vessels, (vessel){work, index});
     work->solid->report.thickened_sheets++;
-    return su_thicken(work, index, rim, back_of);
+    TRY(su_thicken(work, index, &close->rim, back_of));
+    if (close->several_lots)
+        TRY(su_offer_inlay(&close->sheets, work, &close->rim, first_added));
+    return twin_added(close, work, first_added);
+}
+
+static sunder_result close_vessel(closing *close, draft *work, uint32_t index)
+{
+    uint32_t first_added = work->triangles.count, holes;
+    bool flat;
+    TRY(list_rim(work, index, &close->rim));
+    TRY(su_line_holes(&close->sheets, work, index, &close->rim));
+    TRY(twin_added(close, work, first_added));
+
+    // What the linings left open is the new rim.
+    for (uint32_t half_edge = 3 * first_added; half_edge < work->twins.count; half_edge++)
+        TRY(PUSH(work->memory, &close->rim, half_edge));
+    uint32_t *rim = close->rim.items, *twins = work->twins.items, open = 0;
+    for (uint32_t i = 0; i < close->rim.count; i++) {
+        if (twins[rim[i]] == NONE || twins[twins[rim[i]]] != rim[i]) {
+            twins[rim[i]] = NONE;
+            rim[open++] = rim[i];
+        }
+    }
+    close->rim.count = open;
+    first_added = work->triangles.count;
+    TRY(su_fill_holes(work, index, &close->rim, &holes, &flat));
+    return twin_added(close, work, first_added);
 }
 
 static void drop_shell(draft *work, uint32_t index)
@@ -89,26 +134,43 @@ static void drop_shell(draft *work, uint32_t index)
     work->solid->report.empty_triangles += group_size(&work->shell_triangles, index);
 }
 
-sunder_result su_close_shells(draft *work)
+static bool needs_closing(const shell *measured)
 {
-    index_array rim = {0};
-    map waiting = {0};
+    return measured->open_edges || encloses_nothing(measured, measured->volume);
+}
+
+static sunder_result close_lot(closing *close, draft *work)
+{
     uint32_t *back_of = NULL;
     for (uint32_t index = 0; index < work->shells.count; index++) {
         const shell *open = &work->shells.items[index];
-        if (!open->open_edges && !encloses_nothing(open, open->volume))
+        if (!needs_closing(open))
             continue;
         if (!back_of)
             TRY(ALLOCATE_NONE(work->memory, back_of, work->positions.count));
-        if (open->area <= FLAT_SHELL * square(box_size(open->bounds))) {
+        if (open->area <= FLAT_SHELL * square(box_size(open->bounds)))
             drop_shell(work, index);
-            continue;
-        }
-        uint32_t first_added = work->triangles.count;
-        TRY(list_rim(work, index, &rim));
-        TRY(close_shell(work, index, &rim, back_of));
-        TRY(twin_added(work, &rim, first_added, &waiting));
+        else
+            TRY(close_shell(close, work, index, back_of));
     }
-    su_free(work->memory, waiting.entries);
-    return back_of ? su_measure_shells(work) : SUNDER_OK;
+    return SUNDER_OK;
+}
+
+sunder_result su_close_shells(draft *lots, uint32_t count)
+{
+    closing close = {.several_lots = count > 1};
+    for (uint32_t i = 0; i < count; i++)
+        TRY(close_lot(&close, &lots[i]));
+    for (uint32_t i = 0; i < close.vessels.count; i++)
+        TRY(close_vessel(&close, close.vessels.items[i].work, close.vessels.items[i].shell));
+    su_free(lots->memory, close.waiting.entries);
+
+    for (draft *work = lots; work < lots + count; work++) {
+        bool changed = false;
+        for (uint32_t i = 0; i < work->shells.count; i++)
+            changed = changed || needs_closing(&work->shells.items[i]);
+        if (changed)
+            TRY(su_measure_shells(work));
+    }
+    return SUNDER_OK;
 }

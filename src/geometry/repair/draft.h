@@ -2,6 +2,7 @@
 #ifndef SUNDER_GEOMETRY_REPAIR_DRAFT_H
 #define SUNDER_GEOMETRY_REPAIR_DRAFT_H
 
+#include "base/map.h"
 #include "base/sort.h"
 #include "base/tasks.h"
 #include "geometry/solid.h"
@@ -44,7 +45,7 @@ sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t 
 sunder_result su_remove_doubles(draft *work);
 sunder_result su_mend_seams(draft *work);
 sunder_result su_find_shells(draft *work);
-sunder_result su_close_shells(draft *work);
+sunder_result su_close_shells(draft *lots, uint32_t count);
 sunder_result su_nest_shells(draft *work);
 sunder_result su_append_lot(draft *work);
 
@@ -75,6 +76,25 @@ sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array
 
 // Adds a back and a rim to a shell in the same way. `back_of` has an entry for each vertex, NONE at first.
 sunder_result su_thicken(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *back_of);
+
+// A thickened sheet, which may turn out to sit in a hole of another lot.
+typedef struct inlay {
+    const draft *owner;
+    uint32_t first_added, end_added, rim_edges;
+    uint32_t visit, shared_edges; // With the rim that is being lined.
+} inlay;
+
+typedef struct inlays {
+    ARRAY(inlay) sheets;
+    map by_edge, vertices;
+    uint32_t visits;
+} inlays;
+
+// Records a sheet that was just thickened.
+sunder_result su_offer_inlay(inlays *known, const draft *work, const index_array *rim, uint32_t first_added);
+
+// Adds triangles, not yet twinned, behind each sheet that sits in one of a shell's holes.
+sunder_result su_line_holes(inlays *known, draft *work, uint32_t shell_index, const index_array *rim);
 
 // Whether a half-edge runs from its lower vertex to its higher.
 static inline bool runs_up(const draft *work, uint32_t half_edge)
