@@ -3,7 +3,7 @@ if(NOT CMAKE_USE_PTHREADS_INIT)
   return()
 endif()
 
-add_library(sunder_apps STATIC pool/pool.c scenes/shapes.c)
+add_library(sunder_apps STATIC pool/pool.c scenes/shapes.c scenes/blocks.c)
 sunder_configure(sunder_apps)
 target_include_directories(sunder_apps PUBLIC .)
 target_compile_definitions(sunder_apps PUBLIC _POSIX_C_SOURCE=200809L)

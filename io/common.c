@@ -80,16 +80,10 @@ sunder_result sio_append(buffer *target, const void *data, size_t size)
     return SUNDER_OK;
 }
 
-void sio_clear_desc(void *desc, size_t size)
-{
-    if (desc && size >= sizeof(uint32_t))
-        *(uint32_t *)memset(desc, 0, size) = (uint32_t)size;
-}
-
 sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
                             const void *given)
 {
-    sio_clear_desc(target, size);
+    sunder_clear(target, size);
     if (!given)
         return SUNDER_OK;
     uint32_t stated = *(const uint32_t *)given;

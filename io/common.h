@@ -76,7 +76,6 @@ typedef struct buffer {
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
 // For a desc whose defaults are all zero.
-void sio_clear_desc(void *desc, size_t size);
 sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
                             const void *given);
 

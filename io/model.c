@@ -95,7 +95,7 @@ static sunder_result read_model(loader *load)
 
 void sunder_load_desc_init(sunder_load_desc *desc, size_t size)
 {
-    sio_clear_desc(desc, size);
+    sunder_clear(desc, size);
 }
 
 sunder_result sunder_model_load(sunder_context *context, const char *path, const sunder_load_desc *desc,

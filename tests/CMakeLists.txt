@@ -1,12 +1,12 @@
 find_library(cmocka_LIBRARY cmocka)
-if(NOT cmocka_LIBRARY OR NOT TARGET sunder_apps)
-  sunder_skip_without(SUNDER_TESTS "cmocka and POSIX threads")
+if(NOT cmocka_LIBRARY OR NOT TARGET sunder_peer)
+  sunder_skip_without(SUNDER_TESTS "cmocka, CHOLMOD and POSIX threads")
 endif()
 
-add_library(sunder_check STATIC core/check.c)
+add_library(sunder_check STATIC core/check.c core/stand.c)
 sunder_configure(sunder_check)
 target_include_directories(sunder_check PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(sunder_check PUBLIC sunder_apps ${cmocka_LIBRARY})
+target_link_libraries(sunder_check PUBLIC sunder_peer ${cmocka_LIBRARY})
 
 file(GLOB sources CONFIGURE_DEPENDS core/test_*.c)
 foreach(source IN LISTS sources)

@@ -33,6 +33,8 @@ typedef struct command {
     sunder_config *config;
     sunder_solid *solid;
     sunder_breakable *breakable;
+    sunder_bond_graph *graph;
+    sunder_structure *structure;
 } command;
 
 typedef struct verb {
@@ -41,7 +43,7 @@ typedef struct verb {
     int (*run)(command *call);
 } verb;
 
-extern const verb FRACTURE_VERB, INFO_VERB, CONVERT_VERB, DEMO_VERB;
+extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, DEMO_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__
@@ -60,6 +62,9 @@ int print_json(const command *call, json_t *report);
 
 // A JSON string, even of a path that is not UTF-8.
 json_t *json_text(const char *text);
+
+// Reads `count` numbers with commas between them, or prints a usage error and returns its status.
+int read_numbers(const command *call, const option *given, double *numbers, int count);
 
 sunder_result load_input(command *call);
 

@@ -1,10 +1,11 @@
 // sunder VERB INPUT [options] -o OUTPUT
 #include "cli.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const VERBS[] = {&FRACTURE_VERB, &INFO_VERB, &CONVERT_VERB, &DEMO_VERB};
+static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &INFO_VERB, &CONVERT_VERB, &DEMO_VERB};
 enum {
     VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
     MAX_THREADS = 256
@@ -75,6 +76,22 @@ static int parse(command *call, char **words, uint32_t *threads)
                                                      : 0;
 }
 
+int read_numbers(const command *call, const option *given, double *numbers, int count)
+{
+    const char *text = given->value;
+    for (int i = 0; i < count; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !isfinite(numbers[i]))
+            return count == 1
+                       ? usage_error(call, "--%s must be a number, not \"%s\"", given->name, given->value)
+                       : usage_error(call, "--%s must be %d numbers with commas between them, not \"%s\"",
+                                     given->name, count, given->value);
+        text = end + 1;
+    }
+    return 0;
+}
+
 static void print_warning(void *user, const char *message)
 {
     json_array_append_new(user, json_text(message));
@@ -112,6 +129,8 @@ static int run_verb(const verb *chosen, char **words, int count)
     }
     command call = {.verb = chosen, .settings = calloc((size_t)count + 1, sizeof(option))};
     int status = call.settings ? run(&call, words) : EXIT_INPUT;
+    sunder_structure_destroy(call.structure);
+    sunder_bond_graph_destroy(call.graph);
     sunder_breakable_destroy(call.breakable);
     sunder_solid_destroy(call.solid);
     sunder_config_destroy(call.config);

@@ -95,3 +95,20 @@ void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t s
 {
     add_revolved(model, centre, 0, radius, segments);
 }
+
+void shape_add_building(shape *model, uint32_t storeys)
+{
+    for (uint32_t storey = 0; storey < storeys; storey++) {
+        float floor = 3 * (float)storey, ceiling = floor + 2.7f;
+        shape_add_box(model, (sunder_vec3){0, ceiling, 0}, (sunder_vec3){12, floor + 3, 8});
+        for (int end = 0; end < 2; end++) {
+            float x = 11.7f * (float)end;
+            shape_add_box(model, (sunder_vec3){x, floor, 0}, (sunder_vec3){x + 0.3f, ceiling, 3.2f});
+            shape_add_box(model, (sunder_vec3){x, floor, 4.8f}, (sunder_vec3){x + 0.3f, ceiling, 8});
+            for (int row = 0; row < 3; row++) {
+                sunder_vec3 foot = {3.75f + 4 * (float)end, floor, 3.75f * (float)row};
+                shape_add_box(model, foot, (sunder_vec3){foot.x + 0.5f, ceiling, foot.z + 0.5f});
+            }
+        }
+    }
+}

@@ -32,4 +32,7 @@ void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_
 
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments);
 
+// Storeys of 3 m on a plan of 12 by 8 m from the origin on: slabs, pillars, and end walls with a doorway.
+void shape_add_building(shape *model, uint32_t storeys);
+
 #endif

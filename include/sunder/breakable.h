@@ -5,52 +5,15 @@
 #ifndef SUNDER_BREAKABLE_H
 #define SUNDER_BREAKABLE_H
 
-#include "context.h"
-#include "material.h"
+#include "bond_graph.h"
 #include "mesh.h"
 
-/// The far side of an anchor.
-#define SUNDER_GROUND UINT32_MAX
 /// The render material of every face that Sunder adds. Its look is in the chunk's material.
 #define SUNDER_INTERIOR UINT32_MAX
 
-#define SUNDER_MAX_OUTLINE_POINTS 8
 #define SUNDER_MAX_COLLIDER_VERTICES 32
 
 typedef struct sunder_breakable sunder_breakable;
-
-/// One closed piece. Its vertices and colliders are relative to `centre`.
-typedef struct sunder_chunk {
-    sunder_dvec3 centre;   ///< Of mass, in the model's space.
-    sunder_tensor inertia; ///< About the centre, in kg m^2.
-    double mass;
-    double volume; ///< Where shells overlap, counted once.
-    uint32_t material;
-    uint32_t site; ///< The site whose cell holds most of it.
-    uint32_t first_section, section_count;
-    uint32_t first_collider, collider_count;
-} sunder_chunk;
-
-typedef enum sunder_bond_kind {
-    SUNDER_BOND_CUT = 0,     ///< A face that the fracture made.
-    SUNDER_BOND_CONTACT = 1, ///< Where separate shells touch or overlap.
-    SUNDER_BOND_TIE = 2,     ///< A nominal face that holds a floating shell to its nearest neighbour.
-    SUNDER_BOND_ANCHOR = 3   ///< Outer surface held by the ground.
-} sunder_bond_kind;
-
-/// The face that two chunks share. Two chunks have at most one bond; a chunk has one anchor a side.
-typedef struct sunder_bond {
-    sunder_dvec3 centroid;
-    sunder_tensor second_moments; ///< The integrals of xx, xy and so on over the face, about the centroid.
-    double area;
-    sunder_vec3 normal; ///< From `a` to `b`.
-    /// The corners of the face's convex outline, in order and relative to the centroid. Of a longer
-    /// outline, those that keep the most of its area.
-    sunder_vec3 outline[SUNDER_MAX_OUTLINE_POINTS];
-    uint32_t outline_count;
-    uint32_t a, b; ///< Chunks, with `a` below `b`. For an anchor, `b` is SUNDER_GROUND.
-    uint32_t kind; ///< A sunder_bond_kind.
-} sunder_bond;
 
 /// A convex hull. Hulls of different chunks do not overlap.
 typedef struct sunder_collider {
@@ -72,6 +35,31 @@ typedef struct sunder_breakable_info {
     const uint32_t *indices;
 } sunder_breakable_info;
 
+/// Chunks that were cut elsewhere, or stored in your own format.
+typedef struct sunder_breakable_desc {
+    uint32_t size;
+    /// Its chunks, bonds and materials. Each chunk's sections and colliders follow the last one's, so only
+    /// their counts are read. A chunk without colliders gets the hull of its sections.
+    const sunder_bond_graph_desc *graph;
+    /// Relative to their chunks' centres, and with normals. Their transforms and materials are not read.
+    const sunder_mesh *sections;
+    uint32_t section_count;
+    const sunder_collider *colliders;
+    uint32_t collider_count, collider_stride;
+} sunder_breakable_desc;
+
+static inline sunder_breakable_desc sunder_breakable_desc_default(void)
+{
+    sunder_breakable_desc desc;
+    sunder_clear(&desc, sizeof desc);
+    desc.collider_stride = sizeof(sunder_collider);
+    return desc;
+}
+
+/// Copies its input.
+SUNDER_API sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,
+                                                 sunder_breakable **breakable);
+
 SUNDER_API void sunder_breakable_destroy(sunder_breakable *breakable);
 
 SUNDER_API const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *breakable);
@@ -87,6 +75,9 @@ SUNDER_API const sunder_material *sunder_breakable_material(const sunder_breakab
 /// Returns false if `index` is out of range.
 SUNDER_API bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index,
                                          sunder_mesh *mesh);
+
+/// Points an initialised `desc` at the breakable's chunks, bonds and materials.
+SUNDER_API void sunder_breakable_describe(const sunder_breakable *breakable, sunder_bond_graph_desc *desc);
 
 /// The bytes that sunder_breakable_save() writes.
 SUNDER_API size_t sunder_breakable_blob_size(const sunder_breakable *breakable);

@@ -4,7 +4,7 @@
 #ifndef SUNDER_IO_H
 #define SUNDER_IO_H
 
-#include "fracture.h"
+#include "sunder.h"
 
 /// A scene as glTF holds it, with whatever Sunder does not understand kept as it was. Immutable.
 typedef struct sunder_model sunder_model;
@@ -61,6 +61,12 @@ typedef enum sunder_model_list {
 
 /// Each name of a list in turn, "" where there is none, and then NULL.
 SUNDER_API const char *sunder_model_name(const sunder_model *model, sunder_model_list list, uint32_t index);
+
+/// Rebuilds the breakable that a baked file holds; destroy it yourself. From glTF, its sections'
+/// `render_material` is the model's, or SUNDER_INTERIOR. Fails with SUNDER_INVALID_DATA if the model is not
+/// baked, which a `chunk_count` of 0 tells beforehand.
+SUNDER_API sunder_result sunder_model_breakable(sunder_context *context, const sunder_model *model,
+                                                sunder_breakable **breakable);
 
 typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_KHR = 0, ///< The draft KHR_physics_rigid_bodies.

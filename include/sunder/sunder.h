@@ -4,12 +4,14 @@
 #ifndef SUNDER_SUNDER_H
 #define SUNDER_SUNDER_H
 
+#include "bond_graph.h"
 #include "breakable.h"
 #include "context.h"
 #include "fracture.h"
 #include "material.h"
 #include "mesh.h"
 #include "solid.h"
+#include "structure.h"
 #include "types.h"
 
 #endif

@@ -1,37 +1,15 @@
-// The SUNDER_breakable extension: what no standard holds. Records are little-endian and in buffer views,
-// as doubles have no accessor and a model may have millions.
+// Writes the SUNDER_breakable extension.
 #include "bake/baker.h"
+#include "bake/records.h"
 
-enum {
-    BAKED_VERSION = 1
-};
-
-typedef struct chunk_record {
-    sunder_dvec3 centre;
-    sunder_tensor inertia;
-    double mass, volume;
-    uint32_t node, material, site, unused;
-} chunk_record;
-
-typedef struct bond_record {
-    sunder_dvec3 centroid;
-    sunder_tensor second_moments;
-    double area;
-    uint32_t a, b, kind, outline_count;
-    sunder_vec3 normal;
-    uint32_t first_outline;
-} bond_record;
-
-_Static_assert(sizeof(chunk_record) == 104 && sizeof(bond_record) == 112, "records have no padding");
-
-static json_t *describe_material(const sunder_material *m)
+static json_t *describe_material(const sunder_material *material)
 {
-    return json_pack("{sosfsfsfsfsfsfsfsfsb}", "name", sio_json_text(m->name), "density", (double)m->density,
-                     "youngsModulus", (double)m->youngs_modulus, "shearModulus", (double)m->shear_modulus,
-                     "tensileStrength", (double)m->tensile_strength, "compressiveStrength",
-                     (double)m->compressive_strength, "shearStrength", (double)m->shear_strength, "friction",
-                     (double)m->friction, "restitution", (double)m->restitution, "unbreakable",
-                     m->unbreakable);
+    json_t *json =
+        json_pack("{sosb}", "name", sio_json_text(material->name), "unbreakable", material->unbreakable);
+    for (size_t i = 0; i < COUNT_OF(MATERIAL_NUMBERS); i++)
+        json_object_set_new(json, MATERIAL_NUMBERS[i].key,
+                            json_real(*(const float *)((const char *)material + MATERIAL_NUMBERS[i].offset)));
+    return json;
 }
 
 static sunder_result write_table(baker *bake, json_t *extension, const char *name, const void *records,

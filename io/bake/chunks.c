@@ -140,7 +140,7 @@ static sunder_result write_blob(sunder_context *context, const sunder_breakable 
 
 void sunder_export_desc_init(sunder_export_desc *desc, size_t size)
 {
-    sio_clear_desc(desc, size);
+    sunder_clear(desc, size);
 }
 
 sunder_result sunder_check_export_path(sunder_context *context, const char *path)

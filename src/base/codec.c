@@ -89,7 +89,7 @@ void su_code_string(codec *stream, const char **text)
     *text = stream->result == SUNDER_OK ? letters : "";
 }
 
-codec su_begin_writing(const blob_format *format, void *target)
+static codec begin_writing(const blob_format *format, void *target)
 {
     codec stream = {.target = target};
     blob_format header = *format;
@@ -100,7 +100,7 @@ codec su_begin_writing(const blob_format *format, void *target)
     return stream;
 }
 
-size_t su_end_writing(codec *stream)
+static size_t end_writing(codec *stream)
 {
     uint64_t size = stream->offset + CHECKSUM_BYTES;
     if (stream->target) {
@@ -109,6 +109,28 @@ size_t su_end_writing(codec *stream)
         CODE(stream, sum);
     }
     return (size_t)size;
+}
+
+size_t su_blob_size(const blob_format *format, layout_function *layout, const void *object)
+{
+    if (!object)
+        return 0;
+    codec stream = begin_writing(format, NULL);
+    layout(&stream, (void *)object);
+    return end_writing(&stream);
+}
+
+sunder_result su_save_blob(sunder_context *context, const blob_format *format, layout_function *layout,
+                           const void *object, void *blob, size_t capacity)
+{
+    REQUIRE(context, object && blob, "the %s or the blob is NULL", format->noun);
+    size_t size = su_blob_size(format, layout, object);
+    REQUIRE(context, capacity >= size, "the blob needs %llu bytes, and capacity is %llu",
+            (unsigned long long)size, (unsigned long long)capacity);
+    codec stream = begin_writing(format, blob);
+    layout(&stream, (void *)object);
+    end_writing(&stream);
+    return SUNDER_OK;
 }
 
 sunder_result su_begin_reading(sunder_context *context, const blob_format *format, const void *blob,

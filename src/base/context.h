@@ -35,6 +35,8 @@ static inline sunder_result finish(sunder_context *context, sunder_result result
     return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
 }
 
+#define CREATE(context, pointer) ALLOCATED((pointer) = su_create(&(context)->memory, sizeof *(pointer)))
+
 // Writes the first `size` bytes of a struct that begins with its own size, for a caller that may have
 // been compiled against a shorter one.
 void su_write_sized(void *target, size_t size, const void *source, size_t source_size);

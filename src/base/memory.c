@@ -29,6 +29,13 @@ void *su_allocate_filled(arena *memory, size_t count, size_t size, int byte)
     return items ? memset(items, byte, count * size) : NULL;
 }
 
+void *su_create(const arena *like, size_t size)
+{
+    arena memory = arena_like(like);
+    void *object = su_allocate_filled(&memory, 1, size, 0);
+    return object ? memcpy(object, &memory, sizeof memory) : NULL;
+}
+
 char *su_copy_string(arena *memory, const char *text)
 {
     size_t bytes = strlen(text) + 1;
@@ -80,4 +87,16 @@ sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t nee
     memcpy(items, &after, sizeof after);
     *capacity = (uint32_t)grown;
     return SUNDER_OK;
+}
+
+void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, size_t size)
+{
+    void *before, *after = count < *capacity ? su_allocate(memory, count, size) : NULL;
+    if (!after)
+        return;
+    memcpy(&before, items, sizeof before);
+    memcpy(after, before, count * size);
+    su_free(memory, before);
+    memcpy(items, &after, sizeof after);
+    *capacity = count;
 }

@@ -41,6 +41,9 @@ void *su_allocate(arena *memory, size_t count, size_t size);
 void *su_allocate_filled(arena *memory, size_t count, size_t size, int byte);
 char *su_copy_string(arena *memory, const char *text);
 
+// A zeroed object whose first member is the arena that owns it, or NULL.
+void *su_create(const arena *like, size_t size);
+
 void su_free(arena *memory, void *items);
 void su_release(arena *memory);
 
@@ -87,6 +90,13 @@ sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t nee
     (RESERVE(memory, array, 1u) == SUNDER_OK                                             \
          ? ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, SUNDER_OK) \
          : SUNDER_OUT_OF_MEMORY)
+
+// Gives back an array's spare room, if there is memory to move it to.
+void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, size_t size);
+#define SHRINK(memory, array) \
+    su_shrink(memory, &(array)->items, &(array)->capacity, (array)->count, sizeof *(array)->items)
+
+#define FREE_ARRAY(memory, array) (su_free(memory, (array)->items), (void)memset(array, 0, sizeof *(array)))
 
 #define SWAP(type, a, b)     \
     do {                     \

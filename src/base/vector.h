@@ -222,6 +222,34 @@ static inline dvec3 apply(const matrix *m, dvec3 v)
     return add_scaled(add_scaled(scale(m->x, v.x), m->y, v.y), m->z, v.z);
 }
 
+static inline matrix matrix_add(matrix a, matrix b)
+{
+    return (matrix){add(a.x, b.x), add(a.y, b.y), add(a.z, b.z)};
+}
+
+static inline matrix transposed(matrix m)
+{
+    return (matrix){{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
+}
+
+static inline matrix matrix_scale(matrix m, double factor)
+{
+    return (matrix){scale(m.x, factor), scale(m.y, factor), scale(m.z, factor)};
+}
+
+static inline matrix multiply(const matrix *outer, matrix inner)
+{
+    return (matrix){apply(outer, inner.x), apply(outer, inner.y), apply(outer, inner.z)};
+}
+
+// Zero if there is no inverse.
+static inline matrix inverted(matrix m)
+{
+    matrix rows = {cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)};
+    double determinant = dot(m.x, rows.x);
+    return matrix_scale(transposed(rows), determinant != 0 ? 1 / determinant : 0);
+}
+
 static inline box empty_box(void)
 {
     return (box){splat(DBL_MAX), splat(-DBL_MAX)};
@@ -293,6 +321,32 @@ static inline tensor tensor_add_scaled(tensor a, tensor b, double factor)
 {
     return (tensor){a.xx + b.xx * factor, a.yy + b.yy * factor, a.zz + b.zz * factor,
                     a.xy + b.xy * factor, a.xz + b.xz * factor, a.yz + b.yz * factor};
+}
+
+static inline bool tensor_is_finite(tensor t)
+{
+    return is_finite((dvec3){t.xx, t.yy, t.zz}) && is_finite((dvec3){t.xy, t.xz, t.yz});
+}
+
+static inline matrix matrix_of(tensor t)
+{
+    return (matrix){{t.xx, t.xy, t.xz}, {t.xy, t.yy, t.yz}, {t.xz, t.yz, t.zz}};
+}
+
+static inline dvec3 apply_tensor(tensor t, dvec3 v)
+{
+    matrix m = matrix_of(t);
+    return apply(&m, v);
+}
+
+static inline double trace(tensor t)
+{
+    return t.xx + t.yy + t.zz;
+}
+
+static inline tensor isotropic(double value)
+{
+    return (tensor){value, value, value, 0, 0, 0};
 }
 
 // The principal values of a tensor from largest to smallest, and their right-handed unit axes.

@@ -2,10 +2,7 @@
 
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
 {
-    arena memory = arena_like(&context->memory);
-    TRY(finish(context, ALLOCATE_ZERO(&memory, *made, 1)));
-    (*made)->memory = memory;
-    return SUNDER_OK;
+    return finish(context, CREATE(context, *made));
 }
 
 sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
@@ -65,6 +62,20 @@ const sunder_collider *sunder_breakable_collider(const sunder_breakable *breakab
 const sunder_material *sunder_breakable_material(const sunder_breakable *breakable, uint32_t index)
 {
     return breakable && index < breakable->material_count ? &breakable->materials[index] : NULL;
+}
+
+void sunder_breakable_describe(const sunder_breakable *breakable, sunder_bond_graph_desc *desc)
+{
+    if (!breakable || !desc)
+        return;
+    desc->chunks = breakable->chunks.items;
+    desc->chunk_count = breakable->chunks.count;
+    desc->chunk_stride = sizeof(sunder_chunk);
+    desc->bonds = breakable->bonds.items;
+    desc->bond_count = breakable->bonds.count;
+    desc->bond_stride = sizeof(sunder_bond);
+    desc->materials = breakable->materials;
+    desc->material_count = breakable->material_count;
 }
 
 bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index, sunder_mesh *mesh)

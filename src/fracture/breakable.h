@@ -38,6 +38,9 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
 
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made);
 
+// Works out where each range begins. Returns what is out of range, or NULL.
+const char *su_link_breakable(sunder_breakable *b);
+
 // Ends a call that filled a breakable: hands it to the caller if `result` is good, or else destroys it.
 sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
                                    sunder_breakable **breakable);

@@ -5,12 +5,12 @@
 #ifndef SUNDER_FRACTURE_JOB_H
 #define SUNDER_FRACTURE_JOB_H
 
+#include "base/box_tree.h"
 #include "base/map.h"
 #include "base/sets.h"
 #include "base/sort.h"
 #include "base/tasks.h"
 #include "fracture/breakable.h"
-#include "geometry/box_tree.h"
 #include "geometry/dissect.h"
 
 #include <sunder/fracture.h>

@@ -93,7 +93,7 @@ static sunder_result weigh_chunks(void *data, batch *share)
         tensor t = tensor_add_scaled((tensor){0}, central_moments(volume), density);
         work->result->chunks.items[chunk] =
             (sunder_chunk){.centre = add(largest_piece->origin, centroid_of(volume)),
-                           .inertia = {t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz},
+                           .inertia = inertia_of(t),
                            .mass = density * volume.measure,
                            .volume = volume.measure,
                            .material = material,

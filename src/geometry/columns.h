@@ -2,8 +2,8 @@
 #ifndef SUNDER_GEOMETRY_COLUMNS_H
 #define SUNDER_GEOMETRY_COLUMNS_H
 
+#include "base/moments.h"
 #include "base/sort.h"
-#include "geometry/moments.h"
 
 // A stretch of one line, running along the grid's normal, over which the winding number is not zero.
 typedef struct column_span {

@@ -5,7 +5,7 @@
 #ifndef SUNDER_GEOMETRY_DISSECT_H
 #define SUNDER_GEOMETRY_DISSECT_H
 
-#include "geometry/moments.h"
+#include "base/moments.h"
 #include "geometry/solid.h"
 #include "geometry/voronoi.h"
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import test from "node:test";
 import {
   areaOf,
+  assertEquilibrium,
   close,
   coneOf,
   fracture,
@@ -77,6 +78,7 @@ for (const model of models) {
         "the area is not kept",
       );
       if (sound) close(result.volume, sum(triangles, coneOf), 1e-5, "the volume");
+      assertEquilibrium(report("stress", result.path));
       const { materials = [] } = jsonOf(plain);
       assert.deepEqual(jsonOf(result.path).materials.slice(0, materials.length), materials);
     }

@@ -175,3 +175,22 @@ export function cubes(...nodes) {
 
 /** A Targa file of one red pixel. */
 export const RED_PIXEL = new Uint8Array([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 0, 0, 255]);
+
+/** Each chunk of a stress report must be in balance to 1% of the mean chunk's weight. */
+export function assertEquilibrium({ chunks, bonds }) {
+  const sums = chunks.map(({ mass }) => [0, -9.81 * mass, 0, 0, 0, 0]);
+  for (const { a, b, centroid, force, moment } of bonds)
+    for (const chunk of b < 0 ? [a] : [a, b]) {
+      const lever = cross(minus(centroid, chunks[chunk].centroid), force);
+      [...force, ...moment.map((value, k) => value + lever[k])].forEach(
+        (value, k) => (sums[chunk][k] += chunk === a ? value : -value),
+      );
+    }
+  const weight = (9.81 * sum(chunks, ({ mass }) => mass)) / chunks.length;
+  const width = Math.sqrt(sum(bonds, ({ area }) => area) / bonds.length);
+  for (const [chunk, left] of sums.entries())
+    assert.ok(
+      Math.hypot(...left.slice(0, 3), ...left.slice(3).map((value) => value / width)) < 0.01 * weight,
+      `chunk ${chunk} is left with ${left}`,
+    );
+}

@@ -1,5 +1,6 @@
 // The promises of the public interface: errors, memory, threads and blobs.
 #include "check.h"
+#include "measure.h"
 #include "pool/pool.h"
 
 static sunder_result try_fracture(const sunder_mesh *mesh)
@@ -118,25 +119,6 @@ TEST(bytes_depend_on_the_seed_and_not_on_threads)
     }
 }
 
-typedef struct failing_heap {
-    long until_failure, live;
-} failing_heap;
-
-static void *allocate_or_fail(void *user, size_t bytes)
-{
-    failing_heap *heap = user;
-    if (heap->until_failure-- == 0)
-        return NULL;
-    heap->live++;
-    return memset(malloc(bytes), 0xcd, bytes);
-}
-
-static void release_counted(void *user, void *block)
-{
-    ((failing_heap *)user)->live--;
-    free(block);
-}
-
 TEST(each_failed_allocation_is_an_error_without_a_leak)
 {
     sunder_mesh mesh = add_awkward_model(8);
@@ -144,27 +126,26 @@ TEST(each_failed_allocation_is_an_error_without_a_leak)
     fracture_model();
     size_t size;
     void *blob = blob_of(the.breakable, &size);
-    failing_heap heap = {-1, 0};
-    sunder_context_desc desc = {sizeof desc, allocate_or_fail, release_counted, .allocator_user = &heap};
-    sunder_context *context;
-    assert_int_equal(sunder_context_create(&desc, &context), SUNDER_OK);
+    tally heap = {0};
+    sunder_context *context = tallied_context(&heap);
+    size_t idle = heap.bytes;
 
     for (int loading = 0; loading < 2; loading++) {
         sunder_breakable *made = NULL;
-        for (long failing = 0; !made; failing++) {
-            heap.until_failure = failing;
+        for (size_t failing = 1; !made; failing++) {
+            heap.failing_call = heap.calls + failing;
             sunder_result result = loading ? sunder_breakable_load(context, blob, size, &made)
                                            : sunder_fracture(context, &mesh, 1, &the.desc, &made);
-            assert_int_equal(result, heap.until_failure < 0 ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
+            assert_int_equal(result, heap.calls >= heap.failing_call ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
             assert_true(made ||
-                        (heap.live == 1 && strcmp(sunder_error_message(context), "out of memory") == 0));
+                        (heap.bytes == idle && strcmp(sunder_error_message(context), "out of memory") == 0));
         }
         assert_same_blob(made, true);
         sunder_breakable_destroy(made);
     }
     sunder_context_destroy(context);
     free(blob);
-    assert_int_equal(heap.live, 0);
+    assert_int_equal(heap.bytes, 0);
 }
 
 TEST(a_cut_off_or_changed_blob_is_refused)

@@ -2,7 +2,7 @@
 // solid that is inside out.
 #include "geometry/repair/draft.h"
 
-#include "geometry/box_tree.h"
+#include "base/box_tree.h"
 #include "geometry/polygon.h"
 
 enum {

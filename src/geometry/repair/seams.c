@@ -2,7 +2,7 @@
 // where a vertex lies on it. Closed surface is never touched.
 #include "geometry/repair/draft.h"
 
-#include "geometry/box_tree.h"
+#include "base/box_tree.h"
 
 // The widest crack, as a share of the model's size: about what six printed digits lose.
 #define CRACK_WIDTH 1e-5

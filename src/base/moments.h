@@ -1,7 +1,7 @@
 // Integrals of 1, x and xx over a solid or a face. Points are relative to a nearby origin of the caller's
 // choice, which keeps the sums exact far from the world's.
-#ifndef SUNDER_GEOMETRY_MOMENTS_H
-#define SUNDER_GEOMETRY_MOMENTS_H
+#ifndef SUNDER_BASE_MOMENTS_H
+#define SUNDER_BASE_MOMENTS_H
 
 #include "base/vector.h"
 
@@ -57,6 +57,13 @@ static inline moments moments_moved(moments m, dvec3 offset)
 static inline tensor central_moments(moments m)
 {
     return tensor_add_outer(m.second, centroid_of(m), -m.measure);
+}
+
+// The inertia of a body with these second moments of mass.
+static inline tensor inertia_of(tensor second)
+{
+    tensor t = second;
+    return (tensor){t.yy + t.zz, t.xx + t.zz, t.xx + t.yy, -t.xy, -t.xz, -t.yz};
 }
 
 #endif

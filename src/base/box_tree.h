@@ -1,6 +1,6 @@
 // A bounding volume hierarchy over boxes, for finding those that meet another.
-#ifndef SUNDER_GEOMETRY_BOX_TREE_H
-#define SUNDER_GEOMETRY_BOX_TREE_H
+#ifndef SUNDER_BASE_BOX_TREE_H
+#define SUNDER_BASE_BOX_TREE_H
 
 #include "base/vector.h"
 

@@ -1,5 +1,5 @@
 // Items are sorted along a Z-order curve and split at its highest differing bit (Lauterbach et al., 2009).
-#include "geometry/box_tree.h"
+#include "base/box_tree.h"
 
 #include "base/sort.h"
 

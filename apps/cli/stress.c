@@ -1,0 +1,168 @@
+// sunder stress
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct ranked_bond {
+    double usage; // Of the material's own strength.
+    uint32_t index;
+} ranked_bond;
+
+static sunder_bond_state bond_state(const command *call, uint32_t index)
+{
+    sunder_bond_state state = sunder_bond_state_default();
+    sunder_structure_bond(call->structure, index, &state);
+    return state;
+}
+
+static int most_loaded_first(const void *left, const void *right)
+{
+    const ranked_bond *a = left, *b = right;
+    return a->usage != b->usage ? (a->usage < b->usage ? 1 : -1)
+                                : (a->index > b->index) - (a->index < b->index);
+}
+
+static json_t *vector_as_json(sunder_dvec3 v)
+{
+    return json_pack("[fff]", v.x, v.y, v.z);
+}
+
+static json_t *bond_as_json(sunder_bond_state bond)
+{
+    return json_pack("{sIsIsosfsososfsfsfsfsf}", "a", (json_int_t)bond.a, "b",
+                     bond.b == SUNDER_GROUND ? (json_int_t)-1 : (json_int_t)bond.b, "centroid",
+                     vector_as_json(bond.centroid), "area", bond.area, "force", vector_as_json(bond.force),
+                     "moment", vector_as_json(bond.moment), "tension", bond.tension, "compression",
+                     bond.compression, "shear", bond.shear, "usage", bond.usage * bond.strengthening,
+                     "strengthening", bond.strengthening);
+}
+
+static int print_as_json(const command *call, double safety_factor, const ranked_bond *ranking,
+                         uint32_t shown)
+{
+    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
+    json_t *chunks = json_array(), *bonds = json_array(), *worst = json_array();
+    const sunder_chunk *chunk;
+    for (uint32_t i = 0; (chunk = sunder_breakable_chunk(call->breakable, i)); i++)
+        json_array_append_new(
+            chunks, json_pack("{sfso}", "mass", chunk->mass, "centroid", vector_as_json(chunk->centre)));
+    for (uint32_t i = 0; i < info->bond_count; i++)
+        json_array_append_new(bonds, bond_as_json(bond_state(call, i)));
+    for (uint32_t i = 0; i < shown; i++)
+        json_array_append_new(worst, json_integer(ranking[i].index));
+    return print_json(call, json_pack("{sosfsIsIsfsfsIsfsososo}", "input", json_text(call->input), "mass",
+                                      info->mass, "anchors", (json_int_t)info->anchor_count, "free_chunks",
+                                      (json_int_t)info->free_chunk_count, "highest_usage",
+                                      info->highest_usage, "safety_factor", safety_factor, "strengthened",
+                                      (json_int_t)info->strengthened_count, "highest_strengthening",
+                                      info->highest_strengthening, "most_loaded", worst, "chunks", chunks,
+                                      "bonds", bonds));
+}
+
+static void print_as_text(const command *call, double safety_factor, const ranked_bond *ranking,
+                          uint32_t shown)
+{
+    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
+    printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", call->input, info->chunk_count,
+           info->bond_count - info->anchor_count, info->anchor_count, info->mass);
+    printf("At its materials' strength it %s: the worst bond bears %.3g%% of what breaks it.\n",
+           info->highest_usage > 1 ? "falls" : "stands", 100 * info->highest_usage);
+    if (info->strengthened_count)
+        printf("Bonds strengthened to stand with a safety factor of %g: %u, by up to %.3g times.\n",
+               safety_factor, info->strengthened_count, info->highest_strengthening);
+    if (info->free_chunk_count)
+        printf("Chunks with no path to an anchor, which bear nothing: %u.\n", info->free_chunk_count);
+    if (shown)
+        printf("\n%7s %7s %7s %8s %11s %11s %11s  %s\n", "bond", "a", "b", "usage", "tension", "compression",
+               "shear, Pa", "at");
+    for (uint32_t i = 0; i < shown; i++) {
+        sunder_bond_state bond = bond_state(call, ranking[i].index);
+        char other[16] = "ground";
+        if (bond.b != SUNDER_GROUND)
+            snprintf(other, sizeof other, "%u", bond.b);
+        printf("%7u %7u %7s %7.3g%% %11.4g %11.4g %11.4g  %.4g, %.4g, %.4g\n", ranking[i].index, bond.a,
+               other, 100 * ranking[i].usage, bond.tension, bond.compression, bond.shear, bond.centroid.x,
+               bond.centroid.y, bond.centroid.z);
+    }
+}
+
+static int report(const command *call, double safety_factor, double top)
+{
+    uint32_t count = sunder_bond_graph_get_info(call->graph)->bond_count,
+             shown = top < count ? (uint32_t)top : count;
+    ranked_bond *ranking = calloc(count, sizeof *ranking);
+    if (!ranking) {
+        fputs("sunder: out of memory\n", stderr);
+        return EXIT_INPUT;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sunder_bond_state bond = bond_state(call, i);
+        ranking[i] = (ranked_bond){bond.usage * bond.strengthening, i};
+    }
+    qsort(ranking, count, sizeof *ranking, most_loaded_first);
+    int status = call->json ? print_as_json(call, safety_factor, ranking, shown) : 0;
+    if (!call->json)
+        print_as_text(call, safety_factor, ranking, shown);
+    free(ranking);
+    return status;
+}
+
+static int read_options(const command *call, double *safety_factor, double *top)
+{
+    for (const option *given = call->settings; given->name; given++) {
+        double *target = strcmp(given->name, "safety-factor") == 0 ? safety_factor
+                         : strcmp(given->name, "top") == 0         ? top
+                                                                   : NULL;
+        int status =
+            target ? read_numbers(call, given, target, 1) : usage_error(call, "no option --%s", given->name);
+        if (status)
+            return status;
+    }
+    if (*safety_factor != 0 && !(*safety_factor > 1 && *safety_factor <= 1e6))
+        return usage_error(call, "--safety-factor must be above 1 and at most a million, or 0 for none");
+    return *top >= 0 ? 0 : usage_error(call, "--top must not be negative");
+}
+
+static int run(command *call)
+{
+    sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
+    double top = 10;
+    int status = read_options(call, &desc.safety_factor, &top);
+    if (status)
+        return status;
+    if (load_input(call) != SUNDER_OK ||
+        sunder_model_breakable(call->context, call->model, &call->breakable) != SUNDER_OK)
+        return input_error(call, NULL);
+    sunder_breakable_describe(call->breakable, &desc);
+    if (sunder_bond_graph_create(call->context, &desc, &call->graph) != SUNDER_OK ||
+        sunder_structure_create(call->context, call->graph, NULL, &call->structure) != SUNDER_OK ||
+        !sunder_bond_graph_get_info(call->graph)->solved)
+        return input_error(call, call->input);
+    if (!sunder_bond_graph_get_info(call->graph)->anchor_count) {
+        fprintf(
+            stderr,
+            "%s: it has no anchors, so nothing holds it up; bake it with `sunder fracture --anchor bottom`\n",
+            call->input);
+        return EXIT_INPUT;
+    }
+    return report(call, desc.safety_factor, top);
+}
+
+const verb STRESS_VERB = {
+    .name = "stress",
+    .summary = "Solve a baked model under its own weight.",
+    .help = "Usage: sunder stress BAKED.glb [options]\n"
+            "\n"
+            "Solves the intact structure under 9.81 m/s2 to full accuracy, and lists the most loaded bonds.\n"
+            "BAKED is a .glb, .gltf or .sunder from `sunder fracture --anchor SIDE`.\n"
+            "\n"
+            "  --top N            How many bonds to list (10).\n"
+            "  --safety-factor F  Report the strengthening that this needs (3); 0 for none.\n"
+            "  --allow-outside    Let the model refer to files outside its folder.\n"
+            "  --json             Print every chunk and bond as JSON.\n"
+            "\n"
+            "Example: sunder stress broken.glb --top 5\n",
+    .takes_input = true,
+    .takes_settings = true,
+    .run = run};

@@ -1,0 +1,260 @@
+/// A structure is one live instance of a bond graph. Damage it, update it, and read its events.
+///
+/// Every point and direction is in the structure's own space: that of the intact model. An island that has
+/// moved carries that space with it. A structure serves one thread at a time; different structures may be
+/// updated at once, each with its own context.
+#ifndef SUNDER_STRUCTURE_H
+#define SUNDER_STRUCTURE_H
+
+#include "bond_graph.h"
+
+typedef struct sunder_structure sunder_structure;
+
+/// Names an island for as long as it has chunks, and never another one after it.
+typedef uint64_t sunder_island_id;
+#define SUNDER_NO_ISLAND ((sunder_island_id)0)
+
+/// A force that breaks any bond that can break.
+#define SUNDER_BREAK 1e300
+/// A budget with which an update runs until the structure is at rest.
+#define SUNDER_UNLIMITED UINT32_MAX
+
+typedef struct sunder_structure_desc {
+    uint32_t size;
+    /// True by default. Without it, or in a graph without it, only damage breaks bonds.
+    bool stress;
+    /// Multiplies the strength of every bond; 1 by default.
+    double strength;
+    /// The error at which a solve stops, as a share of the bond forces; 0.001 by default.
+    double tolerance;
+} sunder_structure_desc;
+
+SUNDER_API void sunder_structure_desc_init(sunder_structure_desc *desc, size_t size);
+
+static inline sunder_structure_desc sunder_structure_desc_default(void)
+{
+    sunder_structure_desc desc;
+    sunder_structure_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// `desc` may be NULL. The graph must outlive the structure. All that has a path to an anchor starts as one
+/// island, and each other connected part as a free one.
+SUNDER_API sunder_result sunder_structure_create(sunder_context *context, const sunder_bond_graph *graph,
+                                                 const sunder_structure_desc *desc,
+                                                 sunder_structure **structure);
+
+SUNDER_API void sunder_structure_destroy(sunder_structure *structure);
+
+// Damage, anchors and loads. What they break comes apart in the next update.
+
+typedef enum sunder_damage_kind {
+    /// Bonds whose centroids lie within `radius` of `point`.
+    SUNDER_DAMAGE_RADIAL = 0,
+    /// Bonds whose centroids lie within `radius` of the line from `point` to `end`.
+    SUNDER_DAMAGE_CAPSULE = 1,
+    /// Bonds whose chunks' centres are parted by the plane through `point` with `normal`. With a `radius`
+    /// above 0, only those whose centroids lie that near to `point`, measured along the plane.
+    SUNDER_DAMAGE_PLANE = 2,
+    /// An `impulse` at `point` on `chunk`. It crushes the bonds around the chunk, ring by ring, until it is
+    /// spent. With stress, it then bends and shears the whole island.
+    SUNDER_DAMAGE_IMPACT = 3,
+    SUNDER_DAMAGE_BOND = 4,
+    SUNDER_DAMAGE_CHUNK = 5 ///< Each bond of `chunk`.
+} sunder_damage_kind;
+
+typedef struct sunder_damage {
+    uint32_t size;
+    uint32_t kind; ///< A sunder_damage_kind.
+
+    /// Newtons on each bond; SUNDER_BREAK by default. A bond of full health breaks under its area times the
+    /// lesser of its tensile and shear strengths, and a smaller force takes that share of its health.
+    double force;
+    sunder_dvec3 point, end, normal;
+    double radius;
+    /// The outer share of the radius over which the force fades to nothing; 1 by default.
+    double falloff;
+
+    sunder_dvec3 impulse; ///< N s. An impact's force is this over `duration`.
+    double duration;      ///< 0.01 s by default.
+
+    uint32_t bond;
+    uint32_t chunk; ///< SUNDER_NONE by default, with which an impact takes the centre nearest to `point`.
+    /// Spares all other islands. By default none is spared, which is right only while none has moved.
+    sunder_island_id island;
+    /// Comes back in the events of all that this breaks, and of the collapse that follows.
+    uint64_t tag;
+} sunder_damage;
+
+SUNDER_API void sunder_damage_init(sunder_damage *damage, size_t size);
+
+static inline sunder_damage sunder_damage_default(void)
+{
+    sunder_damage damage;
+    sunder_damage_init(&damage, sizeof damage);
+    return damage;
+}
+
+/// Its cost follows the bonds that it reaches. Fails if a value is not finite or an index is out of range.
+SUNDER_API sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
+                                                 const sunder_damage *damage);
+
+/// Holds a chunk where it is, which anchors its island at once; or releases it, and its baked anchors too.
+SUNDER_API sunder_result sunder_structure_set_anchored(sunder_context *context, sunder_structure *structure,
+                                                       uint32_t chunk, bool anchored, uint64_t tag);
+
+/// A bond never breaks while each of its sides is an unbreakable chunk or the ground. Chunks start as their
+/// materials say.
+SUNDER_API sunder_result sunder_structure_set_unbreakable(sunder_context *context,
+                                                          sunder_structure *structure, uint32_t chunk,
+                                                          bool unbreakable);
+
+/// Rests `force` newtons on a chunk at `point`, in place of its last load, until it is set to zero. A free
+/// island's loads are balanced by its inertia, so give it the forces that hold it up.
+SUNDER_API sunder_result sunder_structure_set_load(sunder_context *context, sunder_structure *structure,
+                                                   uint32_t chunk, sunder_dvec3 force, sunder_dvec3 point,
+                                                   uint64_t tag);
+
+/// For a structure that is tilted or accelerates. It starts with its graph's gravity.
+SUNDER_API sunder_result sunder_structure_set_gravity(sunder_context *context, sunder_structure *structure,
+                                                      sunder_dvec3 gravity);
+
+// Updates and events.
+
+/// Parts the islands, and then spends about `budget` units of work on stress; a unit takes about a
+/// microsecond. A solve that is not done goes on in the next update, and breaks nothing until it is.
+/// At rest this costs nothing. If the solver runs out of memory, it warns and tries again next time.
+SUNDER_API sunder_result sunder_structure_update(sunder_context *context, sunder_structure *structure,
+                                                 uint32_t budget);
+
+typedef enum sunder_structure_event_kind {
+    SUNDER_EVENT_BOND_BROKEN = 0,
+    SUNDER_EVENT_ISLAND_FREED = 1, ///< `island` came off the anchored `parent`.
+    SUNDER_EVENT_ISLAND_SPLIT = 2  ///< `island` came off the free `parent`, which keeps the rest.
+} sunder_structure_event_kind;
+
+typedef enum sunder_cause {
+    SUNDER_CAUSE_DAMAGE = 0,
+    SUNDER_CAUSE_STRESS = 1,
+    SUNDER_CAUSE_RELEASE = 2
+} sunder_cause;
+
+/// Bonds come first, and then the new islands, each as it stands at the end of the update.
+typedef struct sunder_structure_event {
+    uint32_t kind;  ///< A sunder_structure_event_kind.
+    uint32_t cause; ///< A sunder_cause.
+    uint64_t tag;
+    sunder_dvec3 position;   ///< A bond's centroid, or an island's centre of mass.
+    sunder_island_id island; ///< For a bond, that of its chunk `a`.
+    sunder_island_id parent; ///< The island that this was part of before the update.
+    float area;              ///< Of a bond.
+    float mass;              ///< Of an island.
+    uint32_t bond;           ///< SUNDER_NONE for an island.
+    uint32_t chunk_count;    ///< Of an island.
+} sunder_structure_event;
+
+typedef struct sunder_structure_info {
+    /// Those of the last update, `event_stride` bytes apart, valid until the next one.
+    const sunder_structure_event *events;
+    uint32_t event_count, event_stride;
+    uint32_t island_count;
+    uint32_t broken_count; ///< Bonds, in all.
+    uint32_t work;         ///< What the last update spent of its budget.
+    bool at_rest;          ///< An update has nothing to do.
+} sunder_structure_info;
+
+/// It lives as long as the structure, and is kept up to date.
+SUNDER_API const sunder_structure_info *sunder_structure_get_info(const sunder_structure *structure);
+
+/// Each event of the last update in turn, and then NULL.
+SUNDER_API const sunder_structure_event *sunder_structure_get_event(const sunder_structure *structure,
+                                                                    uint32_t index);
+
+/// Frees the events, and the working memory that a structure at rest keeps for its next change.
+SUNDER_API void sunder_structure_trim(sunder_structure *structure);
+
+// Islands and bonds.
+
+typedef struct sunder_island {
+    uint32_t size;
+    uint32_t chunk_count;
+    uint32_t first_chunk; ///< sunder_structure_next_chunk() gives the others.
+    bool anchored;
+    double mass;
+    sunder_dvec3 centre;   ///< Of mass.
+    sunder_tensor inertia; ///< About the centre.
+    sunder_dvec3 velocity; ///< Of the centre.
+    sunder_dvec3 angular_velocity;
+} sunder_island;
+
+static inline sunder_island sunder_island_default(void)
+{
+    sunder_island island;
+    sunder_clear(&island, sizeof island);
+    return island;
+}
+
+/// Fills in an initialised `island`. Returns false if there is none with this id.
+SUNDER_API bool sunder_structure_island(const sunder_structure *structure, sunder_island_id id,
+                                        sunder_island *island);
+
+/// The first island after `id`. Start with SUNDER_NO_ISLAND, which also follows the last.
+SUNDER_API sunder_island_id sunder_structure_next_island(const sunder_structure *structure,
+                                                         sunder_island_id id);
+
+/// SUNDER_NO_ISLAND if the chunk was removed or is out of range.
+SUNDER_API sunder_island_id sunder_structure_island_of(const sunder_structure *structure, uint32_t chunk);
+
+/// The next chunk of the same island, or SUNDER_NONE.
+SUNDER_API uint32_t sunder_structure_next_chunk(const sunder_structure *structure, uint32_t chunk);
+
+/// Tells how an island's centre moves. What comes off it inherits that rigid motion.
+SUNDER_API sunder_result sunder_structure_set_velocity(sunder_context *context, sunder_structure *structure,
+                                                       sunder_island_id id, sunder_dvec3 velocity,
+                                                       sunder_dvec3 angular_velocity);
+
+/// Takes an island's chunks out of the structure for good, without events.
+SUNDER_API sunder_result sunder_structure_remove_island(sunder_context *context, sunder_structure *structure,
+                                                        sunder_island_id id);
+
+/// The stress is that of the last finished solve, under gravity and resting loads.
+typedef struct sunder_bond_state {
+    uint32_t size;
+    uint32_t a, b;
+    sunder_dvec3 centroid;
+    double area;
+    double health;                      ///< From 1 down to 0, which is broken. Strength goes with it.
+    double strengthening;               ///< The factor that the graph's safety factor called for; at least 1.
+    sunder_dvec3 force;                 ///< N, acting on `a`.
+    sunder_dvec3 moment;                ///< N m, acting on `a`, about the centroid.
+    double tension, compression, shear; ///< Pa: the highest on the face, and never negative.
+    double usage;                       ///< The highest of those as a share of what the bond now bears.
+} sunder_bond_state;
+
+static inline sunder_bond_state sunder_bond_state_default(void)
+{
+    sunder_bond_state state;
+    sunder_clear(&state, sizeof state);
+    return state;
+}
+
+/// Fills in an initialised `state`. Returns false if `bond` is out of range.
+SUNDER_API bool sunder_structure_bond(const sunder_structure *structure, uint32_t bond,
+                                      sunder_bond_state *state);
+
+// Snapshots. A loaded structure goes on exactly as the saved one does, even from the middle of a solve.
+
+/// The bytes that sunder_structure_save() writes.
+SUNDER_API size_t sunder_structure_snapshot_size(const sunder_structure *structure);
+
+/// Writes all but the last update's events. Fails if `capacity` is too small.
+SUNDER_API sunder_result sunder_structure_save(sunder_context *context, const sunder_structure *structure,
+                                               void *snapshot, size_t capacity);
+
+/// Makes a new structure. Fails with SUNDER_INVALID_DATA if the snapshot is damaged, from a newer version
+/// or of another graph.
+SUNDER_API sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_graph *graph,
+                                               const void *snapshot, size_t size,
+                                               sunder_structure **structure);
+
+#endif

@@ -1,0 +1,43 @@
+// The SUNDER_breakable extension: what no standard holds. Records are little-endian and in buffer views,
+// as doubles have no accessor and a model may have millions.
+#ifndef SUNDER_IO_BAKE_RECORDS_H
+#define SUNDER_IO_BAKE_RECORDS_H
+
+#include "model.h"
+
+enum {
+    BAKED_VERSION = 1
+};
+
+typedef struct chunk_record {
+    sunder_dvec3 centre;
+    sunder_tensor inertia;
+    double mass, volume;
+    uint32_t node, material, site, unused;
+} chunk_record;
+
+typedef struct bond_record {
+    sunder_dvec3 centroid;
+    sunder_tensor second_moments;
+    double area;
+    uint32_t a, b, kind, outline_count;
+    sunder_vec3 normal;
+    uint32_t first_outline;
+} bond_record;
+
+_Static_assert(sizeof(chunk_record) == 104 && sizeof(bond_record) == 112, "records have no padding");
+
+// The numbers of a material that the extension holds.
+static const struct material_number {
+    const char *key;
+    size_t offset;
+} MATERIAL_NUMBERS[] = {{"density", offsetof(sunder_material, density)},
+                        {"youngsModulus", offsetof(sunder_material, youngs_modulus)},
+                        {"shearModulus", offsetof(sunder_material, shear_modulus)},
+                        {"tensileStrength", offsetof(sunder_material, tensile_strength)},
+                        {"compressiveStrength", offsetof(sunder_material, compressive_strength)},
+                        {"shearStrength", offsetof(sunder_material, shear_strength)},
+                        {"friction", offsetof(sunder_material, friction)},
+                        {"restitution", offsetof(sunder_material, restitution)}};
+
+#endif

@@ -1,0 +1,178 @@
+// A breakable from a caller's own chunks.
+#include "fracture/breakable.h"
+
+#include "base/material.h"
+#include "geometry/hull.h"
+#include "structure/graph.h"
+
+typedef struct importer {
+    sunder_context *context;
+    sunder_breakable_desc desc;
+    sunder_bond_graph_desc graph;
+    sunder_breakable *made;
+    arena scratch;
+    sunder_mesh *sections;
+    uint32_t colliders_used;
+} importer;
+
+static sunder_result find_look(sunder_breakable *made, const sunder_mesh *mesh, uint32_t attributes,
+                               uint32_t *index)
+{
+    *index = NONE;
+    if (mesh->render_material == SUNDER_INTERIOR)
+        return SUNDER_OK;
+    for (*index = 0; *index < made->looks.count; ++*index)
+        if (made->looks.items[*index].render_material == mesh->render_material &&
+            made->looks.items[*index].attributes == attributes)
+            return SUNDER_OK;
+    const char *name =
+        su_copy_string(&made->memory, mesh->render_material_name ? mesh->render_material_name : "");
+    TRY(ALLOCATED(name));
+    return PUSH(&made->memory, &made->looks, (look){mesh->render_material, attributes, name});
+}
+
+static sunder_result list_sections(importer *work)
+{
+    sunder_breakable *made = work->made;
+    uint32_t all_attributes = 0;
+    TRY(ALLOCATE(&work->scratch, work->sections, work->desc.section_count));
+    for (uint32_t i = 0, attributes, style; i < work->desc.section_count; i++) {
+        sunder_mesh *mesh = &work->sections[i];
+        TRY(su_check_mesh(work->context, work->desc.sections, i, mesh, &attributes));
+        REQUIRE(work->context, mesh->normals.data && mesh->index_count,
+                "section %u has no normals or no triangles", i);
+        TRY(find_look(made, mesh, attributes, &style));
+        TRY(PUSH(
+            &made->memory, &made->sections,
+            (section){.look = style, .vertex_count = mesh->vertex_count, .index_count = mesh->index_count}));
+        all_attributes |= attributes;
+    }
+    made->layout = su_vertex_layout(all_attributes);
+    return SUNDER_OK;
+}
+
+static sunder_result copy_section(sunder_breakable *made, sunder_mesh *mesh)
+{
+    size_t floats = (size_t)mesh->vertex_count * vertex_floats(made);
+    TRY(EXTEND(&made->memory, &made->vertices, floats));
+    TRY(RESERVE(&made->memory, &made->indices, mesh->index_count));
+    float *target = memset(made->vertices.items + made->vertices.count - floats, 0, floats * sizeof(float));
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++, target += vertex_floats(made)) {
+        read_view(mesh->positions, vertex, target, 3);
+        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
+            if (attribute_view(mesh, which)->data)
+                read_view(*attribute_view(mesh, which), vertex, target + 3 + made->layout.offsets[which],
+                          attribute_floats(which));
+    }
+    for (uint32_t i = 0; i < mesh->index_count; i++)
+        made->indices.items[made->indices.count++] = read_index(mesh, i);
+    return SUNDER_OK;
+}
+
+static sunder_result add_collider(sunder_breakable *made, sunder_collider given)
+{
+    TRY(PUSH(&made->memory, &made->colliders, given));
+    for (uint32_t i = 0; i < given.vertex_count; i++)
+        TRY(PUSH(&made->memory, &made->collider_vertices, given.vertices[i]));
+    for (uint32_t i = 0; i < given.index_count; i++)
+        TRY(PUSH(&made->memory, &made->collider_indices, given.indices[i]));
+    return SUNDER_OK;
+}
+
+static sunder_result wrap_in_hull(importer *work, sunder_chunk *chunk, const sunder_mesh *sections)
+{
+    dvec3_array points = {0};
+    for (const sunder_mesh *mesh = sections; mesh < sections + chunk->section_count; mesh++) {
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            float position[3];
+            read_view(mesh->positions, i, position, 3);
+            TRY(PUSH(&work->scratch, &points, load3(position)));
+        }
+    }
+    hull_builder builder = {.memory = &work->scratch};
+    hull shape = {0};
+    if (points.count)
+        TRY(su_hull(&builder, points.items, points.count, &shape));
+    su_free(&work->scratch, builder.points.items);
+    su_free(&work->scratch, points.items);
+    chunk->collider_count = shape.vertex_count > 0;
+    sunder_collider wrapped = {shape.vertices, shape.indices, shape.vertex_count, shape.index_count};
+    return shape.vertex_count ? add_collider(work->made, wrapped) : SUNDER_OK;
+}
+
+static sunder_result copy_chunks(importer *work)
+{
+    const sunder_breakable_desc *desc = &work->desc;
+    sunder_breakable *made = work->made;
+    for (uint32_t i = 0, sections = 0; i < work->graph.chunk_count; i++) {
+        sunder_chunk chunk = su_given_chunk(&work->graph, i);
+        REQUIRE(work->context,
+                chunk.section_count <= desc->section_count - sections &&
+                    chunk.collider_count <= desc->collider_count - work->colliders_used,
+                "chunk %u has more sections or colliders than are left", i);
+        for (uint32_t k = 0; k < chunk.collider_count; k++) {
+            const sunder_collider *given =
+                (const void *)((const char *)desc->colliders +
+                               (size_t)work->colliders_used++ * desc->collider_stride);
+            REQUIRE(work->context,
+                    given->vertices && given->indices && given->vertex_count <= SUNDER_MAX_COLLIDER_VERTICES,
+                    "a collider of chunk %u is NULL or has more than %d vertices", i,
+                    SUNDER_MAX_COLLIDER_VERTICES);
+            TRY(add_collider(made, *given));
+        }
+        if (!chunk.collider_count)
+            TRY(wrap_in_hull(work, &chunk, work->sections + sections));
+        if (chunk.volume == 0)
+            chunk.volume = chunk.mass / made->materials[chunk.material].density;
+        sections += chunk.section_count;
+        TRY(PUSH(&made->memory, &made->chunks, chunk));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_bond in_order(sunder_bond bond)
+{
+    if (bond.b == SUNDER_GROUND)
+        bond.kind = SUNDER_BOND_ANCHOR;
+    if (bond.a > bond.b) {
+        SWAP(uint32_t, bond.a, bond.b);
+        bond.normal = narrow(negate(widen(bond.normal)));
+    }
+    return bond;
+}
+
+static sunder_result import(importer *work, const sunder_breakable_desc *given)
+{
+    sunder_context *context = work->context;
+    sunder_breakable_desc *desc = &work->desc;
+    sunder_breakable *made = work->made;
+    TRY(su_read_sized(context, "sunder_breakable_desc", desc, sizeof *desc, given));
+    REQUIRE(context,
+            desc->graph && (desc->sections || !desc->section_count) &&
+                (desc->colliders || !desc->collider_count),
+            "graph, sections or colliders is NULL");
+    REQUIRE(context, desc->collider_stride >= sizeof(sunder_collider),
+            "collider_stride is shorter than a collider");
+    TRY(su_read_graph_desc(context, desc->graph, &work->graph));
+    TRY(su_copy_materials(context, &made->memory, work->graph.materials, work->graph.material_count,
+                          &made->materials, &made->material_count));
+    TRY(list_sections(work));
+    for (uint32_t i = 0; i < desc->section_count; i++)
+        TRY(copy_section(made, &work->sections[i]));
+    TRY(copy_chunks(work));
+    for (uint32_t i = 0; i < work->graph.bond_count; i++)
+        TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(&work->graph, i))));
+    const char *fault = su_link_breakable(made);
+    REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,
+                                      sunder_breakable **breakable)
+{
+    REQUIRE(context, context && desc && breakable, "sunder_breakable_create: an argument is NULL");
+    importer work = {context, sunder_breakable_desc_default(), .scratch = arena_like(&context->memory)};
+    TRY(su_new_breakable(context, &work.made));
+    return su_deliver_breakable(context, release_after(&work.scratch, import(&work, desc)), work.made,
+                                breakable);
+}

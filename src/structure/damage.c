@@ -1,0 +1,264 @@
+// Damage first lists the bonds that it reaches and what each loses, and only then changes anything.
+#include "base/simd.h"
+#include "structure/stress.h"
+
+// An impact that a ring of bonds withstands reaches the next with this share of its force, and is not
+// followed once it takes less than this share of their health.
+#define RING_SHARE 0.5
+#define FAINTEST_HIT 0.01
+
+typedef struct attack {
+    sunder_structure *target;
+    sunder_damage given;
+    uint32_t slot; // Of the only island that it harms, or NONE.
+} attack;
+
+void sunder_damage_init(sunder_damage *damage, size_t size)
+{
+    sunder_damage defaults = {
+        .force = SUNDER_BREAK, .falloff = 1, .duration = 0.01, .bond = NONE, .chunk = NONE};
+    su_write_sized(damage, size, &defaults, sizeof defaults);
+}
+
+static sunder_result check_damage(sunder_context *context, const sunder_structure *self,
+                                  const sunder_damage *d)
+{
+    uint32_t bond_count = self->graph->info.bond_count;
+    REQUIRE(context, d->kind <= SUNDER_DAMAGE_CHUNK, "damage: kind is %u, which is not a sunder_damage_kind",
+            d->kind);
+    REQUIRE(context, d->force >= 0 && isfinite(d->force),
+            "damage: force is %g; it must be finite and not negative, such as SUNDER_BREAK", d->force);
+    REQUIRE(context,
+            is_in_range(d->point) && is_in_range(d->end) && is_in_range(d->normal) && is_in_range(d->impulse),
+            "damage: point, end, normal or impulse is not finite");
+    REQUIRE(context, is_positive(d->radius) || (d->radius == 0 && d->kind > SUNDER_DAMAGE_CAPSULE),
+            "damage: radius is %g; it must be finite and above 0", d->radius);
+    REQUIRE(context, d->falloff >= 0 && d->falloff <= 1, "damage: falloff is %g; it must be from 0 to 1",
+            d->falloff);
+    REQUIRE(context, is_positive(d->duration) && is_in_range(scale(d->impulse, 1 / d->duration)),
+            "damage: duration is %g; it must be finite and above 0", d->duration);
+    REQUIRE(context, d->kind != SUNDER_DAMAGE_PLANE || length(d->normal) > 0, "damage: normal is zero");
+    REQUIRE(context, d->kind != SUNDER_DAMAGE_BOND || d->bond < bond_count,
+            "damage: bond is %u, and there are %u", d->bond, bond_count);
+    if (d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE))
+        TRY(su_check_chunk(context, self, d->chunk));
+    return d->island ? su_check_island(context, self, d->island) : SUNDER_OK;
+}
+
+static bool harms(const attack *blow, uint32_t chunk)
+{
+    uint32_t slot = blow->target->chunks[chunk].island;
+    return slot != NONE && (blow->slot == NONE || slot == blow->slot);
+}
+
+static double capacity_of(const sunder_structure *self, uint32_t bond)
+{
+    return self->graph->bonds[bond].capacity * self->strength;
+}
+
+static sunder_result add_hit(const attack *blow, uint32_t bond, double force)
+{
+    sunder_structure *self = blow->target;
+    if (!(force > 0) || !can_break(self, bond) || !harms(blow, self->graph->bonds[bond].a))
+        return SUNDER_OK;
+    return PUSH(&self->memory, &self->hits, (hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
+}
+
+// From the shape's middle: its point, its line, or within its plane.
+static double distance_from(const sunder_damage *shape, dvec3 point)
+{
+    dvec3 way = sub(point, shape->point);
+    if (shape->kind == SUNDER_DAMAGE_PLANE)
+        return shape->radius > 0 ? length(cross(way, shape->normal)) : 0;
+    dvec3 line = shape->kind == SUNDER_DAMAGE_CAPSULE ? sub(shape->end, shape->point) : splat(0);
+    double along = length_squared(line) > 0 ? clamp(dot(way, line) / length_squared(line), 0, 1) : 0;
+    return length(add_scaled(way, line, -along));
+}
+
+static bool reaches(const sunder_damage *shape, box bounds)
+{
+    if (shape->kind == SUNDER_DAMAGE_RADIAL)
+        return box_gap_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
+    // Twice what is needed, so that rounding never hides a bond.
+    dvec3 centre = box_centre(bounds), extent = box_extent(bounds);
+    return distance_from(shape, centre) <= shape->radius + length(extent) &&
+           (shape->kind != SUNDER_DAMAGE_PLANE ||
+            fabs(dot(sub(centre, shape->point), shape->normal)) <= dot(extent, absolute(shape->normal)));
+}
+
+static bool is_cut(const sunder_bond_graph *graph, const sunder_damage *plane, const graph_bond *bond)
+{
+    dvec3 far = bond->b == SUNDER_GROUND ? bond->centroid : graph->chunks[bond->b].centre;
+    double own = dot(sub(graph->chunks[bond->a].centre, plane->point), plane->normal);
+    double other = dot(sub(far, plane->point), plane->normal);
+    return (own > 0) != (other > 0) || (bond->b == SUNDER_GROUND && other == 0 && own != 0);
+}
+
+static sunder_result hit_in_shape(const attack *blow)
+{
+    const sunder_bond_graph *graph = blow->target->graph;
+    const sunder_damage *shape = &blow->given;
+    for (uint32_t place = 0; place < graph->tree.count;) {
+        const box_node *node = &graph->tree.nodes[place];
+        prefetch(&graph->tree.nodes[node->after], sizeof *node);
+        bool reached = reaches(shape, node->bounds);
+        place = reached ? place + 1 : node->after;
+        if (!reached || node->item == NONE)
+            continue;
+        const graph_bond *bond = &graph->bonds[node->item];
+        double inside = shape->radius - distance_from(shape, bond->centroid);
+        double fading = shape->falloff * shape->radius;
+        if (inside >= 0 && (shape->kind != SUNDER_DAMAGE_PLANE || is_cut(graph, shape, bond)))
+            TRY(add_hit(blow, node->item, shape->force * (inside < fading ? inside / fading : 1)));
+    }
+    return SUNDER_OK;
+}
+
+// Looks in ever larger boxes. NONE if the island has no bond, and so nothing to lose.
+static uint32_t nearest_chunk(const attack *blow)
+{
+    const sunder_bond_graph *graph = blow->target->graph;
+    box spot = {blow->given.point, blow->given.point};
+    uint32_t nearest = NONE;
+    double least = DBL_MAX, reach = graph->chunks[0].size;
+    for (bool done = !graph->tree.count; !done; reach *= 2) {
+        for (box_search search = search_boxes(&graph->tree, box_grown(spot, reach)); next_box(&search);) {
+            const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
+            for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND; i++) {
+                double distance = length(sub(graph->chunks[ends[i]].centre, spot.min));
+                if (distance < least && harms(blow, ends[i])) {
+                    least = distance;
+                    nearest = ends[i];
+                }
+            }
+        }
+        done = least <= reach || box_holds(box_grown(spot, reach), graph->tree.nodes[0].bounds);
+    }
+    return nearest;
+}
+
+// Chunks at one number of bonds from an impact, as a queue through the chunks.
+typedef struct ring {
+    uint32_t first, last;
+    double mass;
+} ring;
+
+// Lists the whole bonds of a ring that no inner one had, and returns the next ring in its place.
+static sunder_result widen_ring(sunder_structure *self, ring *around, uint32_t mark)
+{
+    ring outer = {NONE, NONE, 0};
+    for (uint32_t chunk = around->first; chunk != NONE; chunk = self->chunks[chunk].queued) {
+        self->chunks[chunk].mark = mark + 1;
+        FOR_NEIGHBOURS (next, self->graph, chunk) {
+            live_chunk *found = next->chunk == SUNDER_GROUND ? NULL : &self->chunks[next->chunk];
+            if (!is_whole(self->health[next->bond]) || (found && found->mark == mark + 1))
+                continue;
+            TRY(PUSH(&self->memory, &self->hits, (hit){next->bond, 0}));
+            if (!found || found->mark == mark)
+                continue;
+            found->mark = mark;
+            found->queued = NONE;
+            *(outer.last == NONE ? &outer.first : &self->chunks[outer.last].queued) = next->chunk;
+            outer.last = next->chunk;
+            outer.mass += self->graph->chunks[next->chunk].mass;
+        }
+    }
+    *around = outer;
+    return SUNDER_OK;
+}
+
+// A ring's bonds share the force by area. Those that break use up what they could bear, and on a free island
+// each ring keeps the part that accelerates it.
+static sunder_result hit_in_rings(const attack *blow)
+{
+    sunder_structure *self = blow->target;
+    const island *body = island_of(self, blow->given.chunk);
+    ring around = {blow->given.chunk, blow->given.chunk, self->graph->chunks[blow->given.chunk].mass};
+    double force = length(blow->given.impulse) / blow->given.duration, mass = body->mass.measure;
+    uint32_t mark = su_fresh_marks(self);
+    self->chunks[around.first].queued = NONE;
+    for (double hardest = 1; around.first != NONE && force > 0 && hardest >= FAINTEST_HIT;) {
+        if (!body->anchored)
+            force *= mass > around.mass ? 1 - around.mass / mass : 0;
+        mass -= around.mass;
+        uint32_t first = self->hits.count;
+        TRY(widen_ring(self, &around, mark));
+        uint32_t end = self->hits.count;
+        double area = 0, passed = 0;
+        for (uint32_t i = first; i < end; i++)
+            area += self->graph->bonds[self->hits.items[i].bond].area;
+        self->hits.count = first;
+        hardest = 0;
+        for (uint32_t i = first; i < end; i++) {
+            uint32_t bond = self->hits.items[i].bond;
+            double own = force * self->graph->bonds[bond].area / area, whole = capacity_of(self, bond);
+            double left = whole * health_share(self->health[bond]);
+            passed += can_break(self, bond) && own >= left ? own - left : RING_SHARE * own;
+            hardest = greater(hardest, own / whole);
+            TRY(add_hit(blow, bond, own));
+        }
+        force = passed;
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result list_hits(attack *blow)
+{
+    sunder_damage *given = &blow->given;
+    switch (given->kind) {
+    case SUNDER_DAMAGE_BOND:
+        return add_hit(blow, given->bond, given->force);
+    case SUNDER_DAMAGE_CHUNK:
+        FOR_NEIGHBOURS (next, blow->target->graph, given->chunk)
+            TRY(add_hit(blow, next->bond, given->force));
+        return SUNDER_OK;
+    case SUNDER_DAMAGE_IMPACT:
+        given->chunk = given->chunk == NONE ? nearest_chunk(blow) : given->chunk;
+        given->chunk = given->chunk != NONE && harms(blow, given->chunk) ? given->chunk : NONE;
+        return given->chunk == NONE ? SUNDER_OK : hit_in_rings(blow);
+    default:
+        given->normal = normalize(given->normal);
+        return hit_in_shape(blow);
+    }
+}
+
+static sunder_result strike(attack *blow)
+{
+    sunder_structure *self = blow->target;
+    const sunder_damage *given = &blow->given;
+    self->hits.count = 0;
+    TRY(list_hits(blow));
+    TRY(RESERVE(&self->memory, &self->orders, self->hits.count));
+    TRY(su_reserve_changes(self, self->hits.count));
+    if (self->stress && given->kind == SUNDER_DAMAGE_IMPACT && given->chunk != NONE &&
+        length(given->impulse) > 0) {
+        chunk_load load = {scale(given->impulse, 1 / given->duration), given->point, given->chunk, false};
+        TRY(PUSH(&self->memory, &self->stress->impacts,
+                 (impact){load, self->stress->update_number, 0, given->tag}));
+    }
+    for (uint32_t i = 0; i < self->hits.count; i++) {
+        uint32_t bond = self->hits.items[i].bond;
+        if (wear_out(&self->health[bond], self->hits.items[i].share)) {
+            self->orders.items[self->orders.count++] =
+                (break_order){bond, NONE, {given->tag, SUNDER_CAUSE_DAMAGE}};
+            continue;
+        }
+        // A solve under way may already have measured this bond, against a force that is not yet stored.
+        const bond_force *force = su_resting_force(self, bond);
+        if (force && (su_bond_usage(self, bond, force) > 1 || is_measuring_rest(self->stress)))
+            su_note_change(self, self->graph->bonds[bond].a, given->tag);
+    }
+    su_refresh_info(self);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
+                                      const sunder_damage *damage)
+{
+    REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
+    attack blow = {structure, sunder_damage_default(), NONE};
+    TRY(su_read_sized(context, "sunder_damage", &blow.given, sizeof blow.given, damage));
+    TRY(check_damage(context, structure, &blow.given));
+    blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;
+    return finish(context, strike(&blow));
+}

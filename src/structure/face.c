@@ -1,0 +1,116 @@
+// Rigid bodies joined by springs spread over their faces (Kawai, 1978). Plane faces stay plane, so stress
+// varies linearly across one and is highest at a corner.
+#include "structure/face.h"
+
+// A spring is never shorter than these shares of the way to its face and of the face's width, so that a
+// centre in the face's own plane does not make it rigid.
+#define LEAST_SHARE_OF_DISTANCE 0.25
+#define LEAST_SHARE_OF_WIDTH 0.01
+
+// Turns the axes within their plane until the mixed moment is zero.
+static plane_axes principal_axes(plane_axes axes, tensor second)
+{
+    double uu = dot(axes.u, apply_tensor(second, axes.u)), vv = dot(axes.v, apply_tensor(second, axes.v));
+    double uv = dot(axes.u, apply_tensor(second, axes.v)), half = (uu - vv) / 2;
+    double radius = sqrt(half * half + uv * uv);
+    dvec2 longest = half >= 0 ? (dvec2){half + radius, uv} : (dvec2){uv, radius - half};
+    dvec3 u = normalize_or(unflatten(&axes, longest), axes.u);
+    return (plane_axes){u, cross(axes.normal, u), axes.normal};
+}
+
+static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
+{
+    dvec2 found = {dot(axes->u, apply_tensor(bond->second_moments, axes->u)),
+                   dot(axes->v, apply_tensor(bond->second_moments, axes->v))};
+    if (!(found.x > 0))
+        return (dvec2){square(bond->area) / 12, square(bond->area) / 12};
+    // No flat face has a lower product of moments than an ellipse. A folded one can, seen from the front.
+    double disc = square(bond->area) / (4 * PI);
+    found.x = greater(found.x, disc);
+    return (dvec2){found.x, greater(found.y, square(disc) / found.x)};
+}
+
+static void trace_outline(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
+{
+    dvec2 half = {sqrt(3 * second.x / bond->area), sqrt(3 * second.y / bond->area)};
+    bool given = bond->outline_count >= 3;
+    shape->corner_count = given ? bond->outline_count : 4;
+    for (uint32_t i = 0; i < shape->corner_count; i++) {
+        dvec2 corner = given ? flatten(axes, widen(bond->outline[i]))
+                             : (dvec2){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y};
+        shape->corners[i][0] = saturate(corner.x);
+        shape->corners[i][1] = saturate(corner.y);
+    }
+}
+
+// The weaker side fails first. An unbreakable one never does.
+static stresses weakest_side(const sunder_material *a, const sunder_material *b)
+{
+    if (!b || (b->unbreakable && !a->unbreakable))
+        b = a;
+    else if (a->unbreakable && !b->unbreakable)
+        a = b;
+    return (stresses){(float)lesser(a->tensile_strength, b->tensile_strength),
+                      (float)lesser(a->compressive_strength, b->compressive_strength),
+                      (float)lesser(a->shear_strength, b->shear_strength)};
+}
+
+// How far a pascal stretches (x) and shears (y) one side.
+static dvec2 compliance(const sunder_bond *bond, dvec3 normal, bond_side side)
+{
+    if (!side.material)
+        return (dvec2){0, 0};
+    dvec3 way = sub(bond->centroid, side.centre);
+    double depth = greater(fabs(dot(way, normal)), greater(LEAST_SHARE_OF_DISTANCE * length(way),
+                                                           LEAST_SHARE_OF_WIDTH * sqrt(bond->area)));
+    return (dvec2){depth / side.material->youngs_modulus, depth / side.material->shear_modulus};
+}
+
+static small_tensor along_axes(const plane_axes *axes, dvec3 values)
+{
+    tensor sum = tensor_add_outer(tensor_add_outer((tensor){0}, axes->u, values.x), axes->v, values.y);
+    return narrow_tensor(tensor_add_outer(sum, axes->normal, values.z));
+}
+
+void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring)
+{
+    dvec3 across = normalize_or(sub(b.material ? b.centre : bond->centroid, a.centre), negate(unit_axis(1)));
+    plane_axes axes =
+        principal_axes(axes_of(normalize_or(widen(bond->normal), across)), bond->second_moments);
+    dvec2 second = principal_moments(&axes, bond);
+    *shape = (face){.u = narrow(axes.u),
+                    .v = narrow(axes.v),
+                    .normal = narrow(axes.normal),
+                    .area = saturate(bond->area),
+                    .uu = saturate(greater(second.x, FLT_MIN)),
+                    .vv = saturate(greater(second.y, FLT_MIN)),
+                    .strength = weakest_side(a.material, b.material),
+                    .strengthening = 1};
+    trace_outline(bond, &axes, second, shape);
+
+    dvec2 near = compliance(bond, axes.normal, a), far = compliance(bond, axes.normal, b);
+    double stretch = 1 / (near.x + far.x), shear = 1 / (near.y + far.y);
+    spring->moving = along_axes(&axes, scale((dvec3){shear, shear, stretch}, bond->area));
+    spring->turning =
+        along_axes(&axes, (dvec3){stretch * second.y, stretch * second.x, shear * (second.x + second.y)});
+}
+
+stresses su_face_stresses(const face *shape, const bond_force *load)
+{
+    dvec3 u = widen(shape->u), v = widen(shape->v), normal = widen(shape->normal);
+    dvec3 traction = scale(widen(load->force), 1.0 / shape->area), moment = widen(load->moment);
+    double pull = dot(traction, normal), twist = dot(moment, normal) / ((double)shape->uu + shape->vv);
+    dvec2 bend = {-dot(moment, v) / shape->uu, dot(moment, u) / shape->vv};
+    dvec2 slide = {dot(traction, u), dot(traction, v)};
+
+    double highest = 0, lowest = 0, shear_squared = 0;
+    for (uint32_t i = 0; i < shape->corner_count; i++) {
+        dvec2 corner = {shape->corners[i][0], shape->corners[i][1]};
+        double across = pull + bend.x * corner.x + bend.y * corner.y;
+        highest = greater(highest, across);
+        lowest = lesser(lowest, across);
+        shear_squared =
+            greater(shear_squared, square(slide.x - twist * corner.y) + square(slide.y + twist * corner.x));
+    }
+    return (stresses){saturate(highest), saturate(0 - lowest), saturate(sqrt(shear_squared))};
+}

@@ -1,0 +1,169 @@
+// Copies a caller's chunks and bonds, and builds what structures look them up by.
+#include "structure/graph.h"
+
+#include "base/material.h"
+#include "base/random.h"
+#include "base/sets.h"
+#include "base/sort.h"
+
+typedef struct builder {
+    sunder_context *context;
+    sunder_bond_graph_desc desc;
+    sunder_bond_graph *graph;
+    arena scratch;
+    sunder_material *materials;
+    uint32_t material_count;
+} builder;
+
+static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
+{
+    graph->info.hash = scramble(scramble(graph->info.hash ^ hash_point(point)) ^ real_key(amount));
+}
+
+static void copy_chunk(builder *build, uint32_t index)
+{
+    sunder_chunk given = su_given_chunk(&build->desc, index);
+    const sunder_material *material = &build->materials[given.material];
+    double size = su_cube_root(given.volume > 0 ? given.volume : given.mass / material->density);
+    tensor second = trace(given.inertia) > 0
+                        ? tensor_add_scaled(isotropic(trace(given.inertia) / 2), given.inertia, -1)
+                        : isotropic(given.mass * square(size) / 12);
+    build->graph->chunks[index] = (graph_chunk){.centre = given.centre,
+                                                .mass = given.mass,
+                                                .second = second,
+                                                .size = saturate(greater(size, FLT_MIN)),
+                                                .modulus = material->youngs_modulus,
+                                                .unbreakable = material->unbreakable};
+    build->graph->info.mass += given.mass;
+    add_to_hash(build->graph, given.centre, given.mass);
+}
+
+static bond_side side_of(const builder *build, uint32_t chunk)
+{
+    if (chunk == SUNDER_GROUND)
+        return (bond_side){0};
+    return (bond_side){build->graph->chunks[chunk].centre,
+                       &build->materials[su_given_chunk(&build->desc, chunk).material]};
+}
+
+static void copy_bond(builder *build, uint32_t index)
+{
+    sunder_bond_graph *graph = build->graph;
+    sunder_bond given = su_given_bond(&build->desc, index);
+    face shape;
+    stiffness spring;
+    su_make_face(&given, side_of(build, given.a), side_of(build, given.b), &shape, &spring);
+    double capacity = given.area * lesser(shape.strength.tension, shape.strength.shear);
+    graph->bonds[index] =
+        (graph_bond){given.centroid, given.a, given.b, shape.area, saturate(greater(capacity, FLT_MIN))};
+    if (graph->faces) {
+        graph->faces[index] = shape;
+        graph->springs[index] = spring;
+    }
+    graph->info.anchor_count += given.b == SUNDER_GROUND;
+    graph->info.hash ^= (uint64_t)given.a << 32 | given.b;
+    add_to_hash(graph, given.centroid, given.area);
+}
+
+static sunder_result list_neighbours(sunder_bond_graph *graph)
+{
+    uint32_t count = graph->info.chunk_count;
+    TRY(ALLOCATE_ZERO(&graph->memory, graph->first_neighbour, (size_t)count + 1));
+    TRY(ALLOCATE(&graph->memory, graph->neighbours, 2 * (size_t)graph->info.bond_count));
+    // Each range's start is kept one place up, and moves to its end as the range fills.
+    uint32_t *next = graph->first_neighbour + 1;
+    for (const graph_bond *bond = graph->bonds; bond < graph->bonds + graph->info.bond_count; bond++) {
+        next[bond->a]++;
+        if (bond->b != SUNDER_GROUND)
+            next[bond->b]++;
+    }
+    su_counts_to_starts(next, count, 0);
+    for (uint32_t i = 0; i < graph->info.bond_count; i++) {
+        const graph_bond *bond = &graph->bonds[i];
+        graph->neighbours[next[bond->a]++] = (neighbour){bond->b, i};
+        if (bond->b != SUNDER_GROUND)
+            graph->neighbours[next[bond->b]++] = (neighbour){bond->a, i};
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result find_parts(builder *build)
+{
+    sunder_bond_graph *graph = build->graph;
+    const graph_bond *end = graph->bonds + graph->info.bond_count;
+    uint32_t *parts;
+    TRY(sets_create(&build->scratch, &parts, graph->info.chunk_count));
+    for (const graph_bond *bond = graph->bonds; bond < end; bond++)
+        if (bond->b != SUNDER_GROUND)
+            sets_join(parts, bond->a, bond->b);
+    sets_number(parts, graph->info.chunk_count);
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
+        graph->chunks[i].part = parts[i];
+        if (parts[i] == graph->parts.count)
+            TRY(PUSH(&graph->memory, &graph->parts, (graph_part){i, false}));
+    }
+    for (const graph_bond *bond = graph->bonds; bond < end; bond++)
+        graph->parts.items[parts[bond->a]].anchored |= bond->b == SUNDER_GROUND;
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++)
+        graph->info.free_chunk_count += !graph->parts.items[parts[i]].anchored;
+    return SUNDER_OK;
+}
+
+static box bond_bounds(const void *data, uint32_t index)
+{
+    const sunder_bond_graph *graph = data;
+    const graph_bond *bond = &graph->bonds[index];
+    box bounds = box_including((box){bond->centroid, bond->centroid}, graph->chunks[bond->a].centre);
+    return bond->b == SUNDER_GROUND ? bounds : box_including(bounds, graph->chunks[bond->b].centre);
+}
+
+static sunder_result build_graph(builder *build)
+{
+    const sunder_bond_graph_desc *desc = &build->desc;
+    sunder_bond_graph *graph = build->graph;
+    graph->info = (sunder_bond_graph_info){
+        .chunk_count = desc->chunk_count, .bond_count = desc->bond_count, .highest_strengthening = 1};
+    graph->gravity = desc->gravity;
+    TRY(su_copy_materials(build->context, &build->scratch, desc->materials, desc->material_count,
+                          &build->materials, &build->material_count));
+    TRY(ALLOCATE(&graph->memory, graph->chunks, desc->chunk_count));
+    TRY(ALLOCATE(&graph->memory, graph->bonds, desc->bond_count));
+    if (desc->stress) {
+        TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
+        TRY(ALLOCATE(&graph->memory, graph->springs, desc->bond_count));
+    }
+    for (uint32_t i = 0; i < desc->chunk_count; i++)
+        copy_chunk(build, i);
+    for (uint32_t i = 0; i < desc->bond_count; i++)
+        copy_bond(build, i);
+    TRY(list_neighbours(graph));
+    TRY(find_parts(build));
+    TRY(su_box_tree(&graph->memory, desc->bond_count, bond_bounds, graph, &graph->tree));
+    return desc->stress ? su_solve_intact(build->context, graph, desc->safety_factor) : SUNDER_OK;
+}
+
+sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bond_graph_desc *desc,
+                                       sunder_bond_graph **graph)
+{
+    REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
+    builder build = {context, .scratch = arena_like(&context->memory)};
+    TRY(su_read_graph_desc(context, desc, &build.desc));
+    TRY(finish(context, CREATE(context, build.graph)));
+    sunder_result result = release_after(&build.scratch, build_graph(&build));
+    if (result == SUNDER_OK)
+        *graph = build.graph;
+    else
+        sunder_bond_graph_destroy(build.graph);
+    return finish(context, result);
+}
+
+void sunder_bond_graph_destroy(sunder_bond_graph *graph)
+{
+    if (graph)
+        su_release(&graph->memory);
+}
+
+const sunder_bond_graph_info *sunder_bond_graph_get_info(const sunder_bond_graph *graph)
+{
+    return graph ? &graph->info : NULL;
+}

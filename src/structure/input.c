@@ -1,0 +1,98 @@
+// Reads and checks a caller's chunks and bonds.
+#include "structure/graph.h"
+
+#define DEFAULT_SAFETY_FACTOR 3
+#define MAX_COUNT 0x3fffffffu
+
+// The records as they first were. Later fields must be read only where the stride has room for them.
+#define CHUNK_BYTES (offsetof(sunder_chunk, collider_count) + sizeof(uint32_t))
+#define BOND_BYTES (offsetof(sunder_bond, kind) + sizeof(uint32_t))
+
+void sunder_bond_graph_desc_init(sunder_bond_graph_desc *desc, size_t size)
+{
+    sunder_bond_graph_desc defaults = {
+        .gravity = {0, -9.81, 0}, .safety_factor = DEFAULT_SAFETY_FACTOR, .stress = true};
+    su_write_sized(desc, size, &defaults, sizeof defaults);
+}
+
+sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index)
+{
+    sunder_chunk chunk = {0};
+    memcpy(&chunk, (const char *)desc->chunks + (size_t)index * desc->chunk_stride, CHUNK_BYTES);
+    return chunk;
+}
+
+sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index)
+{
+    sunder_bond bond = {0};
+    memcpy(&bond, (const char *)desc->bonds + (size_t)index * desc->bond_stride, BOND_BYTES);
+    return bond;
+}
+
+static sunder_result check_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
+{
+    REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
+    REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
+            desc->bond_count);
+    REQUIRE(context, desc->chunk_count <= MAX_COUNT && desc->bond_count <= MAX_COUNT,
+            "a bond graph has at most %u chunks and as many bonds", MAX_COUNT);
+    REQUIRE(context, desc->chunk_stride >= CHUNK_BYTES && desc->bond_stride >= BOND_BYTES,
+            "chunk_stride or bond_stride is shorter than its struct; start from "
+            "sunder_bond_graph_desc_default()");
+    REQUIRE(context, is_in_range(desc->gravity), "gravity is not finite");
+    REQUIRE(context, desc->safety_factor == 0 || (desc->safety_factor > 1 && desc->safety_factor <= 1e6),
+            "safety_factor is %g; it must be above 1 and at most a million, or 0 for none",
+            desc->safety_factor);
+    return SUNDER_OK;
+}
+
+static sunder_result check_chunk(sunder_context *context, uint32_t material_count, uint32_t index,
+                                 sunder_chunk given)
+{
+    REQUIRE(context, given.material < material_count, "chunk %u: material is %u, and there are %u", index,
+            given.material, material_count);
+    REQUIRE(context, is_positive(given.mass), "chunk %u: mass is %g; it must be finite and above 0", index,
+            given.mass);
+    REQUIRE(context, is_in_range(given.centre), "chunk %u: centre is not finite", index);
+    REQUIRE(context, given.volume >= 0 && given.volume <= LARGEST_INPUT,
+            "chunk %u: volume is %g; it must be finite and not negative", index, given.volume);
+    REQUIRE(context,
+            tensor_is_finite(given.inertia) && given.inertia.xx >= 0 && given.inertia.yy >= 0 &&
+                given.inertia.zz >= 0,
+            "chunk %u: inertia must be finite, and xx, yy and zz not negative", index);
+    return SUNDER_OK;
+}
+
+static sunder_result check_bond(sunder_context *context, uint32_t count, uint32_t index,
+                                const sunder_bond *bond)
+{
+    REQUIRE(context, bond->a < count && (bond->b < count || bond->b == SUNDER_GROUND),
+            "bond %u joins %u and %u; there are %u chunks, and only b may be SUNDER_GROUND", index, bond->a,
+            bond->b, count);
+    REQUIRE(context, bond->a != bond->b, "bond %u joins chunk %u to itself", index, bond->a);
+    REQUIRE(context, bond->area >= FLT_MIN && bond->area <= LARGEST_INPUT,
+            "bond %u: area is %g; it must be finite and above 0", index, bond->area);
+    REQUIRE(context, bond->outline_count <= SUNDER_MAX_OUTLINE_POINTS,
+            "bond %u: outline_count is %u, above %d", index, bond->outline_count, SUNDER_MAX_OUTLINE_POINTS);
+    bool finite = is_in_range(bond->centroid) && is_finite(widen(bond->normal)) &&
+                  tensor_is_finite(bond->second_moments);
+    for (uint32_t i = 0; i < bond->outline_count; i++)
+        finite &= is_finite(widen(bond->outline[i]));
+    REQUIRE(context, finite, "bond %u: its centroid, normal, second moments or outline is not finite", index);
+    return SUNDER_OK;
+}
+
+sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_graph_desc *given,
+                                 sunder_bond_graph_desc *desc)
+{
+    *desc = sunder_bond_graph_desc_default();
+    TRY(su_read_sized(context, "sunder_bond_graph_desc", desc, sizeof *desc, given));
+    TRY(check_desc(context, desc));
+    for (uint32_t i = 0; i < desc->chunk_count; i++)
+        TRY(check_chunk(context, greater_index(desc->material_count, 1), i, su_given_chunk(desc, i)));
+    for (uint32_t i = 0; i < desc->bond_count; i++) {
+        sunder_bond bond = su_given_bond(desc, i);
+        TRY(check_bond(context, desc->chunk_count, i, &bond));
+    }
+    return SUNDER_OK;
+}

@@ -1,0 +1,189 @@
+// A structure's life, its update, and the state of its bonds.
+#include "structure/stress.h"
+
+// The solver counts in nanoseconds.
+#define WORK_PER_UNIT 1000
+
+void sunder_structure_desc_init(sunder_structure_desc *desc, size_t size)
+{
+    sunder_structure_desc defaults = {.stress = true, .strength = 1, .tolerance = DEFAULT_TOLERANCE};
+    su_write_sized(desc, size, &defaults, sizeof defaults);
+}
+
+sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph *graph, bool with_stress,
+                               sunder_structure **made)
+{
+    TRY(CREATE(context, *made));
+    sunder_structure *self = *made;
+    self->graph = graph;
+    self->free_slot = NONE;
+    TRY(ALLOCATE(&self->memory, self->chunks, graph->info.chunk_count));
+    TRY(ALLOCATE(&self->memory, self->flags, graph->info.chunk_count));
+    TRY(ALLOCATE(&self->memory, self->health, graph->info.bond_count));
+    for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
+        self->chunks[i] = (live_chunk){NONE, NONE, NONE, 0, NONE};
+        self->flags[i] = graph->chunks[i].unbreakable ? CHUNK_UNBREAKABLE : 0;
+    }
+    for (uint32_t i = 0; i < graph->info.bond_count; i++)
+        self->health[i] = FULL_HEALTH;
+    return with_stress ? su_create_stress(self) : SUNDER_OK;
+}
+
+sunder_result su_deliver_structure(sunder_context *context, sunder_result result, sunder_structure *made,
+                                   sunder_structure **structure)
+{
+    if (result != SUNDER_OK) {
+        sunder_structure_destroy(made);
+        return finish(context, result);
+    }
+    su_refresh_info(made);
+    *structure = made;
+    return SUNDER_OK;
+}
+
+static sunder_result start_intact(sunder_structure *self, const sunder_structure_desc *desc)
+{
+    self->strength = desc->strength;
+    TRY(su_make_first_islands(self));
+    if (!self->stress)
+        return SUNDER_OK;
+    self->stress->tolerance = desc->tolerance;
+    return self->graph->intact_usage > desc->strength ? su_note_all_changed(self) : SUNDER_OK;
+}
+
+sunder_result sunder_structure_create(sunder_context *context, const sunder_bond_graph *graph,
+                                      const sunder_structure_desc *desc, sunder_structure **structure)
+{
+    REQUIRE(context, context && graph && structure, "sunder_structure_create: an argument is NULL");
+    sunder_structure_desc options = sunder_structure_desc_default();
+    TRY(su_read_sized(context, "sunder_structure_desc", &options, sizeof options, desc));
+    REQUIRE(context, is_positive(options.strength), "strength is %g; it must be finite and above 0",
+            options.strength);
+    REQUIRE(context, is_tolerance(options.tolerance), "tolerance is %g; it must be from 1e-10 to 0.1",
+            options.tolerance);
+    sunder_structure *made = NULL;
+    sunder_result result = su_new_structure(context, graph, options.stress && graph->faces, &made);
+    return su_deliver_structure(context, result == SUNDER_OK ? start_intact(made, &options) : result, made,
+                                structure);
+}
+
+void sunder_structure_destroy(sunder_structure *structure)
+{
+    if (!structure)
+        return;
+    if (structure->stress)
+        su_destroy_solver(structure->stress->solver);
+    su_release(&structure->memory);
+}
+
+void su_refresh_info(sunder_structure *self)
+{
+    self->info.events = self->events.items;
+    self->info.event_count = self->events.count;
+    self->info.event_stride = sizeof *self->events.items;
+    self->info.at_rest = !self->orders.count && stress_is_at_rest(self->stress);
+}
+
+sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk)
+{
+    REQUIRE(context, self, "the structure is NULL");
+    REQUIRE(context, chunk < self->graph->info.chunk_count, "chunk is %u, and there are %u", chunk,
+            self->graph->info.chunk_count);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_structure *structure,
+                                               uint32_t chunk, bool unbreakable)
+{
+    TRY(su_check_chunk(context, structure, chunk));
+    uint8_t *flags = &structure->flags[chunk];
+    if (*flags & CHUNK_UNBREAKABLE && !unbreakable) {
+        TRY(finish(context, su_reserve_changes(structure, 1)));
+        su_note_change(structure, chunk, 0);
+    }
+    *flags = (uint8_t)(unbreakable ? *flags | CHUNK_UNBREAKABLE : *flags & ~CHUNK_UNBREAKABLE);
+    su_refresh_info(structure);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_structure_update(sunder_context *context, sunder_structure *structure, uint32_t budget)
+{
+    REQUIRE(context, structure, "the structure is NULL");
+    sunder_structure *self = structure;
+    if (self->orders.count) {
+        sunder_result reserved = su_reserve_breaks(self, self->orders.count);
+        su_refresh_info(self);
+        TRY(finish(context, reserved));
+    }
+    self->events.count = 0;
+    for (uint32_t i = 0; i < self->orders.count; i++)
+        su_carry_out(self, &self->orders.items[i]);
+    self->orders.count = 0;
+
+    uint64_t work = 0;
+    if (!stress_is_at_rest(self->stress))
+        work = su_run_stress(context, self,
+                             budget == SUNDER_UNLIMITED ? UINT64_MAX : (uint64_t)budget * WORK_PER_UNIT);
+    self->info.work = (uint32_t)lesser(ceil((double)work / WORK_PER_UNIT), UINT32_MAX);
+    su_announce_births(self);
+    su_refresh_info(self);
+    return SUNDER_OK;
+}
+
+const sunder_structure_info *sunder_structure_get_info(const sunder_structure *structure)
+{
+    return structure ? &structure->info : NULL;
+}
+
+const sunder_structure_event *sunder_structure_get_event(const sunder_structure *structure, uint32_t index)
+{
+    return structure && index < structure->events.count ? &structure->events.items[index] : NULL;
+}
+
+void sunder_structure_trim(sunder_structure *structure)
+{
+    if (!structure)
+        return;
+    arena *memory = &structure->memory;
+    FREE_ARRAY(memory, &structure->events);
+    FREE_ARRAY(memory, &structure->births);
+    FREE_ARRAY(memory, &structure->hits);
+    SHRINK(memory, &structure->islands);
+    if (!structure->orders.count)
+        FREE_ARRAY(memory, &structure->orders);
+    stress *state = structure->stress;
+    if (state && stress_is_at_rest(state)) {
+        su_destroy_solver(state->solver);
+        state->solver = NULL;
+        state->next_change = 0;
+        FREE_ARRAY(memory, &state->changes);
+        FREE_ARRAY(memory, &state->job.overloads);
+    }
+    su_refresh_info(structure);
+}
+
+bool sunder_structure_bond(const sunder_structure *structure, uint32_t bond, sunder_bond_state *state)
+{
+    if (!structure || !state || bond >= structure->graph->info.bond_count)
+        return false;
+    const sunder_bond_graph *graph = structure->graph;
+    const graph_bond *given = &graph->bonds[bond];
+    sunder_bond_state found = {.a = given->a,
+                               .b = given->b,
+                               .centroid = given->centroid,
+                               .area = given->area,
+                               .health = health_share(structure->health[bond]),
+                               .strengthening = graph->faces ? graph->faces[bond].strengthening : 1};
+    const bond_force *force = su_resting_force(structure, bond);
+    if (force) {
+        stresses borne = su_face_stresses(&graph->faces[bond], force);
+        found.force = widen(force->force);
+        found.moment = widen(force->moment);
+        found.tension = borne.tension;
+        found.compression = borne.compression;
+        found.shear = borne.shear;
+        found.usage = su_bond_usage(structure, bond, force);
+    }
+    su_write_sized(state, state->size, &found, sizeof found);
+    return true;
+}

@@ -1,0 +1,151 @@
+// The inside of a structure.
+#ifndef SUNDER_STRUCTURE_STRUCTURE_H
+#define SUNDER_STRUCTURE_STRUCTURE_H
+
+#include "structure/health.h"
+#include "structure/solver/solver.h"
+
+#include <sunder/structure.h>
+
+enum {
+    CHUNK_PINNED = 1,
+    CHUNK_RELEASED = 2, // Its pin holds until the next update.
+    CHUNK_UNBREAKABLE = 4,
+    CHUNK_SOLVED = 8 // Its bonds' forces are no longer the intact ones.
+};
+
+typedef struct live_chunk {
+    uint32_t island;         // A slot, or NONE once removed.
+    uint32_t previous, next; // In its island.
+    uint32_t mark, queued;   // For searches: who has been here, and the next in that search's queue.
+} live_chunk;
+
+// Why something happened.
+typedef struct origin {
+    uint64_t tag;
+    uint32_t cause;
+} origin;
+
+// A free slot has no chunks, and `first` is then the next free slot.
+typedef struct island {
+    uint32_t generation, first, count;
+    uint32_t summed_count; // How many it had when `mass` was last summed afresh.
+    uint32_t birth;        // Its place among the births of this update, or NONE.
+    bool anchored;
+    bool stressed;   // Whether the stored forces are its own. A free island has none until it is loaded.
+    dvec3 reference; // The point that the next two are about.
+    moments mass;
+    six velocity;
+} island;
+
+// A bond that waits to be parted or, with NONE, a chunk that waits to be unpinned.
+typedef struct break_order {
+    uint32_t bond, chunk;
+    origin why;
+} break_order;
+
+typedef struct birth {
+    uint32_t island;
+    bool freed;
+    sunder_island_id parent;
+    origin why;
+} birth;
+
+typedef struct hit {
+    uint32_t bond;
+    float share; // Of full health.
+} hit;
+
+struct sunder_structure {
+    arena memory;
+    const sunder_bond_graph *graph;
+    sunder_structure_info info;
+    double strength;
+
+    live_chunk *chunks;
+    uint8_t *flags;
+    uint32_t *health;
+    ARRAY(island) islands;
+    uint32_t free_slot, last_mark;
+
+    ARRAY(break_order) orders;
+    ARRAY(birth) births;
+    ARRAY(sunder_structure_event) events;
+    ARRAY(hit) hits;
+    struct stress *stress; // NULL without it.
+};
+
+static inline sunder_island_id id_of_slot(const sunder_structure *self, uint32_t slot)
+{
+    return slot == NONE ? SUNDER_NO_ISLAND : (uint64_t)self->islands.items[slot].generation << 32 | slot;
+}
+
+static inline sunder_island_id island_id_of(const sunder_structure *self, uint32_t chunk)
+{
+    return id_of_slot(self, self->chunks[chunk].island);
+}
+
+static inline island *find_island(const sunder_structure *self, sunder_island_id id)
+{
+    island *found = (uint32_t)id < self->islands.count ? &self->islands.items[(uint32_t)id] : NULL;
+    return found && found->count && found->generation == id >> 32 ? found : NULL;
+}
+
+// NULL if the chunk was removed.
+static inline island *island_of(const sunder_structure *self, uint32_t chunk)
+{
+    return self->chunks[chunk].island == NONE ? NULL : &self->islands.items[self->chunks[chunk].island];
+}
+
+static inline dvec3 island_centre(const island *body)
+{
+    return add(body->reference, centroid_of(body->mass));
+}
+
+static inline bool can_break(const sunder_structure *self, uint32_t index)
+{
+    const graph_bond *bond = &self->graph->bonds[index];
+    uint32_t both = self->flags[bond->a] & (bond->b == SUNDER_GROUND ? 0xff : self->flags[bond->b]);
+    return is_whole(self->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(self, bond->a);
+}
+
+// Takes a share of full health from a bond that can break. Returns whether none is left.
+static inline bool wear_out(uint32_t *health, double share)
+{
+    *health -= (uint32_t)lesser(ceil(share * FULL_HEALTH), *health);
+    return *health == NO_HEALTH;
+}
+
+// structure.c
+
+// With every array, and no islands yet.
+sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph *graph, bool stress,
+                               sunder_structure **made);
+
+// Ends a call that made a structure: hands it to the caller if `result` is good, or else destroys it.
+sunder_result su_deliver_structure(sunder_context *context, sunder_result result, sunder_structure *made,
+                                   sunder_structure **structure);
+
+// Brings `info` up to date.
+void su_refresh_info(sunder_structure *self);
+
+sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk);
+
+// islands.c
+
+sunder_result su_make_first_islands(sunder_structure *self);
+void su_link_chunk(sunder_structure *self, uint32_t chunk, uint32_t slot);
+
+sunder_result su_check_island(sunder_context *context, const sunder_structure *self, sunder_island_id id);
+
+// Two marks that no chunk has: this and the next.
+uint32_t su_fresh_marks(sunder_structure *self);
+
+// Makes room for carrying out this many orders, which then cannot fail.
+sunder_result su_reserve_breaks(sunder_structure *self, size_t count);
+void su_carry_out(sunder_structure *self, const break_order *order);
+
+// Ends an update's events with the islands born in it.
+void su_announce_births(sunder_structure *self);
+
+#endif
