@@ -103,7 +103,7 @@ typedef struct sunder_bond_graph_info {
     uint32_t strengthened_count;
     double highest_strengthening; ///< 1 if no bond needed any.
 
-    uint64_t hash; ///< Of the chunks and bonds. Snapshots carry it.
+    uint64_t hash; ///< Of the chunks, bonds, materials, gravity and safety factor. Snapshots carry it.
 } sunder_bond_graph_info;
 
 SUNDER_API const sunder_bond_graph_info *sunder_bond_graph_get_info(const sunder_bond_graph *graph);

@@ -76,7 +76,8 @@ typedef struct sunder_damage {
     double falloff;
 
     sunder_dvec3 impulse; ///< N s. An impact's force is this over `duration`.
-    double duration;      ///< 0.01 s by default.
+    double duration;      ///< 0.01 s by default. An island as a whole feels a shorter one over that long.
+    bool local;           ///< An impact then only crushes, and costs no solve.
 
     uint32_t bond;
     uint32_t chunk; ///< SUNDER_NONE by default, with which an impact takes the centre nearest to `point`.

@@ -7,6 +7,9 @@
 #define RING_SHARE 0.5
 #define FAINTEST_HIT 0.01
 
+// A structure cannot bend faster than this, so it feels a shorter blow as a weaker one that lasts this long.
+#define RESPONSE_TIME 0.01
+
 typedef struct attack {
     sunder_structure *target;
     sunder_damage given;
@@ -16,7 +19,7 @@ typedef struct attack {
 void sunder_damage_init(sunder_damage *damage, size_t size)
 {
     sunder_damage defaults = {
-        .force = SUNDER_BREAK, .falloff = 1, .duration = 0.01, .bond = NONE, .chunk = NONE};
+        .force = SUNDER_BREAK, .falloff = 1, .duration = RESPONSE_TIME, .bond = NONE, .chunk = NONE};
     su_write_sized(damage, size, &defaults, sizeof defaults);
 }
 
@@ -222,20 +225,59 @@ static sunder_result list_hits(attack *blow)
     }
 }
 
+static bool is_bonded(const sunder_structure *self, uint32_t chunk)
+{
+    FOR_NEIGHBOURS (next, self->graph, chunk)
+        if (is_whole(self->health[next->bond]))
+            return true;
+    return false;
+}
+
+// The end of a bond that has just broken which is still held, or NONE.
+static uint32_t rim_chunk(const sunder_structure *self, uint32_t index)
+{
+    const graph_bond *bond = &self->graph->bonds[index];
+    if (self->health[index] != NO_HEALTH || bond->b == SUNDER_GROUND)
+        return NONE;
+    return is_bonded(self, bond->a) ? bond->a : is_bonded(self, bond->b) ? bond->b : NONE;
+}
+
+// If the chunk is knocked out, the rim of the hole still felt all that its bonds could bear.
+static void queue_impact(const attack *blow)
+{
+    sunder_structure *self = blow->target;
+    const sunder_damage *given = &blow->given;
+    impact_array *queue = &self->stress->impacts;
+    dvec3 force = scale(given->impulse, 1 / greater(given->duration, RESPONSE_TIME));
+    impact whole = {{force, given->point, given->chunk, false}, self->stress->update_number, 0, given->tag};
+    if (is_bonded(self, given->chunk)) {
+        queue->items[queue->count++] = whole;
+        return;
+    }
+    double borne = 0;
+    for (const hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++)
+        borne += rim_chunk(self, next->bond) == NONE ? 0 : capacity_of(self, next->bond);
+    for (const hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++) {
+        double share = capacity_of(self, next->bond) / greater(borne, length(force));
+        whole.load = (chunk_load){scale(force, share), self->graph->bonds[next->bond].centroid,
+                                  rim_chunk(self, next->bond), false};
+        if (whole.load.chunk != NONE)
+            queue->items[queue->count++] = whole;
+    }
+}
+
 static sunder_result strike(attack *blow)
 {
     sunder_structure *self = blow->target;
     const sunder_damage *given = &blow->given;
     self->hits.count = 0;
     TRY(list_hits(blow));
+    bool bends = self->stress && given->kind == SUNDER_DAMAGE_IMPACT && !given->local &&
+                 given->chunk != NONE && length(given->impulse) > 0;
     TRY(RESERVE(&self->memory, &self->orders, self->hits.count));
     TRY(su_reserve_changes(self, self->hits.count));
-    if (self->stress && given->kind == SUNDER_DAMAGE_IMPACT && given->chunk != NONE &&
-        length(given->impulse) > 0) {
-        chunk_load load = {scale(given->impulse, 1 / given->duration), given->point, given->chunk, false};
-        TRY(PUSH(&self->memory, &self->stress->impacts,
-                 (impact){load, self->stress->update_number, 0, given->tag}));
-    }
+    if (bends)
+        TRY(RESERVE(&self->memory, &self->stress->impacts, self->hits.count + 1));
     for (uint32_t i = 0; i < self->hits.count; i++) {
         uint32_t bond = self->hits.items[i].bond;
         if (wear_out(&self->health[bond], self->hits.items[i].share)) {
@@ -245,9 +287,11 @@ static sunder_result strike(attack *blow)
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.
         const bond_force *force = su_resting_force(self, bond);
-        if (force && (su_bond_usage(self, bond, force) > 1 || is_measuring_rest(self->stress)))
-            su_note_change(self, self->graph->bonds[bond].a, given->tag);
+        if (is_measuring_rest(self->stress) || (force && su_bond_usage(self, bond, force) > 1))
+            su_note_change(self, (change){self->graph->bonds[bond].a, DECISIVE, given->tag});
     }
+    if (bends)
+        queue_impact(blow);
     su_refresh_info(self);
     return SUNDER_OK;
 }

@@ -36,6 +36,10 @@ static void copy_chunk(builder *build, uint32_t index)
                                                 .unbreakable = material->unbreakable};
     build->graph->info.mass += given.mass;
     add_to_hash(build->graph, given.centre, given.mass);
+    add_to_hash(build->graph,
+                (dvec3){material->tensile_strength, material->compressive_strength, material->shear_strength},
+                material->unbreakable);
+    add_to_hash(build->graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0}, 0);
 }
 
 static bond_side side_of(const builder *build, uint32_t chunk)
@@ -124,6 +128,7 @@ static sunder_result build_graph(builder *build)
     graph->info = (sunder_bond_graph_info){
         .chunk_count = desc->chunk_count, .bond_count = desc->bond_count, .highest_strengthening = 1};
     graph->gravity = desc->gravity;
+    add_to_hash(graph, desc->gravity, desc->safety_factor);
     TRY(su_copy_materials(build->context, &build->scratch, desc->materials, desc->material_count,
                           &build->materials, &build->material_count));
     TRY(ALLOCATE(&graph->memory, graph->chunks, desc->chunk_count));

@@ -203,9 +203,9 @@ void su_carry_out(sunder_structure *self, const break_order *order)
             .area = self->graph->bonds[order->bond].area,
             .bond = order->bond};
     part(self, a, b, order->why);
-    su_note_change(self, a, order->why.tag);
+    su_note_change(self, (change){a, DECISIVE, order->why.tag});
     if (b != SUNDER_GROUND)
-        su_note_change(self, b, order->why.tag);
+        su_note_change(self, (change){b, DECISIVE, order->why.tag});
 }
 
 void su_announce_births(sunder_structure *self)

@@ -27,15 +27,15 @@ sunder_result su_reserve_changes(sunder_structure *self, size_t count)
     return RESERVE(&self->memory, &state->changes, count);
 }
 
-void su_note_change(sunder_structure *self, uint32_t chunk, uint64_t tag)
+void su_note_change(sunder_structure *self, change what)
 {
     stress *state = self->stress;
-    const island *body = island_of(self, chunk);
-    if (!state || !body || (!body->stressed && !state->loads.count))
+    const island *body = island_of(self, what.chunk);
+    if (!state || !body || (!body->stressed && !state->loads.count && state->job.stage == STAGE_IDLE))
         return;
-    if (!state->chunks[chunk].changed)
-        state->changes.items[state->changes.count++] = (change){chunk, tag};
-    state->chunks[chunk].changed = state->solve_number;
+    if (!state->chunks[what.chunk].changed || what.tag)
+        state->changes.items[state->changes.count++] = what;
+    state->chunks[what.chunk].changed = state->solve_number;
 }
 
 sunder_result su_note_all_changed(sunder_structure *self)
@@ -43,7 +43,7 @@ sunder_result su_note_all_changed(sunder_structure *self)
     TRY(su_reserve_changes(self, self->graph->info.chunk_count));
     for (uint32_t chunk = 0; chunk < self->graph->info.chunk_count; chunk++)
         if (island_of(self, chunk) && island_of(self, chunk)->anchored)
-            su_note_change(self, chunk, 0);
+            su_note_change(self, (change){.chunk = chunk});
     return SUNDER_OK;
 }
 
@@ -87,7 +87,7 @@ static sunder_result change_load(sunder_structure *self, chunk_load load, uint64
     TRY(RESERVE(&self->memory, &self->stress->loads, 1u));
     TRY(su_reserve_changes(self, 1));
     store_load(self, load);
-    su_note_change(self, load.chunk, tag);
+    su_note_change(self, (change){load.chunk, saturate(length(sub(load.force, before.force))), tag});
     su_refresh_info(self);
     return SUNDER_OK;
 }

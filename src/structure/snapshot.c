@@ -10,7 +10,7 @@ enum {
     ISLAND_BYTES = 12,
     ORDER_BYTES = 20,
     LOAD_BYTES = 56,
-    CHANGE_BYTES = 12,
+    CHANGE_BYTES = 16,
     IMPACT_BYTES = 72,
     OVERLOAD_BYTES = 8
 };
@@ -153,6 +153,7 @@ static void code_stress(codec *stream, sunder_structure *self, uint64_t *work)
     CODE_COUNT(stream, waiting, count, CHANGE_BYTES);
     for (uint32_t i = 0; i < count; i++) {
         code_index(stream, &waiting[i].chunk, graph->info.chunk_count);
+        CODE(stream, waiting[i].weight);
         CODE(stream, waiting[i].tag);
     }
     if (stream->source) {

@@ -7,6 +7,8 @@
 #define BREAKING_SHARE 0.8
 #define MOST_WEAKENING 0.2
 
+#define MOST_CHANGES_WEIGHED 1024
+
 // In the solver's units.
 enum {
     BOND_WORK = 110,
@@ -14,6 +16,7 @@ enum {
     LIST_WORK = 12,
     WEAKEN_WORK = 100,
     BREAK_WORK = 1500,
+    FREEING_WORK = 60,
     SLICE = 64
 };
 
@@ -77,6 +80,20 @@ static void launch_job(stress *state)
     state->impacts_turn = !state->job.impacts.count;
 }
 
+// Of the changes that the next one's job will answer, the heaviest and then the latest.
+static uint64_t tag_to_blame(const sunder_structure *self, uint64_t *work)
+{
+    const stress *state = self->stress;
+    const change *first = state->changes.items + state->next_change, *blamed = first;
+    uint32_t count = lesser_index(state->changes.count - state->next_change, MOST_CHANGES_WEIGHED);
+    for (const change *next = first; next < first + count; next++)
+        if (next->weight >= blamed->weight && state->chunks[next->chunk].changed &&
+            island_of(self, next->chunk) == island_of(self, first->chunk))
+            blamed = next;
+    *work += (uint64_t)CHUNK_WORK * count;
+    return blamed->tag;
+}
+
 static sunder_result take_change(sunder_structure *self, uint64_t *work)
 {
     stress *state = self->stress;
@@ -84,7 +101,7 @@ static sunder_result take_change(sunder_structure *self, uint64_t *work)
     island *body = island_of(self, next.chunk);
     *work += LIST_WORK;
     if (body && state->chunks[next.chunk].changed && (body->anchored || body->count > 1)) {
-        TRY(prepare_job(self, next.chunk, next.tag));
+        TRY(prepare_job(self, next.chunk, tag_to_blame(self, work)));
         *work += (uint64_t)LIST_WORK * state->loads.count;
         body->stressed &= body->anchored || state->job.loads.count;
         state->job.seeds.items[state->job.seeds.count++] = next.chunk;
@@ -266,8 +283,11 @@ static sunder_result break_worst(sunder_structure *self, uint64_t *work)
             su_carry_out(self, &(break_order){worst.bond, NONE, {job->tag, SUNDER_CAUSE_STRESS}});
             job->parted |= self->births.count > births;
             *work += BREAK_WORK;
+            if (self->births.count > births)
+                *work +=
+                    (uint64_t)FREEING_WORK * self->islands.items[self->births.items[births].island].count;
         }
-        su_note_change(self, chunk, job->tag);
+        su_note_change(self, (change){chunk, DECISIVE, job->tag});
     }
     if (!job->overloads.count)
         end_breaking(state);

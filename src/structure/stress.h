@@ -19,8 +19,11 @@ typedef enum stress_stage {
 // A chunk whose part of the structure must be solved again.
 typedef struct change {
     uint32_t chunk;
+    float weight; // Of several changes, the heaviest is blamed for what follows: in newtons, or DECISIVE.
     uint64_t tag;
 } change;
+
+#define DECISIVE FLT_MAX
 
 typedef struct impact {
     chunk_load load;
@@ -82,7 +85,7 @@ sunder_result su_create_stress(sunder_structure *self);
 
 // Each of these does nothing without stress.
 sunder_result su_reserve_changes(sunder_structure *self, size_t count);
-void su_note_change(sunder_structure *self, uint32_t chunk, uint64_t tag);
+void su_note_change(sunder_structure *self, change what);
 sunder_result su_note_all_changed(sunder_structure *self);
 void su_unpin(sunder_structure *self, uint32_t chunk);
 void su_forget_load(sunder_structure *self, uint32_t chunk);
@@ -108,7 +111,7 @@ static inline bool is_tolerance(double tolerance)
 
 static inline bool is_measuring_rest(const stress *state)
 {
-    return state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
+    return state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
 }
 
 static inline bool stress_is_at_rest(const stress *state)

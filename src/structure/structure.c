@@ -99,7 +99,7 @@ sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_s
     uint8_t *flags = &structure->flags[chunk];
     if (*flags & CHUNK_UNBREAKABLE && !unbreakable) {
         TRY(finish(context, su_reserve_changes(structure, 1)));
-        su_note_change(structure, chunk, 0);
+        su_note_change(structure, (change){.chunk = chunk});
     }
     *flags = (uint8_t)(unbreakable ? *flags | CHUNK_UNBREAKABLE : *flags & ~CHUNK_UNBREAKABLE);
     su_refresh_info(structure);

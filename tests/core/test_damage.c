@@ -281,6 +281,47 @@ TEST(a_falling_slab_breaks_across_the_ridge_that_it_lands_on)
     }
 }
 
+TEST(a_harder_impact_never_breaks_less_and_a_bullet_fells_no_tower)
+{
+    for (int power = 0; power < 8; power++) {
+        build_grid(1, 20, 1, SUNDER_ANCHOR_BOTTOM);
+        sunder_damage blow = impact_at(D(0, 19.5, 0.5), D(power ? 300 * pow(3, power) : 8, 0, 0));
+        blow.duration = power ? 0.01 : 1e-4;
+        strike(blow);
+        assert_true(island_with(10).anchored == !power);
+    }
+}
+
+TEST(the_heaviest_change_is_blamed)
+{
+    build_grid(10, 1, 1, SUNDER_ANCHOR_LEFT);
+    for (uint64_t tag = 1; tag <= 3; tag++)
+        assert_ok(sunder_structure_set_load(the.context, my.structure, tag == 3 ? 8 : 9,
+                                            D(0, tag == 2 ? -1e6 : -1, 0), D(9, 1, 0.5), tag));
+    update();
+    assert_true(my.info->event_count > 0 && my.info->events[0].tag == 2);
+}
+
+TEST(no_change_is_lost_in_the_middle_of_a_solve)
+{
+    for (int delay = 0, done = 0; !done; delay++) {
+        for (int pinned = 0; pinned < 2; pinned++) {
+            build_grid(20, 5, 1, 0);
+            assert_ok(sunder_structure_set_gravity(the.context, my.structure, D(0, -0.01, 0)));
+            assert_ok(pinned ? sunder_structure_set_anchored(the.context, my.structure, 0, true, 0)
+                             : sunder_structure_set_load(the.context, my.structure, 0, D(0, 1e4, 0),
+                                                         D(0, 0, 0), 0));
+            for (int i = 0; i < delay; i++)
+                assert_ok(sunder_structure_update(the.context, my.structure, 5));
+            done = my.info->at_rest;
+            assert_ok(sunder_structure_set_load(the.context, my.structure, 0, D(0, 0, 0), D(0, 0, 0), 0));
+            hit_bond(0, 0.997 * CAPACITY);
+            update();
+            assert_true(pinned ? bond_state(0).health == 0 : bond_state(0).usage == 0);
+        }
+    }
+}
+
 TEST(a_budget_spreads_the_same_collapse_over_updates)
 {
     static float healths[2][4000];
@@ -326,5 +367,7 @@ RUN(STAND_CASE(small_hits_add_up_by_area_and_material), STAND_CASE(shapes_reach_
     STAND_CASE(a_resting_load_or_a_small_hit_brings_down_what_just_stood),
     STAND_CASE(a_harder_impact_leaves_a_wider_hole),
     STAND_CASE(a_falling_slab_breaks_across_the_ridge_that_it_lands_on),
+    STAND_CASE(a_harder_impact_never_breaks_less_and_a_bullet_fells_no_tower),
+    STAND_CASE(the_heaviest_change_is_blamed), STAND_CASE(no_change_is_lost_in_the_middle_of_a_solve),
     STAND_CASE(a_budget_spreads_the_same_collapse_over_updates),
     STAND_CASE(a_stream_of_hits_does_not_hold_up_a_collapse))

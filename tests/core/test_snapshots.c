@@ -89,6 +89,10 @@ TEST(a_snapshot_is_refused_if_cut_off_damaged_or_of_another_graph)
     build(heavier);
     assert_refused(sunder_structure_load(the.context, my.graph, snapshot, size, &copy), SUNDER_INVALID_DATA,
                    "another bond graph");
+    my.graph_desc.safety_factor = 0;
+    build_grid(5, 3, 1, SUNDER_ANCHOR_LEFT);
+    assert_refused(sunder_structure_load(the.context, my.graph, snapshot, size, &copy), SUNDER_INVALID_DATA,
+                   "another bond graph");
     free(snapshot);
     free(forged);
 }
