@@ -286,8 +286,9 @@ static sunder_result break_worst(sunder_structure *self, uint64_t *work)
             if (self->births.count > births)
                 *work +=
                     (uint64_t)FREEING_WORK * self->islands.items[self->births.items[births].island].count;
+        } else {
+            su_note_change(self, (change){chunk, DECISIVE, job->tag});
         }
-        su_note_change(self, (change){chunk, DECISIVE, job->tag});
     }
     if (!job->overloads.count)
         end_breaking(state);
