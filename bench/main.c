@@ -1,24 +1,25 @@
-// ./dev bench [PART]... docs/performance.md gives the method.
+// The parts of ./dev bench that are in C. docs/performance.md gives the method.
 #include "measure.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct part {
     const char *name;
     void (*run)(sunder_context *context);
-} PARTS[] = {{"solve", bench_solve}, {"budget", bench_budget}, {"hit", bench_hit}};
+} PARTS[] = {{"solve", bench_solve}, {"budget", bench_budget}, {"hit", bench_hit}, {"joints", bench_joints}, {"collapse", bench_collapse}};
 
 int main(int argc, char **argv)
 {
-    sunder_context *context = NULL;
-    must(NULL, sunder_context_create(NULL, &context));
-    for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++) {
-        bool chosen = argc == 1;
-        for (int k = 1; k < argc; k++)
-            chosen |= strcmp(argv[k], PARTS[i].name) == 0;
-        if (chosen)
-            PARTS[i].run(context);
+    for (size_t i = 0; argc == 2 && i < sizeof PARTS / sizeof *PARTS; i++) {
+        if (strcmp(argv[1], PARTS[i].name) != 0)
+            continue;
+        sunder_context *context = NULL;
+        must(NULL, sunder_context_create(NULL, &context));
+        PARTS[i].run(context);
+        sunder_context_destroy(context);
+        return 0;
     }
-    sunder_context_destroy(context);
-    return 0;
+    fputs("No such part; `./dev help` lists them.\n", stderr);
+    return 2;
 }

@@ -30,5 +30,7 @@ void print_ratio(double ratio, double least, double most);
 void bench_solve(sunder_context *context);
 void bench_budget(sunder_context *context);
 void bench_hit(sunder_context *context);
+void bench_joints(sunder_context *context);
+void bench_collapse(sunder_context *context);
 
 #endif

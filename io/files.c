@@ -172,3 +172,14 @@ sunder_result sio_replace_file(sunder_context *context, const char *path,
     remove(temporary);
     return SUNDER_FILE_ERROR;
 }
+
+static void put_bytes(FILE *file, const void *data)
+{
+    const bytes *contents = data;
+    fwrite(contents->data, 1, contents->size, file);
+}
+
+sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents)
+{
+    return sio_replace_file(context, path, put_bytes, &contents);
+}

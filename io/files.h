@@ -28,4 +28,6 @@ sunder_result sio_read_referred(sunder_context *context, pool *memory, const cha
 sunder_result sio_replace_file(sunder_context *context, const char *path,
                                void (*write)(FILE *file, const void *data), const void *data);
 
+sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents);
+
 #endif

@@ -125,6 +125,7 @@ void sunder_model_destroy(sunder_model *model)
     json_decref(model->file_extensions);
     free(model->views.data);
     free(model->meshes.data);
+    free(model->bindings.data);
     free(model->mesh_nodes.data);
     sio_release(&model->memory);
     free(model);

@@ -25,6 +25,8 @@ struct sunder_model {
     json_t *file_extensions;
     buffer views;                // `bytes`, one for each of the root's bufferViews.
     uint32_t *parents;           // For each node, or SUNDER_NONE.
+    uint32_t *order;             // The nodes, with parents before children.
+    buffer bindings;             // `binding`: one for each mesh of a document.
     buffer meshes;               // `sunder_mesh`
     buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
     sunder_breakable *breakable; // From a blob, in place of a document.

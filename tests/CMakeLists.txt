@@ -18,6 +18,17 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+foreach(name jolt bullet)
+  if(TARGET sunder_${name})
+    enable_language(CXX)
+    add_executable(test_${name} backends/test_${name}.cpp)
+    sunder_configure(test_${name})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test_${name} PRIVATE sunder_apps sunder_conformance sunder_${name} sunder_${name}_engine)
+    add_test(NAME test_${name} COMMAND test_${name})
+  endif()
+endforeach()
+
 # These judge the tool with npm packages, which `./dev test` installs.
 find_program(NODE node)
 if(TARGET sunder_cli AND NODE AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules)

@@ -3,6 +3,7 @@
 #define SUNDER_APPS_CLI_H
 
 #include "pool/pool.h"
+#include "stage/stage.h"
 
 #include <sunder/io.h>
 
@@ -35,15 +36,18 @@ typedef struct command {
     sunder_breakable *breakable;
     sunder_bond_graph *graph;
     sunder_structure *structure;
+    stage scene;
+    bool headless;
 } command;
 
 typedef struct verb {
     const char *name, *summary, *help;
     bool takes_input, needs_output, takes_output, takes_settings;
+    bool may_lack_input, takes_headless;
     int (*run)(command *call);
 } verb;
 
-extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, DEMO_VERB;
+extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB, DEMO_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__
@@ -65,6 +69,11 @@ json_t *json_text(const char *text);
 
 // Reads `count` numbers with commas between them, or prints a usage error and returns its status.
 int read_numbers(const command *call, const option *given, double *numbers, int count);
+
+// Reads --backend into `name`, likewise.
+int read_backend(const command *call, const option *given, const char **name);
+
+bool has_extension(const char *path, const char *extension);
 
 sunder_result load_input(command *call);
 

@@ -1,84 +1,121 @@
 // sunder demo
-#include "cli.h"
-#include "scenes/shapes.h"
+#include "stage/demos.h"
+#include "studio.h"
 
 #include <sys/stat.h>
 
-enum {
-    STONE,
-    GLASS,
-    PART_COUNT
-};
+typedef struct screening {
+    studio room;
+    const char *backend, *folder;
+    json_t *files;
+} screening;
 
-// A wall with a window, modelled as art often is: blocks that overlap, and a pane that is one quad.
-static void build_wall(shape parts[PART_COUNT])
+static sunder_result set_up(command *call, screening *show, const demo *chosen)
 {
-    shape *stone = &parts[STONE];
-    shape_add_box(stone, (sunder_vec3){-2, 0, -0.2f}, (sunder_vec3){2, 0.9f, 0.2f});
-    shape_add_box(stone, (sunder_vec3){-2.1f, 2.2f, -0.25f}, (sunder_vec3){2.1f, 2.8f, 0.25f});
-    for (int side = -1; side <= 1; side += 2) {
-        float x = 1.4f * (float)side;
-        shape_add_box(stone, (sunder_vec3){x - 0.6f, 0.9f, -0.2f}, (sunder_vec3){x + 0.6f, 2.25f, 0.2f});
-        shape_add_sphere(stone, (sunder_vec3){x, 3.1f, 0}, 0.34f, 32);
-    }
-    shape_add_quad(&parts[GLASS], (sunder_vec3){-0.8f, 0.9f, 0}, (sunder_vec3){0.8f, 0.9f, 0},
-                   (sunder_vec3){0.8f, 2.2f, 0}, (sunder_vec3){-0.8f, 2.2f, 0});
+    TRY(chosen->build(&call->scene));
+    TRY(stage_start(&call->scene, show->backend));
+    if (show->room.painter)
+        studio_take_stage(&show->room, &call->scene, &(camera){chosen->eye, chosen->target});
+    return SUNDER_OK;
 }
 
-static sunder_result break_wall(command *call, const shape parts[PART_COUNT])
+static sunder_result note_file(const command *call, screening *show, const char *path, sunder_result written)
 {
-    static const char *const NAMES[PART_COUNT] = {"stone", "glass"};
-    sunder_mesh meshes[PART_COUNT];
-    sunder_material materials[PART_COUNT];
-    for (uint32_t i = 0; i < PART_COUNT; i++) {
-        meshes[i] = shape_mesh(&parts[i]);
-        meshes[i].material = meshes[i].render_material = i;
-        meshes[i].render_material_name = NAMES[i];
-        materials[i] = sunder_material_default();
-        sunder_material_preset(call->context, NAMES[i], &materials[i]);
-    }
-    materials[GLASS].chunk_size = 0.25f;
+    TRY(written);
+    json_array_append_new(show->files, json_text(path));
+    if (!call->json)
+        printf("  %s\n", path);
+    return SUNDER_OK;
+}
 
-    sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = 150;
-    desc.anchors = SUNDER_ANCHOR_BOTTOM;
-    desc.materials = materials;
-    desc.material_count = PART_COUNT;
-    return sunder_fracture(call->context, meshes, PART_COUNT, &desc, &call->breakable);
+static sunder_result film(command *call, screening *show, const demo *chosen, recording *reel)
+{
+    stage *scene = &call->scene;
+    char path[4200];
+    if (studio_open(&show->room, call->context, NULL) != SUNDER_OK) {
+        snprintf(path, sizeof path, "no stills: %s", sunder_error_message(call->context));
+        sunder_context_warn(call->context, path);
+        studio_close(&show->room);
+    }
+    TRY(set_up(call, show, chosen));
+    if (!call->json)
+        printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
+    for (int step = 0, still = 0; still < DEMO_STILLS; step++) {
+        if (step % STEPS_PER_FRAME == 0)
+            recording_add_frame(reel, scene);
+        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter) {
+            snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, still);
+            studio_draw_stage(&show->room, scene);
+            TRY(note_file(call, show, path, renderer_save(call->context, show->room.painter, path)));
+        }
+        TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
+    }
+    snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
+    return note_file(call, show, path, recording_save(reel, scene, path));
+}
+
+static sunder_result play(command *call, screening *show, const demo *chosen)
+{
+    if (!call->headless && studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
+        TRY(set_up(call, show, chosen ? chosen : DEMOS));
+        return studio_run(&show->room, &call->scene);
+    }
+    // If this fails for any reason but that the folder exists, so does the writing, and that says why.
+    (void)mkdir(show->folder, 0777);
+    for (const demo *next = chosen ? chosen : DEMOS; next < (chosen ? chosen + 1 : DEMOS + DEMO_COUNT); next++) {
+        recording reel = {0};
+        studio_close(&show->room);
+        stage_free(&call->scene);
+        sunder_result result = film(call, show, next, &reel);
+        recording_free(&reel);
+        TRY(result);
+    }
+    return SUNDER_OK;
 }
 
 static int run(command *call)
 {
-    const char *folder = call->output ? call->output : ".";
-    char path[4096];
-    snprintf(path, sizeof path, "%s/wall.glb", folder);
-    // If this fails for any reason but that the folder exists, so does the writing, and that says why.
-    (void)mkdir(folder, 0777);
-
-    shape parts[PART_COUNT] = {0};
-    build_wall(parts);
-    sunder_result result = break_wall(call, parts);
-    for (int i = 0; i < PART_COUNT; i++)
-        shape_free(&parts[i]);
-    if (result != SUNDER_OK ||
-        sunder_breakable_export(call->context, call->breakable, NULL, path) != SUNDER_OK)
-        return input_error(call, NULL);
-
-    uint32_t chunks = sunder_breakable_get_info(call->breakable)->chunk_count;
-    if (call->json)
-        return print_json(call, json_pack("{sosI}", "output", json_text(path), "chunks", (json_int_t)chunks));
-    printf("Broke a stone wall with a glass window into %u chunks.\nThe result is %s; any glTF viewer opens "
-           "it.\n",
-           chunks, path);
-    return 0;
+    screening show = {.room = {.shot = {.width = 1280, .height = 720}}, .folder = call->output ? call->output : "."};
+    const demo *chosen = NULL;
+    for (int i = 0; call->input && i < DEMO_COUNT; i++)
+        chosen = strcmp(call->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
+    if (call->input && !chosen)
+        return usage_error(call, "no scene \"%s\"; there are wall and tower", call->input);
+    for (const option *given = call->settings; given->name; given++) {
+        int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend) : read_studio_option(call, given, &show.room);
+        if (status)
+            return status;
+    }
+    json_t *report = json_pack("{so}", "files", show.files = json_array());
+    sunder_result result = play(call, &show, chosen);
+    studio_close(&show.room);
+    if (result == SUNDER_OK && call->json)
+        return print_json(call, report);
+    json_decref(report);
+    return result == SUNDER_OK ? 0 : input_error(call, NULL);
 }
 
-const verb DEMO_VERB = {.name = "demo",
-                        .summary = "Fracture a built-in model.",
-                        .help = "Usage: sunder demo [-o DIR] [--json]\n"
-                                "\n"
-                                "Fractures a stone wall with a glass window, and writes it as DIR/wall.glb.\n"
-                                "\n"
-                                "Example: sunder demo -o out\n",
-                        .takes_output = true,
-                        .run = run};
+const verb DEMO_VERB = {
+    .name = "demo",
+    .summary = "Run a built-in scene.",
+    .help = "Usage: sunder demo [NAME] [options]\n"
+            "\n"
+            "Runs a built-in scene in a window. With no display it writes three stills and a GLB recording\n"
+            "of it, or of each scene if none is named.\n"
+            "\n"
+            "  wall                   Cannon balls through brickwork.\n"
+            "  tower                  It loses its pillars, leans, cracks and falls.\n"
+            "\n"
+            "  --headless             Write files even if there is a display.\n"
+            "  -o DIR                 Where to write them (here).\n"
+            "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
+            "  --show WHAT            stress, bonds, colliders or anchors.\n"
+            "  --json                 List the files on standard output.\n"
+            "\n"
+            "Example: sunder demo tower --headless -o out\n",
+    .takes_input = true,
+    .may_lack_input = true,
+    .takes_output = true,
+    .takes_settings = true,
+    .takes_headless = true,
+    .run = run};

@@ -51,10 +51,10 @@ static void begin(timeline *times, step next)
     }
 }
 
-static void on_stage(void *user, sunder_fracture_stage stage)
+static void on_stage(void *user, sunder_fracture_stage reached)
 {
-    if (stage != SUNDER_STAGE_DONE)
-        begin(user, (step)(STEP_CUT + (int)stage));
+    if (reached != SUNDER_STAGE_DONE)
+        begin(user, (step)(STEP_CUT + (int)reached));
 }
 
 static double milliseconds(const timeline *times, step from, step to)

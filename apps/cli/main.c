@@ -1,11 +1,10 @@
 // sunder VERB INPUT [options] -o OUTPUT
 #include "cli.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &INFO_VERB, &CONVERT_VERB, &DEMO_VERB};
+static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &INFO_VERB, &CONVERT_VERB, &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB, &DEMO_VERB};
 enum {
     VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
     MAX_THREADS = 256
@@ -60,6 +59,8 @@ static int parse(command *call, char **words, uint32_t *threads)
             call->json = true;
         } else if (strcmp(word, "--allow-outside") == 0) {
             call->allow_outside = true;
+        } else if (call->verb->takes_headless && strcmp(word, "--headless") == 0) {
+            call->headless = true;
         } else if (equals) {
             *equals = '\0';
             status = take_option(call, word, equals + 1, threads);
@@ -70,26 +71,10 @@ static int parse(command *call, char **words, uint32_t *threads)
         if (status)
             return status;
     }
-    if (call->verb->takes_input && !call->input)
+    if (call->verb->takes_input && !call->verb->may_lack_input && !call->input)
         return usage_error(call, "name a model to read");
     return call->verb->needs_output && !call->output ? usage_error(call, "name the file to write with -o")
                                                      : 0;
-}
-
-int read_numbers(const command *call, const option *given, double *numbers, int count)
-{
-    const char *text = given->value;
-    for (int i = 0; i < count; i++) {
-        char *end;
-        numbers[i] = strtod(text, &end);
-        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !isfinite(numbers[i]))
-            return count == 1
-                       ? usage_error(call, "--%s must be a number, not \"%s\"", given->name, given->value)
-                       : usage_error(call, "--%s must be %d numbers with commas between them, not \"%s\"",
-                                     given->name, count, given->value);
-        text = end + 1;
-    }
-    return 0;
 }
 
 static void print_warning(void *user, const char *message)
@@ -116,6 +101,7 @@ static int run(command *call, char **words)
         fputs("sunder: out of memory\n", stderr);
         return EXIT_INPUT;
     }
+    call->scene.context = call->context;
     return call->verb->run(call);
 }
 
@@ -129,6 +115,7 @@ static int run_verb(const verb *chosen, char **words, int count)
     }
     command call = {.verb = chosen, .settings = calloc((size_t)count + 1, sizeof(option))};
     int status = call.settings ? run(&call, words) : EXIT_INPUT;
+    stage_free(&call.scene);
     sunder_structure_destroy(call.structure);
     sunder_bond_graph_destroy(call.graph);
     sunder_breakable_destroy(call.breakable);

@@ -91,11 +91,7 @@ static int report(const command *call, double safety_factor, double top)
 {
     uint32_t count = sunder_bond_graph_get_info(call->graph)->bond_count,
              shown = top < count ? (uint32_t)top : count;
-    ranked_bond *ranking = calloc(count, sizeof *ranking);
-    if (!ranking) {
-        fputs("sunder: out of memory\n", stderr);
-        return EXIT_INPUT;
-    }
+    ranked_bond *ranking = zeroed(count, sizeof *ranking);
     for (uint32_t i = 0; i < count; i++) {
         sunder_bond_state bond = bond_state(call, i);
         ranking[i] = (ranked_bond){bond.usage * bond.strengthening, i};

@@ -1,16 +1,11 @@
-#include "blocks.h"
+#include "scenes/blocks.h"
 
-#include "shapes.h"
-
-#include <stdlib.h>
+#include "common/common.h"
+#include "scenes/shapes.h"
 
 static blocks allocate_blocks(size_t chunks, size_t bonds)
 {
-    blocks model = {.chunks = calloc(chunks + 1, sizeof(sunder_chunk)),
-                    .bonds = calloc(bonds + 1, sizeof(sunder_bond))};
-    if (!model.chunks || !model.bonds)
-        abort();
-    return model;
+    return (blocks){.chunks = zeroed(chunks, sizeof(sunder_chunk)), .bonds = zeroed(bonds, sizeof(sunder_bond))};
 }
 
 void blocks_free(blocks *model)

@@ -1,8 +1,6 @@
 #include "scenes/shapes.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "common/common.h"
 
 #define TURN 6.283185307179586
 
@@ -19,6 +17,8 @@ sunder_mesh shape_mesh(const shape *model)
     mesh.positions = (sunder_view){&model->vertices->position, sizeof(shape_vertex)};
     mesh.normals = (sunder_view){&model->vertices->normal, sizeof(shape_vertex)};
     mesh.uvs[0] = (sunder_view){model->vertices->uv, sizeof(shape_vertex)};
+    if (model->paint[3] > 0)
+        mesh.colors[0] = (sunder_view){model->vertices->color, sizeof(shape_vertex)};
     return mesh;
 }
 
@@ -26,13 +26,9 @@ static void add_vertex(shape *model, shape_vertex vertex)
 {
     if (model->count == model->capacity) {
         model->capacity = 2 * model->capacity + 64;
-        shape_vertex *grown = realloc(model->vertices, model->capacity * sizeof vertex);
-        if (!grown) {
-            fputs("sunder: out of memory\n", stderr);
-            exit(1);
-        }
-        model->vertices = grown;
+        model->vertices = resized(model->vertices, model->capacity, sizeof vertex);
     }
+    memcpy(vertex.color, model->paint, sizeof vertex.color);
     model->vertices[model->count++] = vertex;
 }
 
@@ -44,7 +40,7 @@ void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 
     const sunder_vec3 corners[3] = {a, b, c};
     for (int i = 0; i < 3; i++) {
         sunder_vec3 p = corners[i];
-        add_vertex(model, (shape_vertex){p, {n.x / size, n.y / size, n.z / size}, {p.x + p.z, p.y + p.z}});
+        add_vertex(model, (shape_vertex){p, {n.x / size, n.y / size, n.z / size}, {p.x + p.z, p.y + p.z}, {0}});
     }
 }
 
@@ -82,7 +78,7 @@ static void add_revolved(shape *model, sunder_vec3 centre, double radius, double
                               {centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)),
                                centre.z + (float)(reach * sin(around))},
                               {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
-                              {(float)column / (float)segments, (float)row / (float)rows}});
+                              {(float)column / (float)segments, (float)row / (float)rows}, {0}});
     }
 }
 
@@ -111,4 +107,36 @@ void shape_add_building(shape *model, uint32_t storeys)
             }
         }
     }
+}
+
+// The corner that `signs` names with a bit for each axis, on the face across `axis`.
+static sunder_vec3 block_corner(sunder_vec3 min, sunder_vec3 max, float bevel, int signs, int axis)
+{
+    const float low[3] = {min.x, min.y, min.z}, high[3] = {max.x, max.y, max.z};
+    float at[3];
+    for (int k = 0; k < 3; k++)
+        at[k] = signs >> k & 1 ? high[k] - (k == axis ? 0 : bevel) : low[k] + (k == axis ? 0 : bevel);
+    return (sunder_vec3){at[0], at[1], at[2]};
+}
+
+void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_paint[4])
+{
+#define CORNER(signs, axis) block_corner(min, max, bevel, signs, axis)
+    float paint[4];
+    memcpy(paint, model->paint, sizeof paint);
+    for (int side = 0; side < 6; side++) {
+        int axis = side / 2, base = side % 2 << axis, u = 1 << (axis + 2 - side % 2) % 3, v = 7 - u - (1 << axis);
+        shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis), CORNER(base + v, axis));
+    }
+    memcpy(model->paint, edge_paint, sizeof paint);
+    for (int signs = 0; signs < 8; signs++) {
+        int odd = (signs ^ signs >> 1 ^ signs >> 2) & 1;
+        shape_add_triangle(model, CORNER(signs, 0), CORNER(signs, 2 - odd), CORNER(signs, 1 + odd));
+        for (int axis = 0; axis < 3; axis++) {
+            int far = signs | 1 << axis, first = (axis + 1 + odd) % 3, second = (axis + 2 - odd) % 3;
+            if (far != signs)
+                shape_add_quad(model, CORNER(signs, first), CORNER(signs, second), CORNER(far, second), CORNER(far, first));
+        }
+    }
+    memcpy(model->paint, paint, sizeof paint);
 }

@@ -6,13 +6,14 @@
 
 typedef struct shape_vertex {
     sunder_vec3 position, normal;
-    float uv[2];
+    float uv[2], color[4];
 } shape_vertex;
 
 // Separate triangles, three vertices each. A zeroed shape is empty. Running out of memory ends the program.
 typedef struct shape {
     shape_vertex *vertices;
     uint32_t count, capacity;
+    float paint[4]; // The colour of what is added next. While its alpha is 0, the mesh has no colours.
 } shape;
 
 void shape_free(shape *model);
@@ -26,6 +27,9 @@ void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, s
 
 // Twelve triangles, two for each side in the order left, right, bottom, top, back, front.
 void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max);
+
+// A box whose edges are cut back by `bevel`, and have the colour of `edge_paint`.
+void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_paint[4]);
 
 // A smooth ring lying flat, with `segments` around it and half as many around its tube.
 void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments);

@@ -68,6 +68,62 @@ SUNDER_API const char *sunder_model_name(const sunder_model *model, sunder_model
 SUNDER_API sunder_result sunder_model_breakable(sunder_context *context, const sunder_model *model,
                                                 sunder_breakable **breakable);
 
+/// An image as its file holds it, and how it is sampled. `data` is NULL where there is none.
+typedef struct sunder_texture {
+    const void *data;
+    size_t bytes;
+    uint32_t wrap[2]; ///< OpenGL's constants, as in glTF.
+    bool nearest;
+} sunder_texture;
+
+/// What a plain renderer needs of a glTF material.
+typedef struct sunder_look {
+    uint32_t size;
+    float color[4]; ///< Linear. Transmission counts as transparency.
+    float emissive[3], metallic, roughness;
+    float alpha_cutoff; ///< 0 unless it is masked.
+    bool blended;
+    uint32_t uv_set;       ///< These two are the first texture's.
+    float uv_transform[6]; ///< Three columns of two.
+    sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
+} sunder_look;
+
+static inline sunder_look sunder_look_default(void)
+{
+    sunder_look look;
+    sunder_clear(&look, sizeof look);
+    return look;
+}
+
+/// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
+SUNDER_API void sunder_model_look(const sunder_model *model, uint32_t material, sunder_look *look);
+
+/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default weights.
+typedef struct sunder_player sunder_player;
+
+/// With SUNDER_NONE for `clip`, the model stays at rest. The model must outlive the player.
+SUNDER_API sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip, sunder_player **player);
+SUNDER_API void sunder_player_destroy(sunder_player *player);
+SUNDER_API void sunder_player_seek(sunder_player *player, double seconds);
+
+typedef struct sunder_player_info {
+    double duration;
+    const double *matrices; ///< 16 each, column-major, into the scene's space.
+    uint32_t matrix_count;
+} sunder_player_info;
+
+SUNDER_API const sunder_player_info *sunder_player_get_info(const sunder_player *player);
+
+typedef struct sunder_played_mesh {
+    const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
+    uint32_t first_matrix;   ///< Its only one, or that of its joint 0.
+    /// 4 floats each, and NULL where there are fewer than 8 influences or none.
+    sunder_view joints[2], weights[2];
+} sunder_played_mesh;
+
+/// One for each of the model's meshes, and then NULL.
+SUNDER_API const sunder_played_mesh *sunder_player_mesh(const sunder_player *player, uint32_t index);
+
 typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_KHR = 0, ///< The draft KHR_physics_rigid_bodies.
     SUNDER_COLLIDERS_OMI = 1, ///< OMI_physics_body and OMI_physics_shape, which Godot imports.
@@ -101,6 +157,31 @@ SUNDER_API sunder_result sunder_breakable_export(sunder_context *context, const 
 /// Fails with SUNDER_INVALID_ARGUMENT if sunder_breakable_export() knows no format for this path.
 SUNDER_API sunder_result sunder_check_export_path(sunder_context *context, const char *path);
 
+/// One moving breakable in a recording.
+typedef struct sunder_actor {
+    uint32_t size;
+    const sunder_breakable *breakable;
+    const sunder_export_desc *looks; ///< May be NULL. Its colliders are not written.
+    /// Its nodes are this and a number, which counts on through the actors of the same name; "chunk" if NULL.
+    const char *name;
+    /// For each frame in turn, a transform for each chunk, as sunder_world_instance() gives them.
+    const sunder_transform *frames;
+} sunder_actor;
+
+static inline sunder_actor sunder_actor_default(void)
+{
+    sunder_actor actor;
+    sunder_clear(&actor, sizeof actor);
+    return actor;
+}
+
+/// Writes .glb or .gltf with one animation, which has channels for the chunks that move, or else for the first.
+SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors, uint32_t actor_count,
+                                                 const float *times, uint32_t frame_count, const char *path);
+
+/// Writes rows of 8-bit RGB, the top one first.
+SUNDER_API sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width, uint32_t height, const char *path);
+
 /// The settings of a fracture, as a config file and the command line give them. One thread at a time.
 typedef struct sunder_config sunder_config;
 
@@ -127,5 +208,50 @@ typedef struct sunder_plan {
 /// points into both arguments, and lasts until the config is next applied, changed or destroyed.
 SUNDER_API sunder_result sunder_config_apply(sunder_context *context, sunder_config *config,
                                              const sunder_model *model, const sunder_plan **plan);
+
+/// Models, placements and timed actions, from a JSON file; docs/scenes.md gives its keys. Fetch each by its
+/// index, until NULL.
+typedef struct sunder_scene sunder_scene;
+
+/// It reads no model. Fails with SUNDER_INVALID_DATA, naming the line or the key.
+SUNDER_API sunder_result sunder_scene_load(sunder_context *context, const char *path, sunder_scene **scene);
+SUNDER_API void sunder_scene_destroy(sunder_scene *scene);
+
+typedef struct sunder_scene_model {
+    const char *name, *path;
+    sunder_config *config; ///< For fracturing it, unless it is baked.
+    double safety_factor;
+} sunder_scene_model;
+
+typedef struct sunder_placement {
+    uint32_t model;
+    sunder_transform transform;
+    bool anchored;
+    uint32_t group; ///< The first placement of those that it is bonded with.
+} sunder_placement;
+
+typedef enum sunder_action_kind {
+    SUNDER_ACTION_BLAST = 0, ///< At `point`, with `radius`, and a `speed` that is negative if none was given.
+    SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
+    SUNDER_ACTION_CUT = 2    ///< A plane through `point`, across `direction`, within `radius` if that is above 0.
+} sunder_action_kind;
+
+typedef struct sunder_action {
+    double time;
+    uint32_t kind; ///< A sunder_action_kind.
+    sunder_dvec3 point, direction;
+    double radius, speed, mass;
+} sunder_action;
+
+typedef struct sunder_scene_info {
+    double seconds; ///< 0 if it does not say.
+    bool has_ground; ///< If not, the ground belongs at the lowest point.
+    double ground;
+} sunder_scene_info;
+
+SUNDER_API const sunder_scene_info *sunder_scene_get_info(const sunder_scene *scene);
+SUNDER_API const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint32_t index);
+SUNDER_API const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index);
+SUNDER_API const sunder_action *sunder_scene_get_action(const sunder_scene *scene, uint32_t index);
 
 #endif

@@ -7,11 +7,15 @@
 #include "bond_graph.h"
 #include "breakable.h"
 #include "context.h"
+#include "drawing.h"
 #include "fracture.h"
 #include "material.h"
 #include "mesh.h"
+#include "physics.h"
+#include "rig.h"
 #include "solid.h"
 #include "structure.h"
 #include "types.h"
+#include "world.h"
 
 #endif

@@ -42,6 +42,29 @@ typedef struct sunder_dvec3 {
     double x, y, z;
 } sunder_dvec3;
 
+/// A rotation, of length 1.
+typedef struct sunder_quat {
+    float x, y, z, w;
+} sunder_quat;
+
+/// Scales, then turns, then moves.
+typedef struct sunder_transform {
+    sunder_dvec3 position;
+    sunder_quat rotation;
+    double scale;
+} sunder_transform;
+
+static inline sunder_transform sunder_transform_at(double x, double y, double z)
+{
+    sunder_transform transform = {{x, y, z}, {0, 0, 0, 1}, 1};
+    return transform;
+}
+
+SUNDER_API sunder_dvec3 sunder_transform_point(const sunder_transform *transform, sunder_dvec3 point);
+
+/// The same as a column-major matrix.
+SUNDER_API void sunder_transform_matrix(const sunder_transform *transform, double matrix[16]);
+
 /// A box along the axes.
 typedef struct sunder_box {
     sunder_dvec3 min, max;

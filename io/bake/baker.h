@@ -11,10 +11,19 @@ typedef struct baker {
     sunder_export_desc desc;
     gltf_writer writer;
     json_t *made_materials; // Indices, by the id that they were made for.
-    uint32_t source_material_count;
+    uint32_t source_material_count, first_material;
+    bool keeps_interiors; // Those that a baked source has already.
 } baker;
 
-// Copies the source's materials, textures and images, at the same indices.
+sunder_result sio_begin_document(gltf_writer *writer);
+
+// Appends the looks, and a mesh for each chunk.
+sunder_result sio_write_meshes(baker *bake);
+
+// Gives an interior section the material that it had in a baked source.
+void sio_keep_interior(const baker *bake, uint32_t index, sunder_mesh *section);
+
+// Appends the source's materials, textures and images, in their order.
 sunder_result sio_copy_looks(baker *bake);
 
 // The glTF material of a section, which is made if the source has none for it.

@@ -72,38 +72,49 @@ static sunder_result write_primitive(baker *bake, shared_views views, const sund
     return SUNDER_OK;
 }
 
-static sunder_result write_chunk(baker *bake, shared_views views, uint32_t index)
+static sunder_result write_mesh(baker *bake, shared_views views, uint32_t index)
 {
     const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
     sunder_mesh section = sunder_mesh_default();
     char name[32];
     snprintf(name, sizeof name, "chunk_%u", index);
-    json_t *mesh = json_pack("{sss[]}", "name", name, "primitives"), *extensions = NULL, *children = NULL;
+    json_t *mesh = json_pack("{sss[]}", "name", name, "primitives");
     sunder_result result = ALLOCATED(mesh);
     for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
         sunder_breakable_section(bake->breakable, chunk->first_section + i, &section);
+        sio_keep_interior(bake, chunk->first_section + i, &section);
         result = write_primitive(bake, views, &section, json_object_get(mesh, "primitives"));
     }
     TRY(sio_write_item(&bake->writer, LIST_MESHES, mesh, NULL));
-    TRY(result);
+    return result;
+}
 
+static sunder_result write_node(baker *bake, uint32_t index)
+{
+    const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+    json_t *extensions = NULL, *children = NULL;
     TRY(sio_chunk_physics(bake, index, &extensions, &children));
     TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes",
                  json_integer(index), NULL));
     return sio_write_item(&bake->writer, LIST_NODES,
-                          json_pack("{sssIs[fff]so*so*}", "name", name, "mesh", (json_int_t)index,
+                          json_pack("{sosIs[fff]so*so*}", "name", json_sprintf("chunk_%u", index), "mesh", (json_int_t)index,
                                     "translation", chunk->centre.x, chunk->centre.y, chunk->centre.z,
                                     "children", children, "extensions", extensions),
                           NULL);
 }
 
-static sunder_result write_breakable(baker *bake)
+sunder_result sio_begin_document(gltf_writer *writer)
+{
+    writer->root = json_pack("{s{ssss+}sis[{}]s{}}", "asset", "version", "2.0", "generator", "Sunder ",
+                             sunder_version(), "scene", 0, "scenes", "extensions");
+    return ALLOCATED(writer->root);
+}
+
+sunder_result sio_write_meshes(baker *bake)
 {
     const sunder_breakable_info *info = bake->info;
     gltf_writer *writer = &bake->writer;
-    writer->root = json_pack("{s{ssss+}sis[{}]s{}}", "asset", "version", "2.0", "generator", "Sunder ",
-                             sunder_version(), "scene", 0, "scenes", "extensions");
-    TRY(ALLOCATED(writer->root));
+    json_decref(bake->made_materials);
     TRY(ALLOCATED(bake->made_materials = json_object()));
     TRY(sio_copy_looks(bake));
 
@@ -115,15 +126,18 @@ static sunder_result write_breakable(baker *bake)
                        (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices},
                        &views.indices));
     for (uint32_t i = 0; i < info->chunk_count; i++)
-        TRY(write_chunk(bake, views, i));
-    TRY(sio_write_colliders(bake));
-    return sio_write_bond_graph(bake);
+        TRY(write_mesh(bake, views, i));
+    return SUNDER_OK;
 }
 
-static void put_blob(FILE *file, const void *data)
+static sunder_result write_breakable(baker *bake)
 {
-    const bytes *blob = data;
-    fwrite(blob->data, 1, blob->size, file);
+    TRY(sio_begin_document(&bake->writer));
+    TRY(sio_write_meshes(bake));
+    for (uint32_t i = 0; i < bake->info->chunk_count; i++)
+        TRY(write_node(bake, i));
+    TRY(sio_write_colliders(bake));
+    return sio_write_bond_graph(bake);
 }
 
 static sunder_result write_blob(sunder_context *context, const sunder_breakable *breakable, const char *path)
@@ -133,7 +147,7 @@ static sunder_result write_blob(sunder_context *context, const sunder_breakable 
     sunder_result result =
         data ? sunder_breakable_save(context, breakable, data, size) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
-        result = sio_replace_file(context, path, put_blob, &(bytes){data, size});
+        result = sio_write_file(context, path, (bytes){data, size});
     free(data);
     return within(context, path, result);
 }

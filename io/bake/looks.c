@@ -34,26 +34,59 @@ static sunder_result declare_extensions(baker *bake, json_t *value)
     return SUNDER_OK;
 }
 
+static void shift(json_t *object, const char *key, size_t offset)
+{
+    if (offset && json_object_get(object, key))
+        json_object_set_new(object, key, json_integer((json_int_t)(size_of(object, key, 0) + offset)));
+}
+
+// Moves the references in a material or texture past the textures, samplers and images that were there before.
+static void shift_references(json_t *value, const size_t offsets[3])
+{
+    const char *key;
+    json_t *child;
+    shift(value, "sampler", offsets[1]);
+    shift(value, "source", offsets[2]);
+    json_object_foreach (value, key, child) {
+        if (strstr(key, "Texture"))
+            shift(child, "index", offsets[0]);
+        if (strcmp(key, "extras") != 0)
+            shift_references(child, offsets);
+    }
+}
+
+void sio_keep_interior(const baker *bake, uint32_t index, sunder_mesh *section)
+{
+    const sunder_model *source = bake->desc.source;
+    if (bake->keeps_interiors && source && source->info.chunk_count && !source->breakable && index < source->info.mesh_count)
+        section->render_material = source->info.meshes[index].render_material;
+}
+
 sunder_result sio_copy_looks(baker *bake)
 {
     static const char *const LISTS[] = {"materials", "textures", "samplers", "images"};
     const sunder_model *source = bake->desc.source;
-    json_t *root = bake->writer.root, *image;
+    json_t *root = bake->writer.root, *item;
+    size_t offsets[COUNT_OF(LISTS)], i;
+    bake->source_material_count = source ? source->info.material_count : 0;
     if (!source)
         return SUNDER_OK;
-    bake->source_material_count = source->info.material_count;
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
-        if (!json_array_size(list_of(source, LISTS[i])))
-            continue;
-        TRY(STORED(json_object_set_new(root, LISTS[i], json_deep_copy(list_of(source, LISTS[i])))));
-        TRY(declare_extensions(bake, json_object_get(root, LISTS[i])));
+    for (size_t list = 0; list < COUNT_OF(LISTS); list++)
+        offsets[list] = json_array_size(json_object_get(root, LISTS[list]));
+    bake->first_material = (uint32_t)offsets[0];
+    for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
+        json_array_foreach (list_of(source, LISTS[list]), i, item) {
+            TRY(sio_push(root, LISTS[list], item = json_deep_copy(item), NULL));
+            TRY(declare_extensions(bake, item));
+            shift_references(item, offsets + 1);
+        }
     }
     const char *copyright = text_of(list_of(source, "asset"), "copyright");
     if (*copyright)
         TRY(STORED(json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
 
-    size_t i;
-    json_array_foreach (json_object_get(root, "images"), i, image) {
+    for (i = offsets[3]; i < json_array_size(json_object_get(root, "images")); i++) {
+        json_t *image = json_array_get(json_object_get(root, "images"), i);
         uint32_t view;
         TRY(sio_write_view(&bake->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)),
                            &view));
@@ -104,8 +137,10 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
 {
     bool interior = section->render_material == SUNDER_INTERIOR;
     *index = section->render_material;
-    if (*index < bake->source_material_count)
+    if (*index < bake->source_material_count) {
+        *index += bake->first_material;
         return SUNDER_OK;
+    }
 
     char id[32];
     snprintf(id, sizeof id, "%s %u", interior ? "interior" : "outer", interior ? section->material : *index);

@@ -23,7 +23,7 @@ static sunder_result find_table(const reader *read, const char *name, size_t siz
     bytes view = view_at(read->load.model, size_of(table, "bufferView", SIZE_MAX));
     size_t stated = size_of(table, "count", 0);
     CHECK(read->load.context, stated <= view.size / size, "its table of %s is shorter than its count", name);
-    *records = view.data;
+    *records = view.data ? view.data : (const uint8_t *)"";
     *count = (uint32_t)stated;
     return SUNDER_OK;
 }

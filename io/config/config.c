@@ -74,7 +74,7 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "interior_texture") == 0))
+        if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "file") == 0 || strcmp(key, "interior_texture") == 0))
             TRY(STORED(
                 json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
@@ -84,8 +84,7 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
-static sunder_result read_config(sunder_context *context, sunder_config *config, pool *scratch,
-                                 const char *path)
+static sunder_result parse_settings(sunder_context *context, pool *scratch, const char *path, json_t **object)
 {
     bytes file;
     char *text;
@@ -93,24 +92,31 @@ static sunder_result read_config(sunder_context *context, sunder_config *config,
     TRY(sio_read_file(context, scratch, path, &file));
     TRY(sio_plain_text(scratch, file, &text));
     make_strict(text);
-    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s",
-          file.size ? "a config must be a JSON object" : "the file is empty");
-    json_t *changes = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    CHECK(context, changes, "line %d, column %d: %s", error.line, error.column, error.text);
-    if (resolve_paths(scratch, changes, path) == SUNDER_OK)
-        return change(context, config, changes);
-    json_decref(changes);
+    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s", file.size ? "it must be a JSON object" : "the file is empty");
+    *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    CHECK(context, *object, "line %d, column %d: %s", error.line, error.column, error.text);
+    if (resolve_paths(scratch, *object, path) == SUNDER_OK)
+        return SUNDER_OK;
+    json_decref(*object);
+    *object = NULL;
     return SUNDER_OUT_OF_MEMORY;
+}
+
+sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object)
+{
+    pool scratch = {0};
+    sunder_result result = parse_settings(context, &scratch, path, object);
+    sio_release(&scratch);
+    return result;
 }
 
 sunder_result sunder_config_read(sunder_context *context, sunder_config *config, const char *path)
 {
     if (!context || !config || !path)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_read: an argument is NULL");
-    pool scratch = {0};
-    sunder_result result = read_config(context, config, &scratch, path);
-    sio_release(&scratch);
-    return within(context, path, result);
+    json_t *changes = NULL;
+    sunder_result result = sio_read_settings(context, path, &changes);
+    return within(context, path, result == SUNDER_OK ? change(context, config, changes) : result);
 }
 
 // What is not of the key's type stays text, for the check to refuse.

@@ -13,7 +13,11 @@ struct sunder_config {
 enum {
     IN_ROOT = 1,
     IN_MATERIAL = 2,
-    IN_RULE = 4
+    IN_RULE = 4,
+    IN_SCENE = 8,
+    IN_MODEL = 16,
+    IN_PLACEMENT = 32,
+    IN_ACTION = 64
 };
 
 typedef enum key_type {
@@ -27,7 +31,8 @@ typedef enum key_type {
     KEY_PATH,
     KEY_MATERIAL,
     KEY_MATERIALS,
-    KEY_RULES
+    KEY_RULES,
+    KEY_OTHER // Its reader checks it.
 } key_type;
 
 typedef struct config_key {
@@ -40,7 +45,14 @@ typedef struct config_key {
 } config_key;
 
 sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key);
+sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *object, unsigned place);
+
+// A newer file's unknown keys are better explained by its version, so this goes first.
+sunder_result sio_check_version(sunder_context *context, const json_t *root);
 sunder_result sio_check_config(sunder_context *context, json_t *root);
+
+// Reads a JSON object that may have comments and trailing commas, and makes the paths in it relative to it.
+sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object);
 
 // The place of a checked name among its key's choices.
 uint32_t sio_choice(const char *key, const char *name);
@@ -50,6 +62,17 @@ bool sio_parse_number(const char *text, size_t size, double *number);
 
 sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
                              sunder_fracture_desc *desc);
+
+static inline double number_or(const json_t *object, const char *key, double fallback)
+{
+    return json_object_get(object, key) ? json_number_value(json_object_get(object, key)) : fallback;
+}
+
+static inline sunder_dvec3 point_at(const json_t *list, size_t first)
+{
+    return (sunder_dvec3){json_number_value(json_array_get(list, first)), json_number_value(json_array_get(list, first + 1)),
+                          json_number_value(json_array_get(list, first + 2))};
+}
 
 // A name or a list of them, as a list.
 static inline const char *name_at(const json_t *names, size_t index)

@@ -5,6 +5,7 @@
 
 #define TINY 1e-30
 #define HUGE_VALUE 1e30
+#define FAR 1e8
 #define ANYWHERE (IN_ROOT | IN_MATERIAL | IN_RULE)
 
 // Each in the order of its enumeration.
@@ -13,7 +14,7 @@ static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "f
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 
 static const config_key KEYS[] = {
-    {"version", IN_ROOT, KEY_WHOLE, .low = 1, .high = 1},
+    {"version", IN_ROOT | IN_SCENE, KEY_WHOLE, .low = 1, .high = 1},
     {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
     {"sites", IN_ROOT, .type = KEY_PATH},
     {"seed", IN_ROOT, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
@@ -51,6 +52,29 @@ static const config_key KEYS[] = {
     {"interior_texture", ANYWHERE, .type = KEY_PATH},
     {"interior_region", ANYWHERE, KEY_NUMBERS, 0, 1, 4, 4, NULL},
     {"interior_uv_scale", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+
+    {"seconds", IN_SCENE, KEY_NUMBER, .low = TINY, .high = 3600},
+    {"ground", IN_SCENE, KEY_NUMBER, .low = -FAR, .high = FAR},
+    {"models", IN_SCENE, .type = KEY_OTHER},
+    {"placements", IN_SCENE, .type = KEY_OTHER},
+    {"actions", IN_SCENE, .type = KEY_OTHER},
+    {"file", IN_MODEL, .type = KEY_PATH},
+    {"safety_factor", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
+    {"model", IN_PLACEMENT, .type = KEY_NAME},
+    {"position", IN_PLACEMENT, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"degrees", IN_PLACEMENT, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"scale", IN_PLACEMENT, KEY_NUMBER, .low = 1e-6, .high = 1e6},
+    {"anchored", IN_PLACEMENT, .type = KEY_FLAG},
+    {"group", IN_PLACEMENT, .type = KEY_NAME},
+    {"time", IN_ACTION, KEY_NUMBER, .low = 0, .high = FAR},
+    {"blast", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"shoot", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"cut", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"velocity", IN_ACTION, KEY_NUMBERS, -1000, 1000, 3, 3, NULL},
+    {"normal", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"radius", IN_ACTION, KEY_NUMBER, .low = 1e-6, .high = 1e6},
+    {"speed", IN_ACTION, KEY_NUMBER, .low = 0, .high = 2000},
+    {"mass", IN_ACTION, KEY_NUMBER, .low = 1e-9, .high = 1e12},
 };
 
 sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key)
@@ -80,7 +104,7 @@ static sunder_result check_number(sunder_context *context, const config_key *key
     double number = json_number_value(value);
     CHECK(context, json_is_number(value), "it must be a number");
     CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high,
-          "the config is of version %g, and Sunder %s reads up to %g; update Sunder", number,
+          "the file is of version %g, and Sunder %s reads up to %g; update Sunder", number,
           sunder_version(), key->high);
     CHECK(context, key->type != KEY_WHOLE || number == floor(number), "%g is not a whole number", number);
     CHECK(context, key->low != TINY || number >= TINY, "it is %g, and must be above 0", number);
@@ -134,11 +158,9 @@ static sunder_result check_material_name(sunder_context *context, json_t *root, 
     return SUNDER_OK;
 }
 
-static sunder_result check_object(sunder_context *context, json_t *root, json_t *object, unsigned place);
-
 static sunder_result check_rule(sunder_context *context, json_t *root, json_t *rule)
 {
-    TRY(check_object(context, root, rule, IN_RULE));
+    TRY(sio_check_object(context, root, rule, IN_RULE));
     CHECK(context, json_object_get(rule, "node") || json_object_get(rule, "source_material"),
           "a rule needs a \"node\" or a \"source_material\"");
     return SUNDER_OK;
@@ -185,14 +207,16 @@ static sunder_result check_value(sunder_context *context, json_t *root, const co
     case KEY_MATERIALS:
         CHECK(context, json_is_object(value), "it must be an object of materials by name");
         json_object_foreach (value, name, item)
-            TRY(within(context, name, check_object(context, root, item, IN_MATERIAL)));
+            TRY(within(context, name, sio_check_object(context, root, item, IN_MATERIAL)));
+        return SUNDER_OK;
+    case KEY_OTHER:
         return SUNDER_OK;
     default:
         return check_list(context, root, key, value);
     }
 }
 
-static sunder_result check_object(sunder_context *context, json_t *root, json_t *object, unsigned place)
+sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *object, unsigned place)
 {
     const char *name;
     json_t *value;
@@ -205,12 +229,16 @@ static sunder_result check_object(sunder_context *context, json_t *root, json_t 
     return SUNDER_OK;
 }
 
+sunder_result sio_check_version(sunder_context *context, const json_t *root)
+{
+    const json_t *version = json_object_get(root, "version");
+    return version ? within(context, "version", check_number(context, &KEYS[0], version)) : SUNDER_OK;
+}
+
 sunder_result sio_check_config(sunder_context *context, json_t *root)
 {
-    // A newer file's unknown keys are better explained by its version.
-    if (json_object_get(root, "version"))
-        TRY(within(context, "version", check_number(context, &KEYS[0], json_object_get(root, "version"))));
-    TRY(check_object(context, root, root, IN_ROOT));
+    TRY(sio_check_version(context, root));
+    TRY(sio_check_object(context, root, root, IN_ROOT));
     CHECK(context, !json_object_get(root, "chunks") || !json_object_get(root, "sites"),
           "give \"chunks\" or \"sites\", not both");
     return SUNDER_OK;

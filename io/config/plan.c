@@ -25,11 +25,6 @@ typedef struct planner {
     const char **textures;
 } planner;
 
-static double number_or(const json_t *object, const char *key, double fallback)
-{
-    return json_object_get(object, key) ? json_number_value(json_object_get(object, key)) : fallback;
-}
-
 static void set_floats(const json_t *object, const char *key, float *target)
 {
     const json_t *value = json_object_get(object, key);
@@ -37,13 +32,6 @@ static void set_floats(const json_t *object, const char *key, float *target)
         *target = (float)json_number_value(value);
     for (size_t i = 0; i < json_array_size(value); i++)
         target[i] = (float)json_number_value(json_array_get(value, i));
-}
-
-static sunder_dvec3 point_at(const json_t *list, size_t first)
-{
-    return (sunder_dvec3){json_number_value(json_array_get(list, first)),
-                          json_number_value(json_array_get(list, first + 1)),
-                          json_number_value(json_array_get(list, first + 2))};
 }
 
 static void overlay(const json_t *settings, substance *made)

@@ -1,10 +1,6 @@
 // Morphs and skins a primitive as a viewer shows it when no clip plays.
 #include "gltf/scene.h"
 
-enum {
-    MAX_INFLUENCE_SETS = 8
-};
-
 // The attributes that posing changes, as copies that may be written to.
 typedef struct posed {
     float *streams[3];
@@ -47,9 +43,8 @@ static sunder_result add_target(placer *place, const json_t *target, float weigh
     return SUNDER_OK;
 }
 
-static sunder_result joint_transforms(placer *place, const json_t *skin, transform **joints, size_t *count)
+sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joints, size_t *count)
 {
-    loader *load = place->load;
     const json_t *nodes = json_object_get(skin, "joints");
     float *binds = NULL;
     *count = json_array_size(nodes);
@@ -66,10 +61,9 @@ static sunder_result joint_transforms(placer *place, const json_t *skin, transfo
     for (size_t i = 0; i < *count; i++) {
         size_t node = whole_number(json_array_get(nodes, i), SIZE_MAX);
         CHECK(load->context, node < load->model->info.node_count, "joint %zu of its skin is not a node", i);
-        transform bind;
+        (*joints)[i].node = (uint32_t)node;
         for (size_t k = 0; k < 16; k++)
-            bind.m[k] = binds ? binds[16 * i + k] : (float)(k % 5 == 0);
-        (*joints)[i] = sio_compose(&place->worlds[node], &bind);
+            (*joints)[i].bind.m[k] = binds ? binds[16 * i + k] : (float)(k % 5 == 0);
     }
     return SUNDER_OK;
 }
@@ -85,11 +79,6 @@ static void move_vertex(const transform *blend, const posed *copy, size_t vertex
                              blend->m[8 + row] * before[2] + (i == 0 ? blend->m[12 + row] : 0));
     }
 }
-
-typedef struct influences {
-    sunder_view joints[MAX_INFLUENCE_SETS], weights[MAX_INFLUENCE_SETS];
-    uint32_t sets;
-} influences;
 
 static sunder_result read_influences(placer *place, const json_t *attributes, uint32_t vertex_count,
                                      influences *found)
@@ -142,7 +131,16 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
     if (!found.sets)
         return SUNDER_OK;
     info->influence_count = 4 * found.sets > info->influence_count ? 4 * found.sets : info->influence_count;
-    TRY(joint_transforms(place, skin, &joints, &count));
+    skin_joint *given;
+    TRY(sio_read_skin(place->load, skin, &given, &count));
+    TRY(ALLOCATE(&place->load->scratch, joints, count));
+    for (size_t i = 0; i < count; i++)
+        joints[i] = sio_compose(&place->worlds[given[i].node], &given[i].bind);
+    skinning *kept;
+    TRY(ALLOCATE(&place->load->model->memory, kept, 1));
+    *kept = (skinning){*mesh, found, skin};
+    place->skinned = kept;
+    *copy = (posed){0};
     TRY(make_writable(place, mesh, copy));
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         CHECK(place->load->context, blend_joints(&found, vertex, joints, count, &blend),
@@ -166,6 +164,7 @@ sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *
         model->info.morph_target_count = (uint32_t)json_array_size(targets);
 
     posed copy = {0};
+    place->skinned = NULL;
     for (size_t i = 0; i < json_array_size(targets); i++) {
         float weight = (float)json_number_value(json_array_get(weights, i));
         if (weight != 0)

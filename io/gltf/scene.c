@@ -7,6 +7,8 @@ enum {
     MAX_PLACED_MESHES = 1000000
 };
 
+static const node_parts UNMOVED = {{{0}, {0, 0, 0, 1}, {1, 1, 1}}};
+
 transform sio_compose(const transform *outer, const transform *inner)
 {
     transform product = {{0}};
@@ -16,8 +18,9 @@ transform sio_compose(const transform *outer, const transform *inner)
     return product;
 }
 
-static transform from_parts(const double t[3], const double q[4], const double s[3])
+transform sio_from_parts(const node_parts *parts)
 {
+    const double *t = parts->at[0], *q = parts->at[1], *s = parts->at[2];
     double x = q[0], y = q[1], z = q[2], w = q[3], norm = x * x + y * y + z * z + w * w,
            k = norm > 0 ? 2 / norm : 0;
     return (transform){{(1 - k * (y * y + z * z)) * s[0], k * (x * y + z * w) * s[0],
@@ -39,12 +42,18 @@ static bool read_numbers(const json_t *object, const char *key, double *values, 
     return true;
 }
 
-static bool local_transform(const json_t *node, transform *local)
+bool sio_node_parts(const json_t *node, node_parts *parts)
 {
-    double t[3] = {0}, q[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
-    bool valid = read_numbers(node, "translation", t, 3) && read_numbers(node, "rotation", q, 4) &&
-                 read_numbers(node, "scale", s, 3);
-    *local = from_parts(t, q, s);
+    *parts = UNMOVED;
+    return read_numbers(node, "translation", parts->at[0], 3) && read_numbers(node, "rotation", parts->at[1], 4) &&
+           read_numbers(node, "scale", parts->at[2], 3);
+}
+
+bool sio_local_transform(const json_t *node, transform *local)
+{
+    node_parts parts;
+    bool valid = sio_node_parts(node, &parts);
+    *local = sio_from_parts(&parts);
     return valid && read_numbers(node, "matrix", local->m, 16);
 }
 
@@ -81,7 +90,7 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
         const json_t *node = json_array_get(list_of(model, "nodes"), index),
                      *children = json_object_get(node, "children");
         transform local;
-        CHECK(load->context, local_transform(node, &local), "the transform of node %u is not finite numbers",
+        CHECK(load->context, sio_local_transform(node, &local), "the transform of node %u is not finite numbers",
               index);
         place->worlds[index] = parent == SUNDER_NONE ? local : sio_compose(&place->worlds[parent], &local);
         for (size_t k = 0; k < json_array_size(children); k++)
@@ -91,12 +100,14 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
     return SUNDER_OK;
 }
 
-static sunder_result add_copy(loader *load, const sunder_mesh *mesh, uint32_t node)
+static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node, transform within_node)
 {
+    loader *load = place->load;
     for (int k = 0; k < 16; k++)
         CHECK(load->context, isfinite(mesh->transform[k]), "its place in the world is not finite");
     CHECK(load->context, load->model->info.mesh_count < MAX_PLACED_MESHES,
           "the scene places more than %d meshes", MAX_PLACED_MESHES);
+    TRY(sio_append(&load->model->bindings, &(binding){place->skinned, within_node}, sizeof(binding)));
     return sio_add_mesh(load->model, mesh, node);
 }
 
@@ -111,18 +122,18 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
         TRY(sio_attribute(place, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)first.count, &views[i]));
 
     for (size_t copy = 0; copy < first.count; copy++) {
-        double parts[3][4] = {{0}, {0, 0, 0, 1}, {1, 1, 1}};
+        node_parts parts = UNMOVED;
         for (int i = 0; i < 3; i++) {
             float values[4] = {0};
             if (views[i].data)
                 read_vector(views[i], copy, values, i == 1 ? 4 : 3);
             for (int k = 0; views[i].data && k < 4; k++)
-                parts[i][k] = values[k];
+                parts.at[i][k] = values[k];
         }
-        transform local = from_parts(parts[0], parts[1], parts[2]),
+        transform local = sio_from_parts(&parts),
                   world = sio_compose(&place->worlds[node], &local);
         memcpy(mesh->transform, world.m, sizeof world.m);
-        TRY(add_copy(place->load, mesh, node));
+        TRY(add_copy(place, mesh, node, local));
     }
     return SUNDER_OK;
 }
@@ -146,7 +157,7 @@ static sunder_result place_mesh(placer *place, const json_t *source, const json_
             TRY(sio_pose_at_rest(place, node, primitive, &mesh));
         }
         TRY(json_object_size(instances) ? add_instances(place, instances, &mesh, index)
-                                        : add_copy(place->load, &mesh, index));
+                                        : add_copy(place, &mesh, index, sio_from_parts(&UNMOVED)));
     }
     return SUNDER_OK;
 }
@@ -198,7 +209,8 @@ sunder_result sio_place_meshes(loader *load)
     bool *shown;
     TRY(ALLOCATE(&load->scratch, place.worlds, count));
     TRY(ALLOCATE(&load->scratch, place.converted, json_array_size(list_of(model, "accessors"))));
-    TRY(ALLOCATE(&load->scratch, order, count));
+    TRY(ALLOCATE(&model->memory, order, count));
+    model->order = order;
     TRY(ALLOCATE(&load->scratch, shown, count));
     TRY(find_parents(load));
     TRY(order_nodes(&place, order));

@@ -9,7 +9,40 @@ typedef struct transform {
     double m[16];
 } transform;
 
+enum {
+    MAX_INFLUENCE_SETS = 8
+};
+
+typedef struct influences {
+    sunder_view joints[MAX_INFLUENCE_SETS], weights[MAX_INFLUENCE_SETS];
+    uint32_t sets;
+} influences;
+
+// A skinned mesh as it was before it was posed.
+typedef struct skinning {
+    sunder_mesh mesh;
+    influences weights;
+    const json_t *skin;
+} skinning;
+
+// How one of a model's meshes follows its nodes.
+typedef struct binding {
+    const skinning *skinned; // Or NULL.
+    transform within_node;
+} binding;
+
+typedef struct skin_joint {
+    uint32_t node;
+    transform bind; // Inverted.
+} skin_joint;
+
+// Translation, rotation and scale.
+typedef struct node_parts {
+    double at[3][4];
+} node_parts;
+
 typedef struct placer {
+    const skinning *skinned; // Of the primitive in hand.
     loader *load;
     transform *worlds; // For each node.
     // For each accessor, its data once it has been converted; primitives and nodes share them.
@@ -20,6 +53,15 @@ typedef struct placer {
 } placer;
 
 transform sio_compose(const transform *outer, const transform *inner);
+
+transform sio_from_parts(const node_parts *parts);
+
+// Both return false if a value is not a number.
+bool sio_node_parts(const json_t *node, node_parts *parts);
+bool sio_local_transform(const json_t *node, transform *local);
+
+// The joints are in the loader's scratch.
+sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joints, size_t *count);
 
 // A view of a vertex attribute as floats, or an empty one if `attributes` has none of that name.
 sunder_result sio_attribute(placer *place, const json_t *attributes, const char *name, size_t components,

@@ -23,10 +23,8 @@ void sunder_damage_init(sunder_damage *damage, size_t size)
     su_write_sized(damage, size, &defaults, sizeof defaults);
 }
 
-static sunder_result check_damage(sunder_context *context, const sunder_structure *self,
-                                  const sunder_damage *d)
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count, uint32_t bond_count)
 {
-    uint32_t bond_count = self->graph->info.bond_count;
     REQUIRE(context, d->kind <= SUNDER_DAMAGE_CHUNK, "damage: kind is %u, which is not a sunder_damage_kind",
             d->kind);
     REQUIRE(context, d->force >= 0 && isfinite(d->force),
@@ -43,9 +41,9 @@ static sunder_result check_damage(sunder_context *context, const sunder_structur
     REQUIRE(context, d->kind != SUNDER_DAMAGE_PLANE || length(d->normal) > 0, "damage: normal is zero");
     REQUIRE(context, d->kind != SUNDER_DAMAGE_BOND || d->bond < bond_count,
             "damage: bond is %u, and there are %u", d->bond, bond_count);
-    if (d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE))
-        TRY(su_check_chunk(context, self, d->chunk));
-    return d->island ? su_check_island(context, self, d->island) : SUNDER_OK;
+    bool names_chunk = d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE);
+    REQUIRE(context, !names_chunk || d->chunk < chunk_count, "damage: chunk is %u, and there are %u", d->chunk, chunk_count);
+    return SUNDER_OK;
 }
 
 static bool harms(const attack *blow, uint32_t chunk)
@@ -64,7 +62,7 @@ static sunder_result add_hit(const attack *blow, uint32_t bond, double force)
     sunder_structure *self = blow->target;
     if (!(force > 0) || !can_break(self, bond) || !harms(blow, self->graph->bonds[bond].a))
         return SUNDER_OK;
-    return PUSH(&self->memory, &self->hits, (hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
+    return PUSH(&self->memory, &self->hits, (bond_hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
 }
 
 // From the shape's middle: its point, its line, or within its plane.
@@ -156,7 +154,7 @@ static sunder_result widen_ring(sunder_structure *self, ring *around, uint32_t m
             live_chunk *found = next->chunk == SUNDER_GROUND ? NULL : &self->chunks[next->chunk];
             if (!is_whole(self->health[next->bond]) || (found && found->mark == mark + 1))
                 continue;
-            TRY(PUSH(&self->memory, &self->hits, (hit){next->bond, 0}));
+            TRY(PUSH(&self->memory, &self->hits, (bond_hit){next->bond, 0}));
             if (!found || found->mark == mark)
                 continue;
             found->mark = mark;
@@ -255,9 +253,9 @@ static void queue_impact(const attack *blow)
         return;
     }
     double borne = 0;
-    for (const hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++)
+    for (const bond_hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++)
         borne += rim_chunk(self, next->bond) == NONE ? 0 : capacity_of(self, next->bond);
-    for (const hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++) {
+    for (const bond_hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++) {
         double share = capacity_of(self, next->bond) / greater(borne, length(force));
         whole.load = (chunk_load){scale(force, share), self->graph->bonds[next->bond].centroid,
                                   rim_chunk(self, next->bond), false};
@@ -302,7 +300,9 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
     REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
     attack blow = {structure, sunder_damage_default(), NONE};
     TRY(su_read_sized(context, "sunder_damage", &blow.given, sizeof blow.given, damage));
-    TRY(check_damage(context, structure, &blow.given));
+    TRY(su_check_damage(context, &blow.given, structure->graph->info.chunk_count, structure->graph->info.bond_count));
+    if (blow.given.island)
+        TRY(su_check_island(context, structure, blow.given.island));
     blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;
     return finish(context, strike(&blow));
 }

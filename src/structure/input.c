@@ -29,6 +29,13 @@ sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index)
     return bond;
 }
 
+sunder_result su_check_safety_factor(sunder_context *context, double factor)
+{
+    REQUIRE(context, factor == 0 || (factor > 1 && factor <= 1e6),
+            "safety_factor is %g; it must be above 1 and at most a million, or 0 for none", factor);
+    return SUNDER_OK;
+}
+
 static sunder_result check_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
 {
     REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
@@ -40,10 +47,7 @@ static sunder_result check_desc(sunder_context *context, const sunder_bond_graph
             "chunk_stride or bond_stride is shorter than its struct; start from "
             "sunder_bond_graph_desc_default()");
     REQUIRE(context, is_in_range(desc->gravity), "gravity is not finite");
-    REQUIRE(context, desc->safety_factor == 0 || (desc->safety_factor > 1 && desc->safety_factor <= 1e6),
-            "safety_factor is %g; it must be above 1 and at most a million, or 0 for none",
-            desc->safety_factor);
-    return SUNDER_OK;
+    return su_check_safety_factor(context, desc->safety_factor);
 }
 
 static sunder_result check_chunk(sunder_context *context, uint32_t material_count, uint32_t index,

@@ -127,7 +127,7 @@ static bool advance(sunder_structure *self, search *side, uint32_t other_mark)
 }
 
 // Makes an island of the chunks that a search has been through.
-static void cut_loose(sunder_structure *self, uint32_t first, origin why)
+static void cut_loose(sunder_structure *self, uint32_t first, reason why)
 {
     uint32_t parent_slot = self->chunks[first].island;
     island *parent = &self->islands.items[parent_slot];
@@ -151,7 +151,7 @@ static void cut_loose(sunder_structure *self, uint32_t first, origin why)
         sum_mass(self, parent);
 }
 
-static void part(sunder_structure *self, uint32_t a, uint32_t b, origin why)
+static void part(sunder_structure *self, uint32_t a, uint32_t b, reason why)
 {
     uint32_t mark = su_fresh_marks(self);
     search sides[2] = {begin_search(self, a, mark), begin_search(self, b, mark + 1)};

@@ -118,7 +118,7 @@ static sunder_result pin(sunder_structure *self, uint32_t chunk, uint64_t tag)
 
 static sunder_result release(sunder_structure *self, uint32_t chunk, uint64_t tag)
 {
-    origin why = {tag, SUNDER_CAUSE_RELEASE};
+    reason why = {tag, SUNDER_CAUSE_RELEASE};
     TRY(RESERVE(&self->memory, &self->orders, neighbour_count(self->graph, chunk) + 1));
     if ((self->flags[chunk] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_PINNED) {
         self->flags[chunk] |= CHUNK_RELEASED;

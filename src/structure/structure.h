@@ -21,10 +21,10 @@ typedef struct live_chunk {
 } live_chunk;
 
 // Why something happened.
-typedef struct origin {
+typedef struct reason {
     uint64_t tag;
     uint32_t cause;
-} origin;
+} reason;
 
 // A free slot has no chunks, and `first` is then the next free slot.
 typedef struct island {
@@ -41,20 +41,20 @@ typedef struct island {
 // A bond that waits to be parted or, with NONE, a chunk that waits to be unpinned.
 typedef struct break_order {
     uint32_t bond, chunk;
-    origin why;
+    reason why;
 } break_order;
 
 typedef struct birth {
     uint32_t island;
     bool freed;
     sunder_island_id parent;
-    origin why;
+    reason why;
 } birth;
 
-typedef struct hit {
+typedef struct bond_hit {
     uint32_t bond;
     float share; // Of full health.
-} hit;
+} bond_hit;
 
 struct sunder_structure {
     arena memory;
@@ -71,7 +71,7 @@ struct sunder_structure {
     ARRAY(break_order) orders;
     ARRAY(birth) births;
     ARRAY(sunder_structure_event) events;
-    ARRAY(hit) hits;
+    ARRAY(bond_hit) hits;
     struct stress *stress; // NULL without it.
 };
 
@@ -130,6 +130,10 @@ sunder_result su_deliver_structure(sunder_context *context, sunder_result result
 void su_refresh_info(sunder_structure *self);
 
 sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk);
+
+// damage.c
+
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count, uint32_t bond_count);
 
 // islands.c
 

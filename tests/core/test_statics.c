@@ -179,6 +179,22 @@ TEST(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss)
     }
 }
 
+TEST(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says)
+{
+    blocks wall = blocks_grid(40, 30, 2, 1, SUNDER_ANCHOR_LEFT);
+    dvec3 hinge = D(20, 29.5, 0.5);
+    uint32_t kept = 0;
+    for (sunder_bond *bond = wall.bonds; bond < wall.bonds + wall.bond_count; bond++) {
+        if (same_point(bond->centroid, hinge))
+            *bond = (sunder_bond){.centroid = hinge, .area = 1e-7, .a = bond->a, .b = bond->b};
+        if (bond->centroid.x != hinge.x || bond->area < 1)
+            wall.bonds[kept++] = *bond;
+    }
+    wall.bond_count = kept;
+    build(wall);
+    assert_close(bond_state(bond_at(hinge)).moment.z, -1200 * CUBE_WEIGHT * 10, 1e-3);
+}
+
 TEST(a_pin_holds_as_the_ground_does)
 {
     my.desc.strength = 1e3;
@@ -225,5 +241,5 @@ RUN(STAND_CASE(cantilevers_have_the_root_moment_and_stress_of_beam_theory),
     STAND_CASE(masses_of_ten_to_one_weigh_what_they_should), STAND_CASE(stress_follows_the_shape_of_the_face),
     STAND_CASE(a_fractured_building_is_in_equilibrium_far_from_the_origin),
     STAND_CASE(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss),
-    STAND_CASE(a_pin_holds_as_the_ground_does), STAND_CASE(a_free_beam_balances_its_loads_by_inertia),
+    STAND_CASE(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says), STAND_CASE(a_pin_holds_as_the_ground_does), STAND_CASE(a_free_beam_balances_its_loads_by_inertia),
     STAND_CASE(a_chain_of_a_million_chunks_hangs_and_parts))

@@ -49,14 +49,27 @@ void su_plan(solver *self, const pass *passes, size_t count)
         self->passes[self->pass_count++] = passes[--count];
 }
 
+static void plan_stages(solver *self)
+{
+    level *finest = self->levels;
+    self->pass_count = self->shelf_used = 0;
+    PLAN(self, once(su_gather_network, finest), once(su_build_levels, finest), once(su_descend, finest),
+         once(su_store_forces, finest));
+}
+
 void su_begin_solve(solver *self, const problem *given)
 {
     self->given = *given;
     self->found = (solution){.state = given->seed_count ? SOLVE_RUNNING : SOLVE_CONVERGED};
-    self->pass_count = self->shelf_used = 0;
-    level *finest = self->levels;
-    PLAN(self, once(su_gather_network, finest), once(su_build_levels, finest), once(su_descend, finest),
-         once(su_store_forces, finest));
+    self->stiffened = false;
+    plan_stages(self);
+}
+
+void su_start_over(solver *self)
+{
+    self->found = (solution){.state = SOLVE_RUNNING, .work = self->found.work};
+    self->stiffened = true;
+    plan_stages(self);
 }
 
 static void run_slice(solver *self)

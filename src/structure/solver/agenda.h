@@ -76,6 +76,7 @@ struct solver {
     const sunder_bond_graph *graph;
     problem given;
     solution found;
+    bool stiffened; // See su_start_over().
 
     pass passes[MAX_PASSES];
     uint32_t pass_count;
@@ -89,6 +90,10 @@ struct solver {
     level pairs; // Between the two rounds of pairing.
     skyline factor;
 };
+
+// A heavy part that hangs by a sliver is too near a mechanism for floats. This begins the solve again, with a
+// little stiffness added to every bond: the sliver bears the same, and other forces hardly change.
+void su_start_over(solver *self);
 
 // Puts passes on the stack, to run in the order given and before those already there.
 void su_plan(solver *self, const pass *passes, size_t count);

@@ -2,6 +2,10 @@
 // is stretched, so a rigid motion gives no force, however large it is.
 #include "structure/solver/agenda.h"
 
+// A solve that still gains this share of its energy after this many iterations has stalled.
+#define PATIENCE 40
+#define STALLED_SHARE 1e-4
+
 static pass_function iterate;
 
 static void clear_vectors(solver *self, level *at, span items)
@@ -97,7 +101,10 @@ static void judge(solver *self, level *at, span items)
     bool sound = isfinite(total + search->slope + search->curvature);
     if (sound && recent <= square(self->given.tolerance) * total)
         return;
-    if (!sound || self->found.iterations == MAX_ITERATIONS)
+    bool lost = !sound || self->found.iterations == MAX_ITERATIONS;
+    if (!self->stiffened && (lost || (done >= PATIENCE && recent > STALLED_SHARE * total)))
+        su_start_over(self);
+    else if (lost)
         self->found.state = SOLVE_FAILED;
     else
         PLAN(self, once(iterate, at));

@@ -5,6 +5,7 @@
 
 // A pin is this much stiffer than the chunk that it holds.
 #define PIN_STIFFNESS 1e4
+#define STIFFENING 1e-3
 
 typedef struct network_node {
     uint32_t first_edge; // Of those to earlier nodes and the ground.
@@ -171,12 +172,12 @@ static void add_joint(solver *self, level *at, uint32_t other, const joint *made
     at->links[at->link_count++] = (link){other, saturate(trace(widen_tensor(made->spring.moving)) * bias)};
 }
 
-static joint pin_joint(const graph_chunk *body, dvec3 centre)
+// Adds a share of the stiffness that a whole face of a chunk would have.
+static stiffness stiffer(stiffness spring, const graph_chunk *body, double share)
 {
-    double moving = PIN_STIFFNESS * body->modulus * body->size;
-    stiffness hold = {narrow_tensor(isotropic(moving)),
-                      narrow_tensor(isotropic(moving * square(body->size)))};
-    return (joint){centre, hold, NONE, false};
+    double moving = share * body->modulus * body->size;
+    return (stiffness){narrow_tensor(tensor_add_scaled(widen_tensor(spring.moving), isotropic(moving), 1)),
+                       narrow_tensor(tensor_add_scaled(widen_tensor(spring.turning), isotropic(moving), square(body->size) / 12))};
 }
 
 static void keep_core(solver *self, level *at, span items)
@@ -186,7 +187,8 @@ static void keep_core(solver *self, level *at, span items)
         if (net->nodes[node].peeled)
             continue;
         uint32_t chunk = self->found.chunks[node], place = net->nodes[node].place = at->count;
-        at->centres[place] = sub(self->graph->chunks[chunk].centre, net->origin);
+        const graph_chunk *body = &self->graph->chunks[chunk];
+        at->centres[place] = sub(body->centre, net->origin);
         at->sizes[place] = 1;
         self->search.residual[place] = net->loads[node];
         for (uint32_t edge = net->nodes[node].first_edge; edge < net->nodes[node + 1].first_edge; edge++) {
@@ -194,11 +196,11 @@ static void keep_core(solver *self, level *at, span items)
             const graph_bond *bond = &self->graph->bonds[index];
             if (other == NONE || !net->nodes[other].peeled)
                 add_joint(self, at, other == NONE ? 0 : net->nodes[other].place,
-                          &(joint){sub(bond->centroid, net->origin), self->graph->springs[index], edge,
+                          &(joint){sub(bond->centroid, net->origin), self->stiffened ? stiffer(self->graph->springs[index], body, STIFFENING) : self->graph->springs[index], edge,
                                    bond->a == chunk});
         }
         if (net->nodes[node].pinned) {
-            joint pin = pin_joint(&self->graph->chunks[chunk], at->centres[place]);
+            joint pin = {at->centres[place], stiffer((stiffness){0}, body, PIN_STIFFNESS), NONE, false};
             add_joint(self, at, 0, &pin);
         }
         at->first[++at->count] = at->link_count;

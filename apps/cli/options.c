@@ -1,0 +1,33 @@
+// The values of options that verbs share.
+#include "cli.h"
+
+#include "scenes/backends.h"
+
+#include <strings.h>
+
+int read_numbers(const command *call, const option *given, double *numbers, int count)
+{
+    const char *text = given->value;
+    for (int i = 0; i < count; i++) {
+        char *end;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !isfinite(numbers[i]))
+            return count == 1
+                       ? usage_error(call, "--%s must be a number, not \"%s\"", given->name, given->value)
+                       : usage_error(call, "--%s must be %d numbers with commas between them, not \"%s\"",
+                                     given->name, count, given->value);
+        text = end + 1;
+    }
+    return 0;
+}
+
+int read_backend(const command *call, const option *given, const char **name)
+{
+    *name = given->value;
+    return is_backend_name(*name) ? 0 : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    return strlen(path) > strlen(extension) && strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
+}

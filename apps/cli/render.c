@@ -1,0 +1,189 @@
+// sunder render and sunder view
+#include "studio.h"
+
+#define MOST_PIXELS_A_SIDE 8192
+
+typedef struct viewing {
+    studio room;
+    double time; // Negative if none was given.
+    const char *clip, *backend;
+    sunder_drawable *drawable;
+    sunder_drawing *drawing;
+    sunder_transform *transforms;
+} viewing;
+
+static int read_option(const command *call, const option *given, viewing *look)
+{
+    bool still = call->verb == &RENDER_VERB;
+    double n[2];
+    int status = 0;
+    if (strcmp(given->name, "clip") == 0) {
+        look->clip = given->value;
+    } else if (strcmp(given->name, "backend") == 0) {
+        status = read_backend(call, given, &look->backend);
+    } else if (still && strcmp(given->name, "time") == 0) {
+        status = read_numbers(call, given, &look->time, 1);
+        if (!status && (look->time < 0 || look->time > 3600))
+            status = usage_error(call, "--time must be from 0 to 3600");
+    } else if (still && strcmp(given->name, "size") == 0) {
+        status = read_numbers(call, given, n, 2);
+        if (status || fmin(n[0], n[1]) < 16 || fmax(n[0], n[1]) > MOST_PIXELS_A_SIDE)
+            return status ? status : usage_error(call, "each side of --size must be from 16 to %d", MOST_PIXELS_A_SIDE);
+        look->room.shot.width = (int)n[0];
+        look->room.shot.height = (int)n[1];
+    } else {
+        status = read_studio_option(call, given, &look->room);
+    }
+    return status;
+}
+
+static sunder_result fail_with(const command *call, sunder_result result)
+{
+    char message[1200];
+    snprintf(message, sizeof message, "%s: %s", call->input, sunder_error_message(call->context));
+    return result == SUNDER_OK ? result : sunder_context_fail(call->context, result, message);
+}
+
+static sunder_result take_model(command *call, viewing *look, bool plays)
+{
+    uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
+    if (look->clip) {
+        const char *name;
+        for (clip = 0; (name = sunder_model_name(call->model, SUNDER_MODEL_CLIPS, clip)) && strcmp(name, look->clip) != 0;)
+            clip++;
+        if (!name)
+            return fail_with(call, sunder_context_fail(call->context, SUNDER_INVALID_DATA, "it has no clip of that name; `sunder info` lists them"));
+    }
+    return fail_with(call, studio_take_model(&look->room, call->context, call->model, clip));
+}
+
+// A breakable that stands still needs no physics.
+static sunder_result draw_breakable(command *call, viewing *look)
+{
+    stage *scene = &call->scene;
+    TRY(stage_load(scene, call->input, call->allow_outside));
+    const sunder_breakable *breakable = scene->assets.items[0].breakable;
+    const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
+    sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
+    sunder_breakable_describe(breakable, &desc);
+    desc.stress = look->room.shown == SHOW_STRESS;
+    desc.safety_factor = 0;
+    TRY(sunder_bond_graph_create(call->context, &desc, &call->graph));
+    TRY(sunder_structure_create(call->context, call->graph, NULL, &call->structure));
+    if ((desc.stress || look->room.shown == SHOW_ANCHORS) && !sunder_bond_graph_get_info(call->graph)->anchor_count)
+        sunder_context_warn(call->context, "it has no anchors; bake it with `sunder fracture --anchor bottom`");
+    TRY(sunder_drawable_create(call->context, breakable, NULL, 0, &look->drawable));
+    TRY(sunder_drawing_create(call->context, look->drawable, &look->drawing));
+    for (uint32_t i = 0; look->room.explode > 0 && i < info->bond_count; i++)
+        TRY(sunder_drawing_break(call->context, look->drawing, i));
+    look->transforms = zeroed(info->chunk_count, sizeof *look->transforms);
+    for (uint32_t i = 0; i < info->chunk_count; i++)
+        look->transforms[i] = sunder_transform_at(0, 0, 0);
+    scene->bounds = sunder_drawable_get_info(look->drawable)->bounds;
+    scene->settings.ground = scene->bounds.min.y;
+    studio_take_stage(&look->room, scene, NULL);
+    studio_pose(&look->room, 0, scene, 0, &(sunder_instance_info){look->drawable, look->drawing, look->transforms, info->chunk_count, call->structure, 0});
+    renderer_draw(look->room.painter, &look->room.shot);
+    return SUNDER_OK;
+}
+
+static sunder_result start_stage(command *call, viewing *look)
+{
+    TRY(stage_load(&call->scene, call->input, call->allow_outside));
+    TRY(stage_start(&call->scene, look->backend));
+    studio_take_stage(&look->room, &call->scene, NULL);
+    return SUNDER_OK;
+}
+
+static sunder_result render(command *call, viewing *look)
+{
+    studio *room = &look->room;
+    const sunder_model_info *info = sunder_model_get_info(call->model);
+    TRY(studio_open(room, call->context, NULL));
+    if (!info) {
+        TRY(start_stage(call, look));
+        while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
+            TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
+        studio_draw_stage(room, &call->scene);
+    } else if (info->chunk_count || room->shown || (room->explode > 0 && (!info->clip_count || info->skin_count))) {
+        TRY(draw_breakable(call, look));
+    } else {
+        TRY(take_model(call, look, look->time >= 0));
+        studio_draw_model(room, look->time);
+    }
+    if (room->shown == SHOW_STRESS && !call->json)
+        fprintf(stderr, "Red is the worst bond, at %.3g%% of what breaks it; blue is a hundredth of that.\n", 100 * room->red_usage);
+    return renderer_save(call->context, room->painter, call->output);
+}
+
+static sunder_result view(command *call, viewing *look)
+{
+    const sunder_model_info *info = sunder_model_get_info(call->model);
+    bool plays = info && info->clip_count && !look->room.shown;
+    TRY(studio_open(&look->room, call->context, call->input));
+    TRY(plays ? take_model(call, look, true) : start_stage(call, look));
+    return studio_run(&look->room, plays ? NULL : &call->scene);
+}
+
+static int run(command *call)
+{
+    bool still = call->verb == &RENDER_VERB;
+    viewing look = {.room = {.shot = {.width = 1280, .height = 720}}, .time = -1};
+    if (still && !has_extension(call->output, ".png"))
+        return usage_error(call, "%s: the output must end in .png", call->output);
+    for (const option *given = call->settings; given->name; given++) {
+        int status = read_option(call, given, &look);
+        if (status)
+            return status;
+    }
+    sunder_result result = is_scene_file(call->input) ? SUNDER_OK : load_input(call);
+    if (result == SUNDER_OK)
+        result = (still ? render : view)(call, &look);
+    json_t *report = still ? json_pack("{sosisi}", "output", json_text(call->output), "width", look.room.shot.width, "height", look.room.shot.height)
+                           : json_pack("{sI}", "broken_bonds", (json_int_t)call->scene.broken_count);
+    studio_close(&look.room);
+    sunder_drawing_destroy(look.drawing);
+    sunder_drawable_destroy(look.drawable);
+    free(look.transforms);
+    if (result == SUNDER_OK && call->json)
+        return print_json(call, report);
+    json_decref(report);
+    return result == SUNDER_OK ? 0 : input_error(call, NULL);
+}
+
+#define SHARED_HELP                                                                                \
+    "  --explode F            Move the chunks apart by this share of their distances.\n"          \
+    "  --show WHAT            stress, bonds, colliders or anchors. A plain model is fractured first.\n" \
+    "  --clip NAME            The animation to play (the first).\n"                                \
+    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                \
+    "  --allow-outside        Let a model refer to files outside its folder.\n"                    \
+    "  --json                 Print a report on standard output.\n"
+
+const verb RENDER_VERB = {
+    .name = "render",
+    .summary = "Draw a model, a recording or a scene to a PNG, with no display.",
+    .help = "Usage: sunder render FILE -o OUT.png [options]\n"
+            "\n"
+            "Frames a model, a recording or a .json scene by itself, and draws it.\n"
+            "\n"
+            "  --time T               The second of its animation or scene; without it, at rest.\n"
+            "  --size W,H             In pixels (1280,720).\n" SHARED_HELP "\n"
+            "Example: sunder render broken.glb --explode 0.3 -o broken.png\n",
+    .takes_input = true,
+    .needs_output = true,
+    .takes_output = true,
+    .takes_settings = true,
+    .run = run};
+
+const verb VIEW_VERB = {
+    .name = "view",
+    .summary = "Open a model or a scene in a window: orbit, and click to shoot.",
+    .help = "Usage: sunder view FILE [options]\n"
+            "\n"
+            "Drag to orbit, scroll to zoom and click to shoot; Space pauses and Esc quits. A file with an animation\n"
+            "plays it instead.\n"
+            "\n" SHARED_HELP "\n"
+            "Example: sunder view broken.glb --show stress\n",
+    .takes_input = true,
+    .takes_settings = true,
+    .run = run};

@@ -1,0 +1,166 @@
+#include "studio.h"
+
+// A shot is a ball this share of a typical chunk across, of iron, that crosses the scene in about this long.
+#define BALL_SHARE 0.4
+#define BALL_DENSITY 7800
+#define BALL_SPEED 45
+
+int read_studio_option(const command *call, const option *given, studio *room)
+{
+    if (strcmp(given->name, "explode") == 0) {
+        int status = read_numbers(call, given, &room->explode, 1);
+        return status || (room->explode >= 0 && room->explode <= 100) ? status : usage_error(call, "--explode must be from 0 to 100");
+    }
+    if (strcmp(given->name, "show") != 0)
+        return usage_error(call, "no option --%s", given->name);
+    for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
+        if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
+            return 0;
+    return usage_error(call, "--show must be stress, bonds, colliders or anchors, not \"%s\"", given->value);
+}
+
+sunder_result studio_open(studio *room, sunder_context *context, const char *title)
+{
+    TRY(display_open(context, title, &room->screen));
+    return renderer_create(context, &room->painter);
+}
+
+void studio_close(studio *room)
+{
+    for (uint32_t i = 0; i < room->shot.puppets.count; i++)
+        puppet_destroy(room->shot.puppets.items[i]);
+    for (uint32_t i = 0; i < room->figures.count; i++)
+        figure_destroy(room->figures.items[i]);
+    free(room->shot.puppets.items);
+    free(room->shot.lines.items);
+    free(room->figures.items);
+    sunder_player_destroy(room->player);
+    renderer_destroy(room->painter);
+    display_close(room->screen);
+    *room = (studio){.shown = room->shown, .shot = {.width = room->shot.width, .height = room->shot.height}};
+}
+
+// Grows about the middle of its foot, as its exploded chunks do.
+static sunder_box grown(sunder_box bounds, double factor)
+{
+    vector foot = {middle_of(bounds).x, bounds.min.y, middle_of(bounds).z};
+    return (sunder_box){plus(foot, plus(bounds.min, foot, -1), factor), plus(foot, plus(bounds.max, foot, -1), factor)};
+}
+
+static vector explosion_of(const studio *room, vector point)
+{
+    return times(plus(point, (vector){room->shot.origin.x, room->shot.ground, room->shot.origin.z}, -1), room->explode);
+}
+
+sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model, uint32_t clip)
+{
+    const sunder_model_info *info = sunder_model_get_info(model);
+    TRY(sunder_player_create(context, model, clip, &room->player));
+    // A recording's balls start far away, and without a size.
+    sunder_box bounds = NO_BOUNDS;
+    for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
+        if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
+            bounds = bounds_with_mesh(bounds, mesh, NULL);
+    if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
+        return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
+    frame_aim(&room->shot, grown(bounds, (1 + room->explode) * (clip == SUNDER_NONE ? 1 : info->skin_count ? 1.1 : 1.35)), NULL);
+    APPEND(room->figures, figure_of_player(room->player, model));
+    APPEND(room->shot.puppets, puppet_create(room->figures.items[0], sunder_player_get_info(room->player)->matrix_count, room->shot.origin));
+    return SUNDER_OK;
+}
+
+void studio_draw_model(studio *room, double time)
+{
+    const sunder_player_info *info = sunder_player_get_info(room->player);
+    sunder_player_seek(room->player, time);
+    for (uint32_t i = 0; i < info->matrix_count; i++) {
+        double matrix[16];
+        memcpy(matrix, info->matrices + 16 * (size_t)i, sizeof matrix);
+        vector at = {matrix[12], matrix[13], matrix[14]};
+        at = plus(at, explosion_of(room, at), 1);
+        memcpy(&matrix[12], &at, sizeof at);
+        puppet_set_bone(room->shot.puppets.items[0], i, matrix);
+    }
+    renderer_draw(room->painter, &room->shot);
+}
+
+void studio_take_stage(studio *room, const stage *scene, const camera *view)
+{
+    frame_aim(&room->shot, grown(scene->bounds, (1 + room->explode) * (scene->world && !view ? 1.25 : 1)), view);
+    room->shot.ground = scene->settings.ground;
+    for (uint32_t i = 0; i < scene->assets.count; i++)
+        APPEND(room->figures, NULL);
+}
+
+void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset, const sunder_instance_info *instance)
+{
+    const stage_asset *source = &scene->assets.items[asset];
+    bool hulls = room->shown == SHOW_COLLIDERS && instance->structure;
+    figure **shared = &room->figures.items[asset];
+    if (!*shared)
+        *shared = hulls ? figure_of_colliders(source->breakable) : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
+    if (index == room->shot.puppets.count)
+        APPEND(room->shot.puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
+    puppet *own = room->shot.puppets.items[index];
+    if (!hulls)
+        puppet_show(own, instance->drawing);
+
+    sunder_instance_info exploded = *instance;
+    sunder_transform *transforms = room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
+    for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
+        vector centre = sunder_transform_point(&instance->transforms[i], sunder_breakable_chunk(source->breakable, i)->centre);
+        transforms[i] = instance->transforms[i];
+        transforms[i].position = plus(transforms[i].position, explosion_of(room, centre), 1);
+        exploded.transforms = transforms;
+    }
+    puppet_set_chunks(own, exploded.transforms);
+    room->red_usage = fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, source->breakable, &exploded));
+    free(transforms);
+}
+
+void studio_draw_stage(studio *room, stage *scene)
+{
+    room->shot.lines.count = 0;
+    for (uint32_t i = 0; i < scene->actors.count; i++)
+        studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
+    renderer_draw(room->painter, &room->shot);
+}
+
+// The ball is aimed above the point clicked, by as much as it will fall on its way.
+static void shoot(stage *scene, const camera *view, const user_input *input)
+{
+    vector ray = camera_ray(view, input->click_x, input->click_y);
+    double range = norm(plus(view->eye, view->target, -1)), radius = BALL_SHARE * scene->chunk_size;
+    sunder_world_hit found = sunder_world_hit_default();
+    if (sunder_world_cast_ray(scene->world, view->eye, times(ray, 3 * range), 0, &found))
+        range = norm(plus(found.point, view->eye, -1));
+    double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
+    vector velocity = plus(times(ray, speed), (vector){0, 9.81 / 2, 0}, range / speed);
+    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1), velocity, radius, 0,
+                                            BALL_DENSITY * 4.19 * pow(radius, 3)});
+}
+
+sunder_result studio_run(studio *room, stage *scene)
+{
+    fputs(scene ? "Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n" : "Drag to orbit, scroll to zoom; Space pauses and Esc quits.\n", stderr);
+    bool paused = false;
+    double time = 0;
+    for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
+        paused ^= input.toggled_pause;
+        room->shot.width = input.width > 0 ? input.width : 1;
+        room->shot.height = input.height > 0 ? input.height : 1;
+        if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
+            camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
+        if (scene && input.clicked)
+            shoot(scene, &room->shot.view, &input);
+        time += paused ? 0 : input.seconds;
+        if (scene && !paused)
+            TRY(stage_advance(scene, input.seconds));
+        if (scene)
+            studio_draw_stage(room, scene);
+        else
+            studio_draw_model(room, fmod(time, fmax(sunder_player_get_info(room->player)->duration, 1e-3)));
+        renderer_show_in_window(room->painter);
+    }
+    return SUNDER_OK;
+}

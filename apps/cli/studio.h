@@ -1,0 +1,43 @@
+// What the verbs that draw share: a display, and what is shown on it.
+#ifndef SUNDER_APPS_CLI_STUDIO_H
+#define SUNDER_APPS_CLI_STUDIO_H
+
+#include "cli.h"
+#include "render/display.h"
+#include "render/overlay.h"
+
+// Zero it, and set the frame's size and what to show.
+typedef struct studio {
+    overlay shown;
+    double explode;
+    frame shot;
+    display *screen;
+    renderer *painter;
+    LIST(figure *) figures; // By asset.
+    double red_usage;
+
+    // It shows either a stage or this.
+    sunder_player *player;
+} studio;
+
+// Reads --show or --explode, or prints a usage error and returns its status.
+int read_studio_option(const command *call, const option *given, studio *room);
+
+// With a NULL `title` there is no window.
+sunder_result studio_open(studio *room, sunder_context *context, const char *title);
+void studio_close(studio *room);
+
+// Each frames what it is given. `view` may be NULL.
+sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model, uint32_t clip);
+void studio_take_stage(studio *room, const stage *scene, const camera *view);
+
+// Poses the puppet with this index, and makes it if it is the next.
+void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset, const sunder_instance_info *instance);
+
+void studio_draw_model(studio *room, double time);
+void studio_draw_stage(studio *room, stage *scene);
+
+// Runs until the user closes the window. `scene` is NULL for a model.
+sunder_result studio_run(studio *room, stage *scene);
+
+#endif

@@ -1,0 +1,29 @@
+// A camera that orbits a point.
+#ifndef SUNDER_APPS_RENDER_CAMERA_H
+#define SUNDER_APPS_RENDER_CAMERA_H
+
+#include "common/common.h"
+
+// The tangent of half the angle that it sees from top to bottom.
+#define LENS 0.33
+
+typedef struct camera {
+    vector eye, target;
+} camera;
+
+typedef struct camera_axes {
+    vector right, up, back;
+} camera_axes;
+
+camera_axes axes_towards(vector back);
+
+// Looks at the broad side of a box, from a little above, and from as near as shows all of it.
+camera camera_framing(sunder_box bounds, double aspect);
+
+// Turns by shares of the window's height, and comes nearer by notches of a wheel.
+void camera_orbit(camera *view, double sideways, double upward, double notches);
+
+// The direction through a place in the window, as user_input gives it.
+vector camera_ray(const camera *view, double x, double y);
+
+#endif

@@ -1,0 +1,39 @@
+// Meshes on the GPU. Chunks, rigid nodes and skins are all drawn alike: each vertex follows bones.
+#ifndef SUNDER_APPS_RENDER_FIGURE_H
+#define SUNDER_APPS_RENDER_FIGURE_H
+
+#include "common/common.h"
+
+#include <sunder/io.h>
+
+// Vertices and looks, which puppets share.
+typedef struct figure figure;
+
+// One figure, with its own bones and indices.
+typedef struct puppet puppet;
+
+// `model` has the looks, and may be NULL. Both must outlive the figure.
+figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable, const sunder_model *model);
+figure *figure_of_player(const sunder_player *player, const sunder_model *model);
+
+// With a bone for each chunk.
+figure *figure_of_colliders(const sunder_breakable *breakable);
+void figure_destroy(figure *shared);
+
+// Bones are kept relative to `origin`, which must be the frame's.
+puppet *puppet_create(figure *shared, uint32_t bone_count, vector origin);
+void puppet_destroy(puppet *own);
+
+// For a figure of a drawable.
+void puppet_show(puppet *own, const sunder_drawing *drawing);
+
+void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16]);
+void puppet_set_chunks(puppet *own, const sunder_transform *transforms);
+
+// The last of the four is how much of the colour it takes.
+void puppet_tint(puppet *own, uint32_t bone, const float color[4]);
+
+// Draws its opaque or its blended parts with the program in use.
+void puppet_draw(puppet *own, unsigned program, bool blended);
+
+#endif

@@ -1,0 +1,22 @@
+// Shows what cannot be seen of a breakable.
+#ifndef SUNDER_APPS_RENDER_OVERLAY_H
+#define SUNDER_APPS_RENDER_OVERLAY_H
+
+#include "render/renderer.h"
+
+typedef enum overlay {
+    SHOW_NOTHING,
+    SHOW_STRESS,
+    SHOW_BONDS,
+    SHOW_COLLIDERS, // The caller draws figure_of_colliders() for this.
+    SHOW_ANCHORS,
+    SHOW_COUNT
+} overlay;
+
+// NULL for the first.
+extern const char *const OVERLAY_NAMES[SHOW_COUNT];
+
+// Tints an instance's puppet, and adds lines to the frame. For stress, returns the usage that is shown as red.
+double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable, const sunder_instance_info *instance);
+
+#endif

@@ -1,0 +1,41 @@
+// Draws puppets on a ground under a sky, with sun shadows, ambient occlusion and anti-aliasing.
+#ifndef SUNDER_APPS_RENDER_RENDERER_H
+#define SUNDER_APPS_RENDER_RENDERER_H
+
+#include "render/camera.h"
+#include "render/figure.h"
+
+typedef struct renderer renderer;
+
+// Two for each line, relative to the frame's origin. Lines show faintly through what hides them.
+typedef struct line_end {
+    float position[3], color[3];
+} line_end;
+
+typedef LIST(line_end) line_list;
+
+typedef struct frame {
+    int width, height;
+    camera view;
+    vector origin;  // The middle of what is shown, which puppets and lines are relative to.
+    double radius;  // Around that, shadows fall.
+    double ground;  // Its height.
+    vector sun;     // Towards it.
+    LIST(puppet *) puppets;
+    line_list lines;
+} frame;
+
+// Frames a box, with the sun over the camera's shoulder. `view` may be NULL for that of camera_framing().
+void frame_aim(frame *shot, sunder_box bounds, const camera *view);
+
+// There must be a display.
+sunder_result renderer_create(sunder_context *context, renderer **made);
+void renderer_destroy(renderer *painter);
+
+void renderer_draw(renderer *painter, const frame *shot);
+
+// Each takes the last frame drawn.
+void renderer_show_in_window(const renderer *painter);
+sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path);
+
+#endif

@@ -1,0 +1,43 @@
+// A bone is four texels: three rows of its matrix, and a tint. A chunk is simply a bone.
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec4 color;
+layout(location = 4) in uint bone;
+layout(location = 5) in vec4 joints[2];
+layout(location = 7) in vec4 weights[2];
+
+uniform samplerBuffer bones;
+uniform mat3x2 uv_transform;
+uniform bool skinned;
+
+centroid out vec3 at, at_rest, smooth_normal;
+centroid out vec2 texture_uv;
+centroid out vec4 paint;
+flat out vec4 tint;
+
+mat3x4 rows_of(int index)
+{
+    return mat3x4(texelFetch(bones, 4 * index), texelFetch(bones, 4 * index + 1), texelFetch(bones, 4 * index + 2));
+}
+
+void main()
+{
+    mat3x4 rows = rows_of(int(bone));
+    float total = skinned ? dot(weights[0] + weights[1], vec4(1)) : 0;
+    if (total > 0) {
+        rows = mat3x4(0);
+        for (int i = 0; i < 8; i++)
+            if (weights[i / 4][i % 4] > 0)
+                rows += rows_of(int(bone) + int(joints[i / 4][i % 4])) * (weights[i / 4][i % 4] / total);
+    }
+    mat3 m = mat3(rows);
+    at = vec4(position, 1) * rows;
+    at_rest = position * length(m[0]);
+    smooth_normal = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    smooth_normal /= max(length(smooth_normal), 1e-30);
+    texture_uv = uv_transform * vec3(uv, 1);
+    paint = color;
+    tint = texelFetch(bones, 4 * int(bone) + 3);
+    gl_Position = from_sun ? vec4(to_sun(at), 1) : to_clip(at);
+}

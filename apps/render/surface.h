@@ -1,0 +1,47 @@
+// Looks and their textures, made when they are first drawn.
+#ifndef SUNDER_APPS_RENDER_SURFACE_H
+#define SUNDER_APPS_RENDER_SURFACE_H
+
+#include "common/common.h"
+
+#include <epoxy/gl.h>
+#include <sunder/io.h>
+
+// The first four are a look's maps.
+enum {
+    MAP_COUNT = 4,
+    UNIT_BONES = MAP_COUNT,
+    UNIT_SHADOW,
+    UNIT_DEPTH,
+    UNIT_OCCLUSION,
+    UNIT_NOISE,
+    UNIT_COUNT
+};
+
+typedef struct surface {
+    uint32_t render_material, material;
+    sunder_look look;
+    GLuint maps[MAP_COUNT];
+    float grain; // How much noise stands in for a texture.
+} surface;
+
+typedef struct uploaded_texture {
+    sunder_texture source;
+    bool is_color;
+    GLuint name;
+} uploaded_texture;
+
+// Zero it, and set the first two, either of which may be NULL.
+typedef struct wardrobe {
+    const sunder_breakable *breakable;
+    const sunder_model *model;
+    LIST(surface) surfaces;
+    LIST(uploaded_texture) textures;
+} wardrobe;
+
+// Valid until the next call.
+const surface *surface_for(wardrobe *looks, const sunder_draw *draw);
+void surface_use(const surface *own, GLuint program);
+void wardrobe_free(wardrobe *looks);
+
+#endif

@@ -1,0 +1,108 @@
+// Fills a stage from files.
+#include "stage/stage.h"
+
+#include <strings.h>
+
+bool is_scene_file(const char *path)
+{
+    return strlen(path) > 5 && strcasecmp(path + strlen(path) - 5, ".json") == 0;
+}
+
+static sunder_result fail_in(sunder_context *context, const char *path, sunder_result result)
+{
+    char message[1200];
+    snprintf(message, sizeof message, "%s: %s", path, sunder_error_message(context));
+    return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
+}
+
+static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path, sunder_config *config)
+{
+    if (!config) {
+        TRY(sunder_config_create(context, &asset->config));
+        TRY(sunder_config_set(context, asset->config, "anchor", "bottom"));
+        TRY(sunder_config_set(context, asset->config, "chunks", "120"));
+    }
+    TRY(sunder_config_apply(context, config ? config : asset->config, asset->model, &asset->plan));
+    const sunder_plan *plan = asset->plan;
+    sunder_fracture_desc desc = *plan->fracture;
+    sunder_solid *solid = NULL;
+    desc.max_colliders = desc.max_colliders ? desc.max_colliders : sunder_fracture_desc_default().max_colliders;
+    asset->looks = *plan->output;
+    sunder_result result = sunder_solid_create(context, plan->meshes, plan->mesh_count, plan->solid, &solid);
+    if (result == SUNDER_OK)
+        result = sunder_fracture_solid(context, solid, &desc, &asset->breakable);
+    sunder_solid_destroy(solid);
+    return fail_in(context, path, result);
+}
+
+// A blob that was baked without colliders gets each chunk's hull.
+static sunder_result add_hulls(sunder_context *context, sunder_breakable **breakable)
+{
+    sunder_breakable *bare = *breakable;
+    sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
+    sunder_breakable_desc desc = sunder_breakable_desc_default();
+    sunder_breakable_describe(bare, &graph);
+    desc.graph = &graph;
+    desc.section_count = sunder_breakable_get_info(bare)->section_count;
+    sunder_mesh *sections = zeroed(desc.section_count, sizeof *sections);
+    for (uint32_t i = 0; i < desc.section_count; i++) {
+        sections[i] = sunder_mesh_default();
+        sunder_breakable_section(bare, i, &sections[i]);
+    }
+    desc.sections = sections;
+    sunder_result result = sunder_breakable_create(context, &desc, breakable);
+    if (result == SUNDER_OK)
+        sunder_breakable_destroy(bare);
+    free(sections);
+    return result;
+}
+
+sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
+{
+    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(), .safety_factor = sunder_asset_desc_default().safety_factor});
+    stage_asset *asset = &scene->assets.items[scene->assets.count - 1];
+    sunder_load_desc desc = sunder_load_desc_default();
+    desc.allow_outside = allow_outside;
+    TRY(sunder_model_load(scene->context, path, &desc, &asset->model));
+    const sunder_model_info *info = sunder_model_get_info(asset->model);
+    if (!info->chunk_count)
+        return fracture(scene->context, asset, path, config);
+    // A blob has only the names of its materials.
+    asset->looks.source = info->node_count ? asset->model : NULL;
+    TRY(sunder_model_breakable(scene->context, asset->model, &asset->breakable));
+    return sunder_breakable_get_info(asset->breakable)->collider_count ? SUNDER_OK : fail_in(scene->context, path, add_hulls(scene->context, &asset->breakable));
+}
+
+static void place_last_asset(stage *scene)
+{
+    APPEND(scene->placements, (sunder_placement){scene->assets.count - 1, sunder_transform_at(0, 0, 0), true, scene->placements.count});
+}
+
+void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
+{
+    APPEND(scene->assets, (stage_asset){.breakable = breakable, .looks = sunder_export_desc_default(), .safety_factor = safety_factor});
+    place_last_asset(scene);
+}
+
+sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
+{
+    if (!is_scene_file(path)) {
+        TRY(stage_load_asset(scene, path, NULL, allow_outside));
+        place_last_asset(scene);
+        return SUNDER_OK;
+    }
+    const sunder_scene_model *model;
+    const sunder_placement *placement;
+    const sunder_action *action;
+    TRY(sunder_scene_load(scene->context, path, &scene->file));
+    scene->settings = *sunder_scene_get_info(scene->file);
+    for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
+        TRY(fail_in(scene->context, path, stage_load_asset(scene, model->path, model->config, allow_outside)));
+        scene->assets.items[i].safety_factor = model->safety_factor;
+    }
+    for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
+        APPEND(scene->placements, *placement);
+    for (uint32_t i = 0; (action = sunder_scene_get_action(scene->file, i)); i++)
+        stage_add_action(scene, *action);
+    return SUNDER_OK;
+}

@@ -1,0 +1,245 @@
+#include "stage/stage.h"
+
+#include "scenes/shapes.h"
+#include "scenes/backends.h"
+
+// Engines work in floats, which keep a tenth of a millimetre this far out.
+#define NEAR_ORIGIN 500
+
+// The engine's tolerance, and the widest gap that bonds placements, as shares of a typical chunk.
+#define TOLERANCE_SHARE 0.015
+#define GAP_SHARE 0.05
+
+// Only a window must keep up with the clock, and at this it still does.
+#define STRESS_BUDGET 4000
+
+void stage_free(stage *scene)
+{
+    sunder_world_destroy(scene->world);
+    if (scene->physics)
+        scene->physics->destroy(scene->physics->self);
+    sunder_drawing_destroy(scene->ball_drawing);
+    sunder_drawable_destroy(scene->ball_drawable);
+    for (uint32_t i = 0; i < scene->assets.count; i++) {
+        sunder_breakable_destroy(scene->assets.items[i].breakable);
+        sunder_config_destroy(scene->assets.items[i].config);
+        sunder_model_destroy(scene->assets.items[i].model);
+    }
+    sunder_scene_destroy(scene->file);
+    free(scene->assets.items);
+    free(scene->placements.items);
+    free(scene->cues.items);
+    free(scene->actors.items);
+    *scene = (stage){.context = scene->context};
+}
+
+static void cast_ball(stage *scene, cue *shot)
+{
+    shot->actor = scene->actors.count;
+    APPEND(scene->actors, (actor){.asset = scene->ball_asset, .shown = {plus(shot->action.point, scene->offset, -1), {0, 0, 0, 1}, 0}});
+}
+
+void stage_add_action(stage *scene, sunder_action action)
+{
+    APPEND(scene->cues, (cue){.action = action});
+    if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
+        cast_ball(scene, &scene->cues.items[scene->cues.count - 1]);
+}
+
+static void measure(stage *scene)
+{
+    double widths = 0, chunks = 0;
+    sunder_mesh section = sunder_mesh_default();
+    scene->bounds = NO_BOUNDS;
+    for (uint32_t i = 0; i < scene->placements.count; i++) {
+        const sunder_placement *placed = &scene->placements.items[i];
+        const sunder_breakable *breakable = scene->assets.items[placed->model].breakable;
+        for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
+            scene->bounds = bounds_with_mesh(scene->bounds, &section, &placed->transform);
+        for (uint32_t k = 0; sunder_breakable_chunk(breakable, k); k++) {
+            widths += cbrt(sunder_breakable_chunk(breakable, k)->volume) * placed->transform.scale;
+            chunks++;
+        }
+    }
+    scene->chunk_size = widths / chunks;
+    if (norm(middle_of(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
+        scene->offset = middle_of(scene->bounds);
+    scene->settings.ground = (scene->settings.has_ground ? scene->settings.ground : scene->bounds.min.y) - scene->offset.y;
+    scene->bounds = (sunder_box){plus(scene->bounds.min, scene->offset, -1), plus(scene->bounds.max, scene->offset, -1)};
+}
+
+static sunder_result make_world(stage *scene, const char *backend)
+{
+    sunder_physics_desc engine = sunder_physics_desc_default();
+    engine.tolerance = (float)fmin(fmax(TOLERANCE_SHARE * scene->chunk_size, 5e-4), 0.05);
+    TRY(create_physics(scene->context, backend, &engine, &scene->physics));
+    sunder_world_desc desc = sunder_world_desc_default();
+    desc.physics = scene->physics;
+    desc.step_seconds = 1.0 / STEPS_PER_SECOND;
+    desc.stress_budget = STRESS_BUDGET;
+    TRY(sunder_world_create(scene->context, &desc, &scene->world));
+
+    float radius = (float)radius_of(scene->bounds);
+    sunder_shape_desc slab = sunder_shape_desc_default();
+    slab.kind = SUNDER_SHAPE_BOX;
+    slab.half_extents = (sunder_vec3){30 * radius + 30, radius + 1, 30 * radius + 30};
+    sunder_prop_desc ground = sunder_prop_desc_default();
+    ground.shape = &slab;
+    ground.motion = SUNDER_MOTION_STATIC;
+    ground.friction = 0.9f;
+    ground.transform.position = middle_of(scene->bounds);
+    ground.transform.position.y = scene->settings.ground - slab.half_extents.y;
+    return sunder_world_add_prop(scene->context, scene->world, &ground, NULL);
+}
+
+static sunder_result add_assets(stage *scene)
+{
+    for (uint32_t i = 0; i < scene->assets.count; i++) {
+        stage_asset *asset = &scene->assets.items[i];
+        sunder_asset_desc desc = sunder_asset_desc_default();
+        desc.breakable = asset->breakable;
+        desc.safety_factor = asset->safety_factor;
+        desc.meshes = asset->plan ? asset->plan->meshes : NULL;
+        desc.mesh_count = asset->plan ? asset->plan->mesh_count : 0;
+        TRY(sunder_world_add_asset(scene->context, scene->world, &desc, &asset->id));
+    }
+    return SUNDER_OK;
+}
+
+// What is not anchored starts asleep if it stands on the ground, and otherwise falls.
+static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc, const sunder_breakable *breakable)
+{
+    sunder_box bounds = NO_BOUNDS;
+    sunder_mesh section = sunder_mesh_default();
+    for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
+        bounds = bounds_with_mesh(bounds, &section, &desc->transform);
+    sunder_quat turn = desc->transform.rotation;
+    return fabs(bounds.min.y - scene->settings.ground) < TOLERANCE_SHARE * scene->chunk_size && fabsf(turn.x) + fabsf(turn.z) < 1e-4f;
+}
+
+static sunder_result place_group(stage *scene, uint32_t group)
+{
+    sunder_instance_desc *descs = zeroed(scene->placements.count, sizeof *descs);
+    sunder_instance_id *ids = zeroed(scene->placements.count, sizeof *ids);
+    uint32_t count = 0;
+    for (uint32_t i = group; i < scene->placements.count; i++) {
+        const sunder_placement *placed = &scene->placements.items[i];
+        if (placed->group != group)
+            continue;
+        sunder_instance_desc *desc = &descs[count++];
+        *desc = sunder_instance_desc_default();
+        desc->asset = scene->assets.items[placed->model].id;
+        desc->transform = placed->transform;
+        desc->transform.position = plus(desc->transform.position, scene->offset, -1);
+        desc->anchored = placed->anchored;
+        desc->asleep = i == group && stands_on_ground(scene, desc, scene->assets.items[placed->model].breakable);
+    }
+    sunder_result result = sunder_world_add_bonded(scene->context, scene->world, descs, count, GAP_SHARE * scene->chunk_size, ids);
+    for (uint32_t i = group, next = 0; i < scene->placements.count; i++)
+        if (scene->placements.items[i].group == group)
+            scene->actors.items[i].instance = ids[next++];
+    free(descs);
+    free(ids);
+    return result;
+}
+
+static sunder_result make_ball(stage *scene)
+{
+    shape sphere = {.paint = {0.03f, 0.03f, 0.035f, 1}};
+    shape_add_sphere(&sphere, (sunder_vec3){0, 0, 0}, 1, 24);
+    sunder_mesh mesh = shape_mesh(&sphere);
+    mesh.render_material_name = "iron";
+    sunder_fracture_desc whole = sunder_fracture_desc_default();
+    whole.chunk_count = 1;
+    stage_asset ball = {.looks = sunder_export_desc_default()};
+    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &whole, &ball.breakable);
+    shape_free(&sphere);
+    scene->ball_asset = scene->assets.count;
+    APPEND(scene->assets, ball);
+    TRY(result);
+    TRY(sunder_drawable_create(scene->context, ball.breakable, NULL, 0, &scene->ball_drawable));
+    return sunder_drawing_create(scene->context, scene->ball_drawable, &scene->ball_drawing);
+}
+
+sunder_result stage_start(stage *scene, const char *backend)
+{
+    measure(scene);
+    TRY(make_world(scene, backend));
+    TRY(add_assets(scene));
+    TRY(make_ball(scene));
+    for (uint32_t i = 0; i < scene->placements.count; i++)
+        APPEND(scene->actors, (actor){.asset = scene->placements.items[i].model});
+    for (uint32_t i = 0; i < scene->placements.count; i++)
+        if (scene->placements.items[i].group == i)
+            TRY(place_group(scene, i));
+    for (uint32_t i = 0; i < scene->cues.count; i++)
+        if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
+            cast_ball(scene, &scene->cues.items[i]);
+    return SUNDER_OK;
+}
+
+static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
+{
+    const sunder_action *action = &due->action;
+    vector point = plus(action->point, scene->offset, -1);
+    if (action->kind == SUNDER_ACTION_BLAST) {
+        // By default the nearest pieces fly about five radii.
+        double speed = action->speed >= 0 ? action->speed : sqrt(5 * 9.81 * fmin(action->radius, radius_of(scene->bounds)));
+        return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
+    }
+    if (action->kind == SUNDER_ACTION_CUT) {
+        sunder_damage cut = sunder_damage_default();
+        cut.kind = SUNDER_DAMAGE_PLANE;
+        cut.point = point;
+        cut.normal = action->direction;
+        cut.radius = action->radius;
+        cut.tag = tag;
+        return sunder_world_damage(scene->context, scene->world, 0, &cut);
+    }
+    sunder_shape_desc sphere = sunder_shape_desc_default();
+    sphere.radius = 1;
+    sunder_prop_desc ball = sunder_prop_desc_default();
+    ball.shape = &sphere;
+    ball.transform = (sunder_transform){point, {0, 0, 0, 1}, action->radius};
+    ball.velocity = action->direction;
+    ball.mass = action->mass;
+    ball.tag = tag;
+    return sunder_world_add_prop(scene->context, scene->world, &ball, &scene->actors.items[due->actor].ball);
+}
+
+sunder_result stage_advance(stage *scene, double seconds)
+{
+    for (uint32_t i = 0; i < scene->cues.count; i++) {
+        cue *next = &scene->cues.items[i];
+        if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
+            next->done = true;
+            TRY(give_cue(scene, next, i + 1));
+        }
+    }
+    TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world) : sunder_world_update(scene->context, scene->world, seconds));
+    const sunder_world_info *info = sunder_world_get_info(scene->world);
+    for (uint32_t i = 0; i < info->event_count; i++)
+        scene->broken_count += info->events[i].kind == SUNDER_EVENT_BOND_BROKEN;
+    return SUNDER_OK;
+}
+
+double stage_time(const stage *scene)
+{
+    return (double)sunder_world_get_info(scene->world)->step_count / STEPS_PER_SECOND;
+}
+
+bool stage_is_at_rest(const stage *scene)
+{
+    const sunder_world_info *info = sunder_world_get_info(scene->world);
+    return !info->awake_count && !info->flying_count && !info->busy_count;
+}
+
+const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
+{
+    actor *own = &scene->actors.items[index];
+    if (own->instance)
+        return sunder_world_instance(scene->world, own->instance);
+    sunder_world_prop(scene->world, own->ball, &own->shown);
+    own->info = (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &own->shown, 1, NULL, 0};
+    return &own->info;
+}

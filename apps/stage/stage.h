@@ -1,0 +1,96 @@
+// A scene that runs: breakables placed on a ground, and a script of timed actions.
+#ifndef SUNDER_APPS_STAGE_STAGE_H
+#define SUNDER_APPS_STAGE_STAGE_H
+
+#include "common/common.h"
+
+#include <sunder/io.h>
+
+#define STEPS_PER_SECOND 60
+#define STEPS_PER_FRAME 2 // Of a recording.
+
+// It owns its model, its config and its breakable.
+typedef struct stage_asset {
+    sunder_breakable *breakable;
+    sunder_model *model;     // NULL if it was made by code.
+    sunder_config *config;   // NULL if it is the scene's, or none was needed.
+    const sunder_plan *plan; // NULL unless it was fractured here.
+    sunder_export_desc looks;
+    double safety_factor;
+    sunder_asset_id id;
+} stage_asset;
+
+// A placement, or else a ball.
+typedef struct actor {
+    uint32_t asset;
+    sunder_instance_id instance;
+    sunder_prop_id ball; // 0 until it is shot.
+    sunder_transform shown;
+    sunder_instance_info info; // A ball's.
+} actor;
+
+typedef struct cue {
+    sunder_action action;
+    uint32_t actor; // Of a shot.
+    bool done;
+} cue;
+
+// Zero it and set `context`; fill in the lists with the functions below; then start it.
+typedef struct stage {
+    sunder_context *context;
+    LIST(stage_asset) assets;
+    LIST(sunder_placement) placements;
+    LIST(cue) cues;
+    sunder_scene *file;
+    sunder_scene_info settings;
+
+    sunder_physics *physics;
+    sunder_world *world;
+    LIST(actor) actors;
+    sunder_box bounds;   // Of what was placed.
+    vector offset;       // A scene far from the origin is simulated near it, and this leads back.
+    double chunk_size;   // A typical one.
+    uint32_t ball_asset;
+    sunder_drawable *ball_drawable;
+    sunder_drawing *ball_drawing;
+    uint32_t broken_count;
+} stage;
+
+void stage_free(stage *scene);
+
+// Loads a model, and fractures it unless it is baked. With a NULL `config`, it is anchored at the bottom.
+sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside);
+
+// A scene file, or else one model where it is.
+sunder_result stage_load(stage *scene, const char *path, bool allow_outside);
+bool is_scene_file(const char *path);
+
+// Takes the breakable over, and places it where it is.
+void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
+void stage_add_action(stage *scene, sunder_action action);
+
+sunder_result stage_start(stage *scene, const char *backend);
+
+// Gives the cues that are due, and lets this much time pass.
+sunder_result stage_advance(stage *scene, double seconds);
+
+double stage_time(const stage *scene);
+bool stage_is_at_rest(const stage *scene);
+
+// Its transforms are in the simulation's space. Valid until the stage next changes.
+const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
+
+// The transforms of all actors so far.
+typedef struct recording {
+    LIST(float) times;
+    struct take {
+        LIST(sunder_transform) frames;
+    } *takes;
+    uint32_t actor_count;
+} recording;
+
+void recording_add_frame(recording *film, stage *scene);
+sunder_result recording_save(const recording *film, const stage *scene, const char *path);
+void recording_free(recording *film);
+
+#endif

@@ -1,0 +1,325 @@
+// Shapes, bodies and joints.
+#include "bullet/backend.hpp"
+
+#include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
+
+namespace sunder::bullet {
+namespace {
+
+// A body is swept as a ball of this share of its thinnest half-width, so that sliding does not count as a hit.
+constexpr btScalar SWEPT_SHARE = 0.7f;
+
+std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float scale, btScalar margin)
+{
+    if (source.desc.kind == SUNDER_SHAPE_BOX) {
+        auto box = std::make_unique<btBoxShape>(scale * to_bullet(source.desc.half_extents));
+        box->setMargin(std::min(margin, box->getMargin()));
+        box->initializePolyhedralFeatures();
+        return box;
+    }
+    auto hull = std::make_unique<btConvexHullShape>();
+    for (const btVector3 &point : source.points)
+        hull->addPoint(scale * point, false);
+    hull->setMargin(margin);
+    hull->recalcLocalAabb();
+    // With faces, Bullet finds a whole patch of contact at once and not one point each step.
+    hull->initializePolyhedralFeatures();
+    return hull;
+}
+
+btCollisionShape *scaled_shape(shape &source, float scale, btScalar margin)
+{
+    std::unique_ptr<btCollisionShape> &made = source.scaled[scale];
+    if (made)
+        return made.get();
+    if (source.side) {
+        auto [lowest, highest] = std::minmax_element(source.heights.begin(), source.heights.end());
+        made = std::make_unique<btHeightfieldTerrainShape>(source.side, source.side, source.heights.data(), *lowest, *highest, 1, false);
+        made->setLocalScaling(scale * btVector3(source.spacing, 1, source.spacing));
+        btScalar half = source.spacing * btScalar(source.side - 1) / 2;
+        source.offset = btVector3(half, (*lowest + *highest) / 2, half);
+    } else if (source.desc.kind == SUNDER_SHAPE_SPHERE) {
+        made = std::make_unique<btSphereShape>(scale * source.desc.radius);
+    } else if (source.desc.kind == SUNDER_SHAPE_CAPSULE) {
+        made = std::make_unique<btCapsuleShape>(scale * source.desc.radius, 2 * scale * source.desc.half_extents.y);
+    } else {
+        made = make_polyhedron(source, scale, margin);
+    }
+    return made.get();
+}
+
+// Bullet multiplies two bodies' values, so their roots give the geometric mean.
+void set_surface(body &target, const sunder_body_desc &desc)
+{
+    target.setFriction(std::sqrt(desc.friction));
+    target.setRestitution(std::sqrt(desc.restitution));
+}
+
+btTransform frame_of(const btRigidBody &object, const body *known)
+{
+    return known ? object.getWorldTransform() * known->principal.inverse() : object.getWorldTransform();
+}
+
+} // namespace
+
+body::body() : btRigidBody(0, nullptr, nullptr)
+{
+    m_checkCollideWith = 1;
+}
+
+bool body::checkCollideWithOverride(const btCollisionObject *other) const
+{
+    return !(isStaticOrKinematicObject() && other->isStaticOrKinematicObject()) &&
+           !std::count(ignored.begin(), ignored.end(), other) && btRigidBody::checkCollideWithOverride(other);
+}
+
+// A height field reports a triangle in place of its child.
+uint32_t body::child_id(int index) const
+{
+    return children[size_t(index) < children.size() ? size_t(index) : 0].id;
+}
+
+sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
+{
+    auto made = std::make_unique<shape>();
+    made->desc = complete(given, sunder_shape_desc_default());
+    for (uint32_t i = 0; made->desc.kind == SUNDER_SHAPE_HULL && i < made->desc.point_count; i++)
+        made->points.push_back(to_bullet(made->desc.points[i]));
+    if (made->desc.kind == SUNDER_SHAPE_HULL && made->points.empty())
+        return 0;
+    scaled_shape(*made, 1, margin);
+    sunder_shape_id id = id_of(made.get());
+    shapes[id] = std::move(made);
+    return id;
+}
+
+sunder_shape_id backend::create_height_field(const float *heights, uint32_t side, float spacing)
+{
+    if (side < 2)
+        return 0;
+    auto made = std::make_unique<shape>();
+    made->heights.assign(heights, heights + size_t(side) * side);
+    made->side = int(side);
+    made->spacing = spacing;
+    sunder_shape_id id = id_of(made.get());
+    shapes[id] = std::move(made);
+    return id;
+}
+
+void backend::destroy_shape(sunder_shape_id id)
+{
+    shapes.erase(id);
+}
+
+void backend::add_child(body &target, const sunder_child &child) const
+{
+    shape &source = *object_of<shape>(child.shape);
+    btCollisionShape *made = scaled_shape(source, child.scale, margin);
+    btTransform placed(to_bullet(child.rotation), to_bullet(child.position));
+    placed.setOrigin(placed * (child.scale * source.offset));
+    target.compound->addChildShape(target.principal.inverseTimes(placed), made);
+}
+
+void backend::make_compound(body &target, const sunder_mass *mass) const
+{
+    target.principal = mass ? btTransform(to_bullet(mass->axes), to_bullet(mass->centre)) : btTransform::getIdentity();
+    target.compound = std::make_unique<btCompoundShape>(true, int(target.children.size()));
+    for (const sunder_child &child : target.children)
+        add_child(target, child);
+    target.setCollisionShape(target.compound.get());
+    target.setMassProps(mass ? mass->mass : 0, mass ? to_bullet(mass->inertia) : btVector3(0, 0, 0));
+}
+
+sunder_body_id backend::create_body(const sunder_body_desc *given)
+{
+    auto made = std::make_unique<body>();
+    sunder_body_id id = id_of<btCollisionObject>(made.get());
+    bodies[id] = std::move(made);
+    reuse_body(id, given);
+    return id;
+}
+
+bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
+{
+    sunder_body_desc desc = complete(given, sunder_body_desc_default());
+    body &target = *bodies[id];
+    bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
+    target.children.assign(desc.children, desc.children + desc.child_count);
+    target.user = desc.user;
+    target.reports = desc.reports_contacts;
+    make_compound(target, dynamic ? &desc.mass : nullptr);
+    target.setCollisionFlags(dynamic ? 0 : desc.motion == SUNDER_MOTION_STATIC ? body::CF_STATIC_OBJECT : body::CF_KINEMATIC_OBJECT);
+    set_surface(target, desc);
+    target.setDamping(0, 1 - std::exp(-desc.spin_damping));
+
+    btVector3 low, high;
+    target.compound->getAabb(btTransform::getIdentity(), low, high);
+    btVector3 half = (high - low) / 2;
+    target.sweep_radius = dynamic && desc.fast ? SWEPT_SHARE * half[half.minAxis()] : 0;
+    // Bullet's own limits would put to sleep a tower that has only begun to lean.
+    btScalar slow = 40 * margin;
+    target.setSleepingThresholds(slow, std::max(slow / half.length(), btScalar(0.02)));
+
+    target.setWorldTransform(btTransform(to_bullet(desc.state.rotation), to_bullet(desc.state.position)) * target.principal);
+    world->addRigidBody(&target, int(SUNDER_CHANNEL_BIT(desc.channel) << 6), ~group_of(desc.ignores));
+    set_state(id, &desc.state);
+    return true;
+}
+
+void backend::park_body(sunder_body_id id)
+{
+    body &target = *bodies[id];
+    int index = target.getWorldArrayIndex();
+    if (index < 0)
+        return;
+    // Bullet moves its last body into the gap.
+    past last = past_of(world->getCollisionObjectArray()[world->getNumCollisionObjects() - 1]);
+    world->removeRigidBody(&target);
+    if (size_t(index) < pasts.size())
+        pasts[size_t(index)] = last;
+    target.ignored.clear();
+}
+
+void backend::destroy_body(sunder_body_id id)
+{
+    park_body(id);
+    bodies.erase(id);
+}
+
+void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
+                        uint32_t added_count, const sunder_mass *mass)
+{
+    body &target = *bodies[id];
+    std::vector<sunder_child> &children = target.children;
+    bool dynamic = !target.isStaticOrKinematicObject();
+    world->getPairCache()->cleanProxyFromPairs(target.getBroadphaseHandle(), world->getDispatcher());
+    for (size_t i = children.size(); i-- > 0;) {
+        if (!std::binary_search(removed, removed + removed_count, children[i].id))
+            continue;
+        children[i] = children.back();
+        children.pop_back();
+        if (!dynamic)
+            target.compound->removeChildShapeByIndex(int(i));
+    }
+    children.insert(children.end(), added, added + added_count);
+    for (uint32_t i = 0; !dynamic && i < added_count; i++)
+        add_child(target, added[i]);
+    // A new centre of mass moves every child within Bullet's frame.
+    if (dynamic) {
+        btTransform frame = frame_of(target, &target);
+        btVector3 velocity = target.getVelocityInLocalPoint(frame * to_bullet(mass->centre) - target.getCenterOfMassPosition());
+        make_compound(target, mass);
+        target.setLinearVelocity(velocity);
+        target.setCenterOfMassTransform(frame * target.principal);
+        target.activate();
+        remember(target);
+    }
+    world->updateSingleAabb(&target);
+}
+
+// The game may have deleted a body of its own, so its id is looked for before it is trusted.
+btRigidBody *backend::present_body(sunder_body_id id) const
+{
+    auto *object = object_of<btCollisionObject>(id);
+    bool present = bodies.count(id) ? object->getWorldArrayIndex() >= 0
+                                    : world->getCollisionObjectArray().findLinearSearch2(object) >= 0;
+    return present ? btRigidBody::upcast(object) : nullptr;
+}
+
+bool backend::get_state(sunder_body_id id, sunder_body_state *state)
+{
+    const btRigidBody *object = present_body(id);
+    if (!object)
+        return false;
+    btTransform frame = frame_of(*object, own_body(object));
+    btQuaternion q = frame.getRotation();
+    *state = {point_of(frame.getOrigin()), {float(q.x()), float(q.y()), float(q.z()), float(q.w())},
+              vector_of(object->getLinearVelocity()), vector_of(object->getAngularVelocity()),
+              object->isActive() && !object->isStaticObject()};
+    return true;
+}
+
+void backend::set_state(sunder_body_id id, const sunder_body_state *state)
+{
+    btRigidBody *object = present_body(id);
+    if (!object)
+        return;
+    body *known = own_body(object);
+    bool awake = state->awake && !object->isStaticObject();
+    btTransform frame(to_bullet(state->rotation), to_bullet(state->position));
+    object->setLinearVelocity(awake ? to_bullet(state->velocity) : btVector3(0, 0, 0));
+    object->setAngularVelocity(awake ? to_bullet(state->angular_velocity) : btVector3(0, 0, 0));
+    object->setCenterOfMassTransform(known ? frame * known->principal : frame);
+    object->setDeactivationTime(awake ? 0 : 2 * gDeactivationTime);
+    object->forceActivationState(awake ? ACTIVE_TAG : ISLAND_SLEEPING);
+    if (known && known->isKinematicObject()) {
+        known->kinematic_velocity = known->getLinearVelocity();
+        known->kinematic_spin = known->getAngularVelocity();
+        bool moving = !known->kinematic_velocity.isZero() || !known->kinematic_spin.isZero();
+        known->forceActivationState(moving ? DISABLE_DEACTIVATION : ISLAND_SLEEPING);
+        steer(*known);
+    }
+    world->updateSingleAabb(object);
+    remember(*object);
+}
+
+void backend::apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point)
+{
+    if (btRigidBody *object = present_body(id)) {
+        object->applyImpulse(to_bullet(impulse), to_bullet(point) - object->getCenterOfMassPosition());
+        object->activate();
+        remember(*object);
+    }
+}
+
+sunder_vec3 backend::velocity_at(sunder_body_id id, sunder_dvec3 point)
+{
+    const btRigidBody *object = present_body(id);
+    return object ? vector_of(object->getVelocityInLocalPoint(to_bullet(point) - object->getCenterOfMassPosition())) : sunder_vec3{};
+}
+
+void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
+{
+    body &target = *bodies[id];
+    const auto *object = object_of<btCollisionObject>(other);
+    target.ignored.erase(std::remove(target.ignored.begin(), target.ignored.end(), object), target.ignored.end());
+    if (!ignored)
+        return;
+    target.ignored.push_back(object);
+    btRigidBody *present = present_body(other);
+    btOverlappingPairCache *pairs = world->getPairCache();
+    if (btBroadphasePair *pair = present ? pairs->findPair(target.getBroadphaseHandle(), present->getBroadphaseHandle()) : nullptr)
+        pairs->cleanOverlappingPair(*pair, world->getDispatcher());
+}
+
+sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
+{
+    sunder_joint_desc desc = complete(given, sunder_joint_desc_default());
+    btRigidBody *pair[2];
+    btTransform frames[2];
+    for (int i = 0; i < 2; i++) {
+        pair[i] = present_body(desc.bodies[i]);
+        frames[i] = btTransform(to_bullet(desc.rotations[i]), to_bullet(desc.positions[i]));
+        if (const body *known = own_body(pair[i]))
+            frames[i] = known->principal.inverseTimes(frames[i]);
+    }
+    // Bullet measures the first frame's turn in the second.
+    auto joint = std::make_unique<btGeneric6DofSpring2Constraint>(*pair[0], *pair[1], frames[0], frames[1]);
+    joint->setAngularLowerLimit(-to_bullet(desc.highest));
+    joint->setAngularUpperLimit(-to_bullet(desc.lowest));
+    world->addConstraint(joint.get());
+    sunder_joint_id id = id_of(joint.get());
+    joints[id] = std::move(joint);
+    return id;
+}
+
+void backend::destroy_joint(sunder_joint_id joint)
+{
+    btTypedConstraint &constraint = *joints[joint];
+    constraint.getRigidBodyA().activate();
+    constraint.getRigidBodyB().activate();
+    world->removeConstraint(&constraint);
+    joints.erase(joint);
+}
+
+} // namespace sunder::bullet

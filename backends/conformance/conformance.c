@@ -1,0 +1,363 @@
+#include "conformance.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define G 9.81f
+#define STEP (1.0f / 60)
+#define CALL(function, ...) on->physics->function(on->physics->self, __VA_ARGS__)
+#define NEAR(actual, expected, tolerance) expect_near(on, #actual, __LINE__, actual, expected, tolerance)
+#define EXPECT(condition) NEAR((condition) != 0, 1, 0)
+
+typedef struct rig {
+    const sunder_backend_trial *trial;
+    sunder_physics *physics;
+    sunder_shape_id cube, ball; // A hull with edges of 1 m, and a sphere as wide.
+    sunder_body_id ground;      // Its top is at y = 0.
+    sunder_child children[3];
+    const sunder_contact *contacts;
+    uint32_t contact_count;
+    int failures;
+} rig;
+
+static void expect_near(rig *on, const char *what, int line, double actual, double expected, double tolerance)
+{
+    if (fabs(actual - expected) <= tolerance)
+        return;
+    printf("  line %d: %s is %g, not %g within %g\n", line, what, actual, expected, tolerance);
+    on->failures++;
+}
+
+static void run(rig *on, int steps)
+{
+    while (steps-- > 0) {
+        if (on->physics->step)
+            CALL(step, STEP);
+        else
+            on->trial->step(on->trial->user, STEP);
+        on->contacts = CALL(take_contacts, 0, &on->contact_count);
+    }
+}
+
+static sunder_body_state state_of(rig *on, sunder_body_id body)
+{
+    sunder_body_state state = {0};
+    EXPECT(CALL(get_state, body, &state));
+    return state;
+}
+
+// A row of shapes along X from the frame's origin on, with the ids 10, 11 and 12, and 10 kg each.
+static sunder_body_desc row_at(rig *on, sunder_shape_id shape, uint32_t count, double x, double y)
+{
+    for (uint32_t i = 0; i < count; i++)
+        on->children[i] = (sunder_child){shape, {(float)i, 0, 0}, {0, 0, 0, 1}, 1, 10 + i};
+    float length = (float)count, across = 10 * length * (length * length + 1) / 12;
+    sunder_body_desc desc = sunder_body_desc_default();
+    desc.motion = SUNDER_MOTION_DYNAMIC;
+    desc.children = on->children;
+    desc.child_count = count;
+    desc.mass = (sunder_mass){10 * length, {(length - 1) / 2, 0, 0}, {10 * length / 6, across, across}, {0, 0, 0, 1}};
+    desc.state.position = (sunder_dvec3){x, y, 0};
+    desc.channel = SUNDER_CHANNEL_PROP;
+    return desc;
+}
+
+static sunder_body_id add(rig *on, sunder_body_desc desc)
+{
+    sunder_body_id body = CALL(create_body, &desc);
+    EXPECT(body);
+    return body;
+}
+
+static sunder_shape_id box_shape(rig *on, float x, float y, float z)
+{
+    sunder_shape_desc desc = sunder_shape_desc_default();
+    desc.kind = SUNDER_SHAPE_BOX;
+    desc.half_extents = (sunder_vec3){x, y, z};
+    return CALL(create_shape, &desc);
+}
+
+static sunder_body_id add_fixed(rig *on, sunder_shape_id shape, uint32_t count, double x, double y)
+{
+    sunder_body_desc desc = row_at(on, shape, count, x, y);
+    desc.motion = SUNDER_MOTION_STATIC;
+    desc.channel = SUNDER_CHANNEL_WORLD;
+    desc.reports_contacts = true;
+    desc.user = on;
+    return add(on, desc);
+}
+
+// What the last step's contacts gave one child of a body.
+static sunder_dvec3 impulse_on(const rig *on, sunder_body_id body, uint32_t child)
+{
+    sunder_dvec3 sum = {0, 0, 0};
+    for (const sunder_contact *c = on->contacts; on->contact_count && c < on->contacts + on->contact_count; c++) {
+        double sign = (c->bodies[1] == body && c->children[1] == child) - (c->bodies[0] == body && c->children[0] == child);
+        sum = (sunder_dvec3){sum.x + sign * c->impulse.x, sum.y + sign * c->impulse.y, sum.z + sign * c->impulse.z};
+    }
+    return sum;
+}
+
+static void bodies_fall_and_turn_about_their_centres(rig *on)
+{
+    sunder_body_desc desc = row_at(on, on->cube, 3, 0, 50);
+    desc.state.velocity.x = 2;
+    sunder_body_id row = add(on, desc);
+    CALL(apply_impulse, row, (sunder_vec3){0, 0, 30}, (sunder_dvec3){2, 50, 0});
+    NEAR(on->physics->gravity(on->physics->self).y, -G, 1e-6);
+    NEAR(state_of(on, row).velocity.z, 1, 1e-4);
+    NEAR(state_of(on, row).angular_velocity.y, -30.0 / 25, 1e-4);
+    NEAR(CALL(velocity_at, row, (sunder_dvec3){0, 50, 0}).z, 1 - 1.2, 1e-4);
+    run(on, 60);
+    sunder_body_state after = state_of(on, row);
+    NEAR(after.position.y, 50 - G / 2, 0.1);
+    NEAR(after.position.x, 3 - cos(1.2), 0.02);
+    NEAR(fabsf(after.rotation.y), sin(0.6), 0.01);
+}
+
+static void every_shape_rests_at_its_size_and_sleeps(rig *on)
+{
+    sunder_shape_desc capsule = sunder_shape_desc_default();
+    capsule.kind = SUNDER_SHAPE_CAPSULE;
+    capsule.radius = 0.5f;
+    capsule.half_extents.y = 1;
+    const sunder_shape_id shapes[4] = {on->cube, on->ball, box_shape(on, 1, 0.5f, 1), CALL(create_shape, &capsule)};
+    sunder_body_id bodies[4];
+    for (int i = 0; i < 4; i++) {
+        sunder_body_desc desc = row_at(on, shapes[i], 1, 8 * i, 1.2);
+        desc.spin_damping = 4;
+        on->children[0].scale = 2;
+        on->children[0].rotation = (sunder_quat){0, 0, i == 3 ? sqrtf(0.5f) : 0, i == 3 ? sqrtf(0.5f) : 1};
+        bodies[i] = add(on, desc);
+    }
+    run(on, 240);
+    for (int i = 0; i < 4; i++) {
+        NEAR(state_of(on, bodies[i]).position.y, 1, 0.025);
+        EXPECT(!state_of(on, bodies[i]).awake);
+    }
+    CALL(wake_in, &(sunder_box){{7, 0, -1}, {9, 1, 1}});
+    EXPECT(state_of(on, bodies[1]).awake && !state_of(on, bodies[2]).awake);
+}
+
+static void a_stack_presses_with_its_whole_weight(rig *on)
+{
+    sunder_body_id shelf = add_fixed(on, on->cube, 3, 0, 5);
+    for (int i = 0; i < 3; i++) {
+        sunder_body_desc desc = row_at(on, on->cube, 1, 2, 5.9 + 0.8 * i);
+        on->children[0].scale = 0.8f;
+        add(on, desc);
+    }
+    run(on, 25);
+    NEAR(impulse_on(on, shelf, 12).y, -30 * G * STEP, 0.4);
+    EXPECT(on->contact_count > 0);
+    for (uint32_t i = 0; i < on->contact_count; i++) {
+        const sunder_contact *contact = &on->contacts[i];
+        int own = contact->bodies[1] == shelf;
+        EXPECT(contact->bodies[own] == shelf && contact->users[own] == on && contact->children[!own] == 10);
+        NEAR(contact->normal.y, own ? -1 : 1, 0.01);
+        NEAR(contact->masses[!own] - contact->masses[own], 10, 1e-3);
+        NEAR(hypot(contact->point.x - 2, contact->point.y - 5.5), 0, 0.1);
+    }
+}
+
+static void friction_is_the_mean_and_is_in_the_impulse(rig *on)
+{
+    sunder_body_desc desc = row_at(on, on->cube, 1, 0, 0.5);
+    desc.friction = 0.125f;
+    desc.state.velocity.x = 5;
+    sunder_body_id slider = add(on, desc);
+    run(on, 60);
+    NEAR(state_of(on, slider).velocity.x, 5 - 0.25 * G, 0.15);
+    NEAR(impulse_on(on, on->ground, 10).x, 0.25 * 10 * G * STEP, 0.1);
+}
+
+static void a_fast_body_is_stopped_by_a_thin_wall_and_the_blow_is_reported(rig *on)
+{
+    sunder_body_id wall = add_fixed(on, box_shape(on, 0.01f, 5, 5), 1, 10.3, 20);
+    sunder_body_desc desc = row_at(on, on->ball, 1, 0, 20);
+    on->children[0].scale = 0.1f;
+    desc.fast = true;
+    desc.state.velocity.x = 200;
+    sunder_body_id shot = add(on, desc);
+    double impulse = 0, speed = 0;
+    for (int i = 0; i < 10; i++) {
+        run(on, 1);
+        impulse += impulse_on(on, wall, 10).x;
+        for (uint32_t k = 0; k < on->contact_count; k++)
+            speed = fmax(speed, on->contacts[k].velocities[0].x + on->contacts[k].velocities[1].x);
+    }
+    EXPECT(state_of(on, shot).position.x < 10.3);
+    NEAR(impulse, 2000, 40);
+    NEAR(speed, 200, 2);
+}
+
+static void a_compound_is_edited_in_place(rig *on)
+{
+    sunder_body_id shelf = add_fixed(on, on->cube, 3, 0, 5);
+    sunder_child extra = {on->cube, {5, 0, 0}, {0, 0, 0, 1}, 1, 7};
+    CALL(edit_body, shelf, (uint32_t[]){10}, 1, &extra, 1, NULL);
+    const uint32_t expected[6] = {SUNDER_NONE, 11, 12, SUNDER_NONE, SUNDER_NONE, 7};
+    for (int x = 0; x < 6; x++) {
+        sunder_ray_hit hit = {.child = SUNDER_NONE};
+        bool found = CALL(cast_ray, (sunder_dvec3){x, 7, 0}, (sunder_vec3){0, -3, 0}, 0, &hit);
+        NEAR(hit.child, expected[x], 0);
+        EXPECT(!found || (hit.body == shelf && hit.user == on && hit.motion == SUNDER_MOTION_STATIC));
+        NEAR(found ? hit.fraction * hit.normal.y : 0.5, 0.5, 0.01);
+    }
+
+    sunder_body_desc desc = row_at(on, on->cube, 3, 0, 30);
+    desc.state.angular_velocity.z = 2;
+    sunder_body_id row = add(on, desc);
+    sunder_mass rest = {10, {2, 0, 0}, {2, 2, 2}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}};
+    CALL(edit_body, row, (uint32_t[]){10, 11}, 2, NULL, 0, &rest);
+    sunder_body_state after = state_of(on, row);
+    NEAR(fabs(after.position.x) + fabs(after.position.y - 30) + fabsf(after.rotation.y), 0, 1e-4);
+    NEAR(after.velocity.y, 2, 1e-4);
+    CALL(apply_impulse, row, (sunder_vec3){10, 0, 0}, (sunder_dvec3){2, 30, 0});
+    NEAR(state_of(on, row).velocity.x, 1, 1e-4);
+}
+
+static void channels_and_ignored_pairs_let_bodies_through(rig *on)
+{
+    sunder_body_id bodies[3];
+    for (int i = 0; i < 3; i++) {
+        sunder_body_desc desc = row_at(on, on->cube, 1, 3 * i, 0.5);
+        desc.ignores = SUNDER_CHANNEL_BIT(i == 0 ? SUNDER_CHANNEL_WORLD : SUNDER_CHANNEL_LIMB);
+        bodies[i] = add(on, desc);
+    }
+    run(on, 2);
+    CALL(ignore_pair, bodies[1], on->ground, true);
+    CALL(ignore_pair, bodies[2], on->ground, true);
+    CALL(ignore_pair, bodies[2], on->ground, false);
+    run(on, 60);
+    EXPECT(state_of(on, bodies[0]).position.y < -3 && state_of(on, bodies[1]).position.y < -3);
+    NEAR(state_of(on, bodies[2]).position.y, 0.5, 0.025);
+    sunder_ray_hit hit = {0};
+    CALL(cast_ray, (sunder_dvec3){6, 3, 0}, (sunder_vec3){0, -5, 0}, SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP), &hit);
+    EXPECT(hit.body == on->ground);
+}
+
+static void a_kinematic_body_carries_what_lies_on_it(rig *on)
+{
+    sunder_body_desc desc = row_at(on, on->cube, 3, 0, 5);
+    desc.motion = SUNDER_MOTION_KINEMATIC;
+    sunder_body_id lift = add(on, desc), load = add(on, row_at(on, on->cube, 1, 1, 6));
+    run(on, 200);
+    sunder_body_state moving = state_of(on, lift);
+    moving.velocity = (sunder_vec3){0.5f, 1, 0};
+    moving.awake = true;
+    CALL(set_state, lift, &moving);
+    run(on, 120);
+    NEAR(state_of(on, lift).position.y, 7, 1e-3);
+    NEAR(state_of(on, load).position.y, 8, 0.04);
+    NEAR(state_of(on, load).velocity.x, 0.5, 0.02);
+}
+
+static void a_parked_body_is_gone_until_it_is_reused(rig *on)
+{
+    sunder_body_id body = add_fixed(on, on->cube, 3, 0, 5);
+    sunder_body_state state;
+    sunder_ray_hit hit;
+    CALL(park_body, body);
+    EXPECT(!CALL(get_state, body, &state) && !CALL(cast_ray, (sunder_dvec3){0, 7, 0}, (sunder_vec3){0, -3, 0}, 0, &hit));
+    sunder_body_desc desc = row_at(on, on->ball, 1, 20, 3);
+    desc.state.awake = false;
+    EXPECT(CALL(reuse_body, body, &desc));
+    run(on, 10);
+    NEAR(state_of(on, body).position.y, 3, 1e-5);
+    desc.state.awake = true;
+    CALL(set_state, body, &desc.state);
+    run(on, 120);
+    NEAR(state_of(on, body).position.y, 0.5, 0.025);
+    CALL(destroy_body, body);
+    EXPECT(!CALL(get_state, body, &state));
+}
+
+static void joints_hold_and_keep_their_limits(rig *on)
+{
+    for (int hinged = 0; hinged < 2; hinged++) {
+        sunder_joint_desc desc = sunder_joint_desc_default();
+        desc.bodies[0] = add_fixed(on, on->cube, 1, 10 * hinged, 20);
+        desc.bodies[1] = add(on, row_at(on, on->cube, 2, 10 * hinged + 1, 20));
+        desc.positions[0].x = 0.5f;
+        desc.positions[1].x = -0.5f;
+        desc.lowest.z = hinged ? -0.5f : 0;
+        desc.highest.z = hinged ? 0.1f : 0;
+        CALL(ignore_pair, desc.bodies[1], desc.bodies[0], true);
+        sunder_joint_id joint = CALL(create_joint, &desc);
+        run(on, 180);
+        NEAR(state_of(on, desc.bodies[1]).position.y, 20 - 0.5 * sin(0.5 * hinged), 0.03);
+        CALL(destroy_joint, joint);
+        run(on, 60);
+        EXPECT(state_of(on, desc.bodies[1]).position.y < 17);
+    }
+}
+
+static void a_height_field_has_its_heights(rig *on)
+{
+    if (!on->physics->create_height_field)
+        return;
+    float heights[8][8];
+    for (int z = 0; z < 8; z++)
+        for (int x = 0; x < 8; x++)
+            heights[z][x] = (float)(x + 3 * z) / 10;
+    add_fixed(on, CALL(create_height_field, heights[0], 8, 2), 1, 100, 5);
+    sunder_ray_hit hit = {0};
+    EXPECT(CALL(cast_ray, (sunder_dvec3){105, 10, 8.5}, (sunder_vec3){0, -10, 0}, 0, &hit));
+    NEAR(10 - 10 * hit.fraction, 5 + (2.5 + 3 * 4.25) / 10, 0.02);
+    NEAR(hit.child, 10, 0);
+}
+
+static void cloth_hangs_from_its_pins(rig *on)
+{
+    if (!on->physics->create_cloth)
+        return;
+    sunder_vec3 positions[4] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}};
+    sunder_cloth_desc desc = {sizeof desc, {0, 10, 0}, positions, (float[]){0, 0, 1, 1}, 4, (uint32_t[]){0, 2, 1, 1, 2, 3}, 6, 0, 0};
+    sunder_body_id cloth = CALL(create_cloth, &desc);
+    double lowest = 1;
+    positions[0].y = positions[1].y = 0.2f;
+    for (int i = 0; i < 120; i++) {
+        CALL(sync_cloth, cloth, positions);
+        run(on, 1);
+        lowest = fmin(lowest, positions[3].y);
+    }
+    NEAR(lowest, 0.2 - 1, 0.03);
+    CALL(destroy_body, cloth);
+}
+
+static void set_up(rig *on)
+{
+    sunder_vec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = (sunder_vec3){i & 1 ? 0.5f : -0.5f, i & 2 ? 0.5f : -0.5f, i & 4 ? 0.5f : -0.5f};
+    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, 0.5f, {0, 0, 0}, corners, 8};
+    on->cube = CALL(create_shape, &desc);
+    desc.kind = SUNDER_SHAPE_SPHERE;
+    on->ball = CALL(create_shape, &desc);
+    on->ground = add_fixed(on, box_shape(on, 50, 1, 50), 1, 0, -1);
+}
+
+int sunder_check_backend(const sunder_backend_trial *trial)
+{
+#define CHECK(function) {#function, function}
+    static const struct {
+        const char *name;
+        void (*run)(rig *on);
+    } CHECKS[] = {CHECK(bodies_fall_and_turn_about_their_centres), CHECK(every_shape_rests_at_its_size_and_sleeps),
+                  CHECK(a_stack_presses_with_its_whole_weight), CHECK(friction_is_the_mean_and_is_in_the_impulse),
+                  CHECK(a_fast_body_is_stopped_by_a_thin_wall_and_the_blow_is_reported), CHECK(a_compound_is_edited_in_place),
+                  CHECK(channels_and_ignored_pairs_let_bodies_through), CHECK(a_kinematic_body_carries_what_lies_on_it),
+                  CHECK(a_parked_body_is_gone_until_it_is_reused), CHECK(joints_hold_and_keep_their_limits),
+                  CHECK(a_height_field_has_its_heights), CHECK(cloth_hangs_from_its_pins)};
+    int failures = 0;
+    for (size_t i = 0; i < sizeof CHECKS / sizeof *CHECKS; i++) {
+        rig on = {.trial = trial, .physics = trial->create(trial->user)};
+        printf("%s: %s\n", on.physics->name, CHECKS[i].name);
+        set_up(&on);
+        CHECKS[i].run(&on);
+        on.physics->destroy(on.physics->self);
+        failures += on.failures;
+    }
+    return failures;
+}

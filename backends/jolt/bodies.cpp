@@ -1,0 +1,348 @@
+// Shapes, bodies, joints and cloth.
+#include "jolt/backend.hpp"
+
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
+#include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
+#include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
+#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Constraints/FixedConstraint.h>
+#include <Jolt/Physics/Constraints/SixDOFConstraint.h>
+#include <Jolt/Physics/SoftBody/SoftBodyCreationSettings.h>
+#include <Jolt/Physics/SoftBody/SoftBodyMotionProperties.h>
+
+using namespace JPH;
+
+namespace sunder::jolt {
+namespace {
+
+// Each change in place works out the compound's bounds again, so more than this many make a new one.
+constexpr size_t MOST_EDITS_IN_PLACE = 24;
+
+// Jolt collides shapes faster with their edges rounded, here by this share of their thinnest side.
+constexpr float ROUNDING = 0.04f;
+
+ShapeSettings::ShapeResult make_box(Vec3Arg half)
+{
+    return BoxShapeSettings(half, std::min(2 * ROUNDING * half.ReduceMin(), cDefaultConvexRadius)).Create();
+}
+
+// A hull too flat or too small for Jolt becomes its box.
+ShapeSettings::ShapeResult make_hull(const sunder_shape_desc &desc)
+{
+    ConvexHullShapeSettings hull;
+    AABox bounds;
+    for (uint32_t i = 0; i < desc.point_count; i++) {
+        hull.mPoints.push_back(to_jolt(desc.points[i]));
+        bounds.Encapsulate(hull.mPoints.back());
+    }
+    hull.mMaxErrorConvexRadius = hull.mMaxConvexRadius = std::min(ROUNDING * bounds.GetSize().ReduceMin(), cDefaultConvexRadius);
+    hull.mHullTolerance = 1e-3f * bounds.GetSize().ReduceMax();
+    ShapeSettings::ShapeResult made = hull.Create();
+    if (!desc.point_count || (made.IsValid() && made.Get()->GetInnerRadius() > 0))
+        return made;
+    Vec3 half = Vec3::sMax(bounds.GetExtent(), Vec3::sReplicate(std::max(hull.mHullTolerance, 1e-5f)));
+    return RotatedTranslatedShapeSettings(bounds.GetCenter(), Quat::sIdentity(), make_box(half).Get()).Create();
+}
+
+RefConst<Shape> shape_of(const sunder_child &child)
+{
+    const Shape *shape = object_of<Shape>(child.shape);
+    return child.scale == 1 ? shape : new ScaledShape(shape, Vec3::sReplicate(child.scale));
+}
+
+void make_compound(body_record &record)
+{
+    record.compound = nullptr;
+    if (record.children.size() < 2)
+        return;
+    MutableCompoundShapeSettings settings;
+    settings.mSubShapes.reserve(record.children.size());
+    for (const sunder_child &child : record.children)
+        settings.AddShape(to_jolt(child.position), to_jolt(child.rotation), shape_of(child));
+    record.compound = static_cast<MutableCompoundShape *>(settings.Create().Get().GetPtr());
+}
+
+// Jolt puts the centre of mass where uniform density would.
+RefConst<Shape> whole_shape(const body_record &record, Vec3Arg centre)
+{
+    const sunder_child &only = record.children[0];
+    RefConst<Shape> shape = record.compound.GetPtr();
+    if (!shape)
+        shape = new RotatedTranslatedShape(to_jolt(only.position), to_jolt(only.rotation), shape_of(only));
+    return new OffsetCenterOfMassShape(shape, centre - shape->GetCenterOfMass());
+}
+
+void set_mass(Body &body, const sunder_mass &mass)
+{
+    body.GetMotionProperties()->SetInverseMass(1 / mass.mass);
+    body.GetMotionProperties()->SetInverseInertia(to_jolt(mass.inertia).Reciprocal(), to_jolt(mass.axes));
+}
+
+} // namespace
+
+uint32_t body_record::child_id(SubShapeID part) const
+{
+    SubShapeID rest;
+    return children.empty() ? SUNDER_NONE : children[compound ? compound->GetSubShapeIndexFromID(part, rest) : 0].id;
+}
+
+sunder_shape_id backend::keep_shape(const ShapeSettings::ShapeResult &made)
+{
+    return made.IsValid() ? shapes.emplace(id_of(made.Get().GetPtr()), made.Get()).first->first : 0;
+}
+
+sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
+{
+    sunder_shape_desc desc = complete(given, sunder_shape_desc_default());
+    switch (desc.kind) {
+    case SUNDER_SHAPE_SPHERE:
+        return keep_shape(SphereShapeSettings(desc.radius).Create());
+    case SUNDER_SHAPE_BOX:
+        return keep_shape(make_box(to_jolt(desc.half_extents)));
+    case SUNDER_SHAPE_CAPSULE:
+        return keep_shape(CapsuleShapeSettings(desc.half_extents.y, desc.radius).Create());
+    default:
+        return keep_shape(make_hull(desc));
+    }
+}
+
+sunder_shape_id backend::create_height_field(const float *heights, uint32_t side, float spacing)
+{
+    return keep_shape(HeightFieldShapeSettings(heights, Vec3::sZero(), Vec3(spacing, 1, spacing), side).Create());
+}
+
+void backend::destroy_shape(sunder_shape_id shape)
+{
+    shapes.erase(shape);
+}
+
+body_record &backend::add_record(BodyID id)
+{
+    records.resize(std::max<size_t>(records.size(), id.GetIndex() + 1));
+    records[id.GetIndex()].id = id;
+    return records[id.GetIndex()];
+}
+
+sunder_body_id backend::create_body(const sunder_body_desc *given)
+{
+    BodyCreationSettings settings(new SphereShape(1), RVec3::sZero(), Quat::sIdentity(), EMotionType::Static, static_layer);
+    settings.mAllowDynamicOrKinematic = true;
+    settings.mLinearDamping = 0;
+    settings.mMaxLinearVelocity = 2000;
+    const Body *body = bodies().CreateBody(settings);
+    if (!body)
+        return 0;
+    sunder_body_id id = sunder_jolt_body(add_record(body->GetID()).id.GetIndexAndSequenceNumber());
+    reuse_body(id, given);
+    return id;
+}
+
+bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
+{
+    sunder_body_desc desc = complete(given, sunder_body_desc_default());
+    body_record &record = *record_of(to_jolt(id));
+    Body &body = *body_of(record.id);
+    bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
+    record.children.assign(desc.children, desc.children + desc.child_count);
+    record.user = desc.user;
+    record.reports = desc.reports_contacts;
+    make_compound(record);
+
+    bodies().SetShape(record.id, whole_shape(record, dynamic ? to_jolt(desc.mass.centre) : Vec3::sZero()), false, EActivation::DontActivate);
+    bodies().SetMotionType(record.id, EMotionType(desc.motion), EActivation::DontActivate);
+    bodies().SetMotionQuality(record.id, desc.fast ? EMotionQuality::LinearCast : EMotionQuality::Discrete);
+    bodies().SetObjectLayer(record.id, body.IsStatic() ? static_layer : moving_layer);
+    bodies().SetPositionAndRotation(record.id, to_jolt(desc.state.position), to_jolt(desc.state.rotation), EActivation::DontActivate);
+    body.SetFriction(desc.friction);
+    body.SetRestitution(desc.restitution);
+    body.SetCollisionGroup(group_for(desc.channel, desc.ignores));
+    // Merging the contacts in one plane would make a slab rest on its four corners.
+    body.SetUseManifoldReduction(!dynamic || !desc.reports_contacts);
+    if (dynamic) {
+        set_mass(body, desc.mass);
+        body.GetMotionProperties()->SetAngularDamping(desc.spin_damping);
+    }
+    bodies().AddBody(record.id, EActivation::DontActivate);
+    set_state(id, &desc.state);
+    return true;
+}
+
+void backend::park_body(sunder_body_id id)
+{
+    body_record &record = *record_of(to_jolt(id));
+    if (bodies().IsAdded(record.id))
+        bodies().RemoveBody(record.id);
+    record.ignored.clear();
+}
+
+void backend::destroy_body(sunder_body_id id)
+{
+    park_body(id);
+    bodies().DestroyBody(to_jolt(id));
+    *record_of(to_jolt(id)) = {};
+}
+
+void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
+                        uint32_t added_count, const sunder_mass *mass)
+{
+    body_record &record = *record_of(to_jolt(id));
+    std::vector<sunder_child> &children = record.children;
+    bool in_place = record.compound && removed_count + added_count <= MOST_EDITS_IN_PLACE;
+    for (uint32_t i = 0; i < added_count; i++) {
+        children.push_back(added[i]);
+        if (in_place)
+            record.compound->AddShape(to_jolt(added[i].position), to_jolt(added[i].rotation), shape_of(added[i]));
+    }
+    for (size_t i = children.size() - added_count; i-- > 0;) {
+        if (!std::binary_search(removed, removed + removed_count, children[i].id))
+            continue;
+        const sunder_child &last = children[i] = children.back();
+        if (in_place) {
+            record.compound->ModifyShape(uint32_t(i), to_jolt(last.position), to_jolt(last.rotation), shape_of(last));
+            record.compound->RemoveShape(uint32_t(children.size() - 1));
+        }
+        children.pop_back();
+    }
+    if (!in_place)
+        make_compound(record);
+
+    Body &body = *body_of(record.id);
+    Vec3 centre = body.IsDynamic() ? to_jolt(mass->centre) : Vec3::sZero();
+    Vec3 velocity = body.GetPointVelocity(body.GetWorldTransform() * centre);
+    bodies().SetShape(record.id, whole_shape(record, centre), false, body.IsDynamic() ? EActivation::Activate : EActivation::DontActivate);
+    if (body.IsDynamic()) {
+        set_mass(body, *mass);
+        body.SetLinearVelocityClamped(velocity);
+    }
+}
+
+bool backend::get_state(sunder_body_id id, sunder_body_state *state)
+{
+    const Body *body = body_of(to_jolt(id));
+    if (!body || !body->IsInBroadPhase())
+        return false;
+    Quat q = body->GetRotation();
+    *state = {point_of(body->GetPosition()), {q.GetX(), q.GetY(), q.GetZ(), q.GetW()},
+              vector_of(body->GetLinearVelocity()), vector_of(body->GetAngularVelocity()), body->IsActive()};
+    return true;
+}
+
+void backend::set_state(sunder_body_id id, const sunder_body_state *state)
+{
+    Body *body = body_of(to_jolt(id));
+    if (!body)
+        return;
+    bodies().SetPositionAndRotationWhenChanged(body->GetID(), to_jolt(state->position), to_jolt(state->rotation), EActivation::DontActivate);
+    if (body->IsStatic())
+        return;
+    body->SetLinearVelocityClamped(to_jolt(state->velocity));
+    body->SetAngularVelocityClamped(to_jolt(state->angular_velocity));
+    // A kinematic body that fell asleep would stop, however slowly it was meant to move.
+    if (body->IsKinematic() && record_of(body->GetID()))
+        body->SetAllowSleeping(body->GetLinearVelocity() == Vec3::sZero() && body->GetAngularVelocity() == Vec3::sZero());
+    else if (record_of(body->GetID()))
+        body->SetAllowSleeping(true);
+    if (state->awake)
+        bodies().ActivateBody(body->GetID());
+    else
+        bodies().DeactivateBody(body->GetID());
+}
+
+void backend::apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point)
+{
+    bodies().AddImpulse(to_jolt(id), to_jolt(impulse), to_jolt(point));
+}
+
+sunder_vec3 backend::velocity_at(sunder_body_id id, sunder_dvec3 point)
+{
+    return vector_of(bodies().GetPointVelocity(to_jolt(id), to_jolt(point)));
+}
+
+void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
+{
+    std::vector<BodyID> &list = record_of(to_jolt(id))->ignored;
+    list.erase(std::remove(list.begin(), list.end(), to_jolt(other)), list.end());
+    if (ignored)
+        list.push_back(to_jolt(other));
+    bodies().InvalidateContactCache(to_jolt(id));
+}
+
+sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
+{
+    sunder_joint_desc desc = complete(given, sunder_joint_desc_default());
+    Body &a = *body_of(to_jolt(desc.bodies[0])), &b = *body_of(to_jolt(desc.bodies[1]));
+    Quat first = to_jolt(desc.rotations[0]), second = to_jolt(desc.rotations[1]);
+    Vec3 lowest = to_jolt(desc.lowest), highest = to_jolt(desc.highest);
+    auto aim = [&](auto &settings, RVec3 &near, RVec3 &far) {
+        settings.mSpace = EConstraintSpace::LocalToBodyCOM;
+        near = RVec3(to_jolt(desc.positions[0]) - a.GetShape()->GetCenterOfMass());
+        far = RVec3(to_jolt(desc.positions[1]) - b.GetShape()->GetCenterOfMass());
+        settings.mAxisX1 = first.RotateAxisX();
+        settings.mAxisY1 = first.RotateAxisY();
+        settings.mAxisX2 = second.RotateAxisX();
+        settings.mAxisY2 = second.RotateAxisY();
+        return settings.Create(a, b);
+    };
+    FixedConstraintSettings rigid;
+    SixDOFConstraintSettings limited;
+    limited.mSwingType = ESwingType::Pyramid;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        limited.MakeFixedAxis(SixDOFConstraintSettings::EAxis(axis));
+        limited.SetLimitedAxis(SixDOFConstraintSettings::EAxis(3 + axis), lowest[axis], highest[axis]);
+    }
+    Constraint *joint = lowest == Vec3::sZero() && highest == Vec3::sZero() ? aim(rigid, rigid.mPoint1, rigid.mPoint2)
+                                                                            : aim(limited, limited.mPosition1, limited.mPosition2);
+    system->AddConstraint(joint);
+    joints.insert(joint);
+    return id_of(joint);
+}
+
+void backend::destroy_joint(sunder_joint_id joint)
+{
+    auto *constraint = static_cast<TwoBodyConstraint *>(object_of<Constraint>(joint));
+    bodies().ActivateConstraint(constraint);
+    joints.erase(constraint);
+    system->RemoveConstraint(constraint);
+}
+
+sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
+{
+    sunder_cloth_desc desc = complete(given, sunder_cloth_desc_default());
+    Ref<SoftBodySharedSettings> mesh = new SoftBodySharedSettings;
+    for (uint32_t i = 0; i < desc.vertex_count; i++) {
+        const sunder_vec3 &p = desc.positions[i];
+        mesh->mVertices.emplace_back(Float3(p.x, p.y, p.z), Float3(0, 0, 0), desc.masses[i] > 0 ? 1 / desc.masses[i] : 0);
+    }
+    for (const uint32_t *corners = desc.indices; corners + 3 <= desc.indices + desc.index_count; corners += 3)
+        mesh->AddFace({corners[0], corners[1], corners[2]});
+    SoftBodySharedSettings::VertexAttributes limp(0, 0, FLT_MAX, SoftBodySharedSettings::ELRAType::GeodesicDistance);
+    mesh->CreateConstraints(&limp, 1);
+    mesh->Optimize();
+
+    SoftBodyCreationSettings settings(mesh, to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
+    settings.mUpdatePosition = false;
+    settings.mCollisionGroup = group_for(desc.channel, desc.ignores);
+    BodyID id = bodies().CreateAndAddSoftBody(settings, EActivation::Activate);
+    return id.IsInvalid() ? 0 : sunder_jolt_body(add_record(id).id.GetIndexAndSequenceNumber());
+}
+
+void backend::sync_cloth(sunder_body_id id, sunder_vec3 *positions)
+{
+    bool moved = false;
+    for (SoftBodyVertex &vertex : static_cast<SoftBodyMotionProperties *>(body_of(to_jolt(id))->GetMotionProperties())->GetVertices()) {
+        if (vertex.mInvMass == 0) {
+            moved |= vertex.mPosition != to_jolt(*positions);
+            vertex.mPosition = to_jolt(*positions);
+        }
+        *positions++ = vector_of(vertex.mPosition);
+    }
+    if (moved)
+        bodies().ActivateBody(to_jolt(id));
+}
+
+} // namespace sunder::jolt

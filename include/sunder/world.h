@@ -1,0 +1,242 @@
+/// A world joins structures to a rigid-body engine: islands become bodies, contacts become damage and load,
+/// and debris is retired. Everything here is in the world's space.
+///
+/// A world serves one thread at a time. Its ids are never used twice, and 0 is none.
+#ifndef SUNDER_WORLD_H
+#define SUNDER_WORLD_H
+
+#include "drawing.h"
+#include "physics.h"
+#include "structure.h"
+
+typedef struct sunder_world sunder_world;
+typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id;
+
+/// These are built in: "world", "structure", "debris" and "prop" ignore nothing, and "light_debris" ignores
+/// debris, characters and limbs.
+typedef struct sunder_profile {
+    const char *name;
+    uint32_t channel; ///< A sunder_channel.
+    uint32_t ignores; ///< SUNDER_CHANNEL_BIT flags.
+} sunder_profile;
+
+/// What becomes of debris that has left the simulation.
+typedef enum sunder_afterlife {
+    SUNDER_AFTERLIFE_SCENERY = 0, ///< It stays where it lies, and comes back if it is hit or loses its support.
+    SUNDER_AFTERLIFE_FADE = 1,    ///< It shrinks to nothing.
+    SUNDER_AFTERLIFE_REMOVE = 2
+} sunder_afterlife;
+
+typedef struct sunder_world_desc {
+    uint32_t size;
+    const sunder_physics *physics; ///< Required. It must outlive the world, and serve no other.
+
+    double step_seconds;    ///< 1/60 by default.
+    uint32_t max_steps;     ///< In one update, which drops the rest of its time; 4 by default.
+    uint32_t stress_budget; ///< For all structures together in each step; 1,000 by default.
+    /// Contacts that close faster than this are impacts, and others are loads; 1 m/s by default.
+    double impact_speed;
+
+    double retire_seconds; ///< How long debris sleeps before it leaves the simulation; 10 by default.
+    uint32_t afterlife;    ///< A sunder_afterlife.
+    double fade_seconds;   ///< 1 by default.
+    /// Past these, the oldest and smallest debris leaves the simulation. What is still in the air flies on
+    /// without a body, until it lands. 2,000 and 8,000 by default.
+    uint32_t max_awake, max_pieces;
+    double max_fall; ///< Debris that has fallen this far below the origin is removed; 10,000 m by default.
+
+    const sunder_profile *profiles; ///< These add to the built-in ones, or replace them.
+    uint32_t profile_count;
+} sunder_world_desc;
+
+SUNDER_API void sunder_world_desc_init(sunder_world_desc *desc, size_t size);
+
+static inline sunder_world_desc sunder_world_desc_default(void)
+{
+    sunder_world_desc desc;
+    sunder_world_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+SUNDER_API sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc, sunder_world **world);
+
+/// Takes all that it added out of the physics.
+SUNDER_API void sunder_world_destroy(sunder_world *world);
+
+// Assets, instances and props.
+
+typedef struct sunder_asset_desc {
+    uint32_t size;
+    const sunder_breakable *breakable; ///< Required, with colliders. It must outlive the asset.
+    const sunder_mesh *meshes;         ///< As for sunder_drawable_create().
+    uint32_t mesh_count;
+    bool stress;                ///< True by default.
+    double safety_factor;       ///< As in sunder_bond_graph_desc.
+    const char *profile;        ///< Of what is anchored; "structure" by default.
+    const char *debris_profile; ///< Of what is free; "debris" by default.
+} sunder_asset_desc;
+
+SUNDER_API void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size);
+
+static inline sunder_asset_desc sunder_asset_desc_default(void)
+{
+    sunder_asset_desc desc;
+    sunder_asset_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// Makes its shapes and its drawable, so that no hit has to.
+SUNDER_API sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,
+                                                const sunder_asset_desc *desc, sunder_asset_id *asset);
+
+typedef struct sunder_instance_desc {
+    uint32_t size;
+    sunder_asset_id asset;
+    /// The first instance of an asset at each scale solves and strengthens it for that size.
+    sunder_transform transform;
+    double strength; ///< Multiplies that of its bonds; 1 by default.
+    bool anchored;   ///< True by default. Otherwise the asset's anchors are left out.
+    bool asleep;     ///< What is free starts asleep, as suits what stands on the ground.
+    /// A body that its anchors ride, such as a lift or a ship. Move that by its velocity.
+    sunder_body_id carrier;
+} sunder_instance_desc;
+
+SUNDER_API void sunder_instance_desc_init(sunder_instance_desc *desc, size_t size);
+
+static inline sunder_instance_desc sunder_instance_desc_default(void)
+{
+    sunder_instance_desc desc;
+    sunder_instance_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// `instance` may be NULL.
+SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
+                                                   const sunder_instance_desc *desc, sunder_instance_id *instance);
+
+/// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. One that
+/// stands on another loses its anchors on that side. The first gives the strength, safety factor, carrier and
+/// sleep of all. `instances` has room for `count`, or is NULL.
+SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
+                                                 const sunder_instance_desc *descs, uint32_t count, double gap,
+                                                 sunder_instance_id *instances);
+
+/// A plain body that the world interpolates, such as the ground or a cannon ball. Bodies that a game adds to
+/// its own engine do just as much damage.
+typedef struct sunder_prop_desc {
+    uint32_t size;
+    const sunder_shape_desc *shape;
+    uint32_t motion; ///< A sunder_motion; dynamic by default.
+    sunder_transform transform;
+    sunder_dvec3 velocity;
+    double mass;                 ///< 1 kg by default.
+    float friction, restitution; ///< 0.7 and 0.1 by default.
+    const char *profile;         ///< By default "prop" if it is dynamic, and otherwise "world".
+    uint64_t tag;                ///< For the events of what it breaks.
+} sunder_prop_desc;
+
+SUNDER_API void sunder_prop_desc_init(sunder_prop_desc *desc, size_t size);
+
+static inline sunder_prop_desc sunder_prop_desc_default(void)
+{
+    sunder_prop_desc desc;
+    sunder_prop_desc_init(&desc, sizeof desc);
+    return desc;
+}
+
+/// `prop` may be NULL.
+SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
+                                               const sunder_prop_desc *desc, sunder_prop_id *prop);
+
+/// Removes a prop; an instance, its debris and all that are bonded to it; or an asset that has no instances.
+/// What rested on it wakes.
+SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id);
+
+// Breaking things. It takes effect in the next step.
+
+/// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a radial,
+/// capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits.
+SUNDER_API sunder_result sunder_world_damage(sunder_context *context, sunder_world *world,
+                                             sunder_instance_id instance, const sunder_damage *damage);
+
+/// Frees the chunks whose centres are within `radius`, and throws them and the debris there outward, the
+/// nearest at `speed`.
+SUNDER_API sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
+                                            double radius, double speed, uint64_t tag);
+
+/// Wakes what lies in a box, scenery too. Call it when you take away or move a static body of your own.
+SUNDER_API sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, const sunder_box *bounds);
+
+typedef struct sunder_world_hit {
+    uint32_t size;
+    sunder_dvec3 point;
+    sunder_vec3 normal;
+    sunder_body_id body;
+    sunder_instance_id instance; ///< If it is a chunk,
+    uint32_t chunk;              ///< and which.
+} sunder_world_hit;
+
+static inline sunder_world_hit sunder_world_hit_default(void)
+{
+    sunder_world_hit hit;
+    sunder_clear(&hit, sizeof hit);
+    return hit;
+}
+
+/// Fills in an initialised `hit` with the first body from `origin` to `origin + reach`, if there is one.
+SUNDER_API bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,
+                                      uint32_t ignores, sunder_world_hit *hit);
+
+// Stepping and reading.
+
+/// Takes as many fixed steps as are due, and interpolates across what is left. If memory runs out it still
+/// ends the steps, without the pieces that found none.
+SUNDER_API sunder_result sunder_world_update(sunder_context *context, sunder_world *world, double seconds);
+
+/// Takes one step, and shows its end. With an attached backend, call this after each of the engine's steps.
+SUNDER_API sunder_result sunder_world_step(sunder_context *context, sunder_world *world);
+
+/// For a game that steps by itself: shows the moment that lies this share of the way through the last step.
+SUNDER_API void sunder_world_interpolate(sunder_world *world, double share);
+
+/// A structure's event, placed in the world.
+typedef struct sunder_world_event {
+    uint32_t kind;  ///< A sunder_structure_event_kind.
+    uint32_t cause; ///< A sunder_cause.
+    uint64_t tag;
+    sunder_dvec3 position;
+    sunder_instance_id instance;
+    uint32_t chunk; ///< One that it is about.
+    float area, mass;
+} sunder_world_event;
+
+typedef struct sunder_world_info {
+    const sunder_world_event *events; ///< Those of the last update or step, `event_stride` bytes apart.
+    uint32_t event_count, event_stride;
+    uint64_t step_count;
+    /// Free islands: those with a body that is awake or asleep, in the air without one, and retired.
+    uint32_t awake_count, asleep_count, flying_count, scenery_count;
+    uint32_t busy_count; ///< Structures that are not at rest.
+} sunder_world_info;
+
+/// It lives as long as the world, and is kept up to date.
+SUNDER_API const sunder_world_info *sunder_world_get_info(const sunder_world *world);
+
+typedef struct sunder_instance_info {
+    const sunder_drawable *drawable; ///< Its asset's.
+    const sunder_drawing *drawing;
+    /// For each chunk, from the model's space to the world's. One that is gone has a scale of 0.
+    const sunder_transform *transforms;
+    uint32_t chunk_count;
+    /// For reading stress and health. This instance's chunks begin at `first_chunk` there.
+    const sunder_structure *structure;
+    uint32_t first_chunk;
+} sunder_instance_info;
+
+/// Works out the transforms for the moment shown. Valid until the world next changes; NULL for a wrong id.
+SUNDER_API const sunder_instance_info *sunder_world_instance(sunder_world *world, sunder_instance_id instance);
+
+/// Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id. `transform` may be NULL.
+SUNDER_API sunder_body_id sunder_world_prop(const sunder_world *world, sunder_prop_id prop, sunder_transform *transform);
+
+#endif

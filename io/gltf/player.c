@@ -1,0 +1,169 @@
+// Plays a clip on a model's nodes.
+#include "gltf/scene.h"
+
+#include <math.h>
+
+typedef struct channel {
+    sunder_track track;
+    uint32_t node, part;
+} channel;
+
+struct sunder_player {
+    pool memory;
+    const sunder_model *model;
+    sunder_player_info info;
+    sunder_played_mesh *meshes;
+    buffer joints;   // `skin_joint`: one for each matrix. A rigid mesh has one of its own.
+    buffer channels; // `channel`
+    node_parts *parts;
+    bool *animated;
+    transform *locals, *worlds, *matrices;
+};
+
+// Samplers share their keys, so each accessor is converted once.
+static sunder_result read_keys(loader *load, sunder_player *player, float **converted, size_t index, size_t width, accessor *source)
+{
+    TRY(sio_accessor(load, index, source));
+    CHECK(load->context, source->count && source->components == width, "a sampler's keys are missing or of the wrong type");
+    if (converted[index])
+        return SUNDER_OK;
+    TRY(ALLOCATE(&player->memory, converted[index], source->count * width));
+    sio_read_floats(source, width, converted[index]);
+    for (size_t i = 0; i < source->count * width; i++)
+        CHECK(load->context, isfinite(converted[index][i]), "a sampler's keys are not finite");
+    return SUNDER_OK;
+}
+
+static sunder_result read_channel(loader *load, sunder_player *player, float **converted, const json_t *clip, const json_t *given)
+{
+    static const char *const PATHS[3] = {"translation", "rotation", "scale"};
+    const json_t *target = json_object_get(given, "target");
+    const json_t *sampler = json_array_get(json_object_get(clip, "samplers"), size_of(given, "sampler", SIZE_MAX));
+    size_t node = size_of(target, "node", SIZE_MAX), input = size_of(sampler, "input", SIZE_MAX), output = size_of(sampler, "output", SIZE_MAX);
+    uint32_t part = 0;
+    while (part < 3 && strcmp(text_of(target, "path"), PATHS[part]) != 0)
+        part++;
+    if (part == 3 || node >= load->model->info.node_count)
+        return SUNDER_OK;
+    accessor times, values;
+    uint32_t width = part == 1 ? 4 : 3;
+    bool cubic = strcmp(text_of(sampler, "interpolation"), "CUBICSPLINE") == 0, steps = strcmp(text_of(sampler, "interpolation"), "STEP") == 0;
+    TRY(read_keys(load, player, converted, input, 1, &times));
+    TRY(read_keys(load, player, converted, output, width, &values));
+    CHECK(load->context, values.count >= times.count * (cubic ? 3 : 1), "a sampler has fewer values than times");
+    channel made = {{converted[input], converted[output], (uint32_t)times.count, width,
+                     cubic ? SUNDER_INTERPOLATION_CUBIC : steps ? SUNDER_INTERPOLATION_STEP : SUNDER_INTERPOLATION_LINEAR, part == 1},
+                    (uint32_t)node, part};
+    player->info.duration = fmax(player->info.duration, converted[input][times.count - 1]);
+    player->animated[node] = true;
+    return sio_append(&player->channels, &made, sizeof made);
+}
+
+static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t index)
+{
+    const sunder_model *model = player->model;
+    const binding *bound = model->bindings.size ? (const binding *)model->bindings.data + index : NULL;
+    sunder_played_mesh *played = &player->meshes[index];
+    *played = (sunder_played_mesh){.mesh = &model->info.meshes[index], .first_matrix = (uint32_t)(player->joints.size / sizeof(skin_joint))};
+    if (!bound || !bound->skinned) {
+        skin_joint own = {.node = ((const uint32_t *)model->mesh_nodes.data)[index]};
+        memcpy(own.bind.m, bound ? bound->within_node.m : played->mesh->transform, sizeof own.bind.m);
+        return sio_append(&player->joints, &own, sizeof own);
+    }
+    skin_joint *joints;
+    size_t count;
+    played->mesh = &bound->skinned->mesh;
+    for (uint32_t set = 0; set < 2 && set < bound->skinned->weights.sets; set++) {
+        played->joints[set] = bound->skinned->weights.joints[set];
+        played->weights[set] = bound->skinned->weights.weights[set];
+    }
+    TRY(sio_read_skin(load, bound->skinned->skin, &joints, &count));
+    return sio_append(&player->joints, joints, count * sizeof *joints);
+}
+
+static sunder_result build_player(loader *load, sunder_player *player, uint32_t clip_index)
+{
+    const sunder_model *model = player->model = load->model;
+    const json_t *clip = json_array_get(list_of(model, "animations"), clip_index);
+    uint32_t nodes = model->info.node_count;
+    float **converted;
+    TRY(ALLOCATE(&load->scratch, converted, json_array_size(list_of(model, "accessors"))));
+    TRY(ALLOCATE(&player->memory, player->parts, nodes));
+    TRY(ALLOCATE(&player->memory, player->animated, nodes));
+    TRY(ALLOCATE(&player->memory, player->locals, nodes));
+    TRY(ALLOCATE(&player->memory, player->worlds, nodes));
+    TRY(ALLOCATE(&player->memory, player->meshes, model->info.mesh_count));
+    for (uint32_t i = 0; i < nodes; i++) {
+        sio_node_parts(json_array_get(list_of(model, "nodes"), i), &player->parts[i]);
+        sio_local_transform(json_array_get(list_of(model, "nodes"), i), &player->locals[i]);
+    }
+    for (size_t i = 0; i < json_array_size(json_object_get(clip, "channels")); i++)
+        TRY(read_channel(load, player, converted, clip, json_array_get(json_object_get(clip, "channels"), i)));
+    for (uint32_t i = 0; i < model->info.mesh_count; i++)
+        TRY(bind_mesh(load, player, i));
+    player->info.matrix_count = (uint32_t)(player->joints.size / sizeof(skin_joint));
+    TRY(ALLOCATE(&player->memory, player->matrices, player->info.matrix_count));
+    player->info.matrices = (const double *)player->matrices;
+    sunder_player_seek(player, 0);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip, sunder_player **player)
+{
+    if (!context || !model || !player)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_player_create: an argument is NULL");
+    if (clip != SUNDER_NONE && clip >= model->info.clip_count)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: clip is %u, and there are %u", model->path, clip, model->info.clip_count);
+    loader load = {.context = context, .model = (sunder_model *)model, .path = model->path};
+    sunder_player *made = calloc(1, sizeof *made);
+    sunder_result result = made ? build_player(&load, made, clip) : SUNDER_OUT_OF_MEMORY;
+    sio_release(&load.scratch);
+    if (result == SUNDER_OK)
+        *player = made;
+    else
+        sunder_player_destroy(made);
+    return within(context, model->path, result);
+}
+
+void sunder_player_destroy(sunder_player *player)
+{
+    if (!player)
+        return;
+    free(player->joints.data);
+    free(player->channels.data);
+    sio_release(&player->memory);
+    free(player);
+}
+
+void sunder_player_seek(sunder_player *player, double seconds)
+{
+    if (!player)
+        return;
+    const sunder_model *model = player->model;
+    for (size_t i = 0; i < player->channels.size / sizeof(channel); i++) {
+        const channel *next = (const channel *)player->channels.data + i;
+        float value[4] = {0};
+        sunder_track_sample(&next->track, seconds, value);
+        for (int k = 0; k < 4; k++)
+            player->parts[next->node].at[next->part][k] = value[k];
+    }
+    for (uint32_t i = 0; i < model->info.node_count; i++) {
+        uint32_t node = model->order[i], parent = model->parents[node];
+        transform local = player->animated[node] ? sio_from_parts(&player->parts[node]) : player->locals[node];
+        player->worlds[node] = parent == SUNDER_NONE ? local : sio_compose(&player->worlds[parent], &local);
+    }
+    for (uint32_t i = 0; i < player->info.matrix_count; i++) {
+        const skin_joint *joint = (const skin_joint *)player->joints.data + i;
+        player->matrices[i] = joint->node == SUNDER_NONE ? joint->bind : sio_compose(&player->worlds[joint->node], &joint->bind);
+    }
+}
+
+const sunder_player_info *sunder_player_get_info(const sunder_player *player)
+{
+    return player ? &player->info : NULL;
+}
+
+const sunder_played_mesh *sunder_player_mesh(const sunder_player *player, uint32_t index)
+{
+    return player && index < player->model->info.mesh_count ? &player->meshes[index] : NULL;
+}

@@ -1,0 +1,45 @@
+// Samples a track as the glTF specification's appendix on interpolation has it.
+#include "base/transform.h"
+
+#include <sunder/rig.h>
+
+// Halving the arc this often leaves so little of it that a straight blend is exact to a float. Unlike the
+// usual sines, that gives the same bits everywhere.
+#define HALVINGS 6
+
+static quat turn_evenly(quat from, quat to, double t)
+{
+    for (int i = 0; i < HALVINGS; i++) {
+        *(t < 0.5 ? &to : &from) = blend_turns(from, to, 0.5);
+        t = t < 0.5 ? 2 * t : 2 * t - 1;
+    }
+    return blend_turns(from, to, t);
+}
+
+static quat quat_at(const float *value)
+{
+    return unit_quat(load3(value), value[3]);
+}
+
+void sunder_track_sample(const sunder_track *track, double time, float *value)
+{
+    uint32_t key = 0, next = track->key_count;
+    while (next - key > 1)
+        *(track->times[key + (next - key) / 2] <= time ? &key : &next) = key + (next - key) / 2;
+    next = lesser_index(next, track->key_count - 1);
+    bool cubic = track->interpolation == SUNDER_INTERPOLATION_CUBIC;
+    size_t width = track->width, stride = cubic ? 3 * width : width;
+    const float *from = track->values + key * stride + (cubic ? width : 0), *to = from + (next - key) * stride;
+    double span = (double)track->times[next] - track->times[key];
+    double t = span > 0 && track->interpolation != SUNDER_INTERPOLATION_STEP ? clamp((time - track->times[key]) / span, 0, 1) : 0;
+
+    double eased = cubic ? t * t * (3 - 2 * t) : t;
+    for (size_t i = 0; i < width; i++) {
+        double bend = cubic ? span * t * (1 - t) * ((1 - t) * from[width + i] - t * (to - width)[i]) : 0;
+        value[i] = (float)((1 - eased) * from[i] + eased * to[i] + bend);
+    }
+    if (track->is_rotation && width == 4) {
+        quat turn = cubic ? quat_at(value) : turn_evenly(quat_at(from), quat_at(to), t);
+        memcpy(value, &turn, sizeof turn);
+    }
+}

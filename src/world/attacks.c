@@ -1,0 +1,228 @@
+// Damage, blasts and rays, given in the world's space.
+#include "world/world.h"
+
+#include "base/random.h"
+
+// At the edge of a blast, pieces get this share of its speed.
+#define EDGE_SHARE 0.4
+
+static bool is_within(const piece *own, const box *bounds)
+{
+    bool settled = own->state == PIECE_FIXED || own->state == PIECE_SCENERY;
+    return own->owner && boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
+}
+
+// Lists the pieces that a box reaches. Scenery is among them.
+static sunder_result choose_pieces(sunder_world *world, const assembly *only, box bounds)
+{
+    static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
+    world->chosen.count = 0;
+    for (size_t i = 0; i < COUNT_OF(STATES); i++)
+        FOR_PIECES(own, world, STATES[i])
+            if ((!only || own->owner == only) && is_within(own, &bounds))
+                TRY(PUSH(&world->memory, &world->chosen, own));
+    return SUNDER_OK;
+}
+
+static sunder_result harm(sunder_world *world, const piece *own, sunder_damage damage)
+{
+    transform space = space_of(own);
+    damage.point = unplace(&space, damage.point);
+    damage.end = unplace(&space, damage.end);
+    damage.normal = rotate(reversed(space.rotation), damage.normal);
+    damage.impulse = rotate(reversed(space.rotation), damage.impulse);
+    damage.island = own->island;
+    TRY(sunder_structure_damage(world->context, own->owner->structure, &damage));
+    su_mark_busy(world, own->owner);
+    return world->outcome;
+}
+
+static sunder_result harm_shape(sunder_world *world, const assembly *only, const sunder_damage *damage)
+{
+    box reach = box_including((box){damage->point, damage->point}, damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
+    bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
+    TRY(choose_pieces(world, only, box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
+    for (uint32_t i = 0; i < world->chosen.count; i++)
+        if (is_breakable(world->chosen.items[i]))
+            TRY(harm(world, world->chosen.items[i], *damage));
+    return SUNDER_OK;
+}
+
+static uint32_t nearest_chunk(const member *part, dvec3 point)
+{
+    uint32_t nearest = 0;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < part->info.chunk_count; i++) {
+        const piece *own = part->owner->pieces[part->info.first_chunk + i];
+        dvec3 centre = part->owner->plan.graph->chunks[part->info.first_chunk + i].centre;
+        double distance = own ? distance_squared(place(&own->pose, sub(centre, own->origin)), point) : DBL_MAX;
+        nearest = distance < least ? i : nearest;
+        least = lesser(least, distance);
+    }
+    return nearest;
+}
+
+static sunder_result harm_directly(sunder_world *world, const member *part, sunder_damage damage)
+{
+    assembly *own = part->owner;
+    const sunder_breakable *breakable = part->source->breakable;
+    if (damage.kind == SUNDER_DAMAGE_BOND)
+        damage.chunk = breakable->bonds.items[damage.bond].a;
+    else if (damage.chunk == NONE)
+        damage.chunk = nearest_chunk(part, damage.point);
+    damage.chunk += part->info.first_chunk;
+    if (damage.kind == SUNDER_DAMAGE_BOND) {
+        uint32_t source = damage.bond;
+        damage.bond = NONE;
+        FOR_NEIGHBOURS(next, own->plan.graph, damage.chunk)
+            damage.bond = own->plan.source_bonds[next->bond] == source ? next->bond : damage.bond;
+    }
+    if (!own->pieces[damage.chunk] || (damage.kind == SUNDER_DAMAGE_BOND && damage.bond == NONE))
+        return SUNDER_OK;
+    TRY(RESERVE(&world->memory, &world->pushes, 1u));
+    TRY(harm(world, own->pieces[damage.chunk], damage));
+    if (damage.kind == SUNDER_DAMAGE_IMPACT)
+        world->pushes.items[world->pushes.count++] = (push){own, damage.chunk, damage.point, damage.impulse, 0, 0};
+    return SUNDER_OK;
+}
+
+sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id instance, const sunder_damage *damage)
+{
+    REQUIRE(context, context && world && damage, "sunder_world_damage: an argument is NULL");
+    const member *part = su_look_up(world, ENTRY_INSTANCE, instance);
+    sunder_damage given = sunder_damage_default();
+    TRY(su_read_sized(context, "sunder_damage", &given, sizeof given, damage));
+    REQUIRE(context, part || !instance, "the world has no instance with the id %#llx", (unsigned long long)instance);
+    bool shaped = given.kind <= SUNDER_DAMAGE_PLANE;
+    REQUIRE(context, part || shaped || given.kind > SUNDER_DAMAGE_CHUNK, "damage: an impact, a bond or a chunk needs an instance");
+    TRY(su_check_damage(context, &given, part ? part->info.chunk_count : 0, part ? part->source->breakable->bonds.count : 0));
+    begin_call(context, world);
+    return finish(context, shaped ? harm_shape(world, part ? part->owner : NULL, &given) : harm_directly(world, part, given));
+}
+
+// A chunk whose centre is inside comes free, even where its faces reach outside.
+static sunder_result free_inside(sunder_world *world, const piece *own, sunder_damage damage)
+{
+    const sunder_bond_graph *graph = own->owner->plan.graph;
+    transform space = space_of(own);
+    dvec3 centre = unplace(&space, damage.point);
+    damage.kind = SUNDER_DAMAGE_CHUNK;
+    for (box_search search = search_boxes(&graph->tree, box_grown((box){centre, centre}, damage.radius)); next_box(&search);) {
+        const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
+        for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND && is_whole(own->owner->structure->health[search.item]); i++) {
+            damage.chunk = ends[i];
+            if (own->owner->pieces[ends[i]] == own && length(sub(graph->chunks[ends[i]].centre, centre)) <= damage.radius)
+                TRY(harm(world, own, damage));
+        }
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result set_off(sunder_world *world, const sunder_damage *damage, double speed)
+{
+    TRY(RESERVE(&world->memory, &world->pushes, 1u));
+    TRY(harm_shape(world, NULL, damage));
+    for (uint32_t i = 0; i < world->chosen.count; i++)
+        if (is_breakable(world->chosen.items[i]))
+            TRY(free_inside(world, world->chosen.items[i], *damage));
+    world->pushes.items[world->pushes.count++] = (push){.point = damage->point, .radius = damage->radius, .speed = speed};
+    return SUNDER_OK;
+}
+
+sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre, double radius, double speed, uint64_t tag)
+{
+    REQUIRE(context, context && world, "sunder_world_blast: an argument is NULL");
+    REQUIRE(context, speed >= 0 && speed <= FASTEST, "the blast's speed is %g; it must be from 0 to %g", speed, FASTEST);
+    sunder_damage damage = sunder_damage_default();
+    damage.point = centre;
+    damage.radius = radius;
+    damage.falloff = 0;
+    damage.tag = tag;
+    TRY(su_check_damage(context, &damage, 0, 0));
+    begin_call(context, world);
+    return finish(context, set_off(world, &damage, speed));
+}
+
+// A chunk's bonds leave open the sides through which it can get out of a wall. This is the one that they
+// cover least, and its sign is that of the wider opening.
+static dvec3 way_out(const piece *own)
+{
+    const sunder_bond_graph *graph = own->owner->plan.graph;
+    uint32_t chunk = find_island(own->owner->structure, own->island)->first;
+    tensor covered = {0};
+    dvec3 sum = splat(0), axes[3];
+    double values[3];
+    FOR_NEIGHBOURS(next, graph, chunk) {
+        const graph_bond *bond = &graph->bonds[next->bond];
+        dvec3 outward = normalize(sub(next->chunk == SUNDER_GROUND ? bond->centroid : graph->chunks[next->chunk].centre, graph->chunks[chunk].centre));
+        covered = tensor_add_outer(covered, outward, bond->area);
+        sum = add_scaled(sum, outward, bond->area);
+    }
+    su_principal_axes(covered, values, axes);
+    double openness = values[1] > 0 ? 1 - values[2] / values[1] : 0;
+    return rotate(own->pose.rotation, scale(axes[2], dot(axes[2], sum) > 0 ? -openness : openness));
+}
+
+// Straight outward would jam the pieces of a wall against its rim, if the blast is in the wall's own plane.
+static void throw_piece(sunder_world *world, const push *blast, piece *own)
+{
+    dvec3 outward = sub(centre_in_world(own), blast->point);
+    double distance = length(outward), speed = blast->speed * (1 - (1 - EDGE_SHARE) * distance / blast->radius);
+    if (distance > blast->radius || own->state == PIECE_FIXED || (own->chunk_count > 1 && size_of(own) > 4 * blast->radius))
+        return;
+    outward = normalize_or(outward, normalize(negate(world->gravity)));
+    dvec3 exit = own->born == world->time ? way_out(own) : splat(0);
+    double along = dot(outward, normalize(exit));
+    outward = normalize(add_scaled(outward, exit, (along < -0.3 ? -2 : 2) * (1 - fabs(along))));
+    random_stream luck = {own->serial};
+    dvec3 spin = splat(0);
+    for (unsigned axis = 0; axis < 3; axis++)
+        spin = add_scaled(spin, unit_axis(axis), random_between(&luck, -0.5, 0.5) * speed / size_of(own));
+    if (own->state == PIECE_SCENERY)
+        su_revive(world, own);
+    su_add_velocity(world, own, (six){scale(outward, speed), spin});
+}
+
+void su_give_pushes(sunder_world *world)
+{
+    for (uint32_t i = 0; i < world->pushes.count; i++) {
+        const push *given = &world->pushes.items[i];
+        piece *own = given->owner ? given->owner->pieces[given->chunk] : NULL;
+        if (own && own->state == PIECE_SCENERY)
+            su_revive(world, own);
+        if (own && is_dynamic(own)) {
+            double share = lesser(1, FASTEST * own->mass / greater(length(given->impulse), DBL_MIN));
+            PHYSICS(world, apply_impulse, own->body, narrow(scale(given->impulse, share)), given->point);
+        }
+        if (given->owner || !attempt(world, choose_pieces(world, NULL, box_grown((box){given->point, given->point}, given->radius))))
+            continue;
+        for (uint32_t k = 0; k < world->chosen.count; k++)
+            throw_piece(world, given, world->chosen.items[k]);
+    }
+    world->pushes.count = 0;
+}
+
+sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, const sunder_box *bounds)
+{
+    REQUIRE(context, context && world && bounds, "sunder_world_wake: an argument is NULL");
+    REQUIRE(context, is_in_range(bounds->min) && is_in_range(bounds->max), "the box is not finite");
+    begin_call(context, world);
+    su_disturb(world, *bounds);
+    return finish(context, world->outcome);
+}
+
+bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach, uint32_t ignores, sunder_world_hit *result)
+{
+    sunder_ray_hit found;
+    if (!world || !result || !is_in_range(origin) || !is_positive(length(reach)) || !PHYSICS(world, cast_ray, origin, narrow(reach), ignores, &found))
+        return false;
+    sunder_world_hit whole = {.point = add_scaled(origin, reach, found.fraction), .normal = found.normal, .body = found.body, .chunk = NONE};
+    const piece *own = found.user;
+    if (own && own->owner) {
+        const member *part = member_of(own->owner, found.child);
+        whole.instance = part->id;
+        whole.chunk = found.child - part->info.first_chunk;
+    }
+    su_write_sized(result, result->size, &whole, sizeof whole);
+    return true;
+}

@@ -1,0 +1,241 @@
+// Pieces, and the pool of bodies that they draw on.
+#include "world/world.h"
+
+// Larger pieces are too thick to pass through anything in one step, and too dear to sweep.
+#define MOST_SWEPT_CHUNKS 4
+
+// Engines lose their footing on needles, so no principal inertia is less than this share of the greatest.
+#define LEAST_INERTIA_SHARE 0.02
+
+// Rubble is rough, and does not roll as its hulls would.
+#define RUBBLE_DAMPING 0.4f
+
+// A piece has left its place once some point of it has moved by this share of its size, or this many metres.
+#define LEAVING_SHARE 0.05
+#define LEAVING_DISTANCE 0.03
+
+static void enlist(sunder_world *world, piece *own, piece_state state)
+{
+    own->state = state;
+    own->since = world->time;
+    own->previous = NULL;
+    own->next = world->firsts[state];
+    if (own->next)
+        own->next->previous = own;
+    world->firsts[state] = own;
+    world->counts[state]++;
+    world->prop_counts[state] += !own->owner;
+}
+
+static void delist(sunder_world *world, piece *own)
+{
+    *(own->previous ? &own->previous->next : &world->firsts[own->state]) = own->next;
+    if (own->next)
+        own->next->previous = own->previous;
+    world->counts[own->state]--;
+    world->prop_counts[own->state] -= !own->owner;
+}
+
+void su_set_state(sunder_world *world, piece *own, piece_state state)
+{
+    delist(world, own);
+    enlist(world, own, state);
+    if (state == PIECE_ASLEEP || state == PIECE_SCENERY) {
+        own->supports = true;
+        own->rest = own->pose;
+        own->place = place_box(&own->pose, own->bounds);
+        own->velocity = (six){0};
+    }
+}
+
+piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state)
+{
+    piece *made = world->firsts[PIECE_SPARE];
+    if (made)
+        delist(world, made);
+    else if (!attempt(world, ALLOCATE(&world->memory, made, 1)))
+        return NULL;
+    *made = (piece){.serial = ++world->last_serial, .born = world->time, .owner = owner, .pose = translation(splat(0))};
+    enlist(world, made, state);
+    return made;
+}
+
+sunder_mass su_weigh_piece(piece *own)
+{
+    const island *body = find_island(own->owner->structure, own->island);
+    dvec3 centre = sub(island_centre(body), own->origin);
+    own->velocity.linear = velocity_of(own, place(&own->pose, centre));
+    own->centre = centre;
+    own->mass = body->mass.measure;
+    own->chunk_count = body->count;
+    own->bounds = empty_box();
+    FOR_CHUNKS(chunk, own) {
+        const member *part = member_of(own->owner, chunk);
+        dvec3 at = sub(own->owner->plan.graph->chunks[chunk].centre, own->origin);
+        double radius = part->source->radii[chunk - part->info.first_chunk] * part->placement.scale;
+        own->bounds = box_union(own->bounds, box_grown((box){at, at}, radius));
+    }
+    double values[3], turn[4];
+    tensor inertia = inertia_of(central_moments(body->mass));
+    sunder_tensor_principal(&inertia, values, turn);
+    double least = LEAST_INERTIA_SHARE * greater(largest((dvec3){values[0], values[1], values[2]}), 1e-4 * own->mass * square(size_of(own)));
+    return (sunder_mass){saturate(own->mass), narrow(centre),
+                         {saturate(greater(values[0], least)), saturate(greater(values[1], least)), saturate(greater(values[2], least))},
+                         unit_quat((dvec3){turn[0], turn[1], turn[2]}, turn[3])};
+}
+
+piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, const transform *space, piece_state state)
+{
+    piece *made = su_new_piece(world, owner, state);
+    if (!made)
+        return NULL;
+    made->island = id;
+    made->origin = island_centre(find_island(owner->structure, id));
+    made->pose = made->before = (transform){place(space, made->origin), space->rotation, 1};
+    FOR_CHUNKS(chunk, made)
+        owner->pieces[chunk] = made;
+    return made;
+}
+
+static bool list_children(sunder_world *world, const piece *own)
+{
+    world->children.count = 0;
+    FOR_CHUNKS(chunk, own) {
+        const member *part = member_of(own->owner, chunk);
+        const sunder_chunk *source = &part->source->breakable->chunks.items[chunk - part->info.first_chunk];
+        sunder_vec3 at = narrow(sub(own->owner->plan.graph->chunks[chunk].centre, own->origin));
+        for (uint32_t i = 0; i < source->collider_count; i++)
+            if (!NOTE(world, children, (sunder_child){part->source->shapes[source->first_collider + i], at, part->placement.rotation, (float)part->placement.scale, chunk}))
+                return false;
+    }
+    return true;
+}
+
+sunder_body_id su_take_body(sunder_world *world, const sunder_body_desc *desc)
+{
+    if (world->parked.count && PHYSICS(world, reuse_body, world->parked.items[world->parked.count - 1], desc))
+        return world->parked.items[--world->parked.count];
+    return PHYSICS(world, create_body, desc);
+}
+
+void su_release_body(sunder_world *world, piece *own)
+{
+    if (!own->body)
+        return;
+    PHYSICS(world, park_body, own->body);
+    if (PUSH(&world->memory, &world->parked, own->body) != SUNDER_OK)
+        PHYSICS(world, destroy_body, own->body);
+    own->body = 0;
+}
+
+void su_embody(sunder_world *world, piece *own)
+{
+    uint32_t first = find_island(own->owner->structure, own->island)->first;
+    const member *part = member_of(own->owner, first);
+    const sunder_breakable *breakable = part->source->breakable;
+    const sunder_material *material = &breakable->materials[breakable->chunks.items[first - part->info.first_chunk].material];
+    bool fixed = own->state == PIECE_FIXED;
+    const sunder_profile *profile = fixed ? &part->source->profile : &part->source->debris_profile;
+    sunder_body_desc desc = sunder_body_desc_default();
+    desc.motion = !fixed ? SUNDER_MOTION_DYNAMIC : own->owner->carrier ? SUNDER_MOTION_KINEMATIC : SUNDER_MOTION_STATIC;
+    desc.mass = su_weigh_piece(own);
+    desc.state = body_state_of(own);
+    desc.friction = material->friction;
+    desc.restitution = material->restitution;
+    desc.spin_damping = own->chunk_count <= MOST_SWEPT_CHUNKS ? RUBBLE_DAMPING : 0;
+    desc.channel = profile->channel;
+    desc.ignores = profile->ignores;
+    desc.fast = !fixed && own->chunk_count <= MOST_SWEPT_CHUNKS;
+    desc.reports_contacts = is_breakable(own);
+    desc.user = own;
+    su_release_body(world, own);
+    if (list_children(world, own)) {
+        desc.children = world->children.items;
+        desc.child_count = world->children.count;
+        own->body = su_take_body(world, &desc);
+    }
+    own->place = place_box(&own->pose, own->bounds);
+    if (!own->body && !fixed)
+        su_set_state(world, own, PIECE_FLYING);
+}
+
+void su_disturb(sunder_world *world, box bounds)
+{
+    bounds = box_grown(bounds, LEAVING_DISTANCE);
+    PHYSICS(world, wake_in, &bounds);
+    if (world->counts[PIECE_SCENERY])
+        NOTE(world, disturbed, bounds);
+}
+
+void su_remove_piece(sunder_world *world, piece *own)
+{
+    su_release_body(world, own);
+    if (own->shape)
+        PHYSICS(world, destroy_shape, own->shape);
+    if (own->owner && find_island(own->owner->structure, own->island)) {
+        FOR_CHUNKS(chunk, own)
+            own->owner->pieces[chunk] = NULL;
+        sunder_structure_remove_island(NULL, own->owner->structure, own->island);
+    }
+    if (own->state != PIECE_FLYING)
+        su_disturb(world, place_box(&own->pose, own->bounds));
+    own->serial = 0;
+    su_set_state(world, own, PIECE_SPARE);
+}
+
+void su_note_motion(sunder_world *world, piece *own)
+{
+    if (!own->supports)
+        return;
+    double turn = length(quat_axis(turned(reversed(own->rest.rotation), own->pose.rotation)));
+    double moved = length(sub(centre_in_world(own), place(&own->rest, own->centre))) + turn * size_of(own);
+    if (moved < lesser(LEAVING_DISTANCE, LEAVING_SHARE * size_of(own)))
+        return;
+    own->supports = false;
+    su_disturb(world, own->place);
+}
+
+static void read_pose(sunder_world *world, piece *own)
+{
+    sunder_body_state state;
+    own->before = own->pose;
+    if (!PHYSICS(world, get_state, own->body, &state) || (!state.awake && own->state == PIECE_ASLEEP))
+        return;
+    if (is_in_range(state.position) && is_in_range(add(quat_axis(state.rotation), add(widen(state.velocity), widen(state.angular_velocity))))) {
+        own->pose = (transform){state.position, state.rotation, 1};
+        own->velocity = (six){widen(state.velocity), widen(state.angular_velocity)};
+    }
+    su_note_motion(world, own);
+    if (state.awake != (own->state == PIECE_AWAKE))
+        su_set_state(world, own, state.awake ? PIECE_AWAKE : PIECE_ASLEEP);
+}
+
+void su_read_poses(sunder_world *world)
+{
+    // Those that change lists go to the front of the other, so this reads each once.
+    piece *asleep = world->firsts[PIECE_ASLEEP];
+    FOR_PIECES(own, world, PIECE_AWAKE)
+        read_pose(world, own);
+    for (piece *next; asleep; asleep = next) {
+        next = asleep->next;
+        read_pose(world, asleep);
+    }
+}
+
+transform su_shown_pose(const sunder_world *world, const piece *own)
+{
+    bool still = same_point(own->before.position, own->pose.position) && same_point(quat_axis(own->before.rotation), quat_axis(own->pose.rotation));
+    if (own->state == PIECE_SCENERY || (own->state != PIECE_FADING && (still || world->share == 1)))
+        return own->pose;
+    transform shown = own->pose;
+    dvec3 centre = centre_in_world(own);
+    if (own->state == PIECE_FADING) {
+        double age = world->time - (1 - world->share) * world->desc.step_seconds - own->since;
+        shown.scale = clamp(1 - age / world->desc.fade_seconds, 0, 1);
+    } else {
+        shown.rotation = blend_turns(own->before.rotation, own->pose.rotation, world->share);
+        centre = lerp(place(&own->before, own->centre), centre, world->share);
+    }
+    shown.position = add_scaled(centre, rotate(shown.rotation, own->centre), -shown.scale);
+    return shown;
+}
