@@ -9,11 +9,13 @@
 #include <cstring>
 #include <new>
 
-namespace sunder {
+namespace sunder
+{
 
 // Running out of memory must not unwind through C. It shows as a call that failed.
 template <auto Method> struct entry;
-template <class Backend, class Result, class... Arguments, Result (Backend::*Method)(Arguments...)> struct entry<Method> {
+template <class Backend, class Result, class... Arguments, Result (Backend::*Method)(Arguments...)>
+struct entry<Method> {
     static Result call(void *self, Arguments... arguments)
     {
         try {
@@ -81,15 +83,19 @@ template <class Backend> sunder_physics table_of(Backend *self, const char *name
 }
 
 template <class Backend>
-sunder_result create_backend(sunder_context *context, const sunder_physics_desc *given, sunder_physics **physics)
+sunder_result create_backend(sunder_context *context, const sunder_physics_desc *given,
+                             sunder_physics **physics)
 {
     sunder_physics_desc desc = complete(given, sunder_physics_desc_default());
     if (!physics)
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "the result pointer is NULL");
-    if (!std::isfinite(desc.gravity.x + desc.gravity.y + desc.gravity.z + desc.tolerance) || desc.tolerance <= 0)
-        return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "gravity and tolerance must be finite, and tolerance above 0");
+    if (!std::isfinite(desc.gravity.x + desc.gravity.y + desc.gravity.z + desc.tolerance) ||
+        desc.tolerance <= 0)
+        return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT,
+                                   "gravity and tolerance must be finite, and tolerance above 0");
     if (desc.max_bodies < 1 || desc.max_bodies > 1000000)
-        return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "max_bodies must be from 1 to a million");
+        return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT,
+                                   "max_bodies must be from 1 to a million");
     try {
         *physics = &(new Backend(desc))->table;
     } catch (const std::bad_alloc &) {

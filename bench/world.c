@@ -34,7 +34,8 @@ typedef struct arena {
     sunder_world *world;
 } arena;
 
-static sunder_body_id add_prop(sunder_context *context, arena *set, const sunder_shape_desc *form, sunder_prop_desc desc)
+static sunder_body_id add_prop(sunder_context *context, arena *set, const sunder_shape_desc *form,
+                               sunder_prop_desc desc)
 {
     sunder_prop_id id = 0;
     desc.shape = form;
@@ -55,7 +56,10 @@ static arena open_arena(sunder_context *context, const char *backend, sunder_bod
     sunder_prop_desc floor = sunder_prop_desc_default();
     floor.motion = SUNDER_MOTION_STATIC;
     floor.transform.position.y = -5;
-    *ground = add_prop(context, &set, &(sunder_shape_desc){sizeof(sunder_shape_desc), SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}}, floor);
+    *ground = add_prop(
+        context, &set,
+        &(sunder_shape_desc){sizeof(sunder_shape_desc), SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}},
+        floor);
     return set;
 }
 
@@ -84,7 +88,8 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t chunks)
     return fracture_shape(context, &model, chunks);
 }
 
-static void place(sunder_context *context, arena *set, const sunder_breakable *breakable, uint32_t count, double z)
+static void place(sunder_context *context, arena *set, const sunder_breakable *breakable, uint32_t count,
+                  double z)
 {
     sunder_asset_desc asset = sunder_asset_desc_default();
     sunder_instance_desc desc = sunder_instance_desc_default();
@@ -100,23 +105,27 @@ static void place(sunder_context *context, arena *set, const sunder_breakable *b
 typedef LIST(sunder_joint_id) joint_list;
 
 // Joined bodies do not collide with each other, which spares the baseline most of its contacts.
-static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, sunder_body_id ground, joint_list *joints)
+static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, sunder_body_id ground,
+                        joint_list *joints)
 {
     const sunder_breakable_info *info = sunder_breakable_get_info(wall);
     sunder_body_id *bodies = zeroed(info->chunk_count, sizeof *bodies);
     for (uint32_t i = 0; i < info->chunk_count; i++) {
         const sunder_chunk *chunk = sunder_breakable_chunk(wall, i);
         const sunder_collider *hull = sunder_breakable_collider(wall, chunk->first_collider);
-        sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = hull->vertices, .point_count = hull->vertex_count};
+        sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = hull->vertices,
+                                  .point_count = hull->vertex_count};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.motion = SUNDER_MOTION_DYNAMIC;
         desc.children = &(sunder_child){CALL(physics, create_shape, &form), {0, 0, 0}, {0, 0, 0, 1}, 1, i};
         desc.child_count = 1;
         desc.mass.mass = (float)chunk->mass;
-        desc.mass.inertia = (sunder_vec3){(float)chunk->inertia.xx, (float)chunk->inertia.yy, (float)chunk->inertia.zz};
+        desc.mass.inertia =
+            (sunder_vec3){(float)chunk->inertia.xx, (float)chunk->inertia.yy, (float)chunk->inertia.zz};
         desc.state.position = chunk->centre;
         desc.channel = SUNDER_CHANNEL_STRUCTURE;
-        desc.ignores = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_STRUCTURE) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_WORLD);
+        desc.ignores =
+            SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_STRUCTURE) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_WORLD);
         bodies[i] = CALL(physics, create_body, &desc);
     }
     for (uint32_t i = 0; i < info->bond_count; i++) {
@@ -124,7 +133,10 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
         sunder_joint_desc desc = sunder_joint_desc_default();
         for (int side = 0; side < 2; side++) {
             uint32_t chunk = side ? bond->b : bond->a;
-            vector arm = plus(bond->centroid, chunk == SUNDER_GROUND ? (vector){0, -5, 0} : sunder_breakable_chunk(wall, chunk)->centre, -1);
+            vector arm = plus(bond->centroid,
+                              chunk == SUNDER_GROUND ? (vector){0, -5, 0}
+                                                     : sunder_breakable_chunk(wall, chunk)->centre,
+                              -1);
             desc.bodies[side] = chunk == SUNDER_GROUND ? ground : bodies[chunk];
             desc.positions[side] = (sunder_vec3){(float)arm.x, (float)arm.y, (float)arm.z};
         }
@@ -134,7 +146,8 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
 }
 
 // Pebbles of 0.2 kg hit the wall at 20 m/s, twelve a second. Returns the mean step.
-static double time_hits(sunder_context *context, const char *backend, const sunder_breakable *wall, bool jointed)
+static double time_hits(sunder_context *context, const char *backend, const sunder_breakable *wall,
+                        bool jointed)
 {
     sunder_body_id ground, pebbles[PEBBLES];
     arena set = open_arena(context, backend, &ground);
@@ -147,14 +160,19 @@ static double time_hits(sunder_context *context, const char *backend, const sund
         sunder_prop_desc pebble = sunder_prop_desc_default();
         pebble.mass = 0.2;
         pebble.transform.position = (vector){i, 0.05, 20};
-        pebbles[i] = add_prop(context, &set, &(sunder_shape_desc){sizeof(sunder_shape_desc), .radius = 0.04f}, pebble);
+        pebbles[i] =
+            add_prop(context, &set, &(sunder_shape_desc){sizeof(sunder_shape_desc), .radius = 0.04f}, pebble);
     }
     double start = milliseconds();
     for (int step = 0; step < HIT_STEPS; step++) {
         int shot = step / STEPS_BETWEEN_PEBBLES;
         if (step % STEPS_BETWEEN_PEBBLES == 0)
             CALL(set.physics, set_state, pebbles[shot % PEBBLES],
-                 &(sunder_body_state){{shot * 37 % 70 / 10.0 - 3.5, 0.5 + shot * 13 % 30 / 10.0, 2}, {0, 0, 0, 1}, {0, 0, -20}, {0, 0, 0}, true});
+                 &(sunder_body_state){{shot * 37 % 70 / 10.0 - 3.5, 0.5 + shot * 13 % 30 / 10.0, 2},
+                                      {0, 0, 0, 1},
+                                      {0, 0, -20},
+                                      {0, 0, 0},
+                                      true});
         if (jointed)
             CALL(set.physics, step, STEP);
         else
@@ -170,7 +188,8 @@ static double time_hits(sunder_context *context, const char *backend, const sund
 
 void bench_joints(sunder_context *context)
 {
-    print_heading("A wall of 500 chunks under small hits, beside fixed joints", "Backend | Joints, ms a step | Sunder, ms | Faster");
+    print_heading("A wall of 500 chunks under small hits, beside fixed joints",
+                  "Backend | Joints, ms a step | Sunder, ms | Faster");
     sunder_breakable *wall = make_wall(context, 500);
     for (uint32_t i = 0; built_backend(i); i++) {
         double times[2][RUNS];
@@ -191,59 +210,64 @@ static double timed_world_step(sunder_context *context, sunder_world *world)
     return milliseconds() - start;
 }
 
-// The bystanders' cost is lost in the noise of a collapse, so it is measured where one ball keeps the engine awake.
-static double time_bystanders(sunder_context *context, const char *backend, const sunder_breakable *wall)
+// Takes up the ids that bystanders would have, so that the engine solves both collapses in the same order.
+static void add_stand_ins(sunder_physics *physics)
 {
-    double medians[2], times[COLLAPSE_STEPS];
-    for (int with = 0; with < 2; with++) {
-        sunder_body_id ground;
-        arena set = open_arena(context, backend, &ground);
-        place(context, &set, wall, with ? BYSTANDERS : 0, 40);
-        sunder_prop_desc ball = sunder_prop_desc_default();
-        ball.transform.position.y = 1000;
-        add_prop(context, &set, &(sunder_shape_desc){sizeof(sunder_shape_desc), .radius = 1}, ball);
-        for (int step = 0; step < COLLAPSE_STEPS; step++)
-            times[step] = timed_world_step(context, set.world);
-        medians[with] = quantile(times, COLLAPSE_STEPS, 0.5);
-        close_arena(&set);
-    }
-    return medians[1] - medians[0];
+    sunder_shape_desc form = {sizeof form, .radius = 1};
+    sunder_body_desc desc = sunder_body_desc_default();
+    desc.children = &(sunder_child){CALL(physics, create_shape, &form), {0, 0, 0}, {0, 0, 0, 1}, 1, 0};
+    desc.child_count = 1;
+    desc.state.position.y = -100;
+    for (int i = 0; i < BYSTANDERS; i++)
+        CALL(physics, park_body, CALL(physics, create_body, &desc));
 }
 
 // Two worlds take their steps in turn, one of them with the bystanders.
-static void time_collapse(sunder_context *context, const char *backend, const sunder_breakable *building, const sunder_breakable *wall)
+static void time_collapse(sunder_context *context, const char *backend, const sunder_breakable *building,
+                          const sunder_breakable *wall)
 {
     arena sets[2];
-    double totals[2] = {0, 0}, own = 0, worst = 0, worst_own = 0;
+    double total = 0, own = 0, worst = 0, worst_own = 0, ratios[COLLAPSE_STEPS];
     uint32_t most_awake = 0;
+    bool same = true;
     for (int with = 0; with < 2; with++) {
         sunder_body_id ground;
         sets[with] = open_arena(context, backend, &ground);
         place(context, &sets[with], building, 1, 0);
-        place(context, &sets[with], wall, with ? BYSTANDERS : 0, 40);
+        if (with)
+            place(context, &sets[with], wall, BYSTANDERS, 60);
+        else
+            add_stand_ins(sets[with].physics);
         for (int i = 0; i < 6; i++)
-            must(context, sunder_world_blast(context, sets[with].world, (vector){4.0 * (i % 3), 1.3, i < 3 ? 2 : 6}, 2.9, 8, 0));
+            must(context, sunder_world_blast(context, sets[with].world,
+                                             (vector){4.0 * (i % 3), 1.3, i < 3 ? 2 : 6}, 2.9, 8, 0));
     }
     for (int step = 0; step < COLLAPSE_STEPS; step++) {
-        double whole = timed_world_step(context, sets[0].world);
-        own += whole - engine.milliseconds;
-        worst_own = fmax(worst_own, whole - engine.milliseconds);
-        worst = fmax(worst, whole);
-        totals[0] += whole;
-        totals[1] += timed_world_step(context, sets[1].world);
-        most_awake = (uint32_t)fmax(most_awake, sunder_world_get_info(sets[0].world)->awake_count);
+        double beside = step % 2 ? timed_world_step(context, sets[1].world) : 0,
+               alone = timed_world_step(context, sets[0].world);
+        own += alone - engine.milliseconds;
+        worst_own = fmax(worst_own, alone - engine.milliseconds);
+        worst = fmax(worst, alone);
+        total += alone;
+        ratios[step] = (step % 2 ? beside : timed_world_step(context, sets[1].world)) / alone;
+        uint32_t awake = sunder_world_get_info(sets[0].world)->awake_count;
+        most_awake = awake > most_awake ? awake : most_awake;
+        same &= awake == sunder_world_get_info(sets[1].world)->awake_count;
     }
-    double mean = totals[0] / COLLAPSE_STEPS, share = 100 * own / totals[0], idle = 100 * time_bystanders(context, backend, wall) / mean;
-    printf("| %s | %u | %.1f | %.1f | %.2f | %.1f | %.1f%%%s | %.2f%%%s | %+.1f%% |\n", backend, most_awake, mean, worst, own / COLLAPSE_STEPS, worst_own, share,
-           share > 20 ? " (misses 20%)" : "", idle, idle >= 1 ? " (misses 1%)" : "", 100 * (totals[1] / totals[0] - 1));
+    double share = 100 * own / total, added = 100 * (quantile(ratios, COLLAPSE_STEPS, 0.5) - 1);
+    printf("| %s | %u | %.1f | %.1f | %.2f | %.1f | %.1f%%%s | %.1f%%%s%s |\n", backend, most_awake,
+           total / COLLAPSE_STEPS, worst, own / COLLAPSE_STEPS, worst_own, share,
+           share > 20 ? " (misses 20%)" : "", added, added >= 1 ? " (misses 1%)" : "",
+           same ? "" : ", in a collapse that went otherwise");
     close_arena(&sets[0]);
     close_arena(&sets[1]);
 }
 
 void bench_collapse(sunder_context *context)
 {
-    print_heading("A building of 2,000 chunks collapses",
-                  "Backend | Most awake | Step, ms | Worst | Sunder's own, ms | Worst | Share | 1,000 untouched add | Run beside it");
+    print_heading(
+        "A building of 2,000 chunks collapses",
+        "Backend | Most awake | Step, ms | Worst | Sunder's own, ms | Worst | Share | 1,000 untouched add");
     shape model = {0};
     shape_add_building(&model, 4);
     sunder_breakable *building = fracture_shape(context, &model, 2000), *wall = make_wall(context, 100);

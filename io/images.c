@@ -72,10 +72,12 @@ void sio_report_missing_image(loader *load, const char *name)
              sunder_error_message(load->context));
 }
 
-sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width, uint32_t height, const char *path)
+sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
+                                uint32_t height, const char *path)
 {
     if (!pixels || !path || width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "a picture needs pixels, a path, and sides from 1 to %d", MAX_SIDE);
+        return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                    "a picture needs pixels, a path, and sides from 1 to %d", MAX_SIDE);
     pool memory = {0};
     bytes png;
     sunder_result result = encode(&memory, pixels, (int)width, (int)height, 3, &png);

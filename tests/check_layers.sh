@@ -7,21 +7,27 @@ cd "$(dirname "$0")/.."
 allowed() {
     case $1 in
     src/base) echo "" ;;
-    src/geometry | src/structure) echo "base" ;;
+    src/geometry | src/structure | src/rig) echo "base" ;;
     src/fracture) echo "base geometry structure" ;;
+    src/world) echo "base geometry structure fracture" ;;
+    backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
     io) echo "bake config gltf import sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
-    apps/pool | apps/scenes) echo "" ;;
-    apps/cli) echo "pool scenes sunder/io.h jansson.h" ;;
+    apps/pool | apps/common) echo "" ;;
+    apps/scenes) echo "common" ;;
+    apps/stage) echo "common scenes sunder/io.h" ;;
+    apps/render) echo "common sunder/io.h shaders.h SDL.h epoxy stb_image.h webp" ;;
+    apps/cli) echo "pool scenes stage render sunder/io.h jansson.h" ;;
     *) echo "$1 has no place in the layers" >&2 && return 1 ;;
     esac
 }
 
 # The core has no files, threads or clocks.
 CORE_HEADERS="float.h math.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h"
-SYSTEM_HEADERS="ctype.h dirent.h errno.h limits.h locale.h malloc.h pthread.h sched.h stdatomic.h strings.h sys time.h unistd.h"
+CXX_HEADERS="algorithm cmath cstring map memory mutex new unordered_map unordered_set vector"
+SYSTEM_HEADERS="ctype.h dirent.h dlfcn.h errno.h limits.h locale.h malloc.h pthread.h sched.h stdatomic.h strings.h sys time.h unistd.h"
 
 status=0
-for folder in src/*/ io/ apps/*/; do
+for folder in src/*/ io/ backends/ apps/*/; do
     folder=${folder%/}
     names=" $(allowed "$folder") ${folder##*/} $CORE_HEADERS "
     [[ $folder == src/* ]] || names+="$SYSTEM_HEADERS "

@@ -47,7 +47,8 @@ typedef struct verb {
     int (*run)(command *call);
 } verb;
 
-extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB, DEMO_VERB;
+extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB,
+    DEMO_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__

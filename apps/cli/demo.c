@@ -62,7 +62,8 @@ static sunder_result play(command *call, screening *show, const demo *chosen)
     }
     // If this fails for any reason but that the folder exists, so does the writing, and that says why.
     (void)mkdir(show->folder, 0777);
-    for (const demo *next = chosen ? chosen : DEMOS; next < (chosen ? chosen + 1 : DEMOS + DEMO_COUNT); next++) {
+    for (const demo *next = chosen ? chosen : DEMOS; next < (chosen ? chosen + 1 : DEMOS + DEMO_COUNT);
+         next++) {
         recording reel = {0};
         studio_close(&show->room);
         stage_free(&call->scene);
@@ -75,14 +76,16 @@ static sunder_result play(command *call, screening *show, const demo *chosen)
 
 static int run(command *call)
 {
-    screening show = {.room = {.shot = {.width = 1280, .height = 720}}, .folder = call->output ? call->output : "."};
+    screening show = {.room = {.shot = {.width = 1280, .height = 720}},
+                      .folder = call->output ? call->output : "."};
     const demo *chosen = NULL;
     for (int i = 0; call->input && i < DEMO_COUNT; i++)
         chosen = strcmp(call->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
     if (call->input && !chosen)
         return usage_error(call, "no scene \"%s\"; there are wall and tower", call->input);
     for (const option *given = call->settings; given->name; given++) {
-        int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend) : read_studio_option(call, given, &show.room);
+        int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend)
+                                                         : read_studio_option(call, given, &show.room);
         if (status)
             return status;
     }

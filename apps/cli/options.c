@@ -24,10 +24,12 @@ int read_numbers(const command *call, const option *given, double *numbers, int 
 int read_backend(const command *call, const option *given, const char **name)
 {
     *name = given->value;
-    return is_backend_name(*name) ? 0 : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
+    return is_backend_name(*name) ? 0
+                                  : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
 }
 
 bool has_extension(const char *path, const char *extension)
 {
-    return strlen(path) > strlen(extension) && strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
+    return strlen(path) > strlen(extension) &&
+           strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
 }

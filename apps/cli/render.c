@@ -28,7 +28,9 @@ static int read_option(const command *call, const option *given, viewing *look)
     } else if (still && strcmp(given->name, "size") == 0) {
         status = read_numbers(call, given, n, 2);
         if (status || fmin(n[0], n[1]) < 16 || fmax(n[0], n[1]) > MOST_PIXELS_A_SIDE)
-            return status ? status : usage_error(call, "each side of --size must be from 16 to %d", MOST_PIXELS_A_SIDE);
+            return status
+                       ? status
+                       : usage_error(call, "each side of --size must be from 16 to %d", MOST_PIXELS_A_SIDE);
         look->room.shot.width = (int)n[0];
         look->room.shot.height = (int)n[1];
     } else {
@@ -49,10 +51,13 @@ static sunder_result take_model(command *call, viewing *look, bool plays)
     uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
     if (look->clip) {
         const char *name;
-        for (clip = 0; (name = sunder_model_name(call->model, SUNDER_MODEL_CLIPS, clip)) && strcmp(name, look->clip) != 0;)
+        for (clip = 0; (name = sunder_model_name(call->model, SUNDER_MODEL_CLIPS, clip)) &&
+                       strcmp(name, look->clip) != 0;)
             clip++;
         if (!name)
-            return fail_with(call, sunder_context_fail(call->context, SUNDER_INVALID_DATA, "it has no clip of that name; `sunder info` lists them"));
+            return fail_with(call,
+                             sunder_context_fail(call->context, SUNDER_INVALID_DATA,
+                                                 "it has no clip of that name; `sunder info` lists them"));
     }
     return fail_with(call, studio_take_model(&look->room, call->context, call->model, clip));
 }
@@ -70,8 +75,10 @@ static sunder_result draw_breakable(command *call, viewing *look)
     desc.safety_factor = 0;
     TRY(sunder_bond_graph_create(call->context, &desc, &call->graph));
     TRY(sunder_structure_create(call->context, call->graph, NULL, &call->structure));
-    if ((desc.stress || look->room.shown == SHOW_ANCHORS) && !sunder_bond_graph_get_info(call->graph)->anchor_count)
-        sunder_context_warn(call->context, "it has no anchors; bake it with `sunder fracture --anchor bottom`");
+    if ((desc.stress || look->room.shown == SHOW_ANCHORS) &&
+        !sunder_bond_graph_get_info(call->graph)->anchor_count)
+        sunder_context_warn(call->context,
+                            "it has no anchors; bake it with `sunder fracture --anchor bottom`");
     TRY(sunder_drawable_create(call->context, breakable, NULL, 0, &look->drawable));
     TRY(sunder_drawing_create(call->context, look->drawable, &look->drawing));
     for (uint32_t i = 0; look->room.explode > 0 && i < info->bond_count; i++)
@@ -82,7 +89,9 @@ static sunder_result draw_breakable(command *call, viewing *look)
     scene->bounds = sunder_drawable_get_info(look->drawable)->bounds;
     scene->settings.ground = scene->bounds.min.y;
     studio_take_stage(&look->room, scene, NULL);
-    studio_pose(&look->room, 0, scene, 0, &(sunder_instance_info){look->drawable, look->drawing, look->transforms, info->chunk_count, call->structure, 0});
+    studio_pose(&look->room, 0, scene, 0,
+                &(sunder_instance_info){look->drawable, look->drawing, look->transforms, info->chunk_count,
+                                        call->structure, 0});
     renderer_draw(look->room.painter, &look->room.shot);
     return SUNDER_OK;
 }
@@ -105,14 +114,16 @@ static sunder_result render(command *call, viewing *look)
         while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
             TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
         studio_draw_stage(room, &call->scene);
-    } else if (info->chunk_count || room->shown || (room->explode > 0 && (!info->clip_count || info->skin_count))) {
+    } else if (info->chunk_count || room->shown ||
+               (room->explode > 0 && (!info->clip_count || info->skin_count))) {
         TRY(draw_breakable(call, look));
     } else {
         TRY(take_model(call, look, look->time >= 0));
         studio_draw_model(room, look->time);
     }
     if (room->shown == SHOW_STRESS && !call->json)
-        fprintf(stderr, "Red is the worst bond, at %.3g%% of what breaks it; blue is a hundredth of that.\n", 100 * room->red_usage);
+        fprintf(stderr, "Red is the worst bond, at %.3g%% of what breaks it; blue is a hundredth of that.\n",
+                100 * room->red_usage);
     return renderer_save(call->context, room->painter, call->output);
 }
 
@@ -139,7 +150,8 @@ static int run(command *call)
     sunder_result result = is_scene_file(call->input) ? SUNDER_OK : load_input(call);
     if (result == SUNDER_OK)
         result = (still ? render : view)(call, &look);
-    json_t *report = still ? json_pack("{sosisi}", "output", json_text(call->output), "width", look.room.shot.width, "height", look.room.shot.height)
+    json_t *report = still ? json_pack("{sosisi}", "output", json_text(call->output), "width",
+                                       look.room.shot.width, "height", look.room.shot.height)
                            : json_pack("{sI}", "broken_bonds", (json_int_t)call->scene.broken_count);
     studio_close(&look.room);
     sunder_drawing_destroy(look.drawing);
@@ -151,12 +163,12 @@ static int run(command *call)
     return result == SUNDER_OK ? 0 : input_error(call, NULL);
 }
 
-#define SHARED_HELP                                                                                \
-    "  --explode F            Move the chunks apart by this share of their distances.\n"          \
+#define SHARED_HELP                                                                                     \
+    "  --explode F            Move the chunks apart by this share of their distances.\n"                \
     "  --show WHAT            stress, bonds, colliders or anchors. A plain model is fractured first.\n" \
-    "  --clip NAME            The animation to play (the first).\n"                                \
-    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                \
-    "  --allow-outside        Let a model refer to files outside its folder.\n"                    \
+    "  --clip NAME            The animation to play (the first).\n"                                     \
+    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                     \
+    "  --allow-outside        Let a model refer to files outside its folder.\n"                         \
     "  --json                 Print a report on standard output.\n"
 
 const verb RENDER_VERB = {
@@ -175,15 +187,15 @@ const verb RENDER_VERB = {
     .takes_settings = true,
     .run = run};
 
-const verb VIEW_VERB = {
-    .name = "view",
-    .summary = "Open a model or a scene in a window: orbit, and click to shoot.",
-    .help = "Usage: sunder view FILE [options]\n"
-            "\n"
-            "Drag to orbit, scroll to zoom and click to shoot; Space pauses and Esc quits. A file with an animation\n"
-            "plays it instead.\n"
-            "\n" SHARED_HELP "\n"
-            "Example: sunder view broken.glb --show stress\n",
-    .takes_input = true,
-    .takes_settings = true,
-    .run = run};
+const verb VIEW_VERB = {.name = "view",
+                        .summary = "Open a model or a scene in a window: orbit, and click to shoot.",
+                        .help = "Usage: sunder view FILE [options]\n"
+                                "\n"
+                                "Drag to orbit, scroll to zoom and click to shoot; Space pauses and Esc "
+                                "quits. A file with an animation\n"
+                                "plays it instead.\n"
+                                "\n" SHARED_HELP "\n"
+                                "Example: sunder view broken.glb --show stress\n",
+                        .takes_input = true,
+                        .takes_settings = true,
+                        .run = run};

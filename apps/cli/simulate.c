@@ -19,14 +19,19 @@ static int read_option(command *call, const option *given, run_options *options)
         return read_backend(call, given, &options->backend);
     if (strcmp(given->name, "seconds") == 0) {
         int status = read_numbers(call, given, &options->seconds, 1);
-        return status || (options->seconds > 0 && options->seconds <= MOST_SECONDS) ? status : usage_error(call, "--seconds must be above 0 and at most %d", MOST_SECONDS);
+        return status || (options->seconds > 0 && options->seconds <= MOST_SECONDS)
+                   ? status
+                   : usage_error(call, "--seconds must be above 0 and at most %d", MOST_SECONDS);
     }
     if (strcmp(given->name, "blast") != 0)
         return usage_error(call, "no option --%s", given->name);
     int status = read_numbers(call, given, n, 4);
     if (status || n[3] <= 0)
         return status ? status : usage_error(call, "the radius of --blast must be above 0");
-    stage_add_action(&call->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST, .point = {n[0], n[1], n[2]}, .radius = n[3], .speed = -1});
+    stage_add_action(&call->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
+                                                   .point = {n[0], n[1], n[2]},
+                                                   .radius = n[3],
+                                                   .speed = -1});
     return 0;
 }
 
@@ -44,7 +49,8 @@ static sunder_result record(stage *scene, double seconds, const char *path, doub
     recording film = {0};
     sunder_result result = SUNDER_OK;
     recording_add_frame(&film, scene);
-    for (long step = 1, steps = lround(fmax(seconds * STEPS_PER_SECOND, 1)); result == SUNDER_OK && step <= steps; step++) {
+    for (long step = 1, steps = lround(fmax(seconds * STEPS_PER_SECOND, 1));
+         result == SUNDER_OK && step <= steps; step++) {
         result = stage_advance(scene, 1.0 / STEPS_PER_SECOND);
         *rest_time = !stage_is_at_rest(scene) ? -1 : *rest_time < 0 ? stage_time(scene) : *rest_time;
         if (step % STEPS_PER_FRAME == 0 || step == steps)
@@ -64,12 +70,15 @@ static int report(command *call, double rest_time)
     if (scene->cues.count && !scene->broken_count)
         sunder_context_warn(call->context, "nothing broke; `sunder info` tells where a model lies");
     if (call->json)
-        return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output", json_text(call->output),
-                                          "backend", scene->physics->name, "seconds", stage_time(scene), "chunks", (json_int_t)count_chunks(scene),
-                                          "broken_bonds", (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces, "moving",
-                                          (json_int_t)info->awake_count + info->flying_count, "rest_time", rest_time < 0 ? json_null() : json_real(rest_time)));
-    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", call->output, stage_time(scene), scene->physics->name,
-            count_chunks(scene), scene->broken_count, pieces);
+        return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output",
+                                          json_text(call->output), "backend", scene->physics->name, "seconds",
+                                          stage_time(scene), "chunks", (json_int_t)count_chunks(scene),
+                                          "broken_bonds", (json_int_t)scene->broken_count, "pieces",
+                                          (json_int_t)pieces, "moving",
+                                          (json_int_t)info->awake_count + info->flying_count, "rest_time",
+                                          rest_time < 0 ? json_null() : json_real(rest_time)));
+    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", call->output,
+            stage_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)
         fputs("still moving\n", stderr);
     else
@@ -93,28 +102,36 @@ static int run(command *call)
     if (stage_start(scene, options.backend) != SUNDER_OK)
         return input_error(call, scene->physics ? call->input : NULL);
 
-    double seconds = options.seconds > 0 ? options.seconds : scene->settings.seconds > 0 ? scene->settings.seconds : DEFAULT_SECONDS, rest_time = 0;
-    double bytes_per_second = (double)count_chunks(scene) * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
+    double seconds = options.seconds > 0           ? options.seconds
+                     : scene->settings.seconds > 0 ? scene->settings.seconds
+                                                   : DEFAULT_SECONDS,
+           rest_time = 0;
+    double bytes_per_second =
+        (double)count_chunks(scene) * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
     if (seconds * bytes_per_second > MOST_RECORDED_BYTES)
-        return usage_error(call, "a recording of %u chunks can be at most %.0f seconds long", count_chunks(scene), MOST_RECORDED_BYTES / bytes_per_second);
-    return record(scene, seconds, call->output, &rest_time) == SUNDER_OK ? report(call, rest_time) : input_error(call, NULL);
+        return usage_error(call, "a recording of %u chunks can be at most %.0f seconds long",
+                           count_chunks(scene), MOST_RECORDED_BYTES / bytes_per_second);
+    return record(scene, seconds, call->output, &rest_time) == SUNDER_OK ? report(call, rest_time)
+                                                                         : input_error(call, NULL);
 }
 
 const verb SIMULATE_VERB = {
     .name = "simulate",
     .summary = "Let a model or a scene fall, and record it as a glTF animation.",
-    .help = "Usage: sunder simulate INPUT -o OUT.glb [options]\n"
-            "\n"
-            "INPUT is a model, which stands on a ground plane at its lowest point, or a .json scene. A model that\n"
-            "is not baked is broken into about 120 chunks of concrete and anchored at the bottom.\n"
-            "\n"
-            "  --seconds S            How long (5, or what the scene says).\n"
-            "  --blast X,Y,Z,RADIUS   At the start, free what is inside and throw it outward. May be repeated.\n"
-            "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
-            "  --allow-outside        Let a model refer to files outside its folder.\n"
-            "  --json                 Print a report on standard output.\n"
-            "\n"
-            "Example: sunder simulate wall.glb --blast 0,1,0.5,1.5 -o fall.glb\n",
+    .help =
+        "Usage: sunder simulate INPUT -o OUT.glb [options]\n"
+        "\n"
+        "INPUT is a model, which stands on a ground plane at its lowest point, or a .json scene. A model "
+        "that\n"
+        "is not baked is broken into about 120 chunks of concrete and anchored at the bottom.\n"
+        "\n"
+        "  --seconds S            How long (5, or what the scene says).\n"
+        "  --blast X,Y,Z,RADIUS   At the start, free what is inside and throw it outward. May be repeated.\n"
+        "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
+        "  --allow-outside        Let a model refer to files outside its folder.\n"
+        "  --json                 Print a report on standard output.\n"
+        "\n"
+        "Example: sunder simulate wall.glb --blast 0,1,0.5,1.5 -o fall.glb\n",
     .takes_input = true,
     .needs_output = true,
     .takes_output = true,

@@ -1,6 +1,8 @@
 #include "studio.h"
 
-// A shot is a ball this share of a typical chunk across, of iron, that crosses the scene in about this long.
+#define DEBRIS_ROOM 0.45
+
+// A shot is an iron ball with this share of a typical chunk as its radius.
 #define BALL_SHARE 0.4
 #define BALL_DENSITY 7800
 #define BALL_SPEED 45
@@ -9,7 +11,9 @@ int read_studio_option(const command *call, const option *given, studio *room)
 {
     if (strcmp(given->name, "explode") == 0) {
         int status = read_numbers(call, given, &room->explode, 1);
-        return status || (room->explode >= 0 && room->explode <= 100) ? status : usage_error(call, "--explode must be from 0 to 100");
+        return status || (room->explode >= 0 && room->explode <= 100)
+                   ? status
+                   : usage_error(call, "--explode must be from 0 to 100");
     }
     if (strcmp(given->name, "show") != 0)
         return usage_error(call, "no option --%s", given->name);
@@ -40,19 +44,23 @@ void studio_close(studio *room)
     *room = (studio){.shown = room->shown, .shot = {.width = room->shot.width, .height = room->shot.height}};
 }
 
-// Grows about the middle of its foot, as its exploded chunks do.
-static sunder_box grown(sunder_box bounds, double factor)
+// Grows about the middle of its foot, as its exploded chunks do, and leaves room around it for debris.
+static sunder_box grown(sunder_box bounds, double factor, double room)
 {
     vector foot = {middle_of(bounds).x, bounds.min.y, middle_of(bounds).z};
-    return (sunder_box){plus(foot, plus(bounds.min, foot, -1), factor), plus(foot, plus(bounds.max, foot, -1), factor)};
+    vector around = times((vector){1, 0, 1}, room * radius_of(bounds));
+    return (sunder_box){plus(plus(foot, around, -1), plus(bounds.min, foot, -1), factor),
+                        plus(plus(foot, around, 1), plus(bounds.max, foot, -1), factor)};
 }
 
 static vector explosion_of(const studio *room, vector point)
 {
-    return times(plus(point, (vector){room->shot.origin.x, room->shot.ground, room->shot.origin.z}, -1), room->explode);
+    return times(plus(point, (vector){room->shot.origin.x, room->shot.ground, room->shot.origin.z}, -1),
+                 room->explode);
 }
 
-sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model, uint32_t clip)
+sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
+                                uint32_t clip)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
     TRY(sunder_player_create(context, model, clip, &room->player));
@@ -63,9 +71,13 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
             bounds = bounds_with_mesh(bounds, mesh, NULL);
     if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
-    frame_aim(&room->shot, grown(bounds, (1 + room->explode) * (clip == SUNDER_NONE ? 1 : info->skin_count ? 1.1 : 1.35)), NULL);
+    frame_aim(&room->shot,
+              grown(bounds, 1 + room->explode, clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_ROOM),
+              NULL);
     APPEND(room->figures, figure_of_player(room->player, model));
-    APPEND(room->shot.puppets, puppet_create(room->figures.items[0], sunder_player_get_info(room->player)->matrix_count, room->shot.origin));
+    APPEND(room->shot.puppets,
+           puppet_create(room->figures.items[0], sunder_player_get_info(room->player)->matrix_count,
+                         room->shot.origin));
     return SUNDER_OK;
 }
 
@@ -86,19 +98,22 @@ void studio_draw_model(studio *room, double time)
 
 void studio_take_stage(studio *room, const stage *scene, const camera *view)
 {
-    frame_aim(&room->shot, grown(scene->bounds, (1 + room->explode) * (scene->world && !view ? 1.25 : 1)), view);
+    frame_aim(&room->shot, grown(scene->bounds, 1 + room->explode, scene->world && !view ? DEBRIS_ROOM : 0),
+              view);
     room->shot.ground = scene->settings.ground;
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(room->figures, NULL);
 }
 
-void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset, const sunder_instance_info *instance)
+void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
+                 const sunder_instance_info *instance)
 {
     const stage_asset *source = &scene->assets.items[asset];
     bool hulls = room->shown == SHOW_COLLIDERS && instance->structure;
     figure **shared = &room->figures.items[asset];
     if (!*shared)
-        *shared = hulls ? figure_of_colliders(source->breakable) : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
+        *shared = hulls ? figure_of_colliders(source->breakable)
+                        : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
     if (index == room->shot.puppets.count)
         APPEND(room->shot.puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
     puppet *own = room->shot.puppets.items[index];
@@ -106,15 +121,18 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
         puppet_show(own, instance->drawing);
 
     sunder_instance_info exploded = *instance;
-    sunder_transform *transforms = room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
+    sunder_transform *transforms =
+        room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
-        vector centre = sunder_transform_point(&instance->transforms[i], sunder_breakable_chunk(source->breakable, i)->centre);
+        vector centre = sunder_transform_point(&instance->transforms[i],
+                                               sunder_breakable_chunk(source->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
         transforms[i].position = plus(transforms[i].position, explosion_of(room, centre), 1);
         exploded.transforms = transforms;
     }
     puppet_set_chunks(own, exploded.transforms);
-    room->red_usage = fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, source->breakable, &exploded));
+    room->red_usage =
+        fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, source->breakable, &exploded));
     free(transforms);
 }
 
@@ -136,13 +154,15 @@ static void shoot(stage *scene, const camera *view, const user_input *input)
         range = norm(plus(found.point, view->eye, -1));
     double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
     vector velocity = plus(times(ray, speed), (vector){0, 9.81 / 2, 0}, range / speed);
-    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1), velocity, radius, 0,
-                                            BALL_DENSITY * 4.19 * pow(radius, 3)});
+    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1),
+                                            velocity, radius, 0, BALL_DENSITY * 4.19 * pow(radius, 3)});
 }
 
 sunder_result studio_run(studio *room, stage *scene)
 {
-    fputs(scene ? "Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n" : "Drag to orbit, scroll to zoom; Space pauses and Esc quits.\n", stderr);
+    fputs(scene ? "Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n"
+                : "Drag to orbit, scroll to zoom; Space pauses and Esc quits.\n",
+          stderr);
     bool paused = false;
     double time = 0;
     for (user_input input; !(input = display_next_frame(room->screen)).quit;) {

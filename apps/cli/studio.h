@@ -28,11 +28,13 @@ sunder_result studio_open(studio *room, sunder_context *context, const char *tit
 void studio_close(studio *room);
 
 // Each frames what it is given. `view` may be NULL.
-sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model, uint32_t clip);
+sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
+                                uint32_t clip);
 void studio_take_stage(studio *room, const stage *scene, const camera *view);
 
 // Poses the puppet with this index, and makes it if it is the next.
-void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset, const sunder_instance_info *instance);
+void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
+                 const sunder_instance_info *instance);
 
 void studio_draw_model(studio *room, double time);
 void studio_draw_stage(studio *room, stage *scene);

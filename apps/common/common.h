@@ -11,11 +11,11 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-#define TRY(call)                             \
-    do {                                      \
+#define TRY(call)                              \
+    do {                                       \
         const sunder_result stopped_ = (call); \
-        if (stopped_ != SUNDER_OK)            \
-            return stopped_;                  \
+        if (stopped_ != SUNDER_OK)             \
+            return stopped_;                   \
     } while (0)
 
 // Running out of memory ends the program.
@@ -41,12 +41,13 @@ static inline void *zeroed(size_t count, size_t size)
         uint32_t count, capacity; \
     }
 
-#define APPEND(list, ...)                                                                                        \
-    do {                                                                                                         \
-        if ((list).count == (list).capacity)                                                                     \
-            (list).items = resized((list).items, (list).capacity = 2 * (list).count + 8, sizeof *(list).items); \
-        (list).items[(list).count] = (__VA_ARGS__);                                                              \
-        (list).count++;                                                                                          \
+#define APPEND(list, ...)                                                                            \
+    do {                                                                                             \
+        if ((list).count == (list).capacity)                                                         \
+            (list).items =                                                                           \
+                resized((list).items, (list).capacity = 2 * (list).count + 8, sizeof *(list).items); \
+        (list).items[(list).count] = (__VA_ARGS__);                                                  \
+        (list).count++;                                                                              \
     } while (0)
 
 typedef sunder_dvec3 vector;
@@ -84,11 +85,13 @@ static inline vector vector_of(sunder_vec3 v)
 
 static inline sunder_box bounds_with(sunder_box b, vector p)
 {
-    return (sunder_box){{fmin(b.min.x, p.x), fmin(b.min.y, p.y), fmin(b.min.z, p.z)}, {fmax(b.max.x, p.x), fmax(b.max.y, p.y), fmax(b.max.z, p.z)}};
+    return (sunder_box){{fmin(b.min.x, p.x), fmin(b.min.y, p.y), fmin(b.min.z, p.z)},
+                        {fmax(b.max.x, p.x), fmax(b.max.y, p.y), fmax(b.max.z, p.z)}};
 }
 static inline vector corner_of(sunder_box b, int signs)
 {
-    return (vector){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y, signs & 4 ? b.max.z : b.min.z};
+    return (vector){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y,
+                    signs & 4 ? b.max.z : b.min.z};
 }
 static inline vector middle_of(sunder_box b)
 {
@@ -102,17 +105,22 @@ static inline double radius_of(sunder_box b)
 // A point through a column-major matrix.
 static inline vector through(const double m[16], vector p)
 {
-    return (vector){m[0] * p.x + m[4] * p.y + m[8] * p.z + m[12], m[1] * p.x + m[5] * p.y + m[9] * p.z + m[13], m[2] * p.x + m[6] * p.y + m[10] * p.z + m[14]};
+    return (vector){m[0] * p.x + m[4] * p.y + m[8] * p.z + m[12],
+                    m[1] * p.x + m[5] * p.y + m[9] * p.z + m[13],
+                    m[2] * p.x + m[6] * p.y + m[10] * p.z + m[14]};
 }
 
 // Leaves `values` as they are where a mesh lacks the attribute.
 static inline void read_attribute(sunder_view view, uint32_t vertex, float *values, size_t count)
 {
     if (view.data)
-        memcpy(values, (const char *)view.data + vertex * (view.stride ? view.stride : count * sizeof *values), count * sizeof *values);
+        memcpy(values,
+               (const char *)view.data + vertex * (view.stride ? view.stride : count * sizeof *values),
+               count * sizeof *values);
 }
 
-static inline sunder_box bounds_with_mesh(sunder_box bounds, const sunder_mesh *mesh, const sunder_transform *placed)
+static inline sunder_box bounds_with_mesh(sunder_box bounds, const sunder_mesh *mesh,
+                                          const sunder_transform *placed)
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         float p[3] = {0};

@@ -13,7 +13,8 @@ camera camera_framing(sunder_box bounds, double aspect)
 {
     vector size = plus(bounds.max, bounds.min, -1), target = middle_of(bounds);
     double rise = size.y < 0.2 * fmin(size.x, size.z) ? 1 : 0.4, distance = 0;
-    camera_axes axes = axes_towards(size.x < 0.5 * size.z ? (vector){1, rise, 0.55} : (vector){0.55, rise, 1});
+    camera_axes axes =
+        axes_towards(size.x < 0.5 * size.z ? (vector){1, rise, 0.55} : (vector){0.55, rise, 1});
     for (int i = 0; i < 8; i++) {
         vector corner = plus(corner_of(bounds, i), target, -1);
         double reach = fmax(fabs(inner(corner, axes.right)) / aspect, fabs(inner(corner, axes.up)));
@@ -25,8 +26,10 @@ camera camera_framing(sunder_box bounds, double aspect)
 void camera_orbit(camera *view, double sideways, double upward, double notches)
 {
     vector back = plus(view->eye, view->target, -1);
-    double heading = atan2(back.x, back.z) - 3 * sideways, pitch = fmin(fmax(asin(unit(back).y) - 3 * upward, -0.05), 1.5);
-    back = times((vector){sin(heading) * cos(pitch), sin(pitch), cos(heading) * cos(pitch)}, norm(back) * pow(0.88, notches));
+    double heading = atan2(back.x, back.z) - 3 * sideways,
+           pitch = fmin(fmax(asin(unit(back).y) - 3 * upward, -0.05), 1.5);
+    back = times((vector){sin(heading) * cos(pitch), sin(pitch), cos(heading) * cos(pitch)},
+                 norm(back) * pow(0.88, notches));
     view->eye = plus(view->target, back, 1);
 }
 

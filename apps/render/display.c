@@ -25,8 +25,13 @@ static bool has_library(const char *name)
 
 static bool open_headless(display *screen)
 {
-    static const EGLint VERSION[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                     EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    static const EGLint VERSION[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                     3,
+                                     EGL_CONTEXT_MINOR_VERSION,
+                                     3,
+                                     EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                     EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                     EGL_NONE};
     if (!has_library("libEGL.so.1") || !(has_library("libOpenGL.so.0") || has_library("libGL.so.1")) ||
         !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_base"))
         return false;
@@ -36,7 +41,8 @@ static bool open_headless(display *screen)
     if (!screen->headless || !eglInitialize(screen->headless, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return false;
     screen->headless_context = eglCreateContext(screen->headless, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, VERSION);
-    return screen->headless_context && eglMakeCurrent(screen->headless, EGL_NO_SURFACE, EGL_NO_SURFACE, screen->headless_context);
+    return screen->headless_context &&
+           eglMakeCurrent(screen->headless, EGL_NO_SURFACE, EGL_NO_SURFACE, screen->headless_context);
 }
 
 static bool open_window(display *screen, const char *title)
@@ -65,7 +71,8 @@ sunder_result display_open(sunder_context *context, const char *title, display *
         *opened = screen;
         return SUNDER_OK;
     }
-    char message[400] = "no OpenGL 3.3 through EGL; install Mesa (libegl1, libegl-mesa0, libopengl0 and libgl1-mesa-dri)";
+    char message[400] =
+        "no OpenGL 3.3 through EGL; install Mesa (libegl1, libegl-mesa0, libopengl0 and libgl1-mesa-dri)";
     if (title)
         snprintf(message, sizeof message, "cannot open a window: %s", SDL_GetError());
     display_close(screen);
@@ -92,8 +99,10 @@ static void take_event(display *screen, const SDL_Event *event, user_input *inpu
 {
     int width, height;
     SDL_GetWindowSize(screen->window, &width, &height);
-    input->quit |= event->type == SDL_QUIT || (event->type == SDL_KEYDOWN && event->key.keysym.sym == SDLK_ESCAPE);
-    input->toggled_pause ^= event->type == SDL_KEYDOWN && event->key.keysym.sym == SDLK_SPACE && !event->key.repeat;
+    input->quit |=
+        event->type == SDL_QUIT || (event->type == SDL_KEYDOWN && event->key.keysym.sym == SDLK_ESCAPE);
+    input->toggled_pause ^=
+        event->type == SDL_KEYDOWN && event->key.keysym.sym == SDLK_SPACE && !event->key.repeat;
     if (event->type == SDL_MOUSEWHEEL)
         input->wheel += event->wheel.y;
     if (event->type == SDL_MOUSEBUTTONDOWN)
@@ -103,7 +112,8 @@ static void take_event(display *screen, const SDL_Event *event, user_input *inpu
         input->drag_x += (double)event->motion.xrel / height;
         input->drag_y -= (double)event->motion.yrel / height;
     }
-    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT && screen->travel < CLICK_SLACK) {
+    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT &&
+        screen->travel < CLICK_SLACK) {
         input->clicked = true;
         input->click_x = (event->button.x - width / 2.0) / height;
         input->click_y = 0.5 - (double)event->button.y / height;
@@ -119,7 +129,8 @@ user_input display_next_frame(display *screen)
         take_event(screen, &event, &input);
     SDL_GL_GetDrawableSize(screen->window, &input.width, &input.height);
     Uint64 now = SDL_GetPerformanceCounter();
-    input.seconds = screen->last_tick ? (double)(now - screen->last_tick) / (double)SDL_GetPerformanceFrequency() : 0;
+    input.seconds =
+        screen->last_tick ? (double)(now - screen->last_tick) / (double)SDL_GetPerformanceFrequency() : 0;
     screen->last_tick = now;
     return input;
 }

@@ -21,10 +21,10 @@ typedef struct vertex {
 
 struct figure {
     GLuint vertices;
-    const char *base;                     // Where the views below pointed when the vertices were uploaded.
+    const char *base; // Where the views below pointed when the vertices were uploaded.
     sunder_view inputs[INPUT_COUNT], uvs[SUNDER_MAX_UV_SETS];
-    double placement[16];                 // Before the bones.
-    LIST(uint32_t) indices;               // Unless a drawing gives them.
+    double placement[16];   // Before the bones.
+    LIST(uint32_t) indices; // Unless a drawing gives them.
     LIST(sunder_draw) draws;
     wardrobe looks;
 };
@@ -55,7 +55,8 @@ static void upload(figure *made, const void *vertices, size_t bytes)
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)bytes, vertices, GL_STATIC_DRAW);
 }
 
-figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable, const sunder_model *model)
+figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
+                           const sunder_model *model)
 {
     const sunder_drawable_info *info = sunder_drawable_get_info(drawable);
     figure *made = new_figure(breakable, model);
@@ -76,8 +77,9 @@ static void upload_list(figure *made, vertex_list *list, bool skinned)
     APPEND(*list, (vertex){0});
     const vertex *first = list->items;
     upload(made, first, list->count * sizeof *first);
-    const void *const starts[INPUT_COUNT] = {first->position, first->normal, NULL, first->color, &first->bone,
-                                             first->joints[0], first->joints[1], first->weights[0], first->weights[1]};
+    const void *const starts[INPUT_COUNT] = {first->position,  first->normal,     NULL,
+                                             first->color,     &first->bone,      first->joints[0],
+                                             first->joints[1], first->weights[0], first->weights[1]};
     for (int i = 0; i < (skinned ? INPUT_COUNT : JOINTS); i++)
         made->inputs[i] = (sunder_view){starts[i], sizeof *first};
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
@@ -135,10 +137,13 @@ figure *figure_of_colliders(const sunder_breakable *breakable)
             const sunder_collider *hull = sunder_breakable_collider(breakable, k);
             float hue = 2.4f * (float)k;
             for (uint32_t corner = 0; corner < hull->index_count; corner++) {
-                vector p = plus(plus(chunk->centre, origin, -1), vector_of(hull->vertices[hull->indices[corner]]), 1);
+                vector p = plus(plus(chunk->centre, origin, -1),
+                                vector_of(hull->vertices[hull->indices[corner]]), 1);
                 APPEND(made->indices, vertices.count);
                 APPEND(vertices, (vertex){.position = {(float)p.x, (float)p.y, (float)p.z},
-                                          .color = {0.4f + 0.3f * cosf(hue), 0.4f + 0.3f * cosf(hue + 2.1f), 0.4f + 0.3f * cosf(hue + 4.2f), 1}, .bone = i});
+                                          .color = {0.4f + 0.3f * cosf(hue), 0.4f + 0.3f * cosf(hue + 2.1f),
+                                                    0.4f + 0.3f * cosf(hue + 4.2f), 1},
+                                          .bone = i});
             }
         }
     }
@@ -166,7 +171,8 @@ static void point_input(const figure *shared, GLuint input, sunder_view view)
         glDisableVertexAttribArray(input);
         return;
     }
-    const void *offset = (const void *)((uintptr_t)view.data - (uintptr_t)shared->base); // NOLINT(performance-no-int-to-ptr)
+    const void *offset =
+        (const void *)((uintptr_t)view.data - (uintptr_t)shared->base); // NOLINT(performance-no-int-to-ptr)
     glEnableVertexAttribArray(input);
     if (input == BONE)
         glVertexAttribIPointer(input, 1, GL_UNSIGNED_INT, (GLsizei)view.stride, offset);
@@ -184,7 +190,8 @@ static void set_indices(const puppet *own, const uint32_t *indices, uint32_t cou
 puppet *puppet_create(figure *shared, uint32_t bone_count, vector origin)
 {
     puppet *own = zeroed(1, sizeof *own);
-    *own = (puppet){shared, origin, .bones = zeroed(bone_count, sizeof *own->bones), .bone_count = bone_count};
+    *own =
+        (puppet){shared, origin, .bones = zeroed(bone_count, sizeof *own->bones), .bone_count = bone_count};
     glGenVertexArrays(1, &own->layout);
     glGenBuffers(1, &own->indices);
     glGenBuffers(1, &own->bone_buffer);
@@ -250,7 +257,8 @@ void puppet_draw(puppet *own, unsigned program, bool blended)
     glBindTexture(GL_TEXTURE_BUFFER, own->bone_texture);
     if (own->moved) {
         glBindBuffer(GL_TEXTURE_BUFFER, own->bone_buffer);
-        glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(own->bone_count * sizeof *own->bones), own->bones, GL_STREAM_DRAW);
+        glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(own->bone_count * sizeof *own->bones), own->bones,
+                     GL_STREAM_DRAW);
         glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, own->bone_buffer);
         own->moved = false;
     }
@@ -264,7 +272,8 @@ void puppet_draw(puppet *own, unsigned program, bool blended)
             continue;
         surface_use(look, program);
         point_input(shared, UV, shared->uvs[look->look.uv_set]);
-        glDrawElements(GL_TRIANGLES, (GLsizei)draws[i].index_count, GL_UNSIGNED_INT,
-                       (const void *)(draws[i].first_index * sizeof(uint32_t))); // NOLINT(performance-no-int-to-ptr)
+        glDrawElements(
+            GL_TRIANGLES, (GLsizei)draws[i].index_count, GL_UNSIGNED_INT,
+            (const void *)(draws[i].first_index * sizeof(uint32_t))); // NOLINT(performance-no-int-to-ptr)
     }
 }

@@ -13,7 +13,8 @@ typedef struct figure figure;
 typedef struct puppet puppet;
 
 // `model` has the looks, and may be NULL. Both must outlive the figure.
-figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable, const sunder_model *model);
+figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
+                           const sunder_model *model);
 figure *figure_of_player(const sunder_player *player, const sunder_model *model);
 
 // With a bone for each chunk.

@@ -3,7 +3,8 @@
 const char *const OVERLAY_NAMES[SHOW_COUNT] = {NULL, "stress", "bonds", "colliders", "anchors"};
 
 // By sunder_bond_kind.
-static const float BOND_COLORS[4][3] = {{0.0f, 0.25f, 0.9f}, {0.0f, 0.6f, 0.15f}, {0.9f, 0.0f, 0.8f}, {0.95f, 0.15f, 0.0f}};
+static const float BOND_COLORS[4][3] = {
+    {0.0f, 0.25f, 0.9f}, {0.0f, 0.6f, 0.15f}, {0.9f, 0.0f, 0.8f}, {0.95f, 0.15f, 0.0f}};
 
 static void add_line(frame *shot, vector from, vector to, const float color[3])
 {
@@ -16,7 +17,11 @@ static void add_line(frame *shot, vector from, vector to, const float color[3])
 // Each chunk takes the colour of its worst bond, from blue at a hundredth of the worst of all up to red.
 static double show_stress(puppet *own, const sunder_instance_info *instance)
 {
-    static const float RAMP[5][3] = {{0.02f, 0.08f, 0.55f}, {0.02f, 0.45f, 0.6f}, {0.1f, 0.55f, 0.06f}, {0.85f, 0.6f, 0.02f}, {0.8f, 0.02f, 0.01f}};
+    static const float RAMP[5][3] = {{0.02f, 0.08f, 0.55f},
+                                     {0.02f, 0.45f, 0.6f},
+                                     {0.1f, 0.55f, 0.06f},
+                                     {0.85f, 0.6f, 0.02f},
+                                     {0.8f, 0.02f, 0.01f}};
     double *usages = zeroed(instance->chunk_count, sizeof *usages), worst = 0;
     sunder_bond_state bond = sunder_bond_state_default();
     for (uint32_t i = 0; sunder_structure_bond(instance->structure, i, &bond); i++) {
@@ -27,7 +32,8 @@ static double show_stress(puppet *own, const sunder_instance_info *instance)
                 usages[ends[k]] = fmax(usages[ends[k]], bond.usage);
     }
     for (uint32_t i = 0; i < instance->chunk_count; i++) {
-        float along = usages[i] > 0 ? (float)fmin(fmax(4 + 2 * log10(usages[i] / worst), 0), 3.999) : 0, color[4] = {0, 0, 0, 1};
+        float along = usages[i] > 0 ? (float)fmin(fmax(4 + 2 * log10(usages[i] / worst), 0), 3.999) : 0,
+              color[4] = {0, 0, 0, 1};
         int step = (int)along;
         for (int k = 0; k < 3; k++)
             color[k] = RAMP[step][k] + (RAMP[step + 1][k] - RAMP[step][k]) * (along - (float)step);
@@ -42,28 +48,37 @@ static bool is_joined(const sunder_instance_info *instance, const sunder_bond *b
     sunder_island_id id = sunder_structure_island_of(instance->structure, instance->first_chunk + bond->a);
     sunder_island island = sunder_island_default();
     return sunder_structure_island(instance->structure, id, &island) &&
-           (bond->b == SUNDER_GROUND ? island.anchored : id == sunder_structure_island_of(instance->structure, instance->first_chunk + bond->b));
+           (bond->b == SUNDER_GROUND
+                ? island.anchored
+                : id == sunder_structure_island_of(instance->structure, instance->first_chunk + bond->b));
 }
 
-static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable, const sunder_instance_info *instance, const sunder_bond *bond)
+static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable,
+                      const sunder_instance_info *instance, const sunder_bond *bond)
 {
     const sunder_transform *at = &instance->transforms[bond->a];
     const float *color = BOND_COLORS[bond->kind];
     vector centre = sunder_transform_point(at, sunder_breakable_chunk(breakable, bond->a)->centre);
     if (bond->b != SUNDER_GROUND) {
         if (shown == SHOW_BONDS)
-            add_line(shot, centre, sunder_transform_point(&instance->transforms[bond->b], sunder_breakable_chunk(breakable, bond->b)->centre), color);
+            add_line(shot, centre,
+                     sunder_transform_point(&instance->transforms[bond->b],
+                                            sunder_breakable_chunk(breakable, bond->b)->centre),
+                     color);
         return;
     }
     add_line(shot, centre, sunder_transform_point(at, bond->centroid), color);
     for (uint32_t k = 0; k < bond->outline_count; k++)
         add_line(shot, sunder_transform_point(at, plus(bond->centroid, vector_of(bond->outline[k]), 1)),
-                 sunder_transform_point(at, plus(bond->centroid, vector_of(bond->outline[(k + 1) % bond->outline_count]), 1)), color);
+                 sunder_transform_point(
+                     at, plus(bond->centroid, vector_of(bond->outline[(k + 1) % bond->outline_count]), 1)),
+                 color);
     if (shown == SHOW_ANCHORS)
         puppet_tint(own, bond->a, (float[]){0.9f, 0.3f, 0.02f, 0.9f});
 }
 
-double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable, const sunder_instance_info *instance)
+double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable,
+                   const sunder_instance_info *instance)
 {
     if (!instance->structure || shown == SHOW_NOTHING || shown == SHOW_COLLIDERS)
         return 0;

@@ -16,7 +16,9 @@ typedef enum overlay {
 // NULL for the first.
 extern const char *const OVERLAY_NAMES[SHOW_COUNT];
 
-// Tints an instance's puppet, and adds lines to the frame. For stress, returns the usage that is shown as red.
-double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable, const sunder_instance_info *instance);
+// Tints an instance's puppet, and adds lines to the frame. For stress, returns the usage that is shown as
+// red.
+double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable,
+                   const sunder_instance_info *instance);
 
 #endif

@@ -48,17 +48,21 @@ void frame_aim(frame *shot, sunder_box bounds, const camera *view)
     shot->sun = unit((vector){sin(heading), 0.8, cos(heading)});
 }
 
-static sunder_result make_program(sunder_context *context, const char *vertex, const char *fragment, GLuint *program)
+static sunder_result make_program(sunder_context *context, const char *vertex, const char *fragment,
+                                  GLuint *program)
 {
-    static const char *const SAMPLERS[UNIT_COUNT] = {"color_map", "emissive_map", "metal_rough_map", "normal_map", "bones",
-                                                     "shadow_map", "depth_map", "occlusion_map", "noise_map"};
+    static const char *const SAMPLERS[UNIT_COUNT] = {"color_map",  "emissive_map",  "metal_rough_map",
+                                                     "normal_map", "bones",         "shadow_map",
+                                                     "depth_map",  "occlusion_map", "noise_map"};
     char message[800] = "a shader does not compile: ";
     size_t used = strlen(message);
     GLint good = 0;
     *program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-        glShaderSource(shader, 3, (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "", i ? fragment : vertex}, NULL);
+        glShaderSource(shader, 3,
+                       (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "", i ? fragment : vertex},
+                       NULL);
         glCompileShader(shader);
         glGetShaderiv(shader, GL_COMPILE_STATUS, &good);
         glGetShaderInfoLog(shader, (GLsizei)(sizeof message - used), NULL, message + used);
@@ -84,7 +88,8 @@ static void make_noise(const renderer *painter)
         values[i] = (uint8_t)((state = state * 1664525u + 1013904223u) >> 24);
     glActiveTexture(GL_TEXTURE0 + UNIT_NOISE);
     glBindTexture(GL_TEXTURE_3D, painter->textures[UNIT_NOISE - UNIT_SHADOW]);
-    glTexImage3D(GL_TEXTURE_3D, 0, GL_R8, NOISE_SIDE, NOISE_SIDE, NOISE_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, values);
+    glTexImage3D(GL_TEXTURE_3D, 0, GL_R8, NOISE_SIDE, NOISE_SIDE, NOISE_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE,
+                 values);
     glGenerateMipmap(GL_TEXTURE_3D);
     glTexParameteri(GL_TEXTURE_3D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
 }
@@ -94,15 +99,18 @@ static void size_texture(const renderer *painter, int target, int width, int hei
     bool depth = target != TARGET_OCCLUSION;
     glActiveTexture((GLenum)(GL_TEXTURE0 + UNIT_SHADOW + target));
     glBindTexture(GL_TEXTURE_2D, painter->textures[target]);
-    glTexImage2D(GL_TEXTURE_2D, 0, depth ? GL_DEPTH_COMPONENT32F : GL_R8, width, height, 0, depth ? GL_DEPTH_COMPONENT : GL_RED, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, depth ? GL_DEPTH_COMPONENT32F : GL_R8, width, height, 0,
+                 depth ? GL_DEPTH_COMPONENT : GL_RED, GL_FLOAT, NULL);
     for (int i = 0; i < 2; i++) {
-        glTexParameteri(GL_TEXTURE_2D, i ? GL_TEXTURE_MAG_FILTER : GL_TEXTURE_MIN_FILTER, target == TARGET_DEPTH ? GL_NEAREST : GL_LINEAR);
+        glTexParameteri(GL_TEXTURE_2D, i ? GL_TEXTURE_MAG_FILTER : GL_TEXTURE_MIN_FILTER,
+                        target == TARGET_DEPTH ? GL_NEAREST : GL_LINEAR);
         glTexParameteri(GL_TEXTURE_2D, i ? GL_TEXTURE_WRAP_S : GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     }
     if (target == TARGET_SHADOW)
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glBindFramebuffer(GL_FRAMEBUFFER, painter->targets[target]);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, painter->textures[target], 0);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                           painter->textures[target], 0);
     glDrawBuffer(depth ? GL_NONE : GL_COLOR_ATTACHMENT0);
     glReadBuffer(GL_NONE);
 }
@@ -116,8 +124,10 @@ static void resize(renderer *painter, int width, int height)
     for (int i = 0; i < 3; i++) {
         glBindFramebuffer(GL_FRAMEBUFFER, painter->targets[i < 2 ? TARGET_SAMPLED : TARGET_RESOLVED]);
         glBindRenderbuffer(GL_RENDERBUFFER, painter->buffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, i < 2 ? SAMPLES : 0, i == 1 ? GL_DEPTH_COMPONENT24 : GL_RGBA8, width, height);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i == 1 ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, painter->buffers[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, i < 2 ? SAMPLES : 0,
+                                         i == 1 ? GL_DEPTH_COMPONENT24 : GL_RGBA8, width, height);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i == 1 ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+                                  GL_RENDERBUFFER, painter->buffers[i]);
     }
 }
 
@@ -173,7 +183,8 @@ static GLuint use(const renderer *painter, int which, const frame *shot, bool fr
     set_vector(program, "lens", (vector){LENS * shot->width / shot->height, LENS, 0.02 * norm(back)});
     glUniform2f(glGetUniformLocation(program, "viewport"), (float)shot->width, (float)shot->height);
     glUniform1f(glGetUniformLocation(program, "radius"), (float)shot->radius);
-    glUniform1f(glGetUniformLocation(program, "ground"), (float)(shot->ground - shot->origin.y - 2e-4 * shot->radius));
+    glUniform1f(glGetUniformLocation(program, "ground"),
+                (float)(shot->ground - shot->origin.y - 2e-4 * shot->radius));
     glUniform1i(glGetUniformLocation(program, "from_sun"), from_sun);
     return program;
 }
@@ -204,10 +215,13 @@ static void draw_lines(const renderer *painter, const frame *shot)
     GLuint program = use(painter, PROGRAM_LINES, shot, false);
     glBindVertexArray(painter->layout);
     glBindBuffer(GL_ARRAY_BUFFER, painter->line_buffer);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(shot->lines.count * sizeof(line_end)), shot->lines.items, GL_STREAM_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(shot->lines.count * sizeof(line_end)), shot->lines.items,
+                 GL_STREAM_DRAW);
     for (GLuint i = 0; i < 2; i++) {
         glEnableVertexAttribArray(i);
-        glVertexAttribPointer(i, 3, GL_FLOAT, GL_FALSE, sizeof(line_end), (const void *)(i * offsetof(line_end, color))); // NOLINT(performance-no-int-to-ptr)
+        glVertexAttribPointer(
+            i, 3, GL_FLOAT, GL_FALSE, sizeof(line_end),
+            (const void *)(i * offsetof(line_end, color))); // NOLINT(performance-no-int-to-ptr)
     }
     for (int hidden = 0; hidden < 2; hidden++) {
         glDepthFunc(hidden ? GL_GREATER : GL_LEQUAL);
@@ -256,7 +270,8 @@ void renderer_draw(renderer *painter, const frame *shot)
 void renderer_show_in_window(const renderer *painter)
 {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    glBlitFramebuffer(0, 0, painter->width, painter->height, 0, 0, painter->width, painter->height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, painter->width, painter->height, 0, 0, painter->width, painter->height,
+                      GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
 sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path)
@@ -267,7 +282,8 @@ sunder_result renderer_save(sunder_context *context, const renderer *painter, co
     glReadPixels(0, 0, painter->width, painter->height, GL_RGB, GL_UNSIGNED_BYTE, upside_down);
     for (size_t y = 0; y < rows; y++)
         memcpy(pixels + y * row, upside_down + (rows - 1 - y) * row, row);
-    sunder_result result = sunder_png_export(context, pixels, (uint32_t)painter->width, (uint32_t)painter->height, path);
+    sunder_result result =
+        sunder_png_export(context, pixels, (uint32_t)painter->width, (uint32_t)painter->height, path);
     free(pixels);
     return result;
 }

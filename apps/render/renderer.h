@@ -17,10 +17,10 @@ typedef LIST(line_end) line_list;
 typedef struct frame {
     int width, height;
     camera view;
-    vector origin;  // The middle of what is shown, which puppets and lines are relative to.
-    double radius;  // Around that, shadows fall.
-    double ground;  // Its height.
-    vector sun;     // Towards it.
+    vector origin; // The middle of what is shown, which puppets and lines are relative to.
+    double radius; // Around that, shadows fall.
+    double ground; // Its height.
+    vector sun;    // Towards it.
     LIST(puppet *) puppets;
     line_list lines;
 } frame;

@@ -18,12 +18,15 @@
 
 static const struct backend {
     const char *name;
-    sunder_result (*create)(sunder_context *context, const sunder_physics_desc *desc, sunder_physics **physics);
+    sunder_result (*create)(sunder_context *context, const sunder_physics_desc *desc,
+                            sunder_physics **physics);
     const char *absence;
-} BACKENDS[] = {
-    {"jolt", JOLT, "the jolt backend was not built; put micromamba, mamba or conda on the PATH of a processor with AVX2, or install "
-                   "Jolt Physics 5 where CMake finds it, and run ./dev build"},
-    {"bullet", BULLET, "the bullet backend was not built; install Bullet 3 (libbullet-dev), and run ./dev build"}};
+} BACKENDS[] = {{"jolt", JOLT,
+                 "the jolt backend was not built; put micromamba, mamba or conda on the PATH of a processor "
+                 "with AVX2, or install "
+                 "Jolt Physics 5 where CMake finds it, and run ./dev build"},
+                {"bullet", BULLET,
+                 "the bullet backend was not built; install Bullet 3 (libbullet-dev), and run ./dev build"}};
 
 const char *built_backend(uint32_t index)
 {
@@ -38,9 +41,11 @@ bool is_backend_name(const char *name)
     return strcmp(name, BACKENDS[0].name) == 0 || strcmp(name, BACKENDS[1].name) == 0;
 }
 
-sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc, sunder_physics **physics)
+sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
+                             sunder_physics **physics)
 {
     name = name ? name : built_backend(0);
     const struct backend *chosen = &BACKENDS[!name || strcmp(name, BACKENDS[0].name) != 0];
-    return chosen->create ? chosen->create(context, desc, physics) : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->absence);
+    return chosen->create ? chosen->create(context, desc, physics)
+                          : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->absence);
 }

@@ -10,6 +10,7 @@ const char *built_backend(uint32_t index);
 bool is_backend_name(const char *name);
 
 // With a NULL `name`, the default. One that was not built is refused with how to get it.
-sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc, sunder_physics **physics);
+sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
+                             sunder_physics **physics);
 
 #endif

@@ -5,7 +5,8 @@
 
 static blocks allocate_blocks(size_t chunks, size_t bonds)
 {
-    return (blocks){.chunks = zeroed(chunks, sizeof(sunder_chunk)), .bonds = zeroed(bonds, sizeof(sunder_bond))};
+    return (blocks){.chunks = zeroed(chunks, sizeof(sunder_chunk)),
+                    .bonds = zeroed(bonds, sizeof(sunder_bond))};
 }
 
 void blocks_free(blocks *model)

@@ -11,7 +11,8 @@ typedef struct masonry_block {
 } masonry_block;
 
 // Blocks are bonded where their faces meet, and anchored where they stand at y = 0.
-sunder_result lay_masonry(sunder_context *context, const masonry_block *blocks, uint32_t count, const sunder_material *materials,
-                          uint32_t material_count, sunder_breakable **breakable);
+sunder_result lay_masonry(sunder_context *context, const masonry_block *blocks, uint32_t count,
+                          const sunder_material *materials, uint32_t material_count,
+                          sunder_breakable **breakable);
 
 #endif

@@ -40,7 +40,8 @@ void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 
     const sunder_vec3 corners[3] = {a, b, c};
     for (int i = 0; i < 3; i++) {
         sunder_vec3 p = corners[i];
-        add_vertex(model, (shape_vertex){p, {n.x / size, n.y / size, n.z / size}, {p.x + p.z, p.y + p.z}, {0}});
+        add_vertex(model,
+                   (shape_vertex){p, {n.x / size, n.y / size, n.z / size}, {p.x + p.z, p.y + p.z}, {0}});
     }
 }
 
@@ -78,7 +79,8 @@ static void add_revolved(shape *model, sunder_vec3 centre, double radius, double
                               {centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)),
                                centre.z + (float)(reach * sin(around))},
                               {(float)(out * cos(around)), (float)sin(up), (float)(out * sin(around))},
-                              {(float)column / (float)segments, (float)row / (float)rows}, {0}});
+                              {(float)column / (float)segments, (float)row / (float)rows},
+                              {0}});
     }
 }
 
@@ -125,8 +127,10 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
     float paint[4];
     memcpy(paint, model->paint, sizeof paint);
     for (int side = 0; side < 6; side++) {
-        int axis = side / 2, base = side % 2 << axis, u = 1 << (axis + 2 - side % 2) % 3, v = 7 - u - (1 << axis);
-        shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis), CORNER(base + v, axis));
+        int axis = side / 2, base = side % 2 << axis, u = 1 << (axis + 2 - side % 2) % 3,
+            v = 7 - u - (1 << axis);
+        shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis),
+                       CORNER(base + v, axis));
     }
     memcpy(model->paint, edge_paint, sizeof paint);
     for (int signs = 0; signs < 8; signs++) {
@@ -135,7 +139,8 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
         for (int axis = 0; axis < 3; axis++) {
             int far = signs | 1 << axis, first = (axis + 1 + odd) % 3, second = (axis + 2 - odd) % 3;
             if (far != signs)
-                shape_add_quad(model, CORNER(signs, first), CORNER(signs, second), CORNER(far, second), CORNER(far, first));
+                shape_add_quad(model, CORNER(signs, first), CORNER(signs, second), CORNER(far, second),
+                               CORNER(far, first));
         }
     }
     memcpy(model->paint, paint, sizeof paint);

@@ -16,7 +16,10 @@ static float luck(uint32_t index, uint32_t salt)
 static void add_brick(block_list *blocks, sunder_box bounds)
 {
     float tone = 0.6f + 0.6f * luck(blocks->count, 1), burnt = luck(blocks->count, 2);
-    APPEND(*blocks, (masonry_block){bounds, {0.3f * tone, (0.065f + 0.04f * burnt) * tone, (0.035f + 0.02f * burnt) * tone, 1}, 0});
+    APPEND(*blocks,
+           (masonry_block){bounds,
+                           {0.3f * tone, (0.065f + 0.04f * burnt) * tone, (0.035f + 0.02f * burnt) * tone, 1},
+                           0});
 }
 
 static void add_stone(block_list *blocks, sunder_box bounds)
@@ -27,8 +30,9 @@ static void add_stone(block_list *blocks, sunder_box bounds)
 
 static void shoot(stage *scene, double time, vector at, double mass)
 {
-    vector velocity = {4, 1.2, -42};
-    stage_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, plus(at, velocity, -0.25), velocity, 0.13, 0, mass});
+    vector velocity = {4, 1.2, -40};
+    stage_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, plus(at, velocity, -0.25), velocity,
+                                            0.13, 0, mass});
 }
 
 static sunder_result build_wall(stage *scene)
@@ -38,10 +42,12 @@ static sunder_result build_wall(stage *scene)
     for (int course = 0; course < 20; course++)
         for (int i = 0; i < 18 + course % 2; i++) {
             double x = -half + (i - 0.5 * (course % 2)) * length, y = course * height;
-            add_brick(&blocks, (sunder_box){{fmax(x, -half), y, -0.1}, {fmin(x + length, half), y + height, 0.1}});
+            add_brick(&blocks,
+                      (sunder_box){{fmax(x, -half), y, -0.1}, {fmin(x + length, half), y + height, 0.1}});
         }
     for (int i = 0; i < 9; i++)
-        add_stone(&blocks, (sunder_box){{-half + 0.72 * i, top, -0.16}, {-half + 0.72 * (i + 1), top + 0.14, 0.16}});
+        add_stone(&blocks,
+                  (sunder_box){{-half + 0.72 * i, top, -0.16}, {-half + 0.72 * (i + 1), top + 0.14, 0.16}});
     for (int side = -1; side <= 1; side += 2) {
         double x = side * (half + 0.3);
         for (int i = 0; i < 8; i++)
@@ -56,9 +62,9 @@ static sunder_result build_wall(stage *scene)
     free(blocks.items);
     TRY(result);
     stage_add_breakable(scene, wall, 3);
-    shoot(scene, 0.4, (vector){-1.5, 2.1, 0}, 25);
-    shoot(scene, 1.4, (vector){1.2, 1.6, 0}, 40);
-    shoot(scene, 2.6, (vector){-0.3, 1.0, 0}, 70);
+    shoot(scene, 0.4, (vector){-1.5, 2.1, 0}, 45);
+    shoot(scene, 1.4, (vector){1.2, 1.6, 0}, 70);
+    shoot(scene, 2.6, (vector){-0.3, 1.1, 0}, 110);
     return SUNDER_OK;
 }
 
@@ -72,12 +78,15 @@ static void add_painted_box(shape *model, const float paint[4], sunder_vec3 min,
 static void add_storey(shape *model, float y)
 {
     static const float PLASTER[4] = {0.62f, 0.44f, 0.24f, 1}, BAND[4] = {0.50f, 0.47f, 0.42f, 1};
-    static const float PANELS[4][4] = {{-2, -0.55f, 0.3f, 3}, {0.55f, 2, 0.3f, 3}, {-0.55f, 0.55f, 0.3f, 1.1f}, {-0.55f, 0.55f, 2.5f, 3}};
+    static const float PANELS[4][4] = {
+        {-2, -0.55f, 0.3f, 3}, {0.55f, 2, 0.3f, 3}, {-0.55f, 0.55f, 0.3f, 1.1f}, {-0.55f, 0.55f, 2.5f, 3}};
     add_painted_box(model, BAND, (sunder_vec3){-2.15f, y, -2.15f}, (sunder_vec3){2.15f, y + 0.3f, 2.15f});
     for (int i = 0; i < 8; i++) {
         const float *p = PANELS[i % 4], face = i < 4 ? -2 : 1.7f;
-        add_painted_box(model, PLASTER, (sunder_vec3){p[0], y + p[2], face}, (sunder_vec3){p[1], y + p[3], face + 0.3f});
-        add_painted_box(model, PLASTER, (sunder_vec3){face, y + p[2], fmaxf(p[0], -1.7f)}, (sunder_vec3){face + 0.3f, y + p[3], fminf(p[1], 1.7f)});
+        add_painted_box(model, PLASTER, (sunder_vec3){p[0], y + p[2], face},
+                        (sunder_vec3){p[1], y + p[3], face + 0.3f});
+        add_painted_box(model, PLASTER, (sunder_vec3){face, y + p[2], fmaxf(p[0], -1.7f)},
+                        (sunder_vec3){face + 0.3f, y + p[3], fminf(p[1], 1.7f)});
     }
 }
 
@@ -92,7 +101,8 @@ static sunder_result build_tower(stage *scene)
     for (int storey = 0; storey < 4; storey++)
         add_storey(&model, 3.5f + 3 * (float)storey);
     memcpy(model.paint, TILES, sizeof model.paint);
-    const sunder_vec3 eaves[4] = {{-2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, 2.4f}, {-2.4f, 15.5f, 2.4f}};
+    const sunder_vec3 eaves[4] = {
+        {-2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, -2.4f}, {2.4f, 15.5f, 2.4f}, {-2.4f, 15.5f, 2.4f}};
     shape_add_quad(&model, eaves[0], eaves[1], eaves[2], eaves[3]);
     for (int i = 0; i < 4; i++)
         shape_add_triangle(&model, eaves[(i + 1) % 4], eaves[i], (sunder_vec3){0, 17.6f, 0});
@@ -101,8 +111,8 @@ static sunder_result build_tower(stage *scene)
     mesh.render_material_name = "plaster";
     sunder_material masonry = sunder_material_default();
     sunder_material_preset(scene->context, "brick", &masonry);
-    masonry.tensile_strength *= 4;
-    masonry.shear_strength *= 4;
+    masonry.tensile_strength *= 2;
+    masonry.shear_strength *= 2;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     desc.chunk_count = 700;
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
@@ -114,10 +124,22 @@ static sunder_result build_tower(stage *scene)
     TRY(result);
     stage_add_breakable(scene, tower, 3);
     for (int i = 0; i < 2; i++)
-        stage_add_action(scene, (sunder_action){0.5 + 0.4 * i, SUNDER_ACTION_BLAST, {1.4, 1.5, i ? -1.65 : 1.65}, .radius = 1.7, .speed = 9});
+        stage_add_action(
+            scene,
+            (sunder_action){
+                0.5 + 0.4 * i, SUNDER_ACTION_BLAST, {1.4, 1.5, i ? -1.65 : 1.65}, .radius = 1.7, .speed = 9});
     return SUNDER_OK;
 }
 
-const demo DEMOS[DEMO_COUNT] = {
-    {"wall", "cannon balls through brickwork", build_wall, {1.72, 3.05, 7}, {-5.4, 2.2, -7.2}, {-0.1, 1.5, -0.7}},
-    {"tower", "it loses its pillars, leans, cracks and falls", build_tower, {3.2, 4.75, 10}, {21, 10, 31}, {8.5, 7, 0}}};
+const demo DEMOS[DEMO_COUNT] = {{"wall",
+                                 "cannon balls through brickwork",
+                                 build_wall,
+                                 {1.95, 3.1, 7},
+                                 {-5.4, 2.2, -7.2},
+                                 {-0.1, 1.5, -0.7}},
+                                {"tower",
+                                 "it loses its pillars, leans, cracks and falls",
+                                 build_tower,
+                                 {3.2, 4.75, 10},
+                                 {21, 10, 31},
+                                 {8.5, 7, 0}}};

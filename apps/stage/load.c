@@ -15,7 +15,8 @@ static sunder_result fail_in(sunder_context *context, const char *path, sunder_r
     return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
 }
 
-static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path, sunder_config *config)
+static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path,
+                              sunder_config *config)
 {
     if (!config) {
         TRY(sunder_config_create(context, &asset->config));
@@ -26,7 +27,8 @@ static sunder_result fracture(sunder_context *context, stage_asset *asset, const
     const sunder_plan *plan = asset->plan;
     sunder_fracture_desc desc = *plan->fracture;
     sunder_solid *solid = NULL;
-    desc.max_colliders = desc.max_colliders ? desc.max_colliders : sunder_fracture_desc_default().max_colliders;
+    desc.max_colliders =
+        desc.max_colliders ? desc.max_colliders : sunder_fracture_desc_default().max_colliders;
     asset->looks = *plan->output;
     sunder_result result = sunder_solid_create(context, plan->meshes, plan->mesh_count, plan->solid, &solid);
     if (result == SUNDER_OK)
@@ -59,7 +61,8 @@ static sunder_result add_hulls(sunder_context *context, sunder_breakable **break
 
 sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
 {
-    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(), .safety_factor = sunder_asset_desc_default().safety_factor});
+    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(),
+                                        .safety_factor = sunder_asset_desc_default().safety_factor});
     stage_asset *asset = &scene->assets.items[scene->assets.count - 1];
     sunder_load_desc desc = sunder_load_desc_default();
     desc.allow_outside = allow_outside;
@@ -70,17 +73,22 @@ sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *co
     // A blob has only the names of its materials.
     asset->looks.source = info->node_count ? asset->model : NULL;
     TRY(sunder_model_breakable(scene->context, asset->model, &asset->breakable));
-    return sunder_breakable_get_info(asset->breakable)->collider_count ? SUNDER_OK : fail_in(scene->context, path, add_hulls(scene->context, &asset->breakable));
+    return sunder_breakable_get_info(asset->breakable)->collider_count
+               ? SUNDER_OK
+               : fail_in(scene->context, path, add_hulls(scene->context, &asset->breakable));
 }
 
 static void place_last_asset(stage *scene)
 {
-    APPEND(scene->placements, (sunder_placement){scene->assets.count - 1, sunder_transform_at(0, 0, 0), true, scene->placements.count});
+    APPEND(scene->placements, (sunder_placement){scene->assets.count - 1, sunder_transform_at(0, 0, 0), true,
+                                                 scene->placements.count});
 }
 
 void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
 {
-    APPEND(scene->assets, (stage_asset){.breakable = breakable, .looks = sunder_export_desc_default(), .safety_factor = safety_factor});
+    APPEND(scene->assets, (stage_asset){.breakable = breakable,
+                                        .looks = sunder_export_desc_default(),
+                                        .safety_factor = safety_factor});
     place_last_asset(scene);
 }
 
@@ -97,7 +105,8 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
     TRY(sunder_scene_load(scene->context, path, &scene->file));
     scene->settings = *sunder_scene_get_info(scene->file);
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
-        TRY(fail_in(scene->context, path, stage_load_asset(scene, model->path, model->config, allow_outside)));
+        TRY(fail_in(scene->context, path,
+                    stage_load_asset(scene, model->path, model->config, allow_outside)));
         scene->assets.items[i].safety_factor = model->safety_factor;
     }
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)

@@ -21,9 +21,11 @@ sunder_result recording_save(const recording *film, const stage *scene, const ch
     for (uint32_t i = 0; i < film->actor_count; i++) {
         const actor *own = &scene->actors.items[i];
         const stage_asset *asset = &scene->assets.items[own->asset];
-        actors[i] = (sunder_actor){sizeof *actors, asset->breakable, &asset->looks, own->instance ? "chunk" : "ball", film->takes[i].frames.items};
+        actors[i] = (sunder_actor){sizeof *actors, asset->breakable, &asset->looks,
+                                   own->instance ? "chunk" : "ball", film->takes[i].frames.items};
     }
-    sunder_result result = sunder_recording_export(scene->context, actors, film->actor_count, film->times.items, film->times.count, path);
+    sunder_result result = sunder_recording_export(scene->context, actors, film->actor_count,
+                                                   film->times.items, film->times.count, path);
     free(actors);
     return result;
 }

@@ -1,7 +1,7 @@
 #include "stage/stage.h"
 
-#include "scenes/shapes.h"
 #include "scenes/backends.h"
+#include "scenes/shapes.h"
 
 // Engines work in floats, which keep a tenth of a millimetre this far out.
 #define NEAR_ORIGIN 500
@@ -36,7 +36,8 @@ void stage_free(stage *scene)
 static void cast_ball(stage *scene, cue *shot)
 {
     shot->actor = scene->actors.count;
-    APPEND(scene->actors, (actor){.asset = scene->ball_asset, .shown = {plus(shot->action.point, scene->offset, -1), {0, 0, 0, 1}, 0}});
+    APPEND(scene->actors, (actor){.asset = scene->ball_asset,
+                                  .shown = {plus(shot->action.point, scene->offset, -1), {0, 0, 0, 1}, 0}});
 }
 
 void stage_add_action(stage *scene, sunder_action action)
@@ -64,8 +65,10 @@ static void measure(stage *scene)
     scene->chunk_size = widths / chunks;
     if (norm(middle_of(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
         scene->offset = middle_of(scene->bounds);
-    scene->settings.ground = (scene->settings.has_ground ? scene->settings.ground : scene->bounds.min.y) - scene->offset.y;
-    scene->bounds = (sunder_box){plus(scene->bounds.min, scene->offset, -1), plus(scene->bounds.max, scene->offset, -1)};
+    scene->settings.ground =
+        (scene->settings.has_ground ? scene->settings.ground : scene->bounds.min.y) - scene->offset.y;
+    scene->bounds =
+        (sunder_box){plus(scene->bounds.min, scene->offset, -1), plus(scene->bounds.max, scene->offset, -1)};
 }
 
 static sunder_result make_world(stage *scene, const char *backend)
@@ -107,14 +110,16 @@ static sunder_result add_assets(stage *scene)
 }
 
 // What is not anchored starts asleep if it stands on the ground, and otherwise falls.
-static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc, const sunder_breakable *breakable)
+static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc,
+                             const sunder_breakable *breakable)
 {
     sunder_box bounds = NO_BOUNDS;
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
         bounds = bounds_with_mesh(bounds, &section, &desc->transform);
     sunder_quat turn = desc->transform.rotation;
-    return fabs(bounds.min.y - scene->settings.ground) < TOLERANCE_SHARE * scene->chunk_size && fabsf(turn.x) + fabsf(turn.z) < 1e-4f;
+    return fabs(bounds.min.y - scene->settings.ground) < TOLERANCE_SHARE * scene->chunk_size &&
+           fabsf(turn.x) + fabsf(turn.z) < 1e-4f;
 }
 
 static sunder_result place_group(stage *scene, uint32_t group)
@@ -132,9 +137,11 @@ static sunder_result place_group(stage *scene, uint32_t group)
         desc->transform = placed->transform;
         desc->transform.position = plus(desc->transform.position, scene->offset, -1);
         desc->anchored = placed->anchored;
-        desc->asleep = i == group && stands_on_ground(scene, desc, scene->assets.items[placed->model].breakable);
+        desc->asleep =
+            i == group && stands_on_ground(scene, desc, scene->assets.items[placed->model].breakable);
     }
-    sunder_result result = sunder_world_add_bonded(scene->context, scene->world, descs, count, GAP_SHARE * scene->chunk_size, ids);
+    sunder_result result = sunder_world_add_bonded(scene->context, scene->world, descs, count,
+                                                   GAP_SHARE * scene->chunk_size, ids);
     for (uint32_t i = group, next = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == group)
             scene->actors.items[i].instance = ids[next++];
@@ -183,8 +190,10 @@ static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
     const sunder_action *action = &due->action;
     vector point = plus(action->point, scene->offset, -1);
     if (action->kind == SUNDER_ACTION_BLAST) {
-        // By default the nearest pieces fly about five radii.
-        double speed = action->speed >= 0 ? action->speed : sqrt(5 * 9.81 * fmin(action->radius, radius_of(scene->bounds)));
+        // By default the nearest pieces fly about five radii, and at most 12 m.
+        double speed = action->speed >= 0
+                           ? action->speed
+                           : sqrt(5 * 9.81 * fmin(fmin(action->radius, radius_of(scene->bounds)), 2.5));
         return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
     }
     if (action->kind == SUNDER_ACTION_CUT) {
@@ -216,7 +225,8 @@ sunder_result stage_advance(stage *scene, double seconds)
             TRY(give_cue(scene, next, i + 1));
         }
     }
-    TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world) : sunder_world_update(scene->context, scene->world, seconds));
+    TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
+                                          : sunder_world_update(scene->context, scene->world, seconds));
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (uint32_t i = 0; i < info->event_count; i++)
         scene->broken_count += info->events[i].kind == SUNDER_EVENT_BOND_BROKEN;

@@ -47,9 +47,9 @@ typedef struct stage {
     sunder_physics *physics;
     sunder_world *world;
     LIST(actor) actors;
-    sunder_box bounds;   // Of what was placed.
-    vector offset;       // A scene far from the origin is simulated near it, and this leads back.
-    double chunk_size;   // A typical one.
+    sunder_box bounds; // Of what was placed.
+    vector offset;     // A scene far from the origin is simulated near it, and this leads back.
+    double chunk_size; // A typical one.
     uint32_t ball_asset;
     sunder_drawable *ball_drawable;
     sunder_drawing *ball_drawing;
@@ -85,7 +85,7 @@ typedef struct recording {
     LIST(float) times;
     struct take {
         LIST(sunder_transform) frames;
-    } *takes;
+    } * takes;
     uint32_t actor_count;
 } recording;
 

@@ -11,7 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-namespace sunder::bullet {
+namespace sunder::bullet
+{
 
 inline btVector3 to_bullet(sunder_vec3 v)
 {
@@ -62,6 +63,9 @@ struct body final : btRigidBody {
     std::vector<sunder_child> children;
     std::vector<const btCollisionObject *> ignored;
     btVector3 kinematic_velocity{0, 0, 0}, kinematic_spin{0, 0, 0};
+    btTransform resting = btTransform::getIdentity(); // Where it was when it last moved on.
+    btScalar slow_seconds = 0;
+    btScalar reach = 0;        // From its centre.
     btScalar sweep_radius = 0; // Above 0 if it is fast.
     void *user = nullptr;
     bool reports = false;
@@ -75,7 +79,8 @@ struct past {
 
 struct own_world;
 
-class backend final : btActionInterface {
+class backend final : btActionInterface
+{
   public:
     explicit backend(const sunder_physics_desc &desc);
     ~backend() override;
@@ -89,8 +94,8 @@ class backend final : btActionInterface {
     void destroy_body(sunder_body_id id);
     void park_body(sunder_body_id id);
     bool reuse_body(sunder_body_id id, const sunder_body_desc *given);
-    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
-                   uint32_t added_count, const sunder_mass *mass);
+    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
+                   const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
     bool get_state(sunder_body_id id, sunder_body_state *state);
     void set_state(sunder_body_id id, const sunder_body_state *state);
     void apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point);
@@ -112,6 +117,7 @@ class backend final : btActionInterface {
     }
     void note_contact(const btPersistentManifold &manifold);
     void stop_tunnelling(body &mover);
+    void watch_for_rest(body &mover) const;
     void steer(body &kinematic) const;
     void remember(const btRigidBody &object);
     past past_of(const btCollisionObject *object) const;

@@ -3,10 +3,13 @@
 
 #include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
 
-namespace sunder::bullet {
-namespace {
+namespace sunder::bullet
+{
+namespace
+{
 
-// A body is swept as a ball of this share of its thinnest half-width, so that sliding does not count as a hit.
+// A body is swept as a ball of this share of its thinnest half-width, so that sliding does not count as a
+// hit.
 constexpr btScalar SWEPT_SHARE = 0.7f;
 
 std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float scale, btScalar margin)
@@ -34,14 +37,16 @@ btCollisionShape *scaled_shape(shape &source, float scale, btScalar margin)
         return made.get();
     if (source.side) {
         auto [lowest, highest] = std::minmax_element(source.heights.begin(), source.heights.end());
-        made = std::make_unique<btHeightfieldTerrainShape>(source.side, source.side, source.heights.data(), *lowest, *highest, 1, false);
+        made = std::make_unique<btHeightfieldTerrainShape>(source.side, source.side, source.heights.data(),
+                                                           *lowest, *highest, 1, false);
         made->setLocalScaling(scale * btVector3(source.spacing, 1, source.spacing));
         btScalar half = source.spacing * btScalar(source.side - 1) / 2;
         source.offset = btVector3(half, (*lowest + *highest) / 2, half);
     } else if (source.desc.kind == SUNDER_SHAPE_SPHERE) {
         made = std::make_unique<btSphereShape>(scale * source.desc.radius);
     } else if (source.desc.kind == SUNDER_SHAPE_CAPSULE) {
-        made = std::make_unique<btCapsuleShape>(scale * source.desc.radius, 2 * scale * source.desc.half_extents.y);
+        made = std::make_unique<btCapsuleShape>(scale * source.desc.radius,
+                                                2 * scale * source.desc.half_extents.y);
     } else {
         made = make_polyhedron(source, scale, margin);
     }
@@ -122,7 +127,8 @@ void backend::add_child(body &target, const sunder_child &child) const
 
 void backend::make_compound(body &target, const sunder_mass *mass) const
 {
-    target.principal = mass ? btTransform(to_bullet(mass->axes), to_bullet(mass->centre)) : btTransform::getIdentity();
+    target.principal =
+        mass ? btTransform(to_bullet(mass->axes), to_bullet(mass->centre)) : btTransform::getIdentity();
     target.compound = std::make_unique<btCompoundShape>(true, int(target.children.size()));
     for (const sunder_child &child : target.children)
         add_child(target, child);
@@ -148,7 +154,9 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
     target.user = desc.user;
     target.reports = desc.reports_contacts;
     make_compound(target, dynamic ? &desc.mass : nullptr);
-    target.setCollisionFlags(dynamic ? 0 : desc.motion == SUNDER_MOTION_STATIC ? body::CF_STATIC_OBJECT : body::CF_KINEMATIC_OBJECT);
+    target.setCollisionFlags(dynamic                               ? 0
+                             : desc.motion == SUNDER_MOTION_STATIC ? body::CF_STATIC_OBJECT
+                                                                   : body::CF_KINEMATIC_OBJECT);
     set_surface(target, desc);
     target.setDamping(0, 1 - std::exp(-desc.spin_damping));
 
@@ -156,11 +164,12 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
     target.compound->getAabb(btTransform::getIdentity(), low, high);
     btVector3 half = (high - low) / 2;
     target.sweep_radius = dynamic && desc.fast ? SWEPT_SHARE * half[half.minAxis()] : 0;
-    // Bullet's own limits would put to sleep a tower that has only begun to lean.
-    btScalar slow = 40 * margin;
-    target.setSleepingThresholds(slow, std::max(slow / half.length(), btScalar(0.02)));
+    target.slow_seconds = 0;
+    target.reach = half.length();
+    target.setSleepingThresholds(BT_LARGE_FLOAT, BT_LARGE_FLOAT); // See watch_for_rest().
 
-    target.setWorldTransform(btTransform(to_bullet(desc.state.rotation), to_bullet(desc.state.position)) * target.principal);
+    target.setWorldTransform(btTransform(to_bullet(desc.state.rotation), to_bullet(desc.state.position)) *
+                             target.principal);
     world->addRigidBody(&target, int(SUNDER_CHANNEL_BIT(desc.channel) << 6), ~group_of(desc.ignores));
     set_state(id, &desc.state);
     return true;
@@ -186,8 +195,8 @@ void backend::destroy_body(sunder_body_id id)
     bodies.erase(id);
 }
 
-void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
-                        uint32_t added_count, const sunder_mass *mass)
+void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
+                        const sunder_child *added, uint32_t added_count, const sunder_mass *mass)
 {
     body &target = *bodies[id];
     std::vector<sunder_child> &children = target.children;
@@ -207,7 +216,8 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
     // A new centre of mass moves every child within Bullet's frame.
     if (dynamic) {
         btTransform frame = frame_of(target, &target);
-        btVector3 velocity = target.getVelocityInLocalPoint(frame * to_bullet(mass->centre) - target.getCenterOfMassPosition());
+        btVector3 velocity = target.getVelocityInLocalPoint(frame * to_bullet(mass->centre) -
+                                                            target.getCenterOfMassPosition());
         make_compound(target, mass);
         target.setLinearVelocity(velocity);
         target.setCenterOfMassTransform(frame * target.principal);
@@ -233,8 +243,10 @@ bool backend::get_state(sunder_body_id id, sunder_body_state *state)
         return false;
     btTransform frame = frame_of(*object, own_body(object));
     btQuaternion q = frame.getRotation();
-    *state = {point_of(frame.getOrigin()), {float(q.x()), float(q.y()), float(q.z()), float(q.w())},
-              vector_of(object->getLinearVelocity()), vector_of(object->getAngularVelocity()),
+    *state = {point_of(frame.getOrigin()),
+              {float(q.x()), float(q.y()), float(q.z()), float(q.w())},
+              vector_of(object->getLinearVelocity()),
+              vector_of(object->getAngularVelocity()),
               object->isActive() && !object->isStaticObject()};
     return true;
 }
@@ -275,20 +287,24 @@ void backend::apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3
 sunder_vec3 backend::velocity_at(sunder_body_id id, sunder_dvec3 point)
 {
     const btRigidBody *object = present_body(id);
-    return object ? vector_of(object->getVelocityInLocalPoint(to_bullet(point) - object->getCenterOfMassPosition())) : sunder_vec3{};
+    return object ? vector_of(
+                        object->getVelocityInLocalPoint(to_bullet(point) - object->getCenterOfMassPosition()))
+                  : sunder_vec3{};
 }
 
 void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
 {
     body &target = *bodies[id];
     const auto *object = object_of<btCollisionObject>(other);
-    target.ignored.erase(std::remove(target.ignored.begin(), target.ignored.end(), object), target.ignored.end());
+    target.ignored.erase(std::remove(target.ignored.begin(), target.ignored.end(), object),
+                         target.ignored.end());
     if (!ignored)
         return;
     target.ignored.push_back(object);
     btRigidBody *present = present_body(other);
     btOverlappingPairCache *pairs = world->getPairCache();
-    if (btBroadphasePair *pair = present ? pairs->findPair(target.getBroadphaseHandle(), present->getBroadphaseHandle()) : nullptr)
+    if (btBroadphasePair *pair =
+            present ? pairs->findPair(target.getBroadphaseHandle(), present->getBroadphaseHandle()) : nullptr)
         pairs->cleanOverlappingPair(*pair, world->getDispatcher());
 }
 

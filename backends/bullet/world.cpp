@@ -1,8 +1,13 @@
 // Makes a Bullet world or attaches to one, and does after each substep what Bullet leaves out.
 #include "bullet/backend.hpp"
 
-namespace sunder::bullet {
-namespace {
+namespace sunder::bullet
+{
+namespace
+{
+
+// In metres, and in times that.
+constexpr btScalar LEAST_PROGRESS = 0.015f, MOST_PATIENCE = 8;
 
 struct ray_result final : btCollisionWorld::ClosestRayResultCallback {
     using ClosestRayResultCallback::ClosestRayResultCallback;
@@ -29,14 +34,17 @@ struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
     {
         const auto *other = static_cast<const btCollisionObject *>(proxy->m_clientObject);
         const btRigidBody *rigid = btRigidBody::upcast(other);
-        return other != mover && ClosestConvexResultCallback::needsCollision(proxy) && other->hasContactResponse() &&
+        return other != mover && ClosestConvexResultCallback::needsCollision(proxy) &&
+               other->hasContactResponse() &&
                (!rigid || 4 * rigid->getLinearVelocity().length2() < mover->getLinearVelocity().length2()) &&
                mover->checkCollideWith(other) && other->checkCollideWith(mover);
     }
     btScalar addSingleResult(btCollisionWorld::LocalConvexResult &result, bool normal_in_world) override
     {
-        bool leaving = normal_in_world && result.m_hitNormalLocal.dot(m_convexToWorld - m_convexFromWorld) >= 0;
-        return leaving ? m_closestHitFraction : ClosestConvexResultCallback::addSingleResult(result, normal_in_world);
+        bool leaving =
+            normal_in_world && result.m_hitNormalLocal.dot(m_convexToWorld - m_convexFromWorld) >= 0;
+        return leaving ? m_closestHitFraction
+                       : ClosestConvexResultCallback::addSingleResult(result, normal_in_world);
     }
 };
 
@@ -61,9 +69,11 @@ struct own_world {
     {
         world.setGravity(to_bullet(desc.gravity));
         world.setForceUpdateAllAabbs(false);
-        // Overlap is then undone by moving bodies, and never by throwing them.
+        // Deep overlap is undone by moving bodies, and not by throwing them. Piles need the iterations to
+        // settle.
         btContactSolverInfo &settings = world.getSolverInfo();
-        settings.m_splitImpulsePenetrationThreshold = 0;
+        settings.m_splitImpulsePenetrationThreshold = -4 * desc.tolerance;
+        settings.m_numIterations = 20;
         settings.m_linearSlop = desc.tolerance / 2;
         settings.m_restitutionVelocityThreshold = 1;
         settings.m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
@@ -71,7 +81,8 @@ struct own_world {
     }
 };
 
-backend::backend(const sunder_physics_desc &desc) : table(table_of(this, "bullet", !desc.attach_to)), margin(desc.tolerance / 2)
+backend::backend(const sunder_physics_desc &desc)
+    : table(table_of(this, "bullet", !desc.attach_to)), margin(desc.tolerance / 2)
 {
     own = desc.attach_to ? nullptr : std::make_unique<own_world>(desc);
     world = own ? &own->world : static_cast<btDiscreteDynamicsWorld *>(desc.attach_to);
@@ -107,7 +118,8 @@ sunder_vec3 backend::gravity()
 void backend::steer(body &kinematic) const
 {
     btTransform before;
-    btTransformUtil::integrateTransform(kinematic.getWorldTransform(), kinematic.kinematic_velocity, kinematic.kinematic_spin, -substep, before);
+    btTransformUtil::integrateTransform(kinematic.getWorldTransform(), kinematic.kinematic_velocity,
+                                        kinematic.kinematic_spin, -substep, before);
     kinematic.setInterpolationWorldTransform(before);
     kinematic.setLinearVelocity(kinematic.kinematic_velocity);
     kinematic.setAngularVelocity(kinematic.kinematic_spin);
@@ -119,7 +131,8 @@ void backend::remember(const btRigidBody &object)
         return;
     auto index = size_t(object.getWorldArrayIndex());
     pasts.resize(std::max(pasts.size(), index + 1));
-    pasts[index] = {&object, object.getCenterOfMassPosition(), object.getLinearVelocity(), object.getAngularVelocity()};
+    pasts[index] = {&object, object.getCenterOfMassPosition(), object.getLinearVelocity(),
+                    object.getAngularVelocity()};
 }
 
 // A body that the game has only just added has no past, and its present must do.
@@ -130,7 +143,8 @@ past backend::past_of(const btCollisionObject *object) const
         return pasts[index];
     const btRigidBody *rigid = btRigidBody::upcast(object);
     btVector3 zero(0, 0, 0);
-    return {object, object->getWorldTransform().getOrigin(), rigid ? rigid->getLinearVelocity() : zero, rigid ? rigid->getAngularVelocity() : zero};
+    return {object, object->getWorldTransform().getOrigin(), rigid ? rigid->getLinearVelocity() : zero,
+            rigid ? rigid->getAngularVelocity() : zero};
 }
 
 void backend::note_contact(const btPersistentManifold &manifold)
@@ -144,7 +158,8 @@ void backend::note_contact(const btPersistentManifold &manifold)
         point += p.m_appliedImpulse * p.m_positionWorldOnB;
         normal -= p.m_appliedImpulse * p.m_normalWorldOnB;
         if (p.m_appliedImpulse > 0)
-            impulse -= p.m_appliedImpulseLateral1 * p.m_lateralFrictionDir1 + p.m_appliedImpulseLateral2 * p.m_lateralFrictionDir2;
+            impulse -= p.m_appliedImpulseLateral1 * p.m_lateralFrictionDir1 +
+                       p.m_appliedImpulseLateral2 * p.m_lateralFrictionDir2;
     }
     if (!(pressing > 0) || normal.length2() == 0 || (!pair[0]->isActive() && !pair[1]->isActive()))
         return;
@@ -162,7 +177,8 @@ void backend::note_contact(const btPersistentManifold &manifold)
         past before = past_of(pair[i]);
         contact.bodies[i] = id_of(pair[i]);
         contact.users[i] = known[i] ? known[i]->user : nullptr;
-        contact.children[i] = known[i] ? known[i]->child_id(i ? first.m_index1 : first.m_index0) : SUNDER_NONE;
+        contact.children[i] =
+            known[i] ? known[i]->child_id(i ? first.m_index1 : first.m_index0) : SUNDER_NONE;
         contact.masses[i] = rigid && rigid->getInvMass() > 0 ? float(1 / rigid->getInvMass()) : 0;
         contact.velocities[i] = vector_of(before.velocity + before.spin.cross(point - before.centre));
     }
@@ -174,16 +190,36 @@ void backend::note_contact(const btPersistentManifold &manifold)
 void backend::stop_tunnelling(body &mover)
 {
     btVector3 from = past_of(&mover).centre, to = mover.getCenterOfMassPosition();
-    if (from.distance(to) <= mover.sweep_radius)
+    if (mover.sweep_radius == 0 || from.distance(to) <= mover.sweep_radius)
         return;
     btSphereShape ball(mover.sweep_radius);
     sweep_result found(from, to);
     found.mover = &mover;
     found.m_collisionFilterGroup = mover.getBroadphaseProxy()->m_collisionFilterGroup;
     found.m_collisionFilterMask = mover.getBroadphaseProxy()->m_collisionFilterMask;
-    world->convexSweepTest(&ball, btTransform(btMatrix3x3::getIdentity(), from), btTransform(btMatrix3x3::getIdentity(), to), found);
+    world->convexSweepTest(&ball, btTransform(btMatrix3x3::getIdentity(), from),
+                           btTransform(btMatrix3x3::getIdentity(), to), found);
     if (found.hasHit())
-        mover.setCenterOfMassTransform(btTransform(mover.getWorldTransform().getBasis(), from.lerp(to, found.m_closestHitFraction)));
+        mover.setCenterOfMassTransform(
+            btTransform(mover.getWorldTransform().getBasis(), from.lerp(to, found.m_closestHitFraction)));
+}
+
+// Bullet judges rest by velocity, so one trembling piece keeps a whole pile awake, while a tower that has
+// only begun to lean falls asleep. This asks instead whether a body has got anywhere in the last second. A
+// pile also creeps, since Bullet solves friction afresh each step, so more is asked of a body the longer it
+// is slow.
+void backend::watch_for_rest(body &mover) const
+{
+    const btTransform &now = mover.getWorldTransform();
+    btQuaternion turn = now.getRotation() * mover.resting.getRotation().inverse();
+    btScalar moved = now.getOrigin().distance(mover.resting.getOrigin()) +
+                     2 * btVector3(turn.x(), turn.y(), turn.z()).length() * mover.reach;
+    mover.slow_seconds = mover.getLinearVelocity().length2() > 1 ? 0 : mover.slow_seconds + substep;
+    bool moves_on =
+        moved > std::max(10 * margin, LEAST_PROGRESS) * std::min(1 + mover.slow_seconds, MOST_PATIENCE);
+    if (moves_on)
+        mover.resting = now;
+    mover.setDeactivationTime(moves_on ? 0 : mover.getDeactivationTime() + (gDeactivationTime - 1) * substep);
 }
 
 void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
@@ -197,11 +233,13 @@ void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
         body *known = moving[i]->isActive() ? own_body(moving[i]) : nullptr;
         if (known && known->isKinematicObject()) {
             btTransform after;
-            btTransformUtil::integrateTransform(known->getWorldTransform(), known->kinematic_velocity, known->kinematic_spin, seconds, after);
+            btTransformUtil::integrateTransform(known->getWorldTransform(), known->kinematic_velocity,
+                                                known->kinematic_spin, seconds, after);
             known->setWorldTransform(after);
             steer(*known);
-        } else if (known && known->sweep_radius > 0) {
+        } else if (known) {
             stop_tunnelling(*known);
+            watch_for_rest(*known);
         }
         remember(*moving[i]);
     }
@@ -234,7 +272,9 @@ bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
     *hit = {id_of(object),
             known ? known->user : nullptr,
             known ? known->child_id(found.child) : SUNDER_NONE,
-            object->isKinematicObject() ? SUNDER_MOTION_KINEMATIC : object->isStaticObject() ? SUNDER_MOTION_STATIC : SUNDER_MOTION_DYNAMIC,
+            object->isKinematicObject() ? SUNDER_MOTION_KINEMATIC
+            : object->isStaticObject()  ? SUNDER_MOTION_STATIC
+                                        : SUNDER_MOTION_DYNAMIC,
             float(found.m_closestHitFraction),
             vector_of(found.m_hitNormalWorld.normalized())};
     return true;
@@ -242,7 +282,8 @@ bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
 
 } // namespace sunder::bullet
 
-sunder_result sunder_bullet_create(sunder_context *context, const sunder_physics_desc *desc, sunder_physics **physics)
+sunder_result sunder_bullet_create(sunder_context *context, const sunder_physics_desc *desc,
+                                   sunder_physics **physics)
 {
     return sunder::create_backend<sunder::bullet::backend>(context, desc, physics);
 }

@@ -56,7 +56,8 @@ static sunder_body_desc row_at(rig *on, sunder_shape_id shape, uint32_t count, d
     desc.motion = SUNDER_MOTION_DYNAMIC;
     desc.children = on->children;
     desc.child_count = count;
-    desc.mass = (sunder_mass){10 * length, {(length - 1) / 2, 0, 0}, {10 * length / 6, across, across}, {0, 0, 0, 1}};
+    desc.mass =
+        (sunder_mass){10 * length, {(length - 1) / 2, 0, 0}, {10 * length / 6, across, across}, {0, 0, 0, 1}};
     desc.state.position = (sunder_dvec3){x, y, 0};
     desc.channel = SUNDER_CHANNEL_PROP;
     return desc;
@@ -91,9 +92,12 @@ static sunder_body_id add_fixed(rig *on, sunder_shape_id shape, uint32_t count, 
 static sunder_dvec3 impulse_on(const rig *on, sunder_body_id body, uint32_t child)
 {
     sunder_dvec3 sum = {0, 0, 0};
-    for (const sunder_contact *c = on->contacts; on->contact_count && c < on->contacts + on->contact_count; c++) {
-        double sign = (c->bodies[1] == body && c->children[1] == child) - (c->bodies[0] == body && c->children[0] == child);
-        sum = (sunder_dvec3){sum.x + sign * c->impulse.x, sum.y + sign * c->impulse.y, sum.z + sign * c->impulse.z};
+    for (const sunder_contact *c = on->contacts; on->contact_count && c < on->contacts + on->contact_count;
+         c++) {
+        double sign = (c->bodies[1] == body && c->children[1] == child) -
+                      (c->bodies[0] == body && c->children[0] == child);
+        sum = (sunder_dvec3){sum.x + sign * c->impulse.x, sum.y + sign * c->impulse.y,
+                             sum.z + sign * c->impulse.z};
     }
     return sum;
 }
@@ -121,7 +125,8 @@ static void every_shape_rests_at_its_size_and_sleeps(rig *on)
     capsule.kind = SUNDER_SHAPE_CAPSULE;
     capsule.radius = 0.5f;
     capsule.half_extents.y = 1;
-    const sunder_shape_id shapes[4] = {on->cube, on->ball, box_shape(on, 1, 0.5f, 1), CALL(create_shape, &capsule)};
+    const sunder_shape_id shapes[4] = {on->cube, on->ball, box_shape(on, 1, 0.5f, 1),
+                                       CALL(create_shape, &capsule)};
     sunder_body_id bodies[4];
     for (int i = 0; i < 4; i++) {
         sunder_body_desc desc = row_at(on, shapes[i], 1, 8 * i, 1.2);
@@ -233,7 +238,8 @@ static void channels_and_ignored_pairs_let_bodies_through(rig *on)
     EXPECT(state_of(on, bodies[0]).position.y < -3 && state_of(on, bodies[1]).position.y < -3);
     NEAR(state_of(on, bodies[2]).position.y, 0.5, 0.025);
     sunder_ray_hit hit = {0};
-    CALL(cast_ray, (sunder_dvec3){6, 3, 0}, (sunder_vec3){0, -5, 0}, SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP), &hit);
+    CALL(cast_ray, (sunder_dvec3){6, 3, 0}, (sunder_vec3){0, -5, 0}, SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP),
+         &hit);
     EXPECT(hit.body == on->ground);
 }
 
@@ -259,7 +265,8 @@ static void a_parked_body_is_gone_until_it_is_reused(rig *on)
     sunder_body_state state;
     sunder_ray_hit hit;
     CALL(park_body, body);
-    EXPECT(!CALL(get_state, body, &state) && !CALL(cast_ray, (sunder_dvec3){0, 7, 0}, (sunder_vec3){0, -3, 0}, 0, &hit));
+    EXPECT(!CALL(get_state, body, &state) &&
+           !CALL(cast_ray, (sunder_dvec3){0, 7, 0}, (sunder_vec3){0, -3, 0}, 0, &hit));
     sunder_body_desc desc = row_at(on, on->ball, 1, 20, 3);
     desc.state.awake = false;
     EXPECT(CALL(reuse_body, body, &desc));
@@ -313,7 +320,9 @@ static void cloth_hangs_from_its_pins(rig *on)
     if (!on->physics->create_cloth)
         return;
     sunder_vec3 positions[4] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}};
-    sunder_cloth_desc desc = {sizeof desc, {0, 10, 0}, positions, (float[]){0, 0, 1, 1}, 4, (uint32_t[]){0, 2, 1, 1, 2, 3}, 6, 0, 0};
+    sunder_cloth_desc desc = {
+        sizeof desc, {0, 10, 0}, positions, (float[]){0, 0, 1, 1}, 4, (uint32_t[]){0, 2, 1, 1, 2, 3},
+        6,           0,          0};
     sunder_body_id cloth = CALL(create_cloth, &desc);
     double lowest = 1;
     positions[0].y = positions[1].y = 0.2f;
@@ -340,16 +349,25 @@ static void set_up(rig *on)
 
 int sunder_check_backend(const sunder_backend_trial *trial)
 {
-#define CHECK(function) {#function, function}
+#define CHECK(function)     \
+    {                       \
+#function, function \
+    }
     static const struct {
         const char *name;
         void (*run)(rig *on);
-    } CHECKS[] = {CHECK(bodies_fall_and_turn_about_their_centres), CHECK(every_shape_rests_at_its_size_and_sleeps),
-                  CHECK(a_stack_presses_with_its_whole_weight), CHECK(friction_is_the_mean_and_is_in_the_impulse),
-                  CHECK(a_fast_body_is_stopped_by_a_thin_wall_and_the_blow_is_reported), CHECK(a_compound_is_edited_in_place),
-                  CHECK(channels_and_ignored_pairs_let_bodies_through), CHECK(a_kinematic_body_carries_what_lies_on_it),
-                  CHECK(a_parked_body_is_gone_until_it_is_reused), CHECK(joints_hold_and_keep_their_limits),
-                  CHECK(a_height_field_has_its_heights), CHECK(cloth_hangs_from_its_pins)};
+    } CHECKS[] = {CHECK(bodies_fall_and_turn_about_their_centres),
+                  CHECK(every_shape_rests_at_its_size_and_sleeps),
+                  CHECK(a_stack_presses_with_its_whole_weight),
+                  CHECK(friction_is_the_mean_and_is_in_the_impulse),
+                  CHECK(a_fast_body_is_stopped_by_a_thin_wall_and_the_blow_is_reported),
+                  CHECK(a_compound_is_edited_in_place),
+                  CHECK(channels_and_ignored_pairs_let_bodies_through),
+                  CHECK(a_kinematic_body_carries_what_lies_on_it),
+                  CHECK(a_parked_body_is_gone_until_it_is_reused),
+                  CHECK(joints_hold_and_keep_their_limits),
+                  CHECK(a_height_field_has_its_heights),
+                  CHECK(cloth_hangs_from_its_pins)};
     int failures = 0;
     for (size_t i = 0; i < sizeof CHECKS / sizeof *CHECKS; i++) {
         rig on = {.trial = trial, .physics = trial->create(trial->user)};

@@ -16,6 +16,7 @@ typedef struct sunder_backend_trial {
 #ifdef __cplusplus
 extern "C"
 #endif
-int sunder_check_backend(const sunder_backend_trial *trial);
+    int
+    sunder_check_backend(const sunder_backend_trial *trial);
 
 #endif

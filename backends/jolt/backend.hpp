@@ -15,7 +15,8 @@
 #include <unordered_set>
 #include <vector>
 
-namespace sunder::jolt {
+namespace sunder::jolt
+{
 
 inline JPH::Vec3 to_jolt(sunder_vec3 v)
 {
@@ -65,7 +66,8 @@ struct sighting {
 
 struct own_system;
 
-class backend final : JPH::ContactListener {
+class backend final : JPH::ContactListener
+{
   public:
     explicit backend(const sunder_physics_desc &desc);
     ~backend() override;
@@ -79,8 +81,8 @@ class backend final : JPH::ContactListener {
     void destroy_body(sunder_body_id id);
     void park_body(sunder_body_id id);
     bool reuse_body(sunder_body_id id, const sunder_body_desc *given);
-    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
-                   uint32_t added_count, const sunder_mass *mass);
+    void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
+                   const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
     bool get_state(sunder_body_id id, sunder_body_state *state);
     void set_state(sunder_body_id id, const sunder_body_state *state);
     void apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point);
@@ -111,7 +113,8 @@ class backend final : JPH::ContactListener {
     // Null for a body of the game's own.
     body_record *record_of(JPH::BodyID id)
     {
-        return id.GetIndex() < records.size() && records[id.GetIndex()].id == id ? &records[id.GetIndex()] : nullptr;
+        return id.GetIndex() < records.size() && records[id.GetIndex()].id == id ? &records[id.GetIndex()]
+                                                                                 : nullptr;
     }
     JPH::Body *body_of(JPH::BodyID id) const
     {

@@ -17,8 +17,10 @@
 
 using namespace JPH;
 
-namespace sunder::jolt {
-namespace {
+namespace sunder::jolt
+{
+namespace
+{
 
 // Each change in place works out the compound's bounds again, so more than this many make a new one.
 constexpr size_t MOST_EDITS_IN_PLACE = 24;
@@ -40,13 +42,15 @@ ShapeSettings::ShapeResult make_hull(const sunder_shape_desc &desc)
         hull.mPoints.push_back(to_jolt(desc.points[i]));
         bounds.Encapsulate(hull.mPoints.back());
     }
-    hull.mMaxErrorConvexRadius = hull.mMaxConvexRadius = std::min(ROUNDING * bounds.GetSize().ReduceMin(), cDefaultConvexRadius);
+    hull.mMaxErrorConvexRadius = hull.mMaxConvexRadius =
+        std::min(ROUNDING * bounds.GetSize().ReduceMin(), cDefaultConvexRadius);
     hull.mHullTolerance = 1e-3f * bounds.GetSize().ReduceMax();
     ShapeSettings::ShapeResult made = hull.Create();
     if (!desc.point_count || (made.IsValid() && made.Get()->GetInnerRadius() > 0))
         return made;
     Vec3 half = Vec3::sMax(bounds.GetExtent(), Vec3::sReplicate(std::max(hull.mHullTolerance, 1e-5f)));
-    return RotatedTranslatedShapeSettings(bounds.GetCenter(), Quat::sIdentity(), make_box(half).Get()).Create();
+    return RotatedTranslatedShapeSettings(bounds.GetCenter(), Quat::sIdentity(), make_box(half).Get())
+        .Create();
 }
 
 RefConst<Shape> shape_of(const sunder_child &child)
@@ -88,7 +92,8 @@ void set_mass(Body &body, const sunder_mass &mass)
 uint32_t body_record::child_id(SubShapeID part) const
 {
     SubShapeID rest;
-    return children.empty() ? SUNDER_NONE : children[compound ? compound->GetSubShapeIndexFromID(part, rest) : 0].id;
+    return children.empty() ? SUNDER_NONE
+                            : children[compound ? compound->GetSubShapeIndexFromID(part, rest) : 0].id;
 }
 
 sunder_shape_id backend::keep_shape(const ShapeSettings::ShapeResult &made)
@@ -113,7 +118,8 @@ sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
 
 sunder_shape_id backend::create_height_field(const float *heights, uint32_t side, float spacing)
 {
-    return keep_shape(HeightFieldShapeSettings(heights, Vec3::sZero(), Vec3(spacing, 1, spacing), side).Create());
+    return keep_shape(
+        HeightFieldShapeSettings(heights, Vec3::sZero(), Vec3(spacing, 1, spacing), side).Create());
 }
 
 void backend::destroy_shape(sunder_shape_id shape)
@@ -130,7 +136,8 @@ body_record &backend::add_record(BodyID id)
 
 sunder_body_id backend::create_body(const sunder_body_desc *given)
 {
-    BodyCreationSettings settings(new SphereShape(1), RVec3::sZero(), Quat::sIdentity(), EMotionType::Static, static_layer);
+    BodyCreationSettings settings(new SphereShape(1), RVec3::sZero(), Quat::sIdentity(), EMotionType::Static,
+                                  static_layer);
     settings.mAllowDynamicOrKinematic = true;
     settings.mLinearDamping = 0;
     settings.mMaxLinearVelocity = 2000;
@@ -153,11 +160,13 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
     record.reports = desc.reports_contacts;
     make_compound(record);
 
-    bodies().SetShape(record.id, whole_shape(record, dynamic ? to_jolt(desc.mass.centre) : Vec3::sZero()), false, EActivation::DontActivate);
+    bodies().SetShape(record.id, whole_shape(record, dynamic ? to_jolt(desc.mass.centre) : Vec3::sZero()),
+                      false, EActivation::DontActivate);
     bodies().SetMotionType(record.id, EMotionType(desc.motion), EActivation::DontActivate);
     bodies().SetMotionQuality(record.id, desc.fast ? EMotionQuality::LinearCast : EMotionQuality::Discrete);
     bodies().SetObjectLayer(record.id, body.IsStatic() ? static_layer : moving_layer);
-    bodies().SetPositionAndRotation(record.id, to_jolt(desc.state.position), to_jolt(desc.state.rotation), EActivation::DontActivate);
+    bodies().SetPositionAndRotation(record.id, to_jolt(desc.state.position), to_jolt(desc.state.rotation),
+                                    EActivation::DontActivate);
     body.SetFriction(desc.friction);
     body.SetRestitution(desc.restitution);
     body.SetCollisionGroup(group_for(desc.channel, desc.ignores));
@@ -187,8 +196,8 @@ void backend::destroy_body(sunder_body_id id)
     *record_of(to_jolt(id)) = {};
 }
 
-void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count, const sunder_child *added,
-                        uint32_t added_count, const sunder_mass *mass)
+void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
+                        const sunder_child *added, uint32_t added_count, const sunder_mass *mass)
 {
     body_record &record = *record_of(to_jolt(id));
     std::vector<sunder_child> &children = record.children;
@@ -196,14 +205,16 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
     for (uint32_t i = 0; i < added_count; i++) {
         children.push_back(added[i]);
         if (in_place)
-            record.compound->AddShape(to_jolt(added[i].position), to_jolt(added[i].rotation), shape_of(added[i]));
+            record.compound->AddShape(to_jolt(added[i].position), to_jolt(added[i].rotation),
+                                      shape_of(added[i]));
     }
     for (size_t i = children.size() - added_count; i-- > 0;) {
         if (!std::binary_search(removed, removed + removed_count, children[i].id))
             continue;
         const sunder_child &last = children[i] = children.back();
         if (in_place) {
-            record.compound->ModifyShape(uint32_t(i), to_jolt(last.position), to_jolt(last.rotation), shape_of(last));
+            record.compound->ModifyShape(uint32_t(i), to_jolt(last.position), to_jolt(last.rotation),
+                                         shape_of(last));
             record.compound->RemoveShape(uint32_t(children.size() - 1));
         }
         children.pop_back();
@@ -214,7 +225,8 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
     Body &body = *body_of(record.id);
     Vec3 centre = body.IsDynamic() ? to_jolt(mass->centre) : Vec3::sZero();
     Vec3 velocity = body.GetPointVelocity(body.GetWorldTransform() * centre);
-    bodies().SetShape(record.id, whole_shape(record, centre), false, body.IsDynamic() ? EActivation::Activate : EActivation::DontActivate);
+    bodies().SetShape(record.id, whole_shape(record, centre), false,
+                      body.IsDynamic() ? EActivation::Activate : EActivation::DontActivate);
     if (body.IsDynamic()) {
         set_mass(body, *mass);
         body.SetLinearVelocityClamped(velocity);
@@ -227,8 +239,11 @@ bool backend::get_state(sunder_body_id id, sunder_body_state *state)
     if (!body || !body->IsInBroadPhase())
         return false;
     Quat q = body->GetRotation();
-    *state = {point_of(body->GetPosition()), {q.GetX(), q.GetY(), q.GetZ(), q.GetW()},
-              vector_of(body->GetLinearVelocity()), vector_of(body->GetAngularVelocity()), body->IsActive()};
+    *state = {point_of(body->GetPosition()),
+              {q.GetX(), q.GetY(), q.GetZ(), q.GetW()},
+              vector_of(body->GetLinearVelocity()),
+              vector_of(body->GetAngularVelocity()),
+              body->IsActive()};
     return true;
 }
 
@@ -237,14 +252,16 @@ void backend::set_state(sunder_body_id id, const sunder_body_state *state)
     Body *body = body_of(to_jolt(id));
     if (!body)
         return;
-    bodies().SetPositionAndRotationWhenChanged(body->GetID(), to_jolt(state->position), to_jolt(state->rotation), EActivation::DontActivate);
+    bodies().SetPositionAndRotationWhenChanged(body->GetID(), to_jolt(state->position),
+                                               to_jolt(state->rotation), EActivation::DontActivate);
     if (body->IsStatic())
         return;
     body->SetLinearVelocityClamped(to_jolt(state->velocity));
     body->SetAngularVelocityClamped(to_jolt(state->angular_velocity));
     // A kinematic body that fell asleep would stop, however slowly it was meant to move.
     if (body->IsKinematic() && record_of(body->GetID()))
-        body->SetAllowSleeping(body->GetLinearVelocity() == Vec3::sZero() && body->GetAngularVelocity() == Vec3::sZero());
+        body->SetAllowSleeping(body->GetLinearVelocity() == Vec3::sZero() &&
+                               body->GetAngularVelocity() == Vec3::sZero());
     else if (record_of(body->GetID()))
         body->SetAllowSleeping(true);
     if (state->awake)
@@ -295,8 +312,9 @@ sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
         limited.MakeFixedAxis(SixDOFConstraintSettings::EAxis(axis));
         limited.SetLimitedAxis(SixDOFConstraintSettings::EAxis(3 + axis), lowest[axis], highest[axis]);
     }
-    Constraint *joint = lowest == Vec3::sZero() && highest == Vec3::sZero() ? aim(rigid, rigid.mPoint1, rigid.mPoint2)
-                                                                            : aim(limited, limited.mPosition1, limited.mPosition2);
+    Constraint *joint = lowest == Vec3::sZero() && highest == Vec3::sZero()
+                            ? aim(rigid, rigid.mPoint1, rigid.mPoint2)
+                            : aim(limited, limited.mPosition1, limited.mPosition2);
     system->AddConstraint(joint);
     joints.insert(joint);
     return id_of(joint);
@@ -316,11 +334,13 @@ sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
     Ref<SoftBodySharedSettings> mesh = new SoftBodySharedSettings;
     for (uint32_t i = 0; i < desc.vertex_count; i++) {
         const sunder_vec3 &p = desc.positions[i];
-        mesh->mVertices.emplace_back(Float3(p.x, p.y, p.z), Float3(0, 0, 0), desc.masses[i] > 0 ? 1 / desc.masses[i] : 0);
+        mesh->mVertices.emplace_back(Float3(p.x, p.y, p.z), Float3(0, 0, 0),
+                                     desc.masses[i] > 0 ? 1 / desc.masses[i] : 0);
     }
     for (const uint32_t *corners = desc.indices; corners + 3 <= desc.indices + desc.index_count; corners += 3)
         mesh->AddFace({corners[0], corners[1], corners[2]});
-    SoftBodySharedSettings::VertexAttributes limp(0, 0, FLT_MAX, SoftBodySharedSettings::ELRAType::GeodesicDistance);
+    SoftBodySharedSettings::VertexAttributes limp(0, 0, FLT_MAX,
+                                                  SoftBodySharedSettings::ELRAType::GeodesicDistance);
     mesh->CreateConstraints(&limp, 1);
     mesh->Optimize();
 
@@ -334,7 +354,9 @@ sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
 void backend::sync_cloth(sunder_body_id id, sunder_vec3 *positions)
 {
     bool moved = false;
-    for (SoftBodyVertex &vertex : static_cast<SoftBodyMotionProperties *>(body_of(to_jolt(id))->GetMotionProperties())->GetVertices()) {
+    for (SoftBodyVertex &vertex :
+         static_cast<SoftBodyMotionProperties *>(body_of(to_jolt(id))->GetMotionProperties())
+             ->GetVertices()) {
         if (vertex.mInvMass == 0) {
             moved |= vertex.mPosition != to_jolt(*positions);
             vertex.mPosition = to_jolt(*positions);

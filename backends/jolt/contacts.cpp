@@ -6,10 +6,13 @@
 
 using namespace JPH;
 
-static_assert(JPH_VERSION_MAJOR == 5, "compare read_impulses() with ManifoldCache::SaveState() in this version");
+static_assert(JPH_VERSION_MAJOR == 5,
+              "compare read_impulses() with ManifoldCache::SaveState() in this version");
 
-namespace sunder::jolt {
-namespace {
+namespace sunder::jolt
+{
+namespace
+{
 
 struct byte_recorder final : StateRecorder {
     std::vector<uint8_t> &bytes;
@@ -73,7 +76,8 @@ template <class Test> struct pair_filter final : StateRecorderFilter {
 
 auto rank(const SubShapeIDPair &key)
 {
-    return std::tuple(key.GetBody1ID(), key.GetBody2ID(), key.GetSubShapeID1().GetValue(), key.GetSubShapeID2().GetValue());
+    return std::tuple(key.GetBody1ID(), key.GetBody2ID(), key.GetSubShapeID1().GetValue(),
+                      key.GetSubShapeID2().GetValue());
 }
 
 // Sums a manifold's points into `seen`, which may be null. Saved points are relative to a centre of mass.
@@ -91,14 +95,16 @@ void read_points(byte_recorder &stream, sighting *seen)
         return;
     Vec3 normal = to_jolt(seen->contact.normal), tangent = normal.GetNormalizedPerpendicular();
     seen->solved = true;
-    seen->contact.impulse = vector_of(impulse[0] * normal + impulse[1] * tangent + impulse[2] * normal.Cross(tangent));
+    seen->contact.impulse =
+        vector_of(impulse[0] * normal + impulse[1] * tangent + impulse[2] * normal.Cross(tangent));
     if (impulse[0] > 0)
         seen->contact.point = point_of(seen->first_frame * (weighted / impulse[0]));
 }
 
 } // namespace
 
-ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg offset, const CollideShapeResult &result)
+ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg offset,
+                                          const CollideShapeResult &result)
 {
     auto ignores = [&](const Body &own_body, const Body &other) {
         const body_record *record = record_of(own_body.GetID());
@@ -106,17 +112,20 @@ ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg
     };
     if (ignores(a, b) || ignores(b, a))
         return ValidateResult::RejectAllContactsForThisBodyPair;
-    return game_listener ? game_listener->OnContactValidate(a, b, offset, result) : ValidateResult::AcceptAllContactsForThisBodyPair;
+    return game_listener ? game_listener->OnContactValidate(a, b, offset, result)
+                         : ValidateResult::AcceptAllContactsForThisBodyPair;
 }
 
-void backend::OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings)
+void backend::OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
+                             ContactSettings &settings)
 {
     if (game_listener)
         game_listener->OnContactAdded(a, b, manifold, settings);
     note_contact(a, b, manifold);
 }
 
-void backend::OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold, ContactSettings &settings)
+void backend::OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold,
+                                 ContactSettings &settings)
 {
     if (game_listener)
         game_listener->OnContactPersisted(a, b, manifold, settings);
@@ -140,14 +149,19 @@ void backend::note_contact(const Body &a, const Body &b, const ContactManifold &
         middle += point / float(manifold.mRelativeContactPointsOn1.size());
     RVec3 point = manifold.mBaseOffset + middle;
 
-    sighting seen = {a.GetCenterOfMassTransform(), {}, {a.GetID(), manifold.mSubShapeID1, b.GetID(), manifold.mSubShapeID2}, {}, false};
+    sighting seen = {a.GetCenterOfMassTransform(),
+                     {},
+                     {a.GetID(), manifold.mSubShapeID1, b.GetID(), manifold.mSubShapeID2},
+                     {},
+                     false};
     seen.contact.point = point_of(point);
     seen.contact.normal = vector_of(manifold.mWorldSpaceNormal);
     for (int i = 0; i < 2; i++) {
         const Body &body = *pair[i];
         seen.contact.bodies[i] = sunder_jolt_body(body.GetID().GetIndexAndSequenceNumber());
         seen.contact.users[i] = known[i] ? known[i]->user : nullptr;
-        seen.contact.children[i] = known[i] ? known[i]->child_id(i ? manifold.mSubShapeID2 : manifold.mSubShapeID1) : SUNDER_NONE;
+        seen.contact.children[i] =
+            known[i] ? known[i]->child_id(i ? manifold.mSubShapeID2 : manifold.mSubShapeID1) : SUNDER_NONE;
         float inverse_mass = body.IsDynamic() ? body.GetMotionProperties()->GetInverseMass() : 0;
         seen.contact.masses[i] = inverse_mass > 0 ? 1 / inverse_mass : 0;
         seen.contact.velocities[i] = vector_of(body.GetPointVelocity(point));
@@ -159,9 +173,12 @@ void backend::note_contact(const Body &a, const Body &b, const ContactManifold &
 
 void backend::read_impulses()
 {
-    auto pair_of = [&](uint32_t index) { return std::pair(sightings[index].key.GetBody1ID(), sightings[index].key.GetBody2ID()); };
+    auto pair_of = [&](uint32_t index) {
+        return std::pair(sightings[index].key.GetBody1ID(), sightings[index].key.GetBody2ID());
+    };
     auto first_of = [&](BodyID a, BodyID b) {
-        return std::partition_point(order.begin(), order.end(), [&](uint32_t index) { return pair_of(index) < std::pair(a, b); });
+        return std::partition_point(order.begin(), order.end(),
+                                    [&](uint32_t index) { return pair_of(index) < std::pair(a, b); });
     };
     pair_filter wanted([&](BodyID a, BodyID b) {
         const body_record *first = record_of(a), *second = record_of(b);
@@ -175,13 +192,17 @@ void backend::read_impulses()
         auto pair = stream.take<saved_pair>();
         for (uint32_t i = 0; i < pair.manifold_count && !stream.IsFailed(); i++) {
             auto key = stream.take<SubShapeIDPair>();
-            auto found = std::partition_point(order.begin(), order.end(), [&](uint32_t index) { return rank(sightings[index].key) < rank(key); });
-            read_points(stream, found != order.end() && sightings[*found].key == key ? &sightings[*found] : nullptr);
+            auto found = std::partition_point(order.begin(), order.end(), [&](uint32_t index) {
+                return rank(sightings[index].key) < rank(key);
+            });
+            read_points(stream,
+                        found != order.end() && sightings[*found].key == key ? &sightings[*found] : nullptr);
         }
     }
 }
 
-// A swept body is stopped last of all, by the last contact that it met, so its change in momentum is the impulse.
+// A swept body is stopped last of all, by the last contact that it met, so its change in momentum is the
+// impulse.
 void backend::add_swept_impulses()
 {
     std::vector<BodyID> stopped;
@@ -191,11 +212,13 @@ void backend::add_swept_impulses()
         int fast = seen->centre_velocities[1].LengthSq() > seen->centre_velocities[0].LengthSq();
         fast = seen->contact.masses[fast] > 0 ? fast : 1 - fast;
         const Body *body = body_of(to_jolt(seen->contact.bodies[fast]));
-        if (!body || !body->IsDynamic() || body->GetMotionProperties()->GetMotionQuality() != EMotionQuality::LinearCast ||
+        if (!body || !body->IsDynamic() ||
+            body->GetMotionProperties()->GetMotionQuality() != EMotionQuality::LinearCast ||
             std::count(stopped.begin(), stopped.end(), body->GetID()))
             continue;
         stopped.push_back(body->GetID());
-        Vec3 gained = seen->contact.masses[fast] * (body->GetLinearVelocity() - seen->centre_velocities[fast]);
+        Vec3 gained =
+            seen->contact.masses[fast] * (body->GetLinearVelocity() - seen->centre_velocities[fast]);
         seen->contact.impulse = vector_of(fast ? gained : -gained);
     }
 }

@@ -13,8 +13,10 @@
 
 using namespace JPH;
 
-namespace sunder::jolt {
-namespace {
+namespace sunder::jolt
+{
+namespace
+{
 
 constexpr ObjectLayer STATIC_LAYER = 0, MOVING_LAYER = 1;
 
@@ -83,7 +85,8 @@ struct own_system {
         settings.mPenetrationSlop = desc.tolerance;
         settings.mSpeculativeContactDistance = 4 * desc.tolerance;
         settings.mMaxPenetrationDistance = 20 * desc.tolerance;
-        settings.mPointVelocitySleepThreshold = 10 * desc.tolerance;
+        settings.mPointVelocitySleepThreshold =
+            std::max(10 * desc.tolerance, settings.mPointVelocitySleepThreshold);
         system.SetPhysicsSettings(settings);
     }
 };
@@ -146,20 +149,23 @@ bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
         return false;
     const Body *body = body_of(found.mBodyID);
     const body_record *record = record_of(found.mBodyID);
-    *hit = {sunder_jolt_body(found.mBodyID.GetIndexAndSequenceNumber()),
-            record ? record->user : nullptr,
-            record ? record->child_id(found.mSubShapeID2) : SUNDER_NONE,
-            uint32_t(body->GetMotionType()),
-            found.mFraction,
-            vector_of(body->GetWorldSpaceSurfaceNormal(found.mSubShapeID2, ray.GetPointOnRay(found.mFraction)))};
+    *hit = {
+        sunder_jolt_body(found.mBodyID.GetIndexAndSequenceNumber()),
+        record ? record->user : nullptr,
+        record ? record->child_id(found.mSubShapeID2) : SUNDER_NONE,
+        uint32_t(body->GetMotionType()),
+        found.mFraction,
+        vector_of(body->GetWorldSpaceSurfaceNormal(found.mSubShapeID2, ray.GetPointOnRay(found.mFraction)))};
     return true;
 }
 
-static_assert(int(EMotionType::Kinematic) == SUNDER_MOTION_KINEMATIC && int(EMotionType::Dynamic) == SUNDER_MOTION_DYNAMIC);
+static_assert(int(EMotionType::Kinematic) == SUNDER_MOTION_KINEMATIC &&
+              int(EMotionType::Dynamic) == SUNDER_MOTION_DYNAMIC);
 
 } // namespace sunder::jolt
 
-sunder_result sunder_jolt_create(sunder_context *context, const sunder_physics_desc *desc, sunder_physics **physics)
+sunder_result sunder_jolt_create(sunder_context *context, const sunder_physics_desc *desc,
+                                 sunder_physics **physics)
 {
     return sunder::create_backend<sunder::jolt::backend>(context, desc, physics);
 }

@@ -36,9 +36,10 @@ SUNDER_API sunder_result sunder_drawing_create(sunder_context *context, const su
                                                sunder_drawing **drawing);
 SUNDER_API void sunder_drawing_destroy(sunder_drawing *drawing);
 
-/// Shows the faces on both sides of a bond, and the faces that repair gave its two chunks. Only the first call
-/// allocates.
-SUNDER_API sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *drawing, uint32_t bond);
+/// Shows the faces on both sides of a bond, and the faces that repair gave its two chunks. Only the first
+/// call allocates.
+SUNDER_API sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *drawing,
+                                              uint32_t bond);
 
 /// One draw call.
 typedef struct sunder_draw {

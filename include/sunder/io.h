@@ -98,11 +98,13 @@ static inline sunder_look sunder_look_default(void)
 /// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
 SUNDER_API void sunder_model_look(const sunder_model *model, uint32_t material, sunder_look *look);
 
-/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default weights.
+/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default
+/// weights.
 typedef struct sunder_player sunder_player;
 
 /// With SUNDER_NONE for `clip`, the model stays at rest. The model must outlive the player.
-SUNDER_API sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip, sunder_player **player);
+SUNDER_API sunder_result sunder_player_create(sunder_context *context, const sunder_model *model,
+                                              uint32_t clip, sunder_player **player);
 SUNDER_API void sunder_player_destroy(sunder_player *player);
 SUNDER_API void sunder_player_seek(sunder_player *player, double seconds);
 
@@ -175,12 +177,15 @@ static inline sunder_actor sunder_actor_default(void)
     return actor;
 }
 
-/// Writes .glb or .gltf with one animation, which has channels for the chunks that move, or else for the first.
-SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors, uint32_t actor_count,
-                                                 const float *times, uint32_t frame_count, const char *path);
+/// Writes .glb or .gltf with one animation, which has channels for the chunks that move, or else for the
+/// first.
+SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors,
+                                                 uint32_t actor_count, const float *times,
+                                                 uint32_t frame_count, const char *path);
 
 /// Writes rows of 8-bit RGB, the top one first.
-SUNDER_API sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width, uint32_t height, const char *path);
+SUNDER_API sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
+                                           uint32_t height, const char *path);
 
 /// The settings of a fracture, as a config file and the command line give them. One thread at a time.
 typedef struct sunder_config sunder_config;
@@ -233,7 +238,8 @@ typedef struct sunder_placement {
 typedef enum sunder_action_kind {
     SUNDER_ACTION_BLAST = 0, ///< At `point`, with `radius`, and a `speed` that is negative if none was given.
     SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
-    SUNDER_ACTION_CUT = 2    ///< A plane through `point`, across `direction`, within `radius` if that is above 0.
+    SUNDER_ACTION_CUT =
+        2 ///< A plane through `point`, across `direction`, within `radius` if that is above 0.
 } sunder_action_kind;
 
 typedef struct sunder_action {
@@ -244,7 +250,7 @@ typedef struct sunder_action {
 } sunder_action;
 
 typedef struct sunder_scene_info {
-    double seconds; ///< 0 if it does not say.
+    double seconds;  ///< 0 if it does not say.
     bool has_ground; ///< If not, the ground belongs at the lowest point.
     double ground;
 } sunder_scene_info;

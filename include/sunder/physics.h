@@ -180,7 +180,8 @@ typedef struct sunder_physics {
     sunder_body_id (*create_body)(void *self, const sunder_body_desc *desc);
     /// Destroy its joints first.
     void (*destroy_body)(void *self, sunder_body_id body);
-    /// Takes a body out of the simulation, until reuse_body() makes it anew. That may fail, and leave it parked.
+    /// Takes a body out of the simulation, until reuse_body() makes it anew. That may fail, and leave it
+    /// parked.
     void (*park_body)(void *self, sunder_body_id body);
     bool (*reuse_body)(void *self, sunder_body_id body, const sunder_body_desc *desc);
     /// Takes away the children whose ids are in the sorted list `removed`, and adds others; one must be left.
@@ -193,7 +194,8 @@ typedef struct sunder_physics {
     /// This also wakes a body or puts it to sleep.
     void (*set_state)(void *self, sunder_body_id body, const sunder_body_state *state);
     void (*apply_impulse)(void *self, sunder_body_id body, sunder_vec3 impulse, sunder_dvec3 point);
-    /// Keeps `body`, which the table made, from colliding with `other`, until it is undone or `body` is parked.
+    /// Keeps `body`, which the table made, from colliding with `other`, until it is undone or `body` is
+    /// parked.
     void (*ignore_pair)(void *self, sunder_body_id body, sunder_body_id other, bool ignored);
     /// The velocity of a body's material at a point.
     sunder_vec3 (*velocity_at)(void *self, sunder_body_id body, sunder_dvec3 point);
@@ -205,7 +207,8 @@ typedef struct sunder_physics {
     void (*destroy_joint)(void *self, sunder_joint_id joint);
 
     /// Finds the first body from `origin` to `origin + reach` that is not in an ignored channel.
-    bool (*cast_ray)(void *self, sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
+    bool (*cast_ray)(void *self, sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
+                     sunder_ray_hit *hit);
     /// The last step's contacts with an impulse, in which a body that reports them is or meets an awake one,
     /// and that closed at `least_speed` or more; 0 takes all. Call it once after each step, before any other
     /// change. They are valid until the next call.
@@ -213,7 +216,8 @@ typedef struct sunder_physics {
 
     /// The rest are NULL in a backend without that ability.
 
-    /// A shape for a static body: a square of heights, X fastest, that lie `spacing` apart from the origin on.
+    /// A shape for a static body: a square of heights, X fastest, that lie `spacing` apart from the origin
+    /// on.
     sunder_shape_id (*create_height_field)(void *self, const float *heights, uint32_t side, float spacing);
     /// destroy_body() ends it.
     sunder_body_id (*create_cloth)(void *self, const sunder_cloth_desc *desc);

@@ -22,8 +22,9 @@ typedef struct sunder_profile {
 
 /// What becomes of debris that has left the simulation.
 typedef enum sunder_afterlife {
-    SUNDER_AFTERLIFE_SCENERY = 0, ///< It stays where it lies, and comes back if it is hit or loses its support.
-    SUNDER_AFTERLIFE_FADE = 1,    ///< It shrinks to nothing.
+    SUNDER_AFTERLIFE_SCENERY =
+        0,                     ///< It stays where it lies, and comes back if it is hit or loses its support.
+    SUNDER_AFTERLIFE_FADE = 1, ///< It shrinks to nothing.
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
 
@@ -58,7 +59,8 @@ static inline sunder_world_desc sunder_world_desc_default(void)
     return desc;
 }
 
-SUNDER_API sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc, sunder_world **world);
+SUNDER_API sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
+                                             sunder_world **world);
 
 /// Takes all that it added out of the physics.
 SUNDER_API void sunder_world_destroy(sunder_world *world);
@@ -112,14 +114,15 @@ static inline sunder_instance_desc sunder_instance_desc_default(void)
 
 /// `instance` may be NULL.
 SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
-                                                   const sunder_instance_desc *desc, sunder_instance_id *instance);
+                                                   const sunder_instance_desc *desc,
+                                                   sunder_instance_id *instance);
 
 /// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. One that
 /// stands on another loses its anchors on that side. The first gives the strength, safety factor, carrier and
 /// sleep of all. `instances` has room for `count`, or is NULL.
 SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
-                                                 const sunder_instance_desc *descs, uint32_t count, double gap,
-                                                 sunder_instance_id *instances);
+                                                 const sunder_instance_desc *descs, uint32_t count,
+                                                 double gap, sunder_instance_id *instances);
 
 /// A plain body that the world interpolates, such as the ground or a cannon ball. Bodies that a game adds to
 /// its own engine do just as much damage.
@@ -154,8 +157,8 @@ SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_wor
 
 // Breaking things. It takes effect in the next step.
 
-/// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a radial,
-/// capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits.
+/// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a
+/// radial, capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits.
 SUNDER_API sunder_result sunder_world_damage(sunder_context *context, sunder_world *world,
                                              sunder_instance_id instance, const sunder_damage *damage);
 
@@ -165,7 +168,8 @@ SUNDER_API sunder_result sunder_world_blast(sunder_context *context, sunder_worl
                                             double radius, double speed, uint64_t tag);
 
 /// Wakes what lies in a box, scenery too. Call it when you take away or move a static body of your own.
-SUNDER_API sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, const sunder_box *bounds);
+SUNDER_API sunder_result sunder_world_wake(sunder_context *context, sunder_world *world,
+                                           const sunder_box *bounds);
 
 typedef struct sunder_world_hit {
     uint32_t size;
@@ -234,9 +238,12 @@ typedef struct sunder_instance_info {
 } sunder_instance_info;
 
 /// Works out the transforms for the moment shown. Valid until the world next changes; NULL for a wrong id.
-SUNDER_API const sunder_instance_info *sunder_world_instance(sunder_world *world, sunder_instance_id instance);
+SUNDER_API const sunder_instance_info *sunder_world_instance(sunder_world *world,
+                                                             sunder_instance_id instance);
 
-/// Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id. `transform` may be NULL.
-SUNDER_API sunder_body_id sunder_world_prop(const sunder_world *world, sunder_prop_id prop, sunder_transform *transform);
+/// Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id. `transform` may
+/// be NULL.
+SUNDER_API sunder_body_id sunder_world_prop(const sunder_world *world, sunder_prop_id prop,
+                                            sunder_transform *transform);
 
 #endif

@@ -97,9 +97,9 @@ static sunder_result write_node(baker *bake, uint32_t index)
     TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes",
                  json_integer(index), NULL));
     return sio_write_item(&bake->writer, LIST_NODES,
-                          json_pack("{sosIs[fff]so*so*}", "name", json_sprintf("chunk_%u", index), "mesh", (json_int_t)index,
-                                    "translation", chunk->centre.x, chunk->centre.y, chunk->centre.z,
-                                    "children", children, "extensions", extensions),
+                          json_pack("{sosIs[fff]so*so*}", "name", json_sprintf("chunk_%u", index), "mesh",
+                                    (json_int_t)index, "translation", chunk->centre.x, chunk->centre.y,
+                                    chunk->centre.z, "children", children, "extensions", extensions),
                           NULL);
 }
 

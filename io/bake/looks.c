@@ -40,7 +40,8 @@ static void shift(json_t *object, const char *key, size_t offset)
         json_object_set_new(object, key, json_integer((json_int_t)(size_of(object, key, 0) + offset)));
 }
 
-// Moves the references in a material or texture past the textures, samplers and images that were there before.
+// Moves the references in a material or texture past the textures, samplers and images that were there
+// before.
 static void shift_references(json_t *value, const size_t offsets[3])
 {
     const char *key;
@@ -58,7 +59,8 @@ static void shift_references(json_t *value, const size_t offsets[3])
 void sio_keep_interior(const baker *bake, uint32_t index, sunder_mesh *section)
 {
     const sunder_model *source = bake->desc.source;
-    if (bake->keeps_interiors && source && source->info.chunk_count && !source->breakable && index < source->info.mesh_count)
+    if (bake->keeps_interiors && source && source->info.chunk_count && !source->breakable &&
+        index < source->info.mesh_count)
         section->render_material = source->info.meshes[index].render_material;
 }
 

@@ -25,7 +25,7 @@ typedef struct recorder {
     float *keys;              // Of the channel in hand.
     buffer values;            // Of all channels. Their view is written last.
     json_t *animation, *numbers;
-    buffer outputs;           // `output`: the accessors that wait for that view.
+    buffer outputs; // `output`: the accessors that wait for that view.
 } recorder;
 
 typedef struct output {
@@ -48,7 +48,8 @@ static void sample(const recorder *record, const sunder_actor *actor, uint32_t c
                                           {sign * q.x, sign * q.y, sign * q.z, sign * q.w},
                                           {(float)now->scale, (float)now->scale, (float)now->scale}};
         // A chunk that is gone stays where it last was.
-        memcpy(key, part != SCALE && now->scale == 0 && frame ? key - WIDTHS[part] : all[part], WIDTHS[part] * sizeof *key);
+        memcpy(key, part != SCALE && now->scale == 0 && frame ? key - WIDTHS[part] : all[part],
+               WIDTHS[part] * sizeof *key);
     }
 }
 
@@ -67,15 +68,19 @@ static sunder_result add_channel(recorder *record, uint32_t node, int part, uint
     uint32_t *input = &record->time_accessors[count], sampler;
     if (!*input) {
         json_t *times = sio_describe_accessor(record->time_view, 0, GL_FLOAT, 1, count, NULL);
-        json_object_update_new(times, json_pack("{s[f]s[f]}", "min", (double)record->times[0], "max", (double)record->times[count - 1]));
+        json_object_update_new(times, json_pack("{s[f]s[f]}", "min", (double)record->times[0], "max",
+                                                (double)record->times[count - 1]));
         TRY(sio_write_item(&record->bake.writer, LIST_ACCESSORS, times, input));
         ++*input;
     }
     TRY(sio_append(&record->outputs, &(output){record->values.size, WIDTHS[part], count}, sizeof(output)));
     TRY(sio_append(&record->values, record->keys, count * WIDTHS[part] * sizeof(float)));
-    TRY(sio_push(record->animation, "samplers", json_pack("{sI}", "input", (json_int_t)*input - 1), &sampler));
+    TRY(sio_push(record->animation, "samplers", json_pack("{sI}", "input", (json_int_t)*input - 1),
+                 &sampler));
     return sio_push(record->animation, "channels",
-                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node", (json_int_t)node, "path", PATHS[part]), NULL);
+                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
+                              (json_int_t)node, "path", PATHS[part]),
+                    NULL);
 }
 
 static sunder_result write_node(recorder *record, const sunder_actor *actor, uint32_t chunk, uint32_t mesh)
@@ -91,20 +96,23 @@ static sunder_result write_node(recorder *record, const sunder_actor *actor, uin
         for (size_t k = 0; result == SUNDER_OK && k < WIDTHS[part]; k++)
             result = sio_push(node, PATHS[part], json_real(record->keys[k]), NULL);
         // The first channel runs to the end, and so gives the animation its length.
-        uint32_t count = index == 0 && part == TRANSLATION ? record->frame_count : keys_needed(record, WIDTHS[part]);
+        uint32_t count =
+            index == 0 && part == TRANSLATION ? record->frame_count : keys_needed(record, WIDTHS[part]);
         if (result == SUNDER_OK && (count > 1 || !record->outputs.size))
             result = add_channel(record, index, part, count);
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
-    return sio_push(json_array_get(json_object_get(writer->root, "scenes"), 0), "nodes", json_integer(index), NULL);
+    return sio_push(json_array_get(json_object_get(writer->root, "scenes"), 0), "nodes", json_integer(index),
+                    NULL);
 }
 
 static sunder_result write_actor(recorder *record, const sunder_actor *given, uint32_t index)
 {
     baker *bake = &record->bake;
     sunder_actor *actor = &record->actors[index];
-    TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor, (const char *)given + (size_t)index * given->size));
+    TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor,
+                      (const char *)given + (size_t)index * given->size));
     if (!actor->breakable || !actor->frames)
         return FAIL(bake->context, SUNDER_INVALID_ARGUMENT, "actor %u has no breakable or no frames", index);
     bake->breakable = actor->breakable;
@@ -113,12 +121,14 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
         const sunder_transform *t = &actor->frames[i];
         if (!(fabs(t->position.x) + fabs(t->position.y) + fabs(t->position.z) + fabs(t->scale) < 1e18) ||
             !isfinite(t->rotation.x + t->rotation.y + t->rotation.z + t->rotation.w))
-            return FAIL(bake->context, SUNDER_INVALID_ARGUMENT, "actor %u has a transform that is not finite", index);
+            return FAIL(bake->context, SUNDER_INVALID_ARGUMENT, "actor %u has a transform that is not finite",
+                        index);
     }
     uint32_t twin = 0;
     while (record->actors[twin].breakable != actor->breakable || record->actors[twin].looks != actor->looks)
         twin++;
-    record->first_meshes[index] = twin < index ? record->first_meshes[twin] : bake->writer.counts[LIST_MESHES];
+    record->first_meshes[index] =
+        twin < index ? record->first_meshes[twin] : bake->writer.counts[LIST_MESHES];
     if (twin == index) {
         TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc, actor->looks));
         TRY(sio_write_meshes(bake));
@@ -137,8 +147,11 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
     TRY(ALLOCATE(&writer->memory, record->time_accessors, (size_t)record->frame_count + 1));
     TRY(ALLOCATE(&writer->memory, record->keys, 4 * (size_t)record->frame_count));
     TRY(ALLOCATED(record->numbers = json_object()));
-    TRY(sio_push(writer->root, "animations", record->animation = json_pack("{ss}", "name", "simulation"), NULL));
-    TRY(sio_write_view(writer, json_object(), (bytes){(const uint8_t *)record->times, record->frame_count * sizeof(float)}, &record->time_view));
+    TRY(sio_push(writer->root, "animations", record->animation = json_pack("{ss}", "name", "simulation"),
+                 NULL));
+    TRY(sio_write_view(writer, json_object(),
+                       (bytes){(const uint8_t *)record->times, record->frame_count * sizeof(float)},
+                       &record->time_view));
     for (uint32_t i = 0; i < count; i++)
         TRY(write_actor(record, given, i));
 
@@ -146,16 +159,19 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
     TRY(sio_write_view(writer, json_object(), (bytes){record->values.data, record->values.size}, &view));
     for (size_t i = 0; i < record->outputs.size / sizeof(output); i++) {
         const output *next = (const output *)record->outputs.data + i;
-        TRY(sio_write_accessor(&record->bake, view, next->offset, GL_FLOAT, next->width, next->count, NULL, &accessor_index));
-        TRY(STORED(json_object_set_new(json_array_get(json_object_get(record->animation, "samplers"), i), "output", json_integer(accessor_index))));
+        TRY(sio_write_accessor(&record->bake, view, next->offset, GL_FLOAT, next->width, next->count, NULL,
+                               &accessor_index));
+        TRY(STORED(json_object_set_new(json_array_get(json_object_get(record->animation, "samplers"), i),
+                                       "output", json_integer(accessor_index))));
     }
     if (!json_object_size(json_object_get(writer->root, "extensions")))
         json_object_del(writer->root, "extensions");
     return SUNDER_OK;
 }
 
-sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors, uint32_t actor_count, const float *times,
-                                      uint32_t frame_count, const char *path)
+sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors,
+                                      uint32_t actor_count, const float *times, uint32_t frame_count,
+                                      const char *path)
 {
     if (!context || !actors || !actor_count || !times || !frame_count || !path)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_recording_export: an argument is NULL or 0");
@@ -163,9 +179,12 @@ sunder_result sunder_recording_export(sunder_context *context, const sunder_acto
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: a recording must end in .glb or .gltf", path);
     for (uint32_t i = 0; i < frame_count; i++)
         if (!isfinite(times[i]) || times[i] < 0 || (i && times[i] <= times[i - 1]))
-            return FAIL(context, SUNDER_INVALID_ARGUMENT, "times[%u] is not finite, is negative or does not rise", i);
-    recorder record = {.bake = {.context = context, .keeps_interiors = true}, .times = times, .frame_count = frame_count};
-    sunder_result result = sio_finish_gltf(context, &record.bake.writer, write_recording(&record, actors, actor_count), path);
+            return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                        "times[%u] is not finite, is negative or does not rise", i);
+    recorder record = {
+        .bake = {.context = context, .keeps_interiors = true}, .times = times, .frame_count = frame_count};
+    sunder_result result =
+        sio_finish_gltf(context, &record.bake.writer, write_recording(&record, actors, actor_count), path);
     json_decref(record.bake.made_materials);
     json_decref(record.numbers);
     free(record.values.data);

@@ -74,7 +74,8 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "file") == 0 || strcmp(key, "interior_texture") == 0))
+        if (json_string_length(child) &&
+            (strcmp(key, "sites") == 0 || strcmp(key, "file") == 0 || strcmp(key, "interior_texture") == 0))
             TRY(STORED(
                 json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
@@ -92,7 +93,8 @@ static sunder_result parse_settings(sunder_context *context, pool *scratch, cons
     TRY(sio_read_file(context, scratch, path, &file));
     TRY(sio_plain_text(scratch, file, &text));
     make_strict(text);
-    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s", file.size ? "it must be a JSON object" : "the file is empty");
+    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s",
+          file.size ? "it must be a JSON object" : "the file is empty");
     *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     CHECK(context, *object, "line %d, column %d: %s", error.line, error.column, error.text);
     if (resolve_paths(scratch, *object, path) == SUNDER_OK)

@@ -70,7 +70,8 @@ static inline double number_or(const json_t *object, const char *key, double fal
 
 static inline sunder_dvec3 point_at(const json_t *list, size_t first)
 {
-    return (sunder_dvec3){json_number_value(json_array_get(list, first)), json_number_value(json_array_get(list, first + 1)),
+    return (sunder_dvec3){json_number_value(json_array_get(list, first)),
+                          json_number_value(json_array_get(list, first + 1)),
                           json_number_value(json_array_get(list, first + 2))};
 }
 

@@ -104,8 +104,8 @@ static sunder_result check_number(sunder_context *context, const config_key *key
     double number = json_number_value(value);
     CHECK(context, json_is_number(value), "it must be a number");
     CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high,
-          "the file is of version %g, and Sunder %s reads up to %g; update Sunder", number,
-          sunder_version(), key->high);
+          "the file is of version %g, and Sunder %s reads up to %g; update Sunder", number, sunder_version(),
+          key->high);
     CHECK(context, key->type != KEY_WHOLE || number == floor(number), "%g is not a whole number", number);
     CHECK(context, key->low != TINY || number >= TINY, "it is %g, and must be above 0", number);
     CHECK(context, number >= key->low, "it is %.16g, and must be at least %.16g", number, key->low);

@@ -25,7 +25,8 @@ static sunder_result read_model(sunder_context *context, json_t *given, sunder_s
     model->path = text_of(given, "file");
     model->safety_factor = number_or(given, "safety_factor", sunder_asset_desc_default().safety_factor);
     CHECK(context, *model->path, "it needs a \"file\"");
-    CHECK(context, model->safety_factor == 0 || model->safety_factor > 1, "safety_factor: it must be above 1, or 0 for none");
+    CHECK(context, model->safety_factor == 0 || model->safety_factor > 1,
+          "safety_factor: it must be above 1, or 0 for none");
     TRY(sunder_config_create(context, &model->config));
     json_t *settings = model->config->root;
     TRY(STORED(json_object_update(settings, given)));
@@ -39,13 +40,16 @@ static sunder_result read_model(sunder_context *context, json_t *given, sunder_s
 // About X, then Y, then Z.
 static sunder_quat turn_of(sunder_dvec3 degrees)
 {
-    double cx = cos(degrees.x * DEGREE / 2), cy = cos(degrees.y * DEGREE / 2), cz = cos(degrees.z * DEGREE / 2);
-    double sx = sin(degrees.x * DEGREE / 2), sy = sin(degrees.y * DEGREE / 2), sz = sin(degrees.z * DEGREE / 2);
+    double cx = cos(degrees.x * DEGREE / 2), cy = cos(degrees.y * DEGREE / 2),
+           cz = cos(degrees.z * DEGREE / 2);
+    double sx = sin(degrees.x * DEGREE / 2), sy = sin(degrees.y * DEGREE / 2),
+           sz = sin(degrees.z * DEGREE / 2);
     return (sunder_quat){(float)(sx * cy * cz - cx * sy * sz), (float)(cx * sy * cz + sx * cy * sz),
                          (float)(cx * cy * sz - sx * sy * cz), (float)(cx * cy * cz + sx * sy * sz)};
 }
 
-static sunder_result read_placement(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+static sunder_result read_placement(sunder_context *context, sunder_scene *scene, json_t *given,
+                                    uint32_t index)
 {
     TRY(sio_check_object(context, NULL, given, IN_PLACEMENT));
     suggestion nearest = {.wrong = text_of(given, "model")};
@@ -53,25 +57,32 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
     CHECK(context, *nearest.wrong, "it needs a \"model\"");
     for (; model < scene->model_count && strcmp(scene->models[model].name, nearest.wrong) != 0; model++)
         sio_offer(&nearest, scene->models[model].name);
-    CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", nearest.wrong, sio_hint(&nearest));
+    CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", nearest.wrong,
+          sio_hint(&nearest));
     const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(given, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
-    sunder_transform at = {point_at(json_object_get(given, "position"), 0), turn_of(point_at(json_object_get(given, "degrees"), 0)), number_or(given, "scale", 1)};
-    scene->placements[index] = (sunder_placement){model, at, !json_is_false(json_object_get(given, "anchored")), name ? group : index};
+    sunder_transform at = {point_at(json_object_get(given, "position"), 0),
+                           turn_of(point_at(json_object_get(given, "degrees"), 0)),
+                           number_or(given, "scale", 1)};
+    scene->placements[index] = (sunder_placement){
+        model, at, !json_is_false(json_object_get(given, "anchored")), name ? group : index};
     return SUNDER_OK;
 }
 
 static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
 {
     // Each kind's own key, the key that it needs, and the others that it may have.
-    static const char *const KEYS[3][4] = {{"blast", "radius", "speed", "time"}, {"shoot", "velocity", "radius", "mass"}, {"cut", "normal", "radius", "time"}};
+    static const char *const KEYS[3][4] = {{"blast", "radius", "speed", "time"},
+                                           {"shoot", "velocity", "radius", "mass"},
+                                           {"cut", "normal", "radius", "time"}};
     TRY(sio_check_object(context, NULL, given, IN_ACTION));
     uint32_t kind = 0;
     while (kind < 3 && !json_object_get(given, KEYS[kind][0]))
         kind++;
     CHECK(context, kind < 3, "it needs a \"blast\", a \"shoot\" or a \"cut\"");
-    CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0], KEYS[kind][1]);
+    CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0],
+          KEYS[kind][1]);
     const char *key;
     json_t *value;
     json_object_foreach (given, key, value) {
@@ -83,14 +94,22 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
     double radius = number_or(given, "radius", kind == SUNDER_ACTION_SHOOT ? BALL_RADIUS : 0);
     sunder_dvec3 way = point_at(json_object_get(given, KEYS[kind][1]), 0);
     CHECK(context, kind != SUNDER_ACTION_CUT || way.x != 0 || way.y != 0 || way.z != 0, "normal: it is zero");
-    scene->actions[index] = (sunder_action){number_or(given, "time", 0), kind, point_at(json_object_get(given, KEYS[kind][0]), 0), way, radius,
-                                            number_or(given, "speed", -1), number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3))};
+    scene->actions[index] =
+        (sunder_action){number_or(given, "time", 0),
+                        kind,
+                        point_at(json_object_get(given, KEYS[kind][0]), 0),
+                        way,
+                        radius,
+                        number_or(given, "speed", -1),
+                        number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3))};
     return SUNDER_OK;
 }
 
-typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index);
+typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *given,
+                                  uint32_t index);
 
-static sunder_result read_list(sunder_context *context, sunder_scene *scene, const char *key, item_reader *read)
+static sunder_result read_list(sunder_context *context, sunder_scene *scene, const char *key,
+                               item_reader *read)
 {
     json_t *list = json_object_get(scene->root, key), *item;
     size_t i;
@@ -106,12 +125,14 @@ static sunder_result read_list(sunder_context *context, sunder_scene *scene, con
 static sunder_result read_scene(sunder_context *context, const char *path, sunder_scene *scene)
 {
     TRY(sio_read_settings(context, path, &scene->root));
-    json_t *root = scene->root, *models = json_object_get(root, "models"), *placements = json_object_get(root, "placements"), *item;
+    json_t *root = scene->root, *models = json_object_get(root, "models"),
+           *placements = json_object_get(root, "placements"), *item;
     const char *name;
     TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_SCENE));
     CHECK(context, json_object_size(models), "models: it must be an object with at least one model by name");
-    scene->info = (sunder_scene_info){number_or(root, "seconds", 0), json_object_get(root, "ground") != NULL, number_or(root, "ground", 0)};
+    scene->info = (sunder_scene_info){number_or(root, "seconds", 0), json_object_get(root, "ground") != NULL,
+                                      number_or(root, "ground", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
     scene->action_count = (uint32_t)json_array_size(json_object_get(root, "actions"));
     TRY(ALLOCATE(&scene->memory, scene->models, json_object_size(models)));
@@ -120,7 +141,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     json_object_foreach (models, name, item) {
         uint32_t index = scene->model_count++;
         scene->models[index].name = name;
-        TRY(within(context, "models", within(context, name, read_model(context, item, &scene->models[index]))));
+        TRY(within(context, "models",
+                   within(context, name, read_model(context, item, &scene->models[index]))));
         if (!placements)
             scene->placements[index] = (sunder_placement){index, sunder_transform_at(0, 0, 0), true, index};
     }

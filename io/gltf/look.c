@@ -25,20 +25,30 @@ static void read_mapping(const json_t *slot, sunder_look *look)
     float offset[2] = {0, 0}, scale[2] = {1, 1}, angle = float_or(json_object_get(moved, "rotation"), 0);
     read_floats(json_object_get(moved, "offset"), offset, 2);
     read_floats(json_object_get(moved, "scale"), scale, 2);
-    const float columns[6] = {cosf(angle) * scale[0], -sinf(angle) * scale[0], sinf(angle) * scale[1], cosf(angle) * scale[1], offset[0], offset[1]};
+    const float columns[6] = {cosf(angle) * scale[0],
+                              -sinf(angle) * scale[0],
+                              sinf(angle) * scale[1],
+                              cosf(angle) * scale[1],
+                              offset[0],
+                              offset[1]};
     memcpy(look->uv_transform, columns, sizeof columns);
     look->uv_set = (uint32_t)(size_of(moved, "texCoord", size_of(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);
 }
 
-static void read_texture(const sunder_model *model, const json_t *slot, sunder_look *look, sunder_texture *result)
+static void read_texture(const sunder_model *model, const json_t *slot, sunder_look *look,
+                         sunder_texture *result)
 {
     const json_t *texture = json_array_get(list_of(model, "textures"), size_of(slot, "index", SIZE_MAX));
     const json_t *sampler = json_array_get(list_of(model, "samplers"), size_of(texture, "sampler", SIZE_MAX));
-    size_t image = size_of(texture, "source", size_of(extension_of(texture, "EXT_texture_webp"), "source", SIZE_MAX));
-    bytes file = view_at(model, size_of(json_array_get(list_of(model, "images"), image), "bufferView", SIZE_MAX));
-    *result = (sunder_texture){file.data, file.size,
-                               {(uint32_t)size_of(sampler, "wrapS", GL_REPEAT), (uint32_t)size_of(sampler, "wrapT", GL_REPEAT)},
-                               size_of(sampler, "magFilter", 0) == GL_NEAREST};
+    size_t image =
+        size_of(texture, "source", size_of(extension_of(texture, "EXT_texture_webp"), "source", SIZE_MAX));
+    bytes file =
+        view_at(model, size_of(json_array_get(list_of(model, "images"), image), "bufferView", SIZE_MAX));
+    *result = (sunder_texture){
+        file.data,
+        file.size,
+        {(uint32_t)size_of(sampler, "wrapS", GL_REPEAT), (uint32_t)size_of(sampler, "wrapT", GL_REPEAT)},
+        size_of(sampler, "magFilter", 0) == GL_NEAREST};
     if (file.data)
         read_mapping(slot, look);
 }
@@ -46,13 +56,16 @@ static void read_texture(const sunder_model *model, const json_t *slot, sunder_l
 static void read_material(const sunder_model *model, const json_t *material, sunder_look *look)
 {
     const json_t *pbr = json_object_get(material, "pbrMetallicRoughness");
-    float transmission = float_or(json_object_get(extension_of(material, "KHR_materials_transmission"), "transmissionFactor"), 0);
-    bool masked = strcmp(text_of(material, "alphaMode"), "MASK") == 0, blended = strcmp(text_of(material, "alphaMode"), "BLEND") == 0;
+    float transmission = float_or(
+        json_object_get(extension_of(material, "KHR_materials_transmission"), "transmissionFactor"), 0);
+    bool masked = strcmp(text_of(material, "alphaMode"), "MASK") == 0,
+         blended = strcmp(text_of(material, "alphaMode"), "BLEND") == 0;
     read_floats(json_object_get(pbr, "baseColorFactor"), look->color, 4);
     read_floats(json_object_get(material, "emissiveFactor"), look->emissive, 3);
     look->color[3] = (masked || blended ? look->color[3] : 1) * (1 - 0.7f * transmission);
     look->blended = blended || transmission > 0;
-    look->alpha_cutoff = masked ? float_or(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
+    look->alpha_cutoff =
+        masked ? float_or(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
     look->metallic = float_or(json_object_get(pbr, "metallicFactor"), pbr ? 1 : 0);
     look->roughness = float_or(json_object_get(pbr, "roughnessFactor"), 1);
     read_texture(model, json_object_get(material, "emissiveTexture"), look, &look->emissive_map);

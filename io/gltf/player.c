@@ -21,10 +21,12 @@ struct sunder_player {
 };
 
 // Samplers share their keys, so each accessor is converted once.
-static sunder_result read_keys(loader *load, sunder_player *player, float **converted, size_t index, size_t width, accessor *source)
+static sunder_result read_keys(loader *load, sunder_player *player, float **converted, size_t index,
+                               size_t width, accessor *source)
 {
     TRY(sio_accessor(load, index, source));
-    CHECK(load->context, source->count && source->components == width, "a sampler's keys are missing or of the wrong type");
+    CHECK(load->context, source->count && source->components == width,
+          "a sampler's keys are missing or of the wrong type");
     if (converted[index])
         return SUNDER_OK;
     TRY(ALLOCATE(&player->memory, converted[index], source->count * width));
@@ -34,12 +36,15 @@ static sunder_result read_keys(loader *load, sunder_player *player, float **conv
     return SUNDER_OK;
 }
 
-static sunder_result read_channel(loader *load, sunder_player *player, float **converted, const json_t *clip, const json_t *given)
+static sunder_result read_channel(loader *load, sunder_player *player, float **converted, const json_t *clip,
+                                  const json_t *given)
 {
     static const char *const PATHS[3] = {"translation", "rotation", "scale"};
     const json_t *target = json_object_get(given, "target");
-    const json_t *sampler = json_array_get(json_object_get(clip, "samplers"), size_of(given, "sampler", SIZE_MAX));
-    size_t node = size_of(target, "node", SIZE_MAX), input = size_of(sampler, "input", SIZE_MAX), output = size_of(sampler, "output", SIZE_MAX);
+    const json_t *sampler =
+        json_array_get(json_object_get(clip, "samplers"), size_of(given, "sampler", SIZE_MAX));
+    size_t node = size_of(target, "node", SIZE_MAX), input = size_of(sampler, "input", SIZE_MAX),
+           output = size_of(sampler, "output", SIZE_MAX);
     uint32_t part = 0;
     while (part < 3 && strcmp(text_of(target, "path"), PATHS[part]) != 0)
         part++;
@@ -47,13 +52,19 @@ static sunder_result read_channel(loader *load, sunder_player *player, float **c
         return SUNDER_OK;
     accessor times, values;
     uint32_t width = part == 1 ? 4 : 3;
-    bool cubic = strcmp(text_of(sampler, "interpolation"), "CUBICSPLINE") == 0, steps = strcmp(text_of(sampler, "interpolation"), "STEP") == 0;
+    bool cubic = strcmp(text_of(sampler, "interpolation"), "CUBICSPLINE") == 0,
+         steps = strcmp(text_of(sampler, "interpolation"), "STEP") == 0;
     TRY(read_keys(load, player, converted, input, 1, &times));
     TRY(read_keys(load, player, converted, output, width, &values));
-    CHECK(load->context, values.count >= times.count * (cubic ? 3 : 1), "a sampler has fewer values than times");
+    CHECK(load->context, values.count >= times.count * (cubic ? 3 : 1),
+          "a sampler has fewer values than times");
     channel made = {{converted[input], converted[output], (uint32_t)times.count, width,
-                     cubic ? SUNDER_INTERPOLATION_CUBIC : steps ? SUNDER_INTERPOLATION_STEP : SUNDER_INTERPOLATION_LINEAR, part == 1},
-                    (uint32_t)node, part};
+                     cubic   ? SUNDER_INTERPOLATION_CUBIC
+                     : steps ? SUNDER_INTERPOLATION_STEP
+                             : SUNDER_INTERPOLATION_LINEAR,
+                     part == 1},
+                    (uint32_t)node,
+                    part};
     player->info.duration = fmax(player->info.duration, converted[input][times.count - 1]);
     player->animated[node] = true;
     return sio_append(&player->channels, &made, sizeof made);
@@ -64,7 +75,8 @@ static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t ind
     const sunder_model *model = player->model;
     const binding *bound = model->bindings.size ? (const binding *)model->bindings.data + index : NULL;
     sunder_played_mesh *played = &player->meshes[index];
-    *played = (sunder_played_mesh){.mesh = &model->info.meshes[index], .first_matrix = (uint32_t)(player->joints.size / sizeof(skin_joint))};
+    *played = (sunder_played_mesh){.mesh = &model->info.meshes[index],
+                                   .first_matrix = (uint32_t)(player->joints.size / sizeof(skin_joint))};
     if (!bound || !bound->skinned) {
         skin_joint own = {.node = ((const uint32_t *)model->mesh_nodes.data)[index]};
         memcpy(own.bind.m, bound ? bound->within_node.m : played->mesh->transform, sizeof own.bind.m);
@@ -98,7 +110,8 @@ static sunder_result build_player(loader *load, sunder_player *player, uint32_t 
         sio_local_transform(json_array_get(list_of(model, "nodes"), i), &player->locals[i]);
     }
     for (size_t i = 0; i < json_array_size(json_object_get(clip, "channels")); i++)
-        TRY(read_channel(load, player, converted, clip, json_array_get(json_object_get(clip, "channels"), i)));
+        TRY(read_channel(load, player, converted, clip,
+                         json_array_get(json_object_get(clip, "channels"), i)));
     for (uint32_t i = 0; i < model->info.mesh_count; i++)
         TRY(bind_mesh(load, player, i));
     player->info.matrix_count = (uint32_t)(player->joints.size / sizeof(skin_joint));
@@ -108,12 +121,14 @@ static sunder_result build_player(loader *load, sunder_player *player, uint32_t 
     return SUNDER_OK;
 }
 
-sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip, sunder_player **player)
+sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
+                                   sunder_player **player)
 {
     if (!context || !model || !player)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_player_create: an argument is NULL");
     if (clip != SUNDER_NONE && clip >= model->info.clip_count)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: clip is %u, and there are %u", model->path, clip, model->info.clip_count);
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: clip is %u, and there are %u", model->path, clip,
+                    model->info.clip_count);
     loader load = {.context = context, .model = (sunder_model *)model, .path = model->path};
     sunder_player *made = calloc(1, sizeof *made);
     sunder_result result = made ? build_player(&load, made, clip) : SUNDER_OUT_OF_MEMORY;
@@ -149,12 +164,15 @@ void sunder_player_seek(sunder_player *player, double seconds)
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
         uint32_t node = model->order[i], parent = model->parents[node];
-        transform local = player->animated[node] ? sio_from_parts(&player->parts[node]) : player->locals[node];
+        transform local =
+            player->animated[node] ? sio_from_parts(&player->parts[node]) : player->locals[node];
         player->worlds[node] = parent == SUNDER_NONE ? local : sio_compose(&player->worlds[parent], &local);
     }
     for (uint32_t i = 0; i < player->info.matrix_count; i++) {
         const skin_joint *joint = (const skin_joint *)player->joints.data + i;
-        player->matrices[i] = joint->node == SUNDER_NONE ? joint->bind : sio_compose(&player->worlds[joint->node], &joint->bind);
+        player->matrices[i] = joint->node == SUNDER_NONE
+                                  ? joint->bind
+                                  : sio_compose(&player->worlds[joint->node], &joint->bind);
     }
 }
 

@@ -45,8 +45,8 @@ static bool read_numbers(const json_t *object, const char *key, double *values, 
 bool sio_node_parts(const json_t *node, node_parts *parts)
 {
     *parts = UNMOVED;
-    return read_numbers(node, "translation", parts->at[0], 3) && read_numbers(node, "rotation", parts->at[1], 4) &&
-           read_numbers(node, "scale", parts->at[2], 3);
+    return read_numbers(node, "translation", parts->at[0], 3) &&
+           read_numbers(node, "rotation", parts->at[1], 4) && read_numbers(node, "scale", parts->at[2], 3);
 }
 
 bool sio_local_transform(const json_t *node, transform *local)
@@ -90,8 +90,8 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
         const json_t *node = json_array_get(list_of(model, "nodes"), index),
                      *children = json_object_get(node, "children");
         transform local;
-        CHECK(load->context, sio_local_transform(node, &local), "the transform of node %u is not finite numbers",
-              index);
+        CHECK(load->context, sio_local_transform(node, &local),
+              "the transform of node %u is not finite numbers", index);
         place->worlds[index] = parent == SUNDER_NONE ? local : sio_compose(&place->worlds[parent], &local);
         for (size_t k = 0; k < json_array_size(children); k++)
             order[listed++] = (uint32_t)whole_number(json_array_get(children, k), 0);
@@ -100,7 +100,8 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
     return SUNDER_OK;
 }
 
-static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node, transform within_node)
+static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node,
+                              transform within_node)
 {
     loader *load = place->load;
     for (int k = 0; k < 16; k++)
@@ -130,8 +131,7 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
             for (int k = 0; views[i].data && k < 4; k++)
                 parts.at[i][k] = values[k];
         }
-        transform local = sio_from_parts(&parts),
-                  world = sio_compose(&place->worlds[node], &local);
+        transform local = sio_from_parts(&parts), world = sio_compose(&place->worlds[node], &local);
         memcpy(mesh->transform, world.m, sizeof world.m);
         TRY(add_copy(place, mesh, node, local));
     }

@@ -99,13 +99,13 @@ void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, s
 #define FREE_ARRAY(memory, array) (su_free(memory, (array)->items), (void)memset(array, 0, sizeof *(array)))
 
 // Takes out of an array each item, by the index `item`, for which `condition` holds.
-#define DROP_WHERE(array, item, condition)                              \
-    do {                                                                \
-        uint32_t kept_ = 0;                                             \
-        for (uint32_t item = 0; (item) < (array).count; (item)++)       \
-            if (!(condition))                                           \
-                (array).items[kept_++] = (array).items[item];           \
-        (array).count = kept_;                                          \
+#define DROP_WHERE(array, item, condition)                        \
+    do {                                                          \
+        uint32_t kept_ = 0;                                       \
+        for (uint32_t item = 0; (item) < (array).count; (item)++) \
+            if (!(condition))                                     \
+                (array).items[kept_++] = (array).items[item];     \
+        (array).count = kept_;                                    \
     } while (0)
 
 #define SWAP(type, a, b)     \

@@ -17,7 +17,9 @@ static inline dvec3 quat_axis(quat q)
 static inline quat unit_quat(dvec3 axis, double w)
 {
     double size = sqrt(length_squared(axis) + w * w);
-    return size > 0 ? (quat){(float)(axis.x / size), (float)(axis.y / size), (float)(axis.z / size), (float)(w / size)} : NO_TURN;
+    return size > 0 ? (quat){(float)(axis.x / size), (float)(axis.y / size), (float)(axis.z / size),
+                             (float)(w / size)}
+                    : NO_TURN;
 }
 
 static inline quat reversed(quat q)
@@ -29,7 +31,8 @@ static inline quat reversed(quat q)
 static inline quat turned(quat outer, quat inner)
 {
     dvec3 a = quat_axis(outer), b = quat_axis(inner);
-    return unit_quat(add_scaled(add_scaled(cross(a, b), a, inner.w), b, outer.w), (double)outer.w * inner.w - dot(a, b));
+    return unit_quat(add_scaled(add_scaled(cross(a, b), a, inner.w), b, outer.w),
+                     (double)outer.w * inner.w - dot(a, b));
 }
 
 // Rounding leaves a quaternion a little off length 1. Dividing that out keeps far points from drifting.
@@ -63,13 +66,15 @@ static inline dvec3 unplace(const transform *t, dvec3 point)
 
 static inline transform compose(const transform *outer, const transform *inner)
 {
-    return (transform){place(outer, inner->position), turned(outer->rotation, inner->rotation), outer->scale * inner->scale};
+    return (transform){place(outer, inner->position), turned(outer->rotation, inner->rotation),
+                       outer->scale * inner->scale};
 }
 
 // `t`, as seen from `frame`.
 static inline transform relative_to(const transform *frame, const transform *t)
 {
-    return (transform){unplace(frame, t->position), turned(reversed(frame->rotation), t->rotation), t->scale / frame->scale};
+    return (transform){unplace(frame, t->position), turned(reversed(frame->rotation), t->rotation),
+                       t->scale / frame->scale};
 }
 
 static inline transform translation(dvec3 offset)

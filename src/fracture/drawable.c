@@ -51,7 +51,8 @@ static sunder_result add_vertices(builder *build, sunder_mesh *mesh, const mappi
             if (attribute_view(mesh, which)->data)
                 read_view(*attribute_view(mesh, which), vertex, own, attribute_floats(which));
             if (which == ATTRIBUTE_NORMAL || which == ATTRIBUTE_TANGENT)
-                store3(own, normalize(apply(which == ATTRIBUTE_NORMAL ? &into->normals : &into->vectors, load3(own))));
+                store3(own, normalize(apply(which == ATTRIBUTE_NORMAL ? &into->normals : &into->vectors,
+                                            load3(own))));
             if (which == ATTRIBUTE_TANGENT && into->mirrors)
                 own[3] = -own[3];
         }
@@ -60,8 +61,8 @@ static sunder_result add_vertices(builder *build, sunder_mesh *mesh, const mappi
     return SUNDER_OK;
 }
 
-static sunder_result add_hidden(builder *build, const sunder_mesh *mesh, const mapping *into, uint32_t first_vertex,
-                                uint32_t draw, uint32_t chunk)
+static sunder_result add_hidden(builder *build, const sunder_mesh *mesh, const mapping *into,
+                                uint32_t first_vertex, uint32_t draw, uint32_t chunk)
 {
     sunder_drawable *made = build->made;
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
@@ -80,24 +81,29 @@ static sunder_result add_hidden(builder *build, const sunder_mesh *mesh, const m
 }
 
 // Makes one draw for each material among the meshes. `chunks` is NULL for those that were fractured.
-static sunder_result add_draws(builder *build, sunder_mesh *meshes, const section *chunks, uint32_t count, draw_list *list)
+static sunder_result add_draws(builder *build, sunder_mesh *meshes, const section *chunks, uint32_t count,
+                               draw_list *list)
 {
     sunder_drawable *made = build->made;
     keyed *order;
     TRY(ALLOCATE(&build->scratch, order, count));
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (keyed){pair_key(meshes[i].render_material, meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0), i};
+        order[i] = (keyed){pair_key(meshes[i].render_material,
+                                    meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0),
+                           i};
     TRY(su_sort(&build->scratch, order, count));
     for (uint32_t i = 0; i < count; i++) {
         sunder_mesh *mesh = &meshes[order[i].value];
         uint32_t chunk = chunks ? chunks[order[i].value].chunk : 0, first_vertex = made->info.vertex_count;
         mapping into = mapping_of(mesh, build->origin);
         if (i == 0 || order[i].key != order[i - 1].key)
-            TRY(PUSH(&made->memory, &list->draws, (sunder_draw){mesh->render_material, (uint32_t)order[i].key, list->indices.count, 0}));
+            TRY(PUSH(&made->memory, &list->draws,
+                     (sunder_draw){mesh->render_material, (uint32_t)order[i].key, list->indices.count, 0}));
         TRY(add_vertices(build, mesh, &into, chunk));
         TRY(RESERVE(&made->memory, &list->indices, mesh->index_count));
         for (uint32_t k = 0; k < mesh->index_count; k++)
-            list->indices.items[list->indices.count++] = first_vertex + read_index(mesh, into.mirrors ? k + 2 - 2 * (k % 3) : k);
+            list->indices.items[list->indices.count++] =
+                first_vertex + read_index(mesh, into.mirrors ? k + 2 - 2 * (k % 3) : k);
         if (chunks && mesh->render_material == SUNDER_INTERIOR)
             TRY(add_hidden(build, mesh, &into, first_vertex, list->draws.count - 1, chunk));
         else
@@ -125,17 +131,22 @@ static sunder_result find_covers(builder *build)
         chunks[i] = hidden[i].cover - bond_count;
     }
     TRY(su_sort(&build->scratch, order, count));
-    double tolerance = TWIN_TOLERANCE * box_size(build->made->info.bounds) / su_cube_root(breakable->chunks.count);
+    double tolerance =
+        TWIN_TOLERANCE * box_size(build->made->info.bounds) / su_cube_root(breakable->chunks.count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t own = order[i].value;
-        for (uint32_t k = i + 1; k < count && k < i + 64 && dot(sub(middles[order[k].value], middles[own]), line) <= tolerance; k++) {
+        for (uint32_t k = i + 1;
+             k < count && k < i + 64 && dot(sub(middles[order[k].value], middles[own]), line) <= tolerance;
+             k++) {
             uint32_t other = order[k].value;
-            uint32_t bond = map_get(&bonds, pair_key(lesser_index(chunks[own], chunks[other]), greater_index(chunks[own], chunks[other])));
+            uint32_t bond = map_get(&bonds, pair_key(lesser_index(chunks[own], chunks[other]),
+                                                     greater_index(chunks[own], chunks[other])));
             if (bond != NONE && distance_squared(middles[own], middles[other]) <= square(tolerance))
                 hidden[own].cover = hidden[other].cover = bond;
         }
     }
-    return GROUP_BY(&build->made->memory, &build->made->hidden, cover, bond_count + breakable->chunks.count, &build->made->covered);
+    return GROUP_BY(&build->made->memory, &build->made->hidden, cover, bond_count + breakable->chunks.count,
+                    &build->made->covered);
 }
 
 static void describe_buffer(sunder_drawable *made, dvec3 origin)
@@ -184,11 +195,14 @@ static sunder_result build_drawable(builder *build, const sunder_mesh *given, ui
     return SUNDER_OK;
 }
 
-sunder_result sunder_drawable_create(sunder_context *context, const sunder_breakable *breakable, const sunder_mesh *meshes,
-                                     uint32_t mesh_count, sunder_drawable **drawable)
+sunder_result sunder_drawable_create(sunder_context *context, const sunder_breakable *breakable,
+                                     const sunder_mesh *meshes, uint32_t mesh_count,
+                                     sunder_drawable **drawable)
 {
-    REQUIRE(context, context && breakable && drawable && (meshes || !mesh_count), "sunder_drawable_create: an argument is NULL");
-    builder build = {context, .scratch = arena_like(&context->memory), .origin = breakable->chunks.items[0].centre};
+    REQUIRE(context, context && breakable && drawable && (meshes || !mesh_count),
+            "sunder_drawable_create: an argument is NULL");
+    builder build = {context, .scratch = arena_like(&context->memory),
+                     .origin = breakable->chunks.items[0].centre};
     TRY(finish(context, CREATE(context, build.made)));
     build.made->breakable = breakable;
     sunder_result result = release_after(&build.scratch, build_drawable(&build, meshes, mesh_count));

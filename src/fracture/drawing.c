@@ -10,14 +10,16 @@ struct sunder_drawing {
     bool *uncovered;
 };
 
-sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawable *drawable, sunder_drawing **drawing)
+sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawable *drawable,
+                                    sunder_drawing **drawing)
 {
     REQUIRE(context, context && drawable && drawing, "sunder_drawing_create: an argument is NULL");
     sunder_drawing *made;
     TRY(finish(context, CREATE(context, made)));
     const draw_list *list = &drawable->intact;
     made->drawable = drawable;
-    made->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items, list->draws.count, sizeof(sunder_draw), 0};
+    made->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items,
+                                       list->draws.count,   sizeof(sunder_draw), 0};
     *drawing = made;
     return SUNDER_OK;
 }
@@ -39,12 +41,14 @@ sunder_result su_draw_chunks(sunder_drawing *self)
     self->draws = NULL;
     TRY(ALLOCATE(&self->memory, self->indices, list->indices.count));
     TRY(ALLOCATE(&self->memory, self->draws, list->draws.count));
-    TRY(ALLOCATE_ZERO(&self->memory, self->uncovered, (size_t)breakable->bonds.count + breakable->chunks.count));
+    TRY(ALLOCATE_ZERO(&self->memory, self->uncovered,
+                      (size_t)breakable->bonds.count + breakable->chunks.count));
     if (list->draws.count) {
         memcpy(self->indices, list->indices.items, list->indices.count * sizeof *self->indices);
         memcpy(self->draws, list->draws.items, list->draws.count * sizeof *self->draws);
     }
-    self->info = (sunder_drawing_info){self->indices, list->indices.count, self->draws, list->draws.count, sizeof(sunder_draw), 1};
+    self->info = (sunder_drawing_info){self->indices,     list->indices.count, self->draws,
+                                       list->draws.count, sizeof(sunder_draw), 1};
     return SUNDER_OK;
 }
 
@@ -54,7 +58,8 @@ static void uncover(sunder_drawing *self, uint32_t cover)
     for (uint32_t i = 0; !self->uncovered[cover] && i < group_size(covered, cover); i++) {
         const hidden_triangle *triangle = &self->drawable->hidden.items[group_members(covered, cover)[i]];
         sunder_draw *draw = &self->draws[triangle->draw];
-        memcpy(self->indices + draw->first_index + draw->index_count, triangle->vertices, sizeof triangle->vertices);
+        memcpy(self->indices + draw->first_index + draw->index_count, triangle->vertices,
+               sizeof triangle->vertices);
         draw->index_count += 3;
     }
     self->uncovered[cover] = true;
@@ -64,7 +69,8 @@ sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *draw
 {
     REQUIRE(context, drawing, "the drawing is NULL");
     const sunder_breakable *breakable = drawing->drawable->breakable;
-    REQUIRE(context, bond < breakable->bonds.count, "bond is %u, and there are %u", bond, breakable->bonds.count);
+    REQUIRE(context, bond < breakable->bonds.count, "bond is %u, and there are %u", bond,
+            breakable->bonds.count);
     TRY(finish(context, su_draw_chunks(drawing)));
     const sunder_bond *broken = &breakable->bonds.items[bond];
     uncover(drawing, bond);

@@ -29,9 +29,12 @@ void sunder_track_sample(const sunder_track *track, double time, float *value)
     next = lesser_index(next, track->key_count - 1);
     bool cubic = track->interpolation == SUNDER_INTERPOLATION_CUBIC;
     size_t width = track->width, stride = cubic ? 3 * width : width;
-    const float *from = track->values + key * stride + (cubic ? width : 0), *to = from + (next - key) * stride;
+    const float *from = track->values + key * stride + (cubic ? width : 0),
+                *to = from + (next - key) * stride;
     double span = (double)track->times[next] - track->times[key];
-    double t = span > 0 && track->interpolation != SUNDER_INTERPOLATION_STEP ? clamp((time - track->times[key]) / span, 0, 1) : 0;
+    double t = span > 0 && track->interpolation != SUNDER_INTERPOLATION_STEP
+                   ? clamp((time - track->times[key]) / span, 0, 1)
+                   : 0;
 
     double eased = cubic ? t * t * (3 - 2 * t) : t;
     for (size_t i = 0; i < width; i++) {

@@ -23,7 +23,8 @@ void sunder_damage_init(sunder_damage *damage, size_t size)
     su_write_sized(damage, size, &defaults, sizeof defaults);
 }
 
-sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count, uint32_t bond_count)
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
+                              uint32_t bond_count)
 {
     REQUIRE(context, d->kind <= SUNDER_DAMAGE_CHUNK, "damage: kind is %u, which is not a sunder_damage_kind",
             d->kind);
@@ -41,8 +42,10 @@ sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, u
     REQUIRE(context, d->kind != SUNDER_DAMAGE_PLANE || length(d->normal) > 0, "damage: normal is zero");
     REQUIRE(context, d->kind != SUNDER_DAMAGE_BOND || d->bond < bond_count,
             "damage: bond is %u, and there are %u", d->bond, bond_count);
-    bool names_chunk = d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE);
-    REQUIRE(context, !names_chunk || d->chunk < chunk_count, "damage: chunk is %u, and there are %u", d->chunk, chunk_count);
+    bool names_chunk =
+        d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE);
+    REQUIRE(context, !names_chunk || d->chunk < chunk_count, "damage: chunk is %u, and there are %u",
+            d->chunk, chunk_count);
     return SUNDER_OK;
 }
 
@@ -62,7 +65,8 @@ static sunder_result add_hit(const attack *blow, uint32_t bond, double force)
     sunder_structure *self = blow->target;
     if (!(force > 0) || !can_break(self, bond) || !harms(blow, self->graph->bonds[bond].a))
         return SUNDER_OK;
-    return PUSH(&self->memory, &self->hits, (bond_hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
+    return PUSH(&self->memory, &self->hits,
+                (bond_hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
 }
 
 // From the shape's middle: its point, its line, or within its plane.
@@ -300,7 +304,8 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
     REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
     attack blow = {structure, sunder_damage_default(), NONE};
     TRY(su_read_sized(context, "sunder_damage", &blow.given, sizeof blow.given, damage));
-    TRY(su_check_damage(context, &blow.given, structure->graph->info.chunk_count, structure->graph->info.bond_count));
+    TRY(su_check_damage(context, &blow.given, structure->graph->info.chunk_count,
+                        structure->graph->info.bond_count));
     if (blow.given.island)
         TRY(su_check_island(context, structure, blow.given.island));
     blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;

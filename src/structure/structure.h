@@ -133,7 +133,8 @@ sunder_result su_check_chunk(sunder_context *context, const sunder_structure *se
 
 // damage.c
 
-sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count, uint32_t bond_count);
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
+                              uint32_t bond_count);
 
 // islands.c
 

@@ -6,8 +6,10 @@
 
 void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size)
 {
-    sunder_asset_desc defaults = {.stress = true, .safety_factor = sunder_bond_graph_desc_default().safety_factor,
-                                  .profile = "structure", .debris_profile = "debris"};
+    sunder_asset_desc defaults = {.stress = true,
+                                  .safety_factor = sunder_bond_graph_desc_default().safety_factor,
+                                  .profile = "structure",
+                                  .debris_profile = "debris"};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
@@ -21,11 +23,13 @@ static sunder_shape_id make_shape(const sunder_world *world, const sunder_collid
         points[i] = narrow(lerp(widen(hull->vertices[i]), middle, CLEARANCE));
         *radius = (float)greater(*radius, length(widen(hull->vertices[i])));
     }
-    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = points, .point_count = hull->vertex_count};
+    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = points,
+                              .point_count = hull->vertex_count};
     return PHYSICS(world, create_shape, &desc);
 }
 
-static sunder_result build_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc, asset *own)
+static sunder_result build_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc,
+                                 asset *own)
 {
     const sunder_breakable *breakable = own->breakable = desc->breakable;
     own->stress = desc->stress;
@@ -38,14 +42,17 @@ static sunder_result build_asset(sunder_context *context, sunder_world *world, c
     TRY(ALLOCATE_ZERO(&own->memory, own->shapes, breakable->colliders.count));
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
         const sunder_chunk *chunk = &breakable->chunks.items[i];
-        REQUIRE(context, chunk->collider_count, "chunk %u has no collider; fracture it with max_colliders above 0", i);
+        REQUIRE(context, chunk->collider_count,
+                "chunk %u has no collider; fracture it with max_colliders above 0", i);
         for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++)
-            TRY(ALLOCATED(own->shapes[k] = make_shape(world, &breakable->colliders.items[k], &own->radii[i])));
+            TRY(ALLOCATED(own->shapes[k] =
+                              make_shape(world, &breakable->colliders.items[k], &own->radii[i])));
     }
     return su_reserve_ids(world, 1);
 }
 
-sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc, sunder_asset_id *id)
+sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,
+                                     const sunder_asset_desc *desc, sunder_asset_id *id)
 {
     REQUIRE(context, context && world && desc && id, "sunder_world_add_asset: an argument is NULL");
     sunder_asset_desc options = sunder_asset_desc_default();

@@ -18,7 +18,7 @@ static sunder_result choose_pieces(sunder_world *world, const assembly *only, bo
     static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
     world->chosen.count = 0;
     for (size_t i = 0; i < COUNT_OF(STATES); i++)
-        FOR_PIECES(own, world, STATES[i])
+        FOR_PIECES (own, world, STATES[i])
             if ((!only || own->owner == only) && is_within(own, &bounds))
                 TRY(PUSH(&world->memory, &world->chosen, own));
     return SUNDER_OK;
@@ -39,9 +39,11 @@ static sunder_result harm(sunder_world *world, const piece *own, sunder_damage d
 
 static sunder_result harm_shape(sunder_world *world, const assembly *only, const sunder_damage *damage)
 {
-    box reach = box_including((box){damage->point, damage->point}, damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
+    box reach = box_including((box){damage->point, damage->point},
+                              damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    TRY(choose_pieces(world, only, box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
+    TRY(choose_pieces(world, only,
+                      box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
             TRY(harm(world, world->chosen.items[i], *damage));
@@ -55,7 +57,8 @@ static uint32_t nearest_chunk(const member *part, dvec3 point)
     for (uint32_t i = 0; i < part->info.chunk_count; i++) {
         const piece *own = part->owner->pieces[part->info.first_chunk + i];
         dvec3 centre = part->owner->plan.graph->chunks[part->info.first_chunk + i].centre;
-        double distance = own ? distance_squared(place(&own->pose, sub(centre, own->origin)), point) : DBL_MAX;
+        double distance =
+            own ? distance_squared(place(&own->pose, sub(centre, own->origin)), point) : DBL_MAX;
         nearest = distance < least ? i : nearest;
         least = lesser(least, distance);
     }
@@ -74,7 +77,7 @@ static sunder_result harm_directly(sunder_world *world, const member *part, sund
     if (damage.kind == SUNDER_DAMAGE_BOND) {
         uint32_t source = damage.bond;
         damage.bond = NONE;
-        FOR_NEIGHBOURS(next, own->plan.graph, damage.chunk)
+        FOR_NEIGHBOURS (next, own->plan.graph, damage.chunk)
             damage.bond = own->plan.source_bonds[next->bond] == source ? next->bond : damage.bond;
     }
     if (!own->pieces[damage.chunk] || (damage.kind == SUNDER_DAMAGE_BOND && damage.bond == NONE))
@@ -82,22 +85,28 @@ static sunder_result harm_directly(sunder_world *world, const member *part, sund
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
     TRY(harm(world, own->pieces[damage.chunk], damage));
     if (damage.kind == SUNDER_DAMAGE_IMPACT)
-        world->pushes.items[world->pushes.count++] = (push){own, damage.chunk, damage.point, damage.impulse, 0, 0};
+        world->pushes.items[world->pushes.count++] =
+            (push){own, damage.chunk, damage.point, damage.impulse, 0, 0};
     return SUNDER_OK;
 }
 
-sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id instance, const sunder_damage *damage)
+sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id instance,
+                                  const sunder_damage *damage)
 {
     REQUIRE(context, context && world && damage, "sunder_world_damage: an argument is NULL");
     const member *part = su_look_up(world, ENTRY_INSTANCE, instance);
     sunder_damage given = sunder_damage_default();
     TRY(su_read_sized(context, "sunder_damage", &given, sizeof given, damage));
-    REQUIRE(context, part || !instance, "the world has no instance with the id %#llx", (unsigned long long)instance);
+    REQUIRE(context, part || !instance, "the world has no instance with the id %#llx",
+            (unsigned long long)instance);
     bool shaped = given.kind <= SUNDER_DAMAGE_PLANE;
-    REQUIRE(context, part || shaped || given.kind > SUNDER_DAMAGE_CHUNK, "damage: an impact, a bond or a chunk needs an instance");
-    TRY(su_check_damage(context, &given, part ? part->info.chunk_count : 0, part ? part->source->breakable->bonds.count : 0));
+    REQUIRE(context, part || shaped || given.kind > SUNDER_DAMAGE_CHUNK,
+            "damage: an impact, a bond or a chunk needs an instance");
+    TRY(su_check_damage(context, &given, part ? part->info.chunk_count : 0,
+                        part ? part->source->breakable->bonds.count : 0));
     begin_call(context, world);
-    return finish(context, shaped ? harm_shape(world, part ? part->owner : NULL, &given) : harm_directly(world, part, given));
+    return finish(context, shaped ? harm_shape(world, part ? part->owner : NULL, &given)
+                                  : harm_directly(world, part, given));
 }
 
 // A chunk whose centre is inside comes free, even where its faces reach outside.
@@ -107,11 +116,14 @@ static sunder_result free_inside(sunder_world *world, const piece *own, sunder_d
     transform space = space_of(own);
     dvec3 centre = unplace(&space, damage.point);
     damage.kind = SUNDER_DAMAGE_CHUNK;
-    for (box_search search = search_boxes(&graph->tree, box_grown((box){centre, centre}, damage.radius)); next_box(&search);) {
+    for (box_search search = search_boxes(&graph->tree, box_grown((box){centre, centre}, damage.radius));
+         next_box(&search);) {
         const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
-        for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND && is_whole(own->owner->structure->health[search.item]); i++) {
+        for (int i = 0;
+             i < 2 && ends[i] != SUNDER_GROUND && is_whole(own->owner->structure->health[search.item]); i++) {
             damage.chunk = ends[i];
-            if (own->owner->pieces[ends[i]] == own && length(sub(graph->chunks[ends[i]].centre, centre)) <= damage.radius)
+            if (own->owner->pieces[ends[i]] == own &&
+                length(sub(graph->chunks[ends[i]].centre, centre)) <= damage.radius)
                 TRY(harm(world, own, damage));
         }
     }
@@ -125,14 +137,17 @@ static sunder_result set_off(sunder_world *world, const sunder_damage *damage, d
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
             TRY(free_inside(world, world->chosen.items[i], *damage));
-    world->pushes.items[world->pushes.count++] = (push){.point = damage->point, .radius = damage->radius, .speed = speed};
+    world->pushes.items[world->pushes.count++] =
+        (push){.point = damage->point, .radius = damage->radius, .speed = speed};
     return SUNDER_OK;
 }
 
-sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre, double radius, double speed, uint64_t tag)
+sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
+                                 double radius, double speed, uint64_t tag)
 {
     REQUIRE(context, context && world, "sunder_world_blast: an argument is NULL");
-    REQUIRE(context, speed >= 0 && speed <= FASTEST, "the blast's speed is %g; it must be from 0 to %g", speed, FASTEST);
+    REQUIRE(context, speed >= 0 && speed <= FASTEST, "the blast's speed is %g; it must be from 0 to %g",
+            speed, FASTEST);
     sunder_damage damage = sunder_damage_default();
     damage.point = centre;
     damage.radius = radius;
@@ -152,9 +167,11 @@ static dvec3 way_out(const piece *own)
     tensor covered = {0};
     dvec3 sum = splat(0), axes[3];
     double values[3];
-    FOR_NEIGHBOURS(next, graph, chunk) {
+    FOR_NEIGHBOURS (next, graph, chunk) {
         const graph_bond *bond = &graph->bonds[next->bond];
-        dvec3 outward = normalize(sub(next->chunk == SUNDER_GROUND ? bond->centroid : graph->chunks[next->chunk].centre, graph->chunks[chunk].centre));
+        dvec3 outward =
+            normalize(sub(next->chunk == SUNDER_GROUND ? bond->centroid : graph->chunks[next->chunk].centre,
+                          graph->chunks[chunk].centre));
         covered = tensor_add_outer(covered, outward, bond->area);
         sum = add_scaled(sum, outward, bond->area);
     }
@@ -167,14 +184,16 @@ static dvec3 way_out(const piece *own)
 static void throw_piece(sunder_world *world, const push *blast, piece *own)
 {
     dvec3 outward = sub(centre_in_world(own), blast->point);
-    double distance = length(outward), speed = blast->speed * (1 - (1 - EDGE_SHARE) * distance / blast->radius);
-    if (distance > blast->radius || own->state == PIECE_FIXED || (own->chunk_count > 1 && size_of(own) > 4 * blast->radius))
+    double distance = length(outward),
+           speed = blast->speed * (1 - (1 - EDGE_SHARE) * distance / blast->radius);
+    if (distance > blast->radius || own->state == PIECE_FIXED ||
+        (own->chunk_count > 1 && size_of(own) > 4 * blast->radius))
         return;
     outward = normalize_or(outward, normalize(negate(world->gravity)));
     dvec3 exit = own->born == world->time ? way_out(own) : splat(0);
     double along = dot(outward, normalize(exit));
     outward = normalize(add_scaled(outward, exit, (along < -0.3 ? -2 : 2) * (1 - fabs(along))));
-    random_stream luck = {own->serial};
+    random_stream luck = {find_island(own->owner->structure, own->island)->first};
     dvec3 spin = splat(0);
     for (unsigned axis = 0; axis < 3; axis++)
         spin = add_scaled(spin, unit_axis(axis), random_between(&luck, -0.5, 0.5) * speed / size_of(own));
@@ -194,7 +213,9 @@ void su_give_pushes(sunder_world *world)
             double share = lesser(1, FASTEST * own->mass / greater(length(given->impulse), DBL_MIN));
             PHYSICS(world, apply_impulse, own->body, narrow(scale(given->impulse, share)), given->point);
         }
-        if (given->owner || !attempt(world, choose_pieces(world, NULL, box_grown((box){given->point, given->point}, given->radius))))
+        if (given->owner ||
+            !attempt(world,
+                     choose_pieces(world, NULL, box_grown((box){given->point, given->point}, given->radius))))
             continue;
         for (uint32_t k = 0; k < world->chosen.count; k++)
             throw_piece(world, given, world->chosen.items[k]);
@@ -211,12 +232,17 @@ sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, co
     return finish(context, world->outcome);
 }
 
-bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach, uint32_t ignores, sunder_world_hit *result)
+bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,
+                           uint32_t ignores, sunder_world_hit *result)
 {
     sunder_ray_hit found;
-    if (!world || !result || !is_in_range(origin) || !is_positive(length(reach)) || !PHYSICS(world, cast_ray, origin, narrow(reach), ignores, &found))
+    if (!world || !result || !is_in_range(origin) || !is_positive(length(reach)) ||
+        !PHYSICS(world, cast_ray, origin, narrow(reach), ignores, &found))
         return false;
-    sunder_world_hit whole = {.point = add_scaled(origin, reach, found.fraction), .normal = found.normal, .body = found.body, .chunk = NONE};
+    sunder_world_hit whole = {.point = add_scaled(origin, reach, found.fraction),
+                              .normal = found.normal,
+                              .body = found.body,
+                              .chunk = NONE};
     const piece *own = found.user;
     if (own && own->owner) {
         const member *part = member_of(own->owner, found.child);

@@ -6,6 +6,9 @@
 // A face bonds only if it looks at least this squarely at the other hull.
 #define LEAST_FACING 0.5
 
+// The gap is allowed only in front of faces that look back this squarely.
+#define FRONTAL 0.95
+
 typedef struct placed_hull {
     const sunder_collider *collider;
     transform placement;
@@ -52,7 +55,10 @@ static sunder_result add_chunks(planner *plan, uint32_t index)
         chunk.material += plan->materials.count;
         for (uint32_t k = 0; plan->own->member_count > 1 && k < chunk.collider_count; k++) {
             placed_hull hull = {&breakable->colliders.items[chunk.first_collider + k],
-                                {chunk.centre, part->placement.rotation, size}, plan->chunks.count, index, empty_box()};
+                                {chunk.centre, part->placement.rotation, size},
+                                plan->chunks.count,
+                                index,
+                                empty_box()};
             for (uint32_t corner = 0; corner < hull.collider->index_count; corner++)
                 hull.bounds = box_including(hull.bounds, hull_point(&hull, corner));
             TRY(PUSH(&plan->scratch, &plan->hulls, hull));
@@ -107,7 +113,8 @@ static sunder_result add_own_bonds(planner *plan, uint32_t index)
     uint32_t loose_sides = part->anchored ? 0 : ~0u;
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
         sunder_bond bond = placed_bond(part, breakable->bonds.items[i]);
-        if (bond.b == SUNDER_GROUND && is_in_another(plan, index, add_scaled(bond.centroid, widen(bond.normal), 2 * plan->gap)))
+        if (bond.b == SUNDER_GROUND &&
+            is_in_another(plan, index, add_scaled(bond.centroid, widen(bond.normal), 2 * plan->gap)))
             loose_sides |= side_of(&breakable->bonds.items[i]);
     }
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
@@ -130,7 +137,8 @@ static dvec3 parting_normal(const placed_hull *a, const placed_hull *b)
             dvec3 corners[3], normal = hull_face(a, k, corners);
             double gap = length_squared(normal) > 0 ? DBL_MAX : -DBL_MAX;
             for (uint32_t i = 0; i < b->collider->vertex_count; i++)
-                gap = lesser(gap, dot(sub(place(&b->placement, widen(b->collider->vertices[i])), corners[0]), normal));
+                gap = lesser(
+                    gap, dot(sub(place(&b->placement, widen(b->collider->vertices[i])), corners[0]), normal));
             best = gap > widest ? scale(normal, turn ? -1 : 1) : best;
             widest = greater(widest, gap);
         }
@@ -152,18 +160,20 @@ static sunder_result bond_hulls(planner *plan, const placed_hull *a, const place
         polygon_from_triangle(&part, corners);
         for (uint32_t i = 0; part.count && i < b->collider->index_count; i += 3) {
             dvec3 outward = hull_face(b, i, corners);
-            su_clip_polygon(&part, outward, add_scaled(corners[0], outward, plan->gap * greater(0, -dot(outward, normal))));
+            su_clip_polygon(&part, outward,
+                            add_scaled(corners[0], outward, dot(outward, normal) < -FRONTAL ? plan->gap : 0));
         }
         for (uint32_t i = 2; i < part.count; i++)
-            add_triangle(&area, sub(part.points[0], origin), sub(part.points[i - 1], origin), sub(part.points[i], origin),
+            add_triangle(&area, sub(part.points[0], origin), sub(part.points[i - 1], origin),
+                         sub(part.points[i], origin),
                          dot(area_normal(part.points[0], part.points[i - 1], part.points[i]), normal) / 2);
     }
     if (area.measure <= square(plan->gap))
         return SUNDER_OK;
     TRY(PUSH(&plan->scratch, &plan->sources, NONE));
     return PUSH(&plan->scratch, &plan->bonds,
-                (sunder_bond){add(origin, centroid_of(area)), central_moments(area), area.measure, narrow(normal),
-                              .a = a->chunk, .b = b->chunk, .kind = SUNDER_BOND_CONTACT});
+                (sunder_bond){add(origin, centroid_of(area)), central_moments(area), area.measure,
+                              narrow(normal), .a = a->chunk, .b = b->chunk, .kind = SUNDER_BOND_CONTACT});
 }
 
 static box hull_bounds(const void *data, uint32_t index)
@@ -180,14 +190,16 @@ static sunder_result list_records(planner *plan)
         TRY(add_own_bonds(plan, i));
     for (uint32_t i = 0; i < plan->hulls.count; i++) {
         const placed_hull *hull = &plan->hulls.items[i];
-        for (box_search search = search_boxes(&plan->tree, box_grown(hull->bounds, plan->gap)); next_box(&search);)
+        for (box_search search = search_boxes(&plan->tree, box_grown(hull->bounds, plan->gap));
+             next_box(&search);)
             if (plan->hulls.items[search.item].member > hull->member)
                 TRY(bond_hulls(plan, hull, &plan->hulls.items[search.item]));
     }
     return SUNDER_OK;
 }
 
-static sunder_result make_graph(sunder_context *context, planner *plan, dvec3 gravity, arena *memory, blueprint *result)
+static sunder_result make_graph(sunder_context *context, planner *plan, dvec3 gravity, arena *memory,
+                                blueprint *result)
 {
     const member *first = plan->own->members;
     TRY(list_records(plan));
@@ -208,7 +220,8 @@ static sunder_result make_graph(sunder_context *context, planner *plan, dvec3 gr
     return sunder_bond_graph_create(context, &desc, &result->graph);
 }
 
-sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap, arena *memory, blueprint *plan)
+sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap, arena *memory,
+                                blueprint *plan)
 {
     planner work = {own, gap, .scratch = arena_like(memory)};
     return release_after(&work.scratch, make_graph(context, &work, own->gravity, memory, plan));

@@ -18,12 +18,14 @@ void su_mark_busy(sunder_world *world, assembly *own)
         own->idle_steps = 0;
 }
 
-static void announce(sunder_world *world, const assembly *own, const sunder_structure_event *event, uint32_t chunk)
+static void announce(sunder_world *world, const assembly *own, const sunder_structure_event *event,
+                     uint32_t chunk)
 {
     const member *part = member_of(own, chunk);
     transform space = space_of(own->pieces[chunk]);
-    NOTE(world, events, (sunder_world_event){event->kind, event->cause, event->tag, place(&space, event->position), part->id,
-                                             chunk - part->info.first_chunk, event->area, event->mass});
+    NOTE(world, events,
+         (sunder_world_event){event->kind, event->cause, event->tag, place(&space, event->position), part->id,
+                              chunk - part->info.first_chunk, event->area, event->mass});
 }
 
 static void show_crack(sunder_world *world, const assembly *own, const sunder_structure_event *event)
@@ -56,7 +58,8 @@ static void split_off(sunder_world *world, assembly *own, const sunder_structure
     }
     made->tag = event->tag;
     made->velocity = (six){velocity_of(parent, made->pose.position), parent->velocity.angular};
-    made->before = (transform){place(&parent->before, sub(made->origin, parent->origin)), parent->before.rotation, 1};
+    made->before =
+        (transform){place(&parent->before, sub(made->origin, parent->origin)), parent->before.rotation, 1};
     su_embody(world, made);
     NOTE(world, newborn, made);
     if (parent->state == PIECE_FIXED || parent->supports)
@@ -77,7 +80,8 @@ static void shrink(sunder_world *world, piece *own, const keyed *lost, uint32_t 
     }
     if (!fixed)
         su_set_state(world, own, PIECE_AWAKE);
-    if (!own->body || (!fixed && body->count <= MOST_REMADE_CHUNKS) || RESIZE(&world->memory, &world->ids, count) != SUNDER_OK) {
+    if (!own->body || (!fixed && body->count <= MOST_REMADE_CHUNKS) ||
+        RESIZE(&world->memory, &world->ids, count) != SUNDER_OK) {
         su_embody(world, own);
         return;
     }
@@ -97,9 +101,9 @@ static void follow_events(sunder_world *world, assembly *own)
     for (uint32_t i = 0; i < structure->events.count; i++) {
         const sunder_structure_event *event = &structure->events.items[i];
         if (event->kind == SUNDER_EVENT_BOND_BROKEN)
- show_crack(world, own, event);
- else
- split_off(world, own, event);
+            show_crack(world, own, event);
+        else
+            split_off(world, own, event);
     }
     attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0, first = 0; i < world->chosen.count; i++) {
@@ -125,7 +129,10 @@ void su_update_structures(sunder_world *world)
         own->idle_steps = own->structure->info.at_rest ? own->idle_steps + 1 : 0;
         if (own->idle_steps)
             continue;
-        uint32_t budget = left == SUNDER_UNLIMITED ? left : lesser_index(left, greater_index(left / greater_index(waiting--, 1), LEAST_BUDGET));
+        uint32_t budget =
+            left == SUNDER_UNLIMITED
+                ? left
+                : lesser_index(left, greater_index(left / greater_index(waiting--, 1), LEAST_BUDGET));
         if (!attempt(world, sunder_structure_update(world->context, own->structure, budget)))
             continue;
         left -= left == SUNDER_UNLIMITED ? 0 : lesser_index(left, own->structure->info.work);

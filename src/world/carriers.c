@@ -23,7 +23,8 @@ static void follow(const sunder_world *world, const assembly *own, piece *rider)
         return;
     transform space = compose(&(transform){state.position, state.rotation, 1}, &own->berth);
     rider->pose = (transform){place(&space, rider->origin), space.rotation, 1};
-    rider->velocity = (six){widen(PHYSICS(world, velocity_at, own->carrier, centre_in_world(rider))), widen(state.angular_velocity)};
+    rider->velocity = (six){widen(PHYSICS(world, velocity_at, own->carrier, centre_in_world(rider))),
+                            widen(state.angular_velocity)};
     rider->place = place_box(&rider->pose, rider->bounds);
 }
 

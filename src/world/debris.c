@@ -5,8 +5,9 @@
 // A flying piece lands on what is at least this level, and slides down anything steeper.
 #define LEAST_LEVELNESS 0.5
 
-#define LOOSE_CHANNELS \
-    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB))
+#define LOOSE_CHANNELS                                                                     \
+    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP) | \
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB))
 
 // An object that is still whole is not debris, though it is free.
 static bool is_debris(const piece *own)
@@ -17,7 +18,8 @@ static bool is_debris(const piece *own)
 static uint32_t unseen_channels(const piece *own)
 {
     const sunder_profile *profile = &own->owner->members->source->debris_profile;
-    return LOOSE_CHANNELS | profile->ignores | (profile->channel > SUNDER_CHANNEL_STRUCTURE ? SUNDER_CHANNEL_BIT(profile->channel) : 0);
+    return LOOSE_CHANNELS | profile->ignores |
+           (profile->channel > SUNDER_CHANNEL_STRUCTURE ? SUNDER_CHANNEL_BIT(profile->channel) : 0);
 }
 
 // How far a piece reaches from its centre in a direction.
@@ -25,12 +27,13 @@ static double reach_of(const piece *own, dvec3 direction)
 {
     dvec3 way = rotate(reversed(own->pose.rotation), direction);
     double reach = 0;
-    FOR_CHUNKS(chunk, own) {
+    FOR_CHUNKS (chunk, own) {
         const member *part = member_of(own->owner, chunk);
         const sunder_breakable *breakable = part->source->breakable;
         const sunder_chunk *source = &breakable->chunks.items[chunk - part->info.first_chunk];
         dvec3 within = scale(rotate(reversed(part->placement.rotation), way), part->placement.scale);
-        double base = dot(sub(own->owner->plan.graph->chunks[chunk].centre, add(own->origin, own->centre)), way);
+        double base =
+            dot(sub(own->owner->plan.graph->chunks[chunk].centre, add(own->origin, own->centre)), way);
         for (uint32_t i = 0; i < source->collider_count; i++) {
             const sunder_collider *hull = &breakable->colliders.items[source->first_collider + i];
             for (uint32_t k = 0; k < hull->vertex_count; k++)
@@ -46,7 +49,8 @@ static void retire(sunder_world *world, piece *own)
     if (world->desc.afterlife == SUNDER_AFTERLIFE_REMOVE)
         su_remove_piece(world, own);
     else
-        su_set_state(world, own, world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
+        su_set_state(world, own,
+                     world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
 }
 
 // Scenery would be left behind by a lift or a lorry.
@@ -55,7 +59,8 @@ static bool lies_on_a_vehicle(const sunder_world *world, const piece *own)
     sunder_ray_hit below;
     dvec3 down = normalize(world->gravity);
     return world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY && length(down) > 0 &&
-           PHYSICS(world, cast_ray, centre_in_world(own), narrow(scale(down, 2 * size_of(own))), unseen_channels(own), &below) &&
+           PHYSICS(world, cast_ray, centre_in_world(own), narrow(scale(down, 2 * size_of(own))),
+                   unseen_channels(own), &below) &&
            below.motion != SUNDER_MOTION_STATIC;
 }
 
@@ -72,17 +77,22 @@ static void fly(sunder_world *world, piece *own)
     own->before = own->pose;
     own->velocity.linear = add_scaled(own->velocity.linear, world->gravity, seconds);
     dvec3 centre = centre_in_world(own), move = scale(own->velocity.linear, seconds), way = normalize(move);
-    dvec3 ray = add_scaled(move, way, reach_of(own, way));
+    // From its back, in case it has already sunk in to its centre.
+    dvec3 start = add_scaled(centre, way, -reach_of(own, negate(way)));
+    dvec3 ray = sub(add_scaled(add(centre, move), way, reach_of(own, way)), start);
     sunder_ray_hit found;
-    bool meets = length(ray) > 0 && PHYSICS(world, cast_ray, centre, narrow(ray), unseen_channels(own), &found) && dot(widen(found.normal), move) < 0;
+    bool meets = length(ray) > 0 &&
+                 PHYSICS(world, cast_ray, start, narrow(ray), unseen_channels(own), &found) &&
+                 dot(widen(found.normal), move) < 0;
     dvec3 normal = meets ? widen(found.normal) : splat(0);
     bool lands = -dot(normal, normalize(world->gravity)) >= LEAST_LEVELNESS;
     if (lands) {
-        centre = add_scaled(add_scaled(centre, ray, found.fraction), normal, reach_of(own, negate(normal)));
+        centre = add_scaled(add_scaled(start, ray, found.fraction), normal, reach_of(own, negate(normal)));
     } else {
         own->velocity.linear = add_scaled(own->velocity.linear, normal, -dot(own->velocity.linear, normal));
         centre = add_scaled(centre, own->velocity.linear, seconds);
-        own->pose.rotation = turned(unit_quat(scale(own->velocity.angular, seconds / 2), 1), own->pose.rotation);
+        own->pose.rotation =
+            turned(unit_quat(scale(own->velocity.angular, seconds / 2), 1), own->pose.rotation);
     }
     own->pose.position = sub(centre, rotate(own->pose.rotation, own->centre));
     su_note_motion(world, own);
@@ -108,9 +118,11 @@ static void evict(sunder_world *world, piece *own)
 static uint32_t evict_some(sunder_world *world, piece_state state, uint32_t count)
 {
     world->chosen.count = world->order.count = 0;
-    FOR_PIECES(own, world, state)
+    FOR_PIECES (own, world, state)
         if (count && is_debris(own) && NOTE(world, chosen, own))
-            NOTE(world, order, (keyed){real_key(size_of(own) / (1 + world->time - own->born)), world->chosen.count - 1});
+            NOTE(world, order,
+                 (keyed){real_key(su_cube_root(own->mass) / (1 + world->time - own->born)),
+                         world->chosen.count - 1});
     attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0; count && i < world->order.count; i++) {
         piece *own = world->chosen.items[world->order.items[i].value];
@@ -131,7 +143,8 @@ static void keep_budgets(sunder_world *world)
 {
     uint32_t awake = world->counts[PIECE_AWAKE] - world->prop_counts[PIECE_AWAKE];
     uint32_t asleep = world->counts[PIECE_ASLEEP] - world->prop_counts[PIECE_ASLEEP];
-    uint32_t too_awake = excess(awake, world->desc.max_awake), too_many = excess(awake - too_awake + asleep, world->desc.max_pieces);
+    uint32_t too_awake = excess(awake, world->desc.max_awake),
+             too_many = excess(awake - too_awake + asleep, world->desc.max_pieces);
     if (too_many)
         too_awake += evict_some(world, PIECE_ASLEEP, too_many);
     if (too_awake)
@@ -143,8 +156,9 @@ static void revive_disturbed(sunder_world *world)
     box all = empty_box();
     for (uint32_t i = 0; i < world->disturbed.count; i++)
         all = box_union(all, world->disturbed.items[i]);
-    FOR_PIECES(own, world, PIECE_SCENERY) {
-        for (uint32_t i = 0; own->state == PIECE_SCENERY && i < world->disturbed.count && boxes_meet(own->place, all); i++)
+    FOR_PIECES (own, world, PIECE_SCENERY) {
+        for (uint32_t i = 0;
+             own->state == PIECE_SCENERY && i < world->disturbed.count && boxes_meet(own->place, all); i++)
             if (boxes_meet(own->place, world->disturbed.items[i]))
                 su_revive(world, own);
     }
@@ -155,13 +169,13 @@ void su_manage_debris(sunder_world *world)
 {
     const sunder_world_desc *desc = &world->desc;
     dvec3 down = normalize(world->gravity);
-    FOR_PIECES(own, world, PIECE_FLYING)
+    FOR_PIECES (own, world, PIECE_FLYING)
         fly(world, own);
     for (piece_state state = PIECE_AWAKE; state <= PIECE_FLYING; state += PIECE_FLYING - PIECE_AWAKE)
-        FOR_PIECES(own, world, state)
+        FOR_PIECES (own, world, state)
             if (own->owner && dot(own->pose.position, down) > desc->max_fall)
                 su_remove_piece(world, own);
-    FOR_PIECES(own, world, PIECE_ASLEEP) {
+    FOR_PIECES (own, world, PIECE_ASLEEP) {
         if (!is_debris(own) || world->time - own->since < desc->retire_seconds)
             continue;
         if (lies_on_a_vehicle(world, own))
@@ -169,7 +183,7 @@ void su_manage_debris(sunder_world *world)
         else
             retire(world, own);
     }
-    FOR_PIECES(own, world, PIECE_FADING)
+    FOR_PIECES (own, world, PIECE_FADING)
         if (world->time - own->since >= desc->fade_seconds)
             su_remove_piece(world, own);
     if (world->disturbed.count)

@@ -8,29 +8,37 @@
 
 void sunder_instance_desc_init(sunder_instance_desc *desc, size_t size)
 {
-    sunder_instance_desc defaults = {.transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
+    sunder_instance_desc defaults = {
+        .transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
-static sunder_result read_desc(sunder_context *context, const sunder_world *world, const sunder_instance_desc *descs,
-                               uint32_t index, sunder_instance_desc *desc)
+static sunder_result read_desc(sunder_context *context, const sunder_world *world,
+                               const sunder_instance_desc *descs, uint32_t index, sunder_instance_desc *desc)
 {
     *desc = sunder_instance_desc_default();
-    TRY(su_read_sized(context, "sunder_instance_desc", desc, sizeof *desc, (const char *)descs + (size_t)index * descs->size));
-    REQUIRE(context, su_look_up(world, ENTRY_ASSET, desc->asset), "the instance's asset is not in this world");
+    TRY(su_read_sized(context, "sunder_instance_desc", desc, sizeof *desc,
+                      (const char *)descs + (size_t)index * descs->size));
+    REQUIRE(context, su_look_up(world, ENTRY_ASSET, desc->asset),
+            "the instance's asset is not in this world");
     return su_check_transform(context, &desc->transform);
 }
 
-static sunder_result add_member(sunder_context *context, const sunder_world *world, const sunder_instance_desc *desc,
-                                const transform *space, assembly *own)
+static sunder_result add_member(sunder_context *context, const sunder_world *world,
+                                const sunder_instance_desc *desc, const transform *space, assembly *own)
 {
     member *part = &own->members[own->member_count];
     asset *source = su_look_up(world, ENTRY_ASSET, desc->asset);
-    *part = (member){.source = source, .owner = own, .placement = relative_to(space, &desc->transform), .anchored = desc->anchored};
+    *part = (member){.source = source,
+                     .owner = own,
+                     .placement = relative_to(space, &desc->transform),
+                     .anchored = desc->anchored};
     if (!own->member_count)
         part->placement = (transform){{0, 0, 0}, NO_TURN, desc->transform.scale};
-    part->info = (sunder_instance_info){.drawable = source->drawable, .chunk_count = source->breakable->chunks.count,
-                                        .first_chunk = own->member_count ? part[-1].info.first_chunk + part[-1].info.chunk_count : 0};
+    part->info = (sunder_instance_info){
+        .drawable = source->drawable,
+        .chunk_count = source->breakable->chunks.count,
+        .first_chunk = own->member_count ? part[-1].info.first_chunk + part[-1].info.chunk_count : 0};
     own->member_count++;
     source->user_count++;
     TRY(sunder_drawing_create(context, source->drawable, &part->drawing));
@@ -48,7 +56,8 @@ static sunder_result find_blueprint(sunder_context *context, assembly *own, doub
     asset *source = own->members->source;
     for (uint32_t i = 0; i < source->blueprints.count; i++) {
         own->plan = source->blueprints.items[i];
-        if (own->plan.scale == own->members->placement.scale && own->plan.anchored == own->members->anchored &&
+        if (own->plan.scale == own->members->placement.scale &&
+            own->plan.anchored == own->members->anchored &&
             (!own->plan.graph->info.anchor_count ||
              length(sub(own->plan.gravity, own->gravity)) <= GRAVITY_TOLERANCE * length(own->gravity)))
             return SUNDER_OK;
@@ -59,7 +68,8 @@ static sunder_result find_blueprint(sunder_context *context, assembly *own, doub
     return SUNDER_OK;
 }
 
-static sunder_result board_carrier(sunder_context *context, sunder_world *world, sunder_body_id carrier, const transform *space, assembly *own)
+static sunder_result board_carrier(sunder_context *context, sunder_world *world, sunder_body_id carrier,
+                                   const transform *space, assembly *own)
 {
     sunder_body_state state;
     REQUIRE(context, PHYSICS(world, get_state, carrier, &state), "the carrier is not a body of this physics");
@@ -69,8 +79,9 @@ static sunder_result board_carrier(sunder_context *context, sunder_world *world,
     return SUNDER_OK;
 }
 
-static sunder_result build_assembly(sunder_context *context, sunder_world *world, const sunder_instance_desc *descs,
-                                    uint32_t count, double gap, assembly *own)
+static sunder_result build_assembly(sunder_context *context, sunder_world *world,
+                                    const sunder_instance_desc *descs, uint32_t count, double gap,
+                                    assembly *own)
 {
     sunder_instance_desc first, desc;
     TRY(read_desc(context, world, descs, 0, &first));
@@ -90,10 +101,13 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
         TRY(board_carrier(context, world, first.carrier, &space, own));
 
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(own->structure, id));) {
-        piece_state state = find_island(own->structure, id)->anchored ? PIECE_FIXED : first.asleep ? PIECE_ASLEEP : PIECE_AWAKE;
+        piece_state state = find_island(own->structure, id)->anchored ? PIECE_FIXED
+                            : first.asleep                            ? PIECE_ASLEEP
+                                                                      : PIECE_AWAKE;
         piece *made = su_add_island(world, own, id, &space, state);
         TRY(ALLOCATED(made));
         su_embody(world, made);
+        TRY(world->outcome);
         REQUIRE(context, made->body, "the physics has no room for another body");
     }
     if (!own->structure->info.at_rest)
@@ -108,8 +122,9 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
     return su_reserve_ids(world, count);
 }
 
-sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world, const sunder_instance_desc *descs,
-                                      uint32_t count, double gap, sunder_instance_id *instances)
+sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
+                                      const sunder_instance_desc *descs, uint32_t count, double gap,
+                                      sunder_instance_id *instances)
 {
     REQUIRE(context, context && world && descs && count, "an argument is NULL, or there are no instances");
     REQUIRE(context, is_positive(gap), "gap is %g; it must be finite and above 0", gap);
@@ -132,7 +147,8 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     return SUNDER_OK;
 }
 
-sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world, const sunder_instance_desc *desc, sunder_instance_id *instance)
+sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
+                                        const sunder_instance_desc *desc, sunder_instance_id *instance)
 {
     return sunder_world_add_bonded(context, world, desc, 1, 1, instance);
 }

@@ -55,7 +55,8 @@ piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state)
         delist(world, made);
     else if (!attempt(world, ALLOCATE(&world->memory, made, 1)))
         return NULL;
-    *made = (piece){.serial = ++world->last_serial, .born = world->time, .owner = owner, .pose = translation(splat(0))};
+    *made = (piece){
+        .serial = ++world->last_serial, .born = world->time, .owner = owner, .pose = translation(splat(0))};
     enlist(world, made, state);
     return made;
 }
@@ -69,7 +70,7 @@ sunder_mass su_weigh_piece(piece *own)
     own->mass = body->mass.measure;
     own->chunk_count = body->count;
     own->bounds = empty_box();
-    FOR_CHUNKS(chunk, own) {
+    FOR_CHUNKS (chunk, own) {
         const member *part = member_of(own->owner, chunk);
         dvec3 at = sub(own->owner->plan.graph->chunks[chunk].centre, own->origin);
         double radius = part->source->radii[chunk - part->info.first_chunk] * part->placement.scale;
@@ -78,13 +79,17 @@ sunder_mass su_weigh_piece(piece *own)
     double values[3], turn[4];
     tensor inertia = inertia_of(central_moments(body->mass));
     sunder_tensor_principal(&inertia, values, turn);
-    double least = LEAST_INERTIA_SHARE * greater(largest((dvec3){values[0], values[1], values[2]}), 1e-4 * own->mass * square(size_of(own)));
-    return (sunder_mass){saturate(own->mass), narrow(centre),
-                         {saturate(greater(values[0], least)), saturate(greater(values[1], least)), saturate(greater(values[2], least))},
+    double least = LEAST_INERTIA_SHARE * greater(largest((dvec3){values[0], values[1], values[2]}),
+                                                 1e-4 * own->mass * square(size_of(own)));
+    return (sunder_mass){saturate(own->mass),
+                         narrow(centre),
+                         {saturate(greater(values[0], least)), saturate(greater(values[1], least)),
+                          saturate(greater(values[2], least))},
                          unit_quat((dvec3){turn[0], turn[1], turn[2]}, turn[3])};
 }
 
-piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, const transform *space, piece_state state)
+piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, const transform *space,
+                     piece_state state)
 {
     piece *made = su_new_piece(world, owner, state);
     if (!made)
@@ -92,7 +97,7 @@ piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, 
     made->island = id;
     made->origin = island_centre(find_island(owner->structure, id));
     made->pose = made->before = (transform){place(space, made->origin), space->rotation, 1};
-    FOR_CHUNKS(chunk, made)
+    FOR_CHUNKS (chunk, made)
         owner->pieces[chunk] = made;
     return made;
 }
@@ -100,12 +105,14 @@ piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, 
 static bool list_children(sunder_world *world, const piece *own)
 {
     world->children.count = 0;
-    FOR_CHUNKS(chunk, own) {
+    FOR_CHUNKS (chunk, own) {
         const member *part = member_of(own->owner, chunk);
         const sunder_chunk *source = &part->source->breakable->chunks.items[chunk - part->info.first_chunk];
         sunder_vec3 at = narrow(sub(own->owner->plan.graph->chunks[chunk].centre, own->origin));
         for (uint32_t i = 0; i < source->collider_count; i++)
-            if (!NOTE(world, children, (sunder_child){part->source->shapes[source->first_collider + i], at, part->placement.rotation, (float)part->placement.scale, chunk}))
+            if (!NOTE(world, children,
+                      (sunder_child){part->source->shapes[source->first_collider + i], at,
+                                     part->placement.rotation, (float)part->placement.scale, chunk}))
                 return false;
     }
     return true;
@@ -133,11 +140,14 @@ void su_embody(sunder_world *world, piece *own)
     uint32_t first = find_island(own->owner->structure, own->island)->first;
     const member *part = member_of(own->owner, first);
     const sunder_breakable *breakable = part->source->breakable;
-    const sunder_material *material = &breakable->materials[breakable->chunks.items[first - part->info.first_chunk].material];
+    const sunder_material *material =
+        &breakable->materials[breakable->chunks.items[first - part->info.first_chunk].material];
     bool fixed = own->state == PIECE_FIXED;
     const sunder_profile *profile = fixed ? &part->source->profile : &part->source->debris_profile;
     sunder_body_desc desc = sunder_body_desc_default();
-    desc.motion = !fixed ? SUNDER_MOTION_DYNAMIC : own->owner->carrier ? SUNDER_MOTION_KINEMATIC : SUNDER_MOTION_STATIC;
+    desc.motion = !fixed                ? SUNDER_MOTION_DYNAMIC
+                  : own->owner->carrier ? SUNDER_MOTION_KINEMATIC
+                                        : SUNDER_MOTION_STATIC;
     desc.mass = su_weigh_piece(own);
     desc.state = body_state_of(own);
     desc.friction = material->friction;
@@ -173,7 +183,7 @@ void su_remove_piece(sunder_world *world, piece *own)
     if (own->shape)
         PHYSICS(world, destroy_shape, own->shape);
     if (own->owner && find_island(own->owner->structure, own->island)) {
-        FOR_CHUNKS(chunk, own)
+        FOR_CHUNKS (chunk, own)
             own->owner->pieces[chunk] = NULL;
         sunder_structure_remove_island(NULL, own->owner->structure, own->island);
     }
@@ -201,7 +211,9 @@ static void read_pose(sunder_world *world, piece *own)
     own->before = own->pose;
     if (!PHYSICS(world, get_state, own->body, &state) || (!state.awake && own->state == PIECE_ASLEEP))
         return;
-    if (is_in_range(state.position) && is_in_range(add(quat_axis(state.rotation), add(widen(state.velocity), widen(state.angular_velocity))))) {
+    if (is_in_range(state.position) &&
+        is_in_range(
+            add(quat_axis(state.rotation), add(widen(state.velocity), widen(state.angular_velocity))))) {
         own->pose = (transform){state.position, state.rotation, 1};
         own->velocity = (six){widen(state.velocity), widen(state.angular_velocity)};
     }
@@ -214,7 +226,7 @@ void su_read_poses(sunder_world *world)
 {
     // Those that change lists go to the front of the other, so this reads each once.
     piece *asleep = world->firsts[PIECE_ASLEEP];
-    FOR_PIECES(own, world, PIECE_AWAKE)
+    FOR_PIECES (own, world, PIECE_AWAKE)
         read_pose(world, own);
     for (piece *next; asleep; asleep = next) {
         next = asleep->next;
@@ -224,7 +236,8 @@ void su_read_poses(sunder_world *world)
 
 transform su_shown_pose(const sunder_world *world, const piece *own)
 {
-    bool still = same_point(own->before.position, own->pose.position) && same_point(quat_axis(own->before.rotation), quat_axis(own->pose.rotation));
+    bool still = same_point(own->before.position, own->pose.position) &&
+                 same_point(quat_axis(own->before.rotation), quat_axis(own->pose.rotation));
     if (own->state == PIECE_SCENERY || (own->state != PIECE_FADING && (still || world->share == 1)))
         return own->pose;
     transform shown = own->pose;

@@ -6,13 +6,18 @@
 
 void sunder_prop_desc_init(sunder_prop_desc *desc, size_t size)
 {
-    sunder_prop_desc defaults = {.motion = SUNDER_MOTION_DYNAMIC, .transform = sunder_transform_at(0, 0, 0), .mass = 1, .friction = 0.7f, .restitution = 0.1f};
+    sunder_prop_desc defaults = {.motion = SUNDER_MOTION_DYNAMIC,
+                                 .transform = sunder_transform_at(0, 0, 0),
+                                 .mass = 1,
+                                 .friction = 0.7f,
+                                 .restitution = 0.1f};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
 static sunder_result measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
 {
-    REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL, "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
+    REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL,
+            "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
     dvec3 half = shape->kind == SUNDER_SHAPE_BOX ? widen(shape->half_extents) : splat(shape->radius);
     half.y += shape->kind == SUNDER_SHAPE_CAPSULE ? shape->half_extents.y : 0;
     *bounds = shape->kind == SUNDER_SHAPE_HULL ? empty_box() : (box){negate(half), half};
@@ -21,7 +26,8 @@ static sunder_result measure_shape(sunder_context *context, const sunder_shape_d
         *bounds = box_including(*bounds, widen(shape->points[i]));
     }
     dvec3 extent = box_extent(*bounds);
-    REQUIRE(context, is_positive(extent.x) && is_positive(extent.y) && is_positive(extent.z), "the shape must be finite, and have a size each way");
+    REQUIRE(context, is_positive(extent.x) && is_positive(extent.y) && is_positive(extent.z),
+            "the shape must be finite, and have a size each way");
     return SUNDER_OK;
 }
 
@@ -29,7 +35,8 @@ static sunder_result measure_shape(sunder_context *context, const sunder_shape_d
 static sunder_mass mass_of(const piece *own, uint32_t kind)
 {
     dvec3 squares = mul(box_extent(own->bounds), box_extent(own->bounds));
-    dvec3 inertia = scale(sub(splat(squares.x + squares.y + squares.z), squares), own->mass / (kind == SUNDER_SHAPE_SPHERE ? 20 : 12));
+    dvec3 inertia = scale(sub(splat(squares.x + squares.y + squares.z), squares),
+                          own->mass / (kind == SUNDER_SHAPE_SPHERE ? 20 : 12));
     return (sunder_mass){(float)own->mass, narrow(own->centre), narrow(inertia), NO_TURN};
 }
 
@@ -38,7 +45,11 @@ static sunder_result embody_prop(sunder_context *context, sunder_world *world, c
 {
     bool dynamic = desc->motion == SUNDER_MOTION_DYNAMIC;
     sunder_profile profile;
-    TRY(su_find_profile(context, world, desc->profile ? desc->profile : dynamic ? "prop" : "world", &profile));
+    TRY(su_find_profile(context, world,
+                        desc->profile ? desc->profile
+                        : dynamic     ? "prop"
+                                      : "world",
+                        &profile));
     TRY(measure_shape(context, shape, &own->bounds));
     own->tag = desc->tag;
     own->scale = desc->transform.scale;
@@ -48,17 +59,26 @@ static sunder_result embody_prop(sunder_context *context, sunder_world *world, c
     own->pose = own->before = (transform){desc->transform.position, desc->transform.rotation, 1};
     own->velocity.linear = desc->velocity;
     TRY(ALLOCATED(own->shape = PHYSICS(world, create_shape, shape)));
-    sunder_body_desc body = {.size = sizeof body, .motion = desc->motion,
-                             .children = &(sunder_child){own->shape, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
-                             .child_count = 1, .mass = mass_of(own, shape->kind),
-                             .state = {own->pose.position, own->pose.rotation, narrow(desc->velocity), {0, 0, 0}, true},
-                             .friction = desc->friction, .restitution = desc->restitution, .spin_damping = ROLLING_DAMPING,
-                             .channel = profile.channel, .ignores = profile.ignores, .fast = dynamic, .user = own};
+    sunder_body_desc body = {
+        .size = sizeof body,
+        .motion = desc->motion,
+        .children = &(sunder_child){own->shape, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
+        .child_count = 1,
+        .mass = mass_of(own, shape->kind),
+        .state = {own->pose.position, own->pose.rotation, narrow(desc->velocity), {0, 0, 0}, true},
+        .friction = desc->friction,
+        .restitution = desc->restitution,
+        .spin_damping = ROLLING_DAMPING,
+        .channel = profile.channel,
+        .ignores = profile.ignores,
+        .fast = dynamic,
+        .user = own};
     REQUIRE(context, (own->body = su_take_body(world, &body)), "the physics has no room for another body");
     return su_reserve_ids(world, 1);
 }
 
-sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc, sunder_prop_id *prop)
+sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
+                                    const sunder_prop_desc *desc, sunder_prop_id *prop)
 {
     REQUIRE(context, context && world && desc, "sunder_world_add_prop: an argument is NULL");
     sunder_prop_desc options = sunder_prop_desc_default();
@@ -67,13 +87,19 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     REQUIRE(context, options.shape, "the prop's shape is NULL");
     TRY(su_read_sized(context, "sunder_shape_desc", &shape, sizeof shape, options.shape));
     TRY(su_check_transform(context, &options.transform));
-    REQUIRE(context, options.motion <= SUNDER_MOTION_DYNAMIC, "motion is %u, which is not a sunder_motion", options.motion);
-    REQUIRE(context, options.mass >= 1e-12 && options.mass <= 1e15, "the prop's mass is %g; it must be from 1e-12 to 1e15", options.mass);
-    REQUIRE(context, length(options.velocity) <= FASTEST, "the prop's velocity must be finite, and at most %g m/s", FASTEST);
-    REQUIRE(context, options.friction >= 0 && options.friction <= 1e3 && options.restitution >= 0 && options.restitution <= 1,
+    REQUIRE(context, options.motion <= SUNDER_MOTION_DYNAMIC, "motion is %u, which is not a sunder_motion",
+            options.motion);
+    REQUIRE(context, options.mass >= 1e-12 && options.mass <= 1e15,
+            "the prop's mass is %g; it must be from 1e-12 to 1e15", options.mass);
+    REQUIRE(context, length(options.velocity) <= FASTEST,
+            "the prop's velocity must be finite, and at most %g m/s", FASTEST);
+    REQUIRE(context,
+            options.friction >= 0 && options.friction <= 1e3 && options.restitution >= 0 &&
+                options.restitution <= 1,
             "the prop's friction must be from 0 to 1000, and its restitution from 0 to 1");
     begin_call(context, world);
-    piece *made = su_new_piece(world, NULL, options.motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE);
+    piece *made =
+        su_new_piece(world, NULL, options.motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE);
     TRY(finish(context, ALLOCATED(made)));
     sunder_result result = embody_prop(context, world, &options, &shape, made);
     if (result != SUNDER_OK) {

@@ -4,37 +4,51 @@
 // Loads change slowly, and each change costs a solve.
 #define STEPS_BETWEEN_WEIGHINGS 10
 
-static const sunder_profile BUILT_IN_PROFILES[] = {
-    {"world", SUNDER_CHANNEL_WORLD, 0},
-    {"structure", SUNDER_CHANNEL_STRUCTURE, 0},
-    {"debris", SUNDER_CHANNEL_DEBRIS, 0},
-    {"light_debris", SUNDER_CHANNEL_DEBRIS,
-     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)},
-    {"prop", SUNDER_CHANNEL_PROP, 0}};
+static const sunder_profile BUILT_IN_PROFILES[] = {{"world", SUNDER_CHANNEL_WORLD, 0},
+                                                   {"structure", SUNDER_CHANNEL_STRUCTURE, 0},
+                                                   {"debris", SUNDER_CHANNEL_DEBRIS, 0},
+                                                   {"light_debris", SUNDER_CHANNEL_DEBRIS,
+                                                    SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) |
+                                                        SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) |
+                                                        SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)},
+                                                   {"prop", SUNDER_CHANNEL_PROP, 0}};
 
 void sunder_physics_desc_init(sunder_physics_desc *desc, size_t size)
 {
-    sunder_physics_desc defaults = {.gravity = {0, -9.81f, 0}, .tolerance = 0.005f, .max_bodies = 16384, .moving_layer = 1};
+    sunder_physics_desc defaults = {
+        .gravity = {0, -9.81f, 0}, .tolerance = 0.005f, .max_bodies = 16384, .moving_layer = 1};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
 void sunder_world_desc_init(sunder_world_desc *desc, size_t size)
 {
-    sunder_world_desc defaults = {.step_seconds = 1.0 / 60, .max_steps = 4, .stress_budget = 1000, .impact_speed = 1,
-                                  .retire_seconds = 10, .fade_seconds = 1, .max_awake = 2000, .max_pieces = 8000, .max_fall = 1e4};
+    sunder_world_desc defaults = {.step_seconds = 1.0 / 60,
+                                  .max_steps = 4,
+                                  .stress_budget = 1000,
+                                  .impact_speed = 1,
+                                  .retire_seconds = 10,
+                                  .fade_seconds = 1,
+                                  .max_awake = 2000,
+                                  .max_pieces = 8000,
+                                  .max_fall = 1e4};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
 static sunder_result check_desc(sunder_context *context, const sunder_world_desc *desc)
 {
-    REQUIRE(context, desc->physics, "physics is NULL; make one with sunder_jolt_create() or sunder_bullet_create()");
-    REQUIRE(context, desc->step_seconds >= 1e-5 && desc->step_seconds <= 1, "step_seconds is %g; it must be from 0.00001 to 1", desc->step_seconds);
+    REQUIRE(context, desc->physics,
+            "physics is NULL; make one with sunder_jolt_create() or sunder_bullet_create()");
+    REQUIRE(context, desc->step_seconds >= 1e-5 && desc->step_seconds <= 1,
+            "step_seconds is %g; it must be from 0.00001 to 1", desc->step_seconds);
     REQUIRE(context, desc->max_steps, "max_steps is 0");
     REQUIRE(context, is_positive(desc->impact_speed) && is_positive(desc->fade_seconds) && desc->max_fall > 0,
             "impact_speed, fade_seconds and max_fall must be above 0");
-    REQUIRE(context, desc->retire_seconds >= 0, "retire_seconds is %g; it must not be negative", desc->retire_seconds);
-    REQUIRE(context, desc->afterlife <= SUNDER_AFTERLIFE_REMOVE, "afterlife is %u, which is not a sunder_afterlife", desc->afterlife);
-    REQUIRE(context, desc->profiles || !desc->profile_count, "profiles is NULL, but profile_count is %u", desc->profile_count);
+    REQUIRE(context, desc->retire_seconds >= 0, "retire_seconds is %g; it must not be negative",
+            desc->retire_seconds);
+    REQUIRE(context, desc->afterlife <= SUNDER_AFTERLIFE_REMOVE,
+            "afterlife is %u, which is not a sunder_afterlife", desc->afterlife);
+    REQUIRE(context, desc->profiles || !desc->profile_count, "profiles is NULL, but profile_count is %u",
+            desc->profile_count);
     for (uint32_t i = 0; i < desc->profile_count; i++)
         REQUIRE(context, desc->profiles[i].name && desc->profiles[i].channel < SUNDER_CHANNEL_COUNT,
                 "profile %u has no name, or a channel of %d or more", i, SUNDER_CHANNEL_COUNT);
@@ -50,10 +64,13 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     world->info.event_stride = sizeof(sunder_world_event);
     TRY(su_read_sized(context, "sunder_world_desc", &world->desc, sizeof world->desc, desc));
     TRY(check_desc(context, &world->desc));
-    TRY(su_read_sized(context, "sunder_physics", &world->physics, sizeof world->physics, world->desc.physics));
-    REQUIRE(context, table->gravity && table->create_shape && table->destroy_shape && table->create_body && table->destroy_body &&
-                table->park_body && table->reuse_body && table->edit_body && table->get_state && table->set_state &&
-                table->apply_impulse && table->ignore_pair && table->velocity_at && table->wake_in && table->cast_ray && table->take_contacts,
+    TRY(su_read_sized(context, "sunder_physics", &world->physics, sizeof world->physics,
+                      world->desc.physics));
+    REQUIRE(context,
+            table->gravity && table->create_shape && table->destroy_shape && table->create_body &&
+                table->destroy_body && table->park_body && table->reuse_body && table->edit_body &&
+                table->get_state && table->set_state && table->apply_impulse && table->ignore_pair &&
+                table->velocity_at && table->wake_in && table->cast_ray && table->take_contacts,
             "the physics table lacks a function that is not optional");
     world->gravity = widen(table->gravity(table->self));
     for (uint32_t i = 0; i < world->desc.profile_count; i++) {
@@ -66,7 +83,8 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     return SUNDER_OK;
 }
 
-sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc, sunder_world **world)
+sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
+                                  sunder_world **world)
 {
     REQUIRE(context, context && desc && world, "sunder_world_create: an argument is NULL");
     sunder_world *made;
@@ -104,11 +122,13 @@ void su_unregister(sunder_world *world, uint64_t id)
 
 void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id)
 {
-    const listing *own = world && (uint32_t)id < world->entries.count ? &world->entries.items[(uint32_t)id] : NULL;
+    const listing *own =
+        world && (uint32_t)id < world->entries.count ? &world->entries.items[(uint32_t)id] : NULL;
     return own && own->kind == kind && own->generation == id >> 32 ? own->object : NULL;
 }
 
-sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name, sunder_profile *profile)
+sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
+                              sunder_profile *profile)
 {
     for (uint32_t i = 0; name && i < world->profiles.count; i++) {
         *profile = world->profiles.items[i];
@@ -116,15 +136,19 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
             return SUNDER_OK;
     }
     return FAIL(context, SUNDER_INVALID_ARGUMENT,
-                "no collision profile \"%s\"; world, structure, debris, light_debris and prop are built in", name ? name : "NULL");
+                "no collision profile \"%s\"; world, structure, debris, light_debris and prop are built in",
+                name ? name : "NULL");
 }
 
 sunder_result su_check_transform(sunder_context *context, transform *given)
 {
     double turn_length = sqrt(length_squared(quat_axis(given->rotation)) + square(given->rotation.w));
-    REQUIRE(context, is_finite(given->position) && largest(absolute(given->position)) <= 1e9, "the transform's position is not finite, or over 1e9");
-    REQUIRE(context, fabs(turn_length - 1) < 0.01, "the transform's rotation is not a quaternion of length 1");
-    REQUIRE(context, given->scale >= 1e-6 && given->scale <= 1e6, "the transform's scale is %g; it must be from 1e-6 to 1e6", given->scale);
+    REQUIRE(context, is_finite(given->position) && largest(absolute(given->position)) <= 1e9,
+            "the transform's position is not finite, or over 1e9");
+    REQUIRE(context, fabs(turn_length - 1) < 0.01,
+            "the transform's rotation is not a quaternion of length 1");
+    REQUIRE(context, given->scale >= 1e-6 && given->scale <= 1e6,
+            "the transform's scale is %g; it must be from 1e-6 to 1e6", given->scale);
     given->rotation = unit_quat(quat_axis(given->rotation), given->rotation.w);
     return SUNDER_OK;
 }
@@ -191,7 +215,8 @@ static void step(sunder_world *world)
     world->time += world->desc.step_seconds;
     bool weighs = ++world->info.step_count % STEPS_BETWEEN_WEIGHINGS == 0;
     uint32_t count = 0;
-    const sunder_contact *contacts = PHYSICS(world, take_contacts, weighs ? 0 : (float)world->desc.impact_speed, &count);
+    const sunder_contact *contacts =
+        PHYSICS(world, take_contacts, weighs ? 0 : (float)world->desc.impact_speed, &count);
     su_read_poses(world);
     su_follow_carriers(world);
     su_take_impacts(world, contacts, count);
@@ -225,8 +250,10 @@ sunder_result sunder_world_step(sunder_context *context, sunder_world *world)
 sunder_result sunder_world_update(sunder_context *context, sunder_world *world, double seconds)
 {
     REQUIRE(context, context && world, "sunder_world_update: an argument is NULL");
-    REQUIRE(context, seconds == 0 || is_positive(seconds), "seconds is %g; it must be finite and not negative", seconds);
-    REQUIRE(context, world->physics.step, "the backend is attached; call sunder_world_step() after each of its steps");
+    REQUIRE(context, seconds == 0 || is_positive(seconds),
+            "seconds is %g; it must be finite and not negative", seconds);
+    REQUIRE(context, world->physics.step,
+            "the backend is attached; call sunder_world_step() after each of its steps");
     // A frame of exactly one step must not fall a rounding short of it.
     double owed = world->owed + seconds / world->desc.step_seconds, due = floor(owed + 1e-9);
     world->owed = greater(owed - due, 0);

@@ -77,10 +77,10 @@ typedef enum piece_state {
 typedef struct piece {
     struct piece *previous, *next; // Among those in the same state.
     piece_state state;
-    uint64_t serial; // Tells it from an earlier piece in the same memory.
+    uint64_t serial;    // Tells it from an earlier piece in the same memory.
     double born, since; // When it came loose, and when it took its state.
 
-    assembly *owner; // NULL for a prop,
+    assembly *owner;       // NULL for a prop,
     sunder_shape_id shape; // which has a shape and a scale of its own.
     double scale;
     sunder_island_id island;
@@ -108,8 +108,10 @@ typedef struct blow {
     uint64_t serial, step;
     uint32_t chunk;
     sunder_body_id striker;
-    bool striker_moves, striker_is_small;
-    dvec3 point, normal, impulse; // Into the target, and summed over its contacts.
+    const piece *striking_piece; // NULL for a prop or a body of the game's.
+    bool striker_moves;
+    double masses[2];                  // Of the target and the striker.
+    dvec3 point, normal, impulse;      // Into the target, and summed over its contacts.
     double speed, hardest, resistance; // The last is the impulse that its chunks could take.
 } blow;
 
@@ -129,6 +131,7 @@ typedef struct burden {
     const piece *source_piece; // NULL if the game made that body.
     uint64_t source_serial;
     dvec3 force, point;
+    dvec3 earlier; // Its force at the weighing before.
     uint64_t tag;
 } burden;
 
@@ -195,9 +198,9 @@ struct sunder_world {
 #define PHYSICS(world, function, ...) (world)->physics.function((world)->physics.self, __VA_ARGS__)
 
 // The piece may change its state in the loop's body.
-#define FOR_PIECES(each, world, in_state)                                               \
-    for (piece *(each) = (world)->firsts[in_state], *next_ = (each) ? (each)->next : NULL; \
-         (each); (each) = next_, next_ = (each) ? (each)->next : NULL)
+#define FOR_PIECES(each, world, in_state)                                                           \
+    for (piece * (each) = (world)->firsts[in_state], *next_ = (each) ? (each)->next : NULL; (each); \
+         (each) = next_, next_ = (each) ? (each)->next : NULL)
 
 // A step goes on when memory runs out, and reports it at the end. Returns whether all went well.
 static inline bool attempt(sunder_world *world, sunder_result result)
@@ -243,7 +246,8 @@ static inline dvec3 velocity_of(const piece *own, dvec3 point)
 
 static inline sunder_body_state body_state_of(const piece *own)
 {
-    return (sunder_body_state){own->pose.position, own->pose.rotation, narrow(own->velocity.linear), narrow(own->velocity.angular), own->state == PIECE_AWAKE};
+    return (sunder_body_state){own->pose.position, own->pose.rotation, narrow(own->velocity.linear),
+                               narrow(own->velocity.angular), own->state == PIECE_AWAKE};
 }
 
 static inline double size_of(const piece *own)
@@ -261,9 +265,9 @@ static inline bool is_dynamic(const piece *own)
     return own->state == PIECE_AWAKE || own->state == PIECE_ASLEEP;
 }
 
-#define FOR_CHUNKS(chunk, own)                                                   \
-    for (uint32_t chunk = find_island((own)->owner->structure, (own)->island)->first; \
-         (chunk) != NONE; (chunk) = (own)->owner->structure->chunks[chunk].next)
+#define FOR_CHUNKS(chunk, own)                                                                         \
+    for (uint32_t chunk = find_island((own)->owner->structure, (own)->island)->first; (chunk) != NONE; \
+         (chunk) = (own)->owner->structure->chunks[chunk].next)
 
 // world.c
 
@@ -272,7 +276,8 @@ sunder_result su_reserve_ids(sunder_world *world, uint32_t count);
 uint64_t su_register(sunder_world *world, entry_kind kind, void *object);
 void su_unregister(sunder_world *world, uint64_t id);
 void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id);
-sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name, sunder_profile *profile);
+sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
+                              sunder_profile *profile);
 void su_refresh_world_info(sunder_world *world);
 sunder_result su_check_transform(sunder_context *context, transform *given);
 
@@ -280,8 +285,8 @@ sunder_result su_check_transform(sunder_context *context, transform *given);
 
 void su_destroy_asset(sunder_world *world, asset *own);
 void su_destroy_assembly(sunder_world *world, assembly *own);
-sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap,
-                                arena *memory, blueprint *plan);
+sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap, arena *memory,
+                                blueprint *plan);
 
 // pieces.c
 
@@ -289,7 +294,8 @@ piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state);
 void su_set_state(sunder_world *world, piece *own, piece_state state);
 
 // Makes a piece, and its body, for an island whose structure's space lies at `space`. NULL if memory ran out.
-piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, const transform *space, piece_state state);
+piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, const transform *space,
+                     piece_state state);
 
 // Takes a piece's mass and bounds from its island, and keeps its rigid motion.
 sunder_mass su_weigh_piece(piece *own);
@@ -339,7 +345,10 @@ static inline piece *breakable_side(const sunder_contact *contact, int side)
 {
     piece *own = contact->users[side];
     uint32_t chunk = contact->children[side];
-    return is_breakable(own) && chunk < own->owner->plan.graph->info.chunk_count && own->owner->pieces[chunk] == own ? own : NULL;
+    return is_breakable(own) && chunk < own->owner->plan.graph->info.chunk_count &&
+                   own->owner->pieces[chunk] == own
+               ? own
+               : NULL;
 }
 
 // What the other side of a contact is to be blamed on; the ground hands the blame back.

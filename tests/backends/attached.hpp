@@ -40,7 +40,8 @@ template <class Game> bool the_games_ball_breaks_a_wall()
     sunder_world *world = nullptr;
     desc.physics = physics;
     asset.breakable = wall;
-    bool sound = !sunder_world_create(context, &desc, &world) && !sunder_world_add_asset(context, world, &asset, &instance.asset) &&
+    bool sound = !sunder_world_create(context, &desc, &world) &&
+                 !sunder_world_add_asset(context, world, &asset, &instance.asset) &&
                  !sunder_world_add_instance(context, world, &instance, nullptr);
     sunder_body_id ball = game.throw_ball(0.3f, 2000, {0, 1.7f, -2}, 15);
     for (int i = 0; sound && i < 30; i++) {
@@ -48,7 +49,8 @@ template <class Game> bool the_games_ball_breaks_a_wall()
         sound = sunder_world_step(context, world) == SUNDER_OK;
     }
     sunder_body_state state = {};
-    sound = sound && physics->get_state(physics->self, ball, &state) && state.position.z > 0.5 && sunder_world_get_info(world)->awake_count > 0;
+    sound = sound && physics->get_state(physics->self, ball, &state) && state.position.z > 0.5 &&
+            sunder_world_get_info(world)->awake_count > 0;
     std::printf("the game's ball ends at z = %g\n", state.position.z);
     sunder_world_destroy(world);
     physics->destroy(physics->self);
@@ -68,8 +70,11 @@ template <class Game> int check_own_and_attached(create_function *create)
     int failures = sunder_check_backend(&own);
     std::unique_ptr<Game> game;
     sunder_backend_trial attached = {
-        [](void *user) { return (*static_cast<std::unique_ptr<Game> *>(user) = std::make_unique<Game>())->attach(); },
-        [](void *user, float seconds) { (*static_cast<std::unique_ptr<Game> *>(user))->step(seconds); }, &game};
+        [](void *user) {
+            return (*static_cast<std::unique_ptr<Game> *>(user) = std::make_unique<Game>())->attach();
+        },
+        [](void *user, float seconds) { (*static_cast<std::unique_ptr<Game> *>(user))->step(seconds); },
+        &game};
     failures += sunder_check_backend(&attached);
     return failures > 0 || !the_games_ball_breaks_a_wall<Game>();
 }

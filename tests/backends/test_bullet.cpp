@@ -29,7 +29,8 @@ struct game {
     sunder_body_id throw_ball(float radius, float mass, sunder_vec3 from, float speed)
     {
         shape = std::make_unique<btSphereShape>(radius);
-        ball = std::make_unique<btRigidBody>(mass, nullptr, shape.get(), btVector3(1, 1, 1) * (0.4f * mass * radius * radius));
+        ball = std::make_unique<btRigidBody>(mass, nullptr, shape.get(),
+                                             btVector3(1, 1, 1) * (0.4f * mass * radius * radius));
         ball->translate({from.x, from.y, from.z});
         ball->setLinearVelocity({0, 0, speed});
         world.addRigidBody(ball.get());

@@ -34,7 +34,8 @@ struct game final : ContactListener {
         system.Init(1024, 0, 4096, 4096, trees, *tree_pairs, pairs);
         system.SetContactListener(this);
     }
-    void OnContactAdded(const Body & /*a*/, const Body & /*b*/, const ContactManifold & /*manifold*/, ContactSettings & /*settings*/) override
+    void OnContactAdded(const Body & /*a*/, const Body & /*b*/, const ContactManifold & /*manifold*/,
+                        ContactSettings & /*settings*/) override
     {
         heard++;
     }
@@ -54,11 +55,14 @@ struct game final : ContactListener {
     }
     sunder_body_id throw_ball(float radius, float mass, sunder_vec3 from, float speed)
     {
-        BodyCreationSettings ball(new SphereShape(radius), RVec3(from.x, from.y, from.z), Quat::sIdentity(), EMotionType::Dynamic, MOVING);
+        BodyCreationSettings ball(new SphereShape(radius), RVec3(from.x, from.y, from.z), Quat::sIdentity(),
+                                  EMotionType::Dynamic, MOVING);
         ball.mOverrideMassProperties = EOverrideMassProperties::CalculateInertia;
         ball.mMassPropertiesOverride.mMass = mass;
         ball.mLinearVelocity = Vec3(0, 0, speed);
-        return sunder_jolt_body(system.GetBodyInterface().CreateAndAddBody(ball, EActivation::Activate).GetIndexAndSequenceNumber());
+        return sunder_jolt_body(system.GetBodyInterface()
+                                    .CreateAndAddBody(ball, EActivation::Activate)
+                                    .GetIndexAndSequenceNumber());
     }
     bool is_as_it_was() const
     {

@@ -18,6 +18,7 @@ import {
   trianglesOf,
   validate,
 } from "./support.js";
+import { assertGrounded, BACKENDS, simulate } from "./motion.js";
 
 const CORPUS = process.env.SUNDER_CORPUS ?? "../shared/corpus";
 const index = join(CORPUS, "INDEX.tsv");
@@ -46,6 +47,25 @@ async function worldTriangles(path) {
       .map((triangle) => triangle.map((point) => placed(matrix, point)));
   });
 }
+
+for (const model of models.filter(({ path }) => /wall|castle|watertower/.test(path) && path.startsWith("props/")))
+  for (const backend of BACKENDS)
+    test(`${model.path} stands, falls and comes to rest on ${backend}`, async () => {
+      const path = join(CORPUS, model.path);
+      const still = await simulate(path, "--seconds", 60, "--backend", backend);
+      assert.ok(still.chunks.every(({ travel }) => travel === 0));
+      const { min, max } = report("info", path).bounds;
+      const size = max.map((value, k) => value - min[k]);
+      const blast = [
+        min[0] + size[0] / 2,
+        min[1] + size[1] / 5,
+        min[2] + size[2] / 2,
+        0.5 * Math.max(size[0], size[2], size[1] / 2),
+      ];
+      const fallen = await simulate(path, "--blast", blast, "--seconds", 10, "--backend", backend);
+      assert.ok(fallen.report.pieces > 5 && fallen.report.rest_time < 10 && fallen.report.moving === 0);
+      assertGrounded(fallen.chunks, min[1], 0.012 * Math.max(...size));
+    });
 
 for (const model of models) {
   const path = join(CORPUS, model.path);

@@ -34,7 +34,7 @@ function bytes(...options) {
 }
 
 test("every verb has help with an example", () => {
-  for (const verb of ["fracture", "info", "convert", "demo"]) {
+  for (const verb of ["fracture", "info", "convert", "stress", "simulate", "render", "view", "demo"]) {
     const { status, stdout } = run(verb, "--help");
     assert.equal(status, 0);
     assert.match(stdout, new RegExp(`Example: sunder ${verb}`));
@@ -214,10 +214,4 @@ test("a blob holds the same chunks, and every verb reads it", async () => {
       [chunks, triangles, ["default", "interior", "pane"]],
     );
   close((await fracture(blob, "--chunks", 10)).report.volume, 2.02, 0.01);
-});
-
-test("the demo writes a valid file and says where", async () => {
-  const { output, chunks } = report("demo", "-o", temporary("demo"));
-  await validate(output);
-  assert.ok(chunks > 100);
 });

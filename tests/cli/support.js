@@ -8,7 +8,7 @@ import { Logger, NodeIO } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import validator from "gltf-validator";
 
-const TOOL = process.env.SUNDER ?? "build/bin/sunder";
+export const TOOL = process.env.SUNDER ?? "build/bin/sunder";
 const folder = mkdtempSync(join(tmpdir(), "sunder-test-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
@@ -24,9 +24,12 @@ export function write(name, contents) {
   return temporary(name);
 }
 
+// Graphics drivers keep memory for the life of the process.
+export const LSAN_OPTIONS = "suppressions=tests/cli/leaks.txt:print_suppressions=0";
+
 export function run(...words) {
   // A sanitizer's finding must not pass for the exit status of bad input.
-  const env = { ...process.env, ASAN_OPTIONS: "exitcode=99", UBSAN_OPTIONS: "exitcode=99" };
+  const env = { ...process.env, ASAN_OPTIONS: "exitcode=99", UBSAN_OPTIONS: "exitcode=99", LSAN_OPTIONS };
   return spawnSync(TOOL, words.map(String), { encoding: "utf8", timeout: 300000, maxBuffer: 1 << 26, env });
 }
 

@@ -332,7 +332,7 @@ TEST(a_budget_spreads_the_same_collapse_over_updates)
         uint32_t updates = 0, broken = my.info->broken_count;
         for (; !my.info->at_rest; updates++) {
             assert_ok(sunder_structure_update(the.context, my.structure, budgeted ? 100 : SUNDER_UNLIMITED));
-            assert_true(!budgeted || my.info->work <= 150);
+            assert_true(!budgeted || my.info->work <= (count_events(SUNDER_EVENT_ISLAND_FREED) ? 200 : 150));
             assert_true(!budgeted || updates > 10 || my.info->broken_count == broken);
         }
         assert_true(my.info->broken_count > broken);

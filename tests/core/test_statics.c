@@ -241,5 +241,6 @@ RUN(STAND_CASE(cantilevers_have_the_root_moment_and_stress_of_beam_theory),
     STAND_CASE(masses_of_ten_to_one_weigh_what_they_should), STAND_CASE(stress_follows_the_shape_of_the_face),
     STAND_CASE(a_fractured_building_is_in_equilibrium_far_from_the_origin),
     STAND_CASE(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss),
-    STAND_CASE(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says), STAND_CASE(a_pin_holds_as_the_ground_does), STAND_CASE(a_free_beam_balances_its_loads_by_inertia),
+    STAND_CASE(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says),
+    STAND_CASE(a_pin_holds_as_the_ground_does), STAND_CASE(a_free_beam_balances_its_loads_by_inertia),
     STAND_CASE(a_chain_of_a_million_chunks_hangs_and_parts))

@@ -36,7 +36,7 @@ typedef struct network {
     struct network_node *nodes;
     struct network_edge *edges;
     six *loads;
-    uint32_t seeds_used;
+    uint32_t seeds_used, firmest, highest_degree;
     moments mass;
     six total_load, acceleration;
     uint32_t *leaves, leaf_count;

@@ -6,6 +6,9 @@
 // A link weaker than this share of a node's strongest is where the structure flexes, and stays unclustered.
 #define STRONG_SHARE 0.25f
 
+// Two pairs merge only over a link with this share of all that holds the lighter one's nodes.
+#define PAIR_SHARE 0.1
+
 typedef struct listed_link {
     uint32_t next, node;
 } listed_link;
@@ -16,15 +19,27 @@ static void offer(link *strongest, uint32_t other, float weight)
         *strongest = (link){other, weight};
 }
 
+// The smoother moves single nodes, so a pair that hangs by a weak link must stay a cluster of its own.
+static bool may_merge(const solver *self, const level *at, uint32_t node, link next)
+{
+    return next.other &&
+           (at != &self->pairs || next.weight >= PAIR_SHARE * lesser(at->holds[node], at->holds[next.other]));
+}
+
 static void find_strongest(solver *self, level *at, span items)
 {
-    (void)self;
     FOR_SPAN (node, items) {
         at->clusters[node] = NONE;
         at->strongest[node] = (link){node, 0};
+        if (at != &self->pairs)
+            at->holds[node] = 0;
         FOR_LINKS (index, at, node) {
             link next = at->links[index];
-            if (next.other) {
+            if (at != &self->pairs) {
+                at->holds[node] += next.weight;
+                at->holds[next.other] += next.weight;
+            }
+            if (may_merge(self, at, node, next)) {
                 offer(&at->strongest[node], next.other, next.weight);
                 offer(&at->strongest[next.other], node, next.weight);
             }
@@ -35,7 +50,6 @@ static void find_strongest(solver *self, level *at, span items)
 // From the top down, so that a node's free neighbours are all among its own links.
 static void pair_up(solver *self, level *at, span items)
 {
-    (void)self;
     FOR_SPAN (i, items) {
         uint32_t node = at->count - 1 - i;
         if (at->clusters[node] != NONE)
@@ -43,7 +57,7 @@ static void pair_up(solver *self, level *at, span items)
         link best = {node, STRONG_SHARE * at->strongest[node].weight};
         FOR_LINKS (index, at, node) {
             link next = at->links[index];
-            if (next.other && at->clusters[next.other] == NONE &&
+            if (may_merge(self, at, node, next) && at->clusters[next.other] == NONE &&
                 next.weight >= STRONG_SHARE * at->strongest[next.other].weight)
                 offer(&best, next.other, next.weight);
         }
@@ -73,6 +87,8 @@ static void pair_nodes(solver *self, level *at, span items)
     (void)items;
     TAKE(self, at->clusters, at->count);
     TAKE(self, at->strongest, at->count);
+    if (at != &self->pairs)
+        TAKE(self, at->holds, at->count);
     *at->coarser = (level){0};
     PLAN(self, over_nodes(find_strongest, at, 6, 5), over_nodes(pair_up, at, 8, 3),
          over_nodes(join_leftovers, at, 6, 0), over_nodes(number_clusters, at, 4, 0));
@@ -84,7 +100,7 @@ static void clear_clusters(solver *self, level *at, span items)
     FOR_SPAN (cluster, items) {
         at->coarser->list_heads[cluster] = at->coarser->slots[cluster] = NONE;
         at->coarser->centres[cluster] = splat(0);
-        at->coarser->sizes[cluster] = 0;
+        at->coarser->sizes[cluster] = at->coarser->holds[cluster] = 0;
     }
 }
 
@@ -95,6 +111,7 @@ static void list_links(solver *self, level *at, span items)
     FOR_SPAN (node, items) {
         uint32_t own = at->clusters[node];
         coarse->sizes[own] += at->sizes[node];
+        coarse->holds[own] += at->holds[node];
         coarse->centres[own] =
             lerp(coarse->centres[own], at->centres[node], (double)at->sizes[node] / coarse->sizes[own]);
         FOR_LINKS (index, at, node) {
@@ -143,6 +160,7 @@ static void contract(solver *self, level *at, span items)
     TAKE(self, coarse->first, (size_t)coarse->count + 1);
     TAKE(self, coarse->centres, coarse->count);
     TAKE(self, coarse->sizes, coarse->count);
+    TAKE(self, coarse->holds, coarse->count);
     TAKE(self, coarse->list_heads, coarse->count);
     TAKE(self, coarse->slots, coarse->count);
     TAKE(self, coarse->listed, at->link_count);

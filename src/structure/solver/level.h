@@ -41,6 +41,7 @@ typedef struct level {
     uint32_t *clusters; // Each node's place in `coarser`.
     struct level *coarser;
     link *strongest;
+    float *holds;               // The sum of the weights on each node; of a pair, that of both its members.
     struct listed_link *listed; // The finer level's links, by the cluster that will hold them.
     uint32_t *list_heads, *slots;
 

@@ -42,17 +42,28 @@ static void attach(network_node *node, uint32_t edge)
     node->edges_xored ^= edge;
 }
 
+// A free body is pinned where it has most bonds, so that it does not hang by a corner.
+static void weigh_free_node(solver *self, uint32_t node, uint32_t degree)
+{
+    network *net = &self->net;
+    net->mass = moments_add_scaled(
+        net->mass, chunk_moments(&self->graph->chunks[self->found.chunks[node]], net->origin), 1);
+    net->firmest = degree > net->highest_degree ? node : net->firmest;
+    net->highest_degree = greater_index(net->highest_degree, degree);
+}
+
 static void collect(solver *self, level *at, span items)
 {
     (void)at;
     network *net = &self->net;
     const problem *given = &self->given;
     FOR_SPAN (node, items) {
-        uint32_t chunk = self->found.chunks[node];
+        uint32_t chunk = self->found.chunks[node], degree = 0;
         net->nodes[node] = (network_node){.first_edge = self->found.bond_count};
         FOR_NEIGHBOURS (next, self->graph, chunk) {
             if (given->health && !joined_at(given->health[next->bond], given->number))
                 continue;
+            degree++;
             uint32_t other = next->chunk == SUNDER_GROUND ? NONE : visit(self, next->chunk);
             if (other != NONE && other > node)
                 continue;
@@ -67,7 +78,7 @@ static void collect(solver *self, level *at, span items)
         six weight = {scale(given->gravity, given->anchored ? body->mass : 0), {0, 0, 0}};
         net->loads[node] = force_from(weight, sub(body->centre, net->origin));
         if (!given->anchored)
-            net->mass = moments_add_scaled(net->mass, chunk_moments(body, net->origin), 1);
+            weigh_free_node(self, node, degree);
     }
     while (items.end == self->found.chunk_count && net->seeds_used < given->seed_count)
         visit(self, given->seeds[net->seeds_used++]);
@@ -115,7 +126,7 @@ static void balance(solver *self, level *at, span items)
     matrix yielding = inverted(matrix_of(inertia_of(central_moments(net->mass))));
     six at_centre = {scale(load.linear, 1 / net->mass.measure), apply(&yielding, load.angular)};
     net->acceleration = motion_at(at_centre, to_origin);
-    net->nodes[0].pinned = true;
+    net->nodes[net->firmest].pinned = true;
     PLAN(self, over(subtract_inertia, at, &self->found.chunk_count, 25));
 }
 
@@ -168,16 +179,19 @@ static void add_joint(solver *self, level *at, uint32_t other, const joint *made
     // Equal links are told apart by their axis, so that the pairs in a grid line up.
     dvec3 way = sub(at->centres[at->count], at->centres[other]);
     double bias = 1 + (0.02 * square(way.x) + 0.01 * square(way.y)) / (length_squared(way) + DBL_MIN);
+    double weight =
+        sqrt(trace(widen_tensor(made->spring.moving)) * trace(widen_tensor(made->spring.turning)));
     self->joints[at->link_count] = *made;
-    at->links[at->link_count++] = (link){other, saturate(trace(widen_tensor(made->spring.moving)) * bias)};
+    at->links[at->link_count++] = (link){other, saturate(weight * bias)};
 }
 
 // Adds a share of the stiffness that a whole face of a chunk would have.
-static stiffness stiffer(stiffness spring, const graph_chunk *body, double share)
+static stiffness stiffer(stiffness given, const graph_chunk *body, double share)
 {
     double moving = share * body->modulus * body->size;
-    return (stiffness){narrow_tensor(tensor_add_scaled(widen_tensor(spring.moving), isotropic(moving), 1)),
-                       narrow_tensor(tensor_add_scaled(widen_tensor(spring.turning), isotropic(moving), square(body->size) / 12))};
+    return (stiffness){narrow_tensor(tensor_add_scaled(widen_tensor(given.moving), isotropic(moving), 1)),
+                       narrow_tensor(tensor_add_scaled(widen_tensor(given.turning), isotropic(moving),
+                                                       square(body->size) / 12))};
 }
 
 static void keep_core(solver *self, level *at, span items)
@@ -196,11 +210,14 @@ static void keep_core(solver *self, level *at, span items)
             const graph_bond *bond = &self->graph->bonds[index];
             if (other == NONE || !net->nodes[other].peeled)
                 add_joint(self, at, other == NONE ? 0 : net->nodes[other].place,
-                          &(joint){sub(bond->centroid, net->origin), self->stiffened ? stiffer(self->graph->springs[index], body, STIFFENING) : self->graph->springs[index], edge,
-                                   bond->a == chunk});
+                          &(joint){sub(bond->centroid, net->origin),
+                                   self->stiffened ? stiffer(self->graph->springs[index], body, STIFFENING)
+                                                   : self->graph->springs[index],
+                                   edge, bond->a == chunk});
         }
         if (net->nodes[node].pinned) {
-            joint pin = {at->centres[place], stiffer((stiffness){0}, body, PIN_STIFFNESS), NONE, false};
+            joint pin = {at->centres[place], stiffer((stiffness){.moving = {0}}, body, PIN_STIFFNESS), NONE,
+                         false};
             add_joint(self, at, 0, &pin);
         }
         at->first[++at->count] = at->link_count;

@@ -1,0 +1,107 @@
+// sunder render, view and demo.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { inflateSync } from "node:zlib";
+import { Document } from "@gltf-transform/core";
+import { io, LSAN_OPTIONS, refused, report, temporary, TOOL, validate } from "./support.js";
+
+const wall = "tests/cli/wall.obj";
+
+/** The pixels of an 8-bit RGB PNG with one data chunk. */
+function pixelsOf(path) {
+  const file = readFileSync(path);
+  const row = 3 * file.readUInt32BE(16);
+  const filtered = inflateSync(file.subarray(41, 41 + file.readUInt32BE(33)));
+  const bytes = new Uint8Array(row * file.readUInt32BE(20));
+  for (let i = 0; i < bytes.length; i++) {
+    const [y, x] = [Math.floor(i / row), i % row];
+    const [left, up, corner] = [x < 3 ? 0 : bytes[i - 3], bytes[i - row] ?? 0, x < 3 ? 0 : (bytes[i - row - 3] ?? 0)];
+    const nearest = [left, up, corner].sort(
+      (a, b) => Math.abs(left + up - corner - a) - Math.abs(left + up - corner - b),
+    )[0];
+    bytes[i] = filtered[y * (row + 1) + 1 + x] + [0, left, up, (left + up) >> 1, nearest][filtered[y * (row + 1)]];
+  }
+  return Array.from({ length: bytes.length / 3 }, (_, i) => [...bytes.subarray(3 * i, 3 * i + 3), i % (row / 3)]);
+}
+
+function render(...words) {
+  report("render", ...words, "--size", "320,180", "-o", temporary("out.png"));
+  return pixelsOf(temporary("out.png"));
+}
+
+const isRed = ([r, g, b]) => r > 2 * g && r > 2 * b;
+const difference = (a, b) =>
+  a.filter((pixel, i) => Math.abs(pixel[0] - b[i][0]) + Math.abs(pixel[2] - b[i][2]) > 30).length / a.length;
+
+test("a skin is framed, coloured and moved by its clip", async () => {
+  const document = new Document();
+  const buffer = document.createBuffer();
+  const array = (type, values) => document.createAccessor("", buffer).setType(type).setArray(values);
+  const primitive = document
+    .createPrimitive()
+    .setAttribute("POSITION", array("VEC3", new Float32Array([-100, 0, 0, 100, 0, 0, 0, 300, 0])))
+    .setAttribute("JOINTS_0", array("VEC4", new Uint8Array(12)))
+    .setAttribute("WEIGHTS_0", array("VEC4", new Float32Array([1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0])))
+    .setMaterial(document.createMaterial().setBaseColorFactor([0.5, 0, 0, 1]).setMetallicFactor(0));
+  const joint = document.createNode();
+  document
+    .createScene()
+    .addChild(joint)
+    .addChild(
+      document
+        .createNode()
+        .setMesh(document.createMesh().addPrimitive(primitive))
+        .setSkin(document.createSkin().addJoint(joint)),
+    );
+  const sampler = document
+    .createAnimationSampler()
+    .setInput(array("SCALAR", new Float32Array([0, 2])))
+    .setOutput(array("VEC3", new Float32Array([0, 0, 0, -400, 0, 0])));
+  document
+    .createAnimation("slide")
+    .addSampler(sampler)
+    .addChannel(
+      document.createAnimationChannel().setSampler(sampler).setTargetNode(joint).setTargetPath("translation"),
+    );
+  await io.write(temporary("skin.glb"), document);
+
+  const middleOf = (pixels) => pixels.filter(isRed).reduce((sum, pixel, _, all) => sum + pixel[3] / all.length, 0);
+  assert.ok(Math.abs(middleOf(render(temporary("skin.glb"))) - 160) < 8);
+  assert.ok(Math.abs(middleOf(render(temporary("skin.glb"), "--time", 1)) - 90) < 24);
+  refused(1, /no clip/, "render", temporary("skin.glb"), "--clip", "walk", "-o", temporary("out.png"));
+});
+
+test("a baked model looks as its source does, until it is exploded or overlaid", () => {
+  report("fracture", wall, "--anchor", "bottom", "-o", temporary("wall.glb"));
+  const whole = render(temporary("wall.glb"));
+  assert.ok(difference(whole, render(wall)) < 0.002);
+  for (const words of [
+    ["--explode", 0.5],
+    ...["stress", "bonds", "colliders", "anchors"].map((name) => ["--show", name]),
+  ])
+    assert.ok(difference(whole, render(temporary("wall.glb"), ...words)) > 0.02, String(words));
+  refused(2, /stress, bonds/, "render", wall, "--show", "strain", "-o", temporary("out.png"));
+});
+
+test("with no display the demo writes stills and a valid recording", { skip: process.env.SUNDER_QUICK }, async () => {
+  const { files } = report("demo", "--headless", "-o", temporary("demo"));
+  assert.equal(files.length, 8);
+  for (const path of files.filter((name) => name.endsWith(".glb"))) await validate(path);
+  assert.ok(difference(render(files[7], "--time", 0), render(files[7], "--time", 10)) > 0.01);
+  refused(2, /wall and tower/, "demo", "siege2");
+});
+
+test("a click in the window shoots", () => {
+  const script = `"$0" view "$1" --json & window=$(xdotool search --sync --onlyvisible --name wall.obj)
+    for shot in 1 2 3; do sleep 2; xdotool mousemove --window $window 640 340 click 1; done
+    sleep 5; xdotool windowfocus $window key Escape; wait`;
+  const env = { ...process.env, LSAN_OPTIONS, SDL_VIDEODRIVER: "x11" };
+  const result = spawnSync("xvfb-run", ["-a", "-s", "-screen 0 1280x720x24", "sh", "-c", script, TOOL, wall], {
+    encoding: "utf8",
+    timeout: 90000,
+    env,
+  });
+  assert.ok(JSON.parse(result.stdout).broken_bonds > 0, result.stderr);
+});
