@@ -58,6 +58,7 @@ template <class Backend> sunder_physics table_of(Backend *self, const char *name
     table.self = self;
     table.destroy = [](void *backend) { delete static_cast<Backend *>(backend); };
     table.step = steps ? entry<&Backend::step>::call : nullptr;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name.
 #define SUNDER_ENTRY(function) table.function = entry<&Backend::function>::call
     SUNDER_ENTRY(gravity);
     SUNDER_ENTRY(create_shape);
@@ -97,7 +98,7 @@ sunder_result create_backend(sunder_context *context, const sunder_physics_desc 
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT,
                                    "max_bodies must be from 1 to a million");
     try {
-        *physics = &(new Backend(desc))->table;
+        *physics = (new Backend(desc))->functions();
     } catch (const std::bad_alloc &) {
         return sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }

@@ -67,7 +67,13 @@ static int report(command *call, double rest_time)
     stage *scene = &call->scene;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     uint32_t pieces = info->awake_count + info->asleep_count + info->flying_count + info->scenery_count;
-    if (scene->cues.count && !scene->broken_count)
+    bool late = false;
+    for (uint32_t i = 0; i < scene->cues.count; i++)
+        late |= !scene->cues.items[i].done;
+    if (late)
+        sunder_context_warn(call->context,
+                            "an action is timed after the end; --seconds makes the run longer");
+    else if (scene->cues.count && !scene->broken_count)
         sunder_context_warn(call->context, "nothing broke; `sunder info` tells where a model lies");
     if (call->json)
         return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output",

@@ -41,6 +41,7 @@ static inline void *zeroed(size_t count, size_t size)
         uint32_t count, capacity; \
     }
 
+// NOLINTBEGIN(bugprone-sizeof-expression): items may be pointers.
 #define APPEND(list, ...)                                                                            \
     do {                                                                                             \
         if ((list).count == (list).capacity)                                                         \
@@ -49,6 +50,8 @@ static inline void *zeroed(size_t count, size_t size)
         (list).items[(list).count] = (__VA_ARGS__);                                                  \
         (list).count++;                                                                              \
     } while (0)
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 typedef sunder_dvec3 vector;
 

@@ -85,7 +85,8 @@ static sunder_result make_world(stage *scene, const char *backend)
     float radius = (float)radius_of(scene->bounds);
     sunder_shape_desc slab = sunder_shape_desc_default();
     slab.kind = SUNDER_SHAPE_BOX;
-    slab.half_extents = (sunder_vec3){30 * radius + 30, radius + 1, 30 * radius + 30};
+    float reach = fminf(30 * radius + 30, 2 * radius + 150);
+    slab.half_extents = (sunder_vec3){reach, radius + 1, reach};
     sunder_prop_desc ground = sunder_prop_desc_default();
     ground.shape = &slab;
     ground.motion = SUNDER_MOTION_STATIC;

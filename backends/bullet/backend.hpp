@@ -107,7 +107,10 @@ class backend final : btActionInterface
     bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
     const sunder_contact *take_contacts(float least_speed, uint32_t *count);
 
-    sunder_physics table;
+    sunder_physics *functions()
+    {
+        return &table;
+    }
 
   private:
     // Bullet calls this at the end of each substep.
@@ -132,6 +135,7 @@ class backend final : btActionInterface
     void add_child(body &target, const sunder_child &child) const;
     void make_compound(body &target, const sunder_mass *mass) const;
 
+    sunder_physics table;
     std::unique_ptr<own_world> own;
     btDiscreteDynamicsWorld *world;
     btScalar margin, substep = btScalar(1) / 60;

@@ -9,6 +9,8 @@ namespace
 // In metres, and in times that.
 constexpr btScalar LEAST_PROGRESS = 0.015f, MOST_PATIENCE = 8;
 
+constexpr int MOST_SUBSTEPS = 4;
+
 struct ray_result final : btCollisionWorld::ClosestRayResultCallback {
     using ClosestRayResultCallback::ClosestRayResultCallback;
     int child = -1;
@@ -100,13 +102,19 @@ backend::~backend()
 
 void backend::step(float seconds)
 {
-    if (substep != seconds) {
-        substep = seconds;
+    // In one substep a body must not fall much further than the tolerance.
+    btScalar fall = world->getGravity().length() * seconds * seconds;
+    int count = int(std::min(std::ceil(std::sqrt(fall / (2 * margin))), btScalar(MOST_SUBSTEPS)));
+    count = std::max(count, 1);
+    if (substep != seconds / btScalar(count)) {
+        substep = seconds / btScalar(count);
         for (auto &made : bodies)
             if (made.second->isKinematicObject())
                 steer(*made.second);
     }
-    world->stepSimulation(seconds, 0);
+    contacts.clear();
+    while (count-- > 0)
+        world->stepSimulation(substep, 0);
 }
 
 sunder_vec3 backend::gravity()
@@ -225,7 +233,8 @@ void backend::watch_for_rest(body &mover) const
 void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
 {
     substep = seconds;
-    contacts.clear();
+    if (!own)
+        contacts.clear();
     for (int i = 0; i < world->getDispatcher()->getNumManifolds(); i++)
         note_contact(*world->getDispatcher()->getManifoldByIndexInternal(i));
     btAlignedObjectArray<btRigidBody *> &moving = world->getNonStaticRigidBodies();

@@ -96,7 +96,10 @@ class backend final : JPH::ContactListener
     sunder_body_id create_cloth(const sunder_cloth_desc *given);
     void sync_cloth(sunder_body_id id, sunder_vec3 *positions);
 
-    sunder_physics table;
+    sunder_physics *functions()
+    {
+        return &table;
+    }
 
   private:
     JPH::ValidateResult OnContactValidate(const JPH::Body &a, const JPH::Body &b, JPH::RVec3Arg offset,
@@ -128,6 +131,7 @@ class backend final : JPH::ContactListener
     JPH::CollisionGroup group_for(uint32_t channel, uint32_t ignores) const;
     sunder_shape_id keep_shape(const JPH::ShapeSettings::ShapeResult &made);
 
+    sunder_physics table;
     std::unique_ptr<own_system> own;
     JPH::PhysicsSystem *system;
     JPH::ContactListener *game_listener;

@@ -23,7 +23,7 @@ typedef struct sunder_profile {
 /// What becomes of debris that has left the simulation.
 typedef enum sunder_afterlife {
     SUNDER_AFTERLIFE_SCENERY =
-        0,                     ///< It stays where it lies, and comes back if it is hit or loses its support.
+        0, ///< It stays where it lies, and comes back in a blast or if it loses its support.
     SUNDER_AFTERLIFE_FADE = 1, ///< It shrinks to nothing.
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
@@ -125,7 +125,7 @@ SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder
                                                  double gap, sunder_instance_id *instances);
 
 /// A plain body that the world interpolates, such as the ground or a cannon ball. Bodies that a game adds to
-/// its own engine do just as much damage.
+/// its own engine do just as much damage, if they are dynamic.
 typedef struct sunder_prop_desc {
     uint32_t size;
     const sunder_shape_desc *shape;

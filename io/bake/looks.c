@@ -37,7 +37,8 @@ static sunder_result declare_extensions(baker *bake, json_t *value)
 static void shift(json_t *object, const char *key, size_t offset)
 {
     if (offset && json_object_get(object, key))
-        json_object_set_new(object, key, json_integer((json_int_t)(size_of(object, key, 0) + offset)));
+        json_object_set_new(object, key,
+                            json_integer((json_int_t)size_of(object, key, 0) + (json_int_t)offset));
 }
 
 // Moves the references in a material or texture past the textures, samplers and images that were there

@@ -73,12 +73,15 @@ typedef ARRAY(uint32_t) index_array;
 // `items` is the address of an array's pointer.
 sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size);
 
+// NOLINTBEGIN(bugprone-sizeof-expression): items may be pointers.
 // Makes room for `extra` more items.
 #define RESERVE(memory, array, extra)                                                             \
     ((array)->items && (array)->capacity - (array)->count >= (extra)                              \
          ? SUNDER_OK                                                                              \
          : su_grow(memory, &(array)->items, &(array)->capacity, (size_t)(array)->count + (extra), \
                    sizeof *(array)->items))
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 // These two leave the new items undefined.
 #define EXTEND(memory, array, extra)                                                               \

@@ -9,9 +9,6 @@
 // Less than this would go on starting and stopping.
 #define LEAST_BUDGET 100u
 
-// A piece this small is made anew, which is cheap and also gives it the settings of its size.
-#define MOST_REMADE_CHUNKS 4
-
 void su_mark_busy(sunder_world *world, assembly *own)
 {
     if (own->idle_steps != NONE || NOTE(world, busy, own))
@@ -57,6 +54,7 @@ static void split_off(sunder_world *world, assembly *own, const sunder_structure
         return;
     }
     made->tag = event->tag;
+    made->broke_off = true;
     made->velocity = (six){velocity_of(parent, made->pose.position), parent->velocity.angular};
     made->before =
         (transform){place(&parent->before, sub(made->origin, parent->origin)), parent->before.rotation, 1};
@@ -80,8 +78,10 @@ static void shrink(sunder_world *world, piece *own, const keyed *lost, uint32_t 
     }
     if (!fixed)
         su_set_state(world, own, PIECE_AWAKE);
-    if (!own->body || (!fixed && body->count <= MOST_REMADE_CHUNKS) ||
-        RESIZE(&world->memory, &world->ids, count) != SUNDER_OK) {
+    // A piece is made anew when it has become small enough for other settings.
+    bool changes_class = body->count <= MOST_RUBBLE_CHUNKS ||
+                         (body->count <= MOST_SWEPT_CHUNKS && own->chunk_count > MOST_SWEPT_CHUNKS);
+    if (!own->body || (!fixed && changes_class) || RESIZE(&world->memory, &world->ids, count) != SUNDER_OK) {
         su_embody(world, own);
         return;
     }

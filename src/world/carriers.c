@@ -19,7 +19,7 @@ static void follow(const sunder_world *world, const assembly *own, piece *rider)
 {
     sunder_body_state state;
     rider->velocity = (six){0};
-    if (!PHYSICS(world, get_state, own->carrier, &state))
+    if (!own->carrier || !PHYSICS(world, get_state, own->carrier, &state))
         return;
     transform space = compose(&(transform){state.position, state.rotation, 1}, &own->berth);
     rider->pose = (transform){place(&space, rider->origin), space.rotation, 1};

@@ -5,14 +5,14 @@
 // A flying piece lands on what is at least this level, and slides down anything steeper.
 #define LEAST_LEVELNESS 0.5
 
-#define LOOSE_CHANNELS                                                                     \
-    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP) | \
-     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB))
+#define LOOSE_CHANNELS                                                                          \
+    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB))
 
-// An object that is still whole is not debris, though it is free.
+// An object that was free from the start is not debris until it has lost half of itself.
 static bool is_debris(const piece *own)
 {
-    return own->owner && own->owner->damaged;
+    return own->broke_off || own->mass < own->first_mass / 2;
 }
 
 static uint32_t unseen_channels(const piece *own)
@@ -80,7 +80,7 @@ static void fly(sunder_world *world, piece *own)
     // From its back, in case it has already sunk in to its centre.
     dvec3 start = add_scaled(centre, way, -reach_of(own, negate(way)));
     dvec3 ray = sub(add_scaled(add(centre, move), way, reach_of(own, way)), start);
-    sunder_ray_hit found;
+    sunder_ray_hit found = {0};
     bool meets = length(ray) > 0 &&
                  PHYSICS(world, cast_ray, start, narrow(ray), unseen_channels(own), &found) &&
                  dot(widen(found.normal), move) < 0;
@@ -114,12 +114,14 @@ static void evict(sunder_world *world, piece *own)
     }
 }
 
-// Evicts up to `count` pieces of a state, by their size over their age. Returns how many it could not.
+// Evicts up to `count` pieces of a state, by their size over their age. Only rubble can do without a body
+// while it moves. Returns how many it could not.
 static uint32_t evict_some(sunder_world *world, piece_state state, uint32_t count)
 {
     world->chosen.count = world->order.count = 0;
     FOR_PIECES (own, world, state)
-        if (count && is_debris(own) && NOTE(world, chosen, own))
+        if (is_debris(own) && (state == PIECE_ASLEEP || own->chunk_count <= MOST_RUBBLE_CHUNKS) &&
+            NOTE(world, chosen, own))
             NOTE(world, order,
                  (keyed){real_key(su_cube_root(own->mass) / (1 + world->time - own->born)),
                          world->chosen.count - 1});

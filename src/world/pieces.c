@@ -1,9 +1,6 @@
 // Pieces, and the pool of bodies that they draw on.
 #include "world/world.h"
 
-// Larger pieces are too thick to pass through anything in one step, and too dear to sweep.
-#define MOST_SWEPT_CHUNKS 4
-
 // Engines lose their footing on needles, so no principal inertia is less than this share of the greatest.
 #define LEAST_INERTIA_SHARE 0.02
 
@@ -95,6 +92,7 @@ piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, 
     if (!made)
         return NULL;
     made->island = id;
+    made->first_mass = find_island(owner->structure, id)->mass.measure;
     made->origin = island_centre(find_island(owner->structure, id));
     made->pose = made->before = (transform){place(space, made->origin), space->rotation, 1};
     FOR_CHUNKS (chunk, made)
@@ -125,10 +123,23 @@ sunder_body_id su_take_body(sunder_world *world, const sunder_body_desc *desc)
     return PHYSICS(world, create_body, desc);
 }
 
+// Its id is about to name another.
+static void forget_body(sunder_world *world, sunder_body_id body)
+{
+    for (uint32_t i = 0; i < world->carried.count; i++)
+        if (world->carried.items[i]->carrier == body)
+            world->carried.items[i]->carrier = 0;
+    for (uint32_t i = 0; i < world->truces.count; i++)
+        if (world->truces.items[i].other == body)
+            world->truces.items[i].until = 0;
+    DROP_WHERE(world->blows, i, world->blows.items[i].striker == body);
+}
+
 void su_release_body(sunder_world *world, piece *own)
 {
     if (!own->body)
         return;
+    forget_body(world, own->body);
     PHYSICS(world, park_body, own->body);
     if (PUSH(&world->memory, &world->parked, own->body) != SUNDER_OK)
         PHYSICS(world, destroy_body, own->body);
@@ -152,10 +163,10 @@ void su_embody(sunder_world *world, piece *own)
     desc.state = body_state_of(own);
     desc.friction = material->friction;
     desc.restitution = material->restitution;
-    desc.spin_damping = own->chunk_count <= MOST_SWEPT_CHUNKS ? RUBBLE_DAMPING : 0;
+    desc.spin_damping = own->chunk_count <= MOST_RUBBLE_CHUNKS ? RUBBLE_DAMPING : 0;
     desc.channel = profile->channel;
     desc.ignores = profile->ignores;
-    desc.fast = !fixed && own->chunk_count <= MOST_SWEPT_CHUNKS;
+    desc.fast = !fixed && (own->chunk_count <= MOST_SWEPT_CHUNKS || size_of(own) < MOST_SWEPT_SIZE);
     desc.reports_contacts = is_breakable(own);
     desc.user = own;
     su_release_body(world, own);
@@ -164,6 +175,8 @@ void su_embody(sunder_world *world, piece *own)
         desc.child_count = world->children.count;
         own->body = su_take_body(world, &desc);
     }
+    if (own->body && fixed && own->owner->carrier)
+        PHYSICS(world, ignore_pair, own->body, own->owner->carrier, true);
     own->place = place_box(&own->pose, own->bounds);
     if (!own->body && !fixed)
         su_set_state(world, own, PIECE_FLYING);

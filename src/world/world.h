@@ -15,6 +15,13 @@
 // In metres a second. Engines keep to less than this.
 #define FASTEST 2000.0
 
+// Rubble is a piece of so few chunks that it tumbles as one.
+#define MOST_RUBBLE_CHUNKS 4
+
+// Pieces beyond both of these, the latter in metres, are too dear to sweep and too large to need it.
+#define MOST_SWEPT_CHUNKS 32
+#define MOST_SWEPT_SIZE 2
+
 // A bond graph for some placed instances.
 typedef struct blueprint {
     sunder_bond_graph *graph;
@@ -92,7 +99,8 @@ typedef struct piece {
     dvec3 origin; // The point of the structure's space at which its frame lies.
     dvec3 centre; // These two are in its frame.
     box bounds;
-    double mass;
+    double mass, first_mass;
+    bool broke_off;
     transform pose, before; // Of its frame, after the last step and the one before.
     six velocity;           // Of its centre.
 

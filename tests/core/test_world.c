@@ -182,6 +182,34 @@ TEST(anchors_ride_a_lift_and_what_breaks_off_keeps_its_speed)
     assert_near(chunk_place(hit.chunk).x - before.x, 0.5, 0.02);
 }
 
+TEST(a_structure_stays_where_it_is_when_its_carrier_is_removed)
+{
+    open_yard();
+    sunder_prop_id deck = add_prop(SUNDER_MOTION_DYNAMIC, D(3, 0.5, 1), D(0, 0.5, 0), D(0, 0, 0), 5000);
+    add_asset(D(-2, 0.8, -0.15), D(2, 3, 0.15), 30, SUNDER_ANCHOR_BOTTOM, "concrete");
+    yard.instance.carrier = sunder_world_prop(yard.world, deck, NULL);
+    add_instance();
+    run_steps(60);
+    assert_ok(sunder_world_remove(the.context, yard.world, deck));
+    add_prop(SUNDER_MOTION_DYNAMIC, D(1, 0, 0), D(50, 20, 50), D(0, 0, 0), 1);
+    run_steps(30);
+    assert_near(length(sub(chunk_place(5), sunder_breakable_chunk(yard.breakable, 5)->centre)), 0, 0.03);
+    assert_int_equal(yard.broken, 0);
+}
+
+TEST(a_small_object_of_many_chunks_does_not_pass_through_a_floor)
+{
+    open_yard();
+    add_prop(SUNDER_MOTION_STATIC, D(60, 0.05, 60), D(0, 10, 0), D(0, 0, 0), 1);
+    add_asset(D(0, 0, 0), D(0.2, 0.015, 0.15), 8, 0, "wood");
+    for (int i = 0; i < 10; i++) {
+        yard.instance.transform.position = D(3 * i, 15 + 1.5 * i, 0);
+        add_instance();
+        run_steps(130);
+        assert_true(chunk_place(0).y > 10);
+    }
+}
+
 TEST(bonded_kit_walls_hold_each_other_up)
 {
     open_yard();
@@ -258,5 +286,7 @@ RUN_IN_YARDS(YARD_CASE(an_untouched_wall_does_not_move_or_work),
              YARD_CASE(taking_a_support_away_wakes_what_rested_on_it),
              YARD_CASE(fast_shards_do_not_pass_through_a_thin_floor),
              YARD_CASE(anchors_ride_a_lift_and_what_breaks_off_keeps_its_speed),
+             YARD_CASE(a_structure_stays_where_it_is_when_its_carrier_is_removed),
+             YARD_CASE(a_small_object_of_many_chunks_does_not_pass_through_a_floor),
              YARD_CASE(bonded_kit_walls_hold_each_other_up), YARD_CASE(a_profile_decides_what_debris_meets),
              YARD_CASE(transforms_are_interpolated_between_fixed_steps))

@@ -91,7 +91,7 @@ TEST(budgets_hold_and_leave_nothing_in_the_air)
     assert_nothing_floats_or_sinks();
 }
 
-TEST(debris_can_fade_but_a_whole_object_stays)
+TEST(debris_can_fade_but_a_cracked_object_stays)
 {
     yard.desc.retire_seconds = 0;
     yard.desc.afterlife = SUNDER_AFTERLIFE_FADE;
@@ -99,6 +99,10 @@ TEST(debris_can_fade_but_a_whole_object_stays)
     add_asset(D(0, 0, 0), D(1, 1, 1), 8, 0, "wood");
     yard.instance.asleep = true;
     add_instance();
+    sunder_damage crack = sunder_damage_default();
+    crack.kind = SUNDER_DAMAGE_BOND;
+    crack.bond = 0;
+    assert_ok(sunder_world_damage(the.context, yard.world, yard.wall, &crack));
     run_steps(200);
     assert_true(yard.info->asleep_count == 1 &&
                 sunder_world_instance(yard.world, yard.wall)->transforms[0].scale == 1);
@@ -148,5 +152,5 @@ TEST(each_failed_allocation_is_survived_without_a_leak)
 RUN_IN_YARDS(YARD_CASE(debris_sleeps_then_stays_as_scenery_and_its_bodies_are_reused),
              YARD_CASE(scenery_falls_when_what_it_lay_on_is_gone),
              YARD_CASE(budgets_hold_and_leave_nothing_in_the_air),
-             YARD_CASE(debris_can_fade_but_a_whole_object_stays),
+             YARD_CASE(debris_can_fade_but_a_cracked_object_stays),
              YARD_CASE(each_failed_allocation_is_survived_without_a_leak))

@@ -57,7 +57,7 @@ double run_to_rest(double limit);
 
 void blast_at(dvec3 centre, double radius, double speed);
 dvec3 chunk_place(uint32_t chunk);
-box chunk_box(uint32_t chunk);
+box chunk_box(uint32_t index);
 
 // Each chunk must be above the ground, and touch it or a chain of others that does.
 void assert_nothing_floats_or_sinks(void);
