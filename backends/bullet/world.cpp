@@ -71,11 +71,12 @@ struct own_world {
     {
         world.setGravity(to_bullet(desc.gravity));
         world.setForceUpdateAllAabbs(false);
-        // Deep overlap is undone by moving bodies, and not by throwing them. Piles need the iterations to
+        // Overlap is undone by moving bodies, and not by throwing them. Piles need the iterations to
         // settle.
         btContactSolverInfo &settings = world.getSolverInfo();
-        settings.m_splitImpulsePenetrationThreshold = -4 * desc.tolerance;
-        settings.m_numIterations = 20;
+        settings.m_splitImpulsePenetrationThreshold = 0;
+        settings.m_numIterations = 30;
+        settings.m_warmstartingFactor = 0.95f;
         settings.m_linearSlop = desc.tolerance / 2;
         settings.m_restitutionVelocityThreshold = 1;
         settings.m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
@@ -213,7 +214,7 @@ void backend::stop_tunnelling(body &mover)
 }
 
 // Bullet judges rest by velocity, so one trembling piece keeps a whole pile awake, while a tower that has
-// only begun to lean falls asleep. This asks instead whether a body has got anywhere in the last second. A
+// only begun to lean falls asleep. This asks instead whether a body has got anywhere in half a second. A
 // pile also creeps, since Bullet solves friction afresh each step, so more is asked of a body the longer it
 // is slow.
 void backend::watch_for_rest(body &mover) const
@@ -227,7 +228,8 @@ void backend::watch_for_rest(body &mover) const
         moved > std::max(10 * margin, LEAST_PROGRESS) * std::min(1 + mover.slow_seconds, MOST_PATIENCE);
     if (moves_on)
         mover.resting = now;
-    mover.setDeactivationTime(moves_on ? 0 : mover.getDeactivationTime() + (gDeactivationTime - 1) * substep);
+    mover.setDeactivationTime(moves_on ? 0
+                                       : mover.getDeactivationTime() + (2 * gDeactivationTime - 1) * substep);
 }
 
 void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)

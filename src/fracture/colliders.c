@@ -14,8 +14,10 @@
 // A split must save this share of the volume of the hulls, in the end, to be worth the extra ones.
 #define WORTHWHILE 0.15
 
-// What a chunk took in from another cell gets a hull only above this share of the chunk's volume.
+// What a chunk took in from another cell gets a hull only above this share of the chunk's volume, or if it
+// juts out by this share of the main hull's size, as a strut does.
 #define NOTICEABLE 0.1
+#define JUTTING 0.15
 
 // If that leaves more than this share of a chunk bare, its hulls span its cells.
 #define BARE 0.2
@@ -212,6 +214,22 @@ static sunder_result fit_speck(fitter *fit, uint32_t chunk)
     return su_hull(&fit->builder, corners, 4, &fit->shares[0].fitted.shape);
 }
 
+static bool juts_out(const hull *lesser_hull, const hull *main_hull)
+{
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < main_hull->vertex_count; i++)
+        bounds = box_including(bounds, widen(main_hull->vertices[i]));
+    for (uint32_t i = 0; i < main_hull->index_count; i += 3) {
+        dvec3 corners[3];
+        hull_triangle(main_hull, i, corners);
+        dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
+        for (uint32_t k = 0; k < lesser_hull->vertex_count; k++)
+            if (dot(sub(widen(lesser_hull->vertices[k]), corners[0]), normal) > JUTTING * box_size(bounds))
+                return true;
+    }
+    return false;
+}
+
 static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
 {
     const job *work = fit->work;
@@ -235,13 +253,16 @@ static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
         for (uint32_t i = first; i < end; i++)
             block_volume += piece_at(work, blocks[i].value)->volume.measure;
         total += block_volume;
+        hull_share next;
+        TRY(fit_block(fit, chunk, blocks + first, end - first, &next));
+        bool juts = fit->share_count && juts_out(&next.fitted.shape, &fit->shares[0].fitted.shape);
         if (fit->share_count == work->desc.max_colliders ||
-            (first > 0 && block_volume < NOTICEABLE * volume)) {
-            bare += block_volume;
+            (first > 0 && block_volume < NOTICEABLE * volume && !juts)) {
+            bare += juts ? volume : block_volume;
             continue;
         }
-        TRY(fit_block(fit, chunk, blocks + first, end - first, &fit->shares[fit->share_count]));
-        fit->share_count += fit->shares[fit->share_count].fitted.shape.vertex_count > 0;
+        fit->shares[fit->share_count] = next;
+        fit->share_count += next.fitted.shape.vertex_count > 0;
     }
     if (bare > BARE * total) {
         TRY(fit_block(fit, chunk, blocks, count, &fit->shares[0]));
