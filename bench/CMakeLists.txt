@@ -4,14 +4,21 @@ if(NOT cholmod_INCLUDE_DIR OR NOT cholmod_LIBRARY OR NOT TARGET sunder_apps)
   return()
 endif()
 
-# The tests are judged by the peer too.
-add_library(sunder_peer STATIC cholmod_peer.c measure.c)
+# The SIMD kernels once more, as plain code under other names.
+add_library(sunder_scalar OBJECT ${PROJECT_SOURCE_DIR}/src/rig/skin.c)
+sunder_configure(sunder_scalar)
+target_include_directories(sunder_scalar PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(sunder_scalar PRIVATE SUNDER_NO_SIMD= su_skin=scalar_skin)
+target_compile_options(sunder_scalar PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
+
+# The tests are judged by the peers too.
+add_library(sunder_peer STATIC cholmod_peer.c measure.c $<TARGET_OBJECTS:sunder_scalar>)
 sunder_configure(sunder_peer)
 target_include_directories(sunder_peer PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sunder_peer SYSTEM PRIVATE ${cholmod_INCLUDE_DIR})
 target_link_libraries(sunder_peer PUBLIC sunder_apps PRIVATE ${cholmod_LIBRARY})
 
-add_executable(sunder_bench main.c structure.c world.c)
+add_executable(sunder_bench main.c parts.c structure.c world.c)
 sunder_configure(sunder_bench)
 set_target_properties(sunder_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sunder_bench PRIVATE sunder_peer)

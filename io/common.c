@@ -1,12 +1,10 @@
 #include "common.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 enum {
-    MESSAGE_BYTES = 1024,
-    COMPARED_LETTERS = 64
+    MESSAGE_BYTES = 1024
 };
 
 void sio_set_message(sunder_context *context, const char *format, ...)
@@ -94,27 +92,9 @@ sunder_result sio_read_desc(sunder_context *context, const char *type, void *tar
     return SUNDER_OK;
 }
 
-// Levenshtein's, without regard to case.
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t row[COMPARED_LETTERS + 1], width = strnlen(b, COMPARED_LETTERS);
-    for (size_t k = 0; k <= width; k++)
-        row[k] = k;
-    for (size_t i = 0; a[i] && i < COMPARED_LETTERS; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t k = 1; k <= width; k++) {
-            size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[k - 1]));
-            size_t shifted = 1 + (row[k] < row[k - 1] ? row[k] : row[k - 1]);
-            diagonal = row[k];
-            row[k] = replaced < shifted ? replaced : shifted;
-        }
-    }
-    return row[width];
-}
-
 void sio_offer(suggestion *search, const char *known)
 {
-    size_t distance = edit_distance(search->wrong, known);
+    size_t distance = sunder_name_distance(search->wrong, known);
     if (*known && (!search->best || distance < search->distance)) {
         search->best = known;
         search->distance = distance;

@@ -1,4 +1,4 @@
-#include "model.h"
+#include "rigged/rigged.h"
 
 static const struct format {
     const char *extension, *name;
@@ -87,9 +87,9 @@ static sunder_result read_model(loader *load)
           "this is a Git LFS pointer and not the model; run `git lfs pull`");
     load->model->info.format = format->name;
     TRY(ALLOCATED(load->model->path = sio_format(&load->model->memory, "%s", load->path)));
-    if (!format->read)
+    if (!format->read && !sio_is_rigged_blob(file))
         return read_blob(load, file);
-    TRY(format->read(load, file));
+    TRY((format->read ? format->read : sio_read_rigged_blob)(load, file));
     return sio_place_meshes(load);
 }
 

@@ -9,9 +9,10 @@ allowed() {
     src/base) echo "" ;;
     src/geometry | src/structure | src/rig) echo "base" ;;
     src/fracture) echo "base geometry structure" ;;
-    src/world) echo "base geometry structure fracture" ;;
+    src/merge) echo "base geometry rig" ;;
+    src/world) echo "base geometry structure fracture rig merge" ;;
     backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
-    io) echo "bake config gltf import sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
+    io) echo "bake config gltf import rigged sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;
     apps/scenes) echo "common" ;;
     apps/stage) echo "common scenes sunder/io.h" ;;

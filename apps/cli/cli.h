@@ -15,6 +15,10 @@ enum {
     EXIT_USAGE = 2
 };
 
+enum {
+    MAX_FLAGS = 4
+};
+
 typedef struct option {
     const char *name, *value;
 } option;
@@ -23,6 +27,9 @@ typedef struct option {
 typedef struct command {
     const struct verb *verb;
     const char *input, *output;
+    const char **inputs; // The first is `input`.
+    int input_count;
+    bool flags[MAX_FLAGS]; // Those of the verb that were given.
     bool json, allow_outside;
     option *settings; // The options that only the verb knows, in order.
     int setting_count;
@@ -37,18 +44,20 @@ typedef struct command {
     sunder_bond_graph *graph;
     sunder_structure *structure;
     stage scene;
-    bool headless;
+    sunder_wardrobe *wardrobe;
+    sunder_part *part;
 } command;
 
 typedef struct verb {
     const char *name, *summary, *help;
     bool takes_input, needs_output, takes_output, takes_settings;
-    bool may_lack_input, takes_headless;
+    bool may_lack_input, takes_many;
+    const char *flags[MAX_FLAGS]; // Its options that have no value.
     int (*run)(command *call);
 } verb;
 
 extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB,
-    DEMO_VERB;
+    DEMO_VERB, MERGE_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__
@@ -76,7 +85,10 @@ int read_backend(const command *call, const option *given, const char **name);
 
 bool has_extension(const char *path, const char *extension);
 
+bool has_flag(const command *call, const char *name);
+
 sunder_result load_input(command *call);
+sunder_result open_wardrobe(command *call);
 
 // The most that the core has had allocated at once.
 size_t peak_core_bytes(void);

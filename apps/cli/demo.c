@@ -56,7 +56,7 @@ static sunder_result film(command *call, screening *show, const demo *chosen, re
 
 static sunder_result play(command *call, screening *show, const demo *chosen)
 {
-    if (!call->headless && studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
+    if (!has_flag(call, "headless") && studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
         TRY(set_up(call, show, chosen ? chosen : DEMOS));
         return studio_run(&show->room, &call->scene);
     }
@@ -82,7 +82,7 @@ static int run(command *call)
     for (int i = 0; call->input && i < DEMO_COUNT; i++)
         chosen = strcmp(call->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
     if (call->input && !chosen)
-        return usage_error(call, "no scene \"%s\"; there are wall and tower", call->input);
+        return usage_error(call, "no scene \"%s\"; `sunder demo --help` lists them", call->input);
     for (const option *given = call->settings; given->name; given++) {
         int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend)
                                                          : read_studio_option(call, given, &show.room);
@@ -108,11 +108,12 @@ const verb DEMO_VERB = {
             "\n"
             "  wall                   Cannon balls through brickwork.\n"
             "  tower                  It loses its pillars, leans, cracks and falls.\n"
+            "  wardrobe               A figure walks, changes its clothes and falls.\n"
             "\n"
             "  --headless             Write files even if there is a display.\n"
             "  -o DIR                 Where to write them (here).\n"
             "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
-            "  --show WHAT            stress, bonds, colliders or anchors.\n"
+            "  --show WHAT            stress, bonds, colliders, anchors, skeleton or cloth.\n"
             "  --json                 List the files on standard output.\n"
             "\n"
             "Example: sunder demo tower --headless -o out\n",
@@ -120,5 +121,5 @@ const verb DEMO_VERB = {
     .may_lack_input = true,
     .takes_output = true,
     .takes_settings = true,
-    .takes_headless = true,
+    .flags = {"headless"},
     .run = run};

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &INFO_VERB, &CONVERT_VERB,
-                                    &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB, &DEMO_VERB};
+static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB, &INFO_VERB, &CONVERT_VERB,
+                                    &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB,  &DEMO_VERB};
 enum {
     VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
     MAX_THREADS = 256
@@ -45,23 +45,32 @@ static int take_option(command *call, const char *name, const char *value, uint3
     return 0;
 }
 
+static int flag_of(const verb *chosen, const char *word)
+{
+    for (int i = 0; i < MAX_FLAGS && chosen->flags[i]; i++)
+        if (word[1] == '-' && strcmp(word + 2, chosen->flags[i]) == 0)
+            return i;
+    return -1;
+}
+
 static int parse(command *call, char **words, uint32_t *threads)
 {
     for (bool options = true; *words; words++) {
         char *word = *words, *equals = strchr(word, '=');
         int status = 0;
         if (!options || word[0] != '-' || !word[1]) {
-            if (call->input || !call->verb->takes_input)
+            if ((call->input && !call->verb->takes_many) || !call->verb->takes_input)
                 return usage_error(call, "unexpected argument \"%s\"", word);
-            call->input = word;
+            call->inputs[call->input_count++] = word;
+            call->input = call->inputs[0];
         } else if (strcmp(word, "--") == 0) {
             options = false;
         } else if (strcmp(word, "--json") == 0) {
             call->json = true;
         } else if (strcmp(word, "--allow-outside") == 0) {
             call->allow_outside = true;
-        } else if (call->verb->takes_headless && strcmp(word, "--headless") == 0) {
-            call->headless = true;
+        } else if (flag_of(call->verb, word) >= 0) {
+            call->flags[flag_of(call->verb, word)] = true;
         } else if (equals) {
             *equals = '\0';
             status = take_option(call, word, equals + 1, threads);
@@ -114,9 +123,13 @@ static int run_verb(const verb *chosen, char **words, int count)
             return 0;
         }
     }
-    command call = {.verb = chosen, .settings = calloc((size_t)count + 1, sizeof(option))};
-    int status = call.settings ? run(&call, words) : EXIT_INPUT;
+    command call = {.verb = chosen,
+                    .inputs = zeroed((size_t)count, sizeof(char *)),
+                    .settings = zeroed((size_t)count + 1, sizeof(option))};
+    int status = run(&call, words);
     stage_free(&call.scene);
+    sunder_part_destroy(call.part);
+    sunder_wardrobe_destroy(call.wardrobe);
     sunder_structure_destroy(call.structure);
     sunder_bond_graph_destroy(call.graph);
     sunder_breakable_destroy(call.breakable);
@@ -126,6 +139,7 @@ static int run_verb(const verb *chosen, char **words, int count)
     sunder_context_destroy(call.context);
     pool_destroy(call.pool);
     json_decref(call.warnings);
+    free(call.inputs);
     free(call.settings);
     return status;
 }

@@ -33,3 +33,18 @@ bool has_extension(const char *path, const char *extension)
     return strlen(path) > strlen(extension) &&
            strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
 }
+
+bool has_flag(const command *call, const char *name)
+{
+    for (int i = 0; i < MAX_FLAGS && call->verb->flags[i]; i++)
+        if (strcmp(call->verb->flags[i], name) == 0)
+            return call->flags[i];
+    return false;
+}
+
+sunder_result open_wardrobe(command *call)
+{
+    sunder_load_desc desc = sunder_load_desc_default();
+    desc.allow_outside = call->allow_outside;
+    return sunder_wardrobe_create(call->context, &desc, &call->wardrobe);
+}

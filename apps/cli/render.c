@@ -39,13 +39,6 @@ static int read_option(const command *call, const option *given, viewing *look)
     return status;
 }
 
-static sunder_result fail_with(const command *call, sunder_result result)
-{
-    char message[1200];
-    snprintf(message, sizeof message, "%s: %s", call->input, sunder_error_message(call->context));
-    return result == SUNDER_OK ? result : sunder_context_fail(call->context, result, message);
-}
-
 static sunder_result take_model(command *call, viewing *look, bool plays)
 {
     uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
@@ -55,11 +48,37 @@ static sunder_result take_model(command *call, viewing *look, bool plays)
                        strcmp(name, look->clip) != 0;)
             clip++;
         if (!name)
-            return fail_with(call,
-                             sunder_context_fail(call->context, SUNDER_INVALID_DATA,
-                                                 "it has no clip of that name; `sunder info` lists them"));
+            return fail_in(call->context, call->input,
+                           sunder_context_fail(call->context, SUNDER_INVALID_DATA,
+                                               "it has no clip of that name; `sunder info` lists them"));
     }
-    return fail_with(call, studio_take_model(&look->room, call->context, call->model, clip));
+    return fail_in(call->context, call->input,
+                   studio_take_model(&look->room, call->context, call->model, clip));
+}
+
+// Only a part has a skeleton, cloth, bodies and morph targets that move.
+static bool needs_part(const sunder_model_info *info, overlay shown)
+{
+    return info && (shown >= SHOW_SKELETON || (shown == SHOW_COLLIDERS && info->skin_count) ||
+                    (!shown && info->morph_target_count && info->clip_count));
+}
+
+static sunder_result take_part(command *call, viewing *look, bool plays)
+{
+    TRY(open_wardrobe(call));
+    TRY(sunder_wardrobe_part(call->context, call->wardrobe, call->input, true, &call->part));
+    const sunder_part_info *info = sunder_part_get_info(call->part);
+    const sunder_clip *clip = plays && info->clip_count ? info->clips : NULL;
+    TRY(look->clip
+            ? fail_in(call->context, call->input, find_clip(call->context, call->part, look->clip, &clip))
+            : SUNDER_OK);
+    if (look->room.shown == SHOW_CLOTH && !info->cloth_count)
+        sunder_context_warn(call->context, "it has no cloth; `sunder merge --cloth-from MESH` makes some");
+    if (look->room.shown == SHOW_COLLIDERS && !info->physics)
+        TRY(fail_in(call->context, call->input, sunder_part_generate_physics(call->context, call->part, 0)));
+    return fail_in(call->context, call->input,
+                   studio_take_part(&look->room, call->context, call->part,
+                                    sunder_wardrobe_looks(call->wardrobe), clip));
 }
 
 // A breakable that stands still needs no physics.
@@ -114,6 +133,9 @@ static sunder_result render(command *call, viewing *look)
         while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
             TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
         studio_draw_stage(room, &call->scene);
+    } else if (needs_part(info, room->shown)) {
+        TRY(take_part(call, look, look->time >= 0));
+        studio_draw_model(room, look->time);
     } else if (info->chunk_count || room->shown ||
                (room->explode > 0 && (!info->clip_count || info->skin_count))) {
         TRY(draw_breakable(call, look));
@@ -132,6 +154,10 @@ static sunder_result view(command *call, viewing *look)
     const sunder_model_info *info = sunder_model_get_info(call->model);
     bool plays = info && info->clip_count && !look->room.shown;
     TRY(studio_open(&look->room, call->context, call->input));
+    if (needs_part(info, look->room.shown)) {
+        TRY(take_part(call, look, true));
+        return studio_run(&look->room, NULL);
+    }
     TRY(plays ? take_model(call, look, true) : start_stage(call, look));
     return studio_run(&look->room, plays ? NULL : &call->scene);
 }
@@ -163,12 +189,13 @@ static int run(command *call)
     return result == SUNDER_OK ? 0 : input_error(call, NULL);
 }
 
-#define SHARED_HELP                                                                                     \
-    "  --explode F            Move the chunks apart by this share of their distances.\n"                \
-    "  --show WHAT            stress, bonds, colliders or anchors. A plain model is fractured first.\n" \
-    "  --clip NAME            The animation to play (the first).\n"                                     \
-    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                     \
-    "  --allow-outside        Let a model refer to files outside its folder.\n"                         \
+#define SHARED_HELP                                                                                         \
+    "  --explode F            Move the chunks apart by this share of their distances.\n"                    \
+    "  --show WHAT            stress, bonds, colliders or anchors, for which a plain model is fractured;\n" \
+    "                         or a character's skeleton, cloth or colliders.\n"                             \
+    "  --clip NAME            The animation to play (the first).\n"                                         \
+    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                         \
+    "  --allow-outside        Let a model refer to files outside its folder.\n"                             \
     "  --json                 Print a report on standard output.\n"
 
 const verb RENDER_VERB = {

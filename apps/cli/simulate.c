@@ -73,7 +73,7 @@ static int report(command *call, double rest_time)
     if (late)
         sunder_context_warn(call->context,
                             "an action is timed after the end; --seconds makes the run longer");
-    else if (scene->cues.count && !scene->broken_count)
+    else if (scene->cues.count && !scene->broken_count && !scene->roles.count)
         sunder_context_warn(call->context, "nothing broke; `sunder info` tells where a model lies");
     if (call->json)
         return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output",
@@ -112,8 +112,11 @@ static int run(command *call)
                      : scene->settings.seconds > 0 ? scene->settings.seconds
                                                    : DEFAULT_SECONDS,
            rest_time = 0;
-    double bytes_per_second =
-        (double)count_chunks(scene) * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
+    double movers = count_chunks(scene);
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        movers +=
+            sunder_skeleton_get_info(sunder_part_get_info(scene->roles.items[i].part)->skeleton)->bone_count;
+    double bytes_per_second = movers * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
     if (seconds * bytes_per_second > MOST_RECORDED_BYTES)
         return usage_error(call, "a recording of %u chunks can be at most %.0f seconds long",
                            count_chunks(scene), MOST_RECORDED_BYTES / bytes_per_second);

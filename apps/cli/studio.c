@@ -20,7 +20,9 @@ int read_studio_option(const command *call, const option *given, studio *room)
     for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
         if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
             return 0;
-    return usage_error(call, "--show must be stress, bonds, colliders or anchors, not \"%s\"", given->value);
+    return usage_error(call,
+                       "--show must be stress, bonds, colliders, anchors, skeleton or cloth, not \"%s\"",
+                       given->value);
 }
 
 sunder_result studio_open(studio *room, sunder_context *context, const char *title)
@@ -31,8 +33,13 @@ sunder_result studio_open(studio *room, sunder_context *context, const char *tit
 
 void studio_close(studio *room)
 {
-    for (uint32_t i = 0; i < room->shot.puppets.count; i++)
-        puppet_destroy(room->shot.puppets.items[i]);
+    for (uint32_t i = 0; i < room->puppets.count; i++)
+        puppet_destroy(room->puppets.items[i]);
+    for (uint32_t i = 0; i < room->costumes.count; i++)
+        costume_destroy(room->costumes.items[i]);
+    free(room->puppets.items);
+    free(room->costumes.items);
+    posture_free(&room->alone.now);
     for (uint32_t i = 0; i < room->figures.count; i++)
         figure_destroy(room->figures.items[i]);
     free(room->shot.puppets.items);
@@ -59,6 +66,31 @@ static vector explosion_of(const studio *room, vector point)
                  room->explode);
 }
 
+// Adds where a clip takes the skins, judged by some vertices and their first joints.
+static sunder_box with_travel(sunder_box bounds, sunder_player *player)
+{
+    const sunder_player_info *info = sunder_player_get_info(player);
+    const sunder_played_mesh *played;
+    for (int moment = 0; info->duration > 0 && moment <= 8; moment++) {
+        sunder_player_seek(player, info->duration * moment / 8);
+        for (uint32_t i = 0; (played = sunder_player_mesh(player, i)); i++) {
+            for (uint32_t k = 0; played->joints[0].data && k < played->mesh->vertex_count; k += 7) {
+                float p[3] = {0}, joint = 0, weight = 0;
+                read_attribute(played->mesh->positions, k, p, 3);
+                read_attribute(played->joints[0], k, &joint, 1);
+                read_attribute(played->weights[0], k, &weight, 1);
+                const double *m =
+                    info->matrices + 16 * (played->first_matrix + (size_t)(weight > 0 ? joint : 0));
+                vector point = through(m, (vector){p[0], p[1], p[2]});
+                point.y = fmax(point.y, bounds.min.y);
+                bounds = weight > 0.5f && (m[0] != 0 || m[1] != 0 || m[2] != 0) ? bounds_with(bounds, point)
+                                                                                : bounds;
+            }
+        }
+    }
+    return bounds;
+}
+
 sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
                                 uint32_t clip)
 {
@@ -69,21 +101,56 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
         if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
             bounds = bounds_with_mesh(bounds, mesh, NULL);
+    bounds = with_travel(bounds, room->player);
     if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_aim(&room->shot,
               grown(bounds, 1 + room->explode, clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_ROOM),
               NULL);
     APPEND(room->figures, figure_of_player(room->player, model));
-    APPEND(room->shot.puppets,
+    APPEND(room->puppets,
            puppet_create(room->figures.items[0], sunder_player_get_info(room->player)->matrix_count,
                          room->shot.origin));
+    APPEND(room->shot.puppets, room->puppets.items[0]);
     return SUNDER_OK;
+}
+
+sunder_result studio_take_part(studio *room, sunder_context *context, sunder_part *part,
+                               const sunder_model *looks, const sunder_clip *clip)
+{
+    room->alone = (role){.part = part, .clip = clip, .transform = sunder_transform_at(0, 0, 0)};
+    sunder_box bounds = role_bounds(NO_BOUNDS, &room->alone);
+    double ground = bounds.min.y;
+    for (int moment = 0; clip && moment <= 8; moment++) {
+        posture_set(&room->alone.now, part, clip, clip->duration * moment / 8);
+        bounds = role_bounds(bounds, &room->alone);
+    }
+    bounds.min.y = ground;
+    if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
+        return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
+    frame_aim(&room->shot, bounds, NULL);
+    APPEND(room->costumes, costume_create(part, looks, room->shot.origin));
+    return SUNDER_OK;
+}
+
+static void draw_part(studio *room, double time)
+{
+    role *own = &room->alone;
+    room->shot.lines.count = room->shot.puppets.count = 0;
+    posture_set(&own->now, own->part, own->clip, time);
+    costume_show(room->costumes.items[0], &room->shot, room->shown,
+                 &(sunder_character_view){.transform = own->transform, .matrices = own->now.matrices},
+                 own->now.morph_weights);
+    renderer_draw(room->painter, &room->shot);
 }
 
 void studio_draw_model(studio *room, double time)
 {
     const sunder_player_info *info = sunder_player_get_info(room->player);
+    if (!info) {
+        draw_part(room, time);
+        return;
+    }
     sunder_player_seek(room->player, time);
     for (uint32_t i = 0; i < info->matrix_count; i++) {
         double matrix[16];
@@ -103,6 +170,9 @@ void studio_take_stage(studio *room, const stage *scene, const camera *view)
     room->shot.ground = scene->settings.ground;
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(room->figures, NULL);
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        APPEND(room->costumes,
+               costume_create(scene->roles.items[i].part, scene->roles.items[i].looks, room->shot.origin));
 }
 
 void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
@@ -114,9 +184,10 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
     if (!*shared)
         *shared = hulls ? figure_of_colliders(source->breakable)
                         : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
-    if (index == room->shot.puppets.count)
-        APPEND(room->shot.puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
-    puppet *own = room->shot.puppets.items[index];
+    if (index == room->puppets.count)
+        APPEND(room->puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
+    puppet *own = room->puppets.items[index];
+    APPEND(room->shot.puppets, own);
     if (!hulls)
         puppet_show(own, instance->drawing);
 
@@ -138,7 +209,12 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
 
 void studio_draw_stage(studio *room, stage *scene)
 {
-    room->shot.lines.count = 0;
+    room->shot.lines.count = room->shot.puppets.count = 0;
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        if (scene->roles.items[i].id)
+            costume_show(room->costumes.items[i], &room->shot, room->shown,
+                         sunder_world_character(scene->world, scene->roles.items[i].id),
+                         scene->roles.items[i].now.morph_weights);
     for (uint32_t i = 0; i < scene->actors.count; i++)
         studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
     renderer_draw(room->painter, &room->shot);
@@ -155,7 +231,7 @@ static void shoot(stage *scene, const camera *view, const user_input *input)
     double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
     vector velocity = plus(times(ray, speed), (vector){0, 9.81 / 2, 0}, range / speed);
     stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1),
-                                            velocity, radius, 0, BALL_DENSITY * 4.19 * pow(radius, 3)});
+                                            velocity, radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
 }
 
 sunder_result studio_run(studio *room, stage *scene)
@@ -179,7 +255,11 @@ sunder_result studio_run(studio *room, stage *scene)
         if (scene)
             studio_draw_stage(room, scene);
         else
-            studio_draw_model(room, fmod(time, fmax(sunder_player_get_info(room->player)->duration, 1e-3)));
+            studio_draw_model(room,
+                              fmod(time, fmax(room->player ? sunder_player_get_info(room->player)->duration
+                                              : room->alone.clip ? room->alone.clip->duration
+                                                                 : 0,
+                                              1e-3)));
         renderer_show_in_window(room->painter);
     }
     return SUNDER_OK;

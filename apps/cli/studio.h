@@ -3,8 +3,8 @@
 #define SUNDER_APPS_CLI_STUDIO_H
 
 #include "cli.h"
+#include "render/costume.h"
 #include "render/display.h"
-#include "render/overlay.h"
 
 // Zero it, and set the frame's size and what to show.
 typedef struct studio {
@@ -13,11 +13,14 @@ typedef struct studio {
     frame shot;
     display *screen;
     renderer *painter;
-    LIST(figure *) figures; // By asset.
+    LIST(figure *) figures;   // By asset.
+    LIST(puppet *) puppets;   // By actor.
+    LIST(costume *) costumes; // By role.
     double red_usage;
 
-    // It shows either a stage or this.
+    // It shows either a stage or one of these.
     sunder_player *player;
+    role alone; // Its part is borrowed.
 } studio;
 
 // Reads --show or --explode, or prints a usage error and returns its status.
@@ -30,9 +33,11 @@ void studio_close(studio *room);
 // Each frames what it is given. `view` may be NULL.
 sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
                                 uint32_t clip);
+sunder_result studio_take_part(studio *room, sunder_context *context, sunder_part *part,
+                               const sunder_model *looks, const sunder_clip *clip);
 void studio_take_stage(studio *room, const stage *scene, const camera *view);
 
-// Poses the puppet with this index, and makes it if it is the next.
+// Adds the puppet with this index to the frame, and makes it if it is the next.
 void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
                  const sunder_instance_info *instance);
 

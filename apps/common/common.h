@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Tests and benchmarks may have these two from the core already.
+#ifndef TRY
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #define TRY(call)                              \
@@ -17,6 +19,15 @@
         if (stopped_ != SUNDER_OK)             \
             return stopped_;                   \
     } while (0)
+#endif
+
+// Passes a result on. If it is a failure, puts `path` before its message.
+static inline sunder_result fail_in(sunder_context *context, const char *path, sunder_result result)
+{
+    char message[1200];
+    snprintf(message, sizeof message, "%s: %s", path, sunder_error_message(context));
+    return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
+}
 
 // Running out of memory ends the program.
 static inline void *resized(void *items, size_t count, size_t size)

@@ -70,6 +70,36 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
     return made;
 }
 
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model)
+{
+    figure *made = new_figure(NULL, model);
+    sunder_view *views[3 + SUNDER_MAX_UV_SETS] = {&made->inputs[POSITION], &made->inputs[NORMAL],
+                                                  &made->inputs[COLOR]};
+    made->inputs[POSITION] = mesh->positions;
+    made->inputs[NORMAL] = mesh->normals;
+    made->inputs[COLOR] = mesh->colors[0];
+    for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
+        *(views[3 + set] = &made->uvs[set]) = mesh->uvs[set];
+    char *block = zeroed(mesh->vertex_count, (10 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        if (!views[i]->data)
+            continue;
+        views[i]->data = memcpy(end, views[i]->data, mesh->vertex_count * views[i]->stride);
+        end += mesh->vertex_count * views[i]->stride;
+    }
+    upload(made, block, (size_t)(end - block));
+    free(block);
+    return made;
+}
+
+void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count)
+{
+    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
+    glBindBuffer(GL_ARRAY_BUFFER, own->vertices);
+    glBufferSubData(GL_ARRAY_BUFFER, 0, bytes, positions);
+    glBufferSubData(GL_ARRAY_BUFFER, bytes, bytes, normals);
+}
+
 typedef LIST(vertex) vertex_list;
 
 static void upload_list(figure *made, vertex_list *list, bool skinned)
@@ -224,6 +254,17 @@ void puppet_show(puppet *own, const sunder_drawing *drawing)
     own->version = info->version;
 }
 
+void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_section *sections,
+                          uint32_t count)
+{
+    uint32_t end = own->shared->draws.count = 0;
+    for (const sunder_section *at = sections; at < sections + count; at++) {
+        APPEND(own->shared->draws, (sunder_draw){at->render_material, 0, at->first_index, at->index_count});
+        end = at->first_index + at->index_count > end ? at->first_index + at->index_count : end;
+    }
+    set_indices(own, indices, end);
+}
+
 void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16])
 {
     const double *before = own->shared->placement;
@@ -263,6 +304,7 @@ void puppet_draw(puppet *own, unsigned program, bool blended)
         own->moved = false;
     }
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
+    glVertexAttribI4ui(BONE, 0, 0, 0, 0);
     glUniform1i(glGetUniformLocation(program, "skinned"), shared->inputs[WEIGHTS].data != NULL);
     glBindBuffer(GL_ARRAY_BUFFER, shared->vertices);
     const sunder_draw *draws = own->drawing ? own->drawing->draws : shared->draws.items;

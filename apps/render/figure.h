@@ -17,6 +17,10 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
                            const sunder_model *model);
 figure *figure_of_player(const sunder_player *player, const sunder_model *model);
 
+// For one puppet with one bone. The mesh must be packed.
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model);
+void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count);
+
 // With a bone for each chunk.
 figure *figure_of_colliders(const sunder_breakable *breakable);
 void figure_destroy(figure *shared);
@@ -27,6 +31,10 @@ void puppet_destroy(puppet *own);
 
 // For a figure of a drawable.
 void puppet_show(puppet *own, const sunder_drawing *drawing);
+
+// For a figure of a mesh.
+void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_section *sections,
+                          uint32_t count);
 
 void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16]);
 void puppet_set_chunks(puppet *own, const sunder_transform *transforms);

@@ -1,12 +1,13 @@
 #include "render/overlay.h"
 
-const char *const OVERLAY_NAMES[SHOW_COUNT] = {NULL, "stress", "bonds", "colliders", "anchors"};
+const char *const OVERLAY_NAMES[SHOW_COUNT] = {NULL,      "stress",   "bonds", "colliders",
+                                               "anchors", "skeleton", "cloth"};
 
 // By sunder_bond_kind.
 static const float BOND_COLORS[4][3] = {
     {0.0f, 0.25f, 0.9f}, {0.0f, 0.6f, 0.15f}, {0.9f, 0.0f, 0.8f}, {0.95f, 0.15f, 0.0f}};
 
-static void add_line(frame *shot, vector from, vector to, const float color[3])
+void add_line(frame *shot, vector from, vector to, const float color[3])
 {
     for (int end = 0; end < 2; end++) {
         vector p = plus(end ? to : from, shot->origin, -1);
@@ -80,7 +81,7 @@ static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_brea
 double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable,
                    const sunder_instance_info *instance)
 {
-    if (!instance->structure || shown == SHOW_NOTHING || shown == SHOW_COLLIDERS)
+    if (!instance->structure || shown == SHOW_NOTHING || shown == SHOW_COLLIDERS || shown >= SHOW_SKELETON)
         return 0;
     if (shown == SHOW_STRESS)
         return show_stress(own, instance);

@@ -1,4 +1,4 @@
-// Shows what cannot be seen of a breakable.
+// Shows what cannot be seen of a breakable or a character.
 #ifndef SUNDER_APPS_RENDER_OVERLAY_H
 #define SUNDER_APPS_RENDER_OVERLAY_H
 
@@ -10,11 +10,15 @@ typedef enum overlay {
     SHOW_BONDS,
     SHOW_COLLIDERS, // The caller draws figure_of_colliders() for this.
     SHOW_ANCHORS,
+    SHOW_SKELETON, // These two are for characters alone.
+    SHOW_CLOTH,
     SHOW_COUNT
 } overlay;
 
 // NULL for the first.
 extern const char *const OVERLAY_NAMES[SHOW_COUNT];
+
+void add_line(frame *shot, vector from, vector to, const float color[3]);
 
 // Tints an instance's puppet, and adds lines to the frame. For stress, returns the usage that is shown as
 // red.

@@ -1,5 +1,6 @@
 #include "stage/demos.h"
 
+#include "scenes/mannequin.h"
 #include "scenes/masonry.h"
 #include "scenes/shapes.h"
 
@@ -32,7 +33,7 @@ static void shoot(stage *scene, double time, vector at, double mass)
 {
     vector velocity = {4, 1.2, -40};
     stage_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, plus(at, velocity, -0.25), velocity,
-                                            0.13, 0, mass});
+                                            0.13, .mass = mass});
 }
 
 static sunder_result build_wall(stage *scene)
@@ -131,6 +132,32 @@ static sunder_result build_tower(stage *scene)
     return SUNDER_OK;
 }
 
+static sunder_result build_wardrobe(stage *scene)
+{
+#define WEARS(name) (1u << GARMENT_##name)
+    static const struct {
+        uint32_t garments;
+        double leaves;
+    } OUTFITS[] = {{WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS), 1.1},
+                   {WEARS(HAT) | WEARS(ROBE) | WEARS(TROUSERS), 2.2},
+                   {WEARS(HELMET) | WEARS(ARMOUR) | WEARS(TROUSERS) | WEARS(BOOTS) | WEARS(CAPE), INFINITY}};
+#undef WEARS
+    scene->settings.has_ground = true;
+    for (size_t i = 0; i < COUNT_OF(OUTFITS); i++) {
+        role next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
+                     .velocity = {MANNEQUIN_PACE, 0, 0},
+                     .enters = i ? OUTFITS[i - 1].leaves : 0,
+                     .leaves = OUTFITS[i].leaves};
+        TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &next.part));
+        next.clip = sunder_part_get_info(next.part)->clips;
+        APPEND(scene->roles, next);
+    }
+    stage_add_action(
+        scene,
+        (sunder_action){.time = 3.7, .kind = SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1});
+    return SUNDER_OK;
+}
+
 const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  "cannon balls through brickwork",
                                  build_wall,
@@ -142,4 +169,10 @@ const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  build_tower,
                                  {3.2, 4.75, 10},
                                  {21, 10, 31},
-                                 {8.5, 7, 0}}};
+                                 {8.5, 7, 0}},
+                                {"wardrobe",
+                                 "a figure walks, changes its clothes and falls",
+                                 build_wardrobe,
+                                 {1.9, 3.35, 7},
+                                 {0.2, 1.6, 4.7},
+                                 {0.7, 0.85, 0}}};

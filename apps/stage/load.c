@@ -8,13 +8,6 @@ bool is_scene_file(const char *path)
     return strlen(path) > 5 && strcasecmp(path + strlen(path) - 5, ".json") == 0;
 }
 
-static sunder_result fail_in(sunder_context *context, const char *path, sunder_result result)
-{
-    char message[1200];
-    snprintf(message, sizeof message, "%s: %s", path, sunder_error_message(context));
-    return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
-}
-
 static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path,
                               sunder_config *config)
 {
@@ -92,6 +85,23 @@ void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safet
     place_last_asset(scene);
 }
 
+static sunder_result load_role(stage *scene, const sunder_scene_character *given, bool allow_outside)
+{
+    sunder_load_desc desc = sunder_load_desc_default();
+    desc.allow_outside = allow_outside;
+    TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
+    APPEND(scene->roles, (role){.looks = sunder_wardrobe_looks(scene->wardrobe),
+                                .transform = given->transform,
+                                .velocity = given->velocity,
+                                .leaves = INFINITY});
+    role *own = &scene->roles.items[scene->roles.count - 1];
+    TRY(sunder_wardrobe_part(scene->context, scene->wardrobe, given->reference, true, &own->part));
+    TRY(sunder_part_get_info(own->part)->physics
+            ? SUNDER_OK
+            : sunder_part_generate_physics(scene->context, own->part, 0));
+    return given->clip ? find_clip(scene->context, own->part, given->clip, &own->clip) : SUNDER_OK;
+}
+
 sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
 {
     if (!is_scene_file(path)) {
@@ -109,6 +119,10 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
                     stage_load_asset(scene, model->path, model->config, allow_outside)));
         scene->assets.items[i].safety_factor = model->safety_factor;
     }
+    const sunder_scene_character *character;
+    for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
+        TRY(fail_in(scene->context, path,
+                    fail_in(scene->context, character->name, load_role(scene, character, allow_outside))));
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
         APPEND(scene->placements, *placement);
     for (uint32_t i = 0; (action = sunder_scene_get_action(scene->file, i)); i++)

@@ -10,6 +10,9 @@
 #define TOLERANCE_SHARE 0.015
 #define GAP_SHARE 0.05
 
+// The bounds hold this much of a character's walk.
+#define FRAMED_SECONDS 4
+
 // Only a window must keep up with the clock, and at this it still does.
 #define STRESS_BUDGET 4000
 
@@ -25,6 +28,10 @@ void stage_free(stage *scene)
         sunder_config_destroy(scene->assets.items[i].config);
         sunder_model_destroy(scene->assets.items[i].model);
     }
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        role_free(&scene->roles.items[i]);
+    free(scene->roles.items);
+    sunder_wardrobe_destroy(scene->wardrobe);
     sunder_scene_destroy(scene->file);
     free(scene->assets.items);
     free(scene->placements.items);
@@ -61,6 +68,15 @@ static void measure(stage *scene)
             widths += cbrt(sunder_breakable_chunk(breakable, k)->volume) * placed->transform.scale;
             chunks++;
         }
+    }
+    for (uint32_t i = 0; i < scene->roles.count; i++) {
+        sunder_box own = role_bounds(NO_BOUNDS, &scene->roles.items[i]);
+        scene->bounds = bounds_with(bounds_with(scene->bounds, own.min), own.max);
+        vector travel = times(scene->roles.items[i].velocity, FRAMED_SECONDS);
+        scene->bounds =
+            bounds_with(bounds_with(scene->bounds, plus(own.min, travel, 1)), plus(own.max, travel, 1));
+        widths += radius_of(own) / 4;
+        chunks++;
     }
     scene->chunk_size = widths / chunks;
     if (norm(middle_of(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
@@ -183,6 +199,8 @@ sunder_result stage_start(stage *scene, const char *backend)
     for (uint32_t i = 0; i < scene->cues.count; i++)
         if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
             cast_ball(scene, &scene->cues.items[i]);
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        TRY(role_act(scene, &scene->roles.items[i], 0));
     return SUNDER_OK;
 }
 
@@ -190,6 +208,9 @@ static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
 {
     const sunder_action *action = &due->action;
     vector point = plus(action->point, scene->offset, -1);
+    if (action->kind == SUNDER_ACTION_RAGDOLL)
+        return sunder_world_set_ragdoll(scene->context, scene->world,
+                                        scene->roles.items[action->character].id, true);
     if (action->kind == SUNDER_ACTION_BLAST) {
         // By default the nearest pieces fly about five radii, and at most 12 m.
         double speed = action->speed >= 0
@@ -226,6 +247,9 @@ sunder_result stage_advance(stage *scene, double seconds)
             TRY(give_cue(scene, next, i + 1));
         }
     }
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        TRY(role_act(scene, &scene->roles.items[i], scene->clock + seconds));
+    scene->clock += seconds;
     TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
                                           : sunder_world_update(scene->context, scene->world, seconds));
     const sunder_world_info *info = sunder_world_get_info(scene->world);
@@ -242,6 +266,12 @@ double stage_time(const stage *scene)
 bool stage_is_at_rest(const stage *scene)
 {
     const sunder_world_info *info = sunder_world_get_info(scene->world);
+    for (uint32_t i = 0; i < scene->roles.count; i++) {
+        const sunder_character_view *view = sunder_world_character(scene->world, scene->roles.items[i].id);
+        if (view && !view->is_asleep &&
+            (view->is_ragdoll || scene->roles.items[i].clip || norm(scene->roles.items[i].velocity) > 0))
+            return false;
+    }
     return !info->awake_count && !info->flying_count && !info->busy_count;
 }
 

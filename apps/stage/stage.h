@@ -1,8 +1,8 @@
-// A scene that runs: breakables placed on a ground, and a script of timed actions.
+// A scene that runs: breakables and characters on a ground, and a script of timed actions.
 #ifndef SUNDER_APPS_STAGE_STAGE_H
 #define SUNDER_APPS_STAGE_STAGE_H
 
-#include "common/common.h"
+#include "common/posing.h"
 
 #include <sunder/io.h>
 
@@ -29,6 +29,18 @@ typedef struct actor {
     sunder_instance_info info; // A ball's.
 } actor;
 
+// A character that plays one clip as it moves in a line. It owns its part.
+typedef struct role {
+    sunder_part *part;
+    const sunder_model *looks; // May be NULL,
+    const sunder_clip *clip;   // and so may this.
+    sunder_transform transform;
+    vector velocity;
+    double enters, leaves;  // In seconds.
+    sunder_character_id id; // 0 while it is off the stage.
+    posture now;
+} role;
+
 typedef struct cue {
     sunder_action action;
     uint32_t actor; // Of a shot.
@@ -41,7 +53,9 @@ typedef struct stage {
     LIST(stage_asset) assets;
     LIST(sunder_placement) placements;
     LIST(cue) cues;
+    LIST(role) roles;
     sunder_scene *file;
+    sunder_wardrobe *wardrobe;
     sunder_scene_info settings;
 
     sunder_physics *physics;
@@ -54,6 +68,7 @@ typedef struct stage {
     sunder_drawable *ball_drawable;
     sunder_drawing *ball_drawing;
     uint32_t broken_count;
+    double clock; // For the roles, which move between steps too.
 } stage;
 
 void stage_free(stage *scene);
@@ -80,13 +95,22 @@ bool stage_is_at_rest(const stage *scene);
 // Its transforms are in the simulation's space. Valid until the stage next changes.
 const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
 
-// The transforms of all actors so far.
+void role_free(role *own);
+
+// Adds its skin where it starts, in its last posture or else at rest.
+sunder_box role_bounds(sunder_box bounds, const role *own);
+
+// Puts it where it should be at this time.
+sunder_result role_act(stage *scene, role *own, double time);
+
+// The transforms of all actors and roles so far.
 typedef struct recording {
     LIST(float) times;
     struct take {
         LIST(sunder_transform) frames;
+        LIST(sunder_bone_pose) poses;
     } * takes;
-    uint32_t actor_count;
+    uint32_t actor_count, role_count;
 } recording;
 
 void recording_add_frame(recording *film, stage *scene);

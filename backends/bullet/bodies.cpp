@@ -323,6 +323,8 @@ sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
     auto joint = std::make_unique<btGeneric6DofSpring2Constraint>(*pair[0], *pair[1], frames[0], frames[1]);
     joint->setAngularLowerLimit(-to_bullet(desc.highest));
     joint->setAngularUpperLimit(-to_bullet(desc.lowest));
+    if (int(desc.iterations) > world->getSolverInfo().m_numIterations)
+        joint->setOverrideNumSolverIterations(int(desc.iterations));
     world->addConstraint(joint.get());
     sunder_joint_id id = id_of(joint.get());
     joints[id] = std::move(joint);

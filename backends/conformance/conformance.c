@@ -319,20 +319,39 @@ static void cloth_hangs_from_its_pins(rig *on)
 {
     if (!on->physics->create_cloth)
         return;
-    sunder_vec3 positions[4] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}};
-    sunder_cloth_desc desc = {
-        sizeof desc, {0, 10, 0}, positions, (float[]){0, 0, 1, 1}, 4, (uint32_t[]){0, 2, 1, 1, 2, 3},
-        6,           0,          0};
-    sunder_body_id cloth = CALL(create_cloth, &desc);
-    double lowest = 1;
-    positions[0].y = positions[1].y = 0.2f;
-    for (int i = 0; i < 120; i++) {
-        CALL(sync_cloth, cloth, positions);
-        run(on, 1);
-        lowest = fmin(lowest, positions[3].y);
+    // A square of 1 m with one edge pinned, which the targets lift by 0.2 m.
+    static const sunder_cloth_edge EDGES[5] = {
+        {{0, 1}, 0}, {{0, 2}, 0}, {{1, 2}, 0}, {{1, 3}, 0}, {{2, 3}, 0}};
+    static const sunder_vec3 TARGETS[4] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}};
+    for (int limited = 0; limited < 2; limited++) {
+        float most = limited ? 0.3f : 10;
+        sunder_cloth_desc desc = {sizeof desc,
+                                  {0, 10, 0},
+                                  TARGETS,
+                                  (float[]){1, 1, 1, 1},
+                                  (float[]){0, 0, most, most},
+                                  (uint32_t[]){0, 2, 1, 1, 2, 3},
+                                  EDGES,
+                                  4,
+                                  6,
+                                  5,
+                                  4,
+                                  2,
+                                  .damping = 3};
+        sunder_body_id cloth = CALL(create_cloth, &desc);
+        sunder_vec3 positions[4];
+        for (int i = 0; i < 240; i++) {
+            CALL(steer_cloth, cloth, (sunder_dvec3){0, 10.2, 0}, TARGETS, false);
+            run(on, 1);
+        }
+        CALL(read_cloth, cloth, desc.origin, positions);
+        NEAR(positions[0].y, 0.2, 1e-3);
+        NEAR(positions[3].y, 0.2 - (limited ? most * sqrt(1 - most * most / 4) : 1), 0.03);
+        CALL(steer_cloth, cloth, (sunder_dvec3){50, 10, 0}, TARGETS, true);
+        CALL(read_cloth, cloth, (sunder_dvec3){50, 10, 0}, positions);
+        NEAR(positions[3].z, 1, 1e-3);
+        CALL(destroy_body, cloth);
     }
-    NEAR(lowest, 0.2 - 1, 0.03);
-    CALL(destroy_body, cloth);
 }
 
 static void set_up(rig *on)

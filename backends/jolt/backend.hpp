@@ -94,7 +94,8 @@ class backend final : JPH::ContactListener
     bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
     const sunder_contact *take_contacts(float least_speed, uint32_t *count);
     sunder_body_id create_cloth(const sunder_cloth_desc *given);
-    void sync_cloth(sunder_body_id id, sunder_vec3 *positions);
+    void steer_cloth(sunder_body_id id, sunder_dvec3 origin, const sunder_vec3 *targets, bool jump);
+    void read_cloth(sunder_body_id id, sunder_dvec3 origin, sunder_vec3 *positions);
 
     sunder_physics *functions()
     {
@@ -140,6 +141,7 @@ class backend final : JPH::ContactListener
     std::vector<body_record> records; // By body index.
     std::unordered_map<sunder_shape_id, JPH::RefConst<JPH::Shape>> shapes;
     std::unordered_set<JPH::Constraint *> joints;
+    std::vector<JPH::Mat44> cloth_joints;
 
     std::mutex sightings_lock;
     std::vector<sighting> sightings;

@@ -1,4 +1,4 @@
-// Shapes, bodies, joints and cloth.
+// Shapes, bodies and joints.
 #include "jolt/backend.hpp"
 
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
@@ -12,8 +12,6 @@
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Constraints/FixedConstraint.h>
 #include <Jolt/Physics/Constraints/SixDOFConstraint.h>
-#include <Jolt/Physics/SoftBody/SoftBodyCreationSettings.h>
-#include <Jolt/Physics/SoftBody/SoftBodyMotionProperties.h>
 
 using namespace JPH;
 
@@ -296,6 +294,8 @@ sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
     Quat first = to_jolt(desc.rotations[0]), second = to_jolt(desc.rotations[1]);
     Vec3 lowest = to_jolt(desc.lowest), highest = to_jolt(desc.highest);
     auto aim = [&](auto &settings, RVec3 &near, RVec3 &far) {
+        settings.mNumVelocityStepsOverride = std::min(desc.iterations, 255u);
+        settings.mNumPositionStepsOverride = settings.mNumVelocityStepsOverride / 5;
         settings.mSpace = EConstraintSpace::LocalToBodyCOM;
         near = RVec3(to_jolt(desc.positions[0]) - a.GetShape()->GetCenterOfMass());
         far = RVec3(to_jolt(desc.positions[1]) - b.GetShape()->GetCenterOfMass());
@@ -326,45 +326,6 @@ void backend::destroy_joint(sunder_joint_id joint)
     bodies().ActivateConstraint(constraint);
     joints.erase(constraint);
     system->RemoveConstraint(constraint);
-}
-
-sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
-{
-    sunder_cloth_desc desc = complete(given, sunder_cloth_desc_default());
-    Ref<SoftBodySharedSettings> mesh = new SoftBodySharedSettings;
-    for (uint32_t i = 0; i < desc.vertex_count; i++) {
-        const sunder_vec3 &p = desc.positions[i];
-        mesh->mVertices.emplace_back(Float3(p.x, p.y, p.z), Float3(0, 0, 0),
-                                     desc.masses[i] > 0 ? 1 / desc.masses[i] : 0);
-    }
-    for (const uint32_t *corners = desc.indices; corners + 3 <= desc.indices + desc.index_count; corners += 3)
-        mesh->AddFace({corners[0], corners[1], corners[2]});
-    SoftBodySharedSettings::VertexAttributes limp(0, 0, FLT_MAX,
-                                                  SoftBodySharedSettings::ELRAType::GeodesicDistance);
-    mesh->CreateConstraints(&limp, 1);
-    mesh->Optimize();
-
-    SoftBodyCreationSettings settings(mesh, to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
-    settings.mUpdatePosition = false;
-    settings.mCollisionGroup = group_for(desc.channel, desc.ignores);
-    BodyID id = bodies().CreateAndAddSoftBody(settings, EActivation::Activate);
-    return id.IsInvalid() ? 0 : sunder_jolt_body(add_record(id).id.GetIndexAndSequenceNumber());
-}
-
-void backend::sync_cloth(sunder_body_id id, sunder_vec3 *positions)
-{
-    bool moved = false;
-    for (SoftBodyVertex &vertex :
-         static_cast<SoftBodyMotionProperties *>(body_of(to_jolt(id))->GetMotionProperties())
-             ->GetVertices()) {
-        if (vertex.mInvMass == 0) {
-            moved |= vertex.mPosition != to_jolt(*positions);
-            vertex.mPosition = to_jolt(*positions);
-        }
-        *positions++ = vector_of(vertex.mPosition);
-    }
-    if (moved)
-        bodies().ActivateBody(to_jolt(id));
 }
 
 } // namespace sunder::jolt

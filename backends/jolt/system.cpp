@@ -95,7 +95,8 @@ backend::backend(const sunder_physics_desc &desc) : table(table_of(this, "jolt",
 {
     register_once();
     table.create_cloth = entry<&backend::create_cloth>::call;
-    table.sync_cloth = entry<&backend::sync_cloth>::call;
+    table.steer_cloth = entry<&backend::steer_cloth>::call;
+    table.read_cloth = entry<&backend::read_cloth>::call;
     own = desc.attach_to ? nullptr : std::make_unique<own_system>(desc);
     system = own ? &own->system : static_cast<PhysicsSystem *>(desc.attach_to);
     static_layer = own ? STATIC_LAYER : ObjectLayer(desc.static_layer);

@@ -54,6 +54,9 @@ SUNDER_API const char *sunder_error_message(const sunder_context *context);
 SUNDER_API sunder_result sunder_context_fail(sunder_context *context, sunder_result result,
                                              const char *message);
 
+/// For libraries built on the core, to suggest a name: how many edits lie between two, whatever their case.
+SUNDER_API uint32_t sunder_name_distance(const char *a, const char *b);
+
 /// For libraries built on the core: sends a warning to the context's log.
 SUNDER_API void sunder_context_warn(sunder_context *context, const char *message);
 

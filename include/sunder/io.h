@@ -159,7 +159,28 @@ SUNDER_API sunder_result sunder_breakable_export(sunder_context *context, const 
 /// Fails with SUNDER_INVALID_ARGUMENT if sunder_breakable_export() knows no format for this path.
 SUNDER_API sunder_result sunder_check_export_path(sunder_context *context, const char *path);
 
-/// One moving breakable in a recording.
+/// Reads parts from several files, and gives looks that are alike one render material. One thread at a time.
+typedef struct sunder_wardrobe sunder_wardrobe;
+
+/// `desc` may be NULL.
+SUNDER_API sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_desc *desc,
+                                                sunder_wardrobe **wardrobe);
+SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
+
+/// Reads "FILE", or "FILE:MESH,MESH" by the names of nodes or meshes, with the file's physics asset and cloth
+/// and, if asked, its clips. Destroy the part yourself; it may outlive the wardrobe.
+SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
+                                              const char *reference, bool clips, sunder_part **part);
+
+/// A model of nothing but the materials that its parts use. It lives and grows with the wardrobe.
+SUNDER_API const sunder_model *sunder_wardrobe_looks(const sunder_wardrobe *wardrobe);
+
+/// Writes one skinned mesh as .glb or .gltf, or the core's blob as .sunder. Of `desc`, which may be NULL,
+/// only `source` is read.
+SUNDER_API sunder_result sunder_part_export(sunder_context *context, const sunder_part *part,
+                                            const sunder_export_desc *desc, const char *path);
+
+/// One moving breakable or part in a recording.
 typedef struct sunder_actor {
     uint32_t size;
     const sunder_breakable *breakable;
@@ -168,6 +189,9 @@ typedef struct sunder_actor {
     const char *name;
     /// For each frame in turn, a transform for each chunk, as sunder_world_instance() gives them.
     const sunder_transform *frames;
+    /// In place of a breakable. It has one transform for each frame, and `poses` has each of its bones.
+    const sunder_part *part;
+    const sunder_bone_pose *poses;
 } sunder_actor;
 
 static inline sunder_actor sunder_actor_default(void)
@@ -235,11 +259,19 @@ typedef struct sunder_placement {
     uint32_t group; ///< The first placement of those that it is bonded with.
 } sunder_placement;
 
+typedef struct sunder_scene_character {
+    const char *name, *reference; ///< The latter is for sunder_wardrobe_part().
+    const char *clip;             ///< Or NULL.
+    sunder_transform transform;
+    sunder_dvec3 velocity;
+} sunder_scene_character;
+
 typedef enum sunder_action_kind {
     SUNDER_ACTION_BLAST = 0, ///< At `point`, with `radius`, and a `speed` that is negative if none was given.
     SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
-    SUNDER_ACTION_CUT =
-        2 ///< A plane through `point`, across `direction`, within `radius` if that is above 0.
+    /// A plane through `point`, across `direction`, within `radius` if that is above 0.
+    SUNDER_ACTION_CUT = 2,
+    SUNDER_ACTION_RAGDOLL = 3 ///< This and those below are for `character`.
 } sunder_action_kind;
 
 typedef struct sunder_action {
@@ -247,6 +279,7 @@ typedef struct sunder_action {
     uint32_t kind; ///< A sunder_action_kind.
     sunder_dvec3 point, direction;
     double radius, speed, mass;
+    uint32_t character;
 } sunder_action;
 
 typedef struct sunder_scene_info {
@@ -257,6 +290,8 @@ typedef struct sunder_scene_info {
 
 SUNDER_API const sunder_scene_info *sunder_scene_get_info(const sunder_scene *scene);
 SUNDER_API const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint32_t index);
+SUNDER_API const sunder_scene_character *sunder_scene_get_character(const sunder_scene *scene,
+                                                                    uint32_t index);
 SUNDER_API const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index);
 SUNDER_API const sunder_action *sunder_scene_get_action(const sunder_scene *scene, uint32_t index);
 

@@ -74,6 +74,7 @@ typedef enum sunder_channel {
     SUNDER_CHANNEL_PROP = 3,
     SUNDER_CHANNEL_CHARACTER = 4,
     SUNDER_CHANNEL_LIMB = 5,
+    SUNDER_CHANNEL_CLOTH = 6,
     SUNDER_CHANNEL_USER = 8, ///< This and those above it are yours.
     SUNDER_CHANNEL_COUNT = 24
 } sunder_channel;
@@ -113,6 +114,7 @@ typedef struct sunder_joint_desc {
     sunder_quat rotations[2];
     /// Radians about X, the twist, and then Y and Z, which stay within a quarter turn. All zeros are rigid.
     sunder_vec3 lowest, highest;
+    uint32_t iterations; ///< The least that the solver spends on it.
 } sunder_joint_desc;
 
 static inline sunder_joint_desc sunder_joint_desc_default(void)
@@ -144,14 +146,23 @@ typedef struct sunder_ray_hit {
     sunder_vec3 normal;
 } sunder_ray_hit;
 
+/// Keeps two vertices of a cloth as far apart as they began.
+typedef struct sunder_cloth_edge {
+    uint32_t vertices[2];
+    float compliance; ///< In metres a newton; 0 is rigid.
+} sunder_cloth_edge;
+
 typedef struct sunder_cloth_desc {
     uint32_t size;
-    sunder_dvec3 origin; ///< All its positions are relative to this.
+    sunder_dvec3 origin; ///< Its positions are relative to this.
     const sunder_vec3 *positions;
-    const float *masses; ///< 0 pins a vertex.
-    uint32_t vertex_count;
-    const uint32_t *indices; ///< Three for each triangle.
-    uint32_t index_count;
+    const float *masses;
+    const float *max_distances; ///< From each vertex's target; 0 pins it.
+    const uint32_t *indices;    ///< Three for each triangle.
+    const sunder_cloth_edge *edges;
+    uint32_t vertex_count, index_count, edge_count;
+    uint32_t iterations, substeps;
+    float damping, thickness;
     uint32_t channel, ignores;
 } sunder_cloth_desc;
 
@@ -221,8 +232,10 @@ typedef struct sunder_physics {
     sunder_shape_id (*create_height_field)(void *self, const float *heights, uint32_t side, float spacing);
     /// destroy_body() ends it.
     sunder_body_id (*create_cloth)(void *self, const sunder_cloth_desc *desc);
-    /// Takes the positions of the pinned vertices, and overwrites those of the others.
-    void (*sync_cloth)(void *self, sunder_body_id cloth, sunder_vec3 *positions);
+    /// Gives each vertex its target for the end of the next step. With `jump` it is put there, at rest.
+    void (*steer_cloth)(void *self, sunder_body_id cloth, sunder_dvec3 origin, const sunder_vec3 *targets,
+                        bool jump);
+    void (*read_cloth)(void *self, sunder_body_id cloth, sunder_dvec3 origin, sunder_vec3 *positions);
 } sunder_physics;
 
 /// Options for the backends that come with Sunder.

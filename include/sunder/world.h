@@ -6,14 +6,15 @@
 #define SUNDER_WORLD_H
 
 #include "drawing.h"
+#include "part.h"
 #include "physics.h"
 #include "structure.h"
 
 typedef struct sunder_world sunder_world;
-typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id;
+typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_character_id;
 
-/// These are built in: "world", "structure", "debris" and "prop" ignore nothing, and "light_debris" ignores
-/// debris, characters and limbs.
+/// These are built in. "world", "structure", "debris", "prop" and "character" ignore nothing. "light_debris"
+/// ignores debris, characters and limbs, and "cloth" ignores debris, props and limbs.
 typedef struct sunder_profile {
     const char *name;
     uint32_t channel; ///< A sunder_channel.
@@ -151,9 +152,57 @@ static inline sunder_prop_desc sunder_prop_desc_default(void)
 SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
                                                const sunder_prop_desc *desc, sunder_prop_id *prop);
 
-/// Removes a prop; an instance, its debris and all that are bonded to it; or an asset that has no instances.
-/// What rested on it wakes.
+/// Removes a prop or a character; an instance, its debris and all that are bonded to it; or an asset that has
+/// no instances. What rested on it wakes.
 SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id);
+
+// Characters.
+
+typedef struct sunder_character_desc {
+    uint32_t size;
+    /// Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must outlive the
+    /// character.
+    const sunder_part *part;
+    sunder_transform transform;
+    const sunder_matrix *matrices; ///< Each bone in the model's space; at rest if this is NULL.
+    uint64_t tag;                  ///< For the events of what it breaks.
+} sunder_character_desc;
+
+static inline sunder_character_desc sunder_character_desc_default(void)
+{
+    sunder_character_desc desc;
+    sunder_clear(&desc, sizeof desc);
+    desc.transform = sunder_transform_at(0, 0, 0);
+    return desc;
+}
+
+SUNDER_API sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
+                                                    const sunder_character_desc *desc,
+                                                    sunder_character_id *character);
+
+/// Says where the animation has a character now. Its hit boxes travel there in the next step and push what
+/// they meet; with `jump` they and its cloth are put there. It keeps its first scale. A ragdoll takes no
+/// notice.
+SUNDER_API sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
+                                                     sunder_character_id character,
+                                                     const sunder_transform *transform,
+                                                     const sunder_matrix *matrices, bool jump);
+
+/// Lets a character fall, with the motion that it has, or gives it back to its animation.
+SUNDER_API sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *world,
+                                                  sunder_character_id character, bool ragdoll);
+
+typedef struct sunder_character_view {
+    sunder_transform transform; ///< A ragdoll's stays where it began to fall.
+    const sunder_matrix *matrices;
+    const sunder_vec3 *cloth_targets, *cloth_positions; ///< For sunder_part_drape(), in the model's space.
+    const sunder_body_id *bodies;                       ///< For each of the physics asset's.
+    bool is_ragdoll, is_asleep;
+} sunder_character_view;
+
+/// Works out a character for the moment shown. Valid until the world next changes; NULL for a wrong id.
+SUNDER_API const sunder_character_view *sunder_world_character(sunder_world *world,
+                                                               sunder_character_id character);
 
 // Breaking things. It takes effect in the next step.
 
@@ -176,8 +225,10 @@ typedef struct sunder_world_hit {
     sunder_dvec3 point;
     sunder_vec3 normal;
     sunder_body_id body;
-    sunder_instance_id instance; ///< If it is a chunk,
-    uint32_t chunk;              ///< and which.
+    sunder_instance_id instance;   ///< If it is a chunk,
+    uint32_t chunk;                ///< and which.
+    sunder_character_id character; ///< If it is a hit box,
+    uint32_t bone;                 ///< and whose.
 } sunder_world_hit;
 
 static inline sunder_world_hit sunder_world_hit_default(void)

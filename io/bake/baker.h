@@ -12,10 +12,15 @@ typedef struct baker {
     gltf_writer writer;
     json_t *made_materials; // Indices, by the id that they were made for.
     uint32_t source_material_count, first_material;
-    bool keeps_interiors; // Those that a baked source has already.
+    float interior_color[4]; // Without a breakable.
+    bool keeps_interiors;    // Those that a baked source has already.
 } baker;
 
 sunder_result sio_begin_document(gltf_writer *writer);
+
+// Writes and frees a blob from malloc, which may be NULL. `saved` is the result of filling it.
+sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8_t *data, size_t size,
+                             const char *path);
 
 // Appends the looks, and a mesh for each chunk.
 sunder_result sio_write_meshes(baker *bake);

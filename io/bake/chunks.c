@@ -114,8 +114,6 @@ sunder_result sio_write_meshes(baker *bake)
 {
     const sunder_breakable_info *info = bake->info;
     gltf_writer *writer = &bake->writer;
-    json_decref(bake->made_materials);
-    TRY(ALLOCATED(bake->made_materials = json_object()));
     TRY(sio_copy_looks(bake));
 
     shared_views views;
@@ -140,14 +138,12 @@ static sunder_result write_breakable(baker *bake)
     return sio_write_bond_graph(bake);
 }
 
-static sunder_result write_blob(sunder_context *context, const sunder_breakable *breakable, const char *path)
+sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8_t *data, size_t size,
+                             const char *path)
 {
-    size_t size = sunder_breakable_blob_size(breakable);
-    uint8_t *data = malloc(size);
-    sunder_result result =
-        data ? sunder_breakable_save(context, breakable, data, size) : SUNDER_OUT_OF_MEMORY;
-    if (result == SUNDER_OK)
-        result = sio_write_file(context, path, (bytes){data, size});
+    sunder_result result = !data                ? SUNDER_OUT_OF_MEMORY
+                           : saved == SUNDER_OK ? sio_write_file(context, path, (bytes){data, size})
+                                                : saved;
     free(data);
     return within(context, path, result);
 }
@@ -177,8 +173,12 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
     if (bake.desc.colliders > SUNDER_COLLIDERS_NONE)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);
-    if (sio_has_extension(path, ".sunder"))
-        return write_blob(context, breakable, path);
+    if (sio_has_extension(path, ".sunder")) {
+        size_t size = sunder_breakable_blob_size(breakable);
+        uint8_t *data = malloc(size);
+        return sio_write_blob(context, sunder_breakable_save(context, breakable, data, size), data, size,
+                              path);
+    }
 
     if (!bake.info->collider_count)
         bake.desc.colliders = SUNDER_COLLIDERS_NONE;

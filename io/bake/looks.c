@@ -71,6 +71,8 @@ sunder_result sio_copy_looks(baker *bake)
     const sunder_model *source = bake->desc.source;
     json_t *root = bake->writer.root, *item;
     size_t offsets[COUNT_OF(LISTS)], i;
+    json_decref(bake->made_materials);
+    TRY(ALLOCATED(bake->made_materials = json_object()));
     bake->source_material_count = source ? source->info.material_count : 0;
     if (!source)
         return SUNDER_OK;
@@ -124,7 +126,9 @@ static sunder_result interior_texture(baker *bake, uint32_t material, json_t **s
 
 static sunder_result add_interior(baker *bake, uint32_t material, uint32_t *index)
 {
-    const float *color = sunder_breakable_material(bake->breakable, material)->interior_color;
+    const float *color = bake->breakable
+                             ? sunder_breakable_material(bake->breakable, material)->interior_color
+                             : bake->interior_color;
     bool clear = color[3] < 1;
     json_t *texture = NULL;
     TRY(interior_texture(bake, material, &texture));

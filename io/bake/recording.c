@@ -1,5 +1,5 @@
-// Chunks in motion, as a glTF animation.
-#include "bake/baker.h"
+// Chunks and characters in motion, as a glTF animation.
+#include "rigged/rigged.h"
 
 #include "gltf/accessor.h"
 
@@ -12,7 +12,6 @@ enum {
     PART_COUNT
 };
 
-static const char *const PATHS[PART_COUNT] = {"translation", "rotation", "scale"};
 static const size_t WIDTHS[PART_COUNT] = {3, 4, 3};
 
 typedef struct recorder {
@@ -32,24 +31,37 @@ typedef struct output {
     size_t offset, width, count;
 } output;
 
+static uint32_t mover_count(const sunder_actor *actor)
+{
+    return actor->breakable ? sunder_breakable_get_info(actor->breakable)->chunk_count : 1;
+}
+
+static void set_key(const recorder *record, uint32_t frame, int part, const sunder_bone_pose *now, bool gone)
+{
+    float *key = record->keys + frame * WIDTHS[part];
+    sunder_quat q = now->rotation;
+    // Some viewers turn the long way round between opposite signs.
+    float sign =
+        part == ROTATION && frame && q.x * key[-4] + q.y * key[-3] + q.z * key[-2] + q.w * key[-1] < 0 ? -1
+                                                                                                       : 1;
+    q = (sunder_quat){sign * q.x, sign * q.y, sign * q.z, sign * q.w};
+    const void *all[PART_COUNT] = {&now->translation, &q, &now->scale};
+    // What is gone stays where it last was.
+    memcpy(key, part != SCALE && gone && frame ? key - WIDTHS[part] : all[part], WIDTHS[part] * sizeof *key);
+}
+
 static void sample(const recorder *record, const sunder_actor *actor, uint32_t chunk, int part)
 {
-    uint32_t chunks = sunder_breakable_get_info(actor->breakable)->chunk_count;
-    sunder_dvec3 centre = sunder_breakable_chunk(actor->breakable, chunk)->centre;
-    float *key = record->keys, sign = 1;
-    for (uint32_t frame = 0; frame < record->frame_count; frame++, key += WIDTHS[part]) {
-        const sunder_transform *now = &actor->frames[(size_t)frame * chunks + chunk];
+    sunder_dvec3 centre =
+        actor->breakable ? sunder_breakable_chunk(actor->breakable, chunk)->centre : (sunder_dvec3){0};
+    for (uint32_t frame = 0; frame < record->frame_count; frame++) {
+        const sunder_transform *now = &actor->frames[(size_t)frame * mover_count(actor) + chunk];
         sunder_dvec3 at = sunder_transform_point(now, centre);
-        sunder_quat q = now->rotation;
-        // Some viewers turn the long way round between opposite signs.
-        if (part == ROTATION && frame)
-            sign = q.x * key[-4] + q.y * key[-3] + q.z * key[-2] + q.w * key[-1] < 0 ? -1 : 1;
-        const float all[PART_COUNT][4] = {{(float)at.x, (float)at.y, (float)at.z},
-                                          {sign * q.x, sign * q.y, sign * q.z, sign * q.w},
-                                          {(float)now->scale, (float)now->scale, (float)now->scale}};
-        // A chunk that is gone stays where it last was.
-        memcpy(key, part != SCALE && now->scale == 0 && frame ? key - WIDTHS[part] : all[part],
-               WIDTHS[part] * sizeof *key);
+        float size = (float)now->scale;
+        set_key(
+            record, frame, part,
+            &(sunder_bone_pose){{(float)at.x, (float)at.y, (float)at.z}, now->rotation, {size, size, size}},
+            size == 0);
     }
 }
 
@@ -63,7 +75,7 @@ static uint32_t keys_needed(const recorder *record, size_t width)
     return count;
 }
 
-static sunder_result add_channel(recorder *record, uint32_t node, int part, uint32_t count)
+static sunder_result add_channel(recorder *record, uint32_t node, int part, uint32_t count, bool steps)
 {
     uint32_t *input = &record->time_accessors[count], sampler;
     if (!*input) {
@@ -75,36 +87,71 @@ static sunder_result add_channel(recorder *record, uint32_t node, int part, uint
     }
     TRY(sio_append(&record->outputs, &(output){record->values.size, WIDTHS[part], count}, sizeof(output)));
     TRY(sio_append(&record->values, record->keys, count * WIDTHS[part] * sizeof(float)));
-    TRY(sio_push(record->animation, "samplers", json_pack("{sI}", "input", (json_int_t)*input - 1),
-                 &sampler));
+    TRY(sio_push(
+        record->animation, "samplers",
+        json_pack("{sIss*}", "input", (json_int_t)*input - 1, "interpolation", steps ? "STEP" : NULL),
+        &sampler));
     return sio_push(record->animation, "channels",
                     json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
-                              (json_int_t)node, "path", PATHS[part]),
+                              (json_int_t)node, "path", property_path((uint32_t)part)),
                     NULL);
 }
 
-static sunder_result write_node(recorder *record, const sunder_actor *actor, uint32_t chunk, uint32_t mesh)
+static json_t *next_name(const recorder *record, const sunder_actor *actor)
+{
+    const char *name = actor->name ? actor->name : "chunk";
+    size_t number = size_of(record->numbers, name, 0);
+    return json_object_set_new_nocheck(record->numbers, name, json_integer((json_int_t)number + 1))
+               ? NULL
+               : json_sprintf("%s_%zu", name, number);
+}
+
+// Takes the node over.
+static sunder_result write_node(recorder *record, const sunder_actor *actor, uint32_t chunk, json_t *node)
 {
     gltf_writer *writer = &record->bake.writer;
-    const char *name = actor->name ? actor->name : "chunk";
-    uint32_t index = writer->counts[LIST_NODES], number = (uint32_t)size_of(record->numbers, name, 0);
-    TRY(STORED(json_object_set_new_nocheck(record->numbers, name, json_integer(number + 1))));
-    json_t *node = json_pack("{sosI}", "name", json_sprintf("%s_%u", name, number), "mesh", (json_int_t)mesh);
+    uint32_t index = writer->counts[LIST_NODES];
     sunder_result result = ALLOCATED(node);
     for (int part = 0; result == SUNDER_OK && part < PART_COUNT; part++) {
         sample(record, actor, chunk, part);
         for (size_t k = 0; result == SUNDER_OK && k < WIDTHS[part]; k++)
-            result = sio_push(node, PATHS[part], json_real(record->keys[k]), NULL);
+            result = sio_push(node, property_path((uint32_t)part), json_real(record->keys[k]), NULL);
         // The first channel runs to the end, and so gives the animation its length.
-        uint32_t count =
-            index == 0 && part == TRANSLATION ? record->frame_count : keys_needed(record, WIDTHS[part]);
+        uint32_t count = !record->outputs.size ? record->frame_count : keys_needed(record, WIDTHS[part]);
         if (result == SUNDER_OK && (count > 1 || !record->outputs.size))
-            result = add_channel(record, index, part, count);
+            result = add_channel(record, index, part, count, part == SCALE && !actor->breakable);
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
     return sio_push(json_array_get(json_object_get(writer->root, "scenes"), 0), "nodes", json_integer(index),
                     NULL);
+}
+
+static sunder_result write_character(recorder *record, const sunder_actor *actor)
+{
+    uint32_t bones = sunder_skeleton_get_info(sunder_part_get_info(actor->part)->skeleton)->bone_count;
+    uint32_t first = record->bake.writer.counts[LIST_NODES];
+    for (size_t i = 0; i < (size_t)bones * record->frame_count * (sizeof *actor->poses / sizeof(float)); i++)
+        if (!isfinite(((const float *)actor->poses)[i]))
+            return FAIL(record->bake.context, SUNDER_INVALID_ARGUMENT,
+                        "an actor has a pose that is not finite");
+    json_t *carrier = json_pack("{so}", "name", next_name(record, actor));
+    sunder_result result =
+        carrier ? sio_write_part(&record->bake,
+                                 &(part_shot){.part = actor->part, .pose = actor->poses, .carrier = carrier})
+                : SUNDER_OUT_OF_MEMORY;
+    if (result != SUNDER_OK)
+        json_decref(carrier);
+    TRY(result);
+    TRY(write_node(record, actor, 0, carrier));
+    for (uint32_t i = 0; i < PART_COUNT * bones; i++) {
+        int part = (int)(i % PART_COUNT);
+        for (uint32_t frame = 0; frame < record->frame_count; frame++)
+            set_key(record, frame, part, &actor->poses[(size_t)frame * bones + i / PART_COUNT], false);
+        uint32_t count = keys_needed(record, WIDTHS[part]);
+        TRY(count > 1 ? add_channel(record, first + i / PART_COUNT, part, count, false) : SUNDER_OK);
+    }
+    return SUNDER_OK;
 }
 
 static sunder_result write_actor(recorder *record, const sunder_actor *given, uint32_t index)
@@ -113,16 +160,25 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
     sunder_actor *actor = &record->actors[index];
     TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor,
                       (const char *)given + (size_t)index * given->size));
-    if (!actor->breakable || !actor->frames)
-        return FAIL(bake->context, SUNDER_INVALID_ARGUMENT, "actor %u has no breakable or no frames", index);
+    if (!actor->frames || !actor->breakable == !(actor->part && actor->poses))
+        return FAIL(bake->context, SUNDER_INVALID_ARGUMENT,
+                    "actor %u needs frames, and either a breakable or a part with poses", index);
     bake->breakable = actor->breakable;
     bake->info = sunder_breakable_get_info(actor->breakable);
-    for (size_t i = 0; i < (size_t)bake->info->chunk_count * record->frame_count; i++) {
+    for (size_t i = 0; i < (size_t)mover_count(actor) * record->frame_count; i++) {
         const sunder_transform *t = &actor->frames[i];
         if (!(fabs(t->position.x) + fabs(t->position.y) + fabs(t->position.z) + fabs(t->scale) < 1e18) ||
             !isfinite(t->rotation.x + t->rotation.y + t->rotation.z + t->rotation.w))
             return FAIL(bake->context, SUNDER_INVALID_ARGUMENT, "actor %u has a transform that is not finite",
                         index);
+    }
+    if (!actor->breakable) {
+        if (!index || actor[-1].breakable || actor[-1].looks != actor->looks) {
+            TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc,
+                              actor->looks));
+            TRY(sio_copy_looks(bake));
+        }
+        return write_character(record, actor);
     }
     uint32_t twin = 0;
     while (record->actors[twin].breakable != actor->breakable || record->actors[twin].looks != actor->looks)
@@ -134,7 +190,9 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
         TRY(sio_write_meshes(bake));
     }
     for (uint32_t chunk = 0; chunk < bake->info->chunk_count; chunk++)
-        TRY(write_node(record, actor, chunk, record->first_meshes[index] + chunk));
+        TRY(write_node(record, actor, chunk,
+                       json_pack("{sosI}", "name", next_name(record, actor), "mesh",
+                                 (json_int_t)record->first_meshes[index] + chunk)));
     return SUNDER_OK;
 }
 
@@ -164,8 +222,6 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
         TRY(STORED(json_object_set_new(json_array_get(json_object_get(record->animation, "samplers"), i),
                                        "output", json_integer(accessor_index))));
     }
-    if (!json_object_size(json_object_get(writer->root, "extensions")))
-        json_object_del(writer->root, "extensions");
     return SUNDER_OK;
 }
 

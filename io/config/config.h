@@ -17,7 +17,8 @@ enum {
     IN_SCENE = 8,
     IN_MODEL = 16,
     IN_PLACEMENT = 32,
-    IN_ACTION = 64
+    IN_ACTION = 64,
+    IN_ROLE = 128
 };
 
 typedef enum key_type {

@@ -14,9 +14,10 @@ struct sunder_scene {
     json_t *root;
     sunder_scene_info info;
     sunder_scene_model *models;
+    sunder_scene_character *characters;
     sunder_placement *placements;
     sunder_action *actions;
-    uint32_t model_count, placement_count, action_count;
+    uint32_t model_count, character_count, placement_count, action_count;
 };
 
 static sunder_result read_model(sunder_context *context, json_t *given, sunder_scene_model *model)
@@ -48,6 +49,24 @@ static sunder_quat turn_of(sunder_dvec3 degrees)
                          (float)(cx * cy * sz - sx * sy * cz), (float)(cx * cy * cz + sx * sy * sz)};
 }
 
+static sunder_transform transform_of(const json_t *given)
+{
+    return (sunder_transform){point_at(json_object_get(given, "position"), 0),
+                              turn_of(point_at(json_object_get(given, "degrees"), 0)),
+                              number_or(given, "scale", 1)};
+}
+
+static sunder_result read_character(sunder_context *context, const char *name, json_t *given,
+                                    sunder_scene_character *made)
+{
+    TRY(sio_check_object(context, NULL, given, IN_ROLE));
+    CHECK(context, *text_of(given, "file"), "it needs a \"file\"");
+    *made = (sunder_scene_character){name, text_of(given, "file"),
+                                     json_string_value(json_object_get(given, "clip")), transform_of(given),
+                                     point_at(json_object_get(given, "velocity"), 0)};
+    return SUNDER_OK;
+}
+
 static sunder_result read_placement(sunder_context *context, sunder_scene *scene, json_t *given,
                                     uint32_t index)
 {
@@ -62,27 +81,32 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
     const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(given, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
-    sunder_transform at = {point_at(json_object_get(given, "position"), 0),
-                           turn_of(point_at(json_object_get(given, "degrees"), 0)),
-                           number_or(given, "scale", 1)};
     scene->placements[index] = (sunder_placement){
-        model, at, !json_is_false(json_object_get(given, "anchored")), name ? group : index};
+        model, transform_of(given), !json_is_false(json_object_get(given, "anchored")), name ? group : index};
     return SUNDER_OK;
 }
 
 static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
 {
     // Each kind's own key, the key that it needs, and the others that it may have.
-    static const char *const KEYS[3][4] = {{"blast", "radius", "speed", "time"},
-                                           {"shoot", "velocity", "radius", "mass"},
-                                           {"cut", "normal", "radius", "time"}};
+    static const char *const KEYS[][4] = {{"blast", "radius", "speed", "time"},
+                                          {"shoot", "velocity", "radius", "mass"},
+                                          {"cut", "normal", "radius", "time"},
+                                          {"ragdoll", "ragdoll", "time", "time"}};
     TRY(sio_check_object(context, NULL, given, IN_ACTION));
-    uint32_t kind = 0;
-    while (kind < 3 && !json_object_get(given, KEYS[kind][0]))
+    uint32_t kind = 0, character = 0;
+    while (kind < COUNT_OF(KEYS) && !json_object_get(given, KEYS[kind][0]))
         kind++;
-    CHECK(context, kind < 3, "it needs a \"blast\", a \"shoot\" or a \"cut\"");
+    CHECK(context, kind < COUNT_OF(KEYS), "it needs a \"blast\", a \"shoot\", a \"cut\" or a \"ragdoll\"");
     CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0],
           KEYS[kind][1]);
+    suggestion nearest = {.wrong = text_of(given, KEYS[kind][0])};
+    for (; *nearest.wrong && character < scene->character_count &&
+           strcmp(scene->characters[character].name, nearest.wrong) != 0;
+         character++)
+        sio_offer(&nearest, scene->characters[character].name);
+    CHECK(context, !*nearest.wrong || character < scene->character_count,
+          "%s: there is no character \"%s\"%s", KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
     const char *key;
     json_t *value;
     json_object_foreach (given, key, value) {
@@ -101,7 +125,8 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                         way,
                         radius,
                         number_or(given, "speed", -1),
-                        number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3))};
+                        number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3)),
+                        character};
     return SUNDER_OK;
 }
 
@@ -130,7 +155,17 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     const char *name;
     TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_SCENE));
-    CHECK(context, json_object_size(models), "models: it must be an object with at least one model by name");
+    json_t *characters = json_object_get(root, "characters");
+    CHECK(context, json_object_size(models) || (!models && characters),
+          "models: it must be an object with at least one model by name");
+    CHECK(context, json_object_size(characters) || !characters,
+          "characters: it must be an object with at least one character by name");
+    TRY(ALLOCATE(&scene->memory, scene->characters, json_object_size(characters)));
+    json_object_foreach (characters, name, item)
+        TRY(within(
+            context, "characters",
+            within(context, name,
+                   read_character(context, name, item, &scene->characters[scene->character_count++]))));
     scene->info = (sunder_scene_info){number_or(root, "seconds", 0), json_object_get(root, "ground") != NULL,
                                       number_or(root, "ground", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
@@ -147,7 +182,7 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
             scene->placements[index] = (sunder_placement){index, sunder_transform_at(0, 0, 0), true, index};
     }
     TRY(read_list(context, scene, "placements", read_placement));
-    CHECK(context, scene->placement_count, "placements: the list is empty");
+    CHECK(context, scene->placement_count || characters, "placements: the list is empty");
     return read_list(context, scene, "actions", read_action);
 }
 
@@ -183,6 +218,11 @@ const sunder_scene_info *sunder_scene_get_info(const sunder_scene *scene)
 const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint32_t index)
 {
     return scene && index < scene->model_count ? &scene->models[index] : NULL;
+}
+
+const sunder_scene_character *sunder_scene_get_character(const sunder_scene *scene, uint32_t index)
+{
+    return scene && index < scene->character_count ? &scene->characters[index] : NULL;
 }
 
 const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index)

@@ -167,8 +167,8 @@ json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, 
     json_t *high = positions ? sio_position_bound(positions->data, positions->stride, count, true) : NULL;
     return json_pack("{so*so*sisssIso*so*}", "bufferView", view == SUNDER_NONE ? NULL : json_integer(view),
                      "byteOffset", offset ? json_integer((json_int_t)offset) : NULL, "componentType",
-                     component_type, "type", TYPES[components - 1], "count", (json_int_t)count, "min", low,
-                     "max", high);
+                     component_type, "type", components == 16 ? "MAT4" : TYPES[components - 1], "count",
+                     (json_int_t)count, "min", low, "max", high);
 }
 
 sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t count, int component_type,
@@ -177,7 +177,8 @@ sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t cou
     uint32_t view, index;
     const sunder_view *positions =
         strcmp(name, "POSITION") == 0 ? &(sunder_view){data, 4 * components} : NULL;
-    TRY(sio_add_view(model, (bytes){data, 4 * components * count}, 0, &view));
+    TRY(sio_add_view(model, (bytes){data, component_size((size_t)component_type) * components * count}, 0,
+                     &view));
     TRY(sio_push(model->root, "accessors",
                  sio_describe_accessor(view, 0, component_type, components, count, positions), &index));
     return STORED(json_object_set_new(holder, name, json_integer(index)));

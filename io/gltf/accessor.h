@@ -33,7 +33,7 @@ void sio_read_indices(const accessor *source, uint32_t *target);
 json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, size_t components,
                               size_t count, const sunder_view *positions);
 
-// Adds packed 32-bit components, which must live as long as the model, as the member `name` of `holder`.
+// Adds packed components, which must live as long as the model, as the member `name` of `holder`.
 sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t count, int component_type,
                                size_t components, json_t *holder, const char *name);
 

@@ -1,74 +1,17 @@
 // Plays a clip on a model's nodes.
 #include "gltf/scene.h"
 
-#include <math.h>
-
-typedef struct channel {
-    sunder_track track;
-    uint32_t node, part;
-} channel;
-
 struct sunder_player {
     pool memory;
     const sunder_model *model;
     sunder_player_info info;
     sunder_played_mesh *meshes;
     buffer joints;   // `skin_joint`: one for each matrix. A rigid mesh has one of its own.
-    buffer channels; // `channel`
+    buffer channels; // `node_channel`
     node_parts *parts;
     bool *animated;
     transform *locals, *worlds, *matrices;
 };
-
-// Samplers share their keys, so each accessor is converted once.
-static sunder_result read_keys(loader *load, sunder_player *player, float **converted, size_t index,
-                               size_t width, accessor *source)
-{
-    TRY(sio_accessor(load, index, source));
-    CHECK(load->context, source->count && source->components == width,
-          "a sampler's keys are missing or of the wrong type");
-    if (converted[index])
-        return SUNDER_OK;
-    TRY(ALLOCATE(&player->memory, converted[index], source->count * width));
-    sio_read_floats(source, width, converted[index]);
-    for (size_t i = 0; i < source->count * width; i++)
-        CHECK(load->context, isfinite(converted[index][i]), "a sampler's keys are not finite");
-    return SUNDER_OK;
-}
-
-static sunder_result read_channel(loader *load, sunder_player *player, float **converted, const json_t *clip,
-                                  const json_t *given)
-{
-    static const char *const PATHS[3] = {"translation", "rotation", "scale"};
-    const json_t *target = json_object_get(given, "target");
-    const json_t *sampler =
-        json_array_get(json_object_get(clip, "samplers"), size_of(given, "sampler", SIZE_MAX));
-    size_t node = size_of(target, "node", SIZE_MAX), input = size_of(sampler, "input", SIZE_MAX),
-           output = size_of(sampler, "output", SIZE_MAX);
-    uint32_t part = 0;
-    while (part < 3 && strcmp(text_of(target, "path"), PATHS[part]) != 0)
-        part++;
-    if (part == 3 || node >= load->model->info.node_count)
-        return SUNDER_OK;
-    accessor times, values;
-    uint32_t width = part == 1 ? 4 : 3;
-    bool cubic = strcmp(text_of(sampler, "interpolation"), "CUBICSPLINE") == 0,
-         steps = strcmp(text_of(sampler, "interpolation"), "STEP") == 0;
-    TRY(read_keys(load, player, converted, input, 1, &times));
-    TRY(read_keys(load, player, converted, output, width, &values));
-    CHECK(load->context, values.count >= times.count * (cubic ? 3 : 1),
-          "a sampler has fewer values than times");
-    channel made = {{converted[input], converted[output], (uint32_t)times.count, width,
-                     cubic   ? SUNDER_INTERPOLATION_CUBIC
-                     : steps ? SUNDER_INTERPOLATION_STEP
-                             : SUNDER_INTERPOLATION_LINEAR,
-                     part == 1},
-                    (uint32_t)node,
-                    part};
-    player->info.duration = fmax(player->info.duration, converted[input][times.count - 1]);
-    player->animated[node] = true;
-    return sio_append(&player->channels, &made, sizeof made);
-}
 
 static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t index)
 {
@@ -109,9 +52,7 @@ static sunder_result build_player(loader *load, sunder_player *player, uint32_t 
         sio_node_parts(json_array_get(list_of(model, "nodes"), i), &player->parts[i]);
         sio_local_transform(json_array_get(list_of(model, "nodes"), i), &player->locals[i]);
     }
-    for (size_t i = 0; i < json_array_size(json_object_get(clip, "channels")); i++)
-        TRY(read_channel(load, player, converted, clip,
-                         json_array_get(json_object_get(clip, "channels"), i)));
+    TRY(sio_read_clip(load, clip, &player->memory, converted, &player->channels, &player->info.duration));
     for (uint32_t i = 0; i < model->info.mesh_count; i++)
         TRY(bind_mesh(load, player, i));
     player->info.matrix_count = (uint32_t)(player->joints.size / sizeof(skin_joint));
@@ -155,12 +96,15 @@ void sunder_player_seek(sunder_player *player, double seconds)
     if (!player)
         return;
     const sunder_model *model = player->model;
-    for (size_t i = 0; i < player->channels.size / sizeof(channel); i++) {
-        const channel *next = (const channel *)player->channels.data + i;
+    for (size_t i = 0; i < player->channels.size / sizeof(node_channel); i++) {
+        const node_channel *next = (const node_channel *)player->channels.data + i;
+        if (next->property == SUNDER_PROPERTY_MORPH)
+            continue;
+        player->animated[next->node] = true;
         float value[4] = {0};
         sunder_track_sample(&next->track, seconds, value);
         for (int k = 0; k < 4; k++)
-            player->parts[next->node].at[next->part][k] = value[k];
+            player->parts[next->node].at[next->property][k] = value[k];
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
         uint32_t node = model->order[i], parent = model->parents[node];

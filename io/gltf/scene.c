@@ -57,6 +57,27 @@ bool sio_local_transform(const json_t *node, transform *local)
     return valid && read_numbers(node, "matrix", local->m, 16);
 }
 
+sunder_matrix sio_narrow(const transform *wide)
+{
+    sunder_matrix narrow;
+    for (int i = 0; i < 16; i++)
+        narrow.columns[i / 4][i % 4] = (float)fmin(fmax(wide->m[i], -1e30), 1e30);
+    return narrow;
+}
+
+json_t *sio_posed_node(const char *name, const sunder_bone_pose *pose)
+{
+    sunder_vec3 t = pose->translation, s = pose->scale;
+    double q[4] = {pose->rotation.x, pose->rotation.y, pose->rotation.z, pose->rotation.w};
+    double size = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+    return json_pack("{soso*so*so*}", "name", sio_json_text(name), "translation",
+                     t.x != 0 || t.y != 0 || t.z != 0 ? json_vec3(t) : NULL, "rotation",
+                     q[0] != 0 || q[1] != 0 || q[2] != 0
+                         ? json_pack("[ffff]", q[0] / size, q[1] / size, q[2] / size, q[3] / size)
+                         : NULL,
+                     "scale", s.x != 1 || s.y != 1 || s.z != 1 ? json_vec3(s) : NULL);
+}
+
 static sunder_result find_parents(loader *load)
 {
     sunder_model *model = load->model;
@@ -108,7 +129,8 @@ static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint
         CHECK(load->context, isfinite(mesh->transform[k]), "its place in the world is not finite");
     CHECK(load->context, load->model->info.mesh_count < MAX_PLACED_MESHES,
           "the scene places more than %d meshes", MAX_PLACED_MESHES);
-    TRY(sio_append(&load->model->bindings, &(binding){place->skinned, within_node}, sizeof(binding)));
+    TRY(sio_append(&load->model->bindings, &(binding){place->skinned, within_node, place->primitive},
+                   sizeof(binding)));
     return sio_add_mesh(load->model, mesh, node);
 }
 
@@ -147,7 +169,7 @@ static sunder_result place_mesh(placer *place, const json_t *source, const json_
     size_t i;
     json_array_foreach (json_object_get(source, "primitives"), i, primitive) {
         sunder_mesh mesh;
-        TRY(sio_read_primitive(place, primitive, &mesh));
+        TRY(sio_read_primitive(place, place->primitive = primitive, &mesh));
         if (!mesh.index_count) {
             place->load->model->info.other_primitive_count++;
             continue;

@@ -29,6 +29,7 @@ typedef struct skinning {
 typedef struct binding {
     const skinning *skinned; // Or NULL.
     transform within_node;
+    const json_t *primitive;
 } binding;
 
 typedef struct skin_joint {
@@ -42,7 +43,8 @@ typedef struct node_parts {
 } node_parts;
 
 typedef struct placer {
-    const skinning *skinned; // Of the primitive in hand.
+    const json_t *primitive; // The one in hand,
+    const skinning *skinned; // and its skin.
     loader *load;
     transform *worlds; // For each node.
     // For each accessor, its data once it has been converted; primitives and nodes share them.
@@ -60,6 +62,16 @@ transform sio_from_parts(const node_parts *parts);
 bool sio_node_parts(const json_t *node, node_parts *parts);
 bool sio_local_transform(const json_t *node, transform *local);
 
+sunder_matrix sio_narrow(const transform *wide);
+
+// Leaves out what is at its default.
+json_t *sio_posed_node(const char *name, const sunder_bone_pose *pose);
+
+static inline json_t *json_vec3(sunder_vec3 v)
+{
+    return json_pack("[fff]", (double)v.x, (double)v.y, (double)v.z);
+}
+
 // The joints are in the loader's scratch.
 sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joints, size_t *count);
 
@@ -73,6 +85,30 @@ sunder_result sio_read_primitive(placer *place, const json_t *primitive, sunder_
 // Applies the default weights of a primitive's morph targets, and then the node's skin if it has one.
 // Skinned vertices are in the world's space, and the mesh's transform becomes the identity.
 sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *primitive, sunder_mesh *mesh);
+
+// One channel of a clip. `property` is a sunder_property; for morph weights, the track holds all of the
+// node's.
+typedef struct node_channel {
+    sunder_track track;
+    uint32_t node, property;
+} node_channel;
+
+// Keys are converted once, into `memory`; `converted` has a zeroed place for each accessor. Appends to
+// `channels`.
+sunder_result sio_read_clip(loader *load, const json_t *clip, pool *memory, float **converted,
+                            buffer *channels, double *duration);
+
+static inline const char *property_path(uint32_t property)
+{
+    static const char *const PATHS[] = {"translation", "rotation", "scale", "weights"};
+    return PATHS[property];
+}
+
+static inline const char *interpolation_name(uint32_t interpolation)
+{
+    static const char *const NAMES[] = {"LINEAR", "STEP", "CUBICSPLINE"};
+    return NAMES[interpolation];
+}
 
 static inline void read_vector(sunder_view view, size_t vertex, float *target, size_t components)
 {

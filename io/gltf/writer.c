@@ -1,5 +1,7 @@
 #include "gltf/writer.h"
 
+#include "gltf/accessor.h"
+
 static const char *const LIST_NAMES[LIST_COUNT] = {"nodes", "meshes", "accessors", "bufferViews"};
 
 static int append_text(const char *text, size_t size, void *target)
@@ -34,6 +36,19 @@ sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint
     TRY(sio_write_item(writer, LIST_VIEWS, view, index));
     TRY(STORED(failed));
     return sio_append(&writer->segments, &data, sizeof data);
+}
+
+sunder_result sio_write_array(gltf_writer *writer, const void *data, int component_type, size_t components,
+                              size_t count, int target, bool bounded, uint32_t *index)
+{
+    uint32_t view;
+    size_t stride = components * (component_type == GL_UNSIGNED_SHORT ? 2 : 4);
+    TRY(sio_write_view(writer, target ? json_pack("{si}", "target", target) : json_object(),
+                       (bytes){data, count * stride}, &view));
+    return sio_write_item(writer, LIST_ACCESSORS,
+                          sio_describe_accessor(view, 0, component_type, components, count,
+                                                bounded ? &(sunder_view){data, stride} : NULL),
+                          index);
 }
 
 typedef struct document {
@@ -137,30 +152,62 @@ static void put_document(FILE *file, const void *data)
     }
 }
 
+static sunder_result dump_head(document *whole)
+{
+    if (!json_object_size(json_object_get(whole->writer->root, "extensions")))
+        json_object_del(whole->writer->root, "extensions");
+    TRY(STORED(json_dump_callback(whole->writer->root, append_text, &whole->head, JSON_COMPACT)));
+    whole->head.size--;
+    return SUNDER_OK;
+}
+
 static sunder_result write_document(sunder_context *context, document *whole, const char *path)
 {
     if (!whole->binary && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "a model is written as .glb or .gltf");
-    TRY(STORED(json_dump_callback(whole->writer->root, append_text, &whole->head, JSON_COMPACT)));
-    whole->head.size--;
+    TRY(dump_head(whole));
     CHECK(context, !whole->binary || glb_size(whole) <= UINT32_MAX,
           "it would be over the 4 GB that a GLB can hold");
     return sio_replace_file(context, path, put_document, whole);
+}
+
+static sunder_result write_to_memory(document *whole, pool *memory, bytes *file)
+{
+    uint8_t *data;
+    TRY(dump_head(whole));
+    TRY(ALLOCATE(memory, data, glb_size(whole) + 1));
+    FILE *stream = fmemopen(data, glb_size(whole) + 1, "wb");
+    TRY(ALLOCATED(stream));
+    put_document(stream, whole);
+    *file = (bytes){data, glb_size(whole)};
+    return STORED(fclose(stream));
+}
+
+static void free_writer(gltf_writer *writer, document *whole)
+{
+    free(whole->head.data);
+    for (int list = 0; list < LIST_COUNT; list++)
+        free(writer->lists[list].data);
+    free(writer->segments.data);
+    json_decref(writer->root);
+    sio_release(&writer->memory);
 }
 
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
                               const char *path)
 {
     document whole = {writer, {0}, sio_has_extension(path, ".glb")};
-    if (result == SUNDER_OK)
-        result = write_document(context, &whole, path);
-    free(whole.head.data);
-    for (int list = 0; list < LIST_COUNT; list++)
-        free(writer->lists[list].data);
-    free(writer->segments.data);
-    json_decref(writer->root);
-    sio_release(&writer->memory);
+    result = result == SUNDER_OK ? write_document(context, &whole, path) : result;
+    free_writer(writer, &whole);
     return within(context, path, result);
+}
+
+sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file)
+{
+    document whole = {writer, {0}, true};
+    result = result == SUNDER_OK ? write_to_memory(&whole, memory, file) : result;
+    free_writer(writer, &whole);
+    return result;
 }
 
 static sunder_result copy_model(gltf_writer *writer, const sunder_model *model)

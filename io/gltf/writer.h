@@ -27,6 +27,13 @@ typedef struct gltf_writer {
 sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index);
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
 
+// Adds a view and an accessor for packed data, which must live as long as the writer. `target` may be 0.
+sunder_result sio_write_array(gltf_writer *writer, const void *data, int component_type, size_t components,
+                              size_t count, int target, bool bounded, uint32_t *index);
+
+// Makes a GLB in `memory`, if `result` is good. Frees the writer either way.
+sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file);
+
 // Writes .glb or .gltf by the path's extension, if `result` is good. Frees the writer either way.
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
                               const char *path);

@@ -162,14 +162,11 @@ static struct aiMatrix4x4 fbx_root(const struct aiScene *scene)
 
 static sunder_result set_matrix(importer *import, json_t *node, const struct aiMatrix4x4 *matrix)
 {
-    float rows[16];
-    memcpy(rows, matrix, sizeof rows);
-    for (int i = 0; i < 16; i++) {
-        float value = rows[i % 4 * 4 + i / 4];
-        CHECK(import->load->context, isfinite(value), "the transform of node \"%.100s\" is not finite",
-              text_of(node, "name"));
-        TRY(sio_push(node, "matrix", json_real(value), NULL));
-    }
+    float columns[16];
+    CHECK(import->load->context, sio_read_matrix(matrix, columns),
+          "the transform of node \"%.100s\" is not finite", text_of(node, "name"));
+    for (int i = 0; i < 16; i++)
+        TRY(sio_push(node, "matrix", json_real(columns[i]), NULL));
     return SUNDER_OK;
 }
 
@@ -192,7 +189,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
             TRY(sio_push(root, "meshes", mesh = json_object(), &mesh_index));
             TRY(STORED(json_object_set_new(node, "mesh", json_integer(mesh_index))));
         }
-        TRY(sio_push(mesh, "primitives", json_incref(primitive), NULL));
+        TRY(sio_push(mesh, "primitives", json_deep_copy(primitive), NULL));
     }
     for (unsigned i = 0; i < source->mNumChildren; i++) {
         uint32_t child;
@@ -202,13 +199,27 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
     return SUNDER_OK;
 }
 
+// Visits the nodes in the order in which they were added.
+static sunder_result add_skins(importer *import, const struct aiNode *source, size_t *next)
+{
+    TRY(sio_import_skin(import->load, import->scene, source, import->primitives,
+                        json_array_get(list_of(import->load->model, "nodes"), (*next)++)));
+    for (unsigned i = 0; i < source->mNumChildren; i++)
+        TRY(add_skins(import, source->mChildren[i], next));
+    return SUNDER_OK;
+}
+
 static sunder_result convert_scene(importer *import)
 {
     TRY(ALLOCATED(import->primitives && import->textures));
     TRY(ALLOCATE(&import->load->scratch, import->materials, 2 * (size_t)import->scene->mNumMaterials));
     for (unsigned i = 0; i < import->scene->mNumMeshes; i++)
         TRY(add_primitive(import, import->scene->mMeshes[i]));
-    return add_node(import, import->scene->mRootNode, 0, NULL);
+    TRY(add_node(import, import->scene->mRootNode, 0, NULL));
+    TRY(add_skins(import, import->scene->mRootNode, &(size_t){0}));
+    for (unsigned i = 0; i < import->scene->mNumAnimations; i++)
+        TRY(sio_import_clip(import->load, import->scene->mAnimations[i]));
+    return SUNDER_OK;
 }
 
 sunder_result sio_import(loader *load, bytes file)

@@ -20,4 +20,15 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
 sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source, bool textured,
                                   json_t *textures, uint32_t *index);
 
+// These two follow the nodes. `made` has the primitive for each of the scene's meshes, or null.
+sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
+                              const json_t *made, json_t *node);
+sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
+
+// SUNDER_NONE if there is none.
+uint32_t sio_find_node(const sunder_model *model, const char *name);
+
+// Returns whether it is finite.
+bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16]);
+
 #endif

@@ -36,6 +36,12 @@ void *su_create(const arena *like, size_t size)
     return object ? memcpy(object, &memory, sizeof memory) : NULL;
 }
 
+void *su_copy(arena *memory, const void *items, size_t count, size_t size)
+{
+    void *copy = su_allocate(memory, count, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
 char *su_copy_string(arena *memory, const char *text)
 {
     size_t bytes = strlen(text) + 1;

@@ -40,6 +40,7 @@ static inline arena arena_like(const arena *other)
 void *su_allocate(arena *memory, size_t count, size_t size);
 void *su_allocate_filled(arena *memory, size_t count, size_t size, int byte);
 char *su_copy_string(arena *memory, const char *text);
+void *su_copy(arena *memory, const void *items, size_t count, size_t size);
 
 // A zeroed object whose first member is the arena that owns it, or NULL.
 void *su_create(const arena *like, size_t size);
@@ -56,6 +57,8 @@ static inline sunder_result release_after(arena *scratch, sunder_result result)
 
 #define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
 #define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = su_allocate(memory, count, sizeof *(pointer)))
+// Points `pointer` at a copy of what it pointed at.
+#define OWN(memory, pointer, count) ALLOCATED((pointer) = su_copy(memory, pointer, count, sizeof *(pointer)))
 #define ALLOCATE_ZERO(memory, pointer, count) \
     ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0))
 #define ALLOCATE_NONE(memory, pointer, count) \

@@ -1,6 +1,6 @@
-// Two doubles or four floats at a time. GCC and Clang turn these into SSE2, NEON or WebAssembly SIMD.
-// Elsewhere, or with SUNDER_NO_SIMD, plain code does the same operations in the same order, and so gives the
-// same bits.
+// Two doubles, or four or eight floats, at a time. GCC and Clang turn these into SSE2, AVX2, NEON or
+// WebAssembly SIMD. Elsewhere, or with SUNDER_NO_SIMD, plain code does the same operations in the same order,
+// and so gives the same bits.
 #ifndef SUNDER_BASE_SIMD_H
 #define SUNDER_BASE_SIMD_H
 
@@ -46,7 +46,38 @@ static inline quad quad_of(float a, float b, float c, float d)
     return (quad){a, b, c, d};
 }
 
+// Eight floats are one register only with AVX2, so they never cross a call that is not inlined.
+#pragma GCC diagnostic ignored "-Wpsabi"
+#define KERNEL static inline __attribute__((always_inline))
+typedef float octet __attribute__((vector_size(32), aligned(4)));
+
+#define OCTET_AT(a, lane) ((a)[lane])
+#define OCTET_OPERATOR(name, operator)  \
+    KERNEL octet name(octet a, octet b) \
+    {                                   \
+        return a operator b;            \
+    }
+
 #else
+
+#ifdef __GNUC__
+#define KERNEL static inline __attribute__((always_inline))
+#else
+#define KERNEL static inline
+#endif
+
+typedef struct octet {
+    float at[8];
+} octet;
+
+#define OCTET_AT(a, lane) ((a).at[lane])
+#define OCTET_OPERATOR(name, operator)          \
+    KERNEL octet name(octet a, octet b)         \
+    {                                           \
+        for (int i = 0; i < 8; i++)             \
+            a.at[i] = a.at[i] operator b.at[i]; \
+        return a;                               \
+    }
 
 typedef struct lanes {
     double first, second;
@@ -91,6 +122,122 @@ static inline float quad_at(quad a, int lane)
 }
 
 #endif
+
+#ifdef __GNUC__
+#define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define UNROLLED
+#endif
+
+// Defines a function that runs a KERNEL on `job`, in a second build for AVX2 where the processor has that.
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(SUNDER_NO_SIMD) && !defined(__AVX2__)
+#define DISPATCH(name, kernel, type)                                           \
+    __attribute__((target("avx2"))) static void kernel##_avx2(const type *job) \
+    {                                                                          \
+        kernel(job);                                                           \
+    }                                                                          \
+    void name(const type *job)                                                 \
+    {                                                                          \
+        if (__builtin_cpu_supports("avx2"))                                    \
+            kernel##_avx2(job);                                                \
+        else                                                                   \
+            kernel(job);                                                       \
+    }
+#else
+#define DISPATCH(name, kernel, type) \
+    void name(const type *job)       \
+    {                                \
+        kernel(job);                 \
+    }
+#endif
+
+OCTET_OPERATOR(octet_add, +)
+OCTET_OPERATOR(octet_sub, -)
+OCTET_OPERATOR(octet_mul, *)
+OCTET_OPERATOR(octet_div, /)
+
+#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+#define OCTET(...) ((octet){__VA_ARGS__})
+#else
+#define OCTET(...) ((octet){{__VA_ARGS__}})
+#endif
+
+// Picks lanes from two octets; those of the second count from 8.
+#if !defined(SUNDER_NO_SIMD) && (defined(__clang__) || __GNUC__ >= 12)
+#define HAS_SHUFFLES
+#define OCTET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define OCTET_LANE(a, b, i) ((i) < 8 ? OCTET_AT(a, (i) % 8) : OCTET_AT(b, (i) % 8))
+#define OCTET_PICK(a, b, i, j, k, l, m, n, o, p)                                              \
+    OCTET(OCTET_LANE(a, b, i), OCTET_LANE(a, b, j), OCTET_LANE(a, b, k), OCTET_LANE(a, b, l), \
+          OCTET_LANE(a, b, m), OCTET_LANE(a, b, n), OCTET_LANE(a, b, o), OCTET_LANE(a, b, p))
+#endif
+
+KERNEL octet octet_spread(float v)
+{
+    // GCC would build a list of eight lane by lane.
+    octet first = OCTET(v);
+    return OCTET_PICK(first, first, 0, 0, 0, 0, 0, 0, 0, 0);
+}
+
+KERNEL octet octet_load(const float *at)
+{
+#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+    return *(const octet *)at;
+#else
+    return OCTET(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]);
+#endif
+}
+
+KERNEL void octet_store(float *at, octet v)
+{
+#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+    *(octet *)at = v;
+#else
+    for (int i = 0; i < 8; i++)
+        at[i] = v.at[i];
+#endif
+}
+
+KERNEL quad quad_load(const float *at)
+{
+    quad values;
+    memcpy(&values, at, sizeof values);
+    return values;
+}
+
+KERNEL octet octet_join(quad low, quad high)
+{
+#ifdef HAS_SHUFFLES
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+#else
+    return OCTET(quad_at(low, 0), quad_at(low, 1), quad_at(low, 2), quad_at(low, 3), quad_at(high, 0),
+                 quad_at(high, 1), quad_at(high, 2), quad_at(high, 3));
+#endif
+}
+
+KERNEL quad octet_half(octet v, int half)
+{
+#ifdef HAS_SHUFFLES
+    return half ? __builtin_shufflevector(v, v, 4, 5, 6, 7) : __builtin_shufflevector(v, v, 0, 1, 2, 3);
+#else
+    return quad_of(OCTET_AT(v, 4 * half), OCTET_AT(v, 4 * half + 1), OCTET_AT(v, 4 * half + 2),
+                   OCTET_AT(v, 4 * half + 3));
+#endif
+}
+
+KERNEL octet octet_mul_add(octet a, octet b, octet c)
+{
+    return octet_add(octet_mul(a, b), c);
+}
+
+KERNEL octet octet_root(octet v)
+{
+    float roots[8];
+    for (int i = 0; i < 8; i++)
+        roots[i] = sqrtf(OCTET_AT(v, i));
+    return octet_load(roots);
+}
 
 // Asks for memory that will soon be read.
 static inline void prefetch(const void *start, size_t bytes)

@@ -2,7 +2,7 @@
 #ifndef SUNDER_BASE_TRANSFORM_H
 #define SUNDER_BASE_TRANSFORM_H
 
-#include "base/vector.h"
+#include "base/six.h"
 
 typedef sunder_quat quat;
 typedef sunder_transform transform;
@@ -54,6 +54,31 @@ static inline quat blend_turns(quat a, quat b, double t)
     return unit_quat(add_scaled(scale(quat_axis(a), 1 - t), quat_axis(b), far), (1 - t) * a.w + far * b.w);
 }
 
+// Halving the arc this often leaves so little of it that a straight blend is exact to a float. Unlike the
+// usual sines, that gives the same bits everywhere.
+#define HALVINGS 6
+
+static inline quat turn_evenly(quat from, quat to, double t)
+{
+    for (int i = 0; i < HALVINGS; i++) {
+        *(t < 0.5 ? &to : &from) = blend_turns(from, to, 0.5);
+        t = t < 0.5 ? 2 * t : 2 * t - 1;
+    }
+    return blend_turns(from, to, t);
+}
+
+// The rotation that takes X, Y and Z to these right-handed unit axes (Shepperd, 1978).
+static inline quat quat_of_axes(matrix m)
+{
+    dvec3 skew = {m.y.z - m.z.y, m.z.x - m.x.z, m.x.y - m.y.x}, diagonal = {m.x.x, m.y.y, m.z.z};
+    double sum = diagonal.x + diagonal.y + diagonal.z;
+    if (sum >= largest(diagonal))
+        return unit_quat(skew, 1 + sum);
+    dvec3 axis = unit_axis(largest_axis(diagonal));
+    matrix both = matrix_add(m, transposed(m));
+    return unit_quat(add_scaled(apply(&both, axis), axis, 1 - sum), dot(skew, axis));
+}
+
 static inline dvec3 place(const transform *t, dvec3 point)
 {
     return add_scaled(t->position, rotate(t->rotation, point), t->scale);
@@ -80,6 +105,16 @@ static inline transform relative_to(const transform *frame, const transform *t)
 static inline transform translation(dvec3 offset)
 {
     return (transform){offset, NO_TURN, 1};
+}
+
+// The even motion of a frame's origin that leads from one to the other. The series is that of the arc sine.
+static inline six motion_between(const transform *from, const transform *to, double seconds)
+{
+    quat turn = turned(to->rotation, reversed(from->rotation));
+    double sines = length_squared(quat_axis(turn)),
+           arc = sines < 1e-13 ? 0 : 2 + sines / 3 + sines * sines * 0.15;
+    return (six){scale(sub(to->position, from->position), 1 / seconds),
+                 scale(quat_axis(turn), (turn.w < 0 ? -arc : arc) / seconds)};
 }
 
 static inline box place_box(const transform *t, box b)

@@ -110,6 +110,20 @@ static inline bool is_finite(dvec3 v)
 {
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }
+
+// Past this, products of a few lengths, masses and forces would leave the range of a double.
+#define LARGEST_INPUT 1e30
+
+static inline bool is_in_range(dvec3 v)
+{
+    return is_finite(v) && largest(absolute(v)) <= LARGEST_INPUT;
+}
+
+static inline bool is_positive(double value)
+{
+    return value > 0 && value <= LARGEST_INPUT;
+}
+
 static inline dvec3 widen(sunder_vec3 v)
 {
     return (dvec3){v.x, v.y, v.z};

@@ -17,7 +17,7 @@
 // What a chunk took in from another cell gets a hull only above this share of the chunk's volume, or if it
 // juts out by this share of the main hull's size, as a strut does.
 #define NOTICEABLE 0.1
-#define JUTTING 0.15
+#define JUTTING 0.04
 
 // If that leaves more than this share of a chunk bare, its hulls span its cells.
 #define BARE 0.2

@@ -3,19 +3,6 @@
 
 #include <sunder/rig.h>
 
-// Halving the arc this often leaves so little of it that a straight blend is exact to a float. Unlike the
-// usual sines, that gives the same bits everywhere.
-#define HALVINGS 6
-
-static quat turn_evenly(quat from, quat to, double t)
-{
-    for (int i = 0; i < HALVINGS; i++) {
-        *(t < 0.5 ? &to : &from) = blend_turns(from, to, 0.5);
-        t = t < 0.5 ? 2 * t : 2 * t - 1;
-    }
-    return blend_turns(from, to, t);
-}
-
 static quat quat_at(const float *value)
 {
     return unit_quat(load3(value), value[3]);

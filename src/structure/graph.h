@@ -7,9 +7,6 @@
 #include "base/moments.h"
 #include "structure/face.h"
 
-// Past this, products of a few lengths, masses and forces would leave the range of a double.
-#define LARGEST_INPUT 1e30
-
 typedef struct graph_chunk {
     dvec3 centre;
     double mass;
@@ -58,16 +55,6 @@ struct sunder_bond_graph {
 #define FOR_NEIGHBOURS(next, graph, of)                                                \
     for (const neighbour *(next) = (graph)->neighbours + (graph)->first_neighbour[of]; \
          (next) < (graph)->neighbours + (graph)->first_neighbour[(of) + 1]; (next)++)
-
-static inline bool is_in_range(dvec3 v)
-{
-    return is_finite(v) && largest(absolute(v)) <= LARGEST_INPUT;
-}
-
-static inline bool is_positive(double value)
-{
-    return value > 0 && value <= LARGEST_INPUT;
-}
 
 static inline uint32_t neighbour_count(const sunder_bond_graph *graph, uint32_t chunk)
 {

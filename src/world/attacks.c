@@ -9,7 +9,8 @@
 static bool is_within(const piece *own, const box *bounds)
 {
     bool settled = own->state == PIECE_FIXED || own->state == PIECE_SCENERY;
-    return own->owner && boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
+    return (own->owner || (own->character && own->mass > 0)) &&
+           boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
 }
 
 // Lists the pieces that a box reaches. Scenery is among them.
@@ -190,10 +191,10 @@ static void throw_piece(sunder_world *world, const push *blast, piece *own)
         (own->chunk_count > 1 && size_of(own) > 4 * blast->radius))
         return;
     outward = normalize_or(outward, normalize(negate(world->gravity)));
-    dvec3 exit = own->born == world->time ? way_out(own) : splat(0);
+    dvec3 exit = own->owner && own->born == world->time ? way_out(own) : splat(0);
     double along = dot(outward, normalize(exit));
     outward = normalize(add_scaled(outward, exit, (along < -0.3 ? -2 : 2) * (1 - fabs(along))));
-    random_stream luck = {find_island(own->owner->structure, own->island)->first};
+    random_stream luck = {own->owner ? find_island(own->owner->structure, own->island)->first : own->bone};
     dvec3 spin = splat(0);
     for (unsigned axis = 0; axis < 3; axis++)
         spin = add_scaled(spin, unit_axis(axis), random_between(&luck, -0.5, 0.5) * speed / size_of(own));
@@ -237,13 +238,19 @@ bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunde
 {
     sunder_ray_hit found;
     if (!world || !result || !is_in_range(origin) || !is_positive(length(reach)) ||
-        !PHYSICS(world, cast_ray, origin, narrow(reach), ignores, &found))
+        !PHYSICS(world, cast_ray, origin, narrow(reach), ignores | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH),
+                 &found))
         return false;
     sunder_world_hit whole = {.point = add_scaled(origin, reach, found.fraction),
                               .normal = found.normal,
                               .body = found.body,
-                              .chunk = NONE};
+                              .chunk = NONE,
+                              .bone = NONE};
     const piece *own = found.user;
+    if (own && own->character) {
+        whole.character = own->character;
+        whole.bone = own->bone;
+    }
     if (own && own->owner) {
         const member *part = member_of(own->owner, found.child);
         whole.instance = part->id;

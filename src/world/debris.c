@@ -7,7 +7,7 @@
 
 #define LOOSE_CHANNELS                                                                          \
     (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
-     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB))
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH))
 
 // An object that was free from the start is not debris until it has lost half of itself.
 static bool is_debris(const piece *own)

@@ -222,7 +222,8 @@ static void read_pose(sunder_world *world, piece *own)
 {
     sunder_body_state state;
     own->before = own->pose;
-    if (!PHYSICS(world, get_state, own->body, &state) || (!state.awake && own->state == PIECE_ASLEEP))
+    if (!own->body || !PHYSICS(world, get_state, own->body, &state) ||
+        (!state.awake && own->state == PIECE_ASLEEP))
         return;
     if (is_in_range(state.position) &&
         is_in_range(

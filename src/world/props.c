@@ -1,4 +1,5 @@
 // Plain bodies.
+#include "merge/shapes.h"
 #include "world/world.h"
 
 // Without it a ball would roll for ever.
@@ -14,30 +15,12 @@ void sunder_prop_desc_init(sunder_prop_desc *desc, size_t size)
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
-static sunder_result measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
-{
-    REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL,
-            "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
-    dvec3 half = shape->kind == SUNDER_SHAPE_BOX ? widen(shape->half_extents) : splat(shape->radius);
-    half.y += shape->kind == SUNDER_SHAPE_CAPSULE ? shape->half_extents.y : 0;
-    *bounds = shape->kind == SUNDER_SHAPE_HULL ? empty_box() : (box){negate(half), half};
-    for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && shape->points && i < shape->point_count; i++) {
-        REQUIRE(context, is_finite(widen(shape->points[i])), "the shape's point %u is not finite", i);
-        *bounds = box_including(*bounds, widen(shape->points[i]));
-    }
-    dvec3 extent = box_extent(*bounds);
-    REQUIRE(context, is_positive(extent.x) && is_positive(extent.y) && is_positive(extent.z),
-            "the shape must be finite, and have a size each way");
-    return SUNDER_OK;
-}
-
 // A capsule or a hull has the inertia of its box.
 static sunder_mass mass_of(const piece *own, uint32_t kind)
 {
-    dvec3 squares = mul(box_extent(own->bounds), box_extent(own->bounds));
-    dvec3 inertia = scale(sub(splat(squares.x + squares.y + squares.z), squares),
-                          own->mass / (kind == SUNDER_SHAPE_SPHERE ? 20 : 12));
-    return (sunder_mass){(float)own->mass, narrow(own->centre), narrow(inertia), NO_TURN};
+    sunder_mass mass = su_box_mass(own->bounds, own->mass);
+    mass.inertia = narrow(scale(widen(mass.inertia), kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
+    return mass;
 }
 
 static sunder_result embody_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc,
@@ -50,7 +33,7 @@ static sunder_result embody_prop(sunder_context *context, sunder_world *world, c
                         : dynamic     ? "prop"
                                       : "world",
                         &profile));
-    TRY(measure_shape(context, shape, &own->bounds));
+    TRY(su_measure_shape(context, shape, &own->bounds));
     own->tag = desc->tag;
     own->scale = desc->transform.scale;
     own->mass = dynamic ? desc->mass : 0;

@@ -1,17 +1,21 @@
 // A world's life, its ids, and the order of a step.
-#include "world/world.h"
+#include "world/performer.h"
 
 // Loads change slowly, and each change costs a solve.
 #define STEPS_BETWEEN_WEIGHINGS 10
 
-static const sunder_profile BUILT_IN_PROFILES[] = {{"world", SUNDER_CHANNEL_WORLD, 0},
-                                                   {"structure", SUNDER_CHANNEL_STRUCTURE, 0},
-                                                   {"debris", SUNDER_CHANNEL_DEBRIS, 0},
-                                                   {"light_debris", SUNDER_CHANNEL_DEBRIS,
-                                                    SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) |
-                                                        SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) |
-                                                        SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)},
-                                                   {"prop", SUNDER_CHANNEL_PROP, 0}};
+static const sunder_profile BUILT_IN_PROFILES[] = {
+    {"world", SUNDER_CHANNEL_WORLD, 0},
+    {"structure", SUNDER_CHANNEL_STRUCTURE, 0},
+    {"debris", SUNDER_CHANNEL_DEBRIS, 0},
+    {"light_debris", SUNDER_CHANNEL_DEBRIS,
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) |
+         SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)},
+    {"prop", SUNDER_CHANNEL_PROP, 0},
+    {"character", SUNDER_CHANNEL_CHARACTER, 0},
+    {"cloth", SUNDER_CHANNEL_CLOTH,
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP) |
+         SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)}};
 
 void sunder_physics_desc_init(sunder_physics_desc *desc, size_t size)
 {
@@ -136,7 +140,7 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
             return SUNDER_OK;
     }
     return FAIL(context, SUNDER_INVALID_ARGUMENT,
-                "no collision profile \"%s\"; world, structure, debris, light_debris and prop are built in",
+                "no collision profile \"%s\"; sunder/world.h lists those that are built in",
                 name ? name : "NULL");
 }
 
@@ -162,6 +166,8 @@ static void remove_entry(sunder_world *world, uint32_t slot)
     }
     if (own.kind == ENTRY_ASSET)
         su_destroy_asset(world, own.object);
+    else if (own.kind == ENTRY_CHARACTER)
+        su_destroy_performer(world, own.object);
     else
         su_remove_piece(world, own.object);
     su_unregister(world, slot);
@@ -184,7 +190,9 @@ void su_refresh_world_info(sunder_world *world)
 sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id)
 {
     const asset *source = su_look_up(world, ENTRY_ASSET, id);
-    REQUIRE(context, source || su_look_up(world, ENTRY_INSTANCE, id) || su_look_up(world, ENTRY_PROP, id),
+    REQUIRE(context,
+            source || su_look_up(world, ENTRY_INSTANCE, id) || su_look_up(world, ENTRY_PROP, id) ||
+                su_look_up(world, ENTRY_CHARACTER, id),
             "the world has nothing with the id %#llx; it may have been removed", (unsigned long long)id);
     REQUIRE(context, !source || !source->user_count, "the asset still has %u instances", source->user_count);
     begin_call(context, world);
@@ -197,7 +205,7 @@ void sunder_world_destroy(sunder_world *world)
 {
     if (!world)
         return;
-    for (entry_kind kind = ENTRY_PROP; kind >= ENTRY_ASSET; kind--)
+    for (entry_kind kind = ENTRY_CHARACTER; kind >= ENTRY_ASSET; kind--)
         for (uint32_t slot = 0; slot < world->entries.count; slot++)
             if (world->entries.items[slot].kind == kind)
                 remove_entry(world, slot);
@@ -210,6 +218,7 @@ static void step(sunder_world *world)
 {
     if (world->physics.step) {
         su_steer_carried(world);
+        su_steer_performers(world);
         PHYSICS(world, step, (float)world->desc.step_seconds);
     }
     world->time += world->desc.step_seconds;
@@ -219,6 +228,7 @@ static void step(sunder_world *world)
         PHYSICS(world, take_contacts, weighs ? 0 : (float)world->desc.impact_speed, &count);
     su_read_poses(world);
     su_follow_carriers(world);
+    su_follow_performers(world);
     su_take_impacts(world, contacts, count);
     if (weighs)
         su_weigh_burdens(world, contacts, count);
@@ -226,15 +236,17 @@ static void step(sunder_world *world)
     su_follow_through(world);
     su_give_pushes(world);
     su_manage_debris(world);
-    if (!world->physics.step)
+    if (!world->physics.step) {
         su_steer_carried(world);
+        su_steer_performers(world);
+    }
 }
 
 static sunder_result take_steps(sunder_context *context, sunder_world *world, uint32_t count, double share)
 {
     begin_call(context, world);
     world->events.count = 0;
-    while (count-- > 0)
+    for (world->steps_left = count; world->steps_left; world->steps_left--)
         step(world);
     world->share = share;
     su_refresh_world_info(world);

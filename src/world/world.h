@@ -1,7 +1,7 @@
 // The inside of a world.
 //
 // An assembly is one structure, made of one instance or of several bonded ones. A piece is one of its islands
-// as a rigid body, or a prop.
+// as a rigid body, a prop or a hit box.
 #ifndef SUNDER_WORLD_WORLD_H
 #define SUNDER_WORLD_WORLD_H
 
@@ -95,6 +95,8 @@ typedef struct piece {
     uint32_t order; // While its island splits, its place among those that do, from 1.
     uint64_t tag;
     sunder_body_id body;
+    sunder_character_id character; // If it is a hit box,
+    uint32_t bone;                 // and whose.
 
     dvec3 origin; // The point of the structure's space at which its frame lies.
     dvec3 centre; // These two are in its frame.
@@ -155,7 +157,8 @@ typedef enum entry_kind {
     ENTRY_FREE,
     ENTRY_ASSET,
     ENTRY_INSTANCE,
-    ENTRY_PROP
+    ENTRY_PROP,
+    ENTRY_CHARACTER
 } entry_kind;
 
 typedef struct listing {
@@ -187,6 +190,9 @@ struct sunder_world {
     ARRAY(sunder_body_id) parked;
     ARRAY(assembly *) busy, carried;
     uint32_t first_turn;
+    uint32_t steps_left; // In the update in progress.
+    ARRAY(struct performer *) performers;
+    bool told_of_cloth;
 
     ARRAY(sunder_world_event) events;
     piece_array newborn;

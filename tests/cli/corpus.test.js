@@ -1,6 +1,5 @@
-// Real models, where ../shared/corpus or SUNDER_CORPUS has them. With SUNDER_QUICK, only at 100 chunks.
+// Real models as props. With SUNDER_QUICK, only at 100 chunks.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import {
@@ -18,20 +17,8 @@ import {
   trianglesOf,
   validate,
 } from "./support.js";
+import { CORPUS, models } from "./corpus.js";
 import { assertGrounded, BACKENDS, simulate } from "./motion.js";
-
-const CORPUS = process.env.SUNDER_CORPUS ?? "../shared/corpus";
-const index = join(CORPUS, "INDEX.tsv");
-const [columns, ...rows] = existsSync(index)
-  ? readFileSync(index, "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => line.split("\t"))
-  : [];
-const models = rows
-  .map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])))
-  .filter((model) => model.triangles);
-if (!models.length) test("the corpus", { skip: `${index} is not there` }, () => {});
 
 async function worldTriangles(path) {
   const nodes = (await io.read(path))

@@ -1,6 +1,7 @@
 #include "yard.h"
 
 #include "scenes/backends.h"
+#include "troupe.h"
 
 // How far a chunk may be from what holds it, or sunk into it.
 #define SLACK 0.03
@@ -13,7 +14,7 @@ int set_up_yard(void **state)
                          .desc = sunder_world_desc_default(),
                          .asset = sunder_asset_desc_default(),
                          .instance = sunder_instance_desc_default()};
-    return set_up(state);
+    return set_up_troupe(state);
 }
 
 int tear_down_yard(void **state)
@@ -23,7 +24,7 @@ int tear_down_yard(void **state)
         yard.physics->destroy(yard.physics->self);
     for (uint32_t i = 0; i < yard.breakable_count; i++)
         sunder_breakable_destroy(yard.breakables[i]);
-    return tear_down(state);
+    return tear_down_troupe(state);
 }
 
 int run_on_each_backend(const struct CMUnitTest *tests, size_t count)

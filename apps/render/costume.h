@@ -1,0 +1,17 @@
+// Draws a part. It is skinned on the processor, since morph targets and cloth move it there.
+#ifndef SUNDER_APPS_RENDER_COSTUME_H
+#define SUNDER_APPS_RENDER_COSTUME_H
+
+#include "render/overlay.h"
+
+typedef struct costume costume;
+
+// `looks` may be NULL. Both must outlive the costume.
+costume *costume_create(const sunder_part *part, const sunder_model *looks, vector origin);
+void costume_destroy(costume *own);
+
+// Adds its puppet to a frame, and what `shown` asks for. Without cloth positions, cloth follows the skin.
+void costume_show(costume *own, frame *shot, overlay shown, const sunder_character_view *view,
+                  const float *morph_weights);
+
+#endif

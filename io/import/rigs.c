@@ -1,0 +1,221 @@
+// Rebuilds Assimp's bones, blend shapes and animations as glTF.
+#include "import/import.h"
+
+#include "gltf/scene.h"
+
+#include <math.h>
+
+enum {
+    INFLUENCES = 8
+};
+
+// Keeps a vertex's heaviest, in order.
+static void add_influence(uint16_t *joints, float *weights, size_t set_stride, uint16_t joint, float weight)
+{
+    for (size_t i = 0; i < INFLUENCES; i++) {
+        size_t at = i / 4 * set_stride + i % 4;
+        if (weight > weights[at]) {
+            uint16_t pushed_joint = joints[at];
+            float pushed_weight = weights[at];
+            joints[at] = joint;
+            weights[at] = weight;
+            joint = pushed_joint;
+            weight = pushed_weight;
+        }
+    }
+}
+
+// The joint of a bone among those that the node's meshes have named so far.
+static sunder_result find_joint(loader *load, const struct aiBone *bone, json_t *skin, float *binds,
+                                uint32_t *joint)
+{
+    const json_t *joints = json_object_get(skin, "joints");
+    uint32_t node = sio_find_node(load->model, bone->mName.data);
+    CHECK(load->context, node != SUNDER_NONE, "bone \"%.100s\" has no node", bone->mName.data);
+    for (*joint = 0; *joint < json_array_size(joints); ++*joint)
+        if (json_integer_value(json_array_get(joints, *joint)) == node)
+            return SUNDER_OK;
+    CHECK(load->context,
+          *joint < UINT16_MAX && sio_read_matrix(&bone->mOffsetMatrix, binds + 16 * (size_t)*joint),
+          "bone \"%.100s\" is not finite, or there are too many", bone->mName.data);
+    return sio_push(skin, "joints", json_integer(node), NULL);
+}
+
+static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t *skin, float *binds,
+                                 json_t *attributes)
+{
+    size_t set_stride = 4 * (size_t)mesh->mNumVertices, sets = 1;
+    uint16_t *joints;
+    float *weights;
+    TRY(ALLOCATE(&load->model->memory, joints, 2 * set_stride));
+    TRY(ALLOCATE(&load->model->memory, weights, 2 * set_stride));
+    for (unsigned i = 0; i < mesh->mNumBones; i++) {
+        uint32_t joint;
+        TRY(find_joint(load, mesh->mBones[i], skin, binds, &joint));
+        for (unsigned k = 0; k < mesh->mBones[i]->mNumWeights; k++) {
+            struct aiVertexWeight given = mesh->mBones[i]->mWeights[k];
+            if (given.mVertexId >= mesh->mNumVertices || !isfinite(given.mWeight))
+                continue;
+            add_influence(joints + 4 * (size_t)given.mVertexId, weights + 4 * (size_t)given.mVertexId,
+                          set_stride, (uint16_t)joint, given.mWeight);
+            sets = weights[set_stride + 4 * (size_t)given.mVertexId] > 0 ? 2 : sets;
+        }
+    }
+    for (size_t set = 0; set < sets; set++) {
+        TRY(sio_add_accessor(load->model, joints + set * set_stride, mesh->mNumVertices, GL_UNSIGNED_SHORT, 4,
+                             attributes, set ? "JOINTS_1" : "JOINTS_0"));
+        TRY(sio_add_accessor(load->model, weights + set * set_stride, mesh->mNumVertices, GL_FLOAT, 4,
+                             attributes, set ? "WEIGHTS_1" : "WEIGHTS_0"));
+    }
+    return sio_mend_attributes(load, attributes);
+}
+
+// Assimp gives a blend shape's positions, where glTF has offsets.
+static sunder_result add_targets(loader *load, const struct aiMesh *mesh, json_t *primitive, json_t *holder)
+{
+    json_t *extras = mesh->mNumAnimMeshes ? json_object() : NULL;
+    TRY(extras ? STORED(json_object_set_new(holder, "extras", extras)) : SUNDER_OK);
+    for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
+        const struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
+        float *offsets;
+        json_t *target = json_object();
+        TRY(sio_push(primitive, "targets", target, NULL));
+        TRY(ALLOCATE(&load->model->memory, offsets, 3 * (size_t)mesh->mNumVertices));
+        for (size_t k = 0; shape->mVertices && shape->mNumVertices == mesh->mNumVertices &&
+                           k < 3 * (size_t)mesh->mNumVertices;
+             k++)
+            CHECK(load->context,
+                  isfinite(offsets[k] =
+                               ((const float *)shape->mVertices)[k] - ((const float *)mesh->mVertices)[k]),
+                  "a blend shape is not finite");
+        TRY(sio_add_accessor(load->model, offsets, mesh->mNumVertices, GL_FLOAT, 3, target, "POSITION"));
+        TRY(sio_push(extras, "targetNames", sio_json_text(shape->mName.data), NULL));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
+                              const json_t *made, json_t *node)
+{
+    json_t *holder = json_array_get(list_of(load->model, "meshes"), size_of(node, "mesh", SIZE_MAX)),
+           *skin = NULL;
+    size_t bones = 0, next = 0;
+    uint32_t index;
+    float *binds;
+    for (unsigned i = 0; holder && i < source->mNumMeshes; i++)
+        bones += json_is_object(json_array_get(made, source->mMeshes[i]))
+                     ? scene->mMeshes[source->mMeshes[i]]->mNumBones
+                     : 0;
+    TRY(ALLOCATE(&load->model->memory, binds, 16 * bones));
+    if (bones) {
+        TRY(sio_push(load->model->root, "skins", skin = json_object(), &index));
+        TRY(STORED(json_object_set_new(node, "skin", json_integer(index))));
+    }
+    for (unsigned i = 0; holder && i < source->mNumMeshes; i++) {
+        if (!json_is_object(json_array_get(made, source->mMeshes[i])))
+            continue;
+        json_t *primitive = json_array_get(json_object_get(holder, "primitives"), next++);
+        TRY(skin ? add_weights(load, scene->mMeshes[source->mMeshes[i]], skin, binds,
+                               json_object_get(primitive, "attributes"))
+                 : SUNDER_OK);
+        TRY(add_targets(load, scene->mMeshes[source->mMeshes[i]], primitive, holder));
+    }
+    return skin ? sio_add_accessor(load->model, binds, json_array_size(json_object_get(skin, "joints")),
+                                   GL_FLOAT, 16, skin, "inverseBindMatrices")
+                : SUNDER_OK;
+}
+
+// An animated node may not have a matrix.
+static sunder_result split_matrix(json_t *node)
+{
+    transform local;
+    sio_local_transform(node, &local);
+    if (json_object_del(node, "matrix"))
+        return SUNDER_OK;
+    sunder_matrix matrix = sio_narrow(&local);
+    sunder_bone_pose pose = sunder_matrix_pose(&matrix);
+    return STORED(json_object_update_new(node, sio_posed_node(text_of(node, "name"), &pose)));
+}
+
+static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, uint32_t node,
+                                 uint32_t property, double rate, json_t *animation)
+{
+    bool turns = property == SUNDER_PROPERTY_ROTATION;
+    const struct aiVectorKey *vectors =
+        property == SUNDER_PROPERTY_SCALE ? source->mScalingKeys : source->mPositionKeys;
+    size_t given = turns                               ? source->mNumRotationKeys
+                   : property == SUNDER_PROPERTY_SCALE ? source->mNumScalingKeys
+                                                       : source->mNumPositionKeys;
+    size_t count = 0, width = 3u + turns;
+    float *times, *values;
+    TRY(ALLOCATE(&load->model->memory, times, given));
+    TRY(ALLOCATE(&load->model->memory, values, given * width));
+    for (size_t i = 0; i < given; i++) {
+        float time =
+            (float)fmin(fmax((turns ? source->mRotationKeys[i].mTime : vectors[i].mTime) / rate, 0), 1e9);
+        struct aiQuaternion q =
+            turns ? source->mRotationKeys[i].mValue
+                  : (struct aiQuaternion){0, vectors[i].mValue.x, vectors[i].mValue.y, vectors[i].mValue.z};
+        CHECK(load->context, isfinite(q.x + q.y + q.z + q.w), "a key of \"%.100s\" is not finite",
+              source->mNodeName.data);
+        count -= count && time <= times[count - 1];
+        times[count] = count ? fmaxf(time, nextafterf(times[count - 1], INFINITY)) : time;
+        memcpy(values + width * count++, (float[]){q.x, q.y, q.z, q.w}, width * sizeof *values);
+    }
+    if (!count)
+        return SUNDER_OK;
+    uint32_t index;
+    json_t *sampler = json_object();
+    TRY(sio_push(animation, "samplers", sampler, &index));
+    TRY(sio_add_accessor(load->model, times, count, GL_FLOAT, 1, sampler, "input"));
+    TRY(STORED(json_object_update_new(
+        json_array_get(list_of(load->model, "accessors"), size_of(sampler, "input", 0)),
+        json_pack("{s[f]s[f]}", "min", (double)times[0], "max", (double)times[count - 1]))));
+    TRY(sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output"));
+    return sio_push(animation, "channels",
+                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)index, "target", "node", (json_int_t)node,
+                              "path", property_path(property)),
+                    NULL);
+}
+
+sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
+{
+    json_t *animation = NULL;
+    for (unsigned i = 0; i < source->mNumChannels; i++) {
+        uint32_t node = sio_find_node(load->model, source->mChannels[i]->mNodeName.data);
+        if (node == SUNDER_NONE)
+            continue;
+        if (!animation)
+            TRY(sio_push(load->model->root, "animations",
+                         animation = json_pack("{so}", "name", sio_json_text(source->mName.data)), NULL));
+        TRY(split_matrix(json_array_get(list_of(load->model, "nodes"), node)));
+        for (uint32_t property = 0; property < SUNDER_PROPERTY_MORPH; property++)
+            TRY(add_channel(load, source->mChannels[i], node, property,
+                            source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25, animation));
+    }
+    return SUNDER_OK;
+}
+
+// A mesh's node may bear a bone's name, so one without a mesh goes first.
+uint32_t sio_find_node(const sunder_model *model, const char *name)
+{
+    json_t *wanted = sio_json_text(name), *node;
+    uint32_t found = SUNDER_NONE;
+    size_t i;
+    json_array_foreach (list_of(model, "nodes"), i, node)
+        if (json_equal(json_object_get(node, "name"), wanted) &&
+            (found == SUNDER_NONE || json_object_get(json_array_get(list_of(model, "nodes"), found), "mesh")))
+            found = (uint32_t)i;
+    json_decref(wanted);
+    return found;
+}
+
+bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16])
+{
+    float rows[16];
+    bool finite = true;
+    memcpy(rows, matrix, sizeof rows);
+    for (int i = 0; i < 16; i++)
+        finite &= isfinite(columns[i] = i % 4 == 3 ? (float)(i == 15) : rows[i % 4 * 4 + i / 4]) != 0;
+    return finite;
+}

@@ -1,0 +1,110 @@
+// Parts to and from glTF. docs/formats.md describes the files.
+#ifndef SUNDER_IO_RIGGED_RIGGED_H
+#define SUNDER_IO_RIGGED_RIGGED_H
+
+#include "bake/baker.h"
+#include "gltf/scene.h"
+
+#define BODY_EXTENSION "KHR_physics_rigid_bodies"
+#define SHAPE_EXTENSION "KHR_implicit_shapes"
+#define PHYSICS_EXTENSION "SUNDER_physics_asset"
+#define CLOTH_EXTENSION "SUNDER_cloth"
+
+enum {
+    RIGGED_VERSION = 1
+};
+
+// Reading.
+
+// A model, and what all parts that come from it share.
+typedef struct rigged_model {
+    sunder_model *model;
+    transform *worlds;    // For each node.
+    uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
+    sunder_skeleton *skeleton;
+    sunder_physics_asset *physics;
+    uint32_t *materials; // The wardrobe's for each of its own, plus one; 0 until it is used.
+} rigged_model;
+
+struct sunder_wardrobe {
+    sunder_load_desc desc;
+    sunder_model *looks;
+    buffer models; // `rigged_model`
+};
+
+// The wardrobe's render material for one of a model's.
+sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t own,
+                                 uint32_t *shared);
+
+// These two fill in the model.
+sunder_result sio_read_skeleton(loader *load, rigged_model *source);
+sunder_result sio_read_physics(loader *load, rigged_model *source);
+
+// `names` has commas between them, or is NULL for all meshes.
+sunder_result sio_read_part(loader *load, sunder_wardrobe *wardrobe, rigged_model *source, const char *names,
+                            bool clips, sunder_part **part);
+
+// Adds the cloth of a mesh node, whose vertices are this range.
+sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
+                             const json_t *node, const sunder_range *range, sunder_part *part);
+
+// Fails if an extension is newer than this library.
+sunder_result sio_check_extension(const loader *load, const json_t *extension, const char *name);
+
+// A blob with a part is read as the glTF that it would be written as.
+bool sio_is_rigged_blob(bytes file);
+sunder_result sio_read_rigged_blob(loader *load, bytes file);
+
+// Writing.
+
+// What to write of a part. All but the first may be left zero.
+typedef struct part_shot {
+    const sunder_part *part;
+    const sunder_bone_pose *pose;
+    const float *morph_weights;
+    const uint32_t *indices; // With these, in place of its own.
+    const sunder_section *sections;
+    uint32_t section_count;
+    bool whole;      // With its clips, physics asset and cloth.
+    json_t *carrier; // A node that takes its root bones as children, which the caller then writes.
+} part_shot;
+
+typedef struct part_writer {
+    baker *bake;
+    part_shot shot;
+    const sunder_part_info *info;
+    const sunder_skeleton_info *skeleton;
+    json_t *nodes; // The bones first. They are written last, when they have their children.
+    uint32_t first_node;
+    uint32_t *file_vertices; // Each vertex's number, counted through the primitives, or SUNDER_NONE.
+    uint32_t vertex_count;
+} part_writer;
+
+// Its bones are the next nodes.
+sunder_result sio_write_part(baker *bake, const part_shot *shot);
+
+// Takes the node over. `parent` is one of the part's own by its index in the file, or SUNDER_NONE.
+sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
+
+sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *mesh);
+sunder_result sio_write_clip(part_writer *out, const sunder_clip *clip, uint32_t mesh_node);
+sunder_result sio_write_physics(part_writer *out);
+sunder_result sio_write_cloth(part_writer *out, json_t *node);
+
+// Takes the value over.
+static inline sunder_result set_extension(json_t *object, const char *name, json_t *value)
+{
+    if (!json_object_get(object, "extensions"))
+        json_object_set_new(object, "extensions", json_object());
+    return STORED(json_object_set_new(json_object_get(object, "extensions"), name, value));
+}
+
+static inline float float_of(const json_t *object, const char *key, double fallback)
+{
+    double value = json_is_number(json_object_get(object, key))
+                       ? json_number_value(json_object_get(object, key))
+                       : fallback;
+    return (float)(value < -1e30 ? -1e30 : value > 1e30 ? 1e30 : value);
+}
+
+#endif

@@ -1,0 +1,136 @@
+// A clip as a glTF animation.
+#include "rigged/rigged.h"
+
+#include <math.h>
+
+// Morph targets share one sampler. Where their keys differ, they are sampled this often in a second.
+#define RESAMPLING_RATE 60
+#define MOST_RESAMPLED_KEYS 100000
+
+static size_t value_count(const sunder_track *track)
+{
+    return (size_t)track->key_count * (track->interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
+}
+
+static bool same_times(const sunder_track *a, const sunder_track *b)
+{
+    return a->key_count == b->key_count && memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
+}
+
+static sunder_result resample_morphs(part_writer *out, const sunder_clip *clip, sunder_track *joined)
+{
+    float *times;
+    joined->key_count = (uint32_t)fmin(ceil(clip->duration * RESAMPLING_RATE), MOST_RESAMPLED_KEYS) + 1;
+    joined->interpolation = SUNDER_INTERPOLATION_LINEAR;
+    TRY(ALLOCATE(&out->bake->writer.memory, times, joined->key_count));
+    for (uint32_t i = 1; i < joined->key_count; i++)
+        times[i] = (float)(clip->duration * i / (joined->key_count - 1));
+    joined->times = times;
+    return SUNDER_OK;
+}
+
+// Leaves `joined` without keys if the clip moves no morph target.
+static sunder_result join_morphs(part_writer *out, const sunder_clip *clip, sunder_track *joined)
+{
+    const sunder_clip_channel *end = clip->channels + clip->channel_count;
+    bool alike = true;
+    for (const sunder_clip_channel *at = clip->channels; at < end; at++) {
+        *joined = at->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? at->track : *joined;
+        alike &= at->property != SUNDER_PROPERTY_MORPH ||
+                 (same_times(joined, &at->track) && joined->interpolation == at->track.interpolation);
+    }
+    float *values;
+    size_t width = joined->width = out->info->morph_count;
+    TRY(alike ? SUNDER_OK : resample_morphs(out, clip, joined));
+    TRY(ALLOCATE(&out->bake->writer.memory, values, value_count(joined) * width));
+    for (size_t i = 0; i < value_count(joined) * width; i++)
+        values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
+                        ? out->info->morphs[i % width].weight
+                        : 0;
+    for (const sunder_clip_channel *at = clip->channels; at < end; at++) {
+        for (size_t i = 0; at->property == SUNDER_PROPERTY_MORPH && i < value_count(joined); i++) {
+            if (alike)
+                values[i * width + at->target] = at->track.values[i];
+            else
+                sunder_track_sample(&at->track, joined->times[i], &values[i * width + at->target]);
+        }
+    }
+    joined->values = values;
+    return SUNDER_OK;
+}
+
+typedef struct clip_writer {
+    gltf_writer *writer;
+    json_t *animation;
+    float *keys;
+    size_t used;
+    uint32_t view;
+    struct known_times {
+        const float *times;
+        uint32_t accessor;
+    } * inputs;
+    uint32_t input_count;
+} clip_writer;
+
+static sunder_result put_keys(clip_writer *out, const float *keys, size_t width, size_t count, bool are_times,
+                              uint32_t *index)
+{
+    json_t *described =
+        sio_describe_accessor(out->view, out->used * sizeof *keys, GL_FLOAT, width, count, NULL);
+    if (are_times)
+        json_object_update_new(
+            described, json_pack("{s[f]s[f]}", "min", (double)keys[0], "max", (double)keys[count - 1]));
+    memcpy(out->keys + out->used, keys, width * count * sizeof *keys);
+    out->used += width * count;
+    return sio_write_item(out->writer, LIST_ACCESSORS, described, index);
+}
+
+static sunder_result put_channel(clip_writer *out, const sunder_track *track, uint32_t node,
+                                 uint32_t property)
+{
+    struct known_times *input = out->inputs;
+    uint32_t output, sampler;
+    while (input < out->inputs + out->input_count && input->times != track->times)
+        input++;
+    if (input == out->inputs + out->input_count) {
+        out->inputs[out->input_count++].times = track->times;
+        TRY(put_keys(out, track->times, 1, track->key_count, true, &input->accessor));
+    }
+    size_t width = property == SUNDER_PROPERTY_MORPH ? 1 : track->width;
+    TRY(put_keys(out, track->values, width, value_count(track) * track->width / width, false, &output));
+    TRY(sio_push(out->animation, "samplers",
+                 json_pack("{sIsIss}", "input", (json_int_t)input->accessor, "output", (json_int_t)output,
+                           "interpolation", interpolation_name(track->interpolation)),
+                 &sampler));
+    return sio_push(out->animation, "channels",
+                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
+                              (json_int_t)node, "path", property_path(property)),
+                    NULL);
+}
+
+sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t mesh_node)
+{
+    clip_writer out = {&part->bake->writer, .view = part->bake->writer.counts[LIST_VIEWS]};
+    sunder_track morphs = {0};
+    TRY(mesh_node == SUNDER_NONE ? SUNDER_OK : join_morphs(part, clip, &morphs));
+    size_t floats = value_count(&morphs) * (morphs.width + 1);
+    for (uint32_t i = 0; i < clip->channel_count; i++)
+        floats += clip->channels[i].property == SUNDER_PROPERTY_MORPH
+                      ? 0
+                      : value_count(&clip->channels[i].track) * 5;
+    // glTF has no empty animations.
+    if (!floats)
+        return SUNDER_OK;
+    TRY(ALLOCATE(&out.writer->memory, out.keys, floats));
+    TRY(ALLOCATE(&out.writer->memory, out.inputs, (size_t)clip->channel_count + 1));
+    TRY(sio_push(out.writer->root, "animations",
+                 out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_text(clip->name) : NULL),
+                 NULL));
+    for (const sunder_clip_channel *at = clip->channels; at < clip->channels + clip->channel_count; at++)
+        TRY(at->property == SUNDER_PROPERTY_MORPH
+                ? SUNDER_OK
+                : put_channel(&out, &at->track, part->first_node + at->target, at->property));
+    TRY(morphs.key_count ? put_channel(&out, &morphs, mesh_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
+    return sio_write_view(out.writer, json_object(),
+                          (bytes){(const uint8_t *)out.keys, out.used * sizeof *out.keys}, NULL);
+}

@@ -1,0 +1,89 @@
+#include "merge/shapes.h"
+
+// Of its length.
+#define LEAST_THICKNESS 0.05
+
+sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
+{
+    REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL,
+            "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
+    dvec3 half = shape->kind == SUNDER_SHAPE_BOX ? widen(shape->half_extents) : splat(shape->radius);
+    half.y += shape->kind == SUNDER_SHAPE_CAPSULE ? shape->half_extents.y : 0;
+    *bounds = shape->kind == SUNDER_SHAPE_HULL ? empty_box() : (box){negate(half), half};
+    for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && shape->points && i < shape->point_count; i++) {
+        REQUIRE(context, is_finite(widen(shape->points[i])), "the shape's point %u is not finite", i);
+        *bounds = box_including(*bounds, widen(shape->points[i]));
+    }
+    dvec3 extent = box_extent(*bounds);
+    REQUIRE(context, is_positive(extent.x) && is_positive(extent.y) && is_positive(extent.z),
+            "the shape must be finite, and have a size each way");
+    return SUNDER_OK;
+}
+
+box su_body_bounds(const sunder_bone_body *body)
+{
+    box all = empty_box(), own = all;
+    for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
+        sunder_shape_desc desc = desc_of_shape(shape);
+        su_measure_shape(NULL, &desc, &own);
+        all = box_union(all, place_box(&(transform){widen(shape->position), shape->rotation, 1}, own));
+    }
+    return all;
+}
+
+sunder_mass su_box_mass(box bounds, double mass)
+{
+    dvec3 squares = mul(box_extent(bounds), box_extent(bounds));
+    dvec3 inertia = scale(sub(splat(squares.x + squares.y + squares.z), squares), mass / 12);
+    return (sunder_mass){(float)mass, narrow(box_centre(bounds)), narrow(inertia), NO_TURN};
+}
+
+sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
+{
+    TRY(su_hull(builder, points, count, result));
+    if (result->vertex_count)
+        return SUNDER_OK;
+    box bounds = box_of(points, count);
+    bounds = box_grown(bounds, LEAST_THICKNESS / 2 * box_size(bounds) + 1e-4);
+    dvec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = add(bounds.min, mul(box_extent(bounds), (dvec3){i & 1, i >> 1 & 1, i >> 2}));
+    return su_hull(builder, corners, 8, result);
+}
+
+static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *given, uint32_t count,
+                                      uint32_t *indices, uint32_t *index_count)
+{
+    dvec3 *points;
+    hull shell;
+    TRY(ALLOCATE(scratch, points, count));
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = widen(given[i]);
+    TRY(su_hull(&(hull_builder){.memory = scratch}, points, count, &shell));
+    *index_count = shell.vertex_count ? shell.index_count : 0;
+    for (uint32_t i = 0; i < *index_count; i++) {
+        dvec3 corner = widen(shell.vertices[shell.indices[i]]);
+        indices[i] = 0;
+        for (uint32_t k = 1; k < count; k++)
+            indices[i] = distance_squared(points[k], corner) < distance_squared(points[indices[i]], corner)
+                             ? k
+                             : indices[i];
+    }
+    return SUNDER_OK;
+}
+
+sunder_result sunder_triangulate_hull(sunder_context *context, const sunder_vec3 *points,
+                                      uint32_t point_count, uint32_t indices[SUNDER_MAX_HULL_INDICES],
+                                      uint32_t *index_count)
+{
+    box bounds;
+    REQUIRE(context, context && points && indices && index_count,
+            "sunder_triangulate_hull: an argument is NULL");
+    TRY(su_measure_shape(
+        context,
+        &(sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count},
+        &bounds));
+    arena scratch = arena_like(&context->memory);
+    return finish(context, release_after(&scratch, triangulate_hull(&scratch, points, point_count, indices,
+                                                                    index_count)));
+}

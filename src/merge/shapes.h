@@ -1,0 +1,29 @@
+// The size and weight of collision shapes.
+#ifndef SUNDER_MERGE_SHAPES_H
+#define SUNDER_MERGE_SHAPES_H
+
+#include "base/context.h"
+#include "base/transform.h"
+#include "geometry/hull.h"
+
+#include <sunder/physics_asset.h>
+
+static inline sunder_shape_desc desc_of_shape(const sunder_bone_shape *shape)
+{
+    return (sunder_shape_desc){sizeof(sunder_shape_desc), shape->kind,   shape->radius,
+                               shape->half_extents,       shape->points, shape->point_count};
+}
+
+// Checks it too.
+sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds);
+
+// In the body's frame.
+box su_body_bounds(const sunder_bone_body *body);
+
+// That of a solid box.
+sunder_mass su_box_mass(box bounds, double mass);
+
+// A hull of the points, or their box if they are flat.
+sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
+
+#endif

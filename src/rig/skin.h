@@ -1,0 +1,30 @@
+// Linear blend skinning over plain arrays.
+#ifndef SUNDER_RIG_SKIN_H
+#define SUNDER_RIG_SKIN_H
+
+#include <sunder/rig.h>
+
+enum {
+    SKIN_POSITIONS,
+    SKIN_NORMALS,
+    SKIN_TANGENTS,
+    SKIN_STREAMS
+};
+
+typedef struct skin_job {
+    const sunder_matrix *palette;
+    const uint16_t *joints; // These two have `influence_count`, 4 or 8, for each vertex.
+    const float *weights;
+    uint32_t influence_count, vertex_count;
+    const float *sources[SKIN_STREAMS];
+    float *targets[SKIN_STREAMS]; // Each may be its source, and the last two NULL.
+} skin_job;
+
+static inline size_t stream_width(int stream)
+{
+    return stream == SKIN_TANGENTS ? 4 : 3;
+}
+
+void su_skin(const skin_job *job);
+
+#endif

@@ -1,0 +1,141 @@
+// The bodies of a character's physics asset.
+#include "merge/shapes.h"
+#include "world/performer.h"
+
+// Engines lose their grip on a joint whose body spins too easily. So this share of a body's mass counts once
+// more, as far out as its furthest joint or corner.
+#define OUTLYING_SHARE 0.3
+
+static double furthest_reach(const performer *own, uint32_t index)
+{
+    const piece *body = own->boxes[index].own;
+    double reach = size_of(body) / 2;
+    for (uint32_t i = 0; i < 2 * own->asset.constraint_count; i++) {
+        const sunder_bone_constraint *link = &own->asset.constraints[i / 2];
+        if (link->bodies[i % 2] == index)
+            reach =
+                greater(reach, length(add_scaled(body->centre, widen(link->positions[i % 2]), -body->scale)));
+    }
+    return reach;
+}
+
+static sunder_body_desc describe_box(const performer *own, uint32_t index)
+{
+    const sunder_bone_body *source = &own->asset.bodies[index];
+    const hit_box *part = &own->boxes[index];
+    piece *body = part->own;
+    bool limp = own->view.is_ragdoll;
+    dvec3 centre = limp ? box_centre(body->bounds) : splat(0);
+    body->velocity.linear = velocity_of(body, place(&body->pose, centre));
+    body->centre = centre;
+    body->mass = limp ? source->mass * square(body->scale) * body->scale : 0;
+    sunder_mass mass = su_box_mass(body->bounds, body->mass);
+    mass.inertia = narrow(
+        add(widen(mass.inertia), splat(OUTLYING_SHARE * body->mass * square(furthest_reach(own, index)))));
+    return (sunder_body_desc){.size = sizeof(sunder_body_desc),
+                              .motion = limp ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
+                              .children = own->children.items + part->first_child,
+                              .child_count = source->shape_count,
+                              .mass = mass,
+                              .state = body_state_of(body),
+                              .friction = source->friction,
+                              .restitution = source->restitution,
+                              .spin_damping = own->asset.spin_damping,
+                              .channel = part->profile.channel,
+                              .ignores = part->profile.ignores,
+                              .user = body};
+}
+
+static void ignore_pair(sunder_world *world, const performer *own, const uint32_t pair[2])
+{
+    if (own->bodies[pair[0]] && own->bodies[pair[1]])
+        PHYSICS(world, ignore_pair, own->bodies[pair[0]], own->bodies[pair[1]], true);
+}
+
+void su_embody_hit_boxes(sunder_world *world, performer *own)
+{
+    for (uint32_t i = 0; i < own->asset.body_count; i++) {
+        piece *body = own->boxes[i].own;
+        if (!body)
+            continue;
+        su_release_body(world, body);
+        su_set_state(world, body, PIECE_AWAKE);
+        sunder_body_desc desc = describe_box(own, i);
+        attempt(world, ALLOCATED(own->bodies[i] = body->body = su_take_body(world, &desc)));
+    }
+    for (uint32_t i = 0; own->view.is_ragdoll && i < own->asset.constraint_count; i++)
+        ignore_pair(world, own, own->asset.constraints[i].bodies);
+    for (uint32_t i = 0; own->view.is_ragdoll && i < own->asset.ignored_pair_count; i++)
+        ignore_pair(world, own, own->asset.ignored_pairs[i].bodies);
+}
+
+static sunder_result make_box(sunder_world *world, performer *own, const sunder_bone_body *source,
+                              hit_box *made)
+{
+    double size = own->view.transform.scale;
+    made->bone = sunder_skeleton_find(own->part->skeleton, source->bone);
+    made->first_child = own->children.count;
+    TRY(su_find_profile(world->context, world, source->profile, &made->profile));
+    TRY(RESERVE(&own->memory, &own->children, source->shape_count));
+    for (const sunder_bone_shape *shape = source->shapes; shape < source->shapes + source->shape_count;
+         shape++) {
+        sunder_shape_desc desc = desc_of_shape(shape);
+        sunder_child child = {PHYSICS(world, create_shape, &desc),
+                              narrow(scale(widen(shape->position), size)), shape->rotation, (float)size, 0};
+        TRY(ALLOCATED(child.shape));
+        own->children.items[own->children.count++] = child;
+    }
+    TRY(ALLOCATED(made->own = su_new_piece(world, NULL, PIECE_AWAKE)));
+    made->own->bone = made->bone;
+    made->own->scale = size;
+    made->own->bounds = place_box(&(transform){splat(0), NO_TURN, size}, su_body_bounds(source));
+    made->own->pose = made->own->before = frame_in_world(own, made->bone);
+    return SUNDER_OK;
+}
+
+sunder_result su_make_hit_boxes(sunder_world *world, performer *own, uint64_t tag)
+{
+    if (!own->part->physics)
+        return SUNDER_OK;
+    const sunder_physics_asset_desc *source = sunder_physics_asset_get_info(own->part->physics);
+    TRY(ALLOCATE_ZERO(&own->memory, own->boxes, source->body_count));
+    TRY(ALLOCATE_ZERO(&own->memory, own->bodies, source->body_count));
+    TRY(ALLOCATE_ZERO(&own->memory, own->joints, source->constraint_count));
+    TRY(ALLOCATE(&own->memory, own->rides, own->part->skeleton->info.bone_count));
+    own->asset = *source;
+    own->view.bodies = own->bodies;
+    for (uint32_t i = 0; i < source->body_count; i++) {
+        TRY(make_box(world, own, &source->bodies[i], &own->boxes[i]));
+        own->boxes[i].own->tag = tag;
+    }
+    su_embody_hit_boxes(world, own);
+    REQUIRE(world->context, world->outcome == SUNDER_OK, "the physics has no room for another body");
+    return SUNDER_OK;
+}
+
+void su_destroy_hit_boxes(sunder_world *world, performer *own)
+{
+    su_destroy_joints(world, own);
+    for (uint32_t i = 0; i < own->asset.body_count; i++)
+        if (own->boxes[i].own)
+            su_remove_piece(world, own->boxes[i].own);
+    for (uint32_t i = 0; i < own->children.count; i++)
+        PHYSICS(world, destroy_shape, own->children.items[i].shape);
+}
+
+void su_steer_hit_boxes(sunder_world *world, performer *own, bool jump)
+{
+    double seconds = world->desc.step_seconds * greater_index(world->steps_left, 1);
+    for (uint32_t i = 0; i < own->asset.body_count; i++) {
+        piece *body = own->boxes[i].own;
+        if (!body || !body->body)
+            continue;
+        transform goal = frame_in_world(own, own->boxes[i].bone);
+        if (jump || length(sub(goal.position, body->pose.position)) > FASTEST * seconds)
+            body->pose = body->before = goal;
+        body->velocity = motion_between(&body->pose, &goal, seconds);
+        sunder_body_state state = body_state_of(body);
+        state.awake = six_dot(body->velocity, body->velocity) > 0;
+        PHYSICS(world, set_state, body->body, &state);
+    }
+}

@@ -1,0 +1,84 @@
+// A performer is a character in a world: a piece for each body of its physics asset, and a body for each
+// cloth.
+#ifndef SUNDER_WORLD_PERFORMER_H
+#define SUNDER_WORLD_PERFORMER_H
+
+#include "merge/part.h"
+#include "world/world.h"
+
+typedef struct hit_box {
+    piece *own;
+    uint32_t bone, first_child;
+    sunder_profile profile;
+} hit_box;
+
+// How a ragdoll's bone follows a body.
+typedef struct bone_ride {
+    uint32_t box;
+    sunder_matrix within;
+} bone_ride;
+
+typedef struct performer {
+    arena memory;
+    const sunder_part *part;
+    sunder_physics_asset_desc asset; // Without bodies if the part has none.
+    sunder_character_view view;
+
+    sunder_matrix *matrices; // As it was last posed, or as its ragdoll was last seen.
+    hit_box *boxes;
+    sunder_body_id *bodies;
+    ARRAY(sunder_child) children;
+    sunder_joint_id *joints;
+    bone_ride *rides;
+
+    sunder_body_id *cloths;
+    sunder_matrix *palette;
+    sunder_vec3 *cloth_targets, *cloth_positions;
+    // These two are in the world's axes and size: the targets of the last step, and how far from them it
+    // ended.
+    sunder_vec3 *cloth_aims, *cloth_offsets;
+} performer;
+
+// performers.c
+
+void su_destroy_performer(sunder_world *world, performer *own);
+
+// One goes before the engine's step, and the other after it.
+void su_steer_performers(sunder_world *world);
+void su_follow_performers(sunder_world *world);
+
+// hit_boxes.c
+
+sunder_result su_make_hit_boxes(sunder_world *world, performer *own, uint64_t tag);
+void su_destroy_hit_boxes(sunder_world *world, performer *own);
+void su_steer_hit_boxes(sunder_world *world, performer *own, bool jump);
+
+// Makes each body anew, as it stands and moves: dynamic in a ragdoll, and otherwise kinematic.
+void su_embody_hit_boxes(sunder_world *world, performer *own);
+
+// ragdolls.c
+
+void su_go_limp(sunder_world *world, performer *own);
+void su_destroy_joints(sunder_world *world, performer *own);
+
+// Writes the bones' matrices for the moment shown, or else for the end of the last step.
+void su_read_ragdoll(const sunder_world *world, performer *own, bool shown);
+
+// cloths.c
+
+sunder_result su_make_cloths(sunder_world *world, performer *own);
+void su_destroy_cloths(sunder_world *world, performer *own);
+void su_steer_cloths(sunder_world *world, performer *own, bool jump);
+void su_follow_cloths(sunder_world *world, performer *own);
+void su_show_cloths(performer *own);
+
+// A bone's frame in the world, without scale.
+static inline transform frame_in_world(const performer *own, uint32_t bone)
+{
+    transform frame = frame_of_bone(&own->matrices[bone]);
+    frame = compose(&own->view.transform, &frame);
+    frame.scale = 1;
+    return frame;
+}
+
+#endif

@@ -1,0 +1,143 @@
+// The life of a character in a world.
+#include "world/performer.h"
+
+static sunder_result check_pose(sunder_context *context, const sunder_part *part, transform *placed,
+                                const sunder_matrix *matrices)
+{
+    TRY(su_check_transform(context, placed));
+    for (uint32_t i = 0; matrices && i < part->skeleton->info.bone_count; i++) {
+        affine bone = widen_affine(&matrices[i]);
+        REQUIRE(context, affine_is_finite(bone) && length(bone.offset) <= 1e9,
+                "the matrix of bone \"%s\" is not finite, or over 1e9", part->skeleton->info.bones[i].name);
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result build_performer(sunder_world *world, performer *own, const sunder_character_desc *desc)
+{
+    const sunder_skeleton_info *skeleton = &desc->part->skeleton->info;
+    own->part = desc->part;
+    own->view.transform = desc->transform;
+    TRY(ALLOCATED(own->view.matrices = own->matrices =
+                      su_copy(&own->memory, desc->matrices ? desc->matrices : skeleton->rest_matrices,
+                              skeleton->bone_count, sizeof *own->matrices)));
+    TRY(su_make_hit_boxes(world, own, desc->tag));
+    TRY(su_make_cloths(world, own));
+    TRY(su_reserve_ids(world, 1));
+    return PUSH(&world->memory, &world->performers, own);
+}
+
+sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
+                                         const sunder_character_desc *given, sunder_character_id *character)
+{
+    REQUIRE(context, context && world && given && character,
+            "sunder_world_add_character: an argument is NULL");
+    sunder_character_desc desc = sunder_character_desc_default();
+    TRY(su_read_sized(context, "sunder_character_desc", &desc, sizeof desc, given));
+    REQUIRE(context, desc.part, "the character's part is NULL");
+    TRY(check_pose(context, desc.part, &desc.transform, desc.matrices));
+    begin_call(context, world);
+    performer *made;
+    TRY(finish(context, CREATE(context, made)));
+    sunder_result result = build_performer(world, made, &desc);
+    if (result != SUNDER_OK) {
+        su_destroy_performer(world, made);
+        return finish(context, result);
+    }
+    *character = su_register(world, ENTRY_CHARACTER, made);
+    for (uint32_t i = 0; i < made->asset.body_count; i++)
+        made->boxes[i].own->character = *character;
+    return SUNDER_OK;
+}
+
+void su_destroy_performer(sunder_world *world, performer *own)
+{
+    su_destroy_cloths(world, own);
+    su_destroy_hit_boxes(world, own);
+    DROP_WHERE(world->performers, i, world->performers.items[i] == own);
+    su_release(&own->memory);
+}
+
+static sunder_result find_performer(sunder_context *context, sunder_world *world, sunder_character_id id,
+                                    performer **own)
+{
+    REQUIRE(context, (*own = su_look_up(world, ENTRY_CHARACTER, id)),
+            "the world has no character with the id %#llx", (unsigned long long)id);
+    begin_call(context, world);
+    return SUNDER_OK;
+}
+
+static void steer(sunder_world *world, performer *own, bool jump)
+{
+    if (!own->view.is_ragdoll)
+        su_steer_hit_boxes(world, own, jump);
+    else if (own->cloths)
+        su_read_ragdoll(world, own, false);
+    su_steer_cloths(world, own, jump);
+}
+
+sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
+                                          sunder_character_id character, const sunder_transform *given,
+                                          const sunder_matrix *matrices, bool jump)
+{
+    performer *own;
+    TRY(find_performer(context, world, character, &own));
+    REQUIRE(context, given && matrices, "sunder_world_pose_character: an argument is NULL");
+    transform placed = {given->position, given->rotation, own->view.transform.scale};
+    TRY(check_pose(context, own->part, &placed, matrices));
+    if (own->view.is_ragdoll)
+        return SUNDER_OK;
+    own->view.transform = placed;
+    memmove(own->matrices, matrices, own->part->skeleton->info.bone_count * sizeof *matrices);
+    if (jump || !world->physics.step)
+        steer(world, own, jump);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *world,
+                                       sunder_character_id character, bool ragdoll)
+{
+    performer *own;
+    TRY(find_performer(context, world, character, &own));
+    if (ragdoll == own->view.is_ragdoll)
+        return SUNDER_OK;
+    REQUIRE(context, own->asset.body_count,
+            "the character has no physics asset; sunder_part_generate_physics() makes one");
+    REQUIRE(context, world->physics.create_joint && world->physics.destroy_joint,
+            "the physics table has no joints");
+    own->view.is_ragdoll = ragdoll;
+    if (ragdoll) {
+        su_go_limp(world, own);
+    } else {
+        su_read_ragdoll(world, own, false);
+        su_destroy_joints(world, own);
+        su_embody_hit_boxes(world, own);
+    }
+    return finish(context, world->outcome);
+}
+
+void su_steer_performers(sunder_world *world)
+{
+    for (uint32_t i = 0; i < world->performers.count; i++)
+        steer(world, world->performers.items[i], false);
+}
+
+void su_follow_performers(sunder_world *world)
+{
+    for (uint32_t i = 0; i < world->performers.count; i++)
+        su_follow_cloths(world, world->performers.items[i]);
+}
+
+const sunder_character_view *sunder_world_character(sunder_world *world, sunder_character_id character)
+{
+    performer *own = su_look_up(world, ENTRY_CHARACTER, character);
+    if (!own)
+        return NULL;
+    own->view.is_asleep = own->view.is_ragdoll;
+    for (uint32_t i = 0; i < own->asset.body_count; i++)
+        own->view.is_asleep &= !own->boxes[i].own || own->boxes[i].own->state == PIECE_ASLEEP;
+    if (own->view.is_ragdoll)
+        su_read_ragdoll(world, own, true);
+    su_show_cloths(own);
+    return &own->view;
+}

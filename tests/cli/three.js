@@ -1,0 +1,62 @@
+// Poses a glTF file with three.js, as an independent judge of skins, morph targets and clips.
+import { readFileSync } from "node:fs";
+import { AnimationMixer, LoopOnce, Quaternion, Vector3 } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+/** Reads a GLB without its textures, which need a browser. */
+export async function open(path) {
+  const file = readFileSync(path);
+  const loader = new GLTFLoader().register(() => ({ name: "EXT_texture_webp", loadTexture: async () => null }));
+  const gltf = await loader.parseAsync(file.buffer.slice(file.byteOffset, file.byteOffset + file.length), "");
+  // three.js takes quantised rotations as they are, a little off length 1.
+  for (const { name, times, values } of gltf.animations.flatMap((clip) => clip.tracks))
+    for (let i = 0; name.endsWith(".quaternion") && values.length === 4 * times.length && i < values.length; i += 4)
+      new Quaternion().fromArray(values, i).normalize().toArray(values, i);
+  return gltf;
+}
+
+/** Each triangle's corners in the world, at a time of a clip or without one at rest. `keep` picks nodes by name. */
+export function posedTriangles(gltf, clip, time, keep = () => true) {
+  const mixer = new AnimationMixer(gltf.scene);
+  if (clip) {
+    Object.assign(mixer.clipAction(clip).setLoop(LoopOnce), { clampWhenFinished: true }).play();
+    mixer.setTime(time);
+  }
+  gltf.scene.updateMatrixWorld(true);
+  const triangles = [];
+  gltf.scene.traverse((mesh) => {
+    const node = gltf.parser.associations.get(mesh)?.nodes === undefined ? mesh.parent : mesh;
+    if (!mesh.isMesh || !keep(node.userData.name ?? "")) return;
+    const points = Array.from({ length: mesh.geometry.attributes.position.count }, (_, i) =>
+      mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld).toArray(),
+    );
+    const indices = mesh.geometry.index?.array ?? points.map((_, i) => i);
+    for (let i = 0; i < indices.length; i += 3)
+      triangles.push(
+        Object.assign(
+          [0, 1, 2].map((k) => points[indices[i + k]]),
+          { material: mesh.material.name },
+        ),
+      );
+  });
+  mixer.stopAllAction();
+  return triangles;
+}
+
+export function sizeOf(triangles) {
+  const along = (k, pick) => triangles.reduce((best, t) => pick(best, t[0][k], t[1][k], t[2][k]), triangles[0][0][k]);
+  return Math.max(...[0, 1, 2].map((k) => along(k, Math.max) - along(k, Math.min)));
+}
+
+/** How many corners of `triangles` have none of `others` within `tolerance`. */
+export function strays(triangles, others, tolerance) {
+  const cell = (point) => point.map((value) => Math.floor(value / (4 * tolerance)));
+  const grid = new Map();
+  for (const point of new Set(others.flat()))
+    for (const key of new Set(
+      [...Array(8).keys()].map((i) => cell(point.map((v, k) => v + ((i >> k) & 1 ? tolerance : -tolerance))).join()),
+    ))
+      grid.set(key, [point, ...(grid.get(key) ?? [])]);
+  const near = (point) => (other) => Math.hypot(...point.map((value, k) => value - other[k])) <= tolerance;
+  return [...new Set(triangles.flat())].filter((point) => !grid.get(cell(point).join())?.some(near(point))).length;
+}

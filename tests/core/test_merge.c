@@ -1,0 +1,315 @@
+// Skeletons, skinning, and the two ways to combine parts.
+#include "troupe.h"
+
+#include "measure.h"
+#include "scalar.h"
+
+static float noise(random_stream *luck)
+{
+    return (float)random_between(luck, -1, 1);
+}
+
+static void pose_at_random(const sunder_part *part, uint64_t seed)
+{
+    random_stream luck = {seed};
+    posture_free(&troupe.now);
+    posture_set(&troupe.now, part, NULL, 0);
+    for (uint32_t i = 0; i < BONES(part)->bone_count; i++)
+        troupe.now.pose[i].rotation = unit_quat(D(noise(&luck), noise(&luck), noise(&luck)), 1.5);
+    sunder_skeleton_pose(INFO(part)->skeleton, troupe.now.pose, troupe.now.matrices);
+}
+
+TEST(skinning_is_the_weighted_sum_of_eight_joints_with_the_scalar_builds_bits)
+{
+    enum {
+        COUNT = 37
+    };
+    random_stream luck = {5};
+    sunder_matrix palette[9];
+    uint16_t joints[8 * COUNT];
+    float weights[8 * COUNT], given[SKIN_STREAMS][4 * COUNT], results[2][SKIN_STREAMS][4 * COUNT] = {0};
+    for (int i = 0; i < 9 * 16; i++)
+        palette[i / 16].columns[i / 4 % 4][i % 4] = noise(&luck);
+    for (int i = 0; i < 8 * COUNT; i++) {
+        joints[i] = (uint16_t)(random_bits(&luck) % 9);
+        weights[i] = fabsf(noise(&luck)) / 4;
+    }
+    for (int i = 0; i < SKIN_STREAMS * 4 * COUNT; i++)
+        given[i % SKIN_STREAMS][i / SKIN_STREAMS] = noise(&luck);
+    for (uint32_t count = COUNT - 1; count <= COUNT; count++) {
+        for (size_t influences = 4; influences <= 8; influences += 4) {
+            for (int k = 0; k < 2; k++)
+                (k ? su_skin : scalar_skin)(&(skin_job){palette,
+                                                        joints,
+                                                        weights,
+                                                        (uint32_t)influences,
+                                                        count,
+                                                        {given[0], given[1], given[2]},
+                                                        {results[k][0], results[k][1], results[k][2]}});
+            assert_memory_equal(results[0], results[1], sizeof results[0]);
+            for (size_t v = 0; v < count; v++) {
+                dvec3 position = splat(0), normal = splat(0), tangent = splat(0);
+                for (size_t i = influences * v; i < influences * (v + 1); i++) {
+                    affine m = widen_affine(&palette[joints[i]]);
+                    position = add_scaled(position, map_point(&m, load3(given[0] + 3 * v)), weights[i]);
+                    normal = add_scaled(normal, apply(&m.linear, load3(given[1] + 3 * v)), weights[i]);
+                    tangent = add_scaled(tangent, apply(&m.linear, load3(given[2] + 4 * v)), weights[i]);
+                }
+                assert_at(load3(results[1][0] + 3 * v), position, 1e-5);
+                assert_at(load3(results[1][1] + 3 * v), normalize(normal), 1e-4);
+                assert_at(load3(results[1][2] + 4 * v), normalize(tangent), 1e-4);
+                assert_true(results[1][2][4 * v + 3] == given[2][4 * v + 3]);
+            }
+        }
+    }
+}
+
+TEST(a_cross_fade_turns_at_an_even_rate)
+{
+    sunder_bone_pose from = {V(0, 0, 0), NO_TURN, V(1, 1, 1)},
+                     to = {V(4, 0, 0), {0, sinf(1), 0, cosf(1)}, V(3, 3, 3)};
+    sunder_pose_blend(&from, &to, 1, 0.25f, &from);
+    assert_near(from.rotation.y, sin(0.25), 1e-6);
+    assert_near(from.translation.x, 1, 1e-6);
+    assert_near(from.scale.z, 1.5, 1e-6);
+}
+
+TEST(matrices_lead_back_to_their_pose)
+{
+    const sunder_part *body = garment_part(GARMENT_BODY);
+    sunder_bone_pose found[32];
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        pose_at_random(body, seed);
+        sunder_skeleton_unpose(INFO(body)->skeleton, troupe.now.matrices, found);
+        for (uint32_t i = 0; i < BONES(body)->bone_count; i++) {
+            assert_at(rotate(found[i].rotation, D(1, 2, 3)), rotate(troupe.now.pose[i].rotation, D(1, 2, 3)),
+                      1e-5);
+            assert_at(widen(found[i].translation), widen(troupe.now.pose[i].translation), 1e-5);
+        }
+    }
+}
+
+TEST(skeletons_unite_by_name_and_materials_share_a_section)
+{
+    const sunder_part *all = merged(NULL, box_on("a,b", 1, 0, 7), box_on("b,tail,tip", 1, 2, 3),
+                                    box_on("a,b,tail", 1, 2, 7), NULL);
+    assert_int_equal(BONES(all)->bone_count, 4);
+    assert_int_equal(BONES(all)->bones[BONE(all, "tail")].parent, BONE(all, "b"));
+    assert_int_equal(INFO(all)->section_count, 2);
+    assert_int_equal(INFO(all)->sections[0].render_material, 7);
+    assert_int_equal(INFO(all)->sections[0].index_count, 72);
+    assert_int_equal(INFO(all)->ranges[2].first_vertex, 72);
+    // The second part's box was from 2 to 3 m up, and its root is the leader's second bone.
+    sunder_vec3 *points = skinned(all, NULL, NULL);
+    for (int i = 36; i < 72; i++)
+        assert_near(fabs(points[i].y - 3.5), 0.5, 1e-6);
+    free(points);
+}
+
+TEST(merging_and_following_give_the_same_vertices_whatever_the_proportions)
+{
+    const sunder_part *parts[3] = {box_on("a,b,c", 1, 1, 0), box_on("a,b,c,d", 0.6f, 3, 0),
+                                   box_on("a,b,c", 1.7f, 1, 1)};
+    const sunder_part *all = merged(NULL, parts[0], parts[1], parts[2], NULL);
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        pose_at_random(all, seed);
+        troupe.now.pose[3] = BONES(all)->rest_pose[3];
+        sunder_skeleton_pose(INFO(all)->skeleton, troupe.now.pose, troupe.now.matrices);
+        sunder_vec3 *together = skinned(all, troupe.now.matrices, NULL);
+        for (size_t k = 0; k < 3; k++) {
+            sunder_bone_link links[4];
+            sunder_matrix matrices[4];
+            assert_ok(
+                sunder_skeleton_link(the.context, INFO(parts[k])->skeleton, INFO(parts[0])->skeleton, links));
+            sunder_skeleton_follow(INFO(parts[k])->skeleton, links, troupe.now.matrices, NULL, matrices);
+            sunder_vec3 *apart = skinned(parts[k], matrices, NULL);
+            for (size_t i = 0; i < 36; i++)
+                assert_at(widen(apart[i]), widen(together[36 * k + i]), 1e-5);
+            free(apart);
+        }
+        free(together);
+    }
+    // The third box began at its own second joint, and so now begins at the leader's.
+    sunder_vec3 *points = skinned(all, NULL, NULL);
+    for (int i = 72; i < 108; i++)
+        assert_near(fabs(points[i].y - 1.85), 0.85, 1e-6);
+    free(points);
+}
+
+TEST(a_part_of_another_figure_is_refused_by_its_bone)
+{
+    static const char *const CASES[3][2] = {
+        {"x,y", "no bone \"x\""},
+        {"a,c,b", "bone \"c\" hangs from \"a\", but in the leader from \"b\""},
+        {"a,other,c", "bone \"c\" hangs from \"other\""}};
+    for (int i = 0; i < 3; i++) {
+        sunder_part *result = NULL;
+        sunder_merge_item items[2] = {{sizeof *items, box_on("a,b,c", 1, 0, 0), NULL},
+                                      {sizeof *items, box_on(CASES[i][0], 1, 1, 0), NULL}};
+        assert_refused(sunder_merge(the.context, items, 2, NULL, &result), SUNDER_INVALID_ARGUMENT,
+                       CASES[i][1]);
+        assert_null(result);
+    }
+}
+
+// One triangle, whose morph targets move its first vertex along X.
+static sunder_part *morphing_part(const char *first, const char *second, bool painted)
+{
+    static const float POINTS[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0}, OFFSETS[9] = {1}, COLORS[12] = {0.5f};
+    const sunder_part_info *model = INFO(box_on("a", 1, 0, 0));
+    sunder_mesh mesh = sunder_mesh_default();
+    sunder_part *part = NULL;
+    mesh.vertex_count = 3;
+    mesh.positions.data = POINTS;
+    mesh.colors[0].data = painted ? COLORS : NULL;
+    mesh.uvs[1].data = painted ? NULL : POINTS;
+    sunder_morph_desc morphs[2] = {{first, .positions.data = OFFSETS}, {second, .positions.data = OFFSETS}};
+    assert_ok(sunder_part_create(
+        the.context, model->skeleton,
+        &(sunder_skinned_mesh){sizeof(sunder_skinned_mesh), &mesh, model->joints, 1, .morphs = morphs, 2}, 1,
+        &part));
+    return kept(part);
+}
+
+static void add_key(sunder_part *part, const char *clip, uint32_t target, uint32_t property,
+                    const float *value)
+{
+    sunder_clip_channel channel = {
+        target, property, {(float[]){0}, value, 1, .width = property == SUNDER_PROPERTY_MORPH ? 1 : 3}};
+    assert_ok(sunder_part_add_clip(the.context, part, &(sunder_clip){clip, 1, &channel, 1}));
+}
+
+TEST(morph_targets_unite_by_name_and_attributes_survive)
+{
+    sunder_part *second = morphing_part("frown", "smile", true);
+    add_key(second, "scowl", 0, SUNDER_PROPERTY_MORPH, (float[]){0.75f});
+    const sunder_part *all = merged(NULL, morphing_part("smile", "blink", false), second, NULL);
+    assert_int_equal(INFO(all)->morph_count, 3);
+    posture_set(&troupe.now, all, INFO(all)->clips, 0);
+    troupe.now.morph_weights[0] = 0.125f;
+    sunder_vec3 *points = skinned(all, NULL, troupe.now.morph_weights);
+    assert_near(points[0].x, 0.125, 1e-7);
+    assert_near(points[3].x, 0.875, 1e-7);
+    free(points);
+    const float *colors = INFO(all)->mesh->colors[0].data, *uvs = INFO(all)->mesh->uvs[1].data;
+    assert_true(colors[0] == 1 && colors[12] == 0.5f && uvs[3] == 1 && uvs[9] == 0);
+}
+
+TEST(clips_of_one_name_unite_and_the_leaders_leads)
+{
+    sunder_part *leader = box_on("a,b", 1, 0, 0), *tail = box_on("b,tail", 1, 1, 0),
+                *rival = box_on("a,b", 1, 1, 0);
+    add_key(leader, "walk", 1, SUNDER_PROPERTY_TRANSLATION, (float[]){5, 0, 0});
+    add_key(rival, "walk", 1, SUNDER_PROPERTY_TRANSLATION, (float[]){9, 0, 0});
+    add_key(tail, "walk", 1, SUNDER_PROPERTY_TRANSLATION, (float[]){0, 0, 2});
+    add_key(tail, "wag", 0, SUNDER_PROPERTY_SCALE, (float[]){2, 2, 2});
+    const sunder_part *all = merged(NULL, leader, rival, tail, NULL);
+    assert_int_equal(INFO(all)->clip_count, 2);
+    assert_int_equal(INFO(all)->clips[1].channels[0].target, BONE(all, "b"));
+    posture_set(&troupe.now, all, INFO(all)->clips, 0);
+    assert_at(load3(troupe.now.matrices[BONE(all, "tail")].columns[3]), D(5, 0, 2), 1e-6);
+    assert_int_equal(
+        INFO(merged(&(sunder_merge_desc){.size = sizeof(sunder_merge_desc)}, leader, NULL))->clip_count, 0);
+}
+
+static uint32_t count_set(const bool *flags, uint32_t count)
+{
+    uint32_t set = 0;
+    while (count-- > 0)
+        set += flags[count];
+    return set;
+}
+
+TEST(a_mask_or_a_clipping_mesh_removes_faces)
+{
+    const sunder_part *pole = box_on("a", 1, 0, 0);
+    bool removed[12] = {0};
+    shape_add_box(&the.other, V(-1, 0.9, -1), V(1, 2, 1));
+    sunder_mesh volume = shape_mesh(&the.other);
+    assert_ok(sunder_find_inside(the.context, INFO(pole)->mesh, &volume, removed));
+    // Only the top is wholly inside.
+    assert_true(count_set(removed, 12) == 2 && removed[6] && removed[7]);
+    sunder_part *result = NULL;
+    assert_ok(sunder_merge(the.context, &(sunder_merge_item){sizeof(sunder_merge_item), pole, removed}, 1,
+                           NULL, &result));
+    assert_int_equal(INFO(kept(result))->mesh->index_count, 30);
+    assert_int_equal(((const uint32_t *)INFO(result)->mesh->indices)[18], 24);
+}
+
+TEST(covered_skin_is_found_and_bare_skin_is_not)
+{
+    const sunder_part *body = garment_part(GARMENT_BODY), *boots = garment_part(GARMENT_BOOTS),
+                      *all = merged(NULL, body, boots, NULL);
+    const sunder_mesh *mesh = INFO(all)->mesh;
+    uint32_t own = INFO(body)->mesh->index_count / 3;
+    bool *removed = zeroed(mesh->index_count, 1), *at_rest = zeroed(own, 1);
+    assert_ok(sunder_part_find_covered(the.context, all, (bool[]){false, true}, 0.04, removed));
+    assert_int_equal(count_set(removed, own), 0);
+    assert_ok(sunder_part_find_covered(the.context, all, NULL, 0.04, removed));
+    assert_ok(sunder_find_covered(the.context, INFO(body)->mesh, INFO(boots)->mesh, 0.04, at_rest));
+    // The boots reach up to 0.38 m.
+    for (size_t i = 0; i < mesh->index_count / 3; i++) {
+        float y = ((const sunder_vec3 *)mesh->positions.data)[((const uint32_t *)mesh->indices)[3 * i]].y;
+        assert_true(i >= own || y > 0.39f ? !removed[i]
+                                          : y < 0.17f || y > 0.27f || (removed[i] && at_rest[i]));
+    }
+    free(removed);
+    free(at_rest);
+}
+
+static void *part_blob(const sunder_part *part, size_t *size)
+{
+    void *blob = zeroed(*size = sunder_part_blob_size(part), 1);
+    assert_ok(sunder_part_save(the.context, part, blob, *size));
+    return blob;
+}
+
+TEST(a_blob_restores_a_part_and_a_damaged_one_is_refused)
+{
+    sunder_part *dressed = NULL, *loaded = NULL;
+    size_t size, again;
+    assert_ok(mannequin_dress(the.context, 1u << GARMENT_CAPE, &dressed));
+    char *blob = part_blob(kept(dressed), &size);
+    assert_ok(sunder_part_load(the.context, blob, size, &loaded));
+    assert_true(INFO(kept(loaded))->physics && INFO(loaded)->cloth_count && INFO(loaded)->clip_count);
+    char *second = part_blob(loaded, &again);
+    assert_int_equal(again, size);
+    assert_memory_equal(blob, second, size);
+    assert_refused(sunder_part_load(the.context, blob, size - 1, &loaded), SUNDER_INVALID_DATA, "cut off");
+    blob[size / 2] ^= 1;
+    assert_refused(sunder_part_load(the.context, blob, size, &loaded), SUNDER_INVALID_DATA, "checksum");
+    free(blob);
+    free(second);
+}
+
+TEST(running_out_of_memory_anywhere_in_a_merge_leaks_nothing)
+{
+    sunder_merge_item items[3] = {{sizeof *items, garment_part(GARMENT_BODY), NULL},
+                                  {sizeof *items, garment_part(GARMENT_CAPE), NULL},
+                                  {sizeof *items, box_on("head,horn", 1, 1, 0), NULL}};
+    assert_ok(sunder_part_generate_physics(the.context, troupe.parts[2], 0));
+    for (size_t failing = 2, done = 0; !done; failing++) {
+        tally counts = {.failing_call = failing};
+        sunder_context *context = tallied_context(&counts);
+        sunder_part *result = NULL;
+        sunder_result outcome = sunder_merge(
+            context, items, 3, &(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true}, &result);
+        done = counts.calls < failing;
+        assert_int_equal(outcome, done ? SUNDER_OK : SUNDER_OUT_OF_MEMORY);
+        sunder_part_destroy(result);
+        sunder_context_destroy(context);
+        assert_int_equal(counts.bytes, 0);
+    }
+}
+
+RUN(TROUPE_CASE(skinning_is_the_weighted_sum_of_eight_joints_with_the_scalar_builds_bits),
+    TROUPE_CASE(a_cross_fade_turns_at_an_even_rate), TROUPE_CASE(matrices_lead_back_to_their_pose),
+    TROUPE_CASE(skeletons_unite_by_name_and_materials_share_a_section),
+    TROUPE_CASE(merging_and_following_give_the_same_vertices_whatever_the_proportions),
+    TROUPE_CASE(a_part_of_another_figure_is_refused_by_its_bone),
+    TROUPE_CASE(morph_targets_unite_by_name_and_attributes_survive),
+    TROUPE_CASE(clips_of_one_name_unite_and_the_leaders_leads),
+    TROUPE_CASE(a_mask_or_a_clipping_mesh_removes_faces),
+    TROUPE_CASE(covered_skin_is_found_and_bare_skin_is_not),
+    TROUPE_CASE(a_blob_restores_a_part_and_a_damaged_one_is_refused),
+    TROUPE_CASE(running_out_of_memory_anywhere_in_a_merge_leaks_nothing))

@@ -1,0 +1,108 @@
+// Hit boxes, ragdolls and cloth, on each backend.
+#include "troupe.h"
+#include "yard.h"
+
+static sunder_character_id add_figure(const sunder_part *part, transform at)
+{
+    sunder_character_desc desc = sunder_character_desc_default();
+    sunder_character_id id = 0;
+    desc.part = part;
+    desc.transform = at;
+    assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &id));
+    return id;
+}
+
+// Along +Z from the origin.
+static void walk(sunder_character_id id, const sunder_part *part, int steps, double speed)
+{
+    for (int i = 1; i <= steps; i++) {
+        posture_set(&troupe.now, part, INFO(part)->clips, fmod(i / 60.0, INFO(part)->clips->duration));
+        transform at = translation(D(0, 0, speed * i / 60));
+        assert_ok(sunder_world_pose_character(the.context, yard.world, id, &at, troupe.now.matrices, false));
+        run_steps(1);
+    }
+}
+
+static dvec3 bone_place(sunder_character_id id, uint32_t bone)
+{
+    const sunder_character_view *view = sunder_world_character(yard.world, id);
+    return place(&view->transform, load3(view->matrices[bone].columns[3]));
+}
+
+TEST(hit_boxes_follow_the_animation_and_push_what_they_meet)
+{
+    open_yard();
+    const sunder_part *body = garment_part(GARMENT_BODY);
+    sunder_character_id id = add_figure(body, translation(splat(0)));
+    sunder_prop_id crate = add_prop(SUNDER_MOTION_DYNAMIC, D(0.3, 0.3, 0.3), D(0, 0.3, 1), D(0, 0, 0), 5);
+    walk(id, body, 80, 1.5);
+    assert_true(prop_state(crate).position.z > 2);
+    sunder_world_hit hit = sunder_world_hit_default();
+    assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
+    assert_true(hit.character == id && hit.bone == BONE(body, "head"));
+    assert_near(hit.point.x, 0.075, 0.02);
+    assert_ok(sunder_world_remove(the.context, yard.world, id));
+    assert_false(sunder_world_cast_ray(yard.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
+    assert_refused(sunder_world_set_ragdoll(the.context, yard.world, id, true), SUNDER_INVALID_ARGUMENT,
+                   "no character");
+}
+
+TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
+{
+    open_yard();
+    const sunder_part *body = garment_part(GARMENT_BODY);
+    for (int size = 1; size <= 2; size++) {
+        sunder_character_id id = add_figure(body, (transform){splat(0), NO_TURN, size});
+        walk(id, body, 20, 3);
+        dvec3 hips = bone_place(id, 0);
+        assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
+        assert_at(bone_place(id, 0), hips, 1e-4);
+        run_steps(3);
+        assert_near(bone_place(id, 0).z - hips.z, 3 * 3 / 60.0, 0.03);
+        run_steps(600);
+        assert_true(sunder_world_character(yard.world, id)->is_asleep);
+        for (uint32_t i = 1; i < BONES(body)->bone_count; i++) {
+            const sunder_bone *bone = &BONES(body)->bones[i];
+            assert_near(length(sub(bone_place(id, i), bone_place(id, bone->parent))),
+                        size * length(widen(bone->rest.translation)), 0.02 * size);
+            assert_near(bone_place(id, i).y, 0.3 * size, 0.3 * size);
+        }
+        hips = bone_place(id, 0);
+        blast_at(add(hips, D(0, -0.5, 0)), 4, 5);
+        run_steps(20);
+        assert_true(bone_place(id, 0).y > hips.y + 0.1);
+        assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, false));
+        walk(id, body, 2, 0);
+        assert_near(bone_place(id, 0).y, 0.98 * size, 0.02);
+        assert_ok(sunder_world_remove(the.context, yard.world, id));
+    }
+}
+
+TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning)
+{
+    open_yard();
+    const sunder_part *part = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
+                                     garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    const sunder_cloth *cloth = INFO(part)->cloths;
+    // Face down, high above the ground: the cape must come to lie on its back.
+    sunder_character_id ids[2] = {add_figure(part, (transform){D(5, 3, 0), unit_quat(D(1, 0, 0), 1), 1}),
+                                  add_figure(part, (transform){D(-5, 3, 0), unit_quat(D(-1, 0, 0), 1), 1})};
+    run_steps(240);
+    assert_int_equal(troupe.warning_count, !yard.physics->create_cloth);
+    for (int face_up = 0; face_up < 2; face_up++) {
+        const sunder_character_view *view = sunder_world_character(yard.world, ids[face_up]);
+        double furthest = 0;
+        for (uint32_t i = 0; i < cloth->vertex_count; i++) {
+            dvec3 p = widen(view->cloth_positions[i]);
+            double strayed = length(sub(p, widen(view->cloth_targets[i])));
+            assert_true(strayed <= cloth->vertices[i].max_distance + 0.005);
+            assert_false(fabs(p.x) < 0.08 && p.y > 0.95 && p.y < 1.4 && p.z > -0.06);
+            furthest = greater(furthest, strayed);
+        }
+        assert_true(!yard.physics->create_cloth ? furthest == 0 : furthest > (face_up ? 0.7 : 0.1));
+    }
+}
+
+RUN_IN_YARDS(YARD_CASE(hit_boxes_follow_the_animation_and_push_what_they_meet),
+             YARD_CASE(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale),
+             YARD_CASE(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning))
