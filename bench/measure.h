@@ -35,5 +35,6 @@ void bench_collapse(sunder_context *context);
 
 void bench_merge(sunder_context *context);
 void bench_skin(sunder_context *context);
+void bench_characters(sunder_context *context);
 
 #endif

@@ -46,6 +46,7 @@ typedef struct command {
     stage scene;
     sunder_wardrobe *wardrobe;
     sunder_part *part;
+    sunder_character_asset *character_asset;
 } command;
 
 typedef struct verb {
@@ -57,7 +58,7 @@ typedef struct verb {
 } verb;
 
 extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB,
-    DEMO_VERB, MERGE_VERB;
+    DEMO_VERB, MERGE_VERB, RIG_VERB, DAMAGE_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__

@@ -109,6 +109,7 @@ const verb DEMO_VERB = {
             "  wall                   Cannon balls through brickwork.\n"
             "  tower                  It loses its pillars, leans, cracks and falls.\n"
             "  wardrobe               A figure walks, changes its clothes and falls.\n"
+            "  dummy                  A figure is worn down, loses its limbs and falls.\n"
             "\n"
             "  --headless             Write files even if there is a display.\n"
             "  -o DIR                 Where to write them (here).\n"

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB, &INFO_VERB, &CONVERT_VERB,
-                                    &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB,  &DEMO_VERB};
+static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB,   &RIG_VERB,
+                                    &DAMAGE_VERB,   &INFO_VERB,   &CONVERT_VERB, &SIMULATE_VERB,
+                                    &RENDER_VERB,   &VIEW_VERB,   &DEMO_VERB};
 enum {
     VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
     MAX_THREADS = 256
@@ -128,6 +129,7 @@ static int run_verb(const verb *chosen, char **words, int count)
                     .settings = zeroed((size_t)count + 1, sizeof(option))};
     int status = run(&call, words);
     stage_free(&call.scene);
+    sunder_character_asset_destroy(call.character_asset);
     sunder_part_destroy(call.part);
     sunder_wardrobe_destroy(call.wardrobe);
     sunder_structure_destroy(call.structure);

@@ -84,11 +84,12 @@ static sunder_result hide_covered(merging *work)
 static sunder_result build(merging *work)
 {
     command *call = work->call;
-    bool any_physics = false;
+    bool any_physics = false, all_physics = true;
     TRY(open_wardrobe(call));
     for (int i = 0; i < call->input_count; i++) {
         TRY(sunder_wardrobe_part(call->context, call->wardrobe, call->inputs[i], true, &work->parts[i]));
         any_physics |= sunder_part_get_info(work->parts[i])->physics != NULL;
+        all_physics &= sunder_part_get_info(work->parts[i])->physics != NULL;
     }
     for (const option *given = call->settings; given->name; given++)
         TRY(strcmp(given->name, "cloth-from") == 0 ? make_cloth(work, given->value) : SUNDER_OK);
@@ -100,6 +101,7 @@ static sunder_result build(merging *work)
     TRY(merge_parts(work, (uint32_t)call->input_count, &call->part));
     if (work->desc.physics && !any_physics)
         TRY(fail_in(call->context, call->input, sunder_part_generate_physics(call->context, call->part, 0)));
+    TRY(work->desc.physics && !all_physics ? sunder_part_join_physics(call->context, call->part) : SUNDER_OK);
     TRY(work->hides ? hide_covered(work) : SUNDER_OK);
     sunder_export_desc output = sunder_export_desc_default();
     output.source = sunder_wardrobe_looks(call->wardrobe);

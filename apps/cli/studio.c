@@ -7,6 +7,9 @@
 #define BALL_DENSITY 7800
 #define BALL_SPEED 45
 
+// At a character, it is a hit instead.
+#define CLICK_DAMAGE 34
+
 int read_studio_option(const command *call, const option *given, studio *room)
 {
     if (strcmp(given->name, "explode") == 0) {
@@ -31,12 +34,22 @@ sunder_result studio_open(studio *room, sunder_context *context, const char *tit
     return renderer_create(context, &room->painter);
 }
 
+static void forget_limbs(studio *room, uint32_t kept)
+{
+    for (; room->limbs.count > kept; room->limbs.count--) {
+        puppet_destroy(room->limbs.items[room->limbs.count - 1].shown);
+        figure_destroy(room->limbs.items[room->limbs.count - 1].vertices);
+    }
+}
+
 void studio_close(studio *room)
 {
     for (uint32_t i = 0; i < room->puppets.count; i++)
         puppet_destroy(room->puppets.items[i]);
     for (uint32_t i = 0; i < room->costumes.count; i++)
         costume_destroy(room->costumes.items[i]);
+    forget_limbs(room, 0);
+    free(room->limbs.items);
     free(room->puppets.items);
     free(room->costumes.items);
     posture_free(&room->alone.now);
@@ -66,7 +79,7 @@ static vector explosion_of(const studio *room, vector point)
                  room->explode);
 }
 
-// Adds where a clip takes the skins, judged by some vertices and their first joints.
+// Adds where a recording takes the skins, judged by some vertices and their first joints.
 static sunder_box with_travel(sunder_box bounds, sunder_player *player)
 {
     const sunder_player_info *info = sunder_player_get_info(player);
@@ -101,7 +114,8 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
         if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
             bounds = bounds_with_mesh(bounds, mesh, NULL);
-    bounds = with_travel(bounds, room->player);
+    if (clip != SUNDER_NONE && strcmp(sunder_model_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
+        bounds = with_travel(bounds, room->player);
     if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_aim(&room->shot,
@@ -115,7 +129,7 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
     return SUNDER_OK;
 }
 
-sunder_result studio_take_part(studio *room, sunder_context *context, sunder_part *part,
+sunder_result studio_take_part(studio *room, sunder_context *context, const sunder_part *part,
                                const sunder_model *looks, const sunder_clip *clip)
 {
     room->alone = (role){.part = part, .clip = clip, .transform = sunder_transform_at(0, 0, 0)};
@@ -129,7 +143,7 @@ sunder_result studio_take_part(studio *room, sunder_context *context, sunder_par
     if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_aim(&room->shot, bounds, NULL);
-    APPEND(room->costumes, costume_create(part, looks, room->shot.origin));
+    APPEND(room->costumes, costume_create(part, NULL, looks, room->shot.origin));
     return SUNDER_OK;
 }
 
@@ -171,8 +185,8 @@ void studio_take_stage(studio *room, const stage *scene, const camera *view)
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(room->figures, NULL);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        APPEND(room->costumes,
-               costume_create(scene->roles.items[i].part, scene->roles.items[i].looks, room->shot.origin));
+        APPEND(room->costumes, costume_create(scene->roles.items[i].part, scene->roles.items[i].character,
+                                              scene->roles.items[i].looks, room->shot.origin));
 }
 
 void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
@@ -207,6 +221,26 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
     free(transforms);
 }
 
+static void show_limbs(studio *room, const stage *scene)
+{
+    const sunder_limb_view *view;
+    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++) {
+        if (i >= room->limbs.count || room->limbs.items[i].serial != view->limb->serial) {
+            const role *from = role_of_limb(scene, view);
+            figure *vertices =
+                figure_of_mesh(view->limb->mesh, from->looks,
+                               sunder_character_asset_get_info(from->asset)->settings->interior_color);
+            forget_limbs(room, i);
+            APPEND(room->limbs, (limb_figure){view->limb->serial, vertices,
+                                              puppet_create(vertices, 1, room->shot.origin)});
+            puppet_show_sections(room->limbs.items[i].shown, view->limb->mesh->indices, view->limb->sections,
+                                 view->limb->section_count);
+        }
+        puppet_set_chunks(room->limbs.items[i].shown, &view->transform);
+        APPEND(room->shot.puppets, room->limbs.items[i].shown);
+    }
+}
+
 void studio_draw_stage(studio *room, stage *scene)
 {
     room->shot.lines.count = room->shot.puppets.count = 0;
@@ -215,6 +249,7 @@ void studio_draw_stage(studio *room, stage *scene)
             costume_show(room->costumes.items[i], &room->shot, room->shown,
                          sunder_world_character(scene->world, scene->roles.items[i].id),
                          scene->roles.items[i].now.morph_weights);
+    show_limbs(room, scene);
     for (uint32_t i = 0; i < scene->actors.count; i++)
         studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
     renderer_draw(room->painter, &room->shot);
@@ -228,6 +263,14 @@ static void shoot(stage *scene, const camera *view, const user_input *input)
     sunder_world_hit found = sunder_world_hit_default();
     if (sunder_world_cast_ray(scene->world, view->eye, times(ray, 3 * range), 0, &found))
         range = norm(plus(found.point, view->eye, -1));
+    for (uint32_t i = 0; found.character && i < scene->roles.count; i++) {
+        if (scene->roles.items[i].id == found.character && scene->roles.items[i].character) {
+            stage_add_action(scene,
+                             (sunder_action){0, SUNDER_ACTION_HIT, plus(view->eye, scene->offset, 1),
+                                             times(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
+            return;
+        }
+    }
     double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
     vector velocity = plus(times(ray, speed), (vector){0, 9.81 / 2, 0}, range / speed);
     stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1),

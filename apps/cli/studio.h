@@ -6,6 +6,12 @@
 #include "render/costume.h"
 #include "render/display.h"
 
+typedef struct limb_figure {
+    uint64_t serial;
+    figure *vertices;
+    puppet *shown;
+} limb_figure;
+
 // Zero it, and set the frame's size and what to show.
 typedef struct studio {
     overlay shown;
@@ -16,6 +22,7 @@ typedef struct studio {
     LIST(figure *) figures;   // By asset.
     LIST(puppet *) puppets;   // By actor.
     LIST(costume *) costumes; // By role.
+    LIST(limb_figure) limbs;
     double red_usage;
 
     // It shows either a stage or one of these.
@@ -33,7 +40,7 @@ void studio_close(studio *room);
 // Each frames what it is given. `view` may be NULL.
 sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
                                 uint32_t clip);
-sunder_result studio_take_part(studio *room, sunder_context *context, sunder_part *part,
+sunder_result studio_take_part(studio *room, sunder_context *context, const sunder_part *part,
                                const sunder_model *looks, const sunder_clip *clip);
 void studio_take_stage(studio *room, const stage *scene, const camera *view);
 

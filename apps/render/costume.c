@@ -2,28 +2,49 @@
 
 struct costume {
     const sunder_part *part;
+    const sunder_character *character;
     const sunder_part_info *info;
     figure *vertices;
     puppet *shown;
-    sunder_matrix *palette;
+    sunder_matrix *matrices, *palette;
     sunder_vec3 *positions, *normals, *cloth;
+    uint32_t version;
 };
 
-costume *costume_create(const sunder_part *part, const sunder_model *looks, vector origin)
+costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
+                        vector origin)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     costume *own = zeroed(1, sizeof *own);
-    figure *vertices = figure_of_mesh(info->mesh, looks);
+    figure *vertices = figure_of_mesh(
+        info->mesh, looks,
+        character ? sunder_character_asset_get_info(sunder_character_get_info(character)->asset)
+                        ->settings->interior_color
+                  : NULL);
     *own = (costume){part,
+                     character,
                      info,
                      vertices,
                      puppet_create(vertices, 1, origin),
+                     zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *own->matrices),
                      zeroed(info->joint_count, sizeof *own->palette),
                      zeroed(info->mesh->vertex_count, sizeof *own->positions),
                      zeroed(info->mesh->vertex_count, sizeof *own->normals),
-                     zeroed(info->cloth_vertex_count, sizeof *own->cloth)};
+                     zeroed(info->cloth_vertex_count, sizeof *own->cloth),
+                     0};
     puppet_show_sections(own->shown, info->mesh->indices, info->sections, info->section_count);
     return own;
+}
+
+static void show_damage(costume *own)
+{
+    uint32_t *indices = zeroed(own->info->mesh->index_count, sizeof *indices);
+    sunder_section *sections = zeroed(own->info->section_count, sizeof *sections);
+    puppet_show_sections(own->shown, indices, sections,
+                         sunder_character_gather(own->character, indices, sections));
+    own->version = sunder_character_get_info(own->character)->version;
+    free(indices);
+    free(sections);
 }
 
 void costume_destroy(costume *own)
@@ -32,6 +53,7 @@ void costume_destroy(costume *own)
         return;
     puppet_destroy(own->shown);
     figure_destroy(own->vertices);
+    free(own->matrices);
     free(own->palette);
     free(own->positions);
     free(own->normals);
@@ -130,8 +152,17 @@ static void show_bodies(const costume *own, frame *shot, const sunder_character_
 void costume_show(costume *own, frame *shot, overlay shown, const sunder_character_view *view,
                   const float *morph_weights)
 {
-    sunder_part_palette(own->part, view->matrices, own->palette);
-    sunder_part_skin(own->part, own->palette, morph_weights, own->positions, own->normals, NULL);
+    memcpy(own->matrices, view->matrices,
+           sunder_skeleton_get_info(own->info->skeleton)->bone_count * sizeof *own->matrices);
+    sunder_character_collapse(own->character, own->matrices);
+    sunder_part_palette(own->part, own->matrices, own->palette);
+    if (own->character && sunder_character_get_info(own->character)->version != own->version)
+        show_damage(own);
+    if (own->character)
+        sunder_character_skin(own->character, own->palette, morph_weights, own->positions, own->normals,
+                              NULL);
+    else
+        sunder_part_skin(own->part, own->palette, morph_weights, own->positions, own->normals, NULL);
     sunder_part_drape(own->part, view->cloth_targets, view->cloth_positions, own->positions, own->normals);
     figure_move(own->vertices, own->positions, own->normals, own->info->mesh->vertex_count);
     puppet_set_chunks(own->shown, &view->transform);

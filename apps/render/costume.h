@@ -6,8 +6,9 @@
 
 typedef struct costume costume;
 
-// `looks` may be NULL. Both must outlive the costume.
-costume *costume_create(const sunder_part *part, const sunder_model *looks, vector origin);
+// `character`, whose asset's part it then is, and `looks` may be NULL. All must outlive the costume.
+costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
+                        vector origin);
 void costume_destroy(costume *own);
 
 // Adds its puppet to a frame, and what `shown` asks for. Without cloth positions, cloth follows the skin.

@@ -70,9 +70,10 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
     return made;
 }
 
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model)
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const float *interior_color)
 {
     figure *made = new_figure(NULL, model);
+    made->looks.interior_color = interior_color;
     sunder_view *views[3 + SUNDER_MAX_UV_SETS] = {&made->inputs[POSITION], &made->inputs[NORMAL],
                                                   &made->inputs[COLOR]};
     made->inputs[POSITION] = mesh->positions;

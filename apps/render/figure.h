@@ -17,8 +17,8 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
                            const sunder_model *model);
 figure *figure_of_player(const sunder_player *player, const sunder_model *model);
 
-// For one puppet with one bone. The mesh must be packed.
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model);
+// For one puppet with one bone. The mesh must be packed. The colour may be NULL.
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const float *interior_color);
 void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count);
 
 // With a bone for each chunk.

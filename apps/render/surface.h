@@ -35,6 +35,7 @@ typedef struct uploaded_texture {
 typedef struct wardrobe {
     const sunder_breakable *breakable;
     const sunder_model *model;
+    const float *interior_color; // Without a breakable.
     LIST(surface) surfaces;
     LIST(uploaded_texture) textures;
 } wardrobe;

@@ -148,13 +148,56 @@ static sunder_result build_wardrobe(stage *scene)
                      .velocity = {MANNEQUIN_PACE, 0, 0},
                      .enters = i ? OUTFITS[i - 1].leaves : 0,
                      .leaves = OUTFITS[i].leaves};
-        TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &next.part));
+        sunder_part *dressed;
+        TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &dressed));
+        next.part = dressed;
         next.clip = sunder_part_get_info(next.part)->clips;
         APPEND(scene->roles, next);
     }
     stage_add_action(
         scene,
         (sunder_action){.time = 3.7, .kind = SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1});
+    return SUNDER_OK;
+}
+
+// From the camera's side, at where a point of the figure will be.
+static void aim_hit(stage *scene, const role *target, double time, vector at, double amount)
+{
+    vector point = plus(plus(target->transform.position, at, 1), target->velocity, time);
+    stage_add_action(
+        scene, (sunder_action){
+                   time, SUNDER_ACTION_HIT, plus(point, (vector){0, 0, 2}, 1), {0, 0, -4}, .amount = amount});
+}
+
+static sunder_result build_dummy(stage *scene)
+{
+    sunder_part *dressed;
+    sunder_character_asset *asset;
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    desc.notifies =
+        &(sunder_notify){"walk", 1.05, SUNDER_NOTIFY_SEVER, "forearm.r",
+                         .kick = {{-1.5f, 2.5f, 0.5f}, {4, 0, 6}, .space = SUNDER_SPACE_COMPONENT}};
+    desc.notify_count = 1;
+    TRY(mannequin_dress(
+        scene->context,
+        1u << GARMENT_HAIR | 1u << GARMENT_SHIRT | 1u << GARMENT_TROUSERS | 1u << GARMENT_BOOTS, &dressed));
+    desc.leader = dressed;
+    sunder_result result = sunder_character_asset_create(scene->context, &desc, &asset);
+    sunder_part_destroy(dressed);
+    TRY(result);
+    scene->settings.has_ground = true;
+    APPEND(scene->roles, (role){.transform = {{0, 0, -3.6}, {0, 0, 0, 1}, 1},
+                                .velocity = {0, 0, MANNEQUIN_PACE},
+                                .leaves = INFINITY});
+    role *own = scene->roles.items;
+    TRY(role_cast(own, scene->context, asset));
+    own->clip = sunder_part_get_info(own->part)->clips;
+    static const double HITS[][4] = {{0.3, 0, 1.38, 80},    {0.5, 0.1, 0.72, 60}, {0.7, 0, 1.18, 80},
+                                     {0.9, -0.1, 0.72, 55}, {1.2, 0, 1.7, 40},    {1.6, 0.22, 1.36, 55},
+                                     {2.2, 0.22, 1.36, 55}, {2.75, 0, 1.7, 60},   {3.1, -0.1, 0.35, 100}};
+    for (size_t i = 0; i < COUNT_OF(HITS); i++)
+        aim_hit(scene, own, HITS[i][0], (vector){HITS[i][1], HITS[i][2], 0}, HITS[i][3]);
+    stage_add_action(scene, (sunder_action){.time = 3.15, .kind = SUNDER_ACTION_RAGDOLL});
     return SUNDER_OK;
 }
 
@@ -175,4 +218,10 @@ const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  build_wardrobe,
                                  {1.9, 3.35, 7},
                                  {0.2, 1.6, 4.7},
-                                 {0.7, 0.85, 0}}};
+                                 {0.7, 0.85, 0}},
+                                {"dummy",
+                                 "a figure is worn down, loses its limbs and falls",
+                                 build_dummy,
+                                 {1.5, 2.95, 7},
+                                 {2.3, 1.9, 3.1},
+                                 {-0.1, 0.75, -0.4}}};

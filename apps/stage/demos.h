@@ -5,7 +5,7 @@
 #include "stage/stage.h"
 
 enum {
-    DEMO_COUNT = 3,
+    DEMO_COUNT = 4,
     DEMO_STILLS = 3
 };
 

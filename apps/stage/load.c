@@ -85,8 +85,10 @@ void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safet
     place_last_asset(scene);
 }
 
-static sunder_result load_role(stage *scene, const sunder_scene_character *given, bool allow_outside)
+// It is baked only if it has a config, or an action harms it.
+static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
 {
+    const sunder_scene_character *given = sunder_scene_get_character(scene->file, index);
     sunder_load_desc desc = sunder_load_desc_default();
     desc.allow_outside = allow_outside;
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
@@ -94,11 +96,27 @@ static sunder_result load_role(stage *scene, const sunder_scene_character *given
                                 .transform = given->transform,
                                 .velocity = given->velocity,
                                 .leaves = INFINITY});
-    role *own = &scene->roles.items[scene->roles.count - 1];
-    TRY(sunder_wardrobe_part(scene->context, scene->wardrobe, given->reference, true, &own->part));
-    TRY(sunder_part_get_info(own->part)->physics
-            ? SUNDER_OK
-            : sunder_part_generate_physics(scene->context, own->part, 0));
+    role *own = &scene->roles.items[index];
+    LIST(const char *) bones = {0};
+    for (uint32_t i = 0; i < scene->cues.count; i++)
+        if (scene->cues.items[i].action.kind > SUNDER_ACTION_RAGDOLL &&
+            scene->cues.items[i].action.character == index)
+            APPEND(bones, scene->cues.items[i].action.bone);
+    sunder_rig_desc rig = {sizeof rig, given->config, bones.items, bones.count};
+    sunder_character_asset *asset = NULL;
+    sunder_part *part = NULL;
+    sunder_result result =
+        given->config || bones.count ||
+                sunder_wardrobe_is_baked(scene->context, scene->wardrobe, given->reference)
+            ? sunder_wardrobe_character(scene->context, scene->wardrobe, given->reference, &rig, &asset,
+                                        &own->looks)
+            : sunder_wardrobe_part(scene->context, scene->wardrobe, given->reference, true, &part);
+    free(bones.items);
+    own->part = part;
+    TRY(result);
+    TRY(asset                                 ? role_cast(own, scene->context, asset)
+        : sunder_part_get_info(part)->physics ? SUNDER_OK
+                                              : sunder_part_generate_physics(scene->context, part, 0));
     return given->clip ? find_clip(scene->context, own->part, given->clip, &own->clip) : SUNDER_OK;
 }
 
@@ -119,13 +137,13 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
                     stage_load_asset(scene, model->path, model->config, allow_outside)));
         scene->assets.items[i].safety_factor = model->safety_factor;
     }
-    const sunder_scene_character *character;
-    for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
-        TRY(fail_in(scene->context, path,
-                    fail_in(scene->context, character->name, load_role(scene, character, allow_outside))));
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
         APPEND(scene->placements, *placement);
     for (uint32_t i = 0; (action = sunder_scene_get_action(scene->file, i)); i++)
         stage_add_action(scene, *action);
+    const sunder_scene_character *character;
+    for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
+        TRY(fail_in(scene->context, path,
+                    fail_in(scene->context, character->name, load_role(scene, i, allow_outside))));
     return SUNDER_OK;
 }

@@ -1,77 +1,143 @@
 #include "stage/stage.h"
 
-// Off the stage, it has no size.
-static void film_role(struct take *reel, const stage *scene, const role *own)
+static void add_transform(take *reel, const stage *scene, sunder_transform placed)
 {
-    const sunder_skeleton *skeleton = sunder_part_get_info(own->part)->skeleton;
-    const sunder_skeleton_info *info = sunder_skeleton_get_info(skeleton);
-    const sunder_character_view *view = sunder_world_character(scene->world, own->id);
-    sunder_transform placed = view ? view->transform : (sunder_transform){.rotation.w = 1};
     placed.position = plus(placed.position, scene->offset, 1);
     APPEND(reel->frames, placed);
-    for (uint32_t i = 0; i < info->bone_count; i++)
-        APPEND(reel->poses, info->rest_pose[i]);
-    if (view)
-        sunder_skeleton_unpose(skeleton, view->matrices,
-                               reel->poses.items + reel->poses.count - info->bone_count);
+}
+
+// Fills the frames in which it was off the stage, where it has no size.
+static void catch_up(take *reel, uint32_t frame_count)
+{
+    const sunder_skeleton_info *skeleton =
+        sunder_skeleton_get_info(sunder_part_get_info(reel->played->part)->skeleton);
+    while (reel->frames.count < frame_count) {
+        APPEND(reel->frames, (sunder_transform){.rotation.w = 1});
+        for (uint32_t i = 0; !reel->limb && i < skeleton->bone_count; i++)
+            APPEND(reel->poses, reel->frames.count > 1
+                                    ? reel->poses.items[reel->poses.count - skeleton->bone_count]
+                                    : skeleton->rest_pose[i]);
+    }
+}
+
+// Finds the take that is like `wanted`, or begins it.
+static take *take_for(recording *film, take wanted)
+{
+    take *reel = film->takes.items;
+    while (
+        reel < film->takes.items + film->takes.count &&
+        (reel->played != wanted.played || reel->version != wanted.version || reel->serial != wanted.serial))
+        reel++;
+    if (reel == film->takes.items + film->takes.count) {
+        const sunder_part_info *info = sunder_part_get_info(wanted.played->part);
+        if (wanted.version) {
+            wanted.indices = zeroed(info->mesh->index_count, sizeof *wanted.indices);
+            wanted.sections = zeroed(info->section_count, sizeof *wanted.sections);
+            wanted.section_count =
+                sunder_character_gather(wanted.played->character, wanted.indices, wanted.sections);
+        }
+        APPEND(film->takes, wanted);
+        reel = &film->takes.items[film->takes.count - 1];
+    }
+    catch_up(reel, film->times.count - 1);
+    return reel;
+}
+
+static void film_role(recording *film, const stage *scene, const role *own)
+{
+    const sunder_skeleton *skeleton = sunder_part_get_info(own->part)->skeleton;
+    uint32_t bones = sunder_skeleton_get_info(skeleton)->bone_count;
+    const sunder_character_view *view = sunder_world_character(scene->world, own->id);
+    take *reel = take_for(
+        film, (take){.played = own,
+                     .version = own->character ? sunder_character_get_info(own->character)->version : 0});
+    sunder_matrix *matrices =
+        memcpy(zeroed(bones, sizeof *matrices), view->matrices, bones * sizeof *matrices);
+    add_transform(reel, scene, view->transform);
+    for (uint32_t i = 0; i < bones; i++)
+        APPEND(reel->poses, (sunder_bone_pose){0});
+    sunder_character_collapse(own->character, matrices);
+    sunder_skeleton_unpose(skeleton, matrices, reel->poses.items + reel->poses.count - bones);
+    free(matrices);
 }
 
 void recording_add_frame(recording *film, stage *scene)
 {
-    if (!film->takes)
-        *film = (recording){.takes = zeroed(scene->actors.count + scene->roles.count, sizeof *film->takes),
-                            scene->actors.count,
-                            scene->roles.count};
-    for (uint32_t i = 0; i < film->role_count; i++)
-        film_role(&film->takes[film->actor_count + i], scene, &scene->roles.items[i]);
+    for (; !film->times.count && film->actor_count < scene->actors.count; film->actor_count++)
+        APPEND(film->takes, (take){0});
     APPEND(film->times, (float)stage_time(scene));
     for (uint32_t i = 0; i < film->actor_count; i++) {
         const sunder_instance_info *info = stage_actor(scene, i);
-        for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++) {
-            sunder_transform placed = info->transforms[chunk];
-            placed.position = plus(placed.position, scene->offset, 1);
-            APPEND(film->takes[i].frames, placed);
-        }
+        for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
+            add_transform(&film->takes.items[i], scene, info->transforms[chunk]);
     }
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        if (scene->roles.items[i].id)
+            film_role(film, scene, &scene->roles.items[i]);
+    const sunder_limb_view *view;
+    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++)
+        add_transform(take_for(film, (take){.played = role_of_limb(scene, view),
+                                            .limb = view->limb,
+                                            .serial = view->limb->serial}),
+                      scene, view->transform);
 }
 
-sunder_result recording_save(const recording *film, const stage *scene, const char *path)
+static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *looks)
 {
-    sunder_actor *actors = zeroed(film->actor_count + film->role_count, sizeof *actors);
-    sunder_export_desc *looks = zeroed(film->role_count, sizeof *looks);
+    sunder_actor made = {sizeof made,
+                         NULL,
+                         looks,
+                         reel->limb ? "limb" : "character",
+                         reel->frames.items,
+                         reel->limb ? NULL : reel->played->part,
+                         reel->poses.items,
+                         reel->indices,
+                         reel->sections,
+                         reel->section_count,
+                         .limb = reel->limb};
+    if (reel->played->asset)
+        memcpy(made.interior_color,
+               sunder_character_asset_get_info(reel->played->asset)->settings->interior_color,
+               sizeof made.interior_color);
+    return made;
+}
+
+sunder_result recording_save(recording *film, const stage *scene, const char *path)
+{
+    LIST(sunder_actor) actors = {0};
+    sunder_export_desc *looks = zeroed(scene->roles.count, sizeof *looks);
     for (uint32_t i = 0; i < film->actor_count; i++) {
         const actor *own = &scene->actors.items[i];
         const stage_asset *asset = &scene->assets.items[own->asset];
-        actors[i] = (sunder_actor){sizeof *actors,
-                                   asset->breakable,
-                                   &asset->looks,
-                                   own->instance ? "chunk" : "ball",
-                                   film->takes[i].frames.items,
-                                   NULL,
-                                   NULL};
+        APPEND(actors,
+               (sunder_actor){sizeof(sunder_actor), asset->breakable, &asset->looks,
+                              own->instance ? "chunk" : "ball", .frames = film->takes.items[i].frames.items});
     }
-    for (uint32_t i = 0; i < film->role_count; i++) {
-        const role *own = &scene->roles.items[i];
-        const struct take *reel = &film->takes[film->actor_count + i];
-        looks[i] = (sunder_export_desc){.size = sizeof *looks, .source = own->looks};
-        actors[film->actor_count + i] = (sunder_actor){
-            sizeof *actors, NULL, &looks[i], "character", reel->frames.items, own->part, reel->poses.items};
+    for (uint32_t i = 0; i < scene->roles.count; i++) {
+        looks[i] = (sunder_export_desc){.size = sizeof *looks, .source = scene->roles.items[i].looks};
+        for (take *reel = film->takes.items; reel < film->takes.items + film->takes.count; reel++) {
+            if (reel->played != &scene->roles.items[i] || (reel->limb && reel->limb->serial != reel->serial))
+                continue;
+            catch_up(reel, film->times.count);
+            APPEND(actors, actor_of_role(reel, &looks[i]));
+        }
     }
-    sunder_result result =
-        sunder_recording_export(scene->context, actors, film->actor_count + film->role_count,
-                                film->times.items, film->times.count, path);
-    free(actors);
+    sunder_result result = sunder_recording_export(scene->context, actors.items, actors.count,
+                                                   film->times.items, film->times.count, path);
+    free(actors.items);
     free(looks);
     return result;
 }
 
 void recording_free(recording *film)
 {
-    for (uint32_t i = 0; i < film->actor_count + film->role_count; i++) {
-        free(film->takes[i].frames.items);
-        free(film->takes[i].poses.items);
+    for (uint32_t i = 0; i < film->takes.count; i++) {
+        free(film->takes.items[i].frames.items);
+        free(film->takes.items[i].poses.items);
+        free(film->takes.items[i].indices);
+        free(film->takes.items[i].sections);
     }
-    free(film->takes);
+    free(film->takes.items);
     free(film->times.items);
     *film = (recording){0};
 }

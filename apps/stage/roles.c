@@ -1,10 +1,54 @@
 // The characters on a stage.
 #include "stage/stage.h"
 
+#define HIT_SPEED 2.5
+
 void role_free(role *own)
 {
     posture_free(&own->now);
-    sunder_part_destroy(own->part);
+    sunder_character_destroy(own->character);
+    sunder_character_asset_destroy(own->asset);
+    sunder_part_destroy(own->asset ? NULL : (sunder_part *)own->part);
+}
+
+sunder_result role_cast(role *own, sunder_context *context, sunder_character_asset *asset)
+{
+    own->asset = asset;
+    own->part = sunder_character_asset_get_info(asset)->part;
+    TRY(sunder_character_create(context, NULL, &own->character));
+    return sunder_character_initialise(context, own->character, asset);
+}
+
+const role *role_of_limb(const stage *scene, const sunder_limb_view *limb)
+{
+    const role *own = scene->roles.items;
+    while (own + 1 < scene->roles.items + scene->roles.count && own->id != limb->character)
+        own++;
+    return own;
+}
+
+// What a hit severs flies on the way that it came.
+sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action)
+{
+    vector push =
+        action->kind == SUNDER_ACTION_HIT ? times(unit(action->direction), HIT_SPEED) : action->direction;
+    sunder_hit hit = sunder_hit_default();
+    hit.point = plus(action->point, scene->offset, -1);
+    hit.reach = action->direction;
+    hit.amount = (float)action->amount;
+    hit.kick = (sunder_kick){{(float)push.x, (float)push.y, (float)push.z}, .tag = action->tag};
+    switch (action->kind) {
+    case SUNDER_ACTION_RAGDOLL:
+        return sunder_world_set_ragdoll(scene->context, scene->world, own->id, true);
+    case SUNDER_ACTION_SEVER:
+        return sunder_character_sever(scene->context, own->character, action->bone, &hit.kick, NULL);
+    case SUNDER_ACTION_DEGRADE:
+        return sunder_character_degrade(scene->context, own->character, action->bone, NULL);
+    case SUNDER_ACTION_SET_LEVEL:
+        return sunder_character_set_level(scene->context, own->character, action->bone, action->level);
+    default:
+        return sunder_character_hit(scene->context, own->character, &hit, NULL);
+    }
 }
 
 sunder_box role_bounds(sunder_box bounds, const role *own)
@@ -33,14 +77,22 @@ sunder_result role_act(stage *scene, role *own, double time)
         own->id = 0;
         return id ? sunder_world_remove(scene->context, scene->world, id) : SUNDER_OK;
     }
-    sunder_character_desc desc = sunder_character_desc_default();
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
     posture_set(&own->now, own->part, own->clip,
                 own->clip && own->clip->duration > 0 ? fmod(time, own->clip->duration) : 0);
     desc.part = own->part;
+    desc.character = own->character;
     desc.matrices = own->now.matrices;
     desc.transform = own->transform;
     desc.transform.position = plus(plus(own->transform.position, scene->offset, -1), own->velocity, time);
-    return (own->id ? sunder_world_pose_character(scene->context, scene->world, own->id, &desc.transform,
-                                                  desc.matrices, false)
-                    : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
+    TRY(own->id ? sunder_world_pose_character(scene->context, scene->world, own->id, &desc.transform,
+                                              desc.matrices, false)
+                : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
+    if (!own->character || !own->clip || sunder_world_character(scene->world, own->id)->is_ragdoll)
+        return SUNDER_OK;
+    sunder_playback playback = {own->clip->name, own->played, time, true, own->clip->duration};
+    own->played = time;
+    TRY(sunder_character_set_pose(scene->context, own->character, &desc.transform, NULL,
+                                  own->now.morph_weights, 0));
+    return sunder_character_play(scene->context, own->character, &playback, NULL);
 }

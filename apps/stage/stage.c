@@ -208,9 +208,8 @@ static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
 {
     const sunder_action *action = &due->action;
     vector point = plus(action->point, scene->offset, -1);
-    if (action->kind == SUNDER_ACTION_RAGDOLL)
-        return sunder_world_set_ragdoll(scene->context, scene->world,
-                                        scene->roles.items[action->character].id, true);
+    if (action->kind >= SUNDER_ACTION_RAGDOLL)
+        return role_take_cue(scene, &scene->roles.items[action->character], action);
     if (action->kind == SUNDER_ACTION_BLAST) {
         // By default the nearest pieces fly about five radii, and at most 12 m.
         double speed = action->speed >= 0

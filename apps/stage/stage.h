@@ -29,9 +29,12 @@ typedef struct actor {
     sunder_instance_info info; // A ball's.
 } actor;
 
-// A character that plays one clip as it moves in a line. It owns its part.
+// A character that plays one clip as it moves in a line. It owns its asset and character, or without those
+// its part.
 typedef struct role {
-    sunder_part *part;
+    const sunder_part *part;
+    sunder_character_asset *asset;
+    sunder_character *character;
     const sunder_model *looks; // May be NULL,
     const sunder_clip *clip;   // and so may this.
     sunder_transform transform;
@@ -39,6 +42,7 @@ typedef struct role {
     double enters, leaves;  // In seconds.
     sunder_character_id id; // 0 while it is off the stage.
     posture now;
+    double played; // Up to when its notifies have fired.
 } role;
 
 typedef struct cue {
@@ -100,21 +104,38 @@ void role_free(role *own);
 // Adds its skin where it starts, in its last posture or else at rest.
 sunder_box role_bounds(sunder_box bounds, const role *own);
 
+// Takes the asset over.
+sunder_result role_cast(role *own, sunder_context *context, sunder_character_asset *asset);
+sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action);
+
+// The role that a limb is of.
+const role *role_of_limb(const stage *scene, const sunder_limb_view *limb);
+
 // Puts it where it should be at this time.
 sunder_result role_act(stage *scene, role *own, double time);
 
-// The transforms of all actors and roles so far.
+// The transforms of one thing in each frame. A role has a take for each state of damage, and is off the stage
+// in the others.
+typedef struct take {
+    LIST(sunder_transform) frames;
+    LIST(sunder_bone_pose) poses;
+    const role *played; // NULL for an actor.
+    uint32_t version;
+    uint32_t *indices;
+    sunder_section *sections;
+    uint32_t section_count;
+    const sunder_limb *limb; // Of that role; it may have been released since,
+    uint64_t serial;         // which this tells.
+} take;
+
 typedef struct recording {
     LIST(float) times;
-    struct take {
-        LIST(sunder_transform) frames;
-        LIST(sunder_bone_pose) poses;
-    } * takes;
-    uint32_t actor_count, role_count;
+    LIST(take) takes; // The actors come first.
+    uint32_t actor_count;
 } recording;
 
 void recording_add_frame(recording *film, stage *scene);
-sunder_result recording_save(const recording *film, const stage *scene, const char *path);
+sunder_result recording_save(recording *film, const stage *scene, const char *path);
 void recording_free(recording *film);
 
 #endif

@@ -167,8 +167,9 @@ SUNDER_API sunder_result sunder_wardrobe_create(sunder_context *context, const s
                                                 sunder_wardrobe **wardrobe);
 SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
 
-/// Reads "FILE", or "FILE:MESH,MESH" by the names of nodes or meshes, with the file's physics asset and cloth
-/// and, if asked, its clips. Destroy the part yourself; it may outlive the wardrobe.
+/// Reads "FILE", "FILE:MESH,MESH" by the names of nodes or meshes, or "FILE:" for no mesh at all; with the
+/// file's physics asset and cloth and, if asked, its clips. Destroy the part yourself; it may outlive the
+/// wardrobe.
 SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
                                               const char *reference, bool clips, sunder_part **part);
 
@@ -180,7 +181,51 @@ SUNDER_API const sunder_model *sunder_wardrobe_looks(const sunder_wardrobe *ward
 SUNDER_API sunder_result sunder_part_export(sunder_context *context, const sunder_part *part,
                                             const sunder_export_desc *desc, const char *path);
 
-/// One moving breakable or part in a recording.
+typedef struct sunder_rig_desc {
+    uint32_t size;
+    const char *config; ///< The path of a character config, or NULL for sensible cuts and levels on any rig.
+    /// Without a config, these bones sever and have levels too, however small. Unknown names are passed over.
+    const char *const *bones;
+    uint32_t bone_count;
+} sunder_rig_desc;
+
+static inline sunder_rig_desc sunder_rig_desc_default(void)
+{
+    sunder_rig_desc desc;
+    sunder_clear(&desc, sizeof desc);
+    return desc;
+}
+
+/// Whether a file is a baked character. False if it cannot be read.
+SUNDER_API bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe,
+                                         const char *reference);
+
+/// Reads a baked character, or bakes one from a plain model. `desc` may be NULL. `looks` gets the model that
+/// has its render materials, which lives as long as the wardrobe. Destroy the asset yourself.
+SUNDER_API sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe *wardrobe,
+                                                   const char *reference, const sunder_rig_desc *desc,
+                                                   sunder_character_asset **asset,
+                                                   const sunder_model **looks);
+
+/// Writes .glb or .gltf that shows it whole and holds its blob, or that blob as .sunder. Of `desc`, only
+/// `source` is read.
+SUNDER_API sunder_result sunder_character_asset_export(sunder_context *context,
+                                                       const sunder_character_asset *asset,
+                                                       const sunder_export_desc *desc, const char *path);
+
+/// Writes a config with an asset's settings and rules, less the artist's meshes, whose files it does not
+/// know.
+SUNDER_API sunder_result sunder_character_config_export(sunder_context *context,
+                                                        const sunder_character_asset *asset,
+                                                        const char *path);
+
+/// Writes a character as it stands, in its model's space: what remains as a skin on the node `body`, and each
+/// limb as `limb_<bone>`.
+SUNDER_API sunder_result sunder_character_export(sunder_context *context, const sunder_character *character,
+                                                 const sunder_limb *const *limbs, uint32_t limb_count,
+                                                 const sunder_export_desc *desc, const char *path);
+
+/// One moving breakable, part or limb in a recording.
 typedef struct sunder_actor {
     uint32_t size;
     const sunder_breakable *breakable;
@@ -192,6 +237,11 @@ typedef struct sunder_actor {
     /// In place of a breakable. It has one transform for each frame, and `poses` has each of its bones.
     const sunder_part *part;
     const sunder_bone_pose *poses;
+    const uint32_t *indices; ///< With these it shows only some of itself, as from sunder_character_gather().
+    const sunder_section *sections;
+    uint32_t section_count;
+    const sunder_limb *limb; ///< In place of either, with one transform for each frame.
+    float interior_color[4]; ///< Of a part or a limb.
 } sunder_actor;
 
 static inline sunder_actor sunder_actor_default(void)
@@ -261,7 +311,7 @@ typedef struct sunder_placement {
 
 typedef struct sunder_scene_character {
     const char *name, *reference; ///< The latter is for sunder_wardrobe_part().
-    const char *clip;             ///< Or NULL.
+    const char *clip, *config;    ///< Or NULL.
     sunder_transform transform;
     sunder_dvec3 velocity;
 } sunder_scene_character;
@@ -271,7 +321,12 @@ typedef enum sunder_action_kind {
     SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
     /// A plane through `point`, across `direction`, within `radius` if that is above 0.
     SUNDER_ACTION_CUT = 2,
-    SUNDER_ACTION_RAGDOLL = 3 ///< This and those below are for `character`.
+    SUNDER_ACTION_RAGDOLL = 3, ///< This and those below are for `character`.
+    SUNDER_ACTION_SEVER = 4,   ///< `bone`, with `direction` as its kick.
+    SUNDER_ACTION_DEGRADE = 5,
+    SUNDER_ACTION_SET_LEVEL = 6,
+    SUNDER_ACTION_HIT =
+        7 ///< A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
 } sunder_action_kind;
 
 typedef struct sunder_action {
@@ -279,7 +334,9 @@ typedef struct sunder_action {
     uint32_t kind; ///< A sunder_action_kind.
     sunder_dvec3 point, direction;
     double radius, speed, mass;
-    uint32_t character;
+    uint32_t character, level;
+    const char *bone, *tag;
+    double amount;
 } sunder_action;
 
 typedef struct sunder_scene_info {

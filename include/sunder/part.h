@@ -69,6 +69,10 @@ SUNDER_API sunder_result sunder_part_set_physics(sunder_context *context, sunder
 SUNDER_API sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part *part,
                                                       double mass);
 
+/// Where the part's physics asset is in several pieces, as a merge of parts' own may be, gives it one in
+/// which each hangs on the body that its flesh does.
+SUNDER_API sunder_result sunder_part_join_physics(sunder_context *context, sunder_part *part);
+
 /// Copies a cloth.
 SUNDER_API sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part,
                                                const sunder_cloth *cloth);

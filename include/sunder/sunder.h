@@ -6,6 +6,8 @@
 
 #include "bond_graph.h"
 #include "breakable.h"
+#include "character.h"
+#include "character_asset.h"
 #include "cloth.h"
 #include "context.h"
 #include "drawing.h"

@@ -5,16 +5,17 @@
 #ifndef SUNDER_WORLD_H
 #define SUNDER_WORLD_H
 
+#include "character.h"
 #include "drawing.h"
-#include "part.h"
 #include "physics.h"
 #include "structure.h"
 
 typedef struct sunder_world sunder_world;
 typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_character_id;
 
-/// These are built in. "world", "structure", "debris", "prop" and "character" ignore nothing. "light_debris"
-/// ignores debris, characters and limbs, and "cloth" ignores debris, props and limbs.
+/// These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore nothing.
+/// "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and limbs.
+/// "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores everything.
 typedef struct sunder_profile {
     const char *name;
     uint32_t channel; ///< A sunder_channel.
@@ -49,6 +50,11 @@ typedef struct sunder_world_desc {
 
     const sunder_profile *profiles; ///< These add to the built-in ones, or replace them.
     uint32_t profile_count;
+
+    /// The pool for limbs, which is made with the first character; 256 and 32 MB by default. When it is full,
+    /// the oldest go.
+    uint32_t max_limbs;
+    size_t limb_bytes;
 } sunder_world_desc;
 
 SUNDER_API void sunder_world_desc_init(sunder_world_desc *desc, size_t size);
@@ -158,7 +164,7 @@ SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_wor
 
 // Characters.
 
-typedef struct sunder_character_desc {
+typedef struct sunder_world_character_desc {
     uint32_t size;
     /// Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must outlive the
     /// character.
@@ -166,18 +172,21 @@ typedef struct sunder_character_desc {
     sunder_transform transform;
     const sunder_matrix *matrices; ///< Each bone in the model's space; at rest if this is NULL.
     uint64_t tag;                  ///< For the events of what it breaks.
-} sunder_character_desc;
+    /// In place of a part: an initialised character that takes damage. Its hit boxes and cloth go with the
+    /// bones that it loses, and its limbs become debris. It can be in one world at a time.
+    sunder_character *character;
+} sunder_world_character_desc;
 
-static inline sunder_character_desc sunder_character_desc_default(void)
+static inline sunder_world_character_desc sunder_world_character_desc_default(void)
 {
-    sunder_character_desc desc;
+    sunder_world_character_desc desc;
     sunder_clear(&desc, sizeof desc);
     desc.transform = sunder_transform_at(0, 0, 0);
     return desc;
 }
 
 SUNDER_API sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
-                                                    const sunder_character_desc *desc,
+                                                    const sunder_world_character_desc *desc,
                                                     sunder_character_id *character);
 
 /// Says where the animation has a character now. Its hit boxes travel there in the next step and push what
@@ -203,6 +212,17 @@ typedef struct sunder_character_view {
 /// Works out a character for the moment shown. Valid until the world next changes; NULL for a wrong id.
 SUNDER_API const sunder_character_view *sunder_world_character(sunder_world *world,
                                                                sunder_character_id character);
+
+typedef struct sunder_limb_view {
+    const sunder_limb *limb;
+    sunder_transform transform; ///< At the moment shown.
+    sunder_character_id character;
+    sunder_body_id body; ///< 0 once it has retired.
+    bool is_avoiding;
+} sunder_limb_view;
+
+/// Each limb in turn, the oldest first, and then NULL. Valid until the next call, or until the world changes.
+SUNDER_API const sunder_limb_view *sunder_world_limb(sunder_world *world, uint32_t index);
 
 // Breaking things. It takes effect in the next step.
 

@@ -137,8 +137,12 @@ static sunder_result write_character(recorder *record, const sunder_actor *actor
                         "an actor has a pose that is not finite");
     json_t *carrier = json_pack("{so}", "name", next_name(record, actor));
     sunder_result result =
-        carrier ? sio_write_part(&record->bake,
-                                 &(part_shot){.part = actor->part, .pose = actor->poses, .carrier = carrier})
+        carrier ? sio_write_part(&record->bake, &(part_shot){.part = actor->part,
+                                                             .pose = actor->poses,
+                                                             .indices = actor->indices,
+                                                             .sections = actor->sections,
+                                                             .section_count = actor->section_count,
+                                                             .carrier = carrier})
                 : SUNDER_OUT_OF_MEMORY;
     if (result != SUNDER_OK)
         json_decref(carrier);
@@ -160,9 +164,10 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
     sunder_actor *actor = &record->actors[index];
     TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor,
                       (const char *)given + (size_t)index * given->size));
-    if (!actor->frames || !actor->breakable == !(actor->part && actor->poses))
+    if (!actor->frames ||
+        (actor->breakable != NULL) + (actor->part && actor->poses) + (actor->limb != NULL) != 1)
         return FAIL(bake->context, SUNDER_INVALID_ARGUMENT,
-                    "actor %u needs frames, and either a breakable or a part with poses", index);
+                    "actor %u needs frames, and one of a breakable, a part with poses and a limb", index);
     bake->breakable = actor->breakable;
     bake->info = sunder_breakable_get_info(actor->breakable);
     for (size_t i = 0; i < (size_t)mover_count(actor) * record->frame_count; i++) {
@@ -173,12 +178,18 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
                         index);
     }
     if (!actor->breakable) {
+        memcpy(bake->interior_color, actor->interior_color, sizeof bake->interior_color);
         if (!index || actor[-1].breakable || actor[-1].looks != actor->looks) {
             TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc,
                               actor->looks));
             TRY(sio_copy_looks(bake));
         }
-        return write_character(record, actor);
+        uint32_t mesh;
+        if (!actor->limb)
+            return write_character(record, actor);
+        TRY(sio_write_limb_mesh(bake, actor->limb, &mesh));
+        return write_node(record, actor, 0,
+                          json_pack("{sosI}", "name", next_name(record, actor), "mesh", (json_int_t)mesh));
     }
     uint32_t twin = 0;
     while (record->actors[twin].breakable != actor->breakable || record->actors[twin].looks != actor->looks)

@@ -18,7 +18,12 @@ enum {
     IN_MODEL = 16,
     IN_PLACEMENT = 32,
     IN_ACTION = 64,
-    IN_ROLE = 128
+    IN_ROLE = 128,
+    IN_CHARACTER = 256,
+    IN_BONE = 512,
+    IN_LIMB = 1024,
+    IN_NOTIFY = 2048,
+    IN_AVOIDANCE = 4096
 };
 
 typedef enum key_type {
@@ -54,6 +59,10 @@ sunder_result sio_check_config(sunder_context *context, json_t *root);
 
 // Reads a JSON object that may have comments and trailing commas, and makes the paths in it relative to it.
 sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object);
+
+extern const char *const SIO_COMBINE_MODES[],
+    *const SIO_STUMPS[], *const SIO_STARTS[], *const SIO_LEVEL_MODES[], *const SIO_LIMB_CHOICES[],
+                                                                            *const SIO_SPACES[];
 
 // The place of a checked name among its key's choices.
 uint32_t sio_choice(const char *key, const char *name);

@@ -13,11 +13,18 @@ static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splint
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 
+const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
+const char *const SIO_STUMPS[] = {"cut", "scale", NULL};
+const char *const SIO_STARTS[] = {"on_creation", "on_request", NULL};
+const char *const SIO_LEVEL_MODES[] = {"sequence", "random", NULL};
+const char *const SIO_LIMB_CHOICES[] = {"first", "random", "tag", NULL};
+const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
+
 static const config_key KEYS[] = {
-    {"version", IN_ROOT | IN_SCENE, KEY_WHOLE, .low = 1, .high = 1},
+    {"version", IN_ROOT | IN_SCENE | IN_CHARACTER, KEY_WHOLE, .low = 1, .high = 1},
     {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
     {"sites", IN_ROOT, .type = KEY_PATH},
-    {"seed", IN_ROOT, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
+    {"seed", IN_ROOT | IN_CHARACTER, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
     {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},
     {"impact", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
     {"grain", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
@@ -48,7 +55,7 @@ static const config_key KEYS[] = {
     {"restitution", ANYWHERE, KEY_NUMBER, .low = 0, .high = 1},
     {"chunk_size", ANYWHERE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
     {"unbreakable", ANYWHERE, .type = KEY_FLAG},
-    {"interior_color", ANYWHERE, KEY_NUMBERS, 0, 1, 3, 4, NULL},
+    {"interior_color", ANYWHERE | IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
     {"interior_texture", ANYWHERE, .type = KEY_PATH},
     {"interior_region", ANYWHERE, KEY_NUMBERS, 0, 1, 4, 4, NULL},
     {"interior_uv_scale", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
@@ -59,7 +66,7 @@ static const config_key KEYS[] = {
     {"placements", IN_SCENE, .type = KEY_OTHER},
     {"actions", IN_SCENE, .type = KEY_OTHER},
     {"characters", IN_SCENE, .type = KEY_OTHER},
-    {"clip", IN_ROLE, .type = KEY_NAME},
+    {"clip", IN_ROLE | IN_NOTIFY, .type = KEY_NAME},
     {"ragdoll", IN_ACTION, .type = KEY_NAME},
     {"file", IN_MODEL | IN_ROLE, .type = KEY_PATH},
     {"safety_factor", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
@@ -69,7 +76,7 @@ static const config_key KEYS[] = {
     {"scale", IN_PLACEMENT | IN_ROLE, KEY_NUMBER, .low = 1e-6, .high = 1e6},
     {"anchored", IN_PLACEMENT, .type = KEY_FLAG},
     {"group", IN_PLACEMENT, .type = KEY_NAME},
-    {"time", IN_ACTION, KEY_NUMBER, .low = 0, .high = FAR},
+    {"time", IN_ACTION | IN_NOTIFY, KEY_NUMBER, .low = 0, .high = FAR},
     {"blast", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"shoot", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"cut", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
@@ -78,6 +85,46 @@ static const config_key KEYS[] = {
     {"radius", IN_ACTION, KEY_NUMBER, .low = 1e-6, .high = 1e6},
     {"speed", IN_ACTION, KEY_NUMBER, .low = 0, .high = 2000},
     {"mass", IN_ACTION, KEY_NUMBER, .low = 1e-9, .high = 1e12},
+    {"config", IN_ROLE, .type = KEY_PATH},
+    {"sever", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
+    {"degrade", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
+    {"set_level", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
+    {"level", IN_ACTION | IN_NOTIFY, KEY_WHOLE, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
+    {"bone", IN_ACTION | IN_BONE, .type = KEY_NAME},
+    {"hit", IN_ACTION, .type = KEY_NAME},
+    {"from", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"to", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"amount", IN_ACTION, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+
+    {"$schema", IN_CHARACTER, .type = KEY_NAME},
+    {"leader", IN_CHARACTER, .type = KEY_NAME},
+    {"combine", IN_CHARACTER, KEY_NAME, .choices = SIO_COMBINE_MODES},
+    {"stumps", IN_CHARACTER, KEY_NAME, .choices = SIO_STUMPS},
+    {"initialise", IN_CHARACTER, KEY_NAME, .choices = SIO_STARTS},
+    {"damage_levels", IN_CHARACTER, .type = KEY_FLAG},
+    {"dismemberment", IN_CHARACTER, .type = KEY_FLAG},
+    {"automatic", IN_CHARACTER, .type = KEY_FLAG},
+    {"limb_profile", IN_CHARACTER, .type = KEY_NAME},
+    {"avoidance", IN_CHARACTER, .type = KEY_OTHER},
+    {"bones", IN_CHARACTER, .type = KEY_OTHER},
+    {"notifies", IN_CHARACTER, .type = KEY_OTHER},
+    {"enabled", IN_AVOIDANCE, .type = KEY_FLAG},
+    {"profile", IN_AVOIDANCE, .type = KEY_NAME},
+    {"seconds", IN_AVOIDANCE, KEY_NUMBER, .low = 0, .high = 3600},
+    {"speeds", IN_AVOIDANCE, KEY_NUMBERS, 0, 2000, 2, 2, NULL},
+    {"levels", IN_BONE, .type = KEY_NAMES},
+    {"generated_levels", IN_BONE, KEY_WHOLE, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
+    {"mode", IN_BONE, KEY_NAME, .choices = SIO_LEVEL_MODES},
+    {"sever", IN_BONE, .type = KEY_FLAG},
+    {"limbs", IN_BONE, .type = KEY_OTHER},
+    {"limb_choice", IN_BONE, KEY_NAME, .choices = SIO_LIMB_CHOICES},
+    {"health", IN_BONE, KEY_NUMBER, .low = TINY, .high = 1e20},
+    {"mesh", IN_LIMB, .type = KEY_NAMES},
+    {"tag", IN_LIMB | IN_NOTIFY | IN_ACTION, .type = KEY_NAME},
+    {"linear", IN_NOTIFY, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"angular", IN_NOTIFY, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"space", IN_NOTIFY, KEY_NAME, .choices = SIO_SPACES},
+    {"impulse", IN_NOTIFY, .type = KEY_FLAG},
 };
 
 sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key)
@@ -96,7 +143,7 @@ uint32_t sio_choice(const char *key_name, const char *name)
 {
     const config_key *key;
     uint32_t index = 0;
-    if (sio_find_key(NULL, key_name, IN_ROOT, &key) == SUNDER_OK)
+    if (sio_find_key(NULL, key_name, ~0u, &key) == SUNDER_OK)
         while (name && key->choices[index] && strcmp(key->choices[index], name) != 0)
             index++;
     return index;

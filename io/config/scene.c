@@ -61,8 +61,11 @@ static sunder_result read_character(sunder_context *context, const char *name, j
 {
     TRY(sio_check_object(context, NULL, given, IN_ROLE));
     CHECK(context, *text_of(given, "file"), "it needs a \"file\"");
-    *made = (sunder_scene_character){name, text_of(given, "file"),
-                                     json_string_value(json_object_get(given, "clip")), transform_of(given),
+    *made = (sunder_scene_character){name,
+                                     text_of(given, "file"),
+                                     json_string_value(json_object_get(given, "clip")),
+                                     json_string_value(json_object_get(given, "config")),
+                                     transform_of(given),
                                      point_at(json_object_get(given, "velocity"), 0)};
     return SUNDER_OK;
 }
@@ -89,15 +92,18 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
 static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
 {
     // Each kind's own key, the key that it needs, and the others that it may have.
-    static const char *const KEYS[][4] = {{"blast", "radius", "speed", "time"},
-                                          {"shoot", "velocity", "radius", "mass"},
-                                          {"cut", "normal", "radius", "time"},
-                                          {"ragdoll", "ragdoll", "time", "time"}};
+    static const char *const KEYS[][4] = {
+        {"blast", "radius", "speed", "time"},   {"shoot", "velocity", "radius", "mass"},
+        {"cut", "normal", "radius", "time"},    {"ragdoll", "ragdoll", "time", "time"},
+        {"sever", "bone", "velocity", "tag"},   {"degrade", "bone", "time", "time"},
+        {"set_level", "bone", "level", "time"}, {"hit", "from", "to", "amount"}};
     TRY(sio_check_object(context, NULL, given, IN_ACTION));
     uint32_t kind = 0, character = 0;
     while (kind < COUNT_OF(KEYS) && !json_object_get(given, KEYS[kind][0]))
         kind++;
-    CHECK(context, kind < COUNT_OF(KEYS), "it needs a \"blast\", a \"shoot\", a \"cut\" or a \"ragdoll\"");
+    CHECK(context, kind < COUNT_OF(KEYS),
+          "it needs a \"blast\", \"shoot\", \"cut\", \"ragdoll\", \"sever\", \"degrade\", \"set_level\" or "
+          "\"hit\"");
     CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0],
           KEYS[kind][1]);
     suggestion nearest = {.wrong = text_of(given, KEYS[kind][0])};
@@ -116,17 +122,26 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
         CHECK(context, known, "a \"%s\" takes no \"%s\"", KEYS[kind][0], key);
     }
     double radius = number_or(given, "radius", kind == SUNDER_ACTION_SHOOT ? BALL_RADIUS : 0);
-    sunder_dvec3 way = point_at(json_object_get(given, KEYS[kind][1]), 0);
+    CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(given, "level"),
+          "a \"set_level\" needs a \"level\"");
+    sunder_dvec3 point = point_at(json_object_get(given, KEYS[kind][kind == SUNDER_ACTION_HIT]), 0);
+    sunder_dvec3 way = point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER ? 2 : 1]), 0);
+    if (json_object_get(given, "to"))
+        way = (sunder_dvec3){way.x - point.x, way.y - point.y, way.z - point.z};
     CHECK(context, kind != SUNDER_ACTION_CUT || way.x != 0 || way.y != 0 || way.z != 0, "normal: it is zero");
     scene->actions[index] =
         (sunder_action){number_or(given, "time", 0),
                         kind,
-                        point_at(json_object_get(given, KEYS[kind][0]), 0),
+                        point,
                         way,
                         radius,
                         number_or(given, "speed", -1),
                         number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3)),
-                        character};
+                        character,
+                        (uint32_t)number_or(given, "level", 0),
+                        text_of(given, "bone"),
+                        text_of(given, "tag"),
+                        number_or(given, "amount", sunder_bone_rule_default().health / 4)};
     return SUNDER_OK;
 }
 

@@ -1,6 +1,8 @@
 // Makes a part of some of a model's meshes.
 #include "rigged/rigged.h"
 
+const char SIO_THE_REST[] = "";
+
 typedef struct reader {
     loader *load;
     sunder_wardrobe *wardrobe;
@@ -41,6 +43,7 @@ static sunder_result pick(reader *in, const char *name)
             sio_offer(&nearest, known);
             if (!name || (*name && strcmp(name, known) == 0))
                 found = in->picked[node] = true;
+            in->source->taken[node] |= name && in->picked[node];
         }
     }
     CHECK(in->load->context, found || !name, "no mesh \"%.200s\"%s", name, sio_hint(&nearest));
@@ -49,8 +52,10 @@ static sunder_result pick(reader *in, const char *name)
 
 static sunder_result pick_all(reader *in, const char *names)
 {
-    if (!names)
-        return pick(in, NULL);
+    for (uint32_t node = 0; names == SIO_THE_REST && node < in->source->model->info.node_count; node++)
+        in->picked[node] = !in->source->taken[node];
+    if (!names || !*names)
+        return names ? SUNDER_OK : pick(in, NULL);
     for (size_t size;; names += size + 1) {
         const char *name = sio_format(&in->load->scratch, "%.*s", (int)(size = strcspn(names, ",")), names);
         TRY(name ? pick(in, name) : SUNDER_OUT_OF_MEMORY);

@@ -8,6 +8,7 @@
 #define BODY_EXTENSION "KHR_physics_rigid_bodies"
 #define SHAPE_EXTENSION "KHR_implicit_shapes"
 #define PHYSICS_EXTENSION "SUNDER_physics_asset"
+#define CHARACTER_EXTENSION "SUNDER_character"
 #define CLOTH_EXTENSION "SUNDER_cloth"
 
 enum {
@@ -23,6 +24,7 @@ typedef struct rigged_model {
     uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
     sunder_skeleton *skeleton;
     sunder_physics_asset *physics;
+    bool *taken;         // For each node: a part has been made of it by name.
     uint32_t *materials; // The wardrobe's for each of its own, plus one; 0 until it is used.
 } rigged_model;
 
@@ -40,6 +42,13 @@ sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source
 sunder_result sio_read_skeleton(loader *load, rigged_model *source);
 sunder_result sio_read_physics(loader *load, rigged_model *source);
 
+// Loads a reference's file, unless the wardrobe has it. `names` gets what follows that, or NULL.
+sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
+                             rigged_model **found, const char **names);
+
+// Stands for all meshes that have not been taken by name.
+extern const char SIO_THE_REST[];
+
 // `names` has commas between them, or is NULL for all meshes.
 sunder_result sio_read_part(loader *load, sunder_wardrobe *wardrobe, rigged_model *source, const char *names,
                             bool clips, sunder_part **part);
@@ -51,7 +60,7 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
 // Fails if an extension is newer than this library.
 sunder_result sio_check_extension(const loader *load, const json_t *extension, const char *name);
 
-// A blob with a part is read as the glTF that it would be written as.
+// A blob with a part or a character asset is read as the glTF that it would be written as.
 bool sio_is_rigged_blob(bytes file);
 sunder_result sio_read_rigged_blob(loader *load, bytes file);
 
@@ -85,6 +94,11 @@ sunder_result sio_write_part(baker *bake, const part_shot *shot);
 
 // Takes the node over. `parent` is one of the part's own by its index in the file, or SUNDER_NONE.
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
+
+sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *mesh);
+
+// A whole document, unfinished.
+sunder_result sio_write_character_asset(baker *bake, const sunder_character_asset *asset);
 
 sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *mesh);
 sunder_result sio_write_clip(part_writer *out, const sunder_clip *clip, uint32_t mesh_node);

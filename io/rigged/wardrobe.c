@@ -147,6 +147,7 @@ static sunder_result study_model(loader *load, sunder_wardrobe *wardrobe, rigged
     CHECK(load->context, source->model->info.node_count && !source->model->breakable,
           "it has no nodes to make a part of");
     TRY(ALLOCATE(&source->model->memory, source->materials, source->model->info.material_count + 1));
+    TRY(ALLOCATE(&source->model->memory, source->taken, source->model->info.node_count));
     TRY(sio_read_skeleton(load, source));
     TRY(sio_read_physics(load, source));
     TRY(share_notices(wardrobe->looks, source->model));
@@ -187,15 +188,22 @@ static const char *split_reference(char *path)
     return NULL;
 }
 
+sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
+                             rigged_model **found, const char **names)
+{
+    char *path = sio_format(&load->scratch, "%s", reference);
+    TRY(within(load->context, reference, ALLOCATED(load->path = path)));
+    *names = split_reference(path);
+    return find_model(load, wardrobe, found);
+}
+
 static sunder_result take_part(loader *load, sunder_wardrobe *wardrobe, const char *reference, bool clips,
                                sunder_part **part)
 {
     rigged_model *source;
-    char *path = sio_format(&load->scratch, "%s", reference);
-    TRY(within(load->context, reference, ALLOCATED(load->path = path)));
-    const char *names = split_reference(path);
-    TRY(find_model(load, wardrobe, &source));
-    return within(load->context, path, sio_read_part(load, wardrobe, source, names, clips, part));
+    const char *names;
+    TRY(sio_find_model(load, wardrobe, reference, &source, &names));
+    return within(load->context, load->path, sio_read_part(load, wardrobe, source, names, clips, part));
 }
 
 sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,

@@ -138,18 +138,27 @@ sunder_result sunder_part_export(sunder_context *context, const sunder_part *par
     return sio_write_blob(context, sunder_part_save(context, part, data, size), data, size, path);
 }
 
+static bool has_tag(bytes file, const char *tag)
+{
+    return file.size >= 12 && memcmp(file.data + 8, tag, 4) == 0;
+}
+
 bool sio_is_rigged_blob(bytes file)
 {
-    return file.size >= 12 && memcmp(file.data + 8, "PART", 4) == 0;
+    return has_tag(file, "PART") || has_tag(file, "CHAR");
 }
 
 sunder_result sio_read_rigged_blob(loader *load, bytes file)
 {
-    sunder_part *part;
+    sunder_part *part = NULL;
+    sunder_character_asset *asset = NULL;
     baker bake = {.context = load->context};
-    TRY(sunder_part_load(load->context, file.data, file.size, &part));
-    sunder_result result =
-        sio_finish_in_memory(&bake.writer, write_document(&bake, part), &load->model->memory, &file);
+    TRY(has_tag(file, "PART") ? sunder_part_load(load->context, file.data, file.size, &part)
+                              : sunder_character_asset_load(load->context, file.data, file.size, &asset));
+    sunder_result result = sio_finish_in_memory(
+        &bake.writer, part ? write_document(&bake, part) : sio_write_character_asset(&bake, asset),
+        &load->model->memory, &file);
     sunder_part_destroy(part);
+    sunder_character_asset_destroy(asset);
     return result == SUNDER_OK ? sio_read_gltf(load, file) : result;
 }

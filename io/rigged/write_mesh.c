@@ -205,3 +205,22 @@ sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
     return finish_mesh(&out->bake->writer, mesh, mesh ? fill_skinned_mesh(out, mesh) : SUNDER_OUT_OF_MEMORY,
                        index);
 }
+
+static sunder_result fill_limb_mesh(baker *bake, const sunder_limb *limb, json_t *mesh)
+{
+    selection chosen = {.writer = &bake->writer};
+    for (uint32_t i = 0; i < limb->section_count; i++) {
+        json_t *primitive;
+        TRY(begin_selection(&chosen, limb->mesh->vertex_count));
+        TRY(put_primitive(bake, &chosen, limb->mesh, limb->mesh->indices, &limb->sections[i], mesh,
+                          &primitive));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index)
+{
+    json_t *mesh = json_object();
+    return finish_mesh(&bake->writer, mesh, mesh ? fill_limb_mesh(bake, limb, mesh) : SUNDER_OUT_OF_MEMORY,
+                       index);
+}

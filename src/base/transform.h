@@ -2,6 +2,7 @@
 #ifndef SUNDER_BASE_TRANSFORM_H
 #define SUNDER_BASE_TRANSFORM_H
 
+#include "base/context.h"
 #include "base/six.h"
 
 typedef sunder_quat quat;
@@ -124,11 +125,19 @@ static inline box place_box(const transform *t, box b)
     return (box){sub(centre, half), add(centre, half)};
 }
 
-static inline tensor rotate_tensor(quat q, tensor t, double factor)
+static inline tensor map_tensor(const matrix *map, tensor t, double factor)
 {
-    matrix turn = rotation_matrix(q), half = multiply(&turn, matrix_of(t));
-    matrix m = matrix_scale(multiply(&half, transposed(turn)), factor);
+    matrix half = multiply(map, matrix_of(t)), m = matrix_scale(multiply(&half, transposed(*map)), factor);
     return (tensor){m.x.x, m.y.y, m.z.z, m.y.x, m.z.x, m.z.y};
 }
+
+static inline tensor rotate_tensor(quat q, tensor t, double factor)
+{
+    matrix turn = rotation_matrix(q);
+    return map_tensor(&turn, t, factor);
+}
+
+// Makes the rotation exactly of length 1.
+sunder_result su_check_transform(sunder_context *context, transform *given);
 
 #endif

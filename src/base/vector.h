@@ -114,6 +114,12 @@ static inline bool is_finite(dvec3 v)
 // Past this, products of a few lengths, masses and forces would leave the range of a double.
 #define LARGEST_INPUT 1e30
 
+// Rounds to a float without leaving a float's range.
+static inline float saturate(double value)
+{
+    return (float)clamp(value, -FLT_MAX, FLT_MAX);
+}
+
 static inline bool is_in_range(dvec3 v)
 {
     return is_finite(v) && largest(absolute(v)) <= LARGEST_INPUT;

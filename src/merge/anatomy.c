@@ -12,6 +12,8 @@
 // Of the parent's size. An eye or a jaw is no segment, however large the head.
 #define BURIED_MARGIN 0.12
 
+#define MOST_UNSEEN 8
+
 typedef struct flesh {
     transform frame;
     box bounds; // Empty if the bone carries no skin.
@@ -66,7 +68,11 @@ static sunder_result sort_vertices(study *work)
             ++*map_at_or(&work->bonds, pair_key(lesser_index(bone, other), greater_index(bone, other)), 0);
         }
     }
-    work->body->size = box_size(all);
+    // A part may be a small piece of the figure that its joints outline.
+    box joints = empty_box();
+    for (uint32_t i = 0; i < part->joints.count; i++)
+        joints = box_including(joints, work->bones[part->joints.items[i].bone].frame.position);
+    work->body->size = greater(box_size(all), lesser(box_extent(joints).y, MOST_UNSEEN * box_size(all)));
     return SUNDER_OK;
 }
 
@@ -123,6 +129,7 @@ static sunder_result join_trees(study *work, index_array *order)
         uint32_t first = order->count, tree = next;
         work->bones[tree].attached = true;
         work->body->carriers[tree] = best[tree];
+        work->body->rehung[tree] = best[tree] != NONE;
         for (uint32_t i = tree; i < work->bone_count; i++)
             if (work->bones[i].root == tree && work->bones[i].vertex_count)
                 TRY(PUSH(work->memory, order, i));
@@ -225,6 +232,7 @@ sunder_result su_study_anatomy(arena *memory, const sunder_part *part, anatomy *
     TRY(su_rest_positions(memory, part, &body->points, NULL));
     TRY(ALLOCATE(memory, body->carriers, work.bone_count));
     TRY(ALLOCATE_ZERO(memory, body->substantial, work.bone_count));
+    TRY(ALLOCATE_ZERO(memory, body->rehung, work.bone_count));
     TRY(ALLOCATE(memory, work.bones, work.bone_count));
     TRY(map_reset(memory, &work.bonds, 0));
     for (uint32_t i = 0; i < work.bone_count; i++)

@@ -20,6 +20,7 @@ typedef struct anatomy {
     sunder_vec3 *points; // Each vertex at rest.
     double size;         // Of the whole.
     uint32_t *carriers;  // For each bone, the one that it hangs on in the flesh, or NONE.
+    bool *rehung;        // For each bone: its carrier is not the one that the skeleton has above it.
     bool *substantial;   // For each bone: it is carried, and it is more than a finger or an eye.
     ARRAY(segment) segments;
     groups skins; // Each segment's vertices.

@@ -26,9 +26,26 @@ static sunder_result check_channel(sunder_context *context, const sunder_part *p
     return SUNDER_OK;
 }
 
+// Takes a bone's keys into the space of another parent.
+static void move_keys(const sunder_clip_channel *channel, const affine *moved, float *values)
+{
+    quat turn = rigid_part(*moved).rotation;
+    for (size_t i = 0; i < track_floats(&channel->track) / channel->track.width;
+         i++, values += channel->track.width) {
+        bool tangent = channel->track.interpolation == SUNDER_INTERPOLATION_CUBIC && i % 3 != 1;
+        dvec3 v = load3(values), axis = quat_axis(turn);
+        if (channel->property == SUNDER_PROPERTY_TRANSLATION) {
+            store3(values, tangent ? apply(&moved->linear, v) : map_point(moved, v));
+        } else {
+            store3(values, add_scaled(add_scaled(cross(axis, v), axis, values[3]), v, turn.w));
+            values[3] = (float)((double)turn.w * values[3] - dot(axis, v));
+        }
+    }
+}
+
 // Channels mostly share their times with the one or two before.
 static sunder_result add_channel(sunder_part *part, channel_array *channels, sunder_clip_channel channel,
-                                 double factor)
+                                 const affine *moved)
 {
     sunder_track *track = &channel.track;
     const float *known = NULL;
@@ -42,8 +59,8 @@ static sunder_result add_channel(sunder_part *part, channel_array *channels, sun
     TRY(known ? (track->times = known, SUNDER_OK) : OWN(&part->memory, track->times, track->key_count));
     float *values = su_copy(&part->memory, track->values, track_floats(track), sizeof *values);
     TRY(ALLOCATED(track->values = values));
-    for (size_t i = 0; factor != 1 && i < track_floats(track); i++)
-        values[i] = (float)(values[i] * factor);
+    if (moved && channel.property <= SUNDER_PROPERTY_ROTATION)
+        move_keys(&channel, moved, values);
     return PUSH(&part->memory, channels, channel);
 }
 
@@ -64,7 +81,7 @@ sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, c
             return FAIL(context, SUNDER_INVALID_ARGUMENT, "channel %u: %s", i, sunder_error_message(context));
     channel_array channels = {0};
     for (uint32_t i = 0; i < clip->channel_count; i++)
-        TRY(finish(context, add_channel(part, &channels, clip->channels[i], 1)));
+        TRY(finish(context, add_channel(part, &channels, clip->channels[i], NULL)));
     TRY(finish(context, keep_clip(part, clip->name, clip->duration, channels)));
     su_describe_part(part);
     return SUNDER_OK;
@@ -89,6 +106,23 @@ static bool is_claimed(const member *earlier, const sunder_clip_channel *channel
                                                                   : channel->target < earlier->bone_end);
 }
 
+// Whether a bone's parent is another in the merge, or in other units; and if so, the map from the old one's
+// space to the new.
+static bool changes_parent(const merger *work, const member *own, uint32_t bone, affine *moved)
+{
+    const sunder_skeleton_info *before = &own->part->skeleton->info, *after = &work->made->skeleton->info;
+    uint32_t old = before->bones[bone].parent, now = after->bones[own->bones[bone].bone].parent;
+    sunder_bone_link link = old == NONE ? (sunder_bone_link){NONE, 1} : own->bones[old];
+    *moved = scaling_by(link.scale);
+    if (link.bone == now && (now != NONE || old == NONE))
+        return link.scale != 1;
+    affine from = link.bone != NONE ? chain(widen_affine(&after->rest_matrices[link.bone]), *moved)
+                  : old == NONE     ? IDENTITY
+                                    : widen_affine(&before->rest_matrices[old]);
+    *moved = chain(now == NONE ? IDENTITY : undone(widen_affine(&after->rest_matrices[now])), from);
+    return true;
+}
+
 static sunder_result unite_clip(merger *work, const member *first, uint32_t index, map *morphs_taken)
 {
     const sunder_clip *leading = &first->part->clips.items[index];
@@ -100,15 +134,16 @@ static sunder_result unite_clip(merger *work, const member *first, uint32_t inde
         for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
             sunder_clip_channel channel = clip->channels[i];
             bool morph = channel.property == SUNDER_PROPERTY_MORPH;
-            uint32_t parent = channel.property == SUNDER_PROPERTY_TRANSLATION
-                                  ? own->part->skeleton->info.bones[channel.target].parent
-                                  : NONE;
+
             channel.target = morph ? own->morphs[channel.target] : own->bones[channel.target].bone;
             if (channel.target == NONE || is_claimed(earlier, &channel, morphs_taken))
                 continue;
             if (morph)
                 map_at_or(morphs_taken, channel.target, 0);
-            TRY(add_channel(work->made, &channels, channel, parent == NONE ? 1 : own->bones[parent].scale));
+            affine moved;
+            TRY(add_channel(work->made, &channels, channel,
+                            !morph && changes_parent(work, own, clip->channels[i].target, &moved) ? &moved
+                                                                                                  : NULL));
         }
         earlier = clip ? own : earlier;
     }

@@ -213,6 +213,11 @@ static sunder_result list_morphs(merger *work, map *by_name)
                     (sunder_morph){su_copy_string(&made->memory, source->name), source->weight, NULL, 0}));
                 TRY(ALLOCATED(made->morphs.items[place].name));
             }
+            if (made->morphs.items[place].weight != source->weight)
+                WARN(
+                    work->context,
+                    "the parts' morph targets \"%s\" differ in their default weight; the first one's is kept",
+                    source->name);
             made->morphs.items[place].offset_count += source->offset_count;
         }
     }

@@ -44,7 +44,25 @@ sunder_result su_rest_positions(arena *memory, const sunder_part *self, sunder_v
                                 sunder_matrix **palette);
 
 // The blend of matrices that moves one vertex.
-affine su_vertex_map(const sunder_part *self, const sunder_matrix *palette, uint32_t vertex);
+affine su_blend_joints(const sunder_matrix *palette, const uint16_t *joints, const float *weights,
+                       uint32_t count);
+
+// These two are their public namesakes for some vertices, the first of which is the first in the arrays. The
+// positions that are draped are relative to `origin`.
+void su_skin_range(const sunder_part *part, const sunder_matrix *palette, const float *morph_weights,
+                   uint32_t first, uint32_t count, sunder_vec3 *positions, sunder_vec3 *normals,
+                   float *tangents);
+void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const sunder_vec3 *simulated,
+                    dvec3 origin, uint32_t first, uint32_t count, sunder_vec3 *positions,
+                    sunder_vec3 *normals);
+
+// Among records that begin with a vertex, in rising order, the first at or past this one.
+uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex);
+#define FIRST_AT(items, count, vertex) su_first_at(items, sizeof *(items), count, vertex)
+
+// `matrices` may be NULL.
+sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placed,
+                            const sunder_matrix *matrices);
 
 // Lets one more owner keep an asset, which may be NULL.
 sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset);

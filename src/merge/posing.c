@@ -12,15 +12,30 @@ void sunder_part_palette(const sunder_part *part, const sunder_matrix *bone_matr
     }
 }
 
+uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex)
+{
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * size) < vertex)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 // This morphs into the job's target, which then becomes its source.
-static void add_morph(skin_job *job, int stream, const sunder_morph *morph, float weight)
+static void add_morph(skin_job *job, int stream, const sunder_morph *morph, uint32_t first, float weight)
 {
     size_t width = stream_width(stream);
-    if (job->sources[stream] != job->targets[stream])
-        job->sources[stream] =
-            memcpy(job->targets[stream], job->sources[stream], job->vertex_count * width * sizeof(float));
-    for (const sunder_morph_offset *at = morph->offsets; at < morph->offsets + morph->offset_count; at++) {
-        float *value = job->targets[stream] + width * at->vertex;
+    for (uint32_t i = FIRST_AT(morph->offsets, morph->offset_count, first);
+         i < morph->offset_count && morph->offsets[i].vertex - first < job->vertex_count; i++) {
+        const sunder_morph_offset *at = &morph->offsets[i];
+        if (job->sources[stream] != job->targets[stream])
+            job->sources[stream] =
+                memcpy(job->targets[stream], job->sources[stream], job->vertex_count * width * sizeof(float));
+        float *value = job->targets[stream] + width * (at->vertex - first);
         store3(value, add_scaled(load3(value),
                                  widen(stream == SKIN_POSITIONS ? at->position
                                        : stream == SKIN_NORMALS ? at->normal
@@ -29,26 +44,34 @@ static void add_morph(skin_job *job, int stream, const sunder_morph *morph, floa
     }
 }
 
-void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette, const float *morph_weights,
-                      sunder_vec3 *positions, sunder_vec3 *normals, float *tangents)
+void su_skin_range(const sunder_part *part, const sunder_matrix *palette, const float *morph_weights,
+                   uint32_t first, uint32_t count, sunder_vec3 *positions, sunder_vec3 *normals,
+                   float *tangents)
 {
-    if (!part || !palette || !positions)
-        return;
-    skin_job job = {
-        palette,
-        part->joint_indices,
-        part->weights,
-        part->influence_count,
-        part->vertex_count,
-        {part->positions, part->attributes[ATTRIBUTE_NORMAL], part->attributes[ATTRIBUTE_TANGENT]},
-        {(float *)positions, (float *)normals, part->attributes[ATTRIBUTE_TANGENT] ? tangents : NULL}};
+    size_t at = first, width = part->influence_count;
+    const float *own_tangents = part->attributes[ATTRIBUTE_TANGENT];
+    skin_job job = {palette,
+                    part->joint_indices + width * at,
+                    part->weights + width * at,
+                    part->influence_count,
+                    count,
+                    {part->positions + 3 * at, part->attributes[ATTRIBUTE_NORMAL] + 3 * at,
+                     own_tangents ? own_tangents + 4 * at : NULL},
+                    {(float *)positions, (float *)normals, own_tangents ? tangents : NULL}};
     for (uint32_t i = 0; i < part->morphs.count; i++) {
         float weight = morph_weights ? morph_weights[i] : part->morphs.items[i].weight;
         for (int stream = 0; weight != 0 && stream < SKIN_STREAMS; stream++)
             if (job.targets[stream])
-                add_morph(&job, stream, &part->morphs.items[i], weight);
+                add_morph(&job, stream, &part->morphs.items[i], first, weight);
     }
     su_skin(&job);
+}
+
+void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette, const float *morph_weights,
+                      sunder_vec3 *positions, sunder_vec3 *normals, float *tangents)
+{
+    if (part && palette && positions && part->vertex_count)
+        su_skin_range(part, palette, morph_weights, 0, part->vertex_count, positions, normals, tangents);
 }
 
 sunder_result su_rest_positions(arena *memory, const sunder_part *self, sunder_vec3 **positions,
@@ -64,14 +87,14 @@ sunder_result su_rest_positions(arena *memory, const sunder_part *self, sunder_v
     return SUNDER_OK;
 }
 
-affine su_vertex_map(const sunder_part *self, const sunder_matrix *palette, uint32_t vertex)
+affine su_blend_joints(const sunder_matrix *palette, const uint16_t *joints, const float *weights,
+                       uint32_t count)
 {
     affine sum = scaling_by(0);
-    for (size_t i = (size_t)vertex * self->influence_count, end = i + self->influence_count;
-         i < end && self->weights[i] > 0; i++) {
-        affine next = widen_affine(&palette[self->joint_indices[i]]);
-        sum = (affine){matrix_add(sum.linear, matrix_scale(next.linear, self->weights[i])),
-                       add_scaled(sum.offset, next.offset, self->weights[i])};
+    for (uint32_t i = 0; i < count && weights[i] > 0; i++) {
+        affine next = widen_affine(&palette[joints[i]]);
+        sum = (affine){matrix_add(sum.linear, matrix_scale(next.linear, weights[i])),
+                       add_scaled(sum.offset, next.offset, weights[i])};
     }
     return sum;
 }
@@ -82,7 +105,9 @@ void sunder_part_skin_cloth(const sunder_part *part, const sunder_matrix *palett
         const sunder_cloth *cloth = &part->cloths.items[i];
         for (const sunder_cloth_vertex *at = cloth->vertices; at < cloth->vertices + cloth->vertex_count;
              at++) {
-            affine skinning = su_vertex_map(part, palette, at->skin_vertex);
+            size_t first = (size_t)at->skin_vertex * part->influence_count;
+            affine skinning = su_blend_joints(palette, part->joint_indices + first, part->weights + first,
+                                              part->influence_count);
             *targets++ = narrow(map_point(&skinning, widen(at->position)));
         }
     }
@@ -95,30 +120,58 @@ static affine frame_of_triangle(const sunder_vec3 *points, const uint32_t corner
     return (affine){{u, v, normalize(cross(u, v))}, first};
 }
 
-static void drape_cloth(const sunder_cloth *cloth, const sunder_vec3 *targets, const sunder_vec3 *simulated,
-                        sunder_vec3 *positions, sunder_vec3 *normals)
+// Returns the binding after the vertex's last.
+static uint32_t drape_vertex(const sunder_cloth *cloth, uint32_t next, const sunder_vec3 *targets,
+                             const sunder_vec3 *simulated, dvec3 origin, sunder_vec3 *at, sunder_vec3 *facing)
 {
-    for (const sunder_cloth_binding *at = cloth->bindings, *end = at + cloth->binding_count; at < end;) {
-        uint32_t vertex = at->vertex;
-        const dvec3 position = widen(positions[vertex]), normal = normals ? widen(normals[vertex]) : splat(0);
-        dvec3 moved = position, turned_normal = normal;
-        for (; at < end && at->vertex == vertex; at++) {
-            const uint32_t *corners = cloth->indices + 3 * (size_t)at->triangle;
-            affine motion =
-                chain(frame_of_triangle(simulated, corners), undone(frame_of_triangle(targets, corners)));
-            moved = add_scaled(moved, sub(map_point(&motion, position), position), at->weight);
-            turned_normal = add_scaled(turned_normal, sub(apply(&motion.linear, normal), normal), at->weight);
-        }
-        positions[vertex] = narrow(moved);
-        if (normals)
-            normals[vertex] = narrow(normalize_or(turned_normal, normal));
+    const dvec3 position = add(widen(*at), origin), normal = facing ? widen(*facing) : splat(0);
+    dvec3 moved = widen(*at), turned_normal = normal;
+    for (uint32_t vertex = cloth->bindings[next].vertex;
+         next < cloth->binding_count && cloth->bindings[next].vertex == vertex; next++) {
+        const sunder_cloth_binding *own = &cloth->bindings[next];
+        const uint32_t *corners = cloth->indices + 3 * (size_t)own->triangle;
+        affine before = frame_of_triangle(targets, corners),
+               motion = chain(frame_of_triangle(simulated, corners), undone(before));
+        if (determinant_of(before.linear) == 0)
+            continue;
+        moved = add_scaled(moved, sub(map_point(&motion, position), position), own->weight);
+        turned_normal = add_scaled(turned_normal, sub(apply(&motion.linear, normal), normal), own->weight);
+    }
+    *at = narrow(moved);
+    if (facing)
+        *facing = narrow(normalize_or(turned_normal, normal));
+    return next;
+}
+
+void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const sunder_vec3 *simulated,
+                    dvec3 origin, uint32_t first, uint32_t count, sunder_vec3 *positions,
+                    sunder_vec3 *normals)
+{
+    for (uint32_t i = 0, start = 0; targets && simulated && i < part->cloths.count;
+         start += part->cloths.items[i++].vertex_count) {
+        const sunder_cloth *cloth = &part->cloths.items[i];
+        for (uint32_t next = FIRST_AT(cloth->bindings, cloth->binding_count, first), at;
+             next < cloth->binding_count && (at = cloth->bindings[next].vertex - first) < count;)
+            next = drape_vertex(cloth, next, targets + start, simulated + start, origin, &positions[at],
+                                normals ? &normals[at] : NULL);
     }
 }
 
 void sunder_part_drape(const sunder_part *part, const sunder_vec3 *targets, const sunder_vec3 *simulated,
                        sunder_vec3 *positions, sunder_vec3 *normals)
 {
-    for (uint32_t i = 0, first = 0; part && targets && simulated && i < part->cloths.count;
-         first += part->cloths.items[i++].vertex_count)
-        drape_cloth(&part->cloths.items[i], targets + first, simulated + first, positions, normals);
+    if (part && positions)
+        su_drape_range(part, targets, simulated, splat(0), 0, part->vertex_count, positions, normals);
+}
+
+sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placed,
+                            const sunder_matrix *matrices)
+{
+    TRY(su_check_transform(context, placed));
+    for (uint32_t i = 0; matrices && i < part->skeleton->info.bone_count; i++) {
+        affine bone = widen_affine(&matrices[i]);
+        REQUIRE(context, affine_is_finite(bone) && length(bone.offset) <= 1e9,
+                "the matrix of bone \"%s\" is not finite, or over 1e9", part->skeleton->info.bones[i].name);
+    }
+    return SUNDER_OK;
 }

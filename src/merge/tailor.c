@@ -42,6 +42,11 @@ void sunder_cloth_recipe_init(sunder_cloth_recipe *recipe, size_t size)
 static sunder_result take_triangles(tailor *work)
 {
     const sunder_cloth_recipe *recipe = &work->recipe;
+    bool *bound, repeats = false;
+    TRY(ALLOCATE_ZERO(&work->scratch, bound, work->part->vertex_count));
+    for (uint32_t i = 0; i < work->part->cloths.count; i++)
+        for (uint32_t k = 0; k < work->part->cloths.items[i].binding_count; k++)
+            bound[work->part->cloths.items[i].bindings[k].vertex] = true;
     work->bounds = empty_box();
     for (uint32_t i = 0; i < work->part->sections.count; i++) {
         const sunder_section *section = &work->part->sections.items[i];
@@ -52,6 +57,7 @@ static sunder_result take_triangles(tailor *work)
                 greater_index(corners[0], greater_index(corners[1], corners[2])) - recipe->first_vertex >=
                     recipe->vertex_count)
                 continue;
+            repeats |= bound[corners[k % 3]];
             work->cloth.render_material =
                 work->corners.count ? work->cloth.render_material : section->render_material;
             work->bounds = box_including(work->bounds, widen(work->points[corners[k % 3]]));
@@ -60,6 +66,7 @@ static sunder_result take_triangles(tailor *work)
     }
     REQUIRE(work->context, work->corners.count && is_positive(box_size(work->bounds)),
             "the recipe takes none of the part's triangles");
+    REQUIRE(work->context, !repeats, "some of it is cloth already");
     work->spacing = box_size(work->bounds) / recipe->resolution;
     return SUNDER_OK;
 }

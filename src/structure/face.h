@@ -53,12 +53,6 @@ static inline double face_usage(const face *shape, stresses borne)
                    (double)borne.shear / shape->strength.shear);
 }
 
-// Rounds to a float without leaving a float's range.
-static inline float saturate(double value)
-{
-    return (float)clamp(value, -FLT_MAX, FLT_MAX);
-}
-
 static inline small_tensor narrow_tensor(tensor t)
 {
     return (small_tensor){saturate(t.xx), saturate(t.yy), saturate(t.zz),

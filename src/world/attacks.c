@@ -9,7 +9,7 @@
 static bool is_within(const piece *own, const box *bounds)
 {
     bool settled = own->state == PIECE_FIXED || own->state == PIECE_SCENERY;
-    return (own->owner || (own->character && own->mass > 0)) &&
+    return (own->owner || own->limb || (own->character && own->body && own->mass > 0)) &&
            boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
 }
 

@@ -80,8 +80,32 @@ sunder_result su_make_cloths(sunder_world *world, performer *own)
 
 void su_destroy_cloths(sunder_world *world, performer *own)
 {
-    for (uint32_t i = 0; own->cloths && i < own->part->cloths.count && own->cloths[i]; i++)
-        PHYSICS(world, destroy_body, own->cloths[i]);
+    for (uint32_t i = 0; own->cloths && i < own->part->cloths.count; i++)
+        if (own->cloths[i])
+            PHYSICS(world, destroy_body, own->cloths[i]);
+}
+
+void su_match_cloths(sunder_world *world, performer *own)
+{
+    for (uint32_t i = 0, first = 0; own->cloths && i < own->part->cloths.count;
+         first += own->part->cloths.items[i++].vertex_count) {
+        const sunder_cloth *cloth = &own->part->cloths.items[i];
+        bool held = false, lost = false;
+        for (uint32_t k = 0; k < cloth->vertex_count; k++)
+            if (cloth->vertices[k].max_distance == 0)
+                *(sunder_character_is_gone(own->character,
+                                           main_bone(own->part, cloth->vertices[k].skin_vertex))
+                      ? &lost
+                      : &held) = true;
+        if (lost && !held && own->cloths[i]) {
+            PHYSICS(world, destroy_body, own->cloths[i]);
+            own->cloths[i] = 0;
+        } else if ((held || !lost) && !own->cloths[i]) {
+            aim_cloths(own, own->part->skeleton->info.rest_matrices);
+            attempt(world, make_cloth(world, own, cloth, own->cloth_aims + first, &own->cloths[i]));
+            su_steer_cloths(world, own, true);
+        }
+    }
 }
 
 void su_steer_cloths(sunder_world *world, performer *own, bool jump)
@@ -91,8 +115,9 @@ void su_steer_cloths(sunder_world *world, performer *own, bool jump)
     aim_cloths(own, own->matrices);
     for (uint32_t i = 0, first = 0; i < own->part->cloths.count;
          first += own->part->cloths.items[i++].vertex_count)
-        PHYSICS(world, steer_cloth, own->cloths[i], own->view.transform.position, own->cloth_aims + first,
-                jump);
+        if (own->cloths[i])
+            PHYSICS(world, steer_cloth, own->cloths[i], own->view.transform.position, own->cloth_aims + first,
+                    jump);
     if (jump)
         memset(own->cloth_offsets, 0, own->part->info.cloth_vertex_count * sizeof *own->cloth_offsets);
 }
@@ -100,11 +125,14 @@ void su_steer_cloths(sunder_world *world, performer *own, bool jump)
 void su_follow_cloths(sunder_world *world, performer *own)
 {
     for (uint32_t i = 0, first = 0; own->cloths && i < own->part->cloths.count;
-         first += own->part->cloths.items[i++].vertex_count)
-        PHYSICS(world, read_cloth, own->cloths[i], own->view.transform.position, own->cloth_offsets + first);
-    for (uint32_t i = 0; own->cloths && i < own->part->info.cloth_vertex_count; i++) {
-        dvec3 offset = sub(widen(own->cloth_offsets[i]), widen(own->cloth_aims[i]));
-        own->cloth_offsets[i] = narrow(is_in_range(offset) ? offset : splat(0));
+         first += own->part->cloths.items[i++].vertex_count) {
+        if (own->cloths[i])
+            PHYSICS(world, read_cloth, own->cloths[i], own->view.transform.position,
+                    own->cloth_offsets + first);
+        for (uint32_t k = first; k < first + own->part->cloths.items[i].vertex_count; k++) {
+            dvec3 offset = sub(widen(own->cloth_offsets[k]), widen(own->cloth_aims[k]));
+            own->cloth_offsets[k] = narrow(own->cloths[i] && is_in_range(offset) ? offset : splat(0));
+        }
     }
 }
 

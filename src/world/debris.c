@@ -5,19 +5,18 @@
 // A flying piece lands on what is at least this level, and slides down anything steeper.
 #define LEAST_LEVELNESS 0.5
 
-#define LOOSE_CHANNELS                                                                          \
-    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
-     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH))
-
 // An object that was free from the start is not debris until it has lost half of itself.
 static bool is_debris(const piece *own)
 {
+    if (own->limb)
+        return !own->limb->avoiding;
     return own->broke_off || own->mass < own->first_mass / 2;
 }
 
 static uint32_t unseen_channels(const piece *own)
 {
-    const sunder_profile *profile = &own->owner->members->source->debris_profile;
+    const sunder_profile *profile =
+        own->limb ? &own->limb->profile : &own->owner->members->source->debris_profile;
     return LOOSE_CHANNELS | profile->ignores |
            (profile->channel > SUNDER_CHANNEL_STRUCTURE ? SUNDER_CHANNEL_BIT(profile->channel) : 0);
 }
@@ -26,6 +25,8 @@ static uint32_t unseen_channels(const piece *own)
 static double reach_of(const piece *own, dvec3 direction)
 {
     dvec3 way = rotate(reversed(own->pose.rotation), direction);
+    if (own->limb)
+        return su_limb_reach(own, way);
     double reach = 0;
     FOR_CHUNKS (chunk, own) {
         const member *part = member_of(own->owner, chunk);
@@ -68,7 +69,10 @@ void su_revive(sunder_world *world, piece *own)
 {
     su_set_state(world, own, PIECE_AWAKE);
     own->before = own->pose;
-    su_embody(world, own);
+    // It may lie in others that came to rest while it was away.
+    if (own->limb)
+        own->limb->avoiding = own->limb->avoidance.name != NULL;
+    (own->limb ? su_embody_limb : su_embody)(world, own);
 }
 
 static void fly(sunder_world *world, piece *own)
@@ -175,7 +179,7 @@ void su_manage_debris(sunder_world *world)
         fly(world, own);
     for (piece_state state = PIECE_AWAKE; state <= PIECE_FLYING; state += PIECE_FLYING - PIECE_AWAKE)
         FOR_PIECES (own, world, state)
-            if (own->owner && dot(own->pose.position, down) > desc->max_fall)
+            if ((own->owner || own->limb) && dot(own->pose.position, down) > desc->max_fall)
                 su_remove_piece(world, own);
     FOR_PIECES (own, world, PIECE_ASLEEP) {
         if (!is_debris(own) || world->time - own->since < desc->retire_seconds)

@@ -56,7 +56,7 @@ void su_embody_hit_boxes(sunder_world *world, performer *own)
 {
     for (uint32_t i = 0; i < own->asset.body_count; i++) {
         piece *body = own->boxes[i].own;
-        if (!body)
+        if (own->boxes[i].gone)
             continue;
         su_release_body(world, body);
         su_set_state(world, body, PIECE_AWAKE);
@@ -93,7 +93,7 @@ static sunder_result make_box(sunder_world *world, performer *own, const sunder_
     return SUNDER_OK;
 }
 
-sunder_result su_make_hit_boxes(sunder_world *world, performer *own, uint64_t tag)
+sunder_result su_make_hit_boxes(sunder_world *world, performer *own)
 {
     if (!own->part->physics)
         return SUNDER_OK;
@@ -106,7 +106,7 @@ sunder_result su_make_hit_boxes(sunder_world *world, performer *own, uint64_t ta
     own->view.bodies = own->bodies;
     for (uint32_t i = 0; i < source->body_count; i++) {
         TRY(make_box(world, own, &source->bodies[i], &own->boxes[i]));
-        own->boxes[i].own->tag = tag;
+        own->boxes[i].own->tag = own->tag;
     }
     su_embody_hit_boxes(world, own);
     REQUIRE(world->context, world->outcome == SUNDER_OK, "the physics has no room for another body");
@@ -123,12 +123,54 @@ void su_destroy_hit_boxes(sunder_world *world, performer *own)
         PHYSICS(world, destroy_shape, own->children.items[i].shape);
 }
 
+static void take_away(sunder_world *world, performer *own, uint32_t index)
+{
+    for (uint32_t i = 0; i < own->asset.constraint_count; i++) {
+        const uint32_t *ends = own->asset.constraints[i].bodies;
+        if (own->joints[i] && (ends[0] == index || ends[1] == index)) {
+            PHYSICS(world, destroy_joint, own->joints[i]);
+            own->joints[i] = 0;
+        }
+    }
+    // Its body's id will name another.
+    for (uint32_t i = 0; own->bodies[index] && i < own->asset.body_count; i++)
+        if (own->bodies[i] && i != index)
+            PHYSICS(world, ignore_pair, own->bodies[i], own->bodies[index], false);
+    su_release_body(world, own->boxes[index].own);
+    own->bodies[index] = 0;
+}
+
+void su_match_hit_boxes(sunder_world *world, performer *own)
+{
+    bool grows = false;
+    if (own->view.is_ragdoll)
+        su_read_ragdoll(world, own, false);
+    for (uint32_t i = 0; i < own->asset.body_count; i++) {
+        hit_box *part = &own->boxes[i];
+        bool gone = sunder_character_is_gone(own->character, part->bone);
+        if (gone && !part->gone)
+            take_away(world, own, i);
+        if (part->gone && !gone) {
+            part->own->pose = part->own->before = frame_in_world(own, part->bone);
+            part->own->velocity = (six){0};
+            grows = true;
+        }
+        part->gone = gone;
+    }
+    if (grows) {
+        su_destroy_joints(world, own);
+        (own->view.is_ragdoll ? su_go_limp : su_embody_hit_boxes)(world, own);
+    } else if (own->view.is_ragdoll) {
+        su_seat_bones(own);
+    }
+}
+
 void su_steer_hit_boxes(sunder_world *world, performer *own, bool jump)
 {
     double seconds = world->desc.step_seconds * greater_index(world->steps_left, 1);
     for (uint32_t i = 0; i < own->asset.body_count; i++) {
         piece *body = own->boxes[i].own;
-        if (!body || !body->body)
+        if (!body->body)
             continue;
         transform goal = frame_in_world(own, own->boxes[i].bone);
         if (jump || length(sub(goal.position, body->pose.position)) > FASTEST * seconds)

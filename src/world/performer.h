@@ -3,13 +3,14 @@
 #ifndef SUNDER_WORLD_PERFORMER_H
 #define SUNDER_WORLD_PERFORMER_H
 
-#include "merge/part.h"
+#include "character/character.h"
 #include "world/world.h"
 
 typedef struct hit_box {
     piece *own;
     uint32_t bone, first_child;
     sunder_profile profile;
+    bool gone;
 } hit_box;
 
 // How a ragdoll's bone follows a body.
@@ -20,7 +21,12 @@ typedef struct bone_ride {
 
 typedef struct performer {
     arena memory;
+    sunder_world *world;
+    sunder_character_id id;
+    uint64_t tag;
     const sunder_part *part;
+    sunder_character *character; // Or NULL.
+    sunder_profile limb_profile, avoidance;
     sunder_physics_asset_desc asset; // Without bodies if the part has none.
     sunder_character_view view;
 
@@ -49,15 +55,20 @@ void su_follow_performers(sunder_world *world);
 
 // hit_boxes.c
 
-sunder_result su_make_hit_boxes(sunder_world *world, performer *own, uint64_t tag);
+sunder_result su_make_hit_boxes(sunder_world *world, performer *own);
 void su_destroy_hit_boxes(sunder_world *world, performer *own);
 void su_steer_hit_boxes(sunder_world *world, performer *own, bool jump);
 
 // Makes each body anew, as it stands and moves: dynamic in a ragdoll, and otherwise kinematic.
 void su_embody_hit_boxes(sunder_world *world, performer *own);
 
+// Takes away the bodies of the bones that its character has lost, and brings back those that it has again.
+void su_match_hit_boxes(sunder_world *world, performer *own);
+
 // ragdolls.c
 
+// Has each bone ride a body, from the pose as it stands.
+void su_seat_bones(performer *own);
 void su_go_limp(sunder_world *world, performer *own);
 void su_destroy_joints(sunder_world *world, performer *own);
 
@@ -71,6 +82,18 @@ void su_destroy_cloths(sunder_world *world, performer *own);
 void su_steer_cloths(sunder_world *world, performer *own, bool jump);
 void su_follow_cloths(sunder_world *world, performer *own);
 void su_show_cloths(performer *own);
+
+// Likewise for a cloth that has lost all its pins, or has them again.
+void su_match_cloths(sunder_world *world, performer *own);
+
+// hosting.c, limbs.c
+
+sunder_result su_prepare_to_host(sunder_world *world, performer *own);
+void su_begin_hosting(performer *own);
+void su_end_hosting(performer *own);
+sunder_result su_prepare_for_limbs(sunder_world *world);
+limb_slot *su_make_room(sunder_world *world, size_t bytes);
+void su_add_limb(sunder_world *world, const performer *from, const sunder_limb *source);
 
 // A bone's frame in the world, without scale.
 static inline transform frame_in_world(const performer *own, uint32_t bone)

@@ -1,41 +1,40 @@
 // The life of a character in a world.
 #include "world/performer.h"
 
-static sunder_result check_pose(sunder_context *context, const sunder_part *part, transform *placed,
-                                const sunder_matrix *matrices)
-{
-    TRY(su_check_transform(context, placed));
-    for (uint32_t i = 0; matrices && i < part->skeleton->info.bone_count; i++) {
-        affine bone = widen_affine(&matrices[i]);
-        REQUIRE(context, affine_is_finite(bone) && length(bone.offset) <= 1e9,
-                "the matrix of bone \"%s\" is not finite, or over 1e9", part->skeleton->info.bones[i].name);
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result build_performer(sunder_world *world, performer *own, const sunder_character_desc *desc)
+static sunder_result build_performer(sunder_world *world, performer *own,
+                                     const sunder_world_character_desc *desc)
 {
     const sunder_skeleton_info *skeleton = &desc->part->skeleton->info;
+    own->world = world;
     own->part = desc->part;
+    own->tag = desc->tag;
+    own->character = desc->character;
+    TRY(own->character ? su_prepare_to_host(world, own) : SUNDER_OK);
     own->view.transform = desc->transform;
     TRY(ALLOCATED(own->view.matrices = own->matrices =
                       su_copy(&own->memory, desc->matrices ? desc->matrices : skeleton->rest_matrices,
                               skeleton->bone_count, sizeof *own->matrices)));
-    TRY(su_make_hit_boxes(world, own, desc->tag));
+    TRY(su_make_hit_boxes(world, own));
     TRY(su_make_cloths(world, own));
     TRY(su_reserve_ids(world, 1));
     return PUSH(&world->memory, &world->performers, own);
 }
 
 sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
-                                         const sunder_character_desc *given, sunder_character_id *character)
+                                         const sunder_world_character_desc *given,
+                                         sunder_character_id *character)
 {
     REQUIRE(context, context && world && given && character,
             "sunder_world_add_character: an argument is NULL");
-    sunder_character_desc desc = sunder_character_desc_default();
-    TRY(su_read_sized(context, "sunder_character_desc", &desc, sizeof desc, given));
-    REQUIRE(context, desc.part, "the character's part is NULL");
-    TRY(check_pose(context, desc.part, &desc.transform, desc.matrices));
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
+    TRY(su_read_sized(context, "sunder_world_character_desc", &desc, sizeof desc, given));
+    if (desc.character) {
+        TRY(su_check_character(context, desc.character));
+        REQUIRE(context, !desc.character->world, "the character is in a world already");
+        desc.part = desc.character->asset->part;
+    }
+    REQUIRE(context, desc.part, "both part and character are NULL");
+    TRY(su_check_pose(context, desc.part, &desc.transform, desc.matrices));
     begin_call(context, world);
     performer *made;
     TRY(finish(context, CREATE(context, made)));
@@ -44,14 +43,17 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         su_destroy_performer(world, made);
         return finish(context, result);
     }
-    *character = su_register(world, ENTRY_CHARACTER, made);
+    *character = made->id = su_register(world, ENTRY_CHARACTER, made);
     for (uint32_t i = 0; i < made->asset.body_count; i++)
         made->boxes[i].own->character = *character;
+    if (made->character)
+        su_begin_hosting(made);
     return SUNDER_OK;
 }
 
 void su_destroy_performer(sunder_world *world, performer *own)
 {
+    su_end_hosting(own);
     su_destroy_cloths(world, own);
     su_destroy_hit_boxes(world, own);
     DROP_WHERE(world->performers, i, world->performers.items[i] == own);
@@ -84,7 +86,7 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
     TRY(find_performer(context, world, character, &own));
     REQUIRE(context, given && matrices, "sunder_world_pose_character: an argument is NULL");
     transform placed = {given->position, given->rotation, own->view.transform.scale};
-    TRY(check_pose(context, own->part, &placed, matrices));
+    TRY(su_check_pose(context, own->part, &placed, matrices));
     if (own->view.is_ragdoll)
         return SUNDER_OK;
     own->view.transform = placed;
@@ -135,7 +137,7 @@ const sunder_character_view *sunder_world_character(sunder_world *world, sunder_
         return NULL;
     own->view.is_asleep = own->view.is_ragdoll;
     for (uint32_t i = 0; i < own->asset.body_count; i++)
-        own->view.is_asleep &= !own->boxes[i].own || own->boxes[i].own->state == PIECE_ASLEEP;
+        own->view.is_asleep &= !own->bodies[i] || own->boxes[i].own->state == PIECE_ASLEEP;
     if (own->view.is_ragdoll)
         su_read_ragdoll(world, own, true);
     su_show_cloths(own);

@@ -21,7 +21,7 @@ static void enlist(sunder_world *world, piece *own, piece_state state)
         own->next->previous = own;
     world->firsts[state] = own;
     world->counts[state]++;
-    world->prop_counts[state] += !own->owner;
+    world->prop_counts[state] += !own->owner && !own->limb;
 }
 
 static void delist(sunder_world *world, piece *own)
@@ -30,7 +30,7 @@ static void delist(sunder_world *world, piece *own)
     if (own->next)
         own->next->previous = own->previous;
     world->counts[own->state]--;
-    world->prop_counts[own->state] -= !own->owner;
+    world->prop_counts[own->state] -= !own->owner && !own->limb;
 }
 
 void su_set_state(sunder_world *world, piece *own, piece_state state)
@@ -55,6 +55,17 @@ piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state)
     *made = (piece){
         .serial = ++world->last_serial, .born = world->time, .owner = owner, .pose = translation(splat(0))};
     enlist(world, made, state);
+    return made;
+}
+
+piece *su_new_limb_piece(sunder_world *world, loose_limb *limb)
+{
+    piece *made = su_new_piece(world, NULL, PIECE_AWAKE);
+    if (made) {
+        delist(world, made);
+        made->limb = limb;
+        enlist(world, made, PIECE_AWAKE);
+    }
     return made;
 }
 
@@ -132,6 +143,11 @@ static void forget_body(sunder_world *world, sunder_body_id body)
     for (uint32_t i = 0; i < world->truces.count; i++)
         if (world->truces.items[i].other == body)
             world->truces.items[i].until = 0;
+    for (uint32_t i = 0; i < world->overlaps.count; i++)
+        if (world->overlaps.items[i].other_body == body)
+            PHYSICS(world, ignore_pair, world->overlaps.items[i].body, body, false);
+    DROP_WHERE(world->overlaps, i,
+               world->overlaps.items[i].body == body || world->overlaps.items[i].other_body == body);
     DROP_WHERE(world->blows, i, world->blows.items[i].striker == body);
 }
 
@@ -193,6 +209,8 @@ void su_disturb(sunder_world *world, box bounds)
 void su_remove_piece(sunder_world *world, piece *own)
 {
     su_release_body(world, own);
+    if (own->limb)
+        su_forget_limb(world, own);
     if (own->shape)
         PHYSICS(world, destroy_shape, own->shape);
     if (own->owner && find_island(own->owner->structure, own->island)) {

@@ -26,7 +26,7 @@ static sunder_joint_id make_joint(sunder_world *world, const performer *own,
                                   const sunder_bone_constraint *link)
 {
     const piece *first = own->boxes[link->bodies[0]].own, *second = own->boxes[link->bodies[1]].own;
-    if (!first || !second || !first->body || !second->body)
+    if (!first->body || !second->body)
         return 0;
     transform end = {scale(widen(link->positions[1]), second->scale), link->rotations[1], 1};
     transform in_world = compose(&second->pose, &end), seen = relative_to(&first->pose, &in_world);
@@ -44,14 +44,14 @@ static sunder_joint_id make_joint(sunder_world *world, const performer *own,
 }
 
 // A bone without a body rides that of the bone above it; failing that, the first.
-static void seat_bones(performer *own)
+void su_seat_bones(performer *own)
 {
     const sunder_skeleton_info *skeleton = &own->part->skeleton->info;
     uint32_t first = NONE;
     for (uint32_t i = 0; i < skeleton->bone_count; i++)
         own->rides[i].box = NONE;
     for (uint32_t i = own->asset.body_count; i-- > 0;)
-        if (own->boxes[i].own)
+        if (!own->boxes[i].gone)
             first = own->rides[own->boxes[i].bone].box = i;
     for (uint32_t i = 0; first != NONE && i < skeleton->bone_count; i++) {
         bone_ride *ride = &own->rides[i];
@@ -65,7 +65,7 @@ static void seat_bones(performer *own)
 
 void su_go_limp(sunder_world *world, performer *own)
 {
-    seat_bones(own);
+    su_seat_bones(own);
     su_embody_hit_boxes(world, own);
     for (uint32_t i = 0; i < own->asset.constraint_count; i++)
         own->joints[i] = make_joint(world, own, &own->asset.constraints[i]);

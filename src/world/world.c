@@ -13,6 +13,9 @@ static const sunder_profile BUILT_IN_PROFILES[] = {
          SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)},
     {"prop", SUNDER_CHANNEL_PROP, 0},
     {"character", SUNDER_CHANNEL_CHARACTER, 0},
+    {"limb", SUNDER_CHANNEL_LIMB, 0},
+    {"avoiding", SUNDER_CHANNEL_LIMB, LOOSE_CHANNELS | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP)},
+    {"ghost", SUNDER_CHANNEL_LIMB, SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_COUNT) - 1},
     {"cloth", SUNDER_CHANNEL_CLOTH,
      SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP) |
          SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB)}};
@@ -34,7 +37,9 @@ void sunder_world_desc_init(sunder_world_desc *desc, size_t size)
                                   .fade_seconds = 1,
                                   .max_awake = 2000,
                                   .max_pieces = 8000,
-                                  .max_fall = 1e4};
+                                  .max_fall = 1e4,
+                                  .max_limbs = 256,
+                                  .limb_bytes = 32 << 20};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
@@ -44,6 +49,7 @@ static sunder_result check_desc(sunder_context *context, const sunder_world_desc
             "physics is NULL; make one with sunder_jolt_create() or sunder_bullet_create()");
     REQUIRE(context, desc->step_seconds >= 1e-5 && desc->step_seconds <= 1,
             "step_seconds is %g; it must be from 0.00001 to 1", desc->step_seconds);
+    REQUIRE(context, desc->max_limbs && desc->limb_bytes, "max_limbs or limb_bytes is 0");
     REQUIRE(context, desc->max_steps, "max_steps is 0");
     REQUIRE(context, is_positive(desc->impact_speed) && is_positive(desc->fade_seconds) && desc->max_fall > 0,
             "impact_speed, fade_seconds and max_fall must be above 0");
@@ -144,19 +150,6 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
                 name ? name : "NULL");
 }
 
-sunder_result su_check_transform(sunder_context *context, transform *given)
-{
-    double turn_length = sqrt(length_squared(quat_axis(given->rotation)) + square(given->rotation.w));
-    REQUIRE(context, is_finite(given->position) && largest(absolute(given->position)) <= 1e9,
-            "the transform's position is not finite, or over 1e9");
-    REQUIRE(context, fabs(turn_length - 1) < 0.01,
-            "the transform's rotation is not a quaternion of length 1");
-    REQUIRE(context, given->scale >= 1e-6 && given->scale <= 1e6,
-            "the transform's scale is %g; it must be from 1e-6 to 1e6", given->scale);
-    given->rotation = unit_quat(quat_axis(given->rotation), given->rotation.w);
-    return SUNDER_OK;
-}
-
 static void remove_entry(sunder_world *world, uint32_t slot)
 {
     listing own = world->entries.items[slot];
@@ -209,6 +202,9 @@ void sunder_world_destroy(sunder_world *world)
         for (uint32_t slot = 0; slot < world->entries.count; slot++)
             if (world->entries.items[slot].kind == kind)
                 remove_entry(world, slot);
+    while (world->limbs.count)
+        su_remove_piece(world, world->limbs.items[0]);
+    sunder_limb_pool_destroy(world->limb_pool);
     for (uint32_t i = 0; i < world->parked.count; i++)
         PHYSICS(world, destroy_body, world->parked.items[i]);
     su_release(&world->memory);
@@ -235,6 +231,7 @@ static void step(sunder_world *world)
     su_update_structures(world);
     su_follow_through(world);
     su_give_pushes(world);
+    su_watch_limbs(world);
     su_manage_debris(world);
     if (!world->physics.step) {
         su_steer_carried(world);

@@ -1,7 +1,7 @@
 // The inside of a world.
 //
 // An assembly is one structure, made of one instance or of several bonded ones. A piece is one of its islands
-// as a rigid body, a prop or a hit box.
+// as a rigid body, a prop, a hit box or a limb.
 #ifndef SUNDER_WORLD_WORLD_H
 #define SUNDER_WORLD_WORLD_H
 
@@ -21,6 +21,12 @@
 // Pieces beyond both of these, the latter in metres, are too dear to sweep and too large to need it.
 #define MOST_SWEPT_CHUNKS 32
 #define MOST_SWEPT_SIZE 2
+
+#define LOOSE_CHANNELS                                                                          \
+    (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
+     SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH))
+
+#define MAX_LIMB_SHAPES 32
 
 // A bond graph for some placed instances.
 typedef struct blueprint {
@@ -81,6 +87,16 @@ typedef enum piece_state {
     PIECE_STATE_COUNT
 } piece_state;
 
+typedef struct loose_limb {
+    const sunder_limb *source; // NULL while this is free.
+    sunder_character_id character;
+    sunder_profile profile, avoidance;
+    bool avoiding;
+    uint32_t steps_left;
+    sunder_child children[MAX_LIMB_SHAPES];
+    uint32_t child_count;
+} loose_limb;
+
 typedef struct piece {
     struct piece *previous, *next; // Among those in the same state.
     piece_state state;
@@ -90,6 +106,7 @@ typedef struct piece {
     assembly *owner;       // NULL for a prop,
     sunder_shape_id shape; // which has a shape and a scale of its own.
     double scale;
+    loose_limb *limb; // Or NULL. A limb has no owner either.
     sunder_island_id island;
     uint32_t chunk_count;
     uint32_t order; // While its island splits, its place among those that do, from 1.
@@ -132,6 +149,12 @@ typedef struct truce {
     sunder_body_id body, other;
     double until;
 } truce;
+
+// A limb that passes through something until they have parted.
+typedef struct passage {
+    const piece *own, *other;
+    sunder_body_id body, other_body;
+} passage;
 
 // What one body puts on one chunk, in the structure's space.
 typedef struct burden {
@@ -193,6 +216,11 @@ struct sunder_world {
     uint32_t steps_left; // In the update in progress.
     ARRAY(struct performer *) performers;
     bool told_of_cloth;
+    sunder_limb_pool *limb_pool;
+    loose_limb *loose_limbs; // As many as the pool has room for.
+    piece_array limbs;       // The oldest first.
+    ARRAY(passage) overlaps;
+    sunder_limb_view limb_view;
 
     ARRAY(sunder_world_event) events;
     piece_array newborn;
@@ -293,7 +321,6 @@ void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id);
 sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
                               sunder_profile *profile);
 void su_refresh_world_info(sunder_world *world);
-sunder_result su_check_transform(sunder_context *context, transform *given);
 
 // assets.c, instances.c, bonding.c
 
@@ -305,6 +332,7 @@ sunder_result su_make_blueprint(sunder_context *context, const assembly *own, do
 // pieces.c
 
 piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state);
+piece *su_new_limb_piece(sunder_world *world, loose_limb *limb);
 void su_set_state(sunder_world *world, piece *own, piece_state state);
 
 // Makes a piece, and its body, for an island whose structure's space lies at `space`. NULL if memory ran out.
@@ -332,6 +360,15 @@ transform su_shown_pose(const sunder_world *world, const piece *own);
 
 void su_mark_busy(sunder_world *world, assembly *own);
 void su_update_structures(sunder_world *world);
+
+// limbs.c
+
+void su_embody_limb(sunder_world *world, piece *own);
+
+// How far it reaches from its centre, in a direction in its own frame.
+double su_limb_reach(const piece *own, dvec3 way);
+void su_forget_limb(sunder_world *world, piece *own);
+void su_watch_limbs(sunder_world *world);
 
 // carriers.c
 

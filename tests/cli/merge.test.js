@@ -84,6 +84,12 @@ test("a physics asset is read and written as KHR_physics_rigid_bodies, in metres
   assert.match(report("merge", body, temporary("once.glb"), "--physics", "-o", out).warnings.join(), /differ in mass/);
 });
 
+test("generated bodies are joined to those of the other parts", () => {
+  report("merge", `${body}:trunk`, "--physics", "-o", temporary("once.glb"));
+  const result = report("merge", temporary("once.glb"), `${body}:face`, "--physics", "-o", out);
+  assert.deepEqual([result.bodies, result.constraints], [2, 1]);
+});
+
 test("cloth takes its pins from a vertex colour, and is kept only when asked for", async () => {
   const cells = [...Array(25).keys()];
   const flag = {
@@ -147,6 +153,7 @@ test("wrong parts are refused by name", () => {
   refused(1, /fish.gltf.*no bone "spine"/, "merge", body, fish, "-o", out);
   refused(1, /body.gltf: no mesh "trunc"; did you mean "trunk"/, "merge", `${body}:trunc`, "-o", out);
   refused(1, /no mesh "fase".*"face"/, "merge", body, "--cloth-from", "fase", "-o", out);
+  refused(1, /cloth already/, "merge", body, "--cloth-from", "face", "--cloth-from", "face", "-o", out);
   refused(1, /missing.glb/, "merge", body, "missing.glb:head", "-o", out);
   refused(2, /must end in/, "merge", body, "-o", "out.png");
 });

@@ -60,3 +60,31 @@ export function strays(triangles, others, tolerance) {
   const near = (point) => (other) => Math.hypot(...point.map((value, k) => value - other[k])) <= tolerance;
   return [...new Set(triangles.flat())].filter((point) => !grid.get(cell(point).join())?.some(near(point))).length;
 }
+
+/** The length of the edges that are not run back by another, once corners within `tolerance` are joined. */
+export function openLength(triangles, tolerance) {
+  const points = [];
+  const grid = new Map();
+  const cell = (point, i) =>
+    point.map((v, k) => Math.floor((v + ((i >> k) & 1 ? tolerance : -tolerance)) / (2 * tolerance))).join();
+  const apart = (a, b) => Math.hypot(...a.map((value, k) => value - b[k]));
+  for (const point of new Set(triangles.flat())) {
+    const cells = [...Array(8).keys()].map((i) => cell(point, i));
+    point.id =
+      cells.flatMap((key) => grid.get(key) ?? []).find((id) => apart(points[id], point) <= tolerance) ??
+      points.push(point) - 1;
+    if (points[point.id] === point) grid.set(cells[0], [point.id, ...(grid.get(cells[0]) ?? [])]);
+  }
+  const balance = new Map();
+  for (const triangle of triangles)
+    triangle.forEach(({ id }, k) => {
+      const next = triangle[(k + 1) % 3].id;
+      const edge = Math.min(id, next) * 2 ** 24 + Math.max(id, next);
+      balance.set(edge, (balance.get(edge) ?? 0) + Math.sign(next - id));
+    });
+  return [...balance].reduce(
+    (total, [edge, count]) =>
+      total + Math.abs(count) * apart(points[Math.floor(edge / 2 ** 24)], points[edge % 2 ** 24]),
+    0,
+  );
+}

@@ -212,6 +212,15 @@ TEST(clips_of_one_name_unite_and_the_leaders_leads)
         INFO(merged(&(sunder_merge_desc){.size = sizeof(sunder_merge_desc)}, leader, NULL))->clip_count, 0);
 }
 
+TEST(a_clip_keeps_its_pose_on_a_leader_that_lacks_a_bone_in_between)
+{
+    sunder_part *necked = box_on("a,neck,head", 1, 2, 0);
+    add_key(necked, "nod", 2, SUNDER_PROPERTY_TRANSLATION, (float[]){0, 1, 0.5f});
+    const sunder_part *all = merged(NULL, box_on("a,head", 2, 0, 0), necked, NULL);
+    posture_set(&troupe.now, all, INFO(all)->clips, 0);
+    assert_at(load3(troupe.now.matrices[BONE(all, "head")].columns[3]), D(0, 2, 0.5), 1e-6);
+}
+
 static uint32_t count_set(const bool *flags, uint32_t count)
 {
     uint32_t set = 0;
@@ -309,6 +318,7 @@ RUN(TROUPE_CASE(skinning_is_the_weighted_sum_of_eight_joints_with_the_scalar_bui
     TROUPE_CASE(a_part_of_another_figure_is_refused_by_its_bone),
     TROUPE_CASE(morph_targets_unite_by_name_and_attributes_survive),
     TROUPE_CASE(clips_of_one_name_unite_and_the_leaders_leads),
+    TROUPE_CASE(a_clip_keeps_its_pose_on_a_leader_that_lacks_a_bone_in_between),
     TROUPE_CASE(a_mask_or_a_clipping_mesh_removes_faces),
     TROUPE_CASE(covered_skin_is_found_and_bare_skin_is_not),
     TROUPE_CASE(a_blob_restores_a_part_and_a_damaged_one_is_refused),

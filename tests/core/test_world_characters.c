@@ -4,7 +4,7 @@
 
 static sunder_character_id add_figure(const sunder_part *part, transform at)
 {
-    sunder_character_desc desc = sunder_character_desc_default();
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
     sunder_character_id id = 0;
     desc.part = part;
     desc.transform = at;

@@ -1,0 +1,184 @@
+// sunder damage
+#include "cli.h"
+
+typedef struct deed {
+    const char *kind; // The option's name.
+    char *bone;
+    uint32_t level;
+} deed;
+
+typedef struct harming {
+    command *call;
+    const char *clip, *config;
+    double time, seed;
+    bool posed;
+    LIST(deed) deeds;
+    LIST(const char *) bones;
+    LIST(const sunder_limb *) limbs;
+    sunder_limb_pool *pool;
+    sunder_character *character;
+    posture now;
+    json_t *report;
+} harming;
+
+static int read_deed(harming *work, const option *given)
+{
+    size_t size = strlen(given->value);
+    deed next = {given->name, memcpy(zeroed(size + 1, 1), given->value, size), 0};
+    APPEND(work->deeds, next);
+    APPEND(work->bones, next.bone);
+    if (strcmp(given->name, "level") != 0)
+        return 0;
+    char *equals = strrchr(next.bone, '='), *end;
+    long level = equals ? strtol(equals + 1, &end, 10) : 0;
+    if (!equals || end == equals + 1 || *end || level < 0)
+        return usage_error(work->call, "--level must be BONE=N with N from 0, not \"%s\"", given->value);
+    *equals = '\0';
+    work->deeds.items[work->deeds.count - 1].level = (uint32_t)fmin((double)level, UINT32_MAX);
+    return 0;
+}
+
+static int read_option(harming *work, const option *given)
+{
+    if (strcmp(given->name, "sever") == 0 || strcmp(given->name, "degrade") == 0 ||
+        strcmp(given->name, "level") == 0)
+        return read_deed(work, given);
+    if (strcmp(given->name, "clip") == 0 || strcmp(given->name, "config") == 0) {
+        *(given->name[1] == 'l' ? &work->clip : &work->config) = given->value;
+        return 0;
+    }
+    bool timed = strcmp(given->name, "time") == 0;
+    if (!timed && strcmp(given->name, "seed") != 0)
+        return usage_error(work->call, "no option --%s", given->name);
+    double *number = timed ? &work->time : &work->seed;
+    int status = read_numbers(work->call, given, number, 1);
+    work->posed |= timed;
+    return status || (*number >= 0 && *number <= 1e15)
+               ? status
+               : usage_error(work->call, "--%s must be from 0 to 1e15", given->name);
+}
+
+static sunder_result take_pose(harming *work)
+{
+    sunder_context *context = work->call->context;
+    const sunder_character_asset_info *asset = sunder_character_asset_get_info(work->call->character_asset);
+    const sunder_part_info *info = sunder_part_get_info(asset->part);
+    const sunder_clip *clip = work->posed && info->clip_count ? info->clips : NULL;
+    TRY(work->clip ? find_clip(context, asset->part, work->clip, &clip) : SUNDER_OK);
+    uint32_t room = work->deeds.count < asset->settings->rule_count ? work->deeds.count + 1
+                                                                    : asset->settings->rule_count + 1;
+    TRY(sunder_limb_pool_create(context, room, room * asset->limb_bytes + 1, &work->pool));
+    TRY(sunder_character_create(
+        context,
+        &(sunder_character_desc){sizeof(sunder_character_desc), NULL, work->pool, (uint64_t)work->seed},
+        &work->character));
+    TRY(sunder_character_initialise(context, work->character, work->call->character_asset));
+    posture_set(&work->now, asset->part, clip, work->time);
+    sunder_transform here = sunder_transform_at(0, 0, 0);
+    return sunder_character_set_pose(context, work->character, &here, work->now.matrices,
+                                     work->now.morph_weights, 0);
+}
+
+static sunder_result do_deed(harming *work, const deed *own)
+{
+    sunder_context *context = work->call->context;
+    uint32_t version = sunder_character_get_info(work->character)->version, level = 0;
+    bool cuts = *own->kind == 's';
+    TRY(cuts                ? sunder_character_sever(context, work->character, own->bone, NULL, NULL)
+        : *own->kind == 'd' ? sunder_character_degrade(context, work->character, own->bone, NULL)
+                            : sunder_character_set_level(context, work->character, own->bone, own->level));
+    TRY(cuts ? SUNDER_OK : sunder_character_get_level(context, work->character, own->bone, &level));
+    bool changed = sunder_character_get_info(work->character)->version != version;
+    sunder_character_event event = {.size = sizeof event};
+    while (sunder_character_take_events(work->character, &event, 1))
+        if (event.limb)
+            APPEND(work->limbs, event.limb);
+    json_array_append_new(work->report,
+                          json_pack("{sssosbso*so*}", "action", own->kind, "bone", json_text(own->bone),
+                                    "changed", changed, "level", cuts ? NULL : json_integer(level), "mass",
+                                    event.limb ? json_real(event.limb->mass.mass) : NULL));
+    char message[300];
+    snprintf(message, sizeof message, "--%s %.200s changed nothing%s", own->kind, own->bone,
+             changed ? " that shows, since no skin hangs on it" : "");
+    if (!changed || (cuts && !event.limb))
+        sunder_context_warn(context, message);
+    return SUNDER_OK;
+}
+
+static sunder_result harm(harming *work)
+{
+    command *call = work->call;
+    sunder_export_desc output = sunder_export_desc_default();
+    TRY(open_wardrobe(call));
+    TRY(sunder_wardrobe_character(
+        call->context, call->wardrobe, call->input,
+        &(sunder_rig_desc){sizeof(sunder_rig_desc), work->config, work->bones.items, work->bones.count},
+        &call->character_asset, &output.source));
+    TRY(fail_in(call->context, call->input, take_pose(work)));
+    for (uint32_t i = 0; i < work->deeds.count; i++)
+        TRY(fail_in(call->context, call->input, do_deed(work, &work->deeds.items[i])));
+    return sunder_character_export(call->context, work->character, work->limbs.items, work->limbs.count,
+                                   &output, call->output);
+}
+
+static int harm_and_report(harming *work)
+{
+    command *call = work->call;
+    if (!has_extension(call->output, ".glb") && !has_extension(call->output, ".gltf"))
+        return usage_error(call, "%s: the output must end in .glb or .gltf", call->output);
+    for (const option *given = call->settings; given->name; given++) {
+        int status = read_option(work, given);
+        if (status)
+            return status;
+    }
+    if (harm(work) != SUNDER_OK)
+        return input_error(call, NULL);
+    if (call->json)
+        return print_json(call, json_pack("{sososOsI}", "input", json_text(call->input), "output",
+                                          json_text(call->output), "actions", work->report, "limbs",
+                                          (json_int_t)work->limbs.count));
+    fprintf(stderr, "%s: %u actions, %u limbs\n", call->output, work->deeds.count, work->limbs.count);
+    return 0;
+}
+
+static int run(command *call)
+{
+    harming work = {call, .report = json_array()};
+    int status = harm_and_report(&work);
+    sunder_character_destroy(work.character);
+    sunder_limb_pool_destroy(work.pool);
+    posture_free(&work.now);
+    json_decref(work.report);
+    for (uint32_t i = 0; i < work.deeds.count; i++)
+        free(work.deeds.items[i].bone);
+    free(work.deeds.items);
+    free(work.bones.items);
+    free(work.limbs.items);
+    return status;
+}
+
+const verb DAMAGE_VERB = {.name = "damage",
+                          .summary = "Pose a character, wear it down and take limbs off.",
+                          .help = "Usage: sunder damage CHARACTER -o OUT.glb [options]\n"
+                                  "\n"
+                                  "Takes a baked or a plain model, applies the actions in order, and writes "
+                                  "that pose: what remains as a\n"
+                                  "skin on the node `body`, and each limb in place as `limb_<bone>`.\n"
+                                  "\n"
+                                  "  --clip NAME      The animation (with --time, the first).\n"
+                                  "  --time T         Its second (0).\n"
+                                  "  --degrade BONE   One more level of damage.\n"
+                                  "  --level BONE=N   That level; 0 is whole.\n"
+                                  "  --sever BONE     Take it off, with all that hangs on it.\n"
+                                  "  --config FILE    Bake the model with this first.\n"
+                                  "  --seed S         For random levels and limbs (0).\n"
+                                  "  --allow-outside  Let a model refer to files outside its folder.\n"
+                                  "  --json           Print a report on standard output.\n"
+                                  "\n"
+                                  "Example: sunder damage zombie.glb --clip Walk --time 0.4 --level Head=3 "
+                                  "--sever LowerArm.L -o hurt.glb\n",
+                          .takes_input = true,
+                          .needs_output = true,
+                          .takes_output = true,
+                          .takes_settings = true,
+                          .run = run};

@@ -1,0 +1,68 @@
+// Fires the notifies that a stretch of a clip has passed.
+#include "character/character.h"
+
+#define MOST_PASSES 100000
+
+// One at the very end of a clip comes this share of it early, so that it belongs to its own pass.
+#define END_MARGIN 1e-9
+
+// Returns false if its feature is switched off.
+static bool fire(sunder_context *context, sunder_character *self, const sunder_notify *notify)
+{
+    uint32_t index;
+    if (notify->kind == SUNDER_NOTIFY_SEVER
+            ? su_find_cut(NULL, self->asset, notify->bone, &index)
+            : su_find_levels(NULL, self->asset, notify->bone, notify->level, &index))
+        return false;
+    if (notify->kind == SUNDER_NOTIFY_SEVER)
+        su_sever(context, self, index, &notify->kick);
+    else if (notify->kind == SUNDER_NOTIFY_DEGRADE)
+        su_degrade(self, index);
+    else
+        su_set_level(self, index, notify->level);
+    return true;
+}
+
+static sunder_result find_duration(sunder_context *context, const sunder_part *part,
+                                   const sunder_playback *playback, double *duration)
+{
+    REQUIRE(context, playback->duration == 0 || is_positive(playback->duration),
+            "the playback's duration is negative or not finite");
+    *duration = playback->duration;
+    for (uint32_t i = 0; *duration == 0 && i < part->clips.count; i++)
+        if (strcmp(part->clips.items[i].name, playback->clip) == 0)
+            *duration = greater(part->clips.items[i].duration, 1e-6);
+    REQUIRE(context, *duration > 0, "the asset has no clip \"%s\", so the playback needs its duration",
+            playback->clip);
+    return SUNDER_OK;
+}
+
+sunder_result sunder_character_play(sunder_context *context, sunder_character *character,
+                                    const sunder_playback *playback, uint32_t *fired)
+{
+    double duration;
+    TRY(su_check_character(context, character));
+    REQUIRE(context, playback && playback->clip && fabs(playback->from) <= 1e12 && fabs(playback->to) <= 1e12,
+            "the playback needs a clip and finite times");
+    TRY(find_duration(context, character->asset->part, playback, &duration));
+    const sunder_character_asset_desc *settings = &character->asset->settings;
+    bool backwards = playback->to < playback->from;
+    double low = lesser(playback->from, playback->to), high = greater(playback->from, playback->to);
+    // One more each way, since rounding may put a notify on either side of a pass's end.
+    double first = playback->loops ? floor(low / duration) - 1 : 0,
+           passes = playback->loops ? floor(high / duration) + 2 - first : 1;
+    REQUIRE(context, passes <= MOST_PASSES || !settings->notify_count,
+            "the playback spans more than %d passes of its clip", MOST_PASSES);
+    uint32_t count = 0;
+    for (uint64_t i = 0, total = settings->notify_count ? (uint64_t)passes * settings->notify_count : 0;
+         i < total; i++) {
+        uint64_t place = backwards ? total - 1 - i : i, pass = place / settings->notify_count;
+        const sunder_notify *notify = &settings->notifies[place % settings->notify_count];
+        double time = (first + (double)pass) * duration + lesser(notify->time, duration * (1 - END_MARGIN));
+        count += time >= low && time < high && strcmp(notify->clip, playback->clip) == 0 &&
+                 fire(context, character, notify);
+    }
+    if (fired)
+        *fired = count;
+    return SUNDER_OK;
+}

@@ -1,0 +1,73 @@
+// Which patches a character shows.
+#include "character/character.h"
+
+static inline bool is_shown(const sunder_character *self, condition when)
+{
+    bool scaled = self->asset->settings.hides_by_scale, gone = self->sites[when.zone].gone;
+    if (when.kind <= PATCH_PROP)
+        return (scaled | !gone) & is_at_level(self, when);
+    return when.kind == PATCH_STUMP && gone && !scaled &&
+           !self->sites[zone_above(self->asset, when.zone)].gone && is_at_level(self, when);
+}
+
+#define FOR_SHOWN(own, self)                                                                 \
+    for (const patch *(own) = (self) && (self)->asset ? (self)->asset->patches.items : NULL, \
+                     *end_ = (own) ? (own) + (self)->asset->patches.count : NULL;            \
+         (own) != end_; (own)++)                                                             \
+        if (is_shown(self, (own)->when))
+
+uint32_t sunder_character_ranges(const sunder_character *character, sunder_index_range *ranges)
+{
+    uint32_t count = 0;
+    FOR_SHOWN(own, character)
+    ranges[count++] =
+        (sunder_index_range){own->layer, character->asset->part->sections.items[own->section].render_material,
+                             own->first_in_layer, own->index_count};
+    return count;
+}
+
+uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
+                                 sunder_section *sections)
+{
+    uint32_t count = 0, end = 0, last = NONE;
+    FOR_SHOWN(own, character)
+    {
+        const sunder_part *part = character->asset->part;
+        if (own->section != last)
+            sections[count++] = (sunder_section){part->sections.items[own->section].render_material, end, 0,
+                                                 part->sections.items[own->section].render_material_name};
+        memcpy(indices + end, part->indices.items + own->first_index, own->index_count * sizeof *indices);
+        sections[count - 1].index_count += own->index_count;
+        end += own->index_count;
+        last = own->section;
+    }
+    return count;
+}
+
+void sunder_character_skin(const sunder_character *character, const sunder_matrix *palette,
+                           const float *morph_weights, sunder_vec3 *positions, sunder_vec3 *normals,
+                           float *tangents)
+{
+    FOR_SHOWN(own, character)
+    {
+        size_t first = own->first_vertex;
+        su_skin_range(character->asset->part, palette, morph_weights, own->first_vertex, own->vertex_count,
+                      positions + first, normals ? normals + first : NULL,
+                      tangents ? tangents + 4 * first : NULL);
+    }
+}
+
+void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices)
+{
+    const sunder_character_asset *asset = character ? character->asset : NULL;
+    for (uint32_t bone = 0;
+         asset && asset->settings.hides_by_scale && bone < asset->part->skeleton->info.bone_count; bone++) {
+        uint32_t top = asset->bone_sites[bone];
+        if (!character->sites[top].gone)
+            continue;
+        while (character->sites[asset->sites.items[top].parent].gone)
+            top = asset->sites.items[top].parent;
+        matrices[bone] = narrow_affine(
+            (affine){scaling_by(0).linear, load3(matrices[asset->sites.items[top].bone].columns[3])});
+    }
+}

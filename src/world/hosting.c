@@ -1,0 +1,87 @@
+// What a performer does for the character that it plays.
+#include "world/performer.h"
+
+static void give_pose(void *self)
+{
+    performer *own = self;
+    sunder_character *character = own->character;
+    if (own->view.is_ragdoll)
+        su_read_ragdoll(own->world, own, false);
+    character->info.transform = own->view.transform;
+    memcpy(character->matrices, own->matrices, own->part->skeleton->info.bone_count * sizeof *own->matrices);
+}
+
+// That of the nearest body at or above it.
+static six give_motion(void *self, uint32_t bone)
+{
+    const performer *own = self;
+    const piece *carrier = NULL;
+    for (uint32_t above = bone; above != NONE && !carrier;
+         above = own->part->skeleton->info.bones[above].parent)
+        for (uint32_t i = 0; i < own->asset.body_count; i++)
+            carrier = own->boxes[i].bone == above && own->bodies[i] ? own->boxes[i].own : carrier;
+    carrier = carrier ? carrier : own->boxes->own;
+    // A hit box is a step behind its bone, so the arm is taken within the pose.
+    transform frame = frame_in_world(own, carrier->bone);
+    return motion_at(carrier->velocity,
+                     sub(frame_in_world(own, bone).position, place(&frame, carrier->centre)));
+}
+
+static limb_slot *give_room(void *self, size_t bytes, const sunder_vec3 *cloth[2])
+{
+    performer *own = self;
+    su_show_cloths(own);
+    cloth[0] = own->cloth_targets;
+    cloth[1] = own->cloth_positions;
+    return su_make_room(own->world, bytes);
+}
+
+static void take_changes(void *self, sunder_context *context, const sunder_limb *limb)
+{
+    performer *own = self;
+    begin_call(context, own->world);
+    su_match_hit_boxes(own->world, own);
+    su_match_cloths(own->world, own);
+    if (limb)
+        su_add_limb(own->world, own, limb);
+    su_refresh_world_info(own->world);
+}
+
+static void leave(void *self)
+{
+    performer *own = self;
+    sunder_world_remove(NULL, own->world, own->id);
+}
+
+sunder_result su_prepare_to_host(sunder_world *world, performer *own)
+{
+    const sunder_character_asset_desc *settings = &own->character->asset->settings;
+    TRY(su_find_profile(world->context, world, settings->limb_profile, &own->limb_profile));
+    TRY(settings->avoidance_profile
+            ? su_find_profile(world->context, world, settings->avoidance_profile, &own->avoidance)
+            : SUNDER_OK);
+    return su_prepare_for_limbs(world);
+}
+
+void su_begin_hosting(performer *own)
+{
+    static const host HOST = {give_pose, give_motion, give_room, take_changes, leave};
+    own->character->world = &HOST;
+    own->character->performer = own;
+    take_changes(own, own->world->context, NULL);
+}
+
+// The limbs that wait with its events are the world's, which may go first.
+void su_end_hosting(performer *own)
+{
+    sunder_character *character = own->character;
+    if (!character || character->performer != own)
+        return;
+    for (uint32_t i = 0; i < character->asset->sites.count; i++)
+        if (character->sites[i].limb &&
+            ((const limb_slot *)character->sites[i].limb)->pool == own->world->limb_pool)
+            character->sites[i].limb = NULL;
+    character->world = NULL;
+    character->performer = NULL;
+    character->seconds = 0;
+}

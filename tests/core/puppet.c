@@ -1,0 +1,178 @@
+#include "puppet.h"
+
+struct puppet puppet;
+static uint32_t combine;
+
+sunder_part *tube_part(void)
+{
+    static const float HEIGHTS[6] = {0, 0.5f, 1.5f, 2.5f, 3.5f, 4}, BONES_OF_RINGS[6] = {0, 0, 1, 2, 3, 3};
+    sunder_vec3 points[24];
+    float joint_indices[24][4] = {{0}}, weights[24][4] = {{0}};
+    uint32_t indices[132] = {0, 1, 2, 0, 2, 3, 20, 22, 21, 20, 23, 22};
+    sunder_joint joints[4];
+    for (uint32_t i = 0; i < 24; i++) {
+        uint32_t next = i / 4 * 4 + (i + 1) % 4;
+        points[i] = V((i + 1) & 2 ? 0.1 : -0.1, HEIGHTS[i / 4], i & 2 ? 0.1 : -0.1);
+        joint_indices[i][0] = BONES_OF_RINGS[i / 4];
+        weights[i][0] = 1;
+        joints[i % 4] =
+            (sunder_joint){i % 4, narrow_affine((affine){IDENTITY.linear, D(0, -(double)(i % 4), 0)})};
+        if (i < 20)
+            memcpy(&indices[12 + 6 * i], (uint32_t[]){i, i + 4, next + 4, i, next + 4, next},
+                   6 * sizeof *indices);
+    }
+    sunder_mesh mesh = sunder_mesh_default();
+    mesh.positions.data = points;
+    mesh.vertex_count = COUNT_OF(points);
+    mesh.indices = indices;
+    mesh.index_count = COUNT_OF(indices);
+    sunder_skinned_mesh skin = {
+        sizeof skin, &mesh, joints, 4, {{joint_indices, 0}}, .weights = {{weights, 0}}};
+    sunder_part *part = NULL;
+    assert_ok(
+        sunder_part_create(the.context, INFO(box_on(PUPPET_BONES, 1, 0, 0))->skeleton, &skin, 1, &part));
+    return kept(part);
+}
+
+void use_authored_parts(void)
+{
+    static const sunder_part *levels[3][3];
+    puppet.desc.leader = box_on(PUPPET_BONES, 1, 0, 0);
+    for (uint32_t i = 0; i < 3; i++) {
+        puppet.rules[i].levels = levels[i];
+        puppet.rules[i].level_count = i < 2 ? 3 : 1;
+        for (uint32_t level = 0; level < puppet.rules[i].level_count; level++)
+            levels[i][level] = box_on(PUPPET_BONES, 1, i + 1, 10 * (i + 1) + level);
+    }
+}
+
+int set_up_puppet(void **state)
+{
+    int status = set_up_troupe(state);
+    puppet = (struct puppet){.desc = sunder_character_asset_desc_default()};
+    for (uint32_t i = 0; i < 3; i++) {
+        puppet.rules[i] = sunder_bone_rule_default();
+        puppet.rules[i].bone = (const char *[]){"upper", "lower", "tip"}[i];
+        puppet.rules[i].severs = true;
+    }
+    puppet.desc.leader = tube_part();
+    puppet.desc.rules = puppet.rules;
+    puppet.desc.rule_count = 3;
+    puppet.desc.automatic = false;
+    puppet.desc.combine = combine;
+    return status;
+}
+
+static void put_away(void)
+{
+    sunder_character_destroy(puppet.character);
+    sunder_limb_pool_destroy(puppet.pool);
+    sunder_character_asset_destroy(puppet.asset);
+}
+
+int tear_down_puppet(void **state)
+{
+    put_away();
+    return tear_down_troupe(state);
+}
+
+int run_in_each_combine_mode(const struct CMUnitTest *tests, size_t count)
+{
+    int failures = 0;
+    for (combine = SUNDER_COMBINE_MERGE; combine <= SUNDER_COMBINE_LEADER_POSE; combine++)
+        failures += _cmocka_run_group_tests(combine ? "leader pose" : "merge", tests, count, NULL, NULL);
+    return failures;
+}
+
+void bake(void)
+{
+    put_away();
+    assert_ok(sunder_character_asset_create(the.context, &puppet.desc, &puppet.asset));
+    assert_ok(sunder_limb_pool_create(
+        the.context, 32, 32 * sunder_character_asset_get_info(puppet.asset)->limb_bytes + 1, &puppet.pool));
+    assert_ok(sunder_character_create(
+        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), puppet.asset, puppet.pool, 1},
+        &puppet.character));
+}
+
+void bend(double angle, transform at, double seconds)
+{
+    sunder_bone_pose pose[4];
+    memcpy(pose, BONES(puppet.desc.leader)->rest_pose, sizeof pose);
+    pose[2].rotation = unit_quat(D(0, 0, sin(angle / 2)), cos(angle / 2));
+    sunder_skeleton_pose(INFO(puppet.desc.leader)->skeleton, pose, puppet.matrices);
+    assert_ok(sunder_character_set_pose(the.context, puppet.character, &at, puppet.matrices, NULL, seconds));
+}
+
+const sunder_limb *sever(const char *bone, const sunder_kick *kick)
+{
+    const sunder_limb *limb = NULL;
+    assert_ok(sunder_character_sever(the.context, puppet.character, bone, kick, NULL));
+    for (sunder_character_event event = {.size = sizeof event};
+         sunder_character_take_events(puppet.character, &event, 1);)
+        limb = event.limb ? event.limb : limb;
+    return limb;
+}
+
+uint32_t level_of(const char *bone)
+{
+    uint32_t level = 0;
+    assert_ok(sunder_character_get_level(the.context, puppet.character, bone, &level));
+    return level;
+}
+
+// A closed surface gives the same volume from any apex, and its areas cancel.
+typedef struct survey {
+    surface_sums sums;
+    dvec3 areas;
+} survey;
+
+static void add_triangles(survey *own, const sunder_vec3 *points, const uint32_t *indices, uint32_t count,
+                          uint32_t material, const transform *at)
+{
+    for (uint32_t i = 0; i < count; i += 3) {
+        dvec3 corners[3];
+        for (uint32_t k = 0; k < 3; k++) {
+            corners[k] = place(at, widen(points[indices[i + k]]));
+            own->sums.bounds = box_including(own->sums.bounds, corners[k]);
+        }
+        for (int k = 0; k < 3; k++)
+            own->sums.longest_edge =
+                greater(own->sums.longest_edge, length(sub(corners[k], corners[(k + 1) % 3])));
+        dvec3 area = scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
+        own->areas = add(own->areas, area);
+        own->sums.volume += dot(area, sub(corners[0], at->position)) / 3;
+        *(material == SUNDER_INTERIOR ? &own->sums.interior_area : &own->sums.skin_area) += length(area);
+        own->sums.materials |= material < 64 ? 1ull << material : 0;
+    }
+}
+
+surface_sums measure_body(void)
+{
+    const sunder_character_asset_info *asset = sunder_character_asset_get_info(puppet.asset);
+    const sunder_character_info *info = sunder_character_get_info(puppet.character);
+    sunder_index_range *ranges = zeroed(asset->most_ranges, sizeof *ranges);
+    survey own = {.sums = {.bounds = empty_box()}};
+    for (uint32_t i = 0, count = sunder_character_ranges(puppet.character, ranges); i < count; i++) {
+        const sunder_part *layer = asset->layers[ranges[i].layer];
+        sunder_vec3 *points = skinned(layer, info->matrices, NULL);
+        add_triangles(&own, points, (const uint32_t *)INFO(layer)->mesh->indices + ranges[i].first_index,
+                      ranges[i].index_count, ranges[i].render_material, &info->transform);
+        free(points);
+    }
+    free(ranges);
+    assert_near(length(own.areas), 0, 1e-5);
+    return own.sums;
+}
+
+surface_sums measure_limb(const sunder_limb *limb)
+{
+    survey own = {.sums = {.bounds = empty_box()}};
+    assert_non_null(limb);
+    for (const sunder_section *at = limb->sections; at < limb->sections + limb->section_count; at++)
+        add_triangles(&own, limb->mesh->positions.data,
+                      (const uint32_t *)limb->mesh->indices + at->first_index, at->index_count,
+                      at->render_material, &limb->transform);
+    assert_near(length(own.areas), 0, 1e-5);
+    return own.sums;
+}

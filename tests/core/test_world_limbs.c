@@ -1,0 +1,168 @@
+// Limbs as debris, on each backend.
+#include "troupe.h"
+#include "yard.h"
+
+static struct {
+    sunder_character_asset_desc desc;
+    sunder_character_asset *asset;
+    sunder_character *characters[20];
+    sunder_character_id ids[20];
+    uint32_t count;
+} cast;
+
+static int set_up_cast(void **state)
+{
+    memset(&cast, 0, sizeof cast);
+    cast.desc = sunder_character_asset_desc_default();
+    cast.desc.damage_levels = false;
+    return set_up_yard(state);
+}
+
+static int tear_down_cast(void **state)
+{
+    while (cast.count)
+        sunder_character_destroy(cast.characters[--cast.count]);
+    sunder_character_asset_destroy(cast.asset);
+    return tear_down_yard(state);
+}
+
+#define CAST_CASE(name) cmocka_unit_test_setup_teardown(name, set_up_cast, tear_down_cast)
+
+static sunder_character *add_figure(dvec3 at)
+{
+    if (!cast.asset) {
+        open_yard();
+        cast.desc.leader = cast.desc.leader ? cast.desc.leader : garment_part(GARMENT_BODY);
+        assert_ok(sunder_character_asset_create(the.context, &cast.desc, &cast.asset));
+    }
+    sunder_world_character_desc desc = sunder_world_character_desc_default();
+    assert_ok(sunder_character_create(
+        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), .asset = cast.asset},
+        &desc.character));
+    desc.transform = translation(at);
+    assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &cast.ids[cast.count]));
+    return cast.characters[cast.count++] = desc.character;
+}
+
+static void cut(sunder_character *character, const char *bone, sunder_vec3 velocity)
+{
+    assert_ok(sunder_character_sever(the.context, character, bone, &(sunder_kick){.linear = velocity}, NULL));
+}
+
+static sunder_limb_view limb_at(uint32_t index)
+{
+    assert_non_null(sunder_world_limb(yard.world, index));
+    return *sunder_world_limb(yard.world, index);
+}
+
+TEST(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires)
+{
+    for (uint32_t combine = 0; combine < 2; combine++) {
+        yard.desc.retire_seconds = 1;
+        cast.desc.combine = combine;
+        sunder_character *own = add_figure(splat(0));
+        sunder_world_hit hit = sunder_world_hit_default();
+        uint32_t limbs = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB);
+        assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        cut(own, "head", V(0, 0, 1));
+        assert_false(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        dvec3 start = limb_at(0).transform.position;
+        assert_at(start, D(0, 1.68, 0), 0.05);
+        run_steps(24);
+        assert_at(limb_at(0).transform.position, add(start, D(0, -G * 0.08, 0.4)), 0.05);
+        run_steps(700);
+        assert_true(!limb_at(0).body && yard.info->scenery_count == 1);
+        assert_near(limb_at(0).transform.position.y, 0.09, 0.04);
+        assert_ok(sunder_character_reset(the.context, own, 0));
+        assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        assert_false(tear_down_cast(state) || set_up_cast(state));
+    }
+}
+
+TEST(avoidance_shortens_with_speed_and_lasts_at_least_a_step)
+{
+    static const struct {
+        float speed;
+        int steps;
+    } CASES[] = {{0, 120}, {0.2f, 120}, {10.1f, 61}, {20, 1}, {90, 1}};
+    for (uint32_t i = 0; i < COUNT_OF(CASES); i++) {
+        int steps = 0;
+        cut(add_figure(D(5.0 * i, 0, 0)), "forearm.l", V(0, CASES[i].speed, 0));
+        for (; limb_at(i).is_avoiding && steps < 200; steps++)
+            run_steps(1);
+        assert_int_equal(steps, CASES[i].steps);
+    }
+}
+
+TEST(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground)
+{
+    for (int ghost = 0; ghost < 2; ghost++) {
+        cast.desc.avoidance_profile = ghost ? "ghost" : "avoiding";
+        cut(add_figure(splat(0)), "head", V(0, 0, 0));
+        add_prop(SUNDER_MOTION_DYNAMIC, D(0.3, 0.3, 0.3), D(0, 0.3, 0.45), splat(0), 50);
+        run_steps(90);
+        assert_true(ghost ? limb_at(0).transform.position.y < -5
+                          : fabs(limb_at(0).transform.position.y - 0.1) < 0.05);
+        assert_false(tear_down_cast(state) || set_up_cast(state));
+    }
+}
+
+TEST(twenty_limbs_in_one_spot_do_not_explode)
+{
+    for (int i = 0; i < 20; i++)
+        cut(add_figure(splat(0)), i % 2 ? "upperarm.l" : "forearm.l", V(0, 0, 0));
+    for (int step = 0; step < 300; step++) {
+        dvec3 before[20];
+        for (uint32_t i = 0; i < 20; i++)
+            before[i] = limb_at(i).transform.position;
+        run_steps(1);
+        // Until it lands, nothing is faster than a free fall from the shoulder.
+        for (uint32_t i = 0; i < 20; i++)
+            assert_true(60 * length(sub(limb_at(i).transform.position, before[i])) <
+                        (step < 110 ? sqrt(2 * G * 1.5) : 0.5));
+    }
+    assert_false(limb_at(0).is_avoiding);
+}
+
+TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
+{
+    sunder_character *own = add_figure(D(0, 6, 0));
+    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, cast.ids[0], true));
+    run_steps(30);
+    cut(own, "thigh.l", V(3, 0, 0));
+    assert_at(widen(limb_at(0).limb->velocity), D(3, -G / 2, 0), 0.3);
+    assert_near(limb_at(0).transform.position.y, 6.6 - G / 8, 0.15);
+    run_steps(600);
+    const sunder_character_view *view = sunder_world_character(yard.world, cast.ids[0]);
+    assert_true(view->is_asleep);
+    assert_true(limb_at(0).transform.position.x >
+                place(&view->transform, load3(view->matrices->columns[3])).x + 1.5);
+}
+
+TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
+{
+    yard.desc.max_limbs = 2;
+    cast.desc.leader = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
+                              garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    sunder_character *own = add_figure(splat(0));
+    run_steps(30);
+    cut(own, "shin.l", V(0, 0, 0));
+    cut(own, "shin.r", V(0, 0, 0));
+    cut(own, "chest", V(0, 0, 0));
+    run_steps(30);
+    assert_null(sunder_world_limb(yard.world, 2));
+    const sunder_limb *chest = limb_at(1).limb;
+    const sunder_section *cape = INFO(garment_part(GARMENT_CAPE))->sections;
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < chest->section_count; i++)
+        taken +=
+            chest->sections[i].render_material == cape->render_material ? chest->sections[i].index_count : 0;
+    assert_true(taken >= cape->index_count);
+}
+
+RUN_IN_YARDS(CAST_CASE(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires),
+             CAST_CASE(avoidance_shortens_with_speed_and_lasts_at_least_a_step),
+             CAST_CASE(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground),
+             CAST_CASE(twenty_limbs_in_one_spot_do_not_explode),
+             CAST_CASE(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion),
+             CAST_CASE(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb))
