@@ -79,12 +79,18 @@ static void compare_levels(troop *own)
     sunder_section *sections = zeroed(part->section_count, sizeof *sections);
     double times[3][RUNS];
     size_t calls = 0;
+    sunder_part *merged = NULL;
     for (int i = 0; i < RUNS; i++) {
-        sunder_part *merged;
-        double start = milliseconds();
-        must(own->context, sunder_merge(own->context, own->items, COUNT_OF(own->items), NULL, &merged));
-        sunder_part_destroy(merged);
-        times[0][i] = milliseconds() - start;
+        double start;
+        // The second counts, with warm caches.
+        for (int k = 0; k < 2; k++) {
+            start = milliseconds();
+            sunder_part_destroy(merged);
+            must(own->context,
+                 sunder_merge(own->context, own->items, COUNT_OF(own->items),
+                              &(sunder_merge_desc){.size = sizeof(sunder_merge_desc)}, &merged));
+            times[0][i] = milliseconds() - start;
+        }
         calls -= own->counts.calls;
         for (int copies = 0; copies < 2; copies++) {
             start = milliseconds();
@@ -108,6 +114,7 @@ static void compare_levels(troop *own)
     printf(" %.1f | %zu |\n", 1000 * copy, calls);
     free(indices);
     free(sections);
+    sunder_part_destroy(merged);
 }
 
 static void compare_severing(troop *own)

@@ -186,7 +186,7 @@ static sunder_result build_dummy(stage *scene)
     sunder_part_destroy(dressed);
     TRY(result);
     scene->settings.has_ground = true;
-    APPEND(scene->roles, (role){.transform = {{0, 0, -3.6}, {0, 0, 0, 1}, 1},
+    APPEND(scene->roles, (role){.transform = {{0, 0, -4.2}, {0, 0, 0, 1}, 1},
                                 .velocity = {0, 0, MANNEQUIN_PACE},
                                 .leaves = INFINITY});
     role *own = scene->roles.items;
@@ -223,5 +223,5 @@ const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  "a figure is worn down, loses its limbs and falls",
                                  build_dummy,
                                  {1.5, 2.95, 7},
-                                 {2.3, 1.9, 3.1},
+                                 {3.0, 1.9, 3.3},
                                  {-0.1, 0.75, -0.4}}};

@@ -63,15 +63,29 @@ static bool is_border(const wearer *tool, uint32_t from, uint32_t to)
                                           tool->mesh->vertices.items[to].point)) == 1;
 }
 
+// Edges near a mark become about half as long as it is. One that lies within a single triangle is nearer to
+// some edge than 0.29 of that edge's length.
 static double judge_size(const void *data, uint32_t from, uint32_t to)
 {
     const wearer *tool = data;
     dvec3 a = tool->mesh->vertices.items[from].rest, b = tool->mesh->vertices.items[to].rest;
-    dvec3 start = within_mark(&tool->now, a), along = sub(within_mark(&tool->now, b), start);
+    dvec3 start = scale(sub(a, tool->now.centre), 1 / tool->now.radii.x),
+          along = scale(sub(b, a), 1 / tool->now.radii.x);
     double size = length(along),
            nearest = length(
                add_scaled(start, along, clamp(-dot(start, along) / greater(square(size), DBL_MIN), 0, 1)));
-    return size > 0.9 && nearest < 1.1 + 0.25 * size && !is_border(tool, from, to) ? 0.5 : 0;
+    return size > 1.1 && nearest < 0.3 + 0.29 * size && !is_border(tool, from, to) ? 0.5 : 0;
+}
+
+// A scratch is narrower than that, so it gets vertices along its middle.
+static double judge_spine(const void *data, uint32_t from, uint32_t to)
+{
+    const wearer *tool = data;
+    dvec3 a = tool->mesh->vertices.items[from].rest, b = tool->mesh->vertices.items[to].rest;
+    double start = within_mark(&tool->now, a).y, end = within_mark(&tool->now, b).y;
+    if (start * end >= 0 || lesser(fabs(start), fabs(end)) < 0.5 || is_border(tool, from, to))
+        return 0;
+    return mark_distance(&tool->now, lerp(a, b, start / (start - end))) < 0.9 ? start / (start - end) : 0;
 }
 
 static double outside_by(const wearer *tool, uint32_t vertex)
@@ -125,6 +139,7 @@ static sunder_result make_mark(wearer *tool)
         before = tool->faces.count;
         TRY(su_split_edges(mesh, &tool->faces, judge_size, tool));
     }
+    TRY(tool->now.tears ? su_split_edges(mesh, &tool->faces, judge_spine, tool) : SUNDER_OK);
     uint32_t outline = mesh->vertices.count;
     TRY(tool->now.tears ? su_split_edges(mesh, &tool->faces, judge_outline, tool) : SUNDER_OK);
     TRY(map_reset(mesh->memory, &tool->copies, 0));
