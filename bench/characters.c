@@ -44,7 +44,7 @@ static void bake_figure(troop *own)
     must(own->context, sunder_skeleton_create(own->context, bones, BONES, &skeleton));
     must(own->context, sunder_part_create(own->context, skeleton, NULL, 0, &own->parts[GARMENT_BOOTS + 1]));
     sunder_skeleton_destroy(skeleton);
-    for (size_t i = 0; i < COUNT_OF(own->parts); i++)
+    for (size_t i = 0; i < COUNT_OF(own->items); i++)
         own->items[i] = (sunder_merge_item){sizeof *own->items, own->parts[i], NULL};
     must(own->context, sunder_merge(own->context, own->items, COUNT_OF(own->items), NULL, &own->whole));
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
@@ -196,7 +196,7 @@ void bench_characters(sunder_context *context)
     sunder_limb_pool_destroy(own->pool);
     sunder_character_asset_destroy(own->asset);
     sunder_part_destroy(own->whole);
-    for (size_t i = 0; i < COUNT_OF(own->parts); i++)
+    for (size_t i = 0; i < COUNT_OF(own->items); i++)
         sunder_part_destroy(own->parts[i]);
     posture_free(&own->now);
     sunder_context_destroy(own->context);

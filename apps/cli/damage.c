@@ -64,6 +64,8 @@ static sunder_result take_pose(harming *work)
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(work->call->character_asset);
     const sunder_part_info *info = sunder_part_get_info(asset->part);
     const sunder_clip *clip = work->posed && info->clip_count ? info->clips : NULL;
+    if (work->posed && !info->clip_count && !work->clip)
+        sunder_context_warn(context, "it has no clips, so --time does nothing");
     TRY(work->clip ? find_clip(context, asset->part, work->clip, &clip) : SUNDER_OK);
     uint32_t room = work->deeds.count < asset->settings->rule_count ? work->deeds.count + 1
                                                                     : asset->settings->rule_count + 1;

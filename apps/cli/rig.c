@@ -39,6 +39,8 @@ static int run(command *call)
             return usage_error(call, "no option --%s", given->name);
         *(*given->name == 'c' ? &desc.config : &written) = given->value;
     }
+    if (written && !has_extension(written, ".json"))
+        return usage_error(call, "%s: --write-config needs a name that ends in .json", written);
     if (desc.config && written)
         return usage_error(call,
                            "--write-config writes the automatic config, so it does not go with --config");

@@ -227,7 +227,7 @@ static sunder_result add_walk(sunder_context *context, sunder_part *part)
     sunder_quat turns[BONE_COUNT][WALK_KEYS];
     sunder_vec3 bobs[WALK_KEYS];
     sunder_clip_channel channels[BONE_COUNT + 1] = {
-        [BONE_COUNT] = {HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)bobs, WALK_KEYS, 3}}};
+        [BONE_COUNT] = {HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)bobs, WALK_KEYS, .width = 3}}};
     for (int key = 0; key < WALK_KEYS; key++) {
         double phase = TURN * key / (WALK_KEYS - 1);
         times[key] = (float)(STRIDE_SECONDS * phase / TURN);

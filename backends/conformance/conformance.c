@@ -346,7 +346,7 @@ static void cloth_hangs_from_its_pins(rig *on)
         }
         CALL(read_cloth, cloth, desc.origin, positions);
         NEAR(positions[0].y, 0.2, 1e-3);
-        NEAR(positions[3].y, 0.2 - (limited ? most * sqrt(1 - most * most / 4) : 1), 0.03);
+        NEAR(positions[3].y, 0.2 - (limited ? most * sqrt(1 - (double)most * most / 4) : 1), 0.03);
         CALL(steer_cloth, cloth, (sunder_dvec3){50, 10, 0}, TARGETS, true);
         CALL(read_cloth, cloth, (sunder_dvec3){50, 10, 0}, positions);
         NEAR(positions[3].z, 1, 1e-3);

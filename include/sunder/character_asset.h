@@ -34,19 +34,20 @@ typedef struct sunder_limb_model {
 /// In an array, the first one's `size` is the stride.
 typedef struct sunder_bone_rule {
     uint32_t size;
+    uint32_t mode; ///< A sunder_level_mode.
     const char *bone;
     const sunder_part *const
         *levels; ///< An artist's, the whole one first. Without any, the leader's skin is that.
     uint32_t level_count;
     uint32_t generated_levels; ///< How many more to make from the whole one.
-    uint32_t mode;             ///< A sunder_level_mode.
-    bool severs;
+
     /// Where none of these shows the limb as it is, with its levels and what it has lost, it is cut from the
     /// mesh.
     const sunder_limb_model *limbs;
     uint32_t limb_count;
     uint32_t limb_choice; ///< A sunder_limb_choice.
     float health;         ///< 100 by default.
+    bool severs;
 } sunder_bone_rule;
 
 static inline sunder_bone_rule sunder_bone_rule_default(void)

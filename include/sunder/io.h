@@ -213,8 +213,8 @@ SUNDER_API sunder_result sunder_character_asset_export(sunder_context *context,
                                                        const sunder_character_asset *asset,
                                                        const sunder_export_desc *desc, const char *path);
 
-/// Writes a config with an asset's settings and rules, less the artist's meshes, whose files it does not
-/// know.
+/// Writes a config with an asset's settings and rules, unless it has an artist's meshes, whose files it
+/// does not know.
 SUNDER_API sunder_result sunder_character_config_export(sunder_context *context,
                                                         const sunder_character_asset *asset,
                                                         const char *path);

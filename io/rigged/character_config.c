@@ -94,7 +94,7 @@ static sunder_result read_rule(rigger *work, json_t *given, void *item)
     const void *limbs;
     *rule =
         (sunder_bone_rule){sizeof *rule,
-                           text_of(given, "bone"),
+                           .bone = text_of(given, "bone"),
                            .generated_levels = (uint32_t)number_or(given, "generated_levels", 0),
                            .mode = choice_of(given, "mode"),
                            .severs = flag_or(given, "sever", json_object_get(given, "limbs")),
@@ -164,8 +164,13 @@ static void warn_of_clips(const rigger *work)
     const sunder_part_info *info = sunder_part_get_info(work->desc.leader);
     for (uint32_t i = 0; info->clip_count && i < work->desc.notify_count; i++) {
         suggestion nearest = {.wrong = work->desc.notifies[i].clip};
-        for (uint32_t k = 0; k < info->clip_count; k++)
-            sio_offer(&nearest, info->clips[k].name);
+        for (const sunder_clip *clip = info->clips; clip < info->clips + info->clip_count; clip++) {
+            sio_offer(&nearest, clip->name);
+            if (strcmp(clip->name, nearest.wrong) == 0 && work->desc.notifies[i].time > clip->duration + 1e-3)
+                sio_warn(work->load.context,
+                         "%s: a notify is at %g s of \"%.200s\", which lasts %g s, so it fires at the end",
+                         work->config_path, work->desc.notifies[i].time, clip->name, clip->duration);
+        }
         if (!nearest.best || strcmp(nearest.best, nearest.wrong) != 0)
             sio_warn(work->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
                      work->config_path, nearest.wrong, sio_hint(&nearest));
@@ -212,7 +217,7 @@ static sunder_result bake_automatically(rigger *work, const sunder_rig_desc *des
         for (uint32_t k = 0; !known && k < found->rule_count + work->desc.rule_count; k++)
             known = strcmp(desc->bones[i], k < found->rule_count ? found->rules[k].bone
                                                                  : rules[k - found->rule_count].bone) == 0;
-        rules[work->desc.rule_count] = (sunder_bone_rule){sizeof *rules, desc->bones[i],
+        rules[work->desc.rule_count] = (sunder_bone_rule){sizeof *rules, .bone = desc->bones[i],
                                                           .generated_levels = found->rules->generated_levels,
                                                           .severs = true, .health = found->rules->health};
         work->desc.rule_count += !known;
@@ -317,7 +322,14 @@ sunder_result sunder_character_config_export(sunder_context *context, const sund
 {
     if (!context || !asset || !path)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_character_config_export: an argument is NULL");
-    json_t *root = config_of(sunder_character_asset_get_info(asset)->settings);
+    const sunder_character_asset_desc *settings = sunder_character_asset_get_info(asset)->settings;
+    for (const sunder_bone_rule *at = settings->rules; at < settings->rules + settings->rule_count; at++)
+        if (at->level_count || at->limb_count)
+            return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                        "%s: bone \"%s\" has an artist's meshes, whose files are not known; use the config "
+                        "that it was baked with",
+                        path, at->bone);
+    json_t *root = config_of(settings);
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(7));
     size_t size = text ? strlen(text) : 0;
     json_decref(root);

@@ -95,13 +95,13 @@ sunder_result sio_write_part(baker *bake, const part_shot *shot);
 // Takes the node over. `parent` is one of the part's own by its index in the file, or SUNDER_NONE.
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
 
-sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *mesh);
+sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index);
 
 // A whole document, unfinished.
 sunder_result sio_write_character_asset(baker *bake, const sunder_character_asset *asset);
 
-sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *mesh);
-sunder_result sio_write_clip(part_writer *out, const sunder_clip *clip, uint32_t mesh_node);
+sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index);
+sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t mesh_node);
 sunder_result sio_write_physics(part_writer *out);
 sunder_result sio_write_cloth(part_writer *out, json_t *node);
 

@@ -167,10 +167,13 @@ OCTET_OPERATOR(octet_div, /)
 #define HAS_SHUFFLES
 #define OCTET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define OCTET_LANE(a, b, i) ((i) < 8 ? OCTET_AT(a, (i) % 8) : OCTET_AT(b, (i) % 8))
+KERNEL float octet_lane(octet a, octet b, int i)
+{
+    return i < 8 ? OCTET_AT(a, i % 8) : OCTET_AT(b, i % 8);
+}
 #define OCTET_PICK(a, b, i, j, k, l, m, n, o, p)                                              \
-    OCTET(OCTET_LANE(a, b, i), OCTET_LANE(a, b, j), OCTET_LANE(a, b, k), OCTET_LANE(a, b, l), \
-          OCTET_LANE(a, b, m), OCTET_LANE(a, b, n), OCTET_LANE(a, b, o), OCTET_LANE(a, b, p))
+    OCTET(octet_lane(a, b, i), octet_lane(a, b, j), octet_lane(a, b, k), octet_lane(a, b, l), \
+          octet_lane(a, b, m), octet_lane(a, b, n), octet_lane(a, b, o), octet_lane(a, b, p))
 #endif
 
 KERNEL octet octet_spread(float v)

@@ -174,7 +174,7 @@ static void code_patches(codec *stream, sunder_character_asset *self)
 static void code_asset(sunder_context *context, codec *stream, arena *scratch, sunder_character_asset *self)
 {
     code_settings(stream, &self->settings);
-    CODE_ARRAY(stream, self->layers, 64);
+    CODE_ARRAY(stream, self->layers, 64); // NOLINT(bugprone-sizeof-expression): they are pointers.
     stream->memory = scratch;
     su_code_part(context, stream, &self->part);
     for (uint32_t i = 0; i < self->layers.count; i++)

@@ -11,7 +11,7 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
 // NULL if it has been released since.
 static const sunder_limb *waiting_limb(const site_state *own)
 {
-    return own->limb && own->limb->serial && (uint8_t)own->limb->serial == own->serial ? own->limb : NULL;
+    return own->limb && own->limb->serial == own->serial ? own->limb : NULL;
 }
 
 static void drop_events(sunder_character *self)

@@ -50,8 +50,8 @@ typedef struct site_state {
     float health;
     uint8_t level, news;
     bool gone;
-    // Of the limb that waits with its event. Pools tell their limbs apart by these two.
-    uint8_t serial;
+    // Of the limb that waits with its event, whose slot may have been used again since.
+    uint64_t serial;
     const sunder_limb *limb;
 } site_state;
 

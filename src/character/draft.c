@@ -102,7 +102,7 @@ sunder_result su_move_vertex(draft *mesh, uint32_t vertex, dvec3 rest, dvec3 nor
 // Keeps as many of the heaviest as the source has for each vertex.
 static void mix_influences(const draft_vertex *ends[2], float share, uint32_t width, draft_vertex *made)
 {
-    uint16_t joints[2 * SUNDER_MAX_INFLUENCES];
+    uint16_t joints[2 * SUNDER_MAX_INFLUENCES] = {0};
     float weights[2 * SUNDER_MAX_INFLUENCES] = {0}, total = 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < 2 * width; i++) {

@@ -172,6 +172,8 @@ static sunder_result fill_part(packer *tool, uint32_t layer, sunder_part *made)
     const sunder_part *source = work->source;
     uint32_t section = NONE;
     tool->vertices.count = 0;
+    TRY(RESERVE(&work->scratch, &tool->vertices, 1u));
+    TRY(ALLOCATED(tool->vertices.items));
     TRY(sunder_skeleton_create(work->context, source->skeleton->info.bones, source->skeleton->info.bone_count,
                                &made->skeleton));
     for (patch *own = work->made->patches.items; own < work->made->patches.items + work->made->patches.count;

@@ -171,6 +171,23 @@ static void copy_patch(const severing *work, const patch *own, const sunder_matr
     mesh->index_count += count;
 }
 
+// An artist's limb is stiff, so what hangs on it keeps its place at rest.
+static void pose_joints(const severing *work, sunder_matrix *palette)
+{
+    const sunder_part *part = work->asset->part;
+    const sunder_matrix *rest = part->skeleton->info.rest_matrices;
+    affine stiff = chain(bone_of_site(work->self, work->cut),
+                         undone(widen_affine(&rest[work->asset->sites.items[work->cut].bone])));
+    sunder_part_palette(part, work->self->matrices, palette);
+    for (uint32_t i = 0; i < part->joints.count; i++) {
+        const sunder_joint *own = &part->joints.items[i];
+        if (work->model != NONE && is_below(work->asset, work->asset->bone_sites[own->bone], work->cut))
+            palette[i] = narrow_affine(
+                chain(stiff, chain(widen_affine(&rest[own->bone]), widen_affine(&own->inverse_bind))));
+        store3(palette[i].columns[3], sub(load3(palette[i].columns[3]), work->centre));
+    }
+}
+
 static void make_mesh(severing *work, size_t vertices, size_t indices)
 {
     const sunder_part *part = work->asset->part;
@@ -186,9 +203,7 @@ static void make_mesh(severing *work, size_t vertices, size_t indices)
             *attribute_view(mesh, which) =
                 (sunder_view){take_room(work, vertices * attribute_floats(which) * sizeof(float)),
                               attribute_floats(which) * sizeof(float)};
-    sunder_part_palette(part, work->self->matrices, palette);
-    for (uint32_t i = 0; i < part->joints.count; i++)
-        store3(palette[i].columns[3], sub(load3(palette[i].columns[3]), work->centre));
+    pose_joints(work, palette);
     uint32_t last = NONE;
     for (const patch *own = work->asset->patches.items;
          own < work->asset->patches.items + work->asset->patches.count; own++) {
@@ -287,7 +302,7 @@ bool su_sever(sunder_context *context, sunder_character *self, uint32_t index, c
     severing work = {self, self->asset, .cut = index};
     work.model = choose_model(&work, kick->tag);
     const sunder_limb *limb = self->sites[index].limb = make_limb(context, &work, kick);
-    self->sites[index].serial = limb ? (uint8_t)limb->serial : 0;
+    self->sites[index].serial = limb ? limb->serial : 0;
     self->sites[index].news |= SEVER_NEWS;
     for (uint32_t i = index; i < self->asset->sites.items[index].end; i++) {
         self->sites[i].gone = true;

@@ -39,7 +39,8 @@ static sunder_result match_rules(survey *land)
     for (uint32_t i = 0; i < work->rules.count; i++) {
         uint32_t bone = sunder_skeleton_find(work->source->skeleton, work->rules.items[i].bone);
         REQUIRE(work->context, !work->rules.items[i].severs || !carries_all(work, bone),
-                "bone \"%s\" cannot sever: the whole body hangs on it", work->rules.items[i].bone);
+                "bone \"%s\" carries the whole body, so it cannot sever; name one below it",
+                work->rules.items[i].bone);
         land->rules[bone] = i;
     }
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {

@@ -254,12 +254,14 @@ static sunder_result wear_site(bakery *work, wearer *tool, uint32_t index)
         tool->area += length(face_area(tool->mesh, &whole.items[i]));
         TRY(PUSH(&work->scratch, &tool->faces, whole.items[i]));
     }
+    if (!whole.count)
+        WARN(work->context, "bone \"%s\" has no skin, so its generated levels show nothing", rule->bone);
     TRY(find_borders(tool));
     for (uint32_t level = 1; level <= rule->generated_levels; level++) {
         double severity = (double)level / rule->generated_levels;
         const int counts[3] = {level == 1 ? 4 : 1, severity > 0.4 ? 2 : 0,
                                severity > 0.9 ? 3 : severity > 0.5};
-        for (int kind = 2; tool->area > 0 && kind >= 0; kind--) {
+        for (int kind = 2; whole.count && tool->area > 0 && kind >= 0; kind--) {
             for (int i = 0; i < counts[kind]; i++) {
                 choose_mark(tool, &whole, &luck, kind, severity);
                 TRY(make_mark(tool));

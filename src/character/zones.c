@@ -58,9 +58,11 @@ static sunder_result find_plane(cutter *knife, cut_plane *plane)
     }
     TRY(su_sort(&work->scratch, knife->nearest.items, knife->nearest.count));
     uint32_t count = own_count ? own_count : knife->nearest.count;
-    dvec3 sum = splat(0);
-    for (uint32_t i = 0; i < count; i++)
-        sum = add(sum, normalize(sub(vertices[knife->nearest.items[i].value].rest, plane->joint)));
+    dvec3 sum = splat(0), whole = splat(0);
+    for (uint32_t i = 0; i < knife->nearest.count; i++) {
+        whole = add(whole, normalize(sub(vertices[knife->nearest.items[i].value].rest, plane->joint)));
+        sum = i < count ? whole : sum;
+    }
     plane->radius =
         greater(count ? length(sub(vertices[knife->nearest.items[(uint32_t)(NEAR_SHARE * count)].value].rest,
                                    plane->joint))
@@ -69,7 +71,8 @@ static sunder_result find_plane(cutter *knife, cut_plane *plane)
     plane->axis = normalize_or(sum, unit_axis(1));
     if (own->end > knife->cut + 1 && own[1].end == own->end) {
         dvec3 along = normalize(sub(load3(rest[own[1].bone].columns[3]), plane->joint));
-        plane->axis = dot(along, plane->axis) > 0.5 ? along : plane->axis;
+        plane->axis =
+            greater(dot(along, plane->axis), dot(along, normalize(whole))) > 0.5 ? along : plane->axis;
     }
     return SUNDER_OK;
 }
@@ -80,6 +83,20 @@ static double height_of(const cutter *knife, uint32_t vertex)
     return dot(sub(knife->work->mesh.vertices.items[vertex].rest, plane->joint), plane->axis) / plane->radius;
 }
 
+// On other branches of the body, such as the other leg.
+static double foreign_weight(const cutter *knife, uint32_t vertex)
+{
+    const draft_vertex *own = &knife->work->mesh.vertices.items[vertex];
+    double sum = 0;
+    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && own->weights[i] > 0; i++) {
+        uint32_t on = site_of_joint(knife->work, own->joints[i]);
+        sum += is_below(knife->work->made, on, knife->cut) || is_below(knife->work->made, knife->cut, on)
+                   ? 0
+                   : own->weights[i];
+    }
+    return sum;
+}
+
 // An artist's mesh for a bone goes whole with that bone, and is cut only where no other mesh begins.
 static float vote_of(const cutter *knife, uint32_t vertex)
 {
@@ -87,16 +104,12 @@ static float vote_of(const cutter *knife, uint32_t vertex)
     uint32_t owner = knife->owners.items[vertex];
     if (owner != NONE && (is_below(work->made, owner, knife->cut) || rule_of(work, knife->cut)->level_count))
         return is_below(work->made, owner, knife->cut) ? 1 : -1;
-    double vote = weight_below(work, &work->mesh.vertices.items[vertex], knife->cut) - 0.5 +
-                  PLANE_VOTE * clamp(height_of(knife, vertex) / VOTING_DISTANCE, -1, 1);
+    double below = weight_below(work, &work->mesh.vertices.items[vertex], knife->cut),
+           foreign = foreign_weight(knife, vertex);
+    double vote = below - 0.5 + PLANE_VOTE * clamp(height_of(knife, vertex) / VOTING_DISTANCE, -1, 1);
+    // What two limbs share, as legs do a skirt, goes with the one that has more of it.
+    vote = foreign > below ? lesser(vote, below - foreign) : vote;
     return fabs(vote) < 1e-6 ? -1e-6f : (float)vote;
-}
-
-// Whether a vertex belongs to another branch of the body, such as the other leg.
-static bool is_foreign(const cutter *knife, uint32_t vertex)
-{
-    uint32_t own = site_of_joint(knife->work, knife->work->mesh.vertices.items[vertex].joints[0]);
-    return !is_below(knife->work->made, own, knife->cut) && !is_below(knife->work->made, knife->cut, own);
 }
 
 // Skin that the cut would leave afloat goes with what it is attached to, whatever bone it is on. That is a
@@ -125,9 +138,10 @@ static sunder_result move_strays(cutter *knife, float side)
             struct stray *own = &pieces[sets_find(sets, mesh->vertices.items[from].point)];
             own->size++;
             own->touches |= votes[to] * side < 0;
-            own->reaches |= side < 0 ? height_of(knife, from) < STRAY_DISTANCE || is_foreign(knife, from)
-                                     : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
-                                           STRAY_DISTANCE * plane->radius;
+            own->reaches |= side < 0
+                                ? height_of(knife, from) < STRAY_DISTANCE || foreign_weight(knife, from) > 0.5
+                                : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
+                                      STRAY_DISTANCE * plane->radius;
             total++;
         }
     }

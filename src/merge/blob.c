@@ -200,7 +200,7 @@ void su_code_part(sunder_context *context, codec *stream, sunder_part **part)
 {
     if (has_read(stream))
         judge(stream, CREATE(context, *part));
-    if (stream->result != SUNDER_OK)
+    if (stream->result != SUNDER_OK || !*part)
         return;
     // The mesh is read in place. The rest is read into scratch, and copied from there.
     sunder_part *self = *part;

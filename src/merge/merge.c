@@ -231,6 +231,7 @@ static sunder_result join_morphs(merger *work)
     sunder_morph_offset **ends;
     TRY(map_reset(&work->scratch, &by_name, 0));
     TRY(list_morphs(work, &by_name));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     TRY(ALLOCATE(&work->scratch, ends, made->morphs.count));
     for (uint32_t i = 0; i < made->morphs.count; i++) {
         TRY(ALLOCATE(&made->memory, ends[i], made->morphs.items[i].offset_count));

@@ -123,6 +123,20 @@ TEST(an_artists_limb_is_the_first_or_random_or_chosen_by_tag)
     assert_int_equal(measure_limb(sever("lower", NULL)).materials, BIT(20));
 }
 
+TEST(a_prop_keeps_its_place_on_an_artists_limb)
+{
+    use_authored_parts();
+    puppet.desc.leader = merged(NULL, puppet.desc.leader, box_on(PUPPET_BONES, 1, 3, 40), NULL);
+    const sunder_part *mesh = box_on(PUPPET_BONES, 1, 1, 50);
+    puppet.rules[0].limbs = &(sunder_limb_model){NULL, &mesh, 1};
+    puppet.rules[0].limb_count = 1;
+    bake();
+    bend(PI / 2, translation(splat(0)), 0);
+    surface_sums limb = measure_limb(sever("upper", NULL));
+    assert_int_equal(limb.materials, BIT(40) | BIT(50));
+    assert_at(limb.bounds.max, D(0.1, 4, 0.1), 1e-5);
+}
+
 TEST(bones_can_be_hidden_by_scale_instead)
 {
     puppet.desc.hides_by_scale = true;
@@ -184,6 +198,7 @@ RUN_WITH_PUPPETS(PUPPET_CASE(a_cut_is_flat_at_the_joint_and_capped_on_both_sides
                  PUPPET_CASE(an_impulse_goes_by_the_mass_and_inertia_of_the_limb),
                  PUPPET_CASE(a_limb_shows_its_levels_and_takes_what_hangs_on_it),
                  PUPPET_CASE(an_artists_limb_is_the_first_or_random_or_chosen_by_tag),
+                 PUPPET_CASE(a_prop_keeps_its_place_on_an_artists_limb),
                  PUPPET_CASE(bones_can_be_hidden_by_scale_instead),
                  PUPPET_CASE(a_full_pool_warns_and_takes_limbs_again_once_one_is_released),
                  PUPPET_CASE(a_figure_keeps_its_volume_through_any_order_of_cuts))
