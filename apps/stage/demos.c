@@ -175,7 +175,7 @@ static sunder_result build_dummy(stage *scene)
     sunder_character_asset *asset;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.notifies =
-        &(sunder_notify){"walk", 1.05, SUNDER_NOTIFY_SEVER, "forearm.r",
+        &(sunder_notify){"walk", 1.05, "forearm.r", SUNDER_NOTIFY_SEVER,
                          .kick = {{-1.5f, 2.5f, 0.5f}, {4, 0, 6}, .space = SUNDER_SPACE_COMPONENT}};
     desc.notify_count = 1;
     TRY(mannequin_dress(

@@ -18,9 +18,10 @@ SoftBodyMotionProperties &motion_of(Body &body)
     return *static_cast<SoftBodyMotionProperties *>(body.GetMotionProperties());
 }
 
-Ref<SoftBodySharedSettings> make_mesh(const sunder_cloth_desc &desc)
+// The settings that take it count its references.
+SoftBodySharedSettings *make_mesh(const sunder_cloth_desc &desc)
 {
-    Ref<SoftBodySharedSettings> mesh = new SoftBodySharedSettings;
+    auto *mesh = new SoftBodySharedSettings;
     for (uint32_t i = 0; i < desc.vertex_count; i++) {
         const sunder_vec3 &p = desc.positions[i];
         mesh->mVertices.emplace_back(Float3(p.x, p.y, p.z), Float3(0, 0, 0),
@@ -44,8 +45,7 @@ Ref<SoftBodySharedSettings> make_mesh(const sunder_cloth_desc &desc)
 sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
 {
     sunder_cloth_desc desc = complete(given, sunder_cloth_desc_default());
-    const auto mesh = make_mesh(desc);
-    SoftBodyCreationSettings settings(mesh, to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
+    SoftBodyCreationSettings settings(make_mesh(desc), to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
     // Each of Jolt's iterations is a substep.
     settings.mNumIterations = std::max(desc.iterations * desc.substeps, 1u);
     settings.mLinearDamping = desc.damping;

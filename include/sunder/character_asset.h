@@ -82,8 +82,8 @@ typedef enum sunder_notify_kind {
 typedef struct sunder_notify {
     const char *clip;
     double time;
-    uint32_t kind; ///< A sunder_notify_kind.
     const char *bone;
+    uint32_t kind; ///< A sunder_notify_kind.
     uint32_t level;
     sunder_kick kick;
 } sunder_notify;

@@ -127,8 +127,8 @@ static sunder_result read_notify(rigger *work, json_t *given, void *item)
     *(sunder_notify *)item =
         (sunder_notify){text_of(given, "clip"),
                         number_or(given, "time", 0),
-                        kind,
                         text_of(given, NOTIFY_KEYS[kind]),
+                        kind,
                         (uint32_t)number_or(given, "level", 0),
                         {vec3_of(given, "linear"), vec3_of(given, "angular"), choice_of(given, "space"),
                          flag_or(given, "impulse", false), json_string_value(json_object_get(given, "tag"))}};

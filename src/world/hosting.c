@@ -20,7 +20,9 @@ static six give_motion(void *self, uint32_t bone)
          above = own->part->skeleton->info.bones[above].parent)
         for (uint32_t i = 0; i < own->asset.body_count; i++)
             carrier = own->boxes[i].bone == above && own->bodies[i] ? own->boxes[i].own : carrier;
-    carrier = carrier ? carrier : own->boxes->own;
+    carrier = carrier || !own->boxes ? carrier : own->boxes->own;
+    if (!carrier)
+        return (six){0};
     // A hit box is a step behind its bone, so the arm is taken within the pose.
     transform frame = frame_in_world(own, carrier->bone);
     return motion_at(carrier->velocity,

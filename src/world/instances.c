@@ -96,6 +96,7 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
     sunder_structure_desc options = sunder_structure_desc_default();
     options.strength = first.strength;
     TRY(sunder_structure_create(context, own->plan.graph, &options, &own->structure));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     TRY(ALLOCATE_ZERO(&own->memory, own->pieces, own->plan.graph->info.chunk_count));
     if (first.carrier)
         TRY(board_carrier(context, world, first.carrier, &space, own));

@@ -148,10 +148,10 @@ static uint32_t play(double from, double to, bool loops)
 TEST(notifies_fire_once_a_pass_in_any_steps_and_in_reverse)
 {
     use_authored_parts();
-    const sunder_notify notifies[] = {{"run", 0.7, SUNDER_NOTIFY_SET_LEVEL, "upper", .level = 2},
-                                      {"run", 0, SUNDER_NOTIFY_SET_LEVEL, "upper", .level = 1},
-                                      {"run", 0.3, SUNDER_NOTIFY_DEGRADE, .bone = "lower"},
-                                      {"die", 0.3, SUNDER_NOTIFY_SEVER, .bone = "tip"}};
+    const sunder_notify notifies[] = {{"run", 0.7, "upper", SUNDER_NOTIFY_SET_LEVEL, .level = 2},
+                                      {"run", 0, "upper", SUNDER_NOTIFY_SET_LEVEL, .level = 1},
+                                      {"run", 0.3, "lower", .kind = SUNDER_NOTIFY_DEGRADE},
+                                      {"die", 0.3, "tip", .kind = SUNDER_NOTIFY_SEVER}};
     puppet.desc.notifies = notifies;
     puppet.desc.notify_count = COUNT_OF(notifies);
     bake();
@@ -163,9 +163,11 @@ TEST(notifies_fire_once_a_pass_in_any_steps_and_in_reverse)
     for (int run = 0; run < 40; run++) {
         uint32_t fired = 0;
         double way = run % 2 ? -1 : 1, longest = run < 20 ? 0.05 : 3;
-        for (double at = 0.1, next = 0; at < 7.1; at = next) {
-            next = lesser(at + (run % 4 < 2 ? 0.1 : random_between(&luck, 0, longest)), 7.1);
+        double at = 0.1;
+        while (at < 7.1) {
+            double next = lesser(at + (run % 4 < 2 ? 0.1 : random_between(&luck, 0, longest)), 7.1);
             fired += play(way * at, way * next, true);
+            at = next;
         }
         assert_int_equal(fired, 30);
     }

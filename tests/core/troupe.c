@@ -29,6 +29,7 @@ int tear_down_troupe(void **state)
 
 sunder_part *kept(sunder_part *part)
 {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     assert_true(troupe.part_count < COUNT_OF(troupe.parts));
     return troupe.parts[troupe.part_count++] = part;
 }
