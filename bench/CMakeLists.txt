@@ -5,10 +5,10 @@ if(NOT cholmod_INCLUDE_DIR OR NOT cholmod_LIBRARY OR NOT TARGET sunder_apps)
 endif()
 
 # The SIMD kernels once more, as plain code under other names.
-add_library(sunder_scalar OBJECT ${PROJECT_SOURCE_DIR}/src/rig/skin.c)
+add_library(sunder_scalar OBJECT ${PROJECT_SOURCE_DIR}/src/rig/skin.c ${PROJECT_SOURCE_DIR}/src/snow/kernels.c)
 sunder_configure(sunder_scalar)
 target_include_directories(sunder_scalar PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(sunder_scalar PRIVATE SUNDER_NO_SIMD= su_skin=scalar_skin)
+target_compile_definitions(sunder_scalar PRIVATE SUNDER_NO_SIMD= su_skin=scalar_skin su_snow_kernels=scalar_snow_kernels)
 target_compile_options(sunder_scalar PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 
 # The tests are judged by the peers too.
@@ -18,7 +18,7 @@ target_include_directories(sunder_peer PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sunder_peer SYSTEM PRIVATE ${cholmod_INCLUDE_DIR})
 target_link_libraries(sunder_peer PUBLIC sunder_apps PRIVATE ${cholmod_LIBRARY})
 
-add_executable(sunder_bench characters.c main.c parts.c structure.c world.c)
+add_executable(sunder_bench characters.c main.c parts.c snow.c structure.c world.c)
 sunder_configure(sunder_bench)
 set_target_properties(sunder_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sunder_bench PRIVATE sunder_peer)

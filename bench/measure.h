@@ -36,5 +36,6 @@ void bench_collapse(sunder_context *context);
 void bench_merge(sunder_context *context);
 void bench_skin(sunder_context *context);
 void bench_characters(sunder_context *context);
+void bench_snow(sunder_context *context);
 
 #endif

@@ -3,7 +3,9 @@
 #define SUNDER_BENCH_SCALAR_H
 
 #include "rig/skin.h"
+#include "snow/kernels.h"
 
 void scalar_skin(const skin_job *job);
+extern const snow_kernels scalar_snow_kernels;
 
 #endif

@@ -9,9 +9,10 @@ allowed() {
     src/base) echo "" ;;
     src/geometry | src/structure | src/rig) echo "base" ;;
     src/fracture) echo "base geometry structure" ;;
+    src/snow) echo "base geometry" ;;
     src/merge) echo "base geometry rig" ;;
     src/character) echo "base geometry rig merge" ;;
-    src/world) echo "base geometry structure fracture rig merge character" ;;
+    src/world) echo "base geometry structure fracture rig merge character snow" ;;
     backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
     io) echo "bake config gltf import rigged sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;

@@ -18,6 +18,7 @@
 #include "physics.h"
 #include "physics_asset.h"
 #include "rig.h"
+#include "snow.h"
 #include "solid.h"
 #include "structure.h"
 #include "types.h"

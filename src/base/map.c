@@ -16,3 +16,17 @@ sunder_result su_map_grow(arena *memory, map *table, size_t needed)
     *table = grown;
     return SUNDER_OK;
 }
+
+// What follows in the same run is put in again, since its search may have passed through the gap.
+void su_map_remove(map *table, uint64_t key)
+{
+    map_entry *gap = map_probe(table, key);
+    uint32_t slot = (uint32_t)(gap - table->entries);
+    gap->era--;
+    table->count--;
+    while (table->entries[slot = (slot + 1) & (table->capacity - 1)].era == table->era) {
+        map_entry moved = table->entries[slot];
+        table->entries[slot].era--;
+        *map_probe(table, moved.key) = moved;
+    }
+}

@@ -20,6 +20,9 @@ typedef struct map {
 
 sunder_result su_map_grow(arena *memory, map *table, size_t needed);
 
+// The key must be there.
+void su_map_remove(map *table, uint64_t key);
+
 static inline uint64_t pair_key(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;

@@ -129,14 +129,14 @@ static inline float quad_at(quad a, int lane)
 #define UNROLLED
 #endif
 
-// Defines a function that runs a KERNEL on `job`, in a second build for AVX2 where the processor has that.
+// Defines run_<kernel>(job), which takes a second build for AVX2 where the processor has that.
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(SUNDER_NO_SIMD) && !defined(__AVX2__)
-#define DISPATCH(name, kernel, type)                                           \
+#define DISPATCH(kernel, type)                                                 \
     __attribute__((target("avx2"))) static void kernel##_avx2(const type *job) \
     {                                                                          \
         kernel(job);                                                           \
     }                                                                          \
-    void name(const type *job)                                                 \
+    static void run_##kernel(const type *job)                                  \
     {                                                                          \
         if (__builtin_cpu_supports("avx2"))                                    \
             kernel##_avx2(job);                                                \
@@ -144,10 +144,10 @@ static inline float quad_at(quad a, int lane)
             kernel(job);                                                       \
     }
 #else
-#define DISPATCH(name, kernel, type) \
-    void name(const type *job)       \
-    {                                \
-        kernel(job);                 \
+#define DISPATCH(kernel, type)                \
+    static void run_##kernel(const type *job) \
+    {                                         \
+        kernel(job);                          \
     }
 #endif
 
@@ -234,12 +234,110 @@ KERNEL octet octet_mul_add(octet a, octet b, octet c)
     return octet_add(octet_mul(a, b), c);
 }
 
+// C has no operator for these, but compilers turn each loop into one instruction; GCC only if it has not
+// unrolled it first.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(SUNDER_NO_SIMD)
+#define KEPT_ROLLED _Pragma("GCC unroll 1")
+#else
+#define KEPT_ROLLED
+#endif
+
+#define RETURN_LANES(expression)                                      \
+    float lanes_[8];                                                  \
+    KEPT_ROLLED for (int i = 0; i < 8; i++) lanes_[i] = (expression); \
+    return octet_load(lanes_)
+
 KERNEL octet octet_root(octet v)
 {
-    float roots[8];
+    RETURN_LANES(sqrtf(OCTET_AT(v, i)));
+}
+KERNEL octet octet_size(octet v)
+{
+    RETURN_LANES(fabsf(OCTET_AT(v, i)));
+}
+KERNEL octet octet_min(octet a, octet b)
+{
+    RETURN_LANES(OCTET_AT(a, i) < OCTET_AT(b, i) ? OCTET_AT(a, i) : OCTET_AT(b, i));
+}
+KERNEL octet octet_max(octet a, octet b)
+{
+    RETURN_LANES(OCTET_AT(a, i) > OCTET_AT(b, i) ? OCTET_AT(a, i) : OCTET_AT(b, i));
+}
+
+#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
+
+typedef int32_t int_octet __attribute__((vector_size(32)));
+typedef uint16_t short_octet __attribute__((vector_size(16), aligned(2), may_alias));
+typedef uint8_t byte_octet __attribute__((vector_size(8), aligned(1), may_alias));
+
+KERNEL octet octet_of_shorts(const uint16_t *at)
+{
+    return __builtin_convertvector(__builtin_convertvector(*(const short_octet *)at, int_octet), octet);
+}
+KERNEL octet octet_of_bytes(const uint8_t *at)
+{
+    short_octet wide = __builtin_convertvector(*(const byte_octet *)at, short_octet);
+    return __builtin_convertvector(__builtin_convertvector(wide, int_octet), octet);
+}
+
+// These two round towards zero.
+KERNEL void octet_to_shorts(uint16_t *at, octet v)
+{
+    *(short_octet *)at = __builtin_convertvector(__builtin_convertvector(v, int_octet), short_octet);
+}
+KERNEL void octet_to_bytes(uint8_t *at, octet v)
+{
+    short_octet narrowed = __builtin_convertvector(__builtin_convertvector(v, int_octet), short_octet);
+    *(byte_octet *)at = __builtin_convertvector(narrowed, byte_octet);
+}
+
+#else
+
+KERNEL octet octet_of_shorts(const uint16_t *at)
+{
+    RETURN_LANES(at[i]);
+}
+KERNEL octet octet_of_bytes(const uint8_t *at)
+{
+    RETURN_LANES(at[i]);
+}
+KERNEL void octet_to_shorts(uint16_t *at, octet v)
+{
     for (int i = 0; i < 8; i++)
-        roots[i] = sqrtf(OCTET_AT(v, i));
-    return octet_load(roots);
+        at[i] = (uint16_t)OCTET_AT(v, i);
+}
+KERNEL void octet_to_bytes(uint8_t *at, octet v)
+{
+    for (int i = 0; i < 8; i++)
+        at[i] = (uint8_t)OCTET_AT(v, i);
+}
+
+#endif
+
+// Rounds four octets to the nearest signed bytes, and interleaves them.
+KERNEL void octet_to_signed_quads(int8_t *at, octet a, octet b, octet c, octet d)
+{
+    uint32_t words[8];
+    for (int i = 0; i < 8; i++)
+        words[i] = ((uint32_t)(int32_t)(OCTET_AT(a, i) + 128.5f) |
+                    (uint32_t)(int32_t)(OCTET_AT(b, i) + 128.5f) << 8 |
+                    (uint32_t)(int32_t)(OCTET_AT(c, i) + 128.5f) << 16 |
+                    (uint32_t)(int32_t)(OCTET_AT(d, i) + 128.5f) << 24) ^
+                   0x80808080u;
+    memcpy(at, words, sizeof words);
+}
+
+KERNEL float octet_sum(octet v)
+{
+    quad halves = quad_add(octet_half(v, 0), octet_half(v, 1));
+    return (quad_at(halves, 0) + quad_at(halves, 2)) + (quad_at(halves, 1) + quad_at(halves, 3));
+}
+
+KERNEL float octet_most(octet v)
+{
+    v = octet_max(v, OCTET_PICK(v, v, 4, 5, 6, 7, 0, 1, 2, 3));
+    v = octet_max(v, OCTET_PICK(v, v, 2, 3, 0, 1, 6, 7, 4, 5));
+    return OCTET_AT(v, 0) > OCTET_AT(v, 1) ? OCTET_AT(v, 0) : OCTET_AT(v, 1);
 }
 
 // Asks for memory that will soon be read.

@@ -125,9 +125,10 @@ static inline box place_box(const transform *t, box b)
     return (box){sub(centre, half), add(centre, half)};
 }
 
-static inline tensor map_tensor(const matrix *map, tensor t, double factor)
+static inline tensor map_tensor(const matrix *linear, tensor t, double factor)
 {
-    matrix half = multiply(map, matrix_of(t)), m = matrix_scale(multiply(&half, transposed(*map)), factor);
+    matrix half = multiply(linear, matrix_of(t)),
+           m = matrix_scale(multiply(&half, transposed(*linear)), factor);
     return (tensor){m.x.x, m.y.y, m.z.z, m.y.x, m.z.x, m.z.y};
 }
 

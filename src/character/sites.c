@@ -1,7 +1,7 @@
 // Chooses the bones that matter, and in the end measures their skin.
 #include "base/moments.h"
 #include "character/draft.h"
-#include "merge/shapes.h"
+#include "geometry/shapes.h"
 
 #define AUTOMATIC_LEVELS 3
 

@@ -31,10 +31,10 @@ typedef struct hull_builder {
 // vertices if the points are flat.
 sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
-static inline void hull_triangle(const hull *shape, uint32_t first_index, dvec3 corners[3])
+static inline void hull_triangle(const hull *own, uint32_t first_index, dvec3 corners[3])
 {
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] = widen(shape->vertices[shape->indices[first_index + i]]);
+        corners[i] = widen(own->vertices[own->indices[first_index + i]]);
 }
 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's

@@ -1,7 +1,7 @@
 // Joins the loose pieces of a physics asset.
 #include "base/sets.h"
+#include "geometry/shapes.h"
 #include "merge/anatomy.h"
-#include "merge/shapes.h"
 
 #define LIMIT 0.4f
 

@@ -1,6 +1,6 @@
 #include "base/counter.h"
+#include "geometry/shapes.h"
 #include "merge/part.h"
-#include "merge/shapes.h"
 
 #define MAX_BODIES 1024
 

@@ -1,6 +1,6 @@
 // Makes a physics asset of a figure's segments.
+#include "geometry/shapes.h"
 #include "merge/anatomy.h"
-#include "merge/shapes.h"
 
 #define WATER 1000.0
 

@@ -105,4 +105,9 @@ KERNEL void skin_all(const skin_job *job)
                    stream_width(k) * left * sizeof(float));
 }
 
-DISPATCH(su_skin, skin_all, skin_job)
+DISPATCH(skin_all, skin_job)
+
+void su_skin(const skin_job *job)
+{
+    run_skin_all(job);
+}

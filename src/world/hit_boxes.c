@@ -1,5 +1,5 @@
 // The bodies of a character's physics asset.
-#include "merge/shapes.h"
+#include "geometry/shapes.h"
 #include "world/performer.h"
 
 // Engines lose their grip on a joint whose body spins too easily. So this share of a body's mass counts once

@@ -1,5 +1,5 @@
 // Limbs as debris, and their avoidance phase.
-#include "merge/shapes.h"
+#include "geometry/shapes.h"
 #include "world/performer.h"
 
 #define LIMB_FRICTION 0.8f

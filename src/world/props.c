@@ -1,5 +1,5 @@
 // Plain bodies.
-#include "merge/shapes.h"
+#include "geometry/shapes.h"
 #include "world/world.h"
 
 // Without it a ball would roll for ever.

@@ -1,6 +1,6 @@
 // The size and weight of collision shapes.
-#ifndef SUNDER_MERGE_SHAPES_H
-#define SUNDER_MERGE_SHAPES_H
+#ifndef SUNDER_GEOMETRY_SHAPES_H
+#define SUNDER_GEOMETRY_SHAPES_H
 
 #include "base/context.h"
 #include "base/transform.h"

@@ -1,4 +1,4 @@
-#include "merge/shapes.h"
+#include "geometry/shapes.h"
 
 // Of its length.
 #define LEAST_THICKNESS 0.05

@@ -1,0 +1,379 @@
+// A stroke on a mesh. The texels near the deformer are lifted out of the atlas as sites. Those that face one
+// way share a flat window, in which the underside is drawn and snow is moved about, so that nothing knows of
+// seams. Each site then looks along its own normal.
+#include "geometry/polygon.h"
+#include "snow/stroke.h"
+
+// The cosine of 60 degrees. No site leans further from its window.
+#define WINDOW_CONE 0.5
+#define MOST_WINDOWS 12
+
+// The underside is drawn this many times finer than the texels, since sites fall between its cells.
+#define FINENESS 2
+
+// A site takes the level of the slumped window once that has changed by this share of the talus.
+#define SLUMPED 0.1f
+
+typedef struct facing {
+    const stroke *pass;
+    sunder_surface *surface;
+    sunder_snow *snow;
+    dvec3 origin;
+    matrix to_window; // Only turns.
+    box ground;       // Holds its members, as the window sees them.
+    window row;       // Has a cell for each member.
+    window view;
+} facing;
+
+static sunder_result gather_panel(const facing *work, const panel *face, box near)
+{
+    const sunder_surface *own = work->surface;
+    sunder_snow *snow = work->snow;
+    dvec3 corners[3];
+    convex_polygon within;
+    panel_corners(&own->coat, face, corners);
+    polygon_from_triangle(&within, corners);
+    su_clip_polygon_to_box(&within, near);
+    rect area = {0};
+    for (uint32_t i = 0; i < within.count; i++) {
+        double weights[3];
+        su_barycentric(corners, within.points[i], weights);
+        dvec2 at = panel_texel(face, (dvec2){weights[1], weights[2]});
+        area = rect_union(area, rect_grown((rect){texel_at(at.x), texel_at(at.y), 1, 1}, 3));
+    }
+    double texel = own->info.texel, covered = fabs(turn(face->texels[0], face->texels[1], face->texels[2]));
+    for (scan walk = su_begin_scan(face, 1, face->has_gutter ? GUTTER : 0, area); su_scan_on(&walk);) {
+        dvec3 point = point_in_triangle(corners, walk.weights.x, walk.weights.y);
+        if (!box_holds(near, (box){point, point}))
+            continue;
+        TRY(map_reserve(&snow->memory, &snow->site_places, 1));
+        TRY(RESERVE(&snow->memory, &snow->sites, 1u));
+        uint32_t place =
+            *map_at_or(&snow->site_places, pair_key((uint32_t)walk.x, (uint32_t)walk.y), snow->sites.count);
+        if (place < snow->sites.count && snow->sites.items[place].gap <= walk.gap)
+            continue;
+        post blend = su_blend_posts(&own->coat, face, walk.nearest);
+        double size = walk.gap > 0 ? 0 : length(panel_normal(&own->coat, face)) / (covered * square(texel));
+        snow->sites.count += place == snow->sites.count;
+        snow->sites.items[place] = (site){walk.x,
+                                          walk.y,
+                                          (float)walk.gap,
+                                          (float)size * blend.cover,
+                                          narrow(scale(sub(point, work->origin), 1 / texel)),
+                                          blend.normal,
+                                          blend.cover,
+                                          false};
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result gather_sites(const facing *work)
+{
+    const sunder_surface *own = work->surface;
+    box touched = box_grown(work->pass->reach, peak_of(own));
+    box_search search = search_boxes(&own->coat.tree, touched);
+    work->snow->sites.count = 0;
+    if (!next_box(&search))
+        return SUNDER_OK;
+    double margin = work->pass->rim + 2 + HEADROOM * own->depth / lesser(own->talus, work->pass->skirt);
+    box near =
+        box_grown(work->pass->reach, greater(peak_of(own), own->info.depth / 2 + margin * own->info.texel));
+    TRY(map_reset(&work->snow->memory, &work->snow->site_places, 0));
+    for (search = search_boxes(&own->coat.tree, near); next_box(&search);)
+        TRY(gather_panel(work, &own->coat.panels.items[search.item], near));
+    return SUNDER_OK;
+}
+
+// The site that is left whose snow is nearest to the deformer's middle, among those that it may reach.
+static const site *find_seed(const facing *work)
+{
+    const sunder_surface *own = work->surface;
+    const site *seed = NULL;
+    double least = DBL_MAX, peak = peak_of(own) / own->info.texel;
+    dvec3 half = scale(box_extent(work->pass->reach), 0.5 / own->info.texel);
+    for (const site *next = work->snow->sites.items; next < work->snow->sites.items + work->snow->sites.count;
+         next++) {
+        dvec3 point = widen(next->point), top = add_scaled(point, widen(next->normal), peak * next->cover);
+        double distance = length_squared(add_scaled(point, widen(next->normal), own->depth));
+        if (!next->done && distance < least &&
+            boxes_meet(box_including((box){point, point}, top), (box){negate(half), half})) {
+            least = distance;
+            seed = next;
+        }
+    }
+    return seed;
+}
+
+static site *member_at(const facing *work, uint32_t index)
+{
+    return &work->snow->sites.items[work->snow->members.items[index]];
+}
+
+// From here on the members' points and normals are as the window sees them.
+static sunder_result choose_members(facing *work, dvec3 up)
+{
+    sunder_snow *snow = work->snow;
+    dvec3 across = axes_of(up).u;
+    work->to_window = transposed((matrix){across, up, cross(across, up)});
+    work->ground = empty_box();
+    snow->members.count = 0;
+    for (uint32_t i = 0; i < snow->sites.count; i++) {
+        site *own = &snow->sites.items[i];
+        if (own->done || dot(widen(own->normal), up) < WINDOW_CONE)
+            continue;
+        TRY(PUSH(&snow->memory, &snow->members, i));
+        own->done = true;
+        own->point = narrow(apply(&work->to_window, widen(own->point)));
+        own->normal = narrow(apply(&work->to_window, widen(own->normal)));
+        work->ground = box_including(work->ground, widen(own->point));
+    }
+    TRY(su_open_window(snow, &snow->cells[1],
+                       (rect){0, 0, (int32_t)snow->members.count / BLOCK_HEIGHT + 1, 1}, &work->row));
+    const tile_store *tiles = &work->surface->tiles;
+    for (uint32_t i = 0; i < texels_in(work->row.area); i++) {
+        const site *own = i < snow->members.count ? member_at(work, i) : NULL;
+        dvec2 stored =
+            own ? su_read_texel(tiles, su_find_tile(tiles, own->x, own->y), own->x, own->y) : (dvec2){0, 0};
+        work->row.levels[i] = work->row.spare[i] = (float)stored.x;
+        work->row.packing[i] = (float)stored.y;
+        work->row.ceiling[i] = own ? OPEN_SKY : 0;
+    }
+    return SUNDER_OK;
+}
+
+// The four cells around a point of a window, and their shares.
+typedef struct stencil {
+    size_t cells[4];
+    float shares[4];
+} stencil;
+
+static stencil stencil_at(const window *view, float x, float z)
+{
+    int32_t column = texel_at(x), row = texel_at(z);
+    size_t first = cell_of(view, column, row), width = (size_t)view->area.width;
+    float right = x - (float)column, down = z - (float)row;
+    return (stencil){{first, first + 1, first + width, first + width + 1},
+                     {(1 - right) * (1 - down), right * (1 - down), (1 - right) * down, right * down}};
+}
+
+static float filtered(const stencil *at, const float *cells)
+{
+    float sum = 0;
+    for (int i = 0; i < 4; i++)
+        sum += cells[at->cells[i]] * at->shares[i];
+    return sum;
+}
+
+static void scatter(const stencil *at, float *cells, float value)
+{
+    for (int i = 0; i < 4; i++)
+        cells[at->cells[i]] += value * at->shares[i];
+}
+
+// The level at which a site's snow would meet the underside, if that is below `most`.
+static float look_up(const window *fine, const site *own, float most, float highest)
+{
+    dvec3 start = scale(widen(own->point), FINENESS),
+          way = scale(widen(own->normal), FINENESS * own->cover * most);
+    box passed = box_including((box){start, start}, add(start, way));
+    rect inner = {fine->area.x, fine->area.y, fine->area.width - 1, fine->area.height - 1};
+    if (passed.max.x < inner.x || passed.min.x > right_of(inner) || passed.max.z < inner.y ||
+        passed.min.z > bottom_of(inner))
+        return OPEN_SKY;
+    int steps = 1 + (int)greater(fabs(way.x), fabs(way.z));
+    double earlier = 0;
+    for (int step = 0; step <= steps; step++) {
+        sunder_vec3 at = narrow(add_scaled(start, way, (double)step / steps));
+        double room = OPEN_SKY;
+        if (rect_has(inner, texel_at(at.x), texel_at(at.z))) {
+            stencil around = stencil_at(fine, at.x, at.z);
+            room = filtered(&around, fine->ceiling) - at.y;
+        }
+        if (room <= 0) {
+            double share = step ? (step + room / (earlier - room)) / steps : 0;
+            return start.y + way.y * share > highest ? OPEN_SKY : (float)(share * most);
+        }
+        earlier = room;
+    }
+    return OPEN_SKY;
+}
+
+static rect rect_over(box bounds, double factor)
+{
+    return rect_within((dvec2){bounds.min.x * factor, bounds.min.z * factor},
+                       (dvec2){bounds.max.x * factor, bounds.max.z * factor});
+}
+
+// Without `swept`, it is that of the deformer where it ends up.
+static sunder_result find_ceilings(facing *work, bool swept)
+{
+    const stroke *pass = work->pass;
+    const sunder_surface *own = work->surface;
+    float most = (float)greater(HEADROOM * own->depth, peak_of(own) / own->info.texel), highest;
+    sweep motion = {.top = FINENESS * ((float)work->ground.max.y + most),
+                    .hem = FINENESS * most / pass->skirt};
+    matrix linear = matrix_scale(work->to_window, FINENESS / own->info.texel);
+    TRY(su_place_mould(pass, (affine){linear, negate(apply(&linear, work->origin))}, &motion));
+    motion.from = swept ? motion.from : motion.to;
+    rect print =
+        rect_shared(su_footprint(&motion, &highest), rect_over(box_grown(work->ground, most + 1), FINENESS));
+    if (is_empty(print))
+        print = (rect){0};
+    TRY(su_open_window(work->snow, &work->snow->cells[0], rect_grown(print, 1), &work->view));
+    su_draw_sweep(work->snow->kernels, &motion, &work->view, print);
+    for (uint32_t i = 0; i < work->snow->members.count; i++)
+        work->row.ceiling[i] = eased(pass, look_up(&work->view, member_at(work, i), most, highest));
+    return SUNDER_OK;
+}
+
+static sunder_result open_flat_window(facing *work)
+{
+    TRY(su_open_window(work->snow, &work->snow->cells[0],
+                       rect_grown(rect_over(work->ground, 1), work->pass->rim + 3), &work->view));
+    size_t bytes = texels_in(work->view.area) * sizeof(float);
+    memset(work->view.levels, 0, bytes);
+    memset(work->view.ceiling, 0, bytes);
+    memset(work->view.loose, 0, bytes);
+    return SUNDER_OK;
+}
+
+static stencil stencil_of(const facing *work, uint32_t member)
+{
+    return stencil_at(&work->view, member_at(work, member)->point.x, member_at(work, member)->point.z);
+}
+
+static sunder_result dig_and_heap(facing *work)
+{
+    const snow_kernels *kernels = work->snow->kernels;
+    const window *row = &work->row, *view = &work->view;
+    dig_sums sums;
+    digging job = {row, 0,    texels_in(row->area), work->surface->depth, work->surface->substance.compaction,
+                   0,   &sums};
+    kernels->dig(&job);
+    if (sums.deepest < work->surface->tiles.step || !work->pass->rim)
+        return SUNDER_OK;
+    TRY(open_flat_window(work));
+    double volume = 0, weight = 0;
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        stencil at = stencil_of(work, i);
+        scatter(&at, view->loose, row->loose[i] * member_at(work, i)->area);
+        volume += row->loose[i] * member_at(work, i)->area;
+    }
+    su_spread_loose(work->pass, view, &work->to_window, BLOCK_HEIGHT / 2, view->area.height - BLOCK_HEIGHT);
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        stencil at = stencil_of(work, i);
+        row->loose[i] = filtered(&at, view->loose);
+    }
+    kernels->weigh(&job);
+    for (uint32_t i = 0; i < work->snow->members.count; i++)
+        weight += row->loose[i] * member_at(work, i)->area;
+    job.gain = weight > 0 ? saturate(volume * (1 - job.compaction) / weight) : 0;
+    kernels->heap(&job);
+    return SUNDER_OK;
+}
+
+// Afterwards `packing` holds a copy of the window's levels, and `loose` is 1 where it has any.
+static sunder_result flatten_levels(facing *work)
+{
+    const window *row = &work->row, *view = &work->view;
+    TRY(open_flat_window(work));
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        stencil at = stencil_of(work, i);
+        float area = member_at(work, i)->area;
+        scatter(&at, view->levels, row->levels[i] * area);
+        scatter(&at, view->ceiling,
+                (float)lesser(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
+        scatter(&at, view->loose, area);
+    }
+    for (size_t i = 0; i < texels_in(view->area); i++) {
+        float unit = view->loose[i] > 1e-6f ? 1 / view->loose[i] : 0;
+        view->packing[i] = view->levels[i] *= unit;
+        view->ceiling[i] *= unit;
+        view->loose[i] = unit > 0;
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result settle(facing *work)
+{
+    const window *row = &work->row, *view = &work->view;
+    TRY(work->pass->kind == STROKE_PRESS ? find_ceilings(work, false) : SUNDER_OK);
+    TRY(flatten_levels(work));
+    if (!su_let_slump(work->surface, view))
+        return SUNDER_OK;
+    double gained = 0, weight = 0;
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        stencil at = stencil_of(work, i);
+        float open = filtered(&at, view->loose), level = filtered(&at, view->levels);
+        float share = open > 0.1f ? (float)lesser(fabsf(level - filtered(&at, view->packing)) /
+                                                      (SLUMPED * work->surface->talus),
+                                                  1)
+                                  : 0;
+        float change = share > 0
+                           ? share * ((float)lesser(level / open, greater(row->ceiling[i], row->levels[i])) -
+                                      row->levels[i])
+                           : 0;
+        row->levels[i] += change;
+        row->loose[i] = share;
+        gained += change * member_at(work, i)->area;
+        weight += share * member_at(work, i)->area;
+    }
+    // Filtering must neither make nor lose any.
+    for (uint32_t i = 0; weight > 0 && i < work->snow->members.count; i++)
+        row->levels[i] = (float)greater(row->levels[i] - row->loose[i] * gained / weight, 0);
+    return SUNDER_OK;
+}
+
+static sunder_result keep_members(const facing *work)
+{
+    tile_store *tiles = &work->surface->tiles;
+    matrix back = matrix_scale(transposed(work->to_window), work->surface->info.texel);
+    tile *last = NULL;
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        const site *own = member_at(work, i);
+        if (fabsf(work->row.levels[i] - work->row.spare[i]) < tiles->step / 2)
+            continue;
+        if (!last || !rect_has((rect){last->x, last->y, TILE_SIDE, TILE_SIDE}, own->x, own->y))
+            TRY(ALLOCATED(last = su_touch_tile(tiles, own->x, own->y)));
+        su_write_texel(tiles, last, own->x, own->y, (dvec2){work->row.levels[i], work->row.packing[i]});
+        last->marked = box_including(last->marked, add(work->origin, apply(&back, widen(own->point))));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result press_members(facing *work)
+{
+    const stroke *pass = work->pass;
+    matrix back = transposed(work->to_window);
+    TRY(pass->kind == STROKE_LEAVE ? SUNDER_OK : find_ceilings(work, true));
+    for (uint32_t i = 0; pass->sums && i < work->snow->members.count; i++) {
+        const site *own = member_at(work, i);
+        su_bear(pass, work->row.levels[i], work->row.ceiling[i], own->area,
+                add_scaled(sub(work->origin, pass->ends[1].position), apply(&back, widen(own->point)),
+                           work->surface->info.texel),
+                apply(&back, widen(own->normal)));
+    }
+    if (pass->kind == STROKE_PROBE)
+        return SUNDER_OK;
+    TRY(dig_and_heap(work));
+    TRY(work->surface->talus < OPEN_SKY ? settle(work) : SUNDER_OK);
+    return keep_members(work);
+}
+
+sunder_result su_press_coat(const stroke *pass)
+{
+    sunder_surface *own = pass->surface;
+    facing work = {pass, own, own->snow, .origin = box_centre(pass->reach)};
+    TRY(gather_sites(&work));
+    const site *seed;
+    for (int round = 0; round < MOST_WINDOWS && own->snow->sites.count && (seed = find_seed(&work));
+         round++) {
+        dvec3 up = normalize(widen(seed->normal)),
+              ground = add_scaled(work.origin, widen(seed->point), own->info.texel);
+        double height =
+            lesser(dot(pass->ends[0].position, up), dot(pass->ends[1].position, up)) - dot(ground, up);
+        TRY(choose_members(&work, up));
+        TRY(is_traced(pass, height - own->info.depth) ? press_members(&work) : SUNDER_OK);
+    }
+    return SUNDER_OK;
+}

@@ -1,0 +1,51 @@
+// The presets. Sand's angle of repose is that of dry sand; the other values are chosen by eye.
+#include "snow/surface.h"
+
+#define DEGREES(angle) ((float)((angle)*PI / 180))
+
+static const struct {
+    const char *name;
+    sunder_substance values;
+} PRESETS[] = {
+    {"snow", {0, 0.75f, 0.55f, 0.8f, DEGREES(75), 12e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+    {"sand", {0, 0, 0.7f, 0.8f, DEGREES(34), 150e3f, 0.6f, {0.62f, 0.47f, 0.27f}, 0.15f}},
+    {"mud", {0, 0.25f, 0.55f, 0.6f, DEGREES(60), 25e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
+    {"none", {0, 1, 0.55f, 0, DEGREES(90), 12e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+};
+
+void sunder_substance_init(sunder_substance *substance, size_t size)
+{
+    su_write_sized(substance, size, &PRESETS[0].values, sizeof *substance);
+}
+
+sunder_result sunder_substance_preset(sunder_context *context, const char *name, sunder_substance *substance)
+{
+    sunder_substance checked;
+    REQUIRE(context, name && substance, "sunder_substance_preset: an argument is NULL");
+    TRY(su_read_sized(context, "sunder_substance", &checked, sizeof checked, substance));
+    for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
+        if (strcmp(name, PRESETS[i].name) == 0) {
+            su_write_sized(substance, substance->size, &PRESETS[i].values, sizeof *substance);
+            return SUNDER_OK;
+        }
+    }
+    return FAIL(context, SUNDER_INVALID_ARGUMENT, "no preset \"%s\"; there are snow, sand, mud and none",
+                name);
+}
+
+sunder_result su_check_substance(sunder_context *context, const sunder_substance *substance)
+{
+    const struct {
+        const char *name;
+        float value, least, most;
+    } fields[] = {
+        {"compaction", substance->compaction, 0, 1}, {"rim_width", substance->rim_width, 0, 10},
+        {"bow_wave", substance->bow_wave, 0, 1},     {"repose", substance->repose, 0.1f, 3.15f},
+        {"bearing", substance->bearing, 0, 1e12f},   {"friction", substance->friction, 0, 1e3f},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        REQUIRE(context, fields[i].value >= fields[i].least && fields[i].value <= fields[i].most,
+                "the substance's %s is %g; it must be from %g to %g", fields[i].name, (double)fields[i].value,
+                (double)fields[i].least, (double)fields[i].most);
+    return SUNDER_OK;
+}

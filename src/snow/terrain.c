@@ -1,0 +1,194 @@
+// A stroke on a terrain, whose windows are rectangles of its own texels.
+#include "snow/stroke.h"
+
+// A slump that reaches its window's border gets so many texels more, so many times.
+#define SPILL_MARGIN 8
+#define MOST_SPILLS 24
+
+// A slump has reached a cell that it has changed by this share of the talus.
+#define SPILLED 0.05
+
+typedef struct furrow {
+    const stroke *pass;
+    sunder_surface *surface;
+    sweep motion;
+    double floor;  // The height from which the sweep is measured.
+    float highest; // Of the deformer, above that.
+    rect print;    // Under the deformer and its skirt.
+    window view;
+} furrow;
+
+static void shut_outside(const window *view, rect bounds, float *cells, const float *values)
+{
+    for (int32_t y = view->area.y; !rect_holds(bounds, view->area) && y < bottom_of(view->area); y++)
+        for (int32_t x = view->area.x; x < right_of(view->area); x++)
+            if (!rect_has(bounds, x, y))
+                cells[cell_of(view, x, y)] = values ? values[cell_of(view, x, y)] : 0;
+}
+
+// Without `draws`, nothing is overhead.
+static sunder_result open_furrow(furrow *work, rect wanted, bool draws)
+{
+    sunder_surface *own = work->surface;
+    const window *view = &work->view;
+    TRY(su_open_window(own->snow, &own->snow->cells[0], wanted, &work->view));
+    su_unpack_window(&own->tiles, view);
+    if (draws)
+        su_draw_sweep(own->snow->kernels, &work->motion, view, work->print);
+    size_t count = texels_in(view->area);
+    if (own->ground.heights) {
+        su_lay_ground(own, view->area, work->floor, view->spare);
+        for (size_t i = 0; i < count; i++)
+            view->ceiling[i] = view->spare[i] > work->highest ? OPEN_SKY : view->ceiling[i] - view->spare[i];
+    }
+    for (size_t i = 0; work->pass->deformer->desc.strength < 1 && i < count; i++)
+        view->ceiling[i] = eased(work->pass, view->ceiling[i]);
+    shut_outside(view, own->info.bounds, view->ceiling, view->levels);
+    return SUNDER_OK;
+}
+
+static sunder_result keep(const furrow *work, rect changed)
+{
+    sunder_surface *own = work->surface;
+    changed = rect_shared(changed, own->info.bounds);
+    return su_pack_window(&own->tiles, &work->view, changed,
+                          (box){terrain_point(own, (dvec2){changed.x, changed.y}),
+                                terrain_point(own, (dvec2){right_of(changed), bottom_of(changed)})});
+}
+
+static void measure_bearing(const furrow *work)
+{
+    const sunder_surface *own = work->surface;
+    const window *view = &work->view;
+    size_t width = (size_t)view->area.width;
+    for (int32_t y = work->print.y; y < bottom_of(work->print); y++) {
+        for (int32_t x = work->print.x; x < right_of(work->print); x++) {
+            size_t cell = cell_of(view, x, y);
+            dvec3 ground = terrain_point(own, (dvec2){x, y}), normal = unit_axis(1);
+            if (own->ground.heights) {
+                const float *at = view->spare + cell;
+                ground.y = work->floor + *at * own->info.texel;
+                normal = normalize((dvec3){at[-1] - at[1], 2, *(at - width) - at[width]});
+            }
+            su_bear(work->pass, view->levels[cell], view->ceiling[cell], 1,
+                    sub(ground, work->pass->ends[1].position), normal);
+        }
+    }
+}
+
+static sunder_result dig_and_heap(const furrow *work)
+{
+    const sunder_surface *own = work->surface;
+    const snow_kernels *kernels = own->snow->kernels;
+    const window *view = &work->view;
+    size_t width = (size_t)view->area.width;
+    int32_t first_row = work->print.y - view->area.y;
+    int32_t row_count = aligned(work->print.height + BLOCK_HEIGHT - 1, BLOCK_HEIGHT);
+    dig_sums sums;
+    digging job = {view,       (size_t)first_row * width, (size_t)row_count * width,
+                   own->depth, own->substance.compaction, 0,
+                   &sums};
+    kernels->dig(&job);
+    if (sums.deepest < own->tiles.step)
+        return SUNDER_OK;
+    if (work->pass->rim) {
+        memset(view->loose + job.first - width, 0, width * sizeof *view->loose);
+        memset(view->loose + job.first + job.count, 0, width * sizeof *view->loose);
+        su_spread_loose(work->pass, view, &IDENTITY.linear, first_row, row_count);
+        job.first = 0;
+        job.count = texels_in(view->area);
+        kernels->weigh(&job);
+        job.gain = sums.weight > 0 ? sums.volume * (1 - job.compaction) / sums.weight : 0;
+        kernels->heap(&job);
+    }
+    return keep(work, rect_grown(work->print, work->pass->rim));
+}
+
+// Whether a cell of the border, which could not give way, is left too steep beside one that did.
+static bool spills_at(const furrow *work, int32_t x, int32_t y, int32_t inner_x, int32_t inner_y)
+{
+    const sunder_surface *own = work->surface;
+    float level = work->view.levels[cell_of(&work->view, inner_x, inner_y)];
+    return fabsf(level - work->view.levels[cell_of(&work->view, x, y)]) > steepest_step(own) &&
+           rect_has(own->info.bounds, x, y) &&
+           fabs(level -
+                su_read_texel(&own->tiles, su_find_tile(&own->tiles, inner_x, inner_y), inner_x, inner_y).x) >
+               SPILLED * own->talus;
+}
+
+static bool spills(const furrow *work)
+{
+    rect inner = rect_grown(work->view.area, -1);
+    int32_t right = right_of(inner), bottom = bottom_of(inner);
+    bool found = false;
+    for (int32_t x = inner.x; x < right; x++)
+        found |= spills_at(work, x, inner.y - 1, x, inner.y) || spills_at(work, x, bottom, x, bottom - 1);
+    for (int32_t y = inner.y; y < bottom; y++)
+        found |= spills_at(work, inner.x - 1, y, inner.x, y) || spills_at(work, right, y, right - 1, y);
+    return found;
+}
+
+// Only where the deformer ends up does it hold the snow back.
+static sunder_result settle(furrow *work)
+{
+    rect area = rect_grown(work->print, work->pass->rim + 1);
+    work->motion.from = work->motion.to;
+    for (int round = 0; round < MOST_SPILLS; round++) {
+        area = rect_shared(rect_grown(area, round ? SPILL_MARGIN : 2),
+                           rect_grown(work->surface->info.bounds, 1));
+        TRY(open_furrow(work, area, work->pass->kind == STROKE_PRESS));
+        const window *view = &work->view;
+        for (size_t i = 0; i < texels_in(view->area); i++)
+            view->loose[i] = 1;
+        shut_outside(view, work->surface->info.bounds, view->loose, NULL);
+        if (!su_let_slump(work->surface, view))
+            break;
+        bool goes_on = spills(work);
+        TRY(keep(work, view->area));
+        if (!goes_on)
+            break;
+    }
+    return SUNDER_OK;
+}
+
+static bool is_within_trace(const stroke *pass)
+{
+    double least = DBL_MAX;
+    for (int end = 0; end < 2; end++)
+        least = lesser(least, pass->ends[end].position.y -
+                                  su_ground_height(&pass->surface->ground, pass->ends[end].position));
+    return is_traced(pass, least - pass->surface->info.depth);
+}
+
+sunder_result su_press_terrain(const stroke *pass)
+{
+    sunder_surface *own = pass->surface;
+    double texels = 1 / own->info.texel;
+    dvec2 ground = su_ground_range(&own->ground, pass->reach),
+          centre = terrain_texel(own, box_centre(pass->reach));
+    if (pass->reach.min.y > ground.y + peak_of(own) || !is_within_trace(pass))
+        return SUNDER_OK;
+    furrow work = {pass, own, {.x = texel_at(centre.x), .y = texel_at(centre.y)}, .floor = ground.x};
+    dvec3 origin =
+        add_scaled(terrain_point(own, (dvec2){work.motion.x, work.motion.y}), unit_axis(1), ground.x);
+    TRY(su_place_mould(pass, (affine){scaling_by(texels).linear, scale(origin, -texels)}, &work.motion));
+    float headroom = pass->rim ? HEADROOM * own->depth : own->depth;
+    work.motion.top = (float)((ground.y - ground.x) * texels + greater(headroom, peak_of(own) * texels));
+    work.motion.hem = headroom / pass->skirt;
+    work.print = rect_shared(su_footprint(&work.motion, &work.highest), own->info.bounds);
+    if (is_empty(work.print) || work.highest < 0)
+        return SUNDER_OK;
+    if (pass->kind == STROKE_LEAVE)
+        return settle(&work);
+
+    rect wanted = rect_grown(work.print, pass->rim + 1);
+    wanted.height =
+        most_of(wanted.height, pass->rim + 2 + aligned(work.print.height + BLOCK_HEIGHT - 1, BLOCK_HEIGHT));
+    TRY(open_furrow(&work, wanted, true));
+    if (pass->sums)
+        measure_bearing(&work);
+    if (pass->kind == STROKE_PROBE)
+        return SUNDER_OK;
+    TRY(dig_and_heap(&work));
+    return su_is_too_steep(own, &work.view) ? settle(&work) : SUNDER_OK;
+}

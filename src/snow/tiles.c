@@ -1,0 +1,231 @@
+#include "snow/tiles.h"
+
+// Levels reach four times the depth. In thin snow they reach this many metres, for the heap before a plough.
+#define LEAST_RANGE 1.0
+
+#define FEWEST_TILES 4
+
+sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes)
+{
+    uint32_t full = 1 << 14;
+    while (full > FALLS_IN_DEPTH && depth * UINT16_MAX / full < LEAST_RANGE)
+        full /= 2;
+    size_t fitting = max_bytes / sizeof(tile);
+    *store = (tile_store){.memory = memory,
+                          .kernels = &su_snow_kernels,
+                          .most = (uint32_t)clamp((double)fitting, FEWEST_TILES, 1 << 28),
+                          .step = (float)(depth / texel / full),
+                          .full = (float)full,
+                          .peak = (float)full,
+                          .era = 1};
+    TRY(map_reset(memory, &store->places, 0));
+    return RESERVE(memory, &store->changes, 1u);
+}
+
+static uint64_t tile_key(int32_t x, int32_t y)
+{
+    return pair_key((uint32_t)x / TILE_SIDE, (uint32_t)y / TILE_SIDE);
+}
+
+tile *su_find_tile(const tile_store *store, int32_t x, int32_t y)
+{
+    uint32_t slot = map_get(&store->places, tile_key(x, y));
+    return slot == NONE ? NULL : store->all.items[slot];
+}
+
+// With the texels around it, whose normals it sways.
+static rect reach_of_tile(const tile *own)
+{
+    return rect_grown((rect){own->x, own->y, TILE_SIDE, TILE_SIDE}, 1);
+}
+
+void su_note_dirt(tile_store *store, tile *near, rect changed)
+{
+    store->changes.count = store->told ? 0 : store->changes.count;
+    store->told = false;
+    if (near->change_era != store->era) {
+        // If nobody takes them, the last one grows instead of the list.
+        bool has_room = store->changes.count < 2 * store->most &&
+                        PUSH(store->memory, &store->changes, changed) == SUNDER_OK;
+        near->change = store->changes.count - 1;
+        near->change_era = store->era;
+        if (has_room)
+            return;
+    }
+    store->changes.items[near->change] = rect_union(store->changes.items[near->change], changed);
+}
+
+const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
+{
+    store->changes.count = store->told ? 0 : store->changes.count;
+    for (uint32_t i = 0; store->falls_told != store->falls && i < store->all.count; i++)
+        su_note_dirt(store, store->all.items[i], reach_of_tile(store->all.items[i]));
+    for (uint32_t i = 0; i < store->changes.count; i++)
+        store->changes.items[i] = rect_shared(store->changes.items[i], bounds);
+    DROP_WHERE(store->changes, i, is_empty(store->changes.items[i]));
+    store->falls_told = store->falls;
+    store->told = true;
+    store->era++;
+    *count = store->changes.count;
+    return store->changes.items;
+}
+
+static void unlink_tile(tile_store *store, const tile *own)
+{
+    *(own->older ? &own->older->newer : &store->oldest) = own->newer;
+    *(own->newer ? &own->newer->older : &store->newest) = own->older;
+}
+
+static tile *retire_oldest(tile_store *store)
+{
+    tile *own = store->oldest, *last = store->all.items[--store->all.count];
+    su_note_dirt(store, own, reach_of_tile(own));
+    unlink_tile(store, own);
+    store->all.items[last->slot = own->slot] = last;
+    *map_at(&store->places, tile_key(last->x, last->y)) = last->slot;
+    su_map_remove(&store->places, tile_key(own->x, own->y));
+    return own;
+}
+
+// In steps.
+static float fall_on(const tile_store *store, const tile *own)
+{
+    return (float)lesser((double)(store->falls - own->falls) * store->full / FALLS_IN_DEPTH, 2 * UINT16_MAX);
+}
+
+void su_bury_tiles(tile_store *store, uint64_t falls)
+{
+    store->falls = falls;
+    while (store->oldest &&
+           fall_on(store, store->oldest) >= greater(store->full, 2 * (store->peak - store->full)))
+        su_free(store->memory, retire_oldest(store));
+}
+
+static tile *make_tile(tile_store *store, int32_t x, int32_t y)
+{
+    if (map_reserve(store->memory, &store->places, 2) != SUNDER_OK ||
+        RESERVE(store->memory, &store->all, 1u) != SUNDER_OK)
+        return NULL;
+    tile *made =
+        store->all.count < store->most ? su_allocate(store->memory, 1, sizeof *made) : retire_oldest(store);
+    if (!made)
+        return NULL;
+    made->x = aligned(x, TILE_SIDE);
+    made->y = aligned(y, TILE_SIDE);
+    made->change_era = 0;
+    made->falls = store->falls;
+    made->marked = empty_box();
+    for (size_t i = 0; i < COUNT_OF(made->steps); i++)
+        made->steps[i] = (uint16_t)store->full;
+    memset(made->packs, 0, sizeof made->packs);
+    *map_at(&store->places, tile_key(x, y)) = made->slot = store->all.count++;
+    return store->all.items[made->slot] = made;
+}
+
+static transfer transfer_with(const tile_store *store, const tile *own, const window *view, rect part)
+{
+    size_t first = texel_of(own, part.x, part.y);
+    return (transfer){view,
+                      part,
+                      (uint16_t *)own->steps + first,
+                      (uint8_t *)own->packs + first,
+                      TILE_SIDE,
+                      store->step,
+                      store->full,
+                      fall_on(store, own),
+                      (float *)&store->peak};
+}
+
+static void let_snow_settle(tile_store *store, tile *own)
+{
+    enum {
+        ROWS = 8
+    };
+    float levels[ROWS * TILE_SIDE], packing[ROWS * TILE_SIDE];
+    for (int32_t y = own->y; y < own->y + TILE_SIDE; y += ROWS) {
+        window view = {{own->x, y, TILE_SIDE, ROWS}, .levels = levels, .packing = packing};
+        transfer job = transfer_with(store, own, &view, view.area);
+        store->kernels->unpack(&job);
+        store->kernels->pack(&job);
+    }
+    own->falls = store->falls;
+}
+
+tile *su_touch_tile(tile_store *store, int32_t x, int32_t y)
+{
+    tile *own = su_find_tile(store, x, y);
+    if (own)
+        unlink_tile(store, own);
+    else if (!(own = make_tile(store, x, y)))
+        return NULL;
+    own->older = store->newest;
+    own->newer = NULL;
+    *(own->older ? &own->older->newer : &store->oldest) = store->newest = own;
+    if (own->falls != store->falls)
+        let_snow_settle(store, own);
+    return own;
+}
+
+dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y)
+{
+    if (!own)
+        return (dvec2){store->full * store->step, 0};
+    double level = own->steps[texel_of(own, x, y)], fall = fall_on(store, own);
+    return (dvec2){greater(lesser(level + fall, store->full), level - fall / 2) * store->step,
+                   greater(own->packs[texel_of(own, x, y)] / 255.0 - fall / store->full, 0)};
+}
+
+void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values)
+{
+    uint16_t steps = (uint16_t)clamp(values.x / store->step + 0.5, 0, UINT16_MAX);
+    own->steps[texel_of(own, x, y)] = steps;
+    own->packs[texel_of(own, x, y)] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
+    store->peak = (float)greater(store->peak, steps);
+    su_note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
+}
+
+#define FOR_TILE_PARTS(part, whole)                                                         \
+    for (rect part = next_part((rect){(whole).x, (whole).y, 0, 0}, whole); !is_empty(part); \
+         (part) = next_part(part, whole))
+
+static rect next_part(rect last, rect whole)
+{
+    bool wraps = right_of(last) == right_of(whole);
+    int32_t x = wraps ? whole.x : right_of(last), y = wraps ? bottom_of(last) : last.y;
+    return rect_between(x, y, least_of(aligned(x, TILE_SIDE) + TILE_SIDE, right_of(whole)),
+                        least_of(aligned(y, TILE_SIDE) + TILE_SIDE, bottom_of(whole)));
+}
+
+void su_unpack_window(const tile_store *store, const window *view)
+{
+    FOR_TILE_PARTS (part, view->area) {
+        const tile *own = su_find_tile(store, part.x, part.y);
+        if (own) {
+            transfer job = transfer_with(store, own, view, part);
+            store->kernels->unpack(&job);
+            continue;
+        }
+        // One bare row, snowed full, stands for them all.
+        static const uint16_t BARE[TILE_SIDE];
+        store->kernels->unpack(&(transfer){view, part, (uint16_t *)BARE, (uint8_t *)BARE, 0, store->step,
+                                           store->full, store->full, NULL});
+    }
+}
+
+sunder_result su_pack_window(tile_store *store, const window *view, rect changed, box marked)
+{
+    rect whole = rect_between(aligned(changed.x, BLOCK_WIDTH), changed.y,
+                              aligned(right_of(changed) + BLOCK_WIDTH - 1, BLOCK_WIDTH), bottom_of(changed));
+    bool noted = false;
+    FOR_TILE_PARTS (part, whole) {
+        tile *own = su_touch_tile(store, part.x, part.y);
+        TRY(ALLOCATED(own));
+        transfer job = transfer_with(store, own, view, part);
+        store->kernels->pack(&job);
+        own->marked = box_union(own->marked, marked);
+        if (!noted)
+            su_note_dirt(store, own, rect_grown(changed, 1));
+        noted = true;
+    }
+    return SUNDER_OK;
+}

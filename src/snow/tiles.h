@@ -1,0 +1,72 @@
+// The sparse store of a surface's levels. Where there is no tile, the snow is untouched.
+#ifndef SUNDER_SNOW_TILES_H
+#define SUNDER_SNOW_TILES_H
+
+#include "base/map.h"
+#include "snow/kernels.h"
+
+typedef struct tile {
+    struct tile *older, *newer; // By when they were last pressed.
+    int32_t x, y;               // Of its first texel.
+    uint32_t slot;
+    uint32_t change; // Its place among the changes, if `change_era` is the store's.
+    uint64_t change_era;
+    uint64_t falls; // The store's, when its levels were last brought up to date.
+    box marked;     // Holds the ground under its marks, in the surface's space.
+    uint16_t steps[TILE_SIDE * TILE_SIDE];
+    uint8_t packs[TILE_SIDE * TILE_SIDE];
+} tile;
+
+// Snow falls in this many parts of the depth.
+#define FALLS_IN_DEPTH 256
+
+typedef struct tile_store {
+    arena *memory;
+    const snow_kernels *kernels;
+    map places;
+    ARRAY(tile *) all;
+    tile *oldest, *newest;
+    uint32_t most;
+
+    float step;       // Of a stored level, in texels.
+    float full, peak; // In steps: the untouched level, and the highest there has been.
+    uint64_t falls, falls_told;
+
+    ARRAY(rect) changes;
+    uint64_t era;
+    bool told; // The changes have been handed out.
+} tile_store;
+
+// `depth` is in metres.
+sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes);
+
+// The tile that holds a texel, or NULL.
+tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
+
+// The same, made if need be, up to date, and now the newest. NULL if memory ran out.
+tile *su_touch_tile(tile_store *store, int32_t x, int32_t y);
+
+static inline size_t texel_of(const tile *own, int32_t x, int32_t y)
+{
+    return (size_t)(y - own->y) * TILE_SIDE + (size_t)(x - own->x);
+}
+
+// The level in texels, and the compaction. `own` is the texel's tile.
+dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y);
+
+// The reverse, for a tile that has just been touched. It notes the change.
+void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values);
+
+void su_unpack_window(const tile_store *store, const window *view);
+
+// Stores the part of a window that holds `changed`, and notes the change. `marked` is for the tiles.
+sunder_result su_pack_window(tile_store *store, const window *view, rect changed, box marked);
+
+// Joins the change to the last that was noted for `near`, if there is one.
+void su_note_dirt(tile_store *store, tile *near, rect changed);
+const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count);
+
+// Frees the tiles that so many falls in all have buried.
+void su_bury_tiles(tile_store *store, uint64_t falls);
+
+#endif

@@ -1,0 +1,289 @@
+// What deformers leave on a terrain.
+#include "base/transform.h"
+#include "field.h"
+
+#define DEPTH 0.2
+
+// The texel centres of the fixture's field that are within `half` of its middle.
+#define FOR_TEXELS(half) for (int texel = 0, side = 2 * (int)(100 * (half)); texel < side * side; texel++)
+#define TEXEL_POINT                                         \
+    ((dvec3){0.01 * (texel % side) - 0.005 * (side - 1), 0, \
+             0.01 * floor((double)texel / side) - 0.005 * (side - 1)})
+
+static quat turn_about(dvec3 axis, double angle)
+{
+    return unit_quat(scale(normalize(axis), sin(angle / 2)), cos(angle / 2));
+}
+
+// By a search along the path, which shares nothing with the closed form in the library.
+static double under_swept_ball(dvec3 from, dvec3 to, double radius, dvec3 at)
+{
+    double lowest = DEPTH;
+    for (int i = 0; i <= 400; i++) {
+        dvec3 centre = lerp(from, to, i / 400.0);
+        double left = square(radius) - square(at.x - centre.x) - square(at.z - centre.z);
+        lowest = left > 0 ? lesser(lowest, centre.y - sqrt(left)) : lowest;
+    }
+    return greater(lowest, 0);
+}
+
+static double trench_error(dvec3 from, dvec3 to, double radius)
+{
+    double worst = 0;
+    FOR_TEXELS (0.85)
+        worst = greater(worst, fabs(height_at(TEXEL_POINT.x, TEXEL_POINT.z) -
+                                    under_swept_ball(from, to, radius, TEXEL_POINT)));
+    return worst;
+}
+
+static double difference_from(float *earlier)
+{
+    float *now = read_heights();
+    double worst = 0;
+    for (int i = 0; i < 400 * 400; i++)
+        worst = greater(worst, fabsf(now[i] - earlier[i]));
+    free(now);
+    free(earlier);
+    return worst;
+}
+
+TEST(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240)
+{
+    dvec3 from = {-0.55, 0.33, -0.2}, to = {0.5, 0.29, 0.33};
+    shape_add_sphere(&the.other, V(0, 0, 0), 0.25f, 64);
+    for (int run = 0; run < 4; run++) {
+        lay_surface("none");
+        run < 2 ? take_ball(0.25) : take_mesh(&the.other);
+        drag(from, to, run % 2 ? 240 : 1);
+        assert_near(trench_error(from, to, 0.25), 0, run < 2 ? 2e-4 : 3e-3);
+    }
+}
+
+TEST(balls_on_random_paths_leave_their_trenches)
+{
+    random_stream luck = {7};
+    for (int run = 0; run < 6; run++) {
+        double radius = random_between(&luck, 0.22, 0.35);
+        dvec3 ends[2];
+        for (int i = 0; i < 2; i++)
+            ends[i] = (dvec3){random_between(&luck, -0.5, 0.5), radius + random_between(&luck, 0.02, 0.3),
+                              random_between(&luck, -0.5, 0.5)};
+        lay_surface("none");
+        take_ball(radius);
+        drag(ends[0], ends[1], 1 + run);
+        assert_near(trench_error(ends[0], ends[1], radius), 0, 1e-3);
+    }
+}
+
+TEST(a_turned_and_scaled_block_leaves_its_outline_as_box_hull_or_mesh)
+{
+    sunder_vec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = V(i & 1 ? 0.2 : -0.2, i & 2 ? 0.1 : -0.1, i & 4 ? 0.05 : -0.05);
+    shape_add_box(&the.other, corners[0], corners[7]);
+    transform at = {{0.1, 0.27, -0.05}, turn_about(unit_axis(1), 0.6), 2};
+    for (int kind = 0; kind < 3; kind++) {
+        lay_surface("none");
+        kind == 0 ? take_block(0.2, 0.1, 0.05)
+        : kind == 1
+            ? take_mesh(&the.other)
+            : take_shape((sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = corners, .point_count = 8});
+        press(&at);
+        FOR_TEXELS (0.7) {
+            dvec3 local = absolute(unplace(&at, TEXEL_POINT));
+            double outside = 2 * greater(local.x - 0.2, local.z - 0.05);
+            if (outside < 0 || outside > 0.01)
+                assert_near(height_at(TEXEL_POINT.x, TEXEL_POINT.z), outside < 0 ? 0.07 : DEPTH, 1e-4);
+        }
+    }
+}
+
+TEST(a_lying_capsule_and_a_depth_image_leave_their_undersides)
+{
+    lay_surface("none");
+    take_shape(
+        (sunder_shape_desc){.kind = SUNDER_SHAPE_CAPSULE, .radius = 0.15f, .half_extents = {0, 0.4f, 0}});
+    press(&(transform){{0, 0.25, 0}, turn_about(unit_axis(2), PI / 2), 1});
+    assert_near(trench_error((dvec3){-0.4, 0.25, 0}, (dvec3){0.4, 0.25, 0}, 0.15), 0, 2e-4);
+
+    float depths[3][4] = {
+        {0, 0.01f, 0.02f, NAN}, {0.03f, 0.04f, 0.05f, INFINITY}, {0.06f, 0.07f, 0.08f, NAN}};
+    field.tool_desc.depths = *depths;
+    field.tool_desc.depth_columns = 4;
+    field.tool_desc.depth_rows = 3;
+    field.tool_desc.depth_spacing = 0.1;
+    take_tool();
+    press(AT(1, 0.1, 1));
+    assert_near(height_at(0.9, 1.05), 0.1 + 0.005 + 0.045, 1e-4);
+    assert_near(height_at(1.1, 1), DEPTH, 1e-4);
+    depths[0][3] = depths[1][3] = depths[2][3] = 0.05f;
+    assert_int_equal(sunder_deformer_set_depths(the.context, field.tool, *depths), SUNDER_OK);
+    press(AT(1, 0.1, 1));
+    assert_near(height_at(1.135, 1), 0.15, 4e-3);
+}
+
+TEST(a_plank_that_turns_in_one_step_sweeps_two_sectors)
+{
+    lay_surface("none");
+    take_block(0.6, 0.1, 0.01);
+    press(AT(0, 0.2, 0));
+    press(&(transform){{0, 0.2, 0}, turn_about(unit_axis(1), PI / 2), 1});
+    FOR_TEXELS (0.7) {
+        dvec3 at = TEXEL_POINT;
+        if (at.x * at.z < 0 && length(at) < 0.595)
+            assert_near(height_at(at.x, at.z), 0.1, 1e-4);
+        else if (length(at) > 0.61 || (at.x * at.z > 0 && lesser(fabs(at.x), fabs(at.z)) > 0.03))
+            assert_near(height_at(at.x, at.z), DEPTH, 1e-4);
+    }
+}
+
+TEST(a_fast_wheel_leaves_an_unbroken_track)
+{
+    shape_add_torus(&the.other, V(0, 0, 0), 0.3f, 0.08f, 48);
+    lay_surface("snow");
+    take_mesh(&the.other);
+    for (int frame = 0; frame < 4; frame++)
+        press(&(transform){{frame - 1.5, 0.5, 0},
+                           turned(turn_about(unit_axis(2), -frame / 0.38), turn_about(unit_axis(0), PI / 2)),
+                           1});
+    for (int i = -150; i < 150; i++)
+        assert_near(height_at(i * 0.01, 0), 0.12, 2e-3);
+}
+
+TEST(a_skinned_mesh_is_swept_between_its_shapes)
+{
+    shape_add_box(&the.other, V(-0.1, 0.1, -0.1), V(0.1, 0.3, 0.1));
+    lay_surface("none");
+    take_mesh(&the.other);
+    press(AT(0, 0, 0));
+    for (uint32_t i = 0; i < the.other.count; i++)
+        the.other.vertices[i].position.x += 1;
+    sunder_view positions = shape_mesh(&the.other).positions;
+    assert_int_equal(sunder_deformer_set_positions(the.context, field.tool, &positions), SUNDER_OK);
+    press(AT(0, 0, 0));
+    assert_close(dug_and_heaped().x, 1.2 * 0.2 * 0.1, 0.01);
+    the.other.vertices[5].position.y = NAN;
+    assert_refused(sunder_deformer_set_positions(the.context, field.tool, &positions),
+                   SUNDER_INVALID_ARGUMENT, "vertex 5");
+}
+
+TEST(standing_still_digs_no_deeper_and_a_teleport_leaves_no_trench)
+{
+    lay_surface("snow");
+    take_ball(0.25);
+    drag((dvec3){-1, 1, 0}, (dvec3){-1, 0.33, 0}, 9);
+    float *first = read_heights();
+    for (int i = 0; i < 50; i++)
+        press(AT(-1, 0.33, 0));
+    assert_true(difference_from(first) == 0);
+    drag((dvec3){0, 0.33, 0}, (dvec3){0, 0.33, 0}, 0);
+    field.tool_desc.teleport_distance = 0.5;
+    take_ball(0.25);
+    drag((dvec3){0, 0.33, 0}, (dvec3){1, 0.33, 0}, 1);
+    for (int i = -2; i <= 2; i++)
+        assert_near(height_at(i / 2.0, 0), i % 2 ? DEPTH : 0.08, 2e-3);
+}
+
+TEST(strength_softness_and_trace_length_belong_to_each_deformer)
+{
+    lay_surface("none");
+    field.tool_desc.strength = 0.25;
+    take_block(0.1, 0.1, 0.1);
+    drag((dvec3){-1, 0.14, 0}, (dvec3){-1.1, 0.14, 0}, 20);
+    assert_near(height_at(-1.05, 0), DEPTH - 0.25 * 0.16, 1e-4);
+    field.tool_desc.strength = 1;
+    field.tool_desc.softness = 0.09;
+    take_block(0.1, 0.1, 0.1);
+    press(AT(0, 0.1, 0));
+    assert_near(height_at(0.15, 0), DEPTH / 2, 1e-3);
+    field.tool_desc.trace_length = 0.5;
+    take_block(0.1, 0.7, 0.1);
+    press(AT(1, 0.75, 0));
+    assert_near(height_at(1, 0), DEPTH, 1e-6);
+    press(AT(1, 0.69, 0));
+    assert_near(height_at(1, 0), 0, 1e-6);
+}
+
+TEST(rims_hold_what_does_not_pack_down_at_any_frame_rate)
+{
+    take_ball(0.25);
+    for (int run = 0; run < 3; run++) {
+        lay_surface(run < 2 ? "sand" : "mud");
+        drag((dvec3){-0.7, 0.35, -0.2}, (dvec3){0.6, 0.35, 0.3}, run % 2 ? 240 : 1);
+        dvec2 volumes = dug_and_heaped();
+        assert_true(volumes.x > 0.03);
+        if (run < 2)
+            assert_close(volumes.y, volumes.x, 0.002);
+        else
+            assert_true(volumes.y > 0.2 * volumes.x && volumes.y < 0.75 * volumes.x);
+    }
+    lay_surface("snow");
+    drag((dvec3){0, 0.35, 0}, (dvec3){0, 0.35, 0}, 0);
+    assert_close(dug_and_heaped().y, 0.25 * PI * 0.01 * (0.25 - 0.1 / 3), 0.01);
+    assert_near(sample_at(splat(0)).compaction, 0.75 * 0.5, 0.01);
+    assert_true(sample_at((dvec3){0.25, 0, 0}).compaction == 0);
+}
+
+TEST(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead)
+{
+    float *first = NULL;
+    take_ball(0.25);
+    for (int run = 0; run < 2; run++) {
+        lay_surface("snow");
+        drag((dvec3){-0.7, 0.35, 0}, (dvec3){0.6, 0.35, 0}, run ? 240 : 1);
+        first = run ? first : read_heights();
+        for (int i = -18; i <= 18; i++)
+            assert_near(height_at(0.005, i * 0.01 + 0.005), 0.35 - sqrt(0.0625 - square(i * 0.01 + 0.005)),
+                        1e-3);
+    }
+    assert_near(difference_from(first), 0, 0.02);
+    lay_surface("snow");
+    drag((dvec3){-0.1, 0.45, 0}, (dvec3){0, 0.35, 0}, 1);
+    assert_true(height_at(0.24, 0) - DEPTH > 3 * (height_at(-0.26, 0) - DEPTH));
+}
+
+TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
+{
+    for (int jumps = 0; jumps < 2; jumps++) {
+        lay_surface("sand");
+        take_block(0.3, 0.2, 0.3);
+        drag((dvec3){0, 0.5, 0}, (dvec3){0, 0.25, 0}, 5);
+        assert_near(height_at(0.29, 0), 0.05, 1e-3);
+        assert_int_equal(sunder_snow_press(the.context, field.snow, field.tool, AT(0, 3, 0), jumps, NULL),
+                         SUNDER_OK);
+        double steepest = 0;
+        FOR_TEXELS (1)
+            steepest = greater(steepest, acos(sample_at(TEXEL_POINT).normal.y));
+        assert_near(steepest * 180 / PI, 35, 3);
+        assert_close(dug_and_heaped().y, dug_and_heaped().x, 0.002);
+    }
+}
+
+TEST(a_probe_tells_of_the_contact_and_leaves_no_mark)
+{
+    sunder_snow_contact contact = sunder_snow_contact_default();
+    lay_surface("none");
+    take_block(0.3, 0.1, 0.1);
+    assert_int_equal(sunder_snow_probe(the.context, field.snow, field.tool, AT(1, 0.25, 0), &contact),
+                     SUNDER_OK);
+    assert_ptr_equal(contact.surface, field.surface);
+    assert_close(contact.area, 0.12, 1e-3);
+    assert_close(contact.volume, 0.12 * 0.05, 1e-3);
+    assert_close(contact.resistance, 0.12 * 12e3 * (0.1 + 0.25), 1e-3);
+    assert_near(length(sub(contact.centre, (dvec3){1, 0.15, 0})), 0, 1e-4);
+    assert_close(contact.spread.xx, 0.36 / 12, 1e-2);
+    assert_int_equal(sunder_surface_get_info(field.surface)->tile_count, 0);
+}
+
+RUN(FIELD_CASE(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240),
+    FIELD_CASE(balls_on_random_paths_leave_their_trenches),
+    FIELD_CASE(a_turned_and_scaled_block_leaves_its_outline_as_box_hull_or_mesh),
+    FIELD_CASE(a_lying_capsule_and_a_depth_image_leave_their_undersides),
+    FIELD_CASE(a_plank_that_turns_in_one_step_sweeps_two_sectors),
+    FIELD_CASE(a_fast_wheel_leaves_an_unbroken_track), FIELD_CASE(a_skinned_mesh_is_swept_between_its_shapes),
+    FIELD_CASE(standing_still_digs_no_deeper_and_a_teleport_leaves_no_trench),
+    FIELD_CASE(strength_softness_and_trace_length_belong_to_each_deformer),
+    FIELD_CASE(rims_hold_what_does_not_pack_down_at_any_frame_rate),
+    FIELD_CASE(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead),
+    FIELD_CASE(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone),
+    FIELD_CASE(a_probe_tells_of_the_contact_and_leaves_no_mark))
