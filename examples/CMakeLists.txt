@@ -9,6 +9,7 @@ endfunction()
 
 sunder_add_example(fracture)
 sunder_add_example(structure)
+sunder_add_example(tracks m)
 sunder_add_example(wall_without_physics)
 if(TARGET sunder_bullet)
   sunder_add_example(wall sunder::bullet)

@@ -65,6 +65,27 @@ sunder_result sio_blank_image(pool *memory, bytes *image)
     return encode(memory, (const uint8_t[]){255, 255, 255}, 1, 1, 3, image);
 }
 
+// stb writes only 8 bits. Grey with alpha has the same rows and filters, so only the header needs changing.
+sunder_result sio_encode_deep_grey(pool *memory, const uint8_t *pixels, int width, int height, bytes *image)
+{
+    enum {
+        CHUNK_TYPE = 12,
+        BIT_DEPTH = 24,
+        COLOR_TYPE = 25,
+        CHECKSUM = 29
+    };
+    TRY(encode(memory, pixels, width, height, 2, image));
+    uint8_t *file = (uint8_t *)image->data;
+    uint32_t crc = UINT32_MAX;
+    file[BIT_DEPTH] = 16;
+    file[COLOR_TYPE] = 0;
+    for (int bit = 8 * CHUNK_TYPE; bit < 8 * CHECKSUM; bit++)
+        crc = crc >> 1 ^ ((crc ^ (uint32_t)file[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
+    for (int i = 0; i < 4; i++)
+        file[CHECKSUM + i] = (uint8_t)(~crc >> (24 - 8 * i));
+    return SUNDER_OK;
+}
+
 void sio_report_missing_image(loader *load, const char *name)
 {
     load->model->info.missing_image_count++;

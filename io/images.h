@@ -13,6 +13,9 @@ sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *i
 // One white pixel, which holds the place of a missing image.
 sunder_result sio_blank_image(pool *memory, bytes *image);
 
+// A PNG of 16-bit greys, each with its high byte first.
+sunder_result sio_encode_deep_grey(pool *memory, const uint8_t *pixels, int width, int height, bytes *image);
+
 // Warns that a texture is left out, for the reason in the context's message.
 void sio_report_missing_image(loader *load, const char *name);
 

@@ -58,7 +58,7 @@ typedef struct verb {
 } verb;
 
 extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB,
-    DEMO_VERB, MERGE_VERB, RIG_VERB, DAMAGE_VERB;
+    DEMO_VERB, MERGE_VERB, RIG_VERB, DAMAGE_VERB, SNOW_VERB;
 
 // These print to standard error and return the exit status.
 #ifdef __GNUC__

@@ -45,7 +45,7 @@ static sunder_result film(command *call, screening *show, const demo *chosen, re
             recording_add_frame(reel, scene);
         if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter) {
             snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, still);
-            studio_draw_stage(&show->room, scene);
+            TRY(studio_draw_stage(&show->room, scene));
             TRY(note_file(call, show, path, renderer_save(call->context, show->room.painter, path)));
         }
         TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
@@ -110,6 +110,7 @@ const verb DEMO_VERB = {
             "  tower                  It loses its pillars, leans, cracks and falls.\n"
             "  wardrobe               A figure walks, changes its clothes and falls.\n"
             "  dummy                  A figure is worn down, loses its limbs and falls.\n"
+            "  snow                   A figure, which the arrow keys steer, and two balls leave tracks.\n"
             "\n"
             "  --headless             Write files even if there is a display.\n"
             "  -o DIR                 Where to write them (here).\n"

@@ -132,7 +132,7 @@ static sunder_result render(command *call, viewing *look)
         TRY(start_stage(call, look));
         while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
             TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
-        studio_draw_stage(room, &call->scene);
+        TRY(studio_draw_stage(room, &call->scene));
     } else if (needs_part(info, room->shown)) {
         TRY(take_part(call, look, look->time >= 0));
         studio_draw_model(room, look->time);

@@ -48,6 +48,9 @@ void studio_close(studio *room)
         puppet_destroy(room->puppets.items[i]);
     for (uint32_t i = 0; i < room->costumes.count; i++)
         costume_destroy(room->costumes.items[i]);
+    for (uint32_t i = 0; i < room->drifts.count; i++)
+        drift_free(&room->drifts.items[i]);
+    free(room->drifts.items);
     forget_limbs(room, 0);
     free(room->limbs.items);
     free(room->puppets.items);
@@ -182,6 +185,12 @@ void studio_take_stage(studio *room, const stage *scene, const camera *view)
     frame_aim(&room->shot, grown(scene->bounds, 1 + room->explode, scene->world && !view ? DEBRIS_ROOM : 0),
               view);
     room->shot.ground = scene->settings.ground;
+    room->shot.snows = scene->settings.snowfall > 0;
+    for (uint32_t i = 0; i < scene->surfaces.count; i++) {
+        APPEND(room->drifts, (drift){0});
+        if (!scene->surfaces.items[i].desc.mesh_count)
+            frame_cover(&room->shot, scene->surfaces.items[i].substance.color);
+    }
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(room->figures, NULL);
     for (uint32_t i = 0; i < scene->roles.count; i++)
@@ -241,7 +250,7 @@ static void show_limbs(studio *room, const stage *scene)
     }
 }
 
-void studio_draw_stage(studio *room, stage *scene)
+sunder_result studio_draw_stage(studio *room, stage *scene)
 {
     room->shot.lines.count = room->shot.puppets.count = 0;
     for (uint32_t i = 0; i < scene->roles.count; i++)
@@ -252,7 +261,12 @@ void studio_draw_stage(studio *room, stage *scene)
     show_limbs(room, scene);
     for (uint32_t i = 0; i < scene->actors.count; i++)
         studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        TRY(drift_show(scene->context, &room->drifts.items[i], scene->surfaces.items[i].surface,
+                       &room->shot));
+    room->shot.time = scene->clock;
     renderer_draw(room->painter, &room->shot);
+    return SUNDER_OK;
 }
 
 // The ball is aimed above the point clicked, by as much as it will fall on its way.
@@ -282,6 +296,8 @@ sunder_result studio_run(studio *room, stage *scene)
     fputs(scene ? "Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n"
                 : "Drag to orbit, scroll to zoom; Space pauses and Esc quits.\n",
           stderr);
+    if (scene && scene->director.keys)
+        fprintf(stderr, "%s\n", scene->director.keys);
     bool paused = false;
     double time = 0;
     for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
@@ -290,13 +306,15 @@ sunder_result studio_run(studio *room, stage *scene)
         room->shot.height = input.height > 0 ? input.height : 1;
         if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
             camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
+        if (scene)
+            scene->steering = input.steering;
         if (scene && input.clicked)
             shoot(scene, &room->shot.view, &input);
         time += paused ? 0 : input.seconds;
         if (scene && !paused)
             TRY(stage_advance(scene, input.seconds));
         if (scene)
-            studio_draw_stage(room, scene);
+            TRY(studio_draw_stage(room, scene));
         else
             studio_draw_model(room,
                               fmod(time, fmax(room->player ? sunder_player_get_info(room->player)->duration

@@ -5,6 +5,7 @@
 #include "cli.h"
 #include "render/costume.h"
 #include "render/display.h"
+#include "render/drift.h"
 
 typedef struct limb_figure {
     uint64_t serial;
@@ -23,6 +24,7 @@ typedef struct studio {
     LIST(puppet *) puppets;   // By actor.
     LIST(costume *) costumes; // By role.
     LIST(limb_figure) limbs;
+    LIST(drift) drifts; // By surface.
     double red_usage;
 
     // It shows either a stage or one of these.
@@ -49,7 +51,7 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
                  const sunder_instance_info *instance);
 
 void studio_draw_model(studio *room, double time);
-void studio_draw_stage(studio *room, stage *scene);
+sunder_result studio_draw_stage(studio *room, stage *scene);
 
 // Runs until the user closes the window. `scene` is NULL for a model.
 sunder_result studio_run(studio *room, stage *scene);

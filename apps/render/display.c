@@ -127,6 +127,9 @@ user_input display_next_frame(display *screen)
         SDL_GL_SwapWindow(screen->window);
     for (SDL_Event event; SDL_PollEvent(&event);)
         take_event(screen, &event, &input);
+    const Uint8 *down = SDL_GetKeyboardState(NULL);
+    input.steering = (down[SDL_SCANCODE_LEFT] || down[SDL_SCANCODE_A]) -
+                     (down[SDL_SCANCODE_RIGHT] || down[SDL_SCANCODE_D]);
     SDL_GL_GetDrawableSize(screen->window, &input.width, &input.height);
     Uint64 now = SDL_GetPerformanceCounter();
     input.seconds =

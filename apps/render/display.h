@@ -15,6 +15,7 @@ typedef struct user_input {
     int width, height; // In pixels.
     bool quit, clicked, toggled_pause;
     double click_x, click_y, drag_x, drag_y, wheel;
+    double steering; // 1 while a key for left is down, and -1 for right.
     double seconds;
 } user_input;
 

@@ -93,6 +93,18 @@ figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const
     return made;
 }
 
+figure *figure_of_snow(const sunder_mesh *mesh, const sunder_substance *substance)
+{
+    figure *made = new_figure(NULL, NULL);
+    made->looks.substance = substance;
+    upload(made, mesh->positions.data, mesh->vertex_count * mesh->positions.stride);
+    made->inputs[POSITION] = mesh->positions;
+    made->inputs[NORMAL] = mesh->normals;
+    made->inputs[COLOR] = mesh->colors[0];
+    memcpy(made->placement, mesh->transform, sizeof made->placement);
+    return made;
+}
+
 void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count)
 {
     GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);

@@ -21,6 +21,9 @@ figure *figure_of_player(const sunder_player *player, const sunder_model *model)
 figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const float *interior_color);
 void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count);
 
+// Likewise, for a mesh from sunder_surface_mesh(). The substance must outlive the figure.
+figure *figure_of_snow(const sunder_mesh *mesh, const sunder_substance *substance);
+
 // With a bone for each chunk.
 figure *figure_of_colliders(const sunder_breakable *breakable);
 void figure_destroy(figure *shared);

@@ -6,7 +6,8 @@
 enum {
     SHADOW_SIDE = 2048,
     SAMPLES = 4,
-    NOISE_SIDE = 32
+    NOISE_SIDE = 32,
+    FLAKES = 9000
 };
 
 enum {
@@ -16,6 +17,7 @@ enum {
     PROGRAM_BACKDROP,
     PROGRAM_OCCLUSION,
     PROGRAM_LINES,
+    PROGRAM_FLAKES,
     PROGRAM_COUNT
 };
 
@@ -48,6 +50,12 @@ void frame_aim(frame *shot, sunder_box bounds, const camera *view)
     shot->sun = unit((vector){sin(heading), 0.8, cos(heading)});
 }
 
+void frame_cover(frame *shot, const float color[3])
+{
+    memcpy(shot->cover, (float[]){color[0], color[1], color[2], 1}, sizeof shot->cover);
+    shot->sun = unit(plus(unit((vector){shot->sun.x, 0, shot->sun.z}), (vector){0, 1, 0}, 0.5));
+}
+
 static sunder_result make_program(sunder_context *context, const char *vertex, const char *fragment,
                                   GLuint *program)
 {
@@ -60,8 +68,9 @@ static sunder_result make_program(sunder_context *context, const char *vertex, c
     *program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-        glShaderSource(shader, 3,
-                       (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "", i ? fragment : vertex},
+        glShaderSource(shader, 4,
+                       (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "",
+                                        i ? SHADER_snow_glsl : "", i ? fragment : vertex},
                        NULL);
         glCompileShader(shader);
         glGetShaderiv(shader, GL_COMPILE_STATUS, &good);
@@ -136,7 +145,8 @@ sunder_result renderer_create(sunder_context *context, renderer **made)
     const char *const sources[PROGRAM_COUNT][2] = {
         {SHADER_mesh_vert, SHADER_depth_frag},          {SHADER_mesh_vert, SHADER_mesh_frag},
         {SHADER_screen_vert, SHADER_ground_depth_frag}, {SHADER_screen_vert, SHADER_backdrop_frag},
-        {SHADER_screen_vert, SHADER_occlusion_frag},    {SHADER_lines_vert, SHADER_lines_frag}};
+        {SHADER_screen_vert, SHADER_occlusion_frag},    {SHADER_lines_vert, SHADER_lines_frag},
+        {SHADER_flakes_vert, SHADER_flakes_frag}};
     renderer *painter = *made = zeroed(1, sizeof *painter);
     for (int i = 0; i < PROGRAM_COUNT; i++)
         TRY(make_program(context, sources[i][0], sources[i][1], &painter->programs[i]));
@@ -185,6 +195,7 @@ static GLuint use(const renderer *painter, int which, const frame *shot, bool fr
     glUniform1f(glGetUniformLocation(program, "radius"), (float)shot->radius);
     glUniform1f(glGetUniformLocation(program, "ground"),
                 (float)(shot->ground - shot->origin.y - 2e-4 * shot->radius));
+    glUniform4fv(glGetUniformLocation(program, "cover"), 1, shot->cover);
     glUniform1i(glGetUniformLocation(program, "from_sun"), from_sun);
     return program;
 }
@@ -232,6 +243,14 @@ static void draw_lines(const renderer *painter, const frame *shot)
     glDisableVertexAttribArray(1);
 }
 
+static void draw_flakes(const renderer *painter, const frame *shot)
+{
+    glUniform1f(glGetUniformLocation(use(painter, PROGRAM_FLAKES, shot, false), "time"), (float)shot->time);
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    glBindVertexArray(painter->layout);
+    glDrawArrays(GL_POINTS, 0, FLAKES);
+}
+
 void renderer_draw(renderer *painter, const frame *shot)
 {
     int width = shot->width, height = shot->height;
@@ -257,6 +276,8 @@ void renderer_draw(renderer *painter, const frame *shot)
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glDepthMask(GL_FALSE);
     draw_puppets(program, shot, true);
+    if (shot->snows)
+        draw_flakes(painter, shot);
     if (shot->lines.count)
         draw_lines(painter, shot);
     glDepthMask(GL_TRUE);

@@ -17,16 +17,22 @@ typedef LIST(line_end) line_list;
 typedef struct frame {
     int width, height;
     camera view;
-    vector origin; // The middle of what is shown, which puppets and lines are relative to.
-    double radius; // Around that, shadows fall.
-    double ground; // Its height.
-    vector sun;    // Towards it.
+    vector origin;  // The middle of what is shown, which puppets and lines are relative to.
+    double radius;  // Around that, shadows fall.
+    double ground;  // Its height.
+    vector sun;     // Towards it.
+    float cover[4]; // The colour of what lies on the ground, and 1; or zeros for bare earth.
+    bool snows;
+    double time;
     LIST(puppet *) puppets;
     line_list lines;
 } frame;
 
 // Frames a box, with the sun over the camera's shoulder. `view` may be NULL for that of camera_framing().
 void frame_aim(frame *shot, sunder_box bounds, const camera *view);
+
+// Covers the ground out to the horizon, and lowers the sun so that tracks show.
+void frame_cover(frame *shot, const float color[3]);
 
 // There must be a display.
 sunder_result renderer_create(sunder_context *context, renderer **made);

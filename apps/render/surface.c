@@ -89,6 +89,13 @@ const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
                  : interior                          ? 1
                  : looks->breakable && !looks->model ? 0.55f
                                                      : 0;
+    // An exported surface is known by its material's name.
+    made.snow[2] = name && strcmp(name, "sunder_snow") == 0;
+    made.snow[0] = made.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0);
+    if (looks->substance) {
+        memcpy(made.look.color, looks->substance->color, sizeof looks->substance->color);
+        memcpy(made.snow, (float[]){1, 1, looks->substance->sparkle}, sizeof made.snow);
+    }
     APPEND(looks->surfaces, made);
     return &looks->surfaces.items[looks->surfaces.count - 1];
 }
@@ -107,6 +114,7 @@ void surface_use(const surface *own, GLuint program)
     glUniform3fv(glGetUniformLocation(program, "emissive"), 1, look->emissive);
     glUniform4f(glGetUniformLocation(program, "finish"), look->metallic, look->roughness, look->alpha_cutoff,
                 own->grain);
+    glUniform3fv(glGetUniformLocation(program, "snow"), 1, own->snow);
     glUniformMatrix3x2fv(glGetUniformLocation(program, "uv_transform"), 1, GL_FALSE, look->uv_transform);
 }
 

@@ -22,7 +22,8 @@ typedef struct surface {
     uint32_t render_material, material;
     sunder_look look;
     GLuint maps[MAP_COUNT];
-    float grain; // How much noise stands in for a texture.
+    float grain;   // How much noise stands in for a texture.
+    float snow[3]; // As in shaders/mesh.frag.
 } surface;
 
 typedef struct uploaded_texture {
@@ -35,7 +36,8 @@ typedef struct uploaded_texture {
 typedef struct wardrobe {
     const sunder_breakable *breakable;
     const sunder_model *model;
-    const float *interior_color; // Without a breakable.
+    const float *interior_color;       // Without a breakable.
+    const sunder_substance *substance; // In place of them all.
     LIST(surface) surfaces;
     LIST(uploaded_texture) textures;
 } wardrobe;

@@ -224,4 +224,10 @@ const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  build_dummy,
                                  {1.5, 2.95, 7},
                                  {3.0, 1.9, 3.3},
-                                 {-0.1, 0.75, -0.4}}};
+                                 {-0.1, 0.75, -0.4}},
+                                {"snow",
+                                 "a figure and two balls leave tracks while it snows",
+                                 build_winter,
+                                 {2.5, 4.5, 7},
+                                 {0.6, 3.7, 8.6},
+                                 {0.1, 0.55, 0}}};

@@ -5,7 +5,7 @@
 #include "stage/stage.h"
 
 enum {
-    DEMO_COUNT = 4,
+    DEMO_COUNT = 5,
     DEMO_STILLS = 3
 };
 
@@ -17,5 +17,7 @@ typedef struct demo {
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];
+
+sunder_result build_winter(stage *scene);
 
 #endif

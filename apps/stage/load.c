@@ -141,6 +141,9 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
         APPEND(scene->placements, *placement);
     for (uint32_t i = 0; (action = sunder_scene_get_action(scene->file, i)); i++)
         stage_add_action(scene, *action);
+    const sunder_scene_surface *surface;
+    for (uint32_t i = 0; (surface = sunder_scene_get_surface(scene->file, i)); i++)
+        TRY(fail_in(scene->context, path, stage_load_surface(scene, surface, allow_outside)));
     const sunder_scene_character *character;
     for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
         TRY(fail_in(scene->context, path,

@@ -122,9 +122,19 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
             APPEND(actors, actor_of_role(reel, &looks[i]));
         }
     }
+    take still = {0};
+    for (size_t i = 0; i < (size_t)scene->surfaces.count * film->times.count; i++)
+        add_transform(
+            &still, scene,
+            sunder_surface_get_info(scene->surfaces.items[i / film->times.count].surface)->transform);
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        APPEND(actors, (sunder_actor){sizeof(sunder_actor), .name = "surface",
+                                      .frames = still.frames.items + (size_t)i * film->times.count,
+                                      .surface = scene->surfaces.items[i].surface});
     sunder_result result = sunder_recording_export(scene->context, actors.items, actors.count,
                                                    film->times.items, film->times.count, path);
     free(actors.items);
+    free(still.frames.items);
     free(looks);
     return result;
 }

@@ -21,6 +21,12 @@ void stage_free(stage *scene)
     sunder_world_destroy(scene->world);
     if (scene->physics)
         scene->physics->destroy(scene->physics->self);
+    sunder_snow_destroy(scene->snow);
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        sunder_model_destroy(scene->surfaces.items[i].model);
+    free(scene->surfaces.items);
+    if (scene->director.end)
+        scene->director.end(scene->director.state);
     sunder_drawing_destroy(scene->ball_drawing);
     sunder_drawable_destroy(scene->ball_drawable);
     for (uint32_t i = 0; i < scene->assets.count; i++) {
@@ -78,7 +84,10 @@ static void measure(stage *scene)
         widths += radius_of(own) / 4;
         chunks++;
     }
-    scene->chunk_size = widths / chunks;
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        if (chunks == 0 || scene->surfaces.items[i].desc.mesh_count)
+            scene->bounds = surface_bounds(scene->bounds, &scene->surfaces.items[i]);
+    scene->chunk_size = chunks > 0 ? widths / chunks : radius_of(scene->bounds) / 10;
     if (norm(middle_of(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
         scene->offset = middle_of(scene->bounds);
     scene->settings.ground =
@@ -96,6 +105,9 @@ static sunder_result make_world(stage *scene, const char *backend)
     desc.physics = scene->physics;
     desc.step_seconds = 1.0 / STEPS_PER_SECOND;
     desc.stress_budget = STRESS_BUDGET;
+    TRY(scene->surfaces.count ? sunder_snow_create(scene->context, &scene->snow) : SUNDER_OK);
+    TRY(stage_lay_surfaces(scene));
+    desc.snow = scene->snow;
     TRY(sunder_world_create(scene->context, &desc, &scene->world));
 
     float radius = (float)radius_of(scene->bounds);
@@ -193,6 +205,9 @@ sunder_result stage_start(stage *scene, const char *backend)
     TRY(make_ball(scene));
     for (uint32_t i = 0; i < scene->placements.count; i++)
         APPEND(scene->actors, (actor){.asset = scene->placements.items[i].model});
+    for (uint32_t i = 0; i < scene->director.ball_count; i++)
+        APPEND(scene->actors, (actor){.asset = scene->ball_asset});
+    TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, 0) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == i)
             TRY(place_group(scene, i));
@@ -246,6 +261,9 @@ sunder_result stage_advance(stage *scene, double seconds)
             TRY(give_cue(scene, next, i + 1));
         }
     }
+    TRY(scene->snow ? sunder_snow_fall(scene->context, scene->snow, scene->settings.snowfall * seconds)
+                    : SUNDER_OK);
+    TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, seconds) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->roles.count; i++)
         TRY(role_act(scene, &scene->roles.items[i], scene->clock + seconds));
     scene->clock += seconds;

@@ -51,6 +51,25 @@ typedef struct cue {
     bool done;
 } cue;
 
+// It owns its model. Whatever else its desc points to must last until the stage starts.
+typedef struct stage_surface {
+    sunder_surface_desc desc;
+    sunder_substance substance;
+    sunder_model *model; // Or NULL.
+    bool is_placed;
+    sunder_surface *surface;
+} stage_surface;
+
+// Code that moves things in a built-in scene before each step.
+struct stage;
+typedef struct director {
+    void *state;
+    sunder_result (*direct)(struct stage *scene, void *state, double seconds);
+    void (*end)(void *state);
+    uint32_t ball_count; // These follow the placements among the actors, and it sets where they are shown.
+    const char *keys;    // Help for the user.
+} director;
+
 // Zero it and set `context`; fill in the lists with the functions below; then start it.
 typedef struct stage {
     sunder_context *context;
@@ -58,12 +77,16 @@ typedef struct stage {
     LIST(sunder_placement) placements;
     LIST(cue) cues;
     LIST(role) roles;
+    LIST(stage_surface) surfaces;
+    director director;
     sunder_scene *file;
     sunder_wardrobe *wardrobe;
     sunder_scene_info settings;
 
     sunder_physics *physics;
     sunder_world *world;
+    sunder_snow *snow; // NULL without surfaces.
+    double steering;   // From the user: 1 is to the left, and -1 to the right.
     LIST(actor) actors;
     sunder_box bounds; // Of what was placed.
     vector offset;     // A scene far from the origin is simulated near it, and this leads back.
@@ -98,6 +121,14 @@ bool stage_is_at_rest(const stage *scene);
 
 // Its transforms are in the simulation's space. Valid until the stage next changes.
 const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
+
+void stage_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed);
+sunder_result stage_load_surface(stage *scene, const sunder_scene_surface *given, bool allow_outside);
+sunder_result stage_lay_surfaces(stage *scene);
+sunder_box surface_bounds(sunder_box bounds, const stage_surface *own);
+
+// The height of the ground under the snow near a point, in the simulation's space.
+double stage_ground_at(const stage *scene, vector point);
 
 void role_free(role *own);
 

@@ -116,8 +116,13 @@ sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
 
 sunder_shape_id backend::create_height_field(const float *heights, uint32_t side, float spacing)
 {
+    // Jolt wants at least two blocks of two samples each way.
+    uint32_t padded = std::max(side, 4u);
+    std::vector<float> samples(size_t{padded} * padded, HeightFieldShapeConstants::cNoCollisionValue);
+    for (size_t row = 0; row < side; row++)
+        std::copy_n(heights + row * side, side, &samples[row * padded]);
     return keep_shape(
-        HeightFieldShapeSettings(heights, Vec3::sZero(), Vec3(spacing, 1, spacing), side).Create());
+        HeightFieldShapeSettings(samples.data(), Vec3::sZero(), Vec3(spacing, 1, spacing), padded).Create());
 }
 
 void backend::destroy_shape(sunder_shape_id shape)

@@ -225,7 +225,19 @@ SUNDER_API sunder_result sunder_character_export(sunder_context *context, const 
                                                  const sunder_limb *const *limbs, uint32_t limb_count,
                                                  const sunder_export_desc *desc, const char *path);
 
-/// One moving breakable, part or limb in a recording.
+/// Writes a surface's displaced mesh as .glb or .gltf, with its colour in its vertices. `desc` may be NULL.
+SUNDER_API sunder_result sunder_surface_export(sunder_context *context, sunder_surface *surface,
+                                               const sunder_surface_mesh_desc *desc, const char *path);
+
+#define SUNDER_MAX_EXPORTED_TEXELS 16384 ///< Each way.
+
+/// Writes a region of a surface's height map, or all if that is empty: as .r32, little-endian floats, or as a
+/// 16-bit .png. Unless it is NULL, `range` gets the heights of black and white: 0 and twice the depth, or
+/// wider if need be.
+SUNDER_API sunder_result sunder_heights_export(sunder_context *context, const sunder_surface *surface,
+                                               sunder_rect region, const char *path, double range[2]);
+
+/// One moving breakable, part, limb or surface in a recording.
 typedef struct sunder_actor {
     uint32_t size;
     const sunder_breakable *breakable;
@@ -242,6 +254,7 @@ typedef struct sunder_actor {
     uint32_t section_count;
     const sunder_limb *limb; ///< In place of either, with one transform for each frame.
     float interior_color[4]; ///< Of a part or a limb.
+    sunder_surface *surface; ///< In place of a limb. It is written as it is now.
 } sunder_actor;
 
 static inline sunder_actor sunder_actor_default(void)
@@ -316,6 +329,12 @@ typedef struct sunder_scene_character {
     sunder_dvec3 velocity;
 } sunder_scene_character;
 
+typedef struct sunder_scene_surface {
+    const sunder_surface_desc *desc; ///< Without meshes.
+    const char *path;                ///< Of the model that it lies on, or NULL.
+    bool is_placed; ///< If not, a field belongs on the ground, under the middle of the scene.
+} sunder_scene_surface;
+
 typedef enum sunder_action_kind {
     SUNDER_ACTION_BLAST = 0, ///< At `point`, with `radius`, and a `speed` that is negative if none was given.
     SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
@@ -343,12 +362,14 @@ typedef struct sunder_scene_info {
     double seconds;  ///< 0 if it does not say.
     bool has_ground; ///< If not, the ground belongs at the lowest point.
     double ground;
+    double snowfall; ///< In metres a second.
 } sunder_scene_info;
 
 SUNDER_API const sunder_scene_info *sunder_scene_get_info(const sunder_scene *scene);
 SUNDER_API const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint32_t index);
 SUNDER_API const sunder_scene_character *sunder_scene_get_character(const sunder_scene *scene,
                                                                     uint32_t index);
+SUNDER_API const sunder_scene_surface *sunder_scene_get_surface(const sunder_scene *scene, uint32_t index);
 SUNDER_API const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index);
 SUNDER_API const sunder_action *sunder_scene_get_action(const sunder_scene *scene, uint32_t index);
 

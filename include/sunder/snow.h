@@ -254,8 +254,8 @@ static inline sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
 
 /// The displaced surface, fine where there are tracks and without cracks. A vertex's first colour holds its
 /// compaction, its depth as a share of twice the untouched one, 0 and 1.
-/// The mesh's transform leads to the surface's space. It is valid until the next call for this surface.
-/// `desc` may be NULL.
+/// Its attributes are interleaved, the position first. Its transform leads to the surface's space. It is
+/// valid until the next call for this surface. `desc` may be NULL.
 SUNDER_API sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
                                              const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh);
 

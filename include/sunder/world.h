@@ -8,6 +8,7 @@
 #include "character.h"
 #include "drawing.h"
 #include "physics.h"
+#include "snow.h"
 #include "structure.h"
 
 typedef struct sunder_world sunder_world;
@@ -55,6 +56,10 @@ typedef struct sunder_world_desc {
     /// the oldest go.
     uint32_t max_limbs;
     size_t limb_bytes;
+
+    /// Debris, props, limbs and ragdolls mark it, sink into it and are slowed by it, and characters leave
+    /// prints. The ground under it is yours to add. It must outlive the world.
+    sunder_snow *snow;
 } sunder_world_desc;
 
 SUNDER_API void sunder_world_desc_init(sunder_world_desc *desc, size_t size);

@@ -2,6 +2,7 @@
 #include "rigged/rigged.h"
 
 #include "gltf/accessor.h"
+#include "snow.h"
 
 #include <math.h>
 
@@ -164,10 +165,12 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
     sunder_actor *actor = &record->actors[index];
     TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor,
                       (const char *)given + (size_t)index * given->size));
-    if (!actor->frames ||
-        (actor->breakable != NULL) + (actor->part && actor->poses) + (actor->limb != NULL) != 1)
+    if (!actor->frames || (actor->breakable != NULL) + (actor->part && actor->poses) + (actor->limb != NULL) +
+                                  (actor->surface != NULL) !=
+                              1)
         return FAIL(bake->context, SUNDER_INVALID_ARGUMENT,
-                    "actor %u needs frames, and one of a breakable, a part with poses and a limb", index);
+                    "actor %u needs frames, and one of a breakable, a part with poses, a limb and a surface",
+                    index);
     bake->breakable = actor->breakable;
     bake->info = sunder_breakable_get_info(actor->breakable);
     for (size_t i = 0; i < (size_t)mover_count(actor) * record->frame_count; i++) {
@@ -179,15 +182,16 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
     }
     if (!actor->breakable) {
         memcpy(bake->interior_color, actor->interior_color, sizeof bake->interior_color);
-        if (!index || actor[-1].breakable || actor[-1].looks != actor->looks) {
+        if (!index || actor[-1].breakable || actor[-1].surface || actor[-1].looks != actor->looks) {
             TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc,
                               actor->looks));
             TRY(sio_copy_looks(bake));
         }
         uint32_t mesh;
-        if (!actor->limb)
+        if (!actor->limb && !actor->surface)
             return write_character(record, actor);
-        TRY(sio_write_limb_mesh(bake, actor->limb, &mesh));
+        TRY(actor->limb ? sio_write_limb_mesh(bake, actor->limb, &mesh)
+                        : sio_write_surface_mesh(bake, actor->surface, NULL, &mesh, NULL));
         return write_node(record, actor, 0,
                           json_pack("{sosI}", "name", next_name(record, actor), "mesh", (json_int_t)mesh));
     }

@@ -23,7 +23,8 @@ enum {
     IN_BONE = 512,
     IN_LIMB = 1024,
     IN_NOTIFY = 2048,
-    IN_AVOIDANCE = 4096
+    IN_AVOIDANCE = 4096,
+    IN_SURFACE = 8192
 };
 
 typedef enum key_type {

@@ -17,7 +17,8 @@ struct sunder_scene {
     sunder_scene_character *characters;
     sunder_placement *placements;
     sunder_action *actions;
-    uint32_t model_count, character_count, placement_count, action_count;
+    sunder_scene_surface *surfaces;
+    uint32_t model_count, character_count, placement_count, action_count, surface_count;
 };
 
 static sunder_result read_model(sunder_context *context, json_t *given, sunder_scene_model *model)
@@ -145,6 +146,58 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
     return SUNDER_OK;
 }
 
+static sunder_result read_heights(sunder_context *context, pool *memory, const json_t *rows,
+                                  sunder_surface_desc *desc)
+{
+    size_t count = json_array_size(rows), columns = json_array_size(json_array_get(rows, 0));
+    float *heights;
+    CHECK(context, count >= 2 && columns >= 2,
+          "heights: it must be a list of at least two rows of two numbers");
+    for (size_t row = 0; row < count; row++)
+        CHECK(context, json_array_size(json_array_get(rows, row)) == columns,
+              "heights: row %zu is not as long as the first", row + 1);
+    TRY(ALLOCATE(memory, heights, count * columns));
+    for (size_t i = 0; i < count * columns; i++) {
+        const json_t *height = json_array_get(json_array_get(rows, i / columns), i % columns);
+        CHECK(context, json_is_number(height) && fabs(json_number_value(height)) <= 1e6,
+              "heights: row %zu must hold numbers up to 1e6", i / columns + 1);
+        heights[i] = (float)json_number_value(height);
+    }
+    desc->heights = heights;
+    desc->height_columns = (uint32_t)columns;
+    desc->height_rows = (uint32_t)count;
+    return SUNDER_OK;
+}
+
+static sunder_result read_surface(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+{
+    sunder_surface_desc *desc;
+    sunder_substance *substance;
+    TRY(sio_check_object(context, NULL, given, IN_SURFACE));
+    TRY(ALLOCATE(&scene->memory, desc, 1));
+    TRY(ALLOCATE(&scene->memory, substance, 1));
+    *desc = sunder_surface_desc_default();
+    *substance = sunder_substance_default();
+    if (json_object_get(given, "preset") &&
+        sunder_substance_preset(context, text_of(given, "preset"), substance) != SUNDER_OK)
+        return SUNDER_INVALID_DATA;
+    const json_t *heights = json_object_get(given, "heights"), *size = json_object_get(given, "size"),
+                 *file = json_object_get(given, "file");
+    CHECK(context, !file || (!heights && !size), "one with a \"file\" takes no \"size\" or \"heights\"");
+    TRY(heights ? read_heights(context, &scene->memory, heights, desc) : SUNDER_OK);
+    desc->substance = substance;
+    desc->transform = transform_of(given);
+    desc->depth = number_or(given, "depth", desc->depth);
+    desc->texel = number_or(given, "texel", desc->texel);
+    desc->max_slope = number_or(given, "max_slope", 180) * DEGREE;
+    desc->height_spacing = number_or(given, "spacing", 1);
+    desc->size_x = heights && !size ? (desc->height_columns - 1) * desc->height_spacing : point_at(size, 0).x;
+    desc->size_z = heights && !size ? (desc->height_rows - 1) * desc->height_spacing : point_at(size, 0).y;
+    scene->surfaces[index] =
+        (sunder_scene_surface){desc, json_string_value(file), json_object_get(given, "position") != NULL};
+    return SUNDER_OK;
+}
+
 typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *given,
                                   uint32_t index);
 
@@ -171,7 +224,10 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_SCENE));
     json_t *characters = json_object_get(root, "characters");
-    CHECK(context, json_object_size(models) || (!models && characters),
+    scene->surface_count = (uint32_t)json_array_size(json_object_get(root, "surfaces"));
+    TRY(ALLOCATE(&scene->memory, scene->surfaces, scene->surface_count));
+    TRY(read_list(context, scene, "surfaces", read_surface));
+    CHECK(context, json_object_size(models) || (!models && (characters || scene->surface_count)),
           "models: it must be an object with at least one model by name");
     CHECK(context, json_object_size(characters) || !characters,
           "characters: it must be an object with at least one character by name");
@@ -182,7 +238,7 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
             within(context, name,
                    read_character(context, name, item, &scene->characters[scene->character_count++]))));
     scene->info = (sunder_scene_info){number_or(root, "seconds", 0), json_object_get(root, "ground") != NULL,
-                                      number_or(root, "ground", 0)};
+                                      number_or(root, "ground", 0), number_or(root, "snowfall", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
     scene->action_count = (uint32_t)json_array_size(json_object_get(root, "actions"));
     TRY(ALLOCATE(&scene->memory, scene->models, json_object_size(models)));
@@ -197,7 +253,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
             scene->placements[index] = (sunder_placement){index, sunder_transform_at(0, 0, 0), true, index};
     }
     TRY(read_list(context, scene, "placements", read_placement));
-    CHECK(context, scene->placement_count || characters, "placements: the list is empty");
+    CHECK(context, scene->placement_count || characters || scene->surface_count,
+          "placements: the list is empty");
     return read_list(context, scene, "actions", read_action);
 }
 
@@ -238,6 +295,11 @@ const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint
 const sunder_scene_character *sunder_scene_get_character(const sunder_scene *scene, uint32_t index)
 {
     return scene && index < scene->character_count ? &scene->characters[index] : NULL;
+}
+
+const sunder_scene_surface *sunder_scene_get_surface(const sunder_scene *scene, uint32_t index)
+{
+    return scene && index < scene->surface_count ? &scene->surfaces[index] : NULL;
 }
 
 const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index)

@@ -95,7 +95,13 @@ sunder_result sio_write_part(baker *bake, const part_shot *shot);
 // Takes the node over. `parent` is one of the part's own by its index in the file, or SUNDER_NONE.
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
 
-sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index);
+sunder_result sio_write_rigid_mesh(baker *bake, const sunder_mesh *source, const sunder_section *sections,
+                                   uint32_t count, uint32_t *index);
+
+static inline sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index)
+{
+    return sio_write_rigid_mesh(bake, limb->mesh, limb->sections, limb->section_count, index);
+}
 
 // A whole document, unfinished.
 sunder_result sio_write_character_asset(baker *bake, const sunder_character_asset *asset);

@@ -206,21 +206,23 @@ sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index)
                        index);
 }
 
-static sunder_result fill_limb_mesh(baker *bake, const sunder_limb *limb, json_t *mesh)
+static sunder_result fill_rigid_mesh(baker *bake, const sunder_mesh *source, const sunder_section *sections,
+                                     uint32_t count, json_t *mesh)
 {
     selection chosen = {.writer = &bake->writer};
-    for (uint32_t i = 0; i < limb->section_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         json_t *primitive;
-        TRY(begin_selection(&chosen, limb->mesh->vertex_count));
-        TRY(put_primitive(bake, &chosen, limb->mesh, limb->mesh->indices, &limb->sections[i], mesh,
-                          &primitive));
+        TRY(begin_selection(&chosen, source->vertex_count));
+        TRY(put_primitive(bake, &chosen, source, source->indices, &sections[i], mesh, &primitive));
     }
     return SUNDER_OK;
 }
 
-sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index)
+sunder_result sio_write_rigid_mesh(baker *bake, const sunder_mesh *source, const sunder_section *sections,
+                                   uint32_t count, uint32_t *index)
 {
     json_t *mesh = json_object();
-    return finish_mesh(&bake->writer, mesh, mesh ? fill_limb_mesh(bake, limb, mesh) : SUNDER_OUT_OF_MEMORY,
+    return finish_mesh(&bake->writer, mesh,
+                       mesh ? fill_rigid_mesh(bake, source, sections, count, mesh) : SUNDER_OUT_OF_MEMORY,
                        index);
 }

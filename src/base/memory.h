@@ -72,6 +72,7 @@ static inline sunder_result release_after(arena *scratch, sunder_result result)
     }
 
 typedef ARRAY(uint32_t) index_array;
+typedef ARRAY(float) float_array;
 
 // `items` is the address of an array's pointer.
 sunder_result su_grow(arena *memory, void *items, uint32_t *capacity, size_t needed, size_t size);

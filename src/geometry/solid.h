@@ -27,7 +27,6 @@ typedef struct look {
 } look;
 
 typedef ARRAY(look) look_array;
-typedef ARRAY(float) float_array;
 
 typedef struct solid_lot {
     uint32_t material;

@@ -1,17 +1,17 @@
-// A stroke on a mesh. The texels near the deformer are lifted out of the atlas as sites. Those that face one
+// A stroke on a mesh. The texels near the deformer are lifted out of the atlas as pegs. Those that face one
 // way share a flat window, in which the underside is drawn and snow is moved about, so that nothing knows of
-// seams. Each site then looks along its own normal.
+// seams. Each peg then looks along its own normal.
 #include "geometry/polygon.h"
 #include "snow/stroke.h"
 
-// The cosine of 60 degrees. No site leans further from its window.
+// The cosine of 60 degrees. No peg leans further from its window.
 #define WINDOW_CONE 0.5
 #define MOST_WINDOWS 12
 
-// The underside is drawn this many times finer than the texels, since sites fall between its cells.
+// The underside is drawn this many times finer than the texels, since pegs fall between its cells.
 #define FINENESS 2
 
-// A site takes the level of the slumped window once that has changed by this share of the talus.
+// A peg takes the level of the slumped window once that has changed by this share of the talus.
 #define SLUMPED 0.1f
 
 typedef struct facing {
@@ -46,52 +46,52 @@ static sunder_result gather_panel(const facing *work, const panel *face, box nea
         dvec3 point = point_in_triangle(corners, walk.weights.x, walk.weights.y);
         if (!box_holds(near, (box){point, point}))
             continue;
-        TRY(map_reserve(&snow->memory, &snow->site_places, 1));
-        TRY(RESERVE(&snow->memory, &snow->sites, 1u));
+        TRY(map_reserve(&snow->memory, &snow->peg_places, 1));
+        TRY(RESERVE(&snow->memory, &snow->pegs, 1u));
         uint32_t place =
-            *map_at_or(&snow->site_places, pair_key((uint32_t)walk.x, (uint32_t)walk.y), snow->sites.count);
-        if (place < snow->sites.count && snow->sites.items[place].gap <= walk.gap)
+            *map_at_or(&snow->peg_places, pair_key((uint32_t)walk.x, (uint32_t)walk.y), snow->pegs.count);
+        if (place < snow->pegs.count && snow->pegs.items[place].gap <= walk.gap)
             continue;
         post blend = su_blend_posts(&own->coat, face, walk.nearest);
         double size = walk.gap > 0 ? 0 : length(panel_normal(&own->coat, face)) / (covered * square(texel));
-        snow->sites.count += place == snow->sites.count;
-        snow->sites.items[place] = (site){walk.x,
-                                          walk.y,
-                                          (float)walk.gap,
-                                          (float)size * blend.cover,
-                                          narrow(scale(sub(point, work->origin), 1 / texel)),
-                                          blend.normal,
-                                          blend.cover,
-                                          false};
+        snow->pegs.count += place == snow->pegs.count;
+        snow->pegs.items[place] = (peg){walk.x,
+                                        walk.y,
+                                        (float)walk.gap,
+                                        (float)size * blend.cover,
+                                        narrow(scale(sub(point, work->origin), 1 / texel)),
+                                        blend.normal,
+                                        blend.cover,
+                                        false};
     }
     return SUNDER_OK;
 }
 
-static sunder_result gather_sites(const facing *work)
+static sunder_result gather_pegs(const facing *work)
 {
     const sunder_surface *own = work->surface;
     box touched = box_grown(work->pass->reach, peak_of(own));
     box_search search = search_boxes(&own->coat.tree, touched);
-    work->snow->sites.count = 0;
+    work->snow->pegs.count = 0;
     if (!next_box(&search))
         return SUNDER_OK;
     double margin = work->pass->rim + 2 + HEADROOM * own->depth / lesser(own->talus, work->pass->skirt);
     box near =
         box_grown(work->pass->reach, greater(peak_of(own), own->info.depth / 2 + margin * own->info.texel));
-    TRY(map_reset(&work->snow->memory, &work->snow->site_places, 0));
+    TRY(map_reset(&work->snow->memory, &work->snow->peg_places, 0));
     for (search = search_boxes(&own->coat.tree, near); next_box(&search);)
         TRY(gather_panel(work, &own->coat.panels.items[search.item], near));
     return SUNDER_OK;
 }
 
-// The site that is left whose snow is nearest to the deformer's middle, among those that it may reach.
-static const site *find_seed(const facing *work)
+// The peg that is left whose snow is nearest to the deformer's middle, among those that it may reach.
+static const peg *find_seed(const facing *work)
 {
     const sunder_surface *own = work->surface;
-    const site *seed = NULL;
+    const peg *seed = NULL;
     double least = DBL_MAX, peak = peak_of(own) / own->info.texel;
     dvec3 half = scale(box_extent(work->pass->reach), 0.5 / own->info.texel);
-    for (const site *next = work->snow->sites.items; next < work->snow->sites.items + work->snow->sites.count;
+    for (const peg *next = work->snow->pegs.items; next < work->snow->pegs.items + work->snow->pegs.count;
          next++) {
         dvec3 point = widen(next->point), top = add_scaled(point, widen(next->normal), peak * next->cover);
         double distance = length_squared(add_scaled(point, widen(next->normal), own->depth));
@@ -104,9 +104,9 @@ static const site *find_seed(const facing *work)
     return seed;
 }
 
-static site *member_at(const facing *work, uint32_t index)
+static peg *member_at(const facing *work, uint32_t index)
 {
-    return &work->snow->sites.items[work->snow->members.items[index]];
+    return &work->snow->pegs.items[work->snow->members.items[index]];
 }
 
 // From here on the members' points and normals are as the window sees them.
@@ -117,8 +117,8 @@ static sunder_result choose_members(facing *work, dvec3 up)
     work->to_window = transposed((matrix){across, up, cross(across, up)});
     work->ground = empty_box();
     snow->members.count = 0;
-    for (uint32_t i = 0; i < snow->sites.count; i++) {
-        site *own = &snow->sites.items[i];
+    for (uint32_t i = 0; i < snow->pegs.count; i++) {
+        peg *own = &snow->pegs.items[i];
         if (own->done || dot(widen(own->normal), up) < WINDOW_CONE)
             continue;
         TRY(PUSH(&snow->memory, &snow->members, i));
@@ -131,7 +131,7 @@ static sunder_result choose_members(facing *work, dvec3 up)
                        (rect){0, 0, (int32_t)snow->members.count / BLOCK_HEIGHT + 1, 1}, &work->row));
     const tile_store *tiles = &work->surface->tiles;
     for (uint32_t i = 0; i < texels_in(work->row.area); i++) {
-        const site *own = i < snow->members.count ? member_at(work, i) : NULL;
+        const peg *own = i < snow->members.count ? member_at(work, i) : NULL;
         dvec2 stored =
             own ? su_read_texel(tiles, su_find_tile(tiles, own->x, own->y), own->x, own->y) : (dvec2){0, 0};
         work->row.levels[i] = work->row.spare[i] = (float)stored.x;
@@ -170,8 +170,8 @@ static void scatter(const stencil *at, float *cells, float value)
         cells[at->cells[i]] += value * at->shares[i];
 }
 
-// The level at which a site's snow would meet the underside, if that is below `most`.
-static float look_up(const window *fine, const site *own, float most, float highest)
+// The level at which a peg's snow would meet the underside, if that is below `most`.
+static float look_up(const window *fine, const peg *own, float most, float highest)
 {
     dvec3 start = scale(widen(own->point), FINENESS),
           way = scale(widen(own->normal), FINENESS * own->cover * most);
@@ -330,7 +330,7 @@ static sunder_result keep_members(const facing *work)
     matrix back = matrix_scale(transposed(work->to_window), work->surface->info.texel);
     tile *last = NULL;
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
-        const site *own = member_at(work, i);
+        const peg *own = member_at(work, i);
         if (fabsf(work->row.levels[i] - work->row.spare[i]) < tiles->step / 2)
             continue;
         if (!last || !rect_has((rect){last->x, last->y, TILE_SIDE, TILE_SIDE}, own->x, own->y))
@@ -347,7 +347,7 @@ static sunder_result press_members(facing *work)
     matrix back = transposed(work->to_window);
     TRY(pass->kind == STROKE_LEAVE ? SUNDER_OK : find_ceilings(work, true));
     for (uint32_t i = 0; pass->sums && i < work->snow->members.count; i++) {
-        const site *own = member_at(work, i);
+        const peg *own = member_at(work, i);
         su_bear(pass, work->row.levels[i], work->row.ceiling[i], own->area,
                 add_scaled(sub(work->origin, pass->ends[1].position), apply(&back, widen(own->point)),
                            work->surface->info.texel),
@@ -364,10 +364,9 @@ sunder_result su_press_coat(const stroke *pass)
 {
     sunder_surface *own = pass->surface;
     facing work = {pass, own, own->snow, .origin = box_centre(pass->reach)};
-    TRY(gather_sites(&work));
-    const site *seed;
-    for (int round = 0; round < MOST_WINDOWS && own->snow->sites.count && (seed = find_seed(&work));
-         round++) {
+    TRY(gather_pegs(&work));
+    const peg *seed;
+    for (int round = 0; round < MOST_WINDOWS && own->snow->pegs.count && (seed = find_seed(&work)); round++) {
         dvec3 up = normalize(widen(seed->normal)),
               ground = add_scaled(work.origin, widen(seed->point), own->info.texel);
         double height =

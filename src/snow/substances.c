@@ -7,10 +7,10 @@ static const struct {
     const char *name;
     sunder_substance values;
 } PRESETS[] = {
-    {"snow", {0, 0.75f, 0.55f, 0.8f, DEGREES(75), 12e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+    {"snow", {0, 0.75f, 0.55f, 0.8f, DEGREES(75), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
     {"sand", {0, 0, 0.7f, 0.8f, DEGREES(34), 150e3f, 0.6f, {0.62f, 0.47f, 0.27f}, 0.15f}},
-    {"mud", {0, 0.25f, 0.55f, 0.6f, DEGREES(60), 25e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
-    {"none", {0, 1, 0.55f, 0, DEGREES(90), 12e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+    {"mud", {0, 0.25f, 0.55f, 0.6f, DEGREES(60), 40e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
+    {"none", {0, 1, 0.55f, 0, DEGREES(90), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
 };
 
 void sunder_substance_init(sunder_substance *substance, size_t size)

@@ -35,7 +35,7 @@ struct sunder_surface {
 };
 
 // A texel of an atlas, near a deformer.
-typedef struct site {
+typedef struct peg {
     int32_t x, y;
     float gap;         // In texels, from the panel that claims it. It is 0 unless it lies in a gutter.
     float area;        // In square texels, thinned by its cover.
@@ -43,9 +43,7 @@ typedef struct site {
     sunder_vec3 normal;
     float cover;
     bool done;
-} site;
-
-typedef ARRAY(float) float_array;
+} peg;
 
 struct sunder_snow {
     arena memory;
@@ -58,8 +56,8 @@ struct sunder_snow {
     index_array near, members;
     vec3_array points;
     float_array cells[2];
-    ARRAY(site) sites;
-    map site_places;
+    ARRAY(peg) pegs;
+    map peg_places;
 };
 
 // A place on the snow, in the surface's space.
@@ -89,6 +87,9 @@ static inline dvec2 terrain_texel(const sunder_surface *own, dvec3 point)
 
 // Lists in `near` the surfaces whose snow may reach into a box.
 sunder_result su_find_surfaces(sunder_snow *snow, box bounds);
+
+// If memory runs out, it may.
+bool su_may_reach_snow(sunder_snow *snow, box bounds);
 void su_count_tiles(sunder_surface *own);
 
 // substances.c

@@ -178,6 +178,11 @@ sunder_result su_find_surfaces(sunder_snow *snow, box bounds)
     return SUNDER_OK;
 }
 
+bool su_may_reach_snow(sunder_snow *snow, box bounds)
+{
+    return su_find_surfaces(snow, bounds) != SUNDER_OK || snow->near.count;
+}
+
 void su_count_tiles(sunder_surface *own)
 {
     own->info.tile_count = own->tiles.all.count;

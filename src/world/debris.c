@@ -47,6 +47,7 @@ static double reach_of(const piece *own, dvec3 direction)
 static void retire(sunder_world *world, piece *own)
 {
     su_release_body(world, own);
+    su_forget_footing(world, own);
     if (world->desc.afterlife == SUNDER_AFTERLIFE_REMOVE)
         su_remove_piece(world, own);
     else

@@ -19,6 +19,11 @@ typedef struct bone_ride {
     sunder_matrix within;
 } bone_ride;
 
+typedef struct sole {
+    uint32_t bone;
+    sunder_deformer *tool;
+} sole;
+
 typedef struct performer {
     arena memory;
     sunder_world *world;
@@ -36,6 +41,7 @@ typedef struct performer {
     ARRAY(sunder_child) children;
     sunder_joint_id *joints;
     bone_ride *rides;
+    ARRAY(sole) soles;
 
     sunder_body_id *cloths;
     sunder_matrix *palette;
@@ -85,6 +91,15 @@ void su_show_cloths(performer *own);
 
 // Likewise for a cloth that has lost all its pins, or has them again.
 void su_match_cloths(sunder_world *world, performer *own);
+
+// soles.c
+
+sunder_result su_make_soles(sunder_world *world, performer *own);
+void su_destroy_soles(performer *own);
+void su_press_soles(sunder_world *world, performer *own);
+
+// Their next press leaves no trench.
+void su_lift_soles(performer *own);
 
 // hosting.c, limbs.c
 

@@ -16,6 +16,7 @@ static sunder_result build_performer(sunder_world *world, performer *own,
                               skeleton->bone_count, sizeof *own->matrices)));
     TRY(su_make_hit_boxes(world, own));
     TRY(su_make_cloths(world, own));
+    TRY(world->desc.snow ? su_make_soles(world, own) : SUNDER_OK);
     TRY(su_reserve_ids(world, 1));
     return PUSH(&world->memory, &world->performers, own);
 }
@@ -54,6 +55,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
 void su_destroy_performer(sunder_world *world, performer *own)
 {
     su_end_hosting(own);
+    su_destroy_soles(own);
     su_destroy_cloths(world, own);
     su_destroy_hit_boxes(world, own);
     DROP_WHERE(world->performers, i, world->performers.items[i] == own);
@@ -91,6 +93,8 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
         return SUNDER_OK;
     own->view.transform = placed;
     memmove(own->matrices, matrices, own->part->skeleton->info.bone_count * sizeof *matrices);
+    if (jump)
+        su_lift_soles(own);
     if (jump || !world->physics.step)
         steer(world, own, jump);
     return SUNDER_OK;

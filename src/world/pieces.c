@@ -209,6 +209,7 @@ void su_disturb(sunder_world *world, box bounds)
 void su_remove_piece(sunder_world *world, piece *own)
 {
     su_release_body(world, own);
+    su_forget_footing(world, own);
     if (own->limb)
         su_forget_limb(world, own);
     if (own->shape)
@@ -226,11 +227,8 @@ void su_remove_piece(sunder_world *world, piece *own)
 
 void su_note_motion(sunder_world *world, piece *own)
 {
-    if (!own->supports)
-        return;
-    double turn = length(quat_axis(turned(reversed(own->rest.rotation), own->pose.rotation)));
-    double moved = length(sub(centre_in_world(own), place(&own->rest, own->centre))) + turn * size_of(own);
-    if (moved < lesser(LEAVING_DISTANCE, LEAVING_SHARE * size_of(own)))
+    if (!own->supports ||
+        distance_moved(own, &own->rest) < lesser(LEAVING_DISTANCE, LEAVING_SHARE * size_of(own)))
         return;
     own->supports = false;
     su_disturb(world, own->place);

@@ -57,6 +57,7 @@ static sunder_result embody_prop(sunder_context *context, sunder_world *world, c
         .fast = dynamic,
         .user = own};
     REQUIRE(context, (own->body = su_take_body(world, &body)), "the physics has no room for another body");
+    TRY(world->desc.snow && own->state != PIECE_FIXED ? su_give_footing(world, own, shape) : SUNDER_OK);
     return su_reserve_ids(world, 1);
 }
 

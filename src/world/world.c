@@ -232,6 +232,8 @@ static void step(sunder_world *world)
     su_follow_through(world);
     su_give_pushes(world);
     su_watch_limbs(world);
+    if (world->desc.snow)
+        su_wade(world);
     su_manage_debris(world);
     if (!world->physics.step) {
         su_steer_carried(world);

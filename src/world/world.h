@@ -126,6 +126,9 @@ typedef struct piece {
     bool supports; // It has not moved since it lay still at `rest`, so scenery may lie on it.
     transform rest;
     box place; // Its bounds in the world, unless it is awake or flying.
+
+    struct footing *footing; // NULL until it nears snow.
+    transform calm;          // Its pose when it was last asked whether it lies still there.
 } piece;
 
 // An impact that may yet turn out to have broken through.
@@ -297,6 +300,13 @@ static inline double size_of(const piece *own)
     return length(box_extent(own->bounds));
 }
 
+// About the furthest that any point of it is from where it was.
+static inline double distance_moved(const piece *own, const transform *earlier)
+{
+    double turn = length(quat_axis(turned(reversed(earlier->rotation), own->pose.rotation)));
+    return length(sub(centre_in_world(own), place(earlier, own->centre))) + turn * size_of(own);
+}
+
 static inline bool is_breakable(const piece *own)
 {
     return own && own->owner && (own->chunk_count > 1 || own->state == PIECE_FIXED);
@@ -369,6 +379,19 @@ void su_embody_limb(sunder_world *world, piece *own);
 double su_limb_reach(const piece *own, dvec3 way);
 void su_forget_limb(sunder_world *world, piece *own);
 void su_watch_limbs(sunder_world *world);
+
+// wading.c
+
+// `shape` is a prop's, and otherwise NULL.
+sunder_result su_give_footing(sunder_world *world, piece *own, const sunder_shape_desc *shape);
+void su_forget_footing(sunder_world *world, piece *own);
+void su_wade(sunder_world *world);
+
+// What is too large for a surface's texels passes through it.
+static inline bool press_went_well(sunder_world *world, sunder_result result)
+{
+    return result != SUNDER_INVALID_ARGUMENT && attempt(world, result);
+}
 
 // carriers.c
 

@@ -269,7 +269,7 @@ TEST(a_probe_tells_of_the_contact_and_leaves_no_mark)
     assert_ptr_equal(contact.surface, field.surface);
     assert_close(contact.area, 0.12, 1e-3);
     assert_close(contact.volume, 0.12 * 0.05, 1e-3);
-    assert_close(contact.resistance, 0.12 * 12e3 * (0.1 + 0.25), 1e-3);
+    assert_close(contact.resistance, 0.12 * 30e3 * (0.1 + 0.25), 1e-3);
     assert_near(length(sub(contact.centre, (dvec3){1, 0.15, 0})), 0, 1e-4);
     assert_close(contact.spread.xx, 0.36 / 12, 1e-2);
     assert_int_equal(sunder_surface_get_info(field.surface)->tile_count, 0);

@@ -5,6 +5,7 @@ uniform mat3 camera_axes, sun_axes; // Right, up and back.
 uniform vec3 lens;                  // The tangents of half the view's angles, and the nearest distance.
 uniform vec2 viewport;
 uniform float radius, ground;
+uniform vec4 cover; // The colour of what lies on the ground, and whether anything does.
 uniform bool from_sun;
 
 const float SHADOW_REACH = 2.2; // In radii.

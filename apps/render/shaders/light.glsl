@@ -5,7 +5,9 @@ uniform sampler3D noise_map;
 
 const float PI = 3.14159265;
 const vec3 SUN = vec3(1.0, 0.9, 0.76) * 1.75;
-const vec3 ZENITH = vec3(0.07, 0.2, 0.6), HORIZON = vec3(0.6, 0.68, 0.8), BOUNCE = vec3(0.22, 0.19, 0.14);
+const vec3 ZENITH = vec3(0.07, 0.2, 0.6), HORIZON = vec3(0.6, 0.68, 0.8);
+
+#define BOUNCE mix(vec3(0.22, 0.19, 0.14), vec3(0.6, 0.65, 0.75) * cover.rgb, cover.a)
 
 // From -0.5 to 0.5, with features about 1 apart.
 float noise(vec3 point)

@@ -10,6 +10,7 @@ uniform vec4 base_color;
 uniform vec4 finish; // Metallic, roughness, alpha cutoff and grain.
 uniform vec3 emissive;
 uniform bool blended;
+uniform vec3 snow; // Whether it is snow or soil, whether `paint` is a compaction and a depth, and its sparkle.
 
 // The direction along the surface in which a value rises, by how fast it does.
 vec3 gradient(float value, vec3 face)
@@ -28,6 +29,12 @@ void main()
     vec3 face = direction_of(cross(dFdx(at) / radius, dFdy(at) / radius));
     face *= dot(face, eye - at) < 0 ? -1 : 1;
     vec3 normal = length(smooth_normal) > 0.01 ? normalize(smooth_normal) : face;
+    if (snow.x > 0) {
+        float compaction = snow.y * paint.r, hollow = snow.y * max(1 - 2 * paint.g, 0);
+        vec3 albedo = snow.y > 0 ? packed_color(base_color.rgb, compaction) : paint.rgb;
+        pixel = vec4(develop(shade_snow(at, at_rest, normal, albedo, compaction, hollow, snow.z, openness()), length(at - eye)), 1);
+        return;
+    }
     normal *= dot(normal, face) < -0.2 ? -1 : 1;
     if (has_map.w) {
         vec3 bent = 2 * texture(normal_map, texture_uv).xyz - 1;
