@@ -10,7 +10,8 @@
 
 enum {
     FEET = 1000,
-    FRAMES = 61,
+    FRAMES = 121,
+    ROUNDS = 3,
     MAP_SIDE = 2048,
     STAGING = 1 << 20
 };
@@ -30,7 +31,7 @@ typedef struct crowd {
     sunder_snow *snow;
     sunder_surface *surface;
     sunder_deformer *feet[FEET];
-    double times[FRAMES];
+    double times[FRAMES], best; // The least of the rounds' medians.
     size_t texels;
     uint64_t hash;
 } crowd;
@@ -142,17 +143,17 @@ static void report(sunder_context *context, crowd **crowds, size_t count, double
     for (size_t i = 0; i < count - 1; i++) {
         const march *kind = &crowds[i]->kind;
         printf("| %s | %.0f | %s | %zu | %.2f | %.2f |", kind->name, kind->size, kind->preset,
-               crowds[i]->texels / FRAMES, time_of(crowds[i]), pass);
-        print_ratio(time_of(crowds[i]) / pass, 0, i < 3 ? 1 : 0);
+               crowds[i]->texels / FRAMES, crowds[i]->best, pass);
+        print_ratio(crowds[i]->best / pass, 0, i < 3 ? 1 : 0);
         puts("");
     }
     print_heading("Size, SIMD, rest and memory",
                   "10 km against 40 m | Scalar frame, ms | SIMD is faster | Same bits | 1,000 feet at rest, "
                   "ms | No feet, ms | Bytes a texel");
     printf("|");
-    print_ratio(time_of(crowds[1]) / time_of(crowds[0]), 0, 1.5);
-    printf(" %.2f |", time_of(crowds[count - 1]));
-    print_ratio(time_of(crowds[count - 1]) / time_of(crowds[2]), 3, 0);
+    print_ratio(crowds[1]->best / crowds[0]->best, 0, 1.5);
+    printf(" %.2f |", crowds[count - 1]->best);
+    print_ratio(crowds[count - 1]->best / crowds[2]->best, 3, 0);
     printf(" %s |", crowds[count - 1]->hash == crowds[2]->hash ? "yes" : "NO");
     double idle[FRAMES];
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -182,17 +183,23 @@ void bench_snow(sunder_context *context)
     must(context, maps ? SUNDER_OK : SUNDER_OUT_OF_MEMORY);
     for (size_t i = 0; maps && i < 3 * texels; i++)
         maps[i] = (float)(i % 97) * 0.002f;
-    crowd *crowds[COUNT];
-    double passes[COUNT * FRAMES];
-    for (int i = 0; maps && i < COUNT; i++) {
-        crowds[i] = gather(context, MARCHES[i]);
+    crowd *crowds[COUNT] = {0};
+    double passes[FRAMES], pass = INFINITY;
+    for (int round = 0; maps && round < ROUNDS; round++) {
+        for (int i = 0; i < COUNT; i++) {
+            double best = round ? crowds[i]->best : INFINITY;
+            if (round)
+                disperse(crowds[i]);
+            crowds[i] = gather(context, MARCHES[i]);
+            for (int frame = 0; frame < FRAMES; frame++)
+                take_frame(context, crowds[i], frame, true);
+            crowds[i]->best = lesser(best, time_of(crowds[i]));
+        }
         for (int frame = 0; frame < FRAMES; frame++)
-            take_frame(context, crowds[i], frame, true);
-        for (int frame = 0; frame < FRAMES; frame++)
-            passes[i * FRAMES + frame] =
-                pass_over_whole_map(maps, maps + texels, (uint32_t *)(maps + 2 * texels));
+            passes[frame] = pass_over_whole_map(maps, maps + texels, (uint32_t *)(maps + 2 * texels));
+        pass = lesser(pass, quantile(passes, FRAMES, 0.5));
     }
-    report(context, crowds, COUNT, quantile(passes, COUNT_OF(passes), 0.5));
+    report(context, crowds, COUNT, pass);
     for (int i = 0; i < COUNT; i++)
         disperse(crowds[i]);
     free(maps);

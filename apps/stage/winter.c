@@ -66,7 +66,7 @@ static void walk(stage *scene, winter *own, double seconds)
     sunder_transform *figure = &scene->roles.items->transform;
     vector at = figure->position, way = {sin(own->heading), 0, cos(own->heading)};
     own->is_steered |= scene->steering != 0;
-    double turning = own->is_steered ? scene->steering : 0.17 + 0.03 * cos(scene->clock);
+    double turning = own->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
     if (hypot(at.x, at.z) > LEASH && inner(way, at) > -0.5 * LEASH)
         turning = across(way, at).y > 0 ? -1 : 1;
     own->heading += TURNING * turning * seconds;

@@ -272,12 +272,13 @@ typedef uint8_t byte_octet __attribute__((vector_size(8), aligned(1), may_alias)
 
 KERNEL octet octet_of_shorts(const uint16_t *at)
 {
-    return __builtin_convertvector(__builtin_convertvector(*(const short_octet *)at, int_octet), octet);
+    short_octet v = *(const short_octet *)at;
+    return __builtin_convertvector(((int_octet){v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]}), octet);
 }
 KERNEL octet octet_of_bytes(const uint8_t *at)
 {
-    short_octet wide = __builtin_convertvector(*(const byte_octet *)at, short_octet);
-    return __builtin_convertvector(__builtin_convertvector(wide, int_octet), octet);
+    byte_octet v = *(const byte_octet *)at;
+    return __builtin_convertvector(((int_octet){v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]}), octet);
 }
 
 // These two round towards zero.
@@ -289,6 +290,18 @@ KERNEL void octet_to_bytes(uint8_t *at, octet v)
 {
     short_octet narrowed = __builtin_convertvector(__builtin_convertvector(v, int_octet), short_octet);
     *(byte_octet *)at = __builtin_convertvector(narrowed, byte_octet);
+}
+
+// Rounds four octets to the nearest signed bytes, and interleaves them.
+KERNEL void octet_to_signed_quads(int8_t *at, octet a, octet b, octet c, octet d)
+{
+    typedef uint32_t word_octet __attribute__((vector_size(32), aligned(1), may_alias));
+    octet parts[4] = {a, b, c, d};
+    word_octet words = {0};
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        words |= (word_octet) __builtin_convertvector(parts[i] + 128.5f, int_octet) << 8 * i;
+    *(word_octet *)at = words ^ 0x80808080u;
 }
 
 #else
@@ -312,20 +325,17 @@ KERNEL void octet_to_bytes(uint8_t *at, octet v)
         at[i] = (uint8_t)OCTET_AT(v, i);
 }
 
-#endif
-
-// Rounds four octets to the nearest signed bytes, and interleaves them.
 KERNEL void octet_to_signed_quads(int8_t *at, octet a, octet b, octet c, octet d)
 {
-    uint32_t words[8];
-    for (int i = 0; i < 8; i++)
-        words[i] = ((uint32_t)(int32_t)(OCTET_AT(a, i) + 128.5f) |
-                    (uint32_t)(int32_t)(OCTET_AT(b, i) + 128.5f) << 8 |
-                    (uint32_t)(int32_t)(OCTET_AT(c, i) + 128.5f) << 16 |
-                    (uint32_t)(int32_t)(OCTET_AT(d, i) + 128.5f) << 24) ^
-                   0x80808080u;
-    memcpy(at, words, sizeof words);
+    octet parts[4] = {a, b, c, d};
+    for (int i = 0; i < 8; i++) {
+        UNROLLED
+        for (int k = 0; k < 4; k++)
+            at[4 * i + k] = (int8_t)((int32_t)(OCTET_AT(parts[k], i) + 128.5f) - 128);
+    }
 }
+
+#endif
 
 KERNEL float octet_sum(octet v)
 {

@@ -23,6 +23,7 @@ typedef struct facing {
     box ground;       // Holds its members, as the window sees them.
     window row;       // Has a cell for each member.
     window view;
+    bool has_dug;
 } facing;
 
 static sunder_result gather_panel(const facing *work, const panel *face, box near)
@@ -180,6 +181,8 @@ static float look_up(const window *fine, const peg *own, float most, float highe
     if (passed.max.x < inner.x || passed.min.x > right_of(inner) || passed.max.z < inner.y ||
         passed.min.z > bottom_of(inner))
         return OPEN_SKY;
+    if (passed.min.y > highest)
+        return OPEN_SKY;
     int steps = 1 + (int)greater(fabs(way.x), fabs(way.z));
     double earlier = 0;
     for (int step = 0; step <= steps; step++) {
@@ -247,10 +250,11 @@ static sunder_result dig_and_heap(facing *work)
     const snow_kernels *kernels = work->snow->kernels;
     const window *row = &work->row, *view = &work->view;
     dig_sums sums;
-    digging job = {row, 0,    texels_in(row->area), work->surface->depth, work->surface->substance.compaction,
-                   0,   &sums};
+    digging job = {
+        row, 0, texels_in(row->area), work->surface->depth, work->surface->substance.compaction, 0, &sums, 0};
     kernels->dig(&job);
-    if (sums.deepest < work->surface->tiles.step || !work->pass->rim)
+    work->has_dug = sums.deepest >= work->surface->tiles.step;
+    if (!work->has_dug || !work->pass->rim)
         return SUNDER_OK;
     TRY(open_flat_window(work));
     double volume = 0, weight = 0;
@@ -294,10 +298,27 @@ static sunder_result flatten_levels(facing *work)
     return SUNDER_OK;
 }
 
+static void hold_members(const facing *work, float height, bool held)
+{
+    for (uint32_t i = 0; is_loose(work->surface) && i < work->snow->members.count; i++) {
+        const peg *own = member_at(work, i);
+        if (work->row.ceiling[i] < height)
+            set_held(su_find_tile(&work->surface->tiles, own->x, own->y), own->x, own->y, held);
+    }
+}
+
 static sunder_result settle(facing *work)
 {
     const window *row = &work->row, *view = &work->view;
     TRY(work->pass->kind == STROKE_PRESS ? find_ceilings(work, false) : SUNDER_OK);
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        const peg *own = member_at(work, i);
+        if (is_loose(work->surface) &&
+            is_held(su_find_tile(&work->surface->tiles, own->x, own->y), own->x, own->y))
+            row->ceiling[i] = row->levels[i];
+        else if (work->pass->kind == STROKE_LEAVE)
+            row->ceiling[i] = OPEN_SKY;
+    }
     TRY(flatten_levels(work));
     if (!su_let_slump(work->surface, view))
         return SUNDER_OK;
@@ -345,7 +366,7 @@ static sunder_result press_members(facing *work)
 {
     const stroke *pass = work->pass;
     matrix back = transposed(work->to_window);
-    TRY(pass->kind == STROKE_LEAVE ? SUNDER_OK : find_ceilings(work, true));
+    TRY(find_ceilings(work, true));
     for (uint32_t i = 0; pass->sums && i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
         su_bear(pass, work->row.levels[i], work->row.ceiling[i], own->area,
@@ -355,9 +376,15 @@ static sunder_result press_members(facing *work)
     }
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
-    TRY(dig_and_heap(work));
-    TRY(work->surface->talus < OPEN_SKY ? settle(work) : SUNDER_OK);
-    return keep_members(work);
+    hold_members(work, letting_go_height(work->surface), false);
+    if (pass->kind == STROKE_LET_GO)
+        return SUNDER_OK;
+    TRY(pass->kind == STROKE_PRESS ? dig_and_heap(work) : SUNDER_OK);
+    TRY(is_loose(work->surface) || (work->has_dug && work->surface->talus < OPEN_SKY) ? settle(work)
+                                                                                      : SUNDER_OK);
+    TRY(keep_members(work));
+    hold_members(work, work->surface->depth, true);
+    return SUNDER_OK;
 }
 
 sunder_result su_press_coat(const stroke *pass)

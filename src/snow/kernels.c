@@ -10,7 +10,7 @@
 // A rim lies only on snow within this share of the highest that was dug, so that none falls into the track.
 #define SHOULDER 0.03f
 
-// Every cell has this much claim, so that what finds no shoulder nearby is not lost.
+// A cell below the shoulder has this share of a claim.
 #define LEAST_CLAIM 1e-5f
 
 KERNEL octet within_unit(octet v)
@@ -24,17 +24,18 @@ KERNEL void unpack(const transfer *job)
     const window view = *own.view;
     octet full = ALL(own.full), fall = ALL(own.fall), wear = ALL(own.fall / 2), step = ALL(own.step);
     octet unit = ALL(1.0f / 255), cover = ALL(-own.fall / own.full);
-    for (int32_t row = 0; row < own.part.height; row++) {
-        size_t cell = cell_of(&view, own.part.x, own.part.y + row), texel = (size_t)row * own.stride;
-        for (size_t x = 0; x < (size_t)own.part.width; x += 8) {
-            octet level = octet_of_shorts(own.steps + texel + x);
-            octet packing = octet_mul(octet_of_bytes(own.packs + texel + x), unit);
+    for (int32_t x = 0; x < own.part.width; x += 8) {
+        const texel_run *run = own.runs + (size_t)x / 8 * own.stride, *end = run + own.part.height;
+        for (size_t cell = cell_of(&view, own.part.x + x, own.part.y); run < end;
+             run++, cell += (size_t)view.area.width) {
+            octet level = octet_of_shorts(run->steps);
+            octet packing = octet_mul(octet_of_bytes(run->packs), unit);
             if (own.fall > 0) {
                 level = octet_max(octet_min(octet_add(level, fall), full), octet_sub(level, wear));
                 packing = octet_max(octet_add(packing, cover), ALL(0));
             }
-            octet_store(view.levels + cell + x, octet_mul(level, step));
-            octet_store(view.packing + cell + x, packing);
+            octet_store(view.levels + cell, octet_mul(level, step));
+            octet_store(view.packing + cell, packing);
         }
     }
 }
@@ -44,14 +45,14 @@ KERNEL void pack(const transfer *job)
     const transfer own = *job;
     const window view = *own.view;
     octet steps = ALL(1 / own.step), half = ALL(0.5f), most = ALL(UINT16_MAX), peak = ALL(*own.peak);
-    for (int32_t row = 0; row < own.part.height; row++) {
-        size_t cell = cell_of(&view, own.part.x, own.part.y + row), texel = (size_t)row * own.stride;
-        for (size_t x = 0; x < (size_t)own.part.width; x += 8) {
-            octet level = octet_min(octet_mul_add(octet_load(view.levels + cell + x), steps, half), most);
+    for (int32_t x = 0; x < own.part.width; x += 8) {
+        texel_run *run = own.runs + (size_t)x / 8 * own.stride, *end = run + own.part.height;
+        for (size_t cell = cell_of(&view, own.part.x + x, own.part.y); run < end;
+             run++, cell += (size_t)view.area.width) {
+            octet level = octet_min(octet_mul_add(octet_load(view.levels + cell), steps, half), most);
             peak = octet_max(peak, level);
-            octet_to_shorts(own.steps + texel + x, level);
-            octet_to_bytes(own.packs + texel + x,
-                           octet_mul_add(octet_load(view.packing + cell + x), ALL(255), half));
+            octet_to_shorts(run->steps, level);
+            octet_to_bytes(run->packs, octet_mul_add(octet_load(view.packing + cell), ALL(255), half));
         }
     }
     *own.peak = octet_most(peak);
@@ -139,11 +140,27 @@ KERNEL void dig(const digging *job)
     const window view = *own.view;
     octet volume = ALL(0), deepest = ALL(0), highest = ALL(0), most_sunk = ALL(0), depth = ALL(own.depth);
     octet firming = ALL(own.compaction / own.depth), sharply = ALL(1e4f);
-    for (size_t i = own.first; i < own.first + own.count; i += 8) {
+    // Each side of the dug rectangle is measured from the far side of the window, so that all are maxima.
+    size_t width = (size_t)view.area.width, first_row = own.first / width;
+    octet sides[4] = {ALL(0), ALL(0), ALL(0), ALL(0)}, column = LANE_NUMBERS, row = ALL((float)first_row);
+    octet wide = ALL((float)width), tall = ALL((float)view.area.height);
+    for (size_t i = own.first, row_end = i + width; i < own.first + own.count; i += 8) {
+        if (i == row_end) {
+            row_end += width;
+            column = LANE_NUMBERS;
+            row = octet_add(row, ALL(1));
+        }
         octet ceiling = octet_max(octet_load(view.ceiling + i), ALL(0)), before = octet_load(view.levels + i);
         octet level = octet_min(before, ceiling), dug = octet_sub(before, level);
         octet pressed = octet_min(octet_mul(dug, sharply), ALL(1));
         octet sunk = octet_mul(octet_sub(depth, level), pressed);
+        octet counts = octet_min(octet_mul(octet_sub(dug, ALL(own.noise)), ALL(1e20f)), ALL(1));
+        octet reaches[4] = {octet_sub(wide, column), octet_sub(tall, row), octet_add(column, ALL(1)),
+                            octet_add(row, ALL(1))};
+        UNROLLED
+        for (int k = 0; k < 4; k++)
+            sides[k] = octet_max(sides[k], octet_mul(reaches[k], counts));
+        column = octet_add(column, ALL(8));
         volume = octet_add(volume, dug);
         highest = octet_max(highest, octet_mul(before, pressed));
         deepest = octet_max(deepest, dug);
@@ -152,8 +169,15 @@ KERNEL void dig(const digging *job)
         octet_store(view.loose + i, dug);
         octet_store(view.packing + i, octet_max(octet_load(view.packing + i), octet_mul(sunk, firming)));
     }
-    *own.sums = (dig_sums){octet_sum(volume), octet_most(deepest), octet_most(highest),
-                           own.depth - octet_most(most_sunk), 0};
+    *own.sums = (dig_sums){octet_sum(volume),
+                           octet_most(deepest),
+                           octet_most(highest),
+                           own.depth - octet_most(most_sunk),
+                           0,
+                           rect_between(right_of(view.area) - (int32_t)octet_most(sides[0]),
+                                        bottom_of(view.area) - (int32_t)octet_most(sides[1]),
+                                        view.area.x + (int32_t)octet_most(sides[2]),
+                                        view.area.y + (int32_t)octet_most(sides[3]))};
 }
 
 KERNEL void blur(const blurring *job)
@@ -200,7 +224,7 @@ KERNEL void weigh(const digging *job)
     float sunk = (float)greater(shoulder - own.sums->lowest, SHOULDER * own.depth);
     octet roominess = ALL(2.5f / sunk), ramp = ALL(1 / (SHOULDER * sunk)),
           foot = ALL(shoulder - SHOULDER * sunk);
-    octet least = ALL(LEAST_CLAIM * LEAST_CLAIM * own.sums->volume), total = ALL(0);
+    octet least = ALL(LAST_RESORT * own.sums->volume), total = ALL(0);
     for (size_t i = own.first; i < own.first + own.count; i += 8) {
         octet level = octet_load(view.levels + i);
         octet room = within_unit(octet_mul(octet_sub(octet_load(view.ceiling + i), level), roominess));

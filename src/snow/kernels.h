@@ -14,6 +14,9 @@ enum {
     MAX_RIM = 32
 };
 
+// Every cell has a claim of this share of what was dug, so that what finds no shoulder nearby is not lost.
+#define LAST_RESORT 1e-10f
+
 // The ceiling where nothing is overhead.
 #define OPEN_SKY 1e30f
 
@@ -31,14 +34,19 @@ static inline size_t cell_of(const window *view, int32_t x, int32_t y)
     return (size_t)(y - view->area.y) * (size_t)view->area.width + (size_t)(x - view->area.x);
 }
 
-// Between a window and a tile, whose pointers are at the corner of `part`.
+// Eight texels of a row. A tile stores them by columns, so that a print reads few lines of the cache.
+typedef struct texel_run {
+    uint16_t steps[BLOCK_WIDTH];
+    uint8_t packs[BLOCK_WIDTH];
+} texel_run;
+
+// Between a window and a tile.
 typedef struct transfer {
     const window *view;
     rect part;
-    uint16_t *steps;
-    uint8_t *packs;
-    size_t stride;
-    float step; // In texels.
+    texel_run *runs; // At the corner of `part`.
+    size_t stride;   // From one column of them to the next.
+    float step;      // In texels.
     float full,
         fall;    // In steps: the untouched level, and the snow that has fallen since the tile was packed.
     float *peak; // Packing raises it, in steps.
@@ -64,15 +72,17 @@ typedef struct dig_sums {
     float volume, deepest;
     float highest, lowest; // The levels before and after, where it dug.
     float weight;
+    rect dug; // Holds the cells that lost more than `noise`.
 } dig_sums;
 
-// On `count` cells from `first` on, which are multiples of 8.
+// On the whole rows of `count` cells from `first` on.
 typedef struct digging {
     const window *view;
     size_t first, count;
     float depth, compaction;
     float gain;
     dig_sums *sums;
+    float noise;
 } digging;
 
 // Blurs `loose`, which is 0 outside these rows and within `radius` of the window's sides.

@@ -161,7 +161,7 @@ static sunder_result travel(journey *trip, bool checks)
         sunder_surface *own = plan.pass.surface;
         TRY(check_leg(trip, &plan));
         bool rests = trip->sweeps && plan.motion < LEAST_MOTION && own->changed <= trip->deformer->pressed;
-        if (checks || (rests && !trip->contact) || (trip->kind == STROKE_LEAVE && own->talus >= LEAST_SKIRT))
+        if (checks || (rests && !trip->contact) || (trip->kind >= STROKE_LET_GO && !is_loose(own)))
             continue;
         trip->moved |= !rests;
         plan.pass.kind = rests ? STROKE_PROBE : plan.pass.kind;
@@ -229,9 +229,11 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);
     journey trip = begin_journey(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
     TRY(finish(context, make_journey(&trip, contact)));
-    if (deformer->is_placed && jump &&
-        distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale)) {
-        journey left = begin_journey(context, snow, deformer, STROKE_LEAVE, deformer->pose, false);
+    if (deformer->is_placed && jump) {
+        bool is_clear =
+            distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale);
+        journey left = begin_journey(context, snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO,
+                                     deformer->pose, false);
         travel(&left, false);
     }
     // Motion too small for a stroke adds up.

@@ -11,6 +11,21 @@
 // What slides comes to rest at this share of the talus, as sand does. That also cuts short the last creeping.
 #define AT_REST 0.93f
 
+// Loose material takes a print with walls this steep, which slump once the deformer no longer holds them.
+#define LEAST_SKIRT 3
+
+static inline bool is_loose(const sunder_surface *own)
+{
+    return own->talus < LEAST_SKIRT;
+}
+
+// A deformer holds the texels where it is below the untouched level. It lets go of a few more, since a sweep
+// may miss the start of a turn by a texel.
+static inline float letting_go_height(const sunder_surface *own)
+{
+    return own->depth + 1.5f * LEAST_SKIRT;
+}
+
 // Moments of the force with which the snow bears, about the deformer's origin.
 typedef struct bearing {
     double volume, overlap;
@@ -22,7 +37,8 @@ typedef struct bearing {
 typedef enum stroke_kind {
     STROKE_PRESS,
     STROKE_PROBE,
-    STROKE_LEAVE // The deformer vanishes, and what it held back slumps.
+    STROKE_LET_GO, // The deformer vanishes,
+    STROKE_LEAVE   // and what it held back slumps.
 } stroke_kind;
 
 // In the surface's space.

@@ -34,7 +34,7 @@ static sunder_result open_furrow(furrow *work, rect wanted, bool draws)
     TRY(su_open_window(own->snow, &own->snow->cells[0], wanted, &work->view));
     su_unpack_window(&own->tiles, view);
     if (draws)
-        su_draw_sweep(own->snow->kernels, &work->motion, view, work->print);
+        su_draw_sweep(own->snow->kernels, &work->motion, view, rect_shared(work->print, view->area));
     size_t count = texels_in(view->area);
     if (own->ground.heights) {
         su_lay_ground(own, view->area, work->floor, view->spare);
@@ -87,21 +87,24 @@ static sunder_result dig_and_heap(const furrow *work)
     dig_sums sums;
     digging job = {view,       (size_t)first_row * width, (size_t)row_count * width,
                    own->depth, own->substance.compaction, 0,
-                   &sums};
+                   &sums,      0.6f * own->tiles.step};
     kernels->dig(&job);
     if (sums.deepest < own->tiles.step)
         return SUNDER_OK;
-    if (work->pass->rim) {
-        memset(view->loose + job.first - width, 0, width * sizeof *view->loose);
-        memset(view->loose + job.first + job.count, 0, width * sizeof *view->loose);
-        su_spread_loose(work->pass, view, &IDENTITY.linear, first_row, row_count);
-        job.first = 0;
-        job.count = texels_in(view->area);
-        kernels->weigh(&job);
-        job.gain = sums.weight > 0 ? sums.volume * (1 - job.compaction) / sums.weight : 0;
-        kernels->heap(&job);
-    }
-    return keep(work, rect_grown(work->print, work->pass->rim));
+    if (!work->pass->rim)
+        return keep(work, sums.dug);
+    int32_t dug_rows = aligned(sums.dug.height + BLOCK_HEIGHT - 1, BLOCK_HEIGHT);
+    first_row = least_of(sums.dug.y - view->area.y, first_row + row_count - dug_rows);
+    memset(view->loose + (size_t)(first_row - 1) * width, 0, width * sizeof *view->loose);
+    memset(view->loose + (size_t)(first_row + dug_rows) * width, 0, width * sizeof *view->loose);
+    su_spread_loose(work->pass, view, &IDENTITY.linear, first_row, dug_rows);
+    job.first = 0;
+    job.count = texels_in(view->area);
+    kernels->weigh(&job);
+    job.gain = sums.weight > 0 ? sums.volume * (1 - job.compaction) / sums.weight : 0;
+    kernels->heap(&job);
+    bool strays = job.gain * LAST_RESORT * sums.volume > own->tiles.step / 2;
+    return keep(work, rect_grown(strays ? work->print : sums.dug, work->pass->rim));
 }
 
 // Whether a cell of the border, which could not give way, is left too steep beside one that did.
@@ -128,16 +131,33 @@ static bool spills(const furrow *work)
     return found;
 }
 
+// Firm snow gives way only here and there, so this is just the rows that are too steep.
+static rect unsettled_area(const furrow *work)
+{
+    const window *view = &work->view;
+    rect area = rect_grown(work->print, work->pass->rim + 1), found = {0};
+    if (is_loose(work->surface))
+        return area;
+    for (int32_t y = view->area.y; y < bottom_of(view->area); y += BLOCK_HEIGHT) {
+        window band = {rect_shared((rect){view->area.x, y, view->area.width, BLOCK_HEIGHT + 1}, view->area),
+                       .levels = view->levels + cell_of(view, view->area.x, y)};
+        found = su_is_too_steep(work->surface, &band) ? rect_union(found, band.area) : found;
+    }
+    return rect_shared(found, area);
+}
+
 // Only where the deformer ends up does it hold the snow back.
 static sunder_result settle(furrow *work)
 {
-    rect area = rect_grown(work->print, work->pass->rim + 1);
+    rect area = unsettled_area(work);
     work->motion.from = work->motion.to;
-    for (int round = 0; round < MOST_SPILLS; round++) {
+    for (int round = 0; round < MOST_SPILLS && !is_empty(area); round++) {
         area = rect_shared(rect_grown(area, round ? SPILL_MARGIN : 2),
                            rect_grown(work->surface->info.bounds, 1));
         TRY(open_furrow(work, area, work->pass->kind == STROKE_PRESS));
         const window *view = &work->view;
+        if (is_loose(work->surface))
+            su_cover_held(&work->surface->tiles, view);
         for (size_t i = 0; i < texels_in(view->area); i++)
             view->loose[i] = 1;
         shut_outside(view, work->surface->info.bounds, view->loose, NULL);
@@ -148,6 +168,8 @@ static sunder_result settle(furrow *work)
         if (!goes_on)
             break;
     }
+    if (is_loose(work->surface) && work->pass->kind == STROKE_PRESS)
+        su_hold_window(&work->surface->tiles, &work->view, work->surface->depth, true);
     return SUNDER_OK;
 }
 
@@ -178,8 +200,6 @@ sunder_result su_press_terrain(const stroke *pass)
     work.print = rect_shared(su_footprint(&work.motion, &work.highest), own->info.bounds);
     if (is_empty(work.print) || work.highest < 0)
         return SUNDER_OK;
-    if (pass->kind == STROKE_LEAVE)
-        return settle(&work);
 
     rect wanted = rect_grown(work.print, pass->rim + 1);
     wanted.height =
@@ -189,6 +209,10 @@ sunder_result su_press_terrain(const stroke *pass)
         measure_bearing(&work);
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
+    if (is_loose(own))
+        su_hold_window(&own->tiles, &work.view, letting_go_height(own), false);
+    if (pass->kind != STROKE_PRESS)
+        return pass->kind == STROKE_LEAVE ? settle(&work) : SUNDER_OK;
     TRY(dig_and_heap(&work));
     return su_is_too_steep(own, &work.view) ? settle(&work) : SUNDER_OK;
 }

@@ -115,25 +115,25 @@ static tile *make_tile(tile_store *store, int32_t x, int32_t y)
     made->change_era = 0;
     made->falls = store->falls;
     made->marked = empty_box();
-    for (size_t i = 0; i < COUNT_OF(made->steps); i++)
-        made->steps[i] = (uint16_t)store->full;
-    memset(made->packs, 0, sizeof made->packs);
+    memset(made->held, 0, sizeof made->held);
+    texel_run fresh = {0};
+    for (size_t i = 0; i < BLOCK_WIDTH; i++)
+        fresh.steps[i] = (uint16_t)store->full;
+    for (size_t i = 0; i < COUNT_OF(made->runs); i++)
+        made->runs[i] = fresh;
     *map_at(&store->places, tile_key(x, y)) = made->slot = store->all.count++;
     return store->all.items[made->slot] = made;
 }
 
+static texel_run *run_at(const tile *own, int32_t x, int32_t y)
+{
+    return (texel_run *)own->runs + (size_t)(x - own->x) / BLOCK_WIDTH * TILE_SIDE + (y - own->y);
+}
+
 static transfer transfer_with(const tile_store *store, const tile *own, const window *view, rect part)
 {
-    size_t first = texel_of(own, part.x, part.y);
-    return (transfer){view,
-                      part,
-                      (uint16_t *)own->steps + first,
-                      (uint8_t *)own->packs + first,
-                      TILE_SIDE,
-                      store->step,
-                      store->full,
-                      fall_on(store, own),
-                      (float *)&store->peak};
+    return (transfer){view,        part,        run_at(own, part.x, part.y), TILE_SIDE,
+                      store->step, store->full, fall_on(store, own),         (float *)&store->peak};
 }
 
 static void let_snow_settle(tile_store *store, tile *own)
@@ -170,16 +170,18 @@ dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t
 {
     if (!own)
         return (dvec2){store->full * store->step, 0};
-    double level = own->steps[texel_of(own, x, y)], fall = fall_on(store, own);
+    const texel_run *run = run_at(own, x, y);
+    double level = run->steps[(uint32_t)x % BLOCK_WIDTH], fall = fall_on(store, own);
     return (dvec2){greater(lesser(level + fall, store->full), level - fall / 2) * store->step,
-                   greater(own->packs[texel_of(own, x, y)] / 255.0 - fall / store->full, 0)};
+                   greater(run->packs[(uint32_t)x % BLOCK_WIDTH] / 255.0 - fall / store->full, 0)};
 }
 
 void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values)
 {
     uint16_t steps = (uint16_t)clamp(values.x / store->step + 0.5, 0, UINT16_MAX);
-    own->steps[texel_of(own, x, y)] = steps;
-    own->packs[texel_of(own, x, y)] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
+    texel_run *run = run_at(own, x, y);
+    run->steps[(uint32_t)x % BLOCK_WIDTH] = steps;
+    run->packs[(uint32_t)x % BLOCK_WIDTH] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
     store->peak = (float)greater(store->peak, steps);
     su_note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
 }
@@ -205,10 +207,34 @@ void su_unpack_window(const tile_store *store, const window *view)
             store->kernels->unpack(&job);
             continue;
         }
-        // One bare row, snowed full, stands for them all.
-        static const uint16_t BARE[TILE_SIDE];
-        store->kernels->unpack(&(transfer){view, part, (uint16_t *)BARE, (uint8_t *)BARE, 0, store->step,
-                                           store->full, store->full, NULL});
+        // One bare column, snowed full, stands for them all.
+        static const texel_run BARE[TILE_SIDE];
+        store->kernels->unpack(
+            &(transfer){view, part, (texel_run *)BARE, 0, store->step, store->full, store->full, NULL});
+    }
+}
+
+void su_hold_window(tile_store *store, const window *view, float height, bool held)
+{
+    FOR_TILE_PARTS (part, view->area) {
+        tile *own = su_find_tile(store, part.x, part.y);
+        for (int32_t y = part.y; own && y < bottom_of(part); y++) {
+            uint64_t *row = &own->held[y - own->y], under = 0;
+            for (int32_t x = part.x; (held || *row) && x < right_of(part); x++)
+                under |= (uint64_t)(view->ceiling[cell_of(view, x, y)] < height) << (x - own->x);
+            *row = held ? *row | under : *row & ~under;
+        }
+    }
+}
+
+void su_cover_held(const tile_store *store, const window *view)
+{
+    FOR_TILE_PARTS (part, view->area) {
+        const tile *own = su_find_tile(store, part.x, part.y);
+        for (int32_t y = part.y; own && y < bottom_of(part); y++)
+            for (int32_t x = part.x; own->held[y - own->y] && x < right_of(part); x++)
+                if (is_held(own, x, y))
+                    view->ceiling[cell_of(view, x, y)] = view->levels[cell_of(view, x, y)];
     }
 }
 

@@ -11,10 +11,10 @@ typedef struct tile {
     uint32_t slot;
     uint32_t change; // Its place among the changes, if `change_era` is the store's.
     uint64_t change_era;
-    uint64_t falls; // The store's, when its levels were last brought up to date.
-    box marked;     // Holds the ground under its marks, in the surface's space.
-    uint16_t steps[TILE_SIDE * TILE_SIDE];
-    uint8_t packs[TILE_SIDE * TILE_SIDE];
+    uint64_t falls;           // The store's, when its levels were last brought up to date.
+    box marked;               // Holds the ground under its marks, in the surface's space.
+    uint64_t held[TILE_SIDE]; // A bit for each texel that a deformer stands in, so that nothing slumps there.
+    texel_run runs[TILE_SIDE / BLOCK_WIDTH * TILE_SIDE];
 } tile;
 
 // Snow falls in this many parts of the depth.
@@ -46,9 +46,16 @@ tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 // The same, made if need be, up to date, and now the newest. NULL if memory ran out.
 tile *su_touch_tile(tile_store *store, int32_t x, int32_t y);
 
-static inline size_t texel_of(const tile *own, int32_t x, int32_t y)
+// `own` is the texel's tile, or NULL.
+static inline bool is_held(const tile *own, int32_t x, int32_t y)
 {
-    return (size_t)(y - own->y) * TILE_SIDE + (size_t)(x - own->x);
+    return own && own->held[y - own->y] >> (x - own->x) & 1;
+}
+
+static inline void set_held(tile *own, int32_t x, int32_t y, bool held)
+{
+    if (own && is_held(own, x, y) != held)
+        own->held[y - own->y] ^= UINT64_C(1) << (x - own->x);
 }
 
 // The level in texels, and the compaction. `own` is the texel's tile.
@@ -58,6 +65,12 @@ dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t
 void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values);
 
 void su_unpack_window(const tile_store *store, const window *view);
+
+// Holds, or lets go of, the texels whose ceiling is below `height`.
+void su_hold_window(tile_store *store, const window *view, float height, bool held);
+
+// Brings the ceiling down onto the texels that are held.
+void su_cover_held(const tile_store *store, const window *view);
 
 // Stores the part of a window that holds `changed`, and notes the change. `marked` is for the tiles.
 sunder_result su_pack_window(tile_store *store, const window *view, rect changed, box marked);

@@ -17,9 +17,12 @@
 // Its mean pressure on the way down, or against its front, as a share of that at the bottom.
 #define MEAN_PRESSURE 0.6
 
-// Impulses keep a body awake, so it is put to sleep if it has moved less than this in so many steps.
-#define CALM_DISTANCE 0.015
+// Impulses keep a body awake, so it is put to sleep if it has moved less than this in so many steps. A pile
+// trembles, so the longer a body has been slow the further it may move, up to so many times that.
+#define CALM_DISTANCE 0.01
 #define CALM_STEPS 30
+#define MOST_PATIENCE 6
+#define SLOW_SPEED 0.5
 
 typedef struct footing {
     sunder_deformer *tool;
@@ -274,7 +277,11 @@ static void let_sleep(sunder_world *world)
     FOR_PIECES (own, world, PIECE_AWAKE) {
         double moved = distance_moved(own, &own->calm);
         own->calm = own->pose;
-        if (own->body && own->mass > 0 && moved < CALM_DISTANCE)
+        sunder_body_state state;
+        bool is_slow = own->body && own->mass > 0 && PHYSICS(world, get_state, own->body, &state) &&
+                       length(widen(state.velocity)) < SLOW_SPEED;
+        own->slow_checks = is_slow ? own->slow_checks + 1 : 0;
+        if (moved < CALM_DISTANCE * lesser(own->slow_checks / 2.0, MOST_PATIENCE))
             PHYSICS(world, set_state, own->body,
                     &(sunder_body_state){own->pose.position, own->pose.rotation, .awake = false});
     }

@@ -128,7 +128,8 @@ typedef struct piece {
     box place; // Its bounds in the world, unless it is awake or flying.
 
     struct footing *footing; // NULL until it nears snow.
-    transform calm;          // Its pose when it was last asked whether it lies still there.
+    transform calm;          // Its pose when it was last asked whether it lies still there,
+    uint32_t slow_checks;    // and how many times running it has been slow.
 } piece;
 
 // An impact that may yet turn out to have broken through.

@@ -238,11 +238,14 @@ for (const { path, file, clip } of figures
       "--path",
       route,
     ];
-    const marked = field("--size", 6, "--texel", 0.02, "--depth", 0.04, ...words).filter(({ y }) => y < 0.03);
+    const marked = field("--size", 6, "--texel", 0.02, "--depth", 0.04, ...words);
     for (const side of [-1, 1]) {
-      const rows = new Set(marked.filter(({ x }) => side * x > 0.02).map(({ z }) => Math.round(z / 0.02 - 0.5)));
-      const prints = [...rows].filter((row) => !rows.has(row - 1)).length;
-      assert.ok(rows.size > 20 && prints >= 2, `${prints} prints in ${rows.size} rows`);
+      const rowsBelow = (height) =>
+        new Set(marked.filter(({ x, y }) => side * x > 0.02 && y < height).map(({ z }) => Math.round(z / 0.02 - 0.5)));
+      // A gait that drags its toes joins its prints at the top.
+      const cuts = [0.03, 0.02].map(rowsBelow);
+      const prints = Math.max(...cuts.map((rows) => [...rows].filter((row) => !rows.has(row - 1)).length));
+      assert.ok(cuts[0].size > 20 && prints >= 2, `${prints} prints in ${cuts[0].size} rows`);
     }
   });
 

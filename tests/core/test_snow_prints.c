@@ -259,6 +259,22 @@ TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
     }
 }
 
+TEST(sand_does_not_slump_into_a_hole_that_another_block_still_fills)
+{
+    lay_surface("sand");
+    take_block(0.1, 0.2, 0.1);
+    press(AT(0, 0.25, 0));
+    sunder_deformer *standing = field.tool;
+    field.tool = NULL;
+    take_block(0.05, 0.2, 0.05);
+    drag((dvec3){0.25, 0.25, -0.3}, (dvec3){0.25, 0.25, 0.3}, 10);
+    assert_near(height_at(0.09, 0), 0.05, 1e-3);
+    assert_int_equal(sunder_snow_press(the.context, field.snow, standing, AT(0, 1, 0), false, NULL),
+                     SUNDER_OK);
+    assert_true(height_at(-0.09, 0) > 0.1);
+    sunder_deformer_destroy(standing);
+}
+
 TEST(a_probe_tells_of_the_contact_and_leaves_no_mark)
 {
     sunder_snow_contact contact = sunder_snow_contact_default();
@@ -286,4 +302,5 @@ RUN(FIELD_CASE(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240),
     FIELD_CASE(rims_hold_what_does_not_pack_down_at_any_frame_rate),
     FIELD_CASE(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead),
     FIELD_CASE(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone),
+    FIELD_CASE(sand_does_not_slump_into_a_hole_that_another_block_still_fills),
     FIELD_CASE(a_probe_tells_of_the_contact_and_leaves_no_mark))
