@@ -1,8 +1,6 @@
 // sunder snow
 #include "cli.h"
 
-#include "common/posing.h"
-
 #define MOST_STEPS 1000000
 #define DEFAULT_SIZE 4
 #define DEFAULT_TEXEL 0.01
