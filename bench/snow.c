@@ -44,7 +44,9 @@ static crowd *gather(sunder_context *context, march kind)
         {-0.025f, 0.01f, 0.18f}, {0.025f, 0.01f, 0.18f}, {-0.04f, 0.12f, -0.1f}, {0.04f, 0.12f, -0.1f},
         {-0.04f, 0.12f, 0},      {0.04f, 0.12f, 0},      {-0.03f, 0.05f, 0.17f}, {0.03f, 0.05f, 0.17f}};
     crowd *own = calloc(1, sizeof *own);
-    must(context, own ? sunder_snow_create(context, &own->snow) : SUNDER_OUT_OF_MEMORY);
+    if (!own)
+        abort();
+    must(context, sunder_snow_create(context, &own->snow));
     own->kind = kind;
     own->snow->kernels = kind.scalar ? &scalar_snow_kernels : &su_snow_kernels;
     sunder_substance substance = sunder_substance_default();
@@ -180,12 +182,13 @@ void bench_snow(sunder_context *context)
     };
     size_t texels = (size_t)MAP_SIDE * MAP_SIDE;
     float *maps = malloc(3 * texels * sizeof *maps);
-    must(context, maps ? SUNDER_OK : SUNDER_OUT_OF_MEMORY);
-    for (size_t i = 0; maps && i < 3 * texels; i++)
+    if (!maps)
+        abort();
+    for (size_t i = 0; i < 3 * texels; i++)
         maps[i] = (float)(i % 97) * 0.002f;
     crowd *crowds[COUNT] = {0};
     double passes[FRAMES], pass = INFINITY;
-    for (int round = 0; maps && round < ROUNDS; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < COUNT; i++) {
             double best = round ? crowds[i]->best : INFINITY;
             if (round)

@@ -90,8 +90,8 @@ const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
                  : looks->breakable && !looks->model ? 0.55f
                                                      : 0;
     // An exported surface is known by its material's name.
-    made.snow[2] = name && strcmp(name, "sunder_snow") == 0;
-    made.snow[0] = made.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0);
+    made.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
+    made.snow[0] = made.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
     if (looks->substance) {
         memcpy(made.look.color, looks->substance->color, sizeof looks->substance->color);
         memcpy(made.snow, (float[]){1, 1, looks->substance->sparkle}, sizeof made.snow);

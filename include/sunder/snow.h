@@ -57,7 +57,14 @@ SUNDER_API sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *
 
 typedef struct sunder_surface_desc {
     uint32_t size;
-    sunder_transform transform;        ///< The scale goes for the meshes, sizes and heights below.
+    /// What it lies on. It keeps their first UVs if no two places share a texel, and otherwise makes its own.
+    uint32_t mesh_count;
+    const sunder_mesh *meshes;
+    /// On meshes it thins out towards this angle from the world's up, and lies on nothing steeper. With the
+    /// default, a half turn, it lies all round.
+    double max_slope;
+
+    sunder_transform transform;        ///< The scale goes for the meshes, sizes and heights.
     double depth;                      ///< 0.2 m by default.
     double texel;                      ///< 0.02 m by default.
     const sunder_substance *substance; ///< Snow by default.
@@ -69,13 +76,6 @@ typedef struct sunder_surface_desc {
     const float *heights;
     uint32_t height_columns, height_rows;
     double height_spacing;
-
-    /// It keeps their first UVs if no two places share a texel, and otherwise makes its own.
-    const sunder_mesh *meshes;
-    uint32_t mesh_count;
-    /// On meshes it thins out towards this angle from the world's up, and lies on nothing steeper. With the
-    /// default, a half turn, it lies all round.
-    double max_slope;
 } sunder_surface_desc;
 
 SUNDER_API void sunder_surface_desc_init(sunder_surface_desc *desc, size_t size);

@@ -293,7 +293,7 @@ static sunder_result flatten_levels(facing *work)
         float unit = view->loose[i] > 1e-6f ? 1 / view->loose[i] : 0;
         view->packing[i] = view->levels[i] *= unit;
         view->ceiling[i] *= unit;
-        view->loose[i] = unit > 0;
+        view->loose[i] = unit > 0 ? 1.0f : 0.0f;
     }
     return SUNDER_OK;
 }

@@ -26,7 +26,7 @@ typedef struct journey {
     double swing;  // As a mould's, on the way.
     double radius; // Of a ball about its origin that holds it.
 
-    sunder_snow_contact *contact;
+    bool wants_contact;
     bearing sums; // In the world's axes, and in newtons.
     bool moved;
 } journey;
@@ -36,6 +36,7 @@ typedef struct leg {
     transform from, to;
     double motion; // In texels, of the point that goes furthest.
     double stroke_count;
+    bearing sums;
 } leg;
 
 static int32_t rim_of(const journey *trip, const sunder_surface *own)
@@ -103,7 +104,7 @@ static void add_bearing(journey *trip, const sunder_surface *own, const bearing 
     double pressure = greater(own->substance.bearing, 1e-9);
     if (local->area == 0 && local->volume == 0)
         return;
-    trip->contact->surface = own;
+    sums->surface = local->surface;
     sums->volume += local->volume;
     sums->overlap = greater(sums->overlap, local->overlap);
     sums->area += local->area;
@@ -127,10 +128,10 @@ static sunder_result walk_leg(journey *trip, leg *plan)
 {
     stroke *pass = &plan->pass;
     sunder_surface *own = pass->surface;
-    bearing sums = {0};
+    bearing *sums = &plan->sums;
     bool reshapes = trip->sweeps && trip->deformer->reshaped;
     box snowy = box_grown(own->extent, peak_of(own) + own->depth / pass->skirt * own->info.texel);
-    pass->sums = trip->contact ? &sums : NULL;
+    pass->sums = trip->wants_contact ? sums : NULL;
     pass->ends[1] = plan->from;
     pass->shares[1] = reshapes ? 0 : 1;
     for (uint32_t i = 1; i <= (uint32_t)plan->stroke_count; i++) {
@@ -140,12 +141,12 @@ static sunder_result walk_leg(journey *trip, leg *plan)
         pass->shares[1] = reshapes ? i / plan->stroke_count : 1;
         pass->reach =
             box_union(place_box(&pass->ends[0], trip->bounds), place_box(&pass->ends[1], trip->bounds));
-        sums = (bearing){.volume = sums.volume, .overlap = sums.overlap};
+        *sums = (bearing){sums->surface, .volume = sums->volume, .overlap = sums->overlap};
         if (boxes_meet(pass->reach, snowy))
             TRY(own->is_terrain ? su_press_terrain(pass) : su_press_coat(pass));
     }
-    if (trip->contact)
-        add_bearing(trip, own, &sums);
+    if (trip->wants_contact)
+        add_bearing(trip, own, sums);
     return SUNDER_OK;
 }
 
@@ -161,7 +162,7 @@ static sunder_result travel(journey *trip, bool checks)
         sunder_surface *own = plan.pass.surface;
         TRY(check_leg(trip, &plan));
         bool rests = trip->sweeps && plan.motion < LEAST_MOTION && own->changed <= trip->deformer->pressed;
-        if (checks || (rests && !trip->contact) || (trip->kind >= STROKE_LET_GO && !is_loose(own)))
+        if (checks || (rests && !trip->wants_contact) || (trip->kind >= STROKE_LET_GO && !is_loose(own)))
             continue;
         trip->moved |= !rests;
         plan.pass.kind = rests ? STROKE_PROBE : plan.pass.kind;
@@ -198,12 +199,13 @@ static sunder_result make_journey(journey *trip, sunder_snow_contact *contact)
     sunder_snow_contact found = {0};
     TRY(su_read_sized(trip->context, "sunder_snow_contact", &found, sizeof found, contact));
     found = (sunder_snow_contact){0};
-    trip->contact = contact ? &found : NULL;
+    trip->wants_contact = contact != NULL;
     TRY(trip->snow->surfaces.count > 1 ? travel(trip, true) : SUNDER_OK);
     TRY(travel(trip, false));
     if (!contact)
         return SUNDER_OK;
     const bearing *sums = &trip->sums;
+    found.surface = sums->surface;
     found.volume = sums->volume;
     found.overlap = sums->overlap;
     if (sums->force > 0) {

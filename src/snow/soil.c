@@ -107,6 +107,7 @@ void su_bear(const stroke *pass, float level, float ceiling, double area, dvec3 
     area *= square(texel);
     double force = area * (0.1 + sunk / own->depth);
     dvec3 arm = add_scaled(ground, normal, left * texel);
+    sums->surface = own;
     sums->volume += (level - left) * texel * area;
     sums->overlap = greater(sums->overlap, (level - left) * texel);
     sums->area += area;

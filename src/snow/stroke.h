@@ -28,6 +28,7 @@ static inline float letting_go_height(const sunder_surface *own)
 
 // Moments of the force with which the snow bears, about the deformer's origin.
 typedef struct bearing {
+    const sunder_surface *surface; // The last that it met.
     double volume, overlap;
     double area, sinkage, force;
     dvec3 arm, normal;

@@ -26,8 +26,8 @@ typedef struct tessellation {
 } tessellation;
 
 typedef struct corner {
+    dvec2 at; // A texel of a terrain, or the weights in a panel.
     uint32_t vertex;
-    dvec2 at;       // A texel of a terrain, or the weights in a panel.
     bool is_border; // The edge that begins here.
     bool is_crease;
 } corner;
@@ -195,8 +195,8 @@ static sunder_result refine(const mesher *work, const corner corners[3], int dep
     middle.at = (dvec2){(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
     TRY(find_vertex(work, pair_key(lesser_index(a.vertex, b.vertex), greater_index(a.vertex, b.vertex)),
                     scale(add(places[a.vertex], places[b.vertex]), 0.5), &middle));
-    TRY(refine(work, (corner[]){a, {middle.vertex, middle.at, false, false}, far}, depth + 1));
-    return refine(work, (corner[]){middle, b, {far.vertex, far.at, false, false}}, depth + 1);
+    TRY(refine(work, (corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
+    return refine(work, (corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
 }
 
 static sunder_result mesh_terrain(mesher *work)
@@ -232,7 +232,7 @@ static sunder_result mesh_coat(mesher *work)
         const panel *face = work->face;
         corner corners[3];
         for (int i = 0; i < 3; i++) {
-            corners[i] = (corner){0, {i == 1, i == 2}, face->neighbours[i] == NONE, face->creases >> i & 1};
+            corners[i] = (corner){{i == 1, i == 2}, 0, face->neighbours[i] == NONE, face->creases >> i & 1};
             TRY(find_vertex(work, pair_key(NONE, face->posts[i]), coat->posts.items[face->posts[i]].position,
                             &corners[i]));
         }

@@ -219,7 +219,7 @@ struct sunder_world {
     uint32_t first_turn;
     uint32_t steps_left; // In the update in progress.
     ARRAY(struct performer *) performers;
-    bool told_of_cloth;
+    bool told_of_cloth, told_of_snow;
     sunder_limb_pool *limb_pool;
     loose_limb *loose_limbs; // As many as the pool has room for.
     piece_array limbs;       // The oldest first.
@@ -388,10 +388,15 @@ sunder_result su_give_footing(sunder_world *world, piece *own, const sunder_shap
 void su_forget_footing(sunder_world *world, piece *own);
 void su_wade(sunder_world *world);
 
-// What is too large for a surface's texels passes through it.
+// What is too large for a surface's texels passes through it. The log hears of the first.
 static inline bool press_went_well(sunder_world *world, sunder_result result)
 {
-    return result != SUNDER_INVALID_ARGUMENT && attempt(world, result);
+    if (result != SUNDER_INVALID_ARGUMENT)
+        return attempt(world, result);
+    if (!world->told_of_snow)
+        sunder_context_warn(world->context, sunder_error_message(world->context));
+    world->told_of_snow = true;
+    return false;
 }
 
 // carriers.c

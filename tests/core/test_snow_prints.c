@@ -253,7 +253,7 @@ TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
                          SUNDER_OK);
         double steepest = 0;
         FOR_TEXELS (1)
-            steepest = greater(steepest, acos(sample_at(TEXEL_POINT).normal.y));
+            steepest = greater(steepest, acosf(sample_at(TEXEL_POINT).normal.y));
         assert_near(steepest * 180 / PI, 35, 3);
         assert_close(dug_and_heaped().y, dug_and_heaped().x, 0.002);
     }

@@ -238,7 +238,7 @@ TEST(a_track_10_km_out_is_as_precise_as_one_at_the_origin)
         assert_near(height_at(far + x, far + z), height_at(x, z), 1e-4);
     }
     assert_in_range(info()->tile_count, 6, 18);
-    assert_true(info()->bytes < 3.2 * 64 * 64 * info()->tile_count);
+    assert_true((double)info()->bytes < 3.2 * 64 * 64 * info()->tile_count);
 }
 
 TEST(the_cap_retires_the_oldest_tracks_first)

@@ -62,6 +62,19 @@ TEST(bodies_sink_by_their_weight_and_then_sleep)
     }
 }
 
+TEST(a_body_too_wide_for_the_texels_passes_through_with_one_warning)
+{
+    field.desc.texel = 0.002;
+    let_snow("none");
+    open_yard();
+    sunder_prop_id raft = add_prop(SUNDER_MOTION_DYNAMIC, D(3, 0.1, 3), D(0, DEPTH + 0.2, 0), splat(0), 100);
+    run_steps(60);
+    assert_near(prop_state(raft).position.y, 0.1, 0.025);
+    assert_near(height_at(0, 0), DEPTH, 1e-4);
+    assert_int_equal(troupe.warning_count, 1);
+    assert_non_null(strstr(troupe.warning, "use larger texels"));
+}
+
 TEST(a_later_body_meets_the_hole_and_a_load_on_top_does_not_creep)
 {
     let_snow("none");
@@ -154,6 +167,7 @@ TEST(a_severed_head_lies_on_the_snow)
 
 RUN_IN_YARDS(WINTER_CASE(bodies_sink_by_their_weight_and_then_sleep),
              WINTER_CASE(a_later_body_meets_the_hole_and_a_load_on_top_does_not_creep),
+             WINTER_CASE(a_body_too_wide_for_the_texels_passes_through_with_one_warning),
              WINTER_CASE(snow_slows_a_ball_that_ploughs_it),
              WINTER_CASE(rubble_marks_the_snow_and_comes_to_rest),
              WINTER_CASE(a_walker_leaves_prints_and_a_ragdoll_lies_in_its_own_hollow),

@@ -2,6 +2,7 @@ centroid in vec3 at, at_rest, smooth_normal;
 centroid in vec2 texture_uv;
 centroid in vec4 paint;
 flat in vec4 tint;
+in vec3 on_plane;
 out vec4 pixel;
 
 uniform sampler2D color_map, emissive_map, metal_rough_map, normal_map;
@@ -26,7 +27,7 @@ vec3 direction_of(vec3 v)
 
 void main()
 {
-    vec3 face = direction_of(cross(dFdx(at) / radius, dFdy(at) / radius));
+    vec3 face = direction_of(cross(dFdx(on_plane) / radius, dFdy(on_plane) / radius));
     face *= dot(face, eye - at) < 0 ? -1 : 1;
     vec3 normal = length(smooth_normal) > 0.01 ? normalize(smooth_normal) : face;
     if (snow.x > 0) {

@@ -15,6 +15,7 @@ centroid out vec3 at, at_rest, smooth_normal;
 centroid out vec2 texture_uv;
 centroid out vec4 paint;
 flat out vec4 tint;
+out vec3 on_plane; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
 
 mat3x4 rows_of(int index)
 {
@@ -32,7 +33,7 @@ void main()
                 rows += rows_of(int(bone) + int(joints[i / 4][i % 4])) * (weights[i / 4][i % 4] / total);
     }
     mat3 m = mat3(rows);
-    at = vec4(position, 1) * rows;
+    on_plane = at = vec4(position, 1) * rows;
     at_rest = position * length(m[0]);
     smooth_normal = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     smooth_normal /= max(length(smooth_normal), 1e-30);
