@@ -74,7 +74,7 @@ static int report(command *call, double rest_time)
         sunder_context_warn(call->context,
                             "an action is timed after the end; --seconds makes the run longer");
     else if (scene->cues.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
-        sunder_context_warn(call->context, "nothing broke; `sunder info` tells where a model lies");
+        sunder_context_warn(call->context, "nothing broke; `sunder info --json` tells where a model lies");
     if (call->json)
         return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output",
                                           json_text(call->output), "backend", scene->physics->name, "seconds",

@@ -192,6 +192,10 @@ SUNDER_API sunder_result sunder_snow_press(sunder_context *context, sunder_snow 
                                            sunder_deformer *deformer, const sunder_transform *transform,
                                            bool jump, sunder_snow_contact *contact);
 
+/// Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next press only
+/// puts it there. Call it before destroying one that may stand in a print.
+SUNDER_API void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer);
+
 /// Tells what a deformer would meet at `transform`, and leaves no mark.
 SUNDER_API sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow,
                                            const sunder_deformer *deformer, const sunder_transform *transform,

@@ -184,6 +184,7 @@ static sunder_result read_surface(sunder_context *context, sunder_scene *scene, 
     const json_t *heights = json_object_get(given, "heights"), *size = json_object_get(given, "size"),
                  *file = json_object_get(given, "file");
     CHECK(context, !file || (!heights && !size), "one with a \"file\" takes no \"size\" or \"heights\"");
+    CHECK(context, file || !json_object_get(given, "max_slope"), "\"max_slope\" needs a \"file\"");
     TRY(heights ? read_heights(context, &scene->memory, heights, desc) : SUNDER_OK);
     desc->substance = substance;
     desc->transform = transform_of(given);

@@ -23,6 +23,7 @@ typedef struct facing {
     box ground;       // Holds its members, as the window sees them.
     window row;       // Has a cell for each member.
     window view;
+    bool dips; // The deformer may be below some of them, and the view has its crown.
     bool has_dug;
 } facing;
 
@@ -172,8 +173,9 @@ static void scatter(const stencil *at, float *cells, float value)
 }
 
 // The level at which a peg's snow would meet the underside, if that is below `most`.
-static float look_up(const window *fine, const peg *own, float most, float highest)
+static float look_up(const facing *work, const peg *own, float most, float highest)
 {
+    const window *fine = &work->view;
     dvec3 start = scale(widen(own->point), FINENESS),
           way = scale(widen(own->normal), FINENESS * own->cover * most);
     box passed = box_including((box){start, start}, add(start, way));
@@ -187,14 +189,18 @@ static float look_up(const window *fine, const peg *own, float most, float highe
     double earlier = 0;
     for (int step = 0; step <= steps; step++) {
         sunder_vec3 at = narrow(add_scaled(start, way, (double)step / steps));
-        double room = OPEN_SKY;
-        if (rect_has(inner, texel_at(at.x), texel_at(at.z))) {
-            stencil around = stencil_at(fine, at.x, at.z);
-            room = filtered(&around, fine->ceiling) - at.y;
+        if (!rect_has(inner, texel_at(at.x), texel_at(at.z))) {
+            earlier = OPEN_SKY;
+            continue;
         }
+        stencil around = stencil_at(fine, at.x, at.z);
+        double room = filtered(&around, fine->ceiling) - at.y;
         if (room <= 0) {
             double share = step ? (step + room / (earlier - room)) / steps : 0;
-            return start.y + way.y * share > highest ? OPEN_SKY : (float)(share * most);
+            float buried = work->dips ? ((float)start.y - filtered(&around, fine->loose)) / FINENESS : 0;
+            return start.y + way.y * share > highest
+                       ? OPEN_SKY
+                       : (float)greater(share * most, spared(work->pass, buried));
         }
         earlier = room;
     }
@@ -224,8 +230,13 @@ static sunder_result find_ceilings(facing *work, bool swept)
         print = (rect){0};
     TRY(su_open_window(work->snow, &work->snow->cells[0], rect_grown(print, 1), &work->view));
     su_draw_sweep(work->snow->kernels, &motion, &work->view, print);
+    work->dips = false;
+    for (size_t i = 0; i < texels_in(work->view.area); i++)
+        work->dips |= work->view.ceiling[i] < FINENESS * (work->ground.max.y - SHALLOW);
+    if (work->dips)
+        su_find_crown(pass, motion, &work->view, print);
     for (uint32_t i = 0; i < work->snow->members.count; i++)
-        work->row.ceiling[i] = eased(pass, look_up(&work->view, member_at(work, i), most, highest));
+        work->row.ceiling[i] = eased(pass, look_up(work, member_at(work, i), most, highest));
     return SUNDER_OK;
 }
 
@@ -245,6 +256,14 @@ static stencil stencil_of(const facing *work, uint32_t member)
     return stencil_at(&work->view, member_at(work, member)->point.x, member_at(work, member)->point.z);
 }
 
+static double volume_of(const facing *work, const float *heights)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < work->snow->members.count; i++)
+        sum += (double)heights[i] * member_at(work, i)->area;
+    return sum;
+}
+
 static sunder_result dig_and_heap(facing *work)
 {
     const snow_kernels *kernels = work->snow->kernels;
@@ -257,22 +276,24 @@ static sunder_result dig_and_heap(facing *work)
     if (!work->has_dug || !work->pass->rim)
         return SUNDER_OK;
     TRY(open_flat_window(work));
-    double volume = 0, weight = 0;
+    double volume = volume_of(work, row->loose), before = volume_of(work, row->levels);
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
         scatter(&at, view->loose, row->loose[i] * member_at(work, i)->area);
-        volume += row->loose[i] * member_at(work, i)->area;
     }
     su_spread_loose(work->pass, view, &work->to_window, BLOCK_HEIGHT / 2, view->area.height - BLOCK_HEIGHT);
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
         row->loose[i] = filtered(&at, view->loose);
     }
-    kernels->weigh(&job);
-    for (uint32_t i = 0; i < work->snow->members.count; i++)
-        weight += row->loose[i] * member_at(work, i)->area;
-    job.gain = weight > 0 ? saturate(volume * (1 - job.compaction) / weight) : 0;
-    kernels->heap(&job);
+    double left = volume * (1 - job.compaction), goal = before + left;
+    for (int round = 0; round < MOST_HEAPINGS && left > UNHEAPED * volume; round++) {
+        kernels->weigh(&job);
+        double weight = volume_of(work, row->loose);
+        job.gain = weight > 0 ? saturate(left / weight) : 0;
+        kernels->heap(&job);
+        left = goal - volume_of(work, row->levels);
+    }
     return SUNDER_OK;
 }
 
@@ -354,7 +375,7 @@ static sunder_result keep_members(const facing *work)
         const peg *own = member_at(work, i);
         if (fabsf(work->row.levels[i] - work->row.spare[i]) < tiles->step / 2)
             continue;
-        if (!last || !rect_has((rect){last->x, last->y, TILE_SIDE, TILE_SIDE}, own->x, own->y))
+        if (!tile_has(last, own->x, own->y))
             TRY(ALLOCATED(last = su_touch_tile(tiles, own->x, own->y)));
         su_write_texel(tiles, last, own->x, own->y, (dvec2){work->row.levels[i], work->row.packing[i]});
         last->marked = box_including(last->marked, add(work->origin, apply(&back, widen(own->point))));
@@ -369,7 +390,7 @@ static sunder_result press_members(facing *work)
     TRY(find_ceilings(work, true));
     for (uint32_t i = 0; pass->sums && i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
-        su_bear(pass, work->row.levels[i], work->row.ceiling[i], own->area,
+        su_bear(pass, work->surface, work->row.levels[i], work->row.ceiling[i], own->area,
                 add_scaled(sub(work->origin, pass->ends[1].position), apply(&back, widen(own->point)),
                            work->surface->info.texel),
                 apply(&back, widen(own->normal)));

@@ -174,6 +174,7 @@ KERNEL void dig(const digging *job)
                            octet_most(highest),
                            own.depth - octet_most(most_sunk),
                            0,
+                           0,
                            rect_between(right_of(view.area) - (int32_t)octet_most(sides[0]),
                                         bottom_of(view.area) - (int32_t)octet_most(sides[1]),
                                         view.area.x + (int32_t)octet_most(sides[2]),
@@ -240,9 +241,15 @@ KERNEL void heap(const digging *job)
 {
     const digging own = *job;
     const window view = *own.view;
-    for (size_t i = own.first; i < own.first + own.count; i += 8)
-        octet_store(view.levels + i,
-                    octet_mul_add(octet_load(view.loose + i), ALL(own.gain), octet_load(view.levels + i)));
+    octet total = ALL(0);
+    for (size_t i = own.first; i < own.first + own.count; i += 8) {
+        octet level = octet_load(view.levels + i);
+        octet room = octet_max(octet_sub(octet_load(view.ceiling + i), level), ALL(0));
+        octet rise = octet_min(octet_mul(octet_load(view.loose + i), ALL(own.gain)), room);
+        total = octet_add(total, rise);
+        octet_store(view.levels + i, octet_add(level, rise));
+    }
+    own.sums->heaped = octet_sum(total);
 }
 
 KERNEL void find_steepest(const slumping *job)

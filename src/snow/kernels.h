@@ -71,7 +71,7 @@ typedef struct impression {
 typedef struct dig_sums {
     float volume, deepest;
     float highest, lowest; // The levels before and after, where it dug.
-    float weight;
+    float weight, heaped;
     rect dug; // Holds the cells that lost more than `noise`.
 } dig_sums;
 
@@ -118,7 +118,7 @@ typedef struct snow_kernels {
     void (*blur)(const blurring *job);
     // Turns `loose` into each cell's claim on what was dug, and sums that weight.
     void (*weigh)(const digging *job);
-    // Adds `gain` times that claim to the levels.
+    // Adds `gain` times that claim to the levels, up to the ceiling, and sums what it has heaped.
     void (*heap)(const digging *job);
     void (*find_steepest)(const slumping *job);
     // One round. Snow moves only between cells where `loose` is 1, and that is 0 all round the border.

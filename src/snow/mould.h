@@ -40,10 +40,11 @@ typedef struct sweep {
     const mould *shape;
     const sunder_vec3 *from, *to; // Its points, from the texel at `x` and `y`.
     int32_t x, y;
-    float scale; // Of its radii.
-    float skirt; // No wall of its print is steeper.
-    float top;   // Above this, nothing matters.
-    float hem;   // No skirt need be wider.
+    float scale;      // Of its radii.
+    float skirt;      // No wall of its print is steeper.
+    float top;        // Above this, nothing matters.
+    float hem;        // No skirt need be wider.
+    bool is_mirrored; // Its faces run clockwise.
 } sweep;
 
 // The texels over which it reaches below `top`. `highest` gets the height of its highest point.

@@ -7,8 +7,10 @@
 #define MOST_STRAY 0.05
 #define LEAST_MOTION (1.0 / 256)
 
-// Loose material takes a print with walls this steep before it slumps.
-#define LEAST_SKIRT 3
+// A stroke pushes a rim along by at most this share of its width. It may always be so many texels long, which
+// is also how nearly a trace's end is found.
+#define RIM_PUSH 0.25
+#define SHORT_STROKE 4.0
 
 // A press may visit so many texels, and each stroke and each triangle in it count for so many.
 #define MOST_WORK 2e10
@@ -72,9 +74,11 @@ static leg plan_leg(const journey *trip, sunder_surface *own)
         (deformer->reshaped ? deformer->travel * scale : 0) + trip->radius * fabs(plan.to.scale - from.scale);
     plan.from = from;
     plan.motion = (distance + reshaping) / texel + angle * arm;
-    plan.stroke_count =
-        1 + floor(greater(plan.motion / (plan.pass.rim ? greater(plan.pass.rim, 4) : LONGEST_STROKE),
-                          angle * sqrt(arm / (8 * MOST_STRAY))));
+    double longest = deformer->desc.trace_length > 0 ? 0
+                     : plan.pass.rim                 ? RIM_PUSH * plan.pass.rim
+                                                     : LONGEST_STROKE;
+    plan.stroke_count = 1 + floor(greater(plan.motion / greater(longest, SHORT_STROKE),
+                                          angle * sqrt(arm / (8 * MOST_STRAY))));
     return plan;
 }
 
@@ -82,7 +86,7 @@ static sunder_result check_leg(const journey *trip, const leg *plan)
 {
     const sunder_surface *own = plan->pass.surface;
     double size = box_size(trip->bounds) * greater(plan->from.scale, plan->to.scale);
-    double side = lesser(size, box_size(own->extent)) / own->info.texel;
+    double side = lesser(size, box_size(trip->snow->pressed.extent)) / own->info.texel;
     int limit = own->is_terrain ? SUNDER_MAX_PRINT_TEXELS : SUNDER_MAX_PRINT_TEXELS / 2;
     REQUIRE(
         trip->context, side <= limit,
@@ -130,7 +134,8 @@ static sunder_result walk_leg(journey *trip, leg *plan)
     sunder_surface *own = pass->surface;
     bearing *sums = &plan->sums;
     bool reshapes = trip->sweeps && trip->deformer->reshaped;
-    box snowy = box_grown(own->extent, peak_of(own) + own->depth / pass->skirt * own->info.texel);
+    const quilt *all = &trip->snow->pressed;
+    box snowy = box_grown(all->extent, all->peak + own->depth / pass->skirt * own->info.texel);
     pass->sums = trip->wants_contact ? sums : NULL;
     pass->ends[1] = plan->from;
     pass->shares[1] = reshapes ? 0 : 1;
@@ -150,14 +155,36 @@ static sunder_result walk_leg(journey *trip, leg *plan)
     return SUNDER_OK;
 }
 
+// Begins with one of the near surfaces, and takes out those after it that join it. What has just moved is
+// swept as it sees the deformer, and so stays alone.
+static sunder_result gather_quilt(const journey *trip, uint32_t first)
+{
+    sunder_snow *snow = trip->snow;
+    uint64_t still = trip->sweeps ? trip->deformer->pressed : snow->clock;
+    sunder_surface *own = snow->surfaces.items[snow->near.items[first]];
+    TRY(su_begin_quilt(&snow->pressed, own));
+    uint32_t kept = first + 1;
+    for (uint32_t i = kept; i < snow->near.count; i++) {
+        sunder_surface *next = snow->surfaces.items[snow->near.items[i]];
+        bool taken = false;
+        TRY(own->moved <= still && next->moved <= still ? su_offer_plot(&snow->pressed, next, &taken)
+                                                        : SUNDER_OK);
+        snow->near.items[kept] = snow->near.items[i];
+        kept += !taken;
+    }
+    snow->near.count = kept;
+    return SUNDER_OK;
+}
+
 // With `checks`, it only sees that each leg is within the limits.
 static sunder_result travel(journey *trip, bool checks)
 {
     sunder_snow *snow = trip->snow;
     box path = box_including((box){trip->to.position, trip->to.position}, trip->from.position);
     TRY(su_find_surfaces(snow, box_grown(path, trip->radius * greater(trip->from.scale, trip->to.scale))));
-    // There is no need to look ahead at the first.
-    for (uint32_t i = checks; i < snow->near.count; i++) {
+    // A surface that is alone is checked as it is pressed.
+    for (uint32_t i = 0; i < snow->near.count && snow->near.count > checks; i++) {
+        TRY(gather_quilt(trip, i));
         leg plan = plan_leg(trip, snow->surfaces.items[snow->near.items[i]]);
         sunder_surface *own = plan.pass.surface;
         TRY(check_leg(trip, &plan));
@@ -167,7 +194,8 @@ static sunder_result travel(journey *trip, bool checks)
         trip->moved |= !rests;
         plan.pass.kind = rests ? STROKE_PROBE : plan.pass.kind;
         sunder_result result = walk_leg(trip, &plan);
-        su_count_tiles(own);
+        FOR_PLOTS (next, &snow->pressed)
+            su_count_tiles(next->surface);
         TRY(result);
     }
     return SUNDER_OK;
@@ -222,6 +250,22 @@ static sunder_result make_journey(journey *trip, sunder_snow_contact *contact)
     return SUNDER_OK;
 }
 
+// If that fails, some walls stand that would have slumped.
+static void leave(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
+{
+    journey trip = begin_journey(NULL, snow, deformer, kind, deformer->pose, false);
+    travel(&trip, false);
+}
+
+void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer)
+{
+    if (!deformer)
+        return;
+    if (snow && deformer->is_placed)
+        leave(snow, deformer, STROKE_LEAVE);
+    deformer->is_placed = false;
+}
+
 sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer,
                                 const sunder_transform *given, bool jump, sunder_snow_contact *contact)
 {
@@ -234,9 +278,7 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     if (deformer->is_placed && jump) {
         bool is_clear =
             distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale);
-        journey left = begin_journey(context, snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO,
-                                     deformer->pose, false);
-        travel(&left, false);
+        leave(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
     }
     // Motion too small for a stroke adds up.
     if (trip.moved || !trip.sweeps || !snow->near.count) {

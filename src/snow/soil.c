@@ -56,6 +56,28 @@ sunder_result su_place_mould(const stroke *pass, affine to_window, sweep *motion
     return SUNDER_OK;
 }
 
+static void mirror_points(const stroke *pass)
+{
+    sunder_vec3 *points = pass->surface->snow->points.items;
+    for (uint32_t i = 0; i < 2 * pass->deformer->shape.points.count; i++)
+        points[i].y = -points[i].y;
+}
+
+// The top is the underside of the mirror image. Past the outline their skirts cross, at equal slopes.
+void su_find_crown(const stroke *pass, sweep motion, const window *view, rect part)
+{
+    window mirrored = {view->area, .ceiling = view->loose};
+    for (size_t i = 0; i < texels_in(view->area); i++)
+        view->loose[i] = OPEN_SKY;
+    motion.top = OPEN_SKY;
+    motion.is_mirrored = true;
+    mirror_points(pass);
+    su_draw_sweep(pass->surface->snow->kernels, &motion, &mirrored, part);
+    mirror_points(pass);
+    for (size_t i = 0; i < texels_in(view->area); i++)
+        view->loose[i] = (float)greater(-view->loose[i], (view->ceiling[i] - view->loose[i]) / 2);
+}
+
 void su_spread_loose(const stroke *pass, const window *view, const matrix *to_window, int32_t first_row,
                      int32_t row_count)
 {
@@ -97,11 +119,11 @@ bool su_let_slump(const sunder_surface *own, const window *view)
 }
 
 // The pressure rises with sinkage as in Bekker's law, with an exponent of 1.
-void su_bear(const stroke *pass, float level, float ceiling, double area, dvec3 ground, dvec3 normal)
+void su_bear(const stroke *pass, const sunder_surface *own, float level, float ceiling, double area,
+             dvec3 ground, dvec3 normal)
 {
     if (ceiling > level + TOUCHING)
         return;
-    const sunder_surface *own = pass->surface;
     bearing *sums = pass->sums;
     double texel = own->info.texel, left = clamp(ceiling, 0, level), sunk = greater(own->depth - left, 0);
     area *= square(texel);

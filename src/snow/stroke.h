@@ -3,7 +3,7 @@
 #define SUNDER_SNOW_STROKE_H
 
 #include "snow/deformer.h"
-#include "snow/surface.h"
+#include "snow/quilt.h"
 
 // The ceiling matters up to this many depths, since a rim rises with the room below it.
 #define HEADROOM 1.4f
@@ -68,6 +68,22 @@ sunder_result su_open_window(sunder_snow *snow, float_array *cells, rect wanted,
 // `to_window` leads from the surface's space. The points last until the next call.
 sunder_result su_place_mould(const stroke *pass, affine to_window, sweep *motion);
 
+// In texels: a deformer that reaches no further below the ground is not asked where its top is.
+#define SHALLOW 2
+
+// After su_draw_sweep, puts in `loose` the height of the deformer's top, or on its skirt that of its outline.
+void su_find_crown(const stroke *pass, sweep motion, const window *view, rect part);
+
+// The least that a ceiling can be where the crown is so many texels below the ground.
+static inline float spared(const stroke *pass, float buried)
+{
+    return (float)lesser(buried * greater(pass->surface->depth, 1), OPEN_SKY);
+}
+
+// What does not fit under the ceiling is heaped again, so many times, until only this share is left.
+#define MOST_HEAPINGS 12
+#define UNHEAPED 1e-4f
+
 // Blurs what is loose in these rows out to the width of a rim, leaning the way that the stroke goes.
 void su_spread_loose(const stroke *pass, const window *view, const matrix *to_window, int32_t first_row,
                      int32_t row_count);
@@ -84,7 +100,8 @@ bool su_is_too_steep(const sunder_surface *own, const window *view);
 bool su_let_slump(const sunder_surface *own, const window *view);
 
 // Adds a texel to the sums, if the deformer meets it. `ground` is in metres from the deformer's origin.
-void su_bear(const stroke *pass, float level, float ceiling, double area, dvec3 ground, dvec3 normal);
+void su_bear(const stroke *pass, const sunder_surface *own, float level, float ceiling, double area,
+             dvec3 ground, dvec3 normal);
 
 // A deformer of less than full strength presses as if it were higher.
 static inline float eased(const stroke *pass, float ceiling)

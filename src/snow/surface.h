@@ -45,6 +45,21 @@ typedef struct peg {
     bool done;
 } peg;
 
+typedef struct plot {
+    sunder_surface *surface;
+    int32_t x, y; // Where its texel (0, 0) lies.
+    rect bounds;
+} plot;
+
+// See quilt.h.
+typedef struct quilt {
+    ARRAY(plot) plots;
+    rect bounds;
+    box extent;
+    double peak;
+    bool has_relief;
+} quilt;
+
 struct sunder_snow {
     arena memory;
     const snow_kernels *kernels;
@@ -54,6 +69,7 @@ struct sunder_snow {
 
     // Scratch.
     index_array near, members;
+    quilt pressed;
     vec3_array points;
     float_array cells[2];
     ARRAY(peg) pegs;

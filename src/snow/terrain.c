@@ -11,19 +11,40 @@
 typedef struct furrow {
     const stroke *pass;
     sunder_surface *surface;
+    quilt *all;
     sweep motion;
-    double floor;  // The height from which the sweep is measured.
-    float highest; // Of the deformer, above that.
-    rect print;    // Under the deformer and its skirt.
+    double floor; // The height from which the sweep is measured.
+    bool may_dip; // Below the ground.
+    rect print;   // Under the deformer and its skirt.
     window view;
 } furrow;
 
-static void shut_outside(const window *view, rect bounds, float *cells, const float *values)
+static void shut_outside(const furrow *work, float *cells, const float *values)
 {
-    for (int32_t y = view->area.y; !rect_holds(bounds, view->area) && y < bottom_of(view->area); y++)
+    const window *view = &work->view;
+    bool is_inside = rect_holds(work->surface->info.bounds, view->area);
+    for (int32_t y = view->area.y; !is_inside && y < bottom_of(view->area); y++)
         for (int32_t x = view->area.x; x < right_of(view->area); x++)
-            if (!rect_has(bounds, x, y))
+            if (!su_plot_at(work->all, x, y))
                 cells[cell_of(view, x, y)] = values ? values[cell_of(view, x, y)] : 0;
+}
+
+// What passes under the ground, as under a bridge, leaves the snow above it alone.
+static void spare_what_is_above(const furrow *work)
+{
+    const window *view = &work->view;
+    const float *ground = work->all->has_relief ? view->spare : NULL;
+    size_t count = texels_in(view->area);
+    bool dips = false;
+    for (size_t i = 0; i < count; i++)
+        dips |= view->ceiling[i] + SHALLOW < (ground ? ground[i] : 0);
+    if (!dips)
+        return;
+    su_find_crown(work->pass, work->motion, view, rect_shared(work->print, view->area));
+    for (size_t i = 0; i < count; i++) {
+        float base = ground ? ground[i] : 0;
+        view->ceiling[i] = (float)greater(view->ceiling[i], base + spared(work->pass, base - view->loose[i]));
+    }
 }
 
 // Without `draws`, nothing is overhead.
@@ -32,45 +53,51 @@ static sunder_result open_furrow(furrow *work, rect wanted, bool draws)
     sunder_surface *own = work->surface;
     const window *view = &work->view;
     TRY(su_open_window(own->snow, &own->snow->cells[0], wanted, &work->view));
-    su_unpack_window(&own->tiles, view);
+    su_unpack_quilt(work->all, view);
     if (draws)
         su_draw_sweep(own->snow->kernels, &work->motion, view, rect_shared(work->print, view->area));
     size_t count = texels_in(view->area);
-    if (own->ground.heights) {
-        su_lay_ground(own, view->area, work->floor, view->spare);
-        for (size_t i = 0; i < count; i++)
-            view->ceiling[i] = view->spare[i] > work->highest ? OPEN_SKY : view->ceiling[i] - view->spare[i];
-    }
+    if (work->all->has_relief)
+        su_lay_quilt_ground(work->all, view, work->floor);
+    if (draws && work->may_dip)
+        spare_what_is_above(work);
+    for (size_t i = 0; work->all->has_relief && i < count; i++)
+        view->ceiling[i] -= view->spare[i];
     for (size_t i = 0; work->pass->deformer->desc.strength < 1 && i < count; i++)
         view->ceiling[i] = eased(work->pass, view->ceiling[i]);
-    shut_outside(view, own->info.bounds, view->ceiling, view->levels);
+    shut_outside(work, view->ceiling, view->levels);
     return SUNDER_OK;
 }
 
 static sunder_result keep(const furrow *work, rect changed)
 {
-    sunder_surface *own = work->surface;
-    changed = rect_shared(changed, own->info.bounds);
-    return su_pack_window(&own->tiles, &work->view, changed,
-                          (box){terrain_point(own, (dvec2){changed.x, changed.y}),
-                                terrain_point(own, (dvec2){right_of(changed), bottom_of(changed)})});
+    return su_pack_quilt(work->all, &work->view, changed);
 }
 
-static void measure_bearing(const furrow *work)
+static void hold(const furrow *work, float height, bool held)
+{
+    FOR_PLOTS (next, work->all) {
+        window seen = seen_from(next, &work->view);
+        su_hold_window(&next->surface->tiles, &seen, height, held);
+    }
+}
+
+static void measure_bearing(const furrow *work, const plot *met)
 {
     const sunder_surface *own = work->surface;
     const window *view = &work->view;
     size_t width = (size_t)view->area.width;
-    for (int32_t y = work->print.y; y < bottom_of(work->print); y++) {
-        for (int32_t x = work->print.x; x < right_of(work->print); x++) {
+    rect part = rect_shared(work->print, met->bounds);
+    for (int32_t y = part.y; y < bottom_of(part); y++) {
+        for (int32_t x = part.x; x < right_of(part); x++) {
             size_t cell = cell_of(view, x, y);
             dvec3 ground = terrain_point(own, (dvec2){x, y}), normal = unit_axis(1);
-            if (own->ground.heights) {
+            if (work->all->has_relief) {
                 const float *at = view->spare + cell;
                 ground.y = work->floor + *at * own->info.texel;
                 normal = normalize((dvec3){at[-1] - at[1], 2, *(at - width) - at[width]});
             }
-            su_bear(work->pass, view->levels[cell], view->ceiling[cell], 1,
+            su_bear(work->pass, met->surface, view->levels[cell], view->ceiling[cell], 1,
                     sub(ground, work->pass->ends[1].position), normal);
         }
     }
@@ -100,10 +127,15 @@ static sunder_result dig_and_heap(const furrow *work)
     su_spread_loose(work->pass, view, &IDENTITY.linear, first_row, dug_rows);
     job.first = 0;
     job.count = texels_in(view->area);
-    kernels->weigh(&job);
-    job.gain = sums.weight > 0 ? sums.volume * (1 - job.compaction) / sums.weight : 0;
-    kernels->heap(&job);
-    bool strays = job.gain * LAST_RESORT * sums.volume > own->tiles.step / 2;
+    float left = sums.volume * (1 - job.compaction);
+    bool strays = false;
+    for (int round = 0; round < MOST_HEAPINGS && left > UNHEAPED * sums.volume; round++) {
+        kernels->weigh(&job);
+        job.gain = sums.weight > 0 ? left / sums.weight : 0;
+        kernels->heap(&job);
+        left -= sums.heaped;
+        strays |= job.gain * LAST_RESORT * sums.volume > own->tiles.step / 2;
+    }
     return keep(work, rect_grown(strays ? work->print : sums.dug, work->pass->rim));
 }
 
@@ -111,12 +143,11 @@ static sunder_result dig_and_heap(const furrow *work)
 static bool spills_at(const furrow *work, int32_t x, int32_t y, int32_t inner_x, int32_t inner_y)
 {
     const sunder_surface *own = work->surface;
+    const plot *inner;
     float level = work->view.levels[cell_of(&work->view, inner_x, inner_y)];
     return fabsf(level - work->view.levels[cell_of(&work->view, x, y)]) > steepest_step(own) &&
-           rect_has(own->info.bounds, x, y) &&
-           fabs(level -
-                su_read_texel(&own->tiles, su_find_tile(&own->tiles, inner_x, inner_y), inner_x, inner_y).x) >
-               SPILLED * own->talus;
+           su_plot_at(work->all, x, y) && (inner = su_plot_at(work->all, inner_x, inner_y)) &&
+           fabs(level - su_read_plot(inner, inner_x, inner_y).x) > SPILLED * own->talus;
 }
 
 static bool spills(const furrow *work)
@@ -152,15 +183,17 @@ static sunder_result settle(furrow *work)
     rect area = unsettled_area(work);
     work->motion.from = work->motion.to;
     for (int round = 0; round < MOST_SPILLS && !is_empty(area); round++) {
-        area = rect_shared(rect_grown(area, round ? SPILL_MARGIN : 2),
-                           rect_grown(work->surface->info.bounds, 1));
+        area = rect_shared(rect_grown(area, round ? SPILL_MARGIN : 2), rect_grown(work->all->bounds, 1));
         TRY(open_furrow(work, area, work->pass->kind == STROKE_PRESS));
         const window *view = &work->view;
-        if (is_loose(work->surface))
-            su_cover_held(&work->surface->tiles, view);
+        FOR_PLOTS (next, work->all) {
+            window seen = seen_from(next, view);
+            if (is_loose(work->surface))
+                su_cover_held(&next->surface->tiles, &seen);
+        }
         for (size_t i = 0; i < texels_in(view->area); i++)
             view->loose[i] = 1;
-        shut_outside(view, work->surface->info.bounds, view->loose, NULL);
+        shut_outside(work, view->loose, NULL);
         if (!su_let_slump(work->surface, view))
             break;
         bool goes_on = spills(work);
@@ -169,48 +202,56 @@ static sunder_result settle(furrow *work)
             break;
     }
     if (is_loose(work->surface) && work->pass->kind == STROKE_PRESS)
-        su_hold_window(&work->surface->tiles, &work->view, work->surface->depth, true);
+        hold(work, work->surface->depth, true);
     return SUNDER_OK;
 }
 
-static bool is_within_trace(const stroke *pass)
+static bool is_within_trace(const stroke *pass, const quilt *all)
 {
     double least = DBL_MAX;
-    for (int end = 0; end < 2; end++)
-        least = lesser(least, pass->ends[end].position.y -
-                                  su_ground_height(&pass->surface->ground, pass->ends[end].position));
+    for (int end = 0; end < 2 && pass->deformer->desc.trace_length > 0; end++) {
+        dvec3 at = pass->ends[end].position;
+        least = lesser(least, at.y - su_quilt_ground_range(all, (box){at, at}).y);
+    }
     return is_traced(pass, least - pass->surface->info.depth);
 }
 
 sunder_result su_press_terrain(const stroke *pass)
 {
     sunder_surface *own = pass->surface;
+    quilt *all = &own->snow->pressed;
     double texels = 1 / own->info.texel;
-    dvec2 ground = su_ground_range(&own->ground, pass->reach),
+    dvec2 ground = su_quilt_ground_range(all, pass->reach),
           centre = terrain_texel(own, box_centre(pass->reach));
-    if (pass->reach.min.y > ground.y + peak_of(own) || !is_within_trace(pass))
+    if (pass->reach.min.y > ground.y + all->peak || !is_within_trace(pass, all))
         return SUNDER_OK;
-    furrow work = {pass, own, {.x = texel_at(centre.x), .y = texel_at(centre.y)}, .floor = ground.x};
+    furrow work = {pass,
+                   own,
+                   all,
+                   {.x = texel_at(centre.x), .y = texel_at(centre.y)},
+                   .floor = ground.x,
+                   .may_dip = (ground.y - pass->reach.min.y) * texels > SHALLOW};
     dvec3 origin =
         add_scaled(terrain_point(own, (dvec2){work.motion.x, work.motion.y}), unit_axis(1), ground.x);
     TRY(su_place_mould(pass, (affine){scaling_by(texels).linear, scale(origin, -texels)}, &work.motion));
-    float headroom = pass->rim ? HEADROOM * own->depth : own->depth;
-    work.motion.top = (float)((ground.y - ground.x) * texels + greater(headroom, peak_of(own) * texels));
+    float headroom = pass->rim ? HEADROOM * own->depth : own->depth, highest;
+    work.motion.top = (float)((ground.y - ground.x) * texels + greater(headroom, all->peak * texels));
     work.motion.hem = headroom / pass->skirt;
-    work.print = rect_shared(su_footprint(&work.motion, &work.highest), own->info.bounds);
-    if (is_empty(work.print) || work.highest < 0)
+    work.print = rect_shared(su_footprint(&work.motion, &highest), all->bounds);
+    if (is_empty(work.print) || highest < 0)
         return SUNDER_OK;
 
     rect wanted = rect_grown(work.print, pass->rim + 1);
     wanted.height =
         most_of(wanted.height, pass->rim + 2 + aligned(work.print.height + BLOCK_HEIGHT - 1, BLOCK_HEIGHT));
     TRY(open_furrow(&work, wanted, true));
-    if (pass->sums)
-        measure_bearing(&work);
+    FOR_PLOTS (next, all)
+        if (pass->sums)
+            measure_bearing(&work, next);
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
     if (is_loose(own))
-        su_hold_window(&own->tiles, &work.view, letting_go_height(own), false);
+        hold(&work, letting_go_height(own), false);
     if (pass->kind != STROKE_PRESS)
         return pass->kind == STROKE_LEAVE ? settle(&work) : SUNDER_OK;
     TRY(dig_and_heap(&work));

@@ -46,6 +46,12 @@ tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 // The same, made if need be, up to date, and now the newest. NULL if memory ran out.
 tile *su_touch_tile(tile_store *store, int32_t x, int32_t y);
 
+// `own` may be NULL.
+static inline bool tile_has(const tile *own, int32_t x, int32_t y)
+{
+    return own && rect_has((rect){own->x, own->y, TILE_SIDE, TILE_SIDE}, x, y);
+}
+
 // `own` is the texel's tile, or NULL.
 static inline bool is_held(const tile *own, int32_t x, int32_t y)
 {

@@ -30,6 +30,7 @@ typedef struct element {
     const facet *facets;
     lump shape;
     sunder_vec3 corners[2][3];
+    bool is_mirrored;
 } element;
 
 static sunder_vec3 minus(sunder_vec3 a, sunder_vec3 b)
@@ -63,6 +64,7 @@ static inline void find_element(const sweep *motion, uint32_t index, element *fo
     static const facet TRIANGLE[] = {
         {{0, 1, 2}}, {{0, 2, 1}}, {{0, 1, 2, 2}}, {{1, 2, 0, 0}}, {{2, 0, 1, 1}}};
     const mould *shape = motion->shape;
+    found->is_mirrored = motion->is_mirrored;
     if (index < shape->lumps.count) {
         found->shape = shape->lumps.items[index];
         found->from = motion->from + found->shape.first_point;
@@ -156,7 +158,7 @@ static void list_planes(plane_list *planes, const element *own, const sunder_vec
         sunder_vec3 corner = points[next->corners[0]];
         sunder_vec3 normal =
             normal_to(minus(points[next->corners[1]], corner), minus(points[next->corners[2]], corner));
-        if (normal.y < 0)
+        if ((normal.y < 0) != own->is_mirrored)
             offer_if_gentle(planes, normal, ANY);
     }
     for (uint32_t i = 0; i < own->shape.edge_count; i++, next++) {

@@ -95,11 +95,11 @@ void su_match_cloths(sunder_world *world, performer *own);
 // soles.c
 
 sunder_result su_make_soles(sunder_world *world, performer *own);
-void su_destroy_soles(performer *own);
+void su_destroy_soles(sunder_world *world, performer *own);
 void su_press_soles(sunder_world *world, performer *own);
 
 // Their next press leaves no trench.
-void su_lift_soles(performer *own);
+void su_lift_soles(sunder_world *world, performer *own);
 
 // hosting.c, limbs.c
 

@@ -55,7 +55,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
 void su_destroy_performer(sunder_world *world, performer *own)
 {
     su_end_hosting(own);
-    su_destroy_soles(own);
+    su_destroy_soles(world, own);
     su_destroy_cloths(world, own);
     su_destroy_hit_boxes(world, own);
     DROP_WHERE(world->performers, i, world->performers.items[i] == own);
@@ -94,7 +94,7 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
     own->view.transform = placed;
     memmove(own->matrices, matrices, own->part->skeleton->info.bone_count * sizeof *matrices);
     if (jump)
-        su_lift_soles(own);
+        su_lift_soles(world, own);
     if (jump || !world->physics.step)
         steer(world, own, jump);
     return SUNDER_OK;

@@ -57,16 +57,17 @@ sunder_result su_make_soles(sunder_world *world, performer *own)
     return release_after(&scratch, find_soles(world, own, &scratch));
 }
 
-void su_destroy_soles(performer *own)
+void su_destroy_soles(sunder_world *world, performer *own)
 {
+    su_lift_soles(world, own);
     for (uint32_t i = 0; i < own->soles.count; i++)
         sunder_deformer_destroy(own->soles.items[i].tool);
 }
 
-void su_lift_soles(performer *own)
+void su_lift_soles(sunder_world *world, performer *own)
 {
     for (uint32_t i = 0; i < own->soles.count; i++)
-        own->soles.items[i].tool->is_placed = false;
+        sunder_snow_lift(world->desc.snow, own->soles.items[i].tool);
 }
 
 void su_press_soles(sunder_world *world, performer *own)
@@ -74,7 +75,7 @@ void su_press_soles(sunder_world *world, performer *own)
     for (const sole *foot = own->soles.items; foot && foot < own->soles.items + own->soles.count; foot++) {
         if (own->view.is_ragdoll ||
             (own->character && sunder_character_is_gone(own->character, foot->bone))) {
-            foot->tool->is_placed = false;
+            sunder_snow_lift(world->desc.snow, foot->tool);
             continue;
         }
         transform frame = frame_in_world(own, foot->bone);

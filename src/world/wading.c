@@ -39,8 +39,10 @@ typedef struct footing {
 
 void su_forget_footing(sunder_world *world, piece *own)
 {
-    if (own->footing)
+    if (own->footing) {
+        sunder_snow_lift(world->desc.snow, own->footing->tool);
         sunder_deformer_destroy(own->footing->tool);
+    }
     su_free(&world->memory, own->footing);
     own->footing = NULL;
 }
