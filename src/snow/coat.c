@@ -14,6 +14,9 @@
 // A peg takes the level of the slumped window once that has changed by this share of the talus.
 #define SLUMPED 0.1f
 
+// In texels: a peg that lies further from the mean ground of a cell is on another sheet.
+#define SAME_SHEET 4
+
 typedef struct facing {
     const stroke *pass;
     sunder_surface *surface;
@@ -297,6 +300,25 @@ static sunder_result dig_and_heap(facing *work)
     return SUNDER_OK;
 }
 
+// Where a ledge hides one sheet behind another, nothing may flow. `loose` comes with each cell's area.
+static void close_ledges(const facing *work)
+{
+    const window *view = &work->view;
+    memset(view->spare, 0, texels_in(view->area) * sizeof *view->spare);
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        stencil at = stencil_of(work, i);
+        scatter(&at, view->spare, member_at(work, i)->point.y * member_at(work, i)->area);
+    }
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        const peg *own = member_at(work, i);
+        stencil at = stencil_of(work, i);
+        for (int k = 0; k < 4 && own->area > 0; k++) {
+            float *area = &view->loose[at.cells[k]];
+            *area = fabsf(own->point.y * *area - view->spare[at.cells[k]]) > SAME_SHEET * *area ? 0 : *area;
+        }
+    }
+}
+
 // Afterwards `packing` holds a copy of the window's levels, and `loose` is 1 where it has any.
 static sunder_result flatten_levels(facing *work)
 {
@@ -310,6 +332,7 @@ static sunder_result flatten_levels(facing *work)
                 (float)lesser(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
         scatter(&at, view->loose, area);
     }
+    close_ledges(work);
     for (size_t i = 0; i < texels_in(view->area); i++) {
         float unit = view->loose[i] > 1e-6f ? 1 / view->loose[i] : 0;
         view->packing[i] = view->levels[i] *= unit;

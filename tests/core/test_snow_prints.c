@@ -259,6 +259,31 @@ TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
     }
 }
 
+static double steepest_step(void)
+{
+    float *heights = read_heights();
+    double most = 0;
+    for (int i = 400; i < 400 * 400; i++)
+        most =
+            greater(most, greater(fabsf(heights[i] - heights[i - 1]), fabsf(heights[i] - heights[i - 400])));
+    free(heights);
+    return most;
+}
+
+TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is_lifted)
+{
+    lay_surface("sand");
+    take_ball(0.3);
+    drag((dvec3){-1, 0.35, 0}, (dvec3){1, 0.35, 0}, 1);
+    for (int i = -25; i <= 25; i++)
+        assert_true(height_at(1 + 0.01 * i, 0) < 0.352 - sqrt(0.09 - square(0.01 * i)));
+    assert_true(steepest_step() > 0.02 && steepest_step() < 0.035);
+    sunder_snow_lift(field.snow, field.tool);
+    assert_true(steepest_step() < 0.01 * tan(36 * PI / 180));
+    press(AT(1, 0.35, 1.5));
+    assert_near(height_at(1, 0.85), DEPTH, 1e-4);
+}
+
 TEST(sand_does_not_slump_into_a_hole_that_another_block_still_fills)
 {
     lay_surface("sand");
@@ -302,5 +327,6 @@ RUN(FIELD_CASE(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240),
     FIELD_CASE(rims_hold_what_does_not_pack_down_at_any_frame_rate),
     FIELD_CASE(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead),
     FIELD_CASE(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone),
+    FIELD_CASE(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is_lifted),
     FIELD_CASE(sand_does_not_slump_into_a_hole_that_another_block_still_fills),
     FIELD_CASE(a_probe_tells_of_the_contact_and_leaves_no_mark))

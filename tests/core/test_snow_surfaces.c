@@ -207,6 +207,69 @@ TEST(a_print_crosses_two_surfaces_and_rides_a_moving_one)
     assert_false(sunder_snow_sample_at(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){.size = 8}));
 }
 
+TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
+{
+    shape_add_quad(&the.model, V(-2, 0, 2), V(2, 0, 2), V(2, 0, -2), V(-2, 0, -2));
+    for (int run = 0; run < 4; run++) {
+        (run % 2 ? lay_on_model : lay_surface)("none");
+        if (run < 2)
+            take_shape((sunder_shape_desc){.size = sizeof(sunder_shape_desc),
+                                           .kind = SUNDER_SHAPE_CAPSULE,
+                                           .radius = 0.05f,
+                                           .half_extents = {0, 1, 0}});
+        else
+            take_block(0.05, 1, 0.05);
+        press(&(transform){{0, 0, 0}, {0, 0, (float)sin(PI / 8), (float)cos(PI / 8)}, 1});
+        assert_near(height_at(0, 0), 0, 1e-3);
+        assert_near(height_at(-0.15, 0), 0.15 - 0.05 * sqrt(2), 2e-3);
+        for (int i = 1; i < 9; i++)
+            assert_near(height_at(0.1 * i, 0), DEPTH, 1e-4);
+    }
+}
+
+// The whole field is the judge. The second half has a level height map, and the ball begins in it.
+TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
+{
+    static const float LEVEL[4];
+    const sunder_surface_desc whole = field.desc;
+    take_ball(0.25);
+    for (int run = 0; run < 4; run++) {
+        const char *preset = run < 2 ? "sand" : "snow";
+        dvec3 from = {0.7, 0.35, -0.2}, to = {-0.6, 0.35, 0.3};
+        field.desc = whole;
+        lay_surface(preset);
+        drag(from, to, run % 2 ? 40 : 1);
+        float *expected = read_heights();
+        field.desc.size_x = 2.03;
+        field.desc.transform.position.x = -0.985;
+        lay_surface(preset);
+        field.desc.size_x = 1.97;
+        field.desc.transform.position.x = 1.015;
+        field.desc.heights = LEVEL;
+        field.desc.height_columns = field.desc.height_rows = 2;
+        field.desc.height_spacing = 4;
+        add_surface(preset);
+        drag(from, to, run % 2 ? 40 : 1);
+        for (int row = 100; row < 300; row += 3)
+            for (int column = 100; column < 300; column += 3)
+                assert_near(height_at(column * 0.01 - 1.995, row * 0.01 - 1.995),
+                            expected[row * 400 + column], 2e-3);
+        assert_true(info()->tile_count > 0);
+        free(expected);
+    }
+}
+
+TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
+{
+    shape_add_quad(&the.model, V(-1, 0, 1), V(1, 0, 1), V(1, 0, -1), V(-1, 0, -1));
+    shape_add_quad(&the.model, V(-1, -0.25, 1), V(1, -0.25, 1), V(1, -0.25, 0), V(-1, -0.25, 0));
+    lay_on_model("mud");
+    take_block(0.1, 0.1, 0.3);
+    drag((dvec3){-0.5, 0.12, 0}, (dvec3){0.5, 0.12, 0}, 30);
+    for (int i = -10; i <= 10; i++)
+        assert_near(sample_at((dvec3){0, 0.1, 0.01 * i}).point.y, 0.02, 5e-3);
+}
+
 TEST(a_slope_keeps_a_trench_and_its_normals)
 {
     field.desc.heights = (float[]){-0.6f, 0.6f, -0.6f, 0.6f};
@@ -444,6 +507,9 @@ RUN(FIELD_CASE(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_
     FIELD_CASE(a_spiral_ramp_gets_charts_that_do_not_overlap),
     FIELD_CASE(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground),
     FIELD_CASE(a_print_crosses_two_surfaces_and_rides_a_moving_one),
+    FIELD_CASE(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes),
+    FIELD_CASE(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole),
+    FIELD_CASE(snow_under_a_ledge_does_not_slump_into_a_track_on_it),
     FIELD_CASE(a_slope_keeps_a_trench_and_its_normals),
     FIELD_CASE(a_track_10_km_out_is_as_precise_as_one_at_the_origin),
     FIELD_CASE(the_cap_retires_the_oldest_tracks_first),
