@@ -254,6 +254,8 @@ static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
 
 sunder_result stage_advance(stage *scene, double seconds)
 {
+    // The world drops the rest of a slow frame, so its actors must too.
+    seconds = fmin(seconds, (double)sunder_world_desc_default().max_steps / STEPS_PER_SECOND);
     for (uint32_t i = 0; i < scene->cues.count; i++) {
         cue *next = &scene->cues.items[i];
         if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {

@@ -26,7 +26,7 @@ typedef struct facing {
     box ground;       // Holds its members, as the window sees them.
     window row;       // Has a cell for each member.
     window view;
-    bool dips; // The deformer may be below some of them, and the view has its crown.
+    bool dips; // The deformer is below some of them, and the view has its crown.
     bool has_dug;
 } facing;
 
@@ -216,6 +216,18 @@ static rect rect_over(box bounds, double factor)
                        (dvec2){bounds.max.x * factor, bounds.max.z * factor});
 }
 
+static bool is_below_a_member(const facing *work)
+{
+    const window *fine = &work->view;
+    for (uint32_t i = 0; i < work->snow->members.count; i++) {
+        sunder_vec3 point = member_at(work, i)->point;
+        int32_t x = texel_at(FINENESS * point.x), y = texel_at(FINENESS * point.z);
+        if (rect_has(fine->area, x, y) && fine->ceiling[cell_of(fine, x, y)] < FINENESS * (point.y - SHALLOW))
+            return true;
+    }
+    return false;
+}
+
 // Without `swept`, it is that of the deformer where it ends up.
 static sunder_result find_ceilings(facing *work, bool swept)
 {
@@ -233,9 +245,7 @@ static sunder_result find_ceilings(facing *work, bool swept)
         print = (rect){0};
     TRY(su_open_window(work->snow, &work->snow->cells[0], rect_grown(print, 1), &work->view));
     su_draw_sweep(work->snow->kernels, &motion, &work->view, print);
-    work->dips = false;
-    for (size_t i = 0; i < texels_in(work->view.area); i++)
-        work->dips |= work->view.ceiling[i] < FINENESS * (work->ground.max.y - SHALLOW);
+    work->dips = is_below_a_member(work);
     if (work->dips)
         su_find_crown(pass, motion, &work->view, print);
     for (uint32_t i = 0; i < work->snow->members.count; i++)

@@ -49,6 +49,15 @@ static int32_t rim_of(const journey *trip, const sunder_surface *own)
     return own->substance.compaction < 1 ? (int32_t)clamp(width + 0.5, 2, MAX_RIM) : 0;
 }
 
+// Each stroke draws all of a mesh, so in firm snow, whose rims are low, a mesh goes a whole width.
+static double longest_stroke(const stroke *pass)
+{
+    if (pass->deformer->desc.trace_length > 0)
+        return SHORT_STROKE;
+    double push = pass->deformer->shape.triangles.count && !is_loose(pass->surface) ? 1 : RIM_PUSH;
+    return pass->rim ? greater(push * pass->rim, SHORT_STROKE) : LONGEST_STROKE;
+}
+
 static leg plan_leg(const journey *trip, sunder_surface *own)
 {
     const sunder_deformer *deformer = trip->deformer;
@@ -74,11 +83,9 @@ static leg plan_leg(const journey *trip, sunder_surface *own)
         (deformer->reshaped ? deformer->travel * scale : 0) + trip->radius * fabs(plan.to.scale - from.scale);
     plan.from = from;
     plan.motion = (distance + reshaping) / texel + angle * arm;
-    double longest = deformer->desc.trace_length > 0 ? 0
-                     : plan.pass.rim                 ? RIM_PUSH * plan.pass.rim
-                                                     : LONGEST_STROKE;
-    plan.stroke_count = 1 + floor(greater(plan.motion / greater(longest, SHORT_STROKE),
-                                          angle * sqrt(arm / (8 * MOST_STRAY))));
+
+    plan.stroke_count =
+        1 + floor(greater(plan.motion / longest_stroke(&plan.pass), angle * sqrt(arm / (8 * MOST_STRAY))));
     return plan;
 }
 
