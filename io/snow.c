@@ -81,9 +81,7 @@ sunder_result sunder_surface_export(sunder_context *context, sunder_surface *sur
     if (!sio_has_extension(path, ".glb") && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: a surface must end in .glb or .gltf", path);
     baker bake = {.context = context};
-    sunder_result result = sio_finish_gltf(context, &bake.writer, write_scene(&bake, surface, desc), path);
-    json_decref(bake.made_materials);
-    return result;
+    return sio_finish_bake(&bake, write_scene(&bake, surface, desc), path);
 }
 
 static sunder_result write_heights(sunder_context *context, pool *memory, const sunder_surface *surface,

@@ -12,6 +12,7 @@ typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
     const char *on, *press, *preset, *clip;
     LIST(vector) path;
+    sunder_substance substance; // Of the preset.
 } snow_options;
 
 typedef struct pressing {
@@ -96,8 +97,8 @@ static int read_options(const command *call, snow_options *options)
         return usage_error(call, "--press needs a --path, and --path and --clip need a --press");
     if (options->on && options->size > 0)
         return usage_error(call, "give --size or --on, not both");
-    sunder_substance substance = sunder_substance_default();
-    if (sunder_substance_preset(call->context, options->preset, &substance) != SUNDER_OK)
+    options->substance = sunder_substance_default();
+    if (sunder_substance_preset(call->context, options->preset, &options->substance) != SUNDER_OK)
         return usage_error(call, "--preset: %s", sunder_error_message(call->context));
     options->size = options->on || options->size > 0 ? options->size : DEFAULT_SIZE;
     if (options->texel > 0 && options->size / options->texel > SUNDER_MAX_EXPORTED_TEXELS + 0.5)
@@ -118,7 +119,6 @@ static sunder_result lay_snow(pressing *work)
 {
     const snow_options *given = &work->given;
     sunder_context *context = work->call->context;
-    sunder_substance substance = sunder_substance_default();
     sunder_surface_desc desc = sunder_surface_desc_default();
     double size = desc.size_x = desc.size_z = given->size;
     if (given->on) {
@@ -134,8 +134,7 @@ static sunder_result lay_snow(pressing *work)
         desc.meshes = info->meshes;
         desc.mesh_count = info->mesh_count;
     }
-    TRY(sunder_substance_preset(context, given->preset, &substance));
-    desc.substance = &substance;
+    desc.substance = &given->substance;
     desc.depth = given->depth;
     desc.texel = given->texel > 0 ? given->texel : fmax(DEFAULT_TEXEL, FINEST_SHARE * size);
     desc.max_slope = given->slope * acos(-1) / 180;

@@ -18,6 +18,13 @@ typedef struct baker {
 
 sunder_result sio_begin_document(gltf_writer *writer);
 
+// As sio_finish_gltf(), and frees the rest of the baker.
+static inline sunder_result sio_finish_bake(baker *bake, sunder_result result, const char *path)
+{
+    json_decref(bake->made_materials);
+    return sio_finish_gltf(bake->context, &bake->writer, result, path);
+}
+
 // Writes and frees a blob from malloc, which may be NULL. `saved` is the result of filling it.
 sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8_t *data, size_t size,
                              const char *path);

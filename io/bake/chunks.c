@@ -182,7 +182,5 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
 
     if (!bake.info->collider_count)
         bake.desc.colliders = SUNDER_COLLIDERS_NONE;
-    sunder_result result = write_breakable(&bake);
-    json_decref(bake.made_materials);
-    return sio_finish_gltf(context, &bake.writer, result, path);
+    return sio_finish_bake(&bake, write_breakable(&bake), path);
 }

@@ -254,9 +254,7 @@ sunder_result sunder_recording_export(sunder_context *context, const sunder_acto
                         "times[%u] is not finite, is negative or does not rise", i);
     recorder record = {
         .bake = {.context = context, .keeps_interiors = true}, .times = times, .frame_count = frame_count};
-    sunder_result result =
-        sio_finish_gltf(context, &record.bake.writer, write_recording(&record, actors, actor_count), path);
-    json_decref(record.bake.made_materials);
+    sunder_result result = sio_finish_bake(&record.bake, write_recording(&record, actors, actor_count), path);
     json_decref(record.numbers);
     free(record.values.data);
     free(record.outputs.data);

@@ -140,8 +140,5 @@ sunder_result sunder_character_export(sunder_context *context, const sunder_char
                     "sunder_character_export: an argument is NULL, or the character is not initialised");
     baker bake = {.context = context};
     TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
-    sunder_result result =
-        sio_finish_gltf(context, &bake.writer, write_character(&bake, character, limbs, limb_count), path);
-    json_decref(bake.made_materials);
-    return result;
+    return sio_finish_bake(&bake, write_character(&bake, character, limbs, limb_count), path);
 }

@@ -82,6 +82,11 @@ static inline double dot(dvec3 a, dvec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+// `normal` has a length of 1.
+static inline dvec3 along_plane(dvec3 v, dvec3 normal)
+{
+    return add_scaled(v, normal, -dot(v, normal));
+}
 static inline double length_squared(dvec3 v)
 {
     return dot(v, v);

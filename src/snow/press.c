@@ -190,7 +190,9 @@ static sunder_result travel(journey *trip, bool checks)
     box path = box_including((box){trip->to.position, trip->to.position}, trip->from.position);
     TRY(su_find_surfaces(snow, box_grown(path, trip->radius * greater(trip->from.scale, trip->to.scale))));
     // A surface that is alone is checked as it is pressed.
-    for (uint32_t i = 0; i < snow->near.count && snow->near.count > checks; i++) {
+    if (checks && snow->near.count < 2)
+        return SUNDER_OK;
+    for (uint32_t i = 0; i < snow->near.count; i++) {
         TRY(gather_quilt(trip, i));
         leg plan = plan_leg(trip, snow->surfaces.items[snow->near.items[i]]);
         sunder_surface *own = plan.pass.surface;

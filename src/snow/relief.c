@@ -84,9 +84,12 @@ void su_lay_ground(const sunder_surface *own, rect area, double floor, float *ce
 {
     const relief *ground = &own->ground;
     double texels = 1 / own->info.texel;
-    for (size_t i = 0; !ground->heights && i < texels_in(area); i++)
-        cells[i] = (float)(-floor * texels);
-    for (int32_t left = 0; ground->heights && left < area.width; left += TILE_SIDE) {
+    if (!ground->heights) {
+        for (size_t i = 0; i < texels_in(area); i++)
+            cells[i] = (float)(-floor * texels);
+        return;
+    }
+    for (int32_t left = 0; left < area.width; left += TILE_SIDE) {
         station columns[TILE_SIDE];
         int32_t count = least_of(TILE_SIDE, area.width - left);
         for (int32_t x = 0; x < count; x++)

@@ -117,7 +117,7 @@ static bool find_spot(const sunder_surface *own, dvec3 point, double reach, spot
             return false;
         post blend = su_blend_posts(&own->coat, face, weights);
         dvec3 normal = widen(blend.normal), offset = sub(point, blend.position);
-        aside = add_scaled(offset, normal, -dot(offset, normal));
+        aside = along_plane(offset, normal);
         // From afar that would overshoot, and the nearest point serves.
         if (length(offset) > 2 * peak_of(own))
             break;

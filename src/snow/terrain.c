@@ -82,6 +82,14 @@ static void hold(const furrow *work, float height, bool held)
     }
 }
 
+static void cover_held(const furrow *work)
+{
+    FOR_PLOTS (next, work->all) {
+        window seen = seen_from(next, &work->view);
+        su_cover_held(&next->surface->tiles, &seen);
+    }
+}
+
 static void measure_bearing(const furrow *work, const plot *met)
 {
     const sunder_surface *own = work->surface;
@@ -186,11 +194,8 @@ static sunder_result settle(furrow *work)
         area = rect_shared(rect_grown(area, round ? SPILL_MARGIN : 2), rect_grown(work->all->bounds, 1));
         TRY(open_furrow(work, area, work->pass->kind == STROKE_PRESS));
         const window *view = &work->view;
-        FOR_PLOTS (next, work->all) {
-            window seen = seen_from(next, view);
-            if (is_loose(work->surface))
-                su_cover_held(&next->surface->tiles, &seen);
-        }
+        if (is_loose(work->surface))
+            cover_held(work);
         for (size_t i = 0; i < texels_in(view->area); i++)
             view->loose[i] = 1;
         shut_outside(work, view->loose, NULL);
@@ -208,8 +213,10 @@ static sunder_result settle(furrow *work)
 
 static bool is_within_trace(const stroke *pass, const quilt *all)
 {
+    if (pass->deformer->desc.trace_length == 0)
+        return true;
     double least = DBL_MAX;
-    for (int end = 0; end < 2 && pass->deformer->desc.trace_length > 0; end++) {
+    for (int end = 0; end < 2; end++) {
         dvec3 at = pass->ends[end].position;
         least = lesser(least, at.y - su_quilt_ground_range(all, (box){at, at}).y);
     }
@@ -245,8 +252,8 @@ sunder_result su_press_terrain(const stroke *pass)
     wanted.height =
         most_of(wanted.height, pass->rim + 2 + aligned(work.print.height + BLOCK_HEIGHT - 1, BLOCK_HEIGHT));
     TRY(open_furrow(&work, wanted, true));
-    FOR_PLOTS (next, all)
-        if (pass->sums)
+    if (pass->sums)
+        FOR_PLOTS (next, all)
             measure_bearing(&work, next);
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;

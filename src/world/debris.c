@@ -94,7 +94,7 @@ static void fly(sunder_world *world, piece *own)
     if (lands) {
         centre = add_scaled(add_scaled(start, ray, found.fraction), normal, reach_of(own, negate(normal)));
     } else {
-        own->velocity.linear = add_scaled(own->velocity.linear, normal, -dot(own->velocity.linear, normal));
+        own->velocity.linear = along_plane(own->velocity.linear, normal);
         centre = add_scaled(centre, own->velocity.linear, seconds);
         own->pose.rotation =
             turned(unit_quat(scale(own->velocity.angular, seconds / 2), 1), own->pose.rotation);

@@ -167,8 +167,8 @@ static bool has_left_seat(const piece *own)
     for (int i = 0; !left && i < SUPPORTS; i++) {
         dvec3 moved = sub(place(&own->pose, feet->supports[i]), place(&feet->seat, feet->supports[i]));
         double rise = dot(moved, feet->contact.normal), slack = FURTHEST_SLIDE * feet->texel;
-        left = rise > slack || rise < -DEEPEST_SAG ||
-               length(add_scaled(moved, feet->contact.normal, -rise)) > slack;
+        left =
+            rise > slack || rise < -DEEPEST_SAG || length(along_plane(moved, feet->contact.normal)) > slack;
     }
     return left;
 }
@@ -188,11 +188,6 @@ static void kick(rider *body, dvec3 impulse, dvec3 arm)
 static dvec3 at_most(dvec3 v, double most)
 {
     return length(v) > most ? scale(v, most / length(v)) : v;
-}
-
-static dvec3 along_plane(dvec3 v, dvec3 normal)
-{
-    return add_scaled(v, normal, -dot(v, normal));
 }
 
 // By sequential impulses (Catto, 2005), each within what the snow bears.
