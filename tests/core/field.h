@@ -19,9 +19,6 @@ int set_up_field(void **state);
 int tear_down_field(void **state);
 #define FIELD_CASE(name) cmocka_unit_test_setup_teardown(name, set_up_field, tear_down_field)
 
-// Under the sanitizers, deep sand takes minutes to slump. Mud takes the same paths.
-#define SKIP_IF_QUICK() (getenv("SUNDER_QUICK") ? skip() : (void)0)
-
 void add_surface(const char *preset);
 
 // Adds it to an empty snow.

@@ -206,7 +206,6 @@ TEST(strength_softness_and_trace_length_belong_to_each_deformer)
 
 TEST(rims_hold_what_does_not_pack_down_at_any_frame_rate)
 {
-    SKIP_IF_QUICK();
     take_ball(0.25);
     for (int run = 0; run < 3; run++) {
         lay_surface(run < 2 ? "sand" : "mud");
@@ -245,7 +244,6 @@ TEST(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead)
 
 TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
 {
-    SKIP_IF_QUICK();
     for (int jumps = 0; jumps < 2; jumps++) {
         lay_surface("sand");
         take_block(0.3, 0.2, 0.3);
@@ -274,7 +272,6 @@ static double steepest_step(void)
 
 TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is_lifted)
 {
-    SKIP_IF_QUICK();
     lay_surface("sand");
     take_ball(0.3);
     drag((dvec3){-1, 0.35, 0}, (dvec3){1, 0.35, 0}, 1);

@@ -117,7 +117,6 @@ TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_charts
 
 TEST(sand_on_a_mesh_keeps_its_volume_and_its_rims_cross_a_seam)
 {
-    SKIP_IF_QUICK();
     for (int half = 0; half < 2; half++) {
         float left = half ? 0 : -1.5f;
         shape_add_quad(&the.model, V(left, 0, 1), V(left + 1.5, 0, 1), V(left + 1.5, 0, -1), V(left, 0, -1));
@@ -235,7 +234,7 @@ TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
     const sunder_surface_desc whole = field.desc;
     take_ball(0.25);
     for (int run = 0; run < 4; run++) {
-        const char *preset = run >= 2 ? "snow" : getenv("SUNDER_QUICK") ? "mud" : "sand";
+        const char *preset = run < 2 ? "sand" : "snow";
         dvec3 from = {0.7, 0.35, -0.2}, to = {-0.6, 0.35, 0.3};
         field.desc = whole;
         lay_surface(preset);
@@ -302,7 +301,7 @@ TEST(a_track_10_km_out_is_as_precise_as_one_at_the_origin)
         assert_near(height_at(far + x, far + z), height_at(x, z), 1e-4);
     }
     assert_in_range(info()->tile_count, 6, 18);
-    assert_true((double)info()->bytes < 3.2 * 64 * 64 * info()->tile_count);
+    assert_true((double)info()->bytes < 3.15 * 64 * 64 * info()->tile_count);
 }
 
 TEST(the_cap_retires_the_oldest_tracks_first)
