@@ -197,7 +197,8 @@ static sunder_result travel(journey *trip, bool checks)
         leg plan = plan_leg(trip, snow->surfaces.items[snow->near.items[i]]);
         sunder_surface *own = plan.pass.surface;
         TRY(check_leg(trip, &plan));
-        bool rests = trip->sweeps && plan.motion < LEAST_MOTION && own->changed <= trip->deformer->pressed;
+        bool rests =
+            trip->sweeps && plan.motion < LEAST_MOTION && snow->pressed.changed <= trip->deformer->pressed;
         if (checks || (rests && !trip->wants_contact) || (trip->kind >= STROKE_LET_GO && !is_loose(own)))
             continue;
         trip->moved |= !rests;

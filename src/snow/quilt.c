@@ -11,6 +11,7 @@ sunder_result su_begin_quilt(quilt *own, sunder_surface *first)
     own->bounds = first->info.bounds;
     own->extent = first->extent;
     own->peak = peak_of(first);
+    own->changed = first->changed;
     own->has_relief = first->ground.heights != NULL;
     return PUSH(&first->snow->memory, &own->plots, (plot){first, 0, 0, first->info.bounds});
 }
@@ -47,6 +48,7 @@ sunder_result su_offer_plot(quilt *own, sunder_surface *next, bool *taken)
     own->extent = box_union(own->extent, place_box(&placed, next->extent));
     own->has_relief |= next->ground.heights != NULL;
     own->peak = greater(own->peak, peak_of(next));
+    own->changed = next->changed > own->changed ? next->changed : own->changed;
     *taken = true;
     return SUNDER_OK;
 }

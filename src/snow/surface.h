@@ -57,6 +57,7 @@ typedef struct quilt {
     rect bounds;
     box extent;
     double peak;
+    uint64_t changed;
     bool has_relief;
 } quilt;
 

@@ -259,6 +259,20 @@ TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
     }
 }
 
+TEST(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it)
+{
+    take_ball(0.25);
+    for (int side = -1; side <= 1; side += 2) {
+        field.desc.transform.position.x = -2 * side;
+        lay_surface("none");
+        drag((dvec3){0, 0.35, 0}, (dvec3){0, 0.35, 0}, 1);
+        field.desc.transform.position.x = 2 * side;
+        add_surface("none");
+        press(AT(0, 0.35, 0));
+        assert_near(height_at(0.1 * side, 0), 0.35 - sqrt(0.0625 - 0.01), 1e-3);
+    }
+}
+
 TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
 {
     shape_add_quad(&the.model, V(-1, 0, 1), V(1, 0, 1), V(1, 0, -1), V(-1, 0, -1));
@@ -509,6 +523,7 @@ RUN(FIELD_CASE(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_
     FIELD_CASE(a_print_crosses_two_surfaces_and_rides_a_moving_one),
     FIELD_CASE(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes),
     FIELD_CASE(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole),
+    FIELD_CASE(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it),
     FIELD_CASE(snow_under_a_ledge_does_not_slump_into_a_track_on_it),
     FIELD_CASE(a_slope_keeps_a_trench_and_its_normals),
     FIELD_CASE(a_track_10_km_out_is_as_precise_as_one_at_the_origin),
