@@ -4,6 +4,7 @@
 #ifndef SUNDER_FRACTURE_H
 #define SUNDER_FRACTURE_H
 
+#include "blade.h"
 #include "breakable.h"
 #include "solid.h"
 

@@ -4,6 +4,7 @@
 #ifndef SUNDER_SUNDER_H
 #define SUNDER_SUNDER_H
 
+#include "blade.h"
 #include "bond_graph.h"
 #include "breakable.h"
 #include "character.h"
@@ -12,6 +13,7 @@
 #include "context.h"
 #include "drawing.h"
 #include "fracture.h"
+#include "job.h"
 #include "material.h"
 #include "mesh.h"
 #include "part.h"

@@ -1,0 +1,46 @@
+// Where a blade reaches.
+#ifndef SUNDER_BASE_BLADE_H
+#define SUNDER_BASE_BLADE_H
+
+#include "base/transform.h"
+
+#include <sunder/blade.h>
+
+// Checks a caller's blade. In the copy, the normal has a length of 1 and the sweep lies in the plane.
+sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, sunder_blade *blade);
+
+// Two sites whose bisector is the blade's plane, the one behind it first. Returns false if the blade misses
+// the box.
+bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2]);
+
+static inline double height_over(const sunder_blade *blade, dvec3 point)
+{
+    return dot(sub(point, blade->point), blade->normal);
+}
+
+// How far a point is from the blade's line, along its plane.
+static inline double distance_along(const sunder_blade *blade, dvec3 point)
+{
+    dvec3 way = along_plane(sub(point, blade->point), blade->normal);
+    double swept = length_squared(blade->sweep);
+    return length(
+        add_scaled(way, blade->sweep, swept > 0 ? -clamp(dot(way, blade->sweep) / swept, 0, 1) : 0));
+}
+
+// Its outline is convex, so it covers a polygon if it covers the corners.
+static inline bool blade_covers(const sunder_blade *blade, dvec3 point)
+{
+    return blade->radius == 0 || distance_along(blade, point) <= blade->radius;
+}
+
+// As seen from `frame`.
+static inline sunder_blade blade_within(const transform *frame, sunder_blade blade)
+{
+    blade.point = unplace(frame, blade.point);
+    blade.normal = normalize(rotate(reversed(frame->rotation), blade.normal));
+    blade.sweep = scale(rotate(reversed(frame->rotation), blade.sweep), 1 / frame->scale);
+    blade.radius /= frame->scale;
+    return blade;
+}
+
+#endif
