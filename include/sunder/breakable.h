@@ -13,6 +13,9 @@
 
 #define SUNDER_MAX_COLLIDER_VERTICES 32
 
+/// The most levels of chunks, the top one included.
+#define SUNDER_MAX_DEPTH 8
+
 typedef struct sunder_breakable sunder_breakable;
 
 /// A convex hull. Hulls of different chunks do not overlap.
@@ -46,6 +49,8 @@ typedef struct sunder_breakable_desc {
     uint32_t section_count;
     const sunder_collider *colliders;
     uint32_t collider_count, collider_stride;
+    /// NULL, or for each chunk NULL or what it breaks into. They need as many materials as the graph has.
+    const sunder_breakable *const *children;
 } sunder_breakable_desc;
 
 static inline sunder_breakable_desc sunder_breakable_desc_default(void)
@@ -69,6 +74,11 @@ SUNDER_API const sunder_collider *sunder_breakable_collider(const sunder_breakab
                                                             uint32_t index);
 SUNDER_API const sunder_material *sunder_breakable_material(const sunder_breakable *breakable,
                                                             uint32_t index);
+
+/// The smaller chunks that a chunk was baked to break into, or NULL. They are in the same model space, have
+/// the same materials and no anchors, and may have children too. They belong to `breakable`.
+SUNDER_API const sunder_breakable *sunder_breakable_children(const sunder_breakable *breakable,
+                                                             uint32_t chunk);
 
 /// Points an initialised `mesh` at one draw call of a chunk. Its transform moves it to the chunk's centre.
 /// It always has normals, and the other attributes that its source had; an interior has one set of UVs.

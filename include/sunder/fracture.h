@@ -15,7 +15,8 @@ typedef enum sunder_pattern {
     SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few spots, large ones between.
     SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
     SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
-    SUNDER_PATTERN_BRICKS = 4     ///< Level courses of bricks, each half a brick along from the last.
+    SUNDER_PATTERN_BRICKS = 4,    ///< Level courses of bricks, each half a brick along from the last.
+    SUNDER_PATTERN_IMPACT = 5     ///< Fine at `impact` and coarse outside. A plate gets rings and spokes.
 } sunder_pattern;
 
 /// The sides of a model that the ground can hold. Left, bottom and back are -X, -Y and -Z.
@@ -49,12 +50,24 @@ typedef struct sunder_fracture_desc {
     uint32_t site_count;
     const sunder_dvec3 *sites;
 
-    const sunder_dvec3 *impact; ///< The centre of the radial pattern; with NULL, the model's.
+    /// One capped cut, in place of a count, a pattern and sites; unbreakable materials stay whole. Shells of
+    /// one material that touch, overlap or are tied on one side are one chunk, whose `site` is 0 behind the
+    /// plane and 1 in front. The faces that the blade cuts are ordinary bonds.
+    const sunder_blade *blade;
+
+    const sunder_dvec3 *impact; ///< The centre of the radial and impact patterns; with NULL, the model's.
     sunder_vec3 grain;          ///< The direction of splinters; with zero, the model's longest side.
 
-    /// A piece with less than this share of the mean volume joins a much larger neighbour.
-    /// When negative, as by default, it is 0.02 for a pattern and 0.001 for given sites.
+    /// A pattern places no site nearer to another than about this, and so may make fewer chunks.
+    float least_size;
+
+    /// A piece with less than this share of the mean volume joins a much larger neighbour. When negative, as
+    /// by default, it is 0.02 for a pattern, 0.001 for given sites and a millionth for a blade.
     float sliver_fraction;
+
+    /// The levels of chunks: 1 by default, at most SUNDER_MAX_DEPTH. Each chunk above the last level breaks
+    /// into about `children_per_chunk`, 8 by default. See sunder_breakable_children().
+    uint32_t depth, children_per_chunk;
 
     /// Flags of sunder_anchor. The ground holds the outer surface that faces each side and lies within
     /// `anchor_depth` of it; with 0, within 2% of the model's extent that way.
@@ -95,5 +108,15 @@ SUNDER_API sunder_result sunder_fracture(sunder_context *context, const sunder_m
 SUNDER_API sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
                                                const sunder_fracture_desc *desc,
                                                sunder_breakable **breakable);
+
+/// Breaks one chunk further, into a breakable of its own in the same model space. The materials are those of
+/// `breakable`, whatever `desc` has, and their `chunk_size` does not count. Anchors hold the sides of the
+/// chunk. Old and new interior faces share one section, and masses and volumes add up to the chunk's.
+///
+/// A chunk that is unbreakable, too small or missed by the blade gives a breakable of one chunk. The cost
+/// depends on the chunk alone, and the result keeps no pointer into `breakable`.
+SUNDER_API sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breakable *breakable,
+                                               uint32_t chunk, const sunder_fracture_desc *desc,
+                                               sunder_breakable **pieces);
 
 #endif
