@@ -26,6 +26,7 @@ typedef struct timeline {
 
 typedef struct totals {
     uint32_t bonds[SUNDER_BOND_ANCHOR + 1];
+    uint32_t leaves;
     double volume, mass;
 } totals;
 
@@ -62,19 +63,26 @@ static double milliseconds(const timeline *times, step from, step to)
     return (double)(long long)((times->starts[to] - times->starts[from]) * 1e3 + 0.5) / 1e3;
 }
 
+static bool says_where_to_cut(const char *name)
+{
+    return strcmp(name, "chunks") == 0 || strcmp(name, "sites") == 0 || strcmp(name, "slice") == 0;
+}
+
 static int read_settings(command *call)
 {
     if (sunder_config_create(call->context, &call->config) != SUNDER_OK)
         return input_error(call, NULL);
-    int counts = 0;
+    const char *cutting = NULL;
     for (const option *given = call->settings; given->name; given++) {
-        counts |= (strcmp(given->name, "chunks") == 0) | (strcmp(given->name, "sites") == 0) << 1;
+        if (says_where_to_cut(given->name)) {
+            if (cutting && strcmp(cutting, given->name) != 0)
+                return usage_error(call, "give --%s or --%s, not both", cutting, given->name);
+            cutting = given->name;
+        }
         if (strcmp(given->name, "config") == 0 &&
             sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
             return input_error(call, NULL);
     }
-    if (counts == 3)
-        return usage_error(call, "give --chunks or --sites, not both");
 
     for (const option *given = call->settings; given->name; given++) {
         char key[64];
@@ -96,11 +104,23 @@ static totals add_up(const sunder_breakable *breakable)
     const sunder_bond *bond;
     for (uint32_t i = 0; (chunk = sunder_breakable_chunk(breakable, i)); i++) {
         sums.volume += chunk->volume;
+        const sunder_breakable *children = sunder_breakable_children(breakable, i);
+        sums.leaves += children ? add_up(children).leaves : 1;
         sums.mass += chunk->mass;
     }
     for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
         sums.bonds[bond->kind]++;
     return sums;
+}
+
+static bool has_both_sides(const sunder_breakable *breakable)
+{
+    const sunder_bond *bond;
+    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
+        if (bond->b != SUNDER_GROUND && sunder_breakable_chunk(breakable, bond->a)->site !=
+                                            sunder_breakable_chunk(breakable, bond->b)->site)
+            return true;
+    return false;
 }
 
 static int report(const command *call, const timeline *times)
@@ -113,6 +133,8 @@ static int report(const command *call, const timeline *times)
         fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output,
                 info->chunk_count, info->bond_count - anchors, anchors, sums.mass,
                 milliseconds(times, STEP_PREPARE, STEP_WRITE));
+        if (sums.leaves > info->chunk_count)
+            fprintf(stderr, "  its chunks break further, into %u\n", sums.leaves);
         print_repairs(stderr, solid, true);
         return 0;
     }
@@ -122,6 +144,7 @@ static int report(const command *call, const timeline *times)
         const char *key;
         size_t value;
     } counts[] = {{"chunks", info->chunk_count},
+                  {"leaves", sums.leaves},
                   {"bonds", info->bond_count - anchors},
                   {"contacts", sums.bonds[SUNDER_BOND_CONTACT]},
                   {"ties", sums.bonds[SUNDER_BOND_TIE]},
@@ -169,6 +192,8 @@ static int bake(command *call, timeline *times)
     }
 
     begin(times, STEP_WRITE);
+    if (desc.blade && !has_both_sides(call->breakable))
+        sunder_context_warn(call->context, "the slice misses the model, which stays whole");
     sunder_result written =
         sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
     begin(times, STEP_END);
@@ -194,10 +219,14 @@ const verb FRACTURE_VERB = {
             "\n"
             "  --chunks N                About how many chunks to make (50).\n"
             "  --sites FILE              The cells' centres instead, one \"x y z\" a line.\n"
+            "  --slice PX,PY,PZ,NX,NY,NZ One cut instead, by the plane through P that faces N.\n"
             "  --seed S                  Another whole number gives other chunks (0).\n"
-            "  --pattern NAME            uniform, clustered, radial, splinter or bricks (uniform).\n"
-            "  --impact X,Y,Z            The centre of the radial pattern.\n"
+            "  --pattern NAME            uniform, clustered, radial, splinter, bricks or impact (uniform).\n"
+            "  --impact X,Y,Z            The centre of the radial and impact patterns.\n"
             "  --grain X,Y,Z             The direction of splinters.\n"
+            "  --least-size M            Keep a pattern's sites this far apart.\n"
+            "  --depth N                 Levels of chunks that break into smaller ones (1).\n"
+            "  --children-per-chunk N    About how many each breaks into (8).\n"
             "  --anchor SIDE,...         Bond to the ground: bottom, top, left, right, front, back.\n"
             "  --anchor-boxes BOX;...    Also whatever lies in a box X,Y,Z,X,Y,Z.\n"
             "  --nodes NAME,...          Break only these nodes and what hangs from them.\n"

@@ -85,7 +85,8 @@ sunder_result lay_masonry(sunder_context *context, const masonry_block *blocks, 
                                     sizeof(sunder_bond),
                                     .materials = materials,
                                     .material_count = material_count};
-    sunder_breakable_desc desc = {sizeof desc, &graph, sections, count, &laid->collider, count, sizeof *laid};
+    sunder_breakable_desc desc = {sizeof desc,     &graph, sections,     count,
+                                  &laid->collider, count,  sizeof *laid, NULL};
     sunder_result result = sunder_breakable_create(context, &desc, breakable);
     for (uint32_t i = 0; i < count; i++)
         shape_free(&laid[i].model);

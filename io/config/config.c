@@ -29,10 +29,9 @@ void sunder_config_destroy(sunder_config *config)
 static sunder_result change(sunder_context *context, sunder_config *config, json_t *changes)
 {
     json_t *root = json_copy(config->root);
-    if (json_object_get(changes, "chunks") || json_object_get(changes, "sites")) {
-        json_object_del(root, "chunks");
-        json_object_del(root, "sites");
-    }
+    for (const char *const *given = SIO_CUTTINGS; *given; given++)
+        for (const char *const *old = SIO_CUTTINGS; *old && json_object_get(changes, *given); old++)
+            json_object_del(root, *old);
     sunder_result result = STORED(json_object_update_new(root, changes));
     if (result == SUNDER_OK)
         result = sio_check_config(context, root);

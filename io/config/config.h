@@ -61,6 +61,9 @@ sunder_result sio_check_config(sunder_context *context, json_t *root);
 // Reads a JSON object that may have comments and trailing commas, and makes the paths in it relative to it.
 sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object);
 
+// The keys that say where to cut, of which a config has at most one.
+extern const char *const SIO_CUTTINGS[];
+
 extern const char *const SIO_COMBINE_MODES[],
     *const SIO_STUMPS[], *const SIO_STARTS[], *const SIO_LEVEL_MODES[], *const SIO_LIMB_CHOICES[],
                                                                             *const SIO_SPACES[];

@@ -9,10 +9,12 @@
 #define ANYWHERE (IN_ROOT | IN_MATERIAL | IN_RULE)
 
 // Each in the order of its enumeration.
-static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter", "bricks", NULL};
+static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
+                                       "bricks",  "impact",    NULL};
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 
+const char *const SIO_CUTTINGS[] = {"chunks", "sites", "slice", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
 const char *const SIO_STUMPS[] = {"cut", "scale", NULL};
 const char *const SIO_STARTS[] = {"on_creation", "on_request", NULL};
@@ -24,10 +26,14 @@ static const config_key KEYS[] = {
     {"version", IN_ROOT | IN_SCENE | IN_CHARACTER, KEY_WHOLE, .low = 1, .high = 1},
     {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
     {"sites", IN_ROOT, .type = KEY_PATH},
+    {"slice", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
     {"seed", IN_ROOT | IN_CHARACTER, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
     {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},
     {"impact", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
     {"grain", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
+    {"least_size", IN_ROOT, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"depth", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_DEPTH},
+    {"children_per_chunk", IN_ROOT, KEY_WHOLE, .low = 2, .high = SUNDER_MAX_SITES},
     {"sliver_fraction", IN_ROOT, KEY_NUMBER, .low = 0, .high = 0.9},
     {"anchor", IN_ROOT, KEY_NAMES, .choices = SIDES},
     {"anchor_depth", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
@@ -70,6 +76,9 @@ static const config_key KEYS[] = {
     {"ragdoll", IN_ACTION, .type = KEY_NAME},
     {"file", IN_MODEL | IN_ROLE | IN_SURFACE, .type = KEY_PATH},
     {"safety_factor", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
+    {"impact_chunks", IN_MODEL, KEY_WHOLE, .low = 0, .high = 1000},
+    {"impact_depth", IN_MODEL, KEY_WHOLE, .low = 1, .high = 16},
+    {"impact_size", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
     {"model", IN_PLACEMENT, .type = KEY_NAME},
     {"position", IN_PLACEMENT | IN_ROLE | IN_SURFACE, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"degrees", IN_PLACEMENT | IN_ROLE | IN_SURFACE, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
@@ -80,6 +89,9 @@ static const config_key KEYS[] = {
     {"blast", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"shoot", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"cut", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"slice", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"sweep", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"wound", IN_ACTION, .type = KEY_NAME},
     {"velocity", IN_ACTION | IN_ROLE, KEY_NUMBERS, -1000, 1000, 3, 3, NULL},
     {"normal", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"radius", IN_ACTION, KEY_NUMBER, .low = 1e-6, .high = 1e6},
@@ -114,6 +126,7 @@ static const config_key KEYS[] = {
     {"dismemberment", IN_CHARACTER, .type = KEY_FLAG},
     {"automatic", IN_CHARACTER, .type = KEY_FLAG},
     {"limb_profile", IN_CHARACTER, .type = KEY_NAME},
+    {"core_color", IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
     {"avoidance", IN_CHARACTER, .type = KEY_OTHER},
     {"bones", IN_CHARACTER, .type = KEY_OTHER},
     {"notifies", IN_CHARACTER, .type = KEY_OTHER},
@@ -298,7 +311,15 @@ sunder_result sio_check_config(sunder_context *context, json_t *root)
 {
     TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_ROOT));
-    CHECK(context, !json_object_get(root, "chunks") || !json_object_get(root, "sites"),
-          "give \"chunks\" or \"sites\", not both");
+    const char *given = NULL;
+    for (const char *const *key = SIO_CUTTINGS; *key; key++) {
+        CHECK(context, !given || !json_object_get(root, *key), "give \"%s\" or \"%s\", not both", given,
+              *key);
+        given = json_object_get(root, *key) ? *key : given;
+    }
+    const json_t *slice = json_object_get(root, "slice");
+    sunder_dvec3 normal = point_at(slice, 3);
+    CHECK(context, !slice || normal.x != 0 || normal.y != 0 || normal.z != 0,
+          "slice: its normal, the last three numbers, is zero; it must point across the cut");
     return SUNDER_OK;
 }

@@ -21,6 +21,7 @@ typedef struct planner {
     sunder_fracture_desc fracture;
     sunder_export_desc output;
     sunder_dvec3 impact;
+    sunder_blade blade;
     sunder_material *materials;
     const char **textures;
 } planner;
@@ -201,6 +202,13 @@ static void read_options(planner *work)
     desc->grain = (sunder_vec3){(float)grain.x, (float)grain.y, (float)grain.z};
     work->impact = point_at(json_object_get(root, "impact"), 0);
     desc->impact = json_object_get(root, "impact") ? &work->impact : NULL;
+    work->blade = sunder_blade_default();
+    work->blade.point = point_at(json_object_get(root, "slice"), 0);
+    work->blade.normal = point_at(json_object_get(root, "slice"), 3);
+    desc->blade = json_object_get(root, "slice") ? &work->blade : NULL;
+    desc->depth = (uint32_t)number_or(root, "depth", desc->depth);
+    desc->children_per_chunk = (uint32_t)number_or(root, "children_per_chunk", desc->children_per_chunk);
+    set_floats(root, "least_size", &desc->least_size);
     set_floats(root, "sliver_fraction", &desc->sliver_fraction);
     set_floats(root, "thickness", &work->solid.thickness);
     set_floats(root, "crease_angle", &work->solid.crease_angle);

@@ -90,13 +90,9 @@ static void code_colliders(codec *stream, sunder_breakable *b)
     su_code(stream, b->collider_indices.items, 1, b->collider_indices.count);
 }
 
-// Only a codec that reads changes the breakable.
-static void code_breakable(codec *stream, void *object)
+static void code_level(codec *stream, sunder_breakable *b, uint32_t level)
 {
-    sunder_breakable *b = object;
-    CODE_COUNT(stream, b->materials, b->material_count, MATERIAL_BYTES);
-    for (uint32_t i = 0; i < b->material_count; i++)
-        code_material(stream, &b->materials[i]);
+    stream->memory = &b->memory;
     CODE_ARRAY(stream, b->chunks, CHUNK_BYTES);
     for (uint32_t i = 0; i < b->chunks.count; i++)
         code_chunk(stream, &b->chunks.items[i]);
@@ -105,6 +101,35 @@ static void code_breakable(codec *stream, void *object)
         code_bond(stream, &b->bonds.items[i]);
     code_meshes(stream, b);
     code_colliders(stream, b);
+    for (uint32_t i = 0; i < b->chunks.count; i++) {
+        sunder_breakable *children = b->children ? b->children[i] : NULL;
+        bool present = children != NULL;
+        su_code_bool(stream, &present);
+        if (present && stream->source && su_expect(stream, level < SUNDER_MAX_DEPTH))
+            stream->result = su_new_children(b, i, &children);
+        if (children)
+            code_level(stream, children, level + 1);
+    }
+}
+
+// Only a codec that reads changes the breakable.
+static void code_breakable(codec *stream, void *object)
+{
+    sunder_breakable *b = object;
+    CODE_COUNT(stream, b->materials, b->material_count, MATERIAL_BYTES);
+    for (uint32_t i = 0; i < b->material_count; i++)
+        code_material(stream, &b->materials[i]);
+    code_level(stream, b, 1);
+}
+
+static const char *link_levels(sunder_breakable *b)
+{
+    const char *fault = su_link_breakable(b);
+    for (uint32_t i = 0; !fault && b->children && i < b->chunks.count; i++)
+        fault = b->children[i] ? link_levels(b->children[i]) : NULL;
+    if (!fault)
+        su_seal_breakable(b);
+    return fault;
 }
 
 size_t sunder_breakable_blob_size(const sunder_breakable *breakable)
@@ -125,8 +150,7 @@ static sunder_result read_blob(sunder_context *context, const void *blob, size_t
     code_breakable(&stream, b);
     if (stream.result == SUNDER_OUT_OF_MEMORY)
         return stream.result;
-    const char *fault =
-        stream.result != SUNDER_OK || stream.offset != stream.end ? "counts" : su_link_breakable(b);
+    const char *fault = stream.result != SUNDER_OK || stream.offset != stream.end ? "counts" : link_levels(b);
     if (fault)
         return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: its %s are out of range", fault);
     for (uint32_t i = 0; i < b->material_count; i++) {

@@ -5,13 +5,18 @@ sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
     return finish(context, CREATE(context, *made));
 }
 
-sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
-                                   sunder_breakable **breakable)
+sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made)
 {
-    if (result != SUNDER_OK) {
-        sunder_breakable_destroy(made);
-        return finish(context, result);
+    for (uint32_t i = 0; i < looks->count; i++) {
+        look copy = looks->items[i];
+        TRY(ALLOCATED(copy.name = su_copy_string(&made->memory, copy.name)));
+        TRY(PUSH(&made->memory, &made->looks, copy));
     }
+    return SUNDER_OK;
+}
+
+void su_seal_breakable(sunder_breakable *made)
+{
     for (uint32_t i = 0, vertex = 0, index = 0; i < made->colliders.count; i++) {
         sunder_collider *collider = &made->colliders.items[i];
         collider->vertices = made->collider_vertices.items + vertex;
@@ -29,14 +34,27 @@ sunder_result su_deliver_breakable(sunder_context *context, sunder_result result
                                          .index_count = made->indices.count,
                                          .vertices = made->vertices.items,
                                          .indices = made->indices.items};
+}
+
+sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
+                                   sunder_breakable **breakable)
+{
+    if (result != SUNDER_OK) {
+        sunder_breakable_destroy(made);
+        return finish(context, result);
+    }
+    su_seal_breakable(made);
     *breakable = made;
     return SUNDER_OK;
 }
 
 void sunder_breakable_destroy(sunder_breakable *breakable)
 {
-    if (breakable)
-        su_release(&breakable->memory);
+    if (!breakable)
+        return;
+    for (uint32_t i = 0; breakable->children && i < breakable->chunks.count; i++)
+        sunder_breakable_destroy(breakable->children[i]);
+    su_release(&breakable->memory);
 }
 
 const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *breakable)

@@ -29,6 +29,8 @@ struct sunder_breakable {
     ARRAY(sunder_collider) colliders; // Their vertices and indices follow one another in these two.
     ARRAY(sunder_vec3) collider_vertices;
     ARRAY(uint8_t) collider_indices;
+
+    sunder_breakable **children; // NULL, or an entry for each chunk.
 };
 
 static inline uint32_t vertex_floats(const sunder_breakable *breakable)
@@ -37,6 +39,17 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
 }
 
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made);
+sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made);
+
+// Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.
+sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **made);
+
+// Gives the chunks of `made` copies of some children, which are at `level`; the top one is 1.
+sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *given, uint32_t level,
+                               sunder_breakable *made);
+
+// Fills in the info and the colliders' pointers.
+void su_seal_breakable(sunder_breakable *made);
 
 // Works out where each range begins. Returns what is out of range, or NULL.
 const char *su_link_breakable(sunder_breakable *b);

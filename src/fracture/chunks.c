@@ -4,6 +4,7 @@
 // Given sites say exactly which cells are wanted, so only what is too small to see joins another.
 #define PATTERN_SLIVER 0.02
 #define GIVEN_SLIVER 0.001
+#define BLADE_SLIVER 1e-6
 
 // On a ladder or a railing, cells fall into many pieces. While there are this many times the chunks that
 // were asked for, pieces under this share of the mean join a neighbour too.
@@ -47,7 +48,9 @@ static bool may_join(const joining *join, uint32_t root)
     const lot_tally *tally = &join->lots[lot];
     if (join->only_surplus)
         return tally->count > tally->limit && group->volume < FRAGMENT * tally->mean_volume;
-    double usual = join->work->plans[lot].wanted ? PATTERN_SLIVER : GIVEN_SLIVER;
+    double usual = join->work->plans[lot].wanted ? PATTERN_SLIVER
+                   : join->work->desc.blade      ? BLADE_SLIVER
+                                                 : GIVEN_SLIVER;
     return is_hollow(group) ||
            group->volume < (join->fraction < 0 ? usual : join->fraction) * tally->mean_volume;
 }

@@ -1,5 +1,6 @@
 #include "fracture/job.h"
 
+#include "base/blade.h"
 #include "base/material.h"
 
 enum {
@@ -12,7 +13,8 @@ enum {
 
 void sunder_fracture_desc_init(sunder_fracture_desc *desc, size_t size)
 {
-    const sunder_fracture_desc defaults = {.chunk_count = 50, .sliver_fraction = -1, .max_colliders = 4};
+    const sunder_fracture_desc defaults = {
+        .chunk_count = 50, .sliver_fraction = -1, .depth = 1, .children_per_chunk = 8, .max_colliders = 4};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
@@ -23,9 +25,11 @@ static bool is_usable(dvec3 point)
 
 static sunder_result check_sites(sunder_context *context, const sunder_fracture_desc *desc)
 {
-    REQUIRE(context, desc->site_count || (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
+    REQUIRE(context,
+            desc->site_count || desc->blade ||
+                (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
             "chunk_count is %u; it must be from 1 to %u", desc->chunk_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_BRICKS, "pattern is %u, which is not a sunder_pattern",
+    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_IMPACT, "pattern is %u, which is not a sunder_pattern",
             desc->pattern);
     REQUIRE(context, desc->site_count <= SUNDER_MAX_SITES, "site_count is %u, and the limit is %u",
             desc->site_count, SUNDER_MAX_SITES);
@@ -35,6 +39,8 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
         REQUIRE(context, is_usable(desc->sites[i]), "sites[%u] is not finite", i);
     REQUIRE(context, !desc->impact || is_usable(*desc->impact), "impact is not finite");
     REQUIRE(context, is_finite(widen(desc->grain)), "grain is not finite");
+    REQUIRE(context, desc->least_size >= 0 && isfinite(desc->least_size),
+            "least_size is %g; it must be finite and not negative", (double)desc->least_size);
     return SUNDER_OK;
 }
 
@@ -55,18 +61,40 @@ static sunder_result check_anchors(sunder_context *context, const sunder_fractur
     return SUNDER_OK;
 }
 
-static sunder_result read_desc(job *work, const sunder_fracture_desc *given)
+static sunder_result check_levels(sunder_context *context, const sunder_fracture_desc *desc)
+{
+    REQUIRE(context, desc->depth >= 1 && desc->depth <= SUNDER_MAX_DEPTH,
+            "depth is %u; it must be from 1 to %d", desc->depth, SUNDER_MAX_DEPTH);
+    REQUIRE(context, desc->depth == 1 || desc->children_per_chunk >= 2,
+            "children_per_chunk is %u; it must be at least 2", desc->children_per_chunk);
+    return SUNDER_OK;
+}
+
+sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given)
 {
     sunder_context *context = work->context;
     sunder_fracture_desc *desc = &work->desc;
-    sunder_breakable *result = work->result;
+    *desc = sunder_fracture_desc_default();
     TRY(su_read_sized(context, "sunder_fracture_desc", desc, sizeof *desc, given));
     TRY(check_sites(context, desc));
     TRY(check_anchors(context, desc));
+    TRY(check_levels(context, desc));
     REQUIRE(context, desc->sliver_fraction < 1, "sliver_fraction is %g; it must be below 1",
             (double)desc->sliver_fraction);
     REQUIRE(context, desc->max_colliders <= MAX_COLLIDERS, "max_colliders is %u, and the limit is %d",
             desc->max_colliders, MAX_COLLIDERS);
+    if (desc->blade) {
+        TRY(su_read_blade(context, desc->blade, &work->blade));
+        desc->blade = &work->blade;
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result copy_materials(job *work)
+{
+    sunder_context *context = work->context;
+    const sunder_fracture_desc *desc = &work->desc;
+    sunder_breakable *result = work->result;
     TRY(su_copy_materials(context, &result->memory, desc->materials, desc->material_count, &result->materials,
                           &result->material_count));
     for (uint32_t i = 0; i < work->solid->lots.count; i++)
@@ -82,19 +110,30 @@ static void announce(const job *work, sunder_fracture_stage stage)
         work->desc.progress(work->desc.progress_user, stage);
 }
 
-static sunder_result fracture(job *work, const sunder_fracture_desc *desc)
+static sunder_result link_pieces(job *work)
 {
-    TRY(read_desc(work, desc));
+    TRY(su_link_caps(work));
+    TRY(su_link_contacts(work));
+    // Shells that stand on the ground need no ties, unless the ties are what keeps a side in one chunk.
+    if (keeps_sides_whole(work)) {
+        TRY(su_link_floating(work));
+        su_join_sides(work);
+        return su_link_anchors(work);
+    }
+    TRY(su_link_anchors(work));
+    return su_link_floating(work);
+}
+
+static sunder_result fracture(job *work)
+{
+    TRY(copy_materials(work));
     announce(work, SUNDER_STAGE_CUT);
     TRY(su_plan_lots(work));
     for (uint32_t lot = 0; lot < work->solid->lots.count; lot++)
         TRY(su_dissect(work->context, &work->parts, lot, &work->plans[lot].sites));
 
     announce(work, SUNDER_STAGE_BONDS);
-    TRY(su_link_caps(work));
-    TRY(su_link_contacts(work));
-    TRY(su_link_anchors(work));
-    TRY(su_link_floating(work));
+    TRY(link_pieces(work));
     TRY(su_form_chunks(work));
     TRY(su_weigh_chunks(work));
     TRY(su_make_bonds(work));
@@ -104,8 +143,20 @@ static sunder_result fracture(job *work, const sunder_fracture_desc *desc)
 
     announce(work, SUNDER_STAGE_COLLIDERS);
     TRY(su_make_colliders(work));
+    TRY(su_make_children(work));
     announce(work, SUNDER_STAGE_DONE);
     return SUNDER_OK;
+}
+
+sunder_result su_run_fracture(job *work, sunder_breakable **breakable)
+{
+    arena scratch = arena_like(&work->context->memory);
+    TRY(su_new_breakable(work->context, &work->result));
+    job running = *work;
+    running.memory = &scratch;
+    running.parts = (dissection){.memory = &scratch, .solid = work->solid};
+    return su_deliver_breakable(work->context, release_after(&scratch, fracture(&running)), work->result,
+                                breakable);
 }
 
 sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
@@ -113,15 +164,9 @@ sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid 
 {
     REQUIRE(context, context && solid && breakable,
             "sunder_fracture: the context, the solid or the result pointer is NULL");
-    arena scratch = arena_like(&context->memory);
-    job work = {.context = context,
-                .memory = &scratch,
-                .solid = solid,
-                .desc = sunder_fracture_desc_default(),
-                .parts = {.memory = &scratch, .solid = solid}};
-    TRY(su_new_breakable(context, &work.result));
-    return su_deliver_breakable(context, release_after(&scratch, fracture(&work, desc)), work.result,
-                                breakable);
+    job work = {.context = context, .solid = solid};
+    TRY(su_read_fracture_desc(&work, desc));
+    return su_run_fracture(&work, breakable);
 }
 
 sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,

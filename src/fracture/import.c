@@ -164,7 +164,7 @@ static sunder_result import(importer *work, const sunder_breakable_desc *given)
         TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(&work->graph, i))));
     const char *fault = su_link_breakable(made);
     REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
-    return SUNDER_OK;
+    return su_copy_children(context, desc->children, 2, made);
 }
 
 sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,

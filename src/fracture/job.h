@@ -42,6 +42,8 @@ typedef struct job {
     arena *memory;
     const sunder_solid *solid;
     sunder_fracture_desc desc;
+    sunder_blade blade;         // What the desc's points to, if it has one.
+    const sunder_chunk *parent; // The chunk that the solid was made of, or NULL.
     sunder_breakable *result;
 
     lot_plan *plans;
@@ -51,16 +53,24 @@ typedef struct job {
     groups chunk_pieces;
 } job;
 
+// Lays a caller's desc over the defaults in `work->desc`, and checks it.
+sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given);
+
+// Runs a job that has its context, solid and desc.
+sunder_result su_run_fracture(job *work, sunder_breakable **breakable);
+
 sunder_result su_plan_lots(job *work);
 sunder_result su_link_caps(job *work);
 sunder_result su_link_contacts(job *work);
 sunder_result su_link_anchors(job *work);
 sunder_result su_link_floating(job *work);
+void su_join_sides(job *work);
 sunder_result su_form_chunks(job *work);
 sunder_result su_weigh_chunks(job *work);
 sunder_result su_make_bonds(job *work);
 sunder_result su_make_meshes(job *work);
 sunder_result su_make_colliders(job *work);
+sunder_result su_make_children(job *work);
 
 // Starts a link that is not a cut. Convex polygons are then added to it; if it gets no area, ending it
 // takes it back.
@@ -71,6 +81,12 @@ sunder_result su_end_link(job *work, link *made);
 // Trees over the bounds of all pieces, and over the facets of one.
 sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree);
 sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree);
+
+// Whether only a blade may part the pieces of one material.
+static inline bool keeps_sides_whole(const job *work)
+{
+    return work->desc.blade || (work->parent && work->plans[0].sites.count == 1);
+}
 
 static inline const piece *piece_at(const job *work, uint32_t index)
 {

@@ -1,6 +1,8 @@
 // Links across cut faces, and what the other kinds of link share.
 #include "fracture/job.h"
 
+#include "base/blade.h"
+
 // A face narrower than the tolerance along its whole length is a line.
 static bool has_area(const job *work, const link *face)
 {
@@ -56,6 +58,25 @@ sunder_result su_link_caps(job *work)
             sets_join(work->chunk_of, ends[0], ends[1]);
     }
     return SUNDER_OK;
+}
+
+static bool is_severed(const job *work, const link *face)
+{
+    if (piece_at(work, face->pieces[0])->site == piece_at(work, face->pieces[1])->site)
+        return false;
+    const uint32_t *points = work->parts.cap_indices.items + face->first_index;
+    for (uint32_t i = 0; work->blade.radius > 0 && i < face->index_count; i++)
+        if (!blade_covers(&work->blade, point_position(&work->parts, points[i])))
+            return false;
+    return true;
+}
+
+void su_join_sides(job *work)
+{
+    for (const link *face = work->links.items; face < work->links.items + work->links.count; face++)
+        if (piece_at(work, face->pieces[0])->lot == piece_at(work, face->pieces[1])->lot &&
+            !is_severed(work, face))
+            sets_join(work->chunk_of, face->pieces[0], face->pieces[1]);
 }
 
 link su_begin_link(const job *work, sunder_bond_kind kind, uint32_t a, uint32_t b, dvec3 normal)

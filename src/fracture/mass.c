@@ -2,11 +2,13 @@
 // is then sampled.
 #include "fracture/job.h"
 
+#include "base/blade.h"
 #include "geometry/columns.h"
 
-// Columns for the whole model, and for the least chunk.
+// Columns for a whole model, for a cut or a chunk that may break during a frame, and for the least chunk.
 enum {
     COLUMN_BUDGET = 1 << 15,
+    QUICK_COLUMN_BUDGET = 1 << 10,
     LEAST_COLUMNS = 64
 };
 
@@ -59,8 +61,9 @@ static sunder_result sample_pieces(const job *work, const uint32_t *pieces, uint
 
 static sunder_result sample_chunk(const job *work, uint32_t chunk, const index_array *rivals, columns *grid)
 {
+    double budget = work->parent || work->desc.blade ? QUICK_COLUMN_BUDGET : COLUMN_BUDGET;
     su_columns_across(grid, chunk_bounds(work, chunk),
-                      greater((double)COLUMN_BUDGET / work->result->chunks.count, LEAST_COLUMNS), chunk);
+                      greater(budget / work->result->chunks.count, LEAST_COLUMNS), chunk);
     TRY(sample_pieces(work, group_members(&work->chunk_pieces, chunk), group_size(&work->chunk_pieces, chunk),
                       false, grid));
     TRY(sample_pieces(work, rivals->items, rivals->count, true, grid));
@@ -98,8 +101,27 @@ static sunder_result weigh_chunks(void *data, batch *share)
                            .volume = volume.measure,
                            .material = material,
                            .site = largest_piece->site};
+        if (work->desc.blade && work->plans[largest_piece->lot].sites.count == 1)
+            work->result->chunks.items[chunk].site =
+                height_over(&work->blade, work->result->chunks.items[chunk].centre) > 0;
     }
     return SUNDER_OK;
+}
+
+// Overlaps are sampled, and the parent may have given up space to another material.
+static void share_out_parent(const job *work)
+{
+    sunder_chunk *chunks = work->result->chunks.items, *end = chunks + work->result->chunks.count;
+    double mass = 0, volume = 0;
+    for (const sunder_chunk *chunk = chunks; chunk < end; chunk++) {
+        mass += chunk->mass;
+        volume += chunk->volume;
+    }
+    for (sunder_chunk *chunk = chunks; chunk < end; chunk++) {
+        chunk->mass *= work->parent->mass / mass;
+        chunk->inertia = tensor_add_scaled((tensor){0}, chunk->inertia, work->parent->mass / mass);
+        chunk->volume *= work->parent->volume / volume;
+    }
 }
 
 sunder_result su_weigh_chunks(job *work)
@@ -114,5 +136,7 @@ sunder_result su_weigh_chunks(job *work)
     for (uint32_t i = 0; i < count; i++)
         solid = solid && work->result->chunks.items[i].volume > 0;
     REQUIRE(work->context, solid, "the model encloses no volume, even when thickened; try another thickness");
+    if (work->parent)
+        share_out_parent(work);
     return SUNDER_OK;
 }

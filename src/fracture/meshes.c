@@ -91,9 +91,10 @@ static void add_facet(mesh_work *mesh, section *made, const facet *triangle)
 {
     uint32_t *indices = mesh->work->result->indices.items + mesh->next_index, count = made->vertex_count;
     vertex_source *vertices = mesh->vertices.items + made->first_vertex;
+    bool recorded = has_records(mesh->work, triangle->source);
     for (int k = 0; k < 3; k++) {
         vertex_source vertex = {triangle->points[k], triangle->source};
-        uint32_t variant = made->look == NONE ? vertex.source : surface_variant(mesh->work, vertex);
+        uint32_t variant = recorded ? surface_variant(mesh->work, vertex) : OWN_VARIANT | vertex.source;
         uint32_t index = indices[k] = *map_at_or(&mesh->known, pair_key(variant, vertex.point), count);
         vertices[count] = vertex;
         count += index == count;
@@ -191,24 +192,13 @@ static sunder_result choose_uv_scales(meshing *all)
     return SUNDER_OK;
 }
 
-static sunder_result copy_looks(job *work)
-{
-    sunder_breakable *result = work->result;
-    result->layout = work->solid->layout;
-    for (uint32_t i = 0; i < work->solid->looks.count; i++) {
-        look copy = work->solid->looks.items[i];
-        TRY(ALLOCATED(copy.name = su_copy_string(&result->memory, copy.name)));
-        TRY(PUSH(&result->memory, &result->looks, copy));
-    }
-    return SUNDER_OK;
-}
-
 sunder_result su_make_meshes(job *work)
 {
     sunder_breakable *result = work->result;
     meshing all = {.work = work};
     uint32_t count = result->chunks.count;
-    TRY(copy_looks(work));
+    result->layout = work->solid->layout;
+    TRY(su_copy_looks(&work->solid->looks, result));
     TRY(choose_uv_scales(&all));
     TRY(ALLOCATE_ZERO(work->memory, all.first_indices, (size_t)count + 1));
     TRY(su_parallel(work->context, count, 1024, &all, count_indices, NULL));

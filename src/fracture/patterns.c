@@ -25,12 +25,13 @@ typedef struct pattern_grid {
     uint64_t (*cell_of)(const struct pattern_grid *grid, dvec3 place);
 } pattern_grid;
 
-static void measure_lot(const sowing *sow, pattern_grid *grid)
+box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin)
 {
     const dvec3 *positions = sow->work->solid->positions.items + sow->lot->first_vertex;
-    grid->bounds = empty_box();
+    box bounds = empty_box();
     for (uint32_t i = 0; i < sow->lot->vertex_count; i++)
-        grid->bounds = box_including(grid->bounds, in_axes(&grid->axes, sub(positions[i], grid->origin)));
+        bounds = box_including(bounds, in_axes(axes, sub(positions[i], origin)));
+    return bounds;
 }
 
 static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const dvec3 *samples,
@@ -112,7 +113,7 @@ sunder_result su_sow_radial(sowing *sow)
     if (sow->work->desc.impact)
         grid.origin =
             add(centre, unflatten(&grid.axes, flatten(&grid.axes, sub(*sow->work->desc.impact, centre))));
-    measure_lot(sow, &grid);
+    grid.bounds = su_bounds_in_axes(sow, &grid.axes, grid.origin);
     box around = {absolute(grid.bounds.min), absolute(grid.bounds.max)};
     grid.reach =
         sqrt(square(greater(around.min.x, around.max.x)) + square(greater(around.min.y, around.max.y)));
@@ -131,7 +132,7 @@ sunder_result su_sow_radial(sowing *sow)
         double play = 0.15 * lesser(radius * sector, ring_radius(&grid, ring + 1) - ring_radius(&grid, ring));
         radius += random_between(&sow->random, -play, play);
         dvec3 direction = unflatten(&grid.axes, grid.spokes[(uint32_t)cells.items[i].key]);
-        TRY(PUSH(sow->work->memory, &sow->sites, add_scaled(grid.origin, direction, radius)));
+        TRY(su_offer_site(sow, add_scaled(grid.origin, direction, radius)));
     }
     return SUNDER_OK;
 }
@@ -208,7 +209,7 @@ sunder_result su_sow_bricks(sowing *sow)
                          .origin = centre,
                          .set_fineness = set_bricks,
                          .cell_of = brick_cell};
-    measure_lot(sow, &grid);
+    grid.bounds = su_bounds_in_axes(sow, &grid.axes, grid.origin);
 
     keyed_array bricks = {0};
     index_array blocks = {0};

@@ -12,7 +12,24 @@ typedef struct sowing {
     lot_plan *plan;
     random_stream random;
     dvec3_array sites; // The result, in the job's memory.
+
+    // The offered sites by cubes as large as `least_size`: the last in each, and the one before each.
+    map last_in_cube;
+    index_array earlier;
 } sowing;
+
+static inline void load_lot_triangle(const sowing *sow, uint32_t index, dvec3 corners[3])
+{
+    const sunder_solid *solid = sow->work->solid;
+    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices,
+                 corners);
+}
+
+// With a least size, some are turned down.
+static inline uint32_t sites_to_offer(const sowing *sow)
+{
+    return sow->plan->wanted * (sow->work->desc.least_size > 0 ? 3 : 1);
+}
 
 // Picks points evenly from inside the lot. They are in the scratch arena.
 sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points);
@@ -20,6 +37,13 @@ sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points);
 // The lot's centre, and its directions from longest to thinnest. With `upright`, one of them is Y.
 void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3]);
 
+// The lot's bounds in some axes, from `origin`.
+box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin);
+
+// Adds a site, unless it is nearer than `least_size` to one that was offered before.
+sunder_result su_offer_site(sowing *sow, dvec3 site);
+
+sunder_result su_sow_impact(sowing *sow);
 sunder_result su_sow_radial(sowing *sow);
 sunder_result su_sow_bricks(sowing *sow);
 

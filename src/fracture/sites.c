@@ -1,6 +1,7 @@
 // Decides how many chunks each lot gets, and scatters their sites inside it.
 #include "fracture/patterns.h"
 
+#include "base/blade.h"
 #include "geometry/columns.h"
 
 #define SPLINTER_STRETCH 6.0
@@ -16,18 +17,12 @@ enum {
 // A ladder or a ring fills little of its box, so the grid of columns is refined until enough meet it.
 enum {
     LEAST_SPANS = 256,
+    LEAST_QUICK_SPANS = 16,
     MAX_COLUMNS = 1 << 23
 };
 
 // A tilt of the main axes below this is noise, or not meant.
 #define NOTICEABLE_TILT 0.1
-
-static void load_triangle(const sowing *sow, uint32_t index, dvec3 corners[3])
-{
-    const sunder_solid *solid = sow->work->solid;
-    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices,
-                 corners);
-}
 
 typedef struct casting {
     const sowing *sow;
@@ -40,7 +35,7 @@ static sunder_result pierce_triangles(void *data, batch *share)
     columns part = {.memory = &share->kept, .grid = cast->grid->grid};
     for (uint32_t i = share->begin; i < share->end; i++) {
         dvec3 corners[3];
-        load_triangle(cast->sow, i, corners);
+        load_lot_triangle(cast->sow, i, corners);
         TRY(su_columns_add(&part, corners, false));
     }
     KEEP(share, 0, part.hits);
@@ -70,7 +65,9 @@ static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
 sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points)
 {
     columns grid = {.memory = sow->scratch};
-    TRY(cast_columns(sow, count + LEAST_SPANS, &grid));
+    TRY(cast_columns(
+        sow, count + (sow->work->desc.pattern == SUNDER_PATTERN_IMPACT ? LEAST_QUICK_SPANS : LEAST_SPANS),
+        &grid));
     TRY(ALLOCATE(sow->scratch, *points, count));
     const column_span *spans = grid.spans.items;
     double total = 0, passed = 0;
@@ -87,7 +84,7 @@ sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points)
         } else {
             // Too fine for any column to find; its surface is as good as its inside.
             dvec3 corners[3];
-            load_triangle(sow, (uint32_t)(random_bits(&sow->random) % sow->lot->triangle_count), corners);
+            load_lot_triangle(sow, (uint32_t)(random_bits(&sow->random) % sow->lot->triangle_count), corners);
             (*points)[i] = point_in_triangle(corners, random_unit(&sow->random) / 2, 0.25);
         }
     }
@@ -105,7 +102,7 @@ void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3])
     dvec3 origin = box_centre(sow->lot->bounds);
     for (uint32_t i = 0; i < sow->lot->triangle_count; i++) {
         dvec3 corners[3];
-        load_triangle(sow, i, corners);
+        load_lot_triangle(sow, i, corners);
         add_cone(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
     }
     tensor t = central_moments(volume);
@@ -117,15 +114,40 @@ void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3])
     *centre = add(origin, centroid_of(volume));
 }
 
-// Takes the first of some ranked points as the sites, in spatial order, so that near chunks have near ids.
-static sunder_result keep_in_spatial_order(sowing *sow, const dvec3 *points, keyed *ranked)
+sunder_result su_offer_site(sowing *sow, dvec3 site)
 {
-    uint32_t count = sow->plan->wanted;
-    for (uint32_t i = 0; i < count; i++)
-        ranked[i].key = su_morton_code(points[ranked[i].value], sow->lot->bounds);
-    TRY(su_sort(sow->scratch, ranked, count));
-    TRY(RESIZE(sow->work->memory, &sow->sites, count));
-    for (uint32_t i = 0; i < count; i++)
+    double size = sow->work->desc.least_size;
+    if (size == 0)
+        return PUSH(sow->work->memory, &sow->sites, site);
+    // Cubes twice that size leave only eight to look in.
+    double side = greater(2 * size, DBL_EPSILON * 1024 * box_size(sow->lot->bounds));
+    dvec3 place = scale(sub(site, sow->lot->bounds.min), 1 / side);
+    TRY(map_reserve(sow->scratch, &sow->last_in_cube, 1));
+    for (int corner = 0; corner < 8; corner++) {
+        dvec3 step = {corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5};
+        for (uint32_t other = map_get(&sow->last_in_cube, hash_point(nearest_integers(add(place, step))));
+             other != NONE; other = sow->earlier.items[other])
+            if (distance_squared(site, sow->sites.items[other]) < square(size))
+                return SUNDER_OK;
+    }
+    uint32_t *last = map_at(&sow->last_in_cube, hash_point(nearest_integers(place)));
+    TRY(PUSH(sow->scratch, &sow->earlier, *last));
+    *last = sow->sites.count;
+    return PUSH(sow->work->memory, &sow->sites, site);
+}
+
+// Takes the first of some ranked points as the sites, in spatial order, so that near chunks have near ids.
+static sunder_result keep_in_spatial_order(sowing *sow, dvec3 *points, keyed *ranked, uint32_t count)
+{
+    TRY(RESERVE(sow->work->memory, &sow->sites, sow->plan->wanted));
+    for (uint32_t i = 0; i < count && sow->sites.count < sow->plan->wanted; i++)
+        TRY(su_offer_site(sow, points[ranked[i].value]));
+    for (uint32_t i = 0; i < sow->sites.count; i++) {
+        points[i] = sow->sites.items[i];
+        ranked[i] = (keyed){su_morton_code(points[i], sow->lot->bounds), i};
+    }
+    TRY(su_sort(sow->scratch, ranked, sow->sites.count));
+    for (uint32_t i = 0; i < sow->sites.count; i++)
         sow->sites.items[i] = points[ranked[i].value];
     return SUNDER_OK;
 }
@@ -134,11 +156,13 @@ static sunder_result sow_uniform(sowing *sow)
 {
     dvec3 *points;
     keyed *ranked;
-    TRY(su_sample_inside(sow, sow->plan->wanted, &points));
-    TRY(ALLOCATE(sow->scratch, ranked, sow->plan->wanted));
-    for (uint32_t i = 0; i < sow->plan->wanted; i++)
-        ranked[i] = (keyed){0, i};
-    return keep_in_spatial_order(sow, points, ranked);
+    uint32_t count = sites_to_offer(sow);
+    TRY(su_sample_inside(sow, count, &points));
+    TRY(ALLOCATE(sow->scratch, ranked, count));
+    for (uint32_t i = 0; i < count; i++)
+        ranked[i] = (keyed){count > sow->plan->wanted ? random_bits(&sow->random) : 0, i};
+    TRY(su_sort(sow->scratch, ranked, count));
+    return keep_in_spatial_order(sow, points, ranked, count);
 }
 
 // Draws from even candidates with a chance that falls away from a few spots.
@@ -161,7 +185,7 @@ static sunder_result sow_clustered(sowing *sow)
         ranked[i] = (keyed){real_key(random_unit(&sow->random) / density), i};
     }
     TRY(su_sort(sow->scratch, ranked, count));
-    return keep_in_spatial_order(sow, points, ranked);
+    return keep_in_spatial_order(sow, points, ranked, count);
 }
 
 static sunder_result sow_splinters(sowing *sow)
@@ -173,14 +197,24 @@ static sunder_result sow_splinters(sowing *sow)
     return sow_uniform(sow);
 }
 
+// A blade that misses leaves no sites.
+static sunder_result sow_sides(sowing *sow)
+{
+    TRY(RESERVE(sow->work->memory, &sow->sites, 2u));
+    sow->sites.count = su_blade_sites(&sow->work->blade, sow->lot->bounds, sow->sites.items) ? 2 : 0;
+    sow->plan->wanted = 0;
+    sow->plan->regular = true;
+    return SUNDER_OK;
+}
+
 static sunder_result sow_pattern(sowing *sow)
 {
-    static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform, sow_clustered, su_sow_radial,
-                                                          sow_splinters, su_sow_bricks};
-    if (sow->plan->wanted == 1)
+    static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform,   sow_clustered, su_sow_radial,
+                                                          sow_splinters, su_sow_bricks, su_sow_impact};
+    if (sow->plan->wanted > 1)
+        TRY((sow->work->desc.blade ? sow_sides : PATTERNS[sow->work->desc.pattern])(sow));
+    if (!sow->sites.count)
         TRY(PUSH(sow->work->memory, &sow->sites, box_centre(sow->lot->bounds)));
-    else
-        TRY(PATTERNS[sow->work->desc.pattern](sow));
     sow->plan->sites.points = sow->sites.items;
     sow->plan->sites.count = sow->sites.count;
     return SUNDER_OK;
@@ -193,9 +227,10 @@ static double count_of_size(const solid_lot *lot, double size)
     return lot->volume / (square(size) * lesser(size, thickness));
 }
 
-static bool shares_the_count(const sunder_material *material)
+static bool shares_the_count(const job *work, const solid_lot *lot)
 {
-    return !material->unbreakable && material->chunk_size == 0;
+    const sunder_material *material = &work->result->materials[lot->material];
+    return !material->unbreakable && (material->chunk_size == 0 || work->parent);
 }
 
 // Lots share the count half by volume and half by area, or a house would leave none for its windows.
@@ -204,17 +239,21 @@ static sunder_result count_chunks(job *work)
     const solid_lot *lots = work->solid->lots.items;
     double volume = 0, area = 0;
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
-        volume += shares_the_count(&work->result->materials[lots[i].material]) ? lots[i].volume : 0;
-        area += shares_the_count(&work->result->materials[lots[i].material]) ? lots[i].area : 0;
+        volume += shares_the_count(work, &lots[i]) ? lots[i].volume : 0;
+        area += shares_the_count(work, &lots[i]) ? lots[i].area : 0;
     }
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         const sunder_material *material = &work->result->materials[lots[i].material];
         double count = 1;
-        if (shares_the_count(material))
+        if (work->desc.blade)
+            count = material->unbreakable ? 1 : 2;
+        else if (shares_the_count(work, &lots[i]))
             count = work->desc.chunk_count * (lots[i].volume / volume + lots[i].area / area) / 2;
         else if (!material->unbreakable)
             count = count_of_size(&lots[i], material->chunk_size);
-        bool given = work->desc.site_count && shares_the_count(material);
+        if (work->desc.least_size > 0 && !work->desc.blade)
+            count = lesser(count, count_of_size(&lots[i], work->desc.least_size));
+        bool given = work->desc.site_count && !work->desc.blade && shares_the_count(work, &lots[i]);
         REQUIRE(work->context, given || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);

@@ -44,6 +44,18 @@ static void finish_tangent(const float *normal, float *tangent)
     tangent[3] = tangent[3] < 0 ? -1 : 1;
 }
 
+static inline void write_recorded(const job *work, vertex_source source, dvec3 centre, float *vertex)
+{
+    const sunder_solid *solid = work->solid;
+    const solid_triangle *triangle = &solid->triangles.items[source.source];
+    uint32_t record = corner_record(triangle, source.point), floats = solid->layout.floats;
+    store3(vertex, sub(point_position(&work->parts, source.point), centre));
+    if (record == NONE)
+        blend_records(work, triangle, source.point, vertex + 3);
+    else
+        memcpy(vertex + 3, solid->attributes.items + (size_t)record * floats, floats * sizeof *vertex);
+}
+
 void su_write_surface_vertices(const job *work, const section *range, const vertex_source *sources)
 {
     const sunder_solid *solid = work->solid;
@@ -52,13 +64,7 @@ void su_write_surface_vertices(const job *work, const section *range, const vert
     dvec3 centre = work->result->chunks.items[range->chunk].centre;
     float *vertex = work->result->vertices.items + (size_t)range->first_vertex * (3 + floats);
     for (uint32_t i = 0; i < range->vertex_count; i++, vertex += 3 + floats) {
-        const solid_triangle *triangle = &solid->triangles.items[sources[i].source];
-        uint32_t record = corner_record(triangle, sources[i].point);
-        store3(vertex, sub(point_position(&work->parts, sources[i].point), centre));
-        if (record == NONE)
-            blend_records(work, triangle, sources[i].point, vertex + 3);
-        else
-            memcpy(vertex + 3, solid->attributes.items + (size_t)record * floats, floats * sizeof *vertex);
+        write_recorded(work, sources[i], centre, vertex);
         if (has_tangents)
             finish_tangent(vertex + 3, vertex + 3 + solid->layout.offsets[ATTRIBUTE_TANGENT]);
     }
@@ -93,6 +99,10 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
     memset(vertex, 0, (size_t)range->vertex_count * floats * sizeof *vertex);
 
     for (uint32_t i = 0; i < range->vertex_count; i++, vertex += floats) {
+        if (has_records(work, sources[i].source)) {
+            write_recorded(work, sources[i], chunk->centre, vertex);
+            continue;
+        }
         if (sources[i].source != source) {
             source = sources[i].source;
             axes = axes_of(interior_normal(work, range->chunk, source));

@@ -29,7 +29,7 @@ static sunder_result read_meshes(sunder_context *context, arena *scratch, const 
                                  sunder_solid *solid)
 {
     map looks = {0};
-    uint32_t all_attributes = 0;
+    uint32_t all_attributes = solid->layout.attributes;
     TRY(ALLOCATE(scratch, in->meshes, in->count));
     TRY(ALLOCATE(scratch, in->looks, in->count));
     TRY(map_reset(scratch, &looks, in->count));
@@ -97,15 +97,21 @@ static sunder_result check_size(sunder_context *context, const sunder_solid_repo
 
 static sunder_result repair(draft *lots, uint32_t count)
 {
+    bool closed = lots->sound;
     for (draft *work = lots; work < lots + count; work++) {
         TRY(su_link_edges(work));
         work->solid->report.boundary_edges += work->boundary_edges;
         work->solid->report.nonmanifold_edges += work->nonmanifold_edges;
-        TRY(su_remove_doubles(work));
-        TRY(su_mend_seams(work));
+        if (!work->sound) {
+            TRY(su_remove_doubles(work));
+            TRY(su_mend_seams(work));
+        }
         TRY(su_find_shells(work));
+        for (uint32_t i = 0; i < work->shells.count; i++)
+            closed = closed && !work->shells.items[i].open_edges;
     }
-    TRY(su_close_shells(lots, count));
+    if (!closed)
+        TRY(su_close_shells(lots, count));
     for (draft *work = lots; work < lots + count; work++) {
         TRY(su_nest_shells(work));
         TRY(su_append_lot(work));
@@ -125,6 +131,29 @@ static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count,
     return SUNDER_OK;
 }
 
+static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count, uint32_t attributes,
+                                  draft blank, sunder_solid **solid)
+{
+    arena scratch = arena_like(&blank.context->memory);
+    TRY(finish(blank.context, CREATE(blank.context, blank.solid)));
+    blank.memory = &scratch;
+    blank.solid->layout.attributes = attributes;
+    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
+    if (result == SUNDER_OK)
+        *solid = blank.solid;
+    else
+        sunder_solid_destroy(blank.solid);
+    return finish(blank.context, result);
+}
+
+sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
+                                   uint32_t attributes, sunder_solid **solid)
+{
+    const sunder_solid_desc options = sunder_solid_desc_default();
+    return create_solid(sections, count, attributes,
+                        (draft){.context = context, .desc = &options, .sound = true}, solid);
+}
+
 sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,
                                   const sunder_solid_desc *desc, sunder_solid **solid)
 {
@@ -136,18 +165,7 @@ sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *me
             "thickness is %g; it must be finite and not negative", (double)options.thickness);
     REQUIRE(context, options.crease_angle >= 0 && options.crease_angle <= (float)PI,
             "crease_angle is %g; it must be from 0 to pi radians", (double)options.crease_angle);
-
-    arena memory = arena_like(&context->memory), scratch = memory;
-    sunder_solid *made;
-    TRY(finish(context, ALLOCATE_ZERO(&memory, made, 1)));
-    made->memory = memory;
-    draft blank = {.context = context, .memory = &scratch, .solid = made, .desc = &options};
-    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
-    if (result == SUNDER_OK)
-        *solid = made;
-    else
-        sunder_solid_destroy(made);
-    return finish(context, result);
+    return create_solid(meshes, mesh_count, 0, (draft){.context = context, .desc = &options}, solid);
 }
 
 void sunder_solid_destroy(sunder_solid *solid)

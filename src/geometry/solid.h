@@ -51,6 +51,11 @@ struct sunder_solid {
     sunder_solid_report report;
 };
 
+// The solid that the sections of a chunk enclose, with its shells as they are. Its layout has at least
+// `attributes`.
+sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
+                                   uint32_t attributes, sunder_solid **solid);
+
 static inline uint32_t next_half_edge(uint32_t half_edge)
 {
     return half_edge % 3 == 2 ? half_edge - 2 : half_edge + 1;

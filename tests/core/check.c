@@ -91,13 +91,13 @@ static uint64_t edge_balance(dvec3 from, dvec3 to)
     return scramble(hash_point(from) + 3 * hash_point(to)) - scramble(hash_point(to) + 3 * hash_point(from));
 }
 
-static void measure_chunk(const sunder_chunk *chunk, measures *sums)
+static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk *chunk, measures *sums)
 {
     sunder_mesh section = sunder_mesh_default();
     uint64_t balance = 0;
     double volume = 0;
     for (uint32_t i = 0; i < chunk->section_count; i++) {
-        assert_true(sunder_breakable_section(the.breakable, chunk->first_section + i, &section));
+        assert_true(sunder_breakable_section(breakable, chunk->first_section + i, &section));
         for (uint32_t k = 0; k < section.index_count; k += 3) {
             dvec3 a = section_point(&section, k), b = section_point(&section, k + 1),
                   c = section_point(&section, k + 2);
@@ -117,13 +117,14 @@ static void measure_chunk(const sunder_chunk *chunk, measures *sums)
     sums->mass += chunk->mass;
 }
 
-static void measure_bonds(measures *sums)
+static void measure_bonds(const sunder_breakable *breakable, measures *sums)
 {
-    uint32_t count = the.info->chunk_count, *sets = malloc((count + 1) * sizeof *sets);
+    uint32_t count = sunder_breakable_get_info(breakable)->chunk_count,
+             *sets = malloc((count + 1) * sizeof *sets);
     for (uint32_t i = 0; i <= count; i++)
         sets[i] = i;
     const sunder_bond *bond;
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(the.breakable, i)); i++) {
+    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++) {
         assert_true(bond->area > 0 && bond->a < bond->b && is_finite(bond->centroid));
         assert_near(length(widen(bond->normal)), 1, 1e-5);
         sums->bonds[bond->kind]++;
@@ -135,6 +136,22 @@ static void measure_bonds(measures *sums)
         joined += sets_find(sets, i) == 0;
     free(sets);
     assert_int_equal(joined, count);
+}
+
+measures measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk)
+{
+    measures sums = {0};
+    measure_chunk(breakable, sunder_breakable_chunk(breakable, chunk), &sums);
+    return sums;
+}
+
+measures measure_breakable(const sunder_breakable *breakable)
+{
+    measures sums = {0};
+    for (uint32_t i = 0; i < sunder_breakable_get_info(breakable)->chunk_count; i++)
+        measure_chunk(breakable, sunder_breakable_chunk(breakable, i), &sums);
+    measure_bonds(breakable, &sums);
+    return sums;
 }
 
 measures fracture_meshes(const sunder_mesh *meshes, uint32_t count)
@@ -149,10 +166,7 @@ measures fracture_meshes(const sunder_mesh *meshes, uint32_t count)
     the.report = sunder_solid_get_report(the.solid);
     the.info = sunder_breakable_get_info(the.breakable);
 
-    measures sums = {0};
-    for (uint32_t i = 0; i < the.info->chunk_count; i++)
-        measure_chunk(sunder_breakable_chunk(the.breakable, i), &sums);
-    measure_bonds(&sums);
+    measures sums = measure_breakable(the.breakable);
     assert_close(sums.outer_area, the.report->outer_area, 1e-5);
     return sums;
 }

@@ -75,6 +75,10 @@ typedef struct measures {
 measures fracture_meshes(const sunder_mesh *meshes, uint32_t count);
 measures fracture_model(void);
 
+// The same assertions on any breakable, but for the outer area.
+measures measure_breakable(const sunder_breakable *breakable);
+measures measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk);
+
 dvec3 section_point(const sunder_mesh *section, uint32_t corner);
 const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner);
 double collider_volume(uint32_t index);

@@ -26,6 +26,7 @@ typedef struct draft {
     sunder_solid *solid; // For its layout, looks and report; the last step appends to it.
     const sunder_solid_desc *desc;
     uint32_t material;
+    bool sound; // It was a solid before, so nothing is removed, moved or turned.
 
     box bounds;
     dvec3_array positions;

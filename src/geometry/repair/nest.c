@@ -112,7 +112,7 @@ static sunder_result place_shell(nesting *nest, uint32_t index, double *room)
         room[parent] -= room[index];
         nest->work->solid->report.cavities++;
     }
-    nest->turned[index] = cavity != (inner->volume < 0);
+    nest->turned[index] = !nest->work->sound && cavity != (inner->volume < 0);
     if (nest->turned[index])
         turn_shell(nest->work, index);
     return SUNDER_OK;

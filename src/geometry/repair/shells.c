@@ -277,7 +277,8 @@ sunder_result su_find_shells(draft *work)
 {
     uint32_t removed = 0;
     TRY(build_shells(work));
-    TRY(remove_backs_of_flat_shells(work, &removed));
+    if (!work->sound)
+        TRY(remove_backs_of_flat_shells(work, &removed));
     if (removed) {
         work->solid->report.doubled_triangles += removed;
         TRY(su_link_edges(work));
