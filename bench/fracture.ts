@@ -1,10 +1,10 @@
-// ./dev bench [peer] [threads] [scaling] [memory]. docs/performance.md gives the method.
+// ./dev bench [peer] [slice] [threads] [scaling] [memory]. docs/performance.md gives the method.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { box, lumpyRing, readWelded, sitesInside, type Triangles, writeGlb } from "./models.js";
-import { Peer } from "./peer.js";
+import { boundsOf, box, lumpyRing, type Point, readWelded, sitesInside, type Triangles, writeGlb } from "./models.js";
+import { Peer, type PeerResult } from "./peer.js";
 
 const TOOL = "build/bin/sunder";
 const CORPUS = "../shared/corpus/props";
@@ -59,15 +59,18 @@ function time(...jobs: Job[]): Timing[] {
 }
 
 /** The same, taking turns with the peer. A slow peer gets fewer turns. */
-function timeBeside(job: Job, peer: Peer): { ours: Timing; peer: { volumes: number[]; ms: number } } {
+function timeBeside(job: Job, peer: Peer, work: () => PeerResult): { ours: Timing; peer: PeerResult } {
   const reports: Report[] = [];
-  const results: { volumes: number[]; ms: number }[] = [];
+  const results: PeerResult[] = [];
   for (let spent = 0; results.length < RUNS && spent < 1000 * PEER_SECONDS; spent += results[results.length - 1].ms) {
     reports.push(runOnce(job), runOnce(job));
-    results.push(peer.fracture());
+    results.push(work());
     reports.push(runOnce(job));
   }
   peer.free();
+  const volume = results[0].volumes.reduce((sum, part) => sum + part);
+  if (Math.abs(reports[0].volume / volume - 1) > 1e-5)
+    throw new Error(`volumes ${reports[0].volume} and ${volume} differ`);
   return { ours: summarise(reports), peer: { volumes: results[0].volumes, ms: median(results.map(({ ms }) => ms)) } };
 }
 
@@ -86,16 +89,20 @@ function ratio(value: number, bound?: { least?: number; most?: number }): string
   return `${value.toFixed(value < 3 ? 2 : value < 20 ? 1 : 0)}x${missed ? ` (misses ${bound?.least ?? bound?.most}x)` : ""}`;
 }
 
-async function besidePeer(): Promise<void> {
-  const models: [string, Triangles][] = [
-    ["box wall", box([-2, 0, -0.15], [2, 3, 0.15])],
-    ["ring", lumpyRing(5000)],
-    ["ring", lumpyRing(100000)],
-  ];
+async function withCorpus(...models: [string, Triangles][]): Promise<[string, Triangles][]> {
   for (const name of CORPUS_MODELS.filter((name) => existsSync(join(CORPUS, name)))) {
     execFileSync(TOOL, ["convert", join(CORPUS, name), "--json", "-o", join(folder, "plain.glb")]);
     models.push([name, await readWelded(join(folder, "plain.glb"))]);
   }
+  return models;
+}
+
+async function besidePeer(): Promise<void> {
+  const models = await withCorpus(
+    ["box wall", box([-2, 0, -0.15], [2, 3, 0.15])],
+    ["ring", lumpyRing(5000)],
+    ["ring", lumpyRing(100000)],
+  );
   for (const [, mesh] of models.slice(0, 2)) new Peer(mesh, sitesInside(mesh, 300, 0)).fracture(); // Warms the peer up.
 
   heading(
@@ -114,13 +121,9 @@ async function besidePeer(): Promise<void> {
     for (const cells of [100, 1000]) {
       const sites = sitesInside(mesh, cells, 1);
       writeFileSync(join(folder, "sites.txt"), sites.map((site) => site.join(" ")).join("\n"));
-      const { ours, peer } = timeBeside(
-        [await save("model", mesh), "--sites", join(folder, "sites.txt")],
-        new Peer(mesh, sites),
-      );
-      const volume = peer.volumes.reduce((sum, part) => sum + part);
-      if (Math.abs(ours.report.volume / volume - 1) > 1e-5)
-        throw new Error(`${name}: volumes ${ours.report.volume} and ${volume} differ`);
+      const other = new Peer(mesh, sites);
+      const job = [await save("model", mesh), "--sites", join(folder, "sites.txt")];
+      const { ours, peer } = timeBeside(job, other, () => other.fracture());
       const least = triangles >= 100000 ? 100 : triangles >= 5000 ? 40 : 15;
       row(
         name,
@@ -133,6 +136,35 @@ async function besidePeer(): Promise<void> {
         ratio(peer.ms / ours.all, triangles >= 5000 ? { least: 10 } : {}),
       );
     }
+  }
+}
+
+async function slice(): Promise<void> {
+  const models = await withCorpus(
+    ["ring", lumpyRing(10000)],
+    ["ring", lumpyRing(100000)],
+    ["ring", lumpyRing(1000000)],
+  );
+  const normal: Point = [0.8, 0.36, 0.48];
+  const warming = new Peer(models[0][1], []);
+  for (let i = 0; i < 30; i++) warming.slice([0, 0, 0], normal);
+  warming.free();
+
+  heading("One capped cut beside manifold-3d", "Model", "Triangles", "Peer, ms", "`fracture`, ms", "Faster");
+  for (const [name, mesh] of models) {
+    const { min, max } = boundsOf(mesh);
+    const point = min.map((low, axis) => (low + max[axis]) / 2) as Point;
+    const other = new Peer(mesh, []);
+    const job = [await save("model", mesh), `--slice=${[...point, ...normal].join()}`, "--colliders=none"];
+    const { ours, peer } = timeBeside(job, other, () => other.slice(point, normal));
+    const triangles = mesh.indices.length / 3;
+    row(
+      name,
+      triangles,
+      peer.ms,
+      ours.fracture.toFixed(2),
+      ratio(peer.ms / ours.fracture, triangles >= 10000 ? { least: 10 } : {}),
+    );
   }
 }
 
@@ -204,7 +236,7 @@ async function memory(): Promise<void> {
   }
 }
 
-const PARTS: Record<string, () => Promise<void>> = { peer: besidePeer, threads: twoThreads, scaling, memory };
+const PARTS: Record<string, () => Promise<void>> = { peer: besidePeer, slice, threads: twoThreads, scaling, memory };
 try {
   const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
   if (chosen.some((name) => !(name in PARTS))) throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}`);

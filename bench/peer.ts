@@ -1,4 +1,4 @@
-// Fracture by manifold-3d: one intersection for each cell.
+// Fracture by manifold-3d, one intersection for each cell, and its cut by a plane.
 import Module, { type Manifold } from "manifold-3d";
 import { boundsOf, type Point, type Triangles } from "./models.js";
 
@@ -32,6 +32,11 @@ function cellOf(site: Point, sites: Point[], room: Manifold): Manifold {
   return cell;
 }
 
+export interface PeerResult {
+  volumes: number[];
+  ms: number;
+}
+
 /** A mesh and the cells of some sites, ready to be intersected. */
 export class Peer {
   private readonly solid: Manifold;
@@ -51,7 +56,7 @@ export class Peer {
   }
 
   /** The volume in each cell, and the time that it took to get each chunk as a mesh. */
-  fracture(): { volumes: number[]; ms: number } {
+  fracture(): PeerResult {
     let ms = 0;
     const volumes = this.cells.map((cell) => {
       const start = performance.now();
@@ -62,6 +67,18 @@ export class Peer {
       chunk.delete();
       return volume;
     });
+    return { volumes, ms };
+  }
+
+  /** The volumes behind a plane and in front of it, and the time that it took to get both as meshes. */
+  slice(point: Point, normal: Point): PeerResult {
+    const offset = normal.reduce((sum, n, axis) => sum + n * point[axis], 0);
+    const start = performance.now();
+    const halves = this.solid.splitByPlane(normal, offset).reverse();
+    for (const half of halves) half.getMesh();
+    const ms = performance.now() - start;
+    const volumes = halves.map((half) => half.volume());
+    for (const half of halves) half.delete();
     return { volumes, ms };
   }
 

@@ -4,8 +4,12 @@
 
 static json_t *describe_material(const sunder_material *material)
 {
-    json_t *json =
-        json_pack("{sosb}", "name", sio_json_text(material->name), "unbreakable", material->unbreakable);
+    const float *color = material->interior_color, *region = material->interior_region;
+    json_t *json = json_pack("{sosbs[ffff]s[ffff]sf}", "name", sio_json_text(material->name), "unbreakable",
+                             material->unbreakable, "interiorColor", (double)color[0], (double)color[1],
+                             (double)color[2], (double)color[3], "interiorRegion", (double)region[0],
+                             (double)region[1], (double)region[2], (double)region[3], "interiorUvScale",
+                             (double)material->interior_uv_scale);
     for (size_t i = 0; i < COUNT_OF(MATERIAL_NUMBERS); i++)
         json_object_set_new(json, MATERIAL_NUMBERS[i].key,
                             json_real(*(const float *)((const char *)material + MATERIAL_NUMBERS[i].offset)));
@@ -41,6 +45,21 @@ static sunder_result write_bonds(baker *bake, json_t *extension)
     return write_table(bake, extension, "outlines", outlines, points, sizeof *outlines);
 }
 
+// The levels below the top are in no scene, so they stay in the core's own format.
+static sunder_result write_hierarchy(baker *bake, json_t *extension)
+{
+    uint32_t chunk = 0;
+    while (chunk < bake->info->chunk_count && !sunder_breakable_children(bake->breakable, chunk))
+        chunk++;
+    if (chunk == bake->info->chunk_count)
+        return SUNDER_OK;
+    size_t size = sunder_breakable_blob_size(bake->breakable);
+    uint8_t *blob;
+    TRY(ALLOCATE(&bake->writer.memory, blob, size));
+    TRY(sunder_breakable_save(bake->context, bake->breakable, blob, size));
+    return write_table(bake, extension, "hierarchy", blob, size, 1);
+}
+
 sunder_result sio_write_bond_graph(baker *bake)
 {
     json_t *extension = json_pack("{si}", "version", BAKED_VERSION);
@@ -57,5 +76,6 @@ sunder_result sio_write_bond_graph(baker *bake)
             chunk->centre, chunk->inertia, chunk->mass, chunk->volume, i, chunk->material, chunk->site, 0};
     }
     TRY(write_table(bake, extension, "chunks", records, bake->info->chunk_count, sizeof *records));
-    return write_bonds(bake, extension);
+    TRY(write_bonds(bake, extension));
+    return write_hierarchy(bake, extension);
 }

@@ -28,6 +28,24 @@ static sunder_result find_table(const reader *read, const char *name, size_t siz
     return SUNDER_OK;
 }
 
+static float to_float(const json_t *value)
+{
+    return fabs(json_number_value(value)) <= FLT_MAX ? (float)json_number_value(value) : INFINITY;
+}
+
+static void read_interior(const json_t *given, sunder_material *material)
+{
+    const json_t *color = json_object_get(given, "interiorColor"),
+                 *region = json_object_get(given, "interiorRegion");
+    for (size_t i = 0; i < 4; i++) {
+        material->interior_color[i] =
+            color ? to_float(json_array_get(color, i)) : material->interior_color[i];
+        material->interior_region[i] = to_float(json_array_get(region, i));
+    }
+    if (json_object_get(given, "interiorUvScale"))
+        material->interior_uv_scale = to_float(json_object_get(given, "interiorUvScale"));
+}
+
 static sunder_result read_materials(reader *read)
 {
     const json_t *list = json_object_get(read->extension, "materials");
@@ -40,11 +58,10 @@ static sunder_result read_materials(reader *read)
         *material = sunder_material_default();
         material->name = text_of(given, "name");
         material->unbreakable = json_is_true(json_object_get(given, "unbreakable"));
-        for (size_t k = 0; k < COUNT_OF(MATERIAL_NUMBERS); k++) {
-            double value = json_number_value(json_object_get(given, MATERIAL_NUMBERS[k].key));
+        for (size_t k = 0; k < COUNT_OF(MATERIAL_NUMBERS); k++)
             *(float *)((char *)material + MATERIAL_NUMBERS[k].offset) =
-                fabs(value) <= FLT_MAX ? (float)value : INFINITY;
-        }
+                to_float(json_object_get(given, MATERIAL_NUMBERS[k].key));
+        read_interior(given, material);
     }
     return SUNDER_OK;
 }
@@ -194,7 +211,11 @@ static sunder_result read_extension(reader *read, sunder_breakable **breakable)
     desc.section_count = (uint32_t)(read->sections.size / sizeof(sunder_mesh));
     desc.colliders = (const sunder_collider *)read->colliders.data;
     desc.collider_count = (uint32_t)(read->colliders.size / sizeof(sunder_collider));
-    sunder_result result = sunder_breakable_create(context, &desc, breakable);
+    const uint8_t *blob;
+    uint32_t size;
+    TRY(find_table(read, "hierarchy", 1, &blob, &size));
+    sunder_result result = size ? sio_create_with_children(context, desc, (bytes){blob, size}, breakable)
+                                : sunder_breakable_create(context, &desc, breakable);
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }
 

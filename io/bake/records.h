@@ -40,4 +40,9 @@ static const struct material_number {
                         {"friction", offsetof(sunder_material, friction)},
                         {"restitution", offsetof(sunder_material, restitution)}};
 
+// Creates a breakable from `desc`, with the children in `blob`: the same chunks, as they were saved. The
+// children take the render materials that their top chunk has in `desc`.
+sunder_result sio_create_with_children(sunder_context *context, sunder_breakable_desc desc, bytes blob,
+                                       sunder_breakable **breakable);
+
 #endif
