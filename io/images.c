@@ -45,19 +45,57 @@ static sunder_result encode(pool *memory, const uint8_t *pixels, int width, int 
     return ALLOCATED(result.png.data);
 }
 
+typedef struct decoding {
+    int size, width, height, channels;
+    uint8_t *pixels; // From stb.
+} decoding;
+
+static sunder_result read_header(sunder_context *context, bytes file, decoding *found)
+{
+    *found = (decoding){.size = file.size < INT_MAX ? (int)file.size : 0};
+    CHECK(context,
+          stbi_info_from_memory(file.data, found->size, &found->width, &found->height, &found->channels),
+          "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    return SUNDER_OK;
+}
+
+// With 0 `channels`, it keeps those that it has.
+static sunder_result decode(sunder_context *context, bytes file, int max_side, int channels, decoding *found)
+{
+    CHECK(context, found->width <= max_side && abs(found->height) <= max_side, "it is over %d pixels across",
+          max_side);
+    found->pixels = stbi_load_from_memory(file.data, found->size, &found->width, &found->height,
+                                          &found->channels, channels);
+    CHECK(context, found->pixels, "the image is damaged");
+    return SUNDER_OK;
+}
+
 sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image)
 {
-    int width = 0, height = 0, channels = 0, size = image->size < INT_MAX ? (int)image->size : 0;
-    CHECK(context, stbi_info_from_memory(image->data, size, &width, &height, &channels),
-          "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    decoding found;
+    TRY(read_header(context, *image, &found));
     if (sio_image_type(*image))
         return SUNDER_OK;
-    CHECK(context, width <= MAX_SIDE && height <= MAX_SIDE, "it is over %d pixels across", MAX_SIDE);
-    uint8_t *pixels = stbi_load_from_memory(image->data, size, &width, &height, &channels, 0);
-    CHECK(context, pixels, "the image is damaged");
-    sunder_result result = encode(memory, pixels, width, height, channels, image);
-    stbi_image_free(pixels);
+    TRY(decode(context, *image, MAX_SIDE, 0, &found));
+    sunder_result result = encode(memory, found.pixels, found.width, found.height, found.channels, image);
+    stbi_image_free(found.pixels);
     return result;
+}
+
+sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
+                               picture *image)
+{
+    decoding found;
+    TRY(read_header(context, file, &found));
+    TRY(decode(context, file, max_side, 4, &found));
+    size_t count = (size_t)found.width * (size_t)found.height;
+    uint8_t *pixels = sio_allocate(memory, count, 3);
+    for (size_t i = 0; pixels && i < 3 * count; i++)
+        pixels[i] =
+            (uint8_t)(255 - (255 - found.pixels[i / 3 * 4 + i % 3]) * found.pixels[i / 3 * 4 + 3] / 255);
+    stbi_image_free(found.pixels);
+    *image = (picture){pixels, (uint32_t)found.width, (uint32_t)found.height};
+    return ALLOCATED(pixels);
 }
 
 sunder_result sio_blank_image(pool *memory, bytes *image)

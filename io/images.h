@@ -10,6 +10,16 @@ const char *sio_image_type(bytes image);
 // Leaves a PNG or JPEG as it is, and turns a TGA, BMP, GIF or PSD into a PNG, as glTF needs.
 sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image);
 
+// Red, green and blue for each pixel, in rows from the top.
+typedef struct picture {
+    const uint8_t *pixels;
+    uint32_t width, height;
+} picture;
+
+// What is transparent shows white.
+sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
+                               picture *image);
+
 // One white pixel, which holds the place of a missing image.
 sunder_result sio_blank_image(pool *memory, bytes *image);
 

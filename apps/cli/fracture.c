@@ -65,7 +65,8 @@ static double milliseconds(const timeline *times, step from, step to)
 
 static bool says_where_to_cut(const char *name)
 {
-    return strcmp(name, "chunks") == 0 || strcmp(name, "sites") == 0 || strcmp(name, "slice") == 0;
+    return strcmp(name, "chunks") == 0 || strcmp(name, "sites") == 0 || strcmp(name, "slice") == 0 ||
+           strcmp(name, "stencil") == 0;
 }
 
 static int read_settings(command *call)
@@ -212,39 +213,42 @@ static int run(command *call)
 const verb FRACTURE_VERB = {
     .name = "fracture",
     .summary = "Break a model into closed chunks with bonds and colliders.",
-    .help = "Usage: sunder fracture MODEL -o OUT.glb [options]\n"
-            "\n"
-            "Repairs a model and breaks it into closed chunks with bonds and colliders.\n"
-            "MODEL is .glb, .gltf, .obj, .stl, .ply, .fbx or .sunder. OUT is .glb, .gltf or .sunder.\n"
-            "\n"
-            "  --chunks N                About how many chunks to make (50).\n"
-            "  --sites FILE              The cells' centres instead, one \"x y z\" a line.\n"
-            "  --slice PX,PY,PZ,NX,NY,NZ One cut instead, by the plane through P that faces N.\n"
-            "  --seed S                  Another whole number gives other chunks (0).\n"
-            "  --pattern NAME            uniform, clustered, radial, splinter, bricks or impact (uniform).\n"
-            "  --impact X,Y,Z            The centre of the radial and impact patterns.\n"
-            "  --grain X,Y,Z             The direction of splinters.\n"
-            "  --least-size M            Keep a pattern's sites this far apart.\n"
-            "  --depth N                 Levels of chunks that break into smaller ones (1).\n"
-            "  --children-per-chunk N    About how many each breaks into (8).\n"
-            "  --anchor SIDE,...         Bond to the ground: bottom, top, left, right, front, back.\n"
-            "  --anchor-boxes BOX;...    Also whatever lies in a box X,Y,Z,X,Y,Z.\n"
-            "  --nodes NAME,...          Break only these nodes and what hangs from them.\n"
-            "  --material NAME           concrete, brick, stone, wood, glass, ice, or one of the config's.\n"
-            "  --density KG_M3           In place of the material's.\n"
-            "  --interior-color R,G,B    The look of cut faces, each from 0 to 1.\n"
-            "  --interior-texture FILE\n"
-            "  --interior-region U,V,W,H A part of that texture to stay within.\n"
-            "  --scale F                 Scale the model first; 0.001 for millimetres.\n"
-            "  --thickness M             For sheets (1% of the model's size).\n"
-            "  --colliders khr|omi|none  The glTF physics extensions to write (khr).\n"
-            "  --config FILE             Settings as JSON, also by node and material. Options win over it,\n"
-            "                            and each of its simple keys is an option too.\n"
-            "  --allow-outside           Let the model refer to files outside its folder.\n"
-            "  --threads N               One for each processor by default. The result is the same.\n"
-            "  --json                    Print a report on standard output.\n"
-            "\n"
-            "Example: sunder fracture wall.glb --chunks 200 --anchor bottom --material brick -o broken.glb\n",
+    .help =
+        "Usage: sunder fracture MODEL -o OUT.glb [options]\n"
+        "\n"
+        "Repairs a model and breaks it into closed chunks with bonds and colliders.\n"
+        "MODEL is .glb, .gltf, .obj, .stl, .ply, .fbx or .sunder. OUT is .glb, .gltf or .sunder.\n"
+        "\n"
+        "  --chunks N                About how many chunks to make (50).\n"
+        "  --sites FILE              The cells' centres instead, one \"x y z\" a line.\n"
+        "  --slice PX,PY,PZ,NX,NY,NZ One cut instead, by the plane through P that faces N.\n"
+        "  --stencil FILE            A picture's regions instead, or one outline \"x y x y ...\" a line.\n"
+        "  --seed S                  Another whole number gives other chunks (0).\n"
+        "  --pattern NAME            uniform, clustered, radial, splinter, bricks or impact (uniform).\n"
+        "  --impact X,Y,Z            The centre of the radial and impact patterns.\n"
+        "  --grain X,Y,Z             The direction of splinters.\n"
+        "  --roughness R             Bend cut faces with noise, from 0 to 1 (0).\n"
+        "  --least-size M            Keep a pattern's sites this far apart.\n"
+        "  --depth N                 Levels of chunks that break into smaller ones (1).\n"
+        "  --children-per-chunk N    About how many each breaks into (8).\n"
+        "  --anchor SIDE,...         Bond to the ground: bottom, top, left, right, front, back.\n"
+        "  --anchor-boxes BOX;...    Also whatever lies in a box X,Y,Z,X,Y,Z.\n"
+        "  --nodes NAME,...          Break only these nodes and what hangs from them.\n"
+        "  --material NAME           concrete, brick, stone, wood, glass, ice, or one of the config's.\n"
+        "  --density KG_M3           In place of the material's.\n"
+        "  --interior-color R,G,B    The look of cut faces, each from 0 to 1.\n"
+        "  --interior-texture FILE\n"
+        "  --interior-region U,V,W,H A part of that texture to stay within.\n"
+        "  --scale F                 Scale the model first; 0.001 for millimetres.\n"
+        "  --thickness M             For sheets (1% of the model's size).\n"
+        "  --colliders khr|omi|none  The glTF physics extensions to write (khr).\n"
+        "  --config FILE             Settings as JSON, also by node and material. Options win over it,\n"
+        "                            and each of its simple keys is an option too.\n"
+        "  --allow-outside           Let the model refer to files outside its folder.\n"
+        "  --threads N               One for each processor by default. The result is the same.\n"
+        "  --json                    Print a report on standard output.\n"
+        "\n"
+        "Example: sunder fracture wall.glb --chunks 200 --anchor bottom --material brick -o broken.glb\n",
     .takes_input = true,
     .needs_output = true,
     .takes_output = true,

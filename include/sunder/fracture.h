@@ -37,6 +37,30 @@ typedef enum sunder_fracture_stage {
     SUNDER_STAGE_DONE = 4
 } sunder_fracture_stage;
 
+/// A drawing whose regions become chunks: a picture or some outlines. It is pushed through the thinnest side
+/// of each material, as seen upright from +Z or +X, or on a floor from above with -Z at the top.
+typedef struct sunder_stencil {
+    uint32_t size;
+
+    /// A number for each pixel, in rows from the top left, stretched over the whole side. SUNDER_NONE marks
+    /// a line, which the regions beside it share. From 64 pixels across, the stairs are straightened.
+    const uint32_t *regions;
+    uint32_t width, height;
+
+    /// Or closed polygons, as the x and y of each corner in metres from the side's lower left. Outline `i` is
+    /// region `i + 1` and covers those before it; the rest is region 0. At most 10,000 corners in all.
+    const float *corners;
+    const uint32_t *corner_counts;
+    uint32_t outline_count;
+} sunder_stencil;
+
+static inline sunder_stencil sunder_stencil_default(void)
+{
+    sunder_stencil stencil;
+    sunder_clear(&stencil, sizeof stencil);
+    return stencil;
+}
+
 typedef struct sunder_fracture_desc {
     uint32_t size;
 
@@ -55,6 +79,14 @@ typedef struct sunder_fracture_desc {
     /// plane and 1 in front. The faces that the blade cuts are ordinary bonds.
     const sunder_blade *blade;
 
+    /// In place of a count, a pattern and sites. A chunk's `site` is then its region.
+    const sunder_stencil *stencil;
+
+    /// How thickly the uniform, clustered and splinter patterns sow at a point, in any unit and at least 0.
+    /// It is called on the calling thread, about 32 times for each chunk.
+    double (*density)(void *user, sunder_dvec3 point);
+    void *density_user;
+
     const sunder_dvec3 *impact; ///< The centre of the radial and impact patterns; with NULL, the model's.
     sunder_vec3 grain;          ///< The direction of splinters; with zero, the model's longest side.
 
@@ -64,6 +96,10 @@ typedef struct sunder_fracture_desc {
     /// A piece with less than this share of the mean volume joins a much larger neighbour. When negative, as
     /// by default, it is 0.02 for a pattern, 0.001 for given sites and a millionth for a blade.
     float sliver_fraction;
+
+    /// From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the size of
+    /// the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat faces.
+    float roughness;
 
     /// The levels of chunks: 1 by default, at most SUNDER_MAX_DEPTH. Each chunk above the last level breaks
     /// into about `children_per_chunk`, 8 by default. See sunder_breakable_children().

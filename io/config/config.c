@@ -73,8 +73,9 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) && (strcmp(key, "sites") == 0 || strcmp(key, "file") == 0 ||
-                                          strcmp(key, "config") == 0 || strcmp(key, "interior_texture") == 0))
+        if (json_string_length(child) &&
+            (strcmp(key, "sites") == 0 || strcmp(key, "stencil") == 0 || strcmp(key, "file") == 0 ||
+             strcmp(key, "config") == 0 || strcmp(key, "interior_texture") == 0))
             TRY(STORED(
                 json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));

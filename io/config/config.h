@@ -74,6 +74,11 @@ uint32_t sio_choice(const char *key, const char *name);
 // Whether all of `text` is one number, with a decimal point whatever the locale.
 bool sio_parse_number(const char *text, size_t size, double *number);
 
+// Cuts the next line off plain text, and returns it in ASCII and without its comment.
+char *sio_take_line(char **text);
+
+sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char *path,
+                               sunder_stencil *stencil);
 sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
                              sunder_fracture_desc *desc);
 

@@ -14,7 +14,7 @@ static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splint
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 
-const char *const SIO_CUTTINGS[] = {"chunks", "sites", "slice", NULL};
+const char *const SIO_CUTTINGS[] = {"chunks", "sites", "slice", "stencil", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
 const char *const SIO_STUMPS[] = {"cut", "scale", NULL};
 const char *const SIO_STARTS[] = {"on_creation", "on_request", NULL};
@@ -27,6 +27,8 @@ static const config_key KEYS[] = {
     {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
     {"sites", IN_ROOT, .type = KEY_PATH},
     {"slice", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
+    {"stencil", IN_ROOT, .type = KEY_PATH},
+    {"roughness", IN_ROOT, KEY_NUMBER, .low = 0, .high = 1},
     {"seed", IN_ROOT | IN_CHARACTER, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
     {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},
     {"impact", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},

@@ -22,6 +22,7 @@ typedef struct planner {
     sunder_export_desc output;
     sunder_dvec3 impact;
     sunder_blade blade;
+    sunder_stencil stencil;
     sunder_material *materials;
     const char **textures;
 } planner;
@@ -208,6 +209,7 @@ static void read_options(planner *work)
     desc->blade = json_object_get(root, "slice") ? &work->blade : NULL;
     desc->depth = (uint32_t)number_or(root, "depth", desc->depth);
     desc->children_per_chunk = (uint32_t)number_or(root, "children_per_chunk", desc->children_per_chunk);
+    set_floats(root, "roughness", &desc->roughness);
     set_floats(root, "least_size", &desc->least_size);
     set_floats(root, "sliver_fraction", &desc->sliver_fraction);
     set_floats(root, "thickness", &work->solid.thickness);
@@ -231,7 +233,11 @@ static sunder_result make_plan(planner *work)
     read_options(work);
     TRY(read_anchors(work));
     TRY(pick_meshes(work));
-    const char *sites = text_of(work->root, "sites");
+    const char *sites = text_of(work->root, "sites"), *stencil = text_of(work->root, "stencil");
+    if (*stencil) {
+        work->fracture.stencil = &work->stencil;
+        return sio_read_stencil(work->context, work->memory, stencil, &work->stencil);
+    }
     return *sites ? sio_read_sites(work->context, work->memory, sites, &work->fracture) : SUNDER_OK;
 }
 

@@ -50,6 +50,16 @@ static void make_ascii(char *line)
     *out = '\0';
 }
 
+char *sio_take_line(char **text)
+{
+    char *line = *text;
+    *text += strcspn(line, "\n");
+    if (**text)
+        *(*text)++ = '\0';
+    make_ascii(line);
+    return line;
+}
+
 // A line that is wholly in brackets is a point as a script prints it.
 static char *without_brackets(char *line)
 {
@@ -89,11 +99,7 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
     sunder_dvec3 *sites;
     TRY(ALLOCATE(memory, sites, lines));
     for (size_t number = 1; number <= lines; number++) {
-        char *line = text;
-        text += strcspn(text, "\n");
-        *text++ = '\0';
-        make_ascii(line);
-        line = without_brackets(line);
+        char *line = without_brackets(sio_take_line(&text));
         char axes[4] = "";
         if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line, axes))) {
             CHECK(context, strlen(axes) < 3 || strcmp(axes, "xyz") == 0,

@@ -26,7 +26,7 @@ static bool is_usable(dvec3 point)
 static sunder_result check_sites(sunder_context *context, const sunder_fracture_desc *desc)
 {
     REQUIRE(context,
-            desc->site_count || desc->blade ||
+            desc->site_count || desc->blade || desc->stencil ||
                 (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
             "chunk_count is %u; it must be from 1 to %u", desc->chunk_count, SUNDER_MAX_SITES);
     REQUIRE(context, desc->pattern <= SUNDER_PATTERN_IMPACT, "pattern is %u, which is not a sunder_pattern",
@@ -83,6 +83,13 @@ sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given
             (double)desc->sliver_fraction);
     REQUIRE(context, desc->max_colliders <= MAX_COLLIDERS, "max_colliders is %u, and the limit is %d",
             desc->max_colliders, MAX_COLLIDERS);
+    REQUIRE(context, desc->roughness >= 0 && desc->roughness <= 1, "roughness is %g; it must be from 0 to 1",
+            (double)desc->roughness);
+    REQUIRE(context, !desc->blade || !desc->stencil, "give a blade or a stencil, not both");
+    if (desc->stencil) {
+        TRY(su_read_stencil(context, desc->stencil, &work->stencil));
+        desc->stencil = &work->stencil;
+    }
     if (desc->blade) {
         TRY(su_read_blade(context, desc->blade, &work->blade));
         desc->blade = &work->blade;
@@ -139,7 +146,10 @@ static sunder_result fracture(job *work)
     TRY(su_make_bonds(work));
 
     announce(work, SUNDER_STAGE_MESHES);
+    TRY(su_roughen(work));
     TRY(su_make_meshes(work));
+    // The hulls of bent faces would overlap.
+    work->parts = work->flat;
 
     announce(work, SUNDER_STAGE_COLLIDERS);
     TRY(su_make_colliders(work));

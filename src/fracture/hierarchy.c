@@ -69,6 +69,7 @@ static sunder_fracture_desc desc_of_children(const job *work)
     desc.pattern = own->pattern == SUNDER_PATTERN_SPLINTER ? own->pattern : SUNDER_PATTERN_UNIFORM;
     desc.grain = own->grain;
     desc.least_size = own->least_size;
+    desc.roughness = own->roughness;
     desc.max_colliders = own->max_colliders;
     return desc;
 }

@@ -20,8 +20,9 @@ typedef struct lot_plan {
     site_set sites;
     // Cells of the same block belong together, as the halves of a brick do. With NULL, each is its own.
     uint32_t *blocks;
-    bool regular;    // A bisector may lie exactly where two bodies touch.
-    uint32_t wanted; // The count to aim for, or 0 if the sites were given.
+    bool regular;      // A bisector may lie exactly where two bodies touch.
+    uint32_t wanted;   // The count to aim for, or 0 if the sites were given.
+    double face_width; // Of a typical cut face, once they are rough.
 } lot_plan;
 
 typedef struct link {
@@ -43,11 +44,13 @@ typedef struct job {
     const sunder_solid *solid;
     sunder_fracture_desc desc;
     sunder_blade blade;         // What the desc's points to, if it has one.
+    sunder_stencil stencil;     // Likewise.
     const sunder_chunk *parent; // The chunk that the solid was made of, or NULL.
     sunder_breakable *result;
 
     lot_plan *plans;
     dissection parts;
+    dissection flat; // The same before its cut faces were bent.
     ARRAY(link) links;
     uint32_t *chunk_of; // For each piece: sets while joining, and then its chunk or NONE.
     groups chunk_pieces;
@@ -68,9 +71,15 @@ void su_join_sides(job *work);
 sunder_result su_form_chunks(job *work);
 sunder_result su_weigh_chunks(job *work);
 sunder_result su_make_bonds(job *work);
+sunder_result su_roughen(job *work);
 sunder_result su_make_meshes(job *work);
 sunder_result su_make_colliders(job *work);
 sunder_result su_make_children(job *work);
+
+sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *given, sunder_stencil *stencil);
+
+// The normal at a point of a rough face, given the axes of the flat one.
+dvec3 su_rough_normal(const job *work, uint32_t cap_index, const plane_axes *face, uint32_t point);
 
 // Starts a link that is not a cut. Convex polygons are then added to it; if it gets no area, ending it
 // takes it back.

@@ -52,7 +52,8 @@ sunder_result su_link_caps(job *work)
     for (uint32_t i = 0; i < work->parts.pieces.count; i++)
         if (piece_at(work, i)->volume.measure < 0)
             join_cavity(work, i);
-    for (uint32_t i = 0; work->desc.pattern == SUNDER_PATTERN_BRICKS && i < count; i++) {
+    for (uint32_t i = 0; (work->desc.pattern == SUNDER_PATTERN_BRICKS || work->desc.stencil) && i < count;
+         i++) {
         const uint32_t *ends = work->links.items[i].pieces;
         if (same_block(work, piece_at(work, ends[0]), piece_at(work, ends[1])))
             sets_join(work->chunk_of, ends[0], ends[1]);

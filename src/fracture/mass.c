@@ -100,7 +100,7 @@ static sunder_result weigh_chunks(void *data, batch *share)
                            .mass = density * volume.measure,
                            .volume = volume.measure,
                            .material = material,
-                           .site = largest_piece->site};
+                           .site = work->desc.stencil ? block_of(work, largest_piece) : largest_piece->site};
         if (work->desc.blade && work->plans[largest_piece->lot].sites.count == 1)
             work->result->chunks.items[chunk].site =
                 height_over(&work->blade, work->result->chunks.items[chunk].centre) > 0;

@@ -43,6 +43,7 @@ box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin);
 // Adds a site, unless it is nearer than `least_size` to one that was offered before.
 sunder_result su_offer_site(sowing *sow, dvec3 site);
 
+sunder_result su_sow_stencil(sowing *sow);
 sunder_result su_sow_impact(sowing *sow);
 sunder_result su_sow_radial(sowing *sow);
 sunder_result su_sow_bricks(sowing *sow);

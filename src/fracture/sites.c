@@ -10,7 +10,9 @@
 #define CLUSTER_RADIUS 0.12
 #define CLUSTER_BACKGROUND 0.01
 enum {
-    CANDIDATES_PER_SITE = 12,
+    // For each site.
+    CLUSTER_CANDIDATES = 12,
+    DENSITY_CANDIDATES = 32,
     MAX_CLUSTERS = 6
 };
 
@@ -152,8 +154,52 @@ static sunder_result keep_in_spatial_order(sowing *sow, dvec3 *points, keyed *ra
     return SUNDER_OK;
 }
 
+static sunder_result density_at(const sowing *sow, dvec3 point, const dvec3 *centres, uint32_t clusters,
+                                double *density)
+{
+    const sunder_fracture_desc *desc = &sow->work->desc;
+    double radius = CLUSTER_RADIUS * box_size(sow->lot->bounds),
+           given = desc->density ? desc->density(desc->density_user, point) : 1;
+    REQUIRE(sow->work->context, given >= 0 && isfinite(given),
+            "the density is %g at (%g, %g, %g); it must be finite and not negative", given, point.x, point.y,
+            point.z);
+    *density = clusters ? CLUSTER_BACKGROUND : 1;
+    for (uint32_t k = 0; k < clusters; k++)
+        *density += 1 / (1 + square(square(distance_squared(point, centres[k]) / square(radius))));
+    *density *= given;
+    return SUNDER_OK;
+}
+
+// Draws from even candidates with a chance that follows the caller's density, and falls away from some spots.
+static sunder_result sow_by_density(sowing *sow, uint32_t clusters)
+{
+    uint32_t count = (sow->work->desc.density ? DENSITY_CANDIDATES : CLUSTER_CANDIDATES) * sow->plan->wanted,
+             kept = 0;
+    dvec3 *points, centres[MAX_CLUSTERS];
+    keyed *ranked;
+    TRY(su_sample_inside(sow, count, &points));
+    TRY(ALLOCATE(sow->scratch, ranked, count));
+    for (uint32_t i = 0; i < clusters; i++)
+        centres[i] = points[random_bits(&sow->random) % count];
+    for (uint32_t i = 0; i < count; i++) {
+        double density;
+        TRY(density_at(sow, points[i], centres, clusters, &density));
+        if (density > 0)
+            ranked[kept++] = (keyed){real_key(random_unit(&sow->random) / density), i};
+    }
+    TRY(su_sort(sow->scratch, ranked, kept));
+    return keep_in_spatial_order(sow, points, ranked, kept);
+}
+
+static sunder_result sow_clustered(sowing *sow)
+{
+    return sow_by_density(sow, lesser_index(2 + sow->plan->wanted / 200, MAX_CLUSTERS));
+}
+
 static sunder_result sow_uniform(sowing *sow)
 {
+    if (sow->work->desc.density)
+        return sow_by_density(sow, 0);
     dvec3 *points;
     keyed *ranked;
     uint32_t count = sites_to_offer(sow);
@@ -161,29 +207,6 @@ static sunder_result sow_uniform(sowing *sow)
     TRY(ALLOCATE(sow->scratch, ranked, count));
     for (uint32_t i = 0; i < count; i++)
         ranked[i] = (keyed){count > sow->plan->wanted ? random_bits(&sow->random) : 0, i};
-    TRY(su_sort(sow->scratch, ranked, count));
-    return keep_in_spatial_order(sow, points, ranked, count);
-}
-
-// Draws from even candidates with a chance that falls away from a few spots.
-static sunder_result sow_clustered(sowing *sow)
-{
-    uint32_t count = CANDIDATES_PER_SITE * sow->plan->wanted;
-    uint32_t clusters = lesser_index(2 + sow->plan->wanted / 200, MAX_CLUSTERS);
-    dvec3 *points, centres[MAX_CLUSTERS];
-    keyed *ranked;
-    TRY(su_sample_inside(sow, count, &points));
-    TRY(ALLOCATE(sow->scratch, ranked, count));
-    for (uint32_t i = 0; i < clusters; i++)
-        centres[i] = points[random_bits(&sow->random) % count];
-
-    double radius = CLUSTER_RADIUS * box_size(sow->lot->bounds);
-    for (uint32_t i = 0; i < count; i++) {
-        double density = CLUSTER_BACKGROUND;
-        for (uint32_t k = 0; k < clusters; k++)
-            density += 1 / (1 + square(square(distance_squared(points[i], centres[k]) / square(radius))));
-        ranked[i] = (keyed){real_key(random_unit(&sow->random) / density), i};
-    }
     TRY(su_sort(sow->scratch, ranked, count));
     return keep_in_spatial_order(sow, points, ranked, count);
 }
@@ -211,8 +234,9 @@ static sunder_result sow_pattern(sowing *sow)
 {
     static sunder_result (*const PATTERNS[])(sowing *) = {sow_uniform,   sow_clustered, su_sow_radial,
                                                           sow_splinters, su_sow_bricks, su_sow_impact};
+    const sunder_fracture_desc *desc = &sow->work->desc;
     if (sow->plan->wanted > 1)
-        TRY((sow->work->desc.blade ? sow_sides : PATTERNS[sow->work->desc.pattern])(sow));
+        TRY((desc->blade ? sow_sides : desc->stencil ? su_sow_stencil : PATTERNS[desc->pattern])(sow));
     if (!sow->sites.count)
         TRY(PUSH(sow->work->memory, &sow->sites, box_centre(sow->lot->bounds)));
     sow->plan->sites.points = sow->sites.items;
@@ -245,15 +269,16 @@ static sunder_result count_chunks(job *work)
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         const sunder_material *material = &work->result->materials[lots[i].material];
         double count = 1;
-        if (work->desc.blade)
+        bool drawn = work->desc.blade || work->desc.stencil;
+        if (drawn)
             count = material->unbreakable ? 1 : 2;
         else if (shares_the_count(work, &lots[i]))
             count = work->desc.chunk_count * (lots[i].volume / volume + lots[i].area / area) / 2;
         else if (!material->unbreakable)
             count = count_of_size(&lots[i], material->chunk_size);
-        if (work->desc.least_size > 0 && !work->desc.blade)
+        if (work->desc.least_size > 0 && !drawn)
             count = lesser(count, count_of_size(&lots[i], work->desc.least_size));
-        bool given = work->desc.site_count && !work->desc.blade && shares_the_count(work, &lots[i]);
+        bool given = work->desc.site_count && !drawn && shares_the_count(work, &lots[i]);
         REQUIRE(work->context, given || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);

@@ -115,7 +115,9 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
         dvec3 position = point_position(&work->parts, sources[i].point);
         dvec2 uv = project(&axes, sub(position, middle), uv_scale);
         store3(vertex, sub(position, chunk->centre));
-        store3(vertex + 3, axes.normal);
+        bool rough = work->desc.roughness > 0 && source & CAP_SOURCE;
+        store3(vertex + 3,
+               rough ? su_rough_normal(work, source & ~CAP_SOURCE, &axes, sources[i].point) : axes.normal);
         vertex[6] = (float)(start.x + uv.x);
         vertex[7] = (float)(start.y + uv.y);
     }

@@ -63,6 +63,9 @@ typedef struct dissection {
 // Cuts one lot of the solid, and appends its pieces.
 sunder_result su_dissect(sunder_context *context, dissection *parts, uint32_t lot, const site_set *sites);
 
+// Sets a piece's origin, bounds and volume from its facets.
+void su_measure_piece(const dissection *parts, piece *part);
+
 // NULL for a vertex of the solid.
 static inline cut_point *cut_point_of(const dissection *parts, uint32_t point)
 {

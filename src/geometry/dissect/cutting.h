@@ -71,7 +71,6 @@ sunder_result su_cut_triangles(cutting *cut);
 sunder_result su_find_spans(cutting *cut);
 sunder_result su_cap_faces(cutting *cut);
 sunder_result su_gather_pieces(cutting *cut);
-void su_measure_piece(const dissection *parts, piece *part);
 
 static inline dvec3 lattice_vertex(const cutting *cut, uint32_t vertex)
 {

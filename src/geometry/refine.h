@@ -1,0 +1,14 @@
+// Divides the caps of a dissection into small, well-shaped triangles, so that they can be bent.
+#ifndef SUNDER_GEOMETRY_REFINE_H
+#define SUNDER_GEOMETRY_REFINE_H
+
+#include "geometry/dissect.h"
+
+// `longest` has a length for the edges of each cap, or 0 to leave it; caps that share an edge must not have
+// two lengths. Facets beside a cap are split to match, so every piece stays closed, and nothing moves.
+//
+// The pieces get new facets, and the old array of them is left as it was. Caps stop being fans, and their
+// ranges of `cap_indices` keep the old triangles.
+sunder_result su_refine_caps(dissection *parts, const double *longest);
+
+#endif
