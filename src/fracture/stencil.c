@@ -78,20 +78,20 @@ static uint32_t outline_around(const laid_stencil *laid, dvec2 point)
     return region;
 }
 
-// Cuts a seam down to the lot and a margin. Returns false if nothing is left, or it runs along the lot's
+// Cuts a seam down to the lot. Returns false if nothing is left, or it runs along the lot's
 // edge.
 static bool trim_seam(const laid_stencil *laid, double corner, dvec3 ends[2])
 {
     dvec3 size = {laid->size.x, laid->size.y, 0};
     for (unsigned side = 0; side < 4; side++) {
-        double beyond[2], margin = largest(size) / 8;
+        double beyond[2];
         for (int i = 0; i < 2; i++)
             beyond[i] = side & 1 ? component(sub(ends[i], size), side / 2) : -component(ends[i], side / 2);
         if (lesser(beyond[0], beyond[1]) > -corner / 8)
             return false;
         for (int i = 0; i < 2; i++)
-            if (beyond[i] > margin)
-                ends[i] = lerp(ends[!i], ends[i], (margin - beyond[!i]) / (beyond[i] - beyond[!i]));
+            if (beyond[i] > 0)
+                ends[i] = lerp(ends[!i], ends[i], beyond[!i] / (beyond[!i] - beyond[i]));
     }
     return true;
 }
@@ -129,7 +129,9 @@ static bool is_crowded(const box_tree *tree, const mirror *pairs, uint32_t index
     for (box_search near = search_boxes(tree, box_grown((box){middle, middle}, radius + corner));
          next_box(&near);) {
         dvec3 way = sub(pairs[near.item].at, middle);
-        if (length(way) < radius + corner / 8 && fabs(dot(way, pairs[index].across)) > corner / 1024)
+        bool in_line = fabs(dot(way, pairs[index].across)) < corner / 1024 &&
+                       fabs(dot(pairs[near.item].across, pairs[index].across)) > 1 - 1e-9;
+        if (length(way) < radius + corner / 8 && !in_line)
             return true;
     }
     return false;

@@ -19,6 +19,7 @@ extern struct fixture {
     shape model, other;
     sunder_solid_desc solid_desc;
     sunder_fracture_desc desc;
+    sunder_blade blade;
     dvec3 sites[2048];
     sunder_solid *solid;
     const sunder_solid_report *report;

@@ -1,42 +1,6 @@
 // Blades, blows, and chunks that break again.
-#include "check.h"
+#include "cuts.h"
 #include "fracture/breakable.h"
-#include "measure.h"
-
-static sunder_blade blade;
-
-static void aim(dvec3 point, dvec3 normal, double radius)
-{
-    blade = sunder_blade_default();
-    blade.point = point;
-    blade.normal = normal;
-    blade.radius = radius;
-    the.desc.blade = &blade;
-}
-
-static const sunder_chunk *chunk_at(uint32_t index)
-{
-    return sunder_breakable_chunk(the.breakable, index);
-}
-
-static uint32_t chunks_in(const sunder_breakable *breakable)
-{
-    return sunder_breakable_get_info(breakable)->chunk_count;
-}
-
-static sunder_breakable *break_chunk(const sunder_breakable *breakable, uint32_t chunk)
-{
-    sunder_breakable *pieces = NULL;
-    if (sunder_fracture_chunk(the.context, breakable, chunk, &the.desc, &pieces) != SUNDER_OK)
-        fail_msg("%s", sunder_error_message(the.context));
-    return pieces;
-}
-
-static dvec3 random_direction(random_stream *random)
-{
-    return (dvec3){random_between(random, -1, 1), random_between(random, -1, 1),
-                   random_between(random, -1, 1)};
-}
 
 // A base with two arms, as three shells that overlap.
 static void add_u(void)
@@ -67,7 +31,7 @@ TEST(shells_on_one_side_stay_one_chunk_but_arms_part)
     assert_int_equal(the.info->chunk_count, 3);
     assert_int_equal(chunk_at(0)->site + chunk_at(1)->site + chunk_at(2)->site, 2);
     aim((dvec3){1.5, 0, 0}, unit_axis(2), 0);
-    blade.point.z = 0.5;
+    the.blade.point.z = 0.5;
     the.model.count -= 36;
     fracture_model();
     assert_int_equal(the.info->chunk_count, 2);
@@ -80,11 +44,11 @@ TEST(a_short_blade_cuts_only_the_sections_that_it_covers)
     measures sums = fracture_model();
     assert_int_equal(the.info->chunk_count, 2);
     assert_close(sums.interior_area, 2 * 0.5, 1e-6);
-    blade.sweep = (dvec3){2, 0, 0};
+    the.blade.sweep = (dvec3){2, 0, 0};
     fracture_model();
     assert_int_equal(the.info->chunk_count, 3);
     // An arm's corners are 0.56 from its middle.
-    blade.radius = 0.5;
+    the.blade.radius = 0.5;
     assert_true(fracture_model().interior_area == 0);
     assert_int_equal(the.info->chunk_count, 1);
 }
@@ -101,7 +65,7 @@ TEST(a_blade_that_misses_or_lies_on_a_face_leaves_one_chunk)
     sunder_breakable *untouched = NULL;
     assert_refused(sunder_fracture_chunk(the.context, the.breakable, 1, NULL, &untouched),
                    SUNDER_INVALID_ARGUMENT, "chunk is 1");
-    blade.normal = splat(0);
+    the.blade.normal = splat(0);
     assert_refused(sunder_fracture_chunk(the.context, the.breakable, 0, &the.desc, &untouched),
                    SUNDER_INVALID_ARGUMENT, "normal is zero");
     assert_null(untouched);
@@ -110,14 +74,7 @@ TEST(a_blade_that_misses_or_lies_on_a_face_leaves_one_chunk)
 // Breaks a chunk, and puts its pieces in the place of the fixture's breakable.
 static void descend(uint32_t chunk)
 {
-    sunder_breakable *pieces = break_chunk(the.breakable, chunk);
-    measures sums = measure_breakable(pieces), before = measure_one_chunk(the.breakable, chunk);
-    // Floats round each vertex by a share of the chunk's size, which the area is a measure of.
-    assert_near(sums.volume, before.volume, 1e-6 * pow(before.outer_area + before.interior_area, 1.5));
-    assert_close(sums.mass, before.mass, 1e-12);
-    assert_near(sums.outer_area, before.outer_area, 1e-5 * (before.outer_area + before.interior_area));
-    for (uint32_t i = 0; i < chunks_in(pieces); i++)
-        assert_in_range(sunder_breakable_chunk(pieces, i)->section_count, 1, 2);
+    sunder_breakable *pieces = break_soundly(the.breakable, chunk);
     sunder_breakable_destroy(the.breakable);
     the.breakable = pieces;
 }
@@ -149,7 +106,7 @@ TEST(pieces_break_fifty_deep_and_stay_closed)
             double off = seed % 2 ? 0.4 * cbrt(chunk_at(chunk)->volume) : 0;
             aim(add_scaled(chunk_at(chunk)->centre, random_direction(&random), off),
                 random_direction(&random), 0);
-            the.desc.blade = seed >= 4 && cut % 2 ? NULL : &blade;
+            the.desc.blade = seed >= 4 && cut % 2 ? NULL : &the.blade;
             the.desc.pattern = cut % 4 == 1 ? SUNDER_PATTERN_IMPACT : SUNDER_PATTERN_UNIFORM;
             descend(chunk);
         }
@@ -333,19 +290,7 @@ TEST(breaking_a_chunk_without_memory_leaks_nothing)
     aim(splat(0.6), (dvec3){0.1, 0, 1}, 0);
     the.desc.depth = the.desc.children_per_chunk = 2;
     the.desc.max_colliders = 1;
-    tally heap = {0};
-    sunder_context *context = tallied_context(&heap);
-    size_t idle = heap.bytes;
-    sunder_breakable *made = NULL;
-    for (size_t failing = 1; !made; failing += 3) {
-        heap.failing_call = heap.calls + failing;
-        sunder_result result = sunder_fracture_chunk(context, the.breakable, 0, &the.desc, &made);
-        assert_int_equal(result, heap.calls >= heap.failing_call ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
-        assert_true(made || heap.bytes == idle);
-    }
-    sunder_breakable_destroy(made);
-    assert_int_equal(heap.bytes, idle);
-    sunder_context_destroy(context);
+    assert_no_leak_without_memory(0);
 }
 
 RUN(CASE(a_plane_leaves_a_chunk_on_each_side_and_a_bond_between),

@@ -125,7 +125,7 @@ sunder_result su_nest_shells(draft *work)
     for (uint32_t i = 0; i < work->shells.count; i++) {
         shell *closed = &work->shells.items[i];
         any_inwards = any_inwards || closed->volume < 0;
-        if (closed->volume == 0)
+        if (closed->volume == 0 && !work->sound)
             closed->body = NONE;
         else
             TRY(PUSH(work->memory, &order, (keyed){real_key(-fabs(closed->volume)), i}));

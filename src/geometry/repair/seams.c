@@ -118,8 +118,10 @@ static sunder_result split_edge(draft *work, uint32_t half_edge, uint32_t vertex
     const float *from = work->attributes.items + (size_t)kept->corners[k] * floats;
     const float *to = work->attributes.items + (size_t)kept->corners[next] * floats;
     float t = (float)share_along(work, half_edge, vertex);
+    float *record = work->attributes.items + work->attributes.count;
     for (uint32_t i = 0; i < floats; i++)
-        work->attributes.items[work->attributes.count + i] = from[i] * (1 - t) + to[i] * t;
+        record[i] = from[i] * (1 - t) + to[i] * t;
+    store3(record, normalize(load3(record)));
 
     // NOLINTBEGIN(clang-analyzer-core.DivideZero): every layout has a normal.
     kept->vertices[next] = added.vertices[k] = vertex;

@@ -1,0 +1,75 @@
+// What the tests of blades and of breaking chunks further share.
+#ifndef SUNDER_TESTS_CUTS_H
+#define SUNDER_TESTS_CUTS_H
+
+#include "check.h"
+#include "measure.h"
+
+static inline void aim(dvec3 point, dvec3 normal, double radius)
+{
+    the.blade = sunder_blade_default();
+    the.blade.point = point;
+    the.blade.normal = normal;
+    the.blade.radius = radius;
+    the.desc.blade = &the.blade;
+}
+
+static inline const sunder_chunk *chunk_at(uint32_t index)
+{
+    return sunder_breakable_chunk(the.breakable, index);
+}
+
+static inline uint32_t chunks_in(const sunder_breakable *breakable)
+{
+    return sunder_breakable_get_info(breakable)->chunk_count;
+}
+
+static inline sunder_breakable *break_chunk(const sunder_breakable *breakable, uint32_t chunk)
+{
+    sunder_breakable *pieces = NULL;
+    if (sunder_fracture_chunk(the.context, breakable, chunk, &the.desc, &pieces) != SUNDER_OK)
+        fail_msg("%s", sunder_error_message(the.context));
+    return pieces;
+}
+
+static inline dvec3 random_direction(random_stream *random)
+{
+    return (dvec3){random_between(random, -1, 1), random_between(random, -1, 1),
+                   random_between(random, -1, 1)};
+}
+
+// Also asserts that the pieces are closed, and keep the chunk's volume, mass, outer surface and sections.
+static inline sunder_breakable *break_soundly(const sunder_breakable *breakable, uint32_t chunk)
+{
+    sunder_breakable *pieces = break_chunk(breakable, chunk);
+    measures sums = measure_breakable(pieces), before = measure_one_chunk(breakable, chunk);
+    double area = before.outer_area + before.interior_area;
+    // Floats round each vertex by a share of the chunk's size, which the area is a measure of.
+    assert_near(sums.volume, before.volume, 1e-7 * pow(area, 1.5));
+    assert_close(sums.mass, before.mass, 1e-12);
+    assert_near(sums.outer_area, before.outer_area, 1e-5 * area);
+    uint32_t sections = sunder_breakable_chunk(breakable, chunk)->section_count + (before.interior_area == 0);
+    for (uint32_t i = 0; i < chunks_in(pieces); i++)
+        assert_in_range(sunder_breakable_chunk(pieces, i)->section_count, 1, sections);
+    return pieces;
+}
+
+// Fails each allocation in turn while a chunk of the fixture breaks.
+static inline void assert_no_leak_without_memory(uint32_t chunk)
+{
+    tally heap = {0};
+    sunder_context *context = tallied_context(&heap);
+    size_t idle = heap.bytes;
+    sunder_breakable *made = NULL;
+    for (size_t failing = 1; !made; failing++) {
+        heap.failing_call = heap.calls + failing;
+        sunder_result result = sunder_fracture_chunk(context, the.breakable, chunk, &the.desc, &made);
+        assert_int_equal(result, heap.calls >= heap.failing_call ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
+        assert_true(made || heap.bytes == idle);
+    }
+    sunder_breakable_destroy(made);
+    assert_int_equal(heap.bytes, idle);
+    sunder_context_destroy(context);
+}
+
+#endif
