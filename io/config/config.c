@@ -67,15 +67,19 @@ static void make_strict(char *text)
     }
 }
 
+static bool names_a_file(const char *name)
+{
+    const config_key *key;
+    return sio_find_key(NULL, name, ~0u, &key) == SUNDER_OK && key->type == KEY_PATH;
+}
+
 static sunder_result resolve_paths(pool *memory, json_t *value, const char *origin)
 {
     const char *key;
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) &&
-            (strcmp(key, "sites") == 0 || strcmp(key, "stencil") == 0 || strcmp(key, "file") == 0 ||
-             strcmp(key, "config") == 0 || strcmp(key, "interior_texture") == 0))
+        if (json_string_length(child) && names_a_file(key))
             TRY(STORED(
                 json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));

@@ -79,6 +79,10 @@ char *sio_take_line(char **text);
 
 sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char *path,
                                sunder_stencil *stencil);
+// Sets the desc's density, for the plan's meshes.
+sunder_result sio_read_density_map(sunder_context *context, pool *memory, const char *path,
+                                   const sunder_plan *plan, sunder_fracture_desc *desc);
+
 sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *path,
                              sunder_fracture_desc *desc);
 

@@ -28,6 +28,7 @@ static const config_key KEYS[] = {
     {"sites", IN_ROOT, .type = KEY_PATH},
     {"slice", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
     {"stencil", IN_ROOT, .type = KEY_PATH},
+    {"density_map", IN_ROOT, .type = KEY_PATH},
     {"roughness", IN_ROOT, KEY_NUMBER, .low = 0, .high = 1},
     {"seed", IN_ROOT | IN_CHARACTER, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
     {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},

@@ -234,6 +234,10 @@ static sunder_result make_plan(planner *work)
     TRY(read_anchors(work));
     TRY(pick_meshes(work));
     const char *sites = text_of(work->root, "sites"), *stencil = text_of(work->root, "stencil");
+    const char *map = text_of(work->root, "density_map");
+    if (*map)
+        TRY(within(work->context, map,
+                   sio_read_density_map(work->context, work->memory, map, &work->plan, &work->fracture)));
     if (*stencil) {
         work->fracture.stencil = &work->stencil;
         return sio_read_stencil(work->context, work->memory, stencil, &work->stencil);

@@ -121,14 +121,15 @@ static sunder_result link_pieces(job *work)
 {
     TRY(su_link_caps(work));
     TRY(su_link_contacts(work));
-    // Shells that stand on the ground need no ties, unless the ties are what keeps a side in one chunk.
-    if (keeps_sides_whole(work)) {
-        TRY(su_link_floating(work));
-        su_join_sides(work);
-        return su_link_anchors(work);
+    if (!work->desc.blade && !work->parent) {
+        TRY(su_link_anchors(work));
+        return su_link_floating(work);
     }
-    TRY(su_link_anchors(work));
-    return su_link_floating(work);
+    // These shells were one body, so they are tied even if each stands on the ground.
+    TRY(su_link_floating(work));
+    if (work->desc.blade || work->plans[0].sites.count == 1)
+        su_join_sides(work);
+    return su_link_anchors(work);
 }
 
 static sunder_result fracture(job *work)

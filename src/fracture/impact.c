@@ -8,7 +8,7 @@
 #define PLATE 0.35
 
 // The rings for each spoke of a full circle.
-#define RINGS_PER_SPOKE 0.42
+#define RINGS_PER_SPOKE 0.33
 
 // A cell gets a site if the plate covers this share of its length.
 #define LEAST_COVER 0.15
@@ -45,6 +45,20 @@ static dvec2 stretch_inside(const web *net, dvec2 direction)
     return stretch;
 }
 
+// The same for the wedge around a spoke, which reaches `spread` aside for each step along it.
+static dvec2 wedge_inside(const web *net, dvec2 direction, double spread)
+{
+    dvec2 wedge = {net->reach, 0};
+    for (int side = -1; side <= 1; side++) {
+        dvec3 ray = normalize(
+            (dvec3){direction.x - side * spread * direction.y, direction.y + side * spread * direction.x, 0});
+        dvec2 stretch = stretch_inside(net, (dvec2){ray.x, ray.y});
+        if (stretch.x < stretch.y)
+            wedge = (dvec2){lesser(wedge.x, stretch.x), greater(wedge.y, stretch.y)};
+    }
+    return wedge;
+}
+
 // Rings widen outwards, and leave `least_size` between the sites of the first and between one and the next.
 static double next_ring(const web *net, double fineness, uint32_t ring, double last)
 {
@@ -63,14 +77,14 @@ static sunder_result spin(const web *net, double fineness, arena *memory, dvec3_
     *count = 0;
     for (uint32_t spoke = 0; spoke < spokes; spoke++) {
         dvec2 direction = su_unit_circle(start + sector * (spoke + random_between(&random, -0.25, 0.25)));
-        dvec2 inside = stretch_inside(net, direction);
+        dvec2 inside = wedge_inside(net, direction, 0.4 * sector);
         random_stream jitter = {random_bits(&random)};
         double inner = 0, radius = next_ring(net, fineness, 0, 0);
         for (uint32_t ring = 0; inner < inside.y && inside.x < inside.y; ring++) {
             double next = next_ring(net, fineness, ring + 1, radius), outer = (radius + next) / 2;
-            double play = ring ? 0.15 * lesser(radius * sector, outer - inner) : 0;
+            double play = ring ? 0.08 * lesser(radius * sector, outer - inner) : 0;
             double cover = lesser(outer, inside.y) - greater(inner, inside.x);
-            if (cover >= LEAST_COVER * lesser(outer - inner, 2 * (inside.y - inside.x))) {
+            if (cover >= LEAST_COVER * (outer - inner)) {
                 ++*count;
                 if (sites)
                     TRY(PUSH(memory, sites,

@@ -91,12 +91,6 @@ sunder_result su_end_link(job *work, link *made);
 sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree);
 sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree);
 
-// Whether only a blade may part the pieces of one material.
-static inline bool keeps_sides_whole(const job *work)
-{
-    return work->desc.blade || (work->parent && work->plans[0].sites.count == 1);
-}
-
 static inline const piece *piece_at(const job *work, uint32_t index)
 {
     return &work->parts.pieces.items[index];

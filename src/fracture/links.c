@@ -55,7 +55,9 @@ sunder_result su_link_caps(job *work)
     for (uint32_t i = 0; (work->desc.pattern == SUNDER_PATTERN_BRICKS || work->desc.stencil) && i < count;
          i++) {
         const uint32_t *ends = work->links.items[i].pieces;
-        if (same_block(work, piece_at(work, ends[0]), piece_at(work, ends[1])))
+        // Two parts of a region may meet in a corner.
+        bool touches = work->links.items[i].holds || !work->desc.stencil;
+        if (touches && same_block(work, piece_at(work, ends[0]), piece_at(work, ends[1])))
             sets_join(work->chunk_of, ends[0], ends[1]);
     }
     return SUNDER_OK;
@@ -72,6 +74,7 @@ static bool is_severed(const job *work, const link *face)
     return true;
 }
 
+// Leaves the pieces of one material apart only where the blade, if there is one, has cut.
 void su_join_sides(job *work)
 {
     for (const link *face = work->links.items; face < work->links.items + work->links.count; face++)

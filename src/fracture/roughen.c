@@ -24,7 +24,7 @@
 enum {
     // Each is half as long as the last. Those that are too short for the triangles only tilt the normals.
     SHAPE_OCTAVES = 2,
-    NORMAL_OCTAVES = 4,
+    NORMAL_OCTAVES = 3,
     // No face is more than this many typical ones wide.
     WIDEST_FACE = 6,
     ATTEMPTS = 4
@@ -47,18 +47,22 @@ static double width_at(const job *work, const cap *face)
     return work->plans[piece_at(work, face->pieces[0])->lot].face_width;
 }
 
+// The low bits of a small whole number's double are zero, so two fit in one word.
+static double noise_at_node(uint64_t seed, double x, double y)
+{
+    return (double)(int32_t)(scramble(seed ^ real_key(x) ^ real_key(y) >> 32) >> 33) * 0x1p-30 - 1;
+}
+
 // From -1 to 1.
 static double value_noise(uint64_t seed, double x, double y)
 {
-    dvec2 cell = {floor(x), floor(y)}, within = {x - cell.x, y - cell.y};
-    dvec2 blend = {square(within.x) * (3 - 2 * within.x), square(within.y) * (3 - 2 * within.y)};
-    double sum = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        random_stream random = {seed + hash_point((dvec3){cell.x + (corner & 1), cell.y + (corner >> 1), 0})};
-        sum += random_between(&random, -1, 1) * (corner & 1 ? blend.x : 1 - blend.x) *
-               (corner >> 1 ? blend.y : 1 - blend.y);
-    }
-    return sum;
+    dvec3 cell = add(nearest_integers((dvec3){x - 0.5, y - 0.5, 0}), splat(0)),
+          within = {x - cell.x, y - cell.y, 0};
+    dvec3 blend = mul(mul(within, within), add_scaled(splat(3), within, -2));
+    dvec3 left = {noise_at_node(seed, cell.x, cell.y), noise_at_node(seed, cell.x, cell.y + 1), 0};
+    dvec3 right = {noise_at_node(seed, cell.x + 1, cell.y), noise_at_node(seed, cell.x + 1, cell.y + 1), 0};
+    dvec3 between = lerp(left, right, blend.x);
+    return between.x + (between.y - between.x) * blend.y;
 }
 
 // How far a point moves along one axis, at full roughness.
@@ -147,7 +151,7 @@ static void choose_edges(job *work, double *longest)
     const cap *caps = work->parts.caps.items;
     for (uint32_t first = 0, end = 0; first < work->parts.caps.count; first = end) {
         uint32_t lot = piece_at(work, caps[first].pieces[0])->lot;
-        double area = 0, sum = 0, widest = 0;
+        double area = 0, sum = 0, widest = work->solid->tolerances.items[caps[first].body];
         for (; end < work->parts.caps.count && piece_at(work, caps[end].pieces[0])->lot == lot; end++) {
             if (!is_open(work, &caps[end]))
                 continue;

@@ -18,6 +18,7 @@ enum {
 // The middle of a pair. The pairs of a seam follow one another.
 typedef struct mirror {
     dvec3 at, across;
+    dvec3 tip; // The end of the seam, beside its first or last pair. For the others, `at`.
     bool last;
 } mirror;
 
@@ -107,8 +108,8 @@ static sunder_result add_ends(const laid_stencil *laid, double corner, mirror_ar
             continue;
         dvec3 along = normalize(sub(ends[1], ends[0])), across = {-along.y, along.x, 0};
         double step = lesser(corner, length(sub(ends[1], ends[0])) / 3);
-        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[0], along, step), across, false}));
-        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[1], along, -step), across, true}));
+        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[0], along, step), across, ends[0], false}));
+        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[1], along, -step), across, ends[1], true}));
     }
     return SUNDER_OK;
 }
@@ -116,7 +117,7 @@ static sunder_result add_ends(const laid_stencil *laid, double corner, mirror_ar
 static box pair_bounds(const void *data, uint32_t item)
 {
     const mirror *pairs = data;
-    return (box){pairs[item].at, pairs[item].at};
+    return box_including((box){pairs[item].at, pairs[item].at}, pairs[item].tip);
 }
 
 // Pairs that mirror in the same line do no harm.
@@ -131,7 +132,8 @@ static bool is_crowded(const box_tree *tree, const mirror *pairs, uint32_t index
         dvec3 way = sub(pairs[near.item].at, middle);
         bool in_line = fabs(dot(way, pairs[index].across)) < corner / 1024 &&
                        fabs(dot(pairs[near.item].across, pairs[index].across)) > 1 - 1e-9;
-        if (length(way) < radius + corner / 8 && !in_line)
+        double gap = lesser(length(way), length(sub(pairs[near.item].tip, middle)));
+        if (gap < radius + corner / 8 && !in_line)
             return true;
     }
     return false;
@@ -151,9 +153,10 @@ static sunder_result place_pairs(sunder_context *context, const laid_stencil *la
         for (uint32_t i = 0; i < pairs->count; i++) {
             const mirror *pair = &pairs->items[i];
             TRY(PUSH(laid->memory, &finer, *pair));
-            if (!pair->last && is_crowded(&tree, pairs->items, i, corner))
-                TRY(PUSH(laid->memory, &finer,
-                         (mirror){lerp(pair->at, pair[1].at, 0.5), pair->across, false}));
+            if (pair->last || !is_crowded(&tree, pairs->items, i, corner))
+                continue;
+            dvec3 middle = lerp(pair->at, pair[1].at, 0.5);
+            TRY(PUSH(laid->memory, &finer, (mirror){middle, pair->across, middle, false}));
         }
         su_free(laid->memory, tree.nodes);
         SWAP(mirror_array, *pairs, finer);
