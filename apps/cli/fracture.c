@@ -227,6 +227,7 @@ const verb FRACTURE_VERB = {
         "  --pattern NAME            uniform, clustered, radial, splinter, bricks or impact (uniform).\n"
         "  --impact X,Y,Z            The centre of the radial and impact patterns.\n"
         "  --grain X,Y,Z             The direction of splinters.\n"
+        "  --density-map FILE        A picture that is brighter where chunks are to be smaller.\n"
         "  --roughness R             Bend cut faces with noise, from 0 to 1 (0).\n"
         "  --least-size M            Keep a pattern's sites this far apart.\n"
         "  --depth N                 Levels of chunks that break into smaller ones (1).\n"

@@ -84,10 +84,23 @@ static sunder_result read_picture(sunder_context *context, pool *memory, bytes f
     return SUNDER_OK;
 }
 
+// Whether a line would also be an outline as a spreadsheet with decimal commas writes it.
+static bool may_have_decimal_commas(const char *line)
+{
+    size_t cells = 0;
+    if (!strchr(line, ',') || strchr(line, '.'))
+        return false;
+    for (; *(line += strspn(line, ";\t")); line += strcspn(line, ";\t"))
+        cells++;
+    return cells >= 6 && cells % 2 == 0;
+}
+
 static sunder_result parse_outline(sunder_context *context, const char *line, float *values, uint32_t *count)
 {
     static const char SEPARATORS[] = " \t,;|()[]\"'";
     *count = 0;
+    CHECK(context, !may_have_decimal_commas(line),
+          "its commas may be decimal ones; write decimals with a point, and put spaces between corners");
     for (size_t size; *(line += strspn(line, SEPARATORS)); line += size) {
         double number;
         size = strcspn(line, SEPARATORS);

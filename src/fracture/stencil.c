@@ -187,7 +187,7 @@ sunder_result su_sow_stencil(sowing *sow)
     TRY(place_pairs(sow->work->context, &laid, CORNER * largest(extent), &pairs));
     TRY(RESIZE(sow->work->memory, &sow->sites, 2 * pairs.count));
     TRY(ALLOCATE_ZERO(sow->work->memory, sow->plan->blocks, sow->sites.count + 1));
-    for (uint32_t i = 0; i < sow->sites.count; i++) {
+    for (uint32_t i = 0; i / 2 < pairs.count; i++) {
         dvec3 at = pairs.items[i / 2].at, away = scale(pairs.items[i / 2].across, i % 2 ? 1 : -1);
         dvec3 site = add_scaled(at, away, OFFSET * largest(extent));
         sow->sites.items[i] = add(origin, unflatten(&axes, (dvec2){site.x, site.y}));

@@ -42,6 +42,13 @@ test("a file with a hierarchy shows its top level once", async () => {
   close(report("info", result.path).volume, 3.6, 1e-5, "the volume");
 });
 
+test("sites are thick where a density map is bright", async () => {
+  const map = picture("map.tga", 2, 2, (x, y) => (x === 0 && y === 0 ? 255 : 0));
+  const { chunks } = await fracture(WALL, "--chunks", 40, "--density-map", map);
+  // The outermost cells reach into the dark.
+  assert.ok(chunks.filter(({ centre: [x, y] }) => x < 0 && y > 1.5).length >= 25);
+});
+
 test("a stencil is a picture's colours, the cells between its lines, or outlines", async () => {
   const colors = picture("colors.tga", 4, 3, (x, y) => (x === 0 ? 0 : y === 0 ? 120 : 255));
   assertAreas(await fracture(WALL, "--stencil", colors), [3, 3, 6], 1e-4);
@@ -60,6 +67,8 @@ test("a stencil is a picture's colours, the cells between its lines, or outlines
     write("odd.txt", "\n0 0 1 0 1"),
     ...out,
   );
+  const commas = write("commas.csv", "0,5;0,5;1,5;0,5;1,5;2,5");
+  refused(1, /commas may be decimal/, "fracture", WALL, "--stencil", commas, ...out);
   const blank = picture("blank.tga", 4, 4, () => 255);
   refused(1, /blank.tga: it has 1 regions/, "fracture", WALL, "--stencil", blank, ...out);
 });

@@ -29,11 +29,11 @@ static void cut_to_bits(const char *path, uint64_t seed)
     assert_int_equal(the.info->chunk_count, 1);
 
     static loose_chunk bits[MOST_PIECES];
-    sunder_breakable *results[CUTS];
+    sunder_breakable *results[CUTS] = {0};
     uint32_t count = 1;
     bits[0] = (loose_chunk){the.breakable, 0};
     random_stream random = {seed};
-    for (int cut = 0; cut < CUTS; cut++) {
+    for (int cut = 0; cut < CUTS && count; cut++) {
         loose_chunk *chosen = &bits[random_bits(&random) % count];
         aim(sunder_breakable_chunk(chosen->of, chosen->index)->centre, random_direction(&random), 0);
         results[cut] = break_soundly(chosen->of, chosen->index);

@@ -129,6 +129,20 @@ TEST(outlines_are_pushed_through_a_wall)
                    SUNDER_INVALID_ARGUMENT, "regions or outlines");
 }
 
+TEST(a_corner_on_another_outline_does_not_leak)
+{
+    // The second has a corner on the first's slope, and covers none of it.
+    sunder_stencil stencil = sunder_stencil_default();
+    stencil.corners = (float[]){0, 3, 3, 0, 4, 3, 2.5f, 0.5f, 1, 1.5f, 1, 1};
+    stencil.corner_counts = (uint32_t[]){3, 3};
+    stencil.outline_count = 2;
+    the.desc.stencil = &stencil;
+    add_box(0, 0, 0, 4, 3, 0.1);
+    fracture_model();
+    assert_close(volume_of_region(1), 0.6, 1e-4);
+    assert_close(volume_of_region(2), 0.0375, 1e-3);
+}
+
 TEST(a_picture_gives_a_chunk_for_each_region)
 {
     enum {
@@ -213,5 +227,6 @@ TEST(a_rough_stencil_without_memory_leaks_nothing)
 
 RUN(CASE(rough_chunks_still_fill_the_model_once), CASE(both_sides_of_a_rough_face_show_with_its_bond),
     CASE(rough_pieces_are_cut_again_without_swelling), CASE(outlines_are_pushed_through_a_wall),
-    CASE(a_picture_gives_a_chunk_for_each_region), CASE(a_small_picture_is_taken_pixel_for_pixel),
-    CASE(sites_follow_a_density), CASE(a_rough_stencil_without_memory_leaks_nothing))
+    CASE(a_corner_on_another_outline_does_not_leak), CASE(a_picture_gives_a_chunk_for_each_region),
+    CASE(a_small_picture_is_taken_pixel_for_pixel), CASE(sites_follow_a_density),
+    CASE(a_rough_stencil_without_memory_leaks_nothing))
