@@ -86,6 +86,18 @@ static dvec2 project(const plane_axes *axes, dvec3 offset, double uv_scale)
     return (dvec2){dot(offset, axes->u) * uv_scale, -dot(offset, axes->v) * uv_scale};
 }
 
+static void roughen_normals(const job *work, const section *range, const vertex_source *sources)
+{
+    uint32_t floats = vertex_floats(work->result);
+    float *normal = work->result->vertices.items + (size_t)range->first_vertex * floats + 3;
+    for (const vertex_source *at = sources; at < sources + range->vertex_count; at++, normal += floats) {
+        if (!(at->source & CAP_SOURCE))
+            continue;
+        plane_axes axes = axes_of(interior_normal(work, range->chunk, at->source));
+        store3(normal, su_rough_normal(work, at->source & ~CAP_SOURCE, &axes, at->point));
+    }
+}
+
 void su_write_interior_vertices(const job *work, const section *range, const vertex_source *sources,
                                 double uv_scale)
 {
@@ -99,11 +111,11 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
     memset(vertex, 0, (size_t)range->vertex_count * floats * sizeof *vertex);
 
     for (uint32_t i = 0; i < range->vertex_count; i++, vertex += floats) {
-        if (has_records(work, sources[i].source)) {
-            write_recorded(work, sources[i], chunk->centre, vertex);
-            continue;
-        }
         if (sources[i].source != source) {
+            if (has_records(work, sources[i].source)) {
+                write_recorded(work, sources[i], chunk->centre, vertex);
+                continue;
+            }
             source = sources[i].source;
             axes = axes_of(interior_normal(work, range->chunk, source));
             // A repeating texture runs on from one chunk to the next; whole repeats are dropped.
@@ -115,10 +127,10 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
         dvec3 position = point_position(&work->parts, sources[i].point);
         dvec2 uv = project(&axes, sub(position, middle), uv_scale);
         store3(vertex, sub(position, chunk->centre));
-        bool rough = work->desc.roughness > 0 && source & CAP_SOURCE;
-        store3(vertex + 3,
-               rough ? su_rough_normal(work, source & ~CAP_SOURCE, &axes, sources[i].point) : axes.normal);
+        store3(vertex + 3, axes.normal);
         vertex[6] = (float)(start.x + uv.x);
         vertex[7] = (float)(start.y + uv.y);
     }
+    if (work->desc.roughness > 0)
+        roughen_normals(work, range, sources);
 }
