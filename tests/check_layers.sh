@@ -9,10 +9,11 @@ allowed() {
     src/base) echo "" ;;
     src/geometry | src/structure | src/rig) echo "base" ;;
     src/fracture) echo "base geometry structure" ;;
+    src/split) echo "base geometry structure fracture" ;;
     src/snow) echo "base geometry" ;;
     src/merge) echo "base geometry rig" ;;
     src/character) echo "base geometry rig merge" ;;
-    src/world) echo "base geometry structure fracture rig merge character snow" ;;
+    src/world) echo "base geometry structure fracture split rig merge character snow" ;;
     backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
     io) echo "bake config gltf import rigged sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;

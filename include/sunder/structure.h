@@ -131,7 +131,8 @@ SUNDER_API sunder_result sunder_structure_update(sunder_context *context, sunder
 typedef enum sunder_structure_event_kind {
     SUNDER_EVENT_BOND_BROKEN = 0,
     SUNDER_EVENT_ISLAND_FREED = 1, ///< `island` came off the anchored `parent`.
-    SUNDER_EVENT_ISLAND_SPLIT = 2  ///< `island` came off the free `parent`, which keeps the rest.
+    SUNDER_EVENT_ISLAND_SPLIT = 2, ///< `island` came off the free `parent`, which keeps the rest.
+    SUNDER_EVENT_CHUNK_SPLIT = 3   ///< New chunks took the place of one; see sunder/split.h.
 } sunder_structure_event_kind;
 
 typedef enum sunder_cause {
@@ -140,18 +141,19 @@ typedef enum sunder_cause {
     SUNDER_CAUSE_RELEASE = 2
 } sunder_cause;
 
-/// Bonds come first, and then the new islands, each as it stands at the end of the update.
+/// Split chunks come first, then bonds, and then the new islands, each as it stands at the end of the update.
 typedef struct sunder_structure_event {
     uint32_t kind;  ///< A sunder_structure_event_kind.
     uint32_t cause; ///< A sunder_cause.
     uint64_t tag;
-    sunder_dvec3 position;   ///< A bond's centroid, or an island's centre of mass.
-    sunder_island_id island; ///< For a bond, that of its chunk `a`.
+    sunder_dvec3 position;   ///< A bond's centroid, or the centre of mass of an island or a split chunk.
+    sunder_island_id island; ///< For a bond, that of its chunk `a`. None for a split chunk.
     sunder_island_id parent; ///< The island that this was part of before the update.
     float area;              ///< Of a bond.
-    float mass;              ///< Of an island.
-    uint32_t bond;           ///< SUNDER_NONE for an island.
-    uint32_t chunk_count;    ///< Of an island.
+    float mass;              ///< Of an island or a split chunk.
+    uint32_t bond;           ///< SUNDER_NONE unless it is about one.
+    uint32_t chunk_count;    ///< Of an island, or those that a split made.
+    uint32_t split;          ///< Of a split chunk: its index for sunder_structure_get_split().
 } sunder_structure_event;
 
 typedef struct sunder_structure_info {
@@ -171,7 +173,8 @@ SUNDER_API const sunder_structure_info *sunder_structure_get_info(const sunder_s
 SUNDER_API const sunder_structure_event *sunder_structure_get_event(const sunder_structure *structure,
                                                                     uint32_t index);
 
-/// Frees the events, and the working memory that a structure at rest keeps for its next change.
+/// Frees the events, the pieces of splits whose chunks are all gone, and the working memory that a structure
+/// at rest keeps for its next change.
 SUNDER_API void sunder_structure_trim(sunder_structure *structure);
 
 // Islands and bonds.
@@ -203,7 +206,7 @@ SUNDER_API bool sunder_structure_island(const sunder_structure *structure, sunde
 SUNDER_API sunder_island_id sunder_structure_next_island(const sunder_structure *structure,
                                                          sunder_island_id id);
 
-/// SUNDER_NO_ISLAND if the chunk was removed or is out of range.
+/// SUNDER_NO_ISLAND if the chunk was removed or split, or is out of range.
 SUNDER_API sunder_island_id sunder_structure_island_of(const sunder_structure *structure, uint32_t chunk);
 
 /// The next chunk of the same island, or SUNDER_NONE.
@@ -224,10 +227,10 @@ typedef struct sunder_bond_state {
     uint32_t a, b;
     sunder_dvec3 centroid;
     double area;
-    double health;                      ///< From 1 down to 0, which is broken. Strength goes with it.
-    double strengthening;               ///< The factor that the graph's safety factor called for; at least 1.
-    sunder_dvec3 force;                 ///< N, acting on `a`.
-    sunder_dvec3 moment;                ///< N m, acting on `a`, about the centroid.
+    double health;        ///< From 1 down to 0, which is broken or divided by a split. Strength goes with it.
+    double strengthening; ///< The factor that the graph's safety factor called for; at least 1.
+    sunder_dvec3 force;   ///< N, acting on `a`.
+    sunder_dvec3 moment;  ///< N m, acting on `a`, about the centroid.
     double tension, compression, shear; ///< Pa: the highest on the face, and never negative.
     double usage;                       ///< The highest of those as a share of what the bond now bears.
 } sunder_bond_state;

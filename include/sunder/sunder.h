@@ -22,6 +22,7 @@
 #include "rig.h"
 #include "snow.h"
 #include "solid.h"
+#include "split.h"
 #include "structure.h"
 #include "types.h"
 #include "world.h"

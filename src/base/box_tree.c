@@ -20,16 +20,16 @@ static uint32_t split_place(const keyed *items, uint32_t count)
     return high;
 }
 
-static box add_subtree(box_tree *tree, const box *boxes, const keyed *items, uint32_t count)
+static box add_subtree(box_tree *tree, const box *boxes, uint32_t first, const keyed *items, uint32_t count)
 {
     box_node *node = &tree->nodes[tree->count++];
     if (count == 1) {
-        node->item = items[0].value;
-        node->bounds = boxes[node->item];
+        node->item = first + items[0].value;
+        node->bounds = boxes[items[0].value];
     } else {
         uint32_t split = split_place(items, count);
-        box left = add_subtree(tree, boxes, items, split);
-        node->bounds = box_union(left, add_subtree(tree, boxes, items + split, count - split));
+        box left = add_subtree(tree, boxes, first, items, split);
+        node->bounds = box_union(left, add_subtree(tree, boxes, first, items + split, count - split));
         node->item = NONE;
     }
     node->after = tree->count;
@@ -39,22 +39,28 @@ static box add_subtree(box_tree *tree, const box *boxes, const keyed *items, uin
 sunder_result su_box_tree(arena *memory, uint32_t count, box_function *box_of_item, const void *data,
                           box_tree *tree)
 {
+    *tree = (box_tree){0};
+    TRY(count ? ALLOCATE(memory, tree->nodes, 2 * (size_t)count - 1) : SUNDER_OK);
+    return su_extend_box_tree(memory, 0, count, box_of_item, data, tree);
+}
+
+sunder_result su_extend_box_tree(arena *memory, uint32_t first, uint32_t count, box_function *box_of_item,
+                                 const void *data, box_tree *tree)
+{
     box *boxes, bounds = empty_box();
     keyed *order;
-    *tree = (box_tree){0};
     if (!count)
         return SUNDER_OK;
-    TRY(ALLOCATE(memory, tree->nodes, 2 * (size_t)count - 1));
     TRY(ALLOCATE(memory, boxes, count));
     TRY(ALLOCATE(memory, order, count));
     for (uint32_t i = 0; i < count; i++) {
-        boxes[i] = box_of_item(data, i);
+        boxes[i] = box_of_item(data, first + i);
         bounds = box_union(bounds, boxes[i]);
     }
     for (uint32_t i = 0; i < count; i++)
         order[i] = (keyed){su_morton_code(box_centre(boxes[i]), bounds), i};
     TRY(su_sort(memory, order, count));
-    add_subtree(tree, boxes, order, count);
+    add_subtree(tree, boxes, first, order, count);
     su_free(memory, order);
     su_free(memory, boxes);
     return SUNDER_OK;

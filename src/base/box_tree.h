@@ -21,6 +21,11 @@ typedef box box_function(const void *data, uint32_t item);
 sunder_result su_box_tree(arena *memory, uint32_t count, box_function *box_of_item, const void *data,
                           box_tree *tree);
 
+// Adds items from `first` on under a root of their own, which every search then visits. `nodes` must have
+// room for two more for each.
+sunder_result su_extend_box_tree(arena *memory, uint32_t first, uint32_t count, box_function *box_of_item,
+                                 const void *data, box_tree *tree);
+
 // `bounds` may shrink while the search runs.
 typedef struct box_search {
     const box_tree *tree;

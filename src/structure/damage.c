@@ -91,11 +91,11 @@ static bool reaches(const sunder_damage *shape, box bounds)
             fabs(dot(sub(centre, shape->point), shape->normal)) <= dot(extent, absolute(shape->normal)));
 }
 
-static bool is_cut(const sunder_bond_graph *graph, const sunder_damage *plane, const graph_bond *bond)
+bool su_plane_parts(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond)
 {
     dvec3 far = bond->b == SUNDER_GROUND ? bond->centroid : graph->chunks[bond->b].centre;
-    double own = dot(sub(graph->chunks[bond->a].centre, plane->point), plane->normal);
-    double other = dot(sub(far, plane->point), plane->normal);
+    double own = dot(sub(graph->chunks[bond->a].centre, point), normal);
+    double other = dot(sub(far, point), normal);
     return (own > 0) != (other > 0) || (bond->b == SUNDER_GROUND && other == 0 && own != 0);
 }
 
@@ -113,7 +113,8 @@ static sunder_result hit_in_shape(const attack *blow)
         const graph_bond *bond = &graph->bonds[node->item];
         double inside = shape->radius - distance_from(shape, bond->centroid);
         double fading = shape->falloff * shape->radius;
-        if (inside >= 0 && (shape->kind != SUNDER_DAMAGE_PLANE || is_cut(graph, shape, bond)))
+        if (inside >= 0 &&
+            (shape->kind != SUNDER_DAMAGE_PLANE || su_plane_parts(graph, shape->point, shape->normal, bond)))
             TRY(add_hit(blow, node->item, shape->force * (inside < fading ? inside / fading : 1)));
     }
     return SUNDER_OK;
@@ -126,6 +127,9 @@ static uint32_t nearest_chunk(const attack *blow)
     box spot = {blow->given.point, blow->given.point};
     uint32_t nearest = NONE;
     double least = DBL_MAX, reach = graph->chunks[0].size;
+    box all = empty_box();
+    for (uint32_t root = 0; root < graph->tree.count; root = graph->tree.nodes[root].after)
+        all = box_union(all, graph->tree.nodes[root].bounds);
     for (bool done = !graph->tree.count; !done; reach *= 2) {
         for (box_search search = search_boxes(&graph->tree, box_grown(spot, reach)); next_box(&search);) {
             const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
@@ -137,7 +141,7 @@ static uint32_t nearest_chunk(const attack *blow)
                 }
             }
         }
-        done = least <= reach || box_holds(box_grown(spot, reach), graph->tree.nodes[0].bounds);
+        done = least <= reach || box_holds(box_grown(spot, reach), all);
     }
     return nearest;
 }
@@ -155,14 +159,14 @@ static sunder_result widen_ring(sunder_structure *self, ring *around, uint32_t m
     for (uint32_t chunk = around->first; chunk != NONE; chunk = self->chunks[chunk].queued) {
         self->chunks[chunk].mark = mark + 1;
         FOR_NEIGHBOURS (next, self->graph, chunk) {
-            live_chunk *found = next->chunk == SUNDER_GROUND ? NULL : &self->chunks[next->chunk];
-            if (!is_whole(self->health[next->bond]) || (found && found->mark == mark + 1))
+            uint32_t seen = next->chunk == SUNDER_GROUND ? mark : self->chunks[next->chunk].mark;
+            if (!is_whole(self->health[next->bond]) || seen == mark + 1)
                 continue;
             TRY(PUSH(&self->memory, &self->hits, (bond_hit){next->bond, 0}));
-            if (!found || found->mark == mark)
+            if (seen == mark)
                 continue;
-            found->mark = mark;
-            found->queued = NONE;
+            self->chunks[next->chunk].mark = mark;
+            self->chunks[next->chunk].queued = NONE;
             *(outer.last == NONE ? &outer.first : &self->chunks[outer.last].queued) = next->chunk;
             outer.last = next->chunk;
             outer.mass += self->graph->chunks[next->chunk].mass;

@@ -37,7 +37,7 @@ static void trace_outline(const sunder_bond *bond, const plane_axes *axes, dvec2
     shape->corner_count = given ? bond->outline_count : 4;
     for (uint32_t i = 0; i < shape->corner_count; i++) {
         dvec2 corner = given ? flatten(axes, widen(bond->outline[i]))
-                             : (dvec2){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y};
+                             : (dvec2){i % 3 ? half.x : -half.x, i & 2 ? half.y : -half.y};
         shape->corners[i][0] = saturate(corner.x);
         shape->corners[i][1] = saturate(corner.y);
     }
@@ -93,6 +93,18 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
     spring->moving = along_axes(&axes, scale((dvec3){shear, shear, stretch}, bond->area));
     spring->turning =
         along_axes(&axes, (dvec3){stretch * second.y, stretch * second.x, shear * (second.x + second.y)});
+}
+
+void su_describe_face(const face *shape, sunder_bond *bond)
+{
+    plane_axes axes = {widen(shape->u), widen(shape->v), widen(shape->normal)};
+    bond->area = shape->area;
+    bond->normal = shape->normal;
+    bond->second_moments =
+        tensor_add_outer(tensor_add_outer((tensor){0}, axes.u, shape->uu), axes.v, shape->vv);
+    bond->outline_count = shape->corner_count;
+    for (uint32_t i = 0; i < shape->corner_count; i++)
+        bond->outline[i] = narrow(unflatten(&axes, (dvec2){shape->corners[i][0], shape->corners[i][1]}));
 }
 
 stresses su_face_stresses(const face *shape, const bond_force *load)

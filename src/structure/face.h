@@ -42,6 +42,9 @@ typedef struct bond_side {
 
 void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring);
 
+// The reverse, but for the centroid and the chunks.
+void su_describe_face(const face *shape, sunder_bond *bond);
+
 // The highest of each on the face.
 stresses su_face_stresses(const face *shape, const bond_force *load);
 

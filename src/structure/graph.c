@@ -11,8 +11,6 @@ typedef struct builder {
     sunder_bond_graph_desc desc;
     sunder_bond_graph *graph;
     arena scratch;
-    sunder_material *materials;
-    uint32_t material_count;
 } builder;
 
 static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
@@ -20,20 +18,26 @@ static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
     graph->info.hash = scramble(scramble(graph->info.hash ^ hash_point(point)) ^ real_key(amount));
 }
 
+void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *given)
+{
+    const sunder_material *material = &graph->materials[given->material];
+    double size = su_cube_root(given->volume > 0 ? given->volume : given->mass / material->density);
+    tensor second = trace(given->inertia) > 0
+                        ? tensor_add_scaled(isotropic(trace(given->inertia) / 2), given->inertia, -1)
+                        : isotropic(given->mass * square(size) / 12);
+    graph->chunks[index] = (graph_chunk){.centre = given->centre,
+                                         .mass = given->mass,
+                                         .second = second,
+                                         .size = saturate(greater(size, FLT_MIN)),
+                                         .modulus = material->youngs_modulus,
+                                         .material = given->material};
+}
+
 static void copy_chunk(builder *build, uint32_t index)
 {
     sunder_chunk given = su_given_chunk(&build->desc, index);
-    const sunder_material *material = &build->materials[given.material];
-    double size = su_cube_root(given.volume > 0 ? given.volume : given.mass / material->density);
-    tensor second = trace(given.inertia) > 0
-                        ? tensor_add_scaled(isotropic(trace(given.inertia) / 2), given.inertia, -1)
-                        : isotropic(given.mass * square(size) / 12);
-    build->graph->chunks[index] = (graph_chunk){.centre = given.centre,
-                                                .mass = given.mass,
-                                                .second = second,
-                                                .size = saturate(greater(size, FLT_MIN)),
-                                                .modulus = material->youngs_modulus,
-                                                .unbreakable = material->unbreakable};
+    const sunder_material *material = &build->graph->materials[given.material];
+    su_set_chunk(build->graph, index, &given);
     build->graph->info.mass += given.mass;
     add_to_hash(build->graph, given.centre, given.mass);
     add_to_hash(build->graph,
@@ -42,28 +46,30 @@ static void copy_chunk(builder *build, uint32_t index)
     add_to_hash(build->graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0}, 0);
 }
 
-static bond_side side_of(const builder *build, uint32_t chunk)
+static bond_side side_of(const sunder_bond_graph *graph, uint32_t chunk)
 {
     if (chunk == SUNDER_GROUND)
         return (bond_side){0};
-    return (bond_side){build->graph->chunks[chunk].centre,
-                       &build->materials[su_given_chunk(&build->desc, chunk).material]};
+    return (bond_side){graph->chunks[chunk].centre, material_of(graph, chunk)};
+}
+
+void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *given)
+{
+    face *shape = &graph->faces[index];
+    stiffness spring;
+    su_make_face(given, side_of(graph, given->a), side_of(graph, given->b), shape, &spring);
+    double capacity = given->area * lesser(shape->strength.tension, shape->strength.shear);
+    graph->bonds[index] =
+        (graph_bond){given->centroid, given->a, given->b, shape->area, saturate(greater(capacity, FLT_MIN))};
+    if (graph->springs)
+        graph->springs[index] = spring;
 }
 
 static void copy_bond(builder *build, uint32_t index)
 {
     sunder_bond_graph *graph = build->graph;
     sunder_bond given = su_given_bond(&build->desc, index);
-    face shape;
-    stiffness spring;
-    su_make_face(&given, side_of(build, given.a), side_of(build, given.b), &shape, &spring);
-    double capacity = given.area * lesser(shape.strength.tension, shape.strength.shear);
-    graph->bonds[index] =
-        (graph_bond){given.centroid, given.a, given.b, shape.area, saturate(greater(capacity, FLT_MIN))};
-    if (graph->faces) {
-        graph->faces[index] = shape;
-        graph->springs[index] = spring;
-    }
+    su_set_bond(graph, index, &given);
     graph->info.anchor_count += given.b == SUNDER_GROUND;
     graph->info.hash ^= (uint64_t)given.a << 32 | given.b;
     add_to_hash(graph, given.centroid, given.area);
@@ -75,7 +81,7 @@ static sunder_result list_neighbours(sunder_bond_graph *graph)
     TRY(ALLOCATE_ZERO(&graph->memory, graph->first_neighbour, (size_t)count + 1));
     TRY(ALLOCATE(&graph->memory, graph->neighbours, 2 * (size_t)graph->info.bond_count));
     // Each range's start is kept one place up, and moves to its end as the range fills.
-    uint32_t *next = graph->first_neighbour + 1;
+    uint32_t *next = graph->end_neighbour = graph->first_neighbour + 1;
     for (const graph_bond *bond = graph->bonds; bond < graph->bonds + graph->info.bond_count; bond++) {
         next[bond->a]++;
         if (bond->b != SUNDER_GROUND)
@@ -113,7 +119,7 @@ static sunder_result find_parts(builder *build)
     return SUNDER_OK;
 }
 
-static box bond_bounds(const void *data, uint32_t index)
+box su_bond_bounds(const void *data, uint32_t index)
 {
     const sunder_bond_graph *graph = data;
     const graph_bond *bond = &graph->bonds[index];
@@ -129,21 +135,19 @@ static sunder_result build_graph(builder *build)
         .chunk_count = desc->chunk_count, .bond_count = desc->bond_count, .highest_strengthening = 1};
     graph->gravity = desc->gravity;
     add_to_hash(graph, desc->gravity, desc->safety_factor);
-    TRY(su_copy_materials(build->context, &build->scratch, desc->materials, desc->material_count,
-                          &build->materials, &build->material_count));
+    TRY(su_copy_materials(build->context, &graph->memory, desc->materials, desc->material_count,
+                          &graph->materials, &(uint32_t){0}));
     TRY(ALLOCATE(&graph->memory, graph->chunks, desc->chunk_count));
     TRY(ALLOCATE(&graph->memory, graph->bonds, desc->bond_count));
-    if (desc->stress) {
-        TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
-        TRY(ALLOCATE(&graph->memory, graph->springs, desc->bond_count));
-    }
+    TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
+    TRY(desc->stress ? ALLOCATE(&graph->memory, graph->springs, desc->bond_count) : SUNDER_OK);
     for (uint32_t i = 0; i < desc->chunk_count; i++)
         copy_chunk(build, i);
     for (uint32_t i = 0; i < desc->bond_count; i++)
         copy_bond(build, i);
     TRY(list_neighbours(graph));
     TRY(find_parts(build));
-    TRY(su_box_tree(&graph->memory, desc->bond_count, bond_bounds, graph, &graph->tree));
+    TRY(su_box_tree(&graph->memory, desc->bond_count, su_bond_bounds, graph, &graph->tree));
     return desc->stress ? su_solve_intact(build->context, graph, desc->safety_factor) : SUNDER_OK;
 }
 

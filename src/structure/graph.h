@@ -7,6 +7,9 @@
 #include "base/moments.h"
 #include "structure/face.h"
 
+// Of chunks, and of bonds.
+#define MAX_GRAPH_COUNT 0x3fffffffu
+
 typedef struct graph_chunk {
     dvec3 centre;
     double mass;
@@ -14,7 +17,7 @@ typedef struct graph_chunk {
     float size;    // The edge of a cube of its volume.
     float modulus;
     uint32_t part; // The connected part of the intact graph that it is in.
-    bool unbreakable;
+    uint32_t material;
 } graph_chunk;
 
 typedef struct graph_bond {
@@ -39,13 +42,15 @@ struct sunder_bond_graph {
     sunder_bond_graph_info info;
     graph_chunk *chunks;
     graph_bond *bonds;
-    uint32_t *first_neighbour; // For each chunk, and one more.
+    face *faces;
+    sunder_material *materials;
+    // Each chunk's range, which lists all the bonds that it ever had by rising index.
+    uint32_t *first_neighbour, *end_neighbour;
     neighbour *neighbours;
     ARRAY(graph_part) parts;
     box_tree tree; // Over each bond's centroid and its chunks' centres.
 
     // These are NULL without stress.
-    face *faces;
     stiffness *springs;
     bond_force *intact_forces;
     dvec3 gravity;
@@ -54,11 +59,22 @@ struct sunder_bond_graph {
 
 #define FOR_NEIGHBOURS(next, graph, of)                                                \
     for (const neighbour *(next) = (graph)->neighbours + (graph)->first_neighbour[of]; \
-         (next) < (graph)->neighbours + (graph)->first_neighbour[(of) + 1]; (next)++)
+         (next) < (graph)->neighbours + (graph)->end_neighbour[of]; (next)++)
 
 static inline uint32_t neighbour_count(const sunder_bond_graph *graph, uint32_t chunk)
 {
-    return graph->first_neighbour[chunk + 1] - graph->first_neighbour[chunk];
+    return graph->end_neighbour[chunk] - graph->first_neighbour[chunk];
+}
+
+static inline const sunder_material *material_of(const sunder_bond_graph *graph, uint32_t chunk)
+{
+    return &graph->materials[graph->chunks[chunk].material];
+}
+
+static inline void strengthen_bond(sunder_bond_graph *graph, uint32_t bond, float factor)
+{
+    graph->faces[bond].strengthening = factor;
+    graph->bonds[bond].capacity = saturate((double)graph->bonds[bond].capacity * factor);
 }
 
 // The moments of a chunk's mass about `origin`.
@@ -74,6 +90,13 @@ sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_grap
 sunder_result su_check_safety_factor(sunder_context *context, double factor);
 sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index);
 sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index);
+
+// These fill in one record. A bond's chunks must be there.
+void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *given);
+void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *given);
+
+// `data` is the graph.
+box_function su_bond_bounds;
 
 // Solves the intact graph, and strengthens what would not stand.
 sunder_result su_solve_intact(sunder_context *context, sunder_bond_graph *graph, double safety_factor);

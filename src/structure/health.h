@@ -10,6 +10,9 @@
 #define NO_HEALTH 0u
 // Gone. The other bits number the last solve that began while it was there.
 #define PARTED 0x80000000u
+// Shared out among the children of a chunk that was split. No solve has this number.
+#define DIVIDED 0xffffffffu
+#define LAST_SOLVE_NUMBER (DIVIDED - PARTED - 1)
 
 static inline bool joins(uint32_t health)
 {

@@ -2,7 +2,6 @@
 #include "structure/graph.h"
 
 #define DEFAULT_SAFETY_FACTOR 3
-#define MAX_COUNT 0x3fffffffu
 
 // The records as they first were. Later fields must be read only where the stride has room for them.
 #define CHUNK_BYTES (offsetof(sunder_chunk, collider_count) + sizeof(uint32_t))
@@ -41,8 +40,8 @@ static sunder_result check_desc(sunder_context *context, const sunder_bond_graph
     REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
     REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
             desc->bond_count);
-    REQUIRE(context, desc->chunk_count <= MAX_COUNT && desc->bond_count <= MAX_COUNT,
-            "a bond graph has at most %u chunks and as many bonds", MAX_COUNT);
+    REQUIRE(context, desc->chunk_count <= MAX_GRAPH_COUNT && desc->bond_count <= MAX_GRAPH_COUNT,
+            "a bond graph has at most %u chunks and as many bonds", MAX_GRAPH_COUNT);
     REQUIRE(context, desc->chunk_stride >= CHUNK_BYTES && desc->bond_stride >= BOND_BYTES,
             "chunk_stride or bond_stride is shorter than its struct; start from "
             "sunder_bond_graph_desc_default()");

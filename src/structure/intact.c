@@ -10,8 +10,7 @@ static void strengthen(sunder_bond_graph *graph, uint32_t bond, double safety_fa
     face *shape = &graph->faces[bond];
     double usage = face_usage(shape, su_face_stresses(shape, &graph->intact_forces[bond]));
     if (usage * safety_factor > 1) {
-        shape->strengthening = saturate(usage * safety_factor);
-        graph->bonds[bond].capacity = saturate((double)graph->bonds[bond].capacity * shape->strengthening);
+        strengthen_bond(graph, bond, saturate(usage * safety_factor));
         info->strengthened_count++;
     }
     info->highest_usage = greater(info->highest_usage, usage);

@@ -93,6 +93,22 @@ sunder_result su_make_first_islands(sunder_structure *self)
     return SUNDER_OK;
 }
 
+void su_replace_chunk(sunder_structure *self, const sunder_split *made)
+{
+    uint32_t slot = self->chunks[made->chunk].island;
+    island *body = &self->islands.items[slot];
+    const graph_chunk *chunks = self->graph->chunks;
+    for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++) {
+        su_link_chunk(self, child, slot);
+        body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[child], body->reference), 1);
+    }
+    unlink_chunk(self, made->chunk);
+    body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[made->chunk], body->reference), -1);
+    body->summed_count += made->chunk_count;
+    if (body->mass.measure < chunks[made->chunk].mass / 2)
+        sum_mass(self, body);
+}
+
 static search begin_search(sunder_structure *self, uint32_t chunk, uint32_t mark)
 {
     if (chunk == SUNDER_GROUND)
@@ -171,7 +187,8 @@ sunder_result su_reserve_breaks(sunder_structure *self, size_t count)
     size_t islands = lesser_index((uint32_t)count, self->graph->info.chunk_count);
     TRY(RESERVE(&self->memory, &self->islands, islands + 1));
     TRY(RESERVE(&self->memory, &self->births, islands + 1));
-    TRY(RESERVE(&self->memory, &self->events, count + islands + self->births.count + 1));
+    TRY(RESERVE(&self->memory, &self->events,
+                count + islands + self->births.count + unannounced_splits(self) + 1));
     return su_reserve_changes(self, 2 * count);
 }
 
@@ -211,7 +228,9 @@ void su_carry_out(sunder_structure *self, const break_order *order)
 void su_announce_births(sunder_structure *self)
 {
     for (uint32_t i = 0; i < self->events.count; i++)
-        self->events.items[i].island = island_id_of(self, self->graph->bonds[self->events.items[i].bond].a);
+        if (self->events.items[i].kind == SUNDER_EVENT_BOND_BROKEN)
+            self->events.items[i].island =
+                island_id_of(self, self->graph->bonds[self->events.items[i].bond].a);
     for (uint32_t i = 0; i < self->births.count; i++) {
         const birth *news = &self->births.items[i];
         island *body = &self->islands.items[news->island];

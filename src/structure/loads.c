@@ -101,6 +101,35 @@ void su_unpin(sunder_structure *self, uint32_t chunk)
     store_load(self, load);
 }
 
+static void bequeath(const sunder_structure *self, const sunder_split *made, chunk_load *load)
+{
+    if (load->chunk != made->chunk)
+        return;
+    const graph_chunk *chunks = self->graph->chunks;
+    load->chunk = made->first_chunk;
+    for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++)
+        if (distance_squared(chunks[child].centre, load->point) <
+            distance_squared(chunks[load->chunk].centre, load->point))
+            load->chunk = child;
+}
+
+void su_bequeath_loads(sunder_structure *self, const sunder_split *made)
+{
+    stress *state = self->stress;
+    if (!state)
+        return;
+    chunk_load load = load_on(self, made->chunk);
+    su_forget_load(self, made->chunk);
+    for (uint32_t i = 0; i < made->chunk_count; i++)
+        store_load(self, (chunk_load){.chunk = made->first_chunk + i, .pinned = load.pinned});
+    bequeath(self, made, &load);
+    store_load(self, load);
+    for (uint32_t i = 0; i < state->impacts.count; i++)
+        bequeath(self, made, &state->impacts.items[i].load);
+    for (uint32_t i = 0; i < state->job.impacts.count; i++)
+        bequeath(self, made, &state->job.impacts.items[i].load);
+}
+
 static sunder_result pin(sunder_structure *self, uint32_t chunk, uint64_t tag)
 {
     if (self->stress) {

@@ -1,6 +1,7 @@
 // A structure as a blob; docs/formats.md gives the layout. The solver's arrays are not stored: a solve that
 // was under way is run again to the same point.
 #include "base/codec.h"
+#include "structure/graft.h"
 #include "structure/stress.h"
 
 static const blob_format FORMAT = {{'S', 'T', 'R', 'C'}, 1, "structure snapshot"};
@@ -134,7 +135,7 @@ static void code_stress(codec *stream, sunder_structure *self, uint64_t *work)
     const sunder_bond_graph *graph = self->graph;
     CODE(stream, state->tolerance);
     CODE_FINITE(stream, state->gravity);
-    code_index(stream, &state->solve_number, PARTED);
+    code_index(stream, &state->solve_number, LAST_SOLVE_NUMBER + 1);
     CODE(stream, state->update_number);
     su_code_bool(stream, &state->impacts_turn);
     su_expect(stream, is_tolerance(state->tolerance) && state->solve_number);
@@ -188,10 +189,11 @@ static void code_state(codec *stream, sunder_structure *self, uint64_t *work)
 static void write_snapshot(codec *stream, void *object)
 {
     sunder_structure *self = object;
-    const sunder_bond_graph_info *info = &self->graph->info;
+    const sunder_bond_graph_info *info = &shared_graph(self)->info;
     const stress *state = self->stress;
     bool solving = state && state->job.stage == STAGE_SOLVING && state->job.begun;
     code_header(stream, &(header){info->hash, info->chunk_count, info->bond_count, state != NULL});
+    su_code_splits(stream, self);
     code_state(stream, self, &(uint64_t){solving ? su_solution(state->solver)->work : 0});
 }
 
@@ -228,7 +230,7 @@ static bool check_bonds(sunder_structure *self)
     for (uint32_t i = 0; i < self->graph->info.bond_count; i++) {
         const graph_bond *bond = &self->graph->bonds[i];
         const island *body = island_of(self, bond->a);
-        self->info.broken_count += !joins(self->health[i]);
+        self->info.broken_count += !joins(self->health[i]) && self->health[i] != DIVIDED;
         if (joins(self->health[i]) &&
             (self->health[i] > FULL_HEALTH ||
              (bond->b == SUNDER_GROUND ? body && !body->anchored : body != island_of(self, bond->b))))
@@ -238,10 +240,17 @@ static bool check_bonds(sunder_structure *self)
         if ((self->flags[i] & CHUNK_PINNED && island_of(self, i) && !island_of(self, i)->anchored) ||
             (self->flags[i] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_RELEASED)
             return false;
+    return true;
+}
+
+// Each order is for a bond that has no health left, or for a chunk.
+static bool check_orders(const sunder_structure *self)
+{
     for (uint32_t i = 0; i < self->orders.count; i++) {
         const break_order *order = &self->orders.items[i];
-        if (order->bond == NONE ? order->chunk >= self->graph->info.chunk_count
-                                : order->bond >= self->graph->info.bond_count)
+        if (order->bond == NONE
+                ? order->chunk >= self->graph->info.chunk_count
+                : order->bond >= self->graph->info.bond_count || self->health[order->bond] != NO_HEALTH)
             return false;
     }
     return true;
@@ -291,20 +300,21 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
                     "this graph has %u, %u and %016llx",
                     head.chunk_count, head.bond_count, (unsigned long long)head.hash, graph->info.chunk_count,
                     graph->info.bond_count, (unsigned long long)graph->info.hash);
-    if (head.stress && !graph->faces)
+    if (head.stress && !graph->springs)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has stress, and this graph was made without");
 
     TRY(su_new_structure(context, graph, head.stress, made));
     sunder_structure *self = *made;
-    if (head.stress)
-        TRY(ALLOCATE_ZERO(&self->memory, self->stress->forces, graph->info.bond_count));
-    uint64_t work = 0;
     stream->memory = &self->memory;
+    su_code_splits(stream, self);
+    if (head.stress)
+        TRY(ALLOCATE_ZERO(&self->memory, self->stress->forces, bond_room(self)));
+    uint64_t work = 0;
     code_state(stream, self, &work);
     if (stream->result == SUNDER_OUT_OF_MEMORY)
         return stream->result;
     if (stream->result != SUNDER_OK || stream->offset != stream->end || !link_islands(self) ||
-        !check_bonds(self) || !link_loads(self->stress))
+        !check_bonds(self) || !check_orders(self) || !link_loads(self->stress))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is damaged: its values are out of range");
     return resume_job(self, work);
 }

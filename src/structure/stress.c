@@ -43,12 +43,26 @@ sunder_result su_begin_job(sunder_structure *self)
     const stress_job *job = &state->job;
     if (!state->solver)
         TRY(su_create_solver(&self->memory, self->graph, &state->solver));
+    TRY(su_fit_solver(state->solver));
     if (!state->forces)
-        TRY(ALLOCATE(&self->memory, state->forces, self->graph->info.bond_count));
+        TRY(ALLOCATE(&self->memory, state->forces, bond_room(self)));
     su_begin_solve(state->solver, &(problem){job->seeds.items, job->seeds.count, job->loads.items,
                                              job->loads.count, self->health, state->solve_number,
                                              job->anchored, job->gravity, state->tolerance});
     return SUNDER_OK;
+}
+
+void su_abandon_solve(sunder_structure *self)
+{
+    stress *state = self->stress;
+    stress_job *job = state ? &state->job : NULL;
+    if (!job || (job->stage != STAGE_SOLVING && job->stage != STAGE_MEASURING))
+        return;
+    for (uint32_t i = 0; i < job->impacts.count; i++)
+        state->impacts.items[state->impacts.count++] = job->impacts.items[i];
+    if (!job->impacts.count && job->seeds.count)
+        su_note_change(self, (change){job->seeds.items[0], DECISIVE, job->tag});
+    job->stage = STAGE_IDLE;
 }
 
 // Empties the job, and gives it the loads that rest on a chunk's island.
@@ -74,7 +88,7 @@ static sunder_result prepare_job(sunder_structure *self, uint32_t chunk, uint64_
 
 static void launch_job(stress *state)
 {
-    state->solve_number = state->solve_number % (PARTED - 1) + 1;
+    state->solve_number = state->solve_number % LAST_SOLVE_NUMBER + 1;
     state->job.stage = STAGE_SOLVING;
     state->job.begun = false;
     state->impacts_turn = !state->job.impacts.count;

@@ -90,6 +90,10 @@ sunder_result su_note_all_changed(sunder_structure *self);
 void su_unpin(sunder_structure *self, uint32_t chunk);
 void su_forget_load(sunder_structure *self, uint32_t chunk);
 
+// Gives a split chunk's pin to all its children, and its load and impacts each to the nearest. There must be
+// room for a load on each child.
+void su_bequeath_loads(sunder_structure *self, const sunder_split *made);
+
 // stress.c
 
 // NULL if it bears nothing.
@@ -100,6 +104,9 @@ double su_bond_usage(const sunder_structure *self, uint32_t bond, const bond_for
 
 // Sets the solver going on the job.
 sunder_result su_begin_job(sunder_structure *self);
+
+// Puts a solve that is under way back in the queues, which must have room for a change and its impacts.
+void su_abandon_solve(sunder_structure *self);
 
 // Returns the work spent, in the solver's units.
 uint64_t su_run_stress(sunder_context *context, sunder_structure *self, uint64_t budget);

@@ -22,7 +22,7 @@ sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph 
     TRY(ALLOCATE(&self->memory, self->health, graph->info.bond_count));
     for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
         self->chunks[i] = (live_chunk){NONE, NONE, NONE, 0, NONE};
-        self->flags[i] = graph->chunks[i].unbreakable ? CHUNK_UNBREAKABLE : 0;
+        self->flags[i] = material_of(graph, i)->unbreakable ? CHUNK_UNBREAKABLE : 0;
     }
     for (uint32_t i = 0; i < graph->info.bond_count; i++)
         self->health[i] = FULL_HEALTH;
@@ -62,7 +62,7 @@ sunder_result sunder_structure_create(sunder_context *context, const sunder_bond
     REQUIRE(context, is_tolerance(options.tolerance), "tolerance is %g; it must be from 1e-10 to 0.1",
             options.tolerance);
     sunder_structure *made = NULL;
-    sunder_result result = su_new_structure(context, graph, options.stress && graph->faces, &made);
+    sunder_result result = su_new_structure(context, graph, options.stress && graph->springs, &made);
     return su_deliver_structure(context, result == SUNDER_OK ? start_intact(made, &options) : result, made,
                                 structure);
 }
@@ -73,6 +73,8 @@ void sunder_structure_destroy(sunder_structure *structure)
         return;
     if (structure->stress)
         su_destroy_solver(structure->stress->solver);
+    for (uint32_t i = 0; i < split_count(structure); i++)
+        su_forget_pieces(&structure->grown->splits.items[i]);
     su_release(&structure->memory);
 }
 
@@ -81,7 +83,7 @@ void su_refresh_info(sunder_structure *self)
     self->info.events = self->events.items;
     self->info.event_count = self->events.count;
     self->info.event_stride = sizeof *self->events.items;
-    self->info.at_rest = !self->orders.count && stress_is_at_rest(self->stress);
+    self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
 }
 
 sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk)
@@ -110,12 +112,13 @@ sunder_result sunder_structure_update(sunder_context *context, sunder_structure 
 {
     REQUIRE(context, structure, "the structure is NULL");
     sunder_structure *self = structure;
-    if (self->orders.count) {
+    if (self->orders.count || unannounced_splits(self)) {
         sunder_result reserved = su_reserve_breaks(self, self->orders.count);
         su_refresh_info(self);
         TRY(finish(context, reserved));
     }
     self->events.count = 0;
+    su_announce_splits(self);
     for (uint32_t i = 0; i < self->orders.count; i++)
         su_carry_out(self, &self->orders.items[i]);
     self->orders.count = 0;
@@ -151,6 +154,7 @@ void sunder_structure_trim(sunder_structure *structure)
     SHRINK(memory, &structure->islands);
     if (!structure->orders.count)
         FREE_ARRAY(memory, &structure->orders);
+    su_trim_splits(structure);
     stress *state = structure->stress;
     if (state && stress_is_at_rest(state)) {
         su_destroy_solver(state->solver);
@@ -173,7 +177,7 @@ bool sunder_structure_bond(const sunder_structure *structure, uint32_t bond, sun
                                .centroid = given->centroid,
                                .area = given->area,
                                .health = health_share(structure->health[bond]),
-                               .strengthening = graph->faces ? graph->faces[bond].strengthening : 1};
+                               .strengthening = graph->faces[bond].strengthening};
     const bond_force *force = su_resting_force(structure, bond);
     if (force) {
         stresses borne = su_face_stresses(&graph->faces[bond], force);

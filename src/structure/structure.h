@@ -5,13 +5,15 @@
 #include "structure/health.h"
 #include "structure/solver/solver.h"
 
-#include <sunder/structure.h>
+#include <sunder/split.h>
 
 enum {
     CHUNK_PINNED = 1,
     CHUNK_RELEASED = 2, // Its pin holds until the next update.
     CHUNK_UNBREAKABLE = 4,
-    CHUNK_SOLVED = 8 // Its bonds' forces are no longer the intact ones.
+    CHUNK_SOLVED = 8, // Its bonds' forces are no longer the intact ones.
+    CHUNK_SPLIT = 16,
+    CHUNK_FINAL = 32 // A world has tried to fracture it, and it stayed whole.
 };
 
 typedef struct live_chunk {
@@ -56,6 +58,32 @@ typedef struct bond_hit {
     float share; // Of full health.
 } bond_hit;
 
+// The pieces that a job made, which the structure and any jobs that read them hold together.
+typedef struct keepsake {
+    arena memory;
+    uint32_t holders;
+    sunder_breakable *breakable;
+    void (*destroy)(sunder_breakable *breakable);
+} keepsake;
+
+typedef struct split_record {
+    sunder_split info;
+    keepsake *kept; // NULL if its pieces are borrowed or gone.
+} split_record;
+
+typedef ARRAY(split_record) split_array;
+
+// What a structure needs once its chunks can be split.
+typedef struct growth {
+    // The shared graph and then its own records. Its counts of chunks and bonds are the only figures in its
+    // info that keep up.
+    sunder_bond_graph graph;
+    const sunder_bond_graph *shared;
+    uint32_t chunk_room, bond_room, neighbour_room, neighbours_used;
+    split_array splits;
+    uint32_t announced; // How many of those have had their event.
+} growth;
+
 struct sunder_structure {
     arena memory;
     const sunder_bond_graph *graph;
@@ -73,7 +101,28 @@ struct sunder_structure {
     ARRAY(sunder_structure_event) events;
     ARRAY(bond_hit) hits;
     struct stress *stress; // NULL without it.
+    growth *grown;         // NULL until room is made for splits. `graph` then points into it.
 };
+
+static inline const sunder_bond_graph *shared_graph(const sunder_structure *self)
+{
+    return self->grown ? self->grown->shared : self->graph;
+}
+
+static inline uint32_t bond_room(const sunder_structure *self)
+{
+    return self->grown ? self->grown->bond_room : self->graph->info.bond_count;
+}
+
+static inline uint32_t split_count(const sunder_structure *self)
+{
+    return self->grown ? self->grown->splits.count : 0;
+}
+
+static inline uint32_t unannounced_splits(const sunder_structure *self)
+{
+    return self->grown ? self->grown->splits.count - self->grown->announced : 0;
+}
 
 static inline sunder_island_id id_of_slot(const sunder_structure *self, uint32_t slot)
 {
@@ -136,10 +185,34 @@ sunder_result su_check_chunk(sunder_context *context, const sunder_structure *se
 sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
                               uint32_t bond_count);
 
+// Whether a plane passes between a bond's chunks' centres, or between its chunk's and its anchor.
+bool su_plane_parts(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond);
+
+// growth.c
+
+// Makes room for this many more chunks, bonds and entries in lists of neighbours.
+sunder_result su_make_graph_room(sunder_structure *self, size_t chunks, size_t bonds, size_t neighbours);
+
+// The split that made a chunk, or NULL.
+split_record *su_split_of(const sunder_structure *self, uint32_t chunk);
+
+// `kept` may be NULL.
+keepsake *su_hold(keepsake *kept);
+void su_let_go(keepsake *kept);
+
+void su_forget_pieces(split_record *record);
+
+// Forgets those of the splits that have no chunk left.
+void su_trim_splits(sunder_structure *self);
+void su_announce_splits(sunder_structure *self);
+
 // islands.c
 
 sunder_result su_make_first_islands(sunder_structure *self);
 void su_link_chunk(sunder_structure *self, uint32_t chunk, uint32_t slot);
+
+// Puts a split's children in their parent's place in its island.
+void su_replace_chunk(sunder_structure *self, const sunder_split *made);
 
 sunder_result su_check_island(sunder_context *context, const sunder_structure *self, sunder_island_id id);
 

@@ -1,5 +1,7 @@
 #include "stand.h"
 
+#include "base/codec.h"
+
 struct stand my;
 
 int set_up_stand(void **state)
@@ -149,4 +151,33 @@ void *snapshot_of(const sunder_structure *structure, size_t *size)
     void *snapshot = malloc(*size = sunder_structure_snapshot_size(structure));
     assert_ok(sunder_structure_save(the.context, structure, snapshot, *size));
     return snapshot;
+}
+
+void assert_same_state(const sunder_structure *a, const sunder_structure *b)
+{
+    size_t sizes[2];
+    void *first = snapshot_of(a, &sizes[0]), *second = snapshot_of(b, &sizes[1]);
+    assert_int_equal(sizes[0], sizes[1]);
+    assert_true(memcmp(first, second, sizes[0]) == 0);
+    free(first);
+    free(second);
+}
+
+static void write_bytes(codec *stream, void *object)
+{
+    const codec *bytes = object;
+    su_code(stream, (void *)bytes->source, 1, bytes->end);
+}
+
+sunder_structure *load_forged(uint8_t *snapshot, size_t size, size_t place, random_stream *luck)
+{
+    uint8_t flip = (uint8_t)(1 << random_bits(luck) % 8), *forged = malloc(size);
+    snapshot[place] ^= flip;
+    assert_ok(su_save_blob(the.context, &(blob_format){{'S', 'T', 'R', 'C'}, 1, ""}, write_bytes,
+                           &(codec){.source = snapshot + 24, .end = size - 32}, forged, size));
+    snapshot[place] ^= flip;
+    sunder_structure *copy = NULL;
+    sunder_structure_load(the.context, my.graph, forged, size, &copy);
+    free(forged);
+    return copy;
 }

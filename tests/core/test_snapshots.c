@@ -1,18 +1,7 @@
 // Snapshots, bad input and memory of structures.
 #include "stand.h"
 
-#include "base/codec.h"
 #include "measure.h"
-
-static void assert_same_state(const sunder_structure *a, const sunder_structure *b)
-{
-    size_t sizes[2];
-    void *first = snapshot_of(a, &sizes[0]), *second = snapshot_of(b, &sizes[1]);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_true(memcmp(first, second, sizes[0]) == 0);
-    free(first);
-    free(second);
-}
 
 TEST(a_loaded_structure_goes_on_exactly_as_the_saved_one)
 {
@@ -47,12 +36,6 @@ TEST(a_loaded_structure_goes_on_exactly_as_the_saved_one)
     }
 }
 
-static void write_bytes(codec *stream, void *object)
-{
-    const codec *bytes = object;
-    su_code(stream, (void *)bytes->source, 1, bytes->end);
-}
-
 TEST(a_snapshot_is_refused_if_cut_off_damaged_or_of_another_graph)
 {
     build_grid(5, 3, 1, SUNDER_ANCHOR_LEFT);
@@ -62,7 +45,7 @@ TEST(a_snapshot_is_refused_if_cut_off_damaged_or_of_another_graph)
         assert_ok(sunder_structure_update(the.context, my.structure, 3));
     }
     size_t size;
-    uint8_t *snapshot = snapshot_of(my.structure, &size), *forged = malloc(size);
+    uint8_t *snapshot = snapshot_of(my.structure, &size);
     sunder_structure *copy = NULL;
     for (size_t cut = 0; cut < size; cut++)
         assert_int_equal(sunder_structure_load(the.context, my.graph, snapshot, cut, &copy),
@@ -70,12 +53,7 @@ TEST(a_snapshot_is_refused_if_cut_off_damaged_or_of_another_graph)
 
     // With the checksum made good, a changed byte must be refused or harmless.
     for (size_t place = 24; place < size - 8; place++) {
-        uint8_t flip = (uint8_t)(1 << random_bits(&luck) % 8);
-        snapshot[place] ^= flip;
-        assert_ok(su_save_blob(the.context, &(blob_format){{'S', 'T', 'R', 'C'}, 1, ""}, write_bytes,
-                               &(codec){.source = snapshot + 24, .end = size - 32}, forged, size));
-        snapshot[place] ^= flip;
-        if (sunder_structure_load(the.context, my.graph, forged, size, &copy) != SUNDER_OK)
+        if (!(copy = load_forged(snapshot, size, place, &luck)))
             continue;
         for (int i = 0; i < 12; i++) {
             do_something(&luck, copy);
@@ -94,7 +72,6 @@ TEST(a_snapshot_is_refused_if_cut_off_damaged_or_of_another_graph)
     assert_refused(sunder_structure_load(the.context, my.graph, snapshot, size, &copy), SUNDER_INVALID_DATA,
                    "another bond graph");
     free(snapshot);
-    free(forged);
 }
 
 TEST(bad_input_is_named_and_changes_nothing)

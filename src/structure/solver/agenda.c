@@ -14,10 +14,31 @@ sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph
     solver *self = su_create(like, sizeof *self);
     TRY(ALLOCATED(self));
     self->graph = graph;
-    if (ALLOCATE_ZERO(&self->memory, self->net.node_of_chunk, graph->info.chunk_count) != SUNDER_OK)
+    if (su_fit_solver(self) != SUNDER_OK)
         return release_after(&self->memory, SUNDER_OUT_OF_MEMORY);
     *made = self;
     return SUNDER_OK;
+}
+
+sunder_result su_fit_solver(solver *self)
+{
+    uint32_t count = self->graph->info.chunk_count, *nodes;
+    if (count <= self->chunk_room)
+        return SUNDER_OK;
+    count += self->chunk_room / 2;
+    TRY(ALLOCATE_ZERO(&self->memory, nodes, count));
+    su_free(&self->memory, self->net.node_of_chunk);
+    self->net.node_of_chunk = nodes;
+    self->chunk_room = count;
+    return SUNDER_OK;
+}
+
+void su_redirect_solver(solver *self, const sunder_bond_graph *graph, const uint32_t *health)
+{
+    if (!self)
+        return;
+    self->graph = graph;
+    self->given.health = health;
 }
 
 void su_destroy_solver(solver *self)

@@ -74,6 +74,7 @@ typedef struct skyline {
 struct solver {
     arena memory;
     const sunder_bond_graph *graph;
+    uint32_t chunk_room; // In `net.node_of_chunk`.
     problem given;
     solution found;
     bool stiffened; // See su_start_over().

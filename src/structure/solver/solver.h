@@ -50,6 +50,12 @@ typedef struct solution {
 sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, solver **made);
 void su_destroy_solver(solver *self);
 
+// Between solves: makes room for the chunks that its graph has gained.
+sunder_result su_fit_solver(solver *self);
+
+// At any time: tells it where its graph and its problem's health have been copied to. `self` may be NULL.
+void su_redirect_solver(solver *self, const sunder_bond_graph *graph, const uint32_t *health);
+
 void su_begin_solve(solver *self, const problem *given);
 
 // Runs until the solve ends, or its work in all has reached `work`.

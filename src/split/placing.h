@@ -1,0 +1,66 @@
+// A breakable's records, carried from its model's space into a structure's.
+#ifndef SUNDER_SPLIT_PLACING_H
+#define SUNDER_SPLIT_PLACING_H
+
+#include "base/transform.h"
+#include "fracture/breakable.h"
+
+// What one chunk of a structure looks like.
+typedef struct chunk_shape {
+    const sunder_breakable *breakable;
+    uint32_t chunk;
+    transform placement;
+} chunk_shape;
+
+static inline const sunder_chunk *chunk_of_shape(const chunk_shape *shape)
+{
+    return &shape->breakable->chunks.items[shape->chunk];
+}
+
+#define FOR_HULLS(collider, shape)                                                         \
+    for (const sunder_collider *(collider) =                                               \
+             (shape)->breakable->colliders.items + chunk_of_shape(shape)->first_collider,  \
+                               *end_ = (collider) + chunk_of_shape(shape)->collider_count; \
+         (collider) < end_; (collider)++)
+
+static inline dvec3 hull_normal(const sunder_collider *collider, uint32_t first_corner)
+{
+    const uint8_t *corners = collider->indices + first_corner;
+    return normalize(area_normal(widen(collider->vertices[corners[0]]), widen(collider->vertices[corners[1]]),
+                                 widen(collider->vertices[corners[2]])));
+}
+
+// How far a hull reaches from its chunk's centre.
+static inline double hull_reach(const sunder_collider *collider, dvec3 way)
+{
+    double reach = -DBL_MAX;
+    for (uint32_t i = 0; i < collider->vertex_count; i++)
+        reach = greater(reach, dot(widen(collider->vertices[i]), way));
+    return reach;
+}
+
+static inline sunder_chunk placed_chunk(const transform *at, sunder_chunk chunk)
+{
+    double cubed = at->scale * at->scale * at->scale;
+    chunk.centre = place(at, chunk.centre);
+    chunk.inertia = rotate_tensor(at->rotation, chunk.inertia, cubed * at->scale * at->scale);
+    chunk.mass *= cubed;
+    chunk.volume *= cubed;
+    return chunk;
+}
+
+// Its chunks are numbered from `first_chunk` on.
+static inline sunder_bond placed_bond(const transform *at, uint32_t first_chunk, sunder_bond bond)
+{
+    bond.centroid = place(at, bond.centroid);
+    bond.second_moments = rotate_tensor(at->rotation, bond.second_moments, square(square(at->scale)));
+    bond.area *= square(at->scale);
+    bond.normal = narrow(rotate(at->rotation, widen(bond.normal)));
+    for (uint32_t k = 0; k < bond.outline_count; k++)
+        bond.outline[k] = narrow(scale(rotate(at->rotation, widen(bond.outline[k])), at->scale));
+    bond.a += first_chunk;
+    bond.b += bond.b == SUNDER_GROUND ? 0 : first_chunk;
+    return bond;
+}
+
+#endif
