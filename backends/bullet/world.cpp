@@ -27,6 +27,9 @@ struct ray_result final : btCollisionWorld::ClosestRayResultCallback {
     }
 };
 
+// A velocity that has changed by less than this share in a substep has met no contact.
+constexpr btScalar UNOPPOSED_SHARE = 0.01f;
+
 // Only what is much slower than the mover can be passed through unseen.
 struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
     using ClosestConvexResultCallback::ClosestConvexResultCallback;
@@ -208,9 +211,15 @@ void backend::stop_tunnelling(body &mover)
     found.m_collisionFilterMask = mover.getBroadphaseProxy()->m_collisionFilterMask;
     world->convexSweepTest(&ball, btTransform(btMatrix3x3::getIdentity(), from),
                            btTransform(btMatrix3x3::getIdentity(), to), found);
-    if (found.hasHit())
-        mover.setCenterOfMassTransform(
-            btTransform(mover.getWorldTransform().getBasis(), from.lerp(to, found.m_closestHitFraction)));
+    if (!found.hasHit())
+        return;
+    // Bullet can lose a very small body's contact with a wide face. Each new try is then a little deeper.
+    bool unopposed =
+        found.m_closestHitFraction == 0 && mover.getLinearVelocity().distance(past_of(&mover).velocity) <
+                                               UNOPPOSED_SHARE * mover.getLinearVelocity().length();
+    btScalar fraction = unopposed ? mover.sweep_radius / (4 * from.distance(to)) : found.m_closestHitFraction;
+    mover.setCenterOfMassTransform(
+        btTransform(mover.getWorldTransform().getBasis(), from.lerp(to, fraction)));
 }
 
 // Bullet judges rest by velocity, so one trembling piece keeps a whole pile awake, while a tower that has

@@ -222,6 +222,32 @@ static void a_compound_is_edited_in_place(rig *on)
     NEAR(state_of(on, row).velocity.x, 1, 1e-4);
 }
 
+// A backend may keep so many children in groups.
+static void a_long_compound_keeps_its_ids_through_edits(rig *on)
+{
+    enum {
+        COUNT = 700,
+        GAP = 150
+    };
+    sunder_child children[COUNT];
+    uint32_t removed[GAP];
+    for (uint32_t i = 0; i < COUNT; i++)
+        children[i] = (sunder_child){on->cube, {(float)i, 0, 0}, {0, 0, 0, 1}, 1, i};
+    for (uint32_t i = 0; i < GAP; i++)
+        removed[i] = 100 + i;
+    sunder_body_desc desc = row_at(on, on->cube, 1, 0, 5);
+    desc.motion = SUNDER_MOTION_STATIC;
+    desc.children = children;
+    desc.child_count = COUNT - 1;
+    sunder_body_id row = add(on, desc);
+    CALL(edit_body, row, removed, GAP, &children[COUNT - 1], 1, NULL);
+    for (uint32_t x = 0; x < COUNT; x++) {
+        sunder_ray_hit hit = {.child = SUNDER_NONE};
+        CALL(cast_ray, (sunder_dvec3){x, 7, 0}, (sunder_vec3){0, -3, 0}, 0, &hit);
+        NEAR(hit.child, x - 100 < GAP ? SUNDER_NONE : x, 0);
+    }
+}
+
 static void channels_and_ignored_pairs_let_bodies_through(rig *on)
 {
     sunder_body_id bodies[3];
@@ -381,6 +407,7 @@ int sunder_check_backend(const sunder_backend_trial *trial)
                   CHECK(friction_is_the_mean_and_is_in_the_impulse),
                   CHECK(a_fast_body_is_stopped_by_a_thin_wall_and_the_blow_is_reported),
                   CHECK(a_compound_is_edited_in_place),
+                  CHECK(a_long_compound_keeps_its_ids_through_edits),
                   CHECK(channels_and_ignored_pairs_let_bodies_through),
                   CHECK(a_kinematic_body_carries_what_lies_on_it),
                   CHECK(a_parked_body_is_gone_until_it_is_reused),

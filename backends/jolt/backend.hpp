@@ -43,11 +43,16 @@ inline sunder_dvec3 point_of(JPH::RVec3Arg v)
     return {v.GetX(), v.GetY(), v.GetZ()};
 }
 
+struct child_group {
+    std::vector<sunder_child> children;
+    JPH::Ref<JPH::MutableCompoundShape> compound; // Null for a body of one child.
+};
+
 // What is kept beside a body that the table made. Jolt's own user data is left to the game.
 struct body_record {
     JPH::BodyID id;
-    std::vector<sunder_child> children;
-    JPH::Ref<JPH::MutableCompoundShape> compound; // Null with only one child.
+    std::vector<child_group> groups;
+    JPH::Ref<JPH::MutableCompoundShape> root; // Over the groups' compounds. Null for a body of few children.
     std::vector<JPH::BodyID> ignored;
     void *user = nullptr;
     bool reports = false;

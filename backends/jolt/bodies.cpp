@@ -23,6 +23,10 @@ namespace
 // Each change in place works out the compound's bounds again, so more than this many make a new one.
 constexpr size_t MOST_EDITS_IN_PLACE = 24;
 
+// A body of more children than the first keeps them in groups of the second, so that an edit costs the same
+// at any size.
+constexpr size_t MOST_UNGROUPED = 512, GROUP_SIZE = 64;
+
 // Jolt collides shapes faster with their edges rounded, here by this share of their thinnest side.
 constexpr float ROUNDING = 0.04f;
 
@@ -57,23 +61,113 @@ RefConst<Shape> shape_of(const sunder_child &child)
     return child.scale == 1 ? shape : new ScaledShape(shape, Vec3::sReplicate(child.scale));
 }
 
-void make_compound(body_record &record)
+Ref<MutableCompoundShape> compound_of(const MutableCompoundShapeSettings &settings)
 {
-    record.compound = nullptr;
-    if (record.children.size() < 2)
+    return static_cast<MutableCompoundShape *>(settings.Create().Get().GetPtr());
+}
+
+void make_compound(child_group &group, bool under_root)
+{
+    group.compound = nullptr;
+    if (group.children.size() < (under_root ? 1 : 2))
         return;
     MutableCompoundShapeSettings settings;
-    settings.mSubShapes.reserve(record.children.size());
-    for (const sunder_child &child : record.children)
+    settings.mSubShapes.reserve(group.children.size());
+    for (const sunder_child &child : group.children)
         settings.AddShape(to_jolt(child.position), to_jolt(child.rotation), shape_of(child));
-    record.compound = static_cast<MutableCompoundShape *>(settings.Create().Get().GetPtr());
+    group.compound = compound_of(settings);
+}
+
+void make_groups(body_record &record, const sunder_child *children, size_t count)
+{
+    bool grouped = count > MOST_UNGROUPED;
+    size_t size = grouped ? GROUP_SIZE : count;
+    MutableCompoundShapeSettings settings;
+    record.groups.resize((count + size - 1) / size);
+    for (size_t i = 0; i < record.groups.size(); i++) {
+        record.groups[i].children.assign(children + i * size, children + std::min(count, (i + 1) * size));
+        make_compound(record.groups[i], grouped);
+        if (grouped)
+            settings.AddShape(Vec3::sZero(), Quat::sIdentity(), record.groups[i].compound);
+    }
+    record.root = grouped ? compound_of(settings) : nullptr;
+}
+
+// As edit_body() has it.
+struct body_edit {
+    const uint32_t *removed;
+    uint32_t removed_count;
+    const sunder_child *added;
+    uint32_t added_count;
+};
+
+// Returns whether that changed it. A `live` compound is kept up to date.
+bool edit_children(std::vector<sunder_child> &children, const body_edit &edit, MutableCompoundShape *live)
+{
+    size_t before = children.size();
+    for (const sunder_child *next = edit.added; next != edit.added + edit.added_count; next++) {
+        children.push_back(*next);
+        if (live)
+            live->AddShape(to_jolt(next->position), to_jolt(next->rotation), shape_of(*next));
+    }
+    for (size_t i = before; i-- > 0;) {
+        if (!std::binary_search(edit.removed, edit.removed + edit.removed_count, children[i].id))
+            continue;
+        const sunder_child &last = children[i] = children.back();
+        if (live) {
+            live->ModifyShape(uint32_t(i), to_jolt(last.position), to_jolt(last.rotation), shape_of(last));
+            live->RemoveShape(uint32_t(children.size() - 1));
+        }
+        children.pop_back();
+    }
+    return edit.added_count || children.size() != before;
+}
+
+// What is added is a group of its own, since it lies together.
+void edit_groups(body_record &record, const body_edit &edit)
+{
+    size_t before = record.groups.size();
+    if (edit.added_count) {
+        record.groups.push_back({{edit.added, edit.added + edit.added_count}, nullptr});
+        make_compound(record.groups.back(), true);
+        record.root->AddShape(Vec3::sZero(), Quat::sIdentity(), record.groups.back().compound);
+    }
+    for (size_t i = before; i-- > 0;) {
+        child_group &group = record.groups[i];
+        if (!edit_children(group.children, {edit.removed, edit.removed_count, nullptr, 0}, nullptr))
+            continue;
+        make_compound(group, true);
+        if (group.compound) {
+            record.root->ModifyShape(uint32_t(i), Vec3::sZero(), Quat::sIdentity(), group.compound);
+        } else {
+            record.root->RemoveShape(uint32_t(i));
+            record.groups.erase(record.groups.begin() + ptrdiff_t(i));
+        }
+    }
+}
+
+void edit_record(body_record &record, const body_edit &edit)
+{
+    if (record.root) {
+        edit_groups(record, edit);
+        return;
+    }
+    child_group &only = record.groups[0];
+    bool in_place = only.compound && edit.removed_count + edit.added_count <= MOST_EDITS_IN_PLACE;
+    edit_children(only.children, edit, in_place ? only.compound.GetPtr() : nullptr);
+    if (only.children.size() > MOST_UNGROUPED) {
+        std::vector<sunder_child> all = std::move(only.children);
+        make_groups(record, all.data(), all.size());
+    } else if (!in_place) {
+        make_compound(only, false);
+    }
 }
 
 // Jolt puts the centre of mass where uniform density would.
 RefConst<Shape> whole_shape(const body_record &record, Vec3Arg centre)
 {
-    const sunder_child &only = record.children[0];
-    RefConst<Shape> shape = record.compound.GetPtr();
+    const sunder_child &only = record.groups[0].children[0];
+    RefConst<Shape> shape = (record.root ? record.root : record.groups[0].compound).GetPtr();
     if (!shape)
         shape = new RotatedTranslatedShape(to_jolt(only.position), to_jolt(only.rotation), shape_of(only));
     return new OffsetCenterOfMassShape(shape, centre - shape->GetCenterOfMass());
@@ -89,9 +183,11 @@ void set_mass(Body &body, const sunder_mass &mass)
 
 uint32_t body_record::child_id(SubShapeID part) const
 {
-    SubShapeID rest;
-    return children.empty() ? SUNDER_NONE
-                            : children[compound ? compound->GetSubShapeIndexFromID(part, rest) : 0].id;
+    if (groups.empty())
+        return SUNDER_NONE;
+    SubShapeID within = part, rest;
+    const child_group &group = groups[root ? root->GetSubShapeIndexFromID(part, within) : 0];
+    return group.children[group.compound ? group.compound->GetSubShapeIndexFromID(within, rest) : 0].id;
 }
 
 sunder_shape_id backend::keep_shape(const ShapeSettings::ShapeResult &made)
@@ -158,10 +254,9 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
     body_record &record = *record_of(to_jolt(id));
     Body &body = *body_of(record.id);
     bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
-    record.children.assign(desc.children, desc.children + desc.child_count);
     record.user = desc.user;
     record.reports = desc.reports_contacts;
-    make_compound(record);
+    make_groups(record, desc.children, desc.child_count);
 
     bodies().SetShape(record.id, whole_shape(record, dynamic ? to_jolt(desc.mass.centre) : Vec3::sZero()),
                       false, EActivation::DontActivate);
@@ -203,27 +298,7 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
                         const sunder_child *added, uint32_t added_count, const sunder_mass *mass)
 {
     body_record &record = *record_of(to_jolt(id));
-    std::vector<sunder_child> &children = record.children;
-    bool in_place = record.compound && removed_count + added_count <= MOST_EDITS_IN_PLACE;
-    for (uint32_t i = 0; i < added_count; i++) {
-        children.push_back(added[i]);
-        if (in_place)
-            record.compound->AddShape(to_jolt(added[i].position), to_jolt(added[i].rotation),
-                                      shape_of(added[i]));
-    }
-    for (size_t i = children.size() - added_count; i-- > 0;) {
-        if (!std::binary_search(removed, removed + removed_count, children[i].id))
-            continue;
-        const sunder_child &last = children[i] = children.back();
-        if (in_place) {
-            record.compound->ModifyShape(uint32_t(i), to_jolt(last.position), to_jolt(last.rotation),
-                                         shape_of(last));
-            record.compound->RemoveShape(uint32_t(children.size() - 1));
-        }
-        children.pop_back();
-    }
-    if (!in_place)
-        make_compound(record);
+    edit_record(record, {removed, removed_count, added, added_count});
 
     Body &body = *body_of(record.id);
     Vec3 centre = body.IsDynamic() ? to_jolt(mass->centre) : Vec3::sZero();
