@@ -110,7 +110,7 @@ static sunder_result draw_breakable(command *call, viewing *look)
     studio_take_stage(&look->room, scene, NULL);
     studio_pose(&look->room, 0, scene, 0,
                 &(sunder_instance_info){look->drawable, look->drawing, look->transforms, info->chunk_count,
-                                        call->structure, 0});
+                                        call->structure, 0, breakable, 0});
     renderer_draw(look->room.painter, &look->room.shot);
     return SUNDER_OK;
 }

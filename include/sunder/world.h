@@ -9,7 +9,7 @@
 #include "drawing.h"
 #include "physics.h"
 #include "snow.h"
-#include "structure.h"
+#include "split.h"
 
 typedef struct sunder_world sunder_world;
 typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_character_id;
@@ -40,6 +40,9 @@ typedef struct sunder_world_desc {
     uint32_t stress_budget; ///< For all structures together in each step; 1,000 by default.
     /// Contacts that close faster than this are impacts, and others are loads; 1 m/s by default.
     double impact_speed;
+    /// The most chunks that hits and blasts split from one step to the next; 8 by default. Past that, they
+    /// act on the chunks as they are. Blades and jobs are not held back.
+    uint32_t max_splits;
 
     double retire_seconds; ///< How long debris sleeps before it leaves the simulation; 10 by default.
     uint32_t afterlife;    ///< A sunder_afterlife.
@@ -88,6 +91,13 @@ typedef struct sunder_asset_desc {
     double safety_factor;       ///< As in sunder_bond_graph_desc.
     const char *profile;        ///< Of what is anchored; "structure" by default.
     const char *debris_profile; ///< Of what is free; "debris" by default.
+
+    /// A hard hit or a blast splits a chunk into about this many, fine at the point. With 0, the default, it
+    /// splits only into baked children.
+    uint32_t impact_chunks;
+    uint32_t impact_depth;  ///< How often that may happen to one chunk and its children; 2 by default.
+    float impact_size;      ///< The least width of those children, in the world; 0.02 m by default.
+    float impact_roughness; ///< As in sunder_fracture_desc.
 } sunder_asset_desc;
 
 SUNDER_API void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size);
@@ -232,9 +242,30 @@ SUNDER_API const sunder_limb_view *sunder_world_limb(sunder_world *world, uint32
 // Breaking things. It takes effect in the next step.
 
 /// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a
-/// radial, capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits.
+/// radial, capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits,
+/// and may split it first. If its chunk has been split, or it names none, it takes the nearest, children
+/// included. Where chunks split, it also knocks out those within its `radius`, if it is hard enough.
 SUNDER_API sunder_result sunder_world_damage(sunder_context *context, sunder_world *world,
                                              sunder_instance_id instance, const sunder_damage *damage);
+
+/// The same for an impact, as a job that works out the first split. The hit lands when the job is applied, on
+/// the spot that it was aimed at, wherever that has moved. Destroy the job on the world's thread.
+SUNDER_API sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world,
+                                                   sunder_instance_id instance, const sunder_damage *impact,
+                                                   sunder_job **job);
+
+/// Splits the chunks that a blade crosses at once, and the pieces part in the next step. With an `instance`,
+/// its structure alone is cut. Props have no mesh, and are not. `changed`, which may be NULL, is false if it
+/// missed.
+SUNDER_API sunder_result sunder_world_slice(sunder_context *context, sunder_world *world,
+                                            sunder_instance_id instance, const sunder_blade *blade,
+                                            uint64_t tag, bool *changed);
+
+/// The same as a job, which cuts things where the blade met them when it began. Destroy it on the world's
+/// thread.
+SUNDER_API sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *world,
+                                                  sunder_instance_id instance, const sunder_blade *blade,
+                                                  uint64_t tag, sunder_job **job);
 
 /// Frees the chunks whose centres are within `radius`, and throws them and the debris there outward, the
 /// nearest at `speed`.
@@ -285,8 +316,8 @@ typedef struct sunder_world_event {
     uint32_t cause; ///< A sunder_cause.
     uint64_t tag;
     sunder_dvec3 position;
-    sunder_instance_id instance;
-    uint32_t chunk; ///< One that it is about.
+    sunder_instance_id instance; ///< For a split chunk, the new instance that holds its children.
+    uint32_t chunk;              ///< One that it is about.
     float area, mass;
 } sunder_world_event;
 
@@ -302,16 +333,26 @@ typedef struct sunder_world_info {
 /// It lives as long as the world, and is kept up to date.
 SUNDER_API const sunder_world_info *sunder_world_get_info(const sunder_world *world);
 
+/// The children of a split chunk are an instance of their own, in the same structure and model space, with
+/// its own breakable and drawable. The world removes it, and frees those, when its last chunk is gone or
+/// split.
 typedef struct sunder_instance_info {
-    const sunder_drawable *drawable; ///< Its asset's.
+    const sunder_drawable *drawable; ///< Its asset's, or its own.
     const sunder_drawing *drawing;
-    /// For each chunk, from the model's space to the world's. One that is gone has a scale of 0.
+    /// For each chunk, from the model's space to the world's. One that is gone or split has a scale of 0.
     const sunder_transform *transforms;
     uint32_t chunk_count;
     /// For reading stress and health. This instance's chunks begin at `first_chunk` there.
     const sunder_structure *structure;
     uint32_t first_chunk;
+    const sunder_breakable *breakable;
+    /// For children, the instance of yours that they descend from, whose materials they have. Otherwise 0.
+    sunder_instance_id origin;
 } sunder_instance_info;
+
+/// The first instance after `instance`, children included. Start with 0, which also follows the last.
+SUNDER_API sunder_instance_id sunder_world_next_instance(const sunder_world *world,
+                                                         sunder_instance_id instance);
 
 /// Works out the transforms for the moment shown. Valid until the world next changes; NULL for a wrong id.
 SUNDER_API const sunder_instance_info *sunder_world_instance(sunder_world *world,

@@ -1,6 +1,8 @@
 // What the instances of a breakable share in a world.
 #include "world/world.h"
 
+#include "split/surgery.h"
+
 // Hulls are this much smaller than their chunks, so that new pieces do not start out pressed together.
 #define CLEARANCE 0.015
 
@@ -9,7 +11,9 @@ void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size)
     sunder_asset_desc defaults = {.stress = true,
                                   .safety_factor = sunder_bond_graph_desc_default().safety_factor,
                                   .profile = "structure",
-                                  .debris_profile = "debris"};
+                                  .debris_profile = "debris",
+                                  .impact_depth = 2,
+                                  .impact_size = 0.02f};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
@@ -28,6 +32,45 @@ static sunder_shape_id make_shape(const sunder_world *world, const sunder_collid
     return PHYSICS(world, create_shape, &desc);
 }
 
+sunder_result su_make_shapes(sunder_context *context, const sunder_world *world, asset *own)
+{
+    const sunder_breakable *breakable = own->breakable;
+    TRY(own->radii ? SUNDER_OK : ALLOCATE_ZERO(&own->memory, own->radii, breakable->chunks.count));
+    TRY(ALLOCATE_ZERO(&own->memory, own->shapes, breakable->colliders.count));
+    for (uint32_t i = 0; i < breakable->chunks.count; i++) {
+        const sunder_chunk *chunk = &breakable->chunks.items[i];
+        REQUIRE(context, chunk->collider_count,
+                "chunk %u has no collider; fracture it with max_colliders above 0", i);
+        for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++)
+            TRY(ALLOCATED(own->shapes[k] =
+                              make_shape(world, &breakable->colliders.items[k], &own->radii[i])));
+    }
+    return SUNDER_OK;
+}
+
+void su_drop_shapes(const sunder_world *world, asset *own)
+{
+    for (uint32_t i = 0; own->shapes && i < own->breakable->colliders.count && own->shapes[i]; i++)
+        PHYSICS(world, destroy_shape, own->shapes[i]);
+    su_free(&own->memory, own->shapes);
+    own->shapes = NULL;
+}
+
+static sunder_result read_fragility(sunder_context *context, const sunder_asset_desc *desc, asset *own)
+{
+    sunder_impact_desc impact = sunder_impact_desc_default();
+    impact.chunk_count = desc->impact_chunks ? desc->impact_chunks : impact.chunk_count;
+    impact.least_size = desc->impact_size;
+    impact.roughness = desc->impact_roughness;
+    TRY(su_check_impact(context, &impact));
+    own->impacts = (fragility){impact.chunk_count, desc->impact_chunks ? desc->impact_depth : 0,
+                               impact.least_size, impact.roughness};
+    own->splits = own->impacts.depth_left > 0;
+    for (uint32_t i = 0; i < own->breakable->chunks.count; i++)
+        own->splits |= sunder_breakable_children(own->breakable, i) != NULL;
+    return SUNDER_OK;
+}
+
 static sunder_result build_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc,
                                  asset *own)
 {
@@ -38,16 +81,8 @@ static sunder_result build_asset(sunder_context *context, sunder_world *world, c
     TRY(su_find_profile(context, world, desc->debris_profile, &own->debris_profile));
     TRY(su_check_safety_factor(context, desc->safety_factor));
     TRY(sunder_drawable_create(context, breakable, desc->meshes, desc->mesh_count, &own->drawable));
-    TRY(ALLOCATE_ZERO(&own->memory, own->radii, breakable->chunks.count));
-    TRY(ALLOCATE_ZERO(&own->memory, own->shapes, breakable->colliders.count));
-    for (uint32_t i = 0; i < breakable->chunks.count; i++) {
-        const sunder_chunk *chunk = &breakable->chunks.items[i];
-        REQUIRE(context, chunk->collider_count,
-                "chunk %u has no collider; fracture it with max_colliders above 0", i);
-        for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++)
-            TRY(ALLOCATED(own->shapes[k] =
-                              make_shape(world, &breakable->colliders.items[k], &own->radii[i])));
-    }
+    TRY(read_fragility(context, desc, own));
+    TRY(su_make_shapes(context, world, own));
     return su_reserve_ids(world, 1);
 }
 
@@ -68,10 +103,9 @@ sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *worl
     return finish(context, result);
 }
 
-void su_destroy_asset(sunder_world *world, asset *own)
+void su_destroy_asset(const sunder_world *world, asset *own)
 {
-    for (uint32_t i = 0; own->shapes && i < own->breakable->colliders.count && own->shapes[i]; i++)
-        PHYSICS(world, destroy_shape, own->shapes[i]);
+    su_drop_shapes(world, own);
     for (uint32_t i = 0; i < own->blueprints.count; i++)
         sunder_bond_graph_destroy(own->blueprints.items[i].graph);
     sunder_drawable_destroy(own->drawable);

@@ -13,8 +13,7 @@ static bool is_within(const piece *own, const box *bounds)
            boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
 }
 
-// Lists the pieces that a box reaches. Scenery is among them.
-static sunder_result choose_pieces(sunder_world *world, const assembly *only, box bounds)
+sunder_result su_choose_pieces(sunder_world *world, const assembly *only, box bounds)
 {
     static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
     world->chosen.count = 0;
@@ -25,7 +24,7 @@ static sunder_result choose_pieces(sunder_world *world, const assembly *only, bo
     return SUNDER_OK;
 }
 
-static sunder_result harm(sunder_world *world, const piece *own, sunder_damage damage)
+static sunder_damage damage_within(const piece *own, sunder_damage damage)
 {
     transform space = space_of(own);
     damage.point = unplace(&space, damage.point);
@@ -33,6 +32,12 @@ static sunder_result harm(sunder_world *world, const piece *own, sunder_damage d
     damage.normal = rotate(reversed(space.rotation), damage.normal);
     damage.impulse = rotate(reversed(space.rotation), damage.impulse);
     damage.island = own->island;
+    return damage;
+}
+
+static sunder_result harm(sunder_world *world, const piece *own, sunder_damage damage)
+{
+    damage = damage_within(own, damage);
     TRY(sunder_structure_damage(world->context, own->owner->structure, &damage));
     su_mark_busy(world, own->owner);
     return world->outcome;
@@ -43,77 +48,95 @@ static sunder_result harm_shape(sunder_world *world, const assembly *only, const
     box reach = box_including((box){damage->point, damage->point},
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    TRY(choose_pieces(world, only,
-                      box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
+    TRY(su_choose_pieces(world, only,
+                         box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
             TRY(harm(world, world->chosen.items[i], *damage));
     return SUNDER_OK;
 }
 
-static uint32_t nearest_chunk(const member *part, dvec3 point)
+// NONE if it was left out of the structure.
+static uint32_t bond_in_structure(const member *part, uint32_t chunk, uint32_t source)
 {
-    uint32_t nearest = 0;
-    double least = DBL_MAX;
-    for (uint32_t i = 0; i < part->info.chunk_count; i++) {
-        const piece *own = part->owner->pieces[part->info.first_chunk + i];
-        dvec3 centre = part->owner->plan.graph->chunks[part->info.first_chunk + i].centre;
-        double distance =
-            own ? distance_squared(place(&own->pose, sub(centre, own->origin)), point) : DBL_MAX;
-        nearest = distance < least ? i : nearest;
-        least = lesser(least, distance);
+    const assembly *own = part->owner;
+    const split_record *made = su_split_of(own->structure, chunk);
+    if (made)
+        return made->info.first_bond + source;
+    FOR_NEIGHBOURS (next, own->plan.graph, chunk)
+        if (own->plan.source_bonds[next->bond] == source)
+            return next->bond;
+    return NONE;
+}
+
+// Gives a damage the structure's indices. Returns the piece that it is for, or NULL if that is gone.
+static const piece *aim(const member *part, sunder_damage *damage)
+{
+    const assembly *own = part->owner;
+    if (damage->kind == SUNDER_DAMAGE_BOND) {
+        damage->chunk = part->source->breakable->bonds.items[damage->bond].a + part->info.first_chunk;
+        damage->bond = bond_in_structure(part, damage->chunk, damage->bond);
+        return damage->bond == NONE ? NULL : own->pieces[damage->chunk];
     }
-    return nearest;
+    damage->chunk += damage->chunk == NONE ? 0 : part->info.first_chunk;
+    if (damage->kind == SUNDER_DAMAGE_IMPACT && (damage->chunk == NONE || was_split(own, damage->chunk)))
+        damage->chunk = su_nearest_chunk(own, damage->chunk == NONE ? part : NULL, damage->point, true);
+    return damage->chunk == NONE ? NULL : own->pieces[damage->chunk];
 }
 
 static sunder_result harm_directly(sunder_world *world, const member *part, sunder_damage damage)
 {
-    assembly *own = part->owner;
-    const sunder_breakable *breakable = part->source->breakable;
-    if (damage.kind == SUNDER_DAMAGE_BOND)
-        damage.chunk = breakable->bonds.items[damage.bond].a;
-    else if (damage.chunk == NONE)
-        damage.chunk = nearest_chunk(part, damage.point);
-    damage.chunk += part->info.first_chunk;
-    if (damage.kind == SUNDER_DAMAGE_BOND) {
-        uint32_t source = damage.bond;
-        damage.bond = NONE;
-        FOR_NEIGHBOURS (next, own->plan.graph, damage.chunk)
-            damage.bond = own->plan.source_bonds[next->bond] == source ? next->bond : damage.bond;
-    }
-    if (!own->pieces[damage.chunk] || (damage.kind == SUNDER_DAMAGE_BOND && damage.bond == NONE))
+    const piece *own = aim(part, &damage);
+    if (!own)
         return SUNDER_OK;
-    TRY(RESERVE(&world->memory, &world->pushes, 1u));
-    TRY(harm(world, own->pieces[damage.chunk], damage));
-    if (damage.kind == SUNDER_DAMAGE_IMPACT)
-        world->pushes.items[world->pushes.count++] =
-            (push){own, damage.chunk, damage.point, damage.impulse, 0, 0};
-    return SUNDER_OK;
+    return damage.kind == SUNDER_DAMAGE_IMPACT
+               ? su_land_impact(world, part->owner, damage_within(own, damage))
+               : harm(world, own, damage);
+}
+
+static sunder_result read_damage(sunder_context *context, const sunder_world *world,
+                                 sunder_instance_id instance, const sunder_damage *damage,
+                                 sunder_damage *given, member **part)
+{
+    REQUIRE(context, context && world && damage, "the context, the world or the damage is NULL");
+    TRY(su_read_sized(context, "sunder_damage", given, sizeof *given, damage));
+    TRY(su_find_member(context, world, instance, part));
+    REQUIRE(context, *part || given->kind <= SUNDER_DAMAGE_PLANE || given->kind > SUNDER_DAMAGE_CHUNK,
+            "damage: an impact, a bond or a chunk needs an instance");
+    return su_check_damage(context, given, *part ? (*part)->info.chunk_count : 0,
+                           *part ? (*part)->source->breakable->bonds.count : 0);
 }
 
 sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id instance,
                                   const sunder_damage *damage)
 {
-    REQUIRE(context, context && world && damage, "sunder_world_damage: an argument is NULL");
-    const member *part = su_look_up(world, ENTRY_INSTANCE, instance);
+    member *part;
     sunder_damage given = sunder_damage_default();
-    TRY(su_read_sized(context, "sunder_damage", &given, sizeof given, damage));
-    REQUIRE(context, part || !instance, "the world has no instance with the id %#llx",
-            (unsigned long long)instance);
-    bool shaped = given.kind <= SUNDER_DAMAGE_PLANE;
-    REQUIRE(context, part || shaped || given.kind > SUNDER_DAMAGE_CHUNK,
-            "damage: an impact, a bond or a chunk needs an instance");
-    TRY(su_check_damage(context, &given, part ? part->info.chunk_count : 0,
-                        part ? part->source->breakable->bonds.count : 0));
+    TRY(read_damage(context, world, instance, damage, &given, &part));
     begin_call(context, world);
-    return finish(context, shaped ? harm_shape(world, part ? part->owner : NULL, &given)
-                                  : harm_directly(world, part, given));
+    return finish(context, part && given.kind > SUNDER_DAMAGE_PLANE
+                               ? harm_directly(world, part, given)
+                               : harm_shape(world, part ? part->owner : NULL, &given));
+}
+
+sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world,
+                                        sunder_instance_id instance, const sunder_damage *impact,
+                                        sunder_job **job)
+{
+    member *part;
+    sunder_damage given = sunder_damage_default();
+    TRY(read_damage(context, world, instance, impact, &given, &part));
+    REQUIRE(context, part && given.kind == SUNDER_DAMAGE_IMPACT, "damage: kind must be SUNDER_DAMAGE_IMPACT");
+    REQUIRE(context, job, "the place for the job is NULL");
+    const piece *own = aim(part, &given);
+    given = own ? damage_within(own, given) : given;
+    return su_begin_impact(context, world, own ? part->owner : NULL, &given, job);
 }
 
 // A chunk whose centre is inside comes free, even where its faces reach outside.
 static sunder_result free_inside(sunder_world *world, const piece *own, sunder_damage damage)
 {
-    const sunder_bond_graph *graph = own->owner->plan.graph;
+    const sunder_bond_graph *graph = own->owner->structure->graph;
     transform space = space_of(own);
     dvec3 centre = unplace(&space, damage.point);
     damage.kind = SUNDER_DAMAGE_CHUNK;
@@ -134,6 +157,8 @@ static sunder_result free_inside(sunder_world *world, const piece *own, sunder_d
 static sunder_result set_off(sunder_world *world, const sunder_damage *damage, double speed)
 {
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
+    TRY(su_choose_pieces(world, NULL, box_grown((box){damage->point, damage->point}, damage->radius)));
+    TRY(su_shatter_around(world, damage));
     TRY(harm_shape(world, NULL, damage));
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
@@ -163,7 +188,7 @@ sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, s
 // cover least, and its sign is that of the wider opening.
 static dvec3 way_out(const piece *own)
 {
-    const sunder_bond_graph *graph = own->owner->plan.graph;
+    const sunder_bond_graph *graph = own->owner->structure->graph;
     uint32_t chunk = find_island(own->owner->structure, own->island)->first;
     tensor covered = {0};
     dvec3 sum = splat(0), axes[3];
@@ -207,16 +232,20 @@ void su_give_pushes(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->pushes.count; i++) {
         const push *given = &world->pushes.items[i];
-        piece *own = given->owner ? given->owner->pieces[given->chunk] : NULL;
+        uint32_t chunk = given->owner && was_split(given->owner, given->chunk)
+                             ? su_nearest_chunk(given->owner, NULL, given->point, true)
+                             : given->chunk;
+        piece *own = given->owner && chunk != NONE ? given->owner->pieces[chunk] : NULL;
         if (own && own->state == PIECE_SCENERY)
             su_revive(world, own);
         if (own && is_dynamic(own)) {
-            double share = lesser(1, FASTEST * own->mass / greater(length(given->impulse), DBL_MIN));
+            double share = lesser(su_scatter_shards(world, given, chunk),
+                                  FASTEST * own->mass / greater(length(given->impulse), DBL_MIN));
             PHYSICS(world, apply_impulse, own->body, narrow(scale(given->impulse, share)), given->point);
         }
         if (given->owner ||
-            !attempt(world,
-                     choose_pieces(world, NULL, box_grown((box){given->point, given->point}, given->radius))))
+            !attempt(world, su_choose_pieces(world, NULL,
+                                             box_grown((box){given->point, given->point}, given->radius))))
             continue;
         for (uint32_t k = 0; k < world->chosen.count; k++)
             throw_piece(world, given, world->chosen.items[k]);

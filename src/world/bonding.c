@@ -45,17 +45,12 @@ static sunder_result add_chunks(planner *plan, uint32_t index)
 {
     const member *part = &plan->own->members[index];
     const sunder_breakable *breakable = part->source->breakable;
-    double size = part->placement.scale, cubed = size * size * size;
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
-        sunder_chunk chunk = breakable->chunks.items[i];
-        chunk.centre = place(&part->placement, chunk.centre);
-        chunk.inertia = rotate_tensor(part->placement.rotation, chunk.inertia, cubed * size * size);
-        chunk.mass *= cubed;
-        chunk.volume *= cubed;
+        sunder_chunk chunk = placed_chunk(&part->placement, breakable->chunks.items[i]);
         chunk.material += plan->materials.count;
         for (uint32_t k = 0; plan->own->member_count > 1 && k < chunk.collider_count; k++) {
             placed_hull hull = {&breakable->colliders.items[chunk.first_collider + k],
-                                {chunk.centre, part->placement.rotation, size},
+                                {chunk.centre, part->placement.rotation, part->placement.scale},
                                 plan->chunks.count,
                                 index,
                                 empty_box()};
@@ -68,20 +63,6 @@ static sunder_result add_chunks(planner *plan, uint32_t index)
     for (uint32_t i = 0; i < breakable->material_count; i++)
         TRY(PUSH(&plan->scratch, &plan->materials, breakable->materials[i]));
     return SUNDER_OK;
-}
-
-static sunder_bond placed_bond(const member *part, sunder_bond bond)
-{
-    const transform *at = &part->placement;
-    bond.centroid = place(at, bond.centroid);
-    bond.second_moments = rotate_tensor(at->rotation, bond.second_moments, square(square(at->scale)));
-    bond.area *= square(at->scale);
-    bond.normal = narrow(rotate(at->rotation, widen(bond.normal)));
-    for (uint32_t k = 0; k < bond.outline_count; k++)
-        bond.outline[k] = narrow(scale(rotate(at->rotation, widen(bond.outline[k])), at->scale));
-    bond.a += part->info.first_chunk;
-    bond.b += bond.b == SUNDER_GROUND ? 0 : part->info.first_chunk;
-    return bond;
 }
 
 static bool is_in_another(const planner *plan, uint32_t index, dvec3 point)
@@ -112,7 +93,7 @@ static sunder_result add_own_bonds(planner *plan, uint32_t index)
     const sunder_breakable *breakable = part->source->breakable;
     uint32_t loose_sides = part->anchored ? 0 : ~0u;
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
-        sunder_bond bond = placed_bond(part, breakable->bonds.items[i]);
+        sunder_bond bond = placed_bond(&part->placement, part->info.first_chunk, breakable->bonds.items[i]);
         if (bond.b == SUNDER_GROUND &&
             is_in_another(plan, index, add_scaled(bond.centroid, widen(bond.normal), 2 * plan->gap)))
             loose_sides |= side_of(&breakable->bonds.items[i]);
@@ -121,7 +102,7 @@ static sunder_result add_own_bonds(planner *plan, uint32_t index)
         const sunder_bond *bond = &breakable->bonds.items[i];
         if (bond->b == SUNDER_GROUND && loose_sides & side_of(bond))
             continue;
-        TRY(PUSH(&plan->scratch, &plan->bonds, placed_bond(part, *bond)));
+        TRY(PUSH(&plan->scratch, &plan->bonds, placed_bond(&part->placement, part->info.first_chunk, *bond)));
         TRY(PUSH(&plan->scratch, &plan->sources, i));
     }
     return SUNDER_OK;

@@ -27,11 +27,23 @@ static void announce(sunder_world *world, const assembly *own, const sunder_stru
 
 static void show_crack(sunder_world *world, const assembly *own, const sunder_structure_event *event)
 {
-    const graph_bond *bond = &own->plan.graph->bonds[event->bond];
-    uint32_t source = own->plan.source_bonds[event->bond];
+    const graph_bond *bond = &own->structure->graph->bonds[event->bond];
+    // Offspring show all their faces from the start.
+    uint32_t source =
+        event->bond < own->plan.graph->info.bond_count ? own->plan.source_bonds[event->bond] : NONE;
     if (source != NONE)
         attempt(world, sunder_drawing_break(world->context, member_of(own, bond->a)->drawing, source));
     announce(world, own, event, bond->a);
+}
+
+static void announce_offspring(sunder_world *world, const assembly *own, const sunder_structure_event *event)
+{
+    const member *part = own->offspring.items[event->split];
+    uint32_t chunk = part ? part->info.first_chunk : NONE;
+    while (part && !own->pieces[chunk])
+        chunk++;
+    if (part)
+        announce(world, own, event, chunk);
 }
 
 // Gives a new island a piece that moves as its parent did, and notes which chunks the parent has lost.
@@ -49,11 +61,10 @@ static void split_off(sunder_world *world, assembly *own, const sunder_structure
     }
     transform space = space_of(parent);
     piece *made = su_add_island(world, own, event->island, &space, PIECE_AWAKE);
-    if (!made) {
-        sunder_structure_remove_island(NULL, own->structure, event->island);
+    if (!made)
         return;
-    }
     made->tag = event->tag;
+    made->parent = parent->serial;
     made->broke_off = true;
     made->velocity = (six){velocity_of(parent, made->pose.position), parent->velocity.angular};
     made->before =
@@ -87,10 +98,8 @@ static void shrink(sunder_world *world, piece *own, const keyed *lost, uint32_t 
     }
     for (uint32_t i = 0; i < count; i++)
         world->ids.items[i] = lost[i].value;
-    // What is anchored keeps its bounds, so that a hit costs nothing for the chunks that it spared.
-    sunder_mass mass = fixed ? (sunder_mass){0} : su_weigh_piece(own);
-    own->chunk_count = body->count;
-    PHYSICS(world, edit_body, own->body, world->ids.items, count, NULL, 0, &mass);
+    world->children.count = 0;
+    su_edit_piece(world, own, world->ids.items, count);
 }
 
 static void follow_events(sunder_world *world, assembly *own)
@@ -102,6 +111,8 @@ static void follow_events(sunder_world *world, assembly *own)
         const sunder_structure_event *event = &structure->events.items[i];
         if (event->kind == SUNDER_EVENT_BOND_BROKEN)
             show_crack(world, own, event);
+        else if (event->kind == SUNDER_EVENT_CHUNK_SPLIT)
+            announce_offspring(world, own, event);
         else
             split_off(world, own, event);
     }
@@ -113,6 +124,12 @@ static void follow_events(sunder_world *world, assembly *own)
         world->chosen.items[i]->order = 0;
         shrink(world, world->chosen.items[i], world->order.items + first, end - first);
         first = end;
+    }
+    // An island that found no memory for a piece is lost, now that no body has its shapes.
+    for (uint32_t i = 0; world->outcome != SUNDER_OK && i < structure->events.count; i++) {
+        const island *body = find_island(structure, structure->events.items[i].island);
+        if (body && !own->pieces[body->first])
+            su_lose_island(world, own, structure->events.items[i].island);
     }
 }
 

@@ -27,8 +27,9 @@ static void add_burdens(sunder_world *world, const sunder_contact *contact)
         !is_in_range(widen(contact->impulse)))
         return;
     for (int side = 0; side < 2; side++) {
-        const piece *bearer = breakable_side(contact, side), *source = contact->users[!side];
-        if (!bearer || !bearer->owner->structure->stress)
+        const piece *bearer = touched_piece(contact, side), *source = contact->users[!side];
+        if (!is_breakable(bearer) || !bearer->owner->structure->stress ||
+            was_split(bearer->owner, contact->children[side]))
             continue;
         dvec3 force = scale(widen(contact->impulse), (side ? 1 : -1) / world->desc.step_seconds);
         burden fresh = {bearer->owner,
@@ -51,7 +52,7 @@ static void set_load(sunder_world *world, assembly *own, chunk_load load, uint64
     const stress *state = own->structure->stress;
     uint32_t place_in_list = state->chunks[load.chunk].load;
     dvec3 before = place_in_list == NONE ? splat(0) : state->loads.items[place_in_list].force;
-    double weight = own->plan.graph->chunks[load.chunk].mass * length(world->gravity);
+    double weight = own->structure->graph->chunks[load.chunk].mass * length(world->gravity);
     bool cleared = same_point(load.force, splat(0)) && place_in_list != NONE;
     if ((cleared || length(sub(load.force, before)) > NOTICEABLE_SHARE * (length(before) + weight)) &&
         attempt(world, sunder_structure_set_load(world->context, own->structure, load.chunk, load.force,

@@ -29,17 +29,12 @@ static double reach_of(const piece *own, dvec3 direction)
         return su_limb_reach(own, way);
     double reach = 0;
     FOR_CHUNKS (chunk, own) {
-        const member *part = member_of(own->owner, chunk);
-        const sunder_breakable *breakable = part->source->breakable;
-        const sunder_chunk *source = &breakable->chunks.items[chunk - part->info.first_chunk];
-        dvec3 within = scale(rotate(reversed(part->placement.rotation), way), part->placement.scale);
+        chunk_shape shape = shape_of(own->owner, chunk);
+        dvec3 within = scale(rotate(reversed(shape.placement.rotation), way), shape.placement.scale);
         double base =
-            dot(sub(own->owner->plan.graph->chunks[chunk].centre, add(own->origin, own->centre)), way);
-        for (uint32_t i = 0; i < source->collider_count; i++) {
-            const sunder_collider *hull = &breakable->colliders.items[source->first_collider + i];
-            for (uint32_t k = 0; k < hull->vertex_count; k++)
-                reach = greater(reach, base + dot(widen(hull->vertices[k]), within));
-        }
+            dot(sub(own->owner->structure->graph->chunks[chunk].centre, add(own->origin, own->centre)), way);
+        FOR_HULLS (collider, &shape)
+            reach = greater(reach, base + hull_reach(collider, within));
     }
     return reach;
 }

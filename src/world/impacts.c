@@ -20,21 +20,15 @@
 #define KEPT_SHARE 0.6
 #define SCATTER_REACH 5
 
+// In kg/m^3, for a body of the game's, whose size is not known.
+#define PROJECTILE_DENSITY 2000
+
+// However hard a projectile is, what lies around its hole feels only this many times what the rim could bear.
+#define OVERLOAD 2
+
 // Stress may need a few steps to find that a blow broke through.
 #define STEPS_TO_GIVE_WAY 4
 #define TRUCE_SECONDS 0.25
-
-// The force (x) and the moment (y) that a chunk's bonds can still bear.
-static dvec2 hold_on(const sunder_structure *structure, uint32_t chunk)
-{
-    dvec2 hold = {0, 0};
-    FOR_NEIGHBOURS (next, structure->graph, chunk) {
-        const graph_bond *bond = &structure->graph->bonds[next->bond];
-        double force = bond->capacity * structure->strength * health_share(structure->health[next->bond]);
-        hold = (dvec2){hold.x + force, hold.y + force * sqrt((double)bond->area) / 6};
-    }
-    return hold;
-}
 
 static double lighter_mass(const sunder_contact *contact)
 {
@@ -57,32 +51,79 @@ static void note_blow(sunder_world *world, blow fresh)
     NOTE(world, blows, fresh);
 }
 
+static bool is_projectile(const sunder_contact *contact, int side)
+{
+    const piece *own = contact->users[side];
+    return contact->masses[side] > 0 && (!own || !own->owner);
+}
+
+static knock knock_of(const sunder_contact *contact, int side, const piece *target, dvec3 impulse)
+{
+    const graph_chunk *struck = &target->owner->structure->graph->chunks[contact->children[side]];
+    double pace = CRUSHED_SHARE / closing_speed(contact);
+    double crumpling = is_projectile(contact, !side)
+                           ? 0
+                           : pace * struck->size * su_cube_root(lighter_mass(contact) / struck->mass);
+    // The contact was found before the step moved the piece.
+    return (knock){add(unplace(&target->before, contact->point), target->origin), length(impulse),
+                   lesser(crumpling, LONGEST_IMPACT), pace, contact_tag(contact, side)};
+}
+
+// The chunk that is there once the hit has split what it can, or NONE if that can take no damage.
+static uint32_t struck_chunk(sunder_world *world, const piece *target, uint32_t chunk, const knock *hit)
+{
+    assembly *own = target->owner;
+    chunk = was_split(own, chunk) ? su_nearest_chunk(own, NULL, hit->point, false) : chunk;
+    if (chunk == NONE || own->pieces[chunk] != target)
+        return NONE;
+    attempt(world, su_shatter(world, own, hit, &chunk));
+    return is_breakable(target) ? chunk : NONE;
+}
+
+static double radius_of_projectile(const sunder_contact *contact, int side)
+{
+    const piece *own = contact->users[side];
+    return own ? box_size(own->bounds) / 2
+               : su_cube_root(contact->masses[side] / (4 * PI / 3 * PROJECTILE_DENSITY));
+}
+
+static breach shoot_through(sunder_world *world, const assembly *own, const sunder_damage *impact,
+                            double radius)
+{
+    sunder_damage felt = *impact;
+    double most = OVERLOAD * su_aim_punch(world, own, impact, radius) * impact->duration;
+    felt.impulse = scale(felt.impulse, lesser(1, most / length(felt.impulse)));
+    attempt(world, sunder_structure_damage(world->context, own->structure, &felt));
+    return su_punch(world, own, *impact);
+}
+
 static void strike(sunder_world *world, const sunder_contact *contact, int side, piece *target, dvec3 impulse)
 {
     assembly *own = target->owner;
-    uint32_t chunk = contact->children[side];
-    double speed = closing_speed(contact), size = length(impulse);
-    dvec2 hold = hold_on(own->structure, chunk);
+    knock hit = knock_of(contact, side, target, impulse);
+    uint32_t chunk = struck_chunk(world, target, contact->children[side], &hit);
+    if (chunk == NONE)
+        return;
+    dvec2 hold = su_hold_on(own->structure, chunk);
     sunder_damage damage = sunder_damage_default();
-    const graph_chunk *struck = &own->plan.graph->chunks[chunk];
     const piece *other = contact->users[!side];
-    bool projectile = contact->masses[!side] > 0 && (!other || !other->owner);
-    double depth = CRUSHED_SHARE * struck->size *
-                   (projectile ? 1 : su_cube_root(greater(lighter_mass(contact) / struck->mass, 1)));
-    double duration = lesser(depth / speed, LONGEST_IMPACT),
+    double size = hit.impulse,
+           duration = lesser(duration_of(&hit, su_crushed_size(own, chunk)), LONGEST_IMPACT),
            slow_force = size / greater(duration, damage.duration);
     damage.duration = duration;
     damage.local = slow_force * size_of(target) / 2 < BENDING_SHARE * hold.y &&
                    slow_force < WEIGHT_SHARE * target->mass * length(world->gravity);
     if (damage.local && size < FAINTEST_IMPACT * hold.x * damage.duration)
         return;
-    // The contact was found before the step moved the piece.
     damage.kind = SUNDER_DAMAGE_IMPACT;
     damage.chunk = chunk;
-    damage.point = add(unplace(&target->before, contact->point), target->origin);
+    damage.point = hit.point;
     damage.impulse = rotate(reversed(target->before.rotation), impulse);
-    damage.tag = contact_tag(contact, side);
-    if (!attempt(world, sunder_structure_damage(world->context, own->structure, &damage)))
+    damage.tag = hit.tag;
+    breach hole = {0, 0};
+    if (own->splits && is_projectile(contact, !side))
+        hole = shoot_through(world, own, &damage, radius_of_projectile(contact, !side));
+    else if (!attempt(world, sunder_structure_damage(world->context, own->structure, &damage)))
         return;
     su_mark_busy(world, own);
     note_blow(world, (blow){.target = target,
@@ -97,9 +138,10 @@ static void strike(sunder_world *world, const sunder_contact *contact, int side,
                             .point = contact->point,
                             .normal = scale(widen(contact->normal), side ? 1 : -1),
                             .impulse = impulse,
-                            .speed = speed,
+                            .speed = closing_speed(contact),
+                            .radius = hole.radius,
                             .hardest = size,
-                            .resistance = hold.x * damage.duration});
+                            .resistance = (hold.x + hole.force) * damage.duration});
 }
 
 void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32_t count)
@@ -112,8 +154,8 @@ void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32
         // A piece that is wedged gets impulses far beyond its momentum, which cancel.
         dvec3 impulse = scale(widen(contact->impulse), lesser(1, 2 * lighter_mass(contact) * speed / size));
         for (int side = 0; side < 2; side++) {
-            piece *target = breakable_side(contact, side);
-            if (target)
+            piece *target = touched_piece(contact, side);
+            if (feels_contacts(target))
                 strike(world, contact, side, target, scale(impulse, side ? 1 : -1));
         }
     }
@@ -143,7 +185,8 @@ static double scatter_weight(const blow *hit, const piece *own, double size)
 static void scatter(sunder_world *world, const blow *hit, const piece *plug, double momentum,
                     double most_speed)
 {
-    double size = hit->owner->plan.graph->chunks[hit->chunk].size, weighted_mass = 0;
+    double size = greater(hit->owner->structure->graph->chunks[hit->chunk].size, hit->radius),
+           weighted_mass = 0;
     for (uint32_t i = 0; i < world->newborn.count; i++)
         weighted_mass += world->newborn.items[i]->mass * scatter_weight(hit, world->newborn.items[i], size);
     for (uint32_t i = 0; i < world->newborn.count; i++) {
@@ -157,11 +200,27 @@ static void scatter(sunder_world *world, const blow *hit, const piece *plug, dou
             su_add_velocity(world, own,
                             (six){scale(hit->normal, speed),
                                   scale(cross(hit->normal, aside), speed / (2 * size_of(own)))});
-        if (!hit->striking_piece &&
+        if (hit->striker && !hit->striking_piece &&
             NOTE(world, truces,
                  (truce){own, own->serial, own->body, hit->striker, world->time + TRUCE_SECONDS}))
             PHYSICS(world, ignore_pair, own->body, hit->striker, true);
     }
+}
+
+double su_scatter_shards(sunder_world *world, const push *given, uint32_t chunk)
+{
+    const piece *plug = given->owner->pieces[chunk];
+    if (!given->owner->splits || !plug->broke_off || plug->born != world->time)
+        return 1;
+    double momentum = length(given->impulse);
+    blow hit = {.owner = given->owner,
+                .chunk = chunk,
+                .point = given->point,
+                .radius = given->radius,
+                .normal = normalize(given->impulse)};
+    scatter(world, &hit, plug, (1 - KEPT_SHARE) * momentum,
+            lesser(KEPT_SHARE * momentum / plug->mass, FASTEST));
+    return KEPT_SHARE;
 }
 
 // An impulse that is owed to a whole body would fling a small part of it.

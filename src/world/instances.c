@@ -3,6 +3,9 @@
 
 #include "fracture/drawable.h"
 
+// An assembly that can split starts with room for this many more chunks.
+#define SPARE_CHUNKS 32
+
 // Gravities that differ by less than this share count as the same.
 #define GRAVITY_TOLERANCE 1e-3
 
@@ -24,6 +27,27 @@ static sunder_result read_desc(sunder_context *context, const sunder_world *worl
     return su_check_transform(context, &desc->transform);
 }
 
+sunder_result su_dress_member(sunder_context *context, arena *memory, member *part)
+{
+    sunder_instance_info *info = &part->info;
+    info->breakable = part->source->breakable;
+    info->drawable = part->source->drawable;
+    info->chunk_count = info->breakable->chunks.count;
+    TRY(sunder_drawing_create(context, info->drawable, &part->drawing));
+    TRY(ALLOCATE(memory, part->transforms, info->chunk_count));
+    info->drawing = part->drawing;
+    info->transforms = part->transforms;
+    return SUNDER_OK;
+}
+
+sunder_result su_find_member(sunder_context *context, const sunder_world *world, sunder_instance_id id,
+                             member **part)
+{
+    *part = su_look_up(world, ENTRY_INSTANCE, id);
+    REQUIRE(context, *part || !id, "the world has no instance with the id %#llx", (unsigned long long)id);
+    return SUNDER_OK;
+}
+
 static sunder_result add_member(sunder_context *context, const sunder_world *world,
                                 const sunder_instance_desc *desc, const transform *space, assembly *own)
 {
@@ -35,17 +59,11 @@ static sunder_result add_member(sunder_context *context, const sunder_world *wor
                      .anchored = desc->anchored};
     if (!own->member_count)
         part->placement = (transform){{0, 0, 0}, NO_TURN, desc->transform.scale};
-    part->info = (sunder_instance_info){
-        .drawable = source->drawable,
-        .chunk_count = source->breakable->chunks.count,
-        .first_chunk = own->member_count ? part[-1].info.first_chunk + part[-1].info.chunk_count : 0};
+    part->info.first_chunk = own->member_count ? part[-1].info.first_chunk + part[-1].info.chunk_count : 0;
     own->member_count++;
+    own->splits |= source->splits;
     source->user_count++;
-    TRY(sunder_drawing_create(context, source->drawable, &part->drawing));
-    TRY(ALLOCATE(&own->memory, part->transforms, part->info.chunk_count));
-    part->info.drawing = part->drawing;
-    part->info.transforms = part->transforms;
-    return SUNDER_OK;
+    return su_dress_member(context, &own->memory, part);
 }
 
 // Instances that stand alone share a graph if they have the same size and tilt.
@@ -96,8 +114,7 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
     sunder_structure_desc options = sunder_structure_desc_default();
     options.strength = first.strength;
     TRY(sunder_structure_create(context, own->plan.graph, &options, &own->structure));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-    TRY(ALLOCATE_ZERO(&own->memory, own->pieces, own->plan.graph->info.chunk_count));
+    TRY(su_reserve_chunks(context, own, own->splits ? SPARE_CHUNKS : 0));
     if (first.carrier)
         TRY(board_carrier(context, world, first.carrier, &space, own));
 
@@ -156,7 +173,7 @@ sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *w
 
 void su_destroy_assembly(sunder_world *world, assembly *own)
 {
-    for (uint32_t chunk = 0; own->pieces && chunk < own->plan.graph->info.chunk_count; chunk++)
+    for (uint32_t chunk = 0; own->pieces && chunk < own->structure->graph->info.chunk_count; chunk++)
         if (own->pieces[chunk])
             su_remove_piece(world, own->pieces[chunk]);
     DROP_WHERE(world->busy, i, world->busy.items[i] == own);

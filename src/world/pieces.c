@@ -80,7 +80,7 @@ sunder_mass su_weigh_piece(piece *own)
     own->bounds = empty_box();
     FOR_CHUNKS (chunk, own) {
         const member *part = member_of(own->owner, chunk);
-        dvec3 at = sub(own->owner->plan.graph->chunks[chunk].centre, own->origin);
+        dvec3 at = sub(own->owner->structure->graph->chunks[chunk].centre, own->origin);
         double radius = part->source->radii[chunk - part->info.first_chunk] * part->placement.scale;
         own->bounds = box_union(own->bounds, box_grown((box){at, at}, radius));
     }
@@ -111,20 +111,36 @@ piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, 
     return made;
 }
 
+bool su_list_hulls(sunder_world *world, const piece *own, uint32_t chunk)
+{
+    const member *part = member_of(own->owner, chunk);
+    const sunder_chunk *source = &part->source->breakable->chunks.items[chunk - part->info.first_chunk];
+    sunder_vec3 at = narrow(sub(own->owner->structure->graph->chunks[chunk].centre, own->origin));
+    for (uint32_t i = 0; i < source->collider_count; i++)
+        if (!NOTE(world, children,
+                  (sunder_child){part->source->shapes[source->first_collider + i], at,
+                                 part->placement.rotation, (float)part->placement.scale, chunk}))
+            return false;
+    return true;
+}
+
 static bool list_children(sunder_world *world, const piece *own)
 {
     world->children.count = 0;
-    FOR_CHUNKS (chunk, own) {
-        const member *part = member_of(own->owner, chunk);
-        const sunder_chunk *source = &part->source->breakable->chunks.items[chunk - part->info.first_chunk];
-        sunder_vec3 at = narrow(sub(own->owner->plan.graph->chunks[chunk].centre, own->origin));
-        for (uint32_t i = 0; i < source->collider_count; i++)
-            if (!NOTE(world, children,
-                      (sunder_child){part->source->shapes[source->first_collider + i], at,
-                                     part->placement.rotation, (float)part->placement.scale, chunk}))
-                return false;
-    }
+    FOR_CHUNKS (chunk, own)
+        if (!su_list_hulls(world, own, chunk))
+            return false;
     return true;
+}
+
+void su_edit_piece(sunder_world *world, piece *own, const uint32_t *removed, uint32_t count)
+{
+    // What is anchored keeps its bounds, so that a hit costs nothing for the chunks that it spared.
+    sunder_mass mass = own->state == PIECE_FIXED ? (sunder_mass){0} : su_weigh_piece(own);
+    own->chunk_count = find_island(own->owner->structure, own->island)->count;
+    if (own->body)
+        PHYSICS(world, edit_body, own->body, removed, count, world->children.items, world->children.count,
+                &mass);
 }
 
 sunder_body_id su_take_body(sunder_world *world, const sunder_body_desc *desc)
@@ -183,7 +199,7 @@ void su_embody(sunder_world *world, piece *own)
     desc.channel = profile->channel;
     desc.ignores = profile->ignores;
     desc.fast = !fixed && (own->chunk_count <= MOST_SWEPT_CHUNKS || size_of(own) < MOST_SWEPT_SIZE);
-    desc.reports_contacts = is_breakable(own);
+    desc.reports_contacts = feels_contacts(own);
     desc.user = own;
     su_release_body(world, own);
     if (list_children(world, own)) {
@@ -214,11 +230,8 @@ void su_remove_piece(sunder_world *world, piece *own)
         su_forget_limb(world, own);
     if (own->shape)
         PHYSICS(world, destroy_shape, own->shape);
-    if (own->owner && find_island(own->owner->structure, own->island)) {
-        FOR_CHUNKS (chunk, own)
-            own->owner->pieces[chunk] = NULL;
-        sunder_structure_remove_island(NULL, own->owner->structure, own->island);
-    }
+    if (own->owner && find_island(own->owner->structure, own->island))
+        su_lose_island(world, own->owner, own->island);
     if (own->state != PIECE_FLYING)
         su_disturb(world, place_box(&own->pose, own->bounds));
     own->serial = 0;

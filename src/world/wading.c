@@ -54,7 +54,7 @@ static sunder_result add_island(sunder_world *world, const piece *own, sunder_de
         const sunder_breakable *breakable = part->source->breakable;
         const sunder_chunk *source = &breakable->chunks.items[chunk - part->info.first_chunk];
         transform placed = part->placement;
-        placed.position = sub(own->owner->plan.graph->chunks[chunk].centre, own->origin);
+        placed.position = sub(own->owner->structure->graph->chunks[chunk].centre, own->origin);
         for (uint32_t i = 0; i < source->collider_count; i++) {
             const sunder_collider *collider = &breakable->colliders.items[source->first_collider + i];
             sunder_shape_desc shape = {.kind = SUNDER_SHAPE_HULL,

@@ -33,6 +33,7 @@ void sunder_world_desc_init(sunder_world_desc *desc, size_t size)
                                   .max_steps = 4,
                                   .stress_budget = 1000,
                                   .impact_speed = 1,
+                                  .max_splits = 8,
                                   .retire_seconds = 10,
                                   .fade_seconds = 1,
                                   .max_awake = 2000,
@@ -82,6 +83,7 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
                 table->get_state && table->set_state && table->apply_impulse && table->ignore_pair &&
                 table->velocity_at && table->wake_in && table->cast_ray && table->take_contacts,
             "the physics table lacks a function that is not optional");
+    world->splits_left = world->desc.max_splits;
     world->gravity = widen(table->gravity(table->self));
     for (uint32_t i = 0; i < world->desc.profile_count; i++) {
         sunder_profile copy = world->desc.profiles[i];
@@ -148,6 +150,15 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
     return FAIL(context, SUNDER_INVALID_ARGUMENT,
                 "no collision profile \"%s\"; sunder/world.h lists those that are built in",
                 name ? name : "NULL");
+}
+
+sunder_instance_id sunder_world_next_instance(const sunder_world *world, sunder_instance_id instance)
+{
+    for (uint64_t slot = instance ? (instance & UINT32_MAX) + 1 : 0; world && slot < world->entries.count;
+         slot++)
+        if (world->entries.items[slot].kind == ENTRY_INSTANCE)
+            return ((const member *)world->entries.items[slot].object)->id;
+    return 0;
 }
 
 static void remove_entry(sunder_world *world, uint32_t slot)
@@ -231,10 +242,12 @@ static void step(sunder_world *world)
     su_update_structures(world);
     su_follow_through(world);
     su_give_pushes(world);
+    su_part_slices(world);
     su_watch_limbs(world);
     if (world->desc.snow)
         su_wade(world);
     su_manage_debris(world);
+    world->splits_left = world->desc.max_splits;
     if (!world->physics.step) {
         su_steer_carried(world);
         su_steer_performers(world);

@@ -7,7 +7,7 @@
 
 #include "base/sort.h"
 #include "base/transform.h"
-#include "fracture/breakable.h"
+#include "split/placing.h"
 #include "structure/structure.h"
 
 #include <sunder/world.h>
@@ -37,6 +37,12 @@ typedef struct blueprint {
     bool anchored;
 } blueprint;
 
+// How the chunks of an asset break further.
+typedef struct fragility {
+    uint32_t chunk_count, depth_left;
+    float least_size, roughness;
+} fragility;
+
 typedef struct asset {
     arena memory;
     const sunder_breakable *breakable;
@@ -46,6 +52,8 @@ typedef struct asset {
     sunder_profile profile, debris_profile;
     bool stress;
     double safety_factor;
+    fragility impacts;
+    bool splits;                 // Whether a hit can split any of its chunks.
     ARRAY(blueprint) blueprints; // For instances that stand alone.
     uint32_t user_count;
 } asset;
@@ -56,7 +64,8 @@ typedef struct member {
     struct assembly *owner;
     transform placement; // From the model's space to the structure's.
     bool anchored;
-    bool stands_still; // Its transforms stay right until its assembly is damaged.
+    bool stands_still;     // Its transforms stay right until its assembly is damaged.
+    uint32_t living_count; // Of offspring: the chunks that it still has.
     sunder_drawing *drawing;
     sunder_transform *transforms;
     sunder_instance_info info;
@@ -66,9 +75,12 @@ typedef struct assembly {
     arena memory;
     member *members;
     uint32_t member_count;
-    blueprint plan; // Its own if it has several members.
+    ARRAY(member *) offspring; // For each split: its children, in their own asset's arena; or NULL once gone.
+    bool splits;               // As for an asset.
+    blueprint plan;            // Its own if it has several members.
     sunder_structure *structure;
     struct piece **pieces; // For each chunk; NULL once it is gone.
+    uint32_t piece_room;
     sunder_body_id carrier;
     transform berth;     // Of the structure's space, in the carrier's frame.
     dvec3 gravity;       // In the structure's space.
@@ -101,6 +113,7 @@ typedef struct piece {
     struct piece *previous, *next; // Among those in the same state.
     piece_state state;
     uint64_t serial;    // Tells it from an earlier piece in the same memory.
+    uint64_t parent;    // The serial of the piece that it came off.
     double born, since; // When it came loose, and when it took its state.
 
     assembly *owner;       // NULL for a prop,
@@ -143,6 +156,7 @@ typedef struct blow {
     bool striker_moves;
     double masses[2];                  // Of the target and the striker.
     dvec3 point, normal, impulse;      // Into the target, and summed over its contacts.
+    double radius;                     // Of the hole that it has punched, or 0.
     double speed, hardest, resistance; // The last is the impulse that its chunks could take.
 } blow;
 
@@ -177,8 +191,28 @@ typedef struct push {
     assembly *owner;
     uint32_t chunk;
     dvec3 point, impulse;
-    double radius, speed;
+    double radius, speed; // Of a blast; or the radius of the hole that it has punched.
 } push;
+
+// A blade's plane in a structure's space, which pushes apart what a piece falls into in the next step.
+typedef struct parting {
+    piece *own;
+    uint64_t serial;
+    dvec3 point, velocity;
+} parting;
+
+// A hit, for judging whether it splits a chunk. It lasts `shortest`, or `pace` for each metre of what it
+// crushes.
+typedef struct knock {
+    dvec3 point; // In the structure's space.
+    double impulse, shortest, pace;
+    uint64_t tag;
+} knock;
+
+static inline double duration_of(const knock *hit, double crushed_size)
+{
+    return greater(hit->shortest, hit->pace * crushed_size);
+}
 
 typedef enum entry_kind {
     ENTRY_FREE,
@@ -232,6 +266,8 @@ struct sunder_world {
     ARRAY(truce) truces;
     ARRAY(burden) burdens;
     ARRAY(push) pushes;
+    ARRAY(parting) partings;
+    uint32_t splits_left; // Until the end of the next step.
     ARRAY(box) disturbed; // Where scenery may have lost its support.
 
     // Scratch.
@@ -263,14 +299,24 @@ static inline void begin_call(sunder_context *context, sunder_world *world)
     world->outcome = SUNDER_OK;
 }
 
-static inline const member *member_of(const assembly *owner, uint32_t chunk)
+// The chunk must not be gone.
+static inline member *member_of(const assembly *owner, uint32_t chunk)
 {
+    if (chunk >= owner->plan.graph->info.chunk_count)
+        return owner->offspring
+            .items[su_split_of(owner->structure, chunk) - owner->structure->grown->splits.items];
     uint32_t low = 0;
     for (uint32_t high = owner->member_count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
         *(owner->members[middle].info.first_chunk <= chunk ? &low : &high) = middle;
     }
     return &owner->members[low];
+}
+
+static inline chunk_shape shape_of(const assembly *owner, uint32_t chunk)
+{
+    const member *part = member_of(owner, chunk);
+    return (chunk_shape){part->source->breakable, chunk - part->info.first_chunk, part->placement};
 }
 
 // From the structure's space to the world's, where this piece is.
@@ -335,7 +381,15 @@ void su_refresh_world_info(sunder_world *world);
 
 // assets.c, instances.c, bonding.c
 
-void su_destroy_asset(sunder_world *world, asset *own);
+// These two make an asset's shapes and destroy them. The latter needs no world if there are none.
+sunder_result su_make_shapes(sunder_context *context, const sunder_world *world, asset *own);
+void su_drop_shapes(const sunder_world *world, asset *own);
+void su_destroy_asset(const sunder_world *world, asset *own);
+
+// Gives a member whose `source` is set its drawing, and its transforms from `memory`.
+sunder_result su_dress_member(sunder_context *context, arena *memory, member *part);
+sunder_result su_find_member(sunder_context *context, const sunder_world *world, sunder_instance_id id,
+                             member **part);
 void su_destroy_assembly(sunder_world *world, assembly *own);
 sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap, arena *memory,
                                 blueprint *plan);
@@ -352,6 +406,13 @@ piece *su_add_island(sunder_world *world, assembly *owner, sunder_island_id id, 
 
 // Takes a piece's mass and bounds from its island, and keeps its rigid motion.
 sunder_mass su_weigh_piece(piece *own);
+
+// Adds one of a piece's chunks to the world's `children`.
+bool su_list_hulls(sunder_world *world, const piece *own, uint32_t chunk);
+
+// For a piece whose island has changed: takes the sorted chunks in `removed` out of its body, and adds
+// `children`.
+void su_edit_piece(sunder_world *world, piece *own, const uint32_t *removed, uint32_t count);
 
 // Gives a piece of an island a body as it now stands. If the backend has none, it flies.
 void su_embody(sunder_world *world, piece *own);
@@ -371,6 +432,59 @@ transform su_shown_pose(const sunder_world *world, const piece *own);
 
 void su_mark_busy(sunder_world *world, assembly *own);
 void su_update_structures(sunder_world *world);
+
+// offspring.c
+
+// Makes `pieces` as long as the structure has room for. One that has none yet gets it for `count` more
+// chunks.
+sunder_result su_reserve_chunks(sunder_context *context, assembly *own, uint32_t count);
+
+// These take what is no longer in any body off the books, and remove the offspring that this leaves empty.
+void su_lose_island(sunder_world *world, assembly *own, sunder_island_id id);
+void su_lose_chunk(sunder_world *world, assembly *own, uint32_t chunk);
+
+// The chunk nearest to a point in the structure's space, or else in the world's, among those of `part`, which
+// may be NULL, and all offspring. NONE if none is left.
+uint32_t su_nearest_chunk(const assembly *own, const member *part, dvec3 point, bool in_world);
+
+// The point is in the structure's space for these two. The distance is rough, negative inside, and past
+// `limit` only a bound.
+uint32_t su_nearest_child(const member *part, dvec3 point);
+double su_distance_to_chunk(const assembly *own, uint32_t chunk, dvec3 point, double limit);
+
+// punching.c
+
+// The force (x) and the moment (y) that a chunk's bonds can still bear.
+dvec2 su_hold_on(const sunder_structure *structure, uint32_t chunk);
+
+typedef struct breach {
+    double force;  // That the chunks in it bore.
+    double radius; // To the furthest of their centres.
+} breach;
+
+// The first lists in `ids` the chunks within `radius` of an impact, and returns the force that their rim
+// holds. The second knocks those out. The impact is in the structure's space.
+double su_aim_punch(sunder_world *world, const assembly *own, const sunder_damage *impact, double radius);
+breach su_punch(sunder_world *world, const assembly *own, sunder_damage impact);
+
+// shattering.c, slicing.c
+
+bool su_can_split(const assembly *own, uint32_t chunk);
+
+// What a hit must crush its way through: the chunk's size or, where chunks split into shards, its thickness.
+double su_crushed_size(const assembly *own, uint32_t chunk);
+
+// Splits a chunk, and then the child at the point, for as long as the hit is hard enough. `chunk` follows.
+sunder_result su_shatter(sunder_world *world, assembly *own, const knock *hit, uint32_t *chunk);
+
+// Splits what a blast reaches of the world's `chosen` pieces.
+sunder_result su_shatter_around(sunder_world *world, const sunder_damage *blast);
+
+// Damages and pushes. The impact names its chunk, and is in the structure's space.
+sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage impact);
+sunder_result su_begin_impact(sunder_context *context, sunder_world *world, assembly *own,
+                              const sunder_damage *impact, sunder_job **job);
+void su_part_slices(sunder_world *world);
 
 // limbs.c
 
@@ -407,8 +521,13 @@ void su_follow_carriers(sunder_world *world);
 
 // impacts.c, burdens.c, attacks.c, debris.c
 
+// Lists in `chosen` the pieces that a box reaches, of one assembly or of all. Scenery is among them.
+sunder_result su_choose_pieces(sunder_world *world, const assembly *only, box bounds);
 void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32_t count);
 void su_follow_through(sunder_world *world);
+
+// A push that has just knocked a shard out throws those around it too. Returns the share of it that is left.
+double su_scatter_shards(sunder_world *world, const push *given, uint32_t chunk);
 void su_weigh_burdens(sunder_world *world, const sunder_contact *contacts, uint32_t count);
 void su_add_velocity(sunder_world *world, piece *own, six more);
 void su_give_pushes(sunder_world *world);
@@ -420,13 +539,26 @@ static inline double closing_speed(const sunder_contact *contact)
     return dot(sub(widen(contact->velocities[0]), widen(contact->velocities[1])), widen(contact->normal));
 }
 
-// The piece on one side of a contact, if it can take damage there.
-static inline piece *breakable_side(const sunder_contact *contact, int side)
+static inline bool was_split(const assembly *own, uint32_t chunk)
+{
+    return own->structure->flags[chunk] & CHUNK_SPLIT;
+}
+
+// Whether contacts can do anything to it.
+static inline bool feels_contacts(const piece *own)
+{
+    return is_breakable(own) ||
+           (own && own->owner && own->owner->splits &&
+            su_can_split(own->owner, find_island(own->owner->structure, own->island)->first));
+}
+
+// The piece on one side of a contact, if it has that chunk or had it until a split in this step.
+static inline piece *touched_piece(const sunder_contact *contact, int side)
 {
     piece *own = contact->users[side];
     uint32_t chunk = contact->children[side];
-    return is_breakable(own) && chunk < own->owner->plan.graph->info.chunk_count &&
-                   own->owner->pieces[chunk] == own
+    return own && own->owner && chunk < own->owner->structure->graph->info.chunk_count &&
+                   (own->owner->pieces[chunk] == own || was_split(own->owner, chunk))
                ? own
                : NULL;
 }
