@@ -9,7 +9,8 @@ static const struct part {
     void (*run)(sunder_context *context);
 } PARTS[] = {{"solve", bench_solve},   {"budget", bench_budget},         {"hit", bench_hit},
              {"joints", bench_joints}, {"collapse", bench_collapse},     {"merge", bench_merge},
-             {"skin", bench_skin},     {"characters", bench_characters}, {"snow", bench_snow}};
+             {"skin", bench_skin},     {"characters", bench_characters}, {"snow", bench_snow},
+             {"split", bench_split}};
 
 int main(int argc, char **argv)
 {
