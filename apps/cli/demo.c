@@ -42,7 +42,7 @@ static sunder_result film(command *call, screening *show, const demo *chosen, re
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
     for (int step = 0, still = 0; still < DEMO_STILLS; step++) {
         if (step % STEPS_PER_FRAME == 0)
-            recording_add_frame(reel, scene);
+            TRY(recording_add_frame(reel, scene));
         if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter) {
             snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, still);
             TRY(studio_draw_stage(&show->room, scene));

@@ -47,14 +47,13 @@ static uint32_t count_chunks(stage *scene)
 static sunder_result record(stage *scene, double seconds, const char *path, double *rest_time)
 {
     recording film = {0};
-    sunder_result result = SUNDER_OK;
-    recording_add_frame(&film, scene);
+    sunder_result result = recording_add_frame(&film, scene);
     for (long step = 1, steps = lround(fmax(seconds * STEPS_PER_SECOND, 1));
          result == SUNDER_OK && step <= steps; step++) {
         result = stage_advance(scene, 1.0 / STEPS_PER_SECOND);
         *rest_time = !stage_is_at_rest(scene) ? -1 : *rest_time < 0 ? stage_time(scene) : *rest_time;
-        if (step % STEPS_PER_FRAME == 0 || step == steps)
-            recording_add_frame(&film, scene);
+        if (result == SUNDER_OK && (step % STEPS_PER_FRAME == 0 || step == steps))
+            result = recording_add_frame(&film, scene);
     }
     if (result == SUNDER_OK)
         result = recording_save(&film, scene, path);
@@ -76,13 +75,13 @@ static int report(command *call, double rest_time)
     else if (scene->cues.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
         sunder_context_warn(call->context, "nothing broke; `sunder info --json` tells where a model lies");
     if (call->json)
-        return print_json(call, json_pack("{sososssfsIsIsIsIso}", "input", json_text(call->input), "output",
+        return print_json(call, json_pack("{sososssfsIsIsIsIsIso}", "input", json_text(call->input), "output",
                                           json_text(call->output), "backend", scene->physics->name, "seconds",
                                           stage_time(scene), "chunks", (json_int_t)count_chunks(scene),
-                                          "broken_bonds", (json_int_t)scene->broken_count, "pieces",
-                                          (json_int_t)pieces, "moving",
-                                          (json_int_t)info->awake_count + info->flying_count, "rest_time",
-                                          rest_time < 0 ? json_null() : json_real(rest_time)));
+                                          "splits", (json_int_t)scene->split_count, "broken_bonds",
+                                          (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces,
+                                          "moving", (json_int_t)info->awake_count + info->flying_count,
+                                          "rest_time", rest_time < 0 ? json_null() : json_real(rest_time)));
     fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", call->output,
             stage_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)

@@ -42,8 +42,22 @@ static void forget_limbs(studio *room, uint32_t kept)
     }
 }
 
+// With a NULL world, all are gone.
+static void forget_gone_broods(studio *room, sunder_world *world)
+{
+    for (uint32_t i = room->broods.count; i-- > 0;) {
+        if (sunder_world_instance(world, room->broods.items[i].id))
+            continue;
+        puppet_destroy(room->broods.items[i].shown);
+        figure_destroy(room->broods.items[i].vertices);
+        room->broods.items[i] = room->broods.items[--room->broods.count];
+    }
+}
+
 void studio_close(studio *room)
 {
+    forget_gone_broods(room, NULL);
+    free(room->broods.items);
     for (uint32_t i = 0; i < room->puppets.count; i++)
         puppet_destroy(room->puppets.items[i]);
     for (uint32_t i = 0; i < room->costumes.count; i++)
@@ -198,20 +212,23 @@ void studio_take_stage(studio *room, const stage *scene, const camera *view)
                                               scene->roles.items[i].looks, room->shot.origin));
 }
 
-void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
-                 const sunder_instance_info *instance)
+static bool shows_hulls(const studio *room, const sunder_instance_info *instance)
 {
-    const stage_asset *source = &scene->assets.items[asset];
-    bool hulls = room->shown == SHOW_COLLIDERS && instance->structure;
-    figure **shared = &room->figures.items[asset];
-    if (!*shared)
-        *shared = hulls ? figure_of_colliders(source->breakable)
-                        : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
-    if (index == room->puppets.count)
-        APPEND(room->puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
-    puppet *own = room->puppets.items[index];
+    return room->shown == SHOW_COLLIDERS && instance->structure;
+}
+
+// Children take their looks from the whole that they were part of.
+static figure *figure_for(const studio *room, const stage_asset *source, const sunder_instance_info *instance)
+{
+    return shows_hulls(room, instance)
+               ? figure_of_colliders(instance->breakable)
+               : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
+}
+
+static void show_instance(studio *room, puppet *own, const sunder_instance_info *instance)
+{
     APPEND(room->shot.puppets, own);
-    if (!hulls)
+    if (!shows_hulls(room, instance))
         puppet_show(own, instance->drawing);
 
     sunder_instance_info exploded = *instance;
@@ -219,15 +236,44 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
         room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
         vector centre = sunder_transform_point(&instance->transforms[i],
-                                               sunder_breakable_chunk(source->breakable, i)->centre);
+                                               sunder_breakable_chunk(instance->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
         transforms[i].position = plus(transforms[i].position, explosion_of(room, centre), 1);
         exploded.transforms = transforms;
     }
     puppet_set_chunks(own, exploded.transforms);
     room->red_usage =
-        fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, source->breakable, &exploded));
+        fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, instance->breakable, &exploded));
     free(transforms);
+}
+
+void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
+                 const sunder_instance_info *instance)
+{
+    figure **shared = &room->figures.items[asset];
+    if (!*shared)
+        *shared = figure_for(room, &scene->assets.items[asset], instance);
+    if (index == room->puppets.count)
+        APPEND(room->puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
+    show_instance(room, room->puppets.items[index], instance);
+}
+
+static void show_broods(studio *room, stage *scene)
+{
+    const sunder_instance_info *info;
+    uint32_t asset;
+    forget_gone_broods(room, scene->world);
+    for (sunder_instance_id id = 0; (info = stage_next_children(scene, &id, &asset));) {
+        uint32_t index = 0;
+        while (index < room->broods.count && room->broods.items[index].id != id)
+            index++;
+        if (index == room->broods.count) {
+            figure *vertices = figure_for(room, &scene->assets.items[asset], info);
+            APPEND(room->broods,
+                   (brood){id, vertices, puppet_create(vertices, info->chunk_count, room->shot.origin)});
+        }
+        show_instance(room, room->broods.items[index].shown, info);
+    }
 }
 
 static void show_limbs(studio *room, const stage *scene)
@@ -259,6 +305,7 @@ sunder_result studio_draw_stage(studio *room, stage *scene)
                          sunder_world_character(scene->world, scene->roles.items[i].id),
                          scene->roles.items[i].now.morph_weights);
     show_limbs(room, scene);
+    show_broods(room, scene);
     for (uint32_t i = 0; i < scene->actors.count; i++)
         studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
     for (uint32_t i = 0; i < scene->surfaces.count; i++)

@@ -13,6 +13,13 @@ typedef struct limb_figure {
     puppet *shown;
 } limb_figure;
 
+// The children of a split chunk.
+typedef struct brood {
+    sunder_instance_id id;
+    figure *vertices;
+    puppet *shown;
+} brood;
+
 // Zero it, and set the frame's size and what to show.
 typedef struct studio {
     overlay shown;
@@ -24,6 +31,7 @@ typedef struct studio {
     LIST(puppet *) puppets;   // By actor.
     LIST(costume *) costumes; // By role.
     LIST(limb_figure) limbs;
+    LIST(brood) broods;
     LIST(drift) drifts; // By surface.
     double red_usage;
 

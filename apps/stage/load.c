@@ -52,11 +52,19 @@ static sunder_result add_hulls(sunder_context *context, sunder_breakable **break
     return result;
 }
 
+static stage_asset *new_asset(stage *scene)
+{
+    sunder_asset_desc defaults = sunder_asset_desc_default();
+    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(),
+                                        .safety_factor = defaults.safety_factor,
+                                        .impact_depth = defaults.impact_depth,
+                                        .impact_size = defaults.impact_size});
+    return &scene->assets.items[scene->assets.count - 1];
+}
+
 sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
 {
-    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(),
-                                        .safety_factor = sunder_asset_desc_default().safety_factor});
-    stage_asset *asset = &scene->assets.items[scene->assets.count - 1];
+    stage_asset *asset = new_asset(scene);
     sunder_load_desc desc = sunder_load_desc_default();
     desc.allow_outside = allow_outside;
     TRY(sunder_model_load(scene->context, path, &desc, &asset->model));
@@ -79,9 +87,9 @@ static void place_last_asset(stage *scene)
 
 void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
 {
-    APPEND(scene->assets, (stage_asset){.breakable = breakable,
-                                        .looks = sunder_export_desc_default(),
-                                        .safety_factor = safety_factor});
+    stage_asset *asset = new_asset(scene);
+    asset->breakable = breakable;
+    asset->safety_factor = safety_factor;
     place_last_asset(scene);
 }
 
@@ -135,7 +143,12 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
         TRY(fail_in(scene->context, path,
                     stage_load_asset(scene, model->path, model->config, allow_outside)));
-        scene->assets.items[i].safety_factor = model->safety_factor;
+        stage_asset *asset = &scene->assets.items[i];
+        asset->safety_factor = model->safety_factor;
+        asset->impact_chunks = model->impact_chunks;
+        asset->impact_depth = model->impact_depth;
+        asset->impact_size = model->impact_size;
+        asset->impact_roughness = model->impact_roughness;
     }
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
         APPEND(scene->placements, *placement);

@@ -61,7 +61,44 @@ static void film_role(recording *film, const stage *scene, const role *own)
     free(matrices);
 }
 
-void recording_add_frame(recording *film, stage *scene)
+// The world frees the children's breakable when they are gone, and the film still needs it.
+static sunder_result copy_breakable(sunder_context *context, const sunder_breakable *source,
+                                    sunder_breakable **copy)
+{
+    size_t size = sunder_breakable_blob_size(source);
+    void *blob = zeroed(size, 1);
+    sunder_result result = sunder_breakable_save(context, source, blob, size);
+    result = result == SUNDER_OK ? sunder_breakable_load(context, blob, size, copy) : result;
+    free(blob);
+    return result;
+}
+
+// Fills the frames in which children were not there.
+static void hide_children(take *reel, uint32_t frame_count)
+{
+    while (reel->frames.count < (size_t)frame_count * sunder_breakable_get_info(reel->pieces)->chunk_count)
+        APPEND(reel->frames, (sunder_transform){.rotation.w = 1});
+}
+
+static sunder_result film_children(recording *film, stage *scene)
+{
+    const sunder_instance_info *info;
+    for (take wanted = {0}; (info = stage_next_children(scene, &wanted.children, &wanted.asset));) {
+        uint32_t index = film->actor_count;
+        while (index < film->takes.count && film->takes.items[index].children != wanted.children)
+            index++;
+        if (index == film->takes.count) {
+            TRY(copy_breakable(scene->context, info->breakable, &wanted.pieces));
+            APPEND(film->takes, wanted);
+        }
+        hide_children(&film->takes.items[index], film->times.count - 1);
+        for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
+            add_transform(&film->takes.items[index], scene, info->transforms[chunk]);
+    }
+    return SUNDER_OK;
+}
+
+sunder_result recording_add_frame(recording *film, stage *scene)
 {
     for (; !film->times.count && film->actor_count < scene->actors.count; film->actor_count++)
         APPEND(film->takes, (take){0});
@@ -80,6 +117,7 @@ void recording_add_frame(recording *film, stage *scene)
                                             .limb = view->limb,
                                             .serial = view->limb->serial}),
                       scene, view->transform);
+    return film_children(film, scene);
 }
 
 static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *looks)
@@ -112,6 +150,15 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
         APPEND(actors,
                (sunder_actor){sizeof(sunder_actor), asset->breakable, &asset->looks,
                               own->instance ? "chunk" : "ball", .frames = film->takes.items[i].frames.items});
+    }
+    for (uint32_t i = film->actor_count; i < film->takes.count; i++) {
+        take *reel = &film->takes.items[i];
+        if (!reel->pieces)
+            continue;
+        const stage_asset *asset = &scene->assets.items[reel->asset];
+        hide_children(reel, film->times.count);
+        APPEND(actors, (sunder_actor){sizeof(sunder_actor), reel->pieces, &asset->looks, "shard",
+                                      reel->frames.items, .origin = asset->breakable});
     }
     for (uint32_t i = 0; i < scene->roles.count; i++) {
         looks[i] = (sunder_export_desc){.size = sizeof *looks, .source = scene->roles.items[i].looks};
@@ -146,6 +193,7 @@ void recording_free(recording *film)
         free(film->takes.items[i].poses.items);
         free(film->takes.items[i].indices);
         free(film->takes.items[i].sections);
+        sunder_breakable_destroy(film->takes.items[i].pieces);
     }
     free(film->takes.items);
     free(film->times.items);

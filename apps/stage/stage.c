@@ -13,6 +13,9 @@
 // The bounds hold this much of a character's walk.
 #define FRAMED_SECONDS 4
 
+// In metres a second, unless a slice says.
+#define PARTING_SPEED 0.5
+
 // Only a window must keep up with the clock, and at this it still does.
 #define STRESS_BUDGET 4000
 
@@ -68,10 +71,11 @@ static void measure(stage *scene)
     for (uint32_t i = 0; i < scene->placements.count; i++) {
         const sunder_placement *placed = &scene->placements.items[i];
         const sunder_breakable *breakable = scene->assets.items[placed->model].breakable;
+        double children = fmax(scene->assets.items[placed->model].impact_chunks, 1);
         for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
             scene->bounds = bounds_with_mesh(scene->bounds, &section, &placed->transform);
         for (uint32_t k = 0; sunder_breakable_chunk(breakable, k); k++) {
-            widths += cbrt(sunder_breakable_chunk(breakable, k)->volume) * placed->transform.scale;
+            widths += cbrt(sunder_breakable_chunk(breakable, k)->volume / children) * placed->transform.scale;
             chunks++;
         }
     }
@@ -131,6 +135,10 @@ static sunder_result add_assets(stage *scene)
         sunder_asset_desc desc = sunder_asset_desc_default();
         desc.breakable = asset->breakable;
         desc.safety_factor = asset->safety_factor;
+        desc.impact_chunks = asset->impact_chunks;
+        desc.impact_depth = asset->impact_depth;
+        desc.impact_size = asset->impact_size;
+        desc.impact_roughness = asset->impact_roughness;
         desc.meshes = asset->plan ? asset->plan->meshes : NULL;
         desc.mesh_count = asset->plan ? asset->plan->mesh_count : 0;
         TRY(sunder_world_add_asset(scene->context, scene->world, &desc, &asset->id));
@@ -219,6 +227,20 @@ sunder_result stage_start(stage *scene, const char *backend)
     return SUNDER_OK;
 }
 
+static sunder_result slice(stage *scene, const sunder_action *action, vector point, uint64_t tag)
+{
+    sunder_blade blade = {sizeof blade,   point,         action->direction,
+                          action->radius, action->sweep, action->speed >= 0 ? action->speed : PARTING_SPEED};
+    bool changed = false;
+    TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, tag, &changed));
+    if (!changed) {
+        char text[96];
+        snprintf(text, sizeof text, "the slice at %g s misses, and changes nothing", action->time);
+        sunder_context_warn(scene->context, text);
+    }
+    return SUNDER_OK;
+}
+
 static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
 {
     const sunder_action *action = &due->action;
@@ -232,6 +254,8 @@ static sunder_result give_cue(stage *scene, const cue *due, uint64_t tag)
                            : sqrt(5 * 9.81 * fmin(fmin(action->radius, radius_of(scene->bounds)), 2.5));
         return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
     }
+    if (action->kind == SUNDER_ACTION_SLICE)
+        return slice(scene, action, point, tag);
     if (action->kind == SUNDER_ACTION_CUT) {
         sunder_damage cut = sunder_damage_default();
         cut.kind = SUNDER_DAMAGE_PLANE;
@@ -272,8 +296,10 @@ sunder_result stage_advance(stage *scene, double seconds)
     TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
                                           : sunder_world_update(scene->context, scene->world, seconds));
     const sunder_world_info *info = sunder_world_get_info(scene->world);
-    for (uint32_t i = 0; i < info->event_count; i++)
+    for (uint32_t i = 0; i < info->event_count; i++) {
         scene->broken_count += info->events[i].kind == SUNDER_EVENT_BOND_BROKEN;
+        scene->split_count += info->events[i].kind == SUNDER_EVENT_CHUNK_SPLIT;
+    }
     return SUNDER_OK;
 }
 
@@ -300,6 +326,21 @@ const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
     if (own->instance)
         return sunder_world_instance(scene->world, own->instance);
     sunder_world_prop(scene->world, own->ball, &own->shown);
-    own->info = (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &own->shown, 1, NULL, 0};
+    own->info =
+        (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &own->shown, .chunk_count = 1,
+                               .breakable = scene->assets.items[own->asset].breakable};
     return &own->info;
+}
+
+const sunder_instance_info *stage_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset)
+{
+    while ((*id = sunder_world_next_instance(scene->world, *id))) {
+        const sunder_instance_info *info = sunder_world_instance(scene->world, *id);
+        for (uint32_t i = 0; info->origin && i < scene->placements.count; i++) {
+            *asset = scene->actors.items[i].asset;
+            if (scene->actors.items[i].instance == info->origin)
+                return info;
+        }
+    }
+    return NULL;
 }

@@ -17,6 +17,8 @@ typedef struct stage_asset {
     const sunder_plan *plan; // NULL unless it was fractured here.
     sunder_export_desc looks;
     double safety_factor;
+    uint32_t impact_chunks, impact_depth; // These four are as in sunder_asset_desc.
+    float impact_size, impact_roughness;
     sunder_asset_id id;
 } stage_asset;
 
@@ -94,7 +96,7 @@ typedef struct stage {
     uint32_t ball_asset;
     sunder_drawable *ball_drawable;
     sunder_drawing *ball_drawing;
-    uint32_t broken_count;
+    uint32_t broken_count, split_count;
     double clock; // For the roles, which move between steps too.
 } stage;
 
@@ -121,6 +123,9 @@ bool stage_is_at_rest(const stage *scene);
 
 // Its transforms are in the simulation's space. Valid until the stage next changes.
 const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
+
+// Each instance of children after `id` in turn, and then NULL. Start with 0. `asset` is that of its origin.
+const sunder_instance_info *stage_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset);
 
 void stage_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed);
 sunder_result stage_load_surface(stage *scene, const sunder_scene_surface *given, bool allow_outside);
@@ -157,6 +162,10 @@ typedef struct take {
     uint32_t section_count;
     const sunder_limb *limb; // Of that role; it may have been released since,
     uint64_t serial;         // which this tells.
+    // Of a split chunk's children: their instance, a copy of their breakable, and their origin's asset.
+    sunder_instance_id children;
+    sunder_breakable *pieces;
+    uint32_t asset;
 } take;
 
 typedef struct recording {
@@ -165,7 +174,7 @@ typedef struct recording {
     uint32_t actor_count;
 } recording;
 
-void recording_add_frame(recording *film, stage *scene);
+sunder_result recording_add_frame(recording *film, stage *scene);
 sunder_result recording_save(recording *film, const stage *scene, const char *path);
 void recording_free(recording *film);
 

@@ -255,6 +255,9 @@ typedef struct sunder_actor {
     const sunder_limb *limb; ///< In place of either, with one transform for each frame.
     float interior_color[4]; ///< Of a part or a limb.
     sunder_surface *surface; ///< In place of a limb. It is written as it is now.
+    /// For the children of a split chunk: the breakable that they descend from. If an earlier actor has that
+    /// and the same `looks`, they share its materials.
+    const sunder_breakable *origin;
 } sunder_actor;
 
 static inline sunder_actor sunder_actor_default(void)
@@ -313,6 +316,8 @@ typedef struct sunder_scene_model {
     const char *name, *path;
     sunder_config *config; ///< For fracturing it, unless it is baked.
     double safety_factor;
+    uint32_t impact_chunks, impact_depth; ///< These four are as in sunder_asset_desc.
+    float impact_size, impact_roughness;
 } sunder_scene_model;
 
 typedef struct sunder_placement {
@@ -340,12 +345,14 @@ typedef enum sunder_action_kind {
     SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
     /// A plane through `point`, across `direction`, within `radius` if that is above 0.
     SUNDER_ACTION_CUT = 2,
-    SUNDER_ACTION_RAGDOLL = 3, ///< This and those below are for `character`.
-    SUNDER_ACTION_SEVER = 4,   ///< `bone`, with `direction` as its kick.
-    SUNDER_ACTION_DEGRADE = 5,
-    SUNDER_ACTION_SET_LEVEL = 6,
+    /// A blade in that place, with `sweep`, and a parting `speed` that is negative if none was given.
+    SUNDER_ACTION_SLICE = 3,
+    SUNDER_ACTION_RAGDOLL = 4, ///< This and those below are for `character`.
+    SUNDER_ACTION_SEVER = 5,   ///< `bone`, with `direction` as its kick.
+    SUNDER_ACTION_DEGRADE = 6,
+    SUNDER_ACTION_SET_LEVEL = 7,
     SUNDER_ACTION_HIT =
-        7 ///< A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
+        8 ///< A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
 } sunder_action_kind;
 
 typedef struct sunder_action {
@@ -356,6 +363,7 @@ typedef struct sunder_action {
     uint32_t character, level;
     const char *bone, *tag;
     double amount;
+    sunder_dvec3 sweep;
 } sunder_action;
 
 typedef struct sunder_scene_info {

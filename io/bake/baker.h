@@ -14,6 +14,7 @@ typedef struct baker {
     uint32_t source_material_count, first_material;
     float interior_color[4]; // Without a breakable.
     bool keeps_interiors;    // Those that a baked source has already.
+    bool has_looks; // They were copied for an earlier breakable, and the three fields for them are set.
 } baker;
 
 sunder_result sio_begin_document(gltf_writer *writer);

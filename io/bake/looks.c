@@ -71,6 +71,8 @@ sunder_result sio_copy_looks(baker *bake)
     const sunder_model *source = bake->desc.source;
     json_t *root = bake->writer.root, *item;
     size_t offsets[COUNT_OF(LISTS)], i;
+    if (bake->has_looks)
+        return SUNDER_OK;
     json_decref(bake->made_materials);
     TRY(ALLOCATED(bake->made_materials = json_object()));
     bake->source_material_count = source ? source->info.material_count : 0;

@@ -15,10 +15,16 @@ enum {
 
 static const size_t WIDTHS[PART_COUNT] = {3, 4, 3};
 
+// Where an actor's breakable was written.
+typedef struct written {
+    uint32_t first_mesh, first_material, source_material_count;
+    json_t *made_materials;
+} written;
+
 typedef struct recorder {
     baker bake;
     sunder_actor *actors;
-    uint32_t *first_meshes;
+    written *places;
     const float *times;
     uint32_t frame_count, time_view;
     uint32_t *time_accessors; // By their count of keys, plus one; 0 until it is written.
@@ -76,6 +82,19 @@ static uint32_t keys_needed(const recorder *record, size_t width)
     return count;
 }
 
+// Whether a scale is either 0 or one other value, so that it must not grow between two keys.
+static bool only_comes_and_goes(const recorder *record)
+{
+    float full = 0;
+    for (uint32_t frame = 0; frame < record->frame_count; frame++) {
+        float size = record->keys[frame * WIDTHS[SCALE]];
+        if (size != 0 && full != 0 && size != full)
+            return false;
+        full = size != 0 ? size : full;
+    }
+    return true;
+}
+
 static sunder_result add_channel(recorder *record, uint32_t node, int part, uint32_t count, bool steps)
 {
     uint32_t *input = &record->time_accessors[count], sampler;
@@ -120,7 +139,8 @@ static sunder_result write_node(recorder *record, const sunder_actor *actor, uin
         // The first channel runs to the end, and so gives the animation its length.
         uint32_t count = !record->outputs.size ? record->frame_count : keys_needed(record, WIDTHS[part]);
         if (result == SUNDER_OK && (count > 1 || !record->outputs.size))
-            result = add_channel(record, index, part, count, part == SCALE && !actor->breakable);
+            result = add_channel(record, index, part, count,
+                                 part == SCALE && (!actor->breakable || only_comes_and_goes(record)));
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
@@ -156,6 +176,56 @@ static sunder_result write_character(recorder *record, const sunder_actor *actor
         uint32_t count = keys_needed(record, WIDTHS[part]);
         TRY(count > 1 ? add_channel(record, first + i / PART_COUNT, part, count, false) : SUNDER_OK);
     }
+    return SUNDER_OK;
+}
+
+// The first actor before `index` with this breakable and the same looks, or else `index`.
+static uint32_t find_twin(const recorder *record, uint32_t index, const sunder_breakable *breakable)
+{
+    uint32_t twin = 0;
+    while (twin < index && (!breakable || record->actors[twin].breakable != breakable ||
+                            record->actors[twin].looks != record->actors[index].looks))
+        twin++;
+    return twin;
+}
+
+// A baked source has materials for the interiors already, which it knows by the sections of the whole.
+static sunder_result take_looks_of(baker *bake, const sunder_breakable *origin, const written *place)
+{
+    json_decref(bake->made_materials);
+    bake->made_materials = json_incref(place->made_materials);
+    bake->first_material = place->first_material;
+    bake->source_material_count = place->source_material_count;
+    sunder_mesh section = sunder_mesh_default();
+    for (uint32_t i = 0; sunder_breakable_section(origin, i, &section); i++) {
+        if (section.render_material != SUNDER_INTERIOR)
+            continue;
+        uint32_t material;
+        char id[32];
+        snprintf(id, sizeof id, "interior %u", section.material);
+        if (json_object_get(bake->made_materials, id))
+            continue;
+        sio_keep_interior(bake, i, &section);
+        TRY(sio_material_for(bake, &section, &material));
+        TRY(STORED(json_object_set_new(bake->made_materials, id, json_integer(material))));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result write_meshes(recorder *record, uint32_t index)
+{
+    baker *bake = &record->bake;
+    const sunder_actor *actor = &record->actors[index];
+    uint32_t first_mesh = bake->writer.counts[LIST_MESHES], kin = find_twin(record, index, actor->origin);
+    TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc, actor->looks));
+    TRY(kin < index ? take_looks_of(bake, actor->origin, &record->places[kin]) : SUNDER_OK);
+    bake->has_looks = kin < index;
+    bake->keeps_interiors = !actor->origin;
+    TRY(sio_write_meshes(bake));
+    bake->has_looks = false;
+    bake->keeps_interiors = true;
+    record->places[index] = (written){first_mesh, bake->first_material, bake->source_material_count,
+                                      json_incref(bake->made_materials)};
     return SUNDER_OK;
 }
 
@@ -195,19 +265,12 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
         return write_node(record, actor, 0,
                           json_pack("{sosI}", "name", next_name(record, actor), "mesh", (json_int_t)mesh));
     }
-    uint32_t twin = 0;
-    while (record->actors[twin].breakable != actor->breakable || record->actors[twin].looks != actor->looks)
-        twin++;
-    record->first_meshes[index] =
-        twin < index ? record->first_meshes[twin] : bake->writer.counts[LIST_MESHES];
-    if (twin == index) {
-        TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc, actor->looks));
-        TRY(sio_write_meshes(bake));
-    }
+    uint32_t twin = find_twin(record, index, actor->breakable);
+    TRY(twin == index ? write_meshes(record, index) : SUNDER_OK);
     for (uint32_t chunk = 0; chunk < bake->info->chunk_count; chunk++)
         TRY(write_node(record, actor, chunk,
                        json_pack("{sosI}", "name", next_name(record, actor), "mesh",
-                                 (json_int_t)record->first_meshes[index] + chunk)));
+                                 (json_int_t)record->places[twin].first_mesh + chunk)));
     return SUNDER_OK;
 }
 
@@ -216,7 +279,6 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
     gltf_writer *writer = &record->bake.writer;
     TRY(sio_begin_document(writer));
     TRY(ALLOCATE(&writer->memory, record->actors, count));
-    TRY(ALLOCATE(&writer->memory, record->first_meshes, count));
     TRY(ALLOCATE(&writer->memory, record->time_accessors, (size_t)record->frame_count + 1));
     TRY(ALLOCATE(&writer->memory, record->keys, 4 * (size_t)record->frame_count));
     TRY(ALLOCATED(record->numbers = json_object()));
@@ -254,7 +316,13 @@ sunder_result sunder_recording_export(sunder_context *context, const sunder_acto
                         "times[%u] is not finite, is negative or does not rise", i);
     recorder record = {
         .bake = {.context = context, .keeps_interiors = true}, .times = times, .frame_count = frame_count};
-    sunder_result result = sio_finish_bake(&record.bake, write_recording(&record, actors, actor_count), path);
+    record.places = calloc(actor_count, sizeof *record.places);
+    sunder_result result = sio_finish_bake(
+        &record.bake, record.places ? write_recording(&record, actors, actor_count) : SUNDER_OUT_OF_MEMORY,
+        path);
+    for (uint32_t i = 0; record.places && i < actor_count; i++)
+        json_decref(record.places[i].made_materials);
+    free(record.places);
     json_decref(record.numbers);
     free(record.values.data);
     free(record.outputs.data);

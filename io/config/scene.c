@@ -23,17 +23,25 @@ struct sunder_scene {
 
 static sunder_result read_model(sunder_context *context, json_t *given, sunder_scene_model *model)
 {
+    static const char *const OWN_KEYS[] = {"file", "safety_factor", "impact_chunks", "impact_depth",
+                                           "impact_size"};
+    sunder_asset_desc defaults = sunder_asset_desc_default();
     TRY(sio_check_object(context, given, given, IN_ROOT | IN_MODEL));
     model->path = text_of(given, "file");
-    model->safety_factor = number_or(given, "safety_factor", sunder_asset_desc_default().safety_factor);
+    model->safety_factor = number_or(given, "safety_factor", defaults.safety_factor);
+    model->impact_chunks = (uint32_t)number_or(given, "impact_chunks", defaults.impact_chunks);
+    model->impact_depth = (uint32_t)number_or(given, "impact_depth", defaults.impact_depth);
+    model->impact_size = (float)number_or(given, "impact_size", defaults.impact_size);
+    model->impact_roughness = (float)number_or(given, "roughness", defaults.impact_roughness);
+    CHECK(context, model->impact_chunks != 1, "impact_chunks: it must be at least 2, or 0 for none");
     CHECK(context, *model->path, "it needs a \"file\"");
     CHECK(context, model->safety_factor == 0 || model->safety_factor > 1,
           "safety_factor: it must be above 1, or 0 for none");
     TRY(sunder_config_create(context, &model->config));
     json_t *settings = model->config->root;
     TRY(STORED(json_object_update(settings, given)));
-    json_object_del(settings, "file");
-    json_object_del(settings, "safety_factor");
+    for (size_t i = 0; i < COUNT_OF(OWN_KEYS); i++)
+        json_object_del(settings, OWN_KEYS[i]);
     if (!json_object_get(settings, "anchor") && !json_object_get(settings, "anchor_boxes"))
         TRY(STORED(json_object_set_new(settings, "anchor", json_string("bottom"))));
     return sio_check_config(context, settings);
@@ -90,23 +98,46 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
     return SUNDER_OK;
 }
 
-static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+// For each sunder_action_kind: its own key, the key that it needs, and the others that it may have.
+static const char *const KEYS[][5] = {{"blast", "radius", "speed"},
+                                      {"shoot", "velocity", "radius", "mass"},
+                                      {"cut", "normal", "radius"},
+                                      {"slice", "normal", "radius", "sweep", "speed"},
+                                      {"ragdoll", "ragdoll"},
+                                      {"sever", "bone", "velocity", "tag"},
+                                      {"degrade", "bone"},
+                                      {"set_level", "bone", "level"},
+                                      {"hit", "from", "to", "amount"}};
+
+static sunder_result read_action_kind(sunder_context *context, json_t *given, uint32_t *found)
 {
-    // Each kind's own key, the key that it needs, and the others that it may have.
-    static const char *const KEYS[][4] = {
-        {"blast", "radius", "speed", "time"},   {"shoot", "velocity", "radius", "mass"},
-        {"cut", "normal", "radius", "time"},    {"ragdoll", "ragdoll", "time", "time"},
-        {"sever", "bone", "velocity", "tag"},   {"degrade", "bone", "time", "time"},
-        {"set_level", "bone", "level", "time"}, {"hit", "from", "to", "amount"}};
     TRY(sio_check_object(context, NULL, given, IN_ACTION));
-    uint32_t kind = 0, character = 0;
+    uint32_t kind = 0;
     while (kind < COUNT_OF(KEYS) && !json_object_get(given, KEYS[kind][0]))
         kind++;
     CHECK(context, kind < COUNT_OF(KEYS),
-          "it needs a \"blast\", \"shoot\", \"cut\", \"ragdoll\", \"sever\", \"degrade\", \"set_level\" or "
-          "\"hit\"");
+          "it needs a \"blast\", \"shoot\", \"cut\", \"slice\", \"ragdoll\", \"sever\", \"degrade\", "
+          "\"set_level\" or \"hit\"");
     CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0],
           KEYS[kind][1]);
+    const char *key;
+    json_t *value;
+    json_object_foreach (given, key, value) {
+        bool known = strcmp(key, "time") == 0;
+        for (size_t i = 0; i < COUNT_OF(KEYS[kind]) && KEYS[kind][i]; i++)
+            known |= strcmp(key, KEYS[kind][i]) == 0;
+        CHECK(context, known, "a \"%s\" takes no \"%s\"", KEYS[kind][0], key);
+    }
+    CHECK(context, !json_object_get(given, "sweep") || json_object_get(given, "radius"),
+          "a \"sweep\" needs a \"radius\"");
+    *found = kind;
+    return SUNDER_OK;
+}
+
+static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+{
+    uint32_t kind = 0, character = 0;
+    TRY(read_action_kind(context, given, &kind));
     suggestion nearest = {.wrong = text_of(given, KEYS[kind][0])};
     for (; *nearest.wrong && character < scene->character_count &&
            strcmp(scene->characters[character].name, nearest.wrong) != 0;
@@ -114,22 +145,16 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
         sio_offer(&nearest, scene->characters[character].name);
     CHECK(context, !*nearest.wrong || character < scene->character_count,
           "%s: there is no character \"%s\"%s", KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
-    const char *key;
-    json_t *value;
-    json_object_foreach (given, key, value) {
-        bool known = strcmp(key, "time") == 0;
-        for (int i = 0; i < 4; i++)
-            known |= strcmp(key, KEYS[kind][i]) == 0;
-        CHECK(context, known, "a \"%s\" takes no \"%s\"", KEYS[kind][0], key);
-    }
     double radius = number_or(given, "radius", kind == SUNDER_ACTION_SHOOT ? BALL_RADIUS : 0);
     CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(given, "level"),
           "a \"set_level\" needs a \"level\"");
     sunder_dvec3 point = point_at(json_object_get(given, KEYS[kind][kind == SUNDER_ACTION_HIT]), 0);
-    sunder_dvec3 way = point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER ? 2 : 1]), 0);
+    sunder_dvec3 way =
+        point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER && KEYS[kind][2] ? 2 : 1]), 0);
     if (json_object_get(given, "to"))
         way = (sunder_dvec3){way.x - point.x, way.y - point.y, way.z - point.z};
-    CHECK(context, kind != SUNDER_ACTION_CUT || way.x != 0 || way.y != 0 || way.z != 0, "normal: it is zero");
+    CHECK(context, !json_object_get(given, "normal") || way.x != 0 || way.y != 0 || way.z != 0,
+          "normal: it is zero");
     scene->actions[index] =
         (sunder_action){number_or(given, "time", 0),
                         kind,
@@ -142,7 +167,8 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                         (uint32_t)number_or(given, "level", 0),
                         text_of(given, "bone"),
                         text_of(given, "tag"),
-                        number_or(given, "amount", sunder_bone_rule_default().health / 4)};
+                        number_or(given, "amount", sunder_bone_rule_default().health / 4),
+                        point_at(json_object_get(given, "sweep"), 0)};
     return SUNDER_OK;
 }
 
