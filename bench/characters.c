@@ -1,4 +1,4 @@
-// A level change beside merging again, a sever beside skinning, and a crowd.
+// A level change beside merging again, a sever and a slice beside skinning, and a crowd.
 #include "measure.h"
 
 #include "common/posing.h"
@@ -19,6 +19,8 @@ typedef struct troop {
     sunder_limb_pool *pool;
     sunder_character *crowd[CROWD];
     sunder_index_range *ranges;
+    sunder_matrix *palette;
+    sunder_vec3 *points;
     posture now;
 } troop;
 
@@ -54,6 +56,9 @@ static void bake_figure(troop *own)
     must(own->context, sunder_character_asset_create(own->context, &desc, &own->asset));
     own->info = sunder_character_asset_get_info(own->asset);
     own->ranges = zeroed(own->info->most_ranges, sizeof *own->ranges);
+    own->palette = zeroed(sunder_part_get_info(own->whole)->joint_count, sizeof *own->palette);
+    own->points =
+        zeroed(2 * (size_t)sunder_part_get_info(own->info->part)->mesh->vertex_count, sizeof *own->points);
     posture_set(&own->now, own->whole, sunder_part_get_info(own->whole)->clips, 0.3);
 }
 
@@ -64,12 +69,36 @@ static void pose(troop *own, sunder_character *character)
          sunder_character_set_pose(own->context, character, &here, own->now.matrices, NULL, 1 / 60.0));
 }
 
+static uint32_t release_limbs(sunder_character *character)
+{
+    uint32_t count = 0;
+    for (sunder_character_event event = {.size = sizeof event};
+         sunder_character_take_events(character, &event, 1); count++)
+        sunder_limb_release(event.limb);
+    return count;
+}
+
 static void sever(troop *own, sunder_character *character, const char *bone)
 {
     must(own->context, sunder_character_sever(own->context, character, bone, NULL, NULL));
-    for (sunder_character_event event = {.size = sizeof event};
-         sunder_character_take_events(character, &event, 1);)
-        sunder_limb_release(event.limb);
+    release_limbs(character);
+}
+
+// Of positions and normals, with warm caches: the merged figure, or else this character.
+static double time_skinning(troop *own, const sunder_character *character)
+{
+    const sunder_part *part = character ? sunder_character_get_info(character)->part : own->whole;
+    sunder_vec3 *normals = own->points + sunder_part_get_info(part)->mesh->vertex_count;
+    double start = 0;
+    for (int k = 0; k < 2; k++) {
+        start = milliseconds();
+        sunder_part_palette(part, own->now.matrices, own->palette);
+        if (character)
+            sunder_character_skin(character, own->palette, NULL, own->points, normals, NULL);
+        else
+            sunder_part_skin(part, own->palette, NULL, own->points, normals, NULL);
+    }
+    return milliseconds() - start;
 }
 
 static void compare_levels(troop *own)
@@ -119,9 +148,7 @@ static void compare_levels(troop *own)
 
 static void compare_severing(troop *own)
 {
-    const sunder_part_info *part = sunder_part_get_info(own->whole);
-    sunder_matrix *palette = zeroed(part->joint_count, sizeof *palette);
-    sunder_vec3 *points = zeroed(2 * (size_t)part->mesh->vertex_count, sizeof *points);
+
     const char *const bones[] = {"forearm.l", "head", "thigh.r", "chest"};
     print_heading("A sever beside skinning the whole figure",
                   "Bone | Skinning, µs | Sever, µs | Share | Allocations");
@@ -130,21 +157,61 @@ static void compare_severing(troop *own)
         size_t calls = own->counts.calls;
         for (int i = 0; i < RUNS; i++) {
             must(own->context, sunder_character_reset(own->context, *own->crowd, 0));
+            times[0][i] = time_skinning(own, NULL);
             double start = milliseconds();
-            sunder_part_palette(own->whole, own->now.matrices, palette);
-            sunder_part_skin(own->whole, palette, NULL, points, points + part->mesh->vertex_count, NULL);
-            double middle = milliseconds();
             sever(own, *own->crowd, bones[b]);
-            times[0][i] = middle - start;
-            times[1][i] = milliseconds() - middle;
+            times[1][i] = milliseconds() - start;
         }
         double skin = quantile(times[0], RUNS, 0.5), cut = quantile(times[1], RUNS, 0.5);
         printf("| %s | %.1f | %.1f |", bones[b], 1000 * skin, 1000 * cut);
         print_ratio(cut / skin, 0, 1);
         printf(" %zu |\n", own->counts.calls - calls);
     }
-    free(palette);
-    free(points);
+}
+
+typedef struct slash {
+    const char *name;
+    vector point, normal;
+} slash;
+
+static void compare_slicing(troop *own, const char *figure, sunder_character *character) {
+    static const slash CUTS[] = {{"waist", {0, 1.1, 0}, {0, 1, 0}},
+                                 {"shoulder to hip", {0, 1.25, 0}, {1, 1, 0.2}},
+                                 {"neck", {0, 1.56, 0}, {0.1, 1, 0}},
+                                 {"shins", {0, 0.3, 0}, {0.2, 1, 0}},
+                                 {"head to foot", {0.03, 1, 0}, {1, 0.02, 0}}};
+    
+    for (const slash *cut = CUTS; cut < CUTS + COUNT_OF(CUTS); cut++) {
+        double times[2][RUNS];
+        uint32_t pieces = 0;
+        sunder_blade blade = {sizeof blade, cut->point, cut->normal, .radius = 0};
+        for (int i = 0; i < RUNS; i++) {
+            must(own->context, sunder_character_reset(own->context, character, 0));
+times[0][i] = time_skinning(own, character);
+            double start = milliseconds();
+            must(own->context, sunder_character_slice(own->context, character, &blade, NULL));
+            pieces = release_limbs(character);
+            times[1][i] = milliseconds() - start;
+        }
+        double skin = quantile(times[0], RUNS, 0.5), slice = quantile(times[1], RUNS, 0.5);
+        printf("| %s | %s | %u | %.1f | %.0f |", figure, cut->name, pieces, 1000 * skin, 1000 * slice);
+        print_ratio(slice / skin, 0, 10);
+        putchar('\n'); } must(own->context, sunder_character_reset(own->context, character, 0)); }
+
+static void compare_figures(troop *own)
+{
+sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+sunder_character_asset *bare;
+sunder_character *character;
+desc.leader = own->parts[GARMENT_BODY];
+must(own->context, sunder_character_asset_create(own->context, &desc, &bare));
+must(own->context, sunder_character_create(own->context, &(sunder_character_desc){sizeof(sunder_character_desc), bare, own->pool, 0}, &character));
+pose(own, character);
+print_heading("A slice beside skinning the character", "Figure | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
+compare_slicing(own, "bare", character);
+compare_slicing(own, "clothed", *own->crowd);
+sunder_character_destroy(character);
+sunder_character_asset_destroy(bare);
 }
 
 // In each frame all are posed and listed, a tenth change a level, and a hundredth lose a limb.
@@ -179,7 +246,7 @@ void bench_characters(sunder_context *context)
     troop *own = zeroed(1, sizeof *own);
     own->context = tallied_context(&own->counts);
     bake_figure(own);
-    must(context, sunder_limb_pool_create(context, 1, own->info->limb_bytes, &own->pool));
+    must(context, sunder_limb_pool_create(context, 64, 8 * own->info->limb_bytes, &own->pool));
     size_t bytes = own->counts.bytes;
     for (int i = 0; i < CROWD; i++)
         must(own->context, sunder_character_create(own->context,
@@ -190,7 +257,8 @@ void bench_characters(sunder_context *context)
     pose(own, *own->crowd);
     compare_levels(own);
     compare_severing(own);
-    run_crowd(own, bytes);
+    compare_figures(own);
+run_crowd(own, bytes);
     for (int i = 0; i < CROWD; i++)
         sunder_character_destroy(own->crowd[i]);
     sunder_limb_pool_destroy(own->pool);
@@ -201,5 +269,7 @@ void bench_characters(sunder_context *context)
     posture_free(&own->now);
     sunder_context_destroy(own->context);
     free(own->ranges);
+    free(own->palette);
+    free(own->points);
     free(own);
 }

@@ -284,7 +284,7 @@ static void show_limbs(studio *room, const stage *scene)
             const role *from = role_of_limb(scene, view);
             figure *vertices =
                 figure_of_mesh(view->limb->mesh, from->looks,
-                               sunder_character_asset_get_info(from->asset)->settings->interior_color);
+                               sunder_character_asset_get_info(from->asset)->settings);
             forget_limbs(room, i);
             APPEND(room->limbs, (limb_figure){view->limb->serial, vertices,
                                               puppet_create(vertices, 1, room->shot.origin)});

@@ -3,6 +3,8 @@
 struct costume {
     const sunder_part *part;
     const sunder_character *character;
+    const sunder_model *looks;
+    vector origin;
     const sunder_part_info *info;
     figure *vertices;
     puppet *shown;
@@ -11,38 +13,61 @@ struct costume {
     uint32_t version;
 };
 
+static void take_off(costume *own)
+{
+    puppet_destroy(own->shown);
+    figure_destroy(own->vertices);
+    free(own->positions);
+}
+
+// Makes the figure for its part.
+static void put_on(costume *own)
+{
+    const sunder_character_info *wearer = sunder_character_get_info(own->character);
+    const sunder_part_info *info = own->info = sunder_part_get_info(own->part);
+    uint32_t count = info->mesh->vertex_count;
+    own->vertices = figure_of_mesh(info->mesh, own->looks,
+                                   wearer ? sunder_character_asset_get_info(wearer->asset)->settings : NULL);
+    own->shown = puppet_create(own->vertices, 1, own->origin);
+    own->positions = zeroed(2 * (size_t)count, sizeof *own->positions);
+    own->normals = own->positions + count;
+    sunder_part_palette(own->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, own->palette);
+    sunder_part_skin(own->part, own->palette, NULL, own->positions, NULL, NULL);
+    figure_rest(own->vertices, own->positions, count);
+    puppet_show_sections(own->shown, info->mesh->indices, info->sections, info->section_count);
+}
+
 costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
                         vector origin)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     costume *own = zeroed(1, sizeof *own);
-    figure *vertices = figure_of_mesh(
-        info->mesh, looks,
-        character ? sunder_character_asset_get_info(sunder_character_get_info(character)->asset)
-                        ->settings->interior_color
-                  : NULL);
     *own = (costume){part,
                      character,
-                     info,
-                     vertices,
-                     puppet_create(vertices, 1, origin),
-                     zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *own->matrices),
-                     zeroed(info->joint_count, sizeof *own->palette),
-                     zeroed(info->mesh->vertex_count, sizeof *own->positions),
-                     zeroed(info->mesh->vertex_count, sizeof *own->normals),
-                     zeroed(info->cloth_vertex_count, sizeof *own->cloth),
-                     0};
-    puppet_show_sections(own->shown, info->mesh->indices, info->sections, info->section_count);
+                     looks,
+                     origin,
+                     .matrices =
+                         zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *own->matrices),
+                     .palette = zeroed(info->joint_count, sizeof *own->palette),
+                     .cloth = zeroed(info->cloth_vertex_count, sizeof *own->cloth)};
+    put_on(own);
     return own;
 }
 
+// A part of the character's own is new with each version.
 static void show_damage(costume *own)
 {
+    const sunder_character_info *wearer = sunder_character_get_info(own->character);
+    if (wearer->part != own->part || wearer->part != sunder_character_asset_get_info(wearer->asset)->part) {
+        take_off(own);
+        own->part = wearer->part;
+        put_on(own);
+    }
     uint32_t *indices = zeroed(own->info->mesh->index_count, sizeof *indices);
     sunder_section *sections = zeroed(own->info->section_count, sizeof *sections);
     puppet_show_sections(own->shown, indices, sections,
                          sunder_character_gather(own->character, indices, sections));
-    own->version = sunder_character_get_info(own->character)->version;
+    own->version = wearer->version;
     free(indices);
     free(sections);
 }
@@ -51,12 +76,9 @@ void costume_destroy(costume *own)
 {
     if (!own)
         return;
-    puppet_destroy(own->shown);
-    figure_destroy(own->vertices);
+    take_off(own);
     free(own->matrices);
     free(own->palette);
-    free(own->positions);
-    free(own->normals);
     free(own->cloth);
     free(own);
 }
@@ -139,8 +161,10 @@ static void show_bodies(const costume *own, frame *shot, const sunder_character_
     sunder_context *context = NULL;
     sunder_context_create(NULL, &context);
     for (uint32_t i = 0; asset && i < asset->body_count; i++) {
-        sunder_transform body =
-            frame_of(view, sunder_skeleton_find(own->info->skeleton, asset->bodies[i].bone));
+        uint32_t bone = sunder_skeleton_find(own->info->skeleton, asset->bodies[i].bone);
+        if (sunder_character_is_gone(own->character, bone))
+            continue;
+        sunder_transform body = frame_of(view, bone);
         float hue = 2.4f * (float)i, color[3] = {0.4f + 0.4f * cosf(hue), 0.4f + 0.4f * cosf(hue + 2.1f),
                                                  0.4f + 0.4f * cosf(hue + 4.2f)};
         for (uint32_t k = 0; k < asset->bodies[i].shape_count; k++)
@@ -152,12 +176,14 @@ static void show_bodies(const costume *own, frame *shot, const sunder_character_
 void costume_show(costume *own, frame *shot, overlay shown, const sunder_character_view *view,
                   const float *morph_weights)
 {
+    if (own->character && sunder_character_get_info(own->character)->version != own->version)
+        show_damage(own);
     memcpy(own->matrices, view->matrices,
            sunder_skeleton_get_info(own->info->skeleton)->bone_count * sizeof *own->matrices);
     sunder_character_collapse(own->character, own->matrices);
     sunder_part_palette(own->part, own->matrices, own->palette);
-    if (own->character && sunder_character_get_info(own->character)->version != own->version)
-        show_damage(own);
+    sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+    puppet_wound(own->shown, wounds, sunder_character_wounds(own->character, own->matrices, wounds));
     if (own->character)
         sunder_character_skin(own->character, own->palette, morph_weights, own->positions, own->normals,
                               NULL);

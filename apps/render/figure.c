@@ -11,7 +11,8 @@ enum {
     BONE,
     JOINTS,
     WEIGHTS = JOINTS + 2,
-    INPUT_COUNT = WEIGHTS + 2
+    REST = WEIGHTS + 2,
+    INPUT_COUNT
 };
 
 typedef struct vertex {
@@ -37,6 +38,8 @@ struct puppet {
     uint32_t bone_count, version;
     bool moved;
     const sunder_drawing_info *drawing;
+    sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+    uint32_t wound_count;
 };
 
 static figure *new_figure(const sunder_breakable *breakable, const sunder_model *model)
@@ -70,19 +73,20 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
     return made;
 }
 
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const float *interior_color)
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
+                       const sunder_character_asset_desc *settings)
 {
     figure *made = new_figure(NULL, model);
-    made->looks.interior_color = interior_color;
-    sunder_view *views[3 + SUNDER_MAX_UV_SETS] = {&made->inputs[POSITION], &made->inputs[NORMAL],
-                                                  &made->inputs[COLOR]};
-    made->inputs[POSITION] = mesh->positions;
+    made->looks.settings = settings;
+    sunder_view *views[4 + SUNDER_MAX_UV_SETS] = {&made->inputs[POSITION], &made->inputs[NORMAL],
+                                                  &made->inputs[REST], &made->inputs[COLOR]};
+    made->inputs[POSITION] = made->inputs[REST] = mesh->positions;
     made->inputs[NORMAL] = mesh->normals;
     made->inputs[COLOR] = mesh->colors[0];
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
-        *(views[3 + set] = &made->uvs[set]) = mesh->uvs[set];
-    char *block = zeroed(mesh->vertex_count, (10 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
-    for (size_t i = 0; i < 3 + SUNDER_MAX_UV_SETS; i++) {
+        *(views[4 + set] = &made->uvs[set]) = mesh->uvs[set];
+    char *block = zeroed(mesh->vertex_count, (13 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
         if (!views[i]->data)
             continue;
         views[i]->data = memcpy(end, views[i]->data, mesh->vertex_count * views[i]->stride);
@@ -113,6 +117,13 @@ void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *n
     glBufferSubData(GL_ARRAY_BUFFER, bytes, bytes, normals);
 }
 
+void figure_rest(figure *own, const sunder_vec3 *positions, uint32_t count)
+{
+    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
+    glBindBuffer(GL_ARRAY_BUFFER, own->vertices);
+    glBufferSubData(GL_ARRAY_BUFFER, 2 * bytes, bytes, positions);
+}
+
 typedef LIST(vertex) vertex_list;
 
 static void upload_list(figure *made, vertex_list *list, bool skinned)
@@ -120,10 +131,10 @@ static void upload_list(figure *made, vertex_list *list, bool skinned)
     APPEND(*list, (vertex){0});
     const vertex *first = list->items;
     upload(made, first, list->count * sizeof *first);
-    const void *const starts[INPUT_COUNT] = {first->position,  first->normal,     NULL,
-                                             first->color,     &first->bone,      first->joints[0],
-                                             first->joints[1], first->weights[0], first->weights[1]};
-    for (int i = 0; i < (skinned ? INPUT_COUNT : JOINTS); i++)
+    const void *const starts[REST] = {first->position,  first->normal,     NULL,
+                                      first->color,     &first->bone,      first->joints[0],
+                                      first->joints[1], first->weights[0], first->weights[1]};
+    for (int i = 0; i < (skinned ? REST : JOINTS); i++)
         made->inputs[i] = (sunder_view){starts[i], sizeof *first};
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
         made->uvs[set] = (sunder_view){first->uv, sizeof *first};
@@ -209,7 +220,7 @@ void figure_destroy(figure *shared)
 
 static void point_input(const figure *shared, GLuint input, sunder_view view)
 {
-    static const GLint WIDTHS[INPUT_COUNT] = {3, 3, 2, 4, 1, 4, 4, 4, 4};
+    static const GLint WIDTHS[INPUT_COUNT] = {3, 3, 2, 4, 1, 4, 4, 4, 4, 3};
     if (!view.data) {
         glDisableVertexAttribArray(input);
         return;
@@ -278,6 +289,25 @@ void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_sec
     set_indices(own, indices, end);
 }
 
+void puppet_wound(puppet *own, const sunder_wound_shape *wounds, uint32_t count)
+{
+    for (own->wound_count = 0; own->wound_count < count; own->wound_count++)
+        own->wounds[own->wound_count] = wounds[own->wound_count];
+}
+
+static void use_wounds(const puppet *own, GLuint program)
+{
+    glUniform1i(glGetUniformLocation(program, "wound_count"), (GLint)own->wound_count);
+    if (!own->wound_count)
+        return;
+    glUniform4fv(glGetUniformLocation(program, "wounds"),
+                 (GLsizei)(own->wound_count * sizeof *own->wounds / sizeof(float[4])),
+                 (const float *)own->wounds);
+    glUniform3fv(glGetUniformLocation(program, "interior_color"), 1,
+                 own->shared->looks.settings->interior_color);
+    glUniform3fv(glGetUniformLocation(program, "core_color"), 1, own->shared->looks.settings->core_color);
+}
+
 void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16])
 {
     const double *before = own->shared->placement;
@@ -316,6 +346,7 @@ void puppet_draw(puppet *own, unsigned program, bool blended)
         glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, own->bone_buffer);
         own->moved = false;
     }
+    use_wounds(own, program);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
     glVertexAttribI4ui(BONE, 0, 0, 0, 0);
     glUniform1i(glGetUniformLocation(program, "skinned"), shared->inputs[WEIGHTS].data != NULL);

@@ -17,8 +17,12 @@ figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakab
                            const sunder_model *model);
 figure *figure_of_player(const sunder_player *player, const sunder_model *model);
 
-// For one puppet with one bone. The mesh must be packed. The colour may be NULL.
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model, const float *interior_color);
+// For one puppet with one bone. The mesh must be packed. `settings` has the colours of a character's inside,
+// and may be NULL.
+figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
+                       const sunder_character_asset_desc *settings);
+// Wounds are placed by these, and without them by the mesh's own positions.
+void figure_rest(figure *own, const sunder_vec3 *positions, uint32_t count);
 void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count);
 
 // Likewise, for a mesh from sunder_surface_mesh(). The substance must outlive the figure.
@@ -39,6 +43,7 @@ void puppet_show(puppet *own, const sunder_drawing *drawing);
 void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_section *sections,
                           uint32_t count);
 
+void puppet_wound(puppet *own, const sunder_wound_shape *wounds, uint32_t count);
 void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16]);
 void puppet_set_chunks(puppet *own, const sunder_transform *transforms);
 

@@ -68,9 +68,10 @@ static sunder_result make_program(sunder_context *context, const char *vertex, c
     *program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-        glShaderSource(shader, 4,
+        glShaderSource(shader, 5,
                        (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "",
-                                        i ? SHADER_snow_glsl : "", i ? fragment : vertex},
+                                        i ? SHADER_snow_glsl : "", i ? SHADER_wounds_glsl : "",
+                                        i ? fragment : vertex},
                        NULL);
         glCompileShader(shader);
         glGetShaderiv(shader, GL_COMPILE_STATUS, &good);

@@ -78,8 +78,11 @@ const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
     sunder_model_look(looks->model, draw->render_material, &made.look);
     if (draw->render_material == SUNDER_INTERIOR && looks->breakable)
         find_interior(looks, draw->material, &made.look);
-    else if (draw->render_material == SUNDER_INTERIOR && looks->interior_color)
-        memcpy(made.look.color, looks->interior_color, sizeof made.look.color);
+    else if (draw->render_material >= SUNDER_CORE && looks->settings)
+        memcpy(made.look.color,
+               draw->render_material == SUNDER_CORE ? looks->settings->core_color
+                                                    : looks->settings->interior_color,
+               sizeof made.look.color);
     const sunder_texture *maps[MAP_COUNT] = {&made.look.color_map, &made.look.emissive_map,
                                              &made.look.metal_rough_map, &made.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)

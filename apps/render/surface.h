@@ -36,8 +36,8 @@ typedef struct uploaded_texture {
 typedef struct wardrobe {
     const sunder_breakable *breakable;
     const sunder_model *model;
-    const float *interior_color;       // Without a breakable.
-    const sunder_substance *substance; // In place of them all.
+    const sunder_character_asset_desc *settings; // Without a breakable.
+    const sunder_substance *substance;           // In place of them all.
     LIST(surface) surfaces;
     LIST(uploaded_texture) textures;
 } wardrobe;

@@ -1,7 +1,8 @@
 /// A character is one live instance of a character asset. It needs no world: give it poses, and it gives back
 /// index ranges, events and limbs. A world that it is added to poses it, and takes its limbs as debris.
 ///
-/// It serves one thread at a time, and so does a limb pool. Once it is initialised, nothing here allocates.
+/// It serves one thread at a time, and so does a limb pool. Once it is initialised nothing here allocates,
+/// unless it has been cut or wounded: see sunder/carving.h.
 #ifndef SUNDER_CHARACTER_H
 #define SUNDER_CHARACTER_H
 
@@ -10,7 +11,8 @@
 typedef struct sunder_character sunder_character;
 typedef struct sunder_limb_pool sunder_limb_pool;
 
-/// A severed piece, frozen in the pose of the moment. It needs nothing of its character or asset.
+/// A piece that was severed or cut off, frozen in the pose of the moment. It needs nothing of its character
+/// or asset.
 typedef struct sunder_limb {
     uint64_t serial; ///< Counts its pool's limbs from 1.
     uint32_t bone;
@@ -23,6 +25,10 @@ typedef struct sunder_limb {
     sunder_transform transform; ///< Into the world, with the character's scale.
     sunder_mass mass;           ///< At that scale.
     sunder_vec3 velocity, angular_velocity;
+    const struct sunder_wound_shape *wounds; ///< From its own space, both at rest and in the pose.
+    uint32_t wound_count;
+    bool is_piece;                  ///< A blade or a wound made it.
+    const struct sunder_limb *next; ///< See sunder_limb_slice().
 } sunder_limb;
 
 /// Room for this many limbs, which take at most `bytes` together; an asset's info tells what its largest
@@ -67,6 +73,9 @@ typedef struct sunder_character_info {
     sunder_transform transform;          ///< These three are as it was last posed.
     const sunder_matrix *matrices;
     const float *morph_weights;
+    /// What it is drawn from: its asset's part or, once it has been cut, one of its own with the same joints
+    /// and a physics asset that fits. That is replaced by each cut.
+    const sunder_part *part;
 } sunder_character_info;
 
 /// It lives as long as the character, and is kept up to date.
@@ -146,7 +155,8 @@ SUNDER_API sunder_result sunder_character_play(sunder_context *context, sunder_c
 
 typedef enum sunder_character_event_kind {
     SUNDER_EVENT_LEVEL_CHANGED = 0,
-    SUNDER_EVENT_SEVERED = 1
+    SUNDER_EVENT_SEVERED = 1,
+    SUNDER_EVENT_CUT_OFF = 2 ///< By a blade or a wound; one for each piece.
 } sunder_character_event_kind;
 
 /// In an array, the first one's `size` is the stride.
@@ -170,7 +180,7 @@ SUNDER_API bool sunder_character_stump(const sunder_character *character, uint32
 
 // Drawing.
 
-/// In one of the asset's layers. Fixed for good.
+/// In one of the asset's layers, or with SUNDER_NONE in the character's own part. Fixed for good.
 typedef struct sunder_index_range {
     uint32_t layer, render_material;
     uint32_t first_index, index_count;
@@ -180,11 +190,11 @@ typedef struct sunder_index_range {
 SUNDER_API uint32_t sunder_character_ranges(const sunder_character *character, sunder_index_range *ranges);
 
 /// For plain draw calls: copies what it shows into one section for each material, and returns how many. Both
-/// arrays need as much room as the asset's part has, and refer to its vertices.
+/// arrays need as much room as its info's part has, and refer to its vertices.
 SUNDER_API uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
                                             sunder_section *sections);
 
-/// As sunder_part_skin() for the asset's part, but only the vertices that it shows.
+/// As sunder_part_skin() for its info's part, but only the vertices that it shows.
 SUNDER_API void sunder_character_skin(const sunder_character *character, const sunder_matrix *palette,
                                       const float *morph_weights, sunder_vec3 *positions,
                                       sunder_vec3 *normals, float *tangents);
@@ -192,7 +202,8 @@ SUNDER_API void sunder_character_skin(const sunder_character *character, const s
 /// With `hides_by_scale`, shrinks the bones that are gone to their stumps. Otherwise it does nothing.
 SUNDER_API void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices);
 
-// Snapshots hold levels, health, what is gone and the random state; not the pose, events or limbs.
+// Snapshots hold levels, health, what is gone, cuts, wounds and the random state; not the pose, events or
+// limbs.
 
 SUNDER_API size_t sunder_character_snapshot_size(const sunder_character *character);
 SUNDER_API sunder_result sunder_character_save(sunder_context *context, const sunder_character *character,

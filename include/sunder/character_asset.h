@@ -10,6 +10,8 @@
 #include "part.h"
 
 #define SUNDER_MAX_LEVELS 32
+/// The render material of what a deep wound lays bare.
+#define SUNDER_CORE (UINT32_MAX - 1)
 
 typedef struct sunder_character_asset sunder_character_asset;
 
@@ -118,6 +120,8 @@ typedef struct sunder_character_asset_desc {
     /// The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s by
     /// default.
     float avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
+
+    float core_color[4]; ///< Of what lies deep in the interior; that of bone by default.
 } sunder_character_asset_desc;
 
 SUNDER_API void sunder_character_asset_desc_init(sunder_character_asset_desc *desc, size_t size);

@@ -7,6 +7,7 @@
 #include "blade.h"
 #include "bond_graph.h"
 #include "breakable.h"
+#include "carving.h"
 #include "character.h"
 #include "character_asset.h"
 #include "cloth.h"

@@ -12,8 +12,8 @@ typedef struct baker {
     gltf_writer writer;
     json_t *made_materials; // Indices, by the id that they were made for.
     uint32_t source_material_count, first_material;
-    float interior_color[4]; // Without a breakable.
-    bool keeps_interiors;    // Those that a baked source has already.
+    float interior_color[4], core_color[4]; // Without a breakable.
+    bool keeps_interiors;                   // Those that a baked source has already.
     bool has_looks; // They were copied for an earlier breakable, and the three fields for them are set.
 } baker;
 

@@ -156,8 +156,15 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
     *index = (uint32_t)size_of(bake->made_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
+    const float *core = bake->core_color;
     if (interior)
         TRY(add_interior(bake, section->material, index));
+    else if (section->render_material == SUNDER_CORE)
+        TRY(sio_push(bake->writer.root, "materials",
+                     json_pack("{sss{s[ffff]sfsf}}", "name", "core", "pbrMetallicRoughness",
+                               "baseColorFactor", (double)core[0], (double)core[1], (double)core[2], 1.0,
+                               "metallicFactor", 0.0, "roughnessFactor", 0.6),
+                     index));
     else
         TRY(sio_push(bake->writer.root, "materials",
                      json_pack("{sos{sf}}", "name",

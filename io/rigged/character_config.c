@@ -139,7 +139,8 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
 {
     const json_t *avoidance = json_object_get(root, "avoidance"),
                  *speeds = json_object_get(avoidance, "speeds"),
-                 *color = json_object_get(root, "interior_color");
+                 *color = json_object_get(root, "interior_color"),
+                 *core = json_object_get(root, "core_color");
     desc->automatic = flag_or(root, "automatic", false);
     desc->damage_levels = flag_or(root, "damage_levels", true);
     desc->dismemberment = flag_or(root, "dismemberment", true);
@@ -149,6 +150,8 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
     desc->seed = (uint64_t)(int64_t)number_or(root, "seed", 0);
     for (size_t i = 0; i < json_array_size(color); i++)
         desc->interior_color[i] = (float)json_number_value(json_array_get(color, i));
+    for (size_t i = 0; i < json_array_size(core); i++)
+        desc->core_color[i] = (float)json_number_value(json_array_get(core, i));
     desc->limb_profile = *text_of(root, "limb_profile") ? text_of(root, "limb_profile") : desc->limb_profile;
     desc->avoidance_profile = !flag_or(avoidance, "enabled", true) ? NULL
                               : *text_of(avoidance, "profile")     ? text_of(avoidance, "profile")
@@ -284,13 +287,14 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
 
 static json_t *config_of(const sunder_character_asset_desc *own)
 {
-    const float *color = own->interior_color;
+    const float *color = own->interior_color, *core = own->core_color;
     json_t *root =
-        json_pack("{sisssbsbsssssIs[ffff]sos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
+        json_pack("{sisssbsbsssssIs[ffff]s[ffff]sos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
                   SIO_COMBINE_MODES[own->combine], "damage_levels", own->damage_levels, "dismemberment",
                   own->dismemberment, "stumps", SIO_STUMPS[own->hides_by_scale], "initialise",
                   SIO_STARTS[own->initialises_later], "seed", (json_int_t)own->seed, "interior_color",
-                  (double)color[0], (double)color[1], (double)color[2], (double)color[3], "limb_profile",
+                  (double)color[0], (double)color[1], (double)color[2], (double)color[3], "core_color",
+                  (double)core[0], (double)core[1], (double)core[2], (double)core[3], "limb_profile",
                   sio_json_text(own->limb_profile), "avoidance", "enabled", own->avoidance_profile != NULL,
                   "profile", own->avoidance_profile ? sio_json_text(own->avoidance_profile) : NULL, "seconds",
                   (double)own->avoidance_seconds, "speeds", (double)own->avoidance_low_speed,

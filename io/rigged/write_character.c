@@ -8,6 +8,7 @@ static sunder_result begin(baker *bake, const sunder_character_asset_info *asset
 {
     const sunder_part_info *info = sunder_part_get_info(asset->part);
     memcpy(bake->interior_color, asset->settings->interior_color, sizeof bake->interior_color);
+    memcpy(bake->core_color, asset->settings->core_color, sizeof bake->core_color);
     TRY(sio_begin_document(&bake->writer));
     TRY(sio_copy_looks(bake));
     uint32_t count = 0, index;
@@ -82,7 +83,8 @@ sunder_result sunder_character_asset_export(sunder_context *context, const sunde
 }
 
 static sunder_result write_limb(baker *bake, const sunder_character_info *character,
-                                const sunder_skeleton_info *skeleton, const sunder_limb *limb)
+                                const sunder_skeleton_info *skeleton, const sunder_limb *limb,
+                                uint32_t *piece_count)
 {
     if (!limb || !limb->serial || limb->bone >= skeleton->bone_count)
         return FAIL(bake->context, SUNDER_INVALID_ARGUMENT,
@@ -99,7 +101,9 @@ static sunder_result write_limb(baker *bake, const sunder_character_info *charac
     placed = sio_compose(&back, &placed);
     sunder_matrix matrix = sio_narrow(&placed);
     sunder_bone_pose pose = sunder_matrix_pose(&matrix);
-    const char *name = sio_format(&bake->writer.memory, "limb_%s", skeleton->bones[limb->bone].name);
+    const char *name = limb->is_piece
+                           ? sio_format(&bake->writer.memory, "piece_%u", (*piece_count)++)
+                           : sio_format(&bake->writer.memory, "limb_%s", skeleton->bones[limb->bone].name);
     uint32_t mesh, index;
     TRY(name ? sio_write_limb_mesh(bake, limb, &mesh) : SUNDER_OUT_OF_MEMORY);
     json_t *node = sio_posed_node(name, &pose);
@@ -124,9 +128,9 @@ static sunder_result write_character(baker *bake, const sunder_character *charac
     TRY(ALLOCATE(&bake->writer.memory, pose, bones));
     sunder_character_collapse(character, memcpy(matrices, info->matrices, bones * sizeof *matrices));
     sunder_skeleton_unpose(skeleton, matrices, pose);
-    TRY(write_body(bake, character, (part_shot){asset->part, pose, .morph_weights = info->morph_weights}));
-    for (uint32_t i = 0; i < limb_count; i++)
-        TRY(write_limb(bake, info, sunder_skeleton_get_info(skeleton), limbs[i]));
+    TRY(write_body(bake, character, (part_shot){info->part, pose, .morph_weights = info->morph_weights}));
+    for (uint32_t i = 0, pieces = 0; i < limb_count; i++)
+        TRY(write_limb(bake, info, sunder_skeleton_get_info(skeleton), limbs[i], &pieces));
     return SUNDER_OK;
 }
 

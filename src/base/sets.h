@@ -13,11 +13,7 @@ static inline sunder_result sets_create(arena *memory, uint32_t **parents, size_
     return SUNDER_OK;
 }
 
-static inline uint32_t sets_find(uint32_t *parents, uint32_t member)
-{
-    while (parents[member] != member)
-        member = parents[member] = parents[parents[member]];
-    return member;
+static inline uint32_t sets_find(uint32_t *parents, uint32_t item) { while (parents[item] != item) item = parents[item] = parents[parents[item]]; return item;
 }
 
 // Returns the root of the joined set.

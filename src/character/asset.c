@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <sunder/carving.h>
+
 void sunder_character_asset_desc_init(sunder_character_asset_desc *desc, size_t size)
 {
     sunder_character_asset_desc defaults = {.automatic = true,
@@ -13,7 +15,8 @@ void sunder_character_asset_desc_init(sunder_character_asset_desc *desc, size_t 
                                             .avoidance_profile = "avoiding",
                                             .avoidance_seconds = 2,
                                             .avoidance_low_speed = 0.2f,
-                                            .avoidance_high_speed = 20};
+                                            .avoidance_high_speed = 20,
+                                            .core_color = {0.7f, 0.6f, 0.45f, 1}};
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
@@ -98,8 +101,10 @@ static sunder_result check_settings(sunder_context *context, const sunder_charac
                 is_positive((double)own->avoidance_high_speed - own->avoidance_low_speed),
             "avoidance_seconds must be from 0 to 3600, and the avoidance speeds must rise from 0 or more");
     for (int i = 0; i < 4; i++)
-        REQUIRE(context, own->interior_color[i] >= 0 && own->interior_color[i] <= 1,
-                "interior_color must be from 0 to 1");
+        REQUIRE(context,
+                own->interior_color[i] >= 0 && own->interior_color[i] <= 1 && own->core_color[i] >= 0 &&
+                    own->core_color[i] <= 1,
+                "interior_color and core_color must be from 0 to 1");
     for (const sunder_notify *at = own->notifies; at < own->notifies + own->notify_count; at++)
         if (check_notify(context, self, at) != SUNDER_OK)
             return FAIL(context, SUNDER_INVALID_ARGUMENT, "the notify at %g s of \"%s\": %s", at->time,
@@ -127,7 +132,8 @@ static size_t largest_limb(const sunder_character_asset *self, uint32_t cut)
         vertices += most[0];
         indices += most[1];
     }
-    return su_limb_bytes(self, vertices, indices, self->sites.items[cut].end - cut);
+    return su_limb_bytes(self->part,
+                         (limb_size){vertices, indices, self->sites.items[cut].end - cut, SUNDER_MAX_WOUNDS});
 }
 
 static void describe(sunder_character_asset *self)
@@ -136,12 +142,12 @@ static void describe(sunder_character_asset *self)
         self->part,
         (const sunder_part *const *)(self->layers.count ? self->layers.items : &self->part),
         greater_index(self->layers.count, 1),
-        self->patches.count,
+        self->patches.count + 2, // A cut may add the interior and the core.
         0,
         &self->settings};
     self->hash = self->part->skeleton->hash;
     for (uint32_t i = 0; i < self->sites.count; i++) {
-        const site *own = &self->sites.items[i];
+        const bone_site *own = &self->sites.items[i];
         size_t bytes = severs(self, i) && !zone_above(self, i) ? largest_limb(self, i) : 0;
         self->info.limb_bytes = bytes > self->info.limb_bytes ? bytes : self->info.limb_bytes;
         self->hash = scramble(scramble(self->hash ^ pair_key(own->bone, own->zone)) ^

@@ -22,7 +22,11 @@ typedef struct bulk {
     double mass;
 } bulk;
 
-typedef struct site {
+// Its mass is left as its volume.
+sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made);
+void su_code_bulk(codec *stream, bulk *own);
+
+typedef struct bone_site {
     uint32_t bone, parent;
     uint32_t end;  // The sites below it are those from the next up to this.
     uint32_t zone; // Itself if it severs.
@@ -31,7 +35,7 @@ typedef struct site {
     uint32_t first_model;
     bulk body;
     dvec3 stump, stump_direction; // In the space of the parent's bone.
-} site;
+} bone_site;
 
 typedef struct limb_model {
     const char *tag;
@@ -70,10 +74,12 @@ struct sunder_character_asset {
     sunder_character_asset_desc settings; // Its notifies are in order of time.
     sunder_part *part;
     ARRAY(sunder_part *) layers; // Empty in merge mode.
-    ARRAY(site) sites;
+    ARRAY(bone_site) sites;
     ARRAY(limb_model) models;
     ARRAY(patch) patches; // By section.
     uint32_t *bone_sites; // For each bone, the nearest at or above it in the flesh.
+    // For each vertex, a number below their count. Those that share one stay together in every pose.
+    uint32_t *welds;
     uint64_t hash;
 };
 
@@ -109,7 +115,11 @@ sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 sunder_result su_deliver_character_asset(sunder_context *context, sunder_result result,
                                          sunder_character_asset *made, sunder_character_asset **asset);
 
-// What a limb of these sizes takes of a pool.
-size_t su_limb_bytes(const sunder_character_asset *self, size_t vertices, size_t indices, size_t shapes);
+typedef struct limb_size {
+    size_t vertices, indices, shapes, wounds;
+} limb_size;
+
+// What a limb that comes off this part takes of a pool.
+size_t su_limb_bytes(const sunder_part *like, limb_size size);
 
 #endif

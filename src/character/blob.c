@@ -50,6 +50,7 @@ static void code_settings(codec *stream, sunder_character_asset_desc *own)
     CODE(stream, own->combine);
     CODE(stream, own->seed);
     CODE_FLOATS(stream, own->interior_color);
+    CODE_FLOATS(stream, own->core_color);
     su_code_string(stream, &own->limb_profile);
     code_optional(stream, &own->avoidance_profile);
     CODE(stream, own->avoidance_seconds);
@@ -64,7 +65,7 @@ static void code_settings(codec *stream, sunder_character_asset_desc *own)
     su_expect(stream, own->combine <= SUNDER_COMBINE_LEADER_POSE);
 }
 
-static void code_bulk(codec *stream, bulk *own)
+void su_code_bulk(codec *stream, bulk *own)
 {
     hull *shell = &own->shell;
     CODE(stream, shell->vertex_count);
@@ -77,17 +78,18 @@ static void code_bulk(codec *stream, bulk *own)
     CODE_DOUBLES(stream, own->centre);
     CODE_DOUBLES(stream, own->spread);
     CODE(stream, own->mass);
+    CODE(stream, shell->volume);
     for (uint32_t i = 0; i < shell->index_count; i++)
         su_expect(stream, shell->indices[i] < shell->vertex_count);
     for (uint32_t i = 0; i < shell->vertex_count; i++)
         su_expect(stream, is_in_range(widen(shell->vertices[i])));
-    su_expect(stream, is_in_range(own->centre) && tensor_is_finite(own->spread) &&
+    su_expect(stream, is_in_range(own->centre) && tensor_is_finite(own->spread) && isfinite(shell->volume) &&
                           (own->mass == 0 || is_positive(own->mass)));
 }
 
 static bool is_valid_site(const sunder_character_asset *self, uint32_t index)
 {
-    const site *own = &self->sites.items[index];
+    const bone_site *own = &self->sites.items[index];
     if (own->bone >= self->part->skeleton->info.bone_count || own->end <= index ||
         own->end > self->sites.count || !own->level_count || own->level_count > SUNDER_MAX_LEVELS ||
         !is_in_range(own->stump) || !is_in_range(own->stump_direction) ||
@@ -108,16 +110,16 @@ static void code_sites(codec *stream, sunder_character_asset *self)
     for (uint32_t i = 0; i < self->models.count; i++) {
         su_code_string(stream, &self->models.items[i].tag);
         CODE(stream, self->models.items[i].level_count);
-        code_bulk(stream, &self->models.items[i].body);
+        su_code_bulk(stream, &self->models.items[i].body);
     }
     CODE_ARRAY(stream, self->sites, 128);
     for (uint32_t i = 0; su_expect(stream, self->sites.count <= MAX_SITES) && i < self->sites.count; i++) {
-        site *own = &self->sites.items[i];
+        bone_site *own = &self->sites.items[i];
         uint32_t *const words[] = {&own->bone, &own->parent,      &own->end,        &own->zone,
                                    &own->rule, &own->level_count, &own->first_model};
         for (size_t k = 0; k < COUNT_OF(words); k++)
             CODE(stream, *words[k]);
-        code_bulk(stream, &own->body);
+        su_code_bulk(stream, &own->body);
         CODE_DOUBLES(stream, own->stump);
         CODE_DOUBLES(stream, own->stump_direction);
         su_expect(stream, is_valid_site(self, i));
@@ -184,6 +186,12 @@ static void code_asset(sunder_context *context, codec *stream, arena *scratch, s
         return;
     code_sites(stream, self);
     code_patches(stream, self);
+    uint32_t count = self->part->vertex_count;
+    CODE_COUNT(stream, self->welds, count, sizeof count);
+    su_code(stream, self->welds, sizeof count, count);
+    for (uint32_t i = 0; su_expect(stream, count == self->part->vertex_count) && stream->source && i < count;
+         i++)
+        su_expect(stream, self->welds[i] < count);
 }
 
 static void layout(codec *stream, void *object)

@@ -10,9 +10,6 @@
 // The mean cosine between a border's own normal and those of its skin, above which that is a sheet.
 #define SHEET_AGREEMENT 0.7
 
-// Texture repeats over the figure's size.
-#define INTERIOR_REPEATS 4
-
 // As the limb's faces run. Each end has a vertex on the limb's side and one on the other; one side may be
 // NONE.
 typedef struct rim_edge {
@@ -209,15 +206,7 @@ static sunder_result add_cap_vertex(capper *tool, uint32_t like, const plane_axe
     dvec2 flat = flatten(
         axes, scale(sub(own->rest, tool->work->planes[tool->cut].joint), INTERIOR_REPEATS / mesh->size));
     matrix back = inverted(su_rest_map(mesh, own).linear);
-    for (unsigned which = ATTRIBUTE_UV; which < ATTRIBUTE_COUNT; which++) {
-        float values[4] = {1, 1, 1, 1};
-        if (which < ATTRIBUTE_COLOR)
-            store3(values, which == ATTRIBUTE_TANGENT ? normalize_or(apply(&back, axes->u), unit_axis(0))
-                                                      : (dvec3){0.5 + flat.x, 0.5 - sign * flat.y, 0});
-        if (mesh->layout.attributes & ATTRIBUTE_BIT(which))
-            memcpy(own->attributes + mesh->layout.offsets[which], values,
-                   attribute_floats(which) * sizeof *values);
-    }
+    su_dress_as_interior(own, &mesh->layout, (dvec2){flat.x, sign * flat.y}, apply(&back, axes->u));
     return su_move_vertex(mesh, *made, own->rest, scale(axes->normal, sign));
 }
 
@@ -361,7 +350,7 @@ static sunder_result cap_cut(capper *tool, const index_array *seams)
         TRY(cap_holes(tool, side, false));
     }
 
-    site *own = &work->made->sites.items[tool->cut];
+    bone_site *own = &work->made->sites.items[tool->cut];
     const cut_plane *plane = &work->planes[tool->cut];
     affine back = undone(
         widen_affine(&work->source->skeleton->info.rest_matrices[work->made->sites.items[own->parent].bone]));

@@ -9,27 +9,46 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
 }
 
 // NULL if it has been released since.
-static const sunder_limb *waiting_limb(const site_state *own)
+static const sunder_limb *waiting_limb(const sunder_limb *limb, uint64_t serial)
 {
-    return own->limb && own->limb->serial == own->serial ? own->limb : NULL;
+    return limb && limb->serial == serial ? limb : NULL;
 }
 
 static void drop_events(sunder_character *self)
 {
     for (uint32_t i = 0; self->asset && i < self->asset->sites.count; i++) {
         if (!self->world)
-            sunder_limb_release(waiting_limb(&self->sites[i]));
+            sunder_limb_release(waiting_limb(self->sites[i].limb, self->sites[i].serial));
         self->sites[i].limb = NULL;
         self->sites[i].news = 0;
     }
+    for (uint32_t i = 0; self->harmed && !self->world && i < self->harmed->offcuts.count; i++)
+        sunder_limb_release(
+            waiting_limb(self->harmed->offcuts.items[i].event.limb, self->harmed->offcuts.items[i].serial));
+    if (self->harmed)
+        self->harmed->offcuts.count = 0;
+}
+
+sunder_result su_expect_harm(sunder_character *self)
+{
+    return self->harmed ? SUNDER_OK : ALLOCATE_ZERO(&self->memory, self->harmed, 1);
+}
+
+void su_set_flesh(sunder_character *self, flesh *body)
+{
+    su_drop_flesh(flesh_of(self));
+    if (self->harmed)
+        self->harmed->body = body;
+    self->info.part = body ? body->part : self->asset->part;
+    self->info.version++;
+    self->shape_version++;
 }
 
 void su_start_afresh(sunder_context *context, sunder_character *self)
 {
     drop_events(self);
-    self->info.version++;
     if (self->world)
-        self->world->changed(self->performer, context, NULL);
+        self->world->changed(self->performer, context);
 }
 
 sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
@@ -42,6 +61,9 @@ sunder_result sunder_character_reset(sunder_context *context, sunder_character *
         *own = (site_state){rule == NONE ? 0 : character->asset->settings.rules[rule].health,
                             .serial = own->serial, .limb = own->limb};
     }
+    if (character->harmed)
+        character->harmed->scar_count = 0;
+    su_set_flesh(character, NULL);
     su_start_afresh(context, character);
     return SUNDER_OK;
 }
@@ -64,8 +86,9 @@ sunder_result sunder_character_initialise(sunder_context *context, sunder_charac
     character->morph_weights = (float *)(character->earlier_matrices + bones);
     for (uint32_t i = 0; i < part->morphs.count; i++)
         character->morph_weights[i] = part->morphs.items[i].weight;
-    character->info = (sunder_character_info){character->asset = asset, 0, translation(splat(0)),
-                                              character->matrices, character->morph_weights};
+    character->info =
+        (sunder_character_info){character->asset = asset, 0,   translation(splat(0)), character->matrices,
+                                character->morph_weights, part};
     return sunder_character_reset(context, character, character->desc.seed);
 }
 
@@ -95,6 +118,7 @@ void sunder_character_destroy(sunder_character *character)
     if (character->world)
         character->world->leave(character->performer);
     drop_events(character);
+    su_drop_flesh(flesh_of(character));
     su_release(&character->memory);
 }
 
@@ -131,7 +155,7 @@ sunder_result sunder_character_set_pose(sunder_context *context, sunder_characte
 bool su_set_level(sunder_character *self, uint32_t index, uint32_t level)
 {
     site_state *own = &self->sites[index];
-    if (own->gone || own->level == level)
+    if (own->gone || own->level == level || flesh_of(self))
         return false;
     own->level = (uint8_t)level;
     own->news |= LEVEL_NEWS;
@@ -141,7 +165,7 @@ bool su_set_level(sunder_character *self, uint32_t index, uint32_t level)
 
 bool su_degrade(sunder_character *self, uint32_t index)
 {
-    const site *own = &self->asset->sites.items[index];
+    const bone_site *own = &self->asset->sites.items[index];
     uint32_t level = self->sites[index].level, others = own->level_count - 1 - (level > 0);
     if (self->sites[index].gone || self->asset->settings.rules[own->rule].mode == SUNDER_LEVELS_IN_SEQUENCE)
         return su_set_level(self, index, lesser_index(level + 1, own->level_count - 1));
@@ -210,7 +234,7 @@ bool sunder_character_stump(const sunder_character *character, uint32_t bone, su
         return false;
     if (character->world)
         character->world->pose(character->performer);
-    const site *own = &character->asset->sites.items[index];
+    const bone_site *own = &character->asset->sites.items[index];
     affine parent =
         chain(affine_of_transform(&character->info.transform), bone_of_site(character, own->parent));
     *position = map_point(&parent, own->stump);
@@ -220,7 +244,7 @@ bool sunder_character_stump(const sunder_character *character, uint32_t bone, su
 
 static sunder_character_event take_event(sunder_character *self, uint32_t index)
 {
-    const site *source = &self->asset->sites.items[index];
+    const bone_site *source = &self->asset->sites.items[index];
     site_state *own = &self->sites[index];
     affine bone = bone_of_site(self, index);
     sunder_character_event event = {0, SUNDER_EVENT_LEVEL_CHANGED, source->bone, own->level,
@@ -231,7 +255,7 @@ static sunder_character_event take_event(sunder_character *self, uint32_t index)
         return event;
     }
     event.kind = SUNDER_EVENT_SEVERED;
-    event.limb = waiting_limb(own);
+    event.limb = waiting_limb(own->limb, own->serial);
     sunder_character_stump(self, source->bone, &event.position, &event.direction);
     own->news = 0;
     own->limb = NULL;
@@ -249,5 +273,14 @@ uint32_t sunder_character_take_events(sunder_character *character, sunder_charac
             su_write_sized((char *)events + (size_t)stride * count++, stride, &event, sizeof event);
         }
     }
+    harm *own = character && stride >= sizeof stride ? character->harmed : NULL;
+    uint32_t taken = own ? lesser_index(own->offcuts.count, capacity - count) : 0;
+    for (uint32_t i = 0; i < taken; i++) {
+        sunder_character_event *event = &own->offcuts.items[i].event;
+        event->limb = waiting_limb(event->limb, own->offcuts.items[i].serial);
+        su_write_sized((char *)events + (size_t)stride * count++, stride, event, sizeof *event);
+    }
+    if (taken)
+        DROP_WHERE(own->offcuts, i, i < taken);
     return count;
 }

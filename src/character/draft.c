@@ -40,25 +40,14 @@ static sunder_result weld(draft *mesh)
 
 sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, draft *mesh)
 {
-    uint32_t attributes = 0;
     sunder_vec3 *points;
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        attributes |= source->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
-    *mesh = (draft){memory, source, su_vertex_layout(attributes), .size = size};
+    *mesh = (draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size};
     TRY(su_rest_positions(memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
     TRY(map_reset(memory, &mesh->points, source->vertex_count));
-    for (size_t i = 0, width = source->influence_count; i < source->vertex_count; i++) {
-        draft_vertex *own = &mesh->vertices.items[i];
-        *own = (draft_vertex){.rest = widen(points[i]), .parents = {NONE, NONE}};
-        store3(own->position, load3(source->positions + 3 * i));
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            if (source->attributes[which])
-                memcpy(own->attributes + mesh->layout.offsets[which],
-                       source->attributes[which] + attribute_floats(which) * i,
-                       attribute_floats(which) * sizeof(float));
-        memcpy(own->joints, source->joint_indices + width * i, width * sizeof *own->joints);
-        memcpy(own->weights, source->weights + width * i, width * sizeof *own->weights);
+    for (size_t i = 0; i < source->vertex_count; i++) {
+        su_load_vertex(source, &mesh->layout, i, &mesh->vertices.items[i]);
+        mesh->vertices.items[i].rest = widen(points[i]);
     }
     for (uint32_t i = 0; i < source->sections.count; i++) {
         const uint32_t *at = source->indices.items + source->sections.items[i].first_index;
@@ -99,45 +88,11 @@ sunder_result su_move_vertex(draft *mesh, uint32_t vertex, dvec3 rest, dvec3 nor
     return give_point(mesh, own);
 }
 
-// Keeps as many of the heaviest as the source has for each vertex.
-static void mix_influences(const draft_vertex *ends[2], float share, uint32_t width, draft_vertex *made)
-{
-    uint16_t joints[2 * SUNDER_MAX_INFLUENCES] = {0};
-    float weights[2 * SUNDER_MAX_INFLUENCES] = {0}, total = 0;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < 2 * width; i++) {
-        uint32_t place = 0;
-        while (place < count && joints[place] != ends[i % 2]->joints[i / 2])
-            place++;
-        count += place == count;
-        joints[place] = ends[i % 2]->joints[i / 2];
-        weights[place] += ends[i % 2]->weights[i / 2] * (i % 2 ? share : 1 - share);
-    }
-    for (uint32_t k = 0; k < width; k++) {
-        uint32_t best = 0;
-        for (uint32_t i = 1; i < count; i++)
-            best = weights[i] > weights[best] || (weights[i] == weights[best] && joints[i] < joints[best])
-                       ? i
-                       : best;
-        made->joints[k] = weights[best] > 0 ? joints[best] : made->joints[0];
-        total += made->weights[k] = weights[best];
-        weights[best] = 0;
-    }
-    for (uint32_t k = 0; k < width; k++)
-        made->weights[k] /= total;
-}
-
 static sunder_result add_between(draft *mesh, uint32_t from, uint32_t to, double share)
 {
     const draft_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
-    draft_vertex made = {
-        .rest = lerp(ends[0]->rest, ends[1]->rest, share), .parents = {from, to}, .share = (float)share};
-    store3(made.position, lerp(load3(ends[0]->position), load3(ends[1]->position), share));
-    for (uint32_t i = 0; i < mesh->layout.floats; i++)
-        made.attributes[i] =
-            (float)(ends[0]->attributes[i] + share * (ends[1]->attributes[i] - ends[0]->attributes[i]));
-    store3(made.attributes, normalize_or(load3(made.attributes), load3(ends[0]->attributes)));
-    mix_influences(ends, made.share, mesh->source->influence_count, &made);
+    draft_vertex made = {.parents = {from, to}};
+    su_mix_vertices(ends, share, &mesh->layout, mesh->source->influence_count, &made);
     TRY(give_point(mesh, &made));
     return PUSH(mesh->memory, &mesh->vertices, made);
 }

@@ -3,18 +3,8 @@
 #define SUNDER_CHARACTER_DRAFT_H
 
 #include "character/asset.h"
+#include "character/lineage.h"
 #include "merge/anatomy.h"
-
-typedef struct draft_vertex {
-    float position[3], attributes[MAX_ATTRIBUTE_FLOATS]; // In the part's mesh space, and the draft's layout.
-    uint16_t joints[SUNDER_MAX_INFLUENCES];
-    float weights[SUNDER_MAX_INFLUENCES];
-    dvec3 rest;     // In the model's space.
-    uint32_t point; // The same for all vertices at one place.
-    // It lies `share` of the way between two earlier vertices, from which it takes morph offsets and cloth.
-    uint32_t parents[2];
-    float share;
-} draft_vertex;
 
 typedef struct face {
     uint32_t corners[3];

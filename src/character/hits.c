@@ -30,7 +30,7 @@ static uint32_t find_site(const sunder_character *self, const sunder_hit *hit)
     for (uint32_t i = 0; i < self->asset->sites.count; i++) {
         affine placed = chain(affine_of_transform(&self->info.transform), bone_of_site(self, i));
         double distance =
-            self->sites[i].gone ? DBL_MAX : meet_hull(&self->asset->sites.items[i].body.shell, &placed, hit);
+            self->sites[i].gone ? DBL_MAX : meet_hull(&bulk_of_site(self, i)->shell, &placed, hit);
         found = distance < nearest ? i : found;
         nearest = lesser(nearest, distance);
     }
@@ -41,7 +41,7 @@ static uint32_t find_site(const sunder_character *self, const sunder_hit *hit)
 
 static void wear_down(sunder_context *context, sunder_character *self, uint32_t index, const sunder_hit *hit)
 {
-    const site *source = &self->asset->sites.items[index];
+    const bone_site *source = &self->asset->sites.items[index];
     const sunder_bone_rule *rule = &self->asset->settings.rules[source->rule];
     site_state *own = &self->sites[index];
     uint32_t steps[2];

@@ -2,6 +2,9 @@
 #include "base/sort.h"
 #include "character/draft.h"
 
+// Vertices at one point are welded if their bones have this much of their weight in common.
+#define WELDED_WEIGHT 0.9
+
 typedef struct packer {
     bakery *work;
     keyed *order;         // The faces, patch after patch.
@@ -81,88 +84,18 @@ static sunder_result copy_vertices(const packer *tool, sunder_part *made)
 {
     const draft *mesh = &tool->work->mesh;
     const sunder_part *source = mesh->source;
-    size_t width = made->influence_count = source->influence_count;
+    made->influence_count = source->influence_count;
     made->vertex_count = tool->vertices.count;
     made->reach = source->reach;
     TRY(su_allocate_vertices(made, mesh->layout.attributes));
-    for (size_t i = 0; i < made->vertex_count; i++) {
-        const draft_vertex *own = &mesh->vertices.items[tool->vertices.items[i]];
-        store3(made->positions + 3 * i, load3(own->position));
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            if (made->attributes[which])
-                memcpy(made->attributes[which] + attribute_floats(which) * i,
-                       own->attributes + mesh->layout.offsets[which],
-                       attribute_floats(which) * sizeof(float));
-        memcpy(made->joint_indices + width * i, own->joints, width * sizeof *own->joints);
-        memcpy(made->weights + width * i, own->weights, width * sizeof *own->weights);
-    }
+    for (size_t i = 0; i < made->vertex_count; i++)
+        su_store_vertex(made, &mesh->layout, i, &mesh->vertices.items[tool->vertices.items[i]]);
     for (uint32_t i = 0; i < source->joints.count; i++) {
         TRY(PUSH(&made->memory, &made->joints, source->joints.items[i]));
         TRY(PUSH(&made->memory, &made->joints_used, source->joints_used.items[i]));
     }
     return PUSH(&made->memory, &made->ranges,
                 (sunder_range){"body", 0, made->vertex_count, narrow_affine(IDENTITY)});
-}
-
-static sunder_vec3 mix(sunder_vec3 a, sunder_vec3 b, float share)
-{
-    return narrow(lerp(widen(a), widen(b), share));
-}
-
-// `dense` has room for each of the draft's vertices.
-static sunder_result copy_morph(const packer *tool, sunder_morph morph, sunder_morph_offset *dense,
-                                sunder_part *made)
-{
-    const draft *mesh = &tool->work->mesh;
-    ARRAY(sunder_morph_offset) offsets = {0};
-    memset(dense, 0, mesh->source->vertex_count * sizeof *dense);
-    for (uint32_t i = 0; i < morph.offset_count; i++) {
-        dense[morph.offsets[i].vertex] = morph.offsets[i];
-        dense[morph.offsets[i].vertex].vertex = 1;
-    }
-    for (uint32_t i = mesh->source->vertex_count; i < mesh->vertices.count; i++) {
-        const draft_vertex *own = &mesh->vertices.items[i];
-        const sunder_morph_offset *a = &dense[own->parents[0]], *b = &dense[own->parents[1]];
-        dense[i] = a->vertex || b->vertex
-                       ? (sunder_morph_offset){1, mix(a->position, b->position, own->share),
-                                               mix(a->normal, b->normal, own->share),
-                                               mix(a->tangent, b->tangent, own->share)}
-                       : *a;
-    }
-    for (uint32_t i = 0; i < tool->vertices.count; i++) {
-        const sunder_morph_offset *own = &dense[tool->vertices.items[i]];
-        TRY(own->vertex ? PUSH(&made->memory, &offsets,
-                               (sunder_morph_offset){i, own->position, own->normal, own->tangent})
-                        : SUNDER_OK);
-    }
-    TRY(ALLOCATED(morph.name = su_copy_string(&made->memory, morph.name)));
-    return PUSH(&made->memory, &made->morphs,
-                (sunder_morph){morph.name, morph.weight, offsets.items, offsets.count});
-}
-
-// A new vertex follows the cloth as its nearer parent does. The cloth's own vertices begin at `first_lender`.
-static sunder_result copy_cloth(const packer *tool, sunder_cloth cloth, uint32_t first_lender,
-                                sunder_part *made)
-{
-    const draft *mesh = &tool->work->mesh;
-    ARRAY(sunder_cloth_binding) bindings = {0};
-    sunder_cloth_vertex *vertices =
-        su_copy(mesh->memory, cloth.vertices, cloth.vertex_count, sizeof *vertices);
-    TRY(ALLOCATED(cloth.vertices = vertices));
-    for (uint32_t i = 0; i < cloth.vertex_count; i++)
-        vertices[i].skin_vertex = first_lender + i;
-    for (uint32_t i = 0; i < tool->vertices.count - mesh->source->info.cloth_vertex_count; i++) {
-        uint32_t source = tool->vertices.items[i];
-        while (source >= mesh->source->vertex_count)
-            source = mesh->vertices.items[source].parents[mesh->vertices.items[source].share > 0.5f];
-        for (uint32_t k = FIRST_AT(cloth.bindings, cloth.binding_count, source);
-             k < cloth.binding_count && cloth.bindings[k].vertex == source; k++)
-            TRY(PUSH(mesh->memory, &bindings,
-                     (sunder_cloth_binding){i, cloth.bindings[k].triangle, cloth.bindings[k].weight}));
-    }
-    cloth.bindings = bindings.items;
-    cloth.binding_count = bindings.count;
-    return sunder_part_add_cloth(tool->work->context, made, &cloth);
 }
 
 // With NONE for `layer`, it takes all patches.
@@ -188,18 +121,44 @@ static sunder_result fill_part(packer *tool, uint32_t layer, sunder_part *made)
             own->vertex_count = tool->vertices.count - first;
         }
     }
-    uint32_t first_lender = tool->vertices.count;
-    for (uint32_t i = 0; i < source->cloths.count; i++)
-        for (uint32_t k = 0; k < source->cloths.items[i].vertex_count; k++)
-            TRY(PUSH(&work->scratch, &tool->vertices, source->cloths.items[i].vertices[k].skin_vertex));
+    const lineage family = {source, work->mesh.vertices.items + source->vertex_count,
+                            work->mesh.vertices.count - source->vertex_count, &tool->vertices};
+    TRY(su_add_lenders(&work->scratch, &family));
     TRY(copy_vertices(tool, made));
-    sunder_morph_offset *dense;
-    TRY(ALLOCATE(&work->scratch, dense, source->morphs.count ? work->mesh.vertices.count : 0));
-    for (uint32_t i = 0; i < source->morphs.count; i++)
-        TRY(copy_morph(tool, source->morphs.items[i], dense, made));
-    su_free(&work->scratch, dense);
-    for (uint32_t i = 0; i < source->cloths.count; first_lender += source->cloths.items[i++].vertex_count)
-        TRY(copy_cloth(tool, source->cloths.items[i], first_lender, made));
+    return su_inherit(work->context, &work->scratch, &family, made);
+}
+
+static double shared_weight(const sunder_part *source, const draft_vertex *a, const draft_vertex *b)
+{
+    double shared = 0;
+    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && a->weights[i] > 0; i++)
+        for (uint32_t k = 0; k < SUNDER_MAX_INFLUENCES && b->weights[k] > 0; k++)
+            shared += source->joints.items[a->joints[i]].bone == source->joints.items[b->joints[k]].bone
+                          ? lesser(a->weights[i], b->weights[k])
+                          : 0;
+    return shared;
+}
+
+// Each vertex gets the number of the first that is at its point and moves with it.
+static sunder_result find_welds(packer *tool)
+{
+    bakery *work = tool->work;
+    const draft_vertex *vertices = work->mesh.vertices.items;
+    uint32_t *latest, *earlier, *welds;
+    TRY(ALLOCATE_NONE(&work->scratch, latest, work->mesh.points.count));
+    TRY(ALLOCATE(&work->scratch, earlier, tool->vertices.count));
+    TRY(ALLOCATE(&work->made->memory, welds, tool->vertices.count));
+    for (uint32_t i = 0; i < tool->vertices.count; i++) {
+        const draft_vertex *own = &vertices[tool->vertices.items[i]];
+        uint32_t twin = latest[own->point];
+        while (twin != NONE &&
+               shared_weight(work->source, own, &vertices[tool->vertices.items[twin]]) < WELDED_WEIGHT)
+            twin = earlier[twin];
+        welds[i] = lesser_index(twin, i);
+        earlier[i] = latest[own->point];
+        latest[own->point] = twin == NONE ? i : earlier[i];
+    }
+    work->made->welds = welds;
     return SUNDER_OK;
 }
 
@@ -216,6 +175,7 @@ sunder_result su_pack_patches(bakery *work)
     packer tool = {.work = work};
     TRY(list_patches(&tool));
     TRY(make_part(&tool, NONE, &made->part));
+    TRY(find_welds(&tool));
     for (uint32_t i = 0; i < work->source->clips.count; i++)
         TRY(sunder_part_add_clip(work->context, made->part, &work->source->clips.items[i]));
     uint32_t layers = layer_of(work, (condition){.owner = (uint16_t)made->sites.count});

@@ -1,5 +1,5 @@
 // Limbs share one block of memory, in which each takes the first gap that holds it.
-#include "character/character.h"
+#include "character/limb.h"
 
 sunder_result sunder_limb_pool_create(sunder_context *context, uint32_t limb_count, size_t bytes,
                                       sunder_limb_pool **pool)
@@ -35,7 +35,7 @@ limb_slot *su_take_slot(sunder_limb_pool *pool, size_t bytes)
     if (!taken || pool->bytes - place < bytes)
         return NULL;
     pool->free = taken->next;
-    *taken = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, place, bytes};
+    *taken = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, place, bytes, NULL, 0};
     return *link = taken;
 }
 

@@ -1,47 +1,13 @@
 // Takes a limb off: skins its patches into a pool, weighs it, and sets it moving.
-#include "base/moments.h"
 #include "character/character.h"
-
-// In metres, and radians, a second.
-#define FASTEST_KICK 2000.0
-
-// Engines lose their footing on needles, so no principal inertia is less than this share of the greatest.
-#define LEAST_INERTIA_SHARE 0.02
 
 typedef struct severing {
     sunder_character *self;
     const sunder_character_asset *asset;
     uint32_t cut, model;
     const sunder_vec3 *cloth[2];
-    limb_slot *slot;
-    char *room;   // What is left of the slot's memory.
-    dvec3 centre; // In the model's space.
+    limb_maker maker;
 } severing;
-
-static size_t aligned(size_t bytes)
-{
-    return (bytes + 15) / 16 * 16;
-}
-
-size_t su_limb_bytes(const sunder_character_asset *self, size_t vertices, size_t indices, size_t shapes)
-{
-    const sunder_part *part = self->part;
-    size_t bytes = aligned(vertices * sizeof(sunder_vec3)) + aligned(indices * sizeof(uint32_t)) +
-                   aligned(part->joints.count * sizeof(sunder_matrix)) +
-                   aligned(part->sections.count * sizeof(sunder_section)) +
-                   aligned(shapes * sizeof(sunder_bone_shape)) +
-                   shapes * aligned(HULL_VERTICES * sizeof(sunder_vec3));
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        bytes += part->attributes[which] ? aligned(vertices * attribute_floats(which) * sizeof(float)) : 0;
-    for (uint32_t i = 0; i < part->sections.count; i++)
-        bytes += aligned(strlen(part->sections.items[i].render_material_name) + 1);
-    return bytes;
-}
-
-static void *take_room(severing *work, size_t bytes)
-{
-    return (work->room += aligned(bytes)) - aligned(bytes);
-}
 
 // An artist's limb is whole below its own bone, and has a mesh for only so many of that bone's levels.
 static bool suits(const severing *work, const limb_model *model)
@@ -54,7 +20,7 @@ static bool suits(const severing *work, const limb_model *model)
 
 static uint32_t choose_model(const severing *work, const char *tag)
 {
-    const site *own = &work->asset->sites.items[work->cut];
+    const bone_site *own = &work->asset->sites.items[work->cut];
     const sunder_bone_rule *rule = &work->asset->settings.rules[own->rule];
     uint32_t first = NONE, fitting[MAX_LIMB_MODELS], count = 0;
     for (uint32_t i = 0; i < rule->limb_count; i++) {
@@ -90,57 +56,19 @@ static bool is_on_limb(const severing *work, condition when)
 // NULL if that site adds nothing.
 static const bulk *bulk_of(const severing *work, uint32_t index)
 {
-    const site *own = &work->asset->sites.items[index];
+    const bone_site *own = &work->asset->sites.items[index];
     const bulk *body = work->model == NONE  ? &own->body
                        : index == work->cut ? &work->asset->models.items[own->first_model + work->model].body
                                             : NULL;
     return body && is_taken(work, index) && body->shell.vertex_count ? body : NULL;
 }
 
-static void weigh(severing *work, sunder_limb *limb)
+static void visit_bulks(severing *work, void (*visit)(limb_maker *, const bulk *, const affine *))
 {
-    dvec3 joint = bone_of_site(work->self, work->cut).offset;
-    moments sum = {0};
     for (uint32_t i = work->cut; i < work->asset->sites.items[work->cut].end; i++) {
-        const bulk *body = bulk_of(work, i);
         affine bone = bone_of_site(work->self, i);
-        if (!body)
-            continue;
-        moments own = {body->mass, splat(0), map_tensor(&bone.linear, body->spread, body->mass)};
-        sum = moments_add_scaled(sum, moments_moved(own, sub(map_point(&bone, body->centre), joint)), 1);
-    }
-    const transform *placed = &work->self->info.transform;
-    work->centre = add(joint, centroid_of(sum));
-    limb->transform = (transform){place(placed, work->centre), placed->rotation, placed->scale};
-    double cube = square(placed->scale) * placed->scale, mass = greater(sum.measure * cube, 1e-9), values[3],
-           axes[4];
-    tensor inertia = tensor_add_scaled(isotropic(1e-9 * mass), inertia_of(central_moments(sum)),
-                                       cube * square(placed->scale));
-    sunder_tensor_principal(&inertia, values, axes);
-    double least = LEAST_INERTIA_SHARE * largest((dvec3){values[0], values[1], values[2]});
-    limb->mass = (sunder_mass){saturate(mass),
-                               {0, 0, 0},
-                               {saturate(greater(values[0], least)), saturate(greater(values[1], least)),
-                                saturate(greater(values[2], least))},
-                               unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
-}
-
-static void make_shapes(severing *work, sunder_limb *limb)
-{
-    uint32_t end = work->asset->sites.items[work->cut].end;
-    sunder_bone_shape *shapes = take_room(work, (end - work->cut) * sizeof *shapes);
-    limb->shapes = shapes;
-    for (uint32_t i = work->cut; i < end; i++) {
-        const bulk *body = bulk_of(work, i);
-        affine bone = bone_of_site(work->self, i);
-        if (!body)
-            continue;
-        sunder_vec3 *points = take_room(work, HULL_VERTICES * sizeof *points);
-        for (uint32_t k = 0; k < body->shell.vertex_count; k++)
-            points[k] = narrow(sub(map_point(&bone, widen(body->shell.vertices[k])), work->centre));
-        shapes[limb->shape_count++] =
-            (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = points, .point_count = body->shell.vertex_count,
-                                .rotation = NO_TURN};
+        if (bulk_of(work, i))
+            visit(&work->maker, bulk_of(work, i), &bone);
     }
 }
 
@@ -153,8 +81,8 @@ static void copy_patch(const severing *work, const patch *own, const sunder_matr
                 *normals = (sunder_vec3 *)mesh->normals.data + first;
     su_skin_range(part, palette, work->self->morph_weights, own->first_vertex, own->vertex_count, positions,
                   normals, mesh->tangents.data ? (float *)mesh->tangents.data + 4 * first : NULL);
-    su_drape_range(part, work->cloth[0], work->cloth[1], work->centre, own->first_vertex, own->vertex_count,
-                   positions, normals);
+    su_drape_range(part, work->cloth[0], work->cloth[1], work->maker.centre, own->first_vertex,
+                   own->vertex_count, positions, normals);
     for (unsigned which = ATTRIBUTE_UV; which < ATTRIBUTE_COUNT; which++) {
         size_t width = attribute_floats(which);
         if (part->attributes[which] && which != ATTRIBUTE_TANGENT)
@@ -162,6 +90,8 @@ static void copy_patch(const severing *work, const patch *own, const sunder_matr
                    part->attributes[which] + width * own->first_vertex,
                    width * own->vertex_count * sizeof(float));
     }
+    memcpy(work->maker.slot->welds + first, work->asset->welds + own->first_vertex,
+           own->vertex_count * sizeof(uint32_t));
     const uint32_t *source = part->indices.items + own->first_index,
                    shift = mesh->vertex_count - own->first_vertex, count = own->index_count;
     uint32_t *target = (uint32_t *)mesh->indices + mesh->index_count;
@@ -184,55 +114,32 @@ static void pose_joints(const severing *work, sunder_matrix *palette)
         if (work->model != NONE && is_below(work->asset, work->asset->bone_sites[own->bone], work->cut))
             palette[i] = narrow_affine(
                 chain(stiff, chain(widen_affine(&rest[own->bone]), widen_affine(&own->inverse_bind))));
-        store3(palette[i].columns[3], sub(load3(palette[i].columns[3]), work->centre));
+        store3(palette[i].columns[3], sub(load3(palette[i].columns[3]), work->maker.centre));
     }
 }
 
-static void make_mesh(severing *work, size_t vertices, size_t indices)
+static void make_mesh(severing *work)
 {
     const sunder_part *part = work->asset->part;
-    sunder_limb *limb = &work->slot->limb;
-    sunder_mesh *mesh = &work->slot->mesh;
-    sunder_section *sections = take_room(work, part->sections.count * sizeof *sections);
-    sunder_matrix *palette = take_room(work, part->joints.count * sizeof *palette);
-    *mesh = sunder_mesh_default();
-    mesh->indices = take_room(work, indices * sizeof(uint32_t));
-    mesh->positions = (sunder_view){take_room(work, vertices * sizeof(sunder_vec3)), sizeof(sunder_vec3)};
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (part->attributes[which])
-            *attribute_view(mesh, which) =
-                (sunder_view){take_room(work, vertices * attribute_floats(which) * sizeof(float)),
-                              attribute_floats(which) * sizeof(float)};
-    pose_joints(work, palette);
+    sunder_matrix *palette = su_take_room(&work->maker, part->joints.count * sizeof *palette);
+    sunder_section *section = NULL;
     uint32_t last = NONE;
+    pose_joints(work, palette);
     for (const patch *own = work->asset->patches.items;
          own < work->asset->patches.items + work->asset->patches.count; own++) {
         if (!is_on_limb(work, own->when))
             continue;
-        const sunder_section *source = &part->sections.items[own->section];
-        size_t letters = own->section != last ? strlen(source->render_material_name) + 1 : 0;
-        if (letters)
-            sections[limb->section_count++] =
-                (sunder_section){source->render_material, mesh->index_count, 0,
-                                 memcpy(take_room(work, letters), source->render_material_name, letters)};
-        sections[limb->section_count - 1].index_count += own->index_count;
+        if (!section || own->section != last)
+            section = su_add_limb_section(&work->maker, &part->sections.items[own->section]);
+        section->index_count += own->index_count;
         last = own->section;
-        copy_patch(work, own, palette, mesh);
+        copy_patch(work, own, palette, &work->maker.slot->mesh);
     }
-    limb->mesh = mesh;
-    limb->sections = sections;
+    work->maker.slot->weld_count = part->vertex_count;
 }
 
-static sunder_vec3 limited(dvec3 velocity)
+void su_kick_limb(const sunder_character *self, const sunder_kick *kick, sunder_limb *limb)
 {
-    return narrow(is_in_range(velocity)
-                      ? scale(velocity, FASTEST_KICK / greater(length(velocity), FASTEST_KICK))
-                      : splat(0));
-}
-
-static void set_moving(const severing *work, const sunder_kick *kick, sunder_limb *limb)
-{
-    const sunder_character *self = work->self;
     uint32_t bone = limb->bone;
     transform frame = frame_of_bone(&self->matrices[bone]), now = compose(&self->info.transform, &frame);
     six motion = {0};
@@ -246,71 +153,95 @@ static void set_moving(const severing *work, const sunder_kick *kick, sunder_lim
     quat space = kick->space == SUNDER_SPACE_BONE        ? now.rotation
                  : kick->space == SUNDER_SPACE_COMPONENT ? self->info.transform.rotation
                                                          : NO_TURN;
-    six more = {rotate(space, widen(kick->linear)), rotate(space, widen(kick->angular))};
-    if (kick->is_impulse) {
-        quat principal = turned(limb->transform.rotation, limb->mass.axes);
-        dvec3 give = {1 / (double)limb->mass.inertia.x, 1 / (double)limb->mass.inertia.y,
-                      1 / (double)limb->mass.inertia.z};
-        more = (six){scale(more.linear, 1 / (double)limb->mass.mass),
-                     rotate(principal, mul(give, rotate(reversed(principal), more.angular)))};
-    }
-    motion = six_add_scaled(motion_at(motion, sub(limb->transform.position, now.position)), more, 1);
-    limb->velocity = limited(motion.linear);
-    limb->angular_velocity = limited(motion.angular);
+    su_launch_limb(limb, motion, now.position, kick, space);
+}
+
+limb_slot *su_find_room(sunder_context *context, sunder_character *self, size_t bytes, uint32_t index)
+{
+    if (!self->world && !self->desc.pool)
+        return NULL;
+    limb_slot *slot =
+        self->world ? self->world->make_room(self->performer, bytes) : su_take_slot(self->desc.pool, bytes);
+    if (!slot && context)
+        WARN(context,
+             "the limb pool has no room for the %llu bytes of \"%s\", so it comes off without a limb",
+             (unsigned long long)bytes, site_name(self->asset, index));
+    return slot;
 }
 
 static const sunder_limb *make_limb(sunder_context *context, severing *work, const sunder_kick *kick)
 {
     sunder_character *self = work->self;
-    size_t vertices = 0, indices = 0;
+    sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+    limb_size size = {0, 0, work->asset->sites.items[work->cut].end - work->cut,
+                      sunder_character_wounds(self, NULL, wounds)};
     for (const patch *own = work->asset->patches.items;
          own < work->asset->patches.items + work->asset->patches.count; own++) {
         bool taken = is_on_limb(work, own->when);
-        vertices += taken ? own->vertex_count : 0;
-        indices += taken ? own->index_count : 0;
+        size.vertices += taken ? own->vertex_count : 0;
+        size.indices += taken ? own->index_count : 0;
     }
-    if (!indices || !(self->world || self->desc.pool))
+    limb_slot *slot =
+        size.indices ? su_find_room(context, self, su_limb_bytes(work->asset->part, size), work->cut) : NULL;
+    if (!slot)
         return NULL;
-    size_t bytes =
-        su_limb_bytes(work->asset, vertices, indices, work->asset->sites.items[work->cut].end - work->cut);
-    work->slot = self->world ? self->world->make_room(self->performer, bytes, work->cloth)
-                             : su_take_slot(self->desc.pool, bytes);
-    if (!work->slot) {
-        if (context)
-            WARN(context,
-                 "the limb pool has no room for the %llu bytes of \"%s\", so it is severed without a limb",
-                 (unsigned long long)bytes, site_name(work->asset, work->cut));
-        return NULL;
+    if (self->world)
+        self->world->cloth(self->performer, work->cloth);
+    work->maker = su_begin_limb(slot, work->asset->part, size, bone_of_site(self, work->cut).offset);
+    slot->limb.bone = work->asset->sites.items[work->cut].bone;
+    slot->limb.model = work->model;
+    visit_bulks(work, su_weigh_bulk);
+    su_centre_limb(&work->maker, &self->info.transform);
+    visit_bulks(work, su_shape_bulk);
+    su_pass_on_wounds(&work->maker, wounds, (uint32_t)size.wounds);
+    make_mesh(work);
+    su_kick_limb(self, kick, &slot->limb);
+    return &slot->limb;
+}
+
+void su_lose_site(sunder_character *self, uint32_t index)
+{
+    for (uint32_t i = index; i < self->asset->sites.items[index].end; i++) {
+        self->sites[i].gone = true;
+        self->sites[i].health = 0;
     }
-    sunder_limb *limb = &work->slot->limb;
-    work->room = work->slot->pool->block + work->slot->place;
-    limb->bone = work->asset->sites.items[work->cut].bone;
-    limb->model = work->model;
-    weigh(work, limb);
-    make_shapes(work, limb);
-    make_mesh(work, vertices, indices);
-    set_moving(work, kick, limb);
-    return limb;
+    harm *own = self->harmed;
+    for (uint32_t i = own ? own->scar_count : 0; i-- > 0;)
+        if (self->sites[own->scars[i].site].gone)
+            own->scars[i] = own->scars[--own->scar_count];
+}
+
+void su_announce_sever(sunder_character *self, uint32_t index, const sunder_limb *limb)
+{
+    self->sites[index].limb = limb;
+    self->sites[index].serial = limb ? limb->serial : 0;
+    self->sites[index].news |= SEVER_NEWS;
+    su_lose_site(self, index);
 }
 
 bool su_sever(sunder_context *context, sunder_character *self, uint32_t index, const sunder_kick *kick)
 {
     if (self->sites[index].gone)
         return false;
+    if (flesh_of(self)) {
+        sunder_result result = su_sever_flesh(context, self, index, kick);
+        if (result != SUNDER_OK && context)
+            WARN(context, "\"%s\" stays on: %s", site_name(self->asset, index),
+                 sunder_error_message(context));
+        return result == SUNDER_OK;
+    }
     if (self->world)
         self->world->pose(self->performer);
     severing work = {self, self->asset, .cut = index};
     work.model = choose_model(&work, kick->tag);
-    const sunder_limb *limb = self->sites[index].limb = make_limb(context, &work, kick);
-    self->sites[index].serial = limb ? limb->serial : 0;
-    self->sites[index].news |= SEVER_NEWS;
-    for (uint32_t i = index; i < self->asset->sites.items[index].end; i++) {
-        self->sites[i].gone = true;
-        self->sites[i].health = 0;
-    }
+    const sunder_limb *limb = make_limb(context, &work, kick);
+    su_announce_sever(self, index, limb);
+    self->shape_version++;
     self->info.version++;
     if (self->world)
-        self->world->changed(self->performer, context, limb);
+        self->world->changed(self->performer, context);
+    if (self->world && limb)
+        self->world->take_limb(self->performer, context, limb);
     return true;
 }
 
@@ -322,6 +253,11 @@ sunder_result sunder_character_sever(sunder_context *context, sunder_character *
     TRY(su_check_character(context, character));
     TRY(su_find_cut(context, character->asset, bone, &index));
     TRY(su_check_kick(context, kick = kick ? kick : &NO_KICK));
-    *(changed ? changed : &(bool){0}) = su_sever(context, character, index, kick);
+    bool was_there = !character->sites[index].gone;
+    if (was_there && flesh_of(character))
+        TRY(su_sever_flesh(context, character, index, kick));
+    else
+        su_sever(context, character, index, kick);
+    *(changed ? changed : &(bool){0}) = was_there;
     return SUNDER_OK;
 }

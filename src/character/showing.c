@@ -3,11 +3,9 @@
 
 static inline bool is_shown(const sunder_character *self, condition when)
 {
-    bool scaled = self->asset->settings.hides_by_scale, gone = self->sites[when.zone].gone;
-    if (when.kind <= PATCH_PROP)
-        return (scaled | !gone) & is_at_level(self, when);
-    return when.kind == PATCH_STUMP && gone && !scaled &&
-           !self->sites[zone_above(self->asset, when.zone)].gone && is_at_level(self, when);
+    if (self->asset->settings.hides_by_scale)
+        return when.kind <= PATCH_PROP && is_at_level(self, when);
+    return is_on_body(self, when);
 }
 
 #define FOR_SHOWN(own, self)                                                                 \
@@ -19,6 +17,13 @@ static inline bool is_shown(const sunder_character *self, condition when)
 uint32_t sunder_character_ranges(const sunder_character *character, sunder_index_range *ranges)
 {
     uint32_t count = 0;
+    if (flesh_of(character)) {
+        for (const sunder_section *own = character->info.part->sections.items;
+             count < character->info.part->sections.count; own++)
+            ranges[count++] =
+                (sunder_index_range){NONE, own->render_material, own->first_index, own->index_count};
+        return count;
+    }
     FOR_SHOWN(own, character)
     ranges[count++] =
         (sunder_index_range){own->layer, character->asset->part->sections.items[own->section].render_material,
@@ -30,6 +35,14 @@ uint32_t sunder_character_gather(const sunder_character *character, uint32_t *in
                                  sunder_section *sections)
 {
     uint32_t count = 0, end = 0, last = NONE;
+    if (flesh_of(character)) {
+        const sunder_part *own = character->info.part;
+        for (; count < own->sections.count; count++)
+            sections[count] = own->sections.items[count];
+        for (; end < own->indices.count; end++)
+            indices[end] = own->indices.items[end];
+        return count;
+    }
     FOR_SHOWN(own, character)
     {
         const sunder_part *part = character->asset->part;
@@ -48,6 +61,10 @@ void sunder_character_skin(const sunder_character *character, const sunder_matri
                            const float *morph_weights, sunder_vec3 *positions, sunder_vec3 *normals,
                            float *tangents)
 {
+    if (flesh_of(character)) {
+        sunder_part_skin(character->info.part, palette, morph_weights, positions, normals, tangents);
+        return;
+    }
     FOR_SHOWN(own, character)
     {
         size_t first = own->first_vertex;
@@ -59,7 +76,7 @@ void sunder_character_skin(const sunder_character *character, const sunder_matri
 
 void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices)
 {
-    const sunder_character_asset *asset = character ? character->asset : NULL;
+    const sunder_character_asset *asset = character && !flesh_of(character) ? character->asset : NULL;
     for (uint32_t bone = 0;
          asset && asset->settings.hides_by_scale && bone < asset->part->skeleton->info.bone_count; bone++) {
         uint32_t top = asset->bone_sites[bone];

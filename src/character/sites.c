@@ -64,7 +64,7 @@ static sunder_result add_site(survey *land, uint32_t bone, uint32_t parent)
     REQUIRE(land->work->context, index < MAX_SITES, "the character has more than %d bones that matter",
             MAX_SITES);
     TRY(PUSH(&made->memory, &made->sites,
-             (site){bone, parent, .rule = land->rules[bone], .first_model = made->models.count}));
+             (bone_site){bone, parent, .rule = land->rules[bone], .first_model = made->models.count}));
     const sunder_bone_rule *rule = rule_of(land->work, index);
     made->sites.items[index].zone = !index || rule->severs ? index : made->sites.items[parent].zone;
     made->sites.items[index].level_count = greater_index(rule->level_count, 1) + rule->generated_levels;
@@ -113,6 +113,22 @@ sunder_result su_choose_sites(bakery *work)
     return list_sites(&land, above);
 }
 
+sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made)
+{
+    TRY(su_solid_hull(builder, points, count, &made->shell));
+    moments sum = {0};
+    for (uint32_t i = 0; i < made->shell.index_count; i += 3) {
+        dvec3 corners[3];
+        hull_triangle(&made->shell, i, corners);
+        add_cone(&sum, corners[0], corners[1], corners[2]);
+    }
+    made->centre = centroid_of(sum);
+    made->spread =
+        tensor_add_scaled(isotropic(0), central_moments(sum), sum.measure > 0 ? 1 / sum.measure : 0);
+    made->mass = greater(sum.measure, 0);
+    return SUNDER_OK;
+}
+
 // Of the whole skin of a site, or of one of its artist's limbs. Its mass is its volume, so far.
 static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, dvec3_array *points,
                                   bulk *made)
@@ -131,17 +147,8 @@ static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, 
     }
     if (!points->count)
         return SUNDER_OK;
-    TRY(su_solid_hull(&(hull_builder){.memory = &work->scratch}, points->items, points->count, &made->shell));
-    moments sum = {0};
-    for (uint32_t i = 0; i < made->shell.index_count; i += 3) {
-        dvec3 corners[3];
-        hull_triangle(&made->shell, i, corners);
-        add_cone(&sum, corners[0], corners[1], corners[2]);
-    }
-    made->centre = centroid_of(sum);
-    made->spread =
-        tensor_add_scaled(isotropic(0), central_moments(sum), sum.measure > 0 ? 1 / sum.measure : 0);
-    made->mass = greater(sum.measure, 0) * fabs(determinant_of(bone.linear));
+    TRY(su_measure_bulk(&(hull_builder){.memory = &work->scratch}, points->items, points->count, made));
+    made->mass *= fabs(determinant_of(bone.linear));
     return SUNDER_OK;
 }
 
@@ -155,7 +162,7 @@ sunder_result su_weigh_sites(bakery *work)
     for (uint32_t i = 0; i < physics->body_count; i++)
         mass += physics->bodies[i].mass;
     for (uint32_t i = 0; i < made->sites.count; i++) {
-        site *own = &made->sites.items[i];
+        bone_site *own = &made->sites.items[i];
         TRY(measure_bulk(work, i, NONE, &points, &own->body));
         for (uint32_t model = 0; model < rule_of(work, i)->limb_count; model++)
             TRY(measure_bulk(work, i, model, &points, &made->models.items[own->first_model + model].body));

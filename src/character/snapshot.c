@@ -10,11 +10,38 @@ static void code_site(codec *stream, site_state *own)
     su_code_bool(stream, &own->gone);
 }
 
+static void code_scar(codec *stream, const sunder_character_asset *asset, scar *own)
+{
+    CODE_DOUBLES(stream, own->shape);
+    CODE_DOUBLES(stream, own->to_core);
+    su_code(stream, own->joints, sizeof *own->joints, SUNDER_MAX_INFLUENCES);
+    CODE_FLOATS(stream, own->weights);
+    CODE(stream, own->site);
+    CODE(stream, own->sharpness);
+    su_expect(stream, affine_is_finite(own->shape) && affine_is_finite(own->to_core) &&
+                          own->site < asset->sites.count && own->sharpness >= 0 && own->sharpness <= 1);
+    for (int i = 0; i < SUNDER_MAX_INFLUENCES; i++)
+        su_expect(stream,
+                  own->joints[i] < asset->part->joints.count && own->weights[i] >= 0 && own->weights[i] <= 1);
+}
+
+static void code_harm(sunder_context *context, codec *stream, const sunder_character_asset *asset, harm *own)
+{
+    bool cut = own->body;
+    CODE(stream, own->scar_count);
+    for (uint32_t i = 0; su_expect(stream, own->scar_count <= SUNDER_MAX_WOUNDS) && i < own->scar_count; i++)
+        code_scar(stream, asset, &own->scars[i]);
+    su_code_bool(stream, &cut);
+    if (cut)
+        su_code_flesh(context, stream, asset, &own->body);
+}
+
 static void layout(codec *stream, void *object)
 {
     sunder_character *self = object;
     CODE(stream, *(uint64_t *)&self->asset->hash);
     CODE(stream, self->luck.state);
+    code_harm(NULL, stream, self->asset, self->harmed ? self->harmed : &(harm){0});
     for (uint32_t i = 0; i < self->asset->sites.count; i++)
         code_site(stream, &self->sites[i]);
 }
@@ -31,12 +58,12 @@ sunder_result sunder_character_save(sunder_context *context, const sunder_charac
     return su_save_blob(context, &FORMAT, layout, character, snapshot, capacity);
 }
 
-// A site is gone only if it severs, or with the one above.
-static bool is_valid(const sunder_character_asset *asset, codec stream)
+// Unless it was cut, a site is gone only if it severs, or with the one above.
+static bool is_valid(const sunder_character_asset *asset, codec stream, bool cut)
 {
     bool gone[MAX_SITES];
     for (uint32_t i = 0; i < asset->sites.count; i++) {
-        const site *source = &asset->sites.items[i];
+        const bone_site *source = &asset->sites.items[i];
         site_state own = {0};
         code_site(&stream, &own);
         gone[i] = own.gone;
@@ -44,26 +71,45 @@ static bool is_valid(const sunder_character_asset *asset, codec stream)
         su_expect(&stream,
                   own.level < source->level_count && own.health >= 0 &&
                       own.health <= (source->rule == NONE ? 0 : asset->settings.rules[source->rule].health) &&
-                      (own.gone == above || (own.gone && severs(asset, i))));
+                      (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
     }
     return stream.result == SUNDER_OK && stream.offset == stream.end;
+}
+
+static sunder_result restore(sunder_context *context, sunder_character *self, codec *stream, harm *read)
+{
+    uint64_t hash, luck;
+    CODE(stream, hash);
+    CODE(stream, luck);
+    if (hash == self->asset->hash)
+        code_harm(context, stream, self->asset, read);
+    if (stream->result == SUNDER_OUT_OF_MEMORY)
+        return stream->result;
+    if (hash != self->asset->hash || !is_valid(self->asset, *stream, read->body))
+        return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is of another character asset");
+    TRY(read->body || read->scar_count ? su_expect_harm(self) : SUNDER_OK);
+    self->luck.state = luck;
+    for (uint32_t i = 0; i < self->asset->sites.count; i++)
+        code_site(stream, &self->sites[i]);
+    if (self->harmed) {
+        memcpy(self->harmed->scars, read->scars, sizeof read->scars);
+        self->harmed->scar_count = read->scar_count;
+    }
+    su_set_flesh(self, su_share_flesh(read->body));
+    su_start_afresh(context, self);
+    return SUNDER_OK;
 }
 
 sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
                                        const void *snapshot, size_t size)
 {
     codec stream;
-    uint64_t hash, luck;
+    harm read = {0};
     TRY(su_check_character(context, character));
-    REQUIRE(context, snapshot, "the snapshot is NULL");
-    TRY(su_begin_reading(context, &FORMAT, snapshot, size, NULL, &stream));
-    CODE(&stream, hash);
-    CODE(&stream, luck);
-    if (hash != character->asset->hash || !is_valid(character->asset, stream))
-        return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is of another character asset");
-    character->luck.state = luck;
-    for (uint32_t i = 0; i < character->asset->sites.count; i++)
-        code_site(&stream, &character->sites[i]);
-    su_start_afresh(context, character);
-    return SUNDER_OK;
+    REQUIRE(context, context && snapshot, "the context or the snapshot is NULL");
+    arena scratch = arena_like(&character->memory);
+    TRY(su_begin_reading(context, &FORMAT, snapshot, size, &scratch, &stream));
+    sunder_result result = release_after(&scratch, restore(context, character, &stream, &read));
+    su_drop_flesh(read.body);
+    return finish(context, result);
 }

@@ -44,7 +44,7 @@ static sunder_result find_plane(cutter *knife, cut_plane *plane)
 {
     bakery *work = knife->work;
     const draft_vertex *vertices = work->mesh.vertices.items;
-    const site *own = &work->made->sites.items[knife->cut];
+    const bone_site *own = &work->made->sites.items[knife->cut];
     const sunder_matrix *rest = work->source->skeleton->info.rest_matrices;
     uint32_t own_count = 0;
     plane->joint = load3(rest[own->bone].columns[3]);

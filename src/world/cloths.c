@@ -72,8 +72,11 @@ sunder_result su_make_cloths(sunder_world *world, performer *own)
     // Its edges take their lengths from the rest pose.
     aim_cloths(own, own->part->skeleton->info.rest_matrices);
     TRY(ALLOCATE_ZERO(&own->memory, own->cloths, info->cloth_count));
-    for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count)
+    TRY(ALLOCATE(&own->memory, own->cloth_edge_counts, info->cloth_count));
+    for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count) {
         TRY(make_cloth(world, own, &info->cloths[i], own->cloth_aims + first, &own->cloths[i]));
+        own->cloth_edge_counts[i] = info->cloths[i].edge_count;
+    }
     su_steer_cloths(world, own, true);
     return SUNDER_OK;
 }
@@ -85,26 +88,45 @@ void su_destroy_cloths(sunder_world *world, performer *own)
             PHYSICS(world, destroy_body, own->cloths[i]);
 }
 
+static bool has_lost_its_pins(const performer *own, const sunder_cloth *cloth)
+{
+    bool held = false, lost = false;
+    for (uint32_t k = 0; k < cloth->vertex_count; k++)
+        if (cloth->vertices[k].max_distance == 0)
+            *(sunder_character_is_gone(own->character, main_bone(own->part, cloth->vertices[k].skin_vertex))
+                  ? &lost
+                  : &held) = true;
+    return lost && !held;
+}
+
+// It goes on from where it hangs.
+static void remake_cloth(sunder_world *world, performer *own, uint32_t index, uint32_t first)
+{
+    const sunder_cloth *cloth = &own->character->info.part->cloths.items[index];
+    aim_cloths(own, own->part->skeleton->info.rest_matrices);
+    bool made = attempt(world, make_cloth(world, own, cloth, own->cloth_aims + first, &own->cloths[index]));
+    own->cloth_edge_counts[index] = cloth->edge_count;
+    aim_cloths(own, own->matrices);
+    for (uint32_t k = first; k < first + cloth->vertex_count; k++)
+        own->cloth_aims[k] = narrow(add(widen(own->cloth_aims[k]), widen(own->cloth_offsets[k])));
+    if (made)
+        PHYSICS(world, steer_cloth, own->cloths[index], own->view.transform.position, own->cloth_aims + first,
+                true);
+    su_steer_cloths(world, own, false);
+}
+
 void su_match_cloths(sunder_world *world, performer *own)
 {
     for (uint32_t i = 0, first = 0; own->cloths && i < own->part->cloths.count;
          first += own->part->cloths.items[i++].vertex_count) {
-        const sunder_cloth *cloth = &own->part->cloths.items[i];
-        bool held = false, lost = false;
-        for (uint32_t k = 0; k < cloth->vertex_count; k++)
-            if (cloth->vertices[k].max_distance == 0)
-                *(sunder_character_is_gone(own->character,
-                                           main_bone(own->part, cloth->vertices[k].skin_vertex))
-                      ? &lost
-                      : &held) = true;
-        if (lost && !held && own->cloths[i]) {
+        const sunder_cloth *left = &own->character->info.part->cloths.items[i];
+        bool wanted = left->binding_count && !has_lost_its_pins(own, &own->part->cloths.items[i]);
+        if (own->cloths[i] && (!wanted || left->edge_count != own->cloth_edge_counts[i])) {
             PHYSICS(world, destroy_body, own->cloths[i]);
             own->cloths[i] = 0;
-        } else if ((held || !lost) && !own->cloths[i]) {
-            aim_cloths(own, own->part->skeleton->info.rest_matrices);
-            attempt(world, make_cloth(world, own, cloth, own->cloth_aims + first, &own->cloths[i]));
-            su_steer_cloths(world, own, true);
         }
+        if (wanted && !own->cloths[i])
+            remake_cloth(world, own, i, first);
     }
 }
 

@@ -35,7 +35,7 @@ static sunder_body_desc describe_box(const performer *own, uint32_t index)
     return (sunder_body_desc){.size = sizeof(sunder_body_desc),
                               .motion = limp ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
                               .children = own->children.items + part->first_child,
-                              .child_count = source->shape_count,
+                              .child_count = part->child_count,
                               .mass = mass,
                               .state = body_state_of(body),
                               .friction = source->friction,
@@ -69,28 +69,45 @@ void su_embody_hit_boxes(sunder_world *world, performer *own)
         ignore_pair(world, own, own->asset.ignored_pairs[i].bodies);
 }
 
+// A cut never gives a body more shapes than it began with. If the engine cannot make one, the old ones stay.
+static sunder_result shape_box(sunder_world *world, performer *own, const sunder_bone_body *source,
+                               hit_box *made)
+{
+    double size = own->view.transform.scale;
+    sunder_child *children = own->children.items + made->first_child;
+    world->children.count = 0;
+    TRY(RESERVE(&world->memory, &world->children, source->shape_count));
+    sunder_child *fresh = world->children.items;
+    uint32_t count = 0;
+    for (const sunder_bone_shape *shape = source->shapes; count < source->shape_count; shape++, count++) {
+        sunder_shape_desc desc = desc_of_shape(shape);
+        fresh[count] =
+            (sunder_child){PHYSICS(world, create_shape, &desc), narrow(scale(widen(shape->position), size)),
+                           shape->rotation, (float)size, 0};
+        if (!fresh[count].shape)
+            break;
+    }
+    bool whole = count == source->shape_count;
+    for (uint32_t i = 0; i < (whole ? made->child_count : count); i++)
+        PHYSICS(world, destroy_shape, (whole ? children : fresh)[i].shape);
+    TRY(ALLOCATED(whole));
+    memcpy(children, fresh, (made->child_count = count) * sizeof *fresh);
+    made->own->bounds = place_box(&(transform){splat(0), NO_TURN, size}, su_body_bounds(source));
+    return SUNDER_OK;
+}
+
 static sunder_result make_box(sunder_world *world, performer *own, const sunder_bone_body *source,
                               hit_box *made)
 {
-    double size = own->view.transform.scale;
     made->bone = sunder_skeleton_find(own->part->skeleton, source->bone);
     made->first_child = own->children.count;
     TRY(su_find_profile(world->context, world, source->profile, &made->profile));
-    TRY(RESERVE(&own->memory, &own->children, source->shape_count));
-    for (const sunder_bone_shape *shape = source->shapes; shape < source->shapes + source->shape_count;
-         shape++) {
-        sunder_shape_desc desc = desc_of_shape(shape);
-        sunder_child child = {PHYSICS(world, create_shape, &desc),
-                              narrow(scale(widen(shape->position), size)), shape->rotation, (float)size, 0};
-        TRY(ALLOCATED(child.shape));
-        own->children.items[own->children.count++] = child;
-    }
+    TRY(EXTEND(&own->memory, &own->children, source->shape_count));
     TRY(ALLOCATED(made->own = su_new_piece(world, NULL, PIECE_AWAKE)));
     made->own->bone = made->bone;
-    made->own->scale = size;
-    made->own->bounds = place_box(&(transform){splat(0), NO_TURN, size}, su_body_bounds(source));
+    made->own->scale = own->view.transform.scale;
     made->own->pose = made->own->before = frame_in_world(own, made->bone);
-    return SUNDER_OK;
+    return shape_box(world, own, source, made);
 }
 
 sunder_result su_make_hit_boxes(sunder_world *world, performer *own)
@@ -103,6 +120,7 @@ sunder_result su_make_hit_boxes(sunder_world *world, performer *own)
     TRY(ALLOCATE_ZERO(&own->memory, own->joints, source->constraint_count));
     TRY(ALLOCATE(&own->memory, own->rides, own->part->skeleton->info.bone_count));
     own->asset = *source;
+    own->fitted = su_share_physics(own->part->physics);
     own->view.bodies = own->bodies;
     for (uint32_t i = 0; i < source->body_count; i++) {
         TRY(make_box(world, own, &source->bodies[i], &own->boxes[i]));
@@ -119,8 +137,10 @@ void su_destroy_hit_boxes(sunder_world *world, performer *own)
     for (uint32_t i = 0; i < own->asset.body_count; i++)
         if (own->boxes[i].own)
             su_remove_piece(world, own->boxes[i].own);
-    for (uint32_t i = 0; i < own->children.count; i++)
-        PHYSICS(world, destroy_shape, own->children.items[i].shape);
+    for (uint32_t i = 0; i < own->asset.body_count; i++)
+        for (uint32_t k = 0; k < own->boxes[i].child_count; k++)
+            PHYSICS(world, destroy_shape, own->children.items[own->boxes[i].first_child + k].shape);
+    sunder_physics_asset_destroy(own->fitted);
 }
 
 static void take_away(sunder_world *world, performer *own, uint32_t index)
@@ -140,11 +160,39 @@ static void take_away(sunder_world *world, performer *own, uint32_t index)
     own->bodies[index] = 0;
 }
 
+static bool has_same_hull(const sunder_bone_body *a, const sunder_bone_body *b)
+{
+    return a->mass == b->mass && a->shape_count == b->shape_count &&
+           a->shapes->point_count == b->shapes->point_count &&
+           (!a->shapes->point_count || memcmp((const void *)a->shapes->points, b->shapes->points,
+                                              a->shapes->point_count * sizeof(sunder_vec3)) == 0);
+}
+
+// Takes up the character's physics asset. Returns whether a body must be made anew for it.
+static bool refit(sunder_world *world, performer *own)
+{
+    sunder_physics_asset *latest = own->character->info.part->physics;
+    const sunder_physics_asset_desc *desc = sunder_physics_asset_get_info(latest);
+    bool changes = false;
+    for (uint32_t i = 0; latest != own->fitted && i < desc->body_count; i++) {
+        if (has_same_hull(&desc->bodies[i], &own->asset.bodies[i]))
+            continue;
+        take_away(world, own, i);
+        attempt(world, shape_box(world, own, &desc->bodies[i], &own->boxes[i]));
+        changes = true;
+    }
+    su_share_physics(latest);
+    sunder_physics_asset_destroy(own->fitted);
+    own->fitted = latest;
+    own->asset = *desc;
+    return changes;
+}
+
 void su_match_hit_boxes(sunder_world *world, performer *own)
 {
-    bool grows = false;
     if (own->view.is_ragdoll)
         su_read_ragdoll(world, own, false);
+    bool grows = refit(world, own);
     for (uint32_t i = 0; i < own->asset.body_count; i++) {
         hit_box *part = &own->boxes[i];
         bool gone = sunder_character_is_gone(own->character, part->bone);

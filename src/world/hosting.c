@@ -29,23 +29,38 @@ static six give_motion(void *self, uint32_t bone)
                      sub(frame_in_world(own, bone).position, place(&frame, carrier->centre)));
 }
 
-static limb_slot *give_room(void *self, size_t bytes, const sunder_vec3 *cloth[2])
+static void give_cloth(void *self, const sunder_vec3 *cloth[2])
 {
     performer *own = self;
     su_show_cloths(own);
     cloth[0] = own->cloth_targets;
     cloth[1] = own->cloth_positions;
-    return su_make_room(own->world, bytes);
 }
 
-static void take_changes(void *self, sunder_context *context, const sunder_limb *limb)
+static limb_slot *give_room(void *self, size_t bytes)
+{
+    return su_make_room(((performer *)self)->world, bytes);
+}
+
+static void take_limb(void *self, sunder_context *context, const sunder_limb *limb)
+{
+    performer *own = self;
+    begin_call(context, own->world);
+    su_add_limb(own->world,
+                &(loose_limb){limb, own->id, own->limb_profile, own->avoidance, .avoiding = false},
+                sunder_avoidance_seconds(own->character->asset, length(widen(limb->velocity)),
+                                         own->world->desc.step_seconds),
+                own->tag);
+    su_refresh_world_info(own->world);
+}
+
+static void take_changes(void *self, sunder_context *context)
 {
     performer *own = self;
     begin_call(context, own->world);
     su_match_hit_boxes(own->world, own);
     su_match_cloths(own->world, own);
-    if (limb)
-        su_add_limb(own->world, own, limb);
+
     su_refresh_world_info(own->world);
 }
 
@@ -67,10 +82,15 @@ sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 
 void su_begin_hosting(performer *own)
 {
-    static const host HOST = {give_pose, give_motion, give_room, take_changes, leave};
+    static const host HOST = {give_pose, give_motion, give_cloth, give_room, take_limb, take_changes, leave};
     own->character->world = &HOST;
     own->character->performer = own;
-    take_changes(own, own->world->context, NULL);
+    take_changes(own, own->world->context);
+}
+
+static void disown(const sunder_world *world, const sunder_limb **limb)
+{
+    *limb = *limb && ((const limb_slot *)*limb)->pool == world->limb_pool ? NULL : *limb;
 }
 
 // The limbs that wait with its events are the world's, which may go first.
@@ -80,9 +100,9 @@ void su_end_hosting(performer *own)
     if (!character || character->performer != own)
         return;
     for (uint32_t i = 0; i < character->asset->sites.count; i++)
-        if (character->sites[i].limb &&
-            ((const limb_slot *)character->sites[i].limb)->pool == own->world->limb_pool)
-            character->sites[i].limb = NULL;
+        disown(own->world, &character->sites[i].limb);
+    for (uint32_t i = 0; character->harmed && i < character->harmed->offcuts.count; i++)
+        disown(own->world, &character->harmed->offcuts.items[i].event.limb);
     character->world = NULL;
     character->performer = NULL;
     character->seconds = 0;

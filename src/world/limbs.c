@@ -60,19 +60,17 @@ sunder_result su_prepare_for_limbs(sunder_world *world)
                                    &world->limb_pool);
 }
 
-void su_add_limb(sunder_world *world, const performer *from, const sunder_limb *source)
+void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag)
 {
+    const sunder_limb *source = like->source;
     loose_limb *limb = world->loose_limbs;
     while (limb->source)
         limb++;
-    double seconds = sunder_avoidance_seconds(from->character->asset, length(widen(source->velocity)),
-                                              world->desc.step_seconds);
-    *limb = (loose_limb){source,
-                         from->id,
-                         from->limb_profile,
-                         from->avoidance,
-                         seconds > 0,
-                         .steps_left = (uint32_t)ceil(seconds / world->desc.step_seconds - 1e-6)};
+
+    *limb =
+        (loose_limb){source,        like->character,
+                     like->profile, like->avoidance,
+                     seconds > 0,   .steps_left = (uint32_t)ceil(seconds / world->desc.step_seconds - 1e-6)};
     piece *made = su_new_limb_piece(world, limb);
     if (!made) {
         sunder_limb_release(source);
@@ -85,7 +83,7 @@ void su_add_limb(sunder_world *world, const performer *from, const sunder_limb *
     made->velocity = (six){widen(source->velocity), widen(source->angular_velocity)};
     made->mass = made->first_mass = source->mass.mass;
     made->bone = source->bone;
-    made->tag = from->tag;
+    made->tag = tag;
     made->chunk_count = 1;
     made->bounds = place_box(
         &(transform){splat(0), NO_TURN, made->scale},

@@ -8,7 +8,7 @@
 
 typedef struct hit_box {
     piece *own;
-    uint32_t bone, first_child;
+    uint32_t bone, first_child, child_count;
     sunder_profile profile;
     bool gone;
 } hit_box;
@@ -33,6 +33,7 @@ typedef struct performer {
     sunder_character *character; // Or NULL.
     sunder_profile limb_profile, avoidance;
     sunder_physics_asset_desc asset; // Without bodies if the part has none.
+    sunder_physics_asset *fitted;    // What that is of, which it keeps alive.
     sunder_character_view view;
 
     sunder_matrix *matrices; // As it was last posed, or as its ragdoll was last seen.
@@ -44,6 +45,7 @@ typedef struct performer {
     ARRAY(sole) soles;
 
     sunder_body_id *cloths;
+    uint32_t *cloth_edge_counts; // That each was made with.
     sunder_matrix *palette;
     sunder_vec3 *cloth_targets, *cloth_positions;
     // These two are in the world's axes and size: the targets of the last step, and how far from them it
@@ -68,7 +70,8 @@ void su_steer_hit_boxes(sunder_world *world, performer *own, bool jump);
 // Makes each body anew, as it stands and moves: dynamic in a ragdoll, and otherwise kinematic.
 void su_embody_hit_boxes(sunder_world *world, performer *own);
 
-// Takes away the bodies of the bones that its character has lost, and brings back those that it has again.
+// Takes away the bodies of the bones that its character has lost, brings back those that it has again, and
+// fits them to what is left of its skin.
 void su_match_hit_boxes(sunder_world *world, performer *own);
 
 // ragdolls.c
@@ -108,7 +111,8 @@ void su_begin_hosting(performer *own);
 void su_end_hosting(performer *own);
 sunder_result su_prepare_for_limbs(sunder_world *world);
 limb_slot *su_make_room(sunder_world *world, size_t bytes);
-void su_add_limb(sunder_world *world, const performer *from, const sunder_limb *source);
+// Takes the source, character and profiles of `like`. It avoids for this long.
+void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag);
 
 // A bone's frame in the world, without scale.
 static inline transform frame_in_world(const performer *own, uint32_t bone)

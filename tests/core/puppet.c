@@ -154,7 +154,7 @@ surface_sums measure_body(void)
     sunder_index_range *ranges = zeroed(asset->most_ranges, sizeof *ranges);
     survey own = {.sums = {.bounds = empty_box()}};
     for (uint32_t i = 0, count = sunder_character_ranges(puppet.character, ranges); i < count; i++) {
-        const sunder_part *layer = asset->layers[ranges[i].layer];
+        const sunder_part *layer = ranges[i].layer == NONE ? info->part : asset->layers[ranges[i].layer];
         sunder_vec3 *points = skinned(layer, info->matrices, NULL);
         add_triangles(&own, points, (const uint32_t *)INFO(layer)->mesh->indices + ranges[i].first_index,
                       ranges[i].index_count, ranges[i].render_material, &info->transform);

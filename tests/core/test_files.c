@@ -1,4 +1,5 @@
 // Breaking further what comes from files: the real props, where the corpus is, and baked hierarchies.
+#include "corpus.h"
 #include "cuts.h"
 
 #include <sunder/io.h>
@@ -53,26 +54,7 @@ static void cut_to_bits(const char *path, uint64_t seed)
 
 TEST(every_prop_survives_fifty_cuts)
 {
-    const char *corpus = getenv("SUNDER_CORPUS") ? getenv("SUNDER_CORPUS") : CORPUS;
-    char line[4096], path[8192];
-    snprintf(path, sizeof path, "%s/INDEX.tsv", corpus);
-    FILE *index = fopen(path, "r");
-    if (!index) {
-        skip();
-        return;
-    }
-    for (uint64_t row = 0; fgets(line, sizeof line, index); row++) {
-        // The columns are the path, the bytes and the triangles.
-        char *bytes = strchr(line, '\t'), *triangles = bytes ? strchr(bytes + 1, '\t') : NULL;
-        long count = triangles && triangles[1] != '\t' ? strtol(triangles, NULL, 10) : 0;
-        if (strncmp(line, "props/", 6) != 0 || !count ||
-            (getenv("SUNDER_QUICK") && count > MOST_QUICK_TRIANGLES))
-            continue;
-        snprintf(path, sizeof path, "%s/%.*s", corpus, (int)(bytes - line), line);
-        print_message("%s\n", path);
-        cut_to_bits(path, row);
-    }
-    fclose(index);
+visit_corpus("props/", MOST_QUICK_TRIANGLES, cut_to_bits);
 }
 
 // The source's ids are not the file's, so each section must be found by its name.

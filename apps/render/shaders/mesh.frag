@@ -2,14 +2,16 @@ centroid in vec3 at, at_rest, smooth_normal;
 centroid in vec2 texture_uv;
 centroid in vec4 paint;
 flat in vec4 tint;
-in vec3 on_plane;
+in vec3 on_plane, in_model;
+centroid in vec3 unposed;
+flat in mat3x4 placed;
 out vec4 pixel;
 
 uniform sampler2D color_map, emissive_map, metal_rough_map, normal_map;
 uniform bvec4 has_map;
 uniform vec4 base_color;
 uniform vec4 finish; // Metallic, roughness, alpha cutoff and grain.
-uniform vec3 emissive;
+uniform vec3 emissive, interior_color, core_color;
 uniform bool blended;
 uniform vec3 snow; // Whether it is snow or soil, whether `paint` is a compaction and a depth, and its sparkle.
 
@@ -23,6 +25,20 @@ vec3 gradient(float value, vec3 face)
 vec3 direction_of(vec3 v)
 {
     return v / max(length(v), 1e-30);
+}
+
+// Returns false if no wound lies before this back face.
+bool shade_wall()
+{
+    wall found;
+    mat3 turn = transpose(mat3(placed));
+    if (!find_wall(in_model + inverse(turn) * (eye - on_plane), in_model, found))
+        return false;
+    vec3 point = vec4(found.point, 1) * placed, normal = normalize(turn * found.normal);
+    float fibres = noise(found.within * vec3(3, 9, 9)) + 0.5 * noise(found.within * 21);
+    vec3 color = mix(core_color * (1 + 0.3 * fibres), interior_color * (1 + fibres), smoothstep(-0.05, 0.05, found.over_core + 0.2 * fibres));
+    pixel = vec4(develop(shade(point, normal, normal, color, 0, 0.45, 0.7), length(point - eye)), 1);
+    return true;
 }
 
 void main()
@@ -48,8 +64,10 @@ void main()
         color.rgb *= 1 + finish.w * (0.45 * coarse + 0.5 * fine + 0.5 * grit);
         normal = normalize(normal - finish.w * radius * gradient(0.008 * coarse + 0.003 * fine, face));
     }
-    if (color.a < finish.z)
+    if (color.a < finish.z || is_wounded(unposed))
         discard;
+    if (wound_count > 0 && !gl_FrontFacing && shade_wall())
+        return;
     color.rgb = mix(color.rgb, tint.rgb, tint.a);
     vec2 metal_rough = finish.xy * (has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
     metal_rough = mix(metal_rough, vec2(0, 0.9), tint.a);

@@ -6,6 +6,7 @@ layout(location = 3) in vec4 color;
 layout(location = 4) in uint bone;
 layout(location = 5) in vec4 joints[2];
 layout(location = 7) in vec4 weights[2];
+layout(location = 9) in vec3 rest;
 
 uniform samplerBuffer bones;
 uniform mat3x2 uv_transform;
@@ -15,6 +16,9 @@ centroid out vec3 at, at_rest, smooth_normal;
 centroid out vec2 texture_uv;
 centroid out vec4 paint;
 flat out vec4 tint;
+centroid out vec3 unposed;
+out vec3 in_model;
+flat out mat3x4 placed;
 out vec3 on_plane; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
 
 mat3x4 rows_of(int index)
@@ -39,6 +43,9 @@ void main()
     smooth_normal /= max(length(smooth_normal), 1e-30);
     texture_uv = uv_transform * vec3(uv, 1);
     paint = color;
+    unposed = rest;
+    in_model = position;
+    placed = rows;
     tint = texelFetch(bones, 4 * int(bone) + 3);
     gl_Position = from_sun ? vec4(to_sun(at), 1) : to_clip(at);
 }

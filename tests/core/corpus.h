@@ -1,0 +1,35 @@
+// The real models, where ../shared/corpus or SUNDER_CORPUS has them.
+#ifndef SUNDER_TESTS_CORPUS_H
+#define SUNDER_TESTS_CORPUS_H
+
+#include "check.h"
+
+#include <stdio.h>
+
+// Visits those in one folder, or skips the test. With SUNDER_QUICK it leaves out those with more triangles.
+static inline void visit_corpus(const char *folder, long most_quick_triangles,
+                                void (*visit)(const char *path, uint64_t seed))
+{
+    const char *corpus = getenv("SUNDER_CORPUS") ? getenv("SUNDER_CORPUS") : CORPUS;
+    char line[4096], path[8192];
+    snprintf(path, sizeof path, "%s/INDEX.tsv", corpus);
+    FILE *index = fopen(path, "r");
+    if (!index) {
+        skip();
+        return;
+    }
+    for (uint64_t row = 0; fgets(line, sizeof line, index); row++) {
+        // The columns are the path, the bytes and the triangles.
+        char *bytes = strchr(line, '\t'), *triangles = bytes ? strchr(bytes + 1, '\t') : NULL;
+        long count = triangles && triangles[1] != '\t' ? strtol(triangles, NULL, 10) : 0;
+        if (strncmp(line, folder, strlen(folder)) != 0 || !count ||
+            (getenv("SUNDER_QUICK") && count > most_quick_triangles))
+            continue;
+        snprintf(path, sizeof path, "%s/%.*s", corpus, (int)(bytes - line), line);
+        print_message("%s\n", path);
+        visit(path, row);
+    }
+    fclose(index);
+}
+
+#endif

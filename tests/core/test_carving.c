@@ -1,0 +1,431 @@
+// Slices and wounds on a tube, whose volumes and areas geometry gives.
+#include "puppet.h"
+
+#include "measure.h"
+
+#define VOLUME (4 * PUPPET_SECTION)
+#define HERE translation(splat(0))
+
+static struct {
+    const sunder_limb *items[512];
+    uint32_t count;
+} loose;
+
+static sunder_blade blade_at(dvec3 point, dvec3 normal, double radius)
+{
+    sunder_blade blade = sunder_blade_default();
+    blade.point = point;
+    blade.normal = normal;
+    blade.radius = radius;
+    return blade;
+}
+
+// With room for many pieces.
+static void begin(void)
+{
+    bake();
+    sunder_character_destroy(puppet.character);
+    sunder_limb_pool_destroy(puppet.pool);
+    assert_ok(sunder_limb_pool_create(the.context, COUNT_OF(loose.items), 8 << 20, &puppet.pool));
+    assert_ok(sunder_character_create(
+        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), puppet.asset, puppet.pool, 0},
+        &puppet.character));
+    bend(0, HERE, 0);
+    loose.count = 0;
+}
+
+// Returns how many have come off.
+static uint32_t collect(void)
+{
+    uint32_t before = loose.count;
+    for (sunder_character_event event = {.size = sizeof event};
+         sunder_character_take_events(puppet.character, &event, 1);)
+        if (event.limb)
+            loose.items[loose.count++] = event.limb;
+    return loose.count - before;
+}
+
+static bool slice(sunder_blade blade)
+{
+    bool changed;
+    assert_ok(sunder_character_slice(the.context, puppet.character, &blade, &changed));
+    collect();
+    return changed;
+}
+
+static bool wound(sunder_wound given)
+{
+    bool changed;
+    assert_ok(sunder_character_wound(the.context, puppet.character, &given, &changed));
+    collect();
+    return changed;
+}
+
+static sunder_wound ball_at(dvec3 point, double radius, bool carves)
+{
+    sunder_wound made = sunder_wound_default();
+    made.point = point;
+    made.radii = V(radius, radius, radius);
+    made.carves = carves;
+    return made;
+}
+
+static surface_sums measure_all(void)
+{
+    surface_sums sums = measure_body();
+    for (uint32_t i = 0; i < loose.count; i++) {
+        surface_sums own = measure_limb(loose.items[i]);
+        assert_true(own.volume > 0 && loose.items[i]->section_count <= 3 && loose.items[i]->shape_count);
+        sums.volume += own.volume;
+        sums.skin_area += own.skin_area;
+        sums.interior_area += own.interior_area;
+    }
+    return sums;
+}
+
+static const sunder_part *body(void)
+{
+    return sunder_character_get_info(puppet.character)->part;
+}
+
+static double mass_on(const char *bone)
+{
+    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_info(INFO(body())->physics);
+    double mass = 0;
+    for (uint32_t i = 0; i < physics->body_count; i++)
+        mass += !bone || strcmp(bone, physics->bodies[i].bone) == 0 ? physics->bodies[i].mass : 0;
+    return mass;
+}
+
+static void use_model(void)
+{
+    sunder_mesh mesh = shape_mesh(&the.model);
+    sunder_skinned_mesh rigid = sunder_skinned_mesh_default();
+    sunder_part *part;
+    rigid.mesh = &mesh;
+    rigid.joints = &(sunder_joint){0, narrow_affine(IDENTITY)};
+    rigid.joint_count = 1;
+    assert_ok(sunder_part_create(the.context, INFO(puppet.desc.leader)->skeleton, &rigid, 1, &part));
+    puppet.desc.leader = kept(part);
+    puppet.desc.rule_count = 0;
+    begin();
+}
+
+TEST(a_slanted_plane_leaves_the_root_side_and_caps_both)
+{
+    begin();
+    double mass = mass_on(NULL), lower = mass_on("lower");
+    sunder_blade blade = blade_at(D(0, 2.5, 0), D(-3, -4, 0), 0);
+    blade.parting_speed = 2;
+    assert_true(slice(blade));
+    assert_int_equal(loose.count, 1);
+    surface_sums stays = measure_body(), goes = measure_limb(*loose.items);
+    assert_close(stays.volume, 2.5 * PUPPET_SECTION, 1e-5);
+    assert_close(goes.volume, 1.5 * PUPPET_SECTION, 1e-5);
+    assert_close(stays.interior_area, PUPPET_SECTION / 0.8, 1e-5);
+    assert_close(goes.interior_area, PUPPET_SECTION / 0.8, 1e-5);
+    assert_at(widen((*loose.items)->velocity), D(1.2, 1.6, 0), 1e-5);
+    assert_near((*loose.items)->transform.position.y, 3.25, 0.05);
+    assert_close((*loose.items)->mass.mass, mass * 1.5 / 4, 0.1);
+    assert_close(mass_on("lower"), lower / 2, 0.1);
+    assert_true(sunder_character_is_gone(puppet.character, 3) &&
+                !sunder_character_is_gone(puppet.character, 2));
+
+    uint32_t bone;
+    sunder_hit hit = sunder_hit_default();
+    hit.point = D(0, 2.9, 1);
+    hit.reach = D(0, 0, -2);
+    assert_ok(sunder_character_hit(the.context, puppet.character, &hit, &bone));
+    assert_int_equal(bone, NONE);
+
+    // The stump bends with its bone.
+    bend(PI / 2, HERE, 0);
+    assert_near(measure_body().bounds.min.x, -0.575, 1e-4);
+}
+
+TEST(a_cut_through_a_bent_joint_lies_on_its_plane)
+{
+    begin();
+    bend(1, (transform){{5, 0, -2}, unit_quat(D(0, 1, 0), 1), 2}, 0);
+    double volume = measure_body().volume;
+    assert_true(slice(blade_at(D(0, 3.9, 0), D(0, 1, 0), 0)));
+    assert_near(measure_body().bounds.max.y, 3.9, 1e-5);
+    assert_near(measure_limb(*loose.items).bounds.min.y, 3.9, 1e-5);
+    assert_close(measure_all().volume, volume, 1e-5);
+}
+
+TEST(what_dips_back_across_the_plane_comes_off_too_unless_the_blade_ends)
+{
+    for (int ends = 0; ends < 2; ends++) {
+        begin();
+        bend(2.6, HERE, 0);
+        assert_true(slice(blade_at(D(0, 1, 0), D(0, 1, 0), ends ? 0.3 : 0)));
+        assert_int_equal(loose.count, ends ? 1 : 2);
+        assert_close(measure_body().volume, PUPPET_SECTION, 1e-5);
+        assert_close(measure_all().interior_area, 2 * PUPPET_SECTION * (ends ? 1 : 1 - 1 / cos(2.6)), 1e-4);
+    }
+}
+
+TEST(a_miss_changes_nothing_and_bad_blades_and_wounds_are_refused)
+{
+    begin();
+    uint32_t version = sunder_character_get_info(puppet.character)->version;
+    assert_false(slice(blade_at(D(0, 5, 0), D(0, 1, 0), 0)));
+    assert_false(slice(blade_at(D(0, 4, 0), D(0, -1, 0), 0)));
+    assert_false(slice(blade_at(D(0.1, 0, 0), D(1, 0, 0), 0)));
+    assert_false(slice(blade_at(D(0, 2.5, 0), D(0, 1, 0), 0.12)));
+    assert_false(wound(ball_at(D(0.3, 1, 0), 0.1, true)));
+    assert_int_equal(sunder_character_get_info(puppet.character)->version, version);
+    sunder_blade flat = blade_at(D(0, 1, 0), D(0, 0, 0), 0);
+    assert_refused(sunder_character_slice(the.context, puppet.character, &flat, NULL),
+                   SUNDER_INVALID_ARGUMENT, "normal is zero");
+    sunder_wound point = ball_at(D(0, 1, 0), 0, true);
+    assert_refused(sunder_character_wound(the.context, puppet.character, &point, NULL),
+                   SUNDER_INVALID_ARGUMENT, "radii");
+
+    sunder_blade swept = blade_at(D(-1, 2.5, 0), D(0, 1, 0), 0.12);
+    swept.sweep = D(2, 7, 0);
+    assert_true(slice(swept));
+    assert_false(slice(swept));
+    const sunder_limb *pieces;
+    assert_ok(sunder_limb_slice(the.context, *loose.items, &(*loose.items)->transform, &swept, &pieces));
+    assert_null(pieces);
+}
+
+TEST(caps_have_holes_where_a_body_has_and_loose_shells_go_with_their_side)
+{
+    shape_free(&the.model);
+    add_box(-1, -1, -1, 1, 1, 1);
+    add_box(-0.5, -0.5, -0.5, 0.5, 0.5, 0.5);
+    flip_triangles(12, 12);
+    add_box(0.9, -0.8, -0.1, 1.3, 0.8, 0.1);
+    add_box(-0.1, 1.5, -0.1, 0.1, 1.7, 0.1);
+    add_box(-0.1, -1.7, -0.1, 0.1, -1.5, 0.1);
+    use_model();
+    assert_true(slice(blade_at(D(0, 0.25, 0), D(0, 1, 0), 0)));
+    assert_int_equal(loose.count, 1);
+    assert_close(measure_body().interior_area, 4 - 1 + 0.4 * 0.2, 1e-5);
+    assert_close(measure_limb(*loose.items).volume, 3 - 0.25 + 0.08 * 0.55 + 0.008, 1e-5);
+}
+
+TEST(an_open_shell_that_is_cut_through_its_hole_is_closed_and_so_is_a_sheet)
+{
+    shape_free(&the.model);
+    add_box(-1, -1, -1, 1, 1, 1);
+    remove_triangles(0, 1);
+    shape_add_quad(&the.model, V(-1, -1, 1.005), V(1, -1, 1.005), V(1, 1, 1.005), V(-1, 1, 1.005));
+    use_model();
+    assert_true(slice(blade_at(D(0, 0.5, 0), D(0, 1, 0), 0)));
+    assert_int_equal(loose.count, 1);
+    assert_close(measure_all().volume, 8, 1e-5);
+    assert_close(measure_all().interior_area, 8, 1e-5);
+}
+
+TEST(fifty_cuts_keep_every_piece_closed_and_the_volume_and_mass)
+{
+    random_stream luck = {8};
+    begin();
+    bend(0.7, HERE, 0);
+    surface_sums whole = measure_body();
+    for (int cut = 0; cut < 50; cut++) {
+        uint32_t chosen = cut % 3 && loose.count ? (uint32_t)(random_bits(&luck) % loose.count) : NONE;
+        box bounds = chosen == NONE ? measure_body().bounds : measure_limb(loose.items[chosen]).bounds;
+        dvec3 normal = {random_between(&luck, -1, 1), random_between(&luck, -1, 1),
+                        random_between(&luck, -1, 1)};
+        sunder_blade blade =
+            blade_at(lerp(bounds.min, bounds.max, random_between(&luck, 0.4, 0.9)), normal, 0);
+        if (chosen == NONE) {
+            slice(blade);
+            continue;
+        }
+        const sunder_limb *pieces, *limb = loose.items[chosen];
+        double mass = limb->mass.mass;
+        assert_ok(sunder_limb_slice(the.context, limb, &limb->transform, &blade, &pieces));
+        for (const sunder_limb *own = pieces; own; own = own->next) {
+            loose.items[own == pieces ? chosen : loose.count++] = own;
+            mass -= own->mass.mass;
+        }
+        assert_true(!pieces || fabs(mass) < 1e-3);
+    }
+    assert_true(loose.count > 30 && INFO(body())->section_count == 2);
+    assert_close(measure_all().volume, whole.volume, 1e-4);
+    assert_close(measure_all().skin_area, whole.skin_area, 1e-4);
+}
+
+TEST(a_bone_still_severs_after_a_cut_along_it)
+{
+    begin();
+    assert_true(slice(blade_at(D(0.05, 0, 0), D(1, 0, 0), 0)));
+    const sunder_limb *limb = sever("lower", NULL);
+    assert_false(limb->is_piece);
+    assert_close(measure_limb(limb).volume + measure_body().volume, 0.75 * VOLUME, 1e-5);
+    assert_near(measure_limb(limb).bounds.max.y, 4, 1e-5);
+    assert_true(sunder_character_is_gone(puppet.character, 2));
+    assert_null(sever("tip", NULL));
+}
+
+TEST(a_carved_wound_takes_out_its_volume_and_a_deep_one_shows_the_core)
+{
+    begin();
+    assert_true(wound(ball_at(D(0.1, 0.5, 0), 0.02, true)));
+    assert_close(VOLUME - measure_body().volume, 2 * PI / 3 * pow(0.02, 3), 0.03);
+    assert_close(measure_body().interior_area, 2 * PI * square(0.02), 0.03);
+    assert_int_equal(INFO(body())->section_count, 2);
+
+    // Half of two cones on one base.
+    double before = measure_body().volume;
+    sunder_wound slash = ball_at(D(1, 2.5, 0), 1, true);
+    slash.kind = SUNDER_WOUND_SLASH;
+    slash.reach = D(-2, 0, 0);
+    slash.along = D(0, 1, 0);
+    slash.radii = V(0.3, 0.03, 0.1);
+    assert_true(wound(slash));
+    assert_close(before - measure_body().volume, PI / 3 * 0.3 * 0.03 * 0.1, 0.03);
+    assert_int_equal(INFO(body())->sections[2].render_material, SUNDER_CORE);
+    assert_true(!loose.count &&
+                !sunder_character_wounds(puppet.character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0}));
+}
+
+static double distance_in(float rows[3][4], dvec3 point)
+{
+    return length((dvec3){dot(load3(rows[0]), point) + rows[0][3], dot(load3(rows[1]), point) + rows[1][3],
+                          dot(load3(rows[2]), point) + rows[2][3]});
+}
+
+TEST(a_listed_wound_moves_with_the_skin_and_goes_with_a_limb)
+{
+    sunder_wound_shape shapes[SUNDER_MAX_WOUNDS];
+    begin();
+    bend(PI / 2, HERE, 0);
+    sunder_wound shot = ball_at(D(-1.5, 2, 5), 0.04, false);
+    shot.reach = D(0, 0, -10);
+    assert_true(wound(shot));
+    assert_ptr_equal(body(), sunder_character_asset_get_info(puppet.asset)->part);
+    assert_int_equal(sunder_character_wounds(puppet.character, NULL, shapes), 1);
+    assert_near(distance_in(shapes->from_pose, D(-1.5, 2, 0.1)), 0, 1e-3);
+    assert_near(distance_in(shapes->from_rest, D(0, 3.52, 0.1)), 0.5, 1e-3);
+    bend(0, HERE, 0);
+    sunder_character_wounds(puppet.character, NULL, shapes);
+    assert_near(distance_in(shapes->from_pose, D(0, 3.5, 0.1)), 0, 1e-3);
+
+    const sunder_limb *limb = sever("tip", NULL);
+    assert_true(limb->wound_count == 1 && !sunder_character_wounds(puppet.character, NULL, shapes));
+    *shapes = *limb->wounds;
+    assert_near(distance_in(shapes->from_rest, unplace(&limb->transform, D(0, 3.5, 0.1))), 0, 1e-3);
+}
+
+TEST(past_the_limit_the_nearest_wounds_merge_and_cover_both)
+{
+    sunder_wound_shape shapes[SUNDER_MAX_WOUNDS];
+    begin();
+    for (int i = 0; i <= SUNDER_MAX_WOUNDS; i++)
+        assert_true(wound(ball_at(D(0, i < SUNDER_MAX_WOUNDS ? 0.1 + 0.2 * i : 0.56, 0.1), 0.02, false)));
+    assert_int_equal(sunder_character_wounds(puppet.character, NULL, shapes), SUNDER_MAX_WOUNDS);
+    for (int i = 0; i < SUNDER_MAX_WOUNDS; i++)
+        assert_near(distance_in(shapes[i].from_rest, D(0, i == 2 ? 0.53 : 0.1 + 0.2 * i, 0.1)), 0, 1e-3);
+    assert_true(distance_in(shapes[2].from_rest, D(0, 0.5, 0.1)) < 1 &&
+                distance_in(shapes[2].from_rest, D(0, 0.56, 0.1)) < 1);
+}
+
+TEST(wounds_that_go_through_sever_whether_carved_or_listed)
+{
+    for (int carves = 0; carves < 2; carves++) {
+        begin();
+        assert_true(wound(ball_at(D(0.07, 2.5, 0), 0.15, carves)));
+        assert_int_equal(loose.count, 0);
+        assert_true(wound(ball_at(D(-0.07, 2.5, 0), 0.15, carves)));
+        assert_int_equal(loose.count, 1);
+        assert_true(measure_body().bounds.max.y < 2.5 && measure_limb(*loose.items).bounds.min.y > 2.5);
+        assert_true(sunder_character_is_gone(puppet.character, 3) && !(*loose.items)->wound_count);
+    }
+}
+
+static void *snapshot(size_t *size)
+{
+    void *bytes = malloc(*size = sunder_character_snapshot_size(puppet.character));
+    assert_ok(sunder_character_save(the.context, puppet.character, bytes, *size));
+    return bytes;
+}
+
+static void assert_state(const void *expected, size_t expected_size)
+{
+    size_t size;
+    void *bytes = snapshot(&size);
+    assert_int_equal(size, expected_size);
+    assert_memory_equal(bytes, expected, size);
+    free(bytes);
+}
+
+TEST(a_job_and_a_snapshot_give_the_same_bits_as_a_direct_cut)
+{
+    size_t sizes[2];
+    sunder_blade blade = blade_at(D(0, 1.7, 0), D(1, 1, 0.3), 0);
+    begin();
+    bend(0.5, HERE, 0);
+    assert_true(wound(ball_at(D(0.1, 0.5, 0), 0.05, true)) && wound(ball_at(D(0.1, 0.2, 0), 0.03, false)));
+    void *before = snapshot(&sizes[0]);
+    assert_true(slice(blade));
+    void *after = snapshot(&sizes[1]);
+
+    sunder_job *jobs[2];
+    bool changed, done = false;
+    begin();
+    bend(0.5, HERE, 0);
+    assert_ok(sunder_character_restore(the.context, puppet.character, before, sizes[0]));
+    for (int i = 0; i < 2; i++)
+        assert_ok(sunder_character_begin_slice(the.context, puppet.character, &blade, &jobs[i]));
+    bend(0.5, translation(D(10, 0, 0)), 0);
+    while (!done) {
+        assert_ok(sunder_job_step(the.context, jobs[0], &done));
+        assert_state(before, sizes[0]);
+    }
+    for (int i = 0; i < 2; i++) {
+        assert_ok(sunder_job_apply(the.context, jobs[i], &changed));
+        assert_true(changed == !i && collect() == !i);
+        assert_state(after, sizes[1]);
+        sunder_job_destroy(jobs[i]);
+    }
+    assert_near(measure_limb(*loose.items).bounds.max.x, 10.1, 0.02);
+    assert_ok(sunder_character_reset(the.context, puppet.character, 0));
+    assert_close(measure_body().skin_area, 3.28, 0.02);
+    free(before);
+    free(after);
+}
+
+TEST(a_cut_that_runs_out_of_memory_changes_nothing)
+{
+    tally counts = {0};
+    sunder_context *scarce = tallied_context(&counts);
+    sunder_blade blade = blade_at(D(0, 1.7, 0), D(1, 1, 0.3), 0);
+    size_t size;
+    begin();
+    void *before = snapshot(&size);
+    for (size_t call = 1;; call++) {
+        counts.failing_call = counts.calls + call;
+        sunder_result result = sunder_character_slice(scarce, puppet.character, &blade, NULL);
+        if (result == SUNDER_OK)
+            break;
+        assert_true(result == SUNDER_OUT_OF_MEMORY);
+        assert_state(before, size);
+    }
+    assert_int_equal(collect(), 1);
+    assert_ok(sunder_character_reset(the.context, puppet.character, 0));
+    sunder_context_destroy(scarce);
+    assert_int_equal(counts.bytes, 0);
+    free(before);
+}
+
+RUN_WITH_PUPPETS(PUPPET_CASE(a_slanted_plane_leaves_the_root_side_and_caps_both),
+                 PUPPET_CASE(a_cut_through_a_bent_joint_lies_on_its_plane),
+                 PUPPET_CASE(what_dips_back_across_the_plane_comes_off_too_unless_the_blade_ends),
+                 PUPPET_CASE(a_miss_changes_nothing_and_bad_blades_and_wounds_are_refused),
+                 PUPPET_CASE(caps_have_holes_where_a_body_has_and_loose_shells_go_with_their_side),
+                 PUPPET_CASE(an_open_shell_that_is_cut_through_its_hole_is_closed_and_so_is_a_sheet),
+                 PUPPET_CASE(fifty_cuts_keep_every_piece_closed_and_the_volume_and_mass),
+                 PUPPET_CASE(a_bone_still_severs_after_a_cut_along_it),
+                 PUPPET_CASE(a_carved_wound_takes_out_its_volume_and_a_deep_one_shows_the_core),
+                 PUPPET_CASE(a_listed_wound_moves_with_the_skin_and_goes_with_a_limb),
+                 PUPPET_CASE(past_the_limit_the_nearest_wounds_merge_and_cover_both),
+                 PUPPET_CASE(wounds_that_go_through_sever_whether_carved_or_listed),
+                 PUPPET_CASE(a_job_and_a_snapshot_give_the_same_bits_as_a_direct_cut),
+                 PUPPET_CASE(a_cut_that_runs_out_of_memory_changes_nothing))
