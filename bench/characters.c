@@ -174,20 +174,21 @@ typedef struct slash {
     vector point, normal;
 } slash;
 
-static void compare_slicing(troop *own, const char *figure, sunder_character *character) {
+static void compare_slicing(troop *own, const char *figure, sunder_character *character)
+{
     static const slash CUTS[] = {{"waist", {0, 1.1, 0}, {0, 1, 0}},
                                  {"shoulder to hip", {0, 1.25, 0}, {1, 1, 0.2}},
                                  {"neck", {0, 1.56, 0}, {0.1, 1, 0}},
                                  {"shins", {0, 0.3, 0}, {0.2, 1, 0}},
                                  {"head to foot", {0.03, 1, 0}, {1, 0.02, 0}}};
-    
+
     for (const slash *cut = CUTS; cut < CUTS + COUNT_OF(CUTS); cut++) {
         double times[2][RUNS];
         uint32_t pieces = 0;
         sunder_blade blade = {sizeof blade, cut->point, cut->normal, .radius = 0};
         for (int i = 0; i < RUNS; i++) {
             must(own->context, sunder_character_reset(own->context, character, 0));
-times[0][i] = time_skinning(own, character);
+            times[0][i] = time_skinning(own, character);
             double start = milliseconds();
             must(own->context, sunder_character_slice(own->context, character, &blade, NULL));
             pieces = release_limbs(character);
@@ -196,22 +197,29 @@ times[0][i] = time_skinning(own, character);
         double skin = quantile(times[0], RUNS, 0.5), slice = quantile(times[1], RUNS, 0.5);
         printf("| %s | %s | %u | %.1f | %.0f |", figure, cut->name, pieces, 1000 * skin, 1000 * slice);
         print_ratio(slice / skin, 0, 10);
-        putchar('\n'); } must(own->context, sunder_character_reset(own->context, character, 0)); }
+        putchar('\n');
+    }
+    must(own->context, sunder_character_reset(own->context, character, 0));
+}
 
 static void compare_figures(troop *own)
 {
-sunder_character_asset_desc desc = sunder_character_asset_desc_default();
-sunder_character_asset *bare;
-sunder_character *character;
-desc.leader = own->parts[GARMENT_BODY];
-must(own->context, sunder_character_asset_create(own->context, &desc, &bare));
-must(own->context, sunder_character_create(own->context, &(sunder_character_desc){sizeof(sunder_character_desc), bare, own->pool, 0}, &character));
-pose(own, character);
-print_heading("A slice beside skinning the character", "Figure | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
-compare_slicing(own, "bare", character);
-compare_slicing(own, "clothed", *own->crowd);
-sunder_character_destroy(character);
-sunder_character_asset_destroy(bare);
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    sunder_character_asset *bare;
+    sunder_character *character;
+    desc.leader = own->parts[GARMENT_BODY];
+    must(own->context, sunder_character_asset_create(own->context, &desc, &bare));
+    must(own->context,
+         sunder_character_create(own->context,
+                                 &(sunder_character_desc){sizeof(sunder_character_desc), bare, own->pool, 0},
+                                 &character));
+    pose(own, character);
+    print_heading("A slice beside skinning the character",
+                  "Figure | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
+    compare_slicing(own, "bare", character);
+    compare_slicing(own, "clothed", *own->crowd);
+    sunder_character_destroy(character);
+    sunder_character_asset_destroy(bare);
 }
 
 // In each frame all are posed and listed, a tenth change a level, and a hundredth lose a limb.
@@ -258,7 +266,7 @@ void bench_characters(sunder_context *context)
     compare_levels(own);
     compare_severing(own);
     compare_figures(own);
-run_crowd(own, bytes);
+    run_crowd(own, bytes);
     for (int i = 0; i < CROWD; i++)
         sunder_character_destroy(own->crowd[i]);
     sunder_limb_pool_destroy(own->pool);

@@ -282,14 +282,14 @@ static void show_limbs(studio *room, const stage *scene)
     for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++) {
         if (i >= room->limbs.count || room->limbs.items[i].serial != view->limb->serial) {
             const role *from = role_of_limb(scene, view);
-            figure *vertices =
-                figure_of_mesh(view->limb->mesh, from->looks,
-                               sunder_character_asset_get_info(from->asset)->settings);
+            figure *vertices = figure_of_mesh(view->limb->mesh, from->looks,
+                                              sunder_character_asset_get_info(from->asset)->settings);
             forget_limbs(room, i);
             APPEND(room->limbs, (limb_figure){view->limb->serial, vertices,
                                               puppet_create(vertices, 1, room->shot.origin)});
             puppet_show_sections(room->limbs.items[i].shown, view->limb->mesh->indices, view->limb->sections,
                                  view->limb->section_count);
+            puppet_wound(room->limbs.items[i].shown, view->limb->wounds, view->limb->wound_count);
         }
         puppet_set_chunks(room->limbs.items[i].shown, &view->transform);
         APPEND(room->shot.puppets, room->limbs.items[i].shown);

@@ -67,6 +67,15 @@ static void find_interior(const wardrobe *looks, uint32_t material, sunder_look 
     look->roughness = look->blended ? 0.15f : 0.95f;
 }
 
+// Glass without a look of its own is clearer than its cracks.
+static void find_plain(const wardrobe *looks, uint32_t material, sunder_look *look)
+{
+    if (sunder_breakable_material(looks->breakable, material)->interior_color[3] >= 1)
+        return;
+    find_interior(looks, material, look);
+    look->color[3] /= 5;
+}
+
 const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
 {
     for (uint32_t i = 0; i < looks->surfaces.count; i++)
@@ -78,6 +87,8 @@ const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
     sunder_model_look(looks->model, draw->render_material, &made.look);
     if (draw->render_material == SUNDER_INTERIOR && looks->breakable)
         find_interior(looks, draw->material, &made.look);
+    else if (looks->breakable && !looks->model)
+        find_plain(looks, draw->material, &made.look);
     else if (draw->render_material >= SUNDER_CORE && looks->settings)
         memcpy(made.look.color,
                draw->render_material == SUNDER_CORE ? looks->settings->core_color

@@ -169,29 +169,38 @@ static void aim_hit(stage *scene, const role *target, double time, vector at, do
                    time, SUNDER_ACTION_HIT, plus(point, (vector){0, 0, 2}, 1), {0, 0, -4}, .amount = amount});
 }
 
-static sunder_result build_dummy(stage *scene)
+sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, role **added)
 {
     sunder_part *dressed;
     sunder_character_asset *asset;
+    sunder_character_asset_desc whole = *desc;
+    TRY(mannequin_dress(
+        scene->context,
+        1u << GARMENT_HAIR | 1u << GARMENT_SHIRT | 1u << GARMENT_TROUSERS | 1u << GARMENT_BOOTS, &dressed));
+    whole.leader = dressed;
+    sunder_result result = sunder_character_asset_create(scene->context, &whole, &asset);
+    sunder_part_destroy(dressed);
+    TRY(result);
+    scene->settings.has_ground = true;
+    APPEND(scene->roles, (role){.transform = sunder_transform_at(0, 0, 0),
+                                .velocity = {0, 0, MANNEQUIN_PACE},
+                                .leaves = INFINITY});
+    role *own = *added = &scene->roles.items[scene->roles.count - 1];
+    TRY(role_cast(own, scene->context, asset));
+    own->clip = sunder_part_get_info(own->part)->clips;
+    return SUNDER_OK;
+}
+
+static sunder_result build_dummy(stage *scene)
+{
+    role *own;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.notifies =
         &(sunder_notify){"walk", 1.05, "forearm.r", SUNDER_NOTIFY_SEVER,
                          .kick = {{-1.5f, 2.5f, 0.5f}, {4, 0, 6}, .space = SUNDER_SPACE_COMPONENT}};
     desc.notify_count = 1;
-    TRY(mannequin_dress(
-        scene->context,
-        1u << GARMENT_HAIR | 1u << GARMENT_SHIRT | 1u << GARMENT_TROUSERS | 1u << GARMENT_BOOTS, &dressed));
-    desc.leader = dressed;
-    sunder_result result = sunder_character_asset_create(scene->context, &desc, &asset);
-    sunder_part_destroy(dressed);
-    TRY(result);
-    scene->settings.has_ground = true;
-    APPEND(scene->roles, (role){.transform = {{0, 0, -4.2}, {0, 0, 0, 1}, 1},
-                                .velocity = {0, 0, MANNEQUIN_PACE},
-                                .leaves = INFINITY});
-    role *own = scene->roles.items;
-    TRY(role_cast(own, scene->context, asset));
-    own->clip = sunder_part_get_info(own->part)->clips;
+    TRY(add_mannequin(scene, &desc, &own));
+    own->transform.position.z = -4.2;
     static const double HITS[][4] = {{0.3, 0, 1.38, 80},    {0.5, 0.1, 0.72, 60}, {0.7, 0, 1.18, 80},
                                      {0.9, -0.1, 0.72, 55}, {1.2, 0, 1.7, 40},    {1.6, 0.22, 1.36, 55},
                                      {2.2, 0.22, 1.36, 55}, {2.75, 0, 1.7, 60},   {3.1, -0.1, 0.35, 100}};
@@ -230,4 +239,10 @@ const demo DEMOS[DEMO_COUNT] = {{"wall",
                                  build_winter,
                                  {2.5, 4.5, 7},
                                  {0.6, 3.7, 8.6},
-                                 {0.1, 0.55, 0}}};
+                                 {0.1, 0.55, 0}},
+                                {"slice",
+                                 "a figure and some props are cut apart, and a window is shot out",
+                                 build_dojo,
+                                 {1.55, 2.3, 6},
+                                 {0.5, 2.0, 5.5},
+                                 {-0.1, 0.7, 0}}};

@@ -5,7 +5,7 @@
 #include "stage/stage.h"
 
 enum {
-    DEMO_COUNT = 5,
+    DEMO_COUNT = 6,
     DEMO_STILLS = 3
 };
 
@@ -19,5 +19,9 @@ typedef struct demo {
 extern const demo DEMOS[DEMO_COUNT];
 
 sunder_result build_winter(stage *scene);
+sunder_result build_dojo(stage *scene);
+
+// Adds a dressed figure that takes damage, and walks along +Z from the origin. `desc` lacks its leader.
+sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, role **added);
 
 #endif

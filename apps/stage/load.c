@@ -93,7 +93,7 @@ void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safet
     place_last_asset(scene);
 }
 
-// It is baked only if it has a config, or an action harms it.
+// It is baked only if it has a config, or an action may harm it.
 static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
 {
     const sunder_scene_character *given = sunder_scene_get_character(scene->file, index);
@@ -106,10 +106,12 @@ static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
                                 .leaves = INFINITY});
     role *own = &scene->roles.items[index];
     LIST(const char *) bones = {0};
-    for (uint32_t i = 0; i < scene->cues.count; i++)
-        if (scene->cues.items[i].action.kind > SUNDER_ACTION_RAGDOLL &&
-            scene->cues.items[i].action.character == index)
-            APPEND(bones, scene->cues.items[i].action.bone);
+    for (uint32_t i = 0; i < scene->cues.count; i++) {
+        const sunder_action *action = &scene->cues.items[i].action;
+        if (action->kind == SUNDER_ACTION_SLICE ||
+            (action->kind > SUNDER_ACTION_RAGDOLL && action->character == index))
+            APPEND(bones, action->bone);
+    }
     sunder_rig_desc rig = {sizeof rig, given->config, bones.items, bones.count};
     sunder_character_asset *asset = NULL;
     sunder_part *part = NULL;

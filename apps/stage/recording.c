@@ -1,3 +1,4 @@
+#include "stage/keepsakes.h"
 #include "stage/stage.h"
 
 static void add_transform(take *reel, const stage *scene, sunder_transform placed)
@@ -20,37 +21,56 @@ static void catch_up(take *reel, uint32_t frame_count)
     }
 }
 
-// Finds the take that is like `wanted`, or begins it.
-static take *take_for(recording *film, take wanted)
+static sunder_result begin_take(sunder_context *context, take *reel, const sunder_limb *limb)
 {
-    take *reel = film->takes.items;
-    while (
-        reel < film->takes.items + film->takes.count &&
-        (reel->played != wanted.played || reel->version != wanted.version || reel->serial != wanted.serial))
-        reel++;
-    if (reel == film->takes.items + film->takes.count) {
-        const sunder_part_info *info = sunder_part_get_info(wanted.played->part);
-        if (wanted.version) {
-            wanted.indices = zeroed(info->mesh->index_count, sizeof *wanted.indices);
-            wanted.sections = zeroed(info->section_count, sizeof *wanted.sections);
-            wanted.section_count =
-                sunder_character_gather(wanted.played->character, wanted.indices, wanted.sections);
-        }
-        APPEND(film->takes, wanted);
-        reel = &film->takes.items[film->takes.count - 1];
+    const sunder_character_info *wearer = sunder_character_get_info(reel->played->character);
+    reel->limb = limb ? copy_limb(limb) : NULL;
+    if (!reel->version)
+        return SUNDER_OK;
+    const sunder_part_info *info = sunder_part_get_info(wearer->part);
+    reel->indices = zeroed(info->mesh->index_count, sizeof *reel->indices);
+    reel->sections = zeroed(info->section_count, sizeof *reel->sections);
+    reel->section_count = sunder_character_gather(reel->played->character, reel->indices, reel->sections);
+    if (wearer->part == reel->played->part)
+        return SUNDER_OK;
+    TRY(copy_part(context, wearer->part, &reel->part));
+    // The names were those of the character's own part.
+    const sunder_part_info *kept = sunder_part_get_info(reel->part);
+    for (uint32_t i = 0; i < reel->section_count; i++) {
+        uint32_t k = 0;
+        while (kept->sections[k].render_material != reel->sections[i].render_material)
+            k++;
+        reel->sections[i].render_material_name = kept->sections[k].render_material_name;
     }
-    catch_up(reel, film->times.count - 1);
-    return reel;
+    return SUNDER_OK;
 }
 
-static void film_role(recording *film, const stage *scene, const role *own)
+// Finds the take of a role as it is now, or of one of its limbs, or begins it.
+static sunder_result take_for(recording *film, const stage *scene, const role *own, const sunder_limb *limb,
+                              take **found)
+{
+    uint32_t version = own->character && !limb ? sunder_character_get_info(own->character)->version : 0;
+    take *reel = film->takes.items, *end = reel + film->takes.count;
+    while (reel < end && (reel->played != own || reel->version != version ||
+                          (reel->limb ? reel->limb->serial : 0) != (limb ? limb->serial : 0)))
+        reel++;
+    if (reel == end) {
+        APPEND(film->takes, (take){.played = own, .version = version});
+        reel = &film->takes.items[film->takes.count - 1];
+        TRY(begin_take(scene->context, reel, limb));
+    }
+    catch_up(reel, film->times.count - 1);
+    *found = reel;
+    return SUNDER_OK;
+}
+
+static sunder_result film_role(recording *film, const stage *scene, const role *own)
 {
     const sunder_skeleton *skeleton = sunder_part_get_info(own->part)->skeleton;
     uint32_t bones = sunder_skeleton_get_info(skeleton)->bone_count;
     const sunder_character_view *view = sunder_world_character(scene->world, own->id);
-    take *reel = take_for(
-        film, (take){.played = own,
-                     .version = own->character ? sunder_character_get_info(own->character)->version : 0});
+    take *reel;
+    TRY(take_for(film, scene, own, NULL, &reel));
     sunder_matrix *matrices =
         memcpy(zeroed(bones, sizeof *matrices), view->matrices, bones * sizeof *matrices);
     add_transform(reel, scene, view->transform);
@@ -59,18 +79,7 @@ static void film_role(recording *film, const stage *scene, const role *own)
     sunder_character_collapse(own->character, matrices);
     sunder_skeleton_unpose(skeleton, matrices, reel->poses.items + reel->poses.count - bones);
     free(matrices);
-}
-
-// The world frees the children's breakable when they are gone, and the film still needs it.
-static sunder_result copy_breakable(sunder_context *context, const sunder_breakable *source,
-                                    sunder_breakable **copy)
-{
-    size_t size = sunder_breakable_blob_size(source);
-    void *blob = zeroed(size, 1);
-    sunder_result result = sunder_breakable_save(context, source, blob, size);
-    result = result == SUNDER_OK ? sunder_breakable_load(context, blob, size, copy) : result;
-    free(blob);
-    return result;
+    return SUNDER_OK;
 }
 
 // Fills the frames in which children were not there.
@@ -110,13 +119,13 @@ sunder_result recording_add_frame(recording *film, stage *scene)
     }
     for (uint32_t i = 0; i < scene->roles.count; i++)
         if (scene->roles.items[i].id)
-            film_role(film, scene, &scene->roles.items[i]);
+            TRY(film_role(film, scene, &scene->roles.items[i]));
     const sunder_limb_view *view;
-    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++)
-        add_transform(take_for(film, (take){.played = role_of_limb(scene, view),
-                                            .limb = view->limb,
-                                            .serial = view->limb->serial}),
-                      scene, view->transform);
+    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++) {
+        take *reel;
+        TRY(take_for(film, scene, role_of_limb(scene, view), view->limb, &reel));
+        add_transform(reel, scene, view->transform);
+    }
     return film_children(film, scene);
 }
 
@@ -127,16 +136,20 @@ static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *lo
                          looks,
                          reel->limb ? "limb" : "character",
                          reel->frames.items,
-                         reel->limb ? NULL : reel->played->part,
+                         reel->limb   ? NULL
+                         : reel->part ? reel->part
+                                      : reel->played->part,
                          reel->poses.items,
                          reel->indices,
                          reel->sections,
                          reel->section_count,
                          .limb = reel->limb};
-    if (reel->played->asset)
-        memcpy(made.interior_color,
-               sunder_character_asset_get_info(reel->played->asset)->settings->interior_color,
-               sizeof made.interior_color);
+    if (reel->played->asset) {
+        const sunder_character_asset_desc *settings =
+            sunder_character_asset_get_info(reel->played->asset)->settings;
+        memcpy(made.interior_color, settings->interior_color, sizeof made.interior_color);
+        memcpy(made.core_color, settings->core_color, sizeof made.core_color);
+    }
     return made;
 }
 
@@ -163,7 +176,7 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
     for (uint32_t i = 0; i < scene->roles.count; i++) {
         looks[i] = (sunder_export_desc){.size = sizeof *looks, .source = scene->roles.items[i].looks};
         for (take *reel = film->takes.items; reel < film->takes.items + film->takes.count; reel++) {
-            if (reel->played != &scene->roles.items[i] || (reel->limb && reel->limb->serial != reel->serial))
+            if (reel->played != &scene->roles.items[i])
                 continue;
             catch_up(reel, film->times.count);
             APPEND(actors, actor_of_role(reel, &looks[i]));
@@ -194,6 +207,8 @@ void recording_free(recording *film)
         free(film->takes.items[i].indices);
         free(film->takes.items[i].sections);
         sunder_breakable_destroy(film->takes.items[i].pieces);
+        sunder_part_destroy(film->takes.items[i].part);
+        free_limb_copy(film->takes.items[i].limb);
     }
     free(film->takes.items);
     free(film->times.items);

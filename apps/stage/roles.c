@@ -2,6 +2,7 @@
 #include "stage/stage.h"
 
 #define HIT_SPEED 2.5
+#define SLASH_DEPTH 2 // In radii.
 
 void role_free(role *own)
 {
@@ -27,6 +28,23 @@ const role *role_of_limb(const stage *scene, const sunder_limb_view *limb)
     return own;
 }
 
+static sunder_result take_wound(stage *scene, role *own, const sunder_action *action)
+{
+    sunder_wound wound = sunder_wound_default();
+    float radius = (float)action->radius, reach = (float)norm(action->sweep) / 2;
+    wound.kind = reach > 0 ? SUNDER_WOUND_SLASH : SUNDER_WOUND_ELLIPSOID;
+    wound.point = plus(action->point, scene->offset, -1);
+    wound.reach = action->direction;
+    wound.along = action->sweep;
+    wound.radii = (sunder_vec3){radius + reach, radius, reach > 0 ? SLASH_DEPTH * radius : radius};
+    wound.carves = action->carves;
+    bool changed = false;
+    TRY(sunder_character_wound(scene->context, own->character, &wound, &changed));
+    if (!changed)
+        stage_warn_of_miss(scene, "wound", action);
+    return SUNDER_OK;
+}
+
 // What a hit severs flies on the way that it came.
 sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action)
 {
@@ -46,6 +64,8 @@ sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action
         return sunder_character_degrade(scene->context, own->character, action->bone, NULL);
     case SUNDER_ACTION_SET_LEVEL:
         return sunder_character_set_level(scene->context, own->character, action->bone, action->level);
+    case SUNDER_ACTION_WOUND:
+        return take_wound(scene, own, action);
     default:
         return sunder_character_hit(scene->context, own->character, &hit, NULL);
     }

@@ -227,17 +227,21 @@ sunder_result stage_start(stage *scene, const char *backend)
     return SUNDER_OK;
 }
 
+void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)
+{
+    char text[96];
+    snprintf(text, sizeof text, "the %s at %g s misses, and changes nothing", kind, action->time);
+    sunder_context_warn(scene->context, text);
+}
+
 static sunder_result slice(stage *scene, const sunder_action *action, vector point, uint64_t tag)
 {
     sunder_blade blade = {sizeof blade,   point,         action->direction,
                           action->radius, action->sweep, action->speed >= 0 ? action->speed : PARTING_SPEED};
     bool changed = false;
     TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, tag, &changed));
-    if (!changed) {
-        char text[96];
-        snprintf(text, sizeof text, "the slice at %g s misses, and changes nothing", action->time);
-        sunder_context_warn(scene->context, text);
-    }
+    if (!changed)
+        stage_warn_of_miss(scene, "slice", action);
     return SUNDER_OK;
 }
 

@@ -113,6 +113,8 @@ bool is_scene_file(const char *path);
 void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
 void stage_add_action(stage *scene, sunder_action action);
 
+void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action);
+
 sunder_result stage_start(stage *scene, const char *backend);
 
 // Gives the cues that are due, and lets this much time pass.
@@ -160,8 +162,8 @@ typedef struct take {
     uint32_t *indices;
     sunder_section *sections;
     uint32_t section_count;
-    const sunder_limb *limb; // Of that role; it may have been released since,
-    uint64_t serial;         // which this tells.
+    sunder_part *part; // A copy, if the role had one of its own.
+    sunder_limb *limb; // A copy of one of that role's.
     // Of a split chunk's children: their instance, a copy of their breakable, and their origin's asset.
     sunder_instance_id children;
     sunder_breakable *pieces;

@@ -252,9 +252,9 @@ typedef struct sunder_actor {
     const uint32_t *indices; ///< With these it shows only some of itself, as from sunder_character_gather().
     const sunder_section *sections;
     uint32_t section_count;
-    const sunder_limb *limb; ///< In place of either, with one transform for each frame.
-    float interior_color[4]; ///< Of a part or a limb.
-    sunder_surface *surface; ///< In place of a limb. It is written as it is now.
+    const sunder_limb *limb;                ///< In place of either, with one transform for each frame.
+    float interior_color[4], core_color[4]; ///< Of a part or a limb.
+    sunder_surface *surface;                ///< In place of a limb. It is written as it is now.
     /// For the children of a split chunk: the breakable that they descend from. If an earlier actor has that
     /// and the same `looks`, they share its materials.
     const sunder_breakable *origin;
@@ -351,8 +351,10 @@ typedef enum sunder_action_kind {
     SUNDER_ACTION_SEVER = 5,   ///< `bone`, with `direction` as its kick.
     SUNDER_ACTION_DEGRADE = 6,
     SUNDER_ACTION_SET_LEVEL = 7,
-    SUNDER_ACTION_HIT =
-        8 ///< A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
+    /// A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
+    SUNDER_ACTION_HIT = 8,
+    /// Where such a ray lands, with `radius`; a slash if it has a `sweep`.
+    SUNDER_ACTION_WOUND = 9
 } sunder_action_kind;
 
 typedef struct sunder_action {
@@ -364,6 +366,7 @@ typedef struct sunder_action {
     const char *bone, *tag;
     double amount;
     sunder_dvec3 sweep;
+    bool carves; ///< As in sunder_wound.
 } sunder_action;
 
 typedef struct sunder_scene_info {

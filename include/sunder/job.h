@@ -20,7 +20,8 @@ SUNDER_API sunder_result sunder_job_run(sunder_context *context, sunder_job *job
 /// if the job missed, was applied before, or if what it cuts has changed since it began.
 SUNDER_API sunder_result sunder_job_apply(sunder_context *context, sunder_job *job, bool *changed);
 
-/// A job that was not applied has changed nothing. Destroy it before the assets that it reads.
+/// A job that was not applied has changed nothing. Destroy it on its target's thread, and before the assets
+/// that it reads.
 SUNDER_API void sunder_job_destroy(sunder_job *job);
 
 #endif

@@ -254,9 +254,9 @@ SUNDER_API sunder_result sunder_world_begin_impact(sunder_context *context, sund
                                                    sunder_instance_id instance, const sunder_damage *impact,
                                                    sunder_job **job);
 
-/// Splits the chunks that a blade crosses at once, and the pieces part in the next step. With an `instance`,
-/// its structure alone is cut. Props have no mesh, and are not. `changed`, which may be NULL, is false if it
-/// missed.
+/// Cuts the chunks, limbs and damageable characters that a blade crosses at once, and the pieces part in the
+/// next step. With an `instance`, its structure alone is cut. Props have no mesh, and are not. `changed`,
+/// which may be NULL, is false if it missed.
 SUNDER_API sunder_result sunder_world_slice(sunder_context *context, sunder_world *world,
                                             sunder_instance_id instance, const sunder_blade *blade,
                                             uint64_t tag, bool *changed);

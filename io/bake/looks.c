@@ -126,7 +126,7 @@ static sunder_result interior_texture(baker *bake, uint32_t material, json_t **s
     return ALLOCATED(*slot = json_pack("{sI}", "index", (json_int_t)texture));
 }
 
-static sunder_result add_interior(baker *bake, uint32_t material, uint32_t *index)
+static sunder_result add_interior(baker *bake, uint32_t material, const char *name, uint32_t *index)
 {
     const float *color = bake->breakable
                              ? sunder_breakable_material(bake->breakable, material)->interior_color
@@ -135,7 +135,7 @@ static sunder_result add_interior(baker *bake, uint32_t material, uint32_t *inde
     json_t *texture = NULL;
     TRY(interior_texture(bake, material, &texture));
     return sio_push(bake->writer.root, "materials",
-                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", "interior", "pbrMetallicRoughness",
+                    json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", name, "pbrMetallicRoughness",
                               "baseColorFactor", (double)color[0], (double)color[1], (double)color[2],
                               (double)color[3], "metallicFactor", 0.0, "roughnessFactor", clear ? 0.15 : 0.9,
                               "baseColorTexture", texture, "alphaMode", clear ? "BLEND" : NULL),
@@ -158,7 +158,11 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
         return SUNDER_OK;
     const float *core = bake->core_color;
     if (interior)
-        TRY(add_interior(bake, section->material, index));
+        TRY(add_interior(bake, section->material, "interior", index));
+    // Glass without a look of its own takes that of its cracks.
+    else if (bake->breakable &&
+             sunder_breakable_material(bake->breakable, section->material)->interior_color[3] < 1)
+        TRY(add_interior(bake, section->material, "clear", index));
     else if (section->render_material == SUNDER_CORE)
         TRY(sio_push(bake->writer.root, "materials",
                      json_pack("{sss{s[ffff]sfsf}}", "name", "core", "pbrMetallicRoughness",

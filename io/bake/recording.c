@@ -252,6 +252,7 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
     }
     if (!actor->breakable) {
         memcpy(bake->interior_color, actor->interior_color, sizeof bake->interior_color);
+        memcpy(bake->core_color, actor->core_color, sizeof bake->core_color);
         if (!index || actor[-1].breakable || actor[-1].surface || actor[-1].looks != actor->looks) {
             TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc,
                               actor->looks));

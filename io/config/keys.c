@@ -95,6 +95,7 @@ static const config_key KEYS[] = {
     {"slice", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"sweep", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"wound", IN_ACTION, .type = KEY_NAME},
+    {"carve", IN_ACTION, .type = KEY_FLAG},
     {"velocity", IN_ACTION | IN_ROLE, KEY_NUMBERS, -1000, 1000, 3, 3, NULL},
     {"normal", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
     {"radius", IN_ACTION, KEY_NUMBER, .low = 1e-6, .high = 1e6},

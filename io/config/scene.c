@@ -99,7 +99,7 @@ static sunder_result read_placement(sunder_context *context, sunder_scene *scene
 }
 
 // For each sunder_action_kind: its own key, the key that it needs, and the others that it may have.
-static const char *const KEYS[][5] = {{"blast", "radius", "speed"},
+static const char *const KEYS[][6] = {{"blast", "radius", "speed"},
                                       {"shoot", "velocity", "radius", "mass"},
                                       {"cut", "normal", "radius"},
                                       {"slice", "normal", "radius", "sweep", "speed"},
@@ -107,7 +107,8 @@ static const char *const KEYS[][5] = {{"blast", "radius", "speed"},
                                       {"sever", "bone", "velocity", "tag"},
                                       {"degrade", "bone"},
                                       {"set_level", "bone", "level"},
-                                      {"hit", "from", "to", "amount"}};
+                                      {"hit", "from", "to", "amount"},
+                                      {"wound", "from", "to", "radius", "sweep", "carve"}};
 
 static sunder_result read_action_kind(sunder_context *context, json_t *given, uint32_t *found)
 {
@@ -117,7 +118,7 @@ static sunder_result read_action_kind(sunder_context *context, json_t *given, ui
         kind++;
     CHECK(context, kind < COUNT_OF(KEYS),
           "it needs a \"blast\", \"shoot\", \"cut\", \"slice\", \"ragdoll\", \"sever\", \"degrade\", "
-          "\"set_level\" or \"hit\"");
+          "\"set_level\", \"hit\" or \"wound\"");
     CHECK(context, json_object_get(given, KEYS[kind][1]), "a \"%s\" needs a \"%s\"", KEYS[kind][0],
           KEYS[kind][1]);
     const char *key;
@@ -145,10 +146,13 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
         sio_offer(&nearest, scene->characters[character].name);
     CHECK(context, !*nearest.wrong || character < scene->character_count,
           "%s: there is no character \"%s\"%s", KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
-    double radius = number_or(given, "radius", kind == SUNDER_ACTION_SHOOT ? BALL_RADIUS : 0);
+    double radius = number_or(given, "radius",
+                              kind == SUNDER_ACTION_SHOOT   ? BALL_RADIUS
+                              : kind == SUNDER_ACTION_WOUND ? sunder_wound_default().radii.x
+                                                            : 0);
     CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(given, "level"),
           "a \"set_level\" needs a \"level\"");
-    sunder_dvec3 point = point_at(json_object_get(given, KEYS[kind][kind == SUNDER_ACTION_HIT]), 0);
+    sunder_dvec3 point = point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_HIT]), 0);
     sunder_dvec3 way =
         point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER && KEYS[kind][2] ? 2 : 1]), 0);
     if (json_object_get(given, "to"))
@@ -168,7 +172,8 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                         text_of(given, "bone"),
                         text_of(given, "tag"),
                         number_or(given, "amount", sunder_bone_rule_default().health / 4),
-                        point_at(json_object_get(given, "sweep"), 0)};
+                        point_at(json_object_get(given, "sweep"), 0),
+                        !json_is_false(json_object_get(given, "carve"))};
     return SUNDER_OK;
 }
 

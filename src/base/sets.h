@@ -13,7 +13,11 @@ static inline sunder_result sets_create(arena *memory, uint32_t **parents, size_
     return SUNDER_OK;
 }
 
-static inline uint32_t sets_find(uint32_t *parents, uint32_t item) { while (parents[item] != item) item = parents[item] = parents[parents[item]]; return item;
+static inline uint32_t sets_find(uint32_t *parents, uint32_t item)
+{
+    while (parents[item] != item)
+        item = parents[item] = parents[parents[item]];
+    return item;
 }
 
 // Returns the root of the joined set.

@@ -14,88 +14,93 @@ static bool may_reach(const sunder_blade *blade, box bounds)
 
 static transform placement_of(const piece *limb)
 {
-return (transform){limb->pose.position, limb->pose.rotation, limb->scale};
+    return (transform){limb->pose.position, limb->pose.rotation, limb->scale};
 }
 
 static box bounds_of_performer(const performer *own)
 {
-box bounds = empty_box();
-for (uint32_t i = 0; i < own->asset.body_count; i++) {
-const piece *body = own->boxes[i].own;
-transform frame = own->view.is_ragdoll ? body->pose : frame_in_world(own, body->bone);
-bounds = own->boxes[i].gone ? bounds : box_union(bounds, place_box(&frame, body->bounds));
-}
-return bounds;
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < own->asset.body_count; i++) {
+        const piece *body = own->boxes[i].own;
+        transform frame = own->view.is_ragdoll ? body->pose : frame_in_world(own, body->bone);
+        bounds = own->boxes[i].gone ? bounds : box_union(bounds, place_box(&frame, body->bounds));
+    }
+    return bounds;
 }
 
-sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade, arena *memory, carving_array *orders)
+sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
+                                arena *memory, carving_array *orders)
 {
-TRY(RESERVE(memory, orders, world->limbs.count + world->performers.count));
-for (uint32_t i = 0; i < world->limbs.count; i++) {
-const piece *own = world->limbs.items[i];
-if (own->state == PIECE_FADING || !may_reach(blade, place_box(&own->pose, own->bounds)))
-continue;
-carving *work = NULL;
-transform at = placement_of(own);
-sunder_result result = su_begin_limb_slice(context, own->limb->source, &at, blade, &work);
-orders->items[orders->count++] = (carving_order){(sunder_job *)work, 0, own->serial};
-TRY(result);
-}
-for (uint32_t i = 0; i < world->performers.count; i++) {
-const performer *own = world->performers.items[i];
-box bounds = bounds_of_performer(own);
-if (!own->character || !(box_size(bounds) > 0) || !may_reach(blade, bounds))
-continue;
-orders->items[orders->count] = (carving_order){NULL, own->id, 0};
-TRY(sunder_character_begin_slice(context, own->character, blade, &orders->items[orders->count++].job));
-}
-return SUNDER_OK;
+    TRY(RESERVE(memory, orders, world->limbs.count + world->performers.count));
+    for (uint32_t i = 0; i < world->limbs.count; i++) {
+        const piece *own = world->limbs.items[i];
+        if (own->state == PIECE_FADING || !may_reach(blade, place_box(&own->pose, own->bounds)))
+            continue;
+        carving *work = NULL;
+        transform at = placement_of(own);
+        sunder_result result = su_begin_limb_slice(context, own->limb->source, &at, blade, &work);
+        orders->items[orders->count++] = (carving_order){(sunder_job *)work, 0, own->serial};
+        TRY(result);
+    }
+    for (uint32_t i = 0; i < world->performers.count; i++) {
+        const performer *own = world->performers.items[i];
+        box bounds = bounds_of_performer(own);
+        if (!own->character || !(box_size(bounds) > 0) || !may_reach(blade, bounds))
+            continue;
+        orders->items[orders->count] = (carving_order){NULL, own->id, 0};
+        TRY(sunder_character_begin_slice(context, own->character, blade,
+                                         &orders->items[orders->count++].job));
+    }
+    return SUNDER_OK;
 }
 
 sunder_result su_step_carvings(sunder_context *context, const carving_array *orders, bool *done)
 {
-uint32_t next = 0;
-while (next < orders->count && orders->items[next].job->done)
-next++;
-*done = next == orders->count;
-return *done ? SUNDER_OK : sunder_job_step(context, orders->items[next].job, NULL);
+    uint32_t next = 0;
+    while (next < orders->count && orders->items[next].job->done)
+        next++;
+    *done = next == orders->count;
+    return *done ? SUNDER_OK : sunder_job_step(context, orders->items[next].job, NULL);
 }
 
 // The hulls of its pieces overlap, so they avoid each other at first, as they did their character.
 static void replace_by_pieces(sunder_world *world, piece *own, carving *work)
 {
-loose_limb like = *own->limb;
-six motion = own->velocity;
-uint64_t tag = own->tag;
-work->model = placement_of(own);
-su_remove_piece(world, own);
-for (uint32_t heap = 0; heap < work->heap_count; heap++) {
-size_t bytes = su_piece_bytes(work, heap);
-limb_slot *slot = bytes ? su_make_room(world, bytes) : NULL;
-if (!slot)
-continue;
-like.source = su_place_limb_piece(work, heap, motion, slot);
-su_add_limb(world, &like, like.avoidance.name ? greater_index(like.steps_left, 1) * world->desc.step_seconds : 0, tag);
-}
+    loose_limb like = *own->limb;
+    six motion = own->velocity;
+    uint64_t tag = own->tag;
+    work->model = placement_of(own);
+    su_remove_piece(world, own);
+    for (uint32_t heap = 0; heap < work->heap_count; heap++) {
+        size_t bytes = su_piece_bytes(work, heap);
+        limb_slot *slot = bytes ? su_make_room(world, bytes) : NULL;
+        if (!slot)
+            continue;
+        like.source = su_place_limb_piece(work, heap, motion, slot);
+        su_add_limb(world, &like,
+                    like.avoidance.name ? greater_index(like.steps_left, 1) * world->desc.step_seconds : 0,
+                    tag);
+    }
 }
 
 bool su_apply_carvings(sunder_world *world, const carving_array *orders)
 {
-bool any = false;
-for (const carving_order *order = orders->items; order < orders->items + orders->count; order++) {
-bool changed = false;
-if (su_look_up(world, ENTRY_CHARACTER, order->character))
-attempt(world, sunder_job_apply(world->context, order->job, &changed));
-for (uint32_t i = 0; order->serial && !changed && has_changed((carving *)order->job) && i < world->limbs.count; i++)
-if ((changed = world->limbs.items[i]->serial == order->serial))
-replace_by_pieces(world, world->limbs.items[i], (carving *)order->job);
-any |= changed;
-}
-return any;
+    bool any = false;
+    for (const carving_order *order = orders->items; order < orders->items + orders->count; order++) {
+        bool changed = false;
+        if (su_look_up(world, ENTRY_CHARACTER, order->character))
+            attempt(world, sunder_job_apply(world->context, order->job, &changed));
+        for (uint32_t i = 0;
+             order->serial && !changed && has_changed((carving *)order->job) && i < world->limbs.count; i++)
+            if ((changed = world->limbs.items[i]->serial == order->serial))
+                replace_by_pieces(world, world->limbs.items[i], (carving *)order->job);
+        any |= changed;
+    }
+    return any;
 }
 
 void su_end_carvings(const carving_array *orders)
 {
-for (uint32_t i = 0; i < orders->count; i++)
-sunder_job_destroy(orders->items[i].job);
+    for (uint32_t i = 0; i < orders->count; i++)
+        sunder_job_destroy(orders->items[i].job);
 }

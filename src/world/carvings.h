@@ -7,14 +7,15 @@
 #include <sunder/carving.h>
 
 typedef struct carving_order {
-sunder_job *job;
-sunder_character_id character;
-uint64_t serial; // Without a character: that of a limb's piece.
+    sunder_job *job;
+    sunder_character_id character;
+    uint64_t serial; // Without a character: that of a limb's piece.
 } carving_order;
 
 typedef ARRAY(carving_order) carving_array;
 
-sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade, arena *memory, carving_array *orders);
+sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
+                                arena *memory, carving_array *orders);
 // Does one stage of the first that has any left.
 sunder_result su_step_carvings(sunder_context *context, const carving_array *orders, bool *done);
 // Passes over what has gone or changed meanwhile. Returns whether it cut anything.

@@ -1,9 +1,11 @@
 // Blades in a world.
+#include "world/carvings.h"
 #include "world/operations.h"
 
 typedef struct slice_job {
     world_job base;
     ARRAY(parting) partings; // For each piece that the blade met.
+    carving_array carvings;
 } slice_job;
 
 static chunk_shape find_shape(const void *owner, uint32_t chunk)
@@ -42,27 +44,41 @@ static sunder_result aim(slice_job *self, const assembly *only, const sunder_bla
     return SUNDER_OK;
 }
 
+static sunder_result step_slice(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
+{
+    slice_job *self = (slice_job *)job;
+    TRY(su_step_carvings(context, &self->carvings, done));
+    return *done ? su_step_operations(context, job, stage, done) : SUNDER_OK;
+}
+
+static void end_slice(sunder_job *job)
+{
+    su_end_carvings(&((slice_job *)job)->carvings);
+    su_end_operations(job);
+}
+
 static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool *changed)
 {
     slice_job *self = (slice_job *)job;
     sunder_world *world = self->base.world;
-    if (su_operations_are_stale(&self->base))
-        return SUNDER_OK;
     begin_call(context, world);
-    TRY(RESERVE(&world->memory, &world->partings, self->partings.count));
-    TRY(su_prepare_operations(context, &self->base));
-    *changed = su_commit_operations(&self->base);
+    if (!su_operations_are_stale(&self->base)) {
+        TRY(RESERVE(&world->memory, &world->partings, self->partings.count));
+        TRY(su_prepare_operations(context, &self->base));
+        *changed = su_commit_operations(&self->base);
+    }
     for (uint32_t i = 0; *changed && i < self->partings.count; i++)
         world->partings.items[world->partings.count++] = self->partings.items[i];
+    *changed |= su_apply_carvings(world, &self->carvings);
     su_refresh_world_info(world);
-    return SUNDER_OK;
+    return world->outcome;
 }
 
 sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *world,
                                        sunder_instance_id instance, const sunder_blade *blade, uint64_t tag,
                                        sunder_job **job)
 {
-    static const job_kind KIND = {su_step_operations, apply_slice, su_end_operations};
+    static const job_kind KIND = {step_slice, apply_slice, end_slice};
     REQUIRE(context, context && world && job, "the context, the world or the place for the job is NULL");
     member *part;
     sunder_blade checked;
@@ -72,7 +88,10 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     TRY(finish(context, CREATE(context, made)));
     made->base.job.kind = &KIND;
     made->base.world = world;
-    return su_deliver_job(context, aim(made, part ? part->owner : NULL, &checked, tag), &made->base.job, job);
+    sunder_result result = aim(made, part ? part->owner : NULL, &checked, tag);
+    if (result == SUNDER_OK && !part)
+        result = su_begin_carvings(context, world, &checked, &made->base.job.memory, &made->carvings);
+    return su_deliver_job(context, result, &made->base.job, job);
 }
 
 sunder_result sunder_world_slice(sunder_context *context, sunder_world *world, sunder_instance_id instance,

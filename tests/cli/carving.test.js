@@ -10,7 +10,9 @@ const ROBOT = "examples/robot/robot.glb:hips_0,chest_0,head_0,thigh.l_0,thigh.r_
 const out = temporary("out.glb");
 
 const volumeOf = (triangles) =>
-  sum(triangles, ([a, b, c]) => sum([0, 1, 2], (k) => a[k] * (b[(k + 1) % 3] * c[(k + 2) % 3] - b[(k + 2) % 3] * c[(k + 1) % 3]))) / 6;
+  sum(triangles, ([a, b, c]) =>
+    sum([0, 1, 2], (k) => a[k] * (b[(k + 1) % 3] * c[(k + 2) % 3] - b[(k + 2) % 3] * c[(k + 1) % 3])),
+  ) / 6;
 
 /** The triangles of `body`, and then of each piece. */
 async function cut(...words) {
@@ -32,15 +34,31 @@ test("a model without a skin is sliced and wounded as manifold-3d does it", asyn
   const ball = wasm.Manifold.sphere(radius, 256).translate([middle[0], middle[1], max[2]]);
   const halves = wall.subtract(ball).splitByPlane([0.6, 0.8, 0], 0.6 * middle[0] + 0.8 * middle[1] + 0.1);
   const point = [middle[0] + 0.06, middle[1] + 0.08, 0];
-  const nodes = await cut("tests/cli/wall.obj", "--wound", [middle[0], middle[1], max[2], radius], "--slice", [...point, 3, 4, 0]);
-  const [ours, theirs] = [nodes.map(volumeOf), halves.map((half) => half.volume())].map((all) => all.sort((a, b) => a - b));
+  const nodes = await cut("tests/cli/wall.obj", "--wound", [middle[0], middle[1], max[2], radius], "--slice", [
+    ...point,
+    3,
+    4,
+    0,
+  ]);
+  const [ours, theirs] = [nodes.map(volumeOf), halves.map((half) => half.volume())].map((all) =>
+    all.sort((a, b) => a - b),
+  );
   assert.equal(ours.length, 2);
   ours.forEach((volume, i) => assert.ok(Math.abs(volume - theirs[i]) < 0.02 * ball.volume()));
   assert.ok(nodes.every((node) => openLength(node, 1e-5) === 0));
 });
 
 test("a miss says so, and a zero normal or radius is refused", () => {
-  const { actions, warnings, pieces } = report("damage", ROBOT, "--slice", "0,9,0,0,1,0", "--wound", "5,0,0,0.1", "-o", out);
+  const { actions, warnings, pieces } = report(
+    "damage",
+    ROBOT,
+    "--slice",
+    "0,9,0,0,1,0",
+    "--wound",
+    "5,0,0,0.1",
+    "-o",
+    out,
+  );
   assert.deepEqual([pieces, ...actions.map(({ changed }) => changed)], [0, false, false]);
   assert.equal(warnings.filter((text) => /misses, and changed nothing/.test(text)).length, 2);
   refused(2, /normal of --slice is zero/, "damage", ROBOT, "--slice", "0,1,0,0,0,0", "-o", out);
@@ -48,7 +66,9 @@ test("a miss says so, and a zero normal or radius is refused", () => {
   refused(2, /radius of --wound/, "damage", ROBOT, "--wound", "0,1,0,-1", "-o", out);
 });
 
-for (const { path, file, clip } of figures.filter(({ path }) => (process.env.SUNDER_QUICK ? /Cesium/ : /Cesium|Robot|witch/).test(path)))
+for (const { path, file, clip } of figures.filter(({ path }) =>
+  (process.env.SUNDER_QUICK ? /Cesium/ : /Cesium|Robot|witch/).test(path),
+))
   test(`${path} is cut twice in a pose, and what has the root stays a skin`, async () => {
     const pose = [file, "--clip", clip, "--time", 0.37];
     const [whole] = await cut(...pose);

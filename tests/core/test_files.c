@@ -54,7 +54,7 @@ static void cut_to_bits(const char *path, uint64_t seed)
 
 TEST(every_prop_survives_fifty_cuts)
 {
-visit_corpus("props/", MOST_QUICK_TRIANGLES, cut_to_bits);
+    visit_corpus("props/", MOST_QUICK_TRIANGLES, cut_to_bits);
 }
 
 // The source's ids are not the file's, so each section must be found by its name.

@@ -160,7 +160,96 @@ TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
     assert_true(taken >= cape->index_count);
 }
 
-RUN_IN_YARDS(CAST_CASE(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires),
+static bool slice_at(dvec3 point, dvec3 normal)
+{
+    bool changed = false;
+    assert_ok(sunder_world_slice(the.context, yard.world, 0,
+                                 &(sunder_blade){sizeof(sunder_blade), point, normal, .parting_speed = 1}, 0,
+                                 &changed));
+    return changed;
+}
+
+static double mass_of_limbs(uint32_t *count)
+{
+    double mass = 0;
+    for (*count = 0; sunder_world_limb(yard.world, *count); ++*count)
+        mass += limb_at(*count).limb->mass.mass;
+    return mass;
+}
+
+TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
+{
+    add_figure(splat(0));
+    sunder_world_hit hit = sunder_world_hit_default();
+    uint32_t bodies = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB), before = 0, after = 0;
+    assert_false(slice_at(D(0, 2, 0), D(0, 1, 0)));
+    assert_true(slice_at(D(0, 1.33, 0), D(0, 1, 0)));
+    run_steps(1);
+    assert_true(sunder_world_cast_ray(yard.world, D(0, 3, 0), D(0, -3, 0), bodies, &hit));
+    assert_true(hit.character == cast.ids[0]);
+    assert_near(hit.point.y, 1.33, 0.02);
+
+    double mass = mass_of_limbs(&before);
+    assert_true(slice_at(D(0, 1.55, 0), D(0, 1, 0)));
+    assert_near(mass_of_limbs(&after), mass, 0.1 * mass);
+    assert_true(after > before);
+
+    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, cast.ids[0], true));
+    run_steps(5);
+    assert_true(slice_at(D(0, 0.3, 0), D(0, 1, 0)));
+    run_steps(700);
+    assert_true(sunder_world_character(yard.world, cast.ids[0])->is_asleep);
+    mass_of_limbs(&after);
+    for (uint32_t i = 0; i < after; i++)
+        assert_near(limb_at(i).transform.position.y, 0.2, 0.2);
+}
+
+TEST(a_cut_cape_hangs_on_and_keeps_to_its_length)
+{
+    cast.desc.leader = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
+                              garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    sunder_character *own = add_figure(D(0, 1, 0));
+    run_steps(30);
+    assert_true(slice_at(D(0, 1.85, 0), D(0, 1, 0)));
+    run_steps(120);
+    const sunder_part *part = sunder_character_get_info(own)->part;
+    const sunder_character_view *view = sunder_world_character(yard.world, cast.ids[0]);
+    uint32_t count = INFO(part)->mesh->vertex_count;
+    sunder_matrix palette[64];
+    sunder_vec3 *points = calloc(count, sizeof *points);
+    sunder_part_palette(part, view->matrices, palette);
+    sunder_part_skin(part, palette, NULL, points, NULL, NULL);
+    sunder_part_drape(part, view->cloth_targets, view->cloth_positions, points, NULL);
+    assert_int_equal(INFO(part)->cloth_count, 1);
+    for (uint32_t i = 0; i < INFO(part)->mesh->index_count; i++)
+        assert_true(points[((const uint32_t *)INFO(part)->mesh->indices)[i]].y > 0.8);
+    free(points);
+}
+
+TEST(a_slice_job_passes_over_a_character_that_left_meanwhile)
+{
+    sunder_character *leaver = add_figure(splat(0)), *stayer = add_figure(D(2, 0, 0));
+    sunder_job *job;
+    bool changed = false;
+    assert_ok(sunder_world_begin_slice(
+        the.context, yard.world, 0,
+        &(sunder_blade){sizeof(sunder_blade), D(0, 1.55, 0), D(0, 1, 0), .radius = 0}, 0, &job));
+    for (bool done = false; !done; run_steps(1))
+        assert_ok(sunder_job_step(the.context, job, &done));
+    assert_null(sunder_world_limb(yard.world, 0));
+    assert_ok(sunder_world_remove(the.context, yard.world, cast.ids[0]));
+    assert_ok(sunder_job_apply(the.context, job, &changed));
+    sunder_job_destroy(job);
+    assert_true(changed &&
+                sunder_character_get_info(stayer)->version > sunder_character_get_info(leaver)->version);
+    assert_at(limb_at(0).transform.position, D(2, 1.68, 0), 0.05);
+    assert_null(sunder_world_limb(yard.world, 1));
+}
+
+RUN_IN_YARDS(CAST_CASE(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again),
+             CAST_CASE(a_cut_cape_hangs_on_and_keeps_to_its_length),
+             CAST_CASE(a_slice_job_passes_over_a_character_that_left_meanwhile),
+             CAST_CASE(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires),
              CAST_CASE(avoidance_shortens_with_speed_and_lasts_at_least_a_step),
              CAST_CASE(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground),
              CAST_CASE(twenty_limbs_in_one_spot_do_not_explode),

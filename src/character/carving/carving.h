@@ -134,7 +134,7 @@ departure su_departure_of(const carving *work, uint32_t heap);
 // limbs.c
 // The caller runs the job, places its pieces if it has changed anything, and destroys it if there is one.
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb, const transform *at,
-                            const sunder_blade *blade, carving **made);
+                                  const sunder_blade *blade, carving **made);
 // `motion` is that of the limb's centre.
 const sunder_limb *su_place_limb_piece(const carving *work, uint32_t heap, six motion, limb_slot *slot);
 
@@ -206,7 +206,9 @@ static inline bool is_pinched(const carving *work, const shred *own)
     return a == b || b == c || c == a;
 }
 
-static inline sunder_result add_shred(carving *work, uint32_t a, uint32_t b, uint32_t c, uint32_t in_section) { return PUSH(work->memory, &work->shreds, (shred){{a, b, c}, in_section});
+static inline sunder_result add_shred(carving *work, uint32_t a, uint32_t b, uint32_t c, uint32_t in_section)
+{
+    return PUSH(work->memory, &work->shreds, (shred){{a, b, c}, in_section});
 }
 
 // Most triangles of a shell find their corners in one set already.

@@ -85,26 +85,26 @@ sunder_result su_clip_solid(clipping *clip, const dvec3 *sites, uint32_t count)
     carving *work = clip->work;
     clip->parts = (dissection){.memory = work->memory, .solid = &clip->solid};
     TRY(su_dissect(work->context, &clip->parts, 0, &(site_set){sites, count, splat(0), 1}));
-TRY(RESIZE(work->memory, &clip->stations, next_point_id(&clip->parts)));
-for (uint32_t i = 0; i < clip->stations.count; i++)
-clip->stations.items[i] = NEW_STATION;
-for (uint32_t i = 0; i < clip->welds.count; i++)
-clip->stations.items[i].homes[work->spots.items[clip->welds.items[i]].side] = clip->welds.items[i];
-return RESERVE(work->memory, &clip->versions, 3 * clip->parts.points.count);
+    TRY(RESIZE(work->memory, &clip->stations, next_point_id(&clip->parts)));
+    for (uint32_t i = 0; i < clip->stations.count; i++)
+        clip->stations.items[i] = NEW_STATION;
+    for (uint32_t i = 0; i < clip->welds.count; i++)
+        clip->stations.items[i].homes[work->spots.items[clip->welds.items[i]].side] = clip->welds.items[i];
+    return RESERVE(work->memory, &clip->versions, 3 * clip->parts.points.count);
 }
 
 // It is added if it is new. Valid until the next is.
 static sunder_result find_version(clipping *clip, uint32_t point, uint64_t key, version **found)
 {
-uint32_t *latest = &clip->stations.items[point].latest, index = *latest;
-while (index != NONE && clip->versions.items[index].key != key)
-index = clip->versions.items[index].earlier;
-if (index == NONE) {
-TRY(PUSH(clip->work->memory, &clip->versions, (version){key, {NONE, NONE}, *latest}));
-index = *latest = clip->versions.count - 1;
-}
-*found = &clip->versions.items[index];
-return SUNDER_OK;
+    uint32_t *latest = &clip->stations.items[point].latest, index = *latest;
+    while (index != NONE && clip->versions.items[index].key != key)
+        index = clip->versions.items[index].earlier;
+    if (index == NONE) {
+        TRY(PUSH(clip->work->memory, &clip->versions, (version){key, {NONE, NONE}, *latest}));
+        index = *latest = clip->versions.count - 1;
+    }
+    *found = &clip->versions.items[index];
+    return SUNDER_OK;
 }
 
 // Puts a new vertex at its point, and welds it to those that are there.
@@ -142,26 +142,30 @@ static sunder_result mix_within(clipping *clip, uint32_t point, uint32_t triangl
 }
 
 // Triangles share the vertex on an edge unless that is a seam.
-sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangle, uint8_t side, uint32_t *vertex)
+sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangle, uint8_t side,
+                                uint32_t *vertex)
 {
-uint32_t corner = *vertex = corner_at(clip, triangle, point), from = corner, to = corner;
-if (corner != NONE && clip->work->spots.items[corner].side == side)
-return SUNDER_OK;
-const cut_point *made = cut_point_of(&clip->parts, point);
-if (made && made->half_edge != NONE) {
-from = corner_at(clip, triangle, start_of(clip->solid.triangles.items, made->half_edge));
-to = corner_at(clip, triangle, end_of(clip->solid.triangles.items, made->half_edge));
-}
-bool on_edge = made && from != NONE && to != NONE;
-version *known;
-TRY(find_version(clip, point, on_edge || corner != NONE ? pair_key(from, to) : pair_key(NONE, triangle), &known));
-uint32_t *own = &known->vertices[side], like = corner != NONE ? corner : known->vertices[!side];
-if (*own == NONE) {
-TRY(like != NONE ? su_copy_spot(clip->work, like, own) : on_edge ? su_mix_spots(clip->work, from, to, made->along, own) : mix_within(clip, point, triangle, own));
-settle(clip, point, side, *own);
-}
-*vertex = *own;
-return SUNDER_OK;
+    uint32_t corner = *vertex = corner_at(clip, triangle, point), from = corner, to = corner;
+    if (corner != NONE && clip->work->spots.items[corner].side == side)
+        return SUNDER_OK;
+    const cut_point *made = cut_point_of(&clip->parts, point);
+    if (made && made->half_edge != NONE) {
+        from = corner_at(clip, triangle, start_of(clip->solid.triangles.items, made->half_edge));
+        to = corner_at(clip, triangle, end_of(clip->solid.triangles.items, made->half_edge));
+    }
+    bool on_edge = made && from != NONE && to != NONE;
+    version *known;
+    TRY(find_version(clip, point, on_edge || corner != NONE ? pair_key(from, to) : pair_key(NONE, triangle),
+                     &known));
+    uint32_t *own = &known->vertices[side], like = corner != NONE ? corner : known->vertices[!side];
+    if (*own == NONE) {
+        TRY(like != NONE ? su_copy_spot(clip->work, like, own)
+            : on_edge    ? su_mix_spots(clip->work, from, to, made->along, own)
+                         : mix_within(clip, point, triangle, own));
+        settle(clip, point, side, *own);
+    }
+    *vertex = *own;
+    return SUNDER_OK;
 }
 
 // A point inside the skin moves as the nearest corner of the same body does.
@@ -184,9 +188,9 @@ static uint32_t nearest_corner(const clipping *clip, uint32_t point, uint32_t bo
 sunder_result su_wall_vertex(clipping *clip, uint32_t point, uint32_t body, uint8_t side, uint32_t variant,
                              const plane_axes *facing, uint32_t *vertex)
 {
-version *found;
-TRY(find_version(clip, point, pair_key(variant, NONE), &found));
-uint32_t *known = &found->vertices[side], home = clip->stations.items[point].homes[side];
+    version *found;
+    TRY(find_version(clip, point, pair_key(variant, NONE), &found));
+    uint32_t *known = &found->vertices[side], home = clip->stations.items[point].homes[side];
     if (home == NONE) {
         TRY(su_move_spot(clip->work, nearest_corner(clip, point, body),
                          map_point(&clip->placed, point_position(&clip->parts, point)), &home));

@@ -7,17 +7,17 @@
 
 // What there is at one of the clipper's points.
 typedef struct station {
-uint32_t homes[2]; // On each side, the first vertex.
-uint32_t latest;   // Of its versions.
+    uint32_t homes[2]; // On each side, the first vertex.
+    uint32_t latest;   // Of its versions.
 } station;
 
 #define NEW_STATION ((station){{NONE, NONE}, NONE})
 
 // A point has a version for each seam and face that meet there.
 typedef struct version {
-uint64_t key;
-uint32_t vertices[2]; // On each side, or NONE.
-uint32_t earlier;
+    uint64_t key;
+    uint32_t vertices[2]; // On each side, or NONE.
+    uint32_t earlier;
 } version;
 
 // Zero it and set `work`; list the shreds, none of them pinched; and then take these steps in order.
@@ -28,10 +28,10 @@ typedef struct clipping {
     index_array welds;  // For each of the solid's vertices.
     sunder_solid solid;
     dissection parts;
-    affine placed;     // From the solid's space to the model's.
+    affine placed;           // From the solid's space to the model's.
     ARRAY(station) stations; // For each point.
-ARRAY(version) versions;
-map known;
+    ARRAY(version) versions;
+    map known;
 } clipping;
 
 // Finds the twins, or with `across` only those of the edges whose ends are on different sides. An open edge

@@ -22,11 +22,15 @@ static sunder_result copy_as_part(arena *memory, const sunder_limb *limb, sunder
     sunder_mesh mesh = *limb->mesh;
     part->vertex_count = mesh.vertex_count;
     part->influence_count = 4;
-    TRY(ALLOCATED(part->positions = su_copy(memory, mesh.positions.data, mesh.vertex_count, sizeof(sunder_vec3))));
+    TRY(ALLOCATED(part->positions =
+                      su_copy(memory, mesh.positions.data, mesh.vertex_count, sizeof(sunder_vec3))));
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         if (attribute_view(&mesh, which)->data)
-TRY(ALLOCATED(part->attributes[which] = su_copy(memory, attribute_view(&mesh, which)->data, mesh.vertex_count, attribute_floats(which) * sizeof(float))));
-    TRY(ALLOCATED(part->indices.items = su_copy(memory, mesh.indices, part->indices.count = mesh.index_count, sizeof(uint32_t))));
+            TRY(ALLOCATED(part->attributes[which] =
+                              su_copy(memory, attribute_view(&mesh, which)->data, mesh.vertex_count,
+                                      attribute_floats(which) * sizeof(float))));
+    TRY(ALLOCATED(part->indices.items = su_copy(memory, mesh.indices, part->indices.count = mesh.index_count,
+                                                sizeof(uint32_t))));
     TRY(ALLOCATE_ZERO(memory, part->joint_indices, 4 * (size_t)mesh.vertex_count));
     TRY(ALLOCATE_ZERO(memory, part->weights, 4 * (size_t)mesh.vertex_count));
     for (size_t i = 0; i < mesh.vertex_count; i++)
@@ -63,7 +67,8 @@ static sunder_result take_limb(carving *work, const limb_slot *slot)
     own->bulks->mass = limb->mass.mass / (square(work->model.scale) * work->model.scale);
     *work->palette = narrow_affine(IDENTITY);
     work->source = own->part;
-    TRY(ALLOCATED(work->source_welds = su_copy(work->memory, slot->welds, limb->mesh->vertex_count, sizeof(uint32_t))));
+    TRY(ALLOCATED(work->source_welds =
+                      su_copy(work->memory, slot->welds, limb->mesh->vertex_count, sizeof(uint32_t))));
     work->weld_count = slot->weld_count;
     for (; work->wound_count < limb->wound_count; work->wound_count++)
         work->wounds[work->wound_count] = limb->wounds[work->wound_count];
@@ -71,11 +76,11 @@ static sunder_result take_limb(carving *work, const limb_slot *slot)
 }
 
 sunder_result su_begin_limb_slice(sunder_context *context, const sunder_limb *limb, const transform *at,
-                            const sunder_blade *blade, carving **made)
+                                  const sunder_blade *blade, carving **made)
 {
     TRY(su_new_carving(context, su_slice_skin, made));
     carving *work = *made;
-work->context = context;
+    work->context = context;
     work->model = *at;
     work->blade = blade_within(at, *blade);
     work->bone = limb->bone;
@@ -127,7 +132,7 @@ sunder_result sunder_limb_slice(sunder_context *context, const sunder_limb *limb
     TRY(su_check_transform(context, &at));
     TRY(su_read_blade(context, given_blade, &blade));
     sunder_result result = su_begin_limb_slice(context, limb, &at, &blade, &work);
-result = result == SUNDER_OK ? sunder_job_run(context, &work->job) : result;
+    result = result == SUNDER_OK ? sunder_job_run(context, &work->job) : result;
     result = result == SUNDER_OK ? replace_limb(work, limb, pieces) : result;
     sunder_job_destroy((sunder_job *)work);
     return finish(context, result);
