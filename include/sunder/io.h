@@ -219,8 +219,8 @@ SUNDER_API sunder_result sunder_character_config_export(sunder_context *context,
                                                         const sunder_character_asset *asset,
                                                         const char *path);
 
-/// Writes a character as it stands, in its model's space: what remains as a skin on the node `body`, and each
-/// limb as `limb_<bone>`.
+/// Writes a character as it stands, in its model's space: what remains as a skin on the node `body`, each
+/// limb as `limb_<bone>`, and what was sliced off as `piece_<i>`.
 SUNDER_API sunder_result sunder_character_export(sunder_context *context, const sunder_character *character,
                                                  const sunder_limb *const *limbs, uint32_t limb_count,
                                                  const sunder_export_desc *desc, const char *path);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import Module from "manifold-3d";
 import { figures } from "./corpus.js";
-import { close, jsonOf, refused, report, sum, temporary, validate } from "./support.js";
+import { close, jsonOf, refused, report, sum, temporary, validate, write } from "./support.js";
 import { open, openLength, posedTriangles, sizeOf } from "./three.js";
 
 const ROBOT = "examples/robot/robot.glb:hips_0,chest_0,head_0,thigh.l_0,thigh.r_0,shin.l_0,shin.r_0";
@@ -84,3 +84,24 @@ for (const { path, file, clip } of figures.filter(({ path }) =>
     assert.ok(sum([body, ...pieces], (node) => openLength(node, 1e-5 * size)) <= before + 1e-3 * size);
     if (!before) close(sum([body, ...pieces], volumeOf), volumeOf(whole), 1e-4, "the volume");
   });
+
+test("a scene wounds and slices a figure, and its recording keeps all that is left", async () => {
+  const record = async (...actions) => {
+    const characters = { bot: { file: `${process.cwd()}/${ROBOT}` } };
+    const result = report("simulate", write("scene.json", { characters, actions, seconds: 3 }), "-o", out);
+    await validate(out);
+    const gltf = await open(out);
+    return { ...result, end: posedTriangles(gltf, gltf.animations[0], 3, () => true) };
+  };
+  const ray = (x) => ({ time: 0.1, wound: "bot", from: [x, 1.3, 3], to: [x, 1.3, -3], radius: 0.05 });
+  const whole = await record(ray(9));
+  assert.match(String(whole.warnings), /wound at 0.1 s .*misses/);
+
+  // Half a ball, less what its facets leave.
+  const wounded = await record(ray(0));
+  close(volumeOf(whole.end) - volumeOf(wounded.end), (2 / 3) * Math.PI * 0.05 ** 3, 0.25);
+
+  const sliced = await record(ray(0), { time: 0.2, slice: [0, 1.2, 0], normal: [1, 1, 0], speed: 2 });
+  close(volumeOf(sliced.end), volumeOf(wounded.end), 1e-3);
+  assert.ok(Math.max(...sliced.end.flat().map((point) => point[1])) < 1.5);
+});

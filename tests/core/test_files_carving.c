@@ -150,8 +150,6 @@ static void carve(uint64_t seed)
     for (int cut = 0; cut < CUTS; cut++)
         cut_somewhere(cut, &luck);
     survey bits = survey_of_all(&luck, sections + 1);
-    print_message("  %u pieces; open %g to %g; volume %g to %g\n", own.piece_count, whole.open_length,
-                  bits.open_length, whole.volume, bits.volume);
     assert_true(own.piece_count > 15 && bits.open_length < whole.open_length + 1e-3 * own.size);
     if (whole.open_length < 1e-3 * own.size)
         assert_close(bits.volume, whole.volume, 1e-4);
@@ -193,7 +191,7 @@ static void carve_file(const char *path, uint64_t seed)
     posture_set(&own.now, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
     assert_ok(sunder_character_set_pose(the.context, own.character, &(transform){splat(0), NO_TURN, 1},
                                         own.now.matrices, own.now.morph_weights, 0));
-    carve(seed + (getenv("SEED") ? 1000 * atoi(getenv("SEED")) : 0));
+    carve(seed);
     posture_free(&own.now);
     sunder_character_destroy(own.character);
     sunder_limb_pool_destroy(pool);
@@ -204,7 +202,7 @@ static void carve_file(const char *path, uint64_t seed)
 
 TEST(every_character_survives_fifty_cuts_and_some_wounds)
 {
-    visit_corpus(getenv("FOLDER") ? getenv("FOLDER") : "characters/", MOST_QUICK_TRIANGLES, carve_file);
+    visit_corpus("characters/", MOST_QUICK_TRIANGLES, carve_file);
 }
 
 RUN(CASE(every_character_survives_fifty_cuts_and_some_wounds))
