@@ -154,10 +154,13 @@ static sunder_result do_cut(harming *work, const deed *own)
     json_array_append_new(work->report, json_pack("{sssbsI}", "action", own->kind, "changed", changed,
                                                   "pieces", (json_int_t)work->limbs.count - before));
     char message[200];
-    snprintf(message, sizeof message, "--%s at %g,%g,%g misses, and changed nothing", own->kind, n[0], n[1],
-             n[2]);
+    snprintf(message, sizeof message, "--%s at %g,%g,%g misses the skin, and changed nothing", own->kind,
+             n[0], n[1], n[2]);
     if (!changed)
         sunder_context_warn(work->call->context, message);
+    else if (!sunder_part_get_info(sunder_character_get_info(work->character)->part)->mesh->index_count)
+        sunder_context_warn(work->call->context,
+                            "nothing is left of the body; a wound's radius is in metres");
     return SUNDER_OK;
 }
 

@@ -78,6 +78,8 @@ static int read_settings(command *call)
         if (says_where_to_cut(given->name)) {
             if (cutting && strcmp(cutting, given->name) != 0)
                 return usage_error(call, "give --%s or --%s, not both", cutting, given->name);
+            if (cutting && strcmp(cutting, "slice") == 0)
+                return usage_error(call, "give --slice once; `sunder damage` takes several");
             cutting = given->name;
         }
         if (strcmp(given->name, "config") == 0 &&
@@ -195,6 +197,10 @@ static int bake(command *call, timeline *times)
     begin(times, STEP_WRITE);
     if (desc.blade && !has_both_sides(call->breakable))
         sunder_context_warn(call->context, "the slice misses the model, which stays whole");
+    if ((desc.stencil || desc.density) && sunder_breakable_get_info(call->breakable)->chunk_count == 1)
+        sunder_context_warn(call->context,
+                            desc.stencil ? "the stencil has no border on the model, which stays whole"
+                                         : "the density map is dark all over the model, which stays whole");
     sunder_result written =
         sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
     begin(times, STEP_END);

@@ -86,7 +86,7 @@ figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
         *(views[4 + set] = &made->uvs[set]) = mesh->uvs[set];
     char *block = zeroed(mesh->vertex_count, (13 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
-    for (size_t i = 0; i < COUNT_OF(views); i++) {
+    for (size_t i = 0; i < 4 + SUNDER_MAX_UV_SETS; i++) {
         if (!views[i]->data)
             continue;
         views[i]->data = memcpy(end, views[i]->data, mesh->vertex_count * views[i]->stride);

@@ -288,7 +288,9 @@ sunder_result stage_advance(stage *scene, double seconds)
         cue *next = &scene->cues.items[i];
         if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
             next->done = true;
-            TRY(give_cue(scene, next, i + 1));
+            char when[64];
+            snprintf(when, sizeof when, "the action at %g s", next->action.time);
+            TRY(fail_in(scene->context, when, give_cue(scene, next, i + 1)));
         }
     }
     TRY(scene->snow ? sunder_snow_fall(scene->context, scene->snow, scene->settings.snowfall * seconds)

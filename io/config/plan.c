@@ -238,6 +238,14 @@ static sunder_result make_plan(planner *work)
     if (*map)
         TRY(within(work->context, map,
                    sio_read_density_map(work->context, work->memory, map, &work->plan, &work->fracture)));
+    uint32_t pattern = work->fracture.pattern;
+    bool is_given = *sites || *stencil || work->fracture.blade;
+    if (is_given && pattern != SUNDER_PATTERN_UNIFORM)
+        sunder_context_warn(work->context, "the pattern does nothing beside sites, a slice or a stencil");
+    if (*map && (is_given || (pattern != SUNDER_PATTERN_UNIFORM && pattern != SUNDER_PATTERN_CLUSTERED &&
+                              pattern != SUNDER_PATTERN_SPLINTER)))
+        sunder_context_warn(work->context,
+                            "the density map weights only the uniform, clustered and splinter patterns");
     if (*stencil) {
         work->fracture.stencil = &work->stencil;
         return sio_read_stencil(work->context, work->memory, stencil, &work->stencil);

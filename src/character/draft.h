@@ -74,6 +74,7 @@ typedef struct bakery {
     sunder_character_asset *made;
     const sunder_part *leader;
     ARRAY(sunder_bone_rule) rules;
+    uint32_t given_rules; // The automatic ones follow these.
     ARRAY(ingredient) ingredients;
     ARRAY(sunder_part *) owned;
     sunder_part *source; // All of them merged.

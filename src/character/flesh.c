@@ -132,7 +132,7 @@ void su_code_flesh(sunder_context *context, codec *stream, const sunder_characte
         sunder_skeleton_destroy(made->part->skeleton);
     if (made->part && su_expect(stream, fits_asset(made->part, asset->part)))
         code_labels(stream, asset, made);
-    if (made->bulks && stream->result == SUNDER_OK)
+    if (made->part && made->bulks && stream->result == SUNDER_OK)
         stream->result = su_finish_flesh(context, asset, made);
     if (stream->result == SUNDER_OK)
         *self = made;

@@ -2,8 +2,9 @@
 #include "base/sort.h"
 #include "character/draft.h"
 
-// Vertices at one point are welded if their bones have this much of their weight in common.
-#define WELDED_WEIGHT 0.9
+// Vertices at one point are welded if their bones have this much of their weight in common. The halves of a
+// mirrored body may differ by a thigh each.
+#define WELDED_WEIGHT 0.5
 
 typedef struct packer {
     bakery *work;

@@ -43,6 +43,7 @@ static sunder_result match_rules(survey *land)
                 work->rules.items[i].bone);
         land->rules[bone] = i;
     }
+    work->given_rules = work->rules.count;
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {
         if (land->rules[bone] != NONE ||
             !(work->body.substantial[bone] || bone == work->body.segments.items->bone))

@@ -254,7 +254,7 @@ static sunder_result wear_site(bakery *work, wearer *tool, uint32_t index)
         tool->area += length(face_area(tool->mesh, &whole.items[i]));
         TRY(PUSH(&work->scratch, &tool->faces, whole.items[i]));
     }
-    if (!whole.count)
+    if (!whole.count && rule < work->rules.items + work->given_rules)
         WARN(work->context, "bone \"%s\" has no skin, so its generated levels show nothing", rule->bone);
     TRY(find_borders(tool));
     for (uint32_t level = 1; level <= rule->generated_levels; level++) {

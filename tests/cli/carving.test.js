@@ -60,7 +60,7 @@ test("a miss says so, and a zero normal or radius is refused", () => {
     out,
   );
   assert.deepEqual([pieces, ...actions.map(({ changed }) => changed)], [0, false, false]);
-  assert.equal(warnings.filter((text) => /misses, and changed nothing/.test(text)).length, 2);
+  assert.equal(warnings.filter((text) => /misses the skin, and changed nothing/.test(text)).length, 2);
   refused(2, /normal of --slice is zero/, "damage", ROBOT, "--slice", "0,1,0,0,0,0", "-o", out);
   refused(2, /6 numbers/, "damage", ROBOT, "--slice", "0,1,0", "-o", out);
   refused(2, /radius of --wound/, "damage", ROBOT, "--wound", "0,1,0,-1", "-o", out);
@@ -83,6 +83,14 @@ for (const { path, file, clip } of figures.filter(({ path }) =>
     const before = openLength(whole, 1e-5 * size);
     assert.ok(sum([body, ...pieces], (node) => openLength(node, 1e-5 * size)) <= before + 1e-3 * size);
     if (!before) close(sum([body, ...pieces], volumeOf), volumeOf(whole), 1e-4, "the volume");
+  });
+
+for (const { path, file } of figures.filter(({ path }) => /mannequin/.test(path)))
+  test(`${path} is capped across its waist, though its halves are weighted apart`, async () => {
+    const [body] = await cut(file, "--slice", "0,1.1,0,0,1,0");
+    const cap = body.filter((triangle) => triangle.every((point) => Math.abs(point[1] - 1.1) < 1e-4));
+    // The cone over a cap has a third of its area times its height. A waist is 0.2 m across at least.
+    assert.ok((3 * volumeOf(cap)) / 1.1 > Math.PI * 0.1 ** 2);
   });
 
 test("a scene wounds and slices a figure, and its recording keeps all that is left", async () => {

@@ -26,6 +26,7 @@ test("a slice gives two closed halves, and says when it misses", async () => {
   assert.equal(missed.status, 0);
   assert.match(missed.stderr, /misses the model[^]*1 chunks/);
   refused(2, /normal.*is zero/, "fracture", WALL, "--slice", "0,1,0,0,0,0", ...out);
+  refused(2, /once/, "fracture", WALL, "--slice", "0,1,0,0,1,0", "--slice", "0,1,0,1,0,0", ...out);
   refused(2, /not both/, "fracture", WALL, "--slice", "0,1,0,0,1,0", "--chunks", 4, ...out);
 });
 

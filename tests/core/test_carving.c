@@ -5,9 +5,10 @@
 
 #define VOLUME (4 * PUPPET_SECTION)
 #define HERE translation(splat(0))
+#define MOST_PIECES 512
 
 static struct {
-    const sunder_limb *items[512];
+    const sunder_limb *items[MOST_PIECES];
     uint32_t count;
 } loose;
 
@@ -26,7 +27,7 @@ static void begin(void)
     bake();
     sunder_character_destroy(puppet.character);
     sunder_limb_pool_destroy(puppet.pool);
-    assert_ok(sunder_limb_pool_create(the.context, COUNT_OF(loose.items), 8 << 20, &puppet.pool));
+    assert_ok(sunder_limb_pool_create(the.context, MOST_PIECES, 8 << 20, &puppet.pool));
     assert_ok(sunder_character_create(
         the.context, &(sunder_character_desc){sizeof(sunder_character_desc), puppet.asset, puppet.pool, 0},
         &puppet.character));
@@ -340,6 +341,26 @@ TEST(wounds_that_go_through_sever_whether_carved_or_listed)
     }
 }
 
+TEST(a_listed_wound_severs_anywhere_along_a_bone)
+{
+    for (int i = 0; i < 10; i++) {
+        begin();
+        assert_true(wound(ball_at(D(0, 2 + 0.1 * i, 0), 0.2, false)));
+        assert_int_equal(loose.count, 1);
+    }
+}
+
+TEST(a_wound_does_not_join_limbs_that_the_pose_has_pushed_into_each_other)
+{
+    begin();
+    bend(PI - 0.06, HERE, 0);
+    assert_true(wound(ball_at(D(-0.2, 0.22, 0), 0.24, true)));
+    assert_int_equal(loose.count, 1);
+    double posed = measure_body().longest_edge;
+    bend(0, HERE, 0);
+    assert_true(measure_body().longest_edge < 1.5 * posed);
+}
+
 static void *snapshot(size_t *size)
 {
     void *bytes = malloc(*size = sunder_character_snapshot_size(puppet.character));
@@ -427,5 +448,7 @@ RUN_WITH_PUPPETS(PUPPET_CASE(a_slanted_plane_leaves_the_root_side_and_caps_both)
                  PUPPET_CASE(a_listed_wound_moves_with_the_skin_and_goes_with_a_limb),
                  PUPPET_CASE(past_the_limit_the_nearest_wounds_merge_and_cover_both),
                  PUPPET_CASE(wounds_that_go_through_sever_whether_carved_or_listed),
+                 PUPPET_CASE(a_listed_wound_severs_anywhere_along_a_bone),
+                 PUPPET_CASE(a_wound_does_not_join_limbs_that_the_pose_has_pushed_into_each_other),
                  PUPPET_CASE(a_job_and_a_snapshot_give_the_same_bits_as_a_direct_cut),
                  PUPPET_CASE(a_cut_that_runs_out_of_memory_changes_nothing))

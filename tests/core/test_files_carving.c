@@ -61,7 +61,7 @@ static survey survey_of(const sunder_vec3 *points, const uint32_t *indices, uint
         int before = (int)*balance, after = (int)(*balance += a < b ? 1 : NONE);
         sums.open_length += (abs(after) - abs(before)) * length(sub(widen(points[a]), widen(points[b])));
     }
-    for (uint32_t i = 0, chosen = count ? 3 * (uint32_t)(random_bits(luck) % (count / 3)) : 0; i < count;
+    for (uint32_t i = 0, chosen = count >= 3 ? 3 * (uint32_t)(random_bits(luck) % (count / 3)) : 0; i < count;
          i += 3) {
         dvec3 corners[3];
         for (uint32_t k = 0; k < 3; k++)

@@ -159,6 +159,8 @@ sunder_result su_find_skin_shells(carving *work, uint32_t **shells);
 sunder_result su_find_openings(carving *work, const index_array *shreds);
 // Leaves triangles that run as one of those loops does in `polygon`, and gives its normal.
 sunder_result su_span_opening(carving *work, uint32_t loop, dvec3 *normal);
+// Adds the triangles that close it.
+sunder_result su_stop_opening(carving *work, uint32_t loop, uint32_t section);
 // Closes the shells that these vertices are on.
 sunder_result su_seal_shells(carving *work, const index_array *vertices);
 void su_drop_unused_fillings(carving *work);

@@ -168,31 +168,42 @@ sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangl
     return SUNDER_OK;
 }
 
-// A point inside the skin moves as the nearest corner of the same body does.
-static uint32_t nearest_corner(const clipping *clip, uint32_t point, uint32_t body)
+// A point inside the skin moves as the nearest skin of its own piece does, since a wound may also reach other
+// limbs. A piece that has none takes any of its body's.
+static uint32_t nearest_corner(const clipping *clip, uint32_t point, const piece *part)
 {
-    uint32_t nearest = 0;
+    const dissection *parts = &clip->parts;
+    const dvec3 at = point_position(parts, point);
+    uint32_t nearest = NONE;
     double least = DBL_MAX;
-    for (uint32_t i = 0; i < 3 * clip->shreds.count; i++) {
-        const solid_triangle *own = &clip->solid.triangles.items[i / 3];
-        if (own->body != body || clip->work->shreds.items[clip->shreds.items[i / 3]].section != NONE)
-            continue;
-        double apart = distance_squared(clip->solid.positions.items[own->vertices[i % 3]],
-                                        point_position(&clip->parts, point));
-        nearest = apart < least ? i : nearest;
-        least = lesser(least, apart);
+    for (uint32_t i = 0; i < 3 * part->facet_count; i++) {
+        const facet *own = &facets_of(parts, part)[i / 3];
+        const uint32_t *homes = clip->stations.items[own->points[i % 3]].homes;
+        double apart = distance_squared(point_position(parts, own->points[i % 3]), at);
+        if (!cap_of(parts, own) && apart < least && lesser_index(homes[0], homes[1]) != NONE) {
+            nearest = lesser_index(homes[0], homes[1]);
+            least = apart;
+        }
     }
-    return vertex_of_corner(clip, nearest);
+    for (uint32_t i = nearest == NONE ? 3 * clip->shreds.count : 0; i-- > 0;) {
+        const solid_triangle *own = &clip->solid.triangles.items[i / 3];
+        double apart = distance_squared(clip->solid.positions.items[own->vertices[i % 3]], at);
+        if (own->body == part->body && apart < least) {
+            nearest = vertex_of_corner(clip, i);
+            least = apart;
+        }
+    }
+    return nearest;
 }
 
-sunder_result su_wall_vertex(clipping *clip, uint32_t point, uint32_t body, uint8_t side, uint32_t variant,
-                             const plane_axes *facing, uint32_t *vertex)
+sunder_result su_wall_vertex(clipping *clip, uint32_t point, const piece *part, uint8_t side,
+                             uint32_t variant, const plane_axes *facing, uint32_t *vertex)
 {
     version *found;
     TRY(find_version(clip, point, pair_key(variant, NONE), &found));
     uint32_t *known = &found->vertices[side], home = clip->stations.items[point].homes[side];
     if (home == NONE) {
-        TRY(su_move_spot(clip->work, nearest_corner(clip, point, body),
+        TRY(su_move_spot(clip->work, nearest_corner(clip, point, part),
                          map_point(&clip->placed, point_position(&clip->parts, point)), &home));
         settle(clip, point, side, home);
     }

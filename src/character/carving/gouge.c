@@ -1,6 +1,7 @@
 // Takes a wound out of the skin. It is the cell of a site at its centre among that site's mirror images in
 // its faces. The cuts between those others are healed again.
 #include "character/carving/clipping.h"
+#include "character/carving/reach.h"
 
 #include "geometry/polygon.h"
 
@@ -13,8 +14,6 @@ enum {
 // Keeps more than three faces from meeting in a point.
 #define JITTER 0.004
 #define GOLDEN_TURN 0.3819660112501051
-// No corner of the cell is further out than this.
-#define CELL_RADIUS 1.1
 // Only the two faces of a sheet come nearer to each other than this.
 #define TOLERANCE 1e-9
 
@@ -46,49 +45,17 @@ static uint32_t place_sites(const scar *wound, dvec3 *sites)
     return count + 1;
 }
 
-// Lists a vertex of each triangle that may reach into the wound.
-static sunder_result find_reached(carving *work, const affine *placed, index_array *vertices)
+static sunder_result load_clan(clipping *clip, const uint32_t *vertex_bodies, const affine *placed)
 {
-    affine into = undone(*placed);
-    for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++) {
-        dvec3 corners[3];
-        for (int k = 0; k < 3; k++)
-            corners[k] = map_point(&into, position_of_spot(work, own->corners[k]));
-        if (own->section != NONE &&
-            boxes_meet(box_of(corners, 3), (box){splat(-CELL_RADIUS), splat(CELL_RADIUS)}) &&
-            length(su_nearest_on_triangle(corners, splat(0))) < CELL_RADIUS)
-            TRY(PUSH(work->memory, vertices, own->corners[0]));
-    }
-    return SUNDER_OK;
-}
-
-// Each shell that is reached is a body.
-static sunder_result load_shells(clipping *clip, const index_array *reached, const affine *placed)
-{
-    carving *work = clip->work;
-    uint32_t *shells, *numbers, count = 0;
-    index_array bodies = {0};
-    TRY(su_find_skin_shells(work, &shells));
-    TRY(ALLOCATE_NONE(work->memory, numbers, work->spots.count));
-    for (uint32_t i = 0; i < reached->count; i++)
-        if (numbers[shells[reached->items[i]]] == NONE)
-            numbers[shells[reached->items[i]]] = count++;
-    for (uint32_t i = 0; i < work->shreds.count; i++) {
-        shred *own = &work->shreds.items[i];
-        uint32_t body = numbers[shells[own->corners[0]]];
-        own->section = body != NONE && is_pinched(work, own) ? NONE : own->section;
-        if (body == NONE || own->section == NONE)
-            continue;
-        TRY(PUSH(work->memory, &clip->shreds, i));
-        TRY(PUSH(work->memory, &bodies, body));
-        TRY(PUSH(work->memory, &work->parted, own->corners[0]));
-        TRY(PUSH(work->memory, &work->parted, shells[own->corners[0]]));
-    }
+    uint32_t *bodies;
+    TRY(ALLOCATE(clip->work->memory, bodies, clip->shreds.count));
     TRY(su_pair_edges(clip, false));
-    for (uint32_t i = 0; i < 3 * clip->shreds.count; i++)
-        REQUIRE(work->context, clip->solid.twins.items[i] != NONE,
+    for (uint32_t i = 0; i < 3 * clip->shreds.count; i++) {
+        REQUIRE(clip->work->context, clip->solid.twins.items[i] != NONE,
                 "the skin around the wound cannot be closed");
-    return su_load_solid(clip, bodies.items, placed, TOLERANCE);
+        bodies[i / 3] = vertex_bodies[vertex_of_corner(clip, i)];
+    }
+    return su_load_solid(clip, bodies, placed, TOLERANCE);
 }
 
 static sunder_result find_changes(gouger *tool)
@@ -171,7 +138,7 @@ static sunder_result mend_surface(gouger *tool)
 }
 
 // A round wound is shaded smoothly, and a slash face by face.
-static sunder_result add_wall(gouger *tool, const facet *own, uint32_t body, bool is_core)
+static sunder_result add_wall(gouger *tool, const facet *own, const piece *part, bool is_core)
 {
     clipping *clip = &tool->clip;
     matrix normals = normal_map_of(clip->placed.linear);
@@ -183,7 +150,7 @@ static sunder_result add_wall(gouger *tool, const facet *own, uint32_t body, boo
               inward = sharp ? scale(flat, dot(flat, point) > 0 ? -1 : 1) : negate(point);
         plane_axes facing = axes_of(normalize_or(apply(&normals, inward), unit_axis(1)));
         uint32_t variant = 2 * (sharp ? own->source & ~CAP_SOURCE : 0) + is_core;
-        TRY(su_wall_vertex(clip, own->points[k], body, 0, variant, &facing, &corners[2 - k]));
+        TRY(su_wall_vertex(clip, own->points[k], part, 0, variant, &facing, &corners[2 - k]));
     }
     return add_shred(clip->work, corners[0], corners[1], corners[2],
                      su_section_for(clip->work, is_core ? SUNDER_CORE : SUNDER_INTERIOR));
@@ -213,34 +180,30 @@ static sunder_result split_at_core(gouger *tool, uint32_t a, uint32_t b, uint32_
     return PUSH(parts->memory, &tool->clip.stations, NEW_STATION);
 }
 
-static sunder_result add_layers(gouger *tool, const facet *own, uint32_t body)
+static sunder_result add_layers(gouger *tool, const facet *own, const piece *part)
 {
     bool deep[3];
     for (int k = 0; k < 3; k++)
         deep[k] = height_over_core(tool, own->points[k]) < 0;
     if (deep[0] == deep[1] && deep[0] == deep[2])
-        return add_wall(tool, own, body, deep[0]);
+        return add_wall(tool, own, part, deep[0]);
     int lone = deep[0] == deep[1] ? 2 : deep[0] == deep[2];
     uint32_t tip = own->points[lone], next = own->points[(lone + 1) % 3], last = own->points[(lone + 2) % 3],
              out, back;
     TRY(split_at_core(tool, tip, next, &out));
     TRY(split_at_core(tool, last, tip, &back));
-    TRY(add_wall(tool, &(facet){{tip, out, back}, own->source}, body, deep[lone]));
-    TRY(add_wall(tool, &(facet){{out, next, last}, own->source}, body, !deep[lone]));
-    return add_wall(tool, &(facet){{out, last, back}, own->source}, body, !deep[lone]);
+    TRY(add_wall(tool, &(facet){{tip, out, back}, own->source}, part, deep[lone]));
+    TRY(add_wall(tool, &(facet){{out, next, last}, own->source}, part, !deep[lone]));
+    return add_wall(tool, &(facet){{out, last, back}, own->source}, part, !deep[lone]);
 }
 
-sunder_result su_gouge(carving *work, const affine *placed, const scar *wound)
+static sunder_result gouge_clan(carving *work, index_array members, const uint32_t *bodies,
+                                const affine *placed, const scar *wound)
 {
-    gouger tool = {.clip = {.work = work}, .wound = wound};
+    gouger tool = {.clip = {.work = work, .shreds = members}, .wound = wound};
     const dissection *parts = &tool.clip.parts;
-    index_array reached = {0};
     dvec3 sites[ROUND_FACES + 1];
-    TRY(find_reached(work, placed, &reached));
-    if (!reached.count)
-        return SUNDER_OK;
-    TRY(su_seal_shells(work, &reached));
-    TRY(load_shells(&tool.clip, &reached, placed));
+    TRY(load_clan(&tool.clip, bodies, placed));
     box *bounds = &tool.clip.solid.lots.items->bounds;
     *bounds = box_union(*bounds, (box){splat(-2), splat(2)});
     TRY(su_clip_solid(&tool.clip, sites, place_sites(wound, sites)));
@@ -249,9 +212,20 @@ sunder_result su_gouge(carving *work, const affine *placed, const scar *wound)
     for (const piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count; part++) {
         for (uint32_t i = 0; part->site == 0 && i < part->facet_count; i++) {
             const facet *own = &facets_of(parts, part)[i];
-            TRY(cap_of(parts, own) ? add_layers(&tool, own, part->body) : SUNDER_OK);
+            TRY(cap_of(parts, own) ? add_layers(&tool, own, part) : SUNDER_OK);
         }
     }
+    return SUNDER_OK;
+}
+
+sunder_result su_gouge(carving *work, const affine *placed, const scar *wound)
+{
+    wound_reach found;
+    TRY(su_find_reach(work, placed, &found));
+    for (uint32_t i = 0; i < found.clan_count; i++)
+        TRY(found.clans[i].count ? gouge_clan(work, found.clans[i], found.bodies, placed, wound) : SUNDER_OK);
+    for (uint32_t i = found.first_stopper; i < found.end_stopper; i++)
+        work->shreds.items[i].section = NONE;
     su_drop_unused_fillings(work);
     return SUNDER_OK;
 }

@@ -181,7 +181,7 @@ static sunder_result copy_pose(carving *work, const sunder_character *self)
     for (int i = 0; i < 2; i++)
         TRY(work->cloth[i] ? OWN(work->memory, work->cloth[i], part->info.cloth_vertex_count) : SUNDER_OK);
     work->wound_count = sunder_character_wounds(self, NULL, work->wounds);
-    if (work->wound_count)
+    if (self->harmed)
         memcpy(work->scars, self->harmed->scars, work->wound_count * sizeof *work->scars);
     return SUNDER_OK;
 }

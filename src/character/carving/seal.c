@@ -68,15 +68,21 @@ sunder_result su_span_opening(carving *work, uint32_t loop, dvec3 *normal)
     return su_triangulate(&work->polygon, 1e-6 * work->size);
 }
 
-static sunder_result fill_opening(carving *work, uint32_t loop, uint32_t section)
+sunder_result su_stop_opening(carving *work, uint32_t loop, uint32_t section)
 {
     dvec3 normal;
-    uint32_t first = work->shreds.count;
     TRY(su_span_opening(work, loop, &normal));
     for (uint32_t i = 0; i < work->polygon.indices.count; i += 3) {
         const uint32_t *corners = work->polygon.indices.items + i;
         TRY(add_shred(work, corners[2], corners[1], corners[0], section));
     }
+    return SUNDER_OK;
+}
+
+static sunder_result fill_opening(carving *work, uint32_t loop, uint32_t section)
+{
+    uint32_t first = work->shreds.count;
+    TRY(su_stop_opening(work, loop, section));
     return PUSH(work->memory, &work->fillings, (filling){first, work->shreds.count});
 }
 

@@ -234,7 +234,7 @@ static sunder_result take_facets(clipping *clip, const piece *part, bool caps)
         if ((cap_of(&clip->parts, own) != NULL) != caps)
             continue;
         for (int k = 0; k < 3; k++)
-            TRY(caps ? su_wall_vertex(clip, own->points[k], part->body, side, 0, &facing, &corners[k])
+            TRY(caps ? su_wall_vertex(clip, own->points[k], part, side, 0, &facing, &corners[k])
                      : su_surface_vertex(clip, own->points[k], own->source, side, &corners[k]));
         TRY(add_shred(work, corners[0], corners[1], corners[2],
                       caps ? interior : work->shreds.items[clip->shreds.items[own->source]].section));

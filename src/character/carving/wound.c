@@ -5,7 +5,7 @@
 #include "geometry/polygon.h"
 
 // The core is a spindle along the bone, with these shares of the length and least width of the site's bulk.
-#define CORE_LENGTH 2
+#define CORE_LENGTH 2.0
 #define CORE_WIDTH 0.5
 // A wound has gone through if what it frees has this share of the mass of the site that it is on.
 #define THROUGH_SHARE 0.1
