@@ -2,9 +2,7 @@
 #ifndef SUNDER_BENCH_MEASURE_H
 #define SUNDER_BENCH_MEASURE_H
 
-#include <sunder/context.h>
-
-double milliseconds(void);
+#include "common/stopwatch.h"
 
 // Sorts the values. A `share` of 0.5 gives the median.
 double quantile(double *values, size_t count, double share);

@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 // Shorter work is over before a progress bar could be read.
@@ -41,9 +40,7 @@ static void begin(timeline *times, step next)
 {
     static const char *const NAMES[] = {"reading", "repairing",         "cutting", "bonding",
                                         "meshing", "fitting colliders", "writing"};
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    times->starts[next] = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    times->starts[next] = milliseconds();
     clear_bar(times);
     if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS &&
         isatty(STDERR_FILENO)) {
@@ -58,7 +55,7 @@ static void on_stage(void *user, sunder_fracture_stage reached)
         begin(user, (step)(STEP_CUT + (int)reached));
 }
 
-static double milliseconds(const timeline *times, step from, step to)
+static double time_between(const timeline *times, step from, step to)
 {
     return (double)(long long)((times->starts[to] - times->starts[from]) * 1e3 + 0.5) / 1e3;
 }
@@ -135,7 +132,7 @@ static int report(const command *call, const timeline *times)
     if (!call->json) {
         fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output,
                 info->chunk_count, info->bond_count - anchors, anchors, sums.mass,
-                milliseconds(times, STEP_PREPARE, STEP_WRITE));
+                time_between(times, STEP_PREPARE, STEP_WRITE));
         if (sums.leaves > info->chunk_count)
             fprintf(stderr, "  its chunks break further, into %u\n", sums.leaves);
         print_repairs(stderr, solid, true);
@@ -167,11 +164,11 @@ static int report(const command *call, const timeline *times)
                                      "mass", sums.mass, "source_area", solid->source_area, "outer_area",
                                      solid->outer_area, "repairs", repairs_as_json(solid)));
     json_object_set_new(json, "ms",
-                        json_pack("{sfsfsfsfsf}", "load", milliseconds(times, STEP_LOAD, STEP_PREPARE),
-                                  "prepare", milliseconds(times, STEP_PREPARE, STEP_CUT), "fracture",
-                                  milliseconds(times, STEP_CUT, STEP_COLLIDERS), "colliders",
-                                  milliseconds(times, STEP_COLLIDERS, STEP_WRITE), "write",
-                                  milliseconds(times, STEP_WRITE, STEP_END)));
+                        json_pack("{sfsfsfsfsf}", "load", time_between(times, STEP_LOAD, STEP_PREPARE),
+                                  "prepare", time_between(times, STEP_PREPARE, STEP_CUT), "fracture",
+                                  time_between(times, STEP_CUT, STEP_COLLIDERS), "colliders",
+                                  time_between(times, STEP_COLLIDERS, STEP_WRITE), "write",
+                                  time_between(times, STEP_WRITE, STEP_END)));
     return print_json(call, json);
 }
 

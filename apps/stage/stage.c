@@ -112,6 +112,8 @@ static sunder_result make_world(stage *scene, const char *backend)
     TRY(scene->surfaces.count ? sunder_snow_create(scene->context, &scene->snow) : SUNDER_OK);
     TRY(stage_lay_surfaces(scene));
     desc.snow = scene->snow;
+    desc.on_phase = stopwatch_enter;
+    desc.phase_user = &scene->watch;
     TRY(sunder_world_create(scene->context, &desc, &scene->world));
 
     float radius = (float)radius_of(scene->bounds);
@@ -284,6 +286,8 @@ sunder_result stage_advance(stage *scene, double seconds)
 {
     // The world drops the rest of a slow frame, so its actors must too.
     seconds = fmin(seconds, (double)sunder_world_desc_default().max_steps / STEPS_PER_SECOND);
+    scene->watch = (stopwatch){0};
+    stopwatch_enter(&scene->watch, SUNDER_PHASE_CONTACTS);
     for (uint32_t i = 0; i < scene->cues.count; i++) {
         cue *next = &scene->cues.items[i];
         if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
@@ -295,9 +299,11 @@ sunder_result stage_advance(stage *scene, double seconds)
     }
     TRY(scene->snow ? sunder_snow_fall(scene->context, scene->snow, scene->settings.snowfall * seconds)
                     : SUNDER_OK);
+    stopwatch_enter(&scene->watch, SUNDER_PHASE_CHARACTERS);
     TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, seconds) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->roles.count; i++)
         TRY(role_act(scene, &scene->roles.items[i], scene->clock + seconds));
+    stopwatch_enter(&scene->watch, SUNDER_PHASE_NONE);
     scene->clock += seconds;
     TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
                                           : sunder_world_update(scene->context, scene->world, seconds));

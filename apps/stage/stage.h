@@ -3,6 +3,7 @@
 #define SUNDER_APPS_STAGE_STAGE_H
 
 #include "common/posing.h"
+#include "common/stopwatch.h"
 
 #include <sunder/io.h>
 
@@ -97,7 +98,8 @@ typedef struct stage {
     sunder_drawable *ball_drawable;
     sunder_drawing *ball_drawing;
     uint32_t broken_count, split_count;
-    double clock; // For the roles, which move between steps too.
+    stopwatch watch; // Of the last advance. The director and the roles count as characters.
+    double clock;    // For the roles, which move between steps too.
 } stage;
 
 void stage_free(stage *scene);

@@ -31,6 +31,18 @@ typedef enum sunder_afterlife {
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
 
+/// What a step is busy with.
+typedef enum sunder_phase {
+    SUNDER_PHASE_NONE = 0,       ///< The step is over.
+    SUNDER_PHASE_ENGINE = 1,     ///< The rigid-body engine's own step.
+    SUNDER_PHASE_CONTACTS = 2,   ///< Reading poses and contacts, and turning those into damage.
+    SUNDER_PHASE_STRUCTURES = 3, ///< Stress, islands and their new bodies.
+    SUNDER_PHASE_CHARACTERS = 4,
+    SUNDER_PHASE_SNOW = 5,
+    SUNDER_PHASE_DEBRIS = 6,
+    SUNDER_PHASE_COUNT = 7
+} sunder_phase;
+
 typedef struct sunder_world_desc {
     uint32_t size;
     const sunder_physics *physics; ///< Required. It must outlive the world, and serve no other.
@@ -63,6 +75,10 @@ typedef struct sunder_world_desc {
     /// Debris, props, limbs and ragdolls mark it, sink into it and are slowed by it, and characters leave
     /// prints. The ground under it is yours to add. It must outlive the world.
     sunder_snow *snow;
+
+    /// For a profiler: called with a sunder_phase as a step enters it. One may come several times.
+    void (*on_phase)(void *user, uint32_t phase);
+    void *phase_user;
 } sunder_world_desc;
 
 SUNDER_API void sunder_world_desc_init(sunder_world_desc *desc, size_t size);

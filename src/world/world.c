@@ -221,13 +221,27 @@ void sunder_world_destroy(sunder_world *world)
     su_release(&world->memory);
 }
 
+static void enter(const sunder_world *world, sunder_phase phase)
+{
+    if (world->desc.on_phase)
+        world->desc.on_phase(world->desc.phase_user, phase);
+}
+
+static void steer(sunder_world *world)
+{
+    enter(world, SUNDER_PHASE_CHARACTERS);
+    su_steer_carried(world);
+    su_steer_performers(world);
+}
+
 static void step(sunder_world *world)
 {
     if (world->physics.step) {
-        su_steer_carried(world);
-        su_steer_performers(world);
+        steer(world);
+        enter(world, SUNDER_PHASE_ENGINE);
         PHYSICS(world, step, (float)world->desc.step_seconds);
     }
+    enter(world, SUNDER_PHASE_CONTACTS);
     world->time += world->desc.step_seconds;
     bool weighs = ++world->info.step_count % STEPS_BETWEEN_WEIGHINGS == 0;
     uint32_t count = 0;
@@ -235,23 +249,26 @@ static void step(sunder_world *world)
         PHYSICS(world, take_contacts, weighs ? 0 : (float)world->desc.impact_speed, &count);
     su_read_poses(world);
     su_follow_carriers(world);
-    su_follow_performers(world);
     su_take_impacts(world, contacts, count);
     if (weighs)
         su_weigh_burdens(world, contacts, count);
+    enter(world, SUNDER_PHASE_STRUCTURES);
     su_update_structures(world);
     su_follow_through(world);
     su_give_pushes(world);
     su_part_slices(world);
+    enter(world, SUNDER_PHASE_CHARACTERS);
+    su_follow_performers(world);
     su_watch_limbs(world);
+    enter(world, SUNDER_PHASE_SNOW);
     if (world->desc.snow)
         su_wade(world);
+    enter(world, SUNDER_PHASE_DEBRIS);
     su_manage_debris(world);
     world->splits_left = world->desc.max_splits;
-    if (!world->physics.step) {
-        su_steer_carried(world);
-        su_steer_performers(world);
-    }
+    if (!world->physics.step)
+        steer(world);
+    enter(world, SUNDER_PHASE_NONE);
 }
 
 static sunder_result take_steps(sunder_context *context, sunder_world *world, uint32_t count, double share)
