@@ -20,7 +20,8 @@ allowed() {
     apps/scenes) echo "common" ;;
     apps/stage) echo "common scenes sunder/io.h" ;;
     apps/render) echo "common sunder/io.h shaders.h SDL.h epoxy stb_image.h webp" ;;
-    apps/cli) echo "pool scenes stage render sunder/io.h jansson.h" ;;
+    apps/studio) echo "common stage render" ;;
+    apps/cli) echo "pool scenes stage render studio sunder/io.h jansson.h" ;;
     *) echo "$1 has no place in the layers" >&2 && return 1 ;;
     esac
 }

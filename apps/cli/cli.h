@@ -3,7 +3,7 @@
 #define SUNDER_APPS_CLI_H
 
 #include "pool/pool.h"
-#include "stage/stage.h"
+#include "studio/studio.h"
 
 #include <sunder/io.h>
 
@@ -83,6 +83,9 @@ int read_numbers(const command *call, const option *given, double *numbers, int 
 
 // Reads --backend into `name`, likewise.
 int read_backend(const command *call, const option *given, const char **name);
+
+// Reads --show or --explode, likewise.
+int read_studio_option(const command *call, const option *given, studio *room);
 
 bool has_extension(const char *path, const char *extension);
 

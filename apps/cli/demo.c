@@ -1,6 +1,6 @@
 // sunder demo
+#include "cli.h"
 #include "stage/demos.h"
-#include "studio.h"
 
 #include <sys/stat.h>
 

@@ -28,6 +28,24 @@ int read_backend(const command *call, const option *given, const char **name)
                                   : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
 }
 
+int read_studio_option(const command *call, const option *given, studio *room)
+{
+    if (strcmp(given->name, "explode") == 0) {
+        int status = read_numbers(call, given, &room->explode, 1);
+        return status || (room->explode >= 0 && room->explode <= 100)
+                   ? status
+                   : usage_error(call, "--explode must be from 0 to 100");
+    }
+    if (strcmp(given->name, "show") != 0)
+        return usage_error(call, "no option --%s", given->name);
+    for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
+        if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
+            return 0;
+    return usage_error(call,
+                       "--show must be stress, bonds, colliders, anchors, skeleton or cloth, not \"%s\"",
+                       given->value);
+}
+
 bool has_extension(const char *path, const char *extension)
 {
     return strlen(path) > strlen(extension) &&

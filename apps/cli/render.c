@@ -1,5 +1,5 @@
 // sunder render and sunder view
-#include "studio.h"
+#include "cli.h"
 
 #define MOST_PIXELS_A_SIDE 8192
 

@@ -1,11 +1,11 @@
-// What the verbs that draw share: a display, and what is shown on it.
-#ifndef SUNDER_APPS_CLI_STUDIO_H
-#define SUNDER_APPS_CLI_STUDIO_H
+// Joins a stage or a model to the renderer: a display, and what is shown on it.
+#ifndef SUNDER_APPS_STUDIO_STUDIO_H
+#define SUNDER_APPS_STUDIO_STUDIO_H
 
-#include "cli.h"
 #include "render/costume.h"
 #include "render/display.h"
 #include "render/drift.h"
+#include "stage/stage.h"
 
 typedef struct limb_figure {
     uint64_t serial;
@@ -39,9 +39,6 @@ typedef struct studio {
     sunder_player *player;
     role alone; // Its part is borrowed.
 } studio;
-
-// Reads --show or --explode, or prints a usage error and returns its status.
-int read_studio_option(const command *call, const option *given, studio *room);
 
 // With a NULL `title` there is no window.
 sunder_result studio_open(studio *room, sunder_context *context, const char *title);

@@ -1,4 +1,4 @@
-#include "studio.h"
+#include "studio/studio.h"
 
 #define DEBRIS_ROOM 0.45
 
@@ -9,24 +9,6 @@
 
 // At a character, it is a hit instead.
 #define CLICK_DAMAGE 34
-
-int read_studio_option(const command *call, const option *given, studio *room)
-{
-    if (strcmp(given->name, "explode") == 0) {
-        int status = read_numbers(call, given, &room->explode, 1);
-        return status || (room->explode >= 0 && room->explode <= 100)
-                   ? status
-                   : usage_error(call, "--explode must be from 0 to 100");
-    }
-    if (strcmp(given->name, "show") != 0)
-        return usage_error(call, "no option --%s", given->name);
-    for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
-        if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
-            return 0;
-    return usage_error(call,
-                       "--show must be stress, bonds, colliders, anchors, skeleton or cloth, not \"%s\"",
-                       given->value);
-}
 
 sunder_result studio_open(studio *room, sunder_context *context, const char *title)
 {
