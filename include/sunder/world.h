@@ -337,6 +337,20 @@ typedef struct sunder_world_event {
     float area, mass;
 } sunder_world_event;
 
+/// Something ran into a character's hit box at `impact_speed` or more. The world does it no harm: that is
+/// yours to decide. What is fixed meets only ragdolls.
+typedef struct sunder_collision {
+    sunder_character_id character;
+    uint32_t bone;
+    float mass;   ///< Of the other body; 0 unless that is dynamic.
+    uint64_t tag; ///< A prop's or a character's, or that of what broke a piece off.
+    sunder_body_id body;
+    sunder_dvec3 point;
+    sunder_vec3 normal;   ///< Into the character.
+    sunder_vec3 velocity; ///< Of the other body at the point, before they met.
+    float speed;          ///< At which they closed.
+} sunder_collision;
+
 typedef struct sunder_world_info {
     const sunder_world_event *events; ///< Those of the last update or step, `event_stride` bytes apart.
     uint32_t event_count, event_stride;
@@ -344,6 +358,9 @@ typedef struct sunder_world_info {
     /// Free islands: those with a body that is awake or asleep, in the air without one, and retired.
     uint32_t awake_count, asleep_count, flying_count, scenery_count;
     uint32_t busy_count; ///< Structures that are not at rest.
+    /// Those of the last update or step, `collision_stride` bytes apart. One blow may give several.
+    const sunder_collision *collisions;
+    uint32_t collision_count, collision_stride;
 } sunder_world_info;
 
 /// It lives as long as the world, and is kept up to date.

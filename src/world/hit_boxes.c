@@ -43,6 +43,7 @@ static sunder_body_desc describe_box(const performer *own, uint32_t index)
                               .spin_damping = own->asset.spin_damping,
                               .channel = part->profile.channel,
                               .ignores = part->profile.ignores,
+                              .reports_contacts = true,
                               .user = body};
 }
 

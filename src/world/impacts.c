@@ -144,6 +144,17 @@ static void strike(sunder_world *world, const sunder_contact *contact, int side,
                             .resistance = (hold.x + hole.force) * damage.duration});
 }
 
+static void note_collision(sunder_world *world, const sunder_contact *contact, int side)
+{
+    const piece *own = contact->users[side], *other = contact->users[!side];
+    if (own && own->character && !(other && other->character == own->character))
+        NOTE(world, collisions,
+             (sunder_collision){own->character, own->bone, contact->masses[!side], other ? other->tag : 0,
+                                contact->bodies[!side], contact->point,
+                                narrow(scale(widen(contact->normal), side ? 1 : -1)),
+                                contact->velocities[!side], (float)closing_speed(contact)});
+}
+
 void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -154,6 +165,7 @@ void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32
         // A piece that is wedged gets impulses far beyond its momentum, which cancel.
         dvec3 impulse = scale(widen(contact->impulse), lesser(1, 2 * lighter_mass(contact) * speed / size));
         for (int side = 0; side < 2; side++) {
+            note_collision(world, contact, side);
             piece *target = touched_piece(contact, side);
             if (feels_contacts(target))
                 strike(world, contact, side, target, scale(impulse, side ? 1 : -1));

@@ -73,6 +73,7 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     world->free_entry = NONE;
     world->share = 1;
     world->info.event_stride = sizeof(sunder_world_event);
+    world->info.collision_stride = sizeof(sunder_collision);
     TRY(su_read_sized(context, "sunder_world_desc", &world->desc, sizeof world->desc, desc));
     TRY(check_desc(context, &world->desc));
     TRY(su_read_sized(context, "sunder_physics", &world->physics, sizeof world->physics,
@@ -182,6 +183,8 @@ void su_refresh_world_info(sunder_world *world)
     sunder_world_info *info = &world->info;
     info->events = world->events.items;
     info->event_count = world->events.count;
+    info->collisions = world->collisions.items;
+    info->collision_count = world->collisions.count;
     info->awake_count = world->counts[PIECE_AWAKE] - world->prop_counts[PIECE_AWAKE];
     info->asleep_count = world->counts[PIECE_ASLEEP] - world->prop_counts[PIECE_ASLEEP];
     info->flying_count = world->counts[PIECE_FLYING];
@@ -274,7 +277,7 @@ static void step(sunder_world *world)
 static sunder_result take_steps(sunder_context *context, sunder_world *world, uint32_t count, double share)
 {
     begin_call(context, world);
-    world->events.count = 0;
+    world->events.count = world->collisions.count = 0;
     for (world->steps_left = count; world->steps_left; world->steps_left--)
         step(world);
     world->share = share;

@@ -261,6 +261,7 @@ struct sunder_world {
     sunder_limb_view limb_view;
 
     ARRAY(sunder_world_event) events;
+    ARRAY(sunder_collision) collisions;
     piece_array newborn;
     ARRAY(blow) blows;
     ARRAY(truce) truces;

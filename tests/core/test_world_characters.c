@@ -47,6 +47,29 @@ TEST(hit_boxes_follow_the_animation_and_push_what_they_meet)
                    "no character");
 }
 
+TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)
+{
+    open_yard();
+    const sunder_part *body = garment_part(GARMENT_BODY);
+    sunder_character_id id = add_figure(body, translation(splat(0)));
+    run_steps(10);
+    assert_int_equal(yard.info->collision_count, 0);
+    sunder_prop_id ball = add_prop(SUNDER_MOTION_DYNAMIC, D(0.1, 0, 0), D(0.6, 1.7, 0), D(-8, 0, 0), 3);
+    for (int i = 0; i < 10 && !yard.info->collision_count; i++)
+        run_steps(1);
+    assert_true(yard.info->collision_count > 0);
+    const sunder_collision *met = yard.info->collisions;
+    assert_true(met->character == id && met->bone == BONE(body, "head"));
+    assert_true(met->body == sunder_world_prop(yard.world, ball, NULL));
+    assert_near(met->mass, 3, 1e-4);
+    assert_near(met->velocity.x, -8, 0.1);
+    assert_near(met->speed, 8, 1);
+    assert_at(widen(met->normal), D(-1, 0, 0), 0.5);
+    assert_at(met->point, D(0.08, 1.68, 0), 0.12);
+    run_steps(5);
+    assert_int_equal(yard.info->collision_count, 0);
+}
+
 TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
 {
     open_yard();
@@ -104,5 +127,6 @@ TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_war
 }
 
 RUN_IN_YARDS(YARD_CASE(hit_boxes_follow_the_animation_and_push_what_they_meet),
+             YARD_CASE(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed),
              YARD_CASE(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale),
              YARD_CASE(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning))
