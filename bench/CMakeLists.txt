@@ -22,3 +22,8 @@ add_executable(sunder_bench characters.c main.c parts.c snow.c split.c structure
 sunder_configure(sunder_bench)
 set_target_properties(sunder_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sunder_bench PRIVATE sunder_peer)
+if(TARGET sunder_stage)
+  target_sources(sunder_bench PRIVATE siege.c)
+  target_compile_definitions(sunder_bench PRIVATE HAS_STAGE)
+  target_link_libraries(sunder_bench PRIVATE sunder_stage)
+endif()

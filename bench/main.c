@@ -7,10 +7,21 @@
 static const struct part {
     const char *name;
     void (*run)(sunder_context *context);
-} PARTS[] = {{"solve", bench_solve},   {"budget", bench_budget},         {"hit", bench_hit},
-             {"joints", bench_joints}, {"collapse", bench_collapse},     {"merge", bench_merge},
-             {"skin", bench_skin},     {"characters", bench_characters}, {"snow", bench_snow},
-             {"split", bench_split}};
+} PARTS[] = {{"solve", bench_solve},
+             {"budget", bench_budget},
+             {"hit", bench_hit},
+             {"joints", bench_joints},
+             {"collapse", bench_collapse},
+             {"merge", bench_merge},
+             {"skin", bench_skin},
+             {"characters", bench_characters},
+             {"snow", bench_snow},
+             {"split", bench_split},
+#ifdef HAS_STAGE
+             {"siege", bench_siege},
+             {"soak", bench_soak}
+#endif
+};
 
 int main(int argc, char **argv)
 {

@@ -36,5 +36,7 @@ void bench_merge(sunder_context *context);
 void bench_skin(sunder_context *context);
 void bench_characters(sunder_context *context);
 void bench_snow(sunder_context *context);
+void bench_siege(sunder_context *context);
+void bench_soak(sunder_context *context);
 
 #endif

@@ -7,6 +7,10 @@
 
 #define RUNS 201
 
+enum {
+    PART_COUNT = GARMENT_CAPE + 1
+};
+
 static size_t bytes_of(const sunder_part_info *info)
 {
     const sunder_mesh *mesh = info->mesh;
@@ -17,15 +21,15 @@ static size_t bytes_of(const sunder_part_info *info)
 
 void bench_merge(sunder_context *context)
 {
-    sunder_part *parts[GARMENT_COUNT], *merged;
-    sunder_merge_item items[GARMENT_COUNT];
-    for (garment i = 0; i < GARMENT_COUNT; i++) {
+    sunder_part *parts[PART_COUNT], *merged;
+    sunder_merge_item items[PART_COUNT];
+    for (garment i = 0; i <= GARMENT_CAPE; i++) {
         must(context,
              mannequin_part(context, i, i <= GARMENT_SHIRT || i == GARMENT_BOOTS || i >= GARMENT_HAT ? 4 : 3,
                             &parts[i]));
         items[i] = (sunder_merge_item){sizeof *items, parts[i], NULL};
     }
-    must(context, sunder_merge(context, items, GARMENT_COUNT, NULL, &merged));
+    must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
     size_t bytes = bytes_of(sunder_part_get_info(merged));
     uint32_t triangles = sunder_part_get_info(merged)->mesh->index_count / 3;
     char *from = zeroed(bytes, 1), *volatile to = zeroed(bytes, 1);
@@ -36,7 +40,7 @@ void bench_merge(sunder_context *context)
         for (int k = 0; k < 2; k++) {
             double start = milliseconds();
             sunder_part_destroy(merged);
-            must(context, sunder_merge(context, items, GARMENT_COUNT, NULL, &merged));
+            must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
             merges[i / 2] = milliseconds() - start;
         }
         for (int k = 0; k < 2; k++) {
@@ -48,13 +52,13 @@ void bench_merge(sunder_context *context)
     double merge = quantile(merges, RUNS, 0.5), copy = quantile(copies, RUNS, 0.5);
     print_heading("Merging beside a memcpy of the result",
                   "Parts | Triangles | MB | memcpy, ms | Merge, ms | Longer");
-    printf("| %d | %u | %.1f | %.3f | %.3f |", GARMENT_COUNT, triangles, (double)bytes / 1e6, copy, merge);
+    printf("| %d | %u | %.1f | %.3f | %.3f |", PART_COUNT, triangles, (double)bytes / 1e6, copy, merge);
     print_ratio(merge / copy, 0, 5);
     puts("");
     free(from);
     free(to);
     sunder_part_destroy(merged);
-    for (garment i = 0; i < GARMENT_COUNT; i++)
+    for (garment i = 0; i <= GARMENT_CAPE; i++)
         sunder_part_destroy(parts[i]);
 }
 

@@ -183,3 +183,10 @@ sunder_result sio_write_file(sunder_context *context, const char *path, bytes co
 {
     return sio_replace_file(context, path, put_bytes, &contents);
 }
+
+sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path)
+{
+    if (!data || !path)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_bytes_export: an argument is NULL");
+    return within(context, path, sio_write_file(context, path, (bytes){data, size}));
+}

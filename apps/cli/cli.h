@@ -84,6 +84,9 @@ int read_numbers(const command *call, const option *given, double *numbers, int 
 // Reads --backend into `name`, likewise.
 int read_backend(const command *call, const option *given, const char **name);
 
+// Reads --size, likewise.
+int read_size(const command *call, const option *given, frame *shot);
+
 // Reads --show or --explode, likewise.
 int read_studio_option(const command *call, const option *given, studio *room);
 

@@ -1,13 +1,20 @@
 // sunder demo
 #include "cli.h"
+#include "render/flipbook.h"
 #include "stage/demos.h"
 
 #include <sys/stat.h>
+
+// The animated picture has half the size of the stills.
+#define STEPS_PER_LEAF 6
 
 typedef struct screening {
     studio room;
     const char *backend, *folder;
     json_t *files;
+    bool shows_all;
+    recording reel;
+    flipbook book;
 } screening;
 
 static sunder_result set_up(command *call, screening *show, const demo *chosen)
@@ -28,7 +35,31 @@ static sunder_result note_file(const command *call, screening *show, const char 
     return SUNDER_OK;
 }
 
-static sunder_result film(command *call, screening *show, const demo *chosen, recording *reel)
+static sunder_result take_still(command *call, screening *show, const demo *chosen, int number)
+{
+    char path[4200];
+    snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, number);
+    if (number == DEMO_STILLS && norm(chosen->last_eye) > 0)
+        show->room.shot.view = (camera){chosen->last_eye, chosen->last_target};
+    TRY(studio_draw_stage(&show->room, &call->scene));
+    return note_file(call, show, path, renderer_save(call->context, show->room.painter, path));
+}
+
+static sunder_result add_leaf(command *call, screening *show)
+{
+    frame *shot = &show->room.shot;
+    int width = shot->width, height = shot->height;
+    shot->width /= 2;
+    shot->height /= 2;
+    sunder_result result = studio_draw_stage(&show->room, &call->scene);
+    result =
+        result == SUNDER_OK ? flipbook_add(call->context, &show->book, show->room.painter, shot) : result;
+    shot->width = width;
+    shot->height = height;
+    return result;
+}
+
+static sunder_result film(command *call, screening *show, const demo *chosen)
 {
     stage *scene = &call->scene;
     char path[4200];
@@ -40,35 +71,39 @@ static sunder_result film(command *call, screening *show, const demo *chosen, re
     TRY(set_up(call, show, chosen));
     if (!call->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
+    bool moves = !has_flag(call, "stills");
     for (int step = 0, still = 0; still < DEMO_STILLS; step++) {
-        if (step % STEPS_PER_FRAME == 0)
-            TRY(recording_add_frame(reel, scene));
-        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter) {
-            snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, still);
-            TRY(studio_draw_stage(&show->room, scene));
-            TRY(note_file(call, show, path, renderer_save(call->context, show->room.painter, path)));
-        }
+        if (moves && step % STEPS_PER_FRAME == 0)
+            TRY(recording_add_frame(&show->reel, scene));
+        if (moves && show->room.painter && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
+            scene->clock < chosen->animated[1])
+            TRY(add_leaf(call, show));
+        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter)
+            TRY(take_still(call, show, chosen, still));
         TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
     }
+    snprintf(path, sizeof path, "%s/%s.webp", show->folder, chosen->name);
+    if (show->book.encoder)
+        TRY(note_file(call, show, path, flipbook_save(call->context, &show->book, scene->clock, path)));
     snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
-    return note_file(call, show, path, recording_save(reel, scene, path));
+    return moves ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
 }
 
 static sunder_result play(command *call, screening *show, const demo *chosen)
 {
-    if (!has_flag(call, "headless") && studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
-        TRY(set_up(call, show, chosen ? chosen : DEMOS));
+    if (!show->shows_all && !has_flag(call, "headless") &&
+        studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
+        TRY(set_up(call, show, chosen));
         return studio_run(&show->room, &call->scene);
     }
     // If this fails for any reason but that the folder exists, so does the writing, and that says why.
     (void)mkdir(show->folder, 0777);
-    for (const demo *next = chosen ? chosen : DEMOS; next < (chosen ? chosen + 1 : DEMOS + DEMO_COUNT);
-         next++) {
-        recording reel = {0};
+    for (const demo *next = chosen; next < (show->shows_all ? DEMOS + DEMO_COUNT : chosen + 1); next++) {
         studio_close(&show->room);
         stage_free(&call->scene);
-        sunder_result result = film(call, show, next, &reel);
-        recording_free(&reel);
+        sunder_result result = film(call, show, next);
+        recording_free(&show->reel);
+        flipbook_free(&show->book);
         TRY(result);
     }
     return SUNDER_OK;
@@ -78,13 +113,15 @@ static int run(command *call)
 {
     screening show = {.room = {.shot = {.width = 1280, .height = 720}},
                       .folder = call->output ? call->output : "."};
-    const demo *chosen = NULL;
+    show.shows_all = call->input && strcmp(call->input, "all") == 0;
+    const demo *chosen = !call->input || show.shows_all ? DEMOS : NULL;
     for (int i = 0; call->input && i < DEMO_COUNT; i++)
         chosen = strcmp(call->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
-    if (call->input && !chosen)
+    if (!chosen)
         return usage_error(call, "no scene \"%s\"; `sunder demo --help` lists them", call->input);
     for (const option *given = call->settings; given->name; given++) {
         int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend)
+                     : strcmp(given->name, "size") == 0  ? read_size(call, given, &show.room.shot)
                                                          : read_studio_option(call, given, &show.room);
         if (status)
             return status;
@@ -101,27 +138,33 @@ static int run(command *call)
 const verb DEMO_VERB = {
     .name = "demo",
     .summary = "Run a built-in scene.",
-    .help = "Usage: sunder demo [NAME] [options]\n"
-            "\n"
-            "Runs a built-in scene in a window. With no display it writes three stills and a GLB recording\n"
-            "of it, or of each scene if none is named.\n"
-            "\n"
-            "  wall                   Cannon balls through brickwork.\n"
-            "  tower                  It loses its pillars, leans, cracks and falls.\n"
-            "  wardrobe               A figure walks, changes its clothes and falls.\n"
-            "  dummy                  A figure is worn down, loses its limbs and falls.\n"
-            "  snow                   A figure, which the arrow keys steer, and two balls leave tracks.\n"
-            "\n"
-            "  --headless             Write files even if there is a display.\n"
-            "  -o DIR                 Where to write them (here).\n"
-            "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
-            "  --show WHAT            stress, bonds, colliders, anchors, skeleton or cloth.\n"
-            "  --json                 List the files on standard output.\n"
-            "\n"
-            "Example: sunder demo tower --headless -o out\n",
+    .help =
+        "Usage: sunder demo [NAME] [options]\n"
+        "\n"
+        "Runs a built-in scene in a window. With no display it writes three stills and a GLB recording\n"
+        "of it, and of siege an animated WebP too.\n"
+        "\n"
+        "  siege                  The default. Cannon breach a keep, and its tower falls on the besiegers.\n"
+        "  wall                   Cannon balls through brickwork.\n"
+        "  tower                  It loses its pillars, leans, cracks and falls.\n"
+        "  wardrobe               A figure walks, changes its clothes and falls.\n"
+        "  dummy                  A figure is worn down, loses its limbs and falls.\n"
+        "  snow                   A figure, which the arrow keys steer, and two balls leave tracks.\n"
+        "  slice                  A figure and some props are cut apart, and a window is shot out.\n"
+        "  all                    Writes the files of each in turn.\n"
+        "\n"
+        "  --headless             Write files even if there is a display.\n"
+        "  -o DIR                 Where to write them (here).\n"
+        "  --size W,H             Of the stills (1280,720). The animated picture has half of it.\n"
+        "  --stills               Write nothing else, which is much quicker.\n"
+        "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
+        "  --show WHAT            stress, bonds, colliders, anchors, skeleton or cloth.\n"
+        "  --json                 List the files on standard output.\n"
+        "\n"
+        "Example: sunder demo tower --headless -o out\n",
     .takes_input = true,
     .may_lack_input = true,
     .takes_output = true,
     .takes_settings = true,
-    .flags = {"headless"},
+    .flags = {"headless", "stills"},
     .run = run};

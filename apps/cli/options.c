@@ -28,6 +28,18 @@ int read_backend(const command *call, const option *given, const char **name)
                                   : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
 }
 
+int read_size(const command *call, const option *given, frame *shot)
+{
+    const int most = 8192;
+    double sides[2] = {0};
+    int status = read_numbers(call, given, sides, 2);
+    if (status || fmin(sides[0], sides[1]) < 16 || fmax(sides[0], sides[1]) > most)
+        return status ? status : usage_error(call, "each side of --size must be from 16 to %d", most);
+    shot->width = (int)sides[0];
+    shot->height = (int)sides[1];
+    return 0;
+}
+
 int read_studio_option(const command *call, const option *given, studio *room)
 {
     if (strcmp(given->name, "explode") == 0) {

@@ -1,8 +1,6 @@
 // sunder render and sunder view
 #include "cli.h"
 
-#define MOST_PIXELS_A_SIDE 8192
-
 typedef struct viewing {
     studio room;
     double time; // Negative if none was given.
@@ -15,7 +13,6 @@ typedef struct viewing {
 static int read_option(const command *call, const option *given, viewing *look)
 {
     bool still = call->verb == &RENDER_VERB;
-    double n[2];
     int status = 0;
     if (strcmp(given->name, "clip") == 0) {
         look->clip = given->value;
@@ -26,13 +23,7 @@ static int read_option(const command *call, const option *given, viewing *look)
         if (!status && (look->time < 0 || look->time > 3600))
             status = usage_error(call, "--time must be from 0 to 3600");
     } else if (still && strcmp(given->name, "size") == 0) {
-        status = read_numbers(call, given, n, 2);
-        if (status || fmin(n[0], n[1]) < 16 || fmax(n[0], n[1]) > MOST_PIXELS_A_SIDE)
-            return status
-                       ? status
-                       : usage_error(call, "each side of --size must be from 16 to %d", MOST_PIXELS_A_SIDE);
-        look->room.shot.width = (int)n[0];
-        look->room.shot.height = (int)n[1];
+        status = read_size(call, given, &look->room.shot);
     } else {
         status = read_studio_option(call, given, &look->room);
     }

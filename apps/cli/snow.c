@@ -193,18 +193,18 @@ static sunder_result press_at(pressing *work, vector point, double share)
 static sunder_result follow_path(pressing *work)
 {
     const vector *points = work->given.path.items;
-    uint32_t count = work->given.path.count, steps = (uint32_t)work->given.steps, frame = 1;
+    uint32_t count = work->given.path.count, steps = (uint32_t)work->given.steps, step = 1;
     double total = 0, gone = 0;
     for (uint32_t i = 1; i < count; i++)
         total += norm(plus(points[i], points[i - 1], -1));
     TRY(press_at(work, points[0], 0));
-    for (; total == 0 && work->clip && frame <= steps; frame++)
-        TRY(press_at(work, points[0], (double)frame / steps));
+    for (; total == 0 && work->clip && step <= steps; step++)
+        TRY(press_at(work, points[0], (double)step / steps));
     for (uint32_t i = 1; i < count && total > 0; i++) {
         vector leg = plus(points[i], points[i - 1], -1);
-        for (; frame < steps && total * frame / steps < gone + norm(leg); frame++)
-            TRY(press_at(work, plus(points[i - 1], unit(leg), total * frame / steps - gone),
-                         (double)frame / steps));
+        for (; step < steps && total * step / steps < gone + norm(leg); step++)
+            TRY(press_at(work, plus(points[i - 1], unit(leg), total * step / steps - gone),
+                         (double)step / steps));
         gone += norm(leg);
         TRY(press_at(work, points[i], gone / total));
     }

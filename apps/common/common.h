@@ -95,6 +95,11 @@ static inline vector vector_of(sunder_vec3 v)
     return (vector){v.x, v.y, v.z};
 }
 
+static inline sunder_vec3 narrowed(vector v)
+{
+    return (sunder_vec3){(float)v.x, (float)v.y, (float)v.z};
+}
+
 #define NO_BOUNDS ((sunder_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 static inline sunder_box bounds_with(sunder_box b, vector p)

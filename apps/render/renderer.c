@@ -18,6 +18,7 @@ enum {
     PROGRAM_OCCLUSION,
     PROGRAM_LINES,
     PROGRAM_FLAKES,
+    PROGRAM_PUFFS,
     PROGRAM_COUNT
 };
 
@@ -147,7 +148,7 @@ sunder_result renderer_create(sunder_context *context, renderer **made)
         {SHADER_mesh_vert, SHADER_depth_frag},          {SHADER_mesh_vert, SHADER_mesh_frag},
         {SHADER_screen_vert, SHADER_ground_depth_frag}, {SHADER_screen_vert, SHADER_backdrop_frag},
         {SHADER_screen_vert, SHADER_occlusion_frag},    {SHADER_lines_vert, SHADER_lines_frag},
-        {SHADER_flakes_vert, SHADER_flakes_frag}};
+        {SHADER_flakes_vert, SHADER_flakes_frag},       {SHADER_puffs_vert, SHADER_puffs_frag}};
     renderer *painter = *made = zeroed(1, sizeof *painter);
     for (int i = 0; i < PROGRAM_COUNT; i++)
         TRY(make_program(context, sources[i][0], sources[i][1], &painter->programs[i]));
@@ -190,7 +191,8 @@ static GLuint use(const renderer *painter, int which, const frame *shot, bool fr
     glUseProgram(program);
     set_vector(program, "eye", plus(shot->view.eye, shot->origin, -1));
     set_axes(program, "camera_axes", back);
-    set_axes(program, "sun_axes", shot->sun);
+    set_axes(program, "sun_axes", norm(shot->air.sun) > 0 ? shot->air.sun : shot->sun);
+    glUniform1f(glGetUniformLocation(program, "visibility"), (float)shot->air.visibility);
     set_vector(program, "lens", (vector){LENS * shot->width / shot->height, LENS, 0.02 * norm(back)});
     glUniform2f(glGetUniformLocation(program, "viewport"), (float)shot->width, (float)shot->height);
     glUniform1f(glGetUniformLocation(program, "radius"), (float)shot->radius);
@@ -252,6 +254,26 @@ static void draw_flakes(const renderer *painter, const frame *shot)
     glDrawArrays(GL_POINTS, 0, FLAKES);
 }
 
+// They are faint and alike enough to need no sorting, but fire goes over smoke.
+static void draw_puffs(const renderer *painter, const frame *shot)
+{
+    GLuint program = use(painter, PROGRAM_PUFFS, shot, false);
+    glBindVertexArray(painter->layout);
+    glDisable(GL_DEPTH_TEST);
+    for (uint32_t i = 0, count = shot->air.puffs.count; i < 2 * count; i++) {
+        const puff *own = &shot->air.puffs.items[i % count];
+        if ((own->color[0] > 1) != (i >= count))
+            continue;
+        sunder_vec3 at = narrowed(plus(own->centre, shot->origin, -1));
+        glUniform4f(glGetUniformLocation(program, "ball"), at.x, at.y, at.z, (float)own->radius);
+        glUniform4f(glGetUniformLocation(program, "paint"), own->color[0], own->color[1], own->color[2],
+                    own->opacity);
+        glUniform2f(glGetUniformLocation(program, "history"), own->seed, (float)(own->age / own->life));
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    }
+    glEnable(GL_DEPTH_TEST);
+}
+
 void renderer_draw(renderer *painter, const frame *shot)
 {
     int width = shot->width, height = shot->height;
@@ -277,6 +299,7 @@ void renderer_draw(renderer *painter, const frame *shot)
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glDepthMask(GL_FALSE);
     draw_puppets(program, shot, true);
+    draw_puffs(painter, shot);
     if (shot->snows)
         draw_flakes(painter, shot);
     if (shot->lines.count)
@@ -296,7 +319,7 @@ void renderer_show_in_window(const renderer *painter)
                       GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
-sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path)
+uint8_t *renderer_read(const renderer *painter)
 {
     size_t row = 3 * (size_t)painter->width, rows = (size_t)painter->height;
     uint8_t *pixels = zeroed(2 * rows, row), *upside_down = pixels + rows * row;
@@ -304,6 +327,12 @@ sunder_result renderer_save(sunder_context *context, const renderer *painter, co
     glReadPixels(0, 0, painter->width, painter->height, GL_RGB, GL_UNSIGNED_BYTE, upside_down);
     for (size_t y = 0; y < rows; y++)
         memcpy(pixels + y * row, upside_down + (rows - 1 - y) * row, row);
+    return pixels;
+}
+
+sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path)
+{
+    uint8_t *pixels = renderer_read(painter);
     sunder_result result =
         sunder_png_export(context, pixels, (uint32_t)painter->width, (uint32_t)painter->height, path);
     free(pixels);

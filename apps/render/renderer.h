@@ -2,6 +2,7 @@
 #ifndef SUNDER_APPS_RENDER_RENDERER_H
 #define SUNDER_APPS_RENDER_RENDERER_H
 
+#include "common/weather.h"
 #include "render/camera.h"
 #include "render/figure.h"
 
@@ -23,6 +24,7 @@ typedef struct frame {
     vector sun;     // Towards it.
     float cover[4]; // The colour of what lies on the ground, and 1; or zeros for bare earth.
     bool snows;
+    weather air; // Borrowed.
     double time;
     LIST(puppet *) puppets;
     line_list lines;
@@ -42,6 +44,7 @@ void renderer_draw(renderer *painter, const frame *shot);
 
 // Each takes the last frame drawn.
 void renderer_show_in_window(const renderer *painter);
+uint8_t *renderer_read(const renderer *painter); // Rows of RGB, the top one first. Free them.
 sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path);
 
 #endif

@@ -1,9 +1,8 @@
 // Every limb and garment is a smooth tube through level, oval rings.
 #include "scenes/mannequin.h"
 
-#include "common/common.h"
+#include "scenes/layout.h"
 
-#define TURN 6.283185307179586
 #define STRIDE_SECONDS 1.1
 #define WALK_KEYS 25
 
@@ -91,8 +90,23 @@ static const ring CAPE[] = {{0, 1.5f, -0.01f, 0.1f, 0.09f, 2},
                             {0, 1.2f, -0.05f, 0.26f, 0.14f, 2},
                             {0, 0.85f, -0.08f, 0.31f, 0.15f, 2},
                             {0, 0.48f, -0.11f, 0.36f, 0.16f, 2}};
+static const ring KETTLE_HAT[] = {{0, 1.86f, 0.005f, 0, 0, 4},
+                                  {0, 1.82f, 0.005f, 0.07f, 0.082f, 4},
+                                  {0, 1.74f, 0.006f, 0.102f, 0.118f, 4},
+                                  {0, 1.7f, 0.006f, 0.17f, 0.185f, 4}};
+static const ring SHIELD[] = {{0.34f, 1.3f, 0, 0, 0, 6},
+                              {0.34f, 1.28f, 0, 0.02f, 0.22f, 6},
+                              {0.35f, 1.02f, 0, 0.03f, 0.23f, 6},
+                              {0.35f, 0.76f, 0, 0.02f, 0.14f, 6},
+                              {0.35f, 0.6f, 0, 0, 0, 6}};
+static const ring PIKE[] = {{0.3f, 2.95f, 0.62f, 0, 0, 7},
+                            {0.3f, 2.7f, 0.55f, 0.035f, 0.045f, 7},
+                            {0.3f, 2.6f, 0.522f, 0.017f, 0.017f, 7},
+                            {0.3f, 0.52f, -0.06f, 0.017f, 0.017f, 7},
+                            {0.3f, 0.5f, -0.066f, 0, 0, 7}};
 
-// Some of a tube's rings, made wider by `slack`. One that is off the middle comes on both sides.
+// Some of a tube's rings, made wider by `slack`. One that is off the middle comes on both sides,
+// unless it is carried.
 static const struct tube {
     garment worn;
     const ring *rings;
@@ -114,10 +128,16 @@ static const struct tube {
              {GARMENT_ARMOUR, ARM, 0, 6, 0.01f, {0.13f, 0.14f, 0.16f}},
              {GARMENT_ARMOUR, ARM, 0, 2, 0.028f, {0.6f, 0.42f, 0.1f}},
              {GARMENT_HELMET, TRUNK, 0, 3, 0.016f, {0.36f, 0.38f, 0.42f}},
-             {GARMENT_CAPE, CAPE, 0, 4, 0, {0.45f, 0.015f, 0.02f}}};
+             {GARMENT_CAPE, CAPE, 0, 4, 0, {0.45f, 0.015f, 0.02f}},
+             {GARMENT_TABARD, TRUNK, 7, 13, 0.03f, {0.45f, 0.015f, 0.02f}},
+             {GARMENT_KETTLE_HAT, KETTLE_HAT, 0, 3, 0, {0.2f, 0.21f, 0.24f}},
+             {GARMENT_SHIELD, SHIELD, 0, 4, 0, {0.45f, 0.015f, 0.02f}},
+             {GARMENT_PIKE, PIKE, 0, 2, 0, {0.3f, 0.32f, 0.36f}},
+             {GARMENT_PIKE, PIKE, 2, 4, 0, {0.12f, 0.06f, 0.025f}}};
 
-static const char *const GARMENT_NAMES[GARMENT_COUNT] = {"body", "hair", "shirt",  "trousers", "boots",
-                                                         "robe", "hat",  "armour", "helmet",   "cape"};
+static const char *const GARMENT_NAMES[GARMENT_COUNT] = {
+    "body",   "hair",   "shirt", "trousers", "boots",      "robe",   "hat",
+    "armour", "helmet", "cape",  "tabard",   "kettle_hat", "shield", "pike"};
 
 typedef struct loft_vertex {
     sunder_vec3 position, normal;
@@ -292,12 +312,21 @@ static sunder_result make_part(sunder_context *context, garment which, const lof
     return which == GARMENT_CAPE ? sunder_part_generate_cloth(context, *part, NULL) : SUNDER_OK;
 }
 
-sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fineness, sunder_part **part)
+static bool is_on_side(const struct tube *tube, int side)
+{
+    return tube->worn == GARMENT_PIKE ? side : !side || (tube->rings->x != 0 && tube->worn != GARMENT_SHIELD);
+}
+
+static sunder_result sew(sunder_context *context, garment which, const outfit *worn, sunder_part **part)
 {
     loft made = {0};
     for (const struct tube *tube = TUBES; tube < TUBES + COUNT_OF(TUBES); tube++)
-        for (int side = 0; tube->worn == which && side <= (tube->rings->x != 0); side++)
-            add_tube(&made, tube, side, fineness);
+        for (int side = 0; side < 2; side++)
+            if (tube->worn == which && is_on_side(tube, side))
+                add_tube(&made, tube, side, worn->fineness);
+    bool is_dyed = worn->livery && 1u << which & (WEARS(CAPE) | WEARS(TABARD) | WEARS(SHIELD));
+    for (uint32_t i = 0; is_dyed && i < made.vertices.count; i++)
+        memcpy(made.vertices.items[i].color, worn->livery, sizeof(float[3]));
     sunder_result result = made.vertices.items
                                ? make_part(context, which, &made, part)
                                : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "no such garment");
@@ -306,7 +335,17 @@ sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fi
     return result;
 }
 
+sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fineness, sunder_part **part)
+{
+    return sew(context, which, &(outfit){.fineness = fineness}, part);
+}
+
 sunder_result mannequin_dress(sunder_context *context, uint32_t garments, sunder_part **dressed)
+{
+    return mannequin_wear(context, &(outfit){garments, 2, NULL}, dressed);
+}
+
+sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder_part **dressed)
 {
     sunder_part *parts[GARMENT_COUNT] = {0}, *layered = NULL;
     sunder_merge_item items[GARMENT_COUNT];
@@ -314,9 +353,9 @@ sunder_result mannequin_dress(sunder_context *context, uint32_t garments, sunder
     sunder_result result = SUNDER_OK;
     uint32_t count = 0;
     for (garment which = GARMENT_BODY; result == SUNDER_OK && which < GARMENT_COUNT; which++) {
-        if (which != GARMENT_BODY && !(garments & 1u << which))
+        if (which != GARMENT_BODY && !(worn->garments & 1u << which))
             continue;
-        result = mannequin_part(context, which, 2, &parts[count]);
+        result = sew(context, which, worn, &parts[count]);
         items[count] = (sunder_merge_item){sizeof *items, parts[count], NULL};
         count++;
     }

@@ -18,8 +18,14 @@ typedef enum garment {
     GARMENT_ARMOUR,
     GARMENT_HELMET,
     GARMENT_CAPE, // With cloth.
+    GARMENT_TABARD,
+    GARMENT_KETTLE_HAT,
+    GARMENT_SHIELD,
+    GARMENT_PIKE,
     GARMENT_COUNT
 } garment;
+
+#define WEARS(name) (1u << GARMENT_##name)
 
 // Its bones are hips, spine, chest, neck and head; and upperarm, forearm, hand, thigh, shin and foot, each
 // with
@@ -28,5 +34,12 @@ sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fi
 
 // Merges the body with the garments that have their bits set, and leaves out the skin that they cover.
 sunder_result mannequin_dress(sunder_context *context, uint32_t garments, sunder_part **dressed);
+
+typedef struct outfit {
+    uint32_t garments, fineness;
+    const float *livery; // The colour of its cape, tabard and shield, or NULL for their own.
+} outfit;
+
+sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder_part **dressed);
 
 #endif

@@ -1,8 +1,6 @@
 #include "scenes/shapes.h"
 
-#include "common/common.h"
-
-#define TURN 6.283185307179586
+#include "scenes/layout.h"
 
 void shape_free(shape *model)
 {
@@ -92,6 +90,27 @@ void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments)
 {
     add_revolved(model, centre, 0, radius, segments);
+}
+
+void shape_add_turned(shape *model, sunder_transform placed, const contour *outline, uint32_t count,
+                      uint32_t segments, float fluting)
+{
+    for (uint32_t i = 0; i < (count - 1) * segments; i++) {
+        const contour *band = &outline[i / segments];
+        sunder_vec3 corners[4];
+        for (uint32_t k = 0; k < 4; k++) {
+            uint32_t segment = (i + k % 2) % segments;
+            double angle = TURN * segment / segments,
+                   radius = band[k / 2].radius * (segment % 2 ? 1 - fluting : 1);
+            corners[k] = narrowed(sunder_transform_point(
+                &placed, (vector){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
+        }
+        memcpy(model->paint, band->paint, sizeof model->paint);
+        if (band[0].radius > 0)
+            shape_add_triangle(model, corners[0], corners[1], corners[3]);
+        if (band[1].radius > 0)
+            shape_add_triangle(model, corners[0], corners[3], corners[2]);
+    }
 }
 
 void shape_add_building(shape *model, uint32_t storeys)

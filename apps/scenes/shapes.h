@@ -36,6 +36,17 @@ void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_
 
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments);
 
+// Where a turned shape's outline passes, and the colour of the band that follows.
+typedef struct contour {
+    float radius, height;
+    const float *paint;
+} contour;
+
+// Turns an outline that runs upwards about the Y axis of `placed`, in flat facets. Every other corner is
+// drawn in by the share `fluting`. It is closed if the outline begins and ends on the axis.
+void shape_add_turned(shape *model, sunder_transform placed, const contour *outline, uint32_t count,
+                      uint32_t segments, float fluting);
+
 // Storeys of 3 m on a plan of 12 by 8 m from the origin on: slabs, pillars, and end walls with a doorway.
 void shape_add_building(shape *model, uint32_t storeys);
 

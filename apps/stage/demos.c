@@ -1,18 +1,9 @@
 #include "stage/demos.h"
 
+#include "scenes/layout.h"
 #include "scenes/mannequin.h"
 #include "scenes/masonry.h"
 #include "scenes/shapes.h"
-
-typedef LIST(masonry_block) block_list;
-
-// From 0 to 1, and the same for the same block every time.
-static float luck(uint32_t index, uint32_t salt)
-{
-    uint32_t bits = (index + 1) * 0x9e3779b1u + salt * 0x85ebca6bu;
-    bits = (bits ^ bits >> 15) * 0x2c1b3c6du;
-    return (float)((bits ^ bits >> 13) & 1023) / 1023;
-}
 
 static void add_brick(block_list *blocks, sunder_box bounds)
 {
@@ -20,13 +11,13 @@ static void add_brick(block_list *blocks, sunder_box bounds)
     APPEND(*blocks,
            (masonry_block){bounds,
                            {0.3f * tone, (0.065f + 0.04f * burnt) * tone, (0.035f + 0.02f * burnt) * tone, 1},
-                           0});
+                           .material = 0});
 }
 
 static void add_stone(block_list *blocks, sunder_box bounds)
 {
     float tone = 0.85f + 0.25f * luck(blocks->count, 3);
-    APPEND(*blocks, (masonry_block){bounds, {0.42f * tone, 0.37f * tone, 0.29f * tone, 1}, 1});
+    APPEND(*blocks, (masonry_block){bounds, {0.42f * tone, 0.37f * tone, 0.29f * tone, 1}, .material = 1});
 }
 
 static void shoot(stage *scene, double time, vector at, double mass)
@@ -59,7 +50,9 @@ static sunder_result build_wall(stage *scene)
     sunder_material_preset(scene->context, "brick", &materials[0]);
     sunder_material_preset(scene->context, "stone", &materials[1]);
     sunder_breakable *wall = NULL;
-    sunder_result result = lay_masonry(scene->context, blocks.items, blocks.count, materials, 2, &wall);
+    sunder_result result = lay_masonry(
+        scene->context, &blocks,
+        &(masonry_style){materials, 2, .bevel = 0.009f, .mortar = {0.50f, 0.47f, 0.42f, 1}}, &wall);
     free(blocks.items);
     TRY(result);
     stage_add_breakable(scene, wall, 3);
@@ -134,14 +127,12 @@ static sunder_result build_tower(stage *scene)
 
 static sunder_result build_wardrobe(stage *scene)
 {
-#define WEARS(name) (1u << GARMENT_##name)
     static const struct {
         uint32_t garments;
         double leaves;
     } OUTFITS[] = {{WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS), 1.1},
                    {WEARS(HAT) | WEARS(ROBE) | WEARS(TROUSERS), 2.2},
                    {WEARS(HELMET) | WEARS(ARMOUR) | WEARS(TROUSERS) | WEARS(BOOTS) | WEARS(CAPE), INFINITY}};
-#undef WEARS
     scene->settings.has_ground = true;
     for (size_t i = 0; i < COUNT_OF(OUTFITS); i++) {
         role next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
@@ -210,39 +201,48 @@ static sunder_result build_dummy(stage *scene)
     return SUNDER_OK;
 }
 
-const demo DEMOS[DEMO_COUNT] = {{"wall",
+const demo DEMOS[DEMO_COUNT] = {{"siege",
+                                 "cannon breach a keep in the snow, and its tower falls on the besiegers",
+                                 build_siege,
+                                 {2.4, 6.6, 11},
+                                 {-15, 5.5, 33},
+                                 {3, 6, 3},
+                                 {1, 7, 29},
+                                 {12, 1.5, 11},
+                                 {0.6, 9.6}},
+                                {"wall",
                                  "cannon balls through brickwork",
                                  build_wall,
                                  {1.95, 3.1, 7},
                                  {-5.4, 2.2, -7.2},
-                                 {-0.1, 1.5, -0.7}},
+                                 .target = {-0.1, 1.5, -0.7}},
                                 {"tower",
                                  "it loses its pillars, leans, cracks and falls",
                                  build_tower,
                                  {3.2, 4.75, 10},
                                  {21, 10, 31},
-                                 {8.5, 7, 0}},
+                                 .target = {8.5, 7, 0}},
                                 {"wardrobe",
                                  "a figure walks, changes its clothes and falls",
                                  build_wardrobe,
                                  {1.9, 3.35, 7},
                                  {0.2, 1.6, 4.7},
-                                 {0.7, 0.85, 0}},
+                                 .target = {0.7, 0.85, 0}},
                                 {"dummy",
                                  "a figure is worn down, loses its limbs and falls",
                                  build_dummy,
                                  {1.5, 2.95, 7},
                                  {3.0, 1.9, 3.3},
-                                 {-0.1, 0.75, -0.4}},
+                                 .target = {-0.1, 0.75, -0.4}},
                                 {"snow",
                                  "a figure and two balls leave tracks while it snows",
                                  build_winter,
                                  {2.5, 4.5, 7},
                                  {0.6, 3.7, 8.6},
-                                 {0.1, 0.55, 0}},
+                                 .target = {0.1, 0.55, 0}},
                                 {"slice",
                                  "a figure and some props are cut apart, and a window is shot out",
                                  build_dojo,
                                  {1.55, 2.3, 6},
                                  {0.5, 2.0, 5.5},
-                                 {-0.1, 0.7, 0}}};
+                                 .target = {-0.1, 0.7, 0}}};

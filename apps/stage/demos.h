@@ -5,7 +5,7 @@
 #include "stage/stage.h"
 
 enum {
-    DEMO_COUNT = 6,
+    DEMO_COUNT = 7,
     DEMO_STILLS = 3
 };
 
@@ -14,10 +14,13 @@ typedef struct demo {
     sunder_result (*build)(stage *scene);
     double stills[DEMO_STILLS]; // When to take them. The scene ends with the last.
     vector eye, target;
+    vector last_eye, last_target; // For the last still, unless they are zero.
+    double animated[2];           // From when to when it makes an animated picture, if at all.
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];
 
+sunder_result build_siege(stage *scene);
 sunder_result build_winter(stage *scene);
 sunder_result build_dojo(stage *scene);
 

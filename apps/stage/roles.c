@@ -8,7 +8,7 @@ void role_free(role *own)
 {
     posture_free(&own->now);
     sunder_character_destroy(own->character);
-    sunder_character_asset_destroy(own->asset);
+    sunder_character_asset_destroy(own->borrows ? NULL : own->asset);
     sunder_part_destroy(own->asset ? NULL : (sunder_part *)own->part);
 }
 
@@ -99,7 +99,7 @@ sunder_result role_act(stage *scene, role *own, double time)
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
     posture_set(&own->now, own->part, own->clip,
-                own->clip && own->clip->duration > 0 ? fmod(time, own->clip->duration) : 0);
+                own->clip && own->clip->duration > 0 ? fmod(time + own->head_start, own->clip->duration) : 0);
     desc.part = own->part;
     desc.character = own->character;
     desc.matrices = own->now.matrices;
@@ -108,7 +108,9 @@ sunder_result role_act(stage *scene, role *own, double time)
     TRY(own->id ? sunder_world_pose_character(scene->context, scene->world, own->id, &desc.transform,
                                               desc.matrices, false)
                 : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
-    if (!own->character || !own->clip || sunder_world_character(scene->world, own->id)->is_ragdoll)
+    if (!own->character || !own->clip ||
+        !sunder_character_asset_get_info(own->asset)->settings->notify_count ||
+        sunder_world_character(scene->world, own->id)->is_ragdoll)
         return SUNDER_OK;
     sunder_playback playback = {own->clip->name, own->played, time, true, own->clip->duration};
     own->played = time;

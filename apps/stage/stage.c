@@ -37,7 +37,8 @@ void stage_free(stage *scene)
         sunder_config_destroy(scene->assets.items[i].config);
         sunder_model_destroy(scene->assets.items[i].model);
     }
-    for (uint32_t i = 0; i < scene->roles.count; i++)
+    free(scene->air.puffs.items);
+    for (uint32_t i = scene->roles.count; i-- > 0;)
         role_free(&scene->roles.items[i]);
     free(scene->roles.items);
     sunder_wardrobe_destroy(scene->wardrobe);
@@ -217,13 +218,18 @@ sunder_result stage_start(stage *scene, const char *backend)
         APPEND(scene->actors, (actor){.asset = scene->placements.items[i].model});
     for (uint32_t i = 0; i < scene->director.ball_count; i++)
         APPEND(scene->actors, (actor){.asset = scene->ball_asset});
+    for (uint32_t i = 0; i < scene->cues.count; i++)
+        if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
+            cast_ball(scene, &scene->cues.items[i]);
+    return stage_place_all(scene);
+}
+
+sunder_result stage_place_all(stage *scene)
+{
     TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, 0) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == i)
             TRY(place_group(scene, i));
-    for (uint32_t i = 0; i < scene->cues.count; i++)
-        if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
-            cast_ball(scene, &scene->cues.items[i]);
     for (uint32_t i = 0; i < scene->roles.count; i++)
         TRY(role_act(scene, &scene->roles.items[i], 0));
     return SUNDER_OK;

@@ -4,6 +4,7 @@
 
 #include "common/posing.h"
 #include "common/stopwatch.h"
+#include "common/weather.h"
 
 #include <sunder/io.h>
 
@@ -45,7 +46,9 @@ typedef struct role {
     double enters, leaves;  // In seconds.
     sunder_character_id id; // 0 while it is off the stage.
     posture now;
-    double played; // Up to when its notifies have fired.
+    double played;     // Up to when its notifies have fired.
+    double head_start; // In its clip.
+    bool borrows;      // Its asset is an earlier role's.
 } role;
 
 typedef struct cue {
@@ -85,6 +88,7 @@ typedef struct stage {
     sunder_scene *file;
     sunder_wardrobe *wardrobe;
     sunder_scene_info settings;
+    weather air;
 
     sunder_physics *physics;
     sunder_world *world;
@@ -118,6 +122,12 @@ void stage_add_action(stage *scene, sunder_action action);
 void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action);
 
 sunder_result stage_start(stage *scene, const char *backend);
+
+// The end of stage_start(): puts the placements and roles into the world.
+sunder_result stage_place_all(stage *scene);
+
+// Makes all whole again in the same world, as a game does between rounds. Severed limbs stay where they lie.
+sunder_result stage_rewind(stage *scene);
 
 // Gives the cues that are due, and lets this much time pass.
 sunder_result stage_advance(stage *scene, double seconds);

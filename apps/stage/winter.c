@@ -1,6 +1,7 @@
 // The scene "snow".
 #include "stage/demos.h"
 
+#include "scenes/layout.h"
 #include "scenes/mannequin.h"
 #include "scenes/shapes.h"
 
@@ -40,9 +41,9 @@ static void end_winter(void *state)
 // Level in front, and rolling behind and to the right.
 static float hill_at(double x, double z)
 {
-    double rise = fmin(fmax((0.6 * x - z + 0.2) / 4, 0), 1), far = fmax(-z - 5, 0);
+    double rise = eased(0, 4, 0.6 * x - z + 0.2), far = fmax(-z - 5, 0);
     double waves = 0.55 + 0.33 * sin(1.15 * x + 0.4) * cos(0.9 * z + 0.5) + 0.17 * sin(0.5 * x - 1.3 * z);
-    return (float)(rise * rise * (3 - 2 * rise) * waves + 0.07 * far * (1.2 + sin(0.35 * x)));
+    return (float)(rise * waves + 0.07 * far * (1.2 + sin(0.35 * x)));
 }
 
 // One ball loops over the flat and the hills, and the other winds over the dome.
@@ -74,7 +75,7 @@ static void walk(stage *scene, winter *own, double seconds)
     vector out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
     at = plus(at, unit(out), fmax(DOME_RADIUS + 0.5 - norm(out), 0));
     at.y = stage_ground_at(scene, at) + 0.04;
-    *figure = (sunder_transform){at, {0, (float)sin(own->heading / 2), 0, (float)cos(own->heading / 2)}, 1};
+    *figure = facing(at, own->heading);
 }
 
 static sunder_result direct_winter(stage *scene, void *state, double seconds)

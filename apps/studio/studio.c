@@ -294,6 +294,7 @@ sunder_result studio_draw_stage(studio *room, stage *scene)
         TRY(drift_show(scene->context, &room->drifts.items[i], scene->surfaces.items[i].surface,
                        &room->shot));
     room->shot.time = scene->clock;
+    room->shot.air = scene->air;
     renderer_draw(room->painter, &room->shot);
     return SUNDER_OK;
 }

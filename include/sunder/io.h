@@ -273,6 +273,10 @@ SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const 
                                                  uint32_t actor_count, const float *times,
                                                  uint32_t frame_count, const char *path);
 
+/// Writes any file. The old one stays whole until the new one is.
+SUNDER_API sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size,
+                                             const char *path);
+
 /// Writes rows of 8-bit RGB, the top one first.
 SUNDER_API sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
                                            uint32_t height, const char *path);

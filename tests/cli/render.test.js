@@ -86,7 +86,9 @@ test("a baked model looks as its source does, until it is exploded or overlaid",
 });
 
 test("with no display the demo writes stills and a valid recording", { skip: process.env.SUNDER_QUICK }, async () => {
-  const { files } = report("demo", "--headless", "-o", temporary("demo"));
+  const files = ["wall", "tower", "wardrobe", "dummy", "snow", "slice"].flatMap(
+    (name) => report("demo", name, "--headless", "--size", "320,180", "-o", temporary("demo")).files,
+  );
   assert.equal(files.length, 24);
   for (const path of files.filter((name) => name.endsWith(".glb"))) await validate(path);
   assert.ok(difference(render(files[7], "--time", 0), render(files[7], "--time", 10)) > 0.01);

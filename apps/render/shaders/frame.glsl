@@ -6,6 +6,7 @@ uniform vec3 lens;                  // The tangents of half the view's angles, a
 uniform vec2 viewport;
 uniform float radius, ground;
 uniform vec4 cover; // The colour of what lies on the ground, and whether anything does.
+uniform float visibility; // In metres, for a winter's evening; or 0 for a clear noon.
 uniform bool from_sun;
 
 const float SHADOW_REACH = 2.2; // In radii.

@@ -4,9 +4,10 @@ uniform sampler2D occlusion_map;
 uniform sampler3D noise_map;
 
 const float PI = 3.14159265;
-const vec3 SUN = vec3(1.0, 0.9, 0.76) * 1.75;
-const vec3 ZENITH = vec3(0.07, 0.2, 0.6), HORIZON = vec3(0.6, 0.68, 0.8);
 
+#define SUN (visibility > 0 ? vec3(1.0, 0.7, 0.42) * 3.1 : vec3(1.0, 0.9, 0.76) * 1.75)
+#define ZENITH (visibility > 0 ? vec3(0.03, 0.1, 0.33) : vec3(0.07, 0.2, 0.6))
+#define HORIZON (visibility > 0 ? vec3(0.5, 0.52, 0.66) : vec3(0.6, 0.68, 0.8))
 #define BOUNCE mix(vec3(0.22, 0.19, 0.14), vec3(0.6, 0.65, 0.75) * cover.rgb, cover.a)
 
 // From -0.5 to 0.5, with features about 1 apart.
@@ -81,7 +82,7 @@ vec3 shade(vec3 point, vec3 normal, vec3 face, vec3 color, float metallic, float
 // Haze, then a filmic curve (Narkowicz, 2016), then the display's gamma.
 vec3 develop(vec3 light, float distance)
 {
-    vec3 c = 0.72 * mix(HORIZON, light, exp(-max(distance - length(eye), 0) / (90 * radius)));
+    vec3 c = 0.72 * mix(HORIZON, light, exp(-max(distance - length(eye), 0) / (visibility > 0 ? visibility : 90 * radius)));
     c = clamp(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14), 0, 1);
     return pow(c, vec3(1 / 2.2));
 }

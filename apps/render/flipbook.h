@@ -1,0 +1,20 @@
+// Gathers frames into an animated WebP that loops.
+#ifndef SUNDER_APPS_RENDER_FLIPBOOK_H
+#define SUNDER_APPS_RENDER_FLIPBOOK_H
+
+#include "render/renderer.h"
+
+// A zeroed one is empty.
+typedef struct flipbook {
+    struct WebPAnimEncoder *encoder;
+} flipbook;
+
+// Adds the last frame drawn. All must be of one size.
+sunder_result flipbook_add(sunder_context *context, flipbook *book, const renderer *painter,
+                           const frame *shot);
+
+// The last frame stays until `end`, in seconds.
+sunder_result flipbook_save(sunder_context *context, flipbook *book, double end, const char *path);
+void flipbook_free(flipbook *book);
+
+#endif
