@@ -35,7 +35,7 @@ add_library(sunder_stage STATIC ${sources})
 sunder_configure(sunder_stage)
 target_link_libraries(sunder_stage PUBLIC sunder_io sunder_apps)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c studio/*.c render/*.c)
+file(GLOB sources CONFIGURE_DEPENDS bakery/*.c cli/*.c studio/*.c render/*.c)
 add_executable(sunder_cli ${sources})
 sunder_configure(sunder_cli)
 set_target_properties(sunder_cli PROPERTIES OUTPUT_NAME sunder)

@@ -18,10 +18,11 @@ allowed() {
     io) echo "bake config gltf import rigged sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;
     apps/scenes) echo "common" ;;
+    apps/bakery) echo "common sunder/io.h" ;;
     apps/stage) echo "common scenes sunder/io.h" ;;
     apps/render) echo "common sunder/io.h shaders.h SDL.h epoxy stb_image.h webp" ;;
     apps/studio) echo "common stage render" ;;
-    apps/cli) echo "pool scenes stage render studio sunder/io.h jansson.h" ;;
+    apps/cli) echo "bakery pool scenes stage render studio sunder/io.h jansson.h" ;;
     *) echo "$1 has no place in the layers" >&2 && return 1 ;;
     esac
 }

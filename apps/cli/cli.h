@@ -2,6 +2,7 @@
 #ifndef SUNDER_APPS_CLI_H
 #define SUNDER_APPS_CLI_H
 
+#include "bakery/bakery.h"
 #include "pool/pool.h"
 #include "studio/studio.h"
 
@@ -89,8 +90,6 @@ int read_size(const command *call, const option *given, frame *shot);
 
 // Reads --show or --explode, likewise.
 int read_studio_option(const command *call, const option *given, studio *room);
-
-bool has_extension(const char *path, const char *extension);
 
 bool has_flag(const command *call, const char *name);
 

@@ -200,7 +200,7 @@ static sunder_result harm(harming *work)
     TRY(open_wardrobe(call));
     TRY(sunder_wardrobe_character(
         call->context, call->wardrobe, call->input,
-        &(sunder_rig_desc){sizeof(sunder_rig_desc), work->config, work->bones.items, work->bones.count},
+        &(sunder_rig_desc){sizeof(sunder_rig_desc), work->config, work->bones.items, work->bones.count, NULL},
         &call->character_asset, &output.source));
     TRY(fail_in(call->context, call->input, take_pose(work)));
     for (uint32_t i = 0; i < work->deeds.count; i++)

@@ -7,17 +7,6 @@
 // Shorter work is over before a progress bar could be read.
 #define PATIENCE_MS 250
 
-typedef enum step {
-    STEP_LOAD,
-    STEP_PREPARE,
-    STEP_CUT,
-    STEP_BONDS,
-    STEP_MESHES,
-    STEP_COLLIDERS,
-    STEP_WRITE,
-    STEP_END
-} step;
-
 typedef struct timeline {
     double starts[STEP_END + 1];
     bool bar_shown;
@@ -36,26 +25,19 @@ static void clear_bar(timeline *times)
     times->bar_shown = false;
 }
 
-static void begin(timeline *times, step next)
+static void begin(void *user, bake_step next)
 {
-    static const char *const NAMES[] = {"reading", "repairing",         "cutting", "bonding",
-                                        "meshing", "fitting colliders", "writing"};
+    timeline *times = user;
     times->starts[next] = milliseconds();
     clear_bar(times);
     if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS &&
         isatty(STDERR_FILENO)) {
-        fprintf(stderr, "[%-21.*s] %s\r", 3 * (int)next, "#####################", NAMES[next]);
+        fprintf(stderr, "[%-21.*s] %s\r", 3 * (int)next, "#####################", STEP_NAMES[next]);
         times->bar_shown = true;
     }
 }
 
-static void on_stage(void *user, sunder_fracture_stage reached)
-{
-    if (reached != SUNDER_STAGE_DONE)
-        begin(user, (step)(STEP_CUT + (int)reached));
-}
-
-static double time_between(const timeline *times, step from, step to)
+static double time_between(const timeline *times, bake_step from, bake_step to)
 {
     return (double)(long long)((times->starts[to] - times->starts[from]) * 1e3 + 0.5) / 1e3;
 }
@@ -174,23 +156,19 @@ static int report(const command *call, const timeline *times)
 
 static int bake(command *call, timeline *times)
 {
-    const sunder_plan *plan;
     begin(times, STEP_LOAD);
-    if (load_input(call) != SUNDER_OK ||
-        sunder_config_apply(call->context, call->config, call->model, &plan) != SUNDER_OK)
+    if (load_input(call) != SUNDER_OK)
         return input_error(call, NULL);
-
-    sunder_fracture_desc desc = *plan->fracture;
-    desc.progress = on_stage;
-    desc.progress_user = times;
-    begin(times, STEP_PREPARE);
-    if (sunder_solid_create(call->context, plan->meshes, plan->mesh_count, plan->solid, &call->solid) !=
-            SUNDER_OK ||
-        sunder_fracture_solid(call->context, call->solid, &desc, &call->breakable) != SUNDER_OK) {
+    prop_bake work = {call->input, call->model, call->config, begin, .user = times};
+    sunder_result baked = bake_prop(call->context, &work);
+    call->solid = work.solid;
+    call->breakable = work.breakable;
+    if (baked != SUNDER_OK) {
         clear_bar(times);
-        return input_error(call, call->input);
+        return input_error(call, NULL);
     }
 
+    const sunder_fracture_desc desc = *work.plan->fracture;
     begin(times, STEP_WRITE);
     if (desc.blade && !has_both_sides(call->breakable))
         sunder_context_warn(call->context, "the slice misses the model, which stays whole");
@@ -199,7 +177,7 @@ static int bake(command *call, timeline *times)
                             desc.stencil ? "the stencil has no border on the model, which stays whole"
                                          : "the density map is dark all over the model, which stays whole");
     sunder_result written =
-        sunder_breakable_export(call->context, call->breakable, plan->output, call->output);
+        sunder_breakable_export(call->context, call->breakable, work.plan->output, call->output);
     begin(times, STEP_END);
     return written == SUNDER_OK ? report(call, times) : input_error(call, NULL);
 }

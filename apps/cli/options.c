@@ -3,8 +3,6 @@
 
 #include "scenes/backends.h"
 
-#include <strings.h>
-
 int read_numbers(const command *call, const option *given, double *numbers, int count)
 {
     const char *text = given->value;
@@ -56,12 +54,6 @@ int read_studio_option(const command *call, const option *given, studio *room)
     return usage_error(call,
                        "--show must be stress, bonds, colliders, anchors, skeleton or cloth, not \"%s\"",
                        given->value);
-}
-
-bool has_extension(const char *path, const char *extension)
-{
-    return strlen(path) > strlen(extension) &&
-           strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
 }
 
 bool has_flag(const command *call, const char *name)

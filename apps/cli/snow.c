@@ -3,16 +3,12 @@
 
 #define MOST_STEPS 1000000
 #define DEFAULT_SIZE 4
-#define DEFAULT_TEXEL 0.01
-
-// Without --texel, texels are no smaller than this share of the field or the model.
-#define FINEST_SHARE (1.0 / 1000)
 
 typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
-    const char *on, *press, *preset, *clip;
+    const char *on, *press, *preset, *clip, *config;
     LIST(vector) path;
-    sunder_substance substance; // Of the preset.
+    surface_recipe recipe;
 } snow_options;
 
 typedef struct pressing {
@@ -55,6 +51,7 @@ static int read_option(const command *call, const option *given, snow_options *o
                  {"press", .text = &options->press},
                  {"preset", .text = &options->preset},
                  {"clip", .text = &options->clip},
+                 {"config", .text = &options->config},
                  {"size", NULL, &options->size, 1e-4, 1e6},
                  {"texel", NULL, &options->texel, 1e-5, 1e3},
                  {"depth", NULL, &options->depth, 1e-6, 1e4},
@@ -81,6 +78,30 @@ static int read_option(const command *call, const option *given, snow_options *o
     return usage_error(call, "no option --%s", given->name);
 }
 
+// Options win over the config.
+static int read_recipe(const command *call, snow_options *options)
+{
+    char *text = NULL;
+    if (options->config && sunder_config_text_load(call->context, options->config, NULL, &text) != SUNDER_OK)
+        return input_error(call, NULL);
+    sunder_result result = read_surface_recipe(call->context, text ? text : "{}", &options->recipe);
+    free(text);
+    if (result != SUNDER_OK)
+        return input_error(call, options->config);
+    if (options->preset &&
+        sunder_substance_preset(call->context, options->preset, &options->recipe.substance) != SUNDER_OK)
+        return usage_error(call, "--preset: %s", sunder_error_message(call->context));
+    sunder_surface_desc *desc = &options->recipe.desc;
+    desc->depth = options->depth > 0 ? options->depth : desc->depth;
+    desc->texel = options->texel > 0 ? options->texel : desc->texel;
+    desc->max_slope = options->slope > 0 ? options->slope * acos(-1) / 180 : desc->max_slope;
+    desc->size_x = desc->size_z = options->on || options->size > 0 ? options->size : DEFAULT_SIZE;
+    if (desc->texel > 0 && desc->size_x / desc->texel > SUNDER_MAX_EXPORTED_TEXELS + 0.5)
+        return usage_error(call, "a --size of %g is %.0f texels of %g, and the limit is %d", desc->size_x,
+                           desc->size_x / desc->texel, desc->texel, SUNDER_MAX_EXPORTED_TEXELS);
+    return 0;
+}
+
 static int read_options(const command *call, snow_options *options)
 {
     for (const option *given = call->settings; given->name; given++) {
@@ -97,14 +118,7 @@ static int read_options(const command *call, snow_options *options)
         return usage_error(call, "--press needs a --path, and --path and --clip need a --press");
     if (options->on && options->size > 0)
         return usage_error(call, "give --size or --on, not both");
-    options->substance = sunder_substance_default();
-    if (sunder_substance_preset(call->context, options->preset, &options->substance) != SUNDER_OK)
-        return usage_error(call, "--preset: %s", sunder_error_message(call->context));
-    options->size = options->on || options->size > 0 ? options->size : DEFAULT_SIZE;
-    if (options->texel > 0 && options->size / options->texel > SUNDER_MAX_EXPORTED_TEXELS + 0.5)
-        return usage_error(call, "a --size of %g is %.0f texels of %g, and the limit is %d", options->size,
-                           options->size / options->texel, options->texel, SUNDER_MAX_EXPORTED_TEXELS);
-    return 0;
+    return read_recipe(call, options);
 }
 
 static sunder_result load(command *call, const char *path)
@@ -119,28 +133,12 @@ static sunder_result lay_snow(pressing *work)
 {
     const snow_options *given = &work->given;
     sunder_context *context = work->call->context;
-    sunder_surface_desc desc = sunder_surface_desc_default();
-    double size = desc.size_x = desc.size_z = given->size;
-    if (given->on) {
-        TRY(load(work->call, given->on));
-        const sunder_model_info *info = sunder_model_get_info(work->call->model);
-        sunder_box bounds = NO_BOUNDS;
-        for (uint32_t i = 0; i < info->mesh_count; i++)
-            bounds = bounds_with_mesh(bounds, &info->meshes[i], NULL);
-        if (!info->triangle_count)
-            return fail_in(context, given->on,
-                           sunder_context_fail(context, SUNDER_INVALID_DATA, "it has no triangles"));
-        size = 2 * radius_of(bounds);
-        desc.meshes = info->meshes;
-        desc.mesh_count = info->mesh_count;
-    }
-    desc.substance = &given->substance;
-    desc.depth = given->depth;
-    desc.texel = given->texel > 0 ? given->texel : fmax(DEFAULT_TEXEL, FINEST_SHARE * size);
-    desc.max_slope = given->slope * acos(-1) / 180;
-    desc.max_bytes = SIZE_MAX;
+    sunder_surface_desc desc;
+    TRY(given->on ? load(work->call, given->on) : SUNDER_OK);
     TRY(sunder_snow_create(context, &work->snow));
-    sunder_result result = sunder_snow_add_surface(context, work->snow, &desc, &work->surface);
+    sunder_result result = describe_surface(context, &given->recipe, work->call->model, &desc);
+    if (result == SUNDER_OK)
+        result = sunder_snow_add_surface(context, work->snow, &desc, &work->surface);
     return given->on ? fail_in(context, given->on, result) : result;
 }
 
@@ -223,11 +221,7 @@ static sunder_result press_and_save(pressing *work, double range[2])
             sunder_context_warn(call->context, "the model never touched the snow; `sunder info --json` tells "
                                                "where it lies about its origin");
     }
-    sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
-    desc.walls = work->given.on;
-    return has_extension(call->output, ".png") || has_extension(call->output, ".r32")
-               ? sunder_heights_export(call->context, work->surface, (sunder_rect){0}, call->output, range)
-               : sunder_surface_export(call->context, work->surface, &desc, call->output);
+    return export_surface(call->context, work->surface, work->given.on, call->output, range);
 }
 
 static int report(const pressing *work, const double range[2])
@@ -252,12 +246,7 @@ static int report(const pressing *work, const double range[2])
 
 static int run(command *call)
 {
-    pressing work = {call, .given = {.depth = sunder_surface_desc_default().depth,
-                                     .steps = 60,
-                                     .scale = 1,
-                                     .slope = 180,
-                                     .seconds = -1,
-                                     .preset = "snow"}};
+    pressing work = {call, .given = {.steps = 60, .scale = 1, .seconds = -1}};
     double range[2] = {0};
     int status = read_options(call, &work.given);
     if (!status)
@@ -290,6 +279,7 @@ const verb SNOW_VERB = {
         "  --texel M           (0.01, or a thousandth of the size).\n"
         "  --depth M           (0.2).\n"
         "  --preset P          snow, sand, mud, or none for the bare imprint (snow).\n"
+        "  --config FILE       These four and the substance, as JSON. Options win over it.\n"
         "  --steps N           Equal frames along the path (60).\n"
         "  --scale F           Of the pressed model (1).\n"
         "  --heading DEG       Turns it about Y (0).\n"

@@ -173,6 +173,30 @@ SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
 SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
                                               const char *reference, bool clips, sunder_part **part);
 
+typedef struct sunder_outfit_desc {
+    uint32_t size;
+    const char *const *references; ///< As for sunder_wardrobe_part(). The first leads.
+    uint32_t reference_count;
+    const char *const *cloth_from; ///< The names of meshes to make cloth of.
+    uint32_t cloth_from_count;
+    bool physics;       ///< Unites the parts' physics assets, and makes one where a part has none.
+    bool cloth;         ///< Keeps the parts' own cloth, as any `cloth_from` does too.
+    bool hides_covered; ///< Removes the faces that other meshes cover.
+} sunder_outfit_desc;
+
+static inline sunder_outfit_desc sunder_outfit_desc_default(void)
+{
+    sunder_outfit_desc desc;
+    sunder_clear(&desc, sizeof desc);
+    return desc;
+}
+
+/// Reads parts and merges them; destroy the result yourself. `hidden`, which may be NULL, gets the number of
+/// covered triangles that were removed.
+SUNDER_API sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
+                                               const sunder_outfit_desc *desc, sunder_part **part,
+                                               uint32_t *hidden);
+
 /// A model of nothing but the materials that its parts use. It lives and grows with the wardrobe.
 SUNDER_API const sunder_model *sunder_wardrobe_looks(const sunder_wardrobe *wardrobe);
 
@@ -187,6 +211,8 @@ typedef struct sunder_rig_desc {
     /// Without a config, these bones sever and have levels too, however small. Unknown names are passed over.
     const char *const *bones;
     uint32_t bone_count;
+    /// A config as strict JSON, in place of its file. Paths in it are relative to the working folder.
+    const char *config_text;
 } sunder_rig_desc;
 
 static inline sunder_rig_desc sunder_rig_desc_default(void)
@@ -290,6 +316,10 @@ SUNDER_API void sunder_config_destroy(sunder_config *config);
 /// Lays a JSON file's settings over the present ones. Paths in it are relative to that file.
 SUNDER_API sunder_result sunder_config_read(sunder_context *context, sunder_config *config, const char *path);
 
+/// The same for strict JSON, whose paths are relative to the working folder.
+SUNDER_API sunder_result sunder_config_parse(sunder_context *context, sunder_config *config,
+                                             const char *text);
+
 /// Sets one key from text, with commas between the items of a list: "anchor", "bottom,left".
 SUNDER_API sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key,
                                            const char *value);
@@ -307,6 +337,30 @@ typedef struct sunder_plan {
 /// points into both arguments, and lasts until the config is next applied, changed or destroyed.
 SUNDER_API sunder_result sunder_config_apply(sunder_context *context, sunder_config *config,
                                              const sunder_model *model, const sunder_plan **plan);
+
+/// Lays a surface config, as strict JSON, over an initialised desc and substance. docs/snow.md gives its
+/// keys. It leaves the desc's own `substance` alone.
+SUNDER_API sunder_result sunder_surface_config_parse(sunder_context *context, const char *text,
+                                                     sunder_surface_desc *desc, sunder_substance *substance);
+
+// An editor holds a config of any kind as strict JSON with absolute paths, and bakes from that.
+
+typedef enum sunder_config_kind {
+    SUNDER_CONFIG_FRACTURE = 0,
+    SUNDER_CONFIG_CHARACTER = 1,
+    SUNDER_CONFIG_SURFACE = 2,
+    SUNDER_CONFIG_SCENE = 3
+} sunder_config_kind;
+
+/// Reads a file into such text; release that with free(). Its settings are checked only when they are used.
+/// `kind` may be NULL. It holds the sunder_config_kind that you expect, and is changed if another knows more
+/// of the file's keys.
+SUNDER_API sunder_result sunder_config_text_load(sunder_context *context, const char *path, uint32_t *kind,
+                                                 char **text);
+
+/// Writes such text for people to read, with its paths relative to the file and its numbers to 15 digits. The
+/// old file stays whole until the new one is.
+SUNDER_API sunder_result sunder_config_text_save(sunder_context *context, const char *text, const char *path);
 
 /// Models, placements and timed actions, from a JSON file; docs/scenes.md gives its keys. Fetch each by its
 /// index, until NULL.

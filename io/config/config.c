@@ -67,7 +67,7 @@ static void make_strict(char *text)
     }
 }
 
-static bool names_a_file(const char *name)
+bool sio_names_a_file(const char *name)
 {
     const config_key *key;
     return sio_find_key(NULL, name, ~0u, &key) == SUNDER_OK && key->type == KEY_PATH;
@@ -79,7 +79,7 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) && names_a_file(key))
+        if (json_string_length(child) && sio_names_a_file(key))
             TRY(STORED(
                 json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
@@ -89,29 +89,34 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
-static sunder_result parse_settings(sunder_context *context, pool *scratch, const char *path, json_t **object)
+sunder_result sio_parse_settings(sunder_context *context, const char *text, json_t **object)
+{
+    json_error_t error;
+    CHECK(context, text[strspn(text, " \t\r\n")] == '{', "it must be a JSON object");
+    *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    CHECK(context, *object, "line %d, column %d: %s", error.line, error.column, error.text);
+    return SUNDER_OK;
+}
+
+sunder_result sio_read_json(sunder_context *context, pool *scratch, const char *path, json_t **object)
 {
     bytes file;
     char *text;
-    json_error_t error;
     TRY(sio_read_file(context, scratch, path, &file));
     TRY(sio_plain_text(scratch, file, &text));
     make_strict(text);
-    CHECK(context, text[strspn(text, " \t\n")] == '{', "%s",
-          file.size ? "it must be a JSON object" : "the file is empty");
-    *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    CHECK(context, *object, "line %d, column %d: %s", error.line, error.column, error.text);
-    if (resolve_paths(scratch, *object, path) == SUNDER_OK)
-        return SUNDER_OK;
-    json_decref(*object);
-    *object = NULL;
-    return SUNDER_OUT_OF_MEMORY;
+    CHECK(context, file.size, "the file is empty");
+    return sio_parse_settings(context, text, object);
 }
 
 sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object)
 {
     pool scratch = {0};
-    sunder_result result = parse_settings(context, &scratch, path, object);
+    sunder_result result = sio_read_json(context, &scratch, path, object);
+    if (result == SUNDER_OK && (result = resolve_paths(&scratch, *object, path)) != SUNDER_OK) {
+        json_decref(*object);
+        *object = NULL;
+    }
     sio_release(&scratch);
     return result;
 }
@@ -123,6 +128,15 @@ sunder_result sunder_config_read(sunder_context *context, sunder_config *config,
     json_t *changes = NULL;
     sunder_result result = sio_read_settings(context, path, &changes);
     return within(context, path, result == SUNDER_OK ? change(context, config, changes) : result);
+}
+
+sunder_result sunder_config_parse(sunder_context *context, sunder_config *config, const char *text)
+{
+    if (!context || !config || !text)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_parse: an argument is NULL");
+    json_t *changes = NULL;
+    TRY(sio_parse_settings(context, text, &changes));
+    return change(context, config, changes);
 }
 
 // What is not of the key's type stays text, for the check to refuse.

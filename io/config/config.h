@@ -4,6 +4,8 @@
 
 #include "model.h"
 
+#define DEGREE (3.14159265358979323846 / 180)
+
 struct sunder_config {
     json_t *root;
     pool plan_memory;
@@ -24,7 +26,8 @@ enum {
     IN_LIMB = 1024,
     IN_NOTIFY = 2048,
     IN_AVOIDANCE = 4096,
-    IN_SURFACE = 8192
+    IN_SURFACE = 8192,
+    IN_SNOW = 16384 // A surface config, whose keys a scene's surface has too.
 };
 
 typedef enum key_type {
@@ -61,6 +64,17 @@ sunder_result sio_check_config(sunder_context *context, json_t *root);
 // Reads a JSON object that may have comments and trailing commas, and makes the paths in it relative to it.
 sunder_result sio_read_settings(sunder_context *context, const char *path, json_t **object);
 
+// Likewise, but these leave the paths as they are. Text must be strict JSON.
+sunder_result sio_read_json(sunder_context *context, pool *scratch, const char *path, json_t **object);
+sunder_result sio_parse_settings(sunder_context *context, const char *text, json_t **object);
+
+// Whether a key's value is a path.
+bool sio_names_a_file(const char *name);
+
+// Lays the checked keys of a surface config over both.
+sunder_result sio_read_surface(sunder_context *context, const json_t *given, sunder_surface_desc *desc,
+                               sunder_substance *substance);
+
 // The keys that say where to cut, of which a config has at most one.
 extern const char *const SIO_CUTTINGS[];
 
@@ -89,6 +103,16 @@ sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *
 static inline double number_or(const json_t *object, const char *key, double fallback)
 {
     return json_object_get(object, key) ? json_number_value(json_object_get(object, key)) : fallback;
+}
+
+// Leaves the target alone if the key is missing.
+static inline void set_floats(const json_t *object, const char *key, float *target)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_number(value))
+        *target = (float)json_number_value(value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        target[i] = (float)json_number_value(json_array_get(value, i));
 }
 
 static inline sunder_dvec3 point_at(const json_t *list, size_t first)

@@ -7,6 +7,7 @@
 #define HUGE_VALUE 1e30
 #define FAR 1e8
 #define ANYWHERE (IN_ROOT | IN_MATERIAL | IN_RULE)
+#define ANY_SNOW (IN_SURFACE | IN_SNOW)
 
 // Each in the order of its enumeration.
 static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
@@ -23,7 +24,7 @@ const char *const SIO_LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
 
 static const config_key KEYS[] = {
-    {"version", IN_ROOT | IN_SCENE | IN_CHARACTER, KEY_WHOLE, .low = 1, .high = 1},
+    {"version", IN_ROOT | IN_SCENE | IN_CHARACTER | IN_SNOW, KEY_WHOLE, .low = 1, .high = 1},
     {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
     {"sites", IN_ROOT, .type = KEY_PATH},
     {"slice", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
@@ -113,16 +114,27 @@ static const config_key KEYS[] = {
     {"amount", IN_ACTION, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
     {"surfaces", IN_SCENE, .type = KEY_OTHER},
     {"snowfall", IN_SCENE, KEY_NUMBER, .low = 0, .high = 1000},
-    {"preset", IN_SURFACE, .type = KEY_NAME},
-    {"depth", IN_SURFACE, KEY_NUMBER, .low = 1e-6, .high = 1e4},
-    {"texel", IN_SURFACE, KEY_NUMBER, .low = 1e-5, .high = 1e3},
+    {"preset", ANY_SNOW, .type = KEY_NAME},
+    {"depth", ANY_SNOW, KEY_NUMBER, .low = 1e-6, .high = 1e4},
+    {"texel", ANY_SNOW, KEY_NUMBER, .low = 1e-5, .high = 1e3},
     {"size", IN_SURFACE, KEY_NUMBERS, 1e-4, 1e6, 2, 2, NULL},
     {"heights", IN_SURFACE, .type = KEY_OTHER},
     {"spacing", IN_SURFACE, KEY_NUMBER, .low = 1e-4, .high = 1e6},
-    {"max_slope", IN_SURFACE, KEY_NUMBER, .low = 0.1, .high = 180},
+    {"max_slope", ANY_SNOW, KEY_NUMBER, .low = 0.1, .high = 180},
+    {"compaction", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
+    {"rim_width", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 10},
+    {"bow_wave", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
+    {"repose", ANY_SNOW, KEY_NUMBER, .low = 6, .high = 90},
+    {"bearing", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1e12},
+    {"friction", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 10},
+    {"color", ANY_SNOW, KEY_NUMBERS, 0, 1, 3, 3, NULL},
+    {"sparkle", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
 
     {"$schema", IN_CHARACTER, .type = KEY_NAME},
     {"leader", IN_CHARACTER, .type = KEY_NAME},
+    {"parts", IN_CHARACTER, .type = KEY_NAMES},
+    {"cloth_from", IN_CHARACTER, .type = KEY_NAMES},
+    {"hide_covered", IN_CHARACTER, .type = KEY_FLAG},
     {"combine", IN_CHARACTER, KEY_NAME, .choices = SIO_COMBINE_MODES},
     {"stumps", IN_CHARACTER, KEY_NAME, .choices = SIO_STUMPS},
     {"initialise", IN_CHARACTER, KEY_NAME, .choices = SIO_STARTS},

@@ -27,15 +27,6 @@ typedef struct planner {
     const char **textures;
 } planner;
 
-static void set_floats(const json_t *object, const char *key, float *target)
-{
-    const json_t *value = json_object_get(object, key);
-    if (json_is_number(value))
-        *target = (float)json_number_value(value);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        target[i] = (float)json_number_value(json_array_get(value, i));
-}
-
 static void overlay(const json_t *settings, substance *made)
 {
     sunder_material *m = &made->material;

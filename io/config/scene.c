@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define DEGREE (3.14159265358979323846 / 180)
-
 // An iron ball of about 33 kg.
 #define BALL_RADIUS 0.1
 #define BALL_DENSITY 7800
@@ -209,9 +207,7 @@ static sunder_result read_surface(sunder_context *context, sunder_scene *scene, 
     TRY(ALLOCATE(&scene->memory, substance, 1));
     *desc = sunder_surface_desc_default();
     *substance = sunder_substance_default();
-    if (json_object_get(given, "preset") &&
-        sunder_substance_preset(context, text_of(given, "preset"), substance) != SUNDER_OK)
-        return SUNDER_INVALID_DATA;
+    TRY(sio_read_surface(context, given, desc, substance));
     const json_t *heights = json_object_get(given, "heights"), *size = json_object_get(given, "size"),
                  *file = json_object_get(given, "file");
     CHECK(context, !file || (!heights && !size), "one with a \"file\" takes no \"size\" or \"heights\"");
@@ -219,9 +215,6 @@ static sunder_result read_surface(sunder_context *context, sunder_scene *scene, 
     TRY(heights ? read_heights(context, &scene->memory, heights, desc) : SUNDER_OK);
     desc->substance = substance;
     desc->transform = transform_of(given);
-    desc->depth = number_or(given, "depth", desc->depth);
-    desc->texel = number_or(given, "texel", desc->texel);
-    desc->max_slope = number_or(given, "max_slope", 180) * DEGREE;
     desc->height_spacing = number_or(given, "spacing", 1);
     desc->size_x = heights && !size ? (desc->height_columns - 1) * desc->height_spacing : point_at(size, 0).x;
     desc->size_z = heights && !size ? (desc->height_rows - 1) * desc->height_spacing : point_at(size, 0).y;

@@ -5,7 +5,8 @@
 typedef struct rigger {
     loader load; // Of the model.
     sunder_wardrobe *wardrobe;
-    const char *config_path, *names;
+    const char *config_path,
+        *names; // For a config that is given as text, the former is a name without a folder.
     json_t *root;
     sunder_character_asset_desc desc;
     buffer parts; // `sunder_part *`, to be destroyed.
@@ -19,6 +20,17 @@ static bool flag_or(const json_t *object, const char *key, bool fallback)
 static uint32_t choice_of(const json_t *object, const char *key)
 {
     return sio_choice(key, json_string_value(json_object_get(object, key)));
+}
+
+// Takes over a part that was made with this result.
+static sunder_result keep_part(rigger *work, sunder_result result, sunder_part *made,
+                               const sunder_part **part)
+{
+    result = result == SUNDER_OK ? sio_append(&work->parts, &made, sizeof(sunder_part *)) : result;
+    if (result != SUNDER_OK)
+        sunder_part_destroy(made);
+    *part = made;
+    return result;
 }
 
 // A reference that begins with a colon is into the model itself. With NULL, it is what has not been taken of
@@ -43,11 +55,7 @@ static sunder_result take_part(rigger *work, const char *reference, bool clips, 
                                                                    : SIO_THE_REST,
                                       clips, &made));
     sio_release(&load.scratch);
-    result = result == SUNDER_OK ? sio_append(&work->parts, &made, sizeof(sunder_part *)) : result;
-    if (result != SUNDER_OK)
-        sunder_part_destroy(made);
-    *part = made;
-    return result;
+    return keep_part(work, result, made, part);
 }
 
 static sunder_result take_levels(rigger *work, const json_t *references, const sunder_part *const **levels,
@@ -180,11 +188,49 @@ static void warn_of_clips(const rigger *work)
     }
 }
 
-static sunder_result bake_config(rigger *work, sunder_character_asset **asset)
+static sunder_result list_names(rigger *work, const json_t *names, uint32_t first, const char ***list,
+                                uint32_t *count)
+{
+    TRY(ALLOCATE(&work->load.scratch, *list, first + json_array_size(names) + 1));
+    for (*count = first; name_at(names, *count - first); ++*count)
+        (*list)[*count] = name_at(names, *count - first);
+    return SUNDER_OK;
+}
+
+// The leader comes last, since by default it is what the others have left.
+static sunder_result dress_leader(rigger *work)
+{
+    sunder_context *context = work->load.context;
+    sunder_outfit_desc outfit = {.cloth = true, .hides_covered = flag_or(work->root, "hide_covered", false)};
+    const char **references, **cloths;
+    const sunder_part **parts;
+    TRY(list_names(work, json_object_get(work->root, "parts"), 1, &references, &outfit.reference_count));
+    TRY(list_names(work, json_object_get(work->root, "cloth_from"), 0, &cloths, &outfit.cloth_from_count));
+    TRY(ALLOCATED(parts = sio_allocate(&work->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
+    for (uint32_t i = 1; i < outfit.reference_count; i++)
+        TRY(within(context, "parts", take_part(work, references[i], true, &parts[i])));
+    TRY(within(context, references[0] = "leader",
+               take_part(work, json_string_value(json_object_get(work->root, "leader")), true, &parts[0])));
+    work->desc.leader = parts[0];
+    if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hides_covered)
+        return SUNDER_OK;
+    for (uint32_t i = 0; i < outfit.reference_count; i++)
+        outfit.physics |= sunder_part_get_info(parts[i])->physics != NULL;
+    outfit.references = references;
+    outfit.cloth_from = cloths;
+    sunder_part *merged = NULL;
+    uint32_t hidden;
+    sunder_result result =
+        sio_dress(context, work->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
+    return keep_part(work, result, merged, &work->desc.leader);
+}
+
+static sunder_result bake_config(rigger *work, const char *text, sunder_character_asset **asset)
 {
     sunder_context *context = work->load.context;
     const void *rules, *notifies;
-    TRY(sio_read_settings(context, work->config_path, &work->root));
+    TRY(text ? sio_parse_settings(context, text, &work->root)
+             : sio_read_settings(context, work->config_path, &work->root));
     TRY(sio_check_version(context, work->root));
     TRY(sio_check_object(context, NULL, work->root, IN_CHARACTER));
     json_t *avoidance = json_object_get(work->root, "avoidance");
@@ -195,9 +241,7 @@ static sunder_result bake_config(rigger *work, sunder_character_asset **asset)
                   &work->desc.rule_count));
     TRY(read_list(work, work->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
                   &work->desc.notify_count));
-    TRY(within(
-        context, "leader",
-        take_part(work, json_string_value(json_object_get(work->root, "leader")), true, &work->desc.leader)));
+    TRY(dress_leader(work));
     work->desc.rules = rules;
     work->desc.notifies = notifies;
     warn_of_clips(work);
@@ -242,9 +286,9 @@ static sunder_result make_character(rigger *work, const char *reference, const s
     TRY(sio_find_model(&work->load, work->wardrobe, reference, &source, &work->names));
     const json_t *baked = extension_of(source->model->root, CHARACTER_EXTENSION);
     memset(source->taken, 0, source->model->info.node_count);
-    *looks = baked && !desc->config && !work->names ? source->model : work->wardrobe->looks;
-    if (desc->config)
-        return within(context, desc->config, bake_config(work, asset));
+    *looks = baked && !work->config_path && !work->names ? source->model : work->wardrobe->looks;
+    if (work->config_path)
+        return within(context, work->config_path, bake_config(work, desc->config_text, asset));
     if (*looks != source->model)
         return bake_automatically(work, desc, asset);
     bytes blob = view_at(source->model, size_of(baked, "bufferView", SIZE_MAX));
@@ -262,8 +306,10 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
     TRY(sio_read_desc(context, "sunder_rig_desc", &desc, sizeof desc, given));
     if (!context || !wardrobe || !reference || !asset || !looks || (desc.bone_count && !desc.bones))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_character: an argument is NULL");
-    rigger work = {
-        {.context = context}, wardrobe, desc.config, .desc = sunder_character_asset_desc_default()};
+    rigger work = {{.context = context},
+                   wardrobe,
+                   desc.config_text ? "the config" : desc.config,
+                   .desc = sunder_character_asset_desc_default()};
     sunder_result result = make_character(&work, reference, &desc, asset, looks);
     for (size_t i = 0; i < work.parts.size / sizeof(sunder_part *); i++)
         sunder_part_destroy(((sunder_part **)work.parts.data)[i]);

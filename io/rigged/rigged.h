@@ -53,6 +53,12 @@ extern const char SIO_THE_REST[];
 sunder_result sio_read_part(loader *load, sunder_wardrobe *wardrobe, rigged_model *source, const char *names,
                             bool clips, sunder_part **part);
 
+// Merges one part for each of the desc's references, and may give those cloth and physics assets. Destroy
+// `merged` whatever the result.
+sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,
+                        const sunder_outfit_desc *desc, sunder_part *const *parts, sunder_part **merged,
+                        uint32_t *hidden);
+
 // Adds the cloth of a mesh node, whose vertices are this range.
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
                              const json_t *node, const sunder_range *range, sunder_part *part);

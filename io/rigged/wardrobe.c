@@ -154,11 +154,19 @@ static sunder_result study_model(loader *load, sunder_wardrobe *wardrobe, rigged
     return sio_append(&wardrobe->models, source, sizeof *source);
 }
 
+// However each is spelled, so that what a config bakes does not depend on that.
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 static sunder_result find_model(loader *load, sunder_wardrobe *wardrobe, rigged_model **found)
 {
     size_t index = 0, count = wardrobe->models.size / sizeof **found;
     while (index < count &&
-           strcmp(((rigged_model *)wardrobe->models.data)[index].model->path, load->path) != 0)
+           !is_same_file(((rigged_model *)wardrobe->models.data)[index].model->path, load->path))
         index++;
     if (index == count) {
         rigged_model source = {0};
