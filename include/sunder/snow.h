@@ -263,4 +263,15 @@ static inline sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
 SUNDER_API sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
                                              const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh);
 
+// Snapshots hold the tracks, the snowfall and the place of each surface.
+
+SUNDER_API size_t sunder_snow_snapshot_size(const sunder_snow *snow);
+SUNDER_API sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow, void *snapshot,
+                                          size_t capacity);
+
+/// The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged, it fails with
+/// SUNDER_INVALID_DATA. Lift your deformers first.
+SUNDER_API sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
+                                             size_t size);
+
 #endif

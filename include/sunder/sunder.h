@@ -20,6 +20,7 @@
 #include "part.h"
 #include "physics.h"
 #include "physics_asset.h"
+#include "replay.h"
 #include "rig.h"
 #include "snow.h"
 #include "solid.h"

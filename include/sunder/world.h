@@ -31,6 +31,14 @@ typedef enum sunder_afterlife {
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
 
+/// See sunder/replay.h.
+typedef enum sunder_log_mode {
+    SUNDER_LOG_NONE = 0,
+    SUNDER_LOG_WRITE = 1, ///< It keeps a log of all that breaks, until you take it.
+    /// Only a log breaks things in it. Calls that would harm its structures or characters fail.
+    SUNDER_LOG_FOLLOW = 2
+} sunder_log_mode;
+
 /// What a step is busy with.
 typedef enum sunder_phase {
     SUNDER_PHASE_NONE = 0,       ///< The step is over.
@@ -75,6 +83,8 @@ typedef struct sunder_world_desc {
     /// Debris, props, limbs and ragdolls mark it, sink into it and are slowed by it, and characters leave
     /// prints. The ground under it is yours to add. It must outlive the world.
     sunder_snow *snow;
+
+    uint32_t log; ///< A sunder_log_mode.
 
     /// For a profiler: called with a sunder_phase as a step enters it. One may come several times.
     void (*on_phase)(void *user, uint32_t phase);
@@ -206,6 +216,8 @@ typedef struct sunder_world_character_desc {
     /// In place of a part: an initialised character that takes damage. Its hit boxes and cloth go with the
     /// bones that it loses, and its limbs become debris. It can be in one world at a time.
     sunder_character *character;
+    /// Names it in logs and snapshots. With 0, the default, it gets one more than the highest so far.
+    uint32_t key;
 } sunder_world_character_desc;
 
 static inline sunder_world_character_desc sunder_world_character_desc_default(void)
@@ -361,6 +373,7 @@ typedef struct sunder_world_info {
     /// Those of the last update or step, `collision_stride` bytes apart. One blow may give several.
     const sunder_collision *collisions;
     uint32_t collision_count, collision_stride;
+    uint32_t waiting_bytes; ///< Of a log that it follows: those whose step has not come.
 } sunder_world_info;
 
 /// It lives as long as the world, and is kept up to date.

@@ -13,9 +13,9 @@ typedef struct affine {
 
 #define IDENTITY ((affine){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}})
 
-static inline dvec3 map_point(const affine *map, dvec3 point)
+static inline dvec3 map_point(const affine *mapping, dvec3 point)
 {
-    return add(apply(&map->linear, point), map->offset);
+    return add(apply(&mapping->linear, point), mapping->offset);
 }
 
 // First `inner`, and then `outer`.
@@ -24,10 +24,10 @@ static inline affine chain(affine outer, affine inner)
     return (affine){multiply(&outer.linear, inner.linear), map_point(&outer, inner.offset)};
 }
 
-static inline affine undone(affine map)
+static inline affine undone(affine mapping)
 {
-    matrix back = inverted(map.linear);
-    return (affine){back, negate(apply(&back, map.offset))};
+    matrix back = inverted(mapping.linear);
+    return (affine){back, negate(apply(&back, mapping.offset))};
 }
 
 static inline affine scaling_by(double factor)
@@ -45,13 +45,13 @@ static inline affine widen_affine(const sunder_matrix *m)
     return (affine){{load3(m->columns[0]), load3(m->columns[1]), load3(m->columns[2])}, load3(m->columns[3])};
 }
 
-static inline sunder_matrix narrow_affine(affine map)
+static inline sunder_matrix narrow_affine(affine mapping)
 {
     sunder_matrix m = {.columns[3][3] = 1};
-    store3(m.columns[0], map.linear.x);
-    store3(m.columns[1], map.linear.y);
-    store3(m.columns[2], map.linear.z);
-    store3(m.columns[3], map.offset);
+    store3(m.columns[0], mapping.linear.x);
+    store3(m.columns[1], mapping.linear.y);
+    store3(m.columns[2], mapping.linear.z);
+    store3(m.columns[3], mapping.offset);
     return m;
 }
 
@@ -64,20 +64,20 @@ static inline affine affine_of_pose(const sunder_bone_pose *pose)
 }
 
 // What is left of a map without its scale, shear and mirroring.
-static inline transform rigid_part(affine map)
+static inline transform rigid_part(affine mapping)
 {
-    dvec3 y = normalize_or(map.linear.y, unit_axis(1));
-    dvec3 x = normalize_or(cross(y, map.linear.z), axes_of(y).u);
-    return (transform){map.offset, quat_of_axes((matrix){x, y, cross(x, y)}), 1};
+    dvec3 y = normalize_or(mapping.linear.y, unit_axis(1));
+    dvec3 x = normalize_or(cross(y, mapping.linear.z), axes_of(y).u);
+    return (transform){mapping.offset, quat_of_axes((matrix){x, y, cross(x, y)}), 1};
 }
 
-static inline sunder_bone_pose pose_of_affine(affine map)
+static inline sunder_bone_pose pose_of_affine(affine mapping)
 {
-    quat turn = rigid_part(map).rotation;
+    quat turn = rigid_part(mapping).rotation;
     matrix axes = rotation_matrix(turn);
     return (sunder_bone_pose){
-        narrow(map.offset), turn,
-        narrow((dvec3){dot(axes.x, map.linear.x), dot(axes.y, map.linear.y), dot(axes.z, map.linear.z)})};
+        narrow(mapping.offset), turn,
+        narrow((dvec3){dot(axes.x, mapping.linear.x), dot(axes.y, mapping.linear.y), dot(axes.z, mapping.linear.z)})};
 }
 
 static inline affine affine_of_transform(const transform *t)
@@ -101,10 +101,10 @@ static inline affine affine_of_mesh(const double m[16])
     return (affine){{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, {m[12], m[13], m[14]}};
 }
 
-static inline bool affine_is_finite(affine map)
+static inline bool affine_is_finite(affine mapping)
 {
-    return is_finite(map.linear.x) && is_finite(map.linear.y) && is_finite(map.linear.z) &&
-           is_finite(map.offset);
+    return is_finite(mapping.linear.x) && is_finite(mapping.linear.y) && is_finite(mapping.linear.z) &&
+           is_finite(mapping.offset);
 }
 
 #endif

@@ -31,3 +31,16 @@ bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2])
     return fabs(height) < dot(half, absolute(blade->normal)) &&
            (blade->radius == 0 || distance_along(blade, centre) <= blade->radius + length(half));
 }
+
+void su_code_blade(codec *stream, sunder_blade *blade)
+{
+    blade->size = sizeof *blade;
+    CODE_DOUBLES(stream, blade->point);
+    CODE_DOUBLES(stream, blade->normal);
+    CODE_DOUBLES(stream, blade->sweep);
+    CODE(stream, blade->radius);
+    CODE(stream, blade->parting_speed);
+    su_expect(stream, is_in_range(blade->point) && is_in_range(blade->sweep) &&
+                          fabs(length(blade->normal) - 1) < 1e-3 && (blade->radius == 0 || is_positive(blade->radius)) &&
+                          (blade->parting_speed == 0 || is_positive(blade->parting_speed)));
+}

@@ -2,6 +2,7 @@
 #ifndef SUNDER_BASE_BLADE_H
 #define SUNDER_BASE_BLADE_H
 
+#include "base/codec.h"
 #include "base/transform.h"
 
 #include <sunder/blade.h>
@@ -42,5 +43,8 @@ static inline sunder_blade blade_within(const transform *frame, sunder_blade bla
     blade.radius /= frame->scale;
     return blade;
 }
+
+// For one that su_read_blade() has checked.
+void su_code_blade(codec *stream, sunder_blade *blade);
 
 #endif

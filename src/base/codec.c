@@ -89,6 +89,58 @@ void su_code_string(codec *stream, const char **text)
     *text = stream->result == SUNDER_OK ? letters : "";
 }
 
+void su_code_number(codec *stream, uint64_t *value)
+{
+    uint64_t left = stream->source ? 0 : *value, read = 0;
+    uint8_t byte = 0x80;
+    for (unsigned shift = 0; byte & 0x80 && su_expect(stream, shift < 64); shift += 7, left >>= 7) {
+        byte = (uint8_t)((left & 0x7f) | (left > 0x7f ? 0x80 : 0));
+        CODE(stream, byte);
+        read |= (uint64_t)(byte & 0x7f) << shift;
+    }
+    if (stream->source)
+        *value = stream->result == SUNDER_OK ? read : 0;
+}
+
+void su_code_small(codec *stream, uint32_t *value, uint64_t limit)
+{
+    uint64_t wide = stream->source ? 0 : *value;
+    su_code_number(stream, &wide);
+    if (stream->source)
+        *value = su_expect(stream, wide < limit) ? (uint32_t)wide : 0;
+}
+
+void su_code_finite(codec *stream, void *doubles, size_t count)
+{
+    su_code(stream, doubles, sizeof(double), count);
+    for (size_t i = 0; i < count; i++)
+        su_expect(stream, isfinite(((const double *)doubles)[i]));
+}
+
+void su_code_pose(codec *stream, transform *pose)
+{
+    CODE_DOUBLES(stream, pose->position);
+    CODE_FLOATS(stream, pose->rotation);
+    if (stream->source && su_expect(stream, largest(absolute(pose->position)) <= 1e9 && is_finite(pose->position) && is_turn(pose->rotation)))
+        pose->scale = 1;
+}
+
+size_t su_first_blob_size(const void *blobs, size_t size)
+{
+    uint64_t stated = 0;
+    if (size >= HEADER_BYTES)
+        copy_little_endian((uint8_t *)&stated, (const uint8_t *)blobs + SIZE_AT, sizeof stated, 1);
+    return stated >= HEADER_BYTES && stated < size ? (size_t)stated : size;
+}
+
+const void *su_next_blob(codec *stream, size_t *size)
+{
+    const uint8_t *blob = stream->source + stream->offset;
+    *size = su_first_blob_size(blob, stream->end - stream->offset);
+    stream->offset += *size;
+    return blob;
+}
+
 static codec begin_writing(const blob_format *format, void *target)
 {
     codec stream = {.target = target};
@@ -162,4 +214,11 @@ sunder_result su_begin_reading(sunder_context *context, const blob_format *forma
     if (sum != checksum(bytes, stream->end))
         return FAIL(context, bad, "the blob is damaged: its checksum does not match");
     return SUNDER_OK;
+}
+
+sunder_result su_end_reading(sunder_context *context, const blob_format *format, const codec *stream)
+{
+    if (stream->result == SUNDER_OUT_OF_MEMORY || (stream->result == SUNDER_OK && stream->offset == stream->end))
+        return stream->result;
+    return FAIL(context, SUNDER_INVALID_DATA, "the %s is damaged: its values are out of range", format->noun);
 }

@@ -6,6 +6,7 @@
 #define SUNDER_BASE_CODEC_H
 
 #include "base/context.h"
+#include "base/transform.h"
 
 typedef struct blob_format {
     char tag[4];
@@ -26,6 +27,12 @@ typedef struct codec {
 sunder_result su_begin_reading(sunder_context *context, const blob_format *format, const void *blob,
                                size_t size, arena *memory, codec *stream);
 
+// Fails with a message unless all was read, and in range.
+sunder_result su_end_reading(sunder_context *context, const blob_format *format, const codec *stream);
+
+// The size of the first of several blobs that lie end to end, or `size` if its header does not tell.
+size_t su_first_blob_size(const void *blobs, size_t size);
+
 // Codes `count` integers or floats, each `width` bytes wide.
 void su_code(codec *stream, void *values, size_t width, size_t count);
 #define CODE(stream, field) su_code(stream, &(field), sizeof(field), 1)
@@ -40,6 +47,38 @@ static inline bool su_expect(codec *stream, bool condition)
 
 void su_code_bool(codec *stream, bool *value);
 void su_code_string(codec *stream, const char **text);
+
+// These take seven bits a byte, the lowest first, and as few bytes as will do. A small number must be below
+// `limit`, and reads as 0 otherwise.
+void su_code_number(codec *stream, uint64_t *value);
+void su_code_small(codec *stream, uint32_t *value, uint64_t limit);
+
+// Signed numbers for those: 0, -1, 1, -2 and so on.
+static inline uint64_t zigzag(int64_t value)
+{
+    return value < 0 ? 2 * (uint64_t)~value + 1 : 2 * (uint64_t)value;
+}
+
+static inline int64_t unzigzag(uint64_t bits)
+{
+    return bits & 1 ? ~(int64_t)(bits / 2) : (int64_t)(bits / 2);
+}
+
+void su_code_finite(codec *stream, void *doubles, size_t count);
+#define CODE_FINITE(stream, field) su_code_finite(stream, &(field), sizeof(field) / (sizeof(double)))
+
+// A place and a turn. It reads with a scale of 1.
+void su_code_pose(codec *stream, transform *pose);
+
+// One blob within another. The first writes it by its public functions, and the second finds it.
+#define NEST_BLOB(stream, size_of, save, object)                                  \
+    do {                                                                          \
+        size_t size_ = size_of(object);                                           \
+        if ((stream)->target)                                                     \
+            save(NULL, object, (stream)->target + (stream)->offset, size_);       \
+        (stream)->offset += size_;                                                \
+    } while (0)
+const void *su_next_blob(codec *stream, size_t *size);
 
 // Codes a count. When reading, also allocates that many zeroed items, unless what is left of the blob
 // could not hold `least_bytes` for each. `items` is the address of the pointer.

@@ -141,4 +141,14 @@ static inline tensor rotate_tensor(quat q, tensor t, double factor)
 // Makes the rotation exactly of length 1.
 sunder_result su_check_transform(sunder_context *context, transform *given);
 
+static inline bool is_turn(quat turn)
+{
+    return fabs(length_squared(quat_axis(turn)) + square(turn.w) - 1) < 1e-3;
+}
+
+static inline bool same_pose(const transform *a, const transform *b)
+{
+    return same_point(a->position, b->position) && same_point(quat_axis(a->rotation), quat_axis(b->rotation));
+}
+
 #endif

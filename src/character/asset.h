@@ -108,6 +108,7 @@ sunder_result su_find_levels(sunder_context *context, const sunder_character_ass
                              uint32_t level, uint32_t *index);
 sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *self, const char *bone,
                           uint32_t *index);
+void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 
 // Checks the settings and notifies, and fills in the info. Hands the asset to the caller if all is well, or

@@ -27,6 +27,15 @@ static void code_rule(codec *stream, sunder_bone_rule *rule)
                           rule->mode <= SUNDER_LEVELS_AT_RANDOM && rule->limb_choice <= SUNDER_LIMB_BY_TAG);
 }
 
+void su_code_kick(codec *stream, sunder_kick *kick)
+{
+    CODE_FLOATS(stream, kick->linear);
+    CODE_FLOATS(stream, kick->angular);
+    CODE(stream, kick->space);
+    su_code_bool(stream, &kick->is_impulse);
+    code_optional(stream, &kick->tag);
+}
+
 static void code_notify(codec *stream, sunder_notify *notify)
 {
     su_code_string(stream, &notify->clip);
@@ -34,11 +43,7 @@ static void code_notify(codec *stream, sunder_notify *notify)
     CODE(stream, notify->kind);
     su_code_string(stream, &notify->bone);
     CODE(stream, notify->level);
-    CODE_FLOATS(stream, notify->kick.linear);
-    CODE_FLOATS(stream, notify->kick.angular);
-    CODE(stream, notify->kick.space);
-    su_code_bool(stream, &notify->kick.is_impulse);
-    code_optional(stream, &notify->kick.tag);
+    su_code_kick(stream, &notify->kick);
 }
 
 static void code_settings(codec *stream, sunder_character_asset_desc *own)

@@ -1,10 +1,17 @@
 // A character's life, pose, levels and events.
-#include "character/character.h"
+#include "character/deeds.h"
 
 sunder_result su_check_character(sunder_context *context, const sunder_character *self)
 {
     REQUIRE(context, self, "the character is NULL");
     REQUIRE(context, self->asset, "the character is not initialised; call sunder_character_initialise()");
+    return SUNDER_OK;
+}
+
+sunder_result su_check_changeable(sunder_context *context, const sunder_character *self)
+{
+    TRY(su_check_character(context, self));
+    REQUIRE(context, !self->follows, "the character's world follows a log; harm it in the world that writes that");
     return SUNDER_OK;
 }
 
@@ -51,9 +58,8 @@ void su_start_afresh(sunder_context *context, sunder_character *self)
         self->world->changed(self->performer, context);
 }
 
-sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
+void su_reset_character(sunder_context *context, sunder_character *character, uint64_t seed)
 {
-    TRY(su_check_character(context, character));
     character->luck.state = seed;
     for (uint32_t i = 0; i < character->asset->sites.count; i++) {
         uint32_t rule = character->asset->sites.items[i].rule;
@@ -65,6 +71,13 @@ sunder_result sunder_character_reset(sunder_context *context, sunder_character *
         character->harmed->scar_count = 0;
     su_set_flesh(character, NULL);
     su_start_afresh(context, character);
+}
+
+sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
+{
+    TRY(su_check_changeable(context, character));
+    su_reset_character(context, character, seed);
+    su_record_deed(character, (deed){.kind = DEED_RESET});
     return SUNDER_OK;
 }
 
@@ -160,6 +173,7 @@ bool su_set_level(sunder_character *self, uint32_t index, uint32_t level)
     own->level = (uint8_t)level;
     own->news |= LEVEL_NEWS;
     self->info.version++;
+    su_record_deed(self, (deed){DEED_SITE, .site = index});
     return true;
 }
 
@@ -177,7 +191,7 @@ sunder_result sunder_character_degrade(sunder_context *context, sunder_character
                                        bool *changed)
 {
     uint32_t index;
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     TRY(su_find_levels(context, character->asset, bone, 0, &index));
     *(changed ? changed : &(bool){0}) = su_degrade(character, index);
     return SUNDER_OK;
@@ -187,7 +201,7 @@ sunder_result sunder_character_set_level(sunder_context *context, sunder_charact
                                          const char *bone, uint32_t level)
 {
     uint32_t index;
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     TRY(su_find_levels(context, character->asset, bone, level, &index));
     su_set_level(character, index, level);
     return SUNDER_OK;

@@ -19,6 +19,8 @@ typedef struct host {
     // Some bones or skin have gone or come back.
     void (*changed)(void *self, sunder_context *context);
     void (*leave)(void *self);
+    // Logs a deed, which `layout` writes.
+    void (*record)(void *self, layout_function *layout, void *deed);
 } host;
 
 enum {
@@ -67,6 +69,7 @@ struct sunder_character {
 
     const host *world;
     void *performer;
+    bool follows; // Only its world's log may change it.
 };
 
 static inline bool is_at_level(const sunder_character *self, condition when)
@@ -99,8 +102,20 @@ static inline affine bone_of_site(const sunder_character *self, uint32_t index)
     return widen_affine(&self->matrices[self->asset->sites.items[index].bone]);
 }
 
+static inline bool site_can_be(const sunder_character_asset *shared, uint32_t index, const site_state *state)
+{
+    const bone_site *source = &shared->sites.items[index];
+    return state->level < source->level_count && state->health >= 0 &&
+           state->health <= (source->rule == NONE ? 0 : shared->settings.rules[source->rule].health);
+}
+
 // Fails unless it is initialised.
 sunder_result su_check_character(sunder_context *context, const sunder_character *self);
+
+// Fails too if it follows a log.
+sunder_result su_check_changeable(sunder_context *context, const sunder_character *self);
+
+void su_reset_character(sunder_context *context, sunder_character *self, uint64_t seed);
 
 // Drops the events that wait, and tells the world what is gone.
 void su_start_afresh(sunder_context *context, sunder_character *self);

@@ -1,5 +1,5 @@
 // Finds the bone that a ray or a point meets, by the hulls of the sites' skins, and wears it down.
-#include "character/character.h"
+#include "character/deeds.h"
 
 // How far along the ray it enters, as a share; for a point, how far outside it is. DBL_MAX for a miss.
 static double meet_hull(const hull *shell, const affine *placed, const sunder_hit *hit)
@@ -51,6 +51,7 @@ static void wear_down(sunder_context *context, sunder_character *self, uint32_t 
             lesser_index((uint32_t)((1 - (double)own->health / rule->health) * source->level_count + 1e-6),
                          source->level_count - 1);
     }
+    su_record_deed(self, (deed){DEED_SITE, .site = index});
     if (steps[1] > steps[0] && rule->mode == SUNDER_LEVELS_AT_RANDOM)
         su_degrade(self, index);
     else if (steps[1] > steps[0] && steps[1] > own->level)
@@ -63,7 +64,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
                                    const sunder_hit *given, uint32_t *bone)
 {
     sunder_hit hit = sunder_hit_default();
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     REQUIRE(context, given, "the hit is NULL");
     TRY(su_read_sized(context, "sunder_hit", &hit, sizeof hit, given));
     REQUIRE(context, is_in_range(hit.point) && is_in_range(hit.reach) && hit.radius >= 0 && hit.amount >= 0,

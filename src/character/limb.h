@@ -51,6 +51,15 @@ sunder_section *su_add_limb_section(limb_maker *maker, const sunder_section *lik
 // Gives it the motion that a frame at `origin` has, and a kick whose space is turned by `space`.
 void su_launch_limb(sunder_limb *limb, six motion, dvec3 origin, const sunder_kick *kick, quat space);
 
+// limb_codec.c
+
+// Cutting a limb allocates a word for each. No figure has so many vertices.
+#define MOST_WELDS (1u << 26)
+
+void su_write_limb(codec *stream, const sunder_limb *limb);
+// Leaves a message only if the pool is too small.
+sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool, sunder_limb **limb);
+
 static inline affine affine_of_rows(const float rows[3][4])
 {
     return (affine){transposed((matrix){load3(rows[0]), load3(rows[1]), load3(rows[2])}),

@@ -6,10 +6,12 @@
 // One at the very end of a clip comes this share of it early, so that it belongs to its own pass.
 #define END_MARGIN 1e-9
 
-// Returns false if its feature is switched off.
+// Returns false if its feature is switched off, or if the log that it follows will bring the outcome.
 static bool fire(sunder_context *context, sunder_character *self, const sunder_notify *notify)
 {
     uint32_t index;
+    if (self->follows)
+        return false;
     if (notify->kind == SUNDER_NOTIFY_SEVER
             ? su_find_cut(NULL, self->asset, notify->bone, &index)
             : su_find_levels(NULL, self->asset, notify->bone, notify->level, &index))

@@ -1,5 +1,5 @@
 // Takes a limb off: skins its patches into a pool, weighs it, and sets it moving.
-#include "character/character.h"
+#include "character/deeds.h"
 
 typedef struct severing {
     sunder_character *self;
@@ -232,6 +232,7 @@ bool su_sever(sunder_context *context, sunder_character *self, uint32_t index, c
     }
     if (self->world)
         self->world->pose(self->performer);
+    su_record_deed(self, (deed){DEED_SEVER, index, .kick = *kick});
     severing work = {self, self->asset, .cut = index};
     work.model = choose_model(&work, kick->tag);
     const sunder_limb *limb = make_limb(context, &work, kick);
@@ -250,7 +251,7 @@ sunder_result sunder_character_sever(sunder_context *context, sunder_character *
 {
     static const sunder_kick NO_KICK = {0};
     uint32_t index;
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     TRY(su_find_cut(context, character->asset, bone, &index));
     TRY(su_check_kick(context, kick = kick ? kick : &NO_KICK));
     bool was_there = !character->sites[index].gone;

@@ -1,5 +1,5 @@
 // A character's damage as a snapshot.
-#include "character/character.h"
+#include "character/deeds.h"
 
 static const blob_format FORMAT = {"CHST", 1, "character snapshot"};
 
@@ -10,7 +10,7 @@ static void code_site(codec *stream, site_state *own)
     su_code_bool(stream, &own->gone);
 }
 
-static void code_scar(codec *stream, const sunder_character_asset *asset, scar *own)
+void su_code_scar(codec *stream, const sunder_character_asset *asset, scar *own)
 {
     CODE_DOUBLES(stream, own->shape);
     CODE_DOUBLES(stream, own->to_core);
@@ -30,7 +30,7 @@ static void code_harm(sunder_context *context, codec *stream, const sunder_chara
     bool cut = own->body;
     CODE(stream, own->scar_count);
     for (uint32_t i = 0; su_expect(stream, own->scar_count <= SUNDER_MAX_WOUNDS) && i < own->scar_count; i++)
-        code_scar(stream, asset, &own->scars[i]);
+        su_code_scar(stream, asset, &own->scars[i]);
     su_code_bool(stream, &cut);
     if (cut)
         su_code_flesh(context, stream, asset, &own->body);
@@ -63,53 +63,65 @@ static bool is_valid(const sunder_character_asset *asset, codec stream, bool cut
 {
     bool gone[MAX_SITES];
     for (uint32_t i = 0; i < asset->sites.count; i++) {
-        const bone_site *source = &asset->sites.items[i];
         site_state own = {0};
         code_site(&stream, &own);
         gone[i] = own.gone;
-        bool above = i && gone[source->parent];
+        bool above = i && gone[asset->sites.items[i].parent];
         su_expect(&stream,
-                  own.level < source->level_count && own.health >= 0 &&
-                      own.health <= (source->rule == NONE ? 0 : asset->settings.rules[source->rule].health) &&
-                      (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
+                  site_can_be(asset, i, &own) && (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
     }
     return stream.result == SUNDER_OK && stream.offset == stream.end;
 }
 
-static sunder_result restore(sunder_context *context, sunder_character *self, codec *stream, harm *read)
+static sunder_result read_all(sunder_context *context, sunder_character *self, character_reading *read)
 {
-    uint64_t hash, luck;
+    codec *stream = &read->sites;
+    uint64_t hash;
     CODE(stream, hash);
-    CODE(stream, luck);
+    CODE(stream, read->luck);
     if (hash == self->asset->hash)
-        code_harm(context, stream, self->asset, read);
+        code_harm(context, stream, self->asset, &read->harmed);
     if (stream->result == SUNDER_OUT_OF_MEMORY)
         return stream->result;
-    if (hash != self->asset->hash || !is_valid(self->asset, *stream, read->body))
+    if (hash != self->asset->hash || !is_valid(self->asset, *stream, read->harmed.body))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is of another character asset");
-    TRY(read->body || read->scar_count ? su_expect_harm(self) : SUNDER_OK);
-    self->luck.state = luck;
+    return read->harmed.body || read->harmed.scar_count ? su_expect_harm(self) : SUNDER_OK;
+}
+
+sunder_result su_read_character(sunder_context *context, sunder_character *self, const void *snapshot,
+                                size_t size, character_reading *read)
+{
+    arena scratch = arena_like(&self->memory);
+    TRY(su_begin_reading(context, &FORMAT, snapshot, size, &scratch, &read->sites));
+    sunder_result result = release_after(&scratch, read_all(context, self, read));
+    read->sites.memory = NULL;
+    return result;
+}
+
+void su_adopt_reading(sunder_context *context, sunder_character *self, character_reading *read)
+{
+    self->luck.state = read->luck;
     for (uint32_t i = 0; i < self->asset->sites.count; i++)
-        code_site(stream, &self->sites[i]);
+        code_site(&read->sites, &self->sites[i]);
     if (self->harmed) {
-        memcpy(self->harmed->scars, read->scars, sizeof read->scars);
-        self->harmed->scar_count = read->scar_count;
+        memcpy(self->harmed->scars, read->harmed.scars, sizeof read->harmed.scars);
+        self->harmed->scar_count = read->harmed.scar_count;
     }
-    su_set_flesh(self, su_share_flesh(read->body));
+    su_set_flesh(self, su_share_flesh(read->harmed.body));
     su_start_afresh(context, self);
-    return SUNDER_OK;
 }
 
 sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
                                        const void *snapshot, size_t size)
 {
-    codec stream;
-    harm read = {0};
-    TRY(su_check_character(context, character));
+    character_reading read = {0};
+    TRY(su_check_changeable(context, character));
     REQUIRE(context, context && snapshot, "the context or the snapshot is NULL");
-    arena scratch = arena_like(&character->memory);
-    TRY(su_begin_reading(context, &FORMAT, snapshot, size, &scratch, &stream));
-    sunder_result result = release_after(&scratch, restore(context, character, &stream, &read));
-    su_drop_flesh(read.body);
+    sunder_result result = su_read_character(context, character, snapshot, size, &read);
+    if (result == SUNDER_OK) {
+        su_adopt_reading(context, character, &read);
+        su_record_deed(character, (deed){.kind = DEED_RESTORE});
+    }
+    su_drop_flesh(read.harmed.body);
     return finish(context, result);
 }

@@ -198,7 +198,7 @@ sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, doubl
         sunder_surface *own = snow->surfaces.items[i];
         // More would bury the highest heap just the same.
         own->fallen += lesser(metres / own->info.depth * FALLS_IN_DEPTH, 4 * UINT16_MAX);
-        uint64_t falls = (uint64_t)(own->fallen + 1e-6);
+        uint64_t falls = whole_falls(own->fallen);
         if (falls == own->tiles.falls)
             continue;
         su_bury_tiles(&own->tiles, falls);

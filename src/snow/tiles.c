@@ -70,6 +70,30 @@ const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
     return store->changes.items;
 }
 
+void su_end_tiles(tile_store *store)
+{
+    for (uint32_t i = 0; i < store->all.count; i++)
+        su_free(store->memory, store->all.items[i]);
+    su_free(store->memory, store->all.items);
+    su_free(store->memory, store->changes.items);
+    su_free(store->memory, store->places.entries);
+}
+
+void su_swap_tiles(tile_store *store, tile_store *other)
+{
+    SWAP(tile_store, *store, *other);
+    SWAP(rect *, store->changes.items, other->changes.items);
+    SWAP(uint32_t, store->changes.capacity, other->changes.capacity);
+    store->changes.count = other->told ? 0 : other->changes.count;
+    for (int side = 0; side < 2; side++) {
+        const tile_store *from = side ? other : store;
+        for (uint32_t i = 0; i < from->all.count; i++) {
+            from->all.items[i]->change_era = 0;
+            su_note_dirt(store, from->all.items[i], reach_of_tile(from->all.items[i]));
+        }
+    }
+}
+
 static void unlink_tile(tile_store *store, const tile *own)
 {
     *(own->older ? &own->older->newer : &store->oldest) = own->newer;

@@ -40,6 +40,18 @@ typedef struct tile_store {
 // `depth` is in metres.
 sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes);
 
+// Frees all that it has. It may be zeroed.
+void su_end_tiles(tile_store *store);
+
+// Trades two stores' tiles. All that either had is among the first one's changes.
+void su_swap_tiles(tile_store *store, tile_store *other);
+
+// `fallen` is in parts of the depth.
+static inline uint64_t whole_falls(double fallen)
+{
+    return (uint64_t)(fallen + 1e-6);
+}
+
 // The tile that holds a texel, or NULL.
 tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 

@@ -82,14 +82,10 @@ sunder_result su_aim_blade(surgery *work, const island *body, const sunder_blade
     for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next) {
         chunk_shape shape = find(data, chunk);
         crossing found = crossing_of(&shape, blade);
-        incision *cut;
-        if (found.crosses && (!found.touches || target->flags[chunk] & CHUNK_UNBREAKABLE)) {
+        if (found.crosses && (!found.touches || target->flags[chunk] & CHUNK_UNBREAKABLE))
             TRY(PUSH(work->memory, &work->spared, chunk));
-        } else if (found.crosses) {
-            TRY(su_add_incision(work, chunk, shape, &cut));
-            cut->slices = true;
-            cut->blade = *blade;
-        }
+        else if (found.crosses)
+            TRY(su_aim_slice(work, chunk, shape, blade));
         FOR_NEIGHBOURS (next, graph, chunk)
             if (graph->bonds[next->bond].a == chunk && can_break(target, next->bond) &&
                 parts(graph, blade, next->bond))

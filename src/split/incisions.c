@@ -40,6 +40,14 @@ sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sun
     return SUNDER_OK;
 }
 
+sunder_result su_new_keepsake(sunder_context *context, keepsake **made)
+{
+    TRY(CREATE(context, *made));
+    (*made)->holders = 1;
+    (*made)->destroy = sunder_breakable_destroy;
+    return SUNDER_OK;
+}
+
 sunder_result su_add_incision(surgery *work, uint32_t chunk, chunk_shape source, incision **added)
 {
     const split_record *made_by = su_split_of(work->target, chunk);
@@ -57,6 +65,15 @@ sunder_result su_aim_impact(sunder_context *context, surgery *work, chunk_shape 
     cut->impact = *impact;
     cut->pieces = sunder_breakable_children(source.breakable, source.chunk);
     return cut->pieces ? su_check_pieces(context, work->memory, cut->pieces) : SUNDER_OK;
+}
+
+sunder_result su_aim_slice(surgery *work, uint32_t chunk, chunk_shape source, const sunder_blade *blade)
+{
+    incision *cut;
+    TRY(su_add_incision(work, chunk, source, &cut));
+    cut->slices = true;
+    cut->blade = *blade;
+    return SUNDER_OK;
 }
 
 sunder_result su_make_incision(sunder_context *context, incision *cut)
@@ -77,9 +94,7 @@ sunder_result su_make_incision(sunder_context *context, incision *cut)
         desc.seed = cut->impact.seed;
         desc.roughness = cut->impact.roughness;
     }
-    TRY(CREATE(context, cut->made));
-    cut->made->holders = 1;
-    cut->made->destroy = sunder_breakable_destroy;
+    TRY(su_new_keepsake(context, &cut->made));
     TRY(sunder_fracture_chunk(context, cut->source.breakable, cut->source.chunk, &desc,
                               &cut->made->breakable));
     cut->pieces = cut->made->breakable->chunks.count > 1 ? cut->made->breakable : NULL;

@@ -37,10 +37,15 @@ typedef chunk_shape shape_finder(const void *data, uint32_t chunk);
 sunder_result su_check_impact(sunder_context *context, const sunder_impact_desc *impact);
 sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sunder_breakable *pieces);
 
+// An empty one with one holder, for a breakable that is to go with it.
+sunder_result su_new_keepsake(sunder_context *context, keepsake **made);
+
 // Adds an incision that is yet to be told how to split its chunk.
 sunder_result su_add_incision(surgery *work, uint32_t chunk, chunk_shape source, incision **added);
 sunder_result su_aim_impact(sunder_context *context, surgery *work, chunk_shape source,
                             const sunder_impact_desc *impact);
+
+sunder_result su_aim_slice(surgery *work, uint32_t chunk, chunk_shape source, const sunder_blade *blade);
 
 // Reads nothing of the structure.
 sunder_result su_make_incision(sunder_context *context, incision *cut);

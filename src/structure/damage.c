@@ -287,8 +287,7 @@ static sunder_result strike(attack *blow)
     for (uint32_t i = 0; i < self->hits.count; i++) {
         uint32_t bond = self->hits.items[i].bond;
         if (wear_out(&self->health[bond], self->hits.items[i].share)) {
-            self->orders.items[self->orders.count++] =
-                (break_order){bond, NONE, {given->tag, SUNDER_CAUSE_DAMAGE}};
+            order_break(self, bond, (reason){given->tag, SUNDER_CAUSE_DAMAGE});
             continue;
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.

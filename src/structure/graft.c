@@ -168,13 +168,8 @@ void su_commit_graft(sunder_structure *self, const graft *plan)
         for (uint32_t i = 0; i < plan->orders.count; i++)
             self->orders.items[self->orders.count++] = plan->orders.items[i];
     }
-    for (uint32_t i = 0; i < plan->severed.count; i++) {
-        uint32_t bond = plan->severed.items[i];
-        if (!can_break(self, bond))
-            continue;
-        self->health[bond] = NO_HEALTH;
-        self->orders.items[self->orders.count++] =
-            (break_order){bond, NONE, {plan->tag, SUNDER_CAUSE_DAMAGE}};
-    }
+    for (uint32_t i = 0; i < plan->severed.count; i++)
+        if (can_break(self, plan->severed.items[i]))
+            order_break(self, plan->severed.items[i], (reason){plan->tag, SUNDER_CAUSE_DAMAGE});
     su_refresh_info(self);
 }

@@ -38,14 +38,6 @@ static void code_index(codec *stream, uint32_t *index, uint32_t limit)
         *index = 0;
 }
 
-static void code_vectors(codec *stream, void *values, size_t bytes)
-{
-    su_code(stream, values, sizeof(double), bytes / sizeof(double));
-    for (size_t i = 0; i < bytes / sizeof(double); i++)
-        su_expect(stream, isfinite(((const double *)values)[i]));
-}
-#define CODE_FINITE(stream, field) code_vectors(stream, &(field), sizeof(field))
-
 // Its chunks are stored from the last to the first, the order in which linking rebuilds the list.
 static void code_island(codec *stream, sunder_structure *self, uint32_t slot)
 {

@@ -108,6 +108,10 @@ sunder_result su_begin_job(sunder_structure *self);
 // Puts a solve that is under way back in the queues, which must have room for a change and its impacts.
 void su_abandon_solve(sunder_structure *self);
 
+// Drops the solves that wait, and spares the bonds that were to be parted: for a structure that is told what
+// breaks.
+void su_forget_pending(sunder_structure *self);
+
 // Returns the work spent, in the solver's units.
 uint64_t su_run_stress(sunder_context *context, sunder_structure *self, uint64_t budget);
 

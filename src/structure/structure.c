@@ -86,6 +86,22 @@ void su_refresh_info(sunder_structure *self)
     self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
 }
 
+void su_forget_pending(sunder_structure *self)
+{
+    for (uint32_t i = 0; i < self->orders.count; i++)
+        if (self->orders.items[i].bond != NONE)
+            self->health[self->orders.items[i].bond] = NO_HEALTH + 1;
+    self->orders.count = 0;
+    stress *state = self->stress;
+    if (state) {
+        for (uint32_t i = state->next_change; i < state->changes.count; i++)
+            state->chunks[state->changes.items[i].chunk].changed = 0;
+        state->changes.count = state->next_change = state->impacts.count = 0;
+        state->job.stage = STAGE_IDLE;
+    }
+    su_refresh_info(self);
+}
+
 sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk)
 {
     REQUIRE(context, self, "the structure is NULL");

@@ -158,6 +158,13 @@ static inline bool can_break(const sunder_structure *self, uint32_t index)
     return is_whole(self->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(self, bond->a);
 }
 
+// The bond must be one that can break, and `orders` must have room.
+static inline void order_break(sunder_structure *self, uint32_t bond, reason why)
+{
+    self->health[bond] = NO_HEALTH;
+    self->orders.items[self->orders.count++] = (break_order){bond, NONE, why};
+}
+
 // Takes a share of full health from a bond that can break. Returns whether none is left.
 static inline bool wear_out(uint32_t *health, double share)
 {

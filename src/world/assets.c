@@ -1,6 +1,7 @@
 // What the instances of a breakable share in a world.
 #include "world/world.h"
 
+#include "base/random.h"
 #include "split/surgery.h"
 
 // Hulls are this much smaller than their chunks, so that new pieces do not start out pressed together.
@@ -71,6 +72,21 @@ static sunder_result read_fragility(sunder_context *context, const sunder_asset_
     return SUNDER_OK;
 }
 
+// Of what decides how it breaks, and not of how it looks or what it collides with.
+static uint64_t fingerprint_of(const asset *own)
+{
+    const sunder_breakable *breakable = own->breakable;
+    const fragility *impacts = &own->impacts;
+    uint64_t hash = hash_point((dvec3){own->safety_factor, own->stress, breakable->bonds.count});
+    hash = scramble(hash + hash_point((dvec3){impacts->chunk_count, impacts->least_size, impacts->roughness}));
+    hash = scramble(hash + impacts->depth_left);
+    for (uint32_t i = 0; i < breakable->chunks.count; i++) {
+        const sunder_chunk *chunk = &breakable->chunks.items[i];
+        hash = scramble(scramble(hash + hash_point(chunk->centre)) + real_key(chunk->mass));
+    }
+    return hash;
+}
+
 static sunder_result build_asset(sunder_context *context, sunder_world *world, const sunder_asset_desc *desc,
                                  asset *own)
 {
@@ -83,7 +99,8 @@ static sunder_result build_asset(sunder_context *context, sunder_world *world, c
     TRY(sunder_drawable_create(context, breakable, desc->meshes, desc->mesh_count, &own->drawable));
     TRY(read_fragility(context, desc, own));
     TRY(su_make_shapes(context, world, own));
-    return su_reserve_ids(world, 1);
+    own->fingerprint = fingerprint_of(own);
+    return su_reserve_ids(world, ENTRY_ASSET, 1);
 }
 
 sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,

@@ -99,6 +99,7 @@ static sunder_result read_damage(sunder_context *context, const sunder_world *wo
                                  sunder_damage *given, member **part)
 {
     REQUIRE(context, context && world && damage, "the context, the world or the damage is NULL");
+    TRY(su_check_leads(context, world));
     TRY(su_read_sized(context, "sunder_damage", given, sizeof *given, damage));
     TRY(su_find_member(context, world, instance, part));
     REQUIRE(context, *part || given->kind <= SUNDER_DAMAGE_PLANE || given->kind > SUNDER_DAMAGE_CHUNK,
@@ -172,6 +173,7 @@ sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, s
                                  double radius, double speed, uint64_t tag)
 {
     REQUIRE(context, context && world, "sunder_world_blast: an argument is NULL");
+    TRY(su_check_leads(context, world));
     REQUIRE(context, speed >= 0 && speed <= FASTEST, "the blast's speed is %g; it must be from 0 to %g",
             speed, FASTEST);
     sunder_damage damage = sunder_damage_default();
@@ -242,7 +244,10 @@ void su_give_pushes(sunder_world *world)
             double share = lesser(su_scatter_shards(world, given, chunk),
                                   FASTEST * own->mass / greater(length(given->impulse), DBL_MIN));
             PHYSICS(world, apply_impulse, own->body, narrow(scale(given->impulse, share)), given->point);
+            su_log_kick(world, own, (six){scale(given->impulse, share / own->mass), {0, 0, 0}});
         }
+        if (!given->owner)
+            su_log_blast(world, given);
         if (given->owner ||
             !attempt(world, su_choose_pieces(world, NULL,
                                              box_grown((box){given->point, given->point}, given->radius))))

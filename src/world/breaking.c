@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include "base/map.h"
+#include "structure/stress.h"
 
 // A structure keeps its solver's memory for this long after it has come to rest.
 #define STEPS_BEFORE_TRIMMING 300
@@ -27,13 +28,8 @@ static void announce(sunder_world *world, const assembly *own, const sunder_stru
 
 static void show_crack(sunder_world *world, const assembly *own, const sunder_structure_event *event)
 {
-    const graph_bond *bond = &own->structure->graph->bonds[event->bond];
-    // Offspring show all their faces from the start.
-    uint32_t source =
-        event->bond < own->plan.graph->info.bond_count ? own->plan.source_bonds[event->bond] : NONE;
-    if (source != NONE)
-        attempt(world, sunder_drawing_break(world->context, member_of(own, bond->a)->drawing, source));
-    announce(world, own, event, bond->a);
+    attempt(world, su_uncover(world->context, own, event->bond));
+    announce(world, own, event, own->structure->graph->bonds[event->bond].a);
 }
 
 static void announce_offspring(sunder_world *world, const assembly *own, const sunder_structure_event *event)
@@ -133,10 +129,20 @@ static void follow_events(sunder_world *world, assembly *own)
     }
 }
 
+sunder_result su_update_assembly(sunder_world *world, assembly *own, uint32_t budget)
+{
+    TRY(sunder_structure_update(world->context, own->structure, budget));
+    su_log_breaks(world, own);
+    follow_events(world, own);
+    if (follows_log(world))
+        su_forget_pending(own->structure);
+    return SUNDER_OK;
+}
+
 // Each structure has its share of what is left of the budget, and they take turns at going first.
 void su_update_structures(sunder_world *world)
 {
-    uint32_t waiting = 0, left = world->desc.stress_budget, count = world->busy.count;
+    uint32_t waiting = 0, left = follows_log(world) ? 0 : world->desc.stress_budget, count = world->busy.count;
     world->newborn.count = 0;
     for (uint32_t i = 0; i < count; i++)
         waiting += !world->busy.items[i]->structure->info.at_rest;
@@ -150,10 +156,8 @@ void su_update_structures(sunder_world *world)
             left == SUNDER_UNLIMITED
                 ? left
                 : lesser_index(left, greater_index(left / greater_index(waiting--, 1), LEAST_BUDGET));
-        if (!attempt(world, sunder_structure_update(world->context, own->structure, budget)))
-            continue;
-        left -= left == SUNDER_UNLIMITED ? 0 : lesser_index(left, own->structure->info.work);
-        follow_events(world, own);
+        if (attempt(world, su_update_assembly(world, own, budget)) && left != SUNDER_UNLIMITED)
+            left -= lesser_index(left, own->structure->info.work);
     }
     for (uint32_t i = count; i-- > 0;) {
         assembly *own = world->busy.items[i];

@@ -69,7 +69,7 @@ static void sum_by_chunk(sunder_world *world)
     if (!attempt(world, RESIZE(&world->memory, &world->order, count)))
         return;
     for (uint32_t i = 0; i < count; i++)
-        world->order.items[i] = (keyed){all[i].owner->members->id << 32 | all[i].chunk, i};
+        world->order.items[i] = (keyed){(uint64_t)all[i].owner->key << 32 | all[i].chunk, i};
     if (!attempt(world, su_sort(&world->memory, world->order.items, count)))
         return;
     for (uint32_t first = 0, end; first < count; first = end) {

@@ -39,12 +39,26 @@ static double reach_of(const piece *own, dvec3 direction)
     return reach;
 }
 
+// A world that follows a log only hides an island, until the log says that it is gone.
+static void discard(sunder_world *world, piece *own)
+{
+    if (!own->owner || !follows_log(world)) {
+        su_remove_piece(world, own);
+    } else if (own->state != PIECE_FADING) {
+        su_release_body(world, own);
+        su_forget_footing(world, own);
+        su_disturb(world, place_box(&own->pose, own->bounds));
+        su_set_state(world, own, PIECE_FADING);
+        own->since -= world->desc.fade_seconds + world->desc.step_seconds;
+    }
+}
+
 static void retire(sunder_world *world, piece *own)
 {
     su_release_body(world, own);
     su_forget_footing(world, own);
     if (world->desc.afterlife == SUNDER_AFTERLIFE_REMOVE)
-        su_remove_piece(world, own);
+        discard(world, own);
     else
         su_set_state(world, own,
                      world->desc.afterlife == SUNDER_AFTERLIFE_FADE ? PIECE_FADING : PIECE_SCENERY);
@@ -176,7 +190,7 @@ void su_manage_debris(sunder_world *world)
     for (piece_state state = PIECE_AWAKE; state <= PIECE_FLYING; state += PIECE_FLYING - PIECE_AWAKE)
         FOR_PIECES (own, world, state)
             if ((own->owner || own->limb) && dot(own->pose.position, down) > desc->max_fall)
-                su_remove_piece(world, own);
+                discard(world, own);
     FOR_PIECES (own, world, PIECE_ASLEEP) {
         if (!is_debris(own) || world->time - own->since < desc->retire_seconds)
             continue;
@@ -187,7 +201,7 @@ void su_manage_debris(sunder_world *world)
     }
     FOR_PIECES (own, world, PIECE_FADING)
         if (world->time - own->since >= desc->fade_seconds)
-            su_remove_piece(world, own);
+            discard(world, own);
     if (world->disturbed.count)
         revive_disturbed(world);
     keep_budgets(world);

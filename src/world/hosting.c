@@ -70,6 +70,12 @@ static void leave(void *self)
     sunder_world_remove(NULL, own->world, own->id);
 }
 
+static void record(void *self, layout_function *layout, void *deed)
+{
+    performer *own = self;
+    su_log(own->world, RECORD_DEED, own->key, layout, deed);
+}
+
 sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 {
     const sunder_character_asset_desc *settings = &own->character->asset->settings;
@@ -82,9 +88,10 @@ sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 
 void su_begin_hosting(performer *own)
 {
-    static const host HOST = {give_pose, give_motion, give_cloth, give_room, take_limb, take_changes, leave};
+    static const host HOST = {give_pose, give_motion, give_cloth, give_room, take_limb, take_changes, leave, record};
     own->character->world = &HOST;
     own->character->performer = own;
+    own->character->follows = follows_log(own->world);
     take_changes(own, own->world->context);
 }
 
@@ -93,16 +100,23 @@ static void disown(const sunder_world *world, const sunder_limb **limb)
     *limb = *limb && ((const limb_slot *)*limb)->pool == world->limb_pool ? NULL : *limb;
 }
 
+void su_disown_limbs(performer *own)
+{
+    sunder_character *character = own->character;
+    for (uint32_t i = 0; i < character->asset->sites.count; i++)
+        disown(own->world, &character->sites[i].limb);
+    for (uint32_t i = 0; character->harmed && i < character->harmed->offcuts.count; i++)
+        disown(own->world, &character->harmed->offcuts.items[i].event.limb);
+}
+
 // The limbs that wait with its events are the world's, which may go first.
 void su_end_hosting(performer *own)
 {
     sunder_character *character = own->character;
     if (!character || character->performer != own)
         return;
-    for (uint32_t i = 0; i < character->asset->sites.count; i++)
-        disown(own->world, &character->sites[i].limb);
-    for (uint32_t i = 0; character->harmed && i < character->harmed->offcuts.count; i++)
-        disown(own->world, &character->harmed->offcuts.items[i].event.limb);
+    su_disown_limbs(own);
+    character->follows = false;
     character->world = NULL;
     character->performer = NULL;
     character->seconds = 0;

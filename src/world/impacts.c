@@ -167,7 +167,7 @@ void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32
         for (int side = 0; side < 2; side++) {
             note_collision(world, contact, side);
             piece *target = touched_piece(contact, side);
-            if (feels_contacts(target))
+            if (!follows_log(world) && feels_contacts(target))
                 strike(world, contact, side, target, scale(impulse, side ? 1 : -1));
         }
     }
@@ -183,6 +183,12 @@ void su_add_velocity(sunder_world *world, piece *own, six more)
     state.angular_velocity = narrow(own->velocity.angular);
     state.awake = true;
     PHYSICS(world, set_state, own->body, &state);
+}
+
+void su_kick(sunder_world *world, piece *own, six more)
+{
+    su_log_kick(world, own, more);
+    su_add_velocity(world, own, more);
 }
 
 // A new piece's share of the scatter falls with the fourth power of its distance.
@@ -209,7 +215,7 @@ static void scatter(sunder_world *world, const blow *hit, const piece *plug, dou
         dvec3 aside = normalize(sub(centre_in_world(own), hit->point));
         double speed = lesser(momentum * weight / weighted_mass, most_speed);
         if (own != plug)
-            su_add_velocity(world, own,
+            su_kick(world, own,
                             (six){scale(hit->normal, speed),
                                   scale(cross(hit->normal, aside), speed / (2 * size_of(own)))});
         if (hit->striker && !hit->striking_piece &&
@@ -256,7 +262,7 @@ static void break_through(sunder_world *world, const blow *hit, piece *plug)
     if (hit->striker_moves) {
         if (!hit->striking_piece || is_nearly_whole(hit->striking_piece, hit->striker, hit->masses[1]))
             PHYSICS(world, apply_impulse, hit->striker, narrow(refund), hit->point);
-        su_add_velocity(world, plug, (six){scale(hit->normal, onward), {0, 0, 0}});
+        su_kick(world, plug, (six){scale(hit->normal, onward), {0, 0, 0}});
         refund = add_scaled(refund, hit->normal, onward * plug->mass);
         if (!target_moves)
             scatter(world, hit, plug, (1 - KEPT_SHARE) * left * mass, onward);

@@ -48,42 +48,62 @@ sunder_result su_find_member(sunder_context *context, const sunder_world *world,
     return SUNDER_OK;
 }
 
-static sunder_result add_member(sunder_context *context, const sunder_world *world,
-                                const sunder_instance_desc *desc, const transform *space, assembly *own)
+sunder_result su_add_member(sunder_context *context, assembly *own, member like)
 {
     member *part = &own->members[own->member_count];
-    asset *source = su_look_up(world, ENTRY_ASSET, desc->asset);
-    *part = (member){.source = source,
-                     .owner = own,
-                     .placement = relative_to(space, &desc->transform),
-                     .anchored = desc->anchored};
-    if (!own->member_count)
-        part->placement = (transform){{0, 0, 0}, NO_TURN, desc->transform.scale};
+    *part = like;
+    part->owner = own;
     part->info.first_chunk = own->member_count ? part[-1].info.first_chunk + part[-1].info.chunk_count : 0;
     own->member_count++;
-    own->splits |= source->splits;
-    source->user_count++;
+    own->splits |= part->source->splits;
+    part->source->user_count++;
     return su_dress_member(context, &own->memory, part);
 }
 
+static bool serves(const blueprint *plan, const assembly *own, bool exact)
+{
+    if (plan->scale != own->members->placement.scale || plan->anchored != own->members->anchored)
+        return false;
+    if (exact)
+        return same_point(plan->gravity, own->gravity);
+    return !plan->graph->info.anchor_count ||
+           length(sub(plan->gravity, own->gravity)) <= GRAVITY_TOLERANCE * length(own->gravity);
+}
+
 // Instances that stand alone share a graph if they have the same size and tilt.
-static sunder_result find_blueprint(sunder_context *context, assembly *own, double gap)
+sunder_result su_find_blueprint(sunder_context *context, assembly *own, bool exact)
 {
     if (own->member_count > 1)
-        return su_make_blueprint(context, own, gap, &own->memory, &own->plan);
+        return su_make_blueprint(context, own, &own->memory, &own->plan);
     asset *source = own->members->source;
     for (uint32_t i = 0; i < source->blueprints.count; i++) {
         own->plan = source->blueprints.items[i];
-        if (own->plan.scale == own->members->placement.scale &&
-            own->plan.anchored == own->members->anchored &&
-            (!own->plan.graph->info.anchor_count ||
-             length(sub(own->plan.gravity, own->gravity)) <= GRAVITY_TOLERANCE * length(own->gravity)))
+        if (serves(&own->plan, own, exact))
             return SUNDER_OK;
     }
     TRY(RESERVE(&source->memory, &source->blueprints, 1u));
-    TRY(su_make_blueprint(context, own, gap, &source->memory, &own->plan));
+    TRY(su_make_blueprint(context, own, &source->memory, &own->plan));
     source->blueprints.items[source->blueprints.count++] = own->plan;
     return SUNDER_OK;
+}
+
+sunder_result su_draw_apart(assembly *own)
+{
+    const live_chunk *chunks = own->structure->chunks;
+    for (uint32_t chunk = 1; chunk < own->plan.graph->info.chunk_count; chunk++) {
+        const member *part = member_of(own, chunk);
+        if (chunks[chunk].island != chunks[part->info.first_chunk].island)
+            TRY(su_draw_chunks(part->drawing));
+    }
+    return SUNDER_OK;
+}
+
+assembly *su_assembly_with_key(const assembly_array *all, uint64_t key)
+{
+    uint32_t low = 0;
+    for (uint32_t left = all->count; left > 1; left -= left / 2)
+        low += all->items[low + left / 2]->key <= key ? left / 2 : 0;
+    return all->count && all->items[low]->key == key ? all->items[low] : NULL;
 }
 
 static sunder_result board_carrier(sunder_context *context, sunder_world *world, sunder_body_id carrier,
@@ -98,8 +118,7 @@ static sunder_result board_carrier(sunder_context *context, sunder_world *world,
 }
 
 static sunder_result build_assembly(sunder_context *context, sunder_world *world,
-                                    const sunder_instance_desc *descs, uint32_t count, double gap,
-                                    assembly *own)
+                                    const sunder_instance_desc *descs, uint32_t count, assembly *own)
 {
     sunder_instance_desc first, desc;
     TRY(read_desc(context, world, descs, 0, &first));
@@ -108,9 +127,13 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
     TRY(ALLOCATE(&own->memory, own->members, count));
     for (uint32_t i = 0; i < count; i++) {
         TRY(read_desc(context, world, descs, i, &desc));
-        TRY(add_member(context, world, &desc, &space, own));
+        member like = {.source = su_look_up(world, ENTRY_ASSET, desc.asset),
+                       .placement = i ? relative_to(&space, &desc.transform)
+                                      : (transform){{0, 0, 0}, NO_TURN, desc.transform.scale},
+                       .anchored = desc.anchored};
+        TRY(su_add_member(context, own, like));
     }
-    TRY(find_blueprint(context, own, gap));
+    TRY(su_find_blueprint(context, own, false));
     sunder_structure_desc options = sunder_structure_desc_default();
     options.strength = first.strength;
     TRY(sunder_structure_create(context, own->plan.graph, &options, &own->structure));
@@ -130,14 +153,10 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
     }
     if (!own->structure->info.at_rest)
         su_mark_busy(world, own);
-    // The original mesh cannot show parts that move apart.
-    for (uint32_t chunk = 1; chunk < own->plan.graph->info.chunk_count; chunk++) {
-        const member *part = member_of(own, chunk);
-        if (own->pieces[chunk] != own->pieces[part->info.first_chunk])
-            TRY(su_draw_chunks(part->drawing));
-    }
+    TRY(su_draw_apart(own));
     TRY(world->outcome);
-    return su_reserve_ids(world, count);
+    TRY(RESERVE(&world->memory, &world->assemblies, 1u));
+    return su_reserve_ids(world, ENTRY_INSTANCE, count);
 }
 
 sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
@@ -149,12 +168,15 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     assembly *made;
     TRY(finish(context, CREATE(context, made)));
     made->idle_steps = NONE;
+    made->gap = gap;
     begin_call(context, world);
-    sunder_result result = build_assembly(context, world, descs, count, gap, made);
+    sunder_result result = build_assembly(context, world, descs, count, made);
     if (result != SUNDER_OK) {
         su_destroy_assembly(world, made);
         return finish(context, result);
     }
+    made->key = ++world->last_key;
+    world->assemblies.items[world->assemblies.count++] = made;
     for (uint32_t i = 0; i < count; i++) {
         made->members[i].id = su_register(world, ENTRY_INSTANCE, &made->members[i]);
         made->members[i].info.structure = made->structure;
@@ -173,9 +195,13 @@ sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *w
 
 void su_destroy_assembly(sunder_world *world, assembly *own)
 {
+    own->key = 0;
     for (uint32_t chunk = 0; own->pieces && chunk < own->structure->graph->info.chunk_count; chunk++)
         if (own->pieces[chunk])
             su_remove_piece(world, own->pieces[chunk]);
+    for (uint32_t i = 0; i < own->offspring.count; i++)
+        su_destroy_offspring(world, own->offspring.items[i]);
+    DROP_WHERE(world->assemblies, i, world->assemblies.items[i] == own);
     DROP_WHERE(world->busy, i, world->busy.items[i] == own);
     DROP_WHERE(world->carried, i, world->carried.items[i] == own);
     DROP_WHERE(world->burdens, i, world->burdens.items[i].owner == own);

@@ -60,6 +60,25 @@ sunder_result su_prepare_for_limbs(sunder_world *world)
                                    &world->limb_pool);
 }
 
+bool su_shape_limb(sunder_world *world, piece *own)
+{
+    loose_limb *limb = own->limb;
+    const sunder_limb *source = limb->source;
+    own->mass = own->first_mass = source->mass.mass;
+    own->bone = source->bone;
+    own->chunk_count = 1;
+    own->bounds = place_box(
+        &(transform){splat(0), NO_TURN, own->scale},
+        su_body_bounds(&(sunder_bone_body){.shapes = source->shapes, .shape_count = source->shape_count}));
+    for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
+        sunder_shape_desc desc = desc_of_shape(&source->shapes[i]);
+        limb->children[limb->child_count] =
+            (sunder_child){PHYSICS(world, create_shape, &desc), {0, 0, 0}, NO_TURN, (float)own->scale, 0};
+        limb->child_count += limb->children[limb->child_count].shape != 0;
+    }
+    return limb->child_count > 0;
+}
+
 void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag)
 {
     const sunder_limb *source = like->source;
@@ -81,20 +100,8 @@ void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, ui
     made->scale = source->transform.scale;
     made->pose = made->before = (transform){source->transform.position, source->transform.rotation, 1};
     made->velocity = (six){widen(source->velocity), widen(source->angular_velocity)};
-    made->mass = made->first_mass = source->mass.mass;
-    made->bone = source->bone;
     made->tag = tag;
-    made->chunk_count = 1;
-    made->bounds = place_box(
-        &(transform){splat(0), NO_TURN, made->scale},
-        su_body_bounds(&(sunder_bone_body){.shapes = source->shapes, .shape_count = source->shape_count}));
-    for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
-        sunder_shape_desc desc = desc_of_shape(&source->shapes[i]);
-        limb->children[limb->child_count] =
-            (sunder_child){PHYSICS(world, create_shape, &desc), {0, 0, 0}, NO_TURN, (float)made->scale, 0};
-        limb->child_count += limb->children[limb->child_count].shape != 0;
-    }
-    if (limb->child_count)
+    if (su_shape_limb(world, made))
         su_embody_limb(world, made);
     else
         su_remove_piece(world, made);

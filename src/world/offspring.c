@@ -24,6 +24,51 @@ sunder_result su_reserve_chunks(sunder_context *context, assembly *own, uint32_t
     return SUNDER_OK;
 }
 
+// All its faces show from the start, so glass that has been hit shows every crack.
+sunder_result su_make_offspring(sunder_context *context, const sunder_breakable *pieces, member **made)
+{
+    asset *source;
+    TRY(CREATE(context, source));
+    if (ALLOCATE_ZERO(&source->memory, *made, 1) != SUNDER_OK)
+        return release_after(&source->memory, SUNDER_OUT_OF_MEMORY);
+    (*made)->source = source;
+    source->breakable = pieces;
+    TRY(sunder_drawable_create(context, pieces, NULL, 0, &source->drawable));
+    TRY(su_dress_member(context, &source->memory, *made));
+    for (uint32_t i = 0; i < pieces->bonds.count; i++)
+        TRY(sunder_drawing_break(context, (*made)->drawing, i));
+    return SUNDER_OK;
+}
+
+void su_destroy_offspring(const sunder_world *world, member *part)
+{
+    if (!part)
+        return;
+    sunder_drawing_destroy(part->drawing);
+    su_destroy_asset(world, part->source);
+}
+
+void su_take_after(member *part, const member *parent, const sunder_split *made)
+{
+    part->source->profile = parent->source->profile;
+    part->source->debris_profile = parent->source->debris_profile;
+    part->source->impacts = parent->source->impacts;
+    part->owner = parent->owner;
+    part->placement = parent->placement;
+    part->living_count = made->chunk_count;
+    part->info.structure = parent->owner->structure;
+    part->info.first_chunk = made->first_chunk;
+    part->info.origin = parent->info.origin ? parent->info.origin : parent->id;
+}
+
+sunder_result su_uncover(sunder_context *context, const assembly *own, uint32_t bond)
+{
+    uint32_t source = bond < own->plan.graph->info.bond_count ? own->plan.source_bonds[bond] : NONE;
+    return source == NONE
+               ? SUNDER_OK
+               : sunder_drawing_break(context, member_of(own, own->plan.graph->bonds[bond].a)->drawing, source);
+}
+
 void su_lose_chunk(sunder_world *world, assembly *own, uint32_t chunk)
 {
     split_record *made = su_split_of(own->structure, chunk);
@@ -33,13 +78,13 @@ void su_lose_chunk(sunder_world *world, assembly *own, uint32_t chunk)
         return;
     own->offspring.items[made - own->structure->grown->splits.items] = NULL;
     su_unregister(world, part->id);
-    sunder_drawing_destroy(part->drawing);
-    su_destroy_asset(world, part->source);
+    su_destroy_offspring(world, part);
     su_forget_pieces(made);
 }
 
 void su_lose_island(sunder_world *world, assembly *own, sunder_island_id id)
 {
+    su_log_removal(world, own, find_island(own->structure, id)->first);
     for (uint32_t chunk = find_island(own->structure, id)->first; chunk != NONE;
          chunk = own->structure->chunks[chunk].next)
         su_lose_chunk(world, own, chunk);

@@ -8,38 +8,20 @@
                      *end_ = (each) ? (each) + (self)->operations.count : NULL; \
          (each) != end_; (each)++)
 
-// NULL if it has been removed.
 static assembly *patient_of(const world_job *self, const operation *task)
 {
-    const member *first = su_look_up(self->world, ENTRY_INSTANCE, task->id);
-    return first ? first->owner : NULL;
+    return assembly_of(self->world, task->patient);
 }
 
 sunder_result su_surgery_on(world_job *self, assembly *own, uint64_t tag, surgery **work)
 {
     uint32_t i = 0;
-    while (i < self->operations.count && self->operations.items[i].id != own->members->id)
+    while (i < self->operations.count && self->operations.items[i].patient != handle_of(self->world, own))
         i++;
     if (i == self->operations.count)
         TRY(PUSH(&self->job.memory, &self->operations,
-                 (operation){{&self->job.memory, own->structure, .tag = tag}, .id = own->members->id}));
+                 (operation){{&self->job.memory, own->structure, .tag = tag}, .patient = handle_of(self->world, own)}));
     *work = &self->operations.items[i].work;
-    return SUNDER_OK;
-}
-
-// All its faces show from the start, so glass that has been hit shows every crack.
-static sunder_result make_offspring(sunder_context *context, const sunder_breakable *pieces, member **made)
-{
-    asset *source;
-    TRY(CREATE(context, source));
-    if (ALLOCATE_ZERO(&source->memory, *made, 1) != SUNDER_OK)
-        return release_after(&source->memory, SUNDER_OUT_OF_MEMORY);
-    (*made)->source = source;
-    source->breakable = pieces;
-    TRY(sunder_drawable_create(context, pieces, NULL, 0, &source->drawable));
-    TRY(su_dress_member(context, &source->memory, *made));
-    for (uint32_t i = 0; i < pieces->bonds.count; i++)
-        TRY(sunder_drawing_break(context, (*made)->drawing, i));
     return SUNDER_OK;
 }
 
@@ -64,7 +46,7 @@ sunder_result su_step_operations(sunder_context *context, sunder_job *job, uint3
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
         TRY(index ? SUNDER_OK : ALLOCATE_ZERO(&job->memory, task->offspring, task->work.incisions.count));
         TRY(su_make_incision(context, cut));
-        TRY(cut->pieces ? make_offspring(context, cut->pieces, &task->offspring[index]) : SUNDER_OK);
+        TRY(cut->pieces ? su_make_offspring(context, cut->pieces, &task->offspring[index]) : SUNDER_OK);
     }
     *done = !find_next_incision(self);
     return SUNDER_OK;
@@ -73,12 +55,8 @@ sunder_result su_step_operations(sunder_context *context, sunder_job *job, uint3
 void su_end_operations(sunder_job *job)
 {
     FOR_OPERATIONS (task, (world_job *)job) {
-        for (uint32_t i = 0; task->offspring && i < task->work.incisions.count; i++) {
-            if (task->offspring[i]) {
-                sunder_drawing_destroy(task->offspring[i]->drawing);
-                su_destroy_asset(NULL, task->offspring[i]->source);
-            }
-        }
+        for (uint32_t i = 0; task->offspring && i < task->work.incisions.count; i++)
+            su_destroy_offspring(NULL, task->offspring[i]);
         su_end_surgery(&task->work);
     }
 }
@@ -119,7 +97,7 @@ static sunder_result prepare_all(sunder_context *context, world_job *self)
         count += task->work.plan.splits.count;
     }
     TRY(RESERVE(&self->world->memory, &self->world->busy, self->operations.count));
-    return su_reserve_ids(self->world, count);
+    return su_reserve_ids(self->world, ENTRY_INSTANCE, count);
 }
 
 sunder_result su_prepare_operations(sunder_context *context, world_job *self)
@@ -148,18 +126,9 @@ static void adopt(sunder_world *world, assembly *own, const incision *cut, const
                   member *part)
 {
     const member *parent = member_of(own, made->chunk);
-    asset *source = part->source;
-    source->profile = parent->source->profile;
-    source->debris_profile = parent->source->debris_profile;
-    source->impacts = parent->source->impacts;
-    source->impacts.depth_left -= cut->made && !cut->slices;
+    su_take_after(part, parent, made);
+    part->source->impacts.depth_left -= cut->made && !cut->slices;
     part->id = su_register(world, ENTRY_INSTANCE, part);
-    part->owner = own;
-    part->placement = parent->placement;
-    part->living_count = made->chunk_count;
-    part->info.structure = own->structure;
-    part->info.first_chunk = made->first_chunk;
-    part->info.origin = parent->info.origin ? parent->info.origin : parent->id;
     own->offspring.items[own->offspring.count++] = part;
     for (uint32_t i = 0; i < made->chunk_count; i++)
         own->pieces[made->first_chunk + i] = own->pieces[made->chunk];
@@ -167,8 +136,7 @@ static void adopt(sunder_world *world, assembly *own, const incision *cut, const
     // Any of the children may now leave a neighbour's face bare.
     if (!parent->info.origin)
         FOR_NEIGHBOURS (next, own->plan.graph, made->chunk)
-            if (own->plan.source_bonds[next->bond] != NONE)
-                sunder_drawing_break(NULL, parent->drawing, own->plan.source_bonds[next->bond]);
+            su_uncover(NULL, own, next->bond);
 }
 
 // Swaps the hulls of a run of splits in one piece. Returns where that run ends.
@@ -201,6 +169,7 @@ bool su_commit_operations(world_job *self)
         const graft *plan = &task->work.plan;
         if (!changes_anything(&task->work))
             continue;
+        su_log_splits(world, own, &task->work);
         su_commit_graft(own->structure, plan);
         for (uint32_t i = 0, split = 0; i < task->work.incisions.count; i++) {
             if (task->offspring[i])

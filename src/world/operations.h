@@ -7,9 +7,20 @@
 #include "split/surgery.h"
 #include "world/world.h"
 
+// A job names an assembly by a handle, which outlasts neither it nor a restoring of the world.
+static inline uint64_t handle_of(const sunder_world *world, const assembly *own)
+{
+    return (uint64_t)world->era << 32 | own->key;
+}
+
+static inline assembly *assembly_of(const sunder_world *world, uint64_t handle)
+{
+    return handle >> 32 == world->era ? su_assembly_with_key(&world->assemblies, (uint32_t)handle) : NULL;
+}
+
 typedef struct operation {
     surgery work;
-    sunder_instance_id id; // Of the assembly's first member, which tells whether it is still there.
+    uint64_t patient;
     member **offspring;    // For each incision; NULL if it stays whole, or once the world has it.
 } operation;
 
@@ -23,6 +34,10 @@ typedef struct world_job {
 
 // Finds or adds the job's surgery on an assembly. It is valid until the next call.
 sunder_result su_surgery_on(world_job *self, assembly *own, uint64_t tag, surgery **work);
+
+// Adds the split that a hit makes at a point in the structure's space, which also gives the seed.
+sunder_result su_aim_split(sunder_context *context, world_job *self, assembly *own, uint32_t chunk,
+                           dvec3 point, uint64_t tag);
 
 // These two serve as a job's `step`, which makes one incision, and its `end`.
 sunder_result su_step_operations(sunder_context *context, sunder_job *job, uint32_t stage, bool *done);

@@ -28,6 +28,7 @@ typedef struct performer {
     arena memory;
     sunder_world *world;
     sunder_character_id id;
+    uint32_t key;
     uint64_t tag;
     const sunder_part *part;
     sunder_character *character; // Or NULL.
@@ -56,6 +57,17 @@ typedef struct performer {
 // performers.c
 
 void su_destroy_performer(sunder_world *world, performer *own);
+performer *su_performer_with_key(const sunder_world *world, uint64_t key);
+
+static inline bool can_go_limp(const sunder_world *world, const performer *own)
+{
+    return own->asset.body_count && world->physics.create_joint && world->physics.destroy_joint;
+}
+
+void su_set_ragdoll(sunder_world *world, performer *own, bool ragdoll);
+
+// Puts its bodies and its cloth where its pose has them.
+void su_jump(sunder_world *world, performer *own);
 
 // One goes before the engine's step, and the other after it.
 void su_steer_performers(sunder_world *world);
@@ -109,8 +121,14 @@ void su_lift_soles(sunder_world *world, performer *own);
 sunder_result su_prepare_to_host(sunder_world *world, performer *own);
 void su_begin_hosting(performer *own);
 void su_end_hosting(performer *own);
+
+// Its character's events let go of the limbs in the world's pool.
+void su_disown_limbs(performer *own);
 sunder_result su_prepare_for_limbs(sunder_world *world);
 limb_slot *su_make_room(sunder_world *world, size_t bytes);
+
+// Gives a piece the mass and the shapes of its limb. Returns whether the engine made any.
+bool su_shape_limb(sunder_world *world, piece *own);
 // Takes the source, character and profiles of `like`. It avoids for this long.
 void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag);
 

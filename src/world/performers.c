@@ -7,6 +7,7 @@ static sunder_result build_performer(sunder_world *world, performer *own,
     const sunder_skeleton_info *skeleton = &desc->part->skeleton->info;
     own->world = world;
     own->part = desc->part;
+    own->key = desc->key;
     own->tag = desc->tag;
     own->character = desc->character;
     TRY(own->character ? su_prepare_to_host(world, own) : SUNDER_OK);
@@ -17,7 +18,7 @@ static sunder_result build_performer(sunder_world *world, performer *own,
     TRY(su_make_hit_boxes(world, own));
     TRY(su_make_cloths(world, own));
     TRY(world->desc.snow ? su_make_soles(world, own) : SUNDER_OK);
-    TRY(su_reserve_ids(world, 1));
+    TRY(su_reserve_ids(world, ENTRY_CHARACTER, 1));
     return PUSH(&world->memory, &world->performers, own);
 }
 
@@ -36,6 +37,9 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     }
     REQUIRE(context, desc.part, "both part and character are NULL");
     TRY(su_check_pose(context, desc.part, &desc.transform, desc.matrices));
+    desc.key = desc.key ? desc.key : world->last_character_key + 1;
+    REQUIRE(context, desc.key && (desc.key > world->last_character_key || !su_performer_with_key(world, desc.key)),
+            "the key %u is taken; give the character another", desc.key);
     begin_call(context, world);
     performer *made;
     TRY(finish(context, CREATE(context, made)));
@@ -44,6 +48,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
         su_destroy_performer(world, made);
         return finish(context, result);
     }
+    world->last_character_key = greater_index(world->last_character_key, desc.key);
     *character = made->id = su_register(world, ENTRY_CHARACTER, made);
     for (uint32_t i = 0; i < made->asset.body_count; i++)
         made->boxes[i].own->character = *character;
@@ -60,6 +65,14 @@ void su_destroy_performer(sunder_world *world, performer *own)
     su_destroy_hit_boxes(world, own);
     DROP_WHERE(world->performers, i, world->performers.items[i] == own);
     su_release(&own->memory);
+}
+
+performer *su_performer_with_key(const sunder_world *world, uint64_t key)
+{
+    for (uint32_t i = 0; i < world->performers.count; i++)
+        if (world->performers.items[i]->key == key)
+            return world->performers.items[i];
+    return NULL;
 }
 
 static sunder_result find_performer(sunder_context *context, sunder_world *world, sunder_character_id id,
@@ -80,6 +93,12 @@ static void steer(sunder_world *world, performer *own, bool jump)
     su_steer_cloths(world, own, jump);
 }
 
+void su_jump(sunder_world *world, performer *own)
+{
+    su_lift_soles(world, own);
+    steer(world, own, true);
+}
+
 sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
                                           sunder_character_id character, const sunder_transform *given,
                                           const sunder_matrix *matrices, bool jump)
@@ -94,10 +113,24 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
     own->view.transform = placed;
     memmove(own->matrices, matrices, own->part->skeleton->info.bone_count * sizeof *matrices);
     if (jump)
-        su_lift_soles(world, own);
-    if (jump || !world->physics.step)
-        steer(world, own, jump);
+        su_jump(world, own);
+    else if (!world->physics.step)
+        steer(world, own, false);
     return SUNDER_OK;
+}
+
+void su_set_ragdoll(sunder_world *world, performer *own, bool ragdoll)
+{
+    if (ragdoll == own->view.is_ragdoll)
+        return;
+    own->view.is_ragdoll = ragdoll;
+    if (ragdoll) {
+        su_go_limp(world, own);
+    } else {
+        su_read_ragdoll(world, own, false);
+        su_destroy_joints(world, own);
+        su_embody_hit_boxes(world, own);
+    }
 }
 
 sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *world,
@@ -109,16 +142,9 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
         return SUNDER_OK;
     REQUIRE(context, own->asset.body_count,
             "the character has no physics asset; sunder_part_generate_physics() makes one");
-    REQUIRE(context, world->physics.create_joint && world->physics.destroy_joint,
-            "the physics table has no joints");
-    own->view.is_ragdoll = ragdoll;
-    if (ragdoll) {
-        su_go_limp(world, own);
-    } else {
-        su_read_ragdoll(world, own, false);
-        su_destroy_joints(world, own);
-        su_embody_hit_boxes(world, own);
-    }
+    REQUIRE(context, can_go_limp(world, own), "the physics table has no joints");
+    su_log_ragdoll(world, own->key, ragdoll);
+    su_set_ragdoll(world, own, ragdoll);
     return finish(context, world->outcome);
 }
 

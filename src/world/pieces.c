@@ -58,6 +58,22 @@ piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state)
     return made;
 }
 
+void su_adopt_piece(sunder_world *world, piece *own)
+{
+    double since = own->since;
+    enlist(world, own, own->state);
+    own->since = since;
+    own->serial = ++world->last_serial;
+}
+
+void su_free_spare_pieces(sunder_world *world)
+{
+    FOR_PIECES (own, world, PIECE_SPARE) {
+        delist(world, own);
+        su_free(&world->memory, own);
+    }
+}
+
 piece *su_new_limb_piece(sunder_world *world, loose_limb *limb)
 {
     piece *made = su_new_piece(world, NULL, PIECE_AWAKE);
@@ -228,8 +244,7 @@ void su_remove_piece(sunder_world *world, piece *own)
     su_forget_footing(world, own);
     if (own->limb)
         su_forget_limb(world, own);
-    if (own->shape)
-        PHYSICS(world, destroy_shape, own->shape);
+    su_forget_recipe(world, own);
     if (own->owner && find_island(own->owner->structure, own->island))
         su_lose_island(world, own->owner, own->island);
     if (own->state != PIECE_FLYING)
@@ -279,8 +294,7 @@ void su_read_poses(sunder_world *world)
 
 transform su_shown_pose(const sunder_world *world, const piece *own)
 {
-    bool still = same_point(own->before.position, own->pose.position) &&
-                 same_point(quat_axis(own->before.rotation), quat_axis(own->pose.rotation));
+    bool still = same_pose(&own->before, &own->pose);
     if (own->state == PIECE_SCENERY || (own->state != PIECE_FADING && (still || world->share == 1)))
         return own->pose;
     transform shown = own->pose;

@@ -23,42 +23,81 @@ static sunder_mass mass_of(const piece *own, uint32_t kind)
     return mass;
 }
 
-static sunder_result embody_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc,
-                                 const sunder_shape_desc *shape, piece *own)
+static sunder_result check_prop(sunder_context *context, const sunder_prop_desc *desc)
+{
+    REQUIRE(context, desc->motion <= SUNDER_MOTION_DYNAMIC, "motion is %u, which is not a sunder_motion",
+            desc->motion);
+    REQUIRE(context, desc->mass >= 1e-12 && desc->mass <= 1e15,
+            "the prop's mass is %g; it must be from 1e-12 to 1e15", desc->mass);
+    REQUIRE(context, length(desc->velocity) <= FASTEST,
+            "the prop's velocity must be finite, and at most %g m/s", FASTEST);
+    REQUIRE(context,
+            desc->friction >= 0 && desc->friction <= 1e3 && desc->restitution >= 0 && desc->restitution <= 1,
+            "the prop's friction must be from 0 to 1000, and its restitution from 0 to 1");
+    return SUNDER_OK;
+}
+
+sunder_result su_describe_prop(sunder_context *context, const sunder_world *world,
+                               const sunder_prop_desc *desc, piece *own)
 {
     bool dynamic = desc->motion == SUNDER_MOTION_DYNAMIC;
-    sunder_profile profile;
-    TRY(su_find_profile(context, world,
-                        desc->profile ? desc->profile
-                        : dynamic     ? "prop"
-                                      : "world",
-                        &profile));
-    TRY(su_measure_shape(context, shape, &own->bounds));
-    own->tag = desc->tag;
+    TRY(check_prop(context, desc));
+    TRY(su_measure_shape(context, desc->shape, &own->bounds));
+    TRY(CREATE(context, own->prop));
+    recipe *made = own->prop;
+    *made = (recipe){made->memory, *desc->shape, .motion = desc->motion, desc->mass, desc->friction,
+                     desc->restitution};
+    made->shape.point_count *= made->shape.kind == SUNDER_SHAPE_HULL;
+    TRY(made->shape.point_count ? OWN(&made->memory, made->shape.points, made->shape.point_count) : SUNDER_OK);
     own->scale = desc->transform.scale;
     own->mass = dynamic ? desc->mass : 0;
     own->bounds = (box){scale(own->bounds.min, own->scale), scale(own->bounds.max, own->scale)};
     own->centre = dynamic ? box_centre(own->bounds) : splat(0);
-    own->pose = own->before = (transform){desc->transform.position, desc->transform.rotation, 1};
-    own->velocity.linear = desc->velocity;
-    TRY(ALLOCATED(own->shape = PHYSICS(world, create_shape, shape)));
+    return su_find_profile(context, world, desc->profile ? desc->profile : dynamic ? "prop" : "world", &made->profile);
+}
+
+sunder_result su_embody_prop(sunder_context *context, sunder_world *world, piece *own)
+{
+    recipe *prop = own->prop;
+    TRY(ALLOCATED(prop->made = PHYSICS(world, create_shape, &prop->shape)));
     sunder_body_desc body = {
         .size = sizeof body,
-        .motion = desc->motion,
-        .children = &(sunder_child){own->shape, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
+        .motion = prop->motion,
+        .children = &(sunder_child){prop->made, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
         .child_count = 1,
-        .mass = mass_of(own, shape->kind),
-        .state = {own->pose.position, own->pose.rotation, narrow(desc->velocity), {0, 0, 0}, true},
-        .friction = desc->friction,
-        .restitution = desc->restitution,
+        .mass = mass_of(own, prop->shape.kind),
+        .state = body_state_of(own),
+        .friction = prop->friction,
+        .restitution = prop->restitution,
         .spin_damping = ROLLING_DAMPING,
-        .channel = profile.channel,
-        .ignores = profile.ignores,
-        .fast = dynamic,
+        .channel = prop->profile.channel,
+        .ignores = prop->profile.ignores,
+        .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
         .user = own};
     REQUIRE(context, (own->body = su_take_body(world, &body)), "the physics has no room for another body");
-    TRY(world->desc.snow && own->state != PIECE_FIXED ? su_give_footing(world, own, shape) : SUNDER_OK);
-    return su_reserve_ids(world, 1);
+    return SUNDER_OK;
+}
+
+void su_forget_recipe(const sunder_world *world, piece *own)
+{
+    if (!own->prop)
+        return;
+    if (own->prop->made)
+        PHYSICS(world, destroy_shape, own->prop->made);
+    su_release(&own->prop->memory);
+    own->prop = NULL;
+}
+
+static sunder_result build_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc,
+                                piece *own)
+{
+    TRY(su_describe_prop(context, world, desc, own));
+    own->tag = desc->tag;
+    own->pose = own->before = (transform){desc->transform.position, desc->transform.rotation, 1};
+    own->velocity.linear = desc->velocity;
+    TRY(su_embody_prop(context, world, own));
+    TRY(world->desc.snow && own->state != PIECE_FIXED ? su_give_footing(world, own) : SUNDER_OK);
+    return su_reserve_ids(world, ENTRY_PROP, 1);
 }
 
 sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
@@ -71,21 +110,12 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     REQUIRE(context, options.shape, "the prop's shape is NULL");
     TRY(su_read_sized(context, "sunder_shape_desc", &shape, sizeof shape, options.shape));
     TRY(su_check_transform(context, &options.transform));
-    REQUIRE(context, options.motion <= SUNDER_MOTION_DYNAMIC, "motion is %u, which is not a sunder_motion",
-            options.motion);
-    REQUIRE(context, options.mass >= 1e-12 && options.mass <= 1e15,
-            "the prop's mass is %g; it must be from 1e-12 to 1e15", options.mass);
-    REQUIRE(context, length(options.velocity) <= FASTEST,
-            "the prop's velocity must be finite, and at most %g m/s", FASTEST);
-    REQUIRE(context,
-            options.friction >= 0 && options.friction <= 1e3 && options.restitution >= 0 &&
-                options.restitution <= 1,
-            "the prop's friction must be from 0 to 1000, and its restitution from 0 to 1");
+    options.shape = &shape;
     begin_call(context, world);
     piece *made =
         su_new_piece(world, NULL, options.motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE);
     TRY(finish(context, ALLOCATED(made)));
-    sunder_result result = embody_prop(context, world, &options, &shape, made);
+    sunder_result result = build_prop(context, world, &options, made);
     if (result != SUNDER_OK) {
         su_remove_piece(world, made);
         return finish(context, result);

@@ -70,7 +70,7 @@ static bool is_hard_enough(const assembly *own, uint32_t chunk, const knock *hit
            hit->impulse >= greater(duration, sunder_damage_default().duration) * strength * square(extent.z);
 }
 
-static sunder_result aim(sunder_context *context, world_job *self, assembly *own, uint32_t chunk, dvec3 point,
+sunder_result su_aim_split(sunder_context *context, world_job *self, assembly *own, uint32_t chunk, dvec3 point,
                          uint64_t tag)
 {
     const fragility *given = &member_of(own, chunk)->source->impacts;
@@ -101,7 +101,7 @@ static sunder_result split(sunder_context *context, world_job *self)
 static sunder_result aim_and_split(world_job *self, assembly *own, uint32_t chunk, dvec3 point, uint64_t tag)
 {
     sunder_context *context = self->world->context;
-    TRY(aim(context, self, own, chunk, point, tag));
+    TRY(su_aim_split(context, self, own, chunk, point, tag));
     TRY(su_step_operations(context, &self->job, 0, &self->job.done));
     return split(context, self);
 }
@@ -197,7 +197,7 @@ sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage i
 
 typedef struct impact_job {
     world_job base;
-    sunder_instance_id id; // Of the assembly's first member, or 0 if it missed.
+    uint64_t target; // A handle, or 0 if it missed.
     sunder_damage impact;
 } impact_job;
 
@@ -205,18 +205,18 @@ static sunder_result apply_impact(sunder_context *context, sunder_job *job, bool
 {
     impact_job *self = (impact_job *)job;
     sunder_world *world = self->base.world;
-    const member *first = su_look_up(world, ENTRY_INSTANCE, self->id);
-    if (!first || !first->owner->pieces[self->impact.chunk])
+    assembly *own = assembly_of(world, self->target);
+    if (!own || !own->pieces[self->impact.chunk])
         return SUNDER_OK;
     begin_call(context, world);
     if (self->base.operations.count) {
         TRY(split(context, &self->base));
-        self->impact.chunk = chunk_after_split(first->owner, self->impact.chunk, self->impact.point);
+        self->impact.chunk = chunk_after_split(own, self->impact.chunk, self->impact.point);
         su_end_operations(job);
         self->base.operations.count = 0;
     }
     *changed = true;
-    return su_land_impact(world, first->owner, self->impact);
+    return su_land_impact(world, own, self->impact);
 }
 
 sunder_result su_begin_impact(sunder_context *context, sunder_world *world, assembly *own,
@@ -227,11 +227,11 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, asse
     TRY(finish(context, CREATE(context, made)));
     made->base.job.kind = &KIND;
     made->base.world = world;
-    made->id = own ? own->members->id : 0;
+    made->target = own ? handle_of(world, own) : 0;
     made->impact = *impact;
     knock hit = knock_of(impact);
     bool splits = own && is_hard_enough(own, impact->chunk, &hit);
     return su_deliver_job(
-        context, splits ? aim(context, &made->base, own, impact->chunk, hit.point, hit.tag) : SUNDER_OK,
+        context, splits ? su_aim_split(context, &made->base, own, impact->chunk, hit.point, hit.tag) : SUNDER_OK,
         &made->base.job, job);
 }

@@ -4,7 +4,7 @@
 
 typedef struct slice_job {
     world_job base;
-    ARRAY(parting) partings; // For each piece that the blade met.
+    parting_array partings; // For each piece that the blade met.
     carving_array carvings;
 } slice_job;
 
@@ -83,6 +83,7 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     member *part;
     sunder_blade checked;
     slice_job *made;
+    TRY(su_check_leads(context, world));
     TRY(su_find_member(context, world, instance, &part));
     TRY(su_read_blade(context, blade, &checked));
     TRY(finish(context, CREATE(context, made)));
@@ -106,7 +107,7 @@ static void push_aside(sunder_world *world, piece *own, const parting *cut)
 {
     double side = dot(sub(add(own->origin, own->centre), cut->point), cut->velocity);
     if (side != 0)
-        su_add_velocity(
+        su_kick(
             world, own,
             (six){rotate(own->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)), {0, 0, 0}});
 }

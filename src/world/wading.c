@@ -84,13 +84,13 @@ static sunder_result add_bone_shapes(sunder_world *world, const piece *own, sund
     return SUNDER_OK;
 }
 
-sunder_result su_give_footing(sunder_world *world, piece *own, const sunder_shape_desc *shape)
+sunder_result su_give_footing(sunder_world *world, piece *own)
 {
     su_forget_footing(world, own);
     TRY(ALLOCATE_ZERO(&world->memory, own->footing, 1));
     sunder_deformer *tool = own->footing->tool = su_new_deformer(&world->memory);
     sunder_result result = !tool        ? SUNDER_OUT_OF_MEMORY
-                           : shape      ? su_add_shape(world->context, &tool->memory, &tool->shape, shape,
+                           : own->prop ? su_add_shape(world->context, &tool->memory, &tool->shape, &own->prop->shape,
                                                        &(transform){{0, 0, 0}, NO_TURN, own->scale})
                            : own->owner ? add_island(world, own, tool)
                                         : add_bone_shapes(world, own, tool);
@@ -109,7 +109,7 @@ static bool has_footing(sunder_world *world, piece *own)
     if (own->footing && own->footing->chunk_count == own->chunk_count)
         return true;
     return su_may_reach_snow(world->desc.snow, place_box(&own->pose, own->bounds)) &&
-           press_went_well(world, su_give_footing(world, own, NULL));
+           press_went_well(world, su_give_footing(world, own));
 }
 
 // A light body may go further in one step than it has the energy to dig. It is put back to where it had.

@@ -58,6 +58,7 @@ static sunder_result check_desc(sunder_context *context, const sunder_world_desc
             desc->retire_seconds);
     REQUIRE(context, desc->afterlife <= SUNDER_AFTERLIFE_REMOVE,
             "afterlife is %u, which is not a sunder_afterlife", desc->afterlife);
+    REQUIRE(context, desc->log <= SUNDER_LOG_FOLLOW, "log is %u, which is not a sunder_log_mode", desc->log);
     REQUIRE(context, desc->profiles || !desc->profile_count, "profiles is NULL, but profile_count is %u",
             desc->profile_count);
     for (uint32_t i = 0; i < desc->profile_count; i++)
@@ -70,7 +71,6 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
 {
     const sunder_physics *table = &world->physics;
     world->desc = sunder_world_desc_default();
-    world->free_entry = NONE;
     world->share = 1;
     world->info.event_stride = sizeof(sunder_world_event);
     world->info.collision_stride = sizeof(sunder_collision);
@@ -110,34 +110,10 @@ sunder_result sunder_world_create(sunder_context *context, const sunder_world_de
     return finish(context, result);
 }
 
-sunder_result su_reserve_ids(sunder_world *world, uint32_t count)
+sunder_result su_check_leads(sunder_context *context, const sunder_world *world)
 {
-    return RESERVE(&world->memory, &world->entries, count);
-}
-
-uint64_t su_register(sunder_world *world, entry_kind kind, void *object)
-{
-    uint32_t slot = world->free_entry;
-    if (slot == NONE)
-        world->entries.items[slot = world->entries.count++] = (listing){.next_free = NONE};
-    listing *own = &world->entries.items[slot];
-    world->free_entry = own->next_free;
-    *own = (listing){object, kind, own->generation % UINT32_MAX + 1, NONE};
-    return (uint64_t)own->generation << 32 | slot;
-}
-
-void su_unregister(sunder_world *world, uint64_t id)
-{
-    listing *own = &world->entries.items[(uint32_t)id];
-    *own = (listing){NULL, ENTRY_FREE, own->generation, world->free_entry};
-    world->free_entry = (uint32_t)id;
-}
-
-void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id)
-{
-    const listing *own =
-        world && (uint32_t)id < world->entries.count ? &world->entries.items[(uint32_t)id] : NULL;
-    return own && own->kind == kind && own->generation == id >> 32 ? own->object : NULL;
+    REQUIRE(context, !follows_log(world), "the world follows a log, and only that can break things in it");
+    return SUNDER_OK;
 }
 
 sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
@@ -155,27 +131,23 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
 
 sunder_instance_id sunder_world_next_instance(const sunder_world *world, sunder_instance_id instance)
 {
-    for (uint64_t slot = instance ? (instance & UINT32_MAX) + 1 : 0; world && slot < world->entries.count;
-         slot++)
-        if (world->entries.items[slot].kind == ENTRY_INSTANCE)
-            return ((const member *)world->entries.items[slot].object)->id;
-    return 0;
+    return world ? su_next_id(world, ENTRY_INSTANCE, instance) : 0;
 }
 
-static void remove_entry(sunder_world *world, uint32_t slot)
+void su_remove_entry(sunder_world *world, uint64_t id)
 {
-    listing own = world->entries.items[slot];
-    if (own.kind == ENTRY_INSTANCE) {
-        su_destroy_assembly(world, ((member *)own.object)->owner);
+    void *object = su_look_up(world, kind_of(id), id);
+    if (kind_of(id) == ENTRY_INSTANCE) {
+        su_destroy_assembly(world, ((member *)object)->owner);
         return;
     }
-    if (own.kind == ENTRY_ASSET)
-        su_destroy_asset(world, own.object);
-    else if (own.kind == ENTRY_CHARACTER)
-        su_destroy_performer(world, own.object);
+    if (kind_of(id) == ENTRY_ASSET)
+        su_destroy_asset(world, object);
+    else if (kind_of(id) == ENTRY_CHARACTER)
+        su_destroy_performer(world, object);
     else
-        su_remove_piece(world, own.object);
-    su_unregister(world, slot);
+        su_remove_piece(world, object);
+    su_unregister(world, id);
 }
 
 void su_refresh_world_info(sunder_world *world)
@@ -189,6 +161,7 @@ void su_refresh_world_info(sunder_world *world)
     info->asleep_count = world->counts[PIECE_ASLEEP] - world->prop_counts[PIECE_ASLEEP];
     info->flying_count = world->counts[PIECE_FLYING];
     info->scenery_count = world->counts[PIECE_SCENERY] + world->counts[PIECE_FADING];
+    info->waiting_bytes = follows_log(world) ? world->log.bytes.count - world->log.used : 0;
     info->busy_count = 0;
     for (uint32_t i = 0; i < world->busy.count; i++)
         info->busy_count += !world->busy.items[i]->structure->info.at_rest;
@@ -203,7 +176,7 @@ sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, 
             "the world has nothing with the id %#llx; it may have been removed", (unsigned long long)id);
     REQUIRE(context, !source || !source->user_count, "the asset still has %u instances", source->user_count);
     begin_call(context, world);
-    remove_entry(world, (uint32_t)id);
+    su_remove_entry(world, id);
     su_refresh_world_info(world);
     return SUNDER_OK;
 }
@@ -212,10 +185,9 @@ void sunder_world_destroy(sunder_world *world)
 {
     if (!world)
         return;
-    for (entry_kind kind = ENTRY_CHARACTER; kind >= ENTRY_ASSET; kind--)
-        for (uint32_t slot = 0; slot < world->entries.count; slot++)
-            if (world->entries.items[slot].kind == kind)
-                remove_entry(world, slot);
+    for (entry_kind kind = ENTRY_KIND_COUNT; kind-- > 0;)
+        FOR_IDS (id, world, kind)
+            su_remove_entry(world, id);
     while (world->limbs.count)
         su_remove_piece(world, world->limbs.items[0]);
     sunder_limb_pool_destroy(world->limb_pool);
@@ -246,7 +218,7 @@ static void step(sunder_world *world)
     }
     enter(world, SUNDER_PHASE_CONTACTS);
     world->time += world->desc.step_seconds;
-    bool weighs = ++world->info.step_count % STEPS_BETWEEN_WEIGHINGS == 0;
+    bool weighs = ++world->info.step_count % STEPS_BETWEEN_WEIGHINGS == 0 && !follows_log(world);
     uint32_t count = 0;
     const sunder_contact *contacts =
         PHYSICS(world, take_contacts, weighs ? 0 : (float)world->desc.impact_speed, &count);
@@ -257,6 +229,8 @@ static void step(sunder_world *world)
         su_weigh_burdens(world, contacts, count);
     enter(world, SUNDER_PHASE_STRUCTURES);
     su_update_structures(world);
+    if (follows_log(world))
+        su_follow_records(world);
     su_follow_through(world);
     su_give_pushes(world);
     su_part_slices(world);

@@ -9,8 +9,8 @@
 #include "base/transform.h"
 #include "split/placing.h"
 #include "structure/structure.h"
-
-#include <sunder/world.h>
+#include "world/ids.h"
+#include "world/replay/log.h"
 
 // In metres a second. Engines keep to less than this.
 #define FASTEST 2000.0
@@ -56,6 +56,7 @@ typedef struct asset {
     bool splits;                 // Whether a hit can split any of its chunks.
     ARRAY(blueprint) blueprints; // For instances that stand alone.
     uint32_t user_count;
+    uint64_t fingerprint; // By which a snapshot finds it.
 } asset;
 
 typedef struct member {
@@ -73,6 +74,8 @@ typedef struct member {
 
 typedef struct assembly {
     arena memory;
+    uint32_t key; // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
+    double gap;
     member *members;
     uint32_t member_count;
     ARRAY(member *) offspring; // For each split: its children, in their own asset's arena; or NULL once gone.
@@ -109,6 +112,17 @@ typedef struct loose_limb {
     uint32_t child_count;
 } loose_limb;
 
+// What a prop is made of.
+typedef struct recipe {
+    arena memory;
+    sunder_shape_desc shape;
+    sunder_profile profile;
+    uint32_t motion;
+    double mass;
+    float friction, restitution;
+    sunder_shape_id made; // The engine's.
+} recipe;
+
 typedef struct piece {
     struct piece *previous, *next; // Among those in the same state.
     piece_state state;
@@ -116,8 +130,8 @@ typedef struct piece {
     uint64_t parent;    // The serial of the piece that it came off.
     double born, since; // When it came loose, and when it took its state.
 
-    assembly *owner;       // NULL for a prop,
-    sunder_shape_id shape; // which has a shape and a scale of its own.
+    assembly *owner; // NULL for a prop,
+    recipe *prop;    // which has this and a scale of its own.
     double scale;
     loose_limb *limb; // Or NULL. A limb has no owner either.
     sunder_island_id island;
@@ -214,21 +228,15 @@ static inline double duration_of(const knock *hit, double crushed_size)
     return greater(hit->shortest, hit->pace * crushed_size);
 }
 
-typedef enum entry_kind {
-    ENTRY_FREE,
-    ENTRY_ASSET,
-    ENTRY_INSTANCE,
-    ENTRY_PROP,
-    ENTRY_CHARACTER
-} entry_kind;
-
-typedef struct listing {
-    void *object;
-    entry_kind kind;
-    uint32_t generation, next_free;
-} listing;
-
 typedef ARRAY(piece *) piece_array;
+typedef ARRAY(assembly *) assembly_array;
+
+// What one step leaves for later ones.
+typedef ARRAY(truce) truce_array;
+typedef ARRAY(burden) burden_array;
+typedef ARRAY(push) push_array;
+typedef ARRAY(parting) parting_array;
+typedef ARRAY(box) box_list;
 
 struct sunder_world {
     arena memory;
@@ -237,8 +245,11 @@ struct sunder_world {
     sunder_physics physics;
     dvec3 gravity;
     ARRAY(sunder_profile) profiles;
-    ARRAY(listing) entries;
-    uint32_t free_entry;
+    id_table tables[ENTRY_KIND_COUNT];
+    assembly_array assemblies; // By key.
+    uint32_t last_key, last_character_key;
+    uint32_t era; // How often it has been restored.
+    world_log log;
 
     double time, owed, share; // The last is how far through the last step the moment shown lies.
     sunder_context *context;  // Of the call in progress,
@@ -249,7 +260,7 @@ struct sunder_world {
     uint32_t prop_counts[PIECE_STATE_COUNT];
     uint64_t last_serial;
     ARRAY(sunder_body_id) parked;
-    ARRAY(assembly *) busy, carried;
+    assembly_array busy, carried;
     uint32_t first_turn;
     uint32_t steps_left; // In the update in progress.
     ARRAY(struct performer *) performers;
@@ -264,12 +275,12 @@ struct sunder_world {
     ARRAY(sunder_collision) collisions;
     piece_array newborn;
     ARRAY(blow) blows;
-    ARRAY(truce) truces;
-    ARRAY(burden) burdens;
-    ARRAY(push) pushes;
-    ARRAY(parting) partings;
+    truce_array truces;
+    burden_array burdens;
+    push_array pushes;
+    parting_array partings;
     uint32_t splits_left; // Until the end of the next step.
-    ARRAY(box) disturbed; // Where scenery may have lost its support.
+    box_list disturbed; // Where scenery may have lost its support.
 
     // Scratch.
     ARRAY(sunder_child) children;
@@ -298,6 +309,11 @@ static inline void begin_call(sunder_context *context, sunder_world *world)
 {
     world->context = context;
     world->outcome = SUNDER_OK;
+}
+
+static inline bool follows_log(const sunder_world *world)
+{
+    return world->desc.log == SUNDER_LOG_FOLLOW;
 }
 
 // The chunk must not be gone.
@@ -371,14 +387,13 @@ static inline bool is_dynamic(const piece *own)
 
 // world.c
 
-// Makes room for this many more ids, which su_register() can then hand out.
-sunder_result su_reserve_ids(sunder_world *world, uint32_t count);
-uint64_t su_register(sunder_world *world, entry_kind kind, void *object);
-void su_unregister(sunder_world *world, uint64_t id);
-void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id);
 sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
                               sunder_profile *profile);
+void su_remove_entry(sunder_world *world, uint64_t id);
 void su_refresh_world_info(sunder_world *world);
+
+// Fails if only its log may break things in it.
+sunder_result su_check_leads(sunder_context *context, const sunder_world *world);
 
 // assets.c, instances.c, bonding.c
 
@@ -391,12 +406,33 @@ void su_destroy_asset(const sunder_world *world, asset *own);
 sunder_result su_dress_member(sunder_context *context, arena *memory, member *part);
 sunder_result su_find_member(sunder_context *context, const sunder_world *world, sunder_instance_id id,
                              member **part);
+
+// There must be room in `members`.
+sunder_result su_add_member(sunder_context *context, assembly *own, member like);
+
+// Gives an assembly its plan, for its gravity. One that is not `exact` may have been made for nearly that.
+sunder_result su_find_blueprint(sunder_context *context, assembly *own, bool exact);
+
+// The original mesh cannot show parts that move apart.
+sunder_result su_draw_apart(assembly *own);
+assembly *su_assembly_with_key(const assembly_array *all, uint64_t key);
 void su_destroy_assembly(sunder_world *world, assembly *own);
-sunder_result su_make_blueprint(sunder_context *context, const assembly *own, double gap, arena *memory,
+sunder_result su_make_blueprint(sunder_context *context, const assembly *own, arena *memory,
                                 blueprint *plan);
+
+// props.c
+
+// Checks a desc whose shape and transform are sound, and gives a piece its recipe and its size.
+sunder_result su_describe_prop(sunder_context *context, const sunder_world *world,
+                               const sunder_prop_desc *desc, piece *own);
+sunder_result su_embody_prop(sunder_context *context, sunder_world *world, piece *own);
+void su_forget_recipe(const sunder_world *world, piece *own);
 
 // pieces.c
 
+// Takes in a piece that was made in the world's memory, in the state that it has.
+void su_adopt_piece(sunder_world *world, piece *own);
+void su_free_spare_pieces(sunder_world *world);
 piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state);
 piece *su_new_limb_piece(sunder_world *world, loose_limb *limb);
 void su_set_state(sunder_world *world, piece *own, piece_state state);
@@ -432,6 +468,7 @@ transform su_shown_pose(const sunder_world *world, const piece *own);
 // breaking.c
 
 void su_mark_busy(sunder_world *world, assembly *own);
+sunder_result su_update_assembly(sunder_world *world, assembly *own, uint32_t budget);
 void su_update_structures(sunder_world *world);
 
 // offspring.c
@@ -439,6 +476,16 @@ void su_update_structures(sunder_world *world);
 // Makes `pieces` as long as the structure has room for. One that has none yet gets it for `count` more
 // chunks.
 sunder_result su_reserve_chunks(sunder_context *context, assembly *own, uint32_t count);
+
+// An instance for the children of a split, with an asset of its own. Destroy it even after a failure.
+sunder_result su_make_offspring(sunder_context *context, const sunder_breakable *pieces, member **made);
+void su_destroy_offspring(const sunder_world *world, member *part);
+
+// Gives it its place in its parent's assembly, but no id. Any ancestor serves as the parent.
+void su_take_after(member *part, const member *parent, const sunder_split *made);
+
+// Shows the faces that a bond hid, if they are an original instance's.
+sunder_result su_uncover(sunder_context *context, const assembly *own, uint32_t bond);
 
 // These take what is no longer in any body off the books, and remove the offspring that this leaves empty.
 void su_lose_island(sunder_world *world, assembly *own, sunder_island_id id);
@@ -498,8 +545,7 @@ void su_watch_limbs(sunder_world *world);
 
 // wading.c
 
-// `shape` is a prop's, and otherwise NULL.
-sunder_result su_give_footing(sunder_world *world, piece *own, const sunder_shape_desc *shape);
+sunder_result su_give_footing(sunder_world *world, piece *own);
 void su_forget_footing(sunder_world *world, piece *own);
 void su_wade(sunder_world *world);
 
@@ -531,6 +577,9 @@ void su_follow_through(sunder_world *world);
 double su_scatter_shards(sunder_world *world, const push *given, uint32_t chunk);
 void su_weigh_burdens(sunder_world *world, const sunder_contact *contacts, uint32_t count);
 void su_add_velocity(sunder_world *world, piece *own, six more);
+
+// The same, for what only a log can tell a world that follows.
+void su_kick(sunder_world *world, piece *own, six more);
 void su_give_pushes(sunder_world *world);
 void su_manage_debris(sunder_world *world);
 void su_revive(sunder_world *world, piece *own);

@@ -1,5 +1,6 @@
 // A carving as a job on a character: what it copies at the start, its stages, and what applying it changes.
 #include "character/carving/carving.h"
+#include "character/deeds.h"
 
 // A wound measures its portions early, to tell whether it went through.
 static sunder_result take_step(sunder_context *context, sunder_job *self, uint32_t stage, bool *done)
@@ -99,8 +100,7 @@ static const sunder_limb *cut_off(sunder_context *context, const carving *work, 
         su_build_piece(work, heap, slot);
         transform within = relative_to(&then, &slot->limb.transform);
         slot->limb.bone = bone;
-        if (!same_point(then.position, now.position) ||
-            !same_point(quat_axis(then.rotation), quat_axis(now.rotation)))
+        if (!same_pose(&then, &now))
             slot->limb.transform = compose(&now, &within);
         su_kick_limb(self, work->severed == NONE ? &away.kick : &work->kick, &slot->limb);
     }
@@ -125,6 +125,7 @@ static sunder_result apply_carving(sunder_context *context, sunder_job *job, boo
     TRY(su_expect_harm(self));
     TRY(RESERVE(&self->memory, &self->harmed->offcuts, work->heap_count));
     *changed = true;
+    su_record_deed(self, (deed){work->has_scar ? DEED_SCAR : DEED_CARVING, .wound = &work->scars[SUNDER_MAX_WOUNDS], .work = work});
     if (work->has_scar) {
         su_add_scar(self, &work->scars[SUNDER_MAX_WOUNDS]);
         return SUNDER_OK;
@@ -186,7 +187,7 @@ static sunder_result copy_pose(carving *work, const sunder_character *self)
     return SUNDER_OK;
 }
 
-static sunder_result begin(sunder_context *context, sunder_character *self, sunder_result (*cut)(carving *),
+sunder_result su_begin_carving(sunder_context *context, sunder_character *self, sunder_result (*cut)(carving *),
                            carving **made)
 {
     TRY(su_new_carving(context, cut, made));
@@ -215,10 +216,10 @@ sunder_result sunder_character_begin_slice(sunder_context *context, sunder_chara
 {
     sunder_blade blade;
     carving *work = NULL;
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     REQUIRE(context, context && job, "sunder_character_begin_slice: an argument is NULL");
     TRY(su_read_blade(context, given, &blade));
-    sunder_result result = begin(context, character, su_slice_skin, &work);
+    sunder_result result = su_begin_carving(context, character, su_slice_skin, &work);
     if (result == SUNDER_OK)
         work->blade = blade_within(&work->model, blade);
     return su_deliver_job(context, result, (sunder_job *)work, job);
@@ -232,11 +233,8 @@ sunder_result sunder_character_slice(sunder_context *context, sunder_character *
                          changed);
 }
 
-static sunder_result read_wound(sunder_context *context, const sunder_wound *given, sunder_wound *wound)
+sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound)
 {
-    *wound = sunder_wound_default();
-    REQUIRE(context, given, "the wound is NULL");
-    TRY(su_read_sized(context, "sunder_wound", wound, sizeof *wound, given));
     REQUIRE(context, wound->kind <= SUNDER_WOUND_SLASH,
             "the wound's kind is %u, which is not a sunder_wound_kind", wound->kind);
     REQUIRE(context, is_in_range(wound->point) && is_in_range(wound->reach) && is_in_range(wound->along),
@@ -250,12 +248,14 @@ static sunder_result read_wound(sunder_context *context, const sunder_wound *giv
 sunder_result sunder_character_begin_wound(sunder_context *context, sunder_character *character,
                                            const sunder_wound *given, sunder_job **job)
 {
-    sunder_wound wound;
+    sunder_wound wound = sunder_wound_default();
     carving *work = NULL;
-    TRY(su_check_character(context, character));
+    TRY(su_check_changeable(context, character));
     REQUIRE(context, context && job, "sunder_character_begin_wound: an argument is NULL");
-    TRY(read_wound(context, given, &wound));
-    sunder_result result = begin(context, character, su_wound_skin, &work);
+    REQUIRE(context, given, "the wound is NULL");
+    TRY(su_read_sized(context, "sunder_wound", &wound, sizeof wound, given));
+    TRY(su_check_wound(context, &wound));
+    sunder_result result = su_begin_carving(context, character, su_wound_skin, &work);
     if (result == SUNDER_OK) {
         quat back = reversed(work->model.rotation);
         dvec3 radii = scale(widen(wound.radii), 1 / work->model.scale);
@@ -282,7 +282,7 @@ sunder_result su_sever_flesh(sunder_context *context, sunder_character *self, ui
     carving *work = NULL;
     sunder_job *job;
     REQUIRE(context, context, "the context is NULL");
-    sunder_result result = begin(context, self, su_unjoint, &work);
+    sunder_result result = su_begin_carving(context, self, su_unjoint, &work);
     if (result == SUNDER_OK) {
         work->severed = index;
         work->kick = *kick;

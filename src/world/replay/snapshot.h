@@ -1,0 +1,74 @@
+// A whole world as a blob; docs/formats.md gives the layout.
+//
+// Restoring has two halves. The first reads an image, which holds all that can be made without touching the
+// world, and may fail. The second puts that in place.
+#ifndef SUNDER_WORLD_REPLAY_SNAPSHOT_H
+#define SUNDER_WORLD_REPLAY_SNAPSHOT_H
+
+#include "base/map.h"
+#include "character/deeds.h"
+#include "snow/snapshot.h"
+#include "world/performer.h"
+
+// A body of the world's, by its piece, or else one of the game's.
+typedef struct body_reference {
+    piece *own;
+    sunder_body_id foreign;
+} body_reference;
+
+typedef struct performer_image {
+    performer *own;
+    transform placed;
+    sunder_matrix *matrices;
+    piece *limp_boxes; // Only their motion; NULL unless it is a ragdoll.
+    character_reading harmed;
+} performer_image;
+
+// When saving, the fields down to `assemblies` are the world's own, and the rest stay empty.
+typedef struct world_image {
+    sunder_world *world;
+    double time, owed;
+    uint64_t step_count;
+    uint32_t last_key, last_character_key;
+    log_mark mark;
+    id_table instances, props; // Those that are read lie in the world's memory.
+    push_array pushes;
+    parting_array partings;
+    burden_array burdens;
+    truce_array truces;
+    box_list disturbed;
+    assembly_array assemblies;
+
+    sunder_context *context;
+    arena scratch;
+    piece_array pieces; // In the world's memory: props, and then islands by assembly, and then limbs.
+    map by_serial;      // Their places in that array.
+    ARRAY(body_reference) carriers; // For each assembly.
+    piece_array strikers;           // For each truce.
+    sunder_limb_pool *limb_pool;
+    ARRAY(performer_image) performers;
+    snow_reading snow;
+} world_image;
+
+// A function that codes part of an image leaves a message for any failure but its stream's.
+
+// snapshot.c
+
+// Reads a whole snapshot into an image that has its world and its context, and is otherwise zero.
+sunder_result su_read_image(world_image *image, const void *snapshot, size_t size);
+
+// Codes what all kinds of piece have. When reading, it first makes one for the image.
+sunder_result su_code_piece(codec *stream, world_image *image, piece **own);
+void su_code_motion(codec *stream, const sunder_world *world, piece *own);
+void su_code_body(codec *stream, const world_image *image, sunder_body_id body, body_reference *read);
+
+// snapshot_assemblies.c, snapshot_characters.c
+
+sunder_result su_code_assemblies(codec *stream, world_image *image);
+sunder_result su_code_performers(codec *stream, world_image *image);
+sunder_result su_code_limbs(codec *stream, world_image *image);
+
+// The instance that a chunk descends from.
+member *su_origin_of(const assembly *own, uint32_t chunk);
+
+#endif
