@@ -3,7 +3,7 @@ if(NOT cmocka_LIBRARY OR NOT TARGET sunder_peer)
   sunder_skip_without(SUNDER_TESTS "cmocka, CHOLMOD and POSIX threads")
 endif()
 
-add_library(sunder_check STATIC core/check.c core/field.c core/puppet.c core/stand.c core/troupe.c core/yard.c)
+add_library(sunder_check STATIC core/check.c core/field.c core/puppet.c core/realm.c core/stand.c core/troupe.c core/yard.c)
 sunder_configure(sunder_check)
 target_include_directories(sunder_check PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sunder_check PUBLIC sunder_peer ${cmocka_LIBRARY})

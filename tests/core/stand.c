@@ -169,13 +169,21 @@ static void write_bytes(codec *stream, void *object)
     su_code(stream, (void *)bytes->source, 1, bytes->end);
 }
 
+void mend_checksum(uint8_t *blob, size_t size)
+{
+    blob_format format = {.version = 1, .noun = ""};
+    uint8_t *body = malloc(size);
+    memcpy(format.tag, blob + 8, sizeof format.tag);
+    memcpy(body, blob + 24, size - 32);
+    assert_ok(su_save_blob(the.context, &format, write_bytes, &(codec){.source = body, .end = size - 32}, blob, size));
+    free(body);
+}
+
 sunder_structure *load_forged(uint8_t *snapshot, size_t size, size_t place, random_stream *luck)
 {
-    uint8_t flip = (uint8_t)(1 << random_bits(luck) % 8), *forged = malloc(size);
-    snapshot[place] ^= flip;
-    assert_ok(su_save_blob(the.context, &(blob_format){{'S', 'T', 'R', 'C'}, 1, ""}, write_bytes,
-                           &(codec){.source = snapshot + 24, .end = size - 32}, forged, size));
-    snapshot[place] ^= flip;
+    uint8_t *forged = memcpy(malloc(size), snapshot, size);
+    forged[place] ^= (uint8_t)(1 << random_bits(luck) % 8);
+    mend_checksum(forged, size);
     sunder_structure *copy = NULL;
     sunder_structure_load(the.context, my.graph, forged, size, &copy);
     free(forged);

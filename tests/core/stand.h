@@ -52,6 +52,9 @@ uint32_t count_events(uint32_t kind);
 void *snapshot_of(const sunder_structure *structure, size_t *size);
 void assert_same_state(const sunder_structure *a, const sunder_structure *b);
 
+// Gives a blob that has been tampered with the checksum that it now needs.
+void mend_checksum(uint8_t *blob, size_t size);
+
 // Loads a snapshot with one bit of one byte changed, and the checksum made good. NULL if it is refused.
 sunder_structure *load_forged(uint8_t *snapshot, size_t size, size_t place, random_stream *luck);
 
