@@ -4,21 +4,6 @@
 
 #include "wall.h"
 
-static void add_box_or_ball(sunder_context *context, sunder_world *world, bool ball)
-{
-    sunder_shape_desc shape = sunder_shape_desc_default();
-    shape.kind = ball ? SUNDER_SHAPE_SPHERE : SUNDER_SHAPE_BOX;
-    shape.radius = 0.15f;
-    shape.half_extents = (sunder_vec3){50, 1, 50};
-    sunder_prop_desc prop = sunder_prop_desc_default();
-    prop.shape = &shape;
-    prop.motion = ball ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_STATIC;
-    prop.transform = ball ? sunder_transform_at(2, 1.7, 5) : sunder_transform_at(0, -1, 0);
-    prop.velocity.z = ball ? -80 : 0;
-    prop.mass = 110;
-    check(context, sunder_world_add_prop(context, world, &prop, NULL));
-}
-
 int main(void)
 {
     sunder_context *context = NULL;
@@ -37,8 +22,8 @@ int main(void)
     sunder_instance_id id = 0;
     check(context, sunder_world_add_asset(context, world, &asset, &placed.asset));
     check(context, sunder_world_add_instance(context, world, &placed, &id));
-    add_box_or_ball(context, world, false);
-    add_box_or_ball(context, world, true);
+    add_ground(context, world);
+    shoot(context, world, 2, 1.7);
 
     uint32_t freed = 0;
     for (int frame = 0; frame < 300; frame++) {

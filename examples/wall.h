@@ -1,4 +1,4 @@
-// What the wall examples share: an error check, and a wall from plain arrays.
+// What the wall examples share: an error check, a wall from plain arrays, the ground and a cannon.
 #ifndef EXAMPLES_WALL_H
 #define EXAMPLES_WALL_H
 
@@ -34,6 +34,31 @@ static inline sunder_breakable *fracture_wall(sunder_context *context, uint32_t 
     sunder_breakable *wall = NULL;
     check(context, sunder_fracture(context, &mesh, 1, &desc, &wall));
     return wall;
+}
+
+static inline void add_ground(sunder_context *context, sunder_world *world)
+{
+    sunder_shape_desc slab = sunder_shape_desc_default();
+    slab.kind = SUNDER_SHAPE_BOX;
+    slab.half_extents = (sunder_vec3){50, 1, 50};
+    sunder_prop_desc prop = sunder_prop_desc_default();
+    prop.shape = &slab;
+    prop.motion = SUNDER_MOTION_STATIC;
+    prop.transform = sunder_transform_at(0, -1, 0);
+    check(context, sunder_world_add_prop(context, world, &prop, NULL));
+}
+
+static inline void shoot(sunder_context *context, sunder_world *world, double x, double y)
+{
+    sunder_shape_desc ball = sunder_shape_desc_default();
+    ball.kind = SUNDER_SHAPE_SPHERE;
+    ball.radius = 0.15f;
+    sunder_prop_desc prop = sunder_prop_desc_default();
+    prop.shape = &ball;
+    prop.transform = sunder_transform_at(x, y, 5);
+    prop.velocity.z = -80;
+    prop.mass = 110;
+    check(context, sunder_world_add_prop(context, world, &prop, NULL));
 }
 
 #endif

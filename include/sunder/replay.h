@@ -30,8 +30,8 @@ SUNDER_API sunder_result sunder_world_follow_log(sunder_context *context, sunder
 /// The bytes that sunder_world_save() writes.
 SUNDER_API size_t sunder_world_snapshot_size(const sunder_world *world);
 
-/// Writes its instances, props, debris and limbs, its characters' damage and ragdolls, its snow, and its place
-/// in its log. Fails if `capacity` is too small.
+/// Writes its instances, props, debris and limbs, its characters' damage and ragdolls, its snow, and its
+/// place in its log. Fails if `capacity` is too small.
 SUNDER_API sunder_result sunder_world_save(sunder_context *context, const sunder_world *world, void *snapshot,
                                            size_t capacity);
 

@@ -269,8 +269,8 @@ SUNDER_API size_t sunder_snow_snapshot_size(const sunder_snow *snow);
 SUNDER_API sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow, void *snapshot,
                                           size_t capacity);
 
-/// The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged, it fails with
-/// SUNDER_INVALID_DATA. Lift your deformers first.
+/// The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged, it fails
+/// with SUNDER_INVALID_DATA. Lift your deformers first.
 SUNDER_API sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
                                              size_t size);
 

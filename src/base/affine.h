@@ -75,9 +75,9 @@ static inline sunder_bone_pose pose_of_affine(affine mapping)
 {
     quat turn = rigid_part(mapping).rotation;
     matrix axes = rotation_matrix(turn);
-    return (sunder_bone_pose){
-        narrow(mapping.offset), turn,
-        narrow((dvec3){dot(axes.x, mapping.linear.x), dot(axes.y, mapping.linear.y), dot(axes.z, mapping.linear.z)})};
+    return (sunder_bone_pose){narrow(mapping.offset), turn,
+                              narrow((dvec3){dot(axes.x, mapping.linear.x), dot(axes.y, mapping.linear.y),
+                                             dot(axes.z, mapping.linear.z)})};
 }
 
 static inline affine affine_of_transform(const transform *t)

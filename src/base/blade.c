@@ -41,6 +41,7 @@ void su_code_blade(codec *stream, sunder_blade *blade)
     CODE(stream, blade->radius);
     CODE(stream, blade->parting_speed);
     su_expect(stream, is_in_range(blade->point) && is_in_range(blade->sweep) &&
-                          fabs(length(blade->normal) - 1) < 1e-3 && (blade->radius == 0 || is_positive(blade->radius)) &&
+                          fabs(length(blade->normal) - 1) < 1e-3 &&
+                          (blade->radius == 0 || is_positive(blade->radius)) &&
                           (blade->parting_speed == 0 || is_positive(blade->parting_speed)));
 }

@@ -121,7 +121,8 @@ void su_code_pose(codec *stream, transform *pose)
 {
     CODE_DOUBLES(stream, pose->position);
     CODE_FLOATS(stream, pose->rotation);
-    if (stream->source && su_expect(stream, largest(absolute(pose->position)) <= 1e9 && is_finite(pose->position) && is_turn(pose->rotation)))
+    if (stream->source && su_expect(stream, largest(absolute(pose->position)) <= 1e9 &&
+                                                is_finite(pose->position) && is_turn(pose->rotation)))
         pose->scale = 1;
 }
 
@@ -218,7 +219,8 @@ sunder_result su_begin_reading(sunder_context *context, const blob_format *forma
 
 sunder_result su_end_reading(sunder_context *context, const blob_format *format, const codec *stream)
 {
-    if (stream->result == SUNDER_OUT_OF_MEMORY || (stream->result == SUNDER_OK && stream->offset == stream->end))
+    if (stream->result == SUNDER_OUT_OF_MEMORY ||
+        (stream->result == SUNDER_OK && stream->offset == stream->end))
         return stream->result;
     return FAIL(context, SUNDER_INVALID_DATA, "the %s is damaged: its values are out of range", format->noun);
 }

@@ -71,12 +71,12 @@ void su_code_finite(codec *stream, void *doubles, size_t count);
 void su_code_pose(codec *stream, transform *pose);
 
 // One blob within another. The first writes it by its public functions, and the second finds it.
-#define NEST_BLOB(stream, size_of, save, object)                                  \
-    do {                                                                          \
-        size_t size_ = size_of(object);                                           \
-        if ((stream)->target)                                                     \
-            save(NULL, object, (stream)->target + (stream)->offset, size_);       \
-        (stream)->offset += size_;                                                \
+#define NEST_BLOB(stream, size_of, save, object)                            \
+    do {                                                                    \
+        size_t size_ = size_of(object);                                     \
+        if ((stream)->target)                                               \
+            save(NULL, object, (stream)->target + (stream)->offset, size_); \
+        (stream)->offset += size_;                                          \
     } while (0)
 const void *su_next_blob(codec *stream, size_t *size);
 

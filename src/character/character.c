@@ -11,7 +11,8 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
 sunder_result su_check_changeable(sunder_context *context, const sunder_character *self)
 {
     TRY(su_check_character(context, self));
-    REQUIRE(context, !self->follows, "the character's world follows a log; harm it in the world that writes that");
+    REQUIRE(context, !self->follows,
+            "the character's world follows a log; harm it in the world that writes that");
     return SUNDER_OK;
 }
 

@@ -58,7 +58,8 @@ void su_launch_limb(sunder_limb *limb, six motion, dvec3 origin, const sunder_ki
 
 void su_write_limb(codec *stream, const sunder_limb *limb);
 // Leaves a message only if the pool is too small.
-sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool, sunder_limb **limb);
+sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool,
+                           sunder_limb **limb);
 
 static inline affine affine_of_rows(const float rows[3][4])
 {

@@ -82,7 +82,11 @@ static void code_body(codec *stream, sunder_limb *limb)
 void su_write_limb(codec *stream, const sunder_limb *limb)
 {
     limb_slot *slot = (limb_slot *)limb;
-    limb_plan plan = {0, slot->mesh.vertex_count, slot->mesh.index_count, limb->shape_count, limb->wound_count,
+    limb_plan plan = {0,
+                      slot->mesh.vertex_count,
+                      slot->mesh.index_count,
+                      limb->shape_count,
+                      limb->wound_count,
                       .like.sections = {(sunder_section *)limb->sections, limb->section_count, 0}};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         plan.attributes |= attribute_view(&slot->mesh, which)->data ? ATTRIBUTE_BIT(which) : 0;
@@ -102,7 +106,8 @@ sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_p
     limb_size size = {plan.vertices, plan.indices, plan.shapes, plan.wounds};
     limb_slot *slot = su_take_slot(pool, su_limb_bytes(&plan.like, size));
     if (!slot)
-        return FAIL(context, SUNDER_INVALID_DATA, "the snapshot's limbs need a larger max_limbs or limb_bytes");
+        return FAIL(context, SUNDER_INVALID_DATA,
+                    "the snapshot's limbs need a larger max_limbs or limb_bytes");
     limb_maker maker = su_begin_limb(slot, &plan.like, size, splat(0));
     for (uint32_t i = 0; i < plan.like.sections.count; i++)
         slot->mesh.index_count += su_add_limb_section(&maker, &plan.like.sections.items[i])->index_count =

@@ -67,8 +67,8 @@ static bool is_valid(const sunder_character_asset *asset, codec stream, bool cut
         code_site(&stream, &own);
         gone[i] = own.gone;
         bool above = i && gone[asset->sites.items[i].parent];
-        su_expect(&stream,
-                  site_can_be(asset, i, &own) && (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
+        su_expect(&stream, site_can_be(asset, i, &own) &&
+                               (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
     }
     return stream.result == SUNDER_OK && stream.offset == stream.end;
 }

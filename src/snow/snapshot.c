@@ -23,7 +23,8 @@ static void code_kind(codec *stream, surface_kind *own)
 static void code_texels(codec *stream, tile *own)
 {
     CODE_DOUBLES(stream, own->marked);
-    su_expect(stream, !isnan(dot(absolute(own->marked.min), splat(1)) + dot(absolute(own->marked.max), splat(1))));
+    su_expect(stream,
+              !isnan(dot(absolute(own->marked.min), splat(1)) + dot(absolute(own->marked.max), splat(1))));
     for (size_t row = 0; row < TILE_SIDE; row++)
         for (size_t i = row; i < COUNT_OF(own->runs); i += TILE_SIDE)
             su_code(stream, own->runs[i].steps, sizeof(uint16_t), BLOCK_WIDTH);
@@ -91,9 +92,10 @@ static sunder_result read_surface(sunder_context *context, codec *stream, sunder
     code_kind(stream, &kind);
     if (kind.depth != own->info.depth || kind.texel != own->info.texel ||
         memcmp(&kind.bounds, &own->info.bounds, sizeof kind.bounds) != 0)
-        return FAIL(context, SUNDER_INVALID_DATA,
-                    "the snapshot has a surface of another size, depth or texel: %g m deep, in texels of %g m",
-                    kind.depth, kind.texel);
+        return FAIL(
+            context, SUNDER_INVALID_DATA,
+            "the snapshot has a surface of another size, depth or texel: %g m deep, in texels of %g m",
+            kind.depth, kind.texel);
     TRY(su_begin_tiles(&read->tiles, &own->memory, kind.depth, kind.texel, own->tiles.most * sizeof(tile)));
     read->tiles.kernels = own->tiles.kernels;
     su_code_pose(stream, &read->pose);

@@ -78,7 +78,8 @@ static uint64_t fingerprint_of(const asset *own)
     const sunder_breakable *breakable = own->breakable;
     const fragility *impacts = &own->impacts;
     uint64_t hash = hash_point((dvec3){own->safety_factor, own->stress, breakable->bonds.count});
-    hash = scramble(hash + hash_point((dvec3){impacts->chunk_count, impacts->least_size, impacts->roughness}));
+    hash =
+        scramble(hash + hash_point((dvec3){impacts->chunk_count, impacts->least_size, impacts->roughness}));
     hash = scramble(hash + impacts->depth_left);
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
         const sunder_chunk *chunk = &breakable->chunks.items[i];

@@ -201,8 +201,7 @@ static sunder_result make_graph(sunder_context *context, planner *plan, dvec3 gr
     return sunder_bond_graph_create(context, &desc, &result->graph);
 }
 
-sunder_result su_make_blueprint(sunder_context *context, const assembly *own, arena *memory,
-                                blueprint *plan)
+sunder_result su_make_blueprint(sunder_context *context, const assembly *own, arena *memory, blueprint *plan)
 {
     planner work = {own, own->gap, .scratch = arena_like(memory)};
     return release_after(&work.scratch, make_graph(context, &work, own->gravity, memory, plan));

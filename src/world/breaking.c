@@ -142,7 +142,8 @@ sunder_result su_update_assembly(sunder_world *world, assembly *own, uint32_t bu
 // Each structure has its share of what is left of the budget, and they take turns at going first.
 void su_update_structures(sunder_world *world)
 {
-    uint32_t waiting = 0, left = follows_log(world) ? 0 : world->desc.stress_budget, count = world->busy.count;
+    uint32_t waiting = 0, left = follows_log(world) ? 0 : world->desc.stress_budget,
+             count = world->busy.count;
     world->newborn.count = 0;
     for (uint32_t i = 0; i < count; i++)
         waiting += !world->busy.items[i]->structure->info.at_rest;

@@ -88,7 +88,8 @@ sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 
 void su_begin_hosting(performer *own)
 {
-    static const host HOST = {give_pose, give_motion, give_cloth, give_room, take_limb, take_changes, leave, record};
+    static const host HOST = {give_pose, give_motion,  give_cloth, give_room,
+                              take_limb, take_changes, leave,      record};
     own->character->world = &HOST;
     own->character->performer = own;
     own->character->follows = follows_log(own->world);

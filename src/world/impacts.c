@@ -216,8 +216,8 @@ static void scatter(sunder_world *world, const blow *hit, const piece *plug, dou
         double speed = lesser(momentum * weight / weighted_mass, most_speed);
         if (own != plug)
             su_kick(world, own,
-                            (six){scale(hit->normal, speed),
-                                  scale(cross(hit->normal, aside), speed / (2 * size_of(own)))});
+                    (six){scale(hit->normal, speed),
+                          scale(cross(hit->normal, aside), speed / (2 * size_of(own)))});
         if (hit->striker && !hit->striking_piece &&
             NOTE(world, truces,
                  (truce){own, own->serial, own->body, hit->striker, world->time + TRUCE_SECONDS}))

@@ -64,9 +64,9 @@ void su_take_after(member *part, const member *parent, const sunder_split *made)
 sunder_result su_uncover(sunder_context *context, const assembly *own, uint32_t bond)
 {
     uint32_t source = bond < own->plan.graph->info.bond_count ? own->plan.source_bonds[bond] : NONE;
-    return source == NONE
-               ? SUNDER_OK
-               : sunder_drawing_break(context, member_of(own, own->plan.graph->bonds[bond].a)->drawing, source);
+    return source == NONE ? SUNDER_OK
+                          : sunder_drawing_break(
+                                context, member_of(own, own->plan.graph->bonds[bond].a)->drawing, source);
 }
 
 void su_lose_chunk(sunder_world *world, assembly *own, uint32_t chunk)

@@ -20,7 +20,8 @@ sunder_result su_surgery_on(world_job *self, assembly *own, uint64_t tag, surger
         i++;
     if (i == self->operations.count)
         TRY(PUSH(&self->job.memory, &self->operations,
-                 (operation){{&self->job.memory, own->structure, .tag = tag}, .patient = handle_of(self->world, own)}));
+                 (operation){{&self->job.memory, own->structure, .tag = tag},
+                             .patient = handle_of(self->world, own)}));
     *work = &self->operations.items[i].work;
     return SUNDER_OK;
 }

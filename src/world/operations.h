@@ -21,7 +21,7 @@ static inline assembly *assembly_of(const sunder_world *world, uint64_t handle)
 typedef struct operation {
     surgery work;
     uint64_t patient;
-    member **offspring;    // For each incision; NULL if it stays whole, or once the world has it.
+    member **offspring; // For each incision; NULL if it stays whole, or once the world has it.
 } operation;
 
 // Each kind of job begins with one of these.

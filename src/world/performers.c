@@ -38,7 +38,8 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
     REQUIRE(context, desc.part, "both part and character are NULL");
     TRY(su_check_pose(context, desc.part, &desc.transform, desc.matrices));
     desc.key = desc.key ? desc.key : world->last_character_key + 1;
-    REQUIRE(context, desc.key && (desc.key > world->last_character_key || !su_performer_with_key(world, desc.key)),
+    REQUIRE(context,
+            desc.key && (desc.key > world->last_character_key || !su_performer_with_key(world, desc.key)),
             "the key %u is taken; give the character another", desc.key);
     begin_call(context, world);
     performer *made;

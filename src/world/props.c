@@ -45,35 +45,40 @@ sunder_result su_describe_prop(sunder_context *context, const sunder_world *worl
     TRY(su_measure_shape(context, desc->shape, &own->bounds));
     TRY(CREATE(context, own->prop));
     recipe *made = own->prop;
-    *made = (recipe){made->memory, *desc->shape, .motion = desc->motion, desc->mass, desc->friction,
-                     desc->restitution};
+    *made = (recipe){made->memory, *desc->shape,   .motion = desc->motion,
+                     desc->mass,   desc->friction, desc->restitution};
     made->shape.point_count *= made->shape.kind == SUNDER_SHAPE_HULL;
-    TRY(made->shape.point_count ? OWN(&made->memory, made->shape.points, made->shape.point_count) : SUNDER_OK);
+    TRY(made->shape.point_count ? OWN(&made->memory, made->shape.points, made->shape.point_count)
+                                : SUNDER_OK);
     own->scale = desc->transform.scale;
     own->mass = dynamic ? desc->mass : 0;
     own->bounds = (box){scale(own->bounds.min, own->scale), scale(own->bounds.max, own->scale)};
     own->centre = dynamic ? box_centre(own->bounds) : splat(0);
-    return su_find_profile(context, world, desc->profile ? desc->profile : dynamic ? "prop" : "world", &made->profile);
+    return su_find_profile(context, world,
+                           desc->profile ? desc->profile
+                           : dynamic     ? "prop"
+                                         : "world",
+                           &made->profile);
 }
 
 sunder_result su_embody_prop(sunder_context *context, sunder_world *world, piece *own)
 {
     recipe *prop = own->prop;
     TRY(ALLOCATED(prop->made = PHYSICS(world, create_shape, &prop->shape)));
-    sunder_body_desc body = {
-        .size = sizeof body,
-        .motion = prop->motion,
-        .children = &(sunder_child){prop->made, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
-        .child_count = 1,
-        .mass = mass_of(own, prop->shape.kind),
-        .state = body_state_of(own),
-        .friction = prop->friction,
-        .restitution = prop->restitution,
-        .spin_damping = ROLLING_DAMPING,
-        .channel = prop->profile.channel,
-        .ignores = prop->profile.ignores,
-        .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
-        .user = own};
+    sunder_body_desc body = {.size = sizeof body,
+                             .motion = prop->motion,
+                             .children =
+                                 &(sunder_child){prop->made, {0, 0, 0}, NO_TURN, (float)own->scale, 0},
+                             .child_count = 1,
+                             .mass = mass_of(own, prop->shape.kind),
+                             .state = body_state_of(own),
+                             .friction = prop->friction,
+                             .restitution = prop->restitution,
+                             .spin_damping = ROLLING_DAMPING,
+                             .channel = prop->profile.channel,
+                             .ignores = prop->profile.ignores,
+                             .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
+                             .user = own};
     REQUIRE(context, (own->body = su_take_body(world, &body)), "the physics has no room for another body");
     return SUNDER_OK;
 }

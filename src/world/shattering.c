@@ -70,8 +70,8 @@ static bool is_hard_enough(const assembly *own, uint32_t chunk, const knock *hit
            hit->impulse >= greater(duration, sunder_damage_default().duration) * strength * square(extent.z);
 }
 
-sunder_result su_aim_split(sunder_context *context, world_job *self, assembly *own, uint32_t chunk, dvec3 point,
-                         uint64_t tag)
+sunder_result su_aim_split(sunder_context *context, world_job *self, assembly *own, uint32_t chunk,
+                           dvec3 point, uint64_t tag)
 {
     const fragility *given = &member_of(own, chunk)->source->impacts;
     sunder_impact_desc impact = {sizeof impact,
@@ -231,7 +231,8 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, asse
     made->impact = *impact;
     knock hit = knock_of(impact);
     bool splits = own && is_hard_enough(own, impact->chunk, &hit);
-    return su_deliver_job(
-        context, splits ? su_aim_split(context, &made->base, own, impact->chunk, hit.point, hit.tag) : SUNDER_OK,
-        &made->base.job, job);
+    return su_deliver_job(context,
+                          splits ? su_aim_split(context, &made->base, own, impact->chunk, hit.point, hit.tag)
+                                 : SUNDER_OK,
+                          &made->base.job, job);
 }

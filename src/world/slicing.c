@@ -107,9 +107,8 @@ static void push_aside(sunder_world *world, piece *own, const parting *cut)
 {
     double side = dot(sub(add(own->origin, own->centre), cut->point), cut->velocity);
     if (side != 0)
-        su_kick(
-            world, own,
-            (six){rotate(own->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)), {0, 0, 0}});
+        su_kick(world, own,
+                (six){rotate(own->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)), {0, 0, 0}});
 }
 
 void su_part_slices(sunder_world *world)

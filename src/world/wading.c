@@ -89,9 +89,10 @@ sunder_result su_give_footing(sunder_world *world, piece *own)
     su_forget_footing(world, own);
     TRY(ALLOCATE_ZERO(&world->memory, own->footing, 1));
     sunder_deformer *tool = own->footing->tool = su_new_deformer(&world->memory);
-    sunder_result result = !tool        ? SUNDER_OUT_OF_MEMORY
-                           : own->prop ? su_add_shape(world->context, &tool->memory, &tool->shape, &own->prop->shape,
-                                                       &(transform){{0, 0, 0}, NO_TURN, own->scale})
+    sunder_result result = !tool ? SUNDER_OUT_OF_MEMORY
+                           : own->prop
+                               ? su_add_shape(world->context, &tool->memory, &tool->shape, &own->prop->shape,
+                                              &(transform){{0, 0, 0}, NO_TURN, own->scale})
                            : own->owner ? add_island(world, own, tool)
                                         : add_bone_shapes(world, own, tool);
     if (result != SUNDER_OK) {

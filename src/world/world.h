@@ -280,7 +280,7 @@ struct sunder_world {
     push_array pushes;
     parting_array partings;
     uint32_t splits_left; // Until the end of the next step.
-    box_list disturbed; // Where scenery may have lost its support.
+    box_list disturbed;   // Where scenery may have lost its support.
 
     // Scratch.
     ARRAY(sunder_child) children;
@@ -417,8 +417,7 @@ sunder_result su_find_blueprint(sunder_context *context, assembly *own, bool exa
 sunder_result su_draw_apart(assembly *own);
 assembly *su_assembly_with_key(const assembly_array *all, uint64_t key);
 void su_destroy_assembly(sunder_world *world, assembly *own);
-sunder_result su_make_blueprint(sunder_context *context, const assembly *own, arena *memory,
-                                blueprint *plan);
+sunder_result su_make_blueprint(sunder_context *context, const assembly *own, arena *memory, blueprint *plan);
 
 // props.c
 

@@ -2,6 +2,8 @@
 
 #include "scenes/backends.h"
 
+static const char *const BONES[] = {"head", "forearm.l", "forearm.r", "upperarm.r", "shin.l"};
+
 static struct {
     realm realms[6];
     uint32_t count;
@@ -34,7 +36,14 @@ int set_up_realms(void **state)
     all.breakables[REALM_BLOCK] = fracture_box(D(-0.4, 0, -0.4), D(0.4, 1, 0.4), 8, "concrete");
     all.breakables[REALM_PANE] = fracture_box(D(-0.5, 0, -0.004), D(0.5, 1, 0.004), 1, "glass");
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    sunder_bone_rule rules[COUNT_OF(BONES)];
+    for (size_t i = 0; i < COUNT_OF(BONES); i++)
+        rules[i] = (sunder_bone_rule){sizeof *rules, .bone = BONES[i], .generated_levels = i < 2 ? 2 : 0,
+                                      .health = 100, .severs = true};
     desc.leader = garment_part(GARMENT_BODY);
+    desc.rules = rules;
+    desc.rule_count = COUNT_OF(rules);
+    desc.automatic = false;
     assert_ok(sunder_character_asset_create(the.context, &desc, &all.figure));
     return status;
 }
@@ -137,8 +146,9 @@ realm *open_full(realm *own)
 {
     static const sunder_vec3 DECK[] = {{-1, 0, -1}, {1, 0, -1}, {-1, 0, 1}, {1, 0, 1}, {0, -0.3f, 0}};
     open_bare(own, false);
-    add_thing(own, SUNDER_MOTION_STATIC, (sunder_shape_desc){.kind = SUNDER_SHAPE_BOX, .half_extents = V(50, 1, 50)},
-              D(0, -1, 0), splat(0));
+    add_thing(own, SUNDER_MOTION_STATIC,
+              (sunder_shape_desc){.kind = SUNDER_SHAPE_BOX, .half_extents = V(50, 1, 50)}, D(0, -1, 0),
+              splat(0));
     own->lift = add_thing(own, SUNDER_MOTION_KINEMATIC,
                           (sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = DECK, .point_count = 5},
                           D(-5, 1, 0), D(0, 0.2, 0));
@@ -171,8 +181,8 @@ static dvec3 somewhere(random_stream *luck, dvec3 least, dvec3 most)
 
 static void assault_figure(realm *own, random_stream *luck)
 {
-    static const char *const BONES[] = {"forearm.l", "forearm.r", "head", "shin.l"};
-    uint32_t index = (uint32_t)(random_bits(luck) % FIGURE_COUNT), choice = (uint32_t)(random_bits(luck) % 16);
+    uint32_t index = (uint32_t)(random_bits(luck) % FIGURE_COUNT),
+             choice = (uint32_t)(random_bits(luck) % 16);
     sunder_character *figure = own->figures[index];
     const char *bone = BONES[random_bits(luck) % COUNT_OF(BONES)];
     sunder_wound wound = sunder_wound_default();
@@ -182,9 +192,10 @@ static void assault_figure(realm *own, random_stream *luck)
     hit.amount = 30;
     wound.carves = choice & 1;
     if (choice < 3)
-        assert_ok(sunder_character_degrade(own->context, figure, bone, NULL));
+        assert_ok(sunder_character_degrade(own->context, figure, BONES[choice % 2], NULL));
     else if (choice < 6)
-        assert_ok(sunder_character_sever(own->context, figure, bone, &(sunder_kick){.linear = V(1, 2, 0)}, NULL));
+        assert_ok(
+            sunder_character_sever(own->context, figure, bone, &(sunder_kick){.linear = V(1, 2, 0)}, NULL));
     else if (choice < 9)
         assert_ok(sunder_character_hit(own->context, figure, &hit, NULL));
     else if (choice < 13)
@@ -209,8 +220,9 @@ void assault(realm *own, random_stream *luck)
     damage.point = point;
     damage.impulse = D(0, 0, -3000);
     if (choice < 2)
-        add_thing(own, SUNDER_MOTION_DYNAMIC, (sunder_shape_desc){.kind = SUNDER_SHAPE_SPHERE, .radius = 0.15f},
-                  add(point, D(0, 0, 4)), D(0, 0, -60));
+        add_thing(own, SUNDER_MOTION_DYNAMIC,
+                  (sunder_shape_desc){.kind = SUNDER_SHAPE_SPHERE, .radius = 0.15f}, add(point, D(0, 0, 4)),
+                  D(0, 0, -60));
     else if (choice == 2)
         assert_ok(sunder_world_blast(own->context, own->world, point, 0.6, 5, 7));
     else if (choice == 3)

@@ -175,7 +175,8 @@ void mend_checksum(uint8_t *blob, size_t size)
     uint8_t *body = malloc(size);
     memcpy(format.tag, blob + 8, sizeof format.tag);
     memcpy(body, blob + 24, size - 32);
-    assert_ok(su_save_blob(the.context, &format, write_bytes, &(codec){.source = body, .end = size - 32}, blob, size));
+    assert_ok(su_save_blob(the.context, &format, write_bytes, &(codec){.source = body, .end = size - 32},
+                           blob, size));
     free(body);
 }
 

@@ -112,7 +112,8 @@ static double depth_of_rubble(realm *own)
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(own->world, id));) {
         const sunder_instance_info *info = sunder_world_instance(own->world, id);
         for (uint32_t i = 0; i < info->chunk_count; i++)
-            least = lesser(least, place(&info->transforms[i], sunder_breakable_chunk(info->breakable, i)->centre).z);
+            least = lesser(least,
+                           place(&info->transforms[i], sunder_breakable_chunk(info->breakable, i)->centre).z);
     }
     return least;
 }
@@ -303,7 +304,8 @@ RUN_IN_YARDS(REALM_CASE(a_replay_has_the_same_hash_after_every_step),
              REALM_CASE(a_client_agrees_though_its_physics_and_its_debris_differ),
              REALM_CASE(a_late_joiner_takes_a_snapshot_and_then_follows),
              REALM_CASE(a_client_throws_its_debris_as_the_server_did_and_has_its_events),
-             REALM_CASE(a_collapse_takes_a_few_bytes_a_bond), REALM_CASE(only_its_log_breaks_things_in_a_client),
+             REALM_CASE(a_collapse_takes_a_few_bytes_a_bond),
+             REALM_CASE(only_its_log_breaks_things_in_a_client),
              REALM_CASE(missing_repeated_foreign_and_cut_off_packets_are_told_apart),
              REALM_CASE(a_log_waits_for_what_is_not_added_yet_and_passes_over_what_is_removed),
              REALM_CASE(a_forged_log_is_refused_or_harmless),

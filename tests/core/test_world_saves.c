@@ -56,8 +56,8 @@ static void assert_same_figures(realm *a, realm *b, double tolerance)
         assert_int_equal(ours->is_ragdoll, theirs->is_ragdoll);
         assert_same_place(&ours->transform, &theirs->transform, 0);
         for (uint32_t bone = 0; bone < 4; bone++)
-            assert_at(widen_affine(&ours->matrices[bone]).offset, widen_affine(&theirs->matrices[bone]).offset,
-                      tolerance);
+            assert_at(widen_affine(&ours->matrices[bone]).offset,
+                      widen_affine(&theirs->matrices[bone]).offset, tolerance);
     }
     uint32_t index = 0;
     for (const sunder_limb_view *ours; (ours = sunder_world_limb(a->world, index)); index++) {
@@ -121,7 +121,8 @@ TEST(what_was_falling_or_about_to_break_goes_on_as_it_would_have)
     blade.normal = D(0, 1, 0);
     blade.radius = 0.7;
     blade.parting_speed = 3;
-    assert_ok(sunder_character_sever(the.context, own->figures[0], "head", &(sunder_kick){.linear = V(0, 4, 0)}, NULL));
+    assert_ok(sunder_character_sever(the.context, own->figures[0], "head",
+                                     &(sunder_kick){.linear = V(0, 4, 0)}, NULL));
     step_realm(own, 5);
     assert_ok(sunder_world_slice(the.context, own->world, 0, &blade, 0, NULL));
     bytes saved = save_realm(own);
@@ -206,7 +207,8 @@ TEST(a_snapshot_names_what_the_world_lacks)
     assert_ok(sunder_world_remove(the.context, copy->world, copy->assets[REALM_PANE]));
     assert_refused(restore(copy, saved), SUNDER_INVALID_DATA, "asset of the snapshot's instance number 2");
     assert_refused(restore(copy, (bytes){saved.data, saved.size - 1}), SUNDER_INVALID_DATA, "cut off");
-    assert_refused(sunder_world_save(the.context, own->world, saved.data, 100), SUNDER_INVALID_ARGUMENT, "capacity");
+    assert_refused(sunder_world_save(the.context, own->world, saved.data, 100), SUNDER_INVALID_ARGUMENT,
+                   "capacity");
     assert_int_equal(sunder_world_next_instance(copy->world, 0), 0);
     free(saved.data);
 }
@@ -251,11 +253,14 @@ TEST(running_out_of_memory_leaves_the_world_as_it_was)
 // Blobs within it have checksums of their own, and tests of their own.
 static bool is_in_a_nested_blob(bytes saved, size_t place)
 {
-    for (size_t start = 24; start + 24 < saved.size && start <= place; start++) {
-        uint64_t size;
-        memcpy(&size, saved.data + start + 16, sizeof size);
-        if (memcmp(saved.data + start, "SUNDER\r\n", 8) == 0 && place < start + size)
+    size_t start = 24;
+    while (start + 24 < saved.size && start <= place) {
+        uint64_t size = 0;
+        if (memcmp(saved.data + start, "SUNDER\r\n", 8) == 0)
+            memcpy(&size, saved.data + start + 16, sizeof size);
+        if (place < start + size)
             return true;
+        start += size ? size : 1;
     }
     return false;
 }

@@ -123,7 +123,8 @@ typedef struct carving {
 // job.c
 sunder_result su_new_carving(sunder_context *context, sunder_result (*cut)(carving *), carving **made);
 // The same, with a copy of a character as it stands.
-sunder_result su_begin_carving(sunder_context *context, sunder_character *self, sunder_result (*cut)(carving *), carving **made);
+sunder_result su_begin_carving(sunder_context *context, sunder_character *self,
+                               sunder_result (*cut)(carving *), carving **made);
 sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound);
 
 // How a piece leaves the cut, in the model's space.

@@ -125,7 +125,8 @@ static sunder_result apply_carving(sunder_context *context, sunder_job *job, boo
     TRY(su_expect_harm(self));
     TRY(RESERVE(&self->memory, &self->harmed->offcuts, work->heap_count));
     *changed = true;
-    su_record_deed(self, (deed){work->has_scar ? DEED_SCAR : DEED_CARVING, .wound = &work->scars[SUNDER_MAX_WOUNDS], .work = work});
+    su_record_deed(self, (deed){work->has_scar ? DEED_SCAR : DEED_CARVING,
+                                .wound = &work->scars[SUNDER_MAX_WOUNDS], .work = work});
     if (work->has_scar) {
         su_add_scar(self, &work->scars[SUNDER_MAX_WOUNDS]);
         return SUNDER_OK;
@@ -187,8 +188,8 @@ static sunder_result copy_pose(carving *work, const sunder_character *self)
     return SUNDER_OK;
 }
 
-sunder_result su_begin_carving(sunder_context *context, sunder_character *self, sunder_result (*cut)(carving *),
-                           carving **made)
+sunder_result su_begin_carving(sunder_context *context, sunder_character *self,
+                               sunder_result (*cut)(carving *), carving **made)
 {
     TRY(su_new_carving(context, cut, made));
     carving *work = *made;

@@ -65,7 +65,8 @@ void su_code_carving(codec *stream, carving *work)
     } else {
         su_code_small(stream, &work->severed, work->asset->sites.count);
         su_code_kick(stream, &work->kick);
-        su_expect(stream, severs(work->asset, work->severed) && su_check_kick(NULL, &work->kick) == SUNDER_OK);
+        su_expect(stream,
+                  severs(work->asset, work->severed) && su_check_kick(NULL, &work->kick) == SUNDER_OK);
     }
     code_patches(stream, work);
     code_pose(stream, work);

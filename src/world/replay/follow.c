@@ -22,7 +22,8 @@ static void read_breaks(codec *stream, sunder_structure *structure)
         for (uint64_t stride = 0; count && stream->result == SUNDER_OK; count--) {
             su_code_number(stream, &stride);
             bond += (uint64_t)unzigzag(stride);
-            if (su_expect(stream, bond < structure->graph->info.bond_count && can_break(structure, (uint32_t)bond)))
+            if (su_expect(stream,
+                          bond < structure->graph->info.bond_count && can_break(structure, (uint32_t)bond)))
                 order_break(structure, (uint32_t)bond, why);
         }
     }
@@ -168,18 +169,19 @@ static bool is_about_character(const record_head *head)
 // What the game has removed is passed over.
 static sunder_result follow(sunder_world *world, const record_head *head, codec *stream)
 {
-    static sunder_result (*const FOR_ASSEMBLIES[])(sunder_world *, assembly *, codec *) = {
-        [RECORD_BREAK] = follow_breaks,
-        [RECORD_SPLIT] = follow_splits,
-        [RECORD_REMOVAL] = follow_removal,
-        [RECORD_KICK] = follow_kick};
+    static sunder_result (*const FOR_ASSEMBLIES[])(sunder_world *, assembly *,
+                                                   codec *) = {[RECORD_BREAK] = follow_breaks,
+                                                               [RECORD_SPLIT] = follow_splits,
+                                                               [RECORD_REMOVAL] = follow_removal,
+                                                               [RECORD_KICK] = follow_kick};
     if (head->kind == RECORD_STEP)
         return SUNDER_OK;
     if (head->kind == RECORD_BLAST)
         return follow_blast(world, stream);
     if (is_about_character(head)) {
         performer *own = su_performer_with_key(world, head->subject);
-        return own ? (head->kind == RECORD_DEED ? follow_deed : follow_ragdoll)(world, own, stream) : SUNDER_OK;
+        return own ? (head->kind == RECORD_DEED ? follow_deed : follow_ragdoll)(world, own, stream)
+                   : SUNDER_OK;
     }
     assembly *own = su_assembly_with_key(&world->assemblies, head->subject);
     return own ? FOR_ASSEMBLIES[head->kind](world, own, stream) : SUNDER_OK;

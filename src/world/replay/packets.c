@@ -55,8 +55,8 @@ void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_func
         return;
     world_log *log = &world->log;
     uint64_t stamp = world->info.step_count + (world->steps_left == 0);
-    bool stamped =
-        stamp == log->stamp || attempt(world, append(world, (record_head){RECORD_STEP, 0, stamp}, NULL, NULL));
+    bool stamped = stamp == log->stamp ||
+                   attempt(world, append(world, (record_head){RECORD_STEP, 0, stamp}, NULL, NULL));
     log->stamp = stamp;
     if (!stamped || !attempt(world, append(world, (record_head){kind, 0, subject}, layout, (void *)object)))
         lose_log(log);
@@ -107,7 +107,8 @@ sunder_result sunder_world_take_log(sunder_context *context, sunder_world *world
 static bool holds_whole_records(const packet *own)
 {
     codec stream = {.source = own->bytes, .end = own->count};
-    for (record_head head; stream.result == SUNDER_OK && stream.offset < stream.end; stream.offset += head.size)
+    for (record_head head; stream.result == SUNDER_OK && stream.offset < stream.end;
+         stream.offset += head.size)
         su_code_record_head(&stream, &head);
     return stream.result == SUNDER_OK;
 }
@@ -121,10 +122,11 @@ static sunder_result read_news(sunder_context *context, const void *blob, size_t
     code_packet(&stream, news);
     TRY(su_end_reading(context, &FORMAT, &stream));
     if (news->position > end->position)
-        return FAIL(context, SUNDER_INVALID_DATA,
-                    "a packet is missing: this one begins at byte %llu of the log, and the world has %llu; give "
-                    "it that packet, or restore a newer snapshot",
-                    (unsigned long long)news->position, (unsigned long long)end->position);
+        return FAIL(
+            context, SUNDER_INVALID_DATA,
+            "a packet is missing: this one begins at byte %llu of the log, and the world has %llu; give "
+            "it that packet, or restore a newer snapshot",
+            (unsigned long long)news->position, (unsigned long long)end->position);
     uint64_t known = end->position - news->position;
     if (known > news->count) {
         news->count = 0;
@@ -134,13 +136,15 @@ static sunder_result read_news(sunder_context *context, const void *blob, size_t
     news->count -= (uint32_t)known;
     *end = su_mark_after(*end, news->bytes, news->count);
     if (end->digest != news->digest)
-        return FAIL(context, SUNDER_INVALID_DATA,
-                    "the packet is of another log than the world has followed; restore a snapshot of its world");
+        return FAIL(
+            context, SUNDER_INVALID_DATA,
+            "the packet is of another log than the world has followed; restore a snapshot of its world");
     su_expect(&stream, holds_whole_records(news));
     return su_end_reading(context, &FORMAT, &stream);
 }
 
-static sunder_result take_in(sunder_context *context, sunder_world *world, const uint8_t *packets, size_t size)
+static sunder_result take_in(sunder_context *context, sunder_world *world, const uint8_t *packets,
+                             size_t size)
 {
     world_log *log = &world->log;
     for (size_t next; size; packets += next, size -= next) {

@@ -9,7 +9,8 @@ static bool same_reason(const sunder_structure_event *a, const sunder_structure_
     return a->kind == b->kind && a->cause == b->cause && a->tag == b->tag;
 }
 
-// Runs of bonds with one reason. Bonds that break together have near indices, so each is a step from the last.
+// Runs of bonds with one reason. Bonds that break together have near indices, so each is a step from the
+// last.
 static void write_breaks(codec *stream, void *object)
 {
     const sunder_structure *structure = object;

@@ -4,14 +4,17 @@
 #include "structure/stress.h"
 
 // Room for it once the world's own array has been emptied.
-#define MAKE_ROOM(world, array, needed) \
-    ((needed) > (world)->array.count ? RESERVE(&(world)->memory, &(world)->array, (needed) - (world)->array.count) : SUNDER_OK)
+#define MAKE_ROOM(world, array, needed)                                                \
+    ((needed) > (world)->array.count                                                   \
+         ? RESERVE(&(world)->memory, &(world)->array, (needed) - (world)->array.count) \
+         : SUNDER_OK)
 
 static uint32_t hull_count(const assembly *own)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < own->member_count + own->offspring.count; i++) {
-        const member *part = i < own->member_count ? &own->members[i] : own->offspring.items[i - own->member_count];
+        const member *part =
+            i < own->member_count ? &own->members[i] : own->offspring.items[i - own->member_count];
         count += part ? part->source->breakable->colliders.count : 0;
     }
     return count;
@@ -100,11 +103,13 @@ static void put_assembly(sunder_world *world, assembly *own, body_reference carr
     world->assemblies.items[world->assemblies.count++] = own;
     for (uint32_t i = 0; i < own->offspring.count; i++)
         if (own->offspring.items[i])
-            own->offspring.items[i]->info.origin = su_origin_of(own, own->offspring.items[i]->info.first_chunk)->id;
+            own->offspring.items[i]->info.origin =
+                su_origin_of(own, own->offspring.items[i]->info.first_chunk)->id;
     own->carrier = carrier.own ? carrier.own->body : carrier.foreign;
     if (own->carrier)
         world->carried.items[world->carried.count++] = own;
-    own->damaged = own->structure->info.broken_count || own->offspring.count || !own->structure->info.island_count;
+    own->damaged =
+        own->structure->info.broken_count || own->offspring.count || !own->structure->info.island_count;
     if (follows_log(world))
         su_forget_pending(own->structure);
     if (!own->structure->info.at_rest)
@@ -140,7 +145,8 @@ static void put_piece(sunder_world *world, piece *own)
     }
     own->place = place_box(own->supports ? &own->rest : &own->pose, own->bounds);
     if (has_body && !own->body)
-        attempt(world, FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
+        attempt(world,
+                FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
 }
 
 static void put_pieces(sunder_world *world, world_image *image)
@@ -150,7 +156,8 @@ static void put_pieces(sunder_world *world, world_image *image)
         put_piece(world, image->pieces.items[next]);
     for (uint32_t i = 0; i < image->assemblies.count; i++) {
         put_assembly(world, image->assemblies.items[i], image->carriers.items[i]);
-        for (; next < image->pieces.count && image->pieces.items[next]->owner == image->assemblies.items[i]; next++)
+        for (; next < image->pieces.count && image->pieces.items[next]->owner == image->assemblies.items[i];
+             next++)
             put_piece(world, image->pieces.items[next]);
     }
     if (image->limb_pool)

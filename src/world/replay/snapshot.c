@@ -156,8 +156,8 @@ static sunder_result code_prop(codec *stream, world_image *image, listing *entry
         return stream->result;
     entry->object = own;
     TRY(su_check_transform(image->context, &placed));
-    sunder_prop_desc desc = {sizeof desc,   &prop.shape,      prop.motion,      placed, .mass = prop.mass,
-                             prop.friction, prop.restitution, prop.profile.name};
+    sunder_prop_desc desc = {sizeof desc,       &prop.shape,   prop.motion,      placed,
+                             .mass = prop.mass, prop.friction, prop.restitution, prop.profile.name};
     return su_describe_prop(image->context, image->world, &desc, own);
 }
 
@@ -260,8 +260,8 @@ static sunder_result code_image(codec *stream, world_image *image)
 static void write_world(codec *stream, void *object)
 {
     sunder_world *world = object;
-    code_image(stream, &(world_image){world, world->time, world->owed, world->info.step_count, world->last_key,
-                                      world->last_character_key,
+    code_image(stream, &(world_image){world, world->time, world->owed, world->info.step_count,
+                                      world->last_key, world->last_character_key,
                                       follows_log(world) ? world->log.first : world->log.end,
                                       world->tables[ENTRY_INSTANCE], world->tables[ENTRY_PROP], world->pushes,
                                       world->partings, world->burdens, world->truces, world->disturbed,

@@ -53,10 +53,11 @@ static sunder_result code_member(codec *stream, world_image *image, assembly *ow
     if (stream->source) {
         TRY(stream->result);
         TRY(su_check_transform(image->context, &like.placement));
-        REQUIRE(image->context, (like.source = find_asset(image->world, fingerprint, hint)),
-                "the world lacks the asset of the snapshot's instance number %u; add the same breakable, with "
-                "the same stress and impact settings",
-                own->key);
+        REQUIRE(
+            image->context, (like.source = find_asset(image->world, fingerprint, hint)),
+            "the world lacks the asset of the snapshot's instance number %u; add the same breakable, with "
+            "the same stress and impact settings",
+            own->key);
         TRY(su_add_member(image->context, own, like));
         // Its structure is yet to come, with more than a byte for each chunk.
         su_expect(stream, own->members[index].info.first_chunk <= stream->end - stream->offset);
@@ -167,7 +168,8 @@ static sunder_result code_assembly(codec *stream, world_image *image, assembly *
     stream->memory = &own->memory;
     CODE_COUNT(stream, members, count, MEMBER_BYTES);
     stream->memory = &image->scratch;
-    if (!su_expect(stream, count && is_positive(own->gap) && is_in_range(planned) && is_in_range(own->gravity)))
+    if (!su_expect(stream,
+                   count && is_positive(own->gap) && is_in_range(planned) && is_in_range(own->gravity)))
         return stream->result;
     if (stream->source) {
         own->members = members;
@@ -203,6 +205,7 @@ sunder_result su_code_assemblies(codec *stream, world_image *image)
         TRY(code_assembly(stream, image, own));
     }
     for (uint32_t i = 0; i < image->instances.entries.count; i++)
-        su_expect(stream, image->instances.entries.items[i].object || !image->instances.entries.items[i].generation);
+        su_expect(stream,
+                  image->instances.entries.items[i].object || !image->instances.entries.items[i].generation);
     return stream->result;
 }

@@ -19,13 +19,15 @@ static sunder_result find_performer(codec *stream, const world_image *image, per
     if (!stream->source || stream->result != SUNDER_OK)
         return stream->result;
     performer *found = su_performer_with_key(image->world, key);
-    REQUIRE(image->context, found, "the snapshot has a character with the key %u; add it to the world first", key);
-    REQUIRE(image->context,
-            bones == found->part->skeleton->info.bone_count && bodies == found->asset.body_count &&
-                takes_damage == (found->character != NULL),
-            "the character with the key %u is another in the snapshot: there it has %u bones and %u bodies, and "
-            "takes %sdamage",
-            key, bones, bodies, takes_damage ? "" : "no ");
+    REQUIRE(image->context, found, "the snapshot has a character with the key %u; add it to the world first",
+            key);
+    REQUIRE(
+        image->context,
+        bones == found->part->skeleton->info.bone_count && bodies == found->asset.body_count &&
+            takes_damage == (found->character != NULL),
+        "the character with the key %u is another in the snapshot: there it has %u bones and %u bodies, and "
+        "takes %sdamage",
+        key, bones, bodies, takes_damage ? "" : "no ");
     for (uint32_t i = 0; i < image->performers.count; i++)
         su_expect(stream, image->performers.items[i].own != found);
     *own = found;
