@@ -15,7 +15,8 @@ if(NOT TARGET sunder_io)
   return()
 endif()
 enable_language(CXX)
-sunder_find_libraries(SUNDER_IO NAMES SDL2 epoxy webp webpmux HEADERS SDL.h epoxy/egl.h webp/decode.h webp/mux.h)
+sunder_find_libraries(SUNDER_IO NAMES SDL2 epoxy webp webpmux imgui
+  HEADERS SDL.h epoxy/egl.h webp/decode.h webp/mux.h imgui.h)
 
 # Each shader becomes an array of bytes.
 file(GLOB shaders CONFIGURE_DEPENDS render/shaders/*)
@@ -35,10 +36,10 @@ add_library(sunder_stage STATIC ${sources})
 sunder_configure(sunder_stage)
 target_link_libraries(sunder_stage PUBLIC sunder_io sunder_apps)
 
-file(GLOB sources CONFIGURE_DEPENDS bakery/*.c cli/*.c studio/*.c render/*.c)
+file(GLOB sources CONFIGURE_DEPENDS bakery/*.c cli/*.c render/*.c sandbox/*.c studio/*.c ui/*.cpp)
 add_executable(sunder_cli ${sources})
 sunder_configure(sunder_cli)
 set_target_properties(sunder_cli PROPERTIES OUTPUT_NAME sunder)
 target_include_directories(sunder_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(sunder_cli PRIVATE sunder_stage ${CMAKE_DL_LIBS})
-sunder_use_libraries(sunder_cli jansson stb SDL2 epoxy webp webpmux)
+sunder_use_libraries(sunder_cli jansson imgui stb SDL2 epoxy webp webpmux)

@@ -22,7 +22,9 @@ allowed() {
     apps/stage) echo "common scenes sunder/io.h" ;;
     apps/render) echo "common sunder/io.h shaders.h SDL.h epoxy stb_image.h webp" ;;
     apps/studio) echo "common stage render" ;;
-    apps/cli) echo "bakery pool scenes stage render studio sunder/io.h jansson.h" ;;
+    apps/ui) echo "SDL.h epoxy imgui.h cstdio cstring" ;;
+    apps/sandbox) echo "bakery common pool stage render studio ui jansson.h" ;;
+    apps/cli) echo "bakery pool sandbox scenes stage render studio sunder/io.h jansson.h" ;;
     *) echo "$1 has no place in the layers" >&2 && return 1 ;;
     esac
 }

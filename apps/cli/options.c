@@ -51,9 +51,9 @@ int read_studio_option(const command *call, const option *given, studio *room)
     for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
         if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
             return 0;
-    return usage_error(call,
-                       "--show must be stress, bonds, colliders, anchors, skeleton or cloth, not \"%s\"",
-                       given->value);
+    return usage_error(
+        call, "--show must be stress, bonds, colliders, anchors, chunks, skeleton or cloth, not \"%s\"",
+        given->value);
 }
 
 bool has_flag(const command *call, const char *name)

@@ -1,4 +1,4 @@
-// sunder render and sunder view
+// sunder render
 #include "cli.h"
 
 typedef struct viewing {
@@ -12,17 +12,16 @@ typedef struct viewing {
 
 static int read_option(const command *call, const option *given, viewing *look)
 {
-    bool still = call->verb == &RENDER_VERB;
     int status = 0;
     if (strcmp(given->name, "clip") == 0) {
         look->clip = given->value;
     } else if (strcmp(given->name, "backend") == 0) {
         status = read_backend(call, given, &look->backend);
-    } else if (still && strcmp(given->name, "time") == 0) {
+    } else if (strcmp(given->name, "time") == 0) {
         status = read_numbers(call, given, &look->time, 1);
         if (!status && (look->time < 0 || look->time > 3600))
             status = usage_error(call, "--time must be from 0 to 3600");
-    } else if (still && strcmp(given->name, "size") == 0) {
+    } else if (strcmp(given->name, "size") == 0) {
         status = read_size(call, given, &look->room.shot);
     } else {
         status = read_studio_option(call, given, &look->room);
@@ -91,8 +90,6 @@ static sunder_result draw_breakable(command *call, viewing *look)
                             "it has no anchors; bake it with `sunder fracture --anchor bottom`");
     TRY(sunder_drawable_create(call->context, breakable, NULL, 0, &look->drawable));
     TRY(sunder_drawing_create(call->context, look->drawable, &look->drawing));
-    for (uint32_t i = 0; look->room.explode > 0 && i < info->bond_count; i++)
-        TRY(sunder_drawing_break(call->context, look->drawing, i));
     look->transforms = zeroed(info->chunk_count, sizeof *look->transforms);
     for (uint32_t i = 0; i < info->chunk_count; i++)
         look->transforms[i] = sunder_transform_at(0, 0, 0);
@@ -140,24 +137,10 @@ static sunder_result render(command *call, viewing *look)
     return renderer_save(call->context, room->painter, call->output);
 }
 
-static sunder_result view(command *call, viewing *look)
-{
-    const sunder_model_info *info = sunder_model_get_info(call->model);
-    bool plays = info && info->clip_count && !look->room.shown;
-    TRY(studio_open(&look->room, call->context, call->input));
-    if (needs_part(info, look->room.shown)) {
-        TRY(take_part(call, look, true));
-        return studio_run(&look->room, NULL);
-    }
-    TRY(plays ? take_model(call, look, true) : start_stage(call, look));
-    return studio_run(&look->room, plays ? NULL : &call->scene);
-}
-
 static int run(command *call)
 {
-    bool still = call->verb == &RENDER_VERB;
     viewing look = {.room = {.shot = {.width = 1280, .height = 720}}, .time = -1};
-    if (still && !has_extension(call->output, ".png"))
+    if (!has_extension(call->output, ".png"))
         return usage_error(call, "%s: the output must end in .png", call->output);
     for (const option *given = call->settings; given->name; given++) {
         int status = read_option(call, given, &look);
@@ -166,10 +149,9 @@ static int run(command *call)
     }
     sunder_result result = is_scene_file(call->input) ? SUNDER_OK : load_input(call);
     if (result == SUNDER_OK)
-        result = (still ? render : view)(call, &look);
-    json_t *report = still ? json_pack("{sosisi}", "output", json_text(call->output), "width",
-                                       look.room.shot.width, "height", look.room.shot.height)
-                           : json_pack("{sI}", "broken_bonds", (json_int_t)call->scene.broken_count);
+        result = render(call, &look);
+    json_t *report = json_pack("{sosisi}", "output", json_text(call->output), "width", look.room.shot.width,
+                               "height", look.room.shot.height);
     studio_close(&look.room);
     sunder_drawing_destroy(look.drawing);
     sunder_drawable_destroy(look.drawable);
@@ -180,15 +162,6 @@ static int run(command *call)
     return result == SUNDER_OK ? 0 : input_error(call, NULL);
 }
 
-#define SHARED_HELP                                                                                         \
-    "  --explode F            Move the chunks apart by this share of their distances.\n"                    \
-    "  --show WHAT            stress, bonds, colliders or anchors, for which a plain model is fractured;\n" \
-    "                         or a character's skeleton, cloth or colliders.\n"                             \
-    "  --clip NAME            The animation to play (the first).\n"                                         \
-    "  --backend jolt|bullet  The rigid-body engine for a scene.\n"                                         \
-    "  --allow-outside        Let a model refer to files outside its folder.\n"                             \
-    "  --json                 Print a report on standard output.\n"
-
 const verb RENDER_VERB = {
     .name = "render",
     .summary = "Draw a model, a recording or a scene to a PNG, with no display.",
@@ -197,23 +170,19 @@ const verb RENDER_VERB = {
             "Frames a model, a recording or a .json scene by itself, and draws it.\n"
             "\n"
             "  --time T               The second of its animation or scene; without it, at rest.\n"
-            "  --size W,H             In pixels (1280,720).\n" SHARED_HELP "\n"
+            "  --size W,H             In pixels (1280,720).\n"
+            "  --explode F            Move the chunks apart by this share of their distances.\n"
+            "  --show WHAT            stress, bonds, colliders, anchors or chunks, which fracture a plain "
+            "model;\n"
+            "                         or a character's skeleton, cloth or colliders.\n"
+            "  --clip NAME            The animation to play (the first).\n"
+            "  --backend jolt|bullet  The rigid-body engine for a scene.\n"
+            "  --allow-outside        Let a model refer to files outside its folder.\n"
+            "  --json                 Print a report on standard output.\n"
+            "\n"
             "Example: sunder render broken.glb --explode 0.3 -o broken.png\n",
     .takes_input = true,
     .needs_output = true,
     .takes_output = true,
     .takes_settings = true,
     .run = run};
-
-const verb VIEW_VERB = {.name = "view",
-                        .summary = "Open a model or a scene in a window: orbit, and click to shoot.",
-                        .help = "Usage: sunder view FILE [options]\n"
-                                "\n"
-                                "Drag to orbit, scroll to zoom and click to shoot; Space pauses and Esc "
-                                "quits. A file with an animation\n"
-                                "plays it instead.\n"
-                                "\n" SHARED_HELP "\n"
-                                "Example: sunder view broken.glb --show stress\n",
-                        .takes_input = true,
-                        .takes_settings = true,
-                        .run = run};

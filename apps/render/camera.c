@@ -38,3 +38,21 @@ vector camera_ray(const camera *view, double x, double y)
     camera_axes axes = axes_towards(plus(view->eye, view->target, -1));
     return unit(plus(plus(times(axes.back, -1), axes.right, 2 * LENS * x), axes.up, 2 * LENS * y));
 }
+
+void camera_pan(camera *view, double sideways, double upward)
+{
+    vector back = plus(view->eye, view->target, -1);
+    camera_axes axes = axes_towards(back);
+    vector slide = times(plus(times(axes.right, sideways), axes.up, upward), -2 * LENS * norm(back));
+    *view = (camera){plus(view->eye, slide, 1), plus(view->target, slide, 1)};
+}
+
+bool camera_project(const camera *view, vector point, double *x, double *y)
+{
+    camera_axes axes = axes_towards(plus(view->eye, view->target, -1));
+    vector from_eye = plus(point, view->eye, -1);
+    double height = -2 * LENS * inner(from_eye, axes.back);
+    *x = height > 0 ? inner(from_eye, axes.right) / height : 0;
+    *y = height > 0 ? inner(from_eye, axes.up) / height : 0;
+    return height > 0;
+}

@@ -23,7 +23,13 @@ camera camera_framing(sunder_box bounds, double aspect);
 // Turns by shares of the window's height, and comes nearer by notches of a wheel.
 void camera_orbit(camera *view, double sideways, double upward, double notches);
 
+// Slides what it sees by shares of the window's height.
+void camera_pan(camera *view, double sideways, double upward);
+
 // The direction through a place in the window, as user_input gives it.
 vector camera_ray(const camera *view, double x, double y);
+
+// The reverse. Returns false if the point is behind the eye.
+bool camera_project(const camera *view, vector point, double *x, double *y);
 
 #endif

@@ -95,6 +95,11 @@ void display_close(display *screen)
     free(screen);
 }
 
+SDL_Window *display_window(const display *screen)
+{
+    return screen->window;
+}
+
 static void take_event(display *screen, const SDL_Event *event, user_input *input)
 {
     int width, height;

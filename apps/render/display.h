@@ -10,6 +10,9 @@ typedef struct display display;
 sunder_result display_open(sunder_context *context, const char *title, display **opened);
 void display_close(display *screen);
 
+// NULL without one.
+struct SDL_Window *display_window(const display *screen);
+
 // What the user did since the last frame. Places are shares of the window's height, from its middle, Y up.
 typedef struct user_input {
     int width, height; // In pixels.

@@ -207,6 +207,18 @@ figure *figure_of_colliders(const sunder_breakable *breakable)
     return made;
 }
 
+void figure_set_interiors(figure *own, const sunder_texture *pictures)
+{
+    own->looks.interiors = pictures;
+}
+
+void figure_take_textures(figure *own, figure *elder)
+{
+    for (uint32_t i = 0; i < elder->looks.textures.count; i++)
+        APPEND(own->looks.textures, elder->looks.textures.items[i]);
+    elder->looks.textures.count = 0;
+}
+
 void figure_destroy(figure *shared)
 {
     if (!shared)

@@ -30,6 +30,12 @@ figure *figure_of_snow(const sunder_mesh *mesh, const sunder_substance *substanc
 
 // With a bone for each chunk.
 figure *figure_of_colliders(const sunder_breakable *breakable);
+
+// A picture for the cut faces of each of its breakable's materials. They must outlive the figure.
+void figure_set_interiors(figure *own, const sunder_texture *pictures);
+
+// Saves decoding them again, where `elder` was made of the same model.
+void figure_take_textures(figure *own, figure *elder);
 void figure_destroy(figure *shared);
 
 // Bones are kept relative to `origin`, which must be the frame's.

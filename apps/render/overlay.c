@@ -1,11 +1,17 @@
 #include "render/overlay.h"
 
-const char *const OVERLAY_NAMES[SHOW_COUNT] = {NULL,      "stress",   "bonds", "colliders",
-                                               "anchors", "skeleton", "cloth"};
+const char *const OVERLAY_NAMES[SHOW_COUNT] = {NULL,      "stress", "bonds",    "colliders",
+                                               "anchors", "chunks", "skeleton", "cloth"};
 
-// By sunder_bond_kind.
-static const float BOND_COLORS[4][3] = {
+const float BOND_COLORS[4][3] = {
     {0.0f, 0.25f, 0.9f}, {0.0f, 0.6f, 0.15f}, {0.9f, 0.0f, 0.8f}, {0.95f, 0.15f, 0.0f}};
+
+const float STRESS_RAMP[STRESS_STEPS][3] = {{0.02f, 0.08f, 0.55f},
+                                            {0.02f, 0.45f, 0.6f},
+                                            {0.1f, 0.55f, 0.06f},
+                                            {0.85f, 0.6f, 0.02f},
+                                            {0.8f, 0.02f, 0.01f}};
+const float ANCHORED_TINT[4] = {0.9f, 0.3f, 0.02f, 0.9f};
 
 void add_line(frame *shot, vector from, vector to, const float color[3])
 {
@@ -18,11 +24,6 @@ void add_line(frame *shot, vector from, vector to, const float color[3])
 // Each chunk takes the colour of its worst bond, from blue at a hundredth of the worst of all up to red.
 static double show_stress(puppet *own, const sunder_instance_info *instance)
 {
-    static const float RAMP[5][3] = {{0.02f, 0.08f, 0.55f},
-                                     {0.02f, 0.45f, 0.6f},
-                                     {0.1f, 0.55f, 0.06f},
-                                     {0.85f, 0.6f, 0.02f},
-                                     {0.8f, 0.02f, 0.01f}};
     double *usages = zeroed(instance->chunk_count, sizeof *usages), worst = 0;
     sunder_bond_state bond = sunder_bond_state_default();
     for (uint32_t i = 0; sunder_structure_bond(instance->structure, i, &bond); i++) {
@@ -37,7 +38,8 @@ static double show_stress(puppet *own, const sunder_instance_info *instance)
               color[4] = {0, 0, 0, 1};
         int step = (int)along;
         for (int k = 0; k < 3; k++)
-            color[k] = RAMP[step][k] + (RAMP[step + 1][k] - RAMP[step][k]) * (along - (float)step);
+            color[k] = STRESS_RAMP[step][k] +
+                       (STRESS_RAMP[step + 1][k] - STRESS_RAMP[step][k]) * (along - (float)step);
         puppet_tint(own, i, color);
     }
     free(usages);
@@ -75,7 +77,7 @@ static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_brea
                      at, plus(bond->centroid, vector_of(bond->outline[(k + 1) % bond->outline_count]), 1)),
                  color);
     if (shown == SHOW_ANCHORS)
-        puppet_tint(own, bond->a, (float[]){0.9f, 0.3f, 0.02f, 0.9f});
+        puppet_tint(own, bond->a, ANCHORED_TINT);
 }
 
 double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakable *breakable,
@@ -86,11 +88,15 @@ double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakab
     if (shown == SHOW_STRESS)
         return show_stress(own, instance);
     for (uint32_t i = 0; i < instance->chunk_count; i++) {
-        float tone = 0.55f + 0.2f * sinf(2.4f * (float)i);
-        puppet_tint(own, i, (float[]){tone, tone, tone, 0.85f});
+        float hue = 2.4f * (float)(instance->first_chunk + i), tone = 0.55f + 0.2f * sinf(hue);
+        puppet_tint(own, i,
+                    shown == SHOW_CHUNKS
+                        ? (float[]){0.4f + 0.38f * cosf(hue), 0.4f + 0.38f * cosf(hue + 2.1f),
+                                    0.4f + 0.38f * cosf(hue + 4.2f), 0.7f}
+                        : (float[]){tone, tone, tone, 0.85f});
     }
     const sunder_bond *bond;
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
+    for (uint32_t i = 0; shown != SHOW_CHUNKS && (bond = sunder_breakable_bond(breakable, i)); i++)
         if (is_joined(instance, bond))
             show_bond(shot, shown, own, breakable, instance, bond);
     return 0;

@@ -10,6 +10,7 @@ typedef enum overlay {
     SHOW_BONDS,
     SHOW_COLLIDERS, // The caller draws figure_of_colliders() for this.
     SHOW_ANCHORS,
+    SHOW_CHUNKS,
     SHOW_SKELETON, // These two are for characters alone.
     SHOW_CLOTH,
     SHOW_COUNT
@@ -17,6 +18,10 @@ typedef enum overlay {
 
 // NULL for the first.
 extern const char *const OVERLAY_NAMES[SHOW_COUNT];
+
+// For a legend. Bonds go by sunder_bond_kind, and each step of stress is the root of ten times the last.
+#define STRESS_STEPS 5
+extern const float BOND_COLORS[4][3], STRESS_RAMP[STRESS_STEPS][3], ANCHORED_TINT[4];
 
 void add_line(frame *shot, vector from, vector to, const float color[3]);
 

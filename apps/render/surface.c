@@ -63,6 +63,8 @@ static void find_interior(const wardrobe *looks, uint32_t material, sunder_look 
     }
     memcpy(look->color, sunder_breakable_material(looks->breakable, material)->interior_color,
            sizeof look->color);
+    if (looks->interiors)
+        look->color_map = looks->interiors[material];
     look->blended = look->color[3] < 1;
     look->roughness = look->blended ? 0.15f : 0.95f;
 }

@@ -37,6 +37,7 @@ typedef struct wardrobe {
     const sunder_breakable *breakable;
     const sunder_model *model;
     const sunder_character_asset_desc *settings; // Without a breakable.
+    const sunder_texture *interiors;             // By material, or NULL.
     const sunder_substance *substance;           // In place of them all.
     LIST(surface) surfaces;
     LIST(uploaded_texture) textures;

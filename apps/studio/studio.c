@@ -32,12 +32,24 @@ static void forget_gone_broods(studio *room, sunder_world *world)
             continue;
         puppet_destroy(room->broods.items[i].shown);
         figure_destroy(room->broods.items[i].vertices);
+        sunder_drawing_destroy(room->broods.items[i].opened);
         room->broods.items[i] = room->broods.items[--room->broods.count];
     }
 }
 
-void studio_close(studio *room)
+void studio_clear(studio *room, bool same_model)
 {
+    if (room->figures.count && room->figures.items[0]) {
+        room->elder = room->figures.items[0];
+        room->figures.items[0] = NULL;
+    }
+    if (!same_model) {
+        figure_destroy(room->elder);
+        room->elder = NULL;
+    }
+    for (uint32_t i = 0; i < room->opened.count; i++)
+        sunder_drawing_destroy(room->opened.items[i]);
+    free(room->opened.items);
     forget_gone_broods(room, NULL);
     free(room->broods.items);
     for (uint32_t i = 0; i < room->puppets.count; i++)
@@ -58,6 +70,13 @@ void studio_close(studio *room)
     free(room->shot.lines.items);
     free(room->figures.items);
     sunder_player_destroy(room->player);
+    *room = (studio){room->shown,  room->explode, {.width = room->shot.width, .height = room->shot.height},
+                     room->screen, room->painter, .elder = room->elder};
+}
+
+void studio_close(studio *room)
+{
+    studio_clear(room, false);
     renderer_destroy(room->painter);
     display_close(room->screen);
     *room = (studio){.shown = room->shown, .shot = {.width = room->shot.width, .height = room->shot.height}};
@@ -202,16 +221,30 @@ static bool shows_hulls(const studio *room, const sunder_instance_info *instance
 // Children take their looks from the whole that they were part of.
 static figure *figure_for(const studio *room, const stage_asset *source, const sunder_instance_info *instance)
 {
-    return shows_hulls(room, instance)
-               ? figure_of_colliders(instance->breakable)
-               : figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
+    if (shows_hulls(room, instance))
+        return figure_of_colliders(instance->breakable);
+    figure *made = figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
+    figure_set_interiors(made, room->interiors);
+    return made;
 }
 
-static void show_instance(studio *room, puppet *own, const sunder_instance_info *instance)
+// A world's drawing leaves out the faces between bonded chunks, which an exploded view lays bare.
+static const sunder_drawing *drawing_for(const studio *room, sunder_context *context,
+                                         const sunder_instance_info *instance, sunder_drawing **opened)
+{
+    if (room->explode > 0 && !*opened &&
+        sunder_drawing_create(context, instance->drawable, opened) == SUNDER_OK)
+        for (uint32_t i = 0; i < sunder_breakable_get_info(instance->breakable)->bond_count; i++)
+            sunder_drawing_break(context, *opened, i);
+    return room->explode > 0 && *opened ? *opened : instance->drawing;
+}
+
+static void show_instance(studio *room, puppet *own, const sunder_instance_info *instance,
+                          const sunder_drawing *drawing)
 {
     APPEND(room->shot.puppets, own);
     if (!shows_hulls(room, instance))
-        puppet_show(own, instance->drawing);
+        puppet_show(own, drawing);
 
     sunder_instance_info exploded = *instance;
     sunder_transform *transforms =
@@ -235,9 +268,17 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
     figure **shared = &room->figures.items[asset];
     if (!*shared)
         *shared = figure_for(room, &scene->assets.items[asset], instance);
-    if (index == room->puppets.count)
+    if (asset == 0 && room->elder) {
+        figure_take_textures(*shared, room->elder);
+        figure_destroy(room->elder);
+        room->elder = NULL;
+    }
+    if (index == room->puppets.count) {
         APPEND(room->puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
-    show_instance(room, room->puppets.items[index], instance);
+        APPEND(room->opened, NULL);
+    }
+    show_instance(room, room->puppets.items[index], instance,
+                  drawing_for(room, scene->context, instance, &room->opened.items[index]));
 }
 
 static void show_broods(studio *room, stage *scene)
@@ -251,10 +292,12 @@ static void show_broods(studio *room, stage *scene)
             index++;
         if (index == room->broods.count) {
             figure *vertices = figure_for(room, &scene->assets.items[asset], info);
-            APPEND(room->broods,
-                   (brood){id, vertices, puppet_create(vertices, info->chunk_count, room->shot.origin)});
+            APPEND(
+                room->broods,
+                (brood){id, vertices, puppet_create(vertices, info->chunk_count, room->shot.origin), NULL});
         }
-        show_instance(room, room->broods.items[index].shown, info);
+        brood *own = &room->broods.items[index];
+        show_instance(room, own->shown, info, drawing_for(room, scene->context, info, &own->opened));
     }
 }
 
@@ -323,34 +366,21 @@ static void shoot(stage *scene, const camera *view, const user_input *input)
 
 sunder_result studio_run(studio *room, stage *scene)
 {
-    fputs(scene ? "Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n"
-                : "Drag to orbit, scroll to zoom; Space pauses and Esc quits.\n",
-          stderr);
-    if (scene && scene->director.keys)
+    fputs("Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n", stderr);
+    if (scene->director.keys)
         fprintf(stderr, "%s\n", scene->director.keys);
     bool paused = false;
-    double time = 0;
     for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
         paused ^= input.toggled_pause;
         room->shot.width = input.width > 0 ? input.width : 1;
         room->shot.height = input.height > 0 ? input.height : 1;
         if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
             camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
-        if (scene)
-            scene->steering = input.steering;
-        if (scene && input.clicked)
+        scene->steering = input.steering;
+        if (input.clicked)
             shoot(scene, &room->shot.view, &input);
-        time += paused ? 0 : input.seconds;
-        if (scene && !paused)
-            TRY(stage_advance(scene, input.seconds));
-        if (scene)
-            TRY(studio_draw_stage(room, scene));
-        else
-            studio_draw_model(room,
-                              fmod(time, fmax(room->player ? sunder_player_get_info(room->player)->duration
-                                              : room->alone.clip ? room->alone.clip->duration
-                                                                 : 0,
-                                              1e-3)));
+        TRY(paused ? SUNDER_OK : stage_advance(scene, input.seconds));
+        TRY(studio_draw_stage(room, scene));
         renderer_show_in_window(room->painter);
     }
     return SUNDER_OK;

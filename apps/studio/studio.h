@@ -18,6 +18,7 @@ typedef struct brood {
     sunder_instance_id id;
     figure *vertices;
     puppet *shown;
+    sunder_drawing *opened;
 } brood;
 
 // Zero it, and set the frame's size and what to show.
@@ -27,12 +28,15 @@ typedef struct studio {
     frame shot;
     display *screen;
     renderer *painter;
-    LIST(figure *) figures;   // By asset.
-    LIST(puppet *) puppets;   // By actor.
-    LIST(costume *) costumes; // By role.
+    LIST(figure *) figures;        // By asset.
+    LIST(puppet *) puppets;        // By actor.
+    LIST(sunder_drawing *) opened; // Likewise: with every cut face, once it has been exploded.
+    LIST(costume *) costumes;      // By role.
     LIST(limb_figure) limbs;
     LIST(brood) broods;
-    LIST(drift) drifts; // By surface.
+    LIST(drift) drifts;              // By surface.
+    const sunder_texture *interiors; // For figure_set_interiors(), or NULL. Set it after studio_clear().
+    figure *elder;                   // Keeps textures for the first asset.
     double red_usage;
 
     // It shows either a stage or one of these.
@@ -43,6 +47,9 @@ typedef struct studio {
 // With a NULL `title` there is no window.
 sunder_result studio_open(studio *room, sunder_context *context, const char *title);
 void studio_close(studio *room);
+
+// Forgets what it shows. With `same_model`, the next stage's first asset must have the last one's model.
+void studio_clear(studio *room, bool same_model);
 
 // Each frames what it is given. `view` may be NULL.
 sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
@@ -58,7 +65,7 @@ void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asse
 void studio_draw_model(studio *room, double time);
 sunder_result studio_draw_stage(studio *room, stage *scene);
 
-// Runs until the user closes the window. `scene` is NULL for a model.
+// Runs until the user closes the window.
 sunder_result studio_run(studio *room, stage *scene);
 
 #endif

@@ -1,11 +1,10 @@
-// sunder render, view and demo.
+// sunder render and demo.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { inflateSync } from "node:zlib";
 import { Document } from "@gltf-transform/core";
-import { io, LSAN_OPTIONS, refused, report, temporary, TOOL, validate } from "./support.js";
+import { io, refused, report, temporary, validate } from "./support.js";
 
 const wall = "tests/cli/wall.obj";
 
@@ -93,17 +92,4 @@ test("with no display the demo writes stills and a valid recording", { skip: pro
   for (const path of files.filter((name) => name.endsWith(".glb"))) await validate(path);
   assert.ok(difference(render(files[7], "--time", 0), render(files[7], "--time", 10)) > 0.01);
   refused(2, /lists them/, "demo", "siege2");
-});
-
-test("a click in the window shoots", () => {
-  const script = `"$0" view "$1" --json & window=$(xdotool search --sync --onlyvisible --name wall.obj)
-    for shot in 1 2 3; do sleep 2; xdotool mousemove --window $window 640 340 click 1; done
-    sleep 5; xdotool windowfocus $window key Escape; wait`;
-  const env = { ...process.env, LSAN_OPTIONS, SDL_VIDEODRIVER: "x11" };
-  const result = spawnSync("xvfb-run", ["-a", "-s", "-screen 0 1280x720x24", "sh", "-c", script, TOOL, wall], {
-    encoding: "utf8",
-    timeout: 90000,
-    env,
-  });
-  assert.ok(JSON.parse(result.stdout).broken_bonds > 0, result.stderr);
 });

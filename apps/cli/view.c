@@ -1,0 +1,58 @@
+// sunder view
+#include "cli.h"
+#include "sandbox/sandbox.h"
+
+static int run(command *call)
+{
+    sandbox_options options = {
+        call->input, .allow_outside = call->allow_outside, .trace = has_flag(call, "trace") ? stdout : NULL,
+        .memory = sunder_context_desc_default(), .threads = pool_thread_count(call->pool)};
+    studio room = {0};
+    for (const option *given = call->settings; given->name; given++) {
+        int status = 0;
+        if (strcmp(given->name, "config") == 0)
+            options.config = given->value;
+        else if (strcmp(given->name, "clip") == 0)
+            options.clip = given->value;
+        else if (strcmp(given->name, "backend") == 0)
+            status = read_backend(call, given, &options.backend);
+        else
+            status = read_studio_option(call, given, &room);
+        if (status)
+            return status;
+    }
+    if (options.config && (!call->input || is_scene_file(call->input)))
+        return usage_error(call, "name the model that --config is for");
+    options.shown = room.shown;
+    options.explode = room.explode;
+    use_counting_allocator(&options.memory);
+    uint32_t broken_bonds = 0;
+    if (sandbox_run(call->context, &options, &broken_bonds) != SUNDER_OK)
+        return input_error(call, NULL);
+    return call->json ? print_json(call, json_pack("{sI}", "broken_bonds", (json_int_t)broken_bonds)) : 0;
+}
+
+const verb VIEW_VERB = {
+    .name = "view",
+    .summary = "Open the sandbox: tune a prop, a character or snow, break it, and export it.",
+    .help =
+        "Usage: sunder view [FILE] [options]\n"
+        "\n"
+        "Opens a model or a scene in a window, with panels to tune it and tools to break it. The config\n"
+        "that it saves bakes the same bytes through `sunder fracture`, `rig` or `snow`.\n"
+        "\n"
+        "  --config FILE          The settings to start from (NAME.json beside the model, if it is there).\n"
+        "  --show WHAT            stress, bonds, colliders, anchors, chunks, skeleton or cloth.\n"
+        "  --explode F            Move the chunks apart by this share of their distances.\n"
+        "  --clip NAME            An animation to play.\n"
+        "  --backend jolt|bullet  The rigid-body engine.\n"
+        "  --allow-outside        Let a model refer to files outside its folder.\n"
+        "  --trace                Print the window's state as lines of JSON, for a script that drives it.\n"
+        "  --json                 Print a report on standard output at the end.\n"
+        "\n"
+        "Example: sunder view wall.glb --show stress\n",
+    .takes_input = true,
+    .may_lack_input = true,
+    .takes_settings = true,
+    .flags = {"trace"},
+    .run = run};

@@ -1,0 +1,238 @@
+// What the tools do to a world.
+#include "sandbox/rehearsal.h"
+
+// A shot of power 1 takes this much of a bone's health. It would throw a chunk of concrete at this many
+// metres a second, and crushes with this many newtons for each square metre of a chunk's side.
+#define SHOT_DAMAGE 34
+#define SHOT_SPEED 12
+#define SHOT_PRESSURE 6e7
+#define CONCRETE_DENSITY 2400
+#define IRON_DENSITY 7800
+
+// What runs into a character faster than this takes so much health for each metre a second.
+#define HARMLESS_SPEED 8
+#define DAMAGE_BY_SPEED 4
+
+// What is held closes its gap at this rate each second, and keeps this share of its spin in each step.
+#define PULL_RATE 14
+#define KEPT_SPIN 0.8f
+#define FASTEST_PULL 40
+#define GRAB_TRIES 4
+
+static role *role_with(const stage *scene, sunder_character_id id)
+{
+    for (uint32_t i = 0; id && i < scene->roles.count; i++)
+        if (scene->roles.items[i].id == id)
+            return &scene->roles.items[i];
+    return NULL;
+}
+
+static sunder_result shoot_character(stage *scene, role *target, const deed *shot)
+{
+    sunder_action action = {.kind = SUNDER_ACTION_WOUND,
+                            .point = plus(shot->point, scene->offset, 1),
+                            .direction = shot->reach,
+                            .radius = shot->radius,
+                            .amount = SHOT_DAMAGE * shot->power};
+    TRY(shot->radius > 0 ? role_take_cue(scene, target, &action) : SUNDER_OK);
+    action.kind = SUNDER_ACTION_HIT;
+    return role_take_cue(scene, target, &action);
+}
+
+static sunder_result shoot(stage *scene, const deed *shot)
+{
+    sunder_world_hit hit = sunder_world_hit_default();
+    if (!sunder_world_cast_ray(scene->world, shot->point, shot->reach, 0, &hit))
+        return SUNDER_OK;
+    role *target = role_with(scene, hit.character);
+    if (target && target->character)
+        return shoot_character(scene, target, shot);
+    if (!hit.instance)
+        return SUNDER_OK;
+    sunder_damage impact = sunder_damage_default();
+    double size = scene->chunk_size,
+           mass =
+               sunder_breakable_chunk(sunder_world_instance(scene->world, hit.instance)->breakable, hit.chunk)
+                   ->mass;
+    impact.kind = SUNDER_DAMAGE_IMPACT;
+    impact.chunk = hit.chunk;
+    impact.point = hit.point;
+    impact.impulse =
+        times(unit(shot->reach), shot->power * SHOT_SPEED * fmin(2 * mass, CONCRETE_DENSITY * pow(size, 3)));
+    impact.duration = norm(impact.impulse) / (shot->power * SHOT_PRESSURE * size * size);
+    impact.local = true;
+    return sunder_world_damage(scene->context, scene->world, hit.instance, &impact);
+}
+
+static sunder_result hurt(stage *scene, const role *target, vector point, double radius, double amount,
+                          vector kick)
+{
+    sunder_hit hit = sunder_hit_default();
+    hit.point = point;
+    hit.radius = radius;
+    hit.amount = (float)amount;
+    hit.kick.linear = narrowed(kick);
+    return target && target->character ? sunder_character_hit(scene->context, target->character, &hit, NULL)
+                                       : SUNDER_OK;
+}
+
+// A character that it reaches is hurt where that is nearest, and falls.
+static sunder_result blast(stage *scene, const deed *given)
+{
+    for (role *target = scene->roles.items; target && target < scene->roles.items + scene->roles.count;
+         target++) {
+        const sunder_character_view *view = sunder_world_character(scene->world, target->id);
+        const sunder_skeleton_info *skeleton =
+            sunder_skeleton_get_info(sunder_part_get_info(target->part)->skeleton);
+        bool is_reached = false;
+        for (uint32_t i = 0; view && i < skeleton->bone_count; i++) {
+            vector joint = sunder_transform_point(
+                &view->transform, vector_of(sunder_matrix_pose(&view->matrices[i]).translation));
+            is_reached |= norm(plus(joint, given->point, -1)) < given->radius;
+        }
+        if (!is_reached)
+            continue;
+        TRY(hurt(scene, target, given->point, given->radius, 3 * SHOT_DAMAGE, (vector){0, given->power, 0}));
+        TRY(sunder_world_set_ragdoll(scene->context, scene->world, target->id, true));
+    }
+    return sunder_world_blast(scene->context, scene->world, given->point, given->radius, given->power, 0);
+}
+
+static sunder_result cut(stage *scene, const deed *given)
+{
+    sunder_blade blade = {sizeof blade,  given->point, given->normal,
+                          given->radius, given->reach, given->power};
+    bool changed = false;
+    TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, 0, &changed));
+    if (!changed)
+        sunder_context_warn(scene->context, "The blade cut nothing. Draw it right across a chunk or a limb.");
+    return SUNDER_OK;
+}
+
+// What is fixed is first broken loose, and a character let fall; either has a body to hold a step later.
+static sunder_result reach_for_body(stage *scene, grip *hand)
+{
+    sunder_physics *physics = scene->physics;
+    sunder_world_hit hit = sunder_world_hit_default();
+    sunder_ray_hit met;
+    sunder_body_state state;
+    hand->tries--;
+    if (!sunder_world_cast_ray(scene->world, hand->eye, hand->reach, 0, &hit) ||
+        !physics->cast_ray(physics->self, hand->eye, narrowed(hand->reach), 0, &met))
+        return SUNDER_OK;
+    if (met.motion == SUNDER_MOTION_DYNAMIC && physics->get_state(physics->self, hit.body, &state)) {
+        sunder_quat turn = state.rotation;
+        sunder_transform back = {{0, 0, 0}, {-turn.x, -turn.y, -turn.z, turn.w}, 1};
+        *hand = (grip){hand->eye,
+                       hand->reach,
+                       0,
+                       hit.body,
+                       sunder_transform_point(&back, plus(hit.point, state.position, -1)),
+                       hit.point,
+                       norm(plus(hit.point, hand->eye, -1))};
+        return SUNDER_OK;
+    }
+    if (hit.character)
+        return sunder_world_set_ragdoll(scene->context, scene->world, hit.character, true);
+    sunder_damage loosen = sunder_damage_default();
+    loosen.kind = SUNDER_DAMAGE_CHUNK;
+    loosen.chunk = hit.chunk;
+    return hit.instance ? sunder_world_damage(scene->context, scene->world, hit.instance, &loosen)
+                        : SUNDER_OK;
+}
+
+static void pull(const stage *scene, grip *hand)
+{
+    sunder_physics *physics = scene->physics;
+    sunder_body_state state;
+    if (!physics->get_state(physics->self, hand->body, &state)) {
+        hand->body = 0;
+        return;
+    }
+    hand->held = sunder_transform_point(&(sunder_transform){state.position, state.rotation, 1}, hand->within);
+    vector velocity =
+        times(plus(plus(hand->eye, unit(hand->reach), hand->distance), hand->held, -1), PULL_RATE);
+    state.velocity = narrowed(times(unit(velocity), fmin(norm(velocity), FASTEST_PULL)));
+    state.angular_velocity = narrowed(times(vector_of(state.angular_velocity), KEPT_SPIN));
+    state.awake = true;
+    physics->set_state(physics->self, hand->body, &state);
+}
+
+static sunder_result grab(rehearsal *own, const deed *given)
+{
+    stage *scene = &own->scene;
+    own->hand = (grip){given->point, given->reach, .tries = GRAB_TRIES};
+    // Debris that has retired has no body until it is woken.
+    sunder_box way = bounds_with(bounds_with(NO_BOUNDS, given->point), plus(given->point, given->reach, 1));
+    TRY(sunder_world_wake(scene->context, scene->world, &way));
+    return reach_for_body(scene, &own->hand);
+}
+
+static sunder_result harm_bone(rehearsal *own, const deed *given)
+{
+    role *lead = rehearsal_lead(own);
+    sunder_action action = {
+        .kind = given->kind == DEED_SEVER ? SUNDER_ACTION_SEVER : SUNDER_ACTION_SET_LEVEL,
+        .direction = given->reach,
+        .level = given->choice,
+        .bone =
+            sunder_skeleton_get_info(sunder_part_get_info(lead->part)->skeleton)->bones[given->index].name};
+    action.tag = product_limb_tag(own->made, action.bone, given->choice);
+    return role_take_cue(&own->scene, lead, &action);
+}
+
+sunder_result deed_apply(rehearsal *own, const deed *given)
+{
+    stage *scene = &own->scene;
+    switch (given->kind) {
+    case DEED_SHOT:
+        return shoot(scene, given);
+    case DEED_BALL:
+        stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(given->point, scene->offset, 1),
+                                                given->reach, given->radius,
+                                                .mass = IRON_DENSITY * 4.19 * pow(given->radius, 3)});
+        return SUNDER_OK;
+    case DEED_BLAST:
+        return blast(scene, given);
+    case DEED_BLADE:
+        return cut(scene, given);
+    case DEED_GRAB:
+        return grab(own, given);
+    case DEED_PULL:
+        own->hand.eye = given->point;
+        own->hand.reach = given->reach;
+        return SUNDER_OK;
+    case DEED_DENT:
+    case DEED_FURROW:
+        return sunder_snow_press(scene->context, scene->snow, own->finger,
+                                 &(sunder_transform){given->point, {0, 0, 0, 1}, given->radius},
+                                 given->kind == DEED_DENT, NULL);
+    case DEED_RELEASE:
+        own->hand = (grip){0};
+        if (own->finger)
+            sunder_snow_lift(scene->snow, own->finger);
+        return SUNDER_OK;
+    case DEED_RAGDOLL:
+        return sunder_world_set_ragdoll(scene->context, scene->world, rehearsal_lead(own)->id, given->choice);
+    default:
+        return harm_bone(own, given);
+    }
+}
+
+sunder_result deeds_go_on(rehearsal *own)
+{
+    stage *scene = &own->scene;
+    const sunder_world_info *info = sunder_world_get_info(scene->world);
+    for (uint32_t i = 0; i < info->collision_count; i++) {
+        const sunder_collision *blow = &info->collisions[i];
+        if (blow->mass > 0 && blow->speed > HARMLESS_SPEED) {
+            TRY(hurt(scene, role_with(scene, blow->character), blow->point, scene->chunk_size,
+                     DAMAGE_BY_SPEED * blow->speed, times(vector_of(blow->velocity), 0.2)));
+            break;
+        }
+    }
+    TRY(own->hand.tries > 0 ? reach_for_body(scene, &own->hand) : SUNDER_OK);
+    if (own->hand.body)
+        pull(scene, &own->hand);
+    return SUNDER_OK;
+}

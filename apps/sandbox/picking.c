@@ -1,0 +1,76 @@
+// Finds what is under the mouse by its triangles, where colliders would be too coarse.
+#include "sandbox/editor.h"
+
+// Moeller and Trumbore's test. It shortens `distance` if the ray meets the triangle sooner.
+static bool meets(vector eye, vector ray, const vector corners[3], double *distance)
+{
+    vector first = plus(corners[1], corners[0], -1), second = plus(corners[2], corners[0], -1),
+           from = plus(eye, corners[0], -1), p = across(ray, second), q = across(from, first);
+    double volume = inner(first, p);
+    if (volume == 0)
+        return false;
+    double u = inner(from, p) / volume, v = inner(ray, q) / volume, along = inner(second, q) / volume;
+    bool is_sooner = u >= 0 && v >= 0 && u + v <= 1 && along > 0 && along < *distance;
+    *distance = is_sooner ? along : *distance;
+    return is_sooner;
+}
+
+uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray)
+{
+    const role *lead = rehearsal_lead(shown);
+    const sunder_character_view *view = sunder_world_character(shown->scene.world, lead->id);
+    const sunder_part *part = sunder_character_get_info(lead->character)->part;
+    const sunder_part_info *info = sunder_part_get_info(part);
+    sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
+    sunder_vec3 *points = zeroed(info->mesh->vertex_count, sizeof *points);
+    uint32_t *indices = zeroed(info->mesh->index_count, sizeof *indices), bone = SUNDER_NONE;
+    sunder_section *sections = zeroed(info->section_count, sizeof *sections);
+    sunder_part_palette(part, view->matrices, palette);
+    sunder_character_skin(lead->character, palette, lead->now.morph_weights, points, NULL, NULL);
+    sunder_character_gather(lead->character, indices, sections);
+    double distance = INFINITY;
+    // What was not gathered is zeros, and so has no area.
+    for (const uint32_t *at = indices; at < indices + info->mesh->index_count; at += 3) {
+        vector corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = sunder_transform_point(&view->transform, vector_of(points[at[k]]));
+        if (!meets(eye, ray, corners, &distance))
+            continue;
+        vector point = plus(eye, ray, distance);
+        int nearest = 0;
+        for (int k = 1; k < 3; k++)
+            nearest =
+                norm(plus(corners[k], point, -1)) < norm(plus(corners[nearest], point, -1)) ? k : nearest;
+        bone = info->joints[info->joint_indices[at[nearest] * info->influence_count]].bone;
+    }
+    free(palette);
+    free(points);
+    free(indices);
+    free(sections);
+    return bone;
+}
+
+bool pick_model(const rehearsal *shown, vector eye, vector ray, vector *point, vector *normal)
+{
+    const sunder_plan *plan = shown->scene.assets.items[0].plan;
+    double distance = INFINITY;
+    for (const sunder_mesh *mesh = plan->meshes; mesh < plan->meshes + plan->mesh_count; mesh++) {
+        for (uint32_t i = 0; i + 2 < (mesh->indices ? mesh->index_count : mesh->vertex_count); i += 3) {
+            vector corners[3];
+            for (uint32_t k = 0; k < 3; k++) {
+                float p[3] = {0};
+                read_attribute(mesh->positions,
+                               mesh->indices ? ((const uint32_t *)mesh->indices)[i + k] : i + k, p, 3);
+                corners[k] =
+                    plus(through(mesh->transform, (vector){p[0], p[1], p[2]}), shown->scene.offset, -1);
+            }
+            if (meets(eye, ray, corners, &distance))
+                *normal = unit(across(plus(corners[1], corners[0], -1), plus(corners[2], corners[0], -1)));
+        }
+    }
+    if (isinf(distance))
+        return false;
+    *point = plus(eye, ray, distance);
+    *normal = times(*normal, inner(*normal, ray) > 0 ? -1 : 1);
+    return true;
+}

@@ -1,0 +1,22 @@
+// The artist's sandbox: a window in which to tune a model, break it, and save what came of that.
+#ifndef SUNDER_APPS_SANDBOX_SANDBOX_H
+#define SUNDER_APPS_SANDBOX_SANDBOX_H
+
+#include "render/overlay.h"
+
+typedef struct sandbox_options {
+    const char *path, *config, *clip, *backend; // Each may be NULL.
+    bool allow_outside;
+    overlay shown;
+    double explode;
+    FILE *trace; // Gets a line of JSON whenever what is shown has changed. May be NULL.
+    // For the window's context and the worker's. Its log and its tasks are not used.
+    sunder_context_desc memory;
+    uint32_t threads;
+} sandbox_options;
+
+// Runs until the user quits. It fails, leaving its message in `context`, if there is no window or the first
+// file does not open. `broken_bonds` gets how many were broken at the end.
+sunder_result sandbox_run(sunder_context *context, const sandbox_options *options, uint32_t *broken_bonds);
+
+#endif
