@@ -10,7 +10,7 @@
 enum {
     SOLDIERS = 100,
     STEPS = SIEGE_SECONDS * STEPS_PER_SECOND,
-    ROUNDS = 3,
+    ROUNDS = 1,
     OWN = SUNDER_PHASE_COUNT, // These two follow the phases.
     WHOLE,
     ROW_COUNT

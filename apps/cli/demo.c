@@ -5,14 +5,19 @@
 
 #include <sys/stat.h>
 
-// The animated picture has half the size of the stills.
 #define STEPS_PER_LEAF 6
+
+// As shares of the stills' size: that of the animated picture, and that at which it is drawn to smooth its
+// edges.
+#define LEAF_SHARE 0.4
+#define DRAFT_SHARE 0.6
 
 typedef struct screening {
     studio room;
     const char *backend, *folder;
     json_t *files;
     bool shows_all;
+    double until;
     recording reel;
     flipbook book;
 } screening;
@@ -49,13 +54,17 @@ static sunder_result add_leaf(command *call, screening *show)
 {
     frame *shot = &show->room.shot;
     int width = shot->width, height = shot->height;
-    shot->width /= 2;
-    shot->height /= 2;
+    show->book.width = (int)(LEAF_SHARE * width);
+    show->book.height = (int)(LEAF_SHARE * height);
+    shot->width = (int)(DRAFT_SHARE * width);
+    shot->height = (int)(DRAFT_SHARE * height);
+    shot->is_draft = true;
     sunder_result result = studio_draw_stage(&show->room, &call->scene);
     result =
         result == SUNDER_OK ? flipbook_add(call->context, &show->book, show->room.painter, shot) : result;
     shot->width = width;
     shot->height = height;
+    shot->is_draft = false;
     return result;
 }
 
@@ -72,7 +81,7 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
     if (!call->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
     bool moves = !has_flag(call, "stills");
-    for (int step = 0, still = 0; still < DEMO_STILLS; step++) {
+    for (int step = 0, still = 0; still < DEMO_STILLS && step <= show->until * STEPS_PER_SECOND; step++) {
         if (moves && step % STEPS_PER_FRAME == 0)
             TRY(recording_add_frame(&show->reel, scene));
         if (moves && show->room.painter && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
@@ -109,10 +118,23 @@ static sunder_result play(command *call, screening *show, const demo *chosen)
     return SUNDER_OK;
 }
 
+static int read_option(const command *call, const option *given, screening *show)
+{
+    if (strcmp(given->name, "backend") == 0)
+        return read_backend(call, given, &show->backend);
+    if (strcmp(given->name, "size") == 0)
+        return read_size(call, given, &show->room.shot);
+    if (strcmp(given->name, "until") != 0)
+        return read_studio_option(call, given, &show->room);
+    int status = read_numbers(call, given, &show->until, 1);
+    return status || show->until >= 0.1 ? status : usage_error(call, "--until must be at least 0.1 seconds");
+}
+
 static int run(command *call)
 {
     screening show = {.room = {.shot = {.width = 1280, .height = 720}},
-                      .folder = call->output ? call->output : "."};
+                      .folder = call->output ? call->output : ".",
+                      .until = INFINITY};
     show.shows_all = call->input && strcmp(call->input, "all") == 0;
     const demo *chosen = !call->input || show.shows_all ? DEMOS : NULL;
     for (int i = 0; call->input && i < DEMO_COUNT; i++)
@@ -120,9 +142,7 @@ static int run(command *call)
     if (!chosen)
         return usage_error(call, "no scene \"%s\"; `sunder demo --help` lists them", call->input);
     for (const option *given = call->settings; given->name; given++) {
-        int status = strcmp(given->name, "backend") == 0 ? read_backend(call, given, &show.backend)
-                     : strcmp(given->name, "size") == 0  ? read_size(call, given, &show.room.shot)
-                                                         : read_studio_option(call, given, &show.room);
+        int status = read_option(call, given, &show);
         if (status)
             return status;
     }
@@ -155,8 +175,9 @@ const verb DEMO_VERB = {
         "\n"
         "  --headless             Write files even if there is a display.\n"
         "  -o DIR                 Where to write them (here).\n"
-        "  --size W,H             Of the stills (1280,720). The animated picture has half of it.\n"
+        "  --size W,H             Of the stills (1280,720). The animated picture has 40% of it.\n"
         "  --stills               Write nothing else, which is much quicker.\n"
+        "  --until SECONDS        Stop writing there, before the scene ends.\n"
         "  --backend jolt|bullet  The rigid-body engine (jolt, if it was built).\n"
         "  --show WHAT            stress, bonds, colliders, anchors, skeleton or cloth.\n"
         "  --json                 List the files on standard output.\n"

@@ -9,6 +9,7 @@ typedef struct drift {
     figure *vertices;
     puppet *shown;
     vector eye; // For which its mesh was made.
+    bool is_draft;
 } drift;
 
 // Adds it to the frame, with a new mesh if it or the camera has changed.

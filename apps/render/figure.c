@@ -345,9 +345,20 @@ void puppet_tint(puppet *own, uint32_t bone, const float color[4])
     own->moved = true;
 }
 
-void puppet_draw(puppet *own, unsigned program, bool blended)
+static finish finish_of(const puppet *own, const surface *look)
 {
-    figure *shared = own->shared;
+    bool is_full = own->wound_count || own->shared->inputs[WEIGHTS].data || look->look.alpha_cutoff > 0;
+    for (int i = 0; i < MAP_COUNT; i++)
+        is_full |= look->maps[i] != 0;
+    return look->look.blended  ? FINISH_BLENDED
+           : is_full           ? FINISH_FULL
+           : look->snow[0] > 0 ? FINISH_SNOW
+                               : FINISH_PLAIN;
+}
+
+static void use_puppet(puppet *own, GLuint program)
+{
+    const figure *shared = own->shared;
     glBindVertexArray(own->layout);
     glActiveTexture(GL_TEXTURE0 + UNIT_BONES);
     glBindTexture(GL_TEXTURE_BUFFER, own->bone_texture);
@@ -363,11 +374,17 @@ void puppet_draw(puppet *own, unsigned program, bool blended)
     glVertexAttribI4ui(BONE, 0, 0, 0, 0);
     glUniform1i(glGetUniformLocation(program, "skinned"), shared->inputs[WEIGHTS].data != NULL);
     glBindBuffer(GL_ARRAY_BUFFER, shared->vertices);
+}
+
+void puppet_draw(puppet *own, unsigned program, finish wanted)
+{
+    figure *shared = own->shared;
     const sunder_draw *draws = own->drawing ? own->drawing->draws : shared->draws.items;
     for (uint32_t i = 0; i < (own->drawing ? own->drawing->draw_count : shared->draws.count); i++) {
         const surface *look = draws[i].index_count ? surface_for(&shared->looks, &draws[i]) : NULL;
-        if (!look || look->look.blended != blended)
+        if (!look || finish_of(own, look) != wanted)
             continue;
+        use_puppet(own, program);
         surface_use(look, program);
         point_input(shared, UV, shared->uvs[look->look.uv_set]);
         glDrawElements(

@@ -56,7 +56,15 @@ void puppet_set_chunks(puppet *own, const sunder_transform *transforms);
 // The last of the four is how much of the colour it takes.
 void puppet_tint(puppet *own, uint32_t bone, const float color[4]);
 
-// Draws its opaque or its blended parts with the program in use.
-void puppet_draw(puppet *own, unsigned program, bool blended);
+// Each has a program of its own, since a software renderer pays for the branches that it does not take.
+typedef enum finish {
+    FINISH_PLAIN, // These two have no maps, wounds, holes or skinning.
+    FINISH_SNOW,
+    FINISH_FULL,
+    FINISH_BLENDED
+} finish;
+
+// Draws its parts of one finish with the program in use.
+void puppet_draw(puppet *own, unsigned program, finish wanted);
 
 #endif

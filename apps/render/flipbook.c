@@ -17,7 +17,12 @@ sunder_result flipbook_add(sunder_context *context, flipbook *book, const render
 {
     WebPConfig config;
     WebPPicture picture;
-    book->encoder = book->encoder ? book->encoder : WebPAnimEncoderNew(shot->width, shot->height, NULL);
+    WebPAnimEncoderOptions options;
+    if (!book->encoder && WebPAnimEncoderOptionsInit(&options)) {
+        // Key frames only, since looking for anything smaller encodes each one several times.
+        options.kmax = 1;
+        book->encoder = WebPAnimEncoderNew(book->width, book->height, &options);
+    }
     if (!book->encoder || !WebPConfigPreset(&config, WEBP_PRESET_PHOTO, QUALITY) ||
         !WebPPictureInit(&picture))
         return refuse(context);
@@ -27,6 +32,7 @@ sunder_result flipbook_add(sunder_context *context, flipbook *book, const render
     picture.height = shot->height;
     uint8_t *pixels = renderer_read(painter);
     bool added = WebPPictureImportRGB(&picture, pixels, 3 * shot->width) &&
+                 WebPPictureRescale(&picture, book->width, book->height) &&
                  WebPAnimEncoderAdd(book->encoder, &picture, (int)lround(1000 * shot->time), &config);
     WebPPictureFree(&picture);
     free(pixels);

@@ -4,12 +4,13 @@
 
 #include "render/renderer.h"
 
-// A zeroed one is empty.
+// Zero it, and set its size.
 typedef struct flipbook {
+    int width, height;
     struct WebPAnimEncoder *encoder;
 } flipbook;
 
-// Adds the last frame drawn. All must be of one size.
+// Adds the last frame drawn, scaled to fit.
 sunder_result flipbook_add(sunder_context *context, flipbook *book, const renderer *painter,
                            const frame *shot);
 

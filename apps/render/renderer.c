@@ -10,10 +10,11 @@ enum {
     FLAKES = 9000
 };
 
+// The first two are each followed by one for every other opaque finish.
 enum {
     PROGRAM_DEPTH,
-    PROGRAM_MESH,
-    PROGRAM_GROUND_DEPTH,
+    PROGRAM_MESH = PROGRAM_DEPTH + FINISH_BLENDED,
+    PROGRAM_GROUND_DEPTH = PROGRAM_MESH + FINISH_BLENDED,
     PROGRAM_BACKDROP,
     PROGRAM_OCCLUSION,
     PROGRAM_LINES,
@@ -38,6 +39,7 @@ struct renderer {
     GLuint buffers[3];  // Sampled colour and depth, and resolved colour.
     GLuint layout, line_buffer;
     int width, height;
+    bool is_draft;
 };
 
 void frame_aim(frame *shot, sunder_box bounds, const camera *view)
@@ -58,8 +60,11 @@ void frame_cover(frame *shot, const float color[3])
 }
 
 static sunder_result make_program(sunder_context *context, const char *vertex, const char *fragment,
-                                  GLuint *program)
+                                  finish kind, GLuint *program)
 {
+    static const char *const CONSTANTS[FINISH_BLENDED] = {"const bool FULL = false, SNOW = false;\n",
+                                                          "const bool FULL = false, SNOW = true;\n",
+                                                          "const bool FULL = true, SNOW = false;\n"};
     static const char *const SAMPLERS[UNIT_COUNT] = {"color_map",  "emissive_map",  "metal_rough_map",
                                                      "normal_map", "bones",         "shadow_map",
                                                      "depth_map",  "occlusion_map", "noise_map"};
@@ -69,8 +74,8 @@ static sunder_result make_program(sunder_context *context, const char *vertex, c
     *program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-        glShaderSource(shader, 5,
-                       (const char *[]){SHADER_frame_glsl, i ? SHADER_light_glsl : "",
+        glShaderSource(shader, 6,
+                       (const char *[]){SHADER_frame_glsl, CONSTANTS[kind], i ? SHADER_light_glsl : "",
                                         i ? SHADER_snow_glsl : "", i ? SHADER_wounds_glsl : "",
                                         i ? fragment : vertex},
                        NULL);
@@ -126,8 +131,15 @@ static void size_texture(const renderer *painter, int target, int width, int hei
     glReadBuffer(GL_NONE);
 }
 
-static void resize(renderer *painter, int width, int height)
+static int shadow_side(const renderer *painter)
 {
+    return painter->is_draft ? SHADOW_SIDE / 2 : SHADOW_SIDE;
+}
+
+static void resize(renderer *painter, int width, int height, bool is_draft)
+{
+    painter->is_draft = is_draft;
+    size_texture(painter, TARGET_SHADOW, shadow_side(painter), shadow_side(painter));
     painter->width = width;
     painter->height = height;
     size_texture(painter, TARGET_DEPTH, width, height);
@@ -135,8 +147,8 @@ static void resize(renderer *painter, int width, int height)
     for (int i = 0; i < 3; i++) {
         glBindFramebuffer(GL_FRAMEBUFFER, painter->targets[i < 2 ? TARGET_SAMPLED : TARGET_RESOLVED]);
         glBindRenderbuffer(GL_RENDERBUFFER, painter->buffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, i < 2 ? SAMPLES : 0,
-                                         i == 1 ? GL_DEPTH_COMPONENT24 : GL_RGBA8, width, height);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, i < 2 && !is_draft ? SAMPLES : 0,
+                                         i == 1 ? GL_DEPTH_COMPONENT32F : GL_RGBA8, width, height);
         glFramebufferRenderbuffer(GL_FRAMEBUFFER, i == 1 ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0,
                                   GL_RENDERBUFFER, painter->buffers[i]);
     }
@@ -145,20 +157,27 @@ static void resize(renderer *painter, int width, int height)
 sunder_result renderer_create(sunder_context *context, renderer **made)
 {
     const char *const sources[PROGRAM_COUNT][2] = {
-        {SHADER_mesh_vert, SHADER_depth_frag},          {SHADER_mesh_vert, SHADER_mesh_frag},
-        {SHADER_screen_vert, SHADER_ground_depth_frag}, {SHADER_screen_vert, SHADER_backdrop_frag},
-        {SHADER_screen_vert, SHADER_occlusion_frag},    {SHADER_lines_vert, SHADER_lines_frag},
-        {SHADER_flakes_vert, SHADER_flakes_frag},       {SHADER_puffs_vert, SHADER_puffs_frag}};
+        [PROGRAM_GROUND_DEPTH] = {SHADER_backdrop_vert, "void main() {}"},
+        {SHADER_backdrop_vert, SHADER_backdrop_frag},
+        {SHADER_screen_vert, SHADER_occlusion_frag},
+        {SHADER_lines_vert, SHADER_lines_frag},
+        {SHADER_flakes_vert, SHADER_flakes_frag},
+        {SHADER_puffs_vert, SHADER_puffs_frag}};
     renderer *painter = *made = zeroed(1, sizeof *painter);
-    for (int i = 0; i < PROGRAM_COUNT; i++)
-        TRY(make_program(context, sources[i][0], sources[i][1], &painter->programs[i]));
+    for (finish kind = FINISH_PLAIN; kind < FINISH_BLENDED; kind++) {
+        TRY(make_program(context, SHADER_mesh_vert, SHADER_depth_frag, kind,
+                         &painter->programs[PROGRAM_DEPTH + kind]));
+        TRY(make_program(context, SHADER_mesh_vert, SHADER_mesh_frag, kind,
+                         &painter->programs[PROGRAM_MESH + kind]));
+    }
+    for (int i = PROGRAM_GROUND_DEPTH; i < PROGRAM_COUNT; i++)
+        TRY(make_program(context, sources[i][0], sources[i][1], FINISH_FULL, &painter->programs[i]));
     glGenFramebuffers(TARGET_COUNT, painter->targets);
     glGenTextures(COUNT_OF(painter->textures), painter->textures);
     glGenRenderbuffers(COUNT_OF(painter->buffers), painter->buffers);
     glGenVertexArrays(1, &painter->layout);
     glGenBuffers(1, &painter->line_buffer);
     make_noise(painter);
-    size_texture(painter, TARGET_SHADOW, SHADOW_SIDE, SHADOW_SIDE);
     return SUNDER_OK;
 }
 
@@ -203,18 +222,26 @@ static GLuint use(const renderer *painter, int which, const frame *shot, bool fr
     return program;
 }
 
-static void draw_puppets(GLuint program, const frame *shot, bool blended)
+static void draw_puppets(GLuint program, const frame *shot, finish kind)
 {
-    glUniform1i(glGetUniformLocation(program, "blended"), blended);
+    glUniform1i(glGetUniformLocation(program, "blended"), kind == FINISH_BLENDED);
     for (uint32_t i = 0; i < shot->puppets.count; i++)
-        puppet_draw(shot->puppets.items[i], program, blended);
+        puppet_draw(shot->puppets.items[i], program, kind);
+}
+
+static void draw_opaque(const renderer *painter, int first_program, const frame *shot, bool from_sun)
+{
+    for (finish kind = FINISH_PLAIN; kind < FINISH_BLENDED; kind++)
+        draw_puppets(use(painter, first_program + (int)kind, shot, from_sun), shot, kind);
 }
 
 static void fill_screen(const renderer *painter, int which, const frame *shot)
 {
     use(painter, which, shot, false);
     glBindVertexArray(painter->layout);
+    glEnable(GL_DEPTH_CLAMP);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    glDisable(GL_DEPTH_CLAMP);
 }
 
 static void begin_pass(const renderer *painter, int target, int width, int height)
@@ -277,28 +304,31 @@ static void draw_puffs(const renderer *painter, const frame *shot)
 void renderer_draw(renderer *painter, const frame *shot)
 {
     int width = shot->width, height = shot->height;
-    if (width != painter->width || height != painter->height)
-        resize(painter, width, height);
+    if (width != painter->width || height != painter->height || shot->is_draft != painter->is_draft)
+        resize(painter, width, height, shot->is_draft);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_DEPTH_CLAMP);
     glDepthFunc(GL_LEQUAL);
-    begin_pass(painter, TARGET_SHADOW, SHADOW_SIDE, SHADOW_SIDE);
-    draw_puppets(use(painter, PROGRAM_DEPTH, shot, true), shot, false);
+    begin_pass(painter, TARGET_SHADOW, shadow_side(painter), shadow_side(painter));
+    draw_opaque(painter, PROGRAM_DEPTH, shot, true);
     glDisable(GL_DEPTH_CLAMP);
-    begin_pass(painter, TARGET_DEPTH, width, height);
-    draw_puppets(use(painter, PROGRAM_DEPTH, shot, false), shot, false);
+
+    // Depth goes first, so that only what is seen is shaded.
+    begin_pass(painter, TARGET_SAMPLED, width, height);
+    draw_opaque(painter, PROGRAM_DEPTH, shot, false);
     fill_screen(painter, PROGRAM_GROUND_DEPTH, shot);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, painter->targets[TARGET_DEPTH]);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
     begin_pass(painter, TARGET_OCCLUSION, width, height);
     fill_screen(painter, PROGRAM_OCCLUSION, shot);
 
-    begin_pass(painter, TARGET_SAMPLED, width, height);
+    glBindFramebuffer(GL_FRAMEBUFFER, painter->targets[TARGET_SAMPLED]);
+    glDepthMask(GL_FALSE);
     fill_screen(painter, PROGRAM_BACKDROP, shot);
-    GLuint program = use(painter, PROGRAM_MESH, shot, false);
-    draw_puppets(program, shot, false);
+    draw_opaque(painter, PROGRAM_MESH, shot, false);
     glEnable(GL_BLEND);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-    glDepthMask(GL_FALSE);
-    draw_puppets(program, shot, true);
+    draw_puppets(use(painter, PROGRAM_MESH + FINISH_FULL, shot, false), shot, FINISH_BLENDED);
     draw_puffs(painter, shot);
     if (shot->snows)
         draw_flakes(painter, shot);

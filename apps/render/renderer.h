@@ -24,7 +24,8 @@ typedef struct frame {
     vector sun;     // Towards it.
     float cover[4]; // The colour of what lies on the ground, and 1; or zeros for bare earth.
     bool snows;
-    weather air; // Borrowed.
+    bool is_draft; // With jagged edges and coarser shadows, a software renderer is several times as fast.
+    weather air;   // Borrowed.
     double time;
     LIST(puppet *) puppets;
     line_list lines;

@@ -26,14 +26,14 @@ static void add_stone(const stretch *wall, double from, double to, int course, b
 {
     uint32_t index = wall->blocks->count;
     double y = course * COURSE;
-    // The lowest courses are damp, and the trim is of a paler stone.
+    // The lowest courses are damp.
     float tone = (0.72f + 0.5f * luck(index, 4)) * (float)(0.62 + 0.38 * eased(0, 7, course)),
           warmth = luck(index, 5);
     sunder_box bounds = wall->is_turned ? (sunder_box){{wall->back, y, from}, {wall->front, y + COURSE, to}}
                                         : (sunder_box){{from, y, wall->back}, {to, y + COURSE, wall->front}};
     APPEND(*wall->blocks, (masonry_block){bounds,
-                                          {(0.27f + 0.07f * warmth) * tone, (0.235f + 0.025f * warmth) * tone,
-                                           0.19f * tone, 1},
+                                          {(0.21f + 0.07f * warmth) * tone, (0.195f + 0.03f * warmth) * tone,
+                                           0.18f * tone, 1},
                                           0,
                                           is_snowy});
 }

@@ -3,7 +3,6 @@
 
 #include "scenes/layout.h"
 
-#define STRIDE_SECONDS 1.1
 #define WALK_KEYS 25
 
 enum {
@@ -197,8 +196,8 @@ static loft_vertex vertex_at(const struct tube *tube, double along, double angle
 static void add_tube(loft *made, const struct tube *tube, int side, uint32_t fineness)
 {
     bool open = tube->worn == GARMENT_CAPE;
-    uint32_t columns = 10 * fineness, rows = (uint32_t)(tube->last - tube->first) * (fineness + 1),
-             first = made->vertices.count;
+    uint32_t columns = fineness ? 10 * fineness : 8,
+             rows = (uint32_t)(tube->last - tube->first) * (fineness + 1), first = made->vertices.count;
     for (uint32_t row = 0; row <= rows; row++)
         for (uint32_t column = 0; column < columns; column++)
             APPEND(made->vertices,
@@ -250,7 +249,7 @@ static sunder_result add_walk(sunder_context *context, sunder_part *part)
         [BONE_COUNT] = {HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)bobs, WALK_KEYS, .width = 3}}};
     for (int key = 0; key < WALK_KEYS; key++) {
         double phase = TURN * key / (WALK_KEYS - 1);
-        times[key] = (float)(STRIDE_SECONDS * phase / TURN);
+        times[key] = (float)(MANNEQUIN_STRIDE_SECONDS * phase / TURN);
         bobs[key] = (sunder_vec3){0, (float)(BONES[HIPS].at.y - 0.05 * pow(sin(phase), 2)), 0};
         for (uint32_t i = 0; i < BONE_COUNT; i++)
             turns[i][key] =
@@ -260,7 +259,7 @@ static sunder_result add_walk(sunder_context *context, sunder_part *part)
         channels[i] = (sunder_clip_channel){
             i, SUNDER_PROPERTY_ROTATION, {times, (float *)turns[i], WALK_KEYS, 4, .is_rotation = true}};
     return sunder_part_add_clip(context, part,
-                                &(sunder_clip){"walk", STRIDE_SECONDS, channels, BONE_COUNT + 1});
+                                &(sunder_clip){"walk", MANNEQUIN_STRIDE_SECONDS, channels, BONE_COUNT + 1});
 }
 
 static sunder_result make_skeleton(sunder_context *context, sunder_joint *joints, sunder_skeleton **skeleton)

@@ -6,6 +6,7 @@
 
 // In metres a second.
 #define MANNEQUIN_PACE 1.25
+#define MANNEQUIN_STRIDE_SECONDS 1.1 // Of two steps.
 
 typedef enum garment {
     GARMENT_BODY, // With the clip "walk", and a physics asset.
@@ -28,8 +29,7 @@ typedef enum garment {
 #define WEARS(name) (1u << GARMENT_##name)
 
 // Its bones are hips, spine, chest, neck and head; and upperarm, forearm, hand, thigh, shin and foot, each
-// with
-// ".l" and ".r". A `fineness` of 2 gives a body of about 7,000 triangles.
+// with ".l" and ".r". A `fineness` of 2 gives a body of about 7,000 triangles, and one of 0 suits a crowd.
 sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fineness, sunder_part **part);
 
 // Merges the body with the garments that have their bits set, and leaves out the skin that they cover.

@@ -105,11 +105,13 @@ void shape_add_turned(shape *model, sunder_transform placed, const contour *outl
             corners[k] = narrowed(sunder_transform_point(
                 &placed, (vector){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
         }
-        memcpy(model->paint, band->paint, sizeof model->paint);
+        uint32_t lean = band->teeth && i % 2;
+        memcpy(model->paint, band->teeth ? band->teeth : band->paint, sizeof model->paint);
         if (band[0].radius > 0)
-            shape_add_triangle(model, corners[0], corners[1], corners[3]);
+            shape_add_triangle(model, corners[0], corners[1], corners[3 - lean]);
+        memcpy(model->paint, band->paint, sizeof model->paint);
         if (band[1].radius > 0)
-            shape_add_triangle(model, corners[0], corners[3], corners[2]);
+            shape_add_triangle(model, corners[lean], corners[3], corners[2]);
     }
 }
 

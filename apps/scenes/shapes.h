@@ -40,6 +40,7 @@ void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t s
 typedef struct contour {
     float radius, height;
     const float *paint;
+    const float *teeth; // Another paint, which reaches up into that band in a zigzag; or NULL.
 } contour;
 
 // Turns an outline that runs upwards about the Y axis of `placed`, in flat facets. Every other corner is

@@ -29,13 +29,13 @@ void add_burst(stage *scene, vector centre, vector velocity, double size)
                thrown = plus(times(velocity, luck(i, 14)), aside, 2.5 * size);
         puff fire = {plus(centre, aside, 0.25 * size),
                      thrown,
-                     0.45 * size,
-                     2 * size,
-                     .life = 0.3,
-                     {9, 2.6f, 0.35f},
+                     0.5 * size,
+                     1.6 * size,
+                     .life = 0.25 + 0.35 * luck(i, 16),
+                     {2.6f, 0.27f, 0.02f},
                      1};
-        puff smoke = {centre,      times(thrown, 1.3),   0.4 * size, 0.5 * size,
-                      .life = 3.5, {0.4f, 0.38f, 0.37f}, 0.55f};
+        puff smoke = {centre,      times(thrown, 1.3),   0.6 * size, 0.5 * size,
+                      .life = 3.5, {0.2f, 0.19f, 0.19f}, 0.8f};
         add_puff(&scene->air, i % 2 ? fire : smoke);
     }
 }
@@ -46,8 +46,8 @@ static void raise_dust(weather *air, vector at)
         if (norm(plus(air->puffs.items[i].centre, at, -1)) < DUST_SPACING)
             return;
     vector aside = scatter(air->puffs.count);
-    puff grit = {at, aside, 0.5, 0.55, .life = 2.2, {0.55f, 0.48f, 0.4f}, 0.3f};
-    puff powder = {at, plus((vector){0, 2, 0}, aside, 3), 0.6, 0.7, .life = 2.6, {0.9f, 0.92f, 0.96f}, 0.45f};
+    puff grit = {at, aside, 0.8, 0.7, .life = 2.4, {0.42f, 0.37f, 0.32f}, 0.4f};
+    puff powder = {at, plus((vector){0, 2, 0}, aside, 3), 0.8, 0.9, .life = 2.6, {0.8f, 0.82f, 0.86f}, 0.5f};
     add_puff(air, at.y < 1.2 ? powder : grit);
 }
 

@@ -8,8 +8,8 @@
 #define SHOWN_SOLDIERS 60
 
 enum {
-    LAND_SIDE = 241,
-    FIR_COUNT = 110
+    LAND_SIDE = 181,
+    FIR_COUNT = 80
 };
 
 #define LAND_SPACING 0.75
@@ -25,26 +25,29 @@ enum {
 #define SHELL_RADIUS 0.2
 #define SHELL_MASS 260
 
-// A shell bursts this far past the first bond that it breaks.
-#define PENETRATION 0.7
-
 static const struct gun {
     vector at, aim;
-} GUNS[] = {{{-8.5, 0, 22.5}, {-6, 0, 0}},
-            {{-13.5, 0, 19}, {-6, 0, 0}},
-            {{13, 0, 27}, {12, 0, 0}},
-            {{21, 0, 24}, {12, 0, 0}}};
+} GUNS[] = {{{-6.5, 0, 17}, {-6, 0, 0}},
+            {{-11, 0, 15.5}, {-6, 0, 0}},
+            {{5.5, 0, 17}, {11, 0, 2}},
+            {{29, 0, 7.5}, {13, 0, 1}}};
 
+// A shell bursts `depth` past the first bond that it breaks, and so throws the stones back out.
 static const struct shot {
     double time;
     uint32_t gun;
     vector target;
-    double blast_radius, blast_speed;
-} SHOTS[] = {{0.8, 0, {-6.6, 3.4, 0.3}, 1.5, 8},
-             {1.5, 1, {-5.8, 1.6, 0.3}, 1.9, 9},
-             {2.9, 2, {CORNER - 0.3, 1.9, 2.2}, 2.3, 11},
-             {3.4, 3, {CORNER + 2.1, 1.9, 0.8}, 2.4, 11},
-             {5.85, 0, {5.6, 4, 0.3}, 1.6, 12}};
+    double depth, blast_radius, blast_speed;
+} SHOTS[] = {
+    {0.3, 0, {-6.2, 3.4, 0.3}, 1.2, 2.3, 11},         {0.9, 1, {-6, 1.3, 0.3}, 1.2, 2.3, 13},
+    {1.2, 2, {CORNER - 0.2, 1.9, 2.2}, 0.9, 2.5, 11}, {1.45, 3, {CORNER + 1.9, 1.9, 1.3}, 0.7, 2.2, 11},
+    {3.7, 0, {0.1, 2.2, 0.7}, -0.1, 1.2, 14},         {4.15, 1, {-6, 6.5, -12}, 0, 0.5, 10}};
+
+// Jolt would try each vertex of a cape against every stone of a building that is near.
+static const sunder_profile CAPES = {
+    "cloth", SUNDER_CHANNEL_CLOTH,
+    ~(SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_WORLD) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER)) &
+        (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_COUNT) - 1)};
 
 typedef struct siege {
     float heights[LAND_SIDE * LAND_SIDE];
@@ -59,14 +62,14 @@ static void end_siege(void *state)
     free(own);
 }
 
-// A level field, a ditch before the keep, and hills around.
+// A level field, a gully that runs out just past the gate, and hills around.
 static double land_at(double x, double z)
 {
-    double bend = 0.012 * pow(fmax(fabs(x) - 13, 0), 2), far = hypot(x, z - 8);
-    double ditch = eased(2.9, 0.9, fabs(z - DITCH_MIDDLE + bend)) * eased(48, 25, fabs(x));
+    double bend = 0.012 * pow(fmax(-x - 13, 0), 2), far = hypot(x, z);
+    double ditch = eased(2.9, 0.9, fabs(z - DITCH_MIDDLE + bend)) * eased(-48, -25, x) * eased(9.5, 4, x);
     double waves = 1 + 0.5 * sin(0.11 * x + 1) * cos(0.09 * z) + 0.25 * sin(0.23 * x - 0.17 * z);
-    double hills = 6 * waves * eased(27, 62, far) * eased(45, 0, z);
-    return hills * eased(90, 66, far) - DITCH_DEPTH * fmax(ditch, eased(70, 88, far));
+    double hills = 4.5 * waves * eased(31, 51, far) * eased(35, 0, z);
+    return hills * eased(67, 53, far) - DITCH_DEPTH * fmax(ditch, eased(58, 67, far));
 }
 
 static void lay_snow(stage *scene, siege *own)
@@ -132,11 +135,10 @@ static sunder_result build_keep(stage *scene)
     TRY(place(scene, make_rampart(context, front, &model), &model, (vector){front / 2 - inner_edge, 0, 0},
               0));
     place_again(scene, SIEGE_WALL, (vector){inner_edge - front / 2, 0, 0}, 0);
-    for (uint32_t i = 0; i <= SIEGE_WALL; i++) {
-        scene->assets.items[i].impact_chunks = 5;
-        scene->assets.items[i].impact_depth = 1;
-        scene->assets.items[i].impact_size = 0.2f;
-    }
+    stage_asset *wall = &scene->assets.items[SIEGE_WALL];
+    wall->impact_chunks = 4;
+    wall->impact_depth = 1;
+    wall->impact_size = 0.2f;
     for (uint32_t i = 0; i < COUNT_OF(TOWERS); i++) {
         TRY(i ? place(scene, make_tower(context, TOWERS[i].courses, &model), &model, TOWERS[i].at, 0)
               : SUNDER_OK);
@@ -163,7 +165,7 @@ static sunder_result plant_firs(stage *scene)
     for (uint32_t i = 1; i < FIR_COUNT; i++) {
         // They stand in clumps, behind and to the sides.
         double around = 5 * (luck(i / 5, 1) - 0.5) + 0.25 * luck(i, 2),
-               far = 31 + 24 * luck(i / 5, 3) + 9 * luck(i, 4);
+               far = 31 + 14 * luck(i / 5, 3) + 8 * luck(i, 4);
         vector at = {far * sin(around), 0, 4 - far * cos(around)};
         at.y = land_at(at.x, at.z) - 0.3;
         place_again(scene, first, at, TURN * luck(i, 5));
@@ -203,16 +205,16 @@ static sunder_result site_guns(stage *scene)
     return SUNDER_OK;
 }
 
-// Half file towards the bridge, and half advance on the ditch before the tower.
+// Half file towards the bridge, and half advance on the tower.
 static sunder_result muster(stage *scene, army *troops, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t files = i % 2 ? 3 : 8, file = i / 2 % files, rank = i / 2 / files;
         vector stray = {0.35 * luck(i, 1), 0, 0.5 * luck(i, 2)};
-        vector start = i % 2 ? (vector){1.1 * file - 1.27, FOOTING, 13.5 + 1.9 * rank}
-                             : (vector){8.5 + 1.6 * file + 0.8 * (rank % 2), FOOTING, 19 + 1.9 * rank};
+        vector start = i % 2 ? (vector){1.1 * file - 1.27, FOOTING, 11 + 1.9 * rank}
+                             : (vector){10.5 + 1.5 * file + 0.75 * (rank % 2), FOOTING, 14 + 1.9 * rank};
         start = plus(start, stray, 1);
-        TRY(enlist(scene, troops, start, plus(start, (vector){0, 0, -1}, i % 2 ? 11 : 9.8)));
+        TRY(enlist(scene, troops, start, plus(start, (vector){0, 0, -1}, 7.5)));
     }
     return SUNDER_OK;
 }
@@ -223,7 +225,7 @@ static sunder_result work_shell(stage *scene, siege *own, uint32_t index)
     const cue *shell = &scene->cues.items[index];
     vector way = unit(shell->action.direction);
     if (shell->done && !own->has_fired[index])
-        add_burst(scene, shell->action.point, times(way, 9), 0.55);
+        add_burst(scene, shell->action.point, times(way, 9), 0.6);
     own->has_fired[index] = shell->done;
     own->has_burst[index] &= shell->done;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
@@ -232,8 +234,8 @@ static sunder_result work_shell(stage *scene, siege *own, uint32_t index)
             continue;
         own->has_burst[index] = true;
         vector at = info->events[i].position;
-        add_burst(scene, plus(at, way, -0.6), times(way, -5), 1.1);
-        TRY(sunder_world_blast(scene->context, scene->world, plus(at, way, PENETRATION),
+        add_burst(scene, plus(at, way, -0.6), times(way, -7), 1.3);
+        TRY(sunder_world_blast(scene->context, scene->world, plus(at, way, SHOTS[index].depth),
                                SHOTS[index].blast_radius, SHOTS[index].blast_speed, index + 1));
     }
     return SUNDER_OK;
@@ -243,7 +245,7 @@ static sunder_result direct_siege(stage *scene, void *state, double seconds)
 {
     siege *own = state;
     // Shadows are sharp only if they leave the far woods out.
-    scene->bounds = (sunder_box){{-8, -DITCH_DEPTH, -4}, {14, 10, 16}};
+    scene->bounds = (sunder_box){{-6, -DITCH_DEPTH, -4}, {16, 10, 16}};
     stir_dust(scene, seconds);
     for (uint32_t i = 0; i < COUNT_OF(SHOTS); i++)
         TRY(work_shell(scene, own, i));
@@ -256,7 +258,8 @@ sunder_result build_siege_of(stage *scene, uint32_t soldier_count)
     scene->director = (director){own, direct_siege, .end = end_siege};
     scene->settings =
         (sunder_scene_info){.has_ground = true, .ground = -DITCH_DEPTH - 0.05, .snowfall = 0.0005};
-    scene->air = (weather){.sun = unit((vector){0.62, 0.33, 0.72}), .visibility = 260};
+    scene->air = (weather){.sun = unit((vector){-0.88, 0.27, 0.38}), .visibility = 260};
+    scene->profile = &CAPES;
     lay_snow(scene, own);
     TRY(build_keep(scene));
     TRY(plant_firs(scene));

@@ -5,7 +5,8 @@
 
 #include "stage/stage.h"
 
-#define SIEGE_SECONDS 11
+#define SIEGE_SECONDS 9
+#define SOLDIER_TAG UINT64_MAX
 
 // The first placements.
 enum {
@@ -17,9 +18,9 @@ sunder_result build_siege_of(stage *scene, uint32_t soldier_count);
 
 typedef struct soldier {
     vector start;
-    double halt;      // When it has marched as far as it can.
-    double last_blow; // When it was last struck,
-    uint32_t blows;   // and how often in all.
+    double arrival, halt; // When it would have marched as far as it can, and when it stops.
+    double last_blow;     // When it was last struck,
+    uint32_t blows;       // and how often in all.
 } soldier;
 
 // The stage's roles are these, in the same order.

@@ -1,11 +1,12 @@
 // The besiegers. Nothing here is timed: all their harm comes from the world's collisions.
 #include "stage/siege.h"
 
+#include "scenes/capsules.h"
 #include "scenes/layout.h"
 #include "scenes/mannequin.h"
 
-// What comes slower than the first, in metres a second, only jostles. Those who are down lie lower.
-#define HARMFUL_SPEED 2.5
+// What comes slower than this, in metres a second, only jostles.
+#define HARMFUL_SPEED 1.5
 #define BODY_MASS 75
 
 // A bone loses a point of health for so many joules, and a soldier falls to so much momentum.
@@ -18,17 +19,20 @@
 
 #define FASTEST_THROW 7
 
-static const float CRIMSON[3] = {0.42f, 0.012f, 0.015f}, AZURE[3] = {0.015f, 0.06f, 0.26f},
-                   OCHRE[3] = {0.55f, 0.27f, 0.02f};
+// Those within so many metres of one who is struck halt.
+#define ALARM_REACH 9
+
+static const float CRIMSON[3] = {0.26f, 0.008f, 0.01f}, AZURE[3] = {0.012f, 0.035f, 0.12f},
+                   OCHRE[3] = {0.3f, 0.13f, 0.015f};
 
 #define UNIFORM (WEARS(TROUSERS) | WEARS(BOOTS) | WEARS(CAPE))
 
 static const outfit OUTFITS[] = {
-    {UNIFORM | WEARS(ARMOUR) | WEARS(HELMET) | WEARS(SHIELD) | WEARS(PIKE), 1, CRIMSON},
-    {UNIFORM | WEARS(SHIRT) | WEARS(TABARD) | WEARS(KETTLE_HAT) | WEARS(PIKE), 1, CRIMSON},
-    {UNIFORM | WEARS(ARMOUR) | WEARS(KETTLE_HAT) | WEARS(SHIELD), 1, AZURE},
-    {UNIFORM | WEARS(ARMOUR) | WEARS(TABARD) | WEARS(HELMET) | WEARS(PIKE), 1, CRIMSON},
-    {UNIFORM | WEARS(SHIRT) | WEARS(HAIR) | WEARS(SHIELD), 1, OCHRE}};
+    {UNIFORM | WEARS(ARMOUR) | WEARS(HELMET) | WEARS(SHIELD) | WEARS(PIKE), 0, CRIMSON},
+    {UNIFORM | WEARS(SHIRT) | WEARS(TABARD) | WEARS(KETTLE_HAT) | WEARS(PIKE), 0, CRIMSON},
+    {UNIFORM | WEARS(ARMOUR) | WEARS(KETTLE_HAT) | WEARS(SHIELD), 0, AZURE},
+    {UNIFORM | WEARS(ARMOUR) | WEARS(TABARD) | WEARS(HELMET) | WEARS(PIKE), 0, CRIMSON},
+    {UNIFORM | WEARS(SHIRT) | WEARS(HAIR) | WEARS(SHIELD), 0, OCHRE}};
 
 static sunder_result make_asset(sunder_context *context, const outfit *worn, sunder_character_asset **asset)
 {
@@ -36,7 +40,8 @@ static sunder_result make_asset(sunder_context *context, const outfit *worn, sun
     TRY(mannequin_wear(context, worn, &dressed));
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.leader = dressed;
-    sunder_result result = sunder_character_asset_create(context, &desc, asset);
+    sunder_result result = fit_capsules(context, dressed);
+    result = result == SUNDER_OK ? sunder_character_asset_create(context, &desc, asset) : result;
     sunder_part_destroy(dressed);
     return result;
 }
@@ -51,12 +56,27 @@ sunder_result enlist(stage *scene, army *troops, vector start, vector goal)
     else
         TRY(make_asset(scene->context, &OUTFITS[index], &asset));
     vector way = plus(goal, start, -1);
-    APPEND(*troops, (soldier){start, .halt = norm(way) / MANNEQUIN_PACE});
+    APPEND(*troops, (soldier){start, .arrival = norm(way) / MANNEQUIN_PACE});
     APPEND(scene->roles, (role){.transform = facing(start, atan2(way.x, way.z)),
                                 .leaves = INFINITY,
-                                .head_start = 1.1 * luck(index, 8),
+                                .tag = SOLDIER_TAG,
+                                .head_start = MANNEQUIN_STRIDE_SECONDS * luck(index, 8),
                                 .borrows = borrows});
     return role_cast(&scene->roles.items[index], scene->context, asset);
+}
+
+// It finishes its step first.
+static void halt_at(const role *own, soldier *state, double time)
+{
+    const double step = MANNEQUIN_STRIDE_SECONDS / 2;
+    state->halt = fmin(state->halt, step * ceil((time + own->head_start) / step) - own->head_start);
+}
+
+static void raise_alarm(const stage *scene, army *troops, vector point)
+{
+    for (uint32_t i = 0; i < troops->count; i++)
+        if (norm(plus(scene->roles.items[i].transform.position, point, -1)) < ALARM_REACH)
+            halt_at(&scene->roles.items[i], &troops->items[i], scene->clock);
 }
 
 static void march(role *own, const soldier *state, double time)
@@ -99,7 +119,8 @@ static sunder_result take_blow(stage *scene, const role *own, const sunder_colli
     hit.point = blow->point;
     hit.radius = 0.3;
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_A_POINT);
-    hit.kick = (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
+    hit.kick =
+        (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}, .tag = SOLDIER_TAG};
     TRY(sunder_character_hit(scene->context, own->character, &hit, NULL));
     bool is_down = sunder_world_character(scene->world, own->id)->is_ragdoll;
     bool falls = mass * speed > FELLING_MOMENTUM || sunder_character_is_gone(own->character, blow->bone);
@@ -109,21 +130,27 @@ static sunder_result take_blow(stage *scene, const role *own, const sunder_colli
 sunder_result command_army(stage *scene, army *troops)
 {
     for (uint32_t i = 0; i < troops->count; i++) {
-        march(&scene->roles.items[i], &troops->items[i], scene->clock);
-        troops->items[i].blows = scene->clock > 0 ? troops->items[i].blows : 0;
+        soldier *state = &troops->items[i];
+        if (scene->clock == 0) {
+            *state = (soldier){state->start, state->arrival, .halt = INFINITY};
+            halt_at(&scene->roles.items[i], state, state->arrival);
+        }
+        march(&scene->roles.items[i], state, scene->clock);
     }
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (const sunder_collision *blow = info->collisions;
          blow && blow < info->collisions + info->collision_count; blow++) {
-        // Walking into a stone does no harm.
+        // Walking into a stone does no harm, nor does a comrade who falls.
         double speed = fmin(blow->speed, inner(vector_of(blow->velocity), vector_of(blow->normal)));
-        for (uint32_t i = 0; blow->mass > 0 && speed > HARMFUL_SPEED && i < troops->count; i++) {
+        for (uint32_t i = 0;
+             blow->mass > 0 && blow->tag != SOLDIER_TAG && speed > HARMFUL_SPEED && i < troops->count; i++) {
             soldier *state = &troops->items[i];
             if (scene->roles.items[i].id != blow->character || state->blows == MOST_BLOWS ||
                 (state->blows && scene->clock < state->last_blow + BLOW_SECONDS))
                 continue;
             state->blows++;
             state->last_blow = scene->clock;
+            raise_alarm(scene, troops, blow->point);
             TRY(take_blow(scene, &scene->roles.items[i], blow, speed));
         }
     }

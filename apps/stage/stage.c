@@ -113,6 +113,8 @@ static sunder_result make_world(stage *scene, const char *backend)
     TRY(scene->surfaces.count ? sunder_snow_create(scene->context, &scene->snow) : SUNDER_OK);
     TRY(stage_lay_surfaces(scene));
     desc.snow = scene->snow;
+    desc.profiles = scene->profile;
+    desc.profile_count = scene->profile != NULL;
     desc.on_phase = stopwatch_enter;
     desc.phase_user = &scene->watch;
     TRY(sunder_world_create(scene->context, &desc, &scene->world));

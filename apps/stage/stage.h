@@ -47,6 +47,7 @@ typedef struct role {
     sunder_character_id id; // 0 while it is off the stage.
     posture now;
     double played;     // Up to when its notifies have fired.
+    uint64_t tag;      // As in sunder_world_character_desc.
     double head_start; // In its clip.
     bool borrows;      // Its asset is an earlier role's.
 } role;
@@ -89,6 +90,7 @@ typedef struct stage {
     sunder_wardrobe *wardrobe;
     sunder_scene_info settings;
     weather air;
+    const sunder_profile *profile; // One that replaces its built-in namesake, or NULL.
 
     sunder_physics *physics;
     sunder_world *world;

@@ -80,26 +80,43 @@ dvec2 su_ground_range(const relief *ground, box bounds)
     return range;
 }
 
+// One row of the map at these stations, in texels above `floor`.
+static void trace_row(const sunder_surface *own, uint32_t row, const station *columns, int32_t count,
+                      double floor, float *cells)
+{
+    const float *heights = own->ground.heights + (size_t)row * own->ground.columns;
+    double texels = 1 / own->info.texel;
+    for (int32_t x = 0; x < count; x++) {
+        const float *left = heights + columns[x].index;
+        cells[x] = (float)((left[0] - floor + ((double)left[1] - left[0]) * columns[x].share) * texels);
+    }
+}
+
 void su_lay_ground(const sunder_surface *own, rect area, double floor, float *cells)
 {
     const relief *ground = &own->ground;
-    double texels = 1 / own->info.texel;
     if (!ground->heights) {
         for (size_t i = 0; i < texels_in(area); i++)
-            cells[i] = (float)(-floor * texels);
+            cells[i] = (float)(-floor / own->info.texel);
         return;
     }
     for (int32_t left = 0; left < area.width; left += TILE_SIDE) {
         station columns[TILE_SIDE];
+        float near[TILE_SIDE], far[TILE_SIDE];
         int32_t count = least_of(TILE_SIDE, area.width - left);
         for (int32_t x = 0; x < count; x++)
             columns[x] =
                 station_at(ground, terrain_point(own, (dvec2){area.x + left + x, 0}).x, ground->columns);
+        uint32_t traced = NONE;
         for (int32_t y = 0; y < area.height; y++) {
             station row = station_at(ground, terrain_point(own, (dvec2){0, area.y + y}).z, ground->rows);
+            if (row.index != traced) {
+                trace_row(own, traced = row.index, columns, count, floor, near);
+                trace_row(own, row.index + 1, columns, count, floor, far);
+            }
+            float share = (float)row.share, *line = cells + (size_t)y * (size_t)area.width + left;
             for (int32_t x = 0; x < count; x++)
-                cells[y * area.width + left + x] =
-                    (float)((height_at(ground, columns[x], row) - floor) * texels);
+                line[x] = near[x] + (far[x] - near[x]) * share;
         }
     }
 }

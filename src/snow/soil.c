@@ -11,9 +11,6 @@
 // With a full bow wave, nothing is thrown further back than the rim's width over this.
 #define FULL_LEAN 4
 
-// In texels: a ceiling this near above the snow rests on it.
-#define TOUCHING 0.01f
-
 sunder_result su_open_window(sunder_snow *snow, float_array *cells, rect wanted, window *view)
 {
     int32_t left = aligned(wanted.x, BLOCK_WIDTH);
@@ -122,7 +119,7 @@ bool su_let_slump(const sunder_surface *own, const window *view)
 void su_bear(const stroke *pass, const sunder_surface *own, float level, float ceiling, double area,
              dvec3 ground, dvec3 normal)
 {
-    if (ceiling > level + TOUCHING)
+    if (!is_touched(level, ceiling))
         return;
     bearing *sums = pass->sums;
     double texel = own->info.texel, left = clamp(ceiling, 0, level), sunk = greater(own->depth - left, 0);

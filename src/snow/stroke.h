@@ -99,6 +99,12 @@ bool su_is_too_steep(const sunder_surface *own, const window *view);
 // Where `loose` is 1, lets the levels slump until they stand. Returns whether any did.
 bool su_let_slump(const sunder_surface *own, const window *view);
 
+// A ceiling this near above the snow, in texels, rests on it.
+static inline bool is_touched(float level, float ceiling)
+{
+    return ceiling <= level + 0.01f;
+}
+
 // Adds a texel to the sums, if the deformer meets it. `ground` is in metres from the deformer's origin.
 void su_bear(const stroke *pass, const sunder_surface *own, float level, float ceiling, double area,
              dvec3 ground, dvec3 normal);

@@ -35,9 +35,11 @@ static void spare_what_is_above(const furrow *work)
     const window *view = &work->view;
     const float *ground = work->all->has_relief ? view->spare : NULL;
     size_t count = texels_in(view->area);
-    bool dips = false;
-    for (size_t i = 0; i < count; i++)
-        dips |= view->ceiling[i] + SHALLOW < (ground ? ground[i] : 0);
+    int dips = 0; // A bool would keep the loops from being vectorised.
+    for (size_t i = 0; ground && i < count; i++)
+        dips |= view->ceiling[i] + SHALLOW < ground[i];
+    for (size_t i = 0; !ground && i < count; i++)
+        dips |= view->ceiling[i] + SHALLOW < 0;
     if (!dips)
         return;
     su_find_crown(work->pass, work->motion, view, rect_shared(work->print, view->area));
@@ -99,6 +101,8 @@ static void measure_bearing(const furrow *work, const plot *met)
     for (int32_t y = part.y; y < bottom_of(part); y++) {
         for (int32_t x = part.x; x < right_of(part); x++) {
             size_t cell = cell_of(view, x, y);
+            if (!is_touched(view->levels[cell], view->ceiling[cell]))
+                continue;
             dvec3 ground = terrain_point(own, (dvec2){x, y}), normal = unit_axis(1);
             if (work->all->has_relief) {
                 const float *at = view->spare + cell;

@@ -2,28 +2,30 @@
 out vec4 pixel;
 
 // Sharp crests, from about 0 to 1.
-float crags(vec2 place)
+float crags(vec3 place)
 {
     float sum = 0;
-    for (float size = 1; size < 20; size *= 2.1)
-        sum += (0.5 - 2 * abs(textureLod(noise_map, vec3(place * size, 3 * size) / 32, 0).r - 0.5)) / size;
+    for (float size = 1; size < 12; size *= 2.1)
+        sum += (0.5 - 2 * abs(textureLod(noise_map, (place * size + 3 * size) / 32, 0).r - 0.5)) / size;
     return 0.45 + 0.6 * sum;
 }
 
-// Clouds, and two ranges of mountains before them.
+// Clouds, and two ranges of mountains before them. The sky is warm on the sun's side.
 vec3 scenery(vec3 way)
 {
-    vec3 overhead = vec3(way.xz / (max(way.y, 0) + 0.16) * 1.3, 4);
+    vec3 overhead = vec3(way.xz / (max(way.y, 0) + 0.13) * 1.5, 4);
     float cloud = noise(overhead) + 0.5 * noise(overhead * 2.3) + 0.25 * noise(overhead * 5.3) + 0.12 * noise(overhead * 12);
-    vec3 light = mix(sky(way), mix(0.27 * SUN + 0.4 * HORIZON, 0.62 * HORIZON, smoothstep(0.15, 0.55, cloud)), 0.8 * smoothstep(0, 0.45, cloud));
-    light += 0.12 * SUN * exp(-14 * abs(way.y - 0.05));
+    float sunward = smoothstep(-1.4, 0.3, dot(way, sun_axes[2]));
+    vec3 lining = (0.05 + 0.3 * sunward) * SUN + 0.35 * HORIZON;
+    vec3 light = mix(sky(way), mix(lining, 0.4 * HORIZON, smoothstep(0.1, 0.55, cloud)), 0.85 * smoothstep(-0.05, 0.4, cloud));
+    light += (0.03 + 0.5 * sunward) * SUN * exp(-13 * abs(way.y));
     for (int range = 0; range < 2; range++) {
         vec2 place = normalize(way.xz) * (4.5 + 2 * range) + 9 * range;
-        float crest = (0.15 - 0.075 * range) * crags(place) + 0.01;
-        vec2 slope = 3 * place + 22 * way.y;
-        float lit = smoothstep(-0.05, 0.1, crags(slope) - crags(slope + 0.12 * sun_axes[2].xz));
-        vec3 rock = mix(vec3(0.2, 0.27, 0.45), 0.25 * SUN + 0.5 * HORIZON, lit * (0.9 - 0.4 * range));
-        rock = mix(HORIZON, rock, 0.8 * smoothstep(-0.2, 1, way.y / crest));
+        float crest = (0.13 - 0.07 * range) * crags(vec3(place, 0)) + 0.01;
+        vec3 slope = vec3(3 * place, 30 * way.y);
+        float lit = smoothstep(0, 0.12, crags(slope) - crags(slope + 0.15 * sun_axes[2].xzy));
+        vec3 rock = mix(vec3(0.13, 0.18, 0.33), 0.17 * SUN + 0.5 * HORIZON, lit * (0.9 - 0.55 * range));
+        rock = mix(HORIZON, rock, 0.85 * smoothstep(-0.3, 1, way.y / crest));
         light = mix(rock, light, smoothstep(-1, 1, (way.y - crest) * viewport.y / lens.y / 2));
     }
     return light;
@@ -40,5 +42,4 @@ void main()
     vec3 color = distance > 0 ? develop(light, distance * length(ray)) : develop(visibility > 0 ? scenery(normalize(ray)) : sky(normalize(ray)), 0);
     // Dithering keeps the sky from banding.
     pixel = vec4(color + texelFetch(noise_map, ivec3(gl_FragCoord.xy, gl_FragCoord.y / 32) & 31, 0).r / 255, 1);
-    gl_FragDepth = depth_at(distance);
 }

@@ -5,10 +5,10 @@ uniform sampler3D noise_map;
 
 const float PI = 3.14159265;
 
-#define SUN (visibility > 0 ? vec3(1.0, 0.7, 0.42) * 3.1 : vec3(1.0, 0.9, 0.76) * 1.75)
-#define ZENITH (visibility > 0 ? vec3(0.03, 0.1, 0.33) : vec3(0.07, 0.2, 0.6))
-#define HORIZON (visibility > 0 ? vec3(0.5, 0.52, 0.66) : vec3(0.6, 0.68, 0.8))
-#define BOUNCE mix(vec3(0.22, 0.19, 0.14), vec3(0.6, 0.65, 0.75) * cover.rgb, cover.a)
+#define SUN (visibility > 0 ? vec3(1.0, 0.62, 0.32) * 3.3 : vec3(1.0, 0.9, 0.76) * 1.75)
+#define ZENITH (visibility > 0 ? vec3(0.015, 0.055, 0.2) : vec3(0.07, 0.2, 0.6))
+#define HORIZON (visibility > 0 ? vec3(0.33, 0.39, 0.56) : vec3(0.6, 0.68, 0.8))
+#define BOUNCE mix(vec3(0.22, 0.19, 0.14), (visibility > 0 ? vec3(0.36, 0.36, 0.46) : vec3(0.6, 0.65, 0.75)) * cover.rgb, cover.a)
 
 // From -0.5 to 0.5, with features about 1 apart.
 float noise(vec3 point)
@@ -25,11 +25,6 @@ vec3 view_ray(vec2 pixel)
 float distance_to_ground(vec3 ray)
 {
     return ray.y < 0 && eye.y > ground ? (ground - eye.y) / ray.y : 0.0;
-}
-
-float depth_at(float distance)
-{
-    return distance > 0 ? 1 - lens.z / distance : 1.0;
 }
 
 vec3 sky(vec3 direction)

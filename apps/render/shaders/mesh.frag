@@ -46,32 +46,32 @@ void main()
     vec3 face = direction_of(cross(dFdx(on_plane) / radius, dFdy(on_plane) / radius));
     face *= dot(face, eye - at) < 0 ? -1 : 1;
     vec3 normal = length(smooth_normal) > 0.01 ? normalize(smooth_normal) : face;
-    if (snow.x > 0) {
+    if (SNOW || (FULL && snow.x > 0)) {
         float compaction = snow.y * paint.r, hollow = snow.y * max(1 - 2 * paint.g, 0);
         vec3 albedo = snow.y > 0 ? packed_color(base_color.rgb, compaction) : paint.rgb;
         pixel = vec4(develop(shade_snow(at, at_rest, normal, albedo, compaction, hollow, snow.z, openness()), length(at - eye)), 1);
         return;
     }
     normal *= dot(normal, face) < -0.2 ? -1 : 1;
-    if (has_map.w) {
+    if (FULL && has_map.w) {
         vec3 bent = 2 * texture(normal_map, texture_uv).xyz - 1;
         normal = direction_of(bent.x * direction_of(gradient(texture_uv.x, face)) - bent.y * direction_of(gradient(texture_uv.y, face)) + bent.z * normal);
     }
-    vec4 color = base_color * paint * (has_map.x ? texture(color_map, texture_uv) : vec4(1));
+    vec4 color = base_color * paint * (FULL && has_map.x ? texture(color_map, texture_uv) : vec4(1));
     if (finish.w > 0) {
         vec3 spot = at_rest / radius;
         float coarse = noise(spot * 23), fine = noise(spot * 97 + 7), grit = noise(spot * 290);
         color.rgb *= 1 + finish.w * (0.45 * coarse + 0.5 * fine + 0.5 * grit);
         normal = normalize(normal - finish.w * radius * gradient(0.008 * coarse + 0.003 * fine, face));
     }
-    if (color.a < finish.z || is_wounded(unposed))
+    if (FULL && (color.a < finish.z || is_wounded(unposed)))
         discard;
-    if (wound_count > 0 && !gl_FrontFacing && shade_wall())
+    if (FULL && wound_count > 0 && !gl_FrontFacing && shade_wall())
         return;
     color.rgb = mix(color.rgb, tint.rgb, tint.a);
-    vec2 metal_rough = finish.xy * (has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
+    vec2 metal_rough = finish.xy * (FULL && has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
     metal_rough = mix(metal_rough, vec2(0, 0.9), tint.a);
     vec3 light = shade(at, normal, face, color.rgb, metal_rough.x, metal_rough.y, blended ? 1 : openness());
-    light += emissive * (has_map.y ? texture(emissive_map, texture_uv).rgb : vec3(1)) * (1 - tint.a);
+    light += emissive * (FULL && has_map.y ? texture(emissive_map, texture_uv).rgb : vec3(1)) * (1 - tint.a);
     pixel = vec4(develop(light, length(at - eye)), blended ? max(color.a, tint.a) : 1);
 }

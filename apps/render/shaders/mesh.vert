@@ -21,6 +21,8 @@ out vec3 in_model;
 flat out mat3x4 placed;
 out vec3 on_plane; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
 
+invariant gl_Position;
+
 mat3x4 rows_of(int index)
 {
     return mat3x4(texelFetch(bones, 4 * index), texelFetch(bones, 4 * index + 1), texelFetch(bones, 4 * index + 2));
@@ -29,7 +31,7 @@ mat3x4 rows_of(int index)
 void main()
 {
     mat3x4 rows = rows_of(int(bone));
-    float total = skinned ? dot(weights[0] + weights[1], vec4(1)) : 0;
+    float total = FULL && skinned ? dot(weights[0] + weights[1], vec4(1)) : 0;
     if (total > 0) {
         rows = mat3x4(0);
         for (int i = 0; i < 8; i++)

@@ -14,7 +14,7 @@ void main()
     float behind = lens.z / max(1 - texelFetch(depth_map, ivec2(gl_FragCoord.xy), 0).r, 1e-7) - distance;
     body *= smoothstep(-0.7, 0.7, behind / ball.w);
     vec3 normal = normalize(camera_axes * vec3(within + billow, 0.6));
-    vec3 light = paint.r > 1 ? paint.rgb * (0.15 + body * body)
+    vec3 light = paint.r > 1 ? paint.rgb * (0.2 + body) + vec3(4, 2.6, 0.7) * pow(body * (1 - history.y), 3)
                              : paint.rgb * (ambient(normal) + SUN * (0.3 + 0.3 * dot(normal, sun_axes[2])));
-    pixel = vec4(develop(light, distance), paint.a * body * (1 - history.y * history.y) * (1 - history.y));
+    pixel = vec4(develop(light, distance), paint.a * (1 - history.y * history.y) * (paint.r > 1 ? min(2 * body, 1) : body * (1 - history.y)));
 }
