@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #define STEPS_PER_LEAF 6
+#define LAST_LEAF_SECONDS 1
 
 // As shares of the stills' size: that of the animated picture, and that at which it is drawn to smooth its
 // edges.
@@ -80,11 +81,11 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
     TRY(set_up(call, show, chosen));
     if (!call->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
-    bool moves = !has_flag(call, "stills");
+    bool moves = !has_flag(call, "stills"), flips = moves && show->room.painter && chosen->animated[1] > 0, records = moves && !flips;
     for (int step = 0, still = 0; still < DEMO_STILLS && step <= show->until * STEPS_PER_SECOND; step++) {
-        if (moves && step % STEPS_PER_FRAME == 0)
+        if (records && step % STEPS_PER_FRAME == 0)
             TRY(recording_add_frame(&show->reel, scene));
-        if (moves && show->room.painter && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
+        if (flips && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
             scene->clock < chosen->animated[1])
             TRY(add_leaf(call, show));
         if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter)
@@ -93,9 +94,9 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
     }
     snprintf(path, sizeof path, "%s/%s.webp", show->folder, chosen->name);
     if (show->book.encoder)
-        TRY(note_file(call, show, path, flipbook_save(call->context, &show->book, scene->clock, path)));
+        TRY(note_file(call, show, path, flipbook_save(call->context, &show->book, fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
     snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
-    return moves ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
+    return records ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
 }
 
 static sunder_result play(command *call, screening *show, const demo *chosen)
@@ -162,7 +163,7 @@ const verb DEMO_VERB = {
         "Usage: sunder demo [NAME] [options]\n"
         "\n"
         "Runs a built-in scene in a window. With no display it writes three stills and a GLB recording\n"
-        "of it, and of siege an animated WebP too.\n"
+        "of it, or of siege an animated WebP.\n"
         "\n"
         "  siege                  The default. Cannon breach a keep, and its tower falls on the besiegers.\n"
         "  wall                   Cannon balls through brickwork.\n"

@@ -386,9 +386,13 @@ void puppet_draw(puppet *own, unsigned program, finish wanted)
             continue;
         use_puppet(own, program);
         surface_use(look, program);
+        // Chunks are closed, and nothing shows through a plain one.
+        if (own->drawing && wanted == FINISH_PLAIN)
+            glEnable(GL_CULL_FACE);
         point_input(shared, UV, shared->uvs[look->look.uv_set]);
         glDrawElements(
             GL_TRIANGLES, (GLsizei)draws[i].index_count, GL_UNSIGNED_INT,
             (const void *)(draws[i].first_index * sizeof(uint32_t))); // NOLINT(performance-no-int-to-ptr)
+        glDisable(GL_CULL_FACE);
     }
 }

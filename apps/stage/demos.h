@@ -15,7 +15,7 @@ typedef struct demo {
     double stills[DEMO_STILLS]; // When to take them. The scene ends with the last.
     vector eye, target;
     vector last_eye, last_target; // For the last still, unless they are zero.
-    double animated[2];           // From when to when it makes an animated picture, if at all.
+    double animated[2];           // From when to when it makes an animated picture, in place of a recording.
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];

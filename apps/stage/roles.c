@@ -101,7 +101,6 @@ sunder_result role_act(stage *scene, role *own, double time)
     posture_set(&own->now, own->part, own->clip,
                 own->clip && own->clip->duration > 0 ? fmod(time + own->head_start, own->clip->duration) : 0);
     desc.part = own->part;
-    desc.tag = own->tag;
     desc.character = own->character;
     desc.matrices = own->now.matrices;
     desc.transform = own->transform;

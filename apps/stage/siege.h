@@ -6,7 +6,6 @@
 #include "stage/stage.h"
 
 #define SIEGE_SECONDS 9
-#define SOLDIER_TAG UINT64_MAX
 
 // The first placements.
 enum {

@@ -5,13 +5,14 @@
 #include "scenes/layout.h"
 #include "scenes/mannequin.h"
 
-// What comes slower than this, in metres a second, only jostles.
+// What is slower or lighter than this, as is any part of a comrade who falls, only jostles.
 #define HARMFUL_SPEED 1.5
+#define HARMFUL_MASS 25
 #define BODY_MASS 75
 
 // A bone loses a point of health for so many joules, and a soldier falls to so much momentum.
 #define JOULES_A_POINT 9
-#define FELLING_MOMENTUM 90
+#define FELLING_MOMENTUM 70
 
 // One stone touches several hit boxes for several steps, and that is one blow.
 #define BLOW_SECONDS 0.2
@@ -59,7 +60,6 @@ sunder_result enlist(stage *scene, army *troops, vector start, vector goal)
     APPEND(*troops, (soldier){start, .arrival = norm(way) / MANNEQUIN_PACE});
     APPEND(scene->roles, (role){.transform = facing(start, atan2(way.x, way.z)),
                                 .leaves = INFINITY,
-                                .tag = SOLDIER_TAG,
                                 .head_start = MANNEQUIN_STRIDE_SECONDS * luck(index, 8),
                                 .borrows = borrows});
     return role_cast(&scene->roles.items[index], scene->context, asset);
@@ -120,7 +120,7 @@ static sunder_result take_blow(stage *scene, const role *own, const sunder_colli
     hit.radius = 0.3;
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_A_POINT);
     hit.kick =
-        (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}, .tag = SOLDIER_TAG};
+        (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
     TRY(sunder_character_hit(scene->context, own->character, &hit, NULL));
     bool is_down = sunder_world_character(scene->world, own->id)->is_ragdoll;
     bool falls = mass * speed > FELLING_MOMENTUM || sunder_character_is_gone(own->character, blow->bone);
@@ -140,10 +140,10 @@ sunder_result command_army(stage *scene, army *troops)
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (const sunder_collision *blow = info->collisions;
          blow && blow < info->collisions + info->collision_count; blow++) {
-        // Walking into a stone does no harm, nor does a comrade who falls.
+        // Walking into a stone does no harm.
         double speed = fmin(blow->speed, inner(vector_of(blow->velocity), vector_of(blow->normal)));
         for (uint32_t i = 0;
-             blow->mass > 0 && blow->tag != SOLDIER_TAG && speed > HARMFUL_SPEED && i < troops->count; i++) {
+             blow->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < troops->count; i++) {
             soldier *state = &troops->items[i];
             if (scene->roles.items[i].id != blow->character || state->blows == MOST_BLOWS ||
                 (state->blows && scene->clock < state->last_blow + BLOW_SECONDS))

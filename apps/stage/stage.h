@@ -47,7 +47,6 @@ typedef struct role {
     sunder_character_id id; // 0 while it is off the stage.
     posture now;
     double played;     // Up to when its notifies have fired.
-    uint64_t tag;      // As in sunder_world_character_desc.
     double head_start; // In its clip.
     bool borrows;      // Its asset is an earlier role's.
 } role;

@@ -22,9 +22,9 @@ vec3 scenery(vec3 way)
     for (int range = 0; range < 2; range++) {
         vec2 place = normalize(way.xz) * (4.5 + 2 * range) + 9 * range;
         float crest = (0.13 - 0.07 * range) * crags(vec3(place, 0)) + 0.01;
-        vec3 slope = vec3(3 * place, 30 * way.y);
-        float lit = smoothstep(0, 0.12, crags(slope) - crags(slope + 0.15 * sun_axes[2].xzy));
-        vec3 rock = mix(vec3(0.13, 0.18, 0.33), 0.17 * SUN + 0.5 * HORIZON, lit * (0.9 - 0.55 * range));
+        vec3 slope = vec3(2 * place, 11 * way.y);
+        float lit = smoothstep(-0.08, 0.12, crags(slope) - crags(slope + 0.12 * sun_axes[2].xzy));
+        vec3 rock = mix(vec3(0.16, 0.21, 0.37), 0.17 * SUN + 0.5 * HORIZON, lit * (0.9 - 0.55 * range));
         rock = mix(HORIZON, rock, 0.85 * smoothstep(-0.3, 1, way.y / crest));
         light = mix(rock, light, smoothstep(-1, 1, (way.y - crest) * viewport.y / lens.y / 2));
     }
