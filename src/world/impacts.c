@@ -1,6 +1,6 @@
 // Turns fast contacts into damage. An engine has already solved them as if nothing could break, so where
 // something did, the impulse that was never really there is given back.
-#include "world/world.h"
+#include "world/performer.h"
 
 // An impact lasts until it has crushed this share of a chunk. Unless a projectile struck, a larger piece
 // crumples by this share of its own size.
@@ -29,6 +29,9 @@
 // Stress may need a few steps to find that a blow broke through.
 #define STEPS_TO_GIVE_WAY 4
 #define TRUCE_SECONDS 0.25
+
+// A piece of this many times a character's mass is not stopped by its hit boxes.
+#define CRUSHING_RATIO 20
 
 static double lighter_mass(const sunder_contact *contact)
 {
@@ -155,6 +158,38 @@ static void note_collision(sunder_world *world, const sunder_contact *contact, i
                                 contact->velocities[!side], (float)closing_speed(contact)});
 }
 
+static bool crushes(const sunder_world *world, const sunder_contact *contact, int side)
+{
+    const piece *other = contact->users[!side];
+    if (!touched_piece(contact, side) || !other || !other->character || other->mass > 0 || other->limb)
+        return false;
+    const performer *victim = su_look_up(world, ENTRY_CHARACTER, other->character);
+    double mass = 0;
+    for (uint32_t i = 0; i < victim->asset.body_count; i++)
+        mass += victim->asset.bodies[i].mass * square(other->scale) * other->scale;
+    return contact->masses[side] > CRUSHING_RATIO * mass;
+}
+
+// To an engine a hit box is immovable, and one head would catch a falling tower. So the piece gets most of
+// its speed back: it goes on if the character gives way, and otherwise comes to rest in a few steps.
+static void press_on(sunder_world *world, const sunder_contact *contact, int side)
+{
+    piece *own = contact->users[side];
+    dvec3 way = scale(widen(contact->normal), side ? -1 : 1);
+    double wanted = dot(widen(contact->velocities[side]), way) - world->desc.impact_speed -
+                    length(world->gravity) * world->desc.step_seconds;
+    double now = dot(widen(PHYSICS(world, velocity_at, own->body, contact->point)), way);
+    if (wanted <= now)
+        return;
+    // This is enough at its centre of mass, and elsewhere too much, which a second impulse takes back.
+    dvec3 trial = scale(way, contact->masses[side] * (wanted - now));
+    PHYSICS(world, apply_impulse, own->body, narrow(trial), contact->point);
+    double gain = dot(widen(PHYSICS(world, velocity_at, own->body, contact->point)), way) - now;
+    PHYSICS(world, apply_impulse, own->body,
+            narrow(scale(trial, (wanted - now) / greater(gain, wanted - now) - 1)), contact->point);
+    su_add_velocity(world, own, (six){0});
+}
+
 void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -167,7 +202,9 @@ void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32
         for (int side = 0; side < 2; side++) {
             note_collision(world, contact, side);
             piece *target = touched_piece(contact, side);
-            if (!follows_log(world) && feels_contacts(target))
+            if (crushes(world, contact, side))
+                press_on(world, contact, side);
+            else if (!follows_log(world) && feels_contacts(target))
                 strike(world, contact, side, target, scale(impulse, side ? 1 : -1));
         }
     }

@@ -70,6 +70,22 @@ TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)
     assert_int_equal(yard.info->collision_count, 0);
 }
 
+TEST(a_falling_slab_keeps_its_speed_through_a_character_that_gives_way)
+{
+    open_yard();
+    sunder_character_id id = add_figure(garment_part(GARMENT_BODY), translation(splat(0)));
+    add_asset(D(-1, 5, -1), D(1, 6, 1), 1, 0, "stone");
+    add_instance();
+    for (int i = 0; i < 60 && !yard.info->collision_count; i++)
+        run_steps(1);
+    assert_true(yard.info->collision_count > 0);
+    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
+    double height = chunk_place(0).y;
+    run_steps(6);
+    // A fall of 3.2 m gives 7.9 m/s. From rest it would drop 0.05 m in this time.
+    assert_near(height - chunk_place(0).y, 0.79, 0.15);
+}
+
 TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
 {
     open_yard();
@@ -128,5 +144,6 @@ TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_war
 
 RUN_IN_YARDS(YARD_CASE(hit_boxes_follow_the_animation_and_push_what_they_meet),
              YARD_CASE(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed),
+             YARD_CASE(a_falling_slab_keeps_its_speed_through_a_character_that_gives_way),
              YARD_CASE(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale),
              YARD_CASE(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning))
