@@ -81,7 +81,8 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
     TRY(set_up(call, show, chosen));
     if (!call->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
-    bool moves = !has_flag(call, "stills"), flips = moves && show->room.painter && chosen->animated[1] > 0, records = moves && !flips;
+    bool moves = !has_flag(call, "stills"), flips = moves && show->room.painter && chosen->animated[1] > 0,
+         records = moves && !flips;
     for (int step = 0, still = 0; still < DEMO_STILLS && step <= show->until * STEPS_PER_SECOND; step++) {
         if (records && step % STEPS_PER_FRAME == 0)
             TRY(recording_add_frame(&show->reel, scene));
@@ -94,7 +95,9 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
     }
     snprintf(path, sizeof path, "%s/%s.webp", show->folder, chosen->name);
     if (show->book.encoder)
-        TRY(note_file(call, show, path, flipbook_save(call->context, &show->book, fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
+        TRY(note_file(call, show, path,
+                      flipbook_save(call->context, &show->book,
+                                    fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
     snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
     return records ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
 }

@@ -119,8 +119,7 @@ static sunder_result take_blow(stage *scene, const role *own, const sunder_colli
     hit.point = blow->point;
     hit.radius = 0.3;
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_A_POINT);
-    hit.kick =
-        (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
+    hit.kick = (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
     TRY(sunder_character_hit(scene->context, own->character, &hit, NULL));
     bool is_down = sunder_world_character(scene->world, own->id)->is_ragdoll;
     bool falls = mass * speed > FELLING_MOMENTUM || sunder_character_is_gone(own->character, blow->bone);
@@ -142,8 +141,7 @@ sunder_result command_army(stage *scene, army *troops)
          blow && blow < info->collisions + info->collision_count; blow++) {
         // Walking into a stone does no harm.
         double speed = fmin(blow->speed, inner(vector_of(blow->velocity), vector_of(blow->normal)));
-        for (uint32_t i = 0;
-             blow->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < troops->count; i++) {
+        for (uint32_t i = 0; blow->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < troops->count; i++) {
             soldier *state = &troops->items[i];
             if (scene->roles.items[i].id != blow->character || state->blows == MOST_BLOWS ||
                 (state->blows && scene->clock < state->last_blow + BLOW_SECONDS))

@@ -1,0 +1,132 @@
+// What the scene siege promises, on each backend.
+#include "check.h"
+
+#include "scenes/backends.h"
+#include "stage/siege.h"
+
+enum {
+    SOLDIERS = 32,
+    QUICK_SOLDIERS = 2
+};
+
+#define BREACHED_BY 2.5
+#define FALLEN_BY 6.5
+
+static stage scene;
+
+static struct evidence {
+    uint32_t cracks_while_upright; // Bonds of the tower that stress broke.
+    bool met_rubble[SOLDIERS];
+} seen;
+
+static double height_of_last_chunk(uint32_t placement)
+{
+    const sunder_instance_info *info = stage_actor(&scene, placement);
+    uint32_t last = info->chunk_count - 1;
+    return sunder_transform_point(&info->transforms[last],
+                                  sunder_breakable_chunk(info->breakable, last)->centre)
+        .y;
+}
+
+static bool is_shell(sunder_body_id body)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < scene.actors.count; i++)
+        found |= body == sunder_world_prop(scene.world, scene.actors.items[i].ball, NULL);
+    return found;
+}
+
+static void play_until(double time)
+{
+    const sunder_world_info *info = sunder_world_get_info(scene.world);
+    while (scene.clock < time) {
+        assert_int_equal(stage_advance(&scene, 1.0 / STEPS_PER_SECOND), SUNDER_OK);
+        bool is_upright = height_of_last_chunk(SIEGE_TOWER) > 12;
+        for (uint32_t i = 0; is_upright && i < info->event_count; i++)
+            seen.cracks_while_upright += info->events[i].kind == SUNDER_EVENT_BOND_BROKEN &&
+                                         info->events[i].cause == SUNDER_CAUSE_STRESS &&
+                                         info->events[i].instance == scene.actors.items[SIEGE_TOWER].instance;
+        for (uint32_t i = 0; i < info->collision_count; i++)
+            for (uint32_t k = 0; k < scene.roles.count; k++)
+                seen.met_rubble[k] |= info->collisions[i].character == scene.roles.items[k].id &&
+                                      info->collisions[i].mass > 20 && !is_shell(info->collisions[i].body);
+    }
+}
+
+static bool wall_stands(void)
+{
+    sunder_world_hit hit = sunder_world_hit_default();
+    return sunder_world_cast_ray(scene.world, (vector){-6.1, 3.7, 1}, (vector){0, 0, -2},
+                                 SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS), &hit);
+}
+
+// The least depth of the snow along 2 m of X, as a share of what lies where nothing goes.
+static double least_snow(double x, double z)
+{
+    sunder_snow_sample sample = sunder_snow_sample_default();
+    double least = INFINITY;
+    for (int i = -20; i <= 20; i++) {
+        assert_true(sunder_snow_sample_at(scene.snow, (vector){x + 0.05 * i, 0, z}, 5, &sample));
+        least = fmin(least, sample.depth);
+    }
+    assert_true(sunder_snow_sample_at(scene.snow, (vector){-20, 0, 20}, 5, &sample));
+    return least / sample.depth;
+}
+
+// Returns how many have fallen. Nobody is harmed whom no rubble has met.
+static uint32_t count_casualties(void)
+{
+    uint32_t fallen = 0;
+    for (uint32_t i = 0; i < scene.roles.count; i++) {
+        const sunder_character_view *view = sunder_world_character(scene.world, scene.roles.items[i].id);
+        sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
+        bool is_wounded = sunder_character_wounds(scene.roles.items[i].character, view->matrices, wounds) > 0;
+        assert_true(seen.met_rubble[i] || !(view->is_ragdoll || is_wounded));
+        fallen += view->is_ragdoll && is_wounded;
+    }
+    return fallen;
+}
+
+static void check_the_fall(void)
+{
+    assert_near(least_snow(15, 5), 1, 0.01);
+    play_until(FALLEN_BY);
+    assert_true(seen.cracks_while_upright > 10);
+    assert_true(height_of_last_chunk(SIEGE_TOWER) < 5);
+    assert_true(least_snow(15, 5) < 0.5);
+    assert_in_range(count_casualties(), 3, SOLDIERS / 2);
+    assert_non_null(sunder_world_limb(scene.world, 0));
+}
+
+TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
+{
+    bool is_quick = getenv("SUNDER_QUICK") != NULL;
+    for (uint32_t i = 0; built_backend(i) && !(is_quick && i); i++) {
+        print_message("On %s:\n", built_backend(i));
+        scene.context = the.context;
+        seen = (struct evidence){0};
+        assert_int_equal(build_siege_of(&scene, is_quick ? QUICK_SOLDIERS : SOLDIERS), SUNDER_OK);
+        assert_int_equal(stage_start(&scene, built_backend(i)), SUNDER_OK);
+        double top = height_of_last_chunk(SIEGE_TOWER);
+        vector ahead = plus(scene.roles.items->transform.position, (vector){0, 0, -1}, 1);
+        assert_true(wall_stands());
+        assert_near(least_snow(ahead.x, ahead.z), 1, 0.01);
+
+        play_until(BREACHED_BY);
+        assert_false(wall_stands());
+        assert_true(least_snow(ahead.x, ahead.z) < 0.8);
+        assert_int_equal(count_casualties(), 0);
+        if (!is_quick)
+            check_the_fall();
+
+        assert_int_equal(stage_rewind(&scene), SUNDER_OK);
+        play_until(0.2);
+        assert_true(wall_stands());
+        assert_near(height_of_last_chunk(SIEGE_TOWER), top, 1e-6);
+        assert_near(least_snow(15, 5), 1, 0.01);
+        assert_int_equal(count_casualties(), 0);
+        stage_free(&scene);
+    }
+}
+
+RUN(CASE(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset))
