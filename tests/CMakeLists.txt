@@ -10,7 +10,7 @@ target_link_libraries(sunder_check PUBLIC sunder_peer ${cmocka_LIBRARY})
 
 file(GLOB sources CONFIGURE_DEPENDS core/test_*.c)
 if(NOT TARGET sunder_jolt AND NOT TARGET sunder_bullet)
-  list(FILTER sources EXCLUDE REGEX "test_world")
+  list(FILTER sources EXCLUDE REGEX "test_world|test_files_replay")
 endif()
 if(NOT TARGET sunder_io)
   list(FILTER sources EXCLUDE REGEX "test_files")
