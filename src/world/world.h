@@ -1,241 +1,19 @@
 // The inside of a world.
-//
-// An assembly is one structure, made of one instance or of several bonded ones. A piece is one of its islands
-// as a rigid body, a prop, a hit box or a limb.
 #ifndef SUNDER_WORLD_WORLD_H
 #define SUNDER_WORLD_WORLD_H
 
 #include "base/sort.h"
-#include "base/transform.h"
-#include "split/placing.h"
-#include "structure/structure.h"
+#include "world/forces.h"
 #include "world/ids.h"
 #include "world/replay/log.h"
 
 // In metres a second. Engines keep to less than this.
 #define FASTEST 2000.0
 
-// Rubble is a piece of so few chunks that it tumbles as one.
-#define MOST_RUBBLE_CHUNKS 4
-
-// Pieces beyond both of these, the latter in metres, are too dear to sweep and too large to need it.
-#define MOST_SWEPT_CHUNKS 32
-#define MOST_SWEPT_SIZE 2
-
 #define LOOSE_CHANNELS                                                                          \
     (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
      SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH))
 
-#define MAX_LIMB_SHAPES 32
-
-// A bond graph for some placed instances.
-typedef struct blueprint {
-    sunder_bond_graph *graph;
-    uint32_t *source_bonds; // For each bond, its index in its asset, or NONE if it joins two instances.
-    double scale;
-    dvec3 gravity;
-    bool anchored;
-} blueprint;
-
-// How the chunks of an asset break further.
-typedef struct fragility {
-    uint32_t chunk_count, depth_left;
-    float least_size, roughness;
-} fragility;
-
-typedef struct asset {
-    arena memory;
-    const sunder_breakable *breakable;
-    sunder_drawable *drawable;
-    sunder_shape_id *shapes; // For each collider.
-    float *radii;            // For each chunk, about its centre.
-    sunder_profile profile, debris_profile;
-    bool stress;
-    double safety_factor;
-    fragility impacts;
-    bool splits;                 // Whether a hit can split any of its chunks.
-    ARRAY(blueprint) blueprints; // For instances that stand alone.
-    uint32_t user_count;
-    uint64_t fingerprint; // By which a snapshot finds it.
-} asset;
-
-typedef struct member {
-    sunder_instance_id id;
-    asset *source;
-    struct assembly *owner;
-    transform placement; // From the model's space to the structure's.
-    bool anchored;
-    bool stands_still;     // Its transforms stay right until its assembly is damaged.
-    uint32_t living_count; // Of offspring: the chunks that it still has.
-    sunder_drawing *drawing;
-    sunder_transform *transforms;
-    sunder_instance_info info;
-} member;
-
-typedef struct assembly {
-    arena memory;
-    uint32_t key; // Its place in the order of adding, from 1; 0 while it is being built or destroyed.
-    double gap;
-    member *members;
-    uint32_t member_count;
-    ARRAY(member *) offspring; // For each split: its children, in their own asset's arena; or NULL once gone.
-    bool splits;               // As for an asset.
-    blueprint plan;            // Its own if it has several members.
-    sunder_structure *structure;
-    struct piece **pieces; // For each chunk; NULL once it is gone.
-    uint32_t piece_room;
-    sunder_body_id carrier;
-    transform berth;     // Of the structure's space, in the carrier's frame.
-    dvec3 gravity;       // In the structure's space.
-    uint32_t idle_steps; // NONE unless it is among the world's busy ones.
-    bool damaged;
-} assembly;
-
-typedef enum piece_state {
-    PIECE_FIXED,
-    PIECE_AWAKE,
-    PIECE_ASLEEP,
-    PIECE_FLYING,
-    PIECE_SCENERY,
-    PIECE_FADING,
-    PIECE_SPARE,
-    PIECE_STATE_COUNT
-} piece_state;
-
-typedef struct loose_limb {
-    const sunder_limb *source; // NULL while this is free.
-    sunder_character_id character;
-    sunder_profile profile, avoidance;
-    bool avoiding;
-    uint32_t steps_left;
-    sunder_child children[MAX_LIMB_SHAPES];
-    uint32_t child_count;
-} loose_limb;
-
-// What a prop is made of.
-typedef struct recipe {
-    arena memory;
-    sunder_shape_desc shape;
-    sunder_profile profile;
-    uint32_t motion;
-    double mass;
-    float friction, restitution;
-    sunder_shape_id made; // The engine's.
-} recipe;
-
-typedef struct piece {
-    struct piece *previous, *next; // Among those in the same state.
-    piece_state state;
-    uint64_t serial;    // Tells it from an earlier piece in the same memory.
-    uint64_t parent;    // The serial of the piece that it came off.
-    double born, since; // When it came loose, and when it took its state.
-
-    assembly *owner; // NULL for a prop,
-    recipe *prop;    // which has this and a scale of its own.
-    double scale;
-    loose_limb *limb; // Or NULL. A limb has no owner either.
-    sunder_island_id island;
-    uint32_t chunk_count;
-    uint32_t order; // While its island splits, its place among those that do, from 1.
-    uint64_t tag;
-    sunder_body_id body;
-    sunder_character_id character; // If it is a hit box,
-    uint32_t bone;                 // and whose.
-
-    dvec3 origin; // The point of the structure's space at which its frame lies.
-    dvec3 centre; // These two are in its frame.
-    box bounds;
-    double mass, first_mass;
-    bool broke_off;
-    transform pose, before; // Of its frame, after the last step and the one before.
-    six velocity;           // Of its centre.
-
-    bool supports; // It has not moved since it lay still at `rest`, so scenery may lie on it.
-    transform rest;
-    box place; // Its bounds in the world, unless it is awake or flying.
-
-    struct footing *footing; // NULL until it nears snow.
-    transform calm;          // Its pose when it was last asked whether it lies still there,
-    uint32_t slow_checks;    // and how many times running it has been slow.
-} piece;
-
-// An impact that may yet turn out to have broken through.
-typedef struct blow {
-    piece *target;
-    assembly *owner;
-    uint64_t serial, step;
-    uint32_t chunk;
-    sunder_body_id striker;
-    const piece *striking_piece; // NULL for a prop or a body of the game's.
-    bool striker_moves;
-    double masses[2];                  // Of the target and the striker.
-    dvec3 point, normal, impulse;      // Into the target, and summed over its contacts.
-    double radius;                     // Of the hole that it has punched, or 0.
-    double speed, hardest, resistance; // The last is the impulse that its chunks could take.
-} blow;
-
-// Two bodies that pass through each other for a moment.
-typedef struct truce {
-    piece *own;
-    uint64_t serial;
-    sunder_body_id body, other;
-    double until;
-} truce;
-
-// A limb that passes through something until they have parted.
-typedef struct passage {
-    const piece *own, *other;
-    sunder_body_id body, other_body;
-} passage;
-
-// What one body puts on one chunk, in the structure's space.
-typedef struct burden {
-    assembly *owner;
-    uint32_t chunk;
-    sunder_body_id source;
-    const piece *source_piece; // NULL if the game made that body.
-    uint64_t source_serial;
-    dvec3 force, point;
-    dvec3 earlier; // Its force at the weighing before.
-    uint64_t tag;
-} burden;
-
-// A push that waits for the next step: on a chunk of an assembly, or without one a blast.
-typedef struct push {
-    assembly *owner;
-    uint32_t chunk;
-    dvec3 point, impulse;
-    double radius, speed; // Of a blast; or the radius of the hole that it has punched.
-} push;
-
-// A blade's plane in a structure's space, which pushes apart what a piece falls into in the next step.
-typedef struct parting {
-    piece *own;
-    uint64_t serial;
-    dvec3 point, velocity;
-} parting;
-
-// A hit, for judging whether it splits a chunk. It lasts `shortest`, or `pace` for each metre of what it
-// crushes.
-typedef struct knock {
-    dvec3 point; // In the structure's space.
-    double impulse, shortest, pace;
-    uint64_t tag;
-} knock;
-
-static inline double duration_of(const knock *hit, double crushed_size)
-{
-    return greater(hit->shortest, hit->pace * crushed_size);
-}
-
-typedef ARRAY(piece *) piece_array;
-typedef ARRAY(assembly *) assembly_array;
-
-// What one step leaves for later ones.
-typedef ARRAY(truce) truce_array;
-typedef ARRAY(burden) burden_array;
-typedef ARRAY(push) push_array;
-typedef ARRAY(parting) parting_array;
 typedef ARRAY(box) box_list;
 
 struct sunder_world {
@@ -315,75 +93,6 @@ static inline bool follows_log(const sunder_world *world)
 {
     return world->desc.log == SUNDER_LOG_FOLLOW;
 }
-
-// The chunk must not be gone.
-static inline member *member_of(const assembly *owner, uint32_t chunk)
-{
-    if (chunk >= owner->plan.graph->info.chunk_count)
-        return owner->offspring
-            .items[su_split_of(owner->structure, chunk) - owner->structure->grown->splits.items];
-    uint32_t low = 0;
-    for (uint32_t high = owner->member_count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(owner->members[middle].info.first_chunk <= chunk ? &low : &high) = middle;
-    }
-    return &owner->members[low];
-}
-
-static inline chunk_shape shape_of(const assembly *owner, uint32_t chunk)
-{
-    const member *part = member_of(owner, chunk);
-    return (chunk_shape){part->source->breakable, chunk - part->info.first_chunk, part->placement};
-}
-
-// From the structure's space to the world's, where this piece is.
-static inline transform space_of(const piece *own)
-{
-    transform back = translation(negate(own->origin));
-    return compose(&own->pose, &back);
-}
-
-static inline dvec3 centre_in_world(const piece *own)
-{
-    return place(&own->pose, own->centre);
-}
-
-static inline dvec3 velocity_of(const piece *own, dvec3 point)
-{
-    return motion_at(own->velocity, sub(point, centre_in_world(own))).linear;
-}
-
-static inline sunder_body_state body_state_of(const piece *own)
-{
-    return (sunder_body_state){own->pose.position, own->pose.rotation, narrow(own->velocity.linear),
-                               narrow(own->velocity.angular), own->state == PIECE_AWAKE};
-}
-
-static inline double size_of(const piece *own)
-{
-    return length(box_extent(own->bounds));
-}
-
-// About the furthest that any point of it is from where it was.
-static inline double distance_moved(const piece *own, const transform *earlier)
-{
-    double turn = length(quat_axis(turned(reversed(earlier->rotation), own->pose.rotation)));
-    return length(sub(centre_in_world(own), place(earlier, own->centre))) + turn * size_of(own);
-}
-
-static inline bool is_breakable(const piece *own)
-{
-    return own && own->owner && (own->chunk_count > 1 || own->state == PIECE_FIXED);
-}
-
-static inline bool is_dynamic(const piece *own)
-{
-    return own->state == PIECE_AWAKE || own->state == PIECE_ASLEEP;
-}
-
-#define FOR_CHUNKS(chunk, own)                                                                         \
-    for (uint32_t chunk = find_island((own)->owner->structure, (own)->island)->first; (chunk) != NONE; \
-         (chunk) = (own)->owner->structure->chunks[chunk].next)
 
 // world.c
 
@@ -586,11 +295,6 @@ void su_revive(sunder_world *world, piece *own);
 static inline double closing_speed(const sunder_contact *contact)
 {
     return dot(sub(widen(contact->velocities[0]), widen(contact->velocities[1])), widen(contact->normal));
-}
-
-static inline bool was_split(const assembly *own, uint32_t chunk)
-{
-    return own->structure->flags[chunk] & CHUNK_SPLIT;
 }
 
 // Whether contacts can do anything to it.
