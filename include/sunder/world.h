@@ -141,12 +141,12 @@ SUNDER_API sunder_result sunder_world_add_asset(sunder_context *context, sunder_
 
 typedef struct sunder_instance_desc {
     uint32_t size;
+    bool anchored; ///< True by default. Otherwise the asset's anchors are left out.
+    bool asleep;   ///< What is free starts asleep, as suits what stands on the ground.
     sunder_asset_id asset;
     /// The first instance of an asset at each scale solves and strengthens it for that size.
     sunder_transform transform;
     double strength; ///< Multiplies that of its bonds; 1 by default.
-    bool anchored;   ///< True by default. Otherwise the asset's anchors are left out.
-    bool asleep;     ///< What is free starts asleep, as suits what stands on the ground.
     /// A body that its anchors ride, such as a lift or a ship. Move that by its velocity.
     sunder_body_id carrier;
 } sunder_instance_desc;

@@ -110,8 +110,9 @@ void su_code_small(codec *stream, uint32_t *value, uint64_t limit)
         *value = su_expect(stream, wide < limit) ? (uint32_t)wide : 0;
 }
 
-void su_code_finite(codec *stream, void *doubles, size_t count)
+void su_code_finite(codec *stream, void *doubles, size_t bytes)
 {
+    size_t count = bytes / sizeof(double);
     su_code(stream, doubles, sizeof(double), count);
     for (size_t i = 0; i < count; i++)
         su_expect(stream, isfinite(((const double *)doubles)[i]));

@@ -64,8 +64,8 @@ static inline int64_t unzigzag(uint64_t bits)
     return bits & 1 ? ~(int64_t)(bits / 2) : (int64_t)(bits / 2);
 }
 
-void su_code_finite(codec *stream, void *doubles, size_t count);
-#define CODE_FINITE(stream, field) su_code_finite(stream, &(field), sizeof(field) / (sizeof(double)))
+void su_code_finite(codec *stream, void *doubles, size_t bytes);
+#define CODE_FINITE(stream, field) su_code_finite(stream, &(field), sizeof(field))
 
 // A place and a turn. It reads with a scale of 1.
 void su_code_pose(codec *stream, transform *pose);

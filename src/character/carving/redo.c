@@ -54,9 +54,9 @@ static void code_pose(codec *stream, carving *work)
 void su_code_carving(codec *stream, carving *work)
 {
     uint32_t way = 0;
-    while (WAYS[way] != work->cut)
+    while (way + 1 < COUNT_OF(WAYS) && WAYS[way] != work->cut)
         way++;
-    su_code_small(stream, &way, sizeof WAYS / sizeof WAYS[0]);
+    su_code_small(stream, &way, COUNT_OF(WAYS));
     work->cut = WAYS[way];
     if (work->cut == su_slice_skin) {
         su_code_blade(stream, &work->blade);

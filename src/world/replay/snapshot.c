@@ -210,7 +210,7 @@ static sunder_result code_truces(codec *stream, world_image *image)
     CODE_ARRAY(stream, image->truces, TRUCE_BYTES);
     for (uint32_t i = 0; i < image->truces.count; i++) {
         truce *pause = &image->truces.items[i];
-        body_reference striker;
+        body_reference striker = {0};
         code_reference(stream, image, &pause->own, pause->serial);
         su_code_body(stream, image, pause->other, &striker);
         CODE_FINITE(stream, pause->until);

@@ -158,7 +158,7 @@ static sunder_result code_assembly(codec *stream, world_image *image, assembly *
     dvec3 planned = own->plan.gravity;
     member *members = own->members;
     uint32_t count = own->member_count;
-    body_reference carrier;
+    body_reference carrier = {0};
     CODE(stream, own->gap);
     CODE_DOUBLES(stream, planned);
     CODE_DOUBLES(stream, own->gravity);

@@ -1,36 +1,44 @@
 // The characters and limbs in a world's snapshot.
 #include "world/replay/snapshot.h"
 
-// The fewest bytes that each takes.
-enum {
-    PERFORMER_BYTES = 56
-};
+// What tells whether a performer is the same.
+typedef struct casting {
+    uint32_t key, bones, bodies;
+    bool takes_damage;
+} casting;
+
+static casting casting_of(const performer *own)
+{
+    return (casting){own->key, own->part->skeleton->info.bone_count, own->asset.body_count,
+                     own->character != NULL};
+}
+
+static void code_casting(codec *stream, casting *own)
+{
+    su_code_index(stream, &own->key);
+    su_code_index(stream, &own->bones);
+    su_code_index(stream, &own->bodies);
+    su_code_bool(stream, &own->takes_damage);
+}
 
 static sunder_result find_performer(codec *stream, const world_image *image, performer **own)
 {
-    const performer *given = *own;
-    uint32_t key = given ? given->key : 0, bones = given ? given->part->skeleton->info.bone_count : 0,
-             bodies = given ? given->asset.body_count : 0;
-    bool takes_damage = given && given->character;
-    su_code_index(stream, &key);
-    su_code_index(stream, &bones);
-    su_code_index(stream, &bodies);
-    su_code_bool(stream, &takes_damage);
-    if (!stream->source || stream->result != SUNDER_OK)
-        return stream->result;
-    performer *found = su_performer_with_key(image->world, key);
-    REQUIRE(image->context, found, "the snapshot has a character with the key %u; add it to the world first",
-            key);
+    casting wanted = {0};
+    code_casting(stream, &wanted);
+    TRY(stream->result);
+    *own = su_performer_with_key(image->world, wanted.key);
+    REQUIRE(image->context, *own, "the snapshot has a character with the key %u; add it to the world first",
+            wanted.key);
+    casting found = casting_of(*own);
     REQUIRE(
         image->context,
-        bones == found->part->skeleton->info.bone_count && bodies == found->asset.body_count &&
-            takes_damage == (found->character != NULL),
+        found.bones == wanted.bones && found.bodies == wanted.bodies &&
+            found.takes_damage == wanted.takes_damage,
         "the character with the key %u is another in the snapshot: there it has %u bones and %u bodies, and "
         "takes %sdamage",
-        key, bones, bodies, takes_damage ? "" : "no ");
+        wanted.key, wanted.bones, wanted.bodies, wanted.takes_damage ? "" : "no ");
     for (uint32_t i = 0; i < image->performers.count; i++)
-        su_expect(stream, image->performers.items[i].own != found);
-    *own = found;
+        su_expect(stream, image->performers.items[i].own != *own);
     return stream->result;
 }
 
@@ -56,36 +64,38 @@ static sunder_result code_pose(codec *stream, world_image *image, performer_imag
     return stream->result;
 }
 
-static sunder_result code_performer(codec *stream, world_image *image, performer_image *shot)
+static void write_performer(codec *stream, world_image *image, performer *own)
 {
-    TRY(find_performer(stream, image, &shot->own));
+    casting known = casting_of(own);
+    code_casting(stream, &known);
+    code_pose(stream, image, &(performer_image){own, own->view.transform, .matrices = own->matrices});
+    if (own->character)
+        NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, own->character);
+}
+
+static sunder_result read_performer(codec *stream, world_image *image)
+{
+    performer *own;
+    TRY(find_performer(stream, image, &own));
+    TRY(PUSH(&image->scratch, &image->performers, (performer_image){.own = own}));
+    performer_image *shot = &image->performers.items[image->performers.count - 1];
     TRY(code_pose(stream, image, shot));
-    sunder_character *character = shot->own->character;
-    if (!character)
+    if (!own->character)
         return SUNDER_OK;
-    if (!stream->source) {
-        NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, character);
-        return SUNDER_OK;
-    }
     size_t size;
     const void *blob = su_next_blob(stream, &size);
-    return su_read_character(image->context, character, blob, size, &shot->harmed);
+    return su_read_character(image->context, own->character, blob, size, &shot->harmed);
 }
 
 sunder_result su_code_performers(codec *stream, world_image *image)
 {
     uint32_t count = image->world->performers.count;
-    su_code_small(stream, &count, (stream->end - stream->offset) / PERFORMER_BYTES + 1);
-    TRY(stream->source ? RESERVE(&image->scratch, &image->performers, count) : SUNDER_OK);
+    su_code_index(stream, &count);
     for (uint32_t i = 0; i < count; i++) {
-        performer *own = stream->source ? NULL : image->world->performers.items[i];
-        performer_image shot = {0};
-        if (own)
-            shot = (performer_image){own, own->view.transform, .matrices = own->matrices};
-        sunder_result result = code_performer(stream, image, &shot);
         if (stream->source)
-            image->performers.items[image->performers.count++] = shot;
-        TRY(result);
+            TRY(read_performer(stream, image));
+        else
+            write_performer(stream, image, image->world->performers.items[i]);
     }
     return stream->result;
 }
