@@ -10,31 +10,37 @@
 enum {
     SOLDIERS = 100,
     STEPS = SIEGE_SECONDS * STEPS_PER_SECOND,
-    ROUNDS = 1,
+    ROUNDS = 3,
     OWN = SUNDER_PHASE_COUNT, // These two follow the phases.
     WHOLE,
     ROW_COUNT
 };
 
 #define SOAK_MINUTES 20
-#define SOAK_REPORTS 5
+#define SOAK_REPORTS 10
 
-static void open_siege(stage *scene, uint32_t soldiers)
+// The milliseconds of each step in which something has broken.
+typedef struct timings {
+    double spent[ROW_COUNT][ROUNDS * STEPS];
+    int count;
+} timings;
+
+static void open_siege(stage *scene)
 {
-    must(scene->context, build_siege_of(scene, soldiers));
+    must(scene->context, build_siege_of(scene, SOLDIERS));
     must(scene->context, stage_start(scene, NULL));
 }
 
-// Each run takes the same steps, so the least of a step's times is the one that the machine disturbed least.
-static void time_step(stage *scene, double (*spent)[STEPS], int step, bool is_first)
+static void time_step(stage *scene, timings *all)
 {
-    double start = milliseconds(), now[ROW_COUNT];
+    double start = milliseconds_on(CLOCK_THREAD_CPUTIME_ID), now[ROW_COUNT];
     must(scene->context, stage_advance(scene, 1.0 / STEPS_PER_SECOND));
-    now[WHOLE] = milliseconds() - start;
+    now[WHOLE] = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
     memcpy(now, scene->watch.spent, sizeof scene->watch.spent);
     now[OWN] = now[WHOLE] - now[SUNDER_PHASE_ENGINE];
     for (int row = 0; row < ROW_COUNT; row++)
-        spent[row][step] = is_first ? now[row] : fmin(spent[row][step], now[row]);
+        all->spent[row][all->count] = now[row];
+    all->count += scene->broken_count > 0;
 }
 
 static double mean_of(const double *values, int count)
@@ -45,63 +51,58 @@ static double mean_of(const double *values, int count)
     return sum / count;
 }
 
-static void describe(stage *scene, uint32_t most_awake)
+static void play_round(stage *scene, timings *all)
 {
-    uint32_t chunks = 0, fallen = 0, limbs = 0;
+    uint32_t chunks = 0, fallen = 0, most_awake = 0;
+    int first = all->count;
+    scene->broken_count = 0;
+    for (int step = 0; step < STEPS; step++) {
+        time_step(scene, all);
+        most_awake = (uint32_t)fmax(most_awake, sunder_world_get_info(scene->world)->awake_count);
+    }
     for (uint32_t i = 0; i < scene->placements.count; i++)
         chunks += stage_actor(scene, i)->chunk_count;
     for (uint32_t i = 0; i < scene->roles.count; i++)
         fallen += sunder_world_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
-    while (sunder_world_limb(scene->world, limbs))
-        limbs++;
-    print_heading("The scene siege",
-                  "Backend | Chunks | Soldiers | Bonds broken | Chunks split | Most awake | Fallen | Limbs");
-    printf("| %s | %u | %u | %u | %u | %u | %u | %u |\n", scene->physics->name, chunks, scene->roles.count,
-           scene->broken_count, scene->split_count, most_awake, fallen, limbs);
+    printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->roles.count,
+           scene->broken_count, most_awake, fallen,
+           mean_of(all->spent[OWN] + first, all->count - first) /
+               mean_of(all->spent[WHOLE] + first, all->count - first));
+    must(scene->context, stage_rewind(scene));
 }
 
-static void report(double (*spent)[STEPS], int first)
+static void report(timings *all)
 {
     double means[ROW_COUNT];
-    int count = STEPS - first;
-    char title[100];
-    snprintf(title, sizeof title, "A step of its collapse, from %.2f to %d s",
-             (double)first / STEPS_PER_SECOND, SIEGE_SECONDS);
-    print_heading(title, "Subsystem | Mean, ms | 99th percentile | Worst");
+    size_t count = (size_t)all->count;
+    print_heading("A step of those collapses, from the first break on",
+                  "Subsystem | Mean, ms | 99th percentile | Worst");
     for (uint32_t row = SUNDER_PHASE_ENGINE; row < ROW_COUNT; row++) {
-        means[row] = mean_of(spent[row] + first, count);
-        printf("| %s | %.2f | %.2f |",
-               row == OWN     ? "all but the engine"
-               : row == WHOLE ? "whole step"
-                              : phase_name(row),
-               means[row], quantile(spent[row] + first, (size_t)count, 0.99));
-        printf(" %.2f |\n", spent[row][STEPS - 1]);
+        const char *name = row == OWN ? "all but the engine" : row == WHOLE ? "whole step" : phase_name(row);
+        means[row] = mean_of(all->spent[row], all->count);
+        printf("| %s | %.2f | %.2f |", name, means[row], quantile(all->spent[row], count, 0.99));
+        printf(" %.2f |\n", quantile(all->spent[row], count, 1));
     }
-    print_heading("Sunder's own work in it", "Of the whole step | Its worst step over its mean");
+    print_heading("Sunder's own work in them", "Of the whole step | Its worst step over its mean");
     printf("|");
     print_ratio(means[OWN] / means[WHOLE], 0, 1.0 / 3);
-    print_ratio(spent[OWN][STEPS - 1] / means[OWN], 0, 5);
+    print_ratio(quantile(all->spent[OWN], count, 1) / means[OWN], 0, 5);
     puts("");
 }
 
+// No two rounds break alike.
 void bench_siege(sunder_context *context)
 {
-    static double spent[ROW_COUNT][STEPS];
-    int first_break = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        stage scene = {.context = context};
-        open_siege(&scene, SOLDIERS);
-        uint32_t most_awake = 0;
-        for (int step = 0; step < STEPS; step++) {
-            first_break = scene.broken_count ? first_break : step;
-            time_step(&scene, spent, step, round == 0);
-            most_awake = (uint32_t)fmax(most_awake, sunder_world_get_info(scene.world)->awake_count);
-        }
-        if (round == 0)
-            describe(&scene, most_awake);
-        stage_free(&scene);
-    }
-    report(spent, first_break);
+    timings *all = zeroed(1, sizeof *all);
+    stage scene = {.context = context, .watch.counts_cpu = true};
+    open_siege(&scene);
+    print_heading("The scene siege, round by round",
+                  "Backend | Chunks | Soldiers | Bonds broken | Most awake | Fallen | Sunder's share");
+    for (int round = 0; round < ROUNDS; round++)
+        play_round(&scene, all);
+    report(all);
+    stage_free(&scene);
+    free(all);
 }
 
 // The engine's memory too, where the C library can tell.
@@ -115,14 +116,13 @@ static double heap_bytes(void)
 #endif
 }
 
-// No two rounds break alike, so each row has the most that any of its rounds held just after its reset.
+// Each row has the most that any of its rounds held just after its reset.
 void bench_soak(sunder_context *context)
 {
     (void)context;
     tally counts = {0};
     stage scene = {.context = tallied_context(&counts)};
-    const char *given = getenv("SUNDER_SOLDIERS");
-    open_siege(&scene, given ? (uint32_t)strtoul(given, NULL, 10) : SOLDIERS);
+    open_siege(&scene);
     print_heading("The scene siege, broken and reset in one world",
                   "Minutes | Resets | Bonds broken | Sunder holds, MB | The heap, MB");
     for (int row = 1, resets = 0; row <= SOAK_REPORTS; row++) {

@@ -11,6 +11,7 @@ typedef struct stopwatch {
     double spent[SUNDER_PHASE_COUNT]; // In milliseconds. That of SUNDER_PHASE_NONE stays 0.
     double since;
     uint32_t phase;
+    bool counts_cpu; // The thread's own time, which leaves out other programs'.
 } stopwatch;
 
 static inline const char *phase_name(uint32_t phase)
@@ -20,18 +21,23 @@ static inline const char *phase_name(uint32_t phase)
     return NAMES[phase];
 }
 
-static inline double milliseconds(void)
+static inline double milliseconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static inline double milliseconds(void)
+{
+    return milliseconds_on(CLOCK_MONOTONIC);
 }
 
 // Serves as a world's `on_phase`.
 static inline void stopwatch_enter(void *user, uint32_t phase)
 {
     stopwatch *watch = user;
-    double now = milliseconds();
+    double now = milliseconds_on(watch->counts_cpu ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
     watch->spent[watch->phase] += watch->phase == SUNDER_PHASE_NONE ? 0 : now - watch->since;
     watch->phase = phase;
     watch->since = now;

@@ -294,7 +294,7 @@ sunder_result stage_advance(stage *scene, double seconds)
 {
     // The world drops the rest of a slow frame, so its actors must too.
     seconds = fmin(seconds, (double)sunder_world_desc_default().max_steps / STEPS_PER_SECOND);
-    scene->watch = (stopwatch){0};
+    scene->watch = (stopwatch){.counts_cpu = scene->watch.counts_cpu};
     stopwatch_enter(&scene->watch, SUNDER_PHASE_CONTACTS);
     for (uint32_t i = 0; i < scene->cues.count; i++) {
         cue *next = &scene->cues.items[i];

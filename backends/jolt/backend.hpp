@@ -51,6 +51,8 @@ struct child_group {
 // What is kept beside a body that the table made. Jolt's own user data is left to the game.
 struct body_record {
     JPH::BodyID id;
+    JPH::Float3 centre{0, 0,
+                       0}; // Of mass. Asking its shape takes two cache misses, for each body in each step.
     std::vector<child_group> groups;
     JPH::Ref<JPH::MutableCompoundShape> root; // Over the groups' compounds. Null for a body of few children.
     std::vector<JPH::BodyID> ignored;
@@ -133,6 +135,7 @@ class backend final : JPH::ContactListener
     {
         return system->GetBodyInterfaceNoLock();
     }
+    JPH::RVec3 position_of(const JPH::Body &body);
     body_record &add_record(JPH::BodyID id);
     JPH::CollisionGroup group_for(uint32_t channel, uint32_t ignores) const;
     sunder_shape_id keep_shape(const JPH::ShapeSettings::ShapeResult &made);

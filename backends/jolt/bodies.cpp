@@ -260,6 +260,7 @@ bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
 
     bodies().SetShape(record.id, whole_shape(record, dynamic ? to_jolt(desc.mass.centre) : Vec3::sZero()),
                       false, EActivation::DontActivate);
+    body.GetShape()->GetCenterOfMass().StoreFloat3(&record.centre);
     bodies().SetMotionType(record.id, EMotionType(desc.motion), EActivation::DontActivate);
     bodies().SetMotionQuality(record.id, desc.fast ? EMotionQuality::LinearCast : EMotionQuality::Discrete);
     bodies().SetObjectLayer(record.id, body.IsStatic() ? static_layer : moving_layer);
@@ -305,10 +306,19 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
     Vec3 velocity = body.GetPointVelocity(body.GetWorldTransform() * centre);
     bodies().SetShape(record.id, whole_shape(record, centre), false,
                       body.IsDynamic() ? EActivation::Activate : EActivation::DontActivate);
+    body.GetShape()->GetCenterOfMass().StoreFloat3(&record.centre);
     if (body.IsDynamic()) {
         set_mass(body, *mass);
         body.SetLinearVelocityClamped(velocity);
     }
+}
+
+RVec3 backend::position_of(const Body &body)
+{
+    const body_record *record = record_of(body.GetID());
+    return record && body.IsRigidBody()
+               ? body.GetCenterOfMassPosition() - body.GetRotation() * Vec3(record->centre)
+               : body.GetPosition();
 }
 
 bool backend::get_state(sunder_body_id id, sunder_body_state *state)
@@ -317,7 +327,7 @@ bool backend::get_state(sunder_body_id id, sunder_body_state *state)
     if (!body || !body->IsInBroadPhase())
         return false;
     Quat q = body->GetRotation();
-    *state = {point_of(body->GetPosition()),
+    *state = {point_of(position_of(*body)),
               {q.GetX(), q.GetY(), q.GetZ(), q.GetW()},
               vector_of(body->GetLinearVelocity()),
               vector_of(body->GetAngularVelocity()),
@@ -330,8 +340,9 @@ void backend::set_state(sunder_body_id id, const sunder_body_state *state)
     Body *body = body_of(to_jolt(id));
     if (!body)
         return;
-    bodies().SetPositionAndRotationWhenChanged(body->GetID(), to_jolt(state->position),
-                                               to_jolt(state->rotation), EActivation::DontActivate);
+    if (position_of(*body) != to_jolt(state->position) || body->GetRotation() != to_jolt(state->rotation))
+        bodies().SetPositionAndRotationWhenChanged(body->GetID(), to_jolt(state->position),
+                                                   to_jolt(state->rotation), EActivation::DontActivate);
     if (body->IsStatic())
         return;
     body->SetLinearVelocityClamped(to_jolt(state->velocity));

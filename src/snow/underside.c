@@ -143,6 +143,15 @@ static inline void offer_skirts(plane_list *planes, sunder_vec3 edge, const sund
     offer(planes, along * edge.x + aside * edge.z, along * edge.z - aside * edge.x, sides);
 }
 
+// No plane from below touches an edge whose faces fall away on both sides.
+static inline bool is_ridge(sunder_vec3 edge, const sunder_vec3 sides[2])
+{
+    sunder_vec3 first = normal_to(edge, sides[0]);
+    float second = edge.z * sides[1].x - edge.x * sides[1].z;
+    float over = first.x * sides[1].x + first.y * sides[1].y + first.z * sides[1].z;
+    return (int)(first.y * second < 0) & (int)(over * first.y < -SLACK * first.y * first.y);
+}
+
 static void list_planes(plane_list *planes, const element *own, const sunder_vec3 *points, sunder_vec3 glide)
 {
     static const float COSINES[COMPASS + 2] = {1,         DIAGONAL, 0,        -DIAGONAL, -1,
@@ -165,6 +174,8 @@ static void list_planes(plane_list *planes, const element *own, const sunder_vec
         sunder_vec3 start = points[next->corners[0]], edge = minus(points[next->corners[1]], start);
         sunder_vec3 sides[2] = {minus(points[next->corners[2]], start),
                                 minus(points[next->corners[3]], start)};
+        if (is_ridge(edge, sides))
+            continue;
         offer_skirts(planes, edge, sides);
         offer_if_gentle(planes, normal_to(edge, glide), sides);
     }

@@ -14,6 +14,9 @@
 #define DEEPEST_SAG 0.03
 #define FURTHEST_SLIDE 0.25
 
+// What is clear of the snow, or yields, meets it again once it has moved by this share of that slide.
+#define LEAST_MOVE 0.5
+
 // Its mean pressure on the way down, or against its front, as a share of that at the bottom.
 #define MEAN_PRESSURE 0.6
 
@@ -28,7 +31,7 @@ typedef struct footing {
     sunder_deformer *tool;
     uint32_t chunk_count; // Of its piece, when the tool was made.
 
-    // Where it last dug, if the snow bears it there.
+    // Where it last pressed, and whether the snow bears it there.
     bool is_seated, yields;
     transform seat;
     dvec3 supports[SUPPORTS]; // In its frame.
@@ -141,6 +144,13 @@ static void take_seat(sunder_world *world, piece *own)
     feet->is_seated = press_went_well(world, sunder_snow_press(world->context, world->desc.snow, feet->tool,
                                                                &own->pose, false, met)) &&
                       met->area > 0;
+    feet->seat = own->pose;
+    const sunder_snow *snow = world->desc.snow;
+    const sunder_surface *near = met->surface            ? met->surface
+                                 : snow->near.count == 1 ? snow->surfaces.items[snow->near.items[0]]
+                                                         : NULL;
+    feet->texel = near ? near->info.texel : 0;
+    feet->rides = near && near->moved;
     if (!feet->is_seated)
         return;
     plane_axes plane = axes_of(normalize_or(met->normal, unit_axis(1)));
@@ -155,16 +165,20 @@ static void take_seat(sunder_world *world, piece *own)
                                (i >> k & 1 ? 1 : -1) * sqrt(greater(spreads[k], 0)));
         feet->supports[i] = unplace(&own->pose, point);
     }
-    feet->seat = own->pose;
     feet->friction = met->surface->substance.friction;
-    feet->texel = met->surface->info.texel;
-    feet->rides = met->surface->moved;
+}
+
+// Most of a pile only trembles. Clear of the snow, and with no one surface near, its texel is 0.
+static bool has_hardly_moved(const piece *own)
+{
+    const footing *feet = own->footing;
+    return !feet->rides && distance_moved(own, &feet->seat) < LEAST_MOVE * FURTHEST_SLIDE * feet->texel;
 }
 
 static bool has_left_seat(const piece *own)
 {
     const footing *feet = own->footing;
-    bool left = !feet->is_seated || feet->yields || feet->rides;
+    bool left = !feet->is_seated || (feet->yields && !has_hardly_moved(own)) || feet->rides;
     for (int i = 0; !left && i < SUPPORTS; i++) {
         dvec3 moved = sub(place(&own->pose, feet->supports[i]), place(&feet->seat, feet->supports[i]));
         double rise = dot(moved, feet->contact.normal), slack = FURTHEST_SLIDE * feet->texel;
@@ -201,16 +215,21 @@ static void resist(const piece *own, rider *body, double seconds)
     dvec3 middle = sub(place(&own->pose, lerp(feet->supports[0], feet->supports[3], 0.5)), centre);
     double most = met->resistance * seconds / own->mass, pushes[SUPPORTS] = {0}, total = 0;
     double ploughing = MEAN_PRESSURE * most * met->sinkage / sqrt(met->area);
+    dvec3 levers[SUPPORTS];
+    double rises[SUPPORTS], shares[SUPPORTS];
+    for (int i = 0; i < SUPPORTS; i++) {
+        dvec3 point = place(&own->pose, feet->supports[i]);
+        double sag = dot(sub(place(&feet->seat, feet->supports[i]), point), normal);
+        levers[i] = cross(sub(point, centre), normal);
+        rises[i] = (sag > 0 ? RECOVERY : 1) * sag / seconds;
+        shares[i] = 1 / (1 + length_squared(levers[i]) * body->nimbleness);
+    }
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < SUPPORTS; i++) {
-            dvec3 point = place(&own->pose, feet->supports[i]), arm = sub(point, centre);
-            double sag = dot(sub(place(&feet->seat, feet->supports[i]), point), normal);
-            double lacking =
-                (sag > 0 ? RECOVERY : 1) * sag / seconds - dot(motion_at(body->motion, arm).linear, normal);
-            double lift =
-                clamp(pushes[i] + lacking / (1 + length_squared(cross(arm, normal)) * body->nimbleness), 0,
-                      most / SUPPORTS);
-            kick(body, scale(normal, lift - pushes[i]), arm);
+            double lacking = rises[i] - six_dot(body->motion, (six){normal, levers[i]});
+            double lift = clamp(pushes[i] + lacking * shares[i], 0, most / SUPPORTS);
+            body->motion = six_add_scaled(body->motion, (six){normal, scale(levers[i], body->nimbleness)},
+                                          lift - pushes[i]);
             total += lift - pushes[i];
             pushes[i] = lift;
         }
@@ -251,7 +270,7 @@ static void wade(sunder_world *world, piece *own)
 {
     footing *feet = own->footing;
     sunder_body_state state;
-    if (!PHYSICS(world, get_state, own->body, &state))
+    if ((!feet->is_seated && has_hardly_moved(own)) || !PHYSICS(world, get_state, own->body, &state))
         return;
     if (!feet->is_seated)
         catch_landing(world, own, &state);
