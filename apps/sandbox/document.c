@@ -131,11 +131,11 @@ static void travel(editor *own, json_t *from, json_t *to)
     json_array_remove(from, count - 1);
 }
 
-// A bake starts afresh, so all deeds are later than the last change of the document.
+// A bake starts afresh, so all deeds are later than the last change of the document that was baked.
 void editor_undo(editor *own)
 {
     uint32_t count = deeds_up_to_last(own->shown);
-    if (!count) {
+    if (!count || !json_equal(own->document, own->shown->made->document)) {
         travel(own, own->past, own->future);
         return;
     }
@@ -152,7 +152,7 @@ void editor_redo(editor *own)
 // What was playing goes on in the new bake. Otherwise it is the clip that was asked for.
 static void carry_clip(editor *own, const rehearsal *last)
 {
-    const role *lead = rehearsal_lead(own->shown), *before = rehearsal_lead(last);
+    const role *lead = rehearsal_lead(own->shown);
     const product *made = own->shown->made;
     const char *wanted = last ? NULL : own->options->clip, *name;
     const sunder_clip *clip = NULL;
@@ -162,7 +162,7 @@ static void carry_clip(editor *own, const rehearsal *last)
                strcmp(name, wanted) != 0)
             index++;
         editor_seek(own, index < sunder_model_get_info(made->from->model)->clip_count ? index : 0, 0, true);
-    } else if (lead && before && last->made->from == made->from) {
+    } else if (lead && last && last->made->from == made->from) {
         if (last->clip < sunder_part_get_info(lead->part)->clip_count)
             editor_seek(own, last->clip, last->playhead, last->plays);
     } else if (lead && wanted && editor_check(own, find_clip(own->context, lead->part, wanted, &clip))) {
@@ -250,6 +250,7 @@ void editor_keep_up(editor *own)
     job *work = &own->work;
     if (work->is_done) {
         take_result(own, work);
+        ui_wake(&own->input);
         job_end(work);
     }
     if (own->document && !ui_is_editing() && !json_equal(own->document, own->steady)) {

@@ -98,15 +98,14 @@ typedef struct editor {
     double drawn_at,
         last_drawing; // In milliseconds: when it or the user last did something, and how long it took.
     overlay overlays[MODE_COUNT];
-    bool is_paused, hides_help, leaves_wounds;
     double speed, owed_steps;
-    tool held;
     double sizes[TOOL_COUNT], powers[TOOL_COUNT]; // As multiples of what suits the scene.
-    bool is_stroking;
-
+    tool held;
     tab page;
+    bool is_paused, hides_help, leaves_wounds;
+    bool is_stroking, reveals_bone, moves_notify;
+
     uint32_t bone, notify; // Those that are selected, or SUNDER_NONE.
-    bool reveals_bone, moves_notify;
     browser files;
     frame_times times;
 } editor;

@@ -5,7 +5,7 @@
 #define BOTTOM_BAR 27
 #define LEFT_PANEL 320
 #define RIGHT_PANEL 248
-#define TIMELINE 88
+#define TIMELINE 88.f
 #define SLOW_MOTION 0.2
 
 // A button with a key, which is held with Ctrl if it is a capital.
@@ -75,8 +75,12 @@ static void bottom_bar(const editor *own)
                 (double)shown->step / STEPS_PER_SECOND, shown->scene.physics->name, shown->scene.broken_count,
                 info->awake_count + info->flying_count);
         ui_same_line(16);
-        ui_text(UI_DIM, config_of(shown->made->document) ? "Baked in %.0f ms." : " ",
-                shown->made->milliseconds);
+        const product *made = shown->made;
+        if (made->breakable)
+            ui_text(UI_DIM, "%u triangles, baked in %.0f ms.",
+                    sunder_breakable_get_info(made->breakable)->index_count / 3, made->milliseconds);
+        else
+            ui_text(UI_DIM, config_of(made->document) ? "Baked in %.0f ms." : " ", made->milliseconds);
     }
 }
 
@@ -167,7 +171,7 @@ void editor_lay_out(editor *own)
         own->shown && (own->shown->made->kind == MODE_CHARACTER || own->shown->made->kind == MODE_PLAYBACK);
     float height = size.y - TOP_BAR - BOTTOM_BAR - 2;
     own->view = (ui_rect){LEFT_PANEL, TOP_BAR + 1, size.x - LEFT_PANEL - RIGHT_PANEL,
-                          fmaxf(height - (has_timeline ? TIMELINE : 0), 1)};
+                          fmaxf(height - (has_timeline ? TIMELINE : 0.f), 1)};
     take_keys(own);
     ui_begin_panel("top", (ui_rect){0, 0, size.x, TOP_BAR}, UI_BAR);
     top_bar(own);

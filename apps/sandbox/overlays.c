@@ -18,13 +18,13 @@ void overlays_panel(editor *own)
 {
     static const struct {
         overlay shown;
-        const char *label;
         bool for_chunks, for_roles;
-    } CHOICES[] = {{SHOW_NOTHING, "Plain", true, true},      {SHOW_CHUNKS, "Chunks##overlay", true, false},
-                   {SHOW_BONDS, "Bonds", true, false},       {SHOW_ANCHORS, "Anchors##overlay", true, false},
-                   {SHOW_STRESS, "Stress", true, false},     {SHOW_COLLIDERS, "Colliders", true, false},
-                   {SHOW_SKELETON, "Skeleton", false, true}, {SHOW_COLLIDERS, "Physics asset", false, true},
-                   {SHOW_CLOTH, "Cloth mesh", false, true}};
+        const char *label;
+    } CHOICES[] = {{SHOW_NOTHING, true, true, "Plain"},      {SHOW_CHUNKS, true, false, "Chunks##overlay"},
+                   {SHOW_BONDS, true, false, "Bonds"},       {SHOW_ANCHORS, true, false, "Anchors##overlay"},
+                   {SHOW_STRESS, true, false, "Stress"},     {SHOW_COLLIDERS, true, false, "Colliders"},
+                   {SHOW_SKELETON, false, true, "Skeleton"}, {SHOW_COLLIDERS, false, true, "Physics asset"},
+                   {SHOW_CLOTH, false, true, "Cloth mesh"}};
     const rehearsal *shown = own->shown;
     bool chunks = has_chunks(shown), roles = shown->scene.roles.count;
     for (size_t i = 0, count = 0; i < COUNT_OF(CHOICES); i++) {

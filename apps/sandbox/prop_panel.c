@@ -209,9 +209,9 @@ static void summary(const editor *own)
         mass += sunder_breakable_chunk(breakable, i)->mass;
     for (uint32_t i = 0; i < info->bond_count; i++)
         anchors += sunder_breakable_bond(breakable, i)->b == SUNDER_GROUND;
-    ui_text(UI_DIM, "%u chunks, %u bonds, %u anchors\n%.3g x %.3g x %.3g m, %.3g %s, %u triangles",
-            info->chunk_count, info->bond_count - anchors, anchors, size.x, size.y, size.z,
-            mass < 1000 ? mass : mass / 1000, mass < 1000 ? "kg" : "t", info->index_count / 3);
+    ui_text(UI_DIM, "%u chunks, %u bonds, %u anchors\n%.3g x %.3g x %.3g m, %.3g %s", info->chunk_count,
+            info->bond_count - anchors, anchors, size.x, size.y, size.z, mass < 1000 ? mass : mass / 1000,
+            mass < 1000 ? "kg" : "t");
 }
 
 void prop_panel(editor *own, json_t *config)

@@ -126,7 +126,7 @@ static void free_editor(editor *own)
     browser_free(&own->files);
     json_t *held[] = {own->document, own->attempted, own->steady,      own->past,
                       own->future,   own->saved,     own->saved_paths, own->warnings};
-    for (size_t i = 0; i < COUNT_OF(held); i++)
+    for (size_t i = 0; i < sizeof held / sizeof(json_t *); i++)
         json_decref(held[i]);
     sunder_context_destroy(own->shop.context);
     sunder_context_destroy(own->context);

@@ -43,6 +43,9 @@ void ui_set_title(const char *title);
 // An idle window waits up to this long for an event.
 ui_input ui_begin_frame(int milliseconds);
 
+// Something has changed without an event, so the window is not idle.
+void ui_wake(ui_input *input);
+
 // Stretches so many pixels of the framebuffer that is bound for reading over `view`, and draws the panels. It
 // does neither if they look as they did, unless the framebuffer `is_new`.
 void ui_end_frame(ui_rect view, int columns, int rows, bool is_new);

@@ -172,8 +172,7 @@ void ui_text(uint32_t color, const char *format, ...)
 void ui_progress(float share, float width, const char *text)
 {
     ImGui::ProgressBar(share, {width, ImGui::GetTextLineHeight()}, "");
-    ImGui::SameLine();
-    ImGui::TextUnformatted(text);
+    ui_write({ImGui::GetItemRectMax().x + 8, ImGui::GetItemRectMin().y}, 0, UI_PLAIN, text);
 }
 
 void ui_tip(const char *text)

@@ -320,6 +320,12 @@ ui_input ui_begin_frame(int milliseconds)
     return input;
 }
 
+void ui_wake(ui_input *input)
+{
+    shared.quiet_frames = 0;
+    input->is_idle = false;
+}
+
 void ui_finish_drawing()
 {
     glFinish();
