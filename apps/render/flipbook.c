@@ -4,7 +4,7 @@
 #include <webp/mux.h>
 
 // From 0 to 100, and from 0, the fastest, to 6.
-#define QUALITY 70
+#define QUALITY 65
 #define EFFORT 2
 
 static sunder_result refuse(sunder_context *context)

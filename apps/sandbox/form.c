@@ -16,7 +16,7 @@ double number_or(const json_t *object, const char *key, double fallback)
 }
 
 // Takes `value` over, which is NULL if the widget was not used.
-static bool finish(json_t *object, field about, json_t *value)
+static bool conclude(json_t *object, field about, json_t *value)
 {
     if (about.tip)
         ui_tip(about.tip);
@@ -28,8 +28,8 @@ bool form_number(json_t *object, field about, double fallback, double low, doubl
 {
     double value = number_or(object, about.key, fallback);
     if (!ui_slider(about.label, &value, low, high, format, low > 0 && high >= 100 * low))
-        return finish(object, about, NULL);
-    return finish(object, about,
+        return conclude(object, about, NULL);
+    return conclude(object, about,
                   strcmp(format, "%.0f") == 0 && fabs(value) < 1e15 ? json_integer(llround(value))
                                                                     : tidy_number(value));
 }
@@ -38,7 +38,7 @@ bool form_flag(json_t *object, field about, bool fallback)
 {
     bool value =
         json_object_get(object, about.key) ? json_is_true(json_object_get(object, about.key)) : fallback;
-    return finish(object, about, ui_flag(about.label, &value) ? json_boolean(value) : NULL);
+    return conclude(object, about, ui_flag(about.label, &value) ? json_boolean(value) : NULL);
 }
 
 static void read_list(const json_t *list, double *values, int count)
@@ -61,7 +61,7 @@ bool form_numbers(json_t *object, field about, const double *fallback, int count
     if (fallback)
         memcpy(values, fallback, (size_t)count * sizeof *values);
     read_list(json_object_get(object, about.key), values, count);
-    return finish(object, about,
+    return conclude(object, about,
                   ui_numbers(about.label, values, count, step) ? list_of(values, count) : NULL);
 }
 
@@ -75,7 +75,7 @@ bool form_color(json_t *object, field about, const float *linear, int count)
     bool changed = ui_color(about.label, shown);
     for (int i = 0; i < 3; i++)
         values[i] = powf(shown[i], GAMMA);
-    return finish(object, about, changed ? list_of(values, count) : NULL);
+    return conclude(object, about, changed ? list_of(values, count) : NULL);
 }
 
 bool form_text(json_t *object, field about)
@@ -85,14 +85,14 @@ bool form_text(json_t *object, field about)
     bool changed = ui_line_edit(about.label, text, sizeof text, false, false);
     if (changed && !*text)
         return json_object_del(object, about.key) == 0;
-    return finish(object, about, changed ? json_string(text) : NULL);
+    return conclude(object, about, changed ? json_string(text) : NULL);
 }
 
 bool form_choice(json_t *object, field about, const char *const *choices)
 {
     const char *now = *text_of(object, about.key) ? text_of(object, about.key) : choices[0], *picked = NULL;
     if (!ui_begin_combo(about.label, now))
-        return finish(object, about, NULL);
+        return conclude(object, about, NULL);
     for (; *choices; choices++)
         picked = ui_item(*choices, strcmp(*choices, now) == 0, UI_PLAIN) ? *choices : picked;
     ui_end_combo();
