@@ -55,7 +55,7 @@ static void bake_figure(troop *own)
     desc.rule_count = BONES - first;
     must(own->context, sunder_character_asset_create(own->context, &desc, &own->asset));
     own->info = sunder_character_asset_get_info(own->asset);
-    own->ranges = zeroed(own->info->most_ranges, sizeof *own->ranges);
+    own->ranges = zeroed(own->info->max_ranges, sizeof *own->ranges);
     own->palette = zeroed(sunder_part_get_info(own->whole)->joint_count, sizeof *own->palette);
     own->points =
         zeroed(2 * (size_t)sunder_part_get_info(own->info->part)->mesh->vertex_count, sizeof *own->points);
@@ -126,7 +126,7 @@ static void compare_levels(troop *own)
             for (uint32_t k = 0; k < CHANGES; k++) {
                 must(own->context, sunder_character_set_level(own->context, *own->crowd, "thigh.r", k % 4));
                 copies ? sunder_character_gather(*own->crowd, indices, sections)
-                       : sunder_character_ranges(*own->crowd, own->ranges);
+                       : sunder_character_get_ranges(*own->crowd, own->ranges);
             }
             times[1 + copies][i] = (milliseconds() - start) / CHANGES;
         }
@@ -237,7 +237,7 @@ static void run_crowd(troop *own, size_t bytes)
                 must(own->context, sunder_character_reset(own->context, own->crowd[i], 0));
                 sever(own, own->crowd[i], "upperarm.l");
             }
-            sunder_character_ranges(own->crowd[i], own->ranges);
+            sunder_character_get_ranges(own->crowd[i], own->ranges);
         }
         times[frame] = milliseconds() - start;
     }

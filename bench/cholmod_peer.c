@@ -65,14 +65,14 @@ static element element_of(const blocks *model, const sunder_bond *bond)
 static bool is_held(const sunder_structure *structure, uint32_t chunk)
 {
     sunder_island island = sunder_island_default();
-    return sunder_structure_island(structure, sunder_structure_island_of(structure, chunk), &island) &&
+    return sunder_structure_get_island(structure, sunder_structure_island_of(structure, chunk), &island) &&
            island.anchored;
 }
 
 static sunder_bond_state state_of(const sunder_structure *structure, uint32_t bond)
 {
     sunder_bond_state state = sunder_bond_state_default();
-    sunder_structure_bond(structure, bond, &state);
+    sunder_structure_get_bond(structure, bond, &state);
     state.health *= is_held(structure, state.a);
     return state;
 }

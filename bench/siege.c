@@ -63,7 +63,7 @@ static void play_round(stage *scene, timings *all)
     for (uint32_t i = 0; i < scene->placements.count; i++)
         chunks += stage_actor(scene, i)->chunk_count;
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        fallen += sunder_world_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
+        fallen += sunder_world_get_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
     printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->roles.count,
            scene->broken_count, most_awake, fallen,
            mean_of(all->spent[OWN] + first, all->count - first) /

@@ -40,7 +40,8 @@ static sunder_damage hit_on(const sunder_breakable *wall, uint32_t side, uint32_
     vector centre = times((vector){(number % 4 + 1) * stride + 0.5, (row + 1) * stride + 0.5, 0.5}, EDGE);
     sunder_damage hit = sunder_damage_default();
     hit.kind = SUNDER_DAMAGE_IMPACT;
-    for (hit.chunk = 0; norm(plus(sunder_breakable_chunk(wall, hit.chunk)->centre, centre, -1)) > EDGE / 4;)
+    for (hit.chunk = 0;
+         norm(plus(sunder_breakable_get_chunk(wall, hit.chunk)->centre, centre, -1)) > EDGE / 4;)
         hit.chunk++;
     hit.point = plus(centre, (vector){0.1, 0.2, 0.5}, EDGE);
     hit.impulse.z = -20;
@@ -104,7 +105,7 @@ static void time_world(sunder_context *context, const char *backend, const sunde
         must(context, sunder_world_step(context, world));
         taken[i] = milliseconds() - start;
     }
-    if (!sunder_structure_get_split(sunder_world_instance(world, id)->structure, HITS - 1))
+    if (!sunder_structure_get_split(sunder_world_get_instance(world, id)->structure, HITS - 1))
         abort();
     sunder_world_destroy(world);
     physics->destroy(physics->self);

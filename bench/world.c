@@ -40,7 +40,7 @@ static sunder_body_id add_prop(sunder_context *context, arena *set, const sunder
     sunder_prop_id id = 0;
     desc.shape = form;
     must(context, sunder_world_add_prop(context, set->world, &desc, &id));
-    return sunder_world_prop(set->world, id, NULL);
+    return sunder_world_get_prop(set->world, id, NULL);
 }
 
 static arena open_arena(sunder_context *context, const char *backend, sunder_body_id *ground)
@@ -111,8 +111,8 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
     const sunder_breakable_info *info = sunder_breakable_get_info(wall);
     sunder_body_id *bodies = zeroed(info->chunk_count, sizeof *bodies);
     for (uint32_t i = 0; i < info->chunk_count; i++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(wall, i);
-        const sunder_collider *hull = sunder_breakable_collider(wall, chunk->first_collider);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(wall, i);
+        const sunder_collider *hull = sunder_breakable_get_collider(wall, chunk->first_collider);
         sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = hull->vertices,
                                   .point_count = hull->vertex_count};
         sunder_body_desc desc = sunder_body_desc_default();
@@ -129,13 +129,13 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
         bodies[i] = CALL(physics, create_body, &desc);
     }
     for (uint32_t i = 0; i < info->bond_count; i++) {
-        const sunder_bond *bond = sunder_breakable_bond(wall, i);
+        const sunder_bond *bond = sunder_breakable_get_bond(wall, i);
         sunder_joint_desc desc = sunder_joint_desc_default();
         for (int side = 0; side < 2; side++) {
             uint32_t chunk = side ? bond->b : bond->a;
             vector arm = plus(bond->centroid,
                               chunk == SUNDER_GROUND ? (vector){0, -5, 0}
-                                                     : sunder_breakable_chunk(wall, chunk)->centre,
+                                                     : sunder_breakable_get_chunk(wall, chunk)->centre,
                               -1);
             desc.bodies[side] = chunk == SUNDER_GROUND ? ground : bodies[chunk];
             desc.positions[side] = (sunder_vec3){(float)arm.x, (float)arm.y, (float)arm.z};

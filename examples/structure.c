@@ -41,7 +41,7 @@ static sunder_result shell(sunder_context *context, sunder_structure *bridge)
             if (event->kind == SUNDER_EVENT_BOND_BROKEN)
                 printf("frame %d: %s breaks a bond at x = %g\n", frame,
                        event->cause == SUNDER_CAUSE_STRESS ? "stress" : "the hit", event->position.x);
-            else // A game gives it a rigid body here, from sunder_structure_island().
+            else // A game gives it a rigid body here, from sunder_structure_get_island().
                 printf("frame %d: %.0f kg come loose\n", frame, (double)event->mass);
         }
     }

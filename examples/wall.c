@@ -34,7 +34,7 @@ int main(void)
     }
 
     // A renderer uploads the drawable once, and then these each frame.
-    const sunder_instance_info *shown = sunder_world_instance(world, id);
+    const sunder_instance_info *shown = sunder_world_get_instance(world, id);
     printf("%u pieces came loose; draw %u chunk transforms in %u calls\n", freed, shown->chunk_count,
            sunder_drawing_get_info(shown->drawing)->draw_count);
 

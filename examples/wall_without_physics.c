@@ -5,11 +5,11 @@
 static void add_body(const sunder_structure *structure, const sunder_breakable *wall, sunder_island_id id)
 {
     sunder_island island = sunder_island_default();
-    sunder_structure_island(structure, id, &island);
+    sunder_structure_get_island(structure, id, &island);
     uint32_t hulls = 0;
     for (uint32_t chunk = island.first_chunk; chunk != SUNDER_NONE;
          chunk = sunder_structure_next_chunk(structure, chunk))
-        hulls += sunder_breakable_chunk(wall, chunk)->collider_count;
+        hulls += sunder_breakable_get_chunk(wall, chunk)->collider_count;
     printf("a body of %.0f kg and %u hulls at %.2f, %.2f\n", island.mass, hulls, island.centre.x,
            island.centre.y);
 }

@@ -38,7 +38,7 @@ bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *nam
 {
     for (uint32_t node = ((const uint32_t *)model->mesh_nodes.data)[mesh]; node != SUNDER_NONE;
          node = model->parents[node])
-        if (strcmp(sunder_model_name(model, SUNDER_MODEL_NODES, node), name) == 0)
+        if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_NODES, node), name) == 0)
             return true;
     return false;
 }
@@ -48,7 +48,7 @@ static sunder_result name_material(sunder_model *model, sunder_mesh *mesh)
 {
     for (mesh->render_material = 0; mesh->render_material < model->info.material_count;
          mesh->render_material++)
-        if (strcmp(sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material),
+        if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material),
                    mesh->render_material_name) == 0)
             return SUNDER_OK;
     model->info.material_count++;
@@ -62,7 +62,7 @@ static sunder_result read_blob(loader *load, bytes file)
     TRY(sunder_breakable_load(load->context, file.data, file.size, &model->breakable));
     TRY(ALLOCATED(model->root = json_object()));
     sunder_mesh mesh = sunder_mesh_default();
-    for (uint32_t i = 0; sunder_breakable_section(model->breakable, i, &mesh); i++) {
+    for (uint32_t i = 0; sunder_breakable_get_section(model->breakable, i, &mesh); i++) {
         mesh.material = 0;
         TRY(name_material(model, &mesh));
         TRY(sio_add_mesh(model, &mesh, SUNDER_NONE));
@@ -95,7 +95,7 @@ static sunder_result read_model(loader *load)
 
 void sunder_load_desc_init(sunder_load_desc *desc, size_t size)
 {
-    sunder_clear(desc, size);
+    sio_clear_sized(desc, size);
 }
 
 sunder_result sunder_model_load(sunder_context *context, const char *path, const sunder_load_desc *desc,
@@ -136,7 +136,7 @@ const sunder_model_info *sunder_model_get_info(const sunder_model *model)
     return model ? &model->info : NULL;
 }
 
-const char *sunder_model_name(const sunder_model *model, sunder_model_list list, uint32_t index)
+const char *sunder_model_get_name(const sunder_model *model, sunder_model_list list, uint32_t index)
 {
     static const char *const LISTS[] = {"nodes", "materials", "animations"};
     if (!model || (unsigned)list > SUNDER_MODEL_EXTENSIONS)

@@ -110,11 +110,11 @@ static sunder_result write_heights(sunder_context *context, pool *memory, const 
     return sio_write_file(context, path, file);
 }
 
-sunder_result sunder_heights_export(sunder_context *context, const sunder_surface *surface,
-                                    sunder_rect region, const char *path, double range[2])
+sunder_result sunder_surface_export_heights(sunder_context *context, const sunder_surface *surface,
+                                            sunder_rect region, const char *path, double range[2])
 {
     if (!surface || !path)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_heights_export: an argument is NULL");
+        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_surface_export_heights: an argument is NULL");
     if (!sio_has_extension(path, ".png") && !sio_has_extension(path, ".r32"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: heights must end in .png or .r32", path);
     if (region.width <= 0 || region.height <= 0)

@@ -24,7 +24,7 @@ sunder_box model_bounds(const sunder_model *model)
     return bounds;
 }
 
-static void on_stage(void *user, sunder_fracture_stage reached)
+static void on_stage(void *user, uint32_t reached)
 {
     const prop_bake *work = user;
     if (reached != SUNDER_STAGE_DONE)
@@ -73,6 +73,6 @@ sunder_result export_surface(sunder_context *context, sunder_surface *surface, b
     sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
     desc.walls = is_on_model;
     return has_extension(path, ".png") || has_extension(path, ".r32")
-               ? sunder_heights_export(context, surface, (sunder_rect){0}, path, range)
+               ? sunder_surface_export_heights(context, surface, (sunder_rect){0}, path, range)
                : sunder_surface_export(context, surface, &desc, path);
 }

@@ -47,7 +47,8 @@ sunder_result read_surface_recipe(sunder_context *context, const char *text, sur
 sunder_result describe_surface(sunder_context *context, const surface_recipe *recipe,
                                const sunder_model *model, sunder_surface_desc *desc);
 
-// Writes a height map or a mesh, as the path's ending says. `range` is as for sunder_heights_export().
+// Writes a height map or a mesh, as the path's ending says. `range` is as for
+// sunder_surface_export_heights().
 sunder_result export_surface(sunder_context *context, sunder_surface *surface, bool is_on_model,
                              const char *path, double range[2]);
 

@@ -100,9 +100,9 @@ sunder_result open_wardrobe(command *call);
 size_t peak_core_bytes(void);
 void use_counting_allocator(sunder_context_desc *desc);
 
-json_t *repairs_as_json(const sunder_solid_report *report);
+json_t *repairs_as_json(const sunder_solid_info *report);
 
 // Prints a line for each kind of repair, as done or as due. Returns whether there was any.
-bool print_repairs(FILE *stream, const sunder_solid_report *report, bool done);
+bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done);
 
 #endif

@@ -84,13 +84,13 @@ static totals add_up(const sunder_breakable *breakable)
     totals sums = {0};
     const sunder_chunk *chunk;
     const sunder_bond *bond;
-    for (uint32_t i = 0; (chunk = sunder_breakable_chunk(breakable, i)); i++) {
+    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(breakable, i)); i++) {
         sums.volume += chunk->volume;
-        const sunder_breakable *children = sunder_breakable_children(breakable, i);
+        const sunder_breakable *children = sunder_breakable_get_children(breakable, i);
         sums.leaves += children ? add_up(children).leaves : 1;
         sums.mass += chunk->mass;
     }
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(breakable, i)); i++)
         sums.bonds[bond->kind]++;
     return sums;
 }
@@ -98,9 +98,9 @@ static totals add_up(const sunder_breakable *breakable)
 static bool has_both_sides(const sunder_breakable *breakable)
 {
     const sunder_bond *bond;
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++)
-        if (bond->b != SUNDER_GROUND && sunder_breakable_chunk(breakable, bond->a)->site !=
-                                            sunder_breakable_chunk(breakable, bond->b)->site)
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(breakable, i)); i++)
+        if (bond->b != SUNDER_GROUND && sunder_breakable_get_chunk(breakable, bond->a)->site !=
+                                            sunder_breakable_get_chunk(breakable, bond->b)->site)
             return true;
     return false;
 }
@@ -108,7 +108,7 @@ static bool has_both_sides(const sunder_breakable *breakable)
 static int report(const command *call, const timeline *times)
 {
     const sunder_breakable_info *info = sunder_breakable_get_info(call->breakable);
-    const sunder_solid_report *solid = sunder_solid_get_report(call->solid);
+    const sunder_solid_info *solid = sunder_solid_get_info(call->solid);
     totals sums = add_up(call->breakable);
     uint32_t anchors = sums.bonds[SUNDER_BOND_ANCHOR];
     if (!call->json) {

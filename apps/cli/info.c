@@ -10,12 +10,12 @@ static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
 {
     json_t *names = json_array();
     const char *name;
-    for (uint32_t i = 0; (name = sunder_model_name(model, list, i)); i++)
+    for (uint32_t i = 0; (name = sunder_model_get_name(model, list, i)); i++)
         json_array_append_new(names, json_text(name));
     return names;
 }
 
-static json_t *solid_as_json(const sunder_solid_report *solid)
+static json_t *solid_as_json(const sunder_solid_info *solid)
 {
     sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
     return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
@@ -25,7 +25,7 @@ static json_t *solid_as_json(const sunder_solid_report *solid)
                      (json_int_t)solid->nonmanifold_edges, "problems", repairs_as_json(solid));
 }
 
-static int print_as_json(const command *call, const sunder_solid_report *solid)
+static int print_as_json(const command *call, const sunder_solid_info *solid)
 {
     static const char *const COUNTS[] = {"triangles",  "vertices",       "meshes", "other_primitives",
                                          "images",     "missing_images", "skins",  "joints",
@@ -49,13 +49,13 @@ static int print_as_json(const command *call, const sunder_solid_report *solid)
 static void print_names(const sunder_model *model, const char *label, sunder_model_list list)
 {
     uint32_t count = 0, shown = 0;
-    while (sunder_model_name(model, list, count))
+    while (sunder_model_get_name(model, list, count))
         count++;
     if (!count)
         return;
     printf("  %s: %u", label, count);
     for (uint32_t i = 0; i < count && shown <= NAMES_SHOWN; i++) {
-        const char *name = sunder_model_name(model, list, i);
+        const char *name = sunder_model_get_name(model, list, i);
         if (*name) {
             fputs(shown ? ", " : " (", stdout);
             print_safely(stdout, shown++ < NAMES_SHOWN ? name : "...");
@@ -70,7 +70,7 @@ static void print_count(const char *label, uint32_t count)
         printf("  %s: %u\n", label, count);
 }
 
-static void print_as_text(const command *call, const sunder_solid_report *solid)
+static void print_as_text(const command *call, const sunder_solid_info *solid)
 {
     const sunder_model_info *info = sunder_model_get_info(call->model);
     printf("%s: %s\n  triangles: %llu\n", call->input, info->format,
@@ -111,8 +111,8 @@ static int run(command *call)
         sunder_context_warn(call->context, warning);
     }
     if (call->json)
-        return print_as_json(call, sunder_solid_get_report(call->solid));
-    print_as_text(call, sunder_solid_get_report(call->solid));
+        return print_as_json(call, sunder_solid_get_info(call->solid));
+    print_as_text(call, sunder_solid_get_info(call->solid));
     return 0;
 }
 

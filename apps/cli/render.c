@@ -34,7 +34,7 @@ static sunder_result take_model(command *call, viewing *look, bool plays)
     uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
     if (look->clip) {
         const char *name;
-        for (clip = 0; (name = sunder_model_name(call->model, SUNDER_MODEL_CLIPS, clip)) &&
+        for (clip = 0; (name = sunder_model_get_name(call->model, SUNDER_MODEL_CLIPS, clip)) &&
                        strcmp(name, look->clip) != 0;)
             clip++;
         if (!name)

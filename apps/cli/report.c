@@ -10,7 +10,7 @@ static const struct repair {
     size_t offset;
     const char *fault, *remedy;
 } REPAIRS[] = {
-#define FIELD(name) #name, offsetof(sunder_solid_report, name)
+#define FIELD(name) #name, offsetof(sunder_solid_info, name)
     {FIELD(empty_triangles), "triangles without area", "removed"},
     {FIELD(doubled_triangles), "doubled triangles", "removed"},
     {FIELD(flipped_triangles), "triangles facing the wrong way", "flipped"},
@@ -26,12 +26,12 @@ enum {
     REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS
 };
 
-static uint32_t repair_count(const sunder_solid_report *report, int kind)
+static uint32_t repair_count(const sunder_solid_info *report, int kind)
 {
     return *(const uint32_t *)((const char *)report + REPAIRS[kind].offset);
 }
 
-json_t *repairs_as_json(const sunder_solid_report *report)
+json_t *repairs_as_json(const sunder_solid_info *report)
 {
     json_t *repairs = json_object();
     for (int i = 0; i < REPAIR_COUNT; i++)
@@ -39,7 +39,7 @@ json_t *repairs_as_json(const sunder_solid_report *report)
     return repairs;
 }
 
-bool print_repairs(FILE *stream, const sunder_solid_report *report, bool done)
+bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done)
 {
     bool any = false;
     for (int i = 0; i < REPAIR_COUNT; i++) {

@@ -12,7 +12,7 @@ typedef struct ranked_bond {
 static sunder_bond_state bond_state(const command *call, uint32_t index)
 {
     sunder_bond_state state = sunder_bond_state_default();
-    sunder_structure_bond(call->structure, index, &state);
+    sunder_structure_get_bond(call->structure, index, &state);
     return state;
 }
 
@@ -44,7 +44,7 @@ static int print_as_json(const command *call, double safety_factor, const ranked
     const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
     json_t *chunks = json_array(), *bonds = json_array(), *worst = json_array();
     const sunder_chunk *chunk;
-    for (uint32_t i = 0; (chunk = sunder_breakable_chunk(call->breakable, i)); i++)
+    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(call->breakable, i)); i++)
         json_array_append_new(
             chunks, json_pack("{sfso}", "mass", chunk->mass, "centroid", vector_as_json(chunk->centre)));
     for (uint32_t i = 0; i < info->bond_count; i++)

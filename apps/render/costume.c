@@ -183,7 +183,7 @@ void costume_show(costume *own, frame *shot, overlay shown, const sunder_charact
     sunder_character_collapse(own->character, own->matrices);
     sunder_part_palette(own->part, own->matrices, own->palette);
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
-    puppet_wound(own->shown, wounds, sunder_character_wounds(own->character, own->matrices, wounds));
+    puppet_wound(own->shown, wounds, sunder_character_get_wounds(own->character, own->matrices, wounds));
     if (own->character)
         sunder_character_skin(own->character, own->palette, morph_weights, own->positions, own->normals,
                               NULL);

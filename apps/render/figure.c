@@ -169,8 +169,8 @@ figure *figure_of_player(const sunder_player *player, const sunder_model *model)
     for (uint32_t material = 0; material <= info->material_count; material++) {
         sunder_draw draw = {material, 0, made->indices.count, 0};
         sunder_look look = sunder_look_default();
-        sunder_model_look(model, material, &look);
-        for (uint32_t i = 0; (played = sunder_player_mesh(player, i)); i++)
+        sunder_model_get_look(model, material, &look);
+        for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++)
             if (played->mesh->render_material == material)
                 add_mesh(made, &vertices, played, look.uv_set);
         draw.index_count = made->indices.count - draw.first_index;
@@ -183,12 +183,12 @@ figure *figure_of_player(const sunder_player *player, const sunder_model *model)
 figure *figure_of_colliders(const sunder_breakable *breakable)
 {
     figure *made = new_figure(NULL, NULL);
-    vector origin = sunder_breakable_chunk(breakable, 0)->centre;
+    vector origin = sunder_breakable_get_chunk(breakable, 0)->centre;
     vertex_list vertices = {0};
     const sunder_chunk *chunk;
-    for (uint32_t i = 0; (chunk = sunder_breakable_chunk(breakable, i)); i++) {
+    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(breakable, i)); i++) {
         for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++) {
-            const sunder_collider *hull = sunder_breakable_collider(breakable, k);
+            const sunder_collider *hull = sunder_breakable_get_collider(breakable, k);
             float hue = 2.4f * (float)k;
             for (uint32_t corner = 0; corner < hull->index_count; corner++) {
                 vector p = plus(plus(chunk->centre, origin, -1),

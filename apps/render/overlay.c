@@ -26,7 +26,7 @@ static double show_stress(puppet *own, const sunder_instance_info *instance)
 {
     double *usages = zeroed(instance->chunk_count, sizeof *usages), worst = 0;
     sunder_bond_state bond = sunder_bond_state_default();
-    for (uint32_t i = 0; sunder_structure_bond(instance->structure, i, &bond); i++) {
+    for (uint32_t i = 0; sunder_structure_get_bond(instance->structure, i, &bond); i++) {
         const uint32_t ends[2] = {bond.a - instance->first_chunk, bond.b - instance->first_chunk};
         worst = fmax(worst, bond.usage);
         for (int k = 0; k < 2; k++)
@@ -50,7 +50,7 @@ static bool is_joined(const sunder_instance_info *instance, const sunder_bond *b
 {
     sunder_island_id id = sunder_structure_island_of(instance->structure, instance->first_chunk + bond->a);
     sunder_island island = sunder_island_default();
-    return sunder_structure_island(instance->structure, id, &island) &&
+    return sunder_structure_get_island(instance->structure, id, &island) &&
            (bond->b == SUNDER_GROUND
                 ? island.anchored
                 : id == sunder_structure_island_of(instance->structure, instance->first_chunk + bond->b));
@@ -61,12 +61,12 @@ static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_brea
 {
     const sunder_transform *at = &instance->transforms[bond->a];
     const float *color = BOND_COLORS[bond->kind];
-    vector centre = sunder_transform_point(at, sunder_breakable_chunk(breakable, bond->a)->centre);
+    vector centre = sunder_transform_point(at, sunder_breakable_get_chunk(breakable, bond->a)->centre);
     if (bond->b != SUNDER_GROUND) {
         if (shown == SHOW_BONDS)
             add_line(shot, centre,
                      sunder_transform_point(&instance->transforms[bond->b],
-                                            sunder_breakable_chunk(breakable, bond->b)->centre),
+                                            sunder_breakable_get_chunk(breakable, bond->b)->centre),
                      color);
         return;
     }
@@ -96,7 +96,7 @@ double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakab
                         : (float[]){tone, tone, tone, 0.85f});
     }
     const sunder_bond *bond;
-    for (uint32_t i = 0; shown != SHOW_CHUNKS && (bond = sunder_breakable_bond(breakable, i)); i++)
+    for (uint32_t i = 0; shown != SHOW_CHUNKS && (bond = sunder_breakable_get_bond(breakable, i)); i++)
         if (is_joined(instance, bond))
             show_bond(shot, shown, own, breakable, instance, bond);
     return 0;

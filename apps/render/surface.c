@@ -54,14 +54,14 @@ static void find_interior(const wardrobe *looks, uint32_t material, sunder_look 
     const sunder_model_info *baked = sunder_model_get_info(looks->model);
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t i = 0; baked && baked->chunk_count && i < baked->mesh_count &&
-                         sunder_breakable_section(looks->breakable, i, &section);
+                         sunder_breakable_get_section(looks->breakable, i, &section);
          i++) {
         if (section.render_material == SUNDER_INTERIOR && section.material == material) {
-            sunder_model_look(looks->model, baked->meshes[i].render_material, look);
+            sunder_model_get_look(looks->model, baked->meshes[i].render_material, look);
             return;
         }
     }
-    memcpy(look->color, sunder_breakable_material(looks->breakable, material)->interior_color,
+    memcpy(look->color, sunder_breakable_get_material(looks->breakable, material)->interior_color,
            sizeof look->color);
     if (looks->interiors)
         look->color_map = looks->interiors[material];
@@ -72,7 +72,7 @@ static void find_interior(const wardrobe *looks, uint32_t material, sunder_look 
 // Glass without a look of its own is clearer than its cracks.
 static void find_plain(const wardrobe *looks, uint32_t material, sunder_look *look)
 {
-    if (sunder_breakable_material(looks->breakable, material)->interior_color[3] >= 1)
+    if (sunder_breakable_get_material(looks->breakable, material)->interior_color[3] >= 1)
         return;
     find_interior(looks, material, look);
     look->color[3] /= 5;
@@ -85,8 +85,8 @@ const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
             looks->surfaces.items[i].material == draw->material)
             return &looks->surfaces.items[i];
     surface made = {draw->render_material, draw->material, .look = sunder_look_default()};
-    const char *name = sunder_model_name(looks->model, SUNDER_MODEL_MATERIALS, draw->render_material);
-    sunder_model_look(looks->model, draw->render_material, &made.look);
+    const char *name = sunder_model_get_name(looks->model, SUNDER_MODEL_MATERIALS, draw->render_material);
+    sunder_model_get_look(looks->model, draw->render_material, &made.look);
     if (draw->render_material == SUNDER_INTERIOR && looks->breakable)
         find_interior(looks, draw->material, &made.look);
     else if (looks->breakable && !looks->model)

@@ -160,7 +160,7 @@ static void sever(editor *own, uint32_t variant)
 {
     vector stump;
     sunder_vec3 outward = {0, 0, 0};
-    sunder_character_stump(rehearsal_lead(own->shown)->character, own->bone, &stump, &outward);
+    sunder_character_get_stump(rehearsal_lead(own->shown)->character, own->bone, &stump, &outward);
     vector kick = times(plus(vector_of(outward), (vector){0, 1, 0}, 1),
                         TRIAL_SPEED * sqrt(radius_of(own->shown->scene.bounds)));
     editor_do(own, (deed){DEED_SEVER, .reach = kick, .index = own->bone, .choice = variant});
@@ -223,7 +223,7 @@ void bones_mark(editor *own)
 {
     const role *lead = rehearsal_lead(own->shown);
     const sunder_skeleton_info *skeleton = skeleton_of(own->shown);
-    const sunder_character_view *view = sunder_world_character(own->shown->scene.world, lead->id);
+    const sunder_character_view *view = sunder_world_get_character(own->shown->scene.world, lead->id);
     ui_point *places = zeroed(skeleton->bone_count, sizeof *places);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];

@@ -51,9 +51,9 @@ static sunder_result shoot(stage *scene, const deed *shot)
         return SUNDER_OK;
     sunder_damage impact = sunder_damage_default();
     double size = scene->chunk_size,
-           mass =
-               sunder_breakable_chunk(sunder_world_instance(scene->world, hit.instance)->breakable, hit.chunk)
-                   ->mass;
+           mass = sunder_breakable_get_chunk(sunder_world_get_instance(scene->world, hit.instance)->breakable,
+                                             hit.chunk)
+                      ->mass;
     impact.kind = SUNDER_DAMAGE_IMPACT;
     impact.chunk = hit.chunk;
     impact.point = hit.point;
@@ -81,7 +81,7 @@ static sunder_result blast(stage *scene, const deed *given)
 {
     for (role *target = scene->roles.items; target && target < scene->roles.items + scene->roles.count;
          target++) {
-        const sunder_character_view *view = sunder_world_character(scene->world, target->id);
+        const sunder_character_view *view = sunder_world_get_character(scene->world, target->id);
         const sunder_skeleton_info *skeleton =
             sunder_skeleton_get_info(sunder_part_get_info(target->part)->skeleton);
         bool is_reached = false;

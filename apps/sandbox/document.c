@@ -158,7 +158,7 @@ static void carry_clip(editor *own, const rehearsal *last)
     const sunder_clip *clip = NULL;
     if (made->kind == MODE_PLAYBACK) {
         uint32_t index = 0;
-        while (wanted && (name = sunder_model_name(made->from->model, SUNDER_MODEL_CLIPS, index)) &&
+        while (wanted && (name = sunder_model_get_name(made->from->model, SUNDER_MODEL_CLIPS, index)) &&
                strcmp(name, wanted) != 0)
             index++;
         editor_seek(own, index < sunder_model_get_info(made->from->model)->clip_count ? index : 0, 0, true);

@@ -11,7 +11,7 @@
 static bool lists(const sunder_model *model, sunder_model_list list, const char *wanted)
 {
     const char *name;
-    for (uint32_t i = 0; (name = sunder_model_name(model, list, i)); i++)
+    for (uint32_t i = 0; (name = sunder_model_get_name(model, list, i)); i++)
         if (strcmp(name, wanted) == 0)
             return true;
     return false;

@@ -18,7 +18,7 @@ static bool meets(vector eye, vector ray, const vector corners[3], double *dista
 uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray)
 {
     const role *lead = rehearsal_lead(shown);
-    const sunder_character_view *view = sunder_world_character(shown->scene.world, lead->id);
+    const sunder_character_view *view = sunder_world_get_character(shown->scene.world, lead->id);
     const sunder_part *part = sunder_character_get_info(lead->character)->part;
     const sunder_part_info *info = sunder_part_get_info(part);
     sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);

@@ -132,7 +132,7 @@ static void material_section(editor *own, json_t *config)
     picture_row(own, config, (field){"interior_texture", "Inside texture", "For cut faces."});
     const sunder_model *model = own->shown->made->from->model;
     for (uint32_t i = 0; sunder_model_get_info(model)->material_count > 1 &&
-                         (look = sunder_model_name(model, SUNDER_MODEL_MATERIALS, i));
+                         (look = sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, i));
          i++) {
         if (i == 0)
             ui_text(UI_DIM, "By the model's materials:");
@@ -206,9 +206,9 @@ static void summary(const editor *own)
     double mass = 0;
     uint32_t anchors = 0;
     for (uint32_t i = 0; i < info->chunk_count; i++)
-        mass += sunder_breakable_chunk(breakable, i)->mass;
+        mass += sunder_breakable_get_chunk(breakable, i)->mass;
     for (uint32_t i = 0; i < info->bond_count; i++)
-        anchors += sunder_breakable_bond(breakable, i)->b == SUNDER_GROUND;
+        anchors += sunder_breakable_get_bond(breakable, i)->b == SUNDER_GROUND;
     ui_text(UI_DIM, "%u chunks, %u bonds, %u anchors\n%.3g x %.3g x %.3g m, %.3g %s", info->chunk_count,
             info->bond_count - anchors, anchors, size.x, size.y, size.z, mass < 1000 ? mass : mass / 1000,
             mass < 1000 ? "kg" : "t");

@@ -142,7 +142,8 @@ bool rehearsal_is_still(const rehearsal *own)
         sunder_body_state ball;
         sunder_body_id body =
             scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT
-                ? sunder_world_prop(scene->world, scene->actors.items[scene->cues.items[i].actor].ball, NULL)
+                ? sunder_world_get_prop(scene->world, scene->actors.items[scene->cues.items[i].actor].ball,
+                                        NULL)
                 : 0;
         if (!scene->cues.items[i].done ||
             (body && scene->physics->get_state(scene->physics->self, body, &ball) && ball.awake &&
@@ -152,6 +153,6 @@ bool rehearsal_is_still(const rehearsal *own)
     if (!lead)
         return stage_is_at_rest(scene);
     const sunder_world_info *info = sunder_world_get_info(scene->world);
-    const sunder_character_view *view = sunder_world_character(scene->world, lead->id);
+    const sunder_character_view *view = sunder_world_get_character(scene->world, lead->id);
     return !info->awake_count && !info->flying_count && (view->is_ragdoll ? view->is_asleep : !own->plays);
 }

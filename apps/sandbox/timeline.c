@@ -11,7 +11,7 @@ static const char *const ACTIONS[] = {"sever", "degrade", "set_level"};
 static const char *clip_name(const rehearsal *shown, uint32_t index)
 {
     if (!rehearsal_lead(shown))
-        return sunder_model_name(shown->made->from->model, SUNDER_MODEL_CLIPS, index);
+        return sunder_model_get_name(shown->made->from->model, SUNDER_MODEL_CLIPS, index);
     const sunder_part_info *info = sunder_part_get_info(rehearsal_lead(shown)->part);
     return index < info->clip_count ? info->clips[index].name : NULL;
 }
@@ -188,7 +188,7 @@ void timeline_panel(editor *own)
         ui_end_disabled();
     }
     if (lead) {
-        bool is_limp = sunder_world_character(shown->scene.world, lead->id)->is_ragdoll;
+        bool is_limp = sunder_world_get_character(shown->scene.world, lead->id)->is_ragdoll;
         ui_same_line(0);
         if (ui_button("Ragdoll", is_limp, 0))
             editor_do(own, (deed){DEED_RAGDOLL, .choice = !is_limp});

@@ -16,7 +16,7 @@ static json_t *state_of(const rehearsal *shown, uint32_t bone)
     int limbs = 0, tiles = scene->surfaces.count
                                ? (int)sunder_surface_get_info(scene->surfaces.items->surface)->tile_count
                                : 0;
-    while (scene->world && sunder_world_limb(scene->world, (uint32_t)limbs))
+    while (scene->world && sunder_world_get_limb(scene->world, (uint32_t)limbs))
         limbs++;
     return json_pack(
         "{ss*sssisisisisisIss*}", "file", file_name_of(text_of(shown->made->document, "path")), "mode",

@@ -61,9 +61,9 @@ blocks blocks_of(const sunder_breakable *breakable)
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
     blocks model = allocate_blocks(info->chunk_count, info->bond_count);
     for (; model.chunk_count < info->chunk_count; model.chunk_count++)
-        model.chunks[model.chunk_count] = *sunder_breakable_chunk(breakable, model.chunk_count);
+        model.chunks[model.chunk_count] = *sunder_breakable_get_chunk(breakable, model.chunk_count);
     for (; model.bond_count < info->bond_count; model.bond_count++)
-        model.bonds[model.bond_count] = *sunder_breakable_bond(breakable, model.bond_count);
+        model.bonds[model.bond_count] = *sunder_breakable_get_bond(breakable, model.bond_count);
     return model;
 }
 

@@ -42,7 +42,7 @@ static sunder_result add_hulls(sunder_context *context, sunder_breakable **break
     sunder_mesh *sections = zeroed(desc.section_count, sizeof *sections);
     for (uint32_t i = 0; i < desc.section_count; i++) {
         sections[i] = sunder_mesh_default();
-        sunder_breakable_section(bare, i, &sections[i]);
+        sunder_breakable_get_section(bare, i, &sections[i]);
     }
     desc.sections = sections;
     sunder_result result = sunder_breakable_create(context, &desc, breakable);

@@ -68,7 +68,7 @@ static sunder_result film_role(recording *film, const stage *scene, const role *
 {
     const sunder_skeleton *skeleton = sunder_part_get_info(own->part)->skeleton;
     uint32_t bones = sunder_skeleton_get_info(skeleton)->bone_count;
-    const sunder_character_view *view = sunder_world_character(scene->world, own->id);
+    const sunder_character_view *view = sunder_world_get_character(scene->world, own->id);
     take *reel;
     TRY(take_for(film, scene, own, NULL, &reel));
     sunder_matrix *matrices =
@@ -121,7 +121,7 @@ sunder_result recording_add_frame(recording *film, stage *scene)
         if (scene->roles.items[i].id)
             TRY(film_role(film, scene, &scene->roles.items[i]));
     const sunder_limb_view *view;
-    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++) {
+    for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
         take *reel;
         TRY(take_for(film, scene, role_of_limb(scene, view), view->limb, &reel));
         add_transform(reel, scene, view->transform);

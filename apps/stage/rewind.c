@@ -5,7 +5,7 @@ static sunder_result clear_actors(stage *scene)
     for (uint32_t i = 0; i < scene->actors.count; i++) {
         actor *own = &scene->actors.items[i];
         // A placement goes with the first of its group.
-        if (own->ball || sunder_world_instance(scene->world, own->instance))
+        if (own->ball || sunder_world_get_instance(scene->world, own->instance))
             TRY(sunder_world_remove(scene->context, scene->world, own->ball ? own->ball : own->instance));
         own->ball = own->instance = 0;
         own->shown.scale = 0;

@@ -110,7 +110,7 @@ sunder_result role_act(stage *scene, role *own, double time)
                 : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
     if (!own->character || !own->clip ||
         !sunder_character_asset_get_info(own->asset)->settings->notify_count ||
-        sunder_world_character(scene->world, own->id)->is_ragdoll)
+        sunder_world_get_character(scene->world, own->id)->is_ragdoll)
         return SUNDER_OK;
     sunder_playback playback = {own->clip->name, own->played, time, true, own->clip->duration};
     own->played = time;

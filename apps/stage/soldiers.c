@@ -91,7 +91,7 @@ static void march(role *own, const soldier *state, double time)
 static sunder_result fell(stage *scene, const role *own, vector velocity)
 {
     TRY(sunder_world_set_ragdoll(scene->context, scene->world, own->id, true));
-    const sunder_character_view *view = sunder_world_character(scene->world, own->id);
+    const sunder_character_view *view = sunder_world_get_character(scene->world, own->id);
     const sunder_physics *physics = scene->physics;
     uint32_t count = sunder_physics_asset_get_info(sunder_part_get_info(own->part)->physics)->body_count;
     for (uint32_t i = 0; i < count; i++) {
@@ -121,7 +121,7 @@ static sunder_result take_blow(stage *scene, const role *own, const sunder_colli
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_A_POINT);
     hit.kick = (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
     TRY(sunder_character_hit(scene->context, own->character, &hit, NULL));
-    bool is_down = sunder_world_character(scene->world, own->id)->is_ragdoll;
+    bool is_down = sunder_world_get_character(scene->world, own->id)->is_ragdoll;
     bool falls = mass * speed > FELLING_MOMENTUM || sunder_character_is_gone(own->character, blow->bone);
     return falls && !is_down ? fell(scene, own, push) : SUNDER_OK;
 }

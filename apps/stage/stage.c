@@ -73,10 +73,11 @@ static void measure(stage *scene)
         const sunder_placement *placed = &scene->placements.items[i];
         const sunder_breakable *breakable = scene->assets.items[placed->model].breakable;
         double children = fmax(scene->assets.items[placed->model].impact_chunks, 1);
-        for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
+        for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
             scene->bounds = bounds_with_mesh(scene->bounds, &section, &placed->transform);
-        for (uint32_t k = 0; sunder_breakable_chunk(breakable, k); k++) {
-            widths += cbrt(sunder_breakable_chunk(breakable, k)->volume / children) * placed->transform.scale;
+        for (uint32_t k = 0; sunder_breakable_get_chunk(breakable, k); k++) {
+            widths +=
+                cbrt(sunder_breakable_get_chunk(breakable, k)->volume / children) * placed->transform.scale;
             chunks++;
         }
     }
@@ -157,7 +158,7 @@ static bool stands_on_ground(const stage *scene, const sunder_instance_desc *des
 {
     sunder_box bounds = NO_BOUNDS;
     sunder_mesh section = sunder_mesh_default();
-    for (uint32_t k = 0; sunder_breakable_section(breakable, k, &section); k++)
+    for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
         bounds = bounds_with_mesh(bounds, &section, &desc->transform);
     sunder_quat turn = desc->transform.rotation;
     return fabs(bounds.min.y - scene->settings.ground) < TOLERANCE_SHARE * scene->chunk_size &&
@@ -332,7 +333,8 @@ bool stage_is_at_rest(const stage *scene)
 {
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (uint32_t i = 0; i < scene->roles.count; i++) {
-        const sunder_character_view *view = sunder_world_character(scene->world, scene->roles.items[i].id);
+        const sunder_character_view *view =
+            sunder_world_get_character(scene->world, scene->roles.items[i].id);
         if (view && !view->is_asleep &&
             (view->is_ragdoll || scene->roles.items[i].clip || norm(scene->roles.items[i].velocity) > 0))
             return false;
@@ -344,8 +346,8 @@ const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
 {
     actor *own = &scene->actors.items[index];
     if (own->instance)
-        return sunder_world_instance(scene->world, own->instance);
-    sunder_world_prop(scene->world, own->ball, &own->shown);
+        return sunder_world_get_instance(scene->world, own->instance);
+    sunder_world_get_prop(scene->world, own->ball, &own->shown);
     own->info =
         (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &own->shown, .chunk_count = 1,
                                .breakable = scene->assets.items[own->asset].breakable};
@@ -355,7 +357,7 @@ const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
 const sunder_instance_info *stage_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset)
 {
     while ((*id = sunder_world_next_instance(scene->world, *id))) {
-        const sunder_instance_info *info = sunder_world_instance(scene->world, *id);
+        const sunder_instance_info *info = sunder_world_get_instance(scene->world, *id);
         for (uint32_t i = 0; info->origin && i < scene->placements.count; i++) {
             *asset = scene->actors.items[i].asset;
             if (scene->actors.items[i].instance == info->origin)

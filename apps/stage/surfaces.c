@@ -87,6 +87,6 @@ sunder_result stage_lay_surfaces(stage *scene)
 double stage_ground_at(const stage *scene, vector point)
 {
     sunder_snow_sample under = sunder_snow_sample_default();
-    return sunder_snow_sample_at(scene->snow, point, 1, &under) ? under.point.y - under.depth
-                                                                : scene->settings.ground;
+    return sunder_snow_get_sample(scene->snow, point, 1, &under) ? under.point.y - under.depth
+                                                                 : scene->settings.ground;
 }

@@ -28,7 +28,7 @@ static void forget_limbs(studio *room, uint32_t kept)
 static void forget_gone_broods(studio *room, sunder_world *world)
 {
     for (uint32_t i = room->broods.count; i-- > 0;) {
-        if (sunder_world_instance(world, room->broods.items[i].id))
+        if (sunder_world_get_instance(world, room->broods.items[i].id))
             continue;
         puppet_destroy(room->broods.items[i].shown);
         figure_destroy(room->broods.items[i].vertices);
@@ -104,7 +104,7 @@ static sunder_box with_travel(sunder_box bounds, sunder_player *player)
     const sunder_played_mesh *played;
     for (int moment = 0; info->duration > 0 && moment <= 8; moment++) {
         sunder_player_seek(player, info->duration * moment / 8);
-        for (uint32_t i = 0; (played = sunder_player_mesh(player, i)); i++) {
+        for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++) {
             for (uint32_t k = 0; played->joints[0].data && k < played->mesh->vertex_count; k += 7) {
                 float p[3] = {0}, joint = 0, weight = 0;
                 read_attribute(played->mesh->positions, k, p, 3);
@@ -132,7 +132,8 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
         if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
             bounds = bounds_with_mesh(bounds, mesh, NULL);
-    if (clip != SUNDER_NONE && strcmp(sunder_model_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
+    if (clip != SUNDER_NONE &&
+        strcmp(sunder_model_get_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
         bounds = with_travel(bounds, room->player);
     if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
@@ -251,7 +252,7 @@ static void show_instance(studio *room, puppet *own, const sunder_instance_info 
         room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
         vector centre = sunder_transform_point(&instance->transforms[i],
-                                               sunder_breakable_chunk(instance->breakable, i)->centre);
+                                               sunder_breakable_get_chunk(instance->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
         transforms[i].position = plus(transforms[i].position, explosion_of(room, centre), 1);
         exploded.transforms = transforms;
@@ -304,7 +305,7 @@ static void show_broods(studio *room, stage *scene)
 static void show_limbs(studio *room, const stage *scene)
 {
     const sunder_limb_view *view;
-    for (uint32_t i = 0; (view = sunder_world_limb(scene->world, i)); i++) {
+    for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
         if (i >= room->limbs.count || room->limbs.items[i].serial != view->limb->serial) {
             const role *from = role_of_limb(scene, view);
             figure *vertices = figure_of_mesh(view->limb->mesh, from->looks,
@@ -327,7 +328,7 @@ sunder_result studio_draw_stage(studio *room, stage *scene)
     for (uint32_t i = 0; i < scene->roles.count; i++)
         if (scene->roles.items[i].id)
             costume_show(room->costumes.items[i], &room->shot, room->shown,
-                         sunder_world_character(scene->world, scene->roles.items[i].id),
+                         sunder_world_get_character(scene->world, scene->roles.items[i].id),
                          scene->roles.items[i].now.morph_weights);
     show_limbs(room, scene);
     show_broods(room, scene);

@@ -15,10 +15,12 @@ typedef struct sunder_blade {
     double parting_speed; ///< What it frees moves away from the plane at this speed.
 } sunder_blade;
 
+SUNDER_API void sunder_blade_init(sunder_blade *blade, size_t size);
+
 static inline sunder_blade sunder_blade_default(void)
 {
     sunder_blade blade;
-    sunder_clear(&blade, sizeof blade);
+    sunder_blade_init(&blade, sizeof blade);
     return blade;
 }
 

@@ -53,10 +53,12 @@ typedef struct sunder_breakable_desc {
     const sunder_breakable *const *children;
 } sunder_breakable_desc;
 
+SUNDER_API void sunder_breakable_desc_init(sunder_breakable_desc *desc, size_t size);
+
 static inline sunder_breakable_desc sunder_breakable_desc_default(void)
 {
     sunder_breakable_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_breakable_desc_init(&desc, sizeof desc);
     desc.collider_stride = sizeof(sunder_collider);
     return desc;
 }
@@ -68,23 +70,23 @@ SUNDER_API sunder_result sunder_breakable_create(sunder_context *context, const 
 SUNDER_API void sunder_breakable_destroy(sunder_breakable *breakable);
 
 SUNDER_API const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *breakable);
-SUNDER_API const sunder_chunk *sunder_breakable_chunk(const sunder_breakable *breakable, uint32_t index);
-SUNDER_API const sunder_bond *sunder_breakable_bond(const sunder_breakable *breakable, uint32_t index);
-SUNDER_API const sunder_collider *sunder_breakable_collider(const sunder_breakable *breakable,
-                                                            uint32_t index);
-SUNDER_API const sunder_material *sunder_breakable_material(const sunder_breakable *breakable,
-                                                            uint32_t index);
+SUNDER_API const sunder_chunk *sunder_breakable_get_chunk(const sunder_breakable *breakable, uint32_t index);
+SUNDER_API const sunder_bond *sunder_breakable_get_bond(const sunder_breakable *breakable, uint32_t index);
+SUNDER_API const sunder_collider *sunder_breakable_get_collider(const sunder_breakable *breakable,
+                                                                uint32_t index);
+SUNDER_API const sunder_material *sunder_breakable_get_material(const sunder_breakable *breakable,
+                                                                uint32_t index);
 
 /// The smaller chunks that a chunk was baked to break into, or NULL. They are in the same model space, have
 /// the same materials and no anchors, and may have children too. They belong to `breakable`.
-SUNDER_API const sunder_breakable *sunder_breakable_children(const sunder_breakable *breakable,
-                                                             uint32_t chunk);
+SUNDER_API const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *breakable,
+                                                                 uint32_t chunk);
 
 /// Points an initialised `mesh` at one draw call of a chunk. Its transform moves it to the chunk's centre.
 /// It always has normals, and the other attributes that its source had; an interior has one set of UVs.
 /// Returns false if `index` is out of range.
-SUNDER_API bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index,
-                                         sunder_mesh *mesh);
+SUNDER_API bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t index,
+                                             sunder_mesh *mesh);
 
 /// Points an initialised `desc` at the breakable's chunks, bonds and materials.
 SUNDER_API void sunder_breakable_describe(const sunder_breakable *breakable, sunder_bond_graph_desc *desc);

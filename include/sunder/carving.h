@@ -43,11 +43,12 @@ typedef struct sunder_wound {
     bool carves;        ///< It is cut into the mesh, and not listed for a shader.
 } sunder_wound;
 
+SUNDER_API void sunder_wound_init(sunder_wound *wound, size_t size);
+
 static inline sunder_wound sunder_wound_default(void)
 {
     sunder_wound wound;
-    sunder_clear(&wound, sizeof wound);
-    wound.radii.x = wound.radii.y = wound.radii.z = 0.04f;
+    sunder_wound_init(&wound, sizeof wound);
     return wound;
 }
 
@@ -70,7 +71,8 @@ typedef struct sunder_wound_shape {
 
 /// Writes its wounds for these bone matrices, or with NULL for its last pose, and returns how many. When
 /// there would be too many, the two nearest become one. Does not allocate.
-SUNDER_API uint32_t sunder_character_wounds(const sunder_character *character, const sunder_matrix *matrices,
-                                            sunder_wound_shape wounds[SUNDER_MAX_WOUNDS]);
+SUNDER_API uint32_t sunder_character_get_wounds(const sunder_character *character,
+                                                const sunder_matrix *matrices,
+                                                sunder_wound_shape wounds[SUNDER_MAX_WOUNDS]);
 
 #endif

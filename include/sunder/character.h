@@ -48,10 +48,12 @@ typedef struct sunder_character_desc {
     uint64_t seed;
 } sunder_character_desc;
 
+SUNDER_API void sunder_character_desc_init(sunder_character_desc *desc, size_t size);
+
 static inline sunder_character_desc sunder_character_desc_default(void)
 {
     sunder_character_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_character_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -123,11 +125,12 @@ typedef struct sunder_hit {
     sunder_kick kick; ///< If it severs.
 } sunder_hit;
 
+SUNDER_API void sunder_hit_init(sunder_hit *hit, size_t size);
+
 static inline sunder_hit sunder_hit_default(void)
 {
     sunder_hit hit;
-    sunder_clear(&hit, sizeof hit);
-    hit.radius = 0.1;
+    sunder_hit_init(&hit, sizeof hit);
     return hit;
 }
 
@@ -137,7 +140,7 @@ SUNDER_API sunder_result sunder_character_hit(sunder_context *context, sunder_ch
                                               const sunder_hit *hit, uint32_t *bone);
 
 /// What is left of a bone's health, or 0 if it has no rule.
-SUNDER_API float sunder_character_health(const sunder_character *character, uint32_t bone);
+SUNDER_API float sunder_character_get_health(const sunder_character *character, uint32_t bone);
 
 /// A stretch of a clip that has been played. Fixed for good.
 typedef struct sunder_playback {
@@ -154,9 +157,9 @@ SUNDER_API sunder_result sunder_character_play(sunder_context *context, sunder_c
                                                const sunder_playback *playback, uint32_t *fired);
 
 typedef enum sunder_character_event_kind {
-    SUNDER_EVENT_LEVEL_CHANGED = 0,
-    SUNDER_EVENT_SEVERED = 1,
-    SUNDER_EVENT_CUT_OFF = 2 ///< By a blade or a wound; one for each piece.
+    SUNDER_CHARACTER_LEVEL_CHANGED = 0,
+    SUNDER_CHARACTER_SEVERED = 1,
+    SUNDER_CHARACTER_CUT_OFF = 2 ///< By a blade or a wound; one for each piece.
 } sunder_character_event_kind;
 
 /// In an array, the first one's `size` is the stride.
@@ -169,14 +172,23 @@ typedef struct sunder_character_event {
     const sunder_limb *limb; ///< Or NULL. Without a world, it is now yours to release.
 } sunder_character_event;
 
+SUNDER_API void sunder_character_event_init(sunder_character_event *event, size_t size);
+
+static inline sunder_character_event sunder_character_event_default(void)
+{
+    sunder_character_event event;
+    sunder_character_event_init(&event, sizeof event);
+    return event;
+}
+
 /// Takes up to `capacity` of the events that wait, and returns how many. A bone's changes of level count as
 /// one.
 SUNDER_API uint32_t sunder_character_take_events(sunder_character *character, sunder_character_event *events,
                                                  uint32_t capacity);
 
 /// Where a bone's stump is, or would be, in the last pose. Returns false if it does not sever.
-SUNDER_API bool sunder_character_stump(const sunder_character *character, uint32_t bone,
-                                       sunder_dvec3 *position, sunder_vec3 *direction);
+SUNDER_API bool sunder_character_get_stump(const sunder_character *character, uint32_t bone,
+                                           sunder_dvec3 *position, sunder_vec3 *direction);
 
 // Drawing.
 
@@ -187,7 +199,8 @@ typedef struct sunder_index_range {
 } sunder_index_range;
 
 /// Lists what it shows, with those of one material side by side for a multi-draw. Returns how many there are.
-SUNDER_API uint32_t sunder_character_ranges(const sunder_character *character, sunder_index_range *ranges);
+SUNDER_API uint32_t sunder_character_get_ranges(const sunder_character *character,
+                                                sunder_index_range *ranges);
 
 /// For plain draw calls: copies what it shows into one section for each material, and returns how many. Both
 /// arrays need as much room as its info's part has, and refer to its vertices.

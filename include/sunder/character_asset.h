@@ -52,11 +52,12 @@ typedef struct sunder_bone_rule {
     bool severs;
 } sunder_bone_rule;
 
+SUNDER_API void sunder_bone_rule_init(sunder_bone_rule *rule, size_t size);
+
 static inline sunder_bone_rule sunder_bone_rule_default(void)
 {
     sunder_bone_rule rule;
-    sunder_clear(&rule, sizeof rule);
-    rule.health = 100;
+    sunder_bone_rule_init(&rule, sizeof rule);
     return rule;
 }
 
@@ -144,12 +145,12 @@ typedef struct sunder_character_asset_info {
     /// All levels, caps and limbs in one vertex buffer, with the skeleton, clips, cloth and physics asset.
     /// What Sunder adds has the render material SUNDER_INTERIOR.
     const sunder_part *part;
-    /// What sunder_character_ranges() refers to. In merge mode that part alone; in leader-pose mode the
+    /// What sunder_character_get_ranges() refers to. In merge mode that part alone; in leader-pose mode the
     /// leader's mesh, and then a part for each level of each bone. All take the same bone matrices.
     const sunder_part *const *layers;
     uint32_t layer_count;
-    uint32_t most_ranges; ///< That a character can show.
-    size_t limb_bytes;    ///< What its largest limb takes of a pool.
+    uint32_t max_ranges; ///< That a character can show.
+    size_t limb_bytes;   ///< What its largest limb takes of a pool.
     /// As given, but without parts: `leader` is NULL, and the rules, automatic ones too, have only their
     /// counts.
     const sunder_character_asset_desc *settings;
@@ -160,8 +161,8 @@ sunder_character_asset_get_info(const sunder_character_asset *asset);
 
 /// How long a limb that starts at this speed wears the avoidance profile: never less than one step, or 0 for
 /// none.
-SUNDER_API double sunder_avoidance_seconds(const sunder_character_asset *asset, double speed,
-                                           double step_seconds);
+SUNDER_API double sunder_character_asset_avoidance_seconds(const sunder_character_asset *asset, double speed,
+                                                           double step_seconds);
 
 SUNDER_API size_t sunder_character_asset_blob_size(const sunder_character_asset *asset);
 SUNDER_API sunder_result sunder_character_asset_save(sunder_context *context,

@@ -54,10 +54,12 @@ typedef struct sunder_stencil {
     uint32_t outline_count;
 } sunder_stencil;
 
+SUNDER_API void sunder_stencil_init(sunder_stencil *stencil, size_t size);
+
 static inline sunder_stencil sunder_stencil_default(void)
 {
     sunder_stencil stencil;
-    sunder_clear(&stencil, sizeof stencil);
+    sunder_stencil_init(&stencil, sizeof stencil);
     return stencil;
 }
 
@@ -102,7 +104,7 @@ typedef struct sunder_fracture_desc {
     float roughness;
 
     /// The levels of chunks: 1 by default, at most SUNDER_MAX_DEPTH. Each chunk above the last level breaks
-    /// into about `children_per_chunk`, 8 by default. See sunder_breakable_children().
+    /// into about `children_per_chunk`, 8 by default. See sunder_breakable_get_children().
     uint32_t depth, children_per_chunk;
 
     /// Flags of sunder_anchor. The ground holds the outer surface that faces each side and lies within
@@ -120,8 +122,8 @@ typedef struct sunder_fracture_desc {
     /// The most hulls that a concave chunk is split into; 4 by default, at most 16. With 0, there are none.
     uint32_t max_colliders;
 
-    /// Called as each stage begins, on the calling thread.
-    void (*progress)(void *user, sunder_fracture_stage stage);
+    /// Called with a sunder_fracture_stage as it begins, on the calling thread.
+    void (*progress)(void *user, uint32_t stage);
     void *progress_user;
 } sunder_fracture_desc;
 

@@ -60,7 +60,8 @@ typedef enum sunder_model_list {
 } sunder_model_list;
 
 /// Each name of a list in turn, "" where there is none, and then NULL.
-SUNDER_API const char *sunder_model_name(const sunder_model *model, sunder_model_list list, uint32_t index);
+SUNDER_API const char *sunder_model_get_name(const sunder_model *model, sunder_model_list list,
+                                             uint32_t index);
 
 /// Rebuilds the breakable that a baked file holds; destroy it yourself. From glTF, its sections'
 /// `render_material` is the model's, or SUNDER_INTERIOR. Fails with SUNDER_INVALID_DATA if the model is not
@@ -88,15 +89,17 @@ typedef struct sunder_look {
     sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
 } sunder_look;
 
+SUNDER_API void sunder_look_init(sunder_look *look, size_t size);
+
 static inline sunder_look sunder_look_default(void)
 {
     sunder_look look;
-    sunder_clear(&look, sizeof look);
+    sunder_look_init(&look, sizeof look);
     return look;
 }
 
 /// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
-SUNDER_API void sunder_model_look(const sunder_model *model, uint32_t material, sunder_look *look);
+SUNDER_API void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look);
 
 /// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default
 /// weights.
@@ -124,7 +127,7 @@ typedef struct sunder_played_mesh {
 } sunder_played_mesh;
 
 /// One for each of the model's meshes, and then NULL.
-SUNDER_API const sunder_played_mesh *sunder_player_mesh(const sunder_player *player, uint32_t index);
+SUNDER_API const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index);
 
 typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_KHR = 0, ///< The draft KHR_physics_rigid_bodies.
@@ -184,10 +187,12 @@ typedef struct sunder_outfit_desc {
     bool hides_covered; ///< Removes the faces that other meshes cover.
 } sunder_outfit_desc;
 
+SUNDER_API void sunder_outfit_desc_init(sunder_outfit_desc *desc, size_t size);
+
 static inline sunder_outfit_desc sunder_outfit_desc_default(void)
 {
     sunder_outfit_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_outfit_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -215,10 +220,12 @@ typedef struct sunder_rig_desc {
     const char *config_text;
 } sunder_rig_desc;
 
+SUNDER_API void sunder_rig_desc_init(sunder_rig_desc *desc, size_t size);
+
 static inline sunder_rig_desc sunder_rig_desc_default(void)
 {
     sunder_rig_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_rig_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -260,8 +267,8 @@ SUNDER_API sunder_result sunder_surface_export(sunder_context *context, sunder_s
 /// Writes a region of a surface's height map, or all if that is empty: as .r32, little-endian floats, or as a
 /// 16-bit .png. Unless it is NULL, `range` gets the heights of black and white: 0 and twice the depth, or
 /// wider if need be.
-SUNDER_API sunder_result sunder_heights_export(sunder_context *context, const sunder_surface *surface,
-                                               sunder_rect region, const char *path, double range[2]);
+SUNDER_API sunder_result sunder_surface_export_heights(sunder_context *context, const sunder_surface *surface,
+                                                       sunder_rect region, const char *path, double range[2]);
 
 /// One moving breakable, part, limb or surface in a recording.
 typedef struct sunder_actor {
@@ -270,7 +277,7 @@ typedef struct sunder_actor {
     const sunder_export_desc *looks; ///< May be NULL. Its colliders are not written.
     /// Its nodes are this and a number, which counts on through the actors of the same name; "chunk" if NULL.
     const char *name;
-    /// For each frame in turn, a transform for each chunk, as sunder_world_instance() gives them.
+    /// For each frame in turn, a transform for each chunk, as sunder_world_get_instance() gives them.
     const sunder_transform *frames;
     /// In place of a breakable. It has one transform for each frame, and `poses` has each of its bones.
     const sunder_part *part;
@@ -286,10 +293,12 @@ typedef struct sunder_actor {
     const sunder_breakable *origin;
 } sunder_actor;
 
+SUNDER_API void sunder_actor_init(sunder_actor *actor, size_t size);
+
 static inline sunder_actor sunder_actor_default(void)
 {
     sunder_actor actor;
-    sunder_clear(&actor, sizeof actor);
+    sunder_actor_init(&actor, sizeof actor);
     return actor;
 }
 

@@ -42,10 +42,12 @@ typedef struct sunder_skinned_mesh {
     const char *name; ///< May be NULL. Meshes in a row that share one, and their joints, become one range.
 } sunder_skinned_mesh;
 
+SUNDER_API void sunder_skinned_mesh_init(sunder_skinned_mesh *mesh, size_t size);
+
 static inline sunder_skinned_mesh sunder_skinned_mesh_default(void)
 {
     sunder_skinned_mesh mesh;
-    sunder_clear(&mesh, sizeof mesh);
+    sunder_skinned_mesh_init(&mesh, sizeof mesh);
     return mesh;
 }
 
@@ -162,10 +164,12 @@ typedef struct sunder_merge_item {
     const bool *removed; ///< For each of its triangles; NULL keeps all.
 } sunder_merge_item;
 
+SUNDER_API void sunder_merge_item_init(sunder_merge_item *item, size_t size);
+
 static inline sunder_merge_item sunder_merge_item_default(void)
 {
     sunder_merge_item item;
-    sunder_clear(&item, sizeof item);
+    sunder_merge_item_init(&item, sizeof item);
     return item;
 }
 
@@ -203,11 +207,11 @@ SUNDER_API sunder_result sunder_part_find_covered(sunder_context *context, const
 // pose, such as sunder_part_skin() makes at rest, and keep the flags for as long as the pairing lasts.
 
 /// Finds the triangles that lie wholly inside a closed mesh.
-SUNDER_API sunder_result sunder_find_inside(sunder_context *context, const sunder_mesh *mesh,
-                                            const sunder_mesh *volume, bool *removed);
+SUNDER_API sunder_result sunder_mesh_find_inside(sunder_context *context, const sunder_mesh *mesh,
+                                                 const sunder_mesh *volume, bool *removed);
 
 /// Finds the triangles that `cover` hides from straight ahead and from a slant, within `distance` metres.
-SUNDER_API sunder_result sunder_find_covered(sunder_context *context, const sunder_mesh *mesh,
-                                             const sunder_mesh *cover, double distance, bool *removed);
+SUNDER_API sunder_result sunder_mesh_find_covered(sunder_context *context, const sunder_mesh *mesh,
+                                                  const sunder_mesh *cover, double distance, bool *removed);
 
 #endif

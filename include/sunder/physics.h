@@ -27,10 +27,12 @@ typedef struct sunder_shape_desc {
     uint32_t point_count;
 } sunder_shape_desc;
 
+SUNDER_API void sunder_shape_desc_init(sunder_shape_desc *desc, size_t size);
+
 static inline sunder_shape_desc sunder_shape_desc_default(void)
 {
     sunder_shape_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_shape_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -96,13 +98,12 @@ typedef struct sunder_body_desc {
     void *user; ///< The world keeps its own there, so leave it NULL in bodies that you add beside a world.
 } sunder_body_desc;
 
+SUNDER_API void sunder_body_desc_init(sunder_body_desc *desc, size_t size);
+
 static inline sunder_body_desc sunder_body_desc_default(void)
 {
     sunder_body_desc desc;
-    sunder_clear(&desc, sizeof desc);
-    desc.mass.axes.w = desc.state.rotation.w = 1;
-    desc.state.awake = true;
-    desc.friction = 0.5f;
+    sunder_body_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -117,11 +118,12 @@ typedef struct sunder_joint_desc {
     uint32_t iterations; ///< The least that the solver spends on it.
 } sunder_joint_desc;
 
+SUNDER_API void sunder_joint_desc_init(sunder_joint_desc *desc, size_t size);
+
 static inline sunder_joint_desc sunder_joint_desc_default(void)
 {
     sunder_joint_desc desc;
-    sunder_clear(&desc, sizeof desc);
-    desc.rotations[0].w = desc.rotations[1].w = 1;
+    sunder_joint_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -166,10 +168,12 @@ typedef struct sunder_cloth_desc {
     uint32_t channel, ignores;
 } sunder_cloth_desc;
 
+SUNDER_API void sunder_cloth_desc_init(sunder_cloth_desc *desc, size_t size);
+
 static inline sunder_cloth_desc sunder_cloth_desc_default(void)
 {
     sunder_cloth_desc desc;
-    sunder_clear(&desc, sizeof desc);
+    sunder_cloth_desc_init(&desc, sizeof desc);
     return desc;
 }
 

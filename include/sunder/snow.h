@@ -178,10 +178,12 @@ typedef struct sunder_snow_contact {
     sunder_tensor spread;        ///< and the covariance of where it acts.
 } sunder_snow_contact;
 
+SUNDER_API void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size);
+
 static inline sunder_snow_contact sunder_snow_contact_default(void)
 {
     sunder_snow_contact contact;
-    sunder_clear(&contact, sizeof contact);
+    sunder_snow_contact_init(&contact, sizeof contact);
     return contact;
 }
 
@@ -212,17 +214,19 @@ typedef struct sunder_snow_sample {
     float compaction; ///< From 0, loose, to 1.
 } sunder_snow_sample;
 
+SUNDER_API void sunder_snow_sample_init(sunder_snow_sample *sample, size_t size);
+
 static inline sunder_snow_sample sunder_snow_sample_default(void)
 {
     sunder_snow_sample sample;
-    sunder_clear(&sample, sizeof sample);
+    sunder_snow_sample_init(&sample, sizeof sample);
     return sample;
 }
 
 /// Fills in an initialised `sample` with the nearest snow that `point` lies over or under, if there is any
 /// within `reach` metres.
-SUNDER_API bool sunder_snow_sample_at(const sunder_snow *snow, sunder_dvec3 point, double reach,
-                                      sunder_snow_sample *sample);
+SUNDER_API bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double reach,
+                                       sunder_snow_sample *sample);
 
 /// What has changed in the maps since the last call. The rectangles may overlap, and are valid until the snow
 /// next changes.
@@ -247,12 +251,12 @@ typedef struct sunder_surface_mesh_desc {
     bool walls;             ///< Closes it down to the ground at its borders and creases. True by default.
 } sunder_surface_mesh_desc;
 
+SUNDER_API void sunder_surface_mesh_desc_init(sunder_surface_mesh_desc *desc, size_t size);
+
 static inline sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
 {
     sunder_surface_mesh_desc desc;
-    sunder_clear(&desc, sizeof desc);
-    desc.max_triangles = 1u << 24;
-    desc.walls = true;
+    sunder_surface_mesh_desc_init(&desc, sizeof desc);
     return desc;
 }
 

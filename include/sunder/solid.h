@@ -28,7 +28,7 @@ static inline sunder_solid_desc sunder_solid_desc_default(void)
 }
 
 /// What was wrong with the input, and what was done about it.
-typedef struct sunder_solid_report {
+typedef struct sunder_solid_info {
     uint32_t source_triangles;
     uint32_t shells;             ///< Connected surfaces after repair, cavities included.
     uint32_t boundary_edges;     ///< Edges with one triangle, once equal positions are welded.
@@ -47,7 +47,7 @@ typedef struct sunder_solid_report {
     double outer_area; ///< Of the source triangles that remain.
     double volume;     ///< The sum over all shells, so overlaps count twice.
     sunder_box bounds;
-} sunder_solid_report;
+} sunder_solid_info;
 
 /// Merges the meshes and repairs them. Meshes of different `material` stay separate solids that touch.
 /// `desc` may be NULL. Fails with SUNDER_INVALID_ARGUMENT if an index is out of range, a value is not
@@ -59,7 +59,7 @@ SUNDER_API sunder_result sunder_solid_create(sunder_context *context, const sund
 SUNDER_API void sunder_solid_destroy(sunder_solid *solid);
 
 /// Lives as long as the solid.
-SUNDER_API const sunder_solid_report *sunder_solid_get_report(const sunder_solid *solid);
+SUNDER_API const sunder_solid_info *sunder_solid_get_info(const sunder_solid *solid);
 
 /// For importers: splits a face, which may be concave, into `count - 2` triangles that keep its winding.
 /// Writes three indices into `corners` for each.

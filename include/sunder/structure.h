@@ -191,16 +191,18 @@ typedef struct sunder_island {
     sunder_dvec3 angular_velocity;
 } sunder_island;
 
+SUNDER_API void sunder_island_init(sunder_island *island, size_t size);
+
 static inline sunder_island sunder_island_default(void)
 {
     sunder_island island;
-    sunder_clear(&island, sizeof island);
+    sunder_island_init(&island, sizeof island);
     return island;
 }
 
 /// Fills in an initialised `island`. Returns false if there is none with this id.
-SUNDER_API bool sunder_structure_island(const sunder_structure *structure, sunder_island_id id,
-                                        sunder_island *island);
+SUNDER_API bool sunder_structure_get_island(const sunder_structure *structure, sunder_island_id id,
+                                            sunder_island *island);
 
 /// The first island after `id`. Start with SUNDER_NO_ISLAND, which also follows the last.
 SUNDER_API sunder_island_id sunder_structure_next_island(const sunder_structure *structure,
@@ -235,16 +237,18 @@ typedef struct sunder_bond_state {
     double usage;                       ///< The highest of those as a share of what the bond now bears.
 } sunder_bond_state;
 
+SUNDER_API void sunder_bond_state_init(sunder_bond_state *state, size_t size);
+
 static inline sunder_bond_state sunder_bond_state_default(void)
 {
     sunder_bond_state state;
-    sunder_clear(&state, sizeof state);
+    sunder_bond_state_init(&state, sizeof state);
     return state;
 }
 
 /// Fills in an initialised `state`. Returns false if `bond` is out of range.
-SUNDER_API bool sunder_structure_bond(const sunder_structure *structure, uint32_t bond,
-                                      sunder_bond_state *state);
+SUNDER_API bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,
+                                          sunder_bond_state *state);
 
 // Snapshots. A loaded structure goes on exactly as the saved one does, even from the middle of a solve.
 

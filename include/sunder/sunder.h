@@ -4,6 +4,7 @@
 #ifndef SUNDER_SUNDER_H
 #define SUNDER_SUNDER_H
 
+#include "axes.h"
 #include "blade.h"
 #include "bond_graph.h"
 #include "breakable.h"

@@ -79,9 +79,6 @@ typedef struct sunder_tensor {
 /// X, Y and Z axes to their directions. Physics engines take inertia in this form.
 SUNDER_API void sunder_tensor_principal(const sunder_tensor *tensor, double values[3], double rotation[4]);
 
-/// Zeroes a struct that begins with its own size, and records that size.
-SUNDER_API void sunder_clear(void *sized, size_t size);
-
 /// The library's version, such as "0.1.0".
 SUNDER_API const char *sunder_version(void);
 

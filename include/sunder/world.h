@@ -220,11 +220,12 @@ typedef struct sunder_world_character_desc {
     uint32_t key;
 } sunder_world_character_desc;
 
+SUNDER_API void sunder_world_character_desc_init(sunder_world_character_desc *desc, size_t size);
+
 static inline sunder_world_character_desc sunder_world_character_desc_default(void)
 {
     sunder_world_character_desc desc;
-    sunder_clear(&desc, sizeof desc);
-    desc.transform = sunder_transform_at(0, 0, 0);
+    sunder_world_character_desc_init(&desc, sizeof desc);
     return desc;
 }
 
@@ -253,8 +254,8 @@ typedef struct sunder_character_view {
 } sunder_character_view;
 
 /// Works out a character for the moment shown. Valid until the world next changes; NULL for a wrong id.
-SUNDER_API const sunder_character_view *sunder_world_character(sunder_world *world,
-                                                               sunder_character_id character);
+SUNDER_API const sunder_character_view *sunder_world_get_character(sunder_world *world,
+                                                                   sunder_character_id character);
 
 typedef struct sunder_limb_view {
     const sunder_limb *limb;
@@ -265,7 +266,7 @@ typedef struct sunder_limb_view {
 } sunder_limb_view;
 
 /// Each limb in turn, the oldest first, and then NULL. Valid until the next call, or until the world changes.
-SUNDER_API const sunder_limb_view *sunder_world_limb(sunder_world *world, uint32_t index);
+SUNDER_API const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index);
 
 // Breaking things. It takes effect in the next step.
 
@@ -315,10 +316,12 @@ typedef struct sunder_world_hit {
     uint32_t bone;                 ///< and whose.
 } sunder_world_hit;
 
+SUNDER_API void sunder_world_hit_init(sunder_world_hit *hit, size_t size);
+
 static inline sunder_world_hit sunder_world_hit_default(void)
 {
     sunder_world_hit hit;
-    sunder_clear(&hit, sizeof hit);
+    sunder_world_hit_init(&hit, sizeof hit);
     return hit;
 }
 
@@ -401,12 +404,12 @@ SUNDER_API sunder_instance_id sunder_world_next_instance(const sunder_world *wor
                                                          sunder_instance_id instance);
 
 /// Works out the transforms for the moment shown. Valid until the world next changes; NULL for a wrong id.
-SUNDER_API const sunder_instance_info *sunder_world_instance(sunder_world *world,
-                                                             sunder_instance_id instance);
+SUNDER_API const sunder_instance_info *sunder_world_get_instance(sunder_world *world,
+                                                                 sunder_instance_id instance);
 
 /// Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id. `transform` may
 /// be NULL.
-SUNDER_API sunder_body_id sunder_world_prop(const sunder_world *world, sunder_prop_id prop,
-                                            sunder_transform *transform);
+SUNDER_API sunder_body_id sunder_world_get_prop(const sunder_world *world, sunder_prop_id prop,
+                                                sunder_transform *transform);
 
 #endif

@@ -35,7 +35,7 @@ static sunder_result write_bonds(baker *bake, json_t *extension)
     TRY(ALLOCATE(&bake->writer.memory, records, count));
     TRY(ALLOCATE(&bake->writer.memory, outlines, (size_t)count * SUNDER_MAX_OUTLINE_POINTS));
     for (uint32_t i = 0; i < count; i++) {
-        const sunder_bond *bond = sunder_breakable_bond(bake->breakable, i);
+        const sunder_bond *bond = sunder_breakable_get_bond(bake->breakable, i);
         records[i] = (bond_record){bond->centroid, bond->second_moments, bond->area,   bond->a, bond->b,
                                    bond->kind,     bond->outline_count,  bond->normal, points};
         memcpy(outlines + points, bond->outline, bond->outline_count * sizeof *outlines);
@@ -49,7 +49,7 @@ static sunder_result write_bonds(baker *bake, json_t *extension)
 static sunder_result write_hierarchy(baker *bake, json_t *extension)
 {
     uint32_t chunk = 0;
-    while (chunk < bake->info->chunk_count && !sunder_breakable_children(bake->breakable, chunk))
+    while (chunk < bake->info->chunk_count && !sunder_breakable_get_children(bake->breakable, chunk))
         chunk++;
     if (chunk == bake->info->chunk_count)
         return SUNDER_OK;
@@ -65,13 +65,13 @@ sunder_result sio_write_bond_graph(baker *bake)
     json_t *extension = json_pack("{si}", "version", BAKED_VERSION);
     TRY(sio_use_extension(bake, BAKED_EXTENSION, extension));
     for (uint32_t i = 0; i < bake->info->material_count; i++)
-        TRY(sio_push(extension, "materials", describe_material(sunder_breakable_material(bake->breakable, i)),
-                     NULL));
+        TRY(sio_push(extension, "materials",
+                     describe_material(sunder_breakable_get_material(bake->breakable, i)), NULL));
 
     chunk_record *records;
     TRY(ALLOCATE(&bake->writer.memory, records, bake->info->chunk_count));
     for (uint32_t i = 0; i < bake->info->chunk_count; i++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, i);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, i);
         records[i] = (chunk_record){
             chunk->centre, chunk->inertia, chunk->mass, chunk->volume, i, chunk->material, chunk->site, 0};
     }

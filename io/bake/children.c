@@ -13,7 +13,7 @@ static void rename_section(const renaming *names, sunder_mesh *section)
 {
     sunder_mesh saved = sunder_mesh_default();
     for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < names->top->section_count; i++) {
-        sunder_breakable_section(names->saved, names->top->first_section + i, &saved);
+        sunder_breakable_get_section(names->saved, names->top->first_section + i, &saved);
         if (saved.render_material == section->render_material) {
             section->render_material = names->read[names->top->first_section + i].render_material;
             section->render_material_name = names->read[names->top->first_section + i].render_material_name;
@@ -33,9 +33,9 @@ static sunder_result create_level(renaming names, const sunder_breakable *level,
     sunder_breakable **children = calloc(count, sizeof(void *));
     sunder_result result = ALLOCATED(children);
     for (uint32_t i = 0; result == SUNDER_OK && i < count; i++) {
-        names.top = level == names.saved ? sunder_breakable_chunk(level, i) : names.top;
-        if (sunder_breakable_children(level, i))
-            result = rename_level(names, sunder_breakable_children(level, i), &children[i]);
+        names.top = level == names.saved ? sunder_breakable_get_chunk(level, i) : names.top;
+        if (sunder_breakable_get_children(level, i))
+            result = rename_level(names, sunder_breakable_get_children(level, i), &children[i]);
     }
     desc.children = (const sunder_breakable *const *)children;
     if (result == SUNDER_OK)
@@ -53,7 +53,7 @@ static sunder_result rename_level(renaming names, const sunder_breakable *level,
     TRY(ALLOCATED(sections));
     for (uint32_t i = 0; i < info->section_count; i++) {
         sections[i] = sunder_mesh_default();
-        sunder_breakable_section(level, i, &sections[i]);
+        sunder_breakable_get_section(level, i, &sections[i]);
         rename_section(&names, &sections[i]);
     }
     sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
@@ -62,7 +62,7 @@ static sunder_result rename_level(renaming names, const sunder_breakable *level,
     desc.graph = &graph;
     desc.sections = sections;
     desc.section_count = info->section_count;
-    desc.colliders = sunder_breakable_collider(level, 0);
+    desc.colliders = sunder_breakable_get_collider(level, 0);
     desc.collider_count = info->collider_count;
     sunder_result result = create_level(names, level, desc, copy);
     free(sections);

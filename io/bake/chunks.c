@@ -74,14 +74,14 @@ static sunder_result write_primitive(baker *bake, shared_views views, const sund
 
 static sunder_result write_mesh(baker *bake, shared_views views, uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
     sunder_mesh section = sunder_mesh_default();
     char name[32];
     snprintf(name, sizeof name, "chunk_%u", index);
     json_t *mesh = json_pack("{sss[]}", "name", name, "primitives");
     sunder_result result = ALLOCATED(mesh);
     for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
-        sunder_breakable_section(bake->breakable, chunk->first_section + i, &section);
+        sunder_breakable_get_section(bake->breakable, chunk->first_section + i, &section);
         sio_keep_interior(bake, chunk->first_section + i, &section);
         result = write_primitive(bake, views, &section, json_object_get(mesh, "primitives"));
     }
@@ -91,7 +91,7 @@ static sunder_result write_mesh(baker *bake, shared_views views, uint32_t index)
 
 static sunder_result write_node(baker *bake, uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
     json_t *extensions = NULL, *children = NULL;
     TRY(sio_chunk_physics(bake, index, &extensions, &children));
     TRY(sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes",
@@ -150,7 +150,7 @@ sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8
 
 void sunder_export_desc_init(sunder_export_desc *desc, size_t size)
 {
-    sunder_clear(desc, size);
+    sio_clear_sized(desc, size);
 }
 
 sunder_result sunder_check_export_path(sunder_context *context, const char *path)

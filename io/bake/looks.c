@@ -129,7 +129,7 @@ static sunder_result interior_texture(baker *bake, uint32_t material, json_t **s
 static sunder_result add_interior(baker *bake, uint32_t material, const char *name, uint32_t *index)
 {
     const float *color = bake->breakable
-                             ? sunder_breakable_material(bake->breakable, material)->interior_color
+                             ? sunder_breakable_get_material(bake->breakable, material)->interior_color
                              : bake->interior_color;
     bool clear = color[3] < 1;
     json_t *texture = NULL;
@@ -161,7 +161,7 @@ sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t
         TRY(add_interior(bake, section->material, "interior", index));
     // Glass without a look of its own takes that of its cracks.
     else if (bake->breakable &&
-             sunder_breakable_material(bake->breakable, section->material)->interior_color[3] < 1)
+             sunder_breakable_get_material(bake->breakable, section->material)->interior_color[3] < 1)
         TRY(add_interior(bake, section->material, "clear", index));
     else if (section->render_material == SUNDER_CORE)
         TRY(sio_push(bake->writer.root, "materials",

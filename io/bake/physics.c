@@ -11,7 +11,7 @@ static const char *body_extension(const baker *bake)
 
 sunder_result sio_chunk_physics(const baker *bake, uint32_t index, json_t **extensions, json_t **children)
 {
-    const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
     if (bake->desc.colliders == SUNDER_COLLIDERS_NONE || !chunk->collider_count)
         return SUNDER_OK;
     double inertia[3], turn[4];
@@ -36,8 +36,8 @@ static sunder_result write_hull_meshes(baker *bake)
 {
     size_t vertex_count = 0, index_count = 0;
     for (uint32_t i = 0; i < bake->info->collider_count; i++) {
-        vertex_count += sunder_breakable_collider(bake->breakable, i)->vertex_count;
-        index_count += sunder_breakable_collider(bake->breakable, i)->index_count;
+        vertex_count += sunder_breakable_get_collider(bake->breakable, i)->vertex_count;
+        index_count += sunder_breakable_get_collider(bake->breakable, i)->index_count;
     }
     sunder_vec3 *vertices;
     uint16_t *indices;
@@ -52,7 +52,7 @@ static sunder_result write_hull_meshes(baker *bake)
 
     vertex_count = index_count = 0;
     for (uint32_t i = 0, positions, triangles; i < bake->info->collider_count; i++) {
-        const sunder_collider *hull = sunder_breakable_collider(bake->breakable, i);
+        const sunder_collider *hull = sunder_breakable_get_collider(bake->breakable, i);
         TRY(sio_write_accessor(bake, vertex_view, vertex_count * sizeof *vertices, GL_FLOAT, 3,
                                hull->vertex_count, &(sunder_view){hull->vertices, sizeof *vertices},
                                &positions));
@@ -74,7 +74,7 @@ static sunder_result write_hull_nodes(baker *bake)
 {
     json_int_t first_holder = (json_int_t)bake->info->chunk_count + bake->info->collider_count;
     for (uint32_t index = 0; index < bake->info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(bake->breakable, index);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
             json_int_t hull = (json_int_t)chunk->first_collider + i;
             bool khr = bake->desc.colliders == SUNDER_COLLIDERS_KHR;
@@ -117,7 +117,7 @@ sunder_result sio_write_colliders(baker *bake)
     json_t *extension = json_object();
     TRY(sio_use_extension(bake, body_extension(bake), extension));
     for (uint32_t i = 0; i < bake->info->material_count; i++) {
-        const sunder_material *material = sunder_breakable_material(bake->breakable, i);
+        const sunder_material *material = sunder_breakable_get_material(bake->breakable, i);
         TRY(sio_push(extension, "physicsMaterials",
                      json_pack("{sfsfsf}", "staticFriction", (double)material->friction, "dynamicFriction",
                                (double)material->friction, "restitution", (double)material->restitution),

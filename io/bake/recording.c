@@ -60,7 +60,7 @@ static void set_key(const recorder *record, uint32_t frame, int part, const sund
 static void sample(const recorder *record, const sunder_actor *actor, uint32_t chunk, int part)
 {
     sunder_dvec3 centre =
-        actor->breakable ? sunder_breakable_chunk(actor->breakable, chunk)->centre : (sunder_dvec3){0};
+        actor->breakable ? sunder_breakable_get_chunk(actor->breakable, chunk)->centre : (sunder_dvec3){0};
     for (uint32_t frame = 0; frame < record->frame_count; frame++) {
         const sunder_transform *now = &actor->frames[(size_t)frame * mover_count(actor) + chunk];
         sunder_dvec3 at = sunder_transform_point(now, centre);
@@ -197,7 +197,7 @@ static sunder_result take_looks_of(baker *bake, const sunder_breakable *origin, 
     bake->first_material = place->first_material;
     bake->source_material_count = place->source_material_count;
     sunder_mesh section = sunder_mesh_default();
-    for (uint32_t i = 0; sunder_breakable_section(origin, i, &section); i++) {
+    for (uint32_t i = 0; sunder_breakable_get_section(origin, i, &section); i++) {
         if (section.render_material != SUNDER_INTERIOR)
             continue;
         uint32_t material;
@@ -301,6 +301,11 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
                                        "output", json_integer(accessor_index))));
     }
     return SUNDER_OK;
+}
+
+void sunder_actor_init(sunder_actor *actor, size_t size)
+{
+    sio_clear_sized(actor, size);
 }
 
 sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors,

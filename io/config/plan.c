@@ -89,7 +89,7 @@ static sunder_result check_names(const planner *work, const json_t *names, sunde
     for (size_t i = 0; (name = name_at(names, i)); i++) {
         suggestion nearest = {.wrong = name};
         bool found = false;
-        for (uint32_t k = 0; !found && (known = sunder_model_name(work->model, list, k)); k++) {
+        for (uint32_t k = 0; !found && (known = sunder_model_get_name(work->model, list, k)); k++) {
             found = strcmp(known, name) == 0;
             sio_offer(&nearest, known);
         }

@@ -74,7 +74,12 @@ static void read_material(const sunder_model *model, const json_t *material, sun
     read_texture(model, json_object_get(pbr, "baseColorTexture"), look, &look->color_map);
 }
 
-void sunder_model_look(const sunder_model *model, uint32_t material, sunder_look *look)
+void sunder_look_init(sunder_look *look, size_t size)
+{
+    sio_clear_sized(look, size);
+}
+
+void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look)
 {
     if (!look)
         return;

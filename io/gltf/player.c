@@ -125,7 +125,7 @@ const sunder_player_info *sunder_player_get_info(const sunder_player *player)
     return player ? &player->info : NULL;
 }
 
-const sunder_played_mesh *sunder_player_mesh(const sunder_player *player, uint32_t index)
+const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index)
 {
     return player && index < player->model->info.mesh_count ? &player->meshes[index] : NULL;
 }

@@ -120,8 +120,9 @@ sunder_result sio_read_primitive(placer *place, const json_t *primitive, sunder_
           material < model->info.material_count || !json_object_get(primitive, "material"),
           "it refers to a material that does not exist");
     mesh->render_material = (uint32_t)material;
-    mesh->render_material_name = material < model->info.material_count
-                                     ? sunder_model_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material)
-                                     : "default";
+    mesh->render_material_name =
+        material < model->info.material_count
+            ? sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, mesh->render_material)
+            : "default";
     return SUNDER_OK;
 }

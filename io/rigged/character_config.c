@@ -298,6 +298,11 @@ static sunder_result make_character(rigger *work, const char *reference, const s
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
 }
 
+void sunder_rig_desc_init(sunder_rig_desc *desc, size_t size)
+{
+    sio_clear_sized(desc, size);
+}
+
 sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe *wardrobe,
                                         const char *reference, const sunder_rig_desc *given,
                                         sunder_character_asset **asset, const sunder_model **looks)

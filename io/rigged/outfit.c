@@ -81,7 +81,7 @@ static sunder_result hide_covered(dresser *work, sunder_part **merged, uint32_t 
     TRY(ALLOCATE(&work->scratch, clear, info->section_count));
     for (uint32_t i = 0; i < info->section_count; i++) {
         sunder_look look = sunder_look_default();
-        sunder_model_look(work->wardrobe->looks, info->sections[i].render_material, &look);
+        sunder_model_get_look(work->wardrobe->looks, info->sections[i].render_material, &look);
         clear[i] = look.blended || look.alpha_cutoff > 0;
     }
     sunder_part *bare;
@@ -128,6 +128,11 @@ sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe
     sunder_result result = dress(&work, merged, hidden);
     sio_release(&work.scratch);
     return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
+}
+
+void sunder_outfit_desc_init(sunder_outfit_desc *desc, size_t size)
+{
+    sio_clear_sized(desc, size);
 }
 
 sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,

@@ -45,3 +45,8 @@ void su_code_blade(codec *stream, sunder_blade *blade)
                           (blade->radius == 0 || is_positive(blade->radius)) &&
                           (blade->parting_speed == 0 || is_positive(blade->parting_speed)));
 }
+
+void sunder_blade_init(sunder_blade *blade, size_t size)
+{
+    su_clear_sized(blade, size);
+}

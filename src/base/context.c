@@ -21,14 +21,9 @@ const char *sunder_version(void)
     return SUNDER_VERSION_STRING;
 }
 
-void sunder_clear(void *sized, size_t size)
-{
-    su_write_sized(sized, size, "", 0);
-}
-
 void sunder_context_desc_init(sunder_context_desc *desc, size_t size)
 {
-    sunder_clear(desc, size);
+    su_clear_sized(desc, size);
 }
 
 sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context)

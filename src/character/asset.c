@@ -181,7 +181,8 @@ const sunder_character_asset_info *sunder_character_asset_get_info(const sunder_
     return asset ? &asset->info : NULL;
 }
 
-double sunder_avoidance_seconds(const sunder_character_asset *asset, double speed, double step_seconds)
+double sunder_character_asset_avoidance_seconds(const sunder_character_asset *asset, double speed,
+                                                double step_seconds)
 {
     if (!asset || !asset->settings.avoidance_profile)
         return 0;

@@ -124,6 +124,12 @@ static sunder_result bake(bakery *work, const sunder_character_asset_desc *given
     return keep_settings(work);
 }
 
+void sunder_bone_rule_init(sunder_bone_rule *rule, size_t size)
+{
+    const sunder_bone_rule defaults = {.health = 100};
+    su_write_sized(rule, size, &defaults, sizeof defaults);
+}
+
 sunder_result sunder_character_asset_create(sunder_context *context, const sunder_character_asset_desc *desc,
                                             sunder_character_asset **asset)
 {

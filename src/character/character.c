@@ -74,6 +74,16 @@ void su_reset_character(sunder_context *context, sunder_character *character, ui
     su_start_afresh(context, character);
 }
 
+void sunder_character_event_init(sunder_character_event *event, size_t size)
+{
+    su_clear_sized(event, size);
+}
+
+void sunder_character_desc_init(sunder_character_desc *desc, size_t size)
+{
+    su_clear_sized(desc, size);
+}
+
 sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
 {
     TRY(su_check_changeable(context, character));
@@ -235,14 +245,14 @@ bool sunder_character_is_gone(const sunder_character *character, uint32_t bone)
            character->sites[character->asset->bone_sites[bone]].gone;
 }
 
-float sunder_character_health(const sunder_character *character, uint32_t bone)
+float sunder_character_get_health(const sunder_character *character, uint32_t bone)
 {
     uint32_t index = site_on(character, bone);
     return index == NONE ? 0 : character->sites[index].health;
 }
 
-bool sunder_character_stump(const sunder_character *character, uint32_t bone, sunder_dvec3 *position,
-                            sunder_vec3 *direction)
+bool sunder_character_get_stump(const sunder_character *character, uint32_t bone, sunder_dvec3 *position,
+                                sunder_vec3 *direction)
 {
     uint32_t index = site_on(character, bone);
     if (index == NONE || !severs(character->asset, index) || !position || !direction)
@@ -262,16 +272,16 @@ static sunder_character_event take_event(sunder_character *self, uint32_t index)
     const bone_site *source = &self->asset->sites.items[index];
     site_state *own = &self->sites[index];
     affine bone = bone_of_site(self, index);
-    sunder_character_event event = {0, SUNDER_EVENT_LEVEL_CHANGED, source->bone, own->level,
+    sunder_character_event event = {0, SUNDER_CHARACTER_LEVEL_CHANGED, source->bone, own->level,
                                     .position =
                                         place(&self->info.transform, map_point(&bone, source->body.centre))};
     if (own->news & LEVEL_NEWS) {
         own->news ^= LEVEL_NEWS;
         return event;
     }
-    event.kind = SUNDER_EVENT_SEVERED;
+    event.kind = SUNDER_CHARACTER_SEVERED;
     event.limb = waiting_limb(own->limb, own->serial);
-    sunder_character_stump(self, source->bone, &event.position, &event.direction);
+    sunder_character_get_stump(self, source->bone, &event.position, &event.direction);
     own->news = 0;
     own->limb = NULL;
     return event;

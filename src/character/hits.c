@@ -60,6 +60,12 @@ static void wear_down(sunder_context *context, sunder_character *self, uint32_t 
         su_sever(context, self, index, &hit->kick);
 }
 
+void sunder_hit_init(sunder_hit *hit, size_t size)
+{
+    const sunder_hit defaults = {.radius = 0.1};
+    su_write_sized(hit, size, &defaults, sizeof defaults);
+}
+
 sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
                                    const sunder_hit *given, uint32_t *bone)
 {

@@ -30,8 +30,8 @@ static affine into_scar(affine placed)
                : (affine){scaling_by(0).linear, splat(2)};
 }
 
-uint32_t sunder_character_wounds(const sunder_character *character, const sunder_matrix *matrices,
-                                 sunder_wound_shape wounds[SUNDER_MAX_WOUNDS])
+uint32_t sunder_character_get_wounds(const sunder_character *character, const sunder_matrix *matrices,
+                                     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS])
 {
     uint32_t count = character && character->harmed && wounds ? character->harmed->scar_count : 0;
     for (uint32_t i = 0; i < count; i++) {

@@ -174,7 +174,7 @@ static const sunder_limb *make_limb(sunder_context *context, severing *work, con
     sunder_character *self = work->self;
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
     limb_size size = {0, 0, work->asset->sites.items[work->cut].end - work->cut,
-                      sunder_character_wounds(self, NULL, wounds)};
+                      sunder_character_get_wounds(self, NULL, wounds)};
     for (const patch *own = work->asset->patches.items;
          own < work->asset->patches.items + work->asset->patches.count; own++) {
         bool taken = is_on_limb(work, own->when);

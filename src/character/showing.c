@@ -14,7 +14,7 @@ static inline bool is_shown(const sunder_character *self, condition when)
          (own) != end_; (own)++)                                                             \
         if (is_shown(self, (own)->when))
 
-uint32_t sunder_character_ranges(const sunder_character *character, sunder_index_range *ranges)
+uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_index_range *ranges)
 {
     uint32_t count = 0;
     if (flesh_of(character)) {

@@ -62,22 +62,22 @@ const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *b
     return breakable ? &breakable->info : NULL;
 }
 
-const sunder_chunk *sunder_breakable_chunk(const sunder_breakable *breakable, uint32_t index)
+const sunder_chunk *sunder_breakable_get_chunk(const sunder_breakable *breakable, uint32_t index)
 {
     return breakable && index < breakable->chunks.count ? &breakable->chunks.items[index] : NULL;
 }
 
-const sunder_bond *sunder_breakable_bond(const sunder_breakable *breakable, uint32_t index)
+const sunder_bond *sunder_breakable_get_bond(const sunder_breakable *breakable, uint32_t index)
 {
     return breakable && index < breakable->bonds.count ? &breakable->bonds.items[index] : NULL;
 }
 
-const sunder_collider *sunder_breakable_collider(const sunder_breakable *breakable, uint32_t index)
+const sunder_collider *sunder_breakable_get_collider(const sunder_breakable *breakable, uint32_t index)
 {
     return breakable && index < breakable->colliders.count ? &breakable->colliders.items[index] : NULL;
 }
 
-const sunder_material *sunder_breakable_material(const sunder_breakable *breakable, uint32_t index)
+const sunder_material *sunder_breakable_get_material(const sunder_breakable *breakable, uint32_t index)
 {
     return breakable && index < breakable->material_count ? &breakable->materials[index] : NULL;
 }
@@ -96,7 +96,7 @@ void sunder_breakable_describe(const sunder_breakable *breakable, sunder_bond_gr
     desc->material_count = breakable->material_count;
 }
 
-bool sunder_breakable_section(const sunder_breakable *breakable, uint32_t index, sunder_mesh *mesh)
+bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t index, sunder_mesh *mesh)
 {
     if (!breakable || !mesh || index >= breakable->sections.count)
         return false;

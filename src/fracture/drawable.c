@@ -175,7 +175,7 @@ static sunder_result build_drawable(builder *build, const sunder_mesh *given, ui
     TRY(ALLOCATE(&build->scratch, meshes, greater_index(count, breakable->sections.count)));
     for (uint32_t i = 0; i < breakable->sections.count; i++) {
         meshes[i] = sunder_mesh_default();
-        sunder_breakable_section(breakable, i, &meshes[i]);
+        sunder_breakable_get_section(breakable, i, &meshes[i]);
     }
     made->info.bounds = empty_box();
     TRY(RESERVE(&made->memory, &made->vertices, breakable->vertices.count + breakable->info.vertex_count));

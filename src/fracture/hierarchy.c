@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 
-const sunder_breakable *sunder_breakable_children(const sunder_breakable *breakable, uint32_t chunk)
+const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *breakable, uint32_t chunk)
 {
     return breakable && breakable->children && chunk < breakable->chunks.count ? breakable->children[chunk]
                                                                                : NULL;

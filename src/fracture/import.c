@@ -167,6 +167,11 @@ static sunder_result import(importer *work, const sunder_breakable_desc *given)
     return su_copy_children(context, desc->children, 2, made);
 }
 
+void sunder_breakable_desc_init(sunder_breakable_desc *desc, size_t size)
+{
+    su_clear_sized(desc, size);
+}
+
 sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,
                                       sunder_breakable **breakable)
 {

@@ -7,7 +7,7 @@ static sunder_result list_sections(arena *scratch, const sunder_breakable *break
     TRY(ALLOCATE(scratch, *sections, chunk->section_count));
     for (uint32_t i = 0; i < chunk->section_count; i++) {
         (*sections)[i] = sunder_mesh_default();
-        sunder_breakable_section(breakable, chunk->first_section + i, &(*sections)[i]);
+        sunder_breakable_get_section(breakable, chunk->first_section + i, &(*sections)[i]);
     }
     return SUNDER_OK;
 }
@@ -32,7 +32,7 @@ static sunder_result copy_chunk(const job *work, const sunder_breakable *breakab
     desc.graph = &graph;
     desc.sections = sections;
     desc.section_count = work->parent->section_count;
-    desc.colliders = sunder_breakable_collider(breakable, work->parent->first_collider);
+    desc.colliders = sunder_breakable_get_collider(breakable, work->parent->first_collider);
     desc.collider_count = work->parent->collider_count;
     return sunder_breakable_create(work->context, &desc, copy);
 }

@@ -199,3 +199,8 @@ sunder_result su_sow_stencil(sowing *sow)
     sow->plan->regular = true;
     return SUNDER_OK;
 }
+
+void sunder_stencil_init(sunder_stencil *stencil, size_t size)
+{
+    su_clear_sized(stencil, size);
+}

@@ -83,7 +83,7 @@ static sunder_result gather_drafts(input *in, draft blank)
     return SUNDER_OK;
 }
 
-static sunder_result check_size(sunder_context *context, const sunder_solid_report *report)
+static sunder_result check_size(sunder_context *context, const sunder_solid_info *report)
 {
     REQUIRE(context, report->source_triangles, "the model has no triangles");
     double size = box_size(report->bounds);
@@ -174,7 +174,7 @@ void sunder_solid_destroy(sunder_solid *solid)
         su_release(&solid->memory);
 }
 
-const sunder_solid_report *sunder_solid_get_report(const sunder_solid *solid)
+const sunder_solid_info *sunder_solid_get_info(const sunder_solid *solid)
 {
     return solid ? &solid->report : NULL;
 }

@@ -48,7 +48,7 @@ struct sunder_solid {
     look_array looks;
     ARRAY(solid_lot) lots;
     ARRAY(double) tolerances; // For each body, the length below which a cut edge is only rounding.
-    sunder_solid_report report;
+    sunder_solid_info report;
 };
 
 // The solid that the sections of a chunk enclose, with its shells as they are. Its layout has at least

@@ -130,14 +130,14 @@ static sunder_result find_hidden(sunder_context *context, const sunder_mesh *mes
     return finish(context, release_after(&work.scratch, find(context, &work, mesh, other, removed)));
 }
 
-sunder_result sunder_find_inside(sunder_context *context, const sunder_mesh *mesh, const sunder_mesh *volume,
-                                 bool *removed)
+sunder_result sunder_mesh_find_inside(sunder_context *context, const sunder_mesh *mesh,
+                                      const sunder_mesh *volume, bool *removed)
 {
     return find_hidden(context, mesh, volume, 0, removed);
 }
 
-sunder_result sunder_find_covered(sunder_context *context, const sunder_mesh *mesh, const sunder_mesh *cover,
-                                  double distance, bool *removed)
+sunder_result sunder_mesh_find_covered(sunder_context *context, const sunder_mesh *mesh,
+                                       const sunder_mesh *cover, double distance, bool *removed)
 {
     REQUIRE(context, distance > 0 && isfinite(distance), "distance is %g; it must be finite and above 0",
             distance);

@@ -194,6 +194,11 @@ static sunder_result join_pieces(merger *work, const sunder_skeleton *skeleton,
     return SUNDER_OK;
 }
 
+void sunder_skinned_mesh_init(sunder_skinned_mesh *mesh, size_t size)
+{
+    su_clear_sized(mesh, size);
+}
+
 sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,
                                  const sunder_skinned_mesh *meshes, uint32_t mesh_count, sunder_part **part)
 {

@@ -256,6 +256,11 @@ sunder_result su_join_meshes(merger *work)
     return join_morphs(work);
 }
 
+void sunder_merge_item_init(sunder_merge_item *item, size_t size)
+{
+    su_clear_sized(item, size);
+}
+
 void sunder_merge_desc_init(sunder_merge_desc *desc, size_t size)
 {
     sunder_merge_desc defaults = {.clips = true};

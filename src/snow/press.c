@@ -267,6 +267,11 @@ static void leave(sunder_snow *snow, const sunder_deformer *deformer, stroke_kin
     travel(&trip, false);
 }
 
+void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size)
+{
+    su_clear_sized(contact, size);
+}
+
 void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer)
 {
     if (!deformer)

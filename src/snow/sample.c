@@ -147,8 +147,13 @@ static void sample_surface(const sunder_surface *own, dvec3 point, double *reach
     }
 }
 
-bool sunder_snow_sample_at(const sunder_snow *snow, sunder_dvec3 point, double reach,
-                           sunder_snow_sample *sample)
+void sunder_snow_sample_init(sunder_snow_sample *sample, size_t size)
+{
+    su_clear_sized(sample, size);
+}
+
+bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double reach,
+                            sunder_snow_sample *sample)
 {
     sunder_snow_sample best = {0};
     if (!snow || !is_in_range(point) || !(reach >= 0) || !sample)

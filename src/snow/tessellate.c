@@ -268,6 +268,12 @@ static sunder_result tessellate(mesher *work)
     return SUNDER_OK;
 }
 
+void sunder_surface_mesh_desc_init(sunder_surface_mesh_desc *desc, size_t size)
+{
+    const sunder_surface_mesh_desc defaults = {.max_triangles = 1u << 24, .walls = true};
+    su_write_sized(desc, size, &defaults, sizeof defaults);
+}
+
 sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
                                   const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh)
 {

@@ -63,7 +63,7 @@ sunder_result su_aim_impact(sunder_context *context, surgery *work, chunk_shape 
     incision *cut;
     TRY(su_add_incision(work, impact->chunk, source, &cut));
     cut->impact = *impact;
-    cut->pieces = sunder_breakable_children(source.breakable, source.chunk);
+    cut->pieces = sunder_breakable_get_children(source.breakable, source.chunk);
     return cut->pieces ? su_check_pieces(context, work->memory, cut->pieces) : SUNDER_OK;
 }
 

@@ -249,7 +249,13 @@ void su_announce_births(sunder_structure *self)
     self->births.count = 0;
 }
 
-bool sunder_structure_island(const sunder_structure *structure, sunder_island_id id, sunder_island *result)
+void sunder_island_init(sunder_island *found, size_t size)
+{
+    su_clear_sized(found, size);
+}
+
+bool sunder_structure_get_island(const sunder_structure *structure, sunder_island_id id,
+                                 sunder_island *result)
 {
     const island *body = structure && result ? find_island(structure, id) : NULL;
     if (!body)

@@ -4,6 +4,11 @@
 // The solver counts in nanoseconds.
 #define WORK_PER_UNIT 1000
 
+void sunder_bond_state_init(sunder_bond_state *state, size_t size)
+{
+    su_clear_sized(state, size);
+}
+
 void sunder_structure_desc_init(sunder_structure_desc *desc, size_t size)
 {
     sunder_structure_desc defaults = {.stress = true, .strength = 1, .tolerance = DEFAULT_TOLERANCE};
@@ -182,7 +187,7 @@ void sunder_structure_trim(sunder_structure *structure)
     su_refresh_info(structure);
 }
 
-bool sunder_structure_bond(const sunder_structure *structure, uint32_t bond, sunder_bond_state *state)
+bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond, sunder_bond_state *state)
 {
     if (!structure || !state || bond >= structure->graph->info.bond_count)
         return false;

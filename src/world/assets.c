@@ -68,7 +68,7 @@ static sunder_result read_fragility(sunder_context *context, const sunder_asset_
                                impact.least_size, impact.roughness};
     own->splits = own->impacts.depth_left > 0;
     for (uint32_t i = 0; i < own->breakable->chunks.count; i++)
-        own->splits |= sunder_breakable_children(own->breakable, i) != NULL;
+        own->splits |= sunder_breakable_get_children(own->breakable, i) != NULL;
     return SUNDER_OK;
 }
 

@@ -108,6 +108,11 @@ static sunder_result read_damage(sunder_context *context, const sunder_world *wo
                            *part ? (*part)->source->breakable->bonds.count : 0);
 }
 
+void sunder_world_hit_init(sunder_world_hit *hit, size_t size)
+{
+    su_clear_sized(hit, size);
+}
+
 sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id instance,
                                   const sunder_damage *damage)
 {

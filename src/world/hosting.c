@@ -48,8 +48,8 @@ static void take_limb(void *self, sunder_context *context, const sunder_limb *li
     begin_call(context, own->world);
     su_add_limb(own->world,
                 &(loose_limb){limb, own->id, own->limb_profile, own->avoidance, .avoiding = false},
-                sunder_avoidance_seconds(own->character->asset, length(widen(limb->velocity)),
-                                         own->world->desc.step_seconds),
+                sunder_character_asset_avoidance_seconds(own->character->asset, length(widen(limb->velocity)),
+                                                         own->world->desc.step_seconds),
                 own->tag);
     su_refresh_world_info(own->world);
 }

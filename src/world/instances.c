@@ -219,7 +219,7 @@ void su_destroy_assembly(sunder_world *world, assembly *own)
     su_release(&own->memory);
 }
 
-const sunder_instance_info *sunder_world_instance(sunder_world *world, sunder_instance_id instance)
+const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunder_instance_id instance)
 {
     member *part = su_look_up(world, ENTRY_INSTANCE, instance);
     if (!part)

@@ -148,7 +148,7 @@ void su_watch_limbs(sunder_world *world)
     }
 }
 
-const sunder_limb_view *sunder_world_limb(sunder_world *world, uint32_t index)
+const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index)
 {
     if (!world || index >= world->limbs.count)
         return NULL;

@@ -22,6 +22,12 @@ static sunder_result build_performer(sunder_world *world, performer *own,
     return PUSH(&world->memory, &world->performers, own);
 }
 
+void sunder_world_character_desc_init(sunder_world_character_desc *desc, size_t size)
+{
+    const sunder_world_character_desc defaults = {.transform = sunder_transform_at(0, 0, 0)};
+    su_write_sized(desc, size, &defaults, sizeof defaults);
+}
+
 sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
                                          const sunder_world_character_desc *given,
                                          sunder_character_id *character)
@@ -161,7 +167,7 @@ void su_follow_performers(sunder_world *world)
         su_follow_cloths(world, world->performers.items[i]);
 }
 
-const sunder_character_view *sunder_world_character(sunder_world *world, sunder_character_id character)
+const sunder_character_view *sunder_world_get_character(sunder_world *world, sunder_character_id character)
 {
     performer *own = su_look_up(world, ENTRY_CHARACTER, character);
     if (!own)

@@ -131,7 +131,7 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     return SUNDER_OK;
 }
 
-sunder_body_id sunder_world_prop(const sunder_world *world, sunder_prop_id prop, sunder_transform *result)
+sunder_body_id sunder_world_get_prop(const sunder_world *world, sunder_prop_id prop, sunder_transform *result)
 {
     const piece *own = su_look_up(world, ENTRY_PROP, prop);
     if (own && result) {

@@ -38,7 +38,7 @@ static uint32_t child_count(const assembly *own, uint32_t chunk)
     const member *part = member_of(own, chunk);
     const asset *source = part->source;
     uint32_t index = chunk - part->info.first_chunk;
-    const sunder_breakable *baked = sunder_breakable_children(source->breakable, index);
+    const sunder_breakable *baked = sunder_breakable_get_children(source->breakable, index);
     if (baked)
         return baked->chunks.count;
     bool large =

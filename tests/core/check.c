@@ -97,7 +97,7 @@ static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk 
     uint64_t balance = 0;
     double volume = 0;
     for (uint32_t i = 0; i < chunk->section_count; i++) {
-        assert_true(sunder_breakable_section(breakable, chunk->first_section + i, &section));
+        assert_true(sunder_breakable_get_section(breakable, chunk->first_section + i, &section));
         for (uint32_t k = 0; k < section.index_count; k += 3) {
             dvec3 a = section_point(&section, k), b = section_point(&section, k + 1),
                   c = section_point(&section, k + 2);
@@ -124,7 +124,7 @@ static void measure_bonds(const sunder_breakable *breakable, measures *sums)
     for (uint32_t i = 0; i <= count; i++)
         sets[i] = i;
     const sunder_bond *bond;
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(breakable, i)); i++) {
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(breakable, i)); i++) {
         assert_true(bond->area > 0 && bond->a < bond->b && is_finite(bond->centroid));
         assert_near(length(widen(bond->normal)), 1, 1e-5);
         sums->bonds[bond->kind]++;
@@ -141,7 +141,7 @@ static void measure_bonds(const sunder_breakable *breakable, measures *sums)
 measures measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk)
 {
     measures sums = {0};
-    measure_chunk(breakable, sunder_breakable_chunk(breakable, chunk), &sums);
+    measure_chunk(breakable, sunder_breakable_get_chunk(breakable, chunk), &sums);
     return sums;
 }
 
@@ -149,7 +149,7 @@ measures measure_breakable(const sunder_breakable *breakable)
 {
     measures sums = {0};
     for (uint32_t i = 0; i < sunder_breakable_get_info(breakable)->chunk_count; i++)
-        measure_chunk(breakable, sunder_breakable_chunk(breakable, i), &sums);
+        measure_chunk(breakable, sunder_breakable_get_chunk(breakable, i), &sums);
     measure_bonds(breakable, &sums);
     return sums;
 }
@@ -163,7 +163,7 @@ measures fracture_meshes(const sunder_mesh *meshes, uint32_t count)
     if (sunder_solid_create(the.context, meshes, count, &the.solid_desc, &the.solid) != SUNDER_OK ||
         sunder_fracture_solid(the.context, the.solid, &the.desc, &the.breakable) != SUNDER_OK)
         fail_msg("%s", sunder_error_message(the.context));
-    the.report = sunder_solid_get_report(the.solid);
+    the.report = sunder_solid_get_info(the.solid);
     the.info = sunder_breakable_get_info(the.breakable);
 
     measures sums = measure_breakable(the.breakable);
@@ -184,10 +184,10 @@ static dvec3 hull_corner(const sunder_collider *hull, uint32_t corner)
 
 double collider_volume(uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
     double volume = 0;
     for (uint32_t i = 0; i < chunk->collider_count; i++) {
-        const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
+        const sunder_collider *hull = sunder_breakable_get_collider(the.breakable, chunk->first_collider + i);
         assert_in_range(hull->vertex_count, 4, SUNDER_MAX_COLLIDER_VERTICES);
         for (uint32_t k = 0; k < hull->index_count; k += 3)
             volume +=
@@ -210,9 +210,9 @@ static bool hull_holds(const sunder_collider *hull, dvec3 point, double toleranc
 static void assert_outside_others(uint32_t owner, dvec3 point, double tolerance)
 {
     for (uint32_t index = 0; index < the.info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
         for (uint32_t i = 0; index != owner && i < chunk->collider_count; i++)
-            assert_false(hull_holds(sunder_breakable_collider(the.breakable, chunk->first_collider + i),
+            assert_false(hull_holds(sunder_breakable_get_collider(the.breakable, chunk->first_collider + i),
                                     sub(point, chunk->centre), tolerance));
     }
 }
@@ -220,9 +220,10 @@ static void assert_outside_others(uint32_t owner, dvec3 point, double tolerance)
 void assert_colliders_apart(double tolerance)
 {
     for (uint32_t index = 0; index < the.info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
-            const sunder_collider *hull = sunder_breakable_collider(the.breakable, chunk->first_collider + i);
+            const sunder_collider *hull =
+                sunder_breakable_get_collider(the.breakable, chunk->first_collider + i);
             for (uint32_t k = 0; k < hull->vertex_count; k++) {
                 dvec3 vertex = widen(hull->vertices[k]),
                       far = widen(hull->vertices[(k + 3) % hull->vertex_count]);

@@ -22,7 +22,7 @@ extern struct fixture {
     sunder_blade blade;
     dvec3 sites[2048];
     sunder_solid *solid;
-    const sunder_solid_report *report;
+    const sunder_solid_info *report;
     sunder_breakable *breakable;
     const sunder_breakable_info *info;
 } the;

@@ -16,7 +16,7 @@ static inline void aim(dvec3 point, dvec3 normal, double radius)
 
 static inline const sunder_chunk *chunk_at(uint32_t index)
 {
-    return sunder_breakable_chunk(the.breakable, index);
+    return sunder_breakable_get_chunk(the.breakable, index);
 }
 
 static inline uint32_t chunks_in(const sunder_breakable *breakable)
@@ -48,9 +48,10 @@ static inline sunder_breakable *break_soundly(const sunder_breakable *breakable,
     assert_near(sums.volume, before.volume, 1e-7 * pow(area, 1.5));
     assert_close(sums.mass, before.mass, 1e-12);
     assert_near(sums.outer_area, before.outer_area, 1e-5 * area);
-    uint32_t sections = sunder_breakable_chunk(breakable, chunk)->section_count + (before.interior_area == 0);
+    uint32_t sections =
+        sunder_breakable_get_chunk(breakable, chunk)->section_count + (before.interior_area == 0);
     for (uint32_t i = 0; i < chunks_in(pieces); i++)
-        assert_in_range(sunder_breakable_chunk(pieces, i)->section_count, 1, sections);
+        assert_in_range(sunder_breakable_get_chunk(pieces, i)->section_count, 1, sections);
     return pieces;
 }
 

@@ -97,7 +97,7 @@ void drag(dvec3 from, dvec3 to, int steps)
 sunder_snow_sample sample_at(dvec3 point)
 {
     sunder_snow_sample sample = sunder_snow_sample_default();
-    assert_true(sunder_snow_sample_at(field.snow, point, 100, &sample));
+    assert_true(sunder_snow_get_sample(field.snow, point, 100, &sample));
     return sample;
 }
 

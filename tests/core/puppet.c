@@ -151,9 +151,9 @@ surface_sums measure_body(void)
 {
     const sunder_character_asset_info *asset = sunder_character_asset_get_info(puppet.asset);
     const sunder_character_info *info = sunder_character_get_info(puppet.character);
-    sunder_index_range *ranges = zeroed(asset->most_ranges, sizeof *ranges);
+    sunder_index_range *ranges = zeroed(asset->max_ranges, sizeof *ranges);
     survey own = {.sums = {.bounds = empty_box()}};
-    for (uint32_t i = 0, count = sunder_character_ranges(puppet.character, ranges); i < count; i++) {
+    for (uint32_t i = 0, count = sunder_character_get_ranges(puppet.character, ranges); i < count; i++) {
         const sunder_part *layer = ranges[i].layer == NONE ? info->part : asset->layers[ranges[i].layer];
         sunder_vec3 *points = skinned(layer, info->matrices, NULL);
         add_triangles(&own, points, (const uint32_t *)INFO(layer)->mesh->indices + ranges[i].first_index,

@@ -160,7 +160,7 @@ realm *open_full(realm *own)
         descs[i].asset = own->assets[sources[i]];
         descs[i].transform.position = places[i];
     }
-    descs[2].carrier = sunder_world_prop(own->world, own->lift, NULL);
+    descs[2].carrier = sunder_world_get_prop(own->world, own->lift, NULL);
     for (uint32_t i = 0; i < 3; i++)
         assert_ok(sunder_world_add_instance(own->context, own->world, &descs[i], i ? NULL : &own->wall));
     assert_ok(sunder_world_add_bonded(own->context, own->world, &descs[3], 2, 0.02, NULL));
@@ -255,14 +255,14 @@ static void assert_same_structure(const sunder_structure *a, const sunder_struct
 {
     sunder_bond_state ours = sunder_bond_state_default(), theirs = ours;
     uint32_t bond = 0;
-    for (; sunder_structure_bond(a, bond, &ours); bond++) {
-        assert_true(sunder_structure_bond(b, bond, &theirs));
+    for (; sunder_structure_get_bond(a, bond, &ours); bond++) {
+        assert_true(sunder_structure_get_bond(b, bond, &theirs));
         assert_true(ours.a == theirs.a && ours.b == theirs.b && ours.area == theirs.area);
         assert_int_equal(!sunder_structure_island_of(a, ours.a), !sunder_structure_island_of(b, ours.a));
         if (sunder_structure_island_of(a, ours.a))
             assert_int_equal(ours.health > 0, theirs.health > 0);
     }
-    assert_false(sunder_structure_bond(b, bond, &theirs));
+    assert_false(sunder_structure_get_bond(b, bond, &theirs));
     assert_int_equal(sunder_structure_get_info(a)->island_count, sunder_structure_get_info(b)->island_count);
 }
 
@@ -280,9 +280,9 @@ static void assert_same_figure(const sunder_character *a, const sunder_character
 void assert_same_damage(const realm *a, const realm *b)
 {
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(a->world, id));) {
-        const sunder_instance_info *ours = sunder_world_instance(a->world, id);
+        const sunder_instance_info *ours = sunder_world_get_instance(a->world, id);
         if (!ours->origin)
-            assert_same_structure(ours->structure, sunder_world_instance(b->world, id)->structure);
+            assert_same_structure(ours->structure, sunder_world_get_instance(b->world, id)->structure);
     }
     for (uint32_t i = 0; i < FIGURE_COUNT; i++)
         assert_same_figure(a->figures[i], b->figures[i]);

@@ -110,7 +110,7 @@ void do_something(random_stream *luck, sunder_structure *structure)
                                             scale(damage.impulse, chunk % 3 * 10), centre, 2));
     else if (choice == 10)
         assert_ok(sunder_structure_set_unbreakable(the.context, structure, chunk, chunk % 2));
-    else if (sunder_structure_island(structure, id, &island) && island.chunk_count < 4)
+    else if (sunder_structure_get_island(structure, id, &island) && island.chunk_count < 4)
         assert_ok(sunder_structure_remove_island(the.context, structure, id));
 }
 
@@ -126,7 +126,7 @@ uint32_t bond_at(dvec3 centroid)
 sunder_bond_state bond_state(uint32_t bond)
 {
     sunder_bond_state state = sunder_bond_state_default();
-    assert_true(sunder_structure_bond(my.structure, bond, &state));
+    assert_true(sunder_structure_get_bond(my.structure, bond, &state));
     return state;
 }
 
@@ -134,7 +134,7 @@ sunder_island island_with(uint32_t chunk)
 {
     sunder_island island = sunder_island_default();
     assert_true(
-        sunder_structure_island(my.structure, sunder_structure_island_of(my.structure, chunk), &island));
+        sunder_structure_get_island(my.structure, sunder_structure_island_of(my.structure, chunk), &island));
     return island;
 }
 

@@ -283,8 +283,8 @@ TEST(a_carved_wound_takes_out_its_volume_and_a_deep_one_shows_the_core)
     assert_true(wound(slash));
     assert_close(before - measure_body().volume, PI / 3 * 0.3 * 0.03 * 0.1, 0.03);
     assert_int_equal(INFO(body())->sections[2].render_material, SUNDER_CORE);
-    assert_true(!loose.count &&
-                !sunder_character_wounds(puppet.character, NULL, (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0}));
+    assert_true(!loose.count && !sunder_character_get_wounds(puppet.character, NULL,
+                                                             (sunder_wound_shape[SUNDER_MAX_WOUNDS]){0}));
 }
 
 static double distance_in(float rows[3][4], dvec3 point)
@@ -302,15 +302,15 @@ TEST(a_listed_wound_moves_with_the_skin_and_goes_with_a_limb)
     shot.reach = D(0, 0, -10);
     assert_true(wound(shot));
     assert_ptr_equal(body(), sunder_character_asset_get_info(puppet.asset)->part);
-    assert_int_equal(sunder_character_wounds(puppet.character, NULL, shapes), 1);
+    assert_int_equal(sunder_character_get_wounds(puppet.character, NULL, shapes), 1);
     assert_near(distance_in(shapes->from_pose, D(-1.5, 2, 0.1)), 0, 1e-3);
     assert_near(distance_in(shapes->from_rest, D(0, 3.52, 0.1)), 0.5, 1e-3);
     bend(0, HERE, 0);
-    sunder_character_wounds(puppet.character, NULL, shapes);
+    sunder_character_get_wounds(puppet.character, NULL, shapes);
     assert_near(distance_in(shapes->from_pose, D(0, 3.5, 0.1)), 0, 1e-3);
 
     const sunder_limb *limb = sever("tip", NULL);
-    assert_true(limb->wound_count == 1 && !sunder_character_wounds(puppet.character, NULL, shapes));
+    assert_true(limb->wound_count == 1 && !sunder_character_get_wounds(puppet.character, NULL, shapes));
     *shapes = *limb->wounds;
     assert_near(distance_in(shapes->from_rest, unplace(&limb->transform, D(0, 3.5, 0.1))), 0, 1e-3);
 }
@@ -321,7 +321,7 @@ TEST(past_the_limit_the_nearest_wounds_merge_and_cover_both)
     begin();
     for (int i = 0; i <= SUNDER_MAX_WOUNDS; i++)
         assert_true(wound(ball_at(D(0, i < SUNDER_MAX_WOUNDS ? 0.1 + 0.2 * i : 0.56, 0.1), 0.02, false)));
-    assert_int_equal(sunder_character_wounds(puppet.character, NULL, shapes), SUNDER_MAX_WOUNDS);
+    assert_int_equal(sunder_character_get_wounds(puppet.character, NULL, shapes), SUNDER_MAX_WOUNDS);
     for (int i = 0; i < SUNDER_MAX_WOUNDS; i++)
         assert_near(distance_in(shapes[i].from_rest, D(0, i == 2 ? 0.53 : 0.1 + 0.2 * i, 0.1)), 0, 1e-3);
     assert_true(distance_in(shapes[2].from_rest, D(0, 0.5, 0.1)) < 1 &&

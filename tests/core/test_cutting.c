@@ -5,7 +5,7 @@ static void assert_equal_chunks(uint32_t count, double volume)
 {
     assert_int_equal(the.info->chunk_count, count);
     for (uint32_t i = 0; i < count; i++)
-        assert_close(sunder_breakable_chunk(the.breakable, i)->volume, volume, 1e-5);
+        assert_close(sunder_breakable_get_chunk(the.breakable, i)->volume, volume, 1e-5);
 }
 
 TEST(one_site_keeps_the_model_whole)
@@ -64,7 +64,7 @@ TEST(sites_on_a_line_give_slices)
     add_grid_sites((box){{0, 0, 0}, {200, 1, 1}}, 200, 1, 1);
     assert_int_equal(fracture_model().bonds[SUNDER_BOND_CUT], 199);
     for (uint32_t i = 0; i < 200; i++)
-        assert_close(sunder_breakable_chunk(the.breakable, i)->volume, 1, 1e-4);
+        assert_close(sunder_breakable_get_chunk(the.breakable, i)->volume, 1, 1e-4);
 }
 
 TEST(duplicate_and_outside_sites_add_no_chunks)
@@ -78,7 +78,7 @@ TEST(duplicate_and_outside_sites_add_no_chunks)
     add_site(1e30, 0, 0);
     fracture_model();
     assert_equal_chunks(2, 1);
-    assert_int_equal(sunder_breakable_chunk(the.breakable, 1)->site, 1);
+    assert_int_equal(sunder_breakable_get_chunk(the.breakable, 1)->site, 1);
 }
 
 TEST(sites_far_outside_still_cut)
@@ -234,8 +234,9 @@ TEST(every_vertex_lies_in_its_own_cell)
     fracture_model();
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t index = 0; index < the.info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, index);
-        sunder_breakable_section(the.breakable, chunk->first_section + chunk->section_count - 1, &section);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
+        sunder_breakable_get_section(the.breakable, chunk->first_section + chunk->section_count - 1,
+                                     &section);
         for (uint32_t k = 0; k < section.index_count; k++) {
             dvec3 point = add(chunk->centre, section_point(&section, k));
             for (uint32_t i = 0; i < the.desc.site_count; i++)

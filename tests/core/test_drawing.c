@@ -44,7 +44,7 @@ TEST(only_the_faces_of_broken_bonds_are_drawn_and_the_original_until_then)
         for (uint32_t i = 0; i < the.info->bond_count; i++) {
             for (int twice = 0; twice < 2; twice++)
                 assert_ok(sunder_drawing_break(the.context, drawing, i));
-            exposed += 2 * sunder_breakable_bond(the.breakable, i)->area;
+            exposed += 2 * sunder_breakable_get_bond(the.breakable, i)->area;
             drawn now = measure_drawing(drawable, drawing);
             assert_near(now.interior_area, exposed, 1e-4 * whole.interior_area);
             assert_close(now.outer_area, 31, 1e-4);

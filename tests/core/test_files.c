@@ -36,7 +36,7 @@ static void cut_to_bits(const char *path, uint64_t seed)
     random_stream random = {seed};
     for (int cut = 0; cut < CUTS && count; cut++) {
         loose_chunk *chosen = &bits[random_bits(&random) % count];
-        aim(sunder_breakable_chunk(chosen->of, chosen->index)->centre, random_direction(&random), 0);
+        aim(sunder_breakable_get_chunk(chosen->of, chosen->index)->centre, random_direction(&random), 0);
         results[cut] = break_soundly(chosen->of, chosen->index);
         *chosen = bits[--count];
         assert_true(count + chunks_in(results[cut]) <= MOST_PIECES);
@@ -63,20 +63,20 @@ static uint32_t check_level(const sunder_breakable *saved, const sunder_breakabl
 {
     sunder_mesh before = sunder_mesh_default(), after = before;
     assert_int_equal(chunks_in(read), chunks_in(saved));
-    for (uint32_t i = 0; sunder_breakable_section(saved, i, &before); i++) {
-        assert_true(sunder_breakable_section(read, i, &after));
+    for (uint32_t i = 0; sunder_breakable_get_section(saved, i, &before); i++) {
+        assert_true(sunder_breakable_get_section(read, i, &after));
         assert_int_equal(after.index_count, before.index_count);
         if (before.render_material == SUNDER_INTERIOR)
             assert_true(after.render_material == SUNDER_INTERIOR);
         else
-            assert_string_equal(sunder_model_name(model, SUNDER_MODEL_MATERIALS, after.render_material),
+            assert_string_equal(sunder_model_get_name(model, SUNDER_MODEL_MATERIALS, after.render_material),
                                 before.render_material_name);
     }
     uint32_t leaves = 0;
     for (uint32_t i = 0; i < chunks_in(saved); i++) {
-        const sunder_breakable *children = sunder_breakable_children(read, i);
-        assert_int_equal(children != NULL, sunder_breakable_children(saved, i) != NULL);
-        leaves += children ? check_level(sunder_breakable_children(saved, i), children, model) : 1;
+        const sunder_breakable *children = sunder_breakable_get_children(read, i);
+        assert_int_equal(children != NULL, sunder_breakable_get_children(saved, i) != NULL);
+        leaves += children ? check_level(sunder_breakable_get_children(saved, i), children, model) : 1;
     }
     return leaves;
 }

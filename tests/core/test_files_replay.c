@@ -60,16 +60,17 @@ static void cut_through_bones(const side *server, const sunder_part *part, const
 static void assert_same_limbs(const side *a, const side *b)
 {
     uint32_t index = 0;
-    for (const sunder_limb_view *ours; (ours = sunder_world_limb(a->world, index)); index++) {
-        assert_non_null(sunder_world_limb(b->world, index));
-        const sunder_mesh *own = ours->limb->mesh, *other = sunder_world_limb(b->world, index)->limb->mesh;
+    for (const sunder_limb_view *ours; (ours = sunder_world_get_limb(a->world, index)); index++) {
+        assert_non_null(sunder_world_get_limb(b->world, index));
+        const sunder_mesh *own = ours->limb->mesh,
+                          *other = sunder_world_get_limb(b->world, index)->limb->mesh;
         assert_true(own->vertex_count == other->vertex_count && own->index_count == other->index_count);
         assert_memory_equal(own->positions.data, other->positions.data,
                             own->vertex_count * sizeof(sunder_vec3));
         assert_memory_equal(own->normals.data, other->normals.data, own->vertex_count * sizeof(sunder_vec3));
         assert_memory_equal(own->indices, other->indices, own->index_count * sizeof(uint32_t));
     }
-    assert_true(index > 0 && !sunder_world_limb(b->world, index));
+    assert_true(index > 0 && !sunder_world_get_limb(b->world, index));
 }
 
 static void share(const side sides[SIDE_COUNT])

@@ -81,7 +81,7 @@ TEST(whatever_it_shows_is_one_draw_call_for_each_material)
     assert_int_equal(asset->layer_count, puppet.desc.combine == SUNDER_COMBINE_MERGE ? 1 : 7);
     assert_int_equal(sunder_character_gather(puppet.character, indices, sections), 2);
     assert_true(sections[0].render_material == 0 && sections[1].render_material == SUNDER_INTERIOR);
-    for (uint32_t i = sunder_character_ranges(puppet.character, ranges); i-- > 0;)
+    for (uint32_t i = sunder_character_get_ranges(puppet.character, ranges); i-- > 0;)
         listed += ranges[i].index_count;
     assert_int_equal(listed, sections[0].index_count + sections[1].index_count);
     free(indices);
@@ -197,7 +197,7 @@ TEST(hits_find_the_posed_bone_and_degrade_and_then_sever_it)
     for (uint32_t i = 1; i <= 3; i++) {
         assert_int_equal(i % 2 ? hit(D(9.5, 2, -3), D(0, 0, 6), 30) : hit(D(9.5, 2.15, 0), splat(0), 30), 2);
         assert_int_equal(level_of("lower"), i - 1);
-        assert_near(sunder_character_health(puppet.character, 2), 100 - 30 * i, 1e-4);
+        assert_near(sunder_character_get_health(puppet.character, 2), 100 - 30 * i, 1e-4);
     }
     assert_int_equal(hit(D(9.5, 2, 0), splat(0), 30), 2);
     assert_true(sunder_character_is_gone(puppet.character, 2));
@@ -267,7 +267,7 @@ TEST(a_bake_survives_each_failed_allocation_and_play_makes_none)
     assert_ok(sunder_character_degrade(context, own, "lower", NULL));
     assert_ok(sunder_character_sever(context, own, "upper", NULL, NULL));
     assert_int_equal(sunder_character_take_events(own, events, 3), 2);
-    assert_true(events[0].limb && events[1].kind == SUNDER_EVENT_LEVEL_CHANGED && counts.calls == calls);
+    assert_true(events[0].limb && events[1].kind == SUNDER_CHARACTER_LEVEL_CHANGED && counts.calls == calls);
     sunder_character_destroy(own);
     sunder_limb_pool_destroy(pool);
     sunder_character_asset_destroy(asset);

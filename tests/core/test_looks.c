@@ -3,8 +3,8 @@
 
 static dvec3 chunk_extent(uint32_t index)
 {
-    const sunder_collider *hull = sunder_breakable_collider(
-        the.breakable, sunder_breakable_chunk(the.breakable, index)->first_collider);
+    const sunder_collider *hull = sunder_breakable_get_collider(
+        the.breakable, sunder_breakable_get_chunk(the.breakable, index)->first_collider);
     box bounds = empty_box();
     for (uint32_t i = 0; i < hull->vertex_count; i++)
         bounds = box_including(bounds, widen(hull->vertices[i]));
@@ -47,7 +47,7 @@ TEST(bricks_are_boxes_in_running_bond)
     dvec3 brick = chunk_extent(0);
     for (uint32_t i = 0; i < the.info->chunk_count; i++) {
         dvec3 extent = chunk_extent(i);
-        const sunder_chunk *chunk = sunder_breakable_chunk(the.breakable, i);
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, i);
         assert_close(chunk->volume, extent.x * extent.y * extent.z, 1e-4);
         assert_close(extent.y, brick.y, 1e-4);
         double left = (chunk->centre.x - extent.x / 2) / brick.x + floor(chunk->centre.y / brick.y) / 2;
@@ -79,7 +79,8 @@ TEST(radial_chunks_are_smallest_at_the_impact)
     fracture_model();
     uint32_t near = 0;
     for (uint32_t i = 0; i < the.info->chunk_count; i++) {
-        near += length(sub(sunder_breakable_chunk(the.breakable, i)->centre, (dvec3){0.5, 1.5, 0})) < 0.25;
+        near +=
+            length(sub(sunder_breakable_get_chunk(the.breakable, i)->centre, (dvec3){0.5, 1.5, 0})) < 0.25;
         assert_close(chunk_extent(i).z, 0.01, 1e-4);
     }
     assert_true(near > 4 * 200 * PI * 0.25 * 0.25 / 4);
@@ -90,7 +91,7 @@ static double volume_spread(void)
     double total = fracture_model().once, squares = 0;
     for (uint32_t i = 0; i < the.info->chunk_count; i++)
         squares +=
-            square(sunder_breakable_chunk(the.breakable, i)->volume * the.info->chunk_count / total - 1);
+            square(sunder_breakable_get_chunk(the.breakable, i)->volume * the.info->chunk_count / total - 1);
     return sqrt(squares / the.info->chunk_count);
 }
 
@@ -124,7 +125,7 @@ TEST(attributes_are_carried_across_cuts)
     free(tangents);
     free(colors);
 
-    for (uint32_t i = 0; sunder_breakable_section(the.breakable, i, &section); i++) {
+    for (uint32_t i = 0; sunder_breakable_get_section(the.breakable, i, &section); i++) {
         for (uint32_t k = 0; section.render_material != SUNDER_INTERIOR && k < section.index_count; k++) {
             dvec3 point = add(section_point(&section, k),
                               (dvec3){section.transform[12], section.transform[13], section.transform[14]});
@@ -150,7 +151,7 @@ TEST(missing_normals_are_smooth_except_at_creases)
     mesh.vertex_count = the.model.count;
     the.desc.chunk_count = 1;
     fracture_meshes(&mesh, 1);
-    for (uint32_t i = 0; sunder_breakable_section(the.breakable, i, &section); i++) {
+    for (uint32_t i = 0; sunder_breakable_get_section(the.breakable, i, &section); i++) {
         bool is_box = section.transform[12] > 2;
         assert_null(section.uvs[0].data);
         assert_int_equal(section.vertex_count, is_box ? 24 : 32 * 15 + 2);
@@ -167,7 +168,7 @@ static double interior_density(box *uv_bounds)
     sunder_mesh section = sunder_mesh_default();
     double density = 0;
     *uv_bounds = empty_box();
-    for (uint32_t i = 0; sunder_breakable_section(the.breakable, i, &section); i++) {
+    for (uint32_t i = 0; sunder_breakable_get_section(the.breakable, i, &section); i++) {
         for (uint32_t k = 0; section.render_material == SUNDER_INTERIOR && k < section.index_count; k += 3) {
             const float *a = section_attribute(&section, section.uvs[0], k),
                         *b = section_attribute(&section, section.uvs[0], k + 1);

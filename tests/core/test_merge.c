@@ -235,7 +235,7 @@ TEST(a_mask_or_a_clipping_mesh_removes_faces)
     bool removed[12] = {0};
     shape_add_box(&the.other, V(-1, 0.9, -1), V(1, 2, 1));
     sunder_mesh volume = shape_mesh(&the.other);
-    assert_ok(sunder_find_inside(the.context, INFO(pole)->mesh, &volume, removed));
+    assert_ok(sunder_mesh_find_inside(the.context, INFO(pole)->mesh, &volume, removed));
     // Only the top is wholly inside.
     assert_true(count_set(removed, 12) == 2 && removed[6] && removed[7]);
     sunder_part *result = NULL;
@@ -255,7 +255,7 @@ TEST(covered_skin_is_found_and_bare_skin_is_not)
     assert_ok(sunder_part_find_covered(the.context, all, (bool[]){false, true}, 0.04, removed));
     assert_int_equal(count_set(removed, own), 0);
     assert_ok(sunder_part_find_covered(the.context, all, NULL, 0.04, removed));
-    assert_ok(sunder_find_covered(the.context, INFO(body)->mesh, INFO(boots)->mesh, 0.04, at_rest));
+    assert_ok(sunder_mesh_find_covered(the.context, INFO(body)->mesh, INFO(boots)->mesh, 0.04, at_rest));
     // The boots reach up to 0.38 m.
     for (size_t i = 0; i < mesh->index_count / 3; i++) {
         float y = ((const sunder_vec3 *)mesh->positions.data)[((const uint32_t *)mesh->indices)[3 * i]].y;

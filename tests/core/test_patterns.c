@@ -7,7 +7,7 @@ static int winding_in(uint32_t chunk, dvec3 point)
     int winding = 0;
     sunder_mesh mesh = sunder_mesh_default();
     for (uint32_t i = 0; i < chunk_at(chunk)->section_count; i++) {
-        sunder_breakable_section(the.breakable, chunk_at(chunk)->first_section + i, &mesh);
+        sunder_breakable_get_section(the.breakable, chunk_at(chunk)->first_section + i, &mesh);
         for (uint32_t k = 0; k < mesh.index_count; k += 3)
             winding += crossing_above(
                 (dvec3[]){section_point(&mesh, k), section_point(&mesh, k + 1), section_point(&mesh, k + 2)},
@@ -33,7 +33,7 @@ TEST(rough_chunks_still_fill_the_model_once)
         // Overlaps would be near the cut faces.
         random_stream random = {the.desc.seed};
         for (uint32_t i = 0; i < 40; i++) {
-            const sunder_bond *bond = sunder_breakable_bond(the.breakable, i % the.info->bond_count);
+            const sunder_bond *bond = sunder_breakable_get_bond(the.breakable, i % the.info->bond_count);
             dvec3 point =
                 add_scaled(add_scaled(bond->centroid, widen(bond->outline[i % 3]), random_unit(&random)),
                            random_direction(&random), 0.02);
@@ -57,9 +57,9 @@ TEST(both_sides_of_a_rough_face_show_with_its_bond)
     assert_int_equal(sunder_drawing_create(the.context, drawable, &drawing), SUNDER_OK);
     assert_int_equal(sunder_drawing_break(the.context, drawing, 0), SUNDER_OK);
     // The chunk at the end has only that face.
-    const sunder_bond *bond = sunder_breakable_bond(the.breakable, 0);
+    const sunder_bond *bond = sunder_breakable_get_bond(the.breakable, 0);
     sunder_mesh face = sunder_mesh_default();
-    sunder_breakable_section(
+    sunder_breakable_get_section(
         the.breakable, chunk_at(chunk_at(bond->a)->site == 1 ? bond->b : bond->a)->first_section + 1, &face);
     assert_int_equal(sunder_drawing_get_info(drawing)->draws[1].index_count, 2 * face.index_count);
     sunder_drawing_destroy(drawing);

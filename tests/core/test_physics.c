@@ -3,13 +3,13 @@
 
 static const sunder_chunk *chunk_at(uint32_t index)
 {
-    return sunder_breakable_chunk(the.breakable, index);
+    return sunder_breakable_get_chunk(the.breakable, index);
 }
 
 static const sunder_bond *only_bond(void)
 {
     assert_int_equal(the.info->bond_count, 1);
-    return sunder_breakable_bond(the.breakable, 0);
+    return sunder_breakable_get_bond(the.breakable, 0);
 }
 
 static void assert_at(dvec3 actual, double x, double y, double z)
@@ -107,7 +107,7 @@ TEST(a_floating_shell_is_tied_to_its_nearest_neighbour)
     the.desc.chunk_count = 1;
     assert_int_equal(fracture_model().bonds[SUNDER_BOND_TIE], 2);
     for (uint32_t i = 0; i < 2; i++) {
-        double x = sunder_breakable_bond(the.breakable, i)->centroid.x;
+        double x = sunder_breakable_get_bond(the.breakable, i)->centroid.x;
         assert_near(x, x < 2 ? 1.1 : 3.1, 1e-5);
     }
     the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
@@ -121,7 +121,7 @@ TEST(each_side_anchors_its_own_face)
         the.desc.anchors = 1u << side;
         assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 6.0 / (1 + (side >> 1)), 1e-5);
         const sunder_bond *bond;
-        for (uint32_t i = 0; (bond = sunder_breakable_bond(the.breakable, i)); i++) {
+        for (uint32_t i = 0; (bond = sunder_breakable_get_bond(the.breakable, i)); i++) {
             if (bond->b != SUNDER_GROUND)
                 continue;
             assert_near(component(widen(bond->normal), side / 2), side % 2 ? 1 : -1, 1e-6);

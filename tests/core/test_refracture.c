@@ -130,15 +130,15 @@ TEST(old_interior_faces_keep_their_uvs)
     aim(splat(1), unit_axis(0), 0);
     fracture_model();
     sunder_mesh old = sunder_mesh_default(), now = old;
-    sunder_breakable_section(the.breakable, 1, &old);
+    sunder_breakable_get_section(the.breakable, 1, &old);
     aim(splat(0.3), unit_axis(1), 0);
     sunder_breakable *pieces = break_chunk(the.breakable, 0);
-    sunder_breakable_section(pieces, 1, &now);
+    sunder_breakable_get_section(pieces, 1, &now);
     assert_true(old.render_material == SUNDER_INTERIOR && now.render_material == SUNDER_INTERIOR);
 
     dvec3 corners[3] = {section_point(&old, 0), section_point(&old, 1), section_point(&old, 2)};
     dvec3 normal = area_normal(corners[0], corners[1], corners[2]);
-    dvec3 shift = sub(sunder_breakable_chunk(pieces, 0)->centre, chunk_at(0)->centre);
+    dvec3 shift = sub(sunder_breakable_get_chunk(pieces, 0)->centre, chunk_at(0)->centre);
     uint32_t checked = 0;
     for (uint32_t i = 0; i < now.index_count; i++) {
         if (fabsf(section_attribute(&now, now.normals, i)[0]) < 0.5f)
@@ -161,7 +161,7 @@ static uint32_t chunks_meeting_at(dvec3 point)
     uint32_t count = 0;
     for (uint32_t i = 0; chunk_at(i); i++) {
         sunder_mesh outer = sunder_mesh_default();
-        sunder_breakable_section(the.breakable, chunk_at(i)->first_section, &outer);
+        sunder_breakable_get_section(the.breakable, chunk_at(i)->first_section, &outer);
         bool meets = false;
         for (uint32_t k = 0; k < outer.index_count; k++)
             meets |= length(sub(add(chunk_at(i)->centre, section_point(&outer, k)), point)) < 1e-5;
@@ -197,7 +197,7 @@ TEST(a_pane_cracks_from_wherever_it_is_hit)
         assert_true(chunks_meeting_at(*the.desc.impact) >= 3);
         assert_true(nearer_over_farther(*the.desc.impact) < 0.6);
         for (uint32_t i = 0; i < the.info->bond_count; i++)
-            assert_near(sunder_breakable_bond(the.breakable, i)->normal.z, 0, 1e-6);
+            assert_near(sunder_breakable_get_bond(the.breakable, i)->normal.z, 0, 1e-6);
     }
 }
 
@@ -232,11 +232,12 @@ static uint32_t count_leaves(const sunder_breakable *level, uint32_t depth)
 {
     uint32_t leaves = 0;
     for (uint32_t i = 0; i < chunks_in(level); i++) {
-        const sunder_breakable *children = sunder_breakable_children(level, i);
+        const sunder_breakable *children = sunder_breakable_get_children(level, i);
         assert_int_equal(children != NULL, depth > 1);
         leaves += children ? count_leaves(children, depth - 1) : 1;
         if (children)
-            assert_close(measure_breakable(children).volume, sunder_breakable_chunk(level, i)->volume, 1e-5);
+            assert_close(measure_breakable(children).volume, sunder_breakable_get_chunk(level, i)->volume,
+                         1e-5);
     }
     return leaves;
 }
@@ -253,7 +254,7 @@ TEST(children_fill_their_parents_and_survive_a_blob)
     sunder_breakable *loaded;
     assert_int_equal(sunder_breakable_load(the.context, blob, size, &loaded), SUNDER_OK);
     assert_int_equal(count_leaves(loaded, 3), 4 * 3 * 3);
-    assert_null(sunder_breakable_children(loaded, 4));
+    assert_null(sunder_breakable_get_children(loaded, 4));
     sunder_breakable_destroy(loaded);
     free(blob);
 

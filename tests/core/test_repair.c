@@ -50,7 +50,7 @@ TEST(a_sheet_is_thickened_behind_its_front)
     the.solid_desc.thickness = 0.1f;
     assert_solid(2 * 0.1, 2);
     assert_int_equal(the.report->thickened_sheets, 1);
-    assert_true(sunder_breakable_chunk(the.breakable, 0)->centre.z < 0);
+    assert_true(sunder_breakable_get_chunk(the.breakable, 0)->centre.z < 0);
 }
 
 TEST(a_folded_sheet_is_thickened_and_not_filled)
@@ -94,7 +94,7 @@ TEST(an_inverted_shell_is_turned_with_its_normals)
     assert_solid(8, 24);
     assert_int_equal(the.report->turned_shells, 1);
     sunder_mesh section = sunder_mesh_default();
-    sunder_breakable_section(the.breakable, 0, &section);
+    sunder_breakable_get_section(the.breakable, 0, &section);
     for (uint32_t k = 0; k < section.index_count; k++)
         assert_near(dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)),
                     1, 1e-6);

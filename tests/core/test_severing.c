@@ -35,7 +35,7 @@ TEST(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character)
     assert_at(event.limb->transform.position, D(8000, 4, 3), 1e-5);
     assert_at(event.position, D(8000, 4, 2), 1e-5);
     assert_at(widen(event.direction), D(0, 0, 1), 1e-5);
-    assert_true(event.kind == SUNDER_EVENT_SEVERED && event.bone == 3 && event.limb->shape_count == 1);
+    assert_true(event.kind == SUNDER_CHARACTER_SEVERED && event.bone == 3 && event.limb->shape_count == 1);
     bend(0, translation(splat(0)), 0);
     assert_at(measure_limb(event.limb).bounds.min, limb.bounds.min, 0);
     assert_true(measure_body().longest_edge <= hypot(1, 0.2));

@@ -24,7 +24,7 @@ static double height_of_last_chunk(uint32_t placement)
     const sunder_instance_info *info = stage_actor(&scene, placement);
     uint32_t last = info->chunk_count - 1;
     return sunder_transform_point(&info->transforms[last],
-                                  sunder_breakable_chunk(info->breakable, last)->centre)
+                                  sunder_breakable_get_chunk(info->breakable, last)->centre)
         .y;
 }
 
@@ -32,7 +32,7 @@ static bool is_shell(sunder_body_id body)
 {
     bool found = false;
     for (uint32_t i = 0; i < scene.actors.count; i++)
-        found |= body == sunder_world_prop(scene.world, scene.actors.items[i].ball, NULL);
+        found |= body == sunder_world_get_prop(scene.world, scene.actors.items[i].ball, NULL);
     return found;
 }
 
@@ -66,10 +66,10 @@ static double least_snow(double x, double z)
     sunder_snow_sample sample = sunder_snow_sample_default();
     double least = INFINITY;
     for (int i = -20; i <= 20; i++) {
-        assert_true(sunder_snow_sample_at(scene.snow, (vector){x + 0.05 * i, 0, z}, 5, &sample));
+        assert_true(sunder_snow_get_sample(scene.snow, (vector){x + 0.05 * i, 0, z}, 5, &sample));
         least = fmin(least, sample.depth);
     }
-    assert_true(sunder_snow_sample_at(scene.snow, (vector){-20, 0, 20}, 5, &sample));
+    assert_true(sunder_snow_get_sample(scene.snow, (vector){-20, 0, 20}, 5, &sample));
     return least / sample.depth;
 }
 
@@ -78,9 +78,10 @@ static uint32_t count_casualties(void)
 {
     uint32_t fallen = 0;
     for (uint32_t i = 0; i < scene.roles.count; i++) {
-        const sunder_character_view *view = sunder_world_character(scene.world, scene.roles.items[i].id);
+        const sunder_character_view *view = sunder_world_get_character(scene.world, scene.roles.items[i].id);
         sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
-        bool is_wounded = sunder_character_wounds(scene.roles.items[i].character, view->matrices, wounds) > 0;
+        bool is_wounded =
+            sunder_character_get_wounds(scene.roles.items[i].character, view->matrices, wounds) > 0;
         assert_true(seen.met_rubble[i] || !(view->is_ragdoll || is_wounded));
         fallen += view->is_ragdoll && is_wounded;
     }
@@ -95,7 +96,7 @@ static void check_the_fall(void)
     assert_true(height_of_last_chunk(SIEGE_TOWER) < 5);
     assert_true(least_snow(15, 5) < 0.5);
     assert_in_range(count_casualties(), 3, SOLDIERS / 2);
-    assert_non_null(sunder_world_limb(scene.world, 0));
+    assert_non_null(sunder_world_get_limb(scene.world, 0));
 }
 
 TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)

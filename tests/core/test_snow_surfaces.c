@@ -204,7 +204,8 @@ TEST(a_print_crosses_two_surfaces_and_rides_a_moving_one)
     assert_near(height_at(22.2, 1), 0.1, 1e-3);
     assert_near(height_at(22.5, 0.5), 0.1, 1e-3);
     sunder_surface_destroy(lorry);
-    assert_false(sunder_snow_sample_at(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){.size = 8}));
+    assert_false(
+        sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){.size = 8}));
 }
 
 TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)

@@ -50,14 +50,14 @@ static const sunder_breakable *build_cubes(int nx, int ny, uint32_t anchors)
 static uint32_t chunk_at(const sunder_breakable *whole, dvec3 centre)
 {
     uint32_t chunk = 0;
-    while (distance_squared(sunder_breakable_chunk(whole, chunk)->centre, centre) > 1e-9)
+    while (distance_squared(sunder_breakable_get_chunk(whole, chunk)->centre, centre) > 1e-9)
         chunk++;
     return chunk;
 }
 
 static const sunder_breakable *eighths_of(const sunder_breakable *whole, uint32_t chunk)
 {
-    dvec3 centre = sunder_breakable_chunk(whole, chunk)->centre;
+    dvec3 centre = sunder_breakable_get_chunk(whole, chunk)->centre;
     sunder_breakable **made = next_lent();
     add_grid_sites(box_grown((box){centre, centre}, 0.5), 2, 2, 2);
     assert_ok(sunder_fracture_chunk(the.context, whole, chunk, &the.desc, made));
@@ -105,7 +105,7 @@ static double section_at(double x, six *load)
     double area = 0;
     *load = (six){0};
     sunder_bond_state bond = sunder_bond_state_default();
-    for (uint32_t i = 0; sunder_structure_bond(my.structure, i, &bond); i++) {
+    for (uint32_t i = 0; sunder_structure_get_bond(my.structure, i, &bond); i++) {
         if (bond.health > 0 && fabs(bond.centroid.x - x) < 1e-4) {
             area += bond.area;
             *load = six_add_scaled(*load, force_from((six){bond.force, bond.moment}, bond.centroid), 1);
@@ -134,7 +134,7 @@ TEST(a_beam_that_was_split_bears_as_one_built_of_the_children)
 
     sunder_bond_state found[100], bond = sunder_bond_state_default();
     uint32_t count = 0;
-    for (uint32_t i = 0; sunder_structure_bond(my.structure, i, &bond); i++)
+    for (uint32_t i = 0; sunder_structure_get_bond(my.structure, i, &bond); i++)
         if (bond.health > 0)
             found[count++] = bond;
     build(blocks_grid(6, 2, 2, 0.5, SUNDER_ANCHOR_LEFT));
@@ -210,7 +210,7 @@ TEST(a_pin_holds_all_the_children_until_it_is_released)
         assert_ok(sunder_structure_set_anchored(the.context, my.structure, 0, true, 0));
         assert_ok(sunder_structure_set_anchored(the.context, my.structure, 0, !released, 0));
         split_in_eight(beam, 0);
-        hit_sphere(sunder_breakable_chunk(beam, 0)->centre, 0.4, 0);
+        hit_sphere(sunder_breakable_get_chunk(beam, 0)->centre, 0.4, 0);
         update();
         for (uint32_t chunk = 1; chunk < 10; chunk++)
             assert_true(island_with(chunk).anchored == !released);
@@ -292,7 +292,7 @@ static void assert_islands_follow_bonds(const sunder_structure *structure)
     for (uint32_t i = 0; i < count; i++)
         sets[i] = i;
     sunder_bond_state bond = sunder_bond_state_default();
-    for (uint32_t i = 0; sunder_structure_bond(structure, i, &bond); i++) {
+    for (uint32_t i = 0; sunder_structure_get_bond(structure, i, &bond); i++) {
         if (bond.health > 0 && bond.b != SUNDER_GROUND) {
             assert_true(sunder_structure_island_of(structure, bond.a) ==
                         sunder_structure_island_of(structure, bond.b));
@@ -301,11 +301,12 @@ static void assert_islands_follow_bonds(const sunder_structure *structure)
     }
     sunder_island body = sunder_island_default();
     for (uint32_t i = 0; i < count; i++)
-        free_sets += sets[i] == i &&
-                     sunder_structure_island(structure, sunder_structure_island_of(structure, i), &body) &&
-                     !body.anchored;
+        free_sets +=
+            sets[i] == i &&
+            sunder_structure_get_island(structure, sunder_structure_island_of(structure, i), &body) &&
+            !body.anchored;
     for (sunder_island_id id = 0;
-         sunder_structure_island(structure, id = sunder_structure_next_island(structure, id), &body);)
+         sunder_structure_get_island(structure, id = sunder_structure_next_island(structure, id), &body);)
         free_sets -= !body.anchored;
     assert_int_equal(free_sets, 0);
     free(sets);

@@ -12,9 +12,9 @@ static void cut_at(double height)
 
 static sunder_island island_at(uint32_t chunk)
 {
-    const sunder_instance_info *info = sunder_world_instance(yard.world, yard.wall);
+    const sunder_instance_info *info = sunder_world_get_instance(yard.world, yard.wall);
     sunder_island island = sunder_island_default();
-    assert_true(sunder_structure_island(
+    assert_true(sunder_structure_get_island(
         info->structure, sunder_structure_island_of(info->structure, info->first_chunk + chunk), &island));
     return island;
 }
@@ -26,7 +26,7 @@ TEST(an_untouched_wall_does_not_move_or_work)
     run_steps(3600);
     for (uint32_t i = 0; i < 100; i++)
         assert_near(length(sub(chunk_place(i), place(&yard.instance.transform,
-                                                     sunder_breakable_chunk(yard.breakable, i)->centre))),
+                                                     sunder_breakable_get_chunk(yard.breakable, i)->centre))),
                     0, 1e-6);
     assert_true(yard.info->awake_count + yard.info->busy_count + yard.broken == 0);
     assert_close(island_at(0).mass, 2400 * 4 * 3 * 0.3 * pow(2.5, 3), 1e-5);
@@ -46,7 +46,7 @@ TEST(a_blast_throws_what_is_inside_and_all_comes_to_rest)
     uint32_t inside = 0, thrown = 0;
     assert_true(run_to_rest(10) < 10);
     for (uint32_t i = 0; i < sunder_breakable_get_info(yard.breakable)->chunk_count; i++) {
-        dvec3 centre = sunder_breakable_chunk(yard.breakable, i)->centre;
+        dvec3 centre = sunder_breakable_get_chunk(yard.breakable, i)->centre;
         if (length(sub(centre, D(0, 0.8, 0))) < 2.3) {
             assert_int_equal(island_at(i).chunk_count, 1);
             inside++;
@@ -143,7 +143,7 @@ TEST(taking_a_support_away_wakes_what_rested_on_it)
     assert_ok(sunder_world_remove(the.context, yard.world, yard.wall));
     run_steps(120);
     assert_near(prop_state(crate).position.y, 0.1, 0.02);
-    assert_null(sunder_world_instance(yard.world, yard.wall));
+    assert_null(sunder_world_get_instance(yard.world, yard.wall));
     assert_ok(sunder_world_remove(the.context, yard.world, yard.instance.asset));
 }
 
@@ -165,12 +165,12 @@ TEST(anchors_ride_a_lift_and_what_breaks_off_keeps_its_speed)
     sunder_prop_id lift = add_prop(SUNDER_MOTION_KINEMATIC, D(3, 0.1, 1), D(0, 20, 0), D(5, 1, 0), 1);
     add_asset(D(-2, 0, -0.15), D(2, 3, 0.15), 60, SUNDER_ANCHOR_BOTTOM, "concrete");
     yard.instance.transform.position.y = 20.1;
-    yard.instance.carrier = sunder_world_prop(yard.world, lift, NULL);
+    yard.instance.carrier = sunder_world_get_prop(yard.world, lift, NULL);
     add_instance();
     run_steps(120);
-    assert_near(
-        length(sub(chunk_place(5), add(sunder_breakable_chunk(yard.breakable, 5)->centre, D(10, 22.1, 0)))),
-        0, 1e-3);
+    assert_near(length(sub(chunk_place(5),
+                           add(sunder_breakable_get_chunk(yard.breakable, 5)->centre, D(10, 22.1, 0)))),
+                0, 1e-3);
     sunder_world_hit hit = sunder_world_hit_default();
     assert_true(sunder_world_cast_ray(yard.world, D(10.1, 24.5, 5), D(0, 0, -10), 0, &hit) &&
                 hit.instance == yard.wall);
@@ -187,13 +187,13 @@ TEST(a_structure_stays_where_it_is_when_its_carrier_is_removed)
     open_yard();
     sunder_prop_id deck = add_prop(SUNDER_MOTION_DYNAMIC, D(3, 0.5, 1), D(0, 0.5, 0), D(0, 0, 0), 5000);
     add_asset(D(-2, 0.8, -0.15), D(2, 3, 0.15), 30, SUNDER_ANCHOR_BOTTOM, "concrete");
-    yard.instance.carrier = sunder_world_prop(yard.world, deck, NULL);
+    yard.instance.carrier = sunder_world_get_prop(yard.world, deck, NULL);
     add_instance();
     run_steps(60);
     assert_ok(sunder_world_remove(the.context, yard.world, deck));
     add_prop(SUNDER_MOTION_DYNAMIC, D(1, 0, 0), D(50, 20, 50), D(0, 0, 0), 1);
     run_steps(30);
-    assert_near(length(sub(chunk_place(5), sunder_breakable_chunk(yard.breakable, 5)->centre)), 0, 0.03);
+    assert_near(length(sub(chunk_place(5), sunder_breakable_get_chunk(yard.breakable, 5)->centre)), 0, 0.03);
     assert_int_equal(yard.broken, 0);
 }
 
@@ -225,10 +225,10 @@ TEST(bonded_kit_walls_hold_each_other_up)
     run_steps(120);
     assert_true(island_at(0).anchored && yard.broken == 0);
 
-    const sunder_instance_info *upper = sunder_world_instance(yard.world, ids[1]);
+    const sunder_instance_info *upper = sunder_world_get_instance(yard.world, ids[1]);
     sunder_bond_state bond = sunder_bond_state_default();
     double area = 0, force = 0;
-    for (uint32_t i = 0; sunder_structure_bond(upper->structure, i, &bond); i++) {
+    for (uint32_t i = 0; sunder_structure_get_bond(upper->structure, i, &bond); i++) {
         bool between = bond.a < upper->first_chunk && bond.b >= upper->first_chunk && bond.b != SUNDER_GROUND;
         area += between && bond.b < 2 * upper->first_chunk ? bond.area : 0;
         force += between ? bond.force.y : 0;
@@ -240,7 +240,7 @@ TEST(bonded_kit_walls_hold_each_other_up)
     run_steps(150);
     assert_true(!island_at(0).anchored && chunk_place(0).y < 2.2);
     assert_ok(sunder_world_remove(the.context, yard.world, ids[0]));
-    assert_null(sunder_world_instance(yard.world, ids[2]));
+    assert_null(sunder_world_get_instance(yard.world, ids[2]));
 }
 
 TEST(a_profile_decides_what_debris_meets)
@@ -254,7 +254,7 @@ TEST(a_profile_decides_what_debris_meets)
     blast_at(D(0, 0, 0), 10, 0);
     run_steps(200);
     assert_true(yard.info->awake_count == 0 &&
-                sunder_world_instance(yard.world, yard.wall)->transforms[0].scale == 0);
+                sunder_world_get_instance(yard.world, yard.wall)->transforms[0].scale == 0);
     yard.asset.profile = "gost";
     sunder_asset_id id;
     assert_refused(sunder_world_add_asset(the.context, yard.world, &yard.asset, &id), SUNDER_INVALID_ARGUMENT,
@@ -268,7 +268,7 @@ TEST(transforms_are_interpolated_between_fixed_steps)
     transform shown;
     for (int frame = 1; frame <= 100; frame++) {
         assert_ok(sunder_world_update(the.context, yard.world, 1.0 / 144));
-        sunder_world_prop(yard.world, slider, &shown);
+        sunder_world_get_prop(yard.world, slider, &shown);
         assert_near(shown.position.x, 6 * greater(frame / 144.0 - 1.0 / 60, 0), 1e-4);
     }
     assert_int_equal(yard.info->step_count, 100 * 60 / 144);

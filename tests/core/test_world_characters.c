@@ -25,7 +25,7 @@ static void walk(sunder_character_id id, const sunder_part *part, int steps, dou
 
 static dvec3 bone_place(sunder_character_id id, uint32_t bone)
 {
-    const sunder_character_view *view = sunder_world_character(yard.world, id);
+    const sunder_character_view *view = sunder_world_get_character(yard.world, id);
     return place(&view->transform, load3(view->matrices[bone].columns[3]));
 }
 
@@ -60,7 +60,7 @@ TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)
     assert_true(yard.info->collision_count > 0);
     const sunder_collision *met = yard.info->collisions;
     assert_true(met->character == id && met->bone == BONE(body, "head"));
-    assert_true(met->body == sunder_world_prop(yard.world, ball, NULL));
+    assert_true(met->body == sunder_world_get_prop(yard.world, ball, NULL));
     assert_near(met->mass, 3, 1e-4);
     assert_near(met->velocity.x, -8, 0.1);
     assert_near(met->speed, 8, 1);
@@ -99,7 +99,7 @@ TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
         run_steps(3);
         assert_near(bone_place(id, 0).z - hips.z, 3 * 3 / 60.0, 0.03);
         run_steps(600);
-        assert_true(sunder_world_character(yard.world, id)->is_asleep);
+        assert_true(sunder_world_get_character(yard.world, id)->is_asleep);
         for (uint32_t i = 1; i < BONES(body)->bone_count; i++) {
             const sunder_bone *bone = &BONES(body)->bones[i];
             assert_near(length(sub(bone_place(id, i), bone_place(id, bone->parent))),
@@ -129,7 +129,7 @@ TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_war
     run_steps(240);
     assert_int_equal(troupe.warning_count, !yard.physics->create_cloth);
     for (int face_up = 0; face_up < 2; face_up++) {
-        const sunder_character_view *view = sunder_world_character(yard.world, ids[face_up]);
+        const sunder_character_view *view = sunder_world_get_character(yard.world, ids[face_up]);
         double furthest = 0;
         for (uint32_t i = 0; i < cloth->vertex_count; i++) {
             dvec3 p = widen(view->cloth_positions[i]);

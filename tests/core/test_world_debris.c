@@ -75,7 +75,7 @@ TEST(budgets_hold_and_leave_nothing_in_the_air)
     double lightest_kept = DBL_MAX, total = 0;
     sunder_world_hit hit = sunder_world_hit_default();
     for (uint32_t i = 0; i < 100; i++) {
-        double mass = sunder_breakable_chunk(yard.breakable, i)->mass;
+        double mass = sunder_breakable_get_chunk(yard.breakable, i)->mass;
         total += mass;
         if (sunder_world_cast_ray(yard.world, add(chunk_place(i), D(0, 0, 1)), D(0, 0, -2), 0, &hit) &&
             hit.chunk == i)
@@ -105,12 +105,12 @@ TEST(debris_can_fade_but_a_cracked_object_stays)
     assert_ok(sunder_world_damage(the.context, yard.world, yard.wall, &crack));
     run_steps(200);
     assert_true(yard.info->asleep_count == 1 &&
-                sunder_world_instance(yard.world, yard.wall)->transforms[0].scale == 1);
+                sunder_world_get_instance(yard.world, yard.wall)->transforms[0].scale == 1);
     blast_at(D(0.5, 0.5, 0.5), 2, 2);
     bool shrank = false;
     for (int i = 0; i < 900; i++) {
         run_steps(1);
-        shrank |= fabs(sunder_world_instance(yard.world, yard.wall)->transforms[0].scale - 0.5) < 0.02;
+        shrank |= fabs(sunder_world_get_instance(yard.world, yard.wall)->transforms[0].scale - 0.5) < 0.02;
     }
     assert_true(shrank && yard.info->scenery_count + yard.info->asleep_count + yard.info->awake_count == 0);
 }

@@ -51,8 +51,8 @@ static void cut(sunder_character *character, const char *bone, sunder_vec3 veloc
 
 static sunder_limb_view limb_at(uint32_t index)
 {
-    assert_non_null(sunder_world_limb(yard.world, index));
-    return *sunder_world_limb(yard.world, index);
+    assert_non_null(sunder_world_get_limb(yard.world, index));
+    return *sunder_world_get_limb(yard.world, index);
 }
 
 TEST(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires)
@@ -133,7 +133,7 @@ TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
     assert_at(widen(limb_at(0).limb->velocity), D(3, -G / 2, 0), 0.3);
     assert_near(limb_at(0).transform.position.y, 6.6 - G / 8, 0.15);
     run_steps(600);
-    const sunder_character_view *view = sunder_world_character(yard.world, cast.ids[0]);
+    const sunder_character_view *view = sunder_world_get_character(yard.world, cast.ids[0]);
     assert_true(view->is_asleep);
     assert_true(limb_at(0).transform.position.x >
                 place(&view->transform, load3(view->matrices->columns[3])).x + 1.5);
@@ -150,7 +150,7 @@ TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
     cut(own, "shin.r", V(0, 0, 0));
     cut(own, "chest", V(0, 0, 0));
     run_steps(30);
-    assert_null(sunder_world_limb(yard.world, 2));
+    assert_null(sunder_world_get_limb(yard.world, 2));
     const sunder_limb *chest = limb_at(1).limb;
     const sunder_section *cape = INFO(garment_part(GARMENT_CAPE))->sections;
     uint32_t taken = 0;
@@ -172,7 +172,7 @@ static bool slice_at(dvec3 point, dvec3 normal)
 static double mass_of_limbs(uint32_t *count)
 {
     double mass = 0;
-    for (*count = 0; sunder_world_limb(yard.world, *count); ++*count)
+    for (*count = 0; sunder_world_get_limb(yard.world, *count); ++*count)
         mass += limb_at(*count).limb->mass.mass;
     return mass;
 }
@@ -198,7 +198,7 @@ TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
     run_steps(5);
     assert_true(slice_at(D(0, 0.3, 0), D(0, 1, 0)));
     run_steps(700);
-    assert_true(sunder_world_character(yard.world, cast.ids[0])->is_asleep);
+    assert_true(sunder_world_get_character(yard.world, cast.ids[0])->is_asleep);
     mass_of_limbs(&after);
     for (uint32_t i = 0; i < after; i++)
         assert_near(limb_at(i).transform.position.y, 0.2, 0.2);
@@ -213,7 +213,7 @@ TEST(a_cut_cape_hangs_on_and_keeps_to_its_length)
     assert_true(slice_at(D(0, 1.85, 0), D(0, 1, 0)));
     run_steps(120);
     const sunder_part *part = sunder_character_get_info(own)->part;
-    const sunder_character_view *view = sunder_world_character(yard.world, cast.ids[0]);
+    const sunder_character_view *view = sunder_world_get_character(yard.world, cast.ids[0]);
     uint32_t count = INFO(part)->mesh->vertex_count;
     sunder_matrix palette[64];
     sunder_vec3 *points = calloc(count, sizeof *points);
@@ -236,14 +236,14 @@ TEST(a_slice_job_passes_over_a_character_that_left_meanwhile)
         &(sunder_blade){sizeof(sunder_blade), D(0, 1.55, 0), D(0, 1, 0), .radius = 0}, 0, &job));
     for (bool done = false; !done; run_steps(1))
         assert_ok(sunder_job_step(the.context, job, &done));
-    assert_null(sunder_world_limb(yard.world, 0));
+    assert_null(sunder_world_get_limb(yard.world, 0));
     assert_ok(sunder_world_remove(the.context, yard.world, cast.ids[0]));
     assert_ok(sunder_job_apply(the.context, job, &changed));
     sunder_job_destroy(job);
     assert_true(changed &&
                 sunder_character_get_info(stayer)->version > sunder_character_get_info(leaver)->version);
     assert_at(limb_at(0).transform.position, D(2, 1.68, 0), 0.05);
-    assert_null(sunder_world_limb(yard.world, 1));
+    assert_null(sunder_world_get_limb(yard.world, 1));
 }
 
 RUN_IN_YARDS(CAST_CASE(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again),

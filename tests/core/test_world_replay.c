@@ -35,7 +35,8 @@ static void fight(realm *server, realm *client, bytes *replay, random_stream *lu
 
 static uint32_t broken_bonds(realm *own)
 {
-    return sunder_structure_get_info(sunder_world_instance(own->world, own->wall)->structure)->broken_count;
+    return sunder_structure_get_info(sunder_world_get_instance(own->world, own->wall)->structure)
+        ->broken_count;
 }
 
 TEST(a_replay_has_the_same_hash_after_every_step)
@@ -110,10 +111,10 @@ static double depth_of_rubble(realm *own)
 {
     double least = 0;
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(own->world, id));) {
-        const sunder_instance_info *info = sunder_world_instance(own->world, id);
+        const sunder_instance_info *info = sunder_world_get_instance(own->world, id);
         for (uint32_t i = 0; i < info->chunk_count; i++)
-            least = lesser(least,
-                           place(&info->transforms[i], sunder_breakable_chunk(info->breakable, i)->centre).z);
+            least = lesser(
+                least, place(&info->transforms[i], sunder_breakable_get_chunk(info->breakable, i)->centre).z);
     }
     return least;
 }

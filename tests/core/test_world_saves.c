@@ -34,8 +34,8 @@ static void assert_same_instances(realm *a, realm *b, double tolerance)
     do {
         sunder_instance_id next = sunder_world_next_instance(a->world, id);
         assert_int_equal(sunder_world_next_instance(b->world, id), next);
-        const sunder_instance_info *ours = sunder_world_instance(a->world, id = next),
-                                   *theirs = sunder_world_instance(b->world, id);
+        const sunder_instance_info *ours = sunder_world_get_instance(a->world, id = next),
+                                   *theirs = sunder_world_get_instance(b->world, id);
         for (uint32_t i = 0; id && i < ours->chunk_count; i++) {
             assert_true(ours->chunk_count == theirs->chunk_count && ours->origin == theirs->origin);
             assert_near(ours->transforms[i].scale, theirs->transforms[i].scale, 1e-9);
@@ -51,8 +51,8 @@ static void assert_same_instances(realm *a, realm *b, double tolerance)
 static void assert_same_figures(realm *a, realm *b, double tolerance)
 {
     for (uint32_t i = 0; i < FIGURE_COUNT; i++) {
-        const sunder_character_view *ours = sunder_world_character(a->world, a->figure_ids[i]),
-                                    *theirs = sunder_world_character(b->world, b->figure_ids[i]);
+        const sunder_character_view *ours = sunder_world_get_character(a->world, a->figure_ids[i]),
+                                    *theirs = sunder_world_get_character(b->world, b->figure_ids[i]);
         assert_int_equal(ours->is_ragdoll, theirs->is_ragdoll);
         assert_same_place(&ours->transform, &theirs->transform, 0);
         for (uint32_t bone = 0; bone < 4; bone++)
@@ -60,8 +60,8 @@ static void assert_same_figures(realm *a, realm *b, double tolerance)
                       widen_affine(&theirs->matrices[bone]).offset, tolerance);
     }
     uint32_t index = 0;
-    for (const sunder_limb_view *ours; (ours = sunder_world_limb(a->world, index)); index++) {
-        const sunder_limb_view *theirs = sunder_world_limb(b->world, index);
+    for (const sunder_limb_view *ours; (ours = sunder_world_get_limb(a->world, index)); index++) {
+        const sunder_limb_view *theirs = sunder_world_get_limb(b->world, index);
         assert_non_null(theirs);
         assert_same_place(&ours->transform, &theirs->transform, tolerance);
         assert_int_equal(ours->character == a->figure_ids[0], theirs->character == b->figure_ids[0]);
@@ -69,7 +69,7 @@ static void assert_same_figures(realm *a, realm *b, double tolerance)
         assert_memory_equal(ours->limb->mesh->positions.data, theirs->limb->mesh->positions.data,
                             ours->limb->mesh->vertex_count * sizeof(sunder_vec3));
     }
-    assert_true(index > 0 && !sunder_world_limb(b->world, index));
+    assert_true(index > 0 && !sunder_world_get_limb(b->world, index));
 }
 
 static void assert_same_snow(const realm *a, const realm *b)
@@ -106,7 +106,7 @@ TEST(a_world_saved_in_a_collapse_opens_whole_on_any_backend)
     step_realm(copy, 60);
     sunder_transform lift;
     sunder_world_hit hit = sunder_world_hit_default();
-    assert_true(sunder_world_prop(copy->world, own->lift, &lift));
+    assert_true(sunder_world_get_prop(copy->world, own->lift, &lift));
     assert_near(lift.position.y, 1 + 0.2 * (double)copy->info->step_count / 60, 1e-3);
     assert_true(sunder_world_cast_ray(copy->world, D(-5, 5, 0.1), D(0, -5, 0), 0, &hit));
     assert_near(hit.point.y, lift.position.y + 1, 0.02);

@@ -129,11 +129,11 @@ TEST(a_walker_leaves_prints_and_a_ragdoll_lies_in_its_own_hollow)
     assert_true(height_at(0.1, 0.03) < 0.215 && height_at(-0.1, 0.03) < 0.215 && height_at(0, 0.5) > 0.249);
     desc.transform = (transform){{4, 0.7, 0}, {0.7071f, 0, 0, 0.7071f}, 1};
     assert_ok(sunder_world_pose_character(the.context, yard.world, id, &desc.transform,
-                                          sunder_world_character(yard.world, id)->matrices, true));
+                                          sunder_world_get_character(yard.world, id)->matrices, true));
     run_steps(2);
     assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
     run_steps(400);
-    assert_true(sunder_world_character(yard.world, id)->is_asleep);
+    assert_true(sunder_world_get_character(yard.world, id)->is_asleep);
     assert_near(height_at(2, 0), 0.25, 1e-6);
     assert_near(height_at(4, 1.2), 0.14, 0.09);
 }
@@ -156,7 +156,7 @@ TEST(a_severed_head_lies_on_the_snow)
     assert_ok(sunder_character_sever(the.context, desc.character, "head", &(sunder_kick){.linear = {0, 0, 2}},
                                      NULL));
     run_steps(200);
-    dvec3 at = sunder_world_limb(yard.world, 0)->transform.position;
+    dvec3 at = sunder_world_get_limb(yard.world, 0)->transform.position;
     assert_true(at.y > 0.13 && height_at(at.x, at.z) < DEPTH - 0.05);
     assert_int_equal(yard.info->asleep_count, 1);
     sunder_character_destroy(desc.character);

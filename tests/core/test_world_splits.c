@@ -16,15 +16,15 @@ static census take_census(void)
 {
     census sum = {0};
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(yard.world, id)); sum.instances++) {
-        const sunder_instance_info *info = sunder_world_instance(yard.world, id);
+        const sunder_instance_info *info = sunder_world_get_instance(yard.world, id);
         for (uint32_t i = 0; i < info->chunk_count; i++) {
-            const sunder_chunk *chunk = sunder_breakable_chunk(info->breakable, i);
+            const sunder_chunk *chunk = sunder_breakable_get_chunk(info->breakable, i);
             sunder_island body = sunder_island_default();
             double size = info->transforms[i].scale, volume = chunk->volume * size * size * size;
-            assert_true(
-                sunder_structure_island(info->structure,
-                                        sunder_structure_island_of(info->structure, info->first_chunk + i),
-                                        &body) == (size > 0));
+            assert_true(sunder_structure_get_island(
+                            info->structure,
+                            sunder_structure_island_of(info->structure, info->first_chunk + i),
+                            &body) == (size > 0));
             sum.chunks += size > 0;
             sum.volume += volume;
             sum.fixed_volume += body.anchored ? volume : 0;
@@ -90,7 +90,7 @@ TEST(a_ball_goes_through_a_pane_anywhere_and_the_rim_stays)
         assert_true(is_open(*spot, &hit));
         for (int corner = 0; corner < 4; corner++) {
             assert_false(is_open(D(corner & 1 ? 0.7 : -0.7, corner & 2 ? 2.15 : 1.05, 0), &hit));
-            assert_true(sunder_world_instance(yard.world, hit.instance)->origin == yard.wall);
+            assert_true(sunder_world_get_instance(yard.world, hit.instance)->origin == yard.wall);
         }
     }
 }
@@ -116,15 +116,15 @@ TEST(a_bullet_cracks_a_pane_along_spokes_and_a_tap_does_not)
     const sunder_world_event *event = yard.info->events;
     assert_true(event->kind == SUNDER_EVENT_CHUNK_SPLIT && event->tag == 3);
     sunder_instance_id id = event->instance;
-    const sunder_instance_info *shards = sunder_world_instance(yard.world, id);
+    const sunder_instance_info *shards = sunder_world_get_instance(yard.world, id);
     assert_true(shards->origin == yard.wall &&
-                sunder_world_instance(yard.world, yard.wall)->transforms->scale == 0);
+                sunder_world_get_instance(yard.world, yard.wall)->transforms->scale == 0);
     assert_in_range(shards->chunk_count, 30, 50);
 
     // A spoke is a crack that runs towards the point, so its normal is across the way there.
     double spokes = 0, all = 0;
     const sunder_bond *bond;
-    for (uint32_t i = 0; (bond = sunder_breakable_bond(shards->breakable, i)); i++) {
+    for (uint32_t i = 0; (bond = sunder_breakable_get_bond(shards->breakable, i)); i++) {
         all += bond->area;
         spokes += fabs(dot(widen(bond->normal), normalize(sub(bond->centroid, bullet.point)))) < 0.3
                       ? bond->area
@@ -137,10 +137,10 @@ TEST(a_bullet_cracks_a_pane_along_spokes_and_a_tap_does_not)
         assert_true(is_open(add(bullet.point, D(side & 1 ? 0.01 : -0.01, side & 2 ? 0.01 : -0.01, 0)), &hit));
     assert_true(take_census().fixed_volume > 0.5 * 1.5 * 1.2 * 0.006);
     uint32_t thrown = 0;
-    shards = sunder_world_instance(yard.world, id);
+    shards = sunder_world_get_instance(yard.world, id);
     for (uint32_t i = 0; i < shards->chunk_count; i++)
         thrown +=
-            place(&shards->transforms[i], sunder_breakable_chunk(shards->breakable, i)->centre).z < -0.5;
+            place(&shards->transforms[i], sunder_breakable_get_chunk(shards->breakable, i)->centre).z < -0.5;
     assert_true(thrown >= 3);
 
     // The pane's own id still takes hits, but the depth is used up.
@@ -165,7 +165,7 @@ TEST(a_blast_splits_only_what_it_reaches_and_no_more_than_the_limit)
             boxes[i] = chunk_box(i);
         blast_at(D(1, 2, 0), 0.5, 6);
         for (uint32_t i = 0; i < count; i++) {
-            bool gone = sunder_world_instance(yard.world, yard.wall)->transforms[i].scale == 0;
+            bool gone = sunder_world_get_instance(yard.world, yard.wall)->transforms[i].scale == 0;
             assert_true(!gone || boxes_meet(boxes[i], reach));
             split += gone;
         }
@@ -201,18 +201,18 @@ TEST(a_hierarchy_breaks_into_its_baked_children)
     add_wall(4, "concrete");
     sunder_world_hit hit;
     assert_false(is_open(D(1, 2, 0), &hit));
-    const sunder_breakable *baked = sunder_breakable_children(yard.breakable, hit.chunk);
+    const sunder_breakable *baked = sunder_breakable_get_children(yard.breakable, hit.chunk);
     sunder_damage blow = impact_at(hit.point, D(0, 0, -500));
     blow.duration = 1e-4;
     blow.local = true;
     assert_ok(sunder_world_damage(the.context, yard.world, yard.wall, &blow));
     run_steps(1);
     const sunder_breakable *second =
-        sunder_world_instance(yard.world, yard.info->events[1].instance)->breakable;
-    assert_ptr_equal(sunder_world_instance(yard.world, yard.info->events[0].instance)->breakable, baked);
+        sunder_world_get_instance(yard.world, yard.info->events[1].instance)->breakable;
+    assert_ptr_equal(sunder_world_get_instance(yard.world, yard.info->events[0].instance)->breakable, baked);
     uint32_t matches = 0;
-    for (uint32_t i = 0; sunder_breakable_chunk(baked, i); i++)
-        matches += sunder_breakable_children(baked, i) == second;
+    for (uint32_t i = 0; sunder_breakable_get_chunk(baked, i); i++)
+        matches += sunder_breakable_get_children(baked, i) == second;
     assert_true(matches == 1 && take_census().instances == 3 && yard.broken > 0);
     assert_close(take_census().volume, 3.6, 1e-4);
 }
@@ -224,8 +224,8 @@ TEST(the_halves_of_a_turned_and_scaled_prop_part_at_the_blades_speed)
     yard.instance.transform = (transform){{3, 50, 0}, unit_quat(D(0.3, 0.5, 0.1), 1), 2};
     add_instance();
     assert_false(slice(0, D(5, 0, 0), D(1, 0, 0), 3));
-    assert_int_equal(sunder_drawing_get_info(sunder_world_instance(yard.world, yard.wall)->drawing)->version,
-                     0);
+    assert_int_equal(
+        sunder_drawing_get_info(sunder_world_get_instance(yard.world, yard.wall)->drawing)->version, 0);
     assert_refused(sunder_world_slice(the.context, yard.world, 0,
                                       &(sunder_blade){.size = sizeof(sunder_blade)}, 0, NULL),
                    SUNDER_INVALID_ARGUMENT, "normal is zero");
@@ -234,9 +234,9 @@ TEST(the_halves_of_a_turned_and_scaled_prop_part_at_the_blades_speed)
     sunder_instance_id halves = yard.info->events->instance;
     double before[2];
     for (int step = 0; step < 2; step++) {
-        const sunder_instance_info *info = sunder_world_instance(yard.world, halves);
+        const sunder_instance_info *info = sunder_world_get_instance(yard.world, halves);
         for (uint32_t i = 0; i < 2; i++) {
-            const sunder_chunk *half = sunder_breakable_chunk(info->breakable, i);
+            const sunder_chunk *half = sunder_breakable_get_chunk(info->breakable, i);
             double x = place(&info->transforms[i], half->centre).x;
             assert_close(half->volume, 0.5, 1e-5);
             if (step)
@@ -254,7 +254,7 @@ TEST(a_sliced_wall_keeps_its_foot_and_scenery_is_cut_too)
     uint32_t hidden = 0;
     assert_true(slice(yard.wall, D(0, 2.5, 0), D(0, 1, 0), 0));
     const sunder_drawing_info *drawn =
-        sunder_drawing_get_info(sunder_world_instance(yard.world, yard.wall)->drawing);
+        sunder_drawing_get_info(sunder_world_get_instance(yard.world, yard.wall)->drawing);
     for (uint32_t i = 0; i < drawn->draw_count; i++)
         hidden += drawn->draws[i].render_material == SUNDER_INTERIOR ? drawn->draws[i].index_count : 0;
     assert_true(hidden > 0);
@@ -303,7 +303,7 @@ TEST(pieces_are_cut_again_and_again_and_are_freed_when_they_go)
     assert_true(yard.info->awake_count > 20);
     run_steps(120);
     assert_true(take_census().instances == 1 && take_census().chunks == 0);
-    const sunder_structure *structure = sunder_world_instance(yard.world, yard.wall)->structure;
+    const sunder_structure *structure = sunder_world_get_instance(yard.world, yard.wall)->structure;
     for (uint32_t i = 0; sunder_structure_get_split(structure, i); i++)
         assert_null(sunder_structure_get_split(structure, i)->pieces);
 }

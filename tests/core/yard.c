@@ -98,7 +98,7 @@ sunder_prop_id add_prop(uint32_t motion, dvec3 half, dvec3 at, dvec3 velocity, d
 sunder_body_state prop_state(sunder_prop_id prop)
 {
     sunder_body_state state = {0};
-    assert_true(PHYSICS(get_state, sunder_world_prop(yard.world, prop, NULL), &state));
+    assert_true(PHYSICS(get_state, sunder_world_get_prop(yard.world, prop, NULL), &state));
     return state;
 }
 
@@ -128,17 +128,18 @@ void blast_at(dvec3 centre, double radius, double speed)
 
 dvec3 chunk_place(uint32_t chunk)
 {
-    return place(&sunder_world_instance(yard.world, yard.wall)->transforms[chunk],
-                 sunder_breakable_chunk(yard.breakable, chunk)->centre);
+    return place(&sunder_world_get_instance(yard.world, yard.wall)->transforms[chunk],
+                 sunder_breakable_get_chunk(yard.breakable, chunk)->centre);
 }
 
 box chunk_box(uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_chunk(yard.breakable, index);
-    const transform *at = &sunder_world_instance(yard.world, yard.wall)->transforms[index];
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(yard.breakable, index);
+    const transform *at = &sunder_world_get_instance(yard.world, yard.wall)->transforms[index];
     box bounds = empty_box();
     for (uint32_t i = 0; i < chunk->collider_count; i++) {
-        const sunder_collider *hull = sunder_breakable_collider(yard.breakable, chunk->first_collider + i);
+        const sunder_collider *hull =
+            sunder_breakable_get_collider(yard.breakable, chunk->first_collider + i);
         for (uint32_t k = 0; k < hull->vertex_count; k++)
             bounds = box_including(bounds, place(at, add(chunk->centre, widen(hull->vertices[k]))));
     }

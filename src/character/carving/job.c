@@ -110,8 +110,8 @@ static const sunder_limb *cut_off(sunder_context *context, const carving *work, 
         return limb;
     }
     self->harmed->offcuts.items[self->harmed->offcuts.count++] =
-        (offcut){{0, SUNDER_EVENT_CUT_OFF, bone, self->sites[index].level, place(&work->model, away.middle),
-                  narrow(rotate(work->model.rotation, away.outward)), limb},
+        (offcut){{0, SUNDER_CHARACTER_CUT_OFF, bone, self->sites[index].level,
+                  place(&work->model, away.middle), narrow(rotate(work->model.rotation, away.outward)), limb},
                  limb ? limb->serial : 0};
     return limb;
 }
@@ -182,7 +182,7 @@ static sunder_result copy_pose(carving *work, const sunder_character *self)
         self->world->cloth(self->performer, work->cloth);
     for (int i = 0; i < 2; i++)
         TRY(work->cloth[i] ? OWN(work->memory, work->cloth[i], part->info.cloth_vertex_count) : SUNDER_OK);
-    work->wound_count = sunder_character_wounds(self, NULL, work->wounds);
+    work->wound_count = sunder_character_get_wounds(self, NULL, work->wounds);
     if (self->harmed)
         memcpy(work->scars, self->harmed->scars, work->wound_count * sizeof *work->scars);
     return SUNDER_OK;

@@ -79,7 +79,7 @@ static sunder_result read_carving(carving *work, codec *stream)
     su_expect(stream, su_check_pose(NULL, work->source, &work->model, work->matrices) == SUNDER_OK);
     TRY(stream->result);
     sunder_part_palette(work->source, work->matrices, work->palette);
-    sunder_character_wounds(work->target, work->matrices, work->wounds);
+    sunder_character_get_wounds(work->target, work->matrices, work->wounds);
     for (uint32_t i = 0; i < work->regions.count; i++)
         work->regions.items[i].placed = widen_affine(&work->matrices[work->asset->sites.items[i].bone]);
     return SUNDER_OK;

@@ -1,0 +1,37 @@
+/// Carries values between Sunder's axes and units and an engine's.
+///
+/// Each mapping is the one that the engine's own glTF importer uses, so baked files line up with what is
+/// converted here. An unknown sunder_axes counts as SUNDER_AXES_GLTF.
+#ifndef SUNDER_AXES_H
+#define SUNDER_AXES_H
+
+#include "rig.h"
+
+typedef enum sunder_axes {
+    SUNDER_AXES_GLTF = 0,   ///< Sunder's own, Godot's and three.js's: metres, right-handed, Y up.
+    SUNDER_AXES_UNITY = 1,  ///< Metres, left-handed, Y up: (-x, y, z).
+    SUNDER_AXES_UNREAL = 2, ///< Centimetres, left-handed, Z up: 100 (x, z, y).
+    SUNDER_AXES_BLENDER = 3 ///< Metres, right-handed, Z up: (x, -z, y).
+} sunder_axes;
+
+/// Also for offsets, velocities, forces and impulses, which have a length in their units.
+SUNDER_API sunder_dvec3 sunder_convert_point(uint32_t from, uint32_t to, sunder_dvec3 point);
+
+/// For normals and other directions, whose size is kept.
+SUNDER_API sunder_dvec3 sunder_convert_direction(uint32_t from, uint32_t to, sunder_dvec3 direction);
+
+/// For angular velocities, in radians a second, which a mirror reverses.
+SUNDER_API sunder_dvec3 sunder_convert_spin(uint32_t from, uint32_t to, sunder_dvec3 spin);
+
+SUNDER_API sunder_quat sunder_convert_rotation(uint32_t from, uint32_t to, sunder_quat rotation);
+
+// These two give what does to converted points as the original did to the originals.
+
+SUNDER_API sunder_transform sunder_convert_transform(uint32_t from, uint32_t to,
+                                                     const sunder_transform *transform);
+SUNDER_API sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *matrix);
+
+/// Whether a triangle with converted corners needs two of them swapped to keep facing outward.
+SUNDER_API bool sunder_convert_swaps_corners(uint32_t from, uint32_t to);
+
+#endif
