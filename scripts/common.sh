@@ -1,0 +1,103 @@
+# What ./dev and the test suites share: installing and building. Source it from bash.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cd "$root"
+
+BUILD_PACKAGES=(build-essential cmake libjansson-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libstb-dev
+    libbullet-dev libimgui-dev libsdl2-dev libepoxy-dev libwebp-dev libegl1 libegl-mesa0 libopengl0 libgl1 libgl1-mesa-dri)
+TEST_PACKAGES=(libcmocka-dev libsuitesparse-dev libopenblas-dev xvfb xauth xdotool)
+jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+
+say() { printf '%s\n' "$*" >&2; }
+
+has() { command -v "$1" >/dev/null; }
+
+install_packages() {
+    if ! has apt-get || ! has dpkg-query; then
+        [ -f build/bin/sunder ] || say "This is not Debian or Ubuntu. Install your system's equivalents of: $*"
+        return
+    fi
+    local missing=() name sudo=()
+    for name; do
+        [ "$(dpkg-query -W -f='${db:Status-Status}' "$name" 2>/dev/null)" = installed ] || missing+=("$name")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "Installing with apt-get: ${missing[*]}"
+    [ "$(id -u)" = 0 ] || sudo=(sudo)
+    "${sudo[@]}" apt-get update -qq >&2
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# The package of each program that is not on the PATH, from pairs of the two.
+packages_for() {
+    while [ $# -gt 0 ]; do
+        has "$1" || echo "$2"
+        shift 2
+    done
+}
+
+install_node_packages() {
+    # shellcheck disable=SC2046
+    install_packages ca-certificates $(packages_for node nodejs npm npm)
+    if ! has node || [ "$(node -p 'parseInt(process.versions.node)')" -lt 18 ]; then
+        say "This needs Node.js 18 or newer."
+        exit 1
+    fi
+    if ! cmp -s package-lock.json node_modules/.installed-lock; then
+        say "Installing the npm packages in package.json into node_modules/"
+        npm ci --no-audit --no-fund --loglevel=error >&2
+        cp package-lock.json node_modules/.installed-lock
+    fi
+    npx tsc
+}
+
+cmake_finds_jolt() {
+    local probe status
+    probe=$(mktemp -d)
+    printf 'cmake_minimum_required(VERSION 3.21)\nproject(probe CXX)\nfind_package(Jolt CONFIG REQUIRED)\n' >"$probe/CMakeLists.txt"
+    cmake -S "$probe" -B "$probe" >/dev/null 2>&1 && status=0 || status=1
+    rm -r "$probe"
+    return "$status"
+}
+
+# Jolt is not in Debian. Without it everything runs on Bullet.
+install_jolt() {
+    local tool
+    [ ! -d .cache/jolt/include/Jolt ] || return 0
+    ! cmake_finds_jolt || return 0
+    tool=$(type -P micromamba mamba conda | head -n 1 || true)
+    if [ -z "$tool" ]; then
+        say "Using Bullet: Jolt comes from conda-forge, and there is no micromamba, mamba or conda on the PATH."
+    elif ! { grep -qw avx2 /proc/cpuinfo || sysctl -n machdep.cpu.leaf7_features | grep -q AVX2; } 2>/dev/null; then
+        say "Using Bullet: conda-forge's Jolt needs a processor with AVX2."
+    else
+        say "Installing jolt-physics from conda-forge into .cache/jolt"
+        if ! "$tool" create -y -q -p "$root/.cache/jolt" --override-channels -c conda-forge 'jolt-physics>=5.5,<6' >&2; then
+            rm -rf .cache/jolt
+            say "Using Bullet: Jolt could not be installed."
+        fi
+    fi
+}
+
+# build FOLDER TARGET [CMAKE OPTIONS]. Prints nothing unless it fails.
+build() {
+    local folder=$1 target=$2 log
+    shift 2
+    [ -d "$folder/bin" ] || say "Building in $folder/"
+    if ! log=$({ cmake -S . -B "$folder" -DSUNDER_IO=ON "$@" && cmake --build "$folder" -j "$jobs" --target "$target"; } 2>&1); then
+        say "$log"
+        exit 1
+    fi
+}
+
+build_tool() {
+    install_packages "${BUILD_PACKAGES[@]}"
+    install_jolt
+    build build "$1" -DCMAKE_BUILD_TYPE=Release
+}
+
+prepare_tests() {
+    install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    install_jolt
+    install_node_packages
+}
