@@ -47,6 +47,12 @@ static bool open_headless(display *screen)
 
 static bool open_window(display *screen, const char *title)
 {
+#ifdef __linux__
+    // SDL would try Wayland, which complains aloud on a machine with no desktop.
+    if (!getenv("DISPLAY") && !getenv("WAYLAND_DISPLAY") && !getenv("XDG_RUNTIME_DIR") &&
+        !getenv("SDL_VIDEODRIVER"))
+        return SDL_SetError("there is no display") == 0;
+#endif
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return false;
     // Without a display SDL falls back on drivers that show nothing.
