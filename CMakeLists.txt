@@ -4,6 +4,7 @@ project(sunder VERSION 0.1.0 DESCRIPTION "Makes game worlds breakable" LANGUAGES
 # Inside another project only the core is built. By itself, so is all whose dependencies are there.
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(sunder_extras AUTO)
+  set(sunder_is_top ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
@@ -13,6 +14,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 else()
   set(sunder_extras OFF)
+  set(sunder_is_top OFF)
 endif()
 set(SUNDER_IO ${sunder_extras} CACHE STRING "Build libsunder_io and the tool: ON, OFF or AUTO")
 set(SUNDER_TESTS ${sunder_extras} CACHE STRING "Build the tests and examples: ON, OFF or AUTO")
@@ -20,6 +22,13 @@ set(SUNDER_JOLT ${sunder_extras} CACHE STRING "Build the Jolt backend: ON, OFF o
 set(SUNDER_BULLET ${sunder_extras} CACHE STRING "Build the Bullet backend: ON, OFF or AUTO")
 set(SUNDER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(SUNDER_WERROR "Treat warnings as errors" OFF)
+option(SUNDER_INSTALL "Build static and shared libraries, and the rules to install and pack them" ${sunder_is_top})
+
+# A project without C++ cannot link the static libraries that wrap it.
+set(sunder_linkage "")
+if(BUILD_SHARED_LIBS OR (NOT sunder_is_top AND NOT CMAKE_CXX_COMPILER_LOADED AND (SUNDER_IO OR SUNDER_JOLT OR SUNDER_BULLET)))
+  set(sunder_linkage _shared)
+endif()
 
 include(cmake/targets.cmake)
 
@@ -44,4 +53,7 @@ if(SUNDER_TESTS)
   add_subdirectory(examples)
   add_subdirectory(bench)
   add_subdirectory(tests)
+endif()
+if(SUNDER_INSTALL)
+  include(cmake/install.cmake)
 endif()

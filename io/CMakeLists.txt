@@ -9,10 +9,8 @@ sunder_find_libraries(SUNDER_IO NAMES ${names}
 enable_language(CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-add_library(sunder_io ${sources})
-add_library(sunder::io ALIAS sunder_io)
-sunder_configure(sunder_io)
+sunder_add_library(sunder_io io ${sources})
 target_include_directories(sunder_io PRIVATE .)
 target_compile_definitions(sunder_io PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(sunder_io PUBLIC sunder)
 sunder_use_libraries(sunder_io ${names})
+sunder_use_libraries(sunder_io_shared ${names})

@@ -1,13 +1,21 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(sunder ${sources})
-add_library(sunder::sunder ALIAS sunder)
-sunder_configure(sunder)
-target_include_directories(sunder PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+sunder_add_library(sunder sunder ${sources})
+target_include_directories(sunder PRIVATE .)
 target_compile_definitions(sunder PRIVATE SUNDER_VERSION_STRING="${PROJECT_VERSION}")
-set_target_properties(sunder PROPERTIES DEFINE_SYMBOL SUNDER_EXPORTS)
-if(UNIX)
-  target_link_libraries(sunder PUBLIC m)
-endif()
+foreach(target sunder sunder_shared)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  if(UNIX)
+    target_link_libraries(${target} PUBLIC m)
+  endif()
+endforeach()
+
+set(single ${PROJECT_BINARY_DIR}/single)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h ${PROJECT_SOURCE_DIR}/include/*.h)
+add_custom_command(OUTPUT ${single}/sunder.c ${single}/sunder.h
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${single} -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/single.cmake
+  DEPENDS ${sources} ${headers} ${PROJECT_SOURCE_DIR}/cmake/single.cmake VERBATIM)
+add_custom_target(sunder_single DEPENDS ${single}/sunder.c)
+
 if(SUNDER_SANITIZE)
   # Sanitizers slow these kernels most, and their plain path five times more. A test still runs that path.
   set_source_files_properties(snow/kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-USUNDER_NO_SIMD")
