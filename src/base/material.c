@@ -10,7 +10,7 @@ static const struct preset {
     const char *name;
     float density, youngs_gpa, shear_gpa, tension_mpa, compression_mpa, shear_mpa, friction, restitution;
     float color[4];
-} PRESETS[] = {
+} MATERIALS[] = {
     {"concrete", 2400, 30, 12.5f, 3, 30, 5, 0.7f, 0.1f, {0.42f, 0.41f, 0.39f, 1}},
     {"brick", 1900, 6, 2.4f, 0.4f, 10, 0.8f, 0.7f, 0.1f, {0.45f, 0.16f, 0.09f, 1}},
     {"stone", 2600, 20, 8, 1, 40, 2, 0.7f, 0.15f, {0.34f, 0.32f, 0.29f, 1}},
@@ -37,12 +37,12 @@ static void write_preset(const struct preset *preset, sunder_material *target, s
 
 void sunder_material_init(sunder_material *material, size_t size)
 {
-    write_preset(&PRESETS[0], material, size);
+    write_preset(&MATERIALS[0], material, size);
 }
 
 const char *sunder_material_preset_name(uint32_t index)
 {
-    return index < COUNT_OF(PRESETS) ? PRESETS[index].name : NULL;
+    return index < COUNT_OF(MATERIALS) ? MATERIALS[index].name : NULL;
 }
 
 sunder_result sunder_material_preset(sunder_context *context, const char *name, sunder_material *material)
@@ -50,9 +50,9 @@ sunder_result sunder_material_preset(sunder_context *context, const char *name, 
     REQUIRE(context, name && material, "sunder_material_preset: the name or the material is NULL");
     sunder_material checked;
     TRY(su_read_sized(context, "sunder_material", &checked, sizeof checked, material));
-    for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
-        if (strcmp(name, PRESETS[i].name) == 0) {
-            write_preset(&PRESETS[i], material, material->size);
+    for (size_t i = 0; i < COUNT_OF(MATERIALS); i++) {
+        if (strcmp(name, MATERIALS[i].name) == 0) {
+            write_preset(&MATERIALS[i], material, material->size);
             return SUNDER_OK;
         }
     }

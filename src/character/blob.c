@@ -1,7 +1,7 @@
 // A character asset as a blob.
 #include "character/asset.h"
 
-static const blob_format FORMAT = {"CHAR", 1, "character asset"};
+static const blob_format CHARACTER_BLOB = {"CHAR", 1, "character asset"};
 
 static void code_optional(codec *stream, const char **text)
 {
@@ -199,20 +199,20 @@ static void code_asset(sunder_context *context, codec *stream, arena *scratch, s
         su_expect(stream, self->welds[i] < count);
 }
 
-static void layout(codec *stream, void *object)
+static void asset_layout(codec *stream, void *object)
 {
     code_asset(NULL, stream, NULL, object);
 }
 
 size_t sunder_character_asset_blob_size(const sunder_character_asset *asset)
 {
-    return su_blob_size(&FORMAT, layout, asset);
+    return su_blob_size(&CHARACTER_BLOB, asset_layout, asset);
 }
 
 sunder_result sunder_character_asset_save(sunder_context *context, const sunder_character_asset *asset,
                                           void *blob, size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, layout, asset, blob, capacity);
+    return su_save_blob(context, &CHARACTER_BLOB, asset_layout, asset, blob, capacity);
 }
 
 sunder_result sunder_character_asset_load(sunder_context *context, const void *blob, size_t size,
@@ -222,7 +222,7 @@ sunder_result sunder_character_asset_load(sunder_context *context, const void *b
     arena scratch = arena_like(&context->memory);
     codec stream;
     sunder_character_asset *made;
-    TRY(su_begin_reading(context, &FORMAT, blob, size, NULL, &stream));
+    TRY(su_begin_reading(context, &CHARACTER_BLOB, blob, size, NULL, &stream));
     TRY(finish(context, CREATE(context, made)));
     stream.memory = &made->memory;
     made->settings.size = sizeof made->settings;

@@ -19,7 +19,7 @@ typedef struct rim_edge {
 
 typedef ARRAY(rim_edge) rim_array;
 
-typedef struct capper {
+typedef struct stump_capper {
     bakery *work;
     uint32_t cut;
     map uses;             // By directed edge: the first corner that has it, among the faces in hand.
@@ -29,32 +29,32 @@ typedef struct capper {
     triangulator polygon;
     dvec3 centre;
     double perimeter;
-} capper;
+} stump_capper;
 
-static const draft_vertex *end_of(const capper *tool, const uint32_t end[2])
+static const draft_vertex *rim_end_of(const stump_capper *tool, const uint32_t end[2])
 {
     return &tool->work->mesh.vertices.items[end[end[0] == NONE]];
 }
 
-static uint32_t vertex_at(const capper *tool, uint32_t corner, uint32_t step)
+static uint32_t vertex_at(const stump_capper *tool, uint32_t corner, uint32_t step)
 {
     return tool->work->mesh.faces.items[corner / 3].corners[(corner + step) % 3];
 }
 
-static uint64_t edge_key(const capper *tool, uint32_t corner, bool backwards)
+static uint64_t rim_key(const stump_capper *tool, uint32_t corner, bool backwards)
 {
     const draft_vertex *vertices = tool->work->mesh.vertices.items;
     return pair_key(vertices[vertex_at(tool, corner, backwards)].point,
                     vertices[vertex_at(tool, corner, !backwards)].point);
 }
 
-static sunder_result index_edges(capper *tool, uint32_t face_count)
+static sunder_result index_edges(stump_capper *tool, uint32_t face_count)
 {
-    const draft *mesh = &tool->work->mesh;
+    const skin_draft *mesh = &tool->work->mesh;
     TRY(map_reset(mesh->memory, &tool->uses, 3 * (size_t)face_count));
     TRY(RESIZE(mesh->memory, &tool->next_use, 3 * (size_t)face_count));
     for (uint32_t corner = 3 * face_count; corner-- > 0;) {
-        uint32_t *first = map_at(&tool->uses, edge_key(tool, corner, false));
+        uint32_t *first = map_at(&tool->uses, rim_key(tool, corner, false));
         tool->next_use.items[corner] = *first;
         *first = corner;
     }
@@ -67,7 +67,7 @@ typedef struct company {
     uint8_t level;
 } company;
 
-static bool keeps_company(const face *own, company with)
+static bool keeps_company(const skin_face *own, company with)
 {
     return with.owner == ANY_LEVEL ? is_whole_skin(own)
                                    : own->when.kind <= PATCH_PROP && own->when.owner == with.owner &&
@@ -76,14 +76,14 @@ static bool keeps_company(const face *own, company with)
 
 // Counts the faces on the limb that run an edge as this corner does, less those that run it back. Finds a
 // face off the limb that runs it back, or NONE.
-static int surplus_on_limb(const capper *tool, uint32_t corner, company with, uint32_t *beyond)
+static int surplus_on_limb(const stump_capper *tool, uint32_t corner, company with, uint32_t *beyond)
 {
     int surplus = 0;
     *beyond = NONE;
     for (int backwards = 0; backwards < 2; backwards++) {
-        for (uint32_t use = map_get(&tool->uses, edge_key(tool, corner, backwards)); use != NONE;
+        for (uint32_t use = map_get(&tool->uses, rim_key(tool, corner, backwards)); use != NONE;
              use = tool->next_use.items[use]) {
-            const face *other = &tool->work->mesh.faces.items[use / 3];
+            const skin_face *other = &tool->work->mesh.faces.items[use / 3];
             if (!keeps_company(other, with))
                 continue;
             if (is_below(tool->work->made, other->when.zone, tool->cut))
@@ -97,12 +97,12 @@ static int surplus_on_limb(const capper *tool, uint32_t corner, company with, ui
 
 // The intact body leaves out what lies within one artist's mesh, since each level of that has a cap of its
 // own.
-static sunder_result find_rim(capper *tool, const index_array *seams, company with)
+static sunder_result find_rim(stump_capper *tool, const index_array *seams, company with)
 {
-    const face *faces = tool->work->mesh.faces.items;
+    const skin_face *faces = tool->work->mesh.faces.items;
     for (uint32_t i = 0, beyond; i < seams->count; i++) {
         uint32_t corner = seams->items[i];
-        const face *own = &faces[corner / 3];
+        const skin_face *own = &faces[corner / 3];
         if (!is_below(tool->work->made, own->when.zone, tool->cut) || !keeps_company(own, with) ||
             surplus_on_limb(tool, corner, with, &beyond) <= 0 || beyond == NONE)
             continue;
@@ -117,33 +117,33 @@ static sunder_result find_rim(capper *tool, const index_array *seams, company wi
 }
 
 // The nearest edge that is left, by where it begins; NULL unless that is nearer than `limit`, squared.
-static rim_edge *nearest_start(capper *tool, dvec3 point, double limit)
+static rim_edge *nearest_start(stump_capper *tool, dvec3 point, double limit)
 {
     rim_edge *best = NULL;
     for (rim_edge *at = tool->rim.items; limit > 0 && at < tool->rim.items + tool->rim.count; at++) {
-        double apart = at->taken ? DBL_MAX : distance_squared(end_of(tool, at->from)->rest, point);
+        double apart = at->taken ? DBL_MAX : distance_squared(rim_end_of(tool, at->from)->rest, point);
         best = apart < limit ? at : best;
         limit = lesser(limit, apart);
     }
     return best;
 }
 
-static sunder_result add_chord(capper *tool, const uint32_t from[2], const uint32_t to[2])
+static sunder_result add_chord(stump_capper *tool, const uint32_t from[2], const uint32_t to[2])
 {
-    if (end_of(tool, from)->point == end_of(tool, to)->point)
+    if (rim_end_of(tool, from)->point == rim_end_of(tool, to)->point)
         return SUNDER_OK;
     TRY(PUSH(&tool->work->scratch, &tool->chords, (rim_edge){{to[0], to[1]}, {from[0], from[1]}, false}));
     return PUSH(&tool->work->scratch, &tool->loop, (rim_edge){{from[0], from[1]}, {to[0], to[1]}, false});
 }
 
 // Goes back to where an open run of edges begins.
-static rim_edge *start_of_run(capper *tool, rim_edge *first)
+static rim_edge *start_of_run(stump_capper *tool, rim_edge *first)
 {
     rim_edge *start = first;
     for (uint32_t steps = 0; steps < tool->rim.count; steps++) {
         rim_edge *before = tool->rim.items;
         while (before < tool->rim.items + tool->rim.count &&
-               (before->taken || end_of(tool, before->to)->point != end_of(tool, start->from)->point))
+               (before->taken || rim_end_of(tool, before->to)->point != rim_end_of(tool, start->from)->point))
             before++;
         if (before == tool->rim.items + tool->rim.count || before == first)
             break;
@@ -154,7 +154,7 @@ static rim_edge *start_of_run(capper *tool, rim_edge *first)
 
 // Chains the rim into loops, from each of its first edges. Where the skin has a border, a chord leads on to
 // the nearest start; or without `bridges`, the run is dropped.
-static sunder_result chain_loops(capper *tool, bool bridges, uint32_t starts)
+static sunder_result chain_rims(stump_capper *tool, bool bridges, uint32_t starts)
 {
     tool->loop.count = tool->loop_ends.count = 0;
     for (uint32_t i = 0; i < starts;) {
@@ -169,11 +169,12 @@ static sunder_result chain_loops(capper *tool, bool bridges, uint32_t starts)
             TRY(next == first ? SUNDER_OK : add_chord(tool, last->to, next->from));
             TRY(PUSH(&tool->work->scratch, &tool->loop, *(last = next)));
             last->taken = true;
-            double home = distance_squared(end_of(tool, last->to)->rest, end_of(tool, first->from)->rest);
-            next =
-                nearest_start(tool, end_of(tool, last->to)->rest, bridges ? home / 4 : lesser(home, DBL_MIN));
+            double home =
+                distance_squared(rim_end_of(tool, last->to)->rest, rim_end_of(tool, first->from)->rest);
+            next = nearest_start(tool, rim_end_of(tool, last->to)->rest,
+                                 bridges ? home / 4 : lesser(home, DBL_MIN));
         }
-        bool kept = bridges || end_of(tool, last->to)->point == end_of(tool, first->from)->point;
+        bool kept = bridges || rim_end_of(tool, last->to)->point == rim_end_of(tool, first->from)->point;
         TRY(kept ? add_chord(tool, last->to, first->from) : SUNDER_OK);
         TRY(kept ? PUSH(&tool->work->scratch, &tool->loop_ends, tool->loop.count) : SUNDER_OK);
         tool->loop.count = kept ? tool->loop.count : begin;
@@ -182,25 +183,25 @@ static sunder_result chain_loops(capper *tool, bool bridges, uint32_t starts)
     return SUNDER_OK;
 }
 
-static uint32_t loop_begin(const capper *tool, uint32_t loop)
+static uint32_t loop_begin(const stump_capper *tool, uint32_t loop)
 {
     return loop ? tool->loop_ends.items[loop - 1] : 0;
 }
 
 // Twice its area, along its normal.
-static dvec3 loop_area(const capper *tool, uint32_t loop)
+static dvec3 loop_area(const stump_capper *tool, uint32_t loop)
 {
-    dvec3 sum = splat(0), origin = end_of(tool, tool->loop.items[loop_begin(tool, loop)].from)->rest;
+    dvec3 sum = splat(0), origin = rim_end_of(tool, tool->loop.items[loop_begin(tool, loop)].from)->rest;
     for (uint32_t i = loop_begin(tool, loop); i < tool->loop_ends.items[loop]; i++)
-        sum = add(sum, area_normal(origin, end_of(tool, tool->loop.items[i].from)->rest,
-                                   end_of(tool, tool->loop.items[i].to)->rest));
+        sum = add(sum, area_normal(origin, rim_end_of(tool, tool->loop.items[i].from)->rest,
+                                   rim_end_of(tool, tool->loop.items[i].to)->rest));
     return sum;
 }
 
-static sunder_result add_cap_vertex(capper *tool, uint32_t like, const plane_axes *axes, double sign,
+static sunder_result add_cap_vertex(stump_capper *tool, uint32_t like, const plane_axes *axes, double sign,
                                     uint32_t *made)
 {
-    draft *mesh = &tool->work->mesh;
+    skin_draft *mesh = &tool->work->mesh;
     TRY(su_copy_vertex(mesh, like, made));
     draft_vertex *own = &mesh->vertices.items[*made];
     dvec2 flat = flatten(
@@ -211,14 +212,14 @@ static sunder_result add_cap_vertex(capper *tool, uint32_t like, const plane_axe
 }
 
 // Side 0 is the limb's, whose cap runs against the rim.
-static sunder_result add_cap(capper *tool, const plane_axes *axes, int side, company with)
+static sunder_result add_stump_cap(stump_capper *tool, const plane_axes *axes, int side, company with)
 {
-    draft *mesh = &tool->work->mesh;
+    skin_draft *mesh = &tool->work->mesh;
     uint32_t *made;
     TRY(ALLOCATE_NONE(mesh->memory, made, tool->loop.count));
     for (uint32_t i = 0; i < tool->polygon.indices.count; i += 3) {
         const uint32_t *ids = tool->polygon.indices.items + i;
-        face next = {
+        skin_face next = {
             .section = NONE,
             .site = NONE,
             .when = {(uint16_t)tool->cut, with.owner, with.level, .kind = side ? PATCH_STUMP : PATCH_CAP}};
@@ -237,14 +238,14 @@ static sunder_result add_cap(capper *tool, const plane_axes *axes, int side, com
 }
 
 // Whether a loop runs once around the limb's axis, and opens towards the other side of the cut.
-static bool is_laid_open(const capper *tool, uint32_t loop)
+static bool is_laid_open(const stump_capper *tool, uint32_t loop)
 {
     const cut_plane *plane = &tool->work->planes[tool->cut];
     plane_axes axes = axes_of(plane->axis);
     int winding = 0;
     for (uint32_t i = loop_begin(tool, loop); i < tool->loop_ends.items[loop]; i++) {
-        dvec2 a = flatten(&axes, sub(end_of(tool, tool->loop.items[i].from)->rest, plane->joint)),
-              b = flatten(&axes, sub(end_of(tool, tool->loop.items[i].to)->rest, plane->joint));
+        dvec2 a = flatten(&axes, sub(rim_end_of(tool, tool->loop.items[i].from)->rest, plane->joint)),
+              b = flatten(&axes, sub(rim_end_of(tool, tool->loop.items[i].to)->rest, plane->joint));
         double side = turn(a, b, (dvec2){0, 0});
         winding += (a.y <= 0 && b.y > 0 && side > 0) - (a.y > 0 && b.y <= 0 && side < 0);
     }
@@ -252,7 +253,7 @@ static bool is_laid_open(const capper *tool, uint32_t loop)
 }
 
 // Closing the border of a sheet, such as a cape, would only give it a second side.
-static bool is_no_sheet(const capper *tool, uint32_t loop)
+static bool is_no_sheet(const stump_capper *tool, uint32_t loop)
 {
     dvec3 normal = normalize(loop_area(tool, loop));
     double agreement = 0;
@@ -264,7 +265,8 @@ static bool is_no_sheet(const capper *tool, uint32_t loop)
 }
 
 // Loops that lie about as the largest does are triangulated with it, since one may be a hole in another.
-static sunder_result cap_loops(capper *tool, company with, bool (*wanted)(const capper *tool, uint32_t loop))
+static sunder_result cap_loops(stump_capper *tool, company with,
+                               bool (*wanted)(const stump_capper *tool, uint32_t loop))
 {
     dvec3 *areas;
     TRY(ALLOCATE(&tool->work->scratch, areas, tool->loop_ends.count));
@@ -285,24 +287,24 @@ static sunder_result cap_loops(capper *tool, company with, bool (*wanted)(const 
             TRY(polygon_begin_loop(&tool->polygon));
             for (uint32_t k = loop_begin(tool, i); k < tool->loop_ends.items[i]; k++)
                 TRY(polygon_add_point(&tool->polygon,
-                                      flatten(&axes, end_of(tool, tool->loop.items[k].from)->rest), k));
+                                      flatten(&axes, rim_end_of(tool, tool->loop.items[k].from)->rest), k));
         }
         TRY(su_triangulate(&tool->polygon, 1e-6 * tool->work->mesh.size));
-        TRY(add_cap(tool, &axes, 0, with));
-        TRY(add_cap(tool, &axes, 1, with));
+        TRY(add_stump_cap(tool, &axes, 0, with));
+        TRY(add_stump_cap(tool, &axes, 1, with));
     }
 }
 
-static sunder_result cap_rim(capper *tool, const index_array *seams, company with)
+static sunder_result cap_rim(stump_capper *tool, const index_array *seams, company with)
 {
     TRY(find_rim(tool, seams, with));
     uint32_t chords = tool->chords.count;
-    TRY(chain_loops(tool, true, tool->rim.count));
+    TRY(chain_rims(tool, true, tool->rim.count));
     tool->chords.count = with.level ? chords : tool->chords.count;
     for (const rim_edge *at = tool->loop.items; at < tool->loop.items + tool->loop.count; at++) {
-        double size = length(sub(end_of(tool, at->from)->rest, end_of(tool, at->to)->rest));
-        tool->centre = add_scaled(tool->centre,
-                                  lerp(end_of(tool, at->from)->rest, end_of(tool, at->to)->rest, 0.5), size);
+        double size = length(sub(rim_end_of(tool, at->from)->rest, rim_end_of(tool, at->to)->rest));
+        tool->centre = add_scaled(
+            tool->centre, lerp(rim_end_of(tool, at->from)->rest, rim_end_of(tool, at->to)->rest, 0.5), size);
         tool->perimeter += size;
     }
     return cap_loops(tool, with, NULL);
@@ -310,7 +312,7 @@ static sunder_result cap_rim(capper *tool, const index_array *seams, company wit
 
 // On one side: either the holes that the cut has run through, from its chords on, or those that lie around
 // the joint.
-static sunder_result cap_holes(capper *tool, int side, bool crossed)
+static sunder_result cap_holes(stump_capper *tool, int side, bool crossed)
 {
     const cut_plane *plane = &tool->work->planes[tool->cut];
     for (uint32_t i = 0; crossed && i < tool->chords.count; i++) {
@@ -320,7 +322,7 @@ static sunder_result cap_holes(capper *tool, int side, bool crossed)
     }
     uint32_t starts = tool->rim.count;
     for (const rim_edge *at = tool->borders.items; at < tool->borders.items + tool->borders.count; at++) {
-        dvec3 offset = sub(end_of(tool, at->from)->rest, plane->joint);
+        dvec3 offset = sub(rim_end_of(tool, at->from)->rest, plane->joint);
         if (at->from[1] != (side ? zone_above(tool->work->made, tool->cut) : tool->cut) ||
             (!crossed && length(offset) > HOLE_REACH * plane->radius))
             continue;
@@ -328,11 +330,11 @@ static sunder_result cap_holes(capper *tool, int side, bool crossed)
                  side ? (rim_edge){{NONE, at->to[0]}, {NONE, at->from[0]}, false}
                       : (rim_edge){{at->from[0], NONE}, {at->to[0], NONE}, false}));
     }
-    TRY(chain_loops(tool, false, crossed ? starts : tool->rim.count));
+    TRY(chain_rims(tool, false, crossed ? starts : tool->rim.count));
     return cap_loops(tool, (company){ANY_LEVEL, 0}, crossed ? is_no_sheet : is_laid_open);
 }
 
-static sunder_result cap_cut(capper *tool, const index_array *seams)
+static sunder_result cap_cut(stump_capper *tool, const index_array *seams)
 {
     bakery *work = tool->work;
     tool->centre = splat(0);
@@ -362,13 +364,13 @@ static sunder_result cap_cut(capper *tool, const index_array *seams)
 
 // Lists the corners whose edges meet another zone, and the intact body's borders, each with its zone as a
 // second vertex.
-static sunder_result find_seams(capper *tool, index_array *seams)
+static sunder_result find_seams(stump_capper *tool, index_array *seams)
 {
-    const draft *mesh = &tool->work->mesh;
+    const skin_draft *mesh = &tool->work->mesh;
     for (uint32_t corner = 0; corner < 3 * mesh->faces.count; corner++) {
-        const face *own = &mesh->faces.items[corner / 3];
+        const skin_face *own = &mesh->faces.items[corner / 3];
         bool seam = false, border = is_whole_skin(own);
-        for (uint32_t use = map_get(&tool->uses, edge_key(tool, corner, true)); use != NONE;
+        for (uint32_t use = map_get(&tool->uses, rim_key(tool, corner, true)); use != NONE;
              use = tool->next_use.items[use]) {
             seam |= mesh->faces.items[use / 3].when.zone != own->when.zone;
             border &= !is_whole_skin(&mesh->faces.items[use / 3]);
@@ -385,7 +387,7 @@ static sunder_result find_seams(capper *tool, index_array *seams)
 
 sunder_result su_cap_cuts(bakery *work)
 {
-    capper tool = {work, .polygon = {.memory = &work->scratch}};
+    stump_capper tool = {work, .polygon = {.memory = &work->scratch}};
     index_array seams = {0};
     TRY(index_edges(&tool, work->mesh.faces.count));
     TRY(find_seams(&tool, &seams));

@@ -5,7 +5,7 @@
 // Of the figure's size. Meshes that were quantised each by itself meet no better than this.
 #define WELD_SHARE 4e-5
 
-static sunder_result give_point(draft *mesh, draft_vertex *vertex)
+static sunder_result give_point(skin_draft *mesh, draft_vertex *vertex)
 {
     TRY(map_reserve(mesh->memory, &mesh->points, 1));
     vertex->point = *map_at_or(&mesh->points, hash_point(vertex->rest), mesh->points.count);
@@ -14,7 +14,7 @@ static sunder_result give_point(draft *mesh, draft_vertex *vertex)
 
 // Moves each vertex's `rest` to that of an earlier one that is near. The cells are so large that only those
 // of a cube of eight can hold it.
-static sunder_result weld(draft *mesh)
+static sunder_result weld_skin(skin_draft *mesh)
 {
     double gap = WELD_SHARE * greater(mesh->size, DBL_MIN);
     map cells = {0};
@@ -38,10 +38,10 @@ static sunder_result weld(draft *mesh)
     return SUNDER_OK;
 }
 
-sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, draft *mesh)
+sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, skin_draft *mesh)
 {
     sunder_vec3 *points;
-    *mesh = (draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size};
+    *mesh = (skin_draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size};
     TRY(su_rest_positions(memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
     TRY(map_reset(memory, &mesh->points, source->vertex_count));
@@ -52,12 +52,12 @@ sunder_result su_begin_draft(arena *memory, const sunder_part *source, double si
     for (uint32_t i = 0; i < source->sections.count; i++) {
         const uint32_t *at = source->indices.items + source->sections.items[i].first_index;
         for (uint32_t k = 0; k < source->sections.items[i].index_count; k += 3)
-            TRY(PUSH(memory, &mesh->faces, (face){{at[k], at[k + 1], at[k + 2]}, .section = i}));
+            TRY(PUSH(memory, &mesh->faces, (skin_face){{at[k], at[k + 1], at[k + 2]}, .section = i}));
     }
-    return weld(mesh);
+    return weld_skin(mesh);
 }
 
-sunder_result su_copy_vertex(draft *mesh, uint32_t vertex, uint32_t *copy)
+sunder_result su_copy_vertex(skin_draft *mesh, uint32_t vertex, uint32_t *copy)
 {
     draft_vertex made = mesh->vertices.items[vertex];
     made.parents[0] = made.parents[1] = vertex;
@@ -66,19 +66,19 @@ sunder_result su_copy_vertex(draft *mesh, uint32_t vertex, uint32_t *copy)
     return PUSH(mesh->memory, &mesh->vertices, made);
 }
 
-affine su_rest_map(const draft *mesh, const draft_vertex *vertex)
+affine su_rest_map(const skin_draft *mesh, const draft_vertex *vertex)
 {
     return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
 }
 
-dvec3 su_rest_normal(const draft *mesh, uint32_t vertex)
+dvec3 su_rest_normal(const skin_draft *mesh, uint32_t vertex)
 {
     affine skinning = su_rest_map(mesh, &mesh->vertices.items[vertex]);
     return normalize_or(apply(&skinning.linear, load3(mesh->vertices.items[vertex].attributes)),
                         unit_axis(1));
 }
 
-sunder_result su_move_vertex(draft *mesh, uint32_t vertex, dvec3 rest, dvec3 normal)
+sunder_result su_move_vertex(skin_draft *mesh, uint32_t vertex, dvec3 rest, dvec3 normal)
 {
     draft_vertex *own = &mesh->vertices.items[vertex];
     matrix back = inverted(su_rest_map(mesh, own).linear);
@@ -88,7 +88,7 @@ sunder_result su_move_vertex(draft *mesh, uint32_t vertex, dvec3 rest, dvec3 nor
     return give_point(mesh, own);
 }
 
-static sunder_result add_between(draft *mesh, uint32_t from, uint32_t to, double share)
+static sunder_result add_between(skin_draft *mesh, uint32_t from, uint32_t to, double share)
 {
     const draft_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
     draft_vertex made = {.parents = {from, to}};
@@ -98,8 +98,8 @@ static sunder_result add_between(draft *mesh, uint32_t from, uint32_t to, double
 }
 
 // `middle` is NONE if the edge stays whole.
-static sunder_result split_edge(draft *mesh, uint32_t from, uint32_t to, edge_judge *judge, const void *data,
-                                uint32_t *middle)
+static sunder_result split_skin_edge(skin_draft *mesh, uint32_t from, uint32_t to, edge_judge *judge,
+                                     const void *data, uint32_t *middle)
 {
     if (mesh->vertices.items[from].point > mesh->vertices.items[to].point)
         SWAP(uint32_t, from, to);
@@ -113,16 +113,18 @@ static sunder_result split_edge(draft *mesh, uint32_t from, uint32_t to, edge_ju
     return *middle == mesh->vertices.count ? add_between(mesh, from, to, share) : SUNDER_OK;
 }
 
-static sunder_result add_face(draft *mesh, face_array *faces, face like, uint32_t a, uint32_t b, uint32_t c)
+static sunder_result add_face(skin_draft *mesh, face_array *faces, skin_face like, uint32_t a, uint32_t b,
+                              uint32_t c)
 {
     memcpy(like.corners, (uint32_t[]){a, b, c}, sizeof like.corners);
     return PUSH(mesh->memory, faces, like);
 }
 
 // Cuts off each corner that lies between two split edges, and fans what is left from a middle.
-static sunder_result split_face(draft *mesh, face_array *faces, uint32_t index, const uint32_t middles[3])
+static sunder_result split_face(skin_draft *mesh, face_array *faces, uint32_t index,
+                                const uint32_t middles[3])
 {
-    const face whole = faces->items[index];
+    const skin_face whole = faces->items[index];
     uint32_t rest[6], count = 0, start = 0;
     for (int k = 0; k < 3; k++) {
         uint32_t before = middles[(k + 2) % 3];
@@ -140,14 +142,14 @@ static sunder_result split_face(draft *mesh, face_array *faces, uint32_t index, 
     return SUNDER_OK;
 }
 
-sunder_result su_split_edges(draft *mesh, face_array *faces, edge_judge *judge, const void *data)
+sunder_result su_split_edges(skin_draft *mesh, face_array *faces, edge_judge *judge, const void *data)
 {
     TRY(map_reset(mesh->memory, &mesh->splits, 0));
     for (uint32_t i = 0, count = faces->count; i < count; i++) {
         uint32_t middles[3];
         for (int k = 0; k < 3; k++)
-            TRY(split_edge(mesh, faces->items[i].corners[k], faces->items[i].corners[(k + 1) % 3], judge,
-                           data, &middles[k]));
+            TRY(split_skin_edge(mesh, faces->items[i].corners[k], faces->items[i].corners[(k + 1) % 3], judge,
+                                data, &middles[k]));
         TRY((middles[0] & middles[1] & middles[2]) == NONE ? SUNDER_OK : split_face(mesh, faces, i, middles));
     }
     return SUNDER_OK;

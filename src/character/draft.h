@@ -6,17 +6,17 @@
 #include "character/lineage.h"
 #include "merge/anatomy.h"
 
-typedef struct face {
+typedef struct skin_face {
     uint32_t corners[3];
     uint32_t section; // Of the source, or NONE for the interior.
     uint32_t site;    // Whose skin it is.
     condition when;
-} face;
+} skin_face;
 
-typedef ARRAY(face) face_array;
+typedef ARRAY(skin_face) face_array;
 
 // Its first vertices are those of the source.
-typedef struct draft {
+typedef struct skin_draft {
     arena *memory;
     const sunder_part *source;
     vertex_layout layout;
@@ -25,29 +25,30 @@ typedef struct draft {
     ARRAY(draft_vertex) vertices;
     face_array faces;
     map points, splits;
-} draft;
+} skin_draft;
 
 // draft.c
 
 // Vertices that nearly coincide at rest get the same point. Each face has only its corners and section.
-sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, draft *mesh);
-sunder_result su_copy_vertex(draft *mesh, uint32_t vertex, uint32_t *copy);
+sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, skin_draft *mesh);
+sunder_result su_copy_vertex(skin_draft *mesh, uint32_t vertex, uint32_t *copy);
 
 // From the mesh's space to the model's.
-affine su_rest_map(const draft *mesh, const draft_vertex *vertex);
+affine su_rest_map(const skin_draft *mesh, const draft_vertex *vertex);
 
 // Moves a vertex, and turns its normal to this, in the model's space.
-sunder_result su_move_vertex(draft *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);
-dvec3 su_rest_normal(const draft *mesh, uint32_t vertex);
+sunder_result su_move_vertex(skin_draft *mesh, uint32_t vertex, dvec3 rest, dvec3 normal);
+dvec3 su_rest_normal(const skin_draft *mesh, uint32_t vertex);
 
 // Where between two vertices their edge is to be split, or 0 to leave it. They come in an order that goes by
 // their places, so that both sides of a seam agree.
 typedef double edge_judge(const void *data, uint32_t from, uint32_t to);
 
 // New faces go to the end, and inherit all else.
-sunder_result su_split_edges(draft *mesh, face_array *faces, edge_judge *judge, const void *data);
+sunder_result su_split_edges(skin_draft *mesh, face_array *faces, edge_judge *judge, const void *data);
 
-static inline const draft_vertex *corner_of_face(const draft *mesh, const face *own, uint32_t corner)
+static inline const draft_vertex *corner_of_face(const skin_draft *mesh, const skin_face *own,
+                                                 uint32_t corner)
 {
     return &mesh->vertices.items[own->corners[corner % 3]];
 }
@@ -79,7 +80,7 @@ typedef struct bakery {
     ARRAY(sunder_part *) owned;
     sunder_part *source; // All of them merged.
     anatomy body;
-    draft mesh;
+    skin_draft mesh;
     cut_plane *planes; // For each site.
 } bakery;
 
@@ -103,7 +104,7 @@ static inline const sunder_bone_rule *rule_of(const bakery *work, uint32_t index
 }
 
 // Whether a face is part of the intact body.
-static inline bool is_whole_skin(const face *own)
+static inline bool is_whole_skin(const skin_face *own)
 {
     return own->when.kind <= PATCH_PROP && own->when.level == 0;
 }

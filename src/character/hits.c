@@ -23,7 +23,7 @@ static double meet_hull(const hull *shell, const affine *placed, const sunder_hi
     return enter <= leave ? enter : DBL_MAX;
 }
 
-static uint32_t find_site(const sunder_character *self, const sunder_hit *hit)
+static uint32_t find_hit_site(const sunder_character *self, const sunder_hit *hit)
 {
     uint32_t found = NONE;
     double nearest = DBL_MAX;
@@ -78,7 +78,7 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     TRY(su_check_kick(context, &hit.kick));
     if (character->world)
         character->world->pose(character->performer);
-    uint32_t index = find_site(character, &hit);
+    uint32_t index = find_hit_site(character, &hit);
     if (bone)
         *bone = index == NONE ? NONE : character->asset->sites.items[index].bone;
     if (index != NONE)

@@ -7,30 +7,34 @@
 // A cut may add the interior and the core.
 #define ADDED_SECTIONS 2
 
-static size_t aligned(size_t bytes)
+static size_t aligned_size(size_t bytes)
 {
     return (bytes + 15) / 16 * 16;
 }
 
 size_t su_limb_bytes(const sunder_part *like, limb_size size)
 {
-    size_t bytes =
-        aligned(size.vertices * sizeof(sunder_vec3)) + aligned(size.vertices * sizeof(uint32_t)) +
-        aligned(size.indices * sizeof(uint32_t)) + aligned(like->joints.count * sizeof(sunder_matrix)) +
-        aligned((like->sections.count + ADDED_SECTIONS) * sizeof(sunder_section)) +
-        ADDED_SECTIONS * aligned(sizeof "interior") + aligned(size.shapes * sizeof(sunder_bone_shape)) +
-        size.shapes * aligned(HULL_VERTICES * sizeof(sunder_vec3)) + size.wounds * sizeof(sunder_wound_shape);
+    size_t bytes = aligned_size(size.vertices * sizeof(sunder_vec3)) +
+                   aligned_size(size.vertices * sizeof(uint32_t)) +
+                   aligned_size(size.indices * sizeof(uint32_t)) +
+                   aligned_size(like->joints.count * sizeof(sunder_matrix)) +
+                   aligned_size((like->sections.count + ADDED_SECTIONS) * sizeof(sunder_section)) +
+                   ADDED_SECTIONS * aligned_size(sizeof "interior") +
+                   aligned_size(size.shapes * sizeof(sunder_bone_shape)) +
+                   size.shapes * aligned_size(HULL_VERTICES * sizeof(sunder_vec3)) +
+                   size.wounds * sizeof(sunder_wound_shape);
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        bytes +=
-            like->attributes[which] ? aligned(size.vertices * attribute_floats(which) * sizeof(float)) : 0;
+        bytes += like->attributes[which]
+                     ? aligned_size(size.vertices * attribute_floats(which) * sizeof(float))
+                     : 0;
     for (uint32_t i = 0; i < like->sections.count; i++)
-        bytes += aligned(strlen(like->sections.items[i].render_material_name) + 1);
+        bytes += aligned_size(strlen(like->sections.items[i].render_material_name) + 1);
     return bytes;
 }
 
 void *su_take_room(limb_maker *maker, size_t bytes)
 {
-    return (maker->room += aligned(bytes)) - aligned(bytes);
+    return (maker->room += aligned_size(bytes)) - aligned_size(bytes);
 }
 
 static sunder_view take_view(limb_maker *maker, size_t vertices, size_t floats)

@@ -5,7 +5,7 @@
 
 // The fewest bytes that each takes.
 enum {
-    SECTION_BYTES = 13,
+    LIMB_SECTION_BYTES = 13,
     VERTEX_BYTES = 16
 };
 
@@ -22,7 +22,7 @@ static void code_plan(codec *stream, limb_plan *plan)
     CODE(stream, plan->indices);
     CODE(stream, plan->shapes);
     CODE(stream, plan->wounds);
-    CODE_ARRAY(stream, plan->like.sections, SECTION_BYTES);
+    CODE_ARRAY(stream, plan->like.sections, LIMB_SECTION_BYTES);
     uint64_t first = 0;
     for (uint32_t i = 0; i < plan->like.sections.count; i++) {
         sunder_section *own = &plan->like.sections.items[i];
@@ -58,7 +58,7 @@ static void code_mesh(codec *stream, limb_slot *slot)
         su_expect(stream, ((const uint32_t *)mesh->indices)[i] < mesh->vertex_count);
 }
 
-static void code_body(codec *stream, sunder_limb *limb)
+static void code_limb_body(codec *stream, sunder_limb *limb)
 {
     sunder_mass *mass = &limb->mass;
     CODE(stream, limb->bone);
@@ -92,7 +92,7 @@ void su_write_limb(codec *stream, const sunder_limb *limb)
         plan.attributes |= attribute_view(&slot->mesh, which)->data ? ATTRIBUTE_BIT(which) : 0;
     code_plan(stream, &plan);
     code_mesh(stream, slot);
-    code_body(stream, &slot->limb);
+    code_limb_body(stream, &slot->limb);
 }
 
 sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool, sunder_limb **limb)
@@ -117,6 +117,6 @@ sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_p
     slot->mesh.vertex_count = plan.vertices;
     slot->limb.wound_count = plan.wounds;
     code_mesh(stream, slot);
-    code_body(stream, *limb = &slot->limb);
+    code_limb_body(stream, *limb = &slot->limb);
     return stream->result;
 }

@@ -135,7 +135,7 @@ static sunder_result find_movers(arena *scratch, morpher *tool)
     return ALLOCATE(scratch, tool->mixed, family->fresh_count);
 }
 
-static sunder_result copy_morph(const morpher *tool, sunder_morph morph, sunder_part *made)
+static sunder_result inherit_morph(const morpher *tool, sunder_morph morph, sunder_part *made)
 {
     static const sunder_morph_offset STILL = {0};
     const lineage *family = tool->family;
@@ -172,8 +172,8 @@ static sunder_result copy_morph(const morpher *tool, sunder_morph morph, sunder_
 
 // A fresh vertex follows the cloth as its nearer parent does. The cloth's own vertices begin at
 // `first_lender`.
-static sunder_result copy_cloth(sunder_context *context, arena *scratch, const lineage *family,
-                                sunder_cloth cloth, uint32_t first_lender, sunder_part *made)
+static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const lineage *family,
+                                   sunder_cloth cloth, uint32_t first_lender, sunder_part *made)
 {
     uint32_t first_fresh = family->source->vertex_count;
     ARRAY(sunder_cloth_binding) bindings = {0};
@@ -204,11 +204,11 @@ sunder_result su_inherit(sunder_context *context, arena *scratch, const lineage 
     morpher tool = {.family = family};
     TRY(source->morphs.count ? find_movers(scratch, &tool) : SUNDER_OK);
     for (uint32_t i = 0; i < source->morphs.count; i++)
-        TRY(copy_morph(&tool, source->morphs.items[i], made));
+        TRY(inherit_morph(&tool, source->morphs.items[i], made));
     su_free(scratch, tool.moved);
     su_free(scratch, tool.mixed);
     uint32_t first_lender = family->ids->count - source->info.cloth_vertex_count;
     for (uint32_t i = 0; i < source->cloths.count; first_lender += source->cloths.items[i++].vertex_count)
-        TRY(copy_cloth(context, scratch, family, source->cloths.items[i], first_lender, made));
+        TRY(inherit_cloth(context, scratch, family, source->cloths.items[i], first_lender, made));
     return SUNDER_OK;
 }

@@ -48,7 +48,7 @@ static sunder_result list_patches(packer *tool)
     }
     TRY(su_sort(&work->scratch, tool->order, faces->count));
     for (uint32_t first = 0, end; first < faces->count; first = end) {
-        const face *own = &faces->items[tool->order[first].value];
+        const skin_face *own = &faces->items[tool->order[first].value];
         end = run_end(tool->order, faces->count, first);
         TRY(PUSH(&work->made->memory, &work->made->patches,
                  (patch){own->when, section_of(work, own->section), 3 * first, 3 * (end - first),
@@ -81,9 +81,9 @@ static sunder_result add_patch(packer *tool, const patch *own, uint32_t *last_se
     return SUNDER_OK;
 }
 
-static sunder_result copy_vertices(const packer *tool, sunder_part *made)
+static sunder_result pack_vertices(const packer *tool, sunder_part *made)
 {
-    const draft *mesh = &tool->work->mesh;
+    const skin_draft *mesh = &tool->work->mesh;
     const sunder_part *source = mesh->source;
     made->influence_count = source->influence_count;
     made->vertex_count = tool->vertices.count;
@@ -125,7 +125,7 @@ static sunder_result fill_part(packer *tool, uint32_t layer, sunder_part *made)
     const lineage family = {source, work->mesh.vertices.items + source->vertex_count,
                             work->mesh.vertices.count - source->vertex_count, &tool->vertices};
     TRY(su_add_lenders(&work->scratch, &family));
-    TRY(copy_vertices(tool, made));
+    TRY(pack_vertices(tool, made));
     return su_inherit(work->context, &work->scratch, &family, made);
 }
 

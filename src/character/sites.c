@@ -138,7 +138,7 @@ static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, 
                widen_affine(&work->source->skeleton->info.rest_matrices[work->made->sites.items[index].bone]),
            back = undone(bone);
     points->count = 0;
-    for (const face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count;
+    for (const skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count;
          at++) {
         bool taken = model == NONE
                          ? is_whole_skin(at)

@@ -1,7 +1,7 @@
 // A character's damage as a snapshot.
 #include "character/deeds.h"
 
-static const blob_format FORMAT = {"CHST", 1, "character snapshot"};
+static const blob_format CHARACTER_SNAPSHOT = {"CHST", 1, "character snapshot"};
 
 static void code_site(codec *stream, site_state *own)
 {
@@ -36,7 +36,7 @@ static void code_harm(sunder_context *context, codec *stream, const sunder_chara
         su_code_flesh(context, stream, asset, &own->body);
 }
 
-static void layout(codec *stream, void *object)
+static void character_layout(codec *stream, void *object)
 {
     sunder_character *self = object;
     CODE(stream, *(uint64_t *)&self->asset->hash);
@@ -48,14 +48,14 @@ static void layout(codec *stream, void *object)
 
 size_t sunder_character_snapshot_size(const sunder_character *character)
 {
-    return character && character->asset ? su_blob_size(&FORMAT, layout, character) : 0;
+    return character && character->asset ? su_blob_size(&CHARACTER_SNAPSHOT, character_layout, character) : 0;
 }
 
 sunder_result sunder_character_save(sunder_context *context, const sunder_character *character,
                                     void *snapshot, size_t capacity)
 {
     TRY(su_check_character(context, character));
-    return su_save_blob(context, &FORMAT, layout, character, snapshot, capacity);
+    return su_save_blob(context, &CHARACTER_SNAPSHOT, character_layout, character, snapshot, capacity);
 }
 
 // Unless it was cut, a site is gone only if it severs, or with the one above.
@@ -92,7 +92,7 @@ sunder_result su_read_character(sunder_context *context, sunder_character *self,
                                 size_t size, character_reading *read)
 {
     arena scratch = arena_like(&self->memory);
-    TRY(su_begin_reading(context, &FORMAT, snapshot, size, &scratch, &read->sites));
+    TRY(su_begin_reading(context, &CHARACTER_SNAPSHOT, snapshot, size, &scratch, &read->sites));
     sunder_result result = release_after(&scratch, read_all(context, self, read));
     read->sites.memory = NULL;
     return result;

@@ -18,7 +18,7 @@ typedef struct mark {
 } mark;
 
 typedef struct wearer {
-    draft *mesh;
+    skin_draft *mesh;
     face_array faces; // The level so far. It has vertices of its own.
     map edges;        // Those that have the same zone on both sides are not in it.
     map fixed;        // The points of those that are.
@@ -112,7 +112,7 @@ static sunder_result own_corner(wearer *tool, uint32_t *corner, bool *fresh)
 
 static sunder_result press_vertex(wearer *tool, uint32_t vertex, bool torn, bool moves)
 {
-    draft *mesh = tool->mesh;
+    skin_draft *mesh = tool->mesh;
     const mark *own = &tool->now;
     for (unsigned which = ATTRIBUTE_COLOR; torn && which < ATTRIBUTE_COUNT; which++)
         for (uint32_t k = 0; mesh->layout.attributes & ATTRIBUTE_BIT(which) && k < 4; k++)
@@ -134,7 +134,7 @@ static sunder_result press_vertex(wearer *tool, uint32_t vertex, bool torn, bool
 
 static sunder_result make_mark(wearer *tool)
 {
-    draft *mesh = tool->mesh;
+    skin_draft *mesh = tool->mesh;
     for (uint32_t pass = 0, before = 0; pass < MOST_REFINEMENTS && before != tool->faces.count; pass++) {
         before = tool->faces.count;
         TRY(su_split_edges(mesh, &tool->faces, judge_size, tool));
@@ -143,7 +143,7 @@ static sunder_result make_mark(wearer *tool)
     uint32_t outline = mesh->vertices.count;
     TRY(tool->now.tears ? su_split_edges(mesh, &tool->faces, judge_outline, tool) : SUNDER_OK);
     TRY(map_reset(mesh->memory, &tool->copies, 0));
-    for (face *at = tool->faces.items; at < tool->faces.items + tool->faces.count; at++) {
+    for (skin_face *at = tool->faces.items; at < tool->faces.items + tool->faces.count; at++) {
         bool inside[3], touched = false, fresh;
         for (int k = 0; k < 3; k++)
             touched |= inside[k] = at->corners[k] < outline && outside_by(tool, at->corners[k]) < 0;
@@ -158,7 +158,7 @@ static sunder_result make_mark(wearer *tool)
     return SUNDER_OK;
 }
 
-static dvec3 face_area(const draft *mesh, const face *own)
+static dvec3 face_area(const skin_draft *mesh, const skin_face *own)
 {
     return scale(area_normal(corner_of_face(mesh, own, 0)->rest, corner_of_face(mesh, own, 1)->rest,
                              corner_of_face(mesh, own, 2)->rest),
@@ -168,7 +168,7 @@ static dvec3 face_area(const draft *mesh, const face *own)
 // `kind` counts scratches, dents and tears from 0; `severity` is at most 1.
 static void choose_mark(wearer *tool, const face_array *whole, random_stream *luck, int kind, double severity)
 {
-    const face *at = whole->items;
+    const skin_face *at = whole->items;
     for (double left = tool->area * random_unit(luck);
          at + 1 < whole->items + whole->count && (left -= length(face_area(tool->mesh, at))) > 0;)
         at++;
@@ -191,13 +191,13 @@ static void choose_mark(wearer *tool, const face_array *whole, random_stream *lu
 // An edge is a border unless it is run once each way within one zone.
 static sunder_result find_borders(wearer *tool)
 {
-    const draft *mesh = tool->mesh;
+    const skin_draft *mesh = tool->mesh;
     map zones = {0};
     TRY(map_reset(mesh->memory, &zones, 3 * (size_t)tool->faces.count));
     TRY(map_reset(mesh->memory, &tool->edges, 3 * (size_t)tool->faces.count));
     TRY(map_reset(mesh->memory, &tool->fixed, 3 * (size_t)tool->faces.count));
     for (size_t i = 0; i < 6 * (size_t)tool->faces.count; i++) {
-        const face *own = &tool->faces.items[i / 3 % tool->faces.count];
+        const skin_face *own = &tool->faces.items[i / 3 % tool->faces.count];
         uint32_t from = corner_of_face(mesh, own, (uint32_t)(i % 3))->point,
                  to = corner_of_face(mesh, own, (uint32_t)(i % 3 + 1))->point;
         if (i < 3 * (size_t)tool->faces.count) {
@@ -218,7 +218,8 @@ static sunder_result take_whole_level(bakery *work, uint32_t index, face_array *
 {
     bool authored = rule_of(work, index)->level_count;
     for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !whole->count; kind++) {
-        for (face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++) {
+        for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count;
+             at++) {
             if (at->when.kind != kind || at->when.level ||
                 (authored ? at->when.owner != index : at->when.owner != ANY_LEVEL || at->site != index))
                 continue;
@@ -233,7 +234,7 @@ static sunder_result take_whole_level(bakery *work, uint32_t index, face_array *
 static sunder_result add_level(bakery *work, const face_array *faces, uint32_t index, uint32_t level)
 {
     for (uint32_t i = 0, count = work->mesh.faces.count; i < count + faces->count; i++) {
-        face next = i < count ? work->mesh.faces.items[i] : faces->items[i - count];
+        skin_face next = i < count ? work->mesh.faces.items[i] : faces->items[i - count];
         if (i < count && (next.when.owner != index || next.when.level || next.when.kind <= PATCH_PROP))
             continue;
         next.when.level = (uint8_t)level;

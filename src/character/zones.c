@@ -117,7 +117,7 @@ static float vote_of(const cutter *knife, uint32_t vertex)
 // small one.
 static sunder_result move_strays(cutter *knife, float side)
 {
-    const draft *mesh = &knife->work->mesh;
+    const skin_draft *mesh = &knife->work->mesh;
     const cut_plane *plane = &knife->work->planes[knife->cut];
     float *votes = knife->votes.items;
     uint32_t *sets, total = 0;
@@ -172,7 +172,7 @@ static double judge_edge(const void *data, uint32_t from, uint32_t to)
 static sunder_result cut_zone(cutter *knife)
 {
     bakery *work = knife->work;
-    draft *mesh = &work->mesh;
+    skin_draft *mesh = &work->mesh;
     TRY(find_plane(knife, &work->planes[knife->cut]));
     TRY(RESIZE(&work->scratch, &knife->votes, mesh->vertices.count));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
@@ -186,7 +186,7 @@ static sunder_result cut_zone(cutter *knife)
         TRY(PUSH(&work->scratch, &knife->owners, owner));
     }
     const float *votes = knife->votes.items;
-    for (face *at = mesh->faces.items; at < mesh->faces.items + mesh->faces.count; at++)
+    for (skin_face *at = mesh->faces.items; at < mesh->faces.items + mesh->faces.count; at++)
         if (at->when.kind != PATCH_MODEL && at->when.zone == zone_above(work->made, knife->cut) &&
             votes[at->corners[0]] + votes[at->corners[1]] + votes[at->corners[2]] > 0)
             at->when.zone = (uint16_t)knife->cut;
@@ -232,7 +232,7 @@ static sunder_result label_faces(cutter *knife)
                                               : work->made->bone_sites[sunder_skeleton_find(
                                                     work->source->skeleton, work->rules.items[rule].bone)];
     }
-    for (face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++) {
+    for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++) {
         const ingredient *from = ingredient_of(work, at->corners[0]);
         uint16_t owner = (uint16_t)knife->owners.items[at->corners[0]];
         at->when = from->model == NONE ? (condition){0, owner, (uint8_t)from->level,
@@ -244,7 +244,7 @@ static sunder_result label_faces(cutter *knife)
 }
 
 // The site of its heaviest joint, if that is in its zone.
-static uint32_t site_of_face(const bakery *work, const face *own)
+static uint32_t site_of_face(const bakery *work, const skin_face *own)
 {
     const draft_vertex *heaviest = corner_of_face(&work->mesh, own, 0);
     for (uint32_t k = 1; k < 3; k++)
@@ -263,7 +263,7 @@ sunder_result su_cut_zones(bakery *work)
     TRY(label_faces(&knife));
     for (knife.cut = 1; knife.cut < work->made->sites.count; knife.cut++)
         TRY(severs(work->made, knife.cut) ? cut_zone(&knife) : SUNDER_OK);
-    for (face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++)
+    for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++)
         at->site = site_of_face(work, at);
     return SUNDER_OK;
 }

@@ -16,7 +16,7 @@ enum {
 // Anchors the facets of one piece that lie in `bounds`: its cut faces or its outer ones.
 static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_faces)
 {
-    const piece *part = piece_at(work, made->pieces[0]);
+    const cell_piece *part = piece_at(work, made->pieces[0]);
     for (uint32_t i = 0; i < part->facet_count; i++) {
         if ((cap_of(&work->parts, &facets_of(&work->parts, part)[i]) != NULL) != cut_faces)
             continue;

@@ -4,14 +4,14 @@
 #include "base/codec.h"
 #include "base/material.h"
 
-static const blob_format FORMAT = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
+static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 1, "breakable"};
 
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
 enum {
     MATERIAL_BYTES = 81,
     LOOK_BYTES = 13,
-    CHUNK_BYTES = 104,
-    BOND_BYTES = 108,
+    BLOB_CHUNK_BYTES = 104,
+    BLOB_BOND_BYTES = 108,
     SECTION_BYTES = 12
 };
 
@@ -93,10 +93,10 @@ static void code_colliders(codec *stream, sunder_breakable *b)
 static void code_level(codec *stream, sunder_breakable *b, uint32_t level)
 {
     stream->memory = &b->memory;
-    CODE_ARRAY(stream, b->chunks, CHUNK_BYTES);
+    CODE_ARRAY(stream, b->chunks, BLOB_CHUNK_BYTES);
     for (uint32_t i = 0; i < b->chunks.count; i++)
         code_chunk(stream, &b->chunks.items[i]);
-    CODE_ARRAY(stream, b->bonds, BOND_BYTES);
+    CODE_ARRAY(stream, b->bonds, BLOB_BOND_BYTES);
     for (uint32_t i = 0; i < b->bonds.count; i++)
         code_bond(stream, &b->bonds.items[i]);
     code_meshes(stream, b);
@@ -134,19 +134,19 @@ static const char *link_levels(sunder_breakable *b)
 
 size_t sunder_breakable_blob_size(const sunder_breakable *breakable)
 {
-    return su_blob_size(&FORMAT, code_breakable, breakable);
+    return su_blob_size(&BREAKABLE_BLOB, code_breakable, breakable);
 }
 
 sunder_result sunder_breakable_save(sunder_context *context, const sunder_breakable *breakable, void *blob,
                                     size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, code_breakable, breakable, blob, capacity);
+    return su_save_blob(context, &BREAKABLE_BLOB, code_breakable, breakable, blob, capacity);
 }
 
 static sunder_result read_blob(sunder_context *context, const void *blob, size_t size, sunder_breakable *b)
 {
     codec stream;
-    TRY(su_begin_reading(context, &FORMAT, blob, size, &b->memory, &stream));
+    TRY(su_begin_reading(context, &BREAKABLE_BLOB, blob, size, &b->memory, &stream));
     code_breakable(&stream, b);
     if (stream.result == SUNDER_OUT_OF_MEMORY)
         return stream.result;

@@ -113,8 +113,8 @@ static void copy_outline(const job *work, const link *face, sunder_bond *bond)
     }
 }
 
-static sunder_result trace_outline(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 normal,
-                                   sunder_bond *bond)
+static sunder_result trace_bond_outline(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 normal,
+                                        sunder_bond *bond)
 {
     const job *work = bonds->work;
     const link *first = &work->links.items[links[0]];
@@ -173,7 +173,7 @@ static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t 
             sub(bond->b == SUNDER_GROUND ? bond->centroid : chunks[bond->b].centre, chunks[chunk].centre);
     direction = normalize_or(direction, negate(unit_axis(1)));
     bond->normal = narrow(direction);
-    return trace_outline(bonds, links, count, direction, bond);
+    return trace_bond_outline(bonds, links, count, direction, bond);
 }
 
 static sunder_result order_links(void *data, batch *share)

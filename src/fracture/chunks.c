@@ -140,7 +140,7 @@ static sunder_result tally_clusters(joining *join)
     TRY(ALLOCATE_ZERO(work->memory, join->clusters, work->parts.pieces.count));
     TRY(ALLOCATE_ZERO(work->memory, join->lots, work->solid->lots.count));
     for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        const piece *part = piece_at(work, i);
+        const cell_piece *part = piece_at(work, i);
         cluster *group = &join->clusters[sets_find(work->chunk_of, i)];
         dvec3 extent = box_extent(part->bounds);
         group->volume += part->volume.measure;

@@ -67,7 +67,7 @@ static sunder_result fit_block(fitter *fit, uint32_t chunk, const keyed *pieces,
     fit->points.count = 0;
     TRY(map_reset(scratch, &fit->seen, 256));
     for (uint32_t i = 0; i < count; i++) {
-        const piece *part = piece_at(work, pieces[i].value);
+        const cell_piece *part = piece_at(work, pieces[i].value);
         const facet *facets = facets_of(&work->parts, part);
         TRY(map_reserve(scratch, &fit->seen, 3 * (size_t)part->facet_count / 2));
         TRY(RESERVE(scratch, &fit->points, 3 * part->facet_count / 2 + 1));
@@ -91,7 +91,7 @@ static sunder_result load_surface(fitter *fit, hull_share *target)
     dvec3 centre = work->result->chunks.items[target->fitted.chunk].centre;
     target->first = fit->corners.count;
     for (uint32_t i = 0; i < fit->blocks.count; i++) {
-        const piece *part = piece_at(work, fit->blocks.items[i].value);
+        const cell_piece *part = piece_at(work, fit->blocks.items[i].value);
         if (!target->fitted.wide && !same_block(work, part, piece_at(work, target->fitted.piece)))
             continue;
         TRY(RESERVE(&fit->share->scratch, &fit->corners, 3 * part->facet_count));
@@ -236,10 +236,10 @@ static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
     uint32_t count = group_size(&work->chunk_pieces, chunk);
     TRY(RESIZE(&fit->share->scratch, &fit->blocks, count));
     keyed *blocks = fit->blocks.items;
-    const piece *largest_piece = main_piece(work, chunk);
+    const cell_piece *largest_piece = main_piece(work, chunk);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = group_members(&work->chunk_pieces, chunk)[i];
-        const piece *part = piece_at(work, index);
+        const cell_piece *part = piece_at(work, index);
         blocks[i] = (keyed){
             same_block(work, part, largest_piece) ? 0 : pair_key(part->lot + 1, block_of(work, part)), index};
     }
@@ -302,7 +302,7 @@ static box hull_bounds(const void *data, uint32_t item)
 
 static bool may_overlap(const job *work, const fitted_hull *a, const fitted_hull *b)
 {
-    const piece *first = piece_at(work, a->piece), *second = piece_at(work, b->piece);
+    const cell_piece *first = piece_at(work, a->piece), *second = piece_at(work, b->piece);
     if (a->wide || b->wide)
         return a->wide && (b->wide ? a->chunk < b->chunk : a->chunk != b->chunk);
     // A brick at the edge of a sparse pattern need not be convex.
@@ -326,7 +326,7 @@ static sunder_result part_hulls(fitting *all)
     box_tree tree;
     TRY(su_box_tree(work->memory, all->hulls.count, hull_bounds, all, &tree));
     for (uint32_t i = 0; i < all->hulls.count; i++) {
-        const piece *part = piece_at(work, all->hulls.items[i].piece);
+        const cell_piece *part = piece_at(work, all->hulls.items[i].piece);
         if (!all->hulls.items[i].wide && !work->plans[part->lot].blocks && work->solid->lots.count == 1 &&
             !shares_cell(work, all->hulls.items[i].piece))
             continue;

@@ -17,15 +17,15 @@ typedef struct contact {
 } contact;
 
 // Where one facet meets another.
-typedef struct patch {
+typedef struct contact_patch {
     uint32_t first_point, point_count;
     bool facing;
-} patch;
+} contact_patch;
 
 enum {
     CONTACTS,
     PATCHES,
-    POINTS
+    CONTACT_POINTS
 };
 
 typedef struct contact_search {
@@ -33,14 +33,15 @@ typedef struct contact_search {
     double gap;
     box_tree pieces;
     ARRAY(contact) contacts;
-    ARRAY(patch) patches;
+    ARRAY(contact_patch) patches;
     dvec3_array points;
     map heap_nodes;
     index_array heaps;
 } contact_search;
 
 // Pieces of different cells can only meet with faces that lie in their bisector.
-static bool has_face_on_bisector(const contact_search *search, const piece *part, const piece *other)
+static bool has_face_on_bisector(const contact_search *search, const cell_piece *part,
+                                 const cell_piece *other)
 {
     const dvec3 *sites = search->work->plans[part->lot].sites.points;
     dvec3 normal = normalize(sub(sites[other->site], sites[part->site]));
@@ -57,7 +58,7 @@ static bool has_face_on_bisector(const contact_search *search, const piece *part
     return false;
 }
 
-static bool may_touch(const contact_search *search, const piece *probe, const piece *target)
+static bool may_touch(const contact_search *search, const cell_piece *probe, const cell_piece *target)
 {
     if (probe->body == target->body || !probe->facet_count)
         return false;
@@ -72,7 +73,7 @@ static sunder_result find_patches(contact_search *found, arena *memory, const co
                                   const box_tree *facets)
 {
     const job *work = found->work;
-    const piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
+    const cell_piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
     for (uint32_t i = 0; i < probe->facet_count; i++) {
         dvec3 own[3], other[3];
         load_facet(work, probe, i, own);
@@ -87,7 +88,7 @@ static sunder_result find_patches(contact_search *found, arena *memory, const co
             double cosine = dot(normalize(area_normal(own[0], own[1], own[2])),
                                 normalize(area_normal(other[0], other[1], other[2])));
             TRY(PUSH(memory, &found->patches,
-                     (patch){found->points.count, part.count, cosine < FACING_COSINE}));
+                     (contact_patch){found->points.count, part.count, cosine < FACING_COSINE}));
             if (pair->joins)
                 return SUNDER_OK;
             for (uint32_t k = 0; k < part.count; k++)
@@ -97,7 +98,7 @@ static sunder_result find_patches(contact_search *found, arena *memory, const co
     return SUNDER_OK;
 }
 
-static bool lies_within(const job *work, const piece *inner, const piece *outer)
+static bool lies_within(const job *work, const cell_piece *inner, const cell_piece *outer)
 {
     if (!box_holds(outer->bounds, inner->bounds))
         return false;
@@ -124,7 +125,7 @@ static sunder_result heap_of(contact_search *found, arena *scratch, uint32_t pie
 static sunder_result test_pair(contact_search *found, batch *share, contact pair, box_tree *facets)
 {
     const job *work = found->work;
-    const piece *probe = piece_at(work, pair.probe), *target = piece_at(work, pair.target);
+    const cell_piece *probe = piece_at(work, pair.probe), *target = piece_at(work, pair.target);
     uint32_t heaps[2];
     TRY(heap_of(found, &share->scratch, pair.probe, &heaps[0]));
     TRY(heap_of(found, &share->scratch, pair.target, &heaps[1]));
@@ -149,11 +150,11 @@ static sunder_result search_targets(void *data, batch *share)
     const contact_search *search = data;
     contact_search found = {.work = search->work, .gap = search->gap};
     for (uint32_t index = share->begin; index < share->end; index++) {
-        const piece *target = piece_at(search->work, index);
+        const cell_piece *target = piece_at(search->work, index);
         box_tree facets = {0};
         for (box_search near = search_boxes(&search->pieces, box_grown(target->bounds, search->gap));
              next_box(&near);) {
-            const piece *probe = piece_at(search->work, near.item);
+            const cell_piece *probe = piece_at(search->work, near.item);
             if (pair_key(probe->facet_count, near.item) < pair_key(target->facet_count, index) &&
                 may_touch(search, probe, target))
                 TRY(test_pair(&found, share, (contact){.probe = near.item, .target = index}, &facets));
@@ -162,7 +163,7 @@ static sunder_result search_targets(void *data, batch *share)
     }
     KEEP(share, CONTACTS, found.contacts);
     KEEP(share, PATCHES, found.patches);
-    KEEP(share, POINTS, found.points);
+    KEEP(share, CONTACT_POINTS, found.points);
     return SUNDER_OK;
 }
 
@@ -171,7 +172,7 @@ static sunder_result search_targets(void *data, batch *share)
 static sunder_result link_overlap(job *work, arena *scratch, const contact *pair, dvec3 *points,
                                   uint32_t count)
 {
-    const piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
+    const cell_piece *probe = piece_at(work, pair->probe), *target = piece_at(work, pair->target);
     moments spread = {0};
     for (uint32_t i = 0; i < count; i++) {
         dvec3 point = sub(points[i], points[0]);
@@ -200,7 +201,7 @@ static sunder_result link_overlap(job *work, arena *scratch, const contact *pair
     return su_end_link(work, &made);
 }
 
-static sunder_result link_contact(job *work, const contact *pair, const patch *patches, dvec3 *points)
+static sunder_result link_contact(job *work, const contact *pair, const contact_patch *patches, dvec3 *points)
 {
     link made = su_begin_link(work, SUNDER_BOND_CONTACT, pair->probe, pair->target, splat(0));
     uint32_t count = 0;
@@ -220,13 +221,13 @@ static sunder_result apply_contacts(void *data, parallel_loop *loop)
     job *work = ((contact_search *)data)->work;
     for (const batch *share = loop->batches; share < loop->batches + loop->batch_count; share++) {
         const contact *contacts = share->outputs[CONTACTS].items;
-        const patch *patches = share->outputs[PATCHES].items;
+        const contact_patch *patches = share->outputs[PATCHES].items;
         for (uint32_t i = 0; i < share->outputs[CONTACTS].count; i++) {
             if (contacts[i].joins)
                 sets_join(work->chunk_of, contacts[i].probe, contacts[i].target);
             else
                 TRY(link_contact(work, &contacts[i], patches + contacts[i].first_patch,
-                                 share->outputs[POINTS].items));
+                                 share->outputs[CONTACT_POINTS].items));
         }
     }
     return SUNDER_OK;

@@ -6,13 +6,13 @@
 // The two sides of a cut are the same triangles, but for rounding: this share of a chunk's width.
 #define TWIN_TOLERANCE 1e-5
 
-typedef struct builder {
+typedef struct drawable_builder {
     sunder_context *context;
     sunder_drawable *made;
     arena scratch;
     dvec3 origin;
     dvec3_array middles; // Of the hidden triangles.
-} builder;
+} drawable_builder;
 
 // Columns that carry a vector and a normal through a mesh's transform.
 typedef struct mapping {
@@ -29,7 +29,8 @@ static mapping mapping_of(const sunder_mesh *mesh, dvec3 origin)
                      dot(vectors.x, cross(vectors.y, vectors.z)) < 0};
 }
 
-static sunder_result add_vertices(builder *build, sunder_mesh *mesh, const mapping *into, uint32_t chunk)
+static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, const mapping *into,
+                                  uint32_t chunk)
 {
     sunder_drawable *made = build->made;
     const vertex_layout *layout = &made->breakable->layout;
@@ -61,7 +62,7 @@ static sunder_result add_vertices(builder *build, sunder_mesh *mesh, const mappi
     return SUNDER_OK;
 }
 
-static sunder_result add_hidden(builder *build, const sunder_mesh *mesh, const mapping *into,
+static sunder_result add_hidden(drawable_builder *build, const sunder_mesh *mesh, const mapping *into,
                                 uint32_t first_vertex, uint32_t draw, uint32_t chunk)
 {
     sunder_drawable *made = build->made;
@@ -81,8 +82,8 @@ static sunder_result add_hidden(builder *build, const sunder_mesh *mesh, const m
 }
 
 // Makes one draw for each material among the meshes. `chunks` is NULL for those that were fractured.
-static sunder_result add_draws(builder *build, sunder_mesh *meshes, const section *chunks, uint32_t count,
-                               draw_list *list)
+static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, const section *chunks,
+                               uint32_t count, draw_list *list)
 {
     sunder_drawable *made = build->made;
     keyed *order;
@@ -113,7 +114,7 @@ static sunder_result add_draws(builder *build, sunder_mesh *meshes, const sectio
 }
 
 // Triangles are sorted along a line that no artist draws, so that only a few lie near each.
-static sunder_result find_covers(builder *build)
+static sunder_result find_covers(drawable_builder *build)
 {
     const sunder_breakable *breakable = build->made->breakable;
     hidden_triangle *hidden = build->made->hidden.items;
@@ -167,7 +168,7 @@ static void describe_buffer(sunder_drawable *made, dvec3 origin)
     made->info.chunks = (sunder_view){first + 3 + layout->floats, stride};
 }
 
-static sunder_result build_drawable(builder *build, const sunder_mesh *given, uint32_t count)
+static sunder_result build_drawable(drawable_builder *build, const sunder_mesh *given, uint32_t count)
 {
     sunder_drawable *made = build->made;
     const sunder_breakable *breakable = made->breakable;
@@ -201,8 +202,8 @@ sunder_result sunder_drawable_create(sunder_context *context, const sunder_break
 {
     REQUIRE(context, context && breakable && drawable && (meshes || !mesh_count),
             "sunder_drawable_create: an argument is NULL");
-    builder build = {context, .scratch = arena_like(&context->memory),
-                     .origin = breakable->chunks.items[0].centre};
+    drawable_builder build = {context, .scratch = arena_like(&context->memory),
+                              .origin = breakable->chunks.items[0].centre};
     TRY(finish(context, CREATE(context, build.made)));
     build.made->breakable = breakable;
     sunder_result result = release_after(&build.scratch, build_drawable(&build, meshes, mesh_count));

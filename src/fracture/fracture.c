@@ -111,7 +111,7 @@ static sunder_result copy_materials(job *work)
     return SUNDER_OK;
 }
 
-static void announce(const job *work, sunder_fracture_stage stage)
+static void announce_stage(const job *work, sunder_fracture_stage stage)
 {
     if (work->desc.progress)
         work->desc.progress(work->desc.progress_user, stage);
@@ -135,27 +135,27 @@ static sunder_result link_pieces(job *work)
 static sunder_result fracture(job *work)
 {
     TRY(copy_materials(work));
-    announce(work, SUNDER_STAGE_CUT);
+    announce_stage(work, SUNDER_STAGE_CUT);
     TRY(su_plan_lots(work));
     for (uint32_t lot = 0; lot < work->solid->lots.count; lot++)
         TRY(su_dissect(work->context, &work->parts, lot, &work->plans[lot].sites));
 
-    announce(work, SUNDER_STAGE_BONDS);
+    announce_stage(work, SUNDER_STAGE_BONDS);
     TRY(link_pieces(work));
     TRY(su_form_chunks(work));
     TRY(su_weigh_chunks(work));
     TRY(su_make_bonds(work));
 
-    announce(work, SUNDER_STAGE_MESHES);
+    announce_stage(work, SUNDER_STAGE_MESHES);
     TRY(su_roughen(work));
     TRY(su_make_meshes(work));
     // The hulls of bent faces would overlap.
     work->parts = work->flat;
 
-    announce(work, SUNDER_STAGE_COLLIDERS);
+    announce_stage(work, SUNDER_STAGE_COLLIDERS);
     TRY(su_make_colliders(work));
     TRY(su_make_children(work));
-    announce(work, SUNDER_STAGE_DONE);
+    announce_stage(work, SUNDER_STAGE_DONE);
     return SUNDER_OK;
 }
 

@@ -17,7 +17,7 @@ enum {
     LEAST_SPOKES = 3,
     MOST_SPOKES = 1 << 16,
     OUTLINE_POINTS = 16,
-    TUNING_STEPS = 8
+    IMPACT_TUNING_STEPS = 8
 };
 
 typedef struct web {
@@ -117,7 +117,7 @@ static sunder_result sow_web(sowing *sow, web *net)
     // More spokes than this would push the first ring out of the plate.
     double most = net->least_size > 0 ? clamp(2 * net->reach / net->least_size, LEAST_SPOKES, MOST_SPOKES)
                                       : MOST_SPOKES;
-    for (int step = 0; step < TUNING_STEPS && least_miss > 0.05 * wanted; step++) {
+    for (int step = 0; step < IMPACT_TUNING_STEPS && least_miss > 0.05 * wanted; step++) {
         fineness = clamp(fineness, LEAST_SPOKES, most);
         TRY(spin(net, fineness, NULL, NULL, &count));
         if (fabs(count - wanted) < least_miss) {

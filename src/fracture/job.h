@@ -91,41 +91,41 @@ sunder_result su_end_link(job *work, link *made);
 sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree);
 sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree);
 
-static inline const piece *piece_at(const job *work, uint32_t index)
+static inline const cell_piece *piece_at(const job *work, uint32_t index)
 {
     return &work->parts.pieces.items[index];
 }
 
-static inline uint32_t block_of(const job *work, const piece *part)
+static inline uint32_t block_of(const job *work, const cell_piece *part)
 {
     const uint32_t *blocks = work->plans[part->lot].blocks;
     return blocks ? blocks[part->site] : part->site;
 }
 
-static inline bool same_block(const job *work, const piece *a, const piece *b)
+static inline bool same_block(const job *work, const cell_piece *a, const cell_piece *b)
 {
     return a->lot == b->lot && block_of(work, a) == block_of(work, b);
 }
 
-static inline double tolerance_of(const job *work, const piece *part)
+static inline double tolerance_of(const job *work, const cell_piece *part)
 {
     return work->solid->tolerances.items[part->body];
 }
 
-static inline dvec3 centre_of(const piece *part)
+static inline dvec3 centre_of(const cell_piece *part)
 {
     return add(part->origin, centroid_of(part->volume));
 }
 
-static inline void load_facet(const job *work, const piece *part, uint32_t index, dvec3 corners[3])
+static inline void load_facet(const job *work, const cell_piece *part, uint32_t index, dvec3 corners[3])
 {
     load_points(&work->parts, facets_of(&work->parts, part)[index].points, corners);
 }
 
-static inline const piece *main_piece(const job *work, uint32_t chunk)
+static inline const cell_piece *main_piece(const job *work, uint32_t chunk)
 {
     const uint32_t *members = group_members(&work->chunk_pieces, chunk);
-    const piece *largest_piece = piece_at(work, members[0]);
+    const cell_piece *largest_piece = piece_at(work, members[0]);
     for (uint32_t i = 1; i < group_size(&work->chunk_pieces, chunk); i++)
         if (piece_at(work, members[i])->volume.measure > largest_piece->volume.measure)
             largest_piece = piece_at(work, members[i]);
@@ -136,7 +136,7 @@ static inline box chunk_bounds(const job *work, uint32_t chunk)
 {
     box bounds = empty_box();
     for (uint32_t i = 0; i < group_size(&work->chunk_pieces, chunk); i++) {
-        const piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
+        const cell_piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
         bounds = part->facet_count ? box_union(bounds, part->bounds) : bounds;
     }
     return bounds;

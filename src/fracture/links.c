@@ -6,8 +6,8 @@
 // A face narrower than the tolerance along its whole length is a line.
 static bool has_area(const job *work, const link *face)
 {
-    const piece *a = piece_at(work, face->pieces[0]),
-                *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
+    const cell_piece *a = piece_at(work, face->pieces[0]),
+                     *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
     return face->area > lesser(tolerance_of(work, a), tolerance_of(work, b)) *
                             lesser(box_size(a->bounds), box_size(b->bounds)) &&
            face->index_count > 0;
@@ -30,7 +30,7 @@ static sunder_result link_some_caps(void *data, batch *share)
 // A cavity that no face cuts is a piece by itself, of negative volume. Its cell's pieces are side by side.
 static void join_cavity(job *work, uint32_t index)
 {
-    const piece *pieces = work->parts.pieces.items, *cavity = &pieces[index];
+    const cell_piece *pieces = work->parts.pieces.items, *cavity = &pieces[index];
     uint32_t first = index, best = index;
     while (first > 0 && pieces[first - 1].site == cavity->site && pieces[first - 1].lot == cavity->lot)
         first--;
@@ -121,7 +121,7 @@ sunder_result su_end_link(job *work, link *made)
 static box piece_bounds(const void *data, uint32_t item)
 {
     const job *work = data;
-    const piece *part = piece_at(work, item);
+    const cell_piece *part = piece_at(work, item);
     return part->facet_count ? part->bounds
                              : (box){work->solid->report.bounds.min, work->solid->report.bounds.min};
 }
@@ -133,7 +133,7 @@ sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree)
 
 typedef struct piece_of_job {
     const job *work;
-    const piece *part;
+    const cell_piece *part;
 } piece_of_job;
 
 static box facet_bounds(const void *data, uint32_t item)

@@ -49,7 +49,7 @@ static sunder_result sample_pieces(const job *work, const uint32_t *pieces, uint
                                    columns *grid)
 {
     for (uint32_t i = 0; i < count; i++) {
-        const piece *part = piece_at(work, pieces[i]);
+        const cell_piece *part = piece_at(work, pieces[i]);
         for (uint32_t k = 0; k < part->facet_count; k++) {
             dvec3 corners[3];
             load_facet(work, part, k, corners);
@@ -78,10 +78,10 @@ static sunder_result weigh_chunks(void *data, batch *share)
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         const uint32_t *members = group_members(&work->chunk_pieces, chunk);
         uint32_t count = group_size(&work->chunk_pieces, chunk);
-        const piece *largest_piece = main_piece(work, chunk);
+        const cell_piece *largest_piece = main_piece(work, chunk);
         moments volume = {0};
         for (uint32_t i = 0; i < count; i++) {
-            const piece *part = piece_at(work, members[i]);
+            const cell_piece *part = piece_at(work, members[i]);
             volume = moments_add_scaled(
                 volume, moments_moved(part->volume, sub(part->origin, largest_piece->origin)), 1);
         }

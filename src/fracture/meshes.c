@@ -32,7 +32,7 @@ static sunder_result count_indices(void *data, batch *share)
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         uint32_t count = 0, pieces = group_size(&work->chunk_pieces, chunk);
         for (uint32_t i = 0; i < pieces; i++) {
-            const piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
+            const cell_piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
             count += part->facet_count;
             for (uint32_t k = 0; pieces > 1 && k < part->facet_count; k++)
                 count -= is_healed(work, &facets_of(&work->parts, part)[k]);
@@ -49,7 +49,7 @@ static sunder_result list_facets(mesh_work *mesh, uint32_t chunk)
     uint32_t pieces = group_size(&work->chunk_pieces, chunk), last_look = 0;
     mesh->facets.count = 0;
     for (uint32_t i = 0; i < pieces; i++) {
-        const piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
+        const cell_piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
         TRY(RESERVE(&mesh->share->scratch, &mesh->facets, part->facet_count));
         for (uint32_t index = part->first_facet; index < part->first_facet + part->facet_count; index++) {
             const facet *triangle = &work->parts.facets.items[index];
@@ -65,7 +65,7 @@ static sunder_result list_facets(mesh_work *mesh, uint32_t chunk)
 }
 
 // A fan's points are its own and come in order, so they need no looking up. Returns its triangles.
-static uint32_t add_fan(mesh_work *mesh, section *made, const facet *first, const cap *face)
+static uint32_t mesh_fan(mesh_work *mesh, section *made, const facet *first, const cap *face)
 {
     const job *work = mesh->work;
     uint32_t count = face->index_count / 3, base = made->vertex_count;
@@ -87,7 +87,7 @@ static uint32_t add_fan(mesh_work *mesh, section *made, const facet *first, cons
     return count;
 }
 
-static void add_facet(mesh_work *mesh, section *made, const facet *triangle)
+static void mesh_facet(mesh_work *mesh, section *made, const facet *triangle)
 {
     uint32_t *indices = mesh->work->result->indices.items + mesh->next_index, count = made->vertex_count;
     vertex_source *vertices = mesh->vertices.items + made->first_vertex;
@@ -114,9 +114,9 @@ static sunder_result add_section(mesh_work *mesh, uint32_t chunk, const keyed *f
         const facet *triangle = &work->parts.facets.items[facets[i].value];
         const cap *face = cap_of(&work->parts, triangle);
         if (face && face->fan) {
-            i += add_fan(mesh, &made, triangle, face);
+            i += mesh_fan(mesh, &made, triangle, face);
         } else {
-            add_facet(mesh, &made, triangle);
+            mesh_facet(mesh, &made, triangle);
             i++;
         }
     }

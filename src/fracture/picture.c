@@ -114,7 +114,7 @@ static sunder_result straighten(tracing *trace)
     return SUNDER_OK;
 }
 
-static sunder_result follow_border(tracing *trace, uint32_t x, uint32_t y)
+static sunder_result follow_region_border(tracing *trace, uint32_t x, uint32_t y)
 {
     trace->path.count = 0;
     for (;;) {
@@ -145,7 +145,7 @@ sunder_result su_trace_picture(laid_stencil *laid)
     for (int loops = 0; loops < 2; loops++)
         for (uint32_t i = 0; i < (trace.width + 1) * (trace.height + 1); i++)
             while (trace.ways[i] & ALL_WAYS && (loops || trace.ways[i] & MEETING))
-                TRY(follow_border(&trace, i % (trace.width + 1), i / (trace.width + 1)));
+                TRY(follow_region_border(&trace, i % (trace.width + 1), i / (trace.width + 1)));
     return SUNDER_OK;
 }
 

@@ -1,8 +1,8 @@
 // Breaks one chunk of a breakable further: its sections become a solid again.
 #include "fracture/job.h"
 
-static sunder_result list_sections(arena *scratch, const sunder_breakable *breakable,
-                                   const sunder_chunk *chunk, sunder_mesh **sections)
+static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable *breakable,
+                                         const sunder_chunk *chunk, sunder_mesh **sections)
 {
     TRY(ALLOCATE(scratch, *sections, chunk->section_count));
     for (uint32_t i = 0; i < chunk->section_count; i++) {
@@ -42,7 +42,7 @@ static sunder_result break_chunk(job *work, arena *scratch, const sunder_breakab
 {
     sunder_mesh *sections;
     sunder_solid *solid;
-    TRY(list_sections(scratch, breakable, work->parent, &sections));
+    TRY(list_chunk_sections(scratch, breakable, work->parent, &sections));
     sunder_result result = su_solid_of_sections(work->context, sections, work->parent->section_count,
                                                 breakable->layout.attributes, &solid);
     if (result == SUNDER_OUT_OF_MEMORY)

@@ -26,14 +26,14 @@ enum {
 // A tilt of the main axes below this is noise, or not meant.
 #define NOTICEABLE_TILT 0.1
 
-typedef struct casting {
+typedef struct site_casting {
     const sowing *sow;
     columns *grid;
-} casting;
+} site_casting;
 
 static sunder_result pierce_triangles(void *data, batch *share)
 {
-    const casting *cast = data;
+    const site_casting *cast = data;
     columns part = {.memory = &share->kept, .grid = cast->grid->grid};
     for (uint32_t i = share->begin; i < share->end; i++) {
         dvec3 corners[3];
@@ -46,14 +46,14 @@ static sunder_result pierce_triangles(void *data, batch *share)
 
 static sunder_result join_hits(void *data, parallel_loop *loop)
 {
-    columns *grid = ((casting *)data)->grid;
+    columns *grid = ((site_casting *)data)->grid;
     TRY(GATHER(loop, 0, grid->memory, &grid->hits));
     return su_columns_end(grid);
 }
 
 static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
 {
-    casting cast = {sow, grid};
+    site_casting cast = {sow, grid};
     for (double count = 1.5 * wanted;;) {
         su_columns_across(grid, sow->lot->bounds, count, random_bits(&sow->random));
         TRY(su_parallel(sow->work->context, sow->lot->triangle_count, 8192, &cast, pierce_triangles,

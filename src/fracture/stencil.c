@@ -16,13 +16,13 @@ enum {
 };
 
 // The middle of a pair. The pairs of a seam follow one another.
-typedef struct mirror {
+typedef struct seam_mirror {
     dvec3 at, across;
     dvec3 tip; // The end of the seam, beside its first or last pair. For the others, `at`.
     bool last;
-} mirror;
+} seam_mirror;
 
-typedef ARRAY(mirror) mirror_array;
+typedef ARRAY(seam_mirror) mirror_array;
 
 sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *given, sunder_stencil *stencil)
 {
@@ -49,7 +49,7 @@ sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *giv
     return SUNDER_OK;
 }
 
-static dvec2 corner_at(const sunder_stencil *stencil, uint32_t index)
+static dvec2 stencil_corner_at(const sunder_stencil *stencil, uint32_t index)
 {
     return (dvec2){stencil->corners[2 * index], stencil->corners[2 * index + 1]};
 }
@@ -60,7 +60,8 @@ static sunder_result list_outlines(laid_stencil *laid)
     for (uint32_t i = 0, first = 0; i < stencil->outline_count; first += stencil->corner_counts[i++])
         for (uint32_t k = 0, count = stencil->corner_counts[i]; k < count; k++)
             TRY(PUSH(laid->memory, &laid->seams,
-                     (seam){corner_at(stencil, first + k), corner_at(stencil, first + (k + 1) % count)}));
+                     (seam){stencil_corner_at(stencil, first + k),
+                            stencil_corner_at(stencil, first + (k + 1) % count)}));
     return SUNDER_OK;
 }
 
@@ -108,20 +109,22 @@ static sunder_result add_ends(const laid_stencil *laid, double corner, mirror_ar
             continue;
         dvec3 along = normalize(sub(ends[1], ends[0])), across = {-along.y, along.x, 0};
         double step = lesser(corner, length(sub(ends[1], ends[0])) / 3);
-        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[0], along, step), across, ends[0], false}));
-        TRY(PUSH(laid->memory, pairs, (mirror){add_scaled(ends[1], along, -step), across, ends[1], true}));
+        TRY(PUSH(laid->memory, pairs,
+                 (seam_mirror){add_scaled(ends[0], along, step), across, ends[0], false}));
+        TRY(PUSH(laid->memory, pairs,
+                 (seam_mirror){add_scaled(ends[1], along, -step), across, ends[1], true}));
     }
     return SUNDER_OK;
 }
 
 static box pair_bounds(const void *data, uint32_t item)
 {
-    const mirror *pairs = data;
+    const seam_mirror *pairs = data;
     return box_including((box){pairs[item].at, pairs[item].at}, pairs[item].tip);
 }
 
 // Pairs that mirror in the same line do no harm.
-static bool is_crowded(const box_tree *tree, const mirror *pairs, uint32_t index, double corner)
+static bool is_crowded(const box_tree *tree, const seam_mirror *pairs, uint32_t index, double corner)
 {
     dvec3 middle = lerp(pairs[index].at, pairs[index + 1].at, 0.5);
     double radius = length(sub(pairs[index].at, middle));
@@ -151,12 +154,12 @@ static sunder_result place_pairs(sunder_context *context, const laid_stencil *la
         TRY(su_box_tree(laid->memory, before = pairs->count, pair_bounds, pairs->items, &tree));
         finer.count = 0;
         for (uint32_t i = 0; i < pairs->count; i++) {
-            const mirror *pair = &pairs->items[i];
+            const seam_mirror *pair = &pairs->items[i];
             TRY(PUSH(laid->memory, &finer, *pair));
             if (pair->last || !is_crowded(&tree, pairs->items, i, corner))
                 continue;
             dvec3 middle = lerp(pair->at, pair[1].at, 0.5);
-            TRY(PUSH(laid->memory, &finer, (mirror){middle, pair->across, middle, false}));
+            TRY(PUSH(laid->memory, &finer, (seam_mirror){middle, pair->across, middle, false}));
         }
         su_free(laid->memory, tree.nodes);
         SWAP(mirror_array, *pairs, finer);

@@ -33,7 +33,7 @@ typedef struct tying {
 static sunder_result measure_gap(tying *tie, uint32_t from, uint32_t to, gap *best)
 {
     const job *work = tie->work;
-    const piece *probe = piece_at(work, from), *target = piece_at(work, to);
+    const cell_piece *probe = piece_at(work, from), *target = piece_at(work, to);
     if (!tie->facets[to].nodes)
         TRY(su_facet_tree(work, tie->scratch, to, &tie->facets[to]));
     uint32_t corners = 3 * probe->facet_count, step = corners / PROBES + 1;
@@ -62,12 +62,12 @@ static sunder_result measure_gap(tying *tie, uint32_t from, uint32_t to, gap *be
 
 static sunder_result search_around(tying *tie, uint32_t index, double reach, gap *best)
 {
-    const piece *part = piece_at(tie->work, index);
+    const cell_piece *part = piece_at(tie->work, index);
     uint32_t group = sets_find(tie->groups, index);
     for (box_search near =
              search_boxes(&tie->pieces, box_grown(part->bounds, lesser(reach, sqrt(best->squared))));
          next_box(&near);) {
-        const piece *other = piece_at(tie->work, near.item);
+        const cell_piece *other = piece_at(tie->work, near.item);
         if (!other->facet_count || sets_find(tie->groups, near.item) == group ||
             box_gap_squared(part->bounds, other->bounds) >= best->squared)
             continue;
@@ -79,7 +79,7 @@ static sunder_result search_around(tying *tie, uint32_t index, double reach, gap
 
 static sunder_result add_tie(job *work, const gap *across)
 {
-    const piece *a = piece_at(work, across->pieces[0]), *b = piece_at(work, across->pieces[1]);
+    const cell_piece *a = piece_at(work, across->pieces[0]), *b = piece_at(work, across->pieces[1]);
     double size = su_cube_root(lesser(fabs(a->volume.measure), fabs(b->volume.measure)));
     double half = greater(NOMINAL_SIDE * size / 2, tolerance_of(work, a));
     dvec3 way = across->squared > square(tolerance_of(work, a))

@@ -20,7 +20,7 @@ typedef struct wall {
     uint32_t slot, outside;
 } wall;
 
-typedef struct builder {
+typedef struct delaunay_builder {
     arena *memory, *scratch;
     const dvec3 *sites;
     tetrahedron_array *tetrahedra;
@@ -29,10 +29,10 @@ typedef struct builder {
     ARRAY(wall) walls;
     map open_edges;
     uint32_t latest;
-} builder;
+} delaunay_builder;
 
 // Walks towards the point. In a Delaunay triangulation such a walk cannot circle.
-static uint32_t locate(const builder *build, dvec3 point)
+static uint32_t locate(const delaunay_builder *build, dvec3 point)
 {
     uint32_t current = build->latest, entered = NONE;
     for (uint32_t slot = 0; slot < 4;) {
@@ -55,7 +55,7 @@ static uint32_t locate(const builder *build, dvec3 point)
 }
 
 // Adds every tetrahedron whose sphere holds the site to `cavity`, and lists the walls around them.
-static sunder_result dig_cavity(builder *build, uint32_t site, uint32_t start)
+static sunder_result dig_cavity(delaunay_builder *build, uint32_t site, uint32_t start)
 {
     const tetrahedron *tetrahedra = build->tetrahedra->items;
     uint32_t *visits = build->visits.items, next = build->cavity.count;
@@ -85,7 +85,7 @@ static sunder_result dig_cavity(builder *build, uint32_t site, uint32_t start)
     return SUNDER_OK;
 }
 
-static sunder_result fill_cavity(builder *build, uint32_t site)
+static sunder_result fill_cavity(delaunay_builder *build, uint32_t site)
 {
     uint32_t count = build->walls.count;
     TRY(RESERVE(build->memory, build->tetrahedra, count));
@@ -126,7 +126,7 @@ static sunder_result fill_cavity(builder *build, uint32_t site)
     return SUNDER_OK;
 }
 
-static sunder_result insert(builder *build, uint32_t site)
+static sunder_result insert_site(delaunay_builder *build, uint32_t site)
 {
     uint32_t start = locate(build, build->sites[site]);
     for (int i = 0; i < 4; i++)
@@ -137,7 +137,7 @@ static sunder_result insert(builder *build, uint32_t site)
 }
 
 // A cavity can have fewer walls than tetrahedra. Moves the last ones into the places left free.
-static void close_gaps(builder *build)
+static void close_gaps(delaunay_builder *build)
 {
     tetrahedron *tetrahedra = build->tetrahedra->items;
     uint32_t *count = &build->tetrahedra->count;
@@ -160,7 +160,7 @@ static void close_gaps(builder *build)
 
 // Each round holds eight times the sites of the one before. A site's round comes from its position, so
 // that equal sites keep their order.
-static sunder_result order_sites(arena *scratch, const dvec3 *sites, uint32_t count, keyed **order)
+static sunder_result order_insertions(arena *scratch, const dvec3 *sites, uint32_t count, keyed **order)
 {
     TRY(ALLOCATE(scratch, *order, count));
     for (uint32_t i = 0; i < count; i++) {
@@ -173,16 +173,16 @@ static sunder_result order_sites(arena *scratch, const dvec3 *sites, uint32_t co
     return su_sort(scratch, *order, count);
 }
 
-static sunder_result insert_all(sunder_context *context, builder *build, uint32_t count)
+static sunder_result insert_all(sunder_context *context, delaunay_builder *build, uint32_t count)
 {
     keyed *order;
-    TRY(order_sites(build->scratch, build->sites, count, &order));
+    TRY(order_insertions(build->scratch, build->sites, count, &order));
     TRY(RESERVE(build->memory, build->tetrahedra, 7 * count + 64));
     TRY(PUSH(build->memory, build->tetrahedra,
              (tetrahedron){{count, count + 1, count + 2, count + 3}, {NONE, NONE, NONE, NONE}}));
     TRY(PUSH(build->scratch, &build->visits, NONE));
     for (uint32_t i = 0; i < count; i++) {
-        TRY(insert(build, order[i].value));
+        TRY(insert_site(build, order[i].value));
         REQUIRE(context, build->tetrahedra->count <= MAX_TETRAHEDRA_PER_SITE * count + SPARE_TETRAHEDRA,
                 "the sites lie along crossing lines or curves, so each cell has thousands of faces; "
                 "use fewer or scatter them");
@@ -195,6 +195,7 @@ sunder_result su_delaunay(sunder_context *context, arena *memory, const dvec3 *s
                           tetrahedron_array *tetrahedra)
 {
     arena scratch = arena_like(memory);
-    builder build = {.memory = memory, .scratch = &scratch, .sites = sites, .tetrahedra = tetrahedra};
+    delaunay_builder build = {
+        .memory = memory, .scratch = &scratch, .sites = sites, .tetrahedra = tetrahedra};
     return release_after(&scratch, insert_all(context, &build, count));
 }

@@ -40,14 +40,14 @@ typedef struct cap {
 } cap;
 
 // A connected part of one body in one cell.
-typedef struct piece {
+typedef struct cell_piece {
     box bounds;
     dvec3 origin;
     moments volume; // Relative to `origin`.
     uint32_t lot, body;
     uint32_t site; // As given.
     uint32_t first_facet, facet_count;
-} piece;
+} cell_piece;
 
 // Zero it, and set `memory` and `solid`.
 typedef struct dissection {
@@ -56,7 +56,7 @@ typedef struct dissection {
     ARRAY(cut_point) points;
     ARRAY(cap) caps;
     index_array cap_indices;
-    ARRAY(piece) pieces;
+    ARRAY(cell_piece) pieces;
     ARRAY(facet) facets;
 } dissection;
 
@@ -64,7 +64,7 @@ typedef struct dissection {
 sunder_result su_dissect(sunder_context *context, dissection *parts, uint32_t lot, const site_set *sites);
 
 // Sets a piece's origin, bounds and volume from its facets.
-void su_measure_piece(const dissection *parts, piece *part);
+void su_measure_piece(const dissection *parts, cell_piece *part);
 
 // NULL for a vertex of the solid.
 static inline cut_point *cut_point_of(const dissection *parts, uint32_t point)
@@ -97,7 +97,7 @@ static inline void load_points(const dissection *parts, const uint32_t points[3]
         corners[i] = point_position(parts, points[i]);
 }
 
-static inline const facet *facets_of(const dissection *parts, const piece *part)
+static inline const facet *facets_of(const dissection *parts, const cell_piece *part)
 {
     return parts->facets.items + part->first_facet;
 }

@@ -21,12 +21,12 @@ typedef struct hull_face {
     uint32_t outside, farthest; // A list of the points that it was the first to see.
 } hull_face;
 
-typedef struct growth {
+typedef struct hull_growth {
     hull_point *points;
     uint32_t chosen[MAX_INSERTIONS], chosen_count;
     hull_face faces[HULL_TRIANGLES];
     uint32_t face_count;
-} growth;
+} hull_growth;
 
 static int64_t magnitude(int64_t value)
 {
@@ -50,7 +50,7 @@ static inline void set_plane(hull_face *face, const hull_point *a, const hull_po
     face->margin = ROUNDING_STEPS * (magnitude(x) + magnitude(y) + magnitude(z));
 }
 
-static void add_face(growth *grown, uint32_t a, uint32_t b, uint32_t c)
+static void add_hull_face(hull_growth *grown, uint32_t a, uint32_t b, uint32_t c)
 {
     const hull_point *points = grown->points;
     hull_face *face = &grown->faces[grown->face_count++];
@@ -64,7 +64,7 @@ static void add_face(growth *grown, uint32_t a, uint32_t b, uint32_t c)
 }
 
 // Hands a list of points to the faces from `first` on, and drops those that none of them sees.
-static void share_out(growth *grown, uint32_t list, uint32_t first)
+static void share_out(hull_growth *grown, uint32_t list, uint32_t first)
 {
     for (uint32_t index = list, next; index != NONE; index = next) {
         hull_point *point = &grown->points[index];
@@ -83,7 +83,7 @@ static void share_out(growth *grown, uint32_t list, uint32_t first)
 }
 
 // How well a point extends the corners chosen so far towards a large tetrahedron.
-static int64_t spread(const growth *grown, const hull_face *base, const hull_point *point)
+static int64_t spread(const hull_growth *grown, const hull_face *base, const hull_point *point)
 {
     if (grown->chosen_count == 0)
         return 1 + 5 * (int64_t)point->x + 3 * (int64_t)point->y + 2 * (int64_t)point->z;
@@ -97,7 +97,7 @@ static int64_t spread(const growth *grown, const hull_face *base, const hull_poi
     return side.margin;
 }
 
-static bool start_tetrahedron(growth *grown, uint32_t count)
+static bool start_tetrahedron(hull_growth *grown, uint32_t count)
 {
     const hull_point *points = grown->points;
     uint32_t *chosen = grown->chosen;
@@ -119,16 +119,16 @@ static bool start_tetrahedron(growth *grown, uint32_t count)
     if (height(&base, &points[chosen[3]]) > 0)
         SWAP(uint32_t, chosen[0], chosen[1]);
     grown->face_count = 0;
-    add_face(grown, 0, 1, 2);
-    add_face(grown, 1, 0, 3);
-    add_face(grown, 2, 1, 3);
-    add_face(grown, 0, 2, 3);
+    add_hull_face(grown, 0, 1, 2);
+    add_hull_face(grown, 1, 0, 3);
+    add_hull_face(grown, 2, 1, 3);
+    add_hull_face(grown, 0, 2, 3);
     share_out(grown, 0, 0);
     return true;
 }
 
 // Replaces the faces that a point sees by a cone from it to their horizon.
-static void insert(growth *grown, uint32_t point)
+static void insert_hull_point(hull_growth *grown, uint32_t point)
 {
     uint32_t apex = grown->chosen_count++, lists[HULL_TRIANGLES], seen = 0;
     uint8_t corners[HULL_TRIANGLES][3];
@@ -152,14 +152,14 @@ static void insert(growth *grown, uint32_t point)
         for (int k = 0; k < 3; k++) {
             uint32_t from = corners[i][k], to = corners[i][(k + 1) % 3];
             if (!(edges[to] >> from & 1))
-                add_face(grown, from, to, apex);
+                add_hull_face(grown, from, to, apex);
         }
     }
     for (uint32_t i = 0; i < seen; i++)
         share_out(grown, lists[i], first_new);
 }
 
-static void write_hull(const growth *grown, const dvec3 *points, hull *result)
+static void write_hull(const hull_growth *grown, const dvec3 *points, hull *result)
 {
     uint8_t places[MAX_INSERTIONS];
     memset(places, 0xff, sizeof places);
@@ -197,7 +197,7 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
             (hull_point){(int32_t)at.x, (int32_t)at.y, (int32_t)at.z, i + 1 < count ? i + 1 : NONE};
     }
 
-    growth grown;
+    hull_growth grown;
     grown.points = builder->points.items;
     if (!start_tetrahedron(&grown, count))
         return SUNDER_OK;
@@ -207,7 +207,7 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
             best = face->greatest > best->greatest ? face : best;
         if (best->outside == NONE)
             break;
-        insert(&grown, best->farthest);
+        insert_hull_point(&grown, best->farthest);
     }
     write_hull(&grown, points, result);
     return SUNDER_OK;

@@ -84,13 +84,13 @@ static double extreme(const hull *shape, dvec3 direction)
     return dot(support(shape, direction), direction);
 }
 
-typedef struct parting {
+typedef struct hull_gap {
     dvec3 axis;
     double place, loss;
-} parting;
+} hull_gap;
 
 // The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less.
-static void try_parting(const hull_pair *pair, dvec3 axis, parting *best)
+static void try_parting(const hull_pair *pair, dvec3 axis, hull_gap *best)
 {
     const hull *a = pair->a, *b = pair->b;
     double shift = dot(pair->offset, axis);
@@ -101,7 +101,7 @@ static void try_parting(const hull_pair *pair, dvec3 axis, parting *best)
     double loss =
         a->volume * (a_high - place) / (a_high - a_low) + b->volume * (place - b_low) / (b_high - b_low);
     if (loss < best->loss)
-        *best = (parting){axis, place, loss};
+        *best = (hull_gap){axis, place, loss};
 }
 
 sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
@@ -113,7 +113,7 @@ sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 o
         return SUNDER_OK;
 
     // In a slab the shortest way apart is through its thickness, which would take nearly all of it.
-    parting best = {pair.axis, 0, DBL_MAX};
+    hull_gap best = {pair.axis, 0, DBL_MAX};
     try_parting(&pair, pair.axis, &best);
     for (int side = 0; side < 2; side++) {
         const hull *shape = side ? b : a;

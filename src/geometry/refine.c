@@ -45,7 +45,7 @@ static double squared_length(const refiner *fine, uint32_t half_edge)
     return distance_squared(start_position(fine, half_edge), start_position(fine, next_half_edge(half_edge)));
 }
 
-static void pair_up(refiner *fine, uint32_t half_edge, uint32_t twin)
+static void pair_half_edges(refiner *fine, uint32_t half_edge, uint32_t twin)
 {
     fine->twins.items[half_edge] = twin;
     if (twin != NONE)
@@ -64,7 +64,7 @@ static sunder_result load_cap(refiner *fine, const cap *face)
            face->index_count * sizeof *corners);
     for (uint32_t i = first; i < fine->corners.count; i++) {
         uint32_t *waiting = map_at(&fine->edges, pair_key(corners[next_half_edge(i)], corners[i]));
-        pair_up(fine, i, *waiting);
+        pair_half_edges(fine, i, *waiting);
         if (*waiting == NONE)
             *map_at(&fine->edges, pair_key(corners[i], corners[next_half_edge(i)])) = i;
         else
@@ -100,9 +100,9 @@ static sunder_result flip_edges(refiner *fine, uint32_t first)
         uint32_t outer_before = twins[before], outer_beyond = twins[beyond];
         corners[own] = corners[beyond];
         corners[twin] = corners[before];
-        pair_up(fine, own, outer_beyond);
-        pair_up(fine, twin, outer_before);
-        pair_up(fine, before, beyond);
+        pair_half_edges(fine, own, outer_beyond);
+        pair_half_edges(fine, twin, outer_before);
+        pair_half_edges(fine, before, beyond);
         const uint32_t around[4] = {own, next_half_edge(own), twin, next_half_edge(twin)};
         for (int i = 0; i < 4; i++)
             TRY(PUSH(fine->scratch, &fine->suspects, around[i]));
@@ -121,9 +121,9 @@ static sunder_result split_triangle(refiner *fine, uint32_t half_edge, uint32_t 
     corners[added + 1] = corners[next];
     corners[added + 2] = corners[previous_half_edge(half_edge)];
     corners[next] = middle;
-    pair_up(fine, added, NONE);
-    pair_up(fine, added + 1, fine->twins.items[next]);
-    pair_up(fine, added + 2, next);
+    pair_half_edges(fine, added, NONE);
+    pair_half_edges(fine, added + 1, fine->twins.items[next]);
+    pair_half_edges(fine, added + 2, next);
     return SUNDER_OK;
 }
 
@@ -147,8 +147,8 @@ static sunder_result halve_edge(refiner *fine, uint32_t half_edge)
     if (twin == NONE)
         return SUNDER_OK;
     TRY(split_triangle(fine, twin, middle));
-    pair_up(fine, half_edge, added + 3);
-    pair_up(fine, twin, added);
+    pair_half_edges(fine, half_edge, added + 3);
+    pair_half_edges(fine, twin, added);
     return SUNDER_OK;
 }
 
@@ -191,7 +191,7 @@ static sunder_result add_matching(refiner *fine, facet whole)
 static sunder_result rebuild_piece(refiner *fine, uint32_t index, const facet *old, const double *longest)
 {
     dissection *parts = fine->parts;
-    piece *part = &parts->pieces.items[index];
+    cell_piece *part = &parts->pieces.items[index];
     uint32_t first = parts->facets.count;
     for (uint32_t i = part->first_facet; i < part->first_facet + part->facet_count; i++) {
         const cap *face = cap_of(parts, &old[i]);

@@ -75,7 +75,7 @@ static inline dvec3 face_normal(const voronoi *cells, uint32_t a, uint32_t b)
 }
 
 // The slot of a site that is one of the four.
-static inline uint32_t slot_of(const uint32_t sites[4], uint32_t site)
+static inline uint32_t corner_slot_of(const uint32_t sites[4], uint32_t site)
 {
     return (uint32_t)((sites[1] == site) | 2 * (sites[2] == site) | 3 * (sites[3] == site));
 }
@@ -86,7 +86,7 @@ static inline uint32_t edge_after(const voronoi *cells, uint32_t corner, uint32_
     // The third slot of the even permutation that begins with the first two.
     static const uint8_t THIRD[4][4] = {{0, 2, 3, 1}, {3, 0, 0, 2}, {1, 3, 0, 0}, {2, 0, 1, 0}};
     const uint32_t *sites = cells->tetrahedra.items[corner].sites;
-    return corner * 4 + THIRD[slot_of(sites, a)][slot_of(sites, b)];
+    return corner * 4 + THIRD[corner_slot_of(sites, a)][corner_slot_of(sites, b)];
 }
 
 // The same edge, run from its other end.

@@ -14,7 +14,7 @@
 
 #define MOST_UNSEEN 8
 
-typedef struct flesh {
+typedef struct bone_flesh {
     transform frame;
     box bounds; // Empty if the bone carries no skin.
     uint32_t root;
@@ -23,12 +23,12 @@ typedef struct flesh {
     double reach;      // How far off the skin of those ends.
     bool attached, lesser;
     bool whole; // It has taken in all that it carries.
-} flesh;
+} bone_flesh;
 
 typedef struct study {
     arena *memory;
     anatomy *body;
-    flesh *bones;
+    bone_flesh *bones;
     uint32_t bone_count;
     uint32_t *vertex_bones; // NONE for those that are left out.
     map bonds;              // Pairs of bones, to how many vertices they share.
@@ -57,7 +57,7 @@ static sunder_result sort_vertices(study *work)
         uint32_t bone = work->vertex_bones[vertex];
         if (bone == NONE)
             continue;
-        flesh *own = &work->bones[bone];
+        bone_flesh *own = &work->bones[bone];
         own->bounds = box_including(own->bounds, unplace(&own->frame, widen(work->body->points[vertex])));
         own->vertex_count++;
         all = box_including(all, widen(work->body->points[vertex]));
@@ -77,7 +77,7 @@ static sunder_result sort_vertices(study *work)
 }
 
 // From where one bone begins to the skin of another.
-static double gap_between(const flesh *from, const flesh *to)
+static double gap_between(const bone_flesh *from, const bone_flesh *to)
 {
     dvec3 point = unplace(&to->frame, from->frame.position);
     return sqrt(box_gap_squared((box){point, point}, to->bounds));
@@ -94,7 +94,7 @@ static void follow_skeleton(study *work)
     const sunder_bone *bones = work->body->part->skeleton->info.bones;
     uint32_t *carriers = work->body->carriers;
     for (uint32_t i = 0; i < work->bone_count; i++) {
-        flesh *own = &work->bones[i];
+        bone_flesh *own = &work->bones[i];
         uint32_t above = bones[i].parent;
         carriers[i] = above == NONE || work->bones[above].vertex_count ? above : carriers[above];
         if (own->vertex_count && carriers[i] != NONE && !shared_vertices(work, i, carriers[i]) &&
@@ -108,7 +108,7 @@ static void follow_skeleton(study *work)
 // Lower is likelier. Shared skin outranks nearness.
 static double misfit(const study *work, uint32_t root, uint32_t carrier)
 {
-    const flesh *own = &work->bones[root], *other = &work->bones[carrier];
+    const bone_flesh *own = &work->bones[root], *other = &work->bones[carrier];
     double apart = gap_between(own, other) +
                    0.1 * length(sub(own->frame.position, place(&other->frame, box_centre(other->bounds))));
     return apart / (1 + shared_vertices(work, root, carrier)) +
@@ -151,7 +151,7 @@ static sunder_result join_trees(study *work, index_array *order)
 }
 
 // Whether a bone takes in all that it carries: a hand its fingers, or a foot its toes.
-static bool takes_its_tips(const flesh *own, double size)
+static bool takes_its_tips(const bone_flesh *own, double size)
 {
     if (own->kept_children >= 3)
         return own->reach - own->next_joint < LONGEST_FINGER * size;
@@ -165,7 +165,7 @@ static void absorb_lesser_bones(study *work, const index_array *order)
     double size = work->body->size;
     for (uint32_t i = order->count; i-- > 1;) {
         uint32_t bone = order->items[i];
-        flesh *own = &work->bones[bone], *carrier = &work->bones[work->body->carriers[bone]];
+        bone_flesh *own = &work->bones[bone], *carrier = &work->bones[work->body->carriers[bone]];
         transform seen = relative_to(&carrier->frame, &own->frame);
         box within = place_box(&seen, own->bounds);
         if ((own->whole = takes_its_tips(own, size)))
@@ -190,7 +190,7 @@ static void absorb_lesser_bones(study *work, const index_array *order)
             carrier->bounds = box_union(carrier->bounds, within);
     }
     for (uint32_t i = 1; i < order->count; i++) {
-        flesh *own = &work->bones[order->items[i]];
+        bone_flesh *own = &work->bones[order->items[i]];
         if (work->bones[work->body->carriers[order->items[i]]].whole) {
             own->lesser = own->whole = true;
             work->body->substantial[order->items[i]] = false;
@@ -236,7 +236,7 @@ sunder_result su_study_anatomy(arena *memory, const sunder_part *part, anatomy *
     TRY(ALLOCATE(memory, work.bones, work.bone_count));
     TRY(map_reset(memory, &work.bonds, 0));
     for (uint32_t i = 0; i < work.bone_count; i++)
-        work.bones[i] = (flesh){frame_of_bone(&skeleton->rest_matrices[i]), .bounds = empty_box()};
+        work.bones[i] = (bone_flesh){frame_of_bone(&skeleton->rest_matrices[i]), .bounds = empty_box()};
     TRY(sort_vertices(&work));
     follow_skeleton(&work);
     TRY(join_trees(&work, &order));

@@ -1,7 +1,7 @@
 // A part as a blob. What is read passes the same checks as a caller's own data.
 #include "merge/part.h"
 
-static const blob_format FORMAT = {"PART", 1, "part"};
+static const blob_format PART_BLOB = {"PART", 1, "part"};
 
 // Codes the count and then the items of an array whose fields are all four bytes wide.
 #define CODE_WORDS(stream, items, count)                \
@@ -9,7 +9,7 @@ static const blob_format FORMAT = {"PART", 1, "part"};
      su_code(stream, (void *)(items), 4, (size_t)(count) * (sizeof *(items) / 4)))
 
 // Takes the result of a call that checks what was read.
-static void judge(codec *stream, sunder_result result)
+static void judge_part(codec *stream, sunder_result result)
 {
     stream->result = result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }
@@ -31,7 +31,7 @@ static void code_skeleton(sunder_context *context, codec *stream, sunder_part *s
         su_code_bool(stream, &bones[i].is_helper);
     }
     if (has_read(stream))
-        judge(stream, sunder_skeleton_create(context, bones, count, &self->skeleton));
+        judge_part(stream, sunder_skeleton_create(context, bones, count, &self->skeleton));
 }
 
 static void code_floats(codec *stream, float *values, size_t count)
@@ -53,7 +53,7 @@ static void code_vertices(codec *stream, sunder_part *self)
     if (su_expect(stream, (self->influence_count == 4 || self->influence_count == 8) &&
                               self->vertex_count <= (stream->end - stream->offset) / 48) &&
         stream->source)
-        judge(stream, su_allocate_vertices(self, attributes));
+        judge_part(stream, su_allocate_vertices(self, attributes));
     if (stream->result != SUNDER_OK)
         return;
     size_t count = self->vertex_count;
@@ -84,7 +84,7 @@ static void code_ranges(codec *stream, sunder_part *self)
         su_expect(stream, (uint64_t)own->first_vertex + own->vertex_count <= self->vertex_count);
     }
     for (uint32_t i = 0; has_read(stream) && i < self->joints.count; i++)
-        judge(stream, PUSH(&self->memory, &self->joints_used, false));
+        judge_part(stream, PUSH(&self->memory, &self->joints_used, false));
     for (size_t i = 0; has_read(stream) && i < (size_t)self->influence_count * self->vertex_count; i++)
         self->joints_used.items[self->joint_indices[i]] = true;
 }
@@ -144,7 +144,7 @@ static void code_clip(sunder_context *context, codec *stream, sunder_part *self,
         su_expect(stream, floats == track_floats(&own->track));
     }
     if (has_read(stream))
-        judge(stream, sunder_part_add_clip(context, self, &clip));
+        judge_part(stream, sunder_part_add_clip(context, self, &clip));
 }
 
 static void code_cloth(sunder_context *context, codec *stream, sunder_part *self, sunder_cloth cloth)
@@ -159,7 +159,7 @@ static void code_cloth(sunder_context *context, codec *stream, sunder_part *self
     CODE(stream, cloth.iterations);
     CODE(stream, cloth.substeps);
     if (has_read(stream))
-        judge(stream, sunder_part_add_cloth(context, self, &cloth));
+        judge_part(stream, sunder_part_add_cloth(context, self, &cloth));
 }
 
 static void code_body(codec *stream, sunder_bone_body *body)
@@ -193,13 +193,13 @@ static void code_physics(sunder_context *context, codec *stream, sunder_part *se
     CODE(stream, desc.iterations);
     CODE(stream, desc.spin_damping);
     if (has_read(stream) && desc.body_count)
-        judge(stream, su_give_physics(context, self, &desc));
+        judge_part(stream, su_give_physics(context, self, &desc));
 }
 
 void su_code_part(sunder_context *context, codec *stream, sunder_part **part)
 {
     if (has_read(stream))
-        judge(stream, CREATE(context, *part));
+        judge_part(stream, CREATE(context, *part));
     if (stream->result != SUNDER_OK || !*part)
         return;
     // The mesh is read in place. The rest is read into scratch, and copied from there.
@@ -226,7 +226,7 @@ void su_code_part(sunder_context *context, codec *stream, sunder_part **part)
     }
 }
 
-static void layout(codec *stream, void *object)
+static void part_layout(codec *stream, void *object)
 {
     sunder_part *part = object;
     su_code_part(NULL, stream, &part);
@@ -234,12 +234,12 @@ static void layout(codec *stream, void *object)
 
 size_t sunder_part_blob_size(const sunder_part *part)
 {
-    return su_blob_size(&FORMAT, layout, part);
+    return su_blob_size(&PART_BLOB, part_layout, part);
 }
 
 sunder_result sunder_part_save(sunder_context *context, const sunder_part *part, void *blob, size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, layout, part, blob, capacity);
+    return su_save_blob(context, &PART_BLOB, part_layout, part, blob, capacity);
 }
 
 sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t size, sunder_part **part)
@@ -248,7 +248,7 @@ sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t
     arena scratch = arena_like(&context->memory);
     codec stream;
     sunder_part *made = NULL;
-    TRY(su_begin_reading(context, &FORMAT, blob, size, &scratch, &stream));
+    TRY(su_begin_reading(context, &PART_BLOB, blob, size, &scratch, &stream));
     su_code_part(context, &stream, &made);
     su_release(&scratch);
     if (stream.result == SUNDER_INVALID_DATA)

@@ -7,7 +7,7 @@
 typedef ARRAY(sunder_bone) bone_array;
 
 // A bone that the leader lacks comes along unless it is a helper that carries nothing new.
-static void find_needed(const member *own, bool *needed)
+static void find_needed(const merge_member *own, bool *needed)
 {
     const sunder_skeleton_info *info = &own->part->skeleton->info;
     for (uint32_t i = 0; i < own->part->joints.count; i++)
@@ -19,7 +19,7 @@ static void find_needed(const member *own, bool *needed)
     }
 }
 
-static sunder_result add_extra_bones(merger *work, member *own, bone_array *bones)
+static sunder_result add_extra_bones(merger *work, merge_member *own, bone_array *bones)
 {
     const sunder_skeleton_info *info = &own->part->skeleton->info;
     bool *needed;
@@ -46,7 +46,7 @@ sunder_result su_unite_skeletons(merger *work)
     for (uint32_t i = 0; i < united->info.bone_count; i++)
         TRY(PUSH(&work->scratch, &bones, united->info.bones[i]));
     for (uint32_t i = 0; i < work->member_count; i++) {
-        member *own = &work->members[i];
+        merge_member *own = &work->members[i];
         TRY(ALLOCATE(&work->scratch, own->bones, own->part->skeleton->info.bone_count));
         // A skeleton like the leader's is linked to that, bone for bone, which also serves where names
         // repeat.
@@ -67,12 +67,12 @@ sunder_result su_unite_skeletons(merger *work)
     return SUNDER_OK;
 }
 
-static affine inverse_bind_of(const member *own, const sunder_joint *joint)
+static affine inverse_bind_of(const merge_member *own, const sunder_joint *joint)
 {
     return chain(scaling_by(own->bones[joint->bone].scale), widen_affine(&joint->inverse_bind));
 }
 
-static bool agree(affine a, affine b, double reach)
+static bool joints_agree(affine a, affine b, double reach)
 {
     double size = largest((dvec3){length(a.linear.x), length(a.linear.y), length(a.linear.z)});
     double apart = length(sub(a.linear.x, b.linear.x)) + length(sub(a.linear.y, b.linear.y)) +
@@ -83,7 +83,7 @@ static bool agree(affine a, affine b, double reach)
 // Any map from a member's mesh space to the merged one keeps its posed vertices, if its joints take the
 // inverse. The best is that which makes a joint the same as one that is there; failing that, the one that
 // agrees at rest.
-static affine choose_rebinding(const merger *work, const member *own, const uint32_t *first_joints)
+static affine choose_rebinding(const merger *work, const merge_member *own, const uint32_t *first_joints)
 {
     const sunder_part *made = work->made;
     const sunder_matrix *rest = made->skeleton->info.rest_matrices;
@@ -105,14 +105,15 @@ static affine choose_rebinding(const merger *work, const member *own, const uint
     return own->part->joints.count > 1 && fabs(determinant_of(at_rest.linear) - 1) < 0.5 ? IDENTITY : at_rest;
 }
 
-static sunder_result add_joints(merger *work, member *own, uint32_t *first_joints, index_array *next_joints)
+static sunder_result add_joints(merger *work, merge_member *own, uint32_t *first_joints,
+                                index_array *next_joints)
 {
     sunder_part *made = work->made;
     if (!own->part->joints.count)
         return SUNDER_OK;
     affine rebinding = choose_rebinding(work, own, first_joints);
     own->moves = affine_is_finite(rebinding) && determinant_of(rebinding.linear) != 0 &&
-                 !agree(IDENTITY, rebinding, own->part->reach);
+                 !joints_agree(IDENTITY, rebinding, own->part->reach);
     own->rebinding = own->moves ? rebinding : IDENTITY;
     affine back = undone(own->rebinding);
     const matrix *m = &own->rebinding.linear;
@@ -131,7 +132,7 @@ static sunder_result add_joints(merger *work, member *own, uint32_t *first_joint
         affine bind = chain(inverse_bind_of(own, joint), back);
         TRY(RESERVE(&work->scratch, next_joints, 1u));
         while (*place != NONE && made->joints_used.items[*place] &&
-               !agree(bind, widen_affine(&made->joints.items[*place].inverse_bind), reach))
+               !joints_agree(bind, widen_affine(&made->joints.items[*place].inverse_bind), reach))
             place = &next_joints->items[*place];
         if (*place == NONE) {
             REQUIRE(work->context, made->joints.count < MAX_JOINTS, "the parts have more than %d joints",

@@ -100,7 +100,7 @@ static const sunder_clip *counterpart(const sunder_part *part, const sunder_clip
 }
 
 // What a part has brought to the merge: a later part's clip may move only what is newer than that.
-static bool is_claimed(const member *earlier, const sunder_clip_channel *channel, const map *taken)
+static bool is_claimed(const merge_member *earlier, const sunder_clip_channel *channel, const map *taken)
 {
     return earlier && (channel->property == SUNDER_PROPERTY_MORPH ? map_get(taken, channel->target) != NONE
                                                                   : channel->target < earlier->bone_end);
@@ -108,7 +108,7 @@ static bool is_claimed(const member *earlier, const sunder_clip_channel *channel
 
 // Whether a bone's parent is another in the merge, or in other units; and if so, the map from the old one's
 // space to the new.
-static bool changes_parent(const merger *work, const member *own, uint32_t bone, affine *moved)
+static bool changes_parent(const merger *work, const merge_member *own, uint32_t bone, affine *moved)
 {
     const sunder_skeleton_info *before = &own->part->skeleton->info, *after = &work->made->skeleton->info;
     uint32_t old = before->bones[bone].parent, now = after->bones[own->bones[bone].bone].parent;
@@ -123,13 +123,13 @@ static bool changes_parent(const merger *work, const member *own, uint32_t bone,
     return true;
 }
 
-static sunder_result unite_clip(merger *work, const member *first, uint32_t index, map *morphs_taken)
+static sunder_result unite_clip(merger *work, const merge_member *first, uint32_t index, map *morphs_taken)
 {
     const sunder_clip *leading = &first->part->clips.items[index];
     channel_array channels = {0};
-    const member *earlier = NULL;
+    const merge_member *earlier = NULL;
     TRY(map_reset(&work->scratch, morphs_taken, work->made->morphs.count));
-    for (const member *own = first; own < work->members + work->member_count; own++) {
+    for (const merge_member *own = first; own < work->members + work->member_count; own++) {
         const sunder_clip *clip = counterpart(own->part, first->part->clips.items, index);
         for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
             sunder_clip_channel channel = clip->channels[i];
@@ -153,7 +153,7 @@ static sunder_result unite_clip(merger *work, const member *first, uint32_t inde
 sunder_result su_unite_clips(merger *work)
 {
     map morphs_taken = {0};
-    for (const member *own = work->members; own < work->members + work->member_count; own++)
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++)
         for (uint32_t i = 0; i < own->part->clips.count; i++)
             if (!counterpart(work->made, own->part->clips.items, i))
                 TRY(unite_clip(work, own, i, &morphs_taken));

@@ -114,7 +114,7 @@ static sunder_result find_survivors(arena *memory, const sunder_cloth *cloth, co
     return SUNDER_OK;
 }
 
-static sunder_result append_cloth(arena *memory, cloth_draft *draft, const member *own,
+static sunder_result append_cloth(arena *memory, cloth_draft *draft, const merge_member *own,
                                   const sunder_cloth *cloth, const bool *shown)
 {
     uint32_t *triangles, *vertices;
@@ -169,7 +169,7 @@ sunder_result su_unite_cloths(merger *work)
     TRY(ALLOCATE_ZERO(&work->scratch, shown, work->made->vertex_count));
     for (uint32_t i = 0; i < work->made->indices.count; i++)
         shown[work->made->indices.items[i]] = true;
-    for (const member *own = work->members; own < work->members + work->member_count; own++) {
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
         for (uint32_t i = 0; i < own->part->cloths.count; i++) {
             sunder_cloth cloth = own->part->cloths.items[i];
             uint32_t place = 0;

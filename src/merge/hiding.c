@@ -21,13 +21,13 @@ typedef struct triangle_set {
     uint32_t own_range;
 } triangle_set;
 
-typedef struct search {
+typedef struct cover_search {
     arena scratch;
     triangle_set own, other;
     double distance; // 0 when looking for what is inside.
-} search;
+} cover_search;
 
-static box triangle_bounds(const void *data, uint32_t index)
+static box cover_triangle_bounds(const void *data, uint32_t index)
 {
     return box_of((const dvec3 *)data + 3 * (size_t)index, 3);
 }
@@ -48,7 +48,7 @@ static sunder_result read_triangles(sunder_context *context, arena *memory, cons
                   3);
         set->corners[i] = map_point(&placement, load3(position));
     }
-    return su_box_tree(memory, set->count, triangle_bounds, set->corners, &set->tree);
+    return su_box_tree(memory, set->count, cover_triangle_bounds, set->corners, &set->tree);
 }
 
 // With `from_behind`, only a triangle that faces along the segment counts.
@@ -109,7 +109,7 @@ static bool is_covered(const triangle_set *cover, const dvec3 corners[3], double
     return true;
 }
 
-static sunder_result find(sunder_context *context, search *work, const sunder_mesh *mesh,
+static sunder_result find(sunder_context *context, cover_search *work, const sunder_mesh *mesh,
                           const sunder_mesh *other, bool *removed)
 {
     TRY(read_triangles(context, &work->scratch, mesh, &work->own));
@@ -126,7 +126,7 @@ static sunder_result find_hidden(sunder_context *context, const sunder_mesh *mes
                                  double distance, bool *removed)
 {
     REQUIRE(context, context && mesh && other && removed, "a mesh or the flags are NULL");
-    search work = {arena_like(&context->memory), .distance = distance};
+    cover_search work = {arena_like(&context->memory), .distance = distance};
     return finish(context, release_after(&work.scratch, find(context, &work, mesh, other, removed)));
 }
 
@@ -154,7 +154,7 @@ typedef struct fitting_room {
     bool *covered;
 } fitting_room;
 
-static sunder_result sort_triangles(fitting_room *room, const bool *see_through)
+static sunder_result sort_cover_triangles(fitting_room *room, const bool *see_through)
 {
     const sunder_part *part = room->part;
     TRY(ALLOCATE_NONE(&room->scratch, room->vertex_ranges, part->vertex_count));
@@ -208,7 +208,7 @@ static sunder_result try_poses(sunder_context *context, fitting_room *room, cons
     TRY(ALLOCATE(&room->scratch, room->matrices, part->skeleton->info.bone_count));
     TRY(ALLOCATE(&room->scratch, room->palette, part->joints.count));
     TRY(ALLOCATE(&room->scratch, room->points, part->vertex_count));
-    TRY(sort_triangles(room, see_through));
+    TRY(sort_cover_triangles(room, see_through));
     for (uint32_t i = 0; i <= (part->clips.count ? POSES_TRIED : 0); i++) {
         const sunder_clip *clip =
             i ? &part->clips.items[(size_t)(i - 1) * part->clips.count / POSES_TRIED] : NULL;

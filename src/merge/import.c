@@ -35,8 +35,8 @@ static uint32_t read_influences(const sunder_skinned_mesh *given, uint32_t verte
     return greater_index(count, 1);
 }
 
-static sunder_result copy_influences(merger *work, uint32_t index, const sunder_skinned_mesh *given,
-                                     sunder_part *piece)
+static sunder_result import_influences(merger *work, uint32_t index, const sunder_skinned_mesh *given,
+                                       sunder_part *piece)
 {
     uint32_t width = piece->influence_count;
     for (uint32_t i = 0; i < given->joint_count; i++) {
@@ -165,11 +165,11 @@ static sunder_result read_piece(merger *work, const sunder_skinned_mesh *meshes,
     TRY(copy_geometry(work, &mesh, piece));
     for (uint32_t i = 0; i < given.morph_count; i++)
         TRY(copy_morph(work, &mesh, given.morphs[i], piece));
-    return copy_influences(work, index, &given, piece);
+    return import_influences(work, index, &given, piece);
 }
 
-static sunder_result join_pieces(merger *work, const sunder_skeleton *skeleton,
-                                 const sunder_skinned_mesh *meshes, sunder_part *pieces)
+static sunder_result join_imported(merger *work, const sunder_skeleton *skeleton,
+                                   const sunder_skinned_mesh *meshes, sunder_part *pieces)
 {
     sunder_bone_link *links;
     TRY(sunder_skeleton_create(work->context, skeleton->info.bones, skeleton->info.bone_count,
@@ -179,7 +179,7 @@ static sunder_result join_pieces(merger *work, const sunder_skeleton *skeleton,
     TRY(sunder_skeleton_link(work->context, skeleton, skeleton, links));
     for (uint32_t i = 0; i < work->member_count; i++) {
         pieces[i].memory = arena_like(&work->scratch);
-        work->members[i] = (member){.part = &pieces[i], .bones = links};
+        work->members[i] = (merge_member){.part = &pieces[i], .bones = links};
         TRY(read_piece(work, meshes, i, &pieces[i]));
     }
     TRY(su_join_meshes(work));
@@ -210,7 +210,7 @@ sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton 
     work.made->influence_count = 4;
     sunder_result result = ALLOCATE_ZERO(&work.scratch, pieces, mesh_count);
     if (result == SUNDER_OK)
-        result = join_pieces(&work, skeleton, meshes, pieces);
+        result = join_imported(&work, skeleton, meshes, pieces);
     for (uint32_t i = 0; pieces && i < mesh_count; i++)
         su_release(&pieces[i].memory);
     return su_deliver_part(context, release_after(&work.scratch, result), work.made, part);

@@ -15,7 +15,7 @@ typedef struct joiner {
     ARRAY(sunder_body_pair) pairs;
 } joiner;
 
-static sunder_result find_pieces(joiner *work, const sunder_part *part)
+static sunder_result find_body_groups(joiner *work, const sunder_part *part)
 {
     const sunder_physics_asset_desc *asset = &work->asset;
     TRY(ALLOCATE(&work->scratch, work->bones, asset->body_count));
@@ -45,7 +45,7 @@ static sunder_result find_pieces(joiner *work, const sunder_part *part)
 static sunder_result join(sunder_context *context, joiner *work, sunder_part *part)
 {
     anatomy body;
-    TRY(find_pieces(work, part));
+    TRY(find_body_groups(work, part));
     TRY(su_study_anatomy(&work->scratch, part, &body));
     for (uint32_t i = 0; i < work->asset.body_count; i++) {
         uint32_t above = body.carriers[work->bones[i]];

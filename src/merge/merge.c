@@ -5,7 +5,7 @@
 
 #define MAX_VERTICES 0x7fffffffu
 
-static bool mirrors(const member *own)
+static bool mirrors(const merge_member *own)
 {
     return determinant_of(own->rebinding.linear) < 0;
 }
@@ -40,7 +40,7 @@ static void make_tangents(const sunder_part *part, float *tangents)
     }
 }
 
-static void copy_attribute(const sunder_part *made, const member *own, unsigned which)
+static void copy_attribute(const sunder_part *made, const merge_member *own, unsigned which)
 {
     size_t width = attribute_floats(which), count = own->part->vertex_count;
     float *target = made->attributes[which] + width * own->first_vertex;
@@ -53,7 +53,7 @@ static void copy_attribute(const sunder_part *made, const member *own, unsigned 
             target[i] = which >= ATTRIBUTE_COLOR ? 1 : 0;
 }
 
-static void rebind_vertices(const sunder_part *made, const member *own)
+static void rebind_vertices(const sunder_part *made, const merge_member *own)
 {
     const matrix *vectors = &own->rebinding.linear, normals = normal_map_of(*vectors);
     float *tangents = made->attributes[ATTRIBUTE_TANGENT], hand = mirrors(own) ? -1 : 1;
@@ -68,7 +68,7 @@ static void rebind_vertices(const sunder_part *made, const member *own)
     }
 }
 
-static void copy_influences(const sunder_part *made, const member *own)
+static void copy_influences(const sunder_part *made, const merge_member *own)
 {
     const sunder_part *part = own->part;
     size_t from = part->influence_count, to = made->influence_count, count = part->vertex_count;
@@ -86,7 +86,7 @@ static void copy_influences(const sunder_part *made, const member *own)
     }
 }
 
-static sunder_result copy_ranges(sunder_part *made, const member *own)
+static sunder_result copy_ranges(sunder_part *made, const merge_member *own)
 {
     for (uint32_t i = 0; i < own->part->ranges.count; i++) {
         sunder_range range = own->part->ranges.items[i];
@@ -102,7 +102,7 @@ static sunder_result join_vertices(merger *work)
 {
     sunder_part *made = work->made;
     uint32_t attributes = 0;
-    for (member *own = work->members; own < work->members + work->member_count; own++) {
+    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
         REQUIRE(work->context, own->part->vertex_count <= MAX_VERTICES - made->vertex_count,
                 "the parts have more than %u vertices", MAX_VERTICES);
         own->first_vertex = made->vertex_count;
@@ -112,7 +112,7 @@ static sunder_result join_vertices(merger *work)
             attributes |= own->part->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
     }
     TRY(su_allocate_vertices(made, attributes));
-    for (const member *own = work->members; own < work->members + work->member_count; own++) {
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
         memcpy(made->positions + 3 * (size_t)own->first_vertex, own->part->positions,
                own->part->vertex_count * sizeof(sunder_vec3));
         for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
@@ -126,7 +126,7 @@ static sunder_result join_vertices(merger *work)
     return SUNDER_OK;
 }
 
-static void copy_triangles(index_array *indices, const member *own, const sunder_section *range)
+static void copy_triangles(index_array *indices, const merge_member *own, const sunder_section *range)
 {
     const uint32_t *source = own->part->indices.items + range->first_index, offset = own->first_vertex,
                    flip = mirrors(own);
@@ -143,19 +143,19 @@ static void copy_triangles(index_array *indices, const member *own, const sunder
 }
 
 typedef struct member_section {
-    const member *own;
+    const merge_member *own;
     const sunder_section *range;
     uint32_t place; // Of its material, by first use.
 } member_section;
 
-static sunder_result join_sections(merger *work)
+static sunder_result merge_sections(merger *work)
 {
     sunder_part *made = work->made;
     ARRAY(member_section) all = {0};
     map places = {0};
     size_t total = 0;
     TRY(map_reset(&work->scratch, &places, 16));
-    for (const member *own = work->members; own < work->members + work->member_count; own++) {
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
         total += own->part->indices.count;
         for (uint32_t i = 0; i < own->part->sections.count; i++) {
             const sunder_section *range = &own->part->sections.items[i];
@@ -183,7 +183,7 @@ static sunder_result join_sections(merger *work)
     return SUNDER_OK;
 }
 
-static sunder_morph_offset moved_offset(const member *own, sunder_morph_offset offset)
+static sunder_morph_offset moved_offset(const merge_member *own, sunder_morph_offset offset)
 {
     const matrix *m = &own->rebinding.linear;
     offset.vertex += own->first_vertex;
@@ -200,7 +200,7 @@ static sunder_morph_offset moved_offset(const member *own, sunder_morph_offset o
 static sunder_result list_morphs(merger *work, map *by_name)
 {
     sunder_part *made = work->made;
-    for (member *own = work->members; own < work->members + work->member_count; own++) {
+    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
         TRY(ALLOCATE(&work->scratch, own->morphs, own->part->morphs.count));
         TRY(map_reserve(&work->scratch, by_name, own->part->morphs.count));
         for (uint32_t i = 0; i < own->part->morphs.count; i++) {
@@ -237,7 +237,7 @@ static sunder_result join_morphs(merger *work)
         TRY(ALLOCATE(&made->memory, ends[i], made->morphs.items[i].offset_count));
         made->morphs.items[i].offsets = ends[i];
     }
-    for (const member *own = work->members; own < work->members + work->member_count; own++) {
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
         for (uint32_t i = 0; i < own->part->morphs.count; i++) {
             const sunder_morph *source = &own->part->morphs.items[i];
             sunder_morph_offset **end = &ends[own->morphs[i]];
@@ -252,7 +252,7 @@ sunder_result su_join_meshes(merger *work)
 {
     TRY(su_unite_joints(work));
     TRY(join_vertices(work));
-    TRY(join_sections(work));
+    TRY(merge_sections(work));
     return join_morphs(work);
 }
 
@@ -277,7 +277,7 @@ static sunder_result merge(merger *work, const sunder_merge_item *items, const s
         TRY(su_read_sized(work->context, "sunder_merge_item", &item, sizeof item,
                           (const char *)items + (size_t)i * items->size));
         REQUIRE(work->context, item.part, "part %u is NULL", i + 1);
-        work->members[i] = (member){.part = item.part, .removed = item.removed};
+        work->members[i] = (merge_member){.part = item.part, .removed = item.removed};
     }
     TRY(su_unite_skeletons(work));
     TRY(su_join_meshes(work));

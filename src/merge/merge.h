@@ -4,7 +4,7 @@
 
 #include "merge/part.h"
 
-typedef struct member {
+typedef struct merge_member {
     const sunder_part *part;
     const bool *removed;
     sunder_bone_link *bones; // Into the merged skeleton.
@@ -14,12 +14,12 @@ typedef struct member {
     uint32_t first_vertex;
     uint32_t bone_end; // How many bones there were once it had joined.
     uint32_t *morphs;  // Each one's index in the merged part.
-} member;
+} merge_member;
 
 typedef struct merger {
     sunder_context *context;
     arena scratch;
-    member *members;
+    merge_member *members;
     uint32_t member_count;
     sunder_part *made;
 } merger;

@@ -4,14 +4,14 @@
 // A bone is as long as the leader's if they agree to this share.
 #define FIT_TOLERANCE 0.01
 
-typedef struct joining {
+typedef struct physics_union {
     merger *work;
     ARRAY(sunder_bone_body) bodies;
     ARRAY(sunder_bone_constraint) constraints;
     ARRAY(sunder_body_pair) pairs;
     map pairs_seen, constraints_seen;
     bool reshaped;
-} joining;
+} physics_union;
 
 // Where a constraint's second end lies in its first body's frame, at rest.
 static dvec3 pivot_at_rest(const sunder_skeleton *skeleton, const sunder_physics_asset_desc *asset,
@@ -47,7 +47,7 @@ static sunder_result stretch_shapes(arena *memory, sunder_bone_body *body, dvec3
 
 // Moves each constraint to where the leader has that joint, and stretches a body to reach the first that it
 // carries.
-static sunder_result fit_asset(joining *join, const sunder_part *part, sunder_physics_asset_desc *asset)
+static sunder_result fit_asset(physics_union *join, const sunder_part *part, sunder_physics_asset_desc *asset)
 {
     arena *memory = &join->work->scratch;
     sunder_bone_body *bodies = su_copy(memory, asset->bodies, asset->body_count, sizeof *bodies);
@@ -71,7 +71,7 @@ static sunder_result fit_asset(joining *join, const sunder_part *part, sunder_ph
     return SUNDER_OK;
 }
 
-static sunder_result join_body(joining *join, const sunder_bone_body *body, uint32_t *index)
+static sunder_result join_body(physics_union *join, const sunder_bone_body *body, uint32_t *index)
 {
     merger *work = join->work;
     for (*index = 0; *index < join->bodies.count && strcmp(join->bodies.items[*index].bone, body->bone) != 0;)
@@ -103,7 +103,7 @@ static uint64_t renumber(uint32_t bodies[2], const uint32_t *places)
     return pair_key(lesser_index(bodies[0], bodies[1]), greater_index(bodies[0], bodies[1]));
 }
 
-static sunder_result join_asset(joining *join, const sunder_part *part)
+static sunder_result join_asset(physics_union *join, const sunder_part *part)
 {
     arena *memory = &join->work->scratch;
     sunder_physics_asset_desc asset = *sunder_physics_asset_get_info(part->physics);
@@ -138,11 +138,11 @@ static sunder_result join_asset(joining *join, const sunder_part *part)
 
 sunder_result su_unite_physics(merger *work)
 {
-    joining join = {.work = work};
+    physics_union join = {.work = work};
     const sunder_physics_asset *first = NULL;
     uint32_t taken = 0;
-    for (const member *own = work->members; own < work->members + work->member_count; own++) {
-        const member *twin = work->members;
+    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
+        const merge_member *twin = work->members;
         while (twin->part->physics != own->part->physics)
             twin++;
         if (!own->part->physics || twin != own)

@@ -50,7 +50,7 @@ static sunder_result make_body(maker *work, uint32_t index)
     return SUNDER_OK;
 }
 
-static void share_mass(maker *work, double mass)
+static void share_body_mass(maker *work, double mass)
 {
     uint32_t count = work->body.segments.count;
     double volume = 0, shares = 0;
@@ -199,7 +199,7 @@ static sunder_result generate(sunder_context *context, maker *work, sunder_part 
         TRY(make_body(work, i));
         TRY(i ? make_constraint(work, i) : SUNDER_OK);
     }
-    share_mass(work, mass);
+    share_body_mass(work, mass);
     TRY(find_ignored_pairs(work));
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
     return su_give_physics(context, part,

@@ -71,7 +71,7 @@ static sunder_result take_triangles(tailor *work)
     return SUNDER_OK;
 }
 
-static uint64_t cell_of(const tailor *work, dvec3 point, int neighbour)
+static uint64_t cloth_cell_of(const tailor *work, dvec3 point, int neighbour)
 {
     dvec3 step = {neighbour % 3 - 1, (int)(neighbour / 3) % 3 - 1, (int)(neighbour / 9) - 1};
     return hash_point(add(nearest_integers(scale(sub(point, work->bounds.min), 2 / work->spacing)), step));
@@ -91,7 +91,7 @@ static sunder_result cluster_vertices(tailor *work)
         double nearest = 0.76 * square(work->spacing);
         TRY(map_reserve(&work->scratch, &cells, 1));
         for (int k = 0; k < 27; k++) {
-            uint32_t found = map_get(&cells, cell_of(work, point, k));
+            uint32_t found = map_get(&cells, cloth_cell_of(work, point, k));
             double apart = found == NONE
                                ? DBL_MAX
                                : distance_squared(point, widen(work->points[work->seeds.items[found]]));
@@ -99,7 +99,7 @@ static sunder_result cluster_vertices(tailor *work)
             nearest = lesser(nearest, apart);
         }
         if (*cluster == NONE) {
-            *cluster = *map_at_or(&cells, cell_of(work, point, 13), work->seeds.count);
+            *cluster = *map_at_or(&cells, cloth_cell_of(work, point, 13), work->seeds.count);
             TRY(PUSH(&work->scratch, &work->seeds, vertex));
         }
     }

@@ -18,7 +18,7 @@
 #define THINNING 0.3
 
 // Until they are smoothed, panels name the welded points.
-typedef struct fitting {
+typedef struct atlas_fitting {
     sunder_context *context;
     arena scratch, *memory;
     const sunder_surface_desc *desc;
@@ -28,9 +28,9 @@ typedef struct fitting {
     uint32_t source_count;
     bool has_uvs;
     uint32_t *twins; // For each corner, that at which its edge begins in the other direction, or NONE.
-} fitting;
+} atlas_fitting;
 
-static sunder_result weld(fitting *work, dvec3 point, uint32_t *index)
+static sunder_result weld_panels(atlas_fitting *work, dvec3 point, uint32_t *index)
 {
     REQUIRE(work->context, largest(absolute(point)) / work->desc->texel < FURTHEST_TEXEL,
             "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
@@ -41,7 +41,7 @@ static sunder_result weld(fitting *work, dvec3 point, uint32_t *index)
     return *index == work->points.count ? PUSH(&work->scratch, &work->points, point) : SUNDER_OK;
 }
 
-static sunder_result gather_mesh(fitting *work, uint32_t index)
+static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
 {
     sunder_mesh mesh;
     uint32_t attributes;
@@ -59,7 +59,7 @@ static sunder_result gather_mesh(fitting *work, uint32_t index)
             if (mesh.uvs[0].data)
                 read_view(mesh.uvs[0], vertex, uv, 2);
             made.texels[i] = (dvec2){uv[0], uv[1]};
-            TRY(weld(work, map_point(&placed, load3(position)), &made.posts[i]));
+            TRY(weld_panels(work, map_point(&placed, load3(position)), &made.posts[i]));
             corners[i] = work->points.items[made.posts[i]];
         }
         if (length(area_normal(corners[0], corners[1], corners[2])) > 0)
@@ -73,13 +73,13 @@ static uint32_t next_corner(uint32_t corner)
     return corner - corner % 3 + (corner + 1) % 3;
 }
 
-static uint32_t point_at(const fitting *work, uint32_t corner)
+static uint32_t point_at(const atlas_fitting *work, uint32_t corner)
 {
     return work->made->panels.items[corner / 3].posts[corner % 3];
 }
 
 // The face's normal, about as long as the corner is wide.
-static dvec3 corner_normal(const fitting *work, uint32_t corner)
+static dvec3 corner_normal(const atlas_fitting *work, uint32_t corner)
 {
     const dvec3 *points = work->points.items, at = points[point_at(work, corner)];
     dvec3 out = normalize(sub(points[point_at(work, next_corner(corner))], at));
@@ -87,7 +87,7 @@ static dvec3 corner_normal(const fitting *work, uint32_t corner)
     return scale(normalize(cross(out, back)), length(sub(out, back)));
 }
 
-static sunder_result pair_edges(fitting *work, uint32_t corner_count, uint32_t *fans)
+static sunder_result pair_edges(atlas_fitting *work, uint32_t corner_count, uint32_t *fans)
 {
     map edges = {0};
     TRY(map_reset(&work->scratch, &edges, corner_count));
@@ -121,7 +121,7 @@ static float cover_of(const sunder_surface_desc *desc, dvec3 normal)
     return (float)(share * (2 - share));
 }
 
-static sunder_result make_posts(fitting *work)
+static sunder_result make_posts(atlas_fitting *work)
 {
     atlas *made = work->made;
     uint32_t corner_count = 3 * made->panels.count, *fans;
@@ -149,7 +149,7 @@ static sunder_result make_posts(fitting *work)
     return SUNDER_OK;
 }
 
-static sunder_result drop_bare_panels(fitting *work)
+static sunder_result drop_bare_panels(atlas_fitting *work)
 {
     atlas *made = work->made;
     uint32_t *places, kept = 0;
@@ -176,11 +176,11 @@ static box box_of_panel(const void *data, uint32_t index)
     return box_of(corners, 3);
 }
 
-static sunder_result fit(fitting *work)
+static sunder_result fit_charts(atlas_fitting *work)
 {
     atlas *made = work->made;
     for (uint32_t i = 0; i < work->desc->mesh_count; i++)
-        TRY(gather_mesh(work, i));
+        TRY(gather_panels(work, i));
     REQUIRE(work->context, made->panels.count, "the meshes have no triangle with an area");
     TRY(make_posts(work));
     TRY(drop_bare_panels(work));
@@ -194,8 +194,8 @@ static sunder_result fit(fitting *work)
 sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
                             atlas *own)
 {
-    fitting work = {context, arena_like(memory), memory, desc, own, .has_uvs = true};
-    return release_after(&work.scratch, fit(&work));
+    atlas_fitting work = {context, arena_like(memory), memory, desc, own, .has_uvs = true};
+    return release_after(&work.scratch, fit_charts(&work));
 }
 
 post su_blend_posts(const atlas *own, const panel *face, dvec2 weights)

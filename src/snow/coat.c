@@ -17,7 +17,7 @@
 // In texels: a peg that lies further from the mean ground of a cell is on another sheet.
 #define SAME_SHEET 4
 
-typedef struct facing {
+typedef struct peg_facing {
     const stroke *pass;
     sunder_surface *surface;
     sunder_snow *snow;
@@ -28,9 +28,9 @@ typedef struct facing {
     window view;
     bool dips; // The deformer is below some of them, and the view has its crown.
     bool has_dug;
-} facing;
+} peg_facing;
 
-static sunder_result gather_panel(const facing *work, const panel *face, box near)
+static sunder_result gather_panel(const peg_facing *work, const panel *face, box near)
 {
     const sunder_surface *own = work->surface;
     sunder_snow *snow = work->snow;
@@ -72,7 +72,7 @@ static sunder_result gather_panel(const facing *work, const panel *face, box nea
     return SUNDER_OK;
 }
 
-static sunder_result gather_pegs(const facing *work)
+static sunder_result gather_pegs(const peg_facing *work)
 {
     const sunder_surface *own = work->surface;
     box touched = box_grown(work->pass->reach, peak_of(own));
@@ -90,7 +90,7 @@ static sunder_result gather_pegs(const facing *work)
 }
 
 // The peg that is left whose snow is nearest to the deformer's middle, among those that it may reach.
-static const peg *find_seed(const facing *work)
+static const peg *find_seed(const peg_facing *work)
 {
     const sunder_surface *own = work->surface;
     const peg *seed = NULL;
@@ -109,13 +109,13 @@ static const peg *find_seed(const facing *work)
     return seed;
 }
 
-static peg *member_at(const facing *work, uint32_t index)
+static peg *member_at(const peg_facing *work, uint32_t index)
 {
     return &work->snow->pegs.items[work->snow->members.items[index]];
 }
 
 // From here on the members' points and normals are as the window sees them.
-static sunder_result choose_members(facing *work, dvec3 up)
+static sunder_result choose_members(peg_facing *work, dvec3 up)
 {
     sunder_snow *snow = work->snow;
     dvec3 across = axes_of(up).u;
@@ -169,14 +169,14 @@ static float filtered(const stencil *at, const float *cells)
     return sum;
 }
 
-static void scatter(const stencil *at, float *cells, float value)
+static void scatter_to_cells(const stencil *at, float *cells, float value)
 {
     for (int i = 0; i < 4; i++)
         cells[at->cells[i]] += value * at->shares[i];
 }
 
 // The level at which a peg's snow would meet the underside, if that is below `most`.
-static float look_up(const facing *work, const peg *own, float most, float highest)
+static float look_up(const peg_facing *work, const peg *own, float most, float highest)
 {
     const window *fine = &work->view;
     dvec3 start = scale(widen(own->point), FINENESS),
@@ -216,7 +216,7 @@ static rect rect_over(box bounds, double factor)
                        (dvec2){bounds.max.x * factor, bounds.max.z * factor});
 }
 
-static bool is_below_a_member(const facing *work)
+static bool is_below_a_member(const peg_facing *work)
 {
     const window *fine = &work->view;
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
@@ -229,7 +229,7 @@ static bool is_below_a_member(const facing *work)
 }
 
 // Without `swept`, it is that of the deformer where it ends up.
-static sunder_result find_ceilings(facing *work, bool swept)
+static sunder_result find_ceilings(peg_facing *work, bool swept)
 {
     const stroke *pass = work->pass;
     const sunder_surface *own = work->surface;
@@ -253,7 +253,7 @@ static sunder_result find_ceilings(facing *work, bool swept)
     return SUNDER_OK;
 }
 
-static sunder_result open_flat_window(facing *work)
+static sunder_result open_flat_window(peg_facing *work)
 {
     TRY(su_open_window(work->snow, &work->snow->cells[0],
                        rect_grown(rect_over(work->ground, 1), work->pass->rim + 3), &work->view));
@@ -264,12 +264,12 @@ static sunder_result open_flat_window(facing *work)
     return SUNDER_OK;
 }
 
-static stencil stencil_of(const facing *work, uint32_t member)
+static stencil stencil_of(const peg_facing *work, uint32_t member)
 {
     return stencil_at(&work->view, member_at(work, member)->point.x, member_at(work, member)->point.z);
 }
 
-static double volume_of(const facing *work, const float *heights)
+static double volume_of(const peg_facing *work, const float *heights)
 {
     double sum = 0;
     for (uint32_t i = 0; i < work->snow->members.count; i++)
@@ -277,7 +277,7 @@ static double volume_of(const facing *work, const float *heights)
     return sum;
 }
 
-static sunder_result dig_and_heap(facing *work)
+static sunder_result dig_and_heap_coat(peg_facing *work)
 {
     const snow_kernels *kernels = work->snow->kernels;
     const window *row = &work->row, *view = &work->view;
@@ -292,7 +292,7 @@ static sunder_result dig_and_heap(facing *work)
     double volume = volume_of(work, row->loose), before = volume_of(work, row->levels);
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
-        scatter(&at, view->loose, row->loose[i] * member_at(work, i)->area);
+        scatter_to_cells(&at, view->loose, row->loose[i] * member_at(work, i)->area);
     }
     su_spread_loose(work->pass, view, &work->to_window, BLOCK_HEIGHT / 2, view->area.height - BLOCK_HEIGHT);
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
@@ -311,13 +311,13 @@ static sunder_result dig_and_heap(facing *work)
 }
 
 // Where a ledge hides one sheet behind another, nothing may flow. `loose` comes with each cell's area.
-static void close_ledges(const facing *work)
+static void close_ledges(const peg_facing *work)
 {
     const window *view = &work->view;
     memset(view->spare, 0, texels_in(view->area) * sizeof *view->spare);
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
-        scatter(&at, view->spare, member_at(work, i)->point.y * member_at(work, i)->area);
+        scatter_to_cells(&at, view->spare, member_at(work, i)->point.y * member_at(work, i)->area);
     }
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
@@ -330,17 +330,17 @@ static void close_ledges(const facing *work)
 }
 
 // Afterwards `packing` holds a copy of the window's levels, and `loose` is 1 where it has any.
-static sunder_result flatten_levels(facing *work)
+static sunder_result flatten_levels(peg_facing *work)
 {
     const window *row = &work->row, *view = &work->view;
     TRY(open_flat_window(work));
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
         float area = member_at(work, i)->area;
-        scatter(&at, view->levels, row->levels[i] * area);
-        scatter(&at, view->ceiling,
-                (float)lesser(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
-        scatter(&at, view->loose, area);
+        scatter_to_cells(&at, view->levels, row->levels[i] * area);
+        scatter_to_cells(&at, view->ceiling,
+                         (float)lesser(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
+        scatter_to_cells(&at, view->loose, area);
     }
     close_ledges(work);
     for (size_t i = 0; i < texels_in(view->area); i++) {
@@ -352,7 +352,7 @@ static sunder_result flatten_levels(facing *work)
     return SUNDER_OK;
 }
 
-static void hold_members(const facing *work, float height, bool held)
+static void hold_members(const peg_facing *work, float height, bool held)
 {
     for (uint32_t i = 0; is_loose(work->surface) && i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
@@ -361,7 +361,7 @@ static void hold_members(const facing *work, float height, bool held)
     }
 }
 
-static sunder_result settle(facing *work)
+static sunder_result settle_coat(peg_facing *work)
 {
     const window *row = &work->row, *view = &work->view;
     TRY(work->pass->kind == STROKE_PRESS ? find_ceilings(work, false) : SUNDER_OK);
@@ -399,7 +399,7 @@ static sunder_result settle(facing *work)
     return SUNDER_OK;
 }
 
-static sunder_result keep_members(const facing *work)
+static sunder_result keep_members(const peg_facing *work)
 {
     tile_store *tiles = &work->surface->tiles;
     matrix back = matrix_scale(transposed(work->to_window), work->surface->info.texel);
@@ -416,7 +416,7 @@ static sunder_result keep_members(const facing *work)
     return SUNDER_OK;
 }
 
-static sunder_result press_members(facing *work)
+static sunder_result press_members(peg_facing *work)
 {
     const stroke *pass = work->pass;
     matrix back = transposed(work->to_window);
@@ -433,8 +433,8 @@ static sunder_result press_members(facing *work)
     hold_members(work, letting_go_height(work->surface), false);
     if (pass->kind == STROKE_LET_GO)
         return SUNDER_OK;
-    TRY(pass->kind == STROKE_PRESS ? dig_and_heap(work) : SUNDER_OK);
-    TRY(is_loose(work->surface) || (work->has_dug && work->surface->talus < OPEN_SKY) ? settle(work)
+    TRY(pass->kind == STROKE_PRESS ? dig_and_heap_coat(work) : SUNDER_OK);
+    TRY(is_loose(work->surface) || (work->has_dug && work->surface->talus < OPEN_SKY) ? settle_coat(work)
                                                                                       : SUNDER_OK);
     TRY(keep_members(work));
     hold_members(work, work->surface->depth, true);
@@ -444,7 +444,7 @@ static sunder_result press_members(facing *work)
 sunder_result su_press_coat(const stroke *pass)
 {
     sunder_surface *own = pass->surface;
-    facing work = {pass, own, own->snow, .origin = box_centre(pass->reach)};
+    peg_facing work = {pass, own, own->snow, .origin = box_centre(pass->reach)};
     TRY(gather_pegs(&work));
     const peg *seed;
     for (int round = 0; round < MOST_WINDOWS && own->snow->pegs.count && (seed = find_seed(&work)); round++) {

@@ -6,7 +6,7 @@
 // The cosine from which two faces count as one.
 #define COPLANAR (1 - 1e-10)
 
-static sunder_result add_facets(arena *memory, mould *own, const hull *shell, lump *made)
+static sunder_result add_facets(arena *memory, mould *own, const hull *shell, mould_lump *made)
 {
     dvec3 normals[HULL_TRIANGLES];
     uint8_t beyond[HULL_VERTICES][HULL_VERTICES] = {{0}}; // The index at which each edge begins.
@@ -21,7 +21,7 @@ static sunder_result add_facets(arena *memory, mould *own, const hull *shell, lu
         for (uint32_t other = 0; other < face; other++)
             repeats |= dot(normals[face], normals[other]) > COPLANAR;
         const uint8_t *ends = indices + 3 * face;
-        TRY(repeats ? SUNDER_OK : PUSH(memory, &own->facets, (facet){{ends[0], ends[1], ends[2]}}));
+        TRY(repeats ? SUNDER_OK : PUSH(memory, &own->facets, (mould_facet){{ends[0], ends[1], ends[2]}}));
         made->face_count += !repeats;
     }
     for (uint32_t i = 0; i < shell->index_count; i++) {
@@ -30,8 +30,8 @@ static sunder_result add_facets(arena *memory, mould *own, const hull *shell, lu
         if (from > to || dot(normals[i / 3], normals[twin / 3]) > COPLANAR)
             continue;
         TRY(PUSH(memory, &own->facets,
-                 (facet){{from, to, indices[i - i % 3 + (i + 2) % 3],
-                          indices[twin - twin % 3 + (twin + 2) % 3]}}));
+                 (mould_facet){{from, to, indices[i - i % 3 + (i + 2) % 3],
+                                indices[twin - twin % 3 + (twin + 2) % 3]}}));
         made->edge_count++;
     }
     return SUNDER_OK;
@@ -55,7 +55,7 @@ sunder_result su_add_shape(sunder_context *context, arena *memory, mould *own, c
 {
     box bounds;
     TRY(su_measure_shape(context, shape, &bounds));
-    lump made = {own->points.count, .first_facet = own->facets.count};
+    mould_lump made = {own->points.count, .first_facet = own->facets.count};
     hull shell = {.vertex_count = shape->kind == SUNDER_SHAPE_CAPSULE ? 2 : 1};
     if (shape->kind == SUNDER_SHAPE_SPHERE || shape->kind == SUNDER_SHAPE_CAPSULE) {
         made.radius = saturate(shape->radius * placed->scale);

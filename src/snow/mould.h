@@ -8,23 +8,23 @@
 
 // A face by three corners, counter-clockwise from outside; or an edge by its ends and the far corners of the
 // faces that meet there.
-typedef struct facet {
+typedef struct mould_facet {
     uint8_t corners[4];
-} facet;
+} mould_facet;
 
 // A convex hull; or with a radius, a ball or capsule around one point or two.
-typedef struct lump {
+typedef struct mould_lump {
     uint32_t first_point, point_count;
     uint32_t first_facet, face_count, edge_count; // The faces come first.
     float radius;
-} lump;
+} mould_lump;
 
 typedef ARRAY(sunder_vec3) vec3_array;
 
 typedef struct mould {
     vec3_array points;
-    ARRAY(lump) lumps;
-    ARRAY(facet) facets;
+    ARRAY(mould_lump) lumps;
+    ARRAY(mould_facet) facets;
     index_array triangles; // Each stands alone.
     box bounds;
     double swing; // No point is further from the origin, and turning about that moves nothing else.

@@ -261,7 +261,7 @@ static sunder_result make_journey(journey *trip, sunder_snow_contact *contact)
 }
 
 // If that fails, some walls stand that would have slumped.
-static void leave(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
+static void leave_print(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
 {
     journey trip = begin_journey(NULL, snow, deformer, kind, deformer->pose, false);
     travel(&trip, false);
@@ -277,7 +277,7 @@ void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer)
     if (!deformer)
         return;
     if (snow && deformer->is_placed)
-        leave(snow, deformer, STROKE_LEAVE);
+        leave_print(snow, deformer, STROKE_LEAVE);
     deformer->is_placed = false;
 }
 
@@ -293,7 +293,7 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     if (deformer->is_placed && jump) {
         bool is_clear =
             distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale);
-        leave(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
+        leave_print(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
     }
     // Motion too small for a stroke adds up.
     if (trip.moved || !trip.sweeps || !snow->near.count) {

@@ -28,19 +28,19 @@ sunder_result su_copy_relief(sunder_context *context, arena *memory, const sunde
 }
 
 // Where a coordinate falls among `count` heights.
-typedef struct station {
+typedef struct relief_station {
     uint32_t index;
     double share;
-} station;
+} relief_station;
 
-static station station_at(const relief *ground, double coordinate, uint32_t count)
+static relief_station station_at(const relief *ground, double coordinate, uint32_t count)
 {
     double at = clamp(coordinate / ground->spacing + (count - 1) / 2.0, 0, count - 1);
     uint32_t index = lesser_index((uint32_t)at, count - 2);
-    return (station){index, at - index};
+    return (relief_station){index, at - index};
 }
 
-static double height_at(const relief *ground, station x, station z)
+static double height_at(const relief *ground, relief_station x, relief_station z)
 {
     const float *near = ground->heights + (size_t)z.index * ground->columns + x.index,
                 *far = near + ground->columns;
@@ -59,10 +59,10 @@ dvec2 su_ground_range(const relief *ground, box bounds)
 {
     if (!ground->heights)
         return (dvec2){0, 0};
-    station left = station_at(ground, bounds.min.x, ground->columns),
-            right = station_at(ground, bounds.max.x, ground->columns);
-    station back = station_at(ground, bounds.min.z, ground->rows),
-            front = station_at(ground, bounds.max.z, ground->rows);
+    relief_station left = station_at(ground, bounds.min.x, ground->columns),
+                   right = station_at(ground, bounds.max.x, ground->columns);
+    relief_station back = station_at(ground, bounds.min.z, ground->rows),
+                   front = station_at(ground, bounds.max.z, ground->rows);
     dvec2 range = {DBL_MAX, -DBL_MAX};
     // The extremes are on the map's own points, or where its lines cross the box's.
     for (uint32_t row = back.index; row <= front.index + 1; row++) {
@@ -70,10 +70,10 @@ dvec2 su_ground_range(const relief *ground, box bounds)
             double height = height_at(ground,
                                       column == left.index   ? left
                                       : column > right.index ? right
-                                                             : (station){column, 0},
+                                                             : (relief_station){column, 0},
                                       row == back.index   ? back
                                       : row > front.index ? front
-                                                          : (station){row, 0});
+                                                          : (relief_station){row, 0});
             range = (dvec2){lesser(range.x, height), greater(range.y, height)};
         }
     }
@@ -81,7 +81,7 @@ dvec2 su_ground_range(const relief *ground, box bounds)
 }
 
 // One row of the map at these stations, in texels above `floor`.
-static void trace_row(const sunder_surface *own, uint32_t row, const station *columns, int32_t count,
+static void trace_row(const sunder_surface *own, uint32_t row, const relief_station *columns, int32_t count,
                       double floor, float *cells)
 {
     const float *heights = own->ground.heights + (size_t)row * own->ground.columns;
@@ -101,7 +101,7 @@ void su_lay_ground(const sunder_surface *own, rect area, double floor, float *ce
         return;
     }
     for (int32_t left = 0; left < area.width; left += TILE_SIDE) {
-        station columns[TILE_SIDE];
+        relief_station columns[TILE_SIDE];
         float near[TILE_SIDE], far[TILE_SIDE];
         int32_t count = least_of(TILE_SIDE, area.width - left);
         for (int32_t x = 0; x < count; x++)
@@ -109,7 +109,8 @@ void su_lay_ground(const sunder_surface *own, rect area, double floor, float *ce
                 station_at(ground, terrain_point(own, (dvec2){area.x + left + x, 0}).x, ground->columns);
         uint32_t traced = NONE;
         for (int32_t y = 0; y < area.height; y++) {
-            station row = station_at(ground, terrain_point(own, (dvec2){0, area.y + y}).z, ground->rows);
+            relief_station row =
+                station_at(ground, terrain_point(own, (dvec2){0, area.y + y}).z, ground->rows);
             if (row.index != traced) {
                 trace_row(own, traced = row.index, columns, count, floor, near);
                 trace_row(own, row.index + 1, columns, count, floor, far);

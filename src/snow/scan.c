@@ -42,7 +42,7 @@ static void begin_row(scan *walk)
     walk->end = texel_at(last) + 1;
 }
 
-static bool measure(scan *walk)
+static bool measure_scan(scan *walk)
 {
     dvec3 weights = add_scaled(add_scaled(walk->at, walk->across, walk->x), walk->down, walk->y);
     walk->weights = walk->nearest = (dvec2){weights.y, weights.z};
@@ -64,6 +64,6 @@ bool su_scan_on(scan *walk)
         for (walk->x++; walk->x >= walk->end; begin_row(walk))
             if (++walk->y >= bottom_of(walk->area) || is_empty(walk->area))
                 return false;
-    } while (!measure(walk));
+    } while (!measure_scan(walk));
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "base/codec.h"
 
-static const blob_format FORMAT = {"SNOW", 1, "snow snapshot"};
+static const blob_format SNOW_SNAPSHOT = {"SNOW", 1, "snow snapshot"};
 
 // A count of falls must fit a double exactly.
 #define MOST_FALLS 0x1p52
@@ -33,7 +33,7 @@ static void code_texels(codec *stream, tile *own)
             su_code(stream, own->runs[i].packs, sizeof(uint8_t), BLOCK_WIDTH);
 }
 
-static void layout(codec *stream, void *object)
+static void snow_layout(codec *stream, void *object)
 {
     sunder_snow *snow = object;
     CODE(stream, snow->surfaces.count);
@@ -55,13 +55,13 @@ static void layout(codec *stream, void *object)
 
 size_t sunder_snow_snapshot_size(const sunder_snow *snow)
 {
-    return su_blob_size(&FORMAT, layout, snow);
+    return su_blob_size(&SNOW_SNAPSHOT, snow_layout, snow);
 }
 
 sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow, void *snapshot,
                                size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, layout, snow, snapshot, capacity);
+    return su_save_blob(context, &SNOW_SNAPSHOT, snow_layout, snow, snapshot, capacity);
 }
 
 static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile_store *store)
@@ -112,7 +112,7 @@ sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const voi
 {
     codec stream;
     uint32_t count;
-    TRY(su_begin_reading(context, &FORMAT, snapshot, size, NULL, &stream));
+    TRY(su_begin_reading(context, &SNOW_SNAPSHOT, snapshot, size, NULL, &stream));
     CODE(&stream, count);
     if (count != snow->surfaces.count)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has %u surfaces, and the snow has %u", count,
@@ -121,7 +121,7 @@ sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const voi
     read->snow = snow;
     for (uint32_t i = 0; i < count && stream.result == SUNDER_OK; i++)
         TRY(read_surface(context, &stream, snow->surfaces.items[i], &read->surfaces[i]));
-    return su_end_reading(context, &FORMAT, &stream);
+    return su_end_reading(context, &SNOW_SNAPSHOT, &stream);
 }
 
 void su_adopt_snow(snow_reading *read)

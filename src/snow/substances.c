@@ -6,7 +6,7 @@
 static const struct {
     const char *name;
     sunder_substance values;
-} PRESETS[] = {
+} SUBSTANCES[] = {
     {"snow", {0, 0.75f, 0.55f, 0.8f, DEGREES(75), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
     {"sand", {0, 0, 0.7f, 0.8f, DEGREES(34), 150e3f, 0.6f, {0.62f, 0.47f, 0.27f}, 0.15f}},
     {"mud", {0, 0.25f, 0.55f, 0.6f, DEGREES(60), 40e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
@@ -15,7 +15,7 @@ static const struct {
 
 void sunder_substance_init(sunder_substance *substance, size_t size)
 {
-    su_write_sized(substance, size, &PRESETS[0].values, sizeof *substance);
+    su_write_sized(substance, size, &SUBSTANCES[0].values, sizeof *substance);
 }
 
 sunder_result sunder_substance_preset(sunder_context *context, const char *name, sunder_substance *substance)
@@ -23,9 +23,9 @@ sunder_result sunder_substance_preset(sunder_context *context, const char *name,
     sunder_substance checked;
     REQUIRE(context, name && substance, "sunder_substance_preset: an argument is NULL");
     TRY(su_read_sized(context, "sunder_substance", &checked, sizeof checked, substance));
-    for (size_t i = 0; i < COUNT_OF(PRESETS); i++) {
-        if (strcmp(name, PRESETS[i].name) == 0) {
-            su_write_sized(substance, substance->size, &PRESETS[i].values, sizeof *substance);
+    for (size_t i = 0; i < COUNT_OF(SUBSTANCES); i++) {
+        if (strcmp(name, SUBSTANCES[i].name) == 0) {
+            su_write_sized(substance, substance->size, &SUBSTANCES[i].values, sizeof *substance);
             return SUNDER_OK;
         }
     }

@@ -46,7 +46,7 @@ void sunder_surface_destroy(sunder_surface *surface)
     free_surface(surface);
 }
 
-static sunder_result check_desc(sunder_context *context, sunder_surface_desc *desc)
+static sunder_result check_surface_desc(sunder_context *context, sunder_surface_desc *desc)
 {
     TRY(su_check_transform(context, &desc->transform));
     REQUIRE(context, desc->texel >= 1e-5 && desc->texel <= 1e3,
@@ -128,7 +128,7 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
     REQUIRE(context, context && snow, "sunder_snow_add_surface: an argument is NULL");
     sunder_surface_desc desc = sunder_surface_desc_default();
     TRY(su_read_sized(context, "sunder_surface_desc", &desc, sizeof desc, given));
-    TRY(check_desc(context, &desc));
+    TRY(check_surface_desc(context, &desc));
     sunder_surface *made;
     TRY(finish(context, CREATE(context, made)));
     made->snow = snow;

@@ -190,7 +190,7 @@ static rect unsettled_area(const furrow *work)
 }
 
 // Only where the deformer ends up does it hold the snow back.
-static sunder_result settle(furrow *work)
+static sunder_result settle_terrain(furrow *work)
 {
     rect area = unsettled_area(work);
     work->motion.from = work->motion.to;
@@ -264,7 +264,7 @@ sunder_result su_press_terrain(const stroke *pass)
     if (is_loose(own))
         hold(&work, letting_go_height(own), false);
     if (pass->kind != STROKE_PRESS)
-        return pass->kind == STROKE_LEAVE ? settle(&work) : SUNDER_OK;
+        return pass->kind == STROKE_LEAVE ? settle_terrain(&work) : SUNDER_OK;
     TRY(dig_and_heap(&work));
-    return su_is_too_steep(own, &work.view) ? settle(&work) : SUNDER_OK;
+    return su_is_too_steep(own, &work.view) ? settle_terrain(&work) : SUNDER_OK;
 }

@@ -120,7 +120,7 @@ static double need_to_split(const mesher *work, const corner *from, const corner
     return heights.y > heights.x || next_box(&search) ? size : 0;
 }
 
-static sunder_result add_triangle(const mesher *work, uint32_t a, uint32_t b, uint32_t c)
+static sunder_result add_snow_triangle(const mesher *work, uint32_t a, uint32_t b, uint32_t c)
 {
     index_array *indices = &work->made->indices;
     const shown_vertex *vertices = work->made->vertices.items;
@@ -136,7 +136,7 @@ static sunder_result add_triangle(const mesher *work, uint32_t a, uint32_t b, ui
 }
 
 // Moves the tops of two spots down to `ends`, and joins the four.
-static sunder_result add_wall(const mesher *work, spot sides[2], const dvec3 ends[2])
+static sunder_result add_snow_wall(const mesher *work, spot sides[2], const dvec3 ends[2])
 {
     uint32_t first = work->made->vertices.count;
     dvec3 normal = normalize(cross(sub(ends[0], sides[1].top), sub(ends[1], sides[0].top)));
@@ -145,8 +145,8 @@ static sunder_result add_wall(const mesher *work, spot sides[2], const dvec3 end
         sides[i % 2].normal = normalize_or(normal, unit_axis(1));
         TRY(add_vertex(work, &sides[i % 2], splat(0)));
     }
-    TRY(add_triangle(work, first + 1, first, first + 2));
-    return add_triangle(work, first + 1, first + 2, first + 3);
+    TRY(add_snow_triangle(work, first + 1, first, first + 2));
+    return add_snow_triangle(work, first + 1, first + 2, first + 3);
 }
 
 static bool is_on_border(const mesher *work, dvec2 a, dvec2 b)
@@ -168,11 +168,11 @@ static sunder_result add_walls(const mesher *work, const corner *from, const cor
             add_scaled(sides[i].ground,
                        widen(su_blend_posts(&work->surface->coat, work->face, (i ? to : from)->at).ridge),
                        sides[i].depth);
-    TRY(from->is_crease ? add_wall(work, sides, ends) : SUNDER_OK);
-    return add_wall(work, sides, (dvec3[]){sides[0].ground, sides[1].ground});
+    TRY(from->is_crease ? add_snow_wall(work, sides, ends) : SUNDER_OK);
+    return add_snow_wall(work, sides, (dvec3[]){sides[0].ground, sides[1].ground});
 }
 
-static sunder_result refine(const mesher *work, const corner corners[3], int depth)
+static sunder_result refine_snow(const mesher *work, const corner corners[3], int depth)
 {
     int split = -1;
     double longest = 0;
@@ -188,15 +188,15 @@ static sunder_result refine(const mesher *work, const corner corners[3], int dep
     if (split < 0) {
         for (int i = 0; work->desc.walls && i < 3; i++)
             TRY(add_walls(work, &corners[i], &corners[(i + 1) % 3]));
-        return add_triangle(work, corners[0].vertex, corners[1].vertex, corners[2].vertex);
+        return add_snow_triangle(work, corners[0].vertex, corners[1].vertex, corners[2].vertex);
     }
     corner a = corners[split], b = corners[(split + 1) % 3], far = corners[(split + 2) % 3], middle = a;
     const dvec3 *places = work->made->places.items;
     middle.at = (dvec2){(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
     TRY(find_vertex(work, pair_key(lesser_index(a.vertex, b.vertex), greater_index(a.vertex, b.vertex)),
                     scale(add(places[a.vertex], places[b.vertex]), 0.5), &middle));
-    TRY(refine(work, (corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
-    return refine(work, (corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
+    TRY(refine_snow(work, (corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
+    return refine_snow(work, (corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
 }
 
 static sunder_result mesh_terrain(mesher *work)
@@ -219,8 +219,8 @@ static sunder_result mesh_terrain(mesher *work)
         square[i] = (corner){.at = {first.x + (i & 1 ? side : 0), first.z + (i & 2 ? side : 0)}};
         TRY(find_vertex(work, pair_key(NONE, i), terrain_point(own, square[i].at), &square[i]));
     }
-    TRY(refine(work, (corner[]){square[0], square[2], square[3]}, 0));
-    return refine(work, (corner[]){square[0], square[3], square[1]}, 0);
+    TRY(refine_snow(work, (corner[]){square[0], square[2], square[3]}, 0));
+    return refine_snow(work, (corner[]){square[0], square[3], square[1]}, 0);
 }
 
 static sunder_result mesh_coat(mesher *work)
@@ -236,7 +236,7 @@ static sunder_result mesh_coat(mesher *work)
             TRY(find_vertex(work, pair_key(NONE, face->posts[i]), coat->posts.items[face->posts[i]].position,
                             &corners[i]));
         }
-        TRY(refine(work, corners, 0));
+        TRY(refine_snow(work, corners, 0));
     }
     return SUNDER_OK;
 }

@@ -27,8 +27,8 @@ typedef struct plane_list {
 // One lump or triangle of a sweep.
 typedef struct element {
     const sunder_vec3 *from, *to;
-    const facet *facets;
-    lump shape;
+    const mould_facet *facets;
+    mould_lump shape;
     sunder_vec3 corners[2][3];
     bool is_mirrored;
 } element;
@@ -61,7 +61,7 @@ static inline extent extended(extent own, sunder_vec3 p)
 
 static inline void find_element(const sweep *motion, uint32_t index, element *found)
 {
-    static const facet TRIANGLE[] = {
+    static const mould_facet TRIANGLE[] = {
         {{0, 1, 2}}, {{0, 2, 1}}, {{0, 1, 2, 2}}, {{1, 2, 0, 0}}, {{2, 0, 1, 1}}};
     const mould *shape = motion->shape;
     found->is_mirrored = motion->is_mirrored;
@@ -77,7 +77,7 @@ static inline void find_element(const sweep *motion, uint32_t index, element *fo
         found->corners[0][i] = motion->from[point];
         found->corners[1][i] = motion->to[point];
     }
-    found->shape = (lump){.point_count = 3, .face_count = 2, .edge_count = 3};
+    found->shape = (mould_lump){.point_count = 3, .face_count = 2, .edge_count = 3};
     found->from = found->corners[0];
     found->to = found->corners[1];
     found->facets = TRIANGLE;
@@ -116,7 +116,7 @@ rect su_footprint(const sweep *motion, float *highest)
 }
 
 // Keeps a plane if it passes under both `sides`, which are seen from a point on it.
-static inline void offer(plane_list *planes, float x, float z, const sunder_vec3 sides[2])
+static inline void offer_plane(plane_list *planes, float x, float z, const sunder_vec3 sides[2])
 {
     planes->x[planes->count] = x;
     planes->z[planes->count] = z;
@@ -128,7 +128,7 @@ static inline void offer_if_gentle(plane_list *planes, sunder_vec3 normal, const
 {
     float limit = planes->skirt * normal.y;
     if (normal.x * normal.x + normal.z * normal.z < limit * limit)
-        offer(planes, -normal.x / normal.y, -normal.z / normal.y, sides);
+        offer_plane(planes, -normal.x / normal.y, -normal.z / normal.y, sides);
 }
 
 // The two planes through an edge that are as steep as the skirt.
@@ -139,8 +139,8 @@ static inline void offer_skirts(plane_list *planes, sunder_vec3 edge, const sund
     if (spare <= 1e-12f)
         return;
     float along = edge.y / run, aside = sqrtf(spare) / run;
-    offer(planes, along * edge.x - aside * edge.z, along * edge.z + aside * edge.x, sides);
-    offer(planes, along * edge.x + aside * edge.z, along * edge.z - aside * edge.x, sides);
+    offer_plane(planes, along * edge.x - aside * edge.z, along * edge.z + aside * edge.x, sides);
+    offer_plane(planes, along * edge.x + aside * edge.z, along * edge.z - aside * edge.x, sides);
 }
 
 // No plane from below touches an edge whose faces fall away on both sides.
@@ -162,7 +162,7 @@ static void list_planes(plane_list *planes, const element *own, const sunder_vec
         planes->z[planes->count] = planes->skirt * COSINES[planes->count + 2];
     }
     offer_skirts(planes, glide, ANY);
-    const facet *next = own->facets;
+    const mould_facet *next = own->facets;
     for (uint32_t i = 0; i < own->shape.face_count; i++, next++) {
         sunder_vec3 corner = points[next->corners[0]];
         sunder_vec3 normal =

@@ -8,14 +8,14 @@
 // A plane that leaves less than this share of that radius on one side runs along a face.
 #define GRAZING 1e-5
 
-typedef struct crossing {
+typedef struct blade_crossing {
     bool crosses;
     bool touches, covers; // Whether the blade reaches some of the cross-section's corners, and all.
-} crossing;
+} blade_crossing;
 
 // `blade` is relative to the chunk's centre.
 static void walk_section(const sunder_breakable *breakable, const section *range, const sunder_blade *blade,
-                         dvec2 *heights, crossing *found)
+                         dvec2 *heights, blade_crossing *found)
 {
     const float *vertices =
         breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
@@ -36,7 +36,7 @@ static void walk_section(const sunder_breakable *breakable, const section *range
     }
 }
 
-static crossing crossing_of(const chunk_shape *shape, const sunder_blade *given)
+static blade_crossing blade_crossing_of(const chunk_shape *shape, const sunder_blade *given)
 {
     const sunder_chunk *chunk = chunk_of_shape(shape);
     sunder_blade blade = blade_within(&shape->placement, *given);
@@ -47,8 +47,8 @@ static crossing crossing_of(const chunk_shape *shape, const sunder_blade *given)
             radius = greater(radius, length_squared(widen(collider->vertices[i])));
     radius = sqrt(radius);
     if (radius > 0 && fabs(height_over(&blade, splat(0))) > BEYOND_HULLS * radius)
-        return (crossing){0};
-    crossing found = {.touches = blade.radius == 0, .covers = true};
+        return (blade_crossing){0};
+    blade_crossing found = {.touches = blade.radius == 0, .covers = true};
     dvec2 heights = {0, 0};
     for (uint32_t i = chunk->first_section; i < chunk->first_section + chunk->section_count; i++)
         walk_section(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
@@ -81,7 +81,7 @@ sunder_result su_aim_blade(surgery *work, const island *body, const sunder_blade
     const sunder_bond_graph *graph = target->graph;
     for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next) {
         chunk_shape shape = find(data, chunk);
-        crossing found = crossing_of(&shape, blade);
+        blade_crossing found = blade_crossing_of(&shape, blade);
         if (found.crosses && (!found.touches || target->flags[chunk] & CHUNK_UNBREAKABLE))
             TRY(PUSH(work->memory, &work->spared, chunk));
         else if (found.crosses)
@@ -109,9 +109,9 @@ static sunder_result list_spared(surgery *work, map *spared)
             uint32_t chunk = cut->pieces ? child++ : cut->chunk;
             if (!cut->slices || cut->blade.radius == 0)
                 continue;
-            crossing found = crossing_of(cut->pieces ? &(chunk_shape){cut->pieces, i, cut->source.placement}
-                                                     : &cut->source,
-                                         &cut->blade);
+            blade_crossing found = blade_crossing_of(
+                cut->pieces ? &(chunk_shape){cut->pieces, i, cut->source.placement} : &cut->source,
+                &cut->blade);
             if (found.crosses && !found.covers)
                 *map_at(spared, chunk) = 0;
         }

@@ -7,7 +7,7 @@ typedef struct split_job {
     surgery work;
 } split_job;
 
-static sunder_result step(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
+static sunder_result step_split_job(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
     const surgery *work = &((split_job *)job)->work;
     *done = stage + 1 >= work->incisions.count;
@@ -34,7 +34,7 @@ static void end(sunder_job *job)
 static sunder_result new_job(sunder_context *context, sunder_structure *structure, uint64_t tag,
                              split_job **made)
 {
-    static const job_kind KIND = {step, operate, end};
+    static const job_kind KIND = {step_split_job, operate, end};
     TRY(finish(context, CREATE(context, *made)));
     (*made)->job.kind = &KIND;
     (*made)->work = (surgery){&(*made)->job.memory, structure, .tag = tag};

@@ -80,7 +80,7 @@ static double distance_from(const sunder_damage *shape, dvec3 point)
     return length(add_scaled(way, line, -along));
 }
 
-static bool reaches(const sunder_damage *shape, box bounds)
+static bool damage_reaches(const sunder_damage *shape, box bounds)
 {
     if (shape->kind == SUNDER_DAMAGE_RADIAL)
         return box_gap_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
@@ -106,7 +106,7 @@ static sunder_result hit_in_shape(const attack *blow)
     for (uint32_t place = 0; place < graph->tree.count;) {
         const box_node *node = &graph->tree.nodes[place];
         prefetch(&graph->tree.nodes[node->after], sizeof *node);
-        bool reached = reaches(shape, node->bounds);
+        bool reached = damage_reaches(shape, node->bounds);
         place = reached ? place + 1 : node->after;
         if (!reached || node->item == NONE)
             continue;
@@ -272,7 +272,7 @@ static void queue_impact(const attack *blow)
     }
 }
 
-static sunder_result strike(attack *blow)
+static sunder_result strike_chunk(attack *blow)
 {
     sunder_structure *self = blow->target;
     const sunder_damage *given = &blow->given;
@@ -312,5 +312,5 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
     if (blow.given.island)
         TRY(su_check_island(context, structure, blow.given.island));
     blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;
-    return finish(context, strike(&blow));
+    return finish(context, strike_chunk(&blow));
 }

@@ -30,7 +30,7 @@ static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
     return (dvec2){found.x, greater(found.y, square(disc) / found.x)};
 }
 
-static void trace_outline(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
+static void trace_face_outline(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
 {
     dvec2 half = {sqrt(3 * second.x / bond->area), sqrt(3 * second.y / bond->area)};
     bool given = bond->outline_count >= 3;
@@ -86,7 +86,7 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
                     .vv = saturate(greater(second.y, FLT_MIN)),
                     .strength = weakest_side(a.material, b.material),
                     .strengthening = 1};
-    trace_outline(bond, &axes, second, shape);
+    trace_face_outline(bond, &axes, second, shape);
 
     dvec2 near = compliance(bond, axes.normal, a), far = compliance(bond, axes.normal, b);
     double stretch = 1 / (near.x + far.x), shear = 1 / (near.y + far.y);

@@ -6,12 +6,12 @@
 #include "base/sets.h"
 #include "base/sort.h"
 
-typedef struct builder {
+typedef struct graph_builder {
     sunder_context *context;
     sunder_bond_graph_desc desc;
     sunder_bond_graph *graph;
     arena scratch;
-} builder;
+} graph_builder;
 
 static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
 {
@@ -33,7 +33,7 @@ void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *
                                          .material = given->material};
 }
 
-static void copy_chunk(builder *build, uint32_t index)
+static void copy_graph_chunk(graph_builder *build, uint32_t index)
 {
     sunder_chunk given = su_given_chunk(&build->desc, index);
     const sunder_material *material = &build->graph->materials[given.material];
@@ -65,7 +65,7 @@ void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *gi
         graph->springs[index] = spring;
 }
 
-static void copy_bond(builder *build, uint32_t index)
+static void copy_bond(graph_builder *build, uint32_t index)
 {
     sunder_bond_graph *graph = build->graph;
     sunder_bond given = su_given_bond(&build->desc, index);
@@ -97,7 +97,7 @@ static sunder_result list_neighbours(sunder_bond_graph *graph)
     return SUNDER_OK;
 }
 
-static sunder_result find_parts(builder *build)
+static sunder_result find_parts(graph_builder *build)
 {
     sunder_bond_graph *graph = build->graph;
     const graph_bond *end = graph->bonds + graph->info.bond_count;
@@ -127,7 +127,7 @@ box su_bond_bounds(const void *data, uint32_t index)
     return bond->b == SUNDER_GROUND ? bounds : box_including(bounds, graph->chunks[bond->b].centre);
 }
 
-static sunder_result build_graph(builder *build)
+static sunder_result build_graph(graph_builder *build)
 {
     const sunder_bond_graph_desc *desc = &build->desc;
     sunder_bond_graph *graph = build->graph;
@@ -142,7 +142,7 @@ static sunder_result build_graph(builder *build)
     TRY(ALLOCATE(&graph->memory, graph->faces, desc->bond_count));
     TRY(desc->stress ? ALLOCATE(&graph->memory, graph->springs, desc->bond_count) : SUNDER_OK);
     for (uint32_t i = 0; i < desc->chunk_count; i++)
-        copy_chunk(build, i);
+        copy_graph_chunk(build, i);
     for (uint32_t i = 0; i < desc->bond_count; i++)
         copy_bond(build, i);
     TRY(list_neighbours(graph));
@@ -155,7 +155,7 @@ sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bon
                                        sunder_bond_graph **graph)
 {
     REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
-    builder build = {context, .scratch = arena_like(&context->memory)};
+    graph_builder build = {context, .scratch = arena_like(&context->memory)};
     TRY(su_read_graph_desc(context, desc, &build.desc));
     TRY(finish(context, CREATE(context, build.graph)));
     sunder_result result = release_after(&build.scratch, build_graph(&build));

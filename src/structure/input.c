@@ -35,7 +35,7 @@ sunder_result su_check_safety_factor(sunder_context *context, double factor)
     return SUNDER_OK;
 }
 
-static sunder_result check_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
+static sunder_result check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
 {
     REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
     REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
@@ -90,7 +90,7 @@ sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_grap
 {
     *desc = sunder_bond_graph_desc_default();
     TRY(su_read_sized(context, "sunder_bond_graph_desc", desc, sizeof *desc, given));
-    TRY(check_desc(context, desc));
+    TRY(check_graph_desc(context, desc));
     for (uint32_t i = 0; i < desc->chunk_count; i++)
         TRY(check_chunk(context, greater_index(desc->material_count, 1), i, su_given_chunk(desc, i)));
     for (uint32_t i = 0; i < desc->bond_count; i++) {

@@ -18,7 +18,7 @@ static void strengthen(sunder_bond_graph *graph, uint32_t bond, double safety_fa
     graph->intact_usage = greater(graph->intact_usage, usage / shape->strengthening);
 }
 
-static sunder_result solve(arena *scratch, sunder_bond_graph *graph, solver **made)
+static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, solver **made)
 {
     index_array seeds = {0};
     for (uint32_t i = 0; i < graph->parts.count; i++)
@@ -45,7 +45,7 @@ sunder_result su_solve_intact(sunder_context *context, sunder_bond_graph *graph,
     TRY(ALLOCATE_ZERO(&graph->memory, graph->intact_forces, graph->info.bond_count));
     arena scratch = arena_like(&graph->memory);
     solver *made = NULL;
-    sunder_result result = solve(&scratch, graph, &made);
+    sunder_result result = solve_intact(&scratch, graph, &made);
     su_destroy_solver(made);
     TRY(release_after(&scratch, result));
     if (!graph->info.solved)

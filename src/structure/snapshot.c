@@ -4,7 +4,7 @@
 #include "structure/graft.h"
 #include "structure/stress.h"
 
-static const blob_format FORMAT = {{'S', 'T', 'R', 'C'}, 1, "structure snapshot"};
+static const blob_format STRUCTURE_SNAPSHOT = {{'S', 'T', 'R', 'C'}, 1, "structure snapshot"};
 
 // The fewest bytes that each record takes.
 enum {
@@ -191,13 +191,13 @@ static void write_snapshot(codec *stream, void *object)
 
 size_t sunder_structure_snapshot_size(const sunder_structure *structure)
 {
-    return su_blob_size(&FORMAT, write_snapshot, structure);
+    return su_blob_size(&STRUCTURE_SNAPSHOT, write_snapshot, structure);
 }
 
 sunder_result sunder_structure_save(sunder_context *context, const sunder_structure *structure,
                                     void *snapshot, size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, write_snapshot, structure, snapshot, capacity);
+    return su_save_blob(context, &STRUCTURE_SNAPSHOT, write_snapshot, structure, snapshot, capacity);
 }
 
 // Each of these works out what was not stored, and returns whether the rest hangs together.
@@ -217,7 +217,7 @@ static bool link_islands(sunder_structure *self)
     return slot == NONE;
 }
 
-static bool check_bonds(sunder_structure *self)
+static bool check_saved_bonds(sunder_structure *self)
 {
     for (uint32_t i = 0; i < self->graph->info.bond_count; i++) {
         const graph_bond *bond = &self->graph->bonds[i];
@@ -306,7 +306,7 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
     if (stream->result == SUNDER_OUT_OF_MEMORY)
         return stream->result;
     if (stream->result != SUNDER_OK || stream->offset != stream->end || !link_islands(self) ||
-        !check_bonds(self) || !check_orders(self) || !link_loads(self->stress))
+        !check_saved_bonds(self) || !check_orders(self) || !link_loads(self->stress))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is damaged: its values are out of range");
     return resume_job(self, work);
 }
@@ -317,7 +317,7 @@ sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_g
     REQUIRE(context, context && graph && snapshot && structure, "sunder_structure_load: an argument is NULL");
     codec stream;
     sunder_structure *made = NULL;
-    TRY(su_begin_reading(context, &FORMAT, snapshot, size, NULL, &stream));
+    TRY(su_begin_reading(context, &STRUCTURE_SNAPSHOT, snapshot, size, NULL, &stream));
     sunder_result result = read_snapshot(context, graph, &stream, &made);
     return su_deliver_structure(context, result, made, structure);
 }

@@ -4,8 +4,8 @@
 // The fewest bytes that each record takes.
 enum {
     SPLIT_BYTES = 20,
-    CHUNK_BYTES = 84,
-    BOND_BYTES = 108
+    SPLIT_CHUNK_BYTES = 84,
+    SPLIT_BOND_BYTES = 108
 };
 
 static void code_numbers(codec *stream, void *values, size_t bytes, float least)
@@ -17,7 +17,7 @@ static void code_numbers(codec *stream, void *values, size_t bytes, float least)
 #define CODE_NUMBERS(stream, field) code_numbers(stream, &(field), sizeof(field), -FLT_MAX)
 #define CODE_POSITIVE(stream, field) code_numbers(stream, &(field), sizeof(field), FLT_TRUE_MIN)
 
-static void code_chunk(codec *stream, graph_chunk *chunk)
+static void code_added_chunk(codec *stream, graph_chunk *chunk)
 {
     CODE_DOUBLES(stream, chunk->centre);
     CODE(stream, chunk->mass);
@@ -42,7 +42,7 @@ static void code_face(codec *stream, face *shape)
         code_numbers(stream, shape->corners, shape->corner_count * sizeof *shape->corners, -FLT_MAX);
 }
 
-static void code_bond(codec *stream, sunder_bond_graph *graph, uint32_t index, uint32_t chunk_count)
+static void code_added_bond(codec *stream, sunder_bond_graph *graph, uint32_t index, uint32_t chunk_count)
 {
     graph_bond *bond = &graph->bonds[index];
     CODE(stream, bond->a);
@@ -75,9 +75,9 @@ static void code_list(codec *stream, const sunder_bond_graph *shared, graft *pla
         }
         chunks += made->chunk_count;
         bonds += made->bond_count;
-        su_expect(stream, made->chunk < made->first_chunk && made->chunk_count &&
-                              chunks + bonds <= MAX_GRAPH_COUNT &&
-                              chunks * CHUNK_BYTES + bonds * BOND_BYTES <= stream->end - stream->offset);
+        su_expect(stream,
+                  made->chunk < made->first_chunk && made->chunk_count && chunks + bonds <= MAX_GRAPH_COUNT &&
+                      chunks * SPLIT_CHUNK_BYTES + bonds * SPLIT_BOND_BYTES <= stream->end - stream->offset);
     }
     plan->chunk_count = (uint32_t)(shared->info.chunk_count + chunks);
     plan->bond_count = (uint32_t)(shared->info.bond_count + bonds);
@@ -93,11 +93,11 @@ static void code_records(codec *stream, growth *own, const graft *plan)
         for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++) {
             if (stream->source)
                 chunks[child] = chunks[made->chunk];
-            code_chunk(stream, &chunks[child]);
+            code_added_chunk(stream, &chunks[child]);
         }
     }
     for (uint32_t bond = own->shared->info.bond_count; bond < plan->bond_count; bond++)
-        code_bond(stream, &own->graph, bond, plan->chunk_count);
+        code_added_bond(stream, &own->graph, bond, plan->chunk_count);
 }
 
 static sunder_result read_splits(codec *stream, sunder_structure *self, graft *plan)

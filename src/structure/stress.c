@@ -17,7 +17,7 @@ enum {
     WEAKEN_WORK = 100,
     BREAK_WORK = 1500,
     FREEING_WORK = 60,
-    SLICE = 64
+    WORK_SLICE = 64
 };
 
 const bond_force *su_resting_force(const sunder_structure *self, uint32_t bond)
@@ -244,15 +244,15 @@ static void end_measuring(sunder_structure *self, bool converged)
     job->stage = job->overloads.count ? STAGE_BREAKING : STAGE_IDLE;
 }
 
-static sunder_result measure(sunder_structure *self, uint64_t *work)
+static sunder_result measure_stress(sunder_structure *self, uint64_t *work)
 {
     stress *state = self->stress;
     stress_job *job = &state->job;
     const solution *found = su_solution(state->solver);
     uint32_t end = found->bond_count + (job->impacts.count ? 0 : found->chunk_count);
     bool converged = found->state == SOLVE_CONVERGED;
-    TRY(RESERVE(&self->memory, &job->overloads, (size_t)SLICE));
-    for (uint32_t stop = lesser_index(job->cursor + SLICE, end); job->cursor < stop; job->cursor++) {
+    TRY(RESERVE(&self->memory, &job->overloads, (size_t)WORK_SLICE));
+    for (uint32_t stop = lesser_index(job->cursor + WORK_SLICE, end); job->cursor < stop; job->cursor++) {
         if (job->cursor < found->bond_count) {
             measure_bond(self, found->bonds[job->cursor], &found->forces[job->cursor]);
             *work += BOND_WORK;
@@ -317,7 +317,7 @@ static sunder_result take_step(sunder_context *context, sunder_structure *self, 
     case STAGE_SOLVING:
         return solve(context, self, work, budget);
     case STAGE_MEASURING:
-        return measure(self, work);
+        return measure_stress(self, work);
     case STAGE_BREAKING:
         return break_worst(self, work);
     default:

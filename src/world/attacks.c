@@ -35,7 +35,7 @@ static sunder_damage damage_within(const piece *own, sunder_damage damage)
     return damage;
 }
 
-static sunder_result harm(sunder_world *world, const piece *own, sunder_damage damage)
+static sunder_result harm_assembly(sunder_world *world, const piece *own, sunder_damage damage)
 {
     damage = damage_within(own, damage);
     TRY(sunder_structure_damage(world->context, own->owner->structure, &damage));
@@ -52,7 +52,7 @@ static sunder_result harm_shape(sunder_world *world, const assembly *only, const
                          box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
-            TRY(harm(world, world->chosen.items[i], *damage));
+            TRY(harm_assembly(world, world->chosen.items[i], *damage));
     return SUNDER_OK;
 }
 
@@ -70,7 +70,7 @@ static uint32_t bond_in_structure(const member *part, uint32_t chunk, uint32_t s
 }
 
 // Gives a damage the structure's indices. Returns the piece that it is for, or NULL if that is gone.
-static const piece *aim(const member *part, sunder_damage *damage)
+static const piece *aim_attack(const member *part, sunder_damage *damage)
 {
     const assembly *own = part->owner;
     if (damage->kind == SUNDER_DAMAGE_BOND) {
@@ -86,12 +86,12 @@ static const piece *aim(const member *part, sunder_damage *damage)
 
 static sunder_result harm_directly(sunder_world *world, const member *part, sunder_damage damage)
 {
-    const piece *own = aim(part, &damage);
+    const piece *own = aim_attack(part, &damage);
     if (!own)
         return SUNDER_OK;
     return damage.kind == SUNDER_DAMAGE_IMPACT
                ? su_land_impact(world, part->owner, damage_within(own, damage))
-               : harm(world, own, damage);
+               : harm_assembly(world, own, damage);
 }
 
 static sunder_result read_damage(sunder_context *context, const sunder_world *world,
@@ -134,7 +134,7 @@ sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *w
     TRY(read_damage(context, world, instance, impact, &given, &part));
     REQUIRE(context, part && given.kind == SUNDER_DAMAGE_IMPACT, "damage: kind must be SUNDER_DAMAGE_IMPACT");
     REQUIRE(context, job, "the place for the job is NULL");
-    const piece *own = aim(part, &given);
+    const piece *own = aim_attack(part, &given);
     given = own ? damage_within(own, given) : given;
     return su_begin_impact(context, world, own ? part->owner : NULL, &given, job);
 }
@@ -154,7 +154,7 @@ static sunder_result free_inside(sunder_world *world, const piece *own, sunder_d
             damage.chunk = ends[i];
             if (own->owner->pieces[ends[i]] == own &&
                 length(sub(graph->chunks[ends[i]].centre, centre)) <= damage.radius)
-                TRY(harm(world, own, damage));
+                TRY(harm_assembly(world, own, damage));
         }
     }
     return SUNDER_OK;

@@ -28,16 +28,16 @@ typedef struct planner {
     box_tree tree;
 } planner;
 
-static dvec3 hull_point(const placed_hull *hull, uint32_t corner)
+static dvec3 placed_hull_point(const placed_hull *hull, uint32_t corner)
 {
     return place(&hull->placement, widen(hull->collider->vertices[hull->collider->indices[corner]]));
 }
 
 // Returns the triangle's unit normal.
-static dvec3 hull_face(const placed_hull *hull, uint32_t first_corner, dvec3 corners[3])
+static dvec3 placed_hull_face(const placed_hull *hull, uint32_t first_corner, dvec3 corners[3])
 {
     for (uint32_t k = 0; k < 3; k++)
-        corners[k] = hull_point(hull, first_corner + k);
+        corners[k] = placed_hull_point(hull, first_corner + k);
     return normalize(area_normal(corners[0], corners[1], corners[2]));
 }
 
@@ -55,7 +55,7 @@ static sunder_result add_chunks(planner *plan, uint32_t index)
                                 index,
                                 empty_box()};
             for (uint32_t corner = 0; corner < hull.collider->index_count; corner++)
-                hull.bounds = box_including(hull.bounds, hull_point(&hull, corner));
+                hull.bounds = box_including(hull.bounds, placed_hull_point(&hull, corner));
             TRY(PUSH(&plan->scratch, &plan->hulls, hull));
         }
         TRY(PUSH(&plan->scratch, &plan->chunks, chunk));
@@ -71,7 +71,7 @@ static bool is_in_another(const planner *plan, uint32_t index, dvec3 point)
         const placed_hull *hull = &plan->hulls.items[search.item];
         bool inside = hull->member != index;
         for (uint32_t k = 0; inside && k < hull->collider->index_count; k += 3) {
-            dvec3 corners[3], normal = hull_face(hull, k, corners);
+            dvec3 corners[3], normal = placed_hull_face(hull, k, corners);
             inside = dot(sub(point, corners[0]), normal) <= 0;
         }
         if (inside)
@@ -81,7 +81,7 @@ static bool is_in_another(const planner *plan, uint32_t index, dvec3 point)
 }
 
 // The side of the model that an anchor faces, as a bit.
-static uint32_t side_of(const sunder_bond *anchor)
+static uint32_t instance_side_of(const sunder_bond *anchor)
 {
     unsigned axis = largest_axis(absolute(widen(anchor->normal)));
     return 1u << (2 * axis + (component(widen(anchor->normal), axis) > 0));
@@ -96,11 +96,11 @@ static sunder_result add_own_bonds(planner *plan, uint32_t index)
         sunder_bond bond = placed_bond(&part->placement, part->info.first_chunk, breakable->bonds.items[i]);
         if (bond.b == SUNDER_GROUND &&
             is_in_another(plan, index, add_scaled(bond.centroid, widen(bond.normal), 2 * plan->gap)))
-            loose_sides |= side_of(&breakable->bonds.items[i]);
+            loose_sides |= instance_side_of(&breakable->bonds.items[i]);
     }
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
         const sunder_bond *bond = &breakable->bonds.items[i];
-        if (bond->b == SUNDER_GROUND && loose_sides & side_of(bond))
+        if (bond->b == SUNDER_GROUND && loose_sides & instance_side_of(bond))
             continue;
         TRY(PUSH(&plan->scratch, &plan->bonds, placed_bond(&part->placement, part->info.first_chunk, *bond)));
         TRY(PUSH(&plan->scratch, &plan->sources, i));
@@ -115,7 +115,7 @@ static dvec3 parting_normal(const placed_hull *a, const placed_hull *b)
     double widest = -DBL_MAX;
     for (int turn = 0; turn < 2; turn++) {
         for (uint32_t k = 0; k < a->collider->index_count; k += 3) {
-            dvec3 corners[3], normal = hull_face(a, k, corners);
+            dvec3 corners[3], normal = placed_hull_face(a, k, corners);
             double gap = length_squared(normal) > 0 ? DBL_MAX : -DBL_MAX;
             for (uint32_t i = 0; i < b->collider->vertex_count; i++)
                 gap = lesser(
@@ -135,12 +135,12 @@ static sunder_result bond_hulls(planner *plan, const placed_hull *a, const place
     moments area = {0};
     for (uint32_t k = 0; k < a->collider->index_count; k += 3) {
         dvec3 corners[3];
-        if (dot(hull_face(a, k, corners), normal) < LEAST_FACING)
+        if (dot(placed_hull_face(a, k, corners), normal) < LEAST_FACING)
             continue;
         convex_polygon part;
         polygon_from_triangle(&part, corners);
         for (uint32_t i = 0; part.count && i < b->collider->index_count; i += 3) {
-            dvec3 outward = hull_face(b, i, corners);
+            dvec3 outward = placed_hull_face(b, i, corners);
             su_clip_polygon(&part, outward,
                             add_scaled(corners[0], outward, dot(outward, normal) < -FRONTAL ? plan->gap : 0));
         }
@@ -157,7 +157,7 @@ static sunder_result bond_hulls(planner *plan, const placed_hull *a, const place
                               narrow(normal), .a = a->chunk, .b = b->chunk, .kind = SUNDER_BOND_CONTACT});
 }
 
-static box hull_bounds(const void *data, uint32_t index)
+static box placed_hull_bounds(const void *data, uint32_t index)
 {
     return ((const placed_hull *)data)[index].bounds;
 }
@@ -166,7 +166,7 @@ static sunder_result list_records(planner *plan)
 {
     for (uint32_t i = 0; i < plan->own->member_count; i++)
         TRY(add_chunks(plan, i));
-    TRY(su_box_tree(&plan->scratch, plan->hulls.count, hull_bounds, plan->hulls.items, &plan->tree));
+    TRY(su_box_tree(&plan->scratch, plan->hulls.count, placed_hull_bounds, plan->hulls.items, &plan->tree));
     for (uint32_t i = 0; i < plan->own->member_count; i++)
         TRY(add_own_bonds(plan, i));
     for (uint32_t i = 0; i < plan->hulls.count; i++) {

@@ -15,7 +15,7 @@ static piece *anchored_piece(const assembly *own)
 }
 
 // If the carrier is gone, the piece stays where it is.
-static void follow(const sunder_world *world, const assembly *own, piece *rider)
+static void follow_carrier(const sunder_world *world, const assembly *own, piece *rider)
 {
     sunder_body_state state;
     rider->velocity = (six){0};
@@ -34,7 +34,7 @@ void su_steer_carried(sunder_world *world)
         piece *rider = anchored_piece(world->carried.items[i]);
         if (!rider || !rider->body)
             continue;
-        follow(world, world->carried.items[i], rider);
+        follow_carrier(world, world->carried.items[i], rider);
         sunder_body_state state = body_state_of(rider);
         state.velocity = narrow(velocity_of(rider, rider->pose.position));
         state.awake = six_dot(rider->velocity, rider->velocity) > 0;
@@ -50,7 +50,7 @@ void su_follow_carriers(sunder_world *world)
         if (!rider)
             continue;
         rider->before = rider->pose;
-        follow(world, own, rider);
+        follow_carrier(world, own, rider);
         dvec3 gravity = rotate(reversed(rider->pose.rotation), world->gravity);
         if (length(sub(gravity, own->gravity)) > TILT_STEP * length(gravity) &&
             attempt(world, sunder_structure_set_gravity(world->context, own->structure, gravity))) {

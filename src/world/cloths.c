@@ -15,8 +15,8 @@ static void aim_cloths(performer *own, const sunder_matrix *matrices)
                                           own->view.transform.scale));
 }
 
-static sunder_result make_cloth(sunder_world *world, performer *own, const sunder_cloth *cloth,
-                                const sunder_vec3 *positions, sunder_body_id *body)
+static sunder_result make_cloth_body(sunder_world *world, performer *own, const sunder_cloth *cloth,
+                                     const sunder_vec3 *positions, sunder_body_id *body)
 {
     double size = own->view.transform.scale;
     sunder_profile profile;
@@ -74,7 +74,7 @@ sunder_result su_make_cloths(sunder_world *world, performer *own)
     TRY(ALLOCATE_ZERO(&own->memory, own->cloths, info->cloth_count));
     TRY(ALLOCATE(&own->memory, own->cloth_edge_counts, info->cloth_count));
     for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count) {
-        TRY(make_cloth(world, own, &info->cloths[i], own->cloth_aims + first, &own->cloths[i]));
+        TRY(make_cloth_body(world, own, &info->cloths[i], own->cloth_aims + first, &own->cloths[i]));
         own->cloth_edge_counts[i] = info->cloths[i].edge_count;
     }
     su_steer_cloths(world, own, true);
@@ -104,7 +104,8 @@ static void remake_cloth(sunder_world *world, performer *own, uint32_t index, ui
 {
     const sunder_cloth *cloth = &own->character->info.part->cloths.items[index];
     aim_cloths(own, own->part->skeleton->info.rest_matrices);
-    bool made = attempt(world, make_cloth(world, own, cloth, own->cloth_aims + first, &own->cloths[index]));
+    bool made =
+        attempt(world, make_cloth_body(world, own, cloth, own->cloth_aims + first, &own->cloths[index]));
     own->cloth_edge_counts[index] = cloth->edge_count;
     aim_cloths(own, own->matrices);
     for (uint32_t k = first; k < first + cloth->vertex_count; k++)

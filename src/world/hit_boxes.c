@@ -170,7 +170,7 @@ static bool has_same_hull(const sunder_bone_body *a, const sunder_bone_body *b)
 }
 
 // Takes up the character's physics asset. Returns whether a body must be made anew for it.
-static bool refit(sunder_world *world, performer *own)
+static bool refit_hit_boxes(sunder_world *world, performer *own)
 {
     sunder_physics_asset *latest = own->character->info.part->physics;
     const sunder_physics_asset_desc *desc = sunder_physics_asset_get_info(latest);
@@ -193,7 +193,7 @@ void su_match_hit_boxes(sunder_world *world, performer *own)
 {
     if (own->view.is_ragdoll)
         su_read_ragdoll(world, own, false);
-    bool grows = refit(world, own);
+    bool grows = refit_hit_boxes(world, own);
     for (uint32_t i = 0; i < own->asset.body_count; i++) {
         hit_box *part = &own->boxes[i];
         bool gone = sunder_character_is_gone(own->character, part->bone);

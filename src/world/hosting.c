@@ -42,7 +42,7 @@ static limb_slot *give_room(void *self, size_t bytes)
     return su_make_room(((performer *)self)->world, bytes);
 }
 
-static void take_limb(void *self, sunder_context *context, const sunder_limb *limb)
+static void host_limb(void *self, sunder_context *context, const sunder_limb *limb)
 {
     performer *own = self;
     begin_call(context, own->world);
@@ -64,7 +64,7 @@ static void take_changes(void *self, sunder_context *context)
     su_refresh_world_info(own->world);
 }
 
-static void leave(void *self)
+static void leave_world(void *self)
 {
     performer *own = self;
     sunder_world_remove(NULL, own->world, own->id);
@@ -88,8 +88,8 @@ sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 
 void su_begin_hosting(performer *own)
 {
-    static const host HOST = {give_pose, give_motion,  give_cloth, give_room,
-                              take_limb, take_changes, leave,      record};
+    static const host HOST = {give_pose, give_motion,  give_cloth,  give_room,
+                              host_limb, take_changes, leave_world, record};
     own->character->world = &HOST;
     own->character->performer = own;
     own->character->follows = follows_log(own->world);

@@ -91,7 +91,7 @@ static sunder_result find_performer(sunder_context *context, sunder_world *world
     return SUNDER_OK;
 }
 
-static void steer(sunder_world *world, performer *own, bool jump)
+static void steer_performer(sunder_world *world, performer *own, bool jump)
 {
     if (!own->view.is_ragdoll)
         su_steer_hit_boxes(world, own, jump);
@@ -103,7 +103,7 @@ static void steer(sunder_world *world, performer *own, bool jump)
 void su_jump(sunder_world *world, performer *own)
 {
     su_lift_soles(world, own);
-    steer(world, own, true);
+    steer_performer(world, own, true);
 }
 
 sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
@@ -122,7 +122,7 @@ sunder_result sunder_world_pose_character(sunder_context *context, sunder_world 
     if (jump)
         su_jump(world, own);
     else if (!world->physics.step)
-        steer(world, own, false);
+        steer_performer(world, own, false);
     return SUNDER_OK;
 }
 
@@ -158,7 +158,7 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
 void su_steer_performers(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->performers.count; i++)
-        steer(world, world->performers.items[i], false);
+        steer_performer(world, world->performers.items[i], false);
 }
 
 void su_follow_performers(sunder_world *world)

@@ -170,14 +170,14 @@ sunder_result su_shatter_around(sunder_world *world, const sunder_damage *blast)
     return SUNDER_OK;
 }
 
-static knock knock_of(const sunder_damage *impact)
+static knock shattering_knock_of(const sunder_damage *impact)
 {
     return (knock){impact->point, length(impact->impulse), impact->duration, 0, impact->tag};
 }
 
 sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage impact)
 {
-    knock hit = knock_of(&impact);
+    knock hit = shattering_knock_of(&impact);
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
     TRY(su_shatter(world, own, &hit, &impact.chunk));
     impact.island = own->pieces[impact.chunk]->island;
@@ -229,7 +229,7 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, asse
     made->base.world = world;
     made->target = own ? handle_of(world, own) : 0;
     made->impact = *impact;
-    knock hit = knock_of(impact);
+    knock hit = shattering_knock_of(impact);
     bool splits = own && is_hard_enough(own, impact->chunk, &hit);
     return su_deliver_job(context,
                           splits ? su_aim_split(context, &made->base, own, impact->chunk, hit.point, hit.tag)

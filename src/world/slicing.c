@@ -8,7 +8,7 @@ typedef struct slice_job {
     carving_array carvings;
 } slice_job;
 
-static chunk_shape find_shape(const void *owner, uint32_t chunk)
+static chunk_shape find_sliced_shape(const void *owner, uint32_t chunk)
 {
     return shape_of(owner, chunk);
 }
@@ -20,7 +20,8 @@ static sunder_result aim_at_island(slice_job *self, piece *own, const sunder_bla
     surgery *work;
     TRY(su_surgery_on(&self->base, own->owner, tag, &work));
     uint32_t before = work->incisions.count + work->parted.count;
-    TRY(su_aim_blade(work, find_island(own->owner->structure, own->island), &blade, find_shape, own->owner));
+    TRY(su_aim_blade(work, find_island(own->owner->structure, own->island), &blade, find_sliced_shape,
+                     own->owner));
     if (work->incisions.count + work->parted.count > before)
         return PUSH(&self->base.job.memory, &self->partings,
                     (parting){own, own->serial, blade.point, scale(blade.normal, blade.parting_speed)});
@@ -29,7 +30,7 @@ static sunder_result aim_at_island(slice_job *self, piece *own, const sunder_bla
     return SUNDER_OK;
 }
 
-static sunder_result aim(slice_job *self, const assembly *only, const sunder_blade *blade, uint64_t tag)
+static sunder_result aim_blade(slice_job *self, const assembly *only, const sunder_blade *blade, uint64_t tag)
 {
     sunder_world *world = self->base.world;
     for (piece_state state = PIECE_FIXED; state <= PIECE_SCENERY; state++) {
@@ -89,7 +90,7 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     TRY(finish(context, CREATE(context, made)));
     made->base.job.kind = &KIND;
     made->base.world = world;
-    sunder_result result = aim(made, part ? part->owner : NULL, &checked, tag);
+    sunder_result result = aim_blade(made, part ? part->owner : NULL, &checked, tag);
     if (result == SUNDER_OK && !part)
         result = su_begin_carvings(context, world, &checked, &made->base.job.memory, &made->carvings);
     return su_deliver_job(context, result, &made->base.job, job);

@@ -44,7 +44,7 @@ void sunder_world_desc_init(sunder_world_desc *desc, size_t size)
     su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
-static sunder_result check_desc(sunder_context *context, const sunder_world_desc *desc)
+static sunder_result check_world_desc(sunder_context *context, const sunder_world_desc *desc)
 {
     REQUIRE(context, desc->physics,
             "physics is NULL; make one with sunder_jolt_create() or sunder_bullet_create()");
@@ -75,7 +75,7 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     world->info.event_stride = sizeof(sunder_world_event);
     world->info.collision_stride = sizeof(sunder_collision);
     TRY(su_read_sized(context, "sunder_world_desc", &world->desc, sizeof world->desc, desc));
-    TRY(check_desc(context, &world->desc));
+    TRY(check_world_desc(context, &world->desc));
     TRY(su_read_sized(context, "sunder_physics", &world->physics, sizeof world->physics,
                       world->desc.physics));
     REQUIRE(context,
@@ -209,7 +209,7 @@ static void steer(sunder_world *world)
     su_steer_performers(world);
 }
 
-static void step(sunder_world *world)
+static void step_world(sunder_world *world)
 {
     if (world->physics.step) {
         steer(world);
@@ -253,7 +253,7 @@ static sunder_result take_steps(sunder_context *context, sunder_world *world, ui
     begin_call(context, world);
     world->events.count = world->collisions.count = 0;
     for (world->steps_left = count; world->steps_left; world->steps_left--)
-        step(world);
+        step_world(world);
     world->share = share;
     su_refresh_world_info(world);
     return finish(context, world->outcome);

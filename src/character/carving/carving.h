@@ -15,12 +15,12 @@
 #include "geometry/triangulate.h"
 
 // A vertex.
-typedef struct spot {
+typedef struct skin_spot {
     uint32_t id;   // As in a lineage.
     uint32_t weld; // The first vertex at the same place.
     uint16_t site;
     uint8_t side; // Of the blade; 1 is its front.
-} spot;
+} skin_spot;
 
 // A triangle.
 typedef struct shred {
@@ -92,7 +92,7 @@ typedef struct carving {
 
     vertex_layout layout;
     double size;
-    ARRAY(spot) spots;
+    ARRAY(skin_spot) spots;
     ARRAY(sunder_vec3) positions, normals;
     float_array tangents;
     ARRAY(draft_vertex) fresh;

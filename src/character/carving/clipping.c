@@ -30,8 +30,8 @@ sunder_result su_pair_edges(clipping *clip, bool across)
     TRY(RESERVE(work->memory, &latest, count));
     TRY(map_reset(work->memory, &clip->known, count));
     for (uint32_t i = 0; i < count; i++) {
-        const spot *from = &work->spots.items[vertex_of_corner(clip, i)],
-                   *to = &work->spots.items[vertex_of_corner(clip, next_half_edge(i))];
+        const skin_spot *from = &work->spots.items[vertex_of_corner(clip, i)],
+                        *to = &work->spots.items[vertex_of_corner(clip, next_half_edge(i))];
         clip->solid.twins.items[i] = NONE;
         if (across && from->side == to->side)
             continue;
@@ -108,7 +108,7 @@ static sunder_result find_version(clipping *clip, uint32_t point, uint64_t key, 
 }
 
 // Puts a new vertex at its point, and welds it to those that are there.
-static void settle(clipping *clip, uint32_t point, uint8_t side, uint32_t vertex)
+static void settle_clipping(clipping *clip, uint32_t point, uint8_t side, uint32_t vertex)
 {
     carving *work = clip->work;
     uint32_t *home = &clip->stations.items[point].homes[side];
@@ -162,7 +162,7 @@ sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangl
         TRY(like != NONE ? su_copy_spot(clip->work, like, own)
             : on_edge    ? su_mix_spots(clip->work, from, to, made->along, own)
                          : mix_within(clip, point, triangle, own));
-        settle(clip, point, side, *own);
+        settle_clipping(clip, point, side, *own);
     }
     *vertex = *own;
     return SUNDER_OK;
@@ -170,7 +170,7 @@ sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangl
 
 // A point inside the skin moves as the nearest skin of its own piece does, since a wound may also reach other
 // limbs. A piece that has none takes any of its body's.
-static uint32_t nearest_corner(const clipping *clip, uint32_t point, const piece *part)
+static uint32_t nearest_corner(const clipping *clip, uint32_t point, const cell_piece *part)
 {
     const dissection *parts = &clip->parts;
     const dvec3 at = point_position(parts, point);
@@ -196,7 +196,7 @@ static uint32_t nearest_corner(const clipping *clip, uint32_t point, const piece
     return nearest;
 }
 
-sunder_result su_wall_vertex(clipping *clip, uint32_t point, const piece *part, uint8_t side,
+sunder_result su_wall_vertex(clipping *clip, uint32_t point, const cell_piece *part, uint8_t side,
                              uint32_t variant, const plane_axes *facing, uint32_t *vertex)
 {
     version *found;
@@ -205,7 +205,7 @@ sunder_result su_wall_vertex(clipping *clip, uint32_t point, const piece *part, 
     if (home == NONE) {
         TRY(su_move_spot(clip->work, nearest_corner(clip, point, part),
                          map_point(&clip->placed, point_position(&clip->parts, point)), &home));
-        settle(clip, point, side, home);
+        settle_clipping(clip, point, side, home);
     }
     TRY(*known == NONE ? su_interior_spot(clip->work, home, facing, known) : SUNDER_OK);
     *vertex = *known;

@@ -45,7 +45,7 @@ sunder_result su_clip_solid(clipping *clip, const dvec3 *sites, uint32_t count);
 sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangle, uint8_t side,
                                 uint32_t *vertex);
 // Likewise for a cut face, once the surface has all of its own. Those of one `variant` and side are shared.
-sunder_result su_wall_vertex(clipping *clip, uint32_t point, const piece *part, uint8_t side,
+sunder_result su_wall_vertex(clipping *clip, uint32_t point, const cell_piece *part, uint8_t side,
                              uint32_t variant, const plane_axes *facing, uint32_t *vertex);
 
 static inline uint32_t vertex_of_corner(const clipping *clip, uint32_t corner)

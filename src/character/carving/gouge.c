@@ -28,7 +28,7 @@ typedef struct gouger {
     map splits;
 } gouger;
 
-static uint32_t place_sites(const scar *wound, dvec3 *sites)
+static uint32_t place_wound_sites(const scar *wound, dvec3 *sites)
 {
     bool sharp = wound->sharpness > 0;
     uint32_t count = sharp ? SHARP_FACES : ROUND_FACES;
@@ -64,7 +64,8 @@ static sunder_result find_changes(gouger *tool)
     arena *memory = tool->clip.work->memory;
     TRY(ALLOCATE_ZERO(memory, tool->on_wall, next_point_id(parts)));
     TRY(ALLOCATE_ZERO(memory, tool->changes, tool->clip.shreds.count));
-    for (const piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count; part++) {
+    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
+         part++) {
         for (uint32_t i = 0; part->site == 0 && i < part->facet_count; i++) {
             const facet *own = &facets_of(parts, part)[i];
             for (int k = 0; k < 3; k++)
@@ -122,7 +123,8 @@ static sunder_result mend_surface(gouger *tool)
     const dissection *parts = &tool->clip.parts;
     carving *work = tool->clip.work;
     keyed_array outside = {0};
-    for (const piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count; part++)
+    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
+         part++)
         for (uint32_t i = part->first_facet; part->site && i < part->first_facet + part->facet_count; i++)
             if (!cap_of(parts, &parts->facets.items[i]) && tool->changes[parts->facets.items[i].source])
                 TRY(PUSH(work->memory, &outside, (keyed){parts->facets.items[i].source, i}));
@@ -138,7 +140,7 @@ static sunder_result mend_surface(gouger *tool)
 }
 
 // A round wound is shaded smoothly, and a slash face by face.
-static sunder_result add_wall(gouger *tool, const facet *own, const piece *part, bool is_core)
+static sunder_result add_wall(gouger *tool, const facet *own, const cell_piece *part, bool is_core)
 {
     clipping *clip = &tool->clip;
     matrix normals = normal_map_of(clip->placed.linear);
@@ -180,7 +182,7 @@ static sunder_result split_at_core(gouger *tool, uint32_t a, uint32_t b, uint32_
     return PUSH(parts->memory, &tool->clip.stations, NEW_STATION);
 }
 
-static sunder_result add_layers(gouger *tool, const facet *own, const piece *part)
+static sunder_result add_layers(gouger *tool, const facet *own, const cell_piece *part)
 {
     bool deep[3];
     for (int k = 0; k < 3; k++)
@@ -206,10 +208,11 @@ static sunder_result gouge_clan(carving *work, index_array members, const uint32
     TRY(load_clan(&tool.clip, bodies, placed));
     box *bounds = &tool.clip.solid.lots.items->bounds;
     *bounds = box_union(*bounds, (box){splat(-2), splat(2)});
-    TRY(su_clip_solid(&tool.clip, sites, place_sites(wound, sites)));
+    TRY(su_clip_solid(&tool.clip, sites, place_wound_sites(wound, sites)));
     TRY(find_changes(&tool));
     TRY(mend_surface(&tool));
-    for (const piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count; part++) {
+    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
+         part++) {
         for (uint32_t i = 0; part->site == 0 && i < part->facet_count; i++) {
             const facet *own = &facets_of(parts, part)[i];
             TRY(cap_of(parts, own) ? add_layers(&tool, own, part) : SUNDER_OK);

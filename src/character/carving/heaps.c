@@ -30,7 +30,7 @@ typedef struct sorter {
 
 static void touch_straddlers(carving *work)
 {
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     for (const row *own = work->spot_rows.items; own < work->spot_rows.items + work->spot_rows.count; own++) {
         uint32_t in_front = 0;
         for (uint32_t i = own->first; i < own->end; i++)
@@ -41,7 +41,7 @@ static void touch_straddlers(carving *work)
     }
 }
 
-static bool is_touched(const carving *work, uint32_t vertex)
+static bool is_vertex_touched(const carving *work, uint32_t vertex)
 {
     return work->regions.items[work->spots.items[vertex].site].touched;
 }
@@ -56,7 +56,7 @@ static sunder_result link_vertices(sorter *tool, uint32_t a, uint32_t b)
 static sunder_result join_skin(sorter *tool, uint32_t first, uint32_t end)
 {
     const carving *work = tool->work;
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     for (const shred *own = work->shreds.items + first; own < work->shreds.items + end; own++) {
         const uint32_t a = own->corners[0], b = own->corners[1], c = own->corners[2];
         if (own->section == NONE)
@@ -89,7 +89,7 @@ static sunder_result join_skins(sorter *tool)
 static sunder_result find_lump(sorter *tool, uint32_t vertex, uint32_t skin, uint32_t *index)
 {
     carving *work = tool->work;
-    const spot *own = &work->spots.items[vertex];
+    const skin_spot *own = &work->spots.items[vertex];
     TRY(map_reserve(work->memory, &tool->known, 2));
     *index = *map_at_or(&tool->known, pair_key(skin, 2u * own->site + own->side), tool->lumps.count);
     if (*index < tool->lumps.count)
@@ -104,12 +104,12 @@ static sunder_result find_lump(sorter *tool, uint32_t vertex, uint32_t skin, uin
 static sunder_result fill_lumps(sorter *tool, uint32_t first, uint32_t end)
 {
     carving *work = tool->work;
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     uint32_t index = spots[first].site;
-    for (uint32_t i = first; !is_touched(work, first) && i < end; i++)
+    for (uint32_t i = first; !is_vertex_touched(work, first) && i < end; i++)
         tool->lump_of[i] = index;
     uint64_t last = UINT64_MAX;
-    for (uint32_t i = is_touched(work, first) ? first : end; i < end; i++) {
+    for (uint32_t i = is_vertex_touched(work, first) ? first : end; i < end; i++) {
         if (tool->lump_of[i] == NONE)
             continue;
         uint32_t skin = sets_find(tool->skins, spots[i].weld);

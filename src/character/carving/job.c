@@ -3,7 +3,7 @@
 #include "character/deeds.h"
 
 // A wound measures its portions early, to tell whether it went through.
-static sunder_result take_step(sunder_context *context, sunder_job *self, uint32_t stage, bool *done)
+static sunder_result step_carving_job(sunder_context *context, sunder_job *self, uint32_t stage, bool *done)
 {
     carving *work = (carving *)self;
     work->context = context;
@@ -157,7 +157,7 @@ static void end_carving(sunder_job *job)
 
 sunder_result su_new_carving(sunder_context *context, sunder_result (*cut)(carving *), carving **made)
 {
-    static const job_kind KIND = {take_step, apply_carving, end_carving};
+    static const job_kind KIND = {step_carving_job, apply_carving, end_carving};
     TRY(CREATE(context, *made));
     carving *work = *made;
     work->job.kind = &KIND;

@@ -6,15 +6,15 @@ static uint32_t count_vertices(const carving *work, uint32_t heap)
     return count_in_rows(&work->vertex_rows, &work->heap_vertices, heap, heap + 1);
 }
 
-static uint32_t count_indices(const carving *work, uint32_t heap)
+static uint32_t count_heap_indices(const carving *work, uint32_t heap)
 {
     return 3 * count_in_rows(&work->shred_rows, &work->heap_shreds, heap * work->sections.count,
                              (heap + 1) * work->sections.count);
 }
 
 // Returns how many there are.
-static uint32_t write_indices(const carving *work, uint32_t heap, uint32_t section,
-                              uint32_t *restrict indices)
+static uint32_t write_heap_indices(const carving *work, uint32_t heap, uint32_t section,
+                                   uint32_t *restrict indices)
 {
     const uint32_t *numbers = work->numbers, *first = indices;
     FOR_ROWS(rows, work->shred_rows, &work->heap_shreds, heap * work->sections.count + section)
@@ -52,27 +52,27 @@ static void copy_vertices(const carving *work, uint32_t id, uint32_t count, uint
 static sunder_result trim_cloth(carving *work, const sunder_cloth *before, sunder_cloth *cloth)
 {
     enum {
-        DROVE = 1,
-        DRIVES = 2
+        ONCE_DROVE = 1,
+        STILL_DRIVES = 2
     };
     uint8_t *uses;
     sunder_cloth_edge *edges = (sunder_cloth_edge *)cloth->edges;
     TRY(ALLOCATE_ZERO(work->memory, uses, cloth->vertex_count));
     for (uint32_t i = 0; i < 3 * before->binding_count; i++)
-        uses[before->indices[3 * before->bindings[i / 3].triangle + i % 3]] = DROVE;
+        uses[before->indices[3 * before->bindings[i / 3].triangle + i % 3]] = ONCE_DROVE;
     for (uint32_t i = 0; i < 3 * cloth->binding_count; i++)
-        uses[cloth->indices[3 * cloth->bindings[i / 3].triangle + i % 3]] = DRIVES;
+        uses[cloth->indices[3 * cloth->bindings[i / 3].triangle + i % 3]] = STILL_DRIVES;
     cloth->edge_count = 0;
     for (uint32_t i = 0; i < before->edge_count; i++)
-        if (uses[edges[i].vertices[0]] != DROVE && uses[edges[i].vertices[1]] != DROVE)
+        if (uses[edges[i].vertices[0]] != ONCE_DROVE && uses[edges[i].vertices[1]] != ONCE_DROVE)
             edges[cloth->edge_count++] = edges[i];
     for (uint32_t i = 0; i < cloth->vertex_count; i++)
-        if (uses[i] == DROVE)
+        if (uses[i] == ONCE_DROVE)
             ((sunder_cloth_vertex *)cloth->vertices)[i].max_distance = 0;
     return SUNDER_OK;
 }
 
-static sunder_result fill_part(carving *work, index_array *ids, sunder_part *made)
+static sunder_result fill_carved_part(carving *work, index_array *ids, sunder_part *made)
 {
     const lineage family = {work->source, work->fresh.items, work->fresh.count, ids};
     TRY(su_add_lenders(work->memory, &family));
@@ -85,12 +85,12 @@ static sunder_result fill_part(carving *work, index_array *ids, sunder_part *mad
                   made);
     for (uint32_t i = ids->count - work->source->info.cloth_vertex_count; i < ids->count; i++)
         copy_vertices(work, ids->items[i], 1, i, made);
-    TRY(RESERVE(&made->memory, &made->indices, count_indices(work, work->root_heap)));
+    TRY(RESERVE(&made->memory, &made->indices, count_heap_indices(work, work->root_heap)));
     for (uint32_t i = 0; i < work->sections.count; i++) {
         sunder_section own = work->sections.items[i];
         own.first_index = made->indices.count;
         made->indices.count += own.index_count =
-            write_indices(work, work->root_heap, i, made->indices.items + own.first_index);
+            write_heap_indices(work, work->root_heap, i, made->indices.items + own.first_index);
         if (!own.index_count)
             continue;
         TRY(ALLOCATED(own.render_material_name = su_copy_string(&made->memory, own.render_material_name)));
@@ -120,7 +120,7 @@ sunder_result su_build_body(carving *work)
     FOR_ROWS(rows, work->vertex_rows, &work->heap_vertices, work->root_heap)
     {
         for (uint32_t vertex = rows->first, end = rows->end; vertex < end; vertex++, i++) {
-            const spot own = work->spots.items[vertex];
+            const skin_spot own = work->spots.items[vertex];
             ids.items[i] = own.id;
             body->welds[i] = firsts[own.weld] = lesser_index(firsts[own.weld], i);
             body->sites[i] = own.site;
@@ -130,7 +130,7 @@ sunder_result su_build_body(carving *work)
     for (const portion *own = work->portions.items; own < work->portions.items + work->portions.count; own++)
         if (own->heap == work->root_heap)
             body->bulks[own->site] = own->body;
-    TRY(fill_part(work, &ids, body->part));
+    TRY(fill_carved_part(work, &ids, body->part));
     return su_finish_flesh(work->context, work->asset, body);
 }
 
@@ -142,13 +142,13 @@ static const portion *portions_of(const carving *work, uint32_t heap)
 
 static limb_size size_of_piece(const carving *work, uint32_t heap)
 {
-    return (limb_size){count_vertices(work, heap), count_indices(work, heap),
+    return (limb_size){count_vertices(work, heap), count_heap_indices(work, heap),
                        (size_t)(portions_of(work, heap + 1) - portions_of(work, heap)), work->wound_count};
 }
 
 size_t su_piece_bytes(const carving *work, uint32_t heap)
 {
-    return count_indices(work, heap) ? su_limb_bytes(work->source, size_of_piece(work, heap)) : 0;
+    return count_heap_indices(work, heap) ? su_limb_bytes(work->source, size_of_piece(work, heap)) : 0;
 }
 
 static void copy_piece_vertices(const carving *work, const row *own, const limb_maker *maker)
@@ -194,7 +194,7 @@ void su_build_piece(const carving *work, uint32_t heap, limb_slot *slot)
     slot->weld_count = work->spots.count;
     for (uint32_t i = 0; i < work->sections.count; i++) {
         uint32_t count =
-            write_indices(work, heap, i, (uint32_t *)slot->mesh.indices + slot->mesh.index_count);
+            write_heap_indices(work, heap, i, (uint32_t *)slot->mesh.indices + slot->mesh.index_count);
         if (count)
             su_add_limb_section(&maker, &work->sections.items[i])->index_count = count;
         slot->mesh.index_count += count;

@@ -22,7 +22,7 @@ static void code_wound(codec *stream, carving *work)
 }
 
 // A level may have changed since the job began.
-static void code_patches(codec *stream, carving *work)
+static void code_shown_patches(codec *stream, carving *work)
 {
     const uint32_t all = work->asset->patches.count;
     su_code_small(stream, &work->patches.count, work->source_flesh ? 1 : all + 1);
@@ -33,7 +33,7 @@ static void code_patches(codec *stream, carving *work)
     }
 }
 
-static void code_pose(codec *stream, carving *work)
+static void code_carving_pose(codec *stream, carving *work)
 {
     const sunder_part *part = work->asset->part;
     bool draped = work->cloth[0];
@@ -68,8 +68,8 @@ void su_code_carving(codec *stream, carving *work)
         su_expect(stream,
                   severs(work->asset, work->severed) && su_check_kick(NULL, &work->kick) == SUNDER_OK);
     }
-    code_patches(stream, work);
-    code_pose(stream, work);
+    code_shown_patches(stream, work);
+    code_carving_pose(stream, work);
 }
 
 static sunder_result read_carving(carving *work, codec *stream)

@@ -3,7 +3,7 @@
 
 sunder_result su_sort_vertices(carving *work)
 {
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     const uint32_t *heaps = work->heaps, count = work->spots.count, first_fresh = count - work->fresh.count;
     uint32_t *sizes;
     TRY(ALLOCATE_ZERO(work->memory, sizes, work->heap_count));

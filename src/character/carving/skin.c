@@ -20,7 +20,7 @@ static void count_spots(carving *work, uint32_t count)
 }
 
 // A vertex is on the site of its heaviest joint, if that is in its patch's zone. Joints mostly come in runs.
-static void label_spots(carving *work, const patch *own, spot *spots)
+static void label_spots(carving *work, const patch *own, skin_spot *spots)
 {
     const uint16_t *joints = work->source->joint_indices;
     const size_t width = work->source->influence_count, first = own->first_vertex;
@@ -42,7 +42,7 @@ static void add_spots(carving *work, const patch *own, uint32_t *firsts)
              seam_count = work->seams.count;
     const uint32_t *welds = work->source_welds;
     sunder_vec3 *positions = work->positions.items;
-    spot *spots = work->spots.items;
+    skin_spot *spots = work->spots.items;
     su_skin_range(work->source, work->palette, work->morph_weights, own->first_vertex, own->vertex_count,
                   positions + first, work->normals.items + first,
                   work->tangents.items ? work->tangents.items + work->tangents.count : NULL);
@@ -98,7 +98,7 @@ static box bounds_of_points(const sunder_vec3 *points, uint32_t count)
 static sunder_result measure_regions(carving *work)
 {
     box all = empty_box();
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     work->positions.items[work->spots.count] = (sunder_vec3){0};
     for (uint32_t first = 0, end, count = work->spots.count; first < count; first = end) {
         for (end = first; end < count && spots[end].site == spots[first].site;)

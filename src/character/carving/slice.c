@@ -26,16 +26,17 @@ typedef struct cross_section {
 // A face that lies in the plane stays with the volume behind it, so that no sliver is shaved off.
 static sunder_result decide_flats(carving *work)
 {
-    spot *spots = work->spots.items;
+    skin_spot *spots = work->spots.items;
     uint32_t *sets;
     flat *flats;
     TRY(sets_create(work->memory, &sets, work->spots.count));
     TRY(ALLOCATE_ZERO(work->memory, flats, work->spots.count));
     for (int joined = 0; joined < 2; joined++) {
         for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++) {
-            const spot *ends[3] = {&spots[own->corners[0]], &spots[own->corners[1]], &spots[own->corners[2]]};
+            const skin_spot *ends[3] = {&spots[own->corners[0]], &spots[own->corners[1]],
+                                        &spots[own->corners[2]]};
             for (int k = 0; (ends[0]->side | ends[1]->side | ends[2]->side) & UNDECIDED && k < 6; k++) {
-                const spot *from = ends[k / 2], *to = ends[(k / 2 + 1 + k % 2) % 3];
+                const skin_spot *from = ends[k / 2], *to = ends[(k / 2 + 1 + k % 2) % 3];
                 if (from->side == UNDECIDED && to->side == UNDECIDED && !joined)
                     sets_join(sets, from->weld, to->weld);
                 if (from->side == UNDECIDED && to->side != UNDECIDED && joined)
@@ -49,7 +50,7 @@ static sunder_result decide_flats(carving *work)
             }
         }
     }
-    for (spot *own = spots; own < spots + work->spots.count; own++) {
+    for (skin_spot *own = spots; own < spots + work->spots.count; own++) {
         const flat *around = own->side == UNDECIDED ? &flats[sets_find(sets, own->weld)] : NULL;
         own->side = around ? around->meets[1] && (!around->meets[0] || around->area < 0) : own->side;
     }
@@ -65,7 +66,7 @@ static sunder_result take_sides(carving *work)
         box bounds = work->regions.items[own->key].bounds;
         double middle = height_over(&blade, box_centre(bounds));
         bool clear = fabs(middle) > dot(box_extent(bounds), absolute(blade.normal)) / 2 + 2 * near;
-        spot *spots = work->spots.items;
+        skin_spot *spots = work->spots.items;
         for (uint32_t i = own->first, end = own->end; clear && middle > 0 && i < end; i++)
             spots[i].side = 1;
         for (uint32_t i = own->first, end = own->end; !clear && i < end; i++) {
@@ -77,7 +78,7 @@ static sunder_result take_sides(carving *work)
     return undecided ? decide_flats(work) : SUNDER_OK;
 }
 
-static uint32_t mark_of(const spot *own)
+static uint32_t mark_of(const skin_spot *own)
 {
     return own->site | (uint32_t)own->side << 16;
 }
@@ -86,7 +87,7 @@ static uint32_t mark_of(const spot *own)
 // corner.
 static uint32_t end_of_plain(const carving *work, uint32_t first)
 {
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     const shred *own = work->shreds.items + first, *end = work->shreds.items + work->shreds.count;
     for (uint32_t section = own->section, mark = mark_of(&spots[own->corners[0]]); own < end; own++)
         if ((own->section ^ section) | (mark_of(&spots[own->corners[0]]) ^ mark) |
@@ -99,7 +100,7 @@ static uint32_t end_of_plain(const carving *work, uint32_t first)
 static sunder_result list_band(clipping *clip, uint32_t first)
 {
     carving *work = clip->work;
-    const spot *spots = work->spots.items;
+    const skin_spot *spots = work->spots.items;
     for (uint32_t i = first, end; i < work->shreds.count; i = greater_index(end, i + 1)) {
         shred *own = &work->shreds.items[i];
         end = end_of_plain(work, i);
@@ -223,7 +224,7 @@ static sunder_result clip_band(clipping *clip, const uint32_t *bodies)
     return su_clip_solid(clip, sites, 2);
 }
 
-static sunder_result take_facets(clipping *clip, const piece *part, bool caps)
+static sunder_result take_facets(clipping *clip, const cell_piece *part, bool caps)
 {
     carving *work = clip->work;
     uint8_t side = (uint8_t)part->site;

@@ -12,15 +12,15 @@
 // Of the figure's size. A float's rounding would show in anything smaller.
 #define LEAST_RADIUS 1e-4
 
-typedef struct contact {
+typedef struct skin_contact {
     uint32_t shred; // NONE for a miss.
     dvec3 point, inward;
-} contact;
+} skin_contact;
 
-static contact cast_at_skin(const carving *work)
+static skin_contact cast_at_skin(const carving *work)
 {
     const sunder_wound *wound = &work->wound;
-    contact found = {NONE, wound->point, normalize(wound->reach)};
+    skin_contact found = {NONE, wound->point, normalize(wound->reach)};
     plane_axes axes = axes_of(found.inward);
     double nearest = length(wound->reach), depth = 0;
     for (uint32_t i = 0; i < work->shreds.count; i++) {
@@ -38,9 +38,9 @@ static contact cast_at_skin(const carving *work)
     return found;
 }
 
-static contact nearest_skin(const carving *work)
+static skin_contact nearest_skin(const carving *work)
 {
-    contact found = {NONE, work->wound.point, unit_axis(2)};
+    skin_contact found = {NONE, work->wound.point, unit_axis(2)};
     double least = square(largest(widen(work->wound.radii)));
     for (uint32_t i = 0; i < work->shreds.count; i++) {
         dvec3 corners[3];
@@ -51,7 +51,7 @@ static contact nearest_skin(const carving *work)
         dvec3 normal = area_normal(corners[0], corners[1], corners[2]);
         if (apart < least && length_squared(normal) > 0) {
             least = apart;
-            found = (contact){i, found.point, normalize(negate(normal))};
+            found = (skin_contact){i, found.point, normalize(negate(normal))};
         }
     }
     return found;
@@ -83,7 +83,7 @@ static affine into_core(const region *own)
 }
 
 // Returns the map from its space to the model's, which is flat if the skin there has collapsed.
-static affine make_scar(const carving *work, const contact *at, scar *made)
+static affine make_scar(const carving *work, const skin_contact *at, scar *made)
 {
     const uint32_t *corners = work->shreds.items[at->shred].corners;
     uint32_t vertex = corners[0];
@@ -153,7 +153,7 @@ static sunder_result part_limb(carving *work, const affine *placed, const scar *
 sunder_result su_wound_skin(carving *work)
 {
     scar *own = &work->scars[SUNDER_MAX_WOUNDS];
-    contact at = length_squared(work->wound.reach) > 0 ? cast_at_skin(work) : nearest_skin(work);
+    skin_contact at = length_squared(work->wound.reach) > 0 ? cast_at_skin(work) : nearest_skin(work);
     if (at.shred == NONE)
         return SUNDER_OK;
     double least = -largest(negate(widen(work->wound.radii)));

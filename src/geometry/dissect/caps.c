@@ -45,7 +45,7 @@ static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
                  reverse = reversed_edge(&cut->cells, edge);
         uint32_t lower = lesser_index(edge, reverse),
                  spans = cut->span_starts[lower + 1] - cut->span_starts[lower];
-        const span *inside = cut->spans.items + cut->span_starts[lower];
+        const edge_span *inside = cut->spans.items + cut->span_starts[lower];
         TRY(RESERVE(scratch, &work->edges, spans));
         for (cap_edge *made = work->edges.items + work->edges.count; spans--;
              made++, inside++, work->edges.count++) {

@@ -28,9 +28,9 @@ typedef struct cap_edge {
 } cap_edge;
 
 // A stretch of an edge of the cells that lies inside a body.
-typedef struct span {
+typedef struct edge_span {
     uint32_t ends[2], body;
-} span;
+} edge_span;
 
 // Two points that are only rounding apart.
 typedef struct short_edge {
@@ -61,7 +61,7 @@ typedef struct cutting {
     ARRAY(cap_edge) surface_edges;
     short_edge_array short_edges;
 
-    ARRAY(span) spans;
+    ARRAY(edge_span) spans;
     uint32_t *span_starts; // For each edge of the cells; only its lower direction has any.
     index_array rims;
 } cutting;

@@ -27,7 +27,7 @@ static inline void add_cones(cone_sums *sums, lanes3 a, lanes3 b, lanes3 c)
     sums->yz = lanes_mul_add(weight, PRODUCTS(y, z), sums->yz);
 }
 
-void su_measure_piece(const dissection *parts, piece *part)
+void su_measure_piece(const dissection *parts, cell_piece *part)
 {
     if (!part->facet_count)
         return;

@@ -3,18 +3,18 @@
 
 #include "base/sets.h"
 
-typedef struct gathering {
+typedef struct piece_gathering {
     cutting *cut;
     groups whole, fragments, caps[2]; // By cell.
     uint32_t *first_facets;           // Each cell has room for all its triangles, though some may vanish.
     uint32_t *vertex_nodes;           // From the lot's first vertex; NONE until its cell comes to it.
-} gathering;
+} piece_gathering;
 
 typedef struct cell_work {
-    const gathering *all;
+    const piece_gathering *all;
     const cutting *cut;
     batch *share;
-    ARRAY(piece) pieces;
+    ARRAY(cell_piece) pieces;
 
     uint32_t cell;
     map cut_nodes;
@@ -84,12 +84,13 @@ static sunder_result find_pieces(cell_work *work, uint32_t *count)
 }
 
 // Gives each piece its body and its range of facets.
-static void lay_out_pieces(const cell_work *work, piece *pieces, uint32_t count)
+static void lay_out_pieces(const cell_work *work, cell_piece *pieces, uint32_t count)
 {
     const solid_triangle *triangles = work->cut->solid->triangles.items;
     const uint32_t *node = work->nodes.items;
     for (uint32_t i = 0; i < count; i++)
-        pieces[i] = (piece){.lot = work->cut->lot_index, .site = work->cut->cells.given_indices[work->cell]};
+        pieces[i] =
+            (cell_piece){.lot = work->cut->lot_index, .site = work->cut->cells.given_indices[work->cell]};
     for (uint32_t i = 0; i < group_size(&work->all->whole, work->cell); i++, node++) {
         pieces[*node].first_facet++;
         pieces[*node].body = triangles[whole_in_cell(work, i)].body;
@@ -111,7 +112,7 @@ static void lay_out_pieces(const cell_work *work, piece *pieces, uint32_t count)
     }
 }
 
-static void add_facet(const dissection *parts, piece *part, uint32_t a, uint32_t b, uint32_t c,
+static void add_facet(const dissection *parts, cell_piece *part, uint32_t a, uint32_t b, uint32_t c,
                       uint32_t source)
 {
     parts->facets.items[part->first_facet + part->facet_count++] = (facet){{a, b, c}, source};
@@ -130,7 +131,7 @@ static uint32_t fan_apex(const dissection *parts, const uint32_t *corners, uint3
     return 0;
 }
 
-static sunder_result add_fragment(cell_work *work, piece *part, const fragment *outline)
+static sunder_result add_fragment(cell_work *work, cell_piece *part, const fragment *outline)
 {
     const dissection *parts = work->cut->parts;
     TRY(RESIZE(&work->share->scratch, &work->corners, 2 * outline->count));
@@ -154,7 +155,7 @@ static sunder_result add_fragment(cell_work *work, piece *part, const fragment *
 static sunder_result write_facets(cell_work *work, uint32_t first_piece)
 {
     const dissection *parts = work->cut->parts;
-    piece *pieces = work->pieces.items + first_piece;
+    cell_piece *pieces = work->pieces.items + first_piece;
     const uint32_t *node = work->nodes.items;
     for (uint32_t i = 0; i < group_size(&work->all->whole, work->cell); i++) {
         uint32_t triangle = whole_in_cell(work, i);
@@ -178,7 +179,7 @@ static sunder_result write_facets(cell_work *work, uint32_t first_piece)
 
 static sunder_result gather_cells(void *data, batch *share)
 {
-    const gathering *all = data;
+    const piece_gathering *all = data;
     cell_work work = {.all = all, .cut = all->cut, .share = share};
     for (work.cell = share->begin; work.cell < share->end; work.cell++) {
         uint32_t first = work.pieces.count, count;
@@ -195,7 +196,7 @@ static sunder_result gather_cells(void *data, batch *share)
 
 static sunder_result number_pieces(void *data, batch *share)
 {
-    const gathering *all = data;
+    const piece_gathering *all = data;
     cap *caps = all->cut->parts->caps.items + all->cut->first_cap;
     for (int side = 0; side < 2; side++)
         for (uint32_t i = all->caps[side].starts[share->begin]; i < all->caps[side].starts[share->end]; i++)
@@ -205,7 +206,7 @@ static sunder_result number_pieces(void *data, batch *share)
 
 static sunder_result join_pieces(void *data, parallel_loop *loop)
 {
-    dissection *parts = ((gathering *)data)->cut->parts;
+    dissection *parts = ((piece_gathering *)data)->cut->parts;
     TRY(GATHER(loop, 0, parts->memory, &parts->pieces));
     return su_run_again(loop, data, number_pieces);
 }
@@ -213,7 +214,7 @@ static sunder_result join_pieces(void *data, parallel_loop *loop)
 // Group `i` of four, so that they can be built side by side.
 static sunder_result group_by_cell(void *data, batch *share)
 {
-    gathering *all = data;
+    piece_gathering *all = data;
     const cutting *cut = all->cut;
     uint32_t cells = cut->cells.site_count, i = share->index;
     if (i == 0)
@@ -228,7 +229,7 @@ static sunder_result group_by_cell(void *data, batch *share)
 
 static sunder_result count_facets(void *data, batch *share)
 {
-    const gathering *all = data;
+    const piece_gathering *all = data;
     cell_work work = {.all = all, .cut = all->cut};
     for (work.cell = share->begin; work.cell < share->end; work.cell++) {
         uint32_t count = group_size(&all->whole, work.cell);
@@ -244,7 +245,7 @@ static sunder_result count_facets(void *data, batch *share)
 
 static sunder_result gather_grouped(void *data, parallel_loop *loop)
 {
-    gathering *all = data;
+    piece_gathering *all = data;
     cutting *cut = all->cut;
     uint32_t cells = cut->cells.site_count;
     TRY(ALLOCATE(&loop->memory, all->first_facets, cells));
@@ -257,6 +258,6 @@ static sunder_result gather_grouped(void *data, parallel_loop *loop)
 
 sunder_result su_gather_pieces(cutting *cut)
 {
-    gathering all = {.cut = cut};
+    piece_gathering all = {.cut = cut};
     return su_parallel(cut->context, 4, 1, &all, group_by_cell, gather_grouped);
 }

@@ -126,7 +126,7 @@ typedef struct edge_walk {
     const winding *wind;
     batch *share;
     layer_array open;
-    ARRAY(span) spans;
+    ARRAY(edge_span) spans;
     short_edge_array short_edges;
 } edge_walk;
 
@@ -136,8 +136,8 @@ static sunder_result add_span(edge_walk *walk, layer ended, uint32_t point)
     if (is_short(cut, ended.body, point_position(cut->parts, ended.point), point_position(cut->parts, point)))
         TRY(PUSH(&walk->share->kept, &walk->short_edges, (short_edge){ended.point, point}));
     return PUSH(&walk->share->kept, &walk->spans,
-                ended.sign > 0 ? (span){{ended.point, point}, ended.body}
-                               : (span){{point, ended.point}, ended.body});
+                ended.sign > 0 ? (edge_span){{ended.point, point}, ended.body}
+                               : (edge_span){{point, ended.point}, ended.body});
 }
 
 static sunder_result walk_edge(edge_walk *walk, uint32_t edge, uint32_t far_corner)

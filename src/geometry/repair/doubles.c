@@ -57,7 +57,7 @@ static void remove_triangle(draft *work, uint32_t triangle)
 }
 
 // Of triangles with the same vertices, keeps the first that faces each way.
-static sunder_result thin_out(doubles *found, const keyed *copies, uint32_t count)
+static sunder_result thin_out_doubles(doubles *found, const keyed *copies, uint32_t count)
 {
     uint32_t v[3], front = copies[0].value, back = NONE;
     bool front_reversed = sorted_vertices(found->work, front, v);
@@ -86,7 +86,7 @@ static sunder_result find_copies(doubles *found, keyed *suspects, uint32_t count
         TRY(su_sort(work->memory, suspects + first, end - first));
         for (uint32_t i = first, stop; i < end; i = stop) {
             stop = run_end(suspects, end, i);
-            TRY(thin_out(found, suspects + i, stop - i));
+            TRY(thin_out_doubles(found, suspects + i, stop - i));
         }
     }
     return SUNDER_OK;

@@ -10,7 +10,7 @@ typedef struct placement {
     bool mirrored;
 } placement;
 
-static placement placement_of(const double m[16])
+static placement mesh_placement_of(const double m[16])
 {
     dvec3 x = {m[0], m[1], m[2]}, y = {m[4], m[5], m[6]}, z = {m[8], m[9], m[10]};
     bool mirrored = dot(x, cross(y, z)) < 0;
@@ -66,7 +66,7 @@ static sunder_result add_record(draft *work, sunder_mesh *mesh, uint32_t attribu
 
 static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, uint32_t look_index)
 {
-    placement place = placement_of(mesh->transform);
+    placement place = mesh_placement_of(mesh->transform);
     uint32_t attributes = work->solid->looks.items[look_index].attributes, record = NONE;
     struct {
         uint32_t vertex, record;

@@ -128,16 +128,16 @@ typedef struct span_choice {
     uint32_t apex;
 } span_choice;
 
-static sunder_result add_span(filler *fill, const hole *gap, const span_choice *best, uint32_t from,
-                              uint32_t to)
+static sunder_result add_hole_span(filler *fill, const hole *gap, const span_choice *best, uint32_t from,
+                                   uint32_t to)
 {
     if (to - from < 2)
         return SUNDER_OK;
     const uint32_t *vertices = fill->vertices.items + gap->first;
     uint32_t apex = best[from * gap->count + to].apex;
     TRY(add_triangle_of(fill, vertices[from], vertices[apex], vertices[to]));
-    TRY(add_span(fill, gap, best, from, apex));
-    return add_span(fill, gap, best, apex, to);
+    TRY(add_hole_span(fill, gap, best, from, apex));
+    return add_hole_span(fill, gap, best, apex, to);
 }
 
 // The triangulation of least area, by dynamic programming (Barequet and Sharir, 1995).
@@ -163,7 +163,7 @@ static sunder_result fill_bent(filler *fill, hole *gap)
         }
     }
     gap->filled = true;
-    TRY(add_span(fill, gap, best, 0, count - 1));
+    TRY(add_hole_span(fill, gap, best, 0, count - 1));
     su_free(fill->scratch, best);
     return SUNDER_OK;
 }

@@ -18,7 +18,7 @@ typedef struct seams {
     box_tree tree;
 } seams;
 
-static box reach_of(const void *data, uint32_t item)
+static box seam_reach_of(const void *data, uint32_t item)
 {
     const seams *open = data;
     dvec3 position = open->work->positions.items[open->vertices.items[item].vertex];
@@ -49,7 +49,7 @@ static sunder_result list_open_vertices(seams *open)
     }
     su_free(work->memory, places);
     su_free(work->memory, open->tree.nodes);
-    return su_box_tree(work->memory, open->vertices.count, reach_of, open, &open->tree);
+    return su_box_tree(work->memory, open->vertices.count, seam_reach_of, open, &open->tree);
 }
 
 static sunder_result weld_near_vertices(seams *open, uint32_t *welded)

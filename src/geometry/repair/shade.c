@@ -10,14 +10,14 @@ enum {
     MAX_COMPARED = 16
 };
 
-typedef struct shading {
+typedef struct solid_shading {
     const draft *work;
     const solid_lot *lot;
     const uint8_t *flags;
     double crease_cosine;
     groups corners;   // The lot's half-edges, counted from its first, by the vertex that they start at.
     uint8_t *visited; // For each of those.
-} shading;
+} solid_shading;
 
 typedef struct fan_corner {
     uint32_t half_edge;
@@ -29,7 +29,7 @@ typedef struct fan_corner {
 
 typedef ARRAY(fan_corner) fan_array;
 
-static sunder_result walk_fan(const shading *shade, arena *scratch, uint32_t start, fan_array *fan)
+static sunder_result walk_fan(const solid_shading *shade, arena *scratch, uint32_t start, fan_array *fan)
 {
     const sunder_solid *solid = shade->work->solid;
     uint32_t half_edge = start;
@@ -47,7 +47,7 @@ static sunder_result walk_fan(const shading *shade, arena *scratch, uint32_t sta
     return SUNDER_OK;
 }
 
-static bool creased_before(const shading *shade, const fan_array *fan, uint32_t index)
+static bool creased_before(const solid_shading *shade, const fan_array *fan, uint32_t index)
 {
     const fan_corner *a = &fan->items[index ? index - 1 : fan->count - 1], *b = &fan->items[index];
     return a->added != b->added || dot(a->facing, b->facing) < shade->crease_cosine;
@@ -59,7 +59,7 @@ static uint32_t wrapped(const fan_array *fan, uint32_t index)
 }
 
 // Smooths between creases. Returns the sum of the sides' normals, which points out of every one of them.
-static dvec3 smooth_fan(const shading *shade, fan_array *fan)
+static dvec3 smooth_fan(const solid_shading *shade, fan_array *fan)
 {
     uint32_t start = 0;
     while (start < fan->count && !creased_before(shade, fan, start))
@@ -83,7 +83,7 @@ static dvec3 smooth_fan(const shading *shade, fan_array *fan)
     return outward;
 }
 
-static void finish_record(const shading *shade, const fan_corner *corner, float *record)
+static void finish_record(const solid_shading *shade, const fan_corner *corner, float *record)
 {
     const vertex_layout *layout = &shade->work->solid->layout;
     dvec3 normal = load3(record);
@@ -106,7 +106,7 @@ static bool same_record(const float *a, const float *b, uint32_t floats)
 }
 
 // Leaves each corner with the place of its record among the batch's floats.
-static sunder_result write_records(const shading *shade, arena *kept, const fan_array *fan,
+static sunder_result write_records(const solid_shading *shade, arena *kept, const fan_array *fan,
                                    float_array *records)
 {
     sunder_solid *solid = shade->work->solid;
@@ -131,7 +131,7 @@ static sunder_result write_records(const shading *shade, arena *kept, const fan_
 
 static sunder_result shade_vertices(void *data, batch *share)
 {
-    const shading *shade = data;
+    const solid_shading *shade = data;
     sunder_solid *solid = shade->work->solid;
     fan_array fan = {0};
     float_array records = {0};
@@ -161,7 +161,7 @@ static sunder_result shade_vertices(void *data, batch *share)
 
 static sunder_result number_records(void *data, batch *share)
 {
-    const shading *shade = data;
+    const solid_shading *shade = data;
     sunder_solid *solid = shade->work->solid;
     solid_triangle *triangles = solid->triangles.items + shade->lot->first_triangle;
     const uint32_t *starts = shade->corners.starts + shade->lot->first_vertex;
@@ -175,7 +175,7 @@ static sunder_result number_records(void *data, batch *share)
 
 static sunder_result join_records(void *data, parallel_loop *loop)
 {
-    const shading *shade = data;
+    const solid_shading *shade = data;
     sunder_solid *solid = shade->work->solid;
     solid->report.outer_area += total_tally(loop);
     TRY(GATHER(loop, 0, &solid->memory, &solid->attributes));
@@ -185,7 +185,7 @@ static sunder_result join_records(void *data, parallel_loop *loop)
 sunder_result su_shade_lot(draft *work, const solid_lot *lot, const uint8_t *flags)
 {
     sunder_solid *solid = work->solid;
-    shading shade = {work, lot, flags, .crease_cosine = su_unit_circle(work->desc->crease_angle).x};
+    solid_shading shade = {work, lot, flags, .crease_cosine = su_unit_circle(work->desc->crease_angle).x};
     uint32_t count = 3 * lot->triangle_count, *vertices;
     TRY(ALLOCATE(work->memory, vertices, count));
     for (uint32_t t = 0; t < lot->triangle_count; t++) {

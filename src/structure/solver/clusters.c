@@ -13,14 +13,14 @@ typedef struct listed_link {
     uint32_t next, node;
 } listed_link;
 
-static void offer(link *strongest, uint32_t other, float weight)
+static void offer(level_link *strongest, uint32_t other, float weight)
 {
     if (weight > strongest->weight)
-        *strongest = (link){other, weight};
+        *strongest = (level_link){other, weight};
 }
 
 // The smoother moves single nodes, so a pair that hangs by a weak link must stay a cluster of its own.
-static bool may_merge(const solver *self, const level *at, uint32_t node, link next)
+static bool may_merge(const solver *self, const level *at, uint32_t node, level_link next)
 {
     return next.other &&
            (at != &self->pairs || next.weight >= PAIR_SHARE * lesser(at->holds[node], at->holds[next.other]));
@@ -30,11 +30,11 @@ static void find_strongest(solver *self, level *at, span items)
 {
     FOR_SPAN (node, items) {
         at->clusters[node] = NONE;
-        at->strongest[node] = (link){node, 0};
+        at->strongest[node] = (level_link){node, 0};
         if (at != &self->pairs)
             at->holds[node] = 0;
         FOR_LINKS (index, at, node) {
-            link next = at->links[index];
+            level_link next = at->links[index];
             if (at != &self->pairs) {
                 at->holds[node] += next.weight;
                 at->holds[next.other] += next.weight;
@@ -54,9 +54,9 @@ static void pair_up(solver *self, level *at, span items)
         uint32_t node = at->count - 1 - i;
         if (at->clusters[node] != NONE)
             continue;
-        link best = {node, STRONG_SHARE * at->strongest[node].weight};
+        level_link best = {node, STRONG_SHARE * at->strongest[node].weight};
         FOR_LINKS (index, at, node) {
-            link next = at->links[index];
+            level_link next = at->links[index];
             if (may_merge(self, at, node, next) && at->clusters[next.other] == NONE &&
                 next.weight >= STRONG_SHARE * at->strongest[next.other].weight)
                 offer(&best, next.other, next.weight);
@@ -136,7 +136,7 @@ static void merge_links(solver *self, level *at, span items)
             uint32_t *slot = &coarse->slots[other];
             bool fresh = *slot == NONE || *slot < first;
             if (fresh)
-                coarse->links[ *slot = coarse->link_count++] = (link){other, 0};
+                coarse->links[ *slot = coarse->link_count++] = (level_link){other, 0};
             coarse->links[*slot].weight += at->links[index].weight;
             if (coarse->springs) {
                 spring part = su_link_spring(self, at, entry.node, index, coarse->centres[cluster]);

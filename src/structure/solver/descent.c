@@ -71,7 +71,7 @@ static void choose_direction(solver *self, level *at, span items)
     search->curvature += curvature;
 }
 
-static void step(solver *self, level *at, span items)
+static void step_downhill(solver *self, level *at, span items)
 {
     descent *search = &self->search;
     double distance = search->curvature > 0 ? search->slope / search->curvature : 0;
@@ -118,7 +118,7 @@ static void iterate(solver *self, level *at, span items)
     search->slope = search->curvature = search->overlap = 0;
     PLAN(self, once(at == self->coarsest ? su_substitute : su_cycle, at),
          over_nodes(measure_overlap, at, 6, 0), over_nodes(choose_direction, at, 12, 18),
-         over_nodes(step, at, 12, 0), once(judge, at));
+         over_nodes(step_downhill, at, 12, 0), once(judge, at));
 }
 
 void su_descend(solver *self, level *at, span items)

@@ -25,22 +25,22 @@ typedef struct small_six {
 } small_six;
 
 // A link is stored once, by the higher of its two nodes.
-typedef struct link {
+typedef struct level_link {
     uint32_t other;
     float weight; // How much the two gain by becoming one cluster.
-} link;
+} level_link;
 
 typedef struct level {
     uint32_t count, link_count;
     uint32_t *first; // The first link of each node, and one more.
-    link *links;
+    level_link *links;
     dvec3 *centres;
     float *sizes;    // How many chunks each stands for.
     spring *springs; // About the centre of each link's own node. The finest level has joints instead.
 
     uint32_t *clusters; // Each node's place in `coarser`.
     struct level *coarser;
-    link *strongest;
+    level_link *strongest;
     float *holds;               // The sum of the weights on each node; of a pair, that of both its members.
     struct listed_link *listed; // The finer level's links, by the cluster that will hold them.
     uint32_t *list_heads, *slots;

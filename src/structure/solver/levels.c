@@ -22,7 +22,7 @@ static inline quad tile_of(const square6 *m, unsigned row, unsigned column)
                    (float)entry_of(m, row + 1, column), (float)entry_of(m, row + 1, column + 1));
 }
 
-static inline tiled tile(const square6 *m)
+static inline tiled tile_of_block(const square6 *m)
 {
     return (tiled){{{tile_of(m, 0, 0), tile_of(m, 0, 2), tile_of(m, 0, 4)},
                     {tile_of(m, 2, 0), tile_of(m, 2, 2), tile_of(m, 2, 4)},
@@ -39,7 +39,7 @@ static void assemble(solver *self, level *at, span items)
             spring near = su_link_spring(self, at, node, index, at->centres[node]);
             spring far = spring_from(&near, arm);
             square6 response = spring_response(&near, arm);
-            at->couplings[index] = tile(&response);
+            at->couplings[index] = tile_of_block(&response);
             spring_add(&at->diagonals[node], &near);
             spring_add(&at->diagonals[other], &far);
         }
@@ -62,7 +62,7 @@ static void invert(solver *self, level *at, span items)
     (void)self;
     FOR_SPAN (node, items) {
         square6 yielding = node ? inverse(&at->diagonals[node]) : (square6){0};
-        at->inverses[node] = tile(&yielding);
+        at->inverses[node] = tile_of_block(&yielding);
         at->arms[node] = narrow(sub(at->centres[node], at->coarser->centres[at->clusters[node]]));
     }
 }

@@ -182,7 +182,7 @@ static void add_joint(solver *self, level *at, uint32_t other, const joint *made
     double weight =
         sqrt(trace(widen_tensor(made->spring.moving)) * trace(widen_tensor(made->spring.turning)));
     self->joints[at->link_count] = *made;
-    at->links[at->link_count++] = (link){other, saturate(weight * bias)};
+    at->links[at->link_count++] = (level_link){other, saturate(weight * bias)};
 }
 
 // Adds a share of the stiffness that a whole face of a chunk would have.

@@ -50,7 +50,7 @@ static piece *holder_of(codec *stream, const assembly *own, uint32_t chunk)
 }
 
 // Aims the job, and lists in `counts` the children that each split must have.
-static sunder_result read_splits(codec *stream, world_job *job, assembly *own, index_array *counts)
+static sunder_result read_logged_splits(codec *stream, world_job *job, assembly *own, index_array *counts)
 {
     uint64_t tag = 0;
     sunder_blade blade = {0};
@@ -85,7 +85,7 @@ static sunder_result split_again(codec *stream, world_job *job, assembly *own)
 {
     sunder_context *context = job->world->context;
     index_array counts = {0};
-    TRY(read_splits(stream, job, own, &counts));
+    TRY(read_logged_splits(stream, job, own, &counts));
     while (!job->job.done)
         TRY(su_step_operations(context, &job->job, 0, &job->job.done));
     surgery *work = &job->operations.items->work;
@@ -167,7 +167,7 @@ static bool is_about_character(const record_head *head)
 }
 
 // What the game has removed is passed over.
-static sunder_result follow(sunder_world *world, const record_head *head, codec *stream)
+static sunder_result follow_record(sunder_world *world, const record_head *head, codec *stream)
 {
     static sunder_result (*const FOR_ASSEMBLIES[])(sunder_world *, assembly *,
                                                    codec *) = {[RECORD_BREAK] = follow_breaks,
@@ -214,7 +214,7 @@ void su_follow_records(sunder_world *world)
         stream.end = stream.offset + head.size;
         if (!is_due(world, &head))
             return;
-        sunder_result result = follow(world, &head, &stream);
+        sunder_result result = follow_record(world, &head, &stream);
         // It is tried again in the next step.
         if (result == SUNDER_OUT_OF_MEMORY) {
             attempt(world, result);

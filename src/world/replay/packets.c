@@ -1,7 +1,7 @@
 // The bytes of a log, on their way out of one world and into another.
 #include "world/world.h"
 
-static const blob_format FORMAT = {{'W', 'L', 'O', 'G'}, 1, "log packet"};
+static const blob_format LOG_PACKET = {{'W', 'L', 'O', 'G'}, 1, "log packet"};
 
 // FNV-1a, which gives the same however the bytes are cut into packets.
 log_mark su_mark_after(log_mark mark, const uint8_t *bytes, size_t count)
@@ -86,7 +86,7 @@ size_t sunder_world_log_size(const sunder_world *world)
     if (!world || world->desc.log != SUNDER_LOG_WRITE || !(world->log.bytes.count || world->log.has_gap))
         return 0;
     packet next = next_packet(&world->log);
-    return su_blob_size(&FORMAT, code_packet, &next);
+    return su_blob_size(&LOG_PACKET, code_packet, &next);
 }
 
 sunder_result sunder_world_take_log(sunder_context *context, sunder_world *world, void *log, size_t capacity)
@@ -97,7 +97,7 @@ sunder_result sunder_world_take_log(sunder_context *context, sunder_world *world
     if (!sunder_world_log_size(world))
         return SUNDER_OK;
     packet next = next_packet(&world->log);
-    TRY(su_save_blob(context, &FORMAT, code_packet, &next, log, capacity));
+    TRY(su_save_blob(context, &LOG_PACKET, code_packet, &next, log, capacity));
     world->log.first = world->log.end;
     world->log.bytes.count = 0;
     world->log.has_gap = false;
@@ -118,9 +118,9 @@ static sunder_result read_news(sunder_context *context, const void *blob, size_t
                                packet *news)
 {
     codec stream;
-    TRY(su_begin_reading(context, &FORMAT, blob, size, NULL, &stream));
+    TRY(su_begin_reading(context, &LOG_PACKET, blob, size, NULL, &stream));
     code_packet(&stream, news);
-    TRY(su_end_reading(context, &FORMAT, &stream));
+    TRY(su_end_reading(context, &LOG_PACKET, &stream));
     if (news->position > end->position)
         return FAIL(
             context, SUNDER_INVALID_DATA,
@@ -140,7 +140,7 @@ static sunder_result read_news(sunder_context *context, const void *blob, size_t
             context, SUNDER_INVALID_DATA,
             "the packet is of another log than the world has followed; restore a snapshot of its world");
     su_expect(&stream, holds_whole_records(news));
-    return su_end_reading(context, &FORMAT, &stream);
+    return su_end_reading(context, &LOG_PACKET, &stream);
 }
 
 static sunder_result take_in(sunder_context *context, sunder_world *world, const uint8_t *packets,

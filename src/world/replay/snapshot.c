@@ -1,7 +1,7 @@
 // The layout of a world's snapshot: its clock and ids, its props, and what waits for the next step.
 #include "world/replay/snapshot.h"
 
-static const blob_format FORMAT = {{'W', 'R', 'L', 'D'}, 1, "world snapshot"};
+static const blob_format WORLD_SNAPSHOT = {{'W', 'R', 'L', 'D'}, 1, "world snapshot"};
 
 // No engine keeps a body this fast, in metres or radians a second.
 #define WILDEST_MOTION 1e9
@@ -29,7 +29,7 @@ static void code_table(codec *stream, id_table *table)
         su_code_small(stream, &table->entries.items[i].generation, (uint64_t)UINT32_MAX + 1);
 }
 
-static void code_header(codec *stream, world_image *image)
+static void code_world_header(codec *stream, world_image *image)
 {
     CODE_FINITE(stream, image->time);
     CODE(stream, image->owed);
@@ -162,7 +162,7 @@ static sunder_result code_prop(codec *stream, world_image *image, listing *entry
 }
 
 // Of a chunk that may be gone, in an assembly that may be none.
-static void code_chunk(codec *stream, const world_image *image, assembly **owner, uint32_t *chunk)
+static void code_world_chunk(codec *stream, const world_image *image, assembly **owner, uint32_t *chunk)
 {
     uint32_t key = *owner ? (*owner)->key : 0;
     su_code_index(stream, &key);
@@ -176,7 +176,7 @@ static void code_pushes(codec *stream, world_image *image)
     CODE_ARRAY(stream, image->pushes, PUSH_BYTES);
     for (uint32_t i = 0; i < image->pushes.count; i++) {
         push *own = &image->pushes.items[i];
-        code_chunk(stream, image, &own->owner, &own->chunk);
+        code_world_chunk(stream, image, &own->owner, &own->chunk);
         su_code_blast(stream, own);
         code_point(stream, &own->impulse);
         su_expect(stream, own->owner || own->radius > 0);
@@ -195,7 +195,7 @@ static void code_burdens(codec *stream, world_image *image)
     CODE_ARRAY(stream, image->burdens, BURDEN_BYTES);
     for (uint32_t i = 0; i < image->burdens.count; i++) {
         burden *own = &image->burdens.items[i];
-        code_chunk(stream, image, &own->owner, &own->chunk);
+        code_world_chunk(stream, image, &own->owner, &own->chunk);
         code_reference(stream, image, (piece **)&own->source_piece, own->source_serial);
         code_point(stream, &own->force);
         code_point(stream, &own->point);
@@ -241,7 +241,7 @@ static sunder_result code_snow(codec *stream, world_image *image)
 
 static sunder_result code_image(codec *stream, world_image *image)
 {
-    code_header(stream, image);
+    code_world_header(stream, image);
     for (uint32_t i = 0; i < image->props.entries.count; i++)
         if (image->props.entries.items[i].generation)
             TRY(code_prop(stream, image, &image->props.entries.items[i]));
@@ -270,22 +270,22 @@ static void write_world(codec *stream, void *object)
 
 size_t sunder_world_snapshot_size(const sunder_world *world)
 {
-    return su_blob_size(&FORMAT, write_world, world);
+    return su_blob_size(&WORLD_SNAPSHOT, write_world, world);
 }
 
 sunder_result sunder_world_save(sunder_context *context, const sunder_world *world, void *snapshot,
                                 size_t capacity)
 {
-    return su_save_blob(context, &FORMAT, write_world, world, snapshot, capacity);
+    return su_save_blob(context, &WORLD_SNAPSHOT, write_world, world, snapshot, capacity);
 }
 
 sunder_result su_read_image(world_image *image, const void *snapshot, size_t size)
 {
     codec stream;
-    TRY(su_begin_reading(image->context, &FORMAT, snapshot, size, &image->scratch, &stream));
+    TRY(su_begin_reading(image->context, &WORLD_SNAPSHOT, snapshot, size, &image->scratch, &stream));
     sunder_result result = code_image(&stream, image);
     if (result == SUNDER_OK || stream.result != SUNDER_OK)
-        return su_end_reading(image->context, &FORMAT, &stream);
+        return su_end_reading(image->context, &WORLD_SNAPSHOT, &stream);
     // The checks of descs serve here too.
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }

@@ -137,7 +137,7 @@ static sunder_result code_offspring(codec *stream, world_image *image, assembly 
     return stream->result;
 }
 
-static sunder_result code_island(codec *stream, world_image *image, assembly *own, sunder_island_id id)
+static sunder_result code_island_body(codec *stream, world_image *image, assembly *own, sunder_island_id id)
 {
     const island *body = find_island(own->structure, id);
     piece *holder = own->pieces[body->first];
@@ -185,7 +185,7 @@ static sunder_result code_assembly(codec *stream, world_image *image, assembly *
     for (uint32_t i = 0; i < own->offspring.count; i++)
         TRY(code_offspring(stream, image, own, i));
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(own->structure, id));)
-        TRY(code_island(stream, image, own, id));
+        TRY(code_island_body(stream, image, own, id));
     return SUNDER_OK;
 }
 

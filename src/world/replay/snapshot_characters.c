@@ -21,7 +21,7 @@ static void code_casting(codec *stream, casting *own)
     su_code_bool(stream, &own->takes_damage);
 }
 
-static sunder_result find_performer(codec *stream, const world_image *image, performer **own)
+static sunder_result find_saved_performer(codec *stream, const world_image *image, performer **own)
 {
     casting wanted = {0};
     code_casting(stream, &wanted);
@@ -76,7 +76,7 @@ static void write_performer(codec *stream, world_image *image, performer *own)
 static sunder_result read_performer(codec *stream, world_image *image)
 {
     performer *own;
-    TRY(find_performer(stream, image, &own));
+    TRY(find_saved_performer(stream, image, &own));
     TRY(PUSH(&image->scratch, &image->performers, (performer_image){.own = own}));
     performer_image *shot = &image->performers.items[image->performers.count - 1];
     TRY(code_pose(stream, image, shot));
