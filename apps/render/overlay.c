@@ -11,7 +11,7 @@ const float STRESS_RAMP[STRESS_STEPS][3] = {{0.02f, 0.08f, 0.55f},
                                             {0.1f, 0.55f, 0.06f},
                                             {0.85f, 0.6f, 0.02f},
                                             {0.8f, 0.02f, 0.01f}};
-const float ANCHORED_TINT[4] = {0.9f, 0.3f, 0.02f, 0.9f};
+const float ANCHORED_TINT[4] = {0.05f, 0.3f, 0.85f, 0.9f};
 
 void add_line(frame *shot, vector from, vector to, const float color[3])
 {

@@ -2,10 +2,10 @@
 #include "sandbox/rehearsal.h"
 
 // A shot of power 1 takes this much of a bone's health. It would throw a chunk of concrete at this many
-// metres a second, and crushes with this many newtons for each square metre of a chunk's side.
+// metres a second, and crushes a chunk's side with this many times the stress that its material bears.
 #define SHOT_DAMAGE 34
 #define SHOT_SPEED 12
-#define SHOT_PRESSURE 6e7
+#define SHOT_STRESS 20
 #define CONCRETE_DENSITY 2400
 #define IRON_DENSITY 7800
 
@@ -50,16 +50,17 @@ static sunder_result shoot(stage *scene, const deed *shot)
     if (!hit.instance)
         return SUNDER_OK;
     sunder_damage impact = sunder_damage_default();
+    const sunder_breakable *breakable = sunder_world_get_instance(scene->world, hit.instance)->breakable;
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(breakable, hit.chunk);
+    const sunder_material *material = sunder_breakable_get_material(breakable, chunk->material);
     double size = scene->chunk_size,
-           mass = sunder_breakable_get_chunk(sunder_world_get_instance(scene->world, hit.instance)->breakable,
-                                             hit.chunk)
-                      ->mass;
+           pressure = SHOT_STRESS * fminf(material->tensile_strength, material->shear_strength);
     impact.kind = SUNDER_DAMAGE_IMPACT;
     impact.chunk = hit.chunk;
     impact.point = hit.point;
-    impact.impulse =
-        times(unit(shot->reach), shot->power * SHOT_SPEED * fmin(2 * mass, CONCRETE_DENSITY * pow(size, 3)));
-    impact.duration = norm(impact.impulse) / (shot->power * SHOT_PRESSURE * size * size);
+    impact.impulse = times(unit(shot->reach),
+                           shot->power * SHOT_SPEED * fmin(2 * chunk->mass, CONCRETE_DENSITY * pow(size, 3)));
+    impact.duration = norm(impact.impulse) / (shot->power * pressure * size * size);
     impact.local = true;
     return sunder_world_damage(scene->context, scene->world, hit.instance, &impact);
 }

@@ -63,10 +63,32 @@ void editor_save(editor *own, const char *path)
     free(text);
 }
 
+static bool differs_from_saved(const editor *own, const json_t *document, mode kind)
+{
+    const json_t *config = json_object_get(document, MODE_KEYS[kind]),
+                 *saved = json_object_get(own->saved, text_of(document, "path"));
+    return config && !json_equal(config, json_object_get(saved, MODE_KEYS[kind]));
+}
+
 bool editor_is_unsaved(const editor *own, mode kind)
 {
-    const json_t *config = json_object_get(own->document, MODE_KEYS[kind]);
-    return config && !json_equal(config, json_object_get(for_model(own, own->saved), MODE_KEYS[kind]));
+    return differs_from_saved(own, own->document, kind);
+}
+
+// Of each model, only the latest document counts.
+const char *editor_first_unsaved(const editor *own)
+{
+    json_t *seen = json_object();
+    const char *found = NULL;
+    for (size_t count = json_array_size(own->past), i = count + 1; !found && i-- > 0;) {
+        const json_t *document = i == count ? own->document : json_array_get(own->past, i);
+        const char *path = text_of(document, "path");
+        for (mode kind = 0; kind < MODE_SCENE && !json_object_get(seen, path); kind++)
+            found = differs_from_saved(own, document, kind) ? path : found;
+        json_object_set_new_nocheck(seen, path, json_null());
+    }
+    json_decref(seen);
+    return found;
 }
 
 static bool needs_bake(const editor *own)

@@ -125,6 +125,7 @@ void editor_request(editor *own, job_kind kind, const char *path);
 void editor_save(editor *own, const char *path);
 const char *editor_saved_path(const editor *own); // Of the present config, or "".
 bool editor_is_unsaved(const editor *own, mode kind);
+const char *editor_first_unsaved(const editor *own); // The path of a model, open now or before; or NULL.
 bool editor_is_busy(const editor *own);
 
 void editor_do(editor *own, deed given);

@@ -15,6 +15,9 @@ void frame_times_end_frame(frame_times *times, bool is_kept)
 }
 
 // A round number of milliseconds that all frames stay under.
+// In milliseconds. Longer frames are cut off, so that slow drawing does not flatten all else.
+#define HIGHEST_CEILING 40
+
 static float ceiling_of(const frame_times *times)
 {
     float worst = 0, ceiling = 0.1f;
@@ -24,7 +27,7 @@ static float ceiling_of(const frame_times *times)
             total += times->hidden[series] ? 0 : times->spent[i][series];
         worst = fmaxf(worst, total);
     }
-    for (int step = 0; ceiling < worst; step++)
+    for (int step = 0; ceiling < fminf(worst, HIGHEST_CEILING); step++)
         ceiling *= step % 3 == 1 ? 2.5f : 2;
     return ceiling;
 }
@@ -42,6 +45,7 @@ static void draw_graph(const frame_times *times)
             float height = times->hidden[series] ? 0
                                                  : times->spent[(times->count + i) % GRAPH_FRAMES][series] /
                                                        ceiling * area.height;
+            height = fminf(height, top - area.y);
             top -= height;
             if (height > 0)
                 ui_fill((ui_rect){area.x + (float)i * width, top, width, height}, COLORS[series]);

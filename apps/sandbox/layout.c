@@ -137,12 +137,13 @@ static void side_panel(editor *own)
 
 static void ask_to_quit(editor *own)
 {
-    if (!editor_is_unsaved(own, MODE_PROP) && !editor_is_unsaved(own, MODE_CHARACTER) &&
-        !editor_is_unsaved(own, MODE_SURFACE))
-        own->quits = true;
+    const char *unsaved = editor_first_unsaved(own);
+    own->quits |= !unsaved;
     if (own->quits || !ui_begin_dialog("Quit", 360))
         return;
-    ui_text(UI_PLAIN, "There are changes that you have not saved.");
+    ui_text(UI_PLAIN, "%s has changes that you have not saved.", file_name_of(unsaved));
+    if (strcmp(unsaved, text_of(own->document, "path")) != 0)
+        ui_text(UI_DIM, "Undo leads back to it.");
     own->quits = ui_button("Quit without them", false, 0.5f);
     ui_same_line(0);
     own->asks_to_quit = !ui_button("Go back", true, 0.5f) && own->input.key != '\x1b';

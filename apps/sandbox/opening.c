@@ -94,13 +94,13 @@ static sunder_result take_config(job *work, const char *path, uint32_t *kind)
     return SUNDER_OK;
 }
 
-// NAME.json beside a model may be any kind of file, so one that does not bake is passed over.
-static void take_neighbour(job *work, source *from)
+// A config's name beside a model may be any kind of file's, so one that does not bake is passed over.
+static void take_neighbour(job *work, source *from, const char *ending)
 {
     const char *model = text_of(work->document, "path"), *dot = strrchr(model, '.');
     char path[4200], warning[1400];
     uint32_t kind = MODE_SCENE;
-    snprintf(path, sizeof path, "%.*s.json", dot ? (int)(dot - model) : 0, model);
+    snprintf(path, sizeof path, "%.*s%s", dot ? (int)(dot - model) : 0, model, ending);
     if (!dot || !config_of(work->document) || access(path, R_OK) != 0)
         return;
     json_t *plain = json_deep_copy(work->document);
@@ -135,7 +135,9 @@ sunder_result job_read_document(job *work, source **from)
     json_decref(work->document);
     work->document = new_document(path, *from);
     if (!work->config) {
-        take_neighbour(work, *from);
+        take_neighbour(work, *from, ".json");
+        if (!work->config)
+            take_neighbour(work, *from, "-snow.json");
         return SUNDER_OK;
     }
     TRY(take_config(work, work->config, &kind));

@@ -59,7 +59,7 @@ static void let_time_pass(editor *own)
 static void run_frame(editor *own)
 {
     own->input = ui_begin_frame(is_moving(own) || own->is_stale ? 0 : own->work.kind ? WORKING_MS : IDLE_MS);
-    own->said.seconds_left -= fmin(own->input.seconds, 0.1);
+    own->said.seconds_left -= fmin(own->input.seconds, 1);
     if (own->input.dropped)
         editor_request(own, JOB_OPEN, own->input.dropped);
     double start = milliseconds();

@@ -229,15 +229,17 @@ static figure *figure_for(const studio *room, const stage_asset *source, const s
     return made;
 }
 
-// A world's drawing leaves out the faces between bonded chunks, which an exploded view lays bare.
+// A world's drawing leaves out the faces between bonded chunks, which an exploded view lays bare; and while
+// it is intact it has no chunks for an overlay to colour.
 static const sunder_drawing *drawing_for(const studio *room, sunder_context *context,
                                          const sunder_instance_info *instance, sunder_drawing **opened)
 {
-    if (room->explode > 0 && !*opened &&
-        sunder_drawing_create(context, instance->drawable, opened) == SUNDER_OK)
+    bool opens = room->explode > 0 ||
+                 (room->shown != SHOW_NOTHING && !sunder_drawing_get_info(instance->drawing)->version);
+    if (opens && !*opened && sunder_drawing_create(context, instance->drawable, opened) == SUNDER_OK)
         for (uint32_t i = 0; i < sunder_breakable_get_info(instance->breakable)->bond_count; i++)
             sunder_drawing_break(context, *opened, i);
-    return room->explode > 0 && *opened ? *opened : instance->drawing;
+    return opens && *opened ? *opened : instance->drawing;
 }
 
 static void show_instance(studio *room, puppet *own, const sunder_instance_info *instance,

@@ -286,6 +286,9 @@ void backend::park_body(sunder_body_id id)
     if (bodies().IsAdded(record.id))
         bodies().RemoveBody(record.id);
     record.ignored.clear();
+    // Otherwise each pooled body would come to hold room for the largest island.
+    record.groups = std::vector<child_group>();
+    record.root = nullptr;
 }
 
 void backend::destroy_body(sunder_body_id id)

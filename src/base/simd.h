@@ -163,7 +163,7 @@ OCTET_OPERATOR(octet_div, /)
 #endif
 
 // Picks lanes from two octets; those of the second count from 8.
-#if !defined(SUNDER_NO_SIMD) && (defined(__clang__) || __GNUC__ >= 12)
+#if defined(__GNUC__) && !defined(SUNDER_NO_SIMD) && (defined(__clang__) || __GNUC__ >= 12)
 #define HAS_SHUFFLES
 #define OCTET_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else

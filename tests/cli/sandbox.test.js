@@ -22,6 +22,9 @@ test("a prop is tuned, broken and snowed on, and the command line bakes the same
   const before = window.state.chunks;
   const { chunks } = await window.click("Chunks", 0.35);
   assert.ok(chunks < before / 2);
+  const strong = window.pixels("view").filter((rgb) => Math.max(...rgb) - Math.min(...rgb) > 40);
+  const hues = new Set(strong.map(([r, g, b]) => `${r > g} ${g > b} ${b > r}`));
+  assert.equal(hues.size, 6, "the intact wall must show its chunks in their colours");
 
   await window.file("Open...", "bad.glb");
   assert.match(window.state.error, /bad\.glb/);
@@ -73,6 +76,16 @@ test("a character gets a cut and a notify, which severs it, and the command line
   assert.ok(Math.abs(notifies.at(-1).time - 0.2) < 0.02);
   assertSameBytes("r.sunder", "rig", robot, "--config", temporary("r.json"));
   await window.quit();
+});
+
+test("quitting asks about a model that was changed before another was opened", async (t) => {
+  const window = await openWindow(t, copy("tests/cli/wall.obj", "first.obj"));
+  copy("tests/cli/wall.obj", "second.obj");
+  await window.key("space");
+  await window.click("Chunks", 0.35);
+  await window.file("Open...", "second.obj");
+  await window.key("ctrl+q");
+  await window.until((state) => state.widgets["Quit without them"]);
 });
 
 test("a config needs a model", () => refused(2, /name the model/, "view", "--config", "wall.json"));

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { clearTimeout, setTimeout } from "node:timers";
-import { LSAN_OPTIONS, TOOL } from "./support.js";
+import { LSAN_OPTIONS, TOOL, temporary } from "./support.js";
 
 const PATIENCE_MS = Number(process.env.SUNDER_PATIENCE_MS ?? 120000);
 
@@ -12,7 +13,7 @@ const PATIENCE_MS = Number(process.env.SUNDER_PATIENCE_MS ?? 120000);
 export async function openWindow(test, ...words) {
   const server = spawn(
     "Xvfb",
-    ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-r"],
+    ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-r", "-fbdir", temporary("")],
     {
       stdio: ["ignore", "pipe", "ignore"],
     },
@@ -43,6 +44,17 @@ class Window {
 
   xdotool(...words) {
     execFileSync("xdotool", words.map(String), { env: this.env });
+  }
+
+  /** The red, green and blue of each pixel of a widget, from the XWD file that is Xvfb's screen. */
+  pixels(label) {
+    const screen = readFileSync(temporary("Xvfb_screen0"));
+    const start = screen.readUInt32BE(0) + 12 * screen.readUInt32BE(76);
+    const [x, y, width, height] = this.state.widgets[label].map(Math.floor);
+    return Array.from({ length: width * height }, (_, i) => {
+      const at = start + (y + Math.floor(i / width)) * screen.readUInt32BE(48) + 4 * (x + (i % width));
+      return [screen[at + 2], screen[at + 1], screen[at]];
+    });
   }
 
   async until(holds) {
