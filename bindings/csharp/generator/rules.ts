@@ -1,0 +1,128 @@
+// What the headers say only in prose. The generator throws on a pointer that nothing here explains.
+const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
+
+/** These types keep their prefix, because UnityEngine, Godot or System has one of the same name. */
+export const CLASHING = words(
+  "cloth collider collision joint material matrix mesh motion range rect space task transform",
+);
+
+/** A C# type cannot have the name of one of its fields, and UnityEngine has a Physics. */
+export const RENAMED: Record<string, string | undefined> = { mass: "MassProperties", physics: "PhysicsBackend" };
+
+/** Results that stay structs in spite of a size or a pointer, so that reading one makes no garbage. */
+export const RESULTS = words("island bond_state world_hit snow_sample snow_contact split");
+
+/** Structs whose classes are written by hand. */
+export const WRITTEN_RECORDS = words("mesh skinned_mesh morph_desc");
+
+/** Structs that have no class. */
+export const RAW_STRUCTS = words(`
+  body_desc character_event character_view cloth_desc contact context_desc instance_info joint_desc limb limb_view
+  physics ray_hit view`);
+
+/** Functions that the safe layer calls by hand. */
+export const WRITTEN_FUNCTIONS = words(`
+  breakable_get_children character_gather character_get_ranges character_take_events clip_sample
+  context_create deformer_set_depths deformer_set_positions deformer_create error_message
+  limb_release limb_slice skeleton_follow snow_add_surface structure_get_event surface_destroy surface_read
+  surface_take_changes transform_matrix transform_point world_add_character world_create world_get_character
+  world_get_instance world_get_limb world_remove`);
+
+/** Functions that the safe layer has no use for. */
+export const RAW_FUNCTIONS = words(`
+  breakable_describe context_destroy context_fail context_warn name_distance tensor_principal track_sample
+  triangulate_face triangulate_hull`);
+
+/** Functions that hold on to none of the objects that they are given. All others are taken to. */
+export const FORGETFUL = words(`
+  breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
+  snow_press snow_probe structure_fracture structure_slice`);
+
+/** The class and name of each function whose own name does not tell them. */
+export const HOMES: Record<string, string> = {
+  bullet_create: "PhysicsBackend.CreateBullet",
+  jolt_create: "PhysicsBackend.CreateJolt",
+  material_preset: "SunderMaterial.Preset",
+  material_preset_name: "SunderMaterial.PresetName",
+  matrix_pose: "BonePose.FromMatrix",
+  mesh_find_covered: "SunderMesh.FindCovered",
+  mesh_find_inside: "SunderMesh.FindInside",
+  pose_blend: "BonePose.Blend",
+  substance_preset: "Substance.Preset",
+  surface_mesh: "Surface.BuildMesh",
+  version: "SunderLibrary.GetVersion",
+};
+
+/** Pointers that may be null although their comments do not say "`name` may be NULL". */
+export const OPTIONAL = words(`
+  character_get_wounds.matrices character_initialise.asset character_set_pose.matrices
+  character_set_pose.morph_weights character_skin.morph_weights character_skin.normals character_skin.tangents
+  drawable_create.meshes fracture_chunk.desc fracture_solid.desc part_find_covered.see_through part_skin.morph_weights
+  part_skin.tangents world_add_bonded.instances world_pose_character.matrices world_character_desc.matrices
+  breakable_desc.children merge_item.removed`);
+
+const skinning = (part: string): Record<string, string> => ({
+  palette: `${part}Info.JointCount`,
+  morph_weights: `${part}Info.MorphCount`,
+  positions: `${part}VertexCount`,
+  normals: `${part}VertexCount`,
+  tangents: `4L * ${part}VertexCount`,
+});
+
+/** How many elements C touches in each array that has no count beside it, as a C# expression. */
+export const LENGTHS: Record<string, Record<string, string> | undefined> = {
+  breakable_desc: { children: "Arrays.Length(Graph?.Chunks)" },
+  character_collapse: { matrices: "BoneCount" },
+  character_get_wounds: { matrices: "BoneCount" },
+  character_set_pose: { matrices: "BoneCount", morph_weights: "MorphCount" },
+  character_skin: skinning("Part."),
+  deformer_desc: { depths: "Arrays.Area(DepthColumns, DepthRows)" },
+  merge_item: { removed: "Part?.TriangleCount ?? 0" },
+  mesh_find_covered: { removed: "mesh.TriangleCount" },
+  mesh_find_inside: { removed: "mesh.TriangleCount" },
+  part_drape: {
+    targets: "Info.ClothVertexCount",
+    simulated: "Info.ClothVertexCount",
+    positions: "VertexCount",
+    normals: "VertexCount",
+  },
+  part_find_covered: { see_through: "Info.SectionCount", removed: "TriangleCount" },
+  part_palette: { bone_matrices: "BoneCount", palette: "Info.JointCount" },
+  part_skin: skinning(""),
+  part_skin_cloth: { palette: "Info.JointCount", targets: "Info.ClothVertexCount" },
+  pose_blend: { from: "boneCount", to: "boneCount", result: "boneCount" },
+  skeleton_link: { links: "Info.BoneCount" },
+  skeleton_pose: { pose: "Info.BoneCount", matrices: "Info.BoneCount" },
+  skeleton_unpose: { pose: "Info.BoneCount", matrices: "Info.BoneCount" },
+  stencil: { regions: "Arrays.Area(Width, Height)", corners: "2 * Arrays.Sum(CornerCounts)" },
+  surface_desc: { heights: "Arrays.Area(HeightColumns, HeightRows)" },
+  track: { values: "Arrays.Area(Arrays.Length(Times), Width) * (Interpolation == Interpolation.Cubic ? 3 : 1)" },
+  world_add_bonded: { instances: "descs.Length" },
+  world_character_desc: { matrices: "BoneCount" },
+  world_pose_character: { matrices: "BoneCountOf(character)" },
+};
+
+/** The counts of arrays that are not called `<singular>_count`. */
+export const COUNTS: Record<string, string | undefined> = {
+  anchor_boxes: "anchor_box_count",
+  bodies: "body_count",
+  corner_counts: "outline_count",
+  indices: "index_count",
+  meshes: "mesh_count",
+  notifies: "notify_count",
+  times: "key_count",
+  vertices: "vertex_count",
+};
+
+/** The names of const pointers that lead to one value. */
+export const SINGLES = words(`
+  blade bounds clip cloth cover damage desc graph hit impact kick matrix mesh playback recipe settings shape stencil
+  substance transform volume wound`);
+
+/** The names of pointers through which C returns one value. */
+export const OUTPUTS = words(`
+  asset bone changed character contact direction done fired hit instance island level material mesh position prop
+  sample state substance transform`);
+
+/** The values of parameters that a caller may leave out. */
+export const DEFAULTS: Record<string, string | undefined> = { jump: "false", tag: "0" };
