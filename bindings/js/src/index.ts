@@ -1,0 +1,12 @@
+export { Character, CharacterAsset } from "./character.js";
+export type { CharacterAssetSettings, CharacterEvent, IndexRange, Pose } from "./character.js";
+export { Breakable, fracture, type MaterialName, materialPreset, Solid } from "./fracture.js";
+export * from "./init.js";
+export * from "./mesh.js";
+export { merge, type MergeSource, Part, type PartData, type Skinned } from "./part.js";
+export type { Bytes } from "./raw/calls.js";
+export type * from "./raw/generated-types.js";
+export { Handle } from "./raw/handle.js";
+export { type ErrorCode, SunderError } from "./raw/runtime.js";
+export * from "./snow.js";
+export * from "./structure.js";

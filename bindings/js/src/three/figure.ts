@@ -1,0 +1,99 @@
+// A character as a three.js skinned mesh, whose limbs come off as pieces.
+import * as THREE from "three";
+import { Character, CharacterAsset, type CharacterAssetSettings } from "../character.js";
+import { CORE, INTERIOR } from "../mesh.js";
+import type { PartData } from "../part.js";
+import type { BoneShape, Limb } from "../raw/generated-types.js";
+import { withTemporary } from "../raw/handle.js";
+import { drawOf, Palette, placeOf, plainMaterial, setDraws, shadowsOf, verticesOf } from "./geometry.js";
+import { PartMesh, Rig } from "./rig.js";
+import { Piece } from "./shatter.js";
+
+export interface FigureOptions extends CharacterAssetSettings {
+  /** The look of stumps and cuts. By default it has `interiorColor`. */
+  interior?: THREE.Material;
+}
+
+const WET = 0.45;
+
+/** The physics asset that Sunder generates has only hulls. */
+function hullOf({ points, position, rotation }: BoneShape): Float32Array {
+  const turn = new THREE.Quaternion().copy(rotation);
+  const place = new THREE.Matrix4().compose(new THREE.Vector3().copy(position), turn, new THREE.Vector3(1, 1, 1));
+  new THREE.BufferAttribute(points, 3).applyMatrix4(place);
+  return points;
+}
+
+/**
+ * Stands in for the meshes of a skinned model, rigid ones on its bones too, and hides them until it is disposed
+ * of. Add it to the scene, and go on moving and animating the model. Scale the model first.
+ */
+export class Figure extends PartMesh {
+  /** Sever, slice, wound and hit it here, in the world's space. The next update shows the result. */
+  readonly character: Character;
+  private readonly rig: Rig;
+  private readonly palette = new Palette();
+  private readonly layerMasks: number[];
+  private data?: PartData;
+  private wasCarved = false;
+  private shownVersion = -1;
+
+  constructor(model: THREE.Object3D, { interior, ...settings }: FigureOptions = {}) {
+    super(undefined, []);
+    this.rig = new Rig(model);
+    const asset = withTemporary(this.rig.toPart(this.palette), (part) => CharacterAsset.create(part, settings));
+    this.palette.set(INTERIOR, interior ?? plainMaterial(asset.settings.interiorColor, WET));
+    this.palette.set(CORE, plainMaterial(asset.settings.coreColor, WET));
+    this.character = withTemporary(asset, () => new Character(asset, settings.seed));
+    Object.assign(this, shadowsOf(model));
+    // By layers, because bones and this figure may hang below a mesh, and would vanish with it.
+    this.layerMasks = this.rig.meshes.map((mesh) => mesh.layers.mask);
+    for (const mesh of this.rig.meshes) mesh.layers.disableAll();
+    this.update(0);
+  }
+
+  /** Call it each frame after animating, with the seconds since the last. Returns the limbs that came off. */
+  update(seconds: number): Piece[] {
+    const limbs = this.character.takeEvents().flatMap(({ limb }) => (limb ? [this.pieceOf(limb)] : []));
+    if (this.character.version !== this.shownVersion) this.refresh();
+    this.followMorphs();
+    const morphWeights = this.morphTargetInfluences;
+    this.character.setPose({ transform: placeOf(this.rig.root), matrices: this.rig.matrices(), morphWeights, seconds });
+    return limbs;
+  }
+
+  /** Frees the character and the geometry, and shows the model's own meshes again. */
+  dispose(): void {
+    this.rig.meshes.forEach((mesh, i) => (mesh.layers.mask = this.layerMasks[i]));
+    this.removeFromParent().geometry.dispose();
+    this.skeleton.dispose();
+    this.character.dispose();
+  }
+
+  private refresh(): void {
+    const { isCarved, version } = this.character;
+    if (!this.data || isCarved || this.wasCarved) this.setPart((this.data = this.character.layers()[0]), this.rig.nodes);
+    this.show(this.data, this.character.ranges(), this.palette);
+    this.wasCarved = isCarved;
+    this.shownVersion = version;
+  }
+
+  private followMorphs(): void {
+    const { morphTargetDictionary: slots = {}, morphTargetInfluences: weights = [] } = this;
+    for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.rig.meshes)
+      for (const [name, index] of Object.entries(morphTargetDictionary))
+        if (name in slots) weights[slots[name]] = morphTargetInfluences[index];
+  }
+
+  private pieceOf({ mesh, sections, shapes, transform, mass, velocity, angularVelocity }: Limb): Piece {
+    const geometry = verticesOf([mesh]);
+    const draws = sections.map((section) => drawOf(mesh, section, this.palette));
+    const piece = new Piece(geometry, setDraws(geometry, draws));
+    piece.position.copy(transform.position);
+    piece.quaternion.copy(transform.rotation);
+    piece.velocity.copy(velocity);
+    piece.angularVelocity.copy(angularVelocity);
+    const hulls = shapes.map(hullOf);
+    return Object.assign(piece, { hulls, mass: mass.mass, castShadow: this.castShadow, receiveShadow: this.receiveShadow });
+  }
+}

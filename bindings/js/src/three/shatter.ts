@@ -1,0 +1,104 @@
+// Breaks three.js objects into meshes.
+import * as THREE from "three";
+import { type Breakable, fracture } from "../fracture.js";
+import { INTERIOR, type Mesh } from "../mesh.js";
+import type { Chunk, FractureOptions } from "../raw/generated-types.js";
+import { withTemporary } from "../raw/handle.js";
+import { type Draw, Palette, plainMaterial, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
+
+/** A mesh with all that a rigid body needs. Its origin is its centre of mass. */
+export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
+  /** In kilograms. */
+  mass = 0;
+  /** The points of each convex collider, in its own space. */
+  hulls: Float32Array[] = [];
+  /** What it starts with, in the world's space. */
+  readonly velocity = new THREE.Vector3();
+  readonly angularVelocity = new THREE.Vector3();
+}
+
+/** Points and lengths are in the world's space. */
+export interface ShatterOptions extends FractureOptions {
+  /** The look of cut faces. By default it has each material's `interiorColor`. */
+  interior?: THREE.Material;
+  /** What a mesh is made of, as an index into `materials`; 0 by default. */
+  materialOf?: (mesh: THREE.Mesh) => number;
+}
+
+export function fractureObject(object: THREE.Object3D, options: ShatterOptions, palette: Palette): Breakable {
+  const { materialOf, ...rest } = options;
+  delete rest.interior;
+  return fracture(toMeshes(object, palette, materialOf), rest);
+}
+
+interface ChunkData extends Chunk {
+  meshes: Mesh[];
+  hulls: Float32Array[];
+}
+
+/** Copies of chunks, by their indices, from which pieces are put together. */
+export class ChunkStore {
+  private readonly chunks: ChunkData[] = [];
+  private readonly interiors: THREE.Material[] = [];
+
+  constructor(
+    private readonly palette: Palette,
+    private readonly interior?: THREE.Material,
+  ) {}
+
+  add(breakable: Breakable, first = 0): void {
+    for (let i = 0, { chunkCount } = breakable.info; i < chunkCount; i++) {
+      const chunk = breakable.chunk(i);
+      const hulls = chunk.colliderCount ? breakable.colliders(i).map((collider) => collider.vertices) : [];
+      this.chunks[first + i] = { ...chunk, meshes: breakable.meshes(i), hulls };
+      this.interiors[chunk.material] ??= this.interior ?? plainMaterial(breakable.material(chunk.material).interiorColor);
+    }
+  }
+
+  centreOf(index: number): THREE.Vector3Like {
+    return this.chunks[index].centre;
+  }
+
+  forget(index: number): void {
+    Object.assign(this.chunks[index], { meshes: [], hulls: [] });
+  }
+
+  /** Gives a piece the geometry, hulls and mass of some chunks, around `origin` in the model's space. */
+  fill(piece: Piece, indices: number[], origin: THREE.Vector3Like): void {
+    const chunks = indices.map((index) => this.chunks[index]);
+    const geometry = verticesOf(chunks.flatMap((chunk) => chunk.meshes));
+    const positions = geometry.attributes.position.array as Float32Array;
+    const draws: Draw[] = [];
+    let firstVertex = 0;
+    piece.hulls = [];
+    for (const { centre, meshes, hulls, material } of chunks) {
+      const offset = new THREE.Vector3().subVectors(centre, origin);
+      for (const { renderMaterial, indices, positions: own } of meshes) {
+        const look = renderMaterial === INTERIOR ? this.interiors[material] : this.palette.get(renderMaterial);
+        draws.push({ material: look, indices, firstVertex });
+        translate(positions.subarray(3 * firstVertex, 3 * firstVertex + own.length), offset);
+        firstVertex += own.length / 3;
+      }
+      piece.hulls.push(...hulls.map((hull) => translate(hull.slice(), offset)));
+    }
+    piece.geometry.dispose();
+    piece.material = setDraws((piece.geometry = geometry), draws);
+    piece.mass = chunks.reduce((sum, chunk) => sum + chunk.mass, 0);
+  }
+}
+
+/** Breaks all that `object` shows into pieces that stand where it does, in the world's space. It is left as it is. */
+export function shatter(object: THREE.Object3D, options: ShatterOptions = {}): Piece[] {
+  const palette = new Palette();
+  const store = new ChunkStore(palette, options.interior);
+  const shadows = shadowsOf(object);
+  return withTemporary(fractureObject(object, options, palette), (breakable) => {
+    store.add(breakable);
+    return Array.from({ length: breakable.info.chunkCount }, (_, chunk) => {
+      const piece = new Piece(undefined, []);
+      store.fill(piece, [chunk], store.centreOf(chunk));
+      piece.position.copy(store.centreOf(chunk));
+      return Object.assign(piece, shadows);
+    });
+  });
+}
