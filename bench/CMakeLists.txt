@@ -4,12 +4,7 @@ if(NOT cholmod_INCLUDE_DIR OR NOT cholmod_LIBRARY OR NOT TARGET sunder_apps)
   return()
 endif()
 
-# The SIMD kernels once more, as plain code under other names.
-add_library(sunder_scalar OBJECT ${PROJECT_SOURCE_DIR}/src/rig/skin.c ${PROJECT_SOURCE_DIR}/src/snow/kernels.c)
-sunder_configure(sunder_scalar)
-target_include_directories(sunder_scalar PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(sunder_scalar PRIVATE SUNDER_NO_SIMD= su_skin=scalar_skin su_snow_kernels=scalar_snow_kernels)
-target_compile_options(sunder_scalar PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
+include(scalar.cmake)
 
 # The tests are judged by the peers too.
 add_library(sunder_peer STATIC cholmod_peer.c measure.c $<TARGET_OBJECTS:sunder_scalar>)

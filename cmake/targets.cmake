@@ -11,6 +11,10 @@ function(sunder_configure target)
   target_compile_options(${target} PRIVATE
     -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<$<BOOL:${SUNDER_WERROR}>:-Werror>)
+  if(MINGW)
+    # Its isfinite() sets this off on every double.
+    target_compile_options(${target} PRIVATE -Wno-float-conversion)
+  endif()
   if(SUNDER_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${SUNDER_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${SUNDER_SANITIZE})
@@ -26,6 +30,7 @@ function(sunder_add_library target name)
     target_include_directories(${target}_shared PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
     target_compile_definitions(${target}_shared PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${target}_static)
+    set_target_properties(${target}_shared PROPERTIES PREFIX "")
   else()
     add_library(${target}_shared SHARED $<TARGET_OBJECTS:${target}>)
     add_dependencies(${target}_shared ${target})

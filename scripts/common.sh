@@ -79,16 +79,26 @@ install_jolt() {
     fi
 }
 
-# build FOLDER TARGET [CMAKE OPTIONS]. Prints nothing unless it fails.
-build() {
-    local folder=$1 target=$2 log
-    shift 2
-    [ -d "$folder/bin" ] || say "Building in $folder/"
-    if ! log=$({ cmake -S . -B "$folder" -DSUNDER_IO=ON "$@" && cmake --build "$folder" -j "$jobs" --target "$target"; } 2>&1); then
+# Runs a command, and prints what it said only if it fails.
+quietly() {
+    local log
+    if ! log=$("$@" 2>&1); then
         say "$log"
         exit 1
     fi
 }
+
+# build FOLDER TARGET [CMAKE OPTIONS]
+build() {
+    local folder=$1 target=$2
+    shift 2
+    [ -d "$folder/bin" ] || say "Building in $folder/"
+    quietly cmake -S . -B "$folder" -DSUNDER_IO=ON "$@"
+    quietly cmake --build "$folder" -j "$jobs" --target "$target"
+}
+
+# build_native TARGET, with the tests.
+build_native() { build build "$1" -DCMAKE_BUILD_TYPE=Release -DSUNDER_TESTS=ON; }
 
 build_tool() {
     install_packages "${BUILD_PACKAGES[@]}"

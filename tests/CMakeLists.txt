@@ -33,6 +33,11 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+add_executable(hashes platforms/hashes.c)
+sunder_configure(hashes)
+set_target_properties(hashes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(hashes PRIVATE sunder_peer)
+
 foreach(name jolt bullet)
   if(TARGET sunder_${name})
     add_executable(test_${name} backends/test_${name}.cpp)

@@ -7,7 +7,10 @@
 
 #include <sunder/sunder.h>
 
+// SUNDER_TESTS_ALONE is set where there is nothing but the core: see tests/platforms.
+#ifndef SUNDER_TESTS_ALONE
 #include <setjmp.h>
+#endif
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -31,6 +34,17 @@ int set_up(void **state);
 int tear_down(void **state);
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
+// With SUNDER_EMULATED it is passed over, since an emulator would take minutes.
+#define LONG_TEST(name)                 \
+    static void long_##name(void);      \
+    TEST(name)                          \
+    {                                   \
+        if (getenv("SUNDER_EMULATED"))  \
+            print_message("skipped\n"); \
+        else                            \
+            long_##name();              \
+    }                                   \
+    static void long_##name(void)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define RUN(...)                                          \
     int main(void)                                        \

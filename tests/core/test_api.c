@@ -105,21 +105,26 @@ TEST(bytes_depend_on_the_seed_and_not_on_threads)
     fracture_model();
     for (uint32_t round = 0; round < 4; round++) {
         sunder_context_desc desc = sunder_context_desc_default();
+        desc.run_tasks = run_backwards;
+#ifndef SUNDER_TESTS_ALONE
         desc.run_tasks = round ? pool_run : run_backwards;
         desc.tasks_user = pool_create(1 + round);
+#endif
         sunder_context *context;
         sunder_breakable *other;
         the.desc.seed = round == 3;
         assert_int_equal(sunder_context_create(&desc, &context), SUNDER_OK);
         assert_int_equal(sunder_fracture(context, &mesh, 1, &the.desc, &other), SUNDER_OK);
         sunder_context_destroy(context);
+#ifndef SUNDER_TESTS_ALONE
         pool_destroy(desc.tasks_user);
+#endif
         assert_same_blob(other, round < 3);
         sunder_breakable_destroy(other);
     }
 }
 
-TEST(each_failed_allocation_is_an_error_without_a_leak)
+LONG_TEST(each_failed_allocation_is_an_error_without_a_leak)
 {
     sunder_mesh mesh = add_awkward_model(8);
     the.desc.chunk_count = 5;

@@ -176,7 +176,7 @@ static void assert_islands_match_a_flood_fill(void)
     }
 }
 
-TEST(random_damage_gives_the_islands_of_a_flood_fill)
+LONG_TEST(random_damage_gives_the_islands_of_a_flood_fill)
 {
     for (uint32_t seed = 0; seed < 24; seed++) {
         random_stream luck = {seed};

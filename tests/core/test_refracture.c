@@ -283,7 +283,7 @@ TEST(a_blob_that_nests_too_deep_is_refused)
     }
 }
 
-TEST(breaking_a_chunk_without_memory_leaks_nothing)
+LONG_TEST(breaking_a_chunk_without_memory_leaks_nothing)
 {
     add_u();
     aim(splat(-1), unit_axis(0), 0);

@@ -188,7 +188,7 @@ TEST(cracks_and_t_junctions_are_shut_without_new_faces)
 
 // Few distinct vertices make doubles, crowded edges, flat triangles and surfaces that pass through
 // themselves.
-TEST(random_triangle_soups_give_closed_chunks)
+LONG_TEST(random_triangle_soups_give_closed_chunks)
 {
     random_stream random = {3};
     for (uint32_t round = 0; round < 400; round++) {
@@ -211,7 +211,7 @@ TEST(random_triangle_soups_give_closed_chunks)
     }
 }
 
-TEST(randomly_damaged_solids_give_closed_chunks)
+LONG_TEST(randomly_damaged_solids_give_closed_chunks)
 {
     random_stream random = {4};
     for (uint32_t round = 0; round < 100; round++) {

@@ -3,7 +3,7 @@
 
 #include "measure.h"
 
-TEST(a_loaded_structure_goes_on_exactly_as_the_saved_one)
+LONG_TEST(a_loaded_structure_goes_on_exactly_as_the_saved_one)
 {
     for (uint64_t seed = 0; seed < 8; seed++) {
         my.desc.stress = seed > 0;
@@ -100,7 +100,7 @@ TEST(bad_input_is_named_and_changes_nothing)
     assert_true(my.info->at_rest);
 }
 
-TEST(each_failed_allocation_is_reported_and_the_outcome_is_the_same)
+LONG_TEST(each_failed_allocation_is_reported_and_the_outcome_is_the_same)
 {
     my.graph_desc.safety_factor = 1.5;
     build_grid(24, 5, 4, SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);

@@ -59,7 +59,7 @@ TEST(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240)
     }
 }
 
-TEST(balls_on_random_paths_leave_their_trenches)
+LONG_TEST(balls_on_random_paths_leave_their_trenches)
 {
     random_stream luck = {7};
     for (int run = 0; run < 6; run++) {
@@ -204,7 +204,7 @@ TEST(strength_softness_and_trace_length_belong_to_each_deformer)
     assert_near(height_at(1, 0), 0, 1e-6);
 }
 
-TEST(rims_hold_what_does_not_pack_down_at_any_frame_rate)
+LONG_TEST(rims_hold_what_does_not_pack_down_at_any_frame_rate)
 {
     take_ball(0.25);
     for (int run = 0; run < 3; run++) {
@@ -270,7 +270,7 @@ static double steepest_step(void)
     return most;
 }
 
-TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is_lifted)
+LONG_TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is_lifted)
 {
     lay_surface("sand");
     take_ball(0.3);

@@ -229,7 +229,7 @@ TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
 }
 
 // The whole field is the judge. The second half has a level height map, and the ball begins in it.
-TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
+LONG_TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
 {
     static const float LEVEL[4];
     const sunder_surface_desc whole = field.desc;
@@ -274,7 +274,7 @@ TEST(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it)
     }
 }
 
-TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
+LONG_TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
 {
     shape_add_quad(&the.model, V(-1, 0, 1), V(1, 0, 1), V(1, 0, -1), V(-1, 0, -1));
     shape_add_quad(&the.model, V(-1, -0.25, 1), V(1, -0.25, 1), V(1, -0.25, 0), V(-1, -0.25, 0));
@@ -354,7 +354,7 @@ TEST(snowfall_refills_tracks_whether_or_not_they_are_read)
     assert_int_equal(info()->tile_count, 0);
 }
 
-TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
+LONG_TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
 {
     random_stream luck = {11};
     add_globe(0.8, 24);

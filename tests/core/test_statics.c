@@ -34,11 +34,14 @@ static void assert_equilibrium(void)
     free(sums);
 }
 
+// Where there is no CHOLMOD, statics alone judges here, and the hashes tie the forces to those that it judged.
 static void assert_agrees_with_cholmod(void)
 {
+#ifndef SUNDER_TESTS_ALONE
     comparison result = compare_with_cholmod(&my.model, my.structure, true);
     assert_near(result.force_error, 0, 0.01);
     assert_near(result.moment_error, 0, 0.01);
+#endif
 }
 
 TEST(cantilevers_have_the_root_moment_and_stress_of_beam_theory)
@@ -158,7 +161,7 @@ TEST(a_fractured_building_is_in_equilibrium_far_from_the_origin)
     assert_agrees_with_cholmod();
 }
 
-TEST(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss)
+LONG_TEST(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss)
 {
     my.desc.strength = 1e9;
     for (uint64_t seed = 0; seed < 6; seed++) {
@@ -179,7 +182,7 @@ TEST(forces_agree_with_cholmod_after_long_cracks_and_scattered_loss)
     }
 }
 
-TEST(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says)
+LONG_TEST(a_wall_that_hangs_by_a_sliver_loads_it_as_statics_says)
 {
     blocks wall = blocks_grid(40, 30, 2, 1, SUNDER_ANCHOR_LEFT);
     dvec3 hinge = D(20, 29.5, 0.5);
@@ -223,7 +226,7 @@ TEST(a_free_beam_balances_its_loads_by_inertia)
     assert_near(bond_state(9).usage, 0, 0);
 }
 
-TEST(a_chain_of_a_million_chunks_hangs_and_parts)
+LONG_TEST(a_chain_of_a_million_chunks_hangs_and_parts)
 {
     build_grid(1, 1000000, 1, SUNDER_ANCHOR_TOP);
     assert_close(bond_state(999999).tension, 1e6 * CUBE_WEIGHT, 1e-5);

@@ -1,0 +1,56 @@
+// The part of cmocka that the core's tests use, for platforms that it is not packaged for. WebAssembly has no
+// longjmp, so the first failure ends the program.
+#ifndef SUNDER_TESTS_PLATFORMS_CMOCKA_H
+#define SUNDER_TESTS_PLATFORMS_CMOCKA_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct CMUnitTest {
+    const char *name;
+    void (*run)(void **state);
+    int (*set_up)(void **state), (*tear_down)(void **state);
+};
+
+#define print_message(...) printf(__VA_ARGS__)
+#define fail_msg(...) (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), puts(""), exit(1))
+
+#define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s", #claim))
+#define assert_false(claim) assert_true(!(claim))
+#define assert_null(pointer) assert_true(!(pointer))
+#define assert_non_null(pointer) assert_true(pointer)
+#define assert_int_equal(a, b) assert_true((uintmax_t)(a) == (uintmax_t)(b))
+#define assert_int_not_equal(a, b) assert_true((uintmax_t)(a) != (uintmax_t)(b))
+#define assert_ptr_equal(a, b) assert_true((const void *)(a) == (const void *)(b))
+#define assert_ptr_not_equal(a, b) assert_true((const void *)(a) != (const void *)(b))
+#define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
+#define assert_memory_equal(a, b, size) assert_true(memcmp(a, b, size) == 0)
+#define assert_in_range(value, least, most) \
+    assert_true(is_between((uintmax_t)(value), (uintmax_t)(least), (uintmax_t)(most)))
+
+static inline int is_between(uintmax_t value, uintmax_t least, uintmax_t most)
+{
+    return least <= value && value <= most;
+}
+
+static inline int run_group(const char *group, const struct CMUnitTest *tests, size_t count)
+{
+    for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
+        printf("%s: %s\n", group, test->name);
+        fflush(stdout);
+        assert_int_equal(test->set_up(NULL), 0);
+        test->run(NULL);
+        assert_int_equal(test->tear_down(NULL), 0);
+    }
+    return 0;
+}
+
+#define cmocka_unit_test_setup_teardown(run, set_up, tear_down) \
+    ((struct CMUnitTest){#run, run, set_up, tear_down})
+#define _cmocka_run_group_tests(group, tests, count, set_up, tear_down) run_group(group, tests, count)
+#define cmocka_run_group_tests(tests, set_up, tear_down) \
+    run_group("tests", tests, sizeof(tests) / sizeof *(tests))
+
+#endif
