@@ -4,7 +4,7 @@
 #ifndef SUNDER_IO_COMMON_H
 #define SUNDER_IO_COMMON_H
 
-#include <sunder/io.h>
+#include <io_tool.h>
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -136,7 +136,7 @@ const sunder_model_info *sunder_model_get_info(const sunder_model *model)
     return model ? &model->info : NULL;
 }
 
-const char *sunder_model_get_name(const sunder_model *model, sunder_model_list list, uint32_t index)
+const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index)
 {
     static const char *const LISTS[] = {"nodes", "materials", "animations"};
     if (!model || (unsigned)list > SUNDER_MODEL_EXTENSIONS)

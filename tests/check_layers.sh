@@ -15,16 +15,16 @@ allowed() {
     src/character) echo "base geometry rig merge" ;;
     src/world) echo "base geometry structure fracture split rig merge character snow" ;;
     backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
-    io) echo "bake config gltf import rigged sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
+    io) echo "bake config gltf import rigged viewing.h editing.h scene.h io_tool.h sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;
     apps/scenes) echo "common" ;;
-    apps/bakery) echo "common sunder/io.h" ;;
-    apps/stage) echo "common scenes sunder/io.h" ;;
-    apps/render) echo "common sunder/io.h shaders.h SDL.h epoxy stb_image.h webp" ;;
+    apps/bakery) echo "common io_tool.h" ;;
+    apps/stage) echo "common scenes io_tool.h" ;;
+    apps/render) echo "common io_tool.h shaders.h SDL.h epoxy stb_image.h webp" ;;
     apps/studio) echo "common stage render" ;;
     apps/ui) echo "SDL.h epoxy imgui.h cstdio cstring" ;;
     apps/sandbox) echo "bakery common pool stage render studio ui jansson.h" ;;
-    apps/cli) echo "bakery pool sandbox scenes stage render studio sunder/io.h jansson.h" ;;
+    apps/cli) echo "bakery pool sandbox scenes stage render studio io_tool.h jansson.h" ;;
     *) echo "$1 has no place in the layers" >&2 && return 1 ;;
     esac
 }

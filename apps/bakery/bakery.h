@@ -5,7 +5,7 @@
 
 #include "common/common.h"
 
-#include <sunder/io.h>
+#include <io_tool.h>
 
 typedef enum bake_step {
     STEP_LOAD,

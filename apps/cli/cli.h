@@ -6,7 +6,7 @@
 #include "pool/pool.h"
 #include "studio/studio.h"
 
-#include <sunder/io.h>
+#include <io_tool.h>
 
 #include <jansson.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 
 #include "common/common.h"
 
-#include <sunder/io.h>
+#include <io_tool.h>
 
 // Vertices and looks, which puppets share.
 typedef struct figure figure;

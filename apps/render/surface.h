@@ -5,7 +5,7 @@
 #include "common/common.h"
 
 #include <epoxy/gl.h>
-#include <sunder/io.h>
+#include <io_tool.h>
 
 // The first four are a look's maps.
 enum {

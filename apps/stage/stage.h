@@ -6,7 +6,7 @@
 #include "common/stopwatch.h"
 #include "common/weather.h"
 
-#include <sunder/io.h>
+#include <io_tool.h>
 
 #define STEPS_PER_SECOND 60
 #define STEPS_PER_FRAME 2 // Of a recording.

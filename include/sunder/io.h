@@ -59,75 +59,14 @@ typedef enum sunder_model_list {
     SUNDER_MODEL_EXTENSIONS = 3 ///< Those that the file used.
 } sunder_model_list;
 
-/// Each name of a list in turn, "" where there is none, and then NULL.
-SUNDER_API const char *sunder_model_get_name(const sunder_model *model, sunder_model_list list,
-                                             uint32_t index);
+/// Each name of a sunder_model_list in turn, "" where there is none, and then NULL.
+SUNDER_API const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index);
 
 /// Rebuilds the breakable that a baked file holds; destroy it yourself. From glTF, its sections'
 /// `render_material` is the model's, or SUNDER_INTERIOR. Fails with SUNDER_INVALID_DATA if the model is not
 /// baked, which a `chunk_count` of 0 tells beforehand.
 SUNDER_API sunder_result sunder_model_breakable(sunder_context *context, const sunder_model *model,
                                                 sunder_breakable **breakable);
-
-/// An image as its file holds it, and how it is sampled. `data` is NULL where there is none.
-typedef struct sunder_texture {
-    const void *data;
-    size_t bytes;
-    uint32_t wrap[2]; ///< OpenGL's constants, as in glTF.
-    bool nearest;
-} sunder_texture;
-
-/// What a plain renderer needs of a glTF material.
-typedef struct sunder_look {
-    uint32_t size;
-    float color[4]; ///< Linear. Transmission counts as transparency.
-    float emissive[3], metallic, roughness;
-    float alpha_cutoff; ///< 0 unless it is masked.
-    bool blended;
-    uint32_t uv_set;       ///< These two are the first texture's.
-    float uv_transform[6]; ///< Three columns of two.
-    sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
-} sunder_look;
-
-SUNDER_API void sunder_look_init(sunder_look *look, size_t size);
-
-static inline sunder_look sunder_look_default(void)
-{
-    sunder_look look;
-    sunder_look_init(&look, sizeof look);
-    return look;
-}
-
-/// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
-SUNDER_API void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look);
-
-/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default
-/// weights.
-typedef struct sunder_player sunder_player;
-
-/// With SUNDER_NONE for `clip`, the model stays at rest. The model must outlive the player.
-SUNDER_API sunder_result sunder_player_create(sunder_context *context, const sunder_model *model,
-                                              uint32_t clip, sunder_player **player);
-SUNDER_API void sunder_player_destroy(sunder_player *player);
-SUNDER_API void sunder_player_seek(sunder_player *player, double seconds);
-
-typedef struct sunder_player_info {
-    double duration;
-    const double *matrices; ///< 16 each, column-major, into the scene's space.
-    uint32_t matrix_count;
-} sunder_player_info;
-
-SUNDER_API const sunder_player_info *sunder_player_get_info(const sunder_player *player);
-
-typedef struct sunder_played_mesh {
-    const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
-    uint32_t first_matrix;   ///< Its only one, or that of its joint 0.
-    /// 4 floats each, and NULL where there are fewer than 8 influences or none.
-    sunder_view joints[2], weights[2];
-} sunder_played_mesh;
-
-/// One for each of the model's meshes, and then NULL.
-SUNDER_API const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index);
 
 typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_KHR = 0, ///< The draft KHR_physics_rigid_bodies.
@@ -158,9 +97,6 @@ static inline sunder_export_desc sunder_export_desc_default(void)
 /// the new one is.
 SUNDER_API sunder_result sunder_breakable_export(sunder_context *context, const sunder_breakable *breakable,
                                                  const sunder_export_desc *desc, const char *path);
-
-/// Fails with SUNDER_INVALID_ARGUMENT if sunder_breakable_export() knows no format for this path.
-SUNDER_API sunder_result sunder_check_export_path(sunder_context *context, const char *path);
 
 /// Reads parts from several files, and gives looks that are alike one render material. One thread at a time.
 typedef struct sunder_wardrobe sunder_wardrobe;
@@ -228,10 +164,6 @@ static inline sunder_rig_desc sunder_rig_desc_default(void)
     sunder_rig_desc_init(&desc, sizeof desc);
     return desc;
 }
-
-/// Whether a file is a baked character. False if it cannot be read.
-SUNDER_API bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe,
-                                         const char *reference);
 
 /// Reads a baked character, or bakes one from a plain model. `desc` may be NULL. `looks` gets the model that
 /// has its render materials, which lives as long as the wardrobe. Destroy the asset yourself.
@@ -308,14 +240,6 @@ SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const 
                                                  uint32_t actor_count, const float *times,
                                                  uint32_t frame_count, const char *path);
 
-/// Writes any file. The old one stays whole until the new one is.
-SUNDER_API sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size,
-                                             const char *path);
-
-/// Writes rows of 8-bit RGB, the top one first.
-SUNDER_API sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
-                                           uint32_t height, const char *path);
-
 /// The settings of a fracture, as a config file and the command line give them. One thread at a time.
 typedef struct sunder_config sunder_config;
 
@@ -351,104 +275,5 @@ SUNDER_API sunder_result sunder_config_apply(sunder_context *context, sunder_con
 /// keys. It leaves the desc's own `substance` alone.
 SUNDER_API sunder_result sunder_surface_config_parse(sunder_context *context, const char *text,
                                                      sunder_surface_desc *desc, sunder_substance *substance);
-
-// An editor holds a config of any kind as strict JSON with absolute paths, and bakes from that.
-
-typedef enum sunder_config_kind {
-    SUNDER_CONFIG_FRACTURE = 0,
-    SUNDER_CONFIG_CHARACTER = 1,
-    SUNDER_CONFIG_SURFACE = 2,
-    SUNDER_CONFIG_SCENE = 3
-} sunder_config_kind;
-
-/// Reads a file into such text; release that with free(). Its settings are checked only when they are used.
-/// `kind` may be NULL. It holds the sunder_config_kind that you expect, and is changed if another knows more
-/// of the file's keys.
-SUNDER_API sunder_result sunder_config_text_load(sunder_context *context, const char *path, uint32_t *kind,
-                                                 char **text);
-
-/// Writes such text for people to read, with its paths relative to the file and its numbers to 15 digits. The
-/// old file stays whole until the new one is.
-SUNDER_API sunder_result sunder_config_text_save(sunder_context *context, const char *text, const char *path);
-
-/// Models, placements and timed actions, from a JSON file; docs/scenes.md gives its keys. Fetch each by its
-/// index, until NULL.
-typedef struct sunder_scene sunder_scene;
-
-/// It reads no model. Fails with SUNDER_INVALID_DATA, naming the line or the key.
-SUNDER_API sunder_result sunder_scene_load(sunder_context *context, const char *path, sunder_scene **scene);
-SUNDER_API void sunder_scene_destroy(sunder_scene *scene);
-
-typedef struct sunder_scene_model {
-    const char *name, *path;
-    sunder_config *config; ///< For fracturing it, unless it is baked.
-    double safety_factor;
-    uint32_t impact_chunks, impact_depth; ///< These four are as in sunder_asset_desc.
-    float impact_size, impact_roughness;
-} sunder_scene_model;
-
-typedef struct sunder_placement {
-    uint32_t model;
-    sunder_transform transform;
-    bool anchored;
-    uint32_t group; ///< The first placement of those that it is bonded with.
-} sunder_placement;
-
-typedef struct sunder_scene_character {
-    const char *name, *reference; ///< The latter is for sunder_wardrobe_part().
-    const char *clip, *config;    ///< Or NULL.
-    sunder_transform transform;
-    sunder_dvec3 velocity;
-} sunder_scene_character;
-
-typedef struct sunder_scene_surface {
-    const sunder_surface_desc *desc; ///< Without meshes.
-    const char *path;                ///< Of the model that it lies on, or NULL.
-    bool is_placed; ///< If not, a field belongs on the ground, under the middle of the scene.
-} sunder_scene_surface;
-
-typedef enum sunder_action_kind {
-    SUNDER_ACTION_BLAST = 0, ///< At `point`, with `radius`, and a `speed` that is negative if none was given.
-    SUNDER_ACTION_SHOOT = 1, ///< A ball from `point`, with `direction` as its velocity, `radius` and `mass`.
-    /// A plane through `point`, across `direction`, within `radius` if that is above 0.
-    SUNDER_ACTION_CUT = 2,
-    /// A blade in that place, with `sweep`, and a parting `speed` that is negative if none was given.
-    SUNDER_ACTION_SLICE = 3,
-    SUNDER_ACTION_RAGDOLL = 4, ///< This and those below are for `character`.
-    SUNDER_ACTION_SEVER = 5,   ///< `bone`, with `direction` as its kick.
-    SUNDER_ACTION_DEGRADE = 6,
-    SUNDER_ACTION_SET_LEVEL = 7,
-    /// A ray from `point` that reaches as far as `direction`, and takes `amount` of health.
-    SUNDER_ACTION_HIT = 8,
-    /// Where such a ray lands, with `radius`; a slash if it has a `sweep`.
-    SUNDER_ACTION_WOUND = 9
-} sunder_action_kind;
-
-typedef struct sunder_action {
-    double time;
-    uint32_t kind; ///< A sunder_action_kind.
-    sunder_dvec3 point, direction;
-    double radius, speed, mass;
-    uint32_t character, level;
-    const char *bone, *tag;
-    double amount;
-    sunder_dvec3 sweep;
-    bool carves; ///< As in sunder_wound.
-} sunder_action;
-
-typedef struct sunder_scene_info {
-    double seconds;  ///< 0 if it does not say.
-    bool has_ground; ///< If not, the ground belongs at the lowest point.
-    double ground;
-    double snowfall; ///< In metres a second.
-} sunder_scene_info;
-
-SUNDER_API const sunder_scene_info *sunder_scene_get_info(const sunder_scene *scene);
-SUNDER_API const sunder_scene_model *sunder_scene_get_model(const sunder_scene *scene, uint32_t index);
-SUNDER_API const sunder_scene_character *sunder_scene_get_character(const sunder_scene *scene,
-                                                                    uint32_t index);
-SUNDER_API const sunder_scene_surface *sunder_scene_get_surface(const sunder_scene *scene, uint32_t index);
-SUNDER_API const sunder_placement *sunder_scene_get_placement(const sunder_scene *scene, uint32_t index);
-SUNDER_API const sunder_action *sunder_scene_get_action(const sunder_scene *scene, uint32_t index);
 
 #endif

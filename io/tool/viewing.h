@@ -1,0 +1,67 @@
+// What a viewer needs of a model: its looks and its clips.
+#ifndef SUNDER_IO_TOOL_VIEWING_H
+#define SUNDER_IO_TOOL_VIEWING_H
+
+#include <sunder/io.h>
+
+/// An image as its file holds it, and how it is sampled. `data` is NULL where there is none.
+typedef struct sunder_texture {
+    const void *data;
+    size_t bytes;
+    uint32_t wrap[2]; ///< OpenGL's constants, as in glTF.
+    bool nearest;
+} sunder_texture;
+
+/// What a plain renderer needs of a glTF material.
+typedef struct sunder_look {
+    uint32_t size;
+    float color[4]; ///< Linear. Transmission counts as transparency.
+    float emissive[3], metallic, roughness;
+    float alpha_cutoff; ///< 0 unless it is masked.
+    bool blended;
+    uint32_t uv_set;       ///< These two are the first texture's.
+    float uv_transform[6]; ///< Three columns of two.
+    sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
+} sunder_look;
+
+void sunder_look_init(sunder_look *look, size_t size);
+
+static inline sunder_look sunder_look_default(void)
+{
+    sunder_look look;
+    sunder_look_init(&look, sizeof look);
+    return look;
+}
+
+/// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
+void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look);
+
+/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default
+/// weights.
+typedef struct sunder_player sunder_player;
+
+/// With SUNDER_NONE for `clip`, the model stays at rest. The model must outlive the player.
+sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
+                                   sunder_player **player);
+void sunder_player_destroy(sunder_player *player);
+void sunder_player_seek(sunder_player *player, double seconds);
+
+typedef struct sunder_player_info {
+    double duration;
+    const double *matrices; ///< 16 each, column-major, into the scene's space.
+    uint32_t matrix_count;
+} sunder_player_info;
+
+const sunder_player_info *sunder_player_get_info(const sunder_player *player);
+
+typedef struct sunder_played_mesh {
+    const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
+    uint32_t first_matrix;   ///< Its only one, or that of its joint 0.
+    /// 4 floats each, and NULL where there are fewer than 8 influences or none.
+    sunder_view joints[2], weights[2];
+} sunder_played_mesh;
+
+/// One for each of the model's meshes, and then NULL.
+const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index);
+
+#endif
