@@ -22,6 +22,7 @@ set(SUNDER_JOLT ${sunder_extras} CACHE STRING "Build the Jolt backend: ON, OFF o
 set(SUNDER_BULLET ${sunder_extras} CACHE STRING "Build the Bullet backend: ON, OFF or AUTO")
 set(SUNDER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(SUNDER_WERROR "Treat warnings as errors" OFF)
+option(SUNDER_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 option(SUNDER_INSTALL "Build static and shared libraries, and the rules to install and pack them" ${sunder_is_top})
 
 # A project without C++ cannot link the static libraries that wrap it.
@@ -31,6 +32,9 @@ if(BUILD_SHARED_LIBS OR (NOT sunder_is_top AND NOT CMAKE_CXX_COMPILER_LOADED AND
 endif()
 
 include(cmake/targets.cmake)
+if(SUNDER_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link ${SUNDER_FUZZ_OPTIONS})
+endif()
 
 add_subdirectory(src)
 if(SUNDER_JOLT OR SUNDER_BULLET)
@@ -53,6 +57,9 @@ if(SUNDER_TESTS)
   add_subdirectory(examples)
   add_subdirectory(bench)
   add_subdirectory(tests)
+endif()
+if(SUNDER_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 if(SUNDER_INSTALL)
   include(cmake/install.cmake)

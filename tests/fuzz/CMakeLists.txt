@@ -1,0 +1,22 @@
+# Each fuzz_NAME.c is a libFuzzer target. The other files are what they share. tests/suites/fuzz builds and runs them.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+file(GLOB shared CONFIGURE_DEPENDS *.c)
+list(FILTER shared EXCLUDE REGEX "/fuzz_[^/]*$")
+
+add_library(sunder_fuzzing STATIC EXCLUDE_FROM_ALL ${shared})
+sunder_configure(sunder_fuzzing)
+target_include_directories(sunder_fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(sunder_fuzzing PUBLIC sunder)
+
+foreach(source IN LISTS targets)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  sunder_configure(${name})
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${name} PRIVATE sunder_fuzzing)
+  if(name MATCHES "^fuzz_(snapshots|logs|calls)$")
+    target_link_libraries(${name} PRIVATE sunder_bullet)
+  elseif(NOT name MATCHES "^fuzz_(blobs|fracture|slicing)$")
+    target_link_libraries(${name} PRIVATE sunder_io)
+  endif()
+endforeach()
