@@ -1,14 +1,13 @@
 // ./dev bench [peer] [slice] [threads] [scaling] [memory]. docs/performance.md gives the method.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { boundsOf, box, lumpyRing, type Point, readWelded, sitesInside, type Triangles, writeGlb } from "./models.js";
+import { TOOL, withCorpus } from "./corpus.js";
+import { boundsOf, box, lumpyRing, type Point, sitesInside, type Triangles, writeGlb } from "./models.js";
 import { Peer, type PeerResult } from "./peer.js";
+import { describeMachine, heading, median, ratio, row } from "./table.js";
 
-const TOOL = "build/bin/sunder";
-const CORPUS = "../shared/corpus/props";
-const CORPUS_MODELS = ["goathead.obj", "spot.ply", "so101_base.stl", "goblet.stl", "boot.obj", "skull.obj"];
 const RUNS = 9;
 const PEER_SECONDS = 6;
 
@@ -35,8 +34,6 @@ async function save(name: string, mesh: Triangles): Promise<string> {
   await writeGlb(path, mesh);
   return path;
 }
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
 
 function runOnce(job: Job): Report {
   return JSON.parse(
@@ -72,29 +69,6 @@ function timeBeside(job: Job, peer: Peer, work: () => PeerResult): { ours: Timin
   if (Math.abs(reports[0].volume / volume - 1) > 1e-5)
     throw new Error(`volumes ${reports[0].volume} and ${volume} differ`);
   return { ours: summarise(reports), peer: { volumes: results[0].volumes, ms: median(results.map(({ ms }) => ms)) } };
-}
-
-function heading(title: string, ...columns: string[]): void {
-  console.log(`\n## ${title}\n\n| ${columns.join(" | ")} |\n|${"---|".repeat(columns.length)}`);
-}
-
-function row(...cells: (string | number)[]): void {
-  const text = (cell: string | number): string =>
-    typeof cell === "string" ? cell : cell.toLocaleString("en", { maximumFractionDigits: cell < 100 ? 1 : 0 });
-  console.log(`| ${cells.map(text).join(" | ")} |`);
-}
-
-function ratio(value: number, bound?: { least?: number; most?: number }): string {
-  const missed = value < (bound?.least ?? 0) || value > (bound?.most ?? Infinity);
-  return `${value.toFixed(value < 3 ? 2 : value < 20 ? 1 : 0)}x${missed ? ` (misses ${bound?.least ?? bound?.most}x)` : ""}`;
-}
-
-async function withCorpus(...models: [string, Triangles][]): Promise<[string, Triangles][]> {
-  for (const name of CORPUS_MODELS.filter((name) => existsSync(join(CORPUS, name)))) {
-    execFileSync(TOOL, ["convert", join(CORPUS, name), "--json", "-o", join(folder, "plain.glb")]);
-    models.push([name, await readWelded(join(folder, "plain.glb"))]);
-  }
-  return models;
 }
 
 async function besidePeer(): Promise<void> {
@@ -240,7 +214,7 @@ const PARTS: Record<string, () => Promise<void>> = { peer: besidePeer, slice, th
 try {
   const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
   if (chosen.some((name) => !(name in PARTS))) throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}`);
-  console.log(`${cpus()[0]?.model}, ${cpus().length} processors, Node ${process.version}`);
+  describeMachine();
   for (const name of chosen) await PARTS[name]();
 } finally {
   rmSync(folder, { recursive: true });

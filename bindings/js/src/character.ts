@@ -18,11 +18,18 @@ const RANGE_WORDS = 4;
 
 class LimbPool extends Handle {
   constructor(limbBytes: number) {
-    super("LimbPool", c.limbPoolCreate(POOL_LIMBS, POOL_LARGEST_LIMBS * limbBytes + POOL_SPARE_BYTES), c.limbPoolDestroy);
+    super(
+      "LimbPool",
+      c.limbPoolCreate(POOL_LIMBS, POOL_LARGEST_LIMBS * limbBytes + POOL_SPARE_BYTES),
+      c.limbPoolDestroy,
+    );
   }
 }
 
-export type CharacterAssetSettings = Omit<types.CharacterAssetOptions, "leader" | "initialisesLater" | "hidesByScale" | "combine">;
+export type CharacterAssetSettings = Omit<
+  types.CharacterAssetOptions,
+  "leader" | "initialisesLater" | "hidesByScale" | "combine"
+>;
 
 /** A body with every damage level, cut and cap made in advance. Immutable, and shared by characters. */
 export class CharacterAsset extends Handle {
@@ -206,7 +213,7 @@ export class Character extends Handle {
 
   /** Moves the core's events here and gives their limbs back to the pool. Passes `result` through. */
   #collect<T>(result: T): T {
-    for (let event; (event = c.characterTakeEvents(this, 1)); ) {
+    for (let event; (event = c.characterTakeEvents(this, 1));) {
       this.#events.push({ ...event, limb: event.limb && c.readLimb(event.limb) });
       c.limbRelease(event.limb);
     }

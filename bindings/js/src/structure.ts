@@ -59,13 +59,13 @@ export class Structure extends Handle {
   update(budget = 1000): types.StructureEvent[] {
     c.structureUpdate(this, budget);
     const events: types.StructureEvent[] = [];
-    for (let event; (event = c.structureGetEvent(this, events.length)); ) events.push(event);
+    for (let event; (event = c.structureGetEvent(this, events.length));) events.push(event);
     return events;
   }
 
   islands(): IslandId[] {
     const ids: IslandId[] = [];
-    for (let id = 0n; (id = c.structureNextIsland(this, id)); ) ids.push(id);
+    for (let id = 0n; (id = c.structureNextIsland(this, id));) ids.push(id);
     return ids;
   }
 

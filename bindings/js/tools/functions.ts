@@ -31,7 +31,10 @@ function parameterOf(shapes: Shapes, { name, type }: Member, next?: Member): Par
     return { code: `calls.direct(${label}, { ...${codec}, size: ${2 * POINTER_SIZE} })`, input };
   }
   const { codec, input } = shapes.of(type);
-  return { code: `calls.${!type.pointers && shapes.isStruct(type.name) ? "indirect" : "direct"}(${label}, ${codec})`, input };
+  return {
+    code: `calls.${!type.pointers && shapes.isStruct(type.name) ? "indirect" : "direct"}(${label}, ${codec})`,
+    input,
+  };
 }
 
 function resultOf(shapes: Shapes, name: string, returns: Type, output?: string): [code: string, type: string] {

@@ -46,5 +46,8 @@ update("src/raw/generated.ts", [
 
 mkdirSync("build", { recursive: true });
 const exported = [...RUNTIME_EXPORTS, ...shapes.initialisers, ...functions.map(({ name }) => name)];
-update("build/exports.txt", exported.map((name) => `--export=${name}`));
+update(
+  "build/exports.txt",
+  exported.map((name) => `--export=${name}`),
+);
 update("build/layout.c", [NOTICE, "#include <sunder/sunder.h>", layoutAssertions(api, POINTER_SIZE)]);

@@ -72,7 +72,9 @@ export class Shapes {
     if (type.lengths.length) return this.ofFixed(type);
     if (type.pointers) return this.ofPointer(type);
     const alias = this.api.aliases.find((one) => one.name === type.name);
-    return PLAIN[type.name] ?? (alias ? this.of(alias.type) : this.once(type.name, () => this.declareStruct(type.name)));
+    return (
+      PLAIN[type.name] ?? (alias ? this.of(alias.type) : this.once(type.name, () => this.declareStruct(type.name)))
+    );
   }
 
   /** Of a pointer with its count, and perhaps its stride, at these distances in bytes. */
@@ -117,7 +119,9 @@ export class Shapes {
     const meant = struct === "sunder_bone_shape" && type.name === "uint32_t" ? "sunder_shape_kind" : name;
     if (!meant) return this.of(type);
     const { codec, input } = this.once(meant, () => this.declareEnum(meant));
-    return form === "Flags of" ? shape(`codecs.flags(${codec})`, `${input}[]`) : shape(`codecs.choice(${codec})`, input);
+    return form === "Flags of"
+      ? shape(`codecs.flags(${codec})`, `${input}[]`)
+      : shape(`codecs.choice(${codec})`, input);
   }
 
   private fieldsOf(struct: string, members: Member[]): (Member & Shape & { offset: number; derived: boolean })[] {
@@ -150,11 +154,20 @@ export class Shapes {
       this.types.push(`${comment(struct.doc)}export interface ${title} {\n${lines.join("\n")}\n}`);
     if (name !== "sunder_mesh") {
       const given = fields.filter((field) => !field.derived);
-      declare(output, fields.map((field) => `${comment(field.doc)}${camel(field.name)}: ${field.output};`));
-      if (!isTuple) declare(input, given.map((field) => `${comment(field.doc)}${camel(field.name)}?: ${field.input};`));
+      declare(
+        output,
+        fields.map((field) => `${comment(field.doc)}${camel(field.name)}: ${field.output};`),
+      );
+      if (!isTuple)
+        declare(
+          input,
+          given.map((field) => `${comment(field.doc)}${camel(field.name)}?: ${field.input};`),
+        );
     }
 
-    const layout = fields.map((one) => `["${camel(one.name)}", ${one.offset}, ${one.codec}${one.derived ? ", true" : ""}]`);
+    const layout = fields.map(
+      (one) => `["${camel(one.name)}", ${one.offset}, ${one.codec}${one.derived ? ", true" : ""}]`,
+    );
     const initialiser = this.isSized(name) ? [`${name}_init`] : [];
     this.initialisers.push(...initialiser);
     const values = [structLayout(this.api, name, POINTER_SIZE).size, "layout", ...initialiser.map((one) => `"${one}"`)];

@@ -89,7 +89,7 @@ export function fieldsOf(value: unknown, path: string): Fields {
 
 /** A view that lasts only until the memory next grows. */
 export function viewArray<T extends NumberArray>(type: ArrayType<T>, address: number, length: number): T {
-  return new type(runtime().bytes.buffer, address, length);
+  return new type(runtime().buffer, address, length);
 }
 
 export function storeArray(type: ArrayType, value: unknown, path: string): number {
@@ -139,7 +139,9 @@ export function store(codec: Codec, value: unknown, path: string): number {
 export const pointer = (codec: Codec): Codec => reference(codec.read, (value, path) => store(codec, value, path));
 
 export function readItems(item: Codec, address: number, count: number): unknown[] {
-  return Array.from({ length: address ? count : 0 }, (_, i) => item.read(address + i * item.size));
+  const items: unknown[] = [];
+  for (let i = 0; address && i < count; i++) items.push(item.read(address + i * item.size));
+  return items;
 }
 
 function writeItems(item: Codec, address: number, items: ArrayLike<unknown>, path: string): void {
@@ -197,7 +199,10 @@ export function choice(values: Record<string, number>): Codec {
     size: 4,
     read: (address) => names.find((name) => values[name] === readWord(address)),
     write: (address, value, path) =>
-      writeWord(address, values[names.find((name) => name === value) ?? expected(`one of ${names.join(", ")}`, value, path)]),
+      writeWord(
+        address,
+        values[names.find((name) => name === value) ?? expected(`one of ${names.join(", ")}`, value, path)],
+      ),
   };
 }
 

@@ -35,6 +35,7 @@ const forgotten = new FinalizationRegistry<Resource>((resource) => resource.rele
 export abstract class Handle {
   /** @internal `destroy` must not refer to the handle, which could then never be collected. */
   protected constructor(kind: string, address: Address, destroy: (address: Address) => void, ...needs: Handle[]) {
+    if (!(address instanceof Address)) refuse(`a ${kind} is not made with new; see its static methods`);
     const resource = new Resource(kind, address, destroy);
     resources.set(this, resource);
     forgotten.register(this, resource, this);

@@ -23,6 +23,7 @@ export function refuse(message: string): never {
 
 const SCRATCH_BYTES = 1 << 16;
 const ALIGNMENT = 16;
+const DECODER = new TextDecoder();
 
 export class Runtime {
   readonly exports: Exports;
@@ -46,19 +47,27 @@ export class Runtime {
 
   /** Growth empties all views of the memory, so fetch this anew after each allocation or call. */
   get bytes(): Uint8Array {
-    if (this.currentBytes.length === 0) {
-      this.currentBytes = new Uint8Array(this.memory.buffer);
-      this.currentView = new DataView(this.memory.buffer);
-    }
+    this.followGrowth();
     return this.currentBytes;
   }
 
+  get buffer(): ArrayBuffer {
+    return this.memory.buffer;
+  }
+
   get view(): DataView {
-    return this.bytes && this.currentView;
+    this.followGrowth();
+    return this.currentView;
+  }
+
+  private followGrowth(): void {
+    if (this.currentBytes.length > 0) return;
+    this.currentBytes = new Uint8Array(this.buffer);
+    this.currentView = new DataView(this.buffer);
   }
 
   text(address: number): string {
-    return new TextDecoder().decode(this.bytes.subarray(address, this.bytes.indexOf(0, address)));
+    return DECODER.decode(this.bytes.subarray(address, this.bytes.indexOf(0, address)));
   }
 
   /** Zeroed memory that lasts until the innermost `scope` ends. */

@@ -87,7 +87,8 @@ export class Destructible extends THREE.Group {
   /** Cuts as `damage` damages. Returns false if the blade missed. */
   slice(blade: BladeInput, only?: IslandMesh): boolean {
     const meshes = only ? [only] : [...this.islands.values()];
-    const cut = (mesh: IslandMesh): boolean => this.structure.slice(transformed(blade, mesh.intoStructure()), mesh.island);
+    const cut = (mesh: IslandMesh): boolean =>
+      this.structure.slice(transformed(blade, mesh.intoStructure()), mesh.island);
     return meshes.filter(cut).length > 0;
   }
 

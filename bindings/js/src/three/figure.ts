@@ -72,7 +72,8 @@ export class Figure extends PartMesh {
 
   private refresh(): void {
     const { isCarved, version } = this.character;
-    if (!this.data || isCarved || this.wasCarved) this.setPart((this.data = this.character.layers()[0]), this.rig.nodes);
+    if (!this.data || isCarved || this.wasCarved)
+      this.setPart((this.data = this.character.layers()[0]), this.rig.nodes);
     this.show(this.data, this.character.ranges(), this.palette);
     this.wasCarved = isCarved;
     this.shownVersion = version;
@@ -94,6 +95,11 @@ export class Figure extends PartMesh {
     piece.velocity.copy(velocity);
     piece.angularVelocity.copy(angularVelocity);
     const hulls = shapes.map(hullOf);
-    return Object.assign(piece, { hulls, mass: mass.mass, castShadow: this.castShadow, receiveShadow: this.receiveShadow });
+    return Object.assign(piece, {
+      hulls,
+      mass: mass.mass,
+      castShadow: this.castShadow,
+      receiveShadow: this.receiveShadow,
+    });
   }
 }

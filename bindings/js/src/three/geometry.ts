@@ -90,7 +90,10 @@ export function posedPositions(mesh: THREE.Mesh, matrix = new THREE.Matrix4()): 
   const positions = new Float32Array(3 * mesh.geometry.attributes.position.count);
   const point = new THREE.Vector3();
   for (let i = 0; 3 * i < positions.length; i++)
-    mesh.getVertexPosition(i, point).applyMatrix4(matrix).toArray(positions, 3 * i);
+    mesh
+      .getVertexPosition(i, point)
+      .applyMatrix4(matrix)
+      .toArray(positions, 3 * i);
   return positions;
 }
 
@@ -197,5 +200,8 @@ export type Shadows = Pick<THREE.Object3D, "castShadow" | "receiveShadow">;
 
 export function shadowsOf(root: THREE.Object3D): Shadows {
   const meshes = meshesBelow(root);
-  return { castShadow: meshes.some((mesh) => mesh.castShadow), receiveShadow: meshes.some((mesh) => mesh.receiveShadow) };
+  return {
+    castShadow: meshes.some((mesh) => mesh.castShadow),
+    receiveShadow: meshes.some((mesh) => mesh.receiveShadow),
+  };
 }

@@ -51,7 +51,8 @@ export class ChunkStore {
       const chunk = breakable.chunk(i);
       const hulls = chunk.colliderCount ? breakable.colliders(i).map((collider) => collider.vertices) : [];
       this.chunks[first + i] = { ...chunk, meshes: breakable.meshes(i), hulls };
-      this.interiors[chunk.material] ??= this.interior ?? plainMaterial(breakable.material(chunk.material).interiorColor);
+      this.interiors[chunk.material] ??=
+        this.interior ?? plainMaterial(breakable.material(chunk.material).interiorColor);
     }
   }
 

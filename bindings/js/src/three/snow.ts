@@ -4,7 +4,17 @@ import type { MeshInput } from "../mesh.js";
 import type { DeformerOptions, Rect, SurfaceOptions } from "../raw/generated-types.js";
 import { refuse } from "../raw/runtime.js";
 import { Deformer, type Snow, Surface } from "../snow.js";
-import { drawsOf, intoPlaceOf, isSkinned, meshesBelow, Palette, placeOf, posedPositions, toMeshes, verticesOf } from "./geometry.js";
+import {
+  drawsOf,
+  intoPlaceOf,
+  isSkinned,
+  meshesBelow,
+  Palette,
+  placeOf,
+  posedPositions,
+  toMeshes,
+  verticesOf,
+} from "./geometry.js";
 
 /** The colour of what is packed hard, as a factor on that of the loose. */
 const PACKED_TINT = [0.62, 0.7, 0.84];
@@ -54,7 +64,11 @@ export class SnowTerrain extends SnowMesh {
     this.bounds = bounds;
     this.geometry = new THREE.PlaneGeometry(columns * texel, rows * texel, columns, rows)
       .rotateX(-Math.PI / 2)
-      .translate(corner.x + (bounds.x + bounds.width / 2) * texel, 0, corner.z + (bounds.y + bounds.height / 2) * texel);
+      .translate(
+        corner.x + (bounds.x + bounds.width / 2) * texel,
+        0,
+        corner.z + (bounds.y + bounds.height / 2) * texel,
+      );
     this.geometry.setAttribute("color", this.geometry.attributes.position.clone());
     this.redraw([bounds]);
     this.update();
@@ -63,7 +77,9 @@ export class SnowTerrain extends SnowMesh {
   }
 
   protected redraw(changes: Rect[]): void {
-    const attributes = ["position", "normal", "color"].map((name) => this.geometry.attributes[name] as THREE.BufferAttribute);
+    const attributes = ["position", "normal", "color"].map(
+      (name) => this.geometry.attributes[name] as THREE.BufferAttribute,
+    );
     const [positions, normals, colors] = attributes.map((attribute) => attribute.array);
     const vertexAt = (x: number, y: number): number => (y - this.bounds.y) * this.bounds.width + x - this.bounds.x;
     for (const rect of changes) {

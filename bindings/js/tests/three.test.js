@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fracture } from "sunder";
+import { Destructible, Figure, mergeSkinned, shatter } from "sunder/three";
+import * as THREE from "three";
+import { at, box, column, drawn, near, range, sum } from "./helpers.js";
+
+const material = (name) => new THREE.MeshStandardMaterial({ name });
+const UP = at(0, 1, 0);
+
+test("pieces fill a mirrored, scaled and moved model, and keep its materials", () => {
+  const [looks, interior] = [range(6).map(() => material("")), material("")];
+  const model = new THREE.Group().add(new THREE.Mesh(new THREE.BoxGeometry(), looks).translateY(2));
+  model.scale.set(-2, 1, 3);
+  const pieces = shatter(model, { chunkCount: 20, interior });
+  near(sum(pieces.map((piece) => drawn(piece).volume)), 6);
+  const bounds = pieces.reduce((all, piece) => all.union(drawn(piece).bounds), new THREE.Box3());
+  near(bounds.min.distanceTo(at(-1, 1.5, -1.5)) + bounds.max.distanceTo(at(1, 2.5, 1.5)), 0);
+  assert.deepEqual(new Set(pieces.flatMap((piece) => piece.material)), new Set([...looks, interior]));
+});
+
+test("instances, quantised attributes and poses count, and hidden meshes do not", () => {
+  const geometry = new THREE.BoxGeometry(2, 2, 2);
+  const packed = new THREE.InterleavedBuffer(
+    Int16Array.from(geometry.attributes.position.array, (x) => 32767 * x),
+    3,
+  );
+  geometry.setAttribute("position", new THREE.InterleavedBufferAttribute(packed, 3, 0, true));
+  const [cubes, posed] = [new THREE.InstancedMesh(geometry, material(""), 2), column().translateZ(5)];
+  cubes.setMatrixAt(1, new THREE.Matrix4().makeTranslation(4, 0, 0));
+  posed.skeleton.bones[0].scale.setScalar(2);
+  const hidden = Object.assign(new THREE.Mesh(geometry).translateX(-9), { visible: false });
+  const pieces = shatter(new THREE.Group().add(cubes, posed, hidden));
+  near(sum(pieces.map((piece) => drawn(piece).volume)), 16 + 8 * 0.48, 0.001);
+});
+
+test("an island is cut where it has moved to, and its parts stay there", () => {
+  const source = new THREE.Mesh(new THREE.BoxGeometry(1, 4, 1)).translateY(2);
+  const pillar = new Destructible(source, { chunkCount: 12, anchors: ["bottom"] });
+  pillar.slice({ point: at(0, 1, 0), normal: UP });
+  const { added, changed } = pillar.update();
+  assert.deepEqual(
+    [...added, ...changed].map((island) => island.anchored),
+    [false, true],
+  );
+  near(drawn(changed[0]).volume, 1);
+  added[0].rotateZ(Math.PI / 2).position.set(10, 0, 0);
+  pillar.slice({ point: at(11, 0, 0), normal: at(1, 0, 0) });
+  const [end] = pillar.update().added;
+  near(drawn(end).bounds.min.distanceTo(at(11, -0.5, -0.5)), 0);
+  near(drawn(added[0]).volume, 2.5);
+  pillar.removeIsland(end);
+  assert.equal(pillar.children.length, 2);
+});
+
+test("a blast leaves as much drawn as there was, in a baked model with materials by name", () => {
+  const breakable = fracture(
+    { ...box(4, 3, 0.5), renderMaterial: 9, renderMaterialName: "brick" },
+    { anchors: ["bottom"] },
+  );
+  const looks = [material("slate"), material("brick")];
+  const wall = new Destructible(new THREE.Mesh(new THREE.BoxGeometry(), looks), { breakable });
+  assert.deepEqual(
+    looks.map((look) => wall.children[0].material.includes(look)),
+    [false, true],
+  );
+  wall.damage({ point: at(0, 1.5, 0), radius: 1 });
+  assert.ok(wall.update().added.length > 3);
+  near(sum(wall.children.map((island) => drawn(island).volume)), 6, 0.001);
+});
+
+test("a merged mesh is drawn where three.js draws its sources, morphs too", () => {
+  const models = [column(0.4), column(0.2)];
+  const { geometry } = models[1];
+  geometry.morphAttributes.position = [geometry.clone().scale(3, 1, 1).attributes.position];
+  models[1].updateMorphTargets();
+  const merged = mergeSkinned(models);
+  for (const model of models) model.translateX(2).skeleton.bones[1].rotateZ(0.7);
+  merged.morphTargetInfluences[0] = models[1].morphTargetInfluences[0] = 0.5;
+  const expected = models.flatMap((model) => drawn(model).points);
+  assert.equal(merged.geometry.groups.length, 2);
+  assert.equal(drawn(merged).points.length, expected.length);
+  drawn(merged).points.forEach((point, i) => near(point.distanceTo(expected[i]), 0));
+});
+
+test("a figure follows its scaled model, and is cut in its pose", () => {
+  const model = column();
+  model.scale.setScalar(0.5);
+  const figure = new Figure(model);
+  model.translateX(4).skeleton.bones[0].rotateZ(-Math.PI / 2);
+  figure.update(0);
+  assert.ok(figure.character.slice({ point: at(5.2, 0, 0), normal: at(1, 0, 0) }));
+  const [limb] = figure.update(0);
+  near(drawn(limb).volume, 0.04 * 0.3);
+  near(limb.position.distanceTo(at(5.35, 0, 0)), 0, 0.01);
+  assert.ok(limb.hulls[0].length >= 12 && limb.hulls[0].every((value) => Math.abs(value) < 0.16));
+  model.updateMatrixWorld();
+  near(drawn(figure).bounds.max.x, 5.2);
+  figure.character.reset();
+  figure.update(0);
+  near(drawn(figure).bounds.max.x, 5.5);
+  figure.dispose();
+  assert.ok(model.layers.isEnabled(0));
+});
