@@ -1,22 +1,22 @@
 # Builds the package into dist/. Needs clang, lld, wasi-libc, binaryen and the root's npm packages, compiled by its tsc.
+MAKEFLAGS += --no-builtin-rules
 ROOT := ../..
 CLANG ?= clang
 VERSION := $(shell sed -n 's/^project.sunder VERSION \([0-9.]*\).*/\1/p' $(ROOT)/CMakeLists.txt)
 TARGET := --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext
-FLAGS := -std=c17 -fno-fast-math -ffp-contract=off -fno-math-errno -I$(ROOT)/include -I$(ROOT)/src \
+FLAGS := -std=c17 -fno-fast-math -ffp-contract=off -fno-math-errno -Wno-macro-redefined -I$(ROOT)/include -I$(ROOT)/src \
 	-DSUNDER_VERSION_STRING='"$(VERSION)"'
 
-SOURCES := $(sort $(shell find $(ROOT)/src -name '*.c' -not -path '*/world/*'))
-OBJECTS := $(SOURCES:$(ROOT)/src/%.c=build/core/%.o) build/glue.o build/layout.o
+MODULES := $(filter-out world,$(notdir $(patsubst %/,%,$(wildcard $(ROOT)/src/*/))))
+sources = $(sort $(shell find $(addprefix $(ROOT)/src/,$(1)) -name '*.c'))
 TYPESCRIPT := $(shell find src -name '*.ts' -not -name 'generated*')
 
-# To keep the download small, all is compiled for size, and less tightly only where the time goes. The passes that
-# are turned off make WebAssembly longer, and the engine that runs it does their work anyway.
-SMALL := $(addprefix -mllvm ,-disable-lsr -enable-pre=false -enable-load-pre=false)
-OPTIMISE := -Oz
-HOT := geometry/dissect/measure.o geometry/dissect/pieces.o geometry/dissect/triangles.o geometry/voronoi.o \
-	geometry/repair/shade.o fracture/meshes.o fracture/vertices.o
-$(addprefix build/core/,$(HOT)): OPTIMISE := -Os
+# To keep the download small, each module is compiled as one unit and for size; the files in which a fracture spends
+# its time are compiled less tightly. The passes that are turned off make WebAssembly longer.
+SMALL := $(addprefix -mllvm ,-disable-lsr -enable-pre=false -enable-load-pre=false) -fno-vectorize
+HOT := geometry/dissect/measure geometry/dissect/pieces geometry/dissect/triangles geometry/voronoi \
+	geometry/repair/shade fracture/meshes fracture/vertices
+OBJECTS := $(MODULES:%=build/modules/%.o) $(HOT:%=build/hot/%.o) build/glue.o build/layout.o
 
 all: dist/sunder.wasm build/compiled build/clients/compiled LICENSE
 
@@ -40,16 +40,20 @@ build/clients/compiled: build/compiled $(wildcard example/*.ts $(ROOT)/bench/*.t
 
 define compile
 @mkdir -p $(@D)
-$(CLANG) $(TARGET) $(FLAGS) $(SMALL) $(OPTIMISE) -MMD -MP -c $< -o $@
+$(CLANG) $(TARGET) $(FLAGS) $(SMALL) -MMD -MP -c $(1) -o $@
 endef
 
-build/core/%.o: $(ROOT)/src/%.c Makefile
-	$(compile)
+build/modules/%.o: Makefile $(ROOT)/CMakeLists.txt
+	$(call compile,-Oz $(addprefix -include ,$(filter-out $(HOT:%=$(ROOT)/src/%.c),$(call sources,$*))) -x c /dev/null)
+build/hot/%.o: $(ROOT)/src/%.c Makefile
+	$(call compile,-Os $<)
 build/glue.o: native/glue.c Makefile
-	$(compile)
+	$(call compile,-Oz $<)
 build/layout.o: build/layout.c
-	$(compile)
-build/core/base/context.o: $(ROOT)/CMakeLists.txt
+	$(call compile,$<)
+
+# A new file changes the time of its folder.
+$(foreach name,$(MODULES),$(eval build/modules/$(name).o: $(shell find $(ROOT)/src/$(name) -type d)))
 
 # With the stack first, an overflow traps and does not overwrite data.
 build/linked.wasm: $(OBJECTS) build/exports.txt
@@ -58,11 +62,11 @@ build/linked.wasm: $(OBJECTS) build/exports.txt
 
 dist/sunder.wasm: build/linked.wasm
 	@mkdir -p $(@D)
-	wasm-opt -Oz --low-memory-unused --zero-filled-memory --strip-producers $< -o $@
+	wasm-opt -Oz --one-caller-inline-max-function-size=0 --low-memory-unused --zero-filled-memory --strip-producers \
+		$< -o $@
 
 # For the test that native C gives the same bytes.
-NATIVE := tests/native.c $(filter $(addprefix $(ROOT)/src/,base/% geometry/% fracture/% structure/%),$(SOURCES))
-build/native: $(NATIVE) build/linked.wasm
-	$(CLANG) $(FLAGS) $(NATIVE) -lm -o $@
+build/native: tests/native.c build/linked.wasm
+	$(CLANG) $(FLAGS) $(addprefix -include ,$(call sources,base geometry fracture structure)) $< -lm -o $@
 
 -include $(OBJECTS:.o=.d)

@@ -6,9 +6,11 @@ import type { Stroke } from "./gestures.js";
 import { gate, ground, type Model, placed } from "./models.js";
 import { counted, Scene } from "./scene.js";
 
-const BLAST_RADIUS = 0.65;
-const BLAST_SPEED = 6;
-const PARTING_SPEED = 0.6;
+const BLAST_RADIUS = 0.7;
+const BLAST_SPEED = 5;
+/** What is freed faster than this was blasted out. */
+const ESCAPE_SPEED = 2.5;
+const PARTING_SPEED = 2.4;
 /** In microseconds of work. */
 const STRESS_BUDGET = 3000;
 
@@ -46,7 +48,7 @@ export class BreakScene extends Scene {
     this.model.damage({ kind: "capsule", point, end, radius: BLAST_RADIUS });
     this.push = ({ position }) => {
       const away = position.clone().sub(point);
-      const share = Math.max(0, 1 - away.length() / (3 * BLAST_RADIUS));
+      const share = Math.max(0, 1 - away.length() / (4 * BLAST_RADIUS));
       return away
         .normalize()
         .add(direction)
@@ -56,9 +58,7 @@ export class BreakScene extends Scene {
 
   drag(stroke: Stroke): void {
     this.model.slice(stroke);
-    const { point, normal } = stroke;
-    this.push = ({ position }) =>
-      normal.clone().multiplyScalar(PARTING_SPEED * Math.sign(position.clone().sub(point).dot(normal)));
+    this.push = ({ position }) => position.clone().sub(stroke.point).setY(0).setLength(PARTING_SPEED);
   }
 
   step(): void {
@@ -67,6 +67,8 @@ export class BreakScene extends Scene {
     for (const island of changed) this.physics.inherit(island, island);
     for (const island of added) if (this.push) island.velocity.add(this.push(island));
     for (const island of [...added, ...changed]) this.physics.addPiece(island, island.anchored);
+    for (const island of added)
+      if (island.velocity.length() > ESCAPE_SPEED && this.push) this.physics.letEscape(island);
     for (const island of removed) this.physics.remove(island);
     if (added.length) for (const body of this.physics.bodies.values()) body.wakeUp();
     this.push = undefined;

@@ -11,10 +11,10 @@ const SHOT_DAMAGE = 50;
 const SHOT_SPEED = 2.5;
 
 export class CutScene extends Scene {
-  readonly hint = "Drag across the figure to cut it, click to shoot it.";
+  readonly hint = "Drag to cut, click to shoot.";
   readonly view: Scene["view"] = [
-    [1.5, 1.6, 3.6],
-    [0, 0.85, 0],
+    [1.7, 1.8, 4],
+    [0, 0.75, 0],
   ];
   private readonly figure: Figure;
   private readonly mixer: THREE.AnimationMixer;

@@ -30,11 +30,13 @@ export class SnowScene extends Scene {
   private readonly mixer: THREE.AnimationMixer;
   private readonly tracker: Tracker;
   private readonly balls = new Map<THREE.Mesh, Deformer>();
+  private readonly title: string;
   private angle = -0.9;
   private displaced = 0;
 
   constructor(own: Model = walker()) {
     super(PACKED);
+    this.title = own.name;
     this.figure = placed(own, 1.8);
     this.mixer = walk(this.figure, own);
     this.tracker = new Tracker(this.snow, this.figure, { softness: 0.03 });
@@ -72,7 +74,7 @@ export class SnowScene extends Scene {
   }
 
   status(): string {
-    return `${Math.round(1000 * this.displaced)} litres of snow pushed aside · ${counted(this.balls.size, "ball")}`;
+    return `${this.title}: ${Math.round(1000 * this.displaced)} litres of snow pushed aside · ${counted(this.balls.size, "ball")}`;
   }
 
   override dispose(): void {

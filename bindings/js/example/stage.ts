@@ -37,7 +37,7 @@ export class Stage {
     this.controls.maxDistance = 30;
     this.scene.background = new THREE.Color(SKY);
     this.scene.fog = new THREE.Fog(SKY, 16, 48);
-    this.scene.add(sunlight(), new THREE.HemisphereLight(0xcfe2ff, 0x70665a, 1.3));
+    this.scene.add(sunlight(), new THREE.HemisphereLight(0xcfe2ff, 0x8a8070, 1.9));
     addEventListener("resize", () => this.resize());
     this.resize();
   }

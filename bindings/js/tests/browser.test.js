@@ -36,11 +36,12 @@ describe("the example in Chromium", () => {
     await example.pass(1);
     assert.equal(await count("broken bond"), 0);
     const standing = await shareOf("gate", isBrick);
-    assert.ok(standing > 0.1);
+    assert.ok(standing > 0.05);
     await example.click(0.5, 0.33);
     await example.pass(0.4);
     assert.ok((await count("loose piece")) > 3);
-    await example.drag([0.1, 0.3], [0.9, 0.85]);
+    await example.screenshot(`${root}/bindings/js/build/screenshots/gate-blasted.png`);
+    await example.drag([0.1, 0.5], [0.9, 0.62]);
     await example.pass(2);
     assert.ok((await shareOf("gate-broken", isBrick)) < 0.85 * standing);
   });

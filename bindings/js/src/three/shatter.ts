@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { type Breakable, fracture } from "../fracture.js";
 import { INTERIOR, type Mesh } from "../mesh.js";
-import type { Chunk, FractureOptions } from "../raw/generated-types.js";
+import type { Chunk, FractureOptions, Material } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { type Draw, Palette, plainMaterial, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
 
@@ -31,6 +31,15 @@ export function fractureObject(object: THREE.Object3D, options: ShatterOptions, 
   return fracture(toMeshes(object, palette, materialOf), rest);
 }
 
+/** Pushed back a little, so that the faces between bonded chunks do not show as hairlines on the surface. */
+function interiorOf({ interiorColor }: Material): THREE.Material {
+  return Object.assign(plainMaterial(interiorColor), {
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 1,
+  });
+}
+
 interface ChunkData extends Chunk {
   meshes: Mesh[];
   hulls: Float32Array[];
@@ -51,8 +60,7 @@ export class ChunkStore {
       const chunk = breakable.chunk(i);
       const hulls = chunk.colliderCount ? breakable.colliders(i).map((collider) => collider.vertices) : [];
       this.chunks[first + i] = { ...chunk, meshes: breakable.meshes(i), hulls };
-      this.interiors[chunk.material] ??=
-        this.interior ?? plainMaterial(breakable.material(chunk.material).interiorColor);
+      this.interiors[chunk.material] ??= this.interior ?? interiorOf(breakable.material(chunk.material));
     }
   }
 
