@@ -56,13 +56,13 @@ export class Peer {
   }
 
   /** The volume in each cell, and the time that it took to get each chunk as a mesh. */
-  fracture(): PeerResult {
+  fracture(now = (): number => performance.now()): PeerResult {
     let ms = 0;
     const volumes = this.cells.map((cell) => {
-      const start = performance.now();
+      const start = now();
       const chunk = this.solid.intersect(cell);
       chunk.getMesh();
-      ms += performance.now() - start;
+      ms += now() - start;
       const volume = chunk.volume();
       chunk.delete();
       return volume;

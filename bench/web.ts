@@ -11,15 +11,21 @@ import { Peer } from "./peer.js";
 import { describeMachine, heading, median, ratio, row } from "./table.js";
 
 const CELLS = 100;
-const RUNS = 7;
-const PEER_SECONDS = 3;
-/** Past this, three-pinata takes minutes. */
-const MOST_PINATA_TRIANGLES = 50000;
+const RUNS = 5;
+const PEER_SECONDS = 1;
+/** Larger models would keep three-pinata for most of the run. */
+const MOST_PINATA_TRIANGLES = 12000;
+
+/** The process's CPU time in milliseconds, which other work on the machine disturbs less than it does the clock. */
+function now(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 function milliseconds(work: () => unknown): number {
-  const start = performance.now();
+  const start = now();
   work();
-  return performance.now() - start;
+  return now() - start;
 }
 
 /** The medians of the peer, which times itself, and of each of ours. They take turns; a slow peer gets fewer. */
@@ -50,7 +56,7 @@ function besideManifold(mesh: Triangles, sites: Point[]): (string | number)[] {
   const options = { sites: sites.flat(), maxColliders: 0 };
   const volume = drain(solid.fracture(options));
   const timePeer = (): number => {
-    const { volumes, ms } = peer.fracture();
+    const { volumes, ms } = peer.fracture(now);
     if (Math.abs(volumes.reduce((sum, part) => sum + part) / volume - 1) > 1e-5) throw new Error("the volumes differ");
     return ms;
   };
@@ -99,7 +105,7 @@ await init();
 describeMachine();
 const wasm = readFileSync("bindings/js/dist/sunder.wasm");
 console.log(`sunder.wasm: ${wasm.length} bytes, and ${gzipSync(wasm, { level: 9 }).length} gzipped`);
-const models = await withCorpus(["ring", lumpyRing(5000)], ["ring", lumpyRing(20000)], ["ring", lumpyRing(100000)]);
+const models = await withCorpus(["ring", lumpyRing(5000)], ["ring", lumpyRing(100000)]);
 
 heading(
   "WebAssembly beside manifold-3d",
