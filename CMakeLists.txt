@@ -21,6 +21,7 @@ set(SUNDER_TESTS ${sunder_extras} CACHE STRING "Build the tests and examples: ON
 set(SUNDER_JOLT ${sunder_extras} CACHE STRING "Build the Jolt backend: ON, OFF or AUTO")
 set(SUNDER_BULLET ${sunder_extras} CACHE STRING "Build the Bullet backend: ON, OFF or AUTO")
 set(SUNDER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(SUNDER_COVERAGE "Count the branches that the core takes, with Clang" OFF)
 option(SUNDER_WERROR "Treat warnings as errors" OFF)
 option(SUNDER_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 option(SUNDER_INSTALL "Build static and shared libraries, and the rules to install and pack them" ${sunder_is_top})

@@ -8,6 +8,9 @@ BUILD_PACKAGES=(build-essential cmake libjansson-dev libmeshoptimizer-dev libdra
 TEST_PACKAGES=(libcmocka-dev libsuitesparse-dev libopenblas-dev xvfb xauth xdotool)
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 
+# Several builds compile the same files in the same way.
+! command -v ccache >/dev/null || export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+
 say() { printf '%s\n' "$*" >&2; }
 
 has() { command -v "$1" >/dev/null; }
@@ -93,9 +96,12 @@ build() {
     local folder=$1 target=$2
     shift 2
     [ -d "$folder/bin" ] || say "Building in $folder/"
-    quietly cmake -S . -B "$folder" -DSUNDER_IO=ON "$@"
+    quietly cmake -S . -B "$folder" -DSUNDER_IO=ON -DSUNDER_WERROR="${SUNDER_WERROR-OFF}" "$@"
     quietly cmake --build "$folder" -j "$jobs" --target "$target"
 }
+
+# run_ctest FOLDER [OPTIONS]
+run_ctest() { ctest -j "$jobs" --output-on-failure --no-tests=error --test-dir "$@"; }
 
 # build_native TARGET, with the tests.
 build_native() { build build "$1" -DCMAKE_BUILD_TYPE=Release -DSUNDER_TESTS=ON; }

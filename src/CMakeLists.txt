@@ -16,7 +16,11 @@ add_custom_command(OUTPUT ${single}/sunder.c ${single}/sunder.h
   DEPENDS ${sources} ${headers} ${PROJECT_SOURCE_DIR}/cmake/single.cmake VERBATIM)
 add_custom_target(sunder_single DEPENDS ${single}/sunder.c)
 
-if(SUNDER_SANITIZE)
+if(SUNDER_COVERAGE)
+  target_compile_options(sunder PRIVATE -O2 -fprofile-instr-generate -fcoverage-mapping)
+  target_link_options(sunder INTERFACE -fprofile-instr-generate)
+  target_link_options(sunder_shared PRIVATE -fprofile-instr-generate)
+elseif(SUNDER_SANITIZE MATCHES address)
   # Sanitizers slow these kernels most, and their plain path five times more. A test still runs that path.
   set_source_files_properties(snow/kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-USUNDER_NO_SIMD")
 endif()

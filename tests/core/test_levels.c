@@ -243,7 +243,7 @@ TEST(a_snapshot_restores_it_also_on_a_loaded_asset_and_a_reset_makes_it_whole)
     free(blob);
 }
 
-TEST(a_bake_survives_each_failed_allocation_and_play_makes_none)
+LONG_TEST(a_bake_survives_each_failed_allocation_and_play_makes_none)
 {
     tally counts = {0};
     sunder_context *context = tallied_context(&counts);

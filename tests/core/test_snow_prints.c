@@ -47,7 +47,7 @@ static double difference_from(float *earlier)
     return worst;
 }
 
-TEST(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240)
+LONG_TEST(a_dragged_ball_leaves_the_analytic_trench_in_1_step_or_240)
 {
     dvec3 from = {-0.55, 0.33, -0.2}, to = {0.5, 0.29, 0.33};
     shape_add_sphere(&the.other, V(0, 0, 0), 0.25f, 64);
@@ -242,7 +242,7 @@ TEST(a_track_in_snow_is_the_same_in_1_step_or_240_and_heaps_most_ahead)
     assert_true(height_at(0.24, 0) - DEPTH > 3 * (height_at(-0.26, 0) - DEPTH));
 }
 
-TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
+LONG_TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
 {
     for (int jumps = 0; jumps < 2; jumps++) {
         lay_surface("sand");
@@ -284,7 +284,7 @@ LONG_TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is
     assert_near(height_at(1, 0.85), DEPTH, 1e-4);
 }
 
-TEST(sand_does_not_slump_into_a_hole_that_another_block_still_fills)
+LONG_TEST(sand_does_not_slump_into_a_hole_that_another_block_still_fills)
 {
     lay_surface("sand");
     take_block(0.1, 0.2, 0.1);

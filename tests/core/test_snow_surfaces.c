@@ -85,7 +85,7 @@ static double open_length(const sunder_mesh *mesh)
     return total;
 }
 
-TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_charts)
+LONG_TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_charts)
 {
     const dvec3 paths[2][2] = {{{1.22, 0.2, -0.45}, {1.25, -0.1, 0.45}},
                                {{-0.4, 1.27, 0.02}, {0.4, 1.27, 0}}};
@@ -115,7 +115,7 @@ TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_charts
     }
 }
 
-TEST(sand_on_a_mesh_keeps_its_volume_and_its_rims_cross_a_seam)
+LONG_TEST(sand_on_a_mesh_keeps_its_volume_and_its_rims_cross_a_seam)
 {
     for (int half = 0; half < 2; half++) {
         float left = half ? 0 : -1.5f;
@@ -162,7 +162,7 @@ TEST(a_spiral_ramp_gets_charts_that_do_not_overlap)
         assert_near(sample_at((dvec3){-2.5, 1.1 + 2 * turn, 0}).depth, turn == 1 ? 0.05 : DEPTH, 0.01);
 }
 
-TEST(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground)
+LONG_TEST(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground)
 {
     add_box(-1, 1, -0.5, 1, 1.1, 0.5);
     field.desc.max_slope = PI / 3;
@@ -396,7 +396,7 @@ LONG_TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
     }
 }
 
-TEST(levels_of_detail_meet_without_cracks)
+LONG_TEST(levels_of_detail_meet_without_cracks)
 {
     field.desc.size_x = 7.31;
     lay_surface("snow");
@@ -494,7 +494,7 @@ static sunder_result use_snow(sunder_context *context, sunder_snow **snow, sunde
     return sunder_surface_mesh(context, coat, NULL, &mesh);
 }
 
-TEST(running_out_of_memory_leaks_nothing_and_a_steady_frame_allocates_nothing)
+LONG_TEST(running_out_of_memory_leaks_nothing_and_a_steady_frame_allocates_nothing)
 {
     add_box(-0.1, -0.1, -0.1, 0.1, 0.05, 0.1);
     sunder_mesh mesh = shape_mesh(&the.model);

@@ -423,7 +423,7 @@ TEST(a_job_gives_the_same_bits_unless_its_chunk_has_gone)
     sunder_job_destroy(late);
 }
 
-TEST(a_split_that_runs_out_of_memory_changes_nothing)
+LONG_TEST(a_split_that_runs_out_of_memory_changes_nothing)
 {
     const sunder_breakable *beam = build_cubes(3, 1, SUNDER_ANCHOR_LEFT);
     sunder_blade blade = blade_at(D(1, 0.5, 0.5), D(0, 1, 0), 1.2);

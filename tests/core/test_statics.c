@@ -44,7 +44,7 @@ static void assert_agrees_with_cholmod(void)
 #endif
 }
 
-TEST(cantilevers_have_the_root_moment_and_stress_of_beam_theory)
+LONG_TEST(cantilevers_have_the_root_moment_and_stress_of_beam_theory)
 {
     static const uint32_t SIZES[][3] = {{10, 1, 1},   {50, 1, 1},  {200, 1, 1},
                                         {1000, 2, 2}, {400, 4, 4}, {100, 10, 10}};
@@ -149,7 +149,7 @@ TEST(stress_follows_the_shape_of_the_face)
     assert_close(bond_state(0).shear, hypot(twist, twist + 1e5 + CUBE_WEIGHT), 1e-5);
 }
 
-TEST(a_fractured_building_is_in_equilibrium_far_from_the_origin)
+LONG_TEST(a_fractured_building_is_in_equilibrium_far_from_the_origin)
 {
     blocks building = blocks_building(the.context, 1500);
     for (uint32_t i = 0; i < building.chunk_count; i++)

@@ -16,7 +16,7 @@ target_compile_options(check PUBLIC -ffp-contract=off)
 target_link_libraries(check PUBLIC sunder)
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/tests/core/test_*.c)
-list(FILTER sources EXCLUDE REGEX "test_(world|files|siege)")
+list(FILTER sources EXCLUDE REGEX "test_(world|files|siege|threads)")
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})

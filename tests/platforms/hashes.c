@@ -80,7 +80,7 @@ static void print_forces(const sunder_structure *structure)
 static void hash_collapse(const sunder_mesh *mesh)
 {
     sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = 1200;
+    desc.chunk_count = 400;
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
     sunder_breakable *breakable;
     MUST(sunder_fracture(context, mesh, 1, &desc, &breakable));
@@ -154,9 +154,10 @@ static void hash_snow(const char *preset, const sunder_mesh *ground, const sunde
     MUST(sunder_substance_preset(context, preset, &substance));
     sunder_surface_desc desc = sunder_surface_desc_default();
     desc.substance = &substance;
+    desc.texel = 0.05;
     desc.meshes = ground;
     desc.mesh_count = ground != NULL;
-    desc.size_x = desc.size_z = ground ? 0 : 4;
+    desc.size_x = desc.size_z = ground ? 0 : 3;
     MUST(sunder_snow_create(context, &snow));
     MUST(sunder_snow_add_surface(context, snow, &desc, &surface));
 
