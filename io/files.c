@@ -1,3 +1,4 @@
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for realpath.
 #include "files.h"
 
 #include <dirent.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #define MAX_FILE_BYTES 0xffffffffu
+#define MAX_PATH_BYTES 4096
 
 static sunder_result read_open_file(sunder_context *context, pool *memory, FILE *file, size_t size,
                                     bytes *contents)
@@ -126,7 +128,7 @@ static void match_case(char *path)
     match_name(path);
 }
 
-// By its spelling alone, as pipelines often lay a model's files out as links.
+// By its spelling alone, so that nothing outside is even looked for.
 static bool leaves_folder(const char *reference)
 {
     int depth = 0;
@@ -143,50 +145,38 @@ static bool leaves_folder(const char *reference)
     return depth < 0;
 }
 
+static bool is_under(const char *real, const char *folder_of)
+{
+    return folder_of && strncmp(real, folder_of, (size_t)(strrchr(folder_of, '/') + 1 - folder_of)) == 0;
+}
+
+// Pipelines often lay a model's files out as links, so the folder that the model itself links to counts too.
+static bool links_outside(pool *memory, const char *origin, const char *path)
+{
+    const char *here = sio_path_beside(memory, origin, ".");
+    char *real = realpath(path, NULL), *folder = here ? realpath(here, NULL) : NULL,
+         *model = realpath(origin, NULL);
+    bool outside =
+        !real ? access(path, F_OK) == 0
+              : !is_under(real, model) &&
+                    !is_under(real, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
+    free(real);
+    free(folder);
+    free(model);
+    return outside;
+}
+
 sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
                                 const char *reference, bool allow_outside, bytes *contents)
 {
     CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
     CHECK(context, allow_outside || !leaves_folder(reference),
           "it lies outside the model's folder; --allow-outside permits that");
+    CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
     char *path = sio_path_beside(memory, origin, reference);
     TRY(ALLOCATED(path));
     match_case(path);
+    CHECK(context, allow_outside || !links_outside(memory, origin, path),
+          "it is a link that leads outside the model's folder; --allow-outside permits that");
     return sio_read_file(context, memory, path, contents);
-}
-
-sunder_result sio_replace_file(sunder_context *context, const char *path,
-                               void (*write)(FILE *file, const void *data), const void *data)
-{
-    char temporary[4200];
-    snprintf(temporary, sizeof temporary, "%s.%ld.part", path, (long)getpid());
-    FILE *file = fopen(temporary, "wb");
-    if (!file)
-        return FAIL(context, SUNDER_FILE_ERROR, "cannot write it: %s", strerror(errno));
-    write(file, data);
-    bool written = !ferror(file);
-    written = fclose(file) == 0 && written;
-    if (written && rename(temporary, path) == 0)
-        return SUNDER_OK;
-    sio_set_message(context, "cannot write it: %s", strerror(errno));
-    remove(temporary);
-    return SUNDER_FILE_ERROR;
-}
-
-static void put_bytes(FILE *file, const void *data)
-{
-    const bytes *contents = data;
-    fwrite(contents->data, 1, contents->size, file);
-}
-
-sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents)
-{
-    return sio_replace_file(context, path, put_bytes, &contents);
-}
-
-sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path)
-{
-    if (!data || !path)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_bytes_export: an argument is NULL");
-    return within(context, path, sio_write_file(context, path, (bytes){data, size}));
 }

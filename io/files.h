@@ -24,9 +24,11 @@ char *sio_path_beside(pool *memory, const char *origin, const char *reference);
 sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
                                 const char *reference, bool allow_outside, bytes *contents);
 
+typedef void file_writer(FILE *file, const void *data);
+
 // Has `write` fill a temporary file, and renames that to `path` if all went well.
-sunder_result sio_replace_file(sunder_context *context, const char *path,
-                               void (*write)(FILE *file, const void *data), const void *data);
+sunder_result sio_replace_file(sunder_context *context, const char *path, file_writer *write,
+                               const void *data);
 
 sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents);
 

@@ -1,8 +1,12 @@
 #include "images.h"
 
+#include "isolation.h"
+
 #include <limits.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+
+#define DECODER "the image decoder"
 
 enum {
     MAX_SIDE = 16384
@@ -46,39 +50,127 @@ static sunder_result encode(pool *memory, const uint8_t *pixels, int width, int 
 }
 
 typedef struct decoding {
-    int size, width, height, channels;
-    uint8_t *pixels; // From stb.
+    bytes file;
+    int width, height, channels;
 } decoding;
 
-static sunder_result read_header(sunder_context *context, bytes file, decoding *found)
+// No format packs its pixels tighter than this, so a header that claims more is wrong.
+static uint64_t most_pixels(bytes file)
 {
-    *found = (decoding){.size = file.size < INT_MAX ? (int)file.size : 0};
-    CHECK(context,
-          stbi_info_from_memory(file.data, found->size, &found->width, &found->height, &found->channels),
-          "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    return (uint64_t)file.size * (sio_image_type(file) || starts_with(file, "GIF8") ? 8300 : 64);
+}
+
+static bool read_header(bytes file, decoding *found)
+{
+    *found = (decoding){.file = file};
+    bool known = file.size < INT_MAX && stbi_info_from_memory(file.data, (int)file.size, &found->width,
+                                                              &found->height, &found->channels);
+    found->height = (int)(llabs(found->height) & INT_MAX);
+    return known && found->width > 0 && found->height > 0;
+}
+
+static uint64_t pixel_count(const decoding *found)
+{
+    return (uint64_t)found->width * (uint64_t)found->height;
+}
+
+static sunder_result measure(sunder_context *context, bytes file, int max_side, decoding *found)
+{
+    CHECK(context, read_header(file, found), "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    CHECK(context, found->width <= max_side && found->height <= max_side, "it is over %d pixels across",
+          max_side);
+    CHECK(context, pixel_count(found) <= most_pixels(file),
+          "the image is cut off: its %zu bytes are too few for %d by %d pixels", file.size, found->width,
+          found->height);
     return SUNDER_OK;
 }
 
-// With 0 `channels`, it keeps those that it has.
-static sunder_result decode(sunder_context *context, bytes file, int max_side, int channels, decoding *found)
+sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pixels)
 {
-    CHECK(context, found->width <= max_side && abs(found->height) <= max_side, "it is over %d pixels across",
-          max_side);
-    found->pixels = stbi_load_from_memory(file.data, found->size, &found->width, &found->height,
-                                          &found->channels, channels);
-    CHECK(context, found->pixels, "the image is damaged");
+    decoding found;
+    bool is_portable = sio_image_type(file);
+    *pixels = 0;
+    if (is_portable && !read_header(file, &found))
+        return SUNDER_OK;
+    TRY(measure(context, file, is_portable ? INT_MAX : MAX_SIDE, &found));
+    *pixels = pixel_count(&found);
     return SUNDER_OK;
+}
+
+// stb makes up what a cut-off file lacks, so it is fed by callbacks that notice. It asks for a few bytes at a
+// time into one buffer of its own, where fewer will do, and for whole rows anywhere else.
+typedef struct feed {
+    bytes rest;
+    const char *own_buffer;
+    bool starved;
+} feed;
+
+static int feed_bytes(void *user, char *target, int wanted)
+{
+    feed *source = user;
+    size_t size = (size_t)wanted < source->rest.size ? (size_t)wanted : source->rest.size;
+    source->own_buffer = source->own_buffer ? source->own_buffer : target;
+    source->starved |= size < (size_t)wanted && (size == 0 || target != source->own_buffer);
+    memcpy(target, source->rest.data, size);
+    source->rest = (bytes){source->rest.data + size, source->rest.size - size};
+    return (int)size;
+}
+
+static void skip_bytes(void *user, int count)
+{
+    feed *source = user;
+    size_t size = (size_t)count < source->rest.size ? (size_t)count : source->rest.size;
+    source->rest = (bytes){source->rest.data + size, source->rest.size - size};
+}
+
+static int is_empty(void *user)
+{
+    return ((const feed *)user)->rest.size == 0;
+}
+
+// Free the pixels with stbi_image_free(), whatever the result.
+static sunder_result decode(sunder_context *context, const decoding *image, int channels, uint8_t **pixels)
+{
+    decoding found = *image;
+    feed source = {.rest = image->file};
+    sio_begin_limits(image->file.size + (size_t)(pixel_count(image) / 32));
+    *pixels = stbi_load_from_callbacks(&(stbi_io_callbacks){feed_bytes, skip_bytes, is_empty}, &source,
+                                       &found.width, &found.height, &found.channels, channels);
+    sio_end_limits();
+    CHECK(context, *pixels && !source.starved && found.width == image->width && found.height == image->height,
+          "the image is damaged or cut off");
+    return SUNDER_OK;
+}
+
+static sunder_result convert_to_png(sunder_context *context, pool *memory, const void *data, bytes *output)
+{
+    const decoding *image = data;
+    uint8_t *pixels;
+    sunder_result result = decode(context, image, image->channels, &pixels);
+    if (result == SUNDER_OK)
+        result = encode(memory, pixels, image->width, image->height, image->channels, output);
+    stbi_image_free(pixels);
+    return result;
 }
 
 sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image)
 {
     decoding found;
-    TRY(read_header(context, *image, &found));
-    if (sio_image_type(*image))
-        return SUNDER_OK;
-    TRY(decode(context, *image, MAX_SIDE, 0, &found));
-    sunder_result result = encode(memory, found.pixels, found.width, found.height, found.channels, image);
-    stbi_image_free(found.pixels);
+    TRY(measure(context, *image, sio_image_type(*image) ? INT_MAX : MAX_SIDE, &found));
+    return sio_image_type(*image) ? SUNDER_OK
+                                  : sio_isolate(context, memory, DECODER, convert_to_png, &found, image);
+}
+
+static sunder_result convert_to_rgb(sunder_context *context, pool *memory, const void *data, bytes *output)
+{
+    size_t size = 3 * (size_t)pixel_count(data);
+    uint8_t *given, *pixels = NULL;
+    sunder_result result = decode(context, data, 4, &given);
+    result = result == SUNDER_OK ? ALLOCATE(memory, pixels, size) : result;
+    for (size_t i = 0; pixels && i < size; i++)
+        pixels[i] = (uint8_t)(255 - (255 - given[i / 3 * 4 + i % 3]) * given[i / 3 * 4 + 3] / 255);
+    stbi_image_free(given);
+    *output = (bytes){pixels, size};
     return result;
 }
 
@@ -86,16 +178,11 @@ sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file
                                picture *image)
 {
     decoding found;
-    TRY(read_header(context, file, &found));
-    TRY(decode(context, file, max_side, 4, &found));
-    size_t count = (size_t)found.width * (size_t)found.height;
-    uint8_t *pixels = sio_allocate(memory, count, 3);
-    for (size_t i = 0; pixels && i < 3 * count; i++)
-        pixels[i] =
-            (uint8_t)(255 - (255 - found.pixels[i / 3 * 4 + i % 3]) * found.pixels[i / 3 * 4 + 3] / 255);
-    stbi_image_free(found.pixels);
-    *image = (picture){pixels, (uint32_t)found.width, (uint32_t)found.height};
-    return ALLOCATED(pixels);
+    bytes pixels;
+    TRY(measure(context, file, max_side, &found));
+    TRY(sio_isolate(context, memory, DECODER, convert_to_rgb, &found, &pixels));
+    *image = (picture){pixels.data, (uint32_t)found.width, (uint32_t)found.height};
+    return SUNDER_OK;
 }
 
 sunder_result sio_blank_image(pool *memory, bytes *image)

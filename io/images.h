@@ -7,6 +7,10 @@
 // The MIME type of a PNG, JPEG, WebP, KTX2, AVIF or DDS file, or NULL.
 const char *sio_image_type(bytes image);
 
+// Refuses a file that is no image, or whose header cannot be right. `pixels` is 0 for a kind of image that
+// only passes through.
+sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pixels);
+
 // Leaves a PNG or JPEG as it is, and turns a TGA, BMP, GIF or PSD into a PNG, as glTF needs.
 sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image);
 

@@ -1,11 +1,27 @@
 #include "rigged/rigged.h"
 
+// docs/limits.md states these.
+enum {
+    BASE_ALLOWANCE = 512 << 20,
+    ALLOWANCE_PER_BYTE = 256
+};
+
 static const struct format {
     const char *extension, *name;
-    sunder_result (*read)(loader *load, bytes file);
+    file_reader *read;
 } FORMATS[] = {{".glb", "GLB", sio_read_gltf},  {".gltf", "glTF", sio_read_gltf}, {".obj", "OBJ", sio_import},
                {".stl", "STL", sio_import},     {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
                {".sunder", "Sunder blob", NULL}};
+
+sunder_result sio_spend(loader *load, uint64_t size)
+{
+    uint64_t allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * load->model->source_bytes;
+    load->spent += size < allowance ? size : allowance;
+    CHECK(load->context, load->spent < allowance,
+          "its counts and copies come to over %llu MB, the limit for a model of its size; it may be damaged",
+          (unsigned long long)(allowance >> 20));
+    return SUNDER_OK;
+}
 
 sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index)
 {

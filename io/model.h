@@ -16,6 +16,10 @@ enum {
     GL_ELEMENT_ARRAY_BUFFER = 34963
 };
 
+enum {
+    MAX_NODE_DEPTH = 4096
+};
+
 #define BAKED_EXTENSION "SUNDER_breakable"
 
 struct sunder_model {
@@ -30,6 +34,7 @@ struct sunder_model {
     buffer meshes;               // `sunder_mesh`
     buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
     sunder_breakable *breakable; // From a blob, in place of a document.
+    uint64_t source_bytes;       // Of all the files that it was read from.
     sunder_model_info info;
 };
 
@@ -39,10 +44,31 @@ typedef struct loader {
     pool scratch;
     const char *path;
     bool allow_outside;
+    uint64_t spent;
 } loader;
 
-sunder_result sio_read_gltf(loader *load, bytes file);
-sunder_result sio_import(loader *load, bytes file);
+typedef sunder_result file_reader(loader *load, bytes file);
+
+file_reader sio_read_gltf, sio_import;
+
+// The first step of reading glTF: its JSON and its buffer views. `file` must live as long as the model.
+sunder_result sio_read_document(loader *load, bytes file);
+sunder_result sio_check_versions(loader *load);
+
+// Has `read` build or change the model's document in a child process.
+sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *read, bytes file);
+
+// A few bytes of a file can ask for any amount of work, by counts that nothing backs or by using the same
+// data many times. Whatever grows that way says first how many bytes it will make or visit, which fails once
+// the sum is out of proportion to the model's files.
+sunder_result sio_spend(loader *load, uint64_t size);
+
+#define UNFOLD(load, memory, pointer, count)                                      \
+    (sio_spend(load, (uint64_t)(count) * sizeof *(pointer)) ? SUNDER_INVALID_DATA \
+                                                            : ALLOCATE(memory, pointer, count))
+
+// In the world's space.
+void sio_bound_meshes(const sunder_mesh *meshes, uint32_t count, double low[3], double high[3]);
 
 // Lists the meshes of the default scene, and fills in the info.
 sunder_result sio_place_meshes(loader *load);

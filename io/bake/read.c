@@ -198,10 +198,8 @@ static sunder_result read_extension(reader *read, sunder_breakable **breakable)
 {
     sunder_context *context = read->load.context;
     CHECK(context, read->extension, "it is not baked; run `sunder fracture` on it first");
-    size_t version = size_of(read->extension, "version", 0);
-    CHECK(context, version >= 1 && version <= BAKED_VERSION,
-          "its " BAKED_EXTENSION " is of version %zu, and Sunder %s reads 1 to %d", version, sunder_version(),
-          BAKED_VERSION);
+    CHECK(context, size_of(read->extension, "version", 0) == BAKED_VERSION,
+          "its " BAKED_EXTENSION " has no version");
     TRY(read_materials(read));
     TRY(read_chunks(read));
     TRY(read_bonds(read));

@@ -16,21 +16,6 @@ typedef struct density_map {
     int thinnest;
 } density_map;
 
-static void include_mesh(density_map *map, const sunder_mesh *mesh)
-{
-    size_t stride = mesh->positions.stride ? mesh->positions.stride : 3 * sizeof(float);
-    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        float local[3];
-        memcpy(local, (const char *)mesh->positions.data + i * stride, sizeof local);
-        for (int axis = 0; axis < 3; axis++) {
-            const double *row = mesh->transform + axis;
-            double value = row[0] * local[0] + row[4] * local[1] + row[8] * local[2] + row[12];
-            map->low[axis] = fmin(map->low[axis], value);
-            map->high[axis] = fmax(map->high[axis], value);
-        }
-    }
-}
-
 static size_t pixel_along(const density_map *map, const double *point, int axis, bool backwards,
                           uint32_t count)
 {
@@ -55,12 +40,10 @@ sunder_result sio_read_density_map(sunder_context *context, pool *memory, const 
     density_map *map;
     bytes file;
     TRY(ALLOCATE(memory, map, 1));
-    *map = (density_map){
-        .low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}, .thinnest = 2};
+    map->thinnest = 2;
     TRY(sio_read_file(context, memory, path, &file));
     TRY(sio_decode_image(context, memory, file, MAX_SIDE, &map->image));
-    for (uint32_t i = 0; i < plan->mesh_count; i++)
-        include_mesh(map, &plan->meshes[i]);
+    sio_bound_meshes(plan->meshes, plan->mesh_count, map->low, map->high);
     for (int axis = 0; axis < 2; axis++)
         if (map->high[axis] - map->low[axis] < map->high[map->thinnest] - map->low[map->thinnest])
             map->thinnest = axis;

@@ -156,6 +156,8 @@ static sunder_result pick_meshes(planner *work)
     }
     CHECK(work->context, work->plan.mesh_count, "%s: %s no triangles", work->model->path,
           nodes ? "the chosen nodes have" : "its default scene has");
+    if (!json_object_get(work->root, "scale"))
+        sunder_model_hint_at_units(work->context, work->model, meshes, work->plan.mesh_count);
     work->plan.meshes = meshes;
     work->fracture.materials = work->materials;
     work->output.interior_textures = work->textures;

@@ -34,7 +34,7 @@ static const uint8_t *locate(const loader *load, const json_t *holder, uint64_t 
     return view.data && offset <= view.size && size <= view.size - offset ? view.data + offset : NULL;
 }
 
-static sunder_result read_sparse(const loader *load, size_t index, const json_t *sparse, accessor *result)
+static sunder_result read_sparse(loader *load, size_t index, const json_t *sparse, accessor *result)
 {
     const json_t *indices = json_object_get(sparse, "indices");
     size_t count = size_of(sparse, "count", SIZE_MAX), type = size_of(indices, "componentType", 0);
@@ -49,6 +49,7 @@ static sunder_result read_sparse(const loader *load, size_t index, const json_t 
                                    (uint64_t)count * result->components * result->component_size);
     CHECK(load->context, result->sparse_indices && result->sparse_values,
           "the sparse data of accessor %zu runs past its buffer view", index);
+    TRY(sio_spend(load, (uint64_t)count * result->components * result->component_size));
     for (size_t i = 0; i < count; i++)
         CHECK(load->context,
               read_unsigned(result->sparse_indices + i * component_size(type), type) < result->count,
@@ -56,7 +57,7 @@ static sunder_result read_sparse(const loader *load, size_t index, const json_t 
     return SUNDER_OK;
 }
 
-sunder_result sio_accessor(const loader *load, size_t index, accessor *result)
+sunder_result sio_accessor(loader *load, size_t index, accessor *result)
 {
     const json_t *source = json_array_get(list_of(load->model, "accessors"), index);
     CHECK(load->context, source, "it refers to an accessor that does not exist");

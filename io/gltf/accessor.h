@@ -4,7 +4,7 @@
 
 #include "model.h"
 
-// Nothing is refused below this, and a count that no bytes back up cannot ask for more than a gigabyte.
+// The second is for a count that no bytes back up.
 #define MAX_ELEMENTS 150000000u
 #define MAX_UNBACKED_ELEMENTS 16000000u
 
@@ -20,7 +20,7 @@ typedef struct accessor {
 } accessor;
 
 // Checks that accessor `index` lies within its views.
-sunder_result sio_accessor(const loader *load, size_t index, accessor *result);
+sunder_result sio_accessor(loader *load, size_t index, accessor *result);
 
 // Writes each element as `components` floats: more are dropped, and missing ones are 1.
 void sio_read_floats(const accessor *source, size_t components, float *target);

@@ -12,7 +12,7 @@ static sunder_result read_keys(loader *load, pool *memory, float **converted, si
           "a sampler's keys are missing or of the wrong type");
     if (converted[index])
         return SUNDER_OK;
-    TRY(ALLOCATE(memory, converted[index], source->count * width));
+    TRY(UNFOLD(load, memory, converted[index], source->count * width));
     sio_read_floats(source, width, converted[index]);
     for (size_t i = 0; i < source->count * width; i++)
         CHECK(load->context, isfinite(converted[index][i]), "a sampler's keys are not finite");

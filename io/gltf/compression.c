@@ -2,12 +2,13 @@
 
 #include "gltf/accessor.h"
 #include "gltf/draco.h"
+#include "isolation.h"
 
 #include <meshoptimizer.h>
 
-// The codecs spend at least two bits on sixteen bytes.
 enum {
-    MAX_MESHOPT_RATIO = 1024
+    MAX_MESHOPT_RATIO = 1024, // The codecs spend at least two bits on sixteen bytes.
+    DRACO_COST = 32           // What decoding one byte takes, as bytes to spend.
 };
 
 void sio_drop_extension(json_t *object, const char *name)
@@ -54,7 +55,7 @@ sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes pac
     CHECK(load->context, stride > 0 && stride <= 256 && count <= packed.size * MAX_MESHOPT_RATIO / stride,
           "a meshopt buffer view has a wrong count or byteStride");
     uint8_t *data;
-    TRY(ALLOCATE(&load->model->memory, data, count * stride));
+    TRY(UNFOLD(load, &load->model->memory, data, count * stride));
     CHECK(load->context, unpack(settings, packed, data, count, stride),
           "a meshopt buffer view is damaged, or of an unknown mode");
     *view = (bytes){data, count * stride};
@@ -79,7 +80,7 @@ static sunder_result unpack_attribute(loader *load, const draco_mesh *mesh, uint
     uint8_t *data;
     TRY(sio_accessor(load, index, &shape));
     size_t element = shape.components * shape.component_size, stride = (element + 3) / 4 * 4;
-    TRY(ALLOCATE(&load->model->memory, data, count * stride));
+    TRY(UNFOLD(load, &load->model->memory, data, count * stride));
     CHECK(load->context, sio_draco_attribute(mesh, (uint32_t)id, element, stride, data),
           "the Draco data has no %s of its accessor's type", name);
     json_t *target = json_array_get(list_of(load->model, "accessors"), index);
@@ -112,7 +113,7 @@ static sunder_result unpack_primitive(loader *load, json_t *primitive, const dra
         TRY(sio_push(load->model->root, "accessors", json_pack("{ss}", "type", "SCALAR"), &index));
     json_t *target = json_array_get(list_of(load->model, "accessors"), index);
     CHECK(load->context, json_is_object(target), "it refers to an accessor that does not exist");
-    TRY(ALLOCATE(&load->model->memory, indices, index_count));
+    TRY(UNFOLD(load, &load->model->memory, indices, index_count));
     sio_draco_indices(mesh, indices);
     TRY(STORED(json_object_set_new(target, "componentType", json_integer(GL_UNSIGNED_INT))));
     TRY(STORED(json_object_set_new(primitive, "indices", json_integer(index))));
@@ -122,24 +123,43 @@ static sunder_result unpack_primitive(loader *load, json_t *primitive, const dra
                     index_count);
 }
 
-sunder_result sio_decode_draco(loader *load)
+static sunder_result decode_primitive(loader *load, json_t *primitive, size_t mesh)
+{
+    bytes packed =
+        view_at(load->model, size_of(extension_of(primitive, DRACO_EXTENSION), "bufferView", SIZE_MAX));
+    uint32_t vertex_count, index_count;
+    TRY(sio_spend(load, (uint64_t)packed.size * DRACO_COST));
+    sio_begin_limits(packed.size);
+    draco_mesh *decoded =
+        packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
+    sio_end_limits();
+    CHECK(load->context, decoded, "the Draco data of mesh %zu is damaged", mesh);
+    sunder_result result = unpack_primitive(load, primitive, decoded, vertex_count, index_count);
+    sio_draco_destroy(decoded);
+    return result;
+}
+
+// Without `decodes`, it only counts them.
+static sunder_result visit_draco(loader *load, bool decodes, size_t *count)
 {
     size_t i, k;
     json_t *mesh, *primitive;
-    json_array_foreach (list_of(load->model, "meshes"), i, mesh) {
-        json_array_foreach (json_object_get(mesh, "primitives"), k, primitive) {
-            const json_t *settings = extension_of(primitive, DRACO_EXTENSION);
-            if (!settings)
-                continue;
-            bytes packed = view_at(load->model, size_of(settings, "bufferView", SIZE_MAX));
-            uint32_t vertex_count, index_count;
-            draco_mesh *decoded =
-                packed.size ? sio_draco_decode(packed.data, packed.size, &vertex_count, &index_count) : NULL;
-            CHECK(load->context, decoded, "the Draco data of mesh %zu is damaged", i);
-            sunder_result result = unpack_primitive(load, primitive, decoded, vertex_count, index_count);
-            sio_draco_destroy(decoded);
-            TRY(result);
-        }
-    }
+    json_array_foreach (list_of(load->model, "meshes"), i, mesh)
+        json_array_foreach (json_object_get(mesh, "primitives"), k, primitive)
+            if (extension_of(primitive, DRACO_EXTENSION) && ++*count && decodes)
+                TRY(decode_primitive(load, primitive, i));
     return SUNDER_OK;
+}
+
+static sunder_result decode_all(loader *load, bytes unused)
+{
+    (void)unused;
+    return visit_draco(load, true, &(size_t){0});
+}
+
+sunder_result sio_decode_draco(loader *load)
+{
+    size_t count = 0;
+    TRY(visit_draco(load, false, &count));
+    return count ? sio_read_isolated(load, "the Draco decoder", decode_all, (bytes){0}) : SUNDER_OK;
 }

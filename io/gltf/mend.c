@@ -32,7 +32,7 @@ static sunder_result read_sets(loader *load, pool *memory, const json_t *attribu
             break;
         }
         found->count = source.count;
-        TRY(ALLOCATE(memory, found->values[found->sets], 4 * source.count));
+        TRY(UNFOLD(load, memory, found->values[found->sets], 4 * source.count));
         sio_read_floats(&source, 4, found->values[found->sets]);
     }
     return SUNDER_OK;

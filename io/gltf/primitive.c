@@ -28,7 +28,7 @@ sunder_result sio_attribute(placer *place, const json_t *attributes, const char 
     }
     if (place->converted[index].components != components) {
         float *floats;
-        TRY(ALLOCATE(&load->model->memory, floats, source.count * components));
+        TRY(UNFOLD(load, &load->model->memory, floats, source.count * components));
         sio_read_floats(&source, components, floats);
         place->converted[index] = (struct converted){floats, components};
     }
@@ -46,11 +46,11 @@ static sunder_result read_indices(placer *place, size_t index, sunder_mesh *mesh
           source.components == 1 &&
               (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT || type == GL_UNSIGNED_INT),
           "its indices are not unsigned integers");
-    if (!place->converted[index].data) {
+    if (!place->converted[index].data || place->converted[index].components) {
         uint32_t *indices;
-        TRY(ALLOCATE(&load->model->memory, indices, source.count));
+        TRY(UNFOLD(load, &load->model->memory, indices, source.count));
         sio_read_indices(&source, indices);
-        place->converted[index].data = indices;
+        place->converted[index] = (struct converted){indices, 0};
     }
     const uint32_t *indices = mesh->indices = place->converted[index].data;
     mesh->index_count = (uint32_t)source.count;
@@ -60,11 +60,11 @@ static sunder_result read_indices(placer *place, size_t index, sunder_mesh *mesh
     return SUNDER_OK;
 }
 
-static sunder_result unroll(pool *memory, size_t mode, sunder_mesh *mesh)
+static sunder_result unroll(loader *load, size_t mode, sunder_mesh *mesh)
 {
     const uint32_t *source = mesh->indices;
     uint32_t *indices, count = mesh->index_count < 3 ? 0 : mesh->index_count - 2;
-    TRY(ALLOCATE(memory, indices, 3 * (size_t)count));
+    TRY(UNFOLD(load, &load->model->memory, indices, 3 * (size_t)count));
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t strip[3] = {i, i + 1 + i % 2, i + 2 - i % 2}, fan[3] = {i + 1, i + 2, 0};
         for (uint32_t k = 0; k < 3; k++) {
@@ -110,7 +110,7 @@ sunder_result sio_read_primitive(placer *place, const json_t *primitive, sunder_
     if (json_object_get(primitive, "indices"))
         TRY(read_indices(place, size_of(primitive, "indices", 0), mesh));
     if (mode != MODE_TRIANGLES)
-        TRY(unroll(&place->load->model->memory, mode, mesh));
+        TRY(unroll(place->load, mode, mesh));
     mesh->index_count -= mesh->index_count % 3;
     if (!mesh->indices)
         mesh->vertex_count = mesh->index_count;

@@ -1,9 +1,12 @@
 // Reads a glTF or GLB file and everything that it refers to.
+#include "gltf/read.h"
+
 #include "gltf/accessor.h"
 #include "gltf/compression.h"
-#include "images.h"
 
 #include <ctype.h>
+
+#define MAX_SOURCE_BYTES ((uint64_t)16 << 30)
 
 enum {
     GLB_HEADER = 12,
@@ -39,15 +42,15 @@ static sunder_result parse_document(loader *load, bytes json)
     json_error_t error;
     TRY(sio_plain_text(&load->scratch, json, &text));
     json_t *root = load->model->root = json_loads(text, JSON_ALLOW_NUL, &error);
+    // Jansson gives no reason when memory runs out.
+    TRY(ALLOCATED(root || *error.text));
+    CHECK(load->context, root || json_error_code(&error) != json_error_stack_overflow,
+          "its JSON nests more than %d deep", JSON_PARSER_MAX_DEPTH);
     CHECK(load->context, root, "%s at line %d, column %d: %s",
           json_error_code(&error) == json_error_premature_end_of_input ? "the file is cut off"
                                                                        : "it is not glTF: bad JSON",
           error.line, error.column, error.text);
-    const char *version = text_of(json_object_get(root, "asset"), "version");
-    CHECK(load->context, *version, "it is not glTF: it has no asset.version");
-    CHECK(load->context, version[0] == '2', "it is glTF %.20s; Sunder reads glTF 2", version);
-    load->model->file_extensions = json_deep_copy(json_object_get(root, "extensionsUsed"));
-    return SUNDER_OK;
+    return sio_check_versions(load);
 }
 
 static sunder_result decode_base64(loader *load, const char *text, bytes *contents)
@@ -86,26 +89,24 @@ static char *unescape(pool *memory, const char *uri)
     return name;
 }
 
-static bool is_data(const char *uri)
+sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents)
 {
-    return strncmp(uri, "data:", 5) == 0;
-}
-
-static sunder_result read_uri(loader *load, const char *uri, bytes *contents)
-{
-    if (is_data(uri)) {
+    if (is_data_uri(uri)) {
         const char *start = strstr(uri, ";base64,");
         CHECK(load->context, start, "its data URI is not base64");
         return decode_base64(load, start + 8, contents);
     }
+    CHECK(load->context, load->model->source_bytes < MAX_SOURCE_BYTES,
+          "the model's files are over the limit of 16 GB in all");
     // Some exporters do not escape a percent sign, so the name is also tried as it stands.
     const char *name = unescape(&load->scratch, uri);
     TRY(ALLOCATED(name));
     sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name,
                                              load->allow_outside, contents);
     if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
-        return sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside,
-                                 contents);
+        result = sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside,
+                                   contents);
+    load->model->source_bytes += result == SUNDER_OK ? contents->size : 0;
     return result;
 }
 
@@ -115,7 +116,7 @@ static sunder_result read_buffer(loader *load, const json_t *source, bytes binar
     size_t stated = size_of(source, "byteLength", 0);
     *contents = binary;
     if (*uri)
-        TRY(read_uri(load, uri, contents));
+        TRY(sio_read_uri(load, uri, contents));
     CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu",
           contents->size, stated);
     return SUNDER_OK;
@@ -131,8 +132,8 @@ static sunder_result read_views(loader *load, bytes binary)
     json_array_foreach (sources, i, item) {
         const char *uri = text_of(item, "uri");
         char name[300];
-        snprintf(name, sizeof name, *uri && !is_data(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s", i,
-                 uri);
+        snprintf(name, sizeof name, *uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s",
+                 i, uri);
         if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) &&
             (*uri || i == 0))
             TRY(within(load->context, name,
@@ -148,6 +149,7 @@ static sunder_result read_views(loader *load, bytes binary)
                   size <= buffers[index].size - offset,
               "buffer view %zu runs past the end of its buffer", i);
         bytes view = {buffers[index].data + offset, size};
+        TRY(sio_spend(load, size));
         if (packed)
             TRY(sio_decode_meshopt(load, packed, view, &view));
         sio_drop_extension(item, MESHOPT_EXTENSION);
@@ -157,80 +159,18 @@ static sunder_result read_views(loader *load, bytes binary)
     return SUNDER_OK;
 }
 
-static bool uses_image(json_t *texture, size_t image)
-{
-    const char *name;
-    json_t *extension;
-    json_object_foreach (json_object_get(texture, "extensions"), name, extension)
-        if (size_of(extension, "source", SIZE_MAX) == image)
-            return true;
-    return size_of(texture, "source", SIZE_MAX) == image;
-}
-
-// Materials and their extensions all name their slots "...Texture".
-static void forget_image(const sunder_model *model, json_t *object, size_t image)
-{
-    const char *key;
-    json_t *value;
-    void *spare;
-    json_object_foreach_safe (object, spare, key, value) {
-        json_t *texture = json_array_get(list_of(model, "textures"), size_of(value, "index", SIZE_MAX));
-        if (strstr(key, "Texture") && uses_image(texture, image))
-            json_object_del(object, key);
-        else if (strcmp(key, "extras") != 0)
-            forget_image(model, value, image);
-    }
-}
-
-// Textures then point at a blank PNG, which no extension for another format may name.
-static sunder_result replace_missing_image(loader *load, size_t image, bytes *contents)
-{
-    size_t i;
-    json_t *item;
-    json_array_foreach (list_of(load->model, "materials"), i, item)
-        forget_image(load->model, item, image);
-    json_array_foreach (list_of(load->model, "textures"), i, item) {
-        if (uses_image(item, image)) {
-            json_object_del(item, "extensions");
-            TRY(STORED(json_object_set_new(item, "source", json_integer((json_int_t)image))));
-        }
-    }
-    return sio_blank_image(&load->model->memory, contents);
-}
-
-static sunder_result embed_image(loader *load, json_t *image, size_t index)
-{
-    const char *uri = text_of(image, "uri");
-    uint32_t view = (uint32_t)size_of(image, "bufferView", SUNDER_NONE);
-    bytes contents = view_at(load->model, view), original = contents;
-    CHECK(load->context, json_is_object(image) && (*uri || contents.data),
-          "image %zu has neither a uri nor a buffer view", index);
-    sunder_result result = *uri ? read_uri(load, uri, &contents) : SUNDER_OK;
-    if (result == SUNDER_OK && !sio_image_type(contents))
-        result = sio_portable_image(load->context, &load->model->memory, &contents);
-    if (result == SUNDER_OUT_OF_MEMORY)
-        return result;
-    if (result != SUNDER_OK) {
-        sio_report_missing_image(load, *uri && !is_data(uri) ? uri : text_of(image, "name"));
-        TRY(replace_missing_image(load, index, &contents));
-    }
-    if (contents.data != original.data)
-        TRY(sio_add_view(load->model, contents, 0, &view));
-    json_object_del(image, "uri");
-    return STORED(json_object_update_new(
-        image, json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents))));
-}
-
 static sunder_result check_accessor(loader *load, size_t index)
 {
     accessor source;
     TRY(sio_accessor(load, index, &source));
     if (source.component_type != GL_FLOAT)
         return SUNDER_OK;
-    for (size_t i = 0; i < source.count + source.sparse_count; i++) {
+    size_t first = source.data ? 0 : source.count;
+    TRY(sio_spend(load, (uint64_t)(source.count - first) * source.components * 4));
+    for (size_t i = first; i < source.count + source.sparse_count; i++) {
         const uint8_t *element = i < source.count ? source.data : source.sparse_values;
         size_t offset = i < source.count ? i * source.stride : (i - source.count) * source.components * 4;
-        for (size_t k = 0; element && k < source.components; k++)
+        for (size_t k = 0; k < source.components; k++)
             CHECK(load->context, (read_u32(element + offset + 4 * k) & 0x7f800000) != 0x7f800000,
                   "element %zu of accessor %zu is not finite", i, index);
     }
@@ -249,13 +189,20 @@ static void forget_compression(json_t *root, const char *list)
         json_object_del(root, list);
 }
 
-sunder_result sio_read_gltf(loader *load, bytes file)
+sunder_result sio_read_document(loader *load, bytes file)
 {
     bytes json = file, binary = {0};
+    load->model->source_bytes += file.size;
     if (starts_with(file, "glTF") || (file.size < 4 && memcmp(file.data, "glTF", file.size) == 0))
         TRY(split_glb(load, file, &json, &binary));
     TRY(parse_document(load, json));
-    TRY(read_views(load, binary));
+    return read_views(load, binary);
+}
+
+sunder_result sio_read_gltf(loader *load, bytes file)
+{
+    TRY(sio_read_document(load, file));
+    load->model->file_extensions = json_deep_copy(list_of(load->model, "extensionsUsed"));
     TRY(sio_decode_draco(load));
     forget_compression(load->model->root, "extensionsUsed");
     forget_compression(load->model->root, "extensionsRequired");
@@ -268,7 +215,5 @@ sunder_result sio_read_gltf(loader *load, bytes file)
         for (size_t k = 0; k < json_array_size(primitives); k++)
             TRY(sio_mend_attributes(load, json_object_get(json_array_get(primitives, k), "attributes")));
     }
-    for (size_t i = 0; i < json_array_size(list_of(load->model, "images")); i++)
-        TRY(embed_image(load, json_array_get(list_of(load->model, "images"), i), i));
-    return SUNDER_OK;
+    return sio_embed_images(load);
 }

@@ -18,7 +18,8 @@ static sunder_result make_writable(placer *place, sunder_mesh *mesh, posed *copy
         if (copy->streams[i] || !views[i]->data)
             continue;
         size_t components = STREAMS[i].components;
-        TRY(ALLOCATE(&place->load->model->memory, copy->streams[i], mesh->vertex_count * components));
+        TRY(UNFOLD(place->load, &place->load->model->memory, copy->streams[i],
+                   mesh->vertex_count * components));
         for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
             read_vector(*views[i], vertex, copy->streams[i] + vertex * components, components);
         *views[i] = (sunder_view){copy->streams[i], components * sizeof(float)};
@@ -30,6 +31,7 @@ static sunder_result add_target(placer *place, const json_t *target, float weigh
                                 posed *copy)
 {
     TRY(make_writable(place, mesh, copy));
+    TRY(sio_spend(place->load, mesh->vertex_count * sizeof(sunder_vec3) + sizeof *mesh));
     for (int i = 0; i < 3; i++) {
         sunder_view offsets;
         TRY(sio_attribute(place, target, STREAMS[i].name, 3, mesh->vertex_count, &offsets));
@@ -54,10 +56,10 @@ sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joint
         TRY(sio_accessor(load, size_of(skin, "inverseBindMatrices", 0), &source));
         CHECK(load->context, source.components == 16 && source.count >= *count,
               "its skin has too few inverse bind matrices");
-        TRY(ALLOCATE(&load->scratch, binds, 16 * source.count));
+        TRY(UNFOLD(load, &load->scratch, binds, 16 * source.count));
         sio_read_floats(&source, 16, binds);
     }
-    TRY(ALLOCATE(&load->scratch, *joints, *count));
+    TRY(UNFOLD(load, &load->scratch, *joints, *count));
     for (size_t i = 0; i < *count; i++) {
         size_t node = whole_number(json_array_get(nodes, i), SIZE_MAX);
         CHECK(load->context, node < load->model->info.node_count, "joint %zu of its skin is not a node", i);
@@ -133,10 +135,11 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
     info->influence_count = 4 * found.sets > info->influence_count ? 4 * found.sets : info->influence_count;
     skin_joint *given;
     TRY(sio_read_skin(place->load, skin, &given, &count));
-    TRY(ALLOCATE(&place->load->scratch, joints, count));
+    TRY(UNFOLD(place->load, &place->load->scratch, joints, count));
     for (size_t i = 0; i < count; i++)
         joints[i] = sio_compose(&place->worlds[given[i].node], &given[i].bind);
     skinning *kept;
+    TRY(sio_spend(place->load, (uint64_t)mesh->vertex_count * found.sets * 8 * sizeof(float)));
     TRY(ALLOCATE(&place->load->model->memory, kept, 1));
     *kept = (skinning){*mesh, found, skin};
     place->skinned = kept;
@@ -165,6 +168,7 @@ sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *
 
     posed copy = {0};
     place->skinned = NULL;
+    TRY(sio_spend(place->load, json_array_size(targets) * sizeof(double)));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         float weight = (float)json_number_value(json_array_get(weights, i));
         if (weight != 0)

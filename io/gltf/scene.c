@@ -4,7 +4,9 @@
 #include <math.h>
 
 enum {
-    MAX_PLACED_MESHES = 1000000
+    MAX_PLACED_MESHES = 1000000,
+    MAX_PLACED_TRIANGLES = 50000000, // As many as the core takes.
+    MAX_PLACED_VERTICES = 1000000000
 };
 
 static const node_parts UNMOVED = {{{0}, {0, 0, 0, 1}, {1, 1, 1}}};
@@ -102,7 +104,8 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
 {
     loader *load = place->load;
     const sunder_model *model = load->model;
-    uint32_t count = model->info.node_count, listed = 0;
+    uint32_t count = model->info.node_count, listed = 0, *depths;
+    TRY(ALLOCATE(&load->scratch, depths, count));
     for (uint32_t i = 0; i < count; i++)
         if (model->parents[i] == SUNDER_NONE)
             order[listed++] = i;
@@ -110,6 +113,9 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
         uint32_t index = order[next], parent = model->parents[index];
         const json_t *node = json_array_get(list_of(model, "nodes"), index),
                      *children = json_object_get(node, "children");
+        depths[index] = parent == SUNDER_NONE ? 0 : depths[parent] + 1;
+        CHECK(load->context, depths[index] < MAX_NODE_DEPTH, "its nodes nest more than %d deep",
+              MAX_NODE_DEPTH);
         transform local;
         CHECK(load->context, sio_local_transform(node, &local),
               "the transform of node %u is not finite numbers", index);
@@ -127,24 +133,61 @@ static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint
     loader *load = place->load;
     for (int k = 0; k < 16; k++)
         CHECK(load->context, isfinite(mesh->transform[k]), "its place in the world is not finite");
-    CHECK(load->context, load->model->info.mesh_count < MAX_PLACED_MESHES,
-          "the scene places more than %d meshes", MAX_PLACED_MESHES);
+    CHECK(load->context, load->model->info.triangle_count + mesh->index_count / 3 <= MAX_PLACED_TRIANGLES,
+          "the scene places more than %d triangles", MAX_PLACED_TRIANGLES);
+    CHECK(load->context, load->model->info.vertex_count + mesh->vertex_count <= MAX_PLACED_VERTICES,
+          "the scene places more than %d vertices", MAX_PLACED_VERTICES);
     TRY(sio_append(&load->model->bindings, &(binding){place->skinned, within_node, place->primitive},
                    sizeof(binding)));
     return sio_add_mesh(load->model, mesh, node);
 }
 
+static json_t *instances_of(const json_t *node)
+{
+    return json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
+}
+
+static sunder_result count_instances(loader *load, json_t *attributes, size_t *count)
+{
+    accessor first = {.count = 1};
+    if (json_object_size(attributes))
+        TRY(sio_accessor(load, whole_number(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX),
+                         &first));
+    *count = first.count;
+    return SUNDER_OK;
+}
+
+// Goes before any is placed, so that a scene that explodes is refused at once.
+static sunder_result count_placements(loader *load, const bool *shown)
+{
+    const sunder_model *model = load->model;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < model->info.node_count; i++) {
+        const json_t *node = json_array_get(list_of(model, "nodes"), i),
+                     *mesh = json_array_get(list_of(model, "meshes"), size_of(node, "mesh", SIZE_MAX));
+        size_t copies = 0;
+        if (!shown[i] || !mesh)
+            continue;
+        TRY(count_instances(load, instances_of(node), &copies));
+        total += (uint64_t)(copies ? copies : 1) * json_array_size(json_object_get(mesh, "primitives"));
+        CHECK(load->context, total <= MAX_PLACED_MESHES, "the scene places more than %d meshes",
+              MAX_PLACED_MESHES);
+    }
+    return sio_spend(load, total * (sizeof(sunder_mesh) + sizeof(binding)));
+}
+
 static sunder_result add_instances(placer *place, json_t *attributes, sunder_mesh *mesh, uint32_t node)
 {
     static const char *const NAMES[3] = {"TRANSLATION", "ROTATION", "SCALE"};
-    accessor first;
+    size_t count;
     sunder_view views[3];
-    TRY(sio_accessor(place->load,
-                     whole_number(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX), &first));
+    TRY(count_instances(place->load, attributes, &count));
+    // Its indices have been visited, even if no copy counts them.
+    TRY(sio_spend(place->load, count ? 0 : mesh->index_count * sizeof(uint32_t)));
     for (int i = 0; i < 3; i++)
-        TRY(sio_attribute(place, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)first.count, &views[i]));
+        TRY(sio_attribute(place, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)count, &views[i]));
 
-    for (size_t copy = 0; copy < first.count; copy++) {
+    for (size_t copy = 0; copy < count; copy++) {
         node_parts parts = UNMOVED;
         for (int i = 0; i < 3; i++) {
             float values[4] = {0};
@@ -164,8 +207,7 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
 static sunder_result place_mesh(placer *place, const json_t *source, const json_t *node, uint32_t index)
 {
     CHECK(place->load->context, source, "it refers to a mesh that does not exist");
-    json_t *instances = json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes"),
-           *primitive;
+    json_t *instances = instances_of(node), *primitive;
     size_t i;
     json_array_foreach (json_object_get(source, "primitives"), i, primitive) {
         sunder_mesh mesh;
@@ -237,6 +279,7 @@ sunder_result sio_place_meshes(loader *load)
     TRY(find_parents(load));
     TRY(order_nodes(&place, order));
     TRY(mark_shown(load, order, shown));
+    TRY(count_placements(load, shown));
 
     for (uint32_t i = 0; i < count; i++) {
         const json_t *node = json_array_get(list_of(model, "nodes"), i);

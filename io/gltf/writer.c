@@ -175,7 +175,7 @@ static sunder_result write_to_memory(document *whole, pool *memory, bytes *file)
 {
     uint8_t *data;
     TRY(dump_head(whole));
-    TRY(ALLOCATE(memory, data, glb_size(whole) + 1));
+    TRY(glb_size(whole) < UINT32_MAX ? ALLOCATE(memory, data, glb_size(whole) + 1) : SUNDER_OUT_OF_MEMORY);
     FILE *stream = fmemopen(data, glb_size(whole) + 1, "wb");
     TRY(ALLOCATED(stream));
     put_document(stream, whole);
@@ -219,6 +219,12 @@ static sunder_result copy_model(gltf_writer *writer, const sunder_model *model)
         TRY(sio_write_view(writer, json_incref(view), view_at(model, i), NULL));
     json_object_del(writer->root, "bufferViews");
     return SUNDER_OK;
+}
+
+sunder_result sio_pack_model(const sunder_model *model, pool *memory, bytes *file)
+{
+    gltf_writer writer = {0};
+    return sio_finish_in_memory(&writer, copy_model(&writer, model), memory, file);
 }
 
 sunder_result sunder_model_save(sunder_context *context, const sunder_model *model, const char *path)

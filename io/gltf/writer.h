@@ -34,6 +34,9 @@ sunder_result sio_write_array(gltf_writer *writer, const void *data, int compone
 // Makes a GLB in `memory`, if `result` is good. Frees the writer either way.
 sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file);
 
+// A model as a GLB in `memory`.
+sunder_result sio_pack_model(const sunder_model *model, pool *memory, bytes *file);
+
 // Writes .glb or .gltf by the path's extension, if `result` is good. Frees the writer either way.
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
                               const char *path);

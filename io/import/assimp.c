@@ -1,6 +1,8 @@
 // Runs Assimp on files that we have read ourselves, so that it opens nothing that a model may not.
 #include "import/import.h"
 
+#include "isolation.h"
+
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
@@ -92,9 +94,13 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
     struct aiFileIO system = {open_served, close_served, (aiUserData)&files};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
+    sio_begin_limits(file.size);
     *scene = aiImportFileExWithProperties(files.name, aiProcess_ValidateDataStructure | aiProcess_FlipUVs,
                                           &system, settings);
+    sio_end_limits();
     aiReleasePropertyStore(settings);
+    CHECK(load->context, *scene || !strstr(aiGetErrorString(), "bad_alloc"),
+          "Assimp ran out of memory on it; it may be damaged");
     CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %.200s",
           aiGetErrorString());
     return SUNDER_OK;

@@ -6,10 +6,6 @@
 #include <assimp/cimport.h>
 #include <math.h>
 
-enum {
-    MAX_DEPTH = 1000
-};
-
 typedef struct importer {
     loader *load;
     const struct aiScene *scene;
@@ -173,7 +169,7 @@ static sunder_result set_matrix(importer *import, json_t *node, const struct aiM
 static sunder_result add_node(importer *import, const struct aiNode *source, int depth, uint32_t *index)
 {
     json_t *root = import->load->model->root, *mesh = NULL;
-    CHECK(import->load->context, depth < MAX_DEPTH, "its nodes nest more than %d deep", MAX_DEPTH);
+    CHECK(import->load->context, depth < MAX_NODE_DEPTH, "its nodes nest more than %d deep", MAX_NODE_DEPTH);
     json_t *node = json_pack("{so}", "name", sio_json_text(source->mName.data));
     TRY(sio_push(root, "nodes", node, index));
     bool converts = depth == 0 && sio_has_extension(import->load->path, ".fbx");
@@ -222,18 +218,10 @@ static sunder_result convert_scene(importer *import)
     return SUNDER_OK;
 }
 
-sunder_result sio_import(loader *load, bytes file)
+static sunder_result read_with_assimp(loader *load, bytes file)
 {
     const struct aiScene *scene;
-    bool only_points = false;
-    TRY(sio_screen_file(load, &file, &only_points));
-    load->model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
-                                  sunder_version(), "scene", 0, "scenes", "nodes", 0);
-    TRY(ALLOCATED(load->model->root));
-    if (only_points) {
-        load->model->info.other_primitive_count = 1;
-        return sio_push(load->model->root, "nodes", json_object(), NULL);
-    }
+    load->model->source_bytes += file.size;
     TRY(sio_run_assimp(load, file, &scene));
     importer import = {load, scene, json_array(), json_object(), NULL};
     sunder_result result = convert_scene(&import);
@@ -241,4 +229,17 @@ sunder_result sio_import(loader *load, bytes file)
     json_decref(import.textures);
     aiReleaseImport(scene);
     return result;
+}
+
+sunder_result sio_import(loader *load, bytes file)
+{
+    bool only_points = false;
+    TRY(sio_screen_file(load, &file, &only_points));
+    load->model->root = json_pack("{s{ssss+}sis[{s[i]}]}", "asset", "version", "2.0", "generator", "Sunder ",
+                                  sunder_version(), "scene", 0, "scenes", "nodes", 0);
+    TRY(ALLOCATED(load->model->root));
+    if (!only_points)
+        return sio_read_isolated(load, "Assimp", read_with_assimp, file);
+    load->model->info.other_primitive_count = 1;
+    return sio_push(load->model->root, "nodes", json_object(), NULL);
 }

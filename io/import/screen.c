@@ -134,12 +134,14 @@ typedef struct ply_element {
     size_t property_count;
     struct {
         uint8_t count_size, size; // The first is 0 unless it is a list.
+        bool is_corners;
     } properties[MAX_PLY_PROPERTIES];
 } ply_element;
 
 typedef struct ply_header {
     ply_element elements[MAX_PLY_ELEMENTS];
     size_t element_count;
+    unsigned long long vertex_count;
     bool ascii, big_endian, has_faces, has_strips;
 } ply_header;
 
@@ -165,6 +167,7 @@ static bool read_ply_line(ply_header *header, const char *line)
             return false;
         unsigned long long count = header->elements[header->element_count++].count =
             strtoull(words[2], NULL, 10);
+        header->vertex_count = strcmp(words[1], "vertex") == 0 ? count : header->vertex_count;
         header->has_faces |= count && strcmp(words[1], "face") == 0;
         header->has_strips |= count && strcmp(words[1], "tristrips") == 0;
     } else if (strcmp(words[0], "property") == 0) {
@@ -173,6 +176,7 @@ static bool read_ply_line(ply_header *header, const char *line)
         if (!header->element_count || element->property_count == MAX_PLY_PROPERTIES)
             return false;
         element->properties[element->property_count].count_size = list ? ply_size(words[2]) : 0;
+        element->properties[element->property_count].is_corners = list && strstr(copy, "vertex_ind");
         element->properties[element->property_count++].size = ply_size(words[list ? 3 : 1]);
     }
     return true;
@@ -219,6 +223,24 @@ static bool holds_all_elements(const ply_header *header, bytes rest)
     return true;
 }
 
+// Whether more digits could have followed the number that ends a text file, which a line break would rule
+// out.
+static bool may_lack_digits(const ply_header *header, bytes text)
+{
+    const ply_element *last = header->elements + header->element_count - 1;
+    while (!last->count)
+        last--;
+    if (!last->property_count)
+        return false;
+    const char *word = (const char *)text.data + text.size - 1;
+    while (!isspace((unsigned char)word[-1]))
+        word--;
+    unsigned long long value = strtoull(word, NULL, 10);
+    if (last->properties[last->property_count - 1].is_corners)
+        return value && value <= (header->vertex_count - 1) / 10;
+    return last->properties[last->property_count - 1].size > 1 || (value && value <= UINT8_MAX / 10);
+}
+
 // Assimp skips a line feed that follows the header, even if it is the first byte of binary data.
 static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
 {
@@ -233,9 +255,18 @@ static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
     return SUNDER_OK;
 }
 
+// In UTF-16 too.
+static bool ends_in_digit(bytes file)
+{
+    uint8_t last = file.data[file.size - (file.size > 1 && !file.data[file.size - 1] ? 2 : 1)];
+    return isdigit(last) || last == '.' || last == '-';
+}
+
 static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
 {
-    if (!strstr((const char *)file->data, "format binary"))
+    bool is_text = !strstr((const char *)file->data, "format binary"),
+         ends_in_word = is_text && ends_in_digit(*file);
+    if (is_text)
         TRY(sio_tidy_lines(&load->scratch, file));
     CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0,
           "it is cut off, or not a PLY file");
@@ -249,25 +280,30 @@ static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
     CHECK(load->context, holds_all_elements(&header, (bytes){file->data + start, file->size - start}),
           "the file is cut off: it holds less than its header counts");
+    CHECK(load->context, !ends_in_word || !header.has_faces || !may_lack_digits(&header, *file),
+          "the file may be cut off inside its last number; if it is whole, end it with a line break");
     CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");
     *only_points = !header.has_faces;
     return protect_first_byte(load, file, start);
 }
 
-// A binary FBX is a chain of records that each give their end, closed by an empty one.
+// A binary FBX is a chain of records that each give their end, closed by an empty one and a footer.
 static bool fbx_records_end(bytes file)
 {
     enum {
         HEADER = 27,
-        VERSION_AT = 23
+        VERSION_AT = 23,
+        LONGEST_FOOTER = 176
     };
+    static const uint8_t FOOTER_END[4] = {0x75, 0x8f, 0x29, 0x0b};
     if (file.size < HEADER)
         return false;
     size_t null_record = read_u32(file.data + VERSION_AT) >= 7500 ? 25 : 13;
     for (size_t at = HEADER, end; null_record <= file.size - at; at = end) {
         end = read_u32(file.data + at);
         if (end <= at || end > file.size)
-            return end == 0;
+            return end == 0 && (file.size - at - null_record >= LONGEST_FOOTER ||
+                                memcmp(file.data + file.size - 4, FOOTER_END, 4) == 0);
     }
     return false;
 }
@@ -275,20 +311,23 @@ static bool fbx_records_end(bytes file)
 static sunder_result screen_fbx(loader *load, bytes *file)
 {
     if (starts_with(*file, "Kaydara FBX Binary")) {
-        CHECK(load->context, fbx_records_end(*file), "the file is cut off: an FBX record runs past its end");
+        CHECK(load->context, fbx_records_end(*file),
+              "the file is cut off: it ends before its last FBX record or its footer");
         return SUNDER_OK;
     }
     TRY(sio_tidy_lines(&load->scratch, file));
     long depth = 0;
-    bool quoted = false;
+    bool quoted = false, connected = false;
+    char last = '\0';
     for (const char *letter = (const char *)file->data; *letter; letter++) {
         if (*letter == ';' && !quoted)
             letter = next_line(letter) - 1;
         quoted = *letter != '\n' && quoted != (*letter == '"');
         depth += quoted ? 0 : (*letter == '{') - (*letter == '}');
+        connected |= depth == 0 && strncmp(letter, "Connections:", 12) == 0;
+        last = (char)(isspace((unsigned char)*letter) ? last : *letter);
     }
-    CHECK(load->context, depth == 0 && strstr((const char *)file->data, "Connections:"),
-          "it is cut off, or not an FBX file");
+    CHECK(load->context, depth == 0 && connected && last == '}', "it is cut off, or not an FBX file");
     return SUNDER_OK;
 }
 

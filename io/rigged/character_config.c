@@ -292,7 +292,6 @@ static sunder_result make_character(rigger *work, const char *reference, const s
     if (*looks != source->model)
         return bake_automatically(work, desc, asset);
     bytes blob = view_at(source->model, size_of(baked, "bufferView", SIZE_MAX));
-    TRY(within(context, work->load.path, sio_check_extension(&work->load, baked, CHARACTER_EXTENSION)));
     return within(
         context, work->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));

@@ -7,15 +7,6 @@ _Static_assert(sizeof(sunder_cloth_vertex) == 24 && sizeof(sunder_cloth_edge) ==
                    sizeof(sunder_cloth_binding) == 12,
                "records have no padding");
 
-sunder_result sio_check_extension(const loader *load, const json_t *extension, const char *name)
-{
-    size_t version = size_of(extension, "version", RIGGED_VERSION);
-    CHECK(load->context, version <= RIGGED_VERSION,
-          "its %s is of version %zu, and Sunder %s reads up to %d; update Sunder", name, version,
-          sunder_version(), RIGGED_VERSION);
-    return SUNDER_OK;
-}
-
 static int compare_bindings(const void *first, const void *second)
 {
     const sunder_cloth_binding *a = first, *b = second;
@@ -93,7 +84,6 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
     const float(*m)[4] = range->placement.columns;
     size_t i;
     json_t *item;
-    TRY(sio_check_extension(load, extension, CLOTH_EXTENSION));
     json_array_foreach (json_object_get(extension, "cloths"), i, item) {
         sunder_cloth cloth = sunder_cloth_default();
         sunder_cloth_vertex *vertices =
@@ -104,6 +94,9 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
         cloth.edges = get_records(load, item, "edges", sizeof *cloth.edges, &cloth.edge_count);
         TRY(ALLOCATED((cloth.vertices = vertices) && (cloth.bindings = bindings) && cloth.indices &&
                       cloth.edges));
+        TRY(sio_spend(load, ((uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count +
+                             cloth.edge_count) *
+                                sizeof *vertices));
         for (uint32_t k = 0; k < cloth.vertex_count; k++) {
             sunder_vec3 p = vertices[k].position;
             float moved[3];

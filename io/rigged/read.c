@@ -1,6 +1,10 @@
 // Makes a part of some of a model's meshes.
 #include "rigged/rigged.h"
 
+enum {
+    VERTEX_BYTES = 64 // About what a part keeps of one.
+};
+
 const char SIO_THE_REST[] = "";
 
 typedef struct reader {
@@ -110,7 +114,8 @@ static sunder_result read_morphs(reader *in, const json_t *primitive, uint32_t n
                  *own = json_object_get(node_at(in, node), "weights");
     const json_t *weights = own ? own : json_object_get(mesh_of(in, node), "weights");
     sunder_morph_desc *morphs;
-    TRY(ALLOCATE(&in->load->scratch, morphs, mesh->morph_count = (uint32_t)json_array_size(targets)));
+    mesh->morph_count = (uint32_t)json_array_size(targets);
+    TRY(UNFOLD(in->load, &in->load->scratch, morphs, mesh->morph_count));
     for (uint32_t i = 0, vertices = mesh->mesh->vertex_count; i < mesh->morph_count; i++) {
         TRY(ALLOCATED(morphs[i].name = morph_name(in, node, i)));
         morphs[i].weight = (float)json_number_value(json_array_get(weights, i));
@@ -135,6 +140,10 @@ static sunder_result read_mesh(reader *in, const binding *bound, uint32_t node)
     TRY(ALLOCATED(made->name));
     TRY(sio_read_primitive(&in->place, bound->primitive, mesh));
     TRY(sio_share_material(in->wardrobe, in->source, mesh->render_material, &mesh->render_material));
+    // The part will copy its vertices, and visit them once for each morph target.
+    size_t targets = json_array_size(json_object_get(bound->primitive, "targets"));
+    TRY(sio_spend(in->load, (uint64_t)mesh->vertex_count * (VERTEX_BYTES + targets) +
+                                mesh->index_count * sizeof(uint32_t)));
     TRY(read_joints(in, bound, node, made));
     TRY(read_morphs(in, bound->primitive, node, made));
     json_object_foreach (json_object_get(bound->primitive, "attributes"), key, value)
@@ -152,6 +161,8 @@ static sunder_result add_morph_channel(reader *in, const sunder_part_info *info,
     const char *name = morph_name(in, given->node, own);
     uint32_t target = 0;
     TRY(ALLOCATED(name));
+    TRY(sio_spend(in->load,
+                  sizeof *given + info->morph_count + in->channels.size / sizeof(sunder_clip_channel)));
     while (target < info->morph_count && strcmp(info->morphs[target].name, name) != 0)
         target++;
     const sunder_clip_channel *known = (const sunder_clip_channel *)in->channels.data;
@@ -164,7 +175,7 @@ static sunder_result add_morph_channel(reader *in, const sunder_part_info *info,
     size_t count =
         (size_t)made.track.key_count * (made.track.interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
     float *values;
-    TRY(ALLOCATE(&in->load->scratch, values, count));
+    TRY(UNFOLD(in->load, &in->load->scratch, values, count));
     for (size_t i = 0; i < count; i++)
         values[i] = given->track.values[i * given->track.width + own];
     made.track.values = values;
@@ -180,6 +191,7 @@ static sunder_result read_clip(reader *in, const json_t *source, float **convert
     for (size_t i = 0; i < in->given.size / sizeof(node_channel); i++) {
         const node_channel *given = (const node_channel *)in->given.data + i;
         sunder_clip_channel made = {in->source->node_bones[given->node], given->property, given->track};
+        TRY(sio_spend(in->load, (uint64_t)given->track.key_count * (1 + given->track.width) * sizeof(float)));
         if (given->property != SUNDER_PROPERTY_MORPH)
             TRY(sio_append(&in->channels, &made, sizeof made));
         for (uint32_t k = 0;

@@ -86,7 +86,7 @@ static sunder_result read_hull(physics_reader *in, size_t node, sunder_vec3 size
         accessor positions;
         TRY(sio_accessor(in->load, size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
                          &positions));
-        TRY(ALLOCATE(&in->load->scratch, points, shape->point_count + positions.count));
+        TRY(UNFOLD(in->load, &in->load->scratch, points, shape->point_count + positions.count));
         if (shape->points)
             memcpy(points, shape->points, shape->point_count * sizeof *points);
         sio_read_floats(&positions, 3, (float *)(points + shape->point_count));
@@ -198,6 +198,18 @@ static bool shuns(const json_t *filter, const json_t *other)
            (only && !lists_meet(only, systems));
 }
 
+// Each body's lists are held against those of every other.
+static sunder_result spend_on_pairs(const physics_reader *in)
+{
+    uint64_t own = 0, others = 0;
+    for (const found_body *body = in->found; body < in->found + in->count; body++) {
+        own += 1 + json_array_size(json_object_get(body->filter, "collisionSystems"));
+        others += 1 + json_array_size(json_object_get(body->filter, "collideWithSystems")) +
+                  json_array_size(json_object_get(body->filter, "notCollideWithSystems"));
+    }
+    return sio_spend(in->load, (uint64_t)fmin(4.0 * (double)own * (double)others, 1e18));
+}
+
 // As if each shape were a ball of water that is as wide.
 static float guess_mass(const sunder_bone_body *body)
 {
@@ -219,7 +231,6 @@ static sunder_result read_asset(physics_reader *in, sunder_physics_asset **asset
 {
     const sunder_model *model = in->load->model;
     const json_t *settings = extension_of(model->root, PHYSICS_EXTENSION), *given;
-    TRY(sio_check_extension(in->load, settings, PHYSICS_EXTENSION));
     TRY(ALLOCATE(&in->load->scratch, in->node_bodies, model->info.node_count));
     TRY(ALLOCATE(&in->load->scratch, in->found, model->info.node_count));
     TRY(ALLOCATE(&in->load->scratch, in->bodies, model->info.node_count));
@@ -233,6 +244,7 @@ static sunder_result read_asset(physics_reader *in, sunder_physics_asset **asset
                 ? read_joint(in, node, given)
                 : SUNDER_OK);
     }
+    TRY(spend_on_pairs(in));
     for (uint32_t b = 0; b < in->count; b++) {
         float mass = float_of(in->found[b].motion, "mass", 0);
         in->bodies[b].mass = mass > 0 ? mass : guess_mass(&in->bodies[b]);

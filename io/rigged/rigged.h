@@ -63,9 +63,6 @@ sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
                              const json_t *node, const sunder_range *range, sunder_part *part);
 
-// Fails if an extension is newer than this library.
-sunder_result sio_check_extension(const loader *load, const json_t *extension, const char *name);
-
 // A blob with a part or a character asset is read as the glTF that it would be written as.
 bool sio_is_rigged_blob(bytes file);
 sunder_result sio_read_rigged_blob(loader *load, bytes file);

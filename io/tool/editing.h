@@ -7,6 +7,10 @@
 /// Fails with SUNDER_INVALID_ARGUMENT if sunder_breakable_export() knows no format for this path.
 sunder_result sunder_check_export_path(sunder_context *context, const char *path);
 
+/// Warns if these meshes of a model are so large that its unit may not be the metre.
+void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
+                                uint32_t mesh_count);
+
 /// Whether a file is a baked character. False if it cannot be read.
 bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference);
 
