@@ -70,8 +70,13 @@ int usage_error(const command *call, const char *format, ...);
 // Prints the context's message, after `file` if that is not NULL.
 int input_error(const command *call, const char *file);
 
-// Prints text from a user's file without its control characters.
-void print_safely(FILE *stream, const char *text);
+int unwritten_report(void);
+
+// `name` is as in an `option`, or has its dashes.
+int unknown_option(const command *call, const char *name);
+
+// A name or a message with "?" for whatever a terminal might act on. It lasts until the next call.
+const char *printable(const char *text);
 
 // Adds the warnings, prints a report on standard output, and frees it.
 int print_json(const command *call, json_t *report);

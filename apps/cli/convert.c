@@ -14,7 +14,7 @@ static int run(command *call)
     if (call->json)
         return print_json(call, json_pack("{sososI}", "input", json_text(call->input), "output",
                                           json_text(call->output), "triangles", triangles));
-    fprintf(stderr, "%s: %lld triangles\n", call->output, (long long)triangles);
+    fprintf(stderr, "%s: %lld triangles\n", printable(call->output), (long long)triangles);
     return 0;
 }
 

@@ -75,7 +75,7 @@ static int read_option(harming *work, const option *given)
     }
     bool timed = strcmp(given->name, "time") == 0;
     if (!timed && strcmp(given->name, "seed") != 0)
-        return usage_error(work->call, "no option --%s", given->name);
+        return unknown_option(work->call, given->name);
     double *number = timed ? &work->time : &work->seed;
     int status = read_numbers(work->call, given, number, 1);
     work->posed |= timed;
@@ -229,7 +229,7 @@ static int harm_and_report(harming *work)
                           json_pack("{sososOsIsI}", "input", json_text(call->input), "output",
                                     json_text(call->output), "actions", work->report, "limbs",
                                     (json_int_t)work->limbs.count - pieces, "pieces", (json_int_t)pieces));
-    fprintf(stderr, "%s: %u actions, %u limbs, %u pieces\n", call->output, work->deeds.count,
+    fprintf(stderr, "%s: %u actions, %u limbs, %u pieces\n", printable(call->output), work->deeds.count,
             work->limbs.count - pieces, pieces);
     return 0;
 }

@@ -37,7 +37,7 @@ static sunder_result note_file(const command *call, screening *show, const char 
     TRY(written);
     json_array_append_new(show->files, json_text(path));
     if (!call->json)
-        printf("  %s\n", path);
+        printf("  %s\n", printable(path));
     return SUNDER_OK;
 }
 

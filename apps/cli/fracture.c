@@ -112,7 +112,7 @@ static int report(const command *call, const timeline *times)
     totals sums = add_up(call->breakable);
     uint32_t anchors = sums.bonds[SUNDER_BOND_ANCHOR];
     if (!call->json) {
-        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", call->output,
+        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", printable(call->output),
                 info->chunk_count, info->bond_count - anchors, anchors, sums.mass,
                 time_between(times, STEP_PREPARE, STEP_WRITE));
         if (sums.leaves > info->chunk_count)

@@ -58,7 +58,7 @@ static void print_names(const sunder_model *model, const char *label, sunder_mod
         const char *name = sunder_model_get_name(model, list, i);
         if (*name) {
             fputs(shown ? ", " : " (", stdout);
-            print_safely(stdout, shown++ < NAMES_SHOWN ? name : "...");
+            fputs(shown++ < NAMES_SHOWN ? printable(name) : "...", stdout);
         }
     }
     puts(shown ? ")" : "");
@@ -73,7 +73,7 @@ static void print_count(const char *label, uint32_t count)
 static void print_as_text(const command *call, const sunder_solid_info *solid)
 {
     const sunder_model_info *info = sunder_model_get_info(call->model);
-    printf("%s: %s\n  triangles: %llu\n", call->input, info->format,
+    printf("%s: %s\n  triangles: %llu\n", printable(call->input), info->format,
            (unsigned long long)info->triangle_count);
     print_count("meshes placed", info->mesh_count);
     print_count("primitives of points or lines", info->other_primitive_count);
@@ -104,6 +104,7 @@ static int run(command *call)
     if (load_input(call) != SUNDER_OK)
         return input_error(call, NULL);
     const sunder_model_info *info = sunder_model_get_info(call->model);
+    sunder_model_hint_at_units(call->context, call->model, info->meshes, info->mesh_count);
     if (sunder_solid_create(call->context, info->meshes, info->mesh_count, NULL, &call->solid) != SUNDER_OK) {
         char warning[1200];
         snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", call->input,

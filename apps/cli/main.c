@@ -1,6 +1,7 @@
 // sunder VERB INPUT [options] -o OUTPUT
 #include "cli.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +42,7 @@ static int take_option(command *call, const char *name, const char *value, uint3
     } else if (call->verb->takes_settings && name[1] == '-') {
         call->settings[call->setting_count++] = (option){name + 2, value};
     } else {
-        return usage_error(call, "no option %s", name);
+        return unknown_option(call, name);
     }
     return 0;
 }
@@ -91,9 +92,21 @@ static int parse(command *call, char **words, uint32_t *threads)
 static void print_warning(void *user, const char *message)
 {
     json_array_append_new(user, json_text(message));
-    fputs("warning: ", stderr);
-    print_safely(stderr, message);
-    fputc('\n', stderr);
+    fprintf(stderr, "warning: %s\n", printable(message));
+}
+
+// Its threads take no interrupts, so that those wait while this one puts a file in place.
+static thread_pool *start_pool(uint32_t threads)
+{
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    thread_pool *pool = pool_create(threads);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return pool;
 }
 
 static int run(command *call, char **words)
@@ -107,13 +120,16 @@ static int run(command *call, char **words)
     desc.log = print_warning;
     desc.log_user = call->warnings = json_array();
     desc.run_tasks = pool_run;
-    desc.tasks_user = call->pool = pool_create(threads);
+    desc.tasks_user = call->pool = start_pool(threads);
     if (!call->pool || sunder_context_create(&desc, &call->context) != SUNDER_OK) {
         fputs("sunder: out of memory\n", stderr);
         return EXIT_INPUT;
     }
     call->scene.context = call->context;
-    return call->verb->run(call);
+    // A limit on the size of files is then reported like a full disk.
+    signal(SIGXFSZ, SIG_IGN);
+    status = call->verb->run(call);
+    return status || (fflush(stdout) == 0 && !ferror(stdout)) ? status : unwritten_report();
 }
 
 static int run_verb(const verb *chosen, char **words, int count)
@@ -160,7 +176,7 @@ int main(int argc, char **argv)
         if (strcmp(argv[1], VERBS[i]->name) == 0)
             return run_verb(VERBS[i], argv + 2, argc - 2);
     if (argc >= 2)
-        fprintf(stderr, "sunder: no verb \"%s\"\n", argv[1]);
+        fprintf(stderr, "sunder: no verb \"%s\"\n", printable(argv[1]));
     print_overview(stderr);
     return EXIT_USAGE;
 }

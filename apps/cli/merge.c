@@ -33,8 +33,8 @@ static int report(const command *call, uint32_t hidden)
     fprintf(stderr,
             "%s: %u triangles in %u sections, %u hidden; %u bones, %u morph targets, %u clips, %u bodies, %u "
             "cloths\n",
-            call->output, info->mesh->index_count / 3, info->section_count, hidden, bones, info->morph_count,
-            info->clip_count, physics->body_count, info->cloth_count);
+            printable(call->output), info->mesh->index_count / 3, info->section_count, hidden, bones,
+            info->morph_count, info->clip_count, physics->body_count, info->cloth_count);
     return 0;
 }
 
@@ -42,7 +42,7 @@ static int run(command *call)
 {
     for (const option *given = call->settings; given->name; given++)
         if (strcmp(given->name, "cloth-from") != 0)
-            return usage_error(call, "no option --%s", given->name);
+            return unknown_option(call, given->name);
     if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
         return usage_error(call, "%s", sunder_error_message(call->context));
     const char **cloths = zeroed((size_t)call->setting_count, sizeof(char *));

@@ -47,7 +47,7 @@ int read_studio_option(const command *call, const option *given, studio *room)
                    : usage_error(call, "--explode must be from 0 to 100");
     }
     if (strcmp(given->name, "show") != 0)
-        return usage_error(call, "no option --%s", given->name);
+        return unknown_option(call, given->name);
     for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
         if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
             return 0;

@@ -23,7 +23,8 @@ static const struct repair {
 #undef FIELD
 };
 enum {
-    REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS
+    REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS,
+    LINE_BYTES = 8192
 };
 
 static uint32_t repair_count(const sunder_solid_info *report, int kind)
@@ -52,29 +53,68 @@ bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done)
     return any;
 }
 
-void print_safely(FILE *stream, const char *text)
+// The length of a UTF-8 character that a terminal only shows, or 0.
+static size_t printable_size(const unsigned char *text)
 {
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+    static const uint32_t LEAST[] = {0, ' ', 0xa0, 0x800, 0x10000};
+    size_t size = *text < 0x7f   ? 1
+                  : *text < 0xc0 ? 0
+                  : *text < 0xe0 ? 2
+                  : *text < 0xf0 ? 3
+                  : *text < 0xf5 ? 4
+                                 : 0;
+    uint32_t code = size > 1 ? *text & 0x7fu >> size : *text;
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool breaks_or_reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code >= LEAST[size] && !breaks_or_reorders ? size : 0;
+}
+
+const char *printable(const char *text)
+{
+    static char shown[LINE_BYTES];
+    snprintf(shown, sizeof shown, "%s", text);
+    for (char *letter = shown; *letter;) {
+        size_t size = printable_size((const unsigned char *)letter);
+        if (!size)
+            *letter = '?';
+        letter += size ? size : 1;
+    }
+    return shown;
 }
 
 int usage_error(const command *call, const char *format, ...)
 {
+    char message[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "sunder %s: ", call->verb->name);
-    vfprintf(stderr, format, arguments);
-    fprintf(stderr, "\nRun `sunder %s --help` for its options.\n", call->verb->name);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    fprintf(stderr, "sunder %s: %s\nRun `sunder %s --help` for its options.\n", call->verb->name,
+            printable(message), call->verb->name);
     return EXIT_USAGE;
+}
+
+// The verb's help lists its options.
+int unknown_option(const command *call, const char *name)
+{
+    char nearest[64] = "", known[sizeof nearest];
+    for (const char *at = call->verb->help; (at = strstr(at, " --")); at += 3) {
+        snprintf(known, sizeof known, "%.*s", (int)strspn(at + 3, "abcdefghijklmnopqrstuvwxyz-"), at + 3);
+        if (!*nearest || sunder_name_distance(name, known) < sunder_name_distance(name, nearest))
+            memcpy(nearest, known, sizeof known);
+    }
+    return usage_error(call, "no option %s%s; did you mean --%s?", *name == '-' ? "" : "--", name, nearest);
 }
 
 int input_error(const command *call, const char *file)
 {
     if (file)
-        fprintf(stderr, "%s: ", file);
-    print_safely(stderr, sunder_error_message(call->context));
-    fputc('\n', stderr);
+        fprintf(stderr, "%s: ", printable(file));
+    fprintf(stderr, "%s\n", printable(sunder_error_message(call->context)));
     return EXIT_INPUT;
 }
 
@@ -92,12 +132,17 @@ json_t *json_text(const char *text)
 int print_json(const command *call, json_t *report)
 {
     json_object_set(report, "warnings", call->warnings);
-    bool printed = json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0 &&
-                   puts("") >= 0 && fflush(stdout) == 0;
+    bool printed =
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12)) == 0 &&
+        puts("") >= 0;
     json_decref(report);
-    if (!printed)
-        fputs("sunder: cannot write the report\n", stderr);
-    return printed ? 0 : EXIT_INPUT;
+    return printed ? 0 : unwritten_report();
+}
+
+int unwritten_report(void)
+{
+    fputs("sunder: cannot write the report\n", stderr);
+    return EXIT_INPUT;
 }
 
 sunder_result load_input(command *call)

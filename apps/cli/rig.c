@@ -24,8 +24,8 @@ static int report(const command *call)
                                     (json_int_t)part->section_count, "layers", (json_int_t)info->layer_count,
                                     "limb_bytes", (json_int_t)info->limb_bytes));
     json_decref(bones);
-    fprintf(stderr, "%s: %u bones sever, and %u have damage levels; %u triangles in all\n", call->output,
-            cuts, worn, part->mesh->index_count / 3);
+    fprintf(stderr, "%s: %u bones sever, and %u have damage levels; %u triangles in all\n",
+            printable(call->output), cuts, worn, part->mesh->index_count / 3);
     return 0;
 }
 
@@ -36,7 +36,7 @@ static int run(command *call)
     const char *written = NULL;
     for (const option *given = call->settings; given->name; given++) {
         if (strcmp(given->name, "config") != 0 && strcmp(given->name, "write-config") != 0)
-            return usage_error(call, "no option --%s", given->name);
+            return unknown_option(call, given->name);
         *(*given->name == 'c' ? &desc.config : &written) = given->value;
     }
     if (written && !has_extension(written, ".json"))

@@ -24,7 +24,7 @@ static int read_option(command *call, const option *given, run_options *options)
                    : usage_error(call, "--seconds must be above 0 and at most %d", MOST_SECONDS);
     }
     if (strcmp(given->name, "blast") != 0)
-        return usage_error(call, "no option --%s", given->name);
+        return unknown_option(call, given->name);
     int status = read_numbers(call, given, n, 4);
     if (status || n[3] <= 0)
         return status ? status : usage_error(call, "the radius of --blast must be above 0");
@@ -82,7 +82,7 @@ static int report(command *call, double rest_time)
                                           (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces,
                                           "moving", (json_int_t)info->awake_count + info->flying_count,
                                           "rest_time", rest_time < 0 ? json_null() : json_real(rest_time)));
-    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", call->output,
+    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", printable(call->output),
             stage_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)
         fputs("still moving\n", stderr);

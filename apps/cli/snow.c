@@ -75,7 +75,7 @@ static int read_option(const command *call, const option *given, snow_options *o
                    : usage_error(call, "--%s is %s; it must be from %g to %g", given->name, given->value,
                                  known[i].least, known[i].most);
     }
-    return usage_error(call, "no option --%s", given->name);
+    return unknown_option(call, given->name);
 }
 
 // Options win over the config.
@@ -236,8 +236,8 @@ static int report(const pressing *work, const double range[2])
                                     "depth", info->depth, "tiles", (json_int_t)info->tile_count, "own_uvs",
                                     work->given.on ? json_boolean(!info->uvs) : NULL, "range",
                                     is_picture ? json_pack("[ff]", range[0], range[1]) : NULL));
-    fprintf(stderr, "%s: %d by %d texels of %g m", call->output, info->bounds.width, info->bounds.height,
-            info->texel);
+    fprintf(stderr, "%s: %d by %d texels of %g m", printable(call->output), info->bounds.width,
+            info->bounds.height, info->texel);
     if (is_picture)
         fprintf(stderr, "; black is %g m, and white %g m", range[0], range[1]);
     fputc('\n', stderr);

@@ -64,7 +64,7 @@ static void print_as_text(const command *call, double safety_factor, const ranke
                           uint32_t shown)
 {
     const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
-    printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", call->input, info->chunk_count,
+    printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", printable(call->input), info->chunk_count,
            info->bond_count - info->anchor_count, info->anchor_count, info->mass);
     printf("At its materials' strength it %s: the worst bond bears %.3g%% of what breaks it.\n",
            info->highest_usage > 1 ? "falls" : "stands", 100 * info->highest_usage);
@@ -110,8 +110,7 @@ static int read_options(const command *call, double *safety_factor, double *top)
         double *target = strcmp(given->name, "safety-factor") == 0 ? safety_factor
                          : strcmp(given->name, "top") == 0         ? top
                                                                    : NULL;
-        int status =
-            target ? read_numbers(call, given, target, 1) : usage_error(call, "no option --%s", given->name);
+        int status = target ? read_numbers(call, given, target, 1) : unknown_option(call, given->name);
         if (status)
             return status;
     }
@@ -139,7 +138,7 @@ static int run(command *call)
         fprintf(
             stderr,
             "%s: it has no anchors, so nothing holds it up; bake it with `sunder fracture --anchor bottom`\n",
-            call->input);
+            printable(call->input));
         return EXIT_INPUT;
     }
     return report(call, desc.safety_factor, top);
