@@ -89,12 +89,26 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
+// For the two mistakes that habit makes. `end` is just past the token that Jansson stopped at.
+static const char *advice(const char *text, size_t end, const json_error_t *error)
+{
+    if (strstr(error->text, "invalid escape"))
+        return "; write a backslash as two, or use a slash";
+    size_t start = end;
+    while (start > 0 && isdigit((unsigned char)text[start - 1]))
+        start--;
+    bool splits_number =
+        start < end && start > 1 && text[start - 1] == ',' && isdigit((unsigned char)text[start - 2]);
+    return splits_number && strstr(error->text, "string or") ? "; write a number with a decimal point" : "";
+}
+
 sunder_result sio_parse_settings(sunder_context *context, const char *text, json_t **object)
 {
     json_error_t error;
     CHECK(context, text[strspn(text, " \t\r\n")] == '{', "it must be a JSON object");
     *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    CHECK(context, *object, "line %d, column %d: %s", error.line, error.column, error.text);
+    CHECK(context, *object, "line %d, column %d: %s%s", error.line, error.column, error.text,
+          advice(text, error.position > 0 ? (size_t)error.position : 0, &error));
     return SUNDER_OK;
 }
 

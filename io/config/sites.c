@@ -37,11 +37,23 @@ static bool parse_point(const char *line, const char *separators, sunder_dvec3 *
     return !line[strspn(line, separators)];
 }
 
+// A spreadsheet's "#DIV/0!" or "#N/A" in a cell is not the start of a comment.
+static bool starts_comment(const char *text)
+{
+    if (*text != '#')
+        return strncmp(text, "//", 2) == 0;
+    size_t size = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    size = strncmp(text, "#N/A", 4) == 0                          ? 4
+           : size > 1 && (text[size] == '!' || text[size] == '?') ? size + 1
+                                                                  : 0;
+    return !size || !text[size] || !strchr(",;\t", text[size]);
+}
+
 // Spreadsheets and word processors put in no-break spaces and typographic minus signs.
 static void make_ascii(char *line)
 {
     char *out = line;
-    while (*line && *line != '#' && strncmp(line, "//", 2) != 0) {
+    while (*line && !starts_comment(line)) {
         size_t space = strncmp(line, "\xc2\xa0", 2) == 0 ? 2 : 0,
                minus = strncmp(line, "\xe2\x88\x92", 3) == 0 ? 3 : 0;
         *out++ = (char)(space ? ' ' : minus ? '-' : *line);
@@ -79,7 +91,7 @@ static bool is_heading(const char *line, char axes[4])
     static const char SEPARATORS[] = " \t;,|\"'";
     size_t numbers = 0, named = 0;
     line += strspn(line, SEPARATORS);
-    bool lettered = isalpha((unsigned char)*line);
+    bool lettered = isalpha((unsigned char)*line) || (unsigned char)*line >= 0x80;
     for (size_t size; *line; line += size + strspn(line + size, SEPARATORS)) {
         double ignored;
         size = strcspn(line, SEPARATORS);

@@ -11,7 +11,7 @@ typedef struct served_files {
     loader *load;
     const char *name; // What Assimp knows the model as.
     bytes model;
-    bool warned;
+    bool warned, ran_out;
 } served_files;
 
 typedef struct open_file {
@@ -87,20 +87,39 @@ static void close_served(struct aiFileIO *system, struct aiFile *file)
     (void)file;
 }
 
+// Of an FBX object that it cannot read, Assimp tells only its log.
+static void report_lost_object(const char *message, char *user)
+{
+    served_files *files = (served_files *)user;
+    const char *cause =
+        strstr(message, "FBX-DOM") ? strstr(message, "FBX-DOM") : strstr(message, "FBX-Parser");
+    if (strncmp(message, "Error", 5) != 0)
+        return;
+    files->ran_out |= strstr(message, "bad_alloc") != NULL;
+    if (cause && !files->warned)
+        sio_warn(files->load->context, "%s: a damaged object is left out: %.*s", files->load->path,
+                 (int)strcspn(cause, "\n"), cause);
+    files->warned |= cause != NULL;
+}
+
 sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene)
 {
     const char *slash = strrchr(load->path, '/');
-    served_files files = {load, slash ? slash + 1 : load->path, file, false};
+    served_files files = {load, slash ? slash + 1 : load->path, file, false, false};
+    struct aiLogStream log = {report_lost_object, (char *)&files};
     struct aiFileIO system = {open_served, close_served, (aiUserData)&files};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
     sio_begin_limits(file.size);
+    aiAttachLogStream(&log);
     *scene = aiImportFileExWithProperties(files.name, aiProcess_ValidateDataStructure | aiProcess_FlipUVs,
                                           &system, settings);
+    aiDetachLogStream(&log);
     sio_end_limits();
     aiReleasePropertyStore(settings);
-    CHECK(load->context, *scene || !strstr(aiGetErrorString(), "bad_alloc"),
-          "Assimp ran out of memory on it; it may be damaged");
+    if (files.ran_out)
+        aiReleaseImport(*scene);
+    CHECK(load->context, !files.ran_out, "Assimp ran out of memory on it; it may be damaged");
     CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %.200s",
           aiGetErrorString());
     return SUNDER_OK;

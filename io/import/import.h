@@ -9,6 +9,13 @@
 // Refuses a file that is cut off, which Assimp would half read, and mends what Assimp would misread.
 // Sets `only_points` for a point cloud, which Assimp refuses.
 sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points);
+sunder_result sio_screen_fbx(loader *load, bytes *file);
+
+static inline const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line != '\0');
+}
 
 // Makes the lines of an OBJ or MTL file as Assimp expects them.
 sunder_result sio_tidy_lines(pool *memory, bytes *file);

@@ -43,12 +43,6 @@ static size_t count_words(const char *line)
     return count;
 }
 
-static const char *next_line(const char *line)
-{
-    line += strcspn(line, "\n");
-    return line + (*line != '\0');
-}
-
 static const char *last_line(bytes text)
 {
     size_t start = text.size ? text.size - 1 : 0;
@@ -287,54 +281,10 @@ static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
     return protect_first_byte(load, file, start);
 }
 
-// A binary FBX is a chain of records that each give their end, closed by an empty one and a footer.
-static bool fbx_records_end(bytes file)
-{
-    enum {
-        HEADER = 27,
-        VERSION_AT = 23,
-        LONGEST_FOOTER = 176
-    };
-    static const uint8_t FOOTER_END[4] = {0x75, 0x8f, 0x29, 0x0b};
-    if (file.size < HEADER)
-        return false;
-    size_t null_record = read_u32(file.data + VERSION_AT) >= 7500 ? 25 : 13;
-    for (size_t at = HEADER, end; null_record <= file.size - at; at = end) {
-        end = read_u32(file.data + at);
-        if (end <= at || end > file.size)
-            return end == 0 && (file.size - at - null_record >= LONGEST_FOOTER ||
-                                memcmp(file.data + file.size - 4, FOOTER_END, 4) == 0);
-    }
-    return false;
-}
-
-static sunder_result screen_fbx(loader *load, bytes *file)
-{
-    if (starts_with(*file, "Kaydara FBX Binary")) {
-        CHECK(load->context, fbx_records_end(*file),
-              "the file is cut off: it ends before its last FBX record or its footer");
-        return SUNDER_OK;
-    }
-    TRY(sio_tidy_lines(&load->scratch, file));
-    long depth = 0;
-    bool quoted = false, connected = false;
-    char last = '\0';
-    for (const char *letter = (const char *)file->data; *letter; letter++) {
-        if (*letter == ';' && !quoted)
-            letter = next_line(letter) - 1;
-        quoted = *letter != '\n' && quoted != (*letter == '"');
-        depth += quoted ? 0 : (*letter == '{') - (*letter == '}');
-        connected |= depth == 0 && strncmp(letter, "Connections:", 12) == 0;
-        last = (char)(isspace((unsigned char)*letter) ? last : *letter);
-    }
-    CHECK(load->context, depth == 0 && connected && last == '}', "it is cut off, or not an FBX file");
-    return SUNDER_OK;
-}
-
 sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points)
 {
     return sio_has_extension(load->path, ".obj")   ? screen_obj(load, file)
            : sio_has_extension(load->path, ".stl") ? screen_stl(load, file)
            : sio_has_extension(load->path, ".ply") ? screen_ply(load, file, only_points)
-                                                   : screen_fbx(load, file);
+                                                   : sio_screen_fbx(load, file);
 }

@@ -175,7 +175,7 @@ static void warn_of_clips(const rigger *work)
     const sunder_part_info *info = sunder_part_get_info(work->desc.leader);
     for (uint32_t i = 0; info->clip_count && i < work->desc.notify_count; i++) {
         suggestion nearest = {.wrong = work->desc.notifies[i].clip};
-        for (const sunder_clip *clip = info->clips; clip < info->clips + info->clip_count; clip++) {
+        for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++) {
             sio_offer(&nearest, clip->name);
             if (strcmp(clip->name, nearest.wrong) == 0 && work->desc.notifies[i].time > clip->duration + 1e-3)
                 sio_warn(work->load.context,
@@ -350,13 +350,13 @@ static json_t *config_of(const sunder_character_asset_desc *own)
                   (double)own->avoidance_seconds, "speeds", (double)own->avoidance_low_speed,
                   (double)own->avoidance_high_speed, "bones", "notifies");
     bool failed = !root;
-    for (const sunder_bone_rule *at = own->rules; at < own->rules + own->rule_count; at++)
+    for (const sunder_bone_rule *at = own->rules; at && at < own->rules + own->rule_count; at++)
         failed |= sio_push(root, "bones",
                            json_pack("{sosbsIsssf}", "bone", sio_json_text(at->bone), "sever", at->severs,
                                      "generated_levels", (json_int_t)at->generated_levels, "mode",
                                      SIO_LEVEL_MODES[at->mode], "health", (double)at->health),
                            NULL) != SUNDER_OK;
-    for (const sunder_notify *at = own->notifies; at < own->notifies + own->notify_count; at++)
+    for (const sunder_notify *at = own->notifies; at && at < own->notifies + own->notify_count; at++)
         failed |=
             sio_push(root, "notifies",
                      json_pack("{sosfsoso*sososssbso*}", "clip", sio_json_text(at->clip), "time", at->time,
@@ -377,7 +377,8 @@ sunder_result sunder_character_config_export(sunder_context *context, const sund
     if (!context || !asset || !path)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_character_config_export: an argument is NULL");
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(asset)->settings;
-    for (const sunder_bone_rule *at = settings->rules; at < settings->rules + settings->rule_count; at++)
+    for (const sunder_bone_rule *at = settings->rules; at && at < settings->rules + settings->rule_count;
+         at++)
         if (at->level_count || at->limb_count)
             return FAIL(context, SUNDER_INVALID_ARGUMENT,
                         "%s: bone \"%s\" has an artist's meshes, whose files are not known; use the config "

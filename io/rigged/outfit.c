@@ -21,7 +21,8 @@ static sunder_result make_cloth(dresser *work, const char *name)
     bool found = false;
     for (uint32_t i = 0; i < work->outfit->reference_count; i++) {
         const sunder_part_info *info = sunder_part_get_info(work->parts[i]);
-        for (const sunder_range *range = info->ranges; range < info->ranges + info->range_count; range++) {
+        for (const sunder_range *range = info->ranges; range && range < info->ranges + info->range_count;
+             range++) {
             sio_offer(&nearest, range->name);
             if (strcmp(name, range->name) != 0)
                 continue;

@@ -214,7 +214,8 @@ static sunder_result spend_on_pairs(const physics_reader *in)
 static float guess_mass(const sunder_bone_body *body)
 {
     float mass = 0;
-    for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
+    for (const sunder_bone_shape *shape = body->shapes; shape && shape < body->shapes + body->shape_count;
+         shape++) {
         float radius =
             shape->radius + (shape->half_extents.x + shape->half_extents.y + shape->half_extents.z) / 3;
         for (uint32_t i = 0; i < shape->point_count; i++)

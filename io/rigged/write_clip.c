@@ -32,9 +32,9 @@ static sunder_result resample_morphs(part_writer *out, const sunder_clip *clip, 
 // Leaves `joined` without keys if the clip moves no morph target.
 static sunder_result join_morphs(part_writer *out, const sunder_clip *clip, sunder_track *joined)
 {
-    const sunder_clip_channel *end = clip->channels + clip->channel_count;
+    const sunder_clip_channel *end = clip->channels ? clip->channels + clip->channel_count : NULL;
     bool alike = true;
-    for (const sunder_clip_channel *at = clip->channels; at < end; at++) {
+    for (const sunder_clip_channel *at = clip->channels; at && at < end; at++) {
         *joined = at->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? at->track : *joined;
         alike &= at->property != SUNDER_PROPERTY_MORPH ||
                  (same_times(joined, &at->track) && joined->interpolation == at->track.interpolation);
@@ -47,7 +47,7 @@ static sunder_result join_morphs(part_writer *out, const sunder_clip *clip, sund
         values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
                         ? out->info->morphs[i % width].weight
                         : 0;
-    for (const sunder_clip_channel *at = clip->channels; at < end; at++) {
+    for (const sunder_clip_channel *at = clip->channels; at && at < end; at++) {
         for (size_t i = 0; at->property == SUNDER_PROPERTY_MORPH && i < value_count(joined); i++) {
             if (alike)
                 values[i * width + at->target] = at->track.values[i];
@@ -126,7 +126,8 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
     TRY(sio_push(out.writer->root, "animations",
                  out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_text(clip->name) : NULL),
                  NULL));
-    for (const sunder_clip_channel *at = clip->channels; at < clip->channels + clip->channel_count; at++)
+    for (const sunder_clip_channel *at = clip->channels; at && at < clip->channels + clip->channel_count;
+         at++)
         TRY(at->property == SUNDER_PROPERTY_MORPH
                 ? SUNDER_OK
                 : put_channel(&out, &at->track, part->first_node + at->target, at->property));

@@ -84,7 +84,7 @@ static sunder_result put_morph(const selection *chosen, const sunder_morph *morp
     TRY(sio_push(primitive, "targets", target, NULL));
     for (int k = 0; k < 3 && json_object_get(json_object_get(primitive, "attributes"), NAMES[k]); k++) {
         sunder_vec3 *values = NULL;
-        for (const sunder_morph_offset *at = morph->offsets; at < morph->offsets + morph->offset_count;
+        for (const sunder_morph_offset *at = morph->offsets; at && at < morph->offsets + morph->offset_count;
              at++) {
             sunder_vec3 offset = k == 0 ? at->position : k == 1 ? at->normal : at->tangent;
             if (chosen->places[at->vertex] == SUNDER_NONE ||

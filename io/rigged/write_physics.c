@@ -83,7 +83,7 @@ static sunder_result write_body(const physics_writer *work, uint32_t index)
     part_writer *out = work->out;
     const sunder_bone_body *body = &work->asset->bodies[index];
     uint32_t bone = sunder_skeleton_find(out->info->skeleton, body->bone), child;
-    json_t *node = json_array_get(out->nodes, bone), *geometry;
+    json_t *node = json_array_get(out->nodes, bone), *geometry = NULL;
     TRY(set_extension(node, BODY_EXTENSION, json_pack("{s{sf}}", "motion", "mass", (double)body->mass)));
     TRY(set_extension(node, PHYSICS_EXTENSION, json_pack("{so}", "profile", sio_json_text(body->profile))));
     TRY(sio_push(work->lists, "physicsMaterials",
@@ -100,7 +100,8 @@ static sunder_result write_body(const physics_writer *work, uint32_t index)
             sio_posed_node("in_metres", &(sunder_bone_pose){.rotation.w = 1,
                                                             .scale = {1 / size.x, 1 / size.y, 1 / size.z}}),
             &work->holders[index]));
-    for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
+    for (const sunder_bone_shape *shape = body->shapes; shape && shape < body->shapes + body->shape_count;
+         shape++) {
         TRY(describe_shape(work, shape, &geometry));
         TRY(add_child(work, index, "collider", shape->position, shape->rotation,
                       json_pack("{s{sosIsI}}", "collider", "geometry", geometry, "physicsMaterial",

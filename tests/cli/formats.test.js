@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
+import { BINARY_PLY, BINARY_STL, FBX, OBJ, PLY, STL } from "./samples.js";
 import {
   addAccessor,
   binaryOf,
@@ -17,38 +18,6 @@ import {
   validate,
   write,
 } from "./support.js";
-
-const vertexLines = (prefix) =>
-  Array.from({ length: 8 }, (_, i) => `${prefix}${CUBE.positions.slice(3 * i, 3 * i + 3).join(" ")}\n`).join("");
-const OBJ = vertexLines("v ") + CUBE.quads.map((quad) => `f ${quad.map((i) => i + 1).join(" ")}\n`).join("");
-const plyHeader = (format) =>
-  `ply\nformat ${format} 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z\nelement face 6\nproperty list uchar uchar vertex_indices\nend_header\n`;
-const PLY = plyHeader("ascii") + vertexLines("") + CUBE.quads.map((quad) => `4 ${quad.join(" ")}\n`).join("");
-const BINARY_PLY = Buffer.concat([
-  Buffer.from(plyHeader("binary_little_endian")),
-  Buffer.from(new Float32Array(CUBE.positions).buffer),
-  Buffer.from(CUBE.quads.flatMap((quad) => [4, ...quad])),
-]);
-const corners = (t) => CUBE.indices.slice(3 * t, 3 * t + 3).map((i) => CUBE.positions.slice(3 * i, 3 * i + 3));
-const triangles = Array.from({ length: 12 }, (_, t) => corners(t));
-const STL = `solid cube\n${triangles.map((t) => `facet normal 0 0 0\nouter loop\n${t.map((p) => `vertex ${p.join(" ")}\n`).join("")}endloop\nendfacet\n`).join("")}endsolid\n`;
-const BINARY_STL = Buffer.concat([
-  Buffer.alloc(80, "solid "),
-  Buffer.from([12, 0, 0, 0]),
-  ...triangles.flatMap((t) => [Buffer.from(new Float32Array([0, 0, 0, ...t.flat()]).buffer), Buffer.alloc(2)]),
-]);
-
-// A cube in centimetres with Z up, 200 tall.
-const FBX = `; FBX 7.3.0 project file
-FBXHeaderExtension: {\nFBXHeaderVersion: 1003\nFBXVersion: 7300\n}
-GlobalSettings: {\nProperties70: {
-P: "UpAxis", "int", "Integer", "",2\nP: "FrontAxis", "int", "Integer", "",1\nP: "FrontAxisSign", "int", "Integer", "",-1
-P: "UnitScaleFactor", "double", "Number", "",1\n}\n}
-Objects: {\nGeometry: 1, "Geometry::cube", "Mesh" {
-Vertices: *24 {\na: ${CUBE.positions.map((value, i) => value * (i % 3 === 2 ? 200 : 100))}\n}
-PolygonVertexIndex: *24 {\na: ${CUBE.quads.map(([a, b, c, d]) => [a, b, c, ~d])}\n}\n}
-Model: 2, "Model::cube", "Mesh" {\nVersion: 232\n}\n}
-Connections: {\nC: "OO",2,0\nC: "OO",1,2\n}\n`;
 
 test("each format gives the same cube, however its text was saved", async () => {
   const texts = { "cube.obj": OBJ, "cube.ply": PLY, "cube.stl": STL, "cube.gltf": JSON.stringify(cubes({}), null, 1) };

@@ -27,11 +27,20 @@ export function write(name, contents) {
 // Graphics drivers keep memory for the life of the process.
 export const LSAN_OPTIONS = "suppressions=tests/cli/leaks.txt:print_suppressions=0";
 
-export function run(...words) {
+/** Runs the tool after some shell commands, such as `ulimit`. */
+export function runAfter(commands, ...words) {
   // A sanitizer's finding must not pass for the exit status of bad input.
   const env = { ...process.env, ASAN_OPTIONS: "exitcode=99", UBSAN_OPTIONS: "exitcode=99", LSAN_OPTIONS };
-  return spawnSync(TOOL, words.map(String), { encoding: "utf8", timeout: 300000, maxBuffer: 1 << 26, env });
+  const [program, ...first] = commands ? ["bash", "-c", `${commands}; exec "$0" "$@"`, TOOL] : [TOOL];
+  return spawnSync(program, [...first, ...words.map(String)], {
+    encoding: "utf8",
+    timeout: 300000,
+    maxBuffer: 1 << 26,
+    env,
+  });
 }
+
+export const run = (...words) => runAfter("", ...words);
 
 export function report(...words) {
   const result = run(...words, "--json");
@@ -39,12 +48,14 @@ export function report(...words) {
   return JSON.parse(result.stdout);
 }
 
-export function refused(status, pattern, ...words) {
-  const result = run(...words);
+export function refusedAfter(commands, status, pattern, ...words) {
+  const result = runAfter(commands, ...words);
   assert.equal(result.status, status, `${words.join(" ")}: ${result.stderr}`);
   assert.match(result.stderr, pattern);
   assert.equal(result.stdout, "");
 }
+
+export const refused = (...given) => refusedAfter("", ...given);
 
 export function close(actual, expected, share, what = "") {
   assert.ok(Math.abs(actual - expected) <= share * Math.abs(expected), `${what} is ${actual}, not ${expected}`);
