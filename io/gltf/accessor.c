@@ -21,8 +21,8 @@ static size_t component_count(const char *type)
 
 static uint32_t read_unsigned(const uint8_t *at, size_t type)
 {
-    return type == GL_UNSIGNED_BYTE    ? at[0]
-           : type == GL_UNSIGNED_SHORT ? at[0] | (uint32_t)at[1] << 8
+    return type <= GL_UNSIGNED_BYTE    ? at[0]
+           : type <= GL_UNSIGNED_SHORT ? at[0] | (uint32_t)at[1] << 8
                                        : read_u32(at);
 }
 

@@ -25,7 +25,7 @@ sunder_result sio_accessor(loader *load, size_t index, accessor *result);
 // Writes each element as `components` floats: more are dropped, and missing ones are 1.
 void sio_read_floats(const accessor *source, size_t components, float *target);
 
-// Writes the first component of each element, which must be of an unsigned type.
+// Writes the first component of each element, as if it were of an unsigned type.
 void sio_read_indices(const accessor *source, uint32_t *target);
 
 // A new accessor as JSON. Without a view it is all zeros. `positions` is NULL unless it holds them, and so

@@ -2,6 +2,8 @@
 
 #include "gltf/accessor.h"
 
+#include <math.h>
+
 static const char *const LIST_NAMES[LIST_COUNT] = {"nodes", "meshes", "accessors", "bufferViews"};
 
 static int append_text(const char *text, size_t size, void *target)
@@ -38,11 +40,18 @@ sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint
     return sio_append(&writer->segments, &data, sizeof data);
 }
 
+void sio_note_floats(gltf_writer *writer, const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        writer->has_overflowed |= !isfinite(values[i]);
+}
+
 sunder_result sio_write_array(gltf_writer *writer, const void *data, int component_type, size_t components,
                               size_t count, int target, bool bounded, uint32_t *index)
 {
     uint32_t view;
     size_t stride = components * (component_type == GL_UNSIGNED_SHORT ? 2 : 4);
+    sio_note_floats(writer, data, component_type == GL_FLOAT ? count * components : 0);
     TRY(sio_write_view(writer, target ? json_pack("{si}", "target", target) : json_object(),
                        (bytes){data, count * stride}, &view));
     return sio_write_item(writer, LIST_ACCESSORS,
@@ -197,6 +206,9 @@ sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sund
                               const char *path)
 {
     document whole = {writer, {0}, sio_has_extension(path, ".glb")};
+    if (writer->has_overflowed)
+        result =
+            FAIL(context, SUNDER_INVALID_DATA, "the model has numbers that are too large for glTF's floats");
     result = result == SUNDER_OK ? write_document(context, &whole, path) : result;
     free_writer(writer, &whole);
     return within(context, path, result);

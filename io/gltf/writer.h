@@ -20,12 +20,16 @@ typedef struct gltf_writer {
     uint32_t counts[LIST_COUNT];
     buffer segments; // `bytes`
     uint64_t binary_size;
+    bool has_overflowed;
     pool memory; // For the caller's data.
 } gltf_writer;
 
 // These take over their JSON argument, even on failure. `index` may be NULL.
 sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index);
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
+
+// Finite input may overflow on its way here. The file is then refused when it is finished.
+void sio_note_floats(gltf_writer *writer, const float *values, size_t count);
 
 // Adds a view and an accessor for packed data, which must live as long as the writer. `target` may be 0.
 sunder_result sio_write_array(gltf_writer *writer, const void *data, int component_type, size_t components,

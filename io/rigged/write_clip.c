@@ -132,6 +132,7 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
                 ? SUNDER_OK
                 : put_channel(&out, &at->track, part->first_node + at->target, at->property));
     TRY(morphs.key_count ? put_channel(&out, &morphs, mesh_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
+    sio_note_floats(out.writer, out.keys, out.used);
     return sio_write_view(out.writer, json_object(),
                           (bytes){(const uint8_t *)out.keys, out.used * sizeof *out.keys}, NULL);
 }
