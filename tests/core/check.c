@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "base/sets.h"
+#include "closure.h"
 
 struct fixture the;
 
@@ -85,12 +86,6 @@ dvec3 section_point(const sunder_mesh *section, uint32_t corner)
     return load3(section_attribute(section, section->positions, corner));
 }
 
-// On a closed surface each edge is run as often one way as the other, so these sum to zero.
-static uint64_t edge_balance(dvec3 from, dvec3 to)
-{
-    return scramble(hash_point(from) + 3 * hash_point(to)) - scramble(hash_point(to) + 3 * hash_point(from));
-}
-
 static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk *chunk, measures *sums)
 {
     sunder_mesh section = sunder_mesh_default();
@@ -102,7 +97,7 @@ static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk 
             dvec3 a = section_point(&section, k), b = section_point(&section, k + 1),
                   c = section_point(&section, k + 2);
             double area = length(area_normal(a, b, c)) / 2;
-            balance += edge_balance(a, b) + edge_balance(b, c) + edge_balance(c, a);
+            balance += triangle_balance(a, b, c);
             volume += dot(a, cross(b, c)) / 6;
             *(section.render_material == SUNDER_INTERIOR ? &sums->interior_area : &sums->outer_area) += area;
             sums->flat_triangles += area < 1e-7 * greater(distance_squared(a, b), distance_squared(a, c));

@@ -1,7 +1,5 @@
 #include "stand.h"
 
-#include "base/codec.h"
-
 struct stand my;
 
 int set_up_stand(void **state)
@@ -161,23 +159,6 @@ void assert_same_state(const sunder_structure *a, const sunder_structure *b)
     assert_true(memcmp(first, second, sizes[0]) == 0);
     free(first);
     free(second);
-}
-
-static void write_bytes(codec *stream, void *object)
-{
-    const codec *bytes = object;
-    su_code(stream, (void *)bytes->source, 1, bytes->end);
-}
-
-void mend_checksum(uint8_t *blob, size_t size)
-{
-    blob_format format = {.version = 1, .noun = ""};
-    uint8_t *body = malloc(size);
-    memcpy(format.tag, blob + 8, sizeof format.tag);
-    memcpy(body, blob + 24, size - 32);
-    assert_ok(su_save_blob(the.context, &format, write_bytes, &(codec){.source = body, .end = size - 32},
-                           blob, size));
-    free(body);
 }
 
 sunder_structure *load_forged(uint8_t *snapshot, size_t size, size_t place, random_stream *luck)

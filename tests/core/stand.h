@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "cholmod_peer.h"
+#include "forging.h"
 
 #define G 9.81
 #define CUBE_WEIGHT (2400 * G)
@@ -51,9 +52,6 @@ uint32_t count_events(uint32_t kind);
 // The caller frees it.
 void *snapshot_of(const sunder_structure *structure, size_t *size);
 void assert_same_state(const sunder_structure *a, const sunder_structure *b);
-
-// Gives a blob that has been tampered with the checksum that it now needs.
-void mend_checksum(uint8_t *blob, size_t size);
 
 // Loads a snapshot with one bit of one byte changed, and the checksum made good. NULL if it is refused.
 sunder_structure *load_forged(uint8_t *snapshot, size_t size, size_t place, random_stream *luck);

@@ -1,22 +1,30 @@
-# Each fuzz_NAME.c is a libFuzzer target. The other files are what they share. tests/suites/fuzz builds and runs them.
+# Each fuzz_NAME.c is a libFuzzer target. tests/suites/fuzz builds and runs them.
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
-file(GLOB shared CONFIGURE_DEPENDS *.c)
-list(FILTER shared EXCLUDE REGEX "/fuzz_[^/]*$")
 
-add_library(sunder_fuzzing STATIC EXCLUDE_FROM_ALL ${shared})
+add_library(sunder_fuzzing STATIC EXCLUDE_FROM_ALL fuzz.c)
 sunder_configure(sunder_fuzzing)
-target_include_directories(sunder_fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sunder_fuzzing PUBLIC sunder)
+
+# What the core's targets share.
+file(GLOB sources CONFIGURE_DEPENDS core/*.c)
+add_library(sunder_fuzzing_core STATIC EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/apps/scenes/shapes.c)
+sunder_configure(sunder_fuzzing_core)
+target_include_directories(sunder_fuzzing_core PUBLIC . .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(sunder_fuzzing_core PUBLIC sunder_fuzzing sunder_bullet)
+
+# Tracing comparisons finds the keywords of a text format. In geometry it only takes most of the time.
+foreach(target sunder sunder_bullet sunder_fuzzing_core)
+  target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+endforeach()
 
 foreach(source IN LISTS targets)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   sunder_configure(${name})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(${name} PRIVATE sunder_fuzzing)
-  if(name MATCHES "^fuzz_(snapshots|logs|calls)$")
-    target_link_libraries(${name} PRIVATE sunder_bullet)
-  elseif(NOT name MATCHES "^fuzz_(blobs|fracture|slicing)$")
-    target_link_libraries(${name} PRIVATE sunder_io)
+  if(name MATCHES "^fuzz_(blobs|snapshots|logs|fracture|slicing|calls)$")
+    target_link_libraries(${name} PRIVATE sunder_fuzzing_core)
+  else()
+    target_link_libraries(${name} PRIVATE sunder_fuzzing sunder_io)
   endif()
 endforeach()

@@ -1,0 +1,18 @@
+// Tells whether triangles make a closed surface.
+#ifndef SUNDER_TESTS_CLOSURE_H
+#define SUNDER_TESTS_CLOSURE_H
+
+#include "base/random.h"
+
+static inline uint64_t edge_balance(dvec3 from, dvec3 to)
+{
+    return scramble(hash_point(from) + 3 * hash_point(to)) - scramble(hash_point(to) + 3 * hash_point(from));
+}
+
+// On a closed surface each edge is run as often one way as the other, so these sum to zero.
+static inline uint64_t triangle_balance(dvec3 a, dvec3 b, dvec3 c)
+{
+    return edge_balance(a, b) + edge_balance(b, c) + edge_balance(c, a);
+}
+
+#endif

@@ -1,0 +1,34 @@
+// Makes a blob that has been tampered with pass for whole.
+#ifndef SUNDER_TESTS_FORGING_H
+#define SUNDER_TESTS_FORGING_H
+
+#include "base/codec.h"
+
+#include <stdlib.h>
+
+enum {
+    BLOB_TAG_AT = 8,
+    BLOB_SIZE_AT = 16,
+    BLOB_BODY_AT = 24,
+    EMPTY_BLOB_BYTES = 32
+};
+
+static inline void write_bytes(codec *stream, void *object)
+{
+    const codec *given = object;
+    su_code(stream, (void *)given->source, 1, given->end);
+}
+
+// Keeps its tag and its body, and writes the rest of its header and its checksum anew.
+static inline void mend_checksum(uint8_t *blob, size_t size)
+{
+    blob_format format = {.version = 1, .noun = ""};
+    uint8_t *body = malloc(size);
+    memcpy(format.tag, blob + BLOB_TAG_AT, sizeof format.tag);
+    memcpy(body, blob + BLOB_BODY_AT, size - EMPTY_BLOB_BYTES);
+    su_save_blob(NULL, &format, write_bytes, &(codec){.source = body, .end = size - EMPTY_BLOB_BYTES}, blob,
+                 size);
+    free(body);
+}
+
+#endif

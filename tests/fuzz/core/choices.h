@@ -1,0 +1,53 @@
+// Reads a fuzzer's input as a series of choices. Most values are those of a game, and some are any at all.
+// Past the input's end each choice is the plainest one.
+#ifndef SUNDER_FUZZ_CHOICES_H
+#define SUNDER_FUZZ_CHOICES_H
+
+#include "trial.h"
+
+void begin_choices(const uint8_t *data, size_t size);
+// Noise in place of an input, with no extreme values.
+void begin_tame_choices(uint64_t seed);
+bool choices_left(void);
+
+// Seeds for a target that reads choices: noise, of rising lengths.
+void write_noise_seeds(uint32_t count, size_t longest);
+
+// From 0 up to but not including `count`, which is at most 256.
+uint32_t choose(uint32_t count);
+#define CHOOSE_FROM(array) ((array)[choose(COUNT_OF(array))])
+
+// One of the values at which arithmetic goes wrong.
+double extreme_number(uint32_t which);
+
+// Usually one of a few steps from `-usual` to `usual`, so that ties are common.
+double choose_number(double usual);
+dvec3 choose_point(double usual);
+quat choose_turn(void);
+transform choose_transform(double usual);
+sunder_blade choose_blade(void);
+
+// Steps a job, and applies it or not, and destroys it. It may be NULL.
+void finish_job(sunder_job *job);
+
+// Usually below `usual`, and otherwise far too large.
+uint32_t choose_index(uint32_t usual);
+
+// Each leaves a field as it is three times in four. Numbers are usually from 0 to `usual`.
+bool varies(void);
+#define VARY(field, usual)               \
+    _Generic((field), float              \
+             : vary_float, double        \
+             : vary_double, uint32_t     \
+             : vary_index, sunder_vec3   \
+             : vary_vector, sunder_dvec3 \
+             : vary_point)(&(field), usual)
+#define FLIP(field) ((field) = (field) != varies())
+
+void vary_float(float *field, double usual);
+void vary_double(double *field, double usual);
+void vary_index(uint32_t *field, uint32_t usual);
+void vary_vector(sunder_vec3 *field, double usual);
+void vary_point(dvec3 *field, double usual);
+
+#endif

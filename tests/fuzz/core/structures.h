@@ -1,0 +1,23 @@
+// All that can be done to a structure without a world.
+#ifndef SUNDER_FUZZ_STRUCTURES_H
+#define SUNDER_FUZZ_STRUCTURES_H
+
+#include "models.h"
+
+// Each is NULL if it is refused. The first has the default options.
+sunder_bond_graph *make_graph(const sunder_breakable *breakable);
+sunder_bond_graph *choose_graph(const sunder_breakable *breakable);
+sunder_structure *choose_structure(const sunder_bond_graph *graph);
+
+sunder_damage choose_damage(void);
+
+// Each makes one call. `breakable` is what the graph was made of.
+void split_structure(sunder_structure *structure, const sunder_breakable *breakable);
+void act_on_structure(sunder_structure *structure, const sunder_breakable *breakable);
+
+// Updates it until it is at rest, and reads it.
+void settle_structure(sunder_structure *structure);
+
+void read_structure(const sunder_structure *structure);
+
+#endif

@@ -1,0 +1,108 @@
+// Loads breakables, parts and character assets, and uses what loads.
+// Short run: 400 inputs.
+#include "core/forgery.h"
+#include "core/structures.h"
+#include "core/worlds.h"
+
+int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
+{
+    (void)argument_count, (void)arguments;
+    open_trials();
+    for (uint32_t extras = 0; extras < 2; extras++) {
+        sunder_breakable *wall = make_wall(3 - extras, 1 + extras);
+        sunder_part *part = make_prism(extras);
+        sunder_character_asset *figure = make_figure(extras);
+        WRITE_SEED(sunder_breakable_blob_size, sunder_breakable_save, wall);
+        WRITE_SEED(sunder_part_blob_size, sunder_part_save, part);
+        WRITE_SEED(sunder_character_asset_blob_size, sunder_character_asset_save, figure);
+        sunder_breakable_destroy(wall);
+        sunder_part_destroy(part);
+        sunder_character_asset_destroy(figure);
+    }
+    return 0;
+}
+
+static void use_in_world(const sunder_breakable *breakable, const sunder_character_asset *figure)
+{
+    scene own = open_scene(small_world_desc(SUNDER_LOG_NONE), breakable, figure);
+    for (int i = 0; i < 3; i++) {
+        attack_scene(&own);
+        run_scene(&own, 1);
+    }
+    close_scene(&own);
+}
+
+static void use_breakable(const sunder_breakable *breakable)
+{
+    sunder_bond_graph *graph = make_graph(breakable);
+    sunder_structure *structure = graph ? choose_structure(graph) : NULL;
+    read_breakable(breakable, false);
+    if (structure) {
+        split_structure(structure, breakable);
+        act_on_structure(structure, breakable);
+        settle_structure(structure);
+    }
+    sunder_structure_destroy(structure);
+    sunder_bond_graph_destroy(graph);
+    use_in_world(breakable, NULL);
+}
+
+static void use_figure(const sunder_character_asset *figure)
+{
+    const sunder_character_asset_info *info = sunder_character_asset_get_info(figure);
+    actor own = open_actor(figure);
+    for (uint32_t i = 0; i < info->layer_count; i++)
+        read_part(info->layers[i]);
+    for (int i = 0; own.character && i < 4; i++) {
+        act_on_character(own.character);
+        take_limbs(own.character);
+        read_character(own.character);
+    }
+    close_actor(own);
+    use_in_world(NULL, figure);
+}
+
+static void use_part(sunder_part *part)
+{
+    const sunder_merge_item items[] = {{sizeof *items, part, NULL}, {sizeof *items, part, NULL}};
+    sunder_part *merged = NULL;
+    read_part(part);
+    if (succeeds(sunder_merge(trial, items, COUNT_OF(items),
+                              &(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true}, &merged))) {
+        read_part(merged);
+        succeeds(sunder_part_join_physics(trial, merged));
+        if (varies())
+            succeeds(
+                sunder_part_find_covered(trial, merged, NULL, 0.05,
+                                         SCRATCH(bool, sunder_part_get_info(merged)->mesh->index_count / 3)));
+    }
+    sunder_part_destroy(merged);
+
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    sunder_character_asset *figure = NULL;
+    desc.leader = part;
+    desc.damage_levels = varies() && varies();
+    if (succeeds(sunder_character_asset_create(trial, &desc, &figure)))
+        use_figure(figure);
+    sunder_character_asset_destroy(figure);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    begin_trial();
+    const uint8_t *blob = forge(data, size);
+    sunder_breakable *breakable = NULL;
+    sunder_part *part = NULL;
+    sunder_character_asset *figure = NULL;
+    if (has_tag(blob, "BRKB") && loads(sunder_breakable_load(trial, blob, size, &breakable)))
+        use_breakable(breakable);
+    if (has_tag(blob, "PART") && loads(sunder_part_load(trial, blob, size, &part)))
+        use_part(part);
+    if (has_tag(blob, "CHAR") && loads(sunder_character_asset_load(trial, blob, size, &figure)))
+        use_figure(figure);
+    sunder_breakable_destroy(breakable);
+    sunder_part_destroy(part);
+    sunder_character_asset_destroy(figure);
+    end_trial();
+    return 0;
+}
