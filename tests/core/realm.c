@@ -194,8 +194,8 @@ static void assault_figure(realm *own, random_stream *luck)
     if (choice < 3)
         assert_ok(sunder_character_degrade(own->context, figure, BONES[choice % 2], NULL));
     else if (choice < 6)
-        assert_ok(
-            sunder_character_sever(own->context, figure, bone, &(sunder_kick){.linear = V(1, 2, 0)}, NULL));
+        assert_ok(sunder_character_sever(own->context, figure, bone,
+                                         &(sunder_kick){.linear = V(1, 2, 0), .tag = "any"}, NULL));
     else if (choice < 9)
         assert_ok(sunder_character_hit(own->context, figure, &hit, NULL));
     else if (choice < 13)

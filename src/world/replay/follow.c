@@ -155,10 +155,13 @@ static sunder_result follow_deed(sunder_world *world, performer *own, codec *str
 {
     // A character's calls on its world begin as the game's do.
     sunder_result so_far = world->outcome;
+    arena scratch = arena_like(&world->memory);
+    stream->memory = &scratch;
     sunder_result result =
         own->character ? su_redo_deed(world->context, own->character, stream) : SUNDER_INVALID_DATA;
+    stream->memory = NULL;
     attempt(world, so_far);
-    return result;
+    return release_after(&scratch, result);
 }
 
 static bool is_about_character(const record_head *head)
