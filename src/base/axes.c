@@ -5,15 +5,15 @@
 typedef struct convention {
     matrix from_gltf; // It only swaps and reverses axes, so it is exact.
     double units_per_metre;
-    bool swaps_corners;
+    bool swaps_corners, flips_v;
 } convention;
 
 // Unity and Unreal both mirror, but Unreal also takes the other side of a triangle for its front.
 static const convention CONVENTIONS[] = {
-    [SUNDER_AXES_GLTF] = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 1, false},
-    [SUNDER_AXES_UNITY] = {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 1, true},
-    [SUNDER_AXES_UNREAL] = {{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}}, 100, false},
-    [SUNDER_AXES_BLENDER] = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}, 1, false}};
+    [SUNDER_AXES_GLTF] = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 1, false, false},
+    [SUNDER_AXES_UNITY] = {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 1, true, true},
+    [SUNDER_AXES_UNREAL] = {{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}}, 100, false, false},
+    [SUNDER_AXES_BLENDER] = {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}, 1, false, true}};
 
 static const convention *convention_of(uint32_t axes)
 {
@@ -65,4 +65,9 @@ sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_mat
 bool sunder_convert_swaps_corners(uint32_t from, uint32_t to)
 {
     return convention_of(from)->swaps_corners != convention_of(to)->swaps_corners;
+}
+
+bool sunder_convert_flips_v(uint32_t from, uint32_t to)
+{
+    return convention_of(from)->flips_v != convention_of(to)->flips_v;
 }

@@ -103,6 +103,9 @@ void su_shrink(arena *memory, void *items, uint32_t *capacity, uint32_t count, s
 #define SHRINK(memory, array) \
     su_shrink(memory, &(array)->items, &(array)->capacity, (array)->count, sizeof *(array)->items)
 
+// Just past the last item. C allows no sum with the NULL of an empty array, not even of 0.
+#define END_OF(array) ((array).count ? (array).items + (array).count : (array).items)
+
 #define FREE_ARRAY(memory, array) (su_free(memory, (array)->items), (void)memset(array, 0, sizeof *(array)))
 
 // Takes out of an array each item, by the index `item`, for which `condition` holds.

@@ -120,7 +120,7 @@ static size_t largest_limb(const sunder_character_asset *self, uint32_t cut)
         size_t sums[SUNDER_MAX_LEVELS][2] = {{0}}, most[2] = {0};
         for (const patch *at = self->patches.items;
              (owner == self->sites.count || self->sites.items[owner].level_count > 1) &&
-             at < self->patches.items + self->patches.count;
+             at < END_OF(self->patches);
              at++) {
             if (lesser_index(at->when.owner, self->sites.count) != owner ||
                 !is_below(self, at->when.zone, cut))

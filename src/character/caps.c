@@ -120,7 +120,7 @@ static sunder_result find_rim(stump_capper *tool, const index_array *seams, comp
 static rim_edge *nearest_start(stump_capper *tool, dvec3 point, double limit)
 {
     rim_edge *best = NULL;
-    for (rim_edge *at = tool->rim.items; limit > 0 && at < tool->rim.items + tool->rim.count; at++) {
+    for (rim_edge *at = tool->rim.items; limit > 0 && at < END_OF(tool->rim); at++) {
         double apart = at->taken ? DBL_MAX : distance_squared(rim_end_of(tool, at->from)->rest, point);
         best = apart < limit ? at : best;
         limit = lesser(limit, apart);
@@ -142,10 +142,10 @@ static rim_edge *start_of_run(stump_capper *tool, rim_edge *first)
     rim_edge *start = first;
     for (uint32_t steps = 0; steps < tool->rim.count; steps++) {
         rim_edge *before = tool->rim.items;
-        while (before < tool->rim.items + tool->rim.count &&
+        while (before < END_OF(tool->rim) &&
                (before->taken || rim_end_of(tool, before->to)->point != rim_end_of(tool, start->from)->point))
             before++;
-        if (before == tool->rim.items + tool->rim.count || before == first)
+        if (before == END_OF(tool->rim) || before == first)
             break;
         start = before;
     }
@@ -301,7 +301,7 @@ static sunder_result cap_rim(stump_capper *tool, const index_array *seams, compa
     uint32_t chords = tool->chords.count;
     TRY(chain_rims(tool, true, tool->rim.count));
     tool->chords.count = with.level ? chords : tool->chords.count;
-    for (const rim_edge *at = tool->loop.items; at < tool->loop.items + tool->loop.count; at++) {
+    for (const rim_edge *at = tool->loop.items; at < END_OF(tool->loop); at++) {
         double size = length(sub(rim_end_of(tool, at->from)->rest, rim_end_of(tool, at->to)->rest));
         tool->centre = add_scaled(
             tool->centre, lerp(rim_end_of(tool, at->from)->rest, rim_end_of(tool, at->to)->rest, 0.5), size);
@@ -321,7 +321,7 @@ static sunder_result cap_holes(stump_capper *tool, int side, bool crossed)
         TRY(PUSH(&tool->work->scratch, &tool->rim, chord));
     }
     uint32_t starts = tool->rim.count;
-    for (const rim_edge *at = tool->borders.items; at < tool->borders.items + tool->borders.count; at++) {
+    for (const rim_edge *at = tool->borders.items; at < END_OF(tool->borders); at++) {
         dvec3 offset = sub(rim_end_of(tool, at->from)->rest, plane->joint);
         if (at->from[1] != (side ? zone_above(tool->work->made, tool->cut) : tool->cut) ||
             (!crossed && length(offset) > HOLE_REACH * plane->radius))

@@ -38,11 +38,12 @@ static sunder_result weld_skin(skin_draft *mesh)
     return SUNDER_OK;
 }
 
-sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, skin_draft *mesh)
+sunder_result su_begin_draft(sunder_context *context, arena *memory, const sunder_part *source, double size,
+                             skin_draft *mesh)
 {
     sunder_vec3 *points;
     *mesh = (skin_draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size};
-    TRY(su_rest_positions(memory, source, &points, &mesh->palette));
+    TRY(su_rest_positions(context, memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
     TRY(map_reset(memory, &mesh->points, source->vertex_count));
     for (size_t i = 0; i < source->vertex_count; i++) {

@@ -30,7 +30,8 @@ typedef struct skin_draft {
 // draft.c
 
 // Vertices that nearly coincide at rest get the same point. Each face has only its corners and section.
-sunder_result su_begin_draft(arena *memory, const sunder_part *source, double size, skin_draft *mesh);
+sunder_result su_begin_draft(sunder_context *context, arena *memory, const sunder_part *source, double size,
+                             skin_draft *mesh);
 sunder_result su_copy_vertex(skin_draft *mesh, uint32_t vertex, uint32_t *copy);
 
 // From the mesh's space to the model's.

@@ -14,8 +14,7 @@ static sunder_result add_ingredient(bakery *work, const sunder_part *part, uint3
 static sunder_result merge_ingredients(bakery *work, bool whole, sunder_part **merged)
 {
     ARRAY(sunder_merge_item) items = {0};
-    for (const ingredient *at = work->ingredients.items;
-         at < work->ingredients.items + work->ingredients.count; at++)
+    for (const ingredient *at = work->ingredients.items; at < END_OF(work->ingredients); at++)
         TRY(whole && at->level
                 ? SUNDER_OK
                 : PUSH(&work->scratch, &items, (sunder_merge_item){sizeof *items.items, at->part, NULL}));
@@ -62,7 +61,7 @@ static sunder_result hang_limb(bakery *work, const sunder_part *body, const sund
     if (!own) {
         sunder_vec3 *positions, *normals;
         sunder_matrix *palette;
-        TRY(su_rest_positions(&work->scratch, limb, &positions, &palette));
+        TRY(su_rest_positions(work->context, &work->scratch, limb, &positions, &palette));
         TRY(ALLOCATE(&work->scratch, normals, limb->vertex_count));
         sunder_part_skin(limb, palette, NULL, positions, normals, NULL);
         whole.positions.data = positions;

@@ -120,8 +120,7 @@ static sunder_result find_movers(arena *scratch, morpher *tool)
     const sunder_part *source = family->source;
     bool *moves;
     TRY(ALLOCATE_ZERO(scratch, moves, source->vertex_count + family->fresh_count));
-    for (const sunder_morph *morph = source->morphs.items;
-         morph < source->morphs.items + source->morphs.count; morph++)
+    for (const sunder_morph *morph = source->morphs.items; morph < END_OF(source->morphs); morph++)
         for (uint32_t i = 0; i < morph->offset_count; i++)
             moves[morph->offsets[i].vertex] = true;
     for (uint32_t i = 0; i < family->fresh_count; i++)
@@ -143,7 +142,7 @@ static sunder_result inherit_morph(const morpher *tool, sunder_morph morph, sund
     ARRAY(sunder_morph_offset) offsets = {0};
     for (uint32_t i = 0; i < morph.offset_count; i++)
         moved[morph.offsets[i].vertex] = &morph.offsets[i];
-    for (const uint32_t *at = tool->fresh.items; at < tool->fresh.items + tool->fresh.count; at++) {
+    for (const uint32_t *at = tool->fresh.items; at < END_OF(tool->fresh); at++) {
         const draft_vertex *own = &family->fresh[*at];
         const sunder_morph_offset *a = moved[own->parents[0]], *b = moved[own->parents[1]];
         moved[family->source->vertex_count + *at] = a || b ? &tool->mixed[*at] : NULL;

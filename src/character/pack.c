@@ -110,8 +110,7 @@ static sunder_result fill_part(packer *tool, uint32_t layer, sunder_part *made)
     TRY(ALLOCATED(tool->vertices.items));
     TRY(sunder_skeleton_create(work->context, source->skeleton->info.bones, source->skeleton->info.bone_count,
                                &made->skeleton));
-    for (patch *own = work->made->patches.items; own < work->made->patches.items + work->made->patches.count;
-         own++) {
+    for (patch *own = work->made->patches.items; own < END_OF(work->made->patches); own++) {
         if (layer != NONE && own->layer != layer)
             continue;
         uint32_t first = tool->vertices.count;

@@ -125,8 +125,7 @@ static void make_mesh(severing *work)
     sunder_section *section = NULL;
     uint32_t last = NONE;
     pose_joints(work, palette);
-    for (const patch *own = work->asset->patches.items;
-         own < work->asset->patches.items + work->asset->patches.count; own++) {
+    for (const patch *own = work->asset->patches.items; own < END_OF(work->asset->patches); own++) {
         if (!is_on_limb(work, own->when))
             continue;
         if (!section || own->section != last)
@@ -175,8 +174,7 @@ static const sunder_limb *make_limb(sunder_context *context, severing *work, con
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
     limb_size size = {0, 0, work->asset->sites.items[work->cut].end - work->cut,
                       sunder_character_get_wounds(self, NULL, wounds)};
-    for (const patch *own = work->asset->patches.items;
-         own < work->asset->patches.items + work->asset->patches.count; own++) {
+    for (const patch *own = work->asset->patches.items; own < END_OF(work->asset->patches); own++) {
         bool taken = is_on_limb(work, own->when);
         size.vertices += taken ? own->vertex_count : 0;
         size.indices += taken ? own->index_count : 0;

@@ -102,7 +102,7 @@ sunder_result su_choose_sites(bakery *work)
 {
     uint32_t count = work->source->skeleton->info.bone_count, *above;
     survey land = {.work = work};
-    TRY(su_study_anatomy(&work->scratch, work->source, &work->body));
+    TRY(su_study_anatomy(work->context, &work->scratch, work->source, &work->body));
     REQUIRE(work->context, work->body.segments.count && is_positive(work->body.size),
             "the character has no skin on a named bone, other than cloth");
     TRY(match_rules(&land));
@@ -138,8 +138,7 @@ static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, 
                widen_affine(&work->source->skeleton->info.rest_matrices[work->made->sites.items[index].bone]),
            back = undone(bone);
     points->count = 0;
-    for (const skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count;
-         at++) {
+    for (const skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++) {
         bool taken = model == NONE
                          ? is_whole_skin(at)
                          : at->when.kind == PATCH_MODEL && at->when.model == model && !at->when.level;

@@ -143,7 +143,7 @@ static sunder_result make_mark(wearer *tool)
     uint32_t outline = mesh->vertices.count;
     TRY(tool->now.tears ? su_split_edges(mesh, &tool->faces, judge_outline, tool) : SUNDER_OK);
     TRY(map_reset(mesh->memory, &tool->copies, 0));
-    for (skin_face *at = tool->faces.items; at < tool->faces.items + tool->faces.count; at++) {
+    for (skin_face *at = tool->faces.items; at < END_OF(tool->faces); at++) {
         bool inside[3], touched = false, fresh;
         for (int k = 0; k < 3; k++)
             touched |= inside[k] = at->corners[k] < outline && outside_by(tool, at->corners[k]) < 0;
@@ -170,7 +170,7 @@ static void choose_mark(wearer *tool, const face_array *whole, random_stream *lu
 {
     const skin_face *at = whole->items;
     for (double left = tool->area * random_unit(luck);
-         at + 1 < whole->items + whole->count && (left -= length(face_area(tool->mesh, at))) > 0;)
+         at + 1 < END_OF(*whole) && (left -= length(face_area(tool->mesh, at))) > 0;)
         at++;
     const dvec3 corners[3] = {corner_of_face(tool->mesh, at, 0)->rest,
                               corner_of_face(tool->mesh, at, 1)->rest,
@@ -218,8 +218,7 @@ static sunder_result take_whole_level(bakery *work, uint32_t index, face_array *
 {
     bool authored = rule_of(work, index)->level_count;
     for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !whole->count; kind++) {
-        for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count;
-             at++) {
+        for (skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++) {
             if (at->when.kind != kind || at->when.level ||
                 (authored ? at->when.owner != index : at->when.owner != ANY_LEVEL || at->site != index))
                 continue;

@@ -186,7 +186,7 @@ static sunder_result cut_zone(cutter *knife)
         TRY(PUSH(&work->scratch, &knife->owners, owner));
     }
     const float *votes = knife->votes.items;
-    for (skin_face *at = mesh->faces.items; at < mesh->faces.items + mesh->faces.count; at++)
+    for (skin_face *at = mesh->faces.items; at < END_OF(mesh->faces); at++)
         if (at->when.kind != PATCH_MODEL && at->when.zone == zone_above(work->made, knife->cut) &&
             votes[at->corners[0]] + votes[at->corners[1]] + votes[at->corners[2]] > 0)
             at->when.zone = (uint16_t)knife->cut;
@@ -206,8 +206,7 @@ static sunder_result find_props(const bakery *work, bool **props)
 {
     const sunder_part *leader = work->leader;
     TRY(ALLOCATE_ZERO(work->mesh.memory, *props, work->source->vertex_count));
-    for (const sunder_range *range = leader->ranges.items;
-         range < leader->ranges.items + leader->ranges.count; range++) {
+    for (const sunder_range *range = leader->ranges.items; range < END_OF(leader->ranges); range++) {
         bool rigid = true;
         for (uint32_t i = range->first_vertex; rigid && i < range->first_vertex + range->vertex_count; i++)
             rigid = leader->weights[(size_t)i * leader->influence_count] == 1 &&
@@ -232,7 +231,7 @@ static sunder_result label_faces(cutter *knife)
                                               : work->made->bone_sites[sunder_skeleton_find(
                                                     work->source->skeleton, work->rules.items[rule].bone)];
     }
-    for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++) {
+    for (skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++) {
         const ingredient *from = ingredient_of(work, at->corners[0]);
         uint16_t owner = (uint16_t)knife->owners.items[at->corners[0]];
         at->when = from->model == NONE ? (condition){0, owner, (uint8_t)from->level,
@@ -258,12 +257,12 @@ static uint32_t site_of_face(const bakery *work, const skin_face *own)
 sunder_result su_cut_zones(bakery *work)
 {
     cutter knife = {.work = work};
-    TRY(su_begin_draft(&work->scratch, work->source, work->body.size, &work->mesh));
+    TRY(su_begin_draft(work->context, &work->scratch, work->source, work->body.size, &work->mesh));
     TRY(ALLOCATE_ZERO(&work->scratch, work->planes, work->made->sites.count));
     TRY(label_faces(&knife));
     for (knife.cut = 1; knife.cut < work->made->sites.count; knife.cut++)
         TRY(severs(work->made, knife.cut) ? cut_zone(&knife) : SUNDER_OK);
-    for (skin_face *at = work->mesh.faces.items; at < work->mesh.faces.items + work->mesh.faces.count; at++)
+    for (skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++)
         at->site = site_of_face(work, at);
     return SUNDER_OK;
 }

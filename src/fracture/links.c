@@ -77,7 +77,7 @@ static bool is_severed(const job *work, const link *face)
 // Leaves the pieces of one material apart only where the blade, if there is one, has cut.
 void su_join_sides(job *work)
 {
-    for (const link *face = work->links.items; face < work->links.items + work->links.count; face++)
+    for (const link *face = work->links.items; face < END_OF(work->links); face++)
         if (piece_at(work, face->pieces[0])->lot == piece_at(work, face->pieces[1])->lot &&
             !is_severed(work, face))
             sets_join(work->chunk_of, face->pieces[0], face->pieces[1]);

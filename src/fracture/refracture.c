@@ -15,7 +15,7 @@ static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable 
 // Without a look, they share a section with the new cut faces. They keep their records of attributes.
 static void mark_interior(sunder_solid *solid)
 {
-    for (solid_triangle *t = solid->triangles.items; t < solid->triangles.items + solid->triangles.count; t++)
+    for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++)
         if (t->look != NONE && solid->looks.items[t->look].render_material == SUNDER_INTERIOR)
             t->look = NONE;
 }

@@ -100,7 +100,7 @@ static bool trim_seam(const laid_stencil *laid, double corner, dvec3 ends[2])
 
 static sunder_result add_ends(const laid_stencil *laid, double corner, mirror_array *pairs)
 {
-    for (const seam *edge = laid->seams.items; edge < laid->seams.items + laid->seams.count; edge++) {
+    for (const seam *edge = laid->seams.items; edge < END_OF(laid->seams); edge++) {
         dvec3 ends[2] = {{edge->from.x, edge->from.y, 0}, {edge->to.x, edge->to.y, 0}};
         // Two outlines that share a seam then get the very same sites.
         if (ends[0].x > ends[1].x || (ends[0].x == ends[1].x && ends[0].y > ends[1].y))

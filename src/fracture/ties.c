@@ -142,7 +142,7 @@ static sunder_result tie_groups(tying *tie)
     TRY(sets_create(tie->scratch, &tie->groups, (size_t)count + 1));
     TRY(ALLOCATE(tie->scratch, tie->sizes, (size_t)count + 1));
     memcpy(tie->groups, work->chunk_of, count * sizeof *tie->groups);
-    for (const link *face = work->links.items; face < work->links.items + work->links.count; face++)
+    for (const link *face = work->links.items; face < END_OF(work->links); face++)
         if (face->holds)
             sets_join(tie->groups, face->pieces[0], lesser_index(face->pieces[1], count));
     if (resting_group(tie) == NONE)

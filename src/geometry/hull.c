@@ -193,6 +193,9 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
     dvec3 steps = {GRID_STEPS / extent.x, GRID_STEPS / extent.y, GRID_STEPS / extent.z};
     for (uint32_t i = 0; i < count; i++) {
         dvec3 at = add(mul(sub(points[i], bounds.min), steps), splat(0.5));
+        // Only what is not finite, or too near to flat to be scaled, is off the grid.
+        if (!(length_squared(at) <= square(2 * GRID_STEPS)))
+            return SUNDER_OK;
         builder->points.items[i] =
             (hull_point){(int32_t)at.x, (int32_t)at.y, (int32_t)at.z, i + 1 < count ? i + 1 : NONE};
     }

@@ -223,13 +223,13 @@ static sunder_result make_segments(study *work, const index_array *order)
                     body->segments.count, &body->skins);
 }
 
-sunder_result su_study_anatomy(arena *memory, const sunder_part *part, anatomy *body)
+sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sunder_part *part, anatomy *body)
 {
     const sunder_skeleton_info *skeleton = &part->skeleton->info;
     study work = {memory, body, .bone_count = skeleton->bone_count};
     index_array order = {0};
     *body = (anatomy){.part = part};
-    TRY(su_rest_positions(memory, part, &body->points, NULL));
+    TRY(su_rest_positions(context, memory, part, &body->points, NULL));
     TRY(ALLOCATE(memory, body->carriers, work.bone_count));
     TRY(ALLOCATE_ZERO(memory, body->substantial, work.bone_count));
     TRY(ALLOCATE_ZERO(memory, body->rehung, work.bone_count));

@@ -27,7 +27,8 @@ typedef struct anatomy {
 } anatomy;
 
 // Cloth, and vertices that no triangle uses, are left out. There are no segments if that is all.
-sunder_result su_study_anatomy(arena *memory, const sunder_part *part, anatomy *body);
+sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sunder_part *part,
+                               anatomy *body);
 
 static inline dvec3 segment_centre(const segment *own)
 {

@@ -46,7 +46,7 @@ static sunder_result join(sunder_context *context, joiner *work, sunder_part *pa
 {
     anatomy body;
     TRY(find_body_groups(work, part));
-    TRY(su_study_anatomy(&work->scratch, part, &body));
+    TRY(su_study_anatomy(context, &work->scratch, part, &body));
     for (uint32_t i = 0; i < work->asset.body_count; i++) {
         uint32_t above = body.carriers[work->bones[i]];
         while (above != NONE && work->bodies[above] == NONE)

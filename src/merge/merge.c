@@ -15,8 +15,7 @@ static void make_tangents(const sunder_part *part, float *tangents)
 {
     const float *uvs = part->attributes[ATTRIBUTE_UV], *normals = part->attributes[ATTRIBUTE_NORMAL];
     memset(tangents, 0, 4 * (size_t)part->vertex_count * sizeof *tangents);
-    for (const uint32_t *at = part->indices.items; uvs && at < part->indices.items + part->indices.count;
-         at += 3) {
+    for (const uint32_t *at = part->indices.items; uvs && at < END_OF(part->indices); at += 3) {
         dvec3 corners[3];
         dvec2 flat[3];
         for (int k = 0; k < 3; k++) {

@@ -39,9 +39,10 @@ sunder_result su_allocate_vertices(sunder_part *self, uint32_t attributes);
 // Brings its mesh and its info up to date.
 void su_describe_part(sunder_part *self);
 
-// Each vertex in the model's space, at rest; and the palette that put it there, unless that is NULL.
-sunder_result su_rest_positions(arena *memory, const sunder_part *self, sunder_vec3 **positions,
-                                sunder_matrix **palette);
+// Each vertex in the model's space, at rest; and the palette that put it there, unless that is NULL. Fails if
+// one is out of range, as finite bones and vertices together can be.
+sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *self,
+                                sunder_vec3 **positions, sunder_matrix **palette);
 
 // The blend of matrices that moves one vertex.
 affine su_blend_joints(const sunder_matrix *palette, const uint16_t *joints, const float *weights,

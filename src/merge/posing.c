@@ -74,14 +74,17 @@ void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette, con
         su_skin_range(part, palette, morph_weights, 0, part->vertex_count, positions, normals, tangents);
 }
 
-sunder_result su_rest_positions(arena *memory, const sunder_part *self, sunder_vec3 **positions,
-                                sunder_matrix **palette)
+sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *self,
+                                sunder_vec3 **positions, sunder_matrix **palette)
 {
     sunder_matrix *matrices;
     TRY(ALLOCATE(memory, matrices, self->joints.count));
     TRY(ALLOCATE(memory, *positions, self->vertex_count));
     sunder_part_palette(self, self->skeleton->info.rest_matrices, matrices);
     sunder_part_skin(self, matrices, NULL, *positions, NULL, NULL);
+    for (uint32_t i = 0; i < self->vertex_count; i++)
+        REQUIRE(context, length_squared(widen((*positions)[i])) <= square(1e9),
+                "at rest, vertex %u of the part is not finite, or over 1e9", i);
     if (palette)
         *palette = matrices;
     return SUNDER_OK;

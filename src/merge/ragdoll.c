@@ -103,7 +103,7 @@ static const segment *hinge_of_limb(const anatomy *body, const segment *own, dve
 // Along X or Z, whichever the figure is the more symmetric about; and the way that its feet point.
 static dvec3 find_forward(const anatomy *body)
 {
-    const segment *all = body->segments.items, *end = all + body->segments.count, *lowest = all;
+    const segment *all = body->segments.items, *end = END_OF(body->segments), *lowest = all;
     double mismatches[2] = {0, 0};
     for (const segment *own = all; own < end; own++) {
         lowest = segment_centre(own).y < segment_centre(lowest).y ? own : lowest;
@@ -187,7 +187,7 @@ static sunder_result find_ignored_pairs(maker *work)
 
 static sunder_result generate(sunder_context *context, maker *work, sunder_part *part, double mass)
 {
-    TRY(su_study_anatomy(&work->scratch, part, &work->body));
+    TRY(su_study_anatomy(context, &work->scratch, part, &work->body));
     uint32_t count = work->body.segments.count;
     REQUIRE(context, count && is_positive(work->body.size),
             "the part has no skin on a named bone, other than cloth, to make bodies of");

@@ -253,7 +253,7 @@ static sunder_result make_cloth(tailor *work, const sunder_cloth_recipe *given)
                 recipe->stiffness <= 1,
             "density must be above 0, max_distance not negative, and stiffness from 0 to 1");
     box_tree tree;
-    TRY(su_rest_positions(&work->scratch, work->part, &work->points, NULL));
+    TRY(su_rest_positions(work->context, &work->scratch, work->part, &work->points, NULL));
     TRY(take_triangles(work));
     TRY(cluster_vertices(work));
     TRY(make_triangles(work));

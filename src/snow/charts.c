@@ -80,7 +80,7 @@ static bool shares_corner(const panel *face, int corner, const panel *other)
 
 static void find_gutters(atlas *made)
 {
-    for (panel *face = made->panels.items; face < made->panels.items + made->panels.count; face++) {
+    for (panel *face = made->panels.items; face < END_OF(made->panels); face++) {
         face->has_gutter = false;
         for (int i = 0; i < 3; i++)
             face->has_gutter |= face->neighbours[i] == NONE ||
@@ -95,7 +95,7 @@ static dvec2 size_for_uvs(const layout *work)
     const atlas *made = work->made;
     dvec3 squares = splat(0), most = splat(0);
     double total = 0;
-    for (const panel *face = made->panels.items; face < made->panels.items + made->panels.count; face++) {
+    for (const panel *face = made->panels.items; face < END_OF(made->panels); face++) {
         const dvec2 *uv = face->texels;
         dvec3 corners[3];
         panel_corners(made, face, corners);

@@ -96,8 +96,7 @@ static const peg *find_seed(const peg_facing *work)
     const peg *seed = NULL;
     double least = DBL_MAX, peak = peak_of(own) / own->info.texel;
     dvec3 half = scale(box_extent(work->pass->reach), 0.5 / own->info.texel);
-    for (const peg *next = work->snow->pegs.items; next < work->snow->pegs.items + work->snow->pegs.count;
-         next++) {
+    for (const peg *next = work->snow->pegs.items; next < END_OF(work->snow->pegs); next++) {
         dvec3 point = widen(next->point), top = add_scaled(point, widen(next->normal), peak * next->cover);
         double distance = length_squared(add_scaled(point, widen(next->normal), own->depth));
         if (!next->done && distance < least &&

@@ -227,8 +227,7 @@ static sunder_result mesh_coat(mesher *work)
 {
     const atlas *coat = &work->surface->coat;
     work->origin = box_centre(work->surface->extent);
-    for (work->face = coat->panels.items; work->face < coat->panels.items + coat->panels.count;
-         work->face++) {
+    for (work->face = coat->panels.items; work->face < END_OF(coat->panels); work->face++) {
         const panel *face = work->face;
         corner corners[3];
         for (int i = 0; i < 3; i++) {

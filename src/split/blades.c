@@ -103,8 +103,7 @@ static sunder_result list_spared(surgery *work, map *spared)
     for (uint32_t i = 0; i < work->spared.count; i++)
         *map_at(spared, work->spared.items[i]) = 0;
     uint32_t child = work->target->graph->info.chunk_count;
-    for (const incision *cut = work->incisions.items; cut < work->incisions.items + work->incisions.count;
-         cut++) {
+    for (const incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
         for (uint32_t i = 0; i < (cut->pieces ? cut->pieces->chunks.count : 1); i++) {
             uint32_t chunk = cut->pieces ? child++ : cut->chunk;
             if (!cut->slices || cut->blade.radius == 0)
@@ -130,12 +129,11 @@ sunder_result su_list_severed(surgery *work)
     const sunder_bond_graph *graph = work->target->graph;
     map spared = {0};
     TRY(list_spared(work, &spared));
-    for (const uint32_t *bond = work->parted.items; bond < work->parted.items + work->parted.count; bond++)
+    for (const uint32_t *bond = work->parted.items; bond < END_OF(work->parted); bond++)
         if (can_break(work->target, *bond) && !is_spared(&spared, &graph->bonds[*bond]))
             TRY(PUSH(plan->scratch, &plan->severed, *bond));
     const split_record *made = plan->splits.items;
-    for (const incision *cut = work->incisions.items; cut < work->incisions.items + work->incisions.count;
-         cut++) {
+    for (const incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
         for (uint32_t i = 0; cut->slices && cut->pieces && i < made->info.bond_count; i++) {
             uint32_t index = made->info.first_bond + i;
             const new_bond *added = &plan->bonds.items[index - graph->info.bond_count];
@@ -144,7 +142,8 @@ sunder_result su_list_severed(surgery *work)
                     : !is_spared(&spared, &graph->bonds[index]) && parts(graph, &cut->blade, index))
                 TRY(PUSH(plan->scratch, &plan->severed, index));
         }
-        made += cut->pieces != NULL;
+        if (cut->pieces)
+            made++;
     }
     return SUNDER_OK;
 }

@@ -124,7 +124,7 @@ static sunder_result add_parts(heirs *children, const new_bond *whole, double de
 {
     probe at = probe_at(children, &whole->bond, depth);
     *covered = 0;
-    for (const heir_hull *hull = children->hulls.items, *end = hull + children->hulls.count; hull < end;) {
+    for (const heir_hull *hull = children->hulls.items, *end = END_OF(children->hulls); hull < end;) {
         uint32_t child = hull->chunk;
         moments area = {0};
         for (children->corners.count = 0; hull < end && hull->chunk == child; hull++)
@@ -141,7 +141,7 @@ static uint32_t nearest_heir(const heirs *children, dvec3 point)
 {
     const heir_hull *nearest = children->hulls.items;
     box spot = {point, point};
-    for (const heir_hull *hull = nearest; hull < children->hulls.items + children->hulls.count; hull++)
+    for (const heir_hull *hull = nearest; hull < END_OF(children->hulls); hull++)
         nearest =
             box_gap_squared(hull->bounds, spot) < box_gap_squared(nearest->bounds, spot) ? hull : nearest;
     return nearest->chunk;
@@ -161,7 +161,7 @@ sunder_result su_divide_bond(heirs *children, new_bond whole, new_bond_array *pa
     if (parts->count == first)
         return PUSH(children->scratch, parts,
                     left_to(children, whole, nearest_heir(children, whole.bond.centroid)));
-    for (new_bond *part = parts->items + first; part < parts->items + parts->count; part++) {
+    for (new_bond *part = parts->items + first; part < END_OF(*parts); part++) {
         double factor = whole.bond.area / covered;
         part->bond.area = greater(part->bond.area * factor, FLT_MIN);
         part->bond.second_moments = tensor_add_scaled((tensor){0}, part->bond.second_moments, factor);

@@ -17,11 +17,17 @@ static inline const sunder_chunk *chunk_of_shape(const chunk_shape *shape)
     return &shape->breakable->chunks.items[shape->chunk];
 }
 
-#define FOR_HULLS(collider, shape)                                                         \
-    for (const sunder_collider *(collider) =                                               \
-             (shape)->breakable->colliders.items + chunk_of_shape(shape)->first_collider,  \
-                               *end_ = (collider) + chunk_of_shape(shape)->collider_count; \
-         (collider) < end_; (collider)++)
+// NULL past the last.
+static inline const sunder_collider *hull_of_shape(const chunk_shape *shape, uint32_t index)
+{
+    const sunder_chunk *chunk = chunk_of_shape(shape);
+    return index < chunk->collider_count ? &shape->breakable->colliders.items[chunk->first_collider + index]
+                                         : NULL;
+}
+
+#define FOR_HULLS(collider, shape)                                                                      \
+    for (const sunder_collider *(collider) = hull_of_shape(shape, 0), *first_ = (collider); (collider); \
+         (collider) = hull_of_shape(shape, (uint32_t)((collider)-first_) + 1))
 
 static inline dvec3 hull_normal(const sunder_collider *collider, uint32_t first_corner)
 {

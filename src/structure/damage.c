@@ -261,9 +261,9 @@ static void queue_impact(const attack *blow)
         return;
     }
     double borne = 0;
-    for (const bond_hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++)
+    for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++)
         borne += rim_chunk(self, next->bond) == NONE ? 0 : capacity_of(self, next->bond);
-    for (const bond_hit *next = self->hits.items; next < self->hits.items + self->hits.count; next++) {
+    for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++) {
         double share = capacity_of(self, next->bond) / greater(borne, length(force));
         whole.load = (chunk_load){scale(force, share), self->graph->bonds[next->bond].centroid,
                                   rim_chunk(self, next->bond), false};

@@ -133,8 +133,7 @@ static uint32_t hardest_update(const sunder_structure *self)
     const stress *state = self->stress;
     uint32_t hardest = 0, update = 0;
     double most = -1, sum = 0;
-    for (const impact *next = state->impacts.items; next < state->impacts.items + state->impacts.count;
-         next++) {
+    for (const impact *next = state->impacts.items; next < END_OF(state->impacts); next++) {
         if (island_id_of(self, next->load.chunk) != state->job.island)
             continue;
         sum = (next->update == update ? sum : 0) + length(next->load.force);

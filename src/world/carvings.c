@@ -86,7 +86,7 @@ static void replace_by_pieces(sunder_world *world, piece *own, carving *work)
 bool su_apply_carvings(sunder_world *world, const carving_array *orders)
 {
     bool any = false;
-    for (const carving_order *order = orders->items; order < orders->items + orders->count; order++) {
+    for (const carving_order *order = orders->items; order < END_OF(*orders); order++) {
         bool changed = false;
         if (su_look_up(world, ENTRY_CHARACTER, order->character))
             attempt(world, sunder_job_apply(world->context, order->job, &changed));

@@ -178,8 +178,7 @@ bool su_commit_operations(world_job *self)
                       task->offspring[i]);
             task->offspring[i] = NULL;
         }
-        for (const split_record *next = plan->splits.items;
-             next && next < plan->splits.items + plan->splits.count;)
+        for (const split_record *next = plan->splits.items; next < END_OF(plan->splits);)
             next = refit(world, own, next, plan->splits.items + plan->splits.count);
         su_mark_busy(world, own);
         changed = own->damaged = true;

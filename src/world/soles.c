@@ -29,7 +29,7 @@ static sunder_result find_soles(sunder_world *world, performer *own, arena *scra
     sunder_vec3 *rest;
     uint32_t *bones;
     box bounds = empty_box();
-    TRY(su_rest_positions(scratch, part, &rest, NULL));
+    TRY(su_rest_positions(world->context, scratch, part, &rest, NULL));
     TRY(ALLOCATE_NONE(scratch, bones, part->vertex_count));
     for (uint32_t i = 0; i < part->indices.count; i++)
         bounds = box_including(bounds, widen(rest[part->indices.items[i]]));
@@ -72,7 +72,7 @@ void su_lift_soles(sunder_world *world, performer *own)
 
 void su_press_soles(sunder_world *world, performer *own)
 {
-    for (const sole *foot = own->soles.items; foot && foot < own->soles.items + own->soles.count; foot++) {
+    for (const sole *foot = own->soles.items; foot < END_OF(own->soles); foot++) {
         if (own->view.is_ragdoll ||
             (own->character && sunder_character_is_gone(own->character, foot->bone))) {
             sunder_snow_lift(world->desc.snow, foot->tool);

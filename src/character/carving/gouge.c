@@ -64,8 +64,7 @@ static sunder_result find_changes(gouger *tool)
     arena *memory = tool->clip.work->memory;
     TRY(ALLOCATE_ZERO(memory, tool->on_wall, next_point_id(parts)));
     TRY(ALLOCATE_ZERO(memory, tool->changes, tool->clip.shreds.count));
-    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
-         part++) {
+    for (const cell_piece *part = parts->pieces.items; part < END_OF(parts->pieces); part++) {
         for (uint32_t i = 0; part->site == 0 && i < part->facet_count; i++) {
             const facet *own = &facets_of(parts, part)[i];
             for (int k = 0; k < 3; k++)
@@ -74,8 +73,7 @@ static sunder_result find_changes(gouger *tool)
                 tool->changes[own->source] = true;
         }
     }
-    for (const cut_point *made = parts->points.items; made < parts->points.items + parts->points.count;
-         made++)
+    for (const cut_point *made = parts->points.items; made < END_OF(parts->points); made++)
         if (made->half_edge != NONE && tool->on_wall[made->merged])
             tool->changes[made->half_edge / 3] =
                 tool->changes[parts->solid->twins.items[made->half_edge] / 3] = true;
@@ -123,8 +121,7 @@ static sunder_result mend_surface(gouger *tool)
     const dissection *parts = &tool->clip.parts;
     carving *work = tool->clip.work;
     keyed_array outside = {0};
-    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
-         part++)
+    for (const cell_piece *part = parts->pieces.items; part < END_OF(parts->pieces); part++)
         for (uint32_t i = part->first_facet; part->site && i < part->first_facet + part->facet_count; i++)
             if (!cap_of(parts, &parts->facets.items[i]) && tool->changes[parts->facets.items[i].source])
                 TRY(PUSH(work->memory, &outside, (keyed){parts->facets.items[i].source, i}));
@@ -211,8 +208,7 @@ static sunder_result gouge_clan(carving *work, index_array members, const uint32
     TRY(su_clip_solid(&tool.clip, sites, place_wound_sites(wound, sites)));
     TRY(find_changes(&tool));
     TRY(mend_surface(&tool));
-    for (const cell_piece *part = parts->pieces.items; part < parts->pieces.items + parts->pieces.count;
-         part++) {
+    for (const cell_piece *part = parts->pieces.items; part < END_OF(parts->pieces); part++) {
         for (uint32_t i = 0; part->site == 0 && i < part->facet_count; i++) {
             const facet *own = &facets_of(parts, part)[i];
             TRY(cap_of(parts, own) ? add_layers(&tool, own, part) : SUNDER_OK);

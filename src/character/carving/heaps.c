@@ -31,7 +31,7 @@ typedef struct sorter {
 static void touch_straddlers(carving *work)
 {
     const skin_spot *spots = work->spots.items;
-    for (const row *own = work->spot_rows.items; own < work->spot_rows.items + work->spot_rows.count; own++) {
+    for (const row *own = work->spot_rows.items; own < END_OF(work->spot_rows); own++) {
         uint32_t in_front = 0;
         for (uint32_t i = own->first; i < own->end; i++)
             in_front += spots[i].side;
@@ -73,8 +73,7 @@ static sunder_result join_skins(sorter *tool)
 {
     const carving *work = tool->work;
     uint32_t done = 0;
-    for (const row *own = work->plain_rows.items; own < work->plain_rows.items + work->plain_rows.count;
-         own++) {
+    for (const row *own = work->plain_rows.items; own < END_OF(work->plain_rows); own++) {
         if (work->regions.items[own->key].touched)
             continue;
         TRY(join_skin(tool, done, own->first));
@@ -136,7 +135,7 @@ static sunder_result make_lumps(sorter *tool)
     for (uint32_t i = work->spots.count - work->fresh.count; i < work->spots.count; i++)
         TRY(fill_lumps(tool, i, i + 1));
     TRY(sets_create(work->memory, &tool->sets, tool->lumps.count));
-    for (const uint32_t *ends = tool->links.items; ends < tool->links.items + tool->links.count; ends += 2)
+    for (const uint32_t *ends = tool->links.items; ends < END_OF(tool->links); ends += 2)
         if (tool->lump_of[ends[0]] != NONE && tool->lump_of[ends[1]] != NONE)
             sets_join(tool->sets, tool->lump_of[ends[0]], tool->lump_of[ends[1]]);
     for (uint32_t i = 0; i < work->parted.count; i += 2)

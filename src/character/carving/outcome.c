@@ -127,7 +127,7 @@ sunder_result su_build_body(carving *work)
         }
     }
     ids.count = count;
-    for (const portion *own = work->portions.items; own < work->portions.items + work->portions.count; own++)
+    for (const portion *own = work->portions.items; own < END_OF(work->portions); own++)
         if (own->heap == work->root_heap)
             body->bulks[own->site] = own->body;
     TRY(fill_carved_part(work, &ids, body->part));

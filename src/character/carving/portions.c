@@ -47,12 +47,12 @@ static sunder_result share_mass(carving *work)
         double mass, volume, whole;
     } * kins;
     TRY(ALLOCATE_ZERO(work->memory, kins, work->regions.count));
-    for (const region *own = work->regions.items; own < work->regions.items + work->regions.count; own++) {
+    for (const region *own = work->regions.items; own < END_OF(work->regions); own++) {
         kins[own->kin].mass += own->body->mass;
         kins[own->kin].whole += KEPT_VOLUME * own->body->shell.volume;
     }
     for (int summed = 0; summed < 2; summed++) {
-        for (portion *own = work->portions.items; own < work->portions.items + work->portions.count; own++) {
+        for (portion *own = work->portions.items; own < END_OF(work->portions); own++) {
             struct kin *all = &kins[work->regions.items[own->site].kin];
             if (!needs_hull(&work->regions.items[own->site]))
                 continue;

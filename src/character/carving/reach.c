@@ -90,7 +90,7 @@ sunder_result su_find_reach(carving *work, const affine *placed, wound_reach *fo
     index_array corners = {0};
     uint32_t *clans;
     *found = (wound_reach){0};
-    for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++)
+    for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++)
         for (int k = own->section != NONE && reaches(work, &into, own) ? 0 : 3; k < 3; k++)
             TRY(PUSH(work->memory, &corners, own->corners[k]));
     if (!corners.count)

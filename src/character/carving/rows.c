@@ -48,8 +48,7 @@ sunder_result su_sort_shreds(carving *work)
     uint32_t done = 0;
     TRY((uint64_t)work->heap_count * work->sections.count < INT32_MAX ? SUNDER_OK : SUNDER_OUT_OF_MEMORY);
     TRY(RESERVE(work->memory, &work->shred_rows, work->fresh.count + 256));
-    for (const row *own = work->plain_rows.items; own < work->plain_rows.items + work->plain_rows.count;
-         own++) {
+    for (const row *own = work->plain_rows.items; own < END_OF(work->plain_rows); own++) {
         if (work->regions.items[own->key].touched)
             continue;
         TRY(add_rows(work, done, own->first));

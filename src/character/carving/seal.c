@@ -8,7 +8,7 @@
 sunder_result su_find_skin_shells(carving *work, uint32_t **shells)
 {
     TRY(sets_create(work->memory, shells, work->spots.count));
-    for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++)
+    for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++)
         if (own->section != NONE)
             join_three(*shells, weld_of(work, own->corners[0]), weld_of(work, own->corners[1]),
                        weld_of(work, own->corners[2]));

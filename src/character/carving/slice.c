@@ -32,7 +32,7 @@ static sunder_result decide_flats(carving *work)
     TRY(sets_create(work->memory, &sets, work->spots.count));
     TRY(ALLOCATE_ZERO(work->memory, flats, work->spots.count));
     for (int joined = 0; joined < 2; joined++) {
-        for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++) {
+        for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++) {
             const skin_spot *ends[3] = {&spots[own->corners[0]], &spots[own->corners[1]],
                                         &spots[own->corners[2]]};
             for (int k = 0; (ends[0]->side | ends[1]->side | ends[2]->side) & UNDECIDED && k < 6; k++) {
@@ -62,7 +62,7 @@ static sunder_result take_sides(carving *work)
     const sunder_blade blade = work->blade;
     double near = ON_PLANE * work->size;
     bool undecided = false;
-    for (const row *own = work->spot_rows.items; own < work->spot_rows.items + work->spot_rows.count; own++) {
+    for (const row *own = work->spot_rows.items; own < END_OF(work->spot_rows); own++) {
         box bounds = work->regions.items[own->key].bounds;
         double middle = height_over(&blade, box_centre(bounds));
         bool clear = fabs(middle) > dot(box_extent(bounds), absolute(blade.normal)) / 2 + 2 * near;
@@ -88,7 +88,7 @@ static uint32_t mark_of(const skin_spot *own)
 static uint32_t end_of_plain(const carving *work, uint32_t first)
 {
     const skin_spot *spots = work->spots.items;
-    const shred *own = work->shreds.items + first, *end = work->shreds.items + work->shreds.count;
+    const shred *own = work->shreds.items + first, *end = END_OF(work->shreds);
     for (uint32_t section = own->section, mark = mark_of(&spots[own->corners[0]]); own < end; own++)
         if ((own->section ^ section) | (mark_of(&spots[own->corners[0]]) ^ mark) |
             (mark_of(&spots[own->corners[1]]) ^ mark) | (mark_of(&spots[own->corners[2]]) ^ mark))
@@ -255,8 +255,7 @@ sunder_result su_slice_skin(carving *work)
     for (uint32_t i = 0; i < clip.parts.pieces.count; i++)
         TRY(take_facets(&clip, &clip.parts.pieces.items[i], false));
     TRY(RESERVE(work->memory, &work->parted, 2 * clip.parts.points.count));
-    for (const cut_point *made = clip.parts.points.items;
-         made < clip.parts.points.items + clip.parts.points.count; made++) {
+    for (const cut_point *made = clip.parts.points.items; made < END_OF(clip.parts.points); made++) {
         work->parted.items[work->parted.count++] = vertex_of_corner(&clip, made->half_edge);
         work->parted.items[work->parted.count++] = vertex_of_corner(&clip, next_half_edge(made->half_edge));
     }

@@ -16,7 +16,7 @@ static uint32_t heap_of_spot(const carving *work, uint32_t vertex)
 static sunder_result find_users(carving *work, uint8_t **users)
 {
     TRY(ALLOCATE_ZERO(work->memory, *users, work->spots.count));
-    for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++)
+    for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++)
         for (int k = 0; own->section != NONE && k < 3; k++)
             (*users)[weld_of(work, own->corners[k])] |= (uint8_t)(1u << heap_of_spot(work, own->corners[0]));
     return SUNDER_OK;
@@ -119,7 +119,7 @@ sunder_result su_unjoint(carving *work)
     TRY(own_corners(work));
     TRY(ALLOCATE_NONE(work->memory, work->heaps, work->spots.count));
     work->heap_count = 1;
-    for (const shred *own = work->shreds.items; own < work->shreds.items + work->shreds.count; own++) {
+    for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++) {
         for (int k = 0; own->section != NONE && k < 3; k++) {
             work->heaps[own->corners[k]] = heap_of_spot(work, own->corners[0]);
             work->heap_count = greater_index(work->heap_count, work->heaps[own->corners[k]] + 1);

@@ -144,7 +144,7 @@ static sunder_result part_limb(carving *work, const affine *placed, const scar *
                        .normal = normalize_or(apply(&limb->placed.linear, axis_of(limb)), unit_axis(1))};
     for (uint32_t i = 0; i < work->spots.count; i++)
         work->spots.items[i].side = height_over(&work->blade, position_of_spot(work, i)) > 0;
-    for (region *other = work->regions.items; other < work->regions.items + work->regions.count; other++)
+    for (region *other = work->regions.items; other < END_OF(work->regions); other++)
         other->unjoined = wound_distance(own->sharpness, map_point(&into, other->placed.offset)) < 1;
     TRY(su_form_heaps(work));
     return su_measure_portions(work);

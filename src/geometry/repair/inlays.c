@@ -13,7 +13,7 @@ sunder_result su_offer_inlay(inlays *known, const draft *work, const index_array
 {
     const solid_triangle *triangles = work->triangles.items;
     TRY(map_reserve(work->memory, &known->by_edge, rim->count));
-    for (const uint32_t *edge = rim->items; edge < rim->items + rim->count; edge++)
+    for (const uint32_t *edge = rim->items; edge < END_OF(*rim); edge++)
         *map_at(&known->by_edge, edge_key(work, start_of(triangles, *edge), end_of(triangles, *edge))) =
             known->sheets.count;
     return PUSH(work->memory, &known->sheets,

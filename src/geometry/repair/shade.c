@@ -112,7 +112,7 @@ static sunder_result write_records(const solid_shading *shade, arena *kept, cons
     sunder_solid *solid = shade->work->solid;
     uint32_t floats = solid->layout.floats, first = records->count;
     TRY(RESERVE(kept, records, (size_t)fan->count * floats));
-    for (const fan_corner *corner = fan->items; corner < fan->items + fan->count; corner++) {
+    for (const fan_corner *corner = fan->items; corner < END_OF(*fan); corner++) {
         if (corner->added)
             continue;
         uint32_t *id = &solid->triangles.items[corner->half_edge / 3].corners[corner->half_edge % 3];

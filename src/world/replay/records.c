@@ -46,7 +46,7 @@ static void write_splits(codec *stream, void *object)
     surgery *work = object;
     const sunder_blade *last = NULL;
     su_code_number(stream, &work->tag);
-    for (incision *cut = work->incisions.items; cut < work->incisions.items + work->incisions.count; cut++) {
+    for (incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
         if (!cut->pieces)
             continue;
         uint32_t way = !cut->slices                            ? SPLIT_BY_IMPACT
