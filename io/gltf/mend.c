@@ -1,5 +1,5 @@
 // Mends what exporters often get wrong and viewers forgive, so that what we write is valid: weights that
-// do not sum to one, and vertex colours outside 0 to 1.
+// are negative or do not sum to one, and vertex colours outside 0 to 1.
 #include "gltf/accessor.h"
 
 #include <math.h>
@@ -43,8 +43,11 @@ static bool normalize_weights(const attribute_sets *weights)
     bool changed = false;
     for (size_t vertex = 0; vertex < weights->count; vertex++) {
         double sum = 0;
-        for (size_t i = 0; i < 4 * weights->sets; i++)
-            sum += weights->values[i / 4][4 * vertex + i % 4];
+        for (size_t i = 0; i < 4 * weights->sets; i++) {
+            float *weight = &weights->values[i / 4][4 * vertex + i % 4];
+            changed = changed || *weight < 0;
+            sum += *weight = *weight < 0 ? 0 : *weight;
+        }
         if (fabs(sum - 1) <= WEIGHT_ERROR / 4)
             continue;
         changed = true;

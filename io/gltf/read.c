@@ -170,7 +170,7 @@ static sunder_result check_accessor(loader *load, size_t index)
     for (size_t i = first; i < source.count + source.sparse_count; i++) {
         const uint8_t *element = i < source.count ? source.data : source.sparse_values;
         size_t offset = i < source.count ? i * source.stride : (i - source.count) * source.components * 4;
-        for (size_t k = 0; k < source.components; k++)
+        for (size_t k = 0; element && k < source.components; k++)
             CHECK(load->context, (read_u32(element + offset + 4 * k) & 0x7f800000) != 0x7f800000,
                   "element %zu of accessor %zu is not finite", i, index);
     }

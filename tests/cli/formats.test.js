@@ -237,6 +237,16 @@ test("a source that is itself invalid in the usual ways still gives a valid file
   ]);
 });
 
+test("negative weights count as none, even where they would cancel the others", () => {
+  const gltf = cubes({ skin: 0 });
+  const { attributes } = gltf.meshes[0].primitives[0];
+  const each = (values) => Array(8).fill(values).flat();
+  gltf.skins = [{ joints: [gltf.nodes.push({}) - 1, gltf.nodes.push({ translation: [5, 0, 0] }) - 1] }];
+  attributes.JOINTS_0 = addAccessor(gltf, new Uint8Array(each([0, 1, 0, 0])), "VEC4");
+  attributes.WEIGHTS_0 = addAccessor(gltf, new Float32Array(each([1e30, -1e30, 1e-30, 0])), "VEC4");
+  assert.deepEqual(report("info", write("negative.gltf", gltf)).bounds, { min: [0, 0, 0], max: [1, 1, 1] });
+});
+
 test("an OBJ finds its MTL's texture by a Windows path", async () => {
   write("obj/Maps/Red.tga", RED_PIXEL);
   write("obj/cube.mtl", "\ufeffnewmtl clay\r\nKd 0.5 0.25 1\r\nmap_Kd maps\\red.tga\r\n");

@@ -12,6 +12,13 @@ sunder_configure(sunder_fuzzing_core)
 target_include_directories(sunder_fuzzing_core PUBLIC . .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(sunder_fuzzing_core PUBLIC sunder_fuzzing sunder_bullet)
 
+# What the targets for files share. Sites and the screening of models have no public way in.
+file(GLOB sources CONFIGURE_DEPENDS files/*.c)
+add_library(sunder_fuzzing_files STATIC EXCLUDE_FROM_ALL ${sources})
+sunder_configure(sunder_fuzzing_files)
+target_include_directories(sunder_fuzzing_files PUBLIC . ${PROJECT_SOURCE_DIR}/io PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(sunder_fuzzing_files PUBLIC sunder_fuzzing sunder_io)
+
 # Tracing comparisons finds the keywords of a text format. In geometry it only takes most of the time.
 foreach(target sunder sunder_bullet sunder_fuzzing_core)
   target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
@@ -25,6 +32,6 @@ foreach(source IN LISTS targets)
   if(name MATCHES "^fuzz_(blobs|snapshots|logs|fracture|slicing|calls)$")
     target_link_libraries(${name} PRIVATE sunder_fuzzing_core)
   else()
-    target_link_libraries(${name} PRIVATE sunder_fuzzing sunder_io)
+    target_link_libraries(${name} PRIVATE sunder_fuzzing_files)
   endif()
 endforeach()
