@@ -50,7 +50,9 @@ if(jolt_file)
 endif()
 
 install(FILES README.md LICENSE cmake/NOTICE DESTINATION share/doc/sunder)
-install(DIRECTORY docs examples DESTINATION share/doc/sunder)
+install(DIRECTORY docs examples DESTINATION share/doc/sunder PATTERN CMakeLists.txt EXCLUDE)
+# The manual links to the headers as its reference.
+install(DIRECTORY include DESTINATION share/doc/sunder)
 
 if(TARGET sunder_cli)
   set_target_properties(sunder_cli PROPERTIES INSTALL_RPATH ${origin}/../lib)

@@ -37,7 +37,7 @@ append_file(${FOLDER}/sunder.h ${root}/include/sunder/sunder.h)
 
 file(WRITE ${FOLDER}/sunder.c "${banner}
 // Compile this as C17 or C11. Fused multiply-adds and fast maths would break the exact predicates.
-#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__ || defined(_M_FP_FAST)
 #error \"Compile sunder.c without fast maths\"
 #elif defined(__clang__)
 #pragma STDC FP_CONTRACT OFF

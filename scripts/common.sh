@@ -63,22 +63,26 @@ cmake_finds_jolt() {
     return "$status"
 }
 
+conda_tool() { type -P micromamba mamba conda | head -n 1 || true; }
+
+# conda_install NAME PACKAGE puts it in .cache/NAME, or leaves nothing there.
+conda_install() {
+    say "Installing $2 from conda-forge into .cache/$1"
+    "$(conda_tool)" create -y -q -p "$root/.cache/$1" --override-channels -c conda-forge "$2" >&2 && return
+    rm -rf "$root/.cache/$1"
+    return 1
+}
+
 # Jolt is not in Debian. Without it everything runs on Bullet.
 install_jolt() {
-    local tool
     [ ! -d .cache/jolt/include/Jolt ] || return 0
     ! cmake_finds_jolt || return 0
-    tool=$(type -P micromamba mamba conda | head -n 1 || true)
-    if [ -z "$tool" ]; then
+    if [ -z "$(conda_tool)" ]; then
         say "Using Bullet: Jolt comes from conda-forge, and there is no micromamba, mamba or conda on the PATH."
     elif ! { grep -qw avx2 /proc/cpuinfo || sysctl -n machdep.cpu.leaf7_features | grep -q AVX2; } 2>/dev/null; then
         say "Using Bullet: conda-forge's Jolt needs a processor with AVX2."
     else
-        say "Installing jolt-physics from conda-forge into .cache/jolt"
-        if ! "$tool" create -y -q -p "$root/.cache/jolt" --override-channels -c conda-forge 'jolt-physics>=5.5,<6' >&2; then
-            rm -rf .cache/jolt
-            say "Using Bullet: Jolt could not be installed."
-        fi
+        conda_install jolt 'jolt-physics>=5.5,<6' || say "Using Bullet: Jolt could not be installed."
     fi
 }
 

@@ -31,7 +31,11 @@ SUNDER_API sunder_transform sunder_convert_transform(uint32_t from, uint32_t to,
                                                      const sunder_transform *transform);
 SUNDER_API sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *matrix);
 
-/// Whether a triangle with converted corners needs two of them swapped to keep facing outward.
+/// Whether a triangle with converted corners needs two of them swapped to keep facing outward. The
+/// engines' importers then also negate the handedness of its tangents.
 SUNDER_API bool sunder_convert_swaps_corners(uint32_t from, uint32_t to);
+
+/// Whether the V of a UV becomes 1 - V. In glTF and Unreal it runs down a texture, and in the others up.
+SUNDER_API bool sunder_convert_flips_v(uint32_t from, uint32_t to);
 
 #endif

@@ -67,6 +67,8 @@ TEST(triangles_keep_facing_outward)
     }
     assert_true(sunder_convert_swaps_corners(UNITY, UNREAL));
     assert_false(sunder_convert_swaps_corners(UNITY, UNITY));
+    assert_true(sunder_convert_flips_v(UNITY, GLTF) && sunder_convert_flips_v(GLTF, BLENDER));
+    assert_false(sunder_convert_flips_v(GLTF, UNREAL) || sunder_convert_flips_v(UNITY, BLENDER));
 }
 
 RUN(CASE(points_land_where_each_importer_puts_them), CASE(converting_commutes_with_placing_and_spinning),

@@ -6,26 +6,27 @@ namespace Sunder
     public sealed partial class SunderMesh
     {
         /// <summary>
-        /// The same mesh in other axes and units, its triangles still facing outward. UVs and colours are shared.
+        /// The same mesh in other axes and units, with corners, tangents and UVs as that engine's importer has them.
         /// </summary>
         public SunderMesh Converted(Axes from, Axes to)
         {
-            bool mirrors = Coordinates.ConvertSwapsCorners(from, to);
+            bool swaps = Coordinates.ConvertSwapsCorners(from, to);
             Func<DVec3, DVec3> turn = direction => Coordinates.ConvertDirection(from, to, direction);
             var mesh = new SunderMesh
             {
                 Positions = Map(Positions, 3, 1, point => Coordinates.ConvertPoint(from, to, point)),
                 Normals = Map(Normals, 3, 1, turn),
-                Tangents = Map(Tangents, 4, mirrors ? -1 : 1, turn),
+                Tangents = Map(Tangents, 4, swaps ? -1 : 1, turn),
                 Indices = (int[])Indices?.Clone(),
                 Transform = ConvertedTransform(from, to),
                 RenderMaterial = RenderMaterial,
                 RenderMaterialName = RenderMaterialName,
                 Material = Material,
             };
-            Uvs.CopyTo(mesh.Uvs, 0);
+            for (int set = 0; set < Uvs.Length; set++)
+                mesh.Uvs[set] = Coordinates.ConvertFlipsV(from, to) ? Flipped(Uvs[set]) : Uvs[set];
             Colors.CopyTo(mesh.Colors, 0);
-            if (mirrors)
+            if (swaps)
                 mesh.ReverseWinding();
             return mesh;
         }
@@ -38,6 +39,9 @@ namespace Sunder
                 Array.Reverse(swapped, i + 1, 2);
             Indices = swapped;
         }
+
+        private static Floats Flipped(Floats uvs) =>
+            uvs.ToArray<float>()?.Select((value, i) => i % 2 == 0 ? value : 1 - value).ToArray();
 
         private static float[] Map(Floats source, int width, float handedness, Func<DVec3, DVec3> convert)
         {

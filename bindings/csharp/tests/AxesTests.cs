@@ -27,7 +27,11 @@ namespace Sunder.Tests
             SunderMesh mesh = Box(1, 2, 3);
             mesh.Transform[12] = 4;
             mesh.Tangents = new float[] { 1, 0, 0, 1 };
-            SunderMesh converted = mesh.Converted(Axes.Gltf, Axes.Unity);
+            mesh.Uvs[0] = new float[] { 0.25f, 0.125f };
+            SunderMesh converted = mesh.Converted(Axes.Gltf, Axes.Unity), unreal = mesh.Converted(Axes.Gltf, Axes.Unreal);
+            Same(new float[] { 0.25f, 0.875f }, converted.Uvs[0].ToArray<float>());
+            Same(new float[] { 0.25f, 0.125f }, unreal.Uvs[0].ToArray<float>());
+            Same(mesh.Indices, unreal.Indices);
             Near(6, Volume(converted));
             Near(-4, converted.Transform[12]);
             Near(1, converted.Transform[0]);

@@ -44,6 +44,17 @@ test("a terrain draws a skinned model's print where its bones put it", () => {
   near(drawnHeight(terrain, 6, -1), 0.2, 0.005);
 });
 
+test("a rigid child presses where it has moved to", () => {
+  const snow = new Snow();
+  const terrain = new SnowTerrain(snow, bare);
+  const wheel = new THREE.Mesh(new THREE.BoxGeometry()).translateY(2);
+  const tracker = new Tracker(snow, new THREE.Group().add(wheel));
+  wheel.position.y = 0.55;
+  tracker.update();
+  terrain.update();
+  near(drawnHeight(terrain, 0, 0), 0.05, 0.005);
+});
+
 test("a cover lies on an object, and takes prints", () => {
   const snow = new Snow();
   const roof = new THREE.Mesh(new THREE.BoxGeometry(2, 1, 2)).translateY(3);

@@ -53,6 +53,26 @@ test("an island is cut where it has moved to, and its parts stay there", () => {
   assert.equal(pillar.children.length, 2);
 });
 
+test("a baked model stands and takes damage where its source does, until it is disposed of", () => {
+  const breakable = fracture(box(4, 3, 0.5), { anchors: ["bottom"] });
+  const source = new THREE.Mesh(new THREE.BoxGeometry()).translateX(20);
+  source.scale.setScalar(0.1);
+  assert.throws(() => new Destructible(source, { breakable, anchors: ["top"] }), /no option "anchors"/);
+  const wall = new Destructible(source, { breakable });
+  wall.damage({ point: at(20, 0.15, 0), radius: 0.1 });
+  assert.ok(wall.update().added.length > 3);
+  wall.dispose();
+  assert.throws(() => wall.damage({ radius: 1 }), /dispose|freed/);
+});
+
+test("common mistakes are named", () => {
+  const mesh = new THREE.Mesh(new THREE.BoxGeometry());
+  assert.throws(() => shatter({ scene: mesh }), /Object3D/);
+  assert.throws(() => shatter(mesh, 50), /chunkCount/);
+  assert.throws(() => shatter(mesh, { interior: 0xff0000 }), /Material/);
+  assert.throws(() => mergeSkinned(mesh, mesh), /array/);
+});
+
 test("a blast leaves as much drawn as there was, in a baked model with materials by name", () => {
   const breakable = fracture(
     { ...box(4, 3, 0.5), renderMaterial: 9, renderMaterialName: "brick" },

@@ -138,11 +138,18 @@ namespace Sunder
             return NativeMethods.sunder_convert_matrix((int)from, (int)to, &matrix);
         }
 
-        /// <summary>Whether a triangle with converted corners needs two of them swapped to keep facing
-        /// outward.</summary>
+        /// <summary>Whether a triangle with converted corners needs two of them swapped to keep facing outward. The
+        /// engines' importers then also negate the handedness of its tangents.</summary>
         public static bool ConvertSwapsCorners(Axes from, Axes to)
         {
             return NativeMethods.sunder_convert_swaps_corners((int)from, (int)to) != 0;
+        }
+
+        /// <summary>Whether the V of a UV becomes 1 - V. In glTF and Unreal it runs down a texture, and in the
+        /// others up.</summary>
+        public static bool ConvertFlipsV(Axes from, Axes to)
+        {
+            return NativeMethods.sunder_convert_flips_v((int)from, (int)to) != 0;
         }
     }
 

@@ -128,10 +128,15 @@ namespace Sunder.Native
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern SunderMatrix sunder_convert_matrix(int from, int to, SunderMatrix* matrix);
 
-        /// <summary>Whether a triangle with converted corners needs two of them swapped to keep facing
-        /// outward.</summary>
+        /// <summary>Whether a triangle with converted corners needs two of them swapped to keep facing outward. The
+        /// engines' importers then also negate the handedness of its tangents.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern byte sunder_convert_swaps_corners(int from, int to);
+
+        /// <summary>Whether the V of a UV becomes 1 - V. In glTF and Unreal it runs down a texture, and in the
+        /// others up.</summary>
+        [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
+        public static extern byte sunder_convert_flips_v(int from, int to);
 
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern void sunder_blade_init(RawBlade* blade, UIntPtr size);

@@ -3,6 +3,7 @@ import * as THREE from "three";
 import type { Breakable } from "../fracture.js";
 import type { BladeInput, DamageInput, StructureEvent, StructureOptions } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
+import { refuse } from "../raw/runtime.js";
 import { BondGraph, type IslandId, type StressOptions, Structure } from "../structure.js";
 import { meshesBelow, Palette, type Shadows, shadowsOf } from "./geometry.js";
 import { ChunkStore, fractureObject, Piece, type ShatterOptions } from "./shatter.js";
@@ -26,7 +27,10 @@ export class IslandMesh extends Piece {
 export interface DestructibleOptions extends ShatterOptions {
   graph?: StressOptions;
   structure?: StructureOptions;
-  /** Baked chunks, in place of a fracture. The object then gives only the materials, which are matched by name. */
+  /**
+   * Baked chunks, in place of a fracture and its options. The object then gives its place in the world, and the
+   * materials, which are matched by name.
+   */
   breakable?: Breakable;
 }
 
@@ -42,11 +46,13 @@ export interface IslandChanges {
 
 const POINTS = ["point", "end"];
 const DIRECTIONS = ["normal", "impulse", "sweep"];
+const LENGTHS = ["radius"];
 
 function transformed<T extends object>(shape: T, matrix: THREE.Matrix4): T {
   const turn = new THREE.Matrix3().setFromMatrix4(matrix);
   const fields = Object.entries({ point: new THREE.Vector3(), ...shape }).map(([name, value]) => {
     if (value && POINTS.includes(name)) return [name, new THREE.Vector3().copy(value).applyMatrix4(matrix)];
+    if (value && LENGTHS.includes(name)) return [name, Number(value) * matrix.getMaxScaleOnAxis()];
     return [name, value && DIRECTIONS.includes(name) ? new THREE.Vector3().copy(value).applyMatrix3(turn) : value];
   });
   return Object.fromEntries(fields) as T;
@@ -64,6 +70,8 @@ export class Destructible extends THREE.Group {
   constructor(object: THREE.Object3D, options: DestructibleOptions = {}) {
     super();
     const { graph, structure, breakable: baked, ...rest } = options;
+    const unused = baked && Object.keys(rest).find((name) => name !== "interior");
+    if (unused) refuse(`a baked breakable is not fractured again, so it takes no option "${unused}"`);
     const palette = new Palette();
     const breakable = baked ?? fractureObject(object, rest, palette);
     try {
@@ -74,22 +82,22 @@ export class Destructible extends THREE.Group {
     } finally {
       if (!baked) breakable.dispose();
     }
+    if (baked) this.applyMatrix4(object.matrixWorld);
     this.shadows = shadowsOf(object);
     for (const id of this.structure.islands()) this.refresh(this.addIsland(id, null));
   }
 
   /** Damages every island, or only one, wherever it now is. Points and directions are in the world's space. */
   damage(damage: Omit<DamageInput, "island">, only?: IslandMesh): void {
-    for (const mesh of only ? [only] : this.islands.values())
+    for (const mesh of this.targets(only))
       this.structure.damage({ ...transformed(damage, mesh.intoStructure()), island: mesh.island });
   }
 
   /** Cuts as `damage` damages. Returns false if the blade missed. */
   slice(blade: BladeInput, only?: IslandMesh): boolean {
-    const meshes = only ? [only] : [...this.islands.values()];
     const cut = (mesh: IslandMesh): boolean =>
       this.structure.slice(transformed(blade, mesh.intoStructure()), mesh.island);
-    return meshes.filter(cut).length > 0;
+    return this.targets(only).filter(cut).length > 0;
   }
 
   /** Call it each frame. `budget` is about the microseconds to spend on stress. */
@@ -123,6 +131,16 @@ export class Destructible extends THREE.Group {
   dispose(): void {
     for (const mesh of this.islands.values()) this.drop(mesh);
     this.structure.dispose();
+  }
+
+  /** It has state that cannot be shared. */
+  clone(): never {
+    refuse("a Destructible cannot be cloned; make another from the same model or breakable");
+  }
+
+  private targets(only?: IslandMesh): IslandMesh[] {
+    void this.structure.info; // This throws once it is disposed of.
+    return only ? [only] : [...this.islands.values()];
   }
 
   private drop(mesh: IslandMesh): void {

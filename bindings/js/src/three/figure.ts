@@ -5,6 +5,7 @@ import { CORE, INTERIOR } from "../mesh.js";
 import type { PartData } from "../part.js";
 import type { BoneShape, Limb } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
+import { refuse } from "../raw/runtime.js";
 import { drawOf, Palette, placeOf, plainMaterial, setDraws, shadowsOf, verticesOf } from "./geometry.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
@@ -52,7 +53,7 @@ export class Figure extends PartMesh {
     this.update(0);
   }
 
-  /** Call it each frame after animating, with the seconds since the last. Returns the limbs that came off. */
+  /** Call it each frame after animating, with the seconds since the last. It takes the events, and returns the limbs. */
   update(seconds: number): Piece[] {
     const limbs = this.character.takeEvents().flatMap(({ limb }) => (limb ? [this.pieceOf(limb)] : []));
     if (this.character.version !== this.shownVersion) this.refresh();
@@ -64,10 +65,15 @@ export class Figure extends PartMesh {
 
   /** Frees the character and the geometry, and shows the model's own meshes again. */
   dispose(): void {
-    this.rig.meshes.forEach((mesh, i) => (mesh.layers.mask = this.layerMasks[i]));
+    this.rig.meshes.forEach((mesh, i) => (mesh.layers.mask |= this.layerMasks[i]));
     this.removeFromParent().geometry.dispose();
     this.skeleton.dispose();
     this.character.dispose();
+  }
+
+  /** It has state that cannot be shared. */
+  clone(): never {
+    refuse("a Figure cannot be cloned; clone its model, and make another");
   }
 
   private refresh(): void {

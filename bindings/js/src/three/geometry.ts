@@ -2,6 +2,7 @@
 import * as THREE from "three";
 import type { Mesh, MeshInput } from "../mesh.js";
 import type { Section } from "../raw/generated-types.js";
+import { refuse } from "../raw/runtime.js";
 
 type Attribute = THREE.BufferAttribute | THREE.InterleavedBufferAttribute;
 
@@ -45,10 +46,12 @@ export function plainMaterial([red, green, blue]: number[], roughness = 0.95): T
 
 /** The visible meshes at and below `root`. */
 export function meshesBelow(root: THREE.Object3D): THREE.Mesh[] {
+  if (!root?.isObject3D) refuse("the model must be a THREE.Object3D, such as a Mesh or a glTF's scene");
   root.updateWorldMatrix(true, false);
   root.updateMatrixWorld(true); // Only this one brings a skinned mesh's bind matrix up to date.
   const found: THREE.Mesh[] = [];
   const visit = (node: THREE.Object3D): void => {
+    if ("isBatchedMesh" in node) refuse("a BatchedMesh is not read; give a Mesh or an InstancedMesh");
     if ((node as THREE.Mesh).isMesh && (node as THREE.Mesh).geometry.hasAttribute("position"))
       found.push(node as THREE.Mesh);
     node.children.filter((child) => child.visible).forEach(visit);
@@ -78,7 +81,7 @@ export function drawsOf({ geometry, material }: THREE.Mesh, palette: Palette): M
   return groups.flatMap((group) => {
     const look = [material].flat()[group.materialIndex ?? 0];
     const drawn = indices.subarray(Math.max(start, group.start), Math.min(start + count, group.start + group.count));
-    if (!look || !drawn.length) return [];
+    if (!look?.visible || !drawn.length) return [];
     return { ...attributes, indices: drawn, renderMaterial: palette.idOf(look), renderMaterialName: look.name || null };
   });
 }

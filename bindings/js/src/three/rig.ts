@@ -175,6 +175,7 @@ function extendNodes(leader: Rig, { bones }: PartData): THREE.Object3D[] {
  * first, to which the others' are matched by name. Add it to the scene, and hide the meshes that it replaces.
  */
 export function mergeSkinned(models: THREE.Object3D[]): THREE.SkinnedMesh {
+  if (!Array.isArray(models) || !models.length) refuse("mergeSkinned takes an array of models, the leader first");
   const palette = new Palette();
   const rigs = models.map((model) => new Rig(model));
   const parts: Part[] = [];

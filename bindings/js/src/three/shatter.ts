@@ -4,6 +4,7 @@ import { type Breakable, fracture } from "../fracture.js";
 import { INTERIOR, type Mesh } from "../mesh.js";
 import type { Chunk, FractureOptions, Material } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
+import { refuse } from "../raw/runtime.js";
 import { type Draw, Palette, plainMaterial, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
 
 /** A mesh with all that a rigid body needs. Its origin is its centre of mass. */
@@ -15,6 +16,13 @@ export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
   /** What it starts with, in the world's space. */
   readonly velocity = new THREE.Vector3();
   readonly angularVelocity = new THREE.Vector3();
+
+  copy(source: Piece, recursive?: boolean): this {
+    Object.assign(super.copy(source, recursive), { mass: source.mass, hulls: source.hulls });
+    this.velocity.copy(source.velocity);
+    this.angularVelocity.copy(source.angularVelocity);
+    return this;
+  }
 }
 
 /** Points and lengths are in the world's space. */
@@ -26,6 +34,8 @@ export interface ShatterOptions extends FractureOptions {
 }
 
 export function fractureObject(object: THREE.Object3D, options: ShatterOptions, palette: Palette): Breakable {
+  if (typeof options !== "object") refuse("the options must be an object, such as { chunkCount: 50 }");
+  if (options.interior && !options.interior.isMaterial) refuse("interior must be a THREE.Material");
   const { materialOf, ...rest } = options;
   delete rest.interior;
   return fracture(toMeshes(object, palette, materialOf), rest);

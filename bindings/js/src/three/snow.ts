@@ -19,6 +19,9 @@ import {
 /** The colour of what is packed hard, as a factor on that of the loose. */
 const PACKED_TINT = [0.62, 0.7, 0.84];
 
+/** A matrix that changes by less than this has only been rounded differently. */
+const STILL = 1e-5;
+
 /** What is common to the two kinds of surface. It stands where its surface does. */
 export abstract class SnowMesh extends THREE.Mesh<THREE.BufferGeometry, THREE.Material> {
   readonly surface: Surface;
@@ -121,6 +124,8 @@ export class SnowCover extends SnowMesh {
 export class Tracker {
   readonly deformer: Deformer;
   private readonly meshes: THREE.Mesh[];
+  /** Each mesh's matrix within the object, as the deformer last had it. */
+  private places: number[][] = [];
 
   constructor(
     snow: Snow,
@@ -138,7 +143,10 @@ export class Tracker {
 
   /** Call it each frame, after the object has moved. Returns where it bears on the snow, if it does. */
   update(): ReturnType<Deformer["press"]> {
-    if (this.meshes.some(isSkinned)) this.deformer.setPositions(this.pose());
+    const moves = (mesh: THREE.Mesh): boolean => isSkinned(mesh) || !!mesh.morphTargetInfluences;
+    const places = this.placesInObject();
+    const hasShifted = places.some((place, i) => place.some((value, k) => Math.abs(value - this.places[i][k]) > STILL));
+    if (hasShifted || this.meshes.some(moves)) this.deformer.setPositions(this.pose());
     return this.deformer.press(placeOf(this.object));
   }
 
@@ -146,9 +154,14 @@ export class Tracker {
     this.deformer.dispose();
   }
 
-  private pose(): Float32Array[] {
+  private placesInObject(): number[][] {
     const intoObject = intoPlaceOf(this.object);
     this.object.updateMatrixWorld(true);
-    return this.meshes.map((mesh) => posedPositions(mesh, intoObject.clone().multiply(mesh.matrixWorld)));
+    return this.meshes.map((mesh) => intoObject.clone().multiply(mesh.matrixWorld).elements);
+  }
+
+  private pose(): Float32Array[] {
+    this.places = this.placesInObject();
+    return this.meshes.map((mesh, i) => posedPositions(mesh, new THREE.Matrix4().fromArray(this.places[i])));
   }
 }
