@@ -189,6 +189,9 @@ static void code_asset(sunder_context *context, codec *stream, arena *scratch, s
     stream->memory = &self->memory;
     if (stream->result != SUNDER_OK || !su_expect(stream, self->part->physics))
         return;
+    for (uint32_t i = 0; i < self->layers.count; i++)
+        su_expect(stream,
+                  self->layers.items[i]->skeleton->info.bone_count == self->part->skeleton->info.bone_count);
     code_sites(stream, self);
     code_patches(stream, self);
     uint32_t count = self->part->vertex_count;

@@ -83,10 +83,23 @@ void su_drop_flesh(flesh *self)
     su_release(&self->memory);
 }
 
-static bool fits_asset(const sunder_part *own, const sunder_part *whole)
+// A range for each section, and for the interior and the core if a cut is yet to add those.
+static uint32_t most_ranges(const sunder_part *own)
 {
+    bool has_interior = false, has_core = false;
+    for (uint32_t i = 0; i < own->sections.count; i++) {
+        has_interior |= own->sections.items[i].render_material == SUNDER_INTERIOR;
+        has_core |= own->sections.items[i].render_material == SUNDER_CORE;
+    }
+    return own->sections.count + !has_interior + !has_core;
+}
+
+static bool fits_asset(const sunder_part *own, const sunder_character_asset *asset)
+{
+    const sunder_part *whole = asset->part;
     bool fits = own->joints.count == whole->joints.count && own->morphs.count == whole->morphs.count &&
                 own->cloths.count == whole->cloths.count && own->sections.count < UINT16_MAX - 2 &&
+                most_ranges(own) <= asset->info.max_ranges &&
                 own->vertex_count >= whole->info.cloth_vertex_count && !own->physics;
     for (uint32_t i = 0; fits && i < own->cloths.count; i++)
         fits = own->cloths.items[i].vertex_count == whole->cloths.items[i].vertex_count;
@@ -130,7 +143,7 @@ void su_code_flesh(sunder_context *context, codec *stream, const sunder_characte
     su_code_part(context, stream, &made->part);
     if (made->part)
         sunder_skeleton_destroy(made->part->skeleton);
-    if (made->part && su_expect(stream, fits_asset(made->part, asset->part)))
+    if (made->part && su_expect(stream, fits_asset(made->part, asset)))
         code_labels(stream, asset, made);
     if (made->part && made->bulks && stream->result == SUNDER_OK)
         stream->result = su_finish_flesh(context, asset, made);

@@ -3,6 +3,9 @@
 
 #include "geometry/shapes.h"
 
+// Weld numbers for each vertex.
+#define SPARSEST_WELDS 256
+
 // A vertex is on the shape whose box holds it, and of several on the one with the nearest middle.
 static uint16_t nearest_shape(const box *boxes, uint32_t count, dvec3 point)
 {
@@ -43,6 +46,24 @@ static sunder_result copy_as_part(arena *memory, const sunder_limb *limb, sunder
     return SUNDER_OK;
 }
 
+// Posing takes a table as long as their count. Only which are equal matters, so they are numbered anew if
+// that count, which a snapshot may overstate, is out of all proportion.
+static sunder_result copy_welds(carving *work, const limb_slot *slot)
+{
+    uint32_t count = slot->mesh.vertex_count,
+             *welds = su_copy(work->memory, slot->welds, count, sizeof *welds);
+    TRY(ALLOCATED(work->source_welds = welds));
+    work->weld_count = slot->weld_count;
+    if (slot->weld_count / SPARSEST_WELDS <= count)
+        return SUNDER_OK;
+    map numbers = {0};
+    TRY(map_reset(work->memory, &numbers, count));
+    for (uint32_t i = 0; i < count; i++)
+        welds[i] = *map_at_or(&numbers, welds[i], numbers.count);
+    work->weld_count = numbers.count;
+    return SUNDER_OK;
+}
+
 static sunder_result take_limb(carving *work, const limb_slot *slot)
 {
     const sunder_limb *limb = &slot->limb;
@@ -67,9 +88,7 @@ static sunder_result take_limb(carving *work, const limb_slot *slot)
     own->bulks->mass = limb->mass.mass / (square(work->model.scale) * work->model.scale);
     *work->palette = narrow_affine(IDENTITY);
     work->source = own->part;
-    TRY(ALLOCATED(work->source_welds =
-                      su_copy(work->memory, slot->welds, limb->mesh->vertex_count, sizeof(uint32_t))));
-    work->weld_count = slot->weld_count;
+    TRY(copy_welds(work, slot));
     for (; work->wound_count < limb->wound_count; work->wound_count++)
         work->wounds[work->wound_count] = limb->wounds[work->wound_count];
     return SUNDER_OK;

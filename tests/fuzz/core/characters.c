@@ -269,6 +269,8 @@ void read_character(const sunder_character *character)
     uint32_t bones = bone_count_of(info->part), vertices = part->mesh->vertex_count;
     sunder_matrix *matrices = memcpy(SCRATCH(sunder_matrix, bones), info->matrices, bones * sizeof *matrices);
     read_mesh(part->mesh);
+    for (uint32_t i = 0; i < asset->layer_count; i++)
+        palette_of(asset->layers[i], matrices);
     sunder_character_gather(character, SCRATCH(uint32_t, part->mesh->index_count),
                             SCRATCH(sunder_section, part->section_count));
     sunder_character_collapse(character, matrices);

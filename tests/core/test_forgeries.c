@@ -1,0 +1,70 @@
+// Input whose every value is fine by itself, but which does not hang together.
+#include "puppet.h"
+
+#include "character/character.h"
+
+static void cut_at(double height)
+{
+    sunder_blade blade = {sizeof blade, D(0, height, 0), .normal = D(0, 1, 0)};
+    assert_ok(sunder_character_slice(the.context, puppet.character, &blade, NULL));
+}
+
+TEST(a_layer_with_more_bones_than_its_asset_is_refused)
+{
+    puppet.desc.combine = SUNDER_COMBINE_LEADER_POSE;
+    bake();
+    sunder_part *other = box_on(PUPPET_BONES ",extra", 1, 0, 0);
+    sunder_character_asset *loaded = NULL;
+    SWAP(sunder_skeleton *, puppet.asset->layers.items[0]->skeleton, other->skeleton);
+    size_t size = sunder_character_asset_blob_size(puppet.asset);
+    void *blob = malloc(size);
+    assert_ok(sunder_character_asset_save(the.context, puppet.asset, blob, size));
+    assert_refused(sunder_character_asset_load(the.context, blob, size, &loaded), SUNDER_INVALID_DATA,
+                   "valid");
+    free(blob);
+}
+
+TEST(a_cut_body_with_more_sections_than_max_ranges_is_refused)
+{
+    bake();
+    cut_at(3.9);
+    sunder_part *body = flesh_of(puppet.character)->part;
+    uint32_t count = body->indices.count / 3;
+    assert_true(count > sunder_character_asset_get_info(puppet.asset)->max_ranges);
+    assert_ok(RESIZE(&body->memory, &body->sections, count));
+    for (uint32_t i = 0; i < count; i++)
+        body->sections.items[i] = (sunder_section){i, 3 * i, 3, ""};
+    size_t size = sunder_character_snapshot_size(puppet.character);
+    void *snapshot = malloc(size);
+    assert_ok(sunder_character_save(the.context, puppet.character, snapshot, size));
+    assert_int_equal(sunder_character_restore(the.context, puppet.character, snapshot, size),
+                     SUNDER_INVALID_DATA);
+    free(snapshot);
+}
+
+TEST(a_limb_that_overstates_its_welds_is_cut_alike)
+{
+    bake();
+    const sunder_limb *limb = sever("upper", NULL), *pieces = NULL;
+    sunder_blade blade = {sizeof blade, D(0, 2, 0), .normal = D(0, 1, 0)};
+    ((limb_slot *)limb)->weld_count = MOST_WELDS;
+    assert_ok(sunder_limb_slice(the.context, limb, &limb->transform, &blade, &pieces));
+    assert_close(measure_limb(pieces).volume + measure_limb(pieces->next).volume, 3 * PUPPET_SECTION, 1e-4);
+}
+
+TEST(skin_that_overflows_at_rest_is_refused)
+{
+    sunder_part *part = tube_part();
+    sunder_character_asset *asset = NULL;
+    part->positions[0] = FLT_MAX;
+    part->joints.items[0].inverse_bind.columns[0][0] = 2;
+    puppet.desc.leader = part;
+    assert_refused(sunder_part_generate_physics(the.context, part, 0), SUNDER_INVALID_ARGUMENT, "at rest");
+    assert_refused(sunder_character_asset_create(the.context, &puppet.desc, &asset), SUNDER_INVALID_ARGUMENT,
+                   "at rest");
+}
+
+RUN(PUPPET_CASE(a_layer_with_more_bones_than_its_asset_is_refused),
+    PUPPET_CASE(a_cut_body_with_more_sections_than_max_ranges_is_refused),
+    PUPPET_CASE(a_limb_that_overstates_its_welds_is_cut_alike),
+    PUPPET_CASE(skin_that_overflows_at_rest_is_refused))
