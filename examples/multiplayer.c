@@ -86,7 +86,8 @@ int main(void)
         if (step % 40 == 0 && step < 120)
             shoot(context, server.world, 1 + step / 40.0, 0.8);
         if (step == 60)
-            printf("A client joins with a snapshot of %zu bytes\n", join(context, &server, &clients[joined++]));
+            printf("A client joins with a snapshot of %zu bytes\n",
+                   join(context, &server, &clients[joined++]));
         check(context, sunder_world_step(context, server.world));
         sent += broadcast(context, &server, clients, joined);
         for (int i = 0; i < joined; i++) {

@@ -30,8 +30,8 @@ bool form_number(json_t *object, field about, double fallback, double low, doubl
     if (!ui_slider(about.label, &value, low, high, format, low > 0 && high >= 100 * low))
         return conclude(object, about, NULL);
     return conclude(object, about,
-                  strcmp(format, "%.0f") == 0 && fabs(value) < 1e15 ? json_integer(llround(value))
-                                                                    : tidy_number(value));
+                    strcmp(format, "%.0f") == 0 && fabs(value) < 1e15 ? json_integer(llround(value))
+                                                                      : tidy_number(value));
 }
 
 bool form_flag(json_t *object, field about, bool fallback)
@@ -62,7 +62,7 @@ bool form_numbers(json_t *object, field about, const double *fallback, int count
         memcpy(values, fallback, (size_t)count * sizeof *values);
     read_list(json_object_get(object, about.key), values, count);
     return conclude(object, about,
-                  ui_numbers(about.label, values, count, step) ? list_of(values, count) : NULL);
+                    ui_numbers(about.label, values, count, step) ? list_of(values, count) : NULL);
 }
 
 bool form_color(json_t *object, field about, const float *linear, int count)

@@ -34,12 +34,12 @@ int set_up(void **state);
 int tear_down(void **state);
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
-// With SUNDER_EMULATED it is passed over, since an emulator would take minutes.
+// With SUNDER_BRIEF it is passed over: under an emulator, or starved of memory, it would take minutes.
 #define LONG_TEST(name)                 \
     static void long_##name(void);      \
     TEST(name)                          \
     {                                   \
-        if (getenv("SUNDER_EMULATED"))  \
+        if (getenv("SUNDER_BRIEF"))     \
             print_message("skipped\n"); \
         else                            \
             long_##name();              \

@@ -34,7 +34,8 @@ static void assert_equilibrium(void)
     free(sums);
 }
 
-// Where there is no CHOLMOD, statics alone judges here, and the hashes tie the forces to those that it judged.
+// Where there is no CHOLMOD, statics alone judges here, and the hashes tie the forces to those that it
+// judged.
 static void assert_agrees_with_cholmod(void)
 {
 #ifndef SUNDER_TESTS_ALONE
