@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Logger, NodeIO } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import validator from "gltf-validator";
 
-export const TOOL = process.env.SUNDER ?? "build/bin/sunder";
+export const TOOL = resolve(process.env.SUNDER ?? "build/bin/sunder");
 const folder = mkdtempSync(join(tmpdir(), "sunder-test-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
@@ -25,7 +25,7 @@ export function write(name, contents) {
 }
 
 // Graphics drivers keep memory for the life of the process.
-export const LSAN_OPTIONS = "suppressions=tests/cli/leaks.txt:print_suppressions=0";
+export const LSAN_OPTIONS = `suppressions=${resolve("tests/cli/leaks.txt")}:print_suppressions=0`;
 
 /** Runs the tool after some shell commands, such as `ulimit`. */
 export function runAfter(commands, ...words) {
