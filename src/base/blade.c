@@ -2,6 +2,8 @@
 
 // In metres a second.
 #define FASTEST_PARTING 2000
+// With a normal of another length, the sites would lie off the plane that heights are taken from.
+#define NORMAL_ROUNDING 1e-14
 
 sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, sunder_blade *blade)
 {
@@ -41,7 +43,7 @@ void su_code_blade(codec *stream, sunder_blade *blade)
     CODE(stream, blade->radius);
     CODE(stream, blade->parting_speed);
     su_expect(stream, is_in_range(blade->point) && is_in_range(blade->sweep) &&
-                          fabs(length(blade->normal) - 1) < 1e-3 &&
+                          fabs(length(blade->normal) - 1) < NORMAL_ROUNDING &&
                           (blade->radius == 0 || is_positive(blade->radius)) &&
                           (blade->parting_speed == 0 || is_positive(blade->parting_speed)));
 }

@@ -20,6 +20,14 @@ sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc 
     return SUNDER_OK;
 }
 
+sunder_shape_id su_create_shape(const sunder_physics *physics, const sunder_shape_desc *shape)
+{
+    bool is_sound = isfinite(shape->radius) && is_finite(widen(shape->half_extents));
+    for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && i < shape->point_count; i++)
+        is_sound &= is_finite(widen(shape->points[i]));
+    return is_sound ? physics->create_shape(physics->self, shape) : 0;
+}
+
 box su_body_bounds(const sunder_bone_body *body)
 {
     box all = empty_box(), own = all;

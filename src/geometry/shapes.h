@@ -17,6 +17,10 @@ static inline sunder_shape_desc desc_of_shape(const sunder_bone_shape *shape)
 // Checks it too.
 sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds);
 
+// Gives 0 if it is not finite: a skin can overflow when it is posed, and an engine's hull builder may never
+// return from such points.
+sunder_shape_id su_create_shape(const sunder_physics *physics, const sunder_shape_desc *shape);
+
 // In the body's frame.
 box su_body_bounds(const sunder_bone_body *body);
 

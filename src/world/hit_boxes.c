@@ -83,8 +83,8 @@ static sunder_result shape_box(sunder_world *world, performer *own, const sunder
     for (const sunder_bone_shape *shape = source->shapes; count < source->shape_count; shape++, count++) {
         sunder_shape_desc desc = desc_of_shape(shape);
         fresh[count] =
-            (sunder_child){PHYSICS(world, create_shape, &desc), narrow(scale(widen(shape->position), size)),
-                           shape->rotation, (float)size, 0};
+            (sunder_child){su_create_shape(&world->physics, &desc),
+                           narrow(scale(widen(shape->position), size)), shape->rotation, (float)size, 0};
         if (!fresh[count].shape)
             break;
     }

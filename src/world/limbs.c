@@ -73,7 +73,7 @@ bool su_shape_limb(sunder_world *world, piece *own)
     for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
         sunder_shape_desc desc = desc_of_shape(&source->shapes[i]);
         limb->children[limb->child_count] =
-            (sunder_child){PHYSICS(world, create_shape, &desc), {0, 0, 0}, NO_TURN, (float)own->scale, 0};
+            (sunder_child){su_create_shape(&world->physics, &desc), {0, 0, 0}, NO_TURN, (float)own->scale, 0};
         limb->child_count += limb->children[limb->child_count].shape != 0;
     }
     return limb->child_count > 0;

@@ -5,29 +5,44 @@ static uint32_t combine;
 
 sunder_part *tube_part(void)
 {
+    return tube_like((tube){.width = 0.2});
+}
+
+sunder_part *tube_like(tube kind)
+{
     static const float HEIGHTS[6] = {0, 0.5f, 1.5f, 2.5f, 3.5f, 4}, BONES_OF_RINGS[6] = {0, 0, 1, 2, 3, 3};
-    sunder_vec3 points[24];
+    sunder_vec3 points[24], swelling[24];
     float joint_indices[24][4] = {{0}}, weights[24][4] = {{0}};
     uint32_t indices[132] = {0, 1, 2, 0, 2, 3, 20, 22, 21, 20, 23, 22};
+    uint32_t index_count = 12;
+    double half = kind.width / 2;
     sunder_joint joints[4];
     for (uint32_t i = 0; i < 24; i++) {
         uint32_t next = i / 4 * 4 + (i + 1) % 4;
-        points[i] = V((i + 1) & 2 ? 0.1 : -0.1, HEIGHTS[i / 4], i & 2 ? 0.1 : -0.1);
+        points[i] = V((i + 1) & 2 ? half : -half, HEIGHTS[i / 4], i & 2 ? half : -half);
+        swelling[i] = V(points[i].x, 0, points[i].z);
         joint_indices[i][0] = BONES_OF_RINGS[i / 4];
         weights[i][0] = 1;
         joints[i % 4] =
             (sunder_joint){i % 4, narrow_affine((affine){IDENTITY.linear, D(0, -(double)(i % 4), 0)})};
-        if (i < 20)
-            memcpy(&indices[12 + 6 * i], (uint32_t[]){i, i + 4, next + 4, i, next + 4, next},
-                   6 * sizeof *indices);
+        if (i >= 20 || (kind.is_slit && i % 4 == 1))
+            continue;
+        memcpy(&indices[index_count], (uint32_t[]){i, i + 4, next + 4, i, next + 4, next},
+               6 * sizeof *indices);
+        index_count += 6;
     }
+    for (uint32_t i = 0; kind.is_inside_out && i < index_count; i += 3)
+        SWAP(uint32_t, indices[i], indices[i + 1]);
     sunder_mesh mesh = sunder_mesh_default();
     mesh.positions.data = points;
     mesh.vertex_count = COUNT_OF(points);
     mesh.indices = indices;
-    mesh.index_count = COUNT_OF(indices);
+    mesh.index_count = index_count;
     sunder_skinned_mesh skin = {
         sizeof skin, &mesh, joints, 4, {{joint_indices, 0}}, .weights = {{weights, 0}}};
+    sunder_morph_desc morph = {"swell", 1, .positions = {swelling, 0}};
+    skin.morphs = &morph;
+    skin.morph_count = kind.swells;
     sunder_part *part = NULL;
     assert_ok(
         sunder_part_create(the.context, INFO(box_on(PUPPET_BONES, 1, 0, 0))->skeleton, &skin, 1, &part));

@@ -35,6 +35,14 @@ int run_in_each_combine_mode(const struct CMUnitTest *tests, size_t count);
 // metre and no vertices there.
 sunder_part *tube_part(void);
 
+typedef struct tube {
+    double width;
+    bool is_inside_out, is_slit; // A slit one lacks its side at +X.
+    bool swells;                 // By a morph target, which doubles its width at its default weight.
+} tube;
+
+sunder_part *tube_like(tube kind);
+
 // An artist's body in its place: a box on each bone, with three levels on "upper" and "lower". Level n of
 // bone b has the material 10 b + n.
 void use_authored_parts(void);

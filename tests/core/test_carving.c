@@ -144,6 +144,32 @@ TEST(a_slanted_plane_leaves_the_root_side_and_caps_both)
     assert_near(measure_body().bounds.min.x, -0.575, 1e-4);
 }
 
+TEST(a_plane_is_the_same_wherever_its_point_lies_on_it)
+{
+    for (int exponent = 0; exponent <= 48; exponent += 4) {
+        double far = ldexp(1, exponent);
+        begin();
+        assert_true(slice(blade_at(D(4 * far, 2.5 - 3 * far, 0), D(3, 4, 0), 0)));
+        assert_near(measure_body().volume, 2.5 * PUPPET_SECTION,
+                    1e-6 + 8 * DBL_EPSILON * far * PUPPET_SECTION);
+    }
+}
+
+TEST(morph_targets_move_what_a_blade_leaves_also_after_a_snapshot)
+{
+    puppet.desc.leader = tube_like((tube){0.2, .swells = true});
+    begin();
+    assert_true(slice(blade_at(D(0, 2.25, 0), D(0, 1, 0), 0)));
+    assert_close(measure_limb(*loose.items).volume, 1.75 * 4 * PUPPET_SECTION, 1e-5);
+    size_t size = sunder_character_snapshot_size(puppet.character);
+    void *snapshot = malloc(size);
+    assert_ok(sunder_character_save(the.context, puppet.character, snapshot, size));
+    begin();
+    assert_ok(sunder_character_restore(the.context, puppet.character, snapshot, size));
+    assert_close(measure_body().volume, 2.25 * 4 * PUPPET_SECTION, 1e-5);
+    free(snapshot);
+}
+
 TEST(a_cut_through_a_bent_joint_lies_on_its_plane)
 {
     begin();
@@ -437,6 +463,8 @@ TEST(a_cut_that_runs_out_of_memory_changes_nothing)
 }
 
 RUN_WITH_PUPPETS(PUPPET_CASE(a_slanted_plane_leaves_the_root_side_and_caps_both),
+                 PUPPET_CASE(a_plane_is_the_same_wherever_its_point_lies_on_it),
+                 PUPPET_CASE(morph_targets_move_what_a_blade_leaves_also_after_a_snapshot),
                  PUPPET_CASE(a_cut_through_a_bent_joint_lies_on_its_plane),
                  PUPPET_CASE(what_dips_back_across_the_plane_comes_off_too_unless_the_blade_ends),
                  PUPPET_CASE(a_miss_changes_nothing_and_bad_blades_and_wounds_are_refused),

@@ -1,4 +1,6 @@
 // Limbs as debris, on each backend.
+#include "geometry/shapes.h"
+
 #include "troupe.h"
 #include "yard.h"
 
@@ -53,6 +55,16 @@ static sunder_limb_view limb_at(uint32_t index)
 {
     assert_non_null(sunder_world_get_limb(yard.world, index));
     return *sunder_world_get_limb(yard.world, index);
+}
+
+TEST(a_hull_that_overflowed_never_reaches_the_engine)
+{
+    sunder_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {NAN, -INFINITY, NAN}};
+    sunder_shape_desc hull = {sizeof hull, SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
+    open_yard();
+    assert_true(su_create_shape(yard.physics, &hull) == 0);
+    hull.point_count = 4;
+    assert_true(su_create_shape(yard.physics, &hull) != 0);
 }
 
 TEST(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires)
@@ -252,6 +264,7 @@ RUN_IN_YARDS(CAST_CASE(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_p
              CAST_CASE(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires),
              CAST_CASE(avoidance_shortens_with_speed_and_lasts_at_least_a_step),
              CAST_CASE(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground),
+             CAST_CASE(a_hull_that_overflowed_never_reaches_the_engine),
              CAST_CASE(twenty_limbs_in_one_spot_do_not_explode),
              CAST_CASE(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion),
              CAST_CASE(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb))

@@ -23,6 +23,14 @@ typedef struct cross_section {
     bool spared;
 } cross_section;
 
+// The blade's plane, by its point nearest to the skin. Heights over a far one would be too coarse to agree
+// with the clipper.
+static sunder_blade plane_of(const carving *work)
+{
+    dvec3 normal = work->blade.normal;
+    return (sunder_blade){.point = scale(normal, dot(work->blade.point, normal)), .normal = normal};
+}
+
 // A face that lies in the plane stays with the volume behind it, so that no sliver is shaved off.
 static sunder_result decide_flats(carving *work)
 {
@@ -59,7 +67,7 @@ static sunder_result decide_flats(carving *work)
 
 static sunder_result take_sides(carving *work)
 {
-    const sunder_blade blade = work->blade;
+    const sunder_blade blade = plane_of(work);
     double near = ON_PLANE * work->size;
     bool undecided = false;
     for (const row *own = work->spot_rows.items; own < END_OF(work->spot_rows); own++) {
@@ -211,16 +219,17 @@ static sunder_result choose_sections(clipping *clip, uint32_t **bodies)
 static sunder_result clip_band(clipping *clip, const uint32_t *bodies)
 {
     carving *work = clip->work;
+    const sunder_blade plane = plane_of(work);
     dvec3 sites[2];
     TRY(su_load_solid(clip, bodies, &IDENTITY, TOLERANCE * work->size));
     for (uint32_t i = 0; i < clip->welds.count; i++) {
-        double height = height_over(&work->blade, clip->solid.positions.items[i]);
+        double height = height_over(&plane, clip->solid.positions.items[i]);
         double wanted = (work->spots.items[clip->welds.items[i]].side ? NUDGE : -NUDGE) * work->size;
         if (fabs(height) <= ON_PLANE * work->size)
             clip->solid.nudges.items[i] = narrow(scale(work->blade.normal, wanted - height));
     }
     box *bounds = &clip->solid.lots.items->bounds;
-    su_blade_sites(&work->blade, *bounds = box_grown(*bounds, work->size / 2), sites);
+    su_blade_sites(&plane, *bounds = box_grown(*bounds, work->size / 2), sites);
     return su_clip_solid(clip, sites, 2);
 }
 
