@@ -86,6 +86,6 @@ if(NOT SUNDER_SANITIZE)
 endif()
 if(CMAKE_CXX_COMPILER)
   add_test(NAME headers_as_cxx COMMAND ${CMAKE_CXX_COMPILER} -x c++ -fsyntax-only -Wall -Wpedantic -Werror
-    ${PROJECT_SOURCE_DIR}/include/sunder/sunder.h ${PROJECT_SOURCE_DIR}/include/sunder/io.h
-    ${PROJECT_SOURCE_DIR}/include/sunder/jolt.h ${PROJECT_SOURCE_DIR}/include/sunder/bullet.h)
+    -I ${PROJECT_SOURCE_DIR}/include/sunder -include io.h -include jolt.h -include bullet.h
+    ${PROJECT_SOURCE_DIR}/include/sunder/sunder.h)
 endif()

@@ -26,7 +26,8 @@ int tear_down(void **state)
 
 void assert_refused(sunder_result result, sunder_result expected, const char *words)
 {
-    assert_int_equal(result, expected);
+    if (result != expected)
+        fail_msg("the result is %d and not %d, where \"%s\" was expected", result, expected, words);
     if (!strstr(sunder_error_message(the.context), words))
         fail_msg("\"%s\" does not mention \"%s\"", sunder_error_message(the.context), words);
 }

@@ -76,6 +76,25 @@ TEST(a_bad_option_is_refused_by_name)
     assert_refused(try_fracture(&mesh), SUNDER_INVALID_ARGUMENT, "density");
 }
 
+TEST(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area)
+{
+    sunder_vec3 corners[] = {{0, 0, 1}, {2, 0, 1}, {2, 1, 1}, {1, 1, 1}, {1, 2, 1}, {0, 2, 1}};
+    uint32_t indices[12];
+    double area = 0;
+    assert_int_equal(sunder_triangulate_face(the.context, corners, 6, indices), SUNDER_OK);
+    for (const uint32_t *at = indices; at < indices + 12; at += 3) {
+        double own = area_normal(widen(corners[at[0]]), widen(corners[at[1]]), widen(corners[at[2]])).z / 2;
+        assert_true(own >= 0);
+        area += own;
+    }
+    assert_near(area, 3, 1e-12);
+    assert_refused(sunder_triangulate_face(the.context, corners, 2, indices), SUNDER_INVALID_ARGUMENT,
+                   "three corners");
+    corners[4].x = NAN;
+    assert_refused(sunder_triangulate_face(the.context, corners, 6, indices), SUNDER_INVALID_ARGUMENT,
+                   "corner 4");
+}
+
 TEST(a_desc_from_an_older_header_gets_the_newer_defaults)
 {
     add_box(0, 0, 0, 1, 1, 1);
@@ -176,6 +195,7 @@ TEST(a_cut_off_or_changed_blob_is_refused)
 }
 
 RUN(CASE(a_bad_mesh_is_refused_by_name), CASE(a_bad_option_is_refused_by_name),
+    CASE(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area),
     CASE(a_desc_from_an_older_header_gets_the_newer_defaults),
     CASE(bytes_depend_on_the_seed_and_not_on_threads),
     CASE(each_failed_allocation_is_an_error_without_a_leak), CASE(a_cut_off_or_changed_blob_is_refused))

@@ -20,6 +20,51 @@ TEST(a_cut_is_flat_at_the_joint_and_capped_on_both_sides)
         assert_int_equal(sunder_character_is_gone(puppet.character, bone), bone >= 2);
 }
 
+TEST(a_hollow_limb_gets_a_cap_with_a_hole)
+{
+    puppet.desc.leader = merged(NULL, tube_part(), tube_like((tube){0.1, .is_inside_out = true}), NULL);
+    bake();
+    surface_sums limb = measure_limb(sever("lower", NULL));
+    assert_close(limb.interior_area, PUPPET_SECTION - 0.01, 1e-5);
+    assert_close(limb.volume, 2 * (PUPPET_SECTION - 0.01), 1e-5);
+    assert_close(measure_body().interior_area, PUPPET_SECTION - 0.01, 1e-5);
+}
+
+TEST(a_limb_that_is_open_along_one_side_is_still_capped)
+{
+    puppet.desc.leader = tube_like((tube){0.2, .is_slit = true});
+    bake();
+    const sunder_limb *limb = sever("lower", NULL);
+    double across = 0;
+    for (const sunder_section *at = limb->sections; at < limb->sections + limb->section_count; at++)
+        for (uint32_t i = at->first_index;
+             at->render_material == SUNDER_INTERIOR && i < at->first_index + at->index_count; i += 3)
+            across += area_normal(section_point(limb->mesh, i), section_point(limb->mesh, i + 1),
+                                  section_point(limb->mesh, i + 2))
+                          .y /
+                      2;
+    assert_close(across, -PUPPET_SECTION, 1e-5);
+}
+
+TEST(morph_targets_move_the_stump_and_its_cap)
+{
+    puppet.desc.leader = tube_like((tube){0.2, .swells = true});
+    bake();
+    assert_close(measure_limb(sever("lower", NULL)).volume, 2 * 4 * PUPPET_SECTION, 1e-5);
+    assert_close(measure_body().interior_area, 4 * PUPPET_SECTION, 1e-5);
+
+    const sunder_part *part = sunder_character_get_info(puppet.character)->part;
+    sunder_vec3 *points = zeroed(INFO(part)->mesh->vertex_count, sizeof *points);
+    sunder_matrix palette[16];
+    sunder_part_palette(part, sunder_character_get_info(puppet.character)->matrices, palette);
+    sunder_character_skin(puppet.character, palette, &(float){0.5f}, points, NULL, NULL);
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < INFO(part)->mesh->vertex_count; i++)
+        bounds = box_including(bounds, widen(points[i]));
+    assert_near(bounds.max.x, 0.15, 1e-6);
+    free(points);
+}
+
 TEST(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character)
 {
     bake();
@@ -192,6 +237,9 @@ TEST(a_figure_keeps_its_volume_through_any_order_of_cuts)
 }
 
 RUN_WITH_PUPPETS(PUPPET_CASE(a_cut_is_flat_at_the_joint_and_capped_on_both_sides),
+                 PUPPET_CASE(a_hollow_limb_gets_a_cap_with_a_hole),
+                 PUPPET_CASE(a_limb_that_is_open_along_one_side_is_still_capped),
+                 PUPPET_CASE(morph_targets_move_the_stump_and_its_cap),
                  PUPPET_CASE(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character),
                  PUPPET_CASE(severing_twice_spawns_one_limb_and_a_parent_comes_off_without_its_child),
                  PUPPET_CASE(a_kick_is_in_the_space_that_it_names_and_adds_to_the_motion_of_the_bone),

@@ -133,5 +133,48 @@ TEST(each_format_is_refused_at_each_length_and_from_a_newer_version)
     assert_int_equal(heap.bytes, 0);
 }
 
-RUN(CASE(calls_that_fail_at_each_allocation_in_turn_leave_no_trace),
+// Returns how many bytes what it loaded would save to.
+static size_t size_if_loaded(tour *own, int which, const uint8_t *blob, size_t size)
+{
+    tour other = {.context = own->context, .graph = own->graph};
+    sunder_result result = load(&other, which, blob, size);
+    assert_true(result == SUNDER_OK || result == SUNDER_INVALID_DATA);
+    size = result != SUNDER_OK ? 0
+           : other.wall        ? sunder_breakable_blob_size(other.wall)
+           : other.structure   ? sunder_structure_snapshot_size(other.structure)
+           : other.part        ? sunder_part_blob_size(other.part)
+                               : sunder_character_asset_blob_size(other.asset);
+    sunder_breakable_destroy(other.wall);
+    sunder_structure_destroy(other.structure);
+    sunder_part_destroy(other.part);
+    sunder_character_asset_destroy(other.asset);
+    return size;
+}
+
+TEST(a_blob_with_any_word_forged_is_refused_or_whole)
+{
+    // As floats, these are 0, tiny, not a number and negative.
+    static const uint32_t WORDS[] = {0, 5, 0x7ff00000, 0xc0000000};
+    tour own = take_tour(false);
+    for (int which = STORED_BREAKABLE; which <= STORED_CHARACTER_ASSET; which++) {
+        size_t size = own.files[which].size, refused = 0;
+        uint8_t *blob = malloc(size);
+        for (size_t at = BLOB_BODY_AT; at + 12 <= size; at += 4)
+            for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+                memcpy(blob, own.files[which].data, size);
+                memcpy(blob + at, &WORDS[i], 4);
+                mend_checksum(blob, size);
+                size_t saved = size_if_loaded(&own, which, blob, size);
+                assert_true(saved <= size);
+                refused += !saved;
+            }
+        assert_true(refused > size / 16);
+        free(blob);
+    }
+    end_tour(&own);
+    assert_int_equal(heap.bytes, 0);
+}
+
+RUN(CASE(a_blob_with_any_word_forged_is_refused_or_whole),
+    CASE(calls_that_fail_at_each_allocation_in_turn_leave_no_trace),
     CASE(each_format_is_refused_at_each_length_and_from_a_newer_version))
