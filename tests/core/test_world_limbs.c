@@ -60,11 +60,11 @@ static sunder_limb_view limb_at(uint32_t index)
 TEST(a_hull_that_overflowed_never_reaches_the_engine)
 {
     sunder_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {NAN, -INFINITY, NAN}};
-    sunder_shape_desc hull = {sizeof hull, SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
+    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
     open_yard();
-    assert_true(su_create_shape(yard.physics, &hull) == 0);
-    hull.point_count = 4;
-    assert_true(su_create_shape(yard.physics, &hull) != 0);
+    assert_true(su_create_shape(yard.physics, &desc) == 0);
+    desc.point_count = 4;
+    assert_true(su_create_shape(yard.physics, &desc) != 0);
 }
 
 TEST(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires)
