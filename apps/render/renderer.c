@@ -288,7 +288,7 @@ static void draw_puffs(const renderer *painter, const frame *shot)
     glBindVertexArray(painter->layout);
     glDisable(GL_DEPTH_TEST);
     for (uint32_t i = 0, count = shot->air.puffs.count; i < 2 * count; i++) {
-        const puff *own = &shot->air.puffs.items[i % count];
+        const puff *own = &shot->air.puffs.items[i < count ? i : i - count];
         if ((own->color[0] > 1) != (i >= count))
             continue;
         sunder_vec3 at = narrowed(plus(own->centre, shot->origin, -1));

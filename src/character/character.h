@@ -115,7 +115,7 @@ sunder_result su_check_character(sunder_context *context, const sunder_character
 // Fails too if it follows a log.
 sunder_result su_check_changeable(sunder_context *context, const sunder_character *self);
 
-void su_reset_character(sunder_context *context, sunder_character *self, uint64_t seed);
+void su_reset_character(sunder_context *context, sunder_character *character, uint64_t seed);
 
 // Drops the events that wait, and tells the world what is gone.
 void su_start_afresh(sunder_context *context, sunder_character *self);

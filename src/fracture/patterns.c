@@ -119,7 +119,7 @@ sunder_result su_sow_radial(sowing *sow)
         sqrt(square(greater(around.min.x, around.max.x)) + square(greater(around.min.y, around.max.y)));
 
     uint32_t spokes = grid.counts[0] =
-        lesser_index(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted));
+        greater_index(lesser_index(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted)), 1);
     double sector = 2 * PI / spokes, start = sector * random_unit(&sow->random);
     TRY(ALLOCATE(sow->scratch, grid.spokes, spokes));
     for (uint32_t i = 0; i < spokes; i++)

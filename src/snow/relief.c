@@ -111,7 +111,7 @@ void su_lay_ground(const sunder_surface *own, rect area, double floor, float *ce
         for (int32_t y = 0; y < area.height; y++) {
             relief_station row =
                 station_at(ground, terrain_point(own, (dvec2){0, area.y + y}).z, ground->rows);
-            if (row.index != traced) {
+            if (y == 0 || row.index != traced) {
                 trace_row(own, traced = row.index, columns, count, floor, near);
                 trace_row(own, row.index + 1, columns, count, floor, far);
             }

@@ -4,11 +4,10 @@
 // Spoils one value for the length of one call.
 #define REFUSES(call, field, value, words)                    \
     do {                                                      \
-        unsigned char before[sizeof(field)];                  \
-        memcpy(before, &(field), sizeof before);              \
+        __typeof__(field) before = (field);                   \
         (field) = (value);                                    \
         assert_refused(call, SUNDER_INVALID_ARGUMENT, words); \
-        memcpy(&(field), before, sizeof before);              \
+        (field) = before;                                     \
     } while (0)
 
 #define REFUSES_BOTH(call, field, low, high, words) \

@@ -21,7 +21,7 @@ target_link_libraries(sunder_fuzzing_files PUBLIC sunder_fuzzing sunder_io)
 
 # Tracing comparisons finds the keywords of a text format. In geometry it only takes most of the time.
 foreach(target sunder sunder_bullet sunder_fuzzing_core)
-  target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${SUNDER_FUZZ}>:-fno-sanitize-coverage=trace-cmp>)
 endforeach()
 
 foreach(source IN LISTS targets)

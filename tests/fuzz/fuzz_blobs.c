@@ -81,7 +81,7 @@ static void use_part(sunder_part *part)
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     sunder_character_asset *figure = NULL;
     desc.leader = part;
-    desc.damage_levels = varies() && varies();
+    desc.damage_levels = seldom_varies();
     if (succeeds(sunder_character_asset_create(trial, &desc, &figure)))
         use_figure(figure);
     sunder_character_asset_destroy(figure);

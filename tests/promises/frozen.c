@@ -4,8 +4,10 @@
 #include <sunder/io.h>
 #include <sunder/jolt.h>
 
-#define CALL(call) \
-    ((call) == SUNDER_OK ? (void)0 : (fputs(sunder_error_message(own->context), stderr), EXPECT(!#call)))
+#define CALL(call)       \
+    ((call) == SUNDER_OK \
+         ? (void)0       \
+         : (fprintf(stderr, "%s: %s\n", #call, sunder_error_message(own->context)), exit(1)))
 #define STEP CALL
 #include "tour.h"
 

@@ -26,7 +26,7 @@ sunder_character_asset *make_figure(bool extras)
     sunder_character_asset *asset = NULL;
     if (extras) {
         rules[1].levels = levels;
-        rules[1].level_count = COUNT_OF(levels);
+        rules[1].level_count = LENGTH_OF(levels);
         rules[1].limbs = &limb;
         rules[1].limb_count = 1;
         desc.notifies = &notify;

@@ -126,6 +126,11 @@ uint32_t choose_index(uint32_t usual)
     return code < FIRST_EXTREME ? code % greater_index(usual, 1) : code < 253 ? usual : CHOOSE_FROM(LARGE);
 }
 
+bool seldom_varies(void)
+{
+    return varies() ? varies() : false;
+}
+
 bool varies(void)
 {
     return choose(256) >= FIRST_UNUSUAL;

@@ -15,7 +15,9 @@ void write_noise_seeds(uint32_t count, size_t longest);
 
 // From 0 up to but not including `count`, which is at most 256.
 uint32_t choose(uint32_t count);
-#define CHOOSE_FROM(array) ((array)[choose(COUNT_OF(array))])
+// NOLINTNEXTLINE(bugprone-sizeof-expression): some are arrays of pointers.
+#define LENGTH_OF(array) COUNT_OF(array)
+#define CHOOSE_FROM(array) ((array)[choose(LENGTH_OF(array))])
 
 // One of the values at which arithmetic goes wrong.
 double extreme_number(uint32_t which);
@@ -35,6 +37,7 @@ uint32_t choose_index(uint32_t usual);
 
 // Each leaves a field as it is three times in four. Numbers are usually from 0 to `usual`.
 bool varies(void);
+bool seldom_varies(void);
 #define VARY(field, usual)               \
     _Generic((field), float              \
              : vary_float, double        \

@@ -64,6 +64,7 @@ sunder_mesh choose_mesh(void)
     shape model = {.paint = {1, 1, 1, varies()}};
     for (uint32_t count = 1 + choose(4); count--;)
         add_shell(&model);
+    INSIST(model.vertices);
     for (uint32_t count = choose(4); count--;)
         harm(&model);
     shape kept = model;

@@ -239,6 +239,6 @@ void act_on_snow(drift *own)
 
 void read_snow(drift *own)
 {
-    for (uint32_t i = 0; i < COUNT_OF(own->surfaces); i++)
+    for (uint32_t i = 0; i < LENGTH_OF(own->surfaces); i++)
         look_at_snow(own, own->surfaces[i]);
 }

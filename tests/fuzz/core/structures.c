@@ -65,7 +65,7 @@ sunder_damage choose_damage(void)
 static sunder_island_id choose_island(const sunder_structure *structure)
 {
     return sunder_structure_island_of(structure, choose_index(USUAL_CHUNKS)) ^
-           (varies() && varies() ? 1ull << choose(64) : 0);
+           (seldom_varies() ? 1ull << choose(64) : 0);
 }
 
 void split_structure(sunder_structure *structure, const sunder_breakable *breakable)
