@@ -1,5 +1,6 @@
 // The child has only the thread that forked it. It therefore runs none of the program's callbacks or signal
-// handlers, and an alarm ends it if it should wait for a lock that another thread held.
+// handlers. If it waits for a lock that another thread held, as in some allocators, it ends and is forked
+// anew.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for setitimer.
 #include "isolation.h"
 
@@ -11,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -28,7 +30,14 @@ enum {
     BYTES_PER_SECOND = 200000,
     BASE_MEMORY = 512 << 20,
     MEMORY_PER_BYTE = 512,
-    WAITING_FACTOR = 30 // On a busy machine, the clock runs faster than a process's own time.
+    FIRST_PATIENCE =
+        2, // The seconds without progress that make a stall. Each new try has four times as many.
+    LAST_PATIENCE = 32
+};
+
+enum {
+    STALLED = 75,            // A child's exit status.
+    LEAST_PROGRESS = 1000000 // In nanoseconds of its own time; looking at the clock takes far less.
 };
 
 // The child sends any warnings, and then its result with the output or the message.
@@ -40,6 +49,7 @@ typedef struct letter {
 // These are only ever set in a child.
 static bool is_child;
 static struct rlimit given_memory;
+static long long progress;
 
 static bool send_all(int channel, const void *data, size_t size)
 {
@@ -71,10 +81,20 @@ static uint64_t mapped_bytes(void)
     return known ? strtoull(text, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static void set_timers(size_t seconds)
+static void set_timer(size_t seconds)
 {
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)seconds}, NULL);
-    alarm((unsigned)seconds * WAITING_FACTOR);
+}
+
+static void end_if_stalled(int signal_number)
+{
+    (void)signal_number;
+    struct timespec used = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    long long before = progress;
+    progress = used.tv_sec * 1000000000LL + used.tv_nsec;
+    if (progress - before < LEAST_PROGRESS)
+        _exit(STALLED);
 }
 
 void sio_begin_limits(size_t input_bytes)
@@ -84,7 +104,7 @@ void sio_begin_limits(size_t input_bytes)
     uint64_t mapped = mapped_bytes(), most = mapped + BASE_MEMORY + (uint64_t)input_bytes * MEMORY_PER_BYTE;
     if (mapped && most < given_memory.rlim_cur)
         setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)most, given_memory.rlim_max});
-    set_timers(BASE_SECONDS + input_bytes / BYTES_PER_SECOND);
+    set_timer(BASE_SECONDS + input_bytes / BYTES_PER_SECOND);
 }
 
 void sio_end_limits(void)
@@ -92,11 +112,11 @@ void sio_end_limits(void)
     if (!is_child)
         return;
     setrlimit(RLIMIT_AS, &given_memory);
-    set_timers(0);
+    set_timer(0);
 }
 
 // All signals are blocked when it begins. Only those that end a decoder are let through.
-static void become_child(int channel)
+static void become_child(int channel, int patience)
 {
     static const int ENDINGS[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT,
                                   SIGTRAP, SIGPIPE, SIGPROF, SIGALRM, SIGXCPU};
@@ -106,6 +126,9 @@ static void become_child(int channel)
         signal(ENDINGS[i], SIG_DFL);
         sigaddset(&endings, ENDINGS[i]);
     }
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_if_stalled, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_interval.tv_sec = patience, .it_value.tv_sec = patience},
+              NULL);
     sigprocmask(SIG_UNBLOCK, &endings, NULL);
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -123,9 +146,9 @@ static void become_child(int channel)
 #endif
 }
 
-static _Noreturn void serve(int channel, isolated_work *work, const void *data)
+static _Noreturn void serve(int channel, int patience, isolated_work *work, const void *data)
 {
-    become_child(channel);
+    become_child(channel, patience);
     sunder_context_desc desc = sunder_context_desc_default();
     desc.log = send_warning;
     desc.log_user = &channel;
@@ -177,25 +200,30 @@ static bool receive_answer(sunder_context *context, pool *memory, int channel, s
     return false;
 }
 
-// The program may reap its children itself, so the status only words the message.
+// The program may reap its children itself. Then there is no status, and any end may have been a stall.
 static sunder_result await_child(sunder_context *context, pool *memory, const char *decoder, pid_t child,
-                                 int channel, bytes *output)
+                                 int channel, bytes *output, bool *stalled)
 {
     sunder_result result = SUNDER_OK;
     bool answered = receive_answer(context, memory, channel, &result, output);
     int status = 0;
+    pid_t reaped;
     close(channel);
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    while ((reaped = waitpid(child, &status, 0)) < 0 && errno == EINTR)
         continue;
     int ending = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    bool gave_up = WIFEXITED(status) && WEXITSTATUS(status) == STALLED;
+    *stalled = !answered && (gave_up || reaped < 0);
+    CHECK(context, answered || !gave_up,
+          "%s stalled on it; the disk may be slow, or the allocator unsafe after fork()", decoder);
     CHECK(context, answered, "it is damaged: %s %s; export it again", decoder,
-          ending == SIGPROF || ending == SIGALRM || ending == SIGXCPU ? "did not finish with it"
-                                                                      : "crashed on it");
+          ending == SIGPROF || ending == SIGXCPU ? "did not finish with it" : "crashed on it");
     return result;
 }
 
-sunder_result sio_isolate(sunder_context *context, pool *memory, const char *decoder, isolated_work *work,
-                          const void *data, bytes *output)
+static sunder_result try_child(sunder_context *context, pool *memory, const char *decoder,
+                               isolated_work *work, const void *data, bytes *output, int patience,
+                               bool *stalled)
 {
     int ends[2];
     if (pipe(ends) != 0)
@@ -208,10 +236,21 @@ sunder_result sio_isolate(sunder_context *context, pool *memory, const char *dec
     pid_t child = fork();
     close(ends[child == 0 ? 0 : 1]);
     if (child == 0)
-        serve(ends[1], work, data);
+        serve(ends[1], patience, work, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (child > 0)
-        return await_child(context, memory, decoder, child, ends[0], output);
+        return await_child(context, memory, decoder, child, ends[0], output, stalled);
     close(ends[0]);
     return work(context, memory, data, output);
+}
+
+sunder_result sio_isolate(sunder_context *context, pool *memory, const char *decoder, isolated_work *work,
+                          const void *data, bytes *output)
+{
+    for (int patience = FIRST_PATIENCE;; patience *= 4) {
+        bool stalled = false;
+        sunder_result result = try_child(context, memory, decoder, work, data, output, patience, &stalled);
+        if (!stalled || patience == LAST_PATIENCE)
+            return result;
+    }
 }

@@ -4,6 +4,7 @@
 
 #include <sunder/io.h>
 
+#include <jansson.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -231,6 +232,32 @@ TEST(threads_import_at_once_in_a_program_that_handles_signals)
         assert_true(errands[i].done);
 }
 
+static int forks_to_stall;
+
+static void count_fork(void)
+{
+    forks_to_stall--;
+}
+
+static void *stalling_malloc(size_t size)
+{
+    static pid_t parent;
+    parent = parent ? parent : getpid();
+    while (forks_to_stall > 0 && getpid() != parent)
+        pause();
+    return malloc(size);
+}
+
+TEST(a_decoder_that_waits_for_a_lock_is_started_again)
+{
+    forks_to_stall = 1;
+    pthread_atfork(NULL, count_fork, NULL);
+    json_set_alloc_funcs(stalling_malloc, free);
+    assert_read(binary_stl());
+    json_set_alloc_funcs(malloc, free);
+    assert_int_equal(forks_to_stall, -1);
+}
+
 // Few machines have such a locale, so this compiles one that has nothing but its numbers.
 static bool use_decimal_commas(void)
 {
@@ -289,4 +316,5 @@ TEST(a_locale_with_decimal_commas_changes_nothing)
 
 RUN(CASE(a_model_is_refused_at_every_length_but_its_own), CASE(a_binary_fbx_cannot_count_more_than_it_holds),
     CASE(threads_import_at_once_in_a_program_that_handles_signals),
+    CASE(a_decoder_that_waits_for_a_lock_is_started_again),
     CASE(a_locale_with_decimal_commas_changes_nothing))
