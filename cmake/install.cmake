@@ -51,8 +51,10 @@ endif()
 
 install(FILES README.md LICENSE cmake/NOTICE DESTINATION share/doc/sunder)
 install(DIRECTORY docs examples DESTINATION share/doc/sunder PATTERN CMakeLists.txt EXCLUDE)
-# The manual links to the headers as its reference.
+# The manual links to the headers as its reference, and to the shaders and the pool that users port.
 install(DIRECTORY include DESTINATION share/doc/sunder)
+install(DIRECTORY apps/render/shaders DESTINATION share/doc/sunder/apps/render)
+install(DIRECTORY apps/pool DESTINATION share/doc/sunder/apps)
 
 if(TARGET sunder_cli)
   set_target_properties(sunder_cli PROPERTIES INSTALL_RPATH ${origin}/../lib)

@@ -73,6 +73,7 @@ int input_error(const command *call, const char *file);
 int unwritten_report(void);
 
 // `name` is as in an `option`, or has its dashes.
+bool is_misspelt_option(const command *call, const char *name);
 int unknown_option(const command *call, const char *name);
 
 // A name or a message with "?" for whatever a terminal might act on. It lasts until the next call.

@@ -3,7 +3,15 @@
 
 static int run(command *call)
 {
-    if (load_input(call) != SUNDER_OK)
+    double scale = 1;
+    for (const option *given = call->settings; given->name; given++) {
+        int status = strcmp(given->name, "scale") == 0 ? read_numbers(call, given, &scale, 1)
+                                                       : unknown_option(call, given->name);
+        if (status || scale < 1e-6 || scale > 1e6)
+            return status ? status : usage_error(call, "--scale must be from 0.000001 to 1000000");
+    }
+    if (load_input(call) != SUNDER_OK ||
+        (scale != 1 && sunder_model_scale(call->context, call->model, scale) != SUNDER_OK))
         return input_error(call, NULL);
     sunder_result result = sunder_model_save(call->context, call->model, call->output);
     if (result == SUNDER_INVALID_ARGUMENT)
@@ -21,11 +29,12 @@ static int run(command *call)
 const verb CONVERT_VERB = {
     .name = "convert",
     .summary = "Write any readable model as one plain glTF file.",
-    .help = "Usage: sunder convert MODEL -o OUT.glb [--json] [--allow-outside]\n"
+    .help = "Usage: sunder convert MODEL -o OUT.glb [options]\n"
             "\n"
             "Writes a model as one uncompressed .glb or .gltf, with its textures inside. From glTF,\n"
             "everything is kept: skins, morph targets, clips, extras and unknown extensions.\n"
             "\n"
+            "  --scale F        0.001 for millimetres, and 0.01 for centimetres.\n"
             "  --allow-outside  Let the model refer to files outside its folder.\n"
             "  --json           Print a report on standard output.\n"
             "\n"
@@ -33,4 +42,5 @@ const verb CONVERT_VERB = {
     .takes_input = true,
     .needs_output = true,
     .takes_output = true,
+    .takes_settings = true,
     .run = run};

@@ -202,6 +202,7 @@ static sunder_result harm(harming *work)
         call->context, call->wardrobe, call->input,
         &(sunder_rig_desc){sizeof(sunder_rig_desc), work->config, work->bones.items, work->bones.count, NULL},
         &call->character_asset, &output.source));
+    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
     TRY(fail_in(call->context, call->input, take_pose(work)));
     for (uint32_t i = 0; i < work->deeds.count; i++)
         TRY(fail_in(call->context, call->input, do_deed(work, &work->deeds.items[i])));

@@ -73,8 +73,11 @@ static int read_settings(command *call)
             *dash = '_';
         if (strcmp(key, "config") != 0 &&
             sunder_config_set(call->context, call->config, key, given->value) != SUNDER_OK)
-            return usage_error(call, "--%s %s: %s", given->name, given->value,
-                               sunder_error_message(call->context));
+            return is_misspelt_option(call, given->name) &&
+                           strstr(sunder_error_message(call->context), "no setting")
+                       ? unknown_option(call, given->name)
+                       : usage_error(call, "--%s %s: %s", given->name, given->value,
+                                     sunder_error_message(call->context));
     }
     return 0;
 }

@@ -76,6 +76,9 @@ static int parse(command *call, char **words, uint32_t *threads)
         } else if (equals) {
             *equals = '\0';
             status = take_option(call, word, equals + 1, threads);
+        } else if (word[1] == '-' && is_misspelt_option(call, word) &&
+                   (!words[1] || strcmp(words[1], "-o") == 0 || strncmp(words[1], "--", 2) == 0)) {
+            status = unknown_option(call, word);
         } else {
             status = words[1] ? take_option(call, word, *++words, threads)
                               : usage_error(call, "%s is not an option, or lacks its value", word);

@@ -5,8 +5,9 @@ static sunder_result build(command *call, const sunder_outfit_desc *outfit, uint
 {
     TRY(open_wardrobe(call));
     TRY(sunder_wardrobe_merge(call->context, call->wardrobe, outfit, &call->part, hidden));
+    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
     sunder_export_desc output = sunder_export_desc_default();
-    output.source = sunder_wardrobe_looks(call->wardrobe);
+    output.source = sunder_wardrobe_get_looks(call->wardrobe);
     return sunder_part_export(call->context, call->part, &output, call->output);
 }
 

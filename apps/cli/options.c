@@ -11,7 +11,8 @@ int read_numbers(const command *call, const option *given, double *numbers, int 
         numbers[i] = strtod(text, &end);
         if (end == text || *end != (i + 1 < count ? ',' : '\0') || !isfinite(numbers[i]))
             return count == 1
-                       ? usage_error(call, "--%s must be a number, not \"%s\"", given->name, given->value)
+                       ? usage_error(call, "--%s must be a number%s, not \"%s\"", given->name,
+                                     *end == ',' ? " with a decimal point" : "", given->value)
                        : usage_error(call, "--%s must be %d numbers with commas between them, not \"%s\"",
                                      given->name, count, given->value);
         text = end + 1;

@@ -68,7 +68,7 @@ static sunder_result take_part(command *call, viewing *look, bool plays)
         TRY(fail_in(call->context, call->input, sunder_part_generate_physics(call->context, call->part, 0)));
     return fail_in(call->context, call->input,
                    studio_take_part(&look->room, call->context, call->part,
-                                    sunder_wardrobe_looks(call->wardrobe), clip));
+                                    sunder_wardrobe_get_looks(call->wardrobe), clip));
 }
 
 // A breakable that stands still needs no physics.

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LONGEST_OPTION 64
+
 static const struct repair {
     const char *key;
     size_t offset;
@@ -99,14 +101,31 @@ int usage_error(const command *call, const char *format, ...)
 }
 
 // The verb's help lists its options.
-int unknown_option(const command *call, const char *name)
+// Of those that the verb's help lists. Returns how many edits away it is.
+static uint32_t find_nearest_option(const command *call, const char *name, char nearest[LONGEST_OPTION])
 {
-    char nearest[64] = "", known[sizeof nearest];
+    char known[LONGEST_OPTION];
+    name += strspn(name, "-");
+    *nearest = '\0';
     for (const char *at = call->verb->help; (at = strstr(at, " --")); at += 3) {
         snprintf(known, sizeof known, "%.*s", (int)strspn(at + 3, "abcdefghijklmnopqrstuvwxyz-"), at + 3);
         if (!*nearest || sunder_name_distance(name, known) < sunder_name_distance(name, nearest))
             memcpy(nearest, known, sizeof known);
     }
+    return sunder_name_distance(name, nearest);
+}
+
+bool is_misspelt_option(const command *call, const char *name)
+{
+    char nearest[LONGEST_OPTION];
+    uint32_t edits = find_nearest_option(call, name, nearest);
+    return edits == 1 || edits == 2;
+}
+
+int unknown_option(const command *call, const char *name)
+{
+    char nearest[LONGEST_OPTION];
+    find_nearest_option(call, name, nearest);
     return usage_error(call, "no option %s%s; did you mean --%s?", *name == '-' ? "" : "--", name, nearest);
 }
 

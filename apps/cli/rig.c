@@ -49,10 +49,11 @@ static int run(command *call)
     bool done = open_wardrobe(call) == SUNDER_OK &&
                 sunder_wardrobe_character(call->context, call->wardrobe, call->input, &desc,
                                           &call->character_asset, &output.source) == SUNDER_OK &&
-                (!written || sunder_character_config_export(call->context, call->character_asset, written) ==
-                                 SUNDER_OK) &&
                 sunder_character_asset_export(call->context, call->character_asset, &output, call->output) ==
-                    SUNDER_OK;
+                    SUNDER_OK &&
+                (!written ||
+                 sunder_character_config_export(call->context, call->character_asset, written) == SUNDER_OK);
+    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
     return done ? report(call) : input_error(call, NULL);
 }
 

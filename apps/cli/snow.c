@@ -162,6 +162,10 @@ static sunder_result make_tool(pressing *work)
         desc.meshes = sunder_model_get_info(call->model)->meshes;
         desc.mesh_count = sunder_model_get_info(call->model)->mesh_count;
     }
+    if (work->given.scale == 1 && work->given.clip)
+        sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
+    else if (work->given.scale == 1)
+        sunder_model_hint_at_units(call->context, call->model, desc.meshes, desc.mesh_count);
     return fail_in(call->context, work->given.press,
                    desc.mesh_count
                        ? sunder_deformer_create(call->context, &desc, &work->tool)

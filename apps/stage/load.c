@@ -100,7 +100,7 @@ static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
     sunder_load_desc desc = sunder_load_desc_default();
     desc.allow_outside = allow_outside;
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
-    APPEND(scene->roles, (role){.looks = sunder_wardrobe_looks(scene->wardrobe),
+    APPEND(scene->roles, (role){.looks = sunder_wardrobe_get_looks(scene->wardrobe),
                                 .transform = given->transform,
                                 .velocity = given->velocity,
                                 .leaves = INFINITY});

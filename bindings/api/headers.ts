@@ -116,7 +116,7 @@ function readMembers(api: Api, code: string, doc: string): Member[] {
 
 function readStatement(api: Api, { code, doc }: Statement, header: string): void {
   let found: string[] | null;
-  if ((found = /^#define (SUNDER_(?!API|VISIBLE)\w+) (.+)$/.exec(code))) {
+  if ((found = /^#define (SUNDER_(?!API|VISIBLE|VERSION )\w+) (.+)$/.exec(code))) {
     api.macros.push({ name: found[1], value: found[2], doc, header });
   } else if ((found = /^typedef enum (\w+) \{(.*)\} \w+;$/s.exec(code))) {
     const values = statements(found[2].replace(/=\n/g, "="), true).map((one) => {
@@ -146,7 +146,7 @@ export function readHeaders(folder: string, headers = ["sunder.h"]): Api {
   const visit = (header: string): void => {
     if (seen.has(header)) return;
     seen.add(header);
-    const text = readFileSync(join(folder, header), "utf8");
+    const text = readFileSync(join(folder, header), "utf8").replaceAll("\\\n", "");
     for (const [, included] of text.matchAll(/^#include "(.+)"/gm)) visit(included);
     for (const statement of statements(text)) readStatement(api, statement, header);
   };

@@ -152,7 +152,7 @@ typedef struct sunder_character_asset_info {
     uint32_t max_ranges; ///< That a character can show.
     size_t limb_bytes;   ///< What its largest limb takes of a pool.
     /// As given, but without parts: `leader` is NULL, and the rules, automatic ones too, have only their
-    /// counts.
+    /// counts. Index those with SUNDER_AT().
     const sunder_character_asset_desc *settings;
 } sunder_character_asset_info;
 

@@ -96,7 +96,7 @@ typedef struct sunder_fracture_desc {
     float least_size;
 
     /// A piece with less than this share of the mean volume joins a much larger neighbour. When negative, as
-    /// by default, it is 0.02 for a pattern, 0.001 for given sites and a millionth for a blade.
+    /// by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth for a blade.
     float sliver_fraction;
 
     /// From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the size of

@@ -40,6 +40,7 @@ typedef struct sunder_model_info {
     const char *format;
     /// Every placed copy of every triangle primitive in the default scene, with skins and morph targets
     /// at rest: ready for sunder_fracture(). `render_material` is the glTF index, or `material_count`.
+    /// Index it with SUNDER_AT().
     const sunder_mesh *meshes;
     uint32_t mesh_count;
     uint32_t other_primitive_count; ///< Points and lines, which have no surface.
@@ -118,9 +119,9 @@ typedef struct sunder_outfit_desc {
     uint32_t reference_count;
     const char *const *cloth_from; ///< The names of meshes to make cloth of.
     uint32_t cloth_from_count;
-    bool physics;       ///< Unites the parts' physics assets, and makes one where a part has none.
-    bool cloth;         ///< Keeps the parts' own cloth, as any `cloth_from` does too.
-    bool hides_covered; ///< Removes the faces that other meshes cover.
+    bool physics;      ///< Unites the parts' physics assets, and makes one where a part has none.
+    bool cloth;        ///< Keeps the parts' own cloth, as any `cloth_from` does too.
+    bool hide_covered; ///< Removes the faces that other meshes cover.
 } sunder_outfit_desc;
 
 SUNDER_API void sunder_outfit_desc_init(sunder_outfit_desc *desc, size_t size);
@@ -139,7 +140,7 @@ SUNDER_API sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_w
                                                uint32_t *hidden);
 
 /// A model of nothing but the materials that its parts use. It lives and grows with the wardrobe.
-SUNDER_API const sunder_model *sunder_wardrobe_looks(const sunder_wardrobe *wardrobe);
+SUNDER_API const sunder_model *sunder_wardrobe_get_looks(const sunder_wardrobe *wardrobe);
 
 /// Writes one skinned mesh as .glb or .gltf, or the core's blob as .sunder. Of `desc`, which may be NULL,
 /// only `source` is read.
@@ -259,7 +260,7 @@ SUNDER_API sunder_result sunder_config_set(sunder_context *context, sunder_confi
 
 /// The arguments for sunder_solid_create(), sunder_fracture_solid() and sunder_breakable_export().
 typedef struct sunder_plan {
-    const sunder_mesh *meshes;
+    const sunder_mesh *meshes; ///< Index it with SUNDER_AT().
     uint32_t mesh_count;
     const sunder_solid_desc *solid;
     const sunder_fracture_desc *fracture;

@@ -121,7 +121,7 @@ typedef struct sunder_part_info {
     const sunder_section *sections;
     const sunder_morph *morphs;
     const sunder_clip *clips;
-    const sunder_cloth *cloths;
+    const sunder_cloth *cloths; ///< Index it with SUNDER_AT().
     const sunder_range *ranges;
     uint32_t joint_count, section_count, morph_count, clip_count, cloth_count, range_count;
     uint32_t cloth_vertex_count;         ///< Of all its cloths.

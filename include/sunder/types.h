@@ -20,10 +20,19 @@
 #define SUNDER_API SUNDER_VISIBLE
 #endif
 
+/// The headers' version, which only rises: 10000 * major + 100 * minor + patch.
+#define SUNDER_VERSION 100
+
+/// For an array that the library hands out, of structs that begin with their `size`: they may grow, so a
+/// plain `[]` would go wrong with a later library.
+#define SUNDER_AT(type, array, index) \
+    ((const type *)((const char *)(array) + (size_t)(array)->size * (index)))
+
 /// An index that refers to nothing.
 #define SUNDER_NONE UINT32_MAX
 
-/// A failed call changes nothing, and leaves its cause in sunder_error_message().
+/// A failed call leaves its cause in sunder_error_message(). It changes nothing, but for the few cases that
+/// docs/c-api.md lists.
 typedef enum sunder_result {
     SUNDER_OK = 0,
     SUNDER_INVALID_ARGUMENT = 1, ///< A pointer, option or mesh is wrong; the message names the field.

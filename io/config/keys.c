@@ -45,7 +45,7 @@ static const config_key KEYS[] = {
     {"nodes", IN_ROOT, .type = KEY_NAMES},
     {"scale", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
     {"thickness", IN_ROOT, KEY_NUMBER, .low = TINY, .high = 1e9},
-    {"crease_angle", IN_ROOT, KEY_NUMBER, .low = 0, .high = 3.14159266},
+    {"crease_angle", IN_ROOT, KEY_NUMBER, .low = 0, .high = 180},
     {"colliders", IN_ROOT, KEY_NAME, .choices = COLLIDERS},
     {"max_colliders", IN_ROOT, KEY_WHOLE, .low = 1, .high = 16},
     {"materials", IN_ROOT, .type = KEY_MATERIALS},
@@ -190,7 +190,8 @@ uint32_t sio_choice(const char *key_name, const char *name)
 static sunder_result check_number(sunder_context *context, const config_key *key, const json_t *value)
 {
     double number = json_number_value(value);
-    CHECK(context, json_is_number(value), "it must be a number");
+    CHECK(context, json_is_number(value), "it must be a number%s",
+          json_is_string(value) && strchr(json_string_value(value), ',') ? ", with a decimal point" : "");
     CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high,
           "the file is of version %g, and Sunder %s reads up to %g; update Sunder", number, sunder_version(),
           key->high);

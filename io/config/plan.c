@@ -206,7 +206,8 @@ static void read_options(planner *work)
     set_floats(root, "least_size", &desc->least_size);
     set_floats(root, "sliver_fraction", &desc->sliver_fraction);
     set_floats(root, "thickness", &work->solid.thickness);
-    set_floats(root, "crease_angle", &work->solid.crease_angle);
+    if (json_object_get(root, "crease_angle"))
+        work->solid.crease_angle = (float)(number_or(root, "crease_angle", 0) * DEGREE);
     work->output.source = work->model;
     work->output.colliders = sio_choice("colliders", name_at(json_object_get(root, "colliders"), 0));
     if (work->output.colliders == SUNDER_COLLIDERS_NONE)

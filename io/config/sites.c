@@ -114,13 +114,14 @@ static sunder_result parse_sites(sunder_context *context, pool *memory, char *te
         char *line = without_brackets(sio_take_line(&text));
         char axes[4] = "";
         if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line, axes))) {
-            CHECK(context, strlen(axes) < 3 || strcmp(axes, "xyz") == 0,
-                  "line %zu: the columns must be in the order x, y, z", number);
+            CHECK(context, strlen(axes) < 2 || strcmp(axes, "xyz") == 0,
+                  "line %zu: the columns must be x, y and z, in that order", number);
             continue;
         }
         CHECK(context,
               parse_point(line, " \t;|\"'", &sites[count]) || parse_point(line, " \t,\"'", &sites[count]),
-              "line %zu: \"%.80s\" is not three finite numbers", number, line);
+              "line %zu: \"%.80s\" is not three finite numbers%s", number, line,
+              strchr(line, ',') ? "; with decimal commas, put semicolons between them" : "");
         CHECK(context, ++count <= SUNDER_MAX_SITES, "it has more than %d sites", SUNDER_MAX_SITES);
     }
     CHECK(context, count, "it has no sites; write one \"x y z\" a line");

@@ -117,8 +117,10 @@ sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **sc
     aiDetachLogStream(&log);
     sio_end_limits();
     aiReleasePropertyStore(settings);
-    if (files.ran_out)
+    bool lost_all = files.warned && *scene && !(*scene)->mNumMeshes;
+    if (files.ran_out || lost_all)
         aiReleaseImport(*scene);
+    CHECK(load->context, !lost_all, "it is damaged: none of its meshes can be read");
     CHECK(load->context, !files.ran_out, "Assimp ran out of memory on it; it may be damaged");
     CHECK(load->context, *scene && (*scene)->mRootNode, "it is damaged or cut off: %.200s",
           aiGetErrorString());

@@ -45,13 +45,29 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
     return result;
 }
 
+// Some exporters put a path in quotes, and older ones write it in Latin-1.
+static sunder_result read_named_texture(loader *load, const struct aiScene *scene, const char *path,
+                                        bytes *contents)
+{
+    if (read_texture(load, scene, path, contents) == SUNDER_OK)
+        return SUNDER_OK;
+    json_t *text = sio_json_text(path);
+    TRY(ALLOCATED(text));
+    const char *plain = json_string_value(text);
+    size_t size = strlen(plain), quotes = size > 2 && plain[0] == '"' && plain[size - 1] == '"';
+    plain = sio_format(&load->scratch, "%.*s", (int)(size - 2 * quotes), plain + quotes);
+    json_decref(text);
+    TRY(ALLOCATED(plain));
+    return read_texture(load, scene, plain, contents);
+}
+
 static sunder_result add_texture(loader *load, const struct aiScene *scene, const char *path,
                                  uint32_t *texture)
 {
     bytes contents;
     uint32_t view, image;
     *texture = SUNDER_NONE;
-    if (read_texture(load, scene, path, &contents) != SUNDER_OK ||
+    if (read_named_texture(load, scene, path, &contents) != SUNDER_OK ||
         sio_portable_image(load->context, &load->model->memory, &contents) != SUNDER_OK) {
         sio_report_missing_image(load, path);
         return SUNDER_OK;

@@ -97,6 +97,21 @@ static void clear_stl_normal(char *line)
         memcpy(memset(line, ' ', size), PLAIN, sizeof PLAIN - 1);
 }
 
+// Some exporters pad a file to a whole block.
+static bool is_only_padding(bytes rest)
+{
+    for (size_t i = 1; i < rest.size; i++)
+        if (rest.data[i] != rest.data[0] && !isspace(rest.data[i]))
+            return false;
+    return true;
+}
+
+static bool holds_more_triangles(bytes file, size_t counted)
+{
+    bytes rest = {file.data + counted, file.size - counted};
+    return rest.size % STL_TRIANGLE == 0 && !is_only_padding(rest);
+}
+
 static sunder_result screen_stl(loader *load, bytes *file)
 {
     uint64_t stated = file->size >= STL_HEADER
@@ -105,6 +120,8 @@ static sunder_result screen_stl(loader *load, bytes *file)
     if (stated == file->size || !looks_like_text(*file)) {
         CHECK(load->context, stated <= file->size,
               "the file is cut off: its %zu bytes are too few for the triangles that it counts", file->size);
+        CHECK(load->context, !holds_more_triangles(*file, (size_t)stated),
+              "it holds more triangles than the %u that its header counts", read_u32(file->data + 80));
         file->size = (size_t)stated;
         return SUNDER_OK;
     }
@@ -197,20 +214,20 @@ static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, u
     return true;
 }
 
-static bool holds_all_elements(const ply_header *header, bytes rest)
+static bool holds_all_elements(const ply_header *header, bytes *rest)
 {
     for (const ply_element *element = header->elements; element < header->elements + header->element_count;
          element++) {
-        if (element->count > rest.size)
+        if (element->count > rest->size)
             return false;
         for (uint64_t i = 0; i < element->count * element->property_count; i++) {
             size_t property = i % element->property_count,
                    count_size = element->properties[property].count_size;
             uint64_t count = 1, ignored;
-            if (count_size && !skip_ply_value(header, &rest, count_size, &count))
+            if (count_size && !skip_ply_value(header, rest, count_size, &count))
                 return false;
             while (count--)
-                if (!skip_ply_value(header, &rest, element->properties[property].size, &ignored))
+                if (!skip_ply_value(header, rest, element->properties[property].size, &ignored))
                     return false;
         }
     }
@@ -272,8 +289,13 @@ static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
               "its PLY header has too many elements or properties");
     }
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
-    CHECK(load->context, holds_all_elements(&header, (bytes){file->data + start, file->size - start}),
+    bytes rest = {file->data + start, file->size - start};
+    CHECK(load->context, holds_all_elements(&header, &rest),
           "the file is cut off: it holds less than its header counts");
+    CHECK(load->context,
+          header.ascii ? !isdigit(rest.data[strspn((const char *)rest.data, " \t\n")])
+                       : is_only_padding(rest),
+          "it holds more than its header counts");
     CHECK(load->context, !ends_in_word || !header.has_faces || !may_lack_digits(&header, *file),
           "the file may be cut off inside its last number; if it is whole, end it with a line break");
     CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");

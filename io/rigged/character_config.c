@@ -201,7 +201,7 @@ static sunder_result list_names(rigger *work, const json_t *names, uint32_t firs
 static sunder_result dress_leader(rigger *work)
 {
     sunder_context *context = work->load.context;
-    sunder_outfit_desc outfit = {.cloth = true, .hides_covered = flag_or(work->root, "hide_covered", false)};
+    sunder_outfit_desc outfit = {.cloth = true, .hide_covered = flag_or(work->root, "hide_covered", false)};
     const char **references, **cloths;
     const sunder_part **parts;
     TRY(list_names(work, json_object_get(work->root, "parts"), 1, &references, &outfit.reference_count));
@@ -212,7 +212,7 @@ static sunder_result dress_leader(rigger *work)
     TRY(within(context, references[0] = "leader",
                take_part(work, json_string_value(json_object_get(work->root, "leader")), true, &parts[0])));
     work->desc.leader = parts[0];
-    if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hides_covered)
+    if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
         return SUNDER_OK;
     for (uint32_t i = 0; i < outfit.reference_count; i++)
         outfit.physics |= sunder_part_get_info(parts[i])->physics != NULL;

@@ -116,7 +116,7 @@ static sunder_result dress(dresser *work, sunder_part **merged, uint32_t *hidden
     if (outfit->physics && !any_physics)
         TRY(within(context, outfit->references[0], sunder_part_generate_physics(context, *merged, 0)));
     TRY(outfit->physics && !all_physics ? sunder_part_join_physics(context, *merged) : SUNDER_OK);
-    return outfit->hides_covered ? hide_covered(work, merged, hidden) : SUNDER_OK;
+    return outfit->hide_covered ? hide_covered(work, merged, hidden) : SUNDER_OK;
 }
 
 sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,

@@ -39,9 +39,17 @@ void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe)
     free(wardrobe);
 }
 
-const sunder_model *sunder_wardrobe_looks(const sunder_wardrobe *wardrobe)
+const sunder_model *sunder_wardrobe_get_looks(const sunder_wardrobe *wardrobe)
 {
     return wardrobe ? wardrobe->looks : NULL;
+}
+
+void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe)
+{
+    for (size_t i = 0; wardrobe && i < wardrobe->models.size / sizeof(rigged_model); i++) {
+        const sunder_model *model = ((const rigged_model *)wardrobe->models.data)[i].model;
+        sunder_model_hint_at_units(context, model, model->info.meshes, model->info.mesh_count);
+    }
 }
 
 // Takes an item over, and adds it unless the list has its like.

@@ -11,6 +11,13 @@ sunder_result sunder_check_export_path(sunder_context *context, const char *path
 void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
                                 uint32_t mesh_count);
 
+/// The same for each model that it has read. It may be NULL.
+void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe);
+
+/// Hangs its scene on a node with this scale, for sunder_model_save(); the model's meshes stay as they are.
+/// Fails if anything is baked into it.
+sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double scale);
+
 /// Whether a file is a baked character. False if it cannot be read.
 bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference);
 

@@ -6,7 +6,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import test from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { chain } from "./rigs.js";
-import { dracoTriangle, FBX, fbxWithModels, OBJ, PLY } from "./samples.js";
+import { BINARY_PLY, BINARY_STL, dracoTriangle, FBX, fbxWithModels, OBJ, PLY } from "./samples.js";
 import { cubes, jsonOf, RED_PIXEL, refused, refusedAfter, report, run, temporary, TOOL, write } from "./support.js";
 
 test("a file that crashes Assimp ends in our message", () => {
@@ -21,11 +21,31 @@ test("so does one that it would never finish", () => {
   refusedAfter("ulimit -S -t 1", 1, /doubling.fbx: .*damaged/, "info", file);
 });
 
-test("an FBX object that Assimp passes over is reported", () => {
-  assert.match(
-    report("info", write("lost.fbx", FBX.replace("a: 0,4", "a: 0,40"))).warnings.join(),
-    /lost.fbx: a damaged object/,
-  );
+test("an FBX object that Assimp passes over is reported, and refused if nothing else is left", () => {
+  const damaged = FBX.replace("a: 0,4", "a: 0,40");
+  refused(1, /lost.fbx: .*none of its meshes/, "info", write("lost.fbx", damaged));
+  const sound = /Geometry: 1.*?(?=Model: 2)/s.exec(FBX)[0].replace("Geometry: 1", "Geometry: 3");
+  const both = damaged.replace("Model: 2", `${sound}$&`).replace('C: "OO",1,2', '$&\nC: "OO",3,2');
+  const { warnings, triangles } = report("info", write("lost.fbx", both));
+  assert.match(warnings.join(), /lost.fbx: a damaged object/);
+  assert.equal(triangles, 12);
+});
+
+test("a header that counts too few is refused, but padding is not", () => {
+  const few = Buffer.from(BINARY_STL).fill(10, 80, 81);
+  refused(1, /few.stl: it holds more triangles than the 10/, "info", write("few.stl", few));
+  for (const ply of [PLY, BINARY_PLY]) {
+    const fewer = Buffer.from(Buffer.from(ply).toString("latin1").replace("face 6", "face 5"), "latin1");
+    refused(1, /few.ply: it holds more than its header counts/, "info", write("few.ply", fewer));
+  }
+  for (const [name, whole] of Object.entries({ "padded.stl": BINARY_STL, "padded.ply": BINARY_PLY }))
+    assert.equal(report("info", write(name, Buffer.concat([whole, Buffer.alloc(100)]))).triangles, 12);
+});
+
+test("a rig that fails leaves the old config", () => {
+  const config = write("mine.json", "{}");
+  refused(1, /o.glb/, "rig", "examples/robot/robot.glb", "--write-config", config, "-o", temporary("none/o.glb"));
+  assert.equal(readFileSync(config, "utf8"), "{}");
 });
 
 test("Draco data is read, or refused if it is cut off", () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { OBJ, STL } from "./samples.js";
-import { cubes, refused, report, temporary, write } from "./support.js";
+import { close, cubes, RED_PIXEL, refused, report, temporary, write } from "./support.js";
 
 const [model, output] = [write("cube.obj", OBJ), temporary("out.sunder")];
 
@@ -33,6 +33,10 @@ test("what is ambiguous or misspelt is named", () => {
   wrong(/a.txt: line 1, .*decimal point/, "--config", '{"density": 900,5}');
   wrong(/a.txt: line 1, .*backslash/, "--config", '{"sites": "data\\sites.txt"}');
   wrong(/a.txt: no setting "chuncks"; did you mean "chunks"/, "--config", { chuncks: 3 });
+  wrong(/a.txt: line 1: the columns must be x, y and z/, "--sites", "id,x,y\n0,0,0\n");
+  refused(2, /did you mean --config/, "fracture", model, "--confg", "a.json", "-o", output);
+  refused(2, /no option --jsn; did you mean --json/, "fracture", model, "--jsn", "-o", output);
+  refused(2, /decimal point/, "fracture", model, "--roughness", "0,5", "-o", output);
   refused(2, /no option --secnds; did you mean --seconds/, "simulate", model, "--secnds", 1, "-o", temporary("a.glb"));
 });
 
@@ -46,6 +50,32 @@ test("a model that looks like millimetres or centimetres gets a hint, until it h
   assert.deepEqual([hints("info", part), hints("info", model)], [1, 0]);
   assert.equal(hints("fracture", figure, "--chunks", 2, "-o", output), 1);
   assert.equal(hints("fracture", figure, "--chunks", 2, "--scale", 1, "-o", output), 0);
+});
+
+test("so does a character, which convert can scale", () => {
+  const [giant, scaled] = [temporary("giant.glb"), temporary("scaled.glb")];
+  const head = (file) =>
+    report("damage", file, "--clip", "walk", "--time", 0.3, "--sever", "head", "-o", temporary("hurt.glb"));
+  report("convert", "examples/robot/robot.glb", "--scale", 100, "-o", giant);
+  report("convert", giant, "--scale", 0.01, "-o", scaled);
+  assert.match(head(giant).warnings.join(), /182 m across.*--scale/);
+  assert.doesNotMatch(head(scaled).warnings.join(), /--scale/);
+  close(head(scaled).actions[0].mass, head("examples/robot/robot.glb").actions[0].mass, 0.02);
+  report("fracture", model, "-o", giant);
+  refused(1, /giant.glb: it is baked/, "convert", giant, "--scale", 2, "-o", scaled);
+});
+
+test("a texture is found by a path in quotes, or in Latin-1", () => {
+  write("tex/Tex tures/é.tga", RED_PIXEL);
+  const obj = write("tex/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  for (const [path, encoding] of [
+    ['"Tex tures\\é.tga"', "utf8"],
+    ["Tex tures/é.tga", "latin1"],
+  ]) {
+    write("tex/a.mtl", Buffer.from(`newmtl a\nmap_Kd ${path}\n`, encoding));
+    const { images, missing_images } = report("info", obj);
+    assert.deepEqual([images, missing_images], [1, 0]);
+  }
 });
 
 test("a file from a later version is refused by name", () => {

@@ -47,7 +47,7 @@ test("wrong usage exits with 2 and says what is wrong", () => {
   refused(2, /-o/, "fracture", CUBE);
   refused(2, /\.glb, \.gltf or \.sunder/, "fracture", CUBE, "-o", temporary("out.obj"));
   const wrong = (pattern, ...options) => refused(2, pattern, "fracture", CUBE, "-o", OUT, ...options);
-  wrong(/did you mean "chunks"/, "--chunk", 5);
+  wrong(/did you mean --chunks/, "--chunk", 5);
   wrong(/at least 1/, "--chunks", -5);
   wrong(/whole number/, "--chunks=2.5");
   wrong(/must be a number/, "--scale", "nan");

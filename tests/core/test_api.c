@@ -3,6 +3,8 @@
 #include "measure.h"
 #include "pool/pool.h"
 
+#include <stdio.h>
+
 static sunder_result try_fracture(const sunder_mesh *mesh)
 {
     sunder_breakable *untouched = NULL;
@@ -93,6 +95,23 @@ TEST(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area)
     corners[4].x = NAN;
     assert_refused(sunder_triangulate_face(the.context, corners, 6, indices), SUNDER_INVALID_ARGUMENT,
                    "corner 4");
+}
+
+TEST(the_headers_have_the_librarys_version)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%d.%d.%d", SUNDER_VERSION / 10000, SUNDER_VERSION / 100 % 100,
+             SUNDER_VERSION % 100);
+    assert_string_equal(sunder_version(), text);
+}
+
+TEST(an_array_of_structs_that_have_grown_is_indexed_by_their_size)
+{
+    struct {
+        sunder_mesh mesh;
+        double added;
+    } later[3] = {{{.size = sizeof *later}, 0}};
+    assert_true(SUNDER_AT(sunder_mesh, &later->mesh, 2) == &later[2].mesh);
 }
 
 TEST(a_desc_from_an_older_header_gets_the_newer_defaults)
@@ -196,6 +215,8 @@ TEST(a_cut_off_or_changed_blob_is_refused)
 
 RUN(CASE(a_bad_mesh_is_refused_by_name), CASE(a_bad_option_is_refused_by_name),
     CASE(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area),
+    CASE(the_headers_have_the_librarys_version),
+    CASE(an_array_of_structs_that_have_grown_is_indexed_by_their_size),
     CASE(a_desc_from_an_older_header_gets_the_newer_defaults),
     CASE(bytes_depend_on_the_seed_and_not_on_threads),
     CASE(each_failed_allocation_is_an_error_without_a_leak), CASE(a_cut_off_or_changed_blob_is_refused))

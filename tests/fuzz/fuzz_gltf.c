@@ -181,7 +181,7 @@ static void use_as_part(void)
     sunder_part *part = NULL;
     sunder_character_asset *asset = NULL;
     INSIST(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
-    output.source = sunder_wardrobe_looks(wardrobe);
+    output.source = sunder_wardrobe_get_looks(wardrobe);
     if (sunder_wardrobe_is_baked(context, wardrobe, path_in_folder("input.glb")))
         (void)sunder_wardrobe_character(context, wardrobe, path_in_folder("input.glb"), NULL, &asset,
                                         &output.source);

@@ -40,7 +40,8 @@ namespace Sunder
         public const int Unlimited = -1;
     }
 
-    /// <summary>A failed call changes nothing, and leaves its cause in sunder_error_message().</summary>
+    /// <summary>A failed call leaves its cause in sunder_error_message(). It changes nothing, but for the few
+    /// cases that docs/c-api.md lists.</summary>
     public enum Result
     {
         Ok = 0,

@@ -1628,8 +1628,8 @@ namespace Sunder
         /// chunks.</summary>
         public float LeastSize;
         /// <summary>A piece with less than this share of the mean volume joins a much larger neighbour. When
-        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites and a millionth for a
-        /// blade.</summary>
+        /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth
+        /// for a blade.</summary>
         public float SliverFraction;
         /// <summary>From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the
         /// size of the faces, and leaves the outer surface alone. Bonds and colliders are those of the flat

@@ -330,6 +330,7 @@ namespace Sunder
         public RawSection* Sections;
         public RawMorph* Morphs;
         public RawClip* Clips;
+        /// <summary>Index it with SUNDER_AT().</summary>
         public RawCloth* Cloths;
         public RawRange* Ranges;
         public int JointCount;
@@ -361,7 +362,7 @@ namespace Sunder
         /// <summary>What its largest limb takes of a pool.</summary>
         public long LimbBytes { get => (long)limbBytes; set => limbBytes = (UIntPtr)value; }
         /// <summary>As given, but without parts: <c>leader</c> is null, and the rules, automatic ones too, have
-        /// only their counts.</summary>
+        /// only their counts. Index those with SUNDER_AT().</summary>
         public RawCharacterAssetDesc* Settings;
     }
 
