@@ -9,11 +9,31 @@ TEST_PACKAGES=(libcmocka-dev libsuitesparse-dev libopenblas-dev xvfb xauth xdoto
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 
 # Several builds compile the same files in the same way.
-! command -v ccache >/dev/null || export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+use_ccache() { ! has ccache || export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache; }
 
 say() { printf '%s\n' "$*" >&2; }
 
 has() { command -v "$1" >/dev/null; }
+
+use_ccache
+
+# Runs a command, and prints what it said only if it fails.
+quietly() {
+    local log
+    if ! log=$("$@" 2>&1); then
+        say "$log"
+        exit 1
+    fi
+}
+
+# Under `test all`, which sets SUNDER_PREPARED, this waits for any other suite's turn to end.
+in_turn() {
+    if [ -n "${SUNDER_PREPARED-}" ]; then
+        flock "$root/build/turn.lock" "$@"
+    else
+        "$@"
+    fi
+}
 
 install_packages() {
     if ! has apt-get || ! has dpkg-query; then
@@ -27,8 +47,9 @@ install_packages() {
     [ ${#missing[@]} -gt 0 ] || return 0
     say "Installing with apt-get: ${missing[*]}"
     [ "$(id -u)" = 0 ] || sudo=(sudo)
-    "${sudo[@]}" apt-get update -qq >&2
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    quietly in_turn "${sudo[@]}" apt-get update -qq
+    quietly in_turn "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 # The package of each program that is not on the PATH, from pairs of the two.
@@ -40,6 +61,7 @@ packages_for() {
 }
 
 install_node_packages() {
+    [ -z "${SUNDER_PREPARED-}" ] || return 0
     # shellcheck disable=SC2046
     install_packages ca-certificates $(packages_for node nodejs npm npm)
     if ! has node || [ "$(node -p 'parseInt(process.versions.node)')" -lt 18 ]; then
@@ -75,6 +97,7 @@ conda_install() {
 
 # Jolt is not in Debian. Without it everything runs on Bullet.
 install_jolt() {
+    [ -z "${SUNDER_PREPARED-}" ] || return 0
     [ ! -d .cache/jolt/include/Jolt ] || return 0
     ! cmake_finds_jolt || return 0
     if [ -z "$(conda_tool)" ]; then
@@ -86,19 +109,12 @@ install_jolt() {
     fi
 }
 
-# Runs a command, and prints what it said only if it fails.
-quietly() {
-    local log
-    if ! log=$("$@" 2>&1); then
-        say "$log"
-        exit 1
-    fi
-}
-
 # build FOLDER TARGET [CMAKE OPTIONS]
 build() {
     local folder=$1 target=$2
     shift 2
+    # `test all` has built this one, and other suites are using it.
+    [ -z "${SUNDER_PREPARED-}" ] || [ "$folder" != build ] || return 0
     [ -d "$folder/bin" ] || say "Building in $folder/"
     quietly cmake -S . -B "$folder" -DSUNDER_IO=ON -DSUNDER_WERROR="${SUNDER_WERROR-OFF}" "$@"
     quietly cmake --build "$folder" -j "$jobs" --target "$target"

@@ -67,6 +67,12 @@ foreach(name jolt bullet)
   endif()
 endforeach()
 
+if(TARGET sunder_cli)
+  add_library(sunder_keep_loaded OBJECT cli/keep_loaded.c)
+  sunder_configure(sunder_keep_loaded)
+  target_sources(sunder_cli PRIVATE $<$<BOOL:${SUNDER_SANITIZE}>:$<TARGET_OBJECTS:sunder_keep_loaded>>)
+endif()
+
 # These judge the tool with npm packages, which `./dev test` installs.
 find_program(NODE node)
 if(TARGET sunder_cli AND NODE AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules)

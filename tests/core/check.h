@@ -34,7 +34,8 @@ int set_up(void **state);
 int tear_down(void **state);
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
-// With SUNDER_BRIEF it is passed over: under an emulator, or starved of memory, it would take minutes.
+// With SUNDER_BRIEF it is passed over: under an emulator or a sanitizer, or starved of memory, it would take
+// minutes.
 #define LONG_TEST(name)                 \
     static void long_##name(void);      \
     TEST(name)                          \

@@ -86,7 +86,7 @@ TEST(a_client_agrees_though_its_physics_and_its_debris_differ)
     }
 }
 
-TEST(a_late_joiner_takes_a_snapshot_and_then_follows)
+LONG_TEST(a_late_joiner_takes_a_snapshot_and_then_follows)
 {
     bytes replay = {0};
     random_stream luck = {7};

@@ -151,7 +151,7 @@ static size_t size_if_loaded(tour *own, int which, const uint8_t *blob, size_t s
     return size;
 }
 
-TEST(a_blob_with_any_word_forged_is_refused_or_whole)
+LONG_TEST(a_blob_with_any_word_forged_is_refused_or_whole)
 {
     // As floats, these are 0, tiny, not a number and negative.
     static const uint32_t WORDS[] = {0, 5, 0x7ff00000, 0xc0000000};
