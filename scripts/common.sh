@@ -70,7 +70,7 @@ install_node_packages() {
     fi
     if ! cmp -s package-lock.json node_modules/.installed-lock; then
         say "Installing the npm packages in package.json into node_modules/"
-        npm ci --no-audit --no-fund --loglevel=error >&2
+        npm ci --install-links=false --no-audit --no-fund --loglevel=error >&2
         cp package-lock.json node_modules/.installed-lock
     fi
     npx tsc
@@ -125,6 +125,24 @@ run_ctest() { ctest -j "$jobs" --output-on-failure --no-tests=error --test-dir "
 
 # build_native TARGET, with the tests.
 build_native() { build build "$1" -DCMAKE_BUILD_TYPE=Release -DSUNDER_TESTS=ON; }
+
+# build_sanitized FOLDER COMPILER_OPTIONS TARGET... builds under ASan and UBSan, and fit for libFuzzer.
+build_sanitized() {
+    local folder=$1 options=$2
+    shift 2
+    prepare_tests
+    install_packages clang libclang-rt-dev llvm ninja-build
+    mkdir -p "$folder"
+    quietly flock "$folder" cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=None -DSUNDER_FUZZ=ON \
+        -DSUNDER_FUZZ_OPTIONS="-O1;-gline-tables-only;$options" -DSUNDER_SANITIZE=address,undefined,float-cast-overflow \
+        -DSUNDER_INSTALL=OFF -DSUNDER_TESTS=ON -DSUNDER_IO=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+    quietly flock "$folder" cmake --build "$folder" -j "$jobs" --target "$@"
+}
+
+# The tests and the short runs of the fuzzer share this one. Addresses, which differ from run to run, steer nothing in it.
+build_for_sanitize() {
+    build_sanitized build-sanitize "-DSUNDER_NO_SIMD=;-fno-sanitize-coverage=trace-cmp,stack-depth" "$@"
+}
 
 build_tool() {
     install_packages "${BUILD_PACKAGES[@]}"

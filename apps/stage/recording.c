@@ -50,7 +50,7 @@ static sunder_result take_for(recording *film, const stage *scene, const role *o
                               take **found)
 {
     uint32_t version = own->character && !limb ? sunder_character_get_info(own->character)->version : 0;
-    take *reel = film->takes.items, *end = reel + film->takes.count;
+    take *reel = film->takes.items, *end = reel ? reel + film->takes.count : NULL;
     while (reel < end && (reel->played != own || reel->version != version ||
                           (reel->limb ? reel->limb->serial : 0) != (limb ? limb->serial : 0)))
         reel++;

@@ -19,7 +19,7 @@ import {
 } from "./support.js";
 
 // Processor time, so that a busy machine does not matter. A sanitizer needs more of both.
-const CAPS = process.env.SUNDER_QUICK ? "" : "ulimit -v 1000000 -t 5";
+const CAPS = process.env.SUNDER_SANITIZED ? "" : "ulimit -v 1000000 -t 5";
 
 const refusedAtOnce = (name, contents, pattern, verb = "convert") =>
   refusedAfter(CAPS, 1, new RegExp(`${name}: .*${pattern}`), verb, write(name, contents), "-o", temporary("out.glb"));

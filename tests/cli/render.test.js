@@ -84,12 +84,16 @@ test("a baked model looks as its source does, until it is exploded or overlaid",
   refused(2, /stress, bonds/, "render", wall, "--show", "strain", "-o", temporary("out.png"));
 });
 
-test("with no display the demo writes stills and a valid recording", { skip: process.env.SUNDER_QUICK }, async () => {
-  const files = ["wall", "tower", "wardrobe", "dummy", "snow", "slice"].flatMap(
-    (name) => report("demo", name, "--headless", "--size", "320,180", "-o", temporary("demo")).files,
-  );
-  assert.equal(files.length, 24);
-  for (const path of files.filter((name) => name.endsWith(".glb"))) await validate(path);
-  assert.ok(difference(render(files[7], "--time", 0), render(files[7], "--time", 10)) > 0.01);
-  refused(2, /lists them/, "demo", "siege2");
-});
+test(
+  "with no display the demo writes stills and a valid recording",
+  { skip: process.env.SUNDER_SANITIZED },
+  async () => {
+    const files = ["wall", "tower", "wardrobe", "dummy", "snow", "slice"].flatMap(
+      (name) => report("demo", name, "--headless", "--size", "320,180", "-o", temporary("demo")).files,
+    );
+    assert.equal(files.length, 24);
+    for (const path of files.filter((name) => name.endsWith(".glb"))) await validate(path);
+    assert.ok(difference(render(files[7], "--time", 0), render(files[7], "--time", 10)) > 0.01);
+    refused(2, /lists them/, "demo", "siege2");
+  },
+);

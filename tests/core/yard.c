@@ -33,6 +33,9 @@ int run_on_each_backend(const struct CMUnitTest *tests, size_t count)
     for (uint32_t i = 0; (yard.backend = built_backend(i)); i++) {
         print_message("On %s:\n", yard.backend);
         failures += _cmocka_run_group_tests(yard.backend, tests, count, NULL, NULL);
+        // The engines have allocators of their own, so a second would starve the same paths.
+        if (getenv("SUNDER_STARVE"))
+            break;
     }
     return failures;
 }
