@@ -1,6 +1,7 @@
 // Shapes, bodies and joints.
 #include "bullet/backend.hpp"
 
+#include <BulletCollision/CollisionShapes/btConvexPolyhedron.h>
 #include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
 
 namespace sunder::bullet
@@ -12,6 +13,16 @@ namespace
 // hit.
 constexpr btScalar SWEPT_SHARE = 0.7f;
 
+std::unique_ptr<btConvexHullShape> make_hull(const shape &source, float scale, btScalar margin)
+{
+    auto hull = std::make_unique<btConvexHullShape>();
+    for (const btVector3 &point : source.points)
+        hull->addPoint(scale * point, false);
+    hull->setMargin(margin);
+    hull->recalcLocalAabb();
+    return hull;
+}
+
 std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float scale, btScalar margin)
 {
     if (source.desc.kind == SUNDER_SHAPE_BOX) {
@@ -20,13 +31,12 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
         box->initializePolyhedralFeatures();
         return box;
     }
-    auto hull = std::make_unique<btConvexHullShape>();
-    for (const btVector3 &point : source.points)
-        hull->addPoint(scale * point, false);
-    hull->setMargin(margin);
-    hull->recalcLocalAabb();
+    auto hull = make_hull(source, scale, margin);
     // With faces, Bullet finds a whole patch of contact at once and not one point each step.
     hull->initializePolyhedralFeatures();
+    // A needle or a point gets none, and Bullet would clip against one all the same.
+    if (hull->getConvexPolyhedron()->m_faces.size() == 0)
+        return make_hull(source, scale, margin);
     return hull;
 }
 
