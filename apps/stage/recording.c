@@ -50,11 +50,14 @@ static sunder_result take_for(recording *film, const stage *scene, const role *o
                               take **found)
 {
     uint32_t version = own->character && !limb ? sunder_character_get_info(own->character)->version : 0;
-    take *reel = film->takes.items, *end = reel ? reel + film->takes.count : NULL;
-    while (reel < end && (reel->played != own || reel->version != version ||
-                          (reel->limb ? reel->limb->serial : 0) != (limb ? limb->serial : 0)))
-        reel++;
-    if (reel == end) {
+    take *reel = NULL;
+    for (uint32_t i = 0; !reel && i < film->takes.count; i++) {
+        take *next = &film->takes.items[i];
+        if (next->played == own && next->version == version &&
+            (next->limb ? next->limb->serial : 0) == (limb ? limb->serial : 0))
+            reel = next;
+    }
+    if (!reel) {
         APPEND(film->takes, (take){.played = own, .version = version});
         reel = &film->takes.items[film->takes.count - 1];
         TRY(begin_take(scene->context, reel, limb));
