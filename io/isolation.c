@@ -30,8 +30,8 @@ enum {
     BYTES_PER_SECOND = 200000,
     BASE_MEMORY = 512 << 20,
     MEMORY_PER_BYTE = 512,
-    FIRST_PATIENCE =
-        2, // The seconds without progress that make a stall. Each new try has four times as many.
+    // The seconds without progress that make a stall. Each new try has four times as many.
+    FIRST_PATIENCE = 2,
     LAST_PATIENCE = 32
 };
 

@@ -100,7 +100,6 @@ int usage_error(const command *call, const char *format, ...)
     return EXIT_USAGE;
 }
 
-// The verb's help lists its options.
 // Of those that the verb's help lists. Returns how many edits away it is.
 static uint32_t find_nearest_option(const command *call, const char *name, char nearest[LONGEST_OPTION])
 {
