@@ -8,7 +8,7 @@ endif()
 
 # What pkg-config adds for a static link.
 set(private_sunder "")
-set(private_io "-ljansson -lmeshoptimizer -ldraco -lassimp -lstb -lstdc++")
+set(private_io "-ljansson -lmeshoptimizer -ldraco -lassimp -lstb -lutf8proc -lstdc++")
 set(private_jolt "-lJolt -lstdc++")
 set(private_bullet "-lBulletDynamics -lBulletCollision -lLinearMath -lstdc++")
 
@@ -51,10 +51,24 @@ endif()
 
 install(FILES README.md LICENSE cmake/NOTICE DESTINATION share/doc/sunder)
 install(DIRECTORY docs examples DESTINATION share/doc/sunder PATTERN CMakeLists.txt EXCLUDE)
-# The manual links to the headers as its reference, and to the shaders and the pool that users port.
+# The manual links to the headers as its reference, to the shaders and the pool that users port, and to a few more.
 install(DIRECTORY include DESTINATION share/doc/sunder)
 install(DIRECTORY apps/render/shaders DESTINATION share/doc/sunder/apps/render)
 install(DIRECTORY apps/pool DESTINATION share/doc/sunder/apps)
+file(GLOB pages docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(REGEX MATCHALL "\\(\\.\\./(apps/stage|backends|bindings|tests)/[^)#]+" links "${text}")
+  foreach(link IN LISTS links)
+    string(SUBSTRING ${link} 4 -1 path)
+    get_filename_component(folder ${path} DIRECTORY)
+    set(kind FILES)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${path})
+      set(kind DIRECTORY)
+    endif()
+    install(${kind} ${path} DESTINATION share/doc/sunder/${folder})
+  endforeach()
+endforeach()
 
 if(TARGET sunder_cli)
   set_target_properties(sunder_cli PROPERTIES INSTALL_RPATH ${origin}/../lib)

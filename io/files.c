@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #define MAX_FILE_BYTES 0xffffffffu
 #define MAX_PATH_BYTES 4096
@@ -98,34 +99,49 @@ char *sio_path_beside(pool *memory, const char *origin, const char *reference)
     return path;
 }
 
-// Respells the last name of a path as its folder has it.
-static void match_name(char *path)
+// Windows ignores case, and macOS may store an accent apart from its letter. NULL unless it is UTF-8.
+static char *folded(const char *name)
 {
-    char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (slash == path || access(path, F_OK) == 0)
-        return;
-    if (slash)
-        *slash = '\0';
-    DIR *folder = opendir(slash ? path : ".");
-    if (slash)
-        *slash = '/';
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (strcasecmp(entry->d_name, name) == 0) {
-            memcpy(name, entry->d_name, strlen(name));
-            break;
-        }
-    }
-    if (folder)
-        closedir(folder);
+    utf8proc_uint8_t *text = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)name, 0, &text,
+                 UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
+    return (char *)text;
 }
 
-static void match_case(char *path)
+// Respells the last name of a path as its folder has it. NULL if memory ran out.
+static char *match_name(pool *memory, char *path)
 {
-    for (char *slash = path; (slash = strchr(slash, '/')); *slash++ = '/') {
-        *slash = '\0';
-        match_name(path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!*name || access(path, F_OK) == 0)
+        return path;
+    const char *here = sio_path_beside(memory, path, ".");
+    DIR *folder = here ? opendir(here) : NULL;
+    if (!folder)
+        return path;
+    char *wanted = folded(name);
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+        char *known = folded(entry->d_name);
+        found = wanted && known ? strcmp(wanted, known) == 0 : strcasecmp(name, entry->d_name) == 0;
+        path = found ? sio_format(memory, "%.*s%s", (int)(name - path), path, entry->d_name) : path;
+        free(known);
     }
-    match_name(path);
+    free(wanted);
+    closedir(folder);
+    return path;
+}
+
+static const char *match_spelling(pool *memory, const char *path)
+{
+    const char *matched = "";
+    // Past a folder that is not there, nothing can be.
+    while (matched && *path && (!*matched || access(matched, F_OK) == 0)) {
+        size_t size = 1 + strcspn(path + 1, "/");
+        char *longer = sio_format(memory, "%s%.*s", matched, (int)size, path);
+        matched = longer ? match_name(memory, longer) : NULL;
+        path += size;
+    }
+    return matched ? sio_format(memory, "%s%s", matched, path) : NULL;
 }
 
 // By its spelling alone, so that nothing outside is even looked for.
@@ -173,10 +189,15 @@ sunder_result sio_read_referred(sunder_context *context, pool *memory, const cha
     CHECK(context, allow_outside || !leaves_folder(reference),
           "it lies outside the model's folder; --allow-outside permits that");
     CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
-    char *path = sio_path_beside(memory, origin, reference);
-    TRY(ALLOCATED(path));
-    match_case(path);
-    CHECK(context, allow_outside || !links_outside(memory, origin, path),
-          "it is a link that leads outside the model's folder; --allow-outside permits that");
-    return sio_read_file(context, memory, path, contents);
+    pool scratch = {0};
+    const char *path = sio_path_beside(&scratch, origin, reference);
+    path = path && access(path, F_OK) != 0 ? match_spelling(&scratch, path) : path;
+    sunder_result result = ALLOCATED(path);
+    if (path && !allow_outside && links_outside(&scratch, origin, path))
+        result = FAIL(context, SUNDER_INVALID_DATA,
+                      "it is a link that leads outside the model's folder; --allow-outside permits that");
+    else if (path)
+        result = sio_read_file(context, memory, path, contents);
+    sio_release(&scratch);
+    return result;
 }

@@ -56,9 +56,10 @@ static sunder_result scale_scene(sunder_model *model, json_t *scene, double scal
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double scale)
 {
     const char *name;
+    bool is_baked = model->info.chunk_count;
     for (uint32_t i = 0; (name = sunder_model_get_name(model, SUNDER_MODEL_EXTENSIONS, i)); i++)
-        CHECK(context, strncmp(name, "SUNDER_", 7) != 0, "%s: it is baked; scale its source", model->path);
-    CHECK(context, !model->info.chunk_count, "%s: it is baked; scale its source", model->path);
+        is_baked |= strncmp(name, "SUNDER_", 7) == 0;
+    CHECK(context, !is_baked, "%s: it is baked; scale its source", model->path);
     // A node may be a root of several scenes, but the child of only one node.
     json_t *scenes = list_of(model, "scenes");
     CHECK(context, json_array_size(scenes) == 1,

@@ -15,7 +15,7 @@ allowed() {
     src/character) echo "base geometry rig merge" ;;
     src/world) echo "base geometry structure fracture split rig merge character snow" ;;
     backends) echo "jolt bullet conformance.h Jolt btBulletDynamicsCommon.h BulletCollision $CXX_HEADERS" ;;
-    io) echo "bake config gltf import rigged viewing.h editing.h scene.h io_tool.h sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h assimp draco" ;;
+    io) echo "bake config gltf import rigged viewing.h editing.h scene.h io_tool.h sunder/io.h jansson.h meshoptimizer.h stb_image.h stb_image_write.h utf8proc.h assimp draco" ;;
     apps/pool | apps/common) echo "" ;;
     apps/scenes) echo "common" ;;
     apps/bakery) echo "common io_tool.h" ;;

@@ -73,8 +73,10 @@ int input_error(const command *call, const char *file);
 int unwritten_report(void);
 
 // `name` is as in an `option`, or has its dashes.
-bool is_misspelt_option(const command *call, const char *name);
 int unknown_option(const command *call, const char *name);
+
+// Whether it is a letter or two from one that the verb's help lists.
+bool is_misspelt_option(const command *call, const char *name);
 
 // A name or a message with "?" for whatever a terminal might act on. It lasts until the next call.
 const char *printable(const char *text);

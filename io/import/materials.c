@@ -49,7 +49,8 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
 static sunder_result read_named_texture(loader *load, const struct aiScene *scene, const char *path,
                                         bytes *contents)
 {
-    if (read_texture(load, scene, path, contents) == SUNDER_OK)
+    sunder_result result = read_texture(load, scene, path, contents);
+    if (result == SUNDER_OK)
         return SUNDER_OK;
     json_t *text = sio_json_text(path);
     TRY(ALLOCATED(text));
@@ -58,7 +59,7 @@ static sunder_result read_named_texture(loader *load, const struct aiScene *scen
     plain = sio_format(&load->scratch, "%.*s", (int)(size - 2 * quotes), plain + quotes);
     json_decref(text);
     TRY(ALLOCATED(plain));
-    return read_texture(load, scene, plain, contents);
+    return strcmp(plain, path) == 0 ? result : read_texture(load, scene, plain, contents);
 }
 
 static sunder_result add_texture(loader *load, const struct aiScene *scene, const char *path,

@@ -65,12 +65,14 @@ test("so does a character, which convert can scale", () => {
   refused(1, /giant.glb: it is baked/, "convert", giant, "--scale", 2, "-o", scaled);
 });
 
-test("a texture is found by a path in quotes, or in Latin-1", () => {
+test("a texture is found by a path in quotes, in Latin-1, or with its accents spelt otherwise", () => {
   write("tex/Tex tures/é.tga", RED_PIXEL);
   const obj = write("tex/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
   for (const [path, encoding] of [
     ['"Tex tures\\é.tga"', "utf8"],
     ["Tex tures/é.tga", "latin1"],
+    ["Tex tures/é.tga".normalize("NFD"), "utf8"],
+    ["TEX TURES/É.TGA", "utf8"],
   ]) {
     write("tex/a.mtl", Buffer.from(`newmtl a\nmap_Kd ${path}\n`, encoding));
     const { images, missing_images } = report("info", obj);
