@@ -34,7 +34,7 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
     auto hull = make_hull(source, scale, margin);
     // With faces, Bullet finds a whole patch of contact at once and not one point each step.
     hull->initializePolyhedralFeatures();
-    // A needle or a point gets none, and Bullet would clip against one all the same.
+    // A point gets none, and Bullet would clip against one all the same.
     if (hull->getConvexPolyhedron()->m_faces.size() == 0)
         return make_hull(source, scale, margin);
     return hull;

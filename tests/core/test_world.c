@@ -277,7 +277,30 @@ TEST(transforms_are_interpolated_between_fixed_steps)
     assert_refused(sunder_world_update(the.context, yard.world, NAN), SUNDER_INVALID_ARGUMENT, "seconds");
 }
 
-RUN_IN_YARDS(YARD_CASE(an_untouched_wall_does_not_move_or_work),
+TEST(hulls_that_are_only_a_line_or_a_point_land_on_the_ground)
+{
+    const sunder_vec3 points[] = {{0, 0, 0}, {0.5f, 0, 0.5f}};
+    open_yard();
+    for (uint32_t count = 1; count <= COUNT_OF(points); count++) {
+        sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = points, .point_count = count};
+        sunder_child child = {PHYSICS(create_shape, &form), .rotation = NO_TURN, .scale = 1};
+        sunder_body_desc desc = sunder_body_desc_default();
+        desc.motion = SUNDER_MOTION_DYNAMIC;
+        desc.children = &child;
+        desc.child_count = 1;
+        desc.mass = (sunder_mass){1, .inertia = V(1, 1, 1), .axes = NO_TURN};
+        desc.state.position.y = 0.1;
+        assert_true(child.shape);
+        sunder_body_id body = PHYSICS(create_body, &desc);
+        run_steps(120);
+        assert_true(PHYSICS(get_state, body, &desc.state));
+        assert_near(desc.state.position.y, 0, 0.05);
+        PHYSICS(destroy_body, body);
+    }
+}
+
+RUN_IN_YARDS(YARD_CASE(hulls_that_are_only_a_line_or_a_point_land_on_the_ground),
+             YARD_CASE(an_untouched_wall_does_not_move_or_work),
              YARD_CASE(a_blast_throws_what_is_inside_and_all_comes_to_rest),
              YARD_CASE(new_pieces_keep_their_parents_motion_and_do_not_pop_apart),
              YARD_CASE(a_ball_that_breaks_through_goes_on_and_one_that_does_not_falls_back),
