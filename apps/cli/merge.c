@@ -16,7 +16,7 @@ static int report(const command *call, uint32_t hidden)
     const sunder_part_info *info = sunder_part_get_info(call->part);
     const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(info->skeleton);
     const sunder_physics_asset_desc none = {0}, *physics = info->physics
-                                                               ? sunder_physics_asset_get_info(info->physics)
+                                                               ? sunder_physics_asset_get_desc(info->physics)
                                                                : &none;
     uint32_t bones = 0;
     for (uint32_t i = 0; i < skeleton->bone_count; i++)

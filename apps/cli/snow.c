@@ -220,7 +220,7 @@ static sunder_result press_and_save(pressing *work, double range[2])
     if (work->given.press) {
         TRY(make_tool(work));
         TRY(fail_in(call->context, work->given.press, follow_path(work)));
-        sunder_snow_lift(work->snow, work->tool);
+        TRY(sunder_snow_lift(call->context, work->snow, work->tool));
         if (!sunder_surface_get_info(work->surface)->tile_count)
             sunder_context_warn(call->context, "the model never touched the snow; `sunder info --json` tells "
                                                "where it lies about its origin");

@@ -157,7 +157,7 @@ static void show_shape(frame *shot, sunder_context *context, const sunder_charac
 
 static void show_bodies(const costume *own, frame *shot, const sunder_character_view *view)
 {
-    const sunder_physics_asset_desc *asset = sunder_physics_asset_get_info(own->info->physics);
+    const sunder_physics_asset_desc *asset = sunder_physics_asset_get_desc(own->info->physics);
     sunder_context *context = NULL;
     sunder_context_create(NULL, &context);
     for (uint32_t i = 0; asset && i < asset->body_count; i++) {

@@ -210,9 +210,7 @@ sunder_result deed_apply(rehearsal *own, const deed *given)
                                  given->kind == DEED_DENT, NULL);
     case DEED_RELEASE:
         own->hand = (grip){0};
-        if (own->finger)
-            sunder_snow_lift(scene->snow, own->finger);
-        return SUNDER_OK;
+        return own->finger ? sunder_snow_lift(scene->context, scene->snow, own->finger) : SUNDER_OK;
     case DEED_RAGDOLL:
         return sunder_world_set_ragdoll(scene->context, scene->world, rehearsal_lead(own)->id, given->choice);
     default:

@@ -114,7 +114,7 @@ static void mesh_row(const editor *own, json_t *config, const char *file, const 
 void parts_panel(editor *own, json_t *config)
 {
     const sunder_part_info *info = sunder_part_get_info(rehearsal_lead(own->shown)->part);
-    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_info(info->physics);
+    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(info->physics);
     const char *file, *name;
     json_t *names;
     size_t id = 0;

@@ -93,7 +93,7 @@ static sunder_result fell(stage *scene, const role *own, vector velocity)
     TRY(sunder_world_set_ragdoll(scene->context, scene->world, own->id, true));
     const sunder_character_view *view = sunder_world_get_character(scene->world, own->id);
     const sunder_physics *physics = scene->physics;
-    uint32_t count = sunder_physics_asset_get_info(sunder_part_get_info(own->part)->physics)->body_count;
+    uint32_t count = sunder_physics_asset_get_desc(sunder_part_get_info(own->part)->physics)->body_count;
     for (uint32_t i = 0; i < count; i++) {
         sunder_body_state state;
         if (!view->bodies[i] || !physics->get_state(physics->self, view->bodies[i], &state))

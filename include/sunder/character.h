@@ -2,7 +2,7 @@
 /// index ranges, events and limbs. A world that it is added to poses it, and takes its limbs as debris.
 ///
 /// It serves one thread at a time, and so does a limb pool. Once it is initialised nothing here allocates,
-/// unless it has been cut or wounded: see sunder/carving.h.
+/// unless it is in a world, or has been cut or wounded: see sunder/carving.h.
 #ifndef SUNDER_CHARACTER_H
 #define SUNDER_CHARACTER_H
 
@@ -118,10 +118,10 @@ SUNDER_API bool sunder_character_is_gone(const sunder_character *character, uint
 typedef struct sunder_hit {
     uint32_t size;
     sunder_dvec3 point;
-    sunder_dvec3
-        reach;     ///< A ray goes this far from `point`. With zero, the nearest bone within `radius` is hit.
-    double radius; ///< 0.1 m by default.
-    float amount;  ///< Of health.
+    /// A ray goes this far from `point`. With zero, the nearest bone within `radius` is hit.
+    sunder_dvec3 reach;
+    double radius;    ///< 0.1 m by default.
+    float amount;     ///< Of health.
     sunder_kick kick; ///< If it severs.
 } sunder_hit;
 

@@ -38,8 +38,8 @@ typedef struct sunder_bone_rule {
     uint32_t size;
     uint32_t mode; ///< A sunder_level_mode.
     const char *bone;
-    const sunder_part *const
-        *levels; ///< An artist's, the whole one first. Without any, the leader's skin is that.
+    /// An artist's, the whole one first. Without any, the leader's skin is that.
+    const sunder_part *const *levels;
     uint32_t level_count;
     uint32_t generated_levels; ///< How many more to make from the whole one.
 
@@ -116,8 +116,8 @@ typedef struct sunder_character_asset_desc {
     float interior_color[4]; ///< Linear RGBA; dark red by default.
 
     const char *limb_profile; ///< "limb" by default.
-    const char
-        *avoidance_profile; ///< What a new limb wears first; "avoiding" by default. NULL for no such phase.
+    /// What a new limb wears first; "avoiding" by default. NULL for no such phase.
+    const char *avoidance_profile;
     /// The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s by
     /// default.
     float avoidance_seconds, avoidance_low_speed, avoidance_high_speed;

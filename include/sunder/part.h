@@ -22,7 +22,7 @@ typedef struct sunder_joint {
     sunder_matrix inverse_bind; ///< From the mesh's space to the bone's.
 } sunder_joint;
 
-/// Offsets of 3 floats for each vertex. Any of the views may be empty.
+/// Offsets of 3 floats for each vertex. Any of the views may be empty. Fixed for good.
 typedef struct sunder_morph_desc {
     const char *name;
     float weight; ///< Its default.
@@ -175,8 +175,8 @@ static inline sunder_merge_item sunder_merge_item_default(void)
 
 typedef struct sunder_merge_desc {
     uint32_t size;
-    bool clips;   ///< Copies every part's clips; those of one name unite, and the earlier leads. True by
-                  ///< default.
+    /// Copies every part's clips; those of one name unite, and the earlier leads. True by default.
+    bool clips;
     bool physics; ///< Unites the parts' physics assets. By default the result has the leader's.
     bool cloth;   ///< Carries their cloth over. By default the result has none.
 } sunder_merge_desc;

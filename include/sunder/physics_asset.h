@@ -66,7 +66,7 @@ SUNDER_API sunder_result sunder_physics_asset_create(sunder_context *context,
                                                      const sunder_physics_asset_desc *desc,
                                                      sunder_physics_asset **asset);
 SUNDER_API void sunder_physics_asset_destroy(sunder_physics_asset *asset);
-SUNDER_API const sunder_physics_asset_desc *sunder_physics_asset_get_info(const sunder_physics_asset *asset);
+SUNDER_API const sunder_physics_asset_desc *sunder_physics_asset_get_desc(const sunder_physics_asset *asset);
 
 #define SUNDER_MAX_HULL_INDICES 180
 

@@ -188,15 +188,16 @@ static inline sunder_snow_contact sunder_snow_contact_default(void)
 }
 
 /// Sweeps a deformer from where it was last pressed to `transform`. The first press, or one with `jump`,
-/// only puts it there. `contact` is initialised, or NULL. It allocates only for new tiles and a larger print
-/// than any before. If that fails, the track may be left unfinished.
+/// only puts it there. `contact` is initialised, or NULL. It allocates only for new tiles and a larger press
+/// than any before.
 SUNDER_API sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow,
                                            sunder_deformer *deformer, const sunder_transform *transform,
                                            bool jump, sunder_snow_contact *contact);
 
 /// Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next press only
 /// puts it there. Call it before destroying one that may stand in a print.
-SUNDER_API void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer);
+SUNDER_API sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow,
+                                          sunder_deformer *deformer);
 
 /// Tells what a deformer would meet at `transform`, and leaves no mark.
 SUNDER_API sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow,

@@ -31,8 +31,8 @@
 /// An index that refers to nothing.
 #define SUNDER_NONE UINT32_MAX
 
-/// A failed call leaves its cause in sunder_error_message(). It changes nothing, but for the few cases that
-/// docs/c-api.md lists.
+/// A failed call leaves its cause in sunder_error_message(). It changes nothing, unless a physics engine
+/// has already moved: see docs/c-api.md.
 typedef enum sunder_result {
     SUNDER_OK = 0,
     SUNDER_INVALID_ARGUMENT = 1, ///< A pointer, option or mesh is wrong; the message names the field.

@@ -17,6 +17,7 @@ typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_cha
 /// These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore nothing.
 /// "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and limbs.
 /// "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores everything.
+/// The struct is fixed for good.
 typedef struct sunder_profile {
     const char *name;
     uint32_t channel; ///< A sunder_channel.
@@ -25,8 +26,8 @@ typedef struct sunder_profile {
 
 /// What becomes of debris that has left the simulation.
 typedef enum sunder_afterlife {
-    SUNDER_AFTERLIFE_SCENERY =
-        0, ///< It stays where it lies, and comes back in a blast or if it loses its support.
+    /// It stays where it lies, and comes back in a blast or if it loses its support.
+    SUNDER_AFTERLIFE_SCENERY = 0,
     SUNDER_AFTERLIFE_FADE = 1, ///< It shrinks to nothing.
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
@@ -268,7 +269,8 @@ typedef struct sunder_limb_view {
 /// Each limb in turn, the oldest first, and then NULL. Valid until the next call, or until the world changes.
 SUNDER_API const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index);
 
-// Breaking things. It takes effect in the next step.
+// Breaking things. It takes effect in the next step. A hit or a blast that has split one chunk and finds no
+// memory for the next does not fail: it warns, and acts on the chunks as they are.
 
 /// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a
 /// radial, capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits,

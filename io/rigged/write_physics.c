@@ -133,7 +133,7 @@ static sunder_result write_constraint(const physics_writer *work, const sunder_b
 
 sunder_result sio_write_physics(part_writer *out)
 {
-    physics_writer work = {out, sunder_physics_asset_get_info(out->info->physics), .lists = json_object()};
+    physics_writer work = {out, sunder_physics_asset_get_desc(out->info->physics), .lists = json_object()};
     TRY(work.lists ? sio_use_extension(out->bake, BODY_EXTENSION, work.lists) : SUNDER_OUT_OF_MEMORY);
     TRY(sio_use_extension(out->bake, PHYSICS_EXTENSION,
                           json_pack("{sisIsf}", "version", RIGGED_VERSION, "iterations",

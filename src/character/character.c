@@ -87,6 +87,7 @@ void sunder_character_desc_init(sunder_character_desc *desc, size_t size)
 sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
 {
     TRY(su_check_changeable(context, character));
+    TRY(su_expect_deeds(context, character, SMALL_DEED_BYTES, 0));
     su_reset_character(context, character, seed);
     su_record_deed(character, (deed){.kind = DEED_RESET});
     return SUNDER_OK;
@@ -204,6 +205,7 @@ sunder_result sunder_character_degrade(sunder_context *context, sunder_character
     uint32_t index;
     TRY(su_check_changeable(context, character));
     TRY(su_find_levels(context, character->asset, bone, 0, &index));
+    TRY(su_expect_deeds(context, character, SMALL_DEED_BYTES, 0));
     *(changed ? changed : &(bool){0}) = su_degrade(character, index);
     return SUNDER_OK;
 }
@@ -214,6 +216,7 @@ sunder_result sunder_character_set_level(sunder_context *context, sunder_charact
     uint32_t index;
     TRY(su_check_changeable(context, character));
     TRY(su_find_levels(context, character->asset, bone, level, &index));
+    TRY(su_expect_deeds(context, character, SMALL_DEED_BYTES, 0));
     su_set_level(character, index, level);
     return SUNDER_OK;
 }

@@ -19,6 +19,8 @@ typedef struct host {
     // Some bones or skin have gone or come back.
     void (*changed)(void *self, sunder_context *context);
     void (*leave)(void *self);
+    // Makes room for so many bytes of deeds, and for taking so many limbs.
+    sunder_result (*provide)(void *self, size_t log_bytes, uint32_t limb_count);
     // Logs a deed, which `layout` writes.
     void (*record)(void *self, layout_function *layout, void *deed);
 } host;

@@ -24,6 +24,22 @@ static void code_deed(codec *stream, void *object)
         NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, self);
 }
 
+size_t su_deed_bytes(const sunder_character *self, deed planned)
+{
+    codec stream = {0};
+    planned.self = self;
+    if (self->world)
+        code_deed(&stream, &planned);
+    return SMALL_DEED_BYTES + stream.offset;
+}
+
+sunder_result su_expect_deeds(sunder_context *context, const sunder_character *self, size_t bytes,
+                              uint32_t limb_count)
+{
+    return self->world ? finish(context, self->world->provide(self->performer, bytes, limb_count))
+                       : SUNDER_OK;
+}
+
 void su_record_deed(const sunder_character *self, deed done)
 {
     done.self = self;

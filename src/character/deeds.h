@@ -23,6 +23,15 @@ typedef struct deed {
     const sunder_character *self;
 } deed;
 
+// The most that a deed takes of a log, with the head of its record. A small one is any but a sever, a scar, a
+// carving or a restore.
+size_t su_deed_bytes(const sunder_character *self, deed planned);
+#define SMALL_DEED_BYTES ((size_t)32)
+
+// Has its world, if it is in one, make room for what a call is about to do.
+sunder_result su_expect_deeds(sunder_context *context, const sunder_character *self, size_t bytes,
+                              uint32_t limb_count);
+
 // Tells its world, if it is in one: just before a sever, a scar or a carving, and just after the others.
 void su_record_deed(const sunder_character *self, deed done);
 

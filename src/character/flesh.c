@@ -46,7 +46,7 @@ static sunder_result fit_body(arena *scratch, const sunder_character_asset *asse
 static sunder_result fit_physics(sunder_context *context, arena *scratch, const sunder_character_asset *asset,
                                  flesh *self)
 {
-    sunder_physics_asset_desc desc = *sunder_physics_asset_get_info(asset->part->physics);
+    sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(asset->part->physics);
     TRY(OWN(scratch, desc.bodies, desc.body_count));
     for (uint32_t i = 0; i < desc.body_count; i++)
         TRY(fit_body(scratch, asset, self, (sunder_bone_body *)&desc.bodies[i]));

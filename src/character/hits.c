@@ -76,6 +76,8 @@ sunder_result sunder_character_hit(sunder_context *context, sunder_character *ch
     REQUIRE(context, is_in_range(hit.point) && is_in_range(hit.reach) && hit.radius >= 0 && hit.amount >= 0,
             "the hit's point and reach must be finite, and its radius and amount not negative");
     TRY(su_check_kick(context, &hit.kick));
+    size_t bytes = 2 * SMALL_DEED_BYTES + su_deed_bytes(character, (deed){DEED_SEVER, .kick = hit.kick});
+    TRY(su_expect_deeds(context, character, bytes, 1));
     if (character->world)
         character->world->pose(character->performer);
     uint32_t index = find_hit_site(character, &hit);

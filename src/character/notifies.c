@@ -1,5 +1,5 @@
 // Fires the notifies that a stretch of a clip has passed.
-#include "character/character.h"
+#include "character/deeds.h"
 
 #define MOST_PASSES 100000
 
@@ -39,6 +39,42 @@ static sunder_result find_duration(sunder_context *context, const sunder_part *p
     return SUNDER_OK;
 }
 
+// Each notify in each pass of a clip, in the order of playing.
+typedef struct programme {
+    const sunder_character_asset_desc *settings;
+    const sunder_playback *playback;
+    double duration, first_pass;
+    uint64_t length;
+} programme;
+
+// NULL unless the playback passes it.
+static const sunder_notify *notify_at(const programme *own, uint64_t index)
+{
+    const sunder_playback *playback = own->playback;
+    uint64_t place = playback->to < playback->from ? own->length - 1 - index : index,
+             pass = place / own->settings->notify_count;
+    const sunder_notify *notify = &own->settings->notifies[place % own->settings->notify_count];
+    double time = (own->first_pass + (double)pass) * own->duration +
+                  lesser(notify->time, own->duration * (1 - END_MARGIN));
+    return time >= lesser(playback->from, playback->to) && time < greater(playback->from, playback->to) &&
+                   strcmp(notify->clip, playback->clip) == 0
+               ? notify
+               : NULL;
+}
+
+static sunder_result expect_notifies(sunder_context *context, const sunder_character *self,
+                                     const programme *all)
+{
+    size_t bytes = 0;
+    uint32_t limb_count = 0;
+    for (uint64_t i = 0; self->world && !self->follows && i < all->length; i++) {
+        const sunder_notify *notify = notify_at(all, i);
+        bytes += notify ? su_deed_bytes(self, (deed){DEED_SEVER, .kick = notify->kick}) : 0;
+        limb_count += notify && notify->kind == SUNDER_NOTIFY_SEVER && limb_count < self->asset->sites.count;
+    }
+    return bytes ? su_expect_deeds(context, self, bytes, limb_count) : SUNDER_OK;
+}
+
 sunder_result sunder_character_play(sunder_context *context, sunder_character *character,
                                     const sunder_playback *playback, uint32_t *fired)
 {
@@ -48,21 +84,19 @@ sunder_result sunder_character_play(sunder_context *context, sunder_character *c
             "the playback needs a clip and finite times");
     TRY(find_duration(context, character->asset->part, playback, &duration));
     const sunder_character_asset_desc *settings = &character->asset->settings;
-    bool backwards = playback->to < playback->from;
     double low = lesser(playback->from, playback->to), high = greater(playback->from, playback->to);
     // One more each way, since rounding may put a notify on either side of a pass's end.
     double first = playback->loops ? floor(low / duration) - 1 : 0,
            passes = playback->loops ? floor(high / duration) + 2 - first : 1;
     REQUIRE(context, passes <= MOST_PASSES || !settings->notify_count,
             "the playback spans more than %d passes of its clip", MOST_PASSES);
+    programme all = {settings, playback, duration, first,
+                     settings->notify_count ? (uint64_t)passes * settings->notify_count : 0};
+    TRY(expect_notifies(context, character, &all));
     uint32_t count = 0;
-    for (uint64_t i = 0, total = settings->notify_count ? (uint64_t)passes * settings->notify_count : 0;
-         i < total; i++) {
-        uint64_t place = backwards ? total - 1 - i : i, pass = place / settings->notify_count;
-        const sunder_notify *notify = &settings->notifies[place % settings->notify_count];
-        double time = (first + (double)pass) * duration + lesser(notify->time, duration * (1 - END_MARGIN));
-        count += time >= low && time < high && strcmp(notify->clip, playback->clip) == 0 &&
-                 fire(context, character, notify);
+    for (uint64_t i = 0; i < all.length; i++) {
+        const sunder_notify *notify = notify_at(&all, i);
+        count += notify && fire(context, character, notify);
     }
     if (fired)
         *fired = count;

@@ -252,6 +252,8 @@ sunder_result sunder_character_sever(sunder_context *context, sunder_character *
     TRY(su_check_changeable(context, character));
     TRY(su_find_cut(context, character->asset, bone, &index));
     TRY(su_check_kick(context, kick = kick ? kick : &NO_KICK));
+    TRY(su_expect_deeds(context, character,
+                        su_deed_bytes(character, (deed){DEED_SEVER, index, .kick = *kick}), 1));
     bool was_there = !character->sites[index].gone;
     if (was_there && flesh_of(character))
         TRY(su_sever_flesh(context, character, index, kick));

@@ -156,7 +156,7 @@ static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, 
 sunder_result su_weigh_sites(bakery *work)
 {
     sunder_character_asset *made = work->made;
-    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_info(work->source->physics);
+    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(work->source->physics);
     dvec3_array points = {0};
     double mass = 0, volume = 1e-30;
     for (uint32_t i = 0; i < physics->body_count; i++)

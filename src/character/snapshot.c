@@ -118,6 +118,8 @@ sunder_result sunder_character_restore(sunder_context *context, sunder_character
     TRY(su_check_changeable(context, character));
     REQUIRE(context, context && snapshot, "the context or the snapshot is NULL");
     sunder_result result = su_read_character(context, character, snapshot, size, &read);
+    if (result == SUNDER_OK)
+        result = su_expect_deeds(context, character, 2 * SMALL_DEED_BYTES + size, 0);
     if (result == SUNDER_OK) {
         su_adopt_reading(context, character, &read);
         su_record_deed(character, (deed){.kind = DEED_RESTORE});

@@ -184,7 +184,7 @@ static void code_body(codec *stream, sunder_bone_body *body)
 static void code_physics(sunder_context *context, codec *stream, sunder_part *self)
 {
     sunder_physics_asset_desc desc =
-        self->physics ? *sunder_physics_asset_get_info(self->physics) : sunder_physics_asset_desc_default();
+        self->physics ? *sunder_physics_asset_get_desc(self->physics) : sunder_physics_asset_desc_default();
     CODE_COUNT(stream, desc.bodies, desc.body_count, 24);
     for (uint32_t i = 0; i < desc.body_count; i++)
         code_body(stream, (sunder_bone_body *)&desc.bodies[i]);

@@ -76,6 +76,6 @@ sunder_result sunder_part_join_physics(sunder_context *context, sunder_part *par
 {
     REQUIRE(context, context && part && part->physics,
             "sunder_part_join_physics: an argument is NULL, or the part has no physics asset");
-    joiner work = {arena_like(&context->memory), .asset = *sunder_physics_asset_get_info(part->physics)};
+    joiner work = {arena_like(&context->memory), .asset = *sunder_physics_asset_get_desc(part->physics)};
     return finish(context, release_after(&work.scratch, join(context, &work, part)));
 }

@@ -106,7 +106,7 @@ static uint64_t renumber(uint32_t bodies[2], const uint32_t *places)
 static sunder_result join_asset(physics_union *join, const sunder_part *part)
 {
     arena *memory = &join->work->scratch;
-    sunder_physics_asset_desc asset = *sunder_physics_asset_get_info(part->physics);
+    sunder_physics_asset_desc asset = *sunder_physics_asset_get_desc(part->physics);
     uint32_t *places;
     TRY(fit_asset(join, part, &asset));
     TRY(ALLOCATE(memory, places, asset.body_count));
@@ -152,7 +152,7 @@ sunder_result su_unite_physics(merger *work)
     }
     if (taken <= 1 && !join.reshaped)
         return sunder_part_set_physics(work->context, work->made, first);
-    sunder_physics_asset_desc desc = *sunder_physics_asset_get_info(first);
+    sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(first);
     desc.bodies = join.bodies.items;
     desc.body_count = join.bodies.count;
     desc.constraints = join.constraints.items;

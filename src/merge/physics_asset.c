@@ -134,7 +134,7 @@ void sunder_physics_asset_destroy(sunder_physics_asset *asset)
         su_release(&asset->memory);
 }
 
-const sunder_physics_asset_desc *sunder_physics_asset_get_info(const sunder_physics_asset *asset)
+const sunder_physics_asset_desc *sunder_physics_asset_get_desc(const sunder_physics_asset *asset)
 {
     return asset ? &asset->info : NULL;
 }

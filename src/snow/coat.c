@@ -351,13 +351,14 @@ static sunder_result flatten_levels(peg_facing *work)
     return SUNDER_OK;
 }
 
-static void hold_members(const peg_facing *work, float height, bool held)
+static sunder_result hold_members(const peg_facing *work, float height, bool held)
 {
     for (uint32_t i = 0; is_loose(work->surface) && i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
         if (work->row.ceiling[i] < height)
-            set_held(su_find_tile(&work->surface->tiles, own->x, own->y), own->x, own->y, held);
+            TRY(su_hold_texel(&work->surface->tiles, &work->snow->undo, own->x, own->y, held));
     }
+    return SUNDER_OK;
 }
 
 static sunder_result settle_coat(peg_facing *work)
@@ -408,7 +409,7 @@ static sunder_result keep_members(const peg_facing *work)
         if (fabsf(work->row.levels[i] - work->row.spare[i]) < tiles->step / 2)
             continue;
         if (!tile_has(last, own->x, own->y))
-            TRY(ALLOCATED(last = su_touch_tile(tiles, own->x, own->y)));
+            TRY(ALLOCATED(last = su_touch_tile(tiles, &work->snow->undo, own->x, own->y)));
         su_write_texel(tiles, last, own->x, own->y, (dvec2){work->row.levels[i], work->row.packing[i]});
         last->marked = box_including(last->marked, add(work->origin, apply(&back, widen(own->point))));
     }
@@ -429,15 +430,14 @@ static sunder_result press_members(peg_facing *work)
     }
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
-    hold_members(work, letting_go_height(work->surface), false);
+    TRY(hold_members(work, letting_go_height(work->surface), false));
     if (pass->kind == STROKE_LET_GO)
         return SUNDER_OK;
     TRY(pass->kind == STROKE_PRESS ? dig_and_heap_coat(work) : SUNDER_OK);
     TRY(is_loose(work->surface) || (work->has_dug && work->surface->talus < OPEN_SKY) ? settle_coat(work)
                                                                                       : SUNDER_OK);
     TRY(keep_members(work));
-    hold_members(work, work->surface->depth, true);
-    return SUNDER_OK;
+    return hold_members(work, work->surface->depth, true);
 }
 
 sunder_result su_press_coat(const stroke *pass)

@@ -203,10 +203,9 @@ static sunder_result travel(journey *trip, bool checks)
             continue;
         trip->moved |= !rests;
         plan.pass.kind = rests ? STROKE_PROBE : plan.pass.kind;
-        sunder_result result = walk_leg(trip, &plan);
+        TRY(walk_leg(trip, &plan));
         FOR_PLOTS (next, &snow->pressed)
             su_count_tiles(next->surface);
-        TRY(result);
     }
     return SUNDER_OK;
 }
@@ -232,20 +231,19 @@ static journey begin_journey(sunder_context *context, sunder_snow *snow, const s
     return trip;
 }
 
-static sunder_result make_journey(journey *trip, sunder_snow_contact *contact)
+static sunder_result make_journey(journey *trip, const sunder_snow_contact *contact)
 {
-    sunder_snow_contact found = {0};
-    TRY(su_read_sized(trip->context, "sunder_snow_contact", &found, sizeof found, contact));
-    found = (sunder_snow_contact){0};
+    sunder_snow_contact unused;
+    TRY(su_read_sized(trip->context, "sunder_snow_contact", &unused, sizeof unused, contact));
     trip->wants_contact = contact != NULL;
     TRY(trip->snow->surfaces.count > 1 ? travel(trip, true) : SUNDER_OK);
-    TRY(travel(trip, false));
-    if (!contact)
-        return SUNDER_OK;
+    return travel(trip, false);
+}
+
+static void tell_contact(const journey *trip, sunder_snow_contact *contact)
+{
     const bearing *sums = &trip->sums;
-    found.surface = sums->surface;
-    found.volume = sums->volume;
-    found.overlap = sums->overlap;
+    sunder_snow_contact found = {.surface = sums->surface, .volume = sums->volume, .overlap = sums->overlap};
     if (sums->force > 0) {
         dvec3 arm = scale(sums->arm, 1 / sums->force);
         found.area = sums->area;
@@ -257,14 +255,27 @@ static sunder_result make_journey(journey *trip, sunder_snow_contact *contact)
             tensor_add_outer(tensor_add_scaled(isotropic(0), sums->spread, 1 / sums->force), arm, -1);
     }
     su_write_sized(contact, contact->size, &found, sizeof found);
-    return SUNDER_OK;
 }
 
-// If that fails, some walls stand that would have slumped.
-static void leave_print(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
+// On a surface that it is too large for, it has no print to leave.
+static sunder_result leave_print(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
 {
     journey trip = begin_journey(NULL, snow, deformer, kind, deformer->pose, false);
-    travel(&trip, false);
+    sunder_result result = travel(&trip, false);
+    return result == SUNDER_OUT_OF_MEMORY ? result : SUNDER_OK;
+}
+
+static sunder_result keep_if_whole(sunder_context *context, sunder_snow *snow, sunder_result result)
+{
+    if (result != SUNDER_OK && (snow->undo.taken.count || snow->undo.spans.count)) {
+        su_take_back(&snow->undo);
+        for (uint32_t i = 0; i < snow->surfaces.count; i++) {
+            su_index_tiles(&snow->surfaces.items[i]->tiles);
+            su_count_tiles(snow->surfaces.items[i]);
+        }
+    }
+    su_keep_changes(&snow->undo);
+    return finish(context, result);
 }
 
 void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size)
@@ -272,13 +283,13 @@ void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size)
     su_clear_sized(contact, size);
 }
 
-void sunder_snow_lift(sunder_snow *snow, sunder_deformer *deformer)
+sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer)
 {
-    if (!deformer)
-        return;
-    if (snow && deformer->is_placed)
-        leave_print(snow, deformer, STROKE_LEAVE);
+    REQUIRE(context, snow && deformer, "sunder_snow_lift: an argument is NULL");
+    if (deformer->is_placed)
+        TRY(keep_if_whole(context, snow, leave_print(snow, deformer, STROKE_LEAVE)));
     deformer->is_placed = false;
+    return SUNDER_OK;
 }
 
 sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer,
@@ -289,12 +300,15 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
     TRY(su_check_transform(context, &to));
     jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);
     journey trip = begin_journey(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
-    TRY(finish(context, make_journey(&trip, contact)));
-    if (deformer->is_placed && jump) {
+    sunder_result result = make_journey(&trip, contact);
+    if (result == SUNDER_OK && deformer->is_placed && jump) {
         bool is_clear =
             distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale);
-        leave_print(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
+        result = leave_print(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
     }
+    TRY(keep_if_whole(context, snow, result));
+    if (contact)
+        tell_contact(&trip, contact);
     // Motion too small for a stroke adds up.
     if (trip.moved || !trip.sweeps || !snow->near.count) {
         deformer->pose = to;
@@ -312,5 +326,7 @@ sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow, cons
     transform at = *given;
     TRY(su_check_transform(context, &at));
     journey trip = begin_journey(context, snow, deformer, STROKE_PROBE, at, false);
-    return finish(context, make_journey(&trip, contact));
+    TRY(finish(context, make_journey(&trip, contact)));
+    tell_contact(&trip, contact);
+    return SUNDER_OK;
 }

@@ -108,13 +108,13 @@ void su_unpack_quilt(const quilt *own, const window *view)
     }
 }
 
-static sunder_result pack_texels(tile_store *tiles, const window *view, rect part, box marked)
+static sunder_result pack_texels(tile_store *tiles, journal *undo, const window *view, rect part, box marked)
 {
     tile *last = NULL;
     for (int32_t y = part.y; y < bottom_of(part); y++) {
         for (int32_t x = part.x; x < right_of(part); x++) {
             if (!tile_has(last, x, y)) {
-                TRY(ALLOCATED(last = su_touch_tile(tiles, x, y)));
+                TRY(ALLOCATED(last = su_touch_tile(tiles, undo, x, y)));
                 last->marked = box_union(last->marked, marked);
             }
             size_t cell = cell_of(view, x, y);
@@ -136,7 +136,8 @@ sunder_result su_pack_quilt(quilt *own, const window *view, rect changed)
         part.y -= next->y;
         box marked = {terrain_point(surface, (dvec2){part.x, part.y}),
                       terrain_point(surface, (dvec2){right_of(part), bottom_of(part)})};
-        TRY((next == own->plots.items ? su_pack_window : pack_texels)(&surface->tiles, &seen, part, marked));
+        TRY((next == own->plots.items ? su_pack_window : pack_texels)(&surface->tiles, &surface->snow->undo,
+                                                                      &seen, part, marked));
         own->peak = greater(own->peak, peak_of(surface));
     }
     return SUNDER_OK;

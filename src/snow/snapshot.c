@@ -77,7 +77,7 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile
         CODE(stream, store->falls);
         if (!su_expect(stream, rect_has(bounds, x, y) && !su_find_tile(store, x, y) && store->falls <= falls))
             break;
-        tile *made = su_touch_tile(store, x, y);
+        tile *made = su_touch_tile(store, NULL, x, y);
         TRY(ALLOCATED(made));
         code_texels(stream, made);
     }

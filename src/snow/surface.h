@@ -3,8 +3,8 @@
 #define SUNDER_SNOW_SURFACE_H
 
 #include "snow/atlas.h"
+#include "snow/journal.h"
 #include "snow/mould.h"
-#include "snow/tiles.h"
 
 // The ground under a terrain; level without heights.
 typedef struct relief {
@@ -69,6 +69,7 @@ struct sunder_snow {
     uint64_t clock;
 
     // Scratch.
+    journal undo;
     index_array near, members;
     quilt pressed;
     vec3_array points;

@@ -17,6 +17,7 @@ sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
     sunder_snow *made;
     TRY(finish(context, CREATE(context, made)));
     made->kernels = &su_snow_kernels;
+    made->undo.memory = &made->memory;
     *snow = made;
     return SUNDER_OK;
 }

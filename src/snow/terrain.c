@@ -76,12 +76,13 @@ static sunder_result keep(const furrow *work, rect changed)
     return su_pack_quilt(work->all, &work->view, changed);
 }
 
-static void hold(const furrow *work, float height, bool held)
+static sunder_result hold(const furrow *work, float height, bool held)
 {
     FOR_PLOTS (next, work->all) {
         window seen = seen_from(next, &work->view);
-        su_hold_window(&next->surface->tiles, &seen, height, held);
+        TRY(su_hold_window(&next->surface->tiles, &next->surface->snow->undo, &seen, height, held));
     }
+    return SUNDER_OK;
 }
 
 static void cover_held(const furrow *work)
@@ -211,7 +212,7 @@ static sunder_result settle_terrain(furrow *work)
             break;
     }
     if (is_loose(work->surface) && work->pass->kind == STROKE_PRESS)
-        hold(work, work->surface->depth, true);
+        TRY(hold(work, work->surface->depth, true));
     return SUNDER_OK;
 }
 
@@ -262,7 +263,7 @@ sunder_result su_press_terrain(const stroke *pass)
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
     if (is_loose(own))
-        hold(&work, letting_go_height(own), false);
+        TRY(hold(&work, letting_go_height(own), false));
     if (pass->kind != STROKE_PRESS)
         return pass->kind == STROKE_LEAVE ? settle_terrain(&work) : SUNDER_OK;
     TRY(dig_and_heap(&work));

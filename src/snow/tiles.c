@@ -1,4 +1,4 @@
-#include "snow/tiles.h"
+#include "snow/journal.h"
 
 // Levels reach four times the depth. In thin snow they reach this many metres, for the heap before a plough.
 #define LEAST_RANGE 1.0
@@ -65,7 +65,7 @@ const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
     DROP_WHERE(store->changes, i, is_empty(store->changes.items[i]));
     store->falls_told = store->falls;
     store->told = true;
-    store->era++;
+    store->era = store->era % UINT32_MAX + 1;
     *count = store->changes.count;
     return store->changes.items;
 }
@@ -94,10 +94,18 @@ void su_swap_tiles(tile_store *store, tile_store *other)
     }
 }
 
-static void unlink_tile(tile_store *store, const tile *own)
+static void index_tile(tile_store *store, tile *own)
 {
-    *(own->older ? &own->older->newer : &store->oldest) = own->newer;
-    *(own->newer ? &own->newer->older : &store->newest) = own->older;
+    *map_at(&store->places, tile_key(own->x, own->y)) = own->slot = store->all.count++;
+    store->all.items[own->slot] = own;
+}
+
+void su_index_tiles(tile_store *store)
+{
+    store->all.count = 0;
+    map_reset(store->memory, &store->places, 0);
+    for (tile *next = store->oldest; next; next = next->newer)
+        index_tile(store, next);
 }
 
 static tile *retire_oldest(tile_store *store)
@@ -125,13 +133,30 @@ void su_bury_tiles(tile_store *store, uint64_t falls)
         su_free(store->memory, retire_oldest(store));
 }
 
-static tile *make_tile(tile_store *store, int32_t x, int32_t y)
+// A new one or, in a full store, the oldest.
+static tile *find_room(tile_store *store, journal *undo)
+{
+    if (store->all.count >= store->most)
+        return su_journal_tile(undo, store->oldest) == SUNDER_OK &&
+                       su_journal_taking(undo, store, store->oldest, false) == SUNDER_OK
+                   ? retire_oldest(store)
+                   : NULL;
+    tile *made = su_allocate(store->memory, 1, sizeof *made);
+    if (!made)
+        return NULL;
+    memset(made, 0, offsetof(tile, held));
+    if (su_journal_taking(undo, store, made, true) == SUNDER_OK)
+        return made;
+    su_free(store->memory, made);
+    return NULL;
+}
+
+static tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
 {
     if (map_reserve(store->memory, &store->places, 2) != SUNDER_OK ||
         RESERVE(store->memory, &store->all, 1u) != SUNDER_OK)
         return NULL;
-    tile *made =
-        store->all.count < store->most ? su_allocate(store->memory, 1, sizeof *made) : retire_oldest(store);
+    tile *made = find_room(store, undo);
     if (!made)
         return NULL;
     made->x = aligned(x, TILE_SIDE);
@@ -145,8 +170,8 @@ static tile *make_tile(tile_store *store, int32_t x, int32_t y)
         fresh.steps[i] = (uint16_t)store->full;
     for (size_t i = 0; i < COUNT_OF(made->runs); i++)
         made->runs[i] = fresh;
-    *map_at(&store->places, tile_key(x, y)) = made->slot = store->all.count++;
-    return store->all.items[made->slot] = made;
+    index_tile(store, made);
+    return made;
 }
 
 static texel_run *run_at(const tile *own, int32_t x, int32_t y)
@@ -175,19 +200,29 @@ static void let_snow_settle(tile_store *store, tile *own)
     own->falls = store->falls;
 }
 
-tile *su_touch_tile(tile_store *store, int32_t x, int32_t y)
+// The caller tells the journal which texels it changes.
+static tile *take_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
 {
     tile *own = su_find_tile(store, x, y);
+    if (own && su_journal_taking(undo, store, own, false) != SUNDER_OK)
+        return NULL;
     if (own)
         unlink_tile(store, own);
-    else if (!(own = make_tile(store, x, y)))
+    else if (!(own = make_tile(store, undo, x, y)))
         return NULL;
-    own->older = store->newest;
-    own->newer = NULL;
-    *(own->older ? &own->older->newer : &store->oldest) = store->newest = own;
-    if (own->falls != store->falls)
-        let_snow_settle(store, own);
+    link_tile(store, own, store->newest);
+    if (own->falls == store->falls)
+        return own;
+    if (su_journal_tile(undo, own) != SUNDER_OK)
+        return NULL;
+    let_snow_settle(store, own);
     return own;
+}
+
+tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+{
+    tile *own = take_tile(store, undo, x, y);
+    return own && su_journal_tile(undo, own) == SUNDER_OK ? own : NULL;
 }
 
 dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y)
@@ -238,17 +273,32 @@ void su_unpack_window(const tile_store *store, const window *view)
     }
 }
 
-void su_hold_window(tile_store *store, const window *view, float height, bool held)
+static sunder_result hold_row(journal *undo, tile *own, int32_t y, uint64_t texels, bool held)
+{
+    uint64_t *row = &own->held[y - own->y], after = held ? *row | texels : *row & ~texels;
+    TRY(after == *row ? SUNDER_OK : su_journal_span(undo, own, row, sizeof *row));
+    *row = after;
+    return SUNDER_OK;
+}
+
+sunder_result su_hold_texel(tile_store *store, journal *undo, int32_t x, int32_t y, bool held)
+{
+    tile *own = su_find_tile(store, x, y);
+    return own ? hold_row(undo, own, y, UINT64_C(1) << (x - own->x), held) : SUNDER_OK;
+}
+
+sunder_result su_hold_window(tile_store *store, journal *undo, const window *view, float height, bool held)
 {
     FOR_TILE_PARTS (part, view->area) {
         tile *own = su_find_tile(store, part.x, part.y);
         for (int32_t y = part.y; own && y < bottom_of(part); y++) {
-            uint64_t *row = &own->held[y - own->y], under = 0;
-            for (int32_t x = part.x; (held || *row) && x < right_of(part); x++)
+            uint64_t under = 0;
+            for (int32_t x = part.x; (held || own->held[y - own->y]) && x < right_of(part); x++)
                 under |= (uint64_t)(view->ceiling[cell_of(view, x, y)] < height) << (x - own->x);
-            *row = held ? *row | under : *row & ~under;
+            TRY(hold_row(undo, own, y, under, held));
         }
     }
+    return SUNDER_OK;
 }
 
 void su_cover_held(const tile_store *store, const window *view)
@@ -262,14 +312,16 @@ void su_cover_held(const tile_store *store, const window *view)
     }
 }
 
-sunder_result su_pack_window(tile_store *store, const window *view, rect changed, box marked)
+sunder_result su_pack_window(tile_store *store, journal *undo, const window *view, rect changed, box marked)
 {
     rect whole = rect_between(aligned(changed.x, BLOCK_WIDTH), changed.y,
                               aligned(right_of(changed) + BLOCK_WIDTH - 1, BLOCK_WIDTH), bottom_of(changed));
     bool noted = false;
     FOR_TILE_PARTS (part, whole) {
-        tile *own = su_touch_tile(store, part.x, part.y);
+        tile *own = take_tile(store, undo, part.x, part.y);
         TRY(ALLOCATED(own));
+        for (int32_t x = part.x; x < right_of(part); x += BLOCK_WIDTH)
+            TRY(su_journal_span(undo, own, run_at(own, x, part.y), (size_t)part.height * sizeof(texel_run)));
         transfer job = transfer_with(store, own, view, part);
         store->kernels->pack(&job);
         own->marked = box_union(own->marked, marked);

@@ -7,10 +7,13 @@
 
 typedef struct tile {
     struct tile *older, *newer; // By when they were last pressed.
-    int32_t x, y;               // Of its first texel.
     uint32_t slot;
     uint32_t change; // Its place among the changes, if `change_era` is the store's.
-    uint64_t change_era;
+    uint32_t change_era;
+    uint16_t saved_bytes; // These two are the journal's, and 0 between presses.
+    bool is_taken;
+
+    int32_t x, y;             // Of its first texel.
     uint64_t falls;           // The store's, when its levels were last brought up to date.
     box marked;               // Holds the ground under its marks, in the surface's space.
     uint64_t held[TILE_SIDE]; // A bit for each texel that a deformer stands in, so that nothing slumps there.
@@ -33,9 +36,26 @@ typedef struct tile_store {
     uint64_t falls, falls_told;
 
     ARRAY(rect) changes;
-    uint64_t era;
-    bool told; // The changes have been handed out.
+    uint32_t era; // Never 0.
+    bool told;    // The changes have been handed out.
 } tile_store;
+
+typedef struct journal journal;
+
+static inline void unlink_tile(tile_store *store, const tile *own)
+{
+    *(own->older ? &own->older->newer : &store->oldest) = own->newer;
+    *(own->newer ? &own->newer->older : &store->newest) = own->older;
+}
+
+// With NULL for `older`, it becomes the oldest.
+static inline void link_tile(tile_store *store, tile *own, tile *older)
+{
+    tile **before = older ? &older->newer : &store->oldest;
+    own->older = older;
+    own->newer = *before;
+    *before = *(own->newer ? &own->newer->older : &store->newest) = own;
+}
 
 // `depth` is in metres.
 sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes);
@@ -55,8 +75,11 @@ static inline uint64_t whole_falls(double fallen)
 // The tile that holds a texel, or NULL.
 tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 
-// The same, made if need be, up to date, and now the newest. NULL if memory ran out.
-tile *su_touch_tile(tile_store *store, int32_t x, int32_t y);
+// The same, made if need be, up to date, and now the newest. NULL if memory ran out. `undo` may be NULL.
+tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y);
+
+// Makes `all` and `places` anew from the list, which is no longer than they have been.
+void su_index_tiles(tile_store *store);
 
 // `own` may be NULL.
 static inline bool tile_has(const tile *own, int32_t x, int32_t y)
@@ -70,11 +93,7 @@ static inline bool is_held(const tile *own, int32_t x, int32_t y)
     return own && own->held[y - own->y] >> (x - own->x) & 1;
 }
 
-static inline void set_held(tile *own, int32_t x, int32_t y, bool held)
-{
-    if (own && is_held(own, x, y) != held)
-        own->held[y - own->y] ^= UINT64_C(1) << (x - own->x);
-}
+sunder_result su_hold_texel(tile_store *store, journal *undo, int32_t x, int32_t y, bool held);
 
 // The level in texels, and the compaction. `own` is the texel's tile.
 dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y);
@@ -85,13 +104,13 @@ void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 va
 void su_unpack_window(const tile_store *store, const window *view);
 
 // Holds, or lets go of, the texels whose ceiling is below `height`.
-void su_hold_window(tile_store *store, const window *view, float height, bool held);
+sunder_result su_hold_window(tile_store *store, journal *undo, const window *view, float height, bool held);
 
 // Brings the ceiling down onto the texels that are held.
 void su_cover_held(const tile_store *store, const window *view);
 
 // Stores the part of a window that holds `changed`, and notes the change. `marked` is for the tiles.
-sunder_result su_pack_window(tile_store *store, const window *view, rect changed, box marked);
+sunder_result su_pack_window(tile_store *store, journal *undo, const window *view, rect changed, box marked);
 
 // Joins the change to the last that was noted for `near`, if there is one.
 void su_note_dirt(tile_store *store, tile *near, rect changed);

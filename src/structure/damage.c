@@ -301,6 +301,24 @@ static sunder_result strike_chunk(attack *blow)
     return SUNDER_OK;
 }
 
+// With some to spare, since growing again would copy, and so touch, what is mostly never used.
+#define RESERVE_AMPLY(memory, array, extra)                    \
+    ((array)->capacity - (array)->count >= (extra) ? SUNDER_OK \
+                                                   : RESERVE(memory, array, (extra) + (extra) / 4 + 64))
+
+sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds)
+{
+    size_t bonds = self->graph->info.bond_count + more_bonds + 1;
+    self->hits.count = 0;
+    TRY(RESERVE_AMPLY(&self->memory, &self->hits, bonds));
+    TRY(RESERVE_AMPLY(&self->memory, &self->orders, bonds));
+    if (!self->stress)
+        return SUNDER_OK;
+    // A bond may be weakened first, and then broken.
+    TRY(RESERVE_AMPLY(&self->memory, &self->stress->changes, 2 * bonds));
+    return RESERVE_AMPLY(&self->memory, &self->stress->impacts, bonds);
+}
+
 sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
                                       const sunder_damage *damage)
 {

@@ -40,16 +40,25 @@ static sunder_result harm_assembly(sunder_world *world, const piece *own, sunder
     damage = damage_within(own, damage);
     TRY(sunder_structure_damage(world->context, own->owner->structure, &damage));
     su_mark_busy(world, own->owner);
-    return world->outcome;
+    return SUNDER_OK;
 }
 
-static sunder_result harm_shape(sunder_world *world, const assembly *only, const sunder_damage *damage)
+// Chooses the pieces that it reaches, and braces them.
+static sunder_result aim_shape(sunder_world *world, const assembly *only, const sunder_damage *damage)
 {
     box reach = box_including((box){damage->point, damage->point},
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
     TRY(su_choose_pieces(world, only,
                          box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
+    for (uint32_t i = 0; i < world->chosen.count; i++)
+        if (is_breakable(world->chosen.items[i]))
+            TRY(su_brace(world, world->chosen.items[i]->owner, 0, 0));
+    return SUNDER_OK;
+}
+
+static sunder_result harm_chosen(sunder_world *world, const sunder_damage *damage)
+{
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
             TRY(harm_assembly(world, world->chosen.items[i], *damage));
@@ -120,9 +129,10 @@ sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, 
     sunder_damage given = sunder_damage_default();
     TRY(read_damage(context, world, instance, damage, &given, &part));
     begin_call(context, world);
-    return finish(context, part && given.kind > SUNDER_DAMAGE_PLANE
-                               ? harm_directly(world, part, given)
-                               : harm_shape(world, part ? part->owner : NULL, &given));
+    if (part && given.kind > SUNDER_DAMAGE_PLANE)
+        return finish(context, harm_directly(world, part, given));
+    TRY(finish(context, aim_shape(world, part ? part->owner : NULL, &given)));
+    return harm_chosen(world, &given);
 }
 
 sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world,
@@ -163,9 +173,9 @@ static sunder_result free_inside(sunder_world *world, const piece *own, sunder_d
 static sunder_result set_off(sunder_world *world, const sunder_damage *damage, double speed)
 {
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
-    TRY(su_choose_pieces(world, NULL, box_grown((box){damage->point, damage->point}, damage->radius)));
+    TRY(aim_shape(world, NULL, damage));
     TRY(su_shatter_around(world, damage));
-    TRY(harm_shape(world, NULL, damage));
+    TRY(harm_chosen(world, damage));
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
             TRY(free_inside(world, world->chosen.items[i], *damage));
@@ -267,9 +277,8 @@ sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, co
 {
     REQUIRE(context, context && world && bounds, "sunder_world_wake: an argument is NULL");
     REQUIRE(context, is_in_range(bounds->min) && is_in_range(bounds->max), "the box is not finite");
-    begin_call(context, world);
     su_disturb(world, *bounds);
-    return finish(context, world->outcome);
+    return SUNDER_OK;
 }
 
 bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,

@@ -12,8 +12,9 @@
 
 void su_mark_busy(sunder_world *world, assembly *own)
 {
-    if (own->idle_steps != NONE || NOTE(world, busy, own))
-        own->idle_steps = 0;
+    if (own->idle_steps == NONE)
+        world->busy.items[world->busy.count++] = own;
+    own->idle_steps = 0;
 }
 
 static void announce(sunder_world *world, const assembly *own, const sunder_structure_event *event,

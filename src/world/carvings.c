@@ -63,6 +63,20 @@ sunder_result su_step_carvings(sunder_context *context, const carving_array *ord
     return *done ? SUNDER_OK : sunder_job_step(context, orders->items[next].job, NULL);
 }
 
+sunder_result su_prepare_carvings(sunder_world *world, const carving_array *orders, size_t log_bytes)
+{
+    uint32_t limb_count = 0;
+    for (const carving_order *order = orders->items; order < END_OF(*orders); order++) {
+        carving *work = (carving *)order->job;
+        size_t bytes = 0;
+        if (su_look_up(world, ENTRY_CHARACTER, order->character))
+            TRY(su_prepare_carving(work, &bytes));
+        log_bytes += bytes;
+        limb_count += work->heap_count;
+    }
+    return su_provide(world, log_bytes, limb_count);
+}
+
 // The hulls of its pieces overlap, so they avoid each other at first, as they did their character.
 static void replace_by_pieces(sunder_world *world, piece *own, carving *work)
 {

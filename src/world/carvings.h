@@ -18,6 +18,8 @@ sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, co
                                 arena *memory, carving_array *orders);
 // Does one stage of the first that has any left.
 sunder_result su_step_carvings(sunder_context *context, const carving_array *orders, bool *done);
+// Makes room for applying them, and for as many more bytes of log.
+sunder_result su_prepare_carvings(sunder_world *world, const carving_array *orders, size_t log_bytes);
 // Passes over what has gone or changed meanwhile. Returns whether it cut anything.
 bool su_apply_carvings(sunder_world *world, const carving_array *orders);
 void su_end_carvings(const carving_array *orders);

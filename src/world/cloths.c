@@ -20,10 +20,8 @@ static sunder_result make_cloth_body(sunder_world *world, performer *own, const 
 {
     double size = own->view.transform.scale;
     sunder_profile profile;
-    float *masses;
+    float *masses = own->cloth_scratch, *limits = masses + cloth->vertex_count;
     TRY(su_find_profile(world->context, world, "cloth", &profile));
-    TRY(ALLOCATE(&own->memory, masses, 2 * (size_t)cloth->vertex_count));
-    float *limits = masses + cloth->vertex_count;
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         masses[i] = (float)(cloth->vertices[i].mass * square(size));
         limits[i] = (float)lesser(cloth->vertices[i].max_distance * size, 1e9);
@@ -45,7 +43,6 @@ static sunder_result make_cloth_body(sunder_world *world, performer *own, const 
                               profile.channel,
                               profile.ignores};
     *body = PHYSICS(world, create_cloth, &desc);
-    su_free(&own->memory, masses);
     REQUIRE(world->context, *body, "the physics has no room for another cloth");
     return SUNDER_OK;
 }
@@ -72,6 +69,7 @@ sunder_result su_make_cloths(sunder_world *world, performer *own)
     // Its edges take their lengths from the rest pose.
     aim_cloths(own, own->part->skeleton->info.rest_matrices);
     TRY(ALLOCATE_ZERO(&own->memory, own->cloths, info->cloth_count));
+    TRY(ALLOCATE(&own->memory, own->cloth_scratch, 2 * count));
     TRY(ALLOCATE(&own->memory, own->cloth_edge_counts, info->cloth_count));
     for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count) {
         TRY(make_cloth_body(world, own, &info->cloths[i], own->cloth_aims + first, &own->cloths[i]));

@@ -115,7 +115,7 @@ sunder_result su_make_hit_boxes(sunder_world *world, performer *own)
 {
     if (!own->part->physics)
         return SUNDER_OK;
-    const sunder_physics_asset_desc *source = sunder_physics_asset_get_info(own->part->physics);
+    const sunder_physics_asset_desc *source = sunder_physics_asset_get_desc(own->part->physics);
     TRY(ALLOCATE_ZERO(&own->memory, own->boxes, source->body_count));
     TRY(ALLOCATE_ZERO(&own->memory, own->bodies, source->body_count));
     TRY(ALLOCATE_ZERO(&own->memory, own->joints, source->constraint_count));
@@ -173,7 +173,7 @@ static bool has_same_hull(const sunder_bone_body *a, const sunder_bone_body *b)
 static bool refit_hit_boxes(sunder_world *world, performer *own)
 {
     sunder_physics_asset *latest = own->character->info.part->physics;
-    const sunder_physics_asset_desc *desc = sunder_physics_asset_get_info(latest);
+    const sunder_physics_asset_desc *desc = sunder_physics_asset_get_desc(latest);
     bool changes = false;
     for (uint32_t i = 0; latest != own->fitted && i < desc->body_count; i++) {
         if (has_same_hull(&desc->bodies[i], &own->asset.bodies[i]))

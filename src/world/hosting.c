@@ -70,6 +70,11 @@ static void leave_world(void *self)
     sunder_world_remove(NULL, own->world, own->id);
 }
 
+static sunder_result provide(void *self, size_t log_bytes, uint32_t limb_count)
+{
+    return su_provide(((performer *)self)->world, log_bytes, limb_count);
+}
+
 static void record(void *self, layout_function *layout, void *deed)
 {
     performer *own = self;
@@ -88,8 +93,8 @@ sunder_result su_prepare_to_host(sunder_world *world, performer *own)
 
 void su_begin_hosting(performer *own)
 {
-    static const host HOST = {give_pose, give_motion,  give_cloth,  give_room,
-                              host_limb, take_changes, leave_world, record};
+    static const host HOST = {give_pose,    give_motion, give_cloth, give_room, host_limb,
+                              take_changes, leave_world, provide,    record};
     own->character->world = &HOST;
     own->character->performer = own;
     own->character->follows = follows_log(own->world);

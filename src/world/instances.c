@@ -151,6 +151,7 @@ static sunder_result build_assembly(sunder_context *context, sunder_world *world
         TRY(world->outcome);
         REQUIRE(context, made->body, "the physics has no room for another body");
     }
+    TRY(RESERVE(&world->memory, &world->busy, world->assemblies.count + 1 - world->busy.count));
     if (!own->structure->info.at_rest)
         su_mark_busy(world, own);
     TRY(su_draw_apart(own));

@@ -70,6 +70,14 @@ bool su_operations_are_stale(const world_job *self)
     return false;
 }
 
+size_t su_operations_log_bytes(const world_job *self)
+{
+    size_t bytes = 0;
+    FOR_OPERATIONS (task, self)
+        bytes += su_split_record_bytes(&task->work);
+    return bytes;
+}
+
 static sunder_result prepare(sunder_context *context, world_job *self, operation *task)
 {
     sunder_world *world = self->world;
@@ -97,7 +105,7 @@ static sunder_result prepare_all(sunder_context *context, world_job *self)
         TRY(prepare(context, self, task));
         count += task->work.plan.splits.count;
     }
-    TRY(RESERVE(&self->world->memory, &self->world->busy, self->operations.count));
+    TRY(su_provide(self->world, su_operations_log_bytes(self), 0));
     return su_reserve_ids(self->world, ENTRY_INSTANCE, count);
 }
 

@@ -46,6 +46,8 @@ void su_end_operations(sunder_job *job);
 // Whether anything that it cuts has been split or removed since it began.
 bool su_operations_are_stale(const world_job *self);
 
+size_t su_operations_log_bytes(const world_job *self);
+
 // If this succeeds, committing must follow, and cannot fail.
 sunder_result su_prepare_operations(sunder_context *context, world_job *self);
 

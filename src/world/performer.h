@@ -47,6 +47,7 @@ typedef struct performer {
 
     sunder_body_id *cloths;
     uint32_t *cloth_edge_counts; // That each was made with.
+    float *cloth_scratch;        // Two for each vertex, so that a cut need not allocate.
     sunder_matrix *palette;
     sunder_vec3 *cloth_targets, *cloth_positions;
     // These two are in the world's axes and size: the targets of the last step, and how far from them it

@@ -150,6 +150,7 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
     REQUIRE(context, own->asset.body_count,
             "the character has no physics asset; sunder_part_generate_physics() makes one");
     REQUIRE(context, can_go_limp(world, own), "the physics table has no joints");
+    TRY(finish(context, su_provide(world, RECORD_HEAD_BYTES, 0)));
     su_log_ragdoll(world, own->key, ragdoll);
     su_set_ragdoll(world, own, ragdoll);
     return finish(context, world->outcome);

@@ -66,6 +66,12 @@ void su_adopt_piece(sunder_world *world, piece *own)
     own->serial = ++world->last_serial;
 }
 
+void su_add_spare_piece(sunder_world *world, piece *own)
+{
+    *own = (piece){0};
+    enlist(world, own, PIECE_SPARE);
+}
+
 void su_free_spare_pieces(sunder_world *world)
 {
     FOR_PIECES (own, world, PIECE_SPARE) {
@@ -234,8 +240,10 @@ void su_disturb(sunder_world *world, box bounds)
 {
     bounds = box_grown(bounds, LEAVING_DISTANCE);
     PHYSICS(world, wake_in, &bounds);
-    if (world->counts[PIECE_SCENERY])
-        NOTE(world, disturbed, bounds);
+    // It has room for one from the start, which can stand for any number.
+    box_list *all = &world->disturbed;
+    if (world->counts[PIECE_SCENERY] && PUSH(&world->memory, all, bounds) != SUNDER_OK)
+        all->items[all->count - 1] = box_union(all->items[all->count - 1], bounds);
 }
 
 void su_remove_piece(sunder_world *world, piece *own)

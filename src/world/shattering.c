@@ -87,11 +87,24 @@ sunder_result su_aim_split(sunder_context *context, world_job *self, assembly *o
     return su_aim_impact(context, work, shape_of(own, chunk), &impact);
 }
 
-// Carries out a job that was aimed at one chunk.
-static sunder_result split(sunder_context *context, world_job *self)
+// At worst each child has a part of each of its parent's bonds. Twice that allows for what the split itself
+// leaves to be broken and solved.
+static sunder_result brace_for_children(sunder_world *world, assembly *own, const incision *cut)
 {
-    TRY(su_prepare_operations(context, self));
+    if (!cut->pieces)
+        return su_brace(world, own, 0, 0);
+    size_t bonds = cut->pieces->bonds.count + cut->pieces->chunks.count;
+    FOR_NEIGHBOURS (next, own->structure->graph, cut->chunk)
+        bonds += cut->pieces->chunks.count + 1;
+    return su_brace(world, own, 2 * bonds, cut->pieces->chunks.count);
+}
+
+// Carries out a job that was aimed at one chunk. A blow that follows cannot run out of memory.
+static sunder_result split(sunder_context *context, world_job *self, assembly *own)
+{
     const surgery *work = &self->operations.items->work;
+    TRY(brace_for_children(self->world, own, work->incisions.items));
+    TRY(su_prepare_operations(context, self));
     if (!su_commit_operations(self))
         work->target->flags[work->incisions.items->chunk] |= CHUNK_FINAL;
     self->world->splits_left -= self->world->splits_left > 0;
@@ -103,7 +116,7 @@ static sunder_result aim_and_split(world_job *self, assembly *own, uint32_t chun
     sunder_context *context = self->world->context;
     TRY(su_aim_split(context, self, own, chunk, point, tag));
     TRY(su_step_operations(context, &self->job, 0, &self->job.done));
-    return split(context, self);
+    return split(context, self, own);
 }
 
 static sunder_result split_now(sunder_world *world, assembly *own, uint32_t chunk, dvec3 point, uint64_t tag)
@@ -126,6 +139,16 @@ sunder_result su_shatter(sunder_world *world, assembly *own, const knock *hit, u
         TRY(split_now(world, own, *chunk, hit->point, hit->tag));
         *chunk = chunk_after_split(own, *chunk, hit->point);
     }
+    return SUNDER_OK;
+}
+
+// A split cannot be taken back. So once a hit has made one, it goes on without those that fail, as it does
+// past `max_splits`.
+static sunder_result forgo_splits(const sunder_world *world, bool has_split, sunder_result result)
+{
+    if (result == SUNDER_OK || !has_split)
+        return result;
+    WARN(world->context, "a hit splits its chunks no further, for want of memory or of shapes");
     return SUNDER_OK;
 }
 
@@ -158,16 +181,18 @@ static void find_victim(const piece *own, const sunder_damage *blast, victim *ne
 
 sunder_result su_shatter_around(sunder_world *world, const sunder_damage *blast)
 {
-    while (world->splits_left) {
+    sunder_result result = SUNDER_OK;
+    const uint32_t splits_before = world->splits_left;
+    while (world->splits_left && result == SUNDER_OK) {
         victim nearest = {.distance = blast->radius};
         for (uint32_t i = 0; i < world->chosen.count; i++)
             if (world->chosen.items[i]->owner && world->chosen.items[i]->owner->splits)
                 find_victim(world->chosen.items[i], blast, &nearest);
         if (!nearest.owner)
             break;
-        TRY(split_now(world, nearest.owner, nearest.chunk, nearest.point, blast->tag));
+        result = split_now(world, nearest.owner, nearest.chunk, nearest.point, blast->tag);
     }
-    return SUNDER_OK;
+    return forgo_splits(world, world->splits_left < splits_before, result);
 }
 
 static knock shattering_knock_of(const sunder_damage *impact)
@@ -175,11 +200,13 @@ static knock shattering_knock_of(const sunder_damage *impact)
     return (knock){impact->point, length(impact->impulse), impact->duration, 0, impact->tag};
 }
 
-sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage impact)
+static sunder_result land_impact(sunder_world *world, assembly *own, sunder_damage impact, bool has_split)
 {
     knock hit = shattering_knock_of(&impact);
-    TRY(RESERVE(&world->memory, &world->pushes, 1u));
-    TRY(su_shatter(world, own, &hit, &impact.chunk));
+    const uint32_t splits_before = world->splits_left;
+    TRY(own->splits ? su_brace(world, own, 0, 0) : RESERVE(&world->memory, &world->pushes, 1u));
+    sunder_result result = su_shatter(world, own, &hit, &impact.chunk);
+    TRY(forgo_splits(world, has_split || world->splits_left < splits_before, result));
     impact.island = own->pieces[impact.chunk]->island;
     TRY(sunder_structure_damage(world->context, own->structure, &impact));
     breach hole = {0, 0};
@@ -193,6 +220,11 @@ sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage i
         own, impact.chunk, place(&space, impact.point), rotate(space.rotation, impact.impulse), hole.radius,
         0};
     return world->outcome;
+}
+
+sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage impact)
+{
+    return land_impact(world, own, impact, false);
 }
 
 typedef struct impact_job {
@@ -209,14 +241,15 @@ static sunder_result apply_impact(sunder_context *context, sunder_job *job, bool
     if (!own || !own->pieces[self->impact.chunk])
         return SUNDER_OK;
     begin_call(context, world);
-    if (self->base.operations.count) {
-        TRY(split(context, &self->base));
+    bool splits = self->base.operations.count;
+    if (splits) {
+        TRY(split(context, &self->base, own));
         self->impact.chunk = chunk_after_split(own, self->impact.chunk, self->impact.point);
         su_end_operations(job);
         self->base.operations.count = 0;
     }
     *changed = true;
-    return su_land_impact(world, own, self->impact);
+    return land_impact(world, own, self->impact, splits);
 }
 
 sunder_result su_begin_impact(sunder_context *context, sunder_world *world, assembly *own,

@@ -63,6 +63,7 @@ static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool 
     slice_job *self = (slice_job *)job;
     sunder_world *world = self->base.world;
     begin_call(context, world);
+    TRY(su_prepare_carvings(world, &self->carvings, su_operations_log_bytes(&self->base)));
     if (!su_operations_are_stale(&self->base)) {
         TRY(RESERVE(&world->memory, &world->partings, self->partings.count));
         TRY(su_prepare_operations(context, &self->base));

@@ -67,7 +67,7 @@ void su_destroy_soles(sunder_world *world, performer *own)
 void su_lift_soles(sunder_world *world, performer *own)
 {
     for (uint32_t i = 0; i < own->soles.count; i++)
-        sunder_snow_lift(world->desc.snow, own->soles.items[i].tool);
+        sunder_snow_lift(NULL, world->desc.snow, own->soles.items[i].tool);
 }
 
 void su_press_soles(sunder_world *world, performer *own)
@@ -75,7 +75,7 @@ void su_press_soles(sunder_world *world, performer *own)
     for (const sole *foot = own->soles.items; foot < END_OF(own->soles); foot++) {
         if (own->view.is_ragdoll ||
             (own->character && sunder_character_is_gone(own->character, foot->bone))) {
-            sunder_snow_lift(world->desc.snow, foot->tool);
+            attempt(world, sunder_snow_lift(world->context, world->desc.snow, foot->tool));
             continue;
         }
         transform frame = frame_in_world(own, foot->bone);

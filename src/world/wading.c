@@ -43,7 +43,7 @@ typedef struct footing {
 void su_forget_footing(sunder_world *world, piece *own)
 {
     if (own->footing) {
-        sunder_snow_lift(world->desc.snow, own->footing->tool);
+        sunder_snow_lift(NULL, world->desc.snow, own->footing->tool);
         sunder_deformer_destroy(own->footing->tool);
     }
     su_free(&world->memory, own->footing);

@@ -93,7 +93,7 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     }
     for (size_t i = 0; i < COUNT_OF(BUILT_IN_PROFILES); i++)
         TRY(PUSH(&world->memory, &world->profiles, BUILT_IN_PROFILES[i]));
-    return SUNDER_OK;
+    return RESERVE(&world->memory, &world->disturbed, 1u);
 }
 
 sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,

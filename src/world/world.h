@@ -38,7 +38,8 @@ struct sunder_world {
     uint32_t prop_counts[PIECE_STATE_COUNT];
     uint64_t last_serial;
     ARRAY(sunder_body_id) parked;
-    assembly_array busy, carried;
+    assembly_array busy; // It has room for all.
+    assembly_array carried;
     uint32_t first_turn;
     uint32_t steps_left; // In the update in progress.
     ARRAY(struct performer *) performers;
@@ -104,6 +105,13 @@ void su_refresh_world_info(sunder_world *world);
 // Fails if only its log may break things in it.
 sunder_result su_check_leads(sunder_context *context, const sunder_world *world);
 
+// provisions.c
+
+// These make room for what a call is about to do, so that it cannot fail half way. The second is for a blow
+// on an assembly, after a split that adds so many bonds and chunks.
+sunder_result su_provide(sunder_world *world, size_t log_bytes, uint32_t limb_count);
+sunder_result su_brace(sunder_world *world, assembly *own, size_t more_bonds, size_t more_chunks);
+
 // assets.c, instances.c, bonding.c
 
 // These two make an asset's shapes and destroy them. The latter needs no world if there are none.
@@ -140,6 +148,7 @@ void su_forget_recipe(const sunder_world *world, piece *own);
 
 // Takes in a piece that was made in the world's memory, in the state that it has.
 void su_adopt_piece(sunder_world *world, piece *own);
+void su_add_spare_piece(sunder_world *world, piece *own);
 void su_free_spare_pieces(sunder_world *world);
 piece *su_new_piece(sunder_world *world, assembly *owner, piece_state state);
 piece *su_new_limb_piece(sunder_world *world, loose_limb *limb);
@@ -233,10 +242,10 @@ double su_crushed_size(const assembly *own, uint32_t chunk);
 // Splits a chunk, and then the child at the point, for as long as the hit is hard enough. `chunk` follows.
 sunder_result su_shatter(sunder_world *world, assembly *own, const knock *hit, uint32_t *chunk);
 
-// Splits what a blast reaches of the world's `chosen` pieces.
+// Splits what a blast reaches of the world's `chosen` pieces. It fails only if it has split none.
 sunder_result su_shatter_around(sunder_world *world, const sunder_damage *blast);
 
-// Damages and pushes. The impact names its chunk, and is in the structure's space.
+// Splits, damages and pushes. The impact names its chunk, and is in the structure's space.
 sunder_result su_land_impact(sunder_world *world, assembly *own, sunder_damage impact);
 sunder_result su_begin_impact(sunder_context *context, sunder_world *world, assembly *own,
                               const sunder_damage *impact, sunder_job **job);

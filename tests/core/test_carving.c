@@ -91,7 +91,7 @@ static const sunder_part *body(void)
 
 static double mass_on(const char *bone)
 {
-    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_info(INFO(body())->physics);
+    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(INFO(body())->physics);
     double mass = 0;
     for (uint32_t i = 0; i < physics->body_count; i++)
         mass += !bone || strcmp(bone, physics->bodies[i].bone) == 0 ? physics->bodies[i].mass : 0;

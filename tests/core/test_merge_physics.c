@@ -3,7 +3,7 @@
 
 static const sunder_merge_desc WITH_ALL = {sizeof WITH_ALL, true, true, true};
 
-#define ASSET(part) sunder_physics_asset_get_info(INFO(part)->physics)
+#define ASSET(part) sunder_physics_asset_get_desc(INFO(part)->physics)
 
 // A capsule of 1 m on each of two bones, with a constraint between them or else an ignored pair.
 static sunder_part *with_bodies(sunder_part *part, const char *first, const char *second, float mass,

@@ -278,7 +278,7 @@ LONG_TEST(sand_ploughed_in_one_step_stays_under_the_ball_and_slumps_when_that_is
     for (int i = -25; i <= 25; i++)
         assert_true(height_at(1 + 0.01 * i, 0) < 0.352 - sqrt(0.09 - square(0.01 * i)));
     assert_true(steepest_step() > 0.02 && steepest_step() < 0.035);
-    sunder_snow_lift(field.snow, field.tool);
+    assert_int_equal(sunder_snow_lift(the.context, field.snow, field.tool), SUNDER_OK);
     assert_true(steepest_step() < 0.01 * tan(36 * PI / 180));
     press(AT(1, 0.35, 1.5));
     assert_near(height_at(1, 0.85), DEPTH, 1e-4);

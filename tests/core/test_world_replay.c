@@ -268,15 +268,18 @@ TEST(a_forged_log_is_refused_or_harmless)
     free(replay.data);
 }
 
-TEST(a_server_that_runs_out_of_memory_for_its_log_leaves_a_gap)
+TEST(a_step_that_runs_out_of_memory_for_its_log_leaves_a_gap)
 {
     tally heap = {0};
     bytes replay = {0};
     realm *server = new_realm(SUNDER_LOG_WRITE), *client = open_full(new_realm(SUNDER_LOG_FOLLOW));
     sunder_context *context = server->context = tallied_context(&heap);
     open_full(server);
+    // A blast in the air needs no memory in the step but for its record.
+    step_realm(server, 1);
+    assert_ok(sunder_world_blast(context, server->world, D(0, 20, 0), 1, 1, 0));
     heap.failing_call = heap.calls + 1;
-    assert_ok(sunder_character_degrade(context, server->figures[0], "head", NULL));
+    assert_int_equal(sunder_world_step(context, server->world), SUNDER_OUT_OF_MEMORY);
     take_log(server, &replay);
     assert_refused(follow(client, replay), SUNDER_INVALID_DATA, "missing");
     close_realm(server);
@@ -310,5 +313,5 @@ RUN_IN_YARDS(REALM_CASE(a_replay_has_the_same_hash_after_every_step),
              REALM_CASE(missing_repeated_foreign_and_cut_off_packets_are_told_apart),
              REALM_CASE(a_log_waits_for_what_is_not_added_yet_and_passes_over_what_is_removed),
              REALM_CASE(a_forged_log_is_refused_or_harmless),
-             REALM_CASE(a_server_that_runs_out_of_memory_for_its_log_leaves_a_gap),
+             REALM_CASE(a_step_that_runs_out_of_memory_for_its_log_leaves_a_gap),
              REALM_CASE(a_profiler_hears_of_every_phase_and_of_the_end))

@@ -371,7 +371,7 @@ static void check_all(const tour *own)
     const sunder_part_info *part = sunder_part_get_info(own->part);
     EXPECT(part->mesh->index_count == 72 && part->section_count == 2);
     EXPECT(part->clip_count == 1 && part->cloth_count == 1);
-    EXPECT(sunder_physics_asset_get_info(part->physics)->constraint_count == 1);
+    EXPECT(sunder_physics_asset_get_desc(part->physics)->constraint_count == 1);
 
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
     EXPECT(sunder_character_is_gone(own->character, 1) && sunder_character_is_gone(own->extra, 1));

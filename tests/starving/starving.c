@@ -15,11 +15,11 @@ enum {
     PATH_SLOTS = 1 << 20
 };
 
-// These go on from where they are. In a world, so does whatever writes to its log.
-static const char *const UNFINISHED[] = {"_update", "_press", "_job_", "_world_"};
+// A step goes on from where it is, a failed job stays so, and a hit may succeed with fewer splits.
+static const char *const UNFINISHED[] = {"_update", "_job_", "_world_step", "_world_damage", "_world_blast"};
 
 static struct {
-    bool is_on, has_world;
+    bool is_on;
     const char *call, *mistake;
     int nesting, outer_frames;
     bool forks, is_copy, has_failed, is_fed;
@@ -98,8 +98,7 @@ void begin_starving(const char *call)
         return;
     famine.call = call;
     famine.outer_frames = backtrace(frames, MOST_FRAMES);
-    famine.has_world |= strcmp(call, "sunder_world_add_character") == 0;
-    famine.forks = famine.has_world && strstr(call, "_character_");
+    famine.forks = false;
     for (size_t i = 0; i < COUNT_OF(UNFINISHED); i++)
         famine.forks |= strstr(call, UNFINISHED[i]) != NULL;
 }

@@ -157,6 +157,9 @@ export class Deformer extends Handle {
 }
 
 function liftAndDestroy(snow: Address, deformer: Address): void {
-  c.snowLift(snow, deformer);
-  c.deformerDestroy(deformer);
+  try {
+    c.snowLift(snow, deformer);
+  } finally {
+    c.deformerDestroy(deformer);
+  }
 }

@@ -125,6 +125,8 @@ sunder_result su_new_carving(sunder_context *context, sunder_result (*cut)(carvi
 // The same, with a copy of a character as it stands.
 sunder_result su_begin_carving(sunder_context *context, sunder_character *self,
                                sunder_result (*cut)(carving *), carving **made);
+// Takes the memory that its character needs to apply it, and tells what its world does.
+sunder_result su_prepare_carving(carving *work, size_t *log_bytes);
 sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound);
 
 // How a piece leaves the cut, in the model's space.

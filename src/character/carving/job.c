@@ -116,17 +116,40 @@ static const sunder_limb *cut_off(sunder_context *context, const carving *work, 
     return limb;
 }
 
+static bool still_applies(const carving *work)
+{
+    return work->target && work->target->shape_version == work->shape_version &&
+           (work->body || work->has_scar);
+}
+
+static deed deed_of(carving *work)
+{
+    return (deed){work->has_scar ? DEED_SCAR : DEED_CARVING, .wound = &work->scars[SUNDER_MAX_WOUNDS],
+                  .work = work};
+}
+
+sunder_result su_prepare_carving(carving *work, size_t *log_bytes)
+{
+    sunder_character *self = work->target;
+    *log_bytes = 0;
+    if (!still_applies(work))
+        return SUNDER_OK;
+    *log_bytes = su_deed_bytes(self, deed_of(work));
+    TRY(su_expect_harm(self));
+    return RESERVE(&self->memory, &self->harmed->offcuts, work->heap_count);
+}
+
 static sunder_result apply_carving(sunder_context *context, sunder_job *job, bool *changed)
 {
     carving *work = (carving *)job;
     sunder_character *self = work->target;
-    if (!self || self->shape_version != work->shape_version || !(work->body || work->has_scar))
+    size_t log_bytes;
+    if (!still_applies(work))
         return SUNDER_OK;
-    TRY(su_expect_harm(self));
-    TRY(RESERVE(&self->memory, &self->harmed->offcuts, work->heap_count));
+    TRY(su_prepare_carving(work, &log_bytes));
+    TRY(su_expect_deeds(context, self, log_bytes, work->heap_count));
     *changed = true;
-    su_record_deed(self, (deed){work->has_scar ? DEED_SCAR : DEED_CARVING,
-                                .wound = &work->scars[SUNDER_MAX_WOUNDS], .work = work});
+    su_record_deed(self, deed_of(work));
     if (work->has_scar) {
         su_add_scar(self, &work->scars[SUNDER_MAX_WOUNDS]);
         return SUNDER_OK;

@@ -9,6 +9,9 @@
 // A kick's velocities are stored in whole numbers of this, in metres or radians a second.
 #define KICK_UNIT (1.0 / 64)
 
+// The most that a record's head takes.
+#define RECORD_HEAD_BYTES ((size_t)16)
+
 typedef enum record_kind {
     RECORD_STEP, // Its subject is the step in which those after it happen.
     RECORD_BLAST,
@@ -80,6 +83,7 @@ void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_func
 // What the structure's last update broke.
 void su_log_breaks(sunder_world *world, const struct assembly *own);
 void su_log_splits(sunder_world *world, const struct assembly *own, const struct surgery *work);
+size_t su_split_record_bytes(const struct surgery *work);
 void su_log_removal(sunder_world *world, const struct assembly *own, uint32_t chunk);
 void su_log_kick(sunder_world *world, const struct piece *own, six velocity);
 void su_log_blast(sunder_world *world, const struct push *blast);

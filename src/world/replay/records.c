@@ -70,6 +70,13 @@ void su_log_splits(sunder_world *world, const assembly *own, const surgery *work
         su_log(world, RECORD_SPLIT, own->key, write_splits, work);
 }
 
+size_t su_split_record_bytes(const surgery *work)
+{
+    codec stream = {0};
+    write_splits(&stream, (surgery *)work);
+    return RECORD_HEAD_BYTES + stream.offset;
+}
+
 void su_code_index(codec *stream, void *index)
 {
     su_code_small(stream, index, UINT32_MAX);

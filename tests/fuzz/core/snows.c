@@ -34,7 +34,7 @@ void close_drift(drift *own)
 static void take_deformer(drift *own, const sunder_deformer_desc *desc)
 {
     if (own->deformer)
-        sunder_snow_lift(own->snow, own->deformer);
+        succeeds(sunder_snow_lift(trial, own->snow, own->deformer));
     sunder_deformer_destroy(own->deformer);
     own->deformer = NULL;
     own->made_from = *desc;
@@ -210,7 +210,7 @@ static void reload_snow(drift *own)
     size_t size = sunder_snow_snapshot_size(own->snow);
     void *snapshot = scratch(size, 1);
     if (own->deformer)
-        sunder_snow_lift(own->snow, own->deformer);
+        succeeds(sunder_snow_lift(trial, own->snow, own->deformer));
     MUST(sunder_snow_save(trial, own->snow, snapshot, size));
     INSIST(sunder_snow_restore(trial, own->snow, snapshot, size) != SUNDER_INVALID_DATA);
 }

@@ -360,11 +360,11 @@ namespace Sunder
 
         internal override void Destroy(IntPtr self) => NativeMethods.sunder_physics_asset_destroy(self);
 
-        public PhysicsAssetDesc GetInfo()
+        public PhysicsAssetDesc GetDesc()
         {
             using (var call = Call.Begin())
             {
-                return Record.Read<PhysicsAssetDesc>(NativeMethods.sunder_physics_asset_get_info(call.Read(this)));
+                return Record.Read<PhysicsAssetDesc>(NativeMethods.sunder_physics_asset_get_desc(call.Read(this)));
             }
         }
     }
@@ -1080,7 +1080,7 @@ namespace Sunder
 
         /// <summary>Sweeps a deformer from where it was last pressed to <c>transform</c>. The first press, or one
         /// with <c>jump</c>, only puts it there. <c>contact</c> is initialised, or null. It allocates only for new
-        /// tiles and a larger print than any before. If that fails, the track may be left unfinished.</summary>
+        /// tiles and a larger press than any before.</summary>
         public SnowContact Press(Deformer deformer, SunderTransform transform, bool jump = false)
         {
             using (var call = Call.Begin())
@@ -1097,7 +1097,7 @@ namespace Sunder
         {
             using (var call = Call.Begin())
             {
-                NativeMethods.sunder_snow_lift(call.Change(this), call.Change(Call.Required(deformer, nameof(deformer))));
+                call.Check(NativeMethods.sunder_snow_lift(call.Context, call.Change(this), call.Change(Call.Required(deformer, nameof(deformer)))));
             }
         }
 

@@ -40,8 +40,8 @@ namespace Sunder
         public const int Unlimited = -1;
     }
 
-    /// <summary>A failed call leaves its cause in sunder_error_message(). It changes nothing, but for the few
-    /// cases that docs/c-api.md lists.</summary>
+    /// <summary>A failed call leaves its cause in sunder_error_message(). It changes nothing, unless a physics
+    /// engine has already moved: see docs/c-api.md.</summary>
     public enum Result
     {
         Ok = 0,

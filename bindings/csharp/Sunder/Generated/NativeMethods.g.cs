@@ -259,7 +259,7 @@ namespace Sunder.Native
         public static extern void sunder_physics_asset_destroy(IntPtr asset);
 
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern RawPhysicsAssetDesc* sunder_physics_asset_get_info(IntPtr asset);
+        public static extern RawPhysicsAssetDesc* sunder_physics_asset_get_desc(IntPtr asset);
 
         /// <summary>Finds triangles for a hull, to draw or export it, among at most 32 of its points.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
@@ -710,14 +710,14 @@ namespace Sunder.Native
 
         /// <summary>Sweeps a deformer from where it was last pressed to <c>transform</c>. The first press, or one
         /// with <c>jump</c>, only puts it there. <c>contact</c> is initialised, or null. It allocates only for new
-        /// tiles and a larger print than any before. If that fails, the track may be left unfinished.</summary>
+        /// tiles and a larger press than any before.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern Result sunder_snow_press(IntPtr context, IntPtr snow, IntPtr deformer, SunderTransform* transform, byte jump, SnowContact* contact);
 
         /// <summary>Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next
         /// press only puts it there. Call it before destroying one that may stand in a print.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void sunder_snow_lift(IntPtr snow, IntPtr deformer);
+        public static extern Result sunder_snow_lift(IntPtr context, IntPtr snow, IntPtr deformer);
 
         /// <summary>Tells what a deformer would meet at <c>transform</c>, and leaves no mark.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]

@@ -674,7 +674,7 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>Offsets of 3 floats for each vertex. Any of the views may be empty.</summary>
+    /// <summary>Offsets of 3 floats for each vertex. Any of the views may be empty. Fixed for good.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawMorphDesc
     {
@@ -1454,7 +1454,7 @@ namespace Sunder.Native
     /// <summary>These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore
     /// nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and
     /// limbs. "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores
-    /// everything.</summary>
+    /// everything. The struct is fixed for good.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RawProfile
     {

@@ -2153,7 +2153,7 @@ namespace Sunder
     /// <summary>These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore
     /// nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and
     /// limbs. "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores
-    /// everything.</summary>
+    /// everything. The struct is fixed for good.</summary>
     public sealed unsafe partial class Profile : Record
     {
         public string Name;
