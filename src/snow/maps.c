@@ -37,6 +37,7 @@ static void read_part(const sunder_surface *own, shading job)
         {left, around.y, aligned(right_of(around) - left + BLOCK_WIDTH - 1, BLOCK_WIDTH), around.height},
         .levels = levels,
         .packing = packing};
+    su_prefetch_window(&own->tiles, &view);
     su_unpack_window(&own->tiles, &view);
     if (own->is_terrain)
         extend_border(&view, own->info.bounds);

@@ -1,4 +1,5 @@
 // Finds the surfaces that a deformer passes, and cuts its path over each into strokes.
+#include "base/simd.h"
 #include "snow/stroke.h"
 
 // In texels: the longest stroke where there is no rim to push along, how far a stroke's chord may stray from
@@ -296,6 +297,9 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
                                 const sunder_transform *given, bool jump, sunder_snow_contact *contact)
 {
     REQUIRE(context, snow && deformer && given, "sunder_snow_press: an argument is NULL");
+    prefetch(deformer, sizeof *deformer);
+    prefetch(deformer->shape.points.items,
+             lesser_index(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
     transform to = *given;
     TRY(su_check_transform(context, &to));
     jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);

@@ -55,9 +55,10 @@ static sunder_result open_furrow(furrow *work, rect wanted, bool draws)
     sunder_surface *own = work->surface;
     const window *view = &work->view;
     TRY(su_open_window(own->snow, &own->snow->cells[0], wanted, &work->view));
-    su_unpack_quilt(work->all, view);
+    su_prefetch_window(&own->tiles, view);
     if (draws)
         su_draw_sweep(own->snow->kernels, &work->motion, view, rect_shared(work->print, view->area));
+    su_unpack_quilt(work->all, view);
     size_t count = texels_in(view->area);
     if (work->all->has_relief)
         su_lay_quilt_ground(work->all, view, work->floor);

@@ -1,3 +1,4 @@
+#include "base/simd.h"
 #include "snow/journal.h"
 
 // Levels reach four times the depth. In thin snow they reach this many metres, for the heap before a plough.
@@ -255,6 +256,21 @@ static rect next_part(rect last, rect whole)
     int32_t x = wraps ? whole.x : right_of(last), y = wraps ? bottom_of(last) : last.y;
     return rect_between(x, y, least_of(aligned(x, TILE_SIDE) + TILE_SIDE, right_of(whole)),
                         least_of(aligned(y, TILE_SIDE) + TILE_SIDE, bottom_of(whole)));
+}
+
+void su_prefetch_window(const tile_store *store, const window *view)
+{
+    FOR_TILE_PARTS (part, view->area) {
+        const tile *own = su_find_tile(store, part.x, part.y);
+        if (!own)
+            continue;
+        prefetch(own, offsetof(tile, held));
+        // As run_at(), but without waiting for the tile's own place.
+        const texel_run *first =
+            own->runs + (uint32_t)part.x % TILE_SIDE / BLOCK_WIDTH * TILE_SIDE + (uint32_t)part.y % TILE_SIDE;
+        for (int32_t x = 0; x < part.width; x += BLOCK_WIDTH)
+            prefetch(first + x / BLOCK_WIDTH * TILE_SIDE, (size_t)part.height * sizeof *first);
+    }
 }
 
 void su_unpack_window(const tile_store *store, const window *view)

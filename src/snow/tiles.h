@@ -101,6 +101,8 @@ dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t
 // The reverse, for a tile that has just been touched. It notes the change.
 void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values);
 
+// Asks for the texels that unpacking will read, so that other work can be done meanwhile.
+void su_prefetch_window(const tile_store *store, const window *view);
 void su_unpack_window(const tile_store *store, const window *view);
 
 // Holds, or lets go of, the texels whose ceiling is below `height`.
