@@ -108,40 +108,43 @@ static char *folded(const char *name)
     return (char *)text;
 }
 
-// Respells the last name of a path as its folder has it. NULL if memory ran out.
-static char *match_name(pool *memory, char *path)
+// Respells the last name of a path as its folder has it. Returns how many of its files that could mean.
+static uint32_t match_name(pool *memory, const char **path)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!*name || access(path, F_OK) == 0)
-        return path;
-    const char *here = sio_path_beside(memory, path, ".");
+    const char *given = *path, *slash = strrchr(given, '/'), *name = slash ? slash + 1 : given;
+    if (access(given, F_OK) == 0)
+        return 1;
+    const char *here = sio_path_beside(memory, given, ".");
     DIR *folder = here ? opendir(here) : NULL;
     if (!folder)
-        return path;
+        return 0;
     char *wanted = folded(name);
-    bool found = false;
-    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+    uint32_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
         char *known = folded(entry->d_name);
-        found = wanted && known ? strcmp(wanted, known) == 0 : strcasecmp(name, entry->d_name) == 0;
-        path = found ? sio_format(memory, "%.*s%s", (int)(name - path), path, entry->d_name) : path;
+        if ((wanted && known ? strcmp(wanted, known) : strcasecmp(name, entry->d_name)) == 0 && !count++)
+            *path = sio_format(memory, "%.*s%s", (int)(name - given), given, entry->d_name);
         free(known);
     }
     free(wanted);
     closedir(folder);
-    return path;
+    return count;
 }
 
-static const char *match_spelling(pool *memory, const char *path)
+static sunder_result match_spelling(sunder_context *context, pool *memory, const char **path)
 {
-    const char *matched = "";
+    const char *matched = "", *rest = *path;
     // Past a folder that is not there, nothing can be.
-    while (matched && *path && (!*matched || access(matched, F_OK) == 0)) {
-        size_t size = 1 + strcspn(path + 1, "/");
-        char *longer = sio_format(memory, "%s%.*s", matched, (int)size, path);
-        matched = longer ? match_name(memory, longer) : NULL;
-        path += size;
+    for (uint32_t count = 1; count && *rest;) {
+        size_t size = 1 + strcspn(rest + 1, "/");
+        TRY(ALLOCATED(matched = sio_format(memory, "%s%.*s", matched, (int)size, rest)));
+        count = match_name(memory, &matched);
+        TRY(ALLOCATED(matched));
+        CHECK(context, count < 2, "it could be any of %u files whose names differ only in case or accents",
+              count);
+        rest += size;
     }
-    return matched ? sio_format(memory, "%s%s", matched, path) : NULL;
+    return ALLOCATED(*path = sio_format(memory, "%s%s", matched, rest));
 }
 
 // By its spelling alone, so that nothing outside is even looked for.
@@ -182,22 +185,27 @@ static bool links_outside(pool *memory, const char *origin, const char *path)
     return outside;
 }
 
-sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
-                                const char *reference, bool allow_outside, bytes *contents)
+static sunder_result find_referred(sunder_context *context, pool *memory, const char *origin,
+                                   const char *reference, bool allow_outside, const char **path)
 {
     CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
     CHECK(context, allow_outside || !leaves_folder(reference),
           "it lies outside the model's folder; --allow-outside permits that");
     CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
+    TRY(ALLOCATED(*path = sio_path_beside(memory, origin, reference)));
+    TRY(access(*path, F_OK) == 0 ? SUNDER_OK : match_spelling(context, memory, path));
+    CHECK(context, allow_outside || !links_outside(memory, origin, *path),
+          "it is a link that leads outside the model's folder; --allow-outside permits that");
+    return SUNDER_OK;
+}
+
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
+                                const char *reference, bool allow_outside, bytes *contents)
+{
     pool scratch = {0};
-    const char *path = sio_path_beside(&scratch, origin, reference);
-    path = path && access(path, F_OK) != 0 ? match_spelling(&scratch, path) : path;
-    sunder_result result = ALLOCATED(path);
-    if (path && !allow_outside && links_outside(&scratch, origin, path))
-        result = FAIL(context, SUNDER_INVALID_DATA,
-                      "it is a link that leads outside the model's folder; --allow-outside permits that");
-    else if (path)
-        result = sio_read_file(context, memory, path, contents);
+    const char *path;
+    sunder_result result = find_referred(context, &scratch, origin, reference, allow_outside, &path);
+    result = result == SUNDER_OK ? sio_read_file(context, memory, path, contents) : result;
     sio_release(&scratch);
     return result;
 }

@@ -80,6 +80,12 @@ test("a texture is found by a path in quotes, in Latin-1, or with its accents sp
   }
 });
 
+test("a name that could mean two files is not guessed at", () => {
+  for (const name of ["two/Data.bin", "two/DATA.bin"]) write(name, "four");
+  const gltf = write("two/a.gltf", { asset: { version: "2.0" }, buffers: [{ uri: "data.bin", byteLength: 4 }] });
+  refused(1, /data.bin.*any of 2 files/, "info", gltf);
+});
+
 test("a file from a later version is refused by name", () => {
   const later = write("later.json", { unheard_of: true, version: 2 });
   const glb = temporary("out.glb");
