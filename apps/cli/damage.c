@@ -230,7 +230,7 @@ static int harm_and_report(harming *work)
                           json_pack("{sososOsIsI}", "input", json_text(call->input), "output",
                                     json_text(call->output), "actions", work->report, "limbs",
                                     (json_int_t)work->limbs.count - pieces, "pieces", (json_int_t)pieces));
-    fprintf(stderr, "%s: %u actions, %u limbs, %u pieces\n", printable(call->output), work->deeds.count,
+    fprintf(stderr, "%s: actions %u, limbs %u, pieces %u\n", printable(call->output), work->deeds.count,
             work->limbs.count - pieces, pieces);
     return 0;
 }

@@ -199,6 +199,7 @@ typedef struct sunder_index_range {
 } sunder_index_range;
 
 /// Lists what it shows, with those of one material side by side for a multi-draw. Returns how many there are.
+/// `ranges` needs room for its asset's `max_ranges`.
 SUNDER_API uint32_t sunder_character_get_ranges(const sunder_character *character,
                                                 sunder_index_range *ranges);
 

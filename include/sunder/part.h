@@ -2,7 +2,7 @@
 /// both ways give the same posed vertices.
 ///
 /// Give a part its clips, physics asset and cloth before you share it. From then on it is immutable, and many
-/// threads may read it at once.
+/// threads may read it at once. The structs here that are neither sized nor an info are fixed for good.
 #ifndef SUNDER_PART_H
 #define SUNDER_PART_H
 
@@ -22,12 +22,12 @@ typedef struct sunder_joint {
     sunder_matrix inverse_bind; ///< From the mesh's space to the bone's.
 } sunder_joint;
 
-/// Offsets of 3 floats for each vertex. Any of the views may be empty. Fixed for good.
-typedef struct sunder_morph_desc {
+/// Offsets of 3 floats for each vertex. Any of the views may be empty.
+typedef struct sunder_morph_source {
     const char *name;
     float weight; ///< Its default.
     sunder_view positions, normals, tangents;
-} sunder_morph_desc;
+} sunder_morph_source;
 
 /// In an array, the first one's `size` is the stride.
 typedef struct sunder_skinned_mesh {
@@ -37,7 +37,7 @@ typedef struct sunder_skinned_mesh {
     uint32_t joint_count;
     /// 4 floats each, the indices too. Without any, the mesh is rigid and hangs on its first joint.
     sunder_view joint_indices[2], weights[2];
-    const sunder_morph_desc *morphs;
+    const sunder_morph_source *morphs;
     uint32_t morph_count;
     const char *name; ///< May be NULL. Meshes in a row that share one, and their joints, become one range.
 } sunder_skinned_mesh;

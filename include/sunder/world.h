@@ -40,7 +40,7 @@ typedef enum sunder_log_mode {
     SUNDER_LOG_FOLLOW = 2
 } sunder_log_mode;
 
-/// What a step is busy with.
+/// What a step is busy with. There will be no others, so an array may have SUNDER_PHASE_COUNT items.
 typedef enum sunder_phase {
     SUNDER_PHASE_NONE = 0,       ///< The step is over.
     SUNDER_PHASE_ENGINE = 1,     ///< The rigid-body engine's own step.

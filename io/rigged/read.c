@@ -113,7 +113,7 @@ static sunder_result read_morphs(reader *in, const json_t *primitive, uint32_t n
     const json_t *targets = json_object_get(primitive, "targets"),
                  *own = json_object_get(node_at(in, node), "weights");
     const json_t *weights = own ? own : json_object_get(mesh_of(in, node), "weights");
-    sunder_morph_desc *morphs;
+    sunder_morph_source *morphs;
     mesh->morph_count = (uint32_t)json_array_size(targets);
     TRY(UNFOLD(in->load, &in->load->scratch, morphs, mesh->morph_count));
     for (uint32_t i = 0, vertices = mesh->mesh->vertex_count; i < mesh->morph_count; i++) {

@@ -110,7 +110,7 @@ static sunder_result copy_geometry(merger *work, sunder_mesh *mesh, sunder_part 
                                  mesh->render_material_name ? mesh->render_material_name : ""});
 }
 
-static sunder_result copy_morph(merger *work, const sunder_mesh *mesh, sunder_morph_desc given,
+static sunder_result copy_morph(merger *work, const sunder_mesh *mesh, sunder_morph_source given,
                                 sunder_part *piece)
 {
     sunder_view *const views[3] = {&given.positions, &given.normals, &given.tangents};

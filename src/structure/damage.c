@@ -306,7 +306,7 @@ static sunder_result strike_chunk(attack *blow)
     ((array)->capacity - (array)->count >= (extra) ? SUNDER_OK \
                                                    : RESERVE(memory, array, (extra) + (extra) / 4 + 64))
 
-sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds)
+sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds, bool is_impact)
 {
     size_t bonds = self->graph->info.bond_count + more_bonds + 1;
     self->hits.count = 0;
@@ -316,7 +316,7 @@ sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds)
         return SUNDER_OK;
     // A bond may be weakened first, and then broken.
     TRY(RESERVE_AMPLY(&self->memory, &self->stress->changes, 2 * bonds));
-    return RESERVE_AMPLY(&self->memory, &self->stress->impacts, bonds);
+    return is_impact ? RESERVE_AMPLY(&self->memory, &self->stress->impacts, bonds) : SUNDER_OK;
 }
 
 sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,

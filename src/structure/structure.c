@@ -182,6 +182,7 @@ void sunder_structure_trim(sunder_structure *structure)
         state->solver = NULL;
         state->next_change = 0;
         FREE_ARRAY(memory, &state->changes);
+        FREE_ARRAY(memory, &state->impacts);
         FREE_ARRAY(memory, &state->job.overloads);
     }
     su_refresh_info(structure);

@@ -192,9 +192,9 @@ sunder_result su_check_chunk(sunder_context *context, const sunder_structure *se
 sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
                               uint32_t bond_count);
 
-// Makes room for all that a blow and any number of breaks can do, were there `more_bonds`. They then cannot
-// run out of memory.
-sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds);
+// Makes room for all that one damage to each island, and then any number of breaks, can do, were there
+// `more_bonds`. They then cannot run out of memory.
+sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds, bool is_impact);
 
 // Whether a plane passes between a bond's chunks' centres, or between its chunk's and its anchor.
 bool su_plane_parts(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond);

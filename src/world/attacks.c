@@ -43,17 +43,20 @@ static sunder_result harm_assembly(sunder_world *world, const piece *own, sunder
     return SUNDER_OK;
 }
 
-// Chooses the pieces that it reaches, and braces them.
 static sunder_result aim_shape(sunder_world *world, const assembly *only, const sunder_damage *damage)
 {
     box reach = box_including((box){damage->point, damage->point},
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    TRY(su_choose_pieces(world, only,
-                         box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius)));
+    return su_choose_pieces(
+        world, only, box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
+}
+
+static sunder_result brace_chosen(const sunder_world *world)
+{
     for (uint32_t i = 0; i < world->chosen.count; i++)
         if (is_breakable(world->chosen.items[i]))
-            TRY(su_brace(world, world->chosen.items[i]->owner, 0, 0));
+            TRY(su_reserve_damage(world->chosen.items[i]->owner->structure, 0, false));
     return SUNDER_OK;
 }
 
@@ -132,6 +135,8 @@ sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, 
     if (part && given.kind > SUNDER_DAMAGE_PLANE)
         return finish(context, harm_directly(world, part, given));
     TRY(finish(context, aim_shape(world, part ? part->owner : NULL, &given)));
+    // One structure's damage is whole or nothing by itself.
+    TRY(finish(context, world->chosen.count > 1 ? brace_chosen(world) : SUNDER_OK));
     return harm_chosen(world, &given);
 }
 
@@ -174,6 +179,7 @@ static sunder_result set_off(sunder_world *world, const sunder_damage *damage, d
 {
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
     TRY(aim_shape(world, NULL, damage));
+    TRY(brace_chosen(world));
     TRY(su_shatter_around(world, damage));
     TRY(harm_chosen(world, damage));
     for (uint32_t i = 0; i < world->chosen.count; i++)

@@ -60,7 +60,8 @@ static void take_changes(void *self, sunder_context *context)
     begin_call(context, own->world);
     su_match_hit_boxes(own->world, own);
     su_match_cloths(own->world, own);
-
+    if (own->world->outcome != SUNDER_OK)
+        WARN(context, "the physics has no room for a character's new hit boxes or cloth");
     su_refresh_world_info(own->world);
 }
 

@@ -18,5 +18,5 @@ sunder_result su_brace(sunder_world *world, assembly *own, size_t more_bonds, si
     world->ids.count = 0;
     TRY(RESERVE(&world->memory, &world->ids, own->structure->graph->info.chunk_count + more_chunks));
     TRY(RESERVE(&world->memory, &world->pushes, 1u));
-    return su_reserve_damage(own->structure, more_bonds);
+    return su_reserve_damage(own->structure, more_bonds, true);
 }

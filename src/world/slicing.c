@@ -73,7 +73,7 @@ static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool 
         world->partings.items[world->partings.count++] = self->partings.items[i];
     *changed |= su_apply_carvings(world, &self->carvings);
     su_refresh_world_info(world);
-    return world->outcome;
+    return SUNDER_OK;
 }
 
 sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *world,

@@ -40,7 +40,7 @@ sunder_part *tube_like(tube kind)
     mesh.index_count = index_count;
     sunder_skinned_mesh skin = {
         sizeof skin, &mesh, joints, 4, {{joint_indices, 0}}, .weights = {{weights, 0}}};
-    sunder_morph_desc morph = {"swell", 1, .positions = {swelling, 0}};
+    sunder_morph_source morph = {"swell", 1, .positions = {swelling, 0}};
     skin.morphs = &morph;
     skin.morph_count = kind.swells;
     sunder_part *part = NULL;

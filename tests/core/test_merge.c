@@ -163,7 +163,7 @@ static sunder_part *morphing_part(const char *first, const char *second, bool pa
     mesh.positions.data = POINTS;
     mesh.colors[0].data = painted ? COLORS : NULL;
     mesh.uvs[1].data = painted ? NULL : POINTS;
-    sunder_morph_desc morphs[2] = {{first, .positions.data = OFFSETS}, {second, .positions.data = OFFSETS}};
+    sunder_morph_source morphs[2] = {{first, .positions.data = OFFSETS}, {second, .positions.data = OFFSETS}};
     assert_ok(sunder_part_create(
         the.context, model->skeleton,
         &(sunder_skinned_mesh){sizeof(sunder_skinned_mesh), &mesh, model->joints, 1, .morphs = morphs, 2}, 1,

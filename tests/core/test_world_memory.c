@@ -184,7 +184,25 @@ TEST(a_wound_or_a_fall_is_logged_or_not_made)
     assert_int_equal(starve(carve, stride_of_long_calls()) + starve(go_limp, 1), 0);
 }
 
-RUN_IN_YARDS(REALM_CASE(damage_to_several_structures_is_done_to_all_or_none),
+TEST(the_room_that_a_hit_takes_is_given_back_at_rest)
+{
+    tally heap = {0};
+    realm *own = new_realm(SUNDER_LOG_NONE);
+    own->context = tallied_context(&heap);
+    sunder_damage tap = impact_on_wall();
+    tap.impulse = splat(0);
+    step_realm(open_full(own), 320);
+    size_t idle = heap.bytes;
+    assert_ok(sunder_world_damage(own->context, own->world, own->wall, &tap));
+    size_t taken = heap.bytes - idle;
+    step_realm(own, 320);
+    assert_true(heap.bytes < idle + taken / 5);
+    close_realm(own);
+    sunder_context_destroy(own->context);
+}
+
+RUN_IN_YARDS(REALM_CASE(the_room_that_a_hit_takes_is_given_back_at_rest),
+             REALM_CASE(damage_to_several_structures_is_done_to_all_or_none),
              REALM_CASE(a_hit_fails_before_its_first_split_or_not_at_all),
              REALM_CASE(a_blade_cuts_all_that_it_meets_or_nothing),
              REALM_CASE(a_character_is_harmed_only_if_its_world_has_room_to_follow),

@@ -3,7 +3,7 @@ using Sunder.Native;
 namespace Sunder
 {
     /// <summary>A morph target: offsets of 3 floats for each vertex. Any of them may be left out.</summary>
-    public sealed class MorphDesc
+    public sealed class MorphSource
     {
         public string Name;
         /// <summary>Its default.</summary>
@@ -21,7 +21,7 @@ namespace Sunder
         public Floats JointIndices, Weights;
         /// <summary>The fifth to eighth influences.</summary>
         public Floats MoreJointIndices, MoreWeights;
-        public MorphDesc[] Morphs;
+        public MorphSource[] Morphs;
         /// <summary>Meshes in a row that share a name, and their joints, become one range.</summary>
         public string Name;
 
@@ -39,13 +39,13 @@ namespace Sunder
             raw->Weights[0] = Mesh.Attribute(call, Weights, 4, nameof(Weights));
             raw->Weights[1] = Mesh.Attribute(call, MoreWeights, 4, nameof(MoreWeights));
             raw->MorphCount = Arrays.Length(Morphs);
-            raw->Morphs = (RawMorphDesc*)call.Allocate((long)raw->MorphCount * sizeof(RawMorphDesc));
+            raw->Morphs = (RawMorphSource*)call.Allocate((long)raw->MorphCount * sizeof(RawMorphSource));
             for (int i = 0; i < raw->MorphCount; i++)
                 raw->Morphs[i] = WriteMorph(call, Call.Required(Morphs[i], nameof(Morphs)));
             raw->Name = call.Text(Name);
         }
 
-        private RawMorphDesc WriteMorph(Call call, MorphDesc morph) => new RawMorphDesc
+        private RawMorphSource WriteMorph(Call call, MorphSource morph) => new RawMorphSource
         {
             Name = call.Text(morph.Name),
             Weight = morph.Weight,

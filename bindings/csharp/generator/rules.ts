@@ -13,7 +13,7 @@ export const RENAMED: Record<string, string | undefined> = { mass: "MassProperti
 export const RESULTS = words("island bond_state world_hit snow_sample snow_contact split");
 
 /** Structs whose classes are written by hand. */
-export const WRITTEN_RECORDS = words("mesh skinned_mesh morph_desc");
+export const WRITTEN_RECORDS = words("mesh skinned_mesh morph_source");
 
 /** Structs that have no class. */
 export const RAW_STRUCTS = words(`

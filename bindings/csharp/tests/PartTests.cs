@@ -30,7 +30,7 @@ namespace Sunder.Tests
             mesh.Joints = mesh.Joints.Concat(Block(1).Joints).ToArray();
             mesh.JointIndices = EachCorner(0, 1, 0, 0);
             mesh.Weights = EachCorner(0.75f, 0.25f, 0, 0);
-            mesh.Morphs = new[] { new MorphDesc { Name = "lean", Weight = 0.5f, Positions = EachCorner(2, 0, 0) } };
+            mesh.Morphs = new[] { new MorphSource { Name = "lean", Weight = 0.5f, Positions = EachCorner(2, 0, 0) } };
             Part part = OnSpine(mesh);
             Vector3[] skin = Skinned(part, new[] { BonePose.Identity, BonePose.At(0, 5, 0) });
             Near(2, skin.Max(vertex => vertex.y));

@@ -8,7 +8,7 @@
 const char *const BONE_NAMES[BONE_COUNT] = {"root", "upper", "lower"};
 
 // Weights follow the height of each vertex, and blend over `blend` bones' lengths.
-static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_desc *morph, double blend)
+static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_source *morph, double blend)
 {
     sunder_bone bones[BONE_COUNT];
     sunder_joint joints[BONE_COUNT];
@@ -69,8 +69,8 @@ sunder_part *make_prism(bool extras)
     mesh.indices = indices;
     mesh.index_count = COUNT_OF(indices);
     const sunder_vec3 offsets[COUNT_OF(points)] = {[4] = {0.1f, 0, 0}};
-    sunder_part *part =
-        skin_mesh(&mesh, extras ? &(sunder_morph_desc){"swell", 0.5f, .positions = {offsets, 0}} : NULL, 0.1);
+    sunder_part *part = skin_mesh(
+        &mesh, extras ? &(sunder_morph_source){"swell", 0.5f, .positions = {offsets, 0}} : NULL, 0.1);
     INSIST(part);
     if (extras)
         add_extras(part);
@@ -93,7 +93,7 @@ static void choose_cloth(sunder_part *part)
 sunder_part *choose_part(void)
 {
     sunder_mesh mesh = choose_mesh();
-    sunder_morph_desc morph = {"swell", 0, .positions = mesh.normals};
+    sunder_morph_source morph = {"swell", 0, .positions = mesh.normals};
     double blend = 0;
     VARY(morph.weight, 1);
     VARY(blend, 2);

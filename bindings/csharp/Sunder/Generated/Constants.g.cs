@@ -273,7 +273,8 @@ namespace Sunder
         Follow = 2,
     }
 
-    /// <summary>What a step is busy with.</summary>
+    /// <summary>What a step is busy with. There will be no others, so an array may have Phase.Count
+    /// items.</summary>
     public enum Phase
     {
         /// <summary>The step is over.</summary>

@@ -488,7 +488,7 @@ namespace Sunder.Native
         public static extern byte sunder_character_get_stump(IntPtr character, int bone, DVec3* position, Vec3* direction);
 
         /// <summary>Lists what it shows, with those of one material side by side for a multi-draw. Returns how many
-        /// there are.</summary>
+        /// there are. <c>ranges</c> needs room for its asset's <c>max_ranges</c>.</summary>
         [DllImport(Libraries.Core, CallingConvention = CallingConvention.Cdecl)]
         public static extern int sunder_character_get_ranges(IntPtr character, IndexRange* ranges);
 

@@ -674,9 +674,9 @@ namespace Sunder.Native
         }
     }
 
-    /// <summary>Offsets of 3 floats for each vertex. Any of the views may be empty. Fixed for good.</summary>
+    /// <summary>Offsets of 3 floats for each vertex. Any of the views may be empty.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RawMorphDesc
+    public unsafe partial struct RawMorphSource
     {
         public byte* Name;
         /// <summary>Its default.</summary>
@@ -701,7 +701,7 @@ namespace Sunder.Native
         /// <summary>4 floats each, the indices too. Without any, the mesh is rigid and hangs on its first
         /// joint.</summary>
         public RawViewArray2 Weights;
-        public RawMorphDesc* Morphs;
+        public RawMorphSource* Morphs;
         public int MorphCount;
         /// <summary>May be null. Meshes in a row that share one, and their joints, become one range.</summary>
         public byte* Name;
