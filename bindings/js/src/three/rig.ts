@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { NONE } from "../mesh.js";
 import { merge, Part, type PartData } from "../part.js";
-import type { BoneInput, JointInput, MorphOptions, SkinnedMeshInput } from "../raw/generated-types.js";
+import type { BoneInput, JointInput, MorphSourceInput, SkinnedMeshInput } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
 import { drawOf, drawsOf, floatsOf, type IndexSpan, intoPlaceOf, isSkinned, meshesBelow } from "./geometry.js";
@@ -88,7 +88,7 @@ export class Rig {
   }
 }
 
-function morphsOf({ geometry, morphTargetDictionary, morphTargetInfluences }: THREE.Mesh): MorphOptions[] {
+function morphsOf({ geometry, morphTargetDictionary, morphTargetInfluences }: THREE.Mesh): MorphSourceInput[] {
   const offsets = (name: "position" | "normal", index: number): Float32Array | undefined => {
     const target = geometry.morphAttributes[name]?.[index];
     if (!target || geometry.morphTargetsRelative) return target && floatsOf(target, 3);
