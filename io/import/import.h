@@ -32,9 +32,6 @@ sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const s
                               const json_t *made, json_t *node);
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
 
-// SUNDER_NONE if there is none.
-uint32_t sio_find_node(const sunder_model *model, const char *name);
-
 // Returns whether it is finite.
 bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16]);
 

@@ -25,12 +25,26 @@ static void add_influence(uint16_t *joints, float *weights, size_t set_stride, u
     }
 }
 
+// SUNDER_NONE if there is none.
+static uint32_t find_node(const sunder_model *model, const char *name)
+{
+    json_t *wanted = sio_json_text(name), *node;
+    uint32_t found = SUNDER_NONE;
+    size_t i;
+    json_array_foreach (list_of(model, "nodes"), i, node)
+        if (json_equal(json_object_get(node, "name"), wanted) &&
+            (found == SUNDER_NONE || json_object_get(json_array_get(list_of(model, "nodes"), found), "mesh")))
+            found = (uint32_t)i;
+    json_decref(wanted);
+    return found;
+}
+
 // The joint of a bone among those that the node's meshes have named so far.
 static sunder_result find_joint(loader *load, const struct aiBone *bone, json_t *skin, float *binds,
                                 uint32_t *joint)
 {
     const json_t *joints = json_object_get(skin, "joints");
-    uint32_t node = sio_find_node(load->model, bone->mName.data);
+    uint32_t node = find_node(load->model, bone->mName.data);
     CHECK(load->context, node != SUNDER_NONE, "bone \"%.100s\" has no node", bone->mName.data);
     for (*joint = 0; *joint < json_array_size(joints); ++*joint)
         if (json_integer_value(json_array_get(joints, *joint)) == node)
@@ -182,7 +196,7 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
 {
     json_t *animation = NULL;
     for (unsigned i = 0; i < source->mNumChannels; i++) {
-        uint32_t node = sio_find_node(load->model, source->mChannels[i]->mNodeName.data);
+        uint32_t node = find_node(load->model, source->mChannels[i]->mNodeName.data);
         if (node == SUNDER_NONE)
             continue;
         if (!animation)
@@ -197,19 +211,6 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
 }
 
 // A mesh's node may bear a bone's name, so one without a mesh goes first.
-uint32_t sio_find_node(const sunder_model *model, const char *name)
-{
-    json_t *wanted = sio_json_text(name), *node;
-    uint32_t found = SUNDER_NONE;
-    size_t i;
-    json_array_foreach (list_of(model, "nodes"), i, node)
-        if (json_equal(json_object_get(node, "name"), wanted) &&
-            (found == SUNDER_NONE || json_object_get(json_array_get(list_of(model, "nodes"), found), "mesh")))
-            found = (uint32_t)i;
-    json_decref(wanted);
-    return found;
-}
-
 bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16])
 {
     float rows[16];

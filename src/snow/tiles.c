@@ -40,7 +40,8 @@ static rect reach_of_tile(const tile *own)
     return rect_grown((rect){own->x, own->y, TILE_SIDE, TILE_SIDE}, 1);
 }
 
-void su_note_dirt(tile_store *store, tile *near, rect changed)
+// Joins the change to the last that was noted for `near`, if there is one.
+static void note_dirt(tile_store *store, tile *near, rect changed)
 {
     store->changes.count = store->told ? 0 : store->changes.count;
     store->told = false;
@@ -60,7 +61,7 @@ const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
 {
     store->changes.count = store->told ? 0 : store->changes.count;
     for (uint32_t i = 0; store->falls_told != store->falls && i < store->all.count; i++)
-        su_note_dirt(store, store->all.items[i], reach_of_tile(store->all.items[i]));
+        note_dirt(store, store->all.items[i], reach_of_tile(store->all.items[i]));
     for (uint32_t i = 0; i < store->changes.count; i++)
         store->changes.items[i] = rect_shared(store->changes.items[i], bounds);
     DROP_WHERE(store->changes, i, is_empty(store->changes.items[i]));
@@ -90,7 +91,7 @@ void su_swap_tiles(tile_store *store, tile_store *other)
         const tile_store *from = side ? other : store;
         for (uint32_t i = 0; i < from->all.count; i++) {
             from->all.items[i]->change_era = 0;
-            su_note_dirt(store, from->all.items[i], reach_of_tile(from->all.items[i]));
+            note_dirt(store, from->all.items[i], reach_of_tile(from->all.items[i]));
         }
     }
 }
@@ -112,7 +113,7 @@ void su_index_tiles(tile_store *store)
 static tile *retire_oldest(tile_store *store)
 {
     tile *own = store->oldest, *last = store->all.items[--store->all.count];
-    su_note_dirt(store, own, reach_of_tile(own));
+    note_dirt(store, own, reach_of_tile(own));
     unlink_tile(store, own);
     store->all.items[last->slot = own->slot] = last;
     *map_at(&store->places, tile_key(last->x, last->y)) = last->slot;
@@ -243,7 +244,7 @@ void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 va
     run->steps[(uint32_t)x % BLOCK_WIDTH] = steps;
     run->packs[(uint32_t)x % BLOCK_WIDTH] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
     store->peak = (float)greater(store->peak, steps);
-    su_note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
+    note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
 }
 
 #define FOR_TILE_PARTS(part, whole)                                                         \
@@ -342,7 +343,7 @@ sunder_result su_pack_window(tile_store *store, journal *undo, const window *vie
         store->kernels->pack(&job);
         own->marked = box_union(own->marked, marked);
         if (!noted)
-            su_note_dirt(store, own, rect_grown(changed, 1));
+            note_dirt(store, own, rect_grown(changed, 1));
         noted = true;
     }
     return SUNDER_OK;

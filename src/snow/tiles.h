@@ -114,8 +114,6 @@ void su_cover_held(const tile_store *store, const window *view);
 // Stores the part of a window that holds `changed`, and notes the change. `marked` is for the tiles.
 sunder_result su_pack_window(tile_store *store, journal *undo, const window *view, rect changed, box marked);
 
-// Joins the change to the last that was noted for `near`, if there is one.
-void su_note_dirt(tile_store *store, tile *near, rect changed);
 const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count);
 
 // Frees the tiles that so many falls in all have buried.

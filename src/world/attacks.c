@@ -13,7 +13,8 @@ static bool is_within(const piece *own, const box *bounds)
            boxes_meet(settled ? own->place : place_box(&own->pose, own->bounds), *bounds);
 }
 
-sunder_result su_choose_pieces(sunder_world *world, const assembly *only, box bounds)
+// Lists in `chosen` the pieces that a box reaches, of one assembly or of all. Scenery is among them.
+static sunder_result choose_pieces(sunder_world *world, const assembly *only, box bounds)
 {
     static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
     world->chosen.count = 0;
@@ -48,8 +49,8 @@ static sunder_result aim_shape(sunder_world *world, const assembly *only, const 
     box reach = box_including((box){damage->point, damage->point},
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    return su_choose_pieces(
-        world, only, box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
+    return choose_pieces(world, only,
+                         box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
 }
 
 static sunder_result brace_chosen(const sunder_world *world)
@@ -270,8 +271,8 @@ void su_give_pushes(sunder_world *world)
         if (!given->owner)
             su_log_blast(world, given);
         if (given->owner ||
-            !attempt(world, su_choose_pieces(world, NULL,
-                                             box_grown((box){given->point, given->point}, given->radius))))
+            !attempt(world,
+                     choose_pieces(world, NULL, box_grown((box){given->point, given->point}, given->radius))))
             continue;
         for (uint32_t k = 0; k < world->chosen.count; k++)
             throw_piece(world, given, world->chosen.items[k]);

@@ -285,8 +285,6 @@ void su_follow_carriers(sunder_world *world);
 
 // impacts.c, burdens.c, attacks.c, debris.c
 
-// Lists in `chosen` the pieces that a box reaches, of one assembly or of all. Scenery is among them.
-sunder_result su_choose_pieces(sunder_world *world, const assembly *only, box bounds);
 void su_take_impacts(sunder_world *world, const sunder_contact *contacts, uint32_t count);
 void su_follow_through(sunder_world *world);
 
