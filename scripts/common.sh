@@ -90,6 +90,7 @@ conda_tool() { type -P micromamba mamba conda | head -n 1 || true; }
 
 # conda_install NAME PACKAGE puts it in .cache/NAME, or leaves nothing there.
 conda_install() {
+    install_packages ca-certificates
     say "Installing $2 from conda-forge into .cache/$1"
     "$(conda_tool)" create -y -q -p "$root/.cache/$1" --override-channels -c conda-forge "$2" >&2 && return
     rm -rf "$root/.cache/$1"
