@@ -22,7 +22,10 @@ typedef struct bulk {
     double mass;
 } bulk;
 
-// Its mass is left as its volume.
+bool su_bulk_is_sound(const bulk *own);
+
+// Its mass is left as its volume. It is empty if the points are too far out, as they are for a bone that is
+// scaled to almost nothing.
 sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made);
 void su_code_bulk(codec *stream, bulk *own);
 

@@ -86,10 +86,7 @@ void su_code_bulk(codec *stream, bulk *own)
     CODE(stream, shell->volume);
     for (uint32_t i = 0; i < shell->index_count; i++)
         su_expect(stream, shell->indices[i] < shell->vertex_count);
-    for (uint32_t i = 0; i < shell->vertex_count; i++)
-        su_expect(stream, is_in_range(widen(shell->vertices[i])));
-    su_expect(stream, is_in_range(own->centre) && tensor_is_finite(own->spread) && isfinite(shell->volume) &&
-                          (own->mass == 0 || is_positive(own->mass)));
+    su_expect(stream, su_bulk_is_sound(own));
 }
 
 static bool is_valid_site(const sunder_character_asset *self, uint32_t index)

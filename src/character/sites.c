@@ -114,6 +114,15 @@ sunder_result su_choose_sites(bakery *work)
     return list_sites(&land, above);
 }
 
+bool su_bulk_is_sound(const bulk *own)
+{
+    for (uint32_t i = 0; i < own->shell.vertex_count; i++)
+        if (!is_in_range(widen(own->shell.vertices[i])))
+            return false;
+    return is_in_range(own->centre) && tensor_is_finite(own->spread) && isfinite(own->shell.volume) &&
+           (own->mass == 0 || is_positive(own->mass));
+}
+
 sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made)
 {
     TRY(su_solid_hull(builder, points, count, &made->shell));
@@ -127,6 +136,8 @@ sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32
     made->spread =
         tensor_add_scaled(isotropic(0), central_moments(sum), sum.measure > 0 ? 1 / sum.measure : 0);
     made->mass = greater(sum.measure, 0);
+    if (!su_bulk_is_sound(made))
+        *made = (bulk){0};
     return SUNDER_OK;
 }
 

@@ -439,6 +439,25 @@ TEST(a_job_and_a_snapshot_give_the_same_bits_as_a_direct_cut)
     free(after);
 }
 
+TEST(a_cut_through_a_bone_scaled_to_almost_nothing_can_be_restored)
+{
+    for (int exponent = 0; exponent < 50; exponent += 4) {
+        size_t size;
+        transform here = HERE;
+        begin();
+        bend(0, HERE, 0);
+        puppet.matrices[2].columns[0][0] = powf(10, (float)-exponent);
+        assert_ok(sunder_character_set_pose(the.context, puppet.character, &here, puppet.matrices, NULL, 0));
+        wound(ball_at(D(0, 2.15, 0.1), 0.03, false));
+        wound(ball_at(D(0, 2.05, -0.1), 0.03, true));
+        assert_true(slice(blade_at(D(0, 2.3, 0), D(0, 1, 0), 0)));
+        void *saved = snapshot(&size);
+        assert_ok(sunder_character_restore(the.context, puppet.character, saved, size));
+        assert_state(saved, size);
+        free(saved);
+    }
+}
+
 TEST(a_cut_that_runs_out_of_memory_changes_nothing)
 {
     tally counts = {0};
@@ -479,4 +498,5 @@ RUN_WITH_PUPPETS(PUPPET_CASE(a_slanted_plane_leaves_the_root_side_and_caps_both)
                  PUPPET_CASE(a_listed_wound_severs_anywhere_along_a_bone),
                  PUPPET_CASE(a_wound_does_not_join_limbs_that_the_pose_has_pushed_into_each_other),
                  PUPPET_CASE(a_job_and_a_snapshot_give_the_same_bits_as_a_direct_cut),
+                 PUPPET_CASE(a_cut_through_a_bone_scaled_to_almost_nothing_can_be_restored),
                  PUPPET_CASE(a_cut_that_runs_out_of_memory_changes_nothing))
