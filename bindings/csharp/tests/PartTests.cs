@@ -68,7 +68,7 @@ namespace Sunder.Tests
             Part body = OnSpine(Block(0), Block(1));
             That(body.Physics == null, "it has physics already");
             body.GeneratePhysics(80);
-            PhysicsAssetDesc desc = new PhysicsAsset(body.Physics.GetInfo()).GetInfo();
+            PhysicsAssetDesc desc = new PhysicsAsset(body.Physics.GetDesc()).GetDesc();
             Same(new[] { "trunk", "tête" }, desc.Bodies.Select(one => one.Bone));
             Near(80, desc.Bodies.Sum(one => one.Mass), 0.01);
         }
