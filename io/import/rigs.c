@@ -25,7 +25,7 @@ static void add_influence(uint16_t *joints, float *weights, size_t set_stride, u
     }
 }
 
-// SUNDER_NONE if there is none.
+// SUNDER_NONE if there is none. A mesh's node may bear a bone's name, so one without a mesh goes first.
 static uint32_t find_node(const sunder_model *model, const char *name)
 {
     json_t *wanted = sio_json_text(name), *node;
@@ -210,7 +210,6 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
     return SUNDER_OK;
 }
 
-// A mesh's node may bear a bone's name, so one without a mesh goes first.
 bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16])
 {
     float rows[16];

@@ -176,9 +176,11 @@ static tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
     return made;
 }
 
+// It does not read the tile, which a prefetch would have to wait for.
 static texel_run *run_at(const tile *own, int32_t x, int32_t y)
 {
-    return (texel_run *)own->runs + (size_t)(x - own->x) / BLOCK_WIDTH * TILE_SIDE + (y - own->y);
+    return (texel_run *)own->runs + (size_t)((uint32_t)x % TILE_SIDE) / BLOCK_WIDTH * TILE_SIDE +
+           (uint32_t)y % TILE_SIDE;
 }
 
 static transfer transfer_with(const tile_store *store, const tile *own, const window *view, rect part)
@@ -266,11 +268,8 @@ void su_prefetch_window(const tile_store *store, const window *view)
         if (!own)
             continue;
         prefetch(own, offsetof(tile, held));
-        // As run_at(), but without waiting for the tile's own place.
-        const texel_run *first =
-            own->runs + (uint32_t)part.x % TILE_SIDE / BLOCK_WIDTH * TILE_SIDE + (uint32_t)part.y % TILE_SIDE;
-        for (int32_t x = 0; x < part.width; x += BLOCK_WIDTH)
-            prefetch(first + x / BLOCK_WIDTH * TILE_SIDE, (size_t)part.height * sizeof *first);
+        for (int32_t x = part.x; x < right_of(part); x += BLOCK_WIDTH)
+            prefetch(run_at(own, x, part.y), (size_t)part.height * sizeof(texel_run));
     }
 }
 

@@ -125,7 +125,7 @@ sunder_result su_new_carving(sunder_context *context, sunder_result (*cut)(carvi
 // The same, with a copy of a character as it stands.
 sunder_result su_begin_carving(sunder_context *context, sunder_character *self,
                                sunder_result (*cut)(carving *), carving **made);
-// Takes the memory that its character needs to apply it, and tells what its world does.
+// Takes the memory that its character needs to apply it, and tells how much log it will take.
 sunder_result su_prepare_carving(carving *work, size_t *log_bytes);
 sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound);
 
