@@ -168,6 +168,8 @@ class backend final : btActionInterface
     void note_controller(btCollisionObject *mover);
     void note_suspension(btRigidBody *chassis);
     void note_contactless();
+    void reveal_to_wheels();
+    void hide_from_wheels(const btRigidBody &vehicle);
     void for_each_in(const btVector3 &low, const btVector3 &high,
                      const std::function<void(btCollisionObject *)> &visit) const;
     static void listen_for_contacts();
@@ -204,7 +206,7 @@ class backend final : btActionInterface
     float expected_speed = 0;
     std::vector<sunder_contact> contacts;
     std::vector<sunder_ray_hit> ray_hits, nearer_hits;
-    std::vector<sunder_body_id> found_bodies;
+    std::vector<sunder_body_id> found_bodies, hidden_from_wheels;
 };
 
 } // namespace sunder::bullet

@@ -192,6 +192,7 @@ void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
     for (int i = 0; i < world->getDispatcher()->getNumManifolds(); i++)
         note_contact(*world->getDispatcher()->getManifoldByIndexInternal(i));
     note_contactless();
+    reveal_to_wheels();
     btAlignedObjectArray<btRigidBody *> &moving = world->getNonStaticRigidBodies();
     for (int i = 0; i < moving.size(); i++) {
         body *known = moving[i]->isActive() ? own_body(moving[i]) : nullptr;
@@ -207,6 +208,9 @@ void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
         }
         remember(*moving[i]);
     }
+    for (int i = 0; i < moving.size(); i++)
+        if (moving[i]->isActive() && !own_body(moving[i]))
+            hide_from_wheels(*moving[i]);
 }
 
 } // namespace sunder::bullet

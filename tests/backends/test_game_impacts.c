@@ -69,13 +69,12 @@ TEST(a_car_keeps_its_speed_through_a_pane_and_a_kinematic_one_breaks_it_too)
 {
     for (int i = 0; i < 8; i++) {
         open_level();
-        add_panel("glass", D(between(1, 3), between(1.2, 2.5), between(0.004, 0.006)), chunks_between(1, 300),
+        add_panel("glass", D(between(1, 3), between(1.2, 2.5), between(0.004, 0.006)), chunks_between(i < 4 ? 1 : 20, i < 4 ? 20 : 300),
                   ALL_SIDES);
         sunder_body_id car =
             i % 2 ? add_car(0, 50 * KMH, 1500)
                   : add_body(GAME_BOX, D(0.9, 0.55, 2.1), D(0, 0.85, 2.6), D(0, 0, -50 * KMH), 0);
-        // On Bullet, only until its wheels come to the shards, which they take for the ground.
-        run_steps(strcmp(yard.backend, "bullet") == 0 && i % 2 ? 6 : 20);
+        run_steps(40);
         assert_true(yard.freed_mass > 5 && -state_of(car).velocity.z > 0.95 * 50 * KMH);
     }
 }
