@@ -88,6 +88,20 @@ struct seam_probe {
         ends[1] = -REACH * (way + sine / 2 * normal);
         return sine > FLATTEST;
     }
+
+    // A ball that lands sinks in deeply, and the edges of the children around it would throw it aside. There
+    // the material lies ahead of the contact, along the unit vector `ahead`. The ray stays inside the ball,
+    // so the contact that is nearest to its centre is always kept.
+    static constexpr float LEAST_LANDING_SPEED = 2, LEAST_LANDING_RADIUS = 0.1f;
+
+    template <class Vector>
+    static bool aim_landing(const Vector &normal, const Vector &ahead, float closing_speed, float radius,
+                            float depth, Vector ends[2])
+    {
+        ends[0] = REACH * normal;
+        ends[1] = REACH * (ahead + REACH / radius * normal);
+        return closing_speed > LEAST_LANDING_SPEED && radius >= LEAST_LANDING_RADIUS && depth < radius / 2;
+    }
 };
 
 // What a body collides with.

@@ -377,10 +377,15 @@ void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
     const auto *object = object_of<btCollisionObject>(other);
     target.ignored.erase(std::remove(target.ignored.begin(), target.ignored.end(), object),
                          target.ignored.end());
+    btCollisionObject *present = present_object(other);
+    // Bullet's character controller asks only the masks.
+    if (btBroadphaseProxy *proxy = target.getBroadphaseProxy(); proxy && !ignored)
+        proxy->m_collisionFilterMask |= btBroadphaseProxy::CharacterFilter;
+    else if (proxy && present && is_controller(*present))
+        proxy->m_collisionFilterMask &= ~btBroadphaseProxy::CharacterFilter;
     if (!ignored)
         return;
     target.ignored.push_back(object);
-    btCollisionObject *present = present_object(other);
     btOverlappingPairCache *pairs = world->getPairCache();
     if (btBroadphasePair *pair =
             present ? pairs->findPair(target.getBroadphaseHandle(), present->getBroadphaseHandle()) : nullptr)

@@ -13,12 +13,14 @@ constexpr btScalar EDGE_CLEARANCE = 1;
 
 ContactAddedCallback game_callback;
 
-bool is_ball(const btCollisionShape &shape)
+// Of a sphere or a capsule, and 0 for any other shape.
+btScalar ball_radius(const btCollisionShape &shape)
 {
-    return (shape.getShapeType() == SPHERE_SHAPE_PROXYTYPE &&
-            static_cast<const btSphereShape &>(shape).getRadius() >= seam_probe::LEAST_RADIUS) ||
-           (shape.getShapeType() == CAPSULE_SHAPE_PROXYTYPE &&
-            static_cast<const btCapsuleShape &>(shape).getRadius() >= seam_probe::LEAST_RADIUS);
+    if (shape.getShapeType() == SPHERE_SHAPE_PROXYTYPE)
+        return static_cast<const btSphereShape &>(shape).getRadius();
+    return shape.getShapeType() == CAPSULE_SHAPE_PROXYTYPE
+               ? static_cast<const btCapsuleShape &>(shape).getRadius()
+               : 0;
 }
 
 // Finds the face through which a point inside a compound last leaves a child along a direction.
@@ -51,20 +53,30 @@ void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
 {
     const btRigidBody *rolling = btRigidBody::upcast(ball.getCollisionObject());
     body *compound = as_own_body(other);
-    if (!rolling || !compound || compound->children.size() < 2 || !is_ball(*ball.getCollisionShape()))
+    btScalar radius = ball_radius(*ball.getCollisionShape());
+    if (!rolling || !compound || compound->children.size() < 2 || radius < seam_probe::LEAST_RADIUS)
         return;
     btVector3 at = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA,
               normal = sign * point.m_normalWorldOnB, ends[2];
-    btVector3 way = (rolling->getLinearVelocity() -
-                     compound->getVelocityInLocalPoint(at - compound->getCenterOfMassPosition()))
-                        .safeNormalize();
-    if (!seam_probe::aim(normal, way, float(-way.dot(normal)), ends))
-        return;
+    btVector3 velocity = rolling->getLinearVelocity() -
+                         compound->getVelocityInLocalPoint(at - compound->getCenterOfMassPosition());
+    btVector3 way = btVector3(velocity).safeNormalize(), ahead = velocity - velocity.dot(normal) * normal;
     const btTransform &pose = compound->getWorldTransform();
-    surface_search search(*compound, at + ends[1], normal);
-    const btDbvt &tree = *compound->compound->getDynamicAabbTree();
-    tree.collideTV(tree.m_root, btDbvtVolume::FromCR(pose.invXform(search.point), 0), search);
-    if (search.depth == 0 || std::abs(way.dot(search.surface)) >= seam_probe::STEEPEST_ROLL)
+    auto search_at_end = [&] {
+        surface_search search(*compound, at + ends[1], normal);
+        const btDbvt &tree = *compound->compound->getDynamicAabbTree();
+        tree.collideTV(tree.m_root, btDbvtVolume::FromCR(pose.invXform(search.point), 0), search);
+        return search;
+    };
+    bool is_at_seam = !ahead.fuzzyZero() &&
+                      seam_probe::aim_landing(normal, ahead.normalized(), float(-velocity.dot(normal)),
+                                              float(radius), float(-point.getDistance()), ends) &&
+                      search_at_end().depth > 0;
+    if (!is_at_seam && seam_probe::aim(normal, way, float(-way.dot(normal)), ends)) {
+        surface_search search = search_at_end();
+        is_at_seam = search.depth > 0 && std::abs(way.dot(search.surface)) < seam_probe::STEEPEST_ROLL;
+    }
+    if (!is_at_seam)
         return;
     (sign > 0 ? point.m_localPointB : point.m_localPointA) -= normal * pose.getBasis();
     point.m_distance1 += 1;

@@ -1,6 +1,6 @@
 // Bullet's ray-cast wheels take whatever they hit for fixed ground, so a flying shard would brake a car as a
-// kerb does. Light pieces that move under a fast body of the game's are therefore hidden from rays in Bullet's
-// default group, which is the one that wheels use.
+// kerb does. Light pieces that move under a fast body of the game's are therefore hidden from rays in
+// Bullet's default group, which is the one that wheels use.
 #include "bullet/backend.hpp"
 
 namespace sunder::bullet
@@ -22,7 +22,8 @@ std::pair<btVector3, btVector3> swept_bounds(const btRigidBody &object, btScalar
 {
     btVector3 low, high;
     object.getAabb(low, high);
-    btVector3 growth = 2 * substep * object.getLinearVelocity().absolute() + btVector3(margin, margin, margin);
+    btVector3 growth =
+        2 * substep * object.getLinearVelocity().absolute() + btVector3(margin, margin, margin);
     return {low - growth, high + growth};
 }
 

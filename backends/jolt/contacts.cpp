@@ -47,6 +47,16 @@ bool is_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg 
                hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction)))) < seam_probe::STEEPEST_ROLL;
 }
 
+bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal, float depth)
+{
+    Vec3 velocity = ball.GetLinearVelocity() - compound.GetPointVelocity(point), ends[2];
+    Vec3 ahead = (velocity - velocity.Dot(normal) * normal).NormalizedOr(Vec3::sZero());
+    RayCastResult hit;
+    return seam_probe::aim_landing<Vec3>(normal, ahead, -velocity.Dot(normal),
+                                         ball.GetShape()->GetInnerRadius(), depth, ends) &&
+           compound.GetTransformedShape().CastRay(RRayCast(point + ends[0], ends[1] - ends[0]), hit);
+}
+
 } // namespace
 
 ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg offset,
@@ -65,8 +75,9 @@ ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg
         if (!record || !record->is_compound || !is_ball(*pair[!side]))
             continue;
         Vec3 normal = (side ? -1.0f : 1.0f) * result.mPenetrationAxis.NormalizedOr(Vec3::sZero());
-        return is_at_seam(*pair[!side], *pair[side],
-                          offset + (side ? result.mContactPointOn2 : result.mContactPointOn1), normal)
+        RVec3 point = offset + (side ? result.mContactPointOn2 : result.mContactPointOn1);
+        return is_at_seam(*pair[!side], *pair[side], point, normal) ||
+                       lands_at_seam(*pair[!side], *pair[side], point, normal, result.mPenetrationDepth)
                    ? ValidateResult::RejectContact
                    : ValidateResult::AcceptContact;
     }

@@ -5,6 +5,9 @@
 // Hulls that only share a face overlap by the rounding of their floats; this share of their size is ignored.
 #define TOUCHING 1e-5
 
+// A hull keeps at least this share of what lay beyond its origin.
+#define KEPT_BEYOND_ORIGIN 0.05
+
 enum {
     APPROACH_STEPS = 24
 };
@@ -89,7 +92,8 @@ typedef struct hull_gap {
     double place, loss;
 } hull_gap;
 
-// The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less.
+// The plane lies inside the range that both cover, so neither vanishes. The smaller gives up less. Where it
+// can, each keeps its origin, which is its chunk's centre of mass; otherwise that would sink into the ground.
 static void try_parting(const hull_pair *pair, dvec3 axis, hull_gap *best)
 {
     const hull *a = pair->a, *b = pair->b;
@@ -98,8 +102,13 @@ static void try_parting(const hull_pair *pair, dvec3 axis, hull_gap *best)
     double b_low = shift - extreme(b, negate(axis)), b_high = shift + extreme(b, axis);
     double low = greater(a_low, b_low), high = lesser(a_high, b_high);
     double place = low + (high - low) * clamp(b->volume / (a->volume + b->volume), 0.1, 0.9);
-    double loss =
-        a->volume * (a_high - place) / (a_high - a_low) + b->volume * (place - b_low) / (b_high - b_low);
+    double least = a_low < 0 && a_high > 0 ? KEPT_BEYOND_ORIGIN * a_high : -DBL_MAX,
+           most = b_low < shift && b_high > shift ? shift + KEPT_BEYOND_ORIGIN * (b_low - shift) : DBL_MAX;
+    bool keeps_origins = least <= most && least < high && most > low;
+    place = keeps_origins ? clamp(place, least, most) : place;
+    double loss = a->volume * (a_high - place) / (a_high - a_low) +
+                  b->volume * (place - b_low) / (b_high - b_low) +
+                  (keeps_origins ? 0 : a->volume + b->volume);
     if (loss < best->loss)
         *best = (hull_gap){axis, place, loss};
 }

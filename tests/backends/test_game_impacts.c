@@ -40,24 +40,25 @@ TEST(a_person_breaks_no_brick_however_he_is_moved)
 
 TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
 {
-    for (int i = 0; i < 16; i++) {
-        bool sprints = i < 12;
+    for (int i = 0; i < 44; i++) {
+        bool sprints = i < 40;
         open_level();
         add_panel("glass", D(between(1.4, 3), between(2.1, 3), between(0.004, 0.005)),
-                  chunks_between(i < 4 ? 1 : 20, i < 4 ? 20 : 300), ALL_SIDES);
+                  chunks_between(i < 16 ? 1 : 20, i < 16 ? 20 : 300), ALL_SIDES);
         double end = run_at_panel(i % 4, sprints ? 7 : 1.3);
         assert_true(sprints ? yard.freed_mass > 1 && end < -0.3
                             : yard.freed_mass == 0 && (i % 4 == 2 || end > 0));
     }
 }
 
+// He has no friction, so a seam that threw him aside would send him off the floor.
 TEST(a_person_lands_on_a_wooden_floor_without_harm)
 {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 24; i++) {
         open_level();
         yard.instance.transform.position.y = 2;
-        add_panel("wood", D(between(2, 4), between(0.025, 0.06), between(2, 4)), chunks_between(10, 300),
-                  SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
+        add_panel("wood", D(between(2, 4), between(i < 4 ? 0.025 : 0.035, 0.06), between(2, 4)),
+                  chunks_between(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
         sunder_body_id person = add_body(GAME_PERSON, splat(0), D(0, 3.1, 0), D(0, -6.8, 0), 100);
         run_steps(90);
         assert_true(yard.broken == 0 && state_of(person).position.y > 2.8);
@@ -69,8 +70,8 @@ TEST(a_car_keeps_its_speed_through_a_pane_and_a_kinematic_one_breaks_it_too)
 {
     for (int i = 0; i < 8; i++) {
         open_level();
-        add_panel("glass", D(between(1, 3), between(1.2, 2.5), between(0.004, 0.006)), chunks_between(i < 4 ? 1 : 20, i < 4 ? 20 : 300),
-                  ALL_SIDES);
+        add_panel("glass", D(between(1, 3), between(1.2, 2.5), between(0.004, 0.006)),
+                  chunks_between(i < 4 ? 1 : 20, i < 4 ? 20 : 300), ALL_SIDES);
         sunder_body_id car =
             i % 2 ? add_car(0, 50 * KMH, 1500)
                   : add_body(GAME_BOX, D(0.9, 0.55, 2.1), D(0, 0.85, 2.6), D(0, 0, -50 * KMH), 0);

@@ -1,6 +1,9 @@
 // Cutting closed solids, above all where sites and surfaces are degenerate.
 #include "check.h"
 
+#include "base/context.h"
+#include "geometry/hull.h"
+
 static void assert_equal_chunks(uint32_t count, double volume)
 {
     assert_int_equal(the.info->chunk_count, count);
@@ -246,12 +249,46 @@ TEST(every_vertex_lies_in_its_own_cell)
     }
 }
 
-RUN(CASE(one_site_keeps_the_model_whole), CASE(grid_sites_give_boxes_with_only_face_bonds),
-    CASE(grid_sites_rounded_to_floats_give_the_same), CASE(a_slanted_grid_gives_the_same),
-    CASE(sites_on_a_line_give_slices), CASE(duplicate_and_outside_sites_add_no_chunks),
-    CASE(sites_far_outside_still_cut), CASE(faces_on_bisectors_stay_with_the_solid_behind_them),
-    CASE(a_step_on_a_bisector_leaves_no_fin), CASE(vertices_on_bisectors_are_shared),
-    CASE(sites_on_a_circle_or_a_sphere_meet_at_its_centre), CASE(a_cut_face_may_have_many_holes),
-    CASE(disconnected_pieces_of_a_cell_are_separate_chunks), CASE(a_sliver_joins_its_neighbour),
-    CASE(thin_tiny_and_distant_objects_keep_their_volume), CASE(random_ties_keep_every_chunk_closed),
-    CASE(every_vertex_lies_in_its_own_cell))
+static hull box_hull(hull_builder *builder, dvec3 half)
+{
+    dvec3 corners[8];
+    hull result;
+    for (int i = 0; i < 8; i++)
+        corners[i] = mul(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1});
+    assert_int_equal(su_hull(builder, corners, 8, &result), SUNDER_OK);
+    return result;
+}
+
+// As where a pane runs through its frame. A hull that lost its centre of mass would let that sink into the
+// ground.
+TEST(overlapping_hulls_keep_their_centres_when_they_are_separated)
+{
+    random_stream rng = {1};
+    arena scratch = arena_like(&the.context->memory);
+    hull_builder builder = {.memory = &scratch};
+    for (int i = 0; i < 200; i++) {
+        hull pair[2] = {box_hull(&builder, (dvec3){0.2, 0.2, 0.1}),
+                        box_hull(&builder, (dvec3){0.3, 0.3, 0.004})};
+        dvec3 offset = {random_between(&rng, 0.05, 0.3), random_between(&rng, -0.3, 0.3),
+                        random_between(&rng, -0.1, 0.1)};
+        assert_int_equal(su_separate_hulls(&builder, &pair[0], &pair[1], offset), SUNDER_OK);
+        for (const hull *kept = pair; kept < pair + 2; kept++) {
+            for (uint32_t k = 0; k < kept->index_count; k += 3) {
+                dvec3 corners[3];
+                hull_triangle(kept, k, corners);
+                assert_true(dot(corners[0], area_normal(corners[0], corners[1], corners[2])) >= 0);
+            }
+        }
+    }
+    su_release(&scratch);
+}
+
+RUN(CASE(overlapping_hulls_keep_their_centres_when_they_are_separated), CASE(one_site_keeps_the_model_whole),
+    CASE(grid_sites_give_boxes_with_only_face_bonds), CASE(grid_sites_rounded_to_floats_give_the_same),
+    CASE(a_slanted_grid_gives_the_same), CASE(sites_on_a_line_give_slices),
+    CASE(duplicate_and_outside_sites_add_no_chunks), CASE(sites_far_outside_still_cut),
+    CASE(faces_on_bisectors_stay_with_the_solid_behind_them), CASE(a_step_on_a_bisector_leaves_no_fin),
+    CASE(vertices_on_bisectors_are_shared), CASE(sites_on_a_circle_or_a_sphere_meet_at_its_centre),
+    CASE(a_cut_face_may_have_many_holes), CASE(disconnected_pieces_of_a_cell_are_separate_chunks),
+    CASE(a_sliver_joins_its_neighbour), CASE(thin_tiny_and_distant_objects_keep_their_volume),
+    CASE(random_ties_keep_every_chunk_closed), CASE(every_vertex_lies_in_its_own_cell))

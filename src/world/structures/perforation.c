@@ -24,6 +24,9 @@
 #define MOST_OBLIQUITY 0.85
 #define FLOOR_CLEARANCE 0.05
 
+// In metres. A character controller keeps about this far from what it touches, and needs that much more room.
+#define CONTROLLER_SKIN 0.05
+
 // A body is level if an edge of its outline is this near to the vertical.
 #define LEVEL_COSINE 0.95
 
@@ -104,7 +107,9 @@ static prism prism_of(const sunder_world *world, const contact_impact *hit)
     aside = scale(normalize(aside), lesser(length(aside), MOST_OBLIQUITY));
     dvec3 direction = add_scaled(aside, hit->normal, sqrt(1 - length_squared(aside)));
     prism swept = outline_of(hit, direction);
-    swept.half = (dvec2){greater(swept.half.x, 1e-6), greater(swept.half.y, 1e-6)};
+    double skin =
+        hit->striker.is_person && hit->striker.info.motion != SUNDER_MOTION_DYNAMIC ? CONTROLLER_SKIN : 0;
+    swept.half = (dvec2){greater(swept.half.x + skin, 1e-6), greater(swept.half.y + skin, 1e-6)};
     add_wheel_room(world, hit, up, &swept);
     dvec2 rise = flatten(&swept.axes, up);
     swept.point =
