@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(sunder VERSION 0.1.0 DESCRIPTION "Makes game worlds breakable" LANGUAGES C)
+project(sunder VERSION 0.2.0 DESCRIPTION "Makes game worlds breakable" LANGUAGES C)
 
 # Inside another project only the core is built. By itself, so is all whose dependencies are there.
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

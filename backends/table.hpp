@@ -26,14 +26,6 @@ struct entry<Method> {
     }
 };
 
-// A caller's desc, which may be shorter than ours, over its defaults.
-template <class Desc> Desc complete(const Desc *given, Desc defaults)
-{
-    if (given)
-        std::memcpy(&defaults, given, std::min<size_t>(given->size, sizeof defaults));
-    return defaults;
-}
-
 template <class Object> uint64_t id_of(const Object *object)
 {
     return reinterpret_cast<uintptr_t>(object);
@@ -148,7 +140,6 @@ class arrival_tracker
 template <class Backend> sunder_physics table_of(Backend *self, const char *name, bool steps)
 {
     sunder_physics table = {};
-    table.size = sizeof table;
     table.name = name;
     table.self = self;
     table.destroy = [](void *backend) { delete static_cast<Backend *>(backend); };
@@ -188,7 +179,7 @@ template <class Backend>
 sunder_result create_backend(sunder_context *context, const sunder_physics_desc *given,
                              sunder_physics **physics)
 {
-    sunder_physics_desc desc = complete(given, sunder_physics_desc_default());
+    sunder_physics_desc desc = given ? *given : sunder_physics_desc_default();
     if (!physics)
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "the result pointer is NULL");
     if (!std::isfinite(desc.gravity.x + desc.gravity.y + desc.gravity.z + desc.tolerance) ||

@@ -47,7 +47,7 @@ static void bake_figure(troop *own)
     must(own->context, sunder_part_create(own->context, skeleton, NULL, 0, &own->parts[GARMENT_BOOTS + 1]));
     sunder_skeleton_destroy(skeleton);
     for (size_t i = 0; i < COUNT_OF(own->items); i++)
-        own->items[i] = (sunder_merge_item){sizeof *own->items, own->parts[i], NULL};
+        own->items[i] = (sunder_merge_item){own->parts[i], NULL};
     must(own->context, sunder_merge(own->context, own->items, COUNT_OF(own->items), NULL, &own->whole));
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.leader = own->whole;
@@ -72,8 +72,7 @@ static void pose(troop *own, sunder_character *character)
 static uint32_t release_limbs(sunder_character *character)
 {
     uint32_t count = 0;
-    for (sunder_character_event event = {.size = sizeof event};
-         sunder_character_take_events(character, &event, 1); count++)
+    for (sunder_character_event event = {0}; sunder_character_take_events(character, &event, 1); count++)
         sunder_limb_release(event.limb);
     return count;
 }
@@ -115,9 +114,8 @@ static void compare_levels(troop *own)
         for (int k = 0; k < 2; k++) {
             start = milliseconds();
             sunder_part_destroy(merged);
-            must(own->context,
-                 sunder_merge(own->context, own->items, COUNT_OF(own->items),
-                              &(sunder_merge_desc){.size = sizeof(sunder_merge_desc)}, &merged));
+            must(own->context, sunder_merge(own->context, own->items, COUNT_OF(own->items),
+                                            &(sunder_merge_desc){0}, &merged));
             times[0][i] = milliseconds() - start;
         }
         calls -= own->counts.calls;
@@ -185,7 +183,7 @@ static void compare_slicing(troop *own, const char *figure, sunder_character *ch
     for (const slash *cut = CUTS; cut < CUTS + COUNT_OF(CUTS); cut++) {
         double times[2][RUNS];
         uint32_t pieces = 0;
-        sunder_blade blade = {sizeof blade, cut->point, cut->normal, .radius = 0};
+        sunder_blade blade = {cut->point, cut->normal, .radius = 0};
         for (int i = 0; i < RUNS; i++) {
             must(own->context, sunder_character_reset(own->context, character, 0));
             times[0][i] = time_skinning(own, character);
@@ -210,9 +208,7 @@ static void compare_figures(troop *own)
     desc.leader = own->parts[GARMENT_BODY];
     must(own->context, sunder_character_asset_create(own->context, &desc, &bare));
     must(own->context,
-         sunder_character_create(own->context,
-                                 &(sunder_character_desc){sizeof(sunder_character_desc), bare, own->pool, 0},
-                                 &character));
+         sunder_character_create(own->context, &(sunder_character_desc){bare, own->pool, 0}, &character));
     pose(own, character);
     print_heading("A slice beside skinning the character",
                   "Figure | Cut | Pieces | Skinning, µs | Slice, µs | Skinnings");
@@ -257,10 +253,9 @@ void bench_characters(sunder_context *context)
     must(context, sunder_limb_pool_create(context, 64, 8 * own->info->limb_bytes, &own->pool));
     size_t bytes = own->counts.bytes;
     for (int i = 0; i < CROWD; i++)
-        must(own->context, sunder_character_create(own->context,
-                                                   &(sunder_character_desc){sizeof(sunder_character_desc),
-                                                                            own->asset, own->pool, 0},
-                                                   &own->crowd[i]));
+        must(own->context,
+             sunder_character_create(own->context, &(sunder_character_desc){own->asset, own->pool, 0},
+                                     &own->crowd[i]));
     bytes = (own->counts.bytes - bytes) / CROWD;
     pose(own, *own->crowd);
     compare_levels(own);

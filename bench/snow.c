@@ -57,8 +57,7 @@ static crowd *gather(sunder_context *context, march kind)
     field.max_bytes = 256 << 20;
     must(context, sunder_snow_add_surface(context, own->snow, &field, &own->surface));
     sunder_deformer_desc foot = sunder_deformer_desc_default();
-    foot.shape = &(sunder_shape_desc){sizeof *foot.shape, SUNDER_SHAPE_HULL, .points = SHOE,
-                                      .point_count = COUNT_OF(SHOE)};
+    foot.shape = &(sunder_shape_desc){SUNDER_SHAPE_HULL, .points = SHOE, .point_count = COUNT_OF(SHOE)};
     for (int i = 0; i < FEET; i++)
         must(context, sunder_deformer_create(context, &foot, &own->feet[i]));
     return own;

@@ -64,7 +64,7 @@ static void time_structure(sunder_context *context, const sunder_breakable *wall
     taken[HITS] = milliseconds() - start;
     for (uint32_t i = 0; i < HITS; i++) {
         sunder_damage hit = hit_on(wall, side, i);
-        sunder_impact_desc impact = {sizeof impact, hit.chunk, hit.point, PIECES, .seed = i};
+        sunder_impact_desc impact = {hit.chunk, hit.point, PIECES, .seed = i};
         start = milliseconds();
         must(context, sunder_structure_fracture(context, structure, wall, &impact, NULL));
         must(context, sunder_structure_update(context, structure, 0));

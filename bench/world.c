@@ -56,10 +56,8 @@ static arena open_arena(sunder_context *context, const char *backend, sunder_bod
     sunder_prop_desc floor = sunder_prop_desc_default();
     floor.motion = SUNDER_MOTION_STATIC;
     floor.transform.position.y = -5;
-    *ground = add_prop(
-        context, &set,
-        &(sunder_shape_desc){sizeof(sunder_shape_desc), SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}},
-        floor);
+    *ground =
+        add_prop(context, &set, &(sunder_shape_desc){SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}}, floor);
     return set;
 }
 
@@ -113,7 +111,7 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
     for (uint32_t i = 0; i < info->chunk_count; i++) {
         const sunder_chunk *chunk = sunder_breakable_get_chunk(wall, i);
         const sunder_collider *hull = sunder_breakable_get_collider(wall, chunk->first_collider);
-        sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = hull->vertices,
+        sunder_shape_desc form = {SUNDER_SHAPE_HULL, .points = hull->vertices,
                                   .point_count = hull->vertex_count};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.motion = SUNDER_MOTION_DYNAMIC;
@@ -160,8 +158,7 @@ static double time_hits(sunder_context *context, const char *backend, const sund
         sunder_prop_desc pebble = sunder_prop_desc_default();
         pebble.mass = 0.2;
         pebble.transform.position = (vector){i, 0.05, 20};
-        pebbles[i] =
-            add_prop(context, &set, &(sunder_shape_desc){sizeof(sunder_shape_desc), .radius = 0.04f}, pebble);
+        pebbles[i] = add_prop(context, &set, &(sunder_shape_desc){.radius = 0.04f}, pebble);
     }
     double start = milliseconds();
     for (int step = 0; step < HIT_STEPS; step++) {
@@ -213,7 +210,7 @@ static double timed_world_step(sunder_context *context, sunder_world *world)
 // Takes up the ids that bystanders would have, so that the engine solves both collapses in the same order.
 static void add_stand_ins(sunder_physics *physics)
 {
-    sunder_shape_desc form = {sizeof form, .radius = 1};
+    sunder_shape_desc form = {.radius = 1};
     sunder_body_desc desc = sunder_body_desc_default();
     desc.children = &(sunder_child){CALL(physics, create_shape, &form), {0, 0, 0}, {0, 0, 0, 1}, 1, 0};
     desc.child_count = 1;

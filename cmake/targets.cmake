@@ -37,7 +37,7 @@ function(sunder_add_library target name)
   endif()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name}_static)
   set_target_properties(${target}_shared PROPERTIES OUTPUT_NAME ${target} EXPORT_NAME ${name}_shared
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} DEFINE_SYMBOL SUNDER_EXPORTS)
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} DEFINE_SYMBOL SUNDER_EXPORTS)
   if(NOT target STREQUAL "sunder")
     set_target_properties(${target}_shared PROPERTIES LINKER_LANGUAGE CXX)
   endif()

@@ -78,29 +78,6 @@ sunder_result sio_append(buffer *target, const void *data, size_t size)
     return SUNDER_OK;
 }
 
-void sio_clear_sized(void *target, size_t size)
-{
-    uint32_t stated = (uint32_t)size;
-    if (!target || size < sizeof stated)
-        return;
-    memset(target, 0, size);
-    memcpy(target, &stated, sizeof stated);
-}
-
-sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
-                            const void *given)
-{
-    sio_clear_sized(target, size);
-    if (!given)
-        return SUNDER_OK;
-    uint32_t stated = *(const uint32_t *)given;
-    if (stated <= sizeof stated || stated > size)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s.size is %u; start from %s_default()", type, stated,
-                    type);
-    memcpy(target, given, stated);
-    return SUNDER_OK;
-}
-
 void sio_offer(suggestion *search, const char *known)
 {
     size_t distance = sunder_name_distance(search->wrong, known);

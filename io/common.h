@@ -75,13 +75,6 @@ typedef struct buffer {
 
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
-// Zeroes a struct that begins with its own size, and records that size.
-void sio_clear_sized(void *target, size_t size);
-
-// For a desc whose defaults are all zero.
-sunder_result sio_read_desc(sunder_context *context, const char *type, void *target, size_t size,
-                            const void *given);
-
 // Finds the known name nearest to a wrong one. Set `wrong`, offer each, then ask for the hint.
 typedef struct suggestion {
     const char *wrong, *best;

@@ -109,9 +109,9 @@ static sunder_result read_model(loader *load)
     return sio_place_meshes(load);
 }
 
-void sunder_load_desc_init(sunder_load_desc *desc, size_t size)
+sunder_load_desc sunder_load_desc_default(void)
 {
-    sio_clear_sized(desc, size);
+    return (sunder_load_desc){0};
 }
 
 sunder_result sunder_model_load(sunder_context *context, const char *path, const sunder_load_desc *desc,
@@ -119,8 +119,7 @@ sunder_result sunder_model_load(sunder_context *context, const char *path, const
 {
     if (!context || !path || !model)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_model_load: an argument is NULL");
-    sunder_load_desc options;
-    TRY(sio_read_desc(context, "sunder_load_desc", &options, sizeof options, desc));
+    sunder_load_desc options = desc ? *desc : sunder_load_desc_default();
     loader load = {context, calloc(1, sizeof(sunder_model)), .path = path,
                    .allow_outside = options.allow_outside};
     sunder_result result = load.model ? read_model(&load) : SUNDER_OUT_OF_MEMORY;

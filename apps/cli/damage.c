@@ -99,10 +99,8 @@ static sunder_result take_pose(harming *work)
     if (work->cut_count)
         bytes += 8 * sunder_part_blob_size(asset->part) + (size_t)SPARE_BYTES * (work->cut_count + 1);
     TRY(sunder_limb_pool_create(context, room + PIECES_PER_CUT * work->cut_count, bytes, &work->pool));
-    TRY(sunder_character_create(
-        context,
-        &(sunder_character_desc){sizeof(sunder_character_desc), NULL, work->pool, (uint64_t)work->seed},
-        &work->character));
+    TRY(sunder_character_create(context, &(sunder_character_desc){NULL, work->pool, (uint64_t)work->seed},
+                                &work->character));
     TRY(sunder_character_initialise(context, work->character, work->call->character_asset));
     posture_set(&work->now, asset->part, clip, work->time);
     sunder_transform here = sunder_transform_at(0, 0, 0);
@@ -113,7 +111,7 @@ static sunder_result take_pose(harming *work)
 // Returns the last, or NULL.
 static const sunder_limb *collect_limbs(harming *work)
 {
-    sunder_character_event event = {.size = sizeof event};
+    sunder_character_event event = {0};
     while (sunder_character_take_events(work->character, &event, 1))
         if (event.limb)
             APPEND(work->limbs, event.limb);
@@ -200,8 +198,8 @@ static sunder_result harm(harming *work)
     TRY(open_wardrobe(call));
     TRY(sunder_wardrobe_character(
         call->context, call->wardrobe, call->input,
-        &(sunder_rig_desc){sizeof(sunder_rig_desc), work->config, work->bones.items, work->bones.count, NULL},
-        &call->character_asset, &output.source));
+        &(sunder_rig_desc){work->config, work->bones.items, work->bones.count, NULL}, &call->character_asset,
+        &output.source));
     sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
     TRY(fail_in(call->context, call->input, take_pose(work)));
     for (uint32_t i = 0; i < work->deeds.count; i++)

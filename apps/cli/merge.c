@@ -49,8 +49,7 @@ static int run(command *call)
     const char **cloths = zeroed((size_t)call->setting_count, sizeof(char *));
     for (int i = 0; i < call->setting_count; i++)
         cloths[i] = call->settings[i].value;
-    sunder_outfit_desc outfit = {sizeof outfit,
-                                 call->inputs,
+    sunder_outfit_desc outfit = {call->inputs,
                                  (uint32_t)call->input_count,
                                  cloths,
                                  (uint32_t)call->setting_count,

@@ -95,8 +95,7 @@ static sunder_result explode(stage *scene, const deed *given)
 
 static sunder_result cut(stage *scene, const deed *given)
 {
-    sunder_blade blade = {sizeof blade,  given->point, given->normal,
-                          given->radius, given->reach, given->power};
+    sunder_blade blade = {given->point, given->normal, given->radius, given->reach, given->power};
     bool changed = false;
     TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, 0, &changed));
     if (!changed)

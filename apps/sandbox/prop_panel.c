@@ -76,8 +76,7 @@ static void list_materials(json_t *config, const char **names)
         count++;
     json_object_foreach (json_object_get(config, "materials"), name, defined)
         if (count + 1 < MOST_MATERIALS &&
-            sunder_material_preset(NULL, name, &(sunder_material){.size = sizeof(sunder_material)}) !=
-                SUNDER_OK)
+            sunder_material_preset(NULL, name, &(sunder_material){0}) != SUNDER_OK)
             names[count++] = name;
     names[count] = NULL;
 }

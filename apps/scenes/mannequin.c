@@ -296,8 +296,7 @@ static sunder_result make_part(sunder_context *context, garment which, const lof
     mesh.index_count = made->indices.count;
     mesh.render_material = which != GARMENT_BODY;
     mesh.render_material_name = which == GARMENT_BODY ? "skin" : "clothes";
-    sunder_skinned_mesh skinned = {sizeof skinned,
-                                   &mesh,
+    sunder_skinned_mesh skinned = {&mesh,
                                    joints,
                                    BONE_COUNT,
                                    {{first->joints, sizeof *first}},
@@ -348,24 +347,23 @@ sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder
 {
     sunder_part *parts[GARMENT_COUNT] = {0}, *layered = NULL;
     sunder_merge_item items[GARMENT_COUNT];
-    sunder_merge_desc desc = {sizeof desc, .clips = true, .cloth = true};
+    sunder_merge_desc desc = {.clips = true, .cloth = true};
     sunder_result result = SUNDER_OK;
     uint32_t count = 0;
     for (garment which = GARMENT_BODY; result == SUNDER_OK && which < GARMENT_COUNT; which++) {
         if (which != GARMENT_BODY && !(worn->garments & 1u << which))
             continue;
         result = sew(context, which, worn, &parts[count]);
-        items[count] = (sunder_merge_item){sizeof *items, parts[count], NULL};
+        items[count] = (sunder_merge_item){parts[count], NULL};
         count++;
     }
     result = result == SUNDER_OK ? sunder_merge(context, items, count, &desc, &layered) : result;
     bool *removed =
         layered ? zeroed(sunder_part_get_info(layered)->mesh->index_count / 3, sizeof *removed) : NULL;
     result = result == SUNDER_OK ? sunder_part_find_covered(context, layered, NULL, 0.04, removed) : result;
-    result =
-        result == SUNDER_OK
-            ? sunder_merge(context, &(sunder_merge_item){sizeof *items, layered, removed}, 1, &desc, dressed)
-            : result;
+    result = result == SUNDER_OK
+                 ? sunder_merge(context, &(sunder_merge_item){layered, removed}, 1, &desc, dressed)
+                 : result;
     free(removed);
     sunder_part_destroy(layered);
     while (count-- > 0)

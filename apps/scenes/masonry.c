@@ -139,8 +139,7 @@ sunder_result lay_masonry(sunder_context *context, const block_list *blocks, con
         sections[i].render_material_name = "masonry";
         add_joints(&bonds, blocks, style, i);
     }
-    sunder_bond_graph_desc graph = {sizeof graph,
-                                    &laid->chunk,
+    sunder_bond_graph_desc graph = {&laid->chunk,
                                     count,
                                     sizeof *laid,
                                     bonds.items,
@@ -148,8 +147,7 @@ sunder_result lay_masonry(sunder_context *context, const block_list *blocks, con
                                     sizeof(sunder_bond),
                                     .materials = style->materials,
                                     .material_count = style->material_count};
-    sunder_breakable_desc desc = {sizeof desc,     &graph, sections,     count,
-                                  &laid->collider, count,  sizeof *laid, NULL};
+    sunder_breakable_desc desc = {&graph, sections, count, &laid->collider, count, sizeof *laid, NULL};
     sunder_result result = sunder_breakable_create(context, &desc, breakable);
     for (uint32_t i = 0; i < count; i++)
         shape_free(&laid[i].model);

@@ -113,7 +113,7 @@ static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
              action->character == index))
             APPEND(bones, action->bone);
     }
-    sunder_rig_desc rig = {sizeof rig, given->config, bones.items, bones.count, NULL};
+    sunder_rig_desc rig = {given->config, bones.items, bones.count, NULL};
     sunder_character_asset *asset = NULL;
     sunder_part *part = NULL;
     sunder_result result =

@@ -134,8 +134,7 @@ sunder_result recording_add_frame(recording *film, stage *scene)
 
 static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *looks)
 {
-    sunder_actor made = {sizeof made,
-                         NULL,
+    sunder_actor made = {NULL,
                          looks,
                          reel->limb ? "limb" : "character",
                          reel->frames.items,
@@ -163,9 +162,8 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
     for (uint32_t i = 0; i < film->actor_count; i++) {
         const actor *own = &scene->actors.items[i];
         const stage_asset *asset = &scene->assets.items[own->asset];
-        APPEND(actors,
-               (sunder_actor){sizeof(sunder_actor), asset->breakable, &asset->looks,
-                              own->instance ? "chunk" : "ball", .frames = film->takes.items[i].frames.items});
+        APPEND(actors, (sunder_actor){asset->breakable, &asset->looks, own->instance ? "chunk" : "ball",
+                                      .frames = film->takes.items[i].frames.items});
     }
     for (uint32_t i = film->actor_count; i < film->takes.count; i++) {
         take *reel = &film->takes.items[i];
@@ -173,11 +171,11 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
             continue;
         const stage_asset *asset = &scene->assets.items[reel->asset];
         hide_children(reel, film->times.count);
-        APPEND(actors, (sunder_actor){sizeof(sunder_actor), reel->pieces, &asset->looks, "shard",
-                                      reel->frames.items, .origin = asset->breakable});
+        APPEND(actors, (sunder_actor){reel->pieces, &asset->looks, "shard", reel->frames.items,
+                                      .origin = asset->breakable});
     }
     for (uint32_t i = 0; i < scene->roles.count; i++) {
-        looks[i] = (sunder_export_desc){.size = sizeof *looks, .source = scene->roles.items[i].looks};
+        looks[i] = (sunder_export_desc){.source = scene->roles.items[i].looks};
         for (take *reel = film->takes.items; reel < film->takes.items + film->takes.count; reel++) {
             if (reel->played != &scene->roles.items[i])
                 continue;
@@ -191,7 +189,7 @@ sunder_result recording_save(recording *film, const stage *scene, const char *pa
             &still, scene,
             sunder_surface_get_info(scene->surfaces.items[i / film->times.count].surface)->transform);
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
-        APPEND(actors, (sunder_actor){sizeof(sunder_actor), .name = "surface",
+        APPEND(actors, (sunder_actor){.name = "surface",
                                       .frames = still.frames.items + (size_t)i * film->times.count,
                                       .surface = scene->surfaces.items[i].surface});
     sunder_result result = sunder_recording_export(scene->context, actors.items, actors.count,

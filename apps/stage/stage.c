@@ -247,8 +247,8 @@ void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_actio
 
 static sunder_result slice(stage *scene, const sunder_action *action, vector point, uint64_t tag)
 {
-    sunder_blade blade = {sizeof blade,   point,         action->direction,
-                          action->radius, action->sweep, action->speed >= 0 ? action->speed : PARTING_SPEED};
+    sunder_blade blade = {point, action->direction, action->radius, action->sweep,
+                          action->speed >= 0 ? action->speed : PARTING_SPEED};
     bool changed = false;
     TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, tag, &changed));
     if (!changed)

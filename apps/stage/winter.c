@@ -121,7 +121,7 @@ sunder_result build_winter(stage *scene)
     stage_add_surface(scene, dome, true);
 
     sunder_deformer_desc ball = sunder_deformer_desc_default();
-    ball.shape = &(sunder_shape_desc){sizeof *ball.shape, SUNDER_SHAPE_SPHERE, .radius = 1};
+    ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
     for (int i = 0; i < BALL_COUNT; i++)
         TRY(sunder_deformer_create(scene->context, &ball, &own->balls[i]));
     sunder_part *dressed;

@@ -162,7 +162,7 @@ void backend::suggest_tolerance(float tolerance)
 sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
 {
     auto made = std::make_unique<shape>();
-    made->desc = complete(given, sunder_shape_desc_default());
+    made->desc = given ? *given : sunder_shape_desc_default();
     for (uint32_t i = 0; made->desc.kind == SUNDER_SHAPE_HULL && i < made->desc.point_count; i++)
         made->points.push_back(to_bullet(made->desc.points[i]));
     if (made->desc.kind == SUNDER_SHAPE_HULL && made->points.empty())
@@ -222,7 +222,7 @@ sunder_body_id backend::create_body(const sunder_body_desc *given)
 
 bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
 {
-    sunder_body_desc desc = complete(given, sunder_body_desc_default());
+    sunder_body_desc desc = given ? *given : sunder_body_desc_default();
     body &target = *bodies[id];
     bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
     target.children.assign(desc.children, desc.children + desc.child_count);
@@ -394,7 +394,7 @@ void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
 
 sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
 {
-    sunder_joint_desc desc = complete(given, sunder_joint_desc_default());
+    sunder_joint_desc desc = given ? *given : sunder_joint_desc_default();
     btRigidBody *pair[2];
     btTransform frames[2];
     for (int i = 0; i < 2; i++) {

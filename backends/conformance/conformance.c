@@ -354,8 +354,7 @@ static void cloth_hangs_from_its_pins(rig *on)
     static const sunder_vec3 TARGETS[4] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}};
     for (int limited = 0; limited < 2; limited++) {
         float most = limited ? 0.3f : 10;
-        sunder_cloth_desc desc = {sizeof desc,
-                                  {0, 10, 0},
+        sunder_cloth_desc desc = {{0, 10, 0},
                                   TARGETS,
                                   (float[]){1, 1, 1, 1},
                                   (float[]){0, 0, most, most},
@@ -388,7 +387,7 @@ static void set_up(rig *on)
     sunder_vec3 corners[8];
     for (int i = 0; i < 8; i++)
         corners[i] = (sunder_vec3){i & 1 ? 0.5f : -0.5f, i & 2 ? 0.5f : -0.5f, i & 4 ? 0.5f : -0.5f};
-    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, 0.5f, {0, 0, 0}, corners, 8};
+    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, 0.5f, {0, 0, 0}, corners, 8};
     on->cube = CALL(create_shape, &desc);
     desc.kind = SUNDER_SHAPE_SPHERE;
     on->ball = CALL(create_shape, &desc);

@@ -229,7 +229,7 @@ sunder_shape_id backend::keep_shape(const ShapeSettings::ShapeResult &made)
 
 sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
 {
-    sunder_shape_desc desc = complete(given, sunder_shape_desc_default());
+    sunder_shape_desc desc = given ? *given : sunder_shape_desc_default();
     switch (desc.kind) {
     case SUNDER_SHAPE_SPHERE:
         return keep_shape(SphereShapeSettings(desc.radius).Create());
@@ -289,7 +289,7 @@ void backend::set_reduction(const body_record &record)
 
 bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
 {
-    sunder_body_desc desc = complete(given, sunder_body_desc_default());
+    sunder_body_desc desc = given ? *given : sunder_body_desc_default();
     body_record &record = *record_of(to_jolt(id));
     Body &body = *body_of(record.id);
     bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
@@ -443,7 +443,7 @@ void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
 
 sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
 {
-    sunder_joint_desc desc = complete(given, sunder_joint_desc_default());
+    sunder_joint_desc desc = given ? *given : sunder_joint_desc_default();
     Body &a = *body_of(to_jolt(desc.bodies[0])), &b = *body_of(to_jolt(desc.bodies[1]));
     Quat first = to_jolt(desc.rotations[0]), second = to_jolt(desc.rotations[1]);
     Vec3 lowest = to_jolt(desc.lowest), highest = to_jolt(desc.highest);

@@ -44,7 +44,7 @@ SoftBodySharedSettings *make_mesh(const sunder_cloth_desc &desc)
 
 sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
 {
-    sunder_cloth_desc desc = complete(given, sunder_cloth_desc_default());
+    sunder_cloth_desc desc = given ? *given : sunder_cloth_desc_default();
     SoftBodyCreationSettings settings(make_mesh(desc), to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
     // Each of Jolt's iterations is a substep.
     settings.mNumIterations = std::max(desc.iterations * desc.substeps, 1u);

@@ -7,7 +7,6 @@
 /// A plane, or the part of it within `radius` of the line from `point` to `point + sweep`. It cuts each
 /// cross-section that lies wholly on it, and leaves the others whole.
 typedef struct sunder_blade {
-    uint32_t size;
     sunder_dvec3 point;
     sunder_dvec3 normal;  ///< Of any length but 0.
     double radius;        ///< With 0, the default, it has no end.
@@ -15,13 +14,6 @@ typedef struct sunder_blade {
     double parting_speed; ///< What it frees moves away from the plane at this speed.
 } sunder_blade;
 
-SUNDER_API void sunder_blade_init(sunder_blade *blade, size_t size);
-
-static inline sunder_blade sunder_blade_default(void)
-{
-    sunder_blade blade;
-    sunder_blade_init(&blade, sizeof blade);
-    return blade;
-}
+SUNDER_API sunder_blade sunder_blade_default(void);
 
 #endif

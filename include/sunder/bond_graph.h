@@ -47,8 +47,6 @@ typedef struct sunder_bond {
 } sunder_bond;
 
 typedef struct sunder_bond_graph_desc {
-    uint32_t size;
-
     /// A chunk needs `centre`, `mass` and `material`. Without a volume it has its material's density, and
     /// without an inertia it is a cube.
     const sunder_chunk *chunks;
@@ -72,16 +70,7 @@ typedef struct sunder_bond_graph_desc {
     bool stress;
 } sunder_bond_graph_desc;
 
-SUNDER_API void sunder_bond_graph_desc_init(sunder_bond_graph_desc *desc, size_t size);
-
-static inline sunder_bond_graph_desc sunder_bond_graph_desc_default(void)
-{
-    sunder_bond_graph_desc desc;
-    sunder_bond_graph_desc_init(&desc, sizeof desc);
-    desc.chunk_stride = sizeof(sunder_chunk);
-    desc.bond_stride = sizeof(sunder_bond);
-    return desc;
-}
+SUNDER_API sunder_bond_graph_desc sunder_bond_graph_desc_default(void);
 
 /// Copies its input, and solves the intact model to full accuracy. Chunks and bonds keep their indices.
 SUNDER_API sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bond_graph_desc *desc,

@@ -40,7 +40,6 @@ typedef struct sunder_breakable_info {
 
 /// Chunks that were cut elsewhere, or stored in your own format.
 typedef struct sunder_breakable_desc {
-    uint32_t size;
     /// Its chunks, bonds and materials. Each chunk's sections and colliders follow the last one's, so only
     /// their counts are read. A chunk without colliders gets the hull of its sections.
     const sunder_bond_graph_desc *graph;
@@ -53,15 +52,7 @@ typedef struct sunder_breakable_desc {
     const sunder_breakable *const *children;
 } sunder_breakable_desc;
 
-SUNDER_API void sunder_breakable_desc_init(sunder_breakable_desc *desc, size_t size);
-
-static inline sunder_breakable_desc sunder_breakable_desc_default(void)
-{
-    sunder_breakable_desc desc;
-    sunder_breakable_desc_init(&desc, sizeof desc);
-    desc.collider_stride = sizeof(sunder_collider);
-    return desc;
-}
+SUNDER_API sunder_breakable_desc sunder_breakable_desc_default(void);
 
 /// Copies its input.
 SUNDER_API sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,

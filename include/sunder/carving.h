@@ -33,7 +33,6 @@ typedef enum sunder_wound_kind {
 } sunder_wound_kind;
 
 typedef struct sunder_wound {
-    uint32_t size;
     uint32_t kind; ///< A sunder_wound_kind.
     sunder_dvec3 point;
     /// Its centre is where a ray that goes this far from `point` meets the skin. With zero, it is `point`.
@@ -43,14 +42,7 @@ typedef struct sunder_wound {
     bool carves;        ///< It is cut into the mesh, and not listed for a shader.
 } sunder_wound;
 
-SUNDER_API void sunder_wound_init(sunder_wound *wound, size_t size);
-
-static inline sunder_wound sunder_wound_default(void)
-{
-    sunder_wound wound;
-    sunder_wound_init(&wound, sizeof wound);
-    return wound;
-}
+SUNDER_API sunder_wound sunder_wound_default(void);
 
 /// One that goes right through a limb, alone or with those that it meets, is carved in any case, and what is
 /// beyond it comes off. `changed`, which may be NULL, is false if it meets no skin.

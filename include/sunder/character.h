@@ -41,21 +41,13 @@ SUNDER_API void sunder_limb_pool_destroy(sunder_limb_pool *pool);
 SUNDER_API void sunder_limb_release(const sunder_limb *limb);
 
 typedef struct sunder_character_desc {
-    uint32_t size;
     const sunder_character_asset *asset; ///< May be NULL until it is initialised.
     /// It must outlive the character. Without one, bones sever and leave no limbs; a world brings its own.
     sunder_limb_pool *pool;
     uint64_t seed;
 } sunder_character_desc;
 
-SUNDER_API void sunder_character_desc_init(sunder_character_desc *desc, size_t size);
-
-static inline sunder_character_desc sunder_character_desc_default(void)
-{
-    sunder_character_desc desc;
-    sunder_character_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_character_desc sunder_character_desc_default(void);
 
 /// It is initialised at once, unless it has no asset or that says otherwise. Until then it shows nothing, and
 /// calls that would change it fail.
@@ -116,7 +108,6 @@ SUNDER_API bool sunder_character_is_gone(const sunder_character *character, uint
 
 /// In the world's space.
 typedef struct sunder_hit {
-    uint32_t size;
     sunder_dvec3 point;
     /// A ray goes this far from `point`. With zero, the nearest bone within `radius` is hit.
     sunder_dvec3 reach;
@@ -125,14 +116,7 @@ typedef struct sunder_hit {
     sunder_kick kick; ///< If it severs.
 } sunder_hit;
 
-SUNDER_API void sunder_hit_init(sunder_hit *hit, size_t size);
-
-static inline sunder_hit sunder_hit_default(void)
-{
-    sunder_hit hit;
-    sunder_hit_init(&hit, sizeof hit);
-    return hit;
-}
+SUNDER_API sunder_hit sunder_hit_default(void);
 
 /// Wears down the nearest bone with a rule, at or above the one that is hit. Its levels come at even steps of
 /// its health, and at none it severs. `bone`, which may be NULL, gets that bone or SUNDER_NONE.
@@ -162,9 +146,7 @@ typedef enum sunder_character_event_kind {
     SUNDER_CHARACTER_CUT_OFF = 2 ///< By a blade or a wound; one for each piece.
 } sunder_character_event_kind;
 
-/// In an array, the first one's `size` is the stride.
 typedef struct sunder_character_event {
-    uint32_t size;
     uint32_t kind; ///< A sunder_character_event_kind.
     uint32_t bone, level;
     sunder_dvec3 position;   ///< In the world: of the stump, or of the middle of the bone's skin.
@@ -172,14 +154,7 @@ typedef struct sunder_character_event {
     const sunder_limb *limb; ///< Or NULL. Without a world, it is now yours to release.
 } sunder_character_event;
 
-SUNDER_API void sunder_character_event_init(sunder_character_event *event, size_t size);
-
-static inline sunder_character_event sunder_character_event_default(void)
-{
-    sunder_character_event event;
-    sunder_character_event_init(&event, sizeof event);
-    return event;
-}
+SUNDER_API sunder_character_event sunder_character_event_default(void);
 
 /// Takes up to `capacity` of the events that wait, and returns how many. A bone's changes of level count as
 /// one.

@@ -33,9 +33,7 @@ typedef struct sunder_limb_model {
     uint32_t level_count;
 } sunder_limb_model;
 
-/// In an array, the first one's `size` is the stride.
 typedef struct sunder_bone_rule {
-    uint32_t size;
     uint32_t mode; ///< A sunder_level_mode.
     const char *bone;
     /// An artist's, the whole one first. Without any, the leader's skin is that.
@@ -52,14 +50,7 @@ typedef struct sunder_bone_rule {
     bool severs;
 } sunder_bone_rule;
 
-SUNDER_API void sunder_bone_rule_init(sunder_bone_rule *rule, size_t size);
-
-static inline sunder_bone_rule sunder_bone_rule_default(void)
-{
-    sunder_bone_rule rule;
-    sunder_bone_rule_init(&rule, sizeof rule);
-    return rule;
-}
+SUNDER_API sunder_bone_rule sunder_bone_rule_default(void);
 
 typedef enum sunder_space {
     SUNDER_SPACE_WORLD = 0,
@@ -97,7 +88,6 @@ typedef enum sunder_combine_mode {
 } sunder_combine_mode;
 
 typedef struct sunder_character_asset_desc {
-    uint32_t size;
     /// Required. Its mesh may be the whole body, one face or nothing. A physics asset is generated if it has
     /// none.
     const sunder_part *leader;
@@ -125,14 +115,7 @@ typedef struct sunder_character_asset_desc {
     float core_color[4]; ///< Of what lies deep in the interior; that of bone by default.
 } sunder_character_asset_desc;
 
-SUNDER_API void sunder_character_asset_desc_init(sunder_character_asset_desc *desc, size_t size);
-
-static inline sunder_character_asset_desc sunder_character_asset_desc_default(void)
-{
-    sunder_character_asset_desc desc;
-    sunder_character_asset_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_character_asset_desc sunder_character_asset_desc_default(void);
 
 SUNDER_API sunder_result sunder_character_asset_create(sunder_context *context,
                                                        const sunder_character_asset_desc *desc,
@@ -152,7 +135,7 @@ typedef struct sunder_character_asset_info {
     uint32_t max_ranges; ///< That a character can show.
     size_t limb_bytes;   ///< What its largest limb takes of a pool.
     /// As given, but without parts: `leader` is NULL, and the rules, automatic ones too, have only their
-    /// counts. Index those with SUNDER_AT().
+    /// counts.
     const sunder_character_asset_desc *settings;
 } sunder_character_asset_info;
 

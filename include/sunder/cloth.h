@@ -19,9 +19,7 @@ typedef struct sunder_cloth_binding {
     float weight;
 } sunder_cloth_binding;
 
-/// In an array, the first one's `size` is the stride.
 typedef struct sunder_cloth {
-    uint32_t size;
     uint32_t render_material; ///< Its section's. In a merge, the cloths of one material become one.
     const sunder_cloth_vertex *vertices;
     const uint32_t *indices; ///< Three for each triangle.
@@ -33,18 +31,10 @@ typedef struct sunder_cloth {
     uint32_t iterations, substeps; ///< All cloths of a part share these; 4 and 2 by default.
 } sunder_cloth;
 
-SUNDER_API void sunder_cloth_init(sunder_cloth *cloth, size_t size);
-
-static inline sunder_cloth sunder_cloth_default(void)
-{
-    sunder_cloth cloth;
-    sunder_cloth_init(&cloth, sizeof cloth);
-    return cloth;
-}
+SUNDER_API sunder_cloth sunder_cloth_default(void);
 
 /// How to make cloth of a part's own triangles.
 typedef struct sunder_cloth_recipe {
-    uint32_t size;
     uint32_t section; ///< SUNDER_NONE, the default, takes all.
     /// Only triangles within these vertices are taken; by default there is no limit.
     uint32_t first_vertex, vertex_count;
@@ -58,13 +48,6 @@ typedef struct sunder_cloth_recipe {
     const sunder_cloth *settings; ///< Gives the last four fields of the result, or is NULL.
 } sunder_cloth_recipe;
 
-SUNDER_API void sunder_cloth_recipe_init(sunder_cloth_recipe *recipe, size_t size);
-
-static inline sunder_cloth_recipe sunder_cloth_recipe_default(void)
-{
-    sunder_cloth_recipe recipe;
-    sunder_cloth_recipe_init(&recipe, sizeof recipe);
-    return recipe;
-}
+SUNDER_API sunder_cloth_recipe sunder_cloth_recipe_default(void);
 
 #endif

@@ -12,8 +12,6 @@ typedef struct sunder_context sunder_context;
 typedef void sunder_task(void *data, uint32_t index);
 
 typedef struct sunder_context_desc {
-    uint32_t size;
-
     /// Give both or neither; the default is malloc and free. Blocks must be aligned as malloc's are.
     /// With a task runner, its threads call these at the same time.
     void *(*allocate)(void *user, size_t bytes);
@@ -32,14 +30,7 @@ typedef struct sunder_context_desc {
     void *tasks_user;
 } sunder_context_desc;
 
-SUNDER_API void sunder_context_desc_init(sunder_context_desc *desc, size_t size);
-
-static inline sunder_context_desc sunder_context_desc_default(void)
-{
-    sunder_context_desc desc;
-    sunder_context_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_context_desc sunder_context_desc_default(void);
 
 /// `desc` may be NULL for the defaults. A failure here has no message.
 SUNDER_API sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context);

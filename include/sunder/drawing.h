@@ -53,7 +53,7 @@ typedef struct sunder_drawing_info {
     const uint32_t *indices;
     uint32_t index_count;
     const sunder_draw *draws;
-    uint32_t draw_count, draw_stride;
+    uint32_t draw_count;
     uint32_t version; ///< 0 while it is intact. Upload the indices again when this changes.
 } sunder_drawing_info;
 

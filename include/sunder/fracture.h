@@ -40,8 +40,6 @@ typedef enum sunder_fracture_stage {
 /// A drawing whose regions become chunks: a picture or some outlines. It is pushed through the thinnest side
 /// of each material, as seen upright from +Z or +X, or on a floor from above with -Z at the top.
 typedef struct sunder_stencil {
-    uint32_t size;
-
     /// A number for each pixel, in rows from the top left, stretched over the whole side. SUNDER_NONE marks
     /// a line, which the regions beside it share. From 64 pixels across, the stairs are straightened.
     const uint32_t *regions;
@@ -54,18 +52,9 @@ typedef struct sunder_stencil {
     uint32_t outline_count;
 } sunder_stencil;
 
-SUNDER_API void sunder_stencil_init(sunder_stencil *stencil, size_t size);
-
-static inline sunder_stencil sunder_stencil_default(void)
-{
-    sunder_stencil stencil;
-    sunder_stencil_init(&stencil, sizeof stencil);
-    return stencil;
-}
+SUNDER_API sunder_stencil sunder_stencil_default(void);
 
 typedef struct sunder_fracture_desc {
-    uint32_t size;
-
     /// About how many chunks to make; 50 by default. Materials without a `chunk_size` share them.
     uint32_t chunk_count;
     uint64_t seed;
@@ -127,14 +116,7 @@ typedef struct sunder_fracture_desc {
     void *progress_user;
 } sunder_fracture_desc;
 
-SUNDER_API void sunder_fracture_desc_init(sunder_fracture_desc *desc, size_t size);
-
-static inline sunder_fracture_desc sunder_fracture_desc_default(void)
-{
-    sunder_fracture_desc desc;
-    sunder_fracture_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_fracture_desc sunder_fracture_desc_default(void);
 
 /// Repairs the meshes with the defaults and breaks them together. `desc` may be NULL. The result keeps
 /// no pointer into the input. Fails with SUNDER_INVALID_ARGUMENT, naming the field, on a bad value.

@@ -10,19 +10,11 @@
 typedef struct sunder_model sunder_model;
 
 typedef struct sunder_load_desc {
-    uint32_t size;
     /// Lets a model refer to buffers and textures outside its own folder tree.
     bool allow_outside;
 } sunder_load_desc;
 
-SUNDER_API void sunder_load_desc_init(sunder_load_desc *desc, size_t size);
-
-static inline sunder_load_desc sunder_load_desc_default(void)
-{
-    sunder_load_desc desc;
-    sunder_load_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_load_desc sunder_load_desc_default(void);
 
 /// Reads .gltf, .glb, .obj, .stl, .ply, .fbx or .sunder. `desc` may be NULL. A missing texture is only a
 /// warning. Fails with SUNDER_FILE_ERROR or SUNDER_INVALID_DATA.
@@ -40,7 +32,6 @@ typedef struct sunder_model_info {
     const char *format;
     /// Every placed copy of every triangle primitive in the default scene, with skins and morph targets
     /// at rest: ready for sunder_fracture(). `render_material` is the glTF index, or `material_count`.
-    /// Index it with SUNDER_AT().
     const sunder_mesh *meshes;
     uint32_t mesh_count;
     uint32_t other_primitive_count; ///< Points and lines, which have no surface.
@@ -76,7 +67,6 @@ typedef enum sunder_collider_format {
 } sunder_collider_format;
 
 typedef struct sunder_export_desc {
-    uint32_t size;
     uint32_t colliders; ///< A sunder_collider_format.
     /// The model whose materials and textures the chunks keep. With NULL, materials have only names.
     const sunder_model *source;
@@ -85,14 +75,7 @@ typedef struct sunder_export_desc {
     uint32_t interior_texture_count;
 } sunder_export_desc;
 
-SUNDER_API void sunder_export_desc_init(sunder_export_desc *desc, size_t size);
-
-static inline sunder_export_desc sunder_export_desc_default(void)
-{
-    sunder_export_desc desc;
-    sunder_export_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_export_desc sunder_export_desc_default(void);
 
 /// Writes .glb, .gltf, or the core's blob as .sunder. `desc` may be NULL. The old file stays whole until
 /// the new one is.
@@ -114,7 +97,6 @@ SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wa
                                               const char *reference, bool clips, sunder_part **part);
 
 typedef struct sunder_outfit_desc {
-    uint32_t size;
     const char *const *references; ///< As for sunder_wardrobe_part(). The first leads.
     uint32_t reference_count;
     const char *const *cloth_from; ///< The names of meshes to make cloth of.
@@ -124,14 +106,7 @@ typedef struct sunder_outfit_desc {
     bool hide_covered; ///< Removes the faces that other meshes cover.
 } sunder_outfit_desc;
 
-SUNDER_API void sunder_outfit_desc_init(sunder_outfit_desc *desc, size_t size);
-
-static inline sunder_outfit_desc sunder_outfit_desc_default(void)
-{
-    sunder_outfit_desc desc;
-    sunder_outfit_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_outfit_desc sunder_outfit_desc_default(void);
 
 /// Reads parts and merges them; destroy the result yourself. `hidden`, which may be NULL, gets the number of
 /// covered triangles that were removed.
@@ -148,7 +123,6 @@ SUNDER_API sunder_result sunder_part_export(sunder_context *context, const sunde
                                             const sunder_export_desc *desc, const char *path);
 
 typedef struct sunder_rig_desc {
-    uint32_t size;
     const char *config; ///< The path of a character config, or NULL for sensible cuts and levels on any rig.
     /// Without a config, these bones sever and have levels too, however small. Unknown names are passed over.
     const char *const *bones;
@@ -157,14 +131,7 @@ typedef struct sunder_rig_desc {
     const char *config_text;
 } sunder_rig_desc;
 
-SUNDER_API void sunder_rig_desc_init(sunder_rig_desc *desc, size_t size);
-
-static inline sunder_rig_desc sunder_rig_desc_default(void)
-{
-    sunder_rig_desc desc;
-    sunder_rig_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_rig_desc sunder_rig_desc_default(void);
 
 /// Reads a baked character, or bakes one from a plain model. `desc` may be NULL. `looks` gets the model that
 /// has its render materials, which lives as long as the wardrobe. Destroy the asset yourself.
@@ -205,7 +172,6 @@ SUNDER_API sunder_result sunder_surface_export_heights(sunder_context *context, 
 
 /// One moving breakable, part, limb or surface in a recording.
 typedef struct sunder_actor {
-    uint32_t size;
     const sunder_breakable *breakable;
     const sunder_export_desc *looks; ///< May be NULL. Its colliders are not written.
     /// Its nodes are this and a number, which counts on through the actors of the same name; "chunk" if NULL.
@@ -226,14 +192,7 @@ typedef struct sunder_actor {
     const sunder_breakable *origin;
 } sunder_actor;
 
-SUNDER_API void sunder_actor_init(sunder_actor *actor, size_t size);
-
-static inline sunder_actor sunder_actor_default(void)
-{
-    sunder_actor actor;
-    sunder_actor_init(&actor, sizeof actor);
-    return actor;
-}
+SUNDER_API sunder_actor sunder_actor_default(void);
 
 /// Writes .glb or .gltf with one animation, which has channels for the chunks that move, or else for the
 /// first.
@@ -260,7 +219,7 @@ SUNDER_API sunder_result sunder_config_set(sunder_context *context, sunder_confi
 
 /// The arguments for sunder_solid_create(), sunder_fracture_solid() and sunder_breakable_export().
 typedef struct sunder_plan {
-    const sunder_mesh *meshes; ///< Index it with SUNDER_AT().
+    const sunder_mesh *meshes;
     uint32_t mesh_count;
     const sunder_solid_desc *solid;
     const sunder_fracture_desc *fracture;

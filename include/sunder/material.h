@@ -6,7 +6,6 @@
 #include "context.h"
 
 typedef struct sunder_material {
-    uint32_t size;
     const char *name;
 
     float density;              ///< kg/m^3.
@@ -33,14 +32,7 @@ typedef struct sunder_material {
 } sunder_material;
 
 /// Fills in concrete.
-SUNDER_API void sunder_material_init(sunder_material *material, size_t size);
-
-static inline sunder_material sunder_material_default(void)
-{
-    sunder_material material;
-    sunder_material_init(&material, sizeof material);
-    return material;
-}
+SUNDER_API sunder_material sunder_material_default(void);
 
 /// Overwrites an initialised material with "concrete", "brick", "stone", "wood", "glass" or "ice".
 SUNDER_API sunder_result sunder_material_preset(sunder_context *context, const char *name,

@@ -14,10 +14,7 @@ typedef struct sunder_view {
 } sunder_view;
 
 /// Triangles of one render material, counter-clockwise from outside. It owns nothing.
-/// In an array of meshes or materials, the first one's `size` is the stride.
 typedef struct sunder_mesh {
-    uint32_t size;
-
     uint32_t vertex_count;
     sunder_view positions;                     ///< 3 floats. Required.
     sunder_view normals;                       ///< 3 floats.
@@ -40,14 +37,7 @@ typedef struct sunder_mesh {
     uint32_t material;
 } sunder_mesh;
 
-SUNDER_API void sunder_mesh_init(sunder_mesh *mesh, size_t size);
-
 /// An empty mesh with the identity transform.
-static inline sunder_mesh sunder_mesh_default(void)
-{
-    sunder_mesh mesh;
-    sunder_mesh_init(&mesh, sizeof mesh);
-    return mesh;
-}
+SUNDER_API sunder_mesh sunder_mesh_default(void);
 
 #endif

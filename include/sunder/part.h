@@ -29,9 +29,7 @@ typedef struct sunder_morph_source {
     sunder_view positions, normals, tangents;
 } sunder_morph_source;
 
-/// In an array, the first one's `size` is the stride.
 typedef struct sunder_skinned_mesh {
-    uint32_t size;
     const sunder_mesh *mesh; ///< Its transform and `material` are not read.
     const sunder_joint *joints;
     uint32_t joint_count;
@@ -42,14 +40,7 @@ typedef struct sunder_skinned_mesh {
     const char *name; ///< May be NULL. Meshes in a row that share one, and their joints, become one range.
 } sunder_skinned_mesh;
 
-SUNDER_API void sunder_skinned_mesh_init(sunder_skinned_mesh *mesh, size_t size);
-
-static inline sunder_skinned_mesh sunder_skinned_mesh_default(void)
-{
-    sunder_skinned_mesh mesh;
-    sunder_skinned_mesh_init(&mesh, sizeof mesh);
-    return mesh;
-}
+SUNDER_API sunder_skinned_mesh sunder_skinned_mesh_default(void);
 
 /// Copies its input, the skeleton too. Meshes with the same `render_material` become one section.
 SUNDER_API sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,
@@ -121,7 +112,7 @@ typedef struct sunder_part_info {
     const sunder_section *sections;
     const sunder_morph *morphs;
     const sunder_clip *clips;
-    const sunder_cloth *cloths; ///< Index it with SUNDER_AT().
+    const sunder_cloth *cloths;
     const sunder_range *ranges;
     uint32_t joint_count, section_count, morph_count, clip_count, cloth_count, range_count;
     uint32_t cloth_vertex_count;         ///< Of all its cloths.
@@ -157,38 +148,21 @@ SUNDER_API sunder_result sunder_part_save(sunder_context *context, const sunder_
 SUNDER_API sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t size,
                                           sunder_part **part);
 
-/// In an array, the first one's `size` is the stride.
 typedef struct sunder_merge_item {
-    uint32_t size;
     const sunder_part *part;
     const bool *removed; ///< For each of its triangles; NULL keeps all.
 } sunder_merge_item;
 
-SUNDER_API void sunder_merge_item_init(sunder_merge_item *item, size_t size);
-
-static inline sunder_merge_item sunder_merge_item_default(void)
-{
-    sunder_merge_item item;
-    sunder_merge_item_init(&item, sizeof item);
-    return item;
-}
+SUNDER_API sunder_merge_item sunder_merge_item_default(void);
 
 typedef struct sunder_merge_desc {
-    uint32_t size;
     /// Copies every part's clips; those of one name unite, and the earlier leads. True by default.
     bool clips;
     bool physics; ///< Unites the parts' physics assets. By default the result has the leader's.
     bool cloth;   ///< Carries their cloth over. By default the result has none.
 } sunder_merge_desc;
 
-SUNDER_API void sunder_merge_desc_init(sunder_merge_desc *desc, size_t size);
-
-static inline sunder_merge_desc sunder_merge_desc_default(void)
-{
-    sunder_merge_desc desc;
-    sunder_merge_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_merge_desc sunder_merge_desc_default(void);
 
 /// Makes one part with a section for each render material. The first item leads: its bones and morph targets
 /// keep their indices, and those that only others have follow them. Vertices keep their order, part after

@@ -19,7 +19,6 @@ typedef enum sunder_shape_kind {
 } sunder_shape_kind;
 
 typedef struct sunder_shape_desc {
-    uint32_t size;
     uint32_t kind;            ///< A sunder_shape_kind.
     float radius;             ///< Of a sphere or capsule.
     sunder_vec3 half_extents; ///< Of a box. A capsule's straight part takes `y`.
@@ -27,14 +26,7 @@ typedef struct sunder_shape_desc {
     uint32_t point_count;
 } sunder_shape_desc;
 
-SUNDER_API void sunder_shape_desc_init(sunder_shape_desc *desc, size_t size);
-
-static inline sunder_shape_desc sunder_shape_desc_default(void)
-{
-    sunder_shape_desc desc;
-    sunder_shape_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_shape_desc sunder_shape_desc_default(void);
 
 /// A shape in a body's frame.
 typedef struct sunder_child {
@@ -84,7 +76,6 @@ typedef enum sunder_channel {
 #define SUNDER_CHANNEL_BIT(channel) ((uint32_t)1 << (channel))
 
 typedef struct sunder_body_desc {
-    uint32_t size;
     uint32_t motion; ///< A sunder_motion.
     const sunder_child *children;
     uint32_t child_count; ///< At least 1.
@@ -98,18 +89,10 @@ typedef struct sunder_body_desc {
     void *user; ///< The world keeps its own there, so leave it NULL in bodies that you add beside a world.
 } sunder_body_desc;
 
-SUNDER_API void sunder_body_desc_init(sunder_body_desc *desc, size_t size);
-
-static inline sunder_body_desc sunder_body_desc_default(void)
-{
-    sunder_body_desc desc;
-    sunder_body_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_body_desc sunder_body_desc_default(void);
 
 /// Holds the origins of two frames together, and limits how the second turns in the first.
 typedef struct sunder_joint_desc {
-    uint32_t size;
     sunder_body_id bodies[2];
     sunder_vec3 positions[2]; ///< Each in its body's frame.
     sunder_quat rotations[2];
@@ -118,14 +101,7 @@ typedef struct sunder_joint_desc {
     uint32_t iterations; ///< The least that the solver spends on it.
 } sunder_joint_desc;
 
-SUNDER_API void sunder_joint_desc_init(sunder_joint_desc *desc, size_t size);
-
-static inline sunder_joint_desc sunder_joint_desc_default(void)
-{
-    sunder_joint_desc desc;
-    sunder_joint_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_joint_desc sunder_joint_desc_default(void);
 
 /// Where two children touched in a step. A wheel and a character controller touch what they stand on, too.
 typedef struct sunder_contact {
@@ -169,7 +145,6 @@ typedef struct sunder_cloth_edge {
 } sunder_cloth_edge;
 
 typedef struct sunder_cloth_desc {
-    uint32_t size;
     sunder_dvec3 origin; ///< Its positions are relative to this.
     const sunder_vec3 *positions;
     const float *masses;
@@ -182,20 +157,12 @@ typedef struct sunder_cloth_desc {
     uint32_t channel, ignores;
 } sunder_cloth_desc;
 
-SUNDER_API void sunder_cloth_desc_init(sunder_cloth_desc *desc, size_t size);
-
-static inline sunder_cloth_desc sunder_cloth_desc_default(void)
-{
-    sunder_cloth_desc desc;
-    sunder_cloth_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_cloth_desc sunder_cloth_desc_default(void);
 
 /// Past this ratio of masses, an engine's solver lets the heavier of two bodies sink into the lighter.
 #define SUNDER_MASS_RATIO 16
 
 typedef struct sunder_physics {
-    uint32_t size;
     const char *name;
     void *self; ///< The first argument of every function.
 
@@ -282,7 +249,6 @@ typedef struct sunder_physics {
 
 /// Options for the backends that come with Sunder.
 typedef struct sunder_physics_desc {
-    uint32_t size;
     /// The game's own JPH::PhysicsSystem or btDiscreteDynamicsWorld, which it goes on stepping itself. With
     /// NULL the backend makes one, from the next three.
     void *attach_to;
@@ -300,13 +266,6 @@ typedef struct sunder_physics_desc {
     uint32_t max_contacts;
 } sunder_physics_desc;
 
-SUNDER_API void sunder_physics_desc_init(sunder_physics_desc *desc, size_t size);
-
-static inline sunder_physics_desc sunder_physics_desc_default(void)
-{
-    sunder_physics_desc desc;
-    sunder_physics_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_physics_desc sunder_physics_desc_default(void);
 
 #endif

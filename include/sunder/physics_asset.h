@@ -43,7 +43,6 @@ typedef struct sunder_body_pair {
 } sunder_body_pair;
 
 typedef struct sunder_physics_asset_desc {
-    uint32_t size;
     const sunder_bone_body *bodies; ///< Each on a bone of its own.
     const sunder_bone_constraint *constraints;
     const sunder_body_pair *ignored_pairs; ///< These do not collide either.
@@ -52,14 +51,7 @@ typedef struct sunder_physics_asset_desc {
     float spin_damping;  ///< As in sunder_body_desc; 3 by default.
 } sunder_physics_asset_desc;
 
-SUNDER_API void sunder_physics_asset_desc_init(sunder_physics_asset_desc *desc, size_t size);
-
-static inline sunder_physics_asset_desc sunder_physics_asset_desc_default(void)
-{
-    sunder_physics_asset_desc desc;
-    sunder_physics_asset_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_physics_asset_desc sunder_physics_asset_desc_default(void);
 
 /// Copies its input.
 SUNDER_API sunder_result sunder_physics_asset_create(sunder_context *context,

@@ -18,7 +18,6 @@ typedef struct sunder_deformer sunder_deformer;
 
 /// What lies on a surface.
 typedef struct sunder_substance {
-    uint32_t size;
     float compaction; ///< The share of what is pushed aside that packs down. The rest rises in rims.
     float rim_width;  ///< Times the geometric mean of the depth and the deformer's width.
     float bow_wave;   ///< From 0 to 1: how much more of a rim rises ahead of the motion than behind.
@@ -31,14 +30,7 @@ typedef struct sunder_substance {
 } sunder_substance;
 
 /// Fills in snow.
-SUNDER_API void sunder_substance_init(sunder_substance *substance, size_t size);
-
-static inline sunder_substance sunder_substance_default(void)
-{
-    sunder_substance substance;
-    sunder_substance_init(&substance, sizeof substance);
-    return substance;
-}
+SUNDER_API sunder_substance sunder_substance_default(void);
 
 /// Overwrites an initialised substance with "snow", "sand", "mud", or "none", which keeps the bare imprint.
 SUNDER_API sunder_result sunder_substance_preset(sunder_context *context, const char *name,
@@ -56,7 +48,6 @@ SUNDER_API sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *
 // Surfaces.
 
 typedef struct sunder_surface_desc {
-    uint32_t size;
     /// What it lies on. It keeps their first UVs if no two places share a texel, and otherwise makes its own.
     uint32_t mesh_count;
     const sunder_mesh *meshes;
@@ -78,14 +69,7 @@ typedef struct sunder_surface_desc {
     double height_spacing;
 } sunder_surface_desc;
 
-SUNDER_API void sunder_surface_desc_init(sunder_surface_desc *desc, size_t size);
-
-static inline sunder_surface_desc sunder_surface_desc_default(void)
-{
-    sunder_surface_desc desc;
-    sunder_surface_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_surface_desc sunder_surface_desc_default(void);
 
 /// Copies its input. `surface` may be NULL.
 SUNDER_API sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow,
@@ -125,7 +109,6 @@ SUNDER_API const sunder_surface_info *sunder_surface_get_info(const sunder_surfa
 
 /// Give a shape, meshes or a depth image.
 typedef struct sunder_deformer_desc {
-    uint32_t size;
     const sunder_shape_desc *shape; ///< A hull keeps at most 32 of its points.
     const sunder_mesh *meshes;      ///< They need not be closed.
     uint32_t mesh_count;
@@ -142,14 +125,7 @@ typedef struct sunder_deformer_desc {
     double teleport_distance; ///< A longer move is a jump. 10 m by default.
 } sunder_deformer_desc;
 
-SUNDER_API void sunder_deformer_desc_init(sunder_deformer_desc *desc, size_t size);
-
-static inline sunder_deformer_desc sunder_deformer_desc_default(void)
-{
-    sunder_deformer_desc desc;
-    sunder_deformer_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_deformer_desc sunder_deformer_desc_default(void);
 
 /// Copies its input. A deformer remembers where it was, so each object needs its own, for one snow.
 SUNDER_API sunder_result sunder_deformer_create(sunder_context *context, const sunder_deformer_desc *desc,
@@ -167,7 +143,6 @@ SUNDER_API sunder_result sunder_deformer_set_depths(sunder_context *context, sun
 
 /// Where a deformer bears on the snow.
 typedef struct sunder_snow_contact {
-    uint32_t size;
     const sunder_surface *surface; ///< The last that it met. With NULL, the rest are 0.
     double volume;                 ///< That it pushes aside.
     double overlap;                ///< How far the deepest of that reached into it.
@@ -178,14 +153,7 @@ typedef struct sunder_snow_contact {
     sunder_tensor spread;        ///< and the covariance of where it acts.
 } sunder_snow_contact;
 
-SUNDER_API void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size);
-
-static inline sunder_snow_contact sunder_snow_contact_default(void)
-{
-    sunder_snow_contact contact;
-    sunder_snow_contact_init(&contact, sizeof contact);
-    return contact;
-}
+SUNDER_API sunder_snow_contact sunder_snow_contact_default(void);
 
 /// Sweeps a deformer from where it was last pressed to `transform`. The first press, or one with `jump`,
 /// only puts it there. `contact` is initialised, or NULL. It allocates only for new tiles and a larger press
@@ -207,7 +175,6 @@ SUNDER_API sunder_result sunder_snow_probe(sunder_context *context, sunder_snow 
 // Reading.
 
 typedef struct sunder_snow_sample {
-    uint32_t size;
     const sunder_surface *surface;
     sunder_dvec3 point; ///< On top of the snow. On a level terrain, its `y` is the height.
     sunder_vec3 normal;
@@ -215,14 +182,7 @@ typedef struct sunder_snow_sample {
     float compaction; ///< From 0, loose, to 1.
 } sunder_snow_sample;
 
-SUNDER_API void sunder_snow_sample_init(sunder_snow_sample *sample, size_t size);
-
-static inline sunder_snow_sample sunder_snow_sample_default(void)
-{
-    sunder_snow_sample sample;
-    sunder_snow_sample_init(&sample, sizeof sample);
-    return sample;
-}
+SUNDER_API sunder_snow_sample sunder_snow_sample_default(void);
 
 /// Fills in an initialised `sample` with the nearest snow that `point` lies over or under, if there is any
 /// within `reach` metres.
@@ -242,7 +202,6 @@ SUNDER_API sunder_result sunder_surface_read(sunder_context *context, const sund
                                              size_t stride);
 
 typedef struct sunder_surface_mesh_desc {
-    uint32_t size;
     sunder_rect region; ///< Of a terrain. If it is empty, the whole, which must then have an end each way.
     /// No edge is made shorter than `growth` times its distance from `eye`. With the default, 0, each texel
     /// near a track has a vertex.
@@ -252,14 +211,7 @@ typedef struct sunder_surface_mesh_desc {
     bool walls;             ///< Closes it down to the ground at its borders and creases. True by default.
 } sunder_surface_mesh_desc;
 
-SUNDER_API void sunder_surface_mesh_desc_init(sunder_surface_mesh_desc *desc, size_t size);
-
-static inline sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
-{
-    sunder_surface_mesh_desc desc;
-    sunder_surface_mesh_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void);
 
 /// The displaced surface, fine where there are tracks and without cracks. A vertex's first colour holds its
 /// compaction, its depth as a share of twice the untouched one, 0 and 1.

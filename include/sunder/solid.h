@@ -10,7 +10,6 @@
 typedef struct sunder_solid sunder_solid;
 
 typedef struct sunder_solid_desc {
-    uint32_t size;
     /// Added behind surfaces that enclose nothing. With 0, it is 1% of the model's longest side, and at
     /// most a tenth of the sheet's.
     float thickness;
@@ -18,14 +17,7 @@ typedef struct sunder_solid_desc {
     float crease_angle;
 } sunder_solid_desc;
 
-SUNDER_API void sunder_solid_desc_init(sunder_solid_desc *desc, size_t size);
-
-static inline sunder_solid_desc sunder_solid_desc_default(void)
-{
-    sunder_solid_desc desc;
-    sunder_solid_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_solid_desc sunder_solid_desc_default(void);
 
 /// What was wrong with the input, and what was done about it.
 typedef struct sunder_solid_info {

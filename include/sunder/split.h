@@ -51,7 +51,6 @@ SUNDER_API sunder_result sunder_structure_restore_pieces(sunder_context *context
 // of. `changed` may be NULL. Destroy their jobs on the structure's thread.
 
 typedef struct sunder_impact_desc {
-    uint32_t size;
     uint32_t chunk;
     sunder_dvec3 point;   ///< The pieces are fine here, and coarse further out.
     uint32_t chunk_count; ///< About how many to make: from 2 to 1,000, and 20 by default.
@@ -61,14 +60,7 @@ typedef struct sunder_impact_desc {
     uint64_t tag;
 } sunder_impact_desc;
 
-SUNDER_API void sunder_impact_desc_init(sunder_impact_desc *desc, size_t size);
-
-static inline sunder_impact_desc sunder_impact_desc_default(void)
-{
-    sunder_impact_desc desc;
-    sunder_impact_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_impact_desc sunder_impact_desc_default(void);
 
 /// Splits a chunk into its baked children, or else around a point. It breaks no bond: damage does that. A
 /// chunk that is gone, unbreakable or too small is not changed.

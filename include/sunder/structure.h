@@ -20,7 +20,6 @@ typedef uint64_t sunder_island_id;
 #define SUNDER_UNLIMITED UINT32_MAX
 
 typedef struct sunder_structure_desc {
-    uint32_t size;
     /// True by default. Without it, or in a graph without it, only damage breaks bonds.
     bool stress;
     /// Multiplies the strength of every bond; 1 by default.
@@ -29,14 +28,7 @@ typedef struct sunder_structure_desc {
     double tolerance;
 } sunder_structure_desc;
 
-SUNDER_API void sunder_structure_desc_init(sunder_structure_desc *desc, size_t size);
-
-static inline sunder_structure_desc sunder_structure_desc_default(void)
-{
-    sunder_structure_desc desc;
-    sunder_structure_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_structure_desc sunder_structure_desc_default(void);
 
 /// `desc` may be NULL. The graph must outlive the structure. All that has a path to an anchor starts as one
 /// island, and each other connected part as a free one.
@@ -64,7 +56,6 @@ typedef enum sunder_damage_kind {
 } sunder_damage_kind;
 
 typedef struct sunder_damage {
-    uint32_t size;
     uint32_t kind; ///< A sunder_damage_kind.
 
     /// Newtons on each bond; SUNDER_BREAK by default. A bond of full health breaks under its area times the
@@ -88,14 +79,7 @@ typedef struct sunder_damage {
     uint64_t tag;
 } sunder_damage;
 
-SUNDER_API void sunder_damage_init(sunder_damage *damage, size_t size);
-
-static inline sunder_damage sunder_damage_default(void)
-{
-    sunder_damage damage;
-    sunder_damage_init(&damage, sizeof damage);
-    return damage;
-}
+SUNDER_API sunder_damage sunder_damage_default(void);
 
 /// Its cost follows the bonds that it reaches. Fails if a value is not finite or an index is out of range.
 SUNDER_API sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
@@ -158,9 +142,9 @@ typedef struct sunder_structure_event {
 } sunder_structure_event;
 
 typedef struct sunder_structure_info {
-    /// Those of the last update, `event_stride` bytes apart, valid until the next one.
+    /// Those of the last update, valid until the next one.
     const sunder_structure_event *events;
-    uint32_t event_count, event_stride;
+    uint32_t event_count;
     uint32_t island_count;
     uint32_t broken_count; ///< Bonds, in all.
     uint32_t work;         ///< What the last update spent of its budget.
@@ -181,7 +165,6 @@ SUNDER_API void sunder_structure_trim(sunder_structure *structure);
 // Islands and bonds.
 
 typedef struct sunder_island {
-    uint32_t size;
     uint32_t chunk_count;
     uint32_t first_chunk; ///< sunder_structure_next_chunk() gives the others.
     bool anchored;
@@ -192,14 +175,7 @@ typedef struct sunder_island {
     sunder_dvec3 angular_velocity;
 } sunder_island;
 
-SUNDER_API void sunder_island_init(sunder_island *island, size_t size);
-
-static inline sunder_island sunder_island_default(void)
-{
-    sunder_island island;
-    sunder_island_init(&island, sizeof island);
-    return island;
-}
+SUNDER_API sunder_island sunder_island_default(void);
 
 /// Fills in an initialised `island`. Returns false if there is none with this id.
 SUNDER_API bool sunder_structure_get_island(const sunder_structure *structure, sunder_island_id id,
@@ -226,7 +202,6 @@ SUNDER_API sunder_result sunder_structure_remove_island(sunder_context *context,
 
 /// The stress is that of the last finished solve, under gravity and resting loads.
 typedef struct sunder_bond_state {
-    uint32_t size;
     uint32_t a, b;
     sunder_dvec3 centroid;
     double area;
@@ -238,14 +213,7 @@ typedef struct sunder_bond_state {
     double usage;                       ///< The highest of those as a share of what the bond now bears.
 } sunder_bond_state;
 
-SUNDER_API void sunder_bond_state_init(sunder_bond_state *state, size_t size);
-
-static inline sunder_bond_state sunder_bond_state_default(void)
-{
-    sunder_bond_state state;
-    sunder_bond_state_init(&state, sizeof state);
-    return state;
-}
+SUNDER_API sunder_bond_state sunder_bond_state_default(void);
 
 /// Fills in an initialised `state`. Returns false if `bond` is out of range.
 SUNDER_API bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,

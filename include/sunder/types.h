@@ -21,12 +21,7 @@
 #endif
 
 /// The headers' version, which only rises: 10000 * major + 100 * minor + patch.
-#define SUNDER_VERSION 100
-
-/// For an array that the library hands out, of structs that begin with their `size`: they may grow, so a
-/// plain `[]` would go wrong with a later library.
-#define SUNDER_AT(type, array, index) \
-    ((const type *)((const char *)(array) + (size_t)(array)->size * (index)))
+#define SUNDER_VERSION 200
 
 /// An index that refers to nothing.
 #define SUNDER_NONE UINT32_MAX
@@ -88,7 +83,7 @@ typedef struct sunder_tensor {
 /// X, Y and Z axes to their directions. Physics engines take inertia in this form.
 SUNDER_API void sunder_tensor_principal(const sunder_tensor *tensor, double values[3], double rotation[4]);
 
-/// The library's version, such as "0.1.0".
+/// The library's version, such as "0.2.0".
 SUNDER_API const char *sunder_version(void);
 
 #endif

@@ -8,7 +8,6 @@
 #include "world.h"
 
 typedef struct sunder_shot {
-    uint32_t size;
     uint32_t ignores;      ///< SUNDER_CHANNEL_BIT flags.
     sunder_dvec3 from, to; ///< It flies straight, and no further.
     double mass, speed;
@@ -20,14 +19,7 @@ typedef struct sunder_shot {
 } sunder_shot;
 
 /// Fills in a rifle's round.
-SUNDER_API void sunder_shot_init(sunder_shot *shot, size_t size);
-
-static inline sunder_shot sunder_shot_default(void)
-{
-    sunder_shot shot;
-    sunder_shot_init(&shot, sizeof shot);
-    return shot;
-}
+SUNDER_API sunder_shot sunder_shot_default(void);
 
 /// Sets the mass, speed, calibre and expansion of an initialised shot to those of "pistol" (9 mm), "rifle"
 /// (5.56 mm) or "heavy" (12.7 mm).
@@ -50,7 +42,7 @@ typedef struct sunder_penetration {
 
 typedef struct sunder_shot_info {
     const sunder_penetration *penetrations; ///< In order.
-    uint32_t penetration_count, penetration_stride;
+    uint32_t penetration_count;
     sunder_dvec3 end;  ///< Where it stopped, or `to`.
     double exit_speed; ///< There; 0 if it stopped.
 } sunder_shot_info;

@@ -54,7 +54,6 @@ typedef enum sunder_phase {
 } sunder_phase;
 
 typedef struct sunder_world_desc {
-    uint32_t size;
     const sunder_physics *physics; ///< Required. It must outlive the world, and serve no other.
 
     double step_seconds; ///< 1/60 by default.
@@ -99,14 +98,7 @@ typedef struct sunder_world_desc {
     double solid_mass;
 } sunder_world_desc;
 
-SUNDER_API void sunder_world_desc_init(sunder_world_desc *desc, size_t size);
-
-static inline sunder_world_desc sunder_world_desc_default(void)
-{
-    sunder_world_desc desc;
-    sunder_world_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_world_desc sunder_world_desc_default(void);
 
 SUNDER_API sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
                                              sunder_world **world);
@@ -117,7 +109,6 @@ SUNDER_API void sunder_world_destroy(sunder_world *world);
 // Assets, instances and props.
 
 typedef struct sunder_asset_desc {
-    uint32_t size;
     const sunder_breakable *breakable; ///< Required, with colliders. It must outlive the asset.
     const sunder_mesh *meshes;         ///< As for sunder_drawable_create().
     uint32_t mesh_count;
@@ -134,21 +125,13 @@ typedef struct sunder_asset_desc {
     float impact_roughness; ///< As in sunder_fracture_desc.
 } sunder_asset_desc;
 
-SUNDER_API void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size);
-
-static inline sunder_asset_desc sunder_asset_desc_default(void)
-{
-    sunder_asset_desc desc;
-    sunder_asset_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_asset_desc sunder_asset_desc_default(void);
 
 /// Makes its shapes and its drawable, so that no hit has to.
 SUNDER_API sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,
                                                 const sunder_asset_desc *desc, sunder_asset_id *asset);
 
 typedef struct sunder_instance_desc {
-    uint32_t size;
     bool anchored; ///< True by default. Otherwise the asset's anchors are left out.
     bool asleep;   ///< What is free starts asleep, as suits what stands on the ground.
     sunder_asset_id asset;
@@ -159,14 +142,7 @@ typedef struct sunder_instance_desc {
     sunder_body_id carrier;
 } sunder_instance_desc;
 
-SUNDER_API void sunder_instance_desc_init(sunder_instance_desc *desc, size_t size);
-
-static inline sunder_instance_desc sunder_instance_desc_default(void)
-{
-    sunder_instance_desc desc;
-    sunder_instance_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_instance_desc sunder_instance_desc_default(void);
 
 /// `instance` may be NULL.
 SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
@@ -184,7 +160,6 @@ SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder
 /// A plain body that the world interpolates, such as the ground or a cannon ball. Bodies that a game adds to
 /// its own engine do just as much damage.
 typedef struct sunder_prop_desc {
-    uint32_t size;
     const sunder_shape_desc *shape;
     uint32_t motion; ///< A sunder_motion; dynamic by default.
     sunder_transform transform;
@@ -195,14 +170,7 @@ typedef struct sunder_prop_desc {
     uint64_t tag;                ///< For the events of what it breaks.
 } sunder_prop_desc;
 
-SUNDER_API void sunder_prop_desc_init(sunder_prop_desc *desc, size_t size);
-
-static inline sunder_prop_desc sunder_prop_desc_default(void)
-{
-    sunder_prop_desc desc;
-    sunder_prop_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_prop_desc sunder_prop_desc_default(void);
 
 /// `prop` may be NULL.
 SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
@@ -216,7 +184,6 @@ SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_wor
 
 /// How a prop, or a body or controller of the game's own, acts on the world.
 typedef struct sunder_body_settings {
-    uint32_t size;
     /// What a body of the game's collides with among Sunder's, and which rays see it. By default it is in
     /// SUNDER_CHANNEL_WORLD and ignores nothing. A prop keeps its profile.
     uint32_t channel, ignores;
@@ -237,14 +204,7 @@ typedef struct sunder_body_settings {
     uint64_t tag; ///< For the events of what a body of the game's breaks.
 } sunder_body_settings;
 
-SUNDER_API void sunder_body_settings_init(sunder_body_settings *settings, size_t size);
-
-static inline sunder_body_settings sunder_body_settings_default(void)
-{
-    sunder_body_settings settings;
-    sunder_body_settings_init(&settings, sizeof settings);
-    return settings;
-}
+SUNDER_API sunder_body_settings sunder_body_settings_default(void);
 
 /// `settings` may be NULL, which forgets the body: do that when you destroy it. Snapshots do not hold these.
 SUNDER_API sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world,
@@ -260,7 +220,6 @@ SUNDER_API sunder_result sunder_world_set_load(sunder_context *context, sunder_w
 // Characters.
 
 typedef struct sunder_world_character_desc {
-    uint32_t size;
     /// Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must outlive the
     /// character.
     const sunder_part *part;
@@ -274,14 +233,7 @@ typedef struct sunder_world_character_desc {
     uint32_t key;
 } sunder_world_character_desc;
 
-SUNDER_API void sunder_world_character_desc_init(sunder_world_character_desc *desc, size_t size);
-
-static inline sunder_world_character_desc sunder_world_character_desc_default(void)
-{
-    sunder_world_character_desc desc;
-    sunder_world_character_desc_init(&desc, sizeof desc);
-    return desc;
-}
+SUNDER_API sunder_world_character_desc sunder_world_character_desc_default(void);
 
 SUNDER_API sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
                                                     const sunder_world_character_desc *desc,
@@ -363,7 +315,6 @@ SUNDER_API sunder_result sunder_world_wake(sunder_context *context, sunder_world
                                            const sunder_box *bounds);
 
 typedef struct sunder_world_hit {
-    uint32_t size;
     sunder_dvec3 point;
     sunder_vec3 normal;
     sunder_body_id body;
@@ -374,39 +325,24 @@ typedef struct sunder_world_hit {
     const sunder_material *material; ///< A chunk's, or NULL. It lives as long as the instance's structure.
 } sunder_world_hit;
 
-SUNDER_API void sunder_world_hit_init(sunder_world_hit *hit, size_t size);
-
-static inline sunder_world_hit sunder_world_hit_default(void)
-{
-    sunder_world_hit hit;
-    sunder_world_hit_init(&hit, sizeof hit);
-    return hit;
-}
+SUNDER_API sunder_world_hit sunder_world_hit_default(void);
 
 /// Fills in an initialised `hit` with the first body from `origin` to `origin + reach`, if there is one.
 SUNDER_API bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,
                                       uint32_t ignores, sunder_world_hit *hit);
 
 typedef struct sunder_ray {
-    uint32_t size;
     uint32_t ignores; ///< SUNDER_CHANNEL_BIT flags.
     sunder_dvec3 from, to;
     sunder_body_id ignored_body;           ///< Such as the shooter's own, or 0.
     sunder_character_id ignored_character; ///< Likewise.
 } sunder_ray;
 
-SUNDER_API void sunder_ray_init(sunder_ray *ray, size_t size);
-
-static inline sunder_ray sunder_ray_default(void)
-{
-    sunder_ray ray;
-    sunder_ray_init(&ray, sizeof ray);
-    return ray;
-}
+SUNDER_API sunder_ray sunder_ray_default(void);
 
 typedef struct sunder_ray_info {
     const sunder_world_hit *hits; ///< The nearest first.
-    uint32_t hit_count, hit_stride;
+    uint32_t hit_count;
 } sunder_ray_info;
 
 /// Lists each chunk, hit box and other body that a ray enters. The result is valid until the next such call.
@@ -469,15 +405,15 @@ typedef struct sunder_collision {
 } sunder_collision;
 
 typedef struct sunder_world_info {
-    const sunder_world_event *events; ///< Those of the last update or step, `event_stride` bytes apart.
-    uint32_t event_count, event_stride;
+    const sunder_world_event *events; ///< Those of the last update or step.
+    uint32_t event_count;
     uint64_t step_count;
     /// Free islands: those with a body that is awake or asleep, in the air without one, and retired.
     uint32_t awake_count, asleep_count, flying_count, scenery_count;
     uint32_t busy_count; ///< Structures that are not at rest.
-    /// Those of the last update or step, `collision_stride` bytes apart. One blow may give several.
+    /// Those of the last update or step. One blow may give several.
     const sunder_collision *collisions;
-    uint32_t collision_count, collision_stride;
+    uint32_t collision_count;
     uint32_t waiting_bytes; ///< Of a log that it follows: those whose step has not come.
     uint64_t stress_work;   ///< What the last step spent on stress, in the units of `stress_budget`.
 } sunder_world_info;

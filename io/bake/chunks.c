@@ -148,9 +148,9 @@ sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8
     return within(context, path, result);
 }
 
-void sunder_export_desc_init(sunder_export_desc *desc, size_t size)
+sunder_export_desc sunder_export_desc_default(void)
 {
-    sio_clear_sized(desc, size);
+    return (sunder_export_desc){0};
 }
 
 sunder_result sunder_check_export_path(sunder_context *context, const char *path)
@@ -169,7 +169,7 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_breakable_export: an argument is NULL");
     baker bake = {.context = context, .breakable = breakable, .info = sunder_breakable_get_info(breakable)};
     TRY(sunder_check_export_path(context, path));
-    TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
+    bake.desc = desc ? *desc : sunder_export_desc_default();
     if (bake.desc.colliders > SUNDER_COLLIDERS_NONE)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);

@@ -217,7 +217,7 @@ static sunder_result write_meshes(recorder *record, uint32_t index)
     baker *bake = &record->bake;
     const sunder_actor *actor = &record->actors[index];
     uint32_t first_mesh = bake->writer.counts[LIST_MESHES], kin = find_twin(record, index, actor->origin);
-    TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc, actor->looks));
+    bake->desc = actor->looks ? *actor->looks : sunder_export_desc_default();
     TRY(kin < index ? take_looks_of(bake, actor->origin, &record->places[kin]) : SUNDER_OK);
     bake->has_looks = kin < index;
     bake->keeps_interiors = !actor->origin;
@@ -233,8 +233,7 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
 {
     baker *bake = &record->bake;
     sunder_actor *actor = &record->actors[index];
-    TRY(sio_read_desc(bake->context, "sunder_actor", actor, sizeof *actor,
-                      (const char *)given + (size_t)index * given->size));
+    *actor = given[index];
     if (!actor->frames || (actor->breakable != NULL) + (actor->part && actor->poses) + (actor->limb != NULL) +
                                   (actor->surface != NULL) !=
                               1)
@@ -254,8 +253,7 @@ static sunder_result write_actor(recorder *record, const sunder_actor *given, ui
         memcpy(bake->interior_color, actor->interior_color, sizeof bake->interior_color);
         memcpy(bake->core_color, actor->core_color, sizeof bake->core_color);
         if (!index || actor[-1].breakable || actor[-1].surface || actor[-1].looks != actor->looks) {
-            TRY(sio_read_desc(bake->context, "sunder_export_desc", &bake->desc, sizeof bake->desc,
-                              actor->looks));
+            bake->desc = actor->looks ? *actor->looks : sunder_export_desc_default();
             TRY(sio_copy_looks(bake));
         }
         uint32_t mesh;
@@ -303,9 +301,9 @@ static sunder_result write_recording(recorder *record, const sunder_actor *given
     return SUNDER_OK;
 }
 
-void sunder_actor_init(sunder_actor *actor, size_t size)
+sunder_actor sunder_actor_default(void)
 {
-    sio_clear_sized(actor, size);
+    return (sunder_actor){0};
 }
 
 sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors,

@@ -36,10 +36,6 @@ sunder_result sunder_surface_config_parse(sunder_context *context, const char *t
 {
     if (!context || !text || !desc || !substance)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_surface_config_parse: an argument is NULL");
-    if (desc->size < offsetof(sunder_surface_desc, substance) ||
-        substance->size < offsetof(sunder_substance, sparkle) + sizeof(float))
-        return FAIL(context, SUNDER_INVALID_ARGUMENT,
-                    "sunder_surface_config_parse: the desc or the substance is not initialised");
     json_t *root = NULL;
     TRY(sio_parse_settings(context, text, &root));
     sunder_result result = read_config(context, root, desc, substance);

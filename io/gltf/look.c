@@ -74,17 +74,17 @@ static void read_material(const sunder_model *model, const json_t *material, sun
     read_texture(model, json_object_get(pbr, "baseColorTexture"), look, &look->color_map);
 }
 
-void sunder_look_init(sunder_look *look, size_t size)
+sunder_look sunder_look_default(void)
 {
-    sio_clear_sized(look, size);
+    return (sunder_look){0};
 }
 
 void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look)
 {
     if (!look)
         return;
-    sunder_look found = {look->size, {1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
+    sunder_look found = {{1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
     if (model && material < model->info.material_count)
         read_material(model, json_array_get(list_of(model, "materials"), material), &found);
-    memcpy(look, &found, look->size < sizeof found ? look->size : sizeof found);
+    *look = found;
 }

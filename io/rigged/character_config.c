@@ -101,8 +101,7 @@ static sunder_result read_rule(rigger *work, json_t *given, void *item)
     sunder_bone_rule *rule = item;
     const void *limbs;
     *rule =
-        (sunder_bone_rule){sizeof *rule,
-                           .bone = text_of(given, "bone"),
+        (sunder_bone_rule){.bone = text_of(given, "bone"),
                            .generated_levels = (uint32_t)number_or(given, "generated_levels", 0),
                            .mode = choice_of(given, "mode"),
                            .severs = flag_or(given, "sever", json_object_get(given, "limbs")),
@@ -264,9 +263,10 @@ static sunder_result bake_automatically(rigger *work, const sunder_rig_desc *des
         for (uint32_t k = 0; !known && k < found->rule_count + work->desc.rule_count; k++)
             known = strcmp(desc->bones[i], k < found->rule_count ? found->rules[k].bone
                                                                  : rules[k - found->rule_count].bone) == 0;
-        rules[work->desc.rule_count] = (sunder_bone_rule){sizeof *rules, .bone = desc->bones[i],
+        rules[work->desc.rule_count] = (sunder_bone_rule){.bone = desc->bones[i],
                                                           .generated_levels = found->rules->generated_levels,
-                                                          .severs = true, .health = found->rules->health};
+                                                          .severs = true,
+                                                          .health = found->rules->health};
         work->desc.rule_count += !known;
     }
     if (!work->desc.rule_count)
@@ -297,17 +297,16 @@ static sunder_result make_character(rigger *work, const char *reference, const s
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
 }
 
-void sunder_rig_desc_init(sunder_rig_desc *desc, size_t size)
+sunder_rig_desc sunder_rig_desc_default(void)
 {
-    sio_clear_sized(desc, size);
+    return (sunder_rig_desc){0};
 }
 
 sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe *wardrobe,
                                         const char *reference, const sunder_rig_desc *given,
                                         sunder_character_asset **asset, const sunder_model **looks)
 {
-    sunder_rig_desc desc;
-    TRY(sio_read_desc(context, "sunder_rig_desc", &desc, sizeof desc, given));
+    sunder_rig_desc desc = given ? *given : sunder_rig_desc_default();
     if (!context || !wardrobe || !reference || !asset || !looks || (desc.bone_count && !desc.bones))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_character: an argument is NULL");
     rigger work = {{.context = context},

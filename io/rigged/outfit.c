@@ -44,7 +44,7 @@ static sunder_result merge_parts(dresser *work, sunder_part **merged)
     sunder_merge_item *items;
     TRY(ALLOCATE(&work->scratch, items, count));
     for (uint32_t i = 0; i < count; i++)
-        items[i] = (sunder_merge_item){sizeof *items, work->parts[i], NULL};
+        items[i] = (sunder_merge_item){work->parts[i], NULL};
     sunder_result result = sunder_merge(work->context, items, count, &work->desc, merged);
     // The message counts the parts from 1.
     const char *message = sunder_error_message(work->context);
@@ -88,8 +88,7 @@ static sunder_result hide_covered(dresser *work, sunder_part **merged, uint32_t 
     sunder_part *bare;
     TRY(measure_height(work, *merged, &height));
     TRY(sunder_part_find_covered(work->context, *merged, clear, fmax(COVER_SHARE * height, 1e-6), removed));
-    TRY(sunder_merge(work->context, &(sunder_merge_item){sizeof(sunder_merge_item), *merged, removed}, 1,
-                     &work->desc, &bare));
+    TRY(sunder_merge(work->context, &(sunder_merge_item){*merged, removed}, 1, &work->desc, &bare));
     *hidden = (info->mesh->index_count - sunder_part_get_info(bare)->mesh->index_count) / 3;
     sunder_part_destroy(*merged);
     *merged = bare;
@@ -131,16 +130,15 @@ sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe
     return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
 }
 
-void sunder_outfit_desc_init(sunder_outfit_desc *desc, size_t size)
+sunder_outfit_desc sunder_outfit_desc_default(void)
 {
-    sio_clear_sized(desc, size);
+    return (sunder_outfit_desc){0};
 }
 
 sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
                                     const sunder_outfit_desc *given, sunder_part **part, uint32_t *hidden)
 {
-    sunder_outfit_desc desc;
-    TRY(sio_read_desc(context, "sunder_outfit_desc", &desc, sizeof desc, given));
+    sunder_outfit_desc desc = given ? *given : sunder_outfit_desc_default();
     bool is_whole = context && wardrobe && part && desc.reference_count && desc.references;
     for (uint32_t i = 0; is_whole && i < desc.cloth_from_count; i++)
         is_whole = desc.cloth_from && desc.cloth_from[i];

@@ -136,7 +136,7 @@ static sunder_result read_mesh(reader *in, const binding *bound, uint32_t node)
     const char *key;
     json_t *value;
     TRY(ALLOCATE(&in->load->scratch, mesh, 1));
-    *made = (sunder_skinned_mesh){sizeof *made, mesh, .name = name_of(in, node)};
+    *made = (sunder_skinned_mesh){mesh, .name = name_of(in, node)};
     TRY(ALLOCATED(made->name));
     TRY(sio_read_primitive(&in->place, bound->primitive, mesh));
     TRY(sio_share_material(in->wardrobe, in->source, mesh->render_material, &mesh->render_material));

@@ -255,8 +255,7 @@ static sunder_result read_asset(physics_reader *in, sunder_physics_asset **asset
                 TRY(sio_append(&in->pairs, &(sunder_body_pair){{a, b}}, sizeof(sunder_body_pair)));
     }
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
-    desc = (sunder_physics_asset_desc){sizeof desc,
-                                       in->bodies,
+    desc = (sunder_physics_asset_desc){in->bodies,
                                        (const void *)in->constraints.data,
                                        (const void *)in->pairs.data,
                                        in->count,

@@ -8,8 +8,7 @@ sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_
 {
     if (!context || !wardrobe)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_create: an argument is NULL");
-    sunder_load_desc options;
-    TRY(sio_read_desc(context, "sunder_load_desc", &options, sizeof options, desc));
+    sunder_load_desc options = desc ? *desc : sunder_load_desc_default();
     sunder_wardrobe *made = calloc(1, sizeof *made);
     if (!made || !(made->looks = calloc(1, sizeof *made->looks)) ||
         !(made->looks->root = json_pack("{s{}}", "asset"))) {

@@ -130,7 +130,7 @@ sunder_result sunder_part_export(sunder_context *context, const sunder_part *par
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_part_export: an argument is NULL");
     baker bake = {.context = context};
     TRY(sunder_check_export_path(context, path));
-    TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
+    bake.desc = desc ? *desc : sunder_export_desc_default();
     if (!sio_has_extension(path, ".sunder"))
         return sio_finish_gltf(context, &bake.writer, write_document(&bake, part), path);
     size_t size = sunder_part_blob_size(part);

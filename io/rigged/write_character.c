@@ -74,7 +74,7 @@ sunder_result sunder_character_asset_export(sunder_context *context, const sunde
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_character_asset_export: an argument is NULL");
     baker bake = {.context = context};
     TRY(sunder_check_export_path(context, path));
-    TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
+    bake.desc = desc ? *desc : sunder_export_desc_default();
     if (!sio_has_extension(path, ".sunder"))
         return sio_finish_gltf(context, &bake.writer, sio_write_character_asset(&bake, asset), path);
     size_t size = sunder_character_asset_blob_size(asset);
@@ -143,6 +143,6 @@ sunder_result sunder_character_export(sunder_context *context, const sunder_char
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_character_export: an argument is NULL, or the character is not initialised");
     baker bake = {.context = context};
-    TRY(sio_read_desc(context, "sunder_export_desc", &bake.desc, sizeof bake.desc, desc));
+    bake.desc = desc ? *desc : sunder_export_desc_default();
     return sio_finish_bake(&bake, write_character(&bake, character, limbs, limb_count), path);
 }

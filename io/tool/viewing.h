@@ -14,7 +14,6 @@ typedef struct sunder_texture {
 
 /// What a plain renderer needs of a glTF material.
 typedef struct sunder_look {
-    uint32_t size;
     float color[4]; ///< Linear. Transmission counts as transparency.
     float emissive[3], metallic, roughness;
     float alpha_cutoff; ///< 0 unless it is masked.
@@ -24,14 +23,7 @@ typedef struct sunder_look {
     sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
 } sunder_look;
 
-void sunder_look_init(sunder_look *look, size_t size);
-
-static inline sunder_look sunder_look_default(void)
-{
-    sunder_look look;
-    sunder_look_init(&look, sizeof look);
-    return look;
-}
+sunder_look sunder_look_default(void);
 
 /// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
 void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look);

@@ -7,9 +7,8 @@
 
 sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, sunder_blade *blade)
 {
-    *blade = sunder_blade_default();
     REQUIRE(context, given, "the blade is NULL");
-    TRY(su_read_sized(context, "sunder_blade", blade, sizeof *blade, given));
+    *blade = *given;
     REQUIRE(context, is_in_range(blade->point) && is_in_range(blade->normal) && is_in_range(blade->sweep),
             "the blade's point, normal or sweep is not finite");
     double most = largest(absolute(blade->normal));
@@ -36,7 +35,6 @@ bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2])
 
 void su_code_blade(codec *stream, sunder_blade *blade)
 {
-    blade->size = sizeof *blade;
     CODE_DOUBLES(stream, blade->point);
     CODE_DOUBLES(stream, blade->normal);
     CODE_DOUBLES(stream, blade->sweep);
@@ -48,7 +46,7 @@ void su_code_blade(codec *stream, sunder_blade *blade)
                           (blade->parting_speed == 0 || is_positive(blade->parting_speed)));
 }
 
-void sunder_blade_init(sunder_blade *blade, size_t size)
+sunder_blade sunder_blade_default(void)
 {
-    su_clear_sized(blade, size);
+    return (sunder_blade){0};
 }

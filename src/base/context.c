@@ -27,16 +27,16 @@ const char *sunder_version(void)
     return SUNDER_VERSION_STRING;
 }
 
-void sunder_context_desc_init(sunder_context_desc *desc, size_t size)
+sunder_context_desc sunder_context_desc_default(void)
 {
-    const sunder_context_desc defaults = {.log = print_warning};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_context_desc){.log = print_warning};
 }
 
 sunder_result sunder_context_create(const sunder_context_desc *desc, sunder_context **context)
 {
     sunder_context made = {.desc = sunder_context_desc_default()};
-    TRY(su_read_sized(&made, "sunder_context_desc", &made.desc, sizeof made.desc, desc));
+    if (desc)
+        made.desc = *desc;
     if (!context || !made.desc.allocate != !made.desc.release)
         return SUNDER_INVALID_ARGUMENT;
 
@@ -83,30 +83,4 @@ void sunder_context_warn(sunder_context *context, const char *message)
 {
     if (context && message && context->desc.log)
         context->desc.log(context->desc.log_user, message);
-}
-
-void su_write_sized(void *target, size_t size, const void *source, size_t source_size)
-{
-    uint32_t stated = (uint32_t)size;
-    if (!target || size < sizeof stated)
-        return;
-    memset(target, 0, size);
-    memcpy(target, source, size < source_size ? size : source_size);
-    memcpy(target, &stated, sizeof stated);
-}
-
-sunder_result su_read_sized(sunder_context *context, const char *type, void *target, size_t size,
-                            const void *given)
-{
-    if (!given)
-        return SUNDER_OK;
-    uint32_t stated;
-    memcpy(&stated, given, sizeof stated);
-    REQUIRE(context, stated > sizeof stated && stated % 4 == 0, "%s.size is %u; start from %s_default()",
-            type, stated, type);
-    REQUIRE(context, stated <= size,
-            "%s.size is %u, above this library's %u; start from %s_default(), with this version's headers",
-            type, stated, (unsigned)size, type);
-    memcpy((char *)target + sizeof stated, (const char *)given + sizeof stated, stated - sizeof stated);
-    return SUNDER_OK;
 }

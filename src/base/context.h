@@ -37,17 +37,4 @@ static inline sunder_result finish(sunder_context *context, sunder_result result
 
 #define CREATE(context, pointer) ALLOCATED((pointer) = su_create(&(context)->memory, sizeof *(pointer)))
 
-// Writes the first `size` bytes of a struct that begins with its own size, for a caller that may have
-// been compiled against a shorter one.
-void su_write_sized(void *target, size_t size, const void *source, size_t source_size);
-
-static inline void su_clear_sized(void *target, size_t size)
-{
-    su_write_sized(target, size, "", 0);
-}
-
-// The reverse: lays a caller's struct over `target`, which holds the defaults. `given` may be NULL.
-sunder_result su_read_sized(sunder_context *context, const char *type, void *target, size_t size,
-                            const void *given);
-
 #endif

@@ -19,7 +19,7 @@ static const struct preset {
     {"ice", 917, 9, 3.4f, 1, 5, 1, 0.05f, 0.1f, {0.72f, 0.86f, 0.95f, 0.85f}},
 };
 
-static void write_preset(const struct preset *preset, sunder_material *target, size_t size)
+static sunder_material material_from_preset(const struct preset *preset)
 {
     sunder_material material = {.name = preset->name,
                                 .density = preset->density,
@@ -32,12 +32,12 @@ static void write_preset(const struct preset *preset, sunder_material *target, s
                                 .restitution = preset->restitution,
                                 .interior_uv_scale = 1};
     memcpy(material.interior_color, preset->color, sizeof preset->color);
-    su_write_sized(target, size, &material, sizeof material);
+    return material;
 }
 
-void sunder_material_init(sunder_material *material, size_t size)
+sunder_material sunder_material_default(void)
 {
-    write_preset(&MATERIALS[0], material, size);
+    return material_from_preset(&MATERIALS[0]);
 }
 
 const char *sunder_material_preset_name(uint32_t index)
@@ -48,11 +48,9 @@ const char *sunder_material_preset_name(uint32_t index)
 sunder_result sunder_material_preset(sunder_context *context, const char *name, sunder_material *material)
 {
     REQUIRE(context, name && material, "sunder_material_preset: the name or the material is NULL");
-    sunder_material checked;
-    TRY(su_read_sized(context, "sunder_material", &checked, sizeof checked, material));
     for (size_t i = 0; i < COUNT_OF(MATERIALS); i++) {
         if (strcmp(name, MATERIALS[i].name) == 0) {
-            write_preset(&MATERIALS[i], material, material->size);
+            *material = material_from_preset(&MATERIALS[i]);
             return SUNDER_OK;
         }
     }
@@ -103,10 +101,7 @@ sunder_result su_copy_materials(sunder_context *context, arena *memory, const su
     TRY(ALLOCATE(memory, *copies, *count));
     for (uint32_t i = 0; i < *count; i++) {
         sunder_material *copy = &(*copies)[i];
-        *copy = sunder_material_default();
-        if (given_count)
-            TRY(su_read_sized(context, "sunder_material", copy, sizeof *copy,
-                              (const char *)given + (size_t)i * given->size));
+        *copy = given_count ? given[i] : sunder_material_default();
         TRY(ALLOCATED(copy->name = su_copy_string(memory, copy->name ? copy->name : "")));
         TRY(su_check_material(context, copy));
     }

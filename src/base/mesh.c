@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-void sunder_mesh_init(sunder_mesh *mesh, size_t size)
+sunder_mesh sunder_mesh_default(void)
 {
-    const sunder_mesh defaults = {.index_size = 4, .transform = {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
-    su_write_sized(mesh, size, &defaults, sizeof defaults);
+    return (sunder_mesh){.index_size = 4, .transform = {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
 }
 
 vertex_layout su_vertex_layout(uint32_t attributes)
@@ -50,7 +49,8 @@ static sunder_result check_indices(sunder_context *context, uint32_t index, sund
     if (!mesh->indices)
         mesh->index_count = mesh->vertex_count;
     REQUIRE(context, mesh->index_size == 2 || mesh->index_size == 4,
-            "mesh %u: index_size is %u; it must be 2 or 4", index, mesh->index_size);
+            "mesh %u: index_size is %u; it must be 2 or 4. Start from sunder_mesh_default()", index,
+            mesh->index_size);
     REQUIRE(context, mesh->index_count % 3 == 0, "mesh %u: %s is %u, not a multiple of 3", index,
             mesh->indices ? "index_count" : "without indices, vertex_count", mesh->index_count);
     for (uint32_t i = 0; i < mesh->index_count; i++)
@@ -63,9 +63,7 @@ static sunder_result check_indices(sunder_context *context, uint32_t index, sund
 sunder_result su_check_mesh(sunder_context *context, const sunder_mesh *meshes, uint32_t index,
                             sunder_mesh *mesh, uint32_t *attributes)
 {
-    *mesh = sunder_mesh_default();
-    TRY(su_read_sized(context, "sunder_mesh", mesh, sizeof *mesh,
-                      (const char *)meshes + (size_t)index * meshes->size));
+    *mesh = meshes[index];
     REQUIRE(context, mesh->positions.data || !mesh->vertex_count, "mesh %u: positions.data is NULL", index);
     for (unsigned i = 0; i < 16; i++)
         REQUIRE(context, isfinite(mesh->transform[i]), "mesh %u: transform[%u] is not finite", index, i);

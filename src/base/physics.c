@@ -3,25 +3,22 @@
 
 #include <sunder/physics.h>
 
-void sunder_shape_desc_init(sunder_shape_desc *desc, size_t size)
+sunder_shape_desc sunder_shape_desc_default(void)
 {
-    su_clear_sized(desc, size);
+    return (sunder_shape_desc){0};
 }
 
-void sunder_body_desc_init(sunder_body_desc *desc, size_t size)
+sunder_body_desc sunder_body_desc_default(void)
 {
-    const sunder_body_desc defaults = {
-        .mass.axes.w = 1, .state = {.rotation.w = 1, .awake = true}, .friction = 0.5f};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_body_desc){.mass.axes.w = 1, .state = {.rotation.w = 1, .awake = true}, .friction = 0.5f};
 }
 
-void sunder_joint_desc_init(sunder_joint_desc *desc, size_t size)
+sunder_joint_desc sunder_joint_desc_default(void)
 {
-    const sunder_joint_desc defaults = {.rotations = {{.w = 1}, {.w = 1}}};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_joint_desc){.rotations = {{.w = 1}, {.w = 1}}};
 }
 
-void sunder_cloth_desc_init(sunder_cloth_desc *desc, size_t size)
+sunder_cloth_desc sunder_cloth_desc_default(void)
 {
-    su_clear_sized(desc, size);
+    return (sunder_cloth_desc){0};
 }

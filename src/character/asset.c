@@ -5,19 +5,18 @@
 
 #include <sunder/carving.h>
 
-void sunder_character_asset_desc_init(sunder_character_asset_desc *desc, size_t size)
+sunder_character_asset_desc sunder_character_asset_desc_default(void)
 {
-    sunder_character_asset_desc defaults = {.automatic = true,
-                                            .damage_levels = true,
-                                            .dismemberment = true,
-                                            .interior_color = {0.3f, 0.012f, 0.012f, 1},
-                                            .limb_profile = "limb",
-                                            .avoidance_profile = "avoiding",
-                                            .avoidance_seconds = 2,
-                                            .avoidance_low_speed = 0.2f,
-                                            .avoidance_high_speed = 20,
-                                            .core_color = {0.7f, 0.6f, 0.45f, 1}};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_character_asset_desc){.automatic = true,
+                                         .damage_levels = true,
+                                         .dismemberment = true,
+                                         .interior_color = {0.3f, 0.012f, 0.012f, 1},
+                                         .limb_profile = "limb",
+                                         .avoidance_profile = "avoiding",
+                                         .avoidance_seconds = 2,
+                                         .avoidance_low_speed = 0.2f,
+                                         .avoidance_high_speed = 20,
+                                         .core_color = {0.7f, 0.6f, 0.45f, 1}};
 }
 
 // `index` is NONE if the bone is no site.

@@ -41,8 +41,7 @@ static sunder_result read_rules(bakery *work, const sunder_character_asset_desc 
             "rules is NULL, or there are %d or more", MAX_SITES);
     for (uint32_t i = 0; i < desc->rule_count; i++) {
         sunder_bone_rule rule = sunder_bone_rule_default();
-        TRY(su_read_sized(work->context, "sunder_bone_rule", &rule, sizeof rule,
-                          (const char *)desc->rules + (size_t)i * desc->rules->size));
+        rule = desc->rules[i];
         REQUIRE(work->context, rule.bone, "rule %u has no bone", i);
         if (check_rule(work, &rule) != SUNDER_OK)
             return FAIL(work->context, SUNDER_INVALID_ARGUMENT, "bone \"%s\": %s", rule.bone,
@@ -107,8 +106,7 @@ static sunder_result keep_settings(bakery *work)
 static sunder_result bake(bakery *work, const sunder_character_asset_desc *given)
 {
     sunder_character_asset_desc *desc = &work->made->settings;
-    *desc = sunder_character_asset_desc_default();
-    TRY(su_read_sized(work->context, "sunder_character_asset_desc", desc, sizeof *desc, given));
+    *desc = given ? *given : sunder_character_asset_desc_default();
     REQUIRE(work->context, (work->leader = desc->leader) && desc->limb_profile,
             "leader or limb_profile is NULL");
     REQUIRE(work->context, desc->combine <= SUNDER_COMBINE_LEADER_POSE,
@@ -124,10 +122,9 @@ static sunder_result bake(bakery *work, const sunder_character_asset_desc *given
     return keep_settings(work);
 }
 
-void sunder_bone_rule_init(sunder_bone_rule *rule, size_t size)
+sunder_bone_rule sunder_bone_rule_default(void)
 {
-    const sunder_bone_rule defaults = {.health = 100};
-    su_write_sized(rule, size, &defaults, sizeof defaults);
+    return (sunder_bone_rule){.health = 100};
 }
 
 sunder_result sunder_character_asset_create(sunder_context *context, const sunder_character_asset_desc *desc,

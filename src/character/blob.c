@@ -225,7 +225,6 @@ sunder_result sunder_character_asset_load(sunder_context *context, const void *b
     TRY(su_begin_reading(context, &CHARACTER_BLOB, blob, size, NULL, &stream));
     TRY(finish(context, CREATE(context, made)));
     stream.memory = &made->memory;
-    made->settings.size = sizeof made->settings;
     code_asset(context, &stream, &scratch, made);
     sunder_result result =
         su_deliver_character_asset(context, release_after(&scratch, stream.result), made, asset);

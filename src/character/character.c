@@ -74,14 +74,14 @@ void su_reset_character(sunder_context *context, sunder_character *character, ui
     su_start_afresh(context, character);
 }
 
-void sunder_character_event_init(sunder_character_event *event, size_t size)
+sunder_character_event sunder_character_event_default(void)
 {
-    su_clear_sized(event, size);
+    return (sunder_character_event){0};
 }
 
-void sunder_character_desc_init(sunder_character_desc *desc, size_t size)
+sunder_character_desc sunder_character_desc_default(void)
 {
-    su_clear_sized(desc, size);
+    return (sunder_character_desc){0};
 }
 
 sunder_result sunder_character_reset(sunder_context *context, sunder_character *character, uint64_t seed)
@@ -121,9 +121,8 @@ sunder_result sunder_character_create(sunder_context *context, const sunder_char
                                       sunder_character **character)
 {
     REQUIRE(context, context && character, "sunder_character_create: an argument is NULL");
-    sunder_character_desc options = sunder_character_desc_default();
     sunder_character *made;
-    TRY(su_read_sized(context, "sunder_character_desc", &options, sizeof options, desc));
+    sunder_character_desc options = desc ? *desc : sunder_character_desc_default();
     TRY(finish(context, CREATE(context, made)));
     made->desc = options;
     sunder_result result = options.asset && !options.asset->settings.initialises_later
@@ -275,7 +274,7 @@ static sunder_character_event take_event(sunder_character *self, uint32_t index)
     const bone_site *source = &self->asset->sites.items[index];
     site_state *own = &self->sites[index];
     affine bone = bone_of_site(self, index);
-    sunder_character_event event = {0, SUNDER_CHARACTER_LEVEL_CHANGED, source->bone, own->level,
+    sunder_character_event event = {SUNDER_CHARACTER_LEVEL_CHANGED, source->bone, own->level,
                                     .position =
                                         place(&self->info.transform, map_point(&bone, source->body.centre))};
     if (own->news & LEVEL_NEWS) {
@@ -293,20 +292,19 @@ static sunder_character_event take_event(sunder_character *self, uint32_t index)
 uint32_t sunder_character_take_events(sunder_character *character, sunder_character_event *events,
                                       uint32_t capacity)
 {
-    uint32_t count = 0, stride = events && capacity ? events->size : 0;
-    for (uint32_t i = 0;
-         character && character->asset && stride >= sizeof stride && i < character->asset->sites.count; i++) {
-        while (character->sites[i].news && count < capacity) {
-            sunder_character_event event = take_event(character, i);
-            su_write_sized((char *)events + (size_t)stride * count++, stride, &event, sizeof event);
-        }
+    uint32_t count = 0;
+    if (!character || !events)
+        return 0;
+    for (uint32_t i = 0; character->asset && i < character->asset->sites.count; i++) {
+        while (character->sites[i].news && count < capacity)
+            events[count++] = take_event(character, i);
     }
-    harm *own = character && stride >= sizeof stride ? character->harmed : NULL;
+    harm *own = character->harmed;
     uint32_t taken = own ? lesser_index(own->offcuts.count, capacity - count) : 0;
     for (uint32_t i = 0; i < taken; i++) {
         sunder_character_event *event = &own->offcuts.items[i].event;
         event->limb = waiting_limb(event->limb, own->offcuts.items[i].serial);
-        su_write_sized((char *)events + (size_t)stride * count++, stride, event, sizeof *event);
+        events[count++] = *event;
     }
     if (taken)
         DROP_WHERE(own->offcuts, i, i < taken);

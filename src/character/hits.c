@@ -60,19 +60,17 @@ static void wear_down(sunder_context *context, sunder_character *self, uint32_t 
         su_sever(context, self, index, &hit->kick);
 }
 
-void sunder_hit_init(sunder_hit *hit, size_t size)
+sunder_hit sunder_hit_default(void)
 {
-    const sunder_hit defaults = {.radius = 0.1};
-    su_write_sized(hit, size, &defaults, sizeof defaults);
+    return (sunder_hit){.radius = 0.1};
 }
 
 sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
                                    const sunder_hit *given, uint32_t *bone)
 {
-    sunder_hit hit = sunder_hit_default();
     TRY(su_check_changeable(context, character));
     REQUIRE(context, given, "the hit is NULL");
-    TRY(su_read_sized(context, "sunder_hit", &hit, sizeof hit, given));
+    sunder_hit hit = *given;
     REQUIRE(context, is_in_range(hit.point) && is_in_range(hit.reach) && hit.radius >= 0 && hit.amount >= 0,
             "the hit's point and reach must be finite, and its radius and amount not negative");
     TRY(su_check_kick(context, &hit.kick));

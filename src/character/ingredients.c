@@ -15,13 +15,11 @@ static sunder_result merge_ingredients(bakery *work, bool whole, sunder_part **m
 {
     ARRAY(sunder_merge_item) items = {0};
     for (const ingredient *at = work->ingredients.items; at < END_OF(work->ingredients); at++)
-        TRY(whole && at->level
-                ? SUNDER_OK
-                : PUSH(&work->scratch, &items, (sunder_merge_item){sizeof *items.items, at->part, NULL}));
+        TRY(whole && at->level ? SUNDER_OK
+                               : PUSH(&work->scratch, &items, (sunder_merge_item){at->part, NULL}));
     TRY(RESERVE(&work->scratch, &work->owned, 1u));
     TRY(sunder_merge(work->context, items.items, items.count,
-                     &(sunder_merge_desc){sizeof(sunder_merge_desc), .clips = !whole, .cloth = true},
-                     merged));
+                     &(sunder_merge_desc){.clips = !whole, .cloth = true}, merged));
     work->owned.items[work->owned.count++] = *merged;
     return SUNDER_OK;
 }
@@ -77,7 +75,7 @@ static sunder_result hang_limb(bakery *work, const sunder_part *body, const sund
         meshes[i].index_count = section->index_count;
         meshes[i].render_material = section->render_material;
         meshes[i].render_material_name = section->render_material_name;
-        pieces[i] = (sunder_skinned_mesh){sizeof *pieces, &meshes[i], &joint, .joint_count = 1};
+        pieces[i] = (sunder_skinned_mesh){&meshes[i], &joint, .joint_count = 1};
     }
     TRY(RESERVE(&work->scratch, &work->owned, 1u));
     TRY(sunder_part_create(work->context, body->skeleton, pieces, limb->sections.count, hung));

@@ -154,7 +154,6 @@ static sunder_result read_blob(sunder_context *context, const void *blob, size_t
     if (fault)
         return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: its %s are out of range", fault);
     for (uint32_t i = 0; i < b->material_count; i++) {
-        b->materials[i].size = sizeof(sunder_material);
         if (su_check_material(context, &b->materials[i]) != SUNDER_OK)
             return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s",
                         sunder_error_message(context));

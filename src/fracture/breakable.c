@@ -119,7 +119,7 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
     made.render_material = style.render_material;
     made.render_material_name = style.name;
     made.material = chunk->material;
-    su_write_sized(mesh, mesh->size, &made, sizeof made);
+    *mesh = made;
     return true;
 }
 

@@ -19,7 +19,7 @@ sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawab
     const draw_list *list = &drawable->intact;
     made->drawable = drawable;
     made->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items,
-                                       list->draws.count,   sizeof(sunder_draw), 0};
+                                       list->draws.count, 0};
     *drawing = made;
     return SUNDER_OK;
 }
@@ -47,8 +47,7 @@ sunder_result su_draw_chunks(sunder_drawing *self)
         memcpy(self->indices, list->indices.items, list->indices.count * sizeof *self->indices);
         memcpy(self->draws, list->draws.items, list->draws.count * sizeof *self->draws);
     }
-    self->info = (sunder_drawing_info){self->indices,     list->indices.count, self->draws,
-                                       list->draws.count, sizeof(sunder_draw), 1};
+    self->info = (sunder_drawing_info){self->indices, list->indices.count, self->draws, list->draws.count, 1};
     return SUNDER_OK;
 }
 

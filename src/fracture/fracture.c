@@ -11,11 +11,10 @@ enum {
 // Sites farther out than this would overflow when squared.
 #define MAX_SITE_COORDINATE 1e100
 
-void sunder_fracture_desc_init(sunder_fracture_desc *desc, size_t size)
+sunder_fracture_desc sunder_fracture_desc_default(void)
 {
-    const sunder_fracture_desc defaults = {
+    return (sunder_fracture_desc){
         .chunk_count = 50, .sliver_fraction = -1, .depth = 1, .children_per_chunk = 8, .max_colliders = 4};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
 }
 
 static bool is_usable(dvec3 point)
@@ -74,8 +73,7 @@ sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given
 {
     sunder_context *context = work->context;
     sunder_fracture_desc *desc = &work->desc;
-    *desc = sunder_fracture_desc_default();
-    TRY(su_read_sized(context, "sunder_fracture_desc", desc, sizeof *desc, given));
+    *desc = given ? *given : sunder_fracture_desc_default();
     TRY(check_sites(context, desc));
     TRY(check_anchors(context, desc));
     TRY(check_levels(context, desc));

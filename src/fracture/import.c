@@ -146,7 +146,8 @@ static sunder_result import(importer *work, const sunder_breakable_desc *given)
     sunder_context *context = work->context;
     sunder_breakable_desc *desc = &work->desc;
     sunder_breakable *made = work->made;
-    TRY(su_read_sized(context, "sunder_breakable_desc", desc, sizeof *desc, given));
+    if (given)
+        *desc = *given;
     REQUIRE(context,
             desc->graph && (desc->sections || !desc->section_count) &&
                 (desc->colliders || !desc->collider_count),
@@ -167,9 +168,9 @@ static sunder_result import(importer *work, const sunder_breakable_desc *given)
     return su_copy_children(context, desc->children, 2, made);
 }
 
-void sunder_breakable_desc_init(sunder_breakable_desc *desc, size_t size)
+sunder_breakable_desc sunder_breakable_desc_default(void)
 {
-    su_clear_sized(desc, size);
+    return (sunder_breakable_desc){.collider_stride = sizeof(sunder_collider)};
 }
 
 sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,

@@ -26,8 +26,7 @@ typedef ARRAY(seam_mirror) mirror_array;
 
 sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *given, sunder_stencil *stencil)
 {
-    *stencil = sunder_stencil_default();
-    TRY(su_read_sized(context, "sunder_stencil", stencil, sizeof *stencil, given));
+    *stencil = given ? *given : sunder_stencil_default();
     REQUIRE(context, !stencil->regions != !stencil->outline_count,
             "a stencil needs regions or outlines, not both");
     REQUIRE(context,
@@ -203,7 +202,7 @@ sunder_result su_sow_stencil(sowing *sow)
     return SUNDER_OK;
 }
 
-void sunder_stencil_init(sunder_stencil *stencil, size_t size)
+sunder_stencil sunder_stencil_default(void)
 {
-    su_clear_sized(stencil, size);
+    return (sunder_stencil){0};
 }

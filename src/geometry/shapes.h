@@ -10,8 +10,8 @@
 
 static inline sunder_shape_desc desc_of_shape(const sunder_bone_shape *shape)
 {
-    return (sunder_shape_desc){sizeof(sunder_shape_desc), shape->kind,   shape->radius,
-                               shape->half_extents,       shape->points, shape->point_count};
+    return (sunder_shape_desc){shape->kind, shape->radius, shape->half_extents, shape->points,
+                               shape->point_count};
 }
 
 // Checks it too.

@@ -19,10 +19,10 @@ typedef struct input {
     ARRAY(draft) drafts;
 } input;
 
-void sunder_solid_desc_init(sunder_solid_desc *desc, size_t size)
+sunder_solid_desc sunder_solid_desc_default(void)
 {
     // Just over 30 degrees, so that the edges of a twelve-sided prism all fall on one side.
-    su_write_sized(desc, size, &(sunder_solid_desc){.crease_angle = 0.524f}, sizeof *desc);
+    return (sunder_solid_desc){.crease_angle = 0.524f};
 }
 
 static sunder_result read_meshes(sunder_context *context, arena *scratch, const sunder_mesh *given, input *in,
@@ -159,8 +159,7 @@ sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *me
 {
     REQUIRE(context, context && solid, "sunder_solid_create: the context or the result pointer is NULL");
     REQUIRE(context, meshes || !mesh_count, "meshes is NULL, but mesh_count is %u", mesh_count);
-    sunder_solid_desc options = sunder_solid_desc_default();
-    TRY(su_read_sized(context, "sunder_solid_desc", &options, sizeof options, desc));
+    sunder_solid_desc options = desc ? *desc : sunder_solid_desc_default();
     REQUIRE(context, options.thickness >= 0 && options.thickness <= MAX_COORDINATE,
             "thickness is %g; it must be finite and not negative", (double)options.thickness);
     REQUIRE(context, options.crease_angle >= 0 && options.crease_angle <= (float)PI,

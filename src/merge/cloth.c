@@ -10,10 +10,9 @@ typedef struct cloth_draft {
     ARRAY(sunder_cloth_binding) bindings;
 } cloth_draft;
 
-void sunder_cloth_init(sunder_cloth *cloth, size_t size)
+sunder_cloth sunder_cloth_default(void)
 {
-    sunder_cloth defaults = {.damping = 1, .thickness = 0.015f, .iterations = 4, .substeps = 2};
-    su_write_sized(cloth, size, &defaults, sizeof defaults);
+    return (sunder_cloth){.damping = 1, .thickness = 0.015f, .iterations = 4, .substeps = 2};
 }
 
 static sunder_result check_cloth(sunder_context *context, const sunder_part *part, const sunder_cloth *cloth)
@@ -86,8 +85,7 @@ static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sund
 sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, const sunder_cloth *given)
 {
     REQUIRE(context, context && part && given, "sunder_part_add_cloth: an argument is NULL");
-    sunder_cloth cloth = sunder_cloth_default();
-    TRY(su_read_sized(context, "sunder_cloth", &cloth, sizeof cloth, given));
+    sunder_cloth cloth = given ? *given : sunder_cloth_default();
     TRY(check_cloth(context, part, &cloth));
     return finish(context, copy_cloth(context, part, cloth));
 }
@@ -156,10 +154,10 @@ static sunder_result finish_cloth(merger *work, cloth_draft *draft)
         sorted[i] = draft->bindings.items[order[i].value];
     const sunder_cloth *own = &draft->settings;
     return copy_cloth(work->context, work->made,
-                      (sunder_cloth){sizeof *own, own->render_material, draft->vertices.items,
-                                     draft->indices.items, draft->edges.items, sorted, draft->vertices.count,
-                                     draft->indices.count, draft->edges.count, draft->bindings.count,
-                                     own->damping, own->thickness, own->iterations, own->substeps});
+                      (sunder_cloth){own->render_material, draft->vertices.items, draft->indices.items,
+                                     draft->edges.items, sorted, draft->vertices.count, draft->indices.count,
+                                     draft->edges.count, draft->bindings.count, own->damping, own->thickness,
+                                     own->iterations, own->substeps});
 }
 
 sunder_result su_unite_cloths(merger *work)

@@ -136,19 +136,13 @@ static sunder_result copy_morph(merger *work, const sunder_mesh *mesh, sunder_mo
                 (sunder_morph){name, given.weight, offsets.items, offsets.count});
 }
 
-static const sunder_skinned_mesh *mesh_at(const sunder_skinned_mesh *meshes, uint32_t index)
-{
-    return (const void *)((const char *)meshes + (size_t)index * meshes->size);
-}
-
 static sunder_result read_piece(merger *work, const sunder_skinned_mesh *meshes, uint32_t index,
                                 sunder_part *piece)
 {
     sunder_context *context = work->context;
-    sunder_skinned_mesh given = sunder_skinned_mesh_default();
+    sunder_skinned_mesh given = meshes[index];
     sunder_mesh mesh;
     uint32_t attributes;
-    TRY(su_read_sized(context, "sunder_skinned_mesh", &given, sizeof given, mesh_at(meshes, index)));
     REQUIRE(context, given.mesh && given.joints && (given.morphs || !given.morph_count),
             "mesh %u: mesh, joints or morphs is NULL", index);
     REQUIRE(context, given.joint_count >= 1 && given.joint_count <= MAX_JOINTS,
@@ -186,7 +180,7 @@ static sunder_result join_imported(merger *work, const sunder_skeleton *skeleton
     sunder_range *ranges = work->made->ranges.items;
     for (uint32_t i = work->made->ranges.count; i-- > 1;) {
         bool joins = *ranges[i].name && strcmp(ranges[i].name, ranges[i - 1].name) == 0 &&
-                     mesh_at(meshes, i)->joints == mesh_at(meshes, i - 1)->joints;
+                     meshes[i].joints == meshes[i - 1].joints;
         ranges[i - 1].vertex_count += joins ? ranges[i].vertex_count : 0;
         ranges[i].vertex_count = joins ? 0 : ranges[i].vertex_count;
     }
@@ -194,9 +188,9 @@ static sunder_result join_imported(merger *work, const sunder_skeleton *skeleton
     return SUNDER_OK;
 }
 
-void sunder_skinned_mesh_init(sunder_skinned_mesh *mesh, size_t size)
+sunder_skinned_mesh sunder_skinned_mesh_default(void)
 {
-    su_clear_sized(mesh, size);
+    return (sunder_skinned_mesh){0};
 }
 
 sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,

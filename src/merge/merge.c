@@ -255,26 +255,23 @@ sunder_result su_join_meshes(merger *work)
     return join_morphs(work);
 }
 
-void sunder_merge_item_init(sunder_merge_item *item, size_t size)
+sunder_merge_item sunder_merge_item_default(void)
 {
-    su_clear_sized(item, size);
+    return (sunder_merge_item){0};
 }
 
-void sunder_merge_desc_init(sunder_merge_desc *desc, size_t size)
+sunder_merge_desc sunder_merge_desc_default(void)
 {
-    sunder_merge_desc defaults = {.clips = true};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_merge_desc){.clips = true};
 }
 
 static sunder_result merge(merger *work, const sunder_merge_item *items, const sunder_merge_desc *given)
 {
-    sunder_merge_desc desc = sunder_merge_desc_default();
-    TRY(su_read_sized(work->context, "sunder_merge_desc", &desc, sizeof desc, given));
+    sunder_merge_desc desc = given ? *given : sunder_merge_desc_default();
     TRY(ALLOCATE_ZERO(&work->scratch, work->members, work->member_count));
     for (uint32_t i = 0; i < work->member_count; i++) {
         sunder_merge_item item = sunder_merge_item_default();
-        TRY(su_read_sized(work->context, "sunder_merge_item", &item, sizeof item,
-                          (const char *)items + (size_t)i * items->size));
+        item = items[i];
         REQUIRE(work->context, item.part, "part %u is NULL", i + 1);
         work->members[i] = (merge_member){.part = item.part, .removed = item.removed};
     }

@@ -10,10 +10,9 @@ struct sunder_physics_asset {
     long owners;
 };
 
-void sunder_physics_asset_desc_init(sunder_physics_asset_desc *desc, size_t size)
+sunder_physics_asset_desc sunder_physics_asset_desc_default(void)
 {
-    sunder_physics_asset_desc defaults = {.iterations = 30, .spin_damping = 3};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_physics_asset_desc){.iterations = 30, .spin_damping = 3};
 }
 
 static bool is_placement(sunder_vec3 position, quat rotation)
@@ -77,8 +76,7 @@ static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *s
                                 const sunder_physics_asset_desc *given)
 {
     sunder_physics_asset_desc *desc = &self->info;
-    *desc = sunder_physics_asset_desc_default();
-    TRY(su_read_sized(context, "sunder_physics_asset_desc", desc, sizeof *desc, given));
+    *desc = given ? *given : sunder_physics_asset_desc_default();
     REQUIRE(context, desc->bodies && desc->body_count >= 1 && desc->body_count <= MAX_BODIES,
             "a physics asset has from 1 to %d bodies", MAX_BODIES);
     REQUIRE(context,

@@ -203,7 +203,7 @@ static sunder_result generate(sunder_context *context, maker *work, sunder_part 
     TRY(find_ignored_pairs(work));
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
     return su_give_physics(context, part,
-                           &(sunder_physics_asset_desc){sizeof desc, work->bodies, work->constraints.items,
+                           &(sunder_physics_asset_desc){work->bodies, work->constraints.items,
                                                         work->pairs.items, count, work->constraints.count,
                                                         work->pairs.count, desc.iterations,
                                                         desc.spin_damping});

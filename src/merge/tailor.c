@@ -32,11 +32,10 @@ typedef struct tailor {
     ARRAY(sunder_cloth_binding) bindings;
 } tailor;
 
-void sunder_cloth_recipe_init(sunder_cloth_recipe *recipe, size_t size)
+sunder_cloth_recipe sunder_cloth_recipe_default(void)
 {
-    sunder_cloth_recipe defaults = {
+    return (sunder_cloth_recipe){
         .section = NONE, .vertex_count = NONE, .resolution = 14, .density = 0.3f, .stiffness = 0.3f};
-    su_write_sized(recipe, size, &defaults, sizeof defaults);
 }
 
 static sunder_result take_triangles(tailor *work)
@@ -244,8 +243,10 @@ static sunder_result bind_vertex(tailor *work, const box_tree *tree, uint32_t ve
 static sunder_result make_cloth(tailor *work, const sunder_cloth_recipe *given)
 {
     sunder_cloth_recipe *recipe = &work->recipe;
-    TRY(su_read_sized(work->context, "sunder_cloth_recipe", recipe, sizeof *recipe, given));
-    TRY(su_read_sized(work->context, "sunder_cloth", &work->cloth, sizeof work->cloth, recipe->settings));
+    if (given)
+        *recipe = *given;
+    if (recipe->settings)
+        work->cloth = *recipe->settings;
     REQUIRE(work->context, recipe->resolution >= 2 && recipe->resolution <= 1000,
             "resolution is %u; it must be from 2 to 1000", recipe->resolution);
     REQUIRE(work->context,
@@ -263,12 +264,11 @@ static sunder_result make_cloth(tailor *work, const sunder_cloth_recipe *given)
     for (uint32_t vertex = 0; vertex < work->part->vertex_count; vertex++)
         TRY(work->clusters[vertex] == NONE ? SUNDER_OK : bind_vertex(work, &tree, vertex));
     const sunder_cloth *own = &work->cloth;
-    return sunder_part_add_cloth(work->context, work->part,
-                                 &(sunder_cloth){sizeof *own, own->render_material, work->vertices.items,
-                                                 work->indices.items, work->edges.items, work->bindings.items,
-                                                 work->vertices.count, work->indices.count, work->edges.count,
-                                                 work->bindings.count, own->damping, own->thickness,
-                                                 own->iterations, own->substeps});
+    return sunder_part_add_cloth(
+        work->context, work->part,
+        &(sunder_cloth){own->render_material, work->vertices.items, work->indices.items, work->edges.items,
+                        work->bindings.items, work->vertices.count, work->indices.count, work->edges.count,
+                        work->bindings.count, own->damping, own->thickness, own->iterations, own->substeps});
 }
 
 sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *part,

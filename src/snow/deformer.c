@@ -8,10 +8,9 @@
 // In metres. This keeps its points within a float's range on the finest surface.
 #define FURTHEST_POINT 1e9
 
-void sunder_deformer_desc_init(sunder_deformer_desc *desc, size_t size)
+sunder_deformer_desc sunder_deformer_desc_default(void)
 {
-    sunder_deformer_desc defaults = {.strength = 1, .teleport_distance = 10};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_deformer_desc){.strength = 1, .teleport_distance = 10};
 }
 
 sunder_deformer *su_new_deformer(const arena *like)
@@ -104,7 +103,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *ow
                                     const sunder_deformer_desc *given)
 {
     const sunder_deformer_desc *desc = &own->desc;
-    TRY(su_read_sized(context, "sunder_deformer_desc", &own->desc, sizeof own->desc, given));
+    if (given)
+        own->desc = *given;
     REQUIRE(context, !!desc->shape + (desc->meshes && desc->mesh_count) + !!desc->depths == 1,
             "a deformer needs one of shape, meshes and depths");
     REQUIRE(context, desc->strength >= 0 && desc->strength <= 1, "strength is %g; it must be from 0 to 1",
@@ -114,8 +114,7 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *ow
     REQUIRE(context, desc->trace_length >= 0 && desc->teleport_distance >= 0,
             "trace_length and teleport_distance must not be negative");
     if (desc->shape) {
-        sunder_shape_desc shape = sunder_shape_desc_default();
-        TRY(su_read_sized(context, "sunder_shape_desc", &shape, sizeof shape, desc->shape));
+        sunder_shape_desc shape = desc->shape ? *desc->shape : sunder_shape_desc_default();
         TRY(su_add_shape(context, &own->memory, &own->shape, &shape, &(transform){{0, 0, 0}, NO_TURN, 1}));
     } else if (desc->depths) {
         TRY(add_image(context, own));

@@ -234,8 +234,6 @@ static journey begin_journey(sunder_context *context, sunder_snow *snow, const s
 
 static sunder_result make_journey(journey *trip, const sunder_snow_contact *contact)
 {
-    sunder_snow_contact unused;
-    TRY(su_read_sized(trip->context, "sunder_snow_contact", &unused, sizeof unused, contact));
     trip->wants_contact = contact != NULL;
     TRY(trip->snow->surfaces.count > 1 ? travel(trip, true) : SUNDER_OK);
     return travel(trip, false);
@@ -255,7 +253,7 @@ static void tell_contact(const journey *trip, sunder_snow_contact *contact)
         found.spread =
             tensor_add_outer(tensor_add_scaled(isotropic(0), sums->spread, 1 / sums->force), arm, -1);
     }
-    su_write_sized(contact, contact->size, &found, sizeof found);
+    *contact = found;
 }
 
 // On a surface that it is too large for, it has no print to leave.
@@ -279,9 +277,9 @@ static sunder_result keep_if_whole(sunder_context *context, sunder_snow *snow, s
     return finish(context, result);
 }
 
-void sunder_snow_contact_init(sunder_snow_contact *contact, size_t size)
+sunder_snow_contact sunder_snow_contact_default(void)
 {
-    su_clear_sized(contact, size);
+    return (sunder_snow_contact){0};
 }
 
 sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer)

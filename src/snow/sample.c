@@ -138,18 +138,15 @@ static void sample_surface(const sunder_surface *own, dvec3 point, double *reach
     bool is_inside = dot(sub(point, found.top), sub(point, found.ground)) <= 0;
     if (is_inside || distance <= *reach) {
         *reach = is_inside ? 0 : distance;
-        *best = (sunder_snow_sample){0,
-                                     own,
-                                     place(pose, found.top),
-                                     narrow(rotate(pose->rotation, found.normal)),
-                                     (float)found.depth,
-                                     (float)found.compaction};
+        *best =
+            (sunder_snow_sample){own, place(pose, found.top), narrow(rotate(pose->rotation, found.normal)),
+                                 (float)found.depth, (float)found.compaction};
     }
 }
 
-void sunder_snow_sample_init(sunder_snow_sample *sample, size_t size)
+sunder_snow_sample sunder_snow_sample_default(void)
 {
-    su_clear_sized(sample, size);
+    return (sunder_snow_sample){0};
 }
 
 bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double reach,
@@ -166,6 +163,6 @@ bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double 
         if (boxes_meet(snow->surfaces.items[i]->range, near))
             sample_surface(snow->surfaces.items[i], point, &reach, &best);
     if (best.surface)
-        su_write_sized(sample, sample->size, &best, sizeof best);
+        *sample = best;
     return best.surface;
 }

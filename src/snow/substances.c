@@ -7,25 +7,23 @@ static const struct {
     const char *name;
     sunder_substance values;
 } SUBSTANCES[] = {
-    {"snow", {0, 0.75f, 0.55f, 0.8f, DEGREES(75), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
-    {"sand", {0, 0, 0.7f, 0.8f, DEGREES(34), 150e3f, 0.6f, {0.62f, 0.47f, 0.27f}, 0.15f}},
-    {"mud", {0, 0.25f, 0.55f, 0.6f, DEGREES(60), 40e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
-    {"none", {0, 1, 0.55f, 0, DEGREES(90), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+    {"snow", {0.75f, 0.55f, 0.8f, DEGREES(75), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
+    {"sand", {0, 0.7f, 0.8f, DEGREES(34), 150e3f, 0.6f, {0.62f, 0.47f, 0.27f}, 0.15f}},
+    {"mud", {0.25f, 0.55f, 0.6f, DEGREES(60), 40e3f, 0.3f, {0.13f, 0.085f, 0.05f}, 0}},
+    {"none", {1, 0.55f, 0, DEGREES(90), 30e3f, 0.4f, {0.86f, 0.88f, 0.92f}, 1}},
 };
 
-void sunder_substance_init(sunder_substance *substance, size_t size)
+sunder_substance sunder_substance_default(void)
 {
-    su_write_sized(substance, size, &SUBSTANCES[0].values, sizeof *substance);
+    return SUBSTANCES[0].values;
 }
 
 sunder_result sunder_substance_preset(sunder_context *context, const char *name, sunder_substance *substance)
 {
-    sunder_substance checked;
     REQUIRE(context, name && substance, "sunder_substance_preset: an argument is NULL");
-    TRY(su_read_sized(context, "sunder_substance", &checked, sizeof checked, substance));
     for (size_t i = 0; i < COUNT_OF(SUBSTANCES); i++) {
         if (strcmp(name, SUBSTANCES[i].name) == 0) {
-            su_write_sized(substance, substance->size, &SUBSTANCES[i].values, sizeof *substance);
+            *substance = SUBSTANCES[i].values;
             return SUNDER_OK;
         }
     }

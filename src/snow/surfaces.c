@@ -1,14 +1,13 @@
 // A snow and the life of its surfaces.
 #include "snow/surface.h"
 
-void sunder_surface_desc_init(sunder_surface_desc *desc, size_t size)
+sunder_surface_desc sunder_surface_desc_default(void)
 {
-    sunder_surface_desc defaults = {.transform = sunder_transform_at(0, 0, 0),
-                                    .depth = 0.2,
-                                    .texel = 0.02,
-                                    .max_bytes = 64 << 20,
-                                    .max_slope = PI};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_surface_desc){.transform = sunder_transform_at(0, 0, 0),
+                                 .depth = 0.2,
+                                 .texel = 0.02,
+                                 .max_bytes = 64 << 20,
+                                 .max_slope = PI};
 }
 
 sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
@@ -100,8 +99,7 @@ static box range_at(const sunder_surface *own, const transform *pose)
 static sunder_result build_surface(sunder_context *context, sunder_surface *own,
                                    const sunder_surface_desc *desc)
 {
-    own->substance = sunder_substance_default();
-    TRY(su_read_sized(context, "sunder_substance", &own->substance, sizeof own->substance, desc->substance));
+    own->substance = desc->substance ? *desc->substance : sunder_substance_default();
     TRY(su_check_substance(context, &own->substance));
     dvec2 repose = su_unit_circle(own->substance.repose);
     own->talus = repose.x > 1e-3 ? (float)(repose.y / repose.x) : OPEN_SKY;
@@ -127,8 +125,7 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
                                       const sunder_surface_desc *given, sunder_surface **surface)
 {
     REQUIRE(context, context && snow, "sunder_snow_add_surface: an argument is NULL");
-    sunder_surface_desc desc = sunder_surface_desc_default();
-    TRY(su_read_sized(context, "sunder_surface_desc", &desc, sizeof desc, given));
+    sunder_surface_desc desc = given ? *given : sunder_surface_desc_default();
     TRY(check_surface_desc(context, &desc));
     sunder_surface *made;
     TRY(finish(context, CREATE(context, made)));

@@ -267,10 +267,9 @@ static sunder_result tessellate(mesher *work)
     return SUNDER_OK;
 }
 
-void sunder_surface_mesh_desc_init(sunder_surface_mesh_desc *desc, size_t size)
+sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void)
 {
-    const sunder_surface_mesh_desc defaults = {.max_triangles = 1u << 24, .walls = true};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_surface_mesh_desc){.max_triangles = 1u << 24, .walls = true};
 }
 
 sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
@@ -279,7 +278,8 @@ sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surfa
     REQUIRE(context, context && surface && mesh, "sunder_surface_mesh: an argument is NULL");
     mesher work = {context, surface, .desc = sunder_surface_mesh_desc_default(),
                    .scratch = arena_like(&context->memory)};
-    TRY(su_read_sized(context, "sunder_surface_mesh_desc", &work.desc, sizeof work.desc, desc));
+    if (desc)
+        work.desc = *desc;
     REQUIRE(context, is_in_range(work.desc.eye) && work.desc.growth >= 0 && work.desc.growth <= 1,
             "the eye must be finite, and growth from 0 to 1");
     TRY(finish(context, surface->shown ? SUNDER_OK : CREATE(context, surface->shown)));

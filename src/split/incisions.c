@@ -15,10 +15,9 @@
 // Children below this share of a hole's volume join their neighbours.
 #define HOLE_SLIVER 0.02
 
-void sunder_impact_desc_init(sunder_impact_desc *desc, size_t size)
+sunder_impact_desc sunder_impact_desc_default(void)
 {
-    sunder_impact_desc defaults = {.chunk_count = 20};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_impact_desc){.chunk_count = 20};
 }
 
 sunder_result su_check_impact(sunder_context *context, const sunder_impact_desc *impact)

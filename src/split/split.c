@@ -133,8 +133,7 @@ sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_st
 {
     TRY(check_shapes(context, structure, breakable));
     REQUIRE(context, desc && job, "the desc or the place for the job is NULL");
-    sunder_impact_desc impact = sunder_impact_desc_default();
-    TRY(su_read_sized(context, "sunder_impact_desc", &impact, sizeof impact, desc));
+    sunder_impact_desc impact = desc ? *desc : sunder_impact_desc_default();
     TRY(su_check_chunk(context, structure, impact.chunk));
     TRY(su_check_impact(context, &impact));
     split_job *made;

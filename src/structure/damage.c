@@ -16,11 +16,10 @@ typedef struct attack {
     uint32_t slot; // Of the only island that it harms, or NONE.
 } attack;
 
-void sunder_damage_init(sunder_damage *damage, size_t size)
+sunder_damage sunder_damage_default(void)
 {
-    sunder_damage defaults = {
+    return (sunder_damage){
         .force = SUNDER_BREAK, .falloff = 1, .duration = RESPONSE_TIME, .bond = NONE, .chunk = NONE};
-    su_write_sized(damage, size, &defaults, sizeof defaults);
 }
 
 sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
@@ -344,8 +343,7 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
                                       const sunder_damage *damage)
 {
     REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
-    attack blow = {structure, sunder_damage_default(), NONE};
-    TRY(su_read_sized(context, "sunder_damage", &blow.given, sizeof blow.given, damage));
+    attack blow = {structure, *damage, NONE};
     TRY(su_check_damage(context, &blow.given, structure->graph->info.chunk_count,
                         structure->graph->info.bond_count));
     if (blow.given.island)

@@ -7,11 +7,13 @@
 #define CHUNK_BYTES (offsetof(sunder_chunk, collider_count) + sizeof(uint32_t))
 #define BOND_BYTES (offsetof(sunder_bond, kind) + sizeof(uint32_t))
 
-void sunder_bond_graph_desc_init(sunder_bond_graph_desc *desc, size_t size)
+sunder_bond_graph_desc sunder_bond_graph_desc_default(void)
 {
-    sunder_bond_graph_desc defaults = {
-        .gravity = {0, -9.81, 0}, .safety_factor = DEFAULT_SAFETY_FACTOR, .stress = true};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_bond_graph_desc){.chunk_stride = sizeof(sunder_chunk),
+                                    .bond_stride = sizeof(sunder_bond),
+                                    .gravity = {0, -9.81, 0},
+                                    .safety_factor = DEFAULT_SAFETY_FACTOR,
+                                    .stress = true};
 }
 
 sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index)
@@ -88,8 +90,7 @@ static sunder_result check_bond(sunder_context *context, uint32_t count, uint32_
 sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_graph_desc *given,
                                  sunder_bond_graph_desc *desc)
 {
-    *desc = sunder_bond_graph_desc_default();
-    TRY(su_read_sized(context, "sunder_bond_graph_desc", desc, sizeof *desc, given));
+    *desc = given ? *given : sunder_bond_graph_desc_default();
     TRY(check_graph_desc(context, desc));
     for (uint32_t i = 0; i < desc->chunk_count; i++)
         TRY(check_chunk(context, greater_index(desc->material_count, 1), i, su_given_chunk(desc, i)));

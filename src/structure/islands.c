@@ -255,9 +255,9 @@ void su_announce_births(sunder_structure *self)
     self->births.count = 0;
 }
 
-void sunder_island_init(sunder_island *found, size_t size)
+sunder_island sunder_island_default(void)
 {
-    su_clear_sized(found, size);
+    return (sunder_island){0};
 }
 
 bool sunder_structure_get_island(const sunder_structure *structure, sunder_island_id id,
@@ -274,7 +274,7 @@ bool sunder_structure_get_island(const sunder_structure *structure, sunder_islan
                            .inertia = inertia_of(central_moments(body->mass)),
                            .velocity = motion_at(body->velocity, centroid_of(body->mass)).linear,
                            .angular_velocity = body->velocity.angular};
-    su_write_sized(result, result->size, &found, sizeof found);
+    *result = found;
     return true;
 }
 

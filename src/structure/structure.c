@@ -4,15 +4,14 @@
 // The solver counts in nanoseconds.
 #define WORK_PER_UNIT 1000
 
-void sunder_bond_state_init(sunder_bond_state *state, size_t size)
+sunder_bond_state sunder_bond_state_default(void)
 {
-    su_clear_sized(state, size);
+    return (sunder_bond_state){0};
 }
 
-void sunder_structure_desc_init(sunder_structure_desc *desc, size_t size)
+sunder_structure_desc sunder_structure_desc_default(void)
 {
-    sunder_structure_desc defaults = {.stress = true, .strength = 1, .tolerance = DEFAULT_TOLERANCE};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_structure_desc){.stress = true, .strength = 1, .tolerance = DEFAULT_TOLERANCE};
 }
 
 sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph *graph, bool with_stress,
@@ -60,8 +59,7 @@ sunder_result sunder_structure_create(sunder_context *context, const sunder_bond
                                       const sunder_structure_desc *desc, sunder_structure **structure)
 {
     REQUIRE(context, context && graph && structure, "sunder_structure_create: an argument is NULL");
-    sunder_structure_desc options = sunder_structure_desc_default();
-    TRY(su_read_sized(context, "sunder_structure_desc", &options, sizeof options, desc));
+    sunder_structure_desc options = desc ? *desc : sunder_structure_desc_default();
     REQUIRE(context, is_positive(options.strength), "strength is %g; it must be finite and above 0",
             options.strength);
     REQUIRE(context, is_tolerance(options.tolerance), "tolerance is %g; it must be from 1e-10 to 0.1",
@@ -87,7 +85,6 @@ void su_refresh_info(sunder_structure *self)
 {
     self->info.events = self->events.items;
     self->info.event_count = self->events.count;
-    self->info.event_stride = sizeof *self->events.items;
     self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
 }
 
@@ -210,6 +207,6 @@ bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,
         found.shear = borne.shear;
         found.usage = su_bond_usage(structure, bond, force);
     }
-    su_write_sized(state, state->size, &found, sizeof found);
+    *state = found;
     return true;
 }

@@ -1,14 +1,13 @@
 // Adds plain bodies to a world.
 #include "world/snow/snow.h"
 
-void sunder_prop_desc_init(sunder_prop_desc *desc, size_t size)
+sunder_prop_desc sunder_prop_desc_default(void)
 {
-    sunder_prop_desc defaults = {.motion = SUNDER_MOTION_DYNAMIC,
-                                 .transform = sunder_transform_at(0, 0, 0),
-                                 .mass = 1,
-                                 .friction = 0.7f,
-                                 .restitution = 0.1f};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_prop_desc){.motion = SUNDER_MOTION_DYNAMIC,
+                              .transform = sunder_transform_at(0, 0, 0),
+                              .mass = 1,
+                              .friction = 0.7f,
+                              .restitution = 0.1f};
 }
 
 static sunder_result build_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc,
@@ -27,11 +26,9 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
                                     const sunder_prop_desc *desc, sunder_prop_id *prop)
 {
     REQUIRE(context, context && world && desc, "sunder_world_add_prop: an argument is NULL");
-    sunder_prop_desc options = sunder_prop_desc_default();
-    sunder_shape_desc shape = sunder_shape_desc_default();
-    TRY(su_read_sized(context, "sunder_prop_desc", &options, sizeof options, desc));
+    sunder_prop_desc options = desc ? *desc : sunder_prop_desc_default();
     REQUIRE(context, options.shape, "the prop's shape is NULL");
-    TRY(su_read_sized(context, "sunder_shape_desc", &shape, sizeof shape, options.shape));
+    sunder_shape_desc shape = *options.shape;
     TRY(su_check_transform(context, &options.transform));
     options.shape = &shape;
     begin_call(context, world);

@@ -7,28 +7,26 @@
 #define STEPS_BETWEEN_WEIGHINGS 6
 #define STEPS_BETWEEN_SLEEP_CHECKS (5 * STEPS_BETWEEN_WEIGHINGS)
 
-void sunder_physics_desc_init(sunder_physics_desc *desc, size_t size)
+sunder_physics_desc sunder_physics_desc_default(void)
 {
-    sunder_physics_desc defaults = {.gravity = {0, -9.81f, 0}, .max_bodies = 16384, .moving_layer = 1};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_physics_desc){.gravity = {0, -9.81f, 0}, .max_bodies = 16384, .moving_layer = 1};
 }
 
-void sunder_world_desc_init(sunder_world_desc *desc, size_t size)
+sunder_world_desc sunder_world_desc_default(void)
 {
-    sunder_world_desc defaults = {.step_seconds = 1.0 / 60,
-                                  .max_steps = 4,
-                                  .stress_budget = 1000,
-                                  .impact_speed = 1,
-                                  .max_splits = 8,
-                                  .retire_seconds = 10,
-                                  .fade_seconds = 1,
-                                  .max_awake = 2000,
-                                  .max_pieces = 8000,
-                                  .max_fall = 1e4,
-                                  .max_limbs = 256,
-                                  .limb_bytes = 32 << 20,
-                                  .solid_mass = 1};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_world_desc){.step_seconds = 1.0 / 60,
+                               .max_steps = 4,
+                               .stress_budget = 1000,
+                               .impact_speed = 1,
+                               .max_splits = 8,
+                               .retire_seconds = 10,
+                               .fade_seconds = 1,
+                               .max_awake = 2000,
+                               .max_pieces = 8000,
+                               .max_fall = 1e4,
+                               .max_limbs = 256,
+                               .limb_bytes = 32 << 20,
+                               .solid_mass = 1};
 }
 
 static sunder_result check_world_desc(sunder_context *context, const sunder_world_desc *desc)
@@ -60,12 +58,11 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     const sunder_physics *table = &world->physics;
     world->desc = sunder_world_desc_default();
     world->share = 1;
-    world->info.event_stride = sizeof(sunder_world_event);
-    world->info.collision_stride = sizeof(sunder_collision);
-    TRY(su_read_sized(context, "sunder_world_desc", &world->desc, sizeof world->desc, desc));
+    if (desc)
+        world->desc = *desc;
     TRY(check_world_desc(context, &world->desc));
-    TRY(su_read_sized(context, "sunder_physics", &world->physics, sizeof world->physics,
-                      world->desc.physics));
+    if (world->desc.physics)
+        world->physics = *world->desc.physics;
     REQUIRE(context,
             table->gravity && table->create_shape && table->destroy_shape && table->create_body &&
                 table->destroy_body && table->park_body && table->reuse_body && table->edit_body &&

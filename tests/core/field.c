@@ -54,7 +54,6 @@ void take_tool(void)
 
 void take_shape(sunder_shape_desc desc)
 {
-    desc.size = sizeof desc;
     field.tool_desc.shape = &desc;
     take_tool();
     field.tool_desc.shape = NULL;

@@ -38,8 +38,7 @@ sunder_part *tube_like(tube kind)
     mesh.vertex_count = COUNT_OF(points);
     mesh.indices = indices;
     mesh.index_count = index_count;
-    sunder_skinned_mesh skin = {
-        sizeof skin, &mesh, joints, 4, {{joint_indices, 0}}, .weights = {{weights, 0}}};
+    sunder_skinned_mesh skin = {&mesh, joints, 4, {{joint_indices, 0}}, .weights = {{weights, 0}}};
     sunder_morph_source morph = {"swell", 1, .positions = {swelling, 0}};
     skin.morphs = &morph;
     skin.morph_count = kind.swells;
@@ -105,9 +104,8 @@ void bake(void)
     assert_ok(sunder_character_asset_create(the.context, &puppet.desc, &puppet.asset));
     assert_ok(sunder_limb_pool_create(
         the.context, 32, 32 * sunder_character_asset_get_info(puppet.asset)->limb_bytes + 1, &puppet.pool));
-    assert_ok(sunder_character_create(
-        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), puppet.asset, puppet.pool, 1},
-        &puppet.character));
+    assert_ok(sunder_character_create(the.context, &(sunder_character_desc){puppet.asset, puppet.pool, 1},
+                                      &puppet.character));
 }
 
 void bend(double angle, transform at, double seconds)
@@ -123,8 +121,7 @@ const sunder_limb *sever(const char *bone, const sunder_kick *kick)
 {
     const sunder_limb *limb = NULL;
     assert_ok(sunder_character_sever(the.context, puppet.character, bone, kick, NULL));
-    for (sunder_character_event event = {.size = sizeof event};
-         sunder_character_take_events(puppet.character, &event, 1);)
+    for (sunder_character_event event = {0}; sunder_character_take_events(puppet.character, &event, 1);)
         limb = event.limb ? event.limb : limb;
     return limb;
 }

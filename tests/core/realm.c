@@ -38,8 +38,8 @@ int set_up_realms(void **state)
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     sunder_bone_rule rules[COUNT_OF(BONES)];
     for (size_t i = 0; i < COUNT_OF(BONES); i++)
-        rules[i] = (sunder_bone_rule){sizeof *rules, .bone = BONES[i], .generated_levels = i < 2 ? 2 : 0,
-                                      .health = 100, .severs = true};
+        rules[i] = (sunder_bone_rule){
+            .bone = BONES[i], .generated_levels = i < 2 ? 2 : 0, .health = 100, .severs = true};
     desc.leader = garment_part(GARMENT_BODY);
     desc.rules = rules;
     desc.rule_count = COUNT_OF(rules);
@@ -97,9 +97,8 @@ static void let_snow(realm *own)
 static void add_figure(realm *own, uint32_t index)
 {
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    assert_ok(sunder_character_create(
-        own->context, &(sunder_character_desc){sizeof(sunder_character_desc), .asset = all.figure},
-        &own->figures[index]));
+    assert_ok(sunder_character_create(own->context, &(sunder_character_desc){.asset = all.figure},
+                                      &own->figures[index]));
     desc.character = own->figures[index];
     desc.transform = translation(D(2.0 * index - 1, 0, -2));
     desc.key = 10 + index;
@@ -131,7 +130,6 @@ static sunder_prop_id add_thing(realm *own, uint32_t motion, sunder_shape_desc f
 {
     sunder_prop_desc desc = sunder_prop_desc_default();
     sunder_prop_id id = 0;
-    form.size = sizeof form;
     desc.shape = &form;
     desc.motion = motion;
     desc.transform.position = at;

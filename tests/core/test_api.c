@@ -105,30 +105,6 @@ TEST(the_headers_have_the_librarys_version)
     assert_string_equal(sunder_version(), text);
 }
 
-TEST(an_array_of_structs_that_have_grown_is_indexed_by_their_size)
-{
-    struct {
-        sunder_mesh mesh;
-        double added;
-    } later[3] = {{{.size = sizeof *later}, 0}};
-    assert_true(SUNDER_AT(sunder_mesh, &later->mesh, 2) == &later[2].mesh);
-}
-
-TEST(a_desc_from_an_older_header_gets_the_newer_defaults)
-{
-    add_box(0, 0, 0, 1, 1, 1);
-    size_t size = offsetof(sunder_fracture_desc, pattern);
-    sunder_fracture_desc *old = malloc(size);
-    sunder_fracture_desc_init(old, size);
-    sunder_mesh mesh = shape_mesh(&the.model);
-    sunder_breakable *other;
-    assert_int_equal(sunder_fracture(the.context, &mesh, 1, old, &other), SUNDER_OK);
-    free(old);
-    fracture_model();
-    assert_same_blob(other, true);
-    sunder_breakable_destroy(other);
-}
-
 static void run_backwards(void *user, sunder_task *task, void *data, uint32_t count)
 {
     (void)user;
@@ -215,8 +191,5 @@ TEST(a_cut_off_or_changed_blob_is_refused)
 
 RUN(CASE(a_bad_mesh_is_refused_by_name), CASE(a_bad_option_is_refused_by_name),
     CASE(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area),
-    CASE(the_headers_have_the_librarys_version),
-    CASE(an_array_of_structs_that_have_grown_is_indexed_by_their_size),
-    CASE(a_desc_from_an_older_header_gets_the_newer_defaults),
-    CASE(bytes_depend_on_the_seed_and_not_on_threads),
+    CASE(the_headers_have_the_librarys_version), CASE(bytes_depend_on_the_seed_and_not_on_threads),
     CASE(each_failed_allocation_is_an_error_without_a_leak), CASE(a_cut_off_or_changed_blob_is_refused))

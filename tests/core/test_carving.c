@@ -28,9 +28,8 @@ static void begin(void)
     sunder_character_destroy(puppet.character);
     sunder_limb_pool_destroy(puppet.pool);
     assert_ok(sunder_limb_pool_create(the.context, MOST_PIECES, 8 << 20, &puppet.pool));
-    assert_ok(sunder_character_create(
-        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), puppet.asset, puppet.pool, 0},
-        &puppet.character));
+    assert_ok(sunder_character_create(the.context, &(sunder_character_desc){puppet.asset, puppet.pool, 0},
+                                      &puppet.character));
     bend(0, HERE, 0);
     loose.count = 0;
 }
@@ -39,8 +38,7 @@ static void begin(void)
 static uint32_t collect(void)
 {
     uint32_t before = loose.count;
-    for (sunder_character_event event = {.size = sizeof event};
-         sunder_character_take_events(puppet.character, &event, 1);)
+    for (sunder_character_event event = {0}; sunder_character_take_events(puppet.character, &event, 1);)
         if (event.limb)
             loose.items[loose.count++] = event.limb;
     return loose.count - before;

@@ -105,8 +105,7 @@ static survey survey_of_body(random_stream *luck)
 
 static void take_pieces(void)
 {
-    for (sunder_character_event event = {.size = sizeof event};
-         sunder_character_take_events(own.character, &event, 1);)
+    for (sunder_character_event event = {0}; sunder_character_take_events(own.character, &event, 1);)
         assert_true(own.piece_count < MOST_PIECES && (own.pieces[own.piece_count++] = event.limb));
 }
 
@@ -184,9 +183,7 @@ static void carve_file(const char *path, uint64_t seed)
     assert_ok(sunder_character_asset_create(the.context, &desc, &asset));
     assert_ok(sunder_limb_pool_create(the.context, MOST_PIECES, 64 << 20, &pool));
     memset(&own, 0, sizeof own);
-    assert_ok(sunder_character_create(the.context,
-                                      &(sunder_character_desc){sizeof(sunder_character_desc), asset, pool, 0},
-                                      &own.character));
+    assert_ok(sunder_character_create(the.context, &(sunder_character_desc){asset, pool, 0}, &own.character));
     const sunder_part_info *info = sunder_part_get_info(part);
     posture_set(&own.now, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
     assert_ok(sunder_character_set_pose(the.context, own.character, &(transform){splat(0), NO_TURN, 1},

@@ -33,9 +33,8 @@ static side open_side(const sunder_character_asset *asset, uint32_t log, const s
     desc.physics = made.physics;
     desc.log = log;
     assert_ok(sunder_world_create(the.context, &desc, &made.world));
-    assert_ok(sunder_character_create(the.context,
-                                      &(sunder_character_desc){sizeof(sunder_character_desc), .asset = asset},
-                                      &made.character));
+    assert_ok(
+        sunder_character_create(the.context, &(sunder_character_desc){.asset = asset}, &made.character));
     figure.character = made.character;
     figure.matrices = matrices;
     assert_ok(sunder_world_add_character(the.context, made.world, &figure, &id));

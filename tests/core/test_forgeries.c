@@ -5,7 +5,7 @@
 
 static void cut_at(double height)
 {
-    sunder_blade blade = {sizeof blade, D(0, height, 0), .normal = D(0, 1, 0)};
+    sunder_blade blade = {D(0, height, 0), .normal = D(0, 1, 0)};
     assert_ok(sunder_character_slice(the.context, puppet.character, &blade, NULL));
 }
 
@@ -46,7 +46,7 @@ TEST(a_limb_that_overstates_its_welds_is_cut_alike)
 {
     bake();
     const sunder_limb *limb = sever("upper", NULL), *pieces = NULL;
-    sunder_blade blade = {sizeof blade, D(0, 2, 0), .normal = D(0, 1, 0)};
+    sunder_blade blade = {D(0, 2, 0), .normal = D(0, 1, 0)};
     ((limb_slot *)limb)->weld_count = MOST_WELDS;
     assert_ok(sunder_limb_slice(the.context, limb, &limb->transform, &blade, &pieces));
     assert_close(measure_limb(pieces).volume + measure_limb(pieces->next).volume, 3 * PUPPET_SECTION, 1e-4);

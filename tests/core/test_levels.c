@@ -181,8 +181,7 @@ static uint32_t hit(dvec3 point, dvec3 reach, float amount)
 {
     uint32_t bone = 0;
     assert_ok(sunder_character_hit(the.context, puppet.character,
-                                   &(sunder_hit){sizeof(sunder_hit), point, reach, 0.1, .amount = amount},
-                                   &bone));
+                                   &(sunder_hit){point, reach, 0.1, .amount = amount}, &bone));
     return bone;
 }
 
@@ -225,9 +224,8 @@ TEST(a_snapshot_restores_it_also_on_a_loaded_asset_and_a_reset_makes_it_whole)
     assert_int_equal(sunder_character_asset_load(the.context, blob, blob_size - 1, &puppet.asset),
                      SUNDER_INVALID_DATA);
     assert_ok(sunder_character_asset_load(the.context, blob, blob_size, &puppet.asset));
-    assert_ok(sunder_character_create(
-        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), .asset = puppet.asset},
-        &puppet.character));
+    assert_ok(sunder_character_create(the.context, &(sunder_character_desc){.asset = puppet.asset},
+                                      &puppet.character));
     for (size_t cut = 0; cut < size; cut++)
         assert_int_equal(sunder_character_restore(the.context, puppet.character, snapshot, cut),
                          SUNDER_INVALID_DATA);
@@ -260,10 +258,9 @@ LONG_TEST(a_bake_survives_each_failed_allocation_and_play_makes_none)
     sunder_limb_pool *pool = NULL;
     sunder_character *own = NULL;
     assert_ok(sunder_limb_pool_create(context, 1, sunder_character_asset_get_info(asset)->limb_bytes, &pool));
-    assert_ok(sunder_character_create(
-        context, &(sunder_character_desc){sizeof(sunder_character_desc), asset, pool, 0}, &own));
+    assert_ok(sunder_character_create(context, &(sunder_character_desc){asset, pool, 0}, &own));
     size_t calls = counts.calls;
-    sunder_character_event events[3] = {{.size = sizeof *events}};
+    sunder_character_event events[3] = {{0}};
     assert_ok(sunder_character_degrade(context, own, "lower", NULL));
     assert_ok(sunder_character_sever(context, own, "upper", NULL, NULL));
     assert_int_equal(sunder_character_take_events(own, events, 3), 2);

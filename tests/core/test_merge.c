@@ -144,8 +144,7 @@ TEST(a_part_of_another_figure_is_refused_by_its_bone)
         {"a,other,c", "bone \"c\" hangs from \"other\""}};
     for (int i = 0; i < 3; i++) {
         sunder_part *result = NULL;
-        sunder_merge_item items[2] = {{sizeof *items, box_on("a,b,c", 1, 0, 0), NULL},
-                                      {sizeof *items, box_on(CASES[i][0], 1, 1, 0), NULL}};
+        sunder_merge_item items[2] = {{box_on("a,b,c", 1, 0, 0), NULL}, {box_on(CASES[i][0], 1, 1, 0), NULL}};
         assert_refused(sunder_merge(the.context, items, 2, NULL, &result), SUNDER_INVALID_ARGUMENT,
                        CASES[i][1]);
         assert_null(result);
@@ -164,10 +163,9 @@ static sunder_part *morphing_part(const char *first, const char *second, bool pa
     mesh.colors[0].data = painted ? COLORS : NULL;
     mesh.uvs[1].data = painted ? NULL : POINTS;
     sunder_morph_source morphs[2] = {{first, .positions.data = OFFSETS}, {second, .positions.data = OFFSETS}};
-    assert_ok(sunder_part_create(
-        the.context, model->skeleton,
-        &(sunder_skinned_mesh){sizeof(sunder_skinned_mesh), &mesh, model->joints, 1, .morphs = morphs, 2}, 1,
-        &part));
+    assert_ok(sunder_part_create(the.context, model->skeleton,
+                                 &(sunder_skinned_mesh){&mesh, model->joints, 1, .morphs = morphs, 2}, 1,
+                                 &part));
     return kept(part);
 }
 
@@ -208,8 +206,7 @@ TEST(clips_of_one_name_unite_and_the_leaders_leads)
     assert_int_equal(INFO(all)->clips[1].channels[0].target, BONE(all, "b"));
     posture_set(&troupe.now, all, INFO(all)->clips, 0);
     assert_at(load3(troupe.now.matrices[BONE(all, "tail")].columns[3]), D(5, 0, 2), 1e-6);
-    assert_int_equal(
-        INFO(merged(&(sunder_merge_desc){.size = sizeof(sunder_merge_desc)}, leader, NULL))->clip_count, 0);
+    assert_int_equal(INFO(merged(&(sunder_merge_desc){0}, leader, NULL))->clip_count, 0);
 }
 
 TEST(a_clip_keeps_its_pose_on_a_leader_that_lacks_a_bone_in_between)
@@ -239,8 +236,7 @@ TEST(a_mask_or_a_clipping_mesh_removes_faces)
     // Only the top is wholly inside.
     assert_true(count_set(removed, 12) == 2 && removed[6] && removed[7]);
     sunder_part *result = NULL;
-    assert_ok(sunder_merge(the.context, &(sunder_merge_item){sizeof(sunder_merge_item), pole, removed}, 1,
-                           NULL, &result));
+    assert_ok(sunder_merge(the.context, &(sunder_merge_item){pole, removed}, 1, NULL, &result));
     assert_int_equal(INFO(kept(result))->mesh->index_count, 30);
     assert_int_equal(((const uint32_t *)INFO(result)->mesh->indices)[18], 24);
 }
@@ -293,16 +289,16 @@ TEST(a_blob_restores_a_part_and_a_damaged_one_is_refused)
 
 TEST(running_out_of_memory_anywhere_in_a_merge_leaks_nothing)
 {
-    sunder_merge_item items[3] = {{sizeof *items, garment_part(GARMENT_BODY), NULL},
-                                  {sizeof *items, garment_part(GARMENT_CAPE), NULL},
-                                  {sizeof *items, box_on("head,horn", 1, 1, 0), NULL}};
+    sunder_merge_item items[3] = {{garment_part(GARMENT_BODY), NULL},
+                                  {garment_part(GARMENT_CAPE), NULL},
+                                  {box_on("head,horn", 1, 1, 0), NULL}};
     assert_ok(sunder_part_generate_physics(the.context, troupe.parts[2], 0));
     for (size_t failing = 2, done = 0; !done; failing++) {
         tally counts = {.failing_call = failing};
         sunder_context *context = tallied_context(&counts);
         sunder_part *result = NULL;
-        sunder_result outcome = sunder_merge(
-            context, items, 3, &(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true}, &result);
+        sunder_result outcome =
+            sunder_merge(context, items, 3, &(sunder_merge_desc){true, true, true}, &result);
         done = counts.calls < failing;
         assert_int_equal(outcome, done ? SUNDER_OK : SUNDER_OUT_OF_MEMORY);
         sunder_part_destroy(result);

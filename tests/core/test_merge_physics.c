@@ -1,7 +1,7 @@
 // What a merge does with physics assets and cloth.
 #include "troupe.h"
 
-static const sunder_merge_desc WITH_ALL = {sizeof WITH_ALL, true, true, true};
+static const sunder_merge_desc WITH_ALL = {true, true, true};
 
 #define ASSET(part) sunder_physics_asset_get_desc(INFO(part)->physics)
 
@@ -14,7 +14,7 @@ static sunder_part *with_bodies(sunder_part *part, const char *first, const char
     sunder_bone_body bodies[2] = {{first, &capsule, 1, .mass = mass}, {second, &capsule, 1, .mass = mass}};
     sunder_bone_constraint link = {{0, 1}, {V(0, 1, 0)}, {NO_TURN, NO_TURN}, V(-limit, 0, 0), V(limit, 0, 0)};
     sunder_physics_asset_desc desc = {
-        sizeof desc, bodies, &link, &(sunder_body_pair){{1, 0}}, 2, limit > 0, limit == 0, (uint32_t)mass, 1};
+        bodies, &link, &(sunder_body_pair){{1, 0}}, 2, limit > 0, limit == 0, (uint32_t)mass, 1};
     sunder_physics_asset *asset = NULL;
     assert_ok(sunder_physics_asset_create(the.context, &desc, &asset));
     assert_ok(sunder_part_set_physics(the.context, part, asset));
@@ -122,7 +122,6 @@ static sunder_part *with_cloth(sunder_part *part, uint32_t iterations)
     for (uint32_t i = 0; i < 7; i++)
         vertices[i] = (sunder_cloth_vertex){V(i, i % 2, 0), i, (float)i, 1};
     sunder_cloth cloth = {
-        sizeof cloth,
         INFO(part)->sections[0].render_material,
         vertices,
         (uint32_t[]){0, 1, 2, 2, 3, 4, 4, 5, 6},
@@ -144,8 +143,8 @@ static sunder_part *with_cloth(sunder_part *part, uint32_t iterations)
 TEST(removing_faces_removes_only_the_simulation_triangles_that_drove_them)
 {
     sunder_part *result = NULL;
-    sunder_merge_item items[2] = {{sizeof *items, chain_part(), NULL},
-                                  {sizeof *items, with_cloth(chain_part(), 4), (bool[12]){true, true}}};
+    sunder_merge_item items[2] = {{chain_part(), NULL},
+                                  {with_cloth(chain_part(), 4), (bool[12]){true, true}}};
     assert_ok(sunder_merge(the.context, items, 2, &WITH_ALL, &result));
     const sunder_cloth *cloth = INFO(kept(result))->cloths;
     assert_true(cloth->vertex_count == 5 && cloth->index_count == 6 && cloth->edge_count == 2 &&

@@ -181,7 +181,7 @@ TEST(a_small_picture_is_taken_pixel_for_pixel)
         random_stream random = {seed};
         for (size_t i = 0; i < COUNT_OF(regions); i++)
             counts[regions[i] = (uint32_t)(random_bits(&random) % 3)]++;
-        sunder_stencil stencil = {sizeof stencil, regions, 6, .height = 5};
+        sunder_stencil stencil = {regions, 6, .height = 5};
         the.desc.stencil = &stencil;
         fracture_model();
         for (uint32_t region = 0; region < 3; region++)
@@ -219,8 +219,7 @@ TEST(a_rough_stencil_without_memory_leaks_nothing)
     add_box(0, 0, 0, 3, 2, 0.1);
     the.desc.chunk_count = 1;
     fracture_model();
-    the.desc.stencil =
-        &(sunder_stencil){sizeof(sunder_stencil), (uint32_t[]){1, SUNDER_NONE, 2}, 3, .height = 1};
+    the.desc.stencil = &(sunder_stencil){(uint32_t[]){1, SUNDER_NONE, 2}, 3, .height = 1};
     the.desc.roughness = 1;
     assert_no_leak_without_memory(0);
 }

@@ -95,7 +95,6 @@ TEST(a_world_names_its_bad_field)
     // Nothing in this table is called, since each desc is refused first.
     sunder_physics table;
     memset(&table, 1, sizeof table);
-    table.size = sizeof table;
     sunder_world_desc desc = sunder_world_desc_default();
     assert_refused(try_world(&desc), SUNDER_INVALID_ARGUMENT, "physics is NULL");
     desc.physics = &table;
@@ -136,7 +135,7 @@ TEST(a_cloth_names_its_bad_field)
     uint32_t indices[] = {0, 1, 2};
     sunder_cloth_edge edge = {{0, 1}, 0};
     sunder_cloth_binding bindings[] = {{1, 0, 1}, {2, 0, 1}};
-    sunder_cloth cloth = {sizeof cloth, 0, vertices, indices, &edge, bindings, 3, 3, 1, 2, 1, 0.01f, 4, 2};
+    sunder_cloth cloth = {0, vertices, indices, &edge, bindings, 3, 3, 1, 2, 1, 0.01f, 4, 2};
 #define ADD sunder_part_add_cloth(the.context, part, &cloth)
     REFUSES(ADD, cloth.vertices, NULL, "NULL");
     REFUSES(ADD, cloth.indices, NULL, "NULL");
@@ -175,7 +174,7 @@ TEST(a_physics_asset_names_its_bad_field)
     sunder_bone_body bodies[] = {{"root", &ball, 1, 1, 0, 0, NULL}, {"tip", &ball, 1, 1, 0, 0, NULL}};
     sunder_bone_constraint joint = {{0, 1}, .rotations = {NO_TURN, NO_TURN}};
     sunder_body_pair pair = {{0, 1}};
-    sunder_physics_asset_desc desc = {sizeof desc, bodies, &joint, &pair, 2, 1, 1, 30, 3};
+    sunder_physics_asset_desc desc = {bodies, &joint, &pair, 2, 1, 1, 30, 3};
 #define CREATE_IT try_physics_asset(&desc)
     assert_ok(CREATE_IT);
     REFUSES(CREATE_IT, bodies[1].shapes, NULL, "no shapes");

@@ -71,7 +71,7 @@ TEST(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character)
     bend(PI / 2, (transform){D(8000, 0, 0), QUARTER_ABOUT_Y, 2}, 0);
     surface_sums whole = measure_body();
     assert_ok(sunder_character_sever(the.context, puppet.character, "tip", NULL, NULL));
-    sunder_character_event event = {.size = sizeof event};
+    sunder_character_event event = {0};
     assert_int_equal(sunder_character_take_events(puppet.character, &event, 1), 1);
     surface_sums limb = measure_limb(event.limb);
     assert_close(limb.volume + measure_body().volume, whole.volume, 1e-5);

@@ -205,7 +205,7 @@ TEST(a_print_crosses_two_surfaces_and_rides_a_moving_one)
     assert_near(height_at(22.5, 0.5), 0.1, 1e-3);
     sunder_surface_destroy(lorry);
     assert_false(
-        sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){.size = 8}));
+        sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){0}));
 }
 
 TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
@@ -214,10 +214,8 @@ TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
     for (int run = 0; run < 4; run++) {
         (run % 2 ? lay_on_model : lay_surface)("none");
         if (run < 2)
-            take_shape((sunder_shape_desc){.size = sizeof(sunder_shape_desc),
-                                           .kind = SUNDER_SHAPE_CAPSULE,
-                                           .radius = 0.05f,
-                                           .half_extents = {0, 1, 0}});
+            take_shape((sunder_shape_desc){
+                .kind = SUNDER_SHAPE_CAPSULE, .radius = 0.05f, .half_extents = {0, 1, 0}});
         else
             take_block(0.05, 1, 0.05);
         press(&(transform){{0, 0, 0}, {0, 0, (float)sin(PI / 8), (float)cos(PI / 8)}, 1});

@@ -72,7 +72,7 @@ static void split_in_eight(const sunder_breakable *whole, uint32_t chunk)
 
 static sunder_blade blade_at(dvec3 point, dvec3 normal, double radius)
 {
-    return (sunder_blade){sizeof(sunder_blade), point, normal, .radius = radius};
+    return (sunder_blade){point, normal, .radius = radius};
 }
 
 static bool slice(const sunder_breakable *whole, sunder_blade blade)

@@ -74,7 +74,7 @@ static double cut_the_top_off(sunder_context *context, uint32_t worker)
     (void)worker;
     sunder_breakable *other;
     sunder_structure *structure;
-    sunder_blade blade = {sizeof blade, .point.y = 2, .normal.y = 1};
+    sunder_blade blade = {.point.y = 2, .normal.y = 1};
     sunder_island island = sunder_island_default();
     OR_NAN(sunder_fracture_solid(context, the.solid, NULL, &other));
     OR_NAN(sunder_structure_create(context, my.graph, NULL, &structure));
@@ -108,7 +108,7 @@ TEST(jobs_run_on_workers_while_their_target_goes_on)
 {
     build_wall();
     for (uint32_t i = 1; i < WORKERS; i++) {
-        sunder_blade blade = {sizeof blade, .point.x = i, .normal.x = 1};
+        sunder_blade blade = {.point.x = i, .normal.x = 1};
         assert_ok(sunder_structure_begin_slice(the.context, my.structure, the.breakable, SUNDER_NO_ISLAND,
                                                &blade, 0, &common.jobs[i]));
     }
@@ -123,10 +123,9 @@ TEST(jobs_run_on_workers_while_their_target_goes_on)
 static double dress_and_maim(sunder_context *context, uint32_t worker)
 {
     (void)worker;
-    sunder_merge_item items[2] = {{sizeof *items, troupe.parts[0], NULL},
-                                  {sizeof *items, troupe.parts[1], NULL}};
-    sunder_character_desc desc = {sizeof desc, .asset = common.asset};
-    sunder_blade blade = {sizeof blade, .point.y = 1.2, .normal.y = 1};
+    sunder_merge_item items[2] = {{troupe.parts[0], NULL}, {troupe.parts[1], NULL}};
+    sunder_character_desc desc = {.asset = common.asset};
+    sunder_blade blade = {.point.y = 1.2, .normal.y = 1};
     sunder_part *dressed;
     sunder_character *character;
     OR_NAN(sunder_merge(context, items, 2, NULL, &dressed));
@@ -165,7 +164,7 @@ static double read_track(sunder_context *context, uint32_t worker)
 TEST(threads_read_snow_that_a_fall_has_left_out_of_date)
 {
     sunder_surface_desc desc = sunder_surface_desc_default();
-    sunder_shape_desc block = {sizeof block, SUNDER_SHAPE_BOX, .half_extents = {0.2f, 0.2f, 0.2f}};
+    sunder_shape_desc block = {SUNDER_SHAPE_BOX, .half_extents = {0.2f, 0.2f, 0.2f}};
     sunder_deformer_desc tool_desc = sunder_deformer_desc_default();
     sunder_transform at = sunder_transform_at(0, 0.25, 0);
     sunder_deformer *tool;

@@ -282,7 +282,7 @@ TEST(hulls_that_are_only_a_line_or_a_point_land_on_the_ground)
     const sunder_vec3 points[] = {{0, 0, 0}, {0.5f, 0, 0.5f}};
     open_yard();
     for (uint32_t count = 1; count <= COUNT_OF(points); count++) {
-        sunder_shape_desc form = {sizeof form, SUNDER_SHAPE_HULL, .points = points, .point_count = count};
+        sunder_shape_desc form = {SUNDER_SHAPE_HULL, .points = points, .point_count = count};
         sunder_child child = {PHYSICS(create_shape, &form), .rotation = NO_TURN, .scale = 1};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.motion = SUNDER_MOTION_DYNAMIC;

@@ -120,8 +120,8 @@ TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
 TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning)
 {
     open_yard();
-    const sunder_part *part = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
-                                     garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    const sunder_part *part = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
+                                     garment_part(GARMENT_CAPE), NULL);
     const sunder_cloth *cloth = INFO(part)->cloths;
     // Face down, high above the ground: the cape must come to lie on its back.
     sunder_character_id ids[2] = {add_figure(part, (transform){D(5, 3, 0), unit_quat(D(1, 0, 0), 1), 1}),

@@ -38,9 +38,8 @@ static sunder_character *add_figure(dvec3 at)
         assert_ok(sunder_character_asset_create(the.context, &cast.desc, &cast.asset));
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    assert_ok(sunder_character_create(
-        the.context, &(sunder_character_desc){sizeof(sunder_character_desc), .asset = cast.asset},
-        &desc.character));
+    assert_ok(
+        sunder_character_create(the.context, &(sunder_character_desc){.asset = cast.asset}, &desc.character));
     desc.transform = translation(at);
     assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &cast.ids[cast.count]));
     return cast.characters[cast.count++] = desc.character;
@@ -60,7 +59,7 @@ static sunder_limb_view limb_at(uint32_t index)
 TEST(a_hull_that_overflowed_never_reaches_the_engine)
 {
     sunder_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {NAN, -INFINITY, NAN}};
-    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
+    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
     open_yard();
     assert_true(su_create_shape(yard.physics, &desc) == 0);
     desc.point_count = 4;
@@ -155,8 +154,8 @@ TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
 TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
 {
     yard.desc.max_limbs = 2;
-    cast.desc.leader = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
-                              garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    cast.desc.leader = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
+                              garment_part(GARMENT_CAPE), NULL);
     sunder_character *own = add_figure(splat(0));
     run_steps(30);
     cut(own, "shin.l", V(0, 0, 0));
@@ -177,8 +176,7 @@ static bool slice_at(dvec3 point, dvec3 normal)
 {
     bool changed = false;
     assert_ok(sunder_world_slice(the.context, yard.world, 0,
-                                 &(sunder_blade){sizeof(sunder_blade), point, normal, .parting_speed = 1}, 0,
-                                 &changed));
+                                 &(sunder_blade){point, normal, .parting_speed = 1}, 0, &changed));
     return changed;
 }
 
@@ -219,8 +217,8 @@ TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
 
 TEST(a_cut_cape_hangs_on_and_keeps_to_its_length)
 {
-    cast.desc.leader = merged(&(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true},
-                              garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    cast.desc.leader = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
+                              garment_part(GARMENT_CAPE), NULL);
     sunder_character *own = add_figure(D(0, 1, 0));
     run_steps(30);
     assert_true(slice_at(D(0, 1.85, 0), D(0, 1, 0)));
@@ -244,9 +242,8 @@ TEST(a_slice_job_passes_over_a_character_that_left_meanwhile)
     sunder_character *leaver = add_figure(splat(0)), *stayer = add_figure(D(2, 0, 0));
     sunder_job *job;
     bool changed = false;
-    assert_ok(sunder_world_begin_slice(
-        the.context, yard.world, 0,
-        &(sunder_blade){sizeof(sunder_blade), D(0, 1.55, 0), D(0, 1, 0), .radius = 0}, 0, &job));
+    assert_ok(sunder_world_begin_slice(the.context, yard.world, 0,
+                                       &(sunder_blade){D(0, 1.55, 0), D(0, 1, 0), .radius = 0}, 0, &job));
     for (bool done = false; !done; run_steps(1))
         assert_ok(sunder_job_step(the.context, job, &done));
     assert_null(sunder_world_get_limb(yard.world, 0));

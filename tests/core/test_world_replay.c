@@ -167,7 +167,7 @@ TEST(only_its_log_breaks_things_in_a_client)
     assert_refused(sunder_world_slice(the.context, client->world, 0, &blade, 0, NULL), bad, "follows a log");
     assert_refused(sunder_character_sever(the.context, client->figures[0], "head", NULL, NULL), bad, "log");
     assert_refused(sunder_world_take_log(the.context, client->world, &whole, 0), bad, "SUNDER_LOG_WRITE");
-    sunder_shape_desc ball = {sizeof ball, SUNDER_SHAPE_SPHERE, .radius = 0.2f};
+    sunder_shape_desc ball = {SUNDER_SHAPE_SPHERE, .radius = 0.2f};
     sunder_prop_desc prop = sunder_prop_desc_default();
     prop.shape = &ball;
     prop.mass = 500;

@@ -149,9 +149,8 @@ TEST(a_severed_head_lies_on_the_snow)
     baking.damage_levels = false;
     baking.leader = garment_part(GARMENT_BODY);
     assert_ok(sunder_character_asset_create(the.context, &baking, &asset));
-    assert_ok(sunder_character_create(the.context,
-                                      &(sunder_character_desc){sizeof(sunder_character_desc), .asset = asset},
-                                      &desc.character));
+    assert_ok(
+        sunder_character_create(the.context, &(sunder_character_desc){.asset = asset}, &desc.character));
     assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &id));
     assert_ok(sunder_character_sever(the.context, desc.character, "head", &(sunder_kick){.linear = {0, 0, 2}},
                                      NULL));

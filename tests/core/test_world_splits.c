@@ -67,7 +67,7 @@ static sunder_damage bullet_at(dvec3 point)
 
 static bool slice(sunder_instance_id instance, dvec3 point, dvec3 normal, double speed)
 {
-    sunder_blade blade = {sizeof blade, point, normal, .parting_speed = speed};
+    sunder_blade blade = {point, normal, .parting_speed = speed};
     bool changed = false;
     assert_ok(sunder_world_slice(the.context, yard.world, instance, &blade, 8, &changed));
     return changed;
@@ -227,8 +227,7 @@ TEST(the_halves_of_a_turned_and_scaled_prop_part_at_the_blades_speed)
     assert_false(slice(0, D(5, 0, 0), D(1, 0, 0), 3));
     assert_int_equal(
         sunder_drawing_get_info(sunder_world_get_instance(yard.world, yard.wall)->drawing)->version, 0);
-    assert_refused(sunder_world_slice(the.context, yard.world, 0,
-                                      &(sunder_blade){.size = sizeof(sunder_blade)}, 0, NULL),
+    assert_refused(sunder_world_slice(the.context, yard.world, 0, &(sunder_blade){0}, 0, NULL),
                    SUNDER_INVALID_ARGUMENT, "normal is zero");
     assert_true(slice(0, D(3, 50, 0), D(1, 0, 0), 3));
     run_steps(1);
@@ -264,7 +263,7 @@ TEST(a_sliced_wall_keeps_its_foot_and_scenery_is_cut_too)
     assert_true(yard.info->scenery_count == 1 && yard.info->awake_count + yard.info->asleep_count == 0);
     assert_close(take_census().fixed_volume, 4 * 2.5 * 0.3, 1e-4);
 
-    sunder_blade blade = {sizeof blade, {0, 2.9, 0}, {1, 0, 0}, .radius = 0.46, .parting_speed = 1};
+    sunder_blade blade = {{0, 2.9, 0}, {1, 0, 0}, .radius = 0.46, .parting_speed = 1};
     assert_ok(sunder_world_slice(the.context, yard.world, 0, &blade, 0, NULL));
     run_steps(1);
     assert_int_equal(yard.info->awake_count, 2);
@@ -328,7 +327,7 @@ TEST(jobs_give_the_same_bits_as_the_direct_calls)
 {
     uint64_t hashes[2];
     sunder_damage bullet = bullet_at(D(0.3, 1.4, 0.003));
-    sunder_blade blade = {sizeof blade, {0, 1.8, 0}, {0.2, 1, 0}, .parting_speed = 1};
+    sunder_blade blade = {{0, 1.8, 0}, {0.2, 1, 0}, .parting_speed = 1};
     sunder_job *job = NULL, *stale = NULL;
     for (int staged = 0; staged < 2; staged++) {
         reopen(state);
@@ -365,7 +364,7 @@ TEST(a_slice_that_runs_out_of_memory_changes_nothing)
     yard.instance.transform.position.x = 2;
     add_instance();
     uint64_t before = take_census().hash;
-    sunder_blade blade = {sizeof blade, {0, 0.25, 0}, .normal = {0, 1, 0}};
+    sunder_blade blade = {{0, 0.25, 0}, .normal = {0, 1, 0}};
     for (size_t failing = 1;; failing++) {
         counts.failing_call = counts.calls + failing;
         if (sunder_world_slice(the.context, yard.world, 0, &blade, 0, NULL) == SUNDER_OK)

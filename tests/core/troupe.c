@@ -63,9 +63,7 @@ sunder_part *box_on(const char *names, float length, uint32_t carrier, uint32_t 
     sunder_part *part = NULL;
     assert_ok(sunder_skeleton_create(the.context, bones, count, &skeleton));
     assert_ok(sunder_part_create(
-        the.context, skeleton,
-        &(sunder_skinned_mesh){sizeof(sunder_skinned_mesh), &mesh, &joints[carrier], .joint_count = 1}, 1,
-        &part));
+        the.context, skeleton, &(sunder_skinned_mesh){&mesh, &joints[carrier], .joint_count = 1}, 1, &part));
     sunder_skeleton_destroy(skeleton);
     return kept(part);
 }
@@ -78,7 +76,7 @@ sunder_part *merged(const sunder_merge_desc *desc, ...)
     va_list parts;
     va_start(parts, desc);
     for (const sunder_part *next; (next = va_arg(parts, const sunder_part *));)
-        items[count++] = (sunder_merge_item){sizeof *items, next, NULL};
+        items[count++] = (sunder_merge_item){next, NULL};
     va_end(parts);
     assert_ok(sunder_merge(the.context, items, count, desc, &result));
     return kept(result);

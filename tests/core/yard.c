@@ -83,9 +83,8 @@ void add_wall(uint32_t chunks, const char *material)
 
 sunder_prop_id add_prop(uint32_t motion, dvec3 half, dvec3 at, dvec3 velocity, double mass)
 {
-    sunder_shape_desc form = {sizeof form,   half.y > 0 ? SUNDER_SHAPE_BOX : SUNDER_SHAPE_SPHERE,
-                              (float)half.x, narrow(half),
-                              NULL,          0};
+    sunder_shape_desc form = {half.y > 0 ? SUNDER_SHAPE_BOX : SUNDER_SHAPE_SPHERE, (float)half.x,
+                              narrow(half), NULL, 0};
     sunder_prop_desc desc = sunder_prop_desc_default();
     desc.shape = &form;
     desc.motion = motion;

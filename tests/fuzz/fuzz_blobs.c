@@ -64,11 +64,11 @@ static void use_figure(const sunder_character_asset *figure)
 
 static void use_part(sunder_part *part)
 {
-    const sunder_merge_item items[] = {{sizeof *items, part, NULL}, {sizeof *items, part, NULL}};
+    const sunder_merge_item items[] = {{part, NULL}, {part, NULL}};
     sunder_part *merged = NULL;
     read_part(part);
-    if (succeeds(sunder_merge(trial, items, COUNT_OF(items),
-                              &(sunder_merge_desc){sizeof(sunder_merge_desc), true, true, true}, &merged))) {
+    if (succeeds(
+            sunder_merge(trial, items, COUNT_OF(items), &(sunder_merge_desc){true, true, true}, &merged))) {
         read_part(merged);
         succeeds(sunder_part_join_physics(trial, merged));
         if (varies())

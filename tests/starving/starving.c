@@ -138,8 +138,7 @@ sunder_result __real_sunder_context_create(const sunder_context_desc *desc, sund
 sunder_result __wrap_sunder_context_create(const sunder_context_desc *given, sunder_context **context)
 {
     sunder_context_desc desc = sunder_context_desc_default();
-    if (!getenv("SUNDER_STARVE") ||
-        (given && (given->size != desc.size || given->allocate || given->release || given->run_tasks)))
+    if (!getenv("SUNDER_STARVE") || (given && (given->allocate || given->release || given->run_tasks)))
         return __real_sunder_context_create(given, context);
     famine.is_on = famine.is_on || atexit(check_for_leaks) == 0;
     desc = given ? *given : desc;

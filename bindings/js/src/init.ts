@@ -49,7 +49,7 @@ export function init(options: InitOptions = {}): Promise<void> {
   }));
 }
 
-/** The core's version, such as "0.1.0". */
+/** The core's version, such as "0.2.0". */
 export const version = (): string => c.version();
 
 /** The size of the WebAssembly memory, which grows and never shrinks. */

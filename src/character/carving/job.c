@@ -110,8 +110,8 @@ static const sunder_limb *cut_off(sunder_context *context, const carving *work, 
         return limb;
     }
     self->harmed->offcuts.items[self->harmed->offcuts.count++] =
-        (offcut){{0, SUNDER_CHARACTER_CUT_OFF, bone, self->sites[index].level,
-                  place(&work->model, away.middle), narrow(rotate(work->model.rotation, away.outward)), limb},
+        (offcut){{SUNDER_CHARACTER_CUT_OFF, bone, self->sites[index].level, place(&work->model, away.middle),
+                  narrow(rotate(work->model.rotation, away.outward)), limb},
                  limb ? limb->serial : 0};
     return limb;
 }
@@ -272,12 +272,11 @@ sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound)
 sunder_result sunder_character_begin_wound(sunder_context *context, sunder_character *character,
                                            const sunder_wound *given, sunder_job **job)
 {
-    sunder_wound wound = sunder_wound_default();
     carving *work = NULL;
     TRY(su_check_changeable(context, character));
     REQUIRE(context, context && job, "sunder_character_begin_wound: an argument is NULL");
     REQUIRE(context, given, "the wound is NULL");
-    TRY(su_read_sized(context, "sunder_wound", &wound, sizeof wound, given));
+    sunder_wound wound = *given;
     TRY(su_check_wound(context, &wound));
     sunder_result result = su_begin_carving(context, character, su_wound_skin, &work);
     if (result == SUNDER_OK) {

@@ -179,8 +179,7 @@ sunder_result su_wound_skin(carving *work)
     return SUNDER_OK;
 }
 
-void sunder_wound_init(sunder_wound *wound, size_t size)
+sunder_wound sunder_wound_default(void)
 {
-    const sunder_wound defaults = {.radii = {0.04f, 0.04f, 0.04f}};
-    su_write_sized(wound, size, &defaults, sizeof defaults);
+    return (sunder_wound){.radii = {0.04f, 0.04f, 0.04f}};
 }

@@ -22,10 +22,9 @@ static sunder_result build_world_character(sunder_world *world, world_character 
     return PUSH(&world->memory, &world->characters->all, character);
 }
 
-void sunder_world_character_desc_init(sunder_world_character_desc *desc, size_t size)
+sunder_world_character_desc sunder_world_character_desc_default(void)
 {
-    const sunder_world_character_desc defaults = {.transform = sunder_transform_at(0, 0, 0)};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_world_character_desc){.transform = sunder_transform_at(0, 0, 0)};
 }
 
 sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
@@ -34,8 +33,7 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
 {
     REQUIRE(context, context && world && given && character,
             "sunder_world_add_character: an argument is NULL");
-    sunder_world_character_desc desc = sunder_world_character_desc_default();
-    TRY(su_read_sized(context, "sunder_world_character_desc", &desc, sizeof desc, given));
+    sunder_world_character_desc desc = given ? *given : sunder_world_character_desc_default();
     if (desc.character) {
         TRY(su_check_character(context, desc.character));
         REQUIRE(context, !desc.character->world, "the character is in a world already");

@@ -28,8 +28,7 @@ static sunder_result make_cloth_body(sunder_world *world, world_character *chara
         masses[i] = (float)(cloth->vertices[i].mass * square(size));
         limits[i] = (float)lesser(cloth->vertices[i].max_distance * size, 1e9);
     }
-    sunder_cloth_desc desc = {sizeof desc,
-                              character->view.transform.position,
+    sunder_cloth_desc desc = {character->view.transform.position,
                               positions,
                               masses,
                               limits,

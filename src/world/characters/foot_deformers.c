@@ -11,8 +11,7 @@
 static sunder_result add_foot_deformer(sunder_world *world, world_character *character, uint32_t bone,
                                        const vec3_array *points)
 {
-    sunder_shape_desc shape = {sizeof shape, SUNDER_SHAPE_HULL, .points = points->items,
-                               .point_count = points->count};
+    sunder_shape_desc shape = {SUNDER_SHAPE_HULL, .points = points->items, .point_count = points->count};
     sunder_deformer_desc desc = sunder_deformer_desc_default();
     desc.shape = &shape;
     desc.softness = FOOT_SOFTNESS;

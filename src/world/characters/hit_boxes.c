@@ -32,8 +32,7 @@ static sunder_body_desc describe_box(const world_character *character, uint32_t 
     sunder_mass mass = su_box_mass(body->bounds, body->mass);
     mass.inertia = narrow(add(widen(mass.inertia),
                               splat(OUTLYING_SHARE * body->mass * square(furthest_reach(character, index)))));
-    return (sunder_body_desc){.size = sizeof(sunder_body_desc),
-                              .motion = is_ragdoll ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
+    return (sunder_body_desc){.motion = is_ragdoll ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
                               .children = character->children.items + part->first_child,
                               .child_count = part->child_count,
                               .mass = mass,

@@ -9,9 +9,17 @@ void su_create_limb_body(sunder_world *world, world_piece *piece)
 {
     const loose_limb *limb = piece->limb;
     const sunder_profile *profile = limb->avoiding ? &limb->avoidance : &limb->profile;
-    sunder_body_desc desc = {sizeof desc,        SUNDER_MOTION_DYNAMIC, limb->children,   limb->child_count,
-                             limb->source->mass, body_state_of(piece),  LIMB_FRICTION,    0,
-                             LIMB_DAMPING,       profile->channel,      profile->ignores, .fast = true,
+    sunder_body_desc desc = {SUNDER_MOTION_DYNAMIC,
+                             limb->children,
+                             limb->child_count,
+                             limb->source->mass,
+                             body_state_of(piece),
+                             LIMB_FRICTION,
+                             0,
+                             LIMB_DAMPING,
+                             profile->channel,
+                             profile->ignores,
+                             .fast = true,
                              .user = piece};
     su_release_body(world, piece);
     su_take_body(world, piece, &desc);

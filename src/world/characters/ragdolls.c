@@ -35,8 +35,7 @@ static sunder_joint_id make_joint(sunder_world *world, const world_character *ch
     transform end = {scale(widen(link->positions[1]), second->scale), link->rotations[1], 1};
     transform in_world = compose(&second->pose, &end), seen = relative_to(&first->pose, &in_world);
     quat allowed = within_limits(turned(reversed(link->rotations[0]), seen.rotation), link);
-    sunder_joint_desc desc = {sizeof desc,
-                              {first->body, second->body},
+    sunder_joint_desc desc = {{first->body, second->body},
                               {narrow(seen.position), narrow(end.position)},
                               {turned(seen.rotation, reversed(allowed)), end.rotation},
                               link->lowest,

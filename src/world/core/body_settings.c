@@ -3,10 +3,9 @@
 
 #include "base/material.h"
 
-void sunder_body_settings_init(sunder_body_settings *settings, size_t size)
+sunder_body_settings sunder_body_settings_default(void)
 {
-    const sunder_body_settings defaults = {.damage_scale = 1};
-    su_write_sized(settings, size, &defaults, sizeof defaults);
+    return (sunder_body_settings){.damage_scale = 1};
 }
 
 // The first place whose id is not below this one.
@@ -39,7 +38,8 @@ sunder_result su_read_body_settings(sunder_context *context, const sunder_body_s
     sunder_body_settings *settings = &stored->settings;
     *settings = sunder_body_settings_default();
     stored->material = sunder_material_default();
-    TRY(su_read_sized(context, "sunder_body_settings", settings, sizeof *settings, given));
+    if (given)
+        *settings = *given;
     REQUIRE(context, settings->channel < SUNDER_CHANNEL_COUNT,
             "the body's channel is %u; it must be below %d", settings->channel, SUNDER_CHANNEL_COUNT);
     const struct {
@@ -52,8 +52,8 @@ sunder_result su_read_body_settings(sunder_context *context, const sunder_body_s
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         REQUIRE(context, numbers[i].value >= 0 && numbers[i].value <= 1e15,
                 "the body's %s is %g; it must be from 0 to 1e15", numbers[i].name, numbers[i].value);
-    TRY(su_read_sized(context, "sunder_material", &stored->material, sizeof stored->material,
-                      settings->material));
+    if (settings->material)
+        stored->material = *settings->material;
     stored->material.name = "";
     return su_check_material(context, &stored->material);
 }

@@ -55,8 +55,7 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
 {
     prop_desc *prop = piece->prop;
     TRY(ALLOCATED(prop->made = PHYSICS(world, create_shape, &prop->shape)));
-    sunder_body_desc body = {.size = sizeof body,
-                             .motion = prop->motion,
+    sunder_body_desc body = {.motion = prop->motion,
                              .children =
                                  &(sunder_child){prop->made, {0, 0, 0}, NO_TURN, (float)piece->scale, 0},
                              .child_count = 1,

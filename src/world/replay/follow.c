@@ -76,7 +76,7 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *job, wor
             !su_expect(stream,
                        structure->live->chunks[chunk].mark != mark &&
                            (way == SPLIT_BY_IMPACT ? is_in_range(point) && su_can_split(structure, chunk)
-                                                   : way == SPLIT_BY_HOLE || blade.size != 0)))
+                                                   : way == SPLIT_BY_HOLE || length(blade.normal) > 0)))
             break;
         structure->live->chunks[chunk].mark = mark;
         TRY(PUSH(&job->job.memory, counts, count));

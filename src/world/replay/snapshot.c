@@ -60,8 +60,8 @@ static sunder_result code_prop(codec *stream, world_image *image, id_slot *entry
         return stream->result;
     entry->object = piece;
     TRY(su_check_transform(image->context, &placed));
-    sunder_prop_desc desc = {sizeof desc,       &prop.shape,   prop.motion,      placed,
-                             .mass = prop.mass, prop.friction, prop.restitution, prop.profile.name};
+    sunder_prop_desc desc = {&prop.shape,   prop.motion,      placed,           .mass = prop.mass,
+                             prop.friction, prop.restitution, prop.profile.name};
     return su_describe_prop(image->context, image->world, &desc, piece);
 }
 

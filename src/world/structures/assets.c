@@ -4,15 +4,14 @@
 #include "base/random.h"
 #include "split/surgery.h"
 
-void sunder_asset_desc_init(sunder_asset_desc *desc, size_t size)
+sunder_asset_desc sunder_asset_desc_default(void)
 {
-    sunder_asset_desc defaults = {.stress = true,
-                                  .safety_factor = sunder_bond_graph_desc_default().safety_factor,
-                                  .profile = "structure",
-                                  .debris_profile = "debris",
-                                  .impact_depth = 2,
-                                  .impact_size = 0.02f};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_asset_desc){.stress = true,
+                               .safety_factor = sunder_bond_graph_desc_default().safety_factor,
+                               .profile = "structure",
+                               .debris_profile = "debris",
+                               .impact_depth = 2,
+                               .impact_size = 0.02f};
 }
 
 static sunder_shape_id make_shape(const sunder_world *world, const sunder_collider *hull, float *radius)
@@ -23,8 +22,7 @@ static sunder_shape_id make_shape(const sunder_world *world, const sunder_collid
         points[i] = narrow(scale(widen(hull->vertices[i]), LOOSE_SCALE));
         *radius = (float)greater(*radius, length(widen(hull->vertices[i])));
     }
-    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = points,
-                              .point_count = hull->vertex_count};
+    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = points, .point_count = hull->vertex_count};
     return PHYSICS(world, create_shape, &desc);
 }
 
@@ -106,8 +104,7 @@ sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *worl
                                      const sunder_asset_desc *desc, sunder_asset_id *id)
 {
     REQUIRE(context, context && world && desc && id, "sunder_world_add_asset: an argument is NULL");
-    sunder_asset_desc options = sunder_asset_desc_default();
-    TRY(su_read_sized(context, "sunder_asset_desc", &options, sizeof options, desc));
+    sunder_asset_desc options = desc ? *desc : sunder_asset_desc_default();
     REQUIRE(context, options.breakable, "the asset's breakable is NULL");
     world_asset *made;
     TRY(finish(context, CREATE(context, made)));

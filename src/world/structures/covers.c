@@ -156,7 +156,7 @@ static sunder_result make_cover(const sunder_world *world, seam_search *search, 
         const int x = i % 5 - 2, y = i / 5 % 5 - 2, z = i / 25 - 2;
         TRY(add_extreme(search, index, (dvec3){x, y, z}));
     }
-    sunder_shape_desc desc = {sizeof desc, SUNDER_SHAPE_HULL, .points = search->points.items,
+    sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = search->points.items,
                               .point_count = search->points.count};
     return search->points.count == collider->vertex_count
                ? SUNDER_OK

@@ -117,7 +117,7 @@ static sunder_result read_damage(sunder_context *context, const sunder_world *wo
 {
     REQUIRE(context, context && world && damage, "the context, the world or the damage is NULL");
     TRY(su_check_not_following(context, world));
-    TRY(su_read_sized(context, "sunder_damage", given, sizeof *given, damage));
+    *given = *damage;
     TRY(su_find_instance(context, world, id, instance));
     REQUIRE(context, *instance || given->kind <= SUNDER_DAMAGE_PLANE || given->kind > SUNDER_DAMAGE_CHUNK,
             "damage: an impact, a bond or a chunk needs an instance");

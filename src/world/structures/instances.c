@@ -14,19 +14,16 @@
 #define LEAST_TOLERANCE 5e-4
 #define MOST_TOLERANCE 0.05
 
-void sunder_instance_desc_init(sunder_instance_desc *desc, size_t size)
+sunder_instance_desc sunder_instance_desc_default(void)
 {
-    sunder_instance_desc defaults = {
-        .transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
-    su_write_sized(desc, size, &defaults, sizeof defaults);
+    return (sunder_instance_desc){.transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
 }
 
 static sunder_result read_desc(sunder_context *context, const sunder_world *world,
                                const sunder_instance_desc *descs, uint32_t index, sunder_instance_desc *desc)
 {
     *desc = sunder_instance_desc_default();
-    TRY(su_read_sized(context, "sunder_instance_desc", desc, sizeof *desc,
-                      (const char *)descs + (size_t)index * descs->size));
+    *desc = descs[index];
     REQUIRE(context, su_look_up(world, ENTRY_ASSET, desc->asset),
             "the instance's asset is not in this world");
     return su_check_transform(context, &desc->transform);

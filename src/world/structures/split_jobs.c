@@ -33,8 +33,7 @@ sunder_result su_aim_split(sunder_context *context, world_split_job *self, world
                            uint32_t chunk, dvec3 point, uint64_t tag)
 {
     const split_settings *given = &instance_of(structure, chunk)->source->impacts;
-    sunder_impact_desc desc = {sizeof desc,
-                               chunk,
+    sunder_impact_desc desc = {chunk,
                                point,
                                given->chunk_count,
                                given->least_size,

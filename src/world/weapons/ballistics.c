@@ -32,11 +32,11 @@ static void write_round(const struct round_preset *preset, sunder_shot *shot)
     shot->expansion = preset->expansion;
 }
 
-void sunder_shot_init(sunder_shot *shot, size_t size)
+sunder_shot sunder_shot_default(void)
 {
     sunder_shot defaults = {0};
     write_round(&ROUNDS[1], &defaults);
-    su_write_sized(shot, size, &defaults, sizeof defaults);
+    return defaults;
 }
 
 const char *sunder_shot_preset_name(uint32_t index)
@@ -47,12 +47,11 @@ const char *sunder_shot_preset_name(uint32_t index)
 sunder_result sunder_shot_preset(sunder_context *context, const char *name, sunder_shot *shot)
 {
     REQUIRE(context, name && shot, "sunder_shot_preset: the name or the shot is NULL");
-    sunder_shot whole = sunder_shot_default();
-    TRY(su_read_sized(context, "sunder_shot", &whole, sizeof whole, shot));
+    sunder_shot whole = shot ? *shot : sunder_shot_default();
     for (size_t i = 0; i < COUNT_OF(ROUNDS); i++) {
         if (strcmp(name, ROUNDS[i].name) == 0) {
             write_round(&ROUNDS[i], &whole);
-            su_write_sized(shot, shot->size, &whole, sizeof whole);
+            *shot = whole;
             return SUNDER_OK;
         }
     }

@@ -93,7 +93,7 @@ static void fly_bullet(sunder_world *world, const sunder_shot *shot)
     }
     state->sorted_spans.count = (uint32_t)(first - state->sorted_spans.items);
     state->shot_info =
-        (sunder_shot_info){state->penetrations.items, state->penetrations.count, sizeof(sunder_penetration),
+        (sunder_shot_info){state->penetrations.items, state->penetrations.count,
                            speed > 0 ? shot->to : add_scaled(shot->from, direction, reached), speed};
 }
 
@@ -203,7 +203,7 @@ static sunder_result reserve_for_shot(sunder_world *world)
 sunder_result su_fire(sunder_world *world, const sunder_shot *shot)
 {
     const weapon_state *state = world->weapons;
-    TRY(su_find_ray_spans(world, &(sunder_ray){0, shot->ignores, shot->from, shot->to, shot->ignored_body,
+    TRY(su_find_ray_spans(world, &(sunder_ray){shot->ignores, shot->from, shot->to, shot->ignored_body,
                                                shot->ignored_character}));
     TRY(reserve_for_shot(world));
     fly_bullet(world, shot);
@@ -223,8 +223,7 @@ sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world, 
 {
     REQUIRE(context, context && world && given, "sunder_world_bullet: an argument is NULL");
     TRY(su_check_not_following(context, world));
-    sunder_shot shot = sunder_shot_default();
-    TRY(su_read_sized(context, "sunder_shot", &shot, sizeof shot, given));
+    sunder_shot shot = given ? *given : sunder_shot_default();
     REQUIRE(context, is_in_range(shot.from) && is_in_range(shot.to), "the shot's from or to is not finite");
     REQUIRE(context, !same_point(shot.from, shot.to),
             "the shot's from and to are the same point, so it has no direction");

@@ -1,14 +1,14 @@
 // Rays.
 #include "world/weapons/weapons.h"
 
-void sunder_world_hit_init(sunder_world_hit *hit, size_t size)
+sunder_world_hit sunder_world_hit_default(void)
 {
-    su_clear_sized(hit, size);
+    return (sunder_world_hit){0};
 }
 
-void sunder_ray_init(sunder_ray *ray, size_t size)
+sunder_ray sunder_ray_default(void)
 {
-    su_clear_sized(ray, size);
+    return (sunder_ray){0};
 }
 
 const sunder_ray_hit *su_cast_through(const sunder_world *world, dvec3 origin, dvec3 reach, uint32_t ignores,
@@ -34,8 +34,7 @@ bool su_is_passed_over(const sunder_world *world, const sunder_ray *ray, const s
 
 static sunder_world_hit describe_hit(dvec3 origin, dvec3 reach, const sunder_ray_hit *found)
 {
-    sunder_world_hit hit = {sizeof hit,    add_scaled(origin, reach, found->fraction),
-                            found->normal, found->body,
+    sunder_world_hit hit = {add_scaled(origin, reach, found->fraction), found->normal, found->body,
                             .chunk = NONE, .bone = NONE};
     const world_piece *piece = found->user;
     if (piece && piece->character) {
@@ -69,7 +68,7 @@ bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunde
         found = *next;
     }
     sunder_world_hit whole = describe_hit(origin, reach, &found);
-    su_write_sized(result, result->size, &whole, sizeof whole);
+    *result = whole;
     return true;
 }
 
@@ -84,8 +83,7 @@ bool su_repeats_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit)
 static sunder_result list_ray_hits(sunder_context *context, sunder_world *world, const sunder_ray *given)
 {
     REQUIRE(context, world && given, "sunder_world_list_hits: an argument is NULL");
-    sunder_ray ray = sunder_ray_default();
-    TRY(su_read_sized(context, "sunder_ray", &ray, sizeof ray, given));
+    sunder_ray ray = given ? *given : sunder_ray_default();
     REQUIRE(context, is_in_range(ray.from) && is_in_range(ray.to), "the ray's from or to is not finite");
     weapon_state *state = world->weapons;
     uint32_t count;
@@ -96,7 +94,7 @@ static sunder_result list_ray_hits(sunder_context *context, sunder_world *world,
     for (uint32_t i = 0; i < count; i++)
         if (!su_is_passed_over(world, &ray, &found[i]) && !su_repeats_hit(found, &found[i]))
             state->hits.items[state->hits.count++] = describe_hit(ray.from, sub(ray.to, ray.from), &found[i]);
-    state->ray_info = (sunder_ray_info){state->hits.items, state->hits.count, sizeof *state->hits.items};
+    state->ray_info = (sunder_ray_info){state->hits.items, state->hits.count};
     return SUNDER_OK;
 }
 

@@ -29,8 +29,8 @@ static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_source
             weights[4 * i + k] = (float)greater(0, 0.501 + blend - fabs(along - k - 0.5));
         }
     }
-    sunder_skinned_mesh skin = {sizeof skin,    mesh,  joints,        BONE_COUNT, {{indices, 0}},
-                                {{weights, 0}}, morph, morph != NULL, NULL};
+    sunder_skinned_mesh skin = {mesh,           joints, BONE_COUNT,    {{indices, 0}},
+                                {{weights, 0}}, morph,  morph != NULL, NULL};
     sunder_skeleton *skeleton = NULL;
     sunder_part *part = NULL;
     if (succeeds(sunder_skeleton_create(trial, bones, BONE_COUNT, &skeleton)))

@@ -43,7 +43,7 @@ static void take_deformer(drift *own, const sunder_deformer_desc *desc)
 
 void plough(drift *own)
 {
-    sunder_shape_desc ball = {sizeof ball, SUNDER_SHAPE_SPHERE, .radius = 0.3f};
+    sunder_shape_desc ball = {SUNDER_SHAPE_SPHERE, .radius = 0.3f};
     sunder_deformer_desc desc = sunder_deformer_desc_default();
     desc.shape = &ball;
     take_deformer(own, &desc);

@@ -157,7 +157,7 @@ void read_structure(const sunder_structure *structure)
     sunder_bond_state bond = sunder_bond_state_default();
     sunder_island island = sunder_island_default();
     const sunder_split *split;
-    touch(info->events, (size_t)info->event_count * info->event_stride);
+    touch(info->events, info->event_count * sizeof *info->events);
     for (uint32_t i = 0; sunder_structure_get_bond(structure, i, &bond);)
         i++;
     for (uint32_t i = 0; (split = sunder_structure_get_split(structure, i)); i++)

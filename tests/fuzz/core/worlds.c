@@ -33,7 +33,7 @@ sunder_world_desc choose_world_desc(void)
 
 static void add_ground(scene *own)
 {
-    sunder_shape_desc slab = {sizeof slab, SUNDER_SHAPE_BOX, .half_extents = {20, 1, 20}};
+    sunder_shape_desc slab = {SUNDER_SHAPE_BOX, .half_extents = {20, 1, 20}};
     sunder_prop_desc desc = sunder_prop_desc_default();
     desc.shape = &slab;
     desc.motion = SUNDER_MOTION_STATIC;
@@ -55,9 +55,7 @@ static void add_structure(scene *own, const sunder_breakable *breakable)
 static void add_figure(scene *own, const sunder_character_asset *figure)
 {
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    if (!succeeds(sunder_character_create(
-            trial, &(sunder_character_desc){sizeof(sunder_character_desc), .asset = figure},
-            &own->character)))
+    if (!succeeds(sunder_character_create(trial, &(sunder_character_desc){.asset = figure}, &own->character)))
         return;
     desc.character = own->character;
     desc.transform.position.z = -0.75;
@@ -269,8 +267,8 @@ void run_scene(scene *own, uint32_t steps)
     const sunder_limb_view *view;
     while (steps--)
         succeeds(sunder_world_step(trial, own->world));
-    touch(info->events, (size_t)info->event_count * info->event_stride);
-    touch(info->collisions, (size_t)info->collision_count * info->collision_stride);
+    touch(info->events, info->event_count * sizeof *info->events);
+    touch(info->collisions, info->collision_count * sizeof *info->collisions);
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(own->world, id));)
         read_instance(sunder_world_get_instance(own->world, id));
     for (uint32_t i = 0; (view = sunder_world_get_limb(own->world, i)); i++)
