@@ -3,10 +3,10 @@ if(NOT CMAKE_USE_PTHREADS_INIT)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS pool/*.c scenes/*.c)
+file(GLOB sources CONFIGURE_DEPENDS shared/pool.c shared/backends.c demos/models/*.c)
 add_library(sunder_apps STATIC ${sources})
 sunder_configure(sunder_apps)
-target_include_directories(sunder_apps PUBLIC .)
+target_include_directories(sunder_apps PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sunder_apps PUBLIC _POSIX_C_SOURCE=200809L)
 target_link_libraries(sunder_apps PUBLIC sunder Threads::Threads
   $<TARGET_NAME_IF_EXISTS:sunder_jolt> $<TARGET_NAME_IF_EXISTS:sunder_bullet>)
@@ -19,7 +19,7 @@ sunder_find_libraries(SUNDER_IO NAMES SDL2 epoxy webp webpmux imgui
   HEADERS SDL.h epoxy/egl.h webp/decode.h webp/mux.h imgui.h)
 
 # Each shader becomes an array of bytes.
-file(GLOB shaders CONFIGURE_DEPENDS render/shaders/*)
+file(GLOB shaders CONFIGURE_DEPENDS shared/render/shaders/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders})
 set(text "")
 foreach(shader IN LISTS shaders)
@@ -31,12 +31,12 @@ foreach(shader IN LISTS shaders)
 endforeach()
 file(CONFIGURE OUTPUT generated/shaders.h CONTENT "${text}")
 
-file(GLOB sources CONFIGURE_DEPENDS stage/*.c)
+file(GLOB sources CONFIGURE_DEPENDS shared/scene/*.c demos/*.c)
 add_library(sunder_stage STATIC ${sources})
 sunder_configure(sunder_stage)
 target_link_libraries(sunder_stage PUBLIC sunder_io sunder_apps)
 
-file(GLOB sources CONFIGURE_DEPENDS bakery/*.c cli/*.c render/*.c sandbox/*.c studio/*.c ui/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c sandbox/*.c sandbox/ui/*.cpp shared/bakery.c shared/render/*.c shared/view/*.c)
 add_executable(sunder_cli ${sources})
 sunder_configure(sunder_cli)
 set_target_properties(sunder_cli PROPERTIES OUTPUT_NAME sunder)

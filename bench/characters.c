@@ -1,8 +1,8 @@
 // A level change beside merging again, a sever and a slice beside skinning, and a crowd.
 #include "measure.h"
 
-#include "common/posing.h"
-#include "scenes/mannequin.h"
+#include "demos/models/mannequin.h"
+#include "shared/posing.h"
 
 #define RUNS 201
 #define BONES 66

@@ -1,6 +1,6 @@
 #include "cholmod_peer.h"
 
-#include "base/vector.h"
+#include "base/numerics.h"
 #include "measure.h"
 
 #include <cholmod.h>
@@ -14,22 +14,22 @@ typedef struct element {
 static double depth_of(const sunder_bond *bond, dvec3 centre)
 {
     dvec3 way = sub(bond->centroid, centre);
-    return fmax(fabs(dot(way, widen(bond->normal))), fmax(length(way) / 4, sqrt(bond->area) / 100));
+    return fmax(fabs(dot(way, to_dvec3(bond->normal))), fmax(length(way) / 4, sqrt(bond->area) / 100));
 }
 
 // The second moments in the face's plane, no less than an ellipse of that area has.
 static void face_moments(const sunder_bond *bond, dvec3 axes[3], double second[3])
 {
-    plane_axes plane = axes_of(normalize(widen(bond->normal)));
-    dvec3 along_u = apply_tensor(bond->second_moments, plane.u),
-          along_v = apply_tensor(bond->second_moments, plane.v);
+    plane_axes plane = axes_from_normal(normalize(to_dvec3(bond->normal)));
+    dvec3 along_u = tensor_apply(bond->second_moments, plane.u),
+          along_v = tensor_apply(bond->second_moments, plane.v);
     double angle = atan2(2 * dot(along_u, plane.v), dot(along_u, plane.u) - dot(along_v, plane.v)) / 2;
     double disc = square(bond->area) / (4 * PI);
-    axes[0] = unflatten(&plane, (dvec2){cos(angle), sin(angle)});
+    axes[0] = from_plane_coords(&plane, (dvec2){cos(angle), sin(angle)});
     axes[1] = cross(plane.normal, axes[0]);
     axes[2] = plane.normal;
-    second[0] = fmax(dot(axes[0], apply_tensor(bond->second_moments, axes[0])), disc);
-    second[1] = fmax(dot(axes[1], apply_tensor(bond->second_moments, axes[1])), disc * disc / second[0]);
+    second[0] = fmax(dot(axes[0], tensor_apply(bond->second_moments, axes[0])), disc);
+    second[1] = fmax(dot(axes[1], tensor_apply(bond->second_moments, axes[1])), disc * disc / second[0]);
 }
 
 static element element_of(const blocks *model, const sunder_bond *bond)

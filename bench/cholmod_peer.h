@@ -2,7 +2,7 @@
 #ifndef SUNDER_BENCH_CHOLMOD_PEER_H
 #define SUNDER_BENCH_CHOLMOD_PEER_H
 
-#include "scenes/blocks.h"
+#include "demos/models/blocks.h"
 
 #include <sunder/structure.h>
 

@@ -2,7 +2,7 @@
 #ifndef SUNDER_BENCH_MEASURE_H
 #define SUNDER_BENCH_MEASURE_H
 
-#include "common/stopwatch.h"
+#include "shared/stopwatch.h"
 
 // Sorts the values. A `share` of 0.5 gives the median.
 double quantile(double *values, size_t count, double share);

@@ -2,8 +2,8 @@
 #include "measure.h"
 #include "scalar.h"
 
-#include "common/posing.h"
-#include "scenes/mannequin.h"
+#include "demos/models/mannequin.h"
+#include "shared/posing.h"
 
 #define RUNS 201
 

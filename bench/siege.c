@@ -1,7 +1,7 @@
 // The scene "siege", without drawing.
 #include "measure.h"
 
-#include "stage/siege.h"
+#include "demos/siege.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -11,7 +11,7 @@ enum {
     SOLDIERS = 100,
     STEPS = SIEGE_SECONDS * STEPS_PER_SECOND,
     ROUNDS = 3,
-    OWN = SUNDER_PHASE_COUNT, // These two follow the phases.
+    DUPLICATE = SUNDER_PHASE_COUNT, // These two follow the phases.
     WHOLE,
     ROW_COUNT
 };
@@ -37,7 +37,7 @@ static void time_step(stage *scene, timings *all)
     must(scene->context, stage_advance(scene, 1.0 / STEPS_PER_SECOND));
     now[WHOLE] = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
     memcpy(now, scene->watch.spent, sizeof scene->watch.spent);
-    now[OWN] = now[WHOLE] - now[SUNDER_PHASE_ENGINE];
+    now[DUPLICATE] = now[WHOLE] - now[SUNDER_PHASE_ENGINE];
     for (int row = 0; row < ROW_COUNT; row++)
         all->spent[row][all->count] = now[row];
     all->count += scene->broken_count > 0;
@@ -66,7 +66,7 @@ static void play_round(stage *scene, timings *all)
         fallen += sunder_world_get_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
     printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->roles.count,
            scene->broken_count, most_awake, fallen,
-           mean_of(all->spent[OWN] + first, all->count - first) /
+           mean_of(all->spent[DUPLICATE] + first, all->count - first) /
                mean_of(all->spent[WHOLE] + first, all->count - first));
     must(scene->context, stage_rewind(scene));
 }
@@ -78,15 +78,17 @@ static void report(timings *all)
     print_heading("A step of those collapses, from the first break on",
                   "Subsystem | Mean, ms | 99th percentile | Worst");
     for (uint32_t row = SUNDER_PHASE_ENGINE; row < ROW_COUNT; row++) {
-        const char *name = row == OWN ? "all but the engine" : row == WHOLE ? "whole step" : phase_name(row);
+        const char *name = row == DUPLICATE ? "all but the engine"
+                           : row == WHOLE   ? "whole step"
+                                            : phase_name(row);
         means[row] = mean_of(all->spent[row], all->count);
         printf("| %s | %.2f | %.2f |", name, means[row], quantile(all->spent[row], count, 0.99));
         printf(" %.2f |\n", quantile(all->spent[row], count, 1));
     }
     print_heading("Sunder's own work in them", "Of the whole step | Its worst step over its mean");
     printf("|");
-    print_ratio(means[OWN] / means[WHOLE], 0, 1.0 / 3);
-    print_ratio(quantile(all->spent[OWN], count, 1) / means[OWN], 0, 5);
+    print_ratio(means[DUPLICATE] / means[WHOLE], 0, 1.0 / 3);
+    print_ratio(quantile(all->spent[DUPLICATE], count, 1) / means[DUPLICATE], 0, 5);
     puts("");
 }
 

@@ -77,16 +77,16 @@ static transform foot_at(const march *kind, int foot, int frame)
 {
     int walker = foot / 2, row = walker / 23;
     double heading = walker * 2.4, cycles = frame / 60.0 * PACE / STRIDE + walker * 0.37 + foot % 2 * 0.5;
-    double phase = cycles - floor(cycles), swing = greater(phase - 0.55, 0) / 0.45, room = kind->size - 8;
+    double phase = cycles - floor(cycles), swing = maximum(phase - 0.55, 0) / 0.45, room = kind->size - 8;
     double gone = kind->drags ? STRIDE * cycles : STRIDE * (floor(cycles) + swing * swing * (3 - 2 * swing));
     double pitch =
-        kind->drags ? 0.1 * sin(2 * PI * phase) : -0.3 * cos(PI * lesser(phase / 0.55, 1)) + 0.6 * -swing;
+        kind->drags ? 0.1 * sin(2 * PI * phase) : -0.3 * cos(PI * minimum(phase / 0.55, 1)) + 0.6 * -swing;
     quat turn = {0, (float)sin(heading / 2), 0, (float)cos(heading / 2)};
     dvec3 start = {room * (walker % 23 / 22.0 - 0.5), kind->drags ? 0.08 : 0.08 + 0.16 * sin(PI * swing),
                    room * (row / 22.0 - 0.5)};
     dvec3 offset = {foot % 2 ? 0.1 : -0.1, 0, gone - STRIDE * (walker * 0.37 + foot % 2 * 0.5)};
     return (transform){add(start, rotate(turn, offset)),
-                       turned(turn, (quat){(float)sin(pitch / 2), 0, 0, (float)cos(pitch / 2)}), 1};
+                       quat_mul(turn, (quat){(float)sin(pitch / 2), 0, 0, (float)cos(pitch / 2)}), 1};
 }
 
 // Presses every foot, and reads heights and normals for all that changed.
@@ -107,7 +107,7 @@ static void take_frame(sunder_context *context, crowd *own, int frame, bool move
                           ? sunder_surface_read(context, own->surface, changes[i], heights, normals, 0)
                           : SUNDER_OUT_OF_MEMORY);
         size_t middle = texels_in(changes[i]) / 2 + (size_t)changes[i].width / 2;
-        own->hash = own->hash * 31 + real_key(heights[middle % texels_in(changes[i])]) +
+        own->hash = own->hash * 31 + double_sort_key(heights[middle % texels_in(changes[i])]) +
                     (uint8_t)normals[4 * (middle % texels_in(changes[i]))];
         own->texels += texels_in(changes[i]);
     }
@@ -195,11 +195,11 @@ void bench_snow(sunder_context *context)
             crowds[i] = gather(context, MARCHES[i]);
             for (int frame = 0; frame < FRAMES; frame++)
                 take_frame(context, crowds[i], frame, true);
-            crowds[i]->best = lesser(best, time_of(crowds[i]));
+            crowds[i]->best = minimum(best, time_of(crowds[i]));
         }
         for (int frame = 0; frame < FRAMES; frame++)
             passes[frame] = pass_over_whole_map(maps, maps + texels, (uint32_t *)(maps + 2 * texels));
-        pass = lesser(pass, quantile(passes, FRAMES, 0.5));
+        pass = minimum(pass, quantile(passes, FRAMES, 0.5));
     }
     report(context, crowds, COUNT, pass);
     for (int i = 0; i < COUNT; i++)

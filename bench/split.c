@@ -1,8 +1,8 @@
 // Breaking one chunk further, in a small structure and in a large one.
-#include "common/common.h"
+#include "demos/models/shapes.h"
 #include "measure.h"
-#include "scenes/backends.h"
-#include "scenes/shapes.h"
+#include "shared/backends.h"
+#include "shared/common.h"
 
 #define EDGE 0.5
 

@@ -1,8 +1,8 @@
 // A world beside a body for each chunk, and Sunder's share of a collapse.
-#include "common/common.h"
+#include "demos/models/shapes.h"
 #include "measure.h"
-#include "scenes/backends.h"
-#include "scenes/shapes.h"
+#include "shared/backends.h"
+#include "shared/common.h"
 
 #define STEP (1.0f / 60)
 #define CALL(physics, function, ...) (physics)->function((physics)->self, __VA_ARGS__)
@@ -86,8 +86,8 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t chunks)
     return fracture_shape(context, &model, chunks);
 }
 
-static void place(sunder_context *context, arena *set, const sunder_breakable *breakable, uint32_t count,
-                  double z)
+static void transform_point(sunder_context *context, arena *set, const sunder_breakable *breakable,
+                            uint32_t count, double z)
 {
     sunder_asset_desc asset = sunder_asset_desc_default();
     sunder_instance_desc desc = sunder_instance_desc_default();
@@ -153,7 +153,7 @@ static double time_hits(sunder_context *context, const char *backend, const sund
     if (jointed)
         add_jointed(set.physics, wall, ground, &joints);
     else
-        place(context, &set, wall, 1, 0);
+        transform_point(context, &set, wall, 1, 0);
     for (int i = 0; i < PEBBLES; i++) {
         sunder_prop_desc pebble = sunder_prop_desc_default();
         pebble.mass = 0.2;
@@ -230,9 +230,9 @@ static void time_collapse(sunder_context *context, const char *backend, const su
     for (int with = 0; with < 2; with++) {
         sunder_body_id ground;
         sets[with] = open_arena(context, backend, &ground);
-        place(context, &sets[with], building, 1, 0);
+        transform_point(context, &sets[with], building, 1, 0);
         if (with)
-            place(context, &sets[with], wall, BYSTANDERS, 60);
+            transform_point(context, &sets[with], wall, BYSTANDERS, 60);
         else
             add_stand_ins(sets[with].physics);
         for (int i = 0; i < 6; i++)

@@ -10,7 +10,7 @@ enable_language(CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 sunder_add_library(sunder_io io ${sources})
-target_include_directories(sunder_io PRIVATE . PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/tool>)
+target_include_directories(sunder_io PRIVATE . ${PROJECT_SOURCE_DIR}/src PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/tool>)
 target_compile_definitions(sunder_io PRIVATE _POSIX_C_SOURCE=200809L)
 sunder_use_libraries(sunder_io ${names})
 sunder_use_libraries(sunder_io_shared ${names})

@@ -9,7 +9,7 @@
 // Floats keep a tenth of a millimetre this far out, so a mesh within it needs no offset on its node.
 #define NEAR_ORIGIN 1000
 
-// As apps/render/shaders/snow.glsl has it.
+// As apps/shared/render/shaders/snow.glsl has it.
 static float packed_color(float color, float compaction)
 {
     return powf(fminf(fmaxf(color, 0), 1), 1 + 3 * compaction) * (1 - 0.5f * compaction);

@@ -1,10 +1,10 @@
 // What the verbs of the command line share.
-#ifndef SUNDER_APPS_CLI_H
-#define SUNDER_APPS_CLI_H
+#ifndef SUNDER_APPS_CLI_CLI_H
+#define SUNDER_APPS_CLI_CLI_H
 
-#include "bakery/bakery.h"
-#include "pool/pool.h"
-#include "studio/studio.h"
+#include "shared/bakery.h"
+#include "shared/pool.h"
+#include "shared/view/studio.h"
 
 #include <io_tool.h>
 

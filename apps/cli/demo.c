@@ -1,7 +1,7 @@
 // sunder demo
 #include "cli.h"
-#include "render/flipbook.h"
-#include "stage/demos.h"
+#include "demos/demos.h"
+#include "shared/render/flipbook.h"
 
 #include <sys/stat.h>
 

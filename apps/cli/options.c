@@ -1,7 +1,7 @@
 // The values of options that verbs share.
 #include "cli.h"
 
-#include "scenes/backends.h"
+#include "shared/backends.h"
 
 int read_numbers(const command *call, const option *given, double *numbers, int count)
 {

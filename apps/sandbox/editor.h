@@ -7,8 +7,8 @@
 
 #include "sandbox/job.h"
 #include "sandbox/sandbox.h"
-#include "studio/studio.h"
-#include "ui/ui.h"
+#include "sandbox/ui/ui.h"
+#include "shared/view/studio.h"
 
 #define PATH_ROOM 4096
 #define ERROR_COLOR 0xFF8073FFu

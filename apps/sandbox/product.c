@@ -1,6 +1,6 @@
 #include "sandbox/product.h"
 
-#include "common/stopwatch.h"
+#include "shared/stopwatch.h"
 
 // What holds up snow: chunks whose hulls follow the model closely enough for a ball to roll on.
 #define SOLID_GROUND \

@@ -5,7 +5,7 @@
 #ifndef SUNDER_APPS_SANDBOX_PRODUCT_H
 #define SUNDER_APPS_SANDBOX_PRODUCT_H
 
-#include "bakery/bakery.h"
+#include "shared/bakery.h"
 
 #include <jansson.h>
 #include <stdatomic.h>

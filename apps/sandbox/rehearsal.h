@@ -4,7 +4,7 @@
 #define SUNDER_APPS_SANDBOX_REHEARSAL_H
 
 #include "sandbox/product.h"
-#include "stage/stage.h"
+#include "shared/scene/stage.h"
 
 typedef enum deed_kind {
     DEED_SHOT,  // The round `choice` from `point` along `reach`. With a `radius` it leaves a wound.

@@ -1,6 +1,6 @@
 // The window's loop.
-#include "pool/pool.h"
 #include "sandbox/editor.h"
+#include "shared/pool.h"
 
 // A slow frame takes at most this many steps, and drops the rest of its time.
 #define MOST_STEPS 6

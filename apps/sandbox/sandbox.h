@@ -2,7 +2,7 @@
 #ifndef SUNDER_APPS_SANDBOX_SANDBOX_H
 #define SUNDER_APPS_SANDBOX_SANDBOX_H
 
-#include "render/overlay.h"
+#include "shared/render/overlay.h"
 
 typedef struct sandbox_options {
     const char *path, *config, *clip, *backend; // Each may be NULL.

@@ -1,4 +1,5 @@
-#include "base/affine.h"
+#include "base/memory.h"
+#include "math/affine.h"
 
 #include <sunder/axes.h>
 
@@ -22,13 +23,13 @@ static const convention *convention_of(uint32_t axes)
 
 static matrix change_of_axes(uint32_t from, uint32_t to)
 {
-    return multiply(&convention_of(to)->from_gltf, transposed(convention_of(from)->from_gltf));
+    return matrix_mul(&convention_of(to)->from_gltf, matrix_transpose(convention_of(from)->from_gltf));
 }
 
 sunder_dvec3 sunder_convert_direction(uint32_t from, uint32_t to, sunder_dvec3 direction)
 {
     matrix change = change_of_axes(from, to);
-    return apply(&change, direction);
+    return matrix_apply(&change, direction);
 }
 
 sunder_dvec3 sunder_convert_point(uint32_t from, uint32_t to, sunder_dvec3 point)
@@ -39,12 +40,12 @@ sunder_dvec3 sunder_convert_point(uint32_t from, uint32_t to, sunder_dvec3 point
 
 sunder_dvec3 sunder_convert_spin(uint32_t from, uint32_t to, sunder_dvec3 spin)
 {
-    return scale(sunder_convert_direction(from, to, spin), determinant_of(change_of_axes(from, to)));
+    return scale(sunder_convert_direction(from, to, spin), matrix_determinant(change_of_axes(from, to)));
 }
 
 sunder_quat sunder_convert_rotation(uint32_t from, uint32_t to, sunder_quat rotation)
 {
-    sunder_vec3 axis = narrow(sunder_convert_spin(from, to, quat_axis(rotation)));
+    sunder_vec3 axis = to_vec3(sunder_convert_spin(from, to, quat_xyz(rotation)));
     return (quat){axis.x, axis.y, axis.z, rotation.w};
 }
 
@@ -56,10 +57,11 @@ sunder_transform sunder_convert_transform(uint32_t from, uint32_t to, const sund
 
 sunder_matrix sunder_convert_matrix(uint32_t from, uint32_t to, const sunder_matrix *given)
 {
-    affine mapping = widen_affine(given);
+    affine mapping = affine_from_matrix(given);
     matrix change = change_of_axes(from, to);
-    return narrow_affine((affine){multiply(&change, multiply(&mapping.linear, change_of_axes(to, from))),
-                                  sunder_convert_point(from, to, mapping.offset)});
+    return affine_to_matrix(
+        (affine){matrix_mul(&change, matrix_mul(&mapping.linear, change_of_axes(to, from))),
+                 sunder_convert_point(from, to, mapping.offset)});
 }
 
 bool sunder_convert_swaps_corners(uint32_t from, uint32_t to)

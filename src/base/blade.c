@@ -11,7 +11,7 @@ sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, 
     *blade = *given;
     REQUIRE(context, is_in_range(blade->point) && is_in_range(blade->normal) && is_in_range(blade->sweep),
             "the blade's point, normal or sweep is not finite");
-    double most = largest(absolute(blade->normal));
+    double most = max_component(absolute(blade->normal));
     REQUIRE(context, most >= DBL_MIN, "the blade's normal is zero; it must point across the cut");
     REQUIRE(context, blade->radius == 0 || is_positive(blade->radius),
             "the blade's radius is %g; it must be finite and above 0, or 0 for a whole plane", blade->radius);
@@ -19,18 +19,18 @@ sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, 
             "the blade's parting_speed is %g; it must be from 0 to %d", blade->parting_speed,
             FASTEST_PARTING);
     blade->normal = normalize(scale(blade->normal, 1 / most));
-    blade->sweep = along_plane(blade->sweep, blade->normal);
+    blade->sweep = project_on_plane(blade->sweep, blade->normal);
     return SUNDER_OK;
 }
 
 bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2])
 {
     dvec3 centre = box_centre(bounds), half = scale(box_extent(bounds), 0.5);
-    double height = height_over(blade, centre);
+    double height = blade_signed_distance(blade, centre);
     for (int side = 0; side < 2; side++)
         sites[side] = add_scaled(centre, blade->normal, (side ? 1 : -1) * length(half) - height);
     return fabs(height) < dot(half, absolute(blade->normal)) &&
-           (blade->radius == 0 || distance_along(blade, centre) <= blade->radius + length(half));
+           (blade->radius == 0 || blade_edge_distance(blade, centre) <= blade->radius + length(half));
 }
 
 void su_code_blade(codec *stream, sunder_blade *blade)

@@ -14,15 +14,15 @@ sunder_result su_read_blade(sunder_context *context, const sunder_blade *given, 
 // the box.
 bool su_blade_sites(const sunder_blade *blade, box bounds, dvec3 sites[2]);
 
-static inline double height_over(const sunder_blade *blade, dvec3 point)
+static inline double blade_signed_distance(const sunder_blade *blade, dvec3 point)
 {
     return dot(sub(point, blade->point), blade->normal);
 }
 
 // How far a point is from the blade's line, along its plane.
-static inline double distance_along(const sunder_blade *blade, dvec3 point)
+static inline double blade_edge_distance(const sunder_blade *blade, dvec3 point)
 {
-    dvec3 way = along_plane(sub(point, blade->point), blade->normal);
+    dvec3 way = project_on_plane(sub(point, blade->point), blade->normal);
     double swept = length_squared(blade->sweep);
     return length(
         add_scaled(way, blade->sweep, swept > 0 ? -clamp(dot(way, blade->sweep) / swept, 0, 1) : 0));
@@ -31,15 +31,15 @@ static inline double distance_along(const sunder_blade *blade, dvec3 point)
 // Its outline is convex, so it covers a polygon if it covers the corners.
 static inline bool blade_covers(const sunder_blade *blade, dvec3 point)
 {
-    return blade->radius == 0 || distance_along(blade, point) <= blade->radius;
+    return blade->radius == 0 || blade_edge_distance(blade, point) <= blade->radius;
 }
 
 // As seen from `frame`.
-static inline sunder_blade blade_within(const transform *frame, sunder_blade blade)
+static inline sunder_blade blade_to_local(const transform *frame, sunder_blade blade)
 {
-    blade.point = unplace(frame, blade.point);
-    blade.normal = normalize(rotate(reversed(frame->rotation), blade.normal));
-    blade.sweep = scale(rotate(reversed(frame->rotation), blade.sweep), 1 / frame->scale);
+    blade.point = inverse_transform_point(frame, blade.point);
+    blade.normal = normalize(rotate(quat_conjugate(frame->rotation), blade.normal));
+    blade.sweep = scale(rotate(quat_conjugate(frame->rotation), blade.sweep), 1 / frame->scale);
     blade.radius /= frame->scale;
     return blade;
 }

@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 
-static uint32_t split_place(const keyed *items, uint32_t count)
+static uint32_t split_place(const key_value *items, uint32_t count)
 {
     uint64_t differing = items[0].key ^ items[count - 1].key;
     if (!differing)
@@ -20,7 +20,8 @@ static uint32_t split_place(const keyed *items, uint32_t count)
     return high;
 }
 
-static box add_subtree(box_tree *tree, const box *boxes, uint32_t first, const keyed *items, uint32_t count)
+static box add_subtree(box_tree *tree, const box *boxes, uint32_t first, const key_value *items,
+                       uint32_t count)
 {
     box_node *node = &tree->nodes[tree->count++];
     if (count == 1) {
@@ -48,7 +49,7 @@ sunder_result su_extend_box_tree(arena *memory, uint32_t first, uint32_t count, 
                                  const void *data, box_tree *tree)
 {
     box *boxes, bounds = empty_box();
-    keyed *order;
+    key_value *order;
     if (!count)
         return SUNDER_OK;
     TRY(ALLOCATE(memory, boxes, count));
@@ -58,7 +59,7 @@ sunder_result su_extend_box_tree(arena *memory, uint32_t first, uint32_t count, 
         bounds = box_union(bounds, boxes[i]);
     }
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (keyed){su_morton_code(box_centre(boxes[i]), bounds), i};
+        order[i] = (key_value){su_morton_code(box_centre(boxes[i]), bounds), i};
     TRY(su_sort(memory, order, count));
     add_subtree(tree, boxes, first, order, count);
     su_free(memory, order);

@@ -2,7 +2,7 @@
 #ifndef SUNDER_BASE_BOX_TREE_H
 #define SUNDER_BASE_BOX_TREE_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 // Nodes are in depth-first order, so a search needs no stack.
 typedef struct box_node {
@@ -43,7 +43,7 @@ static inline bool next_box(box_search *search)
 {
     while (search->node < search->tree->count) {
         const box_node *node = &search->tree->nodes[search->node];
-        bool meets = boxes_meet(node->bounds, search->bounds);
+        bool meets = boxes_overlap(node->bounds, search->bounds);
         search->node = meets ? search->node + 1 : node->after;
         if (meets && node->item != NONE) {
             search->item = node->item;

@@ -122,8 +122,8 @@ void su_code_pose(codec *stream, transform *pose)
 {
     CODE_DOUBLES(stream, pose->position);
     CODE_FLOATS(stream, pose->rotation);
-    if (stream->source && su_expect(stream, largest(absolute(pose->position)) <= 1e9 &&
-                                                is_finite(pose->position) && is_turn(pose->rotation)))
+    if (stream->source && su_expect(stream, max_component(absolute(pose->position)) <= 1e9 &&
+                                                is_finite(pose->position) && is_unit_quat(pose->rotation)))
         pose->scale = 1;
 }
 

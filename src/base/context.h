@@ -30,7 +30,7 @@ void su_set_message(sunder_context *context, const char *format, ...);
     } while (0)
 
 // Ends a public call that allocates: running out of memory is the one failure raised without a message.
-static inline sunder_result finish(sunder_context *context, sunder_result result)
+static inline sunder_result end_call(sunder_context *context, sunder_result result)
 {
     return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
 }

@@ -8,7 +8,7 @@ long _InterlockedExchangeAdd(long volatile *, long);
 #endif
 
 // Returns the new count.
-static inline long count_owners(long *owners, long change)
+static inline long atomic_add(long *owners, long change)
 {
 #ifdef _MSC_VER
     return _InterlockedExchangeAdd(owners, change) + change;

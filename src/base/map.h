@@ -8,13 +8,13 @@
 typedef struct map_entry {
     uint64_t key;
     uint32_t value;
-    uint32_t era; // An entry from an earlier era is free.
+    uint32_t generation; // An entry from an earlier generation is free.
 } map_entry;
 
 // A zeroed map is empty.
 typedef struct map {
     map_entry *entries;
-    uint32_t count, capacity, era;
+    uint32_t count, capacity, generation;
     uint32_t shift; // Leaves as many of a hash's top bits as the capacity needs.
 } map;
 
@@ -39,7 +39,7 @@ static inline sunder_result map_reserve(arena *memory, map *table, size_t extra)
 static inline sunder_result map_reset(arena *memory, map *table, size_t expected)
 {
     table->count = 0;
-    table->era++;
+    table->generation++;
     return map_reserve(memory, table, expected);
 }
 
@@ -49,7 +49,7 @@ static inline map_entry *map_probe(const map *table, uint64_t key)
     for (uint32_t slot = (uint32_t)(key * 0x9e3779b97f4a7c15u >> table->shift);;
          slot = (slot + 1) & (table->capacity - 1)) {
         map_entry *entry = &table->entries[slot];
-        if (((entry->key ^ key) & (0 - (uint64_t)(entry->era == table->era))) == 0)
+        if (((entry->key ^ key) & (0 - (uint64_t)(entry->generation == table->generation))) == 0)
             return entry;
     }
 }
@@ -58,18 +58,18 @@ static inline map_entry *map_probe(const map *table, uint64_t key)
 static inline uint32_t map_get(const map *table, uint64_t key)
 {
     const map_entry *entry = map_probe(table, key);
-    return entry->value | (0 - (uint32_t)(entry->era != table->era));
+    return entry->value | (0 - (uint32_t)(entry->generation != table->generation));
 }
 
 // The place of a key's value, which is `fresh` if the key is new. There must be room.
 static inline uint32_t *map_at_or(map *table, uint64_t key, uint32_t fresh)
 {
     map_entry *entry = map_probe(table, key);
-    uint32_t era = table->era, added = entry->era != era;
+    uint32_t generation = table->generation, added = entry->generation != generation;
     table->count += added;
     entry->value ^= (entry->value ^ fresh) & (0 - added);
     entry->key = key;
-    entry->era = era;
+    entry->generation = generation;
     return &entry->value;
 }
 

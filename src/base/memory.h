@@ -58,7 +58,8 @@ static inline sunder_result release_after(arena *scratch, sunder_result result)
 #define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
 #define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = su_allocate(memory, count, sizeof *(pointer)))
 // Points `pointer` at a copy of what it pointed at.
-#define OWN(memory, pointer, count) ALLOCATED((pointer) = su_copy(memory, pointer, count, sizeof *(pointer)))
+#define DUPLICATE(memory, pointer, count) \
+    ALLOCATED((pointer) = su_copy(memory, pointer, count, sizeof *(pointer)))
 #define ALLOCATE_ZERO(memory, pointer, count) \
     ALLOCATED((pointer) = su_allocate_filled(memory, count, sizeof *(pointer), 0))
 #define ALLOCATE_NONE(memory, pointer, count) \

@@ -1,5 +1,5 @@
 // Levenshtein's distance.
-#include "base/vector.h"
+#include "base/numerics.h"
 
 #include <sunder/context.h>
 
@@ -20,7 +20,7 @@ uint32_t sunder_name_distance(const char *a, const char *b)
         for (uint32_t k = 1; k <= width; k++) {
             uint32_t replaced = diagonal + (lower_case(a[i]) != lower_case(b[k - 1]));
             diagonal = row[k];
-            row[k] = lesser_index(replaced, 1 + lesser_index(row[k], row[k - 1]));
+            row[k] = min_u32(replaced, 1 + min_u32(row[k], row[k - 1]));
         }
     }
     return row[width];

@@ -2,13 +2,13 @@
 #ifndef SUNDER_BASE_RANDOM_H
 #define SUNDER_BASE_RANDOM_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 typedef struct random_stream {
     uint64_t state;
 } random_stream;
 
-static inline uint64_t scramble(uint64_t bits)
+static inline uint64_t mix_bits(uint64_t bits)
 {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
@@ -21,12 +21,12 @@ static inline uint64_t hash_point(dvec3 point)
     uint64_t bits[3];
     point = add(point, splat(0));
     memcpy(bits, &point, sizeof bits);
-    return scramble(bits[0] ^ scramble(bits[1] ^ scramble(bits[2] + 1)));
+    return mix_bits(bits[0] ^ mix_bits(bits[1] ^ mix_bits(bits[2] + 1)));
 }
 
 static inline uint64_t random_bits(random_stream *stream)
 {
-    return scramble(stream->state += 0x9e3779b97f4a7c15u);
+    return mix_bits(stream->state += 0x9e3779b97f4a7c15u);
 }
 
 // From 0 up to but not including 1.

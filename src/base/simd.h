@@ -4,7 +4,7 @@
 #ifndef SUNDER_BASE_SIMD_H
 #define SUNDER_BASE_SIMD_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 #if defined(__GNUC__) && !defined(SUNDER_NO_SIMD)
 

@@ -5,10 +5,10 @@ enum {
     SHORT_LIST = 48
 };
 
-static void insertion_sort(keyed *items, uint32_t count)
+static void insertion_sort(key_value *items, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++) {
-        keyed item = items[i];
+        key_value item = items[i];
         uint32_t place = i;
         for (; place > 0 && items[place - 1].key > item.key; place--)
             items[place] = items[place - 1];
@@ -17,7 +17,7 @@ static void insertion_sort(keyed *items, uint32_t count)
 }
 
 // Splits by the highest eight bits in which any keys differ, then sorts each part.
-static void radix_sort(keyed *items, keyed *spare, uint32_t count)
+static void radix_sort(key_value *items, key_value *spare, uint32_t count)
 {
     uint64_t differing = 0;
     for (uint32_t i = 1; i < count; i++)
@@ -45,13 +45,13 @@ static void radix_sort(keyed *items, keyed *spare, uint32_t count)
     }
 }
 
-sunder_result su_sort(arena *scratch, keyed *items, uint32_t count)
+sunder_result su_sort(arena *scratch, key_value *items, uint32_t count)
 {
     if (count <= SHORT_LIST) {
         insertion_sort(items, count);
         return SUNDER_OK;
     }
-    keyed *spare;
+    key_value *spare;
     TRY(ALLOCATE(scratch, spare, count));
     radix_sort(items, spare, count);
     su_free(scratch, spare);

@@ -4,18 +4,18 @@
 
 #include "base/memory.h"
 
-typedef struct keyed {
+typedef struct key_value {
     uint64_t key;
     uint32_t value;
-} keyed;
+} key_value;
 
-typedef ARRAY(keyed) keyed_array;
+typedef ARRAY(key_value) key_value_array;
 
 // By rising key.
-sunder_result su_sort(arena *scratch, keyed *items, uint32_t count);
+sunder_result su_sort(arena *scratch, key_value *items, uint32_t count);
 
 // A key that sorts as the number does.
-static inline uint64_t real_key(double number)
+static inline uint64_t double_sort_key(double number)
 {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
@@ -23,7 +23,7 @@ static inline uint64_t real_key(double number)
 }
 
 // The end of the run of equal keys that begins at `first`.
-static inline uint32_t run_end(const keyed *items, uint32_t count, uint32_t first)
+static inline uint32_t run_end(const key_value *items, uint32_t count, uint32_t first)
 {
     uint32_t end = first + 1;
     while (end < count && items[end].key == items[first].key)

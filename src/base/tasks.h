@@ -19,7 +19,7 @@ typedef struct batch {
         uint32_t count;
         uint32_t offset; // Where GATHER put the items.
     } outputs[BATCH_OUTPUTS];
-    double tally; // For a count or a sum.
+    double partial_sum; // For a count or a sum.
     sunder_result result;
 } batch;
 
@@ -37,11 +37,11 @@ typedef struct parallel_loop {
 sunder_result su_parallel(sunder_context *context, uint32_t count, uint32_t grain, void *data,
                           batch_function *function, sunder_result (*join)(void *data, parallel_loop *loop));
 
-static inline double total_tally(const parallel_loop *loop)
+static inline double batch_sum(const parallel_loop *loop)
 {
     double total = 0;
     for (uint32_t i = 0; i < loop->batch_count; i++)
-        total += loop->batches[i].tally;
+        total += loop->batches[i].partial_sum;
     return total;
 }
 

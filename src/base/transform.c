@@ -2,7 +2,7 @@
 
 sunder_dvec3 sunder_transform_point(const sunder_transform *given, sunder_dvec3 point)
 {
-    return place(given, point);
+    return transform_point(given, point);
 }
 
 void sunder_transform_matrix(const sunder_transform *given, double result[16])
@@ -17,13 +17,13 @@ void sunder_transform_matrix(const sunder_transform *given, double result[16])
 
 sunder_result su_check_transform(sunder_context *context, transform *given)
 {
-    double turn_length = sqrt(length_squared(quat_axis(given->rotation)) + square(given->rotation.w));
-    REQUIRE(context, is_finite(given->position) && largest(absolute(given->position)) <= 1e9,
+    double turn_length = sqrt(length_squared(quat_xyz(given->rotation)) + square(given->rotation.w));
+    REQUIRE(context, is_finite(given->position) && max_component(absolute(given->position)) <= 1e9,
             "the transform's position is not finite, or over 1e9");
     REQUIRE(context, fabs(turn_length - 1) < 0.01,
             "the transform's rotation is not a quaternion of length 1");
     REQUIRE(context, given->scale >= 1e-6 && given->scale <= 1e6,
             "the transform's scale is %g; it must be from 1e-6 to 1e6", given->scale);
-    given->rotation = unit_quat(quat_axis(given->rotation), given->rotation.w);
+    given->rotation = unit_quat(quat_xyz(given->rotation), given->rotation.w);
     return SUNDER_OK;
 }

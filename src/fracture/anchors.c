@@ -23,7 +23,7 @@ static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_fa
         convex_polygon inside = {.count = 3};
         load_facet(work, part, i, inside.points);
         dvec3 normal = area_normal(inside.points[0], inside.points[1], inside.points[2]);
-        if (!boxes_meet(bounds, box_of(inside.points, 3)) ||
+        if (!boxes_overlap(bounds, box_of_points(inside.points, 3)) ||
             2 * link_area(made, normal) <= FACING_COSINE * length(normal))
             continue;
         su_clip_polygon_to_box(&inside, bounds);
@@ -36,14 +36,14 @@ static sunder_result anchor_volume(job *work, box bounds, dvec3 normal, unsigned
 {
     *held = false;
     for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        if (!boxes_meet(piece_at(work, i)->bounds, bounds))
+        if (!boxes_overlap(piece_at(work, i)->bounds, bounds))
             continue;
         link made = {0};
         // A box also holds a piece that it reaches only deep inside the solid.
         for (int cut_faces = 0; !made.holds && cut_faces <= (side == SIDES); cut_faces++) {
             made = su_begin_link(work, SUNDER_BOND_ANCHOR, i, NONE, normal);
             made.side = (uint8_t)side;
-            box shrunk = box_grown(bounds, (cut_faces ? -1 : 1) * tolerance_of(work, piece_at(work, i)));
+            box shrunk = box_expand(bounds, (cut_faces ? -1 : 1) * tolerance_of(work, piece_at(work, i)));
             TRY(anchor_piece(work, &made, shrunk, cut_faces));
         }
         *held = *held || made.holds;

@@ -53,7 +53,7 @@ static void code_bond(codec *stream, sunder_bond *bond)
     CODE_FLOATS(stream, bond->normal);
     CODE(stream, bond->outline_count);
     su_code(stream, bond->outline, sizeof(float),
-            3 * (size_t)lesser_index(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
+            3 * (size_t)min_u32(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
 }
 
 static void code_meshes(codec *stream, sunder_breakable *b)

@@ -20,7 +20,7 @@ typedef struct bonding {
 typedef struct bond_work {
     const job *work;
     arena *scratch;
-    keyed_array order;
+    key_value_array order;
     dvec2_array outline;
     columns grid;
 } bond_work;
@@ -34,7 +34,7 @@ static uint32_t chunk_at(const job *work, const link *face, int side)
 static uint64_t bond_key(const job *work, uint32_t link_index)
 {
     const link *face = &work->links.items[link_index];
-    return pair_key(greater_index(chunk_at(work, face, 0), chunk_at(work, face, 1)), face->side);
+    return pair_key(max_u32(chunk_at(work, face, 0), chunk_at(work, face, 1)), face->side);
 }
 
 static const uint32_t *link_points(const job *work, const link *face)
@@ -45,7 +45,7 @@ static const uint32_t *link_points(const job *work, const link *face)
 static sunder_result sample_faces(bond_work *bonds, const uint32_t *links, uint32_t count, dvec3 origin)
 {
     const job *work = bonds->work;
-    plane_axes axes = axes_of(work->links.items[links[0]].normal);
+    plane_axes axes = axes_from_normal(work->links.items[links[0]].normal);
     box bounds = empty_box();
     for (uint32_t i = 0; i < count; i++) {
         const link *face = &work->links.items[links[i]];
@@ -63,7 +63,7 @@ static sunder_result sample_faces(bond_work *bonds, const uint32_t *links, uint3
             TRY(su_columns_add(&bonds->grid, corners, false));
         }
     }
-    TRY(su_columns_thicken(&bonds->grid, FACE_THICKNESS * box_size(bounds)));
+    TRY(su_columns_thicken(&bonds->grid, FACE_THICKNESS * box_max_extent(bounds)));
     return su_columns_end(&bonds->grid);
 }
 
@@ -109,7 +109,7 @@ static void copy_outline(const job *work, const link *face, sunder_bond *bond)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t point = link_points(work, face)[i < 2 ? i : 3 * i - 4];
         bond->outline[reversed ? count - 1 - i : i] =
-            narrow(sub(point_position(&work->parts, point), bond->centroid));
+            to_vec3(sub(point_position(&work->parts, point), bond->centroid));
     }
 }
 
@@ -122,7 +122,7 @@ static sunder_result trace_bond_outline(bond_work *bonds, const uint32_t *links,
         copy_outline(work, first, bond);
         return SUNDER_OK;
     }
-    plane_axes axes = axes_of(normal);
+    plane_axes axes = axes_from_normal(normal);
     bonds->outline.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const link *face = &work->links.items[links[i]];
@@ -134,7 +134,7 @@ static sunder_result trace_bond_outline(bond_work *bonds, const uint32_t *links,
         for (uint32_t k = 0; k < face->index_count; k++) {
             uint32_t point = link_points(work, face)[k], *slot = &recent[point * 0x9e3779b1u >> 27];
             bonds->outline.items[bonds->outline.count] =
-                flatten(&axes, sub(point_position(&work->parts, point), bond->centroid));
+                to_plane_coords(&axes, sub(point_position(&work->parts, point), bond->centroid));
             bonds->outline.count += *slot != point;
             *slot = point;
         }
@@ -144,7 +144,7 @@ static sunder_result trace_bond_outline(bond_work *bonds, const uint32_t *links,
                           SUNDER_MAX_OUTLINE_POINTS));
     bond->outline_count = bonds->outline.count;
     for (uint32_t i = 0; i < bond->outline_count; i++)
-        bond->outline[i] = narrow(unflatten(&axes, bonds->outline.items[i]));
+        bond->outline[i] = to_vec3(from_plane_coords(&axes, bonds->outline.items[i]));
     return SUNDER_OK;
 }
 
@@ -159,7 +159,7 @@ static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t 
         .a = chunk, .b = (uint32_t)(bond_key(work, links[0]) >> 32), .kind = SUNDER_BOND_ANCHOR};
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && same_point(all[links[end]].normal, all[links[first]].normal))
-            bond->kind = lesser_index(bond->kind, all[links[end++]].kind);
+            bond->kind = min_u32(bond->kind, all[links[end++]].kind);
         TRY(add_faces(bonds, links + first, end - first, chunk, origin, &area, &direction));
     }
     bond->area = area.measure;
@@ -172,20 +172,20 @@ static sunder_result make_bond(bond_work *bonds, uint32_t chunk, const uint32_t 
         direction =
             sub(bond->b == SUNDER_GROUND ? bond->centroid : chunks[bond->b].centre, chunks[chunk].centre);
     direction = normalize_or(direction, negate(unit_axis(1)));
-    bond->normal = narrow(direction);
+    bond->normal = to_vec3(direction);
     return trace_bond_outline(bonds, links, count, direction, bond);
 }
 
 static sunder_result order_links(void *data, batch *share)
 {
     const bonding *all = data;
-    keyed_array order = {0};
+    key_value_array order = {0};
     for (uint32_t chunk = share->begin; chunk < share->end; chunk++) {
         uint32_t *links = all->links.members + all->links.starts[chunk],
                  count = group_size(&all->links, chunk);
         TRY(RESIZE(&share->scratch, &order, count));
         for (uint32_t i = 0; i < count; i++)
-            order.items[i] = (keyed){bond_key(all->work, links[i]), links[i]};
+            order.items[i] = (key_value){bond_key(all->work, links[i]), links[i]};
         TRY(su_sort(&share->scratch, order.items, count));
         all->first_bonds[chunk] = 0;
         for (uint32_t i = 0; i < count; i++) {
@@ -230,7 +230,7 @@ sunder_result su_make_bonds(job *work)
     for (uint32_t i = 0; i < work->links.count; i++) {
         const link *face = &work->links.items[i];
         uint32_t a = chunk_at(work, face, 0), b = chunk_at(work, face, 1);
-        lower_chunks[i] = face->holds && a != b ? lesser_index(a, b) : NONE;
+        lower_chunks[i] = face->holds && a != b ? min_u32(a, b) : NONE;
     }
     TRY(su_group(work->memory, lower_chunks, sizeof *lower_chunks, work->links.count, count, &all.links));
     TRY(ALLOCATE(work->memory, all.first_bonds, count));

@@ -2,7 +2,7 @@
 
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
 {
-    return finish(context, CREATE(context, *made));
+    return end_call(context, CREATE(context, *made));
 }
 
 sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made)
@@ -41,7 +41,7 @@ sunder_result su_deliver_breakable(sunder_context *context, sunder_result result
 {
     if (result != SUNDER_OK) {
         sunder_breakable_destroy(made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     su_seal_breakable(made);
     *breakable = made;
@@ -139,7 +139,7 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
     for (uint32_t i = 0; !source->section_count && i < source->collider_count; i++) {
         const sunder_collider *collider = &breakable->colliders.items[source->first_collider + i];
         for (uint32_t k = 0; k < collider->index_count; k++) {
-            corners[k % 3] = widen(collider->vertices[collider->indices[k]]);
+            corners[k % 3] = to_dvec3(collider->vertices[collider->indices[k]]);
             TRY(k % 3 == 2 ? visit(user, corners) : SUNDER_OK);
         }
     }

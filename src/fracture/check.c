@@ -37,7 +37,7 @@ static bool check_bonds(const sunder_breakable *b)
         if (bond->a >= b->chunks.count || bond->a >= bond->b || bond->kind > SUNDER_BOND_ANCHOR ||
             (bond->kind == SUNDER_BOND_ANCHOR ? bond->b != SUNDER_GROUND : bond->b >= b->chunks.count) ||
             bond->outline_count > SUNDER_MAX_OUTLINE_POINTS || !(bond->area > 0 && isfinite(bond->area)) ||
-            !is_finite(bond->centroid) || !is_finite(widen(bond->normal)) ||
+            !is_finite(bond->centroid) || !is_finite(to_dvec3(bond->normal)) ||
             !tensor_is_finite(bond->second_moments) ||
             !floats_are_finite((const float *)bond->outline, 3 * (size_t)bond->outline_count))
             return false;
@@ -75,7 +75,7 @@ static bool check_colliders(const sunder_breakable *b)
     for (uint32_t i = 0; i < b->colliders.count; i++) {
         const sunder_collider *collider = &b->colliders.items[i];
         if (collider->vertex_count >
-                lesser_index(SUNDER_MAX_COLLIDER_VERTICES, b->collider_vertices.count - vertices) ||
+                min_u32(SUNDER_MAX_COLLIDER_VERTICES, b->collider_vertices.count - vertices) ||
             collider->index_count > b->collider_indices.count - indices || !collider->index_count ||
             collider->index_count % 3)
             return false;

@@ -33,7 +33,7 @@ typedef struct joining {
     lot_tally *lots;
     double fraction;
     bool only_surplus;
-    keyed_array order;
+    key_value_array order;
 } joining;
 
 static bool is_hollow(const cluster *group)
@@ -87,7 +87,7 @@ static void choose_links(joining *join)
 static void absorb(joining *join, uint32_t a, uint32_t b)
 {
     cluster *kept = &join->clusters[sets_join(join->work->chunk_of, a, b)];
-    const cluster *gone = &join->clusters[greater_index(a, b)];
+    const cluster *gone = &join->clusters[max_u32(a, b)];
     kept->volume += gone->volume;
     kept->rounding += gone->rounding;
     kept->facets += gone->facets;
@@ -99,7 +99,7 @@ static bool is_dwarfed(const joining *join, uint32_t root, uint32_t other)
 {
     const cluster *group = &join->clusters[root];
     return join->only_surplus || is_hollow(group) ||
-           group->volume < greater(join->fraction, 5 * PATTERN_SLIVER) * join->clusters[other].volume;
+           group->volume < maximum(join->fraction, 5 * PATTERN_SLIVER) * join->clusters[other].volume;
 }
 
 static sunder_result join_round(joining *join, bool *joined)
@@ -110,7 +110,7 @@ static sunder_result join_round(joining *join, bool *joined)
         bool candidate = work->chunk_of[i] == i && may_join(join, i);
         join->clusters[i].best_link = candidate ? NONE : STAYS;
         if (candidate)
-            TRY(PUSH(work->memory, &join->order, (keyed){real_key(join->clusters[i].volume), i}));
+            TRY(PUSH(work->memory, &join->order, (key_value){double_sort_key(join->clusters[i].volume), i}));
     }
     *joined = false;
     if (!join->order.count)
@@ -152,8 +152,7 @@ static sunder_result tally_clusters(joining *join)
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         lot_tally *tally = &join->lots[i];
         uint32_t wanted = work->plans[i].wanted;
-        tally->mean_volume =
-            work->solid->lots.items[i].volume / (wanted ? wanted : greater_index(tally->count, 1));
+        tally->mean_volume = work->solid->lots.items[i].volume / (wanted ? wanted : max_u32(tally->count, 1));
         tally->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;

@@ -45,7 +45,7 @@ typedef struct fitter {
     ARRAY(fitted_hull) hulls;
 
     hull_builder builder;
-    keyed_array blocks;
+    key_value_array blocks;
     map seen;
     dvec3_array points, corners;
     hull_share shares[MAX_SHARES];
@@ -58,7 +58,7 @@ typedef struct fitting {
 } fitting;
 
 // Fits a hull to the pieces of a chunk that lie in one block.
-static sunder_result fit_block(fitter *fit, uint32_t chunk, const keyed *pieces, uint32_t count,
+static sunder_result fit_block(fitter *fit, uint32_t chunk, const key_value *pieces, uint32_t count,
                                hull_share *made)
 {
     const job *work = fit->work;
@@ -218,13 +218,14 @@ static bool juts_out(const hull *lesser_hull, const hull *main_hull)
 {
     box bounds = empty_box();
     for (uint32_t i = 0; i < main_hull->vertex_count; i++)
-        bounds = box_including(bounds, widen(main_hull->vertices[i]));
+        bounds = box_including(bounds, to_dvec3(main_hull->vertices[i]));
     for (uint32_t i = 0; i < main_hull->index_count; i += 3) {
         dvec3 corners[3];
         hull_triangle(main_hull, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         for (uint32_t k = 0; k < lesser_hull->vertex_count; k++)
-            if (dot(sub(widen(lesser_hull->vertices[k]), corners[0]), normal) > JUTTING * box_size(bounds))
+            if (dot(sub(to_dvec3(lesser_hull->vertices[k]), corners[0]), normal) >
+                JUTTING * box_max_extent(bounds))
                 return true;
     }
     return false;
@@ -235,12 +236,12 @@ static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
     const job *work = fit->work;
     uint32_t count = group_size(&work->chunk_pieces, chunk);
     TRY(RESIZE(&fit->share->scratch, &fit->blocks, count));
-    keyed *blocks = fit->blocks.items;
+    key_value *blocks = fit->blocks.items;
     const cell_piece *largest_piece = main_piece(work, chunk);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = group_members(&work->chunk_pieces, chunk)[i];
         const cell_piece *part = piece_at(work, index);
-        blocks[i] = (keyed){
+        blocks[i] = (key_value){
             same_block(work, part, largest_piece) ? 0 : pair_key(part->lot + 1, block_of(work, part)), index};
     }
     TRY(su_sort(&fit->share->scratch, blocks, count));
@@ -295,7 +296,7 @@ static box hull_bounds(const void *data, uint32_t item)
     const fitted_hull *fitted = &all->hulls.items[item];
     box bounds = empty_box();
     for (uint32_t i = 0; i < fitted->shape.vertex_count; i++)
-        bounds = box_including(bounds, widen(fitted->shape.vertices[i]));
+        bounds = box_including(bounds, to_dvec3(fitted->shape.vertices[i]));
     dvec3 centre = all->work->result->chunks.items[fitted->chunk].centre;
     return (box){add(bounds.min, centre), add(bounds.max, centre)};
 }

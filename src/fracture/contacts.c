@@ -77,7 +77,7 @@ static sunder_result find_patches(contact_search *found, arena *memory, const co
     for (uint32_t i = 0; i < probe->facet_count; i++) {
         dvec3 own[3], other[3];
         load_facet(work, probe, i, own);
-        for (box_search near = search_boxes(facets, box_grown(box_of(own, 3), found->gap));
+        for (box_search near = search_boxes(facets, box_expand(box_of_points(own, 3), found->gap));
              next_box(&near);) {
             convex_polygon part;
             polygon_from_triangle(&part, own);
@@ -100,7 +100,7 @@ static sunder_result find_patches(contact_search *found, arena *memory, const co
 
 static bool lies_within(const job *work, const cell_piece *inner, const cell_piece *outer)
 {
-    if (!box_holds(outer->bounds, inner->bounds))
+    if (!box_contains(outer->bounds, inner->bounds))
         return false;
     int winding = 0;
     for (uint32_t i = 0; i < outer->facet_count; i++) {
@@ -152,7 +152,7 @@ static sunder_result search_targets(void *data, batch *share)
     for (uint32_t index = share->begin; index < share->end; index++) {
         const cell_piece *target = piece_at(search->work, index);
         box_tree facets = {0};
-        for (box_search near = search_boxes(&search->pieces, box_grown(target->bounds, search->gap));
+        for (box_search near = search_boxes(&search->pieces, box_expand(target->bounds, search->gap));
              next_box(&near);) {
             const cell_piece *probe = piece_at(search->work, near.item);
             if (pair_key(probe->facet_count, near.item) < pair_key(target->facet_count, index) &&
@@ -181,20 +181,20 @@ static sunder_result link_overlap(job *work, arena *scratch, const contact *pair
     double values[3], area = 0;
     dvec3 directions[3], centre = add(points[0], centroid_of(spread));
     su_principal_axes(central_moments(spread), values, directions);
-    plane_axes axes = axes_of(
+    plane_axes axes = axes_from_normal(
         scale(directions[2], dot(directions[2], sub(centre_of(target), centre_of(probe))) < 0 ? -1 : 1));
 
     dvec2_array outline = {0};
-    keyed_array order = {0};
+    key_value_array order = {0};
     for (uint32_t i = 0; i < count; i++)
-        TRY(PUSH(scratch, &outline, flatten(&axes, sub(points[i], centre))));
+        TRY(PUSH(scratch, &outline, to_plane_coords(&axes, sub(points[i], centre))));
     TRY(su_convex_outline(scratch, &outline, &order, 0, SUNDER_MAX_OUTLINE_POINTS));
     for (uint32_t i = 2; i < outline.count; i++)
-        area += turn(outline.items[0], outline.items[i - 1], outline.items[i]) / 2;
-    double limit = square(su_cube_root(lesser(probe->volume.measure, target->volume.measure)));
+        area += orient2d(outline.items[0], outline.items[i - 1], outline.items[i]) / 2;
+    double limit = square(su_cube_root(minimum(probe->volume.measure, target->volume.measure)));
     for (uint32_t i = 0; i < outline.count; i++)
-        points[i] =
-            add_scaled(centre, unflatten(&axes, outline.items[i]), area > limit ? sqrt(limit / area) : 1);
+        points[i] = add_scaled(centre, from_plane_coords(&axes, outline.items[i]),
+                               area > limit ? sqrt(limit / area) : 1);
 
     link made = su_begin_link(work, SUNDER_BOND_CONTACT, pair->probe, pair->target, axes.normal);
     TRY(su_add_to_link(work, &made, points, outline.count));
@@ -238,7 +238,7 @@ sunder_result su_link_contacts(job *work)
     if (work->solid->tolerances.count == 1)
         return SUNDER_OK;
     uint32_t count = work->parts.pieces.count;
-    contact_search search = {.work = work, .gap = CONTACT_GAP * box_size(work->solid->report.bounds)};
+    contact_search search = {.work = work, .gap = CONTACT_GAP * box_max_extent(work->solid->report.bounds)};
     TRY(su_piece_tree(work, work->memory, &search.pieces));
     TRY(su_parallel(work->context, count, fine_grain(count), &search, search_targets, apply_contacts));
     su_free(work->memory, search.pieces.nodes);

@@ -25,7 +25,8 @@ static mapping mapping_of(const sunder_mesh *mesh, dvec3 origin)
 {
     const double *m = mesh->transform;
     matrix vectors = {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}};
-    return (mapping){vectors, transposed(inverted(vectors)), sub((dvec3){m[12], m[13], m[14]}, origin),
+    return (mapping){vectors, matrix_transpose(matrix_inverse(vectors)),
+                     sub((dvec3){m[12], m[13], m[14]}, origin),
                      dot(vectors.x, cross(vectors.y, vectors.z)) < 0};
 }
 
@@ -40,7 +41,7 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, co
     made->info.vertex_count += mesh->vertex_count;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++, target += floats) {
         read_view(mesh->positions, vertex, target, 3);
-        dvec3 position = add(apply(&into->vectors, load3(target)), into->offset);
+        dvec3 position = add(matrix_apply(&into->vectors, load3(target)), into->offset);
         store3(target, position);
         made->info.bounds = box_including(made->info.bounds, add(position, build->origin));
         for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++) {
@@ -52,8 +53,8 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, co
             if (attribute_view(mesh, which)->data)
                 read_view(*attribute_view(mesh, which), vertex, own, attribute_floats(which));
             if (which == ATTRIBUTE_NORMAL || which == ATTRIBUTE_TANGENT)
-                store3(own, normalize(apply(which == ATTRIBUTE_NORMAL ? &into->normals : &into->vectors,
-                                            load3(own))));
+                store3(own, normalize(matrix_apply(
+                                which == ATTRIBUTE_NORMAL ? &into->normals : &into->vectors, load3(own))));
             if (which == ATTRIBUTE_TANGENT && into->mirrors)
                 own[3] = -own[3];
         }
@@ -86,12 +87,13 @@ static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, con
                                uint32_t count, draw_list *list)
 {
     sunder_drawable *made = build->made;
-    keyed *order;
+    key_value *order;
     TRY(ALLOCATE(&build->scratch, order, count));
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (keyed){pair_key(meshes[i].render_material,
-                                    meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0),
-                           i};
+        order[i] =
+            (key_value){pair_key(meshes[i].render_material,
+                                 meshes[i].render_material == SUNDER_INTERIOR ? meshes[i].material : 0),
+                        i};
     TRY(su_sort(&build->scratch, order, count));
     for (uint32_t i = 0; i < count; i++) {
         sunder_mesh *mesh = &meshes[order[i].value];
@@ -121,27 +123,27 @@ static sunder_result find_covers(drawable_builder *build)
     uint32_t count = build->made->hidden.count, bond_count = breakable->bonds.count, *chunks;
     const dvec3 *middles = build->middles.items, line = {0.5, 1 / PI, 0.8};
     map bonds = {0};
-    keyed *order;
+    key_value *order;
     TRY(map_reset(&build->scratch, &bonds, bond_count));
     for (uint32_t i = 0; i < bond_count; i++)
         *map_at(&bonds, pair_key(breakable->bonds.items[i].a, breakable->bonds.items[i].b)) = i;
     TRY(ALLOCATE(&build->scratch, order, count));
     TRY(ALLOCATE(&build->scratch, chunks, count));
     for (uint32_t i = 0; i < count; i++) {
-        order[i] = (keyed){real_key(dot(middles[i], line)), i};
+        order[i] = (key_value){double_sort_key(dot(middles[i], line)), i};
         chunks[i] = hidden[i].cover - bond_count;
     }
     TRY(su_sort(&build->scratch, order, count));
     double tolerance =
-        TWIN_TOLERANCE * box_size(build->made->info.bounds) / su_cube_root(breakable->chunks.count);
+        TWIN_TOLERANCE * box_max_extent(build->made->info.bounds) / su_cube_root(breakable->chunks.count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t own = order[i].value;
         for (uint32_t k = i + 1;
              k < count && k < i + 64 && dot(sub(middles[order[k].value], middles[own]), line) <= tolerance;
              k++) {
             uint32_t other = order[k].value;
-            uint32_t bond = map_get(&bonds, pair_key(lesser_index(chunks[own], chunks[other]),
-                                                     greater_index(chunks[own], chunks[other])));
+            uint32_t bond = map_get(
+                &bonds, pair_key(min_u32(chunks[own], chunks[other]), max_u32(chunks[own], chunks[other])));
             if (bond != NONE && distance_squared(middles[own], middles[other]) <= square(tolerance))
                 hidden[own].cover = hidden[other].cover = bond;
         }
@@ -173,7 +175,7 @@ static sunder_result build_drawable(drawable_builder *build, const sunder_mesh *
     sunder_drawable *made = build->made;
     const sunder_breakable *breakable = made->breakable;
     sunder_mesh *meshes;
-    TRY(ALLOCATE(&build->scratch, meshes, greater_index(count, breakable->sections.count)));
+    TRY(ALLOCATE(&build->scratch, meshes, max_u32(count, breakable->sections.count)));
     for (uint32_t i = 0; i < breakable->sections.count; i++) {
         meshes[i] = sunder_mesh_default();
         sunder_breakable_get_section(breakable, i, &meshes[i]);
@@ -204,14 +206,14 @@ sunder_result sunder_drawable_create(sunder_context *context, const sunder_break
             "sunder_drawable_create: an argument is NULL");
     drawable_builder build = {context, .scratch = arena_like(&context->memory),
                               .origin = breakable->chunks.items[0].centre};
-    TRY(finish(context, CREATE(context, build.made)));
+    TRY(end_call(context, CREATE(context, build.made)));
     build.made->breakable = breakable;
     sunder_result result = release_after(&build.scratch, build_drawable(&build, meshes, mesh_count));
     if (result == SUNDER_OK)
         *drawable = build.made;
     else
         sunder_drawable_destroy(build.made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 void sunder_drawable_destroy(sunder_drawable *drawable)

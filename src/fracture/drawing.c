@@ -15,7 +15,7 @@ sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawab
 {
     REQUIRE(context, context && drawable && drawing, "sunder_drawing_create: an argument is NULL");
     sunder_drawing *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     const draw_list *list = &drawable->intact;
     made->drawable = drawable;
     made->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items,
@@ -70,7 +70,7 @@ sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *draw
     const sunder_breakable *breakable = drawing->drawable->breakable;
     REQUIRE(context, bond < breakable->bonds.count, "bond is %u, and there are %u", bond,
             breakable->bonds.count);
-    TRY(finish(context, su_draw_chunks(drawing)));
+    TRY(end_call(context, su_draw_chunks(drawing)));
     const sunder_bond *broken = &breakable->bonds.items[bond];
     uncover(drawing, bond);
     uncover(drawing, breakable->bonds.count + broken->a);

@@ -19,7 +19,7 @@ sunder_fracture_desc sunder_fracture_desc_default(void)
 
 static bool is_usable(dvec3 point)
 {
-    return is_finite(point) && largest(absolute(point)) <= MAX_SITE_COORDINATE;
+    return is_finite(point) && max_component(absolute(point)) <= MAX_SITE_COORDINATE;
 }
 
 static sunder_result check_sites(sunder_context *context, const sunder_fracture_desc *desc)
@@ -37,7 +37,7 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
     for (uint32_t i = 0; i < desc->site_count; i++)
         REQUIRE(context, is_usable(desc->sites[i]), "sites[%u] is not finite", i);
     REQUIRE(context, !desc->impact || is_usable(*desc->impact), "impact is not finite");
-    REQUIRE(context, is_finite(widen(desc->grain)), "grain is not finite");
+    REQUIRE(context, is_finite(to_dvec3(desc->grain)), "grain is not finite");
     REQUIRE(context, desc->least_size >= 0 && isfinite(desc->least_size),
             "least_size is %g; it must be finite and not negative", (double)desc->least_size);
     return SUNDER_OK;
@@ -54,7 +54,8 @@ static sunder_result check_anchors(sunder_context *context, const sunder_fractur
     for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
         box bounds = desc->anchor_boxes[i];
         REQUIRE(context,
-                is_usable(bounds.min) && is_usable(bounds.max) && largest(sub(bounds.min, bounds.max)) <= 0,
+                is_usable(bounds.min) && is_usable(bounds.max) &&
+                    max_component(sub(bounds.min, bounds.max)) <= 0,
                 "anchor_boxes[%u] is not finite, or its min is above its max", i);
     }
     return SUNDER_OK;

@@ -22,7 +22,7 @@ sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_b
 
 #define COPY_ARRAY(to, from, field)                                         \
     ((to)->field = (from)->field, (to)->field.capacity = (to)->field.count, \
-     OWN(&(to)->memory, (to)->field.items, (to)->field.count))
+     DUPLICATE(&(to)->memory, (to)->field.items, (to)->field.count))
 
 static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
 {
@@ -91,7 +91,7 @@ sunder_result su_make_children(job *work)
                       su_allocate_filled(&result->memory, result->chunks.count, sizeof(void *), 0)));
     sunder_fracture_desc desc = desc_of_children(work);
     for (uint32_t i = 0; i < result->chunks.count; i++) {
-        desc.seed = scramble(work->desc.seed + 1) + i;
+        desc.seed = mix_bits(work->desc.seed + 1) + i;
         TRY(sunder_fracture_chunk(work->context, result, i, &desc, &result->children[i]));
         if (result->children[i]->chunks.count == 1) {
             sunder_breakable_destroy(result->children[i]);

@@ -36,9 +36,9 @@ static dvec2 stretch_inside(const web *net, dvec2 direction)
         dvec2 a = net->outline.items[before], b = net->outline.items[i];
         double depth = a.x * b.y - a.y * b.x, rate = (b.x - a.x) * direction.y - (b.y - a.y) * direction.x;
         if (rate > 0)
-            stretch.x = greater(stretch.x, -depth / rate);
+            stretch.x = maximum(stretch.x, -depth / rate);
         else if (rate < 0)
-            stretch.y = lesser(stretch.y, -depth / rate);
+            stretch.y = minimum(stretch.y, -depth / rate);
         else if (depth < 0)
             stretch.y = -1;
     }
@@ -54,7 +54,7 @@ static dvec2 wedge_inside(const web *net, dvec2 direction, double spread)
             (dvec3){direction.x - side * spread * direction.y, direction.y + side * spread * direction.x, 0});
         dvec2 stretch = stretch_inside(net, (dvec2){ray.x, ray.y});
         if (stretch.x < stretch.y)
-            wedge = (dvec2){lesser(wedge.x, stretch.x), greater(wedge.y, stretch.y)};
+            wedge = (dvec2){minimum(wedge.x, stretch.x), maximum(wedge.y, stretch.y)};
     }
     return wedge;
 }
@@ -63,8 +63,8 @@ static dvec2 wedge_inside(const web *net, dvec2 direction, double spread)
 static double next_ring(const web *net, double fineness, uint32_t ring, double last)
 {
     double share = (ring + 0.5) / (RINGS_PER_SPOKE * fineness);
-    return greater(net->reach * share * (0.15 + 0.85 * share),
-                   ring ? last + net->least_size : net->least_size * greater(fineness / (2 * PI), 0.6));
+    return maximum(net->reach * share * (0.15 + 0.85 * share),
+                   ring ? last + net->least_size : net->least_size * maximum(fineness / (2 * PI), 0.6));
 }
 
 // Counts the sites of a web with about `fineness` spokes, and with `sites` lists them. The first ring is
@@ -82,13 +82,13 @@ static sunder_result spin(const web *net, double fineness, arena *memory, dvec3_
         double inner = 0, radius = next_ring(net, fineness, 0, 0);
         for (uint32_t ring = 0; inner < inside.y && inside.x < inside.y; ring++) {
             double next = next_ring(net, fineness, ring + 1, radius), outer = (radius + next) / 2;
-            double play = ring ? 0.08 * lesser(radius * sector, outer - inner) : 0;
-            double cover = lesser(outer, inside.y) - greater(inner, inside.x);
+            double play = ring ? 0.08 * minimum(radius * sector, outer - inner) : 0;
+            double cover = minimum(outer, inside.y) - maximum(inner, inside.x);
             if (cover >= LEAST_COVER * (outer - inner)) {
                 ++*count;
                 if (sites)
                     TRY(PUSH(memory, sites,
-                             add_scaled(net->origin, unflatten(&net->axes, direction),
+                             add_scaled(net->origin, from_plane_coords(&net->axes, direction),
                                         radius + random_between(&jitter, -play, play))));
             }
             inner = outer;
@@ -101,11 +101,11 @@ static sunder_result spin(const web *net, double fineness, arena *memory, dvec3_
 static sunder_result sow_web(sowing *sow, web *net)
 {
     const dvec3 *positions = sow->work->solid->positions.items + sow->lot->first_vertex;
-    keyed_array order = {0};
+    key_value_array order = {0};
     TRY(RESIZE(sow->scratch, &net->outline, sow->lot->vertex_count));
     for (uint32_t i = 0; i < sow->lot->vertex_count; i++) {
-        dvec2 point = net->outline.items[i] = flatten(&net->axes, sub(positions[i], net->origin));
-        net->reach = greater(net->reach, square(point.x) + square(point.y));
+        dvec2 point = net->outline.items[i] = to_plane_coords(&net->axes, sub(positions[i], net->origin));
+        net->reach = maximum(net->reach, square(point.x) + square(point.y));
     }
     net->reach = sqrt(net->reach);
     TRY(su_convex_outline(sow->scratch, &net->outline, &order, 0, OUTLINE_POINTS));
@@ -124,7 +124,7 @@ static sunder_result sow_web(sowing *sow, web *net)
             least_miss = fabs(count - wanted);
             best = fineness;
         }
-        fineness *= lesser(sqrt(wanted / greater(count, 0.5)), 3);
+        fineness *= minimum(sqrt(wanted / maximum(count, 0.5)), 3);
     }
     return spin(net, best, sow->work->memory, &sow->sites, &count);
 }
@@ -139,7 +139,7 @@ static dvec3 nearest_inside(const sowing *sow, dvec3 point)
         dvec3 corners[3];
         load_lot_triangle(sow, i, corners);
         winding += crossing_above(corners, point);
-        if (box_gap_squared((box){point, point}, box_of(corners, 3)) >= least)
+        if (box_distance_squared((box){point, point}, box_of_points(corners, 3)) >= least)
             continue;
         dvec3 found = su_nearest_on_triangle(corners, point);
         if (distance_squared(found, point) < least) {
@@ -155,7 +155,8 @@ static sunder_result sow_burst(sowing *sow, dvec3 impact)
 {
     uint32_t wanted = sow->plan->wanted, count = sites_to_offer(sow);
     dvec3 *points, centre = nearest_inside(sow, impact);
-    double gap = length(sub(impact, centre)), least_share = 1 - 0.9 / (1 + gap / box_size(sow->lot->bounds));
+    double gap = length(sub(impact, centre)),
+           least_share = 1 - 0.9 / (1 + gap / box_max_extent(sow->lot->bounds));
     TRY(su_sample_inside(sow, count, &points));
     for (uint32_t i = 0; i < count && sow->sites.count < wanted; i++) {
         uint32_t other = i + (uint32_t)(random_bits(&sow->random) % (count - i));
@@ -174,7 +175,7 @@ sunder_result su_sow_impact(sowing *sow)
     web net = {{axes[0], axes[1], axes[2]}, .least_size = sow->work->desc.least_size, .random = sow->random};
     dvec3 extent = box_extent(su_bounds_in_axes(sow, &net.axes, centre));
     if (extent.z < PLATE * extent.y) {
-        net.origin = add(centre, along_plane(sub(impact, centre), axes[2]));
+        net.origin = add(centre, project_on_plane(sub(impact, centre), axes[2]));
         TRY(sow_web(sow, &net));
     }
     // From afar, all the spokes may pass a plate by.

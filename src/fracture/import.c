@@ -136,7 +136,7 @@ static sunder_bond in_order(sunder_bond bond)
         bond.kind = SUNDER_BOND_ANCHOR;
     if (bond.a > bond.b) {
         SWAP(uint32_t, bond.a, bond.b);
-        bond.normal = narrow(negate(widen(bond.normal)));
+        bond.normal = to_vec3(negate(to_dvec3(bond.normal)));
     }
     return bond;
 }

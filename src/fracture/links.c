@@ -8,8 +8,8 @@ static bool has_area(const job *work, const link *face)
 {
     const cell_piece *a = piece_at(work, face->pieces[0]),
                      *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
-    return face->area > lesser(tolerance_of(work, a), tolerance_of(work, b)) *
-                            lesser(box_size(a->bounds), box_size(b->bounds)) &&
+    return face->area > minimum(tolerance_of(work, a), tolerance_of(work, b)) *
+                            minimum(box_max_extent(a->bounds), box_max_extent(b->bounds)) &&
            face->index_count > 0;
 }
 
@@ -36,7 +36,7 @@ static void join_cavity(job *work, uint32_t index)
         first--;
     for (uint32_t i = first; i < work->parts.pieces.count && pieces[i].site == cavity->site; i++)
         if (pieces[i].body == cavity->body && pieces[i].volume.measure > pieces[best].volume.measure &&
-            box_holds(pieces[i].bounds, cavity->bounds))
+            box_contains(pieces[i].bounds, cavity->bounds))
             best = i;
     sets_join(work->chunk_of, index, best);
 }
@@ -141,7 +141,7 @@ static box facet_bounds(const void *data, uint32_t item)
     const piece_of_job *of = data;
     dvec3 corners[3];
     load_facet(of->work, of->part, item, corners);
-    return box_of(corners, 3);
+    return box_of_points(corners, 3);
 }
 
 sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree)

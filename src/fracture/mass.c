@@ -63,7 +63,7 @@ static sunder_result sample_chunk(const job *work, uint32_t chunk, const index_a
 {
     double budget = work->parent || work->desc.blade ? QUICK_COLUMN_BUDGET : COLUMN_BUDGET;
     su_columns_across(grid, chunk_bounds(work, chunk),
-                      greater(budget / work->result->chunks.count, LEAST_COLUMNS), chunk);
+                      maximum(budget / work->result->chunks.count, LEAST_COLUMNS), chunk);
     TRY(sample_pieces(work, group_members(&work->chunk_pieces, chunk), group_size(&work->chunk_pieces, chunk),
                       false, grid));
     TRY(sample_pieces(work, rivals->items, rivals->count, true, grid));
@@ -83,7 +83,7 @@ static sunder_result weigh_chunks(void *data, batch *share)
         for (uint32_t i = 0; i < count; i++) {
             const cell_piece *part = piece_at(work, members[i]);
             volume = moments_add_scaled(
-                volume, moments_moved(part->volume, sub(part->origin, largest_piece->origin)), 1);
+                volume, moments_translate(part->volume, sub(part->origin, largest_piece->origin)), 1);
         }
         TRY(list_rivals(data, chunk, &share->scratch, &rivals));
         if (rivals.count || bodies_may_overlap(work, members, count)) {
@@ -103,7 +103,7 @@ static sunder_result weigh_chunks(void *data, batch *share)
                            .site = work->desc.stencil ? block_of(work, largest_piece) : largest_piece->site};
         if (work->desc.blade && work->plans[largest_piece->lot].sites.count == 1)
             work->result->chunks.items[chunk].site =
-                height_over(&work->blade, work->result->chunks.items[chunk].centre) > 0;
+                blade_signed_distance(&work->blade, work->result->chunks.items[chunk].centre) > 0;
     }
     return SUNDER_OK;
 }

@@ -20,7 +20,7 @@ typedef struct mesh_work {
     batch *share;
     ARRAY(section) sections;
     ARRAY(vertex_source) vertices;
-    keyed_array facets; // Of the chunk in hand, by look.
+    key_value_array facets; // Of the chunk in hand, by look.
     map known;
     uint32_t next_index;
 } mesh_work;
@@ -56,7 +56,7 @@ static sunder_result list_facets(mesh_work *mesh, uint32_t chunk)
             if (pieces > 1 && is_healed(work, triangle))
                 continue;
             uint32_t style = look_of(work, triangle->source);
-            mesh->facets.items[mesh->facets.count++] = (keyed){style, index};
+            mesh->facets.items[mesh->facets.count++] = (key_value){style, index};
             in_order = in_order && style >= last_look;
             last_look = style;
         }
@@ -104,7 +104,7 @@ static void mesh_facet(mesh_work *mesh, section *made, const facet *triangle)
     mesh->vertices.count = made->first_vertex + count;
 }
 
-static sunder_result add_section(mesh_work *mesh, uint32_t chunk, const keyed *facets, uint32_t count)
+static sunder_result add_section(mesh_work *mesh, uint32_t chunk, const key_value *facets, uint32_t count)
 {
     const job *work = mesh->work;
     section made = {chunk, (uint32_t)facets[0].key, mesh->vertices.count, 0, mesh->next_index, 3 * count};
@@ -185,8 +185,8 @@ static sunder_result choose_uv_scales(meshing *all)
         const sunder_chunk *chunk = &result->chunks.items[i];
         const float *region = result->materials[chunk->material].interior_region;
         if (region[2] > 0) {
-            double fitting = lesser(region[2], region[3]) / length(box_extent(chunk_bounds(all->work, i)));
-            all->uv_scales[chunk->material] = lesser(all->uv_scales[chunk->material], fitting);
+            double fitting = minimum(region[2], region[3]) / length(box_extent(chunk_bounds(all->work, i)));
+            all->uv_scales[chunk->material] = minimum(all->uv_scales[chunk->material], fitting);
         }
     }
     return SUNDER_OK;

@@ -43,7 +43,7 @@ static inline uint32_t surface_variant(const job *work, vertex_source vertex)
     const cut_point *made = cut_point_of(&work->parts, vertex.point);
     uint32_t own = OWN_VARIANT | vertex.source;
     if (!made)
-        return lesser_index(corner_record(triangle, vertex.point), own);
+        return min_u32(corner_record(triangle, vertex.point), own);
     if (made->half_edge == NONE)
         return own;
     // A point on an edge is shared unless that edge is a seam.

@@ -35,7 +35,7 @@ box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin)
 }
 
 static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const dvec3 *samples,
-                                   uint32_t count, map *seen, keyed_array *cells)
+                                   uint32_t count, map *seen, key_value_array *cells)
 {
     TRY(map_reset(sow->scratch, seen, 0));
     cells->count = 0;
@@ -43,13 +43,13 @@ static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const 
         uint64_t cell = grid->cell_of(grid, in_axes(&grid->axes, sub(samples[i], grid->origin)));
         TRY(map_reserve(sow->scratch, seen, 1));
         if (map_add(seen, cell))
-            TRY(PUSH(sow->scratch, cells, (keyed){cell, 0}));
+            TRY(PUSH(sow->scratch, cells, (key_value){cell, 0}));
     }
     return SUNDER_OK;
 }
 
 // Fineness is about the number of cells along one side. Leaves the occupied cells in order.
-static sunder_result tune(sowing *sow, pattern_grid *grid, keyed_array *cells)
+static sunder_result tune(sowing *sow, pattern_grid *grid, key_value_array *cells)
 {
     uint32_t wanted = sow->plan->wanted, count = SAMPLES_PER_CHUNK * wanted + LEAST_SAMPLES;
     dvec3 *samples;
@@ -59,12 +59,12 @@ static sunder_result tune(sowing *sow, pattern_grid *grid, keyed_array *cells)
     for (int step = 0; step < TUNING_STEPS && least_miss > 0.02; step++) {
         grid->set_fineness(grid, fineness);
         TRY(list_occupied(sow, grid, samples, count, &seen, cells));
-        double ratio = (double)wanted / cells->count, miss = greater(ratio, 1 / ratio) - 1;
+        double ratio = (double)wanted / cells->count, miss = maximum(ratio, 1 / ratio) - 1;
         if (miss < least_miss) {
             least_miss = miss;
             best = fineness;
         }
-        fineness = lesser(fineness * sqrt(ratio), 1e6);
+        fineness = minimum(fineness * sqrt(ratio), 1e6);
     }
     grid->set_fineness(grid, best);
     TRY(list_occupied(sow, grid, samples, count, &seen, cells));
@@ -73,7 +73,7 @@ static sunder_result tune(sowing *sow, pattern_grid *grid, keyed_array *cells)
 
 static void set_rings(pattern_grid *grid, double fineness)
 {
-    grid->counts[1] = (uint32_t)greater(fineness + 0.5, 1);
+    grid->counts[1] = (uint32_t)maximum(fineness + 0.5, 1);
 }
 
 // Rings widen outwards, as the cracks in glass do.
@@ -112,26 +112,28 @@ sunder_result su_sow_radial(sowing *sow)
                          .cell_of = radial_cell};
     if (sow->work->desc.impact)
         grid.origin =
-            add(centre, unflatten(&grid.axes, flatten(&grid.axes, sub(*sow->work->desc.impact, centre))));
+            add(centre, from_plane_coords(&grid.axes,
+                                          to_plane_coords(&grid.axes, sub(*sow->work->desc.impact, centre))));
     grid.bounds = su_bounds_in_axes(sow, &grid.axes, grid.origin);
     box around = {absolute(grid.bounds.min), absolute(grid.bounds.max)};
     grid.reach =
-        sqrt(square(greater(around.min.x, around.max.x)) + square(greater(around.min.y, around.max.y)));
+        sqrt(square(maximum(around.min.x, around.max.x)) + square(maximum(around.min.y, around.max.y)));
 
     uint32_t spokes = grid.counts[0] =
-        greater_index(lesser_index(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted)), 1);
+        max_u32(min_u32(sow->plan->wanted, (uint32_t)sqrt(2.5 * sow->plan->wanted)), 1);
     double sector = 2 * PI / spokes, start = sector * random_unit(&sow->random);
     TRY(ALLOCATE(sow->scratch, grid.spokes, spokes));
     for (uint32_t i = 0; i < spokes; i++)
         grid.spokes[i] = su_unit_circle(start + sector * (i + random_between(&sow->random, -0.3, 0.3)));
 
-    keyed_array cells = {0};
+    key_value_array cells = {0};
     TRY(tune(sow, &grid, &cells));
     for (uint32_t i = 0; i < cells.count; i++) {
         double ring = (double)(cells.items[i].key >> 32), radius = ring_radius(&grid, ring + 0.5);
-        double play = 0.15 * lesser(radius * sector, ring_radius(&grid, ring + 1) - ring_radius(&grid, ring));
+        double play =
+            0.15 * minimum(radius * sector, ring_radius(&grid, ring + 1) - ring_radius(&grid, ring));
         radius += random_between(&sow->random, -play, play);
-        dvec3 direction = unflatten(&grid.axes, grid.spokes[(uint32_t)cells.items[i].key]);
+        dvec3 direction = from_plane_coords(&grid.axes, grid.spokes[(uint32_t)cells.items[i].key]);
         TRY(su_offer_site(sow, add_scaled(grid.origin, direction, radius)));
     }
     return SUNDER_OK;
@@ -140,10 +142,10 @@ sunder_result su_sow_radial(sowing *sow)
 static void set_bricks(pattern_grid *grid, double fineness)
 {
     dvec3 extent = box_extent(grid->bounds);
-    double half = largest(extent) / fineness;
-    grid->counts[0] = (uint32_t)greater(extent.x / half + 0.5, 1);
-    grid->counts[1] = (uint32_t)greater(extent.y / (half * COURSE_HEIGHT) + 0.5, 1);
-    grid->counts[2] = (uint32_t)greater(extent.z / half + 0.25, 1);
+    double half = max_component(extent) / fineness;
+    grid->counts[0] = (uint32_t)maximum(extent.x / half + 0.5, 1);
+    grid->counts[1] = (uint32_t)maximum(extent.y / (half * COURSE_HEIGHT) + 0.5, 1);
+    grid->counts[2] = (uint32_t)maximum(extent.z / half + 0.25, 1);
 }
 
 enum {
@@ -177,7 +179,7 @@ static sunder_result add_brick(sowing *sow, const pattern_grid *grid, uint64_t b
     for (uint32_t half = second ? second - 1 : 0; half <= second && half < grid->counts[0]; half++) {
         dvec3 place = add(grid->bounds.min, mul(size, (dvec3){half + 0.5, course + 0.5, row + 0.5}));
         dvec3 offset =
-            add_scaled(unflatten(&grid->axes, (dvec2){place.x, place.y}), grid->axes.normal, place.z);
+            add_scaled(from_plane_coords(&grid->axes, (dvec2){place.x, place.y}), grid->axes.normal, place.z);
         TRY(PUSH(sow->work->memory, &sow->sites, add(grid->origin, offset)));
         TRY(PUSH(sow->work->memory, blocks, block));
     }
@@ -185,17 +187,18 @@ static sunder_result add_brick(sowing *sow, const pattern_grid *grid, uint64_t b
 }
 
 // Lays bricks in the gaps too, unless the lot is sparse. A sliver that no sample found is then cut square.
-static sunder_result fill_gaps(sowing *sow, const pattern_grid *grid, keyed_array *bricks)
+static sunder_result fill_gaps(sowing *sow, const pattern_grid *grid, key_value_array *bricks)
 {
     const uint32_t *counts = grid->counts;
-    if ((double)counts[0] * counts[1] * counts[2] > lesser(16.0 * bricks->count + 4096, 2 * SUNDER_MAX_SITES))
+    if ((double)counts[0] * counts[1] * counts[2] >
+        minimum(16.0 * bricks->count + 4096, 2 * SUNDER_MAX_SITES))
         return SUNDER_OK;
     bricks->count = 0;
     for (uint32_t line = 0; line < counts[1] * counts[2]; line++) {
         uint32_t course = line / counts[2], row = line % counts[2];
         for (uint64_t brick = brick_at(0, course, row); brick <= brick_at(counts[0] - 1, course, row);
              brick++)
-            TRY(PUSH(sow->scratch, bricks, (keyed){brick, 0}));
+            TRY(PUSH(sow->scratch, bricks, (key_value){brick, 0}));
     }
     return SUNDER_OK;
 }
@@ -211,7 +214,7 @@ sunder_result su_sow_bricks(sowing *sow)
                          .cell_of = brick_cell};
     grid.bounds = su_bounds_in_axes(sow, &grid.axes, grid.origin);
 
-    keyed_array bricks = {0};
+    key_value_array bricks = {0};
     index_array blocks = {0};
     TRY(tune(sow, &grid, &bricks));
     TRY(fill_gaps(sow, &grid, &bricks));

@@ -81,8 +81,8 @@ static uint32_t farthest_between(const tracing *trace, uint32_t first, uint32_t 
     double span = square(b.x - a.x) + square(b.y - a.y), most = square(trace->laid->slack);
     uint32_t farthest = NONE;
     for (uint32_t i = first + 1; i < last; i++) {
-        double gap =
-            span > 0 ? square(turn(a, b, path[i])) / span : square(path[i].x - a.x) + square(path[i].y - a.y);
+        double gap = span > 0 ? square(orient2d(a, b, path[i])) / span
+                              : square(path[i].x - a.x) + square(path[i].y - a.y);
         if (gap > most) {
             most = gap;
             farthest = i;
@@ -138,7 +138,7 @@ static sunder_result follow_region_border(tracing *trace, uint32_t x, uint32_t y
 sunder_result su_trace_picture(laid_stencil *laid)
 {
     tracing trace = {laid, laid->given->width, .height = laid->given->height};
-    laid->slack = greater_index(trace.width, trace.height) >= LEAST_SMOOTHED;
+    laid->slack = max_u32(trace.width, trace.height) >= LEAST_SMOOTHED;
     TRY(fill_lines(laid));
     TRY(find_ways(&trace));
     // What is left after the borders with ends is closed loops.

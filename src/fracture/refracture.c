@@ -71,5 +71,5 @@ sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breaka
     work.desc.materials = breakable->materials;
     work.desc.material_count = breakable->material_count;
     arena scratch = arena_like(&context->memory);
-    return finish(context, release_after(&scratch, break_chunk(&work, &scratch, breakable, pieces)));
+    return end_call(context, release_after(&scratch, break_chunk(&work, &scratch, breakable, pieces)));
 }

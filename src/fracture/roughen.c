@@ -50,13 +50,14 @@ static double width_at(const job *work, const cap *face)
 // The low bits of a small whole number's double are zero, so two fit in one word.
 static double noise_at_node(uint64_t seed, double x, double y)
 {
-    return (double)(int32_t)(scramble(seed ^ real_key(x) ^ real_key(y) >> 32) >> 33) * 0x1p-30 - 1;
+    return (double)(int32_t)(mix_bits(seed ^ double_sort_key(x) ^ double_sort_key(y) >> 32) >> 33) * 0x1p-30 -
+           1;
 }
 
 // From -1 to 1.
 static double value_noise(uint64_t seed, double x, double y)
 {
-    dvec3 cell = add(nearest_integers((dvec3){x - 0.5, y - 0.5, 0}), splat(0)),
+    dvec3 cell = add(round_vector((dvec3){x - 0.5, y - 0.5, 0}), splat(0)),
           within = {x - cell.x, y - cell.y, 0};
     dvec3 blend = mul(mul(within, within), add_scaled(splat(3), within, -2));
     dvec3 left = {noise_at_node(seed, cell.x, cell.y), noise_at_node(seed, cell.x, cell.y + 1), 0};
@@ -73,7 +74,7 @@ static double shear(const job *work, dvec3 point, double width, unsigned axis, u
     double sum = 0, wave = WAVE * width;
     for (unsigned octave = 0; octave < octaves; octave++, wave /= 2)
         sum += wave *
-               value_noise(scramble(work->desc.seed + 3 * octave + axis), across.x / wave, across.y / wave);
+               value_noise(mix_bits(work->desc.seed + 3 * octave + axis), across.x / wave, across.y / wave);
     return STEEPNESS * sum;
 }
 
@@ -92,7 +93,7 @@ dvec3 su_rough_normal(const job *work, uint32_t cap_index, const plane_axes *fac
     double height = bump_height(work, flat, width, face->normal);
     dvec2 rise = {bump_height(work, add_scaled(flat, face->u, step), width, face->normal) - height,
                   bump_height(work, add_scaled(flat, face->v, step), width, face->normal) - height};
-    return normalize_or(sub(scale(face->normal, step), unflatten(face, rise)), face->normal);
+    return normalize_or(sub(scale(face->normal, step), from_plane_coords(face, rise)), face->normal);
 }
 
 static box surface_bounds(const void *data, uint32_t item)
@@ -100,7 +101,7 @@ static box surface_bounds(const void *data, uint32_t item)
     const sunder_solid *solid = data;
     dvec3 corners[3];
     load_corners(solid->positions.items, solid->triangles.items[item].vertices, corners);
-    return box_of(corners, 3);
+    return box_of_points(corners, 3);
 }
 
 // At most `reach`.
@@ -108,11 +109,11 @@ static double depth_of(const warping *warp, dvec3 point, double reach)
 {
     const sunder_solid *solid = warp->work->solid;
     box at = {point, point};
-    for (box_search near = search_boxes(&warp->surface, box_grown(at, reach)); next_box(&near);) {
+    for (box_search near = search_boxes(&warp->surface, box_expand(at, reach)); next_box(&near);) {
         dvec3 corners[3];
         load_corners(solid->positions.items, solid->triangles.items[near.item].vertices, corners);
-        reach = lesser(reach, length(sub(su_nearest_on_triangle(corners, point), point)));
-        near.bounds = box_grown(at, reach);
+        reach = minimum(reach, length(sub(su_nearest_on_triangle(corners, point), point)));
+        near.bounds = box_expand(at, reach);
     }
     return reach;
 }
@@ -162,9 +163,9 @@ static void choose_edges(job *work, double *longest)
                     point_position(&work->parts, work->parts.cap_indices.items[caps[end].first_index + i]));
             area += fabs(caps[end].area);
             sum += fabs(caps[end].area) * length(box_extent(bounds));
-            widest = greater(widest, length(box_extent(bounds)));
+            widest = maximum(widest, length(box_extent(bounds)));
         }
-        work->plans[lot].face_width = greater(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
+        work->plans[lot].face_width = maximum(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
         for (uint32_t i = first; i < end; i++)
             longest[i] = is_open(work, &caps[i]) ? EDGE * work->plans[lot].face_width : 0;
     }
@@ -214,10 +215,10 @@ sunder_result su_roughen(job *work)
     double *longest;
     TRY(ALLOCATE(work->memory, longest, parts->caps.count));
     choose_edges(work, longest);
-    TRY(OWN(work->memory, work->flat.pieces.items, parts->pieces.count));
+    TRY(DUPLICATE(work->memory, work->flat.pieces.items, parts->pieces.count));
     TRY(su_refine_caps(parts, longest));
     work->flat.points = parts->points;
-    TRY(OWN(work->memory, work->flat.points.items, parts->points.count));
+    TRY(DUPLICATE(work->memory, work->flat.points.items, parts->points.count));
 
     warping warp = {.work = work};
     TRY(list_points(&warp));

@@ -60,7 +60,7 @@ static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
                         join_hits));
         if (grid->spans.count >= wanted || count >= MAX_COLUMNS)
             return SUNDER_OK;
-        count = lesser(count * 1.5 * wanted / greater(grid->spans.count, 8), MAX_COLUMNS);
+        count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), MAX_COLUMNS);
     }
 }
 
@@ -105,7 +105,7 @@ void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3])
     for (uint32_t i = 0; i < sow->lot->triangle_count; i++) {
         dvec3 corners[3];
         load_lot_triangle(sow, i, corners);
-        add_cone(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
+        add_tetrahedron(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
     }
     tensor t = central_moments(volume);
     t.xy = upright ? 0 : if_tilted(t.xy, t.xx, t.yy);
@@ -122,31 +122,31 @@ sunder_result su_offer_site(sowing *sow, dvec3 site)
     if (size == 0)
         return PUSH(sow->work->memory, &sow->sites, site);
     // Cubes twice that size leave only eight to look in.
-    double side = greater(2 * size, DBL_EPSILON * 1024 * box_size(sow->lot->bounds));
+    double side = maximum(2 * size, DBL_EPSILON * 1024 * box_max_extent(sow->lot->bounds));
     dvec3 place = scale(sub(site, sow->lot->bounds.min), 1 / side);
     TRY(map_reserve(sow->scratch, &sow->last_in_cube, 1));
     for (int corner = 0; corner < 8; corner++) {
         dvec3 step = {corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5};
-        for (uint32_t other = map_get(&sow->last_in_cube, hash_point(nearest_integers(add(place, step))));
+        for (uint32_t other = map_get(&sow->last_in_cube, hash_point(round_vector(add(place, step))));
              other != NONE; other = sow->earlier.items[other])
             if (distance_squared(site, sow->sites.items[other]) < square(size))
                 return SUNDER_OK;
     }
-    uint32_t *last = map_at(&sow->last_in_cube, hash_point(nearest_integers(place)));
+    uint32_t *last = map_at(&sow->last_in_cube, hash_point(round_vector(place)));
     TRY(PUSH(sow->scratch, &sow->earlier, *last));
     *last = sow->sites.count;
     return PUSH(sow->work->memory, &sow->sites, site);
 }
 
 // Takes the first of some ranked points as the sites, in spatial order, so that near chunks have near ids.
-static sunder_result keep_in_spatial_order(sowing *sow, dvec3 *points, keyed *ranked, uint32_t count)
+static sunder_result keep_in_spatial_order(sowing *sow, dvec3 *points, key_value *ranked, uint32_t count)
 {
     TRY(RESERVE(sow->work->memory, &sow->sites, sow->plan->wanted));
     for (uint32_t i = 0; i < count && sow->sites.count < sow->plan->wanted; i++)
         TRY(su_offer_site(sow, points[ranked[i].value]));
     for (uint32_t i = 0; i < sow->sites.count; i++) {
         points[i] = sow->sites.items[i];
-        ranked[i] = (keyed){su_morton_code(points[i], sow->lot->bounds), i};
+        ranked[i] = (key_value){su_morton_code(points[i], sow->lot->bounds), i};
     }
     TRY(su_sort(sow->scratch, ranked, sow->sites.count));
     for (uint32_t i = 0; i < sow->sites.count; i++)
@@ -158,7 +158,7 @@ static sunder_result density_at(const sowing *sow, dvec3 point, const dvec3 *cen
                                 double *density)
 {
     const sunder_fracture_desc *desc = &sow->work->desc;
-    double radius = CLUSTER_RADIUS * box_size(sow->lot->bounds),
+    double radius = CLUSTER_RADIUS * box_max_extent(sow->lot->bounds),
            given = desc->density ? desc->density(desc->density_user, point) : 1;
     REQUIRE(sow->work->context, given >= 0 && isfinite(given),
             "the density is %g at (%g, %g, %g); it must be finite and not negative", given, point.x, point.y,
@@ -176,7 +176,7 @@ static sunder_result sow_by_density(sowing *sow, uint32_t clusters)
     uint32_t count = (sow->work->desc.density ? DENSITY_CANDIDATES : CLUSTER_CANDIDATES) * sow->plan->wanted,
              kept = 0;
     dvec3 *points, centres[MAX_CLUSTERS];
-    keyed *ranked;
+    key_value *ranked;
     TRY(su_sample_inside(sow, count, &points));
     TRY(ALLOCATE(sow->scratch, ranked, count));
     for (uint32_t i = 0; i < clusters; i++)
@@ -185,7 +185,7 @@ static sunder_result sow_by_density(sowing *sow, uint32_t clusters)
         double density;
         TRY(density_at(sow, points[i], centres, clusters, &density));
         if (density > 0)
-            ranked[kept++] = (keyed){real_key(random_unit(&sow->random) / density), i};
+            ranked[kept++] = (key_value){double_sort_key(random_unit(&sow->random) / density), i};
     }
     TRY(su_sort(sow->scratch, ranked, kept));
     return keep_in_spatial_order(sow, points, ranked, kept);
@@ -193,7 +193,7 @@ static sunder_result sow_by_density(sowing *sow, uint32_t clusters)
 
 static sunder_result sow_clustered(sowing *sow)
 {
-    return sow_by_density(sow, lesser_index(2 + sow->plan->wanted / 200, MAX_CLUSTERS));
+    return sow_by_density(sow, min_u32(2 + sow->plan->wanted / 200, MAX_CLUSTERS));
 }
 
 static sunder_result sow_uniform(sowing *sow)
@@ -201,12 +201,12 @@ static sunder_result sow_uniform(sowing *sow)
     if (sow->work->desc.density)
         return sow_by_density(sow, 0);
     dvec3 *points;
-    keyed *ranked;
+    key_value *ranked;
     uint32_t count = sites_to_offer(sow);
     TRY(su_sample_inside(sow, count, &points));
     TRY(ALLOCATE(sow->scratch, ranked, count));
     for (uint32_t i = 0; i < count; i++)
-        ranked[i] = (keyed){count > sow->plan->wanted ? random_bits(&sow->random) : 0, i};
+        ranked[i] = (key_value){count > sow->plan->wanted ? random_bits(&sow->random) : 0, i};
     TRY(su_sort(sow->scratch, ranked, count));
     return keep_in_spatial_order(sow, points, ranked, count);
 }
@@ -215,7 +215,7 @@ static sunder_result sow_splinters(sowing *sow)
 {
     dvec3 centre, axes[3];
     su_main_axes(sow, false, &centre, axes);
-    sow->plan->sites.grain = normalize_or(widen(sow->work->desc.grain), axes[0]);
+    sow->plan->sites.grain = normalize_or(to_dvec3(sow->work->desc.grain), axes[0]);
     sow->plan->sites.stretch = SPLINTER_STRETCH;
     return sow_uniform(sow);
 }
@@ -248,7 +248,7 @@ static sunder_result sow_pattern(sowing *sow)
 static double count_of_size(const solid_lot *lot, double size)
 {
     double slab = 2 * lot->volume / lot->area, thickness = slab * (1 + 2 * square(3 * slab / size));
-    return lot->volume / (square(size) * lesser(size, thickness));
+    return lot->volume / (square(size) * minimum(size, thickness));
 }
 
 static bool shares_the_count(const job *work, const solid_lot *lot)
@@ -277,14 +277,14 @@ static sunder_result count_chunks(job *work)
         else if (!material->unbreakable)
             count = count_of_size(&lots[i], material->chunk_size);
         if (work->desc.least_size > 0 && !drawn)
-            count = lesser(count, count_of_size(&lots[i], work->desc.least_size));
+            count = minimum(count, count_of_size(&lots[i], work->desc.least_size));
         bool given = work->desc.site_count && !drawn && shares_the_count(work, &lots[i]);
         REQUIRE(work->context, given || count < SUNDER_MAX_SITES + 0.5,
                 "material \"%s\": a chunk_size of %g m would make %.3g chunks, and the limit is %u",
                 material->name, (double)material->chunk_size, count, SUNDER_MAX_SITES);
         work->plans[i] = (lot_plan){.sites = {work->desc.sites, work->desc.site_count, splat(0), 1},
                                     .regular = given,
-                                    .wanted = given ? 0 : (uint32_t)greater(count + 0.5, 1)};
+                                    .wanted = given ? 0 : (uint32_t)maximum(count + 0.5, 1)};
     }
     return SUNDER_OK;
 }
@@ -296,7 +296,7 @@ sunder_result su_plan_lots(job *work)
     for (uint32_t i = 0; i < work->solid->lots.count; i++) {
         arena scratch = arena_like(work->memory);
         sowing sow = {work, &scratch, &work->solid->lots.items[i], &work->plans[i],
-                      .random = {scramble(work->desc.seed) + i}};
+                      .random = {mix_bits(work->desc.seed) + i}};
         if (sow.plan->wanted)
             TRY(release_after(&scratch, sow_pattern(&sow)));
     }

@@ -73,7 +73,7 @@ static uint32_t outline_around(const laid_stencil *laid, dvec2 point)
         bool inside = false;
         for (const seam *end = edge + laid->given->corner_counts[i]; edge < end; edge++)
             if ((edge->from.y > point.y) != (edge->to.y > point.y))
-                inside ^= (turn(edge->from, edge->to, point) > 0) == (edge->to.y > point.y);
+                inside ^= (orient2d(edge->from, edge->to, point) > 0) == (edge->to.y > point.y);
         region = inside ? i + 1 : region;
     }
     return region;
@@ -88,7 +88,7 @@ static bool trim_seam(const laid_stencil *laid, double corner, dvec3 ends[2])
         double beyond[2];
         for (int i = 0; i < 2; i++)
             beyond[i] = side & 1 ? component(sub(ends[i], size), side / 2) : -component(ends[i], side / 2);
-        if (lesser(beyond[0], beyond[1]) > -corner / 8)
+        if (minimum(beyond[0], beyond[1]) > -corner / 8)
             return false;
         for (int i = 0; i < 2; i++)
             if (beyond[i] > 0)
@@ -107,7 +107,7 @@ static sunder_result add_ends(const laid_stencil *laid, double corner, mirror_ar
         if (!trim_seam(laid, corner, ends) || same_point(ends[0], ends[1]))
             continue;
         dvec3 along = normalize(sub(ends[1], ends[0])), across = {-along.y, along.x, 0};
-        double step = lesser(corner, length(sub(ends[1], ends[0])) / 3);
+        double step = minimum(corner, length(sub(ends[1], ends[0])) / 3);
         TRY(PUSH(laid->memory, pairs,
                  (seam_mirror){add_scaled(ends[0], along, step), across, ends[0], false}));
         TRY(PUSH(laid->memory, pairs,
@@ -129,12 +129,12 @@ static bool is_crowded(const box_tree *tree, const seam_mirror *pairs, uint32_t 
     double radius = length(sub(pairs[index].at, middle));
     if (radius < corner)
         return false;
-    for (box_search near = search_boxes(tree, box_grown((box){middle, middle}, radius + corner));
+    for (box_search near = search_boxes(tree, box_expand((box){middle, middle}, radius + corner));
          next_box(&near);) {
         dvec3 way = sub(pairs[near.item].at, middle);
         bool in_line = fabs(dot(way, pairs[index].across)) < corner / 1024 &&
                        fabs(dot(pairs[near.item].across, pairs[index].across)) > 1 - 1e-9;
-        double gap = lesser(length(way), length(sub(pairs[near.item].tip, middle)));
+        double gap = minimum(length(way), length(sub(pairs[near.item].tip, middle)));
         if (gap < radius + corner / 8 && !in_line)
             return true;
     }
@@ -170,7 +170,8 @@ static sunder_result place_pairs(sunder_context *context, const laid_stencil *la
 static plane_axes facing_axes(dvec3 thinnest)
 {
     dvec3 normal = component(thinnest, largest_axis(absolute(thinnest))) < 0 ? negate(thinnest) : thinnest;
-    dvec3 up = normalize(along_plane(fabs(normal.y) < 0.9 ? unit_axis(1) : negate(unit_axis(2)), normal));
+    dvec3 up =
+        normalize(project_on_plane(fabs(normal.y) < 0.9 ? unit_axis(1) : negate(unit_axis(2)), normal));
     return (plane_axes){cross(up, normal), up, normal};
 }
 
@@ -181,18 +182,18 @@ sunder_result su_sow_stencil(sowing *sow)
     plane_axes axes = facing_axes(directions[2]);
     box bounds = su_bounds_in_axes(sow, &axes, centre);
     dvec3 extent = box_extent(bounds),
-          origin = add(centre, unflatten(&axes, (dvec2){bounds.min.x, bounds.min.y}));
+          origin = add(centre, from_plane_coords(&axes, (dvec2){bounds.min.x, bounds.min.y}));
     laid_stencil laid = {sow->work->desc.stencil, sow->scratch, .size = {extent.x, extent.y}};
     TRY(laid.given->regions ? su_trace_picture(&laid) : list_outlines(&laid));
 
     mirror_array pairs = {0};
-    TRY(place_pairs(sow->work->context, &laid, CORNER * largest(extent), &pairs));
+    TRY(place_pairs(sow->work->context, &laid, CORNER * max_component(extent), &pairs));
     TRY(RESIZE(sow->work->memory, &sow->sites, 2 * pairs.count));
     TRY(ALLOCATE_ZERO(sow->work->memory, sow->plan->blocks, sow->sites.count + 1));
     for (uint32_t i = 0; i / 2 < pairs.count; i++) {
         dvec3 at = pairs.items[i / 2].at, away = scale(pairs.items[i / 2].across, i % 2 ? 1 : -1);
-        dvec3 site = add_scaled(at, away, OFFSET * largest(extent));
-        sow->sites.items[i] = add(origin, unflatten(&axes, (dvec2){site.x, site.y}));
+        dvec3 site = add_scaled(at, away, OFFSET * max_component(extent));
+        sow->sites.items[i] = add(origin, from_plane_coords(&axes, (dvec2){site.x, site.y}));
         sow->plan->blocks[i] = laid.regions
                                    ? su_region_beside(&laid, (dvec2){at.x, at.y}, (dvec2){away.x, away.y})
                                    : outline_around(&laid, (dvec2){site.x, site.y});

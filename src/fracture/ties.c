@@ -42,18 +42,18 @@ static sunder_result measure_gap(tying *tie, uint32_t from, uint32_t to, gap *be
         uint32_t corner = facets_of(&work->parts, probe)[i / 3].points[i % 3];
         dvec3 point = point_position(&work->parts, corner);
         box at = {point, point};
-        if (!map_add(&tie->probed, corner) || box_gap_squared(at, target->bounds) >= best->squared)
+        if (!map_add(&tie->probed, corner) || box_distance_squared(at, target->bounds) >= best->squared)
             continue;
-        for (box_search near = search_boxes(&tie->facets[to], box_grown(at, sqrt(best->squared)));
+        for (box_search near = search_boxes(&tie->facets[to], box_expand(at, sqrt(best->squared)));
              next_box(&near);) {
             dvec3 triangle[3];
             load_facet(work, target, near.item, triangle);
-            if (box_gap_squared(at, box_of(triangle, 3)) >= best->squared)
+            if (box_distance_squared(at, box_of_points(triangle, 3)) >= best->squared)
                 continue;
             dvec3 found = su_nearest_on_triangle(triangle, point);
             if (distance_squared(point, found) < best->squared) {
                 *best = (gap){distance_squared(point, found), {from, to}, {point, found}};
-                near.bounds = box_grown(at, sqrt(best->squared));
+                near.bounds = box_expand(at, sqrt(best->squared));
             }
         }
     }
@@ -65,11 +65,11 @@ static sunder_result search_around(tying *tie, uint32_t index, double reach, gap
     const cell_piece *part = piece_at(tie->work, index);
     uint32_t group = sets_find(tie->groups, index);
     for (box_search near =
-             search_boxes(&tie->pieces, box_grown(part->bounds, lesser(reach, sqrt(best->squared))));
+             search_boxes(&tie->pieces, box_expand(part->bounds, minimum(reach, sqrt(best->squared))));
          next_box(&near);) {
         const cell_piece *other = piece_at(tie->work, near.item);
         if (!other->facet_count || sets_find(tie->groups, near.item) == group ||
-            box_gap_squared(part->bounds, other->bounds) >= best->squared)
+            box_distance_squared(part->bounds, other->bounds) >= best->squared)
             continue;
         TRY(measure_gap(tie, index, near.item, best));
         TRY(measure_gap(tie, near.item, index, best));
@@ -80,16 +80,17 @@ static sunder_result search_around(tying *tie, uint32_t index, double reach, gap
 static sunder_result add_tie(job *work, const gap *across)
 {
     const cell_piece *a = piece_at(work, across->pieces[0]), *b = piece_at(work, across->pieces[1]);
-    double size = su_cube_root(lesser(fabs(a->volume.measure), fabs(b->volume.measure)));
-    double half = greater(NOMINAL_SIDE * size / 2, tolerance_of(work, a));
+    double size = su_cube_root(minimum(fabs(a->volume.measure), fabs(b->volume.measure)));
+    double half = maximum(NOMINAL_SIDE * size / 2, tolerance_of(work, a));
     dvec3 way = across->squared > square(tolerance_of(work, a))
                     ? sub(across->ends[1], across->ends[0])
                     : sub(box_centre(b->bounds), box_centre(a->bounds));
-    plane_axes axes = axes_of(normalize_or(way, unit_axis(1)));
+    plane_axes axes = axes_from_normal(normalize_or(way, unit_axis(1)));
     dvec3 corners[4], middle = lerp(across->ends[0], across->ends[1], 0.5);
     for (int i = 0; i < 4; i++)
         corners[i] =
-            add(middle, unflatten(&axes, (dvec2){i == 1 || i == 2 ? half : -half, i >= 2 ? half : -half}));
+            add(middle,
+                from_plane_coords(&axes, (dvec2){i == 1 || i == 2 ? half : -half, i >= 2 ? half : -half}));
 
     link made = su_begin_link(work, SUNDER_BOND_TIE, across->pieces[0], across->pieces[1], axes.normal);
     made.distant = across->squared > square(size);
@@ -144,7 +145,7 @@ static sunder_result tie_groups(tying *tie)
     memcpy(tie->groups, work->chunk_of, count * sizeof *tie->groups);
     for (const link *face = work->links.items; face < END_OF(work->links); face++)
         if (face->holds)
-            sets_join(tie->groups, face->pieces[0], lesser_index(face->pieces[1], count));
+            sets_join(tie->groups, face->pieces[0], min_u32(face->pieces[1], count));
     if (resting_group(tie) == NONE)
         return SUNDER_OK;
 
@@ -152,7 +153,7 @@ static sunder_result tie_groups(tying *tie)
     TRY(ALLOCATE_ZERO(tie->scratch, tie->facets, count));
     TRY(ALLOCATE(tie->scratch, tie->nearest, count));
     // Most gaps are small, so the search starts short and lengthens whenever it finds nothing.
-    double reach = box_size(work->solid->report.bounds) / 256;
+    double reach = box_max_extent(work->solid->report.bounds) / 256;
     for (uint32_t resting; (resting = resting_group(tie)) != NONE;) {
         bool tied;
         TRY(tie_round(tie, resting, reach, &tied));

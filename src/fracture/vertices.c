@@ -40,7 +40,7 @@ static void blend_records(const job *work, const solid_triangle *triangle, uint3
 static void finish_tangent(const float *normal, float *tangent)
 {
     dvec3 direction = normalize(load3(tangent));
-    store3(tangent, length_squared(direction) > 0 ? direction : axes_of(load3(normal)).u);
+    store3(tangent, length_squared(direction) > 0 ? direction : axes_from_normal(load3(normal)).u);
     tangent[3] = tangent[3] < 0 ? -1 : 1;
 }
 
@@ -93,7 +93,7 @@ static void roughen_normals(const job *work, const section *range, const vertex_
     for (const vertex_source *at = sources; at < sources + range->vertex_count; at++, normal += floats) {
         if (!(at->source & CAP_SOURCE))
             continue;
-        plane_axes axes = axes_of(interior_normal(work, range->chunk, at->source));
+        plane_axes axes = axes_from_normal(interior_normal(work, range->chunk, at->source));
         store3(normal, su_rough_normal(work, at->source & ~CAP_SOURCE, &axes, at->point));
     }
 }
@@ -117,10 +117,10 @@ void su_write_interior_vertices(const job *work, const section *range, const ver
                 continue;
             }
             source = sources[i].source;
-            axes = axes_of(interior_normal(work, range->chunk, source));
+            axes = axes_from_normal(interior_normal(work, range->chunk, source));
             // A repeating texture runs on from one chunk to the next; whole repeats are dropped.
             dvec2 place = project(&axes, sub(middle, work->solid->report.bounds.min), uv_scale);
-            dvec3 repeats = nearest_integers((dvec3){place.x, place.y, 0});
+            dvec3 repeats = round_vector((dvec3){place.x, place.y, 0});
             if (region[2] == 0)
                 start = (dvec2){place.x - repeats.x, place.y - repeats.y};
         }

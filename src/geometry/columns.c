@@ -8,15 +8,15 @@
 
 void su_columns_begin(columns *lines, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed)
 {
-    dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_size(bounds)));
+    dvec3 extent = add(box_extent(bounds), splat(DBL_EPSILON * box_max_extent(bounds)));
     uint32_t width = (uint32_t)clamp(sqrt(count * extent.x / extent.y), 1, count),
              height = (uint32_t)ceil(count / width);
     lines->grid = (column_grid){axes,
-                                add(origin, unflatten(&axes, (dvec2){bounds.min.x, bounds.min.y})),
+                                add(origin, from_plane_coords(&axes, (dvec2){bounds.min.x, bounds.min.y})),
                                 {extent.x / width, extent.y / height},
                                 width,
                                 height,
-                                scramble(seed)};
+                                mix_bits(seed)};
     lines->hits.count = lines->spans.count = 0;
 }
 
@@ -31,7 +31,7 @@ void su_columns_across(columns *lines, box bounds, double count, uint64_t seed)
 // Where a line is, in units of the grid.
 static dvec3 column_place(const column_grid *grid, uint32_t x, uint32_t y)
 {
-    uint64_t bits = scramble(grid->seed + ((uint64_t)y << 32 | x));
+    uint64_t bits = mix_bits(grid->seed + ((uint64_t)y << 32 | x));
     return (dvec3){x + (double)(bits >> 32) * 0x1p-32, y + (double)(uint32_t)bits * 0x1p-32, 0};
 }
 
@@ -46,7 +46,7 @@ sunder_result su_columns_add(columns *lines, const dvec3 triangle[3], bool rival
     dvec3 corners[3], units = {1 / grid->spacing.x, 1 / grid->spacing.y, 1};
     for (int i = 0; i < 3; i++)
         corners[i] = mul(in_axes(&grid->axes, sub(triangle[i], grid->origin)), units);
-    box bounds = box_of(corners, 3);
+    box bounds = box_of_points(corners, 3);
 
     for (uint32_t y = grid_index(bounds.min.y, grid->height); y <= grid_index(bounds.max.y, grid->height);
          y++) {
@@ -56,7 +56,7 @@ sunder_result su_columns_add(columns *lines, const dvec3 triangle[3], bool rival
             polygon_from_triangle(&part, corners);
             su_clip_polygon(&part, unit_axis(1), splat(y + 1.0));
             su_clip_polygon(&part, negate(unit_axis(1)), splat(y));
-            row = box_of(part.points, part.count);
+            row = box_of_points(part.points, part.count);
         }
         for (uint32_t x = grid_index(row.min.x, grid->width); x <= grid_index(row.max.x, grid->width); x++) {
             dvec3 place = column_place(grid, x, y);
@@ -86,18 +86,18 @@ sunder_result su_columns_end(columns *lines)
     const column_grid *grid = &lines->grid;
     const column_hit *hits = lines->hits.items;
     TRY(RESIZE(lines->memory, &lines->order, lines->hits.count));
-    keyed *order = lines->order.items;
+    key_value *order = lines->order.items;
     for (uint32_t i = 0; i < lines->hits.count; i++)
-        order[i] = (keyed){hits[i].column, i};
+        order[i] = (key_value){hits[i].column, i};
     TRY(su_sort(lines->memory, order, lines->order.count));
     for (uint32_t first = 0, end; first < lines->order.count; first = end) {
         end = run_end(order, lines->order.count, first);
         dvec3 place = column_place(grid, (uint32_t)order[first].key % grid->width,
                                    (uint32_t)order[first].key / grid->width);
         dvec2 across = {place.x * grid->spacing.x, place.y * grid->spacing.y};
-        dvec3 foot = add(grid->origin, unflatten(&grid->axes, across));
+        dvec3 foot = add(grid->origin, from_plane_coords(&grid->axes, across));
         for (uint32_t i = first; i < end; i++)
-            order[i].key = real_key(hits[order[i].value].depth);
+            order[i].key = double_sort_key(hits[order[i].value].depth);
         TRY(su_sort(lines->memory, order + first, end - first));
 
         int windings[2] = {0};

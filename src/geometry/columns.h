@@ -2,8 +2,9 @@
 #ifndef SUNDER_GEOMETRY_COLUMNS_H
 #define SUNDER_GEOMETRY_COLUMNS_H
 
-#include "base/moments.h"
+#include "base/numerics.h"
 #include "base/sort.h"
+#include "math/moments.h"
 
 // A stretch of one line, running along the grid's normal, over which the winding number is not zero.
 typedef struct column_span {
@@ -32,7 +33,7 @@ typedef struct column_grid {
 typedef struct columns {
     arena *memory;
     column_grid grid;
-    keyed_array order;
+    key_value_array order;
     ARRAY(column_hit) hits;
     ARRAY(column_span) spans; // The result.
 } columns;

@@ -160,7 +160,7 @@ static void close_gaps(delaunay_builder *build)
 
 // Each round holds eight times the sites of the one before. A site's round comes from its position, so
 // that equal sites keep their order.
-static sunder_result order_insertions(arena *scratch, const dvec3 *sites, uint32_t count, keyed **order)
+static sunder_result order_insertions(arena *scratch, const dvec3 *sites, uint32_t count, key_value **order)
 {
     TRY(ALLOCATE(scratch, *order, count));
     for (uint32_t i = 0; i < count; i++) {
@@ -168,14 +168,14 @@ static sunder_result order_insertions(arena *scratch, const dvec3 *sites, uint32
         uint32_t round = 8;
         for (; round > 0 && luck % 8 == 0; luck /= 8)
             round--;
-        (*order)[i] = (keyed){round, i};
+        (*order)[i] = (key_value){round, i};
     }
     return su_sort(scratch, *order, count);
 }
 
 static sunder_result insert_all(sunder_context *context, delaunay_builder *build, uint32_t count)
 {
-    keyed *order;
+    key_value *order;
     TRY(order_insertions(build->scratch, build->sites, count, &order));
     TRY(RESERVE(build->memory, build->tetrahedra, 7 * count + 64));
     TRY(PUSH(build->memory, build->tetrahedra,

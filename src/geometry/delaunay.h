@@ -3,7 +3,7 @@
 #define SUNDER_GEOMETRY_DELAUNAY_H
 
 #include "base/context.h"
-#include "base/vector.h"
+#include "base/numerics.h"
 
 // A "side" is a tetrahedron's index times four plus a slot: the face opposite the site in that slot.
 typedef struct tetrahedron {
@@ -13,7 +13,7 @@ typedef struct tetrahedron {
 
 static inline uint32_t largest_site(const tetrahedron *t)
 {
-    return greater_index(greater_index(t->sites[0], t->sites[1]), greater_index(t->sites[2], t->sites[3]));
+    return max_u32(max_u32(t->sites[0], t->sites[1]), max_u32(t->sites[2], t->sites[3]));
 }
 
 typedef ARRAY(tetrahedron) tetrahedron_array;

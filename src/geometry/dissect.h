@@ -5,9 +5,9 @@
 #ifndef SUNDER_GEOMETRY_DISSECT_H
 #define SUNDER_GEOMETRY_DISSECT_H
 
-#include "base/moments.h"
 #include "geometry/solid.h"
 #include "geometry/voronoi.h"
+#include "math/moments.h"
 
 // Point ids begin with the solid's vertices; the cut points follow.
 typedef struct cut_point {

@@ -2,7 +2,7 @@
 #ifndef SUNDER_GEOMETRY_EXACT_H
 #define SUNDER_GEOMETRY_EXACT_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 // The widest predicate needs about 300 bits.
 enum {

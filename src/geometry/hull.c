@@ -171,7 +171,7 @@ static void write_hull(const hull_growth *grown, const dvec3 *points, hull *resu
             dvec3 point = points[grown->chosen[corner]];
             if (places[corner] == 0xff) {
                 places[corner] = (uint8_t)result->vertex_count;
-                result->vertices[result->vertex_count++] = narrow(point);
+                result->vertices[result->vertex_count++] = to_vec3(point);
             }
             result->indices[result->index_count++] = places[corner];
             corners[k] = sub(point, origin);
@@ -184,7 +184,7 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
 {
     result->vertex_count = result->index_count = 0;
     result->volume = 0;
-    box bounds = box_of(points, count);
+    box bounds = box_of_points(points, count);
     dvec3 extent = box_extent(bounds);
     if (count < 4 || extent.x * extent.y * extent.z <= 0)
         return SUNDER_OK;

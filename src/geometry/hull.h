@@ -2,7 +2,7 @@
 #ifndef SUNDER_GEOMETRY_HULL_H
 #define SUNDER_GEOMETRY_HULL_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 enum {
     HULL_VERTICES = 32,
@@ -34,7 +34,7 @@ sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count
 static inline void hull_triangle(const hull *own, uint32_t first_index, dvec3 corners[3])
 {
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] = widen(own->vertices[own->indices[first_index + i]]);
+        corners[i] = to_dvec3(own->vertices[own->indices[first_index + i]]);
 }
 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's

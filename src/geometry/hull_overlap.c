@@ -21,10 +21,10 @@ typedef struct hull_pair {
 
 static dvec3 support(const hull *shape, dvec3 direction)
 {
-    dvec3 best = widen(shape->vertices[0]);
+    dvec3 best = to_dvec3(shape->vertices[0]);
     for (uint32_t i = 1; i < shape->vertex_count; i++)
-        if (dot(widen(shape->vertices[i]), direction) > dot(best, direction))
-            best = widen(shape->vertices[i]);
+        if (dot(to_dvec3(shape->vertices[i]), direction) > dot(best, direction))
+            best = to_dvec3(shape->vertices[i]);
     return best;
 }
 
@@ -100,7 +100,7 @@ static void try_parting(const hull_pair *pair, dvec3 axis, hull_gap *best)
     double shift = dot(pair->offset, axis);
     double a_low = -extreme(a, negate(axis)), a_high = extreme(a, axis);
     double b_low = shift - extreme(b, negate(axis)), b_high = shift + extreme(b, axis);
-    double low = greater(a_low, b_low), high = lesser(a_high, b_high);
+    double low = maximum(a_low, b_low), high = minimum(a_high, b_high);
     double place = low + (high - low) * clamp(b->volume / (a->volume + b->volume), 0.1, 0.9);
     double least = a_low < 0 && a_high > 0 ? KEPT_BEYOND_ORIGIN * a_high : -DBL_MAX,
            most = b_low < shift && b_high > shift ? shift + KEPT_BEYOND_ORIGIN * (b_low - shift) : DBL_MAX;
@@ -116,7 +116,7 @@ static void try_parting(const hull_pair *pair, dvec3 axis, hull_gap *best)
 sunder_result su_separate_hulls(hull_builder *builder, hull *a, hull *b, dvec3 offset)
 {
     hull_pair pair = {a, b, offset, splat(0), DBL_MAX};
-    double tolerance = TOUCHING * su_cube_root(lesser(a->volume, b->volume));
+    double tolerance = TOUCHING * su_cube_root(minimum(a->volume, b->volume));
     find_axis(&pair, tolerance);
     if (pair.depth <= tolerance)
         return SUNDER_OK;

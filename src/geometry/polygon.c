@@ -22,7 +22,7 @@ void su_clip_polygon(convex_polygon *polygon, dvec3 normal, dvec3 point)
         if (heights[i] <= 0)
             kept[kept_count++] = polygon->points[i];
     }
-    polygon->count = lesser_index(kept_count, POLYGON_CAPACITY);
+    polygon->count = min_u32(kept_count, POLYGON_CAPACITY);
     memcpy(polygon->points, kept, polygon->count * sizeof *kept);
 }
 
@@ -108,7 +108,7 @@ static uint32_t thin_out(dvec2 *outline, uint32_t count)
         for (uint32_t i = 0; i < count; i += 2) {
             dvec2 a = outline[i], b = outline[i + 1 < count ? i + 1 : i];
             dvec2 after = i + 2 < count ? outline[i + 2] : first;
-            before = outline[i / 2] = turn(before, a, b) >= turn(a, b, after) ? a : b;
+            before = outline[i / 2] = orient2d(before, a, b) >= orient2d(a, b, after) ? a : b;
         }
     }
     return count;
@@ -122,7 +122,7 @@ static uint32_t simplify(dvec2 *outline, uint32_t count, double tolerance, uint3
         double least = DBL_MAX;
         for (uint32_t i = 0, before = count - 1; i < count; before = i++) {
             dvec2 a = outline[before], c = outline[i + 1 < count ? i + 1 : 0];
-            double size = turn(a, outline[i], c);
+            double size = orient2d(a, outline[i], c);
             if (square(size) <= square(tolerance) * (square(c.x - a.x) + square(c.y - a.y)))
                 size = -1;
             if (size < least) {
@@ -138,7 +138,7 @@ static uint32_t simplify(dvec2 *outline, uint32_t count, double tolerance, uint3
 }
 
 // Andrew's monotone chain.
-sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array *order, double tolerance,
+sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit)
 {
     uint32_t count = points->count, size = 0;
@@ -146,7 +146,7 @@ sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array 
         return SUNDER_OK;
     TRY(RESIZE(memory, order, count));
     for (uint32_t i = 0; i < count; i++)
-        order->items[i] = (keyed){real_key(slant(points->items[i])), i};
+        order->items[i] = (key_value){double_sort_key(sweep_key(points->items[i])), i};
     TRY(su_sort(memory, order->items, count));
 
     TRY(RESERVE(memory, points, 2 * (size_t)count));
@@ -155,7 +155,7 @@ sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array 
         dvec2 point = points->items[order->items[step < count ? step : 2 * count - 2 - step].value];
         if (step == count)
             floor_size = size;
-        while (size > floor_size && turn(outline[size - 2], outline[size - 1], point) <= 0)
+        while (size > floor_size && orient2d(outline[size - 2], outline[size - 1], point) <= 0)
             size--;
         outline[size++] = point;
     }

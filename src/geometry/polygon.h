@@ -3,8 +3,8 @@
 #ifndef SUNDER_GEOMETRY_POLYGON_H
 #define SUNDER_GEOMETRY_POLYGON_H
 
+#include "base/numerics.h"
 #include "base/sort.h"
-#include "base/vector.h"
 
 // A triangle after six planes has nine corners; rounding on a flat one can double a few.
 enum {
@@ -50,7 +50,7 @@ static inline int crossing_above(const dvec3 triangle[3], dvec3 point)
 
 // Replaces points by their convex outline, counter-clockwise, leaving out corners flatter than
 // `tolerance` and then the least ones, until at most `limit` remain. `order` is a buffer to reuse.
-sunder_result su_convex_outline(arena *memory, dvec2_array *points, keyed_array *order, double tolerance,
+sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit);
 
 #endif

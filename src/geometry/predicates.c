@@ -161,7 +161,8 @@ bool su_corner_in_front(const dvec3 *sites, const uint32_t tetrahedron[4], const
 {
     dvec3 u = sub(triangle[1], triangle[0]), v = sub(triangle[2], triangle[0]);
     dvec3 offset = sub(corner->position, triangle[0]);
-    double height = dot(cross(u, v), offset), error = corner->error + ROUNDING * largest(absolute(offset));
+    double height = dot(cross(u, v), offset),
+           error = corner->error + ROUNDING * max_component(absolute(offset));
     if (square(height) > length_squared(u) * length_squared(v) * square(error))
         return height > 0;
 
@@ -210,7 +211,8 @@ cell_corner su_cell_corner(const dvec3 *sites, const uint32_t tetrahedron[4])
         condition = 1;
     }
     // No edge is longer than the sphere is wide, so the radius bounds every term.
-    double error = ROUNDING * (2 * largest(absolute(offset)) / condition + largest(absolute(origin)));
+    double error =
+        ROUNDING * (2 * max_component(absolute(offset)) / condition + max_component(absolute(origin)));
     return (cell_corner){add(origin, offset), error};
 }
 

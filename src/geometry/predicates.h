@@ -9,7 +9,7 @@
 #ifndef SUNDER_GEOMETRY_PREDICATES_H
 #define SUNDER_GEOMETRY_PREDICATES_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 // The point where four cells meet, and a bound on its rounding error.
 typedef struct cell_corner {

@@ -32,7 +32,7 @@ typedef struct refiner {
 
 static uint64_t either_way(uint32_t a, uint32_t b)
 {
-    return pair_key(lesser_index(a, b), greater_index(a, b));
+    return pair_key(min_u32(a, b), max_u32(a, b));
 }
 
 static dvec3 start_position(const refiner *fine, uint32_t half_edge)
@@ -160,12 +160,12 @@ static sunder_result refine_cap(refiner *fine, const cap *face, double longest)
     for (uint32_t i = first; i < fine->corners.count; i++) {
         while (fine->twins.items[i] == NONE && squared_length(fine, i) > square(longest))
             TRY(halve_edge(fine, i));
-        limit = greater(limit, squared_length(fine, i));
+        limit = maximum(limit, squared_length(fine, i));
     }
     limit = sqrt(limit);
     for (int passes = FINAL_PASSES; passes; passes -= limit == longest) {
         TRY(flip_edges(fine, first));
-        limit = greater(PASS_SHARE * limit, longest);
+        limit = maximum(PASS_SHARE * limit, longest);
         for (uint32_t i = first, end = fine->corners.count; i < end; i++)
             if (fine->twins.items[i] < i && squared_length(fine, i) > square(limit))
                 TRY(halve_edge(fine, i));

@@ -7,12 +7,12 @@ sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc 
 {
     REQUIRE(context, shape->kind <= SUNDER_SHAPE_HULL,
             "the shape's kind is %u, which is not a sunder_shape_kind", shape->kind);
-    dvec3 half = shape->kind == SUNDER_SHAPE_BOX ? widen(shape->half_extents) : splat(shape->radius);
+    dvec3 half = shape->kind == SUNDER_SHAPE_BOX ? to_dvec3(shape->half_extents) : splat(shape->radius);
     half.y += shape->kind == SUNDER_SHAPE_CAPSULE ? shape->half_extents.y : 0;
     *bounds = shape->kind == SUNDER_SHAPE_HULL ? empty_box() : (box){negate(half), half};
     for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && shape->points && i < shape->point_count; i++) {
-        REQUIRE(context, is_finite(widen(shape->points[i])), "the shape's point %u is not finite", i);
-        *bounds = box_including(*bounds, widen(shape->points[i]));
+        REQUIRE(context, is_finite(to_dvec3(shape->points[i])), "the shape's point %u is not finite", i);
+        *bounds = box_including(*bounds, to_dvec3(shape->points[i]));
     }
     dvec3 extent = box_extent(*bounds);
     REQUIRE(context, is_positive(extent.x) && is_positive(extent.y) && is_positive(extent.z),
@@ -22,9 +22,9 @@ sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc 
 
 sunder_shape_id su_create_shape(const sunder_physics *physics, const sunder_shape_desc *shape)
 {
-    bool is_sound = isfinite(shape->radius) && is_finite(widen(shape->half_extents));
+    bool is_sound = isfinite(shape->radius) && is_finite(to_dvec3(shape->half_extents));
     for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && i < shape->point_count; i++)
-        is_sound &= is_finite(widen(shape->points[i]));
+        is_sound &= is_finite(to_dvec3(shape->points[i]));
     return is_sound ? physics->create_shape(physics->self, shape) : 0;
 }
 
@@ -34,7 +34,7 @@ box su_body_bounds(const sunder_bone_body *body)
     for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
         sunder_shape_desc desc = desc_of_shape(shape);
         su_measure_shape(NULL, &desc, &own);
-        all = box_union(all, place_box(&(transform){widen(shape->position), shape->rotation, 1}, own));
+        all = box_union(all, transform_box(&(transform){to_dvec3(shape->position), shape->rotation, 1}, own));
     }
     return all;
 }
@@ -43,7 +43,7 @@ sunder_mass su_box_mass(box bounds, double mass)
 {
     dvec3 squares = mul(box_extent(bounds), box_extent(bounds));
     dvec3 inertia = scale(sub(splat(squares.x + squares.y + squares.z), squares), mass / 12);
-    return (sunder_mass){(float)mass, narrow(box_centre(bounds)), narrow(inertia), NO_TURN};
+    return (sunder_mass){(float)mass, to_vec3(box_centre(bounds)), to_vec3(inertia), QUAT_IDENTITY};
 }
 
 sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result)
@@ -51,8 +51,8 @@ sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t
     TRY(su_hull(builder, points, count, result));
     if (result->vertex_count)
         return SUNDER_OK;
-    box bounds = box_of(points, count);
-    bounds = box_grown(bounds, LEAST_THICKNESS / 2 * box_size(bounds) + 1e-4);
+    box bounds = box_of_points(points, count);
+    bounds = box_expand(bounds, LEAST_THICKNESS / 2 * box_max_extent(bounds) + 1e-4);
     dvec3 corners[8];
     for (int i = 0; i < 8; i++)
         corners[i] = add(bounds.min, mul(box_extent(bounds), (dvec3){i & 1, i >> 1 & 1, i >> 2}));
@@ -66,11 +66,11 @@ static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *given, 
     hull shell;
     TRY(ALLOCATE(scratch, points, count));
     for (uint32_t i = 0; i < count; i++)
-        points[i] = widen(given[i]);
+        points[i] = to_dvec3(given[i]);
     TRY(su_hull(&(hull_builder){.memory = scratch}, points, count, &shell));
     *index_count = shell.vertex_count ? shell.index_count : 0;
     for (uint32_t i = 0; i < *index_count; i++) {
-        dvec3 corner = widen(shell.vertices[shell.indices[i]]);
+        dvec3 corner = to_dvec3(shell.vertices[shell.indices[i]]);
         indices[i] = 0;
         for (uint32_t k = 1; k < count; k++)
             indices[i] = distance_squared(points[k], corner) < distance_squared(points[indices[i]], corner)
@@ -92,6 +92,6 @@ sunder_result sunder_triangulate_hull(sunder_context *context, const sunder_vec3
         &(sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = points, .point_count = point_count},
         &bounds));
     arena scratch = arena_like(&context->memory);
-    return finish(context, release_after(&scratch, triangulate_hull(&scratch, points, point_count, indices,
-                                                                    index_count)));
+    return end_call(context, release_after(&scratch, triangulate_hull(&scratch, points, point_count, indices,
+                                                                      index_count)));
 }

@@ -60,12 +60,12 @@ static sunder_result read_meshes(sunder_context *context, arena *scratch, const 
 static sunder_result gather_drafts(input *in, draft blank)
 {
     arena *scratch = blank.memory;
-    keyed *order;
+    key_value *order;
     uint32_t *chosen;
     TRY(ALLOCATE(scratch, order, in->count));
     TRY(ALLOCATE(scratch, chosen, in->count));
     for (uint32_t i = 0; i < in->count; i++)
-        order[i] = (keyed){in->meshes[i].material, i};
+        order[i] = (key_value){in->meshes[i].material, i};
     TRY(su_sort(scratch, order, in->count));
     for (uint32_t i = 0; i < in->count; i++)
         chosen[i] = order[i].value;
@@ -86,8 +86,9 @@ static sunder_result gather_drafts(input *in, draft blank)
 static sunder_result check_size(sunder_context *context, const sunder_solid_info *report)
 {
     REQUIRE(context, report->source_triangles, "the model has no triangles");
-    double size = box_size(report->bounds);
-    double reach = greater(largest(absolute(report->bounds.min)), largest(absolute(report->bounds.max)));
+    double size = box_max_extent(report->bounds);
+    double reach =
+        maximum(max_component(absolute(report->bounds.min)), max_component(absolute(report->bounds.max)));
     REQUIRE(context, reach <= MAX_COORDINATE, "the model reaches %g m from the origin, and the limit is %g m",
             reach, MAX_COORDINATE);
     REQUIRE(context, size >= MIN_SIZE && size * MAX_SIZES_FROM_ORIGIN >= reach,
@@ -135,7 +136,7 @@ static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count
                                   draft blank, sunder_solid **solid)
 {
     arena scratch = arena_like(&blank.context->memory);
-    TRY(finish(blank.context, CREATE(blank.context, blank.solid)));
+    TRY(end_call(blank.context, CREATE(blank.context, blank.solid)));
     blank.memory = &scratch;
     blank.solid->layout.attributes = attributes;
     sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
@@ -143,7 +144,7 @@ static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count
         *solid = blank.solid;
     else
         sunder_solid_destroy(blank.solid);
-    return finish(blank.context, result);
+    return end_call(blank.context, result);
 }
 
 sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,

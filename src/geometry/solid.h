@@ -6,7 +6,7 @@
 #define SUNDER_GEOMETRY_SOLID_H
 
 #include "base/mesh.h"
-#include "base/vector.h"
+#include "base/numerics.h"
 
 #include <sunder/solid.h>
 

@@ -25,7 +25,7 @@ static bool same_place(dvec2 a, dvec2 b)
 // Whether `point` is more than `tolerance` to the right of the line from a to b.
 static bool clearly_right(dvec2 a, dvec2 b, dvec2 point, double tolerance)
 {
-    double side = turn(a, b, point);
+    double side = orient2d(a, b, point);
     return side < 0 && square(side) > square(tolerance) * gap_squared(a, b);
 }
 
@@ -41,7 +41,7 @@ static void link_loop(polygon_node *nodes, polygon_loop *loop)
     for (uint32_t i = loop->first; i < end; i++) {
         nodes[i].next = i + 1 < end ? i + 1 : loop->first;
         nodes[nodes[i].next].previous = i;
-        loop->area += turn(nodes[loop->first].at, nodes[i].at, nodes[nodes[i].next].at) / 2;
+        loop->area += orient2d(nodes[loop->first].at, nodes[i].at, nodes[nodes[i].next].at) / 2;
     }
 }
 
@@ -50,7 +50,7 @@ static bool loop_holds(const polygon_node *nodes, const polygon_loop *loop, dvec
     bool inside = false;
     for (uint32_t i = loop->first; i < loop->first + loop->count; i++) {
         dvec2 a = nodes[i].at, b = nodes[nodes[i].next].at;
-        if ((a.y > point.y) != (b.y > point.y) && (turn(a, b, point) > 0) == (b.y > a.y))
+        if ((a.y > point.y) != (b.y > point.y) && (orient2d(a, b, point) > 0) == (b.y > a.y))
             inside = !inside;
     }
     return inside;
@@ -80,8 +80,8 @@ static uint32_t find_outer(const triangulator *polygon, uint32_t hole_index)
 static bool faces_point(const polygon_node *nodes, uint32_t node, dvec2 point)
 {
     dvec2 before = nodes[nodes[node].previous].at, at = nodes[node].at, after = nodes[nodes[node].next].at;
-    bool left_of_entry = turn(before, at, point) >= 0, left_of_exit = turn(at, after, point) >= 0;
-    return turn(before, at, after) > 0 ? left_of_entry && left_of_exit : left_of_entry || left_of_exit;
+    bool left_of_entry = orient2d(before, at, point) >= 0, left_of_exit = orient2d(at, after, point) >= 0;
+    return orient2d(before, at, after) > 0 ? left_of_entry && left_of_exit : left_of_entry || left_of_exit;
 }
 
 // Casts a ray from `from` along +x. Returns the end of the edge that it hits, and the hit.
@@ -119,7 +119,7 @@ static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 fro
     dvec2 second = above ? hit : end, third = above ? end : hit;
     do {
         dvec2 at = nodes[node].at, rival = nodes[best].at;
-        if (at.x >= from.x && at.x <= greater(end.x, hit.x) && !clearly_right(from, second, at, tolerance) &&
+        if (at.x >= from.x && at.x <= maximum(end.x, hit.x) && !clearly_right(from, second, at, tolerance) &&
             !clearly_right(second, third, at, tolerance) && !clearly_right(third, from, at, tolerance) &&
             faces_point(nodes, node, from)) {
             bool right = clearly_right(from, rival, at, tolerance),
@@ -165,8 +165,8 @@ static sunder_result join_holes(triangulator *polygon, double tolerance)
         loops[loops[i].outer].hole_count++;
         double right = -DBL_MAX;
         for (uint32_t k = 0; k < loops[i].count; k++)
-            right = greater(right, polygon->nodes.items[loops[i].first + k].at.x);
-        TRY(PUSH(polygon->memory, &polygon->holes, (keyed){real_key(-right), i}));
+            right = maximum(right, polygon->nodes.items[loops[i].first + k].at.x);
+        TRY(PUSH(polygon->memory, &polygon->holes, (key_value){double_sort_key(-right), i}));
     }
     TRY(su_sort(polygon->memory, polygon->holes.items, polygon->holes.count));
 
@@ -190,7 +190,8 @@ static sunder_result list_blockers(triangulator *polygon, uint32_t start, double
     do {
         nodes[node].may_block = !is_convex(nodes, node, tolerance);
         if (nodes[node].may_block)
-            TRY(PUSH(polygon->memory, &polygon->blockers, (keyed){real_key(slant(nodes[node].at)), node}));
+            TRY(PUSH(polygon->memory, &polygon->blockers,
+                     (key_value){double_sort_key(sweep_key(nodes[node].at)), node}));
         node = nodes[node].next;
         ++*count;
     } while (node != start);
@@ -202,22 +203,25 @@ static bool is_ear(const triangulator *polygon, uint32_t node, double tolerance)
     const polygon_node *nodes = polygon->nodes.items;
     if (!is_convex(nodes, node, tolerance))
         return false;
-    const keyed *blocker = polygon->blockers.items;
+    const key_value *blocker = polygon->blockers.items;
     uint32_t left = polygon->blockers.count;
     if (!left)
         return true;
 
-    const keyed *end = blocker + left;
+    const key_value *end = blocker + left;
     dvec2 a = nodes[nodes[node].previous].at, b = nodes[node].at, c = nodes[nodes[node].next].at;
-    uint64_t low = real_key(lesser(slant(a), lesser(slant(b), slant(c))) - 2 * tolerance);
-    uint64_t high = real_key(greater(slant(a), greater(slant(b), slant(c))) + 2 * tolerance);
+    uint64_t low =
+        double_sort_key(minimum(sweep_key(a), minimum(sweep_key(b), sweep_key(c))) - 2 * tolerance);
+    uint64_t high =
+        double_sort_key(maximum(sweep_key(a), maximum(sweep_key(b), sweep_key(c))) + 2 * tolerance);
     for (; left > 1; left -= left / 2)
         blocker += blocker[left / 2].key < low ? left / 2 : 0;
 
     for (; blocker < end && blocker->key <= high; blocker++) {
         dvec2 at = nodes[blocker->value].at;
-        if (nodes[blocker->value].may_block && !clearly_right(c, a, at, tolerance) && turn(a, b, at) >= 0 &&
-            turn(b, c, at) >= 0 && !same_place(at, a) && !same_place(at, b) && !same_place(at, c))
+        if (nodes[blocker->value].may_block && !clearly_right(c, a, at, tolerance) &&
+            orient2d(a, b, at) >= 0 && orient2d(b, c, at) >= 0 && !same_place(at, a) && !same_place(at, b) &&
+            !same_place(at, c))
             return false;
     }
     return true;
@@ -252,7 +256,8 @@ static uint32_t smallest_corner(const polygon_node *nodes, uint32_t start)
     uint32_t best = start, node = start;
     double least = DBL_MAX;
     do {
-        double size = fabs(turn(nodes[nodes[node].previous].at, nodes[node].at, nodes[nodes[node].next].at));
+        double size =
+            fabs(orient2d(nodes[nodes[node].previous].at, nodes[node].at, nodes[nodes[node].next].at));
         if (size < least) {
             least = size;
             best = node;
@@ -273,7 +278,7 @@ static bool add_fan(triangulator *polygon, const polygon_loop *loop, double tole
         return false;
     for (uint32_t i = 2; i < loop->count; i++) {
         if (!is_convex(nodes, loop->first + i, tolerance) ||
-            turn(first->at, first[i - 1].at, first[i].at) <= 0)
+            orient2d(first->at, first[i - 1].at, first[i].at) <= 0)
             return false;
         *indices++ = first->id;
         *indices++ = first[i - 1].id;

@@ -5,8 +5,8 @@
 #ifndef SUNDER_GEOMETRY_TRIANGULATE_H
 #define SUNDER_GEOMETRY_TRIANGULATE_H
 
+#include "base/numerics.h"
 #include "base/sort.h"
-#include "base/vector.h"
 
 typedef struct polygon_node {
     dvec2 at;
@@ -30,7 +30,7 @@ typedef struct triangulator {
     ARRAY(polygon_node) nodes;
     ARRAY(polygon_loop) loops;
     index_array indices; // The result: three ids for each triangle.
-    keyed_array holes, blockers;
+    key_value_array holes, blockers;
 } triangulator;
 
 static inline void polygon_begin(triangulator *polygon)

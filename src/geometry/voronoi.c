@@ -32,13 +32,13 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
 {
     double nearest = DBL_MAX;
     for (uint32_t i = 0; i < sites->count; i++)
-        nearest = lesser(nearest, length(sub(sites->points[i], centre)));
+        nearest = minimum(nearest, length(sub(sites->points[i], centre)));
     *farthest = radius;
     for (uint32_t i = 0; i < sites->count; i++) {
         double distance = length(sub(sites->points[i], centre));
         if (distance <= (nearest + 3 * radius) * sites->stretch) {
             cells->given_indices[cells->site_count++] = i;
-            *farthest = greater(*farthest, distance);
+            *farthest = maximum(*farthest, distance);
         }
     }
 }
@@ -47,13 +47,13 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
 static sunder_result order_sites(arena *memory, voronoi *cells)
 {
     uint32_t count = cells->site_count;
-    box bounds = box_of(cells->sites, count);
-    keyed *order;
+    box bounds = box_of_points(cells->sites, count);
+    key_value *order;
     dvec3 *unsorted = cells->sites;
     TRY(ALLOCATE(memory, order, count));
     TRY(ALLOCATE(memory, cells->sites, (size_t)count + 4));
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (keyed){su_morton_code(unsorted[i], bounds), i};
+        order[i] = (key_value){su_morton_code(unsorted[i], bounds), i};
     TRY(su_sort(memory, order, count));
     for (uint32_t i = 0; i < count; i++) {
         cells->sites[i] = unsorted[order[i].value];
@@ -70,12 +70,12 @@ static sunder_result place_sites(sunder_context *context, arena *memory, const s
                                  voronoi *cells)
 {
     // A round origin and a power of two keep sites that form an exact grid exact.
-    double radius = box_size(bounds), coarse = power_of_two_below(radius) / 64, farthest;
-    dvec3 origin = scale(nearest_integers(scale(box_centre(bounds), 1 / coarse)), coarse);
+    double radius = box_max_extent(bounds), coarse = power_of_two_below(radius) / 64, farthest;
+    dvec3 origin = scale(round_vector(scale(box_centre(bounds), 1 / coarse)), coarse);
     TRY(ALLOCATE(memory, cells->given_indices, sites->count));
     keep_near_sites(sites, origin, radius, cells, &farthest);
 
-    double steps = power_of_two_below(lesser(MODEL_REACH / radius, SITE_REACH / farthest));
+    double steps = power_of_two_below(minimum(MODEL_REACH / radius, SITE_REACH / farthest));
     REQUIRE(context, steps * radius >= LEAST_MODEL_REACH,
             "the nearest sites are %.3g m from a model %.3g m across; give them in the model's space",
             farthest, radius);

@@ -14,12 +14,12 @@ typedef struct lattice {
 
 static inline dvec3 to_lattice(const lattice *grid, dvec3 point)
 {
-    return nearest_integers(apply(&grid->forward, sub(point, grid->origin)));
+    return round_vector(matrix_apply(&grid->forward, sub(point, grid->origin)));
 }
 
 static inline dvec3 from_lattice(const lattice *grid, dvec3 point)
 {
-    return add(grid->origin, apply(&grid->backward, point));
+    return add(grid->origin, matrix_apply(&grid->backward, point));
 }
 
 // Sites, and how distance to them is measured: along the unit vector `grain` it counts `stretch` times
@@ -71,7 +71,7 @@ static inline uint32_t find_face(const voronoi *cells, uint32_t a, uint32_t b)
 static inline dvec3 face_normal(const voronoi *cells, uint32_t a, uint32_t b)
 {
     // The lattice's map is symmetric, so it also carries normals back.
-    return normalize(apply(&cells->grid.forward, sub(cells->sites[b], cells->sites[a])));
+    return normalize(matrix_apply(&cells->grid.forward, sub(cells->sites[b], cells->sites[a])));
 }
 
 // The slot of a site that is one of the four.

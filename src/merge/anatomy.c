@@ -58,34 +58,36 @@ static sunder_result sort_vertices(study *work)
         if (bone == NONE)
             continue;
         bone_flesh *own = &work->bones[bone];
-        own->bounds = box_including(own->bounds, unplace(&own->frame, widen(work->body->points[vertex])));
+        own->bounds = box_including(
+            own->bounds, inverse_transform_point(&own->frame, to_dvec3(work->body->points[vertex])));
         own->vertex_count++;
-        all = box_including(all, widen(work->body->points[vertex]));
+        all = box_including(all, to_dvec3(work->body->points[vertex]));
         for (size_t i = (size_t)vertex * part->influence_count + 1;
              i % part->influence_count && part->weights[i] > 0.05f; i++) {
             uint32_t other = part->joints.items[part->joint_indices[i]].bone;
             TRY(map_reserve(work->memory, &work->bonds, 1));
-            ++*map_at_or(&work->bonds, pair_key(lesser_index(bone, other), greater_index(bone, other)), 0);
+            ++*map_at_or(&work->bonds, pair_key(min_u32(bone, other), max_u32(bone, other)), 0);
         }
     }
     // A part may be a small piece of the figure that its joints outline.
     box joints = empty_box();
     for (uint32_t i = 0; i < part->joints.count; i++)
         joints = box_including(joints, work->bones[part->joints.items[i].bone].frame.position);
-    work->body->size = greater(box_size(all), lesser(box_extent(joints).y, MOST_UNSEEN * box_size(all)));
+    work->body->size =
+        maximum(box_max_extent(all), minimum(box_extent(joints).y, MOST_UNSEEN * box_max_extent(all)));
     return SUNDER_OK;
 }
 
 // From where one bone begins to the skin of another.
 static double gap_between(const bone_flesh *from, const bone_flesh *to)
 {
-    dvec3 point = unplace(&to->frame, from->frame.position);
-    return sqrt(box_gap_squared((box){point, point}, to->bounds));
+    dvec3 point = inverse_transform_point(&to->frame, from->frame.position);
+    return sqrt(box_distance_squared((box){point, point}, to->bounds));
 }
 
 static uint32_t shared_vertices(const study *work, uint32_t a, uint32_t b)
 {
-    return map_get(&work->bonds, pair_key(lesser_index(a, b), greater_index(a, b))) + 1;
+    return map_get(&work->bonds, pair_key(min_u32(a, b), max_u32(a, b))) + 1;
 }
 
 // Follows the skeleton where the skin agrees. That leaves a tree for each bone that hangs on nothing.
@@ -109,8 +111,9 @@ static void follow_skeleton(study *work)
 static double misfit(const study *work, uint32_t root, uint32_t carrier)
 {
     const bone_flesh *own = &work->bones[root], *other = &work->bones[carrier];
-    double apart = gap_between(own, other) +
-                   0.1 * length(sub(own->frame.position, place(&other->frame, box_centre(other->bounds))));
+    double apart =
+        gap_between(own, other) +
+        0.1 * length(sub(own->frame.position, transform_point(&other->frame, box_centre(other->bounds))));
     return apart / (1 + shared_vertices(work, root, carrier)) +
            (shared_vertices(work, root, carrier) ? 0 : WIDEST_GAP * work->body->size);
 }
@@ -156,7 +159,7 @@ static bool takes_its_tips(const bone_flesh *own, double size)
     if (own->kept_children >= 3)
         return own->reach - own->next_joint < LONGEST_FINGER * size;
     return own->kept_children == 1 && own->kept_below == 1 && own->next_joint < 2 * LEAST_LENGTH * size &&
-           own->reach - own->next_joint < box_size(own->bounds);
+           own->reach - own->next_joint < box_max_extent(own->bounds);
 }
 
 // From the tips inwards, each lesser bone leaves its skin and its children to its carrier.
@@ -166,25 +169,26 @@ static void absorb_lesser_bones(study *work, const index_array *order)
     for (uint32_t i = order->count; i-- > 1;) {
         uint32_t bone = order->items[i];
         bone_flesh *own = &work->bones[bone], *carrier = &work->bones[work->body->carriers[bone]];
-        transform seen = relative_to(&carrier->frame, &own->frame);
-        box within = place_box(&seen, own->bounds);
+        transform seen = relative_transform(&carrier->frame, &own->frame);
+        box within = transform_box(&seen, own->bounds);
         if ((own->whole = takes_its_tips(own, size)))
             own->kept_children = own->kept_below = 0;
         bool slight =
             !own->kept_children && !own->whole &&
-            (box_size(own->bounds) < LEAST_SKIN * size ||
-             box_holds(box_grown(carrier->bounds, BURIED_MARGIN * box_size(carrier->bounds)), within));
+            (box_max_extent(own->bounds) < LEAST_SKIN * size ||
+             box_contains(box_expand(carrier->bounds, BURIED_MARGIN * box_max_extent(carrier->bounds)),
+                          within));
         own->lesser = slight || (own->kept_children == 1 && own->next_joint < LEAST_LENGTH * size);
         work->body->substantial[bone] = !slight;
         carrier->kept_children += own->lesser ? own->kept_children : 1;
         carrier->kept_below += own->kept_below + !own->lesser;
         if (!slight) {
             carrier->next_joint =
-                greater(carrier->next_joint, length(seen.position) + (own->lesser ? own->next_joint : 0));
-            carrier->reach = greater(
+                maximum(carrier->next_joint, length(seen.position) + (own->lesser ? own->next_joint : 0));
+            carrier->reach = maximum(
                 carrier->reach,
-                length(seen.position) +
-                    greater(own->reach, greater(largest(own->bounds.max), largest(negate(own->bounds.min)))));
+                length(seen.position) + maximum(own->reach, maximum(max_component(own->bounds.max),
+                                                                    max_component(negate(own->bounds.min)))));
         }
         if (own->lesser)
             carrier->bounds = box_union(carrier->bounds, within);
@@ -217,7 +221,8 @@ static sunder_result make_segments(study *work, const index_array *order)
         if (work->vertex_bones[vertex] == NONE)
             continue;
         segment *own = &body->segments.items[work->vertex_bones[vertex] = places[work->vertex_bones[vertex]]];
-        own->bounds = box_including(own->bounds, unplace(&own->frame, widen(body->points[vertex])));
+        own->bounds =
+            box_including(own->bounds, inverse_transform_point(&own->frame, to_dvec3(body->points[vertex])));
     }
     return su_group(work->memory, work->vertex_bones, sizeof(uint32_t), body->part->vertex_count,
                     body->segments.count, &body->skins);
@@ -236,7 +241,8 @@ sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sun
     TRY(ALLOCATE(memory, work.bones, work.bone_count));
     TRY(map_reset(memory, &work.bonds, 0));
     for (uint32_t i = 0; i < work.bone_count; i++)
-        work.bones[i] = (bone_flesh){frame_of_bone(&skeleton->rest_matrices[i]), .bounds = empty_box()};
+        work.bones[i] =
+            (bone_flesh){rigid_part_of_matrix(&skeleton->rest_matrices[i]), .bounds = empty_box()};
     TRY(sort_vertices(&work));
     follow_skeleton(&work);
     TRY(join_trees(&work, &order));

@@ -32,7 +32,7 @@ sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sun
 
 static inline dvec3 segment_centre(const segment *own)
 {
-    return place(&own->frame, box_centre(own->bounds));
+    return transform_point(&own->frame, box_centre(own->bounds));
 }
 
 #endif

@@ -69,7 +69,7 @@ static void code_vertices(codec *stream, sunder_part *self)
                               self->weights[i] <= 1 && (i % self->influence_count || self->weights[i] > 0));
     for (uint32_t i = 0; has_read(stream) && i < self->joints.count; i++)
         su_expect(stream, self->joints.items[i].bone < self->skeleton->info.bone_count &&
-                              affine_is_finite(widen_affine(&self->joints.items[i].inverse_bind)));
+                              affine_is_finite(affine_from_matrix(&self->joints.items[i].inverse_bind)));
 }
 
 static void code_ranges(codec *stream, sunder_part *self)
@@ -119,9 +119,9 @@ static void code_morphs(codec *stream, sunder_part *self)
         CODE_WORDS(stream, own->offsets, own->offset_count);
         for (uint32_t k = 0; has_read(stream) && k < own->offset_count; k++) {
             const sunder_morph_offset *at = &own->offsets[k];
-            su_expect(stream,
-                      at->vertex < self->vertex_count &&
-                          is_finite(add(widen(at->position), add(widen(at->normal), widen(at->tangent)))));
+            su_expect(stream, at->vertex < self->vertex_count &&
+                                  is_finite(add(to_dvec3(at->position),
+                                                add(to_dvec3(at->normal), to_dvec3(at->tangent)))));
         }
     }
 }
@@ -255,5 +255,5 @@ sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t
         return FAIL(context, stream.result,
                     "the blob's checksum is right, but it does not hold a valid part");
     *part = made ? made : *part;
-    return finish(context, stream.result);
+    return end_call(context, stream.result);
 }

@@ -32,7 +32,7 @@ static sunder_result add_extra_bones(merger *work, merge_member *own, bone_array
         sunder_bone_link above =
             extra.parent == NONE ? (sunder_bone_link){NONE, 1} : own->bones[extra.parent];
         extra.parent = above.bone;
-        extra.rest.translation = narrow(scale(widen(extra.rest.translation), above.scale));
+        extra.rest.translation = to_vec3(scale(to_dvec3(extra.rest.translation), above.scale));
         own->bones[i] = (sunder_bone_link){bones->count, above.scale};
         TRY(PUSH(&work->scratch, bones, extra));
     }
@@ -69,12 +69,13 @@ sunder_result su_unite_skeletons(merger *work)
 
 static affine inverse_bind_of(const merge_member *own, const sunder_joint *joint)
 {
-    return chain(scaling_by(own->bones[joint->bone].scale), widen_affine(&joint->inverse_bind));
+    return affine_mul(affine_scaling(own->bones[joint->bone].scale),
+                      affine_from_matrix(&joint->inverse_bind));
 }
 
 static bool joints_agree(affine a, affine b, double reach)
 {
-    double size = largest((dvec3){length(a.linear.x), length(a.linear.y), length(a.linear.z)});
+    double size = max_component((dvec3){length(a.linear.x), length(a.linear.y), length(a.linear.z)});
     double apart = length(sub(a.linear.x, b.linear.x)) + length(sub(a.linear.y, b.linear.y)) +
                    length(sub(a.linear.z, b.linear.z));
     return apart * reach + length(sub(a.offset, b.offset)) <= BIND_TOLERANCE * size * reach;
@@ -93,16 +94,19 @@ static affine choose_rebinding(const merger *work, const merge_member *own, cons
             uint32_t known = first_joints[own->bones[joints[i].bone].bone];
             if (known != NONE &&
                 made->joints_used.items[known] + own->part->joints_used.items[i] >= least_uses)
-                return chain(undone(widen_affine(&first[known].inverse_bind)),
-                             inverse_bind_of(own, &joints[i]));
+                return affine_mul(affine_inverse(affine_from_matrix(&first[known].inverse_bind)),
+                                  inverse_bind_of(own, &joints[i]));
         }
     }
-    affine at_rest = chain(widen_affine(&rest[own->bones[joints->bone].bone]), inverse_bind_of(own, joints));
+    affine at_rest =
+        affine_mul(affine_from_matrix(&rest[own->bones[joints->bone].bone]), inverse_bind_of(own, joints));
     if (first)
-        return chain(undone(chain(widen_affine(&rest[first->bone]), widen_affine(&first->inverse_bind))),
-                     at_rest);
+        return affine_mul(affine_inverse(affine_mul(affine_from_matrix(&rest[first->bone]),
+                                                    affine_from_matrix(&first->inverse_bind))),
+                          at_rest);
     // The first skin keeps its own space, unless that is not in metres.
-    return own->part->joints.count > 1 && fabs(determinant_of(at_rest.linear) - 1) < 0.5 ? IDENTITY : at_rest;
+    return own->part->joints.count > 1 && fabs(matrix_determinant(at_rest.linear) - 1) < 0.5 ? AFFINE_IDENTITY
+                                                                                             : at_rest;
 }
 
 static sunder_result add_joints(merger *work, merge_member *own, uint32_t *first_joints,
@@ -112,15 +116,15 @@ static sunder_result add_joints(merger *work, merge_member *own, uint32_t *first
     if (!own->part->joints.count)
         return SUNDER_OK;
     affine rebinding = choose_rebinding(work, own, first_joints);
-    own->moves = affine_is_finite(rebinding) && determinant_of(rebinding.linear) != 0 &&
-                 !joints_agree(IDENTITY, rebinding, own->part->reach);
-    own->rebinding = own->moves ? rebinding : IDENTITY;
-    affine back = undone(own->rebinding);
+    own->moves = affine_is_finite(rebinding) && matrix_determinant(rebinding.linear) != 0 &&
+                 !joints_agree(AFFINE_IDENTITY, rebinding, own->part->reach);
+    own->rebinding = own->moves ? rebinding : AFFINE_IDENTITY;
+    affine back = affine_inverse(own->rebinding);
     const matrix *m = &own->rebinding.linear;
     double reach =
-        largest(add_scaled(absolute(own->rebinding.offset),
-                           add(add(absolute(m->x), absolute(m->y)), absolute(m->z)), own->part->reach));
-    made->reach = greater(made->reach, reach);
+        max_component(add_scaled(absolute(own->rebinding.offset),
+                                 add(add(absolute(m->x), absolute(m->y)), absolute(m->z)), own->part->reach));
+    made->reach = maximum(made->reach, reach);
 
     TRY(ALLOCATE(&work->scratch, own->joints, own->part->joints.count));
     for (uint32_t i = 0; i < own->part->joints.count; i++) {
@@ -129,10 +133,10 @@ static sunder_result add_joints(merger *work, merge_member *own, uint32_t *first
         bool used = own->part->joints_used.items[i];
         if (!used && *place != NONE)
             continue;
-        affine bind = chain(inverse_bind_of(own, joint), back);
+        affine bind = affine_mul(inverse_bind_of(own, joint), back);
         TRY(RESERVE(&work->scratch, next_joints, 1u));
         while (*place != NONE && made->joints_used.items[*place] &&
-               !joints_agree(bind, widen_affine(&made->joints.items[*place].inverse_bind), reach))
+               !joints_agree(bind, affine_from_matrix(&made->joints.items[*place].inverse_bind), reach))
             place = &next_joints->items[*place];
         if (*place == NONE) {
             REQUIRE(work->context, made->joints.count < MAX_JOINTS, "the parts have more than %d joints",
@@ -143,7 +147,7 @@ static sunder_result add_joints(merger *work, merge_member *own, uint32_t *first
             next_joints->items[next_joints->count++] = NONE;
         }
         if (!made->joints_used.items[*place])
-            made->joints.items[*place] = (sunder_joint){bone, narrow_affine(bind)};
+            made->joints.items[*place] = (sunder_joint){bone, affine_to_matrix(bind)};
         made->joints_used.items[*place] |= used;
         own->joints[i] = (uint16_t)*place;
     }

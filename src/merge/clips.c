@@ -33,9 +33,9 @@ static void move_keys(const sunder_clip_channel *channel, const affine *moved, f
     for (size_t i = 0; i < track_floats(&channel->track) / channel->track.width;
          i++, values += channel->track.width) {
         bool tangent = channel->track.interpolation == SUNDER_INTERPOLATION_CUBIC && i % 3 != 1;
-        dvec3 v = load3(values), axis = quat_axis(turn);
+        dvec3 v = load3(values), axis = quat_xyz(turn);
         if (channel->property == SUNDER_PROPERTY_TRANSLATION) {
-            store3(values, tangent ? apply(&moved->linear, v) : map_point(moved, v));
+            store3(values, tangent ? matrix_apply(&moved->linear, v) : affine_point(moved, v));
         } else {
             store3(values, add_scaled(add_scaled(cross(axis, v), axis, values[3]), v, turn.w));
             values[3] = (float)((double)turn.w * values[3] - dot(axis, v));
@@ -56,7 +56,7 @@ static sunder_result add_channel(sunder_part *part, channel_array *channels, sun
                     ? other->times
                     : NULL;
     }
-    TRY(known ? (track->times = known, SUNDER_OK) : OWN(&part->memory, track->times, track->key_count));
+    TRY(known ? (track->times = known, SUNDER_OK) : DUPLICATE(&part->memory, track->times, track->key_count));
     float *values = su_copy(&part->memory, track->values, track_floats(track), sizeof *values);
     TRY(ALLOCATED(track->values = values));
     if (moved && channel.property <= SUNDER_PROPERTY_ROTATION)
@@ -81,8 +81,8 @@ sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part, c
             return FAIL(context, SUNDER_INVALID_ARGUMENT, "channel %u: %s", i, sunder_error_message(context));
     channel_array channels = {0};
     for (uint32_t i = 0; i < clip->channel_count; i++)
-        TRY(finish(context, add_channel(part, &channels, clip->channels[i], NULL)));
-    TRY(finish(context, keep_clip(part, clip->name, clip->duration, channels)));
+        TRY(end_call(context, add_channel(part, &channels, clip->channels[i], NULL)));
+    TRY(end_call(context, keep_clip(part, clip->name, clip->duration, channels)));
     su_describe_part(part);
     return SUNDER_OK;
 }
@@ -113,13 +113,14 @@ static bool changes_parent(const merger *work, const merge_member *own, uint32_t
     const sunder_skeleton_info *before = &own->part->skeleton->info, *after = &work->made->skeleton->info;
     uint32_t old = before->bones[bone].parent, now = after->bones[own->bones[bone].bone].parent;
     sunder_bone_link link = old == NONE ? (sunder_bone_link){NONE, 1} : own->bones[old];
-    *moved = scaling_by(link.scale);
+    *moved = affine_scaling(link.scale);
     if (link.bone == now && (now != NONE || old == NONE))
         return link.scale != 1;
-    affine from = link.bone != NONE ? chain(widen_affine(&after->rest_matrices[link.bone]), *moved)
-                  : old == NONE     ? IDENTITY
-                                    : widen_affine(&before->rest_matrices[old]);
-    *moved = chain(now == NONE ? IDENTITY : undone(widen_affine(&after->rest_matrices[now])), from);
+    affine from = link.bone != NONE ? affine_mul(affine_from_matrix(&after->rest_matrices[link.bone]), *moved)
+                  : old == NONE     ? AFFINE_IDENTITY
+                                    : affine_from_matrix(&before->rest_matrices[old]);
+    *moved = affine_mul(
+        now == NONE ? AFFINE_IDENTITY : affine_inverse(affine_from_matrix(&after->rest_matrices[now])), from);
     return true;
 }
 

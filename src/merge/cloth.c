@@ -33,7 +33,7 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         const sunder_cloth_vertex *own = &cloth->vertices[i];
         REQUIRE(context,
-                is_in_range(widen(own->position)) && own->skin_vertex < part->vertex_count &&
+                is_in_range(to_dvec3(own->position)) && own->skin_vertex < part->vertex_count &&
                     own->max_distance >= 0 && own->mass >= 1e-15f && own->mass <= 1e15f,
                 "cloth vertex %u needs a finite position, one of the part's vertices, a mass, and a "
                 "max_distance of 0 or more",
@@ -47,7 +47,7 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
     for (uint32_t i = 0; i < cloth->edge_count; i++) {
         const uint32_t *ends = cloth->edges[i].vertices;
         REQUIRE(context,
-                ends[0] != ends[1] && greater_index(ends[0], ends[1]) < cloth->vertex_count &&
+                ends[0] != ends[1] && max_u32(ends[0], ends[1]) < cloth->vertex_count &&
                     cloth->edges[i].compliance >= 0 && cloth->edges[i].compliance <= 1e15f,
                 "cloth edge %u needs two of the vertices, and a finite compliance of 0 or more", i);
     }
@@ -72,10 +72,10 @@ static void share_settings(sunder_context *context, const sunder_cloth *first, s
 
 static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sunder_cloth cloth)
 {
-    TRY(OWN(&part->memory, cloth.vertices, cloth.vertex_count));
-    TRY(OWN(&part->memory, cloth.indices, cloth.index_count));
-    TRY(OWN(&part->memory, cloth.edges, cloth.edge_count));
-    TRY(OWN(&part->memory, cloth.bindings, cloth.binding_count));
+    TRY(DUPLICATE(&part->memory, cloth.vertices, cloth.vertex_count));
+    TRY(DUPLICATE(&part->memory, cloth.indices, cloth.index_count));
+    TRY(DUPLICATE(&part->memory, cloth.edges, cloth.edge_count));
+    TRY(DUPLICATE(&part->memory, cloth.bindings, cloth.binding_count));
     share_settings(context, part->cloths.count ? part->cloths.items : &cloth, &cloth);
     TRY(PUSH(&part->memory, &part->cloths, cloth));
     su_describe_part(part);
@@ -87,7 +87,7 @@ sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, 
     REQUIRE(context, context && part && given, "sunder_part_add_cloth: an argument is NULL");
     sunder_cloth cloth = given ? *given : sunder_cloth_default();
     TRY(check_cloth(context, part, &cloth));
-    return finish(context, copy_cloth(context, part, cloth));
+    return end_call(context, copy_cloth(context, part, cloth));
 }
 
 enum {
@@ -119,7 +119,7 @@ static sunder_result append_cloth(arena *memory, cloth_draft *draft, const merge
     TRY(find_survivors(memory, cloth, shown, draft->indices.count / 3, &triangles, &vertices));
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         sunder_cloth_vertex next = cloth->vertices[i];
-        next.position = narrow(map_point(&own->rebinding, widen(next.position)));
+        next.position = to_vec3(affine_point(&own->rebinding, to_dvec3(next.position)));
         next.skin_vertex += own->first_vertex;
         vertices[i] = vertices[i] == NONE ? NONE : draft->vertices.count;
         TRY(vertices[i] == NONE ? SUNDER_OK : PUSH(memory, &draft->vertices, next));
@@ -143,12 +143,12 @@ static sunder_result append_cloth(arena *memory, cloth_draft *draft, const merge
 // One part's cloths may come in any order.
 static sunder_result finish_cloth(merger *work, cloth_draft *draft)
 {
-    keyed *order;
+    key_value *order;
     sunder_cloth_binding *sorted;
     TRY(ALLOCATE(&work->scratch, order, draft->bindings.count));
     TRY(ALLOCATE(&work->scratch, sorted, draft->bindings.count));
     for (uint32_t i = 0; i < draft->bindings.count; i++)
-        order[i] = (keyed){draft->bindings.items[i].vertex, i};
+        order[i] = (key_value){draft->bindings.items[i].vertex, i};
     TRY(su_sort(&work->scratch, order, draft->bindings.count));
     for (uint32_t i = 0; i < draft->bindings.count; i++)
         sorted[i] = draft->bindings.items[order[i].value];

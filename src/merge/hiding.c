@@ -29,7 +29,7 @@ typedef struct cover_search {
 
 static box cover_triangle_bounds(const void *data, uint32_t index)
 {
-    return box_of((const dvec3 *)data + 3 * (size_t)index, 3);
+    return box_of_points((const dvec3 *)data + 3 * (size_t)index, 3);
 }
 
 static sunder_result read_triangles(sunder_context *context, arena *memory, const sunder_mesh *given,
@@ -38,15 +38,15 @@ static sunder_result read_triangles(sunder_context *context, arena *memory, cons
     sunder_mesh mesh;
     uint32_t attributes;
     TRY(su_check_mesh(context, given, 0, &mesh, &attributes));
-    affine placement = affine_of_mesh(mesh.transform);
+    affine placement = affine_from_doubles(mesh.transform);
     set->count = mesh.index_count / 3;
     TRY(ALLOCATE(memory, set->corners, mesh.index_count));
     for (uint32_t i = 0; i < mesh.index_count; i++) {
         float position[3];
         read_view(mesh.positions,
-                  read_index(&mesh, determinant_of(placement.linear) < 0 ? i + 2 - 2 * (i % 3) : i), position,
-                  3);
-        set->corners[i] = map_point(&placement, load3(position));
+                  read_index(&mesh, matrix_determinant(placement.linear) < 0 ? i + 2 - 2 * (i % 3) : i),
+                  position, 3);
+        set->corners[i] = affine_point(&placement, load3(position));
     }
     return su_box_tree(memory, set->count, cover_triangle_bounds, set->corners, &set->tree);
 }
@@ -54,11 +54,11 @@ static sunder_result read_triangles(sunder_context *context, arena *memory, cons
 // With `from_behind`, only a triangle that faces along the segment counts.
 static bool pierces(dvec3 from, dvec3 to, const dvec3 corners[3], bool from_behind)
 {
-    plane_axes axes = axes_of(normalize(sub(to, from)));
+    plane_axes axes = axes_from_normal(normalize(sub(to, from)));
     dvec3 seen[3];
     double depth = 0;
     for (int k = 0; k < 3; k++) {
-        dvec2 flat = flatten(&axes, sub(corners[k], from));
+        dvec2 flat = to_plane_coords(&axes, sub(corners[k], from));
         seen[k] = (dvec3){flat.x, flat.y, dot(sub(corners[k], from), axes.normal)};
     }
     int facing = su_pierce_triangle(seen[0], seen[1], seen[2], &depth);
@@ -82,7 +82,8 @@ static bool is_inside(const triangle_set *volume, const dvec3 corners[3])
              search_boxes(&volume->tree, (box){corners[0], {corners[0].x, corners[0].y, DBL_MAX}});
          next_box(&above);)
         winding += crossing_above(volume->corners + 3 * (size_t)above.item, corners[0]);
-    for (box_search near = search_boxes(&volume->tree, box_of(corners, 3)); winding && next_box(&near);) {
+    for (box_search near = search_boxes(&volume->tree, box_of_points(corners, 3));
+         winding && next_box(&near);) {
         const dvec3 *wall = volume->corners + 3 * (size_t)near.item;
         for (int k = 0; k < 3; k++)
             if (pierces(corners[k], corners[(k + 1) % 3], wall, false) ||
@@ -99,10 +100,10 @@ static bool is_covered(const triangle_set *cover, const dvec3 corners[3], double
     dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
     if (length_squared(normal) == 0)
         return false;
-    plane_axes axes = axes_of(normal);
+    plane_axes axes = axes_from_normal(normal);
     for (int i = 0; i < 20; i++) {
         dvec3 spot = i % 4 < 3 ? corners[i % 4] : point_in_triangle(corners, 1.0 / 3, 1.0 / 3);
-        dvec3 way = scale(add(normal, unflatten(&axes, SLANTS[i / 4])), distance);
+        dvec3 way = scale(add(normal, from_plane_coords(&axes, SLANTS[i / 4])), distance);
         if (!is_blocked(cover, add_scaled(spot, way, -POKING_SHARE), add(spot, way)))
             return false;
     }
@@ -127,7 +128,7 @@ static sunder_result find_hidden(sunder_context *context, const sunder_mesh *mes
 {
     REQUIRE(context, context && mesh && other && removed, "a mesh or the flags are NULL");
     cover_search work = {arena_like(&context->memory), .distance = distance};
-    return finish(context, release_after(&work.scratch, find(context, &work, mesh, other, removed)));
+    return end_call(context, release_after(&work.scratch, find(context, &work, mesh, other, removed)));
 }
 
 sunder_result sunder_mesh_find_inside(sunder_context *context, const sunder_mesh *mesh,
@@ -227,6 +228,6 @@ sunder_result sunder_part_find_covered(sunder_context *context, const sunder_par
     REQUIRE(context, context && part && removed, "sunder_part_find_covered: an argument is NULL");
     REQUIRE(context, is_positive(distance), "distance is %g; it must be finite and above 0", distance);
     fitting_room room = {.scratch = arena_like(&context->memory), .part = part};
-    return finish(context,
-                  release_after(&room.scratch, try_poses(context, &room, see_through, distance, removed)));
+    return end_call(context,
+                    release_after(&room.scratch, try_poses(context, &room, see_through, distance, removed)));
 }

@@ -32,7 +32,7 @@ static uint32_t read_influences(const sunder_skinned_mesh *given, uint32_t verte
     for (uint32_t i = 0; i < count; i++)
         found[i].weight = (float)(found[i].weight / total);
     found[0] = count ? found[0] : (influence){0, 1};
-    return greater_index(count, 1);
+    return max_u32(count, 1);
 }
 
 static sunder_result import_influences(merger *work, uint32_t index, const sunder_skinned_mesh *given,
@@ -42,7 +42,7 @@ static sunder_result import_influences(merger *work, uint32_t index, const sunde
     for (uint32_t i = 0; i < given->joint_count; i++) {
         REQUIRE(work->context,
                 given->joints[i].bone < work->made->skeleton->info.bone_count &&
-                    affine_is_finite(widen_affine(&given->joints[i].inverse_bind)),
+                    affine_is_finite(affine_from_matrix(&given->joints[i].inverse_bind)),
                 "mesh %u: joint %u has no bone, or a matrix that is not finite", index, i);
         TRY(PUSH(&piece->memory, &piece->joints, given->joints[i]));
         TRY(PUSH(&piece->memory, &piece->joints_used, false));
@@ -59,9 +59,9 @@ static sunder_result import_influences(merger *work, uint32_t index, const sunde
             piece->weights[width * vertex + k] = k < count ? found[k].weight : 0;
         }
     }
-    return PUSH(
-        &piece->memory, &piece->ranges,
-        (sunder_range){given->name ? given->name : "", 0, piece->vertex_count, narrow_affine(IDENTITY)});
+    return PUSH(&piece->memory, &piece->ranges,
+                (sunder_range){given->name ? given->name : "", 0, piece->vertex_count,
+                               affine_to_matrix(AFFINE_IDENTITY)});
 }
 
 // A mesh without normals is flat-shaded, so each of its corners becomes a vertex.
@@ -103,7 +103,7 @@ static sunder_result copy_geometry(merger *work, sunder_mesh *mesh, sunder_part 
                               ? load3(normal)
                               : area_normal(load3(corners), load3(corners + 3), load3(corners + 6));
         store3(normal, normalize_or(direction, unit_axis(1)));
-        piece->reach = greater(piece->reach, largest(absolute(load3(piece->positions + 3 * i))));
+        piece->reach = maximum(piece->reach, max_component(absolute(load3(piece->positions + 3 * i))));
     }
     return PUSH(&piece->memory, &piece->sections,
                 (sunder_section){mesh->render_material, 0, mesh->index_count,
@@ -129,8 +129,8 @@ static sunder_result copy_morph(merger *work, const sunder_mesh *mesh, sunder_mo
         REQUIRE(work->context, isfinite(size + given.weight), "morph target \"%s\" is not finite", name);
         if (size > 0)
             TRY(PUSH(&piece->memory, &offsets,
-                     (sunder_morph_offset){vertex, narrow(load3(values[0])), narrow(load3(values[1])),
-                                           narrow(load3(values[2]))}));
+                     (sunder_morph_offset){vertex, to_vec3(load3(values[0])), to_vec3(load3(values[1])),
+                                           to_vec3(load3(values[2]))}));
     }
     return PUSH(&piece->memory, &piece->morphs,
                 (sunder_morph){name, given.weight, offsets.items, offsets.count});
@@ -200,7 +200,7 @@ sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton 
             "sunder_part_create: an argument is NULL");
     merger work = {context, arena_like(&context->memory), .member_count = mesh_count};
     sunder_part *pieces;
-    TRY(finish(context, CREATE(context, work.made)));
+    TRY(end_call(context, CREATE(context, work.made)));
     work.made->influence_count = 4;
     sunder_result result = ALLOCATE_ZERO(&work.scratch, pieces, mesh_count);
     if (result == SUNDER_OK)

@@ -24,7 +24,7 @@ static sunder_result find_body_groups(joiner *work, const sunder_part *part)
     TRY(sets_create(&work->scratch, &work->pieces, asset->body_count));
     for (uint32_t i = 0; i < asset->body_count; i++) {
         work->bodies[work->bones[i] = sunder_skeleton_find(part->skeleton, asset->bodies[i].bone)] = i;
-        work->frames[i] = frame_of_bone(&part->skeleton->info.rest_matrices[work->bones[i]]);
+        work->frames[i] = rigid_part_of_matrix(&part->skeleton->info.rest_matrices[work->bones[i]]);
     }
     for (uint32_t i = 0; i < asset->constraint_count; i++) {
         sets_join(work->pieces, asset->constraints[i].bodies[0], asset->constraints[i].bodies[1]);
@@ -36,8 +36,8 @@ static sunder_result find_body_groups(joiner *work, const sunder_part *part)
     for (uint32_t b = 1; b < asset->body_count; b++)
         for (uint32_t a = 0; a < b; a++)
             if (sets_find(work->pieces, a) != sets_find(work->pieces, b) &&
-                boxes_meet(place_box(&work->frames[a], su_body_bounds(&asset->bodies[a])),
-                           place_box(&work->frames[b], su_body_bounds(&asset->bodies[b]))))
+                boxes_overlap(transform_box(&work->frames[a], su_body_bounds(&asset->bodies[a])),
+                              transform_box(&work->frames[b], su_body_bounds(&asset->bodies[b]))))
                 TRY(PUSH(&work->scratch, &work->pairs, (sunder_body_pair){{a, b}}));
     return SUNDER_OK;
 }
@@ -55,11 +55,11 @@ static sunder_result join(sunder_context *context, joiner *work, sunder_part *pa
         if (sets_find(work->pieces, i) == sets_find(work->pieces, carrier))
             continue;
         sets_join(work->pieces, i, carrier);
-        transform seen = relative_to(&work->frames[carrier], &work->frames[i]);
+        transform seen = relative_transform(&work->frames[carrier], &work->frames[i]);
         TRY(PUSH(&work->scratch, &work->constraints,
                  (sunder_bone_constraint){{carrier, i},
-                                          {narrow(seen.position)},
-                                          {seen.rotation, NO_TURN},
+                                          {to_vec3(seen.position)},
+                                          {seen.rotation, QUAT_IDENTITY},
                                           {-LIMIT, -LIMIT, -LIMIT},
                                           {LIMIT, LIMIT, LIMIT}}));
     }
@@ -77,5 +77,5 @@ sunder_result sunder_part_join_physics(sunder_context *context, sunder_part *par
     REQUIRE(context, context && part && part->physics,
             "sunder_part_join_physics: an argument is NULL, or the part has no physics asset");
     joiner work = {arena_like(&context->memory), .asset = *sunder_physics_asset_get_desc(part->physics)};
-    return finish(context, release_after(&work.scratch, join(context, &work, part)));
+    return end_call(context, release_after(&work.scratch, join(context, &work, part)));
 }

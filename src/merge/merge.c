@@ -7,7 +7,7 @@
 
 static bool mirrors(const merge_member *own)
 {
-    return determinant_of(own->rebinding.linear) < 0;
+    return matrix_determinant(own->rebinding.linear) < 0;
 }
 
 // Tangents follow the first UVs, so that a normal map still works; without UVs any direction will do.
@@ -22,7 +22,7 @@ static void make_tangents(const sunder_part *part, float *tangents)
             corners[k] = load3(part->positions + 3 * (size_t)at[k]);
             flat[k] = (dvec2){uvs[2 * (size_t)at[k]], uvs[2 * (size_t)at[k] + 1]};
         }
-        float sign = turn(flat[0], flat[1], flat[2]) < 0 ? -1 : 1;
+        float sign = orient2d(flat[0], flat[1], flat[2]) < 0 ? -1 : 1;
         dvec3 along = normalize(add_scaled(scale(sub(corners[1], corners[0]), flat[2].y - flat[0].y),
                                            sub(corners[2], corners[0]), flat[0].y - flat[1].y));
         for (int k = 0; k < 3; k++) {
@@ -33,8 +33,8 @@ static void make_tangents(const sunder_part *part, float *tangents)
     }
     for (size_t i = 0; i < part->vertex_count; i++) {
         dvec3 normal = load3(normals + 3 * i);
-        store3(tangents + 4 * i,
-               normalize_or(cross(cross(normal, load3(tangents + 4 * i)), normal), axes_of(normal).u));
+        store3(tangents + 4 * i, normalize_or(cross(cross(normal, load3(tangents + 4 * i)), normal),
+                                              axes_from_normal(normal).u));
         tangents[4 * i + 3] = tangents[4 * i + 3] < 0 ? -1 : 1;
     }
 }
@@ -54,14 +54,14 @@ static void copy_attribute(const sunder_part *made, const merge_member *own, uns
 
 static void rebind_vertices(const sunder_part *made, const merge_member *own)
 {
-    const matrix *vectors = &own->rebinding.linear, normals = normal_map_of(*vectors);
+    const matrix *vectors = &own->rebinding.linear, normals = normal_matrix(*vectors);
     float *tangents = made->attributes[ATTRIBUTE_TANGENT], hand = mirrors(own) ? -1 : 1;
     for (size_t i = own->first_vertex; i < (size_t)own->first_vertex + own->part->vertex_count; i++) {
         float *position = made->positions + 3 * i, *normal = made->attributes[ATTRIBUTE_NORMAL] + 3 * i;
-        store3(position, map_point(&own->rebinding, load3(position)));
-        store3(normal, normalize_or(apply(&normals, load3(normal)), unit_axis(1)));
+        store3(position, affine_point(&own->rebinding, load3(position)));
+        store3(normal, normalize_or(matrix_apply(&normals, load3(normal)), unit_axis(1)));
         if (tangents) {
-            store3(tangents + 4 * i, normalize(apply(vectors, load3(tangents + 4 * i))));
+            store3(tangents + 4 * i, normalize(matrix_apply(vectors, load3(tangents + 4 * i))));
             tangents[4 * i + 3] *= hand;
         }
     }
@@ -90,7 +90,7 @@ static sunder_result copy_ranges(sunder_part *made, const merge_member *own)
     for (uint32_t i = 0; i < own->part->ranges.count; i++) {
         sunder_range range = own->part->ranges.items[i];
         range.first_vertex += own->first_vertex;
-        range.placement = narrow_affine(chain(own->rebinding, widen_affine(&range.placement)));
+        range.placement = affine_to_matrix(affine_mul(own->rebinding, affine_from_matrix(&range.placement)));
         TRY(ALLOCATED(range.name = su_copy_string(&made->memory, range.name)));
         TRY(PUSH(&made->memory, &made->ranges, range));
     }
@@ -106,7 +106,7 @@ static sunder_result join_vertices(merger *work)
                 "the parts have more than %u vertices", MAX_VERTICES);
         own->first_vertex = made->vertex_count;
         made->vertex_count += own->part->vertex_count;
-        made->influence_count = greater_index(made->influence_count, own->part->influence_count);
+        made->influence_count = max_u32(made->influence_count, own->part->influence_count);
         for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
             attributes |= own->part->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
     }
@@ -187,10 +187,10 @@ static sunder_morph_offset moved_offset(const merge_member *own, sunder_morph_of
     const matrix *m = &own->rebinding.linear;
     offset.vertex += own->first_vertex;
     if (own->moves) {
-        double unit = 1 / su_cube_root(fabs(determinant_of(*m)));
-        offset.position = narrow(apply(m, widen(offset.position)));
-        offset.normal = narrow(scale(apply(m, widen(offset.normal)), unit));
-        offset.tangent = narrow(scale(apply(m, widen(offset.tangent)), unit));
+        double unit = 1 / su_cube_root(fabs(matrix_determinant(*m)));
+        offset.position = to_vec3(matrix_apply(m, to_dvec3(offset.position)));
+        offset.normal = to_vec3(scale(matrix_apply(m, to_dvec3(offset.normal)), unit));
+        offset.tangent = to_vec3(scale(matrix_apply(m, to_dvec3(offset.tangent)), unit));
     }
     return offset;
 }
@@ -289,7 +289,7 @@ sunder_result sunder_merge(sunder_context *context, const sunder_merge_item *ite
     REQUIRE(context, context && items && item_count && merged,
             "sunder_merge: an argument is NULL, or there are no parts");
     merger work = {context, arena_like(&context->memory), .member_count = item_count};
-    TRY(finish(context, CREATE(context, work.made)));
+    TRY(end_call(context, CREATE(context, work.made)));
     return su_deliver_part(context, release_after(&work.scratch, merge(&work, items, desc)), work.made,
                            merged);
 }

@@ -40,7 +40,7 @@ sunder_result su_deliver_part(sunder_context *context, sunder_result result, sun
         su_describe_part(*part = made);
     else
         sunder_part_destroy(made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 void sunder_part_destroy(sunder_part *part)

@@ -19,10 +19,10 @@ static dvec3 pivot_at_rest(const sunder_skeleton *skeleton, const sunder_physics
 {
     transform frames[2];
     for (int i = 0; i < 2; i++)
-        frames[i] = frame_of_bone(
+        frames[i] = rigid_part_of_matrix(
             &skeleton->info
                  .rest_matrices[sunder_skeleton_find(skeleton, asset->bodies[link->bodies[i]].bone)]);
-    return unplace(&frames[0], place(&frames[1], widen(link->positions[1])));
+    return inverse_transform_point(&frames[0], transform_point(&frames[1], to_dvec3(link->positions[1])));
 }
 
 // Makes shapes longer by `ratio` along a unit direction.
@@ -31,16 +31,16 @@ static sunder_result stretch_shapes(arena *memory, sunder_bone_body *body, dvec3
     sunder_bone_shape *shapes = su_copy(memory, body->shapes, body->shape_count, sizeof *shapes);
     TRY(ALLOCATED(body->shapes = shapes));
     for (sunder_bone_shape *shape = shapes; shape < shapes + body->shape_count; shape++) {
-        dvec3 within = rotate(reversed(shape->rotation), way);
+        dvec3 within = rotate(quat_conjugate(shape->rotation), way);
         sunder_vec3 *points = su_copy(memory, shape->points, shape->point_count, sizeof *points);
         TRY(ALLOCATED(shape->points = points));
         for (uint32_t i = 0; i < shape->point_count; i++)
-            points[i] =
-                narrow(add_scaled(widen(points[i]), within, (ratio - 1) * dot(widen(points[i]), within)));
-        shape->position =
-            narrow(add_scaled(widen(shape->position), way, (ratio - 1) * dot(widen(shape->position), way)));
+            points[i] = to_vec3(
+                add_scaled(to_dvec3(points[i]), within, (ratio - 1) * dot(to_dvec3(points[i]), within)));
+        shape->position = to_vec3(
+            add_scaled(to_dvec3(shape->position), way, (ratio - 1) * dot(to_dvec3(shape->position), way)));
         shape->half_extents =
-            narrow(mul(widen(shape->half_extents), add_scaled(splat(1), mul(within, within), ratio - 1)));
+            to_vec3(mul(to_dvec3(shape->half_extents), add_scaled(splat(1), mul(within, within), ratio - 1)));
     }
     return SUNDER_OK;
 }
@@ -61,7 +61,7 @@ static sunder_result fit_asset(physics_union *join, const sunder_part *part, sun
             fabs(length(leading) / length(own) - 1) <= FIT_TOLERANCE)
             continue;
         join->reshaped = true;
-        link->positions[0] = narrow(add(widen(link->positions[0]), sub(leading, own)));
+        link->positions[0] = to_vec3(add(to_dvec3(link->positions[0]), sub(leading, own)));
         if (bodies[link->bodies[0]].shapes == asset->bodies[link->bodies[0]].shapes)
             TRY(stretch_shapes(memory, &bodies[link->bodies[0]], normalize(own),
                                clamp(length(leading) / length(own), 0.25, 4)));
@@ -100,7 +100,7 @@ static uint64_t renumber(uint32_t bodies[2], const uint32_t *places)
 {
     bodies[0] = places[bodies[0]];
     bodies[1] = places[bodies[1]];
-    return pair_key(lesser_index(bodies[0], bodies[1]), greater_index(bodies[0], bodies[1]));
+    return pair_key(min_u32(bodies[0], bodies[1]), max_u32(bodies[0], bodies[1]));
 }
 
 static sunder_result join_asset(physics_union *join, const sunder_part *part)
@@ -121,8 +121,8 @@ static sunder_result join_asset(physics_union *join, const sunder_part *part)
         if (known == join->constraints.count)
             TRY(PUSH(memory, &join->constraints, link));
         const sunder_bone_constraint *kept = &join->constraints.items[known];
-        if (!same_point(widen(kept->lowest), widen(link.lowest)) ||
-            !same_point(widen(kept->highest), widen(link.highest)))
+        if (!same_point(to_dvec3(kept->lowest), to_dvec3(link.lowest)) ||
+            !same_point(to_dvec3(kept->highest), to_dvec3(link.highest)))
             WARN(join->work->context,
                  "the parts' constraints between \"%s\" and \"%s\" differ in their limits; the first one's "
                  "are kept",

@@ -17,8 +17,8 @@ sunder_physics_asset_desc sunder_physics_asset_desc_default(void)
 
 static bool is_placement(sunder_vec3 position, quat rotation)
 {
-    return length(widen(position)) <= 1e6 &&
-           fabs(length_squared(quat_axis(rotation)) + square(rotation.w) - 1) < 0.02;
+    return length(to_dvec3(position)) <= 1e6 &&
+           fabs(length_squared(quat_xyz(rotation)) + square(rotation.w) - 1) < 0.02;
 }
 
 static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bone_body *body)
@@ -38,7 +38,7 @@ static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bo
         REQUIRE(context, is_placement(shape->position, shape->rotation),
                 "a shape's position is not finite, or its rotation is not of length 1");
         shape->point_count = shape->kind == SUNDER_SHAPE_HULL ? shape->point_count : 0;
-        TRY(OWN(memory, shape->points, shape->point_count));
+        TRY(DUPLICATE(memory, shape->points, shape->point_count));
     }
     TRY(ALLOCATED(body->profile = su_copy_string(memory, body->profile ? body->profile : "character")));
     return ALLOCATED(body->bone = su_copy_string(memory, body->bone));
@@ -46,7 +46,7 @@ static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bo
 
 static bool is_pair(const sunder_physics_asset_desc *desc, const uint32_t bodies[2])
 {
-    return bodies[0] != bodies[1] && greater_index(bodies[0], bodies[1]) < desc->body_count;
+    return bodies[0] != bodies[1] && max_u32(bodies[0], bodies[1]) < desc->body_count;
 }
 
 static sunder_result check_links(sunder_context *context, const sunder_physics_asset_desc *desc)
@@ -59,8 +59,8 @@ static sunder_result check_links(sunder_context *context, const sunder_physics_a
                     is_placement(own->positions[1], own->rotations[1]),
                 "constraint %u: a position is not finite, or a rotation is not of length 1", i);
         for (unsigned axis = 0; axis < 3; axis++) {
-            double low = component(widen(own->lowest), axis), high = component(widen(own->highest), axis),
-                   most = axis ? 1.571 : 3.142;
+            double low = component(to_dvec3(own->lowest), axis),
+                   high = component(to_dvec3(own->highest), axis), most = axis ? 1.571 : 3.142;
             REQUIRE(context, -most <= low && low <= high && high <= most,
                     "constraint %u: the limits about %c must rise, and lie within %g radians of 0", i,
                     "XYZ"[axis], most);
@@ -86,8 +86,8 @@ static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *s
     REQUIRE(context, desc->iterations <= 255 && desc->spin_damping >= 0 && desc->spin_damping <= 50,
             "iterations must be at most 255, and spin_damping from 0 to 50");
     TRY(check_links(context, desc));
-    TRY(OWN(&self->memory, desc->constraints, desc->constraint_count));
-    TRY(OWN(&self->memory, desc->ignored_pairs, desc->ignored_pair_count));
+    TRY(DUPLICATE(&self->memory, desc->constraints, desc->constraint_count));
+    TRY(DUPLICATE(&self->memory, desc->ignored_pairs, desc->ignored_pair_count));
     sunder_bone_body *bodies = su_copy(&self->memory, desc->bodies, desc->body_count, sizeof *bodies);
     TRY(ALLOCATED(desc->bodies = bodies));
     for (uint32_t i = 0; i < desc->body_count; i++) {
@@ -95,7 +95,7 @@ static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *s
         for (uint32_t k = 0; k < i; k++)
             REQUIRE(context, strcmp(bodies[k].bone, bodies[i].bone) != 0,
                     "two bodies are on bone \"%s\"; give one the shapes of both", bodies[i].bone);
-        sunder_result result = finish(context, copy_body(context, &self->memory, &bodies[i]));
+        sunder_result result = end_call(context, copy_body(context, &self->memory, &bodies[i]));
         if (result != SUNDER_OK)
             return FAIL(context, result, "the body on \"%s\": %s", given->bodies[i].bone,
                         sunder_error_message(context));
@@ -108,27 +108,27 @@ sunder_result sunder_physics_asset_create(sunder_context *context, const sunder_
 {
     REQUIRE(context, context && desc && asset, "sunder_physics_asset_create: an argument is NULL");
     sunder_physics_asset *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->owners = 1;
     sunder_result result = copy_asset(context, made, desc);
     if (result == SUNDER_OK)
         *asset = made;
     else
         sunder_physics_asset_destroy(made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset)
 {
     sunder_physics_asset *shared = (sunder_physics_asset *)asset;
     if (shared)
-        count_owners(&shared->owners, 1);
+        atomic_add(&shared->owners, 1);
     return shared;
 }
 
 void sunder_physics_asset_destroy(sunder_physics_asset *asset)
 {
-    if (asset && count_owners(&asset->owners, -1) == 0)
+    if (asset && atomic_add(&asset->owners, -1) == 0)
         su_release(&asset->memory);
 }
 

@@ -7,8 +7,8 @@ void sunder_part_palette(const sunder_part *part, const sunder_matrix *bone_matr
 {
     for (uint32_t i = 0; part && i < part->joints.count; i++) {
         const sunder_joint *joint = &part->joints.items[i];
-        palette[i] = narrow_affine(
-            chain(widen_affine(&bone_matrices[joint->bone]), widen_affine(&joint->inverse_bind)));
+        palette[i] = affine_to_matrix(affine_mul(affine_from_matrix(&bone_matrices[joint->bone]),
+                                                 affine_from_matrix(&joint->inverse_bind)));
     }
 }
 
@@ -37,9 +37,9 @@ static void add_morph(skin_job *job, int stream, const sunder_morph *morph, uint
                 memcpy(job->targets[stream], job->sources[stream], job->vertex_count * width * sizeof(float));
         float *value = job->targets[stream] + width * (at->vertex - first);
         store3(value, add_scaled(load3(value),
-                                 widen(stream == SKIN_POSITIONS ? at->position
-                                       : stream == SKIN_NORMALS ? at->normal
-                                                                : at->tangent),
+                                 to_dvec3(stream == SKIN_POSITIONS ? at->position
+                                          : stream == SKIN_NORMALS ? at->normal
+                                                                   : at->tangent),
                                  weight));
     }
 }
@@ -83,7 +83,7 @@ sunder_result su_rest_positions(sunder_context *context, arena *memory, const su
     sunder_part_palette(self, self->skeleton->info.rest_matrices, matrices);
     sunder_part_skin(self, matrices, NULL, *positions, NULL, NULL);
     for (uint32_t i = 0; i < self->vertex_count; i++)
-        REQUIRE(context, length_squared(widen((*positions)[i])) <= square(1e9),
+        REQUIRE(context, length_squared(to_dvec3((*positions)[i])) <= square(1e9),
                 "at rest, vertex %u of the part is not finite, or over 1e9", i);
     if (palette)
         *palette = matrices;
@@ -93,9 +93,9 @@ sunder_result su_rest_positions(sunder_context *context, arena *memory, const su
 affine su_blend_joints(const sunder_matrix *palette, const uint16_t *joints, const float *weights,
                        uint32_t count)
 {
-    affine sum = scaling_by(0);
+    affine sum = affine_scaling(0);
     for (uint32_t i = 0; i < count && weights[i] > 0; i++) {
-        affine next = widen_affine(&palette[joints[i]]);
+        affine next = affine_from_matrix(&palette[joints[i]]);
         sum = (affine){matrix_add(sum.linear, matrix_scale(next.linear, weights[i])),
                        add_scaled(sum.offset, next.offset, weights[i])};
     }
@@ -111,15 +111,15 @@ void sunder_part_skin_cloth(const sunder_part *part, const sunder_matrix *palett
             size_t first = (size_t)at->skin_vertex * part->influence_count;
             affine skinning = su_blend_joints(palette, part->joint_indices + first, part->weights + first,
                                               part->influence_count);
-            *targets++ = narrow(map_point(&skinning, widen(at->position)));
+            *targets++ = to_vec3(affine_point(&skinning, to_dvec3(at->position)));
         }
     }
 }
 
 static affine frame_of_triangle(const sunder_vec3 *points, const uint32_t corners[3])
 {
-    dvec3 first = widen(points[corners[0]]), u = sub(widen(points[corners[1]]), first),
-          v = sub(widen(points[corners[2]]), first);
+    dvec3 first = to_dvec3(points[corners[0]]), u = sub(to_dvec3(points[corners[1]]), first),
+          v = sub(to_dvec3(points[corners[2]]), first);
     return (affine){{u, v, normalize(cross(u, v))}, first};
 }
 
@@ -127,22 +127,23 @@ static affine frame_of_triangle(const sunder_vec3 *points, const uint32_t corner
 static uint32_t drape_vertex(const sunder_cloth *cloth, uint32_t next, const sunder_vec3 *targets,
                              const sunder_vec3 *simulated, dvec3 origin, sunder_vec3 *at, sunder_vec3 *facing)
 {
-    const dvec3 position = add(widen(*at), origin), normal = facing ? widen(*facing) : splat(0);
-    dvec3 moved = widen(*at), turned_normal = normal;
+    const dvec3 position = add(to_dvec3(*at), origin), normal = facing ? to_dvec3(*facing) : splat(0);
+    dvec3 moved = to_dvec3(*at), turned_normal = normal;
     for (uint32_t vertex = cloth->bindings[next].vertex;
          next < cloth->binding_count && cloth->bindings[next].vertex == vertex; next++) {
         const sunder_cloth_binding *own = &cloth->bindings[next];
         const uint32_t *corners = cloth->indices + 3 * (size_t)own->triangle;
         affine before = frame_of_triangle(targets, corners),
-               motion = chain(frame_of_triangle(simulated, corners), undone(before));
-        if (determinant_of(before.linear) == 0)
+               motion = affine_mul(frame_of_triangle(simulated, corners), affine_inverse(before));
+        if (matrix_determinant(before.linear) == 0)
             continue;
-        moved = add_scaled(moved, sub(map_point(&motion, position), position), own->weight);
-        turned_normal = add_scaled(turned_normal, sub(apply(&motion.linear, normal), normal), own->weight);
+        moved = add_scaled(moved, sub(affine_point(&motion, position), position), own->weight);
+        turned_normal =
+            add_scaled(turned_normal, sub(matrix_apply(&motion.linear, normal), normal), own->weight);
     }
-    *at = narrow(moved);
+    *at = to_vec3(moved);
     if (facing)
-        *facing = narrow(normalize_or(turned_normal, normal));
+        *facing = to_vec3(normalize_or(turned_normal, normal));
     return next;
 }
 
@@ -172,7 +173,7 @@ sunder_result su_check_pose(sunder_context *context, const sunder_part *part, tr
 {
     TRY(su_check_transform(context, placed));
     for (uint32_t i = 0; matrices && i < part->skeleton->info.bone_count; i++) {
-        affine bone = widen_affine(&matrices[i]);
+        affine bone = affine_from_matrix(&matrices[i]);
         REQUIRE(context, affine_is_finite(bone) && length(bone.offset) <= 1e9,
                 "the matrix of bone \"%s\" is not finite, or over 1e9", part->skeleton->info.bones[i].name);
     }

@@ -40,11 +40,11 @@ static sunder_result make_body(maker *work, uint32_t index)
     TRY(ALLOCATE(&work->scratch, points, count));
     TRY(ALLOCATE(&work->scratch, shape, 1));
     for (uint32_t i = 0; i < count; i++)
-        points[i] =
-            unplace(&own->frame, widen(work->body.points[group_members(&work->body.skins, index)[i]]));
+        points[i] = inverse_transform_point(
+            &own->frame, to_dvec3(work->body.points[group_members(&work->body.skins, index)[i]]));
     TRY(su_solid_hull(&work->builder, points, count, shell));
     *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = shell->vertices,
-                                 .point_count = shell->vertex_count, .rotation = NO_TURN};
+                                 .point_count = shell->vertex_count, .rotation = QUAT_IDENTITY};
     work->bodies[index] =
         (sunder_bone_body){work->body.part->skeleton->info.bones[own->bone].name, shape, 1, 0, 0.8f, 0, NULL};
     return SUNDER_OK;
@@ -89,9 +89,9 @@ static const segment *hinge_of_limb(const anatomy *body, const segment *own, dve
         own = &all[own->parent];
     for (const segment *next; (next = only_child(body, own)); own = next) {
         double shorter =
-            lesser(length(span_of(body, own)), length(span_of(body, next)) * (next->child_count ? 1 : 0.01));
+            minimum(length(span_of(body, own)), length(span_of(body, next)) * (next->child_count ? 1 : 0.01));
         hinge = shorter > longest ? next : hinge;
-        longest = greater(longest, shorter);
+        longest = maximum(longest, shorter);
     }
     return hinge && !own->child_count &&
                    fabs(cross(sub(hinge->frame.position, all->frame.position), forward).y) >
@@ -113,7 +113,7 @@ static dvec3 find_forward(const anatomy *body)
                                         -2 * dot(sub(own->frame.position, all->frame.position), side));
             double nearest = DBL_MAX;
             for (const segment *other = all; other < end; other++)
-                nearest = lesser(nearest, distance_squared(mirrored, other->frame.position));
+                nearest = minimum(nearest, distance_squared(mirrored, other->frame.position));
             mismatches[k] += nearest;
         }
     }
@@ -131,7 +131,7 @@ static sunder_result make_constraint(maker *work, uint32_t index)
                                    .highest = hinge && hinge->parent == index
                                                   ? (sunder_vec3){0.5f, 1, 1}
                                                   : (sunder_vec3){0.3f, 0.4f, 0.4f}};
-    link.lowest = narrow(negate(widen(link.highest)));
+    link.lowest = to_vec3(negate(to_dvec3(link.highest)));
     if (hinge == own) {
         // Knees bend backwards, and elbows forwards.
         bool knee = parent->frame.position.y <= segment_centre(all).y + LEG_MARGIN * work->body.size;
@@ -142,11 +142,11 @@ static sunder_result make_constraint(maker *work, uint32_t index)
         link.lowest = (sunder_vec3){(float)(-0.05 - length(bend)), -0.15f, -0.15f};
         link.highest = (sunder_vec3){(float)(2.2 - length(bend)), 0.15f, 0.15f};
     }
-    plane_axes axes = axes_of(twist_axis);
-    transform frame = {pivot, quat_of_axes((matrix){axes.normal, axes.u, axes.v}), 1};
+    plane_axes axes = axes_from_normal(twist_axis);
+    transform frame = {pivot, quat_from_matrix((matrix){axes.normal, axes.u, axes.v}), 1};
     for (int side = 0; side < 2; side++) {
-        transform seen = relative_to(&all[link.bodies[side]].frame, &frame);
-        link.positions[side] = narrow(seen.position);
+        transform seen = relative_transform(&all[link.bodies[side]].frame, &frame);
+        link.positions[side] = to_vec3(seen.position);
         link.rotations[side] = seen.rotation;
     }
     return PUSH(&work->scratch, &work->constraints, link);
@@ -161,7 +161,8 @@ static bool is_parted(const hull *own, const hull *other, const transform *place
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         uint32_t clear = 0;
         while (clear < other->vertex_count &&
-               dot(sub(place(placed, widen(other->vertices[clear])), corners[0]), normal) > margin)
+               dot(sub(transform_point(placed, to_dvec3(other->vertices[clear])), corners[0]), normal) >
+                   margin)
             clear++;
         if (clear == other->vertex_count)
             return true;
@@ -174,9 +175,9 @@ static sunder_result find_ignored_pairs(maker *work)
     const segment *all = work->body.segments.items;
     for (uint32_t b = 1; b < work->body.segments.count; b++) {
         for (uint32_t a = 0; a < b; a++) {
-            transform there = relative_to(&all[a].frame, &all[b].frame),
-                      back = relative_to(&all[b].frame, &all[a].frame);
-            double margin = NEARNESS * lesser(box_size(all[a].bounds), box_size(all[b].bounds));
+            transform there = relative_transform(&all[a].frame, &all[b].frame),
+                      back = relative_transform(&all[b].frame, &all[a].frame);
+            double margin = NEARNESS * minimum(box_max_extent(all[a].bounds), box_max_extent(all[b].bounds));
             if (all[b].parent != a && !is_parted(&work->hulls[a], &work->hulls[b], &there, margin) &&
                 !is_parted(&work->hulls[b], &work->hulls[a], &back, margin))
                 TRY(PUSH(&work->scratch, &work->pairs, (sunder_body_pair){{a, b}}));
@@ -214,5 +215,5 @@ sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part 
     REQUIRE(context, context && part, "sunder_part_generate_physics: an argument is NULL");
     REQUIRE(context, mass >= 0 && mass <= 1e12, "mass is %g; it must be from 0 to 1e12", mass);
     maker work = {.scratch = arena_like(&context->memory)};
-    return finish(context, release_after(&work.scratch, generate(context, &work, part, mass)));
+    return end_call(context, release_after(&work.scratch, generate(context, &work, part, mass)));
 }

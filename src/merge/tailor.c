@@ -52,28 +52,28 @@ static sunder_result take_triangles(tailor *work)
         for (uint32_t k = 0; (recipe->section == i || recipe->section == NONE) && k < section->index_count;
              k++) {
             const uint32_t *corners = work->part->indices.items + section->first_index + k / 3 * 3;
-            if (lesser_index(corners[0], lesser_index(corners[1], corners[2])) < recipe->first_vertex ||
-                greater_index(corners[0], greater_index(corners[1], corners[2])) - recipe->first_vertex >=
+            if (min_u32(corners[0], min_u32(corners[1], corners[2])) < recipe->first_vertex ||
+                max_u32(corners[0], max_u32(corners[1], corners[2])) - recipe->first_vertex >=
                     recipe->vertex_count)
                 continue;
             repeats |= bound[corners[k % 3]];
             work->cloth.render_material =
                 work->corners.count ? work->cloth.render_material : section->render_material;
-            work->bounds = box_including(work->bounds, widen(work->points[corners[k % 3]]));
+            work->bounds = box_including(work->bounds, to_dvec3(work->points[corners[k % 3]]));
             TRY(PUSH(&work->scratch, &work->corners, corners[k % 3]));
         }
     }
-    REQUIRE(work->context, work->corners.count && is_positive(box_size(work->bounds)),
+    REQUIRE(work->context, work->corners.count && is_positive(box_max_extent(work->bounds)),
             "the recipe takes none of the part's triangles");
     REQUIRE(work->context, !repeats, "some of it is cloth already");
-    work->spacing = box_size(work->bounds) / recipe->resolution;
+    work->spacing = box_max_extent(work->bounds) / recipe->resolution;
     return SUNDER_OK;
 }
 
 static uint64_t cloth_cell_of(const tailor *work, dvec3 point, int neighbour)
 {
     dvec3 step = {neighbour % 3 - 1, (int)(neighbour / 3) % 3 - 1, (int)(neighbour / 9) - 1};
-    return hash_point(add(nearest_integers(scale(sub(point, work->bounds.min), 2 / work->spacing)), step));
+    return hash_point(add(round_vector(scale(sub(point, work->bounds.min), 2 / work->spacing)), step));
 }
 
 // A vertex joins the nearest seed within half the spacing or so, or becomes one. A cell of that size holds
@@ -86,16 +86,16 @@ static sunder_result cluster_vertices(tailor *work)
         uint32_t vertex = work->corners.items[i], *cluster = &work->clusters[vertex];
         if (*cluster != NONE)
             continue;
-        dvec3 point = widen(work->points[vertex]);
+        dvec3 point = to_dvec3(work->points[vertex]);
         double nearest = 0.76 * square(work->spacing);
         TRY(map_reserve(&work->scratch, &cells, 1));
         for (int k = 0; k < 27; k++) {
             uint32_t found = map_get(&cells, cloth_cell_of(work, point, k));
             double apart = found == NONE
                                ? DBL_MAX
-                               : distance_squared(point, widen(work->points[work->seeds.items[found]]));
+                               : distance_squared(point, to_dvec3(work->points[work->seeds.items[found]]));
             *cluster = apart < nearest ? found : *cluster;
-            nearest = lesser(nearest, apart);
+            nearest = minimum(nearest, apart);
         }
         if (*cluster == NONE) {
             *cluster = *map_at_or(&cells, cloth_cell_of(work, point, 13), work->seeds.count);
@@ -108,7 +108,7 @@ static sunder_result cluster_vertices(tailor *work)
 static void corners_at_rest(const tailor *work, uint32_t triangle, dvec3 corners[3])
 {
     for (size_t k = 0; k < 3; k++)
-        corners[k] = widen(
+        corners[k] = to_dvec3(
             work->points[work->vertices.items[work->indices.items[3 * (size_t)triangle + k]].skin_vertex]);
 }
 
@@ -123,18 +123,18 @@ static sunder_result make_triangles(tailor *work)
         dvec3 at[3];
         uint64_t key = 0;
         for (uint32_t k = 0; k < 3; k++) {
-            key += scramble((clusters[k] = work->clusters[work->corners.items[i + k]]) + 1u);
-            at[k] = widen(work->points[work->seeds.items[clusters[k]]]);
+            key += mix_bits((clusters[k] = work->clusters[work->corners.items[i + k]]) + 1u);
+            at[k] = to_dvec3(work->points[work->seeds.items[clusters[k]]]);
         }
         double area = length(area_normal(at[0], at[1], at[2])) / 2;
-        if (!(2 * area > FLATTEST * square(box_size(box_of(at, 3)))) || !map_add(&seen, key))
+        if (!(2 * area > FLATTEST * square(box_max_extent(box_of_points(at, 3)))) || !map_add(&seen, key))
             continue;
         for (int k = 0; k < 3; k++) {
             uint32_t *place = &places[clusters[k]], seed = work->seeds.items[clusters[k]];
             if (*place == NONE) {
                 *place = work->vertices.count;
                 TRY(PUSH(&work->scratch, &work->vertices,
-                         (sunder_cloth_vertex){narrow(load3(work->part->positions + 3 * (size_t)seed)), seed,
+                         (sunder_cloth_vertex){to_vec3(load3(work->part->positions + 3 * (size_t)seed)), seed,
                                                0, 0}));
             }
             work->vertices.items[*place].mass += (float)(work->recipe.density * area / 3);
@@ -157,11 +157,11 @@ static sunder_result make_edges(tailor *work)
             const uint32_t *corners = work->indices.items + i / 3 * 3;
             uint32_t a = corners[i % 3], b = corners[(i + 1) % 3], far = corners[(i + 2) % 3],
                      known = across.count;
-            uint32_t other = *map_at_or(&across, pair_key(lesser_index(a, b), greater_index(a, b)), far);
+            uint32_t other = *map_at_or(&across, pair_key(min_u32(a, b), max_u32(a, b)), far);
             if (across.count > known)
                 TRY(PUSH(&work->scratch, &work->edges, (sunder_cloth_edge){{a, b}, 0}));
             else if (pass && other != far &&
-                     map_add(&across, pair_key(lesser_index(far, other), greater_index(far, other))))
+                     map_add(&across, pair_key(min_u32(far, other), max_u32(far, other))))
                 TRY(PUSH(&work->scratch, &work->edges,
                          (sunder_cloth_edge){
                              {far, other},
@@ -178,8 +178,8 @@ static sunder_result set_limits(tailor *work)
     const float *colors = set < SUNDER_MAX_COLOR_SETS ? work->part->attributes[ATTRIBUTE_COLOR + set] : NULL;
     double lowest = DBL_MAX, highest = -DBL_MAX, *freedoms;
     for (uint32_t i = 0; colors && i < work->corners.count; i++) {
-        lowest = lesser(lowest, colors[4 * (size_t)work->corners.items[i]]);
-        highest = greater(highest, colors[4 * (size_t)work->corners.items[i]]);
+        lowest = minimum(lowest, colors[4 * (size_t)work->corners.items[i]]);
+        highest = maximum(highest, colors[4 * (size_t)work->corners.items[i]]);
     }
     bool masked = highest > lowest + 0.01 && lowest < 0.02;
     if (highest > lowest + 0.01 && !masked)
@@ -191,12 +191,12 @@ static sunder_result set_limits(tailor *work)
     for (uint32_t i = 0; i < work->corners.count; i++) {
         uint32_t vertex = work->corners.items[i];
         double drop =
-            (work->bounds.max.y - work->points[vertex].y) / greater(box_extent(work->bounds).y, DBL_MIN);
+            (work->bounds.max.y - work->points[vertex].y) / maximum(box_extent(work->bounds).y, DBL_MIN);
         double freedom = masked ? colors[4 * (size_t)vertex] : drop < PINNED_SHARE ? 0 : drop;
         freedoms[work->clusters[vertex]] =
-            lesser(freedoms[work->clusters[vertex]], freedom < 0.02 ? 0 : freedom);
+            minimum(freedoms[work->clusters[vertex]], freedom < 0.02 ? 0 : freedom);
     }
-    double most = work->recipe.max_distance > 0 ? work->recipe.max_distance : box_size(work->bounds);
+    double most = work->recipe.max_distance > 0 ? work->recipe.max_distance : box_max_extent(work->bounds);
     for (uint32_t i = 0; i < work->vertices.count; i++)
         work->vertices.items[i].max_distance =
             (float)(most * freedoms[work->clusters[work->vertices.items[i].skin_vertex]]);
@@ -207,17 +207,17 @@ static box triangle_box(const void *data, uint32_t triangle)
 {
     dvec3 corners[3];
     corners_at_rest(data, triangle, corners);
-    return box_of(corners, 3);
+    return box_of_points(corners, 3);
 }
 
 static sunder_result bind_vertex(tailor *work, const box_tree *tree, uint32_t vertex)
 {
-    dvec3 point = widen(work->points[vertex]), corners[3];
+    dvec3 point = to_dvec3(work->points[vertex]), corners[3];
     uint32_t nearest[FOLLOWED] = {0};
     double weights[FOLLOWED] = {0}, total = 0;
     for (int doublings = 0; weights[0] == 0 && doublings < 12; doublings++) {
         for (box_search near =
-                 search_boxes(tree, box_grown((box){point, point}, work->spacing * (1 << doublings)));
+                 search_boxes(tree, box_expand((box){point, point}, work->spacing * (1 << doublings)));
              next_box(&near);) {
             corners_at_rest(work, near.item, corners);
             uint32_t triangle = near.item;
@@ -277,5 +277,5 @@ sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *p
     REQUIRE(context, context && part, "sunder_part_generate_cloth: an argument is NULL");
     tailor work = {context, arena_like(&context->memory), part, sunder_cloth_recipe_default(),
                    .cloth = sunder_cloth_default()};
-    return finish(context, release_after(&work.scratch, make_cloth(&work, recipe)));
+    return end_call(context, release_after(&work.scratch, make_cloth(&work, recipe)));
 }

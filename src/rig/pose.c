@@ -26,8 +26,8 @@ void sunder_pose_blend(const sunder_bone_pose *from, const sunder_bone_pose *to,
                        float share, sunder_bone_pose *result)
 {
     for (uint32_t i = 0; i < bone_count; i++)
-        result[i] =
-            (sunder_bone_pose){narrow(lerp(widen(from[i].translation), widen(to[i].translation), share)),
-                               turn_evenly(from[i].rotation, to[i].rotation, share),
-                               narrow(lerp(widen(from[i].scale), widen(to[i].scale), share))};
+        result[i] = (sunder_bone_pose){
+            to_vec3(lerp(to_dvec3(from[i].translation), to_dvec3(to[i].translation), share)),
+            quat_slerp(from[i].rotation, to[i].rotation, share),
+            to_vec3(lerp(to_dvec3(from[i].scale), to_dvec3(to[i].scale), share))};
 }

@@ -13,7 +13,7 @@ uint64_t su_hash_name(const char *name)
     uint64_t hash = 0xcbf29ce484222325u;
     for (; *name; name++)
         hash = (hash ^ (unsigned char)*name) * 0x100000001b3u;
-    return scramble(hash);
+    return mix_bits(hash);
 }
 
 static sunder_result copy_bone(sunder_context *context, sunder_skeleton *self, uint32_t index,
@@ -22,10 +22,10 @@ static sunder_result copy_bone(sunder_context *context, sunder_skeleton *self, u
     TRY(ALLOCATED(bone->name = su_copy_string(&self->memory, bone->name ? bone->name : "")));
     REQUIRE(context, bone->parent < index || bone->parent == NONE,
             "bone %u, \"%s\": its parent must come before it", index, bone->name);
-    REQUIRE(context, affine_is_finite(affine_of_pose(&bone->rest)),
+    REQUIRE(context, affine_is_finite(affine_from_pose(&bone->rest)),
             "bone %u, \"%s\": its rest pose is not finite, or its rotation is zero", index, bone->name);
     self->name_hashes[index] = su_hash_name(bone->name);
-    self->hash = scramble(self->hash ^ self->name_hashes[index]) + pair_key(bone->parent, bone->is_helper);
+    self->hash = mix_bits(self->hash ^ self->name_hashes[index]) + pair_key(bone->parent, bone->is_helper);
     if (!bone->is_helper)
         map_at_or(&self->bones_by_name, self->name_hashes[index], index);
     return SUNDER_OK;
@@ -59,13 +59,13 @@ sunder_result sunder_skeleton_create(sunder_context *context, const sunder_bone 
     REQUIRE(context, bone_count >= 1 && bone_count <= SUNDER_MAX_BONES,
             "a skeleton has from 1 to %d bones, not %u", SUNDER_MAX_BONES, bone_count);
     sunder_skeleton *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     sunder_result result = build_skeleton(context, made, bones, bone_count);
     if (result == SUNDER_OK)
         *skeleton = made;
     else
         sunder_skeleton_destroy(made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 void sunder_skeleton_destroy(sunder_skeleton *skeleton)
@@ -122,18 +122,19 @@ void sunder_skeleton_follow(const sunder_skeleton *follower, const sunder_bone_l
     for (uint32_t i = 0; follower && i < follower->info.bone_count; i++) {
         uint32_t parent = follower->info.bones[i].parent;
         if (links && links[i].bone != NONE) {
-            matrices[i] = narrow_affine(
-                chain(widen_affine(&leader_matrices[links[i].bone]), scaling_by(links[i].scale)));
+            matrices[i] = affine_to_matrix(affine_mul(affine_from_matrix(&leader_matrices[links[i].bone]),
+                                                      affine_scaling(links[i].scale)));
             continue;
         }
-        affine local = affine_of_pose(pose ? &pose[i] : &follower->info.rest_pose[i]);
-        matrices[i] = narrow_affine(parent == NONE ? local : chain(widen_affine(&matrices[parent]), local));
+        affine local = affine_from_pose(pose ? &pose[i] : &follower->info.rest_pose[i]);
+        matrices[i] = affine_to_matrix(
+            parent == NONE ? local : affine_mul(affine_from_matrix(&matrices[parent]), local));
     }
 }
 
 sunder_bone_pose sunder_matrix_pose(const sunder_matrix *given)
 {
-    return pose_of_affine(widen_affine(given));
+    return affine_to_pose(affine_from_matrix(given));
 }
 
 void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix *matrices,
@@ -141,15 +142,16 @@ void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix
 {
     for (uint32_t i = 0; skeleton && i < skeleton->info.bone_count; i++) {
         uint32_t parent = skeleton->info.bones[i].parent;
-        affine back = parent == NONE ? IDENTITY : undone(widen_affine(&matrices[parent]));
-        pose[i] = pose_of_affine(chain(back, widen_affine(&matrices[i])));
+        affine back =
+            parent == NONE ? AFFINE_IDENTITY : affine_inverse(affine_from_matrix(&matrices[parent]));
+        pose[i] = affine_to_pose(affine_mul(back, affine_from_matrix(&matrices[i])));
     }
 }
 
 static float unit_ratio(const sunder_matrix *own, const sunder_matrix *leading)
 {
-    double volumes =
-        fabs(determinant_of(widen_affine(own).linear) / determinant_of(widen_affine(leading).linear));
+    double volumes = fabs(matrix_determinant(affine_from_matrix(own).linear) /
+                          matrix_determinant(affine_from_matrix(leading).linear));
     return volumes > 1e-30 && volumes < 1e30 && fabs(volumes - 1) > 3 * UNIT_TOLERANCE
                ? (float)su_cube_root(volumes)
                : 1;

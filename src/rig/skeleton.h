@@ -2,9 +2,9 @@
 #ifndef SUNDER_RIG_SKELETON_H
 #define SUNDER_RIG_SKELETON_H
 
-#include "base/affine.h"
 #include "base/context.h"
 #include "base/map.h"
+#include "math/affine.h"
 
 struct sunder_skeleton {
     arena memory;

@@ -13,7 +13,7 @@ void sunder_track_sample(const sunder_track *track, double time, float *value)
     uint32_t key = 0, next = track->key_count;
     while (next - key > 1)
         *(track->times[key + (next - key) / 2] <= time ? &key : &next) = key + (next - key) / 2;
-    next = lesser_index(next, track->key_count - 1);
+    next = min_u32(next, track->key_count - 1);
     bool cubic = track->interpolation == SUNDER_INTERPOLATION_CUBIC;
     size_t width = track->width, stride = cubic ? 3 * width : width;
     const float *from = track->values + key * stride + (cubic ? width : 0),
@@ -29,7 +29,7 @@ void sunder_track_sample(const sunder_track *track, double time, float *value)
         value[i] = (float)((1 - eased) * from[i] + eased * to[i] + bend);
     }
     if (track->is_rotation && width == 4) {
-        quat turn = cubic ? quat_at(value) : turn_evenly(quat_at(from), quat_at(to), t);
+        quat turn = cubic ? quat_at(value) : quat_slerp(quat_at(from), quat_at(to), t);
         memcpy(value, &turn, sizeof turn);
     }
 }

@@ -2,11 +2,11 @@
 // snow open.
 #include "snow/atlas.h"
 
-#include "base/affine.h"
 #include "base/map.h"
 #include "base/mesh.h"
 #include "base/random.h"
 #include "base/sets.h"
+#include "math/affine.h"
 
 // The cosine of 50 degrees. Faces that meet at more each keep their own normal.
 #define CREASE 0.6428
@@ -32,11 +32,11 @@ typedef struct atlas_fitting {
 
 static sunder_result weld_panels(atlas_fitting *work, dvec3 point, uint32_t *index)
 {
-    REQUIRE(work->context, largest(absolute(point)) / work->desc->texel < FURTHEST_TEXEL,
+    REQUIRE(work->context, max_component(absolute(point)) / work->desc->texel < FURTHEST_TEXEL,
             "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
             work->desc->texel);
     TRY(map_reserve(&work->scratch, &work->welds, 1));
-    uint64_t key = hash_point(nearest_integers(scale(point, 1 / (WELD_GRID * work->desc->texel))));
+    uint64_t key = hash_point(round_vector(scale(point, 1 / (WELD_GRID * work->desc->texel))));
     *index = *map_at_or(&work->welds, key, work->points.count);
     return *index == work->points.count ? PUSH(&work->scratch, &work->points, point) : SUNDER_OK;
 }
@@ -46,8 +46,9 @@ static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
     sunder_mesh mesh;
     uint32_t attributes;
     TRY(su_check_mesh(work->context, work->desc->meshes, index, &mesh, &attributes));
-    affine placed = chain(scaling_by(work->desc->transform.scale), affine_of_mesh(mesh.transform));
-    bool mirrors = determinant_of(placed.linear) < 0;
+    affine placed =
+        affine_mul(affine_scaling(work->desc->transform.scale), affine_from_doubles(mesh.transform));
+    bool mirrors = matrix_determinant(placed.linear) < 0;
     work->has_uvs &= mesh.uvs[0].data || !mesh.index_count;
     for (uint32_t first = 0; first < mesh.index_count; first += 3) {
         panel made = {.neighbours = {NONE, NONE, NONE}, .source = work->source_count++, .mirrored = mirrors};
@@ -59,7 +60,7 @@ static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
             if (mesh.uvs[0].data)
                 read_view(mesh.uvs[0], vertex, uv, 2);
             made.texels[i] = (dvec2){uv[0], uv[1]};
-            TRY(weld_panels(work, map_point(&placed, load3(position)), &made.posts[i]));
+            TRY(weld_panels(work, affine_point(&placed, load3(position)), &made.posts[i]));
             corners[i] = work->points.items[made.posts[i]];
         }
         if (length(area_normal(corners[0], corners[1], corners[2])) > 0)
@@ -117,7 +118,7 @@ static float cover_of(const sunder_surface_desc *desc, dvec3 normal)
     double bare = su_unit_circle(desc->max_slope).x,
            full = su_unit_circle(desc->max_slope * (1 - THINNING)).x;
     double share =
-        clamp((rotate(desc->transform.rotation, normal).y - bare) / greater(full - bare, 1e-9), 0, 1);
+        clamp((rotate(desc->transform.rotation, normal).y - bare) / maximum(full - bare, 1e-9), 0, 1);
     return (float)(share * (2 - share));
 }
 
@@ -137,12 +138,12 @@ static sunder_result make_posts(atlas_fitting *work)
     for (uint32_t i = 0; i < corner_count; i++) {
         dvec3 normal = normalize_or(normals[fans[i]], unit_axis(1)), *ridge = &ridges[point_at(work, i)];
         post *own = &made->posts.items[fans[i]];
-        *own = (post){work->points.items[point_at(work, i)], narrow(normal),
+        *own = (post){work->points.items[point_at(work, i)], to_vec3(normal),
                       .cover = cover_of(work->desc, normal)};
         *ridge = add_scaled(*ridge, corner_normal(work, i), own->cover);
     }
     for (uint32_t i = 0; i < corner_count; i++) {
-        made->posts.items[fans[i]].ridge = narrow(normalize(ridges[point_at(work, i)]));
+        made->posts.items[fans[i]].ridge = to_vec3(normalize(ridges[point_at(work, i)]));
         made->panels.items[i / 3].posts[i % 3] = fans[i];
     }
     SHRINK(work->memory, &made->posts);
@@ -173,7 +174,7 @@ static box box_of_panel(const void *data, uint32_t index)
     const atlas *own = data;
     dvec3 corners[3];
     panel_corners(own, &own->panels.items[index], corners);
-    return box_of(corners, 3);
+    return box_of_points(corners, 3);
 }
 
 static sunder_result fit_charts(atlas_fitting *work)
@@ -206,10 +207,10 @@ post su_blend_posts(const atlas *own, const panel *face, dvec2 weights)
     for (int i = 0; i < 3; i++) {
         const post *corner = &own->posts.items[face->posts[i]];
         corners[i] = corner->position;
-        normal = add_scaled(normal, widen(corner->normal), shares[i]);
-        ridge = add_scaled(ridge, widen(corner->ridge), shares[i]);
+        normal = add_scaled(normal, to_dvec3(corner->normal), shares[i]);
+        ridge = add_scaled(ridge, to_dvec3(corner->ridge), shares[i]);
         cover += corner->cover * shares[i];
     }
     return (post){point_in_triangle(corners, weights.x, weights.y),
-                  narrow(normalize_or(normal, unit_axis(1))), narrow(ridge), (float)cover};
+                  to_vec3(normalize_or(normal, unit_axis(1))), to_vec3(ridge), (float)cover};
 }

@@ -100,9 +100,9 @@ static dvec2 size_for_uvs(const layout *work)
         dvec3 corners[3];
         panel_corners(made, face, corners);
         for (int i = 0; i < 3; i++)
-            if (greater(fabs(uv[i].x - 0.5), fabs(uv[i].y - 0.5)) > 0.5 + 1e-5)
+            if (maximum(fabs(uv[i].x - 0.5), fabs(uv[i].y - 0.5)) > 0.5 + 1e-5)
                 return (dvec2){0, 0};
-        double area = length(panel_normal(made, face)), twice = turn(uv[0], uv[1], uv[2]);
+        double area = length(panel_normal(made, face)), twice = orient2d(uv[0], uv[1], uv[2]);
         if (twice == 0)
             return (dvec2){0, 0};
         dvec3 second = sub(corners[1], corners[0]), third = sub(corners[2], corners[0]);
@@ -118,7 +118,7 @@ static dvec2 size_for_uvs(const layout *work)
     dvec2 size = {ceil(clamp(most.x, mean.x, SERVED_STRETCH * mean.x) - 1e-3),
                   ceil(clamp(most.y, mean.y, SERVED_STRETCH * mean.y) - 1e-3)};
     bool serves = most.x <= MOST_STRETCH * mean.x && most.y <= MOST_STRETCH * mean.y &&
-                  greater(size.x, size.y) <= SUNDER_MAX_ATLAS_TEXELS && size.y > 0;
+                  maximum(size.x, size.y) <= SUNDER_MAX_ATLAS_TEXELS && size.y > 0;
     return serves ? size : (dvec2){0, 0};
 }
 
@@ -129,7 +129,7 @@ static sunder_result try_uvs(layout *work, bool *fails)
     if (size.x == 0)
         return SUNDER_OK;
     made->bounds = (rect){0, 0, (int32_t)size.x, (int32_t)size.y};
-    work->coarseness = greater(sqrt(size.x * size.y) / CHECKED_SIDE, 1);
+    work->coarseness = maximum(sqrt(size.x * size.y) / CHECKED_SIDE, 1);
     for (uint32_t i = 0; i < 3 * made->panels.count; i++) {
         dvec2 *at = &made->panels.items[i / 3].texels[i % 3];
         *at = (dvec2){at->x * size.x - 0.5, at->y * size.y - 0.5};
@@ -141,7 +141,7 @@ static sunder_result try_uvs(layout *work, bool *fails)
 static sunder_result grow_chart(layout *work, uint32_t seed)
 {
     atlas *made = work->made;
-    plane_axes axes = axes_of(normalize(panel_normal(made, &made->panels.items[seed])));
+    plane_axes axes = axes_from_normal(normalize(panel_normal(made, &made->panels.items[seed])));
     box bounds = empty_box();
     uint32_t end = 0;
     work->owners[work->queue[end++] = seed] = work->charts.count;
@@ -149,7 +149,7 @@ static sunder_result grow_chart(layout *work, uint32_t seed)
         panel *face = &made->panels.items[work->queue[next]];
         for (int i = 0; i < 3; i++) {
             face->texels[i] =
-                flatten(&axes, scale(made->posts.items[face->posts[i]].position, 1 / work->texel));
+                to_plane_coords(&axes, scale(made->posts.items[face->posts[i]].position, 1 / work->texel));
             bounds = box_including(bounds, (dvec3){face->texels[i].x, face->texels[i].y, 0});
             uint32_t other = face->neighbours[i];
             if (other != NONE && work->owners[other] == NONE && work->layers[other] == work->layers[seed] &&
@@ -163,21 +163,21 @@ static sunder_result grow_chart(layout *work, uint32_t seed)
 
 static sunder_result pack_charts(layout *work)
 {
-    keyed *order;
+    key_value *order;
     double area = 0, width = 0, used = 0, shelf = 0, height = 0;
     TRY(ALLOCATE(&work->scratch, order, work->charts.count));
     for (uint32_t i = 0; i < work->charts.count; i++)
         area += box_extent(work->charts.items[i].bounds).x * box_extent(work->charts.items[i].bounds).y;
-    work->coarseness = greater(sqrt(area) / CHECKED_SIDE, 1);
+    work->coarseness = maximum(sqrt(area) / CHECKED_SIDE, 1);
     area = 0;
     for (uint32_t i = 0; i < work->charts.count; i++) {
         box *bounds = &work->charts.items[i].bounds;
-        dvec3 size = box_extent(*bounds = box_grown(*bounds, (GUTTER + 0.25) * work->coarseness));
+        dvec3 size = box_extent(*bounds = box_expand(*bounds, (GUTTER + 0.25) * work->coarseness));
         area += ceil(size.x) * ceil(size.y);
-        width = greater(width, ceil(size.x));
-        order[i] = (keyed){real_key(-size.y), i};
+        width = maximum(width, ceil(size.x));
+        order[i] = (key_value){double_sort_key(-size.y), i};
     }
-    width = greater(width, ceil(sqrt(area)));
+    width = maximum(width, ceil(sqrt(area)));
     TRY(su_sort(&work->scratch, order, work->charts.count));
     for (uint32_t i = 0; i < work->charts.count; i++) {
         chart *own = &work->charts.items[order[i].value];
@@ -188,10 +188,10 @@ static sunder_result pack_charts(layout *work)
         }
         own->shift = (dvec2){used - own->bounds.min.x - 0.5, shelf - own->bounds.min.y - 0.5};
         used += ceil(size.x);
-        height = greater(height, shelf + ceil(size.y));
+        height = maximum(height, shelf + ceil(size.y));
     }
     su_free(&work->scratch, order);
-    REQUIRE(work->context, greater(width, height) <= SUNDER_MAX_ATLAS_TEXELS,
+    REQUIRE(work->context, maximum(width, height) <= SUNDER_MAX_ATLAS_TEXELS,
             "the meshes need %.0f by %.0f texels of %g m, and the limit is %d each way; use larger texels",
             width, height, work->texel, SUNDER_MAX_ATLAS_TEXELS);
     work->made->bounds = (rect){0, 0, (int32_t)width, (int32_t)height};

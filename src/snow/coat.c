@@ -46,10 +46,11 @@ static sunder_result gather_panel(const peg_facing *work, const panel *face, box
         dvec2 at = panel_texel(face, (dvec2){weights[1], weights[2]});
         area = rect_union(area, rect_grown((rect){texel_at(at.x), texel_at(at.y), 1, 1}, 3));
     }
-    double texel = own->info.texel, covered = fabs(turn(face->texels[0], face->texels[1], face->texels[2]));
+    double texel = own->info.texel,
+           covered = fabs(orient2d(face->texels[0], face->texels[1], face->texels[2]));
     for (scan walk = su_begin_scan(face, 1, face->has_gutter ? GUTTER : 0, area); su_scan_on(&walk);) {
         dvec3 point = point_in_triangle(corners, walk.weights.x, walk.weights.y);
-        if (!box_holds(near, (box){point, point}))
+        if (!box_contains(near, (box){point, point}))
             continue;
         TRY(map_reserve(&snow->memory, &snow->peg_places, 1));
         TRY(RESERVE(&snow->memory, &snow->pegs, 1u));
@@ -64,7 +65,7 @@ static sunder_result gather_panel(const peg_facing *work, const panel *face, box
                                         walk.y,
                                         (float)walk.gap,
                                         (float)size * blend.cover,
-                                        narrow(scale(sub(point, work->origin), 1 / texel)),
+                                        to_vec3(scale(sub(point, work->origin), 1 / texel)),
                                         blend.normal,
                                         blend.cover,
                                         false};
@@ -75,14 +76,14 @@ static sunder_result gather_panel(const peg_facing *work, const panel *face, box
 static sunder_result gather_pegs(const peg_facing *work)
 {
     const sunder_surface *own = work->surface;
-    box touched = box_grown(work->pass->reach, peak_of(own));
+    box touched = box_expand(work->pass->reach, peak_of(own));
     box_search search = search_boxes(&own->coat.tree, touched);
     work->snow->pegs.count = 0;
     if (!next_box(&search))
         return SUNDER_OK;
-    double margin = work->pass->rim + 2 + HEADROOM * own->depth / lesser(own->talus, work->pass->skirt);
+    double margin = work->pass->rim + 2 + HEADROOM * own->depth / minimum(own->talus, work->pass->skirt);
     box near =
-        box_grown(work->pass->reach, greater(peak_of(own), own->info.depth / 2 + margin * own->info.texel));
+        box_expand(work->pass->reach, maximum(peak_of(own), own->info.depth / 2 + margin * own->info.texel));
     TRY(map_reset(&work->snow->memory, &work->snow->peg_places, 0));
     for (search = search_boxes(&own->coat.tree, near); next_box(&search);)
         TRY(gather_panel(work, &own->coat.panels.items[search.item], near));
@@ -97,10 +98,11 @@ static const peg *find_seed(const peg_facing *work)
     double least = DBL_MAX, peak = peak_of(own) / own->info.texel;
     dvec3 half = scale(box_extent(work->pass->reach), 0.5 / own->info.texel);
     for (const peg *next = work->snow->pegs.items; next < END_OF(work->snow->pegs); next++) {
-        dvec3 point = widen(next->point), top = add_scaled(point, widen(next->normal), peak * next->cover);
-        double distance = length_squared(add_scaled(point, widen(next->normal), own->depth));
+        dvec3 point = to_dvec3(next->point),
+              top = add_scaled(point, to_dvec3(next->normal), peak * next->cover);
+        double distance = length_squared(add_scaled(point, to_dvec3(next->normal), own->depth));
         if (!next->done && distance < least &&
-            boxes_meet(box_including((box){point, point}, top), (box){negate(half), half})) {
+            boxes_overlap(box_including((box){point, point}, top), (box){negate(half), half})) {
             least = distance;
             seed = next;
         }
@@ -117,19 +119,19 @@ static peg *member_at(const peg_facing *work, uint32_t index)
 static sunder_result choose_members(peg_facing *work, dvec3 up)
 {
     sunder_snow *snow = work->snow;
-    dvec3 across = axes_of(up).u;
-    work->to_window = transposed((matrix){across, up, cross(across, up)});
+    dvec3 across = axes_from_normal(up).u;
+    work->to_window = matrix_transpose((matrix){across, up, cross(across, up)});
     work->ground = empty_box();
     snow->members.count = 0;
     for (uint32_t i = 0; i < snow->pegs.count; i++) {
         peg *own = &snow->pegs.items[i];
-        if (own->done || dot(widen(own->normal), up) < WINDOW_CONE)
+        if (own->done || dot(to_dvec3(own->normal), up) < WINDOW_CONE)
             continue;
         TRY(PUSH(&snow->memory, &snow->members, i));
         own->done = true;
-        own->point = narrow(apply(&work->to_window, widen(own->point)));
-        own->normal = narrow(apply(&work->to_window, widen(own->normal)));
-        work->ground = box_including(work->ground, widen(own->point));
+        own->point = to_vec3(matrix_apply(&work->to_window, to_dvec3(own->point)));
+        own->normal = to_vec3(matrix_apply(&work->to_window, to_dvec3(own->normal)));
+        work->ground = box_including(work->ground, to_dvec3(own->point));
     }
     TRY(su_open_window(snow, &snow->cells[1],
                        (rect){0, 0, (int32_t)snow->members.count / BLOCK_HEIGHT + 1, 1}, &work->row));
@@ -178,8 +180,8 @@ static void scatter_to_cells(const stencil *at, float *cells, float value)
 static float look_up(const peg_facing *work, const peg *own, float most, float highest)
 {
     const window *fine = &work->view;
-    dvec3 start = scale(widen(own->point), FINENESS),
-          way = scale(widen(own->normal), FINENESS * own->cover * most);
+    dvec3 start = scale(to_dvec3(own->point), FINENESS),
+          way = scale(to_dvec3(own->normal), FINENESS * own->cover * most);
     box passed = box_including((box){start, start}, add(start, way));
     rect inner = {fine->area.x, fine->area.y, fine->area.width - 1, fine->area.height - 1};
     if (passed.max.x < inner.x || passed.min.x > right_of(inner) || passed.max.z < inner.y ||
@@ -187,10 +189,10 @@ static float look_up(const peg_facing *work, const peg *own, float most, float h
         return OPEN_SKY;
     if (passed.min.y > highest)
         return OPEN_SKY;
-    int steps = 1 + (int)greater(fabs(way.x), fabs(way.z));
+    int steps = 1 + (int)maximum(fabs(way.x), fabs(way.z));
     double earlier = 0;
     for (int step = 0; step <= steps; step++) {
-        sunder_vec3 at = narrow(add_scaled(start, way, (double)step / steps));
+        sunder_vec3 at = to_vec3(add_scaled(start, way, (double)step / steps));
         if (!rect_has(inner, texel_at(at.x), texel_at(at.z))) {
             earlier = OPEN_SKY;
             continue;
@@ -202,7 +204,7 @@ static float look_up(const peg_facing *work, const peg *own, float most, float h
             float buried = work->dips ? ((float)start.y - filtered(&around, fine->loose)) / FINENESS : 0;
             return start.y + way.y * share > highest
                        ? OPEN_SKY
-                       : (float)greater(share * most, spared(work->pass, buried));
+                       : (float)maximum(share * most, spared(work->pass, buried));
         }
         earlier = room;
     }
@@ -232,14 +234,14 @@ static sunder_result find_ceilings(peg_facing *work, bool swept)
 {
     const stroke *pass = work->pass;
     const sunder_surface *own = work->surface;
-    float most = (float)greater(HEADROOM * own->depth, peak_of(own) / own->info.texel), highest;
+    float most = (float)maximum(HEADROOM * own->depth, peak_of(own) / own->info.texel), highest;
     sweep motion = {.top = FINENESS * ((float)work->ground.max.y + most),
                     .hem = FINENESS * most / pass->skirt};
     matrix linear = matrix_scale(work->to_window, FINENESS / own->info.texel);
-    TRY(su_place_mould(pass, (affine){linear, negate(apply(&linear, work->origin))}, &motion));
+    TRY(su_place_mould(pass, (affine){linear, negate(matrix_apply(&linear, work->origin))}, &motion));
     motion.from = swept ? motion.from : motion.to;
     rect print =
-        rect_shared(su_footprint(&motion, &highest), rect_over(box_grown(work->ground, most + 1), FINENESS));
+        rect_shared(su_footprint(&motion, &highest), rect_over(box_expand(work->ground, most + 1), FINENESS));
     if (is_empty(print))
         print = (rect){0};
     TRY(su_open_window(work->snow, &work->snow->cells[0], rect_grown(print, 1), &work->view));
@@ -302,7 +304,7 @@ static sunder_result dig_and_heap_coat(peg_facing *work)
     for (int round = 0; round < MOST_HEAPINGS && left > UNHEAPED * volume; round++) {
         kernels->weigh(&job);
         double weight = volume_of(work, row->loose);
-        job.gain = weight > 0 ? saturate(left / weight) : 0;
+        job.gain = weight > 0 ? clamp_to_float(left / weight) : 0;
         kernels->heap(&job);
         left = goal - volume_of(work, row->levels);
     }
@@ -338,7 +340,7 @@ static sunder_result flatten_levels(peg_facing *work)
         float area = member_at(work, i)->area;
         scatter_to_cells(&at, view->levels, row->levels[i] * area);
         scatter_to_cells(&at, view->ceiling,
-                         (float)lesser(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
+                         (float)minimum(row->ceiling[i], row->levels[i] + work->surface->depth) * area);
         scatter_to_cells(&at, view->loose, area);
     }
     close_ledges(work);
@@ -380,12 +382,12 @@ static sunder_result settle_coat(peg_facing *work)
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         stencil at = stencil_of(work, i);
         float open = filtered(&at, view->loose), level = filtered(&at, view->levels);
-        float share = open > 0.1f ? (float)lesser(fabsf(level - filtered(&at, view->packing)) /
-                                                      (SLUMPED * work->surface->talus),
-                                                  1)
+        float share = open > 0.1f ? (float)minimum(fabsf(level - filtered(&at, view->packing)) /
+                                                       (SLUMPED * work->surface->talus),
+                                                   1)
                                   : 0;
         float change = share > 0
-                           ? share * ((float)lesser(level / open, greater(row->ceiling[i], row->levels[i])) -
+                           ? share * ((float)minimum(level / open, maximum(row->ceiling[i], row->levels[i])) -
                                       row->levels[i])
                            : 0;
         row->levels[i] += change;
@@ -395,14 +397,14 @@ static sunder_result settle_coat(peg_facing *work)
     }
     // Filtering must neither make nor lose any.
     for (uint32_t i = 0; weight > 0 && i < work->snow->members.count; i++)
-        row->levels[i] = (float)greater(row->levels[i] - row->loose[i] * gained / weight, 0);
+        row->levels[i] = (float)maximum(row->levels[i] - row->loose[i] * gained / weight, 0);
     return SUNDER_OK;
 }
 
 static sunder_result keep_members(const peg_facing *work)
 {
     tile_store *tiles = &work->surface->tiles;
-    matrix back = matrix_scale(transposed(work->to_window), work->surface->info.texel);
+    matrix back = matrix_scale(matrix_transpose(work->to_window), work->surface->info.texel);
     tile *last = NULL;
     for (uint32_t i = 0; i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
@@ -411,7 +413,8 @@ static sunder_result keep_members(const peg_facing *work)
         if (!tile_has(last, own->x, own->y))
             TRY(ALLOCATED(last = su_touch_tile(tiles, &work->snow->undo, own->x, own->y)));
         su_write_texel(tiles, last, own->x, own->y, (dvec2){work->row.levels[i], work->row.packing[i]});
-        last->marked = box_including(last->marked, add(work->origin, apply(&back, widen(own->point))));
+        last->marked =
+            box_including(last->marked, add(work->origin, matrix_apply(&back, to_dvec3(own->point))));
     }
     return SUNDER_OK;
 }
@@ -419,14 +422,14 @@ static sunder_result keep_members(const peg_facing *work)
 static sunder_result press_members(peg_facing *work)
 {
     const stroke *pass = work->pass;
-    matrix back = transposed(work->to_window);
+    matrix back = matrix_transpose(work->to_window);
     TRY(find_ceilings(work, true));
     for (uint32_t i = 0; pass->sums && i < work->snow->members.count; i++) {
         const peg *own = member_at(work, i);
         su_bear(pass, work->surface, work->row.levels[i], work->row.ceiling[i], own->area,
-                add_scaled(sub(work->origin, pass->ends[1].position), apply(&back, widen(own->point)),
-                           work->surface->info.texel),
-                apply(&back, widen(own->normal)));
+                add_scaled(sub(work->origin, pass->ends[1].position),
+                           matrix_apply(&back, to_dvec3(own->point)), work->surface->info.texel),
+                matrix_apply(&back, to_dvec3(own->normal)));
     }
     if (pass->kind == STROKE_PROBE)
         return SUNDER_OK;
@@ -447,10 +450,10 @@ sunder_result su_press_coat(const stroke *pass)
     TRY(gather_pegs(&work));
     const peg *seed;
     for (int round = 0; round < MOST_WINDOWS && own->snow->pegs.count && (seed = find_seed(&work)); round++) {
-        dvec3 up = normalize(widen(seed->normal)),
-              ground = add_scaled(work.origin, widen(seed->point), own->info.texel);
+        dvec3 up = normalize(to_dvec3(seed->normal)),
+              ground = add_scaled(work.origin, to_dvec3(seed->point), own->info.texel);
         double height =
-            lesser(dot(pass->ends[0].position, up), dot(pass->ends[1].position, up)) - dot(ground, up);
+            minimum(dot(pass->ends[0].position, up), dot(pass->ends[1].position, up)) - dot(ground, up);
         TRY(choose_members(&work, up));
         TRY(is_traced(pass, height - own->info.depth) ? press_members(&work) : SUNDER_OK);
     }

@@ -33,10 +33,10 @@ static sunder_result read_point(sunder_context *context, const sunder_deformer *
     float position[3];
     view.stride = view.stride ? view.stride : sizeof position;
     read_view(view, vertex, position, 3);
-    dvec3 placed = map_point(&own->donors.items[mesh].placed, load3(position));
+    dvec3 placed = affine_point(&own->donors.items[mesh].placed, load3(position));
     REQUIRE(context, length(placed) <= FURTHEST_POINT,
             "mesh %u: the position of vertex %u is not finite, or over 1e9", mesh, vertex);
-    *point = narrow(placed);
+    *point = to_vec3(placed);
     return SUNDER_OK;
 }
 
@@ -46,7 +46,7 @@ static sunder_result add_mesh(sunder_context *context, sunder_deformer *own, uin
     uint32_t attributes, *places;
     mould *shape = &own->shape;
     TRY(su_check_mesh(context, own->desc.meshes, index, &mesh, &attributes));
-    TRY(PUSH(&own->memory, &own->donors, (donor){affine_of_mesh(mesh.transform), 0}));
+    TRY(PUSH(&own->memory, &own->donors, (donor){affine_from_doubles(mesh.transform), 0}));
     TRY(ALLOCATE_NONE(&own->memory, places, mesh.vertex_count));
     for (uint32_t i = 0; i < mesh.index_count; i++) {
         uint32_t vertex = read_index(&mesh, i);
@@ -72,9 +72,9 @@ static void read_image(sunder_deformer *own, const float *depths)
     shape->triangles.count = 0;
     for (uint32_t i = 0; i < columns * rows; i++) {
         uint32_t column = i % columns, row = i / columns;
-        shape->points.items[i] = narrow((dvec3){(column - (columns - 1) / 2.0) * own->desc.depth_spacing,
-                                                fabsf(depths[i]) <= FURTHEST_POINT ? depths[i] : 0,
-                                                (row - (rows - 1) / 2.0) * own->desc.depth_spacing});
+        shape->points.items[i] = to_vec3((dvec3){(column - (columns - 1) / 2.0) * own->desc.depth_spacing,
+                                                 fabsf(depths[i]) <= FURTHEST_POINT ? depths[i] : 0,
+                                                 (row - (rows - 1) / 2.0) * own->desc.depth_spacing});
         for (uint32_t half = 0; column && row && half < 2; half++) {
             const uint32_t corners[3] = {i - columns - 1, half ? i - 1 : i - columns, i};
             if (length((dvec3){depths[corners[0]], depths[corners[1]], depths[corners[2]]}) <=
@@ -89,7 +89,7 @@ static void read_image(sunder_deformer *own, const float *depths)
 static sunder_result add_image(sunder_context *context, sunder_deformer *own)
 {
     uint32_t columns = own->desc.depth_columns, rows = own->desc.depth_rows;
-    REQUIRE(context, lesser_index(columns, rows) >= 2 && greater_index(columns, rows) <= MOST_PIXELS,
+    REQUIRE(context, min_u32(columns, rows) >= 2 && max_u32(columns, rows) <= MOST_PIXELS,
             "the depth image is %u by %u; each must be from 2 to %d", columns, rows, MOST_PIXELS);
     REQUIRE(context, own->desc.depth_spacing > 0 && own->desc.depth_spacing <= 1e3,
             "depth_spacing is %g; it must be above 0, and at most 1000", own->desc.depth_spacing);
@@ -115,7 +115,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *ow
             "trace_length and teleport_distance must not be negative");
     if (desc->shape) {
         sunder_shape_desc shape = desc->shape ? *desc->shape : sunder_shape_desc_default();
-        TRY(su_add_shape(context, &own->memory, &own->shape, &shape, &(transform){{0, 0, 0}, NO_TURN, 1}));
+        TRY(su_add_shape(context, &own->memory, &own->shape, &shape,
+                         &(transform){{0, 0, 0}, QUAT_IDENTITY, 1}));
     } else if (desc->depths) {
         TRY(add_image(context, own));
     } else {
@@ -125,7 +126,8 @@ static sunder_result build_deformer(sunder_context *context, sunder_deformer *ow
         TRY(ALLOCATE(&own->memory, own->earlier, own->shape.points.count));
     }
     su_measure_mould(&own->shape);
-    REQUIRE(context, box_size(own->shape.bounds) <= 2 * FURTHEST_POINT, "the shape is over 1e9 m in size");
+    REQUIRE(context, box_max_extent(own->shape.bounds) <= 2 * FURTHEST_POINT,
+            "the shape is over 1e9 m in size");
     return SUNDER_OK;
 }
 
@@ -139,7 +141,7 @@ sunder_result sunder_deformer_create(sunder_context *context, const sunder_defor
         *deformer = made;
     else
         sunder_deformer_destroy(made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 // With NULL for `points` it only checks them.
@@ -172,8 +174,8 @@ sunder_result sunder_deformer_set_positions(sunder_context *context, sunder_defo
     }
     double furthest = 0;
     for (uint32_t i = 0; i < shape->points.count; i++)
-        furthest =
-            greater(furthest, distance_squared(widen(shape->points.items[i]), widen(deformer->earlier[i])));
+        furthest = maximum(
+            furthest, distance_squared(to_dvec3(shape->points.items[i]), to_dvec3(deformer->earlier[i])));
     deformer->travel = sqrt(furthest);
     deformer->reshaped = true;
     su_measure_mould(shape);

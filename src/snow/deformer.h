@@ -2,7 +2,7 @@
 #ifndef SUNDER_SNOW_DEFORMER_H
 #define SUNDER_SNOW_DEFORMER_H
 
-#include "base/affine.h"
+#include "math/affine.h"
 #include "snow/mould.h"
 
 // One of the meshes that a deformer was made of.

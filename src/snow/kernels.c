@@ -221,8 +221,8 @@ KERNEL void weigh(const digging *job)
 {
     const digging own = *job;
     const window view = *own.view;
-    float shoulder = (float)lesser(own.sums->highest, own.depth);
-    float sunk = (float)greater(shoulder - own.sums->lowest, SHOULDER * own.depth);
+    float shoulder = (float)minimum(own.sums->highest, own.depth);
+    float sunk = (float)maximum(shoulder - own.sums->lowest, SHOULDER * own.depth);
     octet roominess = ALL(2.5f / sunk), ramp = ALL(1 / (SHOULDER * sunk)),
           foot = ALL(shoulder - SHOULDER * sunk);
     octet least = ALL(LAST_RESORT * own.sums->volume), total = ALL(0);

@@ -44,9 +44,9 @@ static sunder_result make_hull(arena *scratch, const sunder_shape_desc *shape, h
     dvec3 *points;
     TRY(ALLOCATE(scratch, points, count));
     for (uint32_t i = 0; i < count; i++)
-        points[i] =
-            is_box ? mul(widen(shape->half_extents), (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1})
-                   : widen(shape->points[i]);
+        points[i] = is_box ? mul(to_dvec3(shape->half_extents),
+                                 (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1})
+                           : to_dvec3(shape->points[i]);
     return su_solid_hull(&(hull_builder){.memory = scratch}, points, count, shell);
 }
 
@@ -58,7 +58,7 @@ sunder_result su_add_shape(sunder_context *context, arena *memory, mould *own, c
     mould_lump made = {own->points.count, .first_facet = own->facets.count};
     hull shell = {.vertex_count = shape->kind == SUNDER_SHAPE_CAPSULE ? 2 : 1};
     if (shape->kind == SUNDER_SHAPE_SPHERE || shape->kind == SUNDER_SHAPE_CAPSULE) {
-        made.radius = saturate(shape->radius * placed->scale);
+        made.radius = clamp_to_float(shape->radius * placed->scale);
         shell.vertices[0].y = shape->kind == SUNDER_SHAPE_CAPSULE ? shape->half_extents.y : 0;
         shell.vertices[1].y = -shell.vertices[0].y;
     } else {
@@ -67,7 +67,8 @@ sunder_result su_add_shape(sunder_context *context, arena *memory, mould *own, c
         TRY(add_facets(memory, own, &shell, &made));
     }
     for (; made.point_count < shell.vertex_count; made.point_count++)
-        TRY(PUSH(memory, &own->points, narrow(place(placed, widen(shell.vertices[made.point_count])))));
+        TRY(PUSH(memory, &own->points,
+                 to_vec3(transform_point(placed, to_dvec3(shell.vertices[made.point_count])))));
     return PUSH(memory, &own->lumps, made);
 }
 
@@ -76,11 +77,11 @@ void su_measure_mould(mould *own)
     double padding = 0, swing = 0;
     own->bounds = own->points.count ? empty_box() : (box){{0, 0, 0}, {0, 0, 0}};
     for (uint32_t i = 0; i < own->points.count; i++) {
-        own->bounds = box_including(own->bounds, widen(own->points.items[i]));
-        swing = greater(swing, length_squared(widen(own->points.items[i])));
+        own->bounds = box_including(own->bounds, to_dvec3(own->points.items[i]));
+        swing = maximum(swing, length_squared(to_dvec3(own->points.items[i])));
     }
     for (uint32_t i = 0; i < own->lumps.count; i++)
-        padding = greater(padding, own->lumps.items[i].radius);
-    own->bounds = box_grown(own->bounds, padding);
+        padding = maximum(padding, own->lumps.items[i].radius);
+    own->bounds = box_expand(own->bounds, padding);
     own->swing = sqrt(swing);
 }

@@ -45,7 +45,7 @@ typedef struct leg {
 static int32_t rim_of(const journey *trip, const sunder_surface *own)
 {
     dvec3 size = scale(box_extent(trip->bounds), trip->to.scale / own->info.texel);
-    double girth = size.x + size.y + size.z - largest(size) + largest(negate(size));
+    double girth = size.x + size.y + size.z - max_component(size) + max_component(negate(size));
     double width = own->substance.rim_width * sqrt(clamp(girth, 0, 10 * own->depth) * own->depth);
     return own->substance.compaction < 1 ? (int32_t)clamp(width + 0.5, 2, MAX_RIM) : 0;
 }
@@ -56,7 +56,7 @@ static double longest_stroke(const stroke *pass)
     if (pass->deformer->desc.trace_length > 0)
         return SHORT_STROKE;
     double push = pass->deformer->shape.triangles.count && !is_loose(pass->surface) ? 1 : RIM_PUSH;
-    return pass->rim ? greater(push * pass->rim, SHORT_STROKE) : LONGEST_STROKE;
+    return pass->rim ? maximum(push * pass->rim, SHORT_STROKE) : LONGEST_STROKE;
 }
 
 static leg plan_leg(const journey *trip, sunder_surface *own)
@@ -64,37 +64,37 @@ static leg plan_leg(const journey *trip, sunder_surface *own)
     const sunder_deformer *deformer = trip->deformer;
     double texel = own->info.texel, softened = own->info.depth / (texel + deformer->desc.softness);
     leg plan = {{trip->kind, own, deformer, .rim = rim_of(trip, own),
-                 .skirt = (float)clamp(softened, 0.01, greater(AT_REST * own->talus, LEAST_SKIRT))},
+                 .skirt = (float)clamp(softened, 0.01, maximum(AT_REST * own->talus, LEAST_SKIRT))},
                 .stroke_count = 1};
-    plan.from = plan.to = relative_to(&own->info.transform, &trip->to);
+    plan.from = plan.to = relative_transform(&own->info.transform, &trip->to);
     if (!trip->sweeps)
         return plan;
     transform from =
-        relative_to(own->moved > deformer->pressed ? &own->before : &own->info.transform, &trip->from);
+        relative_transform(own->moved > deformer->pressed ? &own->before : &own->info.transform, &trip->from);
     double distance = length(sub(plan.to.position, from.position));
     if (distance > deformer->desc.teleport_distance) {
         plan.motion = distance / texel;
         return plan;
     }
     // At least the angle, and up to a half turn not much more.
-    double sine = length(quat_axis(turned(plan.to.rotation, reversed(from.rotation)))),
+    double sine = length(quat_xyz(quat_mul(plan.to.rotation, quat_conjugate(from.rotation)))),
            angle = sine * (2 + 1.15 * sine * sine);
-    double scale = greater(from.scale, plan.to.scale), arm = trip->swing * scale / texel;
+    double scale = maximum(from.scale, plan.to.scale), arm = trip->swing * scale / texel;
     double reshaping =
         (deformer->reshaped ? deformer->travel * scale : 0) + trip->radius * fabs(plan.to.scale - from.scale);
     plan.from = from;
     plan.motion = (distance + reshaping) / texel + angle * arm;
 
     plan.stroke_count =
-        1 + floor(greater(plan.motion / longest_stroke(&plan.pass), angle * sqrt(arm / (8 * MOST_STRAY))));
+        1 + floor(maximum(plan.motion / longest_stroke(&plan.pass), angle * sqrt(arm / (8 * MOST_STRAY))));
     return plan;
 }
 
 static sunder_result check_leg(const journey *trip, const leg *plan)
 {
     const sunder_surface *own = plan->pass.surface;
-    double size = box_size(trip->bounds) * greater(plan->from.scale, plan->to.scale);
-    double side = lesser(size, box_size(trip->snow->pressed.extent)) / own->info.texel;
+    double size = box_max_extent(trip->bounds) * maximum(plan->from.scale, plan->to.scale);
+    double side = minimum(size, box_max_extent(trip->snow->pressed.extent)) / own->info.texel;
     int limit = own->is_terrain ? SUNDER_MAX_PRINT_TEXELS : SUNDER_MAX_PRINT_TEXELS / 2;
     REQUIRE(
         trip->context, side <= limit,
@@ -113,12 +113,12 @@ static void add_bearing(journey *trip, const sunder_surface *own, const bearing 
 {
     bearing *sums = &trip->sums;
     quat turn = own->info.transform.rotation;
-    double pressure = greater(own->substance.bearing, 1e-9);
+    double pressure = maximum(own->substance.bearing, 1e-9);
     if (local->area == 0 && local->volume == 0)
         return;
     sums->surface = local->surface;
     sums->volume += local->volume;
-    sums->overlap = greater(sums->overlap, local->overlap);
+    sums->overlap = maximum(sums->overlap, local->overlap);
     sums->area += local->area;
     sums->sinkage += local->sinkage;
     sums->force += local->force * pressure;
@@ -132,7 +132,7 @@ static transform pose_along(const leg *plan, double share)
     if (share == 1)
         return plan->to;
     return (transform){lerp(plan->from.position, plan->to.position, share),
-                       turn_evenly(plan->from.rotation, plan->to.rotation, share),
+                       quat_slerp(plan->from.rotation, plan->to.rotation, share),
                        plan->from.scale + (plan->to.scale - plan->from.scale) * share};
 }
 
@@ -143,7 +143,7 @@ static sunder_result walk_leg(journey *trip, leg *plan)
     bearing *sums = &plan->sums;
     bool reshapes = trip->sweeps && trip->deformer->reshaped;
     const quilt *all = &trip->snow->pressed;
-    box snowy = box_grown(all->extent, all->peak + own->depth / pass->skirt * own->info.texel);
+    box snowy = box_expand(all->extent, all->peak + own->depth / pass->skirt * own->info.texel);
     pass->sums = trip->wants_contact ? sums : NULL;
     pass->ends[1] = plan->from;
     pass->shares[1] = reshapes ? 0 : 1;
@@ -152,10 +152,10 @@ static sunder_result walk_leg(journey *trip, leg *plan)
         pass->shares[0] = pass->shares[1];
         pass->ends[1] = pose_along(plan, i / plan->stroke_count);
         pass->shares[1] = reshapes ? i / plan->stroke_count : 1;
-        pass->reach =
-            box_union(place_box(&pass->ends[0], trip->bounds), place_box(&pass->ends[1], trip->bounds));
+        pass->reach = box_union(transform_box(&pass->ends[0], trip->bounds),
+                                transform_box(&pass->ends[1], trip->bounds));
         *sums = (bearing){sums->surface, .volume = sums->volume, .overlap = sums->overlap};
-        if (boxes_meet(pass->reach, snowy))
+        if (boxes_overlap(pass->reach, snowy))
             TRY(own->is_terrain ? su_press_terrain(pass) : su_press_coat(pass));
     }
     if (trip->wants_contact)
@@ -189,7 +189,7 @@ static sunder_result travel(journey *trip, bool checks)
 {
     sunder_snow *snow = trip->snow;
     box path = box_including((box){trip->to.position, trip->to.position}, trip->from.position);
-    TRY(su_find_surfaces(snow, box_grown(path, trip->radius * greater(trip->from.scale, trip->to.scale))));
+    TRY(su_find_surfaces(snow, box_expand(path, trip->radius * maximum(trip->from.scale, trip->to.scale))));
     // A surface that is alone is checked as it is pressed.
     if (checks && snow->near.count < 2)
         return SUNDER_OK;
@@ -251,7 +251,7 @@ static void tell_contact(const journey *trip, sunder_snow_contact *contact)
         found.centre = add(trip->to.position, arm);
         found.normal = normalize(sums->normal);
         found.spread =
-            tensor_add_outer(tensor_add_scaled(isotropic(0), sums->spread, 1 / sums->force), arm, -1);
+            tensor_add_outer(tensor_add_scaled(isotropic_tensor(0), sums->spread, 1 / sums->force), arm, -1);
     }
     *contact = found;
 }
@@ -274,7 +274,7 @@ static sunder_result keep_if_whole(sunder_context *context, sunder_snow *snow, s
         }
     }
     su_keep_changes(&snow->undo);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 sunder_snow_contact sunder_snow_contact_default(void)
@@ -296,8 +296,7 @@ sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sund
 {
     REQUIRE(context, snow && deformer && given, "sunder_snow_press: an argument is NULL");
     prefetch(deformer, sizeof *deformer);
-    prefetch(deformer->shape.points.items,
-             lesser_index(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
+    prefetch(deformer->shape.points.items, min_u32(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
     transform to = *given;
     TRY(su_check_transform(context, &to));
     jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);
@@ -328,7 +327,7 @@ sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow, cons
     transform at = *given;
     TRY(su_check_transform(context, &at));
     journey trip = begin_journey(context, snow, deformer, STROKE_PROBE, at, false);
-    TRY(finish(context, make_journey(&trip, contact)));
+    TRY(end_call(context, make_journey(&trip, contact)));
     tell_contact(&trip, contact);
     return SUNDER_OK;
 }

@@ -30,11 +30,11 @@ sunder_result su_offer_plot(quilt *own, sunder_surface *next, bool *taken)
     *taken = false;
     if (!is_alike(first, next))
         return SUNDER_OK;
-    transform placed = relative_to(&first->info.transform, &next->info.transform);
+    transform placed = relative_transform(&first->info.transform, &next->info.transform);
     dvec3 shift =
         scale(sub(add(placed.position, next->info.corner), first->info.corner), 1 / first->info.texel);
     dvec3 whole = {floor(shift.x + 0.5), 0, floor(shift.z + 0.5)};
-    if (length(quat_axis(placed.rotation)) > SAME_TURN || length(sub(shift, whole)) > ON_GRID ||
+    if (length(quat_xyz(placed.rotation)) > SAME_TURN || length(sub(shift, whole)) > ON_GRID ||
         length(whole) > FURTHEST_TEXEL / 2.0)
         return SUNDER_OK;
     plot made = {next, (int32_t)whole.x, (int32_t)whole.z, next->info.bounds};
@@ -45,9 +45,9 @@ sunder_result su_offer_plot(quilt *own, sunder_surface *next, bool *taken)
             return SUNDER_OK;
     TRY(PUSH(&first->snow->memory, &own->plots, made));
     own->bounds = rect_union(own->bounds, made.bounds);
-    own->extent = box_union(own->extent, place_box(&placed, next->extent));
+    own->extent = box_union(own->extent, transform_box(&placed, next->extent));
     own->has_relief |= next->ground.heights != NULL;
-    own->peak = greater(own->peak, peak_of(next));
+    own->peak = maximum(own->peak, peak_of(next));
     own->changed = next->changed > own->changed ? next->changed : own->changed;
     *taken = true;
     return SUNDER_OK;
@@ -70,7 +70,7 @@ dvec2 su_quilt_ground_range(const quilt *own, box bounds)
             sub(terrain_point(next->surface, (dvec2){0, 0}), terrain_point(first, (dvec2){next->x, next->y}));
         dvec2 range =
             su_ground_range(&next->surface->ground, (box){add(bounds.min, shift), add(bounds.max, shift)});
-        all = (dvec2){lesser(all.x, range.x), greater(all.y, range.y)};
+        all = (dvec2){minimum(all.x, range.x), maximum(all.y, range.y)};
     }
     return all;
 }
@@ -138,7 +138,7 @@ sunder_result su_pack_quilt(quilt *own, const window *view, rect changed)
                       terrain_point(surface, (dvec2){right_of(part), bottom_of(part)})};
         TRY((next == own->plots.items ? su_pack_window : pack_texels)(&surface->tiles, &surface->snow->undo,
                                                                       &seen, part, marked));
-        own->peak = greater(own->peak, peak_of(surface));
+        own->peak = maximum(own->peak, peak_of(surface));
     }
     return SUNDER_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef SUNDER_SNOW_RECT_H
 #define SUNDER_SNOW_RECT_H
 
-#include "base/vector.h"
+#include "base/numerics.h"
 
 #include <sunder/snow.h>
 

@@ -10,11 +10,10 @@ sunder_result su_copy_relief(sunder_context *context, arena *memory, const sunde
         (relief){NULL, desc->height_columns, desc->height_rows, desc->height_spacing * desc->transform.scale};
     if (!desc->heights)
         return SUNDER_OK;
-    REQUIRE(context,
-            lesser_index(ground->columns, ground->rows) >= 2 &&
-                greater_index(ground->columns, ground->rows) <= MOST_HEIGHTS,
-            "the height map is %u by %u; each must be from 2 to %d", ground->columns, ground->rows,
-            MOST_HEIGHTS);
+    REQUIRE(
+        context,
+        min_u32(ground->columns, ground->rows) >= 2 && max_u32(ground->columns, ground->rows) <= MOST_HEIGHTS,
+        "the height map is %u by %u; each must be from 2 to %d", ground->columns, ground->rows, MOST_HEIGHTS);
     REQUIRE(context, is_positive(ground->spacing) && ground->spacing >= 1e-6,
             "height_spacing is %g; it must be finite and at least 1e-6", desc->height_spacing);
     size_t count = (size_t)ground->columns * ground->rows;
@@ -36,7 +35,7 @@ typedef struct relief_station {
 static relief_station station_at(const relief *ground, double coordinate, uint32_t count)
 {
     double at = clamp(coordinate / ground->spacing + (count - 1) / 2.0, 0, count - 1);
-    uint32_t index = lesser_index((uint32_t)at, count - 2);
+    uint32_t index = min_u32((uint32_t)at, count - 2);
     return (relief_station){index, at - index};
 }
 
@@ -74,7 +73,7 @@ dvec2 su_ground_range(const relief *ground, box bounds)
                                       row == back.index   ? back
                                       : row > front.index ? front
                                                           : (relief_station){row, 0});
-            range = (dvec2){lesser(range.x, height), greater(range.y, height)};
+            range = (dvec2){minimum(range.x, height), maximum(range.y, height)};
         }
     }
     return range;

@@ -28,14 +28,14 @@ static reading read_between(const sunder_surface *own, dvec2 at)
     int32_t left = texel_at(at.x), top = texel_at(at.y);
     for (int32_t corner = 0; corner < 4; corner++) {
         int32_t x = left + corner % 2, y = top + corner / 2;
-        double share = greater(1 - fabs(at.x - x), 0) * greater(1 - fabs(at.y - y), 0);
+        double share = maximum(1 - fabs(at.x - x), 0) * maximum(1 - fabs(at.y - y), 0);
         if (share < 1e-7)
             continue;
         dvec2 stored = read_near(own, x, y);
         dvec2 slope = {(read_near(own, x + 1, y).x - read_near(own, x - 1, y).x) / 2,
                        (read_near(own, x, y + 1).x - read_near(own, x, y - 1).x) / 2};
-        lowest = lesser(lowest, stored.x);
-        highest = greater(highest, stored.x);
+        lowest = minimum(lowest, stored.x);
+        highest = maximum(highest, stored.x);
         sum.level += share * (stored.x + (slope.x * (at.x - x) + slope.y * (at.y - y)) / 2);
         sum.packing += share * stored.y;
         sum.slope = (dvec2){sum.slope.x + share * slope.x, sum.slope.y + share * slope.y};
@@ -79,14 +79,14 @@ spot su_spot_on_panel(const sunder_surface *own, const panel *face, dvec2 weight
                               rise * own->info.texel / length_squared(facing));
     }
     double depth = found.level * own->info.texel * blend.cover;
-    return (spot){blend.position, add_scaled(blend.position, widen(blend.normal), depth),
-                  normalize(sub(widen(blend.normal), gradient)), depth, found.packing};
+    return (spot){blend.position, add_scaled(blend.position, to_dvec3(blend.normal), depth),
+                  normalize(sub(to_dvec3(blend.normal), gradient)), depth, found.packing};
 }
 
 static const panel *nearest_panel(const atlas *coat, dvec3 point, double reach, dvec2 *weights)
 {
     const panel *nearest = NULL;
-    for (box_search search = search_boxes(&coat->tree, box_grown((box){point, point}, reach));
+    for (box_search search = search_boxes(&coat->tree, box_expand((box){point, point}, reach));
          next_box(&search);) {
         dvec3 corners[3];
         double found[3];
@@ -96,7 +96,7 @@ static const panel *nearest_panel(const atlas *coat, dvec3 point, double reach, 
         if (distance <= reach) {
             nearest = &coat->panels.items[search.item];
             *weights = (dvec2){found[1], found[2]};
-            search.bounds = box_grown((box){point, point}, reach = distance);
+            search.bounds = box_expand((box){point, point}, reach = distance);
         }
     }
     return nearest;
@@ -116,8 +116,8 @@ static bool find_spot(const sunder_surface *own, dvec3 point, double reach, spot
         if (!(face = nearest_panel(&own->coat, aim, reach + peak_of(own), &weights)))
             return false;
         post blend = su_blend_posts(&own->coat, face, weights);
-        dvec3 normal = widen(blend.normal), offset = sub(point, blend.position);
-        aside = along_plane(offset, normal);
+        dvec3 normal = to_dvec3(blend.normal), offset = sub(point, blend.position);
+        aside = project_on_plane(offset, normal);
         // From afar that would overshoot, and the nearest point serves.
         if (length(offset) > 2 * peak_of(own))
             break;
@@ -131,16 +131,16 @@ static void sample_surface(const sunder_surface *own, dvec3 point, double *reach
 {
     const transform *pose = &own->info.transform;
     spot found;
-    point = unplace(pose, point);
+    point = inverse_transform_point(pose, point);
     if (!find_spot(own, point, *reach, &found))
         return;
-    double distance = lesser(length(sub(point, found.top)), length(sub(point, found.ground)));
+    double distance = minimum(length(sub(point, found.top)), length(sub(point, found.ground)));
     bool is_inside = dot(sub(point, found.top), sub(point, found.ground)) <= 0;
     if (is_inside || distance <= *reach) {
         *reach = is_inside ? 0 : distance;
-        *best =
-            (sunder_snow_sample){own, place(pose, found.top), narrow(rotate(pose->rotation, found.normal)),
-                                 (float)found.depth, (float)found.compaction};
+        *best = (sunder_snow_sample){own, transform_point(pose, found.top),
+                                     to_vec3(rotate(pose->rotation, found.normal)), (float)found.depth,
+                                     (float)found.compaction};
     }
 }
 
@@ -155,12 +155,12 @@ bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double 
     sunder_snow_sample best = {0};
     if (!snow || !is_in_range(point) || !(reach >= 0) || !sample)
         return false;
-    reach = lesser(reach, LARGEST_INPUT);
-    box near = box_grown((box){point, point}, reach);
+    reach = minimum(reach, LARGEST_INPUT);
+    box near = box_expand((box){point, point}, reach);
     for (box_search search = search_boxes(&snow->tree, near); next_box(&search);)
         sample_surface(snow->surfaces.items[search.item], point, &reach, &best);
     for (uint32_t i = 0; !snow->tree.count && i < snow->surfaces.count; i++)
-        if (boxes_meet(snow->surfaces.items[i]->range, near))
+        if (boxes_overlap(snow->surfaces.items[i]->range, near))
             sample_surface(snow->surfaces.items[i], point, &reach, &best);
     if (best.surface)
         *sample = best;

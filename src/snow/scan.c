@@ -14,10 +14,10 @@ scan su_begin_scan(const panel *face, double coarseness, double gutter, rect wit
         at[i] = (dvec2){face->texels[i].x / coarseness, face->texels[i].y / coarseness};
         walk.corners[i] = (dvec3){at[i].x, at[i].y, 0};
     }
-    double twice = turn(at[0], at[1], at[2]);
+    double twice = orient2d(at[0], at[1], at[2]);
     if (fabs(twice) < 1e-12)
         return walk;
-    box bounds = box_grown(box_of(walk.corners, 3), walk.gutter);
+    box bounds = box_expand(box_of_points(walk.corners, 3), walk.gutter);
     walk.across = scale((dvec3){at[1].y - at[2].y, at[2].y - at[0].y, at[0].y - at[1].y}, 1 / twice);
     walk.down = scale((dvec3){at[2].x - at[1].x, at[0].x - at[2].x, at[1].x - at[0].x}, 1 / twice);
     walk.at = add_scaled(add_scaled(unit_axis(0), walk.across, -at[0].x), walk.down, -at[0].y);
@@ -35,8 +35,8 @@ static void begin_row(scan *walk)
     dvec3 short_by = sub(walk->least, add_scaled(walk->at, walk->down, walk->y));
     for (unsigned i = 0; i < 3; i++) {
         double rise = component(walk->across, i);
-        first = rise > 0 ? greater(first, component(short_by, i) / rise) : first;
-        last = rise < 0 ? lesser(last, component(short_by, i) / rise) : last;
+        first = rise > 0 ? maximum(first, component(short_by, i) / rise) : first;
+        last = rise < 0 ? minimum(last, component(short_by, i) / rise) : last;
     }
     walk->x = -texel_at(-first);
     walk->end = texel_at(last) + 1;
@@ -47,7 +47,7 @@ static bool measure_scan(scan *walk)
     dvec3 weights = add_scaled(add_scaled(walk->at, walk->across, walk->x), walk->down, walk->y);
     walk->weights = walk->nearest = (dvec2){weights.y, weights.z};
     walk->gap = 0;
-    if (largest(negate(weights)) <= 0)
+    if (max_component(negate(weights)) <= 0)
         return true;
     double nearest[3];
     dvec3 centre = {walk->x, walk->y, 0};

@@ -156,5 +156,5 @@ sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, co
     if (result == SUNDER_OK)
         su_adopt_snow(&read);
     su_end_snow_reading(&read);
-    return finish(context, result);
+    return end_call(context, result);
 }

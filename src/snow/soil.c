@@ -37,12 +37,12 @@ sunder_result su_place_mould(const stroke *pass, affine to_window, sweep *motion
     uint32_t count = own->shape.points.count;
     TRY(RESERVE(&snow->memory, &snow->points, 2 * (size_t)count));
     for (uint32_t end = 0; end < 2; end++) {
-        affine placed = chain(to_window, affine_of_transform(&pass->ends[end]));
+        affine placed = affine_mul(to_window, affine_from_transform(&pass->ends[end]));
         sunder_vec3 *points = snow->points.items + (size_t)end * count;
         for (uint32_t i = 0; i < count; i++) {
-            dvec3 point = widen(own->shape.points.items[i]);
-            point = pass->shares[end] < 1 ? lerp(widen(own->earlier[i]), point, pass->shares[end]) : point;
-            points[i] = narrow(map_point(&placed, point));
+            dvec3 point = to_dvec3(own->shape.points.items[i]);
+            point = pass->shares[end] < 1 ? lerp(to_dvec3(own->earlier[i]), point, pass->shares[end]) : point;
+            points[i] = to_vec3(affine_point(&placed, point));
         }
     }
     motion->shape = &own->shape;
@@ -72,7 +72,7 @@ void su_find_crown(const stroke *pass, sweep motion, const window *view, rect pa
     su_draw_sweep(pass->surface->snow->kernels, &motion, &mirrored, part);
     mirror_points(pass);
     for (size_t i = 0; i < texels_in(view->area); i++)
-        view->loose[i] = (float)greater(-view->loose[i], (view->ceiling[i] - view->loose[i]) / 2);
+        view->loose[i] = (float)maximum(-view->loose[i], (view->ceiling[i] - view->loose[i]) / 2);
 }
 
 void su_spread_loose(const stroke *pass, const window *view, const matrix *to_window, int32_t first_row,
@@ -83,12 +83,13 @@ void su_spread_loose(const stroke *pass, const window *view, const matrix *to_wi
     };
     float taps[2][2 * MIDDLE + 1], unit = 1 / (float)(pass->rim + 1);
     dvec3 centre = box_centre(pass->deformer->shape.bounds);
-    dvec3 way = apply(to_window, sub(place(&pass->ends[1], centre), place(&pass->ends[0], centre)));
-    sunder_vec3 lean = narrow(scale(normalize(way), FULL_LEAN * pass->surface->substance.bow_wave));
+    dvec3 way = matrix_apply(
+        to_window, sub(transform_point(&pass->ends[1], centre), transform_point(&pass->ends[0], centre)));
+    sunder_vec3 lean = to_vec3(scale(normalize(way), FULL_LEAN * pass->surface->substance.bow_wave));
     for (int32_t tap = -pass->rim - BLOCK_HEIGHT; tap <= pass->rim + BLOCK_HEIGHT; tap++) {
-        float out = (float)tap * unit, bell = (float)square(greater(1 - out * out, 0));
-        taps[0][MIDDLE + tap] = bell * (float)greater(1 + lean.x * out, 0);
-        taps[1][MIDDLE + tap] = bell * (float)greater(1 + lean.z * out, 0);
+        float out = (float)tap * unit, bell = (float)square(maximum(1 - out * out, 0));
+        taps[0][MIDDLE + tap] = bell * (float)maximum(1 + lean.x * out, 0);
+        taps[1][MIDDLE + tap] = bell * (float)maximum(1 + lean.z * out, 0);
     }
     pass->surface->snow->kernels->blur(
         &(blurring){view, first_row, row_count, pass->rim, {taps[0] + MIDDLE, taps[1] + MIDDLE}});
@@ -122,13 +123,13 @@ void su_bear(const stroke *pass, const sunder_surface *own, float level, float c
     if (!is_touched(level, ceiling))
         return;
     bearing *sums = pass->sums;
-    double texel = own->info.texel, left = clamp(ceiling, 0, level), sunk = greater(own->depth - left, 0);
+    double texel = own->info.texel, left = clamp(ceiling, 0, level), sunk = maximum(own->depth - left, 0);
     area *= square(texel);
     double force = area * (0.1 + sunk / own->depth);
     dvec3 arm = add_scaled(ground, normal, left * texel);
     sums->surface = own;
     sums->volume += (level - left) * texel * area;
-    sums->overlap = greater(sums->overlap, (level - left) * texel);
+    sums->overlap = maximum(sums->overlap, (level - left) * texel);
     sums->area += area;
     sums->sinkage += sunk * texel * area;
     sums->force += force;

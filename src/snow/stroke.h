@@ -77,7 +77,7 @@ void su_find_crown(const stroke *pass, sweep motion, const window *view, rect pa
 // The least that a ceiling can be where the crown is so many texels below the ground.
 static inline float spared(const stroke *pass, float buried)
 {
-    return (float)lesser(buried * greater(pass->surface->depth, 1), OPEN_SKY);
+    return (float)minimum(buried * maximum(pass->surface->depth, 1), OPEN_SKY);
 }
 
 // What does not fit under the ceiling is heaped again, so many times, until only this share is left.
@@ -114,7 +114,7 @@ static inline float eased(const stroke *pass, float ceiling)
 {
     float depth = pass->surface->depth;
     return ceiling < depth
-               ? depth - (depth - (float)greater(ceiling, 0)) * (float)pass->deformer->desc.strength
+               ? depth - (depth - (float)maximum(ceiling, 0)) * (float)pass->deformer->desc.strength
                : ceiling;
 }
 

@@ -14,7 +14,7 @@ sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
 {
     REQUIRE(context, context && snow, "sunder_snow_create: an argument is NULL");
     sunder_snow *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->kernels = &su_snow_kernels;
     made->undo.memory = &made->memory;
     *snow = made;
@@ -93,7 +93,7 @@ static sunder_result lay_terrain(sunder_context *context, sunder_surface *own,
 
 static box range_at(const sunder_surface *own, const transform *pose)
 {
-    return place_box(pose, box_grown(own->extent, own->tiles.step * own->info.texel * UINT16_MAX));
+    return transform_box(pose, box_expand(own->extent, own->tiles.step * own->info.texel * UINT16_MAX));
 }
 
 static sunder_result build_surface(sunder_context *context, sunder_surface *own,
@@ -128,12 +128,12 @@ sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow
     sunder_surface_desc desc = given ? *given : sunder_surface_desc_default();
     TRY(check_surface_desc(context, &desc));
     sunder_surface *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->snow = snow;
     sunder_result result = build_surface(context, made, &desc);
     if (result != SUNDER_OK) {
         free_surface(made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     made->changed = ++snow->clock;
     snow->tree.count = 0;
@@ -152,8 +152,8 @@ sunder_result sunder_surface_move(sunder_context *context, sunder_surface *surfa
     surface->info.transform = pose;
     surface->moved = surface->changed = ++surface->snow->clock;
     box passed = box_union(range_at(surface, &surface->before), range_at(surface, &pose));
-    if (!box_holds(surface->range, passed)) {
-        surface->range = box_grown(passed, box_size(passed));
+    if (!box_contains(surface->range, passed)) {
+        surface->range = box_expand(passed, box_max_extent(passed));
         surface->snow->tree.count = 0;
     }
     return SUNDER_OK;
@@ -195,7 +195,7 @@ sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, doubl
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
         sunder_surface *own = snow->surfaces.items[i];
         // More would bury the highest heap just the same.
-        own->fallen += lesser(metres / own->info.depth * FALLS_IN_DEPTH, 4 * UINT16_MAX);
+        own->fallen += minimum(metres / own->info.depth * FALLS_IN_DEPTH, 4 * UINT16_MAX);
         uint64_t falls = whole_falls(own->fallen);
         if (falls == own->tiles.falls)
             continue;

@@ -45,7 +45,7 @@ static void spare_what_is_above(const furrow *work)
     su_find_crown(work->pass, work->motion, view, rect_shared(work->print, view->area));
     for (size_t i = 0; i < count; i++) {
         float base = ground ? ground[i] : 0;
-        view->ceiling[i] = (float)greater(view->ceiling[i], base + spared(work->pass, base - view->loose[i]));
+        view->ceiling[i] = (float)maximum(view->ceiling[i], base + spared(work->pass, base - view->loose[i]));
     }
 }
 
@@ -138,7 +138,7 @@ static sunder_result dig_and_heap(const furrow *work)
     first_row = least_of(sums.dug.y - view->area.y, first_row + row_count - dug_rows);
     memset(view->loose + (size_t)(first_row - 1) * width, 0, width * sizeof *view->loose);
     memset(view->loose + (size_t)(first_row + dug_rows) * width, 0, width * sizeof *view->loose);
-    su_spread_loose(work->pass, view, &IDENTITY.linear, first_row, dug_rows);
+    su_spread_loose(work->pass, view, &AFFINE_IDENTITY.linear, first_row, dug_rows);
     job.first = 0;
     job.count = texels_in(view->area);
     float left = sums.volume * (1 - job.compaction);
@@ -224,7 +224,7 @@ static bool is_within_trace(const stroke *pass, const quilt *all)
     double least = DBL_MAX;
     for (int end = 0; end < 2; end++) {
         dvec3 at = pass->ends[end].position;
-        least = lesser(least, at.y - su_quilt_ground_range(all, (box){at, at}).y);
+        least = minimum(least, at.y - su_quilt_ground_range(all, (box){at, at}).y);
     }
     return is_traced(pass, least - pass->surface->info.depth);
 }
@@ -246,9 +246,9 @@ sunder_result su_press_terrain(const stroke *pass)
                    .may_dip = (ground.y - pass->reach.min.y) * texels > SHALLOW};
     dvec3 origin =
         add_scaled(terrain_point(own, (dvec2){work.motion.x, work.motion.y}), unit_axis(1), ground.x);
-    TRY(su_place_mould(pass, (affine){scaling_by(texels).linear, scale(origin, -texels)}, &work.motion));
+    TRY(su_place_mould(pass, (affine){affine_scaling(texels).linear, scale(origin, -texels)}, &work.motion));
     float headroom = pass->rim ? HEADROOM * own->depth : own->depth, highest;
-    work.motion.top = (float)((ground.y - ground.x) * texels + greater(headroom, all->peak * texels));
+    work.motion.top = (float)((ground.y - ground.x) * texels + maximum(headroom, all->peak * texels));
     work.motion.hem = headroom / pass->skirt;
     work.print = rect_shared(su_footprint(&work.motion, &highest), all->bounds);
     if (is_empty(work.print) || highest < 0)

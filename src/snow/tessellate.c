@@ -75,10 +75,10 @@ static sunder_result add_vertex(const mesher *work, const spot *found, dvec3 pla
     tessellation *made = work->made;
     TRY(PUSH(&made->memory, &made->places, place));
     return PUSH(&made->memory, &made->vertices,
-                (shown_vertex){narrow(sub(found->top, work->origin)),
-                               narrow(found->normal),
+                (shown_vertex){to_vec3(sub(found->top, work->origin)),
+                               to_vec3(found->normal),
                                {(float)found->compaction,
-                                (float)lesser(found->depth / (2 * work->surface->info.depth), 1), 0, 1}});
+                                (float)minimum(found->depth / (2 * work->surface->info.depth), 1), 0, 1}});
 }
 
 // Makes it if `key` is new.
@@ -107,14 +107,14 @@ static double need_to_split(const mesher *work, const corner *from, const corner
     double size = length(sub(a, b));
     if (size <= SHORTEST_EDGE * own->info.texel)
         return 0;
-    if (!work->face && size > BORDER_SHARE * box_size(work->region) * own->info.texel &&
+    if (!work->face && size > BORDER_SHARE * box_max_extent(work->region) * own->info.texel &&
         (straddles(from->at.x, to->at.x, work->region.max.x) ||
          straddles(from->at.y, to->at.y, work->region.max.z)))
         return size;
     seen.y += su_ground_height(&own->ground, middle);
     if (size <= work->desc.growth * (length(sub(seen, work->eye)) - size))
         return 0;
-    box near = box_grown((box){middle, middle}, 0.75 * size + own->info.texel);
+    box near = box_expand((box){middle, middle}, 0.75 * size + own->info.texel);
     dvec2 heights = size > own->ground.spacing ? su_ground_range(&own->ground, near) : (dvec2){0, 0};
     box_search search = search_boxes(&work->marks, near);
     return heights.y > heights.x || next_box(&search) ? size : 0;
@@ -124,8 +124,8 @@ static sunder_result add_snow_triangle(const mesher *work, uint32_t a, uint32_t 
 {
     index_array *indices = &work->made->indices;
     const shown_vertex *vertices = work->made->vertices.items;
-    if (length_squared(area_normal(widen(vertices[a].position), widen(vertices[b].position),
-                                   widen(vertices[c].position))) == 0)
+    if (length_squared(area_normal(to_dvec3(vertices[a].position), to_dvec3(vertices[b].position),
+                                   to_dvec3(vertices[c].position))) == 0)
         return SUNDER_OK;
     REQUIRE(work->context, indices->count / 3 < work->desc.max_triangles,
             "the mesh needs more than max_triangles, %u; use larger texels, more growth or a smaller region",
@@ -166,7 +166,7 @@ static sunder_result add_walls(const mesher *work, const corner *from, const cor
     for (int i = 0; from->is_crease && i < 2; i++)
         ends[i] =
             add_scaled(sides[i].ground,
-                       widen(su_blend_posts(&work->surface->coat, work->face, (i ? to : from)->at).ridge),
+                       to_dvec3(su_blend_posts(&work->surface->coat, work->face, (i ? to : from)->at).ridge),
                        sides[i].depth);
     TRY(from->is_crease ? add_snow_wall(work, sides, ends) : SUNDER_OK);
     return add_snow_wall(work, sides, (dvec3[]){sides[0].ground, sides[1].ground});
@@ -177,13 +177,13 @@ static sunder_result refine_snow(const mesher *work, const corner corners[3], in
     int split = -1;
     double longest = 0;
     if (!work->face &&
-        (lesser(corners[0].at.x, lesser(corners[1].at.x, corners[2].at.x)) >= work->region.max.x ||
-         lesser(corners[0].at.y, lesser(corners[1].at.y, corners[2].at.y)) >= work->region.max.z))
+        (minimum(corners[0].at.x, minimum(corners[1].at.x, corners[2].at.x)) >= work->region.max.x ||
+         minimum(corners[0].at.y, minimum(corners[1].at.y, corners[2].at.y)) >= work->region.max.z))
         return SUNDER_OK;
     for (int i = 0; i < 3 && depth < DEEPEST_SPLIT; i++) {
         double need = need_to_split(work, &corners[i], &corners[(i + 1) % 3]);
         split = need > longest ? i : split;
-        longest = greater(longest, need);
+        longest = maximum(longest, need);
     }
     if (split < 0) {
         for (int i = 0; work->desc.walls && i < 3; i++)
@@ -193,7 +193,7 @@ static sunder_result refine_snow(const mesher *work, const corner corners[3], in
     corner a = corners[split], b = corners[(split + 1) % 3], far = corners[(split + 2) % 3], middle = a;
     const dvec3 *places = work->made->places.items;
     middle.at = (dvec2){(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
-    TRY(find_vertex(work, pair_key(lesser_index(a.vertex, b.vertex), greater_index(a.vertex, b.vertex)),
+    TRY(find_vertex(work, pair_key(min_u32(a.vertex, b.vertex), max_u32(a.vertex, b.vertex)),
                     scale(add(places[a.vertex], places[b.vertex]), 0.5), &middle));
     TRY(refine_snow(work, (corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
     return refine_snow(work, (corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
@@ -206,12 +206,12 @@ static sunder_result mesh_terrain(mesher *work)
     REQUIRE(work->context, !is_empty(region) || (bounds.x == 0 && bounds.y == 0),
             "the terrain has no end, so the mesh needs a region");
     region = is_empty(region) ? bounds : region;
-    work->region = (box){{greater(region.x, bounds.x), 0, greater(region.y, bounds.y)},
-                         {lesser((double)region.x + region.width, right_of(bounds) - 1), 0,
-                          lesser((double)region.y + region.height, bottom_of(bounds) - 1)}};
+    work->region = (box){{maximum(region.x, bounds.x), 0, maximum(region.y, bounds.y)},
+                         {minimum((double)region.x + region.width, right_of(bounds) - 1), 0,
+                          minimum((double)region.y + region.height, bottom_of(bounds) - 1)}};
     dvec3 first = work->region.min, centre = box_centre(work->region);
     double side = 1;
-    while (side < box_size(work->region))
+    while (side < box_max_extent(work->region))
         side *= 2;
     work->origin = terrain_point(own, (dvec2){centre.x, centre.z});
     corner square[4];
@@ -250,7 +250,7 @@ static sunder_result tessellate(mesher *work)
     const sunder_surface *own = work->surface;
     tessellation *made = work->made;
     made->vertices.count = made->indices.count = made->places.count = 0;
-    work->eye = unplace(&own->info.transform, work->desc.eye);
+    work->eye = inverse_transform_point(&own->info.transform, work->desc.eye);
     TRY(map_reset(&made->memory, &made->middles, 0));
     TRY(su_box_tree(&work->scratch, own->tiles.all.count, marks_of_tile, &own->tiles, &work->marks));
     TRY(own->is_terrain ? mesh_terrain(work) : mesh_coat(work));
@@ -282,9 +282,9 @@ sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surfa
         work.desc = *desc;
     REQUIRE(context, is_in_range(work.desc.eye) && work.desc.growth >= 0 && work.desc.growth <= 1,
             "the eye must be finite, and growth from 0 to 1");
-    TRY(finish(context, surface->shown ? SUNDER_OK : CREATE(context, surface->shown)));
+    TRY(end_call(context, surface->shown ? SUNDER_OK : CREATE(context, surface->shown)));
     work.made = surface->shown;
-    TRY(finish(context, release_after(&work.scratch, tessellate(&work))));
+    TRY(end_call(context, release_after(&work.scratch, tessellate(&work))));
     *mesh = &work.made->mesh;
     return SUNDER_OK;
 }

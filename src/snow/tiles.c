@@ -124,14 +124,14 @@ static tile *retire_oldest(tile_store *store)
 // In steps.
 static float fall_on(const tile_store *store, const tile *own)
 {
-    return (float)lesser((double)(store->falls - own->falls) * store->full / FALLS_IN_DEPTH, 2 * UINT16_MAX);
+    return (float)minimum((double)(store->falls - own->falls) * store->full / FALLS_IN_DEPTH, 2 * UINT16_MAX);
 }
 
 void su_bury_tiles(tile_store *store, uint64_t falls)
 {
     store->falls = falls;
     while (store->oldest &&
-           fall_on(store, store->oldest) >= greater(store->full, 2 * (store->peak - store->full)))
+           fall_on(store, store->oldest) >= maximum(store->full, 2 * (store->peak - store->full)))
         su_free(store->memory, retire_oldest(store));
 }
 
@@ -235,8 +235,8 @@ dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t
         return (dvec2){store->full * store->step, 0};
     const texel_run *run = run_at(own, x, y);
     double level = run->steps[(uint32_t)x % BLOCK_WIDTH], fall = fall_on(store, own);
-    return (dvec2){greater(lesser(level + fall, store->full), level - fall / 2) * store->step,
-                   greater(run->packs[(uint32_t)x % BLOCK_WIDTH] / 255.0 - fall / store->full, 0)};
+    return (dvec2){maximum(minimum(level + fall, store->full), level - fall / 2) * store->step,
+                   maximum(run->packs[(uint32_t)x % BLOCK_WIDTH] / 255.0 - fall / store->full, 0)};
 }
 
 void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values)
@@ -245,7 +245,7 @@ void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 va
     texel_run *run = run_at(own, x, y);
     run->steps[(uint32_t)x % BLOCK_WIDTH] = steps;
     run->packs[(uint32_t)x % BLOCK_WIDTH] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
-    store->peak = (float)greater(store->peak, steps);
+    store->peak = (float)maximum(store->peak, steps);
     note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
 }
 

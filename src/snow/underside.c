@@ -89,10 +89,10 @@ static rect footprint_of(const sweep *motion, const element *own, float *highest
     for (uint32_t i = 0; i < own->shape.point_count; i++)
         all = extended(extended(all, own->from[i]), own->to[i]);
     float radius = own->shape.radius * motion->scale, sunk = motion->top - all.low.y + radius;
-    *highest = (float)greater(*highest, all.high.y + radius);
+    *highest = (float)maximum(*highest, all.high.y + radius);
     if (!(sunk > 0))
         return (rect){0};
-    double reach = radius + lesser(sunk / motion->skirt, motion->hem);
+    double reach = radius + minimum(sunk / motion->skirt, motion->hem);
     return rect_within(
         (dvec2){(double)motion->x + all.low.x - reach, (double)motion->y + all.low.z - reach},
         (dvec2){(double)motion->x + all.high.x + reach, (double)motion->y + all.high.z + reach});
@@ -200,9 +200,9 @@ static void draw_element(const snow_kernels *kernels, const element *own, impres
     sunder_vec3 glide = {shared_motion(moves.low.x, moves.high.x), shared_motion(moves.low.y, moves.high.y),
                          shared_motion(moves.low.z, moves.high.z)};
     bool is_capsule = !own->facets && own->shape.point_count == 2;
-    dvec3 stray = is_capsule ? add(absolute(widen(moves.low)), absolute(widen(moves.high)))
-                             : widen(minus(moves.high, moves.low));
-    int slices = 1 + (int)lesser(largest(stray) / SLICE, MOST_SLICES);
+    dvec3 stray = is_capsule ? add(absolute(to_dvec3(moves.low)), absolute(to_dvec3(moves.high)))
+                             : to_dvec3(minus(moves.high, moves.low));
+    int slices = 1 + (int)minimum(max_component(stray) / SLICE, MOST_SLICES);
     plane_list planes;
     planes.skirt = job.skirt;
     job.points = points;

@@ -22,12 +22,12 @@ static void walk_section(const sunder_breakable *breakable, const section *range
     const uint32_t *indices = breakable->indices.items + range->first_index;
     for (uint32_t i = 0; i < range->index_count; i++) {
         dvec3 from = load3(vertices + (size_t)indices[i] * vertex_floats(breakable));
-        double own = height_over(blade, from);
-        *heights = (dvec2){lesser(heights->x, own), greater(heights->y, own)};
+        double own = blade_signed_distance(blade, from);
+        *heights = (dvec2){minimum(heights->x, own), maximum(heights->y, own)};
         if (blade->radius == 0 || own > 0)
             continue;
         dvec3 to = load3(vertices + (size_t)indices[i % 3 == 2 ? i - 2 : i + 1] * vertex_floats(breakable));
-        double other = height_over(blade, to);
+        double other = blade_signed_distance(blade, to);
         if (other <= 0)
             continue;
         bool covered = blade_covers(blade, lerp(from, to, own / (own - other)));
@@ -39,27 +39,27 @@ static void walk_section(const sunder_breakable *breakable, const section *range
 static blade_crossing blade_crossing_of(const chunk_shape *shape, const sunder_blade *given)
 {
     const sunder_chunk *chunk = chunk_of_shape(shape);
-    sunder_blade blade = blade_within(&shape->placement, *given);
+    sunder_blade blade = blade_to_local(&shape->placement, *given);
     blade.point = sub(blade.point, chunk->centre);
     double radius = 0;
     FOR_HULLS (collider, shape)
         for (uint32_t i = 0; i < collider->vertex_count; i++)
-            radius = greater(radius, length_squared(widen(collider->vertices[i])));
+            radius = maximum(radius, length_squared(to_dvec3(collider->vertices[i])));
     radius = sqrt(radius);
-    if (radius > 0 && fabs(height_over(&blade, splat(0))) > BEYOND_HULLS * radius)
+    if (radius > 0 && fabs(blade_signed_distance(&blade, splat(0))) > BEYOND_HULLS * radius)
         return (blade_crossing){0};
     blade_crossing found = {.touches = blade.radius == 0, .covers = true};
     dvec2 heights = {0, 0};
     for (uint32_t i = chunk->first_section; i < chunk->first_section + chunk->section_count; i++)
         walk_section(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
-    found.crosses = lesser(-heights.x, heights.y) > GRAZING * radius;
+    found.crosses = minimum(-heights.x, heights.y) > GRAZING * radius;
     return found;
 }
 
 static bool covers_bond(const sunder_blade *blade, const sunder_bond *bond)
 {
     for (uint32_t i = 0; i < bond->outline_count; i++)
-        if (!blade_covers(blade, add(bond->centroid, widen(bond->outline[i]))))
+        if (!blade_covers(blade, add(bond->centroid, to_dvec3(bond->outline[i]))))
             return false;
     return true;
 }

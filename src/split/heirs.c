@@ -43,7 +43,7 @@ static sunder_result add_hull(heirs *children, uint32_t chunk, const sunder_coll
                 (hull_plane){normal, add_scaled(at->position, normal, at->scale * hull_reach(hull, own))};
     }
     for (uint32_t k = 0; k < hull->vertex_count; k++)
-        made.bounds = box_including(made.bounds, place(at, widen(hull->vertices[k])));
+        made.bounds = box_including(made.bounds, transform_point(at, to_dvec3(hull->vertices[k])));
     children->planes.count = made.end_plane;
     return PUSH(children->scratch, &children->hulls, made);
 }
@@ -52,7 +52,7 @@ sunder_result su_list_heirs(heirs *children, const sunder_breakable *pieces, con
 {
     for (chunk_shape child = {pieces, 0, *placement}; child.chunk < pieces->chunks.count; child.chunk++) {
         transform at = *placement;
-        at.position = place(placement, chunk_of_shape(&child)->centre);
+        at.position = transform_point(placement, chunk_of_shape(&child)->centre);
         FOR_HULLS (hull, &child)
             TRY(add_hull(children, children->first_chunk + child.chunk, hull, &at));
     }
@@ -69,20 +69,20 @@ typedef struct probe {
 
 static probe probe_at(const heirs *children, const sunder_bond *bond, double depth)
 {
-    dvec3 normal = normalize_or(widen(bond->normal), unit_axis(1));
+    dvec3 normal = normalize_or(to_dvec3(bond->normal), unit_axis(1));
     double inward = (bond->a == children->parent ? -depth : depth) * children->size;
-    probe made = {axes_of(normal), add_scaled(bond->centroid, normal, inward),
+    probe made = {axes_from_normal(normal), add_scaled(bond->centroid, normal, inward),
                   .outline.count = bond->outline_count};
     for (uint32_t i = 0; i < bond->outline_count; i++)
-        made.outline.points[i] = add(made.origin, widen(bond->outline[i]));
-    made.bounds = box_of(made.outline.points, made.outline.count);
+        made.outline.points[i] = add(made.origin, to_dvec3(bond->outline[i]));
+    made.bounds = box_of_points(made.outline.points, made.outline.count);
     return made;
 }
 
 // Adds what lies in one hull to `area`, and its corners to the list.
 static sunder_result clip_to_hull(heirs *children, const probe *at, const heir_hull *hull, moments *area)
 {
-    if (!boxes_meet(hull->bounds, at->bounds))
+    if (!boxes_overlap(hull->bounds, at->bounds))
         return SUNDER_OK;
     convex_polygon part = at->outline;
     for (uint32_t i = hull->first_plane; part.count && i < hull->end_plane; i++)
@@ -90,7 +90,7 @@ static sunder_result clip_to_hull(heirs *children, const probe *at, const heir_h
     dvec3 *points = part.points;
     for (uint32_t i = 0; i < part.count; i++) {
         points[i] = sub(points[i], at->origin);
-        TRY(PUSH(children->scratch, &children->corners, flatten(&at->axes, points[i])));
+        TRY(PUSH(children->scratch, &children->corners, to_plane_coords(&at->axes, points[i])));
         if (i >= 2)
             add_triangle(area, points[0], points[i - 1], points[i],
                          length(area_normal(points[0], points[i - 1], points[i])) / 2);
@@ -115,7 +115,8 @@ static sunder_result add_part(heirs *children, const probe *at, new_bond part, m
     bond->area = area.measure;
     bond->outline_count = children->corners.count;
     for (uint32_t i = 0; i < bond->outline_count; i++)
-        bond->outline[i] = narrow(sub(unflatten(&at->axes, children->corners.items[i]), centroid_of(area)));
+        bond->outline[i] =
+            to_vec3(sub(from_plane_coords(&at->axes, children->corners.items[i]), centroid_of(area)));
     return PUSH(children->scratch, parts, part);
 }
 
@@ -129,7 +130,7 @@ static sunder_result add_parts(heirs *children, const new_bond *whole, double de
         moments area = {0};
         for (children->corners.count = 0; hull < end && hull->chunk == child; hull++)
             TRY(clip_to_hull(children, &at, hull, &area));
-        if (!(area.measure > greater(LEAST_PART * whole->bond.area, FLT_MIN)))
+        if (!(area.measure > maximum(LEAST_PART * whole->bond.area, FLT_MIN)))
             continue;
         TRY(add_part(children, &at, left_to(children, *whole, child), area, parts));
         *covered += area.measure;
@@ -142,8 +143,9 @@ static uint32_t nearest_heir(const heirs *children, dvec3 point)
     const heir_hull *nearest = children->hulls.items;
     box spot = {point, point};
     for (const heir_hull *hull = nearest; hull < END_OF(children->hulls); hull++)
-        nearest =
-            box_gap_squared(hull->bounds, spot) < box_gap_squared(nearest->bounds, spot) ? hull : nearest;
+        nearest = box_distance_squared(hull->bounds, spot) < box_distance_squared(nearest->bounds, spot)
+                      ? hull
+                      : nearest;
     return nearest->chunk;
 }
 
@@ -163,7 +165,7 @@ sunder_result su_divide_bond(heirs *children, new_bond whole, new_bond_array *pa
                     left_to(children, whole, nearest_heir(children, whole.bond.centroid)));
     for (new_bond *part = parts->items + first; part < END_OF(*parts); part++) {
         double factor = whole.bond.area / covered;
-        part->bond.area = greater(part->bond.area * factor, FLT_MIN);
+        part->bond.area = maximum(part->bond.area * factor, FLT_MIN);
         part->bond.second_moments = tensor_add_scaled((tensor){0}, part->bond.second_moments, factor);
     }
     return SUNDER_OK;

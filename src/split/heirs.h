@@ -13,7 +13,7 @@ typedef struct heirs {
     ARRAY(struct heir_hull) hulls;
     ARRAY(struct hull_plane) planes;
     dvec2_array corners;
-    keyed_array order;
+    key_value_array order;
 } heirs;
 
 // The first four fields must be set.

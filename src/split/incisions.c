@@ -88,7 +88,7 @@ sunder_result su_aim_slice(surgery *work, uint32_t chunk, chunk_shape source, co
 static uint32_t place_hole_sites(const hole_shape *hole, const transform *at, dvec3 sites[HOLE_SPOKES + 1])
 {
     random_stream rng = {hash_point(hole->point)};
-    dvec3 axis = widen(hole->axis), side = widen(hole->side), up = cross(axis, side);
+    dvec3 axis = to_dvec3(hole->axis), side = to_dvec3(hole->side), up = cross(axis, side);
     uint32_t spokes = hole->depth > 0 ? CRATER_SPOKES : HOLE_SPOKES, count = 0;
     double start = random_unit(&rng);
     sites[count++] = hole->point;
@@ -103,7 +103,7 @@ static uint32_t place_hole_sites(const hole_shape *hole, const transform *at, dv
     if (hole->depth > 0)
         sites[count++] = add_scaled(hole->point, axis, 2 * (double)hole->depth);
     for (uint32_t i = 0; i < count; i++)
-        sites[i] = unplace(at, sites[i]);
+        sites[i] = inverse_transform_point(at, sites[i]);
     return count;
 }
 
@@ -112,23 +112,23 @@ sunder_result su_make_incision(sunder_context *context, incision *cut)
     if (cut->pieces)
         return SUNDER_OK;
     const transform *at = &cut->source.placement;
-    dvec3 point = unplace(at, cut->impact.point);
-    sunder_blade blade = cut->slices ? blade_within(at, cut->blade) : cut->blade;
+    dvec3 point = inverse_transform_point(at, cut->impact.point);
+    sunder_blade blade = cut->slices ? blade_to_local(at, cut->blade) : cut->blade;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     dvec3 sites[HOLE_SPOKES + 1];
     if (cut->slices) {
         desc.blade = &blade;
     } else if (makes_hole(cut)) {
-        double width = lesser(cut->hole.radii[0], cut->hole.radii[1]) / at->scale;
+        double width = minimum(cut->hole.radii[0], cut->hole.radii[1]) / at->scale;
         desc.sites = sites;
         desc.site_count = place_hole_sites(&cut->hole, at, sites);
         desc.sliver_fraction =
-            (float)lesser(1e-3, HOLE_SLIVER * square(width) * width / chunk_of_shape(&cut->source)->volume);
+            (float)minimum(1e-3, HOLE_SLIVER * square(width) * width / chunk_of_shape(&cut->source)->volume);
     } else {
         desc.pattern = SUNDER_PATTERN_IMPACT;
         desc.impact = &point;
         desc.chunk_count = cut->impact.chunk_count;
-        desc.least_size = saturate(cut->impact.least_size / at->scale);
+        desc.least_size = clamp_to_float(cut->impact.least_size / at->scale);
         desc.seed = cut->impact.seed;
         desc.roughness = cut->impact.roughness;
     }

@@ -32,8 +32,9 @@ static inline const sunder_collider *hull_of_shape(const chunk_shape *shape, uin
 static inline dvec3 hull_normal(const sunder_collider *collider, uint32_t first_corner)
 {
     const uint8_t *corners = collider->indices + first_corner;
-    return normalize(area_normal(widen(collider->vertices[corners[0]]), widen(collider->vertices[corners[1]]),
-                                 widen(collider->vertices[corners[2]])));
+    return normalize(area_normal(to_dvec3(collider->vertices[corners[0]]),
+                                 to_dvec3(collider->vertices[corners[1]]),
+                                 to_dvec3(collider->vertices[corners[2]])));
 }
 
 // How far a hull reaches from its chunk's centre.
@@ -41,14 +42,14 @@ static inline double hull_reach(const sunder_collider *collider, dvec3 way)
 {
     double reach = -DBL_MAX;
     for (uint32_t i = 0; i < collider->vertex_count; i++)
-        reach = greater(reach, dot(widen(collider->vertices[i]), way));
+        reach = maximum(reach, dot(to_dvec3(collider->vertices[i]), way));
     return reach;
 }
 
 static inline sunder_chunk placed_chunk(const transform *at, sunder_chunk chunk)
 {
     double cubed = at->scale * at->scale * at->scale;
-    chunk.centre = place(at, chunk.centre);
+    chunk.centre = transform_point(at, chunk.centre);
     chunk.inertia = rotate_tensor(at->rotation, chunk.inertia, cubed * at->scale * at->scale);
     chunk.mass *= cubed;
     chunk.volume *= cubed;
@@ -58,12 +59,12 @@ static inline sunder_chunk placed_chunk(const transform *at, sunder_chunk chunk)
 // Its chunks are numbered from `first_chunk` on.
 static inline sunder_bond placed_bond(const transform *at, uint32_t first_chunk, sunder_bond bond)
 {
-    bond.centroid = place(at, bond.centroid);
+    bond.centroid = transform_point(at, bond.centroid);
     bond.second_moments = rotate_tensor(at->rotation, bond.second_moments, square(square(at->scale)));
     bond.area *= square(at->scale);
-    bond.normal = narrow(rotate(at->rotation, widen(bond.normal)));
+    bond.normal = to_vec3(rotate(at->rotation, to_dvec3(bond.normal)));
     for (uint32_t k = 0; k < bond.outline_count; k++)
-        bond.outline[k] = narrow(scale(rotate(at->rotation, widen(bond.outline[k])), at->scale));
+        bond.outline[k] = to_vec3(scale(rotate(at->rotation, to_dvec3(bond.outline[k])), at->scale));
     bond.a += first_chunk;
     bond.b += bond.b == SUNDER_GROUND ? 0 : first_chunk;
     return bond;

@@ -1,5 +1,5 @@
 // The calls that split a structure's chunks without a world.
-#include "base/staged.h"
+#include "base/job.h"
 #include "split/surgery.h"
 
 typedef struct split_job {
@@ -35,7 +35,7 @@ static sunder_result new_job(sunder_context *context, sunder_structure *structur
                              split_job **made)
 {
     static const job_kind KIND = {step_split_job, operate, end};
-    TRY(finish(context, CREATE(context, *made)));
+    TRY(end_call(context, CREATE(context, *made)));
     (*made)->job.kind = &KIND;
     (*made)->work = (surgery){&(*made)->job.memory, structure, .tag = tag};
     return SUNDER_OK;

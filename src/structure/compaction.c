@@ -136,5 +136,5 @@ sunder_result sunder_structure_compact(sunder_context *context, sunder_structure
         sunder_structure_trim(structure);
     }
     free_arrays(structure, result == SUNDER_OK ? &old : &made, result == SUNDER_OK ? &made : &old);
-    return finish(context, release_after(&scratch, result));
+    return end_call(context, release_after(&scratch, result));
 }

@@ -68,7 +68,7 @@ static sunder_result add_hit(const attack *blow, uint32_t bond, double force)
     if (!(force > 0) || !can_break(self, bond) || !harms(blow, self->graph->bonds[bond].a))
         return SUNDER_OK;
     return PUSH(&self->memory, &self->hits,
-                (bond_hit){bond, (float)lesser(force / capacity_of(self, bond), 1)});
+                (bond_hit){bond, (float)minimum(force / capacity_of(self, bond), 1)});
 }
 
 // From the shape's middle: its point, its line, or within its plane.
@@ -85,7 +85,7 @@ static double distance_from(const sunder_damage *shape, dvec3 point)
 static bool damage_reaches(const sunder_damage *shape, box bounds)
 {
     if (shape->kind == SUNDER_DAMAGE_RADIAL)
-        return box_gap_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
+        return box_distance_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
     // Twice what is needed, so that rounding never hides a bond.
     dvec3 centre = box_centre(bounds), extent = box_extent(bounds);
     return distance_from(shape, centre) <= shape->radius + length(extent) &&
@@ -133,7 +133,7 @@ static uint32_t nearest_chunk(const attack *blow)
     for (uint32_t root = 0; root < graph->tree.count; root = graph->tree.nodes[root].after)
         all = box_union(all, graph->tree.nodes[root].bounds);
     for (bool done = !graph->tree.count; !done; reach *= 2) {
-        for (box_search search = search_boxes(&graph->tree, box_grown(spot, reach)); next_box(&search);) {
+        for (box_search search = search_boxes(&graph->tree, box_expand(spot, reach)); next_box(&search);) {
             const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
             for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND; i++) {
                 double distance = length(sub(graph->chunks[ends[i]].centre, spot.min));
@@ -143,7 +143,7 @@ static uint32_t nearest_chunk(const attack *blow)
                 }
             }
         }
-        done = least <= reach || box_holds(box_grown(spot, reach), all);
+        done = least <= reach || box_contains(box_expand(spot, reach), all);
     }
     return nearest;
 }
@@ -205,7 +205,7 @@ static sunder_result hit_in_rings(const attack *blow)
             double own = force * self->graph->bonds[bond].area / area, whole = capacity_of(self, bond);
             double left = whole * health_share(self->health[bond]);
             passed += can_break(self, bond) && own >= left ? own - left : RING_SHARE * own;
-            hardest = greater(hardest, own / whole);
+            hardest = maximum(hardest, own / whole);
             TRY(add_hit(blow, bond, own));
         }
         force = passed;
@@ -256,7 +256,7 @@ static void queue_impact(const attack *blow)
     sunder_structure *self = blow->target;
     const sunder_damage *given = &blow->given;
     impact_array *queue = &self->stress->impacts;
-    dvec3 force = scale(given->impulse, 1 / greater(given->duration, RESPONSE_TIME));
+    dvec3 force = scale(given->impulse, 1 / maximum(given->duration, RESPONSE_TIME));
     impact whole = {{force, given->point, given->chunk, false}, self->stress->update_number, 0, given->tag};
     if (is_bonded(self, given->chunk)) {
         queue->items[queue->count++] = whole;
@@ -266,7 +266,7 @@ static void queue_impact(const attack *blow)
     for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++)
         borne += rim_chunk(self, next->bond) == NONE ? 0 : capacity_of(self, next->bond);
     for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++) {
-        double share = capacity_of(self, next->bond) / greater(borne, length(force));
+        double share = capacity_of(self, next->bond) / maximum(borne, length(force));
         whole.load = (chunk_load){scale(force, share), self->graph->bonds[next->bond].centroid,
                                   rim_chunk(self, next->bond), false};
         if (whole.load.chunk != NONE)
@@ -349,5 +349,5 @@ sunder_result sunder_structure_damage(sunder_context *context, sunder_structure 
     if (blow.given.island)
         TRY(su_check_island(context, structure, blow.given.island));
     blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;
-    return finish(context, strike_chunk(&blow));
+    return end_call(context, strike_chunk(&blow));
 }

@@ -10,24 +10,24 @@
 // Turns the axes within their plane until the mixed moment is zero.
 static plane_axes principal_axes(plane_axes axes, tensor second)
 {
-    double uu = dot(axes.u, apply_tensor(second, axes.u)), vv = dot(axes.v, apply_tensor(second, axes.v));
-    double uv = dot(axes.u, apply_tensor(second, axes.v)), half = (uu - vv) / 2;
+    double uu = dot(axes.u, tensor_apply(second, axes.u)), vv = dot(axes.v, tensor_apply(second, axes.v));
+    double uv = dot(axes.u, tensor_apply(second, axes.v)), half = (uu - vv) / 2;
     double radius = sqrt(half * half + uv * uv);
     dvec2 longest = half >= 0 ? (dvec2){half + radius, uv} : (dvec2){uv, radius - half};
-    dvec3 u = normalize_or(unflatten(&axes, longest), axes.u);
+    dvec3 u = normalize_or(from_plane_coords(&axes, longest), axes.u);
     return (plane_axes){u, cross(axes.normal, u), axes.normal};
 }
 
 static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
 {
-    dvec2 found = {dot(axes->u, apply_tensor(bond->second_moments, axes->u)),
-                   dot(axes->v, apply_tensor(bond->second_moments, axes->v))};
+    dvec2 found = {dot(axes->u, tensor_apply(bond->second_moments, axes->u)),
+                   dot(axes->v, tensor_apply(bond->second_moments, axes->v))};
     if (!(found.x > 0))
         return (dvec2){square(bond->area) / 12, square(bond->area) / 12};
     // No flat face has a lower product of moments than an ellipse. A folded one can, seen from the front.
     double disc = square(bond->area) / (4 * PI);
-    found.x = greater(found.x, disc);
-    return (dvec2){found.x, greater(found.y, square(disc) / found.x)};
+    found.x = maximum(found.x, disc);
+    return (dvec2){found.x, maximum(found.y, square(disc) / found.x)};
 }
 
 static void trace_face_outline(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
@@ -36,10 +36,10 @@ static void trace_face_outline(const sunder_bond *bond, const plane_axes *axes, 
     bool given = bond->outline_count >= 3;
     shape->corner_count = given ? bond->outline_count : 4;
     for (uint32_t i = 0; i < shape->corner_count; i++) {
-        dvec2 corner = given ? flatten(axes, widen(bond->outline[i]))
+        dvec2 corner = given ? to_plane_coords(axes, to_dvec3(bond->outline[i]))
                              : (dvec2){i % 3 ? half.x : -half.x, i & 2 ? half.y : -half.y};
-        shape->corners[i][0] = saturate(corner.x);
-        shape->corners[i][1] = saturate(corner.y);
+        shape->corners[i][0] = clamp_to_float(corner.x);
+        shape->corners[i][1] = clamp_to_float(corner.y);
     }
 }
 
@@ -50,9 +50,9 @@ static stresses weakest_side(const sunder_material *a, const sunder_material *b)
         b = a;
     else if (a->unbreakable && !b->unbreakable)
         a = b;
-    return (stresses){(float)lesser(a->tensile_strength, b->tensile_strength),
-                      (float)lesser(a->compressive_strength, b->compressive_strength),
-                      (float)lesser(a->shear_strength, b->shear_strength)};
+    return (stresses){(float)minimum(a->tensile_strength, b->tensile_strength),
+                      (float)minimum(a->compressive_strength, b->compressive_strength),
+                      (float)minimum(a->shear_strength, b->shear_strength)};
 }
 
 // How far a pascal stretches (x) and shears (y) one side.
@@ -61,7 +61,7 @@ static dvec2 compliance(const sunder_bond *bond, dvec3 normal, bond_side side)
     if (!side.material)
         return (dvec2){0, 0};
     dvec3 way = sub(bond->centroid, side.centre);
-    double depth = greater(fabs(dot(way, normal)), greater(LEAST_SHARE_OF_DISTANCE * length(way),
+    double depth = maximum(fabs(dot(way, normal)), maximum(LEAST_SHARE_OF_DISTANCE * length(way),
                                                            LEAST_SHARE_OF_WIDTH * sqrt(bond->area)));
     return (dvec2){depth / side.material->youngs_modulus, depth / side.material->shear_modulus};
 }
@@ -76,14 +76,14 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
 {
     dvec3 across = normalize_or(sub(b.material ? b.centre : bond->centroid, a.centre), negate(unit_axis(1)));
     plane_axes axes =
-        principal_axes(axes_of(normalize_or(widen(bond->normal), across)), bond->second_moments);
+        principal_axes(axes_from_normal(normalize_or(to_dvec3(bond->normal), across)), bond->second_moments);
     dvec2 second = principal_moments(&axes, bond);
-    *shape = (face){.u = narrow(axes.u),
-                    .v = narrow(axes.v),
-                    .normal = narrow(axes.normal),
-                    .area = saturate(bond->area),
-                    .uu = saturate(greater(second.x, FLT_MIN)),
-                    .vv = saturate(greater(second.y, FLT_MIN)),
+    *shape = (face){.u = to_vec3(axes.u),
+                    .v = to_vec3(axes.v),
+                    .normal = to_vec3(axes.normal),
+                    .area = clamp_to_float(bond->area),
+                    .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
+                    .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
                     .strength = weakest_side(a.material, b.material),
                     .strengthening = 1};
     trace_face_outline(bond, &axes, second, shape);
@@ -97,20 +97,21 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
 
 void su_describe_face(const face *shape, sunder_bond *bond)
 {
-    plane_axes axes = {widen(shape->u), widen(shape->v), widen(shape->normal)};
+    plane_axes axes = {to_dvec3(shape->u), to_dvec3(shape->v), to_dvec3(shape->normal)};
     bond->area = shape->area;
     bond->normal = shape->normal;
     bond->second_moments =
         tensor_add_outer(tensor_add_outer((tensor){0}, axes.u, shape->uu), axes.v, shape->vv);
     bond->outline_count = shape->corner_count;
     for (uint32_t i = 0; i < shape->corner_count; i++)
-        bond->outline[i] = narrow(unflatten(&axes, (dvec2){shape->corners[i][0], shape->corners[i][1]}));
+        bond->outline[i] =
+            to_vec3(from_plane_coords(&axes, (dvec2){shape->corners[i][0], shape->corners[i][1]}));
 }
 
 stresses su_face_stresses(const face *shape, const bond_force *load)
 {
-    dvec3 u = widen(shape->u), v = widen(shape->v), normal = widen(shape->normal);
-    dvec3 traction = scale(widen(load->force), 1.0 / shape->area), moment = widen(load->moment);
+    dvec3 u = to_dvec3(shape->u), v = to_dvec3(shape->v), normal = to_dvec3(shape->normal);
+    dvec3 traction = scale(to_dvec3(load->force), 1.0 / shape->area), moment = to_dvec3(load->moment);
     double pull = dot(traction, normal), twist = dot(moment, normal) / ((double)shape->uu + shape->vv);
     dvec2 bend = {-dot(moment, v) / shape->uu, dot(moment, u) / shape->vv};
     dvec2 slide = {dot(traction, u), dot(traction, v)};
@@ -119,10 +120,11 @@ stresses su_face_stresses(const face *shape, const bond_force *load)
     for (uint32_t i = 0; i < shape->corner_count; i++) {
         dvec2 corner = {shape->corners[i][0], shape->corners[i][1]};
         double across = pull + bend.x * corner.x + bend.y * corner.y;
-        highest = greater(highest, across);
-        lowest = lesser(lowest, across);
+        highest = maximum(highest, across);
+        lowest = minimum(lowest, across);
         shear_squared =
-            greater(shear_squared, square(slide.x - twist * corner.y) + square(slide.y + twist * corner.x));
+            maximum(shear_squared, square(slide.x - twist * corner.y) + square(slide.y + twist * corner.x));
     }
-    return (stresses){saturate(highest), saturate(0 - lowest), saturate(sqrt(shear_squared))};
+    return (stresses){clamp_to_float(highest), clamp_to_float(0 - lowest),
+                      clamp_to_float(sqrt(shear_squared))};
 }

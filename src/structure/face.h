@@ -2,7 +2,8 @@
 #ifndef SUNDER_STRUCTURE_FACE_H
 #define SUNDER_STRUCTURE_FACE_H
 
-#include "base/six.h"
+#include "base/numerics.h"
+#include "math/spatial.h"
 
 #include <sunder/bond_graph.h>
 
@@ -51,15 +52,15 @@ stresses su_face_stresses(const face *shape, const bond_force *load);
 // The highest share of the material's strength.
 static inline double face_usage(const face *shape, stresses borne)
 {
-    return greater(greater((double)borne.tension / shape->strength.tension,
+    return maximum(maximum((double)borne.tension / shape->strength.tension,
                            (double)borne.compression / shape->strength.compression),
                    (double)borne.shear / shape->strength.shear);
 }
 
 static inline small_tensor narrow_tensor(tensor t)
 {
-    return (small_tensor){saturate(t.xx), saturate(t.yy), saturate(t.zz),
-                          saturate(t.xy), saturate(t.xz), saturate(t.yz)};
+    return (small_tensor){clamp_to_float(t.xx), clamp_to_float(t.yy), clamp_to_float(t.zz),
+                          clamp_to_float(t.xy), clamp_to_float(t.xz), clamp_to_float(t.yz)};
 }
 
 static inline tensor widen_tensor(small_tensor t)

@@ -7,7 +7,7 @@ static float most_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
 {
     double most = 1;
     FOR_NEIGHBOURS (next, graph, chunk)
-        most = greater(most, graph->faces[next->bond].strengthening);
+        most = maximum(most, graph->faces[next->bond].strengthening);
     return (float)most;
 }
 
@@ -35,11 +35,11 @@ sunder_result su_index_graft(sunder_structure *self, graft *plan)
     }
     plan->node_count = longer.count;
 
-    keyed_array *ends = &plan->ends;
+    key_value_array *ends = &plan->ends;
     for (uint32_t bond = graph->info.bond_count; bond < plan->bond_count; bond++) {
-        TRY(PUSH(plan->scratch, ends, (keyed){graph->bonds[bond].a, bond}));
+        TRY(PUSH(plan->scratch, ends, (key_value){graph->bonds[bond].a, bond}));
         if (graph->bonds[bond].b != SUNDER_GROUND)
-            TRY(PUSH(plan->scratch, ends, (keyed){graph->bonds[bond].b, bond}));
+            TRY(PUSH(plan->scratch, ends, (key_value){graph->bonds[bond].b, bond}));
     }
     TRY(su_sort(plan->scratch, ends->items, ends->count));
     size_t entries = ends->count;
@@ -51,7 +51,7 @@ sunder_result su_index_graft(sunder_structure *self, graft *plan)
 }
 
 // A chunk's list moves to the end of all lists, where it has room to grow.
-static void add_neighbours(growth *own, const keyed *ends, uint32_t count)
+static void add_neighbours(growth *own, const key_value *ends, uint32_t count)
 {
     sunder_bond_graph *graph = &own->graph;
     uint32_t chunk = (uint32_t)ends->key, first = own->neighbours_used;

@@ -26,7 +26,7 @@ typedef struct graft {
 
     // Worked out on the way.
     uint32_t chunk_count, bond_count, node_count; // Of the structure, with the graft.
-    keyed_array ends;                             // New bonds by their chunks.
+    key_value_array ends;                         // New bonds by their chunks.
     ARRAY(break_order) orders;                    // In place of those for what is split.
 } graft;
 

@@ -15,7 +15,7 @@ typedef struct graph_builder {
 
 static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
 {
-    graph->info.hash = scramble(scramble(graph->info.hash ^ hash_point(point)) ^ real_key(amount));
+    graph->info.hash = mix_bits(mix_bits(graph->info.hash ^ hash_point(point)) ^ double_sort_key(amount));
 }
 
 void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *given)
@@ -23,12 +23,12 @@ void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *
     const sunder_material *material = &graph->materials[given->material];
     double size = su_cube_root(given->volume > 0 ? given->volume : given->mass / material->density);
     tensor second = trace(given->inertia) > 0
-                        ? tensor_add_scaled(isotropic(trace(given->inertia) / 2), given->inertia, -1)
-                        : isotropic(given->mass * square(size) / 12);
+                        ? tensor_add_scaled(isotropic_tensor(trace(given->inertia) / 2), given->inertia, -1)
+                        : isotropic_tensor(given->mass * square(size) / 12);
     graph->chunks[index] = (graph_chunk){.centre = given->centre,
                                          .mass = given->mass,
                                          .second = second,
-                                         .size = saturate(greater(size, FLT_MIN)),
+                                         .size = clamp_to_float(maximum(size, FLT_MIN)),
                                          .modulus = material->youngs_modulus,
                                          .material = given->material};
 }
@@ -58,9 +58,9 @@ void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *gi
     face *shape = &graph->faces[index];
     stiffness spring;
     su_make_face(given, side_of(graph, given->a), side_of(graph, given->b), shape, &spring);
-    double capacity = given->area * lesser(shape->strength.tension, shape->strength.shear);
-    graph->bonds[index] =
-        (graph_bond){given->centroid, given->a, given->b, shape->area, saturate(greater(capacity, FLT_MIN))};
+    double capacity = given->area * minimum(shape->strength.tension, shape->strength.shear);
+    graph->bonds[index] = (graph_bond){given->centroid, given->a, given->b, shape->area,
+                                       clamp_to_float(maximum(capacity, FLT_MIN))};
     if (graph->springs)
         graph->springs[index] = spring;
 }
@@ -160,13 +160,13 @@ sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bon
     REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
     graph_builder build = {context, .scratch = arena_like(&context->memory)};
     TRY(su_read_graph_desc(context, desc, &build.desc));
-    TRY(finish(context, CREATE(context, build.graph)));
+    TRY(end_call(context, CREATE(context, build.graph)));
     sunder_result result = release_after(&build.scratch, build_graph(&build));
     if (result == SUNDER_OK)
         *graph = build.graph;
     else
         sunder_bond_graph_destroy(build.graph);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 void sunder_bond_graph_destroy(sunder_bond_graph *graph)

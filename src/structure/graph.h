@@ -4,7 +4,7 @@
 
 #include "base/box_tree.h"
 #include "base/context.h"
-#include "base/moments.h"
+#include "math/moments.h"
 #include "structure/face.h"
 
 // Of chunks, and of bonds.
@@ -75,7 +75,7 @@ static inline const sunder_material *material_of(const sunder_bond_graph *graph,
 static inline void strengthen_bond(sunder_bond_graph *graph, uint32_t bond, float factor)
 {
     graph->faces[bond].strengthening = factor;
-    graph->bonds[bond].capacity = saturate((double)graph->bonds[bond].capacity * factor);
+    graph->bonds[bond].capacity = clamp_to_float((double)graph->bonds[bond].capacity * factor);
 }
 
 // The moments of a chunk's mass about `origin`.

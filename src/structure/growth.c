@@ -90,11 +90,11 @@ sunder_result sunder_structure_reserve(sunder_context *context, sunder_structure
                                        uint32_t chunk_count, uint32_t bond_count)
 {
     REQUIRE(context, structure, "the structure is NULL");
-    REQUIRE(context, greater_index(chunk_count, bond_count) <= MAX_GRAPH_COUNT / NEIGHBOURS_PER_BOND,
+    REQUIRE(context, max_u32(chunk_count, bond_count) <= MAX_GRAPH_COUNT / NEIGHBOURS_PER_BOND,
             "room can be made for at most %u chunks and as many bonds",
             MAX_GRAPH_COUNT / NEIGHBOURS_PER_BOND);
-    return finish(context, su_make_graph_room(structure, chunk_count, bond_count,
-                                              NEIGHBOURS_PER_BOND * (size_t)bond_count));
+    return end_call(context, su_make_graph_room(structure, chunk_count, bond_count,
+                                                NEIGHBOURS_PER_BOND * (size_t)bond_count));
 }
 
 const sunder_split *sunder_structure_get_split(const sunder_structure *structure, uint32_t index)
@@ -151,13 +151,14 @@ void su_announce_splits(sunder_structure *self)
     for (growth *own = self->grown; unannounced_splits(self); own->announced++) {
         const sunder_split *made = &own->splits.items[own->announced].info;
         const graph_chunk *parent = &self->graph->chunks[made->chunk];
-        self->events.items[self->events.count++] = (sunder_structure_event){.kind = SUNDER_EVENT_CHUNK_SPLIT,
-                                                                            .cause = SUNDER_CAUSE_DAMAGE,
-                                                                            .tag = made->tag,
-                                                                            .position = parent->centre,
-                                                                            .mass = saturate(parent->mass),
-                                                                            .bond = NONE,
-                                                                            .chunk_count = made->chunk_count,
-                                                                            .split = own->announced};
+        self->events.items[self->events.count++] =
+            (sunder_structure_event){.kind = SUNDER_EVENT_CHUNK_SPLIT,
+                                     .cause = SUNDER_CAUSE_DAMAGE,
+                                     .tag = made->tag,
+                                     .position = parent->centre,
+                                     .mass = clamp_to_float(parent->mass),
+                                     .bond = NONE,
+                                     .chunk_count = made->chunk_count,
+                                     .split = own->announced};
     }
 }

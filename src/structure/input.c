@@ -79,10 +79,10 @@ static sunder_result check_bond(sunder_context *context, uint32_t count, uint32_
             "bond %u: area is %g; it must be finite and above 0", index, bond->area);
     REQUIRE(context, bond->outline_count <= SUNDER_MAX_OUTLINE_POINTS,
             "bond %u: outline_count is %u, above %d", index, bond->outline_count, SUNDER_MAX_OUTLINE_POINTS);
-    bool finite = is_in_range(bond->centroid) && is_finite(widen(bond->normal)) &&
+    bool finite = is_in_range(bond->centroid) && is_finite(to_dvec3(bond->normal)) &&
                   tensor_is_finite(bond->second_moments);
     for (uint32_t i = 0; i < bond->outline_count; i++)
-        finite &= is_finite(widen(bond->outline[i]));
+        finite &= is_finite(to_dvec3(bond->outline[i]));
     REQUIRE(context, finite, "bond %u: its centroid, normal, second moments or outline is not finite", index);
     return SUNDER_OK;
 }
@@ -93,7 +93,7 @@ sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_grap
     *desc = given ? *given : sunder_bond_graph_desc_default();
     TRY(check_graph_desc(context, desc));
     for (uint32_t i = 0; i < desc->chunk_count; i++)
-        TRY(check_chunk(context, greater_index(desc->material_count, 1), i, su_given_chunk(desc, i)));
+        TRY(check_chunk(context, max_u32(desc->material_count, 1), i, su_given_chunk(desc, i)));
     for (uint32_t i = 0; i < desc->bond_count; i++) {
         sunder_bond bond = su_given_bond(desc, i);
         TRY(check_bond(context, desc->chunk_count, i, &bond));

@@ -10,12 +10,12 @@ static void strengthen(sunder_bond_graph *graph, uint32_t bond, double safety_fa
     face *shape = &graph->faces[bond];
     double usage = face_usage(shape, su_face_stresses(shape, &graph->intact_forces[bond]));
     if (usage * safety_factor > 1) {
-        strengthen_bond(graph, bond, saturate(usage * safety_factor));
+        strengthen_bond(graph, bond, clamp_to_float(usage * safety_factor));
         info->strengthened_count++;
     }
-    info->highest_usage = greater(info->highest_usage, usage);
-    info->highest_strengthening = greater(info->highest_strengthening, shape->strengthening);
-    graph->intact_usage = greater(graph->intact_usage, usage / shape->strengthening);
+    info->highest_usage = maximum(info->highest_usage, usage);
+    info->highest_strengthening = maximum(info->highest_strengthening, shape->strengthening);
+    graph->intact_usage = maximum(graph->intact_usage, usage / shape->strengthening);
 }
 
 static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, solver **made)

@@ -67,7 +67,7 @@ static void close_slot(sunder_structure *self, uint32_t slot)
 static void sum_mass(const sunder_structure *self, island *body)
 {
     dvec3 reference = self->graph->chunks[body->first].centre;
-    body->velocity = motion_at(body->velocity, sub(reference, body->reference));
+    body->velocity = shift_motion(body->velocity, sub(reference, body->reference));
     body->reference = reference;
     body->mass = (moments){0};
     body->summed_count = body->count;
@@ -165,7 +165,7 @@ static void cut_loose(sunder_structure *self, uint32_t first, reason why)
         su_link_chunk(self, chunk, slot);
     }
     sum_mass(self, child);
-    moments lost = moments_moved(child->mass, sub(child->reference, parent->reference));
+    moments lost = moments_translate(child->mass, sub(child->reference, parent->reference));
     parent->mass = moments_add_scaled(parent->mass, lost, -1);
     if (!parent->count)
         close_slot(self, parent_slot);
@@ -190,7 +190,7 @@ static void part(sunder_structure *self, uint32_t a, uint32_t b, reason why)
 
 sunder_result su_reserve_breaks(sunder_structure *self, size_t count)
 {
-    size_t islands = lesser_index((uint32_t)count, self->graph->info.chunk_count);
+    size_t islands = min_u32((uint32_t)count, self->graph->info.chunk_count);
     TRY(RESERVE(&self->memory, &self->islands, islands + 1));
     TRY(RESERVE(&self->memory, &self->births, islands + 1));
     TRY(RESERVE(&self->memory, &self->events,
@@ -248,7 +248,7 @@ void su_announce_births(sunder_structure *self)
             .position = island_centre(body),
             .island = id_of_slot(self, news->island),
             .parent = news->parent,
-            .mass = saturate(body->mass.measure),
+            .mass = clamp_to_float(body->mass.measure),
             .bond = NONE,
             .chunk_count = body->count};
     }
@@ -272,7 +272,7 @@ bool sunder_structure_get_island(const sunder_structure *structure, sunder_islan
                            .mass = body->mass.measure,
                            .centre = island_centre(body),
                            .inertia = inertia_of(central_moments(body->mass)),
-                           .velocity = motion_at(body->velocity, centroid_of(body->mass)).linear,
+                           .velocity = shift_motion(body->velocity, centroid_of(body->mass)).linear,
                            .angular_velocity = body->velocity.angular};
     *result = found;
     return true;
@@ -312,7 +312,8 @@ sunder_result sunder_structure_set_velocity(sunder_context *context, sunder_stru
     TRY(su_check_island(context, structure, id));
     REQUIRE(context, is_in_range(velocity) && is_in_range(angular_velocity), "a velocity is not finite");
     island *body = find_island(structure, id);
-    body->velocity = motion_at((six){velocity, angular_velocity}, negate(centroid_of(body->mass)));
+    body->velocity =
+        shift_motion((spatial_vector){velocity, angular_velocity}, negate(centroid_of(body->mass)));
     return SUNDER_OK;
 }
 

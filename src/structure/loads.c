@@ -87,7 +87,7 @@ static sunder_result change_load(sunder_structure *self, chunk_load load, uint64
     TRY(RESERVE(&self->memory, &self->stress->loads, 1u));
     TRY(su_reserve_changes(self, 1));
     store_load(self, load);
-    su_note_change(self, (change){load.chunk, saturate(length(sub(load.force, before.force))), tag});
+    su_note_change(self, (change){load.chunk, clamp_to_float(length(sub(load.force, before.force))), tag});
     su_refresh_info(self);
     return SUNDER_OK;
 }
@@ -140,7 +140,7 @@ static sunder_result pin(sunder_structure *self, uint32_t chunk, uint64_t tag)
     island *body = island_of(self, chunk);
     self->flags[chunk] = (uint8_t)((self->flags[chunk] | CHUNK_PINNED) & ~CHUNK_RELEASED);
     if (!body->anchored)
-        body->velocity = (six){0};
+        body->velocity = (spatial_vector){0};
     body->anchored = true;
     return SUNDER_OK;
 }
@@ -169,7 +169,7 @@ sunder_result sunder_structure_set_anchored(sunder_context *context, sunder_stru
     TRY(su_check_chunk(context, structure, chunk));
     if (!island_of(structure, chunk))
         return SUNDER_OK;
-    return finish(context, anchored ? pin(structure, chunk, tag) : release(structure, chunk, tag));
+    return end_call(context, anchored ? pin(structure, chunk, tag) : release(structure, chunk, tag));
 }
 
 sunder_result sunder_structure_set_load(sunder_context *context, sunder_structure *structure, uint32_t chunk,
@@ -180,7 +180,7 @@ sunder_result sunder_structure_set_load(sunder_context *context, sunder_structur
     if (!structure->stress || !island_of(structure, chunk))
         return SUNDER_OK;
     chunk_load load = {force, point, chunk, load_on(structure, chunk).pinned};
-    return finish(context, change_load(structure, load, tag));
+    return end_call(context, change_load(structure, load, tag));
 }
 
 sunder_result sunder_structure_set_gravity(sunder_context *context, sunder_structure *structure,
@@ -190,7 +190,7 @@ sunder_result sunder_structure_set_gravity(sunder_context *context, sunder_struc
     REQUIRE(context, is_in_range(gravity), "gravity is not finite");
     if (!structure->stress || same_point(gravity, structure->stress->gravity))
         return SUNDER_OK;
-    TRY(finish(context, su_note_all_changed(structure)));
+    TRY(end_call(context, su_note_all_changed(structure)));
     structure->stress->gravity = gravity;
     su_refresh_info(structure);
     return SUNDER_OK;

@@ -137,7 +137,8 @@ static void code_stress(codec *stream, sunder_structure *self, uint64_t *work)
         if (!(self->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !is_whole(self->health[i]))
             continue;
         CODE_FLOATS(stream, state->forces[i]);
-        su_expect(stream, is_finite(add(widen(state->forces[i].force), widen(state->forces[i].moment))));
+        su_expect(stream,
+                  is_finite(add(to_dvec3(state->forces[i].force), to_dvec3(state->forces[i].moment))));
     }
     code_loads(stream, self, &state->loads);
 
@@ -280,9 +281,9 @@ static sunder_result resume_job(sunder_structure *self, uint64_t work)
     if (state->job.stage != STAGE_MEASURING)
         return SUNDER_OK;
     if (found->state == SOLVE_FAILED)
-        state->job.cursor = greater_index(state->job.cursor, found->bond_count);
+        state->job.cursor = max_u32(state->job.cursor, found->bond_count);
     else if (!state->job.impacts.count)
-        for (uint32_t i = 0; i < lesser_index(state->job.cursor, found->bond_count); i++)
+        for (uint32_t i = 0; i < min_u32(state->job.cursor, found->bond_count); i++)
             state->forces[found->bonds[i]] = found->forces[i];
     return SUNDER_OK;
 }

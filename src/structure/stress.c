@@ -104,7 +104,7 @@ static uint64_t tag_to_blame(const sunder_structure *self, uint64_t *work)
 {
     const stress *state = self->stress;
     const change *first = state->changes.items + state->next_change, *blamed = first;
-    uint32_t count = lesser_index(state->changes.count - state->next_change, MOST_CHANGES_WEIGHED);
+    uint32_t count = min_u32(state->changes.count - state->next_change, MOST_CHANGES_WEIGHED);
     for (const change *next = first; next < first + count; next++)
         if (next->weight >= blamed->weight && state->chunks[next->chunk].changed &&
             island_of(self, next->chunk) == island_of(self, first->chunk))
@@ -144,7 +144,7 @@ static uint32_t hardest_update(const sunder_structure *self)
         sum = (next->update == update ? sum : 0) + length(next->load.force);
         update = next->update;
         hardest = sum > most ? update : hardest;
-        most = greater(most, sum);
+        most = maximum(most, sum);
     }
     return hardest;
 }
@@ -175,7 +175,7 @@ static sunder_result take_impacts(sunder_structure *self, uint64_t *work)
             job->loads.items[job->loads.count++] = next.load;
             job->seeds.items[job->seeds.count++] = next.load.chunk;
             job->tag = length(next.load.force) > most ? next.tag : job->tag;
-            most = greater(most, length(next.load.force));
+            most = maximum(most, length(next.load.force));
         }
     }
     state->impacts.count = kept;
@@ -233,7 +233,7 @@ static void measure_bond(sunder_structure *self, uint32_t bond, const bond_force
         self->stress->forces[bond] = *force;
     double usage = can_break(self, bond) ? su_bond_usage(self, bond, force) : 0;
     if (usage > 1)
-        push_overload(job, (overload){saturate(usage), bond});
+        push_overload(job, (overload){clamp_to_float(usage), bond});
 }
 
 static void end_measuring(sunder_structure *self, bool converged)
@@ -246,7 +246,7 @@ static void end_measuring(sunder_structure *self, bool converged)
     double worst = job->overloads.count ? job->overloads.items[0].usage : 1;
     job->threshold = job->impacts.count ? sqrt(worst * sqrt(worst)) : BREAKING_SHARE * worst;
     if (job->anchored && !job->impacts.count && job->overloads.count >= COLLAPSING_COUNT)
-        job->threshold = lesser(job->threshold, 1 + (double)COLLAPSING_COUNT / job->overloads.count);
+        job->threshold = minimum(job->threshold, 1 + (double)COLLAPSING_COUNT / job->overloads.count);
     job->stage = job->overloads.count ? STAGE_BREAKING : STAGE_IDLE;
 }
 
@@ -258,7 +258,7 @@ static sunder_result measure_stress(sunder_structure *self, uint64_t *work)
     uint32_t end = found->bond_count + (job->impacts.count ? 0 : found->chunk_count);
     bool converged = found->state == SOLVE_CONVERGED;
     TRY(RESERVE(&self->memory, &job->overloads, (size_t)WORK_SLICE));
-    for (uint32_t stop = lesser_index(job->cursor + WORK_SLICE, end); job->cursor < stop; job->cursor++) {
+    for (uint32_t stop = min_u32(job->cursor + WORK_SLICE, end); job->cursor < stop; job->cursor++) {
         if (job->cursor < found->bond_count) {
             measure_bond(self, found->bonds[job->cursor], &found->forces[job->cursor]);
             *work += BOND_WORK;
@@ -298,7 +298,7 @@ static sunder_result break_worst(sunder_structure *self, uint64_t *work)
     *work += WEAKEN_WORK;
     if (can_break(self, worst.bond) && (job->impacts.count || island_id_of(self, chunk) == job->island)) {
         uint32_t *health = &self->health[worst.bond];
-        double share = worst.usage >= job->threshold ? 1 : MOST_WEAKENING * lesser(worst.usage - 1, 1);
+        double share = worst.usage >= job->threshold ? 1 : MOST_WEAKENING * minimum(worst.usage - 1, 1);
         if (wear_out(health, share * health_share(*health))) {
             su_carry_out(self, &(break_order){worst.bond, NONE, {job->tag, SUNDER_CAUSE_STRESS}});
             job->parted |= self->births.count > births;

@@ -38,7 +38,7 @@ sunder_result su_deliver_structure(sunder_context *context, sunder_result result
 {
     if (result != SUNDER_OK) {
         sunder_structure_destroy(made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     su_refresh_info(made);
     *structure = made;
@@ -118,7 +118,7 @@ sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_s
     TRY(su_check_chunk(context, structure, chunk));
     uint8_t *flags = &structure->flags[chunk];
     if (*flags & CHUNK_UNBREAKABLE && !unbreakable) {
-        TRY(finish(context, su_reserve_changes(structure, 1)));
+        TRY(end_call(context, su_reserve_changes(structure, 1)));
         su_note_change(structure, (change){.chunk = chunk});
     }
     *flags = (uint8_t)(unbreakable ? *flags | CHUNK_UNBREAKABLE : *flags & ~CHUNK_UNBREAKABLE);
@@ -133,7 +133,7 @@ sunder_result sunder_structure_update(sunder_context *context, sunder_structure 
     if (self->orders.count || unannounced_splits(self)) {
         sunder_result reserved = su_reserve_breaks(self, self->orders.count);
         su_refresh_info(self);
-        TRY(finish(context, reserved));
+        TRY(end_call(context, reserved));
     }
     self->events.count = 0;
     su_announce_splits(self);
@@ -145,7 +145,7 @@ sunder_result sunder_structure_update(sunder_context *context, sunder_structure 
     if (!stress_is_at_rest(self->stress))
         work = su_run_stress(context, self,
                              budget == SUNDER_UNLIMITED ? UINT64_MAX : (uint64_t)budget * WORK_PER_UNIT);
-    self->info.work = (uint32_t)lesser(ceil((double)work / WORK_PER_UNIT), UINT32_MAX);
+    self->info.work = (uint32_t)minimum(ceil((double)work / WORK_PER_UNIT), UINT32_MAX);
     su_announce_births(self);
     su_refresh_info(self);
     return SUNDER_OK;
@@ -200,8 +200,8 @@ bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,
     const bond_force *force = su_resting_force(structure, bond);
     if (force) {
         stresses borne = su_face_stresses(&graph->faces[bond], force);
-        found.force = widen(force->force);
-        found.moment = widen(force->moment);
+        found.force = to_dvec3(force->force);
+        found.moment = to_dvec3(force->moment);
         found.tension = borne.tension;
         found.compression = borne.compression;
         found.shear = borne.shear;

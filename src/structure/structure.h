@@ -37,7 +37,7 @@ typedef struct island {
     bool stressed;   // Whether the stored forces are its own. A free island has none until it is loaded.
     dvec3 reference; // The point that the next two are about.
     moments mass;
-    six velocity;
+    spatial_vector velocity;
 } island;
 
 // A bond that waits to be parted or, with NONE, a chunk that waits to be unpinned.
@@ -174,7 +174,7 @@ static inline void order_break(sunder_structure *self, uint32_t bond, reason why
 // Takes a share of full health from a bond that can break. Returns whether none is left.
 static inline bool wear_out(uint32_t *health, double share)
 {
-    *health -= (uint32_t)lesser(ceil(share * FULL_HEALTH), *health);
+    *health -= (uint32_t)minimum(ceil(share * FULL_HEALTH), *health);
     return *health == NO_HEALTH;
 }
 

@@ -16,7 +16,7 @@ sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world
     world_character *character = su_look_up(world, ENTRY_CHARACTER, stored.settings.character);
     REQUIRE(context, character || !stored.settings.character, "the world has no character with the id %#llx",
             (unsigned long long)stored.settings.character);
-    TRY(finish(context, su_store_body_settings(world, &stored, !settings)));
+    TRY(end_call(context, su_store_body_settings(world, &stored, !settings)));
     if (!piece && world->physics.set_channel)
         PHYSICS(world, set_channel, body, stored.settings.channel, stored.settings.ignores);
     for (uint32_t i = 0; (character || !settings) && i < world->characters->all.count; i++)

@@ -35,11 +35,11 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
     world_piece *made = su_new_piece(
         world, (world_piece){&su_prop_type,
                              .state = options.motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE});
-    TRY(finish(context, ALLOCATED(made)));
+    TRY(end_call(context, ALLOCATED(made)));
     sunder_result result = build_prop(context, world, &options, made);
     if (result != SUNDER_OK) {
         su_remove_piece(world, made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     sunder_prop_id id = su_register(world, ENTRY_PROP, made);
     if (prop)

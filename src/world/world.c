@@ -69,7 +69,7 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
                 table->get_state && table->set_state && table->apply_impulse && table->ignore_pair &&
                 table->velocity_at && table->wake_in && table->cast_ray && table->take_contacts,
             "the physics table lacks a function that is not optional");
-    world->gravity = widen(table->gravity(table->self));
+    world->gravity = to_dvec3(table->gravity(table->self));
     TRY(su_add_profiles(world));
     TRY(ALLOCATE_ZERO(&world->memory, world->structures, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->characters, 1));
@@ -83,13 +83,13 @@ sunder_result sunder_world_create(sunder_context *context, const sunder_world_de
 {
     REQUIRE(context, context && desc && world, "sunder_world_create: an argument is NULL");
     sunder_world *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     sunder_result result = set_up(context, made, desc);
     if (result == SUNDER_OK)
         *world = made;
     else
         sunder_world_destroy(made);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 sunder_instance_id sunder_world_next_instance(const sunder_world *world, sunder_instance_id instance)
@@ -234,7 +234,7 @@ static sunder_result take_steps(sunder_context *context, sunder_world *world, ui
     world->told_events = world->events.count;
     world->told_collisions = world->collisions.count;
     su_refresh_structure_info(world);
-    return finish(context, world->outcome);
+    return end_call(context, world->outcome);
 }
 
 sunder_result sunder_world_step(sunder_context *context, sunder_world *world)
@@ -252,8 +252,8 @@ sunder_result sunder_world_update(sunder_context *context, sunder_world *world, 
             "the backend is attached; call sunder_world_step() after each of its steps");
     // A frame of exactly one step must not fall a rounding short of it.
     double owed = world->owed + seconds / world->desc.step_seconds, due = floor(owed + 1e-9);
-    world->owed = greater(owed - due, 0);
-    return take_steps(context, world, (uint32_t)lesser(due, world->desc.max_steps), world->owed);
+    world->owed = maximum(owed - due, 0);
+    return take_steps(context, world, (uint32_t)minimum(due, world->desc.max_steps), world->owed);
 }
 
 void sunder_world_interpolate(sunder_world *world, double share)

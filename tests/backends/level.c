@@ -70,7 +70,7 @@ void add_panel(const char *material, dvec3 size, uint32_t chunks, uint32_t ancho
 sunder_body_id add_body(game_shape kind, dvec3 half, dvec3 at, dvec3 velocity, double mass)
 {
     return level.played->add(level.played,
-                             &(game_body){kind, narrow(half), narrow(at), narrow(velocity), (float)mass});
+                             &(game_body){kind, to_vec3(half), to_vec3(at), to_vec3(velocity), (float)mass});
 }
 
 sunder_body_id add_car(double z, double speed, double mass)

@@ -2,7 +2,7 @@
 #include "level.h"
 
 #include "conformance.h"
-#include "scenes/backends.h"
+#include "shared/backends.h"
 
 static sunder_physics *make_own(void *user)
 {

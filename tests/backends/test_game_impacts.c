@@ -17,7 +17,7 @@ static double run_at_panel(int way, double speed)
 {
     dvec3 start = D(between(-0.3, 0.3), 0.92, 1), velocity = D(0, 0, -speed);
     sunder_body_id person =
-        way == 3 ? level.played->add_controller(level.played, narrow(start), narrow(velocity))
+        way == 3 ? level.played->add_controller(level.played, to_vec3(start), to_vec3(velocity))
                  : add_body(GAME_PERSON, splat(0), start, velocity, way == 2 ? 0 : between(60, 100));
     if (way == 1)
         drive(person, velocity, 90);
@@ -127,7 +127,7 @@ static crash crash_into_wall(uint64_t seed, dvec3 size, uint32_t chunks, double 
     add_panel("brick", size, chunks, SUNDER_ANCHOR_BOTTOM);
     sunder_body_id car = add_car(size.z / 2, speed, 1500);
     run_steps((int)(60 * 0.5 / speed) + 15);
-    crash result = {greater(-state_of(car).velocity.z, 0), 0};
+    crash result = {maximum(-state_of(car).velocity.z, 0), 0};
     run_steps(45);
     result.freed_mass = yard.freed_mass;
     return result;
@@ -168,7 +168,7 @@ TEST(a_ball_and_its_plug_keep_momentum_and_gain_no_energy)
             const sunder_world_event *event = &yard.info->events[k];
             momentum -= event->kind == SUNDER_EVENT_ISLAND_FREED ? event->mass * event->velocity.z : 0;
             energy += event->kind == SUNDER_EVENT_ISLAND_FREED
-                          ? event->mass * length_squared(widen(event->velocity)) / 2
+                          ? event->mass * length_squared(to_dvec3(event->velocity)) / 2
                           : 0;
         }
         double left = -state_of(ball).velocity.z;

@@ -64,7 +64,7 @@ static double highest_hop(sunder_body_id ball, double radius, dvec3 normal, int 
     double highest = 0;
     while (steps-- > 0) {
         run_steps(1);
-        highest = greater(highest, dot(state_of(ball).position, normal) - radius);
+        highest = maximum(highest, dot(state_of(ball).position, normal) - radius);
     }
     return highest;
 }
@@ -93,7 +93,7 @@ TEST(a_ball_stays_on_a_height_field)
         for (int k = 0; k < 16 * 16; k++)
             heights[k] = (float)(10 - slope * (k % 16));
         open_level();
-        sunder_child field = {PHYSICS(create_height_field, heights, 16, 1), .rotation = NO_TURN, 1};
+        sunder_child field = {PHYSICS(create_height_field, heights, 16, 1), .rotation = QUAT_IDENTITY, 1};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.children = &field;
         desc.child_count = 1;

@@ -154,7 +154,7 @@ TEST(an_explosion_throws_bodies_by_their_area_unless_they_have_cover)
     explode(D(0, 1, 0), charge);
     assert_close(state_of(near).velocity.x, 269.6 * root * 0.01, 0.03);
     assert_close(state_of(far).velocity.z, 125.6 * root * 0.04 / 2, 0.03);
-    assert_near(length(widen(state_of(hidden).velocity)), 0, 0);
+    assert_near(length(to_dvec3(state_of(hidden).velocity)), 0, 0);
     run_steps(1);
     assert_true(yard.broken == 0 && yard.info->collisions->character == standing &&
                 yard.info->collisions->knockback.x < -1);

@@ -58,7 +58,7 @@ void flip_triangles(uint32_t first, uint32_t count)
     for (shape_vertex *v = the.model.vertices + (size_t)3 * first; count--; v += 3) {
         SWAP(shape_vertex, v[1], v[2]);
         for (int k = 0; k < 3; k++)
-            v[k].normal = narrow(negate(widen(v[k].normal)));
+            v[k].normal = to_vec3(negate(to_dvec3(v[k].normal)));
     }
 }
 
@@ -101,7 +101,7 @@ static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk 
             balance += triangle_balance(a, b, c);
             volume += dot(a, cross(b, c)) / 6;
             *(section.render_material == SUNDER_INTERIOR ? &sums->interior_area : &sums->outer_area) += area;
-            sums->flat_triangles += area < 1e-7 * greater(distance_squared(a, b), distance_squared(a, c));
+            sums->flat_triangles += area < 1e-7 * maximum(distance_squared(a, b), distance_squared(a, c));
             assert_near(length(load3(section_attribute(&section, section.normals, k))), 1, 1e-5);
         }
     }
@@ -122,10 +122,10 @@ static void measure_bonds(const sunder_breakable *breakable, measures *sums)
     const sunder_bond *bond;
     for (uint32_t i = 0; (bond = sunder_breakable_get_bond(breakable, i)); i++) {
         assert_true(bond->area > 0 && bond->a < bond->b && is_finite(bond->centroid));
-        assert_near(length(widen(bond->normal)), 1, 1e-5);
+        assert_near(length(to_dvec3(bond->normal)), 1, 1e-5);
         sums->bonds[bond->kind]++;
         sums->bond_areas[bond->kind] += bond->area;
-        sets_join(sets, bond->a, lesser_index(bond->b, count));
+        sets_join(sets, bond->a, min_u32(bond->b, count));
     }
     uint32_t joined = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -175,7 +175,7 @@ measures fracture_model(void)
 
 static dvec3 hull_corner(const sunder_collider *hull, uint32_t corner)
 {
-    return widen(hull->vertices[hull->indices[corner]]);
+    return to_dvec3(hull->vertices[hull->indices[corner]]);
 }
 
 double collider_volume(uint32_t index)
@@ -221,8 +221,8 @@ void assert_colliders_apart(double tolerance)
             const sunder_collider *hull =
                 sunder_breakable_get_collider(the.breakable, chunk->first_collider + i);
             for (uint32_t k = 0; k < hull->vertex_count; k++) {
-                dvec3 vertex = widen(hull->vertices[k]),
-                      far = widen(hull->vertices[(k + 3) % hull->vertex_count]);
+                dvec3 vertex = to_dvec3(hull->vertices[k]),
+                      far = to_dvec3(hull->vertices[(k + 3) % hull->vertex_count]);
                 assert_outside_others(index, add(chunk->centre, vertex), tolerance);
                 assert_outside_others(index, add(chunk->centre, lerp(vertex, far, 0.5)), tolerance);
             }

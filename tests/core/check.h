@@ -3,7 +3,7 @@
 #define SUNDER_TESTS_CHECK_H
 
 #include "base/random.h"
-#include "scenes/shapes.h"
+#include "demos/models/shapes.h"
 
 #include <sunder/sunder.h>
 

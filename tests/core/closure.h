@@ -6,7 +6,7 @@
 
 static inline uint64_t edge_balance(dvec3 from, dvec3 to)
 {
-    return scramble(hash_point(from) + 3 * hash_point(to)) - scramble(hash_point(to) + 3 * hash_point(from));
+    return mix_bits(hash_point(from) + 3 * hash_point(to)) - mix_bits(hash_point(to) + 3 * hash_point(from));
 }
 
 // On a closed surface each edge is run as often one way as the other, so these sum to zero.

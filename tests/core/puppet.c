@@ -23,8 +23,8 @@ sunder_part *tube_like(tube kind)
         swelling[i] = V(points[i].x, 0, points[i].z);
         joint_indices[i][0] = BONES_OF_RINGS[i / 4];
         weights[i][0] = 1;
-        joints[i % 4] =
-            (sunder_joint){i % 4, narrow_affine((affine){IDENTITY.linear, D(0, -(double)(i % 4), 0)})};
+        joints[i % 4] = (sunder_joint){
+            i % 4, affine_to_matrix((affine){AFFINE_IDENTITY.linear, D(0, -(double)(i % 4), 0)})};
         if (i >= 20 || (kind.is_slit && i % 4 == 1))
             continue;
         memcpy(&indices[index_count], (uint32_t[]){i, i + 4, next + 4, i, next + 4, next},
@@ -145,12 +145,12 @@ static void add_triangles(survey *own, const sunder_vec3 *points, const uint32_t
     for (uint32_t i = 0; i < count; i += 3) {
         dvec3 corners[3];
         for (uint32_t k = 0; k < 3; k++) {
-            corners[k] = place(at, widen(points[indices[i + k]]));
+            corners[k] = transform_point(at, to_dvec3(points[indices[i + k]]));
             own->sums.bounds = box_including(own->sums.bounds, corners[k]);
         }
         for (int k = 0; k < 3; k++)
             own->sums.longest_edge =
-                greater(own->sums.longest_edge, length(sub(corners[k], corners[(k + 1) % 3])));
+                maximum(own->sums.longest_edge, length(sub(corners[k], corners[(k + 1) % 3])));
         dvec3 area = scale(area_normal(corners[0], corners[1], corners[2]), 0.5);
         own->areas = add(own->areas, area);
         own->sums.volume += dot(area, sub(corners[0], at->position)) / 3;

@@ -1,6 +1,6 @@
 #include "realm.h"
 
-#include "scenes/backends.h"
+#include "shared/backends.h"
 
 static const char *const BONES[] = {"head", "forearm.l", "forearm.r", "upperarm.r", "shin.l"};
 
@@ -14,7 +14,7 @@ static struct {
 static sunder_breakable *fracture_box(dvec3 min, dvec3 max, uint32_t chunks, const char *material)
 {
     shape_free(&the.model);
-    shape_add_box(&the.model, narrow(min), narrow(max));
+    shape_add_box(&the.model, to_vec3(min), to_vec3(max));
     sunder_mesh mesh = shape_mesh(&the.model);
     sunder_material substance = sunder_material_default();
     sunder_fracture_desc desc = sunder_fracture_desc_default();

@@ -1,7 +1,7 @@
 // The promises of the public interface: errors, memory, threads and blobs.
 #include "check.h"
 #include "measure.h"
-#include "pool/pool.h"
+#include "shared/pool.h"
 
 #include <stdio.h>
 
@@ -85,7 +85,8 @@ TEST(a_concave_face_is_split_into_triangles_that_keep_its_winding_and_area)
     double area = 0;
     assert_int_equal(sunder_triangulate_face(the.context, corners, 6, indices), SUNDER_OK);
     for (const uint32_t *at = indices; at < indices + 12; at += 3) {
-        double own = area_normal(widen(corners[at[0]]), widen(corners[at[1]]), widen(corners[at[2]])).z / 2;
+        double own =
+            area_normal(to_dvec3(corners[at[0]]), to_dvec3(corners[at[1]]), to_dvec3(corners[at[2]])).z / 2;
         assert_true(own >= 0);
         area += own;
     }

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "base/affine.h"
+#include "math/affine.h"
 
 #define assert_same_point(actual, expected) assert_near(length(sub(actual, expected)), 0, 1e-3)
 
@@ -41,16 +41,17 @@ TEST(converting_commutes_with_placing_and_spinning)
               converted = sunder_convert_point(from, to, point);
         transform given = {any_point(&seed), unit_quat(spin, 0.3), 1.5},
                   made = sunder_convert_transform(from, to, &given);
-        assert_same_point(place(&made, converted), sunder_convert_point(from, to, place(&given, point)));
+        assert_same_point(transform_point(&made, converted),
+                          sunder_convert_point(from, to, transform_point(&given, point)));
         assert_same_point(cross(sunder_convert_spin(from, to, spin), converted),
                           sunder_convert_point(from, to, cross(spin, point)));
 
         affine sheared = {{spin, given.position, point}, any_point(&seed)};
-        sunder_matrix bone = narrow_affine(sheared);
+        sunder_matrix bone = affine_to_matrix(sheared);
         bone = sunder_convert_matrix(from, to, &bone);
-        affine carried = widen_affine(&bone);
-        assert_same_point(map_point(&carried, converted),
-                          sunder_convert_point(from, to, map_point(&sheared, point)));
+        affine carried = affine_from_matrix(&bone);
+        assert_same_point(affine_point(&carried, converted),
+                          sunder_convert_point(from, to, affine_point(&sheared, point)));
     }
 }
 

@@ -102,7 +102,7 @@ static void use_model(void)
     sunder_skinned_mesh rigid = sunder_skinned_mesh_default();
     sunder_part *part;
     rigid.mesh = &mesh;
-    rigid.joints = &(sunder_joint){0, narrow_affine(IDENTITY)};
+    rigid.joints = &(sunder_joint){0, affine_to_matrix(AFFINE_IDENTITY)};
     rigid.joint_count = 1;
     assert_ok(sunder_part_create(the.context, INFO(puppet.desc.leader)->skeleton, &rigid, 1, &part));
     puppet.desc.leader = kept(part);
@@ -123,7 +123,7 @@ TEST(a_slanted_plane_leaves_the_root_side_and_caps_both)
     assert_close(goes.volume, 1.5 * PUPPET_SECTION, 1e-5);
     assert_close(stays.interior_area, PUPPET_SECTION / 0.8, 1e-5);
     assert_close(goes.interior_area, PUPPET_SECTION / 0.8, 1e-5);
-    assert_at(widen((*loose.items)->velocity), D(1.2, 1.6, 0), 1e-5);
+    assert_at(to_dvec3((*loose.items)->velocity), D(1.2, 1.6, 0), 1e-5);
     assert_near((*loose.items)->transform.position.y, 3.25, 0.05);
     assert_close((*loose.items)->mass.mass, mass * 1.5 / 4, 0.1);
     assert_close(mass_on("lower"), lower / 2, 0.1);
@@ -336,7 +336,8 @@ TEST(a_listed_wound_moves_with_the_skin_and_goes_with_a_limb)
     const sunder_limb *limb = sever("tip", NULL);
     assert_true(limb->wound_count == 1 && !sunder_character_get_wounds(puppet.character, NULL, shapes));
     *shapes = *limb->wounds;
-    assert_near(distance_in(shapes->from_rest, unplace(&limb->transform, D(0, 3.5, 0.1))), 0, 1e-3);
+    assert_near(distance_in(shapes->from_rest, inverse_transform_point(&limb->transform, D(0, 3.5, 0.1))), 0,
+                1e-3);
 }
 
 TEST(past_the_limit_the_nearest_wounds_merge_and_cover_both)

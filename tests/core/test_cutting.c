@@ -36,7 +36,7 @@ TEST(grid_sites_rounded_to_floats_give_the_same)
     add_box(0, 0, 0, 1, 0.7, 0.3);
     add_grid_sites((box){{0, 0, 0}, {1, 0.7, 0.3}}, 10, 7, 3);
     for (uint32_t i = 0; i < the.desc.site_count; i++)
-        the.sites[i] = widen(narrow(the.sites[i]));
+        the.sites[i] = to_dvec3(to_vec3(the.sites[i]));
     measures sums = fracture_model();
     assert_equal_chunks(210, 0.001);
     assert_int_equal(sums.bonds[SUNDER_BOND_CUT], 9 * 7 * 3 + 10 * 6 * 3 + 10 * 7 * 2);
@@ -54,7 +54,7 @@ TEST(a_slanted_grid_gives_the_same)
     memcpy(&mesh.transform[4], &turned.y, sizeof(dvec3));
     memcpy(&mesh.transform[8], &turned.z, sizeof(dvec3));
     for (uint32_t i = 0; i < the.desc.site_count; i++)
-        the.sites[i] = apply(&turned, the.sites[i]);
+        the.sites[i] = matrix_apply(&turned, the.sites[i]);
     measures sums = fracture_meshes(&mesh, 1);
     assert_equal_chunks(60, 1);
     assert_int_equal(sums.bonds[SUNDER_BOND_CUT], 4 * 4 * 3 + 5 * 3 * 3 + 5 * 4 * 2);
@@ -196,7 +196,7 @@ TEST(thin_tiny_and_distant_objects_keep_their_volume)
                    {{0.001f, 0.001f, 0.001f}, 8000}};
     the.desc.chunk_count = 300;
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
-        dvec3 size = widen(objects[i].size);
+        dvec3 size = to_dvec3(objects[i].size);
         the.model.count = 0;
         add_box(0, 0, 0, size.x, size.y, size.z);
         sunder_mesh mesh = shape_mesh(&the.model);

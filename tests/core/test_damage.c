@@ -142,7 +142,7 @@ static void flood_fill(uint32_t *labels)
         for (uint32_t i = 0; i < my.model.bond_count; i++) {
             sunder_bond_state bond = bond_state(i);
             if (bond.health > 0 && bond.b != SUNDER_GROUND && labels[bond.a] != labels[bond.b]) {
-                labels[bond.a] = labels[bond.b] = lesser_index(labels[bond.a], labels[bond.b]);
+                labels[bond.a] = labels[bond.b] = min_u32(labels[bond.a], labels[bond.b]);
                 changed = true;
             }
         }

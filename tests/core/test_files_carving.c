@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/transform.h"
-#include "common/posing.h"
+#include "shared/posing.h"
 
 #include <sunder/io.h>
 
@@ -36,13 +36,13 @@ static uint32_t *weld(arena *memory, const sunder_vec3 *points, const uint32_t *
     map cells = {0};
     assert_ok(map_reset(memory, &cells, count));
     for (uint32_t i = 0; i < count; i++) {
-        dvec3 at = scale(widen(points[indices[i]]), 0.5 / gap);
-        places[i] = map_get(&cells, hash_point(nearest_integers(at)));
+        dvec3 at = scale(to_dvec3(points[indices[i]]), 0.5 / gap);
+        places[i] = map_get(&cells, hash_point(round_vector(at)));
         for (int k = 0; k < 8 && places[i] == NONE; k++)
-            places[i] = map_get(&cells, hash_point(nearest_integers(
+            places[i] = map_get(&cells, hash_point(round_vector(
                                             add(at, D((k & 1) - 0.5, (k >> 1 & 1) - 0.5, (k >> 2) - 0.5)))));
         places[i] =
-            *map_at_or(&cells, hash_point(nearest_integers(at)), places[i] == NONE ? indices[i] : places[i]);
+            *map_at_or(&cells, hash_point(round_vector(at)), places[i] == NONE ? indices[i] : places[i]);
     }
     return places;
 }
@@ -57,15 +57,16 @@ static survey survey_of(const sunder_vec3 *points, const uint32_t *indices, uint
     assert_ok(map_reset(&memory, &edges, count));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t a = places[i], b = places[i % 3 == 2 ? i - 2 : i + 1];
-        uint32_t *balance = map_at_or(&edges, pair_key(lesser_index(a, b), greater_index(a, b)), 0);
+        uint32_t *balance = map_at_or(&edges, pair_key(min_u32(a, b), max_u32(a, b)), 0);
         int before = (int)*balance, after = (int)(*balance += a < b ? 1 : NONE);
-        sums.open_length += (abs(after) - abs(before)) * length(sub(widen(points[a]), widen(points[b])));
+        sums.open_length +=
+            (abs(after) - abs(before)) * length(sub(to_dvec3(points[a]), to_dvec3(points[b])));
     }
     for (uint32_t i = 0, chosen = count >= 3 ? 3 * (uint32_t)(random_bits(luck) % (count / 3)) : 0; i < count;
          i += 3) {
         dvec3 corners[3];
         for (uint32_t k = 0; k < 3; k++)
-            corners[k] = place(at, widen(points[indices[i + k]]));
+            corners[k] = transform_point(at, to_dvec3(points[indices[i + k]]));
         sums.volume += dot(corners[0], cross(corners[1], corners[2])) / 6;
         sums.somewhere = i == chosen ? point_in_triangle(corners, 0.3, 0.3) : sums.somewhere;
     }
@@ -93,8 +94,8 @@ static survey survey_of_body(random_stream *luck)
     sunder_character_skin(own.character, palette, info->morph_weights, points, NULL, NULL);
     box bounds = empty_box();
     for (uint32_t i = 0; own.size == 0 && i < count; i++)
-        bounds = box_including(bounds, widen(points[indices[i]]));
-    own.size = own.size > 0 ? own.size : box_size(bounds);
+        bounds = box_including(bounds, to_dvec3(points[indices[i]]));
+    own.size = own.size > 0 ? own.size : box_max_extent(bounds);
     survey sums = survey_of(points, indices, count, &info->transform, luck);
     free(indices);
     free(sections);
@@ -159,7 +160,7 @@ static void carve(uint64_t seed)
         bool changed;
         wound.kind = (uint32_t)i % 2;
         wound.point = survey_of_body(&luck).somewhere;
-        wound.radii = narrow(scale(i % 2 ? D(0.1, 0.015, 0.04) : splat(0.04), own.size));
+        wound.radii = to_vec3(scale(i % 2 ? D(0.1, 0.015, 0.04) : splat(0.04), own.size));
         wound.carves = true;
         assert_ok(sunder_character_wound(the.context, own.character, &wound, &changed));
         assert_true(changed);
@@ -186,7 +187,7 @@ static void carve_file(const char *path, uint64_t seed)
     assert_ok(sunder_character_create(the.context, &(sunder_character_desc){asset, pool, 0}, &own.character));
     const sunder_part_info *info = sunder_part_get_info(part);
     posture_set(&own.now, part, info->clip_count ? &info->clips[info->clip_count / 2] : NULL, 0.37);
-    assert_ok(sunder_character_set_pose(the.context, own.character, &(transform){splat(0), NO_TURN, 1},
+    assert_ok(sunder_character_set_pose(the.context, own.character, &(transform){splat(0), QUAT_IDENTITY, 1},
                                         own.now.matrices, own.now.morph_weights, 0));
     carve(seed);
     posture_free(&own.now);

@@ -3,8 +3,8 @@
 #include "stand.h"
 
 #include "base/transform.h"
-#include "common/posing.h"
-#include "scenes/backends.h"
+#include "shared/backends.h"
+#include "shared/posing.h"
 
 #include <sunder/io.h>
 

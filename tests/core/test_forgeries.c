@@ -1,7 +1,7 @@
 // Input whose every value is fine by itself, but which does not hang together.
 #include "puppet.h"
 
-#include "character/character.h"
+#include "character/runtime/character.h"
 
 static void cut_at(double height)
 {

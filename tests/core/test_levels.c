@@ -165,7 +165,7 @@ TEST(notifies_fire_once_a_pass_in_any_steps_and_in_reverse)
         double way = run % 2 ? -1 : 1, longest = run < 20 ? 0.05 : 3;
         double at = 0.1;
         while (at < 7.1) {
-            double next = lesser(at + (run % 4 < 2 ? 0.1 : random_between(&luck, 0, longest)), 7.1);
+            double next = minimum(at + (run % 4 < 2 ? 0.1 : random_between(&luck, 0, longest)), 7.1);
             fired += play(way * at, way * next, true);
             at = next;
         }

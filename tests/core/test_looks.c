@@ -7,7 +7,7 @@ static dvec3 chunk_extent(uint32_t index)
         the.breakable, sunder_breakable_get_chunk(the.breakable, index)->first_collider);
     box bounds = empty_box();
     for (uint32_t i = 0; i < hull->vertex_count; i++)
-        bounds = box_including(bounds, widen(hull->vertices[i]));
+        bounds = box_including(bounds, to_dvec3(hull->vertices[i]));
     return box_extent(bounds);
 }
 
@@ -202,7 +202,7 @@ TEST(interior_uvs_are_even_and_stay_in_their_region)
     memcpy(material.interior_region, (float[]){0.5f, 0.25f, 0.25f, 0.125f}, sizeof material.interior_region);
     fracture_model();
     assert_true(interior_density(&bounds) > 0.02);
-    assert_true(box_holds((box){{0.5, 0.25, 0}, {0.75, 0.375, 0}}, bounds));
+    assert_true(box_contains((box){{0.5, 0.25, 0}, {0.75, 0.375, 0}}, bounds));
 }
 
 RUN(CASE(every_pattern_gives_about_the_count_asked_for), CASE(bricks_are_boxes_in_running_bond),

@@ -50,10 +50,11 @@ TEST(skinning_is_the_weighted_sum_of_eight_joints_with_the_scalar_builds_bits)
             for (size_t v = 0; v < count; v++) {
                 dvec3 position = splat(0), normal = splat(0), tangent = splat(0);
                 for (size_t i = influences * v; i < influences * (v + 1); i++) {
-                    affine m = widen_affine(&palette[joints[i]]);
-                    position = add_scaled(position, map_point(&m, load3(given[0] + 3 * v)), weights[i]);
-                    normal = add_scaled(normal, apply(&m.linear, load3(given[1] + 3 * v)), weights[i]);
-                    tangent = add_scaled(tangent, apply(&m.linear, load3(given[2] + 4 * v)), weights[i]);
+                    affine m = affine_from_matrix(&palette[joints[i]]);
+                    position = add_scaled(position, affine_point(&m, load3(given[0] + 3 * v)), weights[i]);
+                    normal = add_scaled(normal, matrix_apply(&m.linear, load3(given[1] + 3 * v)), weights[i]);
+                    tangent =
+                        add_scaled(tangent, matrix_apply(&m.linear, load3(given[2] + 4 * v)), weights[i]);
                 }
                 assert_at(load3(results[1][0] + 3 * v), position, 1e-5);
                 assert_at(load3(results[1][1] + 3 * v), normalize(normal), 1e-4);
@@ -66,7 +67,7 @@ TEST(skinning_is_the_weighted_sum_of_eight_joints_with_the_scalar_builds_bits)
 
 TEST(a_cross_fade_turns_at_an_even_rate)
 {
-    sunder_bone_pose from = {V(0, 0, 0), NO_TURN, V(1, 1, 1)},
+    sunder_bone_pose from = {V(0, 0, 0), QUAT_IDENTITY, V(1, 1, 1)},
                      to = {V(4, 0, 0), {0, sinf(1), 0, cosf(1)}, V(3, 3, 3)};
     sunder_pose_blend(&from, &to, 1, 0.25f, &from);
     assert_near(from.rotation.y, sin(0.25), 1e-6);
@@ -84,7 +85,7 @@ TEST(matrices_lead_back_to_their_pose)
         for (uint32_t i = 0; i < BONES(body)->bone_count; i++) {
             assert_at(rotate(found[i].rotation, D(1, 2, 3)), rotate(troupe.now.pose[i].rotation, D(1, 2, 3)),
                       1e-5);
-            assert_at(widen(found[i].translation), widen(troupe.now.pose[i].translation), 1e-5);
+            assert_at(to_dvec3(found[i].translation), to_dvec3(troupe.now.pose[i].translation), 1e-5);
         }
     }
 }
@@ -124,7 +125,7 @@ TEST(merging_and_following_give_the_same_vertices_whatever_the_proportions)
             sunder_skeleton_follow(INFO(parts[k])->skeleton, links, troupe.now.matrices, NULL, matrices);
             sunder_vec3 *apart = skinned(parts[k], matrices, NULL);
             for (size_t i = 0; i < 36; i++)
-                assert_at(widen(apart[i]), widen(together[36 * k + i]), 1e-5);
+                assert_at(to_dvec3(apart[i]), to_dvec3(together[36 * k + i]), 1e-5);
             free(apart);
         }
         free(together);

@@ -10,9 +10,10 @@ static sunder_part *with_bodies(sunder_part *part, const char *first, const char
                                 float limit)
 {
     sunder_bone_shape capsule = {SUNDER_SHAPE_CAPSULE, 0.1f, V(0, 0.4, 0), .position = V(0, 0.5, 0),
-                                 .rotation = NO_TURN};
+                                 .rotation = QUAT_IDENTITY};
     sunder_bone_body bodies[2] = {{first, &capsule, 1, .mass = mass}, {second, &capsule, 1, .mass = mass}};
-    sunder_bone_constraint link = {{0, 1}, {V(0, 1, 0)}, {NO_TURN, NO_TURN}, V(-limit, 0, 0), V(limit, 0, 0)};
+    sunder_bone_constraint link = {
+        {0, 1}, {V(0, 1, 0)}, {QUAT_IDENTITY, QUAT_IDENTITY}, V(-limit, 0, 0), V(limit, 0, 0)};
     sunder_physics_asset_desc desc = {
         bodies, &link, &(sunder_body_pair){{1, 0}}, 2, limit > 0, limit == 0, (uint32_t)mass, 1};
     sunder_physics_asset *asset = NULL;
@@ -181,13 +182,15 @@ TEST(generated_cloth_hangs_from_its_top_and_carries_its_render_vertices_rigidly)
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         pins += cloth->vertices[i].max_distance == 0;
         assert_true(cloth->vertices[i].max_distance > 0 || targets[i].y > 1.35f);
-        moved[i] = narrow(place(&swing, widen(targets[i])));
+        moved[i] = to_vec3(transform_point(&swing, to_dvec3(targets[i])));
     }
     assert_true(pins >= 3);
     sunder_part_drape(cape, targets, moved, points, NULL);
     for (uint32_t i = 0; i < INFO(cape)->mesh->vertex_count; i++)
-        assert_at(widen(points[i]),
-                  place(&swing, widen(((const sunder_vec3 *)INFO(cape)->mesh->positions.data)[i])), 1e-4);
+        assert_at(
+            to_dvec3(points[i]),
+            transform_point(&swing, to_dvec3(((const sunder_vec3 *)INFO(cape)->mesh->positions.data)[i])),
+            1e-4);
     free(points);
 }
 

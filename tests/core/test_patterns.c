@@ -35,12 +35,12 @@ TEST(rough_chunks_still_fill_the_model_once)
         for (uint32_t i = 0; i < 40; i++) {
             const sunder_bond *bond = sunder_breakable_get_bond(the.breakable, i % the.info->bond_count);
             dvec3 point =
-                add_scaled(add_scaled(bond->centroid, widen(bond->outline[i % 3]), random_unit(&random)),
+                add_scaled(add_scaled(bond->centroid, to_dvec3(bond->outline[i % 3]), random_unit(&random)),
                            random_direction(&random), 0.02);
             int total = 0;
             for (uint32_t chunk = 0; chunk_at(chunk); chunk++)
                 total += abs(winding_in(chunk, point));
-            assert_int_equal(total, largest(absolute(sub(point, splat(0.5)))) < 0.5);
+            assert_int_equal(total, max_component(absolute(sub(point, splat(0.5)))) < 0.5);
         }
     }
 }

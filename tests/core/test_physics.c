@@ -69,12 +69,12 @@ TEST(a_bond_measures_its_rectangle)
     const sunder_bond *bond = only_bond();
     assert_close(bond->area, 6, 1e-6);
     assert_at(bond->centroid, 2, 1, 1.5);
-    assert_at(widen(bond->normal), 1, 0, 0);
+    assert_at(to_dvec3(bond->normal), 1, 0, 0);
     assert_close(bond->second_moments.yy, 3 * 8 / 12.0, 1e-6);
     assert_close(bond->second_moments.zz, 2 * 27 / 12.0, 1e-6);
     assert_int_equal(bond->outline_count, 4);
     for (int i = 0; i < 4; i++)
-        assert_at(absolute(widen(bond->outline[i])), 0, 1, 1.5);
+        assert_at(absolute(to_dvec3(bond->outline[i])), 0, 1, 1.5);
 }
 
 TEST(a_bond_through_overlapping_shells_counts_its_face_once)
@@ -96,7 +96,7 @@ TEST(shells_that_rest_on_each_other_are_bonded_over_their_contact)
     assert_int_equal(only_bond()->kind, SUNDER_BOND_CONTACT);
     assert_close(only_bond()->area, 1, 1e-5);
     assert_at(only_bond()->centroid, 1.5, 1, 1);
-    assert_at(widen(only_bond()->normal), 0, 1, 0);
+    assert_at(to_dvec3(only_bond()->normal), 0, 1, 0);
 }
 
 TEST(a_floating_shell_is_tied_to_its_nearest_neighbour)
@@ -124,7 +124,7 @@ TEST(each_side_anchors_its_own_face)
         for (uint32_t i = 0; (bond = sunder_breakable_get_bond(the.breakable, i)); i++) {
             if (bond->b != SUNDER_GROUND)
                 continue;
-            assert_near(component(widen(bond->normal), side / 2), side % 2 ? 1 : -1, 1e-6);
+            assert_near(component(to_dvec3(bond->normal), side / 2), side % 2 ? 1 : -1, 1e-6);
             assert_near(component(bond->centroid, side / 2), side % 2 * (1 + (side >> 1)), 1e-6);
         }
     }

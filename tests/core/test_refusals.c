@@ -170,9 +170,9 @@ static sunder_result try_physics_asset(const sunder_physics_asset_desc *desc)
 
 TEST(a_physics_asset_names_its_bad_field)
 {
-    sunder_bone_shape ball = {SUNDER_SHAPE_SPHERE, 1, .rotation = NO_TURN};
+    sunder_bone_shape ball = {SUNDER_SHAPE_SPHERE, 1, .rotation = QUAT_IDENTITY};
     sunder_bone_body bodies[] = {{"root", &ball, 1, 1, 0, 0, NULL}, {"tip", &ball, 1, 1, 0, 0, NULL}};
-    sunder_bone_constraint joint = {{0, 1}, .rotations = {NO_TURN, NO_TURN}};
+    sunder_bone_constraint joint = {{0, 1}, .rotations = {QUAT_IDENTITY, QUAT_IDENTITY}};
     sunder_body_pair pair = {{0, 1}};
     sunder_physics_asset_desc desc = {bodies, &joint, &pair, 2, 1, 1, 30, 3};
 #define CREATE_IT try_physics_asset(&desc)

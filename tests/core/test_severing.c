@@ -60,7 +60,7 @@ TEST(morph_targets_move_the_stump_and_its_cap)
     sunder_character_skin(puppet.character, palette, &(float){0.5f}, points, NULL, NULL);
     box bounds = empty_box();
     for (uint32_t i = 0; i < INFO(part)->mesh->vertex_count; i++)
-        bounds = box_including(bounds, widen(points[i]));
+        bounds = box_including(bounds, to_dvec3(points[i]));
     assert_near(bounds.max.x, 0.15, 1e-6);
     free(points);
 }
@@ -79,7 +79,7 @@ TEST(a_limb_is_frozen_where_it_was_at_the_scale_of_its_character)
     assert_at(limb.bounds.max, D(8000.2, 4.2, 4), 1e-5);
     assert_at(event.limb->transform.position, D(8000, 4, 3), 1e-5);
     assert_at(event.position, D(8000, 4, 2), 1e-5);
-    assert_at(widen(event.direction), D(0, 0, 1), 1e-5);
+    assert_at(to_dvec3(event.direction), D(0, 0, 1), 1e-5);
     assert_true(event.kind == SUNDER_CHARACTER_SEVERED && event.bone == 3 && event.limb->shape_count == 1);
     bend(0, translation(splat(0)), 0);
     assert_at(measure_limb(event.limb).bounds.min, limb.bounds.min, 0);
@@ -106,15 +106,15 @@ TEST(a_kick_is_in_the_space_that_it_names_and_adds_to_the_motion_of_the_bone)
         assert_ok(sunder_character_reset(the.context, puppet.character, 0));
         bend(PI / 2, (transform){splat(0), QUARTER_ABOUT_Y, 3}, 0);
         const sunder_limb *limb = sever("tip", &(sunder_kick){{1, 0, 0}, {2, 0, 0}, .space = space});
-        assert_at(widen(limb->velocity), expected[space], 1e-5);
-        assert_at(widen(limb->angular_velocity), scale(expected[space], 2), 1e-5);
+        assert_at(to_dvec3(limb->velocity), expected[space], 1e-5);
+        assert_at(to_dvec3(limb->angular_velocity), scale(expected[space], 2), 1e-5);
     }
     assert_ok(sunder_character_reset(the.context, puppet.character, 0));
     bend(-0.002, translation(D(0, 0, -0.005)), 0);
     bend(0, translation(splat(0)), 0.001);
     const sunder_limb *limb = sever("tip", &(sunder_kick){.linear = {0, 1, 0}});
-    assert_at(widen(limb->velocity), D(-2 * 1.5, 1, 5), 0.01);
-    assert_at(widen(limb->angular_velocity), D(0, 0, 2), 0.01);
+    assert_at(to_dvec3(limb->velocity), D(-2 * 1.5, 1, 5), 0.01);
+    assert_at(to_dvec3(limb->angular_velocity), D(0, 0, 2), 0.01);
 }
 
 TEST(an_impulse_goes_by_the_mass_and_inertia_of_the_limb)
@@ -123,8 +123,8 @@ TEST(an_impulse_goes_by_the_mass_and_inertia_of_the_limb)
     bake();
     const sunder_limb *limb = sever("tip", &(sunder_kick){{50, 0, 0}, {0, 0, 3}, .is_impulse = true});
     assert_close(limb->mass.mass, 25, 1e-4);
-    assert_at(widen(limb->velocity), D(2, 0, 0), 1e-3);
-    assert_at(widen(limb->angular_velocity), D(0, 0, 3 / (25 * 1.04 / 12)), 1e-3);
+    assert_at(to_dvec3(limb->velocity), D(2, 0, 0), 1e-3);
+    assert_at(to_dvec3(limb->angular_velocity), D(0, 0, 3 / (25 * 1.04 / 12)), 1e-3);
 }
 
 TEST(a_limb_shows_its_levels_and_takes_what_hangs_on_it)
@@ -189,8 +189,8 @@ TEST(bones_can_be_hidden_by_scale_instead)
     bend(0, translation(splat(0)), 0);
     assert_close(measure_limb(sever("lower", NULL)).volume, 2 * PUPPET_SECTION, 1e-5);
     sunder_character_collapse(puppet.character, puppet.matrices);
-    assert_ok(sunder_character_set_pose(the.context, puppet.character, &(transform){splat(0), NO_TURN, 1},
-                                        puppet.matrices, NULL, 0));
+    assert_ok(sunder_character_set_pose(the.context, puppet.character,
+                                        &(transform){splat(0), QUAT_IDENTITY, 1}, puppet.matrices, NULL, 0));
     surface_sums body = measure_body();
     assert_near(body.bounds.max.y, 2, 1e-5);
     assert_near(body.interior_area, 0, 0);
@@ -223,8 +223,9 @@ TEST(a_figure_keeps_its_volume_through_any_order_of_cuts)
     for (int run = 0; run < 4; run++) {
         assert_ok(sunder_character_reset(the.context, puppet.character, 0));
         posture_set(&troupe.now, puppet.desc.leader, INFO(puppet.desc.leader)->clips, random_unit(&luck));
-        assert_ok(sunder_character_set_pose(the.context, puppet.character, &(transform){splat(0), NO_TURN, 1},
-                                            troupe.now.matrices, NULL, 0));
+        assert_ok(sunder_character_set_pose(the.context, puppet.character,
+                                            &(transform){splat(0), QUAT_IDENTITY, 1}, troupe.now.matrices,
+                                            NULL, 0));
         double whole = measure_body().volume, lost = 0;
         for (int i = 0; i < 8; i++) {
             const sunder_bone_rule *rule = &settings->rules[random_bits(&luck) % settings->rule_count];

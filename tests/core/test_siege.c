@@ -1,8 +1,8 @@
 // What the scene siege promises, on each backend.
 #include "check.h"
 
-#include "scenes/backends.h"
-#include "stage/siege.h"
+#include "demos/siege.h"
+#include "shared/backends.h"
 
 enum {
     SOLDIERS = 32,

@@ -22,16 +22,16 @@ static double under_swept_ball(dvec3 from, dvec3 to, double radius, dvec3 at)
     for (int i = 0; i <= 400; i++) {
         dvec3 centre = lerp(from, to, i / 400.0);
         double left = square(radius) - square(at.x - centre.x) - square(at.z - centre.z);
-        lowest = left > 0 ? lesser(lowest, centre.y - sqrt(left)) : lowest;
+        lowest = left > 0 ? minimum(lowest, centre.y - sqrt(left)) : lowest;
     }
-    return greater(lowest, 0);
+    return maximum(lowest, 0);
 }
 
 static double trench_error(dvec3 from, dvec3 to, double radius)
 {
     double worst = 0;
     FOR_TEXELS (0.85)
-        worst = greater(worst, fabs(height_at(TEXEL_POINT.x, TEXEL_POINT.z) -
+        worst = maximum(worst, fabs(height_at(TEXEL_POINT.x, TEXEL_POINT.z) -
                                     under_swept_ball(from, to, radius, TEXEL_POINT)));
     return worst;
 }
@@ -41,7 +41,7 @@ static double difference_from(float *earlier)
     float *now = read_heights();
     double worst = 0;
     for (int i = 0; i < 400 * 400; i++)
-        worst = greater(worst, fabsf(now[i] - earlier[i]));
+        worst = maximum(worst, fabsf(now[i] - earlier[i]));
     free(now);
     free(earlier);
     return worst;
@@ -90,8 +90,8 @@ TEST(a_turned_and_scaled_block_leaves_its_outline_as_box_hull_or_mesh)
             : take_shape((sunder_shape_desc){.kind = SUNDER_SHAPE_HULL, .points = corners, .point_count = 8});
         press(&at);
         FOR_TEXELS (0.7) {
-            dvec3 local = absolute(unplace(&at, TEXEL_POINT));
-            double outside = 2 * greater(local.x - 0.2, local.z - 0.05);
+            dvec3 local = absolute(inverse_transform_point(&at, TEXEL_POINT));
+            double outside = 2 * maximum(local.x - 0.2, local.z - 0.05);
             if (outside < 0 || outside > 0.01)
                 assert_near(height_at(TEXEL_POINT.x, TEXEL_POINT.z), outside < 0 ? 0.07 : DEPTH, 1e-4);
         }
@@ -132,7 +132,7 @@ TEST(a_plank_that_turns_in_one_step_sweeps_two_sectors)
         dvec3 at = TEXEL_POINT;
         if (at.x * at.z < 0 && length(at) < 0.595)
             assert_near(height_at(at.x, at.z), 0.1, 1e-4);
-        else if (length(at) > 0.61 || (at.x * at.z > 0 && lesser(fabs(at.x), fabs(at.z)) > 0.03))
+        else if (length(at) > 0.61 || (at.x * at.z > 0 && minimum(fabs(at.x), fabs(at.z)) > 0.03))
             assert_near(height_at(at.x, at.z), DEPTH, 1e-4);
     }
 }
@@ -143,9 +143,10 @@ TEST(a_fast_wheel_leaves_an_unbroken_track)
     lay_surface("snow");
     take_mesh(&the.other);
     for (int frame = 0; frame < 4; frame++)
-        press(&(transform){{frame - 1.5, 0.5, 0},
-                           turned(turn_about(unit_axis(2), -frame / 0.38), turn_about(unit_axis(0), PI / 2)),
-                           1});
+        press(
+            &(transform){{frame - 1.5, 0.5, 0},
+                         quat_mul(turn_about(unit_axis(2), -frame / 0.38), turn_about(unit_axis(0), PI / 2)),
+                         1});
     for (int i = -150; i < 150; i++)
         assert_near(height_at(i * 0.01, 0), 0.12, 2e-3);
 }
@@ -253,7 +254,7 @@ LONG_TEST(sand_slumps_to_its_angle_of_repose_once_the_block_is_gone)
                          SUNDER_OK);
         double steepest = 0;
         FOR_TEXELS (1)
-            steepest = greater(steepest, acosf(sample_at(TEXEL_POINT).normal.y));
+            steepest = maximum(steepest, acosf(sample_at(TEXEL_POINT).normal.y));
         assert_near(steepest * 180 / PI, 35, 3);
         assert_close(dug_and_heaped().y, dug_and_heaped().x, 0.002);
     }
@@ -265,7 +266,7 @@ static double steepest_step(void)
     double most = 0;
     for (int i = 400; i < 400 * 400; i++)
         most =
-            greater(most, greater(fabsf(heights[i] - heights[i - 1]), fabsf(heights[i] - heights[i - 400])));
+            maximum(most, maximum(fabsf(heights[i] - heights[i - 1]), fabsf(heights[i] - heights[i - 400])));
     free(heights);
     return most;
 }

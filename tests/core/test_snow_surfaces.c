@@ -47,7 +47,7 @@ static double entry_into(dvec3 from, dvec3 to, double radius, dvec3 way)
     for (int i = 0; i <= 400; i++) {
         dvec3 centre = lerp(from, to, i / 400.0);
         double along = dot(centre, way), left = square(radius) - length_squared(centre) + square(along);
-        nearest = left > 0 && along > 0 ? lesser(nearest, along - sqrt(left)) : nearest;
+        nearest = left > 0 && along > 0 ? minimum(nearest, along - sqrt(left)) : nearest;
     }
     return nearest;
 }
@@ -104,8 +104,8 @@ LONG_TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_c
         for (uint32_t i = 0; i < mesh->index_count; i += 5) {
             dvec3 at = corner_at(mesh, i);
             double expected = clamp(entry_into(path[0], path[1], 0.2, normalize(at)), 1, 1.1);
-            worst = greater(worst, fabs(length(at) - expected));
-            lowest = lesser(lowest, length(at));
+            worst = maximum(worst, fabs(length(at) - expected));
+            lowest = minimum(lowest, length(at));
         }
         assert_near(worst, 0, 3e-3);
         assert_true(lowest < 1.075);
@@ -204,8 +204,7 @@ TEST(a_print_crosses_two_surfaces_and_rides_a_moving_one)
     assert_near(height_at(22.2, 1), 0.1, 1e-3);
     assert_near(height_at(22.5, 0.5), 0.1, 1e-3);
     sunder_surface_destroy(lorry);
-    assert_false(
-        sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){0}));
+    assert_false(sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){0}));
 }
 
 TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
@@ -344,7 +343,7 @@ TEST(snowfall_refills_tracks_whether_or_not_they_are_read)
     assert_int_equal(field.surface->tiles.oldest->falls, 0);
     for (int pressed = 0; pressed < 2; pressed++) {
         assert_near(height_at(0, 0), 0.075, 1e-4);
-        assert_near(height_at(0.27, 0), greater(rim - 0.0125, DEPTH), 1e-4);
+        assert_near(height_at(0.27, 0), maximum(rim - 0.0125, DEPTH), 1e-4);
         take_ball(0.03);
         press(AT(0.1, 0.09, 0.1));
     }
@@ -369,7 +368,7 @@ LONG_TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
         for (int frame = 0; frame < 40; frame++) {
             dvec3 at = {random_between(&luck, -2.1, 2.1), random_between(&luck, 0.2, 0.45),
                         random_between(&luck, -2.1, 2.1)};
-            press(&(transform){run ? scale(normalize(at), 1.1) : at, NO_TURN, 1});
+            press(&(transform){run ? scale(normalize(at), 1.1) : at, QUAT_IDENTITY, 1});
             assert_int_equal(sunder_snow_fall(the.context, field.snow, frame % 7 ? 0 : 0.02), SUNDER_OK);
             uint32_t changes = 0;
             const sunder_rect *next = frame % 3 ? NULL : sunder_surface_take_changes(field.surface, &changes);
@@ -465,7 +464,7 @@ TEST(wrong_input_is_named_and_changes_nothing)
     make_endless();
     add_surface("snow");
     assert_refused(sunder_snow_press(the.context, field.snow, field.tool,
-                                     &(transform){{0, 0, 0}, NO_TURN, 50}, false, NULL),
+                                     &(transform){{0, 0, 0}, QUAT_IDENTITY, 50}, false, NULL),
                    SUNDER_INVALID_ARGUMENT, "the limit is 2048");
     field.surface = first;
     float *after = read_heights();

@@ -2,7 +2,7 @@
 #include "stand.h"
 
 #include "base/sets.h"
-#include "base/six.h"
+#include "math/spatial.h"
 #include "measure.h"
 
 #define MOST_LENT 512
@@ -59,7 +59,7 @@ static const sunder_breakable *eighths_of(const sunder_breakable *whole, uint32_
 {
     dvec3 centre = sunder_breakable_get_chunk(whole, chunk)->centre;
     sunder_breakable **made = next_lent();
-    add_grid_sites(box_grown((box){centre, centre}, 0.5), 2, 2, 2);
+    add_grid_sites(box_expand((box){centre, centre}, 0.5), 2, 2, 2);
     assert_ok(sunder_fracture_chunk(the.context, whole, chunk, &the.desc, made));
     the.desc.site_count = 0;
     return *made;
@@ -100,15 +100,16 @@ static uint32_t chunk_total(const sunder_structure *structure)
 
 // The whole bonds in the plane at this x: their area, and what they exert on the side beyond, about the
 // origin.
-static double section_at(double x, six *load)
+static double section_at(double x, spatial_vector *load)
 {
     double area = 0;
-    *load = (six){0};
+    *load = (spatial_vector){0};
     sunder_bond_state bond = sunder_bond_state_default();
     for (uint32_t i = 0; sunder_structure_get_bond(my.structure, i, &bond); i++) {
         if (bond.health > 0 && fabs(bond.centroid.x - x) < 1e-4) {
             area += bond.area;
-            *load = six_add_scaled(*load, force_from((six){bond.force, bond.moment}, bond.centroid), 1);
+            *load = spatial_add_scaled(
+                *load, shift_force((spatial_vector){bond.force, bond.moment}, bond.centroid), 1);
         }
     }
     return area;
@@ -140,7 +141,7 @@ TEST(a_beam_that_was_split_bears_as_one_built_of_the_children)
     build(blocks_grid(6, 2, 2, 0.5, SUNDER_ANCHOR_LEFT));
     assert_int_equal(count, my.model.bond_count);
     for (uint32_t i = 0; i < count; i++) {
-        bond = bond_state(bond_at(scale(nearest_integers(scale(found[i].centroid, 4)), 0.25)));
+        bond = bond_state(bond_at(scale(round_vector(scale(found[i].centroid, 4)), 0.25)));
         assert_close(found[i].area, 0.25, 1e-4);
         assert_near(length(found[i].force), length(bond.force), 1e-3 * CUBE_WEIGHT);
         assert_near(found[i].tension, bond.tension, 1e-2 * CUBE_WEIGHT);
@@ -168,7 +169,7 @@ TEST(impacts_keep_areas_and_the_anchors_balance_weight_and_load)
         }
         update();
         assert_true(my.info->broken_count == 0 && my.info->island_count == 1);
-        six held;
+        spatial_vector held;
         assert_close(section_at(1, &held), 1, 1e-5);
         assert_close(section_at(2, &held), 1, 1e-5);
         assert_close(section_at(0, &held), 1, 1e-5);

@@ -1,29 +1,29 @@
 // Bond forces and stresses, against statics and CHOLMOD.
 #include "stand.h"
 
-#include "base/six.h"
+#include "math/spatial.h"
 
-static six anchor_reaction(dvec3 about, double nearer_than)
+static spatial_vector anchor_reaction(dvec3 about, double nearer_than)
 {
-    six sum = {0};
+    spatial_vector sum = {0};
     for (uint32_t i = 0; i < my.model.bond_count; i++) {
         sunder_bond_state bond = bond_state(i);
         if (bond.b == SUNDER_GROUND && fabs(bond.centroid.x - about.x) < nearer_than)
-            sum =
-                six_add_scaled(sum, force_from((six){bond.force, bond.moment}, sub(bond.centroid, about)), 1);
+            sum = spatial_add_scaled(
+                sum, shift_force((spatial_vector){bond.force, bond.moment}, sub(bond.centroid, about)), 1);
     }
     return sum;
 }
 
 static void assert_equilibrium(void)
 {
-    six *sums = calloc(my.model.chunk_count, sizeof *sums);
+    spatial_vector *sums = calloc(my.model.chunk_count, sizeof *sums);
     for (uint32_t i = 0; i < my.model.bond_count; i++) {
         sunder_bond_state bond = bond_state(i);
         for (uint32_t side = 0, chunk = bond.a; side < 2 && chunk != SUNDER_GROUND; side++, chunk = bond.b) {
-            six load =
-                force_from((six){bond.force, bond.moment}, sub(bond.centroid, my.model.chunks[chunk].centre));
-            sums[chunk] = six_add_scaled(sums[chunk], load, side ? -1 : 1);
+            spatial_vector load = shift_force((spatial_vector){bond.force, bond.moment},
+                                              sub(bond.centroid, my.model.chunks[chunk].centre));
+            sums[chunk] = spatial_add_scaled(sums[chunk], load, side ? -1 : 1);
         }
     }
     double weight = G * sunder_bond_graph_get_info(my.graph)->mass / my.model.chunk_count;
@@ -53,7 +53,7 @@ LONG_TEST(cantilevers_have_the_root_moment_and_stress_of_beam_theory)
         double length = SIZES[i][0], height = SIZES[i][1], width = SIZES[i][2];
         build_grid(SIZES[i][0], SIZES[i][1], SIZES[i][2], SUNDER_ANCHOR_LEFT);
         double weight = CUBE_WEIGHT * length * height * width, moment = weight * length / 2;
-        six reaction = anchor_reaction(D(0, height / 2, width / 2), 1);
+        spatial_vector reaction = anchor_reaction(D(0, height / 2, width / 2), 1);
         assert_close(reaction.linear.y, weight, 1e-4);
         assert_close(reaction.angular.z, moment, 1e-4);
         // A clamp keeps a thick beam's root from warping, which raises the stress at its edges. That has died
@@ -104,7 +104,7 @@ TEST(a_parabolic_arch_has_the_funicular_thrust)
     }
     build(arch);
     double thrust = CUBE_WEIGHT * square(span) / (8 * rise);
-    six reaction = anchor_reaction(D(0, 0, 0.5), 1);
+    spatial_vector reaction = anchor_reaction(D(0, 0, 0.5), 1);
     assert_close(reaction.linear.x, thrust, 0.01);
     assert_close(reaction.linear.y, CUBE_WEIGHT * span / 2, 0.01);
     assert_near(reaction.angular.z, 0, 0.01 * thrust * rise);

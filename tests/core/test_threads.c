@@ -1,7 +1,7 @@
 // All that the headers let threads do at once. `./dev test threads` runs this under ThreadSanitizer.
 #include "troupe.h"
 
-#include "pool/pool.h"
+#include "shared/pool.h"
 
 enum {
     WORKERS = 4

@@ -25,15 +25,16 @@ TEST(an_untouched_wall_does_not_move_or_work)
     add_wall(120, "concrete");
     run_steps(3600);
     for (uint32_t i = 0; i < 100; i++)
-        assert_near(length(sub(chunk_place(i), place(&yard.instance.transform,
-                                                     sunder_breakable_get_chunk(yard.breakable, i)->centre))),
+        assert_near(length(sub(chunk_place(i),
+                               transform_point(&yard.instance.transform,
+                                               sunder_breakable_get_chunk(yard.breakable, i)->centre))),
                     0, 1e-6);
     assert_true(yard.info->awake_count + yard.info->busy_count + yard.broken == 0);
     assert_close(island_at(0).mass, 2400 * 4 * 3 * 0.3 * pow(2.5, 3), 1e-5);
     sunder_world_hit hit = sunder_world_hit_default();
     assert_true(sunder_world_cast_ray(yard.world, D(3, 7, 10), D(0, 0, -20), 0, &hit) &&
                 hit.instance == yard.wall);
-    assert_true(boxes_meet(chunk_box(hit.chunk), (box){hit.point, hit.point}));
+    assert_true(boxes_overlap(chunk_box(hit.chunk), (box){hit.point, hit.point}));
 }
 
 TEST(a_blast_throws_what_is_inside_and_all_comes_to_rest)
@@ -269,7 +270,7 @@ TEST(transforms_are_interpolated_between_fixed_steps)
     for (int frame = 1; frame <= 100; frame++) {
         assert_ok(sunder_world_update(the.context, yard.world, 1.0 / 144));
         sunder_world_get_prop(yard.world, slider, &shown);
-        assert_near(shown.position.x, 6 * greater(frame / 144.0 - 1.0 / 60, 0), 1e-4);
+        assert_near(shown.position.x, 6 * maximum(frame / 144.0 - 1.0 / 60, 0), 1e-4);
     }
     assert_int_equal(yard.info->step_count, 100 * 60 / 144);
     assert_ok(sunder_world_update(the.context, yard.world, 1e6));
@@ -283,12 +284,12 @@ TEST(hulls_that_are_only_a_line_or_a_point_land_on_the_ground)
     open_yard();
     for (uint32_t count = 1; count <= COUNT_OF(points); count++) {
         sunder_shape_desc form = {SUNDER_SHAPE_HULL, .points = points, .point_count = count};
-        sunder_child child = {PHYSICS(create_shape, &form), .rotation = NO_TURN, .scale = 1};
+        sunder_child child = {PHYSICS(create_shape, &form), .rotation = QUAT_IDENTITY, .scale = 1};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.motion = SUNDER_MOTION_DYNAMIC;
         desc.children = &child;
         desc.child_count = 1;
-        desc.mass = (sunder_mass){1, .inertia = V(1, 1, 1), .axes = NO_TURN};
+        desc.mass = (sunder_mass){1, .inertia = V(1, 1, 1), .axes = QUAT_IDENTITY};
         desc.state.position.y = 0.1;
         assert_true(child.shape);
         sunder_body_id body = PHYSICS(create_body, &desc);

@@ -26,7 +26,7 @@ static void walk(sunder_character_id id, const sunder_part *part, int steps, dou
 static dvec3 bone_place(sunder_character_id id, uint32_t bone)
 {
     const sunder_character_view *view = sunder_world_get_character(yard.world, id);
-    return place(&view->transform, load3(view->matrices[bone].columns[3]));
+    return transform_point(&view->transform, load3(view->matrices[bone].columns[3]));
 }
 
 TEST(hit_boxes_follow_the_animation_and_push_what_they_meet)
@@ -64,7 +64,7 @@ TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)
     assert_near(met->mass, 3, 1e-4);
     assert_near(met->velocity.x, -8, 0.1);
     assert_near(met->speed, 8, 1);
-    assert_at(widen(met->normal), D(-1, 0, 0), 0.5);
+    assert_at(to_dvec3(met->normal), D(-1, 0, 0), 0.5);
     assert_at(met->point, D(0.08, 1.68, 0), 0.12);
     run_steps(5);
     assert_int_equal(yard.info->collision_count, 0);
@@ -91,7 +91,7 @@ TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
     open_yard();
     const sunder_part *body = garment_part(GARMENT_BODY);
     for (int size = 1; size <= 2; size++) {
-        sunder_character_id id = add_figure(body, (transform){splat(0), NO_TURN, size});
+        sunder_character_id id = add_figure(body, (transform){splat(0), QUAT_IDENTITY, size});
         walk(id, body, 20, 3);
         dvec3 hips = bone_place(id, 0);
         assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
@@ -103,7 +103,7 @@ TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
         for (uint32_t i = 1; i < BONES(body)->bone_count; i++) {
             const sunder_bone *bone = &BONES(body)->bones[i];
             assert_near(length(sub(bone_place(id, i), bone_place(id, bone->parent))),
-                        size * length(widen(bone->rest.translation)), 0.02 * size);
+                        size * length(to_dvec3(bone->rest.translation)), 0.02 * size);
             assert_near(bone_place(id, i).y, 0.3 * size, 0.3 * size);
         }
         hips = bone_place(id, 0);
@@ -132,11 +132,11 @@ TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_war
         const sunder_character_view *view = sunder_world_get_character(yard.world, ids[face_up]);
         double furthest = 0;
         for (uint32_t i = 0; i < cloth->vertex_count; i++) {
-            dvec3 p = widen(view->cloth_positions[i]);
-            double strayed = length(sub(p, widen(view->cloth_targets[i])));
+            dvec3 p = to_dvec3(view->cloth_positions[i]);
+            double strayed = length(sub(p, to_dvec3(view->cloth_targets[i])));
             assert_true(strayed <= cloth->vertices[i].max_distance + 0.005);
             assert_false(fabs(p.x) < 0.08 && p.y > 0.95 && p.y < 1.4 && p.z > -0.06);
-            furthest = greater(furthest, strayed);
+            furthest = maximum(furthest, strayed);
         }
         assert_true(!yard.physics->create_cloth ? furthest == 0 : furthest > (face_up ? 0.7 : 0.1));
     }

@@ -2,7 +2,7 @@
 #include "yard.h"
 
 #include "measure.h"
-#include "scenes/backends.h"
+#include "shared/backends.h"
 
 static sunder_body_id (*create_body)(void *self, const sunder_body_desc *desc);
 static uint32_t bodies_made;
@@ -82,7 +82,7 @@ TEST(budgets_hold_and_leave_nothing_in_the_air)
         total += mass;
         if (sunder_world_cast_ray(yard.world, add(chunk_place(i), D(0, 0, 1)), D(0, 0, -2), 0, &hit) &&
             hit.chunk == i)
-            lightest_kept = lesser(lightest_kept, mass);
+            lightest_kept = minimum(lightest_kept, mass);
     }
     assert_true(lightest_kept > total / 100 && lightest_kept < DBL_MAX);
     for (int i = 0; i < 600; i++) {

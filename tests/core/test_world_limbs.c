@@ -142,13 +142,13 @@ TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
     assert_ok(sunder_world_set_ragdoll(the.context, yard.world, cast.ids[0], true));
     run_steps(30);
     cut(own, "thigh.l", V(3, 0, 0));
-    assert_at(widen(limb_at(0).limb->velocity), D(3, -G / 2, 0), 0.3);
+    assert_at(to_dvec3(limb_at(0).limb->velocity), D(3, -G / 2, 0), 0.3);
     assert_near(limb_at(0).transform.position.y, 6.6 - G / 8, 0.15);
     run_steps(600);
     const sunder_character_view *view = sunder_world_get_character(yard.world, cast.ids[0]);
     assert_true(view->is_asleep);
     assert_true(limb_at(0).transform.position.x >
-                place(&view->transform, load3(view->matrices->columns[3])).x + 1.5);
+                transform_point(&view->transform, load3(view->matrices->columns[3])).x + 1.5);
 }
 
 TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)

@@ -113,8 +113,9 @@ static double depth_of_rubble(realm *own)
     for (sunder_instance_id id = 0; (id = sunder_world_next_instance(own->world, id));) {
         const sunder_instance_info *info = sunder_world_get_instance(own->world, id);
         for (uint32_t i = 0; i < info->chunk_count; i++)
-            least = lesser(
-                least, place(&info->transforms[i], sunder_breakable_get_chunk(info->breakable, i)->centre).z);
+            least = minimum(least, transform_point(&info->transforms[i],
+                                                   sunder_breakable_get_chunk(info->breakable, i)->centre)
+                                       .z);
     }
     return least;
 }

@@ -25,7 +25,7 @@ static realm *wreck(realm *own, uint64_t seed, int assaults)
 
 static void assert_same_place(const transform *a, const transform *b, double tolerance)
 {
-    assert_at(place(a, D(0.3, 0.2, 0.1)), place(b, D(0.3, 0.2, 0.1)), tolerance);
+    assert_at(transform_point(a, D(0.3, 0.2, 0.1)), transform_point(b, D(0.3, 0.2, 0.1)), tolerance);
 }
 
 static void assert_same_instances(realm *a, realm *b, double tolerance)
@@ -56,8 +56,8 @@ static void assert_same_figures(realm *a, realm *b, double tolerance)
         assert_int_equal(ours->is_ragdoll, theirs->is_ragdoll);
         assert_same_place(&ours->transform, &theirs->transform, 0);
         for (uint32_t bone = 0; bone < 4; bone++)
-            assert_at(widen_affine(&ours->matrices[bone]).offset,
-                      widen_affine(&theirs->matrices[bone]).offset, tolerance);
+            assert_at(affine_from_matrix(&ours->matrices[bone]).offset,
+                      affine_from_matrix(&theirs->matrices[bone]).offset, tolerance);
     }
     uint32_t index = 0;
     for (const sunder_limb_view *ours; (ours = sunder_world_get_limb(a->world, index)); index++) {

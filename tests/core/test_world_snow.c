@@ -54,11 +54,11 @@ TEST(bodies_sink_by_their_weight_and_then_sleep)
         slabs[i] = drop_slab(D(2 * i, DEPTH + fall, 0), masses[i]);
     run_steps(150);
     for (int i = 0; i < 4; i++) {
-        double expected = DEPTH - lesser(sinkage_after(fall, masses[i]), DEPTH);
+        double expected = DEPTH - minimum(sinkage_after(fall, masses[i]), DEPTH);
         sunder_body_state body = prop_state(slabs[i]);
         assert_false(body.awake);
         assert_near(body.position.y - 0.1, expected, 0.025);
-        assert_near(height_at(2 * i, 0), greater(body.position.y - 0.1, 0), 0.006);
+        assert_near(height_at(2 * i, 0), maximum(body.position.y - 0.1, 0), 0.006);
     }
 }
 

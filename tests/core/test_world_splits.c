@@ -28,7 +28,7 @@ static census take_census(void)
             sum.chunks += size > 0;
             sum.volume += volume;
             sum.fixed_volume += body.anchored ? volume : 0;
-            sum.hash = scramble(sum.hash ^ hash_point(place(&info->transforms[i], chunk->centre)));
+            sum.hash = mix_bits(sum.hash ^ hash_point(transform_point(&info->transforms[i], chunk->centre)));
         }
     }
     return sum;
@@ -126,7 +126,7 @@ TEST(a_bullet_cracks_a_pane_along_spokes_and_a_tap_does_not)
     const sunder_bond *bond;
     for (uint32_t i = 0; (bond = sunder_breakable_get_bond(shards->breakable, i)); i++) {
         all += bond->area;
-        spokes += fabs(dot(widen(bond->normal), normalize(sub(bond->centroid, bullet.point)))) < 0.3
+        spokes += fabs(dot(to_dvec3(bond->normal), normalize(sub(bond->centroid, bullet.point)))) < 0.3
                       ? bond->area
                       : 0;
     }
@@ -140,7 +140,8 @@ TEST(a_bullet_cracks_a_pane_along_spokes_and_a_tap_does_not)
     shards = sunder_world_get_instance(yard.world, id);
     for (uint32_t i = 0; i < shards->chunk_count; i++)
         thrown +=
-            place(&shards->transforms[i], sunder_breakable_get_chunk(shards->breakable, i)->centre).z < -0.5;
+            transform_point(&shards->transforms[i], sunder_breakable_get_chunk(shards->breakable, i)->centre)
+                .z < -0.5;
     assert_true(thrown >= 3);
 
     // The pane's own id still takes hits, but the depth is used up, so they only make a hole.
@@ -160,14 +161,14 @@ TEST(a_blast_splits_only_what_it_reaches_and_no_more_than_the_limit)
         yard.asset.impact_chunks = 8;
         yard.desc.max_splits = limit;
         add_wall(40, "concrete");
-        box reach = box_grown((box){{1, 2, 0}, {1, 2, 0}}, 0.6), boxes[60];
+        box reach = box_expand((box){{1, 2, 0}, {1, 2, 0}}, 0.6), boxes[60];
         uint32_t count = sunder_breakable_get_info(yard.breakable)->chunk_count, split = 0;
         for (uint32_t i = 0; i < count; i++)
             boxes[i] = chunk_box(i);
         blast_at(D(1, 2, 0), 0.5, 6);
         for (uint32_t i = 0; i < count; i++) {
             bool gone = sunder_world_get_instance(yard.world, yard.wall)->transforms[i].scale == 0;
-            assert_true(!gone || boxes_meet(boxes[i], reach));
+            assert_true(!gone || boxes_overlap(boxes[i], reach));
             split += gone;
         }
         assert_in_range(split, limit == 2 ? 2 : 3, limit == 2 ? 2 : 15);
@@ -237,7 +238,7 @@ TEST(the_halves_of_a_turned_and_scaled_prop_part_at_the_blades_speed)
         const sunder_instance_info *info = sunder_world_get_instance(yard.world, halves);
         for (uint32_t i = 0; i < 2; i++) {
             const sunder_chunk *half = sunder_breakable_get_chunk(info->breakable, i);
-            double x = place(&info->transforms[i], half->centre).x;
+            double x = transform_point(&info->transforms[i], half->centre).x;
             assert_close(half->volume, 0.5, 1e-5);
             if (step)
                 assert_near(x - before[i], before[i] > 3 ? 1.5 : -1.5, 0.02);

@@ -1,6 +1,6 @@
 // The whole tour of tests/promises, without memory and with its files cut off.
 #include "measure.h"
-#include "scenes/backends.h"
+#include "shared/backends.h"
 #include "stand.h"
 
 static tally heap;

@@ -54,7 +54,7 @@ TEST(the_spent_bonds_of_splits_are_freed_on_a_server_and_its_client_alike)
         impact.impulse = D(0, 0, -30000);
         assert_ok(sunder_world_damage(the.context, server->world, server->wall, &impact));
         step_realm(server, 1);
-        most = greater_index(most, bond_count(server));
+        most = max_u32(most, bond_count(server));
     }
     assert_ok(sunder_world_blast(the.context, server->world, D(0, 1, 0), 4, 1, 7));
     step_realm(server, 900);

@@ -50,9 +50,9 @@ sunder_part *box_on(const char *names, float length, uint32_t carrier, uint32_t 
     snprintf(text, sizeof text, "%s", names);
     for (char *name = strtok(text, ","); name; name = strtok(NULL, ","), count++) {
         bones[count] =
-            (sunder_bone){name, count - 1, {V(0, count ? length : 0, 0), NO_TURN, V(1, 1, 1)}, false};
-        joints[count] =
-            (sunder_joint){count, narrow_affine((affine){IDENTITY.linear, D(0, -length * (double)count, 0)})};
+            (sunder_bone){name, count - 1, {V(0, count ? length : 0, 0), QUAT_IDENTITY, V(1, 1, 1)}, false};
+        joints[count] = (sunder_joint){
+            count, affine_to_matrix((affine){AFFINE_IDENTITY.linear, D(0, -length * (double)count, 0)})};
     }
     shape_free(&the.model);
     shape_add_box(&the.model, V(-0.1, length * (float)carrier, -0.1),

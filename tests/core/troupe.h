@@ -4,9 +4,9 @@
 
 #include "stand.h"
 
-#include "base/affine.h"
-#include "common/posing.h"
-#include "scenes/mannequin.h"
+#include "demos/models/mannequin.h"
+#include "math/affine.h"
+#include "shared/posing.h"
 
 extern struct troupe {
     sunder_part *parts[32];

@@ -1,6 +1,6 @@
 #include "yard.h"
 
-#include "scenes/backends.h"
+#include "shared/backends.h"
 #include "troupe.h"
 
 // How far a chunk may be from what holds it, or sunk into it.
@@ -52,7 +52,7 @@ void open_yard(void)
 void add_asset(dvec3 min, dvec3 max, uint32_t chunks, uint32_t anchors, const char *material)
 {
     shape_free(&the.model);
-    shape_add_box(&the.model, narrow(min), narrow(max));
+    shape_add_box(&the.model, to_vec3(min), to_vec3(max));
     sunder_mesh mesh = shape_mesh(&the.model);
     sunder_material substance = sunder_material_default();
     assert_ok(sunder_material_preset(the.context, material, &substance));
@@ -84,7 +84,7 @@ void add_wall(uint32_t chunks, const char *material)
 sunder_prop_id add_prop(uint32_t motion, dvec3 half, dvec3 at, dvec3 velocity, double mass)
 {
     sunder_shape_desc form = {half.y > 0 ? SUNDER_SHAPE_BOX : SUNDER_SHAPE_SPHERE, (float)half.x,
-                              narrow(half), NULL, 0};
+                              to_vec3(half), NULL, 0};
     sunder_prop_desc desc = sunder_prop_desc_default();
     desc.shape = &form;
     desc.motion = motion;
@@ -135,8 +135,8 @@ void blast_at(dvec3 centre, double radius, double speed)
 
 dvec3 chunk_place(uint32_t chunk)
 {
-    return place(&sunder_world_get_instance(yard.world, yard.wall)->transforms[chunk],
-                 sunder_breakable_get_chunk(yard.breakable, chunk)->centre);
+    return transform_point(&sunder_world_get_instance(yard.world, yard.wall)->transforms[chunk],
+                           sunder_breakable_get_chunk(yard.breakable, chunk)->centre);
 }
 
 box chunk_box(uint32_t index)
@@ -148,7 +148,8 @@ box chunk_box(uint32_t index)
         const sunder_collider *hull =
             sunder_breakable_get_collider(yard.breakable, chunk->first_collider + i);
         for (uint32_t k = 0; k < hull->vertex_count; k++)
-            bounds = box_including(bounds, place(at, add(chunk->centre, widen(hull->vertices[k]))));
+            bounds =
+                box_including(bounds, transform_point(at, add(chunk->centre, to_dvec3(hull->vertices[k]))));
     }
     return bounds;
 }
@@ -160,14 +161,14 @@ void assert_nothing_floats_or_sinks(void)
     uint32_t count = sunder_breakable_get_info(yard.breakable)->chunk_count;
     for (uint32_t i = 0; i < count; i++) {
         boxes[i] = chunk_box(i);
-        assert_near(lesser(boxes[i].min.y, 0), 0, SLACK);
+        assert_near(minimum(boxes[i].min.y, 0), 0, SLACK);
         held[i] = boxes[i].min.y < SLACK;
     }
     for (bool spread = true; spread;) {
         spread = false;
         for (uint32_t pair = 0; pair < count * count; pair++) {
             uint32_t own = pair / count, other = pair % count;
-            if (!held[own] && held[other] && boxes_meet(box_grown(boxes[own], SLACK), boxes[other]))
+            if (!held[own] && held[other] && boxes_overlap(box_expand(boxes[own], SLACK), boxes[other]))
                 spread = held[own] = true;
         }
     }

@@ -7,7 +7,7 @@ target_link_libraries(sunder_fuzzing PUBLIC sunder)
 
 # What the core's targets share.
 file(GLOB sources CONFIGURE_DEPENDS core/*.c)
-add_library(sunder_fuzzing_core STATIC EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/apps/scenes/shapes.c)
+add_library(sunder_fuzzing_core STATIC EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/apps/demos/models/shapes.c)
 sunder_configure(sunder_fuzzing_core)
 target_include_directories(sunder_fuzzing_core PUBLIC . .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(sunder_fuzzing_core PUBLIC sunder_fuzzing sunder_bullet)

@@ -5,7 +5,7 @@ set(root ${PROJECT_SOURCE_DIR}/../..)
 add_subdirectory(${root} sunder)
 enable_testing()
 
-set(sources apps/scenes/blocks.c apps/scenes/capsules.c apps/scenes/mannequin.c apps/scenes/shapes.c bench/measure.c
+set(sources apps/demos/models/blocks.c apps/demos/models/capsules.c apps/demos/models/mannequin.c apps/demos/models/shapes.c bench/measure.c
   tests/core/check.c tests/core/field.c tests/core/puppet.c tests/core/stand.c tests/core/troupe.c)
 list(TRANSFORM sources PREPEND ${root}/)
 include(${root}/bench/scalar.cmake)

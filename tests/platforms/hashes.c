@@ -1,7 +1,7 @@
 // Prints a hash of what each module makes, which must be the same on every platform.
+#include "demos/models/mannequin.h"
+#include "demos/models/shapes.h"
 #include "measure.h"
-#include "scenes/mannequin.h"
-#include "scenes/shapes.h"
 
 #include <sunder/sunder.h>
 

@@ -1,4 +1,4 @@
-set(sources apps/scenes/mannequin.c apps/scenes/shapes.c bench/measure.c tests/platforms/hashes.c)
+set(sources apps/demos/models/mannequin.c apps/demos/models/shapes.c bench/measure.c tests/platforms/hashes.c)
 list(TRANSFORM sources PREPEND ${sunder_SOURCE_DIR}/)
 add_executable(hashes ${sources})
 sunder_configure(hashes)

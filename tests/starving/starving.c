@@ -39,7 +39,7 @@ static bool is_new_path(void)
     void *frames[MOST_FRAMES];
     uint64_t path = 1;
     for (int i = backtrace(frames, MOST_FRAMES) - famine.outer_frames; i >= 0; i--)
-        path = scramble(path ^ (uintptr_t)frames[i]);
+        path = mix_bits(path ^ (uintptr_t)frames[i]);
     uint64_t *slot = &famine.paths[path % PATH_SLOTS];
     bool is_new = !*slot;
     *slot = path;

@@ -17,7 +17,7 @@ typedef struct capper {
     index_array indices, rims;
 
     ARRAY(cap_edge) edges; // Of the face in hand.
-    keyed_array by_body;
+    key_value_array by_body;
     map leaving;
     index_array loop_points, loop_ends, corners;
     triangulator polygon;
@@ -43,7 +43,7 @@ static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
     do {
         uint32_t edge = edge_after(&cut->cells, corner, cell, whole.site),
                  reverse = reversed_edge(&cut->cells, edge);
-        uint32_t lower = lesser_index(edge, reverse),
+        uint32_t lower = min_u32(edge, reverse),
                  spans = cut->span_starts[lower + 1] - cut->span_starts[lower];
         const edge_span *inside = cut->spans.items + cut->span_starts[lower];
         TRY(RESERVE(scratch, &work->edges, spans));
@@ -110,7 +110,7 @@ static void merge_loop(const dissection *parts, const uint32_t *points, uint32_t
 static sunder_result triangulate_loops(capper *work, dvec3 normal, uint32_t body)
 {
     const dissection *parts = work->cut->parts;
-    plane_axes axes = axes_of(normal);
+    plane_axes axes = axes_from_normal(normal);
     dvec3 origin = point_position(parts, work->loop_points.items[0]);
     TRY(RESIZE(&work->share->scratch, &work->corners, work->loop_points.count));
     polygon_begin(&work->polygon);
@@ -121,8 +121,8 @@ static sunder_result triangulate_loops(capper *work, dvec3 normal, uint32_t body
         TRY(polygon_begin_loop(&work->polygon));
         for (uint32_t i = first; i < end; i++) {
             uint32_t point = work->corners.items[i];
-            TRY(polygon_add_point(&work->polygon, flatten(&axes, sub(point_position(parts, point), origin)),
-                                  point));
+            TRY(polygon_add_point(&work->polygon,
+                                  to_plane_coords(&axes, sub(point_position(parts, point), origin)), point));
         }
     }
     return su_triangulate(&work->polygon, work->cut->solid->tolerances.items[body]);
@@ -188,10 +188,10 @@ static sunder_result cap_face(capper *work, uint32_t cell, uint32_t face)
 
     TRY(RESIZE(scratch, &work->by_body, count));
     TRY(RESERVE(scratch, &work->edges, count));
-    keyed *order = work->by_body.items;
+    key_value *order = work->by_body.items;
     cap_edge *sorted = work->edges.items + count;
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (keyed){work->edges.items[i].body, i};
+        order[i] = (key_value){work->edges.items[i].body, i};
     TRY(su_sort(scratch, order, count));
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = work->edges.items[order[i].value];

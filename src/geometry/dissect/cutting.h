@@ -75,7 +75,7 @@ sunder_result su_gather_pieces(cutting *cut);
 static inline dvec3 lattice_vertex(const cutting *cut, uint32_t vertex)
 {
     return to_lattice(&cut->cells.grid,
-                      add(cut->solid->positions.items[vertex], widen(cut->solid->nudges.items[vertex])));
+                      add(cut->solid->positions.items[vertex], to_dvec3(cut->solid->nudges.items[vertex])));
 }
 
 static inline uint32_t vertex_cell(const cutting *cut, uint32_t vertex)

@@ -17,9 +17,9 @@ static void merge_short_edges(cutting *cut)
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
         uint32_t a = find_merged(parts, cut->short_edges.items[i].from);
         uint32_t b = find_merged(parts, cut->short_edges.items[i].to);
-        cut_point *later = cut_point_of(parts, greater_index(a, b));
+        cut_point *later = cut_point_of(parts, max_u32(a, b));
         if (later)
-            later->merged = lesser_index(a, b);
+            later->merged = min_u32(a, b);
     }
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
         const uint32_t ends[2] = {cut->short_edges.items[i].from, cut->short_edges.items[i].to};

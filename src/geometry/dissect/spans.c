@@ -29,14 +29,14 @@ typedef struct winding {
 static sunder_result order_junctions(winding *wind)
 {
     cutting *cut = wind->cut;
-    keyed_array order = {0};
+    key_value_array order = {0};
     TRY(GROUP_BY(cut->memory, &cut->junctions, edge, 4 * cut->cells.tetrahedra.count, &wind->junctions));
     for (uint32_t first = 0, count; first < cut->junctions.count; first += count) {
         uint32_t *members = wind->junctions.members + first;
         count = group_size(&wind->junctions, cut->junctions.items[members[0]].edge);
         TRY(RESIZE(cut->memory, &order, count));
         for (uint32_t i = 0; i < count; i++)
-            order.items[i] = (keyed){real_key(cut->junctions.items[members[i]].along), members[i]};
+            order.items[i] = (key_value){double_sort_key(cut->junctions.items[members[i]].along), members[i]};
         TRY(su_sort(cut->memory, order.items, count));
         for (uint32_t i = 0; i < count; i++)
             members[i] = order.items[i].value;
@@ -64,7 +64,7 @@ static layer cross_surface(layer *layers, uint32_t *count, layer entered)
 static sunder_result carry_layers(winding *wind, uint32_t edge, uint32_t reverse)
 {
     const cutting *cut = wind->cut;
-    uint32_t lower = lesser_index(edge, reverse), crossings = group_size(&wind->junctions, lower);
+    uint32_t lower = min_u32(edge, reverse), crossings = group_size(&wind->junctions, lower);
     layer_range from = wind->ranges[edge / 4], to = {wind->layers.count, from.count};
     TRY(RESERVE(cut->memory, &wind->layers, from.count + crossings));
     layer *layers = wind->layers.items + to.first;

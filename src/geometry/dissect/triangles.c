@@ -67,7 +67,7 @@ static sunder_result add_border_edge(tracer *trace, uint32_t half_edge)
     if (cell == last_cell)
         return SUNDER_OK;
 
-    uint32_t owner = lesser_index(half_edge, cut->solid->twins.items[half_edge]);
+    uint32_t owner = min_u32(half_edge, cut->solid->twins.items[half_edge]);
     uint32_t point = cut->first_cuts[owner - 3 * cut->lot->first_triangle];
     bool forward = owner == half_edge;
     while (!forward && cut_point_of(cut->parts, point)->cells[1] != cell)
@@ -120,7 +120,7 @@ static sunder_result add_junction(tracer *trace, uint32_t rising, const uint32_t
                          0}));
 
     // The three sites of an edge, in order, wind about the direction that it runs in.
-    uint32_t edge = lesser_index(rising, reversed_edge(&cut->cells, rising));
+    uint32_t edge = min_u32(rising, reversed_edge(&cut->cells, rising));
     dvec3 first = sites[edge_site(&cut->cells, edge, 1)];
     dvec3 direction =
         area_normal(first, sites[edge_site(&cut->cells, edge, 2)], sites[edge_site(&cut->cells, edge, 3)]);
@@ -138,7 +138,7 @@ static sunder_result reach_junction(tracer *trace, uint32_t face, waypoint *at)
     uint32_t third = edge_site(cells, edge, 1) ^ edge_site(cells, edge, 2) ^ edge_site(cells, edge, 3) ^
                      at->cell ^ at->beyond;
     TRY(map_reserve(scratch, &trace->known, 1));
-    uint32_t *point = map_at(&trace->known, junction_key(lesser_index(edge, reversed_edge(cells, edge))));
+    uint32_t *point = map_at(&trace->known, junction_key(min_u32(edge, reversed_edge(cells, edge))));
     if (*point == NONE) {
         *point = FRESH | trace->points.count;
         TRY(add_junction(trace, edge, (uint32_t[]){at->cell, at->beyond, third}, *point));

@@ -7,7 +7,7 @@
 typedef struct appending {
     draft *work;
     solid_lot lot;
-    keyed_array order;      // The draft's triangles, in their new order.
+    key_value_array order;  // The draft's triangles, in their new order.
     uint32_t *new_triangle; // For each triangle of the draft.
     uint32_t *new_vertex;   // For each vertex of the draft.
     uint32_t *new_body;     // For each shell.
@@ -27,7 +27,7 @@ static sunder_result number_bodies(appending *append)
             append->new_body[closed->body] = solid->tolerances.count;
             append->lot.body_count++;
             TRY(PUSH(&solid->memory, &solid->tolerances,
-                     TOLERANCE * box_size(work->shells.items[closed->body].bounds)));
+                     TOLERANCE * box_max_extent(work->shells.items[closed->body].bounds)));
         }
         append->new_body[i] = append->new_body[closed->body];
         append->lot.bounds = box_union(append->lot.bounds, closed->bounds);
@@ -50,7 +50,7 @@ static sunder_result order_triangles(appending *append)
     for (uint32_t t = 0; t < work->triangles.count; t++) {
         const solid_triangle *triangle = &work->triangles.items[t];
         if (triangle->body != NONE && append->new_body[triangle->body] != NONE)
-            append->order.items[append->order.count++] = (keyed){codes[triangle->vertices[0]], t};
+            append->order.items[append->order.count++] = (key_value){codes[triangle->vertices[0]], t};
     }
     TRY(su_sort(work->memory, append->order.items, append->order.count));
 

@@ -148,7 +148,7 @@ static sunder_result close_lot(closing *close, draft *work)
             continue;
         if (!back_of)
             TRY(ALLOCATE_NONE(work->memory, back_of, work->positions.count));
-        if (open->area <= FLAT_SHELL * square(box_size(open->bounds)))
+        if (open->area <= FLAT_SHELL * square(box_max_extent(open->bounds)))
             drop_shell(work, index);
         else
             TRY(close_shell(close, work, index, back_of));

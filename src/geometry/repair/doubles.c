@@ -57,7 +57,7 @@ static void remove_triangle(draft *work, uint32_t triangle)
 }
 
 // Of triangles with the same vertices, keeps the first that faces each way.
-static sunder_result thin_out_doubles(doubles *found, const keyed *copies, uint32_t count)
+static sunder_result thin_out_doubles(doubles *found, const key_value *copies, uint32_t count)
 {
     uint32_t v[3], front = copies[0].value, back = NONE;
     bool front_reversed = sorted_vertices(found->work, front, v);
@@ -73,7 +73,7 @@ static sunder_result thin_out_doubles(doubles *found, const keyed *copies, uint3
     return PUSH(found->work->memory, &found->pairs, (back_to_back){front, back, 0, false});
 }
 
-static sunder_result find_copies(doubles *found, keyed *suspects, uint32_t count)
+static sunder_result find_copies(doubles *found, key_value *suspects, uint32_t count)
 {
     draft *work = found->work;
     TRY(su_sort(work->memory, suspects, count));
@@ -146,11 +146,11 @@ static sunder_result remove_backs_of_sheets(doubles *found)
 
 static sunder_result list_suspects(void *data, batch *share)
 {
-    keyed_array suspects = {0};
+    key_value_array suspects = {0};
     for (uint32_t i = share->begin, v[3]; i < share->end; i++) {
         if (may_be_doubled(data, i)) {
             sorted_vertices(data, i, v);
-            TRY(PUSH(&share->kept, &suspects, (keyed){(uint64_t)v[0] << 32 | v[1], i}));
+            TRY(PUSH(&share->kept, &suspects, (key_value){(uint64_t)v[0] << 32 | v[1], i}));
         }
     }
     KEEP(share, 0, suspects);
@@ -160,7 +160,7 @@ static sunder_result list_suspects(void *data, batch *share)
 static sunder_result judge_suspects(void *data, parallel_loop *loop)
 {
     doubles found = {.work = data};
-    keyed_array suspects = {0};
+    key_value_array suspects = {0};
     TRY(GATHER(loop, 0, &loop->memory, &suspects));
     if (!suspects.count)
         return SUNDER_OK;

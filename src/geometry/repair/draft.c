@@ -81,8 +81,8 @@ sunder_result su_link_edges(draft *work)
     for (uint32_t t = 0; t < work->triangles.count; t++) {
         const uint32_t *v = work->triangles.items[t].vertices;
         for (uint32_t k = 0; k < 3; k++) {
-            rings[3 * t + k] = lesser_index(v[k], v[(k + 1) % 3]);
-            link.higher_ends[3 * t + k] = greater_index(v[k], v[(k + 1) % 3]);
+            rings[3 * t + k] = min_u32(v[k], v[(k + 1) % 3]);
+            link.higher_ends[3 * t + k] = max_u32(v[k], v[(k + 1) % 3]);
         }
     }
     TRY(su_group(work->memory, rings, sizeof *rings, count, work->positions.count, &link.by_lower_end));
@@ -104,9 +104,10 @@ double su_angle_around_edge(const draft *work, uint32_t half_edge)
     const solid_triangle *triangles = work->triangles.items;
     const dvec3 *positions = work->positions.items;
     uint32_t from = start_of(triangles, half_edge), to = end_of(triangles, half_edge);
-    dvec3 low = positions[lesser_index(from, to)], high = positions[greater_index(from, to)];
-    plane_axes axes = axes_of(normalize(sub(high, low)));
-    dvec2 wing = flatten(&axes, sub(positions[start_of(triangles, previous_half_edge(half_edge))], low));
+    dvec3 low = positions[min_u32(from, to)], high = positions[max_u32(from, to)];
+    plane_axes axes = axes_from_normal(normalize(sub(high, low)));
+    dvec2 wing =
+        to_plane_coords(&axes, sub(positions[start_of(triangles, previous_half_edge(half_edge))], low));
     double sum = fabs(wing.x) + fabs(wing.y), along = sum > 0 ? wing.x / sum : 1;
     return wing.y >= 0 ? 1 - along : 3 + along;
 }
@@ -123,7 +124,7 @@ sunder_result su_measure_shells(draft *work)
             dvec3 corners[3];
             load_corners(work->positions.items, work->triangles.items[members[i]].vertices, corners);
             apex = i ? apex : corners[0];
-            measured.bounds = box_union(measured.bounds, box_of(corners, 3));
+            measured.bounds = box_union(measured.bounds, box_of_points(corners, 3));
             measured.area += length(draft_normal(work, members[i])) / 2;
             measured.volume += cone_volume(work, members[i], apex);
             for (uint32_t k = 0; k < 3; k++)

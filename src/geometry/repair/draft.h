@@ -143,7 +143,7 @@ static inline double corner_weight(const dvec3 corners[3], int k)
 
 static inline bool encloses_nothing(const shell *measured, double volume)
 {
-    return fabs(volume) <= FLAT_SHELL * box_size(measured->bounds) * measured->area;
+    return fabs(volume) <= FLAT_SHELL * box_max_extent(measured->bounds) * measured->area;
 }
 
 #endif

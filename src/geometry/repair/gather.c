@@ -55,10 +55,10 @@ static sunder_result add_record(draft *work, sunder_mesh *mesh, uint32_t attribu
         if (attributes & ATTRIBUTE_BIT(which))
             read_view(*attribute_view(mesh, which), source, floats + layout->offsets[which],
                       attribute_floats(which));
-    store3(floats, normalize(apply(&place->for_normals, load3(floats))));
+    store3(floats, normalize(matrix_apply(&place->for_normals, load3(floats))));
     if (attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT)) {
         float *tangent = floats + layout->offsets[ATTRIBUTE_TANGENT];
-        store3(tangent, normalize(apply(&place->linear, load3(tangent))));
+        store3(tangent, normalize(matrix_apply(&place->linear, load3(tangent))));
         tangent[3] = (tangent[3] < 0) != place->mirrored ? -1 : 1;
     }
     return SUNDER_OK;
@@ -80,7 +80,7 @@ static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, ui
             if (placed[source].vertex == NONE) {
                 float local[3];
                 read_view(mesh->positions, source, local, 3);
-                dvec3 position = add(apply(&place.linear, load3(local)), place.translation);
+                dvec3 position = add(matrix_apply(&place.linear, load3(local)), place.translation);
                 REQUIRE(work->context, is_finite(position), "a mesh's transform sends vertex %u to infinity",
                         source);
                 TRY(weld(work, welded, position, &placed[source].vertex));

@@ -49,7 +49,7 @@ static bool lies_in_plane(const filler *fill, const hole *gap, const hole *plane
 {
     for (uint32_t i = 0; i < gap->count; i++)
         if (fabs(dot(plane->normal, sub(corner_of(fill, gap, i), corner_of(fill, plane, 0)))) >
-            FLAT_HOLE * box_size(plane->bounds))
+            FLAT_HOLE * box_max_extent(plane->bounds))
             return false;
     return true;
 }
@@ -97,7 +97,7 @@ static sunder_result add_loop(filler *fill, hole *gap, const plane_axes *axes, d
     gap->filled = true;
     TRY(polygon_begin_loop(&fill->polygon));
     for (uint32_t i = 0; i < gap->count; i++)
-        TRY(polygon_add_point(&fill->polygon, flatten(axes, sub(corner_of(fill, gap, i), origin)),
+        TRY(polygon_add_point(&fill->polygon, to_plane_coords(axes, sub(corner_of(fill, gap, i), origin)),
                               fill->vertices.items[gap->first + i]));
     return SUNDER_OK;
 }
@@ -105,14 +105,14 @@ static sunder_result add_loop(filler *fill, hole *gap, const plane_axes *axes, d
 // Fills a hole in its plane, around the holes that lie within it, as at the open end of a pipe.
 static sunder_result fill_in_plane(filler *fill, hole *gap)
 {
-    plane_axes axes = axes_of(gap->normal);
+    plane_axes axes = axes_from_normal(gap->normal);
     dvec3 origin = corner_of(fill, gap, 0);
-    double size = box_size(gap->bounds);
+    double size = box_max_extent(gap->bounds);
     polygon_begin(&fill->polygon);
     TRY(add_loop(fill, gap, &axes, origin));
     for (uint32_t i = 0; gap->flat && fill->holes.count <= MAX_NESTED_HOLES && i < fill->holes.count; i++) {
         hole *inner = &fill->holes.items[i];
-        if (!inner->filled && box_holds(box_grown(gap->bounds, FLAT_HOLE * size), inner->bounds) &&
+        if (!inner->filled && box_contains(box_expand(gap->bounds, FLAT_HOLE * size), inner->bounds) &&
             lies_in_plane(fill, inner, gap))
             TRY(add_loop(fill, inner, &axes, origin));
     }
@@ -145,7 +145,7 @@ static sunder_result fill_bent(filler *fill, hole *gap)
 {
     uint32_t count = gap->count;
     // A triangle of no area is not free, or straight runs of the rim would fill with them.
-    double size_squared = square(box_size(gap->bounds)), least_area = 1e-6 * size_squared;
+    double size_squared = square(box_max_extent(gap->bounds)), least_area = 1e-6 * size_squared;
     span_choice *best;
     TRY(ALLOCATE_ZERO(fill->scratch, best, (size_t)count * count));
     for (uint32_t width = 2; width < count; width++) {
@@ -170,11 +170,11 @@ static sunder_result fill_bent(filler *fill, hole *gap)
 
 static sunder_result fill_all(filler *fill, const index_array *rim, bool *flat)
 {
-    keyed *order;
+    key_value *order;
     TRY(trace_holes(fill, rim));
     TRY(ALLOCATE(fill->scratch, order, fill->holes.count));
     for (uint32_t i = 0; i < fill->holes.count; i++)
-        order[i] = (keyed){real_key(-fill->holes.items[i].area), i};
+        order[i] = (key_value){double_sort_key(-fill->holes.items[i].area), i};
     TRY(su_sort(fill->scratch, order, fill->holes.count));
 
     *flat = true;

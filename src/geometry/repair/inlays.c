@@ -6,7 +6,7 @@
 
 static uint64_t edge_key(const draft *work, uint32_t from, uint32_t to)
 {
-    return hash_point(work->positions.items[from]) ^ scramble(hash_point(work->positions.items[to]));
+    return hash_point(work->positions.items[from]) ^ mix_bits(hash_point(work->positions.items[to]));
 }
 
 sunder_result su_offer_inlay(inlays *known, const draft *work, const index_array *rim, uint32_t first_added)

@@ -26,7 +26,7 @@ static box triangle_bounds(const void *data, uint32_t item)
     const draft *work = data;
     dvec3 corners[3];
     load_corners(work->positions.items, work->triangles.items[item].vertices, corners);
-    return box_of(corners, 3);
+    return box_of_points(corners, 3);
 }
 
 static bool shell_holds_point(const nesting *nest, uint32_t outer, dvec3 point)
@@ -46,7 +46,7 @@ static bool shell_holds_point(const nesting *nest, uint32_t outer, dvec3 point)
 static bool shell_holds_shell(const nesting *nest, uint32_t outer, uint32_t inner)
 {
     const draft *work = nest->work;
-    uint32_t count = group_size(&work->shell_triangles, inner), samples = lesser_index(count, SAMPLES);
+    uint32_t count = group_size(&work->shell_triangles, inner), samples = min_u32(count, SAMPLES);
     dvec3 centre = box_centre(work->shells.items[inner].bounds);
     for (uint32_t i = 0; i < samples; i++) {
         uint32_t t = group_members(&work->shell_triangles, inner)[(uint64_t)count * i / samples];
@@ -66,7 +66,7 @@ static sunder_result find_parent(nesting *nest, uint32_t index, uint32_t *parent
     *parent = NONE;
     for (box_search near = search_boxes(&nest->shells, inner->bounds); next_box(&near);) {
         double volume = fabs(shells[near.item].volume);
-        if (volume <= fabs(inner->volume) || !box_holds(shells[near.item].bounds, inner->bounds) ||
+        if (volume <= fabs(inner->volume) || !box_contains(shells[near.item].bounds, inner->bounds) ||
             (*parent != NONE && volume >= fabs(shells[*parent].volume)))
             continue;
         if (!nest->triangles.nodes)
@@ -106,7 +106,7 @@ static sunder_result place_shell(nesting *nest, uint32_t index, double *room)
     // What lies in a shell that was inside out is inside out with it.
     bool inwards = (inner->volume < 0) != (parent != NONE && nest->turned[parent]);
     bool cavity = inwards && parent != NONE && shells[parent].body == parent &&
-                  !encloses_nothing(&shells[parent], greater(0, room[parent] - room[index]));
+                  !encloses_nothing(&shells[parent], maximum(0, room[parent] - room[index]));
     if (cavity) {
         inner->body = parent;
         room[parent] -= room[index];
@@ -120,7 +120,7 @@ static sunder_result place_shell(nesting *nest, uint32_t index, double *room)
 
 sunder_result su_nest_shells(draft *work)
 {
-    keyed_array order = {0};
+    key_value_array order = {0};
     bool any_inwards = false;
     for (uint32_t i = 0; i < work->shells.count; i++) {
         shell *closed = &work->shells.items[i];
@@ -128,7 +128,7 @@ sunder_result su_nest_shells(draft *work)
         if (closed->volume == 0 && !work->sound)
             closed->body = NONE;
         else
-            TRY(PUSH(work->memory, &order, (keyed){real_key(-fabs(closed->volume)), i}));
+            TRY(PUSH(work->memory, &order, (key_value){double_sort_key(-fabs(closed->volume)), i}));
     }
     if (!any_inwards)
         return SUNDER_OK;

@@ -22,7 +22,7 @@ static box seam_reach_of(const void *data, uint32_t item)
 {
     const seams *open = data;
     dvec3 position = open->work->positions.items[open->vertices.items[item].vertex];
-    return box_grown((box){position, position}, open->vertices.items[item].reach);
+    return box_expand((box){position, position}, open->vertices.items[item].reach);
 }
 
 static sunder_result list_open_vertices(seams *open)
@@ -41,10 +41,10 @@ static sunder_result list_open_vertices(seams *open)
             if (places[ends[i]] == NONE) {
                 places[ends[i]] = open->vertices.count;
                 TRY(PUSH(work->memory, &open->vertices,
-                         (open_vertex){ends[i], CRACK_WIDTH * box_size(work->bounds)}));
+                         (open_vertex){ends[i], CRACK_WIDTH * box_max_extent(work->bounds)}));
             }
             open_vertex *entry = &open->vertices.items[places[ends[i]]];
-            entry->reach = lesser(entry->reach, size / 8);
+            entry->reach = minimum(entry->reach, size / 8);
         }
     }
     su_free(work->memory, places);
@@ -89,7 +89,7 @@ static double share_along(const draft *work, uint32_t half_edge, uint32_t vertex
 }
 
 // Lists the open vertices that lie on a half-edge, from its end back to its start.
-static sunder_result find_junctions(const seams *open, uint32_t half_edge, keyed_array *junctions)
+static sunder_result find_junctions(const seams *open, uint32_t half_edge, key_value_array *junctions)
 {
     const draft *work = open->work;
     const solid_triangle *triangles = work->triangles.items;
@@ -97,14 +97,14 @@ static sunder_result find_junctions(const seams *open, uint32_t half_edge, keyed
                      work->positions.items[end_of(triangles, half_edge)]};
     uint32_t far_vertex = start_of(triangles, previous_half_edge(half_edge));
     junctions->count = 0;
-    for (box_search near = search_boxes(&open->tree, box_of(ends, 2)); next_box(&near);) {
+    for (box_search near = search_boxes(&open->tree, box_of_points(ends, 2)); next_box(&near);) {
         open_vertex found = open->vertices.items[near.item];
         dvec3 position = work->positions.items[found.vertex];
         double t = share_along(work, half_edge, found.vertex), reach = square(found.reach);
         if (t > 0 && t < 1 && found.vertex != far_vertex &&
             distance_squared(position, lerp(ends[0], ends[1], t)) <= reach &&
             distance_squared(position, ends[0]) > reach && distance_squared(position, ends[1]) > reach)
-            TRY(PUSH(work->memory, junctions, (keyed){real_key(-t), found.vertex}));
+            TRY(PUSH(work->memory, junctions, (key_value){double_sort_key(-t), found.vertex}));
     }
     return su_sort(work->memory, junctions->items, junctions->count);
 }
@@ -134,7 +134,7 @@ static sunder_result split_edge(draft *work, uint32_t half_edge, uint32_t vertex
 static sunder_result stitch_junctions(const seams *open, uint32_t *stitched)
 {
     draft *work = open->work;
-    keyed_array junctions = {0};
+    key_value_array junctions = {0};
     for (uint32_t t = 0; 3 * t < work->rings.count; t++) {
         uint32_t holders[3] = {t, t, t}; // The triangle that each of the original edges is now part of.
         for (uint32_t k = 0; k < 3; k++) {

@@ -120,7 +120,7 @@ static sunder_result write_records(const solid_shading *shade, arena *kept, cons
         memcpy(record, shade->work->attributes.items + (size_t)*id * floats, floats * sizeof *record);
         finish_record(shade, corner, record);
 
-        uint32_t place = records->count - lesser_index(records->count - first, MAX_COMPARED * floats);
+        uint32_t place = records->count - min_u32(records->count - first, MAX_COMPARED * floats);
         while (place < records->count && !same_record(records->items + place, record, floats))
             place += floats;
         records->count += place == records->count ? floats : 0;
@@ -151,10 +151,10 @@ static sunder_result shade_vertices(void *data, batch *share)
                 area += fan.items[k].added ? 0 : fan.items[k].area;
         }
         uint32_t body = solid->triangles.items[shade->lot->first_triangle + corners[0] / 3].body;
-        double step = NUDGE * solid->tolerances.items[body] / greater(largest(absolute(outward)), 0.5);
-        solid->nudges.items[id] = narrow(scale(outward, -step));
+        double step = NUDGE * solid->tolerances.items[body] / maximum(max_component(absolute(outward)), 0.5);
+        solid->nudges.items[id] = to_vec3(scale(outward, -step));
     }
-    share->tally = area / 6;
+    share->partial_sum = area / 6;
     KEEP(share, 0, records);
     return SUNDER_OK;
 }
@@ -177,7 +177,7 @@ static sunder_result join_records(void *data, parallel_loop *loop)
 {
     const solid_shading *shade = data;
     sunder_solid *solid = shade->work->solid;
-    solid->report.outer_area += total_tally(loop);
+    solid->report.outer_area += batch_sum(loop);
     TRY(GATHER(loop, 0, &solid->memory, &solid->attributes));
     return su_run_again(loop, data, number_records);
 }

@@ -29,14 +29,14 @@ static sunder_result twin_some_edges(void *data, batch *share)
         work->twins.items[half_edge] = plain ? other : NONE;
         disagreeing += other != NONE && !plain;
     }
-    share->tally = disagreeing;
+    share->partial_sum = disagreeing;
     return SUNDER_OK;
 }
 
 static sunder_result count_disagreeing(void *data, parallel_loop *loop)
 {
     draft *work = data;
-    work->disagreeing_edges = (uint32_t)total_tally(loop);
+    work->disagreeing_edges = (uint32_t)batch_sum(loop);
     return SUNDER_OK;
 }
 
@@ -147,7 +147,7 @@ static sunder_result orient_patches(draft *work)
 }
 
 // A patch that comes to an edge exactly twice, once each way, simply passes through it.
-static sunder_result twin_within_patches(draft *work, keyed *ring, uint32_t count)
+static sunder_result twin_within_patches(draft *work, key_value *ring, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         ring[i].key = work->triangles.items[ring[i].value / 3].body;
@@ -162,12 +162,12 @@ static sunder_result twin_within_patches(draft *work, keyed *ring, uint32_t coun
 
 // Going round an edge, a half-edge that runs down opens a wedge of solid, and one that runs up closes it.
 // They pair as brackets do.
-static sunder_result twin_across_wedges(draft *work, keyed *ring, uint32_t count, index_array *open)
+static sunder_result twin_across_wedges(draft *work, key_value *ring, uint32_t count, index_array *open)
 {
     for (uint32_t i = 0; i < count; i++) {
         double angle = su_angle_around_edge(work, ring[i].value);
         angle += runs_up(work, ring[i].value) ? -COINCIDENT_ANGLE : COINCIDENT_ANGLE;
-        ring[i].key = real_key(angle < 0 ? angle + 4 : angle >= 4 ? angle - 4 : angle);
+        ring[i].key = double_sort_key(angle < 0 ? angle + 4 : angle >= 4 ? angle - 4 : angle);
     }
     TRY(su_sort(work->memory, ring, count));
     open->count = 0;
@@ -186,7 +186,7 @@ static sunder_result twin_across_wedges(draft *work, keyed *ring, uint32_t count
 static sunder_result twin_crowded_edges(draft *work)
 {
     const uint32_t *rings = work->rings.items;
-    keyed_array ring = {0};
+    key_value_array ring = {0};
     index_array open = {0};
     uint32_t patch_count;
     TRY(number_patches(work, &patch_count));
@@ -197,7 +197,7 @@ static sunder_result twin_crowded_edges(draft *work)
         uint32_t half_edge = last;
         do {
             half_edge = rings[half_edge];
-            TRY(PUSH(work->memory, &ring, (keyed){0, half_edge}));
+            TRY(PUSH(work->memory, &ring, (key_value){0, half_edge}));
         } while (half_edge != last);
         TRY(twin_within_patches(work, ring.items, ring.count));
         TRY(twin_across_wedges(work, ring.items, ring.count, &open));

@@ -58,7 +58,7 @@ static sunder_result aim_back_vertices(sheet *front)
             back_vertex *back = back_at(front, work->triangles.items[front->triangles[i]].vertices[k]);
             if (length_squared(back->direction) == 0)
                 back->direction = inward;
-            back->least_cosine = lesser(back->least_cosine, dot(back->direction, inward));
+            back->least_cosine = minimum(back->least_cosine, dot(back->direction, inward));
         }
     }
     return SUNDER_OK;
@@ -89,7 +89,7 @@ static double place_back(const sheet *front, uint32_t first_added, double thickn
           apex = positions[work->triangles.items[front->triangles[0]].vertices[0]];
     for (uint32_t i = 0; i < front->backs.count; i++) {
         const back_vertex *back = &front->backs.items[i];
-        double depth = thickness / greater(back->least_cosine, 1 / MITRE_LIMIT);
+        double depth = thickness / maximum(back->least_cosine, 1 / MITRE_LIMIT);
         positions[front->first_back + i] = add_scaled(positions[back->front], back->direction, depth);
     }
     double volume = 0;
@@ -117,8 +117,8 @@ sunder_result su_thicken(draft *work, uint32_t shell_index, const index_array *r
 
     double thickness = work->desc->thickness > 0
                            ? work->desc->thickness
-                           : lesser(THICKNESS_OF_MODEL * box_size(work->solid->report.bounds),
-                                    THICKNESS_OF_SHEET * box_size(measured->bounds));
+                           : minimum(THICKNESS_OF_MODEL * box_max_extent(work->solid->report.bounds),
+                                     THICKNESS_OF_SHEET * box_max_extent(measured->bounds));
     for (int halvings = 0; halvings <= MAX_HALVINGS; halvings++, thickness /= 2)
         if (place_back(&front, first_added, thickness) >= FAIR_VOLUME * thickness * measured->area)
             break;

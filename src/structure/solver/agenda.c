@@ -97,7 +97,7 @@ static void run_slice(solver *self)
 {
     pass *top = &self->passes[self->pass_count - 1], now = *top;
     uint32_t left = now.count ? *now.count - now.cursor : 1;
-    uint32_t count = lesser_index(left, SLICE_WORK / now.cost + 1);
+    uint32_t count = min_u32(left, SLICE_WORK / now.cost + 1);
     top->cursor += count;
     self->pass_count -= !now.count || !left;
     self->found.work += (uint64_t)count * now.cost;

@@ -35,10 +35,10 @@ typedef struct network {
     uint32_t *node_of_chunk;
     struct network_node *nodes;
     struct network_edge *edges;
-    six *loads;
+    spatial_vector *loads;
     uint32_t seeds_used, firmest, highest_degree;
     moments mass;
-    six total_load, acceleration;
+    spatial_vector total_load, acceleration;
     uint32_t *leaves, leaf_count;
 } network;
 
@@ -50,15 +50,15 @@ typedef struct joint {
     bool on_a;     // Whether the link's own node is the bond's chunk `a`.
 } joint;
 
-static inline six joint_force(const joint *between, six stretch)
+static inline spatial_vector joint_force(const joint *between, spatial_vector stretch)
 {
-    return (six){apply_tensor(widen_tensor(between->spring.moving), stretch.linear),
-                 apply_tensor(widen_tensor(between->spring.turning), stretch.angular)};
+    return (spatial_vector){tensor_apply(widen_tensor(between->spring.moving), stretch.linear),
+                            tensor_apply(widen_tensor(between->spring.turning), stretch.angular)};
 }
 
 // Flexible conjugate gradients.
 typedef struct descent {
-    six *displacement, *residual, *direction, *response;
+    spatial_vector *displacement, *residual, *direction, *response;
     double slope, curvature, overlap, last_curvature;
     double gains[MAX_ITERATIONS]; // In energy, by each iteration.
 } descent;
@@ -114,7 +114,7 @@ static inline pass over(pass_function *run, level *at, const uint32_t *count, do
 // the first touch of fresh memory, so that no update overruns on its account.
 static inline pass over_nodes(pass_function *run, level *at, double node_cost, double link_cost)
 {
-    return over(run, at, &at->count, node_cost + link_cost * at->link_count / greater_index(at->count, 1));
+    return over(run, at, &at->count, node_cost + link_cost * at->link_count / max_u32(at->count, 1));
 }
 
 // Uninitialised memory for the rest of the solve. If there is none the solve ends, and passes that were

@@ -22,8 +22,8 @@ static void offer(level_link *strongest, uint32_t other, float weight)
 // The smoother moves single nodes, so a pair that hangs by a weak link must stay a cluster of its own.
 static bool may_merge(const solver *self, const level *at, uint32_t node, level_link next)
 {
-    return next.other &&
-           (at != &self->pairs || next.weight >= PAIR_SHARE * lesser(at->holds[node], at->holds[next.other]));
+    return next.other && (at != &self->pairs ||
+                          next.weight >= PAIR_SHARE * minimum(at->holds[node], at->holds[next.other]));
 }
 
 static void find_strongest(solver *self, level *at, span items)
@@ -118,7 +118,7 @@ static void list_links(solver *self, level *at, span items)
             uint32_t other = at->clusters[at->links[index].other];
             if (other == own)
                 continue;
-            uint32_t *head = &coarse->list_heads[greater_index(own, other)];
+            uint32_t *head = &coarse->list_heads[max_u32(own, other)];
             coarse->listed[index] = (listed_link){*head, node};
             *head = index;
         }
@@ -132,7 +132,7 @@ static void merge_links(solver *self, level *at, span items)
         uint32_t first = coarse->first[cluster] = coarse->link_count;
         for (uint32_t index = coarse->list_heads[cluster]; index != NONE;) {
             listed_link entry = coarse->listed[index];
-            uint32_t other = lesser_index(at->clusters[entry.node], at->clusters[at->links[index].other]);
+            uint32_t other = min_u32(at->clusters[entry.node], at->clusters[at->links[index].other]);
             uint32_t *slot = &coarse->slots[other];
             bool fresh = *slot == NONE || *slot < first;
             if (fresh)

@@ -99,8 +99,8 @@ static void restrict_residual(solver *self, level *at, span items)
     FOR_SPAN (node, items) {
         small_six own, *sum = &at->coarser->rhs[at->clusters[node]];
         store_pairs(&own, spill_on(at, node));
-        *sum =
-            narrow_six(six_add_scaled(widen_six(sum), force_from(widen_six(&own), widen(at->arms[node])), 1));
+        *sum = narrow_six(
+            spatial_add_scaled(widen_six(sum), shift_force(widen_six(&own), to_dvec3(at->arms[node])), 1));
         memset(at->spills[node], 0, sizeof at->spills[node]);
     }
 }
@@ -109,8 +109,9 @@ static void prolong(solver *self, level *at, span items)
 {
     (void)self;
     FOR_SPAN (node, items) {
-        six rigid = motion_at(widen_six(&at->coarser->x[at->clusters[node]]), widen(at->arms[node]));
-        at->x[node] = narrow_six(six_add_scaled(widen_six(&at->x[node]), rigid, 1));
+        spatial_vector rigid =
+            shift_motion(widen_six(&at->coarser->x[at->clusters[node]]), to_dvec3(at->arms[node]));
+        at->x[node] = narrow_six(spatial_add_scaled(widen_six(&at->x[node]), rigid, 1));
     }
 }
 
@@ -138,11 +139,11 @@ static void measure_try(solver *self, level *at, span items)
         store_pairs(&pull, pull_on(at, node));
         for (int k = 0; k < 6; k++)
             at->product[node].at[k] -= pull.at[k];
-        six x = widen_six(&at->x[node]);
-        at->slope += six_dot(x, widen_six(&at->rhs[node]));
-        at->curvature += six_dot(x, widen_six(&at->product[node]));
+        spatial_vector x = widen_six(&at->x[node]);
+        at->slope += spatial_dot(x, widen_six(&at->rhs[node]));
+        at->curvature += spatial_dot(x, widen_six(&at->product[node]));
         if (at->first_curvature > 0)
-            at->overlap += six_dot(x, widen_six(&at->first_product[node]));
+            at->overlap += spatial_dot(x, widen_six(&at->first_product[node]));
     }
 }
 
@@ -161,7 +162,7 @@ static void mix_tries(solver *self, level *at, span items)
     double shared = at->first_curvature > 0 ? at->overlap / at->first_curvature : 0;
     double curvature = at->curvature - shared * at->overlap;
     double second = curvature > 0 ? at->slope / curvature : 0;
-    float weights[2] = {saturate(at->first_step - shared * second), saturate(second)};
+    float weights[2] = {clamp_to_float(at->first_step - shared * second), clamp_to_float(second)};
     FOR_SPAN (node, items)
         for (int k = 0; k < 6; k++)
             at->x[node].at[k] = weights[0] * at->first_x[node].at[k] + weights[1] * at->x[node].at[k];
@@ -170,7 +171,7 @@ static void mix_tries(solver *self, level *at, span items)
 static void scale_try(solver *self, level *at, span items)
 {
     (void)self;
-    float step = saturate(at->first_step);
+    float step = clamp_to_float(at->first_step);
     FOR_SPAN (node, items)
         for (int k = 0; k < 6; k++)
             at->x[node].at[k] *= step;

@@ -13,14 +13,14 @@ static void clear_vectors(solver *self, level *at, span items)
     (void)at;
     descent *search = &self->search;
     FOR_SPAN (node, items)
-        search->displacement[node] = search->direction[node] = search->response[node] = (six){0};
+        search->displacement[node] = search->direction[node] = search->response[node] = (spatial_vector){0};
 }
 
 // A level that is factored takes its residual in doubles: a long beam needs every digit.
 static void hand_down(solver *self, level *at, span items)
 {
     FOR_SPAN (node, items) {
-        six local = force_from(self->search.residual[node], negate(at->centres[node]));
+        spatial_vector local = shift_force(self->search.residual[node], negate(at->centres[node]));
         if (at == self->coarsest)
             memcpy(self->factor.values + 6 * (size_t)node, &local, sizeof local);
         else
@@ -28,21 +28,21 @@ static void hand_down(solver *self, level *at, span items)
     }
 }
 
-static six correction(const solver *self, const level *at, uint32_t node)
+static spatial_vector correction(const solver *self, const level *at, uint32_t node)
 {
-    six local;
+    spatial_vector local;
     if (at == self->coarsest)
         memcpy(&local, self->factor.values + 6 * (size_t)node, sizeof local);
     else
         local = widen_six(&at->x[node]);
-    return motion_at(local, negate(at->centres[node]));
+    return shift_motion(local, negate(at->centres[node]));
 }
 
 static void measure_overlap(solver *self, level *at, span items)
 {
     double overlap = 0;
     FOR_SPAN (node, items)
-        overlap += six_dot(correction(self, at, node), self->search.response[node]);
+        overlap += spatial_dot(correction(self, at, node), self->search.response[node]);
     self->search.overlap += overlap;
 }
 
@@ -53,17 +53,20 @@ static void choose_direction(solver *self, level *at, span items)
     double last = search->last_curvature > 0 ? -search->overlap / search->last_curvature : 0;
     double slope = 0, curvature = 0;
     FOR_SPAN (node, items) {
-        six own = six_add_scaled(correction(self, at, node), search->direction[node], last), response = {0};
+        spatial_vector own = spatial_add_scaled(correction(self, at, node), search->direction[node], last),
+                       response = {0};
         search->direction[node] = own;
-        slope += six_dot(own, search->residual[node]);
+        slope += spatial_dot(own, search->residual[node]);
         FOR_LINKS (index, at, node) {
             const joint *between = &self->joints[index];
             uint32_t other = at->links[index].other;
-            six stretch = motion_at(six_add_scaled(own, search->direction[other], -1), between->point);
-            six force = joint_force(between, stretch), about_origin = force_from(force, between->point);
-            curvature += six_dot(stretch, force);
-            response = six_add_scaled(response, about_origin, 1);
-            search->response[other] = six_add_scaled(search->response[other], about_origin, -1);
+            spatial_vector stretch =
+                shift_motion(spatial_add_scaled(own, search->direction[other], -1), between->point);
+            spatial_vector force = joint_force(between, stretch),
+                           about_origin = shift_force(force, between->point);
+            curvature += spatial_dot(stretch, force);
+            response = spatial_add_scaled(response, about_origin, 1);
+            search->response[other] = spatial_add_scaled(search->response[other], about_origin, -1);
         }
         search->response[node] = response;
     }
@@ -77,10 +80,10 @@ static void step_downhill(solver *self, level *at, span items)
     double distance = search->curvature > 0 ? search->slope / search->curvature : 0;
     FOR_SPAN (node, items) {
         search->displacement[node] =
-            six_add_scaled(search->displacement[node], search->direction[node], distance);
+            spatial_add_scaled(search->displacement[node], search->direction[node], distance);
         if (node)
             search->residual[node] =
-                six_add_scaled(search->residual[node], search->response[node], -distance);
+                spatial_add_scaled(search->residual[node], search->response[node], -distance);
     }
     hand_down(self, at, items);
 }

@@ -58,12 +58,12 @@ typedef struct level {
 #define FOR_LINKS(index, at, node) \
     for (uint32_t index = (at)->first[node], end_ = (at)->first[(node) + 1]; (index) < end_; (index)++)
 
-static inline six widen_six(const small_six *v)
+static inline spatial_vector widen_six(const small_six *v)
 {
-    return (six){load3(v->at), load3(v->at + 3)};
+    return (spatial_vector){load3(v->at), load3(v->at + 3)};
 }
 
-static inline small_six narrow_six(six v)
+static inline small_six narrow_six(spatial_vector v)
 {
     return (small_six){{(float)v.linear.x, (float)v.linear.y, (float)v.linear.z, (float)v.angular.x,
                         (float)v.angular.y, (float)v.angular.z}};
@@ -88,21 +88,21 @@ static inline spring spring_from(const spring *s, dvec3 arm)
 {
     matrix coupling = matrix_add(s->coupling, after_swing(s->moving, arm));
     matrix levered = {cross(arm, coupling.x), cross(arm, coupling.y), cross(arm, coupling.z)};
-    matrix turning = matrix_add(s->turning, after_swing(transposed(s->coupling), arm));
+    matrix turning = matrix_add(s->turning, after_swing(matrix_transpose(s->coupling), arm));
     return (spring){s->moving, coupling, matrix_add(turning, levered)};
 }
 
 // The force at a spring's own point, for each motion of the point that lies `arm` before it.
 static inline square6 spring_response(const spring *s, dvec3 arm)
 {
-    matrix across = transposed(s->coupling);
+    matrix across = matrix_transpose(s->coupling);
     return (square6){{{s->moving, matrix_add(s->coupling, after_swing(s->moving, arm))},
                       {across, matrix_add(s->turning, after_swing(across, arm))}}};
 }
 
 static inline square6 spring_matrix(const spring *s)
 {
-    return (square6){{{s->moving, s->coupling}, {transposed(s->coupling), s->turning}}};
+    return (square6){{{s->moving, s->coupling}, {matrix_transpose(s->coupling), s->turning}}};
 }
 
 static inline double entry_of(const square6 *m, unsigned row, unsigned column)

@@ -11,9 +11,11 @@ spring su_link_spring(const solver *self, const level *at, uint32_t node, uint32
         return spring_from(&at->springs[index], sub(at->centres[node], point));
     const joint *between = &self->joints[index];
     dvec3 arm = sub(between->point, point);
-    matrix moving = matrix_of(widen_tensor(between->spring.moving)), coupling = after_swing(moving, arm);
+    matrix moving = tensor_to_matrix(widen_tensor(between->spring.moving)),
+           coupling = after_swing(moving, arm);
     matrix levered = {cross(arm, coupling.x), cross(arm, coupling.y), cross(arm, coupling.z)};
-    return (spring){moving, coupling, matrix_add(matrix_of(widen_tensor(between->spring.turning)), levered)};
+    return (spring){moving, coupling,
+                    matrix_add(tensor_to_matrix(widen_tensor(between->spring.turning)), levered)};
 }
 
 static inline quad tile_of(const square6 *m, unsigned row, unsigned column)
@@ -49,12 +51,12 @@ static void assemble(solver *self, level *at, span items)
 // By quarters, through the Schur complement of the first.
 static square6 inverse(const spring *s)
 {
-    matrix yielding = inverted(s->moving), swing = matrix_scale(multiply(&yielding, s->coupling), -1);
-    matrix across = transposed(s->coupling);
-    matrix turning = inverted(matrix_add(s->turning, multiply(&across, swing)));
-    matrix coupling = multiply(&swing, turning);
+    matrix yielding = matrix_inverse(s->moving), swing = matrix_scale(matrix_mul(&yielding, s->coupling), -1);
+    matrix across = matrix_transpose(s->coupling);
+    matrix turning = matrix_inverse(matrix_add(s->turning, matrix_mul(&across, swing)));
+    matrix coupling = matrix_mul(&swing, turning);
     return spring_matrix(
-        &(spring){matrix_add(yielding, multiply(&coupling, transposed(swing))), coupling, turning});
+        &(spring){matrix_add(yielding, matrix_mul(&coupling, matrix_transpose(swing))), coupling, turning});
 }
 
 static void invert(solver *self, level *at, span items)
@@ -63,7 +65,7 @@ static void invert(solver *self, level *at, span items)
     FOR_SPAN (node, items) {
         square6 yielding = node ? inverse(&at->diagonals[node]) : (square6){0};
         at->inverses[node] = tile_of_block(&yielding);
-        at->arms[node] = narrow(sub(at->centres[node], at->coarser->centres[at->clusters[node]]));
+        at->arms[node] = to_vec3(sub(at->centres[node], at->coarser->centres[at->clusters[node]]));
     }
 }
 
@@ -91,7 +93,7 @@ static void choose_method(solver *self, level *at, span items)
     (void)items;
     TAKE(self, at->rhs, at->count);
     TAKE(self, at->x, at->count);
-    if (self->factor.blocks <= greater(SMALL_SKYLINE, THIN_SKYLINE * (double)at->count) ||
+    if (self->factor.blocks <= maximum(SMALL_SKYLINE, THIN_SKYLINE * (double)at->count) ||
         at == &self->levels[MAX_LEVELS - 1]) {
         self->coarsest = at;
         PLAN(self, once(su_factor, at));

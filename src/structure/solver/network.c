@@ -49,7 +49,7 @@ static void weigh_free_node(solver *self, uint32_t node, uint32_t degree)
     net->mass = moments_add_scaled(
         net->mass, chunk_moments(&self->graph->chunks[self->found.chunks[node]], net->origin), 1);
     net->firmest = degree > net->highest_degree ? node : net->firmest;
-    net->highest_degree = greater_index(net->highest_degree, degree);
+    net->highest_degree = max_u32(net->highest_degree, degree);
 }
 
 static void collect(solver *self, level *at, span items)
@@ -75,8 +75,8 @@ static void collect(solver *self, level *at, span items)
                 attach(&net->nodes[other], edge);
         }
         const graph_chunk *body = &self->graph->chunks[chunk];
-        six weight = {scale(given->gravity, given->anchored ? body->mass : 0), {0, 0, 0}};
-        net->loads[node] = force_from(weight, sub(body->centre, net->origin));
+        spatial_vector weight = {scale(given->gravity, given->anchored ? body->mass : 0), {0, 0, 0}};
+        net->loads[node] = shift_force(weight, sub(body->centre, net->origin));
         if (!given->anchored)
             weigh_free_node(self, node, degree);
     }
@@ -94,9 +94,10 @@ static void apply_loads(solver *self, level *at, span items)
         uint32_t node = node_of(self, load->chunk);
         if (node == NONE)
             continue;
-        six about_origin = force_from((six){load->force, {0, 0, 0}}, sub(load->point, net->origin));
-        net->loads[node] = six_add_scaled(net->loads[node], about_origin, 1);
-        net->total_load = six_add_scaled(net->total_load, about_origin, 1);
+        spatial_vector about_origin =
+            shift_force((spatial_vector){load->force, {0, 0, 0}}, sub(load->point, net->origin));
+        net->loads[node] = spatial_add_scaled(net->loads[node], about_origin, 1);
+        net->total_load = spatial_add_scaled(net->total_load, about_origin, 1);
         net->nodes[node].pinned |= load->pinned;
     }
 }
@@ -108,9 +109,10 @@ static void subtract_inertia(solver *self, level *at, span items)
     FOR_SPAN (node, items) {
         const graph_chunk *body = &self->graph->chunks[self->found.chunks[node]];
         dvec3 arm = sub(body->centre, net->origin);
-        six own = motion_at(net->acceleration, arm);
-        six inertial = {scale(own.linear, body->mass), apply_tensor(inertia_of(body->second), own.angular)};
-        net->loads[node] = six_add_scaled(net->loads[node], force_from(inertial, arm), -1);
+        spatial_vector own = shift_motion(net->acceleration, arm);
+        spatial_vector inertial = {scale(own.linear, body->mass),
+                                   tensor_apply(inertia_of(body->second), own.angular)};
+        net->loads[node] = spatial_add_scaled(net->loads[node], shift_force(inertial, arm), -1);
     }
 }
 
@@ -122,10 +124,11 @@ static void balance(solver *self, level *at, span items)
     if (self->given.anchored)
         return;
     dvec3 to_origin = negate(centroid_of(net->mass));
-    six load = force_from(net->total_load, to_origin);
-    matrix yielding = inverted(matrix_of(inertia_of(central_moments(net->mass))));
-    six at_centre = {scale(load.linear, 1 / net->mass.measure), apply(&yielding, load.angular)};
-    net->acceleration = motion_at(at_centre, to_origin);
+    spatial_vector load = shift_force(net->total_load, to_origin);
+    matrix yielding = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(net->mass))));
+    spatial_vector at_centre = {scale(load.linear, 1 / net->mass.measure),
+                                matrix_apply(&yielding, load.angular)};
+    net->acceleration = shift_motion(at_centre, to_origin);
     net->nodes[net->firmest].pinned = true;
     PLAN(self, over(subtract_inertia, at, &self->found.chunk_count, 25));
 }
@@ -143,13 +146,13 @@ static void find_leaves(solver *self, level *at, span items)
         note_if_leaf(&self->net, node);
 }
 
-static void store_force(solver *self, uint32_t edge, six about_centroid, double sign)
+static void store_force(solver *self, uint32_t edge, spatial_vector about_centroid, double sign)
 {
-    six on_a = six_add_scaled((six){0}, about_centroid, sign);
-    if (!(six_dot(on_a, on_a) < square(FLT_MAX)))
+    spatial_vector on_a = spatial_add_scaled((spatial_vector){0}, about_centroid, sign);
+    if (!(spatial_dot(on_a, on_a) < square(FLT_MAX)))
         self->found.state = SOLVE_FAILED;
     else
-        self->found.forces[edge] = (bond_force){narrow(on_a.linear), narrow(on_a.angular)};
+        self->found.forces[edge] = (bond_force){to_vec3(on_a.linear), to_vec3(on_a.angular)};
 }
 
 static void peel(solver *self, level *at, span items)
@@ -161,13 +164,13 @@ static void peel(solver *self, level *at, span items)
         if (net->nodes[leaf].degree != 1)
             continue;
         const graph_bond *bond = &self->graph->bonds[self->found.bonds[edge]];
-        store_force(self, edge, force_from(net->loads[leaf], sub(net->origin, bond->centroid)),
+        store_force(self, edge, shift_force(net->loads[leaf], sub(net->origin, bond->centroid)),
                     bond->a == self->found.chunks[leaf] ? -1 : 1);
         net->nodes[leaf].peeled = true;
         uint32_t holder = net->edges[edge].node ^ net->edges[edge].earlier ^ leaf;
         if (holder == NONE)
             continue;
-        net->loads[holder] = six_add_scaled(net->loads[holder], net->loads[leaf], 1);
+        net->loads[holder] = spatial_add_scaled(net->loads[holder], net->loads[leaf], 1);
         net->nodes[holder].degree--;
         net->nodes[holder].edges_xored ^= edge;
         note_if_leaf(net, holder);
@@ -182,16 +185,17 @@ static void add_joint(solver *self, level *at, uint32_t other, const joint *made
     double weight =
         sqrt(trace(widen_tensor(made->spring.moving)) * trace(widen_tensor(made->spring.turning)));
     self->joints[at->link_count] = *made;
-    at->links[at->link_count++] = (level_link){other, saturate(weight * bias)};
+    at->links[at->link_count++] = (level_link){other, clamp_to_float(weight * bias)};
 }
 
 // Adds a share of the stiffness that a whole face of a chunk would have.
 static stiffness stiffer(stiffness given, const graph_chunk *body, double share)
 {
     double moving = share * body->modulus * body->size;
-    return (stiffness){narrow_tensor(tensor_add_scaled(widen_tensor(given.moving), isotropic(moving), 1)),
-                       narrow_tensor(tensor_add_scaled(widen_tensor(given.turning), isotropic(moving),
-                                                       square(body->size) / 12))};
+    return (stiffness){
+        narrow_tensor(tensor_add_scaled(widen_tensor(given.moving), isotropic_tensor(moving), 1)),
+        narrow_tensor(tensor_add_scaled(widen_tensor(given.turning), isotropic_tensor(moving),
+                                        square(body->size) / 12))};
 }
 
 static void keep_core(solver *self, level *at, span items)
@@ -237,7 +241,7 @@ static void begin_core(solver *self, level *at, span items)
     at->first[0] = at->first[1] = 0;
     at->centres[0] = splat(0);
     at->sizes[0] = 1;
-    self->search.residual[0] = (six){0};
+    self->search.residual[0] = (spatial_vector){0};
     PLAN(self, over(keep_core, at, &self->found.chunk_count,
                     40 + 50.0 * self->found.bond_count / self->found.chunk_count));
 }
@@ -263,13 +267,14 @@ void su_gather_network(solver *self, level *at, span items)
 
 static void store_joint_forces(solver *self, level *at, span items)
 {
-    const six *displacement = self->search.displacement;
+    const spatial_vector *displacement = self->search.displacement;
     FOR_SPAN (node, items) {
         FOR_LINKS (index, at, node) {
             const joint *between = &self->joints[index];
-            six stretch = six_add_scaled(displacement[at->links[index].other], displacement[node], -1);
+            spatial_vector stretch =
+                spatial_add_scaled(displacement[at->links[index].other], displacement[node], -1);
             if (between->edge != NONE)
-                store_force(self, between->edge, joint_force(between, motion_at(stretch, between->point)),
+                store_force(self, between->edge, joint_force(between, shift_motion(stretch, between->point)),
                             between->on_a ? 1 : -1);
         }
     }

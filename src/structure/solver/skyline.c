@@ -37,9 +37,9 @@ static void measure_rows(solver *self, level *at, span items)
         uint32_t lowest = node;
         FOR_LINKS (index, at, node)
             if (at->links[index].other)
-                lowest = lesser_index(lowest, at->links[index].other);
+                lowest = min_u32(lowest, at->links[index].other);
         factor->lowest[node] = lowest;
-        factor->starts[node] = (size_t)lesser(36 * factor->blocks, (double)(SIZE_MAX / 2));
+        factor->starts[node] = (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2));
         factor->blocks += node - lowest + 1;
         factor->products += square(node - lowest + 1);
     }
@@ -85,7 +85,7 @@ static void fill_rows(solver *self, level *at, span items)
 // The diagonal holds its reciprocal, which is zero for the ground.
 static void eliminate_block(skyline *factor, uint32_t node, uint32_t other)
 {
-    uint32_t from = greater_index(factor->lowest[node], factor->lowest[other]);
+    uint32_t from = max_u32(factor->lowest[node], factor->lowest[other]);
     size_t shared = other - from;
     for (uint32_t column = 0; column < 6; column++) {
         const double *above = row_from(factor, other, column, from);
@@ -94,7 +94,7 @@ static void eliminate_block(skyline *factor, uint32_t node, uint32_t other)
             double *own = row_from(factor, node, row, from);
             double rest = own[place] - dot_rows(own, above, shared, column);
             own[place] =
-                own == above ? 1 / sqrt(greater(rest, LEAST_PIVOT * own[place])) : rest * above[place];
+                own == above ? 1 / sqrt(maximum(rest, LEAST_PIVOT * own[place])) : rest * above[place];
         }
     }
 }
@@ -111,7 +111,7 @@ void su_factor(solver *self, level *at, span items)
 {
     (void)items;
     skyline *factor = &self->factor;
-    TAKE(self, factor->entries, (size_t)lesser(36 * factor->blocks, (double)(SIZE_MAX / 2)));
+    TAKE(self, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
     TAKE(self, factor->values, 6 * (size_t)at->count);
     PLAN(self, over_nodes(fill_rows, at, 180 * factor->blocks / at->count, 130),
          over_nodes(eliminate, at, (170 * factor->blocks + 25 * factor->products) / at->count, 0));

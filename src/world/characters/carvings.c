@@ -1,6 +1,6 @@
 #include "world/characters/carvings.h"
 
-#include "character/carving/carving.h"
+#include "character/cut/carving.h"
 
 // Skin may lie this share of a body's size outside its shapes.
 #define OVERHANG 0.5
@@ -8,7 +8,7 @@
 static bool may_reach(const sunder_blade *blade, box bounds)
 {
     dvec3 sites[2];
-    return su_blade_sites(blade, box_grown(bounds, OVERHANG * box_size(bounds)), sites);
+    return su_blade_sites(blade, box_expand(bounds, OVERHANG * box_max_extent(bounds)), sites);
 }
 
 static transform placement_of(const world_piece *limb)
@@ -22,7 +22,7 @@ static box bounds_of_world_character(const world_character *character)
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
         const world_piece *body = character->boxes[i].piece;
         transform frame = character->view.is_ragdoll ? body->pose : frame_in_world(character, body->bone);
-        bounds = character->boxes[i].gone ? bounds : box_union(bounds, place_box(&frame, body->bounds));
+        bounds = character->boxes[i].gone ? bounds : box_union(bounds, transform_box(&frame, body->bounds));
     }
     return bounds;
 }
@@ -33,7 +33,7 @@ sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, co
     TRY(RESERVE(memory, orders, world->characters->limbs.count + world->characters->all.count));
     for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
         const world_piece *piece = world->characters->limbs.items[i];
-        if (piece->state == PIECE_FADING || !may_reach(blade, place_box(&piece->pose, piece->bounds)))
+        if (piece->state == PIECE_FADING || !may_reach(blade, transform_box(&piece->pose, piece->bounds)))
             continue;
         carving *work = NULL;
         transform at = placement_of(piece);
@@ -44,7 +44,7 @@ sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, co
     for (uint32_t i = 0; i < world->characters->all.count; i++) {
         const world_character *piece = world->characters->all.items[i];
         box bounds = bounds_of_world_character(piece);
-        if (!piece->live || !(box_size(bounds) > 0) || !may_reach(blade, bounds))
+        if (!piece->live || !(box_max_extent(bounds) > 0) || !may_reach(blade, bounds))
             continue;
         orders->items[orders->count] = (carving_job){NULL, piece->id, 0};
         TRY(sunder_character_begin_slice(context, piece->live, blade, &orders->items[orders->count++].job));
@@ -79,7 +79,7 @@ sunder_result su_prepare_carvings(sunder_world *world, const carving_array *orde
 static void replace_by_pieces(sunder_world *world, world_piece *piece, carving *work)
 {
     loose_limb like = *piece->limb;
-    six motion = piece->velocity;
+    spatial_vector motion = piece->velocity;
     uint64_t tag = piece->tag;
     work->model = placement_of(piece);
     su_remove_piece(world, piece);
@@ -90,8 +90,7 @@ static void replace_by_pieces(sunder_world *world, world_piece *piece, carving *
             continue;
         like.source = su_place_limb_piece(work, heap, motion, slot);
         su_add_limb(world, &like,
-                    like.avoidance.name ? greater_index(like.steps_left, 1) * world->desc.step_seconds : 0,
-                    tag);
+                    like.avoidance.name ? max_u32(like.steps_left, 1) * world->desc.step_seconds : 0, tag);
     }
 }
 

@@ -47,13 +47,13 @@ sunder_result sunder_world_add_character(sunder_context *context, sunder_world *
             "the key %u is taken; give the character another", desc.key);
     begin_call(context, world);
     world_character *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     sunder_result result = build_world_character(world, made, &desc);
     if (result != SUNDER_OK) {
         su_destroy_world_character(world, made);
-        return finish(context, result);
+        return end_call(context, result);
     }
-    world->characters->last_key = greater_index(world->characters->last_key, desc.key);
+    world->characters->last_key = max_u32(world->characters->last_key, desc.key);
     *character = made->id = su_register(world, ENTRY_CHARACTER, made);
     for (uint32_t i = 0; i < made->asset.body_count; i++)
         made->boxes[i].piece->character = *character;
@@ -138,10 +138,10 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
     REQUIRE(context, character->asset.body_count,
             "the character has no physics asset; sunder_part_generate_physics() makes one");
     REQUIRE(context, can_be_ragdoll(world, character), "the physics table has no joints");
-    TRY(finish(context, su_reserve_log_and_pieces(world, RECORD_HEAD_BYTES, 0)));
+    TRY(end_call(context, su_reserve_log_and_pieces(world, RECORD_HEAD_BYTES, 0)));
     su_log(world, RECORD_RAGDOLL, character->key, su_code_index, &(uint32_t){ragdoll});
     su_set_ragdoll(world, character, ragdoll);
-    return finish(context, world->outcome);
+    return end_call(context, world->outcome);
 }
 
 void su_steer_characters(sunder_world *world)

@@ -3,7 +3,7 @@
 #ifndef SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 #define SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 
-#include "character/character.h"
+#include "character/runtime/character.h"
 #include "world/core/core.h"
 
 #define MAX_LIMB_SHAPES 32
@@ -90,8 +90,8 @@ static inline bool can_be_ragdoll(const sunder_world *world, const world_charact
 // A bone's frame in the world, without scale.
 static inline transform frame_in_world(const world_character *character, uint32_t bone)
 {
-    transform frame = frame_of_bone(&character->matrices[bone]);
-    frame = compose(&character->view.transform, &frame);
+    transform frame = rigid_part_of_matrix(&character->matrices[bone]);
+    frame = transform_mul(&character->view.transform, &frame);
     frame.scale = 1;
     return frame;
 }

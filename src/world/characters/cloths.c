@@ -12,8 +12,8 @@ static void aim_cloths(world_character *character, const sunder_matrix *matrices
     skin_cloths(character, matrices);
     for (uint32_t i = 0; i < character->part->info.cloth_vertex_count; i++)
         character->cloth_aims[i] =
-            narrow(scale(rotate(character->view.transform.rotation, widen(character->cloth_targets[i])),
-                         character->view.transform.scale));
+            to_vec3(scale(rotate(character->view.transform.rotation, to_dvec3(character->cloth_targets[i])),
+                          character->view.transform.scale));
 }
 
 static sunder_result make_cloth_body(sunder_world *world, world_character *character,
@@ -26,7 +26,7 @@ static sunder_result make_cloth_body(sunder_world *world, world_character *chara
     TRY(su_find_profile(world->context, world, "cloth", &profile));
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
         masses[i] = (float)(cloth->vertices[i].mass * square(size));
-        limits[i] = (float)lesser(cloth->vertices[i].max_distance * size, 1e9);
+        limits[i] = (float)minimum(cloth->vertices[i].max_distance * size, 1e9);
     }
     sunder_cloth_desc desc = {character->view.transform.position,
                               positions,
@@ -111,7 +111,7 @@ static void remake_cloth(sunder_world *world, world_character *character, uint32
     aim_cloths(character, character->matrices);
     for (uint32_t k = first; k < first + cloth->vertex_count; k++)
         character->cloth_aims[k] =
-            narrow(add(widen(character->cloth_aims[k]), widen(character->cloth_offsets[k])));
+            to_vec3(add(to_dvec3(character->cloth_aims[k]), to_dvec3(character->cloth_offsets[k])));
     if (made)
         PHYSICS(world, steer_cloth, character->cloths[index], character->view.transform.position,
                 character->cloth_aims + first, true);
@@ -156,9 +156,9 @@ void su_follow_cloths(sunder_world *world, world_character *character)
             PHYSICS(world, read_cloth, character->cloths[i], character->view.transform.position,
                     character->cloth_offsets + first);
         for (uint32_t k = first; k < first + character->part->cloths.items[i].vertex_count; k++) {
-            dvec3 offset = sub(widen(character->cloth_offsets[k]), widen(character->cloth_aims[k]));
+            dvec3 offset = sub(to_dvec3(character->cloth_offsets[k]), to_dvec3(character->cloth_aims[k]));
             character->cloth_offsets[k] =
-                narrow(character->cloths[i] && is_in_range(offset) ? offset : splat(0));
+                to_vec3(character->cloths[i] && is_in_range(offset) ? offset : splat(0));
         }
     }
 }
@@ -169,8 +169,8 @@ void su_show_cloths(world_character *character)
         return;
     skin_cloths(character, character->matrices);
     for (uint32_t i = 0; i < character->part->info.cloth_vertex_count; i++)
-        character->cloth_positions[i] = narrow(add_scaled(
-            widen(character->cloth_targets[i]),
-            rotate(reversed(character->view.transform.rotation), widen(character->cloth_offsets[i])),
+        character->cloth_positions[i] = to_vec3(add_scaled(
+            to_dvec3(character->cloth_targets[i]),
+            rotate(quat_conjugate(character->view.transform.rotation), to_dvec3(character->cloth_offsets[i])),
             1 / character->view.transform.scale));
 }

@@ -30,7 +30,7 @@ dvec3 su_character_centre(const world_character *character)
         if (character->boxes[i].gone)
             continue;
         mass += character->asset.bodies[i].mass;
-        centre = lerp(centre, place(&piece->before, box_centre(piece->bounds)),
+        centre = lerp(centre, transform_point(&piece->before, box_centre(piece->bounds)),
                       character->asset.bodies[i].mass / mass);
     }
     return centre;
@@ -62,8 +62,9 @@ static bool moves_character(const sunder_world *world, const world_character *ch
     dvec3 middle =
         add(body->info.before.position, rotate(body->info.before.rotation, box_centre(body->info.bounds)));
     dvec3 way = sub(su_character_centre(character), middle), half = scale(box_extent(body->info.bounds), 0.5);
-    return length(along_plane(way, normalize(world->gravity))) < OWN_CAPSULE_SHARE * -largest(negate(half)) &&
-           length(way) < largest(half);
+    return length(project_on_plane(way, normalize(world->gravity))) <
+               OWN_CAPSULE_SHARE * -max_component(negate(half)) &&
+           length(way) < max_component(half);
 }
 
 bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit)
@@ -101,7 +102,7 @@ void su_knock_back(const sunder_world *world, world_character *character, dvec3 
 static void yield_to(sunder_world *world, world_character *character, const sunder_contact *contact, int side,
                      const body_properties *other)
 {
-    double mass = su_character_mass(character), speed = greater(su_closing_speed_now(world, contact), 0);
+    double mass = su_character_mass(character), speed = maximum(su_closing_speed_now(world, contact), 0);
     double share = other->mass / (other->mass + mass);
     dvec3 normal = normal_into(contact, side);
     if (!(other->mass > 0) || is_passing(world, contact->users[side], other->id))
@@ -142,9 +143,9 @@ void su_take_collision(sunder_world *world, const sunder_contact *contact, int s
         NOTE(world, collisions,
              (sunder_collision){
                  piece->character, piece->bone,
-                 other && contact->masses[!side] > 0 ? saturate(other->mass) : contact->masses[!side],
+                 other && contact->masses[!side] > 0 ? clamp_to_float(other->mass) : contact->masses[!side],
                  other ? other->tag : su_settings_of(world, contact->bodies[!side]).tag,
-                 contact->bodies[!side], contact->point, narrow(normal_into(contact, side)),
+                 contact->bodies[!side], contact->point, to_vec3(normal_into(contact, side)),
                  contact->velocities[!side], (float)closing_speed(contact),
                  is_animated && character->knocked_at == world->time ? character->knockback : splat(0)});
 }

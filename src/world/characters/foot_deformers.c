@@ -32,7 +32,7 @@ static sunder_result find_foot_deformers(sunder_world *world, world_character *c
     TRY(su_rest_positions(world->context, scratch, part, &rest, NULL));
     TRY(ALLOCATE_NONE(scratch, bones, part->vertex_count));
     for (uint32_t i = 0; i < part->indices.count; i++)
-        bounds = box_including(bounds, widen(rest[part->indices.items[i]]));
+        bounds = box_including(bounds, to_dvec3(rest[part->indices.items[i]]));
     for (uint32_t i = 0; i < part->indices.count; i++)
         if (rest[part->indices.items[i]].y <= bounds.min.y + FOOT_SHARE * box_extent(bounds).y)
             bones[part->indices.items[i]] = main_bone(part, part->indices.items[i]);
@@ -41,11 +41,12 @@ static sunder_result find_foot_deformers(sunder_world *world, world_character *c
     TRY(su_group(scratch, bones, sizeof *bones, part->vertex_count, part->skeleton->info.bone_count,
                  &by_bone));
     for (uint32_t bone = 0; bone < part->skeleton->info.bone_count; bone++) {
-        transform frame = frame_of_bone(&part->skeleton->info.rest_matrices[bone]);
+        transform frame = rigid_part_of_matrix(&part->skeleton->info.rest_matrices[bone]);
         points.count = 0;
         for (uint32_t i = 0; i < group_size(&by_bone, bone); i++)
-            TRY(PUSH(scratch, &points,
-                     narrow(unplace(&frame, widen(rest[group_members(&by_bone, bone)[i]])))));
+            TRY(PUSH(
+                scratch, &points,
+                to_vec3(inverse_transform_point(&frame, to_dvec3(rest[group_members(&by_bone, bone)[i]])))));
         TRY(points.count >= 4 ? add_foot_deformer(world, character, bone, &points) : SUNDER_OK);
     }
     return SUNDER_OK;

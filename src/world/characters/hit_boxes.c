@@ -13,8 +13,8 @@ static double furthest_reach(const world_character *character, uint32_t index)
     for (uint32_t i = 0; i < 2 * character->asset.constraint_count; i++) {
         const sunder_bone_constraint *link = &character->asset.constraints[i / 2];
         if (link->bodies[i % 2] == index)
-            reach =
-                greater(reach, length(add_scaled(body->centre, widen(link->positions[i % 2]), -body->scale)));
+            reach = maximum(reach,
+                            length(add_scaled(body->centre, to_dvec3(link->positions[i % 2]), -body->scale)));
     }
     return reach;
 }
@@ -26,12 +26,12 @@ static sunder_body_desc describe_box(const world_character *character, uint32_t 
     world_piece *body = part->piece;
     bool is_ragdoll = character->view.is_ragdoll;
     dvec3 centre = is_ragdoll ? box_centre(body->bounds) : splat(0);
-    body->velocity.linear = velocity_of(body, place(&body->pose, centre));
+    body->velocity.linear = velocity_of(body, transform_point(&body->pose, centre));
     body->centre = centre;
     body->mass = is_ragdoll ? source->mass * square(body->scale) * body->scale : 0;
     sunder_mass mass = su_box_mass(body->bounds, body->mass);
-    mass.inertia = narrow(add(widen(mass.inertia),
-                              splat(OUTLYING_SHARE * body->mass * square(furthest_reach(character, index)))));
+    mass.inertia = to_vec3(add(to_dvec3(mass.inertia), splat(OUTLYING_SHARE * body->mass *
+                                                             square(furthest_reach(character, index)))));
     return (sunder_body_desc){.motion = is_ragdoll ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
                               .children = character->children.items + part->first_child,
                               .child_count = part->child_count,
@@ -93,7 +93,7 @@ sunder_result su_shape_hit_box(sunder_world *world, world_character *character,
         sunder_shape_desc desc = desc_of_shape(shape);
         fresh[count] =
             (sunder_child){su_create_shape(&world->physics, &desc),
-                           narrow(scale(widen(shape->position), size)), shape->rotation, (float)size, 0};
+                           to_vec3(scale(to_dvec3(shape->position), size)), shape->rotation, (float)size, 0};
         if (!fresh[count].shape)
             break;
     }
@@ -102,7 +102,7 @@ sunder_result su_shape_hit_box(sunder_world *world, world_character *character,
         PHYSICS(world, destroy_shape, (whole ? children : fresh)[i].shape);
     TRY(ALLOCATED(whole));
     memcpy(children, fresh, (made->child_count = count) * sizeof *fresh);
-    made->piece->bounds = place_box(&(transform){splat(0), NO_TURN, size}, su_body_bounds(source));
+    made->piece->bounds = transform_box(&(transform){splat(0), QUAT_IDENTITY, size}, su_body_bounds(source));
     return SUNDER_OK;
 }
 
@@ -112,7 +112,7 @@ sunder_result su_visit_bone_shapes(const sunder_bone_shape *shapes, uint32_t cou
     for (uint32_t i = 0; i < count; i++) {
         sunder_shape_desc shape = desc_of_shape(&shapes[i]);
         TRY(visit(user, &shape,
-                  &(transform){scale(widen(shapes[i].position), size), shapes[i].rotation, size}));
+                  &(transform){scale(to_dvec3(shapes[i].position), size), shapes[i].rotation, size}));
     }
     return SUNDER_OK;
 }
@@ -179,7 +179,7 @@ void su_destroy_hit_boxes(sunder_world *world, world_character *character)
 
 void su_steer_hit_boxes(sunder_world *world, world_character *character, bool jump)
 {
-    double seconds = world->desc.step_seconds * greater_index(world->steps_left, 1);
+    double seconds = world->desc.step_seconds * max_u32(world->steps_left, 1);
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
         world_piece *body = character->boxes[i].piece;
         if (!body->body)
@@ -187,9 +187,9 @@ void su_steer_hit_boxes(sunder_world *world, world_character *character, bool ju
         transform goal = frame_in_world(character, character->boxes[i].bone);
         if (jump || length(sub(goal.position, body->pose.position)) > FASTEST * seconds)
             body->pose = body->before = goal;
-        body->velocity = motion_between(&body->pose, &goal, seconds);
+        body->velocity = velocity_between(&body->pose, &goal, seconds);
         sunder_body_state state = body_state_of(body);
-        state.awake = six_dot(body->velocity, body->velocity) > 0;
+        state.awake = spatial_dot(body->velocity, body->velocity) > 0;
         PHYSICS(world, set_state, body->body, &state);
     }
 }

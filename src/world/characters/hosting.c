@@ -13,7 +13,7 @@ static void give_pose(void *self)
 }
 
 // That of the nearest body at or above it.
-static six give_motion(void *self, uint32_t bone)
+static spatial_vector give_motion(void *self, uint32_t bone)
 {
     const world_character *character = self;
     const world_piece *carrier = NULL;
@@ -24,11 +24,11 @@ static six give_motion(void *self, uint32_t bone)
                                                                                 : carrier;
     carrier = carrier || !character->boxes ? carrier : character->boxes->piece;
     if (!carrier)
-        return (six){0};
+        return (spatial_vector){0};
     // A hit box is a step behind its bone, so the arm is taken within the pose.
     transform frame = frame_in_world(character, carrier->bone);
-    return motion_at(carrier->velocity,
-                     sub(frame_in_world(character, bone).position, place(&frame, carrier->centre)));
+    return shift_motion(carrier->velocity, sub(frame_in_world(character, bone).position,
+                                               transform_point(&frame, carrier->centre)));
 }
 
 static void give_cloth(void *self, const sunder_vec3 *cloth[2])
@@ -51,7 +51,7 @@ static void host_limb(void *self, sunder_context *context, const sunder_limb *li
     su_add_limb(
         character->world,
         &(loose_limb){limb, character->id, character->limb_profile, character->avoidance, .avoiding = false},
-        sunder_character_asset_avoidance_seconds(character->live->asset, length(widen(limb->velocity)),
+        sunder_character_asset_avoidance_seconds(character->live->asset, length(to_dvec3(limb->velocity)),
                                                  character->world->desc.step_seconds),
         character->tag);
     su_refresh_world_info(character->world);

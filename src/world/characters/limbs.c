@@ -23,7 +23,7 @@ void su_create_limb_body(sunder_world *world, world_piece *piece)
                              .user = piece};
     su_release_body(world, piece);
     su_take_body(world, piece, &desc);
-    piece->place = place_box(&piece->pose, piece->bounds);
+    piece->place = transform_box(&piece->pose, piece->bounds);
     if (!piece->body)
         su_set_state(world, piece, PIECE_FLYING);
 }
@@ -34,7 +34,7 @@ static double limb_reach(const world_piece *piece, dvec3 way)
     const sunder_limb *limb = piece->limb->source;
     for (const sunder_bone_shape *shape = limb->shapes; shape < limb->shapes + limb->shape_count; shape++)
         for (uint32_t i = 0; i < shape->point_count; i++)
-            reach = greater(reach, piece->scale * dot(widen(shape->points[i]), way));
+            reach = maximum(reach, piece->scale * dot(to_dvec3(shape->points[i]), way));
     return reach;
 }
 
@@ -104,13 +104,13 @@ bool su_shape_limb(sunder_world *world, world_piece *piece)
     piece->mass = piece->first_mass = source->mass.mass;
     piece->bone = source->bone;
     piece->chunk_count = 1;
-    piece->bounds = place_box(
-        &(transform){splat(0), NO_TURN, piece->scale},
+    piece->bounds = transform_box(
+        &(transform){splat(0), QUAT_IDENTITY, piece->scale},
         su_body_bounds(&(sunder_bone_body){.shapes = source->shapes, .shape_count = source->shape_count}));
     for (uint32_t i = 0; i < source->shape_count && limb->child_count < MAX_LIMB_SHAPES; i++) {
         sunder_shape_desc desc = desc_of_shape(&source->shapes[i]);
         limb->children[limb->child_count] = (sunder_child){
-            su_create_shape(&world->physics, &desc), {0, 0, 0}, NO_TURN, (float)piece->scale, 0};
+            su_create_shape(&world->physics, &desc), {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0};
         limb->child_count += limb->children[limb->child_count].shape != 0;
     }
     return limb->child_count > 0;
@@ -136,7 +136,7 @@ void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, ui
     world->characters->limbs.items[world->characters->limbs.count++] = made;
     made->scale = source->transform.scale;
     made->pose = made->before = (transform){source->transform.position, source->transform.rotation, 1};
-    made->velocity = (six){widen(source->velocity), widen(source->angular_velocity)};
+    made->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
     made->tag = tag;
     if (su_shape_limb(world, made))
         su_create_limb_body(world, made);

@@ -14,13 +14,13 @@ static quat within_limits(quat turn, const sunder_bone_constraint *link)
 {
     double sign = turn.w < 0 ? -1 : 1;
     quat twist = unit_quat((dvec3){sign * turn.x, 0, 0}, sign * turn.w),
-         swing = turned(turn, reversed(twist));
+         swing = quat_mul(turn, quat_conjugate(twist));
     sign = swing.w < 0 ? -1 : 1;
     double x = clamp(twist.x, half_sine(link->lowest.x), half_sine(link->highest.x));
     dvec3 axis = {0, clamp(sign * swing.y, half_sine(link->lowest.y), half_sine(link->highest.y)),
                   clamp(sign * swing.z, half_sine(link->lowest.z), half_sine(link->highest.z))};
-    return turned(unit_quat(axis, sqrt(greater(0, 1 - length_squared(axis)))),
-                  unit_quat((dvec3){x, 0, 0}, sqrt(greater(0, 1 - x * x))));
+    return quat_mul(unit_quat(axis, sqrt(maximum(0, 1 - length_squared(axis)))),
+                    unit_quat((dvec3){x, 0, 0}, sqrt(maximum(0, 1 - x * x))));
 }
 
 // An animation may stretch a joint or bend it past its limits. The first frame moves to allow that, or the
@@ -32,12 +32,13 @@ static sunder_joint_id make_joint(sunder_world *world, const world_character *ch
                       *second = character->boxes[link->bodies[1]].piece;
     if (!first->body || !second->body)
         return 0;
-    transform end = {scale(widen(link->positions[1]), second->scale), link->rotations[1], 1};
-    transform in_world = compose(&second->pose, &end), seen = relative_to(&first->pose, &in_world);
-    quat allowed = within_limits(turned(reversed(link->rotations[0]), seen.rotation), link);
+    transform end = {scale(to_dvec3(link->positions[1]), second->scale), link->rotations[1], 1};
+    transform in_world = transform_mul(&second->pose, &end),
+              seen = relative_transform(&first->pose, &in_world);
+    quat allowed = within_limits(quat_mul(quat_conjugate(link->rotations[0]), seen.rotation), link);
     sunder_joint_desc desc = {{first->body, second->body},
-                              {narrow(seen.position), narrow(end.position)},
-                              {turned(seen.rotation, reversed(allowed)), end.rotation},
+                              {to_vec3(seen.position), to_vec3(end.position)},
+                              {quat_mul(seen.rotation, quat_conjugate(allowed)), end.rotation},
                               link->lowest,
                               link->highest,
                               character->asset.iterations};
@@ -62,9 +63,9 @@ void su_attach_bones(world_character *character)
         ride->box = ride->box != NONE ? ride->box
                     : parent == NONE  ? first
                                       : character->attachments[parent].box;
-        transform frame = frame_of_bone(&character->matrices[character->boxes[ride->box].bone]);
-        ride->within =
-            narrow_affine(chain(undone(affine_of_transform(&frame)), widen_affine(&character->matrices[i])));
+        transform frame = rigid_part_of_matrix(&character->matrices[character->boxes[ride->box].bone]);
+        ride->within = affine_to_matrix(affine_mul(affine_inverse(affine_from_transform(&frame)),
+                                                   affine_from_matrix(&character->matrices[i])));
     }
 }
 
@@ -99,9 +100,9 @@ void su_read_ragdoll(const sunder_world *world, world_character *character, bool
         if (!body)
             continue;
         transform frame = shown ? su_shown_pose(world, body) : body->pose;
-        frame = relative_to(&character->view.transform, &frame);
+        frame = relative_transform(&character->view.transform, &frame);
         frame.scale = 1;
-        character->matrices[i] = narrow_affine(
-            chain(affine_of_transform(&frame), widen_affine(&character->attachments[i].within)));
+        character->matrices[i] = affine_to_matrix(
+            affine_mul(affine_from_transform(&frame), affine_from_matrix(&character->attachments[i].within)));
     }
 }

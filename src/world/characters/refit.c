@@ -58,7 +58,7 @@ void su_match_hit_boxes(sunder_world *world, world_character *character)
             take_away(world, character, i);
         if (part->gone && !gone) {
             part->piece->pose = part->piece->before = frame_in_world(character, part->bone);
-            part->piece->velocity = (six){0};
+            part->piece->velocity = (spatial_vector){0};
             grows = true;
         }
         part->gone = gone;

@@ -56,25 +56,26 @@ world_piece *su_piece_with_body(const sunder_world *world, sunder_body_id body)
     return NULL;
 }
 
-void su_add_velocity(sunder_world *world, world_piece *piece, six more)
+void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector more)
 {
     sunder_body_state state;
     if (piece->state == PIECE_FLYING)
-        piece->velocity = six_add_scaled(piece->velocity, more, 1);
+        piece->velocity = spatial_add_scaled(piece->velocity, more, 1);
     if (!piece->body || !is_dynamic(piece) || !PHYSICS(world, get_state, piece->body, &state))
         return;
     if (piece->engine_mass > 0 && length(more.linear) >= world->desc.impact_speed)
         piece->type->set_engine_mass(world, piece, 0);
-    piece->velocity = six_add_scaled((six){widen(state.velocity), widen(state.angular_velocity)}, more, 1);
-    state.velocity = narrow(piece->velocity.linear);
-    state.angular_velocity = narrow(piece->velocity.angular);
+    piece->velocity = spatial_add_scaled(
+        (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)}, more, 1);
+    state.velocity = to_vec3(piece->velocity.linear);
+    state.angular_velocity = to_vec3(piece->velocity.angular);
     state.awake = true;
     PHYSICS(world, set_state, piece->body, &state);
 }
 
 bool su_bounds_overlap(const world_piece *a, const world_piece *b)
 {
-    return boxes_meet(place_box(&a->pose, a->bounds), place_box(&b->pose, b->bounds));
+    return boxes_overlap(transform_box(&a->pose, a->bounds), transform_box(&b->pose, b->bounds));
 }
 
 // Returns whether it is over.
@@ -108,11 +109,11 @@ static bool end_timed_ignore(sunder_world *world, const timed_ignore_pair *pair)
         return false;
     if (world->physics.describe_body && PHYSICS(world, describe_body, pair->other, &other) &&
         !(other.user && ((const world_piece *)other.user)->structure && pair->piece->structure)) {
-        transform seen =
-            relative_to(&(transform){other.state.position, other.state.rotation, 1}, &pair->piece->pose);
-        dvec3 middle = place(&seen, box_centre(pair->piece->bounds));
-        if (box_gap_squared((box){middle, middle}, other.bounds) <
-            square(OVERLAP_SHARE * box_size(pair->piece->bounds)))
+        transform seen = relative_transform(&(transform){other.state.position, other.state.rotation, 1},
+                                            &pair->piece->pose);
+        dvec3 middle = transform_point(&seen, box_centre(pair->piece->bounds));
+        if (box_distance_squared((box){middle, middle}, other.bounds) <
+            square(OVERLAP_SHARE * box_max_extent(pair->piece->bounds)))
             return false;
     }
     PHYSICS(world, ignore_pair, pair->body, pair->other, false);
@@ -131,7 +132,7 @@ void su_apply_impulse(sunder_world *world, sunder_body_id body, world_piece *pie
     if (piece && !(is_dynamic(piece) && piece->mass > 0 && piece->body))
         return;
     double engine_share = piece && piece->engine_mass > 0 ? piece->engine_mass / piece->mass : 1;
-    PHYSICS(world, apply_impulse, piece ? piece->body : body, narrow(scale(impulse, engine_share)), point);
+    PHYSICS(world, apply_impulse, piece ? piece->body : body, to_vec3(scale(impulse, engine_share)), point);
     if (piece)
-        su_add_velocity(world, piece, (six){0});
+        su_add_velocity(world, piece, (spatial_vector){0});
 }

@@ -48,24 +48,24 @@ static bool guess_info(const sunder_world *world, double mass, dvec3 velocity, b
     info->mass = (float)mass;
     info->bounds =
         piece ? piece->bounds
-              : box_grown((box){0}, su_cube_root(greater(mass, 1) / (USUAL_FILL * USUAL_DENSITY)) / 2);
-    info->centre = narrow(piece ? piece->centre : splat(0));
+              : box_expand((box){0}, su_cube_root(maximum(mass, 1) / (USUAL_FILL * USUAL_DENSITY)) / 2);
+    info->centre = to_vec3(piece ? piece->centre : splat(0));
     info->before = info->state;
-    info->before.velocity = narrow(velocity);
+    info->before.velocity = to_vec3(velocity);
     return true;
 }
 
 static bool is_shaped_like_person(const sunder_world *world, const sunder_body_info *info, double density)
 {
     dvec3 extent = box_extent(info->bounds),
-          up = absolute(rotate(reversed(info->before.rotation), normalize(world->gravity)));
+          up = absolute(rotate(quat_conjugate(info->before.rotation), normalize(world->gravity)));
     double height = component(extent, largest_axis(up)),
-           width = largest(mul(extent, sub(splat(1), unit_axis(largest_axis(up)))));
-    if (info->mass > HEAVIEST_PERSON || largest(extent) > TALLEST_PERSON ||
-        largest(extent) < SHORTEST_PERSON / 2)
+           width = max_component(mul(extent, sub(splat(1), unit_axis(largest_axis(up)))));
+    if (info->mass > HEAVIEST_PERSON || max_component(extent) > TALLEST_PERSON ||
+        max_component(extent) < SHORTEST_PERSON / 2)
         return false;
     return density <= DENSEST_PERSON &&
-           (info->upright || (height >= SHORTEST_PERSON && height >= 1.5 * width && largest(up) > 0.9));
+           (info->upright || (height >= SHORTEST_PERSON && height >= 1.5 * width && max_component(up) > 0.9));
 }
 
 bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
@@ -76,12 +76,13 @@ bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece
     if (!(world->physics.describe_body ? PHYSICS(world, describe_body, id, &body->info)
                                        : guess_info(world, mass, velocity, body)))
         return false;
-    body->centre = add(info->before.position, rotate(info->before.rotation, widen(info->centre)));
+    body->centre = add(info->before.position, rotate(info->before.rotation, to_dvec3(info->centre)));
     dvec3 extent = box_extent(info->bounds);
     double volume = info->volume > 0 ? info->volume : USUAL_FILL * extent.x * extent.y * extent.z;
-    if (info->motion == SUNDER_MOTION_STATIC || !is_in_range(body->centre) || !is_positive(largest(extent)))
+    if (info->motion == SUNDER_MOTION_STATIC || !is_in_range(body->centre) ||
+        !is_positive(max_component(extent)))
         return is_in_range(body->centre);
-    volume = greater(volume, 1e-6 * square(largest(extent)) * largest(extent));
+    volume = maximum(volume, 1e-6 * square(max_component(extent)) * max_component(extent));
     body->is_person = (!piece || piece->prop) && is_shaped_like_person(world, info, info->mass / volume);
     if (info->motion == SUNDER_MOTION_DYNAMIC)
         body->mass = piece ? piece->mass : info->mass;
@@ -90,11 +91,12 @@ bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece
                      : info->mass > 0        ? info->mass
                      : body->is_person       ? PERSON_MASS
                                              : KINEMATIC_DENSITY * volume;
-    body->frequency =
-        body->settings.stiffness > 0 && body->mass > 0 ? sqrt(body->settings.stiffness / body->mass)
-        : body->is_person                              ? PI / 2 / PERSON_CONTACT_SECONDS
-        : piece && (piece->character || piece->limb)   ? FLESH_FREQUENCY
-                                                     : impact_frequency(body->mass / volume, largest(extent));
+    body->frequency = body->settings.stiffness > 0 && body->mass > 0
+                          ? sqrt(body->settings.stiffness / body->mass)
+                      : body->is_person ? PI / 2 / PERSON_CONTACT_SECONDS
+                      : piece && (piece->character || piece->limb)
+                          ? FLESH_FREQUENCY
+                          : impact_frequency(body->mass / volume, max_component(extent));
     return true;
 }
 
@@ -102,5 +104,5 @@ bool su_get_side_properties(const sunder_world *world, const sunder_contact *con
                             body_properties *body)
 {
     return su_get_properties(world, contact->bodies[side], contact->users[side], contact->masses[side],
-                             widen(contact->velocities[side]), body);
+                             to_dvec3(contact->velocities[side]), body);
 }

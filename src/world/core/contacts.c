@@ -7,7 +7,7 @@
 static bool is_sound(const sunder_contact *contact)
 {
     return is_in_range(contact->point) && is_in_range(relative_velocity(contact)) &&
-           is_positive(length(widen(contact->normal)));
+           is_positive(length(to_dvec3(contact->normal)));
 }
 
 // The fastest contacts count most: the normals of the others are often those of a seam or of a deep overlap.
@@ -15,7 +15,7 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
 {
     sunder_contact *merged = &pair->merged;
     int flipped = contact->bodies[0] != merged->bodies[0];
-    double weight = square(square(greater(closing_speed(contact), 0))) + 1e-12,
+    double weight = square(square(maximum(closing_speed(contact), 0))) + 1e-12,
            share = weight / (pair->weight + weight);
     if (closing_speed(contact) > closing_speed(merged)) {
         for (int side = 0; side < 2; side++) {
@@ -24,8 +24,8 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
         }
     }
     merged->point = lerp(merged->point, contact->point, share);
-    merged->normal = narrow(normalize_or(lerp(widen(merged->normal), normal_into(contact, !flipped), share),
-                                         widen(merged->normal)));
+    merged->normal = to_vec3(normalize_or(
+        lerp(to_dvec3(merged->normal), normal_into(contact, !flipped), share), to_dvec3(merged->normal)));
     pair->points = box_including(pair->points, contact->point);
     pair->weight += weight;
 }
@@ -42,7 +42,7 @@ static sunder_result pair_contacts(sunder_world *world)
             !(contact->users[0] || contact->users[1]) || !is_sound(contact))
             continue;
         uint32_t index = *map_at_or(
-            &world->lookup, scramble(contact->bodies[0]) + scramble(contact->bodies[1]), set->pairs.count);
+            &world->lookup, mix_bits(contact->bodies[0]) + mix_bits(contact->bodies[1]), set->pairs.count);
         if (index == set->pairs.count)
             TRY(PUSH(&world->memory, &set->pairs, (contact_pair){*contact, empty_box(), 0}));
         merge_contact(&set->pairs.items[index], contact);
@@ -82,7 +82,7 @@ double su_closing_speed_now(const sunder_world *world, const sunder_contact *con
 static void undo_contacts(sunder_world *world, const body_properties *body)
 {
     sunder_body_state state = body->info.before;
-    dvec3 travel = scale(widen(state.velocity), world->desc.step_seconds),
+    dvec3 travel = scale(to_dvec3(state.velocity), world->desc.step_seconds),
           moved = sub(body->info.state.position, state.position);
     state.position = add_scaled(state.position, normalize(travel),
                                 clamp(dot(moved, normalize(travel)), 0, length(travel)));
@@ -115,9 +115,9 @@ void su_advance_body(sunder_world *world, const body_properties *body, double di
     sunder_body_state state;
     if (!correction_of(world, body->id) || !PHYSICS(world, get_state, body->id, &state))
         return;
-    if (distance > length(widen(state.velocity)) * world->desc.step_seconds)
+    if (distance > length(to_dvec3(state.velocity)) * world->desc.step_seconds)
         return;
-    state.position = add_scaled(state.position, normalize(widen(state.velocity)), distance);
+    state.position = add_scaled(state.position, normalize(to_dvec3(state.velocity)), distance);
     PHYSICS(world, set_state, body->id, &state);
     if (body->piece)
         body->piece->pose.position = state.position;

@@ -127,7 +127,7 @@ struct sunder_world {
 
     // Scratch.
     ARRAY(sunder_child) children;
-    ARRAY(keyed) order;
+    ARRAY(key_value) order;
     piece_array chosen;
     index_array ids;
     map lookup;
@@ -175,19 +175,20 @@ static inline bool press_went_well(sunder_world *world, sunder_result result)
 
 static inline double closing_speed(const sunder_contact *contact)
 {
-    return dot(sub(widen(contact->velocities[0]), widen(contact->velocities[1])), widen(contact->normal));
+    return dot(sub(to_dvec3(contact->velocities[0]), to_dvec3(contact->velocities[1])),
+               to_dvec3(contact->normal));
 }
 
 // How fast the second body of a contact moves against the first.
 static inline dvec3 relative_velocity(const sunder_contact *contact)
 {
-    return sub(widen(contact->velocities[1]), widen(contact->velocities[0]));
+    return sub(to_dvec3(contact->velocities[1]), to_dvec3(contact->velocities[0]));
 }
 
 // Into the body on one side of a contact.
 static inline dvec3 normal_into(const sunder_contact *contact, int side)
 {
-    return scale(widen(contact->normal), side ? 1 : -1);
+    return scale(to_dvec3(contact->normal), side ? 1 : -1);
 }
 
 static inline bool is_animated_hit_box(const world_piece *piece)
@@ -210,7 +211,7 @@ void su_release_body(sunder_world *world, world_piece *piece);
 // NULL for a body of the game's. It searches all pieces.
 world_piece *su_piece_with_body(const sunder_world *world, sunder_body_id body);
 
-void su_add_velocity(sunder_world *world, world_piece *piece, six more);
+void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector more);
 bool su_bounds_overlap(const world_piece *a, const world_piece *b);
 
 // Lets pairs collide again that have parted.

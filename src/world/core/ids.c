@@ -30,7 +30,7 @@ void su_unregister(sunder_world *world, uint64_t id)
 {
     id_table *table = &world->tables[kind_of(id)];
     table->entries.items[slot_of(id)] = (id_slot){0};
-    table->least_free = lesser_index(table->least_free, slot_of(id));
+    table->least_free = min_u32(table->least_free, slot_of(id));
 }
 
 void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id)

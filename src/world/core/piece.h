@@ -80,12 +80,12 @@ typedef struct world_piece {
     box bounds;
     double mass, first_mass;
     bool broke_off;
-    double engine_mass;     // Above 0 while the engine is told a greater mass than it has,
-    double pressed_at;      // and when something last lay on it that called for that.
-    double quiet_until;     // It tells of no landing before this time.
-    double settles_at;      // After this time it bears no resting loads, if it has broken off.
-    transform pose, before; // Of its frame, after the last step and the one before.
-    six velocity;           // Of its centre.
+    double engine_mass;      // Above 0 while the engine is told a greater mass than it has,
+    double pressed_at;       // and when something last lay on it that called for that.
+    double quiet_until;      // It tells of no landing before this time.
+    double settles_at;       // After this time it bears no resting loads, if it has broken off.
+    transform pose, before;  // Of its frame, after the last step and the one before.
+    spatial_vector velocity; // Of its centre.
 
     bool supports; // It has not moved since it lay still at `rest`, so scenery may lie on it.
     transform rest;
@@ -121,23 +121,23 @@ static inline sunder_body_id body_of_handle(const body_handle *handle)
 static inline transform space_of(const world_piece *piece)
 {
     transform back = translation(negate(piece->origin));
-    return compose(&piece->pose, &back);
+    return transform_mul(&piece->pose, &back);
 }
 
 static inline dvec3 centre_in_world(const world_piece *piece)
 {
-    return place(&piece->pose, piece->centre);
+    return transform_point(&piece->pose, piece->centre);
 }
 
 static inline dvec3 velocity_of(const world_piece *piece, dvec3 point)
 {
-    return motion_at(piece->velocity, sub(point, centre_in_world(piece))).linear;
+    return shift_motion(piece->velocity, sub(point, centre_in_world(piece))).linear;
 }
 
 static inline sunder_body_state body_state_of(const world_piece *piece)
 {
-    return (sunder_body_state){piece->pose.position, piece->pose.rotation, narrow(piece->velocity.linear),
-                               narrow(piece->velocity.angular), piece->state == PIECE_AWAKE};
+    return (sunder_body_state){piece->pose.position, piece->pose.rotation, to_vec3(piece->velocity.linear),
+                               to_vec3(piece->velocity.angular), piece->state == PIECE_AWAKE};
 }
 
 static inline double size_of(const world_piece *piece)
@@ -148,8 +148,9 @@ static inline double size_of(const world_piece *piece)
 // About the furthest that any point of it is from where it was.
 static inline double distance_moved(const world_piece *piece, const transform *earlier)
 {
-    double turn = length(quat_axis(turned(reversed(earlier->rotation), piece->pose.rotation)));
-    return length(sub(centre_in_world(piece), place(earlier, piece->centre))) + turn * size_of(piece);
+    double turn = length(quat_xyz(quat_mul(quat_conjugate(earlier->rotation), piece->pose.rotation)));
+    return length(sub(centre_in_world(piece), transform_point(earlier, piece->centre))) +
+           turn * size_of(piece);
 }
 
 static inline bool is_breakable(const world_piece *piece)

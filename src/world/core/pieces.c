@@ -39,8 +39,8 @@ void su_set_state(sunder_world *world, world_piece *piece, piece_state state)
     if (state == PIECE_ASLEEP || state == PIECE_SCENERY) {
         piece->supports = true;
         piece->rest = piece->pose;
-        piece->place = place_box(&piece->pose, piece->bounds);
-        piece->velocity = (six){0};
+        piece->place = transform_box(&piece->pose, piece->bounds);
+        piece->velocity = (spatial_vector){0};
     }
 }
 
@@ -83,7 +83,7 @@ void su_free_spare_pieces(sunder_world *world)
 
 void su_disturb(sunder_world *world, box bounds)
 {
-    bounds = box_grown(bounds, LEAVING_DISTANCE);
+    bounds = box_expand(bounds, LEAVING_DISTANCE);
     PHYSICS(world, wake_in, &bounds);
     // It has room for one from the start, which can stand for any number.
     box_list *all = &world->pieces.disturbed;
@@ -107,7 +107,7 @@ void su_remove_piece(sunder_world *world, world_piece *piece)
     if (piece->type->release)
         piece->type->release(world, piece);
     if (piece->state != PIECE_FLYING)
-        su_disturb(world, place_box(&piece->pose, piece->bounds));
+        su_disturb(world, transform_box(&piece->pose, piece->bounds));
     piece->serial = 0;
     su_set_state(world, piece, PIECE_SPARE);
 }
@@ -115,7 +115,7 @@ void su_remove_piece(sunder_world *world, world_piece *piece)
 void su_note_motion(sunder_world *world, world_piece *piece)
 {
     if (!piece->supports ||
-        distance_moved(piece, &piece->rest) < lesser(LEAVING_DISTANCE, LEAVING_SHARE * size_of(piece)))
+        distance_moved(piece, &piece->rest) < minimum(LEAVING_DISTANCE, LEAVING_SHARE * size_of(piece)))
         return;
     piece->supports = false;
     su_disturb(world, piece->place);
@@ -130,9 +130,9 @@ static void read_pose(sunder_world *world, world_piece *piece)
         return;
     if (is_in_range(state.position) &&
         is_in_range(
-            add(quat_axis(state.rotation), add(widen(state.velocity), widen(state.angular_velocity))))) {
+            add(quat_xyz(state.rotation), add(to_dvec3(state.velocity), to_dvec3(state.angular_velocity))))) {
         piece->pose = (transform){state.position, state.rotation, 1};
-        piece->velocity = (six){widen(state.velocity), widen(state.angular_velocity)};
+        piece->velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
     }
     su_note_motion(world, piece);
     if (state.awake != (piece->state == PIECE_AWAKE))
@@ -162,8 +162,8 @@ transform su_shown_pose(const sunder_world *world, const world_piece *piece)
         double age = world->time - (1 - world->share) * world->desc.step_seconds - piece->since;
         shown.scale = clamp(1 - age / world->desc.fade_seconds, 0, 1);
     } else {
-        shown.rotation = blend_turns(piece->before.rotation, piece->pose.rotation, world->share);
-        centre = lerp(place(&piece->before, piece->centre), centre, world->share);
+        shown.rotation = quat_nlerp(piece->before.rotation, piece->pose.rotation, world->share);
+        centre = lerp(transform_point(&piece->before, piece->centre), centre, world->share);
     }
     shown.position = add_scaled(centre, rotate(shown.rotation, piece->centre), -shown.scale);
     return shown;

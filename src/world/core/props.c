@@ -9,7 +9,7 @@
 static sunder_mass mass_of(const world_piece *piece, uint32_t kind)
 {
     sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
-    mass.inertia = narrow(scale(widen(mass.inertia), kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
+    mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
     return mass;
 }
 
@@ -38,7 +38,7 @@ sunder_result su_describe_prop(sunder_context *context, const sunder_world *worl
     *made = (prop_desc){made->memory, *desc->shape,   .motion = desc->motion,
                         desc->mass,   desc->friction, desc->restitution};
     made->shape.point_count *= made->shape.kind == SUNDER_SHAPE_HULL;
-    TRY(made->shape.point_count ? OWN(&made->memory, made->shape.points, made->shape.point_count)
+    TRY(made->shape.point_count ? DUPLICATE(&made->memory, made->shape.points, made->shape.point_count)
                                 : SUNDER_OK);
     piece->scale = desc->transform.scale;
     piece->mass = dynamic ? desc->mass : 0;
@@ -55,19 +55,19 @@ sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, 
 {
     prop_desc *prop = piece->prop;
     TRY(ALLOCATED(prop->made = PHYSICS(world, create_shape, &prop->shape)));
-    sunder_body_desc body = {.motion = prop->motion,
-                             .children =
-                                 &(sunder_child){prop->made, {0, 0, 0}, NO_TURN, (float)piece->scale, 0},
-                             .child_count = 1,
-                             .mass = mass_of(piece, prop->shape.kind),
-                             .state = body_state_of(piece),
-                             .friction = prop->friction,
-                             .restitution = prop->restitution,
-                             .spin_damping = ROLLING_DAMPING,
-                             .channel = prop->profile.channel,
-                             .ignores = prop->profile.ignores,
-                             .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
-                             .user = piece};
+    sunder_body_desc body = {
+        .motion = prop->motion,
+        .children = &(sunder_child){prop->made, {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0},
+        .child_count = 1,
+        .mass = mass_of(piece, prop->shape.kind),
+        .state = body_state_of(piece),
+        .friction = prop->friction,
+        .restitution = prop->restitution,
+        .spin_damping = ROLLING_DAMPING,
+        .channel = prop->profile.channel,
+        .ignores = prop->profile.ignores,
+        .fast = prop->motion == SUNDER_MOTION_DYNAMIC,
+        .user = piece};
     REQUIRE(context, su_take_body(world, piece, &body), "the physics has no room for another body");
     return SUNDER_OK;
 }
@@ -86,7 +86,7 @@ static sunder_result visit_prop_shapes(const sunder_world *world, const world_pi
                                        shape_visitor *visit, void *user)
 {
     (void)world;
-    return visit(user, &piece->prop->shape, &(transform){{0, 0, 0}, NO_TURN, piece->scale});
+    return visit(user, &piece->prop->shape, &(transform){{0, 0, 0}, QUAT_IDENTITY, piece->scale});
 }
 
 const piece_type su_prop_type = {su_free_prop_desc, .visit_shapes = visit_prop_shapes};

@@ -2,7 +2,7 @@
 // what it bears among its supports, so that their forces balance it about its centre as far as they can.
 #include "world/core/core.h"
 
-#include "base/moments.h"
+#include "math/moments.h"
 
 // A contact supports if its normal is at least this near to the vertical.
 #define LEAST_SUPPORT_COSINE 0.25
@@ -25,7 +25,7 @@ typedef struct weighed_body {
 // The side of a contact that is held up by the other, or -1.
 static int upper_side(const sunder_world *world, const sunder_contact *contact)
 {
-    double rise = -dot(widen(contact->normal), normalize(world->gravity));
+    double rise = -dot(to_dvec3(contact->normal), normalize(world->gravity));
     bool rests = fabs(closing_speed(contact)) < world->desc.impact_speed && is_in_range(contact->point);
     return rests && fabs(rise) >= LEAST_SUPPORT_COSINE ? rise > 0 : -1;
 }
@@ -53,7 +53,7 @@ static void add_weighed(sunder_world *world, const sunder_contact *contact, int 
     if (*index != NONE)
         return;
     body_properties body = {.mass = piece && is_dynamic(piece) ? piece->mass : 0,
-                            .centre = piece ? place(&piece->before, piece->centre) : splat(0)};
+                            .centre = piece ? transform_point(&piece->before, piece->centre) : splat(0)};
     if (!piece || (piece->prop && piece->prop->motion == SUNDER_MOTION_KINEMATIC))
         su_get_side_properties(world, contact, side, &body);
     *index = world->contacts.weighed.count++;
@@ -84,25 +84,26 @@ static void list_supports(sunder_world *world)
 static void share_weight(sunder_world *world, const weighed_body *body)
 {
     const contact_set *set = &world->contacts;
-    plane_axes level = axes_of(normalize(world->gravity));
+    plane_axes level = axes_from_normal(normalize(world->gravity));
     moments spread = {0};
     for (uint32_t i = body->last_support; i != NONE; i = set->next_supports.items[i]) {
-        dvec2 at = flatten(&level, sub(set->all[i].point, body->centre));
+        dvec2 at = to_plane_coords(&level, sub(set->all[i].point, body->centre));
         spread =
-            moments_add_scaled(spread, moments_moved((moments){.measure = 1}, (dvec3){at.x, at.y, 0}), 1);
+            moments_add_scaled(spread, moments_translate((moments){.measure = 1}, (dvec3){at.x, at.y, 0}), 1);
     }
-    dvec2 line = flatten(&level, scale(cross(body->force, body->moment), 1 / length_squared(body->force)));
+    dvec2 line =
+        to_plane_coords(&level, scale(cross(body->force, body->moment), 1 / length_squared(body->force)));
     dvec3 middle = centroid_of(spread);
     tensor second =
-        tensor_add_scaled(isotropic(1e-3 * trace(central_moments(spread)) / spread.measure + 1e-8),
+        tensor_add_scaled(isotropic_tensor(1e-3 * trace(central_moments(spread)) / spread.measure + 1e-8),
                           central_moments(spread), 1 / spread.measure);
-    matrix inverse = inverted(matrix_of(second));
-    dvec3 slope = apply(&inverse, sub((dvec3){line.x, line.y, 0}, middle));
+    matrix inverse = matrix_inverse(tensor_to_matrix(second));
+    dvec3 slope = matrix_apply(&inverse, sub((dvec3){line.x, line.y, 0}, middle));
     double total = 0;
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = body->last_support; i != NONE; i = set->next_supports.items[i]) {
-            dvec2 at = flatten(&level, sub(set->all[i].point, body->centre));
-            double share = greater(1 + dot(slope, sub((dvec3){at.x, at.y, 0}, middle)), 1e-9);
+            dvec2 at = to_plane_coords(&level, sub(set->all[i].point, body->centre));
+            double share = maximum(1 + dot(slope, sub((dvec3){at.x, at.y, 0}, middle)), 1e-9);
             total += pass ? 0 : share;
             if (pass)
                 set->forces.items[i] =
@@ -143,7 +144,8 @@ static sunder_result pass_weights_down(sunder_world *world)
     TRY(RESERVE(&world->memory, &world->ids, set->weighed.count));
     TRY(RESIZE(&world->memory, &world->order, set->weighed.count));
     for (uint32_t i = 0; i < set->weighed.count; i++) {
-        world->order.items[i] = (keyed){real_key(dot(set->weighed.items[i].centre, world->gravity)), i};
+        world->order.items[i] =
+            (key_value){double_sort_key(dot(set->weighed.items[i].centre, world->gravity)), i};
         if (!set->weighed.items[i].waiting)
             enqueue_weighed(world, &set->weighed.items[i]);
     }
@@ -177,7 +179,7 @@ static weighed_body *pusher_of(const sunder_world *world, const sunder_contact *
 {
     int side = contact->users[0] && !((const world_piece *)contact->users[0])->prop;
     const world_piece *piece = contact->users[side];
-    bool is_level = fabs(dot(widen(contact->normal), normalize(world->gravity))) < LEAST_SUPPORT_COSINE;
+    bool is_level = fabs(dot(to_dvec3(contact->normal), normalize(world->gravity))) < LEAST_SUPPORT_COSINE;
     return is_level && (!piece || piece->prop) && closing_speed(contact) > 0 && is_in_range(contact->point)
                ? weighed_of(world, contact->bodies[side])
                : NULL;
@@ -195,9 +197,10 @@ static void add_pushes(sunder_world *world)
         if (!body)
             continue;
         double acceleration =
-            lesser(closing_speed(&set->all[i]) / world->desc.step_seconds,
-                   (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity));
-        set->forces.items[i] = scale(widen(set->all[i].normal), body->mass * acceleration / body->push_count);
+            minimum(closing_speed(&set->all[i]) / world->desc.step_seconds,
+                    (body->is_person ? WALKING_TRACTION : TRACTION) * length(world->gravity));
+        set->forces.items[i] =
+            scale(to_dvec3(set->all[i].normal), body->mass * acceleration / body->push_count);
     }
 }
 

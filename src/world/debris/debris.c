@@ -35,7 +35,7 @@ static uint32_t unseen_channels(const world_piece *piece)
 // How far a piece reaches from its centre in a direction.
 static double reach_of(const world_piece *piece, dvec3 direction)
 {
-    return piece->type->reach(piece, rotate(reversed(piece->pose.rotation), direction));
+    return piece->type->reach(piece, rotate(quat_conjugate(piece->pose.rotation), direction));
 }
 
 // A world that follows a log only hides an island, until the log says that it is gone.
@@ -46,7 +46,7 @@ static void discard(sunder_world *world, world_piece *piece)
     } else if (piece->state != PIECE_FADING) {
         su_release_body(world, piece);
         su_remove_deformer(world, piece);
-        su_disturb(world, place_box(&piece->pose, piece->bounds));
+        su_disturb(world, transform_box(&piece->pose, piece->bounds));
         su_set_state(world, piece, PIECE_FADING);
         piece->since -= world->desc.fade_seconds + world->desc.step_seconds;
     }
@@ -69,7 +69,7 @@ static bool lies_on_a_vehicle(const sunder_world *world, const world_piece *piec
     sunder_ray_hit below;
     dvec3 down = normalize(world->gravity);
     return world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY && length(down) > 0 &&
-           PHYSICS(world, cast_ray, centre_in_world(piece), narrow(scale(down, 2 * size_of(piece))),
+           PHYSICS(world, cast_ray, centre_in_world(piece), to_vec3(scale(down, 2 * size_of(piece))),
                    unseen_channels(piece), &below) &&
            below.motion != SUNDER_MOTION_STATIC;
 }
@@ -86,22 +86,23 @@ static void fly(sunder_world *world, world_piece *piece)
     dvec3 ray = sub(add_scaled(add(centre, move), way, reach_of(piece, way)), start);
     sunder_ray_hit found = {0};
     bool meets = length(ray) > 0 &&
-                 PHYSICS(world, cast_ray, start, narrow(ray), unseen_channels(piece), &found) &&
-                 dot(widen(found.normal), move) < 0;
-    dvec3 normal = meets ? widen(found.normal) : splat(0);
+                 PHYSICS(world, cast_ray, start, to_vec3(ray), unseen_channels(piece), &found) &&
+                 dot(to_dvec3(found.normal), move) < 0;
+    dvec3 normal = meets ? to_dvec3(found.normal) : splat(0);
     bool lands = -dot(normal, normalize(world->gravity)) >= LEAST_LEVELNESS;
     if (lands) {
         centre = add_scaled(add_scaled(start, ray, found.fraction), normal, reach_of(piece, negate(normal)));
     } else {
-        piece->velocity.linear = along_plane(piece->velocity.linear, normal);
+        piece->velocity.linear = project_on_plane(piece->velocity.linear, normal);
         centre = add_scaled(centre, piece->velocity.linear, seconds);
         piece->pose.rotation =
-            turned(unit_quat(scale(piece->velocity.angular, seconds / 2), 1), piece->pose.rotation);
+            quat_mul(unit_quat(scale(piece->velocity.angular, seconds / 2), 1), piece->pose.rotation);
     }
     piece->pose.position = sub(centre, rotate(piece->pose.rotation, piece->centre));
     su_note_motion(world, piece);
     if (lands && found.motion != SUNDER_MOTION_STATIC && world->desc.afterlife == SUNDER_AFTERLIFE_SCENERY) {
-        piece->velocity = (six){widen(PHYSICS(world, velocity_at, found.body, centre)), {0, 0, 0}};
+        piece->velocity =
+            (spatial_vector){to_dvec3(PHYSICS(world, velocity_at, found.body, centre)), {0, 0, 0}};
         su_revive(world, piece);
     } else if (lands) {
         retire(world, piece);
@@ -128,8 +129,8 @@ static uint32_t evict_some(sunder_world *world, piece_state state, uint32_t coun
         if (is_debris(piece) && (!must_stay_solid(world, piece) || piece->mass < heaviest_solid) &&
             (state == PIECE_ASLEEP || piece->chunk_count <= MOST_RUBBLE_CHUNKS) && NOTE(world, chosen, piece))
             NOTE(world, order,
-                 (keyed){real_key(su_cube_root(piece->mass) / (1 + world->time - piece->born)),
-                         world->chosen.count - 1});
+                 (key_value){double_sort_key(su_cube_root(piece->mass) / (1 + world->time - piece->born)),
+                             world->chosen.count - 1});
     attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0; count && i < world->order.count; i++) {
         world_piece *piece = world->chosen.items[world->order.items[i].value];
@@ -211,9 +212,9 @@ static void revive_disturbed(sunder_world *world)
         all = box_union(all, world->pieces.disturbed.items[i]);
     FOR_PIECES (piece, world, PIECE_SCENERY) {
         for (uint32_t i = 0; piece->state == PIECE_SCENERY && i < world->pieces.disturbed.count &&
-                             boxes_meet(piece->place, all);
+                             boxes_overlap(piece->place, all);
              i++)
-            if (boxes_meet(piece->place, world->pieces.disturbed.items[i]))
+            if (boxes_overlap(piece->place, world->pieces.disturbed.items[i]))
                 su_revive(world, piece);
     }
     world->pieces.disturbed.count = 0;

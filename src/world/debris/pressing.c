@@ -16,10 +16,10 @@ static void note_pressing(sunder_world *world, const sunder_contact *contact, in
     if (!piece || !piece->type->set_engine_mass || !is_dynamic(piece) ||
         piece->body != contact->bodies[light] || !(heavy > SUNDER_MASS_RATIO * piece->mass) ||
         dot(normal_into(contact, light), normalize(world->gravity)) < LEAST_PRESSING_COSINE ||
-        length(widen(contact->velocities[light])) >= world->desc.impact_speed)
+        length(to_dvec3(contact->velocities[light])) >= world->desc.impact_speed)
         return;
     // A car that drives into rubble must be able to kick it aside.
-    if (length(along_plane(relative_velocity(contact), normalize(world->gravity))) >=
+    if (length(project_on_plane(relative_velocity(contact), normalize(world->gravity))) >=
         world->desc.impact_speed)
         return;
     piece->pressed_at = world->time;
@@ -33,6 +33,6 @@ void su_bear_heavy_bodies(sunder_world *world)
         note_pressing(world, &world->contacts.all[i / 2], (int)(i % 2));
     FOR_PIECES (piece, world, PIECE_AWAKE)
         if (piece->engine_mass > 0 && piece->body &&
-            world->time - greater(piece->pressed_at, piece->since) > PRESSED_SECONDS)
+            world->time - maximum(piece->pressed_at, piece->since) > PRESSED_SECONDS)
             piece->type->set_engine_mass(world, piece, 0);
 }

@@ -27,7 +27,7 @@ static pile pile_of_piece(world_piece *piece)
     double moved = is_new ? 0 : distance_moved(piece, &piece->calm);
     piece->calm = piece->pose;
     piece->slow_checks = length(piece->velocity.linear) < SLOW_SPEED ? piece->slow_checks + 1 : 0;
-    uint32_t checks = is_new ? 0 : lesser_index(piece->slow_checks, MOST_SLOW_CHECKS);
+    uint32_t checks = is_new ? 0 : min_u32(piece->slow_checks, MOST_SLOW_CHECKS);
     return (pile){piece->mass, piece->mass * moved, piece->mass * checks,
                   moved,       !piece->slow_checks, is_loose_debris(piece) || piece->deformer};
 }
@@ -50,7 +50,7 @@ static void join_piles(sunder_world *world)
         int other = sides[1] == NONE;
         if (sides[0] != NONE && sides[1] != NONE) {
             sets_join(world->ids.items, sides[0], sides[1]);
-        } else if (sides[!other] != NONE && length(widen(contact->velocities[other])) > STILL_SPEED) {
+        } else if (sides[!other] != NONE && length(to_dvec3(contact->velocities[other])) > STILL_SPEED) {
             piles[sides[!other]].is_disturbed = true;
             world->chosen.items[sides[!other]]->slow_checks = 0;
         }
@@ -61,7 +61,7 @@ static void join_piles(sunder_world *world)
             *root = (pile){root->mass + part.mass,
                            root->mass_moved + part.mass_moved,
                            root->mass_checks + part.mass_checks,
-                           greater(root->furthest, part.furthest),
+                           maximum(root->furthest, part.furthest),
                            root->is_disturbed || part.is_disturbed,
                            root->needs_help || part.needs_help};
     }

@@ -1,6 +1,6 @@
 // Does again what a log tells of. Each function here fails with SUNDER_INVALID_DATA, and no message, if its
 // record does not fit.
-#include "character/deeds.h"
+#include "character/runtime/deeds.h"
 #include "structure/stress.h"
 #include "world/replay/replay.h"
 #include "world/structures/split_jobs.h"

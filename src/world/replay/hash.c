@@ -1,5 +1,5 @@
 // One number for all that two worlds must agree on.
-#include "character/deeds.h"
+#include "character/runtime/deeds.h"
 #include "world/replay/replay.h"
 
 static uint64_t hash_world_structure(const world_structure *structure)
@@ -8,10 +8,10 @@ static uint64_t hash_world_structure(const world_structure *structure)
     const sunder_bond_graph *graph = live->graph;
     uint64_t hash = structure->key;
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
-        hash = scramble(hash + (island_of(live, i) ? hash_point(graph->chunks[i].centre) : 1));
+        hash = mix_bits(hash + (island_of(live, i) ? hash_point(graph->chunks[i].centre) : 1));
     for (uint32_t i = 0; i < graph->info.bond_count; i++)
         if (joins(live->health[i]) && island_of(live, graph->bonds[i].a))
-            hash = scramble(hash + i + 1);
+            hash = mix_bits(hash + i + 1);
     return hash;
 }
 
@@ -23,7 +23,7 @@ uint64_t sunder_world_hash(const sunder_world *world)
         hash += hash_world_structure(world->structures->all.items[i]);
     for (uint32_t i = 0; world && i < world->characters->all.count; i++) {
         const world_character *character = world->characters->all.items[i];
-        hash += character->live ? scramble(su_hash_character(character->live) + character->key) : 0;
+        hash += character->live ? mix_bits(su_hash_character(character->live) + character->key) : 0;
     }
     return hash;
 }

@@ -14,20 +14,20 @@ void su_code_point(codec *stream, dvec3 *point)
 void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece)
 {
     transform pose = piece->pose;
-    six velocity = piece->velocity;
+    spatial_vector velocity = piece->velocity;
     sunder_body_state state;
     uint32_t stage = piece->state;
     if (!stream->source && piece->body && is_dynamic(piece) &&
         PHYSICS(world, get_state, piece->body, &state) && state.awake) {
         pose = (transform){state.position, state.rotation, 1};
-        velocity = (six){widen(state.velocity), widen(state.angular_velocity)};
+        velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
         stage = PIECE_AWAKE;
     }
     su_code_small(stream, &stage, PIECE_SPARE);
     su_code_pose(stream, &pose);
     CODE_FINITE(stream, velocity);
     su_code_point(stream, &piece->centre);
-    su_expect(stream, six_dot(velocity, velocity) <= square(WILDEST_MOTION));
+    su_expect(stream, spatial_dot(velocity, velocity) <= square(WILDEST_MOTION));
     if (stream->source) {
         piece->state = (piece_state)stage;
         piece->pose = piece->before = pose;

@@ -122,5 +122,5 @@ sunder_result sunder_world_follow_log(sunder_context *context, sunder_world *wor
         log_state->end = before.end;
     }
     su_refresh_structure_info(world);
-    return finish(context, result);
+    return end_call(context, result);
 }

@@ -64,7 +64,7 @@ static void empty(sunder_world *world)
 
 static void put_table(sunder_world *world, entry_kind kind, id_table *read)
 {
-    read->last_generation = greater_index(read->last_generation, world->tables[kind].last_generation);
+    read->last_generation = max_u32(read->last_generation, world->tables[kind].last_generation);
     SWAP(id_table, world->tables[kind], *read);
 }
 
@@ -76,7 +76,7 @@ static void put_header(sunder_world *world, world_image *image)
     world->share = 1;
     world->info.step_count = image->step_count;
     world->structures->last_key = image->last_key;
-    world->characters->last_key = greater_index(world->characters->last_key, image->last_character_key);
+    world->characters->last_key = max_u32(world->characters->last_key, image->last_character_key);
     world->log.bytes.count = 0;
     world->log = (world_log){world->log.bytes, .first = image->mark, .end = image->mark};
     put_table(world, ENTRY_INSTANCE, &image->instances);
@@ -155,7 +155,7 @@ static void put_piece(sunder_world *world, world_piece *piece)
     } else if (has_body && piece->limb->child_count) {
         su_create_limb_body(world, piece);
     }
-    piece->place = place_box(piece->supports ? &piece->rest : &piece->pose, piece->bounds);
+    piece->place = transform_box(piece->supports ? &piece->rest : &piece->pose, piece->bounds);
     if (has_body && !piece->body)
         attempt(world,
                 FAIL(world->context, SUNDER_INVALID_ARGUMENT, "the physics has no room for another body"));
@@ -262,5 +262,5 @@ sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
     begin_call(context, world);
     sunder_result result = restore(world, &image, snapshot, size);
     end_image(world, &image);
-    return finish(context, result);
+    return end_call(context, result);
 }

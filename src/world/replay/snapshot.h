@@ -6,7 +6,7 @@
 #define SUNDER_WORLD_REPLAY_SNAPSHOT_H
 
 #include "base/map.h"
-#include "character/deeds.h"
+#include "character/runtime/deeds.h"
 #include "snow/snapshot.h"
 #include "world/replay/replay.h"
 

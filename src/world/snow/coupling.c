@@ -67,7 +67,7 @@ static bool has_snow_contact(sunder_world *world, world_piece *piece)
 {
     if (piece->snow_contact && piece->snow_contact->chunk_count == piece->chunk_count)
         return true;
-    return su_may_reach_snow(world->desc.snow, place_box(&piece->pose, piece->bounds)) &&
+    return su_may_reach_snow(world->desc.snow, transform_box(&piece->pose, piece->bounds)) &&
            press_went_well(world, su_create_snow_contact(world, piece));
 }
 
@@ -80,14 +80,14 @@ static void catch_landing(sunder_world *world, world_piece *piece, sunder_body_s
                                                   &piece->pose, &met)) ||
         met.volume <= 0 || met.area <= 0)
         return;
-    double speed = -dot(widen(state->velocity), met.normal);
+    double speed = -dot(to_dvec3(state->velocity), met.normal);
     double energy = piece->mass * (square(speed) / 2),
            work = MEAN_PRESSURE * met.resistance * met.volume / met.area;
     if (speed <= 0 || work <= energy)
         return;
-    double back = lesser(met.overlap * (1 - sqrt(energy / work)), speed * world->desc.step_seconds);
+    double back = minimum(met.overlap * (1 - sqrt(energy / work)), speed * world->desc.step_seconds);
     state->position = piece->pose.position = add_scaled(piece->pose.position, met.normal, back);
-    state->velocity = narrow(add_scaled(widen(state->velocity), met.normal, speed));
+    state->velocity = to_vec3(add_scaled(to_dvec3(state->velocity), met.normal, speed));
 }
 
 // Four points with the contact's own second moments stand for it.
@@ -109,17 +109,17 @@ static void press_shape(sunder_world *world, world_piece *piece)
     contact->attachments = near && near->moved;
     if (!contact->is_supported)
         return;
-    plane_axes plane = axes_of(normalize_or(met->normal, unit_axis(1)));
-    matrix onto = transposed((matrix){plane.u, plane.v, splat(0)});
+    plane_axes plane = axes_from_normal(normalize_or(met->normal, unit_axis(1)));
+    matrix onto = matrix_transpose((matrix){plane.u, plane.v, splat(0)});
     double spreads[3];
     dvec3 axes[3];
-    su_principal_axes(map_tensor(&onto, met->spread, 1), spreads, axes);
+    su_principal_axes(transform_tensor(&onto, met->spread, 1), spreads, axes);
     for (int i = 0; i < SUPPORTS; i++) {
         dvec3 point = met->centre;
         for (int k = 0; k < 2; k++)
-            point = add_scaled(point, unflatten(&plane, (dvec2){axes[k].x, axes[k].y}),
-                               (i >> k & 1 ? 1 : -1) * sqrt(greater(spreads[k], 0)));
-        contact->supports[i] = unplace(&piece->pose, point);
+            point = add_scaled(point, from_plane_coords(&plane, (dvec2){axes[k].x, axes[k].y}),
+                               (i >> k & 1 ? 1 : -1) * sqrt(maximum(spreads[k], 0)));
+        contact->supports[i] = inverse_transform_point(&piece->pose, point);
     }
     contact->friction = met->surface->substance.friction;
 }
@@ -138,31 +138,31 @@ static bool has_left_print(const world_piece *piece)
     bool left =
         !contact->is_supported || (contact->yields && !has_hardly_moved(piece)) || contact->attachments;
     for (int i = 0; !left && i < SUPPORTS; i++) {
-        dvec3 moved = sub(place(&piece->pose, contact->supports[i]),
-                          place(&contact->pressed_pose, contact->supports[i]));
+        dvec3 moved = sub(transform_point(&piece->pose, contact->supports[i]),
+                          transform_point(&contact->pressed_pose, contact->supports[i]));
         double rise = dot(moved, contact->contact.normal), slack = FURTHEST_SLIDE * contact->texel;
         left = rise > slack || rise < -DEEPEST_SAG ||
-               length(along_plane(moved, contact->contact.normal)) > slack;
+               length(project_on_plane(moved, contact->contact.normal)) > slack;
     }
     return left;
 }
 
 // A body that turns alike about every axis. Impulses are divided by its mass.
 typedef struct coupled_body {
-    six motion;
+    spatial_vector motion;
     double mass_over_inertia; // Mass over inertia.
 } coupled_body;
 
 static void kick(coupled_body *body, dvec3 impulse, dvec3 arm)
 {
-    body->motion =
-        six_add_scaled(body->motion, (six){impulse, scale(cross(arm, impulse), body->mass_over_inertia)}, 1);
+    body->motion = spatial_add_scaled(
+        body->motion, (spatial_vector){impulse, scale(cross(arm, impulse), body->mass_over_inertia)}, 1);
 }
 
 // Rounding can leave a limit just below 0.
 static dvec3 at_most(dvec3 v, double most)
 {
-    return length(v) > most ? scale(normalize(v), greater(most, 0)) : v;
+    return length(v) > most ? scale(normalize(v), maximum(most, 0)) : v;
 }
 
 // By sequential impulses (Catto, 2005), each within what the snow bears.
@@ -172,38 +172,40 @@ static void resist(const world_piece *piece, coupled_body *body, double seconds)
     const sunder_snow_contact *met = &contact->contact;
     dvec3 normal = met->normal, centre = centre_in_world(piece), grip = splat(0), drag = splat(0),
           twist = splat(0), tumble = splat(0);
-    dvec3 middle = sub(place(&piece->pose, lerp(contact->supports[0], contact->supports[3], 0.5)), centre);
+    dvec3 middle =
+        sub(transform_point(&piece->pose, lerp(contact->supports[0], contact->supports[3], 0.5)), centre);
     double most = met->resistance * seconds / piece->mass, pushes[SUPPORTS] = {0}, total = 0;
     double ploughing = MEAN_PRESSURE * most * met->sinkage / sqrt(met->area);
     dvec3 levers[SUPPORTS];
     double rises[SUPPORTS], shares[SUPPORTS];
     for (int i = 0; i < SUPPORTS; i++) {
-        dvec3 point = place(&piece->pose, contact->supports[i]);
-        double sag = dot(sub(place(&contact->pressed_pose, contact->supports[i]), point), normal);
+        dvec3 point = transform_point(&piece->pose, contact->supports[i]);
+        double sag = dot(sub(transform_point(&contact->pressed_pose, contact->supports[i]), point), normal);
         levers[i] = cross(sub(point, centre), normal);
         rises[i] = (sag > 0 ? RECOVERY : 1) * sag / seconds;
         shares[i] = 1 / (1 + length_squared(levers[i]) * body->mass_over_inertia);
     }
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < SUPPORTS; i++) {
-            double lacking = rises[i] - six_dot(body->motion, (six){normal, levers[i]});
+            double lacking = rises[i] - spatial_dot(body->motion, (spatial_vector){normal, levers[i]});
             double lift = clamp(pushes[i] + lacking * shares[i], 0, most / SUPPORTS);
-            body->motion = six_add_scaled(
-                body->motion, (six){normal, scale(levers[i], body->mass_over_inertia)}, lift - pushes[i]);
+            body->motion = spatial_add_scaled(
+                body->motion, (spatial_vector){normal, scale(levers[i], body->mass_over_inertia)},
+                lift - pushes[i]);
             total += lift - pushes[i];
             pushes[i] = lift;
         }
-        dvec3 slip = along_plane(motion_at(body->motion, middle).linear, normal);
+        dvec3 slip = project_on_plane(shift_motion(body->motion, middle).linear, normal);
         dvec3 next =
             at_most(add_scaled(grip, slip, -1 / (1 + length_squared(middle) * body->mass_over_inertia)),
                     contact->friction * total);
         kick(body, sub(next, grip), middle);
         grip = next;
-        next = at_most(sub(drag, along_plane(body->motion.linear, normal)), ploughing);
+        next = at_most(sub(drag, project_on_plane(body->motion.linear, normal)), ploughing);
         kick(body, sub(next, drag), splat(0));
         drag = next;
         next = at_most(add_scaled(twist, normal, -dot(body->motion.angular, normal)),
-                       contact->friction * total * sqrt(greater(trace(met->spread), 0)) *
+                       contact->friction * total * sqrt(maximum(trace(met->spread), 0)) *
                            body->mass_over_inertia);
         body->motion.angular = add(body->motion.angular, sub(next, twist));
         twist = next;
@@ -222,9 +224,9 @@ static dvec3 ground_velocity(const sunder_world *world, const world_piece *piece
     const sunder_snow_contact *met = &piece->snow_contact->contact;
     sunder_ray_hit below;
     double reach = 2 * met->surface->info.depth;
-    return PHYSICS(world, cast_ray, met->centre, narrow(scale(met->normal, -reach)),
+    return PHYSICS(world, cast_ray, met->centre, to_vec3(scale(met->normal, -reach)),
                    LOOSE_CHANNELS | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_PROP), &below)
-               ? widen(PHYSICS(world, velocity_at, below.body, met->centre))
+               ? to_dvec3(PHYSICS(world, velocity_at, below.body, met->centre))
                : splat(0);
 }
 
@@ -244,11 +246,11 @@ static void couple_piece(sunder_world *world, world_piece *piece)
     double seconds = world->desc.step_seconds;
     dvec3 unseen =
         sub(scale(world->gravity, seconds), contact->attachments ? ground_velocity(world, piece) : splat(0));
-    coupled_body body = {{add(widen(state.velocity), unseen), widen(state.angular_velocity)},
+    coupled_body body = {{add(to_dvec3(state.velocity), unseen), to_dvec3(state.angular_velocity)},
                          18 / square(size_of(piece))};
     resist(piece, &body, seconds);
-    state.velocity = narrow(sub(body.motion.linear, unseen));
-    state.angular_velocity = narrow(body.motion.angular);
+    state.velocity = to_vec3(sub(body.motion.linear, unseen));
+    state.angular_velocity = to_vec3(body.motion.angular);
     PHYSICS(world, set_state, piece->body, &state);
 }
 

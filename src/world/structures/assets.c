@@ -19,8 +19,8 @@ static sunder_shape_id make_shape(const sunder_world *world, const sunder_collid
     sunder_vec3 points[SUNDER_MAX_COLLIDER_VERTICES];
 
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
-        points[i] = narrow(scale(widen(hull->vertices[i]), LOOSE_SCALE));
-        *radius = (float)greater(*radius, length(widen(hull->vertices[i])));
+        points[i] = to_vec3(scale(to_dvec3(hull->vertices[i]), LOOSE_SCALE));
+        *radius = (float)maximum(*radius, length(to_dvec3(hull->vertices[i])));
     }
     sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = points, .point_count = hull->vertex_count};
     return PHYSICS(world, create_shape, &desc);
@@ -75,11 +75,11 @@ static uint64_t fingerprint_of(const world_asset *asset)
     const split_settings *impacts = &asset->impacts;
     uint64_t hash = hash_point((dvec3){asset->safety_factor, asset->stress, breakable->bonds.count});
     hash =
-        scramble(hash + hash_point((dvec3){impacts->chunk_count, impacts->least_size, impacts->roughness}));
-    hash = scramble(hash + impacts->depth_left);
+        mix_bits(hash + hash_point((dvec3){impacts->chunk_count, impacts->least_size, impacts->roughness}));
+    hash = mix_bits(hash + impacts->depth_left);
     for (uint32_t i = 0; i < breakable->chunks.count; i++) {
         const sunder_chunk *chunk = &breakable->chunks.items[i];
-        hash = scramble(scramble(hash + hash_point(chunk->centre)) + real_key(chunk->mass));
+        hash = mix_bits(mix_bits(hash + hash_point(chunk->centre)) + double_sort_key(chunk->mass));
     }
     return hash;
 }
@@ -107,11 +107,11 @@ sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *worl
     sunder_asset_desc options = desc ? *desc : sunder_asset_desc_default();
     REQUIRE(context, options.breakable, "the asset's breakable is NULL");
     world_asset *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     sunder_result result = build_asset(context, world, &options, made);
     if (result != SUNDER_OK) {
         su_destroy_asset(world, made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     *id = su_register(world, ENTRY_ASSET, made);
     return SUNDER_OK;

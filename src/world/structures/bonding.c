@@ -35,7 +35,8 @@ typedef struct graph_planner {
 
 static dvec3 placed_hull_point(const placed_hull *hull, uint32_t corner)
 {
-    return place(&hull->placement, widen(hull->collider->vertices[hull->collider->indices[corner]]));
+    return transform_point(&hull->placement,
+                           to_dvec3(hull->collider->vertices[hull->collider->indices[corner]]));
 }
 
 // Returns the triangle's unit normal.
@@ -88,8 +89,8 @@ static bool is_in_another(const graph_planner *plan, uint32_t index, dvec3 point
 // The side of the model that an anchor faces, as a bit.
 static uint32_t instance_side_of(const sunder_bond *anchor)
 {
-    unsigned axis = largest_axis(absolute(widen(anchor->normal)));
-    return 1u << (2 * axis + (component(widen(anchor->normal), axis) > 0));
+    unsigned axis = largest_axis(absolute(to_dvec3(anchor->normal)));
+    return 1u << (2 * axis + (component(to_dvec3(anchor->normal), axis) > 0));
 }
 
 static sunder_result add_own_bonds(graph_planner *plan, uint32_t index)
@@ -101,7 +102,7 @@ static sunder_result add_own_bonds(graph_planner *plan, uint32_t index)
         sunder_bond bond =
             placed_bond(&instance->placement, instance->info.first_chunk, breakable->bonds.items[i]);
         if (bond.b == SUNDER_GROUND &&
-            is_in_another(plan, index, add_scaled(bond.centroid, widen(bond.normal), 2 * plan->gap)))
+            is_in_another(plan, index, add_scaled(bond.centroid, to_dvec3(bond.normal), 2 * plan->gap)))
             loose_sides |= instance_side_of(&breakable->bonds.items[i]);
     }
     for (uint32_t i = 0; i < breakable->bonds.count; i++) {
@@ -127,10 +128,11 @@ static dvec3 parting_normal(const placed_hull *a, const placed_hull *b)
             dvec3 corners[3], normal = placed_hull_face(a, k, corners);
             double gap = length_squared(normal) > 0 ? DBL_MAX : -DBL_MAX;
             for (uint32_t i = 0; i < b->collider->vertex_count; i++)
-                gap = lesser(
-                    gap, dot(sub(place(&b->placement, widen(b->collider->vertices[i])), corners[0]), normal));
+                gap = minimum(gap, dot(sub(transform_point(&b->placement, to_dvec3(b->collider->vertices[i])),
+                                           corners[0]),
+                                       normal));
             best = gap > widest ? scale(normal, turn ? -1 : 1) : best;
-            widest = greater(widest, gap);
+            widest = maximum(widest, gap);
         }
         SWAP(const placed_hull *, a, b);
     }
@@ -164,7 +166,7 @@ static sunder_result bond_hulls(graph_planner *plan, const placed_hull *a, const
     TRY(PUSH(&plan->scratch, &plan->sources, NONE));
     return PUSH(&plan->scratch, &plan->bonds,
                 (sunder_bond){add(origin, centroid_of(area)), central_moments(area), area.measure,
-                              narrow(normal), .a = a->chunk, .b = b->chunk, .kind = SUNDER_BOND_CONTACT});
+                              to_vec3(normal), .a = a->chunk, .b = b->chunk, .kind = SUNDER_BOND_CONTACT});
 }
 
 static box placed_hull_bounds(const void *data, uint32_t index)
@@ -176,7 +178,7 @@ static box placed_hull_bounds(const void *data, uint32_t index)
 static sunder_result bond_instances(graph_planner *plan, double gap, uint32_t *before)
 {
     for (const placed_hull *hull = plan->hulls.items; hull < END_OF(plan->hulls); hull++) {
-        for (box_search search = search_boxes(&plan->tree, box_grown(hull->bounds, gap));
+        for (box_search search = search_boxes(&plan->tree, box_expand(hull->bounds, gap));
              next_box(&search);) {
             const placed_hull *other = &plan->hulls.items[search.item];
             if (other->instance > hull->instance &&

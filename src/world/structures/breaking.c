@@ -51,13 +51,14 @@ static void announce(sunder_world *world, const world_structure *structure,
                      const sunder_structure_event *event, uint32_t chunk)
 {
     transform space = space_of(structure->pieces[chunk]);
-    sunder_world_event told = {event->kind,         event->cause, event->tag,  place(&space, event->position),
-                               .area = event->area, event->mass,  .bone = NONE};
+    sunder_world_event told = {
+        event->kind,         event->cause, event->tag,  transform_point(&space, event->position),
+        .area = event->area, event->mass,  .bone = NONE};
     su_name_chunk(structure, chunk, &told);
-    told.velocity = narrow(velocity_of(structure->pieces[chunk], told.position));
+    told.velocity = to_vec3(velocity_of(structure->pieces[chunk], told.position));
     if (event->kind == SUNDER_EVENT_BOND_BROKEN)
         told.normal =
-            narrow(rotate(space.rotation, widen(structure->live->graph->faces[event->bond].normal)));
+            to_vec3(rotate(space.rotation, to_dvec3(structure->live->graph->faces[event->bond].normal)));
     NOTE(world, events, told);
 }
 
@@ -69,8 +70,8 @@ void su_update_event_velocities(sunder_world *world, uint32_t first)
         const world_piece *piece =
             instance ? instance->structure->pieces[instance->info.first_chunk + event->chunk] : NULL;
         if (piece && (event->kind == SUNDER_EVENT_ISLAND_FREED || event->kind == SUNDER_EVENT_ISLAND_SPLIT)) {
-            event->velocity = narrow(piece->velocity.linear);
-            event->normal = narrow(normalize(piece->velocity.linear));
+            event->velocity = to_vec3(piece->velocity.linear);
+            event->normal = to_vec3(normalize(piece->velocity.linear));
         }
     }
 }
@@ -109,7 +110,7 @@ static void split_off(sunder_world *world, world_structure *structure, const sun
     for (uint32_t chunk = body->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
         structure->pieces[chunk] = NULL;
         if (parent->order)
-            NOTE(world, order, (keyed){pair_key(parent->order, chunk), chunk});
+            NOTE(world, order, (key_value){pair_key(parent->order, chunk), chunk});
     }
     transform space = space_of(parent);
     world_piece *made = su_add_island(world, structure, event->island, &space, PIECE_AWAKE);
@@ -124,16 +125,16 @@ static void split_off(sunder_world *world, world_structure *structure, const sun
     made->settles_at = parent->settles_at;
     structure->is_collapsing |= parent->state == PIECE_FIXED && (structure->lost_mass += event->mass) >
                                                                     COLLAPSE_MASS_SHARE * parent->first_mass;
-    made->velocity = (six){velocity_of(parent, made->pose.position), parent->velocity.angular};
-    made->before =
-        (transform){place(&parent->before, sub(made->origin, parent->origin)), parent->before.rotation, 1};
+    made->velocity = (spatial_vector){velocity_of(parent, made->pose.position), parent->velocity.angular};
+    made->before = (transform){transform_point(&parent->before, sub(made->origin, parent->origin)),
+                               parent->before.rotation, 1};
     su_create_island_body(world, made);
     NOTE(world, structures->new_pieces, made);
     if (parent->state == PIECE_FIXED || parent->supports)
         su_disturb(world, made->place);
 }
 
-static void shrink(sunder_world *world, world_piece *piece, const keyed *lost, uint32_t count)
+static void shrink(sunder_world *world, world_piece *piece, const key_value *lost, uint32_t count)
 {
     const island *body = find_island(piece->structure->live, piece->island);
     if (!body) {
@@ -219,14 +220,14 @@ static uint32_t step_budget(const sunder_world *world, uint32_t *waiting)
         }
         is_collapsing |= structure->is_collapsing;
     }
-    return is_collapsing ? (uint32_t)lesser(COLLAPSE_BUDGET_RATIO * budget, SUNDER_UNLIMITED) : budget;
+    return is_collapsing ? (uint32_t)minimum(COLLAPSE_BUDGET_RATIO * budget, SUNDER_UNLIMITED) : budget;
 }
 
 // Without memory for it, the bonds are kept for now.
 static void free_spent_bonds(sunder_world *world, world_structure *structure)
 {
     uint32_t count = follows_log(world) ? 0 : su_spent_bond_count(structure->live);
-    if (count >= greater(LEAST_SPENT_BONDS, LEAST_SPENT_SHARE * structure->live->graph->info.bond_count) &&
+    if (count >= maximum(LEAST_SPENT_BONDS, LEAST_SPENT_SHARE * structure->live->graph->info.bond_count) &&
         sunder_structure_compact(NULL, structure->live) == SUNDER_OK)
         su_log(world, RECORD_COMPACTION, structure->key, NULL, NULL);
 }
@@ -245,13 +246,12 @@ void su_update_structures(sunder_world *world)
             free_spent_bonds(world, structure);
         if (structure->idle_steps)
             continue;
-        uint32_t share = left / greater_index(waiting--, 1);
-        uint32_t budget =
-            left == SUNDER_UNLIMITED ? left : lesser_index(left, greater_index(share, LEAST_BUDGET));
+        uint32_t share = left / max_u32(waiting--, 1);
+        uint32_t budget = left == SUNDER_UNLIMITED ? left : min_u32(left, max_u32(share, LEAST_BUDGET));
         if (!attempt(world, su_update_world_structure(world, structure, budget)))
             continue;
         world->info.stress_work += structure->live->info.work;
-        left -= left == SUNDER_UNLIMITED ? 0 : lesser_index(left, structure->live->info.work);
+        left -= left == SUNDER_UNLIMITED ? 0 : min_u32(left, structure->live->info.work);
     }
     for (uint32_t i = count; i-- > 0;) {
         world_structure *structure = state->busy.items[i];

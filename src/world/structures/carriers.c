@@ -23,14 +23,16 @@ static world_piece *anchored_piece(const world_structure *structure)
 static void follow_carrier(const sunder_world *world, const world_structure *structure, world_piece *rider)
 {
     sunder_body_state state;
-    rider->velocity = (six){0};
+    rider->velocity = (spatial_vector){0};
     if (!body_of_handle(&structure->carrier) || !PHYSICS(world, get_state, structure->carrier.id, &state))
         return;
-    transform space = compose(&(transform){state.position, state.rotation, 1}, &structure->carrier_offset);
-    rider->pose = (transform){place(&space, rider->origin), space.rotation, 1};
-    rider->velocity = (six){widen(PHYSICS(world, velocity_at, structure->carrier.id, centre_in_world(rider))),
-                            widen(state.angular_velocity)};
-    rider->place = place_box(&rider->pose, rider->bounds);
+    transform space =
+        transform_mul(&(transform){state.position, state.rotation, 1}, &structure->carrier_offset);
+    rider->pose = (transform){transform_point(&space, rider->origin), space.rotation, 1};
+    rider->velocity =
+        (spatial_vector){to_dvec3(PHYSICS(world, velocity_at, structure->carrier.id, centre_in_world(rider))),
+                         to_dvec3(state.angular_velocity)};
+    rider->place = transform_box(&rider->pose, rider->bounds);
 }
 
 void su_steer_carried(sunder_world *world)
@@ -41,8 +43,8 @@ void su_steer_carried(sunder_world *world)
             continue;
         follow_carrier(world, world->structures->carried.items[i], rider);
         sunder_body_state state = body_state_of(rider);
-        state.velocity = narrow(velocity_of(rider, rider->pose.position));
-        state.awake = six_dot(rider->velocity, rider->velocity) > 0;
+        state.velocity = to_vec3(velocity_of(rider, rider->pose.position));
+        state.awake = spatial_dot(rider->velocity, rider->velocity) > 0;
         PHYSICS(world, set_state, rider->body, &state);
     }
 }
@@ -50,8 +52,8 @@ void su_steer_carried(sunder_world *world)
 static void note_acceleration(const sunder_world *world, world_structure *structure, dvec3 change)
 {
     double seconds = world->desc.step_seconds, size = length(change) / seconds;
-    double sustained =
-        lesser(size, lesser(structure->last_acceleration, size) + greater(size - HARMLESS_JOLT / seconds, 0));
+    double sustained = minimum(size, minimum(structure->last_acceleration, size) +
+                                         maximum(size - HARMLESS_JOLT / seconds, 0));
     structure->last_acceleration = size;
     structure->acceleration = lerp(structure->acceleration, scale(normalize(change), sustained),
                                    seconds / (seconds + SMOOTHING_SECONDS));
@@ -71,9 +73,10 @@ void su_follow_carriers(sunder_world *world)
                                                   : splat(0));
         structure->velocity = rider->velocity.linear;
         structure->has_velocity = true;
-        dvec3 gravity = rotate(reversed(rider->pose.rotation), sub(world->gravity, structure->acceleration));
+        dvec3 gravity =
+            rotate(quat_conjugate(rider->pose.rotation), sub(world->gravity, structure->acceleration));
         if (length(sub(gravity, structure->gravity)) >
-                TILT_STEP * greater(length(gravity), length(world->gravity)) &&
+                TILT_STEP * maximum(length(gravity), length(world->gravity)) &&
             attempt(world, sunder_structure_set_gravity(world->context, structure->live, gravity))) {
             structure->gravity = gravity;
             su_mark_busy(world, structure);

@@ -10,16 +10,16 @@ double su_distance_to_chunk(const world_structure *structure, uint32_t chunk, dv
            least = DBL_MAX;
     if (to_sphere >= limit)
         return to_sphere;
-    way = scale(rotate(reversed(shape.placement.rotation), way), 1 / shape.placement.scale);
+    way = scale(rotate(quat_conjugate(shape.placement.rotation), way), 1 / shape.placement.scale);
     FOR_HULLS (collider, &shape) {
         double outside = -DBL_MAX;
         for (uint32_t k = 0; k < collider->index_count; k += 3) {
             dvec3 normal = hull_normal(collider, k);
-            outside = greater(outside, dot(way, normal) - hull_reach(collider, normal));
+            outside = maximum(outside, dot(way, normal) - hull_reach(collider, normal));
         }
-        least = lesser(least, outside);
+        least = minimum(least, outside);
     }
-    return greater(least * shape.placement.scale, to_sphere);
+    return maximum(least * shape.placement.scale, to_sphere);
 }
 
 typedef struct chunk_search {
@@ -36,11 +36,12 @@ static void search_instance(chunk_search *search, const world_instance *instance
         const world_piece *piece = instance->structure->pieces[chunk];
         if (!piece)
             continue;
-        dvec3 point =
-            search->in_world ? add(unplace(&piece->pose, search->point), piece->origin) : search->point;
+        dvec3 point = search->in_world
+                          ? add(inverse_transform_point(&piece->pose, search->point), piece->origin)
+                          : search->point;
         double distance = su_distance_to_chunk(instance->structure, chunk, point, search->least);
         search->nearest = distance < search->least ? chunk : search->nearest;
-        search->least = lesser(search->least, distance);
+        search->least = minimum(search->least, distance);
     }
 }
 
@@ -95,10 +96,10 @@ bool su_feels_contacts(const world_piece *piece)
 double su_chunk_reach(const world_structure *structure, uint32_t chunk, dvec3 direction)
 {
     chunk_shape shape = shape_of(structure, chunk);
-    dvec3 within = scale(rotate(reversed(shape.placement.rotation), direction), shape.placement.scale);
+    dvec3 within = scale(rotate(quat_conjugate(shape.placement.rotation), direction), shape.placement.scale);
     double reach = 0;
     FOR_HULLS (collider, &shape)
-        reach = greater(reach, hull_reach(collider, within));
+        reach = maximum(reach, hull_reach(collider, within));
     return reach;
 }
 
@@ -106,7 +107,7 @@ double su_least_bond_width(const sunder_structure *live, uint32_t chunk)
 {
     double width = live->graph->chunks[chunk].size;
     FOR_NEIGHBOURS (next, live->graph, chunk)
-        width = lesser(width, bond_width(live, next->bond));
+        width = minimum(width, bond_width(live, next->bond));
     return width;
 }
 
@@ -115,7 +116,7 @@ dvec3 su_box_edges(moments mass, dvec3 axes[3])
     double values[3];
     su_principal_axes(central_moments(mass), values, axes);
     for (int i = 0; i < 3; i++)
-        values[i] = sqrt(greater(12 * values[i] / mass.measure, 1e-18));
+        values[i] = sqrt(maximum(12 * values[i] / mass.measure, 1e-18));
     return (dvec3){values[0], values[1], values[2]};
 }
 

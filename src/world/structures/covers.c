@@ -61,7 +61,7 @@ static double distance_outside(const seam_search *search, uint32_t collider, dve
     for (uint32_t i = search->first_planes[collider];
          i < search->first_planes[collider + 1] && outside <= limit; i++)
         outside =
-            greater(outside, dot(point, search->planes.items[i].normal) - search->planes.items[i].offset);
+            maximum(outside, dot(point, search->planes.items[i].normal) - search->planes.items[i].offset);
     return outside;
 }
 
@@ -114,7 +114,7 @@ static sunder_result check_cover(void *user, const dvec3 corners[3])
         double distance =
             distance_outside(search, collider, point_in_triangle(corners, 1.0 / 3, 1.0 / 3), DBL_MAX);
         nearest = distance < least ? collider : nearest;
-        least = lesser(least, distance);
+        least = minimum(least, distance);
     }
     for (int i = 0; !covered && i < 3; i++)
         TRY(PUSH(&search->scratch, &search->missed, (missed_corner){corners[i], nearest}));
@@ -134,11 +134,11 @@ static sunder_result add_extreme(seam_search *search, uint32_t collider, dvec3 w
         }
     }
     for (uint32_t i = 0; furthest && i < search->points.count; i++)
-        furthest =
-            same_point(widen(search->points.items[i]), widen(narrow(scale(furthest->point, LOOSE_SCALE))))
-                ? NULL
-                : furthest;
-    return furthest ? PUSH(&search->scratch, &search->points, narrow(scale(furthest->point, LOOSE_SCALE)))
+        furthest = same_point(to_dvec3(search->points.items[i]),
+                              to_dvec3(to_vec3(scale(furthest->point, LOOSE_SCALE))))
+                       ? NULL
+                       : furthest;
+    return furthest ? PUSH(&search->scratch, &search->points, to_vec3(scale(furthest->point, LOOSE_SCALE)))
                     : SUNDER_OK;
 }
 
@@ -149,7 +149,7 @@ static sunder_result make_cover(const sunder_world *world, seam_search *search, 
     search->points.count = 0;
     for (uint32_t i = 0; i < collider->vertex_count; i++)
         TRY(PUSH(&search->scratch, &search->points,
-                 narrow(scale(widen(collider->vertices[i]), LOOSE_SCALE))));
+                 to_vec3(scale(to_dvec3(collider->vertices[i]), LOOSE_SCALE))));
     for (uint32_t i = search->first_planes[index]; i < search->first_planes[index + 1]; i++)
         TRY(add_extreme(search, index, search->planes.items[i].normal));
     for (int i = 0; i < 125; i++) {
@@ -172,7 +172,7 @@ static sunder_result make_covers(const sunder_world *world, world_asset *asset, 
         TRY(su_visit_chunk_triangles(asset->breakable, search->chunk, true, check_cover, search));
         for (uint32_t i = 0; i < search->missed.count; i++)
             asset->radii[search->chunk] =
-                saturate(greater(asset->radii[search->chunk], length(search->missed.items[i].point)));
+                clamp_to_float(maximum(asset->radii[search->chunk], length(search->missed.items[i].point)));
         for (uint32_t i = 0; search->missed.count && i < chunk->collider_count; i++)
             TRY(make_cover(world, search, chunk->first_collider + i,
                            &asset->covers[chunk->first_collider + i]));

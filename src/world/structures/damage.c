@@ -5,7 +5,7 @@ static bool is_within(const world_piece *piece, const box *bounds)
 {
     bool settled = piece->state == PIECE_FIXED || piece->state == PIECE_SCENERY;
     return (piece->structure || piece->limb || (piece->character && piece->body && piece->mass > 0)) &&
-           boxes_meet(settled ? piece->place : place_box(&piece->pose, piece->bounds), *bounds);
+           boxes_overlap(settled ? piece->place : transform_box(&piece->pose, piece->bounds), *bounds);
 }
 
 // Lists in `chosen` the pieces that a box reaches, of one structure or of all. Scenery is among them.
@@ -23,10 +23,10 @@ sunder_result su_choose_pieces(sunder_world *world, const world_structure *only,
 static sunder_damage damage_within(const world_piece *piece, sunder_damage damage)
 {
     transform space = space_of(piece);
-    damage.point = unplace(&space, damage.point);
-    damage.end = unplace(&space, damage.end);
-    damage.normal = rotate(reversed(space.rotation), damage.normal);
-    damage.impulse = rotate(reversed(space.rotation), damage.impulse);
+    damage.point = inverse_transform_point(&space, damage.point);
+    damage.end = inverse_transform_point(&space, damage.end);
+    damage.normal = rotate(quat_conjugate(space.rotation), damage.normal);
+    damage.impulse = rotate(quat_conjugate(space.rotation), damage.impulse);
     damage.island = piece->island;
     return damage;
 }
@@ -45,7 +45,7 @@ sunder_result su_aim_shape(sunder_world *world, const world_structure *only, con
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
     return su_choose_pieces(
-        world, only, box_grown(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
+        world, only, box_expand(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
 }
 
 sunder_result su_reserve_damage_of_chosen(const sunder_world *world)
@@ -133,10 +133,10 @@ sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, 
     TRY(read_damage(context, world, id, damage, &given, &instance));
     begin_call(context, world);
     if (instance && given.kind > SUNDER_DAMAGE_PLANE)
-        return finish(context, damage_named(world, instance, given));
-    TRY(finish(context, su_aim_shape(world, instance ? instance->structure : NULL, &given)));
+        return end_call(context, damage_named(world, instance, given));
+    TRY(end_call(context, su_aim_shape(world, instance ? instance->structure : NULL, &given)));
     // One structure's damage is whole or nothing by itself.
-    TRY(finish(context, world->chosen.count > 1 ? su_reserve_damage_of_chosen(world) : SUNDER_OK));
+    TRY(end_call(context, world->chosen.count > 1 ? su_reserve_damage_of_chosen(world) : SUNDER_OK));
     return su_damage_chosen(world, &given);
 }
 

@@ -82,20 +82,20 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
 {
     const plug_chunk *members = world->structures->plug_chunks.items;
     const graph_chunk *chunks = hit->structure->live->graph->chunks;
-    dvec3 axis = rotate(reversed(hit->space.rotation), hit->normal), origin = chunks[hit->chunk].centre;
+    dvec3 axis = rotate(quat_conjugate(hit->space.rotation), hit->normal), origin = chunks[hit->chunk].centre;
     moments spread = {0};
     for (uint32_t i = 0; i < count; i++)
-        spread =
-            moments_add_scaled(spread,
-                               moments_moved((moments){.measure = 1},
-                                             along_plane(sub(chunks[members[i].chunk].centre, origin), axis)),
-                               chunks[members[i].chunk].mass);
-    double radius = count > 1 ? sqrt(greater(trace(central_moments(spread)), 0) / spread.measure) : 0;
+        spread = moments_add_scaled(
+            spread,
+            moments_translate((moments){.measure = 1},
+                              project_on_plane(sub(chunks[members[i].chunk].centre, origin), axis)),
+            chunks[members[i].chunk].mass);
+    double radius = count > 1 ? sqrt(maximum(trace(central_moments(spread)), 0) / spread.measure) : 0;
     for (uint32_t i = 0; radius > 0 && i < count; i++) {
         const graph_chunk *chunk = &chunks[members[i].chunk];
-        double speed = lesser(sqrt(2 * energy / spread.measure), FASTEST_SCATTER * hit->speed);
+        double speed = minimum(sqrt(2 * energy / spread.measure), FASTEST_SCATTER * hit->speed);
         dvec3 out =
-            scale(sub(along_plane(sub(chunk->centre, origin), axis), centroid_of(spread)), 1 / radius);
+            scale(sub(project_on_plane(sub(chunk->centre, origin), axis), centroid_of(spread)), 1 / radius);
         dvec3 impulse = scale(add_scaled(out, axis, SCATTER_BOUNCE), speed * chunk->mass);
         TRY(PUSH(&world->memory, &world->structures->throws,
                  (pending_throw){
@@ -110,15 +110,15 @@ static sunder_result bend_remainder(const contact_impact *hit, uint32_t chunk, d
     sunder_structure *live = hit->structure->live;
     const world_piece *piece = hit->target.piece;
     double cross_section =
-        piece->mass / chunk_material(hit->structure, chunk)->density / box_size(piece->bounds);
+        piece->mass / chunk_material(hit->structure, chunk)->density / box_max_extent(piece->bounds);
     if (piece->chunk_count <= MOST_RUBBLE_CHUNKS ||
         energy < CRACK_OPENING * su_chunk_strength(hit->structure, chunk) * cross_section *
                      su_chunk_thickness(hit->structure, chunk))
         return SUNDER_OK;
-    double seconds = greater(lesser(BENDING_TRAVEL * size_of(piece) / hit->speed, LONGEST_BENDING),
+    double seconds = maximum(minimum(BENDING_TRAVEL * size_of(piece) / hit->speed, LONGEST_BENDING),
                              PI / 2 * sqrt(hit->reduced_mass / hit->stiffness));
-    dvec3 force =
-        rotate(reversed(hit->space.rotation), scale(hit->normal, hit->reduced_mass * hit->speed / seconds));
+    dvec3 force = rotate(quat_conjugate(hit->space.rotation),
+                         scale(hit->normal, hit->reduced_mass * hit->speed / seconds));
     return su_queue_impact(live, (chunk_load){force, live->graph->chunks[chunk].centre, chunk, false},
                            hit->tag);
 }
@@ -157,7 +157,7 @@ sunder_result su_crush(sunder_world *world, contact_impact *hit)
 {
     const sunder_material *material = chunk_material(hit->structure, hit->chunk);
     dvec3 extent = box_extent(hit->striker.info.bounds);
-    double own_stiffness = material->youngs_modulus * -largest(negate(extent)),
+    double own_stiffness = material->youngs_modulus * -max_component(negate(extent)),
            strength = hit->structure->live->strength * material->compressive_strength;
     double energy = excess_energy(hit) * hit->stiffness / (hit->stiffness + own_stiffness);
     uint32_t count;
@@ -169,8 +169,9 @@ sunder_result su_crush(sunder_world *world, contact_impact *hit)
         TRY(free_fragments(world, hit, count, 0));
         return scatter_fragments(world, hit, count, SCATTERING_SHARE * energy);
     }
-    hole_shape crater = su_crater(unplace(&hit->space, hit->pair->merged.point),
-                                  rotate(reversed(hit->space.rotation), hit->normal), energy / strength);
+    hole_shape crater =
+        su_crater(inverse_transform_point(&hit->space, hit->pair->merged.point),
+                  rotate(quat_conjugate(hit->space.rotation), hit->normal), energy / strength);
     // Rubble rains on what stands, and would soon use up its splits.
     if (is_loose_debris(hit->striker.piece) && su_dwarfs_hole(hit->structure, hit->chunk, &crater))
         return SUNDER_OK;

@@ -24,7 +24,7 @@ static double hole_share(const graph_chunk *chunk, const hole_shape *hole)
 {
     double area = PI * hole->radii[0] * hole->radii[1];
     return hole->depth > 0 ? area * hole->depth / 2 / chunk_volume(chunk)
-                           : area / su_shown_area(chunk_moments(chunk, chunk->centre), widen(hole->axis));
+                           : area / su_shown_area(chunk_moments(chunk, chunk->centre), to_dvec3(hole->axis));
 }
 
 bool su_dwarfs_hole(const world_structure *structure, uint32_t chunk, const hole_shape *hole)
@@ -48,8 +48,12 @@ bool su_can_cut_hole(const sunder_world *world, const world_structure *structure
 
 hole_shape su_hole_through(dvec3 point, dvec3 axis, double radius)
 {
-    return (hole_shape){point, narrow(axis), narrow(axes_of(axis).u), {saturate(radius), saturate(radius)},
-                        0,     false};
+    return (hole_shape){point,
+                        to_vec3(axis),
+                        to_vec3(axes_from_normal(axis).u),
+                        {clamp_to_float(radius), clamp_to_float(radius)},
+                        0,
+                        false};
 }
 
 hole_shape su_crater(dvec3 point, dvec3 axis, double volume)
@@ -64,7 +68,7 @@ sunder_result su_wear_chunk(sunder_structure *live, uint32_t chunk, double share
 {
     FOR_NEIGHBOURS (next, live->graph, chunk)
         if (is_whole(live->health[next->bond]))
-            TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)lesser(share, 1)}));
+            TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(share, 1)}));
     return SUNDER_OK;
 }
 
@@ -96,7 +100,7 @@ sunder_result su_make_hole(sunder_world *world, const pending_throw *like, const
     } else if (is_large) {
         TRY(su_wear_chunk(
             live, like->chunk,
-            lesser(LARGE_RATIO * hole_share(&live->graph->chunks[like->chunk], hole), MOST_WEAR)));
+            minimum(LARGE_RATIO * hole_share(&live->graph->chunks[like->chunk], hole), MOST_WEAR)));
     } else {
         TRY(su_knock_out(world, structure, like->chunk, like));
     }
@@ -108,7 +112,7 @@ sunder_result su_chip(sunder_world *world, world_structure *structure, const sun
 {
     const sunder_material *material = chunk_material(structure, impact->chunk);
     double impulse = length(impact->impulse), force = impulse / impact->duration / structure->live->strength;
-    double radius = greater(greater(sqrt(force / (PI * material->compressive_strength)), impact->radius),
+    double radius = maximum(maximum(sqrt(force / (PI * material->compressive_strength)), impact->radius),
                             LEAST_HOLE_RADIUS);
     dvec3 axis = normalize_or(impact->impulse, unit_axis(1));
     hole_shape hole = su_hole_through(impact->point, axis, radius);
@@ -120,7 +124,7 @@ sunder_result su_chip(sunder_world *world, world_structure *structure, const sun
         return SUNDER_OK;
     if (force < 2 * PI * radius * depth * material->shear_strength || volume < PI * square(radius) * depth) {
         hole = su_crater(impact->point, axis,
-                         lesser(volume, square(force / material->compressive_strength) / radius));
+                         minimum(volume, square(force / material->compressive_strength) / radius));
         axis = negate(axis);
     }
     dvec3 velocity = rotate(structure->pieces[impact->chunk]->pose.rotation, scale(axis, SLOWEST_CHIP));

@@ -22,7 +22,8 @@ static uint32_t touched_chunk(const sunder_contact *contact, int side)
     uint32_t chunk = contact->children[side];
     if (piece && was_split(piece->structure, chunk))
         chunk = su_nearest_chunk(piece->structure, NULL,
-                                 add(unplace(&piece->before, contact->point), piece->origin), false);
+                                 add(inverse_transform_point(&piece->before, contact->point), piece->origin),
+                                 false);
     return piece && chunk != NONE && piece->structure->pieces[chunk] == piece ? chunk : NONE;
 }
 
@@ -58,10 +59,10 @@ static double mass_at_contact(const body_properties *body, const sunder_contact 
     if (!piece || !piece->structure || !is_dynamic(piece))
         return whole_mass(body);
     const island *whole = find_island(piece->structure->live, piece->island);
-    matrix inverse = inverted(matrix_of(inertia_of(central_moments(whole->mass))));
-    dvec3 lever = rotate(reversed(piece->before.rotation),
-                         cross(sub(contact->point, body->centre), widen(contact->normal)));
-    return 1 / (1 / piece->mass + greater(dot(lever, apply(&inverse, lever)), 0));
+    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(whole->mass))));
+    dvec3 lever = rotate(quat_conjugate(piece->before.rotation),
+                         cross(sub(contact->point, body->centre), to_dvec3(contact->normal)));
+    return 1 / (1 / piece->mass + maximum(dot(lever, matrix_apply(&inverse, lever)), 0));
 }
 
 // A blow crosses an island at its material's speed of sound, slowed by the share of its box that is empty.
@@ -73,7 +74,7 @@ static double frequency_of(const body_properties *body)
     const island *whole = find_island(piece->structure->live, piece->island);
     const sunder_material *material = chunk_material(piece->structure, whole->first);
     dvec3 edges = su_box_edges(whole->mass, (dvec3[3]){0});
-    double fill = lesser(piece->mass / material->density / (edges.x * edges.y * edges.z), 1);
+    double fill = minimum(piece->mass / material->density / (edges.x * edges.y * edges.z), 1);
     return fill * sqrt((double)material->youngs_modulus / material->density) / edges.x;
 }
 
@@ -99,7 +100,7 @@ static bool describe_impact(const sunder_world *world, const contact_pair *pair,
                             bodies[side],
                             piece->structure,
                             chunk,
-                            compose(&piece->before, &back),
+                            transform_mul(&piece->before, &back),
                             normal_into(contact, side),
                             scale(relative_velocity(contact), side ? -1 : 1),
                             speed,
@@ -166,7 +167,7 @@ void su_announce_landings(sunder_world *world, const sunder_contact *contact)
         world_piece *piece = contact->users[side];
         if (!piece || piece->prop || !is_dynamic(piece) || !(piece->mass > 0) ||
             world->time < piece->quiet_until ||
-            length(widen(contact->velocities[side])) < length(widen(contact->velocities[!side])))
+            length(to_dvec3(contact->velocities[side])) < length(to_dvec3(contact->velocities[!side])))
             continue;
         uint32_t chunk = touched_chunk(contact, side);
         sunder_world_event event = {SUNDER_EVENT_DEBRIS_LANDED,
@@ -174,9 +175,9 @@ void su_announce_landings(sunder_world *world, const sunder_contact *contact)
                                     piece->tag,
                                     contact->point,
                                     .chunk = NONE,
-                                    .mass = saturate(piece->mass),
+                                    .mass = clamp_to_float(piece->mass),
                                     NULL,
-                                    narrow(normal_into(contact, side)),
+                                    to_vec3(normal_into(contact, side)),
                                     contact->velocities[side],
                                     piece->character,
                                     piece->structure ? NONE : piece->bone};

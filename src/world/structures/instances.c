@@ -134,7 +134,7 @@ static sunder_result attach_to_carrier(sunder_context *context, sunder_world *wo
     REQUIRE(context, PHYSICS(world, get_state, carrier, &state), "the carrier is not a body of this physics");
     TRY(PUSH(&world->memory, &world->structures->carried, structure));
     structure->carrier = handle_of_body(carrier, su_piece_with_body(world, carrier));
-    structure->carrier_offset = relative_to(&(transform){state.position, state.rotation, 1}, space);
+    structure->carrier_offset = relative_transform(&(transform){state.position, state.rotation, 1}, space);
     return SUNDER_OK;
 }
 
@@ -145,13 +145,13 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
     sunder_instance_desc first, desc;
     TRY(read_desc(context, world, descs, 0, &first));
     transform space = {first.transform.position, first.transform.rotation, 1};
-    structure->gravity = rotate(reversed(space.rotation), world->gravity);
+    structure->gravity = rotate(quat_conjugate(space.rotation), world->gravity);
     TRY(ALLOCATE(&structure->memory, structure->instances, count));
     for (uint32_t i = 0; i < count; i++) {
         TRY(read_desc(context, world, descs, i, &desc));
         world_instance like = {.source = su_look_up(world, ENTRY_ASSET, desc.asset),
-                               .placement = i ? relative_to(&space, &desc.transform)
-                                              : (transform){{0, 0, 0}, NO_TURN, desc.transform.scale},
+                               .placement = i ? relative_transform(&space, &desc.transform)
+                                              : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale},
                                .anchored = desc.anchored};
         TRY(su_add_instance(context, structure, like));
     }
@@ -190,7 +190,7 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     REQUIRE(context, context && world && descs && count, "an argument is NULL, or there are no instances");
     REQUIRE(context, is_positive(gap), "gap is %g; it must be finite and above 0", gap);
     world_structure *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->idle_steps = NONE;
     made->gap = gap;
     made->widens_gap = true;
@@ -198,7 +198,7 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
     sunder_result result = build_world_structure(context, world, descs, count, made);
     if (result != SUNDER_OK) {
         su_destroy_world_structure(world, made);
-        return finish(context, result);
+        return end_call(context, result);
     }
     su_suggest_tolerance(world, made);
     made->key = ++world->structures->last_key;
@@ -264,7 +264,7 @@ const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunde
         if (holder && holder != last) {
             transform pose = su_shown_pose(world, holder), within = instance->placement;
             within.position = sub(within.position, holder->origin);
-            shown = compose(&pose, &within);
+            shown = transform_mul(&pose, &within);
             last = holder;
         }
         instance->transforms[i] = shown;

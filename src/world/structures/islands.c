@@ -14,7 +14,7 @@ sunder_mass su_update_mass(world_piece *piece)
 {
     const island *body = find_island(piece->structure->live, piece->island);
     dvec3 centre = sub(island_centre(body), piece->origin);
-    piece->velocity.linear = velocity_of(piece, place(&piece->pose, centre));
+    piece->velocity.linear = velocity_of(piece, transform_point(&piece->pose, centre));
     piece->centre = centre;
     piece->mass = body->mass.measure;
     piece->chunk_count = body->count;
@@ -24,17 +24,18 @@ sunder_mass su_update_mass(world_piece *piece)
         dvec3 at = sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin);
         double radius =
             instance->source->radii[chunk - instance->info.first_chunk] * instance->placement.scale;
-        piece->bounds = box_union(piece->bounds, box_grown((box){at, at}, radius));
+        piece->bounds = box_union(piece->bounds, box_expand((box){at, at}, radius));
     }
     double values[3], turn[4];
     tensor inertia = inertia_of(central_moments(body->mass));
     sunder_tensor_principal(&inertia, values, turn);
-    double least = LEAST_INERTIA_SHARE * greater(largest((dvec3){values[0], values[1], values[2]}),
+    double least = LEAST_INERTIA_SHARE * maximum(max_component((dvec3){values[0], values[1], values[2]}),
                                                  1e-4 * piece->mass * square(size_of(piece)));
-    return (sunder_mass){saturate(piece->mass),
-                         narrow(centre),
-                         {saturate(greater(values[0], least)), saturate(greater(values[1], least)),
-                          saturate(greater(values[2], least))},
+    return (sunder_mass){clamp_to_float(piece->mass),
+                         to_vec3(centre),
+                         {clamp_to_float(maximum(values[0], least)),
+                          clamp_to_float(maximum(values[1], least)),
+                          clamp_to_float(maximum(values[2], least))},
                          unit_quat((dvec3){turn[0], turn[1], turn[2]}, turn[3])};
 }
 
@@ -43,7 +44,7 @@ bool su_list_hulls(sunder_world *world, const world_piece *piece, uint32_t chunk
     const world_instance *instance = instance_of(piece->structure, chunk);
     const sunder_chunk *source =
         &instance->source->breakable->chunks.items[chunk - instance->info.first_chunk];
-    sunder_vec3 at = narrow(sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin));
+    sunder_vec3 at = to_vec3(sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin));
     bool is_alone = piece->broke_off && find_island(piece->structure->live, piece->island)->count == 1;
     double size = instance->placement.scale * (is_alone ? 1 : SEAMLESS_SCALE / LOOSE_SCALE);
     for (uint32_t i = source->first_collider; i < source->first_collider + source->collider_count; i++) {
@@ -107,7 +108,7 @@ void su_create_island_body(sunder_world *world, world_piece *piece)
     }
     if (piece->body && fixed && body_of_handle(&piece->structure->carrier))
         PHYSICS(world, ignore_pair, piece->body, piece->structure->carrier.id, true);
-    piece->place = place_box(&piece->pose, piece->bounds);
+    piece->place = transform_box(&piece->pose, piece->bounds);
     if (piece->body || fixed)
         return;
     su_set_state(world, piece, PIECE_FLYING);
@@ -122,8 +123,8 @@ static void set_island_engine_mass(sunder_world *world, world_piece *piece, doub
     sunder_mass mass = su_update_mass(piece);
     piece->engine_mass = engine_mass;
     if (engine_mass > 0) {
-        mass.inertia = narrow(scale(widen(mass.inertia), engine_mass / piece->mass));
-        mass.mass = saturate(engine_mass);
+        mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), engine_mass / piece->mass));
+        mass.mass = clamp_to_float(engine_mass);
     }
     PHYSICS(world, edit_body, piece->body, NULL, 0, NULL, 0, &mass);
 }
@@ -169,7 +170,7 @@ static double island_reach(const world_piece *piece, dvec3 way)
     FOR_CHUNKS (chunk, piece) {
         double base = dot(
             sub(piece->structure->live->graph->chunks[chunk].centre, add(piece->origin, piece->centre)), way);
-        reach = greater(reach, base + su_chunk_reach(piece->structure, chunk, way));
+        reach = maximum(reach, base + su_chunk_reach(piece->structure, chunk, way));
     }
     return reach;
 }
@@ -188,7 +189,7 @@ world_piece *su_add_island(sunder_world *world, world_structure *structure, sund
     made->island = id;
     made->first_mass = find_island(structure->live, id)->mass.measure;
     made->origin = island_centre(find_island(structure->live, id));
-    made->pose = made->before = (transform){place(space, made->origin), space->rotation, 1};
+    made->pose = made->before = (transform){transform_point(space, made->origin), space->rotation, 1};
     FOR_CHUNKS (chunk, made)
         structure->pieces[chunk] = made;
     return made;

@@ -49,8 +49,8 @@ static dvec2 island_outline(const contact_impact *hit, const plane_axes *axes)
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 way = i ? axes->v : axes->u;
-        halves[i] = lesser(chunk_half_width(&whole, rotate(reversed(piece->before.rotation), way)),
-                           dot(box_extent(hit->pair->points), absolute(way)) / 2 + any->size);
+        halves[i] = minimum(chunk_half_width(&whole, rotate(quat_conjugate(piece->before.rotation), way)),
+                            dot(box_extent(hit->pair->points), absolute(way)) / 2 + any->size);
     }
     return (dvec2){halves[0], halves[1]};
 }
@@ -60,18 +60,18 @@ static prism outline_of(const contact_impact *hit, dvec3 direction)
 {
     const sunder_body_info *info = &hit->striker.info;
     dvec3 half = scale(box_extent(info->bounds), 0.5),
-          along = absolute(rotate(reversed(info->before.rotation), direction));
+          along = absolute(rotate(quat_conjugate(info->before.rotation), direction));
     dvec3 side = rotate(info->before.rotation, unit_axis(largest_axis(negate(along))));
     prism swept = {.point = hit->pair->merged.point,
-                   {normalize(along_plane(side, direction)), {0, 0, 0}, direction}};
+                   {normalize(project_on_plane(side, direction)), {0, 0, 0}, direction}};
     swept.axes.v = cross(direction, swept.axes.u);
     swept.is_round = info->volume > 0 && info->volume < BOX_FILL * 8 * half.x * half.y * half.z;
     if (hit->striker.piece && hit->striker.piece->structure) {
         swept.half = island_outline(hit, &swept.axes);
         return swept;
     }
-    dvec3 u = mul(half, absolute(rotate(reversed(info->before.rotation), swept.axes.u)));
-    dvec3 v = mul(half, absolute(rotate(reversed(info->before.rotation), swept.axes.v)));
+    dvec3 u = mul(half, absolute(rotate(quat_conjugate(info->before.rotation), swept.axes.u)));
+    dvec3 v = mul(half, absolute(rotate(quat_conjugate(info->before.rotation), swept.axes.v)));
     swept.half = swept.is_round ? (dvec2){length(u), length(v)} : (dvec2){dot(u, splat(1)), dot(v, splat(1))};
     dvec3 middle = add(info->before.position, rotate(info->before.rotation, box_centre(info->bounds)));
     swept.point = add_scaled(middle, direction,
@@ -83,7 +83,7 @@ static prism outline_of(const contact_impact *hit, dvec3 direction)
 // box that moves just above the ground reaches down to that.
 static void add_wheel_room(const sunder_world *world, const contact_impact *hit, dvec3 up, prism *swept)
 {
-    dvec2 rise = flatten(&swept->axes, up);
+    dvec2 rise = to_plane_coords(&swept->axes, up);
     bool is_u = fabs(rise.x) > fabs(rise.y);
     double *half = is_u ? &swept->half.x : &swept->half.y;
     if (swept->is_round || (hit->striker.piece && hit->striker.piece->structure) ||
@@ -93,7 +93,7 @@ static void add_wheel_room(const sunder_world *world, const contact_impact *hit,
     dvec3 middle = add(info->state.position, rotate(info->state.rotation, box_centre(info->bounds)));
     sunder_ray_hit ground;
     if (!PHYSICS(world, cast_ray, add_scaled(middle, up, -(1 + FLOOR_CLEARANCE) * *half),
-                 narrow(scale(up, -*half)), LOOSE_CHANNELS, &ground) ||
+                 to_vec3(scale(up, -*half)), LOOSE_CHANNELS, &ground) ||
         ground.body == hit->striker.id)
         return;
     double gap = ground.fraction * *half;
@@ -103,25 +103,26 @@ static void add_wheel_room(const sunder_world *world, const contact_impact *hit,
 
 static prism prism_of(const sunder_world *world, const contact_impact *hit)
 {
-    dvec3 aside = along_plane(normalize(hit->velocity), hit->normal), up = negate(normalize(world->gravity));
-    aside = scale(normalize(aside), lesser(length(aside), MOST_OBLIQUITY));
+    dvec3 aside = project_on_plane(normalize(hit->velocity), hit->normal),
+          up = negate(normalize(world->gravity));
+    aside = scale(normalize(aside), minimum(length(aside), MOST_OBLIQUITY));
     dvec3 direction = add_scaled(aside, hit->normal, sqrt(1 - length_squared(aside)));
     prism swept = outline_of(hit, direction);
     double skin =
         hit->striker.is_person && hit->striker.info.motion != SUNDER_MOTION_DYNAMIC ? CONTROLLER_SKIN : 0;
-    swept.half = (dvec2){greater(swept.half.x + skin, 1e-6), greater(swept.half.y + skin, 1e-6)};
+    swept.half = (dvec2){maximum(swept.half.x + skin, 1e-6), maximum(swept.half.y + skin, 1e-6)};
     add_wheel_room(world, hit, up, &swept);
-    dvec2 rise = flatten(&swept.axes, up);
-    swept.point =
-        add_scaled(swept.point, unflatten(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y}),
-                   FLOOR_CLEARANCE);
+    dvec2 rise = to_plane_coords(&swept.axes, up);
+    swept.point = add_scaled(
+        swept.point, from_plane_coords(&swept.axes, (dvec2){rise.x * swept.half.x, rise.y * swept.half.y}),
+        FLOOR_CLEARANCE);
     double width = 2 * sqrt(swept.half.x * swept.half.y);
-    swept.depth = lesser(3 * width, greater(width, 1));
-    dvec3 axis = normalize(add_scaled(direction, along_plane(up, direction), FLOOR_CLEARANCE));
-    quat back = reversed(hit->space.rotation);
-    dvec3 u = rotate(back, normalize(along_plane(swept.axes.u, axis)));
+    swept.depth = minimum(3 * width, maximum(width, 1));
+    dvec3 axis = normalize(add_scaled(direction, project_on_plane(up, direction), FLOOR_CLEARANCE));
+    quat back = quat_conjugate(hit->space.rotation);
+    dvec3 u = rotate(back, normalize(project_on_plane(swept.axes.u, axis)));
     swept.axes = (plane_axes){u, cross(rotate(back, axis), u), rotate(back, axis)};
-    swept.point = unplace(&hit->space, swept.point);
+    swept.point = inverse_transform_point(&hit->space, swept.point);
     return swept;
 }
 
@@ -148,7 +149,7 @@ static dvec3 pushing_axis(const contact_impact *hit)
 {
     const graph_chunk *chunk = &hit->structure->live->graph->chunks[hit->chunk];
     dvec3 axes[3], edges = su_box_edges(chunk_moments(chunk, chunk->centre), axes);
-    dvec3 normal = rotate(reversed(hit->space.rotation), hit->normal);
+    dvec3 normal = rotate(quat_conjugate(hit->space.rotation), hit->normal);
     double cosine = dot(normal, axes[2]);
     return edges.z < SHEET_THINNESS * edges.y && square(cosine) > 0.5 ? scale(axes[2], cosine > 0 ? 1 : -1)
                                                                       : normal;
@@ -169,7 +170,7 @@ static sunder_result measure_perforation(sunder_world *world, const contact_impa
     // What is beyond the hole feels no more than its rim passes on.
     return hit->speed > LEAST_HINGE_SPEED * work->breaking_speed
                ? su_find_hinged_plug(world, hit, work->axis, &work->local,
-                                     lesser(hit->speed, work->breaking_speed), &work->hinged)
+                                     minimum(hit->speed, work->breaking_speed), &work->hinged)
                : SUNDER_OK;
 }
 
@@ -196,15 +197,15 @@ static exit_motion motion_after(const contact_impact *hit, const plug *pushed, b
 static hole_shape hole_of(const perforation *work)
 {
     const prism *swept = &work->swept;
-    double widening = lesser(work->local.thickness / 2, lesser(swept->half.x, swept->half.y)),
+    double widening = minimum(work->local.thickness / 2, minimum(swept->half.x, swept->half.y)),
            corner = swept->is_round ? 1 : sqrt(2);
-    return (hole_shape){
-        swept->point,
-        narrow(swept->axes.normal),
-        narrow(swept->axes.u),
-        {saturate(corner * swept->half.x + widening), saturate(corner * swept->half.y + widening)},
-        0,
-        false};
+    return (hole_shape){swept->point,
+                        to_vec3(swept->axes.normal),
+                        to_vec3(swept->axes.u),
+                        {clamp_to_float(corner * swept->half.x + widening),
+                         clamp_to_float(corner * swept->half.y + widening)},
+                        0,
+                        false};
 }
 
 static double throwing_weight(const world_structure *structure, const plug_chunk *member,
@@ -238,12 +239,13 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *hit, 
         bool is_large = su_dwarfs_hole(hit->structure, member.chunk, &hole);
         double mass = is_large ? widening * member.swept_mass : chunk->mass;
         double speed =
-            lesser(motion->plug_impulse * throwing_weight(hit->structure, &member, &hole) / total / mass,
-                   PLUG_SPEED_RATIO * motion->speed);
-        dvec3 out = is_large ? splat(0) : along_plane(sub(chunk->centre, work->local.centre), work->axis);
+            minimum(motion->plug_impulse * throwing_weight(hit->structure, &member, &hole) / total / mass,
+                    PLUG_SPEED_RATIO * motion->speed);
+        dvec3 out =
+            is_large ? splat(0) : project_on_plane(sub(chunk->centre, work->local.centre), work->axis);
         dvec3 way =
             add_scaled(work->axis, out,
-                       PLUG_SPREAD / greater(greater(work->swept.half.x, work->swept.half.y), length(out)));
+                       PLUG_SPREAD / maximum(maximum(work->swept.half.x, work->swept.half.y), length(out)));
         thrown.chunk = member.chunk;
         thrown.impulse = rotate(hit->space.rotation, scale(way, is_large ? speed : speed * mass));
         if (is_large) {
@@ -329,6 +331,6 @@ sunder_result su_perforate(sunder_world *world, contact_impact *hit, bool wears,
     if (local.speed > 0)
         su_advance_body(world, &hit->striker,
                         work.local.thickness * length(hit->velocity) / hit->speed +
-                            box_size(hit->striker.info.bounds));
+                            box_max_extent(hit->striker.info.bounds));
     return SUNDER_OK;
 }

@@ -66,7 +66,7 @@ static double swept_share(const graph_chunk *chunk, const prism *swept, dvec3 *m
         share *= (high - low) / (2 * half);
         *middle = add_scaled(*middle, ways[i], (low + high) / 2);
     }
-    return greater(share, 1e-6);
+    return maximum(share, 1e-6);
 }
 
 static const world_instance *origin_of_chunk(const sunder_world *world, const world_structure *structure,
@@ -116,7 +116,7 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
 
 static dvec3 outward_normal(const sunder_bond_graph *graph, uint32_t bond, uint32_t chunk)
 {
-    return scale(widen(graph->faces[bond].normal), graph->bonds[bond].a == chunk ? 1 : -1);
+    return scale(to_dvec3(graph->faces[bond].normal), graph->bonds[bond].a == chunk ? 1 : -1);
 }
 
 // The sums over a rim. Its shape is weighted by strength.
@@ -132,13 +132,13 @@ static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chu
 {
     const face *shape = &live->graph->faces[bond];
     double strength = bond_strength(live, bond);
-    tensor second = tensor_add_outer(tensor_add_outer((tensor){0}, widen(shape->u), shape->uu),
-                                     widen(shape->v), shape->vv);
-    moments own = moments_moved((moments){shape->area, {0, 0, 0}, second},
-                                sub(live->graph->bonds[bond].centroid, origin));
+    tensor second = tensor_add_outer(tensor_add_outer((tensor){0}, to_dvec3(shape->u), shape->uu),
+                                     to_dvec3(shape->v), shape->vv);
+    moments own = moments_translate((moments){shape->area, {0, 0, 0}, second},
+                                    sub(live->graph->bonds[bond].centroid, origin));
     sums->shape = moments_add_scaled(sums->shape, own, strength / shape->area);
     sums->area += shape->area;
-    sums->depth += strength * sqrt(12 * greater(dot(axis, apply_tensor(second, axis)), 0) / shape->area);
+    sums->depth += strength * sqrt(12 * maximum(dot(axis, tensor_apply(second, axis)), 0) / shape->area);
     sums->facing_area += shape->area * dot(outward_normal(live->graph, bond, chunk), axis);
     sums->crushing_force += strength * shape->strength.compression /
                             cracking_stress(shape->strength.tension, shape->strength.shear);
@@ -148,19 +148,19 @@ static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chu
 // How far the rim spreads along the axis, about the plane that fits it best.
 static double rim_thickness(const rim_sums *sums, const plane_axes *axes)
 {
-    matrix onto = transposed((matrix){axes->u, axes->v, axes->normal});
-    tensor spread = map_tensor(&onto, central_moments(sums->shape), 1 / sums->shape.measure);
+    matrix onto = matrix_transpose((matrix){axes->u, axes->v, axes->normal});
+    tensor spread = transform_tensor(&onto, central_moments(sums->shape), 1 / sums->shape.measure);
     double xx = spread.xx + spread.zz, yy = spread.yy + spread.zz, determinant = xx * yy - square(spread.xy);
     double tilt = yy * square(spread.xz) - 2 * spread.xy * spread.xz * spread.yz + xx * square(spread.yz);
     double variance = spread.zz - (determinant > 0 ? tilt / determinant : 0);
-    return clamp(sqrt(12 * greater(variance, 0)), 0, MOST_LAYERS * sums->depth / sums->shape.measure) + 1e-9;
+    return clamp(sqrt(12 * maximum(variance, 0)), 0, MOST_LAYERS * sums->depth / sums->shape.measure) + 1e-9;
 }
 
 // The bond's strength for each metre of its length, times the angle under which it is seen.
 static double strength_by_angle(const sunder_structure *live, uint32_t bond, uint32_t chunk,
                                 const plug *pushed, dvec3 axis)
 {
-    dvec3 way = along_plane(sub(live->graph->bonds[bond].centroid, pushed->centre), axis);
+    dvec3 way = project_on_plane(sub(live->graph->bonds[bond].centroid, pushed->centre), axis);
     double per_metre = dot(outward_normal(live->graph, bond, chunk), way) /
                        (length_squared(way) + square(pushed->thickness / 100));
     double angle = per_metre * live->graph->faces[bond].area / pushed->thickness;
@@ -180,7 +180,7 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
     pushed->force = pushed->work = LARGEST_INPUT;
     if (!(strength > 0) || sums.is_unbreakable)
         return;
-    plane_axes axes = axes_of(axis);
+    plane_axes axes = axes_from_normal(axis);
     pushed->thickness = rim_thickness(&sums, &axes);
     pushed->rim_centre = add(pushed->centre, centroid_of(sums.shape));
     FOR_RIM(next, member, live, members, pushed->count, mark)
@@ -189,11 +189,11 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
         net += part;
         total += fabs(part);
     }
-    double bending =
-        DYNAMIC_INCREASE * lesser(pushed->thickness / 3 * greater(fabs(net), JAGGED_SHARE * total), strength);
-    double backed = greater(fabs(sums.facing_area) / sums.area - JAGGED_SHARE, 0) / (1 - JAGGED_SHARE);
+    double bending = DYNAMIC_INCREASE *
+                     minimum(pushed->thickness / 3 * maximum(fabs(net), JAGGED_SHARE * total), strength);
+    double backed = maximum(fabs(sums.facing_area) / sums.area - JAGGED_SHARE, 0) / (1 - JAGGED_SHARE);
     double backing = backed * (sums.facing_area > 0 ? sums.crushing_force : strength);
-    double cracked = strength * lesser(1, perimeter * pushed->thickness / sums.area);
+    double cracked = strength * minimum(1, perimeter * pushed->thickness / sums.area);
     pushed->force = bending + backing;
     pushed->work = (CRACK_OPENING * cracked + RESISTED_TRAVEL * bending) * pushed->thickness +
                    CRACK_OPENING * sqrt(sums.area) * backing;
@@ -201,7 +201,7 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
 
 double su_hinged_share(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
 {
-    dvec3 arm = along_plane(sub(hinged->centre, hinged->rim_centre), axis);
+    dvec3 arm = project_on_plane(sub(hinged->centre, hinged->rim_centre), axis);
     // With a rim on both sides, it folds in the middle.
     return length(arm) > hinged->thickness
                ? dot(sub(chunk_centre, hinged->rim_centre), arm) / length_squared(arm)
@@ -244,7 +244,7 @@ sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *hit
 {
     sunder_structure *live = hit->structure->live;
     structure_state *state = world->structures;
-    double radius = greater(live->graph->chunks[hit->chunk].size, local->thickness);
+    double radius = maximum(live->graph->chunks[hit->chunk].size, local->thickness);
     *found = (plug){.force = WEAKER_SHARE * local->force};
     for (bool is_whole_piece = false; !is_whole_piece && state->plug_chunks.count < MOST_HINGED_CHUNKS;) {
         uint32_t before = state->plug_chunks.count;
@@ -267,7 +267,7 @@ sunder_result su_wear_rim(const sunder_world *world, sunder_structure *live, uin
 {
     uint32_t mark = su_mark_plug(world, live, count);
     FOR_RIM(next, member, live, world->structures->plug_chunks.items, count, mark)
-    TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)lesser(share, 1)}));
+    TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(share, 1)}));
     return SUNDER_OK;
 }
 
@@ -287,7 +287,7 @@ sunder_result su_crack_plug(const sunder_world *world, sunder_structure *live, u
                                 cost <= *energy
                                     ? 1
                                     : (float)(*energy / cost * health_share(live->health[next->bond]))}));
-            *energy -= lesser(cost, *energy);
+            *energy -= minimum(cost, *energy);
         }
     }
     return SUNDER_OK;

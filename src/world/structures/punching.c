@@ -28,7 +28,7 @@ static void list_punched(sunder_world *world, const world_structure *structure, 
 {
     sunder_structure *live = structure->live;
     uint32_t seen = su_fresh_marks(live);
-    double radius = greater(impact->radius, LEAST_REACH * live->graph->chunks[impact->chunk].size);
+    double radius = maximum(impact->radius, LEAST_REACH * live->graph->chunks[impact->chunk].size);
     live->chunks[impact->chunk].mark = seen;
     world->ids.count = 0;
     NOTE(world, ids, impact->chunk);
@@ -58,7 +58,7 @@ double su_punch(sunder_world *world, const world_structure *structure, sunder_da
             continue;
         force -= hold;
         radius =
-            greater(radius, length(sub(structure->live->graph->chunks[impact.chunk].centre, impact.point)));
+            maximum(radius, length(sub(structure->live->graph->chunks[impact.chunk].centre, impact.point)));
     }
     return radius;
 }
@@ -78,8 +78,9 @@ double su_scatter_shards(sunder_world *world, const pending_push *given, uint32_
     const piece_array *fresh = &world->structures->new_pieces;
     if (!given->structure->splits || !struck->broke_off || struck->born != world->time)
         return 1;
-    double momentum = length(given->impulse), fastest = lesser(KEPT_SHARE * momentum / struck->mass, FASTEST);
-    double size = greater(given->structure->live->graph->chunks[chunk].size, given->radius),
+    double momentum = length(given->impulse),
+           fastest = minimum(KEPT_SHARE * momentum / struck->mass, FASTEST);
+    double size = maximum(given->structure->live->graph->chunks[chunk].size, given->radius),
            weighted_mass = 0;
     dvec3 way = normalize(given->impulse);
     for (uint32_t i = 0; i < fresh->count; i++)
@@ -89,10 +90,10 @@ double su_scatter_shards(sunder_world *world, const pending_push *given, uint32_
         double weight = scatter_weight(given, piece, size);
         if (weight == 0 || piece == struck)
             continue;
-        double speed = lesser((1 - KEPT_SHARE) * momentum * weight / weighted_mass, fastest);
+        double speed = minimum((1 - KEPT_SHARE) * momentum * weight / weighted_mass, fastest);
         dvec3 aside = normalize(sub(centre_in_world(piece), given->point));
         su_kick(world, piece,
-                (six){scale(way, speed), scale(cross(way, aside), speed / (2 * size_of(piece)))});
+                (spatial_vector){scale(way, speed), scale(cross(way, aside), speed / (2 * size_of(piece)))});
     }
     return KEPT_SHARE;
 }

@@ -49,7 +49,7 @@ void su_code_hole(codec *stream, hole_shape *hole)
     CODE_FLOATS(stream, hole->radii);
     CODE(stream, hole->depth);
     su_expect(stream, is_in_range(hole->point) &&
-                          fabs(length(cross(widen(hole->axis), widen(hole->side))) - 1) < 1e-3 &&
+                          fabs(length(cross(to_dvec3(hole->axis), to_dvec3(hole->side))) - 1) < 1e-3 &&
                           is_positive(hole->radii[0]) && is_positive(hole->radii[1]) &&
                           (hole->depth == 0 || is_positive(hole->depth)));
 }
@@ -119,7 +119,7 @@ void su_code_kick_record(codec *stream, void *object)
     code_rounded(stream, &kick->velocity.angular);
 }
 
-void su_log_kick(sunder_world *world, const world_piece *piece, six velocity)
+void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity)
 {
     if (piece->structure)
         su_log(world, RECORD_KICK, piece->structure->key, su_code_kick_record,

@@ -47,8 +47,8 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
                               contact->children[side],
                               handle_of_body(contact->bodies[!side], source),
                               false,
-                              rotate(reversed(bearer->before.rotation), scale(force, side ? 1 : -1)),
-                              add(unplace(&bearer->before, contact->point), bearer->origin),
+                              rotate(quat_conjugate(bearer->before.rotation), scale(force, side ? 1 : -1)),
+                              add(inverse_transform_point(&bearer->before, contact->point), bearer->origin),
                               su_contact_tag(world, contact, side)};
         // Bodies that have just fallen asleep report one last contact, which is already remembered.
         if (!still_rests(world, &fresh))
@@ -77,7 +77,8 @@ static sunder_result sum_by_chunk(sunder_world *world)
     resting_load_array *loads = &world->structures->resting_loads;
     TRY(RESIZE(&world->memory, &world->order, loads->count));
     for (uint32_t i = 0; i < loads->count; i++)
-        world->order.items[i] = (keyed){pair_key(loads->items[i].structure->key, loads->items[i].chunk), i};
+        world->order.items[i] =
+            (key_value){pair_key(loads->items[i].structure->key, loads->items[i].chunk), i};
     TRY(su_sort(&world->memory, world->order.items, loads->count));
     for (uint32_t first = 0, end; first < loads->count; first = end) {
         const resting_load *heaviest = &loads->items[world->order.items[first].value];
@@ -122,7 +123,7 @@ sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world
     world_structure *structure = instance->structure;
     REQUIRE(context, structure->live->stress, "the instance's asset has no stress, so it cannot bear a load");
     resting_load_array *loads = &world->structures->resting_loads;
-    TRY(finish(context, RESERVE(&world->memory, loads, 1u)));
+    TRY(end_call(context, RESERVE(&world->memory, loads, 1u)));
     for (uint32_t i = 0; i < loads->count; i++)
         if (loads->items[i].is_given && loads->items[i].structure == structure && loads->items[i].tag == key)
             loads->items[i].force = splat(0);
@@ -130,7 +131,12 @@ sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world
     if (chunk == NONE)
         return SUNDER_OK;
     transform space = space_of(structure->pieces[chunk]);
-    loads->items[loads->count++] = (resting_load){
-        structure, chunk, {0}, true, rotate(reversed(space.rotation), force), unplace(&space, point), key};
+    loads->items[loads->count++] = (resting_load){structure,
+                                                  chunk,
+                                                  {0},
+                                                  true,
+                                                  rotate(quat_conjugate(space.rotation), force),
+                                                  inverse_transform_point(&space, point),
+                                                  key};
     return SUNDER_OK;
 }

@@ -20,7 +20,7 @@ typedef struct split_hit {
 
 static inline double duration_of(const split_hit *hit, double crushed_size)
 {
-    return greater(hit->shortest, hit->pace * crushed_size);
+    return maximum(hit->shortest, hit->pace * crushed_size);
 }
 
 static dvec3 extent_of(const graph_chunk *chunk)
@@ -31,7 +31,7 @@ static dvec3 extent_of(const graph_chunk *chunk)
 double su_chunk_thickness(const world_structure *structure, uint32_t chunk)
 {
     const graph_chunk *struck = &structure->live->graph->chunks[chunk];
-    return lesser(struck->size, greater(extent_of(struck).z, THINNEST * struck->size));
+    return minimum(struck->size, maximum(extent_of(struck).z, THINNEST * struck->size));
 }
 
 // It must be able to punch the finest child out, or to crack the whole chunk by bending, which a plate of
@@ -45,13 +45,13 @@ static bool is_hard_enough(const world_structure *structure, uint32_t chunk, con
     const sunder_material *material = material_of(graph, chunk);
     dvec3 extent = extent_of(&graph->chunks[chunk]);
     double strength =
-        structure->live->strength * lesser(material->tensile_strength, material->shear_strength);
-    double even = greater(graph->chunks[chunk].size / su_cube_root(count), sqrt(extent.x * extent.y / count));
-    double width = greater(FINEST_SHARE * even, instance_of(structure, chunk)->source->impacts.least_size),
-           thickness = lesser(extent.z, width);
+        structure->live->strength * minimum(material->tensile_strength, material->shear_strength);
+    double even = maximum(graph->chunks[chunk].size / su_cube_root(count), sqrt(extent.x * extent.y / count));
+    double width = maximum(FINEST_SHARE * even, instance_of(structure, chunk)->source->impacts.least_size),
+           thickness = minimum(extent.z, width);
     double duration = duration_of(hit, thickness);
     return hit->impulse >= duration * strength * 4 * width * thickness ||
-           hit->impulse >= greater(duration, sunder_damage_default().duration) * strength * square(extent.z);
+           hit->impulse >= maximum(duration, sunder_damage_default().duration) * strength * square(extent.z);
 }
 
 // Makes room for an impact, after a split that adds so many bonds and chunks.
@@ -130,7 +130,7 @@ static sunder_result shatter(sunder_world *world, world_structure *structure, co
 
 sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *hit)
 {
-    split_hit splitting = {unplace(&hit->space, hit->pair->merged.point),
+    split_hit splitting = {inverse_transform_point(&hit->space, hit->pair->merged.point),
                            hit->reduced_mass * hit->speed * hit->striker.settings.damage_scale,
                            PI / 2 * sqrt(hit->reduced_mass / hit->stiffness), CRUSHED_SHARE / hit->speed,
                            hit->tag};
@@ -179,7 +179,7 @@ static void find_split_target(const world_piece *piece, const sunder_damage *bla
     const sunder_structure *live = structure->live;
     const sunder_split *fresh =
         sunder_structure_get_split(live, split_count(live) - unannounced_splits(live));
-    dvec3 point = add(unplace(&piece->pose, blast->point), piece->origin);
+    dvec3 point = add(inverse_transform_point(&piece->pose, blast->point), piece->origin);
     FOR_CHUNKS (chunk, piece) {
         const world_instance *instance = instance_of(structure, chunk);
         bool fine = fresh && chunk >= fresh->first_chunk &&
@@ -229,7 +229,7 @@ static sunder_result land_impact(sunder_world *world, world_structure *structure
     world->structures->pushes.items[world->structures->pushes.count++] =
         (pending_push){structure,
                        impact.chunk,
-                       place(&space, impact.point),
+                       transform_point(&space, impact.point),
                        rotate(space.rotation, impact.impulse),
                        hole_radius,
                        0};
@@ -271,7 +271,7 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, worl
 {
     static const job_kind KIND = {su_step_splits, apply_impact, su_end_splits};
     impact_job *made;
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->base.job.kind = &KIND;
     made->base.world = world;
     made->target = structure ? handle_of(world, structure) : 0;

@@ -38,7 +38,7 @@ sunder_result su_aim_split(sunder_context *context, world_split_job *self, world
                                given->chunk_count,
                                given->least_size,
                                given->roughness,
-                               scramble(chunk) ^ hash_point(point),
+                               mix_bits(chunk) ^ hash_point(point),
                                tag};
     surgery *work;
     TRY(su_split_of_structure(self, structure, tag, &work));

@@ -3,7 +3,7 @@
 #ifndef SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 #define SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 
-#include "base/staged.h"
+#include "base/job.h"
 #include "split/surgery.h"
 #include "world/structures/structures.h"
 

@@ -206,7 +206,7 @@ typedef enum split_way {
 
 typedef struct kick_record {
     uint32_t chunk;
-    six velocity;
+    spatial_vector velocity;
 } kick_record;
 
 extern const piece_type su_island_type;
@@ -247,7 +247,7 @@ static inline bool was_split(const world_structure *structure, uint32_t chunk)
 // The stress at which a crack runs through a material that is both bent and sheared.
 static inline double cracking_stress(double tension, double shear)
 {
-    return sqrt(tension * lesser(tension, shear));
+    return sqrt(tension * minimum(tension, shear));
 }
 
 // The force that a bond can now bear in a blow.
@@ -262,7 +262,7 @@ static inline double bond_strength(const sunder_structure *live, uint32_t bond)
 static inline double bond_width(const sunder_structure *live, uint32_t bond)
 {
     const face *shape = &live->graph->faces[bond];
-    return sqrt(12 * lesser(shape->uu, shape->vv) / shape->area);
+    return sqrt(12 * minimum(shape->uu, shape->vv) / shape->area);
 }
 
 // The work that breaks a bond.
@@ -279,7 +279,7 @@ static inline double chunk_volume(const graph_chunk *chunk)
 // Half its width along a unit direction, as if it were a box.
 static inline double chunk_half_width(const graph_chunk *chunk, dvec3 direction)
 {
-    return sqrt(greater(3 * dot(direction, apply_tensor(chunk->second, direction)) / chunk->mass, 1e-18));
+    return sqrt(maximum(3 * dot(direction, tensor_apply(chunk->second, direction)) / chunk->mass, 1e-18));
 }
 
 // The chunk's, in the structure's own list, which lasts as long as that.
@@ -572,7 +572,7 @@ void su_log_splits(sunder_world *world, const world_structure *structure, const 
 size_t su_split_record_bytes(const surgery *work);
 void su_log_removal(sunder_world *world, const world_structure *structure, uint32_t chunk);
 void su_code_kick_record(codec *stream, void *object);
-void su_log_kick(sunder_world *world, const world_piece *piece, six velocity);
+void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity);
 void su_code_blast(codec *stream, void *object);
 void su_log_blast(sunder_world *world, const pending_push *blast);
 
@@ -610,10 +610,10 @@ sunder_result su_begin_impact(sunder_context *context, sunder_world *world, worl
 // throws.c
 
 // Adds to a piece's velocity, and lets one that has just come loose out of its hole.
-void su_launch(sunder_world *world, world_piece *piece, six more);
+void su_launch(sunder_world *world, world_piece *piece, spatial_vector more);
 
 // Like su_launch(), but also logs the change for the worlds that follow.
-void su_kick(sunder_world *world, world_piece *piece, six more);
+void su_kick(sunder_world *world, world_piece *piece, spatial_vector more);
 
 // A seeded spin for a piece that is thrown at this speed.
 dvec3 su_tumble(const world_piece *piece, double speed);

@@ -13,7 +13,7 @@
 // A single chunk turns this many radians, or less, as it moves by its own size.
 #define TUMBLE 0.5
 
-void su_launch(sunder_world *world, world_piece *piece, six more)
+void su_launch(sunder_world *world, world_piece *piece, spatial_vector more)
 {
     if (piece->state == PIECE_SCENERY)
         su_revive(world, piece);
@@ -23,12 +23,12 @@ void su_launch(sunder_world *world, world_piece *piece, six more)
         return;
     uint32_t chunk = find_island(piece->structure->live, piece->island)->first;
     double way = 2 * chunk_half_width(&piece->structure->live->graph->chunks[chunk],
-                                      rotate(reversed(piece->pose.rotation), normalize(more.linear)));
+                                      rotate(quat_conjugate(piece->pose.rotation), normalize(more.linear)));
     if (way < 3 * LONGEST_ESCAPE * length(more.linear))
-        su_ignore_for(world, piece, parent->body, lesser(way / length(more.linear), LONGEST_ESCAPE));
+        su_ignore_for(world, piece, parent->body, minimum(way / length(more.linear), LONGEST_ESCAPE));
 }
 
-void su_kick(sunder_world *world, world_piece *piece, six more)
+void su_kick(sunder_world *world, world_piece *piece, spatial_vector more)
 {
     su_log_kick(world, piece, more);
     su_launch(world, piece, more);
@@ -45,24 +45,29 @@ dvec3 su_tumble(const world_piece *piece, double speed)
     return spin;
 }
 
-static void throw_piece_by(sunder_world *world, world_piece *piece, const keyed *throws, uint32_t count)
+static void throw_piece_by(sunder_world *world, world_piece *piece, const key_value *throws, uint32_t count)
 {
     const island *body = find_island(piece->structure->live, piece->island);
     body_handle striker = {0};
-    six sum = {0};
+    spatial_vector sum = {0};
     for (uint32_t i = 0; i < count; i++) {
         const pending_throw *next = &world->structures->throws.items[throws[i].value];
         dvec3 arm = sub(piece->structure->live->graph->chunks[next->chunk].centre, island_centre(body));
-        sum = six_add_scaled(
-            sum, force_from((six){rotate(reversed(piece->pose.rotation), next->impulse), {0, 0, 0}}, arm), 1);
+        sum = spatial_add_scaled(
+            sum,
+            shift_force(
+                (spatial_vector){rotate(quat_conjugate(piece->pose.rotation), next->impulse), {0, 0, 0}},
+                arm),
+            1);
         striker = next->striker.id ? next->striker : striker;
     }
-    matrix inverse = inverted(matrix_of(inertia_of(central_moments(body->mass))));
-    double speed = length(sum.linear) / piece->mass, share = lesser(1, FASTEST / greater(speed, 1));
+    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(body->mass))));
+    double speed = length(sum.linear) / piece->mass, share = minimum(1, FASTEST / maximum(speed, 1));
     dvec3 spin = piece->chunk_count == 1 ? su_tumble(piece, speed)
-                                         : rotate(piece->pose.rotation, apply(&inverse, sum.angular));
+                                         : rotate(piece->pose.rotation, matrix_apply(&inverse, sum.angular));
     su_kick(world, piece,
-            (six){rotate(piece->pose.rotation, scale(sum.linear, share / piece->mass)), scale(spin, share)});
+            (spatial_vector){rotate(piece->pose.rotation, scale(sum.linear, share / piece->mass)),
+                             scale(spin, share)});
     su_ignore_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
 }
 
@@ -73,7 +78,7 @@ void su_give_throws(sunder_world *world)
     for (uint32_t i = 0; i < throws->count; i++) {
         const world_piece *piece = throws->items[i].structure->pieces[throws->items[i].chunk];
         if (piece && piece->state != PIECE_FIXED && piece->state != PIECE_FADING)
-            NOTE(world, order, (keyed){piece->serial, i});
+            NOTE(world, order, (key_value){piece->serial, i});
     }
     if (attempt(world, su_sort(&world->memory, world->order.items, world->order.count))) {
         for (uint32_t first = 0, end; first < world->order.count; first = end) {

@@ -76,8 +76,8 @@ double su_penetrate(const sunder_shot *shot, const target_medium *medium, double
     double range = su_ln(1 + drag * square(speed) / medium->strength) / decay;
     double needed = *depth < 2 * width ? square(*depth) / (4 * width) : *depth - width;
     if (needed < range)
-        return lesser(sqrt(greater(su_exp(decay * (range - needed)) - 1, 0) * medium->strength / drag),
-                      speed);
+        return minimum(sqrt(maximum(su_exp(decay * (range - needed)) - 1, 0) * medium->strength / drag),
+                       speed);
     *depth = range < width ? sqrt(4 * width * range) : range + width;
     return 0;
 }

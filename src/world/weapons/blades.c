@@ -18,7 +18,7 @@ static sunder_result aim_at_island(slice_job *self, world_piece *piece, const su
                                    uint64_t tag)
 {
     transform space = space_of(piece);
-    sunder_blade blade = blade_within(&space, *given);
+    sunder_blade blade = blade_to_local(&space, *given);
     surgery *work;
     TRY(su_split_of_structure(&self->base, piece->structure, tag, &work));
     uint32_t before = work->incisions.count + work->parted.count;
@@ -40,7 +40,7 @@ static sunder_result aim_blade(slice_job *self, const world_structure *only, con
     for (piece_state state = PIECE_FIXED; state <= PIECE_SCENERY; state++) {
         FOR_PIECES (piece, world, state) {
             if ((only && piece->structure != only) ||
-                !su_blade_sites(blade, place_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
+                !su_blade_sites(blade, transform_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
                 continue;
             if (piece->structure)
                 TRY(aim_at_island(self, piece, blade, tag));
@@ -92,7 +92,7 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     TRY(su_check_not_following(context, world));
     TRY(su_find_instance(context, world, id, &instance));
     TRY(su_read_blade(context, blade, &checked));
-    TRY(finish(context, CREATE(context, made)));
+    TRY(end_call(context, CREATE(context, made)));
     made->base.job.kind = &KIND;
     made->base.world = world;
     sunder_result result = aim_blade(made, instance ? instance->structure : NULL, &checked, tag);
@@ -114,7 +114,8 @@ static void push_aside(sunder_world *world, world_piece *piece, const blade_push
     double side = dot(sub(add(piece->origin, piece->centre), cut->point), cut->velocity);
     if (side != 0)
         su_kick(world, piece,
-                (six){rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)), {0, 0, 0}});
+                (spatial_vector){rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)),
+                                 {0, 0, 0}});
 }
 
 void su_part_slices(sunder_world *world)

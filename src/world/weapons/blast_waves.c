@@ -39,7 +39,7 @@ enum {
 blast_wave su_blast_wave(double charge, double distance)
 {
     double root = su_cube_root(charge),
-           row = 2 * su_ln(greater(distance / root / NEAREST_SCALED, 1)) / su_ln(2), share = row - floor(row);
+           row = 2 * su_ln(maximum(distance / root / NEAREST_SCALED, 1)) / su_ln(2), share = row - floor(row);
     if (!(row < FURTHEST_ROW))
         return (blast_wave){0};
     const blast_wave *near = &WAVES[(size_t)row], *far = near + 1;

@@ -9,9 +9,9 @@ static sunder_result free_inside(sunder_world *world, const world_piece *piece, 
 {
     const sunder_bond_graph *graph = piece->structure->live->graph;
     transform space = space_of(piece);
-    dvec3 centre = unplace(&space, damage.point);
+    dvec3 centre = inverse_transform_point(&space, damage.point);
     damage.kind = SUNDER_DAMAGE_CHUNK;
-    for (box_search search = search_boxes(&graph->tree, box_grown((box){centre, centre}, damage.radius));
+    for (box_search search = search_boxes(&graph->tree, box_expand((box){centre, centre}, damage.radius));
          next_box(&search);) {
         const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
         for (int i = 0;
@@ -55,7 +55,7 @@ sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, s
     damage.tag = tag;
     TRY(su_check_damage(context, &damage, 0, 0));
     begin_call(context, world);
-    return finish(context, set_off(world, &damage, speed));
+    return end_call(context, set_off(world, &damage, speed));
 }
 
 // A chunk's bonds leave open the sides through which it can get out of a wall. This is the one that they
@@ -95,7 +95,7 @@ static void throw_piece(sunder_world *world, const pending_push *blast, world_pi
     outward = normalize(add_scaled(outward, exit, (along < -0.3 ? -2 : 2) * (1 - fabs(along))));
     if (piece->state == PIECE_SCENERY)
         su_revive(world, piece);
-    su_add_velocity(world, piece, (six){scale(outward, speed), su_tumble(piece, speed)});
+    su_add_velocity(world, piece, (spatial_vector){scale(outward, speed), su_tumble(piece, speed)});
 }
 
 void su_give_pushes(sunder_world *world)
@@ -109,16 +109,17 @@ void su_give_pushes(sunder_world *world)
         if (piece && piece->state == PIECE_SCENERY)
             su_revive(world, piece);
         if (piece && is_dynamic(piece)) {
-            double share = lesser(su_scatter_shards(world, given, chunk),
-                                  FASTEST * piece->mass / greater(length(given->impulse), DBL_MIN));
+            double share = minimum(su_scatter_shards(world, given, chunk),
+                                   FASTEST * piece->mass / maximum(length(given->impulse), DBL_MIN));
             su_apply_impulse(world, piece->body, piece, scale(given->impulse, share), given->point);
-            su_log_kick(world, piece, (six){scale(given->impulse, share / piece->mass), {0, 0, 0}});
+            su_log_kick(world, piece,
+                        (spatial_vector){scale(given->impulse, share / piece->mass), {0, 0, 0}});
         }
         if (!given->structure)
             su_log_blast(world, given);
         if (given->structure ||
             !attempt(world, su_choose_pieces(world, NULL,
-                                             box_grown((box){given->point, given->point}, given->radius))))
+                                             box_expand((box){given->point, given->point}, given->radius))))
             continue;
         for (uint32_t k = 0; k < world->chosen.count; k++)
             throw_piece(world, given, world->chosen.items[k]);

@@ -69,9 +69,9 @@ static plate plate_around(const world_structure *structure, uint32_t chunk, dvec
     dvec3 normal =
         edges.z < FLAT_RATIO * edges.y
             ? scale(axes[2], dot(axes[2], way) < 0 ? -1 : 1)
-            : normalize_or(edges.y < FLAT_RATIO * edges.x ? along_plane(way, axes[0]) : way, axes[2]);
+            : normalize_or(edges.y < FLAT_RATIO * edges.x ? project_on_plane(way, axes[0]) : way, axes[2]);
     double thickness =
-        lesser(edges.z, mass.measure / chunk_material(structure, chunk)->density / (edges.x * edges.y));
+        minimum(edges.z, mass.measure / chunk_material(structure, chunk)->density / (edges.x * edges.y));
     return (plate){add_scaled(centre, normal, dot(sub(middle, centre), normal) - edges.z / 2), normal,
                    edges.z, thickness};
 }
@@ -94,9 +94,9 @@ static double overload_at(const blasted_chunk *target, const explosion *blast, d
     blast_wave wave = su_blast_wave(blast->charge, distance);
     double speed = su_oblique_impulse(&wave, standoff / distance) /
                    (chunk_material(target->structure, target->chunk)->density * thickness);
-    return lesser(speed / critical_speed(target->structure, target->chunk, thickness),
-                  wave.reflected_pressure / (2 * su_chunk_strength(target->structure, target->chunk) *
-                                             square(thickness / CRACK_SPACING)));
+    return minimum(speed / critical_speed(target->structure, target->chunk, thickness),
+                   wave.reflected_pressure / (2 * su_chunk_strength(target->structure, target->chunk) *
+                                              square(thickness / CRACK_SPACING)));
 }
 
 static double hole_radius_of(const blasted_chunk *target, const explosion *blast, double standoff,
@@ -116,14 +116,14 @@ static sunder_result consider_chunk(sunder_world *world, world_structure *struct
 {
     const graph_chunk *own = &structure->live->graph->chunks[chunk];
     double least =
-        greater(su_distance_to_chunk(structure, chunk, blast->centre, 0), su_charge_radius(blast->charge));
+        maximum(su_distance_to_chunk(structure, chunk, blast->centre, 0), su_charge_radius(blast->charge));
     blasted_chunk target = {structure, chunk,
                             .around.thickness = su_least_bond_width(structure->live, chunk)};
     if (overload_at(&target, blast, least, 0) < LEAST_OVERLOAD)
         return SUNDER_OK;
     target.around = plate_around(structure, chunk, blast->centre);
-    dvec3 way = sub(target.around.front, blast->centre), aside = along_plane(way, target.around.normal);
-    double standoff = greater(dot(way, target.around.normal), su_charge_radius(blast->charge));
+    dvec3 way = sub(target.around.front, blast->centre), aside = project_on_plane(way, target.around.normal);
+    double standoff = maximum(dot(way, target.around.normal), su_charge_radius(blast->charge));
     target.overload = overload_at(&target, blast, standoff, length(aside));
     double radius = hole_radius_of(
         &target, blast, standoff,
@@ -138,9 +138,9 @@ static sunder_result consider_chunk(sunder_world *world, world_structure *struct
         target.around.front = hole.point;
         target.overload = overload_at(&target, blast, standoff, radius / 2);
     }
-    target.speed = lesser(critical_speed(structure, chunk, target.around.thickness) *
-                              sqrt(greater(square(target.overload) - 1, 0)),
-                          FASTEST_FRAGMENT);
+    target.speed = minimum(critical_speed(structure, chunk, target.around.thickness) *
+                               sqrt(maximum(square(target.overload) - 1, 0)),
+                           FASTEST_FRAGMENT);
     return target.overload < LEAST_OVERLOAD ? SUNDER_OK
                                             : PUSH(&world->memory, &world->weapons->blasted, target);
 }
@@ -153,7 +153,7 @@ static bool gives_cover(const sunder_world *world, const sunder_ray_hit *hit)
         bool is_large =
             world->physics.describe_body && PHYSICS(world, describe_body, hit->body, &info) &&
             !info.upright &&
-            dot(box_extent(info.bounds), splat(1)) - largest(box_extent(info.bounds)) > 2 * LEAST_COVER;
+            dot(box_extent(info.bounds), splat(1)) - max_component(box_extent(info.bounds)) > 2 * LEAST_COVER;
         return (!piece || piece->prop) && (hit->motion == SUNDER_MOTION_STATIC || is_large);
     }
     uint32_t index = map_get(&world->lookup, pair_key(piece->structure->key, hit->child));
@@ -161,7 +161,7 @@ static bool gives_cover(const sunder_world *world, const sunder_ray_hit *hit)
     if (cover && cover->overload >= 1 &&
         chunk_material(cover->structure, cover->chunk)->density * cover->around.thickness < LIGHT_COVER)
         return false;
-    return piece->state == PIECE_FIXED || box_size(piece->bounds) >= LEAST_COVER;
+    return piece->state == PIECE_FIXED || box_max_extent(piece->bounds) >= LEAST_COVER;
 }
 
 bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 point, sunder_body_id body,
@@ -173,10 +173,10 @@ bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 poi
     for (uint32_t i = 0; i < count; i++) {
         double along = hits[i].fraction * length(reach);
         const world_piece *piece = hits[i].user;
-        double depth = (1 - hits[i].fraction) * -dot(reach, widen(hits[i].normal));
+        double depth = (1 - hits[i].fraction) * -dot(reach, to_dvec3(hits[i].normal));
         // A charge may lie a little in the ground, and so may a body's middle.
         if (!(piece && piece->structure) &&
-            dot(widen(hits[i].normal), normalize(world->gravity)) < -LEVEL_COSINE &&
+            dot(to_dvec3(hits[i].normal), normalize(world->gravity)) < -LEVEL_COSINE &&
             fabs(depth) < SHALLOW_BURIAL)
             continue;
         if (along > 0 && along < length(reach) - su_charge_radius(blast->charge) / 2 &&
@@ -190,11 +190,11 @@ static void look_for_cover(const sunder_world *world, const explosion *blast, bl
 {
     const world_piece *piece = target->structure->pieces[target->chunk];
     transform space = space_of(piece);
-    dvec3 front = place(&space, target->around.front);
+    dvec3 front = transform_point(&space, target->around.front);
     // The ray may run through the plate itself, as far as its face is uncertain.
     double cosine = dot(normalize(sub(front, blast->centre)), rotate(space.rotation, target->around.normal));
     target->is_shielded =
-        su_is_shielded(world, blast, front, piece->body, target->around.depth / 2 / greater(cosine, 1e-3));
+        su_is_shielded(world, blast, front, piece->body, target->around.depth / 2 / maximum(cosine, 1e-3));
 }
 
 sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
@@ -206,7 +206,7 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
         if (!su_feels_contacts(piece))
             continue;
         transform space = space_of(piece);
-        const explosion within = {.centre = unplace(&space, blast->centre), blast->charge};
+        const explosion within = {.centre = inverse_transform_point(&space, blast->centre), blast->charge};
         uint32_t before = state->blasted.count;
         FOR_CHUNKS (chunk, piece)
             TRY(consider_chunk(world, piece->structure, chunk, &within));
@@ -229,7 +229,7 @@ static sunder_result blow_out(sunder_world *world, const explosion *blast, const
     world_structure *structure = target->structure;
     sunder_structure *live = structure->live;
     transform space = space_of(structure->pieces[target->chunk]);
-    dvec3 outward = normalize(sub(place(&space, target->around.front), blast->centre));
+    dvec3 outward = normalize(sub(transform_point(&space, target->around.front), blast->centre));
     pending_throw thrown = {
         .structure = structure,
         target->chunk,

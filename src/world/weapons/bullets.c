@@ -38,7 +38,8 @@ static bool medium_of_span(const sunder_world *world, const ray_span *span, targ
 static sunder_penetration describe_layer(const ray_span *span)
 {
     const world_piece *piece = span->piece;
-    sunder_penetration layer = {.entry_normal = narrow(span->entry_normal), .body = span->body, .bone = NONE};
+    sunder_penetration layer = {
+        .entry_normal = to_vec3(span->entry_normal), .body = span->body, .bone = NONE};
     if (span->chunk != NONE) {
         const world_instance *instance = instance_of(piece->structure, span->chunk);
         layer.instance = instance->info.origin ? instance->info.origin : instance->id;
@@ -78,13 +79,13 @@ static void fly_bullet(sunder_world *world, const sunder_shot *shot)
         sunder_penetration layer = describe_layer(first);
         target_medium medium;
         // Where things overlap, the bullet is in only one of them.
-        double entry = greater(first->entry, reached), depth = greater(last->exit - entry, 0), before = speed;
+        double entry = maximum(first->entry, reached), depth = maximum(last->exit - entry, 0), before = speed;
         speed =
             medium_of_span(world, first, &medium) ? su_penetrate(shot, &medium, speed, &depth) : (depth = 0);
         reached = entry + depth;
         layer.entry = add_scaled(shot->from, direction, first->entry);
         layer.exit = add_scaled(shot->from, direction, speed > 0 ? last->exit : reached);
-        layer.exit_normal = narrow(speed > 0 ? last->exit_normal : splat(0));
+        layer.exit_normal = to_vec3(speed > 0 ? last->exit_normal : splat(0));
         layer.entry_speed = (float)before;
         layer.exit_speed = (float)speed;
         state->penetrations.items[state->penetrations.count++] = layer;
@@ -106,10 +107,10 @@ static void push_layer(sunder_world *world, const sunder_shot *shot, const ray_s
                                 shot->tag,
                                 layer->entry,
                                 .chunk = NONE,
-                                .mass = saturate(shot->mass),
+                                .mass = clamp_to_float(shot->mass),
                                 NULL,
                                 layer->entry_normal,
-                                narrow(scale(direction, layer->entry_speed)),
+                                to_vec3(scale(direction, layer->entry_speed)),
                                 layer->character,
                                 layer->bone};
     if (span->chunk != NONE)
@@ -133,17 +134,18 @@ static sunder_result hole_chunk(sunder_world *world, const sunder_shot *shot, co
     double volume = energy / (structure->live->strength * layer->material->compressive_strength);
     dvec3 way = layer->exit_speed > 0 ? normalize(sub(shot->to, shot->from)) : negate(span->entry_normal);
     hole_shape hole =
-        su_crater(unplace(&space, add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
-                  rotate(reversed(space.rotation), way), volume * (is_ductile ? DUCTILE_CRATER : 1));
+        su_crater(inverse_transform_point(
+                      &space, add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
+                  rotate(quat_conjugate(space.rotation), way), volume * (is_ductile ? DUCTILE_CRATER : 1));
     double speed = -CHIP_SPEED;
     if (layer->exit_speed > 0) {
         double depth = length(sub(layer->exit, layer->entry)) + 1e-9;
-        double radius = greater(sqrt(volume / (PI * depth)),
+        double radius = maximum(sqrt(volume / (PI * depth)),
                                 (is_ductile ? DUCTILE_HOLE : BRITTLE_HOLE) * shot->calibre * shot->expansion);
         double mass = layer->material->density * PI * square(radius) * depth;
-        hole.radii[0] = hole.radii[1] = saturate(radius);
+        hole.radii[0] = hole.radii[1] = clamp_to_float(radius);
         hole.depth = 0;
-        speed = lesser(shot->mass * (layer->entry_speed - layer->exit_speed) / mass, PLUG_SPEED);
+        speed = minimum(shot->mass * (layer->entry_speed - layer->exit_speed) / mass, PLUG_SPEED);
     }
     return su_make_hole(world, &(pending_throw){.structure = structure, span->chunk, scale(way, speed)},
                         &hole, shot->tag);
@@ -178,7 +180,7 @@ static void log_shot(sunder_world *world, sunder_shot shot)
         return;
     dvec3 direction = normalize(sub(shot.to, shot.from));
     shot.from =
-        add_scaled(shot.from, direction, greater(state->sorted_spans.items->entry - LOGGED_RUN_UP, 0));
+        add_scaled(shot.from, direction, maximum(state->sorted_spans.items->entry - LOGGED_RUN_UP, 0));
     su_log(world, RECORD_SHOT, 0, su_code_shot, &shot);
 }
 
@@ -234,7 +236,7 @@ sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world, 
     begin_call(context, world);
     sunder_result result = su_fire(world, &shot);
     su_refresh_structure_info(world);
-    return finish(context, result);
+    return end_call(context, result);
 }
 
 const sunder_shot_info *sunder_world_get_shot_info(const sunder_world *world)

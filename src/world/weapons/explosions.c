@@ -22,14 +22,14 @@ static dvec3 throw_velocity(const sunder_world *world, const explosion *blast, d
     dvec3 way = sub(centre, blast->centre);
     double mean_squared = length_squared(way) + area / (2 * PI);
     double impulse = su_blast_wave(blast->charge, sqrt(mean_squared)).reflected_impulse * area *
-                     greater(length_squared(way) / mean_squared, LEAST_FACING_SHARE);
+                     maximum(length_squared(way) / mean_squared, LEAST_FACING_SHARE);
     return scale(normalize_or(way, normalize(negate(world->gravity))),
-                 mass > 0 ? lesser(impulse / mass, FASTEST_THROW) : 0);
+                 mass > 0 ? minimum(impulse / mass, FASTEST_THROW) : 0);
 }
 
 static double area_of_piece(const world_piece *piece, dvec3 way)
 {
-    way = rotate(reversed(piece->pose.rotation), way);
+    way = rotate(quat_conjugate(piece->pose.rotation), way);
     if (!piece->structure)
         return ROUNDED_SHARE * su_box_shadow(box_extent(piece->bounds), way);
     return su_shown_area(find_island(piece->structure->live, piece->island)->mass, way);
@@ -44,7 +44,8 @@ static void throw_by_wave(sunder_world *world, const explosion *blast, world_pie
         throw_velocity(world, blast, centre, area_of_piece(piece, sub(centre, blast->centre)), piece->mass);
     if (length(velocity) >= SLOWEST_THROW && !su_is_shielded(world, blast, centre, piece->body, DBL_MAX))
         su_launch(world, piece,
-                  (six){velocity, piece->chunk_count > 1 ? splat(0) : su_tumble(piece, length(velocity))});
+                  (spatial_vector){velocity,
+                                   piece->chunk_count > 1 ? splat(0) : su_tumble(piece, length(velocity))});
 }
 
 static void throw_game_bodies(sunder_world *world, const explosion *blast, const box *reach)
@@ -57,9 +58,9 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
         if (!su_get_properties(world, found[i], NULL, 0, splat(0), &body))
             continue;
         const sunder_body_state *now = &body.info.state;
-        dvec3 centre = add(now->position, rotate(now->rotation, widen(body.info.centre))),
+        dvec3 centre = add(now->position, rotate(now->rotation, to_dvec3(body.info.centre))),
               edges = box_extent(body.info.bounds);
-        double area = su_box_shadow(edges, rotate(reversed(now->rotation), sub(centre, blast->centre)));
+        double area = su_box_shadow(edges, rotate(quat_conjugate(now->rotation), sub(centre, blast->centre)));
         area *= body.info.volume < ROUNDED_SHARE * edges.x * edges.y * edges.z ? ROUNDED_SHARE : 1;
         dvec3 velocity = throw_velocity(world, blast, centre, area, body.mass);
         if (length(velocity) >= SLOWEST_THROW && !su_is_shielded(world, blast, centre, body.id, DBL_MAX))
@@ -95,9 +96,9 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
                                0,
                                blast->tag,
                                0,
-                               place(&nearest->pose, box_centre(nearest->bounds)),
-                               narrow(normalize(velocity)),
-                               narrow(velocity),
+                               transform_point(&nearest->pose, box_centre(nearest->bounds)),
+                               to_vec3(normalize(velocity)),
+                               to_vec3(velocity),
                                (float)length(velocity),
                                velocity};
 }
@@ -126,7 +127,7 @@ static sunder_result prepare_explosion(sunder_world *world, const explosion *bla
 
 sunder_result su_detonate(sunder_world *world, explosion blast)
 {
-    box reach = box_grown((box){blast.centre, blast.centre}, su_blast_reach(blast.charge));
+    box reach = box_expand((box){blast.centre, blast.centre}, su_blast_reach(blast.charge));
     TRY(prepare_explosion(world, &blast, reach));
     su_log(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
     world->events.items[world->events.count++] =
@@ -153,5 +154,5 @@ sunder_result sunder_world_explode(sunder_context *context, sunder_world *world,
     begin_call(context, world);
     sunder_result result = su_detonate(world, (explosion){centre, charge, tag});
     su_refresh_structure_info(world);
-    return finish(context, result);
+    return end_call(context, result);
 }

@@ -16,11 +16,11 @@ const sunder_ray_hit *su_cast_through(const sunder_world *world, dvec3 origin, d
 {
     ignores |= SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH);
     *count = 0;
-    if (!is_positive(length(widen(narrow(reach)))))
+    if (!is_positive(length(to_dvec3(to_vec3(reach)))))
         return NULL;
     if (world->physics.list_ray_hits)
-        return PHYSICS(world, list_ray_hits, origin, narrow(reach), ignores, count);
-    *count = PHYSICS(world, cast_ray, origin, narrow(reach), ignores, &world->weapons->only_hit);
+        return PHYSICS(world, list_ray_hits, origin, to_vec3(reach), ignores, count);
+    *count = PHYSICS(world, cast_ray, origin, to_vec3(reach), ignores, &world->weapons->only_hit);
     return &world->weapons->only_hit;
 }
 
@@ -55,7 +55,7 @@ bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunde
 {
     sunder_ray_hit found;
     if (!world || !result || !is_in_range(origin) || !is_positive(length(reach)) ||
-        !PHYSICS(world, cast_ray, origin, narrow(reach), ignores | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH),
+        !PHYSICS(world, cast_ray, origin, to_vec3(reach), ignores | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH),
                  &found))
         return false;
     if (su_is_capsule(world, &found) && world->physics.list_ray_hits) {
@@ -101,6 +101,6 @@ static sunder_result list_ray_hits(sunder_context *context, sunder_world *world,
 const sunder_ray_info *sunder_world_list_hits(sunder_context *context, sunder_world *world,
                                               const sunder_ray *ray)
 {
-    return finish(context, list_ray_hits(context, world, ray)) == SUNDER_OK ? &world->weapons->ray_info
-                                                                            : NULL;
+    return end_call(context, list_ray_hits(context, world, ray)) == SUNDER_OK ? &world->weapons->ray_info
+                                                                              : NULL;
 }

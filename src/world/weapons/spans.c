@@ -37,7 +37,7 @@ static sunder_result cross_triangle(void *user, const dvec3 corners[3])
     dvec3 seen[3];
     double distance;
     for (int i = 0; i < 3; i++)
-        seen[i] = apply(&ray->onto, sub(corners[i], ray->origin));
+        seen[i] = matrix_apply(&ray->onto, sub(corners[i], ray->origin));
     if (!su_pierce_triangle(seen[0], seen[1], seen[2], &distance))
         return SUNDER_OK;
     TRY(EXTEND(&ray->world->memory, &state->crossings, 1u));
@@ -57,10 +57,11 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
     chunk_shape shape = shape_of(piece->structure, hit->child);
     transform space = space_of(piece);
     shape.placement.position = piece->structure->live->graph->chunks[hit->child].centre;
-    transform frame = compose(&space, &shape.placement);
-    plane_axes axes = axes_of(rotate(reversed(frame.rotation), search->direction));
-    chunk_ray ray = {world, matrix_scale(transposed((matrix){axes.u, axes.v, axes.normal}), frame.scale),
-                     unplace(&frame, search->ray->from), frame.rotation};
+    transform frame = transform_mul(&space, &shape.placement);
+    plane_axes axes = axes_from_normal(rotate(quat_conjugate(frame.rotation), search->direction));
+    chunk_ray ray = {world,
+                     matrix_scale(matrix_transpose((matrix){axes.u, axes.v, axes.normal}), frame.scale),
+                     inverse_transform_point(&frame, search->ray->from), frame.rotation};
     state->crossings.count = 0;
     TRY(su_visit_chunk_triangles(shape.breakable, shape.chunk, false, cross_triangle, &ray));
     const ray_crossing *entry = NULL;
@@ -70,8 +71,8 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
             entry = depth++ ? entry : next;
         else if (depth && !--depth && next->distance > 0 && entry->distance < search->length)
             TRY(PUSH(&world->memory, &state->spans,
-                     (ray_span){.entry = greater(entry->distance, 0),
-                                lesser(next->distance, search->length),
+                     (ray_span){.entry = maximum(entry->distance, 0),
+                                minimum(next->distance, search->length),
                                 entry->normal,
                                 next->normal,
                                 hit->body,
@@ -87,7 +88,7 @@ static sunder_result add_body_span(const span_search *search, const sunder_ray_h
     weapon_state *state = search->world->weapons;
     ray_span span = {.entry = hit->fraction * search->length,
                      search->length,
-                     widen(hit->normal),
+                     to_dvec3(hit->normal),
                      search->direction,
                      hit->body,
                      hit->user,
@@ -96,7 +97,7 @@ static sunder_result add_body_span(const span_search *search, const sunder_ray_h
         if (known->body == hit->body && known->exit + SAME_SURFACE >= span.entry)
             return SUNDER_OK;
     uint32_t count;
-    double far = lesser(span.entry + THICKEST_BODY, search->length), reach = far - span.entry;
+    double far = minimum(span.entry + THICKEST_BODY, search->length), reach = far - span.entry;
     const sunder_ray_hit *back =
         su_cast_through(search->world, add_scaled(search->ray->from, search->direction, far),
                         scale(search->direction, -reach), search->ray->ignores, &count);
@@ -105,7 +106,7 @@ static sunder_result add_body_span(const span_search *search, const sunder_ray_h
         if (back[i].body == hit->body &&
             distance > span.entry + SAME_SURFACE + FLT_EPSILON * search->length) {
             span.exit = distance;
-            span.exit_normal = widen(back[i].normal);
+            span.exit_normal = to_dvec3(back[i].normal);
         }
     }
     return PUSH(&search->world->memory, &state->spans, span);
@@ -117,7 +118,7 @@ static sunder_result sort_spans(sunder_world *world)
     TRY(RESIZE(&world->memory, &world->order, state->spans.count));
     TRY(RESIZE(&world->memory, &state->sorted_spans, state->spans.count));
     for (uint32_t i = 0; i < state->spans.count; i++)
-        world->order.items[i] = (keyed){real_key(state->spans.items[i].entry), i};
+        world->order.items[i] = (key_value){double_sort_key(state->spans.items[i].entry), i};
     TRY(su_sort(&world->memory, world->order.items, world->order.count));
     for (uint32_t i = 0; i < state->spans.count; i++)
         state->sorted_spans.items[i] = state->spans.items[world->order.items[i].value];
@@ -128,7 +129,7 @@ static sunder_result sort_spans(sunder_world *world)
 static bool is_crumb(const sunder_world *world, const world_piece *piece)
 {
     return piece && piece->structure && is_loose_debris(piece) &&
-           piece->mass < lesser(world->desc.solid_mass, HEAVIEST_CRUMB);
+           piece->mass < minimum(world->desc.solid_mass, HEAVIEST_CRUMB);
 }
 
 static sunder_result list_hits_along(const span_search *search, dvec3 reach, bool only_chunks)

@@ -131,7 +131,7 @@ static sunder_wound choose_wound(void)
     }
     VARY(wound.along, 1);
     if (choose(2))
-        wound.radii = narrow(add(choose_point(0.3), splat(0.32)));
+        wound.radii = to_vec3(add(choose_point(0.3), splat(0.32)));
     wound.carves = choose(2);
     return wound;
 }

@@ -84,7 +84,7 @@ dvec3 choose_point(double usual)
 quat choose_turn(void)
 {
     if (!varies())
-        return NO_TURN;
+        return QUAT_IDENTITY;
     dvec3 axis = choose_point(1);
     double w = choose_number(1);
     return choose(32) < 31 ? unit_quat(axis, w)
@@ -123,7 +123,7 @@ uint32_t choose_index(uint32_t usual)
 {
     static const uint32_t LARGE[] = {NONE, NONE - 1, 1u << 31, (1u << 31) - 1, 1u << 30, 1u << 24};
     uint32_t code = choose(256);
-    return code < FIRST_EXTREME ? code % greater_index(usual, 1) : code < 253 ? usual : CHOOSE_FROM(LARGE);
+    return code < FIRST_EXTREME ? code % max_u32(usual, 1) : code < 253 ? usual : CHOOSE_FROM(LARGE);
 }
 
 bool seldom_varies(void)
@@ -157,7 +157,7 @@ void vary_index(uint32_t *field, uint32_t usual)
 void vary_vector(sunder_vec3 *field, double usual)
 {
     if (varies())
-        *field = narrow(choose_point(usual));
+        *field = to_vec3(choose_point(usual));
 }
 
 void vary_point(dvec3 *field, double usual)

@@ -2,16 +2,16 @@
 
 #include "base/mesh.h"
 #include "core/closure.h"
-#include "scenes/shapes.h"
+#include "demos/models/shapes.h"
 
 static sunder_vec3 choose_corner(void)
 {
-    return narrow(add(choose_point(1), unit_axis(1)));
+    return to_vec3(add(choose_point(1), unit_axis(1)));
 }
 
 static sunder_vec3 reuse_corner(const shape *model)
 {
-    return model->count && !varies() ? model->vertices[choose(lesser_index(model->count, 256))].position
+    return model->count && !varies() ? model->vertices[choose(min_u32(model->count, 256))].position
                                      : choose_corner();
 }
 
@@ -21,7 +21,7 @@ static void add_shell(shape *model)
     sunder_vec3 a = reuse_corner(model), b = reuse_corner(model);
     dvec3 half = add(choose_point(0.5), splat(0.5));
     if (kind < 3) {
-        shape_add_box(model, narrow(sub(widen(a), half)), narrow(add(widen(b), half)));
+        shape_add_box(model, to_vec3(sub(to_dvec3(a), half)), to_vec3(add(to_dvec3(b), half)));
     } else if (kind == 3) {
         shape_add_sphere(model, a, (float)half.x, 4 + choose(3));
     } else if (kind == 4) {
@@ -38,7 +38,7 @@ static void add_shell(shape *model)
 
 static void harm(shape *model)
 {
-    uint32_t kind = choose(6), triangle = choose(lesser_index(model->count / 3, 256));
+    uint32_t kind = choose(6), triangle = choose(min_u32(model->count / 3, 256));
     shape_vertex *corners = &model->vertices[3 * triangle];
     sunder_vec3 old = corners->position;
     if (kind == 0) {
@@ -47,14 +47,14 @@ static void harm(shape *model)
         model->count -= 3;
         memmove(corners, &model->vertices[model->count], 3 * sizeof *corners);
     } else if (kind == 2) {
-        corners->position = narrow(add(widen(old), choose_point(1e-6)));
+        corners->position = to_vec3(add(to_dvec3(old), choose_point(1e-6)));
     } else if (kind == 3) {
-        corners->normal = narrow(choose_point(1));
+        corners->normal = to_vec3(choose_point(1));
         corners->uv[0] = (float)choose_number(1);
     } else {
         sunder_vec3 moved = reuse_corner(model);
         for (uint32_t i = 0; i < model->count; i++)
-            if (same_point(widen(model->vertices[i].position), widen(old)))
+            if (same_point(to_dvec3(model->vertices[i].position), to_dvec3(old)))
                 model->vertices[i].position = moved;
     }
 }

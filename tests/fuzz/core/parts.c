@@ -1,7 +1,7 @@
 #include "parts.h"
 
-#include "base/affine.h"
 #include "base/mesh.h"
+#include "math/affine.h"
 
 #define BONE_LENGTH 0.7f
 
@@ -13,10 +13,10 @@ static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_source
     sunder_bone bones[BONE_COUNT];
     sunder_joint joints[BONE_COUNT];
     for (uint32_t i = 0; i < BONE_COUNT; i++) {
-        bones[i] =
-            (sunder_bone){BONE_NAMES[i], i - 1, {{0, i ? BONE_LENGTH : 0, 0}, NO_TURN, {1, 1, 1}}, false};
-        joints[i] =
-            (sunder_joint){i, narrow_affine((affine){IDENTITY.linear, {0, -BONE_LENGTH * (double)i, 0}})};
+        bones[i] = (sunder_bone){
+            BONE_NAMES[i], i - 1, {{0, i ? BONE_LENGTH : 0, 0}, QUAT_IDENTITY, {1, 1, 1}}, false};
+        joints[i] = (sunder_joint){
+            i, affine_to_matrix((affine){AFFINE_IDENTITY.linear, {0, -BONE_LENGTH * (double)i, 0}})};
     }
     float *indices = SCRATCH(float, 4 * mesh->vertex_count),
           *weights = SCRATCH(float, 4 * mesh->vertex_count);
@@ -26,7 +26,7 @@ static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_source
         for (uint32_t k = 0; k < BONE_COUNT; k++) {
             double along = clamp(position[1] / BONE_LENGTH, 0.01, BONE_COUNT - 0.01);
             indices[4 * i + k] = (float)k;
-            weights[4 * i + k] = (float)greater(0, 0.501 + blend - fabs(along - k - 0.5));
+            weights[4 * i + k] = (float)maximum(0, 0.501 + blend - fabs(along - k - 0.5));
         }
     }
     sunder_skinned_mesh skin = {mesh,           joints, BONE_COUNT,    {{indices, 0}},
@@ -58,7 +58,7 @@ sunder_part *make_prism(bool extras)
     uint32_t indices[60] = {0, 1, 2, 9, 11, 10};
     for (uint32_t i = 0; i < COUNT_OF(points); i++) {
         uint32_t ring = i / 3, next = 3 * ring + (i + 1) % 3;
-        points[i] = narrow((dvec3){i % 3 == 1 ? 0.5 : -0.25, ring / 1.5, 0.4 * (i % 3) - 0.4});
+        points[i] = to_vec3((dvec3){i % 3 == 1 ? 0.5 : -0.25, ring / 1.5, 0.4 * (i % 3) - 0.4});
         if (ring < 3)
             memcpy(&indices[6 + 6 * i], (uint32_t[]){i, i + 3, next + 3, i, next + 3, next},
                    6 * sizeof *indices);

@@ -1,6 +1,6 @@
 #include "snows.h"
 
-#include "scenes/shapes.h"
+#include "demos/models/shapes.h"
 
 #define COARSE_TEXEL 0.125
 
@@ -114,7 +114,7 @@ sunder_shape_desc choose_shape(void)
     sunder_shape_desc form = sunder_shape_desc_default();
     form.kind = choose_index(SUNDER_SHAPE_HULL + 1);
     form.radius = (float)(0.3 + choose_number(0.25));
-    form.half_extents = narrow(add(splat(0.3), choose_point(0.25)));
+    form.half_extents = to_vec3(add(splat(0.3), choose_point(0.25)));
     form.point_count = form.kind == SUNDER_SHAPE_HULL ? choose(8) : 0;
     form.points = (const sunder_vec3 *)choose_heights(3 * form.point_count);
     return form;

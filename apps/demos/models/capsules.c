@@ -1,0 +1,44 @@
+#include "demos/models/capsules.h"
+
+#define ITERATIONS 10
+
+// Along the longest side of the hull's box.
+static sunder_bone_shape capsule_of(const sunder_bone_shape *hull)
+{
+    sunder_box bounds = NO_BOUNDS;
+    sunder_transform placed = {vector_of(hull->position), hull->rotation, 1};
+    for (uint32_t i = 0; i < hull->point_count; i++)
+        bounds = bounds_with(bounds, sunder_transform_point(&placed, vector_of(hull->points[i])));
+    vector half = times(plus(bounds.max, bounds.min, -1), 0.5);
+    double longest = fmax(half.x, fmax(half.y, half.z)), radius = (half.x + half.y + half.z - longest) / 2;
+    const float lying = sqrtf(0.5f);
+    return (sunder_bone_shape){.kind = SUNDER_SHAPE_CAPSULE,
+                               .radius = (float)radius,
+                               .half_extents = {0, (float)fmax(longest - radius, radius / 10), 0},
+                               .position = narrowed(middle_of(bounds)),
+                               .rotation = longest == half.y   ? (sunder_quat){0, 0, 0, 1}
+                                           : longest == half.x ? (sunder_quat){0, 0, lying, lying}
+                                                               : (sunder_quat){lying, 0, 0, lying}};
+}
+
+sunder_result fit_capsules(sunder_context *context, sunder_part *part)
+{
+    sunder_physics_asset_desc desc = *sunder_physics_asset_get_desc(sunder_part_get_info(part)->physics);
+    sunder_bone_body *bodies = zeroed(desc.body_count, sizeof *bodies);
+    sunder_bone_shape *shapes = zeroed(desc.body_count, sizeof *shapes);
+    for (uint32_t i = 0; i < desc.body_count; i++) {
+        bodies[i] = desc.bodies[i];
+        shapes[i] = capsule_of(bodies[i].shapes);
+        bodies[i].shapes = &shapes[i];
+        bodies[i].shape_count = 1;
+    }
+    desc.bodies = bodies;
+    desc.iterations = ITERATIONS;
+    sunder_physics_asset *asset = NULL;
+    sunder_result result = sunder_physics_asset_create(context, &desc, &asset);
+    result = result == SUNDER_OK ? sunder_part_set_physics(context, part, asset) : result;
+    sunder_physics_asset_destroy(asset);
+    free(bodies);
+    free(shapes);
+    return result;
+}

@@ -1,0 +1,29 @@
+// The pieces of a castle and its surroundings. Each stands on y = 0, about the origin, and faces +Z.
+#ifndef SUNDER_APPS_DEMOS_MODELS_CASTLE_H
+#define SUNDER_APPS_DEMOS_MODELS_CASTLE_H
+
+#include "shared/common.h"
+
+// In metres.
+#define COURSE 0.5
+#define TOWER_RADIUS 2.3
+#define GATEHOUSE_WIDTH 6.4
+#define GATE_WIDTH 3.2
+#define BRIDGE_LENGTH 8.0
+#define BRIDGE_HEIGHT 2.5 // Of its deck.
+#define MUZZLE ((vector){0, 1.45, 1.75})
+
+// These are laid stone by stone, in castle.c. A tower or the hall takes a roof on top of its courses.
+sunder_result make_rampart(sunder_context *context, double length, sunder_breakable **made);
+sunder_result make_tower(sunder_context *context, int courses, sunder_breakable **made);
+sunder_result make_gatehouse(sunder_context *context, sunder_breakable **made);
+sunder_result make_hall(sunder_context *context, double width, int courses, sunder_breakable **made);
+sunder_result make_bridge(sunder_context *context, sunder_breakable **made);
+
+// These are modelled whole and fractured, in timber.c. A roof's `radius` is to the middle of a side.
+sunder_result make_roof(sunder_context *context, double radius, uint32_t sides, sunder_breakable **made);
+sunder_result make_gate(sunder_context *context, sunder_breakable **made);
+sunder_result make_cannon(sunder_context *context, sunder_breakable **made);
+sunder_result make_fir(sunder_context *context, sunder_breakable **made);
+
+#endif

@@ -1,0 +1,152 @@
+// What goes with a castle and is not of stone.
+#include "demos/models/castle.h"
+
+#include "demos/models/layout.h"
+#include "demos/models/masonry.h"
+#include "demos/models/shapes.h"
+
+static const float TILES[4] = {0.04f, 0.052f, 0.075f, 1}, OAK[4] = {0.085f, 0.042f, 0.02f, 1},
+                   IRON[4] = {0.025f, 0.025f, 0.03f, 1}, BRONZE[4] = {0.085f, 0.06f, 0.03f, 1},
+                   NEEDLES[4] = {0.012f, 0.04f, 0.028f, 1}, GOLD[4] = {0.6f, 0.3f, 0.02f, 1};
+
+// Frees the model. With a `density` it is a framework, and as light as that.
+static sunder_result split_timber(sunder_context *context, shape *model, sunder_fracture_desc desc,
+                                  float density, sunder_breakable **made)
+{
+    sunder_material wood = sunder_material_default();
+    sunder_material_preset(context, "wood", &wood);
+    memcpy(wood.interior_color, (float[]){0.13f, 0.07f, 0.035f, 1}, sizeof wood.interior_color);
+    if (density > 0) {
+        wood.density = density;
+        wood.tensile_strength = wood.shear_strength = 1000 * density;
+    }
+    sunder_mesh mesh = shape_mesh(model);
+    mesh.render_material_name = "timber";
+    desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    desc.materials = &wood;
+    desc.material_count = 1;
+    sunder_result result = sunder_fracture(context, &mesh, 1, &desc, made);
+    shape_free(model);
+    return result;
+}
+
+static sunder_fracture_desc into(uint32_t chunk_count)
+{
+    sunder_fracture_desc desc = sunder_fracture_desc_default();
+    desc.chunk_count = chunk_count;
+    return desc;
+}
+
+static void add_beam(shape *model, const float paint[4], sunder_vec3 min, sunder_vec3 max)
+{
+    memcpy(model->paint, paint, sizeof model->paint);
+    shape_add_box(model, min, max);
+}
+
+sunder_result make_roof(sunder_context *context, double radius, uint32_t sides, sunder_breakable **made)
+{
+    enum {
+        ROWS = 12,
+        BARE_ROWS = 4
+    };
+    float eaves = (float)(radius / cos(TURN / 2 / sides)),
+          height = (float)(sides > 4 ? 1.6 * radius : 1.15 * radius);
+    contour outline[2 * ROWS + 3] = {{0, 0.72f * height, .paint = OAK}, {eaves - 0.45f, 0, .paint = OAK}};
+    // Each row of slates overhangs the one below. Snow has slid off the lowest.
+    for (uint32_t i = 0; i < 2 * ROWS; i++) {
+        uint32_t row = i / 2;
+        float rise = (float)(row + i % 2) / ROWS, lip = i % 2 ? 0.03f : row > BARE_ROWS ? 0.06f : 0.13f;
+        outline[2 + i] =
+            (contour){eaves * powf(1 - rise, 1.2f) + lip, height * rise,
+                      row >= BARE_ROWS ? SNOW_PAINT : TILES, i == 2 * BARE_ROWS && sides > 4 ? TILES : NULL};
+    }
+    outline[2 * ROWS + 2] = (contour){0, height, .paint = TILES};
+    shape model = {0};
+    shape_add_turned(&model, facing((vector){0, 0, 0}, TURN / 2 / sides), outline, COUNT_OF(outline), sides,
+                     0);
+    add_beam(&model, IRON, (sunder_vec3){-0.04f, height - 0.3f, -0.04f},
+             (sunder_vec3){0.04f, height + 1.5f, 0.04f});
+    for (int i = 0; i < 12; i++) {
+        float x = 0.13f * (float)i, half = 0.3f - 0.023f * (float)i,
+              y = height + 1.15f + 0.07f * sinf(4 * x) - 0.1f * x;
+        add_beam(&model, GOLD, (sunder_vec3){x, y - half, -0.03f}, (sunder_vec3){x + 0.14f, y + half, 0.03f});
+    }
+    return split_timber(context, &model, into(40), 400, made);
+}
+
+sunder_result make_gate(sunder_context *context, sunder_breakable **made)
+{
+    const float half = (float)GATE_WIDTH / 2 - 0.02f, width = half / 4;
+    shape model = {0};
+    for (uint32_t i = 0; i < 8; i++) {
+        float tone = 0.7f + 0.7f * luck(i, 6), x = (float)i * width - half;
+        add_beam(&model, (float[]){OAK[0] * tone, OAK[1] * tone, OAK[2] * tone, 1},
+                 (sunder_vec3){x, 0, -0.06f}, (sunder_vec3){x + width - 0.02f, 4, 0.06f});
+    }
+    for (int i = 0; i < 3; i++)
+        add_beam(&model, IRON, (sunder_vec3){-half, 0.6f + 1.1f * (float)i, 0},
+                 (sunder_vec3){half, 0.76f + 1.1f * (float)i, 0.09f});
+    sunder_fracture_desc desc = into(40);
+    desc.pattern = SUNDER_PATTERN_SPLINTER;
+    desc.grain = (sunder_vec3){0, 1, 0};
+    return split_timber(context, &model, desc, 0, made);
+}
+
+sunder_result make_cannon(sunder_context *context, sunder_breakable **made)
+{
+    static const contour BARREL[] = {
+        {0, -1.15f, .paint = BRONZE},    {0.1f, -1.1f, .paint = BRONZE},   {0.07f, -0.95f, .paint = BRONZE},
+        {0.33f, -0.8f, .paint = IRON},   {0.33f, -0.68f, .paint = BRONZE}, {0.29f, -0.66f, .paint = BRONZE},
+        {0.27f, 0.3f, .paint = IRON},    {0.3f, 0.32f, .paint = IRON},     {0.3f, 0.44f, .paint = IRON},
+        {0.25f, 0.46f, .paint = BRONZE}, {0.22f, 1.5f, .paint = BRONZE},   {0.29f, 1.62f, .paint = BRONZE},
+        {0.29f, 1.72f, .paint = IRON},   {0.18f, 1.72f, .paint = IRON},    {0, 1.2f, .paint = IRON}};
+    static const contour RIM[] = {{0.62f, -0.06f, .paint = OAK},  {0.73f, -0.06f, .paint = IRON},
+                                  {0.77f, -0.06f, .paint = IRON}, {0.77f, 0.06f, .paint = IRON},
+                                  {0.73f, 0.06f, .paint = OAK},   {0.62f, 0.06f, .paint = OAK},
+                                  {0.62f, -0.06f, .paint = OAK}};
+    static const contour SPOKE[] = {{0, -0.68f, .paint = OAK},
+                                    {0.05f, -0.66f, .paint = OAK},
+                                    {0.05f, 0.66f, .paint = OAK},
+                                    {0, 0.68f, .paint = OAK}};
+    const float lying = sqrtf(0.5f);
+    shape model = {0};
+    shape_add_turned(&model, (sunder_transform){{0, 1.2, 0}, {sinf(0.715f), 0, 0, cosf(0.715f)}, 1}, BARREL,
+                     COUNT_OF(BARREL), 14, 0);
+    for (int side = -1; side <= 1; side += 2) {
+        vector hub = {0.68 * side, 0.77, 0};
+        shape_add_turned(&model, (sunder_transform){hub, {0, 0, lying, lying}, 1}, RIM, COUNT_OF(RIM), 20, 0);
+        for (int i = 0; i < 5; i++) {
+            float half_angle = (float)(TURN / 20 * i);
+            shape_add_turned(&model, (sunder_transform){hub, {sinf(half_angle), 0, 0, cosf(half_angle)}, 1},
+                             SPOKE, COUNT_OF(SPOKE), 4, 0);
+        }
+        float x = 0.32f * (float)side;
+        add_beam(&model, OAK, (sunder_vec3){x - 0.08f, 0.6f, -1}, (sunder_vec3){x + 0.08f, 1.2f, 0.45f});
+        shape_add_turned(&model, (sunder_transform){{x, 0.48, -1.5}, {sinf(0.57f), 0, 0, cosf(0.57f)}, 1},
+                         (contour[]){{0, -1, .paint = OAK},
+                                     {0.12f, -1, .paint = OAK},
+                                     {0.16f, 1, .paint = OAK},
+                                     {0, 1, .paint = OAK}},
+                         4, 4, 0);
+    }
+    add_beam(&model, IRON, (sunder_vec3){-0.82f, 0.68f, -0.09f}, (sunder_vec3){0.82f, 0.86f, 0.09f});
+    return split_timber(context, &model, into(1), 0, made);
+}
+
+sunder_result make_fir(sunder_context *context, sunder_breakable **made)
+{
+    enum {
+        TIERS = 7
+    };
+    contour outline[3 * TIERS + 3] = {{0, 0, .paint = OAK}, {0.22f, 0, .paint = OAK}};
+    for (uint32_t tier = 0; tier < TIERS; tier++) {
+        float reach = 2.1f - 0.26f * (float)tier, y = 1 + 1.1f * (float)tier;
+        outline[2 + 3 * tier] = (contour){tier ? 0.45f * reach : 0.2f, y + 0.2f, .paint = NEEDLES};
+        outline[3 + 3 * tier] = (contour){reach, y, SNOW_PAINT, NEEDLES};
+        outline[4 + 3 * tier] = (contour){0.62f * reach, y + 0.75f, NEEDLES, SNOW_PAINT};
+    }
+    outline[3 * TIERS + 2] = (contour){0, 9.3f, .paint = NEEDLES};
+    shape model = {0};
+    shape_add_turned(&model, sunder_transform_at(0, 0, 0), outline, COUNT_OF(outline), 14, 0.27f);
+    return split_timber(context, &model, into(1), 0, made);
+}

@@ -1,0 +1,134 @@
+// The scene "snow".
+#include "demos/demos.h"
+
+#include "demos/models/layout.h"
+#include "demos/models/mannequin.h"
+#include "demos/models/shapes.h"
+
+enum {
+    HILL_SIDE = 161,
+    BALL_COUNT = 2
+};
+
+#define FIELD_SIZE 40.0
+#define DEPTH 0.11
+#define BALL_RADIUS 0.3
+#define DOME_RADIUS 1.25
+#define DOME_CENTRE ((vector){-2.3, -0.1, -1.6})
+#define TURNING 1.8 // Radians a second.
+
+// The figure turns back this far from the middle.
+#define LEASH 9
+
+typedef struct winter {
+    float heights[HILL_SIDE * HILL_SIDE];
+    sunder_mesh dome_mesh;
+    sunder_deformer *balls[BALL_COUNT];
+    shape dome;
+    double heading;
+    bool is_steered;
+} winter;
+
+static void end_winter(void *state)
+{
+    winter *own = state;
+    for (int i = 0; i < BALL_COUNT; i++)
+        sunder_deformer_destroy(own->balls[i]);
+    shape_free(&own->dome);
+    free(own);
+}
+
+// Level in front, and rolling behind and to the right.
+static float hill_at(double x, double z)
+{
+    double rise = eased(0, 4, 0.6 * x - z + 0.2), far = fmax(-z - 5, 0);
+    double waves = 0.55 + 0.33 * sin(1.15 * x + 0.4) * cos(0.9 * z + 0.5) + 0.17 * sin(0.5 * x - 1.3 * z);
+    return (float)(rise * waves + 0.07 * far * (1.2 + sin(0.35 * x)));
+}
+
+// One ball loops over the flat and the hills, and the other winds over the dome.
+static vector ball_at(const stage *scene, int index, double time)
+{
+    if (index) {
+        double around = 0.75 * time - 1.4, down = 0.62 + 0.33 * sin(1.7 * time + 0.6);
+        return plus(DOME_CENTRE, (vector){sin(down) * sin(around), cos(down), sin(down) * cos(around)},
+                    DOME_RADIUS + BALL_RADIUS + 0.02);
+    }
+    double around = 0.5 * time - 0.9, width = 1.9 + 0.25 * sin(0.9 * time);
+    vector at = {1.9 + width * sin(around), 0, -0.9 + 1.3 * width * cos(around)};
+    vector slope = {hill_at(at.x + 0.5, at.z) - hill_at(at.x - 0.5, at.z), 1,
+                    hill_at(at.x, at.z + 0.5) - hill_at(at.x, at.z - 0.5)};
+    at.y = stage_ground_at(scene, at) + (BALL_RADIUS + 0.015) * norm(slope);
+    return at;
+}
+
+static void walk(stage *scene, winter *own, double seconds)
+{
+    sunder_transform *figure = &scene->roles.items->transform;
+    vector at = figure->position, way = {sin(own->heading), 0, cos(own->heading)};
+    own->is_steered |= scene->steering != 0;
+    double turning = own->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
+    if (hypot(at.x, at.z) > LEASH && inner(way, at) > -0.5 * LEASH)
+        turning = across(way, at).y > 0 ? -1 : 1;
+    own->heading += TURNING * turning * seconds;
+    at = plus(at, way, MANNEQUIN_PACE * seconds);
+    vector out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
+    at = plus(at, unit(out), fmax(DOME_RADIUS + 0.5 - norm(out), 0));
+    at.y = stage_ground_at(scene, at) + 0.04;
+    *figure = facing(at, own->heading);
+}
+
+static sunder_result direct_winter(stage *scene, void *state, double seconds)
+{
+    winter *own = state;
+    walk(scene, own, seconds);
+    for (int i = 0; i < BALL_COUNT; i++) {
+        sunder_transform *ball = &scene->actors.items[i].shown;
+        *ball = (sunder_transform){ball_at(scene, i, scene->clock + seconds), {0, 0, 0, 1}, BALL_RADIUS};
+        TRY(sunder_snow_press(scene->context, scene->snow, own->balls[i], ball, false, NULL));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result build_winter(stage *scene)
+{
+    winter *own = zeroed(1, sizeof *own);
+    scene->director = (director){own, direct_winter, end_winter, BALL_COUNT,
+                                 "Left and Right, or A and D, steer the figure."};
+    scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
+    own->heading = 0.55;
+    double spacing = FIELD_SIZE / (HILL_SIDE - 1);
+    for (int row = 0; row < HILL_SIDE; row++)
+        for (int column = 0; column < HILL_SIDE; column++)
+            own->heights[row * HILL_SIDE + column] =
+                hill_at(column * spacing - FIELD_SIZE / 2, row * spacing - FIELD_SIZE / 2);
+    sunder_substance snow = sunder_substance_default();
+    sunder_surface_desc field = sunder_surface_desc_default();
+    field.substance = &snow;
+    field.depth = DEPTH;
+    field.texel = 0.015;
+    sunder_surface_desc dome = field;
+    field.size_x = field.size_z = FIELD_SIZE;
+    field.heights = own->heights;
+    field.height_columns = field.height_rows = HILL_SIDE;
+    field.height_spacing = spacing;
+    stage_add_surface(scene, field, true);
+    shape_add_sphere(&own->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
+    own->dome_mesh = shape_mesh(&own->dome);
+    dome.meshes = &own->dome_mesh;
+    dome.mesh_count = 1;
+    dome.transform.position = DOME_CENTRE;
+    stage_add_surface(scene, dome, true);
+
+    sunder_deformer_desc ball = sunder_deformer_desc_default();
+    ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
+    for (int i = 0; i < BALL_COUNT; i++)
+        TRY(sunder_deformer_create(scene->context, &ball, &own->balls[i]));
+    sunder_part *dressed;
+    TRY(mannequin_dress(
+        scene->context,
+        1u << GARMENT_HAT | 1u << GARMENT_SHIRT | 1u << GARMENT_TROUSERS | 1u << GARMENT_BOOTS, &dressed));
+    APPEND(scene->roles, (role){dressed, .clip = sunder_part_get_info(dressed)->clips,
+                                .transform = sunder_transform_at(-4.3, 0, 0.3), .leaves = INFINITY});
+    return SUNDER_OK;
+}

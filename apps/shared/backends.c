@@ -1,0 +1,51 @@
+#include "shared/backends.h"
+
+#include "shared/common.h"
+
+#include <sunder/bullet.h>
+#include <sunder/jolt.h>
+
+#ifdef SUNDER_HAS_JOLT
+#define JOLT sunder_jolt_create
+#else
+#define JOLT NULL
+#endif
+#ifdef SUNDER_HAS_BULLET
+#define BULLET sunder_bullet_create
+#else
+#define BULLET NULL
+#endif
+
+static const struct backend {
+    const char *name;
+    sunder_result (*create)(sunder_context *context, const sunder_physics_desc *desc,
+                            sunder_physics **physics);
+    const char *absence;
+} BACKENDS[] = {{"jolt", JOLT,
+                 "the jolt backend was not built; put micromamba, mamba or conda on the PATH of a processor "
+                 "with AVX2, or install "
+                 "Jolt Physics 5 where CMake finds it, and run ./dev build"},
+                {"bullet", BULLET,
+                 "the bullet backend was not built; install Bullet 3 (libbullet-dev), and run ./dev build"}};
+
+const char *built_backend(uint32_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(BACKENDS); i++)
+        if (BACKENDS[i].create && index-- == 0)
+            return BACKENDS[i].name;
+    return NULL;
+}
+
+bool is_backend_name(const char *name)
+{
+    return strcmp(name, BACKENDS[0].name) == 0 || strcmp(name, BACKENDS[1].name) == 0;
+}
+
+sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
+                             sunder_physics **physics)
+{
+    name = name ? name : built_backend(0);
+    const struct backend *chosen = &BACKENDS[!name || strcmp(name, BACKENDS[0].name) != 0];
+    return chosen->create ? chosen->create(context, desc, physics)
+                          : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->absence);
+}

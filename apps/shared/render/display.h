@@ -1,0 +1,28 @@
+// An OpenGL 3.3 context, in a window or with no display at all.
+#ifndef SUNDER_APPS_SHARED_RENDER_DISPLAY_H
+#define SUNDER_APPS_SHARED_RENDER_DISPLAY_H
+
+#include "shared/common.h"
+
+typedef struct display display;
+
+// With a NULL `title` there is no window. A failure says what is missing.
+sunder_result display_open(sunder_context *context, const char *title, display **opened);
+void display_close(display *screen);
+
+// NULL without one.
+struct SDL_Window *display_window(const display *screen);
+
+// What the user did since the last frame. Places are shares of the window's height, from its middle, Y up.
+typedef struct user_input {
+    int width, height; // In pixels.
+    bool quit, clicked, toggled_pause;
+    double click_x, click_y, drag_x, drag_y, wheel;
+    double steering; // 1 while a key for left is down, and -1 for right.
+    double seconds;
+} user_input;
+
+// Shows what was drawn to the window, and reads the input.
+user_input display_next_frame(display *screen);
+
+#endif

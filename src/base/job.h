@@ -1,0 +1,33 @@
+// The inside of a job. Each kind is a struct that begins with one of these.
+#ifndef SUNDER_BASE_JOB_H
+#define SUNDER_BASE_JOB_H
+
+#include "base/context.h"
+
+#include <sunder/job.h>
+
+typedef struct job_kind {
+    // Does the stage of this number, and sets `done` after the last.
+    sunder_result (*step)(sunder_context *context, sunder_job *self, uint32_t stage, bool *done);
+    // A failure changes nothing.
+    sunder_result (*apply)(sunder_context *context, sunder_job *self, bool *changed);
+    // Frees what its arena does not own. May be NULL.
+    void (*end)(sunder_job *self);
+} job_kind;
+
+struct sunder_job {
+    arena memory;
+    const job_kind *kind;
+    uint32_t stage;
+    sunder_result failure;
+    bool done, applied;
+};
+
+// Ends a call that began a job: hands it to the caller if `result` is good, or else destroys it.
+sunder_result su_deliver_job(sunder_context *context, sunder_result result, sunder_job *made,
+                             sunder_job **job);
+
+// For the calls that do not wait: applies and destroys a job, if beginning it went well.
+sunder_result su_finish_job(sunder_context *context, sunder_result begun, sunder_job **job, bool *changed);
+
+#endif

@@ -1,0 +1,34 @@
+// Spatial vectors (Featherstone, 2008).
+#ifndef SUNDER_MATH_SPATIAL_H
+#define SUNDER_MATH_SPATIAL_H
+
+#include "math/vector.h"
+
+// A force and a moment, or a displacement and a rotation.
+typedef struct spatial_vector {
+    dvec3 linear, angular;
+} spatial_vector;
+
+static inline spatial_vector spatial_add_scaled(spatial_vector a, spatial_vector b, double factor)
+{
+    return (spatial_vector){add_scaled(a.linear, b.linear, factor), add_scaled(a.angular, b.angular, factor)};
+}
+
+static inline double spatial_dot(spatial_vector a, spatial_vector b)
+{
+    return dot(a.linear, b.linear) + dot(a.angular, b.angular);
+}
+
+// A force and moment about one point, taken about the point that lies `arm` before it.
+static inline spatial_vector shift_force(spatial_vector load, dvec3 arm)
+{
+    return (spatial_vector){load.linear, add(load.angular, cross(arm, load.linear))};
+}
+
+// A rigid motion of one point, as seen at the point that lies `arm` beyond it.
+static inline spatial_vector shift_motion(spatial_vector motion, dvec3 arm)
+{
+    return (spatial_vector){add(motion.linear, cross(motion.angular, arm)), motion.angular};
+}
+
+#endif
