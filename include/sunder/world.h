@@ -251,6 +251,15 @@ SUNDER_API sunder_result sunder_world_pose_character(sunder_context *context, su
 SUNDER_API sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *world,
                                                   sunder_character_id character, bool ragdoll);
 
+/// Gives a character an impulse, in newton seconds, at a point in world space. On a ragdoll it goes to the
+/// nearest hit box and wakes it, and the joints pass it on. An animated character does not move, but if it
+/// becomes a ragdoll within 0.1 s it starts with the velocity of the strongest such push or collision of the
+/// last step that had one. Like a pose, a push is not logged. Does not allocate. Fails with
+/// SUNDER_INVALID_ARGUMENT if the id is wrong, a vector is not finite, or the character has no physics asset.
+SUNDER_API sunder_result sunder_world_push_character(sunder_context *context, sunder_world *world,
+                                                     sunder_character_id character, sunder_dvec3 point,
+                                                     sunder_dvec3 impulse);
+
 typedef struct sunder_character_view {
     sunder_transform transform; ///< A ragdoll's stays where it began to fall.
     const sunder_matrix *matrices;
