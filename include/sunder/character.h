@@ -40,6 +40,15 @@ SUNDER_API void sunder_limb_pool_destroy(sunder_limb_pool *pool);
 /// Gives a limb back to its pool. Leave those of a world to it.
 SUNDER_API void sunder_limb_release(const sunder_limb *limb);
 
+/// Copies a limb, with its mesh, sections, shapes and wounds, into memory of its own, so that the copy
+/// outlives the limb's pool or world. The copy keeps the serial, has no `next`, and cannot be sliced. Free it
+/// with sunder_limb_copy_destroy(). Fails with SUNDER_INVALID_ARGUMENT if the limb has been released.
+SUNDER_API sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb,
+                                          sunder_limb **copy);
+
+/// Frees a copy that sunder_limb_copy() made; never pass it any other limb. Accepts NULL.
+SUNDER_API void sunder_limb_copy_destroy(sunder_limb *copy);
+
 typedef struct sunder_character_desc {
     const sunder_character_asset *asset; ///< May be NULL until it is initialised.
     /// It must outlive the character. Without one, bones sever and leave no limbs; a world brings its own.

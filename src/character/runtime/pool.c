@@ -51,3 +51,46 @@ void sunder_limb_release(const sunder_limb *limb)
     own->next = own->pool->free;
     own->pool->free = own;
 }
+
+// Redirects a pointer into one slot's memory to the same place in another's. `pointer` is its address.
+static void rebase_pointer(const void *pointer, const limb_slot *from, const limb_slot *to)
+{
+    char *address;
+    memcpy(&address, pointer, sizeof address);
+    if (address)
+        address = to->pool->block + to->place + (address - (from->pool->block + from->place));
+    memcpy((void *)pointer, &address, sizeof address);
+}
+
+// A copy is the only limb of a pool of its own.
+sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb, sunder_limb **copy)
+{
+    REQUIRE(context, context && limb && copy, "sunder_limb_copy: an argument is NULL");
+    REQUIRE(context, limb->serial, "the limb has been released");
+    const limb_slot *source = (const limb_slot *)limb;
+    sunder_limb_pool *pool;
+    TRY(sunder_limb_pool_create(context, 1, source->bytes, &pool));
+    limb_slot *slot = su_take_slot(pool, source->bytes);
+    memcpy(pool->block, source->pool->block + source->place, source->bytes);
+    *slot = (limb_slot){*limb, source->mesh, pool, NULL, 0, source->bytes, source->welds, source->weld_count};
+    slot->limb.mesh = &slot->mesh;
+    slot->limb.next = NULL;
+    const void *pointers[] = {&slot->limb.sections, &slot->limb.shapes,  &slot->limb.wounds,
+                              &slot->welds,         &slot->mesh.indices, &slot->mesh.positions.data};
+    for (size_t i = 0; i < COUNT_OF(pointers); i++)
+        rebase_pointer(pointers[i], source, slot);
+    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
+        rebase_pointer(&attribute_view(&slot->mesh, which)->data, source, slot);
+    for (uint32_t i = 0; i < limb->section_count; i++)
+        rebase_pointer(&slot->limb.sections[i].render_material_name, source, slot);
+    for (uint32_t i = 0; i < limb->shape_count; i++)
+        rebase_pointer(&slot->limb.shapes[i].points, source, slot);
+    *copy = &slot->limb;
+    return SUNDER_OK;
+}
+
+void sunder_limb_copy_destroy(sunder_limb *copy)
+{
+    if (copy)
+        sunder_limb_pool_destroy(((limb_slot *)copy)->pool);
+}

@@ -144,6 +144,43 @@ sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *wo
     return end_call(context, world->outcome);
 }
 
+// The piece of the hit box whose bounds are nearest to a point, or NULL if no hit box has a body.
+static world_piece *find_nearest_hit_box(const world_character *character, dvec3 point)
+{
+    world_piece *nearest = NULL;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < character->asset.body_count; i++) {
+        world_piece *piece = character->boxes[i].piece;
+        dvec3 local = inverse_transform_point(&piece->pose, point);
+        double distance = box_distance_squared(piece->bounds, (box){local, local});
+        if (piece->body && distance < least) {
+            nearest = piece;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+sunder_result sunder_world_push_character(sunder_context *context, sunder_world *world,
+                                          sunder_character_id id, sunder_dvec3 point, sunder_dvec3 impulse)
+{
+    world_character *character;
+    TRY(find_world_character(context, world, id, &character));
+    REQUIRE(context, is_in_range(point) && is_in_range(impulse), "the point or the impulse is not finite");
+    REQUIRE(context, character->asset.body_count,
+            "the character has no physics asset; sunder_part_generate_physics() makes one");
+    world_piece *nearest = find_nearest_hit_box(character, point);
+    if (!nearest)
+        return SUNDER_OK;
+    double mass = character->view.is_ragdoll ? nearest->mass : su_character_mass(character);
+    impulse = scale(impulse, FASTEST * mass / maximum(length(impulse), FASTEST * mass));
+    if (character->view.is_ragdoll)
+        su_apply_impulse(world, nearest->body, nearest, impulse, point);
+    else
+        su_knock_back(world, character, scale(impulse, 1 / mass));
+    return SUNDER_OK;
+}
+
 void su_steer_characters(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->characters->all.count; i++)
