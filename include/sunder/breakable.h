@@ -58,6 +58,21 @@ SUNDER_API sunder_breakable_desc sunder_breakable_desc_default(void);
 SUNDER_API sunder_result sunder_breakable_create(sunder_context *context, const sunder_breakable_desc *desc,
                                                  sunder_breakable **breakable);
 
+/// Makes an exact copy, children included, with the allocator of `context`. The copy shares no memory with
+/// `breakable`, and the caller destroys it. Use this to keep a breakable that another object owns, such as a
+/// chunk's children or a split's pieces.
+SUNDER_API sunder_result sunder_breakable_copy(sunder_context *context, const sunder_breakable *breakable,
+                                               sunder_breakable **copy);
+
+/// Makes a copy in which every chunk that had no collider, children included, has the convex hull of its
+/// vertices. Worlds and splits need colliders, and a bake with `max_colliders` 0 has none. Chunks that have
+/// colliders keep them, and a chunk that is flat or has no sections gets none. The caller destroys the copy.
+///
+/// A concave chunk gets a single hull, which may overlap its neighbours. A bake with colliders fits closer.
+SUNDER_API sunder_result sunder_breakable_add_colliders(sunder_context *context,
+                                                        const sunder_breakable *breakable,
+                                                        sunder_breakable **copy);
+
 SUNDER_API void sunder_breakable_destroy(sunder_breakable *breakable);
 
 SUNDER_API const sunder_breakable_info *sunder_breakable_get_info(const sunder_breakable *breakable);

@@ -15,6 +15,16 @@ sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made)
     return SUNDER_OK;
 }
 
+sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider collider)
+{
+    TRY(PUSH(&breakable->memory, &breakable->colliders, collider));
+    for (uint32_t i = 0; i < collider.vertex_count; i++)
+        TRY(PUSH(&breakable->memory, &breakable->collider_vertices, collider.vertices[i]));
+    for (uint32_t i = 0; i < collider.index_count; i++)
+        TRY(PUSH(&breakable->memory, &breakable->collider_indices, collider.indices[i]));
+    return SUNDER_OK;
+}
+
 void su_seal_breakable(sunder_breakable *made)
 {
     for (uint32_t i = 0, vertex = 0, index = 0; i < made->colliders.count; i++) {
@@ -143,5 +153,22 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
             TRY(k % 3 == 2 ? visit(user, corners) : SUNDER_OK);
         }
     }
+    return SUNDER_OK;
+}
+
+const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *breakable, uint32_t chunk)
+{
+    return breakable && breakable->children && chunk < breakable->chunks.count ? breakable->children[chunk]
+                                                                               : NULL;
+}
+
+sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **made)
+{
+    if (!parent->children)
+        TRY(ALLOCATED(parent->children =
+                          su_allocate_filled(&parent->memory, parent->chunks.count, sizeof(void *), 0)));
+    TRY(ALLOCATED(*made = parent->children[chunk] = su_create(&parent->memory, sizeof **made)));
+    (*made)->materials = parent->materials;
+    (*made)->material_count = parent->material_count;
     return SUNDER_OK;
 }

@@ -48,6 +48,12 @@ sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_b
 sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *given, uint32_t level,
                                sunder_breakable *made);
 
+// Appends a copy of a collider. Its pointers are valid only after su_seal_breakable().
+sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider collider);
+
+// Gives each chunk that has no collider the convex hull of its sections. Children are not changed.
+sunder_result su_add_missing_colliders(arena *scratch, sunder_breakable *breakable);
+
 typedef sunder_result triangle_visitor(void *user, const dvec3 corners[3]);
 
 // Visits the triangles of a chunk, about its centre: those of its sections, or without any those of its

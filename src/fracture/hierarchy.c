@@ -3,62 +3,6 @@
 
 #include "base/random.h"
 
-const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *breakable, uint32_t chunk)
-{
-    return breakable && breakable->children && chunk < breakable->chunks.count ? breakable->children[chunk]
-                                                                               : NULL;
-}
-
-sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **made)
-{
-    if (!parent->children)
-        TRY(ALLOCATED(parent->children =
-                          su_allocate_filled(&parent->memory, parent->chunks.count, sizeof(void *), 0)));
-    TRY(ALLOCATED(*made = parent->children[chunk] = su_create(&parent->memory, sizeof **made)));
-    (*made)->materials = parent->materials;
-    (*made)->material_count = parent->material_count;
-    return SUNDER_OK;
-}
-
-#define COPY_ARRAY(to, from, field)                                         \
-    ((to)->field = (from)->field, (to)->field.capacity = (to)->field.count, \
-     DUPLICATE(&(to)->memory, (to)->field.items, (to)->field.count))
-
-static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
-{
-    to->layout = from->layout;
-    TRY(su_copy_looks(&from->looks, to));
-    TRY(COPY_ARRAY(to, from, chunks));
-    TRY(COPY_ARRAY(to, from, bonds));
-    TRY(COPY_ARRAY(to, from, sections));
-    TRY(COPY_ARRAY(to, from, vertices));
-    TRY(COPY_ARRAY(to, from, indices));
-    TRY(COPY_ARRAY(to, from, colliders));
-    TRY(COPY_ARRAY(to, from, collider_vertices));
-    TRY(COPY_ARRAY(to, from, collider_indices));
-    su_seal_breakable(to);
-    return SUNDER_OK;
-}
-
-sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *given, uint32_t level,
-                               sunder_breakable *made)
-{
-    for (uint32_t i = 0; given && i < made->chunks.count; i++) {
-        if (!given[i])
-            continue;
-        REQUIRE(context, level <= SUNDER_MAX_DEPTH, "children nest more than %d levels deep",
-                SUNDER_MAX_DEPTH);
-        REQUIRE(context, given[i]->material_count == made->material_count,
-                "children[%u] has %u materials, but its parent has %u", i, given[i]->material_count,
-                made->material_count);
-        sunder_breakable *copy;
-        TRY(su_new_children(made, i, &copy));
-        TRY(copy_level(given[i], copy));
-        TRY(su_copy_children(context, (const sunder_breakable *const *)given[i]->children, level + 1, copy));
-    }
-    return SUNDER_OK;
-}
-
 // Of the patterns, only the grain of splinters means anything inside one chunk.
 static sunder_fracture_desc desc_of_children(const job *work)
 {

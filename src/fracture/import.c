@@ -2,7 +2,6 @@
 #include "fracture/breakable.h"
 
 #include "base/material.h"
-#include "geometry/hull.h"
 #include "structure/graph.h"
 
 typedef struct importer {
@@ -69,37 +68,6 @@ static sunder_result copy_section(sunder_breakable *made, sunder_mesh *mesh)
     return SUNDER_OK;
 }
 
-static sunder_result add_collider(sunder_breakable *made, sunder_collider given)
-{
-    TRY(PUSH(&made->memory, &made->colliders, given));
-    for (uint32_t i = 0; i < given.vertex_count; i++)
-        TRY(PUSH(&made->memory, &made->collider_vertices, given.vertices[i]));
-    for (uint32_t i = 0; i < given.index_count; i++)
-        TRY(PUSH(&made->memory, &made->collider_indices, given.indices[i]));
-    return SUNDER_OK;
-}
-
-static sunder_result wrap_in_hull(importer *work, sunder_chunk *chunk, const sunder_mesh *sections)
-{
-    dvec3_array points = {0};
-    for (const sunder_mesh *mesh = sections; mesh < sections + chunk->section_count; mesh++) {
-        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-            float position[3];
-            read_view(mesh->positions, i, position, 3);
-            TRY(PUSH(&work->scratch, &points, load3(position)));
-        }
-    }
-    hull_builder builder = {.memory = &work->scratch};
-    hull shape = {0};
-    if (points.count)
-        TRY(su_hull(&builder, points.items, points.count, &shape));
-    su_free(&work->scratch, builder.points.items);
-    su_free(&work->scratch, points.items);
-    chunk->collider_count = shape.vertex_count > 0;
-    sunder_collider wrapped = {shape.vertices, shape.indices, shape.vertex_count, shape.index_count};
-    return shape.vertex_count ? add_collider(work->made, wrapped) : SUNDER_OK;
-}
-
 static sunder_result copy_chunks(importer *work)
 {
     const sunder_breakable_desc *desc = &work->desc;
@@ -118,10 +86,8 @@ static sunder_result copy_chunks(importer *work)
                     given->vertices && given->indices && given->vertex_count <= SUNDER_MAX_COLLIDER_VERTICES,
                     "a collider of chunk %u is NULL or has more than %d vertices", i,
                     SUNDER_MAX_COLLIDER_VERTICES);
-            TRY(add_collider(made, *given));
+            TRY(su_append_collider(made, *given));
         }
-        if (!chunk.collider_count)
-            TRY(wrap_in_hull(work, &chunk, work->sections + sections));
         if (chunk.volume == 0)
             chunk.volume = chunk.mass / made->materials[chunk.material].density;
         sections += chunk.section_count;
@@ -165,6 +131,7 @@ static sunder_result import(importer *work, const sunder_breakable_desc *given)
         TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(&work->graph, i))));
     const char *fault = su_link_breakable(made);
     REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
+    TRY(su_add_missing_colliders(&work->scratch, made));
     return su_copy_children(context, desc->children, 2, made);
 }
 

@@ -41,7 +41,9 @@ sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sun
             sets_join(sets, pieces->bonds.items[i].a, pieces->bonds.items[i].b);
     for (uint32_t i = 0; i < pieces->chunks.count; i++) {
         REQUIRE(context, pieces->chunks.items[i].collider_count,
-                "child %u has no collider; fracture it with max_colliders above 0", i);
+                "child %u has no collider; call sunder_breakable_add_colliders(), or fracture it with "
+                "max_colliders above 0",
+                i);
         REQUIRE(context, sets_find(sets, i) == 0, "no bonds lead from child %u to child 0", i);
     }
     return SUNDER_OK;
