@@ -46,6 +46,14 @@ SUNDER_API sunder_skinned_mesh sunder_skinned_mesh_default(void);
 SUNDER_API sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,
                                             const sunder_skinned_mesh *meshes, uint32_t mesh_count,
                                             sunder_part **part);
+
+/// Makes an independent copy of a part, with its skeleton, clips and cloths. The copy shares the immutable
+/// physics asset. It may outlive the source, and may be given more clips, cloths or another physics asset.
+/// Destroy it with sunder_part_destroy().
+SUNDER_API sunder_result sunder_part_copy(sunder_context *context, const sunder_part *source,
+                                          sunder_part **copy);
+
+/// Frees a part, and releases its reference to its physics asset. NULL is allowed.
 SUNDER_API void sunder_part_destroy(sunder_part *part);
 
 /// Copies a clip, whose targets are the part's bones and morph targets.
@@ -148,25 +156,51 @@ SUNDER_API sunder_result sunder_part_save(sunder_context *context, const sunder_
 SUNDER_API sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t size,
                                           sunder_part **part);
 
+/// One input of sunder_merge().
 typedef struct sunder_merge_item {
     const sunder_part *part;
-    const bool *removed; ///< For each of its triangles; NULL keeps all.
+    const bool *removed; ///< A flag for each of the part's triangles, set to leave it out. NULL keeps all.
+    /// The result gets a cloth from each recipe, as if sunder_part_generate_cloth() had been called on this
+    /// part. Any recipe turns on the desc's `cloth`.
+    const sunder_cloth_recipe *cloth_recipes;
+    uint32_t cloth_recipe_count;
 } sunder_merge_item;
 
+/// Returns an item with no part, no removed triangles and no cloth recipes.
 SUNDER_API sunder_merge_item sunder_merge_item_default(void);
 
+/// The options of sunder_merge().
 typedef struct sunder_merge_desc {
-    /// Copies every part's clips; those of one name unite, and the earlier leads. True by default.
+    /// Copies every part's clips. Clips of one name become one clip, in which a later part animates only the
+    /// bones and morph targets that it adds. True by default.
     bool clips;
-    bool physics; ///< Unites the parts' physics assets. By default the result has the leader's.
-    bool cloth;   ///< Carries their cloth over. By default the result has none.
+    bool physics; ///< Combines the parts' physics assets. By default the result has the leader's asset.
+    bool cloth;   ///< Keeps the parts' cloths. By default the result has no cloth.
+    /// Generates bodies, as dense as water, for each part that has no physics asset, and connects them to the
+    /// other parts' bodies. If no part has an asset, one is generated for the whole result. Turns on
+    /// `physics`.
+    bool generate_physics;
+    /// Removes the triangles that other meshes cover, as sunder_part_find_covered() finds them in the result.
+    bool hide_covered;
+    /// For `hide_covered`: how many metres a cover may lie above the triangle that it hides. With 0, the
+    /// default, it is 6% of the result's height at rest.
+    double cover_distance;
+    /// For `hide_covered`: the render materials that hide nothing, such as blended and alpha-tested ones.
+    const uint32_t *see_through_materials;
+    uint32_t see_through_material_count;
 } sunder_merge_desc;
 
+/// Returns a desc with `clips` on and every other option off.
 SUNDER_API sunder_merge_desc sunder_merge_desc_default(void);
 
-/// Makes one part with a section for each render material. The first item leads: its bones and morph targets
-/// keep their indices, and those that only others have follow them. Vertices keep their order, part after
-/// part. `desc` may be NULL. Fails as sunder_skeleton_link() does.
+/// Merges parts into a new part with one section for each render material. Destroy the result with
+/// sunder_part_destroy(). The inputs are not changed, and need not outlive the result. `desc` may be NULL.
+///
+/// The first item is the leader: its bones and morph targets keep their indices, and those that only other
+/// parts have come after them. Vertices keep their order, part after part, even where triangles are removed.
+///
+/// Fails with SUNDER_INVALID_ARGUMENT where sunder_skeleton_link(), sunder_part_generate_cloth() or
+/// sunder_part_generate_physics() would. A message about one item starts with "part N", counting from 1.
 SUNDER_API sunder_result sunder_merge(sunder_context *context, const sunder_merge_item *items,
                                       uint32_t item_count, const sunder_merge_desc *desc,
                                       sunder_part **merged);

@@ -1,133 +1,98 @@
-// Merges parts from files into one figure, with its cloth and physics asset.
+// Merges parts that are read from files: turns mesh names and materials into the options of sunder_merge().
 #include "rigged/rigged.h"
 
-#include <math.h>
-
-// Skin counts as covered within this share of the figure's height.
-#define COVER_SHARE 0.06
-
-typedef struct dresser {
-    sunder_context *context;
-    const sunder_wardrobe *wardrobe;
-    const sunder_outfit_desc *outfit;
-    sunder_part *const *parts;
-    sunder_merge_desc desc;
-    pool scratch;
-} dresser;
-
-static sunder_result make_cloth(dresser *work, const char *name)
+// Fails, suggesting the nearest name, if no part has a mesh called `name`.
+static sunder_result require_mesh(sunder_context *context, sunder_part *const *parts, uint32_t part_count,
+                                  const char *name)
 {
     suggestion nearest = {.wrong = name};
-    bool found = false;
-    for (uint32_t i = 0; i < work->outfit->reference_count; i++) {
-        const sunder_part_info *info = sunder_part_get_info(work->parts[i]);
-        for (const sunder_range *range = info->ranges; range && range < info->ranges + info->range_count;
-             range++) {
-            sio_offer(&nearest, range->name);
-            if (strcmp(name, range->name) != 0)
-                continue;
-            sunder_cloth_recipe recipe = sunder_cloth_recipe_default();
-            recipe.first_vertex = range->first_vertex;
-            recipe.vertex_count = range->vertex_count;
-            TRY(within(work->context, name,
-                       sunder_part_generate_cloth(work->context, work->parts[i], &recipe)));
-            found = true;
+    for (uint32_t i = 0; i < part_count; i++) {
+        const sunder_part_info *info = sunder_part_get_info(parts[i]);
+        for (uint32_t k = 0; k < info->range_count; k++) {
+            if (strcmp(name, info->ranges[k].name) == 0)
+                return SUNDER_OK;
+            sio_offer(&nearest, info->ranges[k].name);
         }
     }
-    CHECK(work->context, found, "cloth: no mesh \"%.200s\" among those merged%s", name, sio_hint(&nearest));
-    return SUNDER_OK;
+    return FAIL(context, SUNDER_INVALID_ARGUMENT, "cloth: no mesh \"%.200s\" among those merged%s", name,
+                sio_hint(&nearest));
 }
 
-static sunder_result merge_parts(dresser *work, sunder_part **merged)
+// Gives the item a cloth recipe for each of its meshes that the outfit names in `cloth_from`.
+static sunder_result add_cloth_recipes(pool *scratch, const sunder_outfit_desc *outfit,
+                                       sunder_merge_item *item)
 {
-    uint32_t count = work->outfit->reference_count;
-    sunder_merge_item *items;
-    TRY(ALLOCATE(&work->scratch, items, count));
-    for (uint32_t i = 0; i < count; i++)
-        items[i] = (sunder_merge_item){work->parts[i], NULL};
-    sunder_result result = sunder_merge(work->context, items, count, &work->desc, merged);
-    // The message counts the parts from 1.
-    const char *message = sunder_error_message(work->context);
-    unsigned long which =
-        result != SUNDER_OK && strncmp(message, "part ", 5) == 0 ? strtoul(message + 5, NULL, 10) : 0;
-    return which && which <= count ? within(work->context, work->outfit->references[which - 1], result)
-                                   : result;
-}
-
-static sunder_result measure_height(dresser *work, const sunder_part *part, double *height)
-{
-    const sunder_part_info *info = sunder_part_get_info(part);
-    sunder_matrix *palette;
-    sunder_vec3 *points;
-    TRY(ALLOCATE(&work->scratch, palette, info->joint_count));
-    TRY(ALLOCATE(&work->scratch, points, info->mesh->vertex_count));
-    sunder_part_palette(part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, palette);
-    sunder_part_skin(part, palette, NULL, points, NULL, NULL);
-    double low = INFINITY, high = -INFINITY;
-    for (uint32_t i = 0; i < info->mesh->index_count; i++) {
-        double y = points[((const uint32_t *)info->mesh->indices)[i]].y;
-        low = fmin(low, y);
-        high = fmax(high, y);
+    const sunder_part_info *info = sunder_part_get_info(item->part);
+    sunder_cloth_recipe *recipes, recipe = sunder_cloth_recipe_default();
+    TRY(ALLOCATE(scratch, recipes, (size_t)outfit->cloth_from_count * info->range_count));
+    item->cloth_recipes = recipes;
+    for (uint32_t i = 0; i < outfit->cloth_from_count; i++) {
+        for (uint32_t k = 0; k < info->range_count; k++) {
+            recipe.first_vertex = info->ranges[k].first_vertex;
+            recipe.vertex_count = info->ranges[k].vertex_count;
+            if (strcmp(outfit->cloth_from[i], info->ranges[k].name) == 0)
+                recipes[item->cloth_recipe_count++] = recipe;
+        }
     }
-    *height = high - low;
     return SUNDER_OK;
 }
 
-static sunder_result hide_covered(dresser *work, sunder_part **merged, uint32_t *hidden)
+// Lists the blended and alpha-tested materials in the desc.
+static sunder_result list_see_through_materials(pool *scratch, const sunder_model *looks,
+                                                sunder_merge_desc *desc)
 {
-    const sunder_part_info *info = sunder_part_get_info(*merged);
-    bool *removed, *clear;
-    double height;
-    TRY(ALLOCATE(&work->scratch, removed, info->mesh->index_count / 3));
-    TRY(ALLOCATE(&work->scratch, clear, info->section_count));
-    for (uint32_t i = 0; i < info->section_count; i++) {
+    uint32_t *materials, count = looks->info.material_count;
+    TRY(ALLOCATE(scratch, materials, count));
+    desc->see_through_materials = materials;
+    for (uint32_t i = 0; i < count; i++) {
         sunder_look look = sunder_look_default();
-        sunder_model_get_look(work->wardrobe->looks, info->sections[i].render_material, &look);
-        clear[i] = look.blended || look.alpha_cutoff > 0;
+        sunder_model_get_look(looks, i, &look);
+        if (look.blended || look.alpha_cutoff > 0)
+            materials[desc->see_through_material_count++] = i;
     }
-    sunder_part *bare;
-    TRY(measure_height(work, *merged, &height));
-    TRY(sunder_part_find_covered(work->context, *merged, clear, fmax(COVER_SHARE * height, 1e-6), removed));
-    TRY(sunder_merge(work->context, &(sunder_merge_item){*merged, removed}, 1, &work->desc, &bare));
-    *hidden = (info->mesh->index_count - sunder_part_get_info(bare)->mesh->index_count) / 3;
-    sunder_part_destroy(*merged);
-    *merged = bare;
     return SUNDER_OK;
 }
 
-static sunder_result dress(dresser *work, sunder_part **merged, uint32_t *hidden)
+static sunder_result merge_outfit(sunder_context *context, pool *scratch, const sunder_model *looks,
+                                  const sunder_outfit_desc *outfit, sunder_part *const *parts,
+                                  sunder_part **merged)
 {
-    sunder_context *context = work->context;
-    const sunder_outfit_desc *outfit = work->outfit;
-    bool any_physics = false, all_physics = true;
-    for (uint32_t i = 0; i < outfit->reference_count; i++) {
-        any_physics |= sunder_part_get_info(work->parts[i])->physics != NULL;
-        all_physics &= sunder_part_get_info(work->parts[i])->physics != NULL;
-    }
+    uint32_t count = outfit->reference_count;
     for (uint32_t i = 0; i < outfit->cloth_from_count; i++)
-        TRY(make_cloth(work, outfit->cloth_from[i]));
-    // If no part has an asset, one is made for the whole, so that its bodies are joined across the parts.
-    for (uint32_t i = 0; outfit->physics && any_physics && i < outfit->reference_count; i++)
-        if (!sunder_part_get_info(work->parts[i])->physics)
-            TRY(within(context, outfit->references[i],
-                       sunder_part_generate_physics(context, work->parts[i], 0)));
-    TRY(merge_parts(work, merged));
-    if (outfit->physics && !any_physics)
-        TRY(within(context, outfit->references[0], sunder_part_generate_physics(context, *merged, 0)));
-    TRY(outfit->physics && !all_physics ? sunder_part_join_physics(context, *merged) : SUNDER_OK);
-    return outfit->hide_covered ? hide_covered(work, merged, hidden) : SUNDER_OK;
+        TRY(require_mesh(context, parts, count, outfit->cloth_from[i]));
+    sunder_merge_item *items;
+    TRY(ALLOCATE(scratch, items, count));
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = (sunder_merge_item){.part = parts[i]};
+        TRY(add_cloth_recipes(scratch, outfit, &items[i]));
+    }
+    sunder_merge_desc desc = sunder_merge_desc_default();
+    desc.generate_physics = outfit->physics;
+    desc.cloth = outfit->cloth;
+    desc.hide_covered = outfit->hide_covered;
+    TRY(list_see_through_materials(scratch, looks, &desc));
+    sunder_result result = sunder_merge(context, items, count, &desc, merged);
+    if (result != SUNDER_INVALID_ARGUMENT)
+        return result;
+    // A message about one item starts with "part N", counting from 1. Any other goes under the leader's name.
+    const char *message = sunder_error_message(context);
+    unsigned long number = strncmp(message, "part ", 5) == 0 ? strtoul(message + 5, NULL, 10) : 0;
+    return within(context, outfit->references[number && number <= count ? number - 1 : 0], result);
 }
 
 sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,
                         const sunder_outfit_desc *desc, sunder_part *const *parts, sunder_part **merged,
                         uint32_t *hidden)
 {
-    dresser work = {context, wardrobe, desc, parts, .desc = sunder_merge_desc_default()};
-    work.desc.physics = desc->physics;
-    work.desc.cloth = desc->cloth || desc->cloth_from_count;
-    sunder_result result = dress(&work, merged, hidden);
-    sio_release(&work.scratch);
-    return result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result;
+    pool scratch = {0};
+    sunder_result result = merge_outfit(context, &scratch, wardrobe->looks, desc, parts, merged);
+    sio_release(&scratch);
+    TRY(result == SUNDER_OUT_OF_MEMORY ? FAIL(context, result, "out of memory") : result);
+    uint32_t triangle_count = 0;
+    for (uint32_t i = 0; i < desc->reference_count; i++)
+        triangle_count += sunder_part_get_info(parts[i])->mesh->index_count / 3;
+    *hidden = triangle_count - sunder_part_get_info(*merged)->mesh->index_count / 3;
+    return SUNDER_OK;
 }
 
 sunder_outfit_desc sunder_outfit_desc_default(void)
@@ -136,13 +101,13 @@ sunder_outfit_desc sunder_outfit_desc_default(void)
 }
 
 sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
-                                    const sunder_outfit_desc *given, sunder_part **part, uint32_t *hidden)
+                                    const sunder_outfit_desc *outfit, sunder_part **part, uint32_t *hidden)
 {
-    sunder_outfit_desc desc = given ? *given : sunder_outfit_desc_default();
-    bool is_whole = context && wardrobe && part && desc.reference_count && desc.references;
-    for (uint32_t i = 0; is_whole && i < desc.cloth_from_count; i++)
-        is_whole = desc.cloth_from && desc.cloth_from[i];
-    if (!is_whole)
+    sunder_outfit_desc desc = outfit ? *outfit : sunder_outfit_desc_default();
+    bool is_valid = context && wardrobe && part && desc.reference_count && desc.references;
+    for (uint32_t i = 0; is_valid && i < desc.cloth_from_count; i++)
+        is_valid = desc.cloth_from && desc.cloth_from[i];
+    if (!is_valid)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_wardrobe_merge: an argument is NULL, or there are no references");
     sunder_part **parts = calloc(desc.reference_count, sizeof(sunder_part *)), *merged = NULL;
@@ -157,10 +122,7 @@ sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wa
     for (uint32_t i = 0; i < desc.reference_count; i++)
         sunder_part_destroy(parts[i]);
     free(parts);
-    if (result != SUNDER_OK) {
-        sunder_part_destroy(merged);
-        return result;
-    }
+    TRY(result);
     *part = merged;
     if (hidden)
         *hidden = removed;

@@ -1,259 +1,18 @@
-// Joins the members' vertices, triangles and morph targets.
+// sunder_merge(): generates missing cloth and physics, merges the parts, and removes covered triangles.
 #include "merge/merge.h"
 
-#include "base/sort.h"
+// The default cover distance, as a fraction of the merged part's height.
+#define DEFAULT_COVER_FRACTION 0.06
 
-#define MAX_VERTICES 0x7fffffffu
-
-static bool mirrors(const merge_member *own)
-{
-    return matrix_determinant(own->rebinding.linear) < 0;
-}
-
-// Tangents follow the first UVs, so that a normal map still works; without UVs any direction will do.
-static void make_tangents(const sunder_part *part, float *tangents)
-{
-    const float *uvs = part->attributes[ATTRIBUTE_UV], *normals = part->attributes[ATTRIBUTE_NORMAL];
-    memset(tangents, 0, 4 * (size_t)part->vertex_count * sizeof *tangents);
-    for (const uint32_t *at = part->indices.items; uvs && at < END_OF(part->indices); at += 3) {
-        dvec3 corners[3];
-        dvec2 flat[3];
-        for (int k = 0; k < 3; k++) {
-            corners[k] = load3(part->positions + 3 * (size_t)at[k]);
-            flat[k] = (dvec2){uvs[2 * (size_t)at[k]], uvs[2 * (size_t)at[k] + 1]};
-        }
-        float sign = orient2d(flat[0], flat[1], flat[2]) < 0 ? -1 : 1;
-        dvec3 along = normalize(add_scaled(scale(sub(corners[1], corners[0]), flat[2].y - flat[0].y),
-                                           sub(corners[2], corners[0]), flat[0].y - flat[1].y));
-        for (int k = 0; k < 3; k++) {
-            float *sum = tangents + 4 * (size_t)at[k];
-            store3(sum, add_scaled(load3(sum), along, sign));
-            sum[3] -= sign; // V runs down the image.
-        }
-    }
-    for (size_t i = 0; i < part->vertex_count; i++) {
-        dvec3 normal = load3(normals + 3 * i);
-        store3(tangents + 4 * i, normalize_or(cross(cross(normal, load3(tangents + 4 * i)), normal),
-                                              axes_from_normal(normal).u));
-        tangents[4 * i + 3] = tangents[4 * i + 3] < 0 ? -1 : 1;
-    }
-}
-
-static void copy_attribute(const sunder_part *made, const merge_member *own, unsigned which)
-{
-    size_t width = attribute_floats(which), count = own->part->vertex_count;
-    float *target = made->attributes[which] + width * own->first_vertex;
-    if (own->part->attributes[which])
-        memcpy(target, own->part->attributes[which], count * width * sizeof *target);
-    else if (which == ATTRIBUTE_TANGENT)
-        make_tangents(own->part, target);
-    else
-        for (size_t i = 0; i < count * width; i++)
-            target[i] = which >= ATTRIBUTE_COLOR ? 1 : 0;
-}
-
-static void rebind_vertices(const sunder_part *made, const merge_member *own)
-{
-    const matrix *vectors = &own->rebinding.linear, normals = normal_matrix(*vectors);
-    float *tangents = made->attributes[ATTRIBUTE_TANGENT], hand = mirrors(own) ? -1 : 1;
-    for (size_t i = own->first_vertex; i < (size_t)own->first_vertex + own->part->vertex_count; i++) {
-        float *position = made->positions + 3 * i, *normal = made->attributes[ATTRIBUTE_NORMAL] + 3 * i;
-        store3(position, affine_point(&own->rebinding, load3(position)));
-        store3(normal, normalize_or(matrix_apply(&normals, load3(normal)), unit_axis(1)));
-        if (tangents) {
-            store3(tangents + 4 * i, normalize(matrix_apply(vectors, load3(tangents + 4 * i))));
-            tangents[4 * i + 3] *= hand;
-        }
-    }
-}
-
-static void copy_influences(const sunder_part *made, const merge_member *own)
-{
-    const sunder_part *part = own->part;
-    size_t from = part->influence_count, to = made->influence_count, count = part->vertex_count;
-    uint16_t *joints = made->joint_indices + to * own->first_vertex;
-    float *weights = made->weights + to * own->first_vertex;
-    if (from == to) {
-        memcpy(weights, part->weights, count * to * sizeof *weights);
-        for (size_t i = 0; i < count * to; i++)
-            joints[i] = own->joints[part->joint_indices[i]];
-        return;
-    }
-    for (size_t i = 0; i < count * to; i++) {
-        weights[i] = i % to < from ? part->weights[i / to * from + i % to] : 0;
-        joints[i] = i % to < from ? own->joints[part->joint_indices[i / to * from + i % to]] : 0;
-    }
-}
-
-static sunder_result copy_ranges(sunder_part *made, const merge_member *own)
-{
-    for (uint32_t i = 0; i < own->part->ranges.count; i++) {
-        sunder_range range = own->part->ranges.items[i];
-        range.first_vertex += own->first_vertex;
-        range.placement = affine_to_matrix(affine_mul(own->rebinding, affine_from_matrix(&range.placement)));
-        TRY(ALLOCATED(range.name = su_copy_string(&made->memory, range.name)));
-        TRY(PUSH(&made->memory, &made->ranges, range));
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result join_vertices(merger *work)
-{
-    sunder_part *made = work->made;
-    uint32_t attributes = 0;
-    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        REQUIRE(work->context, own->part->vertex_count <= MAX_VERTICES - made->vertex_count,
-                "the parts have more than %u vertices", MAX_VERTICES);
-        own->first_vertex = made->vertex_count;
-        made->vertex_count += own->part->vertex_count;
-        made->influence_count = max_u32(made->influence_count, own->part->influence_count);
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            attributes |= own->part->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
-    }
-    TRY(su_allocate_vertices(made, attributes));
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        memcpy(made->positions + 3 * (size_t)own->first_vertex, own->part->positions,
-               own->part->vertex_count * sizeof(sunder_vec3));
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            if (made->attributes[which])
-                copy_attribute(made, own, which);
-        copy_influences(made, own);
-        TRY(copy_ranges(made, own));
-        if (own->moves)
-            rebind_vertices(made, own);
-    }
-    return SUNDER_OK;
-}
-
-static void copy_triangles(index_array *indices, const merge_member *own, const sunder_section *range)
-{
-    const uint32_t *source = own->part->indices.items + range->first_index, offset = own->first_vertex,
-                   flip = mirrors(own);
-    uint32_t *target = indices->items + indices->count, count = range->index_count;
-    if (!own->removed && !flip) {
-        for (uint32_t i = 0; i < count; i++)
-            target[i] = source[i] + offset;
-        indices->count += count;
-        return;
-    }
-    for (uint32_t i = 0; i < count; i += 3)
-        for (uint32_t k = 0; k < 3 && !(own->removed && own->removed[(range->first_index + i) / 3]); k++)
-            indices->items[indices->count++] = source[i + (flip ? 2 - k : k)] + offset;
-}
-
-typedef struct member_section {
-    const merge_member *own;
-    const sunder_section *range;
-    uint32_t place; // Of its material, by first use.
-} member_section;
-
-static sunder_result merge_sections(merger *work)
-{
-    sunder_part *made = work->made;
-    ARRAY(member_section) all = {0};
-    map places = {0};
-    size_t total = 0;
-    TRY(map_reset(&work->scratch, &places, 16));
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        total += own->part->indices.count;
-        for (uint32_t i = 0; i < own->part->sections.count; i++) {
-            const sunder_section *range = &own->part->sections.items[i];
-            TRY(map_reserve(&work->scratch, &places, 1));
-            TRY(PUSH(
-                &work->scratch, &all,
-                (member_section){own, range, *map_at_or(&places, range->render_material, places.count)}));
-        }
-    }
-    groups alike;
-    TRY(GROUP_BY(&work->scratch, &all, place, places.count, &alike));
-    TRY(RESERVE(&made->memory, &made->indices, total));
-    for (uint32_t place = 0; place < places.count; place++) {
-        sunder_section joined = *all.items[*group_members(&alike, place)].range;
-        joined.first_index = made->indices.count;
-        TRY(ALLOCATED(joined.render_material_name =
-                          su_copy_string(&made->memory, joined.render_material_name)));
-        for (uint32_t i = 0; i < group_size(&alike, place); i++)
-            copy_triangles(&made->indices, all.items[group_members(&alike, place)[i]].own,
-                           all.items[group_members(&alike, place)[i]].range);
-        joined.index_count = made->indices.count - joined.first_index;
-        if (joined.index_count)
-            TRY(PUSH(&made->memory, &made->sections, joined));
-    }
-    return SUNDER_OK;
-}
-
-static sunder_morph_offset moved_offset(const merge_member *own, sunder_morph_offset offset)
-{
-    const matrix *m = &own->rebinding.linear;
-    offset.vertex += own->first_vertex;
-    if (own->moves) {
-        double unit = 1 / su_cube_root(fabs(matrix_determinant(*m)));
-        offset.position = to_vec3(matrix_apply(m, to_dvec3(offset.position)));
-        offset.normal = to_vec3(scale(matrix_apply(m, to_dvec3(offset.normal)), unit));
-        offset.tangent = to_vec3(scale(matrix_apply(m, to_dvec3(offset.tangent)), unit));
-    }
-    return offset;
-}
-
-// Gives each name a target, and counts its offsets.
-static sunder_result list_morphs(merger *work, map *by_name)
-{
-    sunder_part *made = work->made;
-    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        TRY(ALLOCATE(&work->scratch, own->morphs, own->part->morphs.count));
-        TRY(map_reserve(&work->scratch, by_name, own->part->morphs.count));
-        for (uint32_t i = 0; i < own->part->morphs.count; i++) {
-            const sunder_morph *source = &own->part->morphs.items[i];
-            uint32_t place = own->morphs[i] =
-                *map_at_or(by_name, su_hash_name(source->name), made->morphs.count);
-            if (place == made->morphs.count) {
-                TRY(PUSH(
-                    &made->memory, &made->morphs,
-                    (sunder_morph){su_copy_string(&made->memory, source->name), source->weight, NULL, 0}));
-                TRY(ALLOCATED(made->morphs.items[place].name));
-            }
-            if (made->morphs.items[place].weight != source->weight)
-                WARN(
-                    work->context,
-                    "the parts' morph targets \"%s\" differ in their default weight; the first one's is kept",
-                    source->name);
-            made->morphs.items[place].offset_count += source->offset_count;
-        }
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result join_morphs(merger *work)
-{
-    sunder_part *made = work->made;
-    map by_name = {0};
-    sunder_morph_offset **ends;
-    TRY(map_reset(&work->scratch, &by_name, 0));
-    TRY(list_morphs(work, &by_name));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-    TRY(ALLOCATE(&work->scratch, ends, made->morphs.count));
-    for (uint32_t i = 0; i < made->morphs.count; i++) {
-        TRY(ALLOCATE(&made->memory, ends[i], made->morphs.items[i].offset_count));
-        made->morphs.items[i].offsets = ends[i];
-    }
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        for (uint32_t i = 0; i < own->part->morphs.count; i++) {
-            const sunder_morph *source = &own->part->morphs.items[i];
-            sunder_morph_offset **end = &ends[own->morphs[i]];
-            for (uint32_t k = 0; k < source->offset_count; k++)
-                *(*end)++ = moved_offset(own, source->offsets[k]);
-        }
-    }
-    return SUNDER_OK;
-}
-
-sunder_result su_join_meshes(merger *work)
-{
-    TRY(su_unite_joints(work));
-    TRY(join_vertices(work));
-    TRY(merge_sections(work));
-    return join_morphs(work);
-}
+// One call of sunder_merge(). It may take two passes, since covered triangles are found in a merged part.
+typedef struct merge_call {
+    sunder_context *context;
+    arena scratch;
+    sunder_merge_desc desc;
+    sunder_merge_item *items; // An item that needs cloth or physics generated points to a copy of its part.
+    uint32_t item_count;
+    ARRAY(sunder_part *) temporaries; // Those copies, and the result of the first pass.
+} merge_call;
 
 sunder_merge_item sunder_merge_item_default(void)
 {
@@ -265,22 +24,123 @@ sunder_merge_desc sunder_merge_desc_default(void)
     return (sunder_merge_desc){.clips = true};
 }
 
-static sunder_result merge(merger *work, const sunder_merge_item *items, const sunder_merge_desc *given)
+static sunder_result fill_merged_part(merger *work, const sunder_merge_item *items,
+                                      const sunder_merge_desc *desc)
 {
-    sunder_merge_desc desc = given ? *given : sunder_merge_desc_default();
-    TRY(ALLOCATE_ZERO(&work->scratch, work->members, work->member_count));
-    for (uint32_t i = 0; i < work->member_count; i++) {
-        sunder_merge_item item = sunder_merge_item_default();
-        item = items[i];
-        REQUIRE(work->context, item.part, "part %u is NULL", i + 1);
-        work->members[i] = (merge_member){.part = item.part, .removed = item.removed};
-    }
+    TRY(ALLOCATE(&work->scratch, work->members, work->member_count));
+    for (uint32_t i = 0; i < work->member_count; i++)
+        work->members[i] = (merge_member){.part = items[i].part, .removed = items[i].removed};
     TRY(su_unite_skeletons(work));
     TRY(su_join_meshes(work));
-    TRY(desc.clips ? su_unite_clips(work) : SUNDER_OK);
-    TRY(desc.cloth ? su_unite_cloths(work) : SUNDER_OK);
-    return desc.physics ? su_unite_physics(work)
-                        : sunder_part_set_physics(work->context, work->made, work->members[0].part->physics);
+    TRY(desc->clips ? su_unite_clips(work) : SUNDER_OK);
+    TRY(desc->cloth ? su_unite_cloths(work) : SUNDER_OK);
+    return desc->physics ? su_unite_physics(work)
+                         : sunder_part_set_physics(work->context, work->made, items[0].part->physics);
+}
+
+// Merges the items as they are into a new part, which becomes the call's last temporary.
+static sunder_result run_merge_pass(merge_call *call, const sunder_merge_item *items, uint32_t item_count,
+                                    sunder_part **merged)
+{
+    merger work = {call->context, arena_like(&call->scratch), .member_count = item_count};
+    TRY(RESERVE(&call->scratch, &call->temporaries, 1u));
+    TRY(CREATE(call->context, work.made));
+    sunder_result result = release_after(&work.scratch, fill_merged_part(&work, items, &call->desc));
+    TRY(su_deliver_part(call->context, result, work.made, merged));
+    return PUSH(&call->scratch, &call->temporaries, *merged);
+}
+
+// Names the mesh that a recipe starts at, for an error message.
+static const char *recipe_mesh_name(const sunder_part *part, const sunder_cloth_recipe *recipe)
+{
+    for (uint32_t i = 0; i < part->ranges.count; i++)
+        if (part->ranges.items[i].first_vertex == recipe->first_vertex &&
+            part->ranges.items[i].vertex_count == recipe->vertex_count)
+            return part->ranges.items[i].name;
+    return "";
+}
+
+// Replaces an item's part by a copy that has the recipes' cloths and, if asked, a generated physics asset.
+static sunder_result generate_for_item(merge_call *call, uint32_t index, bool needs_physics)
+{
+    sunder_context *context = call->context;
+    sunder_merge_item *item = &call->items[index];
+    sunder_part *copy;
+    TRY(RESERVE(&call->scratch, &call->temporaries, 1u));
+    TRY(sunder_part_copy(context, item->part, &copy));
+    TRY(PUSH(&call->scratch, &call->temporaries, copy));
+    item->part = copy;
+    for (uint32_t i = 0; i < item->cloth_recipe_count; i++) {
+        sunder_result result = sunder_part_generate_cloth(context, copy, &item->cloth_recipes[i]);
+        const char *name = recipe_mesh_name(copy, &item->cloth_recipes[i]);
+        if (result != SUNDER_OK)
+            return FAIL(context, result, "part %u, cloth recipe %u: %.200s%s%s", index + 1, i + 1, name,
+                        *name ? ": " : "", sunder_error_message(context));
+    }
+    sunder_result result = needs_physics ? sunder_part_generate_physics(context, copy, 0) : SUNDER_OK;
+    return result == SUNDER_OK
+               ? result
+               : FAIL(context, result, "part %u: %s", index + 1, sunder_error_message(context));
+}
+
+static sunder_result choose_cover_distance(merge_call *call, const sunder_part *part, double *distance)
+{
+    if ((*distance = call->desc.cover_distance) > 0)
+        return SUNDER_OK;
+    sunder_vec3 *positions;
+    box bounds = empty_box();
+    TRY(su_rest_positions(call->context, &call->scratch, part, &positions, NULL));
+    for (uint32_t i = 0; i < part->indices.count; i++)
+        bounds = box_including(bounds, to_dvec3(positions[part->indices.items[i]]));
+    *distance = maximum(DEFAULT_COVER_FRACTION * box_extent(bounds).y, 1e-6);
+    return SUNDER_OK;
+}
+
+// Replaces `*merged` by a part without the triangles that its other meshes cover.
+static sunder_result remove_covered_triangles(merge_call *call, sunder_part **merged)
+{
+    const sunder_part *part = *merged;
+    bool *removed, *see_through;
+    double distance;
+    TRY(ALLOCATE_ZERO(&call->scratch, removed, part->indices.count / 3));
+    TRY(ALLOCATE_ZERO(&call->scratch, see_through, part->sections.count));
+    for (uint32_t i = 0; i < part->sections.count; i++)
+        for (uint32_t k = 0; k < call->desc.see_through_material_count; k++)
+            see_through[i] |= part->sections.items[i].render_material == call->desc.see_through_materials[k];
+    TRY(choose_cover_distance(call, part, &distance));
+    TRY(sunder_part_find_covered(call->context, part, see_through, distance, removed));
+    return run_merge_pass(call, &(sunder_merge_item){part, .removed = removed}, 1, merged);
+}
+
+static sunder_result run_merge(merge_call *call, const sunder_merge_item *items, sunder_part **merged)
+{
+    sunder_merge_desc *desc = &call->desc;
+    uint32_t asset_count = 0;
+    TRY(ALLOCATED(call->items = su_copy(&call->scratch, items, call->item_count, sizeof *items)));
+    for (uint32_t i = 0; i < call->item_count; i++) {
+        REQUIRE(call->context, items[i].part, "part %u is NULL", i + 1);
+        REQUIRE(call->context, items[i].cloth_recipes || !items[i].cloth_recipe_count,
+                "part %u: cloth_recipes is NULL", i + 1);
+        asset_count += items[i].part->physics != NULL;
+        desc->cloth |= items[i].cloth_recipe_count > 0;
+    }
+    desc->physics |= desc->generate_physics;
+    for (uint32_t i = 0; i < call->item_count; i++) {
+        bool needs_physics = desc->generate_physics && asset_count && !items[i].part->physics;
+        if (needs_physics || items[i].cloth_recipe_count)
+            TRY(generate_for_item(call, i, needs_physics));
+    }
+    sunder_part *part;
+    TRY(run_merge_pass(call, call->items, call->item_count, &part));
+    // If no part has an asset, one is generated for the whole, so that its constraints cross the parts.
+    if (desc->generate_physics && !asset_count)
+        TRY(sunder_part_generate_physics(call->context, part, 0));
+    if (desc->generate_physics && asset_count < call->item_count)
+        TRY(sunder_part_join_physics(call->context, part));
+    TRY(desc->hide_covered ? remove_covered_triangles(call, &part) : SUNDER_OK);
+    // The last pass's part goes to the caller, so it is no longer a temporary.
+    *merged = call->temporaries.items[--call->temporaries.count];
+    return SUNDER_OK;
 }
 
 sunder_result sunder_merge(sunder_context *context, const sunder_merge_item *items, uint32_t item_count,
@@ -288,8 +148,14 @@ sunder_result sunder_merge(sunder_context *context, const sunder_merge_item *ite
 {
     REQUIRE(context, context && items && item_count && merged,
             "sunder_merge: an argument is NULL, or there are no parts");
-    merger work = {context, arena_like(&context->memory), .member_count = item_count};
-    TRY(end_call(context, CREATE(context, work.made)));
-    return su_deliver_part(context, release_after(&work.scratch, merge(&work, items, desc)), work.made,
-                           merged);
+    merge_call call = {context, arena_like(&context->memory), desc ? *desc : sunder_merge_desc_default(),
+                       .item_count = item_count};
+    REQUIRE(context, call.desc.cover_distance == 0 || is_positive(call.desc.cover_distance),
+            "cover_distance is %g; it must be finite and not negative", call.desc.cover_distance);
+    REQUIRE(context, call.desc.see_through_materials || !call.desc.see_through_material_count,
+            "see_through_materials is NULL");
+    sunder_result result = run_merge(&call, items, merged);
+    for (uint32_t i = 0; i < call.temporaries.count; i++)
+        sunder_part_destroy(call.temporaries.items[i]);
+    return end_call(context, release_after(&call.scratch, result));
 }
