@@ -90,16 +90,16 @@ static sunder_result redo_restore(sunder_context *context, sunder_character *sel
 {
     size_t size;
     const void *snapshot = su_next_blob(stream, &size);
-    character_reading read = {0};
+    saved_character read = {0};
     TRY(stream->result);
     sunder_result result = su_read_character(context, self, snapshot, size, &read);
     if (result == SUNDER_OK)
-        su_adopt_reading(context, self, &read);
+        su_restore_character(context, self, &read);
     su_drop_flesh(read.harmed.body);
     return result;
 }
 
-sunder_result su_redo_deed(sunder_context *context, sunder_character *self, codec *stream)
+sunder_result su_replay_command(sunder_context *context, sunder_character *self, codec *stream)
 {
     uint32_t kind = 0;
     uint64_t seed;

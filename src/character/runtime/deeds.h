@@ -36,7 +36,7 @@ sunder_result su_expect_deeds(sunder_context *context, const sunder_character *s
 void su_record_deed(const sunder_character *self, deed done);
 
 // Reads one, and does it. Fails with SUNDER_INVALID_DATA, and no message, if it does not fit.
-sunder_result su_redo_deed(sunder_context *context, sunder_character *self, codec *stream);
+sunder_result su_replay_command(sunder_context *context, sunder_character *self, codec *stream);
 
 // carving/redo.c
 void su_code_carving(codec *stream, struct carving *work);
@@ -47,16 +47,21 @@ sunder_result su_redo_carving(sunder_context *context, sunder_character *self, c
 void su_code_scar(codec *stream, const sunder_character_asset *asset, scar *own);
 
 // A snapshot that has been checked, and still points into its bytes.
-typedef struct character_reading {
+typedef struct saved_character {
     harm harmed;
     uint64_t luck;
     codec sites;
-} character_reading;
+} saved_character;
 
 // Zero `read` first, and drop its body in the end. Adopting cannot fail.
 sunder_result su_read_character(sunder_context *context, sunder_character *self, const void *snapshot,
-                                size_t size, character_reading *read);
-void su_adopt_reading(sunder_context *context, sunder_character *self, character_reading *read);
+                                size_t size, saved_character *read);
+void su_restore_character(sunder_context *context, sunder_character *self, saved_character *read);
+
+static inline void su_release_saved_character(saved_character *saved)
+{
+    su_drop_flesh(saved->harmed.body);
+}
 
 // Of its levels, health, cuts and wounds.
 uint64_t su_hash_character(const sunder_character *self);

@@ -73,7 +73,7 @@ static bool is_valid(const sunder_character_asset *asset, codec stream, bool cut
     return stream.result == SUNDER_OK && stream.offset == stream.end;
 }
 
-static sunder_result read_all(sunder_context *context, sunder_character *self, character_reading *read)
+static sunder_result read_all(sunder_context *context, sunder_character *self, saved_character *read)
 {
     codec *stream = &read->sites;
     uint64_t hash;
@@ -89,7 +89,7 @@ static sunder_result read_all(sunder_context *context, sunder_character *self, c
 }
 
 sunder_result su_read_character(sunder_context *context, sunder_character *self, const void *snapshot,
-                                size_t size, character_reading *read)
+                                size_t size, saved_character *read)
 {
     arena scratch = arena_like(&self->memory);
     TRY(su_begin_reading(context, &CHARACTER_SNAPSHOT, snapshot, size, &scratch, &read->sites));
@@ -98,7 +98,7 @@ sunder_result su_read_character(sunder_context *context, sunder_character *self,
     return result;
 }
 
-void su_adopt_reading(sunder_context *context, sunder_character *self, character_reading *read)
+void su_restore_character(sunder_context *context, sunder_character *self, saved_character *read)
 {
     self->luck.state = read->luck;
     for (uint32_t i = 0; i < self->asset->sites.count; i++)
@@ -114,14 +114,14 @@ void su_adopt_reading(sunder_context *context, sunder_character *self, character
 sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
                                        const void *snapshot, size_t size)
 {
-    character_reading read = {0};
+    saved_character read = {0};
     TRY(su_check_changeable(context, character));
     REQUIRE(context, context && snapshot, "the context or the snapshot is NULL");
     sunder_result result = su_read_character(context, character, snapshot, size, &read);
     if (result == SUNDER_OK)
         result = su_expect_deeds(context, character, 2 * SMALL_DEED_BYTES + size, 0);
     if (result == SUNDER_OK) {
-        su_adopt_reading(context, character, &read);
+        su_restore_character(context, character, &read);
         su_record_deed(character, (deed){.kind = DEED_RESTORE});
     }
     su_drop_flesh(read.harmed.body);

@@ -3,7 +3,7 @@
 #ifndef SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 #define SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 
-#include "character/runtime/character.h"
+#include "character/runtime/deeds.h"
 #include "world/core/core.h"
 
 #define MAX_LIMB_SHAPES 32

@@ -1,6 +1,5 @@
 // Does again what a log tells of. Each function here fails with SUNDER_INVALID_DATA, and no message, if its
 // record does not fit.
-#include "character/runtime/deeds.h"
 #include "structure/stress.h"
 #include "world/replay/replay.h"
 #include "world/structures/split_jobs.h"
@@ -183,7 +182,7 @@ static sunder_result follow_command(sunder_world *world, world_character *charac
     arena scratch = arena_like(&world->memory);
     stream->memory = &scratch;
     sunder_result result =
-        character->live ? su_redo_deed(world->context, character->live, stream) : SUNDER_INVALID_DATA;
+        character->live ? su_replay_command(world->context, character->live, stream) : SUNDER_INVALID_DATA;
     stream->memory = NULL;
     attempt(world, so_far);
     return release_after(&scratch, result);

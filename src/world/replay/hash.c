@@ -1,5 +1,4 @@
 // One number for all that two worlds must agree on.
-#include "character/runtime/deeds.h"
 #include "world/replay/replay.h"
 
 static uint64_t hash_world_structure(const world_structure *structure)

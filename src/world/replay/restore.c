@@ -95,7 +95,7 @@ static void put_world_character(sunder_world *world, character_image *shot)
     memcpy(character->matrices, shot->matrices,
            character->part->skeleton->info.bone_count * sizeof *character->matrices);
     if (character->live)
-        su_adopt_reading(world->context, character->live, &shot->harmed);
+        su_restore_character(world->context, character->live, &shot->harmed);
     for (uint32_t i = 0; shot->ragdoll_boxes && i < character->asset.body_count; i++) {
         world_piece *body = character->boxes[i].piece;
         body->pose = body->before = shot->ragdoll_boxes[i].pose;
@@ -246,7 +246,7 @@ static void end_image(sunder_world *world, world_image *image)
     for (uint32_t i = 0; i < image->structures.count && image->structures.items[i]; i++)
         su_destroy_world_structure(world, image->structures.items[i]);
     for (uint32_t i = 0; i < image->characters.count; i++)
-        su_drop_flesh(image->characters.items[i].harmed.harmed.body);
+        su_release_saved_character(&image->characters.items[i].harmed);
     su_free(&world->memory, image->instances.entries.items);
     su_free(&world->memory, image->props.entries.items);
     sunder_limb_pool_destroy(image->limb_pool);

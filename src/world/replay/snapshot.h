@@ -6,7 +6,6 @@
 #define SUNDER_WORLD_REPLAY_SNAPSHOT_H
 
 #include "base/map.h"
-#include "character/runtime/deeds.h"
 #include "snow/snapshot.h"
 #include "world/replay/replay.h"
 
@@ -21,7 +20,7 @@ typedef struct character_image {
     transform placed;
     sunder_matrix *matrices;
     world_piece *ragdoll_boxes; // Only their motion; NULL unless it is a ragdoll.
-    character_reading harmed;
+    saved_character harmed;
 } character_image;
 
 // When saving, the fields down to `structures` are the world's own, and the rest stay empty.
