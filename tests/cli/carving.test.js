@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import Module from "manifold-3d";
-import { figures } from "./corpus.js";
+import { figures, skipIfQuick } from "./corpus.js";
 import { close, jsonOf, refused, report, sum, temporary, validate, write } from "./support.js";
 import { open, openLength, posedTriangles, sizeOf } from "./three.js";
 
@@ -66,24 +66,26 @@ test("a miss says so, and a zero normal or radius is refused", () => {
   refused(2, /radius of --wound/, "damage", ROBOT, "--wound", "0,1,0,-1", "-o", out);
 });
 
-for (const { path, file, clip } of figures.filter(({ path }) =>
-  (process.env.SUNDER_QUICK ? /Cesium/ : /Cesium|Robot|witch/).test(path),
-))
-  test(`${path} is cut twice in a pose, and what has the root stays a skin`, async () => {
-    const pose = [file, "--clip", clip, "--time", 0.37];
-    const [whole] = await cut(...pose);
-    const size = sizeOf(whole);
-    const [low, high] = [0.68 * size, 0.85 * size];
-    const [body, ...pieces] = await cut(...pose, "--slice", `0,${low},0,0,-1,0`, "--slice", `0,${high},0,0,1,0`);
-    const heights = (triangles) => triangles.flat().map((point) => point[1]);
-    const beyond = (height, sign) => (node) => heights(node).every((y) => sign * (y - height) > -1e-4 * size);
-    assert.ok(beyond(low, -1)(body) && pieces.some(beyond(high, 1)));
-    assert.ok(pieces.every((piece) => beyond(high, 1)(piece) || beyond(high, -1)(piece)));
-    assert.ok(jsonOf(out).nodes.find(({ name }) => name === "body").skin >= 0);
-    const before = openLength(whole, 1e-5 * size);
-    assert.ok(sum([body, ...pieces], (node) => openLength(node, 1e-5 * size)) <= before + 1e-3 * size);
-    if (!before) close(sum([body, ...pieces], volumeOf), volumeOf(whole), 1e-4, "the volume");
-  });
+for (const { path, file, clip } of figures.filter(({ path }) => /Cesium|Robot|witch/.test(path)))
+  test(
+    `${path} is cut twice in a pose, and what has the root stays a skin`,
+    skipIfQuick(!/Cesium/.test(path)),
+    async () => {
+      const pose = [file, "--clip", clip, "--time", 0.37];
+      const [whole] = await cut(...pose);
+      const size = sizeOf(whole);
+      const [low, high] = [0.68 * size, 0.85 * size];
+      const [body, ...pieces] = await cut(...pose, "--slice", `0,${low},0,0,-1,0`, "--slice", `0,${high},0,0,1,0`);
+      const heights = (triangles) => triangles.flat().map((point) => point[1]);
+      const beyond = (height, sign) => (node) => heights(node).every((y) => sign * (y - height) > -1e-4 * size);
+      assert.ok(beyond(low, -1)(body) && pieces.some(beyond(high, 1)));
+      assert.ok(pieces.every((piece) => beyond(high, 1)(piece) || beyond(high, -1)(piece)));
+      assert.ok(jsonOf(out).nodes.find(({ name }) => name === "body").skin >= 0);
+      const before = openLength(whole, 1e-5 * size);
+      assert.ok(sum([body, ...pieces], (node) => openLength(node, 1e-5 * size)) <= before + 1e-3 * size);
+      if (!before) close(sum([body, ...pieces], volumeOf), volumeOf(whole), 1e-4, "the volume");
+    },
+  );
 
 for (const { path, file } of figures.filter(({ path }) => /mannequin/.test(path)))
   test(`${path} is capped across its waist, though its halves are weighted apart`, async () => {

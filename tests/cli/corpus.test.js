@@ -1,4 +1,4 @@
-// Real models as props. With SUNDER_QUICK, only at 100 chunks.
+// Converts, fractures and simulates each real model.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import test from "node:test";
@@ -8,32 +8,20 @@ import {
   close,
   coneOf,
   fracture,
-  io,
   jsonOf,
-  placed,
   report,
   sum,
   temporary,
-  trianglesOf,
   validate,
 } from "./support.js";
-import { CORPUS, models } from "./corpus.js";
+import { CORPUS, models, skipIfQuick } from "./corpus.js";
 import { assertGrounded, BACKENDS, simulate } from "./motion.js";
+import { open, posedTriangles } from "./three.js";
 
-async function worldTriangles(path) {
-  const nodes = (await io.read(path))
-    .getRoot()
-    .listNodes()
-    .filter((node) => node.getMesh());
-  return nodes.flatMap((node) => {
-    const matrix = node.getWorldMatrix();
-    return node
-      .getMesh()
-      .listPrimitives()
-      .flatMap(trianglesOf)
-      .map((triangle) => triangle.map((point) => placed(matrix, point)));
-  });
-}
+// A triangle whose corners are those of another, in any order, is a doubled face. Repair removes it.
+const withoutDoubles = (triangles) => [
+  ...new Map(triangles.map((triangle) => [triangle.map(String).sort().join(), triangle])).values(),
+];
 
 for (const model of models.filter(({ path }) => /wall|castle|watertower/.test(path) && path.startsWith("props/")))
   for (const backend of BACKENDS)
@@ -54,40 +42,32 @@ for (const model of models.filter(({ path }) => /wall|castle|watertower/.test(pa
       assertGrounded(fallen.chunks, min[1], 0.012 * Math.max(...size));
     });
 
-for (const model of models) {
-  const path = join(CORPUS, model.path);
-  const plain = temporary("plain.glb");
-
-  test(`${model.path} opens, converts and fractures`, async () => {
+for (const model of models)
+  test(`${model.path} opens, converts and fractures`, async (t) => {
+    const [path, plain] = [join(CORPUS, model.path), temporary("plain.glb")];
     const info = report("info", path);
     assert.equal(info.triangles, Number(model.triangles));
     report("convert", path, "-o", plain);
     await validate(plain);
-    if (!model.path.startsWith("props/")) {
-      close(
-        (await fracture(path, "--chunks", 20)).outerArea,
-        info.area,
-        info.problems.doubled_triangles ? 0.5 : 1e-4,
-        "the area",
-      );
-      return;
-    }
+    const triangles = posedTriangles(await open(plain));
+    const distinct = withoutDoubles(triangles);
+    assert.equal(info.problems.doubled_triangles, triangles.length - distinct.length);
+    // three.js poses no instances, and only four influences. Neither of those two models has doubled faces.
+    const area = /SimpleInstancing|eight_influences/.test(path) ? info.area : sum(distinct, areaOf);
+    if (!model.path.startsWith("props/"))
+      return close((await fracture(path, "--chunks", 20)).outerArea, area, 1e-5, "the area");
 
-    const triangles = await worldTriangles(plain);
-    const distinct = [...new Map(triangles.map((triangle) => [triangle.map(String).sort().join(), triangle])).values()];
-    const sound = model.boundary_edges === "0" && model.nonmanifold_edges === "0" && !info.problems.flipped_triangles;
-    for (const count of process.env.SUNDER_QUICK ? [100] : [20, 100, 1000]) {
-      const result = await fracture(path, "--chunks", count, "--anchor", "bottom");
-      close(result.chunks.length, count, 0.25, "the count");
-      assert.ok(result.report.anchors > 0);
-      assert.ok(
-        result.outerArea > (1 - 1e-5) * sum(distinct, areaOf) && result.outerArea < (1 + 1e-5) * sum(triangles, areaOf),
-        "the area is not kept",
-      );
-      if (sound) close(result.volume, sum(triangles, coneOf), 1e-5, "the volume");
-      assertEquilibrium(report("stress", result.path));
-      const { materials = [] } = jsonOf(plain);
-      assert.deepEqual(jsonOf(result.path).materials.slice(0, materials.length), materials);
-    }
+    const isClosed =
+      model.boundary_edges === "0" && model.nonmanifold_edges === "0" && !info.problems.flipped_triangles;
+    for (const count of [20, 100, 1000])
+      await t.test(`into ${count} chunks`, skipIfQuick(count !== 100), async () => {
+        const result = await fracture(path, "--chunks", count, "--anchor", "bottom");
+        close(result.chunks.length, count, 0.25, "the count");
+        assert.ok(result.report.anchors > 0);
+        close(result.outerArea, area, 1e-5, "the area");
+        if (isClosed) close(result.volume, sum(triangles, coneOf), 1e-5, "the volume");
+        assertEquilibrium(report("stress", result.path));
+        const { materials = [] } = jsonOf(plain);
+        assert.deepEqual(jsonOf(result.path).materials.slice(0, materials.length), materials);
+      });
   });
-}

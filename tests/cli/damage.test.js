@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import Ajv from "ajv";
-import { figures } from "./corpus.js";
+import { figures, skipIfQuick } from "./corpus.js";
 import { areaOf, close, jsonOf, refused, report, sum, temporary, validate, write } from "./support.js";
 import { open, openLength, posedTriangles, sizeOf, strays } from "./three.js";
 
@@ -121,10 +121,8 @@ test("a scene's actions and a clip's notifies take limbs off, which fall", async
   assert.ok(Math.min(...heights) > -0.05 && Math.max(...heights) < 0.6);
 });
 
-for (const { path, file, clip, left_forearm, right_thigh, head, right_foot } of process.env.SUNDER_QUICK
-  ? figures.slice(0, 4)
-  : figures)
-  test(`${path} loses forearm, thigh and head with its skin kept and no cut open`, async () => {
+for (const [i, { path, file, clip, left_forearm, right_thigh, head, right_foot }] of figures.entries())
+  test(`${path} loses forearm, thigh and head with its skin kept and no cut open`, skipIfQuick(i >= 4), async () => {
     const pose = clip ? ["--clip", clip, "--time", 0.37] : [];
     const bones = [left_forearm, right_thigh, head];
     const whole = (await damaged(file, ...pose))();

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { inflateSync } from "node:zlib";
-import { CORPUS, figures, models } from "./corpus.js";
+import { CORPUS, figures, models, skipIfQuick } from "./corpus.js";
 import { close, io, placed, refused, report, sum, temporary, trianglesOf, validate, write } from "./support.js";
 import { open, posedTriangles } from "./three.js";
 
@@ -213,10 +213,8 @@ test("a boot leaves its sole", { skip: !existsSync(boot) }, async () => {
   assert.ok(under.size > 4000 && differing.length < 0.1 * under.size, `${differing.length} of ${under.size}`);
 });
 
-for (const { path, file, clip } of figures
-  .filter((figure) => figure.clip)
-  .slice(0, process.env.SUNDER_QUICK ? 1 : undefined))
-  test(`${path} walks and leaves left and right prints`, async () => {
+for (const [i, { path, file, clip }] of figures.filter((figure) => figure.clip).entries())
+  test(`${path} walks and leaves left and right prints`, skipIfQuick(i > 0), async () => {
     report("convert", file, "-o", temporary("walker.glb"));
     const walker = await open(temporary("walker.glb"));
     const animation = walker.animations.find(({ name }) => name === clip) ?? walker.animations[clip];
@@ -249,8 +247,8 @@ for (const { path, file, clip } of figures
     }
   });
 
-for (const { path } of models.filter((model, i) => !process.env.SUNDER_QUICK && i % 6 === 0))
-  test(`snow lies on ${path}`, () => {
+for (const { path } of models.filter((model, i) => i % 6 === 0))
+  test(`snow lies on ${path}`, skipIfQuick(true), () => {
     const file = join(CORPUS, path);
     const { columns, rows } = report(
       "snow",

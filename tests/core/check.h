@@ -34,17 +34,14 @@ int set_up(void **state);
 int tear_down(void **state);
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
-// With SUNDER_BRIEF it is passed over: under an emulator or a sanitizer, or starved of memory, it would take
-// minutes.
-#define LONG_TEST(name)                 \
-    static void long_##name(void);      \
-    TEST(name)                          \
-    {                                   \
-        if (getenv("SUNDER_BRIEF"))     \
-            print_message("skipped\n"); \
-        else                            \
-            long_##name();              \
-    }                                   \
+// A test that would take minutes under an emulator, or with each allocation failing. SUNDER_SKIP_LONG skips
+// it.
+#define LONG_TEST(name)                                      \
+    static void long_##name(void);                           \
+    TEST(name)                                               \
+    {                                                        \
+        getenv("SUNDER_SKIP_LONG") ? skip() : long_##name(); \
+    }                                                        \
     static void long_##name(void)
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define RUN(...)                                          \

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-// Visits those in one folder, or skips the test. With SUNDER_QUICK it leaves out those with more triangles.
+// Calls `visit` for each model in `folder`, or skips the test if there is no corpus. With SUNDER_QUICK it
+// skips the models that have more than `most_quick_triangles`.
 static inline void visit_corpus(const char *folder, long most_quick_triangles,
                                 void (*visit)(const char *path, uint64_t seed))
 {
@@ -22,12 +23,13 @@ static inline void visit_corpus(const char *folder, long most_quick_triangles,
         // The columns are the path, the bytes and the triangles.
         char *bytes = strchr(line, '\t'), *triangles = bytes ? strchr(bytes + 1, '\t') : NULL;
         long count = triangles && triangles[1] != '\t' ? strtol(triangles, NULL, 10) : 0;
-        if (strncmp(line, folder, strlen(folder)) != 0 || !count ||
-            (getenv("SUNDER_QUICK") && count > most_quick_triangles))
+        if (strncmp(line, folder, strlen(folder)) != 0 || !count)
             continue;
         snprintf(path, sizeof path, "%s/%.*s", corpus, (int)(bytes - line), line);
-        print_message("%s\n", path);
-        visit(path, row);
+        bool is_skipped = getenv("SUNDER_QUICK") && count > most_quick_triangles;
+        print_message("%s%s\n", is_skipped ? "[  SKIPPED ] 1 model, for SUNDER_QUICK: " : "", path);
+        if (!is_skipped)
+            visit(path, row);
     }
     fclose(index);
 }

@@ -5,8 +5,7 @@
 #include "shared/backends.h"
 
 enum {
-    SOLDIERS = 32,
-    QUICK_SOLDIERS = 2
+    SOLDIERS = 32
 };
 
 #define BREACHED_BY 2.5
@@ -101,12 +100,11 @@ static void check_the_fall(void)
 
 TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
 {
-    bool is_quick = getenv("SUNDER_QUICK") != NULL;
-    for (uint32_t i = 0; built_backend(i) && !(is_quick && i); i++) {
+    for (uint32_t i = 0; built_backend(i); i++) {
         print_message("On %s:\n", built_backend(i));
         scene.context = the.context;
         seen = (struct evidence){0};
-        assert_int_equal(build_siege_of(&scene, is_quick ? QUICK_SOLDIERS : SOLDIERS), SUNDER_OK);
+        assert_int_equal(build_siege_of(&scene, SOLDIERS), SUNDER_OK);
         assert_int_equal(stage_start(&scene, built_backend(i)), SUNDER_OK);
         double top = height_of_last_chunk(SIEGE_TOWER);
         vector ahead = plus(scene.roles.items->transform.position, (vector){0, 0, -1}, 1);
@@ -117,8 +115,7 @@ TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
         assert_false(wall_stands());
         assert_true(least_snow(ahead.x, ahead.z) < 0.8);
         assert_int_equal(count_casualties(), 0);
-        if (!is_quick)
-            check_the_fall();
+        check_the_fall();
 
         assert_int_equal(stage_rewind(&scene), SUNDER_OK);
         play_until(0.2);

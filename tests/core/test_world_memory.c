@@ -168,7 +168,7 @@ static uint32_t starve(action *act, size_t stride)
 
 static size_t stride_of_long_calls(void)
 {
-    return getenv("SUNDER_BRIEF") ? 37 : getenv("SUNDER_QUICK") ? 7 : 1;
+    return getenv("SUNDER_QUICK") ? 7 : 1;
 }
 
 TEST(damage_to_several_structures_is_done_to_all_or_none)

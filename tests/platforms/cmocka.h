@@ -15,6 +15,8 @@ struct CMUnitTest {
 };
 
 #define print_message(...) printf(__VA_ARGS__)
+// Unlike cmocka's, this returns. It prints the line that tests/count_skips.cmake counts.
+#define skip() (void)puts("[  SKIPPED ] 1 test(s)")
 #define fail_msg(...) (printf("%s:%d: ", __FILE__, __LINE__), printf(__VA_ARGS__), puts(""), exit(1))
 
 #define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s", #claim))
