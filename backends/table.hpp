@@ -1,4 +1,5 @@
-// What the C++ backends share: turning a class into a table of C functions.
+// What the C++ backends share: turning a backend class into a sunder_physics table, and the rules for
+// channels and contacts.
 #ifndef SUNDER_BACKENDS_TABLE_HPP
 #define SUNDER_BACKENDS_TABLE_HPP
 
@@ -12,10 +13,11 @@
 namespace sunder
 {
 
-// Running out of memory must not unwind through C. It shows as a call that failed.
-template <auto Method> struct entry;
+// Wraps a method as a C function. An exception must not unwind through C, so bad_alloc becomes a zero result,
+// which means failure.
+template <auto Method> struct c_thunk;
 template <class Backend, class Result, class... Arguments, Result (Backend::*Method)(Arguments...)>
-struct entry<Method> {
+struct c_thunk<Method> {
     static Result call(void *self, Arguments... arguments)
     {
         try {
@@ -36,11 +38,11 @@ template <class Object> Object *object_of(uint64_t id)
     return reinterpret_cast<Object *>(static_cast<uintptr_t>(id)); // NOLINT(performance-no-int-to-ptr)
 }
 
-// In metres, until a desc or a world gives another.
+// In metres. It holds until the desc or the world gives a tolerance.
 constexpr float DEFAULT_TOLERANCE = 0.005f;
 
 // A contact that closes slower than this, in metres a second, is no impact.
-constexpr float SLOWEST_IMPACT = 0.5f;
+constexpr float MIN_IMPACT_SPEED = 0.5f;
 
 inline float tolerance_of(const sunder_physics_desc &desc)
 {
@@ -52,8 +54,9 @@ inline bool is_hit_box(uint32_t motion, uint32_t channel)
     return motion == SUNDER_MOTION_KINEMATIC && channel == SUNDER_CHANNEL_CHARACTER;
 }
 
-// Whether take_contacts() must give a contact at any `least_speed` up to this one, hit boxes aside.
-inline bool is_needed(const sunder_contact &contact, float least_speed)
+// Whether take_contacts() must report a contact at this `least_speed`. Callers check for hit boxes
+// themselves.
+inline bool is_contact_needed(const sunder_contact &contact, float least_speed)
 {
     const sunder_vec3 &a = contact.velocities[0], &b = contact.velocities[1], &n = contact.normal;
     auto [light, heavy] = std::minmax(contact.masses[0], contact.masses[1]);
@@ -61,70 +64,72 @@ inline bool is_needed(const sunder_contact &contact, float least_speed)
            (light > 0 && heavy > SUNDER_MASS_RATIO * light);
 }
 
-// A ball that rolls over a compound sinks in a little, and so runs into the edge of each next child. Such a
-// contact has solid material above its own plane, just before it. This short ray lies above that plane, and
-// finds it.
+// Detects ghost collisions with the internal edges of a compound. A rolling ball sinks in a little, and so
+// hits the edge of each next child. Such a contact has solid material just above its own plane, which a short
+// ray finds.
 struct seam_probe {
     // In metres. A smaller ball may really catch in the groove between two rounded hulls.
-    static constexpr float LEAST_RADIUS = 0.02f, REACH = 0.02f;
-    // As sines: a flatter contact does not hold a ball up, and one that comes at a surface more steeply is
-    // not rolling.
-    static constexpr float FLATTEST = 0.02f, STEEPEST_ROLL = 0.15f;
+    static constexpr float MIN_RADIUS = 0.02f, RAY_LENGTH = 0.02f;
+    // Sines of the angle between the ball's motion and a surface. Below the first, a contact does not slow
+    // the ball. Above the second, the ball is not rolling on that surface.
+    static constexpr float MIN_SINE = 0.02f, MAX_ROLLING_SINE = 0.15f;
 
-    // From the point of contact. The normal leads out of the compound, and `way` is the ball's unit
-    // direction.
+    // Gives the ends of the ray for a rolling ball, relative to the contact point, and returns whether to
+    // cast it. `normal` points out of the compound, and `direction` is the ball's unit direction.
     template <class Vector>
-    static bool aim(const Vector &normal, const Vector &way, float sine, Vector ends[2])
+    static bool make_rolling_ray(const Vector &normal, const Vector &direction, float sine, Vector ends[2])
     {
-        ends[0] = REACH * normal;
-        ends[1] = -REACH * (way + sine / 2 * normal);
-        return sine > FLATTEST;
+        ends[0] = RAY_LENGTH * normal;
+        ends[1] = -RAY_LENGTH * (direction + sine / 2 * normal);
+        return sine > MIN_SINE;
     }
 
-    // A ball that lands sinks in deeply, and the edges of the children around it would throw it aside. There
-    // the material lies ahead of the contact, along the unit vector `ahead`. The ray stays inside the ball,
-    // so the contact that is nearest to its centre is always kept.
-    static constexpr float LEAST_LANDING_SPEED = 2, LEAST_LANDING_RADIUS = 0.1f;
+    // The same for a ball that lands. It sinks in deeply, and the edges of the children around it would throw
+    // it aside. There the material lies along the unit vector `ahead`. The ray stays inside the ball, so the
+    // contact nearest to its centre is always kept.
+    static constexpr float MIN_LANDING_SPEED = 2, MIN_LANDING_RADIUS = 0.1f;
 
     template <class Vector>
-    static bool aim_landing(const Vector &normal, const Vector &ahead, float closing_speed, float radius,
-                            float depth, Vector ends[2])
+    static bool make_landing_ray(const Vector &normal, const Vector &ahead, float closing_speed, float radius,
+                                 float depth, Vector ends[2])
     {
-        ends[0] = REACH * normal;
-        ends[1] = REACH * (ahead + REACH / radius * normal);
-        return closing_speed > LEAST_LANDING_SPEED && radius >= LEAST_LANDING_RADIUS && depth < radius / 2;
+        ends[0] = RAY_LENGTH * normal;
+        ends[1] = RAY_LENGTH * (ahead + RAY_LENGTH / radius * normal);
+        return closing_speed > MIN_LANDING_SPEED && radius >= MIN_LANDING_RADIUS && depth < radius / 2;
     }
 };
 
-// What a body collides with.
+// A body's collision filter: its channel, and the bits of the channels that it ignores.
 struct channel_mask {
     uint32_t channel = SUNDER_CHANNEL_WORLD, ignores = 0;
 
-    bool meets(const channel_mask &other) const
+    bool collides_with(const channel_mask &other) const
     {
         return !(ignores & SUNDER_CHANNEL_BIT(other.channel)) &&
                !(other.ignores & SUNDER_CHANNEL_BIT(channel));
     }
 };
 
-// A character controller stops short of a wall in the step in which it reaches it. So the velocity with which
-// it arrives is that of the faster of its last two steps.
-class arrival_tracker
+// Estimates the velocity with which a character controller reaches a wall. The controller stops short in that
+// step, so the faster of its last two steps is used.
+class approach_tracker
 {
   public:
     sunder_vec3 advance(sunder_dvec3 position, float seconds)
     {
-        sunder_vec3 earlier = last;
-        last = {float(position.x - at.x) / seconds, float(position.y - at.y) / seconds,
-                float(position.z - at.z) / seconds};
-        last = is_placed && speed_of(last) < TELEPORT_SPEED ? last : sunder_vec3{};
-        at = position;
-        is_placed = true;
-        return speed_of(last) > speed_of(earlier) ? last : earlier;
+        sunder_vec3 earlier_velocity = last_velocity;
+        last_velocity = {float(position.x - last_position.x) / seconds,
+                         float(position.y - last_position.y) / seconds,
+                         float(position.z - last_position.z) / seconds};
+        last_velocity =
+            has_position && speed_of(last_velocity) < TELEPORT_SPEED ? last_velocity : sunder_vec3{};
+        last_position = position;
+        has_position = true;
+        return speed_of(last_velocity) > speed_of(earlier_velocity) ? last_velocity : earlier_velocity;
     }
 
   private:
-    // In metres a second.
+    // In m/s. A faster move is a teleport, and gives no velocity.
     static constexpr float TELEPORT_SPEED = 60;
 
     static float speed_of(sunder_vec3 v)
@@ -132,54 +137,54 @@ class arrival_tracker
         return std::sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
     }
 
-    sunder_dvec3 at{};
-    sunder_vec3 last{};
-    bool is_placed = false;
+    sunder_dvec3 last_position{};
+    sunder_vec3 last_velocity{};
+    bool has_position = false;
 };
 
-template <class Backend> sunder_physics table_of(Backend *self, const char *name, bool steps)
+template <class Backend> sunder_physics make_table(Backend *backend, const char *name, bool owns_engine)
 {
     sunder_physics table = {};
     table.name = name;
-    table.self = self;
-    table.destroy = [](void *backend) { delete static_cast<Backend *>(backend); };
-    table.step = steps ? entry<&Backend::step>::call : nullptr;
+    table.self = backend;
+    table.destroy = [](void *self) { delete static_cast<Backend *>(self); };
+    table.step = owns_engine ? c_thunk<&Backend::step>::call : nullptr;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name.
-#define SUNDER_ENTRY(function) table.function = entry<&Backend::function>::call
-    SUNDER_ENTRY(gravity);
-    SUNDER_ENTRY(create_shape);
-    SUNDER_ENTRY(destroy_shape);
-    SUNDER_ENTRY(create_body);
-    SUNDER_ENTRY(destroy_body);
-    SUNDER_ENTRY(park_body);
-    SUNDER_ENTRY(reuse_body);
-    SUNDER_ENTRY(edit_body);
-    SUNDER_ENTRY(get_state);
-    SUNDER_ENTRY(set_state);
-    SUNDER_ENTRY(apply_impulse);
-    SUNDER_ENTRY(ignore_pair);
-    SUNDER_ENTRY(velocity_at);
-    SUNDER_ENTRY(wake_in);
-    SUNDER_ENTRY(create_joint);
-    SUNDER_ENTRY(destroy_joint);
-    SUNDER_ENTRY(cast_ray);
-    SUNDER_ENTRY(take_contacts);
-    SUNDER_ENTRY(create_height_field);
-    SUNDER_ENTRY(describe_body);
-    SUNDER_ENTRY(expect_contacts);
-    SUNDER_ENTRY(list_ray_hits);
-    SUNDER_ENTRY(list_game_bodies);
-    SUNDER_ENTRY(set_channel);
-    SUNDER_ENTRY(suggest_tolerance);
-#undef SUNDER_ENTRY
+#define BIND_METHOD(function) table.function = c_thunk<&Backend::function>::call
+    BIND_METHOD(gravity);
+    BIND_METHOD(create_shape);
+    BIND_METHOD(destroy_shape);
+    BIND_METHOD(create_body);
+    BIND_METHOD(destroy_body);
+    BIND_METHOD(park_body);
+    BIND_METHOD(reuse_body);
+    BIND_METHOD(edit_body);
+    BIND_METHOD(get_state);
+    BIND_METHOD(set_state);
+    BIND_METHOD(apply_impulse);
+    BIND_METHOD(ignore_pair);
+    BIND_METHOD(velocity_at);
+    BIND_METHOD(wake_in);
+    BIND_METHOD(create_joint);
+    BIND_METHOD(destroy_joint);
+    BIND_METHOD(cast_ray);
+    BIND_METHOD(take_contacts);
+    BIND_METHOD(create_height_field);
+    BIND_METHOD(describe_body);
+    BIND_METHOD(expect_contacts);
+    BIND_METHOD(list_ray_hits);
+    BIND_METHOD(list_game_bodies);
+    BIND_METHOD(set_channel);
+    BIND_METHOD(suggest_tolerance);
+#undef BIND_METHOD
     return table;
 }
 
 template <class Backend>
-sunder_result create_backend(sunder_context *context, const sunder_physics_desc *given,
+sunder_result create_backend(sunder_context *context, const sunder_physics_desc *desc_or_null,
                              sunder_physics **physics)
 {
-    sunder_physics_desc desc = given ? *given : sunder_physics_desc_default();
+    sunder_physics_desc desc = desc_or_null ? *desc_or_null : sunder_physics_desc_default();
     if (!physics)
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "the result pointer is NULL");
     if (!std::isfinite(desc.gravity.x + desc.gravity.y + desc.gravity.z + desc.tolerance) ||
@@ -190,7 +195,7 @@ sunder_result create_backend(sunder_context *context, const sunder_physics_desc 
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT,
                                    "max_bodies must be from 1 to a million");
     try {
-        *physics = (new Backend(desc))->functions();
+        *physics = (new Backend(desc))->get_table();
     } catch (const std::bad_alloc &) {
         return sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }

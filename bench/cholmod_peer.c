@@ -1,3 +1,4 @@
+// A reference stress solver: assembles the stiffness matrix, and factors it with CHOLMOD.
 #include "cholmod_peer.h"
 
 #include "base/numerics.h"
@@ -6,15 +7,16 @@
 #include <cholmod.h>
 #include <stdlib.h>
 
-// What a bond exerts on its chunk `a` is `stiffness` times `stretch` times the motions of `a` and `b`.
+// A bond as a finite element. Its load on chunk `a` is `stiffness` times `strain` times the motions of `a`
+// and `b`.
 typedef struct element {
-    double stiffness[6][6], stretch[6][12];
+    double stiffness[6][6], strain[6][12];
 } element;
 
-static double depth_of(const sunder_bond *bond, dvec3 centre)
+static double spring_length(const sunder_bond *bond, dvec3 centre)
 {
-    dvec3 way = sub(bond->centroid, centre);
-    return fmax(fabs(dot(way, to_dvec3(bond->normal))), fmax(length(way) / 4, sqrt(bond->area) / 100));
+    dvec3 offset = sub(bond->centroid, centre);
+    return fmax(fabs(dot(offset, to_dvec3(bond->normal))), fmax(length(offset) / 4, sqrt(bond->area) / 100));
 }
 
 // The second moments in the face's plane, no less than an ellipse of that area has.
@@ -32,18 +34,18 @@ static void face_moments(const sunder_bond *bond, dvec3 axes[3], double second[3
     second[1] = fmax(dot(axes[1], tensor_apply(bond->second_moments, axes[1])), disc * disc / second[0]);
 }
 
-static element element_of(const blocks *model, const sunder_bond *bond)
+static element make_element(const blocks *model, const sunder_bond *bond)
 {
-    element made = {0};
+    element result = {0};
     double depth = 0, second[3];
     for (unsigned side = 0; side < (bond->b == SUNDER_GROUND ? 1u : 2u); side++) {
         dvec3 centre = model->chunks[side ? bond->b : bond->a].centre;
-        depth += depth_of(bond, centre);
+        depth += spring_length(bond, centre);
         for (unsigned k = 0; k < 3; k++) {
             double sign = side ? 1 : -1;
-            made.stretch[k][6 * side + k] = made.stretch[3 + k][6 * side + 3 + k] = sign;
+            result.strain[k][6 * side + k] = result.strain[3 + k][6 * side + 3 + k] = sign;
             for (unsigned i = 0; i < 3; i++)
-                made.stretch[i][6 * side + 3 + k] =
+                result.strain[i][6 * side + 3 + k] =
                     sign * component(cross(unit_axis(k), sub(bond->centroid, centre)), i);
         }
     }
@@ -51,36 +53,36 @@ static element element_of(const blocks *model, const sunder_bond *bond)
     face_moments(bond, axes, second);
     double e = sunder_material_default().youngs_modulus / depth,
            g = sunder_material_default().shear_modulus / depth;
-    const double moving[3] = {g * bond->area, g * bond->area, e * bond->area};
-    const double turning[3] = {e * second[1], e * second[0], g * (second[0] + second[1])};
+    const double linear_stiffness[3] = {g * bond->area, g * bond->area, e * bond->area};
+    const double angular_stiffness[3] = {e * second[1], e * second[0], g * (second[0] + second[1])};
     for (unsigned i = 0; i < 27; i++) {
         unsigned axis = i / 9, row = i / 3 % 3, column = i % 3;
         double outer = component(axes[axis], row) * component(axes[axis], column);
-        made.stiffness[row][column] += moving[axis] * outer;
-        made.stiffness[3 + row][3 + column] += turning[axis] * outer;
+        result.stiffness[row][column] += linear_stiffness[axis] * outer;
+        result.stiffness[3 + row][3 + column] += angular_stiffness[axis] * outer;
     }
-    return made;
+    return result;
 }
 
-static bool is_held(const sunder_structure *structure, uint32_t chunk)
+static bool is_anchored(const sunder_structure *structure, uint32_t chunk)
 {
     sunder_island island = sunder_island_default();
     return sunder_structure_get_island(structure, sunder_structure_island_of(structure, chunk), &island) &&
            island.anchored;
 }
 
-static sunder_bond_state state_of(const sunder_structure *structure, uint32_t bond)
+static sunder_bond_state anchored_bond_state(const sunder_structure *structure, uint32_t bond)
 {
     sunder_bond_state state = sunder_bond_state_default();
     sunder_structure_get_bond(structure, bond, &state);
-    state.health *= is_held(structure, state.a);
+    state.health *= is_anchored(structure, state.a);
     return state;
 }
 
-static int unknown_of(const sunder_bond *bond, int place)
+static int global_dof(const sunder_bond *bond, int local_dof)
 {
-    uint32_t chunk = place < 6 ? bond->a : bond->b;
-    return chunk == SUNDER_GROUND ? -1 : 6 * (int)chunk + place % 6;
+    uint32_t chunk = local_dof < 6 ? bond->a : bond->b;
+    return chunk == SUNDER_GROUND ? -1 : 6 * (int)chunk + local_dof % 6;
 }
 
 static void add_entry(cholmod_triplet *entries, int row, int column, double value)
@@ -99,39 +101,41 @@ static cholmod_sparse *assemble(const blocks *model, const sunder_structure *str
     cholmod_triplet *entries =
         cholmod_allocate_triplet(size, size, 78 * (size_t)model->bond_count + size, 1, CHOLMOD_REAL, common);
     for (int i = 0; i < (int)size; i++)
-        add_entry(entries, i, i, !is_held(structure, (uint32_t)i / 6));
+        add_entry(entries, i, i, !is_anchored(structure, (uint32_t)i / 6));
     for (uint32_t i = 0; i < model->bond_count; i++) {
-        if (state_of(structure, i).health == 0)
+        if (anchored_bond_state(structure, i).health == 0)
             continue;
-        element part = element_of(model, &model->bonds[i]);
+        element bond_element = make_element(model, &model->bonds[i]);
         for (int entry = 0; entry < 144; entry++) {
             double sum = 0;
             for (int k = 0; k < 36; k++)
-                sum += part.stretch[k / 6][entry / 12] * part.stiffness[k / 6][k % 6] *
-                       part.stretch[k % 6][entry % 12];
-            add_entry(entries, unknown_of(&model->bonds[i], entry / 12),
-                      unknown_of(&model->bonds[i], entry % 12), sum);
+                sum += bond_element.strain[k / 6][entry / 12] * bond_element.stiffness[k / 6][k % 6] *
+                       bond_element.strain[k % 6][entry % 12];
+            add_entry(entries, global_dof(&model->bonds[i], entry / 12),
+                      global_dof(&model->bonds[i], entry % 12), sum);
         }
     }
-    cholmod_sparse *whole = cholmod_triplet_to_sparse(entries, 0, common);
+    cholmod_sparse *stiffness = cholmod_triplet_to_sparse(entries, 0, common);
     if (!whole_blocks)
-        cholmod_drop(0, whole, common);
+        cholmod_drop(0, stiffness, common);
     cholmod_free_triplet(&entries, common);
-    return whole;
+    return stiffness;
 }
 
-static comparison compare(const blocks *model, const sunder_structure *structure, const double *motions)
+static comparison compare_forces(const blocks *model, const sunder_structure *structure,
+                                 const double *motions)
 {
     double greatest[2] = {0, 0}, errors[2] = {0, 0};
     for (uint32_t i = 0; i < model->bond_count; i++) {
-        sunder_bond_state ours = state_of(structure, i);
+        sunder_bond_state ours = anchored_bond_state(structure, i);
         if (ours.health == 0)
             continue;
-        element part = element_of(model, &model->bonds[i]);
+        element bond_element = make_element(model, &model->bonds[i]);
         double load[6] = {0};
-        for (int place = 0; place < 12; place++)
-            for (int k = 0, unknown = unknown_of(&model->bonds[i], place); k < 36 && unknown >= 0; k++)
-                load[k / 6] += part.stiffness[k / 6][k % 6] * part.stretch[k % 6][place] * motions[unknown];
+        for (int local_dof = 0; local_dof < 12; local_dof++)
+            for (int k = 0, unknown = global_dof(&model->bonds[i], local_dof); k < 36 && unknown >= 0; k++)
+                load[k / 6] += bond_element.stiffness[k / 6][k % 6] * bond_element.strain[k % 6][local_dof] *
+                               motions[unknown];
         for (int half = 0; half < 2; half++) {
             dvec3 theirs = {load[3 * half], load[3 * half + 1], load[3 * half + 2]};
             greatest[half] = fmax(greatest[half], length(theirs));
@@ -159,7 +163,7 @@ comparison compare_with_cholmod(const blocks *model, const sunder_structure *str
     if (common.status != CHOLMOD_OK)
         abort();
 
-    comparison result = compare(model, structure, motions->x);
+    comparison result = compare_forces(model, structure, motions->x);
     result.milliseconds = spent;
     cholmod_free_dense(&motions, &common);
     cholmod_free_dense(&weights, &common);

@@ -1,4 +1,4 @@
-// Real models for the benchmarks, where the corpus and the tool that converts them are there.
+// Adds real models to a benchmark, if the corpus and the tool that converts them are present.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

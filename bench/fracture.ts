@@ -55,13 +55,13 @@ function time(...jobs: Job[]): Timing[] {
   return jobs.map((_, job) => summarise(runs.map((run) => run[job])));
 }
 
-/** The same, taking turns with the peer. A slow peer gets fewer turns. */
-function timeBeside(job: Job, peer: Peer, work: () => PeerResult): { ours: Timing; peer: PeerResult } {
+/** Like time(), but taking turns with the peer. A slow peer gets fewer turns. */
+function timeBeside(job: Job, peer: Peer, runPeer: () => PeerResult): { ours: Timing; peer: PeerResult } {
   const reports: Report[] = [];
   const results: PeerResult[] = [];
   for (let spent = 0; results.length < RUNS && spent < 1000 * PEER_SECONDS; spent += results[results.length - 1].ms) {
     reports.push(runOnce(job), runOnce(job));
-    results.push(work());
+    results.push(runPeer());
     reports.push(runOnce(job));
   }
   peer.free();

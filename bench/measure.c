@@ -1,18 +1,19 @@
+// Quantiles, a counting allocator and Markdown tables.
 #include "measure.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int rising(const void *a, const void *b)
+static int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double quantile(double *values, size_t count, double share)
+double quantile(double *values, size_t count, double fraction)
 {
-    qsort(values, count, sizeof *values, rising);
-    return values[(size_t)(share * (double)(count - 1))];
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(size_t)(fraction * (double)(count - 1))];
 }
 
 void must(sunder_context *context, sunder_result result)
@@ -23,24 +24,24 @@ void must(sunder_context *context, sunder_result result)
     }
 }
 
-typedef union header {
+typedef union block_header {
     size_t bytes;
     max_align_t alignment;
-} header;
+} block_header;
 
-static void *allocate(void *user, size_t bytes)
+static void *counting_allocate(void *user, size_t bytes)
 {
     tally *counts = user;
-    header *block = ++counts->calls == counts->failing_call ? NULL : malloc(sizeof *block + bytes);
+    block_header *block = ++counts->calls == counts->failing_call ? NULL : malloc(sizeof *block + bytes);
     if (!block)
         return NULL;
     counts->bytes += block->bytes = bytes;
     return memset(block + 1, 0xcd, bytes);
 }
 
-static void release(void *user, void *memory)
+static void counting_release(void *user, void *memory)
 {
-    header *block = (header *)memory - 1;
+    block_header *block = (block_header *)memory - 1;
     ((tally *)user)->bytes -= block->bytes;
     free(block);
 }
@@ -48,8 +49,8 @@ static void release(void *user, void *memory)
 sunder_context *tallied_context(tally *counts)
 {
     sunder_context_desc desc = sunder_context_desc_default();
-    desc.allocate = allocate;
-    desc.release = release;
+    desc.allocate = counting_allocate;
+    desc.release = counting_release;
     desc.allocator_user = counts;
     sunder_context *context = NULL;
     must(NULL, sunder_context_create(&desc, &context));

@@ -4,24 +4,25 @@
 
 #include "shared/stopwatch.h"
 
-// Sorts the values. A `share` of 0.5 gives the median.
-double quantile(double *values, size_t count, double share);
+// Sorts the values, and returns the one at this fraction of the list: 0.5 gives the median.
+double quantile(double *values, size_t count, double fraction);
 
 // Ends the program with the context's message if a call failed.
 void must(sunder_context *context, sunder_result result);
 
-// What goes through a context's allocator.
+// Counts what goes through a context's allocator: the bytes held now, and the calls so far.
 typedef struct tally {
     size_t bytes, calls;
-    size_t failing_call; // This one returns NULL, counted from 1.
+    size_t failing_call; // The call with this number, counted from 1, returns NULL.
 } tally;
 
+// A new context whose allocator counts into `counts`, which must outlive it.
 sunder_context *tallied_context(tally *counts);
 
-// `columns` has a | between each two.
+// Starts a Markdown table. `columns` lists its headings, separated by |.
 void print_heading(const char *title, const char *columns);
 
-// Prints a cell, which says if the ratio is outside its bounds. A bound of 0 is none.
+// Prints a table cell, and flags a ratio outside its bounds. A bound of 0 is none.
 void print_ratio(double ratio, double least, double most);
 
 // The parts of `./dev bench`.

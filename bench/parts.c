@@ -1,4 +1,4 @@
-// Merging beside memcpy, and skinning beside the scalar build.
+// Times merging against memcpy, and skinning against the scalar build.
 #include "measure.h"
 #include "scalar.h"
 
@@ -11,7 +11,7 @@ enum {
     PART_COUNT = GARMENT_CAPE + 1
 };
 
-static size_t bytes_of(const sunder_part_info *info)
+static size_t part_bytes(const sunder_part_info *info)
 {
     const sunder_mesh *mesh = info->mesh;
     size_t vertex = mesh->positions.stride + mesh->normals.stride + mesh->uvs[0].stride +
@@ -30,7 +30,7 @@ void bench_merge(sunder_context *context)
         items[i] = (sunder_merge_item){parts[i], NULL};
     }
     must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
-    size_t bytes = bytes_of(sunder_part_get_info(merged));
+    size_t bytes = part_bytes(sunder_part_get_info(merged));
     uint32_t triangles = sunder_part_get_info(merged)->mesh->index_count / 3;
     char *from = zeroed(bytes, 1), *volatile to = zeroed(bytes, 1);
     double merges[RUNS], copies[RUNS];
@@ -87,9 +87,9 @@ static void compare_skinning(const sunder_part_info *info, const sunder_matrix *
         (i % 2 ? su_skin : scalar_skin)(&job);
         times[i % 2][i / 2] = milliseconds() - start;
     }
-    double scalar = quantile(times[0], RUNS, 0.5), wide = quantile(times[1], RUNS, 0.5);
-    printf("| %zu | %u | %.3f | %.3f |", count, influences, scalar, wide);
-    print_ratio(scalar / wide, 3, 0);
+    double scalar = quantile(times[0], RUNS, 0.5), simd = quantile(times[1], RUNS, 0.5);
+    printf("| %zu | %u | %.3f | %.3f |", count, influences, scalar, simd);
+    print_ratio(scalar / simd, 3, 0);
     printf(" %s |\n", memcmp((const void *)results, (const void *)(results + 6 * count),
                              6 * count * sizeof *results) == 0
                           ? "yes"
@@ -102,17 +102,17 @@ static void compare_skinning(const sunder_part_info *info, const sunder_matrix *
 void bench_skin(sunder_context *context)
 {
     sunder_part *body;
-    posture now = {0};
+    posture pose = {0};
     must(context, mannequin_part(context, GARMENT_BODY, 5, &body));
     const sunder_part_info *info = sunder_part_get_info(body);
     sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
-    posture_set(&now, body, info->clips, 0.3);
-    sunder_part_palette(body, now.matrices, palette);
+    posture_set(&pose, body, info->clips, 0.3);
+    sunder_part_palette(body, pose.matrices, palette);
     print_heading("Skinning positions and normals beside the scalar build",
                   "Vertices | Influences | Scalar, ms | SIMD, ms | Faster | Same bits");
     compare_skinning(info, palette, 4);
     compare_skinning(info, palette, 8);
     free(palette);
-    posture_free(&now);
+    posture_free(&pose);
     sunder_part_destroy(body);
 }

@@ -7,9 +7,9 @@ wasm.setup();
 
 const distance = (a: Point, b: Point): number => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 
-/** Trims a box by ever farther sites, until one is twice as far as any corner. */
-function cellOf(site: Point, sites: Point[], room: Manifold): Manifold {
-  let cell = room.translate([0, 0, 0]);
+/** The Voronoi cell of a site: trims a box by ever farther sites, until one is twice as far as any corner. */
+function cellOf(site: Point, sites: Point[], bounds: Manifold): Manifold {
+  let cell = bounds.translate([0, 0, 0]);
   let corners: Point[] = [];
   const others = sites.map((other) => ({ other, gap: distance(site, other) })).filter(({ gap }) => gap > 0);
   for (const { other, gap } of others.sort((a, b) => a.gap - b.gap)) {
@@ -46,13 +46,13 @@ export class Peer {
     const { min, max } = boundsOf(mesh);
     const extent = max.map((high, axis) => high - min[axis]);
     const cube = wasm.Manifold.cube(extent.map((size) => 1.1 * size) as Point);
-    const room = cube.translate(min.map((low, axis) => low - 0.05 * extent[axis]) as Point);
-    this.cells = sites.map((site) => cellOf(site, sites, room));
+    const bounds = cube.translate(min.map((low, axis) => low - 0.05 * extent[axis]) as Point);
+    this.cells = sites.map((site) => cellOf(site, sites, bounds));
     this.solid = new wasm.Manifold(
       new wasm.Mesh({ numProp: 3, vertProperties: mesh.positions, triVerts: mesh.indices }),
     );
     cube.delete();
-    room.delete();
+    bounds.delete();
   }
 
   /** The volume in each cell, and the time that it took to get each chunk as a mesh. */

@@ -1,4 +1,4 @@
-// The scene "siege", without drawing.
+// Times the scene "siege" without drawing, and watches its memory over many resets.
 #include "measure.h"
 
 #include "demos/siege.h"
@@ -11,8 +11,8 @@ enum {
     SOLDIERS = 100,
     STEPS = SIEGE_SECONDS * STEPS_PER_SECOND,
     ROUNDS = 3,
-    DUPLICATE = SUNDER_PHASE_COUNT, // These two follow the phases.
-    WHOLE,
+    SUNDER_ONLY = SUNDER_PHASE_COUNT, // These two rows come after the phases.
+    WHOLE_STEP,
     ROW_COUNT
 };
 
@@ -31,16 +31,16 @@ static void open_siege(stage *scene)
     must(scene->context, stage_start(scene, NULL));
 }
 
-static void time_step(stage *scene, timings *all)
+static void time_step(stage *scene, timings *steps)
 {
     double start = milliseconds_on(CLOCK_THREAD_CPUTIME_ID), now[ROW_COUNT];
     must(scene->context, stage_advance(scene, 1.0 / STEPS_PER_SECOND));
-    now[WHOLE] = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+    now[WHOLE_STEP] = milliseconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
     memcpy(now, scene->watch.spent, sizeof scene->watch.spent);
-    now[DUPLICATE] = now[WHOLE] - now[SUNDER_PHASE_ENGINE];
+    now[SUNDER_ONLY] = now[WHOLE_STEP] - now[SUNDER_PHASE_ENGINE];
     for (int row = 0; row < ROW_COUNT; row++)
-        all->spent[row][all->count] = now[row];
-    all->count += scene->broken_count > 0;
+        steps->spent[row][steps->count] = now[row];
+    steps->count += scene->broken_count > 0;
 }
 
 static double mean_of(const double *values, int count)
@@ -51,13 +51,13 @@ static double mean_of(const double *values, int count)
     return sum / count;
 }
 
-static void play_round(stage *scene, timings *all)
+static void play_round(stage *scene, timings *steps)
 {
     uint32_t chunks = 0, fallen = 0, most_awake = 0;
-    int first = all->count;
+    int first = steps->count;
     scene->broken_count = 0;
     for (int step = 0; step < STEPS; step++) {
-        time_step(scene, all);
+        time_step(scene, steps);
         most_awake = (uint32_t)fmax(most_awake, sunder_world_get_info(scene->world)->awake_count);
     }
     for (uint32_t i = 0; i < scene->placements.count; i++)
@@ -66,48 +66,48 @@ static void play_round(stage *scene, timings *all)
         fallen += sunder_world_get_character(scene->world, scene->roles.items[i].id)->is_ragdoll;
     printf("| %s | %u | %u | %u | %u | %u | %.2f |\n", scene->physics->name, chunks, scene->roles.count,
            scene->broken_count, most_awake, fallen,
-           mean_of(all->spent[DUPLICATE] + first, all->count - first) /
-               mean_of(all->spent[WHOLE] + first, all->count - first));
+           mean_of(steps->spent[SUNDER_ONLY] + first, steps->count - first) /
+               mean_of(steps->spent[WHOLE_STEP] + first, steps->count - first));
     must(scene->context, stage_rewind(scene));
 }
 
-static void report(timings *all)
+static void print_step_times(timings *steps)
 {
     double means[ROW_COUNT];
-    size_t count = (size_t)all->count;
+    size_t count = (size_t)steps->count;
     print_heading("A step of those collapses, from the first break on",
                   "Subsystem | Mean, ms | 99th percentile | Worst");
     for (uint32_t row = SUNDER_PHASE_ENGINE; row < ROW_COUNT; row++) {
-        const char *name = row == DUPLICATE ? "all but the engine"
-                           : row == WHOLE   ? "whole step"
-                                            : phase_name(row);
-        means[row] = mean_of(all->spent[row], all->count);
-        printf("| %s | %.2f | %.2f |", name, means[row], quantile(all->spent[row], count, 0.99));
-        printf(" %.2f |\n", quantile(all->spent[row], count, 1));
+        const char *name = row == SUNDER_ONLY  ? "all but the engine"
+                           : row == WHOLE_STEP ? "whole step"
+                                               : phase_name(row);
+        means[row] = mean_of(steps->spent[row], steps->count);
+        printf("| %s | %.2f | %.2f |", name, means[row], quantile(steps->spent[row], count, 0.99));
+        printf(" %.2f |\n", quantile(steps->spent[row], count, 1));
     }
     print_heading("Sunder's own work in them", "Of the whole step | Its worst step over its mean");
     printf("|");
-    print_ratio(means[DUPLICATE] / means[WHOLE], 0, 1.0 / 3);
-    print_ratio(quantile(all->spent[DUPLICATE], count, 1) / means[DUPLICATE], 0, 5);
+    print_ratio(means[SUNDER_ONLY] / means[WHOLE_STEP], 0, 1.0 / 3);
+    print_ratio(quantile(steps->spent[SUNDER_ONLY], count, 1) / means[SUNDER_ONLY], 0, 5);
     puts("");
 }
 
-// No two rounds break alike.
+// Plays several rounds, since no two break alike.
 void bench_siege(sunder_context *context)
 {
-    timings *all = zeroed(1, sizeof *all);
+    timings *steps = zeroed(1, sizeof *steps);
     stage scene = {.context = context, .watch.counts_cpu = true};
     open_siege(&scene);
     print_heading("The scene siege, round by round",
                   "Backend | Chunks | Soldiers | Bonds broken | Most awake | Fallen | Sunder's share");
     for (int round = 0; round < ROUNDS; round++)
-        play_round(&scene, all);
-    report(all);
+        play_round(&scene, steps);
+    print_step_times(steps);
     stage_free(&scene);
-    free(all);
+    free(steps);
 }
 
-// The engine's memory too, where the C library can tell.
+// The bytes of the whole heap, the engine's included, where the C library can tell.
 static double heap_bytes(void)
 {
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
@@ -128,16 +128,16 @@ void bench_soak(sunder_context *context)
     print_heading("The scene siege, broken and reset in one world",
                   "Minutes | Resets | Bonds broken | Sunder holds, MB | The heap, MB");
     for (int row = 1, resets = 0; row <= SOAK_REPORTS; row++) {
-        double own = 0, heap = 0;
+        double sunder_bytes = 0, heap = 0;
         for (; stage_time(&scene) < 60.0 * SOAK_MINUTES * row / SOAK_REPORTS; resets++) {
             for (int step = 0; step < STEPS; step++)
                 must(scene.context, stage_advance(&scene, 1.0 / STEPS_PER_SECOND));
             must(scene.context, stage_rewind(&scene));
-            own = fmax(own, (double)counts.bytes);
+            sunder_bytes = fmax(sunder_bytes, (double)counts.bytes);
             heap = fmax(heap, heap_bytes());
         }
         printf("| %.1f | %d | %u | %.2f | %.2f |\n", stage_time(&scene) / 60, resets, scene.broken_count,
-               own / 1e6, heap / 1e6);
+               sunder_bytes / 1e6, heap / 1e6);
         fflush(stdout);
     }
     stage_free(&scene);

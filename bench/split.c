@@ -1,4 +1,4 @@
-// Breaking one chunk further, in a small structure and in a large one.
+// Times the split of one chunk, in a small structure and in a large one.
 #include "demos/models/shapes.h"
 #include "measure.h"
 #include "shared/backends.h"
@@ -34,7 +34,7 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t side)
 }
 
 // The hits are spread over the whole wall.
-static sunder_damage hit_on(const sunder_breakable *wall, uint32_t side, uint32_t number)
+static sunder_damage make_hit(const sunder_breakable *wall, uint32_t side, uint32_t number)
 {
     uint32_t row = number / 4, stride = side / 5;
     vector centre = times((vector){(number % 4 + 1) * stride + 0.5, (row + 1) * stride + 0.5, 0.5}, EDGE);
@@ -51,7 +51,7 @@ static sunder_damage hit_on(const sunder_breakable *wall, uint32_t side, uint32_
 }
 
 static void time_structure(sunder_context *context, const sunder_breakable *wall, uint32_t side,
-                           double *taken)
+                           double *times_ms)
 {
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     sunder_breakable_describe(wall, &desc);
@@ -61,14 +61,14 @@ static void time_structure(sunder_context *context, const sunder_breakable *wall
     must(context, sunder_structure_create(context, graph, NULL, &structure));
     double start = milliseconds();
     must(context, sunder_structure_reserve(context, structure, 32, 256));
-    taken[HITS] = milliseconds() - start;
+    times_ms[HITS] = milliseconds() - start;
     for (uint32_t i = 0; i < HITS; i++) {
-        sunder_damage hit = hit_on(wall, side, i);
+        sunder_damage hit = make_hit(wall, side, i);
         sunder_impact_desc impact = {hit.chunk, hit.point, PIECES, .seed = i};
         start = milliseconds();
         must(context, sunder_structure_fracture(context, structure, wall, &impact, NULL));
         must(context, sunder_structure_update(context, structure, 0));
-        taken[i] = milliseconds() - start;
+        times_ms[i] = milliseconds() - start;
     }
     if (!sunder_structure_get_split(structure, HITS - 1))
         abort();
@@ -78,7 +78,7 @@ static void time_structure(sunder_context *context, const sunder_breakable *wall
 
 // Each hit is timed with the step that follows it, in which the stress gets no budget.
 static void time_world(sunder_context *context, const char *backend, const sunder_breakable *wall,
-                       uint32_t side, double *taken)
+                       uint32_t side, double *times_ms)
 {
     sunder_physics *physics = NULL;
     sunder_world *world = NULL;
@@ -99,11 +99,11 @@ static void time_world(sunder_context *context, const char *backend, const sunde
     must(context, sunder_world_add_instance(context, world, &instance, &id));
     must(context, sunder_world_step(context, world));
     for (uint32_t i = 0; i < HITS; i++) {
-        sunder_damage hit = hit_on(wall, side, i);
+        sunder_damage hit = make_hit(wall, side, i);
         double start = milliseconds();
         must(context, sunder_world_damage(context, world, id, &hit));
         must(context, sunder_world_step(context, world));
-        taken[i] = milliseconds() - start;
+        times_ms[i] = milliseconds() - start;
     }
     if (!sunder_structure_get_split(sunder_world_get_instance(world, id)->structure, HITS - 1))
         abort();
@@ -115,15 +115,15 @@ static void time_world(sunder_context *context, const char *backend, const sunde
 static void print_row(sunder_context *context, const char *backend, sunder_breakable *const walls[2],
                       const uint32_t sides[2])
 {
-    double all[2][RUNS * HITS], firsts[2][RUNS], reserving[2][RUNS], taken[HITS + 1] = {0};
+    double all[2][RUNS * HITS], firsts[2][RUNS], reserving[2][RUNS], times_ms[HITS + 1] = {0};
     for (size_t run = 0; run < 2 * (size_t)RUNS; run++) {
         if (backend)
-            time_world(context, backend, walls[run % 2], sides[run % 2], taken);
+            time_world(context, backend, walls[run % 2], sides[run % 2], times_ms);
         else
-            time_structure(context, walls[run % 2], sides[run % 2], taken);
-        memcpy(all[run % 2] + run / 2 * HITS, taken, HITS * sizeof *taken);
-        firsts[run % 2][run / 2] = taken[0];
-        reserving[run % 2][run / 2] = taken[HITS];
+            time_structure(context, walls[run % 2], sides[run % 2], times_ms);
+        memcpy(all[run % 2] + run / 2 * HITS, times_ms, HITS * sizeof *times_ms);
+        firsts[run % 2][run / 2] = times_ms[0];
+        reserving[run % 2][run / 2] = times_ms[HITS];
     }
     for (int first = 0; first < 2; first++) {
         double small = first ? quantile(firsts[0], RUNS, 0.5) : quantile(all[0], (size_t)RUNS * HITS, 0.5),

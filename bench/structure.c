@@ -1,4 +1,4 @@
-// Stress beside CHOLMOD, the evenness of budgeted updates, and the cost of a hit.
+// Times the stress solver against CHOLMOD, the evenness of budgeted updates, and the cost of a hit.
 #include "cholmod_peer.h"
 #include "measure.h"
 
@@ -16,21 +16,21 @@ enum {
 static const char *const NAMES[MODEL_COUNT] = {"wall 100x100, half its base gone", "tower 10x100x10",
                                                "cantilever 100x10x10", "irregular building"};
 
-static blocks make_model(sunder_context *context, int which)
+static blocks make_model(sunder_context *context, int model_index)
 {
-    blocks model = which == 0   ? blocks_grid(100, 100, 1, 0.5, SUNDER_ANCHOR_BOTTOM)
-                   : which == 1 ? blocks_grid(10, 100, 10, 0.5, SUNDER_ANCHOR_BOTTOM)
-                   : which == 2 ? blocks_grid(100, 10, 10, 0.5, SUNDER_ANCHOR_LEFT)
-                                : blocks_building(context, 9000);
+    blocks model = model_index == 0   ? blocks_grid(100, 100, 1, 0.5, SUNDER_ANCHOR_BOTTOM)
+                   : model_index == 1 ? blocks_grid(10, 100, 10, 0.5, SUNDER_ANCHOR_BOTTOM)
+                   : model_index == 2 ? blocks_grid(100, 10, 10, 0.5, SUNDER_ANCHOR_LEFT)
+                                      : blocks_building(context, 9000);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < model.bond_count; i++)
-        if (which != 0 || model.bonds[i].b != SUNDER_GROUND || model.bonds[i].centroid.x < 25)
+        if (model_index != 0 || model.bonds[i].b != SUNDER_GROUND || model.bonds[i].centroid.x < 25)
             model.bonds[kept++] = model.bonds[i];
     model.bond_count = kept;
     return model;
 }
 
-// The graph knows no gravity, so nothing of the answer is at hand when a structure is given some.
+// The graph has no gravity, so a structure that is given some starts its solve cold.
 static sunder_bond_graph *weightless_graph(sunder_context *context, const blocks *model, bool stress)
 {
     sunder_bond_graph_desc desc = blocks_desc(model);
@@ -62,8 +62,8 @@ void bench_solve(sunder_context *context)
 {
     print_heading("A cold solve beside CHOLMOD",
                   "Model | Chunks | Bonds | CHOLMOD, ms | Sunder, ms | Faster | Worst force | Worst moment");
-    for (int which = 0; which < MODEL_COUNT; which++) {
-        blocks model = make_model(context, which);
+    for (int model_index = 0; model_index < MODEL_COUNT; model_index++) {
+        blocks model = make_model(context, model_index);
         sunder_bond_graph *graph = weightless_graph(context, &model, true);
         double ours[RUNS], theirs[2][RUNS];
         comparison last;
@@ -77,9 +77,9 @@ void bench_solve(sunder_context *context)
             sunder_structure_destroy(structure);
         }
         double peer = fmin(quantile(theirs[0], RUNS, 0.5), quantile(theirs[1], RUNS, 0.5));
-        printf("| %s | %u | %u | %.0f | %.1f |", NAMES[which], model.chunk_count, model.bond_count, peer,
-               quantile(ours, RUNS, 0.5));
-        print_ratio(peer / quantile(ours, RUNS, 0.5), which == 3 ? 3 : 8, 0);
+        printf("| %s | %u | %u | %.0f | %.1f |", NAMES[model_index], model.chunk_count, model.bond_count,
+               peer, quantile(ours, RUNS, 0.5));
+        print_ratio(peer / quantile(ours, RUNS, 0.5), model_index == 3 ? 3 : 8, 0);
         printf(" %.3f%% | %.3f%% |\n", 100 * last.force_error, 100 * last.moment_error);
         sunder_bond_graph_destroy(graph);
         blocks_free(&model);
@@ -91,8 +91,8 @@ void bench_budget(sunder_context *context)
 {
     print_heading("That solve in updates with a budget of 1,000",
                   "Model | Updates | Usual, ms | Longest, ms | Longer");
-    for (int which = 0; which < MODEL_COUNT; which++) {
-        blocks model = make_model(context, which);
+    for (int model_index = 0; model_index < MODEL_COUNT; model_index++) {
+        blocks model = make_model(context, model_index);
         sunder_bond_graph *graph = weightless_graph(context, &model, true);
         static double times[MAX_UPDATES][RUNS], updates[MAX_UPDATES];
         size_t count = 0;
@@ -105,7 +105,7 @@ void bench_budget(sunder_context *context)
         for (size_t i = 0; i < count; i++)
             updates[i] = quantile(times[i], RUNS, 0.5);
         double usual = quantile(updates, count, 0.5), longest = quantile(updates, count, 1);
-        printf("| %s | %zu | %.2f | %.2f |", NAMES[which], count, usual, longest);
+        printf("| %s | %zu | %.2f | %.2f |", NAMES[model_index], count, usual, longest);
         print_ratio(longest / usual, 0, 2);
         puts("");
         sunder_bond_graph_destroy(graph);
@@ -123,10 +123,10 @@ static double time_hits(sunder_context *context, uint32_t width, uint32_t height
     damage.radius = 1.2;
     double times[HITS];
     for (uint32_t i = 0; i < HITS; i++) {
-        const uint32_t across = 8, up = 5, place = i % (across * up), column = place % across,
-                       row = place / across;
-        const uint32_t step_x = width / across, step_y = height / up;
-        if (place == 0) {
+        const uint32_t columns = 8, rows = 5, cell = i % (columns * rows), column = cell % columns,
+                       row = cell / columns;
+        const uint32_t step_x = width / columns, step_y = height / rows;
+        if (cell == 0) {
             sunder_structure_destroy(structure);
             must(context, sunder_structure_create(context, graph, NULL, &structure));
         }
@@ -135,7 +135,7 @@ static double time_hits(sunder_context *context, uint32_t width, uint32_t height
         must(context, sunder_structure_damage(context, structure, &damage));
         must(context, sunder_structure_update(context, structure, 0));
         times[i] = 1e3 * (milliseconds() - start);
-        if (sunder_structure_get_info(structure)->island_count != 1 + 4 * (place + 1))
+        if (sunder_structure_get_info(structure)->island_count != 1 + 4 * (cell + 1))
             must(context,
                  sunder_context_fail(context, SUNDER_INVALID_DATA, "a hit did not free four chunks"));
     }
@@ -145,25 +145,25 @@ static double time_hits(sunder_context *context, uint32_t width, uint32_t height
     return quantile(times, HITS, 0.5);
 }
 
-static void print_memory(sunder_context *context, int which)
+static void print_memory(sunder_context *context, int model_index)
 {
-    blocks model = make_model(context, which);
+    blocks model = make_model(context, model_index);
     sunder_bond_graph *graph = weightless_graph(context, &model, false);
     tally counts = {0};
-    sunder_context *tallied = tallied_context(&counts);
+    sunder_context *counted = tallied_context(&counts);
     sunder_structure *structure = NULL;
     size_t before = counts.bytes;
-    must(tallied, sunder_structure_create(tallied, graph, NULL, &structure));
-    printf("| %s | %.1f |", NAMES[which], (double)(counts.bytes - before) / model.chunk_count);
+    must(counted, sunder_structure_create(counted, graph, NULL, &structure));
+    printf("| %s | %.1f |", NAMES[model_index], (double)(counts.bytes - before) / model.chunk_count);
     sunder_damage damage = sunder_damage_default();
     damage.kind = SUNDER_DAMAGE_CHUNK;
     for (damage.chunk = 0; damage.chunk < model.chunk_count; damage.chunk += 50)
-        must(tallied, sunder_structure_damage(tallied, structure, &damage));
-    must(tallied, sunder_structure_update(tallied, structure, 0));
+        must(counted, sunder_structure_damage(counted, structure, &damage));
+    must(counted, sunder_structure_update(counted, structure, 0));
     sunder_structure_trim(structure);
     printf(" %.1f |\n", (double)(counts.bytes - before) / model.chunk_count);
     sunder_structure_destroy(structure);
-    sunder_context_destroy(tallied);
+    sunder_context_destroy(counted);
     sunder_bond_graph_destroy(graph);
     blocks_free(&model);
 }
@@ -181,6 +181,6 @@ void bench_hit(sunder_context *context)
     puts("");
     print_heading("Bytes a chunk in a structure without stress",
                   "Model | Intact | One chunk in 50 freed, trimmed");
-    for (int which = 0; which < MODEL_COUNT; which++)
-        print_memory(context, which);
+    for (int model_index = 0; model_index < MODEL_COUNT; model_index++)
+        print_memory(context, model_index);
 }

@@ -22,16 +22,16 @@ function now(): number {
   return (user + system) / 1000;
 }
 
-function milliseconds(work: () => unknown): number {
+function milliseconds(run: () => unknown): number {
   const start = now();
-  work();
+  run();
   return now() - start;
 }
 
 /** The medians of the peer, which times itself, and of each of ours. They take turns; a slow peer gets fewer. */
 function timeBeside(peer: () => number, ...ours: (() => unknown)[]): number[] {
   const times: number[][] = [[], ...ours.map(() => [])];
-  const takeTurns = (): void => ours.forEach((work, i) => times[i + 1].push(...[work, work, work].map(milliseconds)));
+  const takeTurns = (): void => ours.forEach((run, i) => times[i + 1].push(...[run, run, run].map(milliseconds)));
   for (let spent = 0; times[0].length < RUNS && spent < 1000 * PEER_SECONDS; spent += times[0][times[0].length - 1]) {
     takeTurns();
     times[0].push(peer());
@@ -41,7 +41,7 @@ function timeBeside(peer: () => number, ...ours: (() => unknown)[]): number[] {
 }
 
 /** Copies every chunk's meshes out, as the peer's `getMesh` does, and returns the volume. */
-function drain(breakable: Breakable): number {
+function readAllChunks(breakable: Breakable): number {
   let volume = 0;
   for (let chunk = 0, { chunkCount } = breakable.info; chunk < chunkCount; chunk++) {
     breakable.meshes(chunk);
@@ -54,7 +54,7 @@ function drain(breakable: Breakable): number {
 function besideManifold(mesh: Triangles, sites: Point[]): (string | number)[] {
   const [peer, solid] = [new Peer(mesh, sites), new Solid(mesh)];
   const options = { sites: sites.flat(), maxColliders: 0 };
-  const volume = drain(solid.fracture(options));
+  const volume = readAllChunks(solid.fracture(options));
   const timePeer = (): number => {
     const { volumes, ms } = peer.fracture(now);
     if (Math.abs(volumes.reduce((sum, part) => sum + part) / volume - 1) > 1e-5) throw new Error("the volumes differ");
@@ -62,8 +62,8 @@ function besideManifold(mesh: Triangles, sites: Point[]): (string | number)[] {
   };
   const [theirs, cut, all] = timeBeside(
     timePeer,
-    () => drain(solid.fracture(options)),
-    () => drain(fracture(mesh, { sites: options.sites })),
+    () => readAllChunks(solid.fracture(options)),
+    () => readAllChunks(fracture(mesh, { sites: options.sites })),
   );
   peer.free();
   solid.dispose();

@@ -1,4 +1,4 @@
-// A world beside a body for each chunk, and Sunder's share of a collapse.
+// Times a world against one jointed body for each chunk, and Sunder's part of the steps of a collapse.
 #include "demos/models/shapes.h"
 #include "measure.h"
 #include "shared/backends.h"
@@ -13,7 +13,7 @@ enum {
     PEBBLES = 12,
     STEPS_BETWEEN_PEBBLES = 5,
     COLLAPSE_STEPS = 360,
-    BYSTANDERS = 1000
+    IDLE_INSTANCES = 1000
 };
 
 // The engine's own step is timed apart. All else counts as Sunder's, the backend's other calls too.
@@ -29,42 +29,42 @@ static void timed_step(void *self, float seconds)
     engine.milliseconds = milliseconds() - start;
 }
 
-typedef struct arena {
+typedef struct bench_world {
     sunder_physics *physics;
     sunder_world *world;
-} arena;
+} bench_world;
 
-static sunder_body_id add_prop(sunder_context *context, arena *set, const sunder_shape_desc *form,
-                               sunder_prop_desc desc)
+static sunder_body_id add_prop(sunder_context *context, bench_world *scene,
+                               const sunder_shape_desc *shape_desc, sunder_prop_desc desc)
 {
     sunder_prop_id id = 0;
-    desc.shape = form;
-    must(context, sunder_world_add_prop(context, set->world, &desc, &id));
-    return sunder_world_get_prop(set->world, id, NULL);
+    desc.shape = shape_desc;
+    must(context, sunder_world_add_prop(context, scene->world, &desc, &id));
+    return sunder_world_get_prop(scene->world, id, NULL);
 }
 
-static arena open_arena(sunder_context *context, const char *backend, sunder_body_id *ground)
+static bench_world create_bench_world(sunder_context *context, const char *backend, sunder_body_id *ground)
 {
-    arena set = {0};
-    must(context, create_physics(context, backend, NULL, &set.physics));
-    sunder_physics timed = *set.physics;
+    bench_world scene = {0};
+    must(context, create_physics(context, backend, NULL, &scene.physics));
+    sunder_physics timed = *scene.physics;
     engine.step = timed.step;
     timed.step = timed_step;
     sunder_world_desc desc = sunder_world_desc_default();
     desc.physics = &timed;
-    must(context, sunder_world_create(context, &desc, &set.world));
+    must(context, sunder_world_create(context, &desc, &scene.world));
     sunder_prop_desc floor = sunder_prop_desc_default();
     floor.motion = SUNDER_MOTION_STATIC;
     floor.transform.position.y = -5;
-    *ground =
-        add_prop(context, &set, &(sunder_shape_desc){SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}}, floor);
-    return set;
+    *ground = add_prop(context, &scene, &(sunder_shape_desc){SUNDER_SHAPE_BOX, .half_extents = {200, 5, 200}},
+                       floor);
+    return scene;
 }
 
-static void close_arena(arena *set)
+static void destroy_bench_world(bench_world *scene)
 {
-    sunder_world_destroy(set->world);
-    set->physics->destroy(set->physics->self);
+    sunder_world_destroy(scene->world);
+    scene->physics->destroy(scene->physics->self);
 }
 
 static sunder_breakable *fracture_shape(sunder_context *context, shape *model, uint32_t chunks)
@@ -86,17 +86,17 @@ static sunder_breakable *make_wall(sunder_context *context, uint32_t chunks)
     return fracture_shape(context, &model, chunks);
 }
 
-static void transform_point(sunder_context *context, arena *set, const sunder_breakable *breakable,
-                            uint32_t count, double z)
+static void add_instances(sunder_context *context, bench_world *scene, const sunder_breakable *breakable,
+                          uint32_t count, double z)
 {
     sunder_asset_desc asset = sunder_asset_desc_default();
     sunder_instance_desc desc = sunder_instance_desc_default();
     asset.breakable = breakable;
-    must(context, sunder_world_add_asset(context, set->world, &asset, &desc.asset));
+    must(context, sunder_world_add_asset(context, scene->world, &asset, &desc.asset));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = i / 20;
         desc.transform.position = (vector){count > 1 ? 9.0 * (i % 20) - 90 : 0, 0, z + 2.0 * row};
-        must(context, sunder_world_add_instance(context, set->world, &desc, NULL));
+        must(context, sunder_world_add_instance(context, scene->world, &desc, NULL));
     }
 }
 
@@ -111,11 +111,12 @@ static void add_jointed(sunder_physics *physics, const sunder_breakable *wall, s
     for (uint32_t i = 0; i < info->chunk_count; i++) {
         const sunder_chunk *chunk = sunder_breakable_get_chunk(wall, i);
         const sunder_collider *hull = sunder_breakable_get_collider(wall, chunk->first_collider);
-        sunder_shape_desc form = {SUNDER_SHAPE_HULL, .points = hull->vertices,
-                                  .point_count = hull->vertex_count};
+        sunder_shape_desc shape_desc = {SUNDER_SHAPE_HULL, .points = hull->vertices,
+                                        .point_count = hull->vertex_count};
         sunder_body_desc desc = sunder_body_desc_default();
         desc.motion = SUNDER_MOTION_DYNAMIC;
-        desc.children = &(sunder_child){CALL(physics, create_shape, &form), {0, 0, 0}, {0, 0, 0, 1}, 1, i};
+        desc.children =
+            &(sunder_child){CALL(physics, create_shape, &shape_desc), {0, 0, 0}, {0, 0, 0, 1}, 1, i};
         desc.child_count = 1;
         desc.mass.mass = (float)chunk->mass;
         desc.mass.inertia =
@@ -148,38 +149,38 @@ static double time_hits(sunder_context *context, const char *backend, const sund
                         bool jointed)
 {
     sunder_body_id ground, pebbles[PEBBLES];
-    arena set = open_arena(context, backend, &ground);
+    bench_world scene = create_bench_world(context, backend, &ground);
     joint_list joints = {0};
     if (jointed)
-        add_jointed(set.physics, wall, ground, &joints);
+        add_jointed(scene.physics, wall, ground, &joints);
     else
-        transform_point(context, &set, wall, 1, 0);
+        add_instances(context, &scene, wall, 1, 0);
     for (int i = 0; i < PEBBLES; i++) {
         sunder_prop_desc pebble = sunder_prop_desc_default();
         pebble.mass = 0.2;
         pebble.transform.position = (vector){i, 0.05, 20};
-        pebbles[i] = add_prop(context, &set, &(sunder_shape_desc){.radius = 0.04f}, pebble);
+        pebbles[i] = add_prop(context, &scene, &(sunder_shape_desc){.radius = 0.04f}, pebble);
     }
     double start = milliseconds();
     for (int step = 0; step < HIT_STEPS; step++) {
         int shot = step / STEPS_BETWEEN_PEBBLES;
         if (step % STEPS_BETWEEN_PEBBLES == 0)
-            CALL(set.physics, set_state, pebbles[shot % PEBBLES],
+            CALL(scene.physics, set_state, pebbles[shot % PEBBLES],
                  &(sunder_body_state){{shot * 37 % 70 / 10.0 - 3.5, 0.5 + shot * 13 % 30 / 10.0, 2},
                                       {0, 0, 0, 1},
                                       {0, 0, -20},
                                       {0, 0, 0},
                                       true});
         if (jointed)
-            CALL(set.physics, step, STEP);
+            CALL(scene.physics, step, STEP);
         else
-            must(context, sunder_world_step(context, set.world));
+            must(context, sunder_world_step(context, scene.world));
     }
     double mean = (milliseconds() - start) / HIT_STEPS;
     for (uint32_t i = 0; i < joints.count; i++)
-        CALL(set.physics, destroy_joint, joints.items[i]);
+        CALL(scene.physics, destroy_joint, joints.items[i]);
     free(joints.items);
-    close_arena(&set);
+    destroy_bench_world(&scene);
     return mean;
 }
 
@@ -207,57 +208,58 @@ static double timed_world_step(sunder_context *context, sunder_world *world)
     return milliseconds() - start;
 }
 
-// Takes up the ids that bystanders would have, so that the engine solves both collapses in the same order.
-static void add_stand_ins(sunder_physics *physics)
+// Takes up the ids that the idle instances would have, so that the engine solves both collapses in the same
+// order.
+static void add_placeholder_bodies(sunder_physics *physics)
 {
-    sunder_shape_desc form = {.radius = 1};
+    sunder_shape_desc shape_desc = {.radius = 1};
     sunder_body_desc desc = sunder_body_desc_default();
-    desc.children = &(sunder_child){CALL(physics, create_shape, &form), {0, 0, 0}, {0, 0, 0, 1}, 1, 0};
+    desc.children = &(sunder_child){CALL(physics, create_shape, &shape_desc), {0, 0, 0}, {0, 0, 0, 1}, 1, 0};
     desc.child_count = 1;
     desc.state.position.y = -100;
-    for (int i = 0; i < BYSTANDERS; i++)
+    for (int i = 0; i < IDLE_INSTANCES; i++)
         CALL(physics, park_body, CALL(physics, create_body, &desc));
 }
 
-// Two worlds take their steps in turn, one of them with the bystanders.
+// Two worlds take their steps in turn, one of them with IDLE_INSTANCES untouched walls as well.
 static void time_collapse(sunder_context *context, const char *backend, const sunder_breakable *building,
                           const sunder_breakable *wall)
 {
-    arena sets[2];
-    double total = 0, own = 0, worst = 0, worst_own = 0, ratios[COLLAPSE_STEPS];
+    bench_world scenes[2];
+    double total = 0, sunder_total = 0, worst = 0, sunder_worst = 0, ratios[COLLAPSE_STEPS];
     uint32_t most_awake = 0;
     bool same = true;
-    for (int with = 0; with < 2; with++) {
+    for (int crowded = 0; crowded < 2; crowded++) {
         sunder_body_id ground;
-        sets[with] = open_arena(context, backend, &ground);
-        transform_point(context, &sets[with], building, 1, 0);
-        if (with)
-            transform_point(context, &sets[with], wall, BYSTANDERS, 60);
+        scenes[crowded] = create_bench_world(context, backend, &ground);
+        add_instances(context, &scenes[crowded], building, 1, 0);
+        if (crowded)
+            add_instances(context, &scenes[crowded], wall, IDLE_INSTANCES, 60);
         else
-            add_stand_ins(sets[with].physics);
+            add_placeholder_bodies(scenes[crowded].physics);
         for (int i = 0; i < 6; i++)
-            must(context, sunder_world_blast(context, sets[with].world,
+            must(context, sunder_world_blast(context, scenes[crowded].world,
                                              (vector){4.0 * (i % 3), 1.3, i < 3 ? 2 : 6}, 2.9, 8, 0));
     }
     for (int step = 0; step < COLLAPSE_STEPS; step++) {
-        double beside = step % 2 ? timed_world_step(context, sets[1].world) : 0,
-               alone = timed_world_step(context, sets[0].world);
-        own += alone - engine.milliseconds;
-        worst_own = fmax(worst_own, alone - engine.milliseconds);
+        double with_idle = step % 2 ? timed_world_step(context, scenes[1].world) : 0,
+               alone = timed_world_step(context, scenes[0].world);
+        sunder_total += alone - engine.milliseconds;
+        sunder_worst = fmax(sunder_worst, alone - engine.milliseconds);
         worst = fmax(worst, alone);
         total += alone;
-        ratios[step] = (step % 2 ? beside : timed_world_step(context, sets[1].world)) / alone;
-        uint32_t awake = sunder_world_get_info(sets[0].world)->awake_count;
+        ratios[step] = (step % 2 ? with_idle : timed_world_step(context, scenes[1].world)) / alone;
+        uint32_t awake = sunder_world_get_info(scenes[0].world)->awake_count;
         most_awake = awake > most_awake ? awake : most_awake;
-        same &= awake == sunder_world_get_info(sets[1].world)->awake_count;
+        same &= awake == sunder_world_get_info(scenes[1].world)->awake_count;
     }
-    double share = 100 * own / total, added = 100 * (quantile(ratios, COLLAPSE_STEPS, 0.5) - 1);
+    double percent = 100 * sunder_total / total, added = 100 * (quantile(ratios, COLLAPSE_STEPS, 0.5) - 1);
     printf("| %s | %u | %.1f | %.1f | %.2f | %.1f | %.1f%%%s | %.1f%%%s%s |\n", backend, most_awake,
-           total / COLLAPSE_STEPS, worst, own / COLLAPSE_STEPS, worst_own, share,
-           share > 20 ? " (misses 20%)" : "", added, added >= 1 ? " (misses 1%)" : "",
+           total / COLLAPSE_STEPS, worst, sunder_total / COLLAPSE_STEPS, sunder_worst, percent,
+           percent > 20 ? " (misses 20%)" : "", added, added >= 1 ? " (misses 1%)" : "",
            same ? "" : ", in a collapse that went otherwise");
-    close_arena(&sets[0]);
-    close_arena(&sets[1]);
+    destroy_bench_world(&scenes[0]);
+    destroy_bench_world(&scenes[1]);
 }
 
 void bench_collapse(sunder_context *context)

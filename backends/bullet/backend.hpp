@@ -1,4 +1,5 @@
-// The table's functions, over Bullet.
+// The Bullet backend. Its public methods are the functions of sunder_physics, whose contracts are in
+// physics.h.
 #ifndef SUNDER_BACKENDS_BULLET_BACKEND_HPP
 #define SUNDER_BACKENDS_BULLET_BACKEND_HPP
 
@@ -28,31 +29,40 @@ inline btQuaternion to_bullet(sunder_quat q)
 {
     return btQuaternion(q.x, q.y, q.z, q.w).normalized();
 }
-inline sunder_vec3 vector_of(const btVector3 &v)
+inline sunder_vec3 to_vec3(const btVector3 &v)
 {
     return {float(v.x()), float(v.y()), float(v.z())};
 }
-inline sunder_dvec3 point_of(const btVector3 &v)
+inline sunder_dvec3 to_dvec3(const btVector3 &v)
 {
     return {v.x(), v.y(), v.z()};
 }
 
-// Bullet scales a shape for all its users at once, so each scale gets its own.
+inline sunder_body_state to_body_state(const btTransform &frame, const btVector3 &velocity,
+                                       const btVector3 &angular_velocity, bool awake)
+{
+    btQuaternion q = frame.getRotation();
+    sunder_quat rotation = {float(q.x()), float(q.y()), float(q.z()), float(q.w())};
+    return {to_dvec3(frame.getOrigin()), rotation, to_vec3(velocity), to_vec3(angular_velocity), awake};
+}
+
+// A shape of the table. Bullet scales a shape for all its users at once, so each scale gets its own Bullet
+// shape.
 struct shape {
     sunder_shape_desc desc;
     std::vector<btVector3> points;
     std::vector<float> heights;
     int side = 0;
     float spacing = 0;
-    btVector3 offset{0, 0, 0}; // Of the origin that Bullet gives it.
+    btVector3 offset{0, 0, 0}; // Where Bullet puts a height field's origin.
     std::map<float, std::unique_ptr<btCollisionShape>> scaled;
 };
 
 class backend;
 
-// Bullet's own frame for a body is at its centre of mass, along its principal axes.
+// A body that the backend created. Bullet's frame for it is at its centre of mass, along its principal axes.
 struct body final : btRigidBody {
-    explicit body(backend *given);
+    explicit body(backend *physics);
     bool checkCollideWithOverride(const btCollisionObject *other) const override;
     uint32_t child_id(int index) const;
     uint32_t child_near(const btVector3 &point) const;
@@ -61,30 +71,28 @@ struct body final : btRigidBody {
     channel_mask mask;
     bool is_hit_box = false;
 
-    btTransform principal = btTransform::getIdentity(); // In the table's frame.
+    btTransform principal = btTransform::getIdentity(); // Bullet's frame, in the body frame of physics.h.
     std::unique_ptr<btCompoundShape> compound;
     std::vector<sunder_child> children;
     std::vector<const btCollisionObject *> ignored;
-    btVector3 kinematic_velocity{0, 0, 0}, kinematic_spin{0, 0, 0};
-    btTransform resting = btTransform::getIdentity(); // Where it was when it last moved on.
+    btVector3 kinematic_velocity{0, 0, 0}, kinematic_angular_velocity{0, 0, 0};
+    btTransform reference_pose = btTransform::getIdentity(); // Its pose when it last counted as moving.
     btScalar slow_seconds = 0;
-    btScalar reach = 0;        // From its centre.
-    btScalar sweep_radius = 0; // Above 0 if it is fast.
+    btScalar bounding_radius = 0; // About its centre of mass.
+    btScalar sweep_radius = 0;    // Above 0 if it is fast.
     void *user = nullptr;
-    bool reports = false;
+    bool reports_contacts = false;
 };
 
 // Null for a body of the game's own.
-body *as_own_body(const btCollisionObject *object);
+body *as_sunder_body(const btCollisionObject *object);
 
-uint32_t motion_of(const btCollisionObject &object);
+uint32_t motion_type(const btCollisionObject &object);
 
 inline bool is_controller(const btCollisionObject &object)
 {
     return object.getCollisionFlags() & btCollisionObject::CF_CHARACTER_OBJECT;
 }
-
-btTransform frame_of(const btCollisionObject &object);
 
 // Where a line enters and leaves a hull, in lengths of its direction, and the normals there.
 struct hull_span {
@@ -92,20 +100,20 @@ struct hull_span {
     btVector3 entry_normal{0, 0, 0}, exit_normal{0, 0, 0};
 };
 
-// Clips a line in the world by the faces of a child, moved out by `margin`; Bullet's own rays are only right
-// to a centimetre. Returns false if the child has no faces. The entry is past the exit if the line misses.
+// Clips a world-space line by the faces of a child, moved out by `margin`; Bullet's own rays are only right
+// to a centimetre. Returns false if the child has no faces. If the line misses, the entry is past the exit.
 bool clip_to_child(const body &target, int child, const btVector3 &origin, const btVector3 &direction,
                    btScalar margin, hull_span &span);
-sunder_body_state state_of(const btCollisionObject &object);
+sunder_body_state get_body_state(const btCollisionObject &object);
 
-// How a body stood before the last substep.
-struct past {
+// A body's pose and velocities before the last substep.
+struct saved_state {
     const btCollisionObject *object = nullptr;
     btTransform pose;
-    btVector3 velocity, spin;
+    btVector3 velocity, angular_velocity;
 };
 
-struct own_world;
+struct owned_world;
 
 class backend final : btActionInterface
 {
@@ -115,13 +123,13 @@ class backend final : btActionInterface
 
     void step(float seconds);
     sunder_vec3 gravity();
-    sunder_shape_id create_shape(const sunder_shape_desc *given);
+    sunder_shape_id create_shape(const sunder_shape_desc *desc);
     sunder_shape_id create_height_field(const float *heights, uint32_t side, float spacing);
     void destroy_shape(sunder_shape_id id);
-    sunder_body_id create_body(const sunder_body_desc *given);
+    sunder_body_id create_body(const sunder_body_desc *desc);
     void destroy_body(sunder_body_id id);
     void park_body(sunder_body_id id);
-    bool reuse_body(sunder_body_id id, const sunder_body_desc *given);
+    bool reuse_body(sunder_body_id id, const sunder_body_desc *desc);
     void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
                    const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
     bool get_state(sunder_body_id id, sunder_body_state *state);
@@ -130,7 +138,7 @@ class backend final : btActionInterface
     void ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored);
     sunder_vec3 velocity_at(sunder_body_id id, sunder_dvec3 point);
     void wake_in(const sunder_box *bounds);
-    sunder_joint_id create_joint(const sunder_joint_desc *given);
+    sunder_joint_id create_joint(const sunder_joint_desc *desc);
     void destroy_joint(sunder_joint_id joint);
     bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
     const sunder_contact *take_contacts(float least_speed, uint32_t *count);
@@ -143,12 +151,12 @@ class backend final : btActionInterface
     void set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores);
     void suggest_tolerance(float tolerance);
 
-    channel_mask mask_of(const btCollisionObject *object) const;
+    channel_mask get_channel_mask(const btCollisionObject *object) const;
 
     // Bullet calls this for each point that it finds on one of the table's bodies, before it solves any.
-    void meet(btManifoldPoint &point, const btCollisionObject *a, const btCollisionObject *b);
+    void adjust_contact_point(btManifoldPoint &point, const btCollisionObject *a, const btCollisionObject *b);
 
-    sunder_physics *functions()
+    sunder_physics *get_table()
     {
         return &table;
     }
@@ -159,53 +167,53 @@ class backend final : btActionInterface
     void debugDraw(btIDebugDraw * /*drawer*/) override
     {
     }
-    void note_contact(const btPersistentManifold &manifold);
+    void record_contact(const btPersistentManifold &manifold);
     void add_contact(sunder_contact contact, const btCollisionObject *const pair[2]);
-    void note_touch(const btCollisionObject *mover, const btVector3 &velocity,
-                    const btCollisionObject *touched, const btVector3 &point, const btVector3 &normal,
-                    btScalar impulse);
-    void note_kinematic(btCollisionObject *mover, const btVector3 &velocity);
-    void note_controller(btCollisionObject *mover);
-    void note_suspension(btRigidBody *chassis);
-    void note_contactless();
+    void record_touch(const btCollisionObject *mover, const btVector3 &velocity,
+                      const btCollisionObject *touched, const btVector3 &point, const btVector3 &normal,
+                      btScalar impulse);
+    void record_kinematic_contacts(btCollisionObject *mover, const btVector3 &velocity);
+    void record_controller_contacts(btCollisionObject *mover);
+    void record_suspension_contacts(btRigidBody *chassis);
+    void record_missing_contacts();
     void reveal_to_wheels();
     void hide_from_wheels(const btRigidBody &vehicle);
-    void for_each_in(const btVector3 &low, const btVector3 &high,
-                     const std::function<void(btCollisionObject *)> &visit) const;
+    void for_each_in_box(const btVector3 &low, const btVector3 &high,
+                         const std::function<void(btCollisionObject *)> &visit) const;
     static void listen_for_contacts();
     void stop_tunnelling(body &mover);
-    void watch_for_rest(body &mover) const;
-    void steer(body &kinematic) const;
-    void remember(const btRigidBody &object);
-    past past_of(const btCollisionObject *object) const;
+    void update_sleep_timer(body &mover) const;
+    void apply_kinematic_velocity(body &kinematic) const;
+    void save_state(const btRigidBody &object);
+    saved_state state_before_substep(const btCollisionObject *object) const;
 
     // Null for a body of the game's own.
-    body *own_body(const btCollisionObject *object) const
+    body *find_body(const btCollisionObject *object) const
     {
-        body *known = as_own_body(object);
-        return known && known->owner == this ? known : nullptr;
+        body *ours = as_sunder_body(object);
+        return ours && ours->owner == this ? ours : nullptr;
     }
-    btCollisionObject *present_object(sunder_body_id id) const;
-    btRigidBody *present_body(sunder_body_id id) const;
+    btCollisionObject *find_object_in_world(sunder_body_id id) const;
+    btRigidBody *find_rigid_body_in_world(sunder_body_id id) const;
     void add_child(body &target, const sunder_child &child) const;
     void make_compound(body &target, const sunder_mass *mass) const;
 
     sunder_physics table;
-    std::unique_ptr<own_world> own;
+    std::unique_ptr<owned_world> owned;
     btDiscreteDynamicsWorld *world;
     btScalar margin, substep = btScalar(1) / 60;
     std::unordered_map<sunder_shape_id, std::unique_ptr<shape>> shapes;
     std::unordered_map<sunder_body_id, std::unique_ptr<body>> bodies;
     std::unordered_map<sunder_joint_id, std::unique_ptr<btTypedConstraint>> joints;
-    std::vector<past> pasts; // By each body's place in the world.
-    std::mutex pasts_lock;
-    std::unordered_map<sunder_body_id, past> before_impacts;
+    std::vector<saved_state> saved_states; // By each body's index in Bullet's world.
+    std::mutex saved_states_lock;
+    std::unordered_map<sunder_body_id, saved_state> before_impacts;
     std::unordered_map<sunder_body_id, channel_mask> game_masks;
-    std::unordered_map<sunder_body_id, arrival_tracker> controllers;
-    bool keeps_tolerance;
-    float expected_speed = 0;
+    std::unordered_map<sunder_body_id, approach_tracker> controllers;
+    bool has_fixed_tolerance;
+    float least_reported_speed = 0;
     std::vector<sunder_contact> contacts;
-    std::vector<sunder_ray_hit> ray_hits, nearer_hits;
+    std::vector<sunder_ray_hit> ray_hits, closest_hit_candidates;
     std::vector<sunder_body_id> found_bodies, hidden_from_wheels;
 };
 

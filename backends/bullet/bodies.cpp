@@ -9,9 +9,9 @@ namespace sunder::bullet
 namespace
 {
 
-// A body is swept as a ball of this share of its thinnest half-width, so that sliding does not count as a
-// hit.
-constexpr btScalar SWEPT_SHARE = 0.7f;
+// A fast body is swept as a sphere of this fraction of its least half-width, so that sliding does not count
+// as a hit.
+constexpr btScalar SWEEP_RADIUS_FRACTION = 0.7f;
 
 std::unique_ptr<btConvexHullShape> make_hull(const shape &source, float scale, btScalar margin)
 {
@@ -34,7 +34,7 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
     auto hull = make_hull(source, scale, margin);
     // With faces, Bullet finds a whole patch of contact at once and not one point each step.
     hull->initializePolyhedralFeatures();
-    // A point gets none, and Bullet would clip against one all the same.
+    // A hull of one point gets no faces, and Bullet would clip against one all the same.
     if (hull->getConvexPolyhedron()->m_faces.size() == 0)
         return make_hull(source, scale, margin);
     return hull;
@@ -42,32 +42,32 @@ std::unique_ptr<btCollisionShape> make_polyhedron(const shape &source, float sca
 
 btCollisionShape *scaled_shape(shape &source, float scale, btScalar margin)
 {
-    std::unique_ptr<btCollisionShape> &made = source.scaled[scale];
-    if (made)
-        return made.get();
+    std::unique_ptr<btCollisionShape> &collision_shape = source.scaled[scale];
+    if (collision_shape)
+        return collision_shape.get();
     if (source.side) {
         auto [lowest, highest] = std::minmax_element(source.heights.begin(), source.heights.end());
-        made = std::make_unique<btHeightfieldTerrainShape>(source.side, source.side, source.heights.data(),
-                                                           *lowest, *highest, 1, false);
-        made->setLocalScaling(scale * btVector3(source.spacing, 1, source.spacing));
+        collision_shape = std::make_unique<btHeightfieldTerrainShape>(
+            source.side, source.side, source.heights.data(), *lowest, *highest, 1, false);
+        collision_shape->setLocalScaling(scale * btVector3(source.spacing, 1, source.spacing));
         btScalar half = source.spacing * btScalar(source.side - 1) / 2;
         source.offset = btVector3(half, (*lowest + *highest) / 2, half);
     } else if (source.desc.kind == SUNDER_SHAPE_SPHERE) {
-        made = std::make_unique<btSphereShape>(scale * source.desc.radius);
+        collision_shape = std::make_unique<btSphereShape>(scale * source.desc.radius);
     } else if (source.desc.kind == SUNDER_SHAPE_CAPSULE) {
-        made = std::make_unique<btCapsuleShape>(scale * source.desc.radius,
-                                                2 * scale * source.desc.half_extents.y);
+        collision_shape = std::make_unique<btCapsuleShape>(scale * source.desc.radius,
+                                                           2 * scale * source.desc.half_extents.y);
     } else {
-        made = make_polyhedron(source, scale, margin);
+        collision_shape = make_polyhedron(source, scale, margin);
     }
-    return made.get();
+    return collision_shape.get();
 }
 
-// By this user index, the table's bodies are told from a game's.
-constexpr int OWN_BODY_MARK = 0x53554e44;
+// This user index tells the backend's bodies from the game's.
+constexpr int SUNDER_BODY_MARK = 0x53554e44;
 
-// They are in Bullet's usual groups, so that a game's masks take them for what they are. A controller's usual
-// mask leaves out hit boxes.
+// Puts a body in Bullet's usual group for its motion type, so that a game's masks work unchanged. A
+// controller's usual mask leaves out hit boxes.
 void add_to_world(btDiscreteDynamicsWorld &world, body &target)
 {
     if (target.isStaticOrKinematicObject())
@@ -81,41 +81,38 @@ void add_to_world(btDiscreteDynamicsWorld &world, body &target)
 
 } // namespace
 
-body::body(backend *given) : btRigidBody(0, nullptr, nullptr), owner(given)
+body::body(backend *physics) : btRigidBody(0, nullptr, nullptr), owner(physics)
 {
     m_checkCollideWith = 1;
-    setUserIndex3(OWN_BODY_MARK);
+    setUserIndex3(SUNDER_BODY_MARK);
 }
 
-body *as_own_body(const btCollisionObject *object)
+body *as_sunder_body(const btCollisionObject *object)
 {
-    return object->getUserIndex3() == OWN_BODY_MARK
+    return object->getUserIndex3() == SUNDER_BODY_MARK
                ? static_cast<body *>(const_cast<btCollisionObject *>(object))
                : nullptr;
 }
 
-btTransform frame_of(const btCollisionObject &object)
+static btTransform body_frame(const btCollisionObject &object)
 {
-    const body *known = as_own_body(&object);
-    return known ? object.getWorldTransform() * known->principal.inverse() : object.getWorldTransform();
+    const body *ours = as_sunder_body(&object);
+    return ours ? object.getWorldTransform() * ours->principal.inverse() : object.getWorldTransform();
 }
 
-sunder_body_state state_of(const btCollisionObject &object)
+sunder_body_state get_body_state(const btCollisionObject &object)
 {
     const btRigidBody *rigid = btRigidBody::upcast(&object);
-    btTransform frame = frame_of(object);
-    btQuaternion q = frame.getRotation();
-    return {point_of(frame.getOrigin()),
-            {float(q.x()), float(q.y()), float(q.z()), float(q.w())},
-            rigid ? vector_of(rigid->getLinearVelocity()) : sunder_vec3{},
-            rigid ? vector_of(rigid->getAngularVelocity()) : sunder_vec3{},
-            object.isActive() && (object.isKinematicObject() || !object.isStaticObject())};
+    btVector3 zero(0, 0, 0);
+    return to_body_state(body_frame(object), rigid ? rigid->getLinearVelocity() : zero,
+                         rigid ? rigid->getAngularVelocity() : zero,
+                         object.isActive() && (object.isKinematicObject() || !object.isStaticObject()));
 }
 
 bool body::checkCollideWithOverride(const btCollisionObject *other) const
 {
-    return mask.meets(owner->mask_of(other)) && !std::count(ignored.begin(), ignored.end(), other) &&
-           btRigidBody::checkCollideWithOverride(other);
+    return mask.collides_with(owner->get_channel_mask(other)) &&
+           !std::count(ignored.begin(), ignored.end(), other) && btRigidBody::checkCollideWithOverride(other);
 }
 
 // A height field reports a triangle in place of its child.
@@ -124,52 +121,52 @@ uint32_t body::child_id(int index) const
     return children[size_t(index) < children.size() ? size_t(index) : 0].id;
 }
 
-// The child whose bounds are nearest, and of several the one whose middle is.
+// The id of the child whose bounds are nearest to a point. A tie goes to the nearest centre.
 uint32_t body::child_near(const btVector3 &point) const
 {
-    btVector3 within = getWorldTransform().invXform(point), low, high;
+    btVector3 local_point = getWorldTransform().invXform(point), low, high;
     std::pair least(BT_LARGE_FLOAT, BT_LARGE_FLOAT);
     int nearest = 0;
     for (int i = 0; i < compound->getNumChildShapes(); i++) {
         compound->getChildShape(i)->getAabb(compound->getChildTransform(i), low, high);
-        btVector3 clamped = within;
+        btVector3 clamped = local_point;
         clamped.setMax(low);
         clamped.setMin(high);
-        std::pair distances(clamped.distance2(within), within.distance2((low + high) / 2));
+        std::pair distances(clamped.distance2(local_point), local_point.distance2((low + high) / 2));
         nearest = distances < least ? i : nearest;
         least = std::min(least, distances);
     }
     return child_id(nearest);
 }
 
-// Giving each shape a new margin takes time, so a small change is passed over.
+// Giving each shape a new margin takes time, so a small change is ignored.
 void backend::suggest_tolerance(float tolerance)
 {
-    if (keeps_tolerance || (tolerance > margin && tolerance < 4 * margin))
+    if (has_fixed_tolerance || (tolerance > margin && tolerance < 4 * margin))
         return;
     margin = tolerance / 2;
     world->getSolverInfo().m_linearSlop = margin;
     for (auto &[id, source] : shapes) {
-        for (auto &[scale, made] : source->scaled) {
-            if (made->getShapeType() != CONVEX_HULL_SHAPE_PROXYTYPE)
+        for (auto &[scale, collision_shape] : source->scaled) {
+            if (collision_shape->getShapeType() != CONVEX_HULL_SHAPE_PROXYTYPE)
                 continue;
-            made->setMargin(margin);
-            static_cast<btConvexHullShape &>(*made).recalcLocalAabb();
+            collision_shape->setMargin(margin);
+            static_cast<btConvexHullShape &>(*collision_shape).recalcLocalAabb();
         }
     }
 }
 
-sunder_shape_id backend::create_shape(const sunder_shape_desc *given)
+sunder_shape_id backend::create_shape(const sunder_shape_desc *desc)
 {
-    auto made = std::make_unique<shape>();
-    made->desc = given ? *given : sunder_shape_desc_default();
-    for (uint32_t i = 0; made->desc.kind == SUNDER_SHAPE_HULL && i < made->desc.point_count; i++)
-        made->points.push_back(to_bullet(made->desc.points[i]));
-    if (made->desc.kind == SUNDER_SHAPE_HULL && made->points.empty())
+    auto created = std::make_unique<shape>();
+    created->desc = *desc;
+    for (uint32_t i = 0; created->desc.kind == SUNDER_SHAPE_HULL && i < created->desc.point_count; i++)
+        created->points.push_back(to_bullet(created->desc.points[i]));
+    if (created->desc.kind == SUNDER_SHAPE_HULL && created->points.empty())
         return 0;
-    scaled_shape(*made, 1, margin);
-    sunder_shape_id id = id_of(made.get());
-    shapes[id] = std::move(made);
+    scaled_shape(*created, 1, margin);
+    sunder_shape_id id = id_of(created.get());
+    shapes[id] = std::move(created);
     return id;
 }
 
@@ -177,12 +174,12 @@ sunder_shape_id backend::create_height_field(const float *heights, uint32_t side
 {
     if (side < 2)
         return 0;
-    auto made = std::make_unique<shape>();
-    made->heights.assign(heights, heights + size_t(side) * side);
-    made->side = int(side);
-    made->spacing = spacing;
-    sunder_shape_id id = id_of(made.get());
-    shapes[id] = std::move(made);
+    auto created = std::make_unique<shape>();
+    created->heights.assign(heights, heights + size_t(side) * side);
+    created->side = int(side);
+    created->spacing = spacing;
+    sunder_shape_id id = id_of(created.get());
+    shapes[id] = std::move(created);
     return id;
 }
 
@@ -194,10 +191,10 @@ void backend::destroy_shape(sunder_shape_id id)
 void backend::add_child(body &target, const sunder_child &child) const
 {
     shape &source = *object_of<shape>(child.shape);
-    btCollisionShape *made = scaled_shape(source, child.scale, margin);
+    btCollisionShape *collision_shape = scaled_shape(source, child.scale, margin);
     btTransform placed(to_bullet(child.rotation), to_bullet(child.position));
     placed.setOrigin(placed * (child.scale * source.offset));
-    target.compound->addChildShape(target.principal.inverseTimes(placed), made);
+    target.compound->addChildShape(target.principal.inverseTimes(placed), collision_shape);
 }
 
 void backend::make_compound(body &target, const sunder_mass *mass) const
@@ -211,46 +208,45 @@ void backend::make_compound(body &target, const sunder_mass *mass) const
     target.setMassProps(mass ? mass->mass : 0, mass ? to_bullet(mass->inertia) : btVector3(0, 0, 0));
 }
 
-sunder_body_id backend::create_body(const sunder_body_desc *given)
+sunder_body_id backend::create_body(const sunder_body_desc *desc)
 {
-    auto made = std::make_unique<body>(this);
-    sunder_body_id id = id_of<btCollisionObject>(made.get());
-    bodies[id] = std::move(made);
-    reuse_body(id, given);
+    auto created = std::make_unique<body>(this);
+    sunder_body_id id = id_of<btCollisionObject>(created.get());
+    bodies[id] = std::move(created);
+    reuse_body(id, desc);
     return id;
 }
 
-bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *given)
+bool backend::reuse_body(sunder_body_id id, const sunder_body_desc *desc)
 {
-    sunder_body_desc desc = given ? *given : sunder_body_desc_default();
     body &target = *bodies[id];
-    bool dynamic = desc.motion == SUNDER_MOTION_DYNAMIC;
-    target.children.assign(desc.children, desc.children + desc.child_count);
-    target.user = desc.user;
-    target.reports = desc.reports_contacts;
-    target.mask = {desc.channel, desc.ignores};
-    target.is_hit_box = is_hit_box(desc.motion, desc.channel);
-    make_compound(target, dynamic ? &desc.mass : nullptr);
-    int kind = dynamic                               ? 0
-               : desc.motion == SUNDER_MOTION_STATIC ? body::CF_STATIC_OBJECT
-                                                     : body::CF_KINEMATIC_OBJECT;
+    bool dynamic = desc->motion == SUNDER_MOTION_DYNAMIC;
+    target.children.assign(desc->children, desc->children + desc->child_count);
+    target.user = desc->user;
+    target.reports_contacts = desc->reports_contacts;
+    target.mask = {desc->channel, desc->ignores};
+    target.is_hit_box = is_hit_box(desc->motion, desc->channel);
+    make_compound(target, dynamic ? &desc->mass : nullptr);
+    int kind = dynamic                                ? 0
+               : desc->motion == SUNDER_MOTION_STATIC ? body::CF_STATIC_OBJECT
+                                                      : body::CF_KINEMATIC_OBJECT;
     target.setCollisionFlags(kind | body::CF_CUSTOM_MATERIAL_CALLBACK);
-    target.setFriction(desc.friction);
-    target.setRestitution(desc.restitution);
-    target.setDamping(0, 1 - std::exp(-desc.spin_damping));
+    target.setFriction(desc->friction);
+    target.setRestitution(desc->restitution);
+    target.setDamping(0, 1 - std::exp(-desc->spin_damping));
 
     btVector3 low, high;
     target.compound->getAabb(btTransform::getIdentity(), low, high);
     btVector3 half = (high - low) / 2;
-    target.sweep_radius = dynamic && desc.fast ? SWEPT_SHARE * half[half.minAxis()] : 0;
+    target.sweep_radius = dynamic && desc->fast ? SWEEP_RADIUS_FRACTION * half[half.minAxis()] : 0;
     target.slow_seconds = 0;
-    target.reach = half.length();
-    target.setSleepingThresholds(BT_LARGE_FLOAT, BT_LARGE_FLOAT); // See watch_for_rest().
+    target.bounding_radius = half.length();
+    target.setSleepingThresholds(BT_LARGE_FLOAT, BT_LARGE_FLOAT); // See update_sleep_timer().
 
-    target.setWorldTransform(btTransform(to_bullet(desc.state.rotation), to_bullet(desc.state.position)) *
+    target.setWorldTransform(btTransform(to_bullet(desc->state.rotation), to_bullet(desc->state.position)) *
                              target.principal);
     add_to_world(*world, target);
-    set_state(id, &desc.state);
+    set_state(id, &desc->state);
     return true;
 }
 
@@ -261,10 +257,11 @@ void backend::park_body(sunder_body_id id)
     if (index < 0)
         return;
     // Bullet moves its last body into the gap.
-    past last = past_of(world->getCollisionObjectArray()[world->getNumCollisionObjects() - 1]);
+    saved_state last =
+        state_before_substep(world->getCollisionObjectArray()[world->getNumCollisionObjects() - 1]);
     world->removeRigidBody(&target);
-    if (size_t(index) < pasts.size())
-        pasts[size_t(index)] = last;
+    if (size_t(index) < saved_states.size())
+        saved_states[size_t(index)] = last;
     target.ignored.clear();
 }
 
@@ -294,20 +291,21 @@ void backend::edit_body(sunder_body_id id, const uint32_t *removed, uint32_t rem
         add_child(target, added[i]);
     // A new centre of mass moves every child within Bullet's frame.
     if (dynamic) {
-        btTransform frame = frame_of(target);
+        btTransform frame = body_frame(target);
         btVector3 velocity = target.getVelocityInLocalPoint(frame * to_bullet(mass->centre) -
                                                             target.getCenterOfMassPosition());
         make_compound(target, mass);
         target.setLinearVelocity(velocity);
         target.setCenterOfMassTransform(frame * target.principal);
         target.activate();
-        remember(target);
+        save_state(target);
     }
     world->updateSingleAabb(&target);
 }
 
-// The game may have deleted a body of its own, so its id is looked for before it is trusted.
-btCollisionObject *backend::present_object(sunder_body_id id) const
+// Null unless the body is in Bullet's world. The game may have deleted one of its bodies, so the id is
+// searched for before it is used as a pointer.
+btCollisionObject *backend::find_object_in_world(sunder_body_id id) const
 {
     auto *object = object_of<btCollisionObject>(id);
     bool present = bodies.count(id) ? object->getWorldArrayIndex() >= 0
@@ -315,58 +313,58 @@ btCollisionObject *backend::present_object(sunder_body_id id) const
     return present ? object : nullptr;
 }
 
-btRigidBody *backend::present_body(sunder_body_id id) const
+btRigidBody *backend::find_rigid_body_in_world(sunder_body_id id) const
 {
-    btCollisionObject *object = present_object(id);
+    btCollisionObject *object = find_object_in_world(id);
     return object ? btRigidBody::upcast(object) : nullptr;
 }
 
 bool backend::get_state(sunder_body_id id, sunder_body_state *state)
 {
-    const btCollisionObject *object = present_object(id);
+    const btCollisionObject *object = find_object_in_world(id);
     if (object)
-        *state = state_of(*object);
+        *state = get_body_state(*object);
     return object != nullptr;
 }
 
 void backend::set_state(sunder_body_id id, const sunder_body_state *state)
 {
-    btRigidBody *object = present_body(id);
+    btRigidBody *object = find_rigid_body_in_world(id);
     if (!object)
         return;
-    body *known = own_body(object);
+    body *ours = find_body(object);
     bool awake = state->awake && (object->isKinematicObject() || !object->isStaticObject());
     btTransform frame(to_bullet(state->rotation), to_bullet(state->position));
     object->setLinearVelocity(awake ? to_bullet(state->velocity) : btVector3(0, 0, 0));
     object->setAngularVelocity(awake ? to_bullet(state->angular_velocity) : btVector3(0, 0, 0));
-    object->setCenterOfMassTransform(known ? frame * known->principal : frame);
+    object->setCenterOfMassTransform(ours ? frame * ours->principal : frame);
     object->setDeactivationTime(awake ? 0 : 2 * gDeactivationTime);
-    if (known || object->getActivationState() != DISABLE_DEACTIVATION)
+    if (ours || object->getActivationState() != DISABLE_DEACTIVATION)
         object->forceActivationState(awake ? ACTIVE_TAG : ISLAND_SLEEPING);
-    if (known && known->isKinematicObject()) {
-        known->kinematic_velocity = known->getLinearVelocity();
-        known->kinematic_spin = known->getAngularVelocity();
-        bool moving = !known->kinematic_velocity.isZero() || !known->kinematic_spin.isZero();
-        known->forceActivationState(moving ? DISABLE_DEACTIVATION : ISLAND_SLEEPING);
-        steer(*known);
+    if (ours && ours->isKinematicObject()) {
+        ours->kinematic_velocity = ours->getLinearVelocity();
+        ours->kinematic_angular_velocity = ours->getAngularVelocity();
+        bool moving = !ours->kinematic_velocity.isZero() || !ours->kinematic_angular_velocity.isZero();
+        ours->forceActivationState(moving ? DISABLE_DEACTIVATION : ISLAND_SLEEPING);
+        apply_kinematic_velocity(*ours);
     }
     world->updateSingleAabb(object);
-    remember(*object);
+    save_state(*object);
 }
 
 void backend::apply_impulse(sunder_body_id id, sunder_vec3 impulse, sunder_dvec3 point)
 {
-    if (btRigidBody *object = present_body(id)) {
+    if (btRigidBody *object = find_rigid_body_in_world(id)) {
         object->applyImpulse(to_bullet(impulse), to_bullet(point) - object->getCenterOfMassPosition());
         object->activate();
-        remember(*object);
+        save_state(*object);
     }
 }
 
 sunder_vec3 backend::velocity_at(sunder_body_id id, sunder_dvec3 point)
 {
-    const btRigidBody *object = present_body(id);
-    return object ? vector_of(
+    const btRigidBody *object = find_rigid_body_in_world(id);
+    return object ? to_vec3(
                         object->getVelocityInLocalPoint(to_bullet(point) - object->getCenterOfMassPosition()))
                   : sunder_vec3{};
 }
@@ -377,7 +375,7 @@ void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
     const auto *object = object_of<btCollisionObject>(other);
     target.ignored.erase(std::remove(target.ignored.begin(), target.ignored.end(), object),
                          target.ignored.end());
-    btCollisionObject *present = present_object(other);
+    btCollisionObject *present = find_object_in_world(other);
     // Bullet's character controller asks only the masks.
     if (btBroadphaseProxy *proxy = target.getBroadphaseProxy(); proxy && !ignored)
         proxy->m_collisionFilterMask |= btBroadphaseProxy::CharacterFilter;
@@ -392,23 +390,22 @@ void backend::ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored)
         pairs->cleanOverlappingPair(*pair, world->getDispatcher());
 }
 
-sunder_joint_id backend::create_joint(const sunder_joint_desc *given)
+sunder_joint_id backend::create_joint(const sunder_joint_desc *desc)
 {
-    sunder_joint_desc desc = given ? *given : sunder_joint_desc_default();
     btRigidBody *pair[2];
     btTransform frames[2];
     for (int i = 0; i < 2; i++) {
-        pair[i] = present_body(desc.bodies[i]);
-        frames[i] = btTransform(to_bullet(desc.rotations[i]), to_bullet(desc.positions[i]));
-        if (const body *known = own_body(pair[i]))
-            frames[i] = known->principal.inverseTimes(frames[i]);
+        pair[i] = find_rigid_body_in_world(desc->bodies[i]);
+        frames[i] = btTransform(to_bullet(desc->rotations[i]), to_bullet(desc->positions[i]));
+        if (const body *ours = find_body(pair[i]))
+            frames[i] = ours->principal.inverseTimes(frames[i]);
     }
-    // Bullet measures the first frame's turn in the second.
+    // Bullet measures the first frame's rotation in the second, so the limits are negated.
     auto joint = std::make_unique<btGeneric6DofSpring2Constraint>(*pair[0], *pair[1], frames[0], frames[1]);
-    joint->setAngularLowerLimit(-to_bullet(desc.highest));
-    joint->setAngularUpperLimit(-to_bullet(desc.lowest));
-    if (int(desc.iterations) > world->getSolverInfo().m_numIterations)
-        joint->setOverrideNumSolverIterations(int(desc.iterations));
+    joint->setAngularLowerLimit(-to_bullet(desc->highest));
+    joint->setAngularUpperLimit(-to_bullet(desc->lowest));
+    if (int(desc->iterations) > world->getSolverInfo().m_numIterations)
+        joint->setOverrideNumSolverIterations(int(desc->iterations));
     world->addConstraint(joint.get());
     sunder_joint_id id = id_of(joint.get());
     joints[id] = std::move(joint);

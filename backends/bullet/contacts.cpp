@@ -8,12 +8,12 @@ namespace sunder::bullet
 namespace
 {
 
-// In metres.
+// In metres: how far from a box's edges a normal is snapped to the face.
 constexpr btScalar EDGE_CLEARANCE = 1;
 
 ContactAddedCallback game_callback;
 
-// Of a sphere or a capsule, and 0 for any other shape.
+// The radius of a sphere or a capsule, and 0 for any other shape.
 btScalar ball_radius(const btCollisionShape &shape)
 {
     if (shape.getShapeType() == SPHERE_SHAPE_PROXYTYPE)
@@ -29,8 +29,8 @@ struct surface_search final : btDbvt::ICollide {
     btVector3 point, direction, surface{0, 0, 0};
     btScalar depth = 0;
 
-    surface_search(const body &target, const btVector3 &at, const btVector3 &way)
-        : compound(target), point(at), direction(way)
+    surface_search(const body &target, const btVector3 &from, const btVector3 &along)
+        : compound(target), point(from), direction(along)
     {
     }
 
@@ -47,34 +47,37 @@ struct surface_search final : btDbvt::ICollide {
     }
 };
 
-// Opens a contact at a seam by a metre, so that Bullet drops it. `sign` is 1 if the compound is B.
+// If a ball's contact is with an internal edge of a compound, moves its points a metre apart, so that Bullet
+// drops it. `sign` is 1 if the compound is body B.
 void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
                   const btCollisionObject *other, btScalar sign)
 {
     const btRigidBody *rolling = btRigidBody::upcast(ball.getCollisionObject());
-    body *compound = as_own_body(other);
+    body *compound = as_sunder_body(other);
     btScalar radius = ball_radius(*ball.getCollisionShape());
-    if (!rolling || !compound || compound->children.size() < 2 || radius < seam_probe::LEAST_RADIUS)
+    if (!rolling || !compound || compound->children.size() < 2 || radius < seam_probe::MIN_RADIUS)
         return;
-    btVector3 at = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA,
+    btVector3 position = sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA,
               normal = sign * point.m_normalWorldOnB, ends[2];
     btVector3 velocity = rolling->getLinearVelocity() -
-                         compound->getVelocityInLocalPoint(at - compound->getCenterOfMassPosition());
-    btVector3 way = btVector3(velocity).safeNormalize(), ahead = velocity - velocity.dot(normal) * normal;
+                         compound->getVelocityInLocalPoint(position - compound->getCenterOfMassPosition());
+    btVector3 direction = btVector3(velocity).safeNormalize(),
+              ahead = velocity - velocity.dot(normal) * normal;
     const btTransform &pose = compound->getWorldTransform();
     auto search_at_end = [&] {
-        surface_search search(*compound, at + ends[1], normal);
+        surface_search search(*compound, position + ends[1], normal);
         const btDbvt &tree = *compound->compound->getDynamicAabbTree();
         tree.collideTV(tree.m_root, btDbvtVolume::FromCR(pose.invXform(search.point), 0), search);
         return search;
     };
     bool is_at_seam = !ahead.fuzzyZero() &&
-                      seam_probe::aim_landing(normal, ahead.normalized(), float(-velocity.dot(normal)),
-                                              float(radius), float(-point.getDistance()), ends) &&
+                      seam_probe::make_landing_ray(normal, ahead.normalized(), float(-velocity.dot(normal)),
+                                                   float(radius), float(-point.getDistance()), ends) &&
                       search_at_end().depth > 0;
-    if (!is_at_seam && seam_probe::aim(normal, way, float(-way.dot(normal)), ends)) {
+    if (!is_at_seam && seam_probe::make_rolling_ray(normal, direction, float(-direction.dot(normal)), ends)) {
         surface_search search = search_at_end();
-        is_at_seam = search.depth > 0 && std::abs(way.dot(search.surface)) < seam_probe::STEEPEST_ROLL;
+        is_at_seam =
+            search.depth > 0 && std::abs(direction.dot(search.surface)) < seam_probe::MAX_ROLLING_SINE;
     }
     if (!is_at_seam)
         return;
@@ -84,44 +87,45 @@ void drop_at_seam(btManifoldPoint &point, const btCollisionObjectWrapper &ball,
 
 // Against a box as large as the ground, Bullet's rounding now and then gives a normal that points anywhere,
 // even inward. Far from the box's edges it can only be that of the face. `sign` is 1 if the box is B.
-void square_to_face(btManifoldPoint &point, const btCollisionObjectWrapper &box, btScalar sign)
+void snap_normal_to_face(btManifoldPoint &point, const btCollisionObjectWrapper &box, btScalar sign)
 {
     if (box.getCollisionShape()->getShapeType() != BOX_SHAPE_PROXYTYPE)
         return;
     const btTransform &pose = box.getWorldTransform();
-    btVector3 at = pose.invXform(sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA);
-    btVector3 gaps =
-        static_cast<const btBoxShape *>(box.getCollisionShape())->getHalfExtentsWithMargin() - at.absolute();
+    btVector3 local_point = pose.invXform(sign > 0 ? point.m_positionWorldOnB : point.m_positionWorldOnA);
+    btVector3 gaps = static_cast<const btBoxShape *>(box.getCollisionShape())->getHalfExtentsWithMargin() -
+                     local_point.absolute();
     int axis = gaps.minAxis();
     if (gaps[(axis + 1) % 3] > EDGE_CLEARANCE && gaps[(axis + 2) % 3] > EDGE_CLEARANCE)
         point.m_normalWorldOnB =
-            std::copysign(btScalar(1), at[axis]) * sign * pose.getBasis().getColumn(axis);
+            std::copysign(btScalar(1), local_point[axis]) * sign * pose.getBasis().getColumn(axis);
 }
 
 bool on_contact_added(btManifoldPoint &point, const btCollisionObjectWrapper *a, int part_a, int index_a,
                       const btCollisionObjectWrapper *b, int part_b, int index_b)
 {
-    bool is_the_games = false;
-    body *known = nullptr;
+    bool game_wants_callback = false;
+    body *ours = nullptr;
     for (const btCollisionObject *object : {a->getCollisionObject(), b->getCollisionObject()}) {
-        known = as_own_body(object) ? as_own_body(object) : known;
-        is_the_games |= !as_own_body(object) &&
-                        object->getCollisionFlags() & btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK;
+        ours = as_sunder_body(object) ? as_sunder_body(object) : ours;
+        game_wants_callback |= !as_sunder_body(object) &&
+                               object->getCollisionFlags() & btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK;
     }
-    if (known) {
-        known->owner->meet(point, a->getCollisionObject(), b->getCollisionObject());
-        square_to_face(point, *b, 1);
-        square_to_face(point, *a, -1);
+    if (ours) {
+        ours->owner->adjust_contact_point(point, a->getCollisionObject(), b->getCollisionObject());
+        snap_normal_to_face(point, *b, 1);
+        snap_normal_to_face(point, *a, -1);
         drop_at_seam(point, *a, b->getCollisionObject(), 1);
         drop_at_seam(point, *b, a->getCollisionObject(), -1);
     }
-    return is_the_games && game_callback && game_callback(point, a, part_a, index_a, b, part_b, index_b);
+    return game_wants_callback && game_callback &&
+           game_callback(point, a, part_a, index_a, b, part_b, index_b);
 }
 
 bool has_hit_box(const btCollisionObject *const pair[2])
 {
     return std::any_of(pair, pair + 2, [](const btCollisionObject *object) {
-        return as_own_body(object) && as_own_body(object)->is_hit_box;
+        return as_sunder_body(object) && as_sunder_body(object)->is_hit_box;
     });
 }
 
@@ -135,50 +139,53 @@ void backend::listen_for_contacts()
         game_callback = std::exchange(gContactAddedCallback, on_contact_added);
 }
 
-// Bullet would multiply the two bodies' values. The game may have set a velocity since the last step, and
-// this is the last moment at which that can be read.
-void backend::meet(btManifoldPoint &point, const btCollisionObject *a, const btCollisionObject *b)
+// Combines friction and restitution as geometric means, where Bullet would multiply them. Also saves the
+// state of the game's bodies: the game may have set a velocity since the last step, and this is the last
+// moment at which that can be read.
+void backend::adjust_contact_point(btManifoldPoint &point, const btCollisionObject *a,
+                                   const btCollisionObject *b)
 {
     point.m_combinedFriction = std::sqrt(a->getFriction() * b->getFriction());
     point.m_combinedRestitution = std::sqrt(a->getRestitution() * b->getRestitution());
     for (const btCollisionObject *object : {a, b}) {
-        if (own_body(object) || object->isStaticOrKinematicObject() || !btRigidBody::upcast(object))
+        if (find_body(object) || object->isStaticOrKinematicObject() || !btRigidBody::upcast(object))
             continue;
-        std::lock_guard<std::mutex> guard(pasts_lock);
-        remember(*btRigidBody::upcast(object));
+        std::lock_guard<std::mutex> guard(saved_states_lock);
+        save_state(*btRigidBody::upcast(object));
     }
 }
 
-// It needs its point, normal, impulse, children and velocities.
+// Fills in a contact's bodies, users and masses, and keeps it if it is needed. The caller fills in the rest.
 void backend::add_contact(sunder_contact contact, const btCollisionObject *const pair[2])
 {
-    bool reports = false;
+    bool reports_contacts = false;
     for (int i = 0; i < 2; i++) {
         const btRigidBody *rigid = btRigidBody::upcast(pair[i]);
-        const body *known = own_body(pair[i]);
+        const body *ours = find_body(pair[i]);
         contact.bodies[i] = id_of(pair[i]);
-        contact.users[i] = known ? known->user : nullptr;
+        contact.users[i] = ours ? ours->user : nullptr;
         contact.masses[i] = rigid && rigid->getInvMass() > 0 ? float(1 / rigid->getInvMass()) : 0;
-        reports |= known && known->reports;
+        reports_contacts |= ours && ours->reports_contacts;
     }
-    if (expected_speed > 0 && !(reports && (has_hit_box(pair) || is_needed(contact, expected_speed))))
+    if (least_reported_speed > 0 &&
+        !(reports_contacts && (has_hit_box(pair) || is_contact_needed(contact, least_reported_speed))))
         return;
     contacts.push_back(contact);
-    for (int i = 0; i < 2 && (has_hit_box(pair) || is_needed(contact, SLOWEST_IMPACT)); i++)
+    for (int i = 0; i < 2 && (has_hit_box(pair) || is_contact_needed(contact, MIN_IMPACT_SPEED)); i++)
         if (contact.masses[i] > 0)
-            before_impacts.try_emplace(contact.bodies[i], past_of(pair[i]));
+            before_impacts.try_emplace(contact.bodies[i], state_before_substep(pair[i]));
 }
 
-void backend::note_contact(const btPersistentManifold &manifold)
+void backend::record_contact(const btPersistentManifold &manifold)
 {
     const btCollisionObject *pair[2] = {manifold.getBody0(), manifold.getBody1()};
     btVector3 impulse(0, 0, 0), point(0, 0, 0), normal(0, 0, 0);
-    btScalar pressing = 0;
+    btScalar total_weight = 0;
     for (int i = 0; i < manifold.getNumContacts(); i++) {
         const btManifoldPoint &p = manifold.getContactPoint(i);
-        // One that is only being pushed out of another has no impulse.
+        // A point that is only being pushed out of penetration has no impulse.
         btScalar weight = p.m_appliedImpulse + (p.getDistance() < 0 ? SIMD_EPSILON : 0);
-        pressing += weight;
+        total_weight += weight;
         point += weight * p.m_positionWorldOnB;
         normal -= weight * p.m_normalWorldOnB;
         if (p.m_appliedImpulse > 0)
@@ -188,39 +195,40 @@ void backend::note_contact(const btPersistentManifold &manifold)
     auto takes_part = [](const btCollisionObject *object) {
         return object->hasContactResponse() && !is_controller(*object);
     };
-    if (!(pressing > 0) || normal.length2() == 0 || (!pair[0]->isActive() && !pair[1]->isActive()) ||
+    if (!(total_weight > 0) || normal.length2() == 0 || (!pair[0]->isActive() && !pair[1]->isActive()) ||
         !std::all_of(pair, pair + 2, takes_part))
         return;
     sunder_contact contact = {};
-    point /= pressing;
-    contact.point = point_of(point);
-    contact.normal = vector_of(normal.normalized());
-    contact.impulse = vector_of(impulse + normal);
+    point /= total_weight;
+    contact.point = to_dvec3(point);
+    contact.normal = to_vec3(normal.normalized());
+    contact.impulse = to_vec3(impulse + normal);
     for (int i = 0; i < 2; i++) {
         const btManifoldPoint &first = manifold.getContactPoint(0);
-        const body *known = own_body(pair[i]);
-        past before = past_of(pair[i]);
+        const body *ours = find_body(pair[i]);
+        saved_state before = state_before_substep(pair[i]);
         // Against a moving mesh, Bullet gives a triangle in place of the child.
         bool meets_mesh = pair[!i]->getCollisionShape()->getShapeType() == GIMPACT_SHAPE_PROXYTYPE;
-        contact.children[i] = !known       ? SUNDER_NONE
-                              : meets_mesh ? known->child_near(to_bullet(contact.point))
-                                           : known->child_id(i ? first.m_index1 : first.m_index0);
+        contact.children[i] = !ours        ? SUNDER_NONE
+                              : meets_mesh ? ours->child_near(to_bullet(contact.point))
+                                           : ours->child_id(i ? first.m_index1 : first.m_index0);
         contact.velocities[i] =
-            vector_of(before.velocity + before.spin.cross(point - before.pose.getOrigin()));
+            to_vec3(before.velocity + before.angular_velocity.cross(point - before.pose.getOrigin()));
     }
     add_contact(contact, pair);
 }
 
 void backend::expect_contacts(float least_speed)
 {
-    expected_speed = least_speed;
+    least_reported_speed = least_speed;
 }
 
 const sunder_contact *backend::take_contacts(float least_speed, uint32_t *count)
 {
     auto is_dropped = [&](const sunder_contact &contact) {
         auto is_box = [&](sunder_body_id id) { return bodies.count(id) && bodies[id]->is_hit_box; };
-        return !is_needed(contact, least_speed) && std::none_of(contact.bodies, contact.bodies + 2, is_box);
+        return !is_contact_needed(contact, least_speed) &&
+               std::none_of(contact.bodies, contact.bodies + 2, is_box);
     };
     contacts.erase(std::remove_if(contacts.begin(), contacts.end(), is_dropped), contacts.end());
     *count = uint32_t(contacts.size());

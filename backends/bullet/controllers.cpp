@@ -1,4 +1,5 @@
-// Kinematic bodies, character controllers and vehicles, which touch what is anchored without making contacts.
+// Finds the contacts that Bullet does not report: those of kinematic bodies, character controllers and
+// wheels.
 #include "bullet/backend.hpp"
 
 namespace sunder::bullet
@@ -16,10 +17,10 @@ constexpr btScalar CONTROLLER_SKIN = 0.05f;
 // A kinematic body touches what is within this many metres.
 constexpr btScalar KINEMATIC_GAP = 0.02f;
 
-// A body hangs on a suspension if something that is no contact bears this share of its weight.
-constexpr btScalar LEAST_BORNE_SHARE = 0.3f;
+// A body is on a suspension if something other than a contact supports this fraction of its weight.
+constexpr btScalar MIN_SUPPORTED_FRACTION = 0.3f;
 
-// Wheels are taken to stand this share of the way from a chassis's middle to its corners.
+// Wheels are assumed at this fraction of the distance from a chassis's centre to its corners.
 constexpr btScalar WHEEL_SPREAD = 0.8f;
 
 // Keeps the deepest point on each child of the second body.
@@ -58,40 +59,40 @@ struct ground_result final : btCollisionWorld::ClosestRayResultCallback {
 
 } // namespace
 
-// The normal leads from what is touched to the mover.
-void backend::note_touch(const btCollisionObject *mover, const btVector3 &velocity,
-                         const btCollisionObject *touched, const btVector3 &point, const btVector3 &normal,
-                         btScalar impulse)
+// Records a contact that has no manifold. The normal points from `touched` to `mover`.
+void backend::record_touch(const btCollisionObject *mover, const btVector3 &velocity,
+                           const btCollisionObject *touched, const btVector3 &point, const btVector3 &normal,
+                           btScalar impulse)
 {
     const btCollisionObject *pair[2] = {touched, mover};
     const btRigidBody *rigid = btRigidBody::upcast(touched);
     sunder_contact contact = {};
-    contact.point = point_of(point);
-    contact.normal = vector_of(normal);
-    contact.impulse = vector_of(impulse * normal);
+    contact.point = to_dvec3(point);
+    contact.normal = to_vec3(normal);
+    contact.impulse = to_vec3(impulse * normal);
     contact.velocities[0] =
-        rigid ? vector_of(rigid->getVelocityInLocalPoint(point - rigid->getCenterOfMassPosition()))
+        rigid ? to_vec3(rigid->getVelocityInLocalPoint(point - rigid->getCenterOfMassPosition()))
               : sunder_vec3{};
-    contact.velocities[1] = vector_of(velocity);
+    contact.velocities[1] = to_vec3(velocity);
     for (int i = 0; i < 2; i++)
-        contact.children[i] = own_body(pair[i]) ? own_body(pair[i])->child_near(point) : SUNDER_NONE;
+        contact.children[i] = find_body(pair[i]) ? find_body(pair[i])->child_near(point) : SUNDER_NONE;
     add_contact(contact, pair);
 }
 
 // Bullet makes its own contacts between a kinematic body and a dynamic one, but not with a controller.
-void backend::note_kinematic(btCollisionObject *mover, const btVector3 &velocity)
+void backend::record_kinematic_contacts(btCollisionObject *mover, const btVector3 &velocity)
 {
     const btRigidBody *rigid = btRigidBody::upcast(mover);
     btScalar gap = rigid ? KINEMATIC_GAP : CONTROLLER_GAP;
     btVector3 low, high, margins(gap, gap, gap);
     std::vector<body *> near;
     mover->getCollisionShape()->getAabb(mover->getWorldTransform(), low, high);
-    for_each_in(low - margins, high + margins, [&](btCollisionObject *object) {
-        body *known = own_body(object);
-        if (known && known != mover && known->reports && !known->is_hit_box &&
-            (!rigid || known->isStaticOrKinematicObject()) && known->checkCollideWith(mover) &&
-            mover->checkCollideWith(known))
-            near.push_back(known);
+    for_each_in_box(low - margins, high + margins, [&](btCollisionObject *object) {
+        body *ours = find_body(object);
+        if (ours && ours != mover && ours->reports_contacts && !ours->is_hit_box &&
+            (!rigid || ours->isStaticOrKinematicObject()) && ours->checkCollideWith(mover) &&
+            mover->checkCollideWith(ours))
+            near.push_back(ours);
     });
     for (body *other : near) {
         touch_result found;
@@ -99,34 +100,36 @@ void backend::note_kinematic(btCollisionObject *mover, const btVector3 &velocity
         found.m_closestDistanceThreshold = gap;
         world->contactPairTest(mover, other, found);
         for (const auto &[child, touch] : found.touches) {
-            btVector3 spin =
+            btVector3 angular_velocity =
                 rigid ? rigid->getAngularVelocity().cross(touch.point - rigid->getCenterOfMassPosition())
                       : btVector3(0, 0, 0);
             btScalar reached =
                 KINEMATIC_GAP +
                 (rigid ? 0 : CONTROLLER_SKIN + std::max(-velocity.dot(touch.normal), btScalar(0)) * substep);
             if (touch.distance <= reached)
-                note_touch(mover, velocity + spin, other, touch.point, touch.normal, 0);
+                record_touch(mover, velocity + angular_velocity, other, touch.point, touch.normal, 0);
         }
     }
 }
 
-void backend::note_controller(btCollisionObject *mover)
+void backend::record_controller_contacts(btCollisionObject *mover)
 {
-    note_kinematic(mover, to_bullet(controllers[id_of(mover)].advance(
-                              point_of(mover->getWorldTransform().getOrigin()), float(substep))));
+    record_kinematic_contacts(mover, to_bullet(controllers[id_of(mover)].advance(
+                                         to_dvec3(mover->getWorldTransform().getOrigin()), float(substep))));
 }
 
 // Bullet does not list a world's vehicles. A body that touches nothing and yet does not fall is on a
 // suspension, and stands on what lies under its corners.
-void backend::note_suspension(btRigidBody *chassis)
+void backend::record_suspension_contacts(btRigidBody *chassis)
 {
     btVector3 gravity = chassis->getGravity();
-    btVector3 borne = (chassis->getLinearVelocity() - past_of(chassis).velocity) / substep - gravity;
+    btVector3 support_acceleration =
+        (chassis->getLinearVelocity() - state_before_substep(chassis).velocity) / substep - gravity;
     auto is_of_chassis = [&](const sunder_contact &contact) {
         return std::count(contact.bodies, contact.bodies + 2, id_of<btCollisionObject>(chassis));
     };
-    if (gravity.fuzzyZero() || -borne.dot(gravity) < LEAST_BORNE_SHARE * gravity.length2() ||
+    if (gravity.fuzzyZero() ||
+        -support_acceleration.dot(gravity) < MIN_SUPPORTED_FRACTION * gravity.length2() ||
         std::any_of(contacts.begin(), contacts.end(), is_of_chassis))
         return;
     btVector3 low, high, down = gravity.normalized();
@@ -134,47 +137,48 @@ void backend::note_suspension(btRigidBody *chassis)
     btVector3 half = (high - low) / 2;
     int up = (down * chassis->getWorldTransform().getBasis()).closestAxis();
     for (int corner = 0; corner < 4; corner++) {
-        btVector3 within = (low + high) / 2;
+        btVector3 local_point = (low + high) / 2;
         for (int k = 0; k < 2; k++)
-            within[(up + 1 + k) % 3] +=
+            local_point[(up + 1 + k) % 3] +=
                 (corner >> k & 1 ? WHEEL_SPREAD : -WHEEL_SPREAD) * half[(up + 1 + k) % 3];
-        btVector3 from = chassis->getWorldTransform() * within,
+        btVector3 from = chassis->getWorldTransform() * local_point,
                   to = from + (half[up] + SUSPENSION_REACH) * down;
         ground_result found(from, to);
         found.chassis = chassis;
         world->rayTest(from, to, found);
         const btRigidBody *ground = found.hasHit() ? btRigidBody::upcast(found.m_collisionObject) : nullptr;
         if (ground)
-            note_touch(
+            record_touch(
                 chassis,
                 ground->getVelocityInLocalPoint(found.m_hitPointWorld - ground->getCenterOfMassPosition()),
                 ground, found.m_hitPointWorld, found.m_hitNormalWorld.normalized(),
-                borne.length() * substep / (4 * chassis->getInvMass()));
+                support_acceleration.length() * substep / (4 * chassis->getInvMass()));
     }
 }
 
-void backend::note_contactless()
+void backend::record_missing_contacts()
 {
     size_t controller_count = 0;
     for (int i = 0; i < world->getNumCollisionObjects(); i++) {
         btCollisionObject *object = world->getCollisionObjectArray()[i];
         btRigidBody *rigid = btRigidBody::upcast(object);
-        const body *known = own_body(object);
-        if (!object->hasContactResponse() || (known && known->reports))
+        const body *ours = find_body(object);
+        if (!object->hasContactResponse() || (ours && ours->reports_contacts))
             continue;
         if (is_controller(*object) && !rigid) {
-            note_controller(object);
+            record_controller_contacts(object);
             controller_count++;
         } else if (rigid && rigid->isKinematicObject() &&
-                   (expected_speed <= 0 || !rigid->getLinearVelocity().isZero() ||
+                   (least_reported_speed <= 0 || !rigid->getLinearVelocity().isZero() ||
                     !rigid->getAngularVelocity().isZero())) {
-            note_kinematic(object, rigid->getLinearVelocity());
-        } else if (rigid && !known && expected_speed <= 0 && rigid->isActive() && rigid->getInvMass() > 0) {
-            note_suspension(rigid);
+            record_kinematic_contacts(object, rigid->getLinearVelocity());
+        } else if (rigid && !ours && least_reported_speed <= 0 && rigid->isActive() &&
+                   rigid->getInvMass() > 0) {
+            record_suspension_contacts(rigid);
         }
     }
     for (auto next = controllers.begin(); controllers.size() > controller_count && next != controllers.end();)
-        next = present_object(next->first) ? std::next(next) : controllers.erase(next);
+        next = find_object_in_world(next->first) ? std::next(next) : controllers.erase(next);
 }
 
 } // namespace sunder::bullet

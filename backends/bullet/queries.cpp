@@ -15,39 +15,40 @@ struct ray_result final : btCollisionWorld::RayResultCallback {
     btVector3 origin, reach;
     std::vector<sunder_ray_hit> &hits;
 
-    ray_result(const backend &given, uint32_t ignored, bool all, sunder_dvec3 from, sunder_vec3 way,
+    ray_result(const backend &physics, uint32_t ignored, bool all, sunder_dvec3 from, sunder_vec3 direction,
                std::vector<sunder_ray_hit> &found)
-        : owner(given), ignores(ignored), wants_all(all), origin(to_bullet(from)), reach(to_bullet(way)),
-          hits(found)
+        : owner(physics), ignores(ignored), wants_all(all), origin(to_bullet(from)),
+          reach(to_bullet(direction)), hits(found)
     {
         hits.clear();
     }
     bool needsCollision(btBroadphaseProxy *proxy) const override
     {
         const auto *object = static_cast<const btCollisionObject *>(proxy->m_clientObject);
-        return object->hasContactResponse() && !(ignores & SUNDER_CHANNEL_BIT(owner.mask_of(object).channel));
+        return object->hasContactResponse() &&
+               !(ignores & SUNDER_CHANNEL_BIT(owner.get_channel_mask(object).channel));
     }
     btScalar addSingleResult(btCollisionWorld::LocalRayResult &result, bool normal_in_world) override
     {
         const btCollisionObject *object = result.m_collisionObject;
-        const body *known = as_own_body(object);
+        const body *ours = as_sunder_body(object);
         btVector3 normal = normal_in_world ? result.m_hitNormalLocal
                                            : object->getWorldTransform().getBasis() * result.m_hitNormalLocal;
         int child = result.m_localShapeInfo ? result.m_localShapeInfo->m_triangleIndex : -1;
         hull_span span;
-        if (!known || !clip_to_child(*known, child, origin, reach, 0, span))
+        if (!ours || !clip_to_child(*ours, child, origin, reach, 0, span))
             span = {result.m_hitFraction, BT_LARGE_FLOAT, normal.safeNormalize(), {0, 0, 0}};
         if (span.entry > span.exit || span.exit < 0 || span.entry > m_closestHitFraction)
             return m_closestHitFraction;
-        hits.push_back({id_of(object), known ? known->user : nullptr,
-                        known ? known->child_id(child) : SUNDER_NONE, motion_of(*object),
-                        std::max(float(span.entry), 0.0f), vector_of(span.entry_normal)});
+        hits.push_back({id_of(object), ours ? ours->user : nullptr,
+                        ours ? ours->child_id(child) : SUNDER_NONE, motion_type(*object),
+                        std::max(float(span.entry), 0.0f), to_vec3(span.entry_normal)});
         return m_closestHitFraction = wants_all ? m_closestHitFraction : hits.back().fraction;
     }
 };
 
-// Bullet's shapes do not tell theirs. 0 if it is not a simple one.
-btScalar volume_of(const btCollisionShape *shape)
+// Bullet's shapes do not know their volume. This gives 0 for any but a simple shape.
+btScalar shape_volume(const btCollisionShape *shape)
 {
     btVector3 low, high;
     shape->getAabb(btTransform::getIdentity(), low, high);
@@ -64,7 +65,7 @@ btScalar volume_of(const btCollisionShape *shape)
     case CYLINDER_SHAPE_PROXYTYPE:
         return bounds * SIMD_PI / 4;
     default:
-        return compound && compound->getNumChildShapes() == 1 ? volume_of(compound->getChildShape(0)) : 0;
+        return compound && compound->getNumChildShapes() == 1 ? shape_volume(compound->getChildShape(0)) : 0;
     }
 }
 
@@ -84,11 +85,11 @@ bool clip_to_child(const body &target, int child, const btVector3 &origin, const
     if (!hull || hull->m_faces.size() < 4)
         return false;
     btTransform pose = target.getWorldTransform() * target.compound->getChildTransform(child);
-    btVector3 at = pose.invXform(origin), way = direction * pose.getBasis();
+    btVector3 local_point = pose.invXform(origin), local_direction = direction * pose.getBasis();
     for (int i = 0; i < hull->m_faces.size(); i++) {
         const btScalar *plane = hull->m_faces[i].m_plane;
         btVector3 face(plane[0], plane[1], plane[2]);
-        btScalar inside = margin - face.dot(at) - plane[3], rate = face.dot(way);
+        btScalar inside = margin - face.dot(local_point) - plane[3], rate = face.dot(local_direction);
         if (rate == 0 && inside < 0)
             span.entry = BT_LARGE_FLOAT;
         if (rate < 0 && inside / rate > span.entry)
@@ -99,15 +100,15 @@ bool clip_to_child(const body &target, int child, const btVector3 &origin, const
     return true;
 }
 
-uint32_t motion_of(const btCollisionObject &object)
+uint32_t motion_type(const btCollisionObject &object)
 {
     return object.isKinematicObject() || is_controller(object) ? SUNDER_MOTION_KINEMATIC
            : object.isStaticObject()                           ? SUNDER_MOTION_STATIC
                                                                : SUNDER_MOTION_DYNAMIC;
 }
 
-void backend::for_each_in(const btVector3 &low, const btVector3 &high,
-                          const std::function<void(btCollisionObject *)> &visit) const
+void backend::for_each_in_box(const btVector3 &low, const btVector3 &high,
+                              const std::function<void(btCollisionObject *)> &visit) const
 {
     struct visitor final : btBroadphaseAabbCallback {
         const std::function<void(btCollisionObject *)> *visit;
@@ -123,27 +124,27 @@ void backend::for_each_in(const btVector3 &low, const btVector3 &high,
 
 void backend::wake_in(const sunder_box *bounds)
 {
-    for_each_in(to_bullet(bounds->min), to_bullet(bounds->max),
-                [](btCollisionObject *object) { object->activate(); });
+    for_each_in_box(to_bullet(bounds->min), to_bullet(bounds->max),
+                    [](btCollisionObject *object) { object->activate(); });
 }
 
 const sunder_body_id *backend::list_game_bodies(const sunder_box *bounds, uint32_t *count)
 {
     *count = 0;
     found_bodies.clear();
-    for_each_in(to_bullet(bounds->min), to_bullet(bounds->max), [&](btCollisionObject *object) {
-        if (!own_body(object) && btRigidBody::upcast(object) && motion_of(*object) == SUNDER_MOTION_DYNAMIC &&
-            object->hasContactResponse())
+    for_each_in_box(to_bullet(bounds->min), to_bullet(bounds->max), [&](btCollisionObject *object) {
+        if (!find_body(object) && btRigidBody::upcast(object) &&
+            motion_type(*object) == SUNDER_MOTION_DYNAMIC && object->hasContactResponse())
             found_bodies.push_back(id_of(object));
     });
     *count = uint32_t(found_bodies.size());
     return found_bodies.data();
 }
 
-channel_mask backend::mask_of(const btCollisionObject *object) const
+channel_mask backend::get_channel_mask(const btCollisionObject *object) const
 {
-    if (const body *known = own_body(object))
-        return known->mask;
+    if (const body *ours = find_body(object))
+        return ours->mask;
     auto found = game_masks.find(id_of(object));
     return found == game_masks.end() ? channel_mask{} : found->second;
 }
@@ -154,17 +155,17 @@ void backend::set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores)
         game_masks.erase(id);
     else
         game_masks[id] = {channel, ignores};
-    if (btCollisionObject *object = present_object(id))
+    if (btCollisionObject *object = find_object_in_world(id))
         world->getPairCache()->cleanProxyFromPairs(object->getBroadphaseHandle(), world->getDispatcher());
 }
 
 bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit)
 {
-    ray_result found(*this, ignores, false, origin, reach, nearer_hits);
+    ray_result found(*this, ignores, false, origin, reach, closest_hit_candidates);
     world->rayTest(to_bullet(origin), to_bullet(origin) + to_bullet(reach), found);
-    if (!nearer_hits.empty())
-        *hit = nearer_hits.back();
-    return !nearer_hits.empty();
+    if (!closest_hit_candidates.empty())
+        *hit = closest_hit_candidates.back();
+    return !closest_hit_candidates.empty();
 }
 
 const sunder_ray_hit *backend::list_ray_hits(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
@@ -182,38 +183,32 @@ const sunder_ray_hit *backend::list_ray_hits(sunder_dvec3 origin, sunder_vec3 re
 
 bool backend::describe_body(sunder_body_id id, sunder_body_info *info)
 {
-    const btCollisionObject *object = present_object(id);
+    const btCollisionObject *object = find_object_in_world(id);
     if (!object)
         return false;
-    const body *known = own_body(object);
+    const body *ours = find_body(object);
     const btRigidBody *rigid = btRigidBody::upcast(object);
-    btTransform principal = known ? known->principal : btTransform::getIdentity();
+    btTransform principal = ours ? ours->principal : btTransform::getIdentity();
     btVector3 low, high;
     object->getCollisionShape()->getAabb(principal, low, high);
-    *info = {motion_of(*object),
+    *info = {motion_type(*object),
              0,
-             float(volume_of(object->getCollisionShape())),
+             float(shape_volume(object->getCollisionShape())),
              is_controller(*object),
-             {point_of(low), point_of(high)},
-             vector_of(principal.getOrigin()),
-             state_of(*object),
-             state_of(*object),
-             known ? known->user : nullptr};
+             {to_dvec3(low), to_dvec3(high)},
+             to_vec3(principal.getOrigin()),
+             get_body_state(*object),
+             get_body_state(*object),
+             ours ? ours->user : nullptr};
     if (rigid && rigid->getInvMass() > 0) {
-        btVector3 turning = rigid->getAngularFactor() * rigid->getInvInertiaDiagLocal();
+        btVector3 inverse_inertia = rigid->getAngularFactor() * rigid->getInvInertiaDiagLocal();
         info->mass = float(1 / rigid->getInvMass());
-        info->upright = turning.x() == 0 && turning.z() == 0;
+        info->upright = inverse_inertia.x() == 0 && inverse_inertia.z() == 0;
     }
     auto before = before_impacts.find(id);
-    if (before != before_impacts.end()) {
-        btTransform frame = before->second.pose * principal.inverse();
-        btQuaternion q = frame.getRotation();
-        info->before = {point_of(frame.getOrigin()),
-                        {float(q.x()), float(q.y()), float(q.z()), float(q.w())},
-                        vector_of(before->second.velocity),
-                        vector_of(before->second.spin),
-                        true};
-    }
+    if (before != before_impacts.end())
+        info->before = to_body_state(before->second.pose * principal.inverse(), before->second.velocity,
+                                     before->second.angular_velocity, true);
     return true;
 }
 

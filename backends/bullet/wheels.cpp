@@ -9,10 +9,10 @@ namespace
 {
 
 // In metres a second. Slower wheels lose nothing to a piece, and a slower piece lies on the ground.
-constexpr btScalar LEAST_VEHICLE_SPEED = 2, LEAST_PIECE_SPEED = 0.5f;
+constexpr btScalar MIN_VEHICLE_SPEED = 2, MIN_PIECE_SPEED = 0.5f;
 
-// A piece is light if it has less than this share of the vehicle's mass.
-constexpr btScalar LIGHT_SHARE = 0.1f;
+// A piece is light if it has less than this fraction of the vehicle's mass.
+constexpr btScalar LIGHT_MASS_FRACTION = 0.1f;
 
 // In metres: how far wheels reach beyond the bounds of their chassis.
 constexpr btScalar WHEEL_REACH = 1;
@@ -40,7 +40,7 @@ void backend::reveal_to_wheels()
             continue;
         proxy->m_collisionFilterMask |= btBroadphaseProxy::DefaultFilter;
         auto [low, high] = swept_bounds(*found->second, substep, 0);
-        for_each_in(low, high, [&](btCollisionObject *other) {
+        for_each_in_box(low, high, [&](btCollisionObject *other) {
             if (other->getBroadphaseHandle() != proxy)
                 world->getPairCache()->addOverlappingPair(proxy, other->getBroadphaseHandle());
         });
@@ -50,13 +50,13 @@ void backend::reveal_to_wheels()
 
 void backend::hide_from_wheels(const btRigidBody &vehicle)
 {
-    if (vehicle.getInvMass() == 0 || vehicle.getLinearVelocity().length() < LEAST_VEHICLE_SPEED)
+    if (vehicle.getInvMass() == 0 || vehicle.getLinearVelocity().length() < MIN_VEHICLE_SPEED)
         return;
     auto [low, high] = swept_bounds(vehicle, substep, WHEEL_REACH);
-    for_each_in(low, high, [&](btCollisionObject *object) {
-        body *piece = own_body(object);
-        if (!piece || LIGHT_SHARE * piece->getInvMass() <= vehicle.getInvMass() ||
-            piece->getLinearVelocity().length() < LEAST_PIECE_SPEED)
+    for_each_in_box(low, high, [&](btCollisionObject *object) {
+        body *piece = find_body(object);
+        if (!piece || LIGHT_MASS_FRACTION * piece->getInvMass() <= vehicle.getInvMass() ||
+            piece->getLinearVelocity().length() < MIN_PIECE_SPEED)
             return;
         piece->getBroadphaseProxy()->m_collisionFilterMask &= ~btBroadphaseProxy::DefaultFilter;
         hidden_from_wheels.push_back(id_of(object));

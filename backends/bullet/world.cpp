@@ -6,15 +6,17 @@ namespace sunder::bullet
 namespace
 {
 
-// In metres, and in times that.
-constexpr btScalar LEAST_PROGRESS = 0.015f, MOST_PATIENCE = 8;
+// A body stays awake while it moves this many metres. The distance grows, up to this factor, while the body
+// is slow.
+constexpr btScalar MIN_WAKING_DISTANCE = 0.015f, MAX_DISTANCE_FACTOR = 8;
 
-constexpr int MOST_SUBSTEPS = 4;
+constexpr int MAX_SUBSTEPS = 4;
 
-// A velocity that has changed by less than this share in a substep has met no contact.
-constexpr btScalar UNOPPOSED_SHARE = 0.01f;
+// A velocity that has changed by less than this fraction in a substep has met no contact.
+constexpr btScalar UNOPPOSED_FRACTION = 0.01f;
 
-// Only what is much slower than the mover can be passed through unseen.
+// Finds the first hit of a sweep. It skips bodies that are over half as fast as the mover, which cannot be
+// tunnelled through.
 struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
     using ClosestConvexResultCallback::ClosestConvexResultCallback;
     const body *mover = nullptr;
@@ -39,14 +41,14 @@ struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
 
 } // namespace
 
-struct own_world {
+struct owned_world {
     btDefaultCollisionConfiguration configuration;
     btCollisionDispatcher dispatcher{&configuration};
     btDbvtBroadphase broadphase;
     btSequentialImpulseConstraintSolver solver;
     btDiscreteDynamicsWorld world{&dispatcher, &broadphase, &solver, &configuration};
 
-    explicit own_world(const sunder_physics_desc &desc)
+    explicit owned_world(const sunder_physics_desc &desc)
     {
         world.setGravity(to_bullet(desc.gravity));
         world.setForceUpdateAllAabbs(false);
@@ -64,11 +66,11 @@ struct own_world {
 };
 
 backend::backend(const sunder_physics_desc &desc)
-    : table(table_of(this, "bullet", !desc.attach_to)), margin(tolerance_of(desc) / 2),
-      keeps_tolerance(desc.attach_to || desc.tolerance > 0)
+    : table(make_table(this, "bullet", !desc.attach_to)), margin(tolerance_of(desc) / 2),
+      has_fixed_tolerance(desc.attach_to || desc.tolerance > 0)
 {
-    own = desc.attach_to ? nullptr : std::make_unique<own_world>(desc);
-    world = own ? &own->world : static_cast<btDiscreteDynamicsWorld *>(desc.attach_to);
+    owned = desc.attach_to ? nullptr : std::make_unique<owned_world>(desc);
+    world = owned ? &owned->world : static_cast<btDiscreteDynamicsWorld *>(desc.attach_to);
     world->addAction(this);
     listen_for_contacts();
 }
@@ -78,21 +80,21 @@ backend::~backend()
     world->removeAction(this);
     for (auto &joint : joints)
         world->removeConstraint(joint.second.get());
-    for (auto &made : bodies)
-        park_body(made.first);
+    for (auto &entry : bodies)
+        park_body(entry.first);
 }
 
 void backend::step(float seconds)
 {
     // In one substep a body must not fall much further than the tolerance.
     btScalar fall = world->getGravity().length() * seconds * seconds;
-    int count = int(std::min(std::ceil(std::sqrt(fall / (2 * margin))), btScalar(MOST_SUBSTEPS)));
+    int count = int(std::min(std::ceil(std::sqrt(fall / (2 * margin))), btScalar(MAX_SUBSTEPS)));
     count = std::max(count, 1);
     if (substep != seconds / btScalar(count)) {
         substep = seconds / btScalar(count);
-        for (auto &made : bodies)
-            if (made.second->isKinematicObject())
-                steer(*made.second);
+        for (auto &entry : bodies)
+            if (entry.second->isKinematicObject())
+                apply_kinematic_velocity(*entry.second);
     }
     contacts.clear();
     before_impacts.clear();
@@ -102,36 +104,37 @@ void backend::step(float seconds)
 
 sunder_vec3 backend::gravity()
 {
-    return vector_of(world->getGravity());
+    return to_vec3(world->getGravity());
 }
 
-// Bullet takes a kinematic body's velocity from where it was a step ago.
-void backend::steer(body &kinematic) const
+// Bullet derives a kinematic body's velocity from its pose a step ago, so this sets that pose too.
+void backend::apply_kinematic_velocity(body &kinematic) const
 {
     btTransform before;
     btTransformUtil::integrateTransform(kinematic.getWorldTransform(), kinematic.kinematic_velocity,
-                                        kinematic.kinematic_spin, -substep, before);
+                                        kinematic.kinematic_angular_velocity, -substep, before);
     kinematic.setInterpolationWorldTransform(before);
     kinematic.setLinearVelocity(kinematic.kinematic_velocity);
-    kinematic.setAngularVelocity(kinematic.kinematic_spin);
+    kinematic.setAngularVelocity(kinematic.kinematic_angular_velocity);
 }
 
-void backend::remember(const btRigidBody &object)
+void backend::save_state(const btRigidBody &object)
 {
     if (object.getWorldArrayIndex() < 0)
         return;
     auto index = size_t(object.getWorldArrayIndex());
-    pasts.resize(std::max(pasts.size(), index + 1));
-    pasts[index] = {&object, object.getWorldTransform(), object.getLinearVelocity(),
-                    object.getAngularVelocity()};
+    saved_states.resize(std::max(saved_states.size(), index + 1));
+    saved_states[index] = {&object, object.getWorldTransform(), object.getLinearVelocity(),
+                           object.getAngularVelocity()};
 }
 
-// A body that the game has only just added has no past, and its present must do.
-past backend::past_of(const btCollisionObject *object) const
+// A body that the game has only just added has no saved state, and gets its current one.
+saved_state backend::state_before_substep(const btCollisionObject *object) const
 {
     auto index = size_t(object->getWorldArrayIndex());
-    if (index < pasts.size() && pasts[index].object == object && !object->isStaticOrKinematicObject())
-        return pasts[index];
+    if (index < saved_states.size() && saved_states[index].object == object &&
+        !object->isStaticOrKinematicObject())
+        return saved_states[index];
     const btRigidBody *rigid = btRigidBody::upcast(object);
     btVector3 zero(0, 0, 0);
     return {object, object->getWorldTransform(), rigid ? rigid->getLinearVelocity() : zero,
@@ -142,7 +145,7 @@ past backend::past_of(const btCollisionObject *object) const
 // and the next substep then finds an ordinary contact.
 void backend::stop_tunnelling(body &mover)
 {
-    btVector3 from = past_of(&mover).pose.getOrigin(), to = mover.getCenterOfMassPosition();
+    btVector3 from = state_before_substep(&mover).pose.getOrigin(), to = mover.getCenterOfMassPosition();
     if (mover.sweep_radius == 0 || from.distance(to) <= mover.sweep_radius)
         return;
     btSphereShape ball(mover.sweep_radius);
@@ -155,61 +158,60 @@ void backend::stop_tunnelling(body &mover)
     if (!found.hasHit())
         return;
     // Bullet can lose a very small body's contact with a wide face. Each new try is then a little deeper.
-    bool unopposed =
-        found.m_closestHitFraction == 0 && mover.getLinearVelocity().distance(past_of(&mover).velocity) <
-                                               UNOPPOSED_SHARE * mover.getLinearVelocity().length();
+    bool unopposed = found.m_closestHitFraction == 0 &&
+                     mover.getLinearVelocity().distance(state_before_substep(&mover).velocity) <
+                         UNOPPOSED_FRACTION * mover.getLinearVelocity().length();
     btScalar fraction = unopposed ? mover.sweep_radius / (4 * from.distance(to)) : found.m_closestHitFraction;
     mover.setCenterOfMassTransform(
         btTransform(mover.getWorldTransform().getBasis(), from.lerp(to, fraction)));
 }
 
 // Bullet judges rest by velocity, so one trembling piece keeps a whole pile awake, while a tower that has
-// only begun to lean falls asleep. This asks instead whether a body has got anywhere in half a second. A
-// pile also creeps, since Bullet solves friction afresh each step, so more is asked of a body the longer it
-// is slow.
-void backend::watch_for_rest(body &mover) const
+// only begun to lean falls asleep. This goes by the distance moved in half a second instead. A pile also
+// creeps, since Bullet solves friction afresh each step, so that distance grows the longer a body is slow.
+void backend::update_sleep_timer(body &mover) const
 {
-    const btTransform &now = mover.getWorldTransform();
-    btQuaternion turn = now.getRotation() * mover.resting.getRotation().inverse();
-    btScalar moved = now.getOrigin().distance(mover.resting.getOrigin()) +
-                     2 * btVector3(turn.x(), turn.y(), turn.z()).length() * mover.reach;
+    const btTransform &pose = mover.getWorldTransform();
+    btQuaternion rotation = pose.getRotation() * mover.reference_pose.getRotation().inverse();
+    btScalar moved = pose.getOrigin().distance(mover.reference_pose.getOrigin()) +
+                     2 * btVector3(rotation.x(), rotation.y(), rotation.z()).length() * mover.bounding_radius;
     mover.slow_seconds = mover.getLinearVelocity().length2() > 1 ? 0 : mover.slow_seconds + substep;
-    bool moves_on =
-        moved > std::max(10 * margin, LEAST_PROGRESS) * std::min(1 + mover.slow_seconds, MOST_PATIENCE);
-    if (moves_on)
-        mover.resting = now;
-    mover.setDeactivationTime(moves_on ? 0
-                                       : mover.getDeactivationTime() + (2 * gDeactivationTime - 1) * substep);
+    bool has_moved = moved > std::max(10 * margin, MIN_WAKING_DISTANCE) *
+                                 std::min(1 + mover.slow_seconds, MAX_DISTANCE_FACTOR);
+    if (has_moved)
+        mover.reference_pose = pose;
+    mover.setDeactivationTime(
+        has_moved ? 0 : mover.getDeactivationTime() + (2 * gDeactivationTime - 1) * substep);
 }
 
 void backend::updateAction(btCollisionWorld * /*ignored*/, btScalar seconds)
 {
     substep = seconds;
-    if (!own) {
+    if (!owned) {
         contacts.clear();
         before_impacts.clear();
     }
     for (int i = 0; i < world->getDispatcher()->getNumManifolds(); i++)
-        note_contact(*world->getDispatcher()->getManifoldByIndexInternal(i));
-    note_contactless();
+        record_contact(*world->getDispatcher()->getManifoldByIndexInternal(i));
+    record_missing_contacts();
     reveal_to_wheels();
     btAlignedObjectArray<btRigidBody *> &moving = world->getNonStaticRigidBodies();
     for (int i = 0; i < moving.size(); i++) {
-        body *known = moving[i]->isActive() ? own_body(moving[i]) : nullptr;
-        if (known && known->isKinematicObject()) {
+        body *ours = moving[i]->isActive() ? find_body(moving[i]) : nullptr;
+        if (ours && ours->isKinematicObject()) {
             btTransform after;
-            btTransformUtil::integrateTransform(known->getWorldTransform(), known->kinematic_velocity,
-                                                known->kinematic_spin, seconds, after);
-            known->setWorldTransform(after);
-            steer(*known);
-        } else if (known) {
-            stop_tunnelling(*known);
-            watch_for_rest(*known);
+            btTransformUtil::integrateTransform(ours->getWorldTransform(), ours->kinematic_velocity,
+                                                ours->kinematic_angular_velocity, seconds, after);
+            ours->setWorldTransform(after);
+            apply_kinematic_velocity(*ours);
+        } else if (ours) {
+            stop_tunnelling(*ours);
+            update_sleep_timer(*ours);
         }
-        remember(*moving[i]);
+        save_state(*moving[i]);
     }
     for (int i = 0; i < moving.size(); i++)
-        if (moving[i]->isActive() && !own_body(moving[i]))
+        if (moving[i]->isActive() && !find_body(moving[i]))
             hide_from_wheels(*moving[i]);
 }
 

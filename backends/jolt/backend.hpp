@@ -1,4 +1,4 @@
-// The table's functions, over Jolt.
+// The Jolt backend. Its public methods are the functions of sunder_physics, whose contracts are in physics.h.
 #ifndef SUNDER_BACKENDS_JOLT_BACKEND_HPP
 #define SUNDER_BACKENDS_JOLT_BACKEND_HPP
 
@@ -44,38 +44,39 @@ inline sunder_body_id body_id_of(JPH::BodyID id)
 {
     return sunder_jolt_body(id.GetIndexAndSequenceNumber());
 }
-inline sunder_vec3 vector_of(JPH::Vec3Arg v)
+inline sunder_vec3 to_vec3(JPH::Vec3Arg v)
 {
     return {v.GetX(), v.GetY(), v.GetZ()};
 }
-inline sunder_dvec3 point_of(JPH::RVec3Arg v)
+inline sunder_dvec3 to_dvec3(JPH::RVec3Arg v)
 {
     return {v.GetX(), v.GetY(), v.GetZ()};
 }
 
+// Some children of a body, as one Jolt compound. A large body has several groups.
 struct child_group {
     std::vector<sunder_child> children;
     JPH::Ref<JPH::MutableCompoundShape> compound; // Null for a body of one child.
 };
 
-// What is kept beside a body that the table made. Jolt's own user data is left to the game.
+// What the backend stores for each body that it created. Jolt's own user data is left to the game.
 struct body_record {
     JPH::BodyID id;
-    JPH::Float3 centre{0, 0,
-                       0}; // Of mass. Asking its shape takes two cache misses, for each body in each step.
+    // Its centre of mass. Asking the shape would take two cache misses for each body in each step.
+    JPH::Float3 centre{0, 0, 0};
     std::vector<child_group> groups;
     JPH::Ref<JPH::MutableCompoundShape> root; // Over the groups' compounds. Null for a body of few children.
     std::vector<sunder_body_id> ignored;
     channel_mask mask;
     void *user = nullptr;
-    bool reports = false, is_hit_box = false;
+    bool reports_contacts = false, is_hit_box = false;
     bool is_compound = false; // It reports contacts, and has several children.
 
-    uint32_t child_id(JPH::SubShapeID part) const;
+    uint32_t child_id(JPH::SubShapeID sub_shape) const;
 };
 
 // A contact as the listener saw it, before it was solved.
-struct noted_contact {
+struct recorded_contact {
     sunder_contact contact;
     sunder_vec3 centre_velocities[2];
     uint32_t sub_shapes[2];
@@ -84,17 +85,18 @@ struct noted_contact {
 
 class backend;
 
+// A CharacterVirtual that the game has registered, and the body filter for its updates.
 struct controller final : JPH::BodyFilter {
     backend *owner = nullptr;
     const JPH::CharacterVirtual *character = nullptr;
     sunder_body_id id = 0;
-    arrival_tracker arrival;
+    approach_tracker approach;
 
     bool ShouldCollide(const JPH::BodyID &body) const override;
 };
 
 // The engine of a backend that is not attached.
-struct own_system;
+struct owned_system;
 
 class backend final : JPH::ContactListener, JPH::PhysicsStepListener
 {
@@ -104,13 +106,13 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
 
     void step(float seconds);
     sunder_vec3 gravity();
-    sunder_shape_id create_shape(const sunder_shape_desc *given);
+    sunder_shape_id create_shape(const sunder_shape_desc *desc);
     sunder_shape_id create_height_field(const float *heights, uint32_t side, float spacing);
     void destroy_shape(sunder_shape_id shape);
-    sunder_body_id create_body(const sunder_body_desc *given);
+    sunder_body_id create_body(const sunder_body_desc *desc);
     void destroy_body(sunder_body_id id);
     void park_body(sunder_body_id id);
-    bool reuse_body(sunder_body_id id, const sunder_body_desc *given);
+    bool reuse_body(sunder_body_id id, const sunder_body_desc *desc);
     void edit_body(sunder_body_id id, const uint32_t *removed, uint32_t removed_count,
                    const sunder_child *added, uint32_t added_count, const sunder_mass *mass);
     bool get_state(sunder_body_id id, sunder_body_state *state);
@@ -119,11 +121,11 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     void ignore_pair(sunder_body_id id, sunder_body_id other, bool ignored);
     sunder_vec3 velocity_at(sunder_body_id id, sunder_dvec3 point);
     void wake_in(const sunder_box *bounds);
-    sunder_joint_id create_joint(const sunder_joint_desc *given);
+    sunder_joint_id create_joint(const sunder_joint_desc *desc);
     void destroy_joint(sunder_joint_id joint);
     bool cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit);
     const sunder_contact *take_contacts(float least_speed, uint32_t *count);
-    sunder_body_id create_cloth(const sunder_cloth_desc *given);
+    sunder_body_id create_cloth(const sunder_cloth_desc *desc);
     void steer_cloth(sunder_body_id id, sunder_dvec3 origin, const sunder_vec3 *targets, bool jump);
     void read_cloth(sunder_body_id id, sunder_dvec3 origin, sunder_vec3 *positions);
 
@@ -138,13 +140,13 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
 
     sunder_body_id add_controller(const JPH::CharacterVirtual *character);
     void remove_controller(sunder_body_id id);
-    const controller *controller_of(sunder_body_id id) const;
-    channel_mask mask_of(sunder_body_id id);
+    const controller *find_controller(sunder_body_id id) const;
+    channel_mask get_channel_mask(sunder_body_id id);
 
-    // By their channels, and the pairs that are ignored.
+    // Whether two bodies collide, by their channels and by ignore_pair().
     bool can_collide(sunder_body_id a, sunder_body_id b);
 
-    sunder_physics *functions()
+    sunder_physics *get_table()
     {
         return &table;
     }
@@ -157,26 +159,27 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     void OnContactPersisted(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,
                             JPH::ContactSettings &settings) override;
     void OnContactRemoved(const JPH::SubShapeIDPair &pair) override;
-    void note_contact(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold);
+    void record_contact(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold);
     void OnStep(const JPH::PhysicsStepListenerContext &context) override;
-    void describe_side(noted_contact &made, int side, const JPH::Body &body, JPH::SubShapeID sub_shape);
-    void note_touch(sunder_body_id id, sunder_vec3 velocity, float mass, JPH::BodyID other,
-                    JPH::SubShapeID sub_shape, JPH::RVec3Arg point, JPH::Vec3Arg normal, float impulse);
-    void note_wheels();
-    void note_controllers();
+    void fill_contact_side(recorded_contact &target, int side, const JPH::Body &body,
+                           JPH::SubShapeID sub_shape);
+    void record_touch(sunder_body_id id, sunder_vec3 velocity, float mass, JPH::BodyID other,
+                      JPH::SubShapeID sub_shape, JPH::RVec3Arg point, JPH::Vec3Arg normal, float impulse);
+    void record_wheel_contacts();
+    void record_controller_contacts();
     void estimate_impulses();
-    void watch_contact_room();
-    sunder_body_state state_of(const JPH::Body &body);
-    sunder_ray_hit hit_of(const JPH::RRayCast &ray, const JPH::RayCastResult &found);
-    void set_reduction(const body_record &record);
+    void adapt_to_contact_usage();
+    sunder_body_state get_body_state(const JPH::Body &body);
+    sunder_ray_hit make_ray_hit(const JPH::RRayCast &ray, const JPH::RayCastResult &found);
+    void update_manifold_reduction(const body_record &record);
 
     // Null for a body of the game's own.
-    body_record *record_of(JPH::BodyID id)
+    body_record *find_record(JPH::BodyID id)
     {
         return id.GetIndex() < records.size() && records[id.GetIndex()].id == id ? &records[id.GetIndex()]
                                                                                  : nullptr;
     }
-    JPH::Body *body_of(JPH::BodyID id) const
+    JPH::Body *find_body(JPH::BodyID id) const
     {
         return id.IsInvalid() ? nullptr : system->GetBodyLockInterfaceNoLock().TryGetBody(id);
     }
@@ -184,13 +187,13 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     {
         return system->GetBodyInterfaceNoLock();
     }
-    JPH::RVec3 position_of(const JPH::Body &body);
+    JPH::RVec3 frame_position(const JPH::Body &body);
     body_record &add_record(JPH::BodyID id);
-    JPH::CollisionGroup group_for(channel_mask mask, bool is_dynamic) const;
-    sunder_shape_id keep_shape(const JPH::ShapeSettings::ShapeResult &made);
+    JPH::CollisionGroup make_collision_group(channel_mask mask, bool is_dynamic) const;
+    sunder_shape_id register_shape(const JPH::ShapeSettings::ShapeResult &result);
 
     sunder_physics table;
-    std::unique_ptr<own_system> own;
+    std::unique_ptr<owned_system> owned;
     JPH::PhysicsSystem *system;
     JPH::ContactListener *game_listener;
     JPH::ObjectLayer static_layer, moving_layer;
@@ -204,21 +207,21 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     std::map<sunder_body_id, controller> controllers;
     sunder_body_id last_controller = sunder_body_id{1} << 32; // Their ids lie above all of Jolt's.
     uint64_t user_data;
-    bool keeps_tolerance;
+    bool has_fixed_tolerance;
 
-    float step_seconds = 1.0f / 60, expected_speed = 0;
-    std::mutex noted_lock;
-    std::vector<noted_contact> noted;
+    float step_seconds = 1.0f / 60, least_reported_speed = 0;
+    std::mutex recorded_lock;
+    std::vector<recorded_contact> recorded;
     std::unordered_map<sunder_body_id, sunder_body_state> states_before;
     std::vector<sunder_contact> contacts;
     std::vector<sunder_ray_hit> ray_hits;
     std::vector<sunder_body_id> found_bodies;
 
     uint32_t max_contacts;
-    std::atomic<uint32_t> manifold_count{0}; // Of the last step.
-    bool ran_out = false;                    // The last step of its own engine did.
-    bool merges_manifolds = false;           // To save room.
-    uint32_t roomy_steps = 0;
+    std::atomic<uint32_t> manifold_count{0}; // In the last step.
+    bool update_overflowed = false;          // The owned engine ran out of room in the last step.
+    bool merges_manifolds = false;           // Manifold reduction is on for compounds too, to save contacts.
+    uint32_t low_usage_steps = 0;
 };
 
 } // namespace sunder::jolt

@@ -13,13 +13,13 @@ namespace sunder::jolt
 namespace
 {
 
-SoftBodyMotionProperties &motion_of(Body &body)
+SoftBodyMotionProperties &soft_body_motion(Body &body)
 {
     return *static_cast<SoftBodyMotionProperties *>(body.GetMotionProperties());
 }
 
-// The settings that take it count its references.
-SoftBodySharedSettings *make_mesh(const sunder_cloth_desc &desc)
+// The result is reference counted, and the creation settings take ownership of it.
+SoftBodySharedSettings *make_soft_body_settings(const sunder_cloth_desc &desc)
 {
     auto *mesh = new SoftBodySharedSettings;
     for (uint32_t i = 0; i < desc.vertex_count; i++) {
@@ -42,30 +42,30 @@ SoftBodySharedSettings *make_mesh(const sunder_cloth_desc &desc)
 
 } // namespace
 
-sunder_body_id backend::create_cloth(const sunder_cloth_desc *given)
+sunder_body_id backend::create_cloth(const sunder_cloth_desc *desc)
 {
-    sunder_cloth_desc desc = given ? *given : sunder_cloth_desc_default();
-    SoftBodyCreationSettings settings(make_mesh(desc), to_jolt(desc.origin), Quat::sIdentity(), moving_layer);
+    SoftBodyCreationSettings settings(make_soft_body_settings(*desc), to_jolt(desc->origin),
+                                      Quat::sIdentity(), moving_layer);
     // Each of Jolt's iterations is a substep.
-    settings.mNumIterations = std::max(desc.iterations * desc.substeps, 1u);
-    settings.mLinearDamping = desc.damping;
-    settings.mVertexRadius = desc.thickness;
-    settings.mCollisionGroup = group_for({desc.channel, desc.ignores}, true);
-    BodyID made = bodies().CreateAndAddSoftBody(settings, EActivation::Activate);
-    if (made.IsInvalid())
+    settings.mNumIterations = std::max(desc->iterations * desc->substeps, 1u);
+    settings.mLinearDamping = desc->damping;
+    settings.mVertexRadius = desc->thickness;
+    settings.mCollisionGroup = make_collision_group({desc->channel, desc->ignores}, true);
+    BodyID jolt_id = bodies().CreateAndAddSoftBody(settings, EActivation::Activate);
+    if (jolt_id.IsInvalid())
         return 0;
-    add_record(made).mask = {desc.channel, desc.ignores};
-    sunder_body_id id = body_id_of(made);
-    steer_cloth(id, desc.origin, desc.positions, true);
+    add_record(jolt_id).mask = {desc->channel, desc->ignores};
+    sunder_body_id id = body_id_of(jolt_id);
+    steer_cloth(id, desc->origin, desc->positions, true);
     return id;
 }
 
 void backend::steer_cloth(sunder_body_id id, sunder_dvec3 origin, const sunder_vec3 *targets, bool jump)
 {
-    Body &body = *body_of(to_jolt(id));
+    Body &body = *find_body(to_jolt(id));
     if (jump)
         bodies().SetPosition(body.GetID(), to_jolt(origin), EActivation::Activate);
-    const Array<SoftBodyVertex> &vertices = motion_of(body).GetVertices();
+    const Array<SoftBodyVertex> &vertices = soft_body_motion(body).GetVertices();
     Vec3 shift(to_jolt(origin) - body.GetCenterOfMassPosition());
     bool moved = false;
     cloth_joints.clear();
@@ -75,18 +75,18 @@ void backend::steer_cloth(sunder_body_id id, sunder_dvec3 origin, const sunder_v
                  !vertices[i].mPosition.IsClose(cloth_joints[i].GetTranslation(), 1e-6f);
     }
     TempAllocatorMalloc scratch;
-    motion_of(body).SkinVertices(body.GetCenterOfMassTransform(), cloth_joints.data(), uint(vertices.size()),
-                                 jump, scratch);
+    soft_body_motion(body).SkinVertices(body.GetCenterOfMassTransform(), cloth_joints.data(),
+                                        uint(vertices.size()), jump, scratch);
     if (moved)
         bodies().ActivateBody(body.GetID());
 }
 
 void backend::read_cloth(sunder_body_id id, sunder_dvec3 origin, sunder_vec3 *positions)
 {
-    Body &body = *body_of(to_jolt(id));
+    Body &body = *find_body(to_jolt(id));
     Vec3 shift(body.GetCenterOfMassPosition() - to_jolt(origin));
-    for (const SoftBodyVertex &vertex : motion_of(body).GetVertices())
-        *positions++ = vector_of(vertex.mPosition + shift);
+    for (const SoftBodyVertex &vertex : soft_body_motion(body).GetVertices())
+        *positions++ = to_vec3(vertex.mPosition + shift);
 }
 
 } // namespace sunder::jolt

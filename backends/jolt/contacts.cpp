@@ -1,4 +1,4 @@
-// Contacts, as Jolt tells a listener of them before it solves them.
+// Records contacts from Jolt's listener, which is called before the solver runs.
 #include "jolt/backend.hpp"
 
 #include <Jolt/Physics/Collision/CastResult.h>
@@ -13,15 +13,16 @@ namespace sunder::jolt
 namespace
 {
 
-// Shares of the room for contacts. Above the first, manifolds are merged; above the second with them merged,
-// some may be dropped. After a second below the third they are kept apart again.
-constexpr float CROWDED = 0.6f, FULL = 0.9f, ROOMY = 0.05f;
-constexpr uint32_t ROOMY_STEPS = 60;
+// Fractions of the contact capacity. Above HIGH_USAGE, manifold reduction is turned on for compounds. Above
+// OVERLOAD_USAGE, contacts may be dropped even so. After a second below LOW_USAGE, the reduction is turned
+// off again.
+constexpr float HIGH_USAGE = 0.6f, OVERLOAD_USAGE = 0.9f, LOW_USAGE = 0.05f;
+constexpr uint32_t LOW_USAGE_STEPS = 60;
 
-auto rank(const noted_contact &noted)
+auto contact_sort_key(const recorded_contact &recorded)
 {
-    const sunder_contact &contact = noted.contact;
-    return std::tuple(contact.bodies[0], contact.bodies[1], noted.sub_shapes[0], noted.sub_shapes[1],
+    const sunder_contact &contact = recorded.contact;
+    return std::tuple(contact.bodies[0], contact.bodies[1], recorded.sub_shapes[0], recorded.sub_shapes[1],
                       contact.point.x, contact.point.z);
 }
 
@@ -31,20 +32,21 @@ bool is_ball(const Body &body)
     while (shape->GetType() == EShapeType::Decorated)
         shape = static_cast<const DecoratedShape *>(shape)->GetInnerShape();
     return (shape->GetSubType() == EShapeSubType::Sphere || shape->GetSubType() == EShapeSubType::Capsule) &&
-           body.GetShape()->GetInnerRadius() >= seam_probe::LEAST_RADIUS;
+           body.GetShape()->GetInnerRadius() >= seam_probe::MIN_RADIUS;
 }
 
-bool is_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal)
+bool rolls_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal)
 {
-    Vec3 way = (ball.GetLinearVelocity() - compound.GetPointVelocity(point)).NormalizedOr(Vec3::sZero()),
+    Vec3 direction =
+             (ball.GetLinearVelocity() - compound.GetPointVelocity(point)).NormalizedOr(Vec3::sZero()),
          ends[2];
-    if (!seam_probe::aim<Vec3>(normal, way, -way.Dot(normal), ends))
+    if (!seam_probe::make_rolling_ray<Vec3>(normal, direction, -direction.Dot(normal), ends))
         return false;
     RRayCast ray(point + ends[0], ends[1] - ends[0]);
     RayCastResult hit;
     return compound.GetTransformedShape().CastRay(ray, hit) &&
-           std::abs(way.Dot(compound.GetWorldSpaceSurfaceNormal(
-               hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction)))) < seam_probe::STEEPEST_ROLL;
+           std::abs(direction.Dot(compound.GetWorldSpaceSurfaceNormal(
+               hit.mSubShapeID2, ray.GetPointOnRay(hit.mFraction)))) < seam_probe::MAX_ROLLING_SINE;
 }
 
 bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3Arg normal, float depth)
@@ -52,8 +54,8 @@ bool lands_at_seam(const Body &ball, const Body &compound, RVec3Arg point, Vec3A
     Vec3 velocity = ball.GetLinearVelocity() - compound.GetPointVelocity(point), ends[2];
     Vec3 ahead = (velocity - velocity.Dot(normal) * normal).NormalizedOr(Vec3::sZero());
     RayCastResult hit;
-    return seam_probe::aim_landing<Vec3>(normal, ahead, -velocity.Dot(normal),
-                                         ball.GetShape()->GetInnerRadius(), depth, ends) &&
+    return seam_probe::make_landing_ray<Vec3>(normal, ahead, -velocity.Dot(normal),
+                                              ball.GetShape()->GetInnerRadius(), depth, ends) &&
            compound.GetTransformedShape().CastRay(RRayCast(point + ends[0], ends[1] - ends[0]), hit);
 }
 
@@ -71,12 +73,12 @@ ValidateResult backend::OnContactValidate(const Body &a, const Body &b, RVec3Arg
         return verdict;
     const Body *pair[2] = {&a, &b};
     for (int side = 0; side < 2; side++) {
-        const body_record *record = record_of(pair[side]->GetID());
+        const body_record *record = find_record(pair[side]->GetID());
         if (!record || !record->is_compound || !is_ball(*pair[!side]))
             continue;
         Vec3 normal = (side ? -1.0f : 1.0f) * result.mPenetrationAxis.NormalizedOr(Vec3::sZero());
         RVec3 point = offset + (side ? result.mContactPointOn2 : result.mContactPointOn1);
-        return is_at_seam(*pair[!side], *pair[side], point, normal) ||
+        return rolls_at_seam(*pair[!side], *pair[side], point, normal) ||
                        lands_at_seam(*pair[!side], *pair[side], point, normal, result.mPenetrationDepth)
                    ? ValidateResult::RejectContact
                    : ValidateResult::AcceptContact;
@@ -90,7 +92,7 @@ void backend::OnContactAdded(const Body &a, const Body &b, const ContactManifold
     if (game_listener)
         game_listener->OnContactAdded(a, b, manifold, settings);
     if (!settings.mIsSensor)
-        note_contact(a, b, manifold);
+        record_contact(a, b, manifold);
 }
 
 void backend::OnContactPersisted(const Body &a, const Body &b, const ContactManifold &manifold,
@@ -99,7 +101,7 @@ void backend::OnContactPersisted(const Body &a, const Body &b, const ContactMani
     if (game_listener)
         game_listener->OnContactPersisted(a, b, manifold, settings);
     if (!settings.mIsSensor)
-        note_contact(a, b, manifold);
+        record_contact(a, b, manifold);
 }
 
 void backend::OnContactRemoved(const SubShapeIDPair &pair)
@@ -115,50 +117,51 @@ void backend::OnStep(const PhysicsStepListenerContext &context)
     states_before.clear();
 }
 
-void backend::describe_side(noted_contact &made, int side, const Body &body, SubShapeID sub_shape)
+void backend::fill_contact_side(recorded_contact &target, int side, const Body &body, SubShapeID sub_shape)
 {
-    const body_record *record = record_of(body.GetID());
+    const body_record *record = find_record(body.GetID());
     float inverse_mass = body.IsDynamic() ? body.GetMotionProperties()->GetInverseMass() : 0;
-    made.contact.bodies[side] = body_id_of(body.GetID());
-    made.contact.users[side] = record ? record->user : nullptr;
-    made.contact.children[side] = record ? record->child_id(sub_shape) : SUNDER_NONE;
-    made.contact.masses[side] = inverse_mass > 0 ? 1 / inverse_mass : 0;
-    made.contact.velocities[side] = vector_of(body.GetPointVelocity(to_jolt(made.contact.point)));
-    made.centre_velocities[side] = vector_of(body.GetLinearVelocity());
-    made.sub_shapes[side] = sub_shape.GetValue();
+    target.contact.bodies[side] = body_id_of(body.GetID());
+    target.contact.users[side] = record ? record->user : nullptr;
+    target.contact.children[side] = record ? record->child_id(sub_shape) : SUNDER_NONE;
+    target.contact.masses[side] = inverse_mass > 0 ? 1 / inverse_mass : 0;
+    target.contact.velocities[side] = to_vec3(body.GetPointVelocity(to_jolt(target.contact.point)));
+    target.centre_velocities[side] = to_vec3(body.GetLinearVelocity());
+    target.sub_shapes[side] = sub_shape.GetValue();
 }
 
-void backend::note_contact(const Body &a, const Body &b, const ContactManifold &manifold)
+void backend::record_contact(const Body &a, const Body &b, const ContactManifold &manifold)
 {
     manifold_count.fetch_add(1, std::memory_order_relaxed);
-    const body_record *first = record_of(a.GetID()), *second = record_of(b.GetID());
-    if (expected_speed > 0 && !(first && first->reports) && !(second && second->reports))
+    const body_record *first = find_record(a.GetID()), *second = find_record(b.GetID());
+    if (least_reported_speed > 0 && !(first && first->reports_contacts) &&
+        !(second && second->reports_contacts))
         return;
     Vec3 middle = Vec3::sZero();
     for (Vec3 point : manifold.mRelativeContactPointsOn1)
         middle += point / float(manifold.mRelativeContactPointsOn1.size());
     RVec3 point = manifold.mBaseOffset + middle;
     float closing = (a.GetPointVelocity(point) - b.GetPointVelocity(point)).Dot(manifold.mWorldSpaceNormal);
-    // Jolt also tells of bodies that are near, but will not meet in this step.
-    if (closing > SLOWEST_IMPACT && closing * step_seconds < -manifold.mPenetrationDepth)
+    // Skip speculative contacts: Jolt also reports bodies that are near, but will not meet in this step.
+    if (closing > MIN_IMPACT_SPEED && closing * step_seconds < -manifold.mPenetrationDepth)
         return;
-    noted_contact made = {};
-    made.contact.point = point_of(point);
-    made.contact.normal = vector_of(manifold.mWorldSpaceNormal);
-    made.is_always_needed = (first && first->is_hit_box) || (second && second->is_hit_box);
-    describe_side(made, 0, a, manifold.mSubShapeID1);
-    describe_side(made, 1, b, manifold.mSubShapeID2);
-    if (!made.is_always_needed && !is_needed(made.contact, expected_speed))
+    recorded_contact pending = {};
+    pending.contact.point = to_dvec3(point);
+    pending.contact.normal = to_vec3(manifold.mWorldSpaceNormal);
+    pending.is_always_needed = (first && first->is_hit_box) || (second && second->is_hit_box);
+    fill_contact_side(pending, 0, a, manifold.mSubShapeID1);
+    fill_contact_side(pending, 1, b, manifold.mSubShapeID2);
+    if (!pending.is_always_needed && !is_contact_needed(pending.contact, least_reported_speed))
         return;
-    std::lock_guard<std::mutex> guard(noted_lock);
-    noted.push_back(made);
+    std::lock_guard<std::mutex> guard(recorded_lock);
+    recorded.push_back(pending);
     for (const Body *body : {&a, &b})
-        if (body->IsDynamic() && (made.is_always_needed || closing > SLOWEST_IMPACT))
-            states_before.try_emplace(body_id_of(body->GetID()), state_of(*body));
+        if (body->IsDynamic() && (pending.is_always_needed || closing > MIN_IMPACT_SPEED))
+            states_before.try_emplace(body_id_of(body->GetID()), get_body_state(*body));
 }
 
-// Jolt has no call for the impulses that it solved. So, from the highest body down, each shares what it
-// gained in momentum, and what it gave to those above, evenly among its other contacts.
+// Jolt has no call for the impulses that it solved. So bodies are visited from the highest down. A body's
+// change of momentum, less its known impulses, is divided evenly among its other contacts.
 void backend::estimate_impulses()
 {
     struct contact_end {
@@ -167,10 +170,10 @@ void backend::estimate_impulses()
         uint32_t contact, side;
     };
     std::vector<contact_end> ends;
-    std::vector<bool> is_known(noted.size());
-    for (uint32_t i = 0; i < 2 * noted.size(); i++) {
-        const sunder_contact &contact = noted[i / 2].contact;
-        const Body *body = body_of(to_jolt(contact.bodies[i % 2]));
+    std::vector<bool> is_known(recorded.size());
+    for (uint32_t i = 0; i < 2 * recorded.size(); i++) {
+        const sunder_contact &contact = recorded[i / 2].contact;
+        const Body *body = find_body(to_jolt(contact.bodies[i % 2]));
         is_known[i / 2] = !to_jolt(contact.impulse).IsNearZero();
         if (body && contact.masses[i % 2] > 0)
             ends.push_back({-Vec3(body->GetCenterOfMassPosition()).Dot(system->GetGravity()),
@@ -180,72 +183,76 @@ void backend::estimate_impulses()
         return std::pair(a.height, a.body) > std::pair(b.height, b.body);
     });
     for (auto first = ends.begin(), last = first; first != ends.end(); first = last) {
-        const noted_contact &any = noted[first->contact];
-        Vec3 gained = any.contact.masses[first->side] * (body_of(to_jolt(first->body))->GetLinearVelocity() -
-                                                         to_jolt(any.centre_velocities[first->side]));
-        float open = 0;
+        const recorded_contact &sample = recorded[first->contact];
+        Vec3 gained =
+            sample.contact.masses[first->side] * (find_body(to_jolt(first->body))->GetLinearVelocity() -
+                                                  to_jolt(sample.centre_velocities[first->side]));
+        float unknown_count = 0;
         for (; last != ends.end() && last->body == first->body; ++last) {
-            gained -= (last->side ? 1.0f : -1.0f) * to_jolt(noted[last->contact].contact.impulse);
-            open += float(!is_known[last->contact]);
+            gained -= (last->side ? 1.0f : -1.0f) * to_jolt(recorded[last->contact].contact.impulse);
+            unknown_count += float(!is_known[last->contact]);
         }
         for (auto end = first; end != last; ++end) {
             if (!is_known[end->contact])
-                noted[end->contact].contact.impulse = vector_of((end->side ? 1.0f : -1.0f) / open * gained);
+                recorded[end->contact].contact.impulse =
+                    to_vec3((end->side ? 1.0f : -1.0f) / unknown_count * gained);
             is_known[end->contact] = true;
         }
     }
 }
 
-// Jolt drops the contacts that it has no room for, and a compound makes one for each child that touches.
-void backend::watch_contact_room()
+// Switches manifold reduction for compounds. Jolt drops the contacts that it has no room for, and a compound
+// makes one for each child that touches.
+void backend::adapt_to_contact_usage()
 {
-    float share = float(manifold_count) / float(max_contacts);
-    roomy_steps = share < ROOMY ? roomy_steps + 1 : 0;
-    if (merges_manifolds ? roomy_steps < ROOMY_STEPS : share < CROWDED && !ran_out)
+    float usage = float(manifold_count) / float(max_contacts);
+    low_usage_steps = usage < LOW_USAGE ? low_usage_steps + 1 : 0;
+    if (merges_manifolds ? low_usage_steps < LOW_USAGE_STEPS : usage < HIGH_USAGE && !update_overflowed)
         return;
     merges_manifolds = !merges_manifolds;
     for (const body_record &record : records) {
         if (!record.is_compound)
             continue;
-        set_reduction(record);
+        update_manifold_reduction(record);
         bodies().InvalidateContactCache(record.id);
     }
 }
 
 bool backend::is_overloaded() const
 {
-    return own ? ran_out : float(manifold_count) > FULL * float(max_contacts);
+    return owned ? update_overflowed : float(manifold_count) > OVERLOAD_USAGE * float(max_contacts);
 }
 
 void backend::expect_contacts(float least_speed)
 {
-    expected_speed = least_speed;
+    least_reported_speed = least_speed;
 }
 
 const sunder_contact *backend::take_contacts(float least_speed, uint32_t *count)
 {
     *count = 0;
     contacts.clear();
-    watch_contact_room();
-    note_controllers();
+    adapt_to_contact_usage();
+    record_controller_contacts();
     if (least_speed <= 0)
-        note_wheels();
-    // A controller's inner body only stands for it among the other bodies.
-    auto is_dropped = [&](const noted_contact &next) {
-        for (const auto &[id, known] : controllers)
+        record_wheel_contacts();
+    // The contacts of a controller's inner body would repeat the controller's own.
+    auto is_dropped = [&](const recorded_contact &next) {
+        for (const auto &[id, tracked] : controllers)
             if (std::count(next.contact.bodies, next.contact.bodies + 2,
-                           body_id_of(known.character->GetInnerBodyID())))
+                           body_id_of(tracked.character->GetInnerBodyID())))
                 return true;
-        return !next.is_always_needed && !is_needed(next.contact, least_speed);
+        return !next.is_always_needed && !is_contact_needed(next.contact, least_speed);
     };
-    noted.erase(std::remove_if(noted.begin(), noted.end(), is_dropped), noted.end());
-    // Threads note them in any order.
-    std::sort(noted.begin(), noted.end(),
-              [](const noted_contact &a, const noted_contact &b) { return rank(a) < rank(b); });
+    recorded.erase(std::remove_if(recorded.begin(), recorded.end(), is_dropped), recorded.end());
+    // Jolt's threads record contacts in any order.
+    std::sort(recorded.begin(), recorded.end(), [](const recorded_contact &a, const recorded_contact &b) {
+        return contact_sort_key(a) < contact_sort_key(b);
+    });
     estimate_impulses();
-    for (const noted_contact &next : noted)
+    for (const recorded_contact &next : recorded)
         contacts.push_back(next.contact);
-    noted.clear();
+    recorded.clear();
     *count = uint32_t(contacts.size());
     return contacts.data();
 }

@@ -16,13 +16,13 @@ struct ray_filter final : BodyFilter {
     backend *owner;
     uint32_t ignores;
 
-    ray_filter(backend *given, uint32_t ignored) : owner(given), ignores(ignored)
+    ray_filter(backend *physics, uint32_t ignored) : owner(physics), ignores(ignored)
     {
     }
     bool ShouldCollideLocked(const Body &body) const override
     {
         return !body.IsSensor() &&
-               !(ignores & SUNDER_CHANNEL_BIT(owner->mask_of(body_id_of(body.GetID())).channel));
+               !(ignores & SUNDER_CHANNEL_BIT(owner->get_channel_mask(body_id_of(body.GetID())).channel));
     }
 };
 
@@ -30,16 +30,16 @@ void describe_shape(const Shape &shape, Vec3Arg offset, sunder_body_info *info)
 {
     Vec3 centre = shape.GetCenterOfMass() + offset;
     AABox bounds = shape.GetLocalBounds();
-    info->bounds = {point_of(RVec3(bounds.mMin + centre)), point_of(RVec3(bounds.mMax + centre))};
-    info->centre = vector_of(centre);
+    info->bounds = {to_dvec3(RVec3(bounds.mMin + centre)), to_dvec3(RVec3(bounds.mMax + centre))};
+    info->centre = to_vec3(centre);
     info->volume = shape.GetVolume();
 }
 
 } // namespace
 
-channel_mask backend::mask_of(sunder_body_id id)
+channel_mask backend::get_channel_mask(sunder_body_id id)
 {
-    if (const body_record *record = record_of(to_jolt(id)))
+    if (const body_record *record = find_record(to_jolt(id)))
         return record->mask;
     auto found = game_masks.find(id);
     return found == game_masks.end() ? channel_mask{} : found->second;
@@ -47,36 +47,37 @@ channel_mask backend::mask_of(sunder_body_id id)
 
 void backend::set_channel(sunder_body_id id, uint32_t channel, uint32_t ignores)
 {
-    if (record_of(to_jolt(id)))
+    if (find_record(to_jolt(id)))
         return;
     if (channel == SUNDER_CHANNEL_WORLD && !ignores)
         game_masks.erase(id);
     else
         game_masks[id] = {channel, ignores};
-    if (body_of(to_jolt(id)))
+    if (find_body(to_jolt(id)))
         bodies().InvalidateContactCache(to_jolt(id));
 }
 
 bool backend::can_collide(sunder_body_id a, sunder_body_id b)
 {
-    const body_record *first = record_of(to_jolt(a)), *second = record_of(to_jolt(b));
+    const body_record *first = find_record(to_jolt(a)), *second = find_record(to_jolt(b));
     auto ignores = [](const body_record *record, sunder_body_id other) {
         return record && std::count(record->ignored.begin(), record->ignored.end(), other);
     };
-    return (!first && !second) || (!ignores(first, b) && !ignores(second, a) && mask_of(a).meets(mask_of(b)));
+    return (!first && !second) || (!ignores(first, b) && !ignores(second, a) &&
+                                   get_channel_mask(a).collides_with(get_channel_mask(b)));
 }
 
-sunder_ray_hit backend::hit_of(const RRayCast &ray, const RayCastResult &found)
+sunder_ray_hit backend::make_ray_hit(const RRayCast &ray, const RayCastResult &found)
 {
-    const Body *body = body_of(found.mBodyID);
-    const body_record *record = record_of(found.mBodyID);
+    const Body *body = find_body(found.mBodyID);
+    const body_record *record = find_record(found.mBodyID);
     return {
         body_id_of(found.mBodyID),
         record ? record->user : nullptr,
         record ? record->child_id(found.mSubShapeID2) : SUNDER_NONE,
         uint32_t(body->GetMotionType()),
         found.mFraction,
-        vector_of(body->GetWorldSpaceSurfaceNormal(found.mSubShapeID2, ray.GetPointOnRay(found.mFraction)))};
+        to_vec3(body->GetWorldSpaceSurfaceNormal(found.mSubShapeID2, ray.GetPointOnRay(found.mFraction)))};
 }
 
 bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores, sunder_ray_hit *hit)
@@ -85,7 +86,7 @@ bool backend::cast_ray(sunder_dvec3 origin, sunder_vec3 reach, uint32_t ignores,
     RayCastResult found;
     if (!system->GetNarrowPhaseQueryNoLock().CastRay(ray, found, {}, {}, ray_filter(this, ignores)))
         return false;
-    *hit = hit_of(ray, found);
+    *hit = make_ray_hit(ray, found);
     return true;
 }
 
@@ -100,7 +101,7 @@ const sunder_ray_hit *backend::list_ray_hits(sunder_dvec3 origin, sunder_vec3 re
     ray_hits.clear();
     system->GetNarrowPhaseQueryNoLock().CastRay(ray, settings, found, {}, {}, ray_filter(this, ignores));
     for (const RayCastResult &next : found.mHits)
-        ray_hits.push_back(hit_of(ray, next));
+        ray_hits.push_back(make_ray_hit(ray, next));
     std::sort(ray_hits.begin(), ray_hits.end(), [](const sunder_ray_hit &a, const sunder_ray_hit &b) {
         return std::tuple(a.fraction, a.body, a.child) < std::tuple(b.fraction, b.body, b.child);
     });
@@ -115,8 +116,8 @@ const sunder_body_id *backend::list_game_bodies(const sunder_box *bounds, uint32
     found_bodies.clear();
     system->GetBroadPhaseQuery().CollideAABox(AABox(to_jolt(bounds->min), to_jolt(bounds->max)), found);
     for (BodyID id : found.mHits) {
-        const Body *body = body_of(id);
-        if (!record_of(id) && body->IsDynamic() && body->IsRigidBody() && !body->IsSensor())
+        const Body *body = find_body(id);
+        if (!find_record(id) && body->IsDynamic() && body->IsRigidBody() && !body->IsSensor())
             found_bodies.push_back(body_id_of(id));
     }
     std::sort(found_bodies.begin(), found_bodies.end());
@@ -129,8 +130,8 @@ bool backend::describe_body(sunder_body_id id, sunder_body_info *info)
     *info = {};
     if (!get_state(id, &info->state))
         return false;
-    if (const controller *known = controller_of(id)) {
-        const CharacterVirtual &character = *known->character;
+    if (const controller *tracked = find_controller(id)) {
+        const CharacterVirtual &character = *tracked->character;
 
         describe_shape(*character.GetShape(), character.GetShapeOffset(), info);
         info->motion = SUNDER_MOTION_KINEMATIC;
@@ -140,8 +141,8 @@ bool backend::describe_body(sunder_body_id id, sunder_body_info *info)
         return true;
     }
 
-    const Body &body = *body_of(to_jolt(id));
-    const body_record *record = record_of(body.GetID());
+    const Body &body = *find_body(to_jolt(id));
+    const body_record *record = find_record(body.GetID());
     auto before = states_before.find(id);
     describe_shape(*body.GetShape(), Vec3::sZero(), info);
     info->motion = uint32_t(body.GetMotionType());

@@ -18,13 +18,15 @@ namespace
 
 constexpr ObjectLayer STATIC_LAYER = 0, MOVING_LAYER = 1;
 
-// A group's id is the channel, far above those that a game counts up, and its subgroup what it ignores.
+// A CollisionGroup's id is FIRST_GROUP plus the channel, far above the ids that a game uses. Its subgroup id
+// holds the ignored channels, and DYNAMIC_BIT.
 constexpr uint32_t FIRST_GROUP = 0x53554e00, DYNAMIC_BIT = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_COUNT);
 
-// Jolt asks only one of two bodies' filters, so this one asks the game's too. Cloth goes by this alone; rigid
-// bodies are also checked in the listener, which knows the channels of the game's.
+// Filters by channels. Jolt asks only one of two bodies' filters, so this one asks the game's too. Cloth is
+// filtered by this alone. Rigid bodies are also checked in the listener, which knows the channels of the
+// game's bodies.
 struct channel_filter final : GroupFilter {
-    channel_mask mask_of(const CollisionGroup &group) const
+    channel_mask get_channel_mask(const CollisionGroup &group) const
     {
         return group.GetGroupFilter() == this
                    ? channel_mask{group.GetGroupID() - FIRST_GROUP, group.GetSubGroupID()}
@@ -33,19 +35,19 @@ struct channel_filter final : GroupFilter {
     bool CanCollide(const CollisionGroup &a, const CollisionGroup &b) const override
     {
         const GroupFilter *other = b.GetGroupFilter();
-        // What is anchored hears of kinematic bodies, but has no use for hit boxes.
-        bool is_idle = !((a.GetSubGroupID() | b.GetSubGroupID()) & DYNAMIC_BIT) &&
-                       (mask_of(a).channel == SUNDER_CHANNEL_CHARACTER ||
-                        mask_of(b).channel == SUNDER_CHANNEL_CHARACTER);
+        // Anchored bodies get contacts with kinematic bodies, but need none with hit boxes.
+        bool is_unneeded = !((a.GetSubGroupID() | b.GetSubGroupID()) & DYNAMIC_BIT) &&
+                           (get_channel_mask(a).channel == SUNDER_CHANNEL_CHARACTER ||
+                            get_channel_mask(b).channel == SUNDER_CHANNEL_CHARACTER);
         if (other == this)
-            return !is_idle && mask_of(a).meets(mask_of(b));
-        bool is_cloth = mask_of(a).channel == SUNDER_CHANNEL_CLOTH;
-        return (!is_cloth || mask_of(a).meets({})) && (!other || other->CanCollide(b, a));
+            return !is_unneeded && get_channel_mask(a).collides_with(get_channel_mask(b));
+        bool is_cloth = get_channel_mask(a).channel == SUNDER_CHANNEL_CLOTH;
+        return (!is_cloth || get_channel_mask(a).collides_with({})) && (!other || other->CanCollide(b, a));
     }
 };
 
-// An engine of the backend's own has room for this many contacts for each body.
-uint32_t contact_room(const sunder_physics_desc &desc)
+// The number of contacts for which an owned engine has room.
+uint32_t contact_capacity(const sunder_physics_desc &desc)
 {
     return 4 * std::max(desc.max_bodies, 1024u);
 }
@@ -60,7 +62,7 @@ void set_tolerance(PhysicsSystem &system, float tolerance)
     system.SetPhysicsSettings(settings);
 }
 
-void register_once()
+void register_jolt_types()
 {
     static std::once_flag once;
     std::call_once(once, [] {
@@ -74,7 +76,7 @@ void register_once()
 
 } // namespace
 
-struct own_system {
+struct owned_system {
     BroadPhaseLayerInterfaceTable trees{2, 2};
     ObjectLayerPairFilterTable pairs{2};
     std::unique_ptr<ObjectVsBroadPhaseLayerFilterTable> tree_pairs;
@@ -82,38 +84,40 @@ struct own_system {
     JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
     PhysicsSystem system;
 
-    explicit own_system(const sunder_physics_desc &desc)
+    explicit owned_system(const sunder_physics_desc &desc)
     {
         trees.MapObjectToBroadPhaseLayer(STATIC_LAYER, BroadPhaseLayer(0));
         trees.MapObjectToBroadPhaseLayer(MOVING_LAYER, BroadPhaseLayer(1));
         pairs.EnableCollision(STATIC_LAYER, MOVING_LAYER);
         pairs.EnableCollision(MOVING_LAYER, MOVING_LAYER);
         tree_pairs = std::make_unique<ObjectVsBroadPhaseLayerFilterTable>(trees, 2, pairs, 2);
-        system.Init(desc.max_bodies, 0, 2 * contact_room(desc), contact_room(desc), trees, *tree_pairs,
-                    pairs);
+        system.Init(desc.max_bodies, 0, 2 * contact_capacity(desc), contact_capacity(desc), trees,
+                    *tree_pairs, pairs);
         system.SetGravity(to_jolt(desc.gravity));
         set_tolerance(system, tolerance_of(desc));
     }
 };
 
 backend::backend(const sunder_physics_desc &desc)
-    : table(table_of(this, "jolt", !desc.attach_to)), user_data(desc.user_data),
-      keeps_tolerance(desc.attach_to || desc.tolerance > 0)
+    : table(make_table(this, "jolt", !desc.attach_to)), user_data(desc.user_data),
+      has_fixed_tolerance(desc.attach_to || desc.tolerance > 0)
 {
-    register_once();
+    register_jolt_types();
     table.is_overloaded = [](void *self) { return static_cast<backend *>(self)->is_overloaded(); };
-    table.create_cloth = entry<&backend::create_cloth>::call;
-    table.steer_cloth = entry<&backend::steer_cloth>::call;
-    table.read_cloth = entry<&backend::read_cloth>::call;
-    own = desc.attach_to ? nullptr : std::make_unique<own_system>(desc);
-    system = own ? &own->system : static_cast<PhysicsSystem *>(desc.attach_to);
-    static_layer = own ? STATIC_LAYER : ObjectLayer(desc.static_layer);
-    moving_layer = own ? MOVING_LAYER : ObjectLayer(desc.moving_layer);
+    table.create_cloth = c_thunk<&backend::create_cloth>::call;
+    table.steer_cloth = c_thunk<&backend::steer_cloth>::call;
+    table.read_cloth = c_thunk<&backend::read_cloth>::call;
+    owned = desc.attach_to ? nullptr : std::make_unique<owned_system>(desc);
+    system = owned ? &owned->system : static_cast<PhysicsSystem *>(desc.attach_to);
+    static_layer = owned ? STATIC_LAYER : ObjectLayer(desc.static_layer);
+    moving_layer = owned ? MOVING_LAYER : ObjectLayer(desc.moving_layer);
     channels = new channel_filter;
     game_listener = system->GetContactListener();
     system->SetContactListener(this);
     system->AddStepListener(this);
-    max_contacts = own ? contact_room(desc) : desc.max_contacts ? desc.max_contacts : system->GetMaxBodies();
+    max_contacts = owned               ? contact_capacity(desc)
+                   : desc.max_contacts ? desc.max_contacts
+                                       : system->GetMaxBodies();
 }
 
 backend::~backend()
@@ -129,22 +133,23 @@ backend::~backend()
 
 void backend::step(float seconds)
 {
-    noted.clear();
-    ran_out = system->Update(seconds, 1, &own->scratch, &own->jobs) != EPhysicsUpdateError::None;
+    recorded.clear();
+    update_overflowed =
+        system->Update(seconds, 1, &owned->scratch, &owned->jobs) != EPhysicsUpdateError::None;
 }
 
 void backend::suggest_tolerance(float tolerance)
 {
-    if (!keeps_tolerance)
+    if (!has_fixed_tolerance)
         set_tolerance(*system, tolerance);
 }
 
 sunder_vec3 backend::gravity()
 {
-    return vector_of(system->GetGravity());
+    return to_vec3(system->GetGravity());
 }
 
-CollisionGroup backend::group_for(channel_mask mask, bool is_dynamic) const
+CollisionGroup backend::make_collision_group(channel_mask mask, bool is_dynamic) const
 {
     return {channels, FIRST_GROUP + mask.channel,
             is_dynamic ? mask.ignores | DYNAMIC_BIT : mask.ignores & ~DYNAMIC_BIT};
