@@ -4,9 +4,10 @@
 
 #include "physics.h"
 
-/// `desc` may be NULL. When attached, this adds an action to the game's world. Let Bullet take one substep
-/// for each of the world's steps. It also puts a function in front of gContactAddedCallback, which it calls
-/// on; set the game's first.
+/// Creates a Bullet backend; free it with its own `destroy`. `desc` may be NULL, for the defaults. When
+/// attached, it adds an action to the game's world, which must outlive the backend and take one substep for
+/// each of the world's steps. It also installs a gContactAddedCallback that passes calls on to the game's, so
+/// set the game's first. Fails as sunder_jolt_create() does.
 SUNDER_API sunder_result sunder_bullet_create(sunder_context *context, const sunder_physics_desc *desc,
                                               sunder_physics **physics);
 

@@ -1,46 +1,49 @@
 /// Logs for replays and multiplayer, and snapshots of whole worlds.
 ///
-/// A log has each destruction command as it came out: the bonds that broke, the seeds of splits, levels and
-/// cuts. So a world that follows it breaks alike on any backend, while its debris falls by its own physics.
-/// Both worlds must add the same instances in the same order, and the same characters by their keys.
+/// A log records the outcome of each destruction command: the bonds that broke, the seeds of splits, damage
+/// levels and cuts. So a world that follows it breaks the same way on any backend, while its debris falls by
+/// its own physics. Both worlds must add the same instances in the same order, and the same characters by
+/// their keys.
 #ifndef SUNDER_REPLAY_H
 #define SUNDER_REPLAY_H
 
 #include "world.h"
 
-/// Of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on bonds. After a
-/// step, it is the same in a world that has followed the log that far. It reads every chunk and bond.
+/// A hash of what is broken, split, cut, wounded and removed; not of motion, snow or the wear on bonds. After
+/// a step, it is the same in a world that has followed the log that far. It reads every chunk and bond.
 SUNDER_API uint64_t sunder_world_hash(const sunder_world *world);
 
-/// The bytes that sunder_world_take_log() would write, or 0 if nothing has happened since it last did.
+/// The bytes that sunder_world_take_log() would write: 0 if nothing has been logged since its last call.
 SUNDER_API size_t sunder_world_log_size(const sunder_world *world);
 
-/// Writes what has happened since the last call, as one packet, and forgets it. Packets laid end to end are
-/// a replay. Fails if `capacity` is too small, or unless the world's `log` is SUNDER_LOG_WRITE.
+/// Writes what has been logged since the last call as one packet, and drops it from the world. Packets laid
+/// end to end are a replay. Fails if `capacity` is less than sunder_world_log_size(), or if the world's `log`
+/// is not SUNDER_LOG_WRITE.
 SUNDER_API sunder_result sunder_world_take_log(sunder_context *context, sunder_world *world, void *log,
                                                size_t capacity);
 
-/// Gives one or more packets to a world whose `log` is SUNDER_LOG_FOLLOW. Each thing happens in the step in
-/// which it did, or in the next if that has passed. What the world has had already, in a snapshot too, is
-/// passed over. Fails with SUNDER_INVALID_DATA if a packet is damaged or one before it is missing; a step
-/// fails so if the log does not fit the world.
+/// Copies one or more packets into a world whose `log` is SUNDER_LOG_FOLLOW. Each record is replayed in the
+/// step in which it was written, or in the next step if that one has passed. Records that the world already
+/// has, through a snapshot too, are skipped. Fails with SUNDER_INVALID_DATA if a packet is damaged or an
+/// earlier one is missing. A step fails likewise if a record does not fit the world.
 SUNDER_API sunder_result sunder_world_follow_log(sunder_context *context, sunder_world *world,
                                                  const void *log, size_t size);
 
-/// The bytes that sunder_world_save() writes.
+/// The bytes that sunder_world_save() would write now.
 SUNDER_API size_t sunder_world_snapshot_size(const sunder_world *world);
 
-/// Writes its instances, props, debris and limbs, its characters' damage and ragdolls, its snow, and its
-/// place in its log. Fails if `capacity` is too small.
+/// Writes the world's instances, props, debris and limbs, its characters' damage and ragdolls, its snow, and
+/// its position in its log. Fails if `capacity` is less than sunder_world_snapshot_size().
 SUNDER_API sunder_result sunder_world_save(sunder_context *context, const sunder_world *world, void *snapshot,
                                            size_t capacity);
 
 /// Replaces all instances, props and limbs by a snapshot's, with the ids that they had there. The world may
-/// be on any backend. It needs the snapshot's assets, in any order; its characters, by their keys; and a snow
-/// with the same surfaces. Jobs that were begun before change nothing.
+/// be on any backend. It needs the snapshot's assets, added in any order; its characters, by their keys; and
+/// a snow with the same surfaces. Jobs that began before the restore then change nothing.
 ///
-/// Fails with SUNDER_INVALID_DATA if the snapshot is damaged or one of those is missing. If the engine runs
-/// out of bodies or memory, the world is restored without them, and the call says so.
+/// Fails with SUNDER_INVALID_DATA, and changes nothing, if the snapshot is damaged or one of those is
+/// missing. If the engine runs out of bodies or memory, the world is restored without those bodies, and the
+/// call fails.
 SUNDER_API sunder_result sunder_world_restore(sunder_context *context, sunder_world *world,
                                               const void *snapshot, size_t size);
 

@@ -1,7 +1,9 @@
 /// A world joins structures to a rigid-body engine: islands become bodies, contacts become damage and load,
-/// and debris is retired. Everything here is in the world's space.
+/// and debris is retired. Everything here is in world space.
 ///
-/// A world serves one thread at a time. Its ids are never used twice, and 0 is none.
+/// A world serves one thread at a time. Its ids are never used twice, and 0 is none. A call that takes an id
+/// fails with SUNDER_INVALID_ARGUMENT if the id is wrong, as it does if a value is out of range. The "moment
+/// shown" is the time within the last step to which transforms are interpolated for drawing.
 #ifndef SUNDER_WORLD_H
 #define SUNDER_WORLD_H
 
@@ -11,13 +13,15 @@
 #include "snow.h"
 #include "split.h"
 
+/// Owns the assets, instances, props and debris that are added to it, and their bodies.
 typedef struct sunder_world sunder_world;
+/// Ids of what a world holds. One id never names things of two kinds.
 typedef uint64_t sunder_asset_id, sunder_instance_id, sunder_prop_id, sunder_character_id;
 
-/// These are built in. "world", "structure", "debris", "prop", "character" and "limb" ignore nothing.
-/// "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris, props and limbs.
-/// "avoiding" is a limb that keeps only the world and structures, and "ghost" one that ignores everything.
-/// The struct is fixed for good.
+/// A named collision filter. These are built in: "world", "structure", "debris", "prop", "character" and
+/// "limb" ignore nothing. "light_debris" ignores debris, characters and limbs, and "cloth" ignores debris,
+/// props and limbs. "avoiding" is for a limb that collides only with the world and structures, and "ghost"
+/// for one that collides with nothing.
 typedef struct sunder_profile {
     const char *name;
     uint32_t channel; ///< A sunder_channel.
@@ -33,15 +37,15 @@ typedef enum sunder_afterlife {
     SUNDER_AFTERLIFE_REMOVE = 2
 } sunder_afterlife;
 
-/// See sunder/replay.h.
+/// Whether a world writes or replays a log. See sunder/replay.h.
 typedef enum sunder_log_mode {
     SUNDER_LOG_NONE = 0,
     SUNDER_LOG_WRITE = 1, ///< It keeps a log of all that breaks, until you take it.
-    /// Only a log breaks things in it. Calls that would harm its structures or characters fail.
+    /// Only a log breaks things in it. Calls that would damage its structures or characters fail.
     SUNDER_LOG_FOLLOW = 2
 } sunder_log_mode;
 
-/// What a step is busy with. There will be no others, so an array may have SUNDER_PHASE_COUNT items.
+/// The parts of a step, for a profiler. An array by phase needs SUNDER_PHASE_COUNT items.
 typedef enum sunder_phase {
     SUNDER_PHASE_NONE = 0,       ///< The step is over.
     SUNDER_PHASE_ENGINE = 1,     ///< The rigid-body engine's own step.
@@ -53,6 +57,7 @@ typedef enum sunder_phase {
     SUNDER_PHASE_COUNT = 7
 } sunder_phase;
 
+/// Options for sunder_world_create().
 typedef struct sunder_world_desc {
     const sunder_physics *physics; ///< Required. It must outlive the world, and serve no other.
 
@@ -71,8 +76,9 @@ typedef struct sunder_world_desc {
     double retire_seconds; ///< How long debris sleeps before it leaves the simulation; 10 by default.
     uint32_t afterlife;    ///< A sunder_afterlife.
     double fade_seconds;   ///< 1 by default.
-    /// Past these, the oldest and smallest debris leaves the simulation. What is still in the air flies on
-    /// without a body, until it lands. 2,000 and 8,000 by default.
+    /// Limits on awake debris, and on all debris with a body. Past these, the oldest and smallest debris
+    /// leaves the simulation. What is still in the air flies on without a body, until it lands. 2,000 and
+    /// 8,000 by default.
     uint32_t max_awake, max_pieces;
     double max_fall; ///< Debris that has fallen this far below the origin is removed; 10,000 m by default.
 
@@ -98,24 +104,26 @@ typedef struct sunder_world_desc {
     double solid_mass;
 } sunder_world_desc;
 
+/// The defaults that are listed above. It needs `physics`.
 SUNDER_API sunder_world_desc sunder_world_desc_default(void);
 
+/// Creates an empty world, and reads the engine's gravity. The desc and its profiles are copied. Fails with
+/// SUNDER_INVALID_ARGUMENT if the physics table lacks a function that is not optional.
 SUNDER_API sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
                                              sunder_world **world);
 
-/// Takes all that it added out of the physics.
+/// Frees a world, and removes all its bodies, shapes and joints from the physics. NULL does nothing.
 SUNDER_API void sunder_world_destroy(sunder_world *world);
 
-// Assets, instances and props.
-
+/// A breakable as a world uses it, which any number of instances share.
 typedef struct sunder_asset_desc {
     const sunder_breakable *breakable; ///< Required, with colliders. It must outlive the asset.
     const sunder_mesh *meshes;         ///< As for sunder_drawable_create().
     uint32_t mesh_count;
     bool stress;                ///< True by default.
     double safety_factor;       ///< As in sunder_bond_graph_desc.
-    const char *profile;        ///< Of what is anchored; "structure" by default.
-    const char *debris_profile; ///< Of what is free; "debris" by default.
+    const char *profile;        ///< Of its anchored islands; "structure" by default.
+    const char *debris_profile; ///< Of its free islands; "debris" by default.
 
     /// A hard hit or a blast splits a chunk into about this many, fine at the point. With 0, the default, it
     /// splits into baked children, or else only around a hole that is much smaller than it.
@@ -125,34 +133,42 @@ typedef struct sunder_asset_desc {
     float impact_roughness; ///< As in sunder_fracture_desc.
 } sunder_asset_desc;
 
+/// The defaults that are listed above. It needs `breakable`.
 SUNDER_API sunder_asset_desc sunder_asset_desc_default(void);
 
-/// Makes its shapes and its drawable, so that no hit has to.
+/// Adds an asset. This creates its collision shapes and its drawable, so that no hit has to. Fails with
+/// SUNDER_INVALID_ARGUMENT if a profile is unknown, or a chunk has no collider; see
+/// sunder_breakable_add_colliders().
 SUNDER_API sunder_result sunder_world_add_asset(sunder_context *context, sunder_world *world,
                                                 const sunder_asset_desc *desc, sunder_asset_id *asset);
 
+/// One placed copy of an asset.
 typedef struct sunder_instance_desc {
     bool anchored; ///< True by default. Otherwise the asset's anchors are left out.
-    bool asleep;   ///< What is free starts asleep, as suits what stands on the ground.
+    bool asleep;   ///< Its unanchored islands start asleep, as suits what stands on the ground.
     sunder_asset_id asset;
     /// The first instance of an asset at each scale solves and strengthens it for that size.
     sunder_transform transform;
     double strength; ///< Multiplies that of its bonds; 1 by default.
-    /// A body that its anchors ride, such as a lift or a ship. Move that by its velocity.
+    /// The moving body that it is anchored to, such as a lift or a ship, or 0. Move that by its velocity.
     sunder_body_id carrier;
 } sunder_instance_desc;
 
+/// An anchored instance at the origin. It needs `asset`.
 SUNDER_API sunder_instance_desc sunder_instance_desc_default(void);
 
-/// `instance` may be NULL.
+/// Adds an instance as a structure of its own, with a body for each island. `instance`, which may be NULL,
+/// gets its id. Fails with SUNDER_INVALID_ARGUMENT if the carrier does not exist, or the engine has no room
+/// for a body.
 SUNDER_API sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *world,
                                                    const sunder_instance_desc *desc,
                                                    sunder_instance_id *instance);
 
-/// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. One that
-/// stands on another loses its anchors on that side. The first gives the strength, safety factor, carrier and
-/// sleep of all. One that this leaves loose, such as a door in its frame, is bonded across up to eight times
-/// the gap; a warning names any that is further off. `instances` has room for `count`, or is NULL.
+/// Adds instances as one structure, with bonds wherever their colliders come within `gap` metres. An instance
+/// that stands on another loses its anchors on that side. The first gives the strength, safety factor,
+/// carrier and sleep of all. An instance that would be left loose, such as a door in its frame, is bonded
+/// across up to eight times the gap; a warning names one that is further off. `instances` has room for
+/// `count` ids, or is NULL. Fails as sunder_world_add_instance() does.
 SUNDER_API sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *world,
                                                  const sunder_instance_desc *descs, uint32_t count,
                                                  double gap, sunder_instance_id *instances);
@@ -170,19 +186,20 @@ typedef struct sunder_prop_desc {
     uint64_t tag;                ///< For the events of what it breaks.
 } sunder_prop_desc;
 
+/// A dynamic prop at rest at the origin. It needs `shape`.
 SUNDER_API sunder_prop_desc sunder_prop_desc_default(void);
 
-/// `prop` may be NULL.
+/// Adds a prop, and copies its shape. `prop`, which may be NULL, gets its id. Fails with
+/// SUNDER_INVALID_ARGUMENT if it is faster than 2,000 m/s, its profile is unknown, or the engine has no room
+/// for a body.
 SUNDER_API sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world,
                                                const sunder_prop_desc *desc, sunder_prop_id *prop);
 
-/// Removes a prop or a character; an instance, its debris and all that are bonded to it; or an asset that has
-/// no instances. What rested on it wakes.
+/// Removes a prop or a character; an instance, with its debris and all that are bonded to it; or an asset.
+/// What rested on it wakes. Fails with SUNDER_INVALID_ARGUMENT for an asset that still has instances.
 SUNDER_API sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id);
 
-// The game's own bodies.
-
-/// How a prop, or a body or controller of the game's own, acts on the world.
+/// How a prop, or a body or controller of the game's own, strikes and loads structures.
 typedef struct sunder_body_settings {
     /// What a body of the game's collides with among Sunder's, and which rays see it. By default it is in
     /// SUNDER_CHANNEL_WORLD and ignores nothing. A prop keeps its profile.
@@ -192,33 +209,36 @@ typedef struct sunder_body_settings {
     double mass;
     /// In N/m: how hard it is when it strikes. With 0, the default, this comes from its density and shape.
     double stiffness;
-    /// What it strikes is this many times weaker; 1 by default. With 0 its blows do no harm.
+    /// What it strikes is this many times weaker; 1 by default. With 0 it does no damage.
     double damage_scale;
-    /// In m/s: its blows do no harm below this speed, nor below the world's `impact_speed`.
+    /// In m/s: it does no damage below this speed, nor below the world's `impact_speed`.
     double threshold;
     /// What bullets go through. With NULL, the default, it stops them. Only its numbers are kept.
     const sunder_material *material;
     /// The character that it moves, whose hit boxes it then passes through. One that is shaped like a person
-    /// and stands where a character does needs no telling.
+    /// and stands where a character does is matched with it automatically.
     sunder_character_id character;
     uint64_t tag; ///< For the events of what a body of the game's breaks.
 } sunder_body_settings;
 
+/// The settings of a body that has been given none.
 SUNDER_API sunder_body_settings sunder_body_settings_default(void);
 
-/// `settings` may be NULL, which forgets the body: do that when you destroy it. Snapshots do not hold these.
+/// Copies a body's settings. NULL `settings` forget the body: do that when you destroy it. Snapshots do not
+/// hold settings. Fails with SUNDER_INVALID_ARGUMENT if the body does not exist, or is that of a chunk, a hit
+/// box or a limb.
 SUNDER_API sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world,
                                                sunder_body_id body, const sunder_body_settings *settings);
 
-/// Rests `force` newtons on an instance, at the chunk nearest to `point`, in place of the load that had this
-/// `key` on its structure. It acts within 0.1 s, and stays until it is set to zero. The key, which must not
-/// be 0, is the tag of what it breaks.
+/// Puts a steady force, in newtons, on the instance's chunk that is nearest to `point`. It replaces the load
+/// that had this `key` on the same structure, acts within six steps, and stays until it is set to zero. The
+/// key is also the tag of what it breaks. Fails with SUNDER_INVALID_ARGUMENT if the key is 0, the asset has
+/// no `stress`, or the world follows a log.
 SUNDER_API sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world,
                                                sunder_instance_id instance, uint64_t key, sunder_dvec3 force,
                                                sunder_dvec3 point);
 
-// Characters.
-
+/// A skinned character in a world. Give either `part` or `character`.
 typedef struct sunder_world_character_desc {
     /// Its physics asset, if it has one, gives the hit boxes, and its cloth is simulated. It must outlive the
     /// character.
@@ -226,28 +246,34 @@ typedef struct sunder_world_character_desc {
     sunder_transform transform;
     const sunder_matrix *matrices; ///< Each bone in the model's space; at rest if this is NULL.
     uint64_t tag;                  ///< For the events of what it breaks.
-    /// In place of a part: an initialised character that takes damage. Its hit boxes and cloth go with the
+    /// In place of a part: a character that takes damage. Its hit boxes and cloth go with the
     /// bones that it loses, and its limbs become debris. It can be in one world at a time.
     sunder_character *character;
     /// Names it in logs and snapshots. With 0, the default, it gets one more than the highest so far.
     uint32_t key;
 } sunder_world_character_desc;
 
+/// A character at the origin, in its rest pose. It needs `part` or `character`.
 SUNDER_API sunder_world_character_desc sunder_world_character_desc_default(void);
 
+/// Adds an animated character, with a kinematic body for each hit box, and copies its pose. Fails with
+/// SUNDER_INVALID_ARGUMENT if the pose is not finite, its key is taken, or its sunder_character is already in
+/// a world.
 SUNDER_API sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
                                                     const sunder_world_character_desc *desc,
                                                     sunder_character_id *character);
 
-/// Says where the animation has a character now. Its hit boxes travel there in the next step, and push what
-/// they meet with its real mass; with `jump` they and its cloth are put there. It keeps its first scale. A
-/// ragdoll takes no notice.
+/// Sets a character's animated pose. `matrices` has one for each bone, in model space, and is copied. The hit
+/// boxes travel there in the next step, and push what they meet with the character's real mass. With `jump`,
+/// they and the cloth are teleported. The transform's scale is ignored: a character keeps its first. A
+/// ragdoll ignores the call.
 SUNDER_API sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
                                                      sunder_character_id character,
                                                      const sunder_transform *transform,
                                                      const sunder_matrix *matrices, bool jump);
 
-/// Lets a character fall, with the motion that it has, or gives it back to its animation.
+/// Makes a character a ragdoll, which keeps its motion, or returns it to its animation. Fails with
+/// SUNDER_INVALID_ARGUMENT if it has no physics asset, or the backend has no joints.
 SUNDER_API sunder_result sunder_world_set_ragdoll(sunder_context *context, sunder_world *world,
                                                   sunder_character_id character, bool ragdoll);
 
@@ -260,86 +286,100 @@ SUNDER_API sunder_result sunder_world_push_character(sunder_context *context, su
                                                      sunder_character_id character, sunder_dvec3 point,
                                                      sunder_dvec3 impulse);
 
+/// A character as it is to be drawn.
 typedef struct sunder_character_view {
-    sunder_transform transform; ///< A ragdoll's stays where it began to fall.
-    const sunder_matrix *matrices;
+    sunder_transform transform;                         ///< A ragdoll's stays where it began to fall.
+    const sunder_matrix *matrices;                      ///< For each bone, in model space.
     const sunder_vec3 *cloth_targets, *cloth_positions; ///< For sunder_part_drape(), in the model's space.
-    const sunder_body_id *bodies;                       ///< For each of the physics asset's.
+    const sunder_body_id *bodies; ///< For each body of the physics asset; 0 once that is severed.
     bool is_ragdoll, is_asleep;
 } sunder_character_view;
 
-/// Works out a character for the moment shown. Valid until the world next changes; NULL for a wrong id.
+/// Computes a character's pose at the moment shown. Valid until the world next changes; NULL for a wrong id.
 SUNDER_API const sunder_character_view *sunder_world_get_character(sunder_world *world,
                                                                    sunder_character_id character);
 
+/// A severed limb as it is to be drawn.
 typedef struct sunder_limb_view {
     const sunder_limb *limb;
-    sunder_transform transform; ///< At the moment shown.
-    sunder_character_id character;
-    sunder_body_id body; ///< 0 once it has retired.
-    bool is_avoiding;
+    sunder_transform transform;    ///< At the moment shown.
+    sunder_character_id character; ///< That it came from.
+    sunder_body_id body;           ///< 0 once it has retired.
+    bool is_avoiding;              ///< It has its avoidance profile, and not yet its usual one.
 } sunder_limb_view;
 
-/// Each limb in turn, the oldest first, and then NULL. Valid until the next call, or until the world changes.
+/// The limb at `index`, the oldest first; NULL past the last. Valid until the next call, or until the world
+/// changes.
 SUNDER_API const sunder_limb_view *sunder_world_get_limb(sunder_world *world, uint32_t index);
 
-// Breaking things. It takes effect in the next step. A hit or a blast that has split one chunk and finds no
-// memory for the next does not fail: it warns, and acts on the chunks as they are.
-
-/// With an `instance`, its structure alone is harmed, and `chunk` and `bond` are its own. Without one, a
-/// radial, capsule or plane damage reaches all. `island` is not read. An impact also pushes what it hits,
-/// and may split it first. If its chunk has been split, or it names none, it takes the nearest, children
-/// included. Where chunks split, it also knocks out those within its `radius`, if it is hard enough.
-/// One of under a millisecond only holes or chips an anchored chunk that is much larger than what it crushes.
-/// For a bullet, see sunder/weapons.h.
+/// Damages structures. With an `instance`, only its structure is damaged, and `chunk` and `bond` are indices
+/// in its breakable. With 0, a radial, capsule or plane damage reaches every structure, and other kinds fail.
+/// `island` is not read.
+///
+/// An impact also pushes what it hits, and may split the chunk first. If its chunk has been split, or is
+/// SUNDER_NONE, it takes the nearest one, children included. Where chunks can split, it also knocks out those
+/// within its `radius`, if it is hard enough. An impact of under a millisecond only holes or chips an
+/// anchored chunk that is much larger than what it crushes. For a bullet, see sunder/weapons.h.
+///
+/// This call, slices and blasts fail in a world that follows a log. What they break comes apart in the next
+/// step. A hit or a blast that has split one chunk and has no memory for the next does not fail: it warns,
+/// and acts on the chunks as they are.
 SUNDER_API sunder_result sunder_world_damage(sunder_context *context, sunder_world *world,
                                              sunder_instance_id instance, const sunder_damage *damage);
 
-/// The same for an impact, as a job that works out the first split. The hit lands when the job is applied, on
-/// the spot that it was aimed at, wherever that has moved. Destroy the job on the world's thread.
+/// Like sunder_world_damage() for an impact, but as a job that computes the first split. The hit lands when
+/// the job is applied, on the spot that it was aimed at, wherever that has moved. Destroy the job on the
+/// world's thread.
 SUNDER_API sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world,
                                                    sunder_instance_id instance, const sunder_damage *impact,
                                                    sunder_job **job);
 
-/// Cuts the chunks, limbs and damageable characters that a blade crosses at once, and the pieces part in the
-/// next step. With an `instance`, its structure alone is cut. Props have no mesh, and are not. `changed`,
-/// which may be NULL, is false if it missed.
+/// Cuts the chunks, limbs and damageable characters that a blade crosses. They are cut at once, and move
+/// apart in the next step. With an `instance`, only its structure is cut. Props have no mesh, and are never
+/// cut. `changed`, which may be NULL, gets false if the blade missed.
 SUNDER_API sunder_result sunder_world_slice(sunder_context *context, sunder_world *world,
                                             sunder_instance_id instance, const sunder_blade *blade,
                                             uint64_t tag, bool *changed);
 
-/// The same as a job, which cuts things where the blade met them when it began. Destroy it on the world's
-/// thread.
+/// Like sunder_world_slice(), but as a job. It cuts things where the blade met them when the job began.
+/// Destroy it on the world's thread.
 SUNDER_API sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *world,
                                                   sunder_instance_id instance, const sunder_blade *blade,
                                                   uint64_t tag, sunder_job **job);
 
-/// Frees the chunks whose centres are within `radius`, and throws them and the debris there outward, the
-/// nearest at `speed`.
+/// Frees the chunks whose centres are within `radius` metres, however strong they are, and throws them and
+/// the debris there outward. The nearest leave at `speed`, which may be up to 2,000 m/s, and those at the
+/// edge at 40% of it. For a physical explosion, see sunder_world_explode().
 SUNDER_API sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
                                             double radius, double speed, uint64_t tag);
 
-/// Wakes what lies in a box, scenery too. Call it when you take away or move a static body of your own.
+/// Wakes the bodies in a box, and has the scenery there simulated again. Call it when you remove or move a
+/// static body of your own. Does not fail for a finite box.
 SUNDER_API sunder_result sunder_world_wake(sunder_context *context, sunder_world *world,
                                            const sunder_box *bounds);
 
+/// Where a ray enters a body.
 typedef struct sunder_world_hit {
     sunder_dvec3 point;
     sunder_vec3 normal;
     sunder_body_id body;
-    sunder_instance_id instance;     ///< If it is a chunk,
-    uint32_t chunk;                  ///< and which.
-    sunder_character_id character;   ///< If it is a hit box,
-    uint32_t bone;                   ///< and whose.
+    sunder_instance_id instance;     ///< 0 unless it is a chunk.
+    uint32_t chunk;                  ///< Its index in that instance, or SUNDER_NONE.
+    sunder_character_id character;   ///< 0 unless it is a hit box.
+    uint32_t bone;                   ///< The hit box's, or SUNDER_NONE.
     const sunder_material *material; ///< A chunk's, or NULL. It lives as long as the instance's structure.
 } sunder_world_hit;
 
+/// An empty hit: all zeros.
 SUNDER_API sunder_world_hit sunder_world_hit_default(void);
 
-/// Fills in an initialised `hit` with the first body from `origin` to `origin + reach`, if there is one.
+/// Finds the first body from `origin` to `origin + reach`. It skips cloth, the channels whose bits are in
+/// `ignores`, and a capsule that moves a character with hit boxes. Returns false, and leaves `hit` alone, if
+/// there is none or the ray is not finite.
 SUNDER_API bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunder_dvec3 reach,
                                       uint32_t ignores, sunder_world_hit *hit);
 
+/// A line segment for sunder_world_list_hits().
 typedef struct sunder_ray {
     uint32_t ignores; ///< SUNDER_CHANNEL_BIT flags.
     sunder_dvec3 from, to;
@@ -347,8 +387,10 @@ typedef struct sunder_ray {
     sunder_character_id ignored_character; ///< Likewise.
 } sunder_ray;
 
+/// A ray that ignores nothing. It needs `from` and `to`.
 SUNDER_API sunder_ray sunder_ray_default(void);
 
+/// All that a ray enters.
 typedef struct sunder_ray_info {
     const sunder_world_hit *hits; ///< The nearest first.
     uint32_t hit_count;
@@ -359,16 +401,17 @@ typedef struct sunder_ray_info {
 SUNDER_API const sunder_ray_info *sunder_world_list_hits(sunder_context *context, sunder_world *world,
                                                          const sunder_ray *ray);
 
-// Stepping and reading.
-
-/// Takes as many fixed steps as are due, and interpolates across what is left. If memory runs out it still
-/// ends the steps, without the pieces that found none.
+/// Advances the world by a frame of `seconds`: takes the fixed steps that are due, up to `max_steps`, and
+/// sets the moment shown by the time left over. If memory runs out it still finishes the steps, without the
+/// pieces that got none, and then fails. Fails with SUNDER_INVALID_ARGUMENT if the backend is attached.
 SUNDER_API sunder_result sunder_world_update(sunder_context *context, sunder_world *world, double seconds);
 
-/// Takes one step, and shows its end. With an attached backend, call this after each of the engine's steps.
+/// Takes one step, and makes its end the moment shown. With an attached backend, call this after each of the
+/// engine's steps. Runs out of memory as sunder_world_update() does.
 SUNDER_API sunder_result sunder_world_step(sunder_context *context, sunder_world *world);
 
-/// For a game that steps by itself: shows the moment that lies this share of the way through the last step.
+/// For a game that calls sunder_world_step(): sets the moment shown, from 0 at the start of the last step to
+/// 1 at its end. Other values are ignored.
 SUNDER_API void sunder_world_interpolate(sunder_world *world, double share);
 
 /// A world's events have these kinds besides those of a structure's.
@@ -378,26 +421,26 @@ typedef enum sunder_world_event_kind {
     SUNDER_EVENT_EXPLOSION = 6      ///< Its `mass` is the charge.
 } sunder_world_event_kind;
 
-/// Something that happened, placed in the world.
+/// Something that happened in a step, for sounds, particles and game logic.
 typedef struct sunder_world_event {
     uint32_t kind;  ///< A sunder_structure_event_kind. It may also be a sunder_world_event_kind.
     uint32_t cause; ///< A sunder_cause.
-    uint64_t tag;
+    uint64_t tag;   ///< That of the damage, prop or character that caused it.
     sunder_dvec3 position;
-    sunder_instance_id instance; ///< For a split chunk, the new instance that holds its children.
-    uint32_t chunk;              ///< One that it is about.
-    float area, mass;
+    sunder_instance_id instance;     ///< For a split chunk, the new instance that holds its children.
+    uint32_t chunk;                  ///< A chunk of that instance that it is about, or SUNDER_NONE.
+    float area, mass;                ///< As in sunder_structure_event.
     const sunder_material *material; ///< The chunk's, or NULL. It lives as long as the instance's structure.
     /// Of a bond's face, or of the surface that was landed on or shot. For a piece that came loose, the
     /// direction in which it leaves, if it moves.
     sunder_vec3 normal;
     sunder_vec3 velocity;          ///< Of the piece or the bullet; just before it hit, if it did.
-    sunder_character_id character; ///< If it is about a hit box or a limb,
-    uint32_t bone;                 ///< and which; otherwise SUNDER_NONE.
+    sunder_character_id character; ///< 0 unless it is about a hit box or a limb.
+    uint32_t bone;                 ///< That one's bone; otherwise SUNDER_NONE.
 } sunder_world_event;
 
-/// Something ran into a character's hit box at `impact_speed` or more. The world does it no harm: that is
-/// yours to decide. What is fixed meets only ragdolls.
+/// Something ran into a character's hit box at `impact_speed` or more. The world does not damage the
+/// character: that is yours to decide. Static and anchored bodies collide only with ragdolls.
 typedef struct sunder_collision {
     sunder_character_id character;
     uint32_t bone;
@@ -408,11 +451,12 @@ typedef struct sunder_collision {
     sunder_vec3 normal;   ///< Into the character.
     sunder_vec3 velocity; ///< Of the other body at the point, before they met.
     float speed;          ///< At which they closed.
-    /// The velocity that the step's hardest blow so far gives the whole of an animated character. Move it by
-    /// this, or make it a ragdoll at once, which then starts with it.
+    /// The velocity that the step's hardest impact so far gives the whole of an animated character. Move it
+    /// by this, or make it a ragdoll at once, which then starts with it.
     sunder_dvec3 knockback;
 } sunder_collision;
 
+/// What the last update or step did, and what the world now holds.
 typedef struct sunder_world_info {
     const sunder_world_event *events; ///< Those of the last update or step.
     uint32_t event_count;
@@ -420,19 +464,20 @@ typedef struct sunder_world_info {
     /// Free islands: those with a body that is awake or asleep, in the air without one, and retired.
     uint32_t awake_count, asleep_count, flying_count, scenery_count;
     uint32_t busy_count; ///< Structures that are not at rest.
-    /// Those of the last update or step. One blow may give several.
+    /// Those of the last update or step. One impact may give several.
     const sunder_collision *collisions;
     uint32_t collision_count;
-    uint32_t waiting_bytes; ///< Of a log that it follows: those whose step has not come.
+    uint32_t waiting_bytes; ///< The bytes of a followed log that are not yet due.
     uint64_t stress_work;   ///< What the last step spent on stress, in the units of `stress_budget`.
 } sunder_world_info;
 
-/// It lives as long as the world, and is kept up to date.
+/// The struct lives as long as the world, and is kept up to date. Its arrays are valid until the world next
+/// changes.
 SUNDER_API const sunder_world_info *sunder_world_get_info(const sunder_world *world);
 
-/// The children of a split chunk are an instance of their own, in the same structure and model space, with
-/// its own breakable and drawable. The world removes it, and frees those, when its last chunk is gone or
-/// split.
+/// An instance as it is to be drawn. The children of a split chunk are an instance of their own, in the same
+/// structure and model space, with its own breakable and drawable. The world removes that instance, and frees
+/// those, when its last chunk is gone or split.
 typedef struct sunder_instance_info {
     const sunder_drawable *drawable; ///< Its asset's, or its own.
     const sunder_drawing *drawing;
@@ -447,16 +492,17 @@ typedef struct sunder_instance_info {
     sunder_instance_id origin;
 } sunder_instance_info;
 
-/// The first instance after `instance`, children included. Start with 0, which also follows the last.
+/// Iterates over all instances, children included. Pass 0 for the first; it returns 0 after the last.
 SUNDER_API sunder_instance_id sunder_world_next_instance(const sunder_world *world,
                                                          sunder_instance_id instance);
 
-/// Works out the transforms for the moment shown. Valid until the world next changes; NULL for a wrong id.
+/// Computes an instance's transforms at the moment shown. Valid until the world next changes; NULL for a
+/// wrong id.
 SUNDER_API const sunder_instance_info *sunder_world_get_instance(sunder_world *world,
                                                                  sunder_instance_id instance);
 
-/// Gives a prop's transform at the moment shown, and returns its body; or 0 for a wrong id. `transform` may
-/// be NULL.
+/// Returns a prop's body, or 0 for a wrong id. `transform`, which may be NULL, gets its transform at the
+/// moment shown.
 SUNDER_API sunder_body_id sunder_world_get_prop(const sunder_world *world, sunder_prop_id prop,
                                                 sunder_transform *transform);
 
