@@ -3,7 +3,6 @@
 #include "cli.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>

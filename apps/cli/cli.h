@@ -6,10 +6,7 @@
 #include "shared/pool.h"
 #include "shared/view/studio.h"
 
-#include <io_tool.h>
-
 #include <jansson.h>
-#include <stdio.h>
 
 enum {
     EXIT_INPUT = 1,
@@ -98,6 +95,11 @@ int read_size(const command *call, const option *given, frame *shot);
 
 // Reads --show or --explode, likewise.
 int read_studio_option(const command *call, const option *given, studio *room);
+
+static inline bool is_option(const option *given, const char *name)
+{
+    return strcmp(given->name, name) == 0;
+}
 
 bool has_flag(const command *call, const char *name);
 

@@ -5,8 +5,8 @@ static int run(command *call)
 {
     double scale = 1;
     for (const option *given = call->settings; given->name; given++) {
-        int status = strcmp(given->name, "scale") == 0 ? read_numbers(call, given, &scale, 1)
-                                                       : unknown_option(call, given->name);
+        int status = is_option(given, "scale") ? read_numbers(call, given, &scale, 1)
+                                               : unknown_option(call, given->name);
         if (status || scale < 1e-6 || scale > 1e6)
             return status ? status : usage_error(call, "--scale must be from 0.000001 to 1000000");
     }

@@ -33,7 +33,7 @@ static int read_deed(harming *work, const option *given)
     deed next = {given->name, memcpy(zeroed(size + 1, 1), given->value, size), .level = 0};
     APPEND(work->deeds, next);
     APPEND(work->bones, next.bone);
-    if (strcmp(given->name, "level") != 0)
+    if (!is_option(given, "level"))
         return 0;
     char *equals = strrchr(next.bone, '='), *end;
     long level = equals ? strtol(equals + 1, &end, 10) : 0;
@@ -48,7 +48,7 @@ static int read_cut(harming *work, const option *given)
 {
     deed next = {.kind = given->name};
     const double *n = next.numbers;
-    bool slices = *given->name == 's';
+    bool slices = is_option(given, "slice");
     int status = read_numbers(work->call, given, next.numbers, slices ? 6 : 4);
     if (status)
         return status;
@@ -64,17 +64,16 @@ static int read_cut(harming *work, const option *given)
 
 static int read_option(harming *work, const option *given)
 {
-    if (strcmp(given->name, "slice") == 0 || strcmp(given->name, "wound") == 0)
+    if (is_option(given, "slice") || is_option(given, "wound"))
         return read_cut(work, given);
-    if (strcmp(given->name, "sever") == 0 || strcmp(given->name, "degrade") == 0 ||
-        strcmp(given->name, "level") == 0)
+    if (is_option(given, "sever") || is_option(given, "degrade") || is_option(given, "level"))
         return read_deed(work, given);
-    if (strcmp(given->name, "clip") == 0 || strcmp(given->name, "config") == 0) {
-        *(given->name[1] == 'l' ? &work->clip : &work->config) = given->value;
+    if (is_option(given, "clip") || is_option(given, "config")) {
+        *(is_option(given, "clip") ? &work->clip : &work->config) = given->value;
         return 0;
     }
-    bool timed = strcmp(given->name, "time") == 0;
-    if (!timed && strcmp(given->name, "seed") != 0)
+    bool timed = is_option(given, "time");
+    if (!timed && !is_option(given, "seed"))
         return unknown_option(work->call, given->name);
     double *number = timed ? &work->time : &work->seed;
     int status = read_numbers(work->call, given, number, 1);
@@ -122,8 +121,8 @@ static const sunder_limb *collect_limbs(harming *work)
 static sunder_result slice_all(harming *work, const double *n, bool *changed)
 {
     sunder_blade blade = sunder_blade_default();
-    blade.point = (vector){n[0], n[1], n[2]};
-    blade.normal = (vector){n[3], n[4], n[5]};
+    blade.point = (dvec3){n[0], n[1], n[2]};
+    blade.normal = (dvec3){n[3], n[4], n[5]};
     TRY(sunder_character_slice(work->call->context, work->character, &blade, changed));
     for (uint32_t i = 0, count = work->limbs.count; i < count; i++) {
         const sunder_limb *pieces;
@@ -143,7 +142,7 @@ static sunder_result do_cut(harming *work, const deed *own)
     uint32_t before = work->limbs.count;
     bool changed = false, slices = *own->kind == 's';
     sunder_wound wound = sunder_wound_default();
-    wound.point = (vector){n[0], n[1], n[2]};
+    wound.point = (dvec3){n[0], n[1], n[2]};
     wound.radii.x = wound.radii.y = wound.radii.z = slices ? 0 : (float)n[3];
     wound.carves = true;
     TRY(slices ? slice_all(work, n, &changed)

@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "demos/demos.h"
 #include "shared/render/flipbook.h"
+#include "shared/scene/recording.h"
 
 #include <sys/stat.h>
 
@@ -45,7 +46,7 @@ static sunder_result take_still(command *call, screening *show, const demo *chos
 {
     char path[4200];
     snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, number);
-    if (number == DEMO_STILLS && norm(chosen->last_eye) > 0)
+    if (number == DEMO_STILLS && length(chosen->last_eye) > 0)
         show->room.shot.view = (camera){chosen->last_eye, chosen->last_target};
     TRY(studio_draw_stage(&show->room, &call->scene));
     return note_file(call, show, path, renderer_save(call->context, show->room.painter, path));
@@ -124,11 +125,11 @@ static sunder_result play(command *call, screening *show, const demo *chosen)
 
 static int read_option(const command *call, const option *given, screening *show)
 {
-    if (strcmp(given->name, "backend") == 0)
+    if (is_option(given, "backend"))
         return read_backend(call, given, &show->backend);
-    if (strcmp(given->name, "size") == 0)
+    if (is_option(given, "size"))
         return read_size(call, given, &show->room.shot);
-    if (strcmp(given->name, "until") != 0)
+    if (!is_option(given, "until"))
         return read_studio_option(call, given, &show->room);
     int status = read_numbers(call, given, &show->until, 1);
     return status || show->until >= 0.1 ? status : usage_error(call, "--until must be at least 0.1 seconds");

@@ -1,7 +1,6 @@
 // sunder fracture
 #include "cli.h"
 
-#include <string.h>
 #include <unistd.h>
 
 // Shorter work is over before a progress bar could be read.
@@ -61,7 +60,7 @@ static int read_settings(command *call)
                 return usage_error(call, "give --slice once; `sunder damage` takes several");
             cutting = given->name;
         }
-        if (strcmp(given->name, "config") == 0 &&
+        if (is_option(given, "config") &&
             sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
             return input_error(call, NULL);
     }
@@ -142,7 +141,7 @@ static int report(const command *call, const timeline *times)
                   {"cavities", solid->cavities},
                   {"threads", pool_thread_count(call->pool)},
                   {"peak_bytes", peak_core_bytes()}};
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(json, counts[i].key, json_integer((json_int_t)counts[i].value));
     json_object_update_new(json,
                            json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume,

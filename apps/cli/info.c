@@ -17,7 +17,7 @@ static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
 
 static json_t *solid_as_json(const sunder_solid_info *solid)
 {
-    sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
+    dvec3 min = solid->bounds.min, max = solid->bounds.max;
     return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
                      max.y, max.z, "area", solid->source_area, "volume", solid->volume, "shells",
                      (json_int_t)solid->shells, "cavities", (json_int_t)solid->cavities, "boundary_edges",
@@ -37,7 +37,7 @@ static int print_as_json(const command *call, const sunder_solid_info *solid)
         info->image_count,     info->missing_image_count, info->skin_count, info->joint_count,
         info->influence_count, info->morph_target_count,  info->chunk_count};
     json_t *json = json_pack("{soss}", "input", json_text(call->input), "format", info->format);
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(json, COUNTS[i], json_integer((json_int_t)counts[i]));
     if (solid)
         json_object_update_new(json, solid_as_json(solid));
@@ -88,7 +88,7 @@ static void print_as_text(const command *call, const sunder_solid_info *solid)
     print_names(call->model, "extensions", SUNDER_MODEL_EXTENSIONS);
     if (!solid)
         return;
-    sunder_dvec3 min = solid->bounds.min, max = solid->bounds.max;
+    dvec3 min = solid->bounds.min, max = solid->bounds.max;
     printf("  size: %.4g x %.4g x %.4g m\n  area: %.4g m2\n  volume once repaired: %.4g m3\n", max.x - min.x,
            max.y - min.y, max.z - min.z, solid->source_area, solid->volume);
     print_count("shells", solid->shells);

@@ -2,14 +2,12 @@
 #include "cli.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB, &RIG_VERB,
                                     &DAMAGE_VERB,   &SNOW_VERB,   &INFO_VERB,  &CONVERT_VERB,
                                     &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB,  &DEMO_VERB};
 enum {
-    VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
+    VERB_COUNT = COUNT_OF(VERBS),
     MAX_THREADS = 256
 };
 

@@ -42,7 +42,7 @@ static int report(const command *call, uint32_t hidden)
 static int run(command *call)
 {
     for (const option *given = call->settings; given->name; given++)
-        if (strcmp(given->name, "cloth-from") != 0)
+        if (!is_option(given, "cloth-from"))
             return unknown_option(call, given->name);
     if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
         return usage_error(call, "%s", sunder_error_message(call->context));

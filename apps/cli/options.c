@@ -41,13 +41,13 @@ int read_size(const command *call, const option *given, frame *shot)
 
 int read_studio_option(const command *call, const option *given, studio *room)
 {
-    if (strcmp(given->name, "explode") == 0) {
+    if (is_option(given, "explode")) {
         int status = read_numbers(call, given, &room->explode, 1);
         return status || (room->explode >= 0 && room->explode <= 100)
                    ? status
                    : usage_error(call, "--explode must be from 0 to 100");
     }
-    if (strcmp(given->name, "show") != 0)
+    if (!is_option(given, "show"))
         return unknown_option(call, given->name);
     for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
         if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
@@ -67,7 +67,12 @@ bool has_flag(const command *call, const char *name)
 
 sunder_result open_wardrobe(command *call)
 {
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = call->allow_outside;
+    sunder_load_desc desc = load_options(call->allow_outside);
     return sunder_wardrobe_create(call->context, &desc, &call->wardrobe);
+}
+
+sunder_result load_input(command *call)
+{
+    sunder_load_desc desc = load_options(call->allow_outside);
+    return sunder_model_load(call->context, call->input, &desc, &call->model);
 }

@@ -13,15 +13,15 @@ typedef struct viewing {
 static int read_option(const command *call, const option *given, viewing *look)
 {
     int status = 0;
-    if (strcmp(given->name, "clip") == 0) {
+    if (is_option(given, "clip")) {
         look->clip = given->value;
-    } else if (strcmp(given->name, "backend") == 0) {
+    } else if (is_option(given, "backend")) {
         status = read_backend(call, given, &look->backend);
-    } else if (strcmp(given->name, "time") == 0) {
+    } else if (is_option(given, "time")) {
         status = read_numbers(call, given, &look->time, 1);
         if (!status && (look->time < 0 || look->time > 3600))
             status = usage_error(call, "--time must be from 0 to 3600");
-    } else if (strcmp(given->name, "size") == 0) {
+    } else if (is_option(given, "size")) {
         status = read_size(call, given, &look->room.shot);
     } else {
         status = read_studio_option(call, given, &look->room);
@@ -33,11 +33,8 @@ static sunder_result take_model(command *call, viewing *look, bool plays)
 {
     uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
     if (look->clip) {
-        const char *name;
-        for (clip = 0; (name = sunder_model_get_name(call->model, SUNDER_MODEL_CLIPS, clip)) &&
-                       strcmp(name, look->clip) != 0;)
-            clip++;
-        if (!name)
+        clip = find_model_name(call->model, SUNDER_MODEL_CLIPS, look->clip);
+        if (clip == SUNDER_NONE)
             return fail_in(call->context, call->input,
                            sunder_context_fail(call->context, SUNDER_INVALID_DATA,
                                                "it has no clip of that name; `sunder info` lists them"));
@@ -147,7 +144,7 @@ static int run(command *call)
         if (status)
             return status;
     }
-    sunder_result result = is_scene_file(call->input) ? SUNDER_OK : load_input(call);
+    sunder_result result = has_extension(call->input, ".json") ? SUNDER_OK : load_input(call);
     if (result == SUNDER_OK)
         result = render(call, &look);
     json_t *report = json_pack("{sosisi}", "output", json_text(call->output), "width", look.room.shot.width,

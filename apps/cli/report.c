@@ -2,8 +2,6 @@
 #include "cli.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define LONGEST_OPTION 64
 
@@ -25,7 +23,7 @@ static const struct repair {
 #undef FIELD
 };
 enum {
-    REPAIR_COUNT = sizeof REPAIRS / sizeof *REPAIRS,
+    REPAIR_COUNT = COUNT_OF(REPAIRS),
     LINE_BYTES = 8192
 };
 
@@ -161,11 +159,4 @@ int unwritten_report(void)
 {
     fputs("sunder: cannot write the report\n", stderr);
     return EXIT_INPUT;
-}
-
-sunder_result load_input(command *call)
-{
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = call->allow_outside;
-    return sunder_model_load(call->context, call->input, &desc, &call->model);
 }

@@ -35,9 +35,9 @@ static int run(command *call)
     sunder_export_desc output = sunder_export_desc_default();
     const char *written = NULL;
     for (const option *given = call->settings; given->name; given++) {
-        if (strcmp(given->name, "config") != 0 && strcmp(given->name, "write-config") != 0)
+        if (!is_option(given, "config") && !is_option(given, "write-config"))
             return unknown_option(call, given->name);
-        *(*given->name == 'c' ? &desc.config : &written) = given->value;
+        *(is_option(given, "config") ? &desc.config : &written) = given->value;
     }
     if (written && !has_extension(written, ".json"))
         return usage_error(call, "%s: --write-config needs a name that ends in .json", written);

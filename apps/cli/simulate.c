@@ -1,6 +1,8 @@
 // sunder simulate
 #include "cli.h"
 
+#include "shared/scene/recording.h"
+
 #define DEFAULT_SECONDS 5
 #define MOST_SECONDS 3600
 
@@ -15,15 +17,15 @@ typedef struct run_options {
 static int read_option(command *call, const option *given, run_options *options)
 {
     double n[4];
-    if (strcmp(given->name, "backend") == 0)
+    if (is_option(given, "backend"))
         return read_backend(call, given, &options->backend);
-    if (strcmp(given->name, "seconds") == 0) {
+    if (is_option(given, "seconds")) {
         int status = read_numbers(call, given, &options->seconds, 1);
         return status || (options->seconds > 0 && options->seconds <= MOST_SECONDS)
                    ? status
                    : usage_error(call, "--seconds must be above 0 and at most %d", MOST_SECONDS);
     }
-    if (strcmp(given->name, "blast") != 0)
+    if (!is_option(given, "blast"))
         return unknown_option(call, given->name);
     int status = read_numbers(call, given, n, 4);
     if (status || n[3] <= 0)
@@ -129,8 +131,7 @@ static int run(command *call)
            rest_time = 0;
     double movers = count_chunks(scene);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        movers +=
-            sunder_skeleton_get_info(sunder_part_get_info(scene->roles.items[i].part)->skeleton)->bone_count;
+        movers += part_skeleton(scene->roles.items[i].part)->bone_count;
     double bytes_per_second = movers * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
     if (seconds * bytes_per_second > MOST_RECORDED_BYTES)
         return usage_error(call, "a recording of %u chunks can be at most %.0f seconds long",

@@ -7,7 +7,7 @@
 typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
     const char *on, *press, *preset, *clip, *config;
-    LIST(vector) path;
+    LIST(dvec3) path;
     surface_recipe recipe;
 } snow_options;
 
@@ -36,7 +36,7 @@ static int read_path(const command *call, const option *given, snow_options *opt
         for (char *end = next + strlen(next); end > next && end[-1] == ' ';)
             *--end = '\0';
         if (*next && !(status = read_numbers(call, &(option){"path's points", next}, at, 3)))
-            APPEND(options->path, (vector){at[0], at[1], at[2]});
+            APPEND(options->path, (dvec3){at[0], at[1], at[2]});
     }
     free(text);
     return status;
@@ -60,7 +60,7 @@ static int read_option(const command *call, const option *given, snow_options *o
                  {"heading", NULL, &options->degrees, -360, 360},
                  {"max-slope", NULL, &options->slope, 0.1, 180},
                  {"seconds", NULL, &options->seconds, 0, 3600}};
-    if (strcmp(given->name, "path") == 0)
+    if (is_option(given, "path"))
         return read_path(call, given, options);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (strcmp(given->name, known[i].name) != 0)
@@ -94,7 +94,7 @@ static int read_recipe(const command *call, snow_options *options)
     sunder_surface_desc *desc = &options->recipe.desc;
     desc->depth = options->depth > 0 ? options->depth : desc->depth;
     desc->texel = options->texel > 0 ? options->texel : desc->texel;
-    desc->max_slope = options->slope > 0 ? options->slope * acos(-1) / 180 : desc->max_slope;
+    desc->max_slope = options->slope > 0 ? options->slope * PI / 180 : desc->max_slope;
     desc->size_x = desc->size_z = options->on || options->size > 0 ? options->size : DEFAULT_SIZE;
     if (desc->texel > 0 && desc->size_x / desc->texel > SUNDER_MAX_EXPORTED_TEXELS + 0.5)
         return usage_error(call, "a --size of %g is %.0f texels of %g, and the limit is %d", desc->size_x,
@@ -173,7 +173,7 @@ static sunder_result make_tool(pressing *work)
 }
 
 // `share` is of the whole path.
-static sunder_result press_at(pressing *work, vector point, double share)
+static sunder_result press_at(pressing *work, dvec3 point, double share)
 {
     sunder_context *context = work->call->context;
     if (work->clip) {
@@ -186,7 +186,7 @@ static sunder_result press_at(pressing *work, vector point, double share)
                          NULL);
         TRY(sunder_deformer_set_positions(context, work->tool, &(sunder_view){work->positions, 0}));
     }
-    double half_turn = work->given.degrees * acos(-1) / 360;
+    double half_turn = work->given.degrees * PI / 360;
     sunder_transform at = {point, {0, (float)sin(half_turn), 0, (float)cos(half_turn)}, work->given.scale};
     return sunder_snow_press(context, work->snow, work->tool, &at, false, NULL);
 }
@@ -194,20 +194,20 @@ static sunder_result press_at(pressing *work, vector point, double share)
 // A corner between two frames is passed through too, so that the track does not depend on their number.
 static sunder_result follow_path(pressing *work)
 {
-    const vector *points = work->given.path.items;
+    const dvec3 *points = work->given.path.items;
     uint32_t count = work->given.path.count, steps = (uint32_t)work->given.steps, step = 1;
     double total = 0, gone = 0;
     for (uint32_t i = 1; i < count; i++)
-        total += norm(plus(points[i], points[i - 1], -1));
+        total += length(sub(points[i], points[i - 1]));
     TRY(press_at(work, points[0], 0));
     for (; total == 0 && work->clip && step <= steps; step++)
         TRY(press_at(work, points[0], (double)step / steps));
     for (uint32_t i = 1; i < count && total > 0; i++) {
-        vector leg = plus(points[i], points[i - 1], -1);
-        for (; step < steps && total * step / steps < gone + norm(leg); step++)
-            TRY(press_at(work, plus(points[i - 1], unit(leg), total * step / steps - gone),
+        dvec3 leg = sub(points[i], points[i - 1]);
+        for (; step < steps && total * step / steps < gone + length(leg); step++)
+            TRY(press_at(work, add_scaled(points[i - 1], normalize(leg), total * step / steps - gone),
                          (double)step / steps));
-        gone += norm(leg);
+        gone += length(leg);
         TRY(press_at(work, points[i], gone / total));
     }
     return SUNDER_OK;

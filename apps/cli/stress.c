@@ -1,9 +1,6 @@
 // sunder stress
 #include "cli.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct ranked_bond {
     double usage; // Of the material's own strength.
     uint32_t index;
@@ -23,7 +20,7 @@ static int most_loaded_first(const void *left, const void *right)
                                 : (a->index > b->index) - (a->index < b->index);
 }
 
-static json_t *vector_as_json(sunder_dvec3 v)
+static json_t *vector_as_json(dvec3 v)
 {
     return json_pack("[fff]", v.x, v.y, v.z);
 }
@@ -107,9 +104,9 @@ static int report(const command *call, double safety_factor, double top)
 static int read_options(const command *call, double *safety_factor, double *top)
 {
     for (const option *given = call->settings; given->name; given++) {
-        double *target = strcmp(given->name, "safety-factor") == 0 ? safety_factor
-                         : strcmp(given->name, "top") == 0         ? top
-                                                                   : NULL;
+        double *target = is_option(given, "safety-factor") ? safety_factor
+                         : is_option(given, "top")         ? top
+                                                           : NULL;
         int status = target ? read_numbers(call, given, target, 1) : unknown_option(call, given->name);
         if (status)
             return status;

@@ -10,18 +10,18 @@ static int run(command *call)
     studio room = {0};
     for (const option *given = call->settings; given->name; given++) {
         int status = 0;
-        if (strcmp(given->name, "config") == 0)
+        if (is_option(given, "config"))
             options.config = given->value;
-        else if (strcmp(given->name, "clip") == 0)
+        else if (is_option(given, "clip"))
             options.clip = given->value;
-        else if (strcmp(given->name, "backend") == 0)
+        else if (is_option(given, "backend"))
             status = read_backend(call, given, &options.backend);
         else
             status = read_studio_option(call, given, &room);
         if (status)
             return status;
     }
-    if (options.config && (!call->input || is_scene_file(call->input)))
+    if (options.config && (!call->input || has_extension(call->input, ".json")))
         return usage_error(call, "name the model that --config is for");
     options.shown = room.shown;
     options.explode = room.explode;

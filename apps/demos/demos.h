@@ -13,14 +13,18 @@ typedef struct demo {
     const char *name, *summary;
     sunder_result (*build)(stage *scene);
     double stills[DEMO_STILLS]; // When to take them. The scene ends with the last.
-    vector eye, target;
-    vector last_eye, last_target; // For the last still, unless they are zero.
-    double animated[2];           // From when to when it makes an animated picture, in place of a recording.
+    dvec3 eye, target;
+    dvec3 last_eye, last_target; // For the last still, unless they are zero.
+    double animated[2];          // From when to when it makes an animated picture, in place of a recording.
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];
 
 sunder_result build_siege(stage *scene);
+sunder_result build_wall(stage *scene);
+sunder_result build_tower(stage *scene);
+sunder_result build_wardrobe(stage *scene);
+sunder_result build_dummy(stage *scene);
 sunder_result build_winter(stage *scene);
 sunder_result build_dojo(stage *scene);
 

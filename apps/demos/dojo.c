@@ -35,7 +35,7 @@ static sunder_result add_whole(stage *scene, shape *model, const char *preset, c
     return SUNDER_OK;
 }
 
-static void slice(stage *scene, double time, vector point, vector normal, double radius, double speed)
+static void slice(stage *scene, double time, dvec3 point, dvec3 normal, double radius, double speed)
 {
     stage_add_action(scene,
                      (sunder_action){time, SUNDER_ACTION_SLICE, point, normal, radius, speed, .mass = 0});
@@ -48,8 +48,8 @@ static sunder_result add_props(stage *scene)
     shape_add_block(&model, (sunder_vec3){-2.75f, 0, -0.55f}, (sunder_vec3){-2.45f, 2, -0.25f}, 0.03f,
                     model.paint);
     TRY(add_whole(scene, &model, "wood", NULL, SUNDER_ANCHOR_BOTTOM));
-    slice(scene, 0.9, (vector){-2.6, 1.55, -0.4}, (vector){0.7, 1, 0.35}, 0.5, 0.5);
-    slice(scene, 1.35, (vector){-2.6, 0.95, -0.4}, (vector){-0.6, 1, 0.7}, 0.4, 0.5);
+    slice(scene, 0.9, (dvec3){-2.6, 1.55, -0.4}, (dvec3){0.7, 1, 0.35}, 0.5, 0.5);
+    slice(scene, 1.35, (dvec3){-2.6, 0.95, -0.4}, (dvec3){-0.6, 1, 0.7}, 0.4, 0.5);
 
     paint(&model, 0.4f, 0.38f, 0.34f);
     shape_add_block(&model, (sunder_vec3){-1.7f, 0, 0}, (sunder_vec3){-1.2f, 0.8f, 0.5f}, 0.02f, model.paint);
@@ -57,15 +57,14 @@ static sunder_result add_props(stage *scene)
     paint(&model, 0.03f, 0.16f, 0.025f);
     shape_add_sphere(&model, (sunder_vec3){-1.45f, 1.02f, 0.25f}, 0.22f, 32);
     TRY(add_whole(scene, &model, "wood", (float[]){0.75f, 0.06f, 0.06f, 1}, SUNDER_ANCHOR_BOTTOM));
-    slice(scene, 1.3, (vector){-1.45, 1.08, 0.25}, (vector){1, 0.1, -0.3}, 0.4, 0.6);
-    slice(scene, 1.3, (vector){-1.45, 1.04, 0.25}, (vector){0.1, 1, 0.3}, 0.4, 0.7);
+    slice(scene, 1.3, (dvec3){-1.45, 1.08, 0.25}, (dvec3){1, 0.1, -0.3}, 0.4, 0.6);
+    slice(scene, 1.3, (dvec3){-1.45, 1.04, 0.25}, (dvec3){0.1, 1, 0.3}, 0.4, 0.7);
     return SUNDER_OK;
 }
 
 static sunder_result add_window(stage *scene)
 {
-    const sunder_vec3 low = {(float)WINDOW.min.x, (float)WINDOW.min.y, (float)WINDOW.min.z},
-                      high = {(float)WINDOW.max.x, (float)WINDOW.max.y, (float)WINDOW.max.z};
+    const sunder_vec3 low = to_vec3(WINDOW.min), high = to_vec3(WINDOW.max);
     const float bar = 0.08f, back = low.z - 0.05f, front = high.z + 0.05f;
     shape model = {0};
     paint(&model, 0.07f, 0.035f, 0.018f);
@@ -79,21 +78,20 @@ static sunder_result add_window(stage *scene)
                   SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT | SUNDER_ANCHOR_BOTTOM | SUNDER_ANCHOR_TOP));
     stage_asset *pane = &scene->assets.items[scene->assets.count - 1];
     pane->impact_chunks = 48;
-    const vector velocity = {-1, 0.5, -18};
-    const vector spots[] = {{1.6, 1.6, low.z}, {1.95, 1.25, low.z}};
+    const dvec3 velocity = {-1, 0.5, -18};
+    const dvec3 spots[] = {{1.6, 1.6, low.z}, {1.95, 1.25, low.z}};
     for (int i = 0; i < 2; i++)
-        stage_add_action(scene,
-                         (sunder_action){0.6 + 1.45 * i, SUNDER_ACTION_SHOOT, plus(spots[i], velocity, -0.1),
-                                         velocity, 0.05 + 0.13 * i, .mass = 2 + 20 * i});
+        stage_add_action(scene, (sunder_action){0.6 + 1.45 * i, SUNDER_ACTION_SHOOT,
+                                                add_scaled(spots[i], velocity, -0.1), velocity,
+                                                0.05 + 0.13 * i, .mass = 2 + 20 * i});
     return SUNDER_OK;
 }
 
-static void wound(stage *scene, double time, vector at, double radius, vector sweep)
+static void wound(stage *scene, double time, dvec3 at, double radius, dvec3 sweep)
 {
     stage_add_action(
-        scene,
-        (sunder_action){
-            time, SUNDER_ACTION_WOUND, plus(at, (vector){0, 0, 2}, 1), {0, 0, -4}, radius, .sweep = sweep});
+        scene, (sunder_action){
+                   time, SUNDER_ACTION_WOUND, add(at, (dvec3){0, 0, 2}), {0, 0, -4}, radius, .sweep = sweep});
 }
 
 static sunder_result add_figure(stage *scene)
@@ -104,11 +102,11 @@ static sunder_result add_figure(stage *scene)
     TRY(add_mannequin(scene, &desc, &own));
     own->transform.position.z = -2.6;
     const double start = own->transform.position.z;
-    wound(scene, 0.2, (vector){0.07, 1.38, start}, 0.06, (vector){0, 0, 0});
-    wound(scene, 0.4, (vector){-0.02, 1.18, start}, 0.03, (vector){0.18, 0.1, 0});
-    slice(scene, 1.1, (vector){0.3, 1.25, start + 1.1 * MANNEQUIN_PACE}, (vector){-0.3, -1, 0}, 0.17, 0.6);
-    slice(scene, 2, (vector){0, 1.12, start + 2 * MANNEQUIN_PACE}, (vector){-0.55, 1, 0.3}, 0.6, 1.2);
-    slice(scene, 2.15, (vector){0, 1.55, start + 2.15 * MANNEQUIN_PACE}, (vector){1, 0.15, 0}, 0.42, 0.9);
+    wound(scene, 0.2, (dvec3){0.07, 1.38, start}, 0.06, splat(0));
+    wound(scene, 0.4, (dvec3){-0.02, 1.18, start}, 0.03, (dvec3){0.18, 0.1, 0});
+    slice(scene, 1.1, (dvec3){0.3, 1.25, start + 1.1 * MANNEQUIN_PACE}, (dvec3){-0.3, -1, 0}, 0.17, 0.6);
+    slice(scene, 2, (dvec3){0, 1.12, start + 2 * MANNEQUIN_PACE}, (dvec3){-0.55, 1, 0.3}, 0.6, 1.2);
+    slice(scene, 2.15, (dvec3){0, 1.55, start + 2.15 * MANNEQUIN_PACE}, (dvec3){1, 0.15, 0}, 0.42, 0.9);
     stage_add_action(scene, (sunder_action){.time = 2.45, .kind = SUNDER_ACTION_RAGDOLL});
     return SUNDER_OK;
 }

@@ -4,16 +4,16 @@
 #include "demos/models/layout.h"
 
 #define MOST_PUFFS 220
-#define WIND ((vector){0.7, 0.35, -0.2})
+#define WIND ((dvec3){0.7, 0.35, -0.2})
 #define DRAG 2.5 // The share of its speed through the air that a puff loses each second.
 
 // A break raises no dust within this many metres of a puff younger than this many seconds.
 #define DUST_SPACING 1.5
 #define DUST_SECONDS 0.6
 
-static vector scatter(uint32_t index)
+static dvec3 scatter(uint32_t index)
 {
-    return (vector){2 * luck(index, 11) - 1, 2 * luck(index, 12) - 1, 2 * luck(index, 13) - 1};
+    return (dvec3){2 * luck(index, 11) - 1, 2 * luck(index, 12) - 1, 2 * luck(index, 13) - 1};
 }
 
 static void add_puff(weather *air, puff made)
@@ -22,32 +22,33 @@ static void add_puff(weather *air, puff made)
     APPEND(air->puffs, made);
 }
 
-void add_burst(stage *scene, vector centre, vector velocity, double size)
+void add_burst(stage *scene, dvec3 centre, dvec3 velocity, double size)
 {
     for (uint32_t i = 0; i < 14; i++) {
-        vector aside = scatter(scene->air.puffs.count),
-               thrown = plus(times(velocity, luck(i, 14)), aside, 2.5 * size);
-        puff fire = {plus(centre, aside, 0.25 * size),
+        dvec3 aside = scatter(scene->air.puffs.count),
+              thrown = add_scaled(scale(velocity, luck(i, 14)), aside, 2.5 * size);
+        puff fire = {add_scaled(centre, aside, 0.25 * size),
                      thrown,
                      0.5 * size,
                      1.6 * size,
                      .life = 0.25 + 0.35 * luck(i, 16),
                      {2.6f, 0.27f, 0.02f},
                      1};
-        puff smoke = {centre,      times(thrown, 1.3),   0.6 * size, 0.5 * size,
+        puff smoke = {centre,      scale(thrown, 1.3),   0.6 * size, 0.5 * size,
                       .life = 3.5, {0.2f, 0.19f, 0.19f}, 0.8f};
         add_puff(&scene->air, i % 2 ? fire : smoke);
     }
 }
 
-static void raise_dust(weather *air, vector at)
+static void raise_dust(weather *air, dvec3 at)
 {
     for (uint32_t i = air->puffs.count; i-- > 0 && air->puffs.items[i].age < DUST_SECONDS;)
-        if (norm(plus(air->puffs.items[i].centre, at, -1)) < DUST_SPACING)
+        if (length(sub(air->puffs.items[i].centre, at)) < DUST_SPACING)
             return;
-    vector aside = scatter(air->puffs.count);
+    dvec3 aside = scatter(air->puffs.count);
     puff grit = {at, aside, 0.8, 0.7, .life = 2.4, {0.42f, 0.37f, 0.32f}, 0.4f};
-    puff powder = {at, plus((vector){0, 2, 0}, aside, 3), 0.8, 0.9, .life = 2.6, {0.8f, 0.82f, 0.86f}, 0.5f};
+    puff powder = {at,  add_scaled((dvec3){0, 2, 0}, aside, 3), 0.8, 0.9, .life = 2.6, {0.8f, 0.82f, 0.86f},
+                   0.5f};
     add_puff(air, at.y < 1.2 ? powder : grit);
 }
 
@@ -57,8 +58,8 @@ void stir_dust(stage *scene, double seconds)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < air->puffs.count; i++) {
         puff next = air->puffs.items[i];
-        next.velocity = plus(WIND, plus(next.velocity, WIND, -1), exp(-DRAG * seconds));
-        next.centre = plus(next.centre, next.velocity, seconds);
+        next.velocity = add_scaled(WIND, sub(next.velocity, WIND), exp(-DRAG * seconds));
+        next.centre = add_scaled(next.centre, next.velocity, seconds);
         next.radius += next.growth * seconds;
         next.age += seconds;
         if (next.age < next.life)

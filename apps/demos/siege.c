@@ -26,7 +26,7 @@ enum {
 #define SHELL_MASS 260
 
 static const struct gun {
-    vector at, aim;
+    dvec3 at, aim;
 } GUNS[] = {{{-6.5, 0, 17}, {-6, 0, 0}},
             {{-11, 0, 15.5}, {-6, 0, 0}},
             {{5.5, 0, 17}, {11, 0, 2}},
@@ -36,7 +36,7 @@ static const struct gun {
 static const struct shot {
     double time;
     uint32_t gun;
-    vector target;
+    dvec3 target;
     double depth, blast_radius, blast_speed;
 } SHOTS[] = {
     {0.3, 0, {-6.2, 3.4, 0.3}, 1.2, 2.3, 11},         {0.9, 1, {-6, 1.3, 0.3}, 1.2, 2.3, 13},
@@ -97,7 +97,7 @@ static sunder_placement *last_placed(const stage *scene)
 }
 
 // Takes over what `made` left in `*model`, if it went well.
-static sunder_result place(stage *scene, sunder_result made, sunder_breakable **model, vector at,
+static sunder_result place(stage *scene, sunder_result made, sunder_breakable **model, dvec3 at,
                            double heading)
 {
     TRY(made);
@@ -106,7 +106,7 @@ static sunder_result place(stage *scene, sunder_result made, sunder_breakable **
     return SUNDER_OK;
 }
 
-static void place_again(stage *scene, uint32_t placement, vector at, double heading)
+static void place_again(stage *scene, uint32_t placement, dvec3 at, double heading)
 {
     APPEND(scene->placements, (sunder_placement){scene->placements.items[placement].model,
                                                  facing(at, heading), true, scene->placements.count});
@@ -115,7 +115,8 @@ static void place_again(stage *scene, uint32_t placement, vector at, double head
 static sunder_result put_roof_on(stage *scene, uint32_t placement, int courses, double radius, uint32_t sides)
 {
     sunder_breakable *roof;
-    vector at = plus(scene->placements.items[placement].transform.position, (vector){0, COURSE, 0}, courses);
+    dvec3 at =
+        add_scaled(scene->placements.items[placement].transform.position, (dvec3){0, COURSE, 0}, courses);
     TRY(place(scene, make_roof(scene->context, radius, sides, &roof), &roof, at, 0));
     last_placed(scene)->group = placement;
     return SUNDER_OK;
@@ -124,7 +125,7 @@ static sunder_result put_roof_on(stage *scene, uint32_t placement, int courses, 
 static sunder_result build_keep(stage *scene)
 {
     static const struct {
-        vector at;
+        dvec3 at;
         int courses;
     } TOWERS[] = {
         {{CORNER, 0, 0}, 27}, {{-CORNER, 0, 0}, 19}, {{CORNER, 0, BACK}, 18}, {{-CORNER, 0, BACK}, 18}};
@@ -132,9 +133,8 @@ static sunder_result build_keep(stage *scene)
     sunder_breakable *model;
     const double inner_edge = CORNER - TOWER_RADIUS, front = inner_edge - GATEHOUSE_WIDTH / 2;
     TRY(place(scene, make_tower(context, TOWERS->courses, &model), &model, TOWERS->at, 0));
-    TRY(place(scene, make_rampart(context, front, &model), &model, (vector){front / 2 - inner_edge, 0, 0},
-              0));
-    place_again(scene, SIEGE_WALL, (vector){inner_edge - front / 2, 0, 0}, 0);
+    TRY(place(scene, make_rampart(context, front, &model), &model, (dvec3){front / 2 - inner_edge, 0, 0}, 0));
+    place_again(scene, SIEGE_WALL, (dvec3){inner_edge - front / 2, 0, 0}, 0);
     stage_asset *wall = &scene->assets.items[SIEGE_WALL];
     wall->impact_chunks = 4;
     wall->impact_depth = 1;
@@ -146,14 +146,14 @@ static sunder_result build_keep(stage *scene)
                         TOWER_RADIUS + 0.5, 16));
     }
     TRY(place(scene, make_rampart(context, -BACK - 2 * TOWER_RADIUS, &model), &model,
-              (vector){CORNER, 0, BACK / 2.0}, TURN / 4));
-    place_again(scene, scene->placements.count - 1, (vector){-CORNER, 0, BACK / 2.0}, -TURN / 4);
-    TRY(place(scene, make_rampart(context, 2 * inner_edge, &model), &model, (vector){0, 0, BACK}, TURN / 2));
-    TRY(place(scene, make_hall(context, 7.2, 23, &model), &model, (vector){1.5, 0, -9.5}, 0));
+              (dvec3){CORNER, 0, BACK / 2.0}, PI / 2));
+    place_again(scene, scene->placements.count - 1, (dvec3){-CORNER, 0, BACK / 2.0}, -PI / 2);
+    TRY(place(scene, make_rampart(context, 2 * inner_edge, &model), &model, (dvec3){0, 0, BACK}, PI));
+    TRY(place(scene, make_hall(context, 7.2, 23, &model), &model, (dvec3){1.5, 0, -9.5}, 0));
     TRY(put_roof_on(scene, scene->placements.count - 1, 23, 3.9, 4));
-    TRY(place(scene, make_gatehouse(context, &model), &model, (vector){0, 0, 0}, 0));
-    TRY(place(scene, make_gate(context, &model), &model, (vector){0, 0, 0.7}, 0));
-    return place(scene, make_bridge(context, &model), &model, (vector){0, -DITCH_DEPTH, DITCH_MIDDLE + 0.05},
+    TRY(place(scene, make_gatehouse(context, &model), &model, splat(0), 0));
+    TRY(place(scene, make_gate(context, &model), &model, (dvec3){0, 0, 0.7}, 0));
+    return place(scene, make_bridge(context, &model), &model, (dvec3){0, -DITCH_DEPTH, DITCH_MIDDLE + 0.05},
                  0);
 }
 
@@ -161,14 +161,14 @@ static sunder_result plant_firs(stage *scene)
 {
     sunder_breakable *model;
     uint32_t first = scene->placements.count;
-    TRY(place(scene, make_fir(scene->context, &model), &model, (vector){-19, 0, -7}, 0));
+    TRY(place(scene, make_fir(scene->context, &model), &model, (dvec3){-19, 0, -7}, 0));
     for (uint32_t i = 1; i < FIR_COUNT; i++) {
         // They stand in clumps, behind and to the sides.
         double around = 5 * (luck(i / 5, 1) - 0.5) + 0.25 * luck(i, 2),
                far = 31 + 14 * luck(i / 5, 3) + 8 * luck(i, 4);
-        vector at = {far * sin(around), 0, 4 - far * cos(around)};
+        dvec3 at = {far * sin(around), 0, 4 - far * cos(around)};
         at.y = land_at(at.x, at.z) - 0.3;
-        place_again(scene, first, at, TURN * luck(i, 5));
+        place_again(scene, first, at, 2 * PI * luck(i, 5));
         last_placed(scene)->transform.scale = 0.6 + 0.17 * (i % 4);
     }
     return SUNDER_OK;
@@ -182,11 +182,10 @@ static sunder_transform emplacement(const struct gun *gun)
 static sunder_action shell_of(const struct shot *shot)
 {
     sunder_transform gun = emplacement(&GUNS[shot->gun]);
-    vector from = sunder_transform_point(&gun, plus(MUZZLE, (vector){0, 0.05, 0.4}, 1)),
-           way = plus(shot->target, from, -1);
-    double flight = norm(way) / SHELL_SPEED;
+    dvec3 from = transform_point(&gun, add(MUZZLE, (dvec3){0, 0.05, 0.4})), way = sub(shot->target, from);
+    double flight = length(way) / SHELL_SPEED;
     return (sunder_action){shot->time,   SUNDER_ACTION_SHOOT,
-                           from,         plus(times(way, 1 / flight), (vector){0, 9.81 / 2, 0}, flight),
+                           from,         add_scaled(scale(way, 1 / flight), (dvec3){0, 9.81 / 2, 0}, flight),
                            SHELL_RADIUS, .mass = SHELL_MASS};
 }
 
@@ -210,11 +209,11 @@ static sunder_result muster(stage *scene, army *troops, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t files = i % 2 ? 3 : 8, file = i / 2 % files, rank = i / 2 / files;
-        vector stray = {0.35 * luck(i, 1), 0, 0.5 * luck(i, 2)};
-        vector start = i % 2 ? (vector){1.1 * file - 1.27, FOOTING, 11 + 1.9 * rank}
-                             : (vector){10.5 + 1.5 * file + 0.75 * (rank % 2), FOOTING, 14 + 1.9 * rank};
-        start = plus(start, stray, 1);
-        TRY(enlist(scene, troops, start, plus(start, (vector){0, 0, -1}, 7.5)));
+        dvec3 stray = {0.35 * luck(i, 1), 0, 0.5 * luck(i, 2)};
+        dvec3 start = i % 2 ? (dvec3){1.1 * file - 1.27, FOOTING, 11 + 1.9 * rank}
+                            : (dvec3){10.5 + 1.5 * file + 0.75 * (rank % 2), FOOTING, 14 + 1.9 * rank};
+        start = add(start, stray);
+        TRY(enlist(scene, troops, start, add_scaled(start, (dvec3){0, 0, -1}, 7.5)));
     }
     return SUNDER_OK;
 }
@@ -223,9 +222,9 @@ static sunder_result muster(stage *scene, army *troops, uint32_t count)
 static sunder_result work_shell(stage *scene, siege *own, uint32_t index)
 {
     const cue *shell = &scene->cues.items[index];
-    vector way = unit(shell->action.direction);
+    dvec3 way = normalize(shell->action.direction);
     if (shell->done && !own->has_fired[index])
-        add_burst(scene, shell->action.point, times(way, 9), 0.6);
+        add_burst(scene, shell->action.point, scale(way, 9), 0.6);
     own->has_fired[index] = shell->done;
     own->has_burst[index] &= shell->done;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
@@ -233,9 +232,9 @@ static sunder_result work_shell(stage *scene, siege *own, uint32_t index)
         if (info->events[i].tag != index + 1 || info->events[i].kind != SUNDER_EVENT_BOND_BROKEN)
             continue;
         own->has_burst[index] = true;
-        vector at = info->events[i].position;
-        add_burst(scene, plus(at, way, -0.6), times(way, -7), 1.3);
-        TRY(sunder_world_blast(scene->context, scene->world, plus(at, way, SHOTS[index].depth),
+        dvec3 at = info->events[i].position;
+        add_burst(scene, add_scaled(at, way, -0.6), scale(way, -7), 1.3);
+        TRY(sunder_world_blast(scene->context, scene->world, add_scaled(at, way, SHOTS[index].depth),
                                SHOTS[index].blast_radius, SHOTS[index].blast_speed, index + 1));
     }
     return SUNDER_OK;
@@ -258,7 +257,7 @@ sunder_result build_siege_of(stage *scene, uint32_t soldier_count)
     scene->director = (director){own, direct_siege, .end = end_siege};
     scene->settings =
         (sunder_scene_info){.has_ground = true, .ground = -DITCH_DEPTH - 0.05, .snowfall = 0.0005};
-    scene->air = (weather){.sun = unit((vector){-0.88, 0.27, 0.38}), .visibility = 260};
+    scene->air = (weather){.sun = normalize((dvec3){-0.88, 0.27, 0.38}), .visibility = 260};
     scene->profile = &CAPES;
     lay_snow(scene, own);
     TRY(build_keep(scene));

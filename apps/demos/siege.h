@@ -16,7 +16,7 @@ enum {
 sunder_result build_siege_of(stage *scene, uint32_t soldier_count);
 
 typedef struct soldier {
-    vector start;
+    dvec3 start;
     double arrival, halt; // When it would have marched as far as it can, and when it stops.
     double last_blow;     // When it was last struck,
     uint32_t blows;       // and how often in all.
@@ -26,7 +26,7 @@ typedef struct soldier {
 typedef LIST(soldier) army;
 
 // Adds one that marches from `start` straight to `goal`.
-sunder_result enlist(stage *scene, army *troops, vector start, vector goal);
+sunder_result enlist(stage *scene, army *troops, dvec3 start, dvec3 goal);
 
 // Moves them on, and harms those that something ran into in the last step.
 sunder_result command_army(stage *scene, army *troops);
@@ -35,6 +35,6 @@ sunder_result command_army(stage *scene, army *troops);
 void stir_dust(stage *scene, double seconds);
 
 // Fire and smoke that are thrown this way.
-void add_burst(stage *scene, vector centre, vector velocity, double size);
+void add_burst(stage *scene, dvec3 centre, dvec3 velocity, double size);
 
 #endif

@@ -47,7 +47,7 @@ static sunder_result make_asset(sunder_context *context, const outfit *worn, sun
     return result;
 }
 
-sunder_result enlist(stage *scene, army *troops, vector start, vector goal)
+sunder_result enlist(stage *scene, army *troops, dvec3 start, dvec3 goal)
 {
     uint32_t index = troops->count;
     bool borrows = index >= COUNT_OF(OUTFITS);
@@ -56,8 +56,8 @@ sunder_result enlist(stage *scene, army *troops, vector start, vector goal)
         asset = scene->roles.items[(uint32_t)(1024 * luck(index, 7)) % COUNT_OF(OUTFITS)].asset;
     else
         TRY(make_asset(scene->context, &OUTFITS[index], &asset));
-    vector way = plus(goal, start, -1);
-    APPEND(*troops, (soldier){start, .arrival = norm(way) / MANNEQUIN_PACE});
+    dvec3 way = sub(goal, start);
+    APPEND(*troops, (soldier){start, .arrival = length(way) / MANNEQUIN_PACE});
     APPEND(scene->roles, (role){.transform = facing(start, atan2(way.x, way.z)),
                                 .leaves = INFINITY,
                                 .head_start = MANNEQUIN_STRIDE_SECONDS * luck(index, 8),
@@ -72,37 +72,37 @@ static void halt_at(const role *own, soldier *state, double time)
     state->halt = fmin(state->halt, step * ceil((time + own->head_start) / step) - own->head_start);
 }
 
-static void raise_alarm(const stage *scene, army *troops, vector point)
+static void raise_alarm(const stage *scene, army *troops, dvec3 point)
 {
     for (uint32_t i = 0; i < troops->count; i++)
-        if (norm(plus(scene->roles.items[i].transform.position, point, -1)) < ALARM_REACH)
+        if (length(sub(scene->roles.items[i].transform.position, point)) < ALARM_REACH)
             halt_at(&scene->roles.items[i], &troops->items[i], scene->clock);
 }
 
 static void march(role *own, const soldier *state, double time)
 {
     sunder_transform turn = {.rotation = own->transform.rotation, .scale = 1};
-    own->transform.position = plus(state->start, sunder_transform_point(&turn, (vector){0, 0, 1}),
-                                   MANNEQUIN_PACE * fmin(time, state->halt));
+    own->transform.position = add_scaled(state->start, transform_point(&turn, (dvec3){0, 0, 1}),
+                                         MANNEQUIN_PACE * fmin(time, state->halt));
     own->clip = time < state->halt ? sunder_part_get_info(own->part)->clips : NULL;
 }
 
 static sunder_result take_blow(stage *scene, const role *own, const sunder_collision *blow, double speed)
 {
     double mass = blow->mass * BODY_MASS / (blow->mass + BODY_MASS);
-    vector inward = vector_of(blow->normal),
-           push = times(inward, fmin(mass * speed / BODY_MASS, FASTEST_THROW));
+    dvec3 inward = to_dvec3(blow->normal),
+          push = scale(inward, fmin(mass * speed / BODY_MASS, FASTEST_THROW));
     push.y = fmax(push.y, 0);
     sunder_wound wound = sunder_wound_default();
-    wound.point = plus(blow->point, inward, -0.1);
-    wound.reach = times(inward, 0.4);
+    wound.point = add_scaled(blow->point, inward, -0.1);
+    wound.reach = scale(inward, 0.4);
     TRY(sunder_character_wound(scene->context, own->character, &wound, NULL));
 
     sunder_hit hit = sunder_hit_default();
     hit.point = blow->point;
     hit.radius = 0.3;
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_A_POINT);
-    hit.kick = (sunder_kick){narrowed(plus(push, (vector){0, 3, 0}, 1)), .angular = {5, 2, -4}};
+    hit.kick = (sunder_kick){to_vec3(add(push, (dvec3){0, 3, 0})), .angular = {5, 2, -4}};
     TRY(sunder_character_hit(scene->context, own->character, &hit, NULL));
     bool is_down = sunder_world_get_character(scene->world, own->id)->is_ragdoll;
     bool falls = mass * speed > FELLING_MOMENTUM || sunder_character_is_gone(own->character, blow->bone);
@@ -124,7 +124,7 @@ sunder_result command_army(stage *scene, army *troops)
     for (const sunder_collision *blow = info->collisions;
          blow && blow < info->collisions + info->collision_count; blow++) {
         // Walking into a stone does no harm.
-        double speed = fmin(blow->speed, inner(vector_of(blow->velocity), vector_of(blow->normal)));
+        double speed = fmin(blow->speed, dot(to_dvec3(blow->velocity), to_dvec3(blow->normal)));
         for (uint32_t i = 0; blow->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < troops->count; i++) {
             soldier *state = &troops->items[i];
             if (scene->roles.items[i].id != blow->character || state->blows == MOST_BLOWS ||

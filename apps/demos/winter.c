@@ -14,7 +14,7 @@ enum {
 #define DEPTH 0.11
 #define BALL_RADIUS 0.3
 #define DOME_RADIUS 1.25
-#define DOME_CENTRE ((vector){-2.3, -0.1, -1.6})
+#define DOME_CENTRE ((dvec3){-2.3, -0.1, -1.6})
 #define TURNING 1.8 // Radians a second.
 
 // The figure turns back this far from the middle.
@@ -47,33 +47,33 @@ static float hill_at(double x, double z)
 }
 
 // One ball loops over the flat and the hills, and the other winds over the dome.
-static vector ball_at(const stage *scene, int index, double time)
+static dvec3 ball_at(const stage *scene, int index, double time)
 {
     if (index) {
         double around = 0.75 * time - 1.4, down = 0.62 + 0.33 * sin(1.7 * time + 0.6);
-        return plus(DOME_CENTRE, (vector){sin(down) * sin(around), cos(down), sin(down) * cos(around)},
-                    DOME_RADIUS + BALL_RADIUS + 0.02);
+        return add_scaled(DOME_CENTRE, (dvec3){sin(down) * sin(around), cos(down), sin(down) * cos(around)},
+                          DOME_RADIUS + BALL_RADIUS + 0.02);
     }
     double around = 0.5 * time - 0.9, width = 1.9 + 0.25 * sin(0.9 * time);
-    vector at = {1.9 + width * sin(around), 0, -0.9 + 1.3 * width * cos(around)};
-    vector slope = {hill_at(at.x + 0.5, at.z) - hill_at(at.x - 0.5, at.z), 1,
-                    hill_at(at.x, at.z + 0.5) - hill_at(at.x, at.z - 0.5)};
-    at.y = stage_ground_at(scene, at) + (BALL_RADIUS + 0.015) * norm(slope);
+    dvec3 at = {1.9 + width * sin(around), 0, -0.9 + 1.3 * width * cos(around)};
+    dvec3 slope = {hill_at(at.x + 0.5, at.z) - hill_at(at.x - 0.5, at.z), 1,
+                   hill_at(at.x, at.z + 0.5) - hill_at(at.x, at.z - 0.5)};
+    at.y = stage_ground_at(scene, at) + (BALL_RADIUS + 0.015) * length(slope);
     return at;
 }
 
 static void walk(stage *scene, winter *own, double seconds)
 {
     sunder_transform *figure = &scene->roles.items->transform;
-    vector at = figure->position, way = {sin(own->heading), 0, cos(own->heading)};
+    dvec3 at = figure->position, way = {sin(own->heading), 0, cos(own->heading)};
     own->is_steered |= scene->steering != 0;
     double turning = own->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
-    if (hypot(at.x, at.z) > LEASH && inner(way, at) > -0.5 * LEASH)
-        turning = across(way, at).y > 0 ? -1 : 1;
+    if (hypot(at.x, at.z) > LEASH && dot(way, at) > -0.5 * LEASH)
+        turning = cross(way, at).y > 0 ? -1 : 1;
     own->heading += TURNING * turning * seconds;
-    at = plus(at, way, MANNEQUIN_PACE * seconds);
-    vector out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
-    at = plus(at, unit(out), fmax(DOME_RADIUS + 0.5 - norm(out), 0));
+    at = add_scaled(at, way, MANNEQUIN_PACE * seconds);
+    dvec3 out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
+    at = add_scaled(at, normalize(out), fmax(DOME_RADIUS + 0.5 - length(out), 0));
     at.y = stage_ground_at(scene, at) + 0.04;
     *figure = facing(at, own->heading);
 }
@@ -125,9 +125,8 @@ sunder_result build_winter(stage *scene)
     for (int i = 0; i < BALL_COUNT; i++)
         TRY(sunder_deformer_create(scene->context, &ball, &own->balls[i]));
     sunder_part *dressed;
-    TRY(mannequin_dress(
-        scene->context,
-        1u << GARMENT_HAT | 1u << GARMENT_SHIRT | 1u << GARMENT_TROUSERS | 1u << GARMENT_BOOTS, &dressed));
+    TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
+                        &dressed));
     APPEND(scene->roles, (role){dressed, .clip = sunder_part_get_info(dressed)->clips,
                                 .transform = sunder_transform_at(-4.3, 0, 0.3), .leaves = INFINITY});
     return SUNDER_OK;

@@ -6,15 +6,9 @@
 // A limb that is severed to try it flies up and away from its stump, at about this many radii a second.
 #define TRIAL_SPEED 1.5
 
-static const sunder_skeleton_info *skeleton_of(const rehearsal *shown)
-{
-    return sunder_skeleton_get_info(sunder_part_get_info(rehearsal_lead(shown)->part)->skeleton);
-}
-
 const sunder_bone_rule *rule_of(const rehearsal *shown, const char *bone)
 {
-    const sunder_character_asset_desc *settings =
-        sunder_character_asset_get_info(shown->made->asset)->settings;
+    const sunder_character_asset_desc *settings = asset_settings(shown->made->asset);
     for (const sunder_bone_rule *rule = settings->rules; rule < settings->rules + settings->rule_count;
          rule++)
         if (strcmp(rule->bone, bone) == 0)
@@ -158,11 +152,11 @@ static void edit_rule(const editor *own, json_t *config, const char *name)
 
 static void sever(editor *own, uint32_t variant)
 {
-    vector stump;
+    dvec3 stump;
     sunder_vec3 outward = {0, 0, 0};
     sunder_character_get_stump(rehearsal_lead(own->shown)->character, own->bone, &stump, &outward);
-    vector kick = times(plus(vector_of(outward), (vector){0, 1, 0}, 1),
-                        TRIAL_SPEED * sqrt(radius_of(own->shown->scene.bounds)));
+    dvec3 kick = scale(add(to_dvec3(outward), (dvec3){0, 1, 0}),
+                       TRIAL_SPEED * sqrt(box_radius(own->shown->scene.bounds)));
     editor_do(own, (deed){DEED_SEVER, .reach = kick, .index = own->bone, .choice = variant});
 }
 
@@ -197,7 +191,7 @@ static void try_rule(editor *own, const char *name)
 
 void bones_panel(editor *own, json_t *config)
 {
-    const sunder_skeleton_info *skeleton = skeleton_of(own->shown);
+    const sunder_skeleton_info *skeleton = part_skeleton(rehearsal_lead(own->shown)->part);
     ui_begin_list("tree", TREE_SHARE * own->input.size.y);
     list_children(own, skeleton, SUNDER_NONE);
     ui_end_list();
@@ -222,14 +216,14 @@ void bones_panel(editor *own, json_t *config)
 void bones_mark(editor *own)
 {
     const role *lead = rehearsal_lead(own->shown);
-    const sunder_skeleton_info *skeleton = skeleton_of(own->shown);
+    const sunder_skeleton_info *skeleton = part_skeleton(rehearsal_lead(own->shown)->part);
     const sunder_character_view *view = sunder_world_get_character(own->shown->scene.world, lead->id);
     ui_point *places = zeroed(skeleton->bone_count, sizeof *places);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
         const sunder_bone_rule *rule = bone->is_helper ? NULL : rule_of(own->shown, bone->name);
-        vector joint = sunder_transform_point(&view->transform,
-                                              vector_of(sunder_matrix_pose(&view->matrices[i]).translation));
+        dvec3 joint =
+            transform_point(&view->transform, to_dvec3(sunder_matrix_pose(&view->matrices[i]).translation));
         if (!viewport_place(own, joint, &places[i]) || sunder_character_is_gone(lead->character, i))
             continue;
         if (bone->parent == own->bone && own->bone != SUNDER_NONE) {

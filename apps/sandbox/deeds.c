@@ -32,7 +32,7 @@ static role *role_with(const stage *scene, sunder_character_id id)
 static sunder_result shoot_character(stage *scene, role *target, const deed *shot)
 {
     sunder_action action = {.kind = SUNDER_ACTION_WOUND,
-                            .point = plus(shot->point, scene->offset, 1),
+                            .point = add(shot->point, scene->offset),
                             .direction = shot->reach,
                             .radius = shot->radius,
                             .amount = SHOT_DAMAGE};
@@ -47,7 +47,7 @@ static sunder_result shoot(stage *scene, const deed *given)
     sunder_shot shot = sunder_shot_default();
     TRY(sunder_shot_preset(scene->context, sunder_shot_preset_name(given->choice), &shot));
     shot.from = given->point;
-    shot.to = plus(given->point, given->reach, 1);
+    shot.to = add(given->point, given->reach);
     TRY(sunder_world_bullet(scene->context, scene->world, &shot));
     const sunder_shot_info *flight = sunder_world_get_shot_info(scene->world);
     for (uint32_t i = 0; i < flight->penetration_count; i++) {
@@ -58,14 +58,14 @@ static sunder_result shoot(stage *scene, const deed *given)
     return SUNDER_OK;
 }
 
-static sunder_result hurt(stage *scene, const role *target, vector point, double radius, double amount,
-                          vector kick)
+static sunder_result hurt(stage *scene, const role *target, dvec3 point, double radius, double amount,
+                          dvec3 kick)
 {
     sunder_hit hit = sunder_hit_default();
     hit.point = point;
     hit.radius = radius;
     hit.amount = (float)amount;
-    hit.kick.linear = narrowed(kick);
+    hit.kick.linear = to_vec3(kick);
     return target && target->character ? sunder_character_hit(scene->context, target->character, &hit, NULL)
                                        : SUNDER_OK;
 }
@@ -77,17 +77,16 @@ static sunder_result explode(stage *scene, const deed *given)
     for (role *target = scene->roles.items; target && target < scene->roles.items + scene->roles.count;
          target++) {
         const sunder_character_view *view = sunder_world_get_character(scene->world, target->id);
-        const sunder_skeleton_info *skeleton =
-            sunder_skeleton_get_info(sunder_part_get_info(target->part)->skeleton);
+        const sunder_skeleton_info *skeleton = part_skeleton(target->part);
         bool is_reached = false;
         for (uint32_t i = 0; view && i < skeleton->bone_count; i++) {
-            vector joint = sunder_transform_point(
-                &view->transform, vector_of(sunder_matrix_pose(&view->matrices[i]).translation));
-            is_reached |= norm(plus(joint, given->point, -1)) < reach;
+            dvec3 joint = transform_point(&view->transform,
+                                          to_dvec3(sunder_matrix_pose(&view->matrices[i]).translation));
+            is_reached |= length(sub(joint, given->point)) < reach;
         }
         if (!is_reached)
             continue;
-        TRY(hurt(scene, target, given->point, reach, 3 * SHOT_DAMAGE, (vector){0, LIMB_SPEED, 0}));
+        TRY(hurt(scene, target, given->point, reach, 3 * SHOT_DAMAGE, (dvec3){0, LIMB_SPEED, 0}));
         TRY(sunder_world_set_ragdoll(scene->context, scene->world, target->id, true));
     }
     return sunder_world_explode(scene->context, scene->world, given->point, given->power, 0);
@@ -112,18 +111,17 @@ static sunder_result reach_for_body(stage *scene, grip *hand)
     sunder_body_state state;
     hand->tries--;
     if (!sunder_world_cast_ray(scene->world, hand->eye, hand->reach, 0, &hit) ||
-        !physics->cast_ray(physics->self, hand->eye, narrowed(hand->reach), 0, &met))
+        !physics->cast_ray(physics->self, hand->eye, to_vec3(hand->reach), 0, &met))
         return SUNDER_OK;
     if (met.motion == SUNDER_MOTION_DYNAMIC && physics->get_state(physics->self, hit.body, &state)) {
-        sunder_quat turn = state.rotation;
-        sunder_transform back = {{0, 0, 0}, {-turn.x, -turn.y, -turn.z, turn.w}, 1};
+
         *hand = (grip){hand->eye,
                        hand->reach,
                        0,
                        hit.body,
-                       sunder_transform_point(&back, plus(hit.point, state.position, -1)),
+                       rotate(quat_conjugate(state.rotation), sub(hit.point, state.position)),
                        hit.point,
-                       norm(plus(hit.point, hand->eye, -1))};
+                       length(sub(hit.point, hand->eye))};
         return SUNDER_OK;
     }
     if (hit.character)
@@ -143,11 +141,11 @@ static void pull(const stage *scene, grip *hand)
         hand->body = 0;
         return;
     }
-    hand->held = sunder_transform_point(&(sunder_transform){state.position, state.rotation, 1}, hand->within);
-    vector velocity =
-        times(plus(plus(hand->eye, unit(hand->reach), hand->distance), hand->held, -1), PULL_RATE);
-    state.velocity = narrowed(times(unit(velocity), fmin(norm(velocity), FASTEST_PULL)));
-    state.angular_velocity = narrowed(times(vector_of(state.angular_velocity), KEPT_SPIN));
+    hand->held = transform_point(&(sunder_transform){state.position, state.rotation, 1}, hand->within);
+    dvec3 velocity =
+        scale(sub(add_scaled(hand->eye, normalize(hand->reach), hand->distance), hand->held), PULL_RATE);
+    state.velocity = to_vec3(scale(normalize(velocity), fmin(length(velocity), FASTEST_PULL)));
+    state.angular_velocity = to_vec3(scale(to_dvec3(state.angular_velocity), KEPT_SPIN));
     state.awake = true;
     physics->set_state(physics->self, hand->body, &state);
 }
@@ -157,20 +155,19 @@ static sunder_result grab(rehearsal *own, const deed *given)
     stage *scene = &own->scene;
     own->hand = (grip){given->point, given->reach, .tries = GRAB_TRIES};
     // Debris that has retired has no body until it is woken.
-    sunder_box way = bounds_with(bounds_with(NO_BOUNDS, given->point), plus(given->point, given->reach, 1));
-    TRY(sunder_world_wake(scene->context, scene->world, &way));
+    sunder_box ray_bounds =
+        box_including((sunder_box){given->point, given->point}, add(given->point, given->reach));
+    TRY(sunder_world_wake(scene->context, scene->world, &ray_bounds));
     return reach_for_body(scene, &own->hand);
 }
 
 static sunder_result harm_bone(rehearsal *own, const deed *given)
 {
     role *lead = rehearsal_lead(own);
-    sunder_action action = {
-        .kind = given->kind == DEED_SEVER ? SUNDER_ACTION_SEVER : SUNDER_ACTION_SET_LEVEL,
-        .direction = given->reach,
-        .level = given->choice,
-        .bone =
-            sunder_skeleton_get_info(sunder_part_get_info(lead->part)->skeleton)->bones[given->index].name};
+    sunder_action action = {.kind = given->kind == DEED_SEVER ? SUNDER_ACTION_SEVER : SUNDER_ACTION_SET_LEVEL,
+                            .direction = given->reach,
+                            .level = given->choice,
+                            .bone = part_skeleton(lead->part)->bones[given->index].name};
     action.tag = product_limb_tag(own->made, action.bone, given->choice);
     return role_take_cue(&own->scene, lead, &action);
 }
@@ -182,7 +179,7 @@ sunder_result deed_apply(rehearsal *own, const deed *given)
     case DEED_SHOT:
         return shoot(scene, given);
     case DEED_BALL:
-        stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(given->point, scene->offset, 1),
+        stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(given->point, scene->offset),
                                                 given->reach, given->radius,
                                                 .mass = IRON_DENSITY * 4.19 * pow(given->radius, 3)});
         return SUNDER_OK;
@@ -219,7 +216,7 @@ sunder_result deeds_go_on(rehearsal *own)
         const sunder_collision *blow = &info->collisions[i];
         if (blow->mass > 0 && blow->speed > HARMLESS_SPEED) {
             TRY(hurt(scene, role_with(scene, blow->character), blow->point, scene->chunk_size,
-                     DAMAGE_BY_SPEED * blow->speed, times(vector_of(blow->velocity), 0.2)));
+                     DAMAGE_BY_SPEED * blow->speed, scale(to_dvec3(blow->velocity), 0.2)));
             break;
         }
     }

@@ -22,7 +22,7 @@ bool editor_check(editor *own, sunder_result result)
     return result == SUNDER_OK;
 }
 
-static void replace(json_t **held, const json_t *with)
+void replace_json(json_t **held, const json_t *with)
 {
     json_t *copy = json_deep_copy(with);
     json_decref(*held);
@@ -41,7 +41,7 @@ static json_t *for_model(const editor *own, const json_t *by_model)
     return json_object_get(by_model, text_of(own->document, "path"));
 }
 
-static void note_saved(editor *own, const char *path)
+void editor_mark_saved(editor *own, const char *path)
 {
     const char *key = MODE_KEYS[mode_of(own->document)];
     json_object_set_new(for_model(own, own->saved), key, json_deep_copy(config_of(own->document)));
@@ -57,7 +57,7 @@ void editor_save(editor *own, const char *path)
 {
     char *text = config_text(config_of(own->document));
     if (editor_check(own, sunder_config_text_save(own->context, text, path))) {
-        note_saved(own, path);
+        editor_mark_saved(own, path);
         editor_say(own, false, "Saved %s", path);
     }
     free(text);
@@ -91,14 +91,14 @@ const char *editor_first_unsaved(const editor *own)
     return found;
 }
 
-static bool needs_bake(const editor *own)
+bool editor_needs_bake(const editor *own)
 {
     return own->document && !json_equal(own->document, own->attempted);
 }
 
 bool editor_is_busy(const editor *own)
 {
-    return own->work.kind || own->next.kind || own->rewinds || needs_bake(own);
+    return own->work.kind || own->next.kind || own->rewinds || editor_needs_bake(own);
 }
 
 static bool is_rewinding(const editor *own)
@@ -148,8 +148,8 @@ static void travel(editor *own, json_t *from, json_t *to)
     if (!count)
         return;
     json_array_append_new(to, json_deep_copy(own->document));
-    replace(&own->document, json_array_get(from, count - 1));
-    replace(&own->steady, own->document);
+    replace_json(&own->document, json_array_get(from, count - 1));
+    replace_json(&own->steady, own->document);
     json_array_remove(from, count - 1);
 }
 
@@ -169,126 +169,4 @@ void editor_undo(editor *own)
 void editor_redo(editor *own)
 {
     travel(own, own->future, own->past);
-}
-
-// What was playing goes on in the new bake. Otherwise it is the clip that was asked for.
-static void carry_clip(editor *own, const rehearsal *last)
-{
-    const role *lead = rehearsal_lead(own->shown);
-    const product *made = own->shown->made;
-    const char *wanted = last ? NULL : own->options->clip, *name;
-    const sunder_clip *clip = NULL;
-    if (made->kind == MODE_PLAYBACK) {
-        uint32_t index = 0;
-        while (wanted && (name = sunder_model_get_name(made->from->model, SUNDER_MODEL_CLIPS, index)) &&
-               strcmp(name, wanted) != 0)
-            index++;
-        editor_seek(own, index < sunder_model_get_info(made->from->model)->clip_count ? index : 0, 0, true);
-    } else if (lead && last && last->made->from == made->from) {
-        if (last->clip < sunder_part_get_info(lead->part)->clip_count)
-            editor_seek(own, last->clip, last->playhead, last->plays);
-    } else if (lead && wanted && editor_check(own, find_clip(own->context, lead->part, wanted, &clip))) {
-        editor_seek(own, (uint32_t)(clip - sunder_part_get_info(lead->part)->clips), 0, true);
-    }
-}
-
-static void take_rehearsal(editor *own, job *done)
-{
-    rehearsal *last = own->shown;
-    own->shown = done->made;
-    own->shown->scene.context = own->context;
-    done->made = last;
-    own->is_stroking = false;
-    if (!last || last->made->from != own->shown->made->from)
-        own->bone = own->notify = SUNDER_NONE;
-    viewport_take(own, last ? last->made : NULL);
-    if (done->kind != JOB_REPLAY) {
-        own->rewinds = false;
-        carry_clip(own, last);
-    }
-}
-
-static void take_document(editor *own, const job *done)
-{
-    if (done->kind == JOB_OPEN && (!own->shown || own->shown->made->from != done->made->made->from)) {
-        const char *path = text_of(done->document, "path");
-        json_object_set_new_nocheck(own->saved, path, json_deep_copy(done->document));
-        json_object_set_new_nocheck(own->saved_paths, path, json_object());
-    }
-    replace(&own->document, done->document);
-    replace(&own->attempted, done->document);
-    if (done->config) {
-        note_saved(own, done->config);
-        editor_say(own, false, "Using %s", done->config);
-    }
-}
-
-static void take_result(editor *own, job *done)
-{
-    if (done->result != SUNDER_OK) {
-        editor_say(own, true, "%s", sunder_error_message(own->shop.context));
-        own->has_failed = !own->shown && own->options->path;
-        return;
-    }
-    if (own->said.is_error && done->kind != JOB_REPLAY)
-        own->said = (notice){0};
-    if (done->kind == JOB_OPEN || done->kind == JOB_PARTS)
-        take_document(own, done);
-    if (done->kind == JOB_EXPORT)
-        editor_say(own, false, "Exported %s", done->path);
-    else if (done->kind != JOB_REPLAY || !own->rewinds)
-        take_rehearsal(own, done);
-    size_t count = done->kind == JOB_REPLAY ? 0 : json_array_size(own->warnings);
-    if (count && done->kind != JOB_EXPORT)
-        editor_say(own, false, count > 1 ? "%s (and %zu more)" : "%s", name_at(own->warnings, 0), count - 1);
-}
-
-// An export waits for the bake of all that was changed before it.
-static void choose_job(editor *own, job *work)
-{
-    if (own->next.kind && (own->next.kind != JOB_EXPORT || !needs_bake(own))) {
-        *work = own->next;
-        own->next = (job){0};
-    } else if (needs_bake(own)) {
-        work->kind = JOB_BAKE;
-    } else if (own->rewinds) {
-        work->kind = JOB_REPLAY;
-        work->step = own->shown->step;
-        for (uint32_t i = 0; i < own->shown->deeds.count; i++)
-            APPEND(work->deeds, own->shown->deeds.items[i]);
-        own->rewinds = false;
-    }
-    if (work->kind == JOB_BAKE)
-        replace(&own->attempted, own->document);
-    if (work->kind == JOB_EXPORT && !json_equal(own->document, own->shown->made->document)) {
-        editor_say(own, true,
-                   "Nothing was exported, since these settings do not bake. Put them right, or undo.");
-        job_end(work);
-    }
-}
-
-void editor_keep_up(editor *own)
-{
-    job *work = &own->work;
-    if (work->is_done) {
-        take_result(own, work);
-        ui_wake(&own->input);
-        job_end(work);
-    }
-    if (own->document && !ui_is_editing() && !json_equal(own->document, own->steady)) {
-        if (own->steady)
-            json_array_append(own->past, own->steady);
-        json_array_clear(own->future);
-        replace(&own->steady, own->document);
-    }
-    if (work->kind)
-        return;
-    choose_job(own, work);
-    if (!work->kind)
-        return;
-    work->shop = &own->shop;
-    work->document = json_deep_copy(own->document);
-    work->last = own->shown ? product_keep(own->shown->made) : NULL;
-    json_array_clear(own->warnings);
-    job_start(work);
 }

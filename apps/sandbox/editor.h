@@ -135,6 +135,9 @@ bool editor_can_undo(const editor *own);
 void editor_undo(editor *own);
 void editor_redo(editor *own);
 
+bool editor_needs_bake(const editor *own);
+void editor_mark_saved(editor *own, const char *path);
+void replace_json(json_t **held, const json_t *with);
 // Notes steps to undo, takes what a job has made, and starts the next.
 void editor_keep_up(editor *own);
 
@@ -142,6 +145,7 @@ void editor_keep_up(editor *own);
 
 // Shows another rehearsal or overlay. `last` is the product that was shown before, or NULL.
 void viewport_take(editor *own, const product *last);
+void viewport_set_resolution(editor *own, double detail);
 void viewport_frame_all(editor *own);
 
 // The camera moves out with the chunks.
@@ -152,13 +156,13 @@ void viewport_panel(editor *own);
 bool viewport_draw(editor *own);
 
 // The direction through a place in the window, and the place of a point; false if that is behind the eye.
-vector viewport_ray(const editor *own, ui_point at);
-bool viewport_place(const editor *own, vector point, ui_point *at);
+dvec3 viewport_ray(const editor *own, ui_point at);
+bool viewport_place(const editor *own, dvec3 point, ui_point *at);
 
 // picking.c: each finds where a ray first meets a skin or a model.
 
-uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray);
-bool pick_model(const rehearsal *shown, vector eye, vector ray, vector *point, vector *normal);
+uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray);
+bool pick_model(const rehearsal *shown, dvec3 eye, dvec3 ray, dvec3 *point, dvec3 *normal);
 
 // tools.c
 

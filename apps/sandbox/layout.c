@@ -54,7 +54,7 @@ static void top_bar(editor *own)
         own->speed = own->speed < 1 ? 1 : SLOW_MOTION;
     ui_next_width(90);
     ui_slider("##Time", &own->speed, 0.02, 1, "%.2f x", true);
-    own->speed = fmin(fmax(own->speed, 0.001), 1);
+    own->speed = clamp(own->speed, 0.001, 1);
     ui_same_line(0);
     if (command(own, "Reset", 'r', own->shown, false))
         editor_reset(own);

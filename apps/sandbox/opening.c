@@ -8,15 +8,6 @@
 #define SNOW_SHARE 0.025
 #define TEXELS_TO_DEPTH 6
 
-static bool lists(const sunder_model *model, sunder_model_list list, const char *wanted)
-{
-    const char *name;
-    for (uint32_t i = 0; (name = sunder_model_get_name(model, list, i)); i++)
-        if (strcmp(name, wanted) == 0)
-            return true;
-    return false;
-}
-
 static double to_one_digit(double value)
 {
     char text[32];
@@ -28,16 +19,18 @@ static json_t *new_document(const char *path, const source *from)
 {
     const sunder_model_info *info = sunder_model_get_info(from->model);
     bool is_scene = !info || info->chunk_count,
-         is_baked = !is_scene && lists(from->model, SUNDER_MODEL_EXTENSIONS, "SUNDER_character");
-    mode kind = is_scene                                               ? MODE_SCENE
-                : lists(from->model, SUNDER_MODEL_CLIPS, "simulation") ? MODE_PLAYBACK
-                : is_baked || info->skin_count                         ? MODE_CHARACTER
-                                                                       : MODE_PROP;
+         is_baked = !is_scene &&
+                    find_model_name(from->model, SUNDER_MODEL_EXTENSIONS, "SUNDER_character") != SUNDER_NONE;
+    mode kind = is_scene ? MODE_SCENE
+                : find_model_name(from->model, SUNDER_MODEL_CLIPS, "simulation") != SUNDER_NONE
+                    ? MODE_PLAYBACK
+                : is_baked || info->skin_count ? MODE_CHARACTER
+                                               : MODE_PROP;
     json_t *document = json_pack("{sosis[]sb}", "path", json_string_nocheck(path), "mode", kind, "files",
                                  "baked", is_scene || is_baked);
     if (is_scene || is_baked)
         return document;
-    double depth = to_one_digit(SNOW_SHARE * 2 * radius_of(from->bounds));
+    double depth = to_one_digit(SNOW_SHARE * 2 * box_radius(from->bounds));
     json_object_update_new(document,
                            json_pack("{s{sisis[s]}s{sisb}s{sisfsfsi}}", MODE_KEYS[MODE_PROP], "version", 1,
                                      "chunks", 80, "anchor", "bottom", MODE_KEYS[MODE_CHARACTER], "version",

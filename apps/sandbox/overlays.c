@@ -39,7 +39,7 @@ void overlays_panel(editor *own)
     }
     double explode = own->room.explode;
     if (!chunks || ui_slider("Explode", &explode, 0, 1.5, "%.2f", false))
-        viewport_explode(own, chunks ? fmin(fmax(explode, 0), 100) : 0);
+        viewport_explode(own, chunks ? clamp(explode, 0, 100) : 0);
     if (ui_button("Frame all", false, 1))
         viewport_frame_all(own);
 }

@@ -2,20 +2,20 @@
 #include "sandbox/editor.h"
 
 // Moeller and Trumbore's test. It shortens `distance` if the ray meets the triangle sooner.
-static bool meets(vector eye, vector ray, const vector corners[3], double *distance)
+static bool meets(dvec3 eye, dvec3 ray, const dvec3 corners[3], double *distance)
 {
-    vector first = plus(corners[1], corners[0], -1), second = plus(corners[2], corners[0], -1),
-           from = plus(eye, corners[0], -1), p = across(ray, second), q = across(from, first);
-    double volume = inner(first, p);
+    dvec3 first = sub(corners[1], corners[0]), second = sub(corners[2], corners[0]),
+          from = sub(eye, corners[0]), p = cross(ray, second), q = cross(from, first);
+    double volume = dot(first, p);
     if (volume == 0)
         return false;
-    double u = inner(from, p) / volume, v = inner(ray, q) / volume, along = inner(second, q) / volume;
+    double u = dot(from, p) / volume, v = dot(ray, q) / volume, along = dot(second, q) / volume;
     bool is_sooner = u >= 0 && v >= 0 && u + v <= 1 && along > 0 && along < *distance;
     *distance = is_sooner ? along : *distance;
     return is_sooner;
 }
 
-uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray)
+uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray)
 {
     const role *lead = rehearsal_lead(shown);
     const sunder_character_view *view = sunder_world_get_character(shown->scene.world, lead->id);
@@ -31,16 +31,15 @@ uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray)
     double distance = INFINITY;
     // What was not gathered is zeros, and so has no area.
     for (const uint32_t *at = indices; at < indices + info->mesh->index_count; at += 3) {
-        vector corners[3];
+        dvec3 corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = sunder_transform_point(&view->transform, vector_of(points[at[k]]));
+            corners[k] = transform_point(&view->transform, to_dvec3(points[at[k]]));
         if (!meets(eye, ray, corners, &distance))
             continue;
-        vector point = plus(eye, ray, distance);
+        dvec3 point = add_scaled(eye, ray, distance);
         int nearest = 0;
         for (int k = 1; k < 3; k++)
-            nearest =
-                norm(plus(corners[k], point, -1)) < norm(plus(corners[nearest], point, -1)) ? k : nearest;
+            nearest = length(sub(corners[k], point)) < length(sub(corners[nearest], point)) ? k : nearest;
         bone = info->joints[info->joint_indices[at[nearest] * info->influence_count]].bone;
     }
     free(palette);
@@ -50,27 +49,24 @@ uint32_t pick_bone(const rehearsal *shown, vector eye, vector ray)
     return bone;
 }
 
-bool pick_model(const rehearsal *shown, vector eye, vector ray, vector *point, vector *normal)
+bool pick_model(const rehearsal *shown, dvec3 eye, dvec3 ray, dvec3 *point, dvec3 *normal)
 {
     const sunder_plan *plan = shown->scene.assets.items[0].plan;
     double distance = INFINITY;
     for (const sunder_mesh *mesh = plan->meshes; mesh < plan->meshes + plan->mesh_count; mesh++) {
         for (uint32_t i = 0; i + 2 < (mesh->indices ? mesh->index_count : mesh->vertex_count); i += 3) {
-            vector corners[3];
+            dvec3 corners[3];
             for (uint32_t k = 0; k < 3; k++) {
-                float p[3] = {0};
-                read_attribute(mesh->positions,
-                               mesh->indices ? ((const uint32_t *)mesh->indices)[i + k] : i + k, p, 3);
-                corners[k] =
-                    plus(through(mesh->transform, (vector){p[0], p[1], p[2]}), shown->scene.offset, -1);
+                uint32_t vertex = mesh->indices ? ((const uint32_t *)mesh->indices)[i + k] : i + k;
+                corners[k] = sub(mesh_position(mesh, mesh->transform, vertex), shown->scene.offset);
             }
             if (meets(eye, ray, corners, &distance))
-                *normal = unit(across(plus(corners[1], corners[0], -1), plus(corners[2], corners[0], -1)));
+                *normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         }
     }
     if (isinf(distance))
         return false;
-    *point = plus(eye, ray, distance);
-    *normal = times(*normal, inner(*normal, ray) > 0 ? -1 : 1);
+    *point = add_scaled(eye, ray, distance);
+    *normal = scale(*normal, dot(*normal, ray) > 0 ? -1 : 1);
     return true;
 }

@@ -50,17 +50,10 @@ void workshop_report(workshop *shop, const char *doing, int percent)
     shop->percent = percent;
 }
 
-static sunder_load_desc loading(const workshop *shop)
-{
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = shop->allow_outside;
-    return desc;
-}
-
 sunder_result source_load(workshop *shop, const char *path, source **loaded)
 {
     source *own = *loaded = source_keep(zeroed(1, sizeof *own));
-    sunder_load_desc desc = loading(shop);
+    sunder_load_desc desc = load_options(shop->allow_outside);
     workshop_report(shop, STEP_NAMES[STEP_LOAD], 5);
     if (has_extension(path, ".json"))
         return SUNDER_OK;
@@ -168,7 +161,7 @@ static sunder_result list_meshes(workshop *shop, product *own, const char *key, 
 {
     if (json_object_get(own->meshes, key))
         return SUNDER_OK;
-    sunder_load_desc desc = loading(shop);
+    sunder_load_desc desc = load_options(shop->allow_outside);
     sunder_wardrobe *wardrobe = NULL;
     sunder_part *part = NULL;
     TRY(sunder_wardrobe_create(shop->context, &desc, &wardrobe));
@@ -191,7 +184,7 @@ static sunder_result list_meshes(workshop *shop, product *own, const char *key, 
 static sunder_result make_character(workshop *shop, product *own, const char *text, const product *last)
 {
     const char *path = text_of(own->document, "path"), *other;
-    sunder_load_desc desc = loading(shop);
+    sunder_load_desc desc = load_options(shop->allow_outside);
     sunder_rig_desc rig = sunder_rig_desc_default();
     rig.config_text = text;
     workshop_report(shop, "making cuts and damage levels", 30);

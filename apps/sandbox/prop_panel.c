@@ -45,10 +45,10 @@ static void pattern_section(editor *own, json_t *config, sunder_box bounds)
                 (field){"roughness", "Roughness", "Bends the cut faces. Explode the view to see them."}, 0, 0,
                 1, "%.2f");
     const char *pattern = text_of(config, "pattern");
-    vector middle = middle_of(bounds);
+    dvec3 middle = box_centre(bounds);
     if (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0)
         form_numbers(config, (field){"impact", "Centre", "Or click the model with the Select tool."},
-                     (double[]){middle.x, middle.y, middle.z}, 3, radius_of(bounds) / 200);
+                     (double[]){middle.x, middle.y, middle.z}, 3, box_radius(bounds) / 200);
     if (strcmp(pattern, "splinter") == 0)
         form_numbers(config,
                      (field){"grain", "Grain", "The direction of splinters. With zeros, the longest side."},
@@ -169,10 +169,10 @@ static void anchor_section(json_t *config, sunder_box bounds)
     }
     for (size_t i = 0; i < json_array_size(json_object_get(config, "anchor_boxes")); i++) {
         ui_push_id(i);
-        box_rows(config, i, radius_of(bounds) / 200);
+        box_rows(config, i, box_radius(bounds) / 200);
         ui_pop_id();
     }
-    vector low = bounds.min, high = middle_of(bounds);
+    dvec3 low = bounds.min, high = box_centre(bounds);
     if (ui_button("Add a box", false, 1))
         json_array_append_new(list_in(config, "anchor_boxes"),
                               json_pack("[oooooo]", tidy_number(low.x), tidy_number(low.y),
@@ -184,7 +184,7 @@ static void anchor_section(json_t *config, sunder_box bounds)
 static void model_section(json_t *config, sunder_box bounds)
 {
     static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
-    double size = 2 * radius_of(bounds);
+    double size = 2 * box_radius(bounds);
     form_number(config, (field){"scale", "Scale", "0.001 for a model in millimetres."}, 1, 0.001, 100,
                 "%.3f x");
     form_number(config, (field){"thickness", "Sheets", "The thickness that open surfaces get."}, size / 100,
@@ -201,7 +201,7 @@ static void summary(const editor *own)
 {
     const sunder_breakable *breakable = own->shown->made->breakable;
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
-    vector size = plus(own->shown->scene.bounds.max, own->shown->scene.bounds.min, -1);
+    dvec3 size = box_extent(own->shown->scene.bounds);
     double mass = 0;
     uint32_t anchors = 0;
     for (uint32_t i = 0; i < info->chunk_count; i++)
@@ -216,8 +216,8 @@ static void summary(const editor *own)
 void prop_panel(editor *own, json_t *config)
 {
     sunder_box bounds = own->shown->made->from->bounds;
-    double scale = number_or(config, "scale", 1);
-    bounds = (sunder_box){times(bounds.min, scale), times(bounds.max, scale)};
+    double factor = number_or(config, "scale", 1);
+    bounds = (sunder_box){scale(bounds.min, factor), scale(bounds.max, factor)};
     if (own->shown->made->breakable)
         summary(own);
     if (ui_section("Fracture", true))

@@ -46,13 +46,8 @@ sunder_result rehearsal_create(workshop *shop, product *made, rehearsal **create
     sunder_deformer_desc desc = sunder_deformer_desc_default();
     ball.radius = 1;
     desc.shape = &ball;
-    desc.teleport_distance = radius_of(own->scene.bounds);
+    desc.teleport_distance = box_radius(own->scene.bounds);
     return sunder_deformer_create(shop->context, &desc, &own->finger);
-}
-
-role *rehearsal_lead(const rehearsal *own)
-{
-    return own && own->made->kind == MODE_CHARACTER ? own->scene.roles.items : NULL;
 }
 
 void rehearsal_destroy(rehearsal *own)
@@ -87,7 +82,7 @@ static sunder_result seek(rehearsal *own, const deed *given)
     lead->played = own->playhead;
     TRY(role_act(&own->scene, lead, own->playhead));
     sunder_transform place = lead->transform;
-    place.position = plus(place.position, own->scene.offset, -1);
+    place.position = sub(place.position, own->scene.offset);
     return sunder_world_pose_character(own->scene.context, own->scene.world, lead->id, &place,
                                        lead->now.matrices, true);
 }

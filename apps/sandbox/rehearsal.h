@@ -28,7 +28,7 @@ typedef enum deed_kind {
 // In the simulation's space.
 typedef struct deed {
     deed_kind kind;
-    vector point, reach, normal;
+    dvec3 point, reach, normal;
     double radius, power;
     uint32_t index, choice;
     uint64_t step;
@@ -37,10 +37,10 @@ typedef struct deed {
 typedef LIST(deed) deed_list;
 
 typedef struct grip {
-    vector eye, reach;
+    dvec3 eye, reach;
     int tries; // Left, to find a body that has come loose.
     sunder_body_id body;
-    vector within, held; // The point that is held, in the body's frame and in the world.
+    dvec3 within, held; // The point that is held, in the body's frame and in the world.
     double distance;
 } grip;
 
@@ -72,7 +72,10 @@ sunder_result rehearsal_step(rehearsal *own);
 bool rehearsal_is_still(const rehearsal *own);
 
 // The character that is being tuned, or NULL.
-role *rehearsal_lead(const rehearsal *own);
+static inline role *rehearsal_lead(const rehearsal *own)
+{
+    return own && own->made->kind == MODE_CHARACTER ? own->scene.roles.items : NULL;
+}
 
 // What deeds do to the world, at once and in each step.
 sunder_result deed_apply(rehearsal *own, const deed *given);

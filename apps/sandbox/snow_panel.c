@@ -22,7 +22,7 @@ static void substance_section(const editor *own, json_t *config)
     form_number(config, (field){"bow_wave", "Bow wave", "How much more of a rim rises ahead of the motion."},
                 preset.bow_wave, 0, 1, "%.2f");
     form_number(config, (field){"repose", "Repose", "The steepest slope that stands."},
-                fmin(preset.repose * 180 / acos(-1), 90), 6, 90, "%.0f\xC2\xB0");
+                fmin(preset.repose * 180 / PI, 90), 6, 90, "%.0f\xC2\xB0");
     form_number(config, (field){"bearing", "Bears", "Bodies sink until it bears them."}, preset.bearing, 1e3,
                 1e6, "%.0f Pa");
     form_number(config, (field){"friction", "Friction", NULL}, preset.friction, 0, 2, "%.2f");
@@ -33,7 +33,7 @@ static void substance_section(const editor *own, json_t *config)
 void snow_panel(editor *own, json_t *config)
 {
     const rehearsal *shown = own->shown;
-    double size = 2 * radius_of(shown->made->from->bounds);
+    double size = 2 * box_radius(shown->made->from->bounds);
     if (shown->made->kind == MODE_SURFACE) {
         const sunder_surface_info *info = sunder_surface_get_info(shown->scene.surfaces.items->surface);
         ui_text(UI_DIM, "%d x %d texels, in %s\n%u tiles have tracks", info->bounds.width,

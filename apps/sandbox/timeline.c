@@ -67,16 +67,14 @@ static void choose_clip(editor *own)
 
 static bool can_notify(const sunder_bone_rule *rule, bool severs)
 {
-    return rule && (severs ? rule->severs : rule->level_count > 1 || rule->generated_levels);
+    return rule && (severs ? rule->severs : level_count_of(rule) > 1);
 }
 
 // It is for the selected bone if that can take one, and otherwise for the last that can.
 static void add_notify(editor *own, json_t *config)
 {
-    const sunder_character_asset_desc *settings =
-        sunder_character_asset_get_info(own->shown->made->asset)->settings;
-    const sunder_skeleton_info *skeleton =
-        sunder_skeleton_get_info(sunder_part_get_info(rehearsal_lead(own->shown)->part)->skeleton);
+    const sunder_character_asset_desc *settings = asset_settings(own->shown->made->asset);
+    const sunder_skeleton_info *skeleton = part_skeleton(rehearsal_lead(own->shown)->part);
     const sunder_bone_rule *rule =
         own->bone < skeleton->bone_count ? rule_of(own->shown, skeleton->bones[own->bone].name) : NULL;
     for (uint32_t i = settings->rule_count; i-- > 0 && !can_notify(rule, true) && !can_notify(rule, false);)
@@ -151,7 +149,7 @@ static void track_row(editor *own, json_t *config)
     json_t *notifies = json_object_get(config, "notifies");
     uint32_t under = mark_notifies(own, notifies, track, mouse.at);
     // The very end would wrap round to the start.
-    double time = fmin(fmax((mouse.at.x - track.x) / track.width, 0), 0.9999) * duration;
+    double time = clamp((mouse.at.x - track.x) / track.width, 0, 0.9999) * duration;
     if (mouse.pressed) {
         own->moves_notify = under != SUNDER_NONE;
         own->notify = own->moves_notify ? under : own->notify;
@@ -213,8 +211,7 @@ static void set_action(json_t *notify, const char *action)
 static void edit_notify(const editor *own, json_t *notify)
 {
     static const char *const SPACES[] = {"world", "component", "bone", NULL};
-    const sunder_character_asset_desc *settings =
-        sunder_character_asset_get_info(own->shown->made->asset)->settings;
+    const sunder_character_asset_desc *settings = asset_settings(own->shown->made->asset);
     const char *action = action_of(notify), *clip = clip_name(own->shown, own->shown->clip);
     bool severs = action == ACTIONS[0];
     form_number(notify, (field){"time", "Time", NULL}, 0, 0,

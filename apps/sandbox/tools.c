@@ -48,12 +48,11 @@ static double usual_size(const editor *own)
 static double usual_power(const editor *own)
 {
     const stage *scene = &own->shown->scene;
-    double falling = sqrt(GRAVITY * fmin(radius_of(scene->bounds), 8));
+    double falling = sqrt(GRAVITY * fmin(box_radius(scene->bounds), 8));
     if (is_in_snow(own))
         return own->held == TOOL_BALL ? 0.3 * falling : 0;
-    return own->held == TOOL_BALL ? fmin(45 * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 150)
-           : own->held == TOOL_BLAST
-               ? fmin(fmax(CHARGE_DENSITY * pow(radius_of(scene->bounds), 3), 0.1), 1000)
+    return own->held == TOOL_BALL    ? fmin(45 * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 150)
+           : own->held == TOOL_BLAST ? clamp(CHARGE_DENSITY * pow(box_radius(scene->bounds), 3), 0.1, 1000)
            : own->held == TOOL_BLADE ? 0.2 * falling
                                      : 0;
 }
@@ -62,24 +61,25 @@ static double usual_power(const editor *own)
 static deed aimed(const editor *own, deed_kind kind, ui_point at)
 {
     const frame *shot = &own->room.shot;
-    double range = norm(plus(shot->view.eye, shot->origin, -1)) + 4 * shot->radius;
-    return (deed){kind, shot->view.eye, times(viewport_ray(own, at), range),
+    double range = length(sub(shot->view.eye, shot->origin)) + 4 * shot->radius;
+    return (deed){kind, shot->view.eye, scale(viewport_ray(own, at), range),
                   .radius = usual_size(own) * own->sizes[own->held],
                   .power = usual_power(own) * own->powers[own->held]};
 }
 
 // Where it meets a body, or else passes the middle of the view.
-static vector landing_of(const editor *own, const deed *ray)
+static dvec3 landing_of(const editor *own, const deed *ray)
 {
     sunder_world_hit hit = sunder_world_hit_default();
     return sunder_world_cast_ray(own->shown->scene.world, ray->point, ray->reach, 0, &hit)
                ? hit.point
-               : plus(ray->point, unit(ray->reach), norm(plus(ray->point, own->room.shot.view.target, -1)));
+               : add_scaled(ray->point, normalize(ray->reach),
+                            length(sub(ray->point, own->room.shot.view.target)));
 }
 
 static void select_at(editor *own, ui_point at)
 {
-    vector eye = own->room.shot.view.eye, ray = viewport_ray(own, at), point, normal;
+    dvec3 eye = own->room.shot.view.eye, ray = viewport_ray(own, at), point, normal;
     json_t *config = config_of(own->document);
     const char *pattern = text_of(config, "pattern");
     if (rehearsal_lead(own->shown)) {
@@ -89,7 +89,7 @@ static void select_at(editor *own, ui_point at)
     } else if (own->shown->made->kind == MODE_PROP &&
                (strcmp(pattern, "radial") == 0 || strcmp(pattern, "impact") == 0) &&
                pick_model(own->shown, eye, ray, &point, &normal)) {
-        point = plus(point, own->shown->scene.offset, 1);
+        point = add(point, own->shown->scene.offset);
         json_object_set_new(config, "impact", json_pack("[fff]", point.x, point.y, point.z));
     }
 }
@@ -102,16 +102,16 @@ static void click(editor *own, ui_point at)
                       : own->held == TOOL_BALL ? DEED_BALL
                                                : DEED_BLAST,
                       at);
-    vector mark = landing_of(own, &made);
+    dvec3 mark = landing_of(own, &made);
     made.choice = own->round;
     if (made.kind == DEED_BLAST) {
-        made.point = plus(mark, unit(made.reach), -STANDOFF * cbrt(made.power));
+        made.point = add_scaled(mark, normalize(made.reach), -STANDOFF * cbrt(made.power));
     } else if (made.kind == DEED_BALL && is_in_snow(own)) {
-        made.point = plus(mark, (vector){0, 1, 0}, 3 * made.radius + own->shown->made->surface.depth);
-        made.reach = times(unit((vector){made.reach.x, 0, made.reach.z}), made.power);
+        made.point = add_scaled(mark, (dvec3){0, 1, 0}, 3 * made.radius + own->shown->made->surface.depth);
+        made.reach = scale(normalize((dvec3){made.reach.x, 0, made.reach.z}), made.power);
     } else if (made.kind == DEED_BALL) {
-        made.reach = plus(times(unit(made.reach), made.power), (vector){0, GRAVITY / 2, 0},
-                          norm(plus(mark, made.point, -1)) / made.power);
+        made.reach = add_scaled(scale(normalize(made.reach), made.power), (dvec3){0, GRAVITY / 2, 0},
+                                length(sub(mark, made.point)) / made.power);
     }
     editor_do(own, made);
 }
@@ -120,22 +120,22 @@ static void click(editor *own, ui_point at)
 static void cut(editor *own, ui_point from, ui_point to)
 {
     deed blade = aimed(own, DEED_BLADE, (ui_point){(from.x + to.x) / 2, (from.y + to.y) / 2});
-    vector first = viewport_ray(own, from), last = viewport_ray(own, to);
-    double distance = fmin(norm(plus(landing_of(own, &blade), blade.point, -1)),
-                           norm(plus(own->room.shot.origin, blade.point, -1)) + own->room.shot.radius);
-    blade.normal = across(first, last);
-    blade.radius = distance * norm(plus(first, last, -1)) / 2;
-    if (norm(blade.normal) > 0)
+    dvec3 first = viewport_ray(own, from), last = viewport_ray(own, to);
+    double distance = fmin(length(sub(landing_of(own, &blade), blade.point)),
+                           length(sub(own->room.shot.origin, blade.point)) + own->room.shot.radius);
+    blade.normal = cross(first, last);
+    blade.radius = distance * length(sub(first, last)) / 2;
+    if (length(blade.normal) > 0)
         editor_do(own, blade);
 }
 
 static void plough(editor *own, ui_point at)
 {
     deed dent = aimed(own, own->is_stroking ? DEED_FURROW : DEED_DENT, at);
-    vector point, normal;
-    if (!pick_model(own->shown, dent.point, unit(dent.reach), &point, &normal))
+    dvec3 point, normal;
+    if (!pick_model(own->shown, dent.point, normalize(dent.reach), &point, &normal))
         return;
-    dent.point = plus(point, normal, dent.radius + DENT_FLOOR * own->shown->made->surface.depth);
+    dent.point = add_scaled(point, normal, dent.radius + DENT_FLOOR * own->shown->made->surface.depth);
     editor_do(own, dent);
     own->is_stroking = true;
 }
@@ -182,7 +182,7 @@ static void multiple_slider(const char *label, double *multiple, double usual, c
 {
     double value = *multiple * usual;
     if (usual > 0 && ui_slider(label, &value, usual / 5, usual * 5, format, true))
-        *multiple = fmin(fmax(value / usual, 0.01), 10);
+        *multiple = clamp(value / usual, 0.01, 10);
 }
 
 void tools_panel(editor *own)

@@ -11,8 +11,7 @@ static json_t *state_of(const rehearsal *shown, uint32_t bone)
 {
     const stage *scene = &shown->scene;
     const role *lead = rehearsal_lead(shown);
-    const sunder_skeleton_info *skeleton =
-        lead ? sunder_skeleton_get_info(sunder_part_get_info(lead->part)->skeleton) : NULL;
+    const sunder_skeleton_info *skeleton = lead ? part_skeleton(lead->part) : NULL;
     int limbs = 0, tiles = scene->surfaces.count
                                ? (int)sunder_surface_get_info(scene->surfaces.items->surface)->tile_count
                                : 0;

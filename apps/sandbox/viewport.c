@@ -16,83 +16,6 @@ static const char *const KEY_HELP[][2] = {
     {"Ctrl+O", "open"},      {"Ctrl+S", "save"},     {"Ctrl+E", "export"},  {"Ctrl+Q", "quit"},
     {"H", "hide keys"}};
 
-static void fit_frame(editor *own, double detail)
-{
-    own->room.shot.width = (int)fmax(own->view.width * own->input.density * detail, 1);
-    own->room.shot.height = (int)fmax(own->view.height * own->input.density * detail, 1);
-}
-
-static void grow_view(frame *shot, double factor)
-{
-    vector foot = {shot->origin.x, shot->ground, shot->origin.z};
-    shot->view = (camera){plus(foot, plus(shot->view.eye, foot, -1), factor),
-                          plus(foot, plus(shot->view.target, foot, -1), factor)};
-}
-
-void viewport_explode(editor *own, double share)
-{
-    double factor = (1 + share) / (1 + own->room.explode);
-    if (factor == 1)
-        return;
-    grow_view(&own->room.shot, factor);
-    own->room.shot.radius *= factor;
-    own->room.explode = share;
-    own->is_stale = true;
-}
-
-void viewport_frame_all(editor *own)
-{
-    if (own->shown)
-        viewport_take(own, NULL);
-}
-
-void viewport_take(editor *own, const product *last)
-{
-    studio *room = &own->room;
-    const product *made = own->shown->made;
-    const frame before = room->shot;
-    bool is_same = last && last->from == made->from;
-    studio_clear(room, is_same && last->plan && made->plan && !last->interiors);
-    room->interiors = made->interiors;
-    fit_frame(own, 1);
-    room->shown = own->overlays[made->kind];
-    if (made->kind == MODE_PLAYBACK)
-        editor_check(own, studio_take_model(room, own->context, made->from->model,
-                                            own->shown->clip == SUNDER_NONE ? 0 : own->shown->clip));
-    else
-        studio_take_stage(room, &own->shown->scene, NULL);
-    if (!is_same && made->kind != MODE_PLAYBACK) {
-        sunder_box bounds = own->shown->scene.bounds;
-        vector room_around = times((vector){1, 0.5, 1}, 0.2 * radius_of(bounds));
-        room->shot.view =
-            camera_framing((sunder_box){plus(bounds.min, room_around, -1), plus(bounds.max, room_around, 1)},
-                           (double)room->shot.width / room->shot.height);
-        grow_view(&room->shot, 1 + room->explode);
-    }
-    // The camera stays where the user put it, unless the model has changed its size.
-    if (is_same && fabs(log(room->shot.radius / before.radius)) < log(3)) {
-        room->shot.view = before.view;
-        room->shot.sun = before.sun;
-    }
-    own->is_stale = true;
-}
-
-vector viewport_ray(const editor *own, ui_point at)
-{
-    ui_rect view = own->view;
-    return camera_ray(&own->room.shot.view, (at.x - view.x - view.width / 2) / view.height,
-                      0.5 - (at.y - view.y) / view.height);
-}
-
-bool viewport_place(const editor *own, vector point, ui_point *at)
-{
-    double x, y;
-    bool is_ahead = camera_project(&own->room.shot.view, point, &x, &y);
-    *at = (ui_point){own->view.x + own->view.width / 2 + (float)x * own->view.height,
-                     own->view.y + (0.5f - (float)y) * own->view.height};
-    return is_ahead;
-}
-
 // A tool that is only clicked leaves the left button's drags to the camera too.
 static void steer(editor *own, const ui_pointer *mouse)
 {
@@ -183,20 +106,20 @@ bool viewport_draw(editor *own)
 {
     const frame *shot = &own->room.shot;
     double start = milliseconds();
-    fit_frame(own, 1);
-    own->is_stale |= norm(plus(own->drawn.view.eye, shot->view.eye, -1)) > 0;
+    viewport_set_resolution(own, 1);
+    own->is_stale |= length(sub(own->drawn.view.eye, shot->view.eye)) > 0;
     bool is_coarse = own->drawn.width != shot->width || own->drawn.height != shot->height;
     own->drawn_at = own->input.is_idle ? own->drawn_at : start;
     if (!own->shown || own->input.has_more ||
         !(own->is_stale || (is_coarse && (own->detail == 1 || start > own->drawn_at + PAUSE_MS))))
         return false;
-    fit_frame(own, own->is_stale ? own->detail : 1);
+    viewport_set_resolution(own, own->is_stale ? own->detail : 1);
     draw_scene(own);
     own->drawn_at = milliseconds();
     // One slow frame may only have loaded textures, so it takes two.
     double spent = own->drawn_at - start, least = fmin(spent, own->last_drawing);
     if (own->is_stale && (least > 1.5 * DRAWING_MS || spent < 0.6 * DRAWING_MS))
-        own->detail = fmin(fmax(own->detail * sqrt(DRAWING_MS / fmax(least, 1)), LEAST_DETAIL), 1);
+        own->detail = clamp(own->detail * sqrt(DRAWING_MS / fmax(least, 1)), LEAST_DETAIL, 1);
     own->last_drawing = spent;
     own->drawn = *shot;
     own->is_stale = false;

@@ -1,7 +1,5 @@
 #include "shared/bakery.h"
 
-#include <strings.h>
-
 // Unless it is given, a texel is this many metres, and no less than this share of the field or the model.
 #define DEFAULT_TEXEL 0.01
 #define FINEST_SHARE (1.0 / 1000)
@@ -9,16 +7,10 @@
 const char *const STEP_NAMES[STEP_END] = {"reading", "repairing",         "cutting", "bonding",
                                           "meshing", "fitting colliders", "writing"};
 
-bool has_extension(const char *path, const char *extension)
-{
-    return strlen(path) > strlen(extension) &&
-           strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
-}
-
 sunder_box model_bounds(const sunder_model *model)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
-    sunder_box bounds = NO_BOUNDS;
+    sunder_box bounds = empty_box();
     for (uint32_t i = 0; i < info->mesh_count; i++)
         bounds = bounds_with_mesh(bounds, &info->meshes[i], NULL);
     return bounds;
@@ -57,7 +49,7 @@ sunder_result describe_surface(sunder_context *context, const surface_recipe *re
     const sunder_model_info *info = sunder_model_get_info(model);
     if (info && !info->triangle_count)
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "it has no triangles");
-    double size = info ? 2 * radius_of(model_bounds(model)) : recipe->desc.size_x;
+    double size = info ? 2 * box_radius(model_bounds(model)) : recipe->desc.size_x;
     *desc = recipe->desc;
     desc->meshes = info ? info->meshes : NULL;
     desc->mesh_count = info ? info->mesh_count : 0;

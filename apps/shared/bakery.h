@@ -3,9 +3,7 @@
 #ifndef SUNDER_APPS_SHARED_BAKERY_H
 #define SUNDER_APPS_SHARED_BAKERY_H
 
-#include "shared/common.h"
-
-#include <io_tool.h>
+#include "shared/loading.h"
 
 typedef enum bake_step {
     STEP_LOAD,
@@ -53,6 +51,5 @@ sunder_result export_surface(sunder_context *context, sunder_surface *surface, b
                              const char *path, double range[2]);
 
 sunder_box model_bounds(const sunder_model *model);
-bool has_extension(const char *path, const char *extension);
 
 #endif

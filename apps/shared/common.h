@@ -2,12 +2,12 @@
 #ifndef SUNDER_APPS_SHARED_COMMON_H
 #define SUNDER_APPS_SHARED_COMMON_H
 
+#include "math/affine.h"
+
 #include <sunder/sunder.h>
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Tests and benchmarks may have these two from the core already.
 #ifndef TRY
@@ -64,69 +64,15 @@ static inline void *zeroed(size_t count, size_t size)
 
 // NOLINTEND(bugprone-sizeof-expression)
 
-typedef sunder_dvec3 vector;
-
-static inline vector plus(vector a, vector b, double factor)
+typedef dvec3 dvec3;
+static inline dvec3 box_corner(sunder_box b, int signs)
 {
-    return (vector){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
+    return (dvec3){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y,
+                   signs & 4 ? b.max.z : b.min.z};
 }
-static inline vector times(vector v, double factor)
+static inline double box_radius(sunder_box b)
 {
-    return plus((vector){0, 0, 0}, v, factor);
-}
-static inline double inner(vector a, vector b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-static inline vector across(vector a, vector b)
-{
-    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-static inline double norm(vector v)
-{
-    return sqrt(inner(v, v));
-}
-static inline vector unit(vector v)
-{
-    return times(v, norm(v) > 0 ? 1 / norm(v) : 0);
-}
-static inline vector vector_of(sunder_vec3 v)
-{
-    return (vector){v.x, v.y, v.z};
-}
-
-static inline sunder_vec3 narrowed(vector v)
-{
-    return (sunder_vec3){(float)v.x, (float)v.y, (float)v.z};
-}
-
-#define NO_BOUNDS ((sunder_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
-
-static inline sunder_box bounds_with(sunder_box b, vector p)
-{
-    return (sunder_box){{fmin(b.min.x, p.x), fmin(b.min.y, p.y), fmin(b.min.z, p.z)},
-                        {fmax(b.max.x, p.x), fmax(b.max.y, p.y), fmax(b.max.z, p.z)}};
-}
-static inline vector corner_of(sunder_box b, int signs)
-{
-    return (vector){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y,
-                    signs & 4 ? b.max.z : b.min.z};
-}
-static inline vector middle_of(sunder_box b)
-{
-    return times(plus(b.min, b.max, 1), 0.5);
-}
-static inline double radius_of(sunder_box b)
-{
-    return norm(plus(b.max, b.min, -1)) / 2;
-}
-
-// A point through a column-major matrix.
-static inline vector through(const double m[16], vector p)
-{
-    return (vector){m[0] * p.x + m[4] * p.y + m[8] * p.z + m[12],
-                    m[1] * p.x + m[5] * p.y + m[9] * p.z + m[13],
-                    m[2] * p.x + m[6] * p.y + m[10] * p.z + m[14]};
+    return length(box_extent(b)) / 2;
 }
 
 // Leaves `values` as they are where a mesh lacks the attribute.
@@ -138,14 +84,20 @@ static inline void read_attribute(sunder_view view, uint32_t vertex, float *valu
                count * sizeof *values);
 }
 
+static inline dvec3 mesh_position(const sunder_mesh *mesh, const double columns[16], uint32_t vertex)
+{
+    float position[3] = {0};
+    read_attribute(mesh->positions, vertex, position, 3);
+    affine mapping = affine_from_doubles(columns);
+    return affine_point(&mapping, load3(position));
+}
+
 static inline sunder_box bounds_with_mesh(sunder_box bounds, const sunder_mesh *mesh,
                                           const sunder_transform *placed)
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        float p[3] = {0};
-        read_attribute(mesh->positions, i, p, 3);
-        vector point = through(mesh->transform, (vector){p[0], p[1], p[2]});
-        bounds = bounds_with(bounds, placed ? sunder_transform_point(placed, point) : point);
+        dvec3 point = mesh_position(mesh, mesh->transform, i);
+        bounds = box_including(bounds, placed ? transform_point(placed, point) : point);
     }
     return bounds;
 }

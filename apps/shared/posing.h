@@ -4,6 +4,16 @@
 
 #include "shared/common.h"
 
+static inline const sunder_skeleton_info *part_skeleton(const sunder_part *part)
+{
+    return sunder_skeleton_get_info(sunder_part_get_info(part)->skeleton);
+}
+
+static inline const sunder_character_asset_desc *asset_settings(const sunder_character_asset *asset)
+{
+    return sunder_character_asset_get_info(asset)->settings;
+}
+
 // A zeroed one is empty.
 typedef struct posture {
     sunder_bone_pose *pose;

@@ -6,7 +6,7 @@
 
 // A ball of dust, smoke or fire.
 typedef struct puff {
-    vector centre, velocity;
+    dvec3 centre, velocity;
     double radius, growth; // The latter in metres a second.
     double age, life;
     float color[3]; // Above 1, it glows.
@@ -15,7 +15,7 @@ typedef struct puff {
 } puff;
 
 typedef struct weather {
-    vector sun;        // Towards it. A low one is red.
+    dvec3 sun;         // Towards it. A low one is red.
     double visibility; // In metres. With this, there are clouds and far mountains too.
     LIST(puff) puffs;
 } weather;

@@ -19,12 +19,11 @@ void blocks_free(blocks *model)
 // The face of the newest chunk on the side that `sign` gives along `axis`.
 static void add_face(blocks *model, uint32_t other, uint32_t axis, float sign, double edge)
 {
-    sunder_dvec3 centre = model->chunks[model->chunk_count - 1].centre;
+    dvec3 centre = model->chunks[model->chunk_count - 1].centre;
     sunder_vec3 normal = {axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
     double moment = edge * edge * edge * edge / 12;
     model->bonds[model->bond_count++] =
-        (sunder_bond){.centroid = {centre.x + normal.x * edge / 2, centre.y + normal.y * edge / 2,
-                                   centre.z + normal.z * edge / 2},
+        (sunder_bond){.centroid = add_scaled(centre, to_dvec3(normal), edge / 2),
                       .second_moments = {.xx = axis == 0 ? 0 : moment,
                                          .yy = axis == 1 ? 0 : moment,
                                          .zz = axis == 2 ? 0 : moment},

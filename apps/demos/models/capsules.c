@@ -5,18 +5,18 @@
 // Along the longest side of the hull's box.
 static sunder_bone_shape capsule_of(const sunder_bone_shape *hull)
 {
-    sunder_box bounds = NO_BOUNDS;
-    sunder_transform placed = {vector_of(hull->position), hull->rotation, 1};
+    sunder_box bounds = empty_box();
+    sunder_transform placed = {to_dvec3(hull->position), hull->rotation, 1};
     for (uint32_t i = 0; i < hull->point_count; i++)
-        bounds = bounds_with(bounds, sunder_transform_point(&placed, vector_of(hull->points[i])));
-    vector half = times(plus(bounds.max, bounds.min, -1), 0.5);
-    double longest = fmax(half.x, fmax(half.y, half.z)), radius = (half.x + half.y + half.z - longest) / 2;
+        bounds = box_including(bounds, transform_point(&placed, to_dvec3(hull->points[i])));
+    dvec3 half = scale(sub(bounds.max, bounds.min), 0.5);
+    double longest = max_component(half), radius = (half.x + half.y + half.z - longest) / 2;
     const float lying = sqrtf(0.5f);
     return (sunder_bone_shape){.kind = SUNDER_SHAPE_CAPSULE,
                                .radius = (float)radius,
                                .half_extents = {0, (float)fmax(longest - radius, radius / 10), 0},
-                               .position = narrowed(middle_of(bounds)),
-                               .rotation = longest == half.y   ? (sunder_quat){0, 0, 0, 1}
+                               .position = to_vec3(box_centre(bounds)),
+                               .rotation = longest == half.y   ? QUAT_IDENTITY
                                            : longest == half.x ? (sunder_quat){0, 0, lying, lying}
                                                                : (sunder_quat){lying, 0, 0, lying}};
 }

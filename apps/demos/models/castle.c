@@ -104,7 +104,7 @@ sunder_result make_rampart(sunder_context *context, double length, sunder_breaka
 sunder_result make_tower(sunder_context *context, int courses, sunder_breakable **made)
 {
     block_list blocks = {0};
-    const double girth = TURN * (TOWER_RADIUS - THICKNESS / 2), length = girth / TOWER_STONES;
+    const double girth = 2 * PI * (TOWER_RADIUS - THICKNESS / 2), length = girth / TOWER_STONES;
     for (int course = 0; course < courses; course++) {
         int below_top = courses - 1 - course;
         bool is_band = course == 2 || course == RAMPART_COURSES + 3;

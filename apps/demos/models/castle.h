@@ -11,7 +11,7 @@
 #define GATE_WIDTH 3.2
 #define BRIDGE_LENGTH 8.0
 #define BRIDGE_HEIGHT 2.5 // Of its deck.
-#define MUZZLE ((vector){0, 1.45, 1.75})
+#define MUZZLE ((dvec3){0, 1.45, 1.75})
 
 // These are laid stone by stone, in castle.c. A tower or the hall takes a roof on top of its courses.
 sunder_result make_rampart(sunder_context *context, double length, sunder_breakable **made);

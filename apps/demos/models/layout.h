@@ -4,8 +4,6 @@
 
 #include "shared/common.h"
 
-#define TURN 6.283185307179586
-
 // From 0 to 1, and the same for the same thing every time.
 static inline float luck(uint32_t index, uint32_t salt)
 {
@@ -15,7 +13,7 @@ static inline float luck(uint32_t index, uint32_t salt)
 }
 
 // Turns +Z towards +X by `heading`.
-static inline sunder_transform facing(vector at, double heading)
+static inline sunder_transform facing(dvec3 at, double heading)
 {
     return (sunder_transform){at, {0, (float)sin(heading / 2), 0, (float)cos(heading / 2)}, 1};
 }
@@ -23,7 +21,7 @@ static inline sunder_transform facing(vector at, double heading)
 // Eases from 0 at `from` to 1 at `to`.
 static inline double eased(double from, double to, double value)
 {
-    double share = fmin(fmax((value - from) / (to - from), 0), 1);
+    double share = clamp((value - from) / (to - from), 0, 1);
     return share * share * (3 - 2 * share);
 }
 

@@ -156,10 +156,10 @@ static uint32_t sided(uint32_t bone, int side)
 // A Catmull-Rom spline, but for the bone.
 static ring ring_at(const struct tube *tube, double along)
 {
-    int index = (int)fmin(fmax(along, tube->first), tube->last - 1);
-    float t = (float)(fmin(fmax(along, tube->first), tube->last) - index), near[4][6], found[6];
+    int index = (int)clamp(along, tube->first, tube->last - 1);
+    float t = (float)(clamp(along, tube->first, tube->last) - index), near[4][6], found[6];
     for (int k = 0; k < 4; k++)
-        memcpy(near[k], &tube->rings[(int)fmin(fmax(index + k - 1, tube->first), tube->last)], sizeof(ring));
+        memcpy(near[k], &tube->rings[(int)clamp(index + k - 1, tube->first, tube->last)], sizeof(ring));
     for (int i = 0; i < 6; i++) {
         float bend = (1 - t) * (near[1][i] - (near[0][i] + near[2][i]) / 2) +
                      t * (near[2][i] - (near[1][i] + near[3][i]) / 2);
@@ -168,26 +168,27 @@ static ring ring_at(const struct tube *tube, double along)
     return (ring){found[0], found[1], found[2], found[3], found[4], found[5]};
 }
 
-static vector point_at(const struct tube *tube, double along, double angle)
+static dvec3 point_at(const struct tube *tube, double along, double angle)
 {
     ring at = ring_at(tube, along);
-    return (vector){at.x + at.width * sin(angle), at.y, at.z + at.depth * cos(angle)};
+    return (dvec3){at.x + at.width * sin(angle), at.y, at.z + at.depth * cos(angle)};
 }
 
 static loft_vertex vertex_at(const struct tube *tube, double along, double angle, int side)
 {
-    double inside = fmin(fmax(along, tube->first + 0.02), tube->last - 0.02), mirror = side ? -1 : 1;
+    double inside = clamp(along, tube->first + 0.02, tube->last - 0.02);
+    const dvec3 mirror = {side ? -1 : 1, 1, 1};
     ring at = ring_at(tube, along);
-    vector normal =
-        unit(across(plus(point_at(tube, inside + 0.02, angle), point_at(tube, inside - 0.02, angle), -1),
-                    plus(point_at(tube, inside, angle + 0.02), point_at(tube, inside, angle - 0.02), -1)));
-    normal = at.width > 0 ? normal : (vector){0, along == tube->first ? 1 : -1, 0};
-    vector p = plus(point_at(tube, along, angle), normal, tube->slack);
+    dvec3 normal =
+        normalize(cross(sub(point_at(tube, inside + 0.02, angle), point_at(tube, inside - 0.02, angle)),
+                        sub(point_at(tube, inside, angle + 0.02), point_at(tube, inside, angle - 0.02))));
+    normal = at.width > 0 ? normal : (dvec3){0, along == tube->first ? 1 : -1, 0};
+    dvec3 p = add_scaled(point_at(tube, along, angle), normal, tube->slack);
     uint32_t bone = (uint32_t)at.bone;
     float share = at.bone - (float)bone;
-    return (loft_vertex){{(float)(mirror * p.x), (float)p.y, (float)p.z},
-                         {(float)(mirror * normal.x), (float)normal.y, (float)normal.z},
-                         {(float)(angle / TURN), at.y},
+    return (loft_vertex){to_vec3(mul(p, mirror)),
+                         to_vec3(mul(normal, mirror)),
+                         {(float)(angle / (2 * PI)), at.y},
                          {tube->paint[0], tube->paint[1], tube->paint[2], 1},
                          {(float)sided(bone, side), (float)sided(bone + (share > 0), side)},
                          {1 - share, share}};
@@ -200,10 +201,10 @@ static void add_tube(loft *made, const struct tube *tube, int side, uint32_t fin
              rows = (uint32_t)(tube->last - tube->first) * (fineness + 1), first = made->vertices.count;
     for (uint32_t row = 0; row <= rows; row++)
         for (uint32_t column = 0; column < columns; column++)
-            APPEND(made->vertices,
-                   vertex_at(tube, tube->first + row / (fineness + 1.0),
-                             open ? TURN * (0.32 + 0.36 * column / (columns - 1)) : TURN * column / columns,
-                             side));
+            APPEND(made->vertices, vertex_at(tube, tube->first + row / (fineness + 1.0),
+                                             open ? 2 * PI * (0.32 + 0.36 * column / (columns - 1))
+                                                  : 2 * PI * column / columns,
+                                             side));
     for (uint32_t i = 0; i < 2 * rows * columns; i++) {
         uint32_t row = i / 2 / columns, left = i / 2 % columns, right = (left + 1) % columns,
                  top = first + row * columns;
@@ -248,12 +249,11 @@ static sunder_result add_walk(sunder_context *context, sunder_part *part)
     sunder_clip_channel channels[BONE_COUNT + 1] = {
         [BONE_COUNT] = {HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)bobs, WALK_KEYS, .width = 3}}};
     for (int key = 0; key < WALK_KEYS; key++) {
-        double phase = TURN * key / (WALK_KEYS - 1);
-        times[key] = (float)(MANNEQUIN_STRIDE_SECONDS * phase / TURN);
+        double phase = 2 * PI * key / (WALK_KEYS - 1);
+        times[key] = (float)(MANNEQUIN_STRIDE_SECONDS * phase / (2 * PI));
         bobs[key] = (sunder_vec3){0, (float)(BONES[HIPS].at.y - 0.05 * pow(sin(phase), 2)), 0};
         for (uint32_t i = 0; i < BONE_COUNT; i++)
-            turns[i][key] =
-                i > FOOT ? walking_turn(i - SIDE_BONES, phase + TURN / 2) : walking_turn(i, phase);
+            turns[i][key] = i > FOOT ? walking_turn(i - SIDE_BONES, phase + PI) : walking_turn(i, phase);
     }
     for (uint32_t i = 0; i < BONE_COUNT; i++)
         channels[i] = (sunder_clip_channel){

@@ -11,18 +11,24 @@ const float SNOW_PAINT[4] = {0.86f, 0.89f, 0.94f, 1};
 
 typedef LIST(sunder_bond) bond_list;
 
-static double heading_at(const masonry_style *style, vector point)
+// box_centre() rounds differently, which would change how the demos' walls collapse.
+static dvec3 midpoint(sunder_box bounds)
 {
-    return style->girth > 0 ? TURN * point.x / style->girth : 0;
+    return scale(add(bounds.min, bounds.max), 0.5);
 }
 
-static vector bent(const masonry_style *style, vector point)
+static double heading_at(const masonry_style *style, dvec3 point)
+{
+    return style->girth > 0 ? 2 * PI * point.x / style->girth : 0;
+}
+
+static dvec3 bent(const masonry_style *style, dvec3 point)
 {
     double heading = heading_at(style, point);
-    return style->girth > 0 ? (vector){point.z * sin(heading), point.y, point.z * cos(heading)} : point;
+    return style->girth > 0 ? (dvec3){point.z * sin(heading), point.y, point.z * cos(heading)} : point;
 }
 
-static sunder_tensor turned_moments(vector moments, double heading)
+static sunder_tensor turned_moments(dvec3 moments, double heading)
 {
     double shared = (moments.z - moments.x) * sin(heading);
     return (sunder_tensor){.xx = moments.x + shared * sin(heading),
@@ -37,19 +43,19 @@ static void add_joint(bond_list *bonds, const masonry_style *style, uint32_t a, 
     sunder_box shared = {
         {fmax(own.min.x, other.min.x), fmax(own.min.y, other.min.y), fmax(own.min.z, other.min.z)},
         {fmin(own.max.x, other.max.x), fmin(own.max.y, other.max.y), fmin(own.max.z, other.max.z)}};
-    vector size = plus(shared.max, shared.min, -1), way = plus(middle_of(shared), middle_of(own), -1);
-    vector flat = {size.x < JOINT, size.y < JOINT, size.z < JOINT};
-    if (fmin(size.x, fmin(size.y, size.z)) < -JOINT || inner(flat, flat) != 1)
+    dvec3 size = sub(shared.max, shared.min), way = sub(midpoint(shared), midpoint(own));
+    dvec3 flat = {size.x < JOINT, size.y < JOINT, size.z < JOINT};
+    if (fmin(size.x, fmin(size.y, size.z)) < -JOINT || dot(flat, flat) != 1)
         return;
-    double area = inner(flat, (vector){size.y * size.z, size.x * size.z, size.x * size.y});
-    sunder_transform turn = facing((vector){0, 0, 0}, heading_at(style, middle_of(shared)));
-    vector normal = sunder_transform_point(&turn, times(flat, inner(flat, way) > 0 ? 1 : -1)),
-           squares = {size.x * size.x, size.y * size.y, size.z * size.z};
-    APPEND(*bonds, (sunder_bond){.centroid = bent(style, middle_of(shared)),
-                                 .second_moments = turned_moments(times(squares, area / 12),
-                                                                  heading_at(style, middle_of(shared))),
+    double area = dot(flat, (dvec3){size.y * size.z, size.x * size.z, size.x * size.y});
+    sunder_transform turn = facing(splat(0), heading_at(style, midpoint(shared)));
+    dvec3 normal = transform_point(&turn, scale(flat, dot(flat, way) > 0 ? 1 : -1)),
+          squares = mul(size, size);
+    APPEND(*bonds, (sunder_bond){.centroid = bent(style, midpoint(shared)),
+                                 .second_moments = turned_moments(scale(squares, area / 12),
+                                                                  heading_at(style, midpoint(shared))),
                                  .area = area,
-                                 .normal = narrowed(normal),
+                                 .normal = to_vec3(normal),
                                  .a = a,
                                  .b = b,
                                  .kind = SUNDER_BOND_CONTACT});
@@ -69,16 +75,16 @@ static void add_joints(bond_list *bonds, const block_list *blocks, const masonry
 }
 
 // A bent block keeps flat faces, so its points lie on the chord between its ends.
-static vector on_chord(const masonry_style *style, sunder_box bounds, vector point)
+static dvec3 on_chord(const masonry_style *style, sunder_box bounds, dvec3 point)
 {
-    vector left = bent(style, (vector){bounds.min.x, point.y, point.z}),
-           right = bent(style, (vector){bounds.max.x, point.y, point.z});
-    return plus(left, plus(right, left, -1), (point.x - bounds.min.x) / (bounds.max.x - bounds.min.x));
+    dvec3 left = bent(style, (dvec3){bounds.min.x, point.y, point.z}),
+          right = bent(style, (dvec3){bounds.max.x, point.y, point.z});
+    return lerp(left, right, (point.x - bounds.min.x) / (bounds.max.x - bounds.min.x));
 }
 
-static void carve_block(shape *model, const masonry_block *block, const masonry_style *style, vector centre)
+static void carve_block(shape *model, const masonry_block *block, const masonry_style *style, dvec3 centre)
 {
-    sunder_vec3 min = narrowed(block->bounds.min), max = narrowed(block->bounds.max);
+    sunder_vec3 min = to_vec3(block->bounds.min), max = to_vec3(block->bounds.max);
     shape flat = {0};
     memcpy(flat.paint, block->color, sizeof flat.paint);
     shape_add_block(&flat, min, max, style->bevel, style->mortar);
@@ -90,8 +96,8 @@ static void carve_block(shape *model, const masonry_block *block, const masonry_
     for (uint32_t i = 0; i < flat.count; i += 3) {
         sunder_vec3 corners[3];
         for (uint32_t k = 0; k < 3; k++)
-            corners[k] = narrowed(
-                plus(on_chord(style, block->bounds, vector_of(flat.vertices[i + k].position)), centre, -1));
+            corners[k] =
+                to_vec3(sub(on_chord(style, block->bounds, to_dvec3(flat.vertices[i + k].position)), centre));
         memcpy(model->paint, flat.vertices[i].color, sizeof model->paint);
         shape_add_triangle(model, corners[0], corners[1], corners[2]);
     }
@@ -101,12 +107,12 @@ static void carve_block(shape *model, const masonry_block *block, const masonry_
 // A bent one is taken for a box that faces the way its middle does.
 static sunder_chunk weigh_block(const masonry_block *block, const masonry_style *style)
 {
-    vector size = plus(block->bounds.max, block->bounds.min, -1), middle = middle_of(block->bounds),
-           squares = {size.x * size.x, size.y * size.y, size.z * size.z};
+    dvec3 size = sub(block->bounds.max, block->bounds.min), middle = midpoint(block->bounds),
+          squares = mul(size, size);
     double mass = style->materials[block->material].density * size.x * size.y * size.z;
-    vector moments = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
+    dvec3 moments = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
     return (sunder_chunk){.centre = on_chord(style, block->bounds, middle),
-                          .inertia = turned_moments(times(moments, mass / 12), heading_at(style, middle)),
+                          .inertia = turned_moments(scale(moments, mass / 12), heading_at(style, middle)),
                           .mass = mass,
                           .material = block->material,
                           .section_count = 1,
@@ -134,7 +140,7 @@ sunder_result lay_masonry(sunder_context *context, const block_list *blocks, con
         laid[i].collider = (sunder_collider){laid[i].corners, SIDES, 8, 36};
         for (int k = 0; k < 8; k++)
             laid[i].corners[k] =
-                narrowed(plus(bent(style, corner_of(block->bounds, k)), laid[i].chunk.centre, -1));
+                to_vec3(sub(bent(style, box_corner(block->bounds, k)), laid[i].chunk.centre));
         sections[i] = shape_mesh(&laid[i].model);
         sections[i].render_material_name = "masonry";
         add_joints(&bonds, blocks, style, i);

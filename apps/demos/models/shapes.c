@@ -1,6 +1,6 @@
 #include "demos/models/shapes.h"
 
-#include "demos/models/layout.h"
+#include "shared/common.h"
 
 void shape_free(shape *model)
 {
@@ -32,6 +32,7 @@ static void add_vertex(shape *model, shape_vertex vertex)
 
 void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c)
 {
+    // In floats, unlike src/math: the hashes that the tests pin depend on this rounding.
     sunder_vec3 u = {b.x - a.x, b.y - a.y, b.z - a.z}, v = {c.x - a.x, c.y - a.y, c.z - a.z};
     sunder_vec3 n = {u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x};
     float size = fmaxf(sqrtf(n.x * n.x + n.y * n.y + n.z * n.z), 1e-30f);
@@ -60,6 +61,12 @@ void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max)
         shape_add_quad(model, p[SIDES[i][0]], p[SIDES[i][1]], p[SIDES[i][2]], p[SIDES[i][3]]);
 }
 
+void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, sunder_vec3 max)
+{
+    memcpy(model->paint, color, sizeof model->paint);
+    shape_add_box(model, min, max);
+}
+
 // Spins a circle about the Y axis: all of it for a ring, or with a radius of 0 its outer half.
 static void add_revolved(shape *model, sunder_vec3 centre, double radius, double tube, uint32_t segments)
 {
@@ -70,8 +77,8 @@ static void add_revolved(shape *model, sunder_vec3 centre, double radius, double
         bool lower = i % 6 < 3;
         if (radius == 0 && i / 6 % rows == (lower ? 0 : rows - 1))
             continue;
-        double around = TURN * (column % segments) / segments;
-        double up = radius > 0 ? TURN * (row % rows) / rows : TURN / 2 * row / rows - TURN / 4;
+        double around = 2 * PI * (column % segments) / segments;
+        double up = radius > 0 ? 2 * PI * (row % rows) / rows : PI * row / rows - PI / 2;
         double out = radius == 0 && row % rows == 0 ? 0 : cos(up), reach = radius + tube * out;
         add_vertex(model, (shape_vertex){
                               {centre.x + (float)(reach * cos(around)), centre.y + (float)(tube * sin(up)),
@@ -100,10 +107,10 @@ void shape_add_turned(shape *model, sunder_transform placed, const contour *outl
         sunder_vec3 corners[4];
         for (uint32_t k = 0; k < 4; k++) {
             uint32_t segment = (i + k % 2) % segments;
-            double angle = TURN * segment / segments,
+            double angle = 2 * PI * segment / segments,
                    radius = band[k / 2].radius * (segment % 2 ? 1 - fluting : 1);
-            corners[k] = narrowed(sunder_transform_point(
-                &placed, (vector){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
+            corners[k] = to_vec3(transform_point(
+                &placed, (dvec3){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
         }
         uint32_t lean = band->teeth && i % 2;
         memcpy(model->paint, band->teeth ? band->teeth : band->paint, sizeof model->paint);

@@ -28,6 +28,7 @@ void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, s
 // Twelve triangles, two for each side in the order left, right, bottom, top, back, front.
 void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max);
 
+void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, sunder_vec3 max);
 // A box whose edges are cut back by `bevel`, and have the colour of `edge_paint`.
 void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_paint[4]);
 

@@ -37,19 +37,13 @@ static sunder_fracture_desc into(uint32_t chunk_count)
     return desc;
 }
 
-static void add_beam(shape *model, const float paint[4], sunder_vec3 min, sunder_vec3 max)
-{
-    memcpy(model->paint, paint, sizeof model->paint);
-    shape_add_box(model, min, max);
-}
-
 sunder_result make_roof(sunder_context *context, double radius, uint32_t sides, sunder_breakable **made)
 {
     enum {
         ROWS = 12,
         BARE_ROWS = 4
     };
-    float eaves = (float)(radius / cos(TURN / 2 / sides)),
+    float eaves = (float)(radius / cos(PI / sides)),
           height = (float)(sides > 4 ? 1.6 * radius : 1.15 * radius);
     contour outline[2 * ROWS + 3] = {{0, 0.72f * height, .paint = OAK}, {eaves - 0.45f, 0, .paint = OAK}};
     // Each row of slates overhangs the one below. Snow has slid off the lowest.
@@ -62,14 +56,14 @@ sunder_result make_roof(sunder_context *context, double radius, uint32_t sides, 
     }
     outline[2 * ROWS + 2] = (contour){0, height, .paint = TILES};
     shape model = {0};
-    shape_add_turned(&model, facing((vector){0, 0, 0}, TURN / 2 / sides), outline, COUNT_OF(outline), sides,
-                     0);
-    add_beam(&model, IRON, (sunder_vec3){-0.04f, height - 0.3f, -0.04f},
-             (sunder_vec3){0.04f, height + 1.5f, 0.04f});
+    shape_add_turned(&model, facing(splat(0), PI / sides), outline, COUNT_OF(outline), sides, 0);
+    shape_add_colored_box(&model, IRON, (sunder_vec3){-0.04f, height - 0.3f, -0.04f},
+                          (sunder_vec3){0.04f, height + 1.5f, 0.04f});
     for (int i = 0; i < 12; i++) {
         float x = 0.13f * (float)i, half = 0.3f - 0.023f * (float)i,
               y = height + 1.15f + 0.07f * sinf(4 * x) - 0.1f * x;
-        add_beam(&model, GOLD, (sunder_vec3){x, y - half, -0.03f}, (sunder_vec3){x + 0.14f, y + half, 0.03f});
+        shape_add_colored_box(&model, GOLD, (sunder_vec3){x, y - half, -0.03f},
+                              (sunder_vec3){x + 0.14f, y + half, 0.03f});
     }
     return split_timber(context, &model, into(40), 400, made);
 }
@@ -80,12 +74,12 @@ sunder_result make_gate(sunder_context *context, sunder_breakable **made)
     shape model = {0};
     for (uint32_t i = 0; i < 8; i++) {
         float tone = 0.7f + 0.7f * luck(i, 6), x = (float)i * width - half;
-        add_beam(&model, (float[]){OAK[0] * tone, OAK[1] * tone, OAK[2] * tone, 1},
-                 (sunder_vec3){x, 0, -0.06f}, (sunder_vec3){x + width - 0.02f, 4, 0.06f});
+        shape_add_colored_box(&model, (float[]){OAK[0] * tone, OAK[1] * tone, OAK[2] * tone, 1},
+                              (sunder_vec3){x, 0, -0.06f}, (sunder_vec3){x + width - 0.02f, 4, 0.06f});
     }
     for (int i = 0; i < 3; i++)
-        add_beam(&model, IRON, (sunder_vec3){-half, 0.6f + 1.1f * (float)i, 0},
-                 (sunder_vec3){half, 0.76f + 1.1f * (float)i, 0.09f});
+        shape_add_colored_box(&model, IRON, (sunder_vec3){-half, 0.6f + 1.1f * (float)i, 0},
+                              (sunder_vec3){half, 0.76f + 1.1f * (float)i, 0.09f});
     sunder_fracture_desc desc = into(40);
     desc.pattern = SUNDER_PATTERN_SPLINTER;
     desc.grain = (sunder_vec3){0, 1, 0};
@@ -113,15 +107,16 @@ sunder_result make_cannon(sunder_context *context, sunder_breakable **made)
     shape_add_turned(&model, (sunder_transform){{0, 1.2, 0}, {sinf(0.715f), 0, 0, cosf(0.715f)}, 1}, BARREL,
                      COUNT_OF(BARREL), 14, 0);
     for (int side = -1; side <= 1; side += 2) {
-        vector hub = {0.68 * side, 0.77, 0};
+        dvec3 hub = {0.68 * side, 0.77, 0};
         shape_add_turned(&model, (sunder_transform){hub, {0, 0, lying, lying}, 1}, RIM, COUNT_OF(RIM), 20, 0);
         for (int i = 0; i < 5; i++) {
-            float half_angle = (float)(TURN / 20 * i);
+            float half_angle = (float)(PI / 10 * i);
             shape_add_turned(&model, (sunder_transform){hub, {sinf(half_angle), 0, 0, cosf(half_angle)}, 1},
                              SPOKE, COUNT_OF(SPOKE), 4, 0);
         }
         float x = 0.32f * (float)side;
-        add_beam(&model, OAK, (sunder_vec3){x - 0.08f, 0.6f, -1}, (sunder_vec3){x + 0.08f, 1.2f, 0.45f});
+        shape_add_colored_box(&model, OAK, (sunder_vec3){x - 0.08f, 0.6f, -1},
+                              (sunder_vec3){x + 0.08f, 1.2f, 0.45f});
         shape_add_turned(&model, (sunder_transform){{x, 0.48, -1.5}, {sinf(0.57f), 0, 0, cosf(0.57f)}, 1},
                          (contour[]){{0, -1, .paint = OAK},
                                      {0.12f, -1, .paint = OAK},
@@ -129,7 +124,8 @@ sunder_result make_cannon(sunder_context *context, sunder_breakable **made)
                                      {0, 1, .paint = OAK}},
                          4, 4, 0);
     }
-    add_beam(&model, IRON, (sunder_vec3){-0.82f, 0.68f, -0.09f}, (sunder_vec3){0.82f, 0.86f, 0.09f});
+    shape_add_colored_box(&model, IRON, (sunder_vec3){-0.82f, 0.68f, -0.09f},
+                          (sunder_vec3){0.82f, 0.86f, 0.09f});
     return split_timber(context, &model, into(1), 0, made);
 }
 

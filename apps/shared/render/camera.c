@@ -2,57 +2,57 @@
 
 #define MARGIN 1.12
 
-camera_axes axes_towards(vector back)
+camera_axes axes_towards(dvec3 back)
 {
-    back = unit(back);
-    vector right = unit(across((vector){0, 1, 0}, back));
-    return (camera_axes){right, across(back, right), back};
+    back = normalize(back);
+    dvec3 right = normalize(cross((dvec3){0, 1, 0}, back));
+    return (camera_axes){right, cross(back, right), back};
 }
 
 camera camera_framing(sunder_box bounds, double aspect)
 {
-    vector size = plus(bounds.max, bounds.min, -1), target = middle_of(bounds);
+    dvec3 size = box_extent(bounds), target = box_centre(bounds);
     double rise = size.y < 0.2 * fmin(size.x, size.z) ? 1 : 0.4, distance = 0;
-    camera_axes axes =
-        axes_towards(size.x < 0.5 * size.z ? (vector){1, rise, 0.55} : (vector){0.55, rise, 1});
+    camera_axes axes = axes_towards(size.x < 0.5 * size.z ? (dvec3){1, rise, 0.55} : (dvec3){0.55, rise, 1});
     for (int i = 0; i < 8; i++) {
-        vector corner = plus(corner_of(bounds, i), target, -1);
-        double reach = fmax(fabs(inner(corner, axes.right)) / aspect, fabs(inner(corner, axes.up)));
-        distance = fmax(distance, inner(corner, axes.back) + MARGIN * reach / LENS);
+        dvec3 corner = sub(box_corner(bounds, i), target);
+        double reach = fmax(fabs(dot(corner, axes.right)) / aspect, fabs(dot(corner, axes.up)));
+        distance = fmax(distance, dot(corner, axes.back) + MARGIN * reach / LENS);
     }
-    return (camera){plus(target, axes.back, distance), target};
+    return (camera){add_scaled(target, axes.back, distance), target};
 }
 
 void camera_orbit(camera *view, double sideways, double upward, double notches)
 {
-    vector back = plus(view->eye, view->target, -1);
+    dvec3 back = sub(view->eye, view->target);
     double heading = atan2(back.x, back.z) - 3 * sideways,
-           pitch = fmin(fmax(asin(unit(back).y) - 3 * upward, -0.05), 1.5);
-    back = times((vector){sin(heading) * cos(pitch), sin(pitch), cos(heading) * cos(pitch)},
-                 norm(back) * pow(0.88, notches));
-    view->eye = plus(view->target, back, 1);
+           pitch = clamp(asin(normalize(back).y) - 3 * upward, -0.05, 1.5);
+    back = scale((dvec3){sin(heading) * cos(pitch), sin(pitch), cos(heading) * cos(pitch)},
+                 length(back) * pow(0.88, notches));
+    view->eye = add(view->target, back);
 }
 
-vector camera_ray(const camera *view, double x, double y)
+dvec3 camera_ray(const camera *view, double x, double y)
 {
-    camera_axes axes = axes_towards(plus(view->eye, view->target, -1));
-    return unit(plus(plus(times(axes.back, -1), axes.right, 2 * LENS * x), axes.up, 2 * LENS * y));
+    camera_axes axes = axes_towards(sub(view->eye, view->target));
+    return normalize(
+        add_scaled(add_scaled(negate(axes.back), axes.right, 2 * LENS * x), axes.up, 2 * LENS * y));
 }
 
 void camera_pan(camera *view, double sideways, double upward)
 {
-    vector back = plus(view->eye, view->target, -1);
+    dvec3 back = sub(view->eye, view->target);
     camera_axes axes = axes_towards(back);
-    vector slide = times(plus(times(axes.right, sideways), axes.up, upward), -2 * LENS * norm(back));
-    *view = (camera){plus(view->eye, slide, 1), plus(view->target, slide, 1)};
+    dvec3 slide = scale(add_scaled(scale(axes.right, sideways), axes.up, upward), -2 * LENS * length(back));
+    *view = (camera){add(view->eye, slide), add(view->target, slide)};
 }
 
-bool camera_project(const camera *view, vector point, double *x, double *y)
+bool camera_project(const camera *view, dvec3 point, double *x, double *y)
 {
-    camera_axes axes = axes_towards(plus(view->eye, view->target, -1));
-    vector from_eye = plus(point, view->eye, -1);
-    double height = -2 * LENS * inner(from_eye, axes.back);
-    *x = height > 0 ? inner(from_eye, axes.right) / height : 0;
-    *y = height > 0 ? inner(from_eye, axes.up) / height : 0;
+    camera_axes axes = axes_towards(sub(view->eye, view->target));
+    dvec3 from_eye = sub(point, view->eye);
+    double height = -2 * LENS * dot(from_eye, axes.back);
+    *x = height > 0 ? dot(from_eye, axes.right) / height : 0;
+    *y = height > 0 ? dot(from_eye, axes.up) / height : 0;
     return height > 0;
 }

@@ -8,14 +8,14 @@
 #define LENS 0.33
 
 typedef struct camera {
-    vector eye, target;
+    dvec3 eye, target;
 } camera;
 
 typedef struct camera_axes {
-    vector right, up, back;
+    dvec3 right, up, back;
 } camera_axes;
 
-camera_axes axes_towards(vector back);
+camera_axes axes_towards(dvec3 back);
 
 // Looks at the broad side of a box, from a little above, and from as near as shows all of it.
 camera camera_framing(sunder_box bounds, double aspect);
@@ -27,9 +27,9 @@ void camera_orbit(camera *view, double sideways, double upward, double notches);
 void camera_pan(camera *view, double sideways, double upward);
 
 // The direction through a place in the window, as user_input gives it.
-vector camera_ray(const camera *view, double x, double y);
+dvec3 camera_ray(const camera *view, double x, double y);
 
 // The reverse. Returns false if the point is behind the eye.
-bool camera_project(const camera *view, vector point, double *x, double *y);
+bool camera_project(const camera *view, dvec3 point, double *x, double *y);
 
 #endif

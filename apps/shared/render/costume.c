@@ -1,10 +1,12 @@
 #include "shared/render/costume.h"
 
+#include "shared/posing.h"
+
 struct costume {
     const sunder_part *part;
     const sunder_character *character;
     const sunder_model *looks;
-    vector origin;
+    dvec3 origin;
     const sunder_part_info *info;
     figure *vertices;
     puppet *shown;
@@ -26,8 +28,7 @@ static void put_on(costume *own)
     const sunder_character_info *wearer = sunder_character_get_info(own->character);
     const sunder_part_info *info = own->info = sunder_part_get_info(own->part);
     uint32_t count = info->mesh->vertex_count;
-    own->vertices = figure_of_mesh(info->mesh, own->looks,
-                                   wearer ? sunder_character_asset_get_info(wearer->asset)->settings : NULL);
+    own->vertices = figure_of_mesh(info->mesh, own->looks, wearer ? asset_settings(wearer->asset) : NULL);
     own->shown = puppet_create(own->vertices, 1, own->origin);
     own->positions = zeroed(2 * (size_t)count, sizeof *own->positions);
     own->normals = own->positions + count;
@@ -38,7 +39,7 @@ static void put_on(costume *own)
 }
 
 costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
-                        vector origin)
+                        dvec3 origin)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     costume *own = zeroed(1, sizeof *own);
@@ -86,14 +87,13 @@ void costume_destroy(costume *own)
 static sunder_transform frame_of(const sunder_character_view *view, uint32_t bone)
 {
     sunder_bone_pose pose = sunder_matrix_pose(&view->matrices[bone]);
-    return (sunder_transform){vector_of(pose.translation), pose.rotation, 1};
+    return (sunder_transform){to_dvec3(pose.translation), pose.rotation, 1};
 }
 
-static void add_own_line(frame *shot, const sunder_character_view *view, vector from, vector to,
+static void add_own_line(frame *shot, const sunder_character_view *view, dvec3 from, dvec3 to,
                          const float color[3])
 {
-    add_line(shot, sunder_transform_point(&view->transform, from),
-             sunder_transform_point(&view->transform, to), color);
+    add_line(shot, transform_point(&view->transform, from), transform_point(&view->transform, to), color);
 }
 
 // Each bone is a spike from its parent.
@@ -105,12 +105,11 @@ static void show_skeleton(const costume *own, frame *shot, const sunder_characte
         uint32_t parent = skeleton->bones[i].parent;
         if (parent == SUNDER_NONE || skeleton->bones[i].is_helper || skeleton->bones[parent].is_helper)
             continue;
-        vector from = frame_of(view, parent).position, to = frame_of(view, i).position,
-               along = plus(to, from, -1);
-        camera_axes axes = axes_towards(plus(along, (vector){1e-4, 0, 0}, norm(along)));
+        dvec3 from = frame_of(view, parent).position, to = frame_of(view, i).position, along = sub(to, from);
+        camera_axes axes = axes_towards(add_scaled(along, (dvec3){1e-4, 0, 0}, length(along)));
         for (int k = 0; k < 4; k++) {
-            vector hip = plus(plus(from, along, 0.15), k & 1 ? axes.right : axes.up,
-                              (k & 2 ? 0.04 : -0.04) * norm(along));
+            dvec3 hip = add_scaled(add_scaled(from, along, 0.15), k & 1 ? axes.right : axes.up,
+                                   (k & 2 ? 0.04 : -0.04) * length(along));
             add_own_line(shot, view, from, hip, COLOR);
             add_own_line(shot, view, hip, to, COLOR);
         }
@@ -126,7 +125,7 @@ static void show_cloth(const costume *own, frame *shot, const sunder_character_v
         for (uint32_t i = 0; i < cloth->index_count; i++) {
             uint32_t a = cloth->indices[i], b = cloth->indices[i % 3 ? i - 1 : i + 2];
             bool pinned = cloth->vertices[a].max_distance + cloth->vertices[b].max_distance == 0;
-            add_own_line(shot, view, vector_of(points[a]), vector_of(points[b]),
+            add_own_line(shot, view, to_dvec3(points[a]), to_dvec3(points[b]),
                          pinned ? (float[]){0.95f, 0.05f, 0} : (float[]){0, 0.25f, 0.9f});
         }
     }
@@ -143,16 +142,14 @@ static void show_shape(frame *shot, sunder_context *context, const sunder_charac
             (sunder_vec3){(i & 1 ? 1.f : -1.f) * (half.x + radius), (i & 2 ? 1.f : -1.f) * (half.y + radius),
                           (i & 4 ? 1.f : -1.f) * (half.z + radius)};
     const sunder_vec3 *points = shape->point_count ? shape->points : corners;
-    const sunder_transform within = {vector_of(shape->position), shape->rotation, 1};
+    const sunder_transform within = {to_dvec3(shape->position), shape->rotation, 1};
     uint32_t indices[SUNDER_MAX_HULL_INDICES], count = 0;
     sunder_triangulate_hull(context, points, shape->point_count ? shape->point_count : 8, indices, &count);
-    for (uint32_t i = 0; i < count; i++)
-        add_own_line(
-            shot, view,
-            sunder_transform_point(body, sunder_transform_point(&within, vector_of(points[indices[i]]))),
-            sunder_transform_point(
-                body, sunder_transform_point(&within, vector_of(points[indices[i % 3 ? i - 1 : i + 2]]))),
-            color);
+    for (uint32_t i = 0; i < count; i++) {
+        dvec3 from = transform_point(&within, to_dvec3(points[indices[i]])),
+              to = transform_point(&within, to_dvec3(points[indices[i % 3 ? i - 1 : i + 2]]));
+        add_own_line(shot, view, transform_point(body, from), transform_point(body, to), color);
+    }
 }
 
 static void show_bodies(const costume *own, frame *shot, const sunder_character_view *view)
@@ -165,8 +162,8 @@ static void show_bodies(const costume *own, frame *shot, const sunder_character_
         if (sunder_character_is_gone(own->character, bone))
             continue;
         sunder_transform body = frame_of(view, bone);
-        float hue = 2.4f * (float)i, color[3] = {0.4f + 0.4f * cosf(hue), 0.4f + 0.4f * cosf(hue + 2.1f),
-                                                 0.4f + 0.4f * cosf(hue + 4.2f)};
+        float color[4];
+        index_color(i, 0.4f, 1, color);
         for (uint32_t k = 0; k < asset->bodies[i].shape_count; k++)
             show_shape(shot, context, view, &body, &asset->bodies[i].shapes[k], color);
     }

@@ -8,7 +8,7 @@ typedef struct costume costume;
 
 // `character`, whose asset's part it then is, and `looks` may be NULL. All must outlive the costume.
 costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
-                        vector origin);
+                        dvec3 origin);
 void costume_destroy(costume *own);
 
 // Adds its puppet to a frame, and what `shown` asks for. Without cloth positions, cloth follows the skin.

@@ -16,11 +16,11 @@ void drift_free(drift *own)
 sunder_result drift_show(sunder_context *context, drift *own, sunder_surface *surface, frame *shot)
 {
     const sunder_surface_info *info = sunder_surface_get_info(surface);
-    vector eye = shot->view.eye;
+    dvec3 eye = shot->view.eye;
     uint32_t changes;
     sunder_surface_take_changes(surface, &changes);
     if (!own->shown || changes || own->is_draft != shot->is_draft ||
-        norm(plus(eye, own->eye, -1)) > STALE * norm(plus(eye, shot->view.target, -1))) {
+        length(sub(eye, own->eye)) > STALE * length(sub(eye, shot->view.target))) {
         const sunder_mesh *mesh;
         sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
         desc.eye = eye;

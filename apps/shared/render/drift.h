@@ -8,7 +8,7 @@
 typedef struct drift {
     figure *vertices;
     puppet *shown;
-    vector eye; // For which its mesh was made.
+    dvec3 eye; // For which its mesh was made.
     bool is_draft;
 } drift;
 

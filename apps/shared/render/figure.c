@@ -32,7 +32,7 @@ struct figure {
 
 struct puppet {
     figure *shared;
-    vector origin;
+    dvec3 origin;
     GLuint layout, indices, bone_buffer, bone_texture;
     float (*bones)[4][4]; // Three rows and a tint.
     uint32_t bone_count, version;
@@ -180,24 +180,30 @@ figure *figure_of_player(const sunder_player *player, const sunder_model *model)
     return made;
 }
 
+void index_color(uint32_t index, float saturation, float alpha, float color[4])
+{
+    for (int i = 0; i < 3; i++)
+        color[i] = 0.4f + saturation * cosf(2.4f * (float)index + 2.1f * (float)i);
+    color[3] = alpha;
+}
+
 figure *figure_of_colliders(const sunder_breakable *breakable)
 {
     figure *made = new_figure(NULL, NULL);
-    vector origin = sunder_breakable_get_chunk(breakable, 0)->centre;
+    dvec3 origin = sunder_breakable_get_chunk(breakable, 0)->centre;
     vertex_list vertices = {0};
     const sunder_chunk *chunk;
     for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(breakable, i)); i++) {
         for (uint32_t k = chunk->first_collider; k < chunk->first_collider + chunk->collider_count; k++) {
             const sunder_collider *hull = sunder_breakable_get_collider(breakable, k);
-            float hue = 2.4f * (float)k;
+
             for (uint32_t corner = 0; corner < hull->index_count; corner++) {
-                vector p = plus(plus(chunk->centre, origin, -1),
-                                vector_of(hull->vertices[hull->indices[corner]]), 1);
+                dvec3 p = add(sub(chunk->centre, origin), to_dvec3(hull->vertices[hull->indices[corner]]));
                 APPEND(made->indices, vertices.count);
-                APPEND(vertices, (vertex){.position = {(float)p.x, (float)p.y, (float)p.z},
-                                          .color = {0.4f + 0.3f * cosf(hue), 0.4f + 0.3f * cosf(hue + 2.1f),
-                                                    0.4f + 0.3f * cosf(hue + 4.2f), 1},
-                                          .bone = i});
+                vertex next = {.bone = i};
+                store3(next.position, p);
+                index_color(k, 0.3f, 1, next.color);
+                APPEND(vertices, next);
             }
         }
     }
@@ -253,7 +259,7 @@ static void set_indices(const puppet *own, const uint32_t *indices, uint32_t cou
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *indices), indices, GL_DYNAMIC_DRAW);
 }
 
-puppet *puppet_create(figure *shared, uint32_t bone_count, vector origin)
+puppet *puppet_create(figure *shared, uint32_t bone_count, dvec3 origin)
 {
     puppet *own = zeroed(1, sizeof *own);
     *own =
@@ -323,7 +329,8 @@ static void use_wounds(const puppet *own, GLuint program)
 void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16])
 {
     const double *before = own->shared->placement;
-    vector at = plus(through(matrix, (vector){before[12], before[13], before[14]}), own->origin, -1);
+    affine mapping = affine_from_doubles(matrix);
+    dvec3 at = sub(affine_point(&mapping, (dvec3){before[12], before[13], before[14]}), own->origin);
     const double offset[3] = {at.x, at.y, at.z};
     for (int i = 0; i < 12; i++)
         own->bones[bone][i / 4][i % 4] = (float)(i % 4 == 3 ? offset[i / 4] : matrix[4 * (i % 4) + i / 4]);

@@ -37,9 +37,10 @@ void figure_set_interiors(figure *own, const sunder_texture *pictures);
 // Saves decoding them again, where `elder` was made of the same model.
 void figure_take_textures(figure *own, figure *elder);
 void figure_destroy(figure *shared);
+void index_color(uint32_t index, float saturation, float alpha, float color[4]);
 
 // Bones are kept relative to `origin`, which must be the frame's.
-puppet *puppet_create(figure *shared, uint32_t bone_count, vector origin);
+puppet *puppet_create(figure *shared, uint32_t bone_count, dvec3 origin);
 void puppet_destroy(puppet *own);
 
 // For a figure of a drawable.

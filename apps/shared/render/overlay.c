@@ -13,11 +13,11 @@ const float STRESS_RAMP[STRESS_STEPS][3] = {{0.02f, 0.08f, 0.55f},
                                             {0.8f, 0.02f, 0.01f}};
 const float ANCHORED_TINT[4] = {0.05f, 0.3f, 0.85f, 0.9f};
 
-void add_line(frame *shot, vector from, vector to, const float color[3])
+void add_line(frame *shot, dvec3 from, dvec3 to, const float color[3])
 {
     for (int end = 0; end < 2; end++) {
-        vector p = plus(end ? to : from, shot->origin, -1);
-        APPEND(shot->lines, (line_end){{(float)p.x, (float)p.y, (float)p.z}, {color[0], color[1], color[2]}});
+        dvec3 p = sub(end ? to : from, shot->origin);
+        APPEND(shot->lines, (line_end){to_vec3(p), {color[0], color[1], color[2]}});
     }
 }
 
@@ -34,7 +34,7 @@ static double show_stress(puppet *own, const sunder_instance_info *instance)
                 usages[ends[k]] = fmax(usages[ends[k]], bond.usage);
     }
     for (uint32_t i = 0; i < instance->chunk_count; i++) {
-        float along = usages[i] > 0 ? (float)fmin(fmax(4 + 2 * log10(usages[i] / worst), 0), 3.999) : 0,
+        float along = usages[i] > 0 ? (float)clamp(4 + 2 * log10(usages[i] / worst), 0, 3.999) : 0,
               color[4] = {0, 0, 0, 1};
         int step = (int)along;
         for (int k = 0; k < 3; k++)
@@ -61,21 +61,21 @@ static void show_bond(frame *shot, overlay shown, puppet *own, const sunder_brea
 {
     const sunder_transform *at = &instance->transforms[bond->a];
     const float *color = BOND_COLORS[bond->kind];
-    vector centre = sunder_transform_point(at, sunder_breakable_get_chunk(breakable, bond->a)->centre);
+    dvec3 centre = transform_point(at, sunder_breakable_get_chunk(breakable, bond->a)->centre);
     if (bond->b != SUNDER_GROUND) {
         if (shown == SHOW_BONDS)
             add_line(shot, centre,
-                     sunder_transform_point(&instance->transforms[bond->b],
-                                            sunder_breakable_get_chunk(breakable, bond->b)->centre),
+                     transform_point(&instance->transforms[bond->b],
+                                     sunder_breakable_get_chunk(breakable, bond->b)->centre),
                      color);
         return;
     }
-    add_line(shot, centre, sunder_transform_point(at, bond->centroid), color);
+    add_line(shot, centre, transform_point(at, bond->centroid), color);
     for (uint32_t k = 0; k < bond->outline_count; k++)
-        add_line(shot, sunder_transform_point(at, plus(bond->centroid, vector_of(bond->outline[k]), 1)),
-                 sunder_transform_point(
-                     at, plus(bond->centroid, vector_of(bond->outline[(k + 1) % bond->outline_count]), 1)),
-                 color);
+        add_line(
+            shot, transform_point(at, add(bond->centroid, to_dvec3(bond->outline[k]))),
+            transform_point(at, add(bond->centroid, to_dvec3(bond->outline[(k + 1) % bond->outline_count]))),
+            color);
     if (shown == SHOW_ANCHORS)
         puppet_tint(own, bond->a, ANCHORED_TINT);
 }
@@ -88,12 +88,9 @@ double add_overlay(frame *shot, overlay shown, puppet *own, const sunder_breakab
     if (shown == SHOW_STRESS)
         return show_stress(own, instance);
     for (uint32_t i = 0; i < instance->chunk_count; i++) {
-        float hue = 2.4f * (float)(instance->first_chunk + i), tone = 0.55f + 0.2f * sinf(hue);
-        puppet_tint(own, i,
-                    shown == SHOW_CHUNKS
-                        ? (float[]){0.4f + 0.38f * cosf(hue), 0.4f + 0.38f * cosf(hue + 2.1f),
-                                    0.4f + 0.38f * cosf(hue + 4.2f), 0.7f}
-                        : (float[]){tone, tone, tone, 0.85f});
+        float color[4], tone = 0.55f + 0.2f * sinf(2.4f * (float)(instance->first_chunk + i));
+        index_color(instance->first_chunk + i, 0.38f, 0.7f, color);
+        puppet_tint(own, i, shown == SHOW_CHUNKS ? color : (float[]){tone, tone, tone, 0.85f});
     }
     const sunder_bond *bond;
     for (uint32_t i = 0; shown != SHOW_CHUNKS && (bond = sunder_breakable_get_bond(breakable, i)); i++)

@@ -23,7 +23,7 @@ extern const char *const OVERLAY_NAMES[SHOW_COUNT];
 #define STRESS_STEPS 5
 extern const float BOND_COLORS[4][3], STRESS_RAMP[STRESS_STEPS][3], ANCHORED_TINT[4];
 
-void add_line(frame *shot, vector from, vector to, const float color[3]);
+void add_line(frame *shot, dvec3 from, dvec3 to, const float color[3]);
 
 // Tints an instance's puppet, and adds lines to the frame. For stress, returns the usage that is shown as
 // red.

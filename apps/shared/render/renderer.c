@@ -45,18 +45,18 @@ struct renderer {
 void frame_aim(frame *shot, sunder_box bounds, const camera *view)
 {
     shot->view = view ? *view : camera_framing(bounds, (double)shot->width / shot->height);
-    shot->origin = middle_of(bounds);
-    shot->radius = radius_of(bounds);
+    shot->origin = box_centre(bounds);
+    shot->radius = box_radius(bounds);
     shot->ground = bounds.min.y;
-    vector back = plus(shot->view.eye, shot->view.target, -1);
+    dvec3 back = sub(shot->view.eye, shot->view.target);
     double heading = atan2(back.x, back.z) - 0.95;
-    shot->sun = unit((vector){sin(heading), 0.8, cos(heading)});
+    shot->sun = normalize((dvec3){sin(heading), 0.8, cos(heading)});
 }
 
 void frame_cover(frame *shot, const float color[3])
 {
     memcpy(shot->cover, (float[]){color[0], color[1], color[2], 1}, sizeof shot->cover);
-    shot->sun = unit(plus(unit((vector){shot->sun.x, 0, shot->sun.z}), (vector){0, 1, 0}, 0.5));
+    shot->sun = normalize(add_scaled(normalize((dvec3){shot->sun.x, 0, shot->sun.z}), (dvec3){0, 1, 0}, 0.5));
 }
 
 static sunder_result make_program(sunder_context *context, const char *vertex, const char *fragment,
@@ -187,18 +187,15 @@ void renderer_destroy(renderer *painter)
     free(painter);
 }
 
-static void set_vector(GLuint program, const char *name, vector v)
+static void set_vector(GLuint program, const char *name, dvec3 v)
 {
     glUniform3f(glGetUniformLocation(program, name), (float)v.x, (float)v.y, (float)v.z);
 }
 
-static void set_axes(GLuint program, const char *name, vector back)
+static void set_axes(GLuint program, const char *name, dvec3 back)
 {
     camera_axes axes = axes_towards(back);
-    const vector columns[3] = {axes.right, axes.up, axes.back};
-    sunder_vec3 values[3];
-    for (int i = 0; i < 3; i++)
-        values[i] = (sunder_vec3){(float)columns[i].x, (float)columns[i].y, (float)columns[i].z};
+    const sunder_vec3 values[3] = {to_vec3(axes.right), to_vec3(axes.up), to_vec3(axes.back)};
     glUniformMatrix3fv(glGetUniformLocation(program, name), 1, GL_FALSE, (const float *)values);
 }
 
@@ -206,13 +203,13 @@ static void set_axes(GLuint program, const char *name, vector back)
 static GLuint use(const renderer *painter, int which, const frame *shot, bool from_sun)
 {
     GLuint program = painter->programs[which];
-    vector back = plus(shot->view.eye, shot->view.target, -1);
+    dvec3 back = sub(shot->view.eye, shot->view.target);
     glUseProgram(program);
-    set_vector(program, "eye", plus(shot->view.eye, shot->origin, -1));
+    set_vector(program, "eye", sub(shot->view.eye, shot->origin));
     set_axes(program, "camera_axes", back);
-    set_axes(program, "sun_axes", norm(shot->air.sun) > 0 ? shot->air.sun : shot->sun);
+    set_axes(program, "sun_axes", length(shot->air.sun) > 0 ? shot->air.sun : shot->sun);
     glUniform1f(glGetUniformLocation(program, "visibility"), (float)shot->air.visibility);
-    set_vector(program, "lens", (vector){LENS * shot->width / shot->height, LENS, 0.02 * norm(back)});
+    set_vector(program, "lens", (dvec3){LENS * shot->width / shot->height, LENS, 0.02 * length(back)});
     glUniform2f(glGetUniformLocation(program, "viewport"), (float)shot->width, (float)shot->height);
     glUniform1f(glGetUniformLocation(program, "radius"), (float)shot->radius);
     glUniform1f(glGetUniformLocation(program, "ground"),
@@ -291,7 +288,7 @@ static void draw_puffs(const renderer *painter, const frame *shot)
         const puff *own = &shot->air.puffs.items[i < count ? i : i - count];
         if ((own->color[0] > 1) != (i >= count))
             continue;
-        sunder_vec3 at = narrowed(plus(own->centre, shot->origin, -1));
+        sunder_vec3 at = to_vec3(sub(own->centre, shot->origin));
         glUniform4f(glGetUniformLocation(program, "ball"), at.x, at.y, at.z, (float)own->radius);
         glUniform4f(glGetUniformLocation(program, "paint"), own->color[0], own->color[1], own->color[2],
                     own->opacity);

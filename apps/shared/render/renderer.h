@@ -10,7 +10,8 @@ typedef struct renderer renderer;
 
 // Two for each line, relative to the frame's origin. Lines show faintly through what hides them.
 typedef struct line_end {
-    float position[3], color[3];
+    sunder_vec3 position;
+    float color[3];
 } line_end;
 
 typedef LIST(line_end) line_list;
@@ -18,10 +19,10 @@ typedef LIST(line_end) line_list;
 typedef struct frame {
     int width, height;
     camera view;
-    vector origin;  // The middle of what is shown, which puppets and lines are relative to.
+    dvec3 origin;   // The middle of what is shown, which puppets and lines are relative to.
     double radius;  // Around that, shadows fall.
     double ground;  // Its height.
-    vector sun;     // Towards it.
+    dvec3 sun;      // Towards it.
     float cover[4]; // The colour of what lies on the ground, and 1; or zeros for bare earth.
     bool snows;
     bool is_draft; // With jagged edges and coarser shadows, a software renderer is several times as fast.

@@ -1,13 +1,6 @@
 // Fills a stage from files.
 #include "shared/scene/stage.h"
 
-#include <strings.h>
-
-bool is_scene_file(const char *path)
-{
-    return strlen(path) > 5 && strcasecmp(path + strlen(path) - 5, ".json") == 0;
-}
-
 static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path,
                               sunder_config *config)
 {
@@ -62,11 +55,11 @@ static stage_asset *new_asset(stage *scene)
     return &scene->assets.items[scene->assets.count - 1];
 }
 
-sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
+static sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config,
+                                      bool allow_outside)
 {
     stage_asset *asset = new_asset(scene);
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = allow_outside;
+    sunder_load_desc desc = load_options(allow_outside);
     TRY(sunder_model_load(scene->context, path, &desc, &asset->model));
     const sunder_model_info *info = sunder_model_get_info(asset->model);
     if (!info->chunk_count)
@@ -97,8 +90,7 @@ void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safet
 static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
 {
     const sunder_scene_character *given = sunder_scene_get_character(scene->file, index);
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = allow_outside;
+    sunder_load_desc desc = load_options(allow_outside);
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
     APPEND(scene->roles, (role){.looks = sunder_wardrobe_get_looks(scene->wardrobe),
                                 .transform = given->transform,
@@ -133,7 +125,7 @@ static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
 
 sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
 {
-    if (!is_scene_file(path)) {
+    if (!has_extension(path, ".json")) {
         TRY(stage_load_asset(scene, path, NULL, allow_outside));
         place_last_asset(scene);
         return SUNDER_OK;

@@ -1,17 +1,17 @@
+#include "shared/scene/recording.h"
+
 #include "shared/scene/keepsakes.h"
-#include "shared/scene/stage.h"
 
 static void add_transform(take *reel, const stage *scene, sunder_transform placed)
 {
-    placed.position = plus(placed.position, scene->offset, 1);
+    placed.position = add(placed.position, scene->offset);
     APPEND(reel->frames, placed);
 }
 
 // Fills the frames in which it was off the stage, where it has no size.
 static void catch_up(take *reel, uint32_t frame_count)
 {
-    const sunder_skeleton_info *skeleton =
-        sunder_skeleton_get_info(sunder_part_get_info(reel->played->part)->skeleton);
+    const sunder_skeleton_info *skeleton = part_skeleton(reel->played->part);
     while (reel->frames.count < frame_count) {
         APPEND(reel->frames, (sunder_transform){.rotation.w = 1});
         for (uint32_t i = 0; !reel->limb && i < skeleton->bone_count; i++)
@@ -147,8 +147,7 @@ static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *lo
                          reel->section_count,
                          .limb = reel->limb};
     if (reel->played->asset) {
-        const sunder_character_asset_desc *settings =
-            sunder_character_asset_get_info(reel->played->asset)->settings;
+        const sunder_character_asset_desc *settings = asset_settings(reel->played->asset);
         memcpy(made.interior_color, settings->interior_color, sizeof made.interior_color);
         memcpy(made.core_color, settings->core_color, sizeof made.core_color);
     }

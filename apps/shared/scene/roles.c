@@ -1,9 +1,6 @@
 // The characters on a stage.
 #include "shared/scene/stage.h"
 
-#define HIT_SPEED 2.5
-#define SLASH_DEPTH 2 // In radii.
-
 void role_free(role *own)
 {
     posture_free(&own->now);
@@ -28,49 +25,6 @@ const role *role_of_limb(const stage *scene, const sunder_limb_view *limb)
     return own;
 }
 
-static sunder_result take_wound(stage *scene, role *own, const sunder_action *action)
-{
-    sunder_wound wound = sunder_wound_default();
-    float radius = (float)action->radius, reach = (float)norm(action->sweep) / 2;
-    wound.kind = reach > 0 ? SUNDER_WOUND_SLASH : SUNDER_WOUND_ELLIPSOID;
-    wound.point = plus(action->point, scene->offset, -1);
-    wound.reach = action->direction;
-    wound.along = action->sweep;
-    wound.radii = (sunder_vec3){radius + reach, radius, reach > 0 ? SLASH_DEPTH * radius : radius};
-    wound.carves = action->carves;
-    bool changed = false;
-    TRY(sunder_character_wound(scene->context, own->character, &wound, &changed));
-    if (!changed)
-        stage_warn_of_miss(scene, "wound", action);
-    return SUNDER_OK;
-}
-
-// What a hit severs flies on the way that it came.
-sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action)
-{
-    vector push =
-        action->kind == SUNDER_ACTION_HIT ? times(unit(action->direction), HIT_SPEED) : action->direction;
-    sunder_hit hit = sunder_hit_default();
-    hit.point = plus(action->point, scene->offset, -1);
-    hit.reach = action->direction;
-    hit.amount = (float)action->amount;
-    hit.kick = (sunder_kick){{(float)push.x, (float)push.y, (float)push.z}, .tag = action->tag};
-    switch (action->kind) {
-    case SUNDER_ACTION_RAGDOLL:
-        return sunder_world_set_ragdoll(scene->context, scene->world, own->id, true);
-    case SUNDER_ACTION_SEVER:
-        return sunder_character_sever(scene->context, own->character, action->bone, &hit.kick, NULL);
-    case SUNDER_ACTION_DEGRADE:
-        return sunder_character_degrade(scene->context, own->character, action->bone, NULL);
-    case SUNDER_ACTION_SET_LEVEL:
-        return sunder_character_set_level(scene->context, own->character, action->bone, action->level);
-    case SUNDER_ACTION_WOUND:
-        return take_wound(scene, own, action);
-    default:
-        return sunder_character_hit(scene->context, own->character, &hit, NULL);
-    }
-}
-
 sunder_box role_bounds(sunder_box bounds, const role *own)
 {
     const sunder_part_info *info = sunder_part_get_info(own->part);
@@ -82,9 +36,9 @@ sunder_box role_bounds(sunder_box bounds, const role *own)
                         palette);
     sunder_part_skin(own->part, palette, NULL, points, NULL, NULL);
     for (uint32_t i = 0; i < info->mesh->index_count; i++)
-        bounds = bounds_with(
-            bounds, sunder_transform_point(&own->transform,
-                                           vector_of(points[((const uint32_t *)info->mesh->indices)[i]])));
+        bounds = box_including(
+            bounds,
+            transform_point(&own->transform, to_dvec3(points[((const uint32_t *)info->mesh->indices)[i]])));
     free(palette);
     free(points);
     return bounds;
@@ -104,12 +58,11 @@ sunder_result role_act(stage *scene, role *own, double time)
     desc.character = own->character;
     desc.matrices = own->now.matrices;
     desc.transform = own->transform;
-    desc.transform.position = plus(plus(own->transform.position, scene->offset, -1), own->velocity, time);
+    desc.transform.position = add_scaled(sub(own->transform.position, scene->offset), own->velocity, time);
     TRY(own->id ? sunder_world_pose_character(scene->context, scene->world, own->id, &desc.transform,
                                               desc.matrices, false)
                 : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
-    if (!own->character || !own->clip ||
-        !sunder_character_asset_get_info(own->asset)->settings->notify_count ||
+    if (!own->character || !own->clip || !asset_settings(own->asset)->notify_count ||
         sunder_world_get_character(scene->world, own->id)->is_ragdoll)
         return SUNDER_OK;
     sunder_playback playback = {own->clip->name, own->played, time, true, own->clip->duration};

@@ -2,14 +2,12 @@
 #ifndef SUNDER_APPS_SHARED_SCENE_STAGE_H
 #define SUNDER_APPS_SHARED_SCENE_STAGE_H
 
+#include "shared/loading.h"
 #include "shared/posing.h"
 #include "shared/stopwatch.h"
 #include "shared/weather.h"
 
-#include <io_tool.h>
-
 #define STEPS_PER_SECOND 60
-#define STEPS_PER_FRAME 2 // Of a recording.
 
 // It owns its model, its config and its breakable.
 typedef struct stage_asset {
@@ -42,7 +40,7 @@ typedef struct role {
     const sunder_model *looks; // May be NULL,
     const sunder_clip *clip;   // and so may this.
     sunder_transform transform;
-    vector velocity;
+    dvec3 velocity;
     double enters, leaves;  // In seconds.
     sunder_character_id id; // 0 while it is off the stage.
     posture now;
@@ -56,7 +54,7 @@ typedef struct cue {
     uint32_t actor; // Of a shot.
     bool done;
     // What a bullet did, in the scene file's space.
-    vector end;
+    dvec3 end;
     double exit_speed;
     uint32_t penetration_count;
 } cue;
@@ -101,7 +99,7 @@ typedef struct stage {
     double steering;   // From the user: 1 is to the left, and -1 to the right.
     LIST(actor) actors;
     sunder_box bounds; // Of what was placed.
-    vector offset;     // A scene far from the origin is simulated near it, and this leads back.
+    dvec3 offset;      // A scene far from the origin is simulated near it, and this leads back.
     double chunk_size; // A typical one.
     uint32_t ball_asset;
     sunder_drawable *ball_drawable;
@@ -114,23 +112,17 @@ typedef struct stage {
 
 void stage_free(stage *scene);
 
-// Loads a model, and fractures it unless it is baked. With a NULL `config`, it is anchored at the bottom.
-sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside);
-
 // A scene file, or else one model where it is.
 sunder_result stage_load(stage *scene, const char *path, bool allow_outside);
-bool is_scene_file(const char *path);
 
 // Takes the breakable over, and places it where it is.
 void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
 void stage_add_action(stage *scene, sunder_action action);
 
-void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action);
+void add_ball_object(stage *scene, cue *shot);
+sunder_result run_due_actions(stage *scene);
 
 sunder_result stage_start(stage *scene, const char *backend);
-
-// The end of stage_start(): puts the placements and roles into the world.
-sunder_result stage_place_all(stage *scene);
 
 // Makes all whole again in the same world, as a game does between rounds. Severed limbs stay where they lie.
 sunder_result stage_rewind(stage *scene);
@@ -138,7 +130,11 @@ sunder_result stage_rewind(stage *scene);
 // Gives the cues that are due, and lets this much time pass.
 sunder_result stage_advance(stage *scene, double seconds);
 
-double stage_time(const stage *scene);
+static inline double stage_time(const stage *scene)
+{
+    return (double)sunder_world_get_info(scene->world)->step_count / STEPS_PER_SECOND;
+}
+
 bool stage_is_at_rest(const stage *scene);
 
 // Its transforms are in the simulation's space. Valid until the stage next changes.
@@ -153,7 +149,7 @@ sunder_result stage_lay_surfaces(stage *scene);
 sunder_box surface_bounds(sunder_box bounds, const stage_surface *own);
 
 // The height of the ground under the snow near a point, in the simulation's space.
-double stage_ground_at(const stage *scene, vector point);
+double stage_ground_at(const stage *scene, dvec3 point);
 
 void role_free(role *own);
 
@@ -169,33 +165,5 @@ const role *role_of_limb(const stage *scene, const sunder_limb_view *limb);
 
 // Puts it where it should be at this time.
 sunder_result role_act(stage *scene, role *own, double time);
-
-// The transforms of one thing in each frame. A role has a take for each state of damage, and is off the stage
-// in the others.
-typedef struct take {
-    LIST(sunder_transform) frames;
-    LIST(sunder_bone_pose) poses;
-    const role *played; // NULL for an actor.
-    uint32_t version;
-    uint32_t *indices;
-    sunder_section *sections;
-    uint32_t section_count;
-    sunder_part *part; // A copy, if the role had one of its own.
-    sunder_limb *limb; // A copy of one of that role's.
-    // Of a split chunk's children: their instance, a copy of their breakable, and their origin's asset.
-    sunder_instance_id children;
-    sunder_breakable *pieces;
-    uint32_t asset;
-} take;
-
-typedef struct recording {
-    LIST(float) times;
-    LIST(take) takes; // The actors come first.
-    uint32_t actor_count;
-} recording;
-
-sunder_result recording_add_frame(recording *film, stage *scene);
-sunder_result recording_save(recording *film, const stage *scene, const char *path);
-void recording_free(recording *film);
 
 #endif

@@ -17,8 +17,7 @@ sunder_result stage_load_surface(stage *scene, const sunder_scene_surface *given
     stage_surface *own = &scene->surfaces.items[scene->surfaces.count - 1];
     if (!given->path)
         return SUNDER_OK;
-    sunder_load_desc desc = sunder_load_desc_default();
-    desc.allow_outside = allow_outside;
+    sunder_load_desc desc = load_options(allow_outside);
     TRY(sunder_model_load(scene->context, given->path, &desc, &own->model));
     own->desc.meshes = sunder_model_get_info(own->model)->meshes;
     own->desc.mesh_count = sunder_model_get_info(own->model)->mesh_count;
@@ -33,12 +32,11 @@ sunder_box surface_bounds(sunder_box bounds, const stage_surface *own)
     const sunder_surface_desc *desc = &own->desc;
     for (uint32_t i = 0; i < desc->mesh_count; i++)
         bounds = bounds_with_mesh(bounds, &desc->meshes[i], &desc->transform);
-    vector half = {desc->size_x > 0 ? desc->size_x / 2 : FIELD_MARGIN, 0,
-                   desc->size_z > 0 ? desc->size_z / 2 : FIELD_MARGIN};
+    dvec3 half = {desc->size_x > 0 ? desc->size_x / 2 : FIELD_MARGIN, 0,
+                  desc->size_z > 0 ? desc->size_z / 2 : FIELD_MARGIN};
     for (int corner = 0; !desc->mesh_count && corner < 8; corner++)
-        bounds = bounds_with(
-            bounds,
-            sunder_transform_point(&desc->transform, corner_of((sunder_box){times(half, -1), half}, corner)));
+        bounds = box_including(
+            bounds, transform_point(&desc->transform, box_corner((sunder_box){negate(half), half}, corner)));
     return bounds;
 }
 
@@ -58,8 +56,8 @@ static sunder_result add_hills(stage *scene, const sunder_surface_desc *desc)
     sunder_body_desc body = sunder_body_desc_default();
     body.children = &field;
     body.child_count = 1;
-    body.state.position = sunder_transform_point(
-        &desc->transform, times((vector){columns - 1, 0, rows - 1}, -desc->height_spacing / 2));
+    body.state.position = transform_point(
+        &desc->transform, scale((dvec3){columns - 1, 0, rows - 1}, -desc->height_spacing / 2));
     body.state.rotation = desc->transform.rotation;
     return field.shape && physics->create_body(physics->self, &body)
                ? SUNDER_OK
@@ -72,19 +70,19 @@ sunder_result stage_lay_surfaces(stage *scene)
     for (stage_surface *own = scene->surfaces.items;
          own && own < scene->surfaces.items + scene->surfaces.count; own++) {
         sunder_surface_desc desc = own->desc;
-        vector middle = middle_of(scene->bounds);
+        dvec3 middle = box_centre(scene->bounds);
         desc.substance = &own->substance;
-        desc.transform.position = own->is_placed ? plus(desc.transform.position, scene->offset, -1)
-                                                 : (vector){middle.x, scene->settings.ground, middle.z};
+        desc.transform.position = own->is_placed ? sub(desc.transform.position, scene->offset)
+                                                 : (dvec3){middle.x, scene->settings.ground, middle.z};
         if (desc.size_x == 0 || desc.size_z == 0)
-            desc.size_x = desc.size_z = 2 * ((1 + FIELD_RADII) * radius_of(scene->bounds) + FIELD_MARGIN);
+            desc.size_x = desc.size_z = 2 * ((1 + FIELD_RADII) * box_radius(scene->bounds) + FIELD_MARGIN);
         TRY(sunder_snow_add_surface(scene->context, scene->snow, &desc, &own->surface));
         TRY(desc.heights && scene->physics->create_height_field ? add_hills(scene, &desc) : SUNDER_OK);
     }
     return SUNDER_OK;
 }
 
-double stage_ground_at(const stage *scene, vector point)
+double stage_ground_at(const stage *scene, dvec3 point)
 {
     sunder_snow_sample under = sunder_snow_sample_default();
     return sunder_snow_get_sample(scene->snow, point, 1, &under) ? under.point.y - under.depth

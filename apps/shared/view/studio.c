@@ -2,14 +2,6 @@
 
 #define DEBRIS_ROOM 0.45
 
-// A shot is an iron ball with this share of a typical chunk as its radius.
-#define BALL_SHARE 0.4
-#define BALL_DENSITY 7800
-#define BALL_SPEED 45
-
-// At a character, it is a hit instead.
-#define CLICK_DAMAGE 34
-
 sunder_result studio_open(studio *room, sunder_context *context, const char *title)
 {
     TRY(display_open(context, title, &room->screen));
@@ -85,15 +77,15 @@ void studio_close(studio *room)
 // Grows about the middle of its foot, as its exploded chunks do, and leaves room around it for debris.
 static sunder_box grown(sunder_box bounds, double factor, double room)
 {
-    vector foot = {middle_of(bounds).x, bounds.min.y, middle_of(bounds).z};
-    vector around = times((vector){1, 0, 1}, room * radius_of(bounds));
-    return (sunder_box){plus(plus(foot, around, -1), plus(bounds.min, foot, -1), factor),
-                        plus(plus(foot, around, 1), plus(bounds.max, foot, -1), factor)};
+    dvec3 foot = {box_centre(bounds).x, bounds.min.y, box_centre(bounds).z};
+    dvec3 around = scale((dvec3){1, 0, 1}, room * box_radius(bounds));
+    return (sunder_box){add_scaled(sub(foot, around), sub(bounds.min, foot), factor),
+                        add_scaled(add(foot, around), sub(bounds.max, foot), factor)};
 }
 
-static vector explosion_of(const studio *room, vector point)
+static dvec3 explosion_of(const studio *room, dvec3 point)
 {
-    return times(plus(point, (vector){room->shot.origin.x, room->shot.ground, room->shot.origin.z}, -1),
+    return scale(sub(point, (dvec3){room->shot.origin.x, room->shot.ground, room->shot.origin.z}),
                  room->explode);
 }
 
@@ -106,15 +98,14 @@ static sunder_box with_travel(sunder_box bounds, sunder_player *player)
         sunder_player_seek(player, info->duration * moment / 8);
         for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++) {
             for (uint32_t k = 0; played->joints[0].data && k < played->mesh->vertex_count; k += 7) {
-                float p[3] = {0}, joint = 0, weight = 0;
-                read_attribute(played->mesh->positions, k, p, 3);
+                float joint = 0, weight = 0;
                 read_attribute(played->joints[0], k, &joint, 1);
                 read_attribute(played->weights[0], k, &weight, 1);
                 const double *m =
                     info->matrices + 16 * (played->first_matrix + (size_t)(weight > 0 ? joint : 0));
-                vector point = through(m, (vector){p[0], p[1], p[2]});
+                dvec3 point = mesh_position(played->mesh, m, k);
                 point.y = fmax(point.y, bounds.min.y);
-                bounds = weight > 0.5f && (m[0] != 0 || m[1] != 0 || m[2] != 0) ? bounds_with(bounds, point)
+                bounds = weight > 0.5f && (m[0] != 0 || m[1] != 0 || m[2] != 0) ? box_including(bounds, point)
                                                                                 : bounds;
             }
         }
@@ -128,14 +119,14 @@ sunder_result studio_take_model(studio *room, sunder_context *context, const sun
     const sunder_model_info *info = sunder_model_get_info(model);
     TRY(sunder_player_create(context, model, clip, &room->player));
     // A recording's balls start far away, and without a size.
-    sunder_box bounds = NO_BOUNDS;
+    sunder_box bounds = empty_box();
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
         if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
             bounds = bounds_with_mesh(bounds, mesh, NULL);
     if (clip != SUNDER_NONE &&
         strcmp(sunder_model_get_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
         bounds = with_travel(bounds, room->player);
-    if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
+    if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_aim(&room->shot,
               grown(bounds, 1 + room->explode, clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_ROOM),
@@ -152,14 +143,14 @@ sunder_result studio_take_part(studio *room, sunder_context *context, const sund
                                const sunder_model *looks, const sunder_clip *clip)
 {
     room->alone = (role){.part = part, .clip = clip, .transform = sunder_transform_at(0, 0, 0)};
-    sunder_box bounds = role_bounds(NO_BOUNDS, &room->alone);
+    sunder_box bounds = role_bounds(empty_box(), &room->alone);
     double ground = bounds.min.y;
     for (int moment = 0; clip && moment <= 8; moment++) {
         posture_set(&room->alone.now, part, clip, clip->duration * moment / 8);
         bounds = role_bounds(bounds, &room->alone);
     }
     bounds.min.y = ground;
-    if (!(radius_of(bounds) > 0 && radius_of(bounds) < 1e18))
+    if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_aim(&room->shot, bounds, NULL);
     APPEND(room->costumes, costume_create(part, NULL, looks, room->shot.origin));
@@ -188,8 +179,8 @@ void studio_draw_model(studio *room, double time)
     for (uint32_t i = 0; i < info->matrix_count; i++) {
         double matrix[16];
         memcpy(matrix, info->matrices + 16 * (size_t)i, sizeof matrix);
-        vector at = {matrix[12], matrix[13], matrix[14]};
-        at = plus(at, explosion_of(room, at), 1);
+        dvec3 at = {matrix[12], matrix[13], matrix[14]};
+        at = add(at, explosion_of(room, at));
         memcpy(&matrix[12], &at, sizeof at);
         puppet_set_bone(room->shot.puppets.items[0], i, matrix);
     }
@@ -253,10 +244,10 @@ static void show_instance(studio *room, puppet *own, const sunder_instance_info 
     sunder_transform *transforms =
         room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
-        vector centre = sunder_transform_point(&instance->transforms[i],
-                                               sunder_breakable_get_chunk(instance->breakable, i)->centre);
+        dvec3 centre = transform_point(&instance->transforms[i],
+                                       sunder_breakable_get_chunk(instance->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
-        transforms[i].position = plus(transforms[i].position, explosion_of(room, centre), 1);
+        transforms[i].position = add(transforms[i].position, explosion_of(room, centre));
         exploded.transforms = transforms;
     }
     puppet_set_chunks(own, exploded.transforms);
@@ -310,8 +301,7 @@ static void show_limbs(studio *room, const stage *scene)
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
         if (i >= room->limbs.count || room->limbs.items[i].serial != view->limb->serial) {
             const role *from = role_of_limb(scene, view);
-            figure *vertices = figure_of_mesh(view->limb->mesh, from->looks,
-                                              sunder_character_asset_get_info(from->asset)->settings);
+            figure *vertices = figure_of_mesh(view->limb->mesh, from->looks, asset_settings(from->asset));
             forget_limbs(room, i);
             APPEND(room->limbs, (limb_figure){view->limb->serial, vertices,
                                               puppet_create(vertices, 1, room->shot.origin)});
@@ -342,49 +332,5 @@ sunder_result studio_draw_stage(studio *room, stage *scene)
     room->shot.time = scene->clock;
     room->shot.air = scene->air;
     renderer_draw(room->painter, &room->shot);
-    return SUNDER_OK;
-}
-
-// The ball is aimed above the point clicked, by as much as it will fall on its way.
-static void shoot(stage *scene, const camera *view, const user_input *input)
-{
-    vector ray = camera_ray(view, input->click_x, input->click_y);
-    double range = norm(plus(view->eye, view->target, -1)), radius = BALL_SHARE * scene->chunk_size;
-    sunder_world_hit found = sunder_world_hit_default();
-    if (sunder_world_cast_ray(scene->world, view->eye, times(ray, 3 * range), 0, &found))
-        range = norm(plus(found.point, view->eye, -1));
-    for (uint32_t i = 0; found.character && i < scene->roles.count; i++) {
-        if (scene->roles.items[i].id == found.character && scene->roles.items[i].character) {
-            stage_add_action(scene,
-                             (sunder_action){0, SUNDER_ACTION_HIT, plus(view->eye, scene->offset, 1),
-                                             times(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
-            return;
-        }
-    }
-    double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
-    vector velocity = plus(times(ray, speed), (vector){0, 9.81 / 2, 0}, range / speed);
-    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, plus(view->eye, scene->offset, 1),
-                                            velocity, radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
-}
-
-sunder_result studio_run(studio *room, stage *scene)
-{
-    fputs("Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n", stderr);
-    if (scene->director.keys)
-        fprintf(stderr, "%s\n", scene->director.keys);
-    bool paused = false;
-    for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
-        paused ^= input.toggled_pause;
-        room->shot.width = input.width > 0 ? input.width : 1;
-        room->shot.height = input.height > 0 ? input.height : 1;
-        if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
-            camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
-        scene->steering = input.steering;
-        if (input.clicked)
-            shoot(scene, &room->shot.view, &input);
-        TRY(paused ? SUNDER_OK : stage_advance(scene, input.seconds));
-        TRY(studio_draw_stage(room, scene));
-        renderer_show_in_window(room->painter);
-    }
     return SUNDER_OK;
 }

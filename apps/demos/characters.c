@@ -1,0 +1,79 @@
+// The scenes "wardrobe" and "dummy".
+#include "demos/demos.h"
+
+#include "demos/models/mannequin.h"
+
+sunder_result build_wardrobe(stage *scene)
+{
+    static const struct {
+        uint32_t garments;
+        double leaves;
+    } OUTFITS[] = {{WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS), 1.1},
+                   {WEARS(HAT) | WEARS(ROBE) | WEARS(TROUSERS), 2.2},
+                   {WEARS(HELMET) | WEARS(ARMOUR) | WEARS(TROUSERS) | WEARS(BOOTS) | WEARS(CAPE), INFINITY}};
+    scene->settings.has_ground = true;
+    for (size_t i = 0; i < COUNT_OF(OUTFITS); i++) {
+        role next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
+                     .velocity = {MANNEQUIN_PACE, 0, 0},
+                     .enters = i ? OUTFITS[i - 1].leaves : 0,
+                     .leaves = OUTFITS[i].leaves};
+        sunder_part *dressed;
+        TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &dressed));
+        next.part = dressed;
+        next.clip = sunder_part_get_info(next.part)->clips;
+        APPEND(scene->roles, next);
+    }
+    stage_add_action(
+        scene,
+        (sunder_action){.time = 3.7, .kind = SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1});
+    return SUNDER_OK;
+}
+
+// From the camera's side, at where a point of the figure will be.
+static void aim_hit(stage *scene, const role *target, double time, dvec3 at, double amount)
+{
+    dvec3 point = add_scaled(add(target->transform.position, at), target->velocity, time);
+    stage_add_action(
+        scene,
+        (sunder_action){time, SUNDER_ACTION_HIT, add(point, (dvec3){0, 0, 2}), {0, 0, -4}, .amount = amount});
+}
+
+sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, role **added)
+{
+    sunder_part *dressed;
+    sunder_character_asset *asset;
+    sunder_character_asset_desc whole = *desc;
+    TRY(mannequin_dress(scene->context, WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
+                        &dressed));
+    whole.leader = dressed;
+    sunder_result result = sunder_character_asset_create(scene->context, &whole, &asset);
+    sunder_part_destroy(dressed);
+    TRY(result);
+    scene->settings.has_ground = true;
+    APPEND(scene->roles, (role){.transform = sunder_transform_at(0, 0, 0),
+                                .velocity = {0, 0, MANNEQUIN_PACE},
+                                .leaves = INFINITY});
+    role *own = *added = &scene->roles.items[scene->roles.count - 1];
+    TRY(role_cast(own, scene->context, asset));
+    own->clip = sunder_part_get_info(own->part)->clips;
+    return SUNDER_OK;
+}
+
+sunder_result build_dummy(stage *scene)
+{
+    role *own;
+    sunder_character_asset_desc desc = sunder_character_asset_desc_default();
+    desc.notifies =
+        &(sunder_notify){"walk", 1.05, "forearm.r", SUNDER_NOTIFY_SEVER,
+                         .kick = {{-1.5f, 2.5f, 0.5f}, {4, 0, 6}, .space = SUNDER_SPACE_COMPONENT}};
+    desc.notify_count = 1;
+    TRY(add_mannequin(scene, &desc, &own));
+    own->transform.position.z = -4.2;
+    static const double HITS[][4] = {{0.3, 0, 1.38, 80},    {0.5, 0.1, 0.72, 60}, {0.7, 0, 1.18, 80},
+                                     {0.9, -0.1, 0.72, 55}, {1.2, 0, 1.7, 40},    {1.6, 0.22, 1.36, 55},
+                                     {2.2, 0.22, 1.36, 55}, {2.75, 0, 1.7, 60},   {3.1, -0.1, 0.35, 100}};
+    for (size_t i = 0; i < COUNT_OF(HITS); i++)
+        aim_hit(scene, own, HITS[i][0], (dvec3){HITS[i][1], HITS[i][2], 0}, HITS[i][3]);
+    stage_add_action(scene, (sunder_action){.time = 3.15, .kind = SUNDER_ACTION_RAGDOLL});
+    return SUNDER_OK;
+}

@@ -1,0 +1,151 @@
+// Schedules a scene's timed actions, and applies them to the world. A new kind of action goes in
+// run_action().
+#include "shared/scene/stage.h"
+
+// In metres a second, unless a slice says.
+#define PARTING_SPEED 0.5
+#define HIT_SPEED 2.5
+#define SLASH_DEPTH 2 // In radii.
+
+void add_ball_object(stage *scene, cue *shot)
+{
+    shot->actor = scene->actors.count;
+    APPEND(scene->actors, (actor){.asset = scene->ball_asset,
+                                  .shown = {sub(shot->action.point, scene->offset), {0, 0, 0, 1}, 0}});
+}
+
+void stage_add_action(stage *scene, sunder_action action)
+{
+    APPEND(scene->cues, (cue){.action = action});
+    if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
+        add_ball_object(scene, &scene->cues.items[scene->cues.count - 1]);
+}
+
+static void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)
+{
+    char text[96];
+    snprintf(text, sizeof text, "the %s at %g s misses, and changes nothing", kind, action->time);
+    sunder_context_warn(scene->context, text);
+}
+
+static sunder_result take_wound(stage *scene, role *own, const sunder_action *action)
+{
+    sunder_wound wound = sunder_wound_default();
+    float radius = (float)action->radius, reach = (float)length(action->sweep) / 2;
+    wound.kind = reach > 0 ? SUNDER_WOUND_SLASH : SUNDER_WOUND_ELLIPSOID;
+    wound.point = sub(action->point, scene->offset);
+    wound.reach = action->direction;
+    wound.along = action->sweep;
+    wound.radii = (sunder_vec3){radius + reach, radius, reach > 0 ? SLASH_DEPTH * radius : radius};
+    wound.carves = action->carves;
+    bool changed = false;
+    TRY(sunder_character_wound(scene->context, own->character, &wound, &changed));
+    if (!changed)
+        stage_warn_of_miss(scene, "wound", action);
+    return SUNDER_OK;
+}
+
+// What a hit severs flies on the way that it came.
+sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action)
+{
+    dvec3 push = action->kind == SUNDER_ACTION_HIT ? scale(normalize(action->direction), HIT_SPEED)
+                                                   : action->direction;
+    sunder_hit hit = sunder_hit_default();
+    hit.point = sub(action->point, scene->offset);
+    hit.reach = action->direction;
+    hit.amount = (float)action->amount;
+    hit.kick = (sunder_kick){to_vec3(push), .tag = action->tag};
+    switch (action->kind) {
+    case SUNDER_ACTION_RAGDOLL:
+        return sunder_world_set_ragdoll(scene->context, scene->world, own->id, true);
+    case SUNDER_ACTION_SEVER:
+        return sunder_character_sever(scene->context, own->character, action->bone, &hit.kick, NULL);
+    case SUNDER_ACTION_DEGRADE:
+        return sunder_character_degrade(scene->context, own->character, action->bone, NULL);
+    case SUNDER_ACTION_SET_LEVEL:
+        return sunder_character_set_level(scene->context, own->character, action->bone, action->level);
+    case SUNDER_ACTION_WOUND:
+        return take_wound(scene, own, action);
+    default:
+        return sunder_character_hit(scene->context, own->character, &hit, NULL);
+    }
+}
+
+static sunder_result slice(stage *scene, const sunder_action *action, dvec3 point, uint64_t tag)
+{
+    sunder_blade blade = {point, action->direction, action->radius, action->sweep,
+                          action->speed >= 0 ? action->speed : PARTING_SPEED};
+    bool changed = false;
+    TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, tag, &changed));
+    if (!changed)
+        stage_warn_of_miss(scene, "slice", action);
+    return SUNDER_OK;
+}
+
+static sunder_result fire(stage *scene, cue *due, dvec3 from, uint64_t tag)
+{
+    sunder_shot shot = sunder_shot_default();
+    TRY(sunder_shot_preset(scene->context, due->action.round, &shot));
+    shot.from = from;
+    shot.to = add(from, due->action.direction);
+    shot.tag = tag;
+    TRY(sunder_world_bullet(scene->context, scene->world, &shot));
+    const sunder_shot_info *flight = sunder_world_get_shot_info(scene->world);
+    due->exit_speed = flight->exit_speed;
+    due->end = add(flight->end, scene->offset);
+    due->penetration_count = flight->penetration_count;
+    return SUNDER_OK;
+}
+
+static sunder_result give_cue(stage *scene, cue *due, uint64_t tag)
+{
+    const sunder_action *action = &due->action;
+    dvec3 point = sub(action->point, scene->offset);
+    if (sunder_action_is_for_character(action))
+        return role_take_cue(scene, &scene->roles.items[action->character], action);
+    if (action->kind == SUNDER_ACTION_BULLET)
+        return fire(scene, due, point, tag);
+    if (action->kind == SUNDER_ACTION_EXPLOSION)
+        return sunder_world_explode(scene->context, scene->world, point, action->mass, tag);
+    if (action->kind == SUNDER_ACTION_BLAST) {
+        // By default the nearest pieces fly about five radii, and at most 12 m.
+        double speed = action->speed >= 0
+                           ? action->speed
+                           : sqrt(5 * 9.81 * fmin(fmin(action->radius, box_radius(scene->bounds)), 2.5));
+        return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
+    }
+    if (action->kind == SUNDER_ACTION_SLICE)
+        return slice(scene, action, point, tag);
+    if (action->kind == SUNDER_ACTION_CUT) {
+        sunder_damage cut = sunder_damage_default();
+        cut.kind = SUNDER_DAMAGE_PLANE;
+        cut.point = point;
+        cut.normal = action->direction;
+        cut.radius = action->radius;
+        cut.tag = tag;
+        return sunder_world_damage(scene->context, scene->world, 0, &cut);
+    }
+    sunder_shape_desc sphere = sunder_shape_desc_default();
+    sphere.radius = 1;
+    sunder_prop_desc ball = sunder_prop_desc_default();
+    ball.shape = &sphere;
+    ball.transform = (sunder_transform){point, {0, 0, 0, 1}, action->radius};
+    ball.velocity = action->direction;
+    ball.mass = action->mass;
+    ball.tag = tag;
+    return sunder_world_add_prop(scene->context, scene->world, &ball, &scene->actors.items[due->actor].ball);
+}
+
+sunder_result run_due_actions(stage *scene)
+{
+    for (uint32_t i = 0; i < scene->cues.count; i++) {
+        cue *next = &scene->cues.items[i];
+        if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
+            next->done = true;
+            char when[64];
+            snprintf(when, sizeof when, "the action at %g s", next->action.time);
+            TRY(fail_in(scene->context, when, give_cue(scene, next, i + 1)));
+        }
+    }
+    return SUNDER_OK;
+}

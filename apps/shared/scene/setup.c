@@ -1,0 +1,224 @@
+// Starts a scene: measures it, creates its world and adds its contents. Also resets it for another round.
+#include "shared/scene/stage.h"
+
+#include "demos/models/shapes.h"
+#include "shared/backends.h"
+
+// Engines work in floats, which keep a tenth of a millimetre this far out.
+#define NEAR_ORIGIN 500
+// How near the ground a placement stands on it, and the widest gap that bonds placements, as shares of a
+// typical chunk.
+#define STANDING_SHARE 0.015
+#define GAP_SHARE 0.05
+// The bounds hold this much of a character's walk.
+#define FRAMED_SECONDS 4
+// Only a window must keep up with the clock, and at this it still does.
+#define STRESS_BUDGET 4000
+
+static void measure(stage *scene)
+{
+    double widths = 0, chunks = 0;
+    sunder_mesh section = sunder_mesh_default();
+    scene->bounds = empty_box();
+    for (uint32_t i = 0; i < scene->placements.count; i++) {
+        const sunder_placement *placed = &scene->placements.items[i];
+        const sunder_breakable *breakable = scene->assets.items[placed->model].breakable;
+        double children = fmax(scene->assets.items[placed->model].impact_chunks, 1);
+        for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
+            scene->bounds = bounds_with_mesh(scene->bounds, &section, &placed->transform);
+        for (uint32_t k = 0; sunder_breakable_get_chunk(breakable, k); k++) {
+            widths +=
+                cbrt(sunder_breakable_get_chunk(breakable, k)->volume / children) * placed->transform.scale;
+            chunks++;
+        }
+    }
+    for (uint32_t i = 0; i < scene->roles.count; i++) {
+        sunder_box start = role_bounds(empty_box(), &scene->roles.items[i]);
+        dvec3 travel = scale(scene->roles.items[i].velocity, FRAMED_SECONDS);
+        sunder_box end = {add(start.min, travel), add(start.max, travel)};
+        scene->bounds = box_union(scene->bounds, box_union(start, end));
+        widths += box_radius(start) / 4;
+        chunks++;
+    }
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        if (chunks == 0 || scene->surfaces.items[i].desc.mesh_count)
+            scene->bounds = surface_bounds(scene->bounds, &scene->surfaces.items[i]);
+    scene->chunk_size = chunks > 0 ? widths / chunks : box_radius(scene->bounds) / 10;
+    if (length(box_centre(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
+        scene->offset = box_centre(scene->bounds);
+    scene->settings.ground =
+        (scene->settings.has_ground ? scene->settings.ground : scene->bounds.min.y) - scene->offset.y;
+    scene->bounds =
+        (sunder_box){sub(scene->bounds.min, scene->offset), sub(scene->bounds.max, scene->offset)};
+}
+
+static sunder_result make_world(stage *scene, const char *backend)
+{
+    sunder_physics_desc engine = sunder_physics_desc_default();
+    TRY(create_physics(scene->context, backend, &engine, &scene->physics));
+    sunder_world_desc desc = sunder_world_desc_default();
+    desc.physics = scene->physics;
+    desc.step_seconds = 1.0 / STEPS_PER_SECOND;
+    desc.stress_budget = STRESS_BUDGET;
+    TRY(scene->surfaces.count ? sunder_snow_create(scene->context, &scene->snow) : SUNDER_OK);
+    TRY(stage_lay_surfaces(scene));
+    desc.snow = scene->snow;
+    desc.profiles = scene->profile;
+    desc.profile_count = scene->profile != NULL;
+    desc.on_phase = stopwatch_enter;
+    desc.phase_user = &scene->watch;
+    TRY(sunder_world_create(scene->context, &desc, &scene->world));
+
+    float radius = (float)box_radius(scene->bounds);
+    sunder_shape_desc slab = sunder_shape_desc_default();
+    slab.kind = SUNDER_SHAPE_BOX;
+    float reach = fminf(30 * radius + 30, 2 * radius + 150);
+    slab.half_extents = (sunder_vec3){reach, radius + 1, reach};
+    sunder_prop_desc ground = sunder_prop_desc_default();
+    ground.shape = &slab;
+    ground.motion = SUNDER_MOTION_STATIC;
+    ground.friction = 0.9f;
+    ground.transform.position = box_centre(scene->bounds);
+    ground.transform.position.y = scene->settings.ground - slab.half_extents.y;
+    return sunder_world_add_prop(scene->context, scene->world, &ground, NULL);
+}
+
+static sunder_result add_assets(stage *scene)
+{
+    for (uint32_t i = 0; i < scene->assets.count; i++) {
+        stage_asset *asset = &scene->assets.items[i];
+        sunder_asset_desc desc = sunder_asset_desc_default();
+        desc.breakable = asset->breakable;
+        desc.safety_factor = asset->safety_factor;
+        desc.impact_chunks = asset->impact_chunks;
+        desc.impact_depth = asset->impact_depth;
+        desc.impact_size = asset->impact_size;
+        desc.impact_roughness = asset->impact_roughness;
+        desc.meshes = asset->plan ? asset->plan->meshes : NULL;
+        desc.mesh_count = asset->plan ? asset->plan->mesh_count : 0;
+        TRY(sunder_world_add_asset(scene->context, scene->world, &desc, &asset->id));
+    }
+    return SUNDER_OK;
+}
+
+// What is not anchored starts asleep if it stands on the ground, and otherwise falls.
+static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc,
+                             const sunder_breakable *breakable)
+{
+    sunder_box bounds = empty_box();
+    sunder_mesh section = sunder_mesh_default();
+    for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
+        bounds = bounds_with_mesh(bounds, &section, &desc->transform);
+    sunder_quat turn = desc->transform.rotation;
+    return fabs(bounds.min.y - scene->settings.ground) < STANDING_SHARE * scene->chunk_size &&
+           fabsf(turn.x) + fabsf(turn.z) < 1e-4f;
+}
+
+static sunder_result place_group(stage *scene, uint32_t group)
+{
+    sunder_instance_desc *descs = zeroed(scene->placements.count, sizeof *descs);
+    sunder_instance_id *ids = zeroed(scene->placements.count, sizeof *ids);
+    uint32_t count = 0;
+    for (uint32_t i = group; i < scene->placements.count; i++) {
+        const sunder_placement *placed = &scene->placements.items[i];
+        if (placed->group != group)
+            continue;
+        sunder_instance_desc *desc = &descs[count++];
+        *desc = sunder_instance_desc_default();
+        desc->asset = scene->assets.items[placed->model].id;
+        desc->transform = placed->transform;
+        desc->transform.position = sub(desc->transform.position, scene->offset);
+        desc->anchored = placed->anchored;
+        desc->asleep =
+            i == group && stands_on_ground(scene, desc, scene->assets.items[placed->model].breakable);
+    }
+    sunder_result result = sunder_world_add_bonded(scene->context, scene->world, descs, count,
+                                                   GAP_SHARE * scene->chunk_size, ids);
+    for (uint32_t i = group, next = 0; i < scene->placements.count; i++)
+        if (scene->placements.items[i].group == group)
+            scene->actors.items[i].instance = ids[next++];
+    free(descs);
+    free(ids);
+    return result;
+}
+
+static sunder_result make_ball(stage *scene)
+{
+    shape sphere = {.paint = {0.03f, 0.03f, 0.035f, 1}};
+    shape_add_sphere(&sphere, (sunder_vec3){0, 0, 0}, 1, 24);
+    sunder_mesh mesh = shape_mesh(&sphere);
+    mesh.render_material_name = "iron";
+    sunder_fracture_desc whole = sunder_fracture_desc_default();
+    whole.chunk_count = 1;
+    stage_asset ball = {.looks = sunder_export_desc_default()};
+    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &whole, &ball.breakable);
+    shape_free(&sphere);
+    scene->ball_asset = scene->assets.count;
+    APPEND(scene->assets, ball);
+    TRY(result);
+    TRY(sunder_drawable_create(scene->context, ball.breakable, NULL, 0, &scene->ball_drawable));
+    return sunder_drawing_create(scene->context, scene->ball_drawable, &scene->ball_drawing);
+}
+
+static sunder_result stage_place_all(stage *scene)
+{
+    TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, 0) : SUNDER_OK);
+    for (uint32_t i = 0; i < scene->placements.count; i++)
+        if (scene->placements.items[i].group == i)
+            TRY(place_group(scene, i));
+    for (uint32_t i = 0; i < scene->roles.count; i++)
+        TRY(role_act(scene, &scene->roles.items[i], 0));
+    return SUNDER_OK;
+}
+
+sunder_result stage_start(stage *scene, const char *backend)
+{
+    measure(scene);
+    TRY(make_world(scene, backend));
+    TRY(add_assets(scene));
+    TRY(make_ball(scene));
+    for (uint32_t i = 0; i < scene->placements.count; i++)
+        APPEND(scene->actors, (actor){.asset = scene->placements.items[i].model});
+    for (uint32_t i = 0; i < scene->director.ball_count; i++)
+        APPEND(scene->actors, (actor){.asset = scene->ball_asset});
+    for (uint32_t i = 0; i < scene->cues.count; i++)
+        if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
+            add_ball_object(scene, &scene->cues.items[i]);
+    return stage_place_all(scene);
+}
+
+static sunder_result clear_actors(stage *scene)
+{
+    for (uint32_t i = 0; i < scene->actors.count; i++) {
+        actor *own = &scene->actors.items[i];
+        // A placement goes with the first of its group.
+        if (own->ball || sunder_world_get_instance(scene->world, own->instance))
+            TRY(sunder_world_remove(scene->context, scene->world, own->ball ? own->ball : own->instance));
+        own->ball = own->instance = 0;
+        own->shown.scale = 0;
+    }
+    return SUNDER_OK;
+}
+
+sunder_result stage_rewind(stage *scene)
+{
+    TRY(clear_actors(scene));
+    for (uint32_t i = 0; i < scene->roles.count; i++) {
+        role *own = &scene->roles.items[i];
+        TRY(own->id ? sunder_world_remove(scene->context, scene->world, own->id) : SUNDER_OK);
+        TRY(own->character ? sunder_character_reset(scene->context, own->character, 0) : SUNDER_OK);
+        own->id = 0;
+        own->played = 0;
+    }
+    for (uint32_t i = 0; i < scene->cues.count; i++) {
+        scene->cues.items[i].action.time += scene->clock;
+        scene->cues.items[i].done = false;
+    }
+    // This buries the highest rim that a surface can hold.
+    for (uint32_t i = 0; i < scene->surfaces.count; i++)
+        TRY(sunder_snow_fall(scene->context, scene->snow,
+                             8 * fmax(scene->surfaces.items[i].desc.depth, 0.25)));
+    scene->clock = 0;
+    scene->air.puffs.count = 0;
+    return stage_place_all(scene);
+}

@@ -1,0 +1,53 @@
+// Plays a scene in a window, where the user can orbit the camera and shoot.
+#include "shared/view/studio.h"
+
+// A shot is an iron ball with this share of a typical chunk as its radius.
+#define BALL_SHARE 0.4
+#define BALL_DENSITY 7800
+#define BALL_SPEED 45
+// At a character, it is a hit instead.
+#define CLICK_DAMAGE 34
+
+// The ball is aimed above the point clicked, by as much as it will fall on its way.
+static void shoot(stage *scene, const camera *view, const user_input *input)
+{
+    dvec3 ray = camera_ray(view, input->click_x, input->click_y);
+    double range = length(sub(view->eye, view->target)), radius = BALL_SHARE * scene->chunk_size;
+    sunder_world_hit found = sunder_world_hit_default();
+    if (sunder_world_cast_ray(scene->world, view->eye, scale(ray, 3 * range), 0, &found))
+        range = length(sub(found.point, view->eye));
+    for (uint32_t i = 0; found.character && i < scene->roles.count; i++) {
+        if (scene->roles.items[i].id == found.character && scene->roles.items[i].character) {
+            stage_add_action(scene,
+                             (sunder_action){0, SUNDER_ACTION_HIT, add(view->eye, scene->offset),
+                                             scale(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
+            return;
+        }
+    }
+    double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
+    dvec3 velocity = add_scaled(scale(ray, speed), (dvec3){0, 9.81 / 2, 0}, range / speed);
+    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(view->eye, scene->offset), velocity,
+                                            radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
+}
+
+sunder_result studio_run(studio *room, stage *scene)
+{
+    fputs("Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n", stderr);
+    if (scene->director.keys)
+        fprintf(stderr, "%s\n", scene->director.keys);
+    bool paused = false;
+    for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
+        paused ^= input.toggled_pause;
+        room->shot.width = input.width > 0 ? input.width : 1;
+        room->shot.height = input.height > 0 ? input.height : 1;
+        if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
+            camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
+        scene->steering = input.steering;
+        if (input.clicked)
+            shoot(scene, &room->shot.view, &input);
+        TRY(paused ? SUNDER_OK : stage_advance(scene, input.seconds));
+        TRY(studio_draw_stage(room, scene));
+        renderer_show_in_window(room->painter);
+    }
+    return SUNDER_OK;
+}
