@@ -91,10 +91,10 @@ int read_numbers(const command *call, const option *given, double *numbers, int 
 int read_backend(const command *call, const option *given, const char **name);
 
 // Reads --size, likewise.
-int read_size(const command *call, const option *given, frame *shot);
+int read_size(const command *call, const option *given, render_frame *frame);
 
 // Reads --show or --explode, likewise.
-int read_studio_option(const command *call, const option *given, studio *room);
+int read_view_option(const command *call, const option *given, scene_view *viewer);
 
 static inline bool is_option(const option *given, const char *name)
 {

@@ -23,7 +23,7 @@ typedef struct harming {
     LIST(const sunder_limb *) limbs;
     sunder_limb_pool *pool;
     sunder_character *character;
-    posture now;
+    posture pose;
     json_t *report;
 } harming;
 
@@ -101,10 +101,10 @@ static sunder_result take_pose(harming *work)
     TRY(sunder_character_create(context, &(sunder_character_desc){NULL, work->pool, (uint64_t)work->seed},
                                 &work->character));
     TRY(sunder_character_initialise(context, work->character, work->call->character_asset));
-    posture_set(&work->now, asset->part, clip, work->time);
+    posture_set(&work->pose, asset->part, clip, work->time);
     sunder_transform here = sunder_transform_at(0, 0, 0);
-    return sunder_character_set_pose(context, work->character, &here, work->now.matrices,
-                                     work->now.morph_weights, 0);
+    return sunder_character_set_pose(context, work->character, &here, work->pose.matrices,
+                                     work->pose.morph_weights, 0);
 }
 
 // Returns the last, or NULL.
@@ -238,7 +238,7 @@ static int run(command *call)
     int status = harm_and_report(&work);
     sunder_character_destroy(work.character);
     sunder_limb_pool_destroy(work.pool);
-    posture_free(&work.now);
+    posture_free(&work.pose);
     json_decref(work.report);
     for (uint32_t i = 0; i < work.deeds.count; i++)
         free(work.deeds.items[i].bone);

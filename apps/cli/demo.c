@@ -15,21 +15,21 @@
 #define DRAFT_SHARE 0.6
 
 typedef struct screening {
-    studio room;
+    scene_view viewer;
     const char *backend, *folder;
     json_t *files;
     bool shows_all;
     double until;
-    recording reel;
-    flipbook book;
+    scene_recording reel;
+    webp_writer book;
 } screening;
 
 static sunder_result set_up(command *call, screening *show, const demo *chosen)
 {
     TRY(chosen->build(&call->scene));
     TRY(stage_start(&call->scene, show->backend));
-    if (show->room.painter)
-        studio_take_stage(&show->room, &call->scene, &(camera){chosen->eye, chosen->target});
+    if (show->viewer.renderer)
+        view_set_scene(&show->viewer, &call->scene, &(camera){chosen->eye, chosen->target});
     return SUNDER_OK;
 }
 
@@ -47,42 +47,43 @@ static sunder_result take_still(command *call, screening *show, const demo *chos
     char path[4200];
     snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, number);
     if (number == DEMO_STILLS && length(chosen->last_eye) > 0)
-        show->room.shot.view = (camera){chosen->last_eye, chosen->last_target};
-    TRY(studio_draw_stage(&show->room, &call->scene));
-    return note_file(call, show, path, renderer_save(call->context, show->room.painter, path));
+        show->viewer.frame.camera = (camera){chosen->last_eye, chosen->last_target};
+    TRY(view_draw_scene(&show->viewer, &call->scene));
+    return note_file(call, show, path, renderer_save_png(call->context, show->viewer.renderer, path));
 }
 
 static sunder_result add_leaf(command *call, screening *show)
 {
-    frame *shot = &show->room.shot;
-    int width = shot->width, height = shot->height;
+    render_frame *frame = &show->viewer.frame;
+    int width = frame->width, height = frame->height;
     show->book.width = (int)(LEAF_SHARE * width);
     show->book.height = (int)(LEAF_SHARE * height);
-    shot->width = (int)(DRAFT_SHARE * width);
-    shot->height = (int)(DRAFT_SHARE * height);
-    shot->is_draft = true;
-    sunder_result result = studio_draw_stage(&show->room, &call->scene);
-    result =
-        result == SUNDER_OK ? flipbook_add(call->context, &show->book, show->room.painter, shot) : result;
-    shot->width = width;
-    shot->height = height;
-    shot->is_draft = false;
+    frame->width = (int)(DRAFT_SHARE * width);
+    frame->height = (int)(DRAFT_SHARE * height);
+    frame->is_draft = true;
+    sunder_result result = view_draw_scene(&show->viewer, &call->scene);
+    result = result == SUNDER_OK
+                 ? webp_writer_add_frame(call->context, &show->book, show->viewer.renderer, frame)
+                 : result;
+    frame->width = width;
+    frame->height = height;
+    frame->is_draft = false;
     return result;
 }
 
-static sunder_result film(command *call, screening *show, const demo *chosen)
+static sunder_result write_demo_files(command *call, screening *show, const demo *chosen)
 {
     stage *scene = &call->scene;
     char path[4200];
-    if (studio_open(&show->room, call->context, NULL) != SUNDER_OK) {
+    if (view_open(&show->viewer, call->context, NULL) != SUNDER_OK) {
         snprintf(path, sizeof path, "no stills: %s", sunder_error_message(call->context));
         sunder_context_warn(call->context, path);
-        studio_close(&show->room);
+        view_close(&show->viewer);
     }
     TRY(set_up(call, show, chosen));
     if (!call->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
-    bool moves = !has_flag(call, "stills"), flips = moves && show->room.painter && chosen->animated[1] > 0,
+    bool moves = !has_flag(call, "stills"), flips = moves && show->viewer.renderer && chosen->animated[1] > 0,
          records = moves && !flips;
     for (int step = 0, still = 0; still < DEMO_STILLS && step <= show->until * STEPS_PER_SECOND; step++) {
         if (records && step % STEPS_PER_FRAME == 0)
@@ -90,15 +91,15 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
         if (flips && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
             scene->clock < chosen->animated[1])
             TRY(add_leaf(call, show));
-        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->room.painter)
+        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->viewer.renderer)
             TRY(take_still(call, show, chosen, still));
         TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
     }
     snprintf(path, sizeof path, "%s/%s.webp", show->folder, chosen->name);
     if (show->book.encoder)
         TRY(note_file(call, show, path,
-                      flipbook_save(call->context, &show->book,
-                                    fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
+                      webp_writer_save(call->context, &show->book,
+                                       fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
     snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
     return records ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
 }
@@ -106,18 +107,18 @@ static sunder_result film(command *call, screening *show, const demo *chosen)
 static sunder_result play(command *call, screening *show, const demo *chosen)
 {
     if (!show->shows_all && !has_flag(call, "headless") &&
-        studio_open(&show->room, call->context, "Sunder") == SUNDER_OK) {
+        view_open(&show->viewer, call->context, "Sunder") == SUNDER_OK) {
         TRY(set_up(call, show, chosen));
-        return studio_run(&show->room, &call->scene);
+        return view_play(&show->viewer, &call->scene);
     }
     // If this fails for any reason but that the folder exists, so does the writing, and that says why.
     (void)mkdir(show->folder, 0777);
     for (const demo *next = chosen; next < (show->shows_all ? DEMOS + DEMO_COUNT : chosen + 1); next++) {
-        studio_close(&show->room);
+        view_close(&show->viewer);
         stage_free(&call->scene);
-        sunder_result result = film(call, show, next);
+        sunder_result result = write_demo_files(call, show, next);
         recording_free(&show->reel);
-        flipbook_free(&show->book);
+        webp_writer_free(&show->book);
         TRY(result);
     }
     return SUNDER_OK;
@@ -128,16 +129,16 @@ static int read_option(const command *call, const option *given, screening *show
     if (is_option(given, "backend"))
         return read_backend(call, given, &show->backend);
     if (is_option(given, "size"))
-        return read_size(call, given, &show->room.shot);
+        return read_size(call, given, &show->viewer.frame);
     if (!is_option(given, "until"))
-        return read_studio_option(call, given, &show->room);
+        return read_view_option(call, given, &show->viewer);
     int status = read_numbers(call, given, &show->until, 1);
     return status || show->until >= 0.1 ? status : usage_error(call, "--until must be at least 0.1 seconds");
 }
 
 static int run(command *call)
 {
-    screening show = {.room = {.shot = {.width = 1280, .height = 720}},
+    screening show = {.viewer = {.frame = {.width = 1280, .height = 720}},
                       .folder = call->output ? call->output : ".",
                       .until = INFINITY};
     show.shows_all = call->input && strcmp(call->input, "all") == 0;
@@ -153,7 +154,7 @@ static int run(command *call)
     }
     json_t *report = json_pack("{so}", "files", show.files = json_array());
     sunder_result result = play(call, &show, chosen);
-    studio_close(&show.room);
+    view_close(&show.viewer);
     if (result == SUNDER_OK && call->json)
         return print_json(call, report);
     json_decref(report);

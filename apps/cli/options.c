@@ -27,30 +27,30 @@ int read_backend(const command *call, const option *given, const char **name)
                                   : usage_error(call, "--backend must be jolt or bullet, not \"%s\"", *name);
 }
 
-int read_size(const command *call, const option *given, frame *shot)
+int read_size(const command *call, const option *given, render_frame *frame)
 {
     const int most = 8192;
     double sides[2] = {0};
     int status = read_numbers(call, given, sides, 2);
     if (status || fmin(sides[0], sides[1]) < 16 || fmax(sides[0], sides[1]) > most)
         return status ? status : usage_error(call, "each side of --size must be from 16 to %d", most);
-    shot->width = (int)sides[0];
-    shot->height = (int)sides[1];
+    frame->width = (int)sides[0];
+    frame->height = (int)sides[1];
     return 0;
 }
 
-int read_studio_option(const command *call, const option *given, studio *room)
+int read_view_option(const command *call, const option *given, scene_view *viewer)
 {
     if (is_option(given, "explode")) {
-        int status = read_numbers(call, given, &room->explode, 1);
-        return status || (room->explode >= 0 && room->explode <= 100)
+        int status = read_numbers(call, given, &viewer->explode, 1);
+        return status || (viewer->explode >= 0 && viewer->explode <= 100)
                    ? status
                    : usage_error(call, "--explode must be from 0 to 100");
     }
     if (!is_option(given, "show"))
         return unknown_option(call, given->name);
-    for (room->shown = SHOW_STRESS; room->shown < SHOW_COUNT; room->shown++)
-        if (strcmp(given->value, OVERLAY_NAMES[room->shown]) == 0)
+    for (viewer->overlay = SHOW_STRESS; viewer->overlay < SHOW_COUNT; viewer->overlay++)
+        if (strcmp(given->value, OVERLAY_NAMES[viewer->overlay]) == 0)
             return 0;
     return usage_error(
         call, "--show must be stress, bonds, colliders, anchors, chunks, skeleton or cloth, not \"%s\"",

@@ -2,7 +2,7 @@
 #include "cli.h"
 
 typedef struct viewing {
-    studio room;
+    scene_view viewer;
     double time; // Negative if none was given.
     const char *clip, *backend;
     sunder_drawable *drawable;
@@ -22,9 +22,9 @@ static int read_option(const command *call, const option *given, viewing *look)
         if (!status && (look->time < 0 || look->time > 3600))
             status = usage_error(call, "--time must be from 0 to 3600");
     } else if (is_option(given, "size")) {
-        status = read_size(call, given, &look->room.shot);
+        status = read_size(call, given, &look->viewer.frame);
     } else {
-        status = read_studio_option(call, given, &look->room);
+        status = read_view_option(call, given, &look->viewer);
     }
     return status;
 }
@@ -40,7 +40,7 @@ static sunder_result take_model(command *call, viewing *look, bool plays)
                                                "it has no clip of that name; `sunder info` lists them"));
     }
     return fail_in(call->context, call->input,
-                   studio_take_model(&look->room, call->context, call->model, clip));
+                   view_set_model(&look->viewer, call->context, call->model, clip));
 }
 
 // Only a part has a skeleton, cloth, bodies and morph targets that move.
@@ -59,29 +59,29 @@ static sunder_result take_part(command *call, viewing *look, bool plays)
     TRY(look->clip
             ? fail_in(call->context, call->input, find_clip(call->context, call->part, look->clip, &clip))
             : SUNDER_OK);
-    if (look->room.shown == SHOW_CLOTH && !info->cloth_count)
+    if (look->viewer.overlay == SHOW_CLOTH && !info->cloth_count)
         sunder_context_warn(call->context, "it has no cloth; `sunder merge --cloth-from MESH` makes some");
-    if (look->room.shown == SHOW_COLLIDERS && !info->physics)
+    if (look->viewer.overlay == SHOW_COLLIDERS && !info->physics)
         TRY(fail_in(call->context, call->input, sunder_part_generate_physics(call->context, call->part, 0)));
     return fail_in(call->context, call->input,
-                   studio_take_part(&look->room, call->context, call->part,
-                                    sunder_wardrobe_get_looks(call->wardrobe), clip));
+                   view_set_part(&look->viewer, call->context, call->part,
+                                 sunder_wardrobe_get_looks(call->wardrobe), clip));
 }
 
 // A breakable that stands still needs no physics.
 static sunder_result draw_breakable(command *call, viewing *look)
 {
     stage *scene = &call->scene;
-    TRY(stage_load(scene, call->input, call->allow_outside));
+    TRY(scene_load(scene, call->input, call->allow_outside));
     const sunder_breakable *breakable = scene->assets.items[0].breakable;
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     sunder_breakable_describe(breakable, &desc);
-    desc.stress = look->room.shown == SHOW_STRESS;
+    desc.stress = look->viewer.overlay == SHOW_STRESS;
     desc.safety_factor = 0;
     TRY(sunder_bond_graph_create(call->context, &desc, &call->graph));
     TRY(sunder_structure_create(call->context, call->graph, NULL, &call->structure));
-    if ((desc.stress || look->room.shown == SHOW_ANCHORS) &&
+    if ((desc.stress || look->viewer.overlay == SHOW_ANCHORS) &&
         !sunder_bond_graph_get_info(call->graph)->anchor_count)
         sunder_context_warn(call->context,
                             "it has no anchors; bake it with `sunder fracture --anchor bottom`");
@@ -92,51 +92,51 @@ static sunder_result draw_breakable(command *call, viewing *look)
         look->transforms[i] = sunder_transform_at(0, 0, 0);
     scene->bounds = sunder_drawable_get_info(look->drawable)->bounds;
     scene->settings.ground = scene->bounds.min.y;
-    studio_take_stage(&look->room, scene, NULL);
-    studio_pose(&look->room, 0, scene, 0,
-                &(sunder_instance_info){look->drawable, look->drawing, look->transforms, info->chunk_count,
-                                        call->structure, 0, breakable, 0});
-    renderer_draw(look->room.painter, &look->room.shot);
+    view_set_scene(&look->viewer, scene, NULL);
+    view_submit_object(&look->viewer, 0, scene, 0,
+                       &(sunder_instance_info){look->drawable, look->drawing, look->transforms,
+                                               info->chunk_count, call->structure, 0, breakable, 0});
+    renderer_draw(look->viewer.renderer, &look->viewer.frame);
     return SUNDER_OK;
 }
 
 static sunder_result start_stage(command *call, viewing *look)
 {
-    TRY(stage_load(&call->scene, call->input, call->allow_outside));
+    TRY(scene_load(&call->scene, call->input, call->allow_outside));
     TRY(stage_start(&call->scene, look->backend));
-    studio_take_stage(&look->room, &call->scene, NULL);
+    view_set_scene(&look->viewer, &call->scene, NULL);
     return SUNDER_OK;
 }
 
 static sunder_result render(command *call, viewing *look)
 {
-    studio *room = &look->room;
+    scene_view *viewer = &look->viewer;
     const sunder_model_info *info = sunder_model_get_info(call->model);
-    TRY(studio_open(room, call->context, NULL));
+    TRY(view_open(viewer, call->context, NULL));
     if (!info) {
         TRY(start_stage(call, look));
         while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
             TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
-        TRY(studio_draw_stage(room, &call->scene));
-    } else if (needs_part(info, room->shown)) {
+        TRY(view_draw_scene(viewer, &call->scene));
+    } else if (needs_part(info, viewer->overlay)) {
         TRY(take_part(call, look, look->time >= 0));
-        studio_draw_model(room, look->time);
-    } else if (info->chunk_count || room->shown ||
-               (room->explode > 0 && (!info->clip_count || info->skin_count))) {
+        view_draw_model(viewer, look->time);
+    } else if (info->chunk_count || viewer->overlay ||
+               (viewer->explode > 0 && (!info->clip_count || info->skin_count))) {
         TRY(draw_breakable(call, look));
     } else {
         TRY(take_model(call, look, look->time >= 0));
-        studio_draw_model(room, look->time);
+        view_draw_model(viewer, look->time);
     }
-    if (room->shown == SHOW_STRESS && !call->json)
+    if (viewer->overlay == SHOW_STRESS && !call->json)
         fprintf(stderr, "Red is the worst bond, at %.3g%% of what breaks it; blue is a hundredth of that.\n",
-                100 * room->red_usage);
-    return renderer_save(call->context, room->painter, call->output);
+                100 * viewer->max_usage);
+    return renderer_save_png(call->context, viewer->renderer, call->output);
 }
 
 static int run(command *call)
 {
-    viewing look = {.room = {.shot = {.width = 1280, .height = 720}}, .time = -1};
+    viewing look = {.viewer = {.frame = {.width = 1280, .height = 720}}, .time = -1};
     if (!has_extension(call->output, ".png"))
         return usage_error(call, "%s: the output must end in .png", call->output);
     for (const option *given = call->settings; given->name; given++) {
@@ -147,9 +147,9 @@ static int run(command *call)
     sunder_result result = has_extension(call->input, ".json") ? SUNDER_OK : load_input(call);
     if (result == SUNDER_OK)
         result = render(call, &look);
-    json_t *report = json_pack("{sosisi}", "output", json_text(call->output), "width", look.room.shot.width,
-                               "height", look.room.shot.height);
-    studio_close(&look.room);
+    json_t *report = json_pack("{sosisi}", "output", json_text(call->output), "width",
+                               look.viewer.frame.width, "height", look.viewer.frame.height);
+    view_close(&look.viewer);
     sunder_drawing_destroy(look.drawing);
     sunder_drawable_destroy(look.drawable);
     free(look.transforms);

@@ -30,7 +30,7 @@ static int read_option(command *call, const option *given, run_options *options)
     int status = read_numbers(call, given, n, 4);
     if (status || n[3] <= 0)
         return status ? status : usage_error(call, "the radius of --blast must be above 0");
-    stage_add_action(&call->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
+    scene_add_action(&call->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
                                                    .point = {n[0], n[1], n[2]},
                                                    .radius = n[3],
                                                    .speed = -1});
@@ -48,26 +48,26 @@ static uint32_t count_chunks(stage *scene)
 // `rest_time` is from when on nothing moved, or negative.
 static sunder_result record(stage *scene, double seconds, const char *path, double *rest_time)
 {
-    recording film = {0};
-    sunder_result result = recording_add_frame(&film, scene);
+    scene_recording recording = {0};
+    sunder_result result = recording_add_frame(&recording, scene);
     for (long step = 1, steps = lround(fmax(seconds * STEPS_PER_SECOND, 1));
          result == SUNDER_OK && step <= steps; step++) {
         result = stage_advance(scene, 1.0 / STEPS_PER_SECOND);
-        *rest_time = !stage_is_at_rest(scene) ? -1 : *rest_time < 0 ? stage_time(scene) : *rest_time;
+        *rest_time = !scene_is_at_rest(scene) ? -1 : *rest_time < 0 ? stage_time(scene) : *rest_time;
         if (result == SUNDER_OK && (step % STEPS_PER_FRAME == 0 || step == steps))
-            result = recording_add_frame(&film, scene);
+            result = recording_add_frame(&recording, scene);
     }
     if (result == SUNDER_OK)
-        result = recording_save(&film, scene, path);
-    recording_free(&film);
+        result = recording_save(&recording, scene, path);
+    recording_free(&recording);
     return result;
 }
 
 static json_t *bullets_json(const stage *scene)
 {
     json_t *bullets = json_array();
-    for (uint32_t i = 0; i < scene->cues.count; i++) {
-        const cue *shot = &scene->cues.items[i];
+    for (uint32_t i = 0; i < scene->schedule.count; i++) {
+        const timed_action *shot = &scene->schedule.items[i];
         if (shot->done && shot->action.kind == SUNDER_ACTION_BULLET)
             json_array_append_new(bullets,
                                   json_pack("{sssfs[fff]sI}", "round", shot->action.round, "exit_speed",
@@ -83,12 +83,12 @@ static int report(command *call, double rest_time)
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     uint32_t pieces = info->awake_count + info->asleep_count + info->flying_count + info->scenery_count;
     bool late = false;
-    for (uint32_t i = 0; i < scene->cues.count; i++)
-        late |= !scene->cues.items[i].done;
+    for (uint32_t i = 0; i < scene->schedule.count; i++)
+        late |= !scene->schedule.items[i].done;
     if (late)
         sunder_context_warn(call->context,
                             "an action is timed after the end; --seconds makes the run longer");
-    else if (scene->cues.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
+    else if (scene->schedule.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
         sunder_context_warn(call->context, "nothing broke; `sunder info --json` tells where a model lies");
     if (call->json)
         return print_json(call,
@@ -120,7 +120,7 @@ static int run(command *call)
         if (status)
             return status;
     }
-    if (stage_load(scene, call->input, call->allow_outside) != SUNDER_OK)
+    if (scene_load(scene, call->input, call->allow_outside) != SUNDER_OK)
         return input_error(call, NULL);
     if (stage_start(scene, options.backend) != SUNDER_OK)
         return input_error(call, scene->physics ? call->input : NULL);

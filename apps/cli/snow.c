@@ -8,7 +8,7 @@ typedef struct snow_options {
     double size, texel, depth, steps, scale, degrees, slope, seconds;
     const char *on, *press, *preset, *clip, *config;
     LIST(dvec3) path;
-    surface_recipe recipe;
+    surface_config surface_config;
 } snow_options;
 
 typedef struct pressing {
@@ -20,7 +20,7 @@ typedef struct pressing {
 
     // With a clip.
     const sunder_clip *clip;
-    posture now;
+    posture pose;
     sunder_matrix *palette;
     sunder_vec3 *positions;
 } pressing;
@@ -84,14 +84,14 @@ static int read_recipe(const command *call, snow_options *options)
     char *text = NULL;
     if (options->config && sunder_config_text_load(call->context, options->config, NULL, &text) != SUNDER_OK)
         return input_error(call, NULL);
-    sunder_result result = read_surface_recipe(call->context, text ? text : "{}", &options->recipe);
+    sunder_result result = parse_surface_config(call->context, text ? text : "{}", &options->surface_config);
     free(text);
     if (result != SUNDER_OK)
         return input_error(call, options->config);
-    if (options->preset &&
-        sunder_substance_preset(call->context, options->preset, &options->recipe.substance) != SUNDER_OK)
+    if (options->preset && sunder_substance_preset(call->context, options->preset,
+                                                   &options->surface_config.substance) != SUNDER_OK)
         return usage_error(call, "--preset: %s", sunder_error_message(call->context));
-    sunder_surface_desc *desc = &options->recipe.desc;
+    sunder_surface_desc *desc = &options->surface_config.desc;
     desc->depth = options->depth > 0 ? options->depth : desc->depth;
     desc->texel = options->texel > 0 ? options->texel : desc->texel;
     desc->max_slope = options->slope > 0 ? options->slope * PI / 180 : desc->max_slope;
@@ -136,7 +136,7 @@ static sunder_result lay_snow(pressing *work)
     sunder_surface_desc desc;
     TRY(given->on ? load(work->call, given->on) : SUNDER_OK);
     TRY(sunder_snow_create(context, &work->snow));
-    sunder_result result = describe_surface(context, &given->recipe, work->call->model, &desc);
+    sunder_result result = describe_surface(context, &given->surface_config, work->call->model, &desc);
     if (result == SUNDER_OK)
         result = sunder_snow_add_surface(context, work->snow, &desc, &work->surface);
     return given->on ? fail_in(context, given->on, result) : result;
@@ -179,10 +179,10 @@ static sunder_result press_at(pressing *work, dvec3 point, double share)
     if (work->clip) {
         double duration = work->clip->duration,
                seconds = work->given.seconds >= 0 ? work->given.seconds : duration;
-        posture_set(&work->now, work->call->part, work->clip,
+        posture_set(&work->pose, work->call->part, work->clip,
                     duration > 0 ? fmod(share * seconds, duration) : 0);
-        sunder_part_palette(work->call->part, work->now.matrices, work->palette);
-        sunder_part_skin(work->call->part, work->palette, work->now.morph_weights, work->positions, NULL,
+        sunder_part_palette(work->call->part, work->pose.matrices, work->palette);
+        sunder_part_skin(work->call->part, work->palette, work->pose.morph_weights, work->positions, NULL,
                          NULL);
         TRY(sunder_deformer_set_positions(context, work->tool, &(sunder_view){work->positions, 0}));
     }
@@ -255,7 +255,7 @@ static int run(command *call)
     int status = read_options(call, &work.given);
     if (!status)
         status = press_and_save(&work, range) == SUNDER_OK ? report(&work, range) : input_error(call, NULL);
-    posture_free(&work.now);
+    posture_free(&work.pose);
     free(work.palette);
     free(work.positions);
     free(work.given.path.items);

@@ -7,7 +7,7 @@ static int run(command *call)
     sandbox_options options = {
         call->input, .allow_outside = call->allow_outside, .trace = has_flag(call, "trace") ? stdout : NULL,
         .memory = sunder_context_desc_default(), .threads = pool_thread_count(call->pool)};
-    studio room = {0};
+    scene_view viewer = {0};
     for (const option *given = call->settings; given->name; given++) {
         int status = 0;
         if (is_option(given, "config"))
@@ -17,14 +17,14 @@ static int run(command *call)
         else if (is_option(given, "backend"))
             status = read_backend(call, given, &options.backend);
         else
-            status = read_studio_option(call, given, &room);
+            status = read_view_option(call, given, &viewer);
         if (status)
             return status;
     }
     if (options.config && (!call->input || has_extension(call->input, ".json")))
         return usage_error(call, "name the model that --config is for");
-    options.shown = room.shown;
-    options.explode = room.explode;
+    options.overlay = viewer.overlay;
+    options.explode = viewer.explode;
     use_counting_allocator(&options.memory);
     uint32_t broken_bonds = 0;
     if (sandbox_run(call->context, &options, &broken_bonds) != SUNDER_OK)

@@ -23,7 +23,7 @@ static void add_stone(block_list *blocks, sunder_box bounds)
 static void shoot(stage *scene, double time, dvec3 at, double mass)
 {
     dvec3 velocity = {4, 1.2, -40};
-    stage_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, add_scaled(at, velocity, -0.25),
+    scene_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, add_scaled(at, velocity, -0.25),
                                             velocity, 0.13, .mass = mass});
 }
 
@@ -55,10 +55,10 @@ sunder_result build_wall(stage *scene)
         &(masonry_style){materials, 2, .bevel = 0.009f, .mortar = {0.50f, 0.47f, 0.42f, 1}}, &wall);
     free(blocks.items);
     TRY(result);
-    stage_add_breakable(scene, wall, 3);
+    scene_add_breakable(scene, wall, 3);
     shoot(scene, 0.4, (dvec3){-1.5, 2.1, 0}, 45);
     shoot(scene, 1.4, (dvec3){1.2, 1.6, 0}, 70);
-    stage_add_action(scene, (sunder_action){2.95, SUNDER_ACTION_EXPLOSION, {-0.3, 0.9, 0.8}, .mass = 6});
+    scene_add_action(scene, (sunder_action){2.95, SUNDER_ACTION_EXPLOSION, {-0.3, 0.9, 0.8}, .mass = 6});
     return SUNDER_OK;
 }
 
@@ -111,9 +111,9 @@ sunder_result build_tower(stage *scene)
     sunder_result result = sunder_fracture(scene->context, &mesh, 1, &desc, &tower);
     shape_free(&model);
     TRY(result);
-    stage_add_breakable(scene, tower, 3);
+    scene_add_breakable(scene, tower, 3);
     for (int i = 0; i < 2; i++)
-        stage_add_action(
+        scene_add_action(
             scene,
             (sunder_action){
                 0.5 + 0.4 * i, SUNDER_ACTION_BLAST, {1.4, 1.5, i ? -1.65 : 1.65}, .radius = 1.7, .speed = 9});

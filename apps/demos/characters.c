@@ -7,38 +7,38 @@ sunder_result build_wardrobe(stage *scene)
 {
     static const struct {
         uint32_t garments;
-        double leaves;
+        double despawn_time;
     } OUTFITS[] = {{WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS), 1.1},
                    {WEARS(HAT) | WEARS(ROBE) | WEARS(TROUSERS), 2.2},
                    {WEARS(HELMET) | WEARS(ARMOUR) | WEARS(TROUSERS) | WEARS(BOOTS) | WEARS(CAPE), INFINITY}};
     scene->settings.has_ground = true;
     for (size_t i = 0; i < COUNT_OF(OUTFITS); i++) {
-        role next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
-                     .velocity = {MANNEQUIN_PACE, 0, 0},
-                     .enters = i ? OUTFITS[i - 1].leaves : 0,
-                     .leaves = OUTFITS[i].leaves};
+        scene_character next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
+                                .velocity = {MANNEQUIN_PACE, 0, 0},
+                                .spawn_time = i ? OUTFITS[i - 1].despawn_time : 0,
+                                .despawn_time = OUTFITS[i].despawn_time};
         sunder_part *dressed;
         TRY(mannequin_dress(scene->context, OUTFITS[i].garments, &dressed));
         next.part = dressed;
         next.clip = sunder_part_get_info(next.part)->clips;
         APPEND(scene->roles, next);
     }
-    stage_add_action(
+    scene_add_action(
         scene,
         (sunder_action){.time = 3.7, .kind = SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1});
     return SUNDER_OK;
 }
 
 // From the camera's side, at where a point of the figure will be.
-static void aim_hit(stage *scene, const role *target, double time, dvec3 at, double amount)
+static void aim_hit(stage *scene, const scene_character *target, double time, dvec3 at, double amount)
 {
     dvec3 point = add_scaled(add(target->transform.position, at), target->velocity, time);
-    stage_add_action(
+    scene_add_action(
         scene,
         (sunder_action){time, SUNDER_ACTION_HIT, add(point, (dvec3){0, 0, 2}), {0, 0, -4}, .amount = amount});
 }
 
-sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, role **added)
+sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added)
 {
     sunder_part *dressed;
     sunder_character_asset *asset;
@@ -50,18 +50,18 @@ sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *des
     sunder_part_destroy(dressed);
     TRY(result);
     scene->settings.has_ground = true;
-    APPEND(scene->roles, (role){.transform = sunder_transform_at(0, 0, 0),
-                                .velocity = {0, 0, MANNEQUIN_PACE},
-                                .leaves = INFINITY});
-    role *own = *added = &scene->roles.items[scene->roles.count - 1];
-    TRY(role_cast(own, scene->context, asset));
+    APPEND(scene->roles, (scene_character){.transform = sunder_transform_at(0, 0, 0),
+                                           .velocity = {0, 0, MANNEQUIN_PACE},
+                                           .despawn_time = INFINITY});
+    scene_character *own = *added = &scene->roles.items[scene->roles.count - 1];
+    TRY(scene_character_set_asset(own, scene->context, asset));
     own->clip = sunder_part_get_info(own->part)->clips;
     return SUNDER_OK;
 }
 
 sunder_result build_dummy(stage *scene)
 {
-    role *own;
+    scene_character *own;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.notifies =
         &(sunder_notify){"walk", 1.05, "forearm.r", SUNDER_NOTIFY_SEVER,
@@ -74,6 +74,6 @@ sunder_result build_dummy(stage *scene)
                                      {2.2, 0.22, 1.36, 55}, {2.75, 0, 1.7, 60},   {3.1, -0.1, 0.35, 100}};
     for (size_t i = 0; i < COUNT_OF(HITS); i++)
         aim_hit(scene, own, HITS[i][0], (dvec3){HITS[i][1], HITS[i][2], 0}, HITS[i][3]);
-    stage_add_action(scene, (sunder_action){.time = 3.15, .kind = SUNDER_ACTION_RAGDOLL});
+    scene_add_action(scene, (sunder_action){.time = 3.15, .kind = SUNDER_ACTION_RAGDOLL});
     return SUNDER_OK;
 }

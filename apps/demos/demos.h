@@ -29,6 +29,6 @@ sunder_result build_winter(stage *scene);
 sunder_result build_dojo(stage *scene);
 
 // Adds a dressed figure that takes damage, and walks along +Z from the origin. `desc` lacks its leader.
-sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, role **added);
+sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added);
 
 #endif

@@ -31,13 +31,13 @@ static sunder_result add_whole(stage *scene, shape *model, const char *preset, c
     shape_free(model);
     *model = (shape){0};
     TRY(result);
-    stage_add_breakable(scene, whole, 0);
+    scene_add_breakable(scene, whole, 0);
     return SUNDER_OK;
 }
 
 static void slice(stage *scene, double time, dvec3 point, dvec3 normal, double radius, double speed)
 {
-    stage_add_action(scene,
+    scene_add_action(scene,
                      (sunder_action){time, SUNDER_ACTION_SLICE, point, normal, radius, speed, .mass = 0});
 }
 
@@ -76,12 +76,12 @@ static sunder_result add_window(stage *scene)
     shape_add_box(&model, low, high);
     TRY(add_whole(scene, &model, "glass", NULL,
                   SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT | SUNDER_ANCHOR_BOTTOM | SUNDER_ANCHOR_TOP));
-    stage_asset *pane = &scene->assets.items[scene->assets.count - 1];
+    scene_asset *pane = &scene->assets.items[scene->assets.count - 1];
     pane->impact_chunks = 48;
     const dvec3 velocity = {-1, 0.5, -18};
     const dvec3 spots[] = {{1.6, 1.6, low.z}, {1.95, 1.25, low.z}};
     for (int i = 0; i < 2; i++)
-        stage_add_action(scene, (sunder_action){0.6 + 1.45 * i, SUNDER_ACTION_SHOOT,
+        scene_add_action(scene, (sunder_action){0.6 + 1.45 * i, SUNDER_ACTION_SHOOT,
                                                 add_scaled(spots[i], velocity, -0.1), velocity,
                                                 0.05 + 0.13 * i, .mass = 2 + 20 * i});
     return SUNDER_OK;
@@ -89,14 +89,14 @@ static sunder_result add_window(stage *scene)
 
 static void wound(stage *scene, double time, dvec3 at, double radius, dvec3 sweep)
 {
-    stage_add_action(
+    scene_add_action(
         scene, (sunder_action){
                    time, SUNDER_ACTION_WOUND, add(at, (dvec3){0, 0, 2}), {0, 0, -4}, radius, .sweep = sweep});
 }
 
 static sunder_result add_figure(stage *scene)
 {
-    role *own;
+    scene_character *own;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.damage_levels = false;
     TRY(add_mannequin(scene, &desc, &own));
@@ -107,7 +107,7 @@ static sunder_result add_figure(stage *scene)
     slice(scene, 1.1, (dvec3){0.3, 1.25, start + 1.1 * MANNEQUIN_PACE}, (dvec3){-0.3, -1, 0}, 0.17, 0.6);
     slice(scene, 2, (dvec3){0, 1.12, start + 2 * MANNEQUIN_PACE}, (dvec3){-0.55, 1, 0.3}, 0.6, 1.2);
     slice(scene, 2.15, (dvec3){0, 1.55, start + 2.15 * MANNEQUIN_PACE}, (dvec3){1, 0.15, 0}, 0.42, 0.9);
-    stage_add_action(scene, (sunder_action){.time = 2.45, .kind = SUNDER_ACTION_RAGDOLL});
+    scene_add_action(scene, (sunder_action){.time = 2.45, .kind = SUNDER_ACTION_RAGDOLL});
     return SUNDER_OK;
 }
 

@@ -88,7 +88,7 @@ static void lay_snow(stage *scene, siege *own)
     field.heights = own->heights;
     field.height_columns = field.height_rows = LAND_SIDE;
     field.height_spacing = LAND_SPACING;
-    stage_add_surface(scene, field, true);
+    scene_add_surface(scene, field, true);
 }
 
 static sunder_placement *last_placed(const stage *scene)
@@ -101,7 +101,7 @@ static sunder_result place(stage *scene, sunder_result made, sunder_breakable **
                            double heading)
 {
     TRY(made);
-    stage_add_breakable(scene, *model, 3);
+    scene_add_breakable(scene, *model, 3);
     last_placed(scene)->transform = facing(at, heading);
     return SUNDER_OK;
 }
@@ -135,7 +135,7 @@ static sunder_result build_keep(stage *scene)
     TRY(place(scene, make_tower(context, TOWERS->courses, &model), &model, TOWERS->at, 0));
     TRY(place(scene, make_rampart(context, front, &model), &model, (dvec3){front / 2 - inner_edge, 0, 0}, 0));
     place_again(scene, SIEGE_WALL, (dvec3){inner_edge - front / 2, 0, 0}, 0);
-    stage_asset *wall = &scene->assets.items[SIEGE_WALL];
+    scene_asset *wall = &scene->assets.items[SIEGE_WALL];
     wall->impact_chunks = 4;
     wall->impact_depth = 1;
     wall->impact_size = 0.2f;
@@ -200,7 +200,7 @@ static sunder_result site_guns(stage *scene)
         last_placed(scene)->transform = emplacement(&GUNS[i]);
     }
     for (size_t i = 0; i < COUNT_OF(SHOTS); i++)
-        stage_add_action(scene, shell_of(&SHOTS[i]));
+        scene_add_action(scene, shell_of(&SHOTS[i]));
     return SUNDER_OK;
 }
 
@@ -221,7 +221,7 @@ static sunder_result muster(stage *scene, army *troops, uint32_t count)
 // The shots are the stage's first cues, and each cue's tag is its place among them, from 1.
 static sunder_result work_shell(stage *scene, siege *own, uint32_t index)
 {
-    const cue *shell = &scene->cues.items[index];
+    const timed_action *shell = &scene->schedule.items[index];
     dvec3 way = normalize(shell->action.direction);
     if (shell->done && !own->has_fired[index])
         add_burst(scene, shell->action.point, scale(way, 9), 0.6);
@@ -254,10 +254,10 @@ static sunder_result direct_siege(stage *scene, void *state, double seconds)
 sunder_result build_siege_of(stage *scene, uint32_t soldier_count)
 {
     siege *own = zeroed(1, sizeof *own);
-    scene->director = (director){own, direct_siege, .end = end_siege};
+    scene->script = (scene_script){own, direct_siege, .destroy = end_siege};
     scene->settings =
         (sunder_scene_info){.has_ground = true, .ground = -DITCH_DEPTH - 0.05, .snowfall = 0.0005};
-    scene->air = (weather){.sun = normalize((dvec3){-0.88, 0.27, 0.38}), .visibility = 260};
+    scene->weather = (scene_weather){.sun = normalize((dvec3){-0.88, 0.27, 0.38}), .visibility = 260};
     scene->profile = &CAPES;
     lay_snow(scene, own);
     TRY(build_keep(scene));

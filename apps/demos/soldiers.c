@@ -58,18 +58,18 @@ sunder_result enlist(stage *scene, army *troops, dvec3 start, dvec3 goal)
         TRY(make_asset(scene->context, &OUTFITS[index], &asset));
     dvec3 way = sub(goal, start);
     APPEND(*troops, (soldier){start, .arrival = length(way) / MANNEQUIN_PACE});
-    APPEND(scene->roles, (role){.transform = facing(start, atan2(way.x, way.z)),
-                                .leaves = INFINITY,
-                                .head_start = MANNEQUIN_STRIDE_SECONDS * luck(index, 8),
-                                .borrows = borrows});
-    return role_cast(&scene->roles.items[index], scene->context, asset);
+    APPEND(scene->roles, (scene_character){.transform = facing(start, atan2(way.x, way.z)),
+                                           .despawn_time = INFINITY,
+                                           .clip_offset = MANNEQUIN_STRIDE_SECONDS * luck(index, 8),
+                                           .shares_asset = borrows});
+    return scene_character_set_asset(&scene->roles.items[index], scene->context, asset);
 }
 
 // It finishes its step first.
-static void halt_at(const role *own, soldier *state, double time)
+static void halt_at(const scene_character *own, soldier *state, double time)
 {
     const double step = MANNEQUIN_STRIDE_SECONDS / 2;
-    state->halt = fmin(state->halt, step * ceil((time + own->head_start) / step) - own->head_start);
+    state->halt = fmin(state->halt, step * ceil((time + own->clip_offset) / step) - own->clip_offset);
 }
 
 static void raise_alarm(const stage *scene, army *troops, dvec3 point)
@@ -79,7 +79,7 @@ static void raise_alarm(const stage *scene, army *troops, dvec3 point)
             halt_at(&scene->roles.items[i], &troops->items[i], scene->clock);
 }
 
-static void march(role *own, const soldier *state, double time)
+static void march(scene_character *own, const soldier *state, double time)
 {
     sunder_transform turn = {.rotation = own->transform.rotation, .scale = 1};
     own->transform.position = add_scaled(state->start, transform_point(&turn, (dvec3){0, 0, 1}),
@@ -87,7 +87,8 @@ static void march(role *own, const soldier *state, double time)
     own->clip = time < state->halt ? sunder_part_get_info(own->part)->clips : NULL;
 }
 
-static sunder_result take_blow(stage *scene, const role *own, const sunder_collision *blow, double speed)
+static sunder_result take_blow(stage *scene, const scene_character *own, const sunder_collision *blow,
+                               double speed)
 {
     double mass = blow->mass * BODY_MASS / (blow->mass + BODY_MASS);
     dvec3 inward = to_dvec3(blow->normal),

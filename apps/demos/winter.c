@@ -58,7 +58,7 @@ static dvec3 ball_at(const stage *scene, int index, double time)
     dvec3 at = {1.9 + width * sin(around), 0, -0.9 + 1.3 * width * cos(around)};
     dvec3 slope = {hill_at(at.x + 0.5, at.z) - hill_at(at.x - 0.5, at.z), 1,
                    hill_at(at.x, at.z + 0.5) - hill_at(at.x, at.z - 0.5)};
-    at.y = stage_ground_at(scene, at) + (BALL_RADIUS + 0.015) * length(slope);
+    at.y = scene_ground_height(scene, at) + (BALL_RADIUS + 0.015) * length(slope);
     return at;
 }
 
@@ -74,7 +74,7 @@ static void walk(stage *scene, winter *own, double seconds)
     at = add_scaled(at, way, MANNEQUIN_PACE * seconds);
     dvec3 out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
     at = add_scaled(at, normalize(out), fmax(DOME_RADIUS + 0.5 - length(out), 0));
-    at.y = stage_ground_at(scene, at) + 0.04;
+    at.y = scene_ground_height(scene, at) + 0.04;
     *figure = facing(at, own->heading);
 }
 
@@ -83,7 +83,7 @@ static sunder_result direct_winter(stage *scene, void *state, double seconds)
     winter *own = state;
     walk(scene, own, seconds);
     for (int i = 0; i < BALL_COUNT; i++) {
-        sunder_transform *ball = &scene->actors.items[i].shown;
+        sunder_transform *ball = &scene->actors.items[i].transform;
         *ball = (sunder_transform){ball_at(scene, i, scene->clock + seconds), {0, 0, 0, 1}, BALL_RADIUS};
         TRY(sunder_snow_press(scene->context, scene->snow, own->balls[i], ball, false, NULL));
     }
@@ -93,8 +93,8 @@ static sunder_result direct_winter(stage *scene, void *state, double seconds)
 sunder_result build_winter(stage *scene)
 {
     winter *own = zeroed(1, sizeof *own);
-    scene->director = (director){own, direct_winter, end_winter, BALL_COUNT,
-                                 "Left and Right, or A and D, steer the figure."};
+    scene->script = (scene_script){own, direct_winter, end_winter, BALL_COUNT,
+                                   "Left and Right, or A and D, steer the figure."};
     scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
     own->heading = 0.55;
     double spacing = FIELD_SIZE / (HILL_SIDE - 1);
@@ -112,13 +112,13 @@ sunder_result build_winter(stage *scene)
     field.heights = own->heights;
     field.height_columns = field.height_rows = HILL_SIDE;
     field.height_spacing = spacing;
-    stage_add_surface(scene, field, true);
+    scene_add_surface(scene, field, true);
     shape_add_sphere(&own->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
     own->dome_mesh = shape_mesh(&own->dome);
     dome.meshes = &own->dome_mesh;
     dome.mesh_count = 1;
     dome.transform.position = DOME_CENTRE;
-    stage_add_surface(scene, dome, true);
+    scene_add_surface(scene, dome, true);
 
     sunder_deformer_desc ball = sunder_deformer_desc_default();
     ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
@@ -127,7 +127,8 @@ sunder_result build_winter(stage *scene)
     sunder_part *dressed;
     TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));
-    APPEND(scene->roles, (role){dressed, .clip = sunder_part_get_info(dressed)->clips,
-                                .transform = sunder_transform_at(-4.3, 0, 0.3), .leaves = INFINITY});
+    APPEND(scene->roles,
+           (scene_character){dressed, .clip = sunder_part_get_info(dressed)->clips,
+                             .transform = sunder_transform_at(-4.3, 0, 0.3), .despawn_time = INFINITY});
     return SUNDER_OK;
 }

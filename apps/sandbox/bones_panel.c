@@ -215,16 +215,16 @@ void bones_panel(editor *own, json_t *config)
 
 void bones_mark(editor *own)
 {
-    const role *lead = rehearsal_lead(own->shown);
+    const scene_character *entity = rehearsal_lead(own->shown);
     const sunder_skeleton_info *skeleton = part_skeleton(rehearsal_lead(own->shown)->part);
-    const sunder_character_view *view = sunder_world_get_character(own->shown->scene.world, lead->id);
+    const sunder_character_view *view = sunder_world_get_character(own->shown->scene.world, entity->id);
     ui_point *places = zeroed(skeleton->bone_count, sizeof *places);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
         const sunder_bone_rule *rule = bone->is_helper ? NULL : rule_of(own->shown, bone->name);
         dvec3 joint =
             transform_point(&view->transform, to_dvec3(sunder_matrix_pose(&view->matrices[i]).translation));
-        if (!viewport_place(own, joint, &places[i]) || sunder_character_is_gone(lead->character, i))
+        if (!viewport_place(own, joint, &places[i]) || sunder_character_is_gone(entity->character, i))
             continue;
         if (bone->parent == own->bone && own->bone != SUNDER_NONE) {
             ui_line(places[bone->parent], places[i], 5, SHADE_COLOR);

@@ -21,7 +21,7 @@
 #define FASTEST_PULL 40
 #define GRAB_TRIES 4
 
-static role *role_with(const stage *scene, sunder_character_id id)
+static scene_character *role_with(const stage *scene, sunder_character_id id)
 {
     for (uint32_t i = 0; id && i < scene->roles.count; i++)
         if (scene->roles.items[i].id == id)
@@ -29,16 +29,16 @@ static role *role_with(const stage *scene, sunder_character_id id)
     return NULL;
 }
 
-static sunder_result shoot_character(stage *scene, role *target, const deed *shot)
+static sunder_result shoot_character(stage *scene, scene_character *target, const deed *shot)
 {
     sunder_action action = {.kind = SUNDER_ACTION_WOUND,
                             .point = add(shot->point, scene->offset),
                             .direction = shot->reach,
                             .radius = shot->radius,
                             .amount = SHOT_DAMAGE};
-    TRY(shot->radius > 0 ? role_take_cue(scene, target, &action) : SUNDER_OK);
+    TRY(shot->radius > 0 ? run_character_action(scene, target, &action) : SUNDER_OK);
     action.kind = SUNDER_ACTION_HIT;
-    return role_take_cue(scene, target, &action);
+    return run_character_action(scene, target, &action);
 }
 
 // Only the first character in its way is hurt.
@@ -51,15 +51,15 @@ static sunder_result shoot(stage *scene, const deed *given)
     TRY(sunder_world_bullet(scene->context, scene->world, &shot));
     const sunder_shot_info *flight = sunder_world_get_shot_info(scene->world);
     for (uint32_t i = 0; i < flight->penetration_count; i++) {
-        role *target = role_with(scene, flight->penetrations[i].character);
+        scene_character *target = role_with(scene, flight->penetrations[i].character);
         if (target && target->character)
             return shoot_character(scene, target, given);
     }
     return SUNDER_OK;
 }
 
-static sunder_result hurt(stage *scene, const role *target, dvec3 point, double radius, double amount,
-                          dvec3 kick)
+static sunder_result hurt(stage *scene, const scene_character *target, dvec3 point, double radius,
+                          double amount, dvec3 kick)
 {
     sunder_hit hit = sunder_hit_default();
     hit.point = point;
@@ -74,8 +74,8 @@ static sunder_result hurt(stage *scene, const role *target, dvec3 point, double 
 static sunder_result explode(stage *scene, const deed *given)
 {
     double reach = HURTING_DISTANCE * cbrt(given->power);
-    for (role *target = scene->roles.items; target && target < scene->roles.items + scene->roles.count;
-         target++) {
+    for (scene_character *target = scene->roles.items;
+         target && target < scene->roles.items + scene->roles.count; target++) {
         const sunder_character_view *view = sunder_world_get_character(scene->world, target->id);
         const sunder_skeleton_info *skeleton = part_skeleton(target->part);
         bool is_reached = false;
@@ -163,13 +163,13 @@ static sunder_result grab(rehearsal *own, const deed *given)
 
 static sunder_result harm_bone(rehearsal *own, const deed *given)
 {
-    role *lead = rehearsal_lead(own);
+    scene_character *entity = rehearsal_lead(own);
     sunder_action action = {.kind = given->kind == DEED_SEVER ? SUNDER_ACTION_SEVER : SUNDER_ACTION_SET_LEVEL,
                             .direction = given->reach,
                             .level = given->choice,
-                            .bone = part_skeleton(lead->part)->bones[given->index].name};
+                            .bone = part_skeleton(entity->part)->bones[given->index].name};
     action.tag = product_limb_tag(own->made, action.bone, given->choice);
-    return role_take_cue(&own->scene, lead, &action);
+    return run_character_action(&own->scene, entity, &action);
 }
 
 sunder_result deed_apply(rehearsal *own, const deed *given)
@@ -179,7 +179,7 @@ sunder_result deed_apply(rehearsal *own, const deed *given)
     case DEED_SHOT:
         return shoot(scene, given);
     case DEED_BALL:
-        stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(given->point, scene->offset),
+        scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(given->point, scene->offset),
                                                 given->reach, given->radius,
                                                 .mass = IRON_DENSITY * 4.19 * pow(given->radius, 3)});
         return SUNDER_OK;

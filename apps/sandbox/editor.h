@@ -90,10 +90,10 @@ typedef struct editor {
     job work, next;   // The latter waits for its turn.
     bool rewinds;     // The rehearsal is to be made again from its deeds, and stands still until it is.
 
-    studio room;
+    scene_view viewer;
     ui_rect view;
-    frame drawn;   // Its camera and size, when it was last drawn.
-    double detail; // The share of the view's pixels, each way, that it draws while things change.
+    render_frame drawn; // Its camera and size, when it was last drawn.
+    double detail;      // The share of the view's pixels, each way, that it draws while things change.
     double drawn_at,
         last_drawing; // In milliseconds: when it or the user last did something, and how long it took.
     overlay overlays[MODE_COUNT];

@@ -32,12 +32,12 @@ void overlays_panel(editor *own)
             continue;
         if (count++ % (roles ? 2 : 3))
             ui_same_line(0);
-        if (ui_button(CHOICES[i].label, own->room.shown == CHOICES[i].shown, roles ? 0.5f : 1.0f / 3)) {
+        if (ui_button(CHOICES[i].label, own->viewer.overlay == CHOICES[i].shown, roles ? 0.5f : 1.0f / 3)) {
             own->overlays[shown->made->kind] = CHOICES[i].shown;
             viewport_take(own, shown->made);
         }
     }
-    double explode = own->room.explode;
+    double explode = own->viewer.explode;
     if (!chunks || ui_slider("Explode", &explode, 0, 1.5, "%.2f", false))
         viewport_explode(own, chunks ? clamp(explode, 0, 100) : 0);
     if (ui_button("Frame all", false, 1))
@@ -76,17 +76,17 @@ static void draw_stress(const editor *own, ui_point corner)
     entry entries[STRESS_STEPS + 2] = {{NULL, "Load, of what breaks a bond"}};
     for (int i = 0; i < STRESS_STEPS; i++) {
         snprintf(texts[i], sizeof texts[i], i + 1 < STRESS_STEPS ? "%.3g%%" : "%.3g%% or less",
-                 100 * own->room.red_usage * pow(10, -i / 2.0));
+                 100 * own->viewer.max_usage * pow(10, -i / 2.0));
         entries[i + 1] = (entry){STRESS_RAMP[STRESS_STEPS - 1 - i], texts[i]};
     }
     draw_entries(corner,
-                 own->room.red_usage > 0 ? entries : (entry[]){{NULL, "Nothing anchored bears load"}, {0}});
+                 own->viewer.max_usage > 0 ? entries : (entry[]){{NULL, "Nothing anchored bears load"}, {0}});
 }
 
 void legend_draw(const editor *own, ui_point corner)
 {
-    const role *lead = rehearsal_lead(own->shown);
-    overlay shown = own->room.shown;
+    const scene_character *entity = rehearsal_lead(own->shown);
+    overlay shown = own->viewer.overlay;
     if (shown == SHOW_STRESS)
         draw_stress(own, corner);
     else if (shown == SHOW_CHUNKS)
@@ -105,10 +105,10 @@ void legend_draw(const editor *own, ui_point corner)
                                        {0}});
     else if (shown == SHOW_COLLIDERS)
         draw_entries(corner,
-                     (entry[]){{NULL, lead ? "A colour for each body" : "A colour for each hull"}, {0}});
+                     (entry[]){{NULL, entity ? "A colour for each body" : "A colour for each hull"}, {0}});
     else if (shown == SHOW_SKELETON)
         draw_entries(corner, (entry[]){{(float[]){0.95f, 0.2f, 0}, "Bone, from its parent"}, {0}});
-    else if (shown == SHOW_CLOTH && lead && !sunder_part_get_info(lead->part)->cloth_count)
+    else if (shown == SHOW_CLOTH && entity && !sunder_part_get_info(entity->part)->cloth_count)
         draw_entries(corner, (entry[]){{NULL, "No cloth: make some in Parts"}, {0}});
     else if (shown == SHOW_CLOTH)
         draw_entries(corner, (entry[]){{(float[]){0.95f, 0.05f, 0}, "Pinned to the skin"},

@@ -17,17 +17,17 @@ static bool meets(dvec3 eye, dvec3 ray, const dvec3 corners[3], double *distance
 
 uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray)
 {
-    const role *lead = rehearsal_lead(shown);
-    const sunder_character_view *view = sunder_world_get_character(shown->scene.world, lead->id);
-    const sunder_part *part = sunder_character_get_info(lead->character)->part;
+    const scene_character *entity = rehearsal_lead(shown);
+    const sunder_character_view *view = sunder_world_get_character(shown->scene.world, entity->id);
+    const sunder_part *part = sunder_character_get_info(entity->character)->part;
     const sunder_part_info *info = sunder_part_get_info(part);
     sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
     sunder_vec3 *points = zeroed(info->mesh->vertex_count, sizeof *points);
     uint32_t *indices = zeroed(info->mesh->index_count, sizeof *indices), bone = SUNDER_NONE;
     sunder_section *sections = zeroed(info->section_count, sizeof *sections);
     sunder_part_palette(part, view->matrices, palette);
-    sunder_character_skin(lead->character, palette, lead->now.morph_weights, points, NULL, NULL);
-    sunder_character_gather(lead->character, indices, sections);
+    sunder_character_skin(entity->character, palette, entity->pose.morph_weights, points, NULL, NULL);
+    sunder_character_gather(entity->character, indices, sections);
     double distance = INFINITY;
     // What was not gathered is zeros, and so has no area.
     for (const uint32_t *at = indices; at < indices + info->mesh->index_count; at += 3) {

@@ -120,16 +120,17 @@ static sunder_result bake_stand_in(workshop *shop, product *own, json_t *config)
 // A picture that cannot be read is only missing from the view; an export says why.
 static void read_interiors(product *own)
 {
-    const sunder_export_desc *looks = own->plan->output;
-    for (uint32_t i = 0; i < looks->interior_texture_count; i++) {
-        FILE *file = looks->interior_textures[i] ? fopen(looks->interior_textures[i], "rb") : NULL;
+    const sunder_export_desc *materials = own->plan->output;
+    for (uint32_t i = 0; i < materials->interior_texture_count; i++) {
+        FILE *file = materials->interior_textures[i] ? fopen(materials->interior_textures[i], "rb") : NULL;
         if (!file)
             continue;
         long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
         if (size > 0 && size < MOST_PICTURE_BYTES && fseek(file, 0, SEEK_SET) == 0) {
             void *data = zeroed((size_t)size, 1);
-            own->interiors = own->interiors ? own->interiors
-                                            : zeroed(looks->interior_texture_count, sizeof *own->interiors);
+            own->interiors = own->interiors
+                                 ? own->interiors
+                                 : zeroed(materials->interior_texture_count, sizeof *own->interiors);
             own->interiors[i] = (sunder_texture){data, fread(data, 1, (size_t)size, file),
                                                  .wrap = {WRAP_REPEAT, WRAP_REPEAT}};
         }
@@ -189,7 +190,7 @@ static sunder_result make_character(workshop *shop, product *own, const char *te
     rig.config_text = text;
     workshop_report(shop, "making cuts and damage levels", 30);
     TRY(sunder_wardrobe_create(shop->context, &desc, &own->wardrobe));
-    TRY(sunder_wardrobe_character(shop->context, own->wardrobe, path, &rig, &own->asset, &own->looks));
+    TRY(sunder_wardrobe_character(shop->context, own->wardrobe, path, &rig, &own->asset, &own->materials));
     workshop_report(shop, "listing meshes", 75);
     own->meshes = last && last->meshes ? json_deep_copy(last->meshes) : json_object();
     TRY(text ? list_meshes(shop, own, "", path) : SUNDER_OK);
@@ -200,8 +201,8 @@ static sunder_result make_character(workshop *shop, product *own, const char *te
 
 static sunder_result make_surface(workshop *shop, product *own, const char *text, const product *last)
 {
-    TRY(read_surface_recipe(shop->context, text, &own->recipe));
-    TRY(describe_surface(shop->context, &own->recipe, own->from->model, &own->surface));
+    TRY(parse_surface_config(shop->context, text, &own->surface_config));
+    TRY(describe_surface(shop->context, &own->surface_config, own->from->model, &own->surface));
     if (!last || last->kind != MODE_SURFACE)
         return bake_stand_in(shop, own, json_loads(SOLID_GROUND, 0, NULL));
     own->stand_in = product_keep(last->stand_in);
@@ -253,7 +254,7 @@ static sunder_result export_snow(sunder_context *context, const product *own, co
 sunder_result product_export(workshop *shop, const product *own, const char *path)
 {
     sunder_export_desc output = sunder_export_desc_default();
-    output.source = own->looks;
+    output.source = own->materials;
     workshop_report(shop, STEP_NAMES[STEP_WRITE], 50);
     return own->kind == MODE_PROP
                ? sunder_breakable_export(shop->context, own->breakable, own->plan->output, path)

@@ -60,10 +60,10 @@ typedef struct product {
 
     sunder_wardrobe *wardrobe;
     sunder_character_asset *asset;
-    const sunder_model *looks;
+    const sunder_model *materials;
     json_t *meshes; // For each file a list of their names, with "" for the model itself.
 
-    surface_recipe recipe;
+    surface_config surface_config;
     sunder_surface_desc surface;
 } product;
 

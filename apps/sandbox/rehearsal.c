@@ -10,23 +10,24 @@
 // The stage only borrows what is the product's, and rehearsal_destroy() takes that back.
 static void set_prop(stage *scene, const product *prop)
 {
-    stage_add_breakable(scene, prop->breakable, sunder_asset_desc_default().safety_factor);
+    scene_add_breakable(scene, prop->breakable, sunder_asset_desc_default().safety_factor);
     scene->assets.items[0].plan = prop->plan;
-    scene->assets.items[0].looks = *prop->plan->output;
+    scene->assets.items[0].export_desc = *prop->plan->output;
 }
 
 static sunder_result set_stage(workshop *shop, stage *scene, const product *made)
 {
     if (made->kind == MODE_SCENE)
-        return stage_load(scene, text_of(made->document, "path"), shop->allow_outside);
+        return scene_load(scene, text_of(made->document, "path"), shop->allow_outside);
     if (made->kind == MODE_CHARACTER) {
-        APPEND(scene->roles,
-               (role){.looks = made->looks, .transform = sunder_transform_at(0, 0, 0), .leaves = INFINITY});
-        return role_cast(scene->roles.items, shop->context, made->asset);
+        APPEND(scene->roles, (scene_character){.materials = made->materials,
+                                               .transform = sunder_transform_at(0, 0, 0),
+                                               .despawn_time = INFINITY});
+        return scene_character_set_asset(scene->roles.items, shop->context, made->asset);
     }
     set_prop(scene, made->stand_in ? made->stand_in : made);
     if (made->kind == MODE_SURFACE)
-        stage_add_surface(scene, made->surface, true);
+        scene_add_surface(scene, made->surface, true);
     return SUNDER_OK;
 }
 
@@ -54,10 +55,10 @@ void rehearsal_destroy(rehearsal *own)
 {
     if (!own)
         return;
-    role *lead = rehearsal_lead(own);
-    if (lead) {
-        lead->asset = NULL;
-        lead->part = NULL;
+    scene_character *entity = rehearsal_lead(own);
+    if (entity) {
+        entity->asset = NULL;
+        entity->part = NULL;
     } else if (own->made->kind != MODE_SCENE && own->scene.assets.count) {
         own->scene.assets.items[0].breakable = NULL;
     }
@@ -71,20 +72,20 @@ void rehearsal_destroy(rehearsal *own)
 // The notifies that it passes over do not fire.
 static sunder_result seek(rehearsal *own, const deed *given)
 {
-    role *lead = rehearsal_lead(own);
+    scene_character *entity = rehearsal_lead(own);
     own->clip = given->index;
     own->playhead = given->power;
     own->plays = given->choice && own->clip != SUNDER_NONE;
-    if (!lead)
+    if (!entity)
         return SUNDER_OK;
-    const sunder_part_info *info = sunder_part_get_info(lead->part);
-    lead->clip = own->clip < info->clip_count ? &info->clips[own->clip] : NULL;
-    lead->played = own->playhead;
-    TRY(role_act(&own->scene, lead, own->playhead));
-    sunder_transform place = lead->transform;
+    const sunder_part_info *info = sunder_part_get_info(entity->part);
+    entity->clip = own->clip < info->clip_count ? &info->clips[own->clip] : NULL;
+    entity->notify_time = own->playhead;
+    TRY(scene_character_update(&own->scene, entity, own->playhead));
+    sunder_transform place = entity->transform;
     place.position = sub(place.position, own->scene.offset);
-    return sunder_world_pose_character(own->scene.context, own->scene.world, lead->id, &place,
-                                       lead->now.matrices, true);
+    return sunder_world_pose_character(own->scene.context, own->scene.world, entity->id, &place,
+                                       entity->pose.matrices, true);
 }
 
 sunder_result rehearsal_do(rehearsal *own, deed given)
@@ -96,15 +97,15 @@ sunder_result rehearsal_do(rehearsal *own, deed given)
 
 sunder_result rehearsal_step(rehearsal *own)
 {
-    role *lead = rehearsal_lead(own);
+    scene_character *entity = rehearsal_lead(own);
     own->step++;
     own->playhead += own->plays ? STEP : 0;
     if (!own->scene.world)
         return SUNDER_OK;
     // Roles go by the stage's clock. A held one's notifies must not fire by a rounding.
-    if (lead) {
+    if (entity) {
         own->scene.clock = own->playhead - STEP;
-        lead->played = own->plays ? lead->played : own->scene.clock + STEP;
+        entity->notify_time = own->plays ? entity->notify_time : own->scene.clock + STEP;
     }
     TRY(stage_advance(&own->scene, STEP));
     return deeds_go_on(own);
@@ -126,28 +127,28 @@ sunder_result rehearsal_replay(workshop *shop, rehearsal *own, const deed_list *
 bool rehearsal_is_still(const rehearsal *own)
 {
     const stage *scene = &own->scene;
-    const role *lead = rehearsal_lead(own);
+    const scene_character *entity = rehearsal_lead(own);
     if (!scene->world)
         return !own->plays;
-    bool has_cloth = lead && sunder_part_get_info(lead->part)->cloth_count;
+    bool has_cloth = entity && sunder_part_get_info(entity->part)->cloth_count;
     if (own->hand.body || own->step < own->last_deed + (has_cloth ? RESTLESS_CLOTH_STEPS : RESTLESS_STEPS) ||
         scene->settings.snowfall > 0)
         return false;
-    for (uint32_t i = 0; i < scene->cues.count; i++) {
+    for (uint32_t i = 0; i < scene->schedule.count; i++) {
         sunder_body_state ball;
         sunder_body_id body =
-            scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT
-                ? sunder_world_get_prop(scene->world, scene->actors.items[scene->cues.items[i].actor].ball,
-                                        NULL)
+            scene->schedule.items[i].action.kind == SUNDER_ACTION_SHOOT
+                ? sunder_world_get_prop(scene->world,
+                                        scene->actors.items[scene->schedule.items[i].ball_object].ball, NULL)
                 : 0;
-        if (!scene->cues.items[i].done ||
+        if (!scene->schedule.items[i].done ||
             (body && scene->physics->get_state(scene->physics->self, body, &ball) && ball.awake &&
              ball.position.y > scene->settings.ground))
             return false;
     }
-    if (!lead)
-        return stage_is_at_rest(scene);
+    if (!entity)
+        return scene_is_at_rest(scene);
     const sunder_world_info *info = sunder_world_get_info(scene->world);
-    const sunder_character_view *view = sunder_world_get_character(scene->world, lead->id);
+    const sunder_character_view *view = sunder_world_get_character(scene->world, entity->id);
     return !info->awake_count && !info->flying_count && (view->is_ragdoll ? view->is_asleep : !own->plays);
 }

@@ -72,7 +72,7 @@ sunder_result rehearsal_step(rehearsal *own);
 bool rehearsal_is_still(const rehearsal *own);
 
 // The character that is being tuned, or NULL.
-static inline role *rehearsal_lead(const rehearsal *own)
+static inline scene_character *rehearsal_lead(const rehearsal *own)
 {
     return own && own->made->kind == MODE_CHARACTER ? own->scene.roles.items : NULL;
 }

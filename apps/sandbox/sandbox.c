@@ -80,7 +80,7 @@ static void run_window(editor *own)
     const sandbox_options *options = own->options;
     json_t *widgets = json_object();
     char *traced = NULL;
-    ui_open(display_window(own->room.screen));
+    ui_open(display_window(own->viewer.screen));
     ui_watch(options->trace ? trace_widget : NULL, widgets);
     if (options->path) {
         editor_request(own, JOB_OPEN, options->path);
@@ -107,20 +107,20 @@ static editor *new_editor(const sandbox_options *options)
     own->future = json_array();
     own->saved = json_object();
     own->saved_paths = json_object();
-    own->room.explode = options->explode;
+    own->viewer.explode = options->explode;
     own->speed = own->detail = 1;
     own->held = TOOL_SHOOT;
     own->round = 1;
     for (int i = 0; i < TOOL_COUNT; i++)
         own->sizes[i] = own->powers[i] = 1;
     for (int i = 0; i < MODE_COUNT; i++)
-        own->overlays[i] = i == MODE_PROP && !options->shown ? SHOW_CHUNKS : options->shown;
+        own->overlays[i] = i == MODE_PROP && !options->overlay ? SHOW_CHUNKS : options->overlay;
     return own;
 }
 
 static void free_editor(editor *own)
 {
-    studio_close(&own->room);
+    view_close(&own->viewer);
     job_end(&own->work);
     job_end(&own->next);
     rehearsal_destroy(own->shown);
@@ -142,7 +142,7 @@ sunder_result sandbox_run(sunder_context *context, const sandbox_options *option
     sunder_result result =
         make_context(options, NULL, show_warning, own, &own->context) == SUNDER_OK &&
                 make_context(options, pool, keep_warning, own->warnings, &own->shop.context) == SUNDER_OK
-            ? studio_open(&own->room, context, "Sunder")
+            ? view_open(&own->viewer, context, "Sunder")
             : sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     if (result == SUNDER_OK)
         run_window(own);

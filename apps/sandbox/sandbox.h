@@ -7,7 +7,7 @@
 typedef struct sandbox_options {
     const char *path, *config, *clip, *backend; // Each may be NULL.
     bool allow_outside;
-    overlay shown;
+    overlay overlay;
     double explode;
     FILE *trace; // Gets a line of JSON whenever what is shown has changed. May be NULL.
     // For the window's context and the worker's. Its log and its tasks are not used.

@@ -4,18 +4,18 @@
 // What was playing goes on in the new bake. Otherwise it is the clip that was asked for.
 static void carry_clip(editor *own, const rehearsal *last)
 {
-    const role *lead = rehearsal_lead(own->shown);
+    const scene_character *entity = rehearsal_lead(own->shown);
     const product *made = own->shown->made;
     const char *wanted = last ? NULL : own->options->clip;
     const sunder_clip *clip = NULL;
     if (made->kind == MODE_PLAYBACK) {
         uint32_t index = wanted ? find_model_name(made->from->model, SUNDER_MODEL_CLIPS, wanted) : 0;
         editor_seek(own, index == SUNDER_NONE ? 0 : index, 0, true);
-    } else if (lead && last && last->made->from == made->from) {
-        if (last->clip < sunder_part_get_info(lead->part)->clip_count)
+    } else if (entity && last && last->made->from == made->from) {
+        if (last->clip < sunder_part_get_info(entity->part)->clip_count)
             editor_seek(own, last->clip, last->playhead, last->plays);
-    } else if (lead && wanted && editor_check(own, find_clip(own->context, lead->part, wanted, &clip))) {
-        editor_seek(own, (uint32_t)(clip - sunder_part_get_info(lead->part)->clips), 0, true);
+    } else if (entity && wanted && editor_check(own, find_clip(own->context, entity->part, wanted, &clip))) {
+        editor_seek(own, (uint32_t)(clip - sunder_part_get_info(entity->part)->clips), 0, true);
     }
 }
 

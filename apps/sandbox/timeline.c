@@ -24,10 +24,10 @@ static const char *clip_label(const rehearsal *shown, uint32_t index)
 
 static double duration_of(const editor *own)
 {
-    const role *lead = rehearsal_lead(own->shown);
-    return lead               ? (lead->clip ? lead->clip->duration : 0)
-           : own->room.player ? sunder_player_get_info(own->room.player)->duration
-                              : 0;
+    const scene_character *entity = rehearsal_lead(own->shown);
+    return entity               ? (entity->clip ? entity->clip->duration : 0)
+           : own->viewer.player ? sunder_player_get_info(own->viewer.player)->duration
+                                : 0;
 }
 
 static double time_in_clip(const editor *own)
@@ -167,8 +167,8 @@ static void track_row(editor *own, json_t *config)
 void timeline_panel(editor *own)
 {
     rehearsal *shown = own->shown;
-    const role *lead = rehearsal_lead(shown);
-    json_t *config = lead && mode_of(own->document) == MODE_CHARACTER ? config_of(own->document) : NULL;
+    const scene_character *entity = rehearsal_lead(shown);
+    json_t *config = entity && mode_of(own->document) == MODE_CHARACTER ? config_of(own->document) : NULL;
     choose_clip(own);
     ui_same_line(0);
     ui_begin_disabled(!clip_name(shown, 0));
@@ -185,8 +185,8 @@ void timeline_panel(editor *own)
         ui_tip("At the playhead of a clip with a name, for the selected bone. Drag its mark to move it.");
         ui_end_disabled();
     }
-    if (lead) {
-        bool is_limp = sunder_world_get_character(shown->scene.world, lead->id)->is_ragdoll;
+    if (entity) {
+        bool is_limp = sunder_world_get_character(shown->scene.world, entity->id)->is_ragdoll;
         ui_same_line(0);
         if (ui_button("Ragdoll", is_limp, 0))
             editor_do(own, (deed){DEED_RAGDOLL, .choice = !is_limp});

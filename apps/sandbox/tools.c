@@ -60,9 +60,9 @@ static double usual_power(const editor *own)
 // A ray through a place in the window, with the tool's size and power.
 static deed aimed(const editor *own, deed_kind kind, ui_point at)
 {
-    const frame *shot = &own->room.shot;
-    double range = length(sub(shot->view.eye, shot->origin)) + 4 * shot->radius;
-    return (deed){kind, shot->view.eye, scale(viewport_ray(own, at), range),
+    const render_frame *frame = &own->viewer.frame;
+    double range = length(sub(frame->camera.eye, frame->origin)) + 4 * frame->radius;
+    return (deed){kind, frame->camera.eye, scale(viewport_ray(own, at), range),
                   .radius = usual_size(own) * own->sizes[own->held],
                   .power = usual_power(own) * own->powers[own->held]};
 }
@@ -74,12 +74,12 @@ static dvec3 landing_of(const editor *own, const deed *ray)
     return sunder_world_cast_ray(own->shown->scene.world, ray->point, ray->reach, 0, &hit)
                ? hit.point
                : add_scaled(ray->point, normalize(ray->reach),
-                            length(sub(ray->point, own->room.shot.view.target)));
+                            length(sub(ray->point, own->viewer.frame.camera.target)));
 }
 
 static void select_at(editor *own, ui_point at)
 {
-    dvec3 eye = own->room.shot.view.eye, ray = viewport_ray(own, at), point, normal;
+    dvec3 eye = own->viewer.frame.camera.eye, ray = viewport_ray(own, at), point, normal;
     json_t *config = config_of(own->document);
     const char *pattern = text_of(config, "pattern");
     if (rehearsal_lead(own->shown)) {
@@ -122,7 +122,7 @@ static void cut(editor *own, ui_point from, ui_point to)
     deed blade = aimed(own, DEED_BLADE, (ui_point){(from.x + to.x) / 2, (from.y + to.y) / 2});
     dvec3 first = viewport_ray(own, from), last = viewport_ray(own, to);
     double distance = fmin(length(sub(landing_of(own, &blade), blade.point)),
-                           length(sub(own->room.shot.origin, blade.point)) + own->room.shot.radius);
+                           length(sub(own->viewer.frame.origin, blade.point)) + own->viewer.frame.radius);
     blade.normal = cross(first, last);
     blade.radius = distance * length(sub(first, last)) / 2;
     if (length(blade.normal) > 0)

@@ -10,8 +10,8 @@ void trace_widget(void *widgets, const char *label, ui_rect place)
 static json_t *state_of(const rehearsal *shown, uint32_t bone)
 {
     const stage *scene = &shown->scene;
-    const role *lead = rehearsal_lead(shown);
-    const sunder_skeleton_info *skeleton = lead ? part_skeleton(lead->part) : NULL;
+    const scene_character *entity = rehearsal_lead(shown);
+    const sunder_skeleton_info *skeleton = entity ? part_skeleton(entity->part) : NULL;
     int limbs = 0, tiles = scene->surfaces.count
                                ? (int)sunder_surface_get_info(scene->surfaces.items->surface)->tile_count
                                : 0;

@@ -19,7 +19,7 @@ static const char *const KEY_HELP[][2] = {
 // A tool that is only clicked leaves the left button's drags to the camera too.
 static void steer(editor *own, const ui_pointer *mouse)
 {
-    camera *view = &own->room.shot.view;
+    camera *view = &own->viewer.frame.camera;
     bool is_camera = mouse->button || own->input.alt || (mouse->has_dragged && own->held < TOOL_BLADE);
     double x = mouse->moved.x / own->view.height, y = -mouse->moved.y / own->view.height;
     if (mouse->wheel != 0)
@@ -91,24 +91,24 @@ void viewport_panel(editor *own)
 
 static void draw_scene(editor *own)
 {
-    studio *room = &own->room;
-    room->red_usage = 0;
+    scene_view *viewer = &own->viewer;
+    viewer->max_usage = 0;
     if (own->shown->scene.world)
-        editor_check(own, studio_draw_stage(room, &own->shown->scene));
-    else if (room->puppets.count)
-        studio_draw_model(
-            room, fmod(own->shown->playhead, fmax(sunder_player_get_info(room->player)->duration, 1e-3)));
+        editor_check(own, view_draw_scene(viewer, &own->shown->scene));
+    else if (viewer->instances.count)
+        view_draw_model(
+            viewer, fmod(own->shown->playhead, fmax(sunder_player_get_info(viewer->player)->duration, 1e-3)));
     ui_finish_drawing();
 }
 
 // Without a GPU a frame is slow, so the last one serves until something changes, and presses go first.
 bool viewport_draw(editor *own)
 {
-    const frame *shot = &own->room.shot;
+    const render_frame *frame = &own->viewer.frame;
     double start = milliseconds();
     viewport_set_resolution(own, 1);
-    own->is_stale |= length(sub(own->drawn.view.eye, shot->view.eye)) > 0;
-    bool is_coarse = own->drawn.width != shot->width || own->drawn.height != shot->height;
+    own->is_stale |= length(sub(own->drawn.camera.eye, frame->camera.eye)) > 0;
+    bool is_coarse = own->drawn.width != frame->width || own->drawn.height != frame->height;
     own->drawn_at = own->input.is_idle ? own->drawn_at : start;
     if (!own->shown || own->input.has_more ||
         !(own->is_stale || (is_coarse && (own->detail == 1 || start > own->drawn_at + PAUSE_MS))))
@@ -121,7 +121,7 @@ bool viewport_draw(editor *own)
     if (own->is_stale && (least > 1.5 * DRAWING_MS || spent < 0.6 * DRAWING_MS))
         own->detail = clamp(own->detail * sqrt(DRAWING_MS / fmax(least, 1)), LEAST_DETAIL, 1);
     own->last_drawing = spent;
-    own->drawn = *shot;
+    own->drawn = *frame;
     own->is_stale = false;
     return true;
 }

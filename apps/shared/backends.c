@@ -1,3 +1,4 @@
+// Creates a physics backend by name.
 #include "shared/backends.h"
 
 #include "shared/common.h"
@@ -20,7 +21,7 @@ static const struct backend {
     const char *name;
     sunder_result (*create)(sunder_context *context, const sunder_physics_desc *desc,
                             sunder_physics **physics);
-    const char *absence;
+    const char *missing_message;
 } BACKENDS[] = {{"jolt", JOLT,
                  "the jolt backend was not built; put micromamba, mamba or conda on the PATH of a processor "
                  "with AVX2, or install "
@@ -47,5 +48,5 @@ sunder_result create_physics(sunder_context *context, const char *name, const su
     name = name ? name : built_backend(0);
     const struct backend *chosen = &BACKENDS[!name || strcmp(name, BACKENDS[0].name) != 0];
     return chosen->create ? chosen->create(context, desc, physics)
-                          : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->absence);
+                          : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, chosen->missing_message);
 }

@@ -4,12 +4,14 @@
 
 #include <sunder/physics.h>
 
-// Each that was built in turn, the default first, and then NULL.
+// Returns the name of the built backend with this index, or NULL past the last. Index 0 is the default.
 const char *built_backend(uint32_t index);
 
+// Whether `name` is "jolt" or "bullet", even if that backend was not built.
 bool is_backend_name(const char *name);
 
-// With a NULL `name`, the default. One that was not built is refused with how to get it.
+// Creates the named backend, or the default if `name` is NULL. If it was not built, the error says how to get
+// it.
 sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
                              sunder_physics **physics);
 

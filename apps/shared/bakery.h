@@ -1,5 +1,5 @@
-// From a config to what it bakes. The command line and the sandbox both come this way, so they give the same
-// bytes. For a character, that way is sunder_wardrobe_character().
+// Bakes props and snow surfaces from their configs. The command line and the sandbox both use these
+// functions, so they write the same bytes. For characters, both use sunder_wardrobe_character().
 #ifndef SUNDER_APPS_SHARED_BAKERY_H
 #define SUNDER_APPS_SHARED_BAKERY_H
 
@@ -19,34 +19,35 @@ typedef enum bake_step {
 extern const char *const STEP_NAMES[STEP_END];
 
 typedef struct prop_bake {
-    const char *path; // The model's, for messages.
+    const char *path; // The model's path, for messages.
     const sunder_model *model;
     sunder_config *config;
-    void (*begin)(void *user, bake_step step);
+    void (*on_step)(void *user, bake_step step);
     void *user;
 
-    // Destroy the last two whatever the result.
+    // Outputs. Destroy `solid` and `breakable` whatever the result.
     const sunder_plan *plan;
     sunder_solid *solid;
     sunder_breakable *breakable;
 } prop_bake;
 
-sunder_result bake_prop(sunder_context *context, prop_bake *work);
+// Applies the config to the model, repairs the model and fractures it. Calls `on_step` as each step begins.
+sunder_result bake_prop(sunder_context *context, prop_bake *bake);
 
-typedef struct surface_recipe {
-    sunder_surface_desc desc; // With a texel of 0, that suits its size.
+typedef struct surface_config {
+    sunder_surface_desc desc; // A texel of 0 is chosen to suit the surface's size.
     sunder_substance substance;
-} surface_recipe;
+} surface_config;
 
-// `text` is a surface config as strict JSON.
-sunder_result read_surface_recipe(sunder_context *context, const char *text, surface_recipe *recipe);
+// Parses a surface config from `text`, which is strict JSON.
+sunder_result parse_surface_config(sunder_context *context, const char *text, surface_config *config);
 
-// The recipe's desc for a model, or with NULL for a field. It points into both.
-sunder_result describe_surface(sunder_context *context, const surface_recipe *recipe,
+// Fills `desc` for a surface on `model`, or a flat field if that is NULL. It points into `config` and
+// `model`.
+sunder_result describe_surface(sunder_context *context, const surface_config *config,
                                const sunder_model *model, sunder_surface_desc *desc);
 
-// Writes a height map or a mesh, as the path's ending says. `range` is as for
-// sunder_surface_export_heights().
+// Writes a height map or a mesh, by the path's extension. `range` is as in sunder_surface_export_heights().
 sunder_result export_surface(sunder_context *context, sunder_surface *surface, bool is_on_model,
                              const char *path, double range[2]);
 

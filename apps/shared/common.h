@@ -1,4 +1,4 @@
-// What the apps share: errors, memory that cannot fail, and a little vector arithmetic.
+// What all apps share: error handling, allocation that cannot fail, growable lists, and bounds of meshes.
 #ifndef SUNDER_APPS_SHARED_COMMON_H
 #define SUNDER_APPS_SHARED_COMMON_H
 
@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// Tests and benchmarks may have these two from the core already.
+// Tests and benchmarks may already have these two macros from the core.
 #ifndef TRY
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -21,7 +21,7 @@
     } while (0)
 #endif
 
-// Passes a result on. If it is a failure, puts `path` before its message.
+// Returns `result`. If it is a failure, first prefixes the context's message with `path`.
 static inline sunder_result fail_in(sunder_context *context, const char *path, sunder_result result)
 {
     char message[1200];
@@ -29,8 +29,8 @@ static inline sunder_result fail_in(sunder_context *context, const char *path, s
     return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
 }
 
-// Running out of memory ends the program.
-static inline void *resized(void *items, size_t count, size_t size)
+// Like realloc() of `count` items, but ends the program when memory runs out.
+static inline void *xrealloc(void *items, size_t count, size_t size)
 {
     void *block = count < SIZE_MAX / size ? realloc(items, count * size + 1) : NULL;
     if (!block) {
@@ -40,12 +40,13 @@ static inline void *resized(void *items, size_t count, size_t size)
     return block;
 }
 
+// Like calloc(), but ends the program when memory runs out.
 static inline void *zeroed(size_t count, size_t size)
 {
-    return memset(resized(NULL, count, size), 0, count * size);
+    return memset(xrealloc(NULL, count, size), 0, count * size);
 }
 
-// A zeroed list is empty; free its `items`.
+// A growable array. A zeroed list is empty. The owner frees `items`.
 #define LIST(type)                \
     struct {                      \
         type *items;              \
@@ -53,29 +54,30 @@ static inline void *zeroed(size_t count, size_t size)
     }
 
 // NOLINTBEGIN(bugprone-sizeof-expression): items may be pointers.
-#define APPEND(list, ...)                                                                            \
-    do {                                                                                             \
-        if ((list).count == (list).capacity)                                                         \
-            (list).items =                                                                           \
-                resized((list).items, (list).capacity = 2 * (list).count + 8, sizeof *(list).items); \
-        (list).items[(list).count] = (__VA_ARGS__);                                                  \
-        (list).count++;                                                                              \
+#define APPEND(list, ...)                                                                             \
+    do {                                                                                              \
+        if ((list).count == (list).capacity)                                                          \
+            (list).items =                                                                            \
+                xrealloc((list).items, (list).capacity = 2 * (list).count + 8, sizeof *(list).items); \
+        (list).items[(list).count] = (__VA_ARGS__);                                                   \
+        (list).count++;                                                                               \
     } while (0)
 
 // NOLINTEND(bugprone-sizeof-expression)
 
-typedef dvec3 dvec3;
+// Bits 0, 1 and 2 of `signs` choose the upper side in X, Y and Z.
 static inline dvec3 box_corner(sunder_box b, int signs)
 {
     return (dvec3){signs & 1 ? b.max.x : b.min.x, signs & 2 ? b.max.y : b.min.y,
                    signs & 4 ? b.max.z : b.min.z};
 }
+// Returns half the box's diagonal.
 static inline double box_radius(sunder_box b)
 {
     return length(box_extent(b)) / 2;
 }
 
-// Leaves `values` as they are where a mesh lacks the attribute.
+// Copies `count` floats of one vertex. Leaves `values` unchanged if the mesh lacks the attribute.
 static inline void read_attribute(sunder_view view, uint32_t vertex, float *values, size_t count)
 {
     if (view.data)
@@ -84,6 +86,7 @@ static inline void read_attribute(sunder_view view, uint32_t vertex, float *valu
                count * sizeof *values);
 }
 
+// Returns a vertex's position, transformed by a column-major 4x4 matrix.
 static inline dvec3 mesh_position(const sunder_mesh *mesh, const double columns[16], uint32_t vertex)
 {
     float position[3] = {0};
@@ -92,12 +95,13 @@ static inline dvec3 mesh_position(const sunder_mesh *mesh, const double columns[
     return affine_point(&mapping, load3(position));
 }
 
-static inline sunder_box bounds_with_mesh(sunder_box bounds, const sunder_mesh *mesh,
-                                          const sunder_transform *placed)
+// Grows `bounds` to hold the mesh's vertices. `placement` is applied to them, and may be NULL.
+static inline sunder_box box_including_mesh(sunder_box bounds, const sunder_mesh *mesh,
+                                            const sunder_transform *placement)
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         dvec3 point = mesh_position(mesh, mesh->transform, i);
-        bounds = box_including(bounds, placed ? transform_point(placed, point) : point);
+        bounds = box_including(bounds, placement ? transform_point(placement, point) : point);
     }
     return bounds;
 }

@@ -1,3 +1,4 @@
+// A thread pool that runs one parallel loop at a time. The calling thread takes tasks too.
 #include "shared/pool.h"
 
 #include <pthread.h>
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// Loops follow each other within a millisecond, and waking a sleeper can take a good part of one.
+// Workers poll before they sleep: loops come within a millisecond, and a wake-up takes much of one.
 enum {
     MAX_THREADS = 256,
     POLLS_BEFORE_SLEEP = 20000
@@ -22,12 +23,12 @@ struct thread_pool {
     sunder_task *task;
     void *data;
     uint32_t count;
-    // Taking one of these is what lets a thread read the three fields above.
+    // A thread may read the three fields above only after it has claimed a task by decrementing this.
     atomic_uint unclaimed;
     atomic_uint unfinished;
 };
 
-static void work_off(thread_pool *pool)
+static void run_unclaimed_tasks(thread_pool *pool)
 {
     for (unsigned left = atomic_load(&pool->unclaimed); left > 0;) {
         if (!atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1))
@@ -43,11 +44,11 @@ static bool is_idle(thread_pool *pool)
     return !atomic_load(&pool->unclaimed) && !atomic_load(&pool->stopping);
 }
 
-static void *serve(void *user)
+static void *run_worker(void *user)
 {
     thread_pool *pool = user;
     while (!atomic_load(&pool->stopping)) {
-        work_off(pool);
+        run_unclaimed_tasks(pool);
         for (int i = 0; i < POLLS_BEFORE_SLEEP && is_idle(pool); i++)
             sched_yield();
         if (!is_idle(pool))
@@ -110,7 +111,7 @@ void pool_run(void *user, sunder_task *task, void *data, uint32_t count)
     atomic_store(&pool->unfinished, count);
     atomic_store(&pool->unclaimed, count);
     wake_workers(pool);
-    work_off(pool);
+    run_unclaimed_tasks(pool);
     while (atomic_load(&pool->unfinished))
         sched_yield();
 }

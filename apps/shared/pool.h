@@ -10,10 +10,10 @@ typedef struct thread_pool thread_pool;
 thread_pool *pool_create(uint32_t threads);
 void pool_destroy(thread_pool *pool);
 
-// Fewer than were asked for, if the system refused some.
+// Includes the caller. It is less than was asked for if the system refused some threads.
 uint32_t pool_thread_count(const thread_pool *pool);
 
-// A `run_tasks` whose user is the pool.
+// Serves as a context's `run_tasks`, with the pool as `user`. Returns when all tasks have finished.
 void pool_run(void *user, sunder_task *task, void *data, uint32_t count);
 
 #endif

@@ -1,4 +1,4 @@
-// A part's bones at one moment of a clip.
+// Samples a part's pose from an animation clip, and finds clips by name.
 #ifndef SUNDER_APPS_SHARED_POSING_H
 #define SUNDER_APPS_SHARED_POSING_H
 
@@ -14,38 +14,38 @@ static inline const sunder_character_asset_desc *asset_settings(const sunder_cha
     return sunder_character_asset_get_info(asset)->settings;
 }
 
-// A zeroed one is empty.
+// The local pose and model-space matrix of each bone, and the morph weights. A zeroed one is empty.
 typedef struct posture {
     sunder_bone_pose *pose;
     sunder_matrix *matrices;
     float *morph_weights;
 } posture;
 
-// `clip` may be NULL.
-static inline void posture_set(posture *own, const sunder_part *part, const sunder_clip *clip, double time)
+// Samples `clip` at `time`, or the rest pose if `clip` is NULL. The first call allocates the arrays.
+static inline void posture_set(posture *pose, const sunder_part *part, const sunder_clip *clip, double time)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
     const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(info->skeleton);
-    if (!own->pose)
-        *own = (posture){zeroed(skeleton->bone_count, sizeof *own->pose),
-                         zeroed(skeleton->bone_count, sizeof *own->matrices),
-                         zeroed(info->morph_count, sizeof(float))};
-    memcpy(own->pose, skeleton->rest_pose, skeleton->bone_count * sizeof *own->pose);
+    if (!pose->pose)
+        *pose = (posture){zeroed(skeleton->bone_count, sizeof *pose->pose),
+                          zeroed(skeleton->bone_count, sizeof *pose->matrices),
+                          zeroed(info->morph_count, sizeof(float))};
+    memcpy(pose->pose, skeleton->rest_pose, skeleton->bone_count * sizeof *pose->pose);
     for (uint32_t i = 0; i < info->morph_count; i++)
-        own->morph_weights[i] = info->morphs[i].weight;
-    sunder_clip_sample(clip, time, own->pose, own->morph_weights);
-    sunder_skeleton_pose(info->skeleton, own->pose, own->matrices);
+        pose->morph_weights[i] = info->morphs[i].weight;
+    sunder_clip_sample(clip, time, pose->pose, pose->morph_weights);
+    sunder_skeleton_pose(info->skeleton, pose->pose, pose->matrices);
 }
 
-static inline void posture_free(posture *own)
+static inline void posture_free(posture *pose)
 {
-    free(own->pose);
-    free(own->matrices);
-    free(own->morph_weights);
-    *own = (posture){0};
+    free(pose->pose);
+    free(pose->matrices);
+    free(pose->morph_weights);
+    *pose = (posture){0};
 }
 
-// Leaves a message with the nearest name if there is none.
+// Finds a clip of the part by name or number. If there is none, the error suggests the nearest name.
 static inline sunder_result find_clip(sunder_context *context, const sunder_part *part, const char *name,
                                       const sunder_clip **clip)
 {
@@ -58,7 +58,7 @@ static inline sunder_result find_clip(sunder_context *context, const sunder_part
                       ? (*clip)->name
                       : nearest;
     }
-    // A clip without a name goes by its number.
+    // A clip without a name is found by its number.
     char *end, message[500];
     unsigned long number = strtoul(name, &end, 10);
     *clip = *name && !*end && number < info->clip_count ? &info->clips[number] : NULL;

@@ -1,4 +1,4 @@
-// Shares the time of a frame out among the subsystems.
+// Measures how long each phase of a world's step takes.
 #ifndef SUNDER_APPS_SHARED_STOPWATCH_H
 #define SUNDER_APPS_SHARED_STOPWATCH_H
 
@@ -6,12 +6,12 @@
 
 #include <time.h>
 
-// A zeroed one is stopped.
+// A zeroed stopwatch is stopped.
 typedef struct stopwatch {
-    double spent[SUNDER_PHASE_COUNT]; // In milliseconds. That of SUNDER_PHASE_NONE stays 0.
-    double since;
+    double spent[SUNDER_PHASE_COUNT]; // In milliseconds. SUNDER_PHASE_NONE stays at 0.
+    double phase_start;
     uint32_t phase;
-    bool counts_cpu; // The thread's own time, which leaves out other programs'.
+    bool counts_cpu; // Measures the thread's CPU time in place of wall time.
 } stopwatch;
 
 static inline const char *phase_name(uint32_t phase)
@@ -33,14 +33,14 @@ static inline double milliseconds(void)
     return milliseconds_on(CLOCK_MONOTONIC);
 }
 
-// Serves as a world's `on_phase`.
+// Ends the current phase and starts `phase`. Serves as a world's `on_phase`, with the stopwatch as `user`.
 static inline void stopwatch_enter(void *user, uint32_t phase)
 {
     stopwatch *watch = user;
     double now = milliseconds_on(watch->counts_cpu ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
-    watch->spent[watch->phase] += watch->phase == SUNDER_PHASE_NONE ? 0 : now - watch->since;
+    watch->spent[watch->phase] += watch->phase == SUNDER_PHASE_NONE ? 0 : now - watch->phase_start;
     watch->phase = phase;
-    watch->since = now;
+    watch->phase_start = now;
 }
 
 #endif

@@ -1,23 +1,23 @@
-// What a scene asks of the renderer beyond its models. A zeroed one asks nothing.
+// The sun, haze and particles that a scene asks the renderer for. A zeroed weather gives a clear noon.
 #ifndef SUNDER_APPS_SHARED_WEATHER_H
 #define SUNDER_APPS_SHARED_WEATHER_H
 
 #include "shared/common.h"
 
-// A ball of dust, smoke or fire.
-typedef struct puff {
+// A sphere of dust, smoke or fire.
+typedef struct particle {
     dvec3 centre, velocity;
-    double radius, growth; // The latter in metres a second.
+    double radius, growth; // `growth` is in metres a second.
     double age, life;
-    float color[3]; // Above 1, it glows.
+    float color[3]; // It glows if red is above 1.
     float opacity;
-    float seed; // From 0 to 1, for its shape.
-} puff;
+    float seed; // From 0 to 1. Varies its shape.
+} particle;
 
-typedef struct weather {
-    dvec3 sun;         // Towards it. A low one is red.
-    double visibility; // In metres. With this, there are clouds and far mountains too.
-    LIST(puff) puffs;
-} weather;
+typedef struct scene_weather {
+    dvec3 sun;         // The direction to the sun. A low sun is red.
+    double visibility; // In metres. Above 0, clouds and far mountains are drawn too.
+    LIST(particle) particles;
+} scene_weather;
 
 #endif

@@ -24,7 +24,7 @@ static void add_vertex(shape *model, shape_vertex vertex)
 {
     if (model->count == model->capacity) {
         model->capacity = 2 * model->capacity + 64;
-        model->vertices = resized(model->vertices, model->capacity, sizeof vertex);
+        model->vertices = xrealloc(model->vertices, model->capacity, sizeof vertex);
     }
     memcpy(vertex.color, model->paint, sizeof vertex.color);
     model->vertices[model->count++] = vertex;

@@ -1,11 +1,11 @@
-// A camera that orbits a point.
+// A camera that orbits a point. Window positions are in window heights from the centre, with Y up.
 #ifndef SUNDER_APPS_SHARED_RENDER_CAMERA_H
 #define SUNDER_APPS_SHARED_RENDER_CAMERA_H
 
 #include "shared/common.h"
 
-// The tangent of half the angle that it sees from top to bottom.
-#define LENS 0.33
+// The tangent of half the vertical field of view.
+#define TAN_HALF_FOV 0.33
 
 typedef struct camera {
     dvec3 eye, target;
@@ -15,21 +15,22 @@ typedef struct camera_axes {
     dvec3 right, up, back;
 } camera_axes;
 
-camera_axes axes_towards(dvec3 back);
+// Returns unit axes with a level `right`. `back` need not have a length of 1.
+camera_axes camera_axes_from_back(dvec3 back);
 
-// Looks at the broad side of a box, from a little above, and from as near as shows all of it.
-camera camera_framing(sunder_box bounds, double aspect);
+// Returns the nearest camera that shows the whole box, from its broad side and a little above.
+camera camera_fit_box(sunder_box bounds, double aspect);
 
-// Turns by shares of the window's height, and comes nearer by notches of a wheel.
+// Orbits by a drag in window heights, and zooms in by notches of the mouse wheel.
 void camera_orbit(camera *view, double sideways, double upward, double notches);
 
-// Slides what it sees by shares of the window's height.
+// Moves the eye and the target sideways by a drag in window heights.
 void camera_pan(camera *view, double sideways, double upward);
 
-// The direction through a place in the window, as user_input gives it.
+// Returns the unit direction through a window position.
 dvec3 camera_ray(const camera *view, double x, double y);
 
-// The reverse. Returns false if the point is behind the eye.
+// Projects a point to a window position. Returns false if the point is behind the eye.
 bool camera_project(const camera *view, dvec3 point, double *x, double *y);
 
 #endif

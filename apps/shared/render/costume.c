@@ -1,138 +1,144 @@
+// Draws a skinned part, with its damage and the skeleton, collider and cloth overlays.
 #include "shared/render/costume.h"
 
 #include "shared/posing.h"
 
-struct costume {
+struct skinned_renderer {
     const sunder_part *part;
     const sunder_character *character;
-    const sunder_model *looks;
+    const sunder_model *materials;
     dvec3 origin;
     const sunder_part_info *info;
-    figure *vertices;
-    puppet *shown;
+    gpu_mesh *mesh;
+    draw_instance *instance;
     sunder_matrix *matrices, *palette;
     sunder_vec3 *positions, *normals, *cloth;
     uint32_t version;
 };
 
-static void take_off(costume *own)
+static void destroy_mesh(skinned_renderer *skin)
 {
-    puppet_destroy(own->shown);
-    figure_destroy(own->vertices);
-    free(own->positions);
+    instance_destroy(skin->instance);
+    gpu_mesh_destroy(skin->mesh);
+    free(skin->positions);
 }
 
-// Makes the figure for its part.
-static void put_on(costume *own)
+// Uploads the current part, and allocates the arrays that skinning fills.
+static void create_mesh(skinned_renderer *skin)
 {
-    const sunder_character_info *wearer = sunder_character_get_info(own->character);
-    const sunder_part_info *info = own->info = sunder_part_get_info(own->part);
+    const sunder_character_info *damage = sunder_character_get_info(skin->character);
+    const sunder_part_info *info = skin->info = sunder_part_get_info(skin->part);
     uint32_t count = info->mesh->vertex_count;
-    own->vertices = figure_of_mesh(info->mesh, own->looks, wearer ? asset_settings(wearer->asset) : NULL);
-    own->shown = puppet_create(own->vertices, 1, own->origin);
-    own->positions = zeroed(2 * (size_t)count, sizeof *own->positions);
-    own->normals = own->positions + count;
-    sunder_part_palette(own->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, own->palette);
-    sunder_part_skin(own->part, own->palette, NULL, own->positions, NULL, NULL);
-    figure_rest(own->vertices, own->positions, count);
-    puppet_show_sections(own->shown, info->mesh->indices, info->sections, info->section_count);
+    skin->mesh =
+        gpu_mesh_from_mesh(info->mesh, skin->materials, damage ? asset_settings(damage->asset) : NULL);
+    skin->instance = instance_create(skin->mesh, 1, skin->origin);
+    skin->positions = zeroed(2 * (size_t)count, sizeof *skin->positions);
+    skin->normals = skin->positions + count;
+    sunder_part_palette(skin->part, sunder_skeleton_get_info(info->skeleton)->rest_matrices, skin->palette);
+    sunder_part_skin(skin->part, skin->palette, NULL, skin->positions, NULL, NULL);
+    gpu_mesh_set_rest_positions(skin->mesh, skin->positions, count);
+    instance_set_sections(skin->instance, info->mesh->indices, info->sections, info->section_count);
 }
 
-costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
-                        dvec3 origin)
+skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_character *character,
+                                          const sunder_model *materials, dvec3 origin)
 {
     const sunder_part_info *info = sunder_part_get_info(part);
-    costume *own = zeroed(1, sizeof *own);
-    *own = (costume){part,
-                     character,
-                     looks,
-                     origin,
-                     .matrices =
-                         zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *own->matrices),
-                     .palette = zeroed(info->joint_count, sizeof *own->palette),
-                     .cloth = zeroed(info->cloth_vertex_count, sizeof *own->cloth)};
-    put_on(own);
-    return own;
+    skinned_renderer *skin = zeroed(1, sizeof *skin);
+    *skin = (skinned_renderer){
+        part,
+        character,
+        materials,
+        origin,
+        .matrices = zeroed(sunder_skeleton_get_info(info->skeleton)->bone_count, sizeof *skin->matrices),
+        .palette = zeroed(info->joint_count, sizeof *skin->palette),
+        .cloth = zeroed(info->cloth_vertex_count, sizeof *skin->cloth)};
+    create_mesh(skin);
+    return skin;
 }
 
-// A part of the character's own is new with each version.
-static void show_damage(costume *own)
+// Updates the visible triangles. A cut character has a new part in each version, which is uploaded again.
+static void update_damage(skinned_renderer *skin)
 {
-    const sunder_character_info *wearer = sunder_character_get_info(own->character);
-    if (wearer->part != own->part || wearer->part != sunder_character_asset_get_info(wearer->asset)->part) {
-        take_off(own);
-        own->part = wearer->part;
-        put_on(own);
+    const sunder_character_info *damage = sunder_character_get_info(skin->character);
+    if (damage->part != skin->part || damage->part != sunder_character_asset_get_info(damage->asset)->part) {
+        destroy_mesh(skin);
+        skin->part = damage->part;
+        create_mesh(skin);
     }
-    uint32_t *indices = zeroed(own->info->mesh->index_count, sizeof *indices);
-    sunder_section *sections = zeroed(own->info->section_count, sizeof *sections);
-    puppet_show_sections(own->shown, indices, sections,
-                         sunder_character_gather(own->character, indices, sections));
-    own->version = wearer->version;
+    uint32_t *indices = zeroed(skin->info->mesh->index_count, sizeof *indices);
+    sunder_section *sections = zeroed(skin->info->section_count, sizeof *sections);
+    instance_set_sections(skin->instance, indices, sections,
+                          sunder_character_gather(skin->character, indices, sections));
+    skin->version = damage->version;
     free(indices);
     free(sections);
 }
 
-void costume_destroy(costume *own)
+void skinned_renderer_destroy(skinned_renderer *skin)
 {
-    if (!own)
+    if (!skin)
         return;
-    take_off(own);
-    free(own->matrices);
-    free(own->palette);
-    free(own->cloth);
-    free(own);
+    destroy_mesh(skin);
+    free(skin->matrices);
+    free(skin->palette);
+    free(skin->cloth);
+    free(skin);
 }
 
-static sunder_transform frame_of(const sunder_character_view *view, uint32_t bone)
+// Returns a bone's position and rotation in the character's space.
+static sunder_transform bone_transform(const sunder_character_view *view, uint32_t bone)
 {
     sunder_bone_pose pose = sunder_matrix_pose(&view->matrices[bone]);
     return (sunder_transform){to_dvec3(pose.translation), pose.rotation, 1};
 }
 
-static void add_own_line(frame *shot, const sunder_character_view *view, dvec3 from, dvec3 to,
-                         const float color[3])
+// Adds a line whose ends are in the character's space.
+static void add_local_line(render_frame *frame, const sunder_character_view *view, dvec3 from, dvec3 to,
+                           const float color[3])
 {
-    add_line(shot, transform_point(&view->transform, from), transform_point(&view->transform, to), color);
+    add_line(frame, transform_point(&view->transform, from), transform_point(&view->transform, to), color);
 }
 
-// Each bone is a spike from its parent.
-static void show_skeleton(const costume *own, frame *shot, const sunder_character_view *view)
+// Draws each bone as a wire spike from its parent.
+static void draw_skeleton(const skinned_renderer *skin, render_frame *frame,
+                          const sunder_character_view *view)
 {
     static const float COLOR[3] = {0.95f, 0.2f, 0};
-    const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(own->info->skeleton);
+    const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(skin->info->skeleton);
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         uint32_t parent = skeleton->bones[i].parent;
         if (parent == SUNDER_NONE || skeleton->bones[i].is_helper || skeleton->bones[parent].is_helper)
             continue;
-        dvec3 from = frame_of(view, parent).position, to = frame_of(view, i).position, along = sub(to, from);
-        camera_axes axes = axes_towards(add_scaled(along, (dvec3){1e-4, 0, 0}, length(along)));
+        dvec3 from = bone_transform(view, parent).position, to = bone_transform(view, i).position,
+              along = sub(to, from);
+        camera_axes axes = camera_axes_from_back(add_scaled(along, (dvec3){1e-4, 0, 0}, length(along)));
         for (int k = 0; k < 4; k++) {
-            dvec3 hip = add_scaled(add_scaled(from, along, 0.15), k & 1 ? axes.right : axes.up,
-                                   (k & 2 ? 0.04 : -0.04) * length(along));
-            add_own_line(shot, view, from, hip, COLOR);
-            add_own_line(shot, view, hip, to, COLOR);
+            dvec3 widest = add_scaled(add_scaled(from, along, 0.15), k & 1 ? axes.right : axes.up,
+                                      (k & 2 ? 0.04 : -0.04) * length(along));
+            add_local_line(frame, view, from, widest, COLOR);
+            add_local_line(frame, view, widest, to, COLOR);
         }
     }
 }
 
-// Edges between pins are red.
-static void show_cloth(const costume *own, frame *shot, const sunder_character_view *view,
+// Draws the cloth's edges: red between pinned vertices, and otherwise blue.
+static void draw_cloth(const skinned_renderer *skin, render_frame *frame, const sunder_character_view *view,
                        const sunder_vec3 *points)
 {
-    for (const sunder_cloth *cloth = own->info->cloths; cloth < own->info->cloths + own->info->cloth_count;
+    for (const sunder_cloth *cloth = skin->info->cloths; cloth < skin->info->cloths + skin->info->cloth_count;
          points += cloth++->vertex_count) {
         for (uint32_t i = 0; i < cloth->index_count; i++) {
             uint32_t a = cloth->indices[i], b = cloth->indices[i % 3 ? i - 1 : i + 2];
             bool pinned = cloth->vertices[a].max_distance + cloth->vertices[b].max_distance == 0;
-            add_own_line(shot, view, to_dvec3(points[a]), to_dvec3(points[b]),
-                         pinned ? (float[]){0.95f, 0.05f, 0} : (float[]){0, 0.25f, 0.9f});
+            add_local_line(frame, view, to_dvec3(points[a]), to_dvec3(points[b]),
+                           pinned ? (float[]){0.95f, 0.05f, 0} : (float[]){0, 0.25f, 0.9f});
         }
     }
 }
 
-// A primitive shows as its box.
-static void show_shape(frame *shot, sunder_context *context, const sunder_character_view *view,
+// Draws the edges of a hull, or of a primitive's bounding box.
+static void draw_shape(render_frame *frame, sunder_context *context, const sunder_character_view *view,
                        const sunder_transform *body, const sunder_bone_shape *shape, const float color[3])
 {
     sunder_vec3 corners[8], half = shape->half_extents;
@@ -142,64 +148,67 @@ static void show_shape(frame *shot, sunder_context *context, const sunder_charac
             (sunder_vec3){(i & 1 ? 1.f : -1.f) * (half.x + radius), (i & 2 ? 1.f : -1.f) * (half.y + radius),
                           (i & 4 ? 1.f : -1.f) * (half.z + radius)};
     const sunder_vec3 *points = shape->point_count ? shape->points : corners;
-    const sunder_transform within = {to_dvec3(shape->position), shape->rotation, 1};
+    const sunder_transform local = {to_dvec3(shape->position), shape->rotation, 1};
     uint32_t indices[SUNDER_MAX_HULL_INDICES], count = 0;
     sunder_triangulate_hull(context, points, shape->point_count ? shape->point_count : 8, indices, &count);
     for (uint32_t i = 0; i < count; i++) {
-        dvec3 from = transform_point(&within, to_dvec3(points[indices[i]])),
-              to = transform_point(&within, to_dvec3(points[indices[i % 3 ? i - 1 : i + 2]]));
-        add_own_line(shot, view, transform_point(body, from), transform_point(body, to), color);
+        dvec3 from = transform_point(&local, to_dvec3(points[indices[i]])),
+              to = transform_point(&local, to_dvec3(points[indices[i % 3 ? i - 1 : i + 2]]));
+        add_local_line(frame, view, transform_point(body, from), transform_point(body, to), color);
     }
 }
 
-static void show_bodies(const costume *own, frame *shot, const sunder_character_view *view)
+static void draw_bodies(const skinned_renderer *skin, render_frame *frame, const sunder_character_view *view)
 {
-    const sunder_physics_asset_desc *asset = sunder_physics_asset_get_desc(own->info->physics);
+    const sunder_physics_asset_desc *asset = sunder_physics_asset_get_desc(skin->info->physics);
     sunder_context *context = NULL;
     sunder_context_create(NULL, &context);
     for (uint32_t i = 0; asset && i < asset->body_count; i++) {
-        uint32_t bone = sunder_skeleton_find(own->info->skeleton, asset->bodies[i].bone);
-        if (sunder_character_is_gone(own->character, bone))
+        uint32_t bone = sunder_skeleton_find(skin->info->skeleton, asset->bodies[i].bone);
+        if (sunder_character_is_gone(skin->character, bone))
             continue;
-        sunder_transform body = frame_of(view, bone);
+        sunder_transform body = bone_transform(view, bone);
         float color[4];
         index_color(i, 0.4f, 1, color);
         for (uint32_t k = 0; k < asset->bodies[i].shape_count; k++)
-            show_shape(shot, context, view, &body, &asset->bodies[i].shapes[k], color);
+            draw_shape(frame, context, view, &body, &asset->bodies[i].shapes[k], color);
     }
     sunder_context_destroy(context);
 }
 
-void costume_show(costume *own, frame *shot, overlay shown, const sunder_character_view *view,
-                  const float *morph_weights)
+void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay overlay_kind,
+                             const sunder_character_view *view, const float *morph_weights)
 {
-    if (own->character && sunder_character_get_info(own->character)->version != own->version)
-        show_damage(own);
-    memcpy(own->matrices, view->matrices,
-           sunder_skeleton_get_info(own->info->skeleton)->bone_count * sizeof *own->matrices);
-    sunder_character_collapse(own->character, own->matrices);
-    sunder_part_palette(own->part, own->matrices, own->palette);
+    if (skin->character && sunder_character_get_info(skin->character)->version != skin->version)
+        update_damage(skin);
+    memcpy(skin->matrices, view->matrices,
+           sunder_skeleton_get_info(skin->info->skeleton)->bone_count * sizeof *skin->matrices);
+    sunder_character_collapse(skin->character, skin->matrices);
+    sunder_part_palette(skin->part, skin->matrices, skin->palette);
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
-    puppet_wound(own->shown, wounds, sunder_character_get_wounds(own->character, own->matrices, wounds));
-    if (own->character)
-        sunder_character_skin(own->character, own->palette, morph_weights, own->positions, own->normals,
+    instance_set_wounds(skin->instance, wounds,
+                        sunder_character_get_wounds(skin->character, skin->matrices, wounds));
+    if (skin->character)
+        sunder_character_skin(skin->character, skin->palette, morph_weights, skin->positions, skin->normals,
                               NULL);
     else
-        sunder_part_skin(own->part, own->palette, morph_weights, own->positions, own->normals, NULL);
-    sunder_part_drape(own->part, view->cloth_targets, view->cloth_positions, own->positions, own->normals);
-    figure_move(own->vertices, own->positions, own->normals, own->info->mesh->vertex_count);
-    puppet_set_chunks(own->shown, &view->transform);
-    puppet_tint(
-        own->shown, 0,
-        (float[]){0.7f, 0.7f, 0.7f,
-                  shown == SHOW_SKELETON || shown == SHOW_CLOTH || shown == SHOW_COLLIDERS ? 0.8f : 0});
-    APPEND(shot->puppets, own->shown);
-    if (shown == SHOW_SKELETON)
-        show_skeleton(own, shot, view);
-    if (shown == SHOW_COLLIDERS)
-        show_bodies(own, shot, view);
-    if (shown == SHOW_CLOTH) {
-        sunder_part_skin_cloth(own->part, own->palette, own->cloth);
-        show_cloth(own, shot, view, view->cloth_positions ? view->cloth_positions : own->cloth);
+        sunder_part_skin(skin->part, skin->palette, morph_weights, skin->positions, skin->normals, NULL);
+    sunder_part_drape(skin->part, view->cloth_targets, view->cloth_positions, skin->positions, skin->normals);
+    gpu_mesh_set_vertices(skin->mesh, skin->positions, skin->normals, skin->info->mesh->vertex_count);
+    instance_set_transforms(skin->instance, &view->transform);
+    instance_set_tint(skin->instance, 0,
+                      (float[]){0.7f, 0.7f, 0.7f,
+                                overlay_kind == SHOW_SKELETON || overlay_kind == SHOW_CLOTH ||
+                                        overlay_kind == SHOW_COLLIDERS
+                                    ? 0.8f
+                                    : 0});
+    APPEND(frame->instances, skin->instance);
+    if (overlay_kind == SHOW_SKELETON)
+        draw_skeleton(skin, frame, view);
+    if (overlay_kind == SHOW_COLLIDERS)
+        draw_bodies(skin, frame, view);
+    if (overlay_kind == SHOW_CLOTH) {
+        sunder_part_skin_cloth(skin->part, skin->palette, skin->cloth);
+        draw_cloth(skin, frame, view, view->cloth_positions ? view->cloth_positions : skin->cloth);
     }
 }

@@ -1,18 +1,19 @@
-// Draws a part. It is skinned on the processor, since morph targets and cloth move it there.
+// Draws a skinned part. It is skinned on the CPU, because morph targets and cloth are applied there.
 #ifndef SUNDER_APPS_SHARED_RENDER_COSTUME_H
 #define SUNDER_APPS_SHARED_RENDER_COSTUME_H
 
 #include "shared/render/overlay.h"
 
-typedef struct costume costume;
+typedef struct skinned_renderer skinned_renderer;
 
-// `character`, whose asset's part it then is, and `looks` may be NULL. All must outlive the costume.
-costume *costume_create(const sunder_part *part, const sunder_character *character, const sunder_model *looks,
-                        dvec3 origin);
-void costume_destroy(costume *own);
+// `character` and `materials` may be NULL. With a character, `part` is its asset's. All three must outlive
+// the renderer.
+skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_character *character,
+                                          const sunder_model *materials, dvec3 origin);
+void skinned_renderer_destroy(skinned_renderer *skin);
 
-// Adds its puppet to a frame, and what `shown` asks for. Without cloth positions, cloth follows the skin.
-void costume_show(costume *own, frame *shot, overlay shown, const sunder_character_view *view,
-                  const float *morph_weights);
+// Skins the part, and adds it and its overlay to the frame. Without cloth positions, cloth follows the skin.
+void skinned_renderer_submit(skinned_renderer *skin, render_frame *frame, overlay overlay_kind,
+                             const sunder_character_view *view, const float *morph_weights);
 
 #endif

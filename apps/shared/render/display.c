@@ -1,3 +1,4 @@
+// Opens an OpenGL context with SDL or headless EGL, and reads the window's input.
 #include "shared/render/display.h"
 
 #include <SDL.h>
@@ -5,7 +6,7 @@
 #include <epoxy/egl.h>
 
 // A press that moves less than this many pixels is a click.
-#define CLICK_SLACK 4
+#define CLICK_TOLERANCE 4
 
 struct display {
     EGLDisplay headless;
@@ -13,7 +14,7 @@ struct display {
     SDL_Window *window;
     SDL_GLContext window_context;
     Uint64 last_tick;
-    int travel;
+    int drag_pixels;
 };
 
 // Epoxy aborts if a library that it wants is not there.
@@ -106,7 +107,7 @@ SDL_Window *display_window(const display *screen)
     return screen->window;
 }
 
-static void take_event(display *screen, const SDL_Event *event, user_input *input)
+static void handle_event(display *screen, const SDL_Event *event, user_input *input)
 {
     int width, height;
     SDL_GetWindowSize(screen->window, &width, &height);
@@ -117,14 +118,14 @@ static void take_event(display *screen, const SDL_Event *event, user_input *inpu
     if (event->type == SDL_MOUSEWHEEL)
         input->wheel += event->wheel.y;
     if (event->type == SDL_MOUSEBUTTONDOWN)
-        screen->travel = 0;
+        screen->drag_pixels = 0;
     if (event->type == SDL_MOUSEMOTION && event->motion.state) {
-        screen->travel += abs(event->motion.xrel) + abs(event->motion.yrel);
+        screen->drag_pixels += abs(event->motion.xrel) + abs(event->motion.yrel);
         input->drag_x += (double)event->motion.xrel / height;
         input->drag_y -= (double)event->motion.yrel / height;
     }
     if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT &&
-        screen->travel < CLICK_SLACK) {
+        screen->drag_pixels < CLICK_TOLERANCE) {
         input->clicked = true;
         input->click_x = (event->button.x - width / 2.0) / height;
         input->click_y = 0.5 - (double)event->button.y / height;
@@ -137,7 +138,7 @@ user_input display_next_frame(display *screen)
     if (screen->last_tick)
         SDL_GL_SwapWindow(screen->window);
     for (SDL_Event event; SDL_PollEvent(&event);)
-        take_event(screen, &event, &input);
+        handle_event(screen, &event, &input);
     const Uint8 *down = SDL_GetKeyboardState(NULL);
     input.steering = (down[SDL_SCANCODE_LEFT] || down[SDL_SCANCODE_A]) -
                      (down[SDL_SCANCODE_RIGHT] || down[SDL_SCANCODE_D]);

@@ -6,14 +6,14 @@
 
 typedef struct display display;
 
-// With a NULL `title` there is no window. A failure says what is missing.
+// Opens a window, or with a NULL `title` a headless context. The error says what is missing.
 sunder_result display_open(sunder_context *context, const char *title, display **opened);
 void display_close(display *screen);
 
-// NULL without one.
+// Returns NULL for a headless display.
 struct SDL_Window *display_window(const display *screen);
 
-// What the user did since the last frame. Places are shares of the window's height, from its middle, Y up.
+// What the user did since the last frame. Positions are in window heights from the centre, with Y up.
 typedef struct user_input {
     int width, height; // In pixels.
     bool quit, clicked, toggled_pause;

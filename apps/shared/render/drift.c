@@ -1,38 +1,41 @@
+// Meshes a snow surface for the camera, and draws it.
 #include "shared/render/drift.h"
 
 // An edge is no shorter than this many pixels, or in a draft twice that.
 #define EDGE_PIXELS 4
 
-// The mesh is made again once the eye has moved by this share of its distance.
-#define STALE 0.1
+// The mesh is rebuilt once the eye has moved by this fraction of its distance to the target.
+#define REMESH_DISTANCE 0.1
 
-void drift_free(drift *own)
+void snow_renderer_free(snow_renderer *snow)
 {
-    puppet_destroy(own->shown);
-    figure_destroy(own->vertices);
-    *own = (drift){0};
+    instance_destroy(snow->instance);
+    gpu_mesh_destroy(snow->mesh);
+    *snow = (snow_renderer){0};
 }
 
-sunder_result drift_show(sunder_context *context, drift *own, sunder_surface *surface, frame *shot)
+sunder_result snow_renderer_submit(sunder_context *context, snow_renderer *snow, sunder_surface *surface,
+                                   render_frame *frame)
 {
     const sunder_surface_info *info = sunder_surface_get_info(surface);
-    dvec3 eye = shot->view.eye;
+    dvec3 eye = frame->camera.eye;
     uint32_t changes;
     sunder_surface_take_changes(surface, &changes);
-    if (!own->shown || changes || own->is_draft != shot->is_draft ||
-        length(sub(eye, own->eye)) > STALE * length(sub(eye, shot->view.target))) {
+    if (!snow->instance || changes || snow->is_draft != frame->is_draft ||
+        length(sub(eye, snow->eye)) > REMESH_DISTANCE * length(sub(eye, frame->camera.target))) {
         const sunder_mesh *mesh;
         sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
         desc.eye = eye;
-        desc.growth = fmin((shot->is_draft ? 2 : 1) * EDGE_PIXELS * 2 * LENS / shot->height, 1);
+        desc.growth = fmin((frame->is_draft ? 2 : 1) * EDGE_PIXELS * 2 * TAN_HALF_FOV / frame->height, 1);
         TRY(sunder_surface_mesh(context, surface, &desc, &mesh));
-        drift_free(own);
-        own->vertices = figure_of_snow(mesh, info->substance);
-        *own = (drift){own->vertices, puppet_create(own->vertices, 1, shot->origin), eye, shot->is_draft};
-        puppet_show_sections(own->shown, mesh->indices, &(sunder_section){.index_count = mesh->index_count},
-                             1);
+        snow_renderer_free(snow);
+        snow->mesh = gpu_mesh_from_snow(mesh, info->substance);
+        *snow =
+            (snow_renderer){snow->mesh, instance_create(snow->mesh, 1, frame->origin), eye, frame->is_draft};
+        instance_set_sections(snow->instance, mesh->indices,
+                              &(sunder_section){.index_count = mesh->index_count}, 1);
     }
-    puppet_set_chunks(own->shown, &info->transform);
-    APPEND(shot->puppets, own->shown);
+    instance_set_transforms(snow->instance, &info->transform);
+    APPEND(frame->instances, snow->instance);
     return SUNDER_OK;
 }

@@ -1,19 +1,20 @@
-// A surface of snow on the GPU.
+// Draws a snow surface.
 #ifndef SUNDER_APPS_SHARED_RENDER_DRIFT_H
 #define SUNDER_APPS_SHARED_RENDER_DRIFT_H
 
 #include "shared/render/renderer.h"
 
 // A zeroed one is empty.
-typedef struct drift {
-    figure *vertices;
-    puppet *shown;
-    dvec3 eye; // For which its mesh was made.
+typedef struct snow_renderer {
+    gpu_mesh *mesh;
+    draw_instance *instance;
+    dvec3 eye; // Where the eye was when the mesh was built.
     bool is_draft;
-} drift;
+} snow_renderer;
 
-// Adds it to the frame, with a new mesh if it or the camera has changed.
-sunder_result drift_show(sunder_context *context, drift *own, sunder_surface *surface, frame *shot);
-void drift_free(drift *own);
+// Adds the surface to the frame. Rebuilds the mesh first if the surface or the camera has changed.
+sunder_result snow_renderer_submit(sunder_context *context, snow_renderer *snow, sunder_surface *surface,
+                                   render_frame *frame);
+void snow_renderer_free(snow_renderer *snow);
 
 #endif

@@ -1,8 +1,9 @@
+// Uploads meshes to the GPU, and draws instances of them.
 #include "shared/render/figure.h"
 
 #include "shared/render/surface.h"
 
-// As in shaders/mesh.vert.
+// The attribute locations of shaders/mesh.vert.
 enum {
     POSITION,
     NORMAL,
@@ -12,7 +13,7 @@ enum {
     JOINTS,
     WEIGHTS = JOINTS + 2,
     REST = WEIGHTS + 2,
-    INPUT_COUNT
+    ATTRIBUTE_COUNT
 };
 
 typedef struct vertex {
@@ -20,71 +21,71 @@ typedef struct vertex {
     uint32_t bone;
 } vertex;
 
-struct figure {
+struct gpu_mesh {
     GLuint vertices;
     const char *base; // Where the views below pointed when the vertices were uploaded.
-    sunder_view inputs[INPUT_COUNT], uvs[SUNDER_MAX_UV_SETS];
-    double placement[16];   // Before the bones.
-    LIST(uint32_t) indices; // Unless a drawing gives them.
+    sunder_view attributes[ATTRIBUTE_COUNT], uvs[SUNDER_MAX_UV_SETS];
+    double placement[16];   // Applied before the bones.
+    LIST(uint32_t) indices; // Empty if a drawing supplies the indices.
     LIST(sunder_draw) draws;
-    wardrobe looks;
+    material_cache materials;
 };
 
-struct puppet {
-    figure *shared;
+struct draw_instance {
+    gpu_mesh *mesh;
     dvec3 origin;
-    GLuint layout, indices, bone_buffer, bone_texture;
+    GLuint vertex_array, indices, bone_buffer, bone_texture;
     float (*bones)[4][4]; // Three rows and a tint.
     uint32_t bone_count, version;
-    bool moved;
+    bool bones_changed;
     const sunder_drawing_info *drawing;
     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
     uint32_t wound_count;
 };
 
-static figure *new_figure(const sunder_breakable *breakable, const sunder_model *model)
+static gpu_mesh *allocate_mesh(const sunder_breakable *breakable, const sunder_model *model)
 {
-    figure *made = zeroed(1, sizeof *made);
-    made->looks = (wardrobe){.breakable = breakable, .model = model};
-    memcpy(made->placement, sunder_mesh_default().transform, sizeof made->placement);
-    return made;
+    gpu_mesh *gpu = zeroed(1, sizeof *gpu);
+    gpu->materials = (material_cache){.breakable = breakable, .model = model};
+    memcpy(gpu->placement, sunder_mesh_default().transform, sizeof gpu->placement);
+    return gpu;
 }
 
-static void upload(figure *made, const void *vertices, size_t bytes)
+static void upload_vertices(gpu_mesh *gpu, const void *vertices, size_t bytes)
 {
-    made->base = vertices;
-    glGenBuffers(1, &made->vertices);
-    glBindBuffer(GL_ARRAY_BUFFER, made->vertices);
+    gpu->base = vertices;
+    glGenBuffers(1, &gpu->vertices);
+    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)bytes, vertices, GL_STATIC_DRAW);
 }
 
-figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                           const sunder_model *model)
+gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
+                                 const sunder_model *model)
 {
     const sunder_drawable_info *info = sunder_drawable_get_info(drawable);
-    figure *made = new_figure(breakable, model);
-    upload(made, info->vertices, (size_t)info->vertex_count * info->vertex_stride);
-    made->inputs[POSITION] = info->mesh->positions;
-    made->inputs[NORMAL] = info->mesh->normals;
-    made->inputs[COLOR] = info->mesh->colors[0];
-    made->inputs[BONE] = info->chunks;
-    memcpy(made->uvs, info->mesh->uvs, sizeof made->uvs);
-    memcpy(made->placement, info->mesh->transform, sizeof made->placement);
-    return made;
+    gpu_mesh *gpu = allocate_mesh(breakable, model);
+    upload_vertices(gpu, info->vertices, (size_t)info->vertex_count * info->vertex_stride);
+    gpu->attributes[POSITION] = info->mesh->positions;
+    gpu->attributes[NORMAL] = info->mesh->normals;
+    gpu->attributes[COLOR] = info->mesh->colors[0];
+    gpu->attributes[BONE] = info->chunks;
+    memcpy(gpu->uvs, info->mesh->uvs, sizeof gpu->uvs);
+    memcpy(gpu->placement, info->mesh->transform, sizeof gpu->placement);
+    return gpu;
 }
 
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
-                       const sunder_character_asset_desc *settings)
+gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
+                             const sunder_character_asset_desc *settings)
 {
-    figure *made = new_figure(NULL, model);
-    made->looks.settings = settings;
-    sunder_view *views[4 + SUNDER_MAX_UV_SETS] = {&made->inputs[POSITION], &made->inputs[NORMAL],
-                                                  &made->inputs[REST], &made->inputs[COLOR]};
-    made->inputs[POSITION] = made->inputs[REST] = mesh->positions;
-    made->inputs[NORMAL] = mesh->normals;
-    made->inputs[COLOR] = mesh->colors[0];
+    gpu_mesh *gpu = allocate_mesh(NULL, model);
+    gpu->materials.settings = settings;
+    sunder_view *views[4 + SUNDER_MAX_UV_SETS] = {&gpu->attributes[POSITION], &gpu->attributes[NORMAL],
+                                                  &gpu->attributes[REST], &gpu->attributes[COLOR]};
+    gpu->attributes[POSITION] = gpu->attributes[REST] = mesh->positions;
+    gpu->attributes[NORMAL] = mesh->normals;
+    gpu->attributes[COLOR] = mesh->colors[0];
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
-        *(views[4 + set] = &made->uvs[set]) = mesh->uvs[set];
+        *(views[4 + set] = &gpu->uvs[set]) = mesh->uvs[set];
     char *block = zeroed(mesh->vertex_count, (13 + 2 * SUNDER_MAX_UV_SETS) * sizeof(float)), *end = block;
     for (size_t i = 0; i < 4 + SUNDER_MAX_UV_SETS; i++) {
         if (!views[i]->data)
@@ -92,60 +93,63 @@ figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
         views[i]->data = memcpy(end, views[i]->data, mesh->vertex_count * views[i]->stride);
         end += mesh->vertex_count * views[i]->stride;
     }
-    upload(made, block, (size_t)(end - block));
+    upload_vertices(gpu, block, (size_t)(end - block));
     free(block);
-    return made;
+    return gpu;
 }
 
-figure *figure_of_snow(const sunder_mesh *mesh, const sunder_substance *substance)
+gpu_mesh *gpu_mesh_from_snow(const sunder_mesh *mesh, const sunder_substance *substance)
 {
-    figure *made = new_figure(NULL, NULL);
-    made->looks.substance = substance;
-    upload(made, mesh->positions.data, mesh->vertex_count * mesh->positions.stride);
-    made->inputs[POSITION] = mesh->positions;
-    made->inputs[NORMAL] = mesh->normals;
-    made->inputs[COLOR] = mesh->colors[0];
-    memcpy(made->placement, mesh->transform, sizeof made->placement);
-    return made;
+    gpu_mesh *gpu = allocate_mesh(NULL, NULL);
+    gpu->materials.substance = substance;
+    upload_vertices(gpu, mesh->positions.data, mesh->vertex_count * mesh->positions.stride);
+    gpu->attributes[POSITION] = mesh->positions;
+    gpu->attributes[NORMAL] = mesh->normals;
+    gpu->attributes[COLOR] = mesh->colors[0];
+    memcpy(gpu->placement, mesh->transform, sizeof gpu->placement);
+    return gpu;
 }
 
-void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count)
+void gpu_mesh_set_vertices(gpu_mesh *gpu, const sunder_vec3 *positions, const sunder_vec3 *normals,
+                           uint32_t count)
 {
     GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
-    glBindBuffer(GL_ARRAY_BUFFER, own->vertices);
+    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
     glBufferSubData(GL_ARRAY_BUFFER, 0, bytes, positions);
     glBufferSubData(GL_ARRAY_BUFFER, bytes, bytes, normals);
 }
 
-void figure_rest(figure *own, const sunder_vec3 *positions, uint32_t count)
+void gpu_mesh_set_rest_positions(gpu_mesh *gpu, const sunder_vec3 *positions, uint32_t count)
 {
     GLsizeiptr bytes = (GLsizeiptr)(count * sizeof *positions);
-    glBindBuffer(GL_ARRAY_BUFFER, own->vertices);
+    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
     glBufferSubData(GL_ARRAY_BUFFER, 2 * bytes, bytes, positions);
 }
 
 typedef LIST(vertex) vertex_list;
 
-static void upload_list(figure *made, vertex_list *list, bool skinned)
+// Uploads interleaved vertices, points the mesh's attributes at them, and frees the list.
+static void upload_vertex_list(gpu_mesh *gpu, vertex_list *list, bool skinned)
 {
     APPEND(*list, (vertex){0});
     const vertex *first = list->items;
-    upload(made, first, list->count * sizeof *first);
+    upload_vertices(gpu, first, list->count * sizeof *first);
     const void *const starts[REST] = {first->position,  first->normal,     NULL,
                                       first->color,     &first->bone,      first->joints[0],
                                       first->joints[1], first->weights[0], first->weights[1]};
     for (int i = 0; i < (skinned ? REST : JOINTS); i++)
-        made->inputs[i] = (sunder_view){starts[i], sizeof *first};
+        gpu->attributes[i] = (sunder_view){starts[i], sizeof *first};
     for (int set = 0; set < SUNDER_MAX_UV_SETS; set++)
-        made->uvs[set] = (sunder_view){first->uv, sizeof *first};
+        gpu->uvs[set] = (sunder_view){first->uv, sizeof *first};
     free(list->items);
 }
 
-static void add_mesh(figure *made, vertex_list *vertices, const sunder_played_mesh *played, uint32_t uv_set)
+static void append_played_mesh(gpu_mesh *gpu, vertex_list *vertices, const sunder_played_mesh *played,
+                               uint32_t uv_set)
 {
     const sunder_mesh *mesh = played->mesh;
     for (uint32_t i = 0; i < mesh->index_count; i++)
-        APPEND(made->indices, vertices->count + (mesh->indices ? ((const uint32_t *)mesh->indices)[i] : i));
+        APPEND(gpu->indices, vertices->count + (mesh->indices ? ((const uint32_t *)mesh->indices)[i] : i));
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         vertex next = {.color = {1, 1, 1, 1}, .bone = played->first_matrix};
         read_attribute(mesh->positions, i, next.position, 3);
@@ -160,24 +164,24 @@ static void add_mesh(figure *made, vertex_list *vertices, const sunder_played_me
     }
 }
 
-figure *figure_of_player(const sunder_player *player, const sunder_model *model)
+gpu_mesh *gpu_mesh_from_player(const sunder_player *player, const sunder_model *model)
 {
-    figure *made = new_figure(NULL, model);
+    gpu_mesh *gpu = allocate_mesh(NULL, model);
     const sunder_model_info *info = sunder_model_get_info(model);
     const sunder_played_mesh *played;
     vertex_list vertices = {0};
     for (uint32_t material = 0; material <= info->material_count; material++) {
-        sunder_draw draw = {material, 0, made->indices.count, 0};
+        sunder_draw draw = {material, 0, gpu->indices.count, 0};
         sunder_look look = sunder_look_default();
         sunder_model_get_look(model, material, &look);
         for (uint32_t i = 0; (played = sunder_player_get_mesh(player, i)); i++)
             if (played->mesh->render_material == material)
-                add_mesh(made, &vertices, played, look.uv_set);
-        draw.index_count = made->indices.count - draw.first_index;
-        APPEND(made->draws, draw);
+                append_played_mesh(gpu, &vertices, played, look.uv_set);
+        draw.index_count = gpu->indices.count - draw.first_index;
+        APPEND(gpu->draws, draw);
     }
-    upload_list(made, &vertices, info->skin_count > 0);
-    return made;
+    upload_vertex_list(gpu, &vertices, info->skin_count > 0);
+    return gpu;
 }
 
 void index_color(uint32_t index, float saturation, float alpha, float color[4])
@@ -187,9 +191,9 @@ void index_color(uint32_t index, float saturation, float alpha, float color[4])
     color[3] = alpha;
 }
 
-figure *figure_of_colliders(const sunder_breakable *breakable)
+gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable)
 {
-    figure *made = new_figure(NULL, NULL);
+    gpu_mesh *gpu = allocate_mesh(NULL, NULL);
     dvec3 origin = sunder_breakable_get_chunk(breakable, 0)->centre;
     vertex_list vertices = {0};
     const sunder_chunk *chunk;
@@ -199,7 +203,7 @@ figure *figure_of_colliders(const sunder_breakable *breakable)
 
             for (uint32_t corner = 0; corner < hull->index_count; corner++) {
                 dvec3 p = add(sub(chunk->centre, origin), to_dvec3(hull->vertices[hull->indices[corner]]));
-                APPEND(made->indices, vertices.count);
+                APPEND(gpu->indices, vertices.count);
                 vertex next = {.bone = i};
                 store3(next.position, p);
                 index_color(k, 0.3f, 1, next.color);
@@ -207,196 +211,202 @@ figure *figure_of_colliders(const sunder_breakable *breakable)
             }
         }
     }
-    APPEND(made->draws, (sunder_draw){0, 0, 0, made->indices.count});
-    memcpy(&made->placement[12], &origin, sizeof origin);
-    upload_list(made, &vertices, false);
-    return made;
+    APPEND(gpu->draws, (sunder_draw){0, 0, 0, gpu->indices.count});
+    memcpy(&gpu->placement[12], &origin, sizeof origin);
+    upload_vertex_list(gpu, &vertices, false);
+    return gpu;
 }
 
-void figure_set_interiors(figure *own, const sunder_texture *pictures)
+void gpu_mesh_set_interiors(gpu_mesh *gpu, const sunder_texture *textures)
 {
-    own->looks.interiors = pictures;
+    gpu->materials.interiors = textures;
 }
 
-void figure_take_textures(figure *own, figure *elder)
+void gpu_mesh_take_textures(gpu_mesh *gpu, gpu_mesh *previous)
 {
-    for (uint32_t i = 0; i < elder->looks.textures.count; i++)
-        APPEND(own->looks.textures, elder->looks.textures.items[i]);
-    elder->looks.textures.count = 0;
+    for (uint32_t i = 0; i < previous->materials.textures.count; i++)
+        APPEND(gpu->materials.textures, previous->materials.textures.items[i]);
+    previous->materials.textures.count = 0;
 }
 
-void figure_destroy(figure *shared)
+void gpu_mesh_destroy(gpu_mesh *gpu)
 {
-    if (!shared)
+    if (!gpu)
         return;
-    glDeleteBuffers(1, &shared->vertices);
-    wardrobe_free(&shared->looks);
-    free(shared->indices.items);
-    free(shared->draws.items);
-    free(shared);
+    glDeleteBuffers(1, &gpu->vertices);
+    material_cache_free(&gpu->materials);
+    free(gpu->indices.items);
+    free(gpu->draws.items);
+    free(gpu);
 }
 
-static void point_input(const figure *shared, GLuint input, sunder_view view)
+// Points a vertex attribute into the mesh's buffer, or disables it if `view` is empty.
+static void bind_attribute(const gpu_mesh *gpu, GLuint attribute, sunder_view view)
 {
-    static const GLint WIDTHS[INPUT_COUNT] = {3, 3, 2, 4, 1, 4, 4, 4, 4, 3};
+    static const GLint WIDTHS[ATTRIBUTE_COUNT] = {3, 3, 2, 4, 1, 4, 4, 4, 4, 3};
     if (!view.data) {
-        glDisableVertexAttribArray(input);
+        glDisableVertexAttribArray(attribute);
         return;
     }
     const void *offset =
-        (const void *)((uintptr_t)view.data - (uintptr_t)shared->base); // NOLINT(performance-no-int-to-ptr)
-    glEnableVertexAttribArray(input);
-    if (input == BONE)
-        glVertexAttribIPointer(input, 1, GL_UNSIGNED_INT, (GLsizei)view.stride, offset);
+        (const void *)((uintptr_t)view.data - (uintptr_t)gpu->base); // NOLINT(performance-no-int-to-ptr)
+    glEnableVertexAttribArray(attribute);
+    if (attribute == BONE)
+        glVertexAttribIPointer(attribute, 1, GL_UNSIGNED_INT, (GLsizei)view.stride, offset);
     else
-        glVertexAttribPointer(input, WIDTHS[input], GL_FLOAT, GL_FALSE, (GLsizei)view.stride, offset);
+        glVertexAttribPointer(attribute, WIDTHS[attribute], GL_FLOAT, GL_FALSE, (GLsizei)view.stride, offset);
 }
 
-static void set_indices(const puppet *own, const uint32_t *indices, uint32_t count)
+static void set_indices(const draw_instance *instance, const uint32_t *indices, uint32_t count)
 {
-    glBindVertexArray(own->layout);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, own->indices);
+    glBindVertexArray(instance->vertex_array);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, instance->indices);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *indices), indices, GL_DYNAMIC_DRAW);
 }
 
-puppet *puppet_create(figure *shared, uint32_t bone_count, dvec3 origin)
+draw_instance *instance_create(gpu_mesh *gpu, uint32_t bone_count, dvec3 origin)
 {
-    puppet *own = zeroed(1, sizeof *own);
-    *own =
-        (puppet){shared, origin, .bones = zeroed(bone_count, sizeof *own->bones), .bone_count = bone_count};
-    glGenVertexArrays(1, &own->layout);
-    glGenBuffers(1, &own->indices);
-    glGenBuffers(1, &own->bone_buffer);
-    glGenTextures(1, &own->bone_texture);
-    set_indices(own, shared->indices.items, shared->indices.count);
-    glBindBuffer(GL_ARRAY_BUFFER, shared->vertices);
-    for (GLuint input = 0; input < INPUT_COUNT; input++)
-        point_input(shared, input, shared->inputs[input]);
-    return own;
+    draw_instance *instance = zeroed(1, sizeof *instance);
+    *instance = (draw_instance){gpu, origin, .bones = zeroed(bone_count, sizeof *instance->bones),
+                                .bone_count = bone_count};
+    glGenVertexArrays(1, &instance->vertex_array);
+    glGenBuffers(1, &instance->indices);
+    glGenBuffers(1, &instance->bone_buffer);
+    glGenTextures(1, &instance->bone_texture);
+    set_indices(instance, gpu->indices.items, gpu->indices.count);
+    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
+    for (GLuint attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        bind_attribute(gpu, attribute, gpu->attributes[attribute]);
+    return instance;
 }
 
-void puppet_destroy(puppet *own)
+void instance_destroy(draw_instance *instance)
 {
-    if (!own)
+    if (!instance)
         return;
-    glDeleteVertexArrays(1, &own->layout);
-    glDeleteBuffers(1, &own->indices);
-    glDeleteBuffers(1, &own->bone_buffer);
-    glDeleteTextures(1, &own->bone_texture);
-    free(own->bones);
-    free(own);
+    glDeleteVertexArrays(1, &instance->vertex_array);
+    glDeleteBuffers(1, &instance->indices);
+    glDeleteBuffers(1, &instance->bone_buffer);
+    glDeleteTextures(1, &instance->bone_texture);
+    free(instance->bones);
+    free(instance);
 }
 
-void puppet_show(puppet *own, const sunder_drawing *drawing)
+void instance_set_drawing(draw_instance *instance, const sunder_drawing *drawing)
 {
     const sunder_drawing_info *info = sunder_drawing_get_info(drawing);
-    if (info != own->drawing || info->version != own->version)
-        set_indices(own, info->indices, info->index_count);
-    own->drawing = info;
-    own->version = info->version;
+    if (info != instance->drawing || info->version != instance->version)
+        set_indices(instance, info->indices, info->index_count);
+    instance->drawing = info;
+    instance->version = info->version;
 }
 
-void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_section *sections,
-                          uint32_t count)
+void instance_set_sections(draw_instance *instance, const uint32_t *indices, const sunder_section *sections,
+                           uint32_t count)
 {
-    uint32_t end = own->shared->draws.count = 0;
+    uint32_t end = instance->mesh->draws.count = 0;
     for (const sunder_section *at = sections; at < sections + count; at++) {
-        APPEND(own->shared->draws, (sunder_draw){at->render_material, 0, at->first_index, at->index_count});
+        APPEND(instance->mesh->draws,
+               (sunder_draw){at->render_material, 0, at->first_index, at->index_count});
         end = at->first_index + at->index_count > end ? at->first_index + at->index_count : end;
     }
-    set_indices(own, indices, end);
+    set_indices(instance, indices, end);
 }
 
-void puppet_wound(puppet *own, const sunder_wound_shape *wounds, uint32_t count)
+void instance_set_wounds(draw_instance *instance, const sunder_wound_shape *wounds, uint32_t count)
 {
-    for (own->wound_count = 0; own->wound_count < count; own->wound_count++)
-        own->wounds[own->wound_count] = wounds[own->wound_count];
+    for (instance->wound_count = 0; instance->wound_count < count; instance->wound_count++)
+        instance->wounds[instance->wound_count] = wounds[instance->wound_count];
 }
 
-static void use_wounds(const puppet *own, GLuint program)
+static void bind_wounds(const draw_instance *instance, GLuint program)
 {
-    glUniform1i(glGetUniformLocation(program, "wound_count"), (GLint)own->wound_count);
-    if (!own->wound_count)
+    glUniform1i(glGetUniformLocation(program, "wound_count"), (GLint)instance->wound_count);
+    if (!instance->wound_count)
         return;
     glUniform4fv(glGetUniformLocation(program, "wounds"),
-                 (GLsizei)(own->wound_count * sizeof *own->wounds / sizeof(float[4])),
-                 (const float *)own->wounds);
+                 (GLsizei)(instance->wound_count * sizeof *instance->wounds / sizeof(float[4])),
+                 (const float *)instance->wounds);
     glUniform3fv(glGetUniformLocation(program, "interior_color"), 1,
-                 own->shared->looks.settings->interior_color);
-    glUniform3fv(glGetUniformLocation(program, "core_color"), 1, own->shared->looks.settings->core_color);
+                 instance->mesh->materials.settings->interior_color);
+    glUniform3fv(glGetUniformLocation(program, "core_color"), 1,
+                 instance->mesh->materials.settings->core_color);
 }
 
-void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16])
+void instance_set_bone(draw_instance *instance, uint32_t bone, const double columns[16])
 {
-    const double *before = own->shared->placement;
-    affine mapping = affine_from_doubles(matrix);
-    dvec3 at = sub(affine_point(&mapping, (dvec3){before[12], before[13], before[14]}), own->origin);
+    const double *before = instance->mesh->placement;
+    affine mapping = affine_from_doubles(columns);
+    dvec3 at = sub(affine_point(&mapping, (dvec3){before[12], before[13], before[14]}), instance->origin);
     const double offset[3] = {at.x, at.y, at.z};
     for (int i = 0; i < 12; i++)
-        own->bones[bone][i / 4][i % 4] = (float)(i % 4 == 3 ? offset[i / 4] : matrix[4 * (i % 4) + i / 4]);
-    own->moved = true;
+        instance->bones[bone][i / 4][i % 4] =
+            (float)(i % 4 == 3 ? offset[i / 4] : columns[4 * (i % 4) + i / 4]);
+    instance->bones_changed = true;
 }
 
-void puppet_set_chunks(puppet *own, const sunder_transform *transforms)
+void instance_set_transforms(draw_instance *instance, const sunder_transform *transforms)
 {
-    for (uint32_t i = 0; i < own->bone_count; i++) {
-        double matrix[16];
-        sunder_transform_matrix(&transforms[i], matrix);
-        puppet_set_bone(own, i, matrix);
+    for (uint32_t i = 0; i < instance->bone_count; i++) {
+        double columns[16];
+        sunder_transform_matrix(&transforms[i], columns);
+        instance_set_bone(instance, i, columns);
     }
 }
 
-void puppet_tint(puppet *own, uint32_t bone, const float color[4])
+void instance_set_tint(draw_instance *instance, uint32_t bone, const float color[4])
 {
-    memcpy(own->bones[bone][3], color, sizeof own->bones[bone][3]);
-    own->moved = true;
+    memcpy(instance->bones[bone][3], color, sizeof instance->bones[bone][3]);
+    instance->bones_changed = true;
 }
 
-static finish finish_of(const puppet *own, const surface *look)
+static shader_variant choose_variant(const draw_instance *instance, const gpu_material *material)
 {
-    bool is_full = own->wound_count || own->shared->inputs[WEIGHTS].data || look->look.alpha_cutoff > 0;
+    bool is_full =
+        instance->wound_count || instance->mesh->attributes[WEIGHTS].data || material->look.alpha_cutoff > 0;
     for (int i = 0; i < MAP_COUNT; i++)
-        is_full |= look->maps[i] != 0;
-    return look->look.blended  ? FINISH_BLENDED
-           : is_full           ? FINISH_FULL
-           : look->snow[0] > 0 ? FINISH_SNOW
-                               : FINISH_PLAIN;
+        is_full |= material->maps[i] != 0;
+    return material->look.blended  ? VARIANT_BLENDED
+           : is_full               ? VARIANT_FULL
+           : material->snow[0] > 0 ? VARIANT_SNOW
+                                   : VARIANT_PLAIN;
 }
 
-static void use_puppet(puppet *own, GLuint program)
+// Binds the instance's vertex array, bones and wounds. Uploads the bones if they have changed.
+static void bind_instance(draw_instance *instance, GLuint program)
 {
-    const figure *shared = own->shared;
-    glBindVertexArray(own->layout);
+    const gpu_mesh *gpu = instance->mesh;
+    glBindVertexArray(instance->vertex_array);
     glActiveTexture(GL_TEXTURE0 + UNIT_BONES);
-    glBindTexture(GL_TEXTURE_BUFFER, own->bone_texture);
-    if (own->moved) {
-        glBindBuffer(GL_TEXTURE_BUFFER, own->bone_buffer);
-        glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(own->bone_count * sizeof *own->bones), own->bones,
-                     GL_STREAM_DRAW);
-        glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, own->bone_buffer);
-        own->moved = false;
+    glBindTexture(GL_TEXTURE_BUFFER, instance->bone_texture);
+    if (instance->bones_changed) {
+        glBindBuffer(GL_TEXTURE_BUFFER, instance->bone_buffer);
+        glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(instance->bone_count * sizeof *instance->bones),
+                     instance->bones, GL_STREAM_DRAW);
+        glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, instance->bone_buffer);
+        instance->bones_changed = false;
     }
-    use_wounds(own, program);
+    bind_wounds(instance, program);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1);
     glVertexAttribI4ui(BONE, 0, 0, 0, 0);
-    glUniform1i(glGetUniformLocation(program, "skinned"), shared->inputs[WEIGHTS].data != NULL);
-    glBindBuffer(GL_ARRAY_BUFFER, shared->vertices);
+    glUniform1i(glGetUniformLocation(program, "skinned"), gpu->attributes[WEIGHTS].data != NULL);
+    glBindBuffer(GL_ARRAY_BUFFER, gpu->vertices);
 }
 
-void puppet_draw(puppet *own, unsigned program, finish wanted)
+void instance_draw(draw_instance *instance, unsigned program, shader_variant wanted)
 {
-    figure *shared = own->shared;
-    const sunder_draw *draws = own->drawing ? own->drawing->draws : shared->draws.items;
-    for (uint32_t i = 0; i < (own->drawing ? own->drawing->draw_count : shared->draws.count); i++) {
-        const surface *look = draws[i].index_count ? surface_for(&shared->looks, &draws[i]) : NULL;
-        if (!look || finish_of(own, look) != wanted)
+    gpu_mesh *gpu = instance->mesh;
+    const sunder_draw *draws = instance->drawing ? instance->drawing->draws : gpu->draws.items;
+    for (uint32_t i = 0; i < (instance->drawing ? instance->drawing->draw_count : gpu->draws.count); i++) {
+        const gpu_material *material = draws[i].index_count ? get_material(&gpu->materials, &draws[i]) : NULL;
+        if (!material || choose_variant(instance, material) != wanted)
             continue;
-        use_puppet(own, program);
-        surface_use(look, program);
-        // Chunks are closed, and nothing shows through a plain one.
-        if (own->drawing && wanted == FINISH_PLAIN)
+        bind_instance(instance, program);
+        bind_material(material, program);
+        // Chunks are closed and the plain variant is opaque, so back faces can be culled.
+        if (instance->drawing && wanted == VARIANT_PLAIN)
             glEnable(GL_CULL_FACE);
-        point_input(shared, UV, shared->uvs[look->look.uv_set]);
+        bind_attribute(gpu, UV, gpu->uvs[material->look.uv_set]);
         glDrawElements(
             GL_TRIANGLES, (GLsizei)draws[i].index_count, GL_UNSIGNED_INT,
             (const void *)(draws[i].first_index * sizeof(uint32_t))); // NOLINT(performance-no-int-to-ptr)

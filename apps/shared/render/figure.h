@@ -6,66 +6,71 @@
 
 #include <io_tool.h>
 
-// Vertices and looks, which puppets share.
-typedef struct figure figure;
+// Vertices and materials, which instances share.
+typedef struct gpu_mesh gpu_mesh;
 
-// One figure, with its own bones and indices.
-typedef struct puppet puppet;
+// One use of a gpu_mesh, with bones and indices of its own.
+typedef struct draw_instance draw_instance;
 
-// `model` has the looks, and may be NULL. Both must outlive the figure.
-figure *figure_of_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
-                           const sunder_model *model);
-figure *figure_of_player(const sunder_player *player, const sunder_model *model);
+// Uploads a breakable's chunks. `model` has the materials, and may be NULL. Both must outlive the mesh.
+gpu_mesh *gpu_mesh_from_drawable(const sunder_drawable *drawable, const sunder_breakable *breakable,
+                                 const sunder_model *model);
+// Uploads all meshes of an animated model, with a bone for each of the player's matrices.
+gpu_mesh *gpu_mesh_from_player(const sunder_player *player, const sunder_model *model);
 
-// For one puppet with one bone. The mesh must be packed. `settings` has the colours of a character's inside,
-// and may be NULL.
-figure *figure_of_mesh(const sunder_mesh *mesh, const sunder_model *model,
-                       const sunder_character_asset_desc *settings);
-// Wounds are placed by these, and without them by the mesh's own positions.
-void figure_rest(figure *own, const sunder_vec3 *positions, uint32_t count);
-void figure_move(figure *own, const sunder_vec3 *positions, const sunder_vec3 *normals, uint32_t count);
+// Uploads a mesh whose attributes are packed, for one instance with one bone. `settings` has the colours of a
+// character's interior, and may be NULL.
+gpu_mesh *gpu_mesh_from_mesh(const sunder_mesh *mesh, const sunder_model *model,
+                             const sunder_character_asset_desc *settings);
+// Sets the positions that wounds are tested against. By default those are the mesh's first positions.
+void gpu_mesh_set_rest_positions(gpu_mesh *gpu, const sunder_vec3 *positions, uint32_t count);
+// Replaces the positions and normals of a mesh from gpu_mesh_from_mesh().
+void gpu_mesh_set_vertices(gpu_mesh *gpu, const sunder_vec3 *positions, const sunder_vec3 *normals,
+                           uint32_t count);
 
-// Likewise, for a mesh from sunder_surface_mesh(). The substance must outlive the figure.
-figure *figure_of_snow(const sunder_mesh *mesh, const sunder_substance *substance);
+// Uploads a mesh from sunder_surface_mesh(), for one instance. The substance must outlive the result.
+gpu_mesh *gpu_mesh_from_snow(const sunder_mesh *mesh, const sunder_substance *substance);
 
-// With a bone for each chunk.
-figure *figure_of_colliders(const sunder_breakable *breakable);
+// Uploads a breakable's hulls, each in its own colour, with a bone for each chunk.
+gpu_mesh *gpu_mesh_from_colliders(const sunder_breakable *breakable);
 
-// A picture for the cut faces of each of its breakable's materials. They must outlive the figure.
-void figure_set_interiors(figure *own, const sunder_texture *pictures);
+// Sets a texture for the cut faces of each of the breakable's materials. They must outlive the mesh.
+void gpu_mesh_set_interiors(gpu_mesh *gpu, const sunder_texture *textures);
 
-// Saves decoding them again, where `elder` was made of the same model.
-void figure_take_textures(figure *own, figure *elder);
-void figure_destroy(figure *shared);
+// Takes the uploaded textures of an earlier mesh of the same model, to save decoding them again.
+void gpu_mesh_take_textures(gpu_mesh *gpu, gpu_mesh *previous);
+void gpu_mesh_destroy(gpu_mesh *gpu);
+// Gives successive indices clearly different hues. `saturation` is from 0 to 0.4.
 void index_color(uint32_t index, float saturation, float alpha, float color[4]);
 
-// Bones are kept relative to `origin`, which must be the frame's.
-puppet *puppet_create(figure *shared, uint32_t bone_count, dvec3 origin);
-void puppet_destroy(puppet *own);
+// Bones are stored relative to `origin`, which must be the frame's origin.
+draw_instance *instance_create(gpu_mesh *gpu, uint32_t bone_count, dvec3 origin);
+void instance_destroy(draw_instance *instance);
 
-// For a figure of a drawable.
-void puppet_show(puppet *own, const sunder_drawing *drawing);
+// Draws the triangles that `drawing` lists. For a mesh from gpu_mesh_from_drawable().
+void instance_set_drawing(draw_instance *instance, const sunder_drawing *drawing);
 
-// For a figure of a mesh.
-void puppet_show_sections(puppet *own, const uint32_t *indices, const sunder_section *sections,
-                          uint32_t count);
+// Draws these sections of `indices`. For a mesh that has only one instance.
+void instance_set_sections(draw_instance *instance, const uint32_t *indices, const sunder_section *sections,
+                           uint32_t count);
 
-void puppet_wound(puppet *own, const sunder_wound_shape *wounds, uint32_t count);
-void puppet_set_bone(puppet *own, uint32_t bone, const double matrix[16]);
-void puppet_set_chunks(puppet *own, const sunder_transform *transforms);
+void instance_set_wounds(draw_instance *instance, const sunder_wound_shape *wounds, uint32_t count);
+void instance_set_bone(draw_instance *instance, uint32_t bone, const double columns[16]);
+// Sets all bones, from one transform each.
+void instance_set_transforms(draw_instance *instance, const sunder_transform *transforms);
 
-// The last of the four is how much of the colour it takes.
-void puppet_tint(puppet *own, uint32_t bone, const float color[4]);
+// Blends a bone's vertices towards a colour. The colour's alpha is the weight.
+void instance_set_tint(draw_instance *instance, uint32_t bone, const float color[4]);
 
-// Each has a program of its own, since a software renderer pays for the branches that it does not take.
-typedef enum finish {
-    FINISH_PLAIN, // These two have no maps, wounds, holes or skinning.
-    FINISH_SNOW,
-    FINISH_FULL,
-    FINISH_BLENDED
-} finish;
+// Each variant has its own program, because a software renderer pays for branches that it does not take.
+typedef enum shader_variant {
+    VARIANT_PLAIN, // PLAIN and SNOW have no textures, wounds, alpha test or skinning.
+    VARIANT_SNOW,
+    VARIANT_FULL,
+    VARIANT_BLENDED
+} shader_variant;
 
-// Draws its parts of one finish with the program in use.
-void puppet_draw(puppet *own, unsigned program, finish wanted);
+// Draws the instance's triangles that need the variant `wanted`, with the program in use.
+void instance_draw(draw_instance *instance, unsigned program, shader_variant wanted);
 
 #endif

@@ -5,17 +5,17 @@
 #include "shared/render/renderer.h"
 
 // Zero it, and set its size.
-typedef struct flipbook {
+typedef struct webp_writer {
     int width, height;
     struct WebPAnimEncoder *encoder;
-} flipbook;
+} webp_writer;
 
 // Adds the last frame drawn, scaled to fit.
-sunder_result flipbook_add(sunder_context *context, flipbook *book, const renderer *painter,
-                           const frame *shot);
+sunder_result webp_writer_add_frame(sunder_context *context, webp_writer *writer, const gl_renderer *renderer,
+                                    const render_frame *frame);
 
-// The last frame stays until `end`, in seconds.
-sunder_result flipbook_save(sunder_context *context, flipbook *book, double end, const char *path);
-void flipbook_free(flipbook *book);
+// Writes the file. The last frame is shown until `end`, in seconds.
+sunder_result webp_writer_save(sunder_context *context, webp_writer *writer, double end, const char *path);
+void webp_writer_free(webp_writer *writer);
 
 #endif

@@ -1,4 +1,4 @@
-// Draws puppets on a ground under a sky, with sun shadows, ambient occlusion and anti-aliasing.
+// Draws mesh instances on a ground under a sky, with sun shadows, ambient occlusion and anti-aliasing.
 #ifndef SUNDER_APPS_SHARED_RENDER_RENDERER_H
 #define SUNDER_APPS_SHARED_RENDER_RENDERER_H
 
@@ -6,47 +6,49 @@
 #include "shared/render/figure.h"
 #include "shared/weather.h"
 
-typedef struct renderer renderer;
+typedef struct gl_renderer gl_renderer;
 
-// Two for each line, relative to the frame's origin. Lines show faintly through what hides them.
-typedef struct line_end {
+// Each line has two, relative to the frame's origin. Lines show faintly through what hides them.
+typedef struct line_vertex {
     sunder_vec3 position;
     float color[3];
-} line_end;
+} line_vertex;
 
-typedef LIST(line_end) line_list;
+typedef LIST(line_vertex) line_list;
 
-typedef struct frame {
+// All that one picture shows.
+typedef struct render_frame {
     int width, height;
-    camera view;
-    dvec3 origin;   // The middle of what is shown, which puppets and lines are relative to.
-    double radius;  // Around that, shadows fall.
-    double ground;  // Its height.
-    dvec3 sun;      // Towards it.
-    float cover[4]; // The colour of what lies on the ground, and 1; or zeros for bare earth.
+    camera camera;
+    dvec3 origin;   // The centre of the scene. Instances and lines are relative to it.
+    double radius;  // The scene's radius, which the shadow map covers.
+    double ground;  // The ground's height.
+    dvec3 sun;      // The direction to the sun.
+    float cover[4]; // The colour of snow or sand on the ground, and 1. Zeros for bare earth.
     bool snows;
-    bool is_draft; // With jagged edges and coarser shadows, a software renderer is several times as fast.
-    weather air;   // Borrowed.
+    bool is_draft;         // No anti-aliasing and coarser shadows: several times as fast in software.
+    scene_weather weather; // Borrowed.
     double time;
-    LIST(puppet *) puppets;
+    LIST(draw_instance *) instances;
     line_list lines;
-} frame;
+} render_frame;
 
-// Frames a box, with the sun over the camera's shoulder. `view` may be NULL for that of camera_framing().
-void frame_aim(frame *shot, sunder_box bounds, const camera *view);
+// Sets the camera, origin, ground and sun to show a box. If `view` is NULL, it uses camera_fit_box().
+void frame_fit_bounds(render_frame *frame, sunder_box bounds, const camera *view);
 
 // Covers the ground out to the horizon, and lowers the sun so that tracks show.
-void frame_cover(frame *shot, const float color[3]);
+void frame_set_ground_cover(render_frame *frame, const float color[3]);
 
-// There must be a display.
-sunder_result renderer_create(sunder_context *context, renderer **made);
-void renderer_destroy(renderer *painter);
+// Compiles the shaders. A display must be open. Destroy the renderer whatever the result.
+sunder_result renderer_create(sunder_context *context, gl_renderer **created);
+// Frees the renderer. Its GPU objects are released when the display closes.
+void renderer_destroy(gl_renderer *renderer);
 
-void renderer_draw(renderer *painter, const frame *shot);
+// Draws the frame into an offscreen buffer, which the three functions below read.
+void renderer_draw(gl_renderer *renderer, const render_frame *frame);
 
-// Each takes the last frame drawn.
-void renderer_show_in_window(const renderer *painter);
-uint8_t *renderer_read(const renderer *painter); // Rows of RGB, the top one first. Free them.
-sunder_result renderer_save(sunder_context *context, const renderer *painter, const char *path);
+void renderer_present(const gl_renderer *renderer);
+uint8_t *renderer_read_pixels(const gl_renderer *renderer); // RGB rows, top first. Free them.
+sunder_result renderer_save_png(sunder_context *context, const gl_renderer *renderer, const char *path);
 
 #endif

@@ -1,3 +1,4 @@
+// Chooses the material of each draw, uploads its textures, and binds it.
 #include "shared/render/surface.h"
 
 #include <limits.h>
@@ -6,7 +7,7 @@
 
 #define MAX_SIDE 16384
 
-// 0 if the image is of a kind that neither library reads.
+// Decodes and uploads an image. Returns 0 if neither libwebp nor stb reads it.
 static GLuint upload_texture(const sunder_texture *source, bool is_color)
 {
     int width = 0, height = 0, channels, size = source->bytes < INT_MAX ? (int)source->bytes : 0;
@@ -33,111 +34,113 @@ static GLuint upload_texture(const sunder_texture *source, bool is_color)
     return name;
 }
 
-static GLuint texture_for(wardrobe *looks, const sunder_texture *source, bool is_color)
+// Returns the cached texture, and uploads it if it is new. Returns 0 if there is no image.
+static GLuint get_texture(material_cache *cache, const sunder_texture *source, bool is_color)
 {
     if (!source->data)
         return 0;
-    for (uint32_t i = 0; i < looks->textures.count; i++) {
-        const uploaded_texture *known = &looks->textures.items[i];
-        if (known->source.data == source->data && known->is_color == is_color &&
-            known->source.nearest == source->nearest &&
-            memcmp(known->source.wrap, source->wrap, sizeof source->wrap) == 0)
-            return known->name;
+    for (uint32_t i = 0; i < cache->textures.count; i++) {
+        const uploaded_texture *cached = &cache->textures.items[i];
+        if (cached->source.data == source->data && cached->is_color == is_color &&
+            cached->source.nearest == source->nearest &&
+            memcmp(cached->source.wrap, source->wrap, sizeof source->wrap) == 0)
+            return cached->name;
     }
-    APPEND(looks->textures, (uploaded_texture){*source, is_color, upload_texture(source, is_color)});
-    return looks->textures.items[looks->textures.count - 1].name;
+    APPEND(cache->textures, (uploaded_texture){*source, is_color, upload_texture(source, is_color)});
+    return cache->textures.items[cache->textures.count - 1].name;
 }
 
-// A baked model has a mesh for each of the breakable's sections, and so knows its interiors' textures.
-static void find_interior(const wardrobe *looks, uint32_t material, sunder_look *look)
+// Gets the look of a material's cut faces. A baked model has a mesh for each section, and so has their
+// textures.
+static void get_interior_look(const material_cache *cache, uint32_t material, sunder_look *look)
 {
-    const sunder_model_info *baked = sunder_model_get_info(looks->model);
+    const sunder_model_info *baked = sunder_model_get_info(cache->model);
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t i = 0; baked && baked->chunk_count && i < baked->mesh_count &&
-                         sunder_breakable_get_section(looks->breakable, i, &section);
+                         sunder_breakable_get_section(cache->breakable, i, &section);
          i++) {
         if (section.render_material == SUNDER_INTERIOR && section.material == material) {
-            sunder_model_get_look(looks->model, baked->meshes[i].render_material, look);
+            sunder_model_get_look(cache->model, baked->meshes[i].render_material, look);
             return;
         }
     }
-    memcpy(look->color, sunder_breakable_get_material(looks->breakable, material)->interior_color,
+    memcpy(look->color, sunder_breakable_get_material(cache->breakable, material)->interior_color,
            sizeof look->color);
-    if (looks->interiors)
-        look->color_map = looks->interiors[material];
+    if (cache->interiors)
+        look->color_map = cache->interiors[material];
     look->blended = look->color[3] < 1;
     look->roughness = look->blended ? 0.15f : 0.95f;
 }
 
-// Glass without a look of its own is clearer than its cracks.
-static void find_plain(const wardrobe *looks, uint32_t material, sunder_look *look)
+// Gets the look of outer faces that have no render material: glass is clearer there than in its cracks.
+static void get_default_look(const material_cache *cache, uint32_t material, sunder_look *look)
 {
-    if (sunder_breakable_get_material(looks->breakable, material)->interior_color[3] >= 1)
+    if (sunder_breakable_get_material(cache->breakable, material)->interior_color[3] >= 1)
         return;
-    find_interior(looks, material, look);
+    get_interior_look(cache, material, look);
     look->color[3] /= 5;
 }
 
-const surface *surface_for(wardrobe *looks, const sunder_draw *draw)
+const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
 {
-    for (uint32_t i = 0; i < looks->surfaces.count; i++)
-        if (looks->surfaces.items[i].render_material == draw->render_material &&
-            looks->surfaces.items[i].material == draw->material)
-            return &looks->surfaces.items[i];
-    surface made = {draw->render_material, draw->material, .look = sunder_look_default()};
-    const char *name = sunder_model_get_name(looks->model, SUNDER_MODEL_MATERIALS, draw->render_material);
-    sunder_model_get_look(looks->model, draw->render_material, &made.look);
-    if (draw->render_material == SUNDER_INTERIOR && looks->breakable)
-        find_interior(looks, draw->material, &made.look);
-    else if (looks->breakable && !looks->model)
-        find_plain(looks, draw->material, &made.look);
-    else if (draw->render_material >= SUNDER_CORE && looks->settings)
-        memcpy(made.look.color,
-               draw->render_material == SUNDER_CORE ? looks->settings->core_color
-                                                    : looks->settings->interior_color,
-               sizeof made.look.color);
-    const sunder_texture *maps[MAP_COUNT] = {&made.look.color_map, &made.look.emissive_map,
-                                             &made.look.metal_rough_map, &made.look.normal_map};
+    for (uint32_t i = 0; i < cache->entries.count; i++)
+        if (cache->entries.items[i].render_material == draw->render_material &&
+            cache->entries.items[i].material == draw->material)
+            return &cache->entries.items[i];
+    gpu_material entry = {draw->render_material, draw->material, .look = sunder_look_default()};
+    const char *name = sunder_model_get_name(cache->model, SUNDER_MODEL_MATERIALS, draw->render_material);
+    sunder_model_get_look(cache->model, draw->render_material, &entry.look);
+    if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
+        get_interior_look(cache, draw->material, &entry.look);
+    else if (cache->breakable && !cache->model)
+        get_default_look(cache, draw->material, &entry.look);
+    else if (draw->render_material >= SUNDER_CORE && cache->settings)
+        memcpy(entry.look.color,
+               draw->render_material == SUNDER_CORE ? cache->settings->core_color
+                                                    : cache->settings->interior_color,
+               sizeof entry.look.color);
+    const sunder_texture *maps[MAP_COUNT] = {&entry.look.color_map, &entry.look.emissive_map,
+                                             &entry.look.metal_rough_map, &entry.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)
-        made.maps[i] = texture_for(looks, maps[i], i < 2);
+        entry.maps[i] = get_texture(cache, maps[i], i < 2);
     bool interior = draw->render_material == SUNDER_INTERIOR || (name && strcmp(name, "interior") == 0);
-    made.grain = made.maps[0] || made.look.blended   ? 0
-                 : interior                          ? 1
-                 : looks->breakable && !looks->model ? 0.55f
-                                                     : 0;
+    entry.grain = entry.maps[0] || entry.look.blended ? 0
+                  : interior                          ? 1
+                  : cache->breakable && !cache->model ? 0.55f
+                                                      : 0;
     // An exported surface is known by its material's name.
     made.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
-    made.snow[0] = made.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
-    if (looks->substance) {
-        memcpy(made.look.color, looks->substance->color, sizeof looks->substance->color);
-        memcpy(made.snow, (float[]){1, 1, looks->substance->sparkle}, sizeof made.snow);
+    entry.snow[0] = entry.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
+    if (cache->substance) {
+        memcpy(entry.look.color, cache->substance->color, sizeof cache->substance->color);
+        memcpy(entry.snow, (float[]){1, 1, cache->substance->sparkle}, sizeof entry.snow);
     }
-    APPEND(looks->surfaces, made);
-    return &looks->surfaces.items[looks->surfaces.count - 1];
+    APPEND(cache->entries, entry);
+    return &cache->entries.items[cache->entries.count - 1];
 }
 
-void surface_use(const surface *own, GLuint program)
+void bind_material(const gpu_material *material, GLuint program)
 {
-    const sunder_look *look = &own->look;
+    const sunder_look *look = &material->look;
     GLint present[MAP_COUNT];
     for (GLenum i = 0; i < MAP_COUNT; i++) {
         glActiveTexture(GL_TEXTURE0 + i);
-        glBindTexture(GL_TEXTURE_2D, own->maps[i]);
-        present[i] = own->maps[i] != 0;
+        glBindTexture(GL_TEXTURE_2D, material->maps[i]);
+        present[i] = material->maps[i] != 0;
     }
     glUniform4iv(glGetUniformLocation(program, "has_map"), 1, present);
     glUniform4fv(glGetUniformLocation(program, "base_color"), 1, look->color);
     glUniform3fv(glGetUniformLocation(program, "emissive"), 1, look->emissive);
-    glUniform4f(glGetUniformLocation(program, "finish"), look->metallic, look->roughness, look->alpha_cutoff,
-                own->grain);
-    glUniform3fv(glGetUniformLocation(program, "snow"), 1, own->snow);
+    glUniform4f(glGetUniformLocation(program, "material_params"), look->metallic, look->roughness,
+                look->alpha_cutoff, material->grain);
+    glUniform3fv(glGetUniformLocation(program, "snow"), 1, material->snow);
     glUniformMatrix3x2fv(glGetUniformLocation(program, "uv_transform"), 1, GL_FALSE, look->uv_transform);
 }
 
-void wardrobe_free(wardrobe *looks)
+void material_cache_free(material_cache *cache)
 {
-    for (uint32_t i = 0; i < looks->textures.count; i++)
-        glDeleteTextures(1, &looks->textures.items[i].name);
-    free(looks->textures.items);
-    free(looks->surfaces.items);
+    for (uint32_t i = 0; i < cache->textures.count; i++)
+        glDeleteTextures(1, &cache->textures.items[i].name);
+    free(cache->textures.items);
+    free(cache->entries.items);
 }

@@ -1,4 +1,4 @@
-// Looks and their textures, made when they are first drawn.
+// Render materials and their textures, which are created when they are first drawn.
 #ifndef SUNDER_APPS_SHARED_RENDER_SURFACE_H
 #define SUNDER_APPS_SHARED_RENDER_SURFACE_H
 
@@ -7,7 +7,7 @@
 #include <epoxy/gl.h>
 #include <io_tool.h>
 
-// The first four are a look's maps.
+// Texture units. The first MAP_COUNT hold a material's maps.
 enum {
     MAP_COUNT = 4,
     UNIT_BONES = MAP_COUNT,
@@ -18,13 +18,13 @@ enum {
     UNIT_COUNT
 };
 
-typedef struct surface {
+typedef struct gpu_material {
     uint32_t render_material, material;
     sunder_look look;
     GLuint maps[MAP_COUNT];
-    float grain;   // How much noise stands in for a texture.
+    float grain;   // The strength of the noise that replaces a missing texture.
     float snow[3]; // As in shaders/mesh.frag.
-} surface;
+} gpu_material;
 
 typedef struct uploaded_texture {
     sunder_texture source;
@@ -32,20 +32,20 @@ typedef struct uploaded_texture {
     GLuint name;
 } uploaded_texture;
 
-// Zero it, and set the first two, either of which may be NULL.
-typedef struct wardrobe {
+// Zero it, and set those of the first five fields that apply.
+typedef struct material_cache {
     const sunder_breakable *breakable;
     const sunder_model *model;
-    const sunder_character_asset_desc *settings; // Without a breakable.
-    const sunder_texture *interiors;             // By material, or NULL.
-    const sunder_substance *substance;           // In place of them all.
-    LIST(surface) surfaces;
+    const sunder_character_asset_desc *settings; // For a character's interior colours.
+    const sunder_texture *interiors;             // Textures for cut faces, by material.
+    const sunder_substance *substance;           // For snow. Overrides the others.
+    LIST(gpu_material) entries;
     LIST(uploaded_texture) textures;
-} wardrobe;
+} material_cache;
 
-// Valid until the next call.
-const surface *surface_for(wardrobe *looks, const sunder_draw *draw);
-void surface_use(const surface *own, GLuint program);
-void wardrobe_free(wardrobe *looks);
+// Returns the draw's material, and creates it if it is new. Valid until the next call.
+const gpu_material *get_material(material_cache *cache, const sunder_draw *draw);
+void bind_material(const gpu_material *material, GLuint program);
+void material_cache_free(material_cache *cache);
 
 #endif

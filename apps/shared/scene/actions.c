@@ -2,51 +2,52 @@
 // run_action().
 #include "shared/scene/stage.h"
 
-// In metres a second, unless a slice says.
+// The speed at which a slice's halves part, in metres a second, unless the action sets one.
 #define PARTING_SPEED 0.5
 #define HIT_SPEED 2.5
 #define SLASH_DEPTH 2 // In radii.
 
-void add_ball_object(stage *scene, cue *shot)
+void add_ball_object(stage *scene, timed_action *timed)
 {
-    shot->actor = scene->actors.count;
-    APPEND(scene->actors, (actor){.asset = scene->ball_asset,
-                                  .shown = {sub(shot->action.point, scene->offset), {0, 0, 0, 1}, 0}});
+    timed->ball_object = scene->actors.count;
+    APPEND(scene->actors,
+           (scene_object){.asset = scene->ball_asset,
+                          .transform = {sub(timed->action.point, scene->offset), {0, 0, 0, 1}, 0}});
 }
 
-void stage_add_action(stage *scene, sunder_action action)
+void scene_add_action(stage *scene, sunder_action action)
 {
-    APPEND(scene->cues, (cue){.action = action});
+    APPEND(scene->schedule, (timed_action){.action = action});
     if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
-        add_ball_object(scene, &scene->cues.items[scene->cues.count - 1]);
+        add_ball_object(scene, &scene->schedule.items[scene->schedule.count - 1]);
 }
 
-static void stage_warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)
+static void warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)
 {
     char text[96];
     snprintf(text, sizeof text, "the %s at %g s misses, and changes nothing", kind, action->time);
     sunder_context_warn(scene->context, text);
 }
 
-static sunder_result take_wound(stage *scene, role *own, const sunder_action *action)
+static sunder_result wound_character(stage *scene, scene_character *entity, const sunder_action *action)
 {
     sunder_wound wound = sunder_wound_default();
-    float radius = (float)action->radius, reach = (float)length(action->sweep) / 2;
-    wound.kind = reach > 0 ? SUNDER_WOUND_SLASH : SUNDER_WOUND_ELLIPSOID;
+    float radius = (float)action->radius, half_sweep = (float)length(action->sweep) / 2;
+    wound.kind = half_sweep > 0 ? SUNDER_WOUND_SLASH : SUNDER_WOUND_ELLIPSOID;
     wound.point = sub(action->point, scene->offset);
     wound.reach = action->direction;
     wound.along = action->sweep;
-    wound.radii = (sunder_vec3){radius + reach, radius, reach > 0 ? SLASH_DEPTH * radius : radius};
+    wound.radii = (sunder_vec3){radius + half_sweep, radius, half_sweep > 0 ? SLASH_DEPTH * radius : radius};
     wound.carves = action->carves;
     bool changed = false;
-    TRY(sunder_character_wound(scene->context, own->character, &wound, &changed));
+    TRY(sunder_character_wound(scene->context, entity->character, &wound, &changed));
     if (!changed)
-        stage_warn_of_miss(scene, "wound", action);
+        warn_of_miss(scene, "wound", action);
     return SUNDER_OK;
 }
 
-// What a hit severs flies on the way that it came.
-sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action)
+// A limb that a hit severs flies on in the hit's direction.
+sunder_result run_character_action(stage *scene, scene_character *entity, const sunder_action *action)
 {
     dvec3 push = action->kind == SUNDER_ACTION_HIT ? scale(normalize(action->direction), HIT_SPEED)
                                                    : action->direction;
@@ -57,32 +58,33 @@ sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action
     hit.kick = (sunder_kick){to_vec3(push), .tag = action->tag};
     switch (action->kind) {
     case SUNDER_ACTION_RAGDOLL:
-        return sunder_world_set_ragdoll(scene->context, scene->world, own->id, true);
+        return sunder_world_set_ragdoll(scene->context, scene->world, entity->id, true);
     case SUNDER_ACTION_SEVER:
-        return sunder_character_sever(scene->context, own->character, action->bone, &hit.kick, NULL);
+        return sunder_character_sever(scene->context, entity->character, action->bone, &hit.kick, NULL);
     case SUNDER_ACTION_DEGRADE:
-        return sunder_character_degrade(scene->context, own->character, action->bone, NULL);
+        return sunder_character_degrade(scene->context, entity->character, action->bone, NULL);
     case SUNDER_ACTION_SET_LEVEL:
-        return sunder_character_set_level(scene->context, own->character, action->bone, action->level);
+        return sunder_character_set_level(scene->context, entity->character, action->bone, action->level);
     case SUNDER_ACTION_WOUND:
-        return take_wound(scene, own, action);
+        return wound_character(scene, entity, action);
     default:
-        return sunder_character_hit(scene->context, own->character, &hit, NULL);
+        return sunder_character_hit(scene->context, entity->character, &hit, NULL);
     }
 }
 
-static sunder_result slice(stage *scene, const sunder_action *action, dvec3 point, uint64_t tag)
+static sunder_result slice_world(stage *scene, const sunder_action *action, dvec3 point, uint64_t tag)
 {
     sunder_blade blade = {point, action->direction, action->radius, action->sweep,
                           action->speed >= 0 ? action->speed : PARTING_SPEED};
     bool changed = false;
     TRY(sunder_world_slice(scene->context, scene->world, 0, &blade, tag, &changed));
     if (!changed)
-        stage_warn_of_miss(scene, "slice", action);
+        warn_of_miss(scene, "slice", action);
     return SUNDER_OK;
 }
 
-static sunder_result fire(stage *scene, cue *due, dvec3 from, uint64_t tag)
+// Fires the action's bullet from `from`, and records the outcome in `due`.
+static sunder_result fire_bullet(stage *scene, timed_action *due, dvec3 from, uint64_t tag)
 {
     sunder_shot shot = sunder_shot_default();
     TRY(sunder_shot_preset(scene->context, due->action.round, &shot));
@@ -97,14 +99,15 @@ static sunder_result fire(stage *scene, cue *due, dvec3 from, uint64_t tag)
     return SUNDER_OK;
 }
 
-static sunder_result give_cue(stage *scene, cue *due, uint64_t tag)
+// Applies one action. `tag` marks the world's events that it causes.
+static sunder_result run_action(stage *scene, timed_action *due, uint64_t tag)
 {
     const sunder_action *action = &due->action;
     dvec3 point = sub(action->point, scene->offset);
     if (sunder_action_is_for_character(action))
-        return role_take_cue(scene, &scene->roles.items[action->character], action);
+        return run_character_action(scene, &scene->roles.items[action->character], action);
     if (action->kind == SUNDER_ACTION_BULLET)
-        return fire(scene, due, point, tag);
+        return fire_bullet(scene, due, point, tag);
     if (action->kind == SUNDER_ACTION_EXPLOSION)
         return sunder_world_explode(scene->context, scene->world, point, action->mass, tag);
     if (action->kind == SUNDER_ACTION_BLAST) {
@@ -115,7 +118,7 @@ static sunder_result give_cue(stage *scene, cue *due, uint64_t tag)
         return sunder_world_blast(scene->context, scene->world, point, action->radius, speed, tag);
     }
     if (action->kind == SUNDER_ACTION_SLICE)
-        return slice(scene, action, point, tag);
+        return slice_world(scene, action, point, tag);
     if (action->kind == SUNDER_ACTION_CUT) {
         sunder_damage cut = sunder_damage_default();
         cut.kind = SUNDER_DAMAGE_PLANE;
@@ -133,18 +136,19 @@ static sunder_result give_cue(stage *scene, cue *due, uint64_t tag)
     ball.velocity = action->direction;
     ball.mass = action->mass;
     ball.tag = tag;
-    return sunder_world_add_prop(scene->context, scene->world, &ball, &scene->actors.items[due->actor].ball);
+    return sunder_world_add_prop(scene->context, scene->world, &ball,
+                                 &scene->actors.items[due->ball_object].ball);
 }
 
 sunder_result run_due_actions(stage *scene)
 {
-    for (uint32_t i = 0; i < scene->cues.count; i++) {
-        cue *next = &scene->cues.items[i];
+    for (uint32_t i = 0; i < scene->schedule.count; i++) {
+        timed_action *next = &scene->schedule.items[i];
         if (!next->done && next->action.time < stage_time(scene) + 0.5 / STEPS_PER_SECOND) {
             next->done = true;
             char when[64];
             snprintf(when, sizeof when, "the action at %g s", next->action.time);
-            TRY(fail_in(scene->context, when, give_cue(scene, next, i + 1)));
+            TRY(fail_in(scene->context, when, run_action(scene, next, i + 1)));
         }
     }
     return SUNDER_OK;

@@ -8,16 +8,6 @@ typedef struct limb_copy {
     LIST(void *) blocks;
 } limb_copy;
 
-sunder_result copy_breakable(sunder_context *context, const sunder_breakable *source, sunder_breakable **copy)
-{
-    size_t size = sunder_breakable_blob_size(source);
-    void *blob = zeroed(size, 1);
-    sunder_result result = sunder_breakable_save(context, source, blob, size);
-    result = result == SUNDER_OK ? sunder_breakable_load(context, blob, size, copy) : result;
-    free(blob);
-    return result;
-}
-
 sunder_result copy_part(sunder_context *context, const sunder_part *source, sunder_part **copy)
 {
     size_t size = sunder_part_blob_size(source);

@@ -4,8 +4,6 @@
 
 #include <sunder/sunder.h>
 
-sunder_result copy_breakable(sunder_context *context, const sunder_breakable *source,
-                             sunder_breakable **copy);
 sunder_result copy_part(sunder_context *context, const sunder_part *source, sunder_part **copy);
 
 // Only what is drawn of it.

@@ -1,8 +1,9 @@
-// Fills a stage from files.
+// Fills a scene from a scene file or a model.
 #include "shared/scene/stage.h"
 
-static sunder_result fracture(sunder_context *context, stage_asset *asset, const char *path,
-                              sunder_config *config)
+// Fractures the asset's model. With a NULL `config`, into 120 chunks that are anchored at the bottom.
+static sunder_result fracture_asset(sunder_context *context, scene_asset *asset, const char *path,
+                                    sunder_config *config)
 {
     if (!config) {
         TRY(sunder_config_create(context, &asset->config));
@@ -15,7 +16,7 @@ static sunder_result fracture(sunder_context *context, stage_asset *asset, const
     sunder_solid *solid = NULL;
     desc.max_colliders =
         desc.max_colliders ? desc.max_colliders : sunder_fracture_desc_default().max_colliders;
-    asset->looks = *plan->output;
+    asset->export_desc = *plan->output;
     sunder_result result = sunder_solid_create(context, plan->meshes, plan->mesh_count, plan->solid, &solid);
     if (result == SUNDER_OK)
         result = sunder_fracture_solid(context, solid, &desc, &asset->breakable);
@@ -23,53 +24,36 @@ static sunder_result fracture(sunder_context *context, stage_asset *asset, const
     return fail_in(context, path, result);
 }
 
-// A blob that was baked without colliders gets each chunk's hull.
-static sunder_result add_hulls(sunder_context *context, sunder_breakable **breakable)
-{
-    sunder_breakable *bare = *breakable;
-    sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
-    sunder_breakable_desc desc = sunder_breakable_desc_default();
-    sunder_breakable_describe(bare, &graph);
-    desc.graph = &graph;
-    desc.section_count = sunder_breakable_get_info(bare)->section_count;
-    sunder_mesh *sections = zeroed(desc.section_count, sizeof *sections);
-    for (uint32_t i = 0; i < desc.section_count; i++) {
-        sections[i] = sunder_mesh_default();
-        sunder_breakable_get_section(bare, i, &sections[i]);
-    }
-    desc.sections = sections;
-    sunder_result result = sunder_breakable_create(context, &desc, breakable);
-    if (result == SUNDER_OK)
-        sunder_breakable_destroy(bare);
-    free(sections);
-    return result;
-}
-
-static stage_asset *new_asset(stage *scene)
+static scene_asset *append_asset(stage *scene)
 {
     sunder_asset_desc defaults = sunder_asset_desc_default();
-    APPEND(scene->assets, (stage_asset){.looks = sunder_export_desc_default(),
+    APPEND(scene->assets, (scene_asset){.export_desc = sunder_export_desc_default(),
                                         .safety_factor = defaults.safety_factor,
                                         .impact_depth = defaults.impact_depth,
                                         .impact_size = defaults.impact_size});
     return &scene->assets.items[scene->assets.count - 1];
 }
 
-static sunder_result stage_load_asset(stage *scene, const char *path, sunder_config *config,
-                                      bool allow_outside)
+// Adds a model file as an asset, and fractures it unless it is baked.
+static sunder_result load_asset(stage *scene, const char *path, sunder_config *config, bool allow_outside)
 {
-    stage_asset *asset = new_asset(scene);
+    scene_asset *asset = append_asset(scene);
     sunder_load_desc desc = load_options(allow_outside);
     TRY(sunder_model_load(scene->context, path, &desc, &asset->model));
     const sunder_model_info *info = sunder_model_get_info(asset->model);
     if (!info->chunk_count)
-        return fracture(scene->context, asset, path, config);
+        return fracture_asset(scene->context, asset, path, config);
     // A blob has only the names of its materials.
-    asset->looks.source = info->node_count ? asset->model : NULL;
+    asset->export_desc.source = info->node_count ? asset->model : NULL;
     TRY(sunder_model_breakable(scene->context, asset->model, &asset->breakable));
-    return sunder_breakable_get_info(asset->breakable)->collider_count
-               ? SUNDER_OK
-               : fail_in(scene->context, path, add_hulls(scene->context, &asset->breakable));
+    if (sunder_breakable_get_info(asset->breakable)->collider_count)
+        return SUNDER_OK;
+    // A blob that was baked without colliders gets each chunk's convex hull.
+    sunder_breakable *bare = asset->breakable, *with_hulls;
+    TRY(fail_in(scene->context, path, sunder_breakable_add_colliders(scene->context, bare, &with_hulls)));
+    asset->breakable = with_hulls;
+    sunder_breakable_destroy(bare);
+    return SUNDER_OK;
 }
 
 static void place_last_asset(stage *scene)
@@ -78,55 +62,56 @@ static void place_last_asset(stage *scene)
                                                  scene->placements.count});
 }
 
-void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
+void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor)
 {
-    stage_asset *asset = new_asset(scene);
+    scene_asset *asset = append_asset(scene);
     asset->breakable = breakable;
     asset->safety_factor = safety_factor;
     place_last_asset(scene);
 }
 
-// It is baked only if it has a config, or an action may harm it.
-static sunder_result load_role(stage *scene, uint32_t index, bool allow_outside)
+// Adds a character of the scene file. It is baked for damage only if it has a config or an action may harm
+// it.
+static sunder_result load_character(stage *scene, uint32_t index, bool allow_outside)
 {
-    const sunder_scene_character *given = sunder_scene_get_character(scene->file, index);
+    const sunder_scene_character *entry = sunder_scene_get_character(scene->file, index);
     sunder_load_desc desc = load_options(allow_outside);
     TRY(scene->wardrobe ? SUNDER_OK : sunder_wardrobe_create(scene->context, &desc, &scene->wardrobe));
-    APPEND(scene->roles, (role){.looks = sunder_wardrobe_get_looks(scene->wardrobe),
-                                .transform = given->transform,
-                                .velocity = given->velocity,
-                                .leaves = INFINITY});
-    role *own = &scene->roles.items[index];
+    APPEND(scene->roles, (scene_character){.materials = sunder_wardrobe_get_looks(scene->wardrobe),
+                                           .transform = entry->transform,
+                                           .velocity = entry->velocity,
+                                           .despawn_time = INFINITY});
+    scene_character *entity = &scene->roles.items[index];
     LIST(const char *) bones = {0};
-    for (uint32_t i = 0; i < scene->cues.count; i++) {
-        const sunder_action *action = &scene->cues.items[i].action;
+    for (uint32_t i = 0; i < scene->schedule.count; i++) {
+        const sunder_action *action = &scene->schedule.items[i].action;
         if (action->kind == SUNDER_ACTION_SLICE ||
             (sunder_action_is_for_character(action) && action->kind != SUNDER_ACTION_RAGDOLL &&
              action->character == index))
             APPEND(bones, action->bone);
     }
-    sunder_rig_desc rig = {given->config, bones.items, bones.count, NULL};
+    sunder_rig_desc rig = {entry->config, bones.items, bones.count, NULL};
     sunder_character_asset *asset = NULL;
     sunder_part *part = NULL;
     sunder_result result =
-        given->config || bones.count ||
-                sunder_wardrobe_is_baked(scene->context, scene->wardrobe, given->reference)
-            ? sunder_wardrobe_character(scene->context, scene->wardrobe, given->reference, &rig, &asset,
-                                        &own->looks)
-            : sunder_wardrobe_part(scene->context, scene->wardrobe, given->reference, true, &part);
+        entry->config || bones.count ||
+                sunder_wardrobe_is_baked(scene->context, scene->wardrobe, entry->reference)
+            ? sunder_wardrobe_character(scene->context, scene->wardrobe, entry->reference, &rig, &asset,
+                                        &entity->materials)
+            : sunder_wardrobe_part(scene->context, scene->wardrobe, entry->reference, true, &part);
     free(bones.items);
-    own->part = part;
+    entity->part = part;
     TRY(result);
-    TRY(asset                                 ? role_cast(own, scene->context, asset)
+    TRY(asset                                 ? scene_character_set_asset(entity, scene->context, asset)
         : sunder_part_get_info(part)->physics ? SUNDER_OK
                                               : sunder_part_generate_physics(scene->context, part, 0));
-    return given->clip ? find_clip(scene->context, own->part, given->clip, &own->clip) : SUNDER_OK;
+    return entry->clip ? find_clip(scene->context, entity->part, entry->clip, &entity->clip) : SUNDER_OK;
 }
 
-sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
+sunder_result scene_load(stage *scene, const char *path, bool allow_outside)
 {
     if (!has_extension(path, ".json")) {
-        TRY(stage_load_asset(scene, path, NULL, allow_outside));
+        TRY(load_asset(scene, path, NULL, allow_outside));
         place_last_asset(scene);
         return SUNDER_OK;
     }
@@ -136,9 +121,8 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
     TRY(sunder_scene_load(scene->context, path, &scene->file));
     scene->settings = *sunder_scene_get_info(scene->file);
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
-        TRY(fail_in(scene->context, path,
-                    stage_load_asset(scene, model->path, model->config, allow_outside)));
-        stage_asset *asset = &scene->assets.items[i];
+        TRY(fail_in(scene->context, path, load_asset(scene, model->path, model->config, allow_outside)));
+        scene_asset *asset = &scene->assets.items[i];
         asset->safety_factor = model->safety_factor;
         asset->impact_chunks = model->impact_chunks;
         asset->impact_depth = model->impact_depth;
@@ -148,13 +132,13 @@ sunder_result stage_load(stage *scene, const char *path, bool allow_outside)
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
         APPEND(scene->placements, *placement);
     for (uint32_t i = 0; (action = sunder_scene_get_action(scene->file, i)); i++)
-        stage_add_action(scene, *action);
+        scene_add_action(scene, *action);
     const sunder_scene_surface *surface;
     for (uint32_t i = 0; (surface = sunder_scene_get_surface(scene->file, i)); i++)
-        TRY(fail_in(scene->context, path, stage_load_surface(scene, surface, allow_outside)));
+        TRY(fail_in(scene->context, path, scene_load_surface(scene, surface, allow_outside)));
     const sunder_scene_character *character;
     for (uint32_t i = 0; (character = sunder_scene_get_character(scene->file, i)); i++)
         TRY(fail_in(scene->context, path,
-                    fail_in(scene->context, character->name, load_role(scene, i, allow_outside))));
+                    fail_in(scene->context, character->name, load_character(scene, i, allow_outside))));
     return SUNDER_OK;
 }

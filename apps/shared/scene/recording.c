@@ -1,216 +1,227 @@
+// Records a running scene frame by frame, and saves it as a glTF animation.
 #include "shared/scene/recording.h"
 
 #include "shared/scene/keepsakes.h"
 
-static void add_transform(take *reel, const stage *scene, sunder_transform placed)
+// Appends a transform to the track, converted to file space.
+static void add_transform(recorded_track *track, const stage *scene, sunder_transform pose)
 {
-    placed.position = add(placed.position, scene->offset);
-    APPEND(reel->frames, placed);
+    pose.position = add(pose.position, scene->offset);
+    APPEND(track->frames, pose);
 }
 
-// Fills the frames in which it was off the stage, where it has no size.
-static void catch_up(take *reel, uint32_t frame_count)
+// Pads the track to `frame_count` with frames in which the character or limb is hidden.
+static void pad_character_track(recorded_track *track, uint32_t frame_count)
 {
-    const sunder_skeleton_info *skeleton = part_skeleton(reel->played->part);
-    while (reel->frames.count < frame_count) {
-        APPEND(reel->frames, (sunder_transform){.rotation.w = 1});
-        for (uint32_t i = 0; !reel->limb && i < skeleton->bone_count; i++)
-            APPEND(reel->poses, reel->frames.count > 1
-                                    ? reel->poses.items[reel->poses.count - skeleton->bone_count]
-                                    : skeleton->rest_pose[i]);
+    const sunder_skeleton_info *skeleton = part_skeleton(track->entity->part);
+    while (track->frames.count < frame_count) {
+        APPEND(track->frames, (sunder_transform){.rotation.w = 1});
+        for (uint32_t i = 0; !track->limb && i < skeleton->bone_count; i++)
+            APPEND(track->poses, track->frames.count > 1
+                                     ? track->poses.items[track->poses.count - skeleton->bone_count]
+                                     : skeleton->rest_pose[i]);
     }
 }
 
-static sunder_result begin_take(sunder_context *context, take *reel, const sunder_limb *limb)
+// Copies what the track draws, since the character may change or free it before the recording is saved.
+static sunder_result begin_character_track(sunder_context *context, recorded_track *track,
+                                           const sunder_limb *limb)
 {
-    const sunder_character_info *wearer = sunder_character_get_info(reel->played->character);
-    reel->limb = limb ? copy_limb(limb) : NULL;
-    if (!reel->version)
+    const sunder_character_info *damage = sunder_character_get_info(track->entity->character);
+    track->limb = limb ? copy_limb(limb) : NULL;
+    if (!track->version)
         return SUNDER_OK;
-    const sunder_part_info *info = sunder_part_get_info(wearer->part);
-    reel->indices = zeroed(info->mesh->index_count, sizeof *reel->indices);
-    reel->sections = zeroed(info->section_count, sizeof *reel->sections);
-    reel->section_count = sunder_character_gather(reel->played->character, reel->indices, reel->sections);
-    if (wearer->part == reel->played->part)
+    const sunder_part_info *info = sunder_part_get_info(damage->part);
+    track->indices = zeroed(info->mesh->index_count, sizeof *track->indices);
+    track->sections = zeroed(info->section_count, sizeof *track->sections);
+    track->section_count = sunder_character_gather(track->entity->character, track->indices, track->sections);
+    if (damage->part == track->entity->part)
         return SUNDER_OK;
-    TRY(copy_part(context, wearer->part, &reel->part));
-    // The names were those of the character's own part.
-    const sunder_part_info *kept = sunder_part_get_info(reel->part);
-    for (uint32_t i = 0; i < reel->section_count; i++) {
+    TRY(copy_part(context, damage->part, &track->part));
+    // The sections' names point into the character's part, so take them from the copy.
+    const sunder_part_info *copy = sunder_part_get_info(track->part);
+    for (uint32_t i = 0; i < track->section_count; i++) {
         uint32_t k = 0;
-        while (kept->sections[k].render_material != reel->sections[i].render_material)
+        while (copy->sections[k].render_material != track->sections[i].render_material)
             k++;
-        reel->sections[i].render_material_name = kept->sections[k].render_material_name;
+        track->sections[i].render_material_name = copy->sections[k].render_material_name;
     }
     return SUNDER_OK;
 }
 
-// Finds the take of a role as it is now, or of one of its limbs, or begins it.
-static sunder_result take_for(recording *film, const stage *scene, const role *own, const sunder_limb *limb,
-                              take **found)
+// Finds or begins the track of `limb`, or if that is NULL, of the character in its current state of damage.
+static sunder_result get_character_track(scene_recording *recording, const stage *scene,
+                                         const scene_character *entity, const sunder_limb *limb,
+                                         recorded_track **found)
 {
-    uint32_t version = own->character && !limb ? sunder_character_get_info(own->character)->version : 0;
-    take *reel = NULL;
-    for (uint32_t i = 0; !reel && i < film->takes.count; i++) {
-        take *next = &film->takes.items[i];
-        if (next->played == own && next->version == version &&
+    uint32_t version = entity->character && !limb ? sunder_character_get_info(entity->character)->version : 0;
+    recorded_track *track = NULL;
+    for (uint32_t i = 0; !track && i < recording->tracks.count; i++) {
+        recorded_track *next = &recording->tracks.items[i];
+        if (next->entity == entity && next->version == version &&
             (next->limb ? next->limb->serial : 0) == (limb ? limb->serial : 0))
-            reel = next;
+            track = next;
     }
-    if (!reel) {
-        APPEND(film->takes, (take){.played = own, .version = version});
-        reel = &film->takes.items[film->takes.count - 1];
-        TRY(begin_take(scene->context, reel, limb));
+    if (!track) {
+        APPEND(recording->tracks, (recorded_track){.entity = entity, .version = version});
+        track = &recording->tracks.items[recording->tracks.count - 1];
+        TRY(begin_character_track(scene->context, track, limb));
     }
-    catch_up(reel, film->times.count - 1);
-    *found = reel;
+    pad_character_track(track, recording->times.count - 1);
+    *found = track;
     return SUNDER_OK;
 }
 
-static sunder_result film_role(recording *film, const stage *scene, const role *own)
+static sunder_result record_character(scene_recording *recording, const stage *scene,
+                                      const scene_character *entity)
 {
-    const sunder_skeleton *skeleton = sunder_part_get_info(own->part)->skeleton;
+    const sunder_skeleton *skeleton = sunder_part_get_info(entity->part)->skeleton;
     uint32_t bones = sunder_skeleton_get_info(skeleton)->bone_count;
-    const sunder_character_view *view = sunder_world_get_character(scene->world, own->id);
-    take *reel;
-    TRY(take_for(film, scene, own, NULL, &reel));
+    const sunder_character_view *view = sunder_world_get_character(scene->world, entity->id);
+    recorded_track *track;
+    TRY(get_character_track(recording, scene, entity, NULL, &track));
     sunder_matrix *matrices =
         memcpy(zeroed(bones, sizeof *matrices), view->matrices, bones * sizeof *matrices);
-    add_transform(reel, scene, view->transform);
+    add_transform(track, scene, view->transform);
     for (uint32_t i = 0; i < bones; i++)
-        APPEND(reel->poses, (sunder_bone_pose){0});
-    sunder_character_collapse(own->character, matrices);
-    sunder_skeleton_unpose(skeleton, matrices, reel->poses.items + reel->poses.count - bones);
+        APPEND(track->poses, (sunder_bone_pose){0});
+    sunder_character_collapse(entity->character, matrices);
+    sunder_skeleton_unpose(skeleton, matrices, track->poses.items + track->poses.count - bones);
     free(matrices);
     return SUNDER_OK;
 }
 
-// Fills the frames in which children were not there.
-static void hide_children(take *reel, uint32_t frame_count)
+// Pads the track to `frame_count` with frames in which the children are hidden.
+static void pad_children_track(recorded_track *track, uint32_t frame_count)
 {
-    while (reel->frames.count < (size_t)frame_count * sunder_breakable_get_info(reel->pieces)->chunk_count)
-        APPEND(reel->frames, (sunder_transform){.rotation.w = 1});
+    while (track->frames.count < (size_t)frame_count * sunder_breakable_get_info(track->pieces)->chunk_count)
+        APPEND(track->frames, (sunder_transform){.rotation.w = 1});
 }
 
-static sunder_result film_children(recording *film, stage *scene)
+static sunder_result record_children(scene_recording *recording, stage *scene)
 {
     const sunder_instance_info *info;
-    for (take wanted = {0}; (info = stage_next_children(scene, &wanted.children, &wanted.asset));) {
-        uint32_t index = film->actor_count;
-        while (index < film->takes.count && film->takes.items[index].children != wanted.children)
+    for (recorded_track wanted = {0}; (info = scene_next_children(scene, &wanted.children, &wanted.asset));) {
+        uint32_t index = recording->object_count;
+        while (index < recording->tracks.count && recording->tracks.items[index].children != wanted.children)
             index++;
-        if (index == film->takes.count) {
-            TRY(copy_breakable(scene->context, info->breakable, &wanted.pieces));
-            APPEND(film->takes, wanted);
+        if (index == recording->tracks.count) {
+            TRY(sunder_breakable_copy(scene->context, info->breakable, &wanted.pieces));
+            APPEND(recording->tracks, wanted);
         }
-        hide_children(&film->takes.items[index], film->times.count - 1);
+        pad_children_track(&recording->tracks.items[index], recording->times.count - 1);
         for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
-            add_transform(&film->takes.items[index], scene, info->transforms[chunk]);
+            add_transform(&recording->tracks.items[index], scene, info->transforms[chunk]);
     }
     return SUNDER_OK;
 }
 
-sunder_result recording_add_frame(recording *film, stage *scene)
+sunder_result recording_add_frame(scene_recording *recording, stage *scene)
 {
-    for (; !film->times.count && film->actor_count < scene->actors.count; film->actor_count++)
-        APPEND(film->takes, (take){0});
-    APPEND(film->times, (float)stage_time(scene));
-    for (uint32_t i = 0; i < film->actor_count; i++) {
+    for (; !recording->times.count && recording->object_count < scene->actors.count;
+         recording->object_count++)
+        APPEND(recording->tracks, (recorded_track){0});
+    APPEND(recording->times, (float)stage_time(scene));
+    for (uint32_t i = 0; i < recording->object_count; i++) {
         const sunder_instance_info *info = stage_actor(scene, i);
         for (uint32_t chunk = 0; chunk < info->chunk_count; chunk++)
-            add_transform(&film->takes.items[i], scene, info->transforms[chunk]);
+            add_transform(&recording->tracks.items[i], scene, info->transforms[chunk]);
     }
     for (uint32_t i = 0; i < scene->roles.count; i++)
         if (scene->roles.items[i].id)
-            TRY(film_role(film, scene, &scene->roles.items[i]));
+            TRY(record_character(recording, scene, &scene->roles.items[i]));
     const sunder_limb_view *view;
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
-        take *reel;
-        TRY(take_for(film, scene, role_of_limb(scene, view), view->limb, &reel));
-        add_transform(reel, scene, view->transform);
+        recorded_track *track;
+        TRY(get_character_track(recording, scene, scene_limb_owner(scene, view), view->limb, &track));
+        add_transform(track, scene, view->transform);
     }
-    return film_children(film, scene);
+    return record_children(recording, scene);
 }
 
-static sunder_actor actor_of_role(const take *reel, const sunder_export_desc *looks)
+static sunder_actor describe_character_track(const recorded_track *track,
+                                             const sunder_export_desc *export_desc)
 {
-    sunder_actor made = {NULL,
-                         looks,
-                         reel->limb ? "limb" : "character",
-                         reel->frames.items,
-                         reel->limb   ? NULL
-                         : reel->part ? reel->part
-                                      : reel->played->part,
-                         reel->poses.items,
-                         reel->indices,
-                         reel->sections,
-                         reel->section_count,
-                         .limb = reel->limb};
-    if (reel->played->asset) {
-        const sunder_character_asset_desc *settings = asset_settings(reel->played->asset);
-        memcpy(made.interior_color, settings->interior_color, sizeof made.interior_color);
-        memcpy(made.core_color, settings->core_color, sizeof made.core_color);
+    sunder_actor actor = {NULL,
+                          export_desc,
+                          track->limb ? "limb" : "character",
+                          track->frames.items,
+                          track->limb   ? NULL
+                          : track->part ? track->part
+                                        : track->entity->part,
+                          track->poses.items,
+                          track->indices,
+                          track->sections,
+                          track->section_count,
+                          .limb = track->limb};
+    if (track->entity->asset) {
+        const sunder_character_asset_desc *settings = asset_settings(track->entity->asset);
+        memcpy(actor.interior_color, settings->interior_color, sizeof actor.interior_color);
+        memcpy(actor.core_color, settings->core_color, sizeof actor.core_color);
     }
-    return made;
+    return actor;
 }
 
-sunder_result recording_save(recording *film, const stage *scene, const char *path)
+sunder_result recording_save(scene_recording *recording, const stage *scene, const char *path)
 {
     LIST(sunder_actor) actors = {0};
-    sunder_export_desc *looks = zeroed(scene->roles.count, sizeof *looks);
-    for (uint32_t i = 0; i < film->actor_count; i++) {
-        const actor *own = &scene->actors.items[i];
-        const stage_asset *asset = &scene->assets.items[own->asset];
-        APPEND(actors, (sunder_actor){asset->breakable, &asset->looks, own->instance ? "chunk" : "ball",
-                                      .frames = film->takes.items[i].frames.items});
+    sunder_export_desc *export_descs = zeroed(scene->roles.count, sizeof *export_descs);
+    for (uint32_t i = 0; i < recording->object_count; i++) {
+        const scene_object *object = &scene->actors.items[i];
+        const scene_asset *asset = &scene->assets.items[object->asset];
+        APPEND(actors,
+               (sunder_actor){asset->breakable, &asset->export_desc, object->instance ? "chunk" : "ball",
+                              .frames = recording->tracks.items[i].frames.items});
     }
-    for (uint32_t i = film->actor_count; i < film->takes.count; i++) {
-        take *reel = &film->takes.items[i];
-        if (!reel->pieces)
+    for (uint32_t i = recording->object_count; i < recording->tracks.count; i++) {
+        recorded_track *track = &recording->tracks.items[i];
+        if (!track->pieces)
             continue;
-        const stage_asset *asset = &scene->assets.items[reel->asset];
-        hide_children(reel, film->times.count);
-        APPEND(actors, (sunder_actor){reel->pieces, &asset->looks, "shard", reel->frames.items,
+        const scene_asset *asset = &scene->assets.items[track->asset];
+        pad_children_track(track, recording->times.count);
+        APPEND(actors, (sunder_actor){track->pieces, &asset->export_desc, "shard", track->frames.items,
                                       .origin = asset->breakable});
     }
     for (uint32_t i = 0; i < scene->roles.count; i++) {
-        looks[i] = (sunder_export_desc){.source = scene->roles.items[i].looks};
-        for (take *reel = film->takes.items; reel < film->takes.items + film->takes.count; reel++) {
-            if (reel->played != &scene->roles.items[i])
+        export_descs[i] = (sunder_export_desc){.source = scene->roles.items[i].materials};
+        for (recorded_track *track = recording->tracks.items;
+             track < recording->tracks.items + recording->tracks.count; track++) {
+            if (track->entity != &scene->roles.items[i])
                 continue;
-            catch_up(reel, film->times.count);
-            APPEND(actors, actor_of_role(reel, &looks[i]));
+            pad_character_track(track, recording->times.count);
+            APPEND(actors, describe_character_track(track, &export_descs[i]));
         }
     }
-    take still = {0};
-    for (size_t i = 0; i < (size_t)scene->surfaces.count * film->times.count; i++)
+    recorded_track surface_track = {0};
+    for (size_t i = 0; i < (size_t)scene->surfaces.count * recording->times.count; i++)
         add_transform(
-            &still, scene,
-            sunder_surface_get_info(scene->surfaces.items[i / film->times.count].surface)->transform);
+            &surface_track, scene,
+            sunder_surface_get_info(scene->surfaces.items[i / recording->times.count].surface)->transform);
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
-        APPEND(actors, (sunder_actor){.name = "surface",
-                                      .frames = still.frames.items + (size_t)i * film->times.count,
-                                      .surface = scene->surfaces.items[i].surface});
+        APPEND(actors,
+               (sunder_actor){.name = "surface",
+                              .frames = surface_track.frames.items + (size_t)i * recording->times.count,
+                              .surface = scene->surfaces.items[i].surface});
     sunder_result result = sunder_recording_export(scene->context, actors.items, actors.count,
-                                                   film->times.items, film->times.count, path);
+                                                   recording->times.items, recording->times.count, path);
     free(actors.items);
-    free(still.frames.items);
-    free(looks);
+    free(surface_track.frames.items);
+    free(export_descs);
     return result;
 }
 
-void recording_free(recording *film)
+void recording_free(scene_recording *recording)
 {
-    for (uint32_t i = 0; i < film->takes.count; i++) {
-        free(film->takes.items[i].frames.items);
-        free(film->takes.items[i].poses.items);
-        free(film->takes.items[i].indices);
-        free(film->takes.items[i].sections);
-        sunder_breakable_destroy(film->takes.items[i].pieces);
-        sunder_part_destroy(film->takes.items[i].part);
-        free_limb_copy(film->takes.items[i].limb);
+    for (uint32_t i = 0; i < recording->tracks.count; i++) {
+        free(recording->tracks.items[i].frames.items);
+        free(recording->tracks.items[i].poses.items);
+        free(recording->tracks.items[i].indices);
+        free(recording->tracks.items[i].sections);
+        sunder_breakable_destroy(recording->tracks.items[i].pieces);
+        sunder_part_destroy(recording->tracks.items[i].part);
+        free_limb_copy(recording->tracks.items[i].limb);
     }
-    free(film->takes.items);
-    free(film->times.items);
-    *film = (recording){0};
+    free(recording->tracks.items);
+    free(recording->times.items);
+    *recording = (scene_recording){0};
 }

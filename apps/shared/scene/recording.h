@@ -4,35 +4,38 @@
 
 #include "shared/scene/stage.h"
 
+// Steps of the world between two frames of a recording.
 #define STEPS_PER_FRAME 2
-// The transforms of one thing in each frame. A role has a take for each state of damage, and is off the stage
-// in the others.
-typedef struct take {
+// The transforms of one thing in each frame. A character has one track for each state of damage, and each is
+// hidden, by a scale of 0, in the frames of the other states.
+typedef struct recorded_track {
     LIST(sunder_transform) frames;
     LIST(sunder_bone_pose) poses;
-    const role *played; // NULL for an actor.
+    const scene_character *entity; // NULL for an object or for children.
     uint32_t version;
     uint32_t *indices;
     sunder_section *sections;
     uint32_t section_count;
-    sunder_part *part; // A copy, if the role had one of its own.
-    sunder_limb *limb; // A copy of one of that role's.
-    // Of a split chunk's children: their instance, a copy of their breakable, and their origin's asset.
+    sunder_part *part; // A copy of the character's part, if a cut replaced the asset's.
+    sunder_limb *limb; // A copy, if the track is of a severed limb.
+    // For the children of a split chunk: their instance, a copy of their breakable, and their origin's asset.
     sunder_instance_id children;
     sunder_breakable *pieces;
     uint32_t asset;
-} take;
+} recorded_track;
 
-typedef struct recording {
+typedef struct scene_recording {
     LIST(float) times;
-    LIST(take) takes; // The actors come first.
-    uint32_t actor_count;
-} recording;
+    LIST(recorded_track) tracks; // The objects come first.
+    uint32_t object_count;
+} scene_recording;
 
-sunder_result recording_add_frame(recording *film, stage *scene);
+// Records the scene as it is now. A zeroed recording is empty.
+sunder_result recording_add_frame(scene_recording *recording, stage *scene);
 
-sunder_result recording_save(recording *film, const stage *scene, const char *path);
+// Writes all frames as .glb or .gltf.
+sunder_result recording_save(scene_recording *recording, const stage *scene, const char *path);
 
-void recording_free(recording *film);
+void recording_free(scene_recording *recording);
 
 #endif

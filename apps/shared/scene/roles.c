@@ -1,73 +1,77 @@
-// The characters on a stage.
+// Spawns and animates a scene's characters.
 #include "shared/scene/stage.h"
 
-void role_free(role *own)
+void scene_character_free(scene_character *entity)
 {
-    posture_free(&own->now);
-    sunder_character_destroy(own->character);
-    sunder_character_asset_destroy(own->borrows ? NULL : own->asset);
-    sunder_part_destroy(own->asset ? NULL : (sunder_part *)own->part);
+    posture_free(&entity->pose);
+    sunder_character_destroy(entity->character);
+    sunder_character_asset_destroy(entity->shares_asset ? NULL : entity->asset);
+    sunder_part_destroy(entity->asset ? NULL : (sunder_part *)entity->part);
 }
 
-sunder_result role_cast(role *own, sunder_context *context, sunder_character_asset *asset)
+sunder_result scene_character_set_asset(scene_character *entity, sunder_context *context,
+                                        sunder_character_asset *asset)
 {
-    own->asset = asset;
-    own->part = sunder_character_asset_get_info(asset)->part;
-    TRY(sunder_character_create(context, NULL, &own->character));
-    return sunder_character_initialise(context, own->character, asset);
+    entity->asset = asset;
+    entity->part = sunder_character_asset_get_info(asset)->part;
+    TRY(sunder_character_create(context, NULL, &entity->character));
+    return sunder_character_initialise(context, entity->character, asset);
 }
 
-const role *role_of_limb(const stage *scene, const sunder_limb_view *limb)
+const scene_character *scene_limb_owner(const stage *scene, const sunder_limb_view *limb)
 {
-    const role *own = scene->roles.items;
-    while (own + 1 < scene->roles.items + scene->roles.count && own->id != limb->character)
-        own++;
-    return own;
+    const scene_character *entity = scene->roles.items;
+    while (entity + 1 < scene->roles.items + scene->roles.count && entity->id != limb->character)
+        entity++;
+    return entity;
 }
 
-sunder_box role_bounds(sunder_box bounds, const role *own)
+sunder_box box_including_character(sunder_box bounds, const scene_character *entity)
 {
-    const sunder_part_info *info = sunder_part_get_info(own->part);
+    const sunder_part_info *info = sunder_part_get_info(entity->part);
     sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
     sunder_vec3 *points = zeroed(info->mesh->vertex_count, sizeof *points);
-    sunder_part_palette(own->part,
-                        own->now.matrices ? own->now.matrices
-                                          : sunder_skeleton_get_info(info->skeleton)->rest_matrices,
+    sunder_part_palette(entity->part,
+                        entity->pose.matrices ? entity->pose.matrices
+                                              : sunder_skeleton_get_info(info->skeleton)->rest_matrices,
                         palette);
-    sunder_part_skin(own->part, palette, NULL, points, NULL, NULL);
+    sunder_part_skin(entity->part, palette, NULL, points, NULL, NULL);
     for (uint32_t i = 0; i < info->mesh->index_count; i++)
-        bounds = box_including(
-            bounds,
-            transform_point(&own->transform, to_dvec3(points[((const uint32_t *)info->mesh->indices)[i]])));
+        bounds = box_including(bounds,
+                               transform_point(&entity->transform,
+                                               to_dvec3(points[((const uint32_t *)info->mesh->indices)[i]])));
     free(palette);
     free(points);
     return bounds;
 }
 
-sunder_result role_act(stage *scene, role *own, double time)
+sunder_result scene_character_update(stage *scene, scene_character *entity, double time)
 {
-    if (time >= own->leaves || time < own->enters) {
-        sunder_character_id id = own->id;
-        own->id = 0;
+    if (time >= entity->despawn_time || time < entity->spawn_time) {
+        sunder_character_id id = entity->id;
+        entity->id = 0;
         return id ? sunder_world_remove(scene->context, scene->world, id) : SUNDER_OK;
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    posture_set(&own->now, own->part, own->clip,
-                own->clip && own->clip->duration > 0 ? fmod(time + own->head_start, own->clip->duration) : 0);
-    desc.part = own->part;
-    desc.character = own->character;
-    desc.matrices = own->now.matrices;
-    desc.transform = own->transform;
-    desc.transform.position = add_scaled(sub(own->transform.position, scene->offset), own->velocity, time);
-    TRY(own->id ? sunder_world_pose_character(scene->context, scene->world, own->id, &desc.transform,
-                                              desc.matrices, false)
-                : sunder_world_add_character(scene->context, scene->world, &desc, &own->id));
-    if (!own->character || !own->clip || !asset_settings(own->asset)->notify_count ||
-        sunder_world_get_character(scene->world, own->id)->is_ragdoll)
+    posture_set(&entity->pose, entity->part, entity->clip,
+                entity->clip && entity->clip->duration > 0
+                    ? fmod(time + entity->clip_offset, entity->clip->duration)
+                    : 0);
+    desc.part = entity->part;
+    desc.character = entity->character;
+    desc.matrices = entity->pose.matrices;
+    desc.transform = entity->transform;
+    desc.transform.position =
+        add_scaled(sub(entity->transform.position, scene->offset), entity->velocity, time);
+    TRY(entity->id ? sunder_world_pose_character(scene->context, scene->world, entity->id, &desc.transform,
+                                                 desc.matrices, false)
+                   : sunder_world_add_character(scene->context, scene->world, &desc, &entity->id));
+    if (!entity->character || !entity->clip || !asset_settings(entity->asset)->notify_count ||
+        sunder_world_get_character(scene->world, entity->id)->is_ragdoll)
         return SUNDER_OK;
-    sunder_playback playback = {own->clip->name, own->played, time, true, own->clip->duration};
-    own->played = time;
-    TRY(sunder_character_set_pose(scene->context, own->character, &desc.transform, NULL,
-                                  own->now.morph_weights, 0));
-    return sunder_character_play(scene->context, own->character, &playback, NULL);
+    sunder_playback playback = {entity->clip->name, entity->notify_time, time, true, entity->clip->duration};
+    entity->notify_time = time;
+    TRY(sunder_character_set_pose(scene->context, entity->character, &desc.transform, NULL,
+                                  entity->pose.morph_weights, 0));
+    return sunder_character_play(scene->context, entity->character, &playback, NULL);
 }

@@ -4,36 +4,37 @@
 #include "demos/models/shapes.h"
 #include "shared/backends.h"
 
-// Engines work in floats, which keep a tenth of a millimetre this far out.
+// A scene further out is moved to the origin. At this distance an engine's floats resolve 0.1 mm.
 #define NEAR_ORIGIN 500
-// How near the ground a placement stands on it, and the widest gap that bonds placements, as shares of a
-// typical chunk.
-#define STANDING_SHARE 0.015
-#define GAP_SHARE 0.05
-// The bounds hold this much of a character's walk.
+// As fractions of a typical chunk's width: how near the ground a placement counts as standing on it, and the
+// widest gap across which placements are bonded.
+#define STANDING_GAP 0.015
+#define BONDING_GAP 0.05
+// The scene's bounds hold this many seconds of a character's walk.
 #define FRAMED_SECONDS 4
-// Only a window must keep up with the clock, and at this it still does.
+// The stress solver's work per step. Only a window must run in real time, and with this it still does.
 #define STRESS_BUDGET 4000
 
-static void measure(stage *scene)
+// Sets the scene's bounds, typical chunk size, offset and ground height.
+static void measure_scene(stage *scene)
 {
     double widths = 0, chunks = 0;
     sunder_mesh section = sunder_mesh_default();
     scene->bounds = empty_box();
     for (uint32_t i = 0; i < scene->placements.count; i++) {
-        const sunder_placement *placed = &scene->placements.items[i];
-        const sunder_breakable *breakable = scene->assets.items[placed->model].breakable;
-        double children = fmax(scene->assets.items[placed->model].impact_chunks, 1);
+        const sunder_placement *placement = &scene->placements.items[i];
+        const sunder_breakable *breakable = scene->assets.items[placement->model].breakable;
+        double children = fmax(scene->assets.items[placement->model].impact_chunks, 1);
         for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
-            scene->bounds = bounds_with_mesh(scene->bounds, &section, &placed->transform);
+            scene->bounds = box_including_mesh(scene->bounds, &section, &placement->transform);
         for (uint32_t k = 0; sunder_breakable_get_chunk(breakable, k); k++) {
-            widths +=
-                cbrt(sunder_breakable_get_chunk(breakable, k)->volume / children) * placed->transform.scale;
+            widths += cbrt(sunder_breakable_get_chunk(breakable, k)->volume / children) *
+                      placement->transform.scale;
             chunks++;
         }
     }
     for (uint32_t i = 0; i < scene->roles.count; i++) {
-        sunder_box start = role_bounds(empty_box(), &scene->roles.items[i]);
+        sunder_box start = box_including_character(empty_box(), &scene->roles.items[i]);
         dvec3 travel = scale(scene->roles.items[i].velocity, FRAMED_SECONDS);
         sunder_box end = {add(start.min, travel), add(start.max, travel)};
         scene->bounds = box_union(scene->bounds, box_union(start, end));
@@ -42,7 +43,7 @@ static void measure(stage *scene)
     }
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         if (chunks == 0 || scene->surfaces.items[i].desc.mesh_count)
-            scene->bounds = surface_bounds(scene->bounds, &scene->surfaces.items[i]);
+            scene->bounds = box_including_surface(scene->bounds, &scene->surfaces.items[i]);
     scene->chunk_size = chunks > 0 ? widths / chunks : box_radius(scene->bounds) / 10;
     if (length(box_centre(scene->bounds)) > fmin(NEAR_ORIGIN, 1000 * scene->chunk_size))
         scene->offset = box_centre(scene->bounds);
@@ -52,7 +53,8 @@ static void measure(stage *scene)
         (sunder_box){sub(scene->bounds.min, scene->offset), sub(scene->bounds.max, scene->offset)};
 }
 
-static sunder_result make_world(stage *scene, const char *backend)
+// Creates the physics backend, the snow, the world and the ground.
+static sunder_result create_world(stage *scene, const char *backend)
 {
     sunder_physics_desc engine = sunder_physics_desc_default();
     TRY(create_physics(scene->context, backend, &engine, &scene->physics));
@@ -61,7 +63,7 @@ static sunder_result make_world(stage *scene, const char *backend)
     desc.step_seconds = 1.0 / STEPS_PER_SECOND;
     desc.stress_budget = STRESS_BUDGET;
     TRY(scene->surfaces.count ? sunder_snow_create(scene->context, &scene->snow) : SUNDER_OK);
-    TRY(stage_lay_surfaces(scene));
+    TRY(scene_create_surfaces(scene));
     desc.snow = scene->snow;
     desc.profiles = scene->profile;
     desc.profile_count = scene->profile != NULL;
@@ -72,8 +74,8 @@ static sunder_result make_world(stage *scene, const char *backend)
     float radius = (float)box_radius(scene->bounds);
     sunder_shape_desc slab = sunder_shape_desc_default();
     slab.kind = SUNDER_SHAPE_BOX;
-    float reach = fminf(30 * radius + 30, 2 * radius + 150);
-    slab.half_extents = (sunder_vec3){reach, radius + 1, reach};
+    float half_width = fminf(30 * radius + 30, 2 * radius + 150);
+    slab.half_extents = (sunder_vec3){half_width, radius + 1, half_width};
     sunder_prop_desc ground = sunder_prop_desc_default();
     ground.shape = &slab;
     ground.motion = SUNDER_MOTION_STATIC;
@@ -86,7 +88,7 @@ static sunder_result make_world(stage *scene, const char *backend)
 static sunder_result add_assets(stage *scene)
 {
     for (uint32_t i = 0; i < scene->assets.count; i++) {
-        stage_asset *asset = &scene->assets.items[i];
+        scene_asset *asset = &scene->assets.items[i];
         sunder_asset_desc desc = sunder_asset_desc_default();
         desc.breakable = asset->breakable;
         desc.safety_factor = asset->safety_factor;
@@ -101,39 +103,40 @@ static sunder_result add_assets(stage *scene)
     return SUNDER_OK;
 }
 
-// What is not anchored starts asleep if it stands on the ground, and otherwise falls.
+// Whether the placement is upright on the ground. An unanchored one then starts asleep, and otherwise falls.
 static bool stands_on_ground(const stage *scene, const sunder_instance_desc *desc,
                              const sunder_breakable *breakable)
 {
     sunder_box bounds = empty_box();
     sunder_mesh section = sunder_mesh_default();
     for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
-        bounds = bounds_with_mesh(bounds, &section, &desc->transform);
-    sunder_quat turn = desc->transform.rotation;
-    return fabs(bounds.min.y - scene->settings.ground) < STANDING_SHARE * scene->chunk_size &&
-           fabsf(turn.x) + fabsf(turn.z) < 1e-4f;
+        bounds = box_including_mesh(bounds, &section, &desc->transform);
+    sunder_quat rotation = desc->transform.rotation;
+    return fabs(bounds.min.y - scene->settings.ground) < STANDING_GAP * scene->chunk_size &&
+           fabsf(rotation.x) + fabsf(rotation.z) < 1e-4f;
 }
 
+// Adds the placements of one group to the world, bonded to each other.
 static sunder_result place_group(stage *scene, uint32_t group)
 {
     sunder_instance_desc *descs = zeroed(scene->placements.count, sizeof *descs);
     sunder_instance_id *ids = zeroed(scene->placements.count, sizeof *ids);
     uint32_t count = 0;
     for (uint32_t i = group; i < scene->placements.count; i++) {
-        const sunder_placement *placed = &scene->placements.items[i];
-        if (placed->group != group)
+        const sunder_placement *placement = &scene->placements.items[i];
+        if (placement->group != group)
             continue;
         sunder_instance_desc *desc = &descs[count++];
         *desc = sunder_instance_desc_default();
-        desc->asset = scene->assets.items[placed->model].id;
-        desc->transform = placed->transform;
+        desc->asset = scene->assets.items[placement->model].id;
+        desc->transform = placement->transform;
         desc->transform.position = sub(desc->transform.position, scene->offset);
-        desc->anchored = placed->anchored;
+        desc->anchored = placement->anchored;
         desc->asleep =
-            i == group && stands_on_ground(scene, desc, scene->assets.items[placed->model].breakable);
+            i == group && stands_on_ground(scene, desc, scene->assets.items[placement->model].breakable);
     }
     sunder_result result = sunder_world_add_bonded(scene->context, scene->world, descs, count,
-                                                   GAP_SHARE * scene->chunk_size, ids);
+                                                   BONDING_GAP * scene->chunk_size, ids);
     for (uint32_t i = group, next = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == group)
             scene->actors.items[i].instance = ids[next++];
@@ -142,16 +145,17 @@ static sunder_result place_group(stage *scene, uint32_t group)
     return result;
 }
 
-static sunder_result make_ball(stage *scene)
+// Adds the unit iron sphere that all balls are drawn with.
+static sunder_result create_ball_asset(stage *scene)
 {
     shape sphere = {.paint = {0.03f, 0.03f, 0.035f, 1}};
     shape_add_sphere(&sphere, (sunder_vec3){0, 0, 0}, 1, 24);
     sunder_mesh mesh = shape_mesh(&sphere);
     mesh.render_material_name = "iron";
-    sunder_fracture_desc whole = sunder_fracture_desc_default();
-    whole.chunk_count = 1;
-    stage_asset ball = {.looks = sunder_export_desc_default()};
-    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &whole, &ball.breakable);
+    sunder_fracture_desc desc = sunder_fracture_desc_default();
+    desc.chunk_count = 1;
+    scene_asset ball = {.export_desc = sunder_export_desc_default()};
+    sunder_result result = sunder_fracture(scene->context, &mesh, 1, &desc, &ball.breakable);
     shape_free(&sphere);
     scene->ball_asset = scene->assets.count;
     APPEND(scene->assets, ball);
@@ -160,65 +164,67 @@ static sunder_result make_ball(stage *scene)
     return sunder_drawing_create(scene->context, scene->ball_drawable, &scene->ball_drawing);
 }
 
-static sunder_result stage_place_all(stage *scene)
+// Adds the placements and the characters to the world.
+static sunder_result populate_world(stage *scene)
 {
-    TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, 0) : SUNDER_OK);
+    TRY(scene->script.update ? scene->script.update(scene, scene->script.state, 0) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->placements.count; i++)
         if (scene->placements.items[i].group == i)
             TRY(place_group(scene, i));
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        TRY(role_act(scene, &scene->roles.items[i], 0));
+        TRY(scene_character_update(scene, &scene->roles.items[i], 0));
     return SUNDER_OK;
 }
 
 sunder_result stage_start(stage *scene, const char *backend)
 {
-    measure(scene);
-    TRY(make_world(scene, backend));
+    measure_scene(scene);
+    TRY(create_world(scene, backend));
     TRY(add_assets(scene));
-    TRY(make_ball(scene));
+    TRY(create_ball_asset(scene));
     for (uint32_t i = 0; i < scene->placements.count; i++)
-        APPEND(scene->actors, (actor){.asset = scene->placements.items[i].model});
-    for (uint32_t i = 0; i < scene->director.ball_count; i++)
-        APPEND(scene->actors, (actor){.asset = scene->ball_asset});
-    for (uint32_t i = 0; i < scene->cues.count; i++)
-        if (scene->cues.items[i].action.kind == SUNDER_ACTION_SHOOT)
-            add_ball_object(scene, &scene->cues.items[i]);
-    return stage_place_all(scene);
+        APPEND(scene->actors, (scene_object){.asset = scene->placements.items[i].model});
+    for (uint32_t i = 0; i < scene->script.ball_count; i++)
+        APPEND(scene->actors, (scene_object){.asset = scene->ball_asset});
+    for (uint32_t i = 0; i < scene->schedule.count; i++)
+        if (scene->schedule.items[i].action.kind == SUNDER_ACTION_SHOOT)
+            add_ball_object(scene, &scene->schedule.items[i]);
+    return populate_world(scene);
 }
 
-static sunder_result clear_actors(stage *scene)
+static sunder_result remove_objects(stage *scene)
 {
     for (uint32_t i = 0; i < scene->actors.count; i++) {
-        actor *own = &scene->actors.items[i];
-        // A placement goes with the first of its group.
-        if (own->ball || sunder_world_get_instance(scene->world, own->instance))
-            TRY(sunder_world_remove(scene->context, scene->world, own->ball ? own->ball : own->instance));
-        own->ball = own->instance = 0;
-        own->shown.scale = 0;
+        scene_object *object = &scene->actors.items[i];
+        // Removing the first placement of a group removes the whole group.
+        if (object->ball || sunder_world_get_instance(scene->world, object->instance))
+            TRY(sunder_world_remove(scene->context, scene->world,
+                                    object->ball ? object->ball : object->instance));
+        object->ball = object->instance = 0;
+        object->transform.scale = 0;
     }
     return SUNDER_OK;
 }
 
 sunder_result stage_rewind(stage *scene)
 {
-    TRY(clear_actors(scene));
+    TRY(remove_objects(scene));
     for (uint32_t i = 0; i < scene->roles.count; i++) {
-        role *own = &scene->roles.items[i];
-        TRY(own->id ? sunder_world_remove(scene->context, scene->world, own->id) : SUNDER_OK);
-        TRY(own->character ? sunder_character_reset(scene->context, own->character, 0) : SUNDER_OK);
-        own->id = 0;
-        own->played = 0;
+        scene_character *entity = &scene->roles.items[i];
+        TRY(entity->id ? sunder_world_remove(scene->context, scene->world, entity->id) : SUNDER_OK);
+        TRY(entity->character ? sunder_character_reset(scene->context, entity->character, 0) : SUNDER_OK);
+        entity->id = 0;
+        entity->notify_time = 0;
     }
-    for (uint32_t i = 0; i < scene->cues.count; i++) {
-        scene->cues.items[i].action.time += scene->clock;
-        scene->cues.items[i].done = false;
+    for (uint32_t i = 0; i < scene->schedule.count; i++) {
+        scene->schedule.items[i].action.time += scene->clock;
+        scene->schedule.items[i].done = false;
     }
-    // This buries the highest rim that a surface can hold.
+    // Snow falls deep enough to bury the highest rim that a surface can hold.
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         TRY(sunder_snow_fall(scene->context, scene->snow,
                              8 * fmax(scene->surfaces.items[i].desc.depth, 0.25)));
     scene->clock = 0;
-    scene->air.puffs.count = 0;
-    return stage_place_all(scene);
+    scene->weather.particles.count = 0;
+    return populate_world(scene);
 }

@@ -1,3 +1,4 @@
+// Advances a running scene, answers queries about it, and frees it.
 #include "shared/scene/stage.h"
 
 void stage_free(stage *scene)
@@ -9,8 +10,8 @@ void stage_free(stage *scene)
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
         sunder_model_destroy(scene->surfaces.items[i].model);
     free(scene->surfaces.items);
-    if (scene->director.end)
-        scene->director.end(scene->director.state);
+    if (scene->script.destroy)
+        scene->script.destroy(scene->script.state);
     sunder_drawing_destroy(scene->ball_drawing);
     sunder_drawable_destroy(scene->ball_drawable);
     for (uint32_t i = 0; i < scene->assets.count; i++) {
@@ -18,22 +19,22 @@ void stage_free(stage *scene)
         sunder_config_destroy(scene->assets.items[i].config);
         sunder_model_destroy(scene->assets.items[i].model);
     }
-    free(scene->air.puffs.items);
+    free(scene->weather.particles.items);
     for (uint32_t i = scene->roles.count; i-- > 0;)
-        role_free(&scene->roles.items[i]);
+        scene_character_free(&scene->roles.items[i]);
     free(scene->roles.items);
     sunder_wardrobe_destroy(scene->wardrobe);
     sunder_scene_destroy(scene->file);
     free(scene->assets.items);
     free(scene->placements.items);
-    free(scene->cues.items);
+    free(scene->schedule.items);
     free(scene->actors.items);
     *scene = (stage){.context = scene->context};
 }
 
 sunder_result stage_advance(stage *scene, double seconds)
 {
-    // The world drops the rest of a slow frame, so its actors must too.
+    // The world drops the rest of a slow frame, so the characters and the script must too.
     seconds = fmin(seconds, (double)sunder_world_desc_default().max_steps / STEPS_PER_SECOND);
     scene->watch = (stopwatch){.counts_cpu = scene->watch.counts_cpu};
     stopwatch_enter(&scene->watch, SUNDER_PHASE_CONTACTS);
@@ -41,9 +42,9 @@ sunder_result stage_advance(stage *scene, double seconds)
     TRY(scene->snow ? sunder_snow_fall(scene->context, scene->snow, scene->settings.snowfall * seconds)
                     : SUNDER_OK);
     stopwatch_enter(&scene->watch, SUNDER_PHASE_CHARACTERS);
-    TRY(scene->director.direct ? scene->director.direct(scene, scene->director.state, seconds) : SUNDER_OK);
+    TRY(scene->script.update ? scene->script.update(scene, scene->script.state, seconds) : SUNDER_OK);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        TRY(role_act(scene, &scene->roles.items[i], scene->clock + seconds));
+        TRY(scene_character_update(scene, &scene->roles.items[i], scene->clock + seconds));
     stopwatch_enter(&scene->watch, SUNDER_PHASE_NONE);
     scene->clock += seconds;
     TRY(seconds == 1.0 / STEPS_PER_SECOND ? sunder_world_step(scene->context, scene->world)
@@ -57,7 +58,7 @@ sunder_result stage_advance(stage *scene, double seconds)
     return SUNDER_OK;
 }
 
-bool stage_is_at_rest(const stage *scene)
+bool scene_is_at_rest(const stage *scene)
 {
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     for (uint32_t i = 0; i < scene->roles.count; i++) {
@@ -72,17 +73,17 @@ bool stage_is_at_rest(const stage *scene)
 
 const sunder_instance_info *stage_actor(stage *scene, uint32_t index)
 {
-    actor *own = &scene->actors.items[index];
-    if (own->instance)
-        return sunder_world_get_instance(scene->world, own->instance);
-    sunder_world_get_prop(scene->world, own->ball, &own->shown);
-    own->info =
-        (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &own->shown, .chunk_count = 1,
-                               .breakable = scene->assets.items[own->asset].breakable};
-    return &own->info;
+    scene_object *object = &scene->actors.items[index];
+    if (object->instance)
+        return sunder_world_get_instance(scene->world, object->instance);
+    sunder_world_get_prop(scene->world, object->ball, &object->transform);
+    object->info =
+        (sunder_instance_info){scene->ball_drawable, scene->ball_drawing, &object->transform,
+                               .chunk_count = 1, .breakable = scene->assets.items[object->asset].breakable};
+    return &object->info;
 }
 
-const sunder_instance_info *stage_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset)
+const sunder_instance_info *scene_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset)
 {
     while ((*id = sunder_world_next_instance(scene->world, *id))) {
         const sunder_instance_info *info = sunder_world_get_instance(scene->world, *id);

@@ -1,4 +1,5 @@
-// A scene that runs: breakables and characters on a ground, and a script of timed actions.
+// Runs a scene: breakables, characters and snow on a ground, with a schedule of timed actions. A scene far
+// from the origin is simulated near it: "file space" is "simulation space" plus `offset`.
 #ifndef SUNDER_APPS_SHARED_SCENE_STAGE_H
 #define SUNDER_APPS_SHARED_SCENE_STAGE_H
 
@@ -9,161 +10,173 @@
 
 #define STEPS_PER_SECOND 60
 
-// It owns its model, its config and its breakable.
-typedef struct stage_asset {
+// A breakable that the scene can place, with its settings. It owns its model, config and breakable.
+typedef struct scene_asset {
     sunder_breakable *breakable;
     sunder_model *model;     // NULL if it was made by code.
-    sunder_config *config;   // NULL if it is the scene's, or none was needed.
+    sunder_config *config;   // NULL if the scene file owns the config, or none was needed.
     const sunder_plan *plan; // NULL unless it was fractured here.
-    sunder_export_desc looks;
+    sunder_export_desc export_desc;
     double safety_factor;
     uint32_t impact_chunks, impact_depth; // These four are as in sunder_asset_desc.
     float impact_size, impact_roughness;
     sunder_asset_id id;
-} stage_asset;
+} scene_asset;
 
-// A placement, or else a ball.
-typedef struct actor {
+// Something drawn as chunks: a placed breakable, or a ball.
+typedef struct scene_object {
     uint32_t asset;
     sunder_instance_id instance;
-    sunder_prop_id ball; // 0 until it is shot.
-    sunder_transform shown;
-    sunder_instance_info info; // A ball's.
-} actor;
+    sunder_prop_id ball; // 0 until the ball is shot.
+    sunder_transform transform;
+    sunder_instance_info info; // Filled in for a ball.
+} scene_object;
 
-// A character that plays one clip as it moves in a line. It owns its asset and character, or without those
-// its part.
-typedef struct role {
+// A character that loops one clip while it moves in a straight line. It owns `asset` and `character`. If
+// those are NULL it takes no damage, and owns `part`.
+typedef struct scene_character {
     const sunder_part *part;
     sunder_character_asset *asset;
     sunder_character *character;
-    const sunder_model *looks; // May be NULL,
-    const sunder_clip *clip;   // and so may this.
+    const sunder_model *materials; // The model that has its render materials, or NULL.
+    const sunder_clip *clip;       // May be NULL.
     sunder_transform transform;
     dvec3 velocity;
-    double enters, leaves;  // In seconds.
-    sunder_character_id id; // 0 while it is off the stage.
-    posture now;
-    double played;     // Up to when its notifies have fired.
-    double head_start; // In its clip.
-    bool borrows;      // Its asset is an earlier role's.
-} role;
+    double spawn_time, despawn_time; // In seconds.
+    sunder_character_id id;          // 0 while it is not in the world.
+    posture pose;
+    double notify_time; // Its notifies have fired up to this time.
+    double clip_offset; // Seconds added to the time in its clip.
+    bool shares_asset;  // An earlier character owns the asset.
+} scene_character;
 
-typedef struct cue {
+// An entry of the schedule.
+typedef struct timed_action {
     sunder_action action;
-    uint32_t actor; // Of a shot.
+    uint32_t ball_object; // For a SHOOT action, the index of its ball among the objects.
     bool done;
-    // What a bullet did, in the scene file's space.
+    // The outcome of a bullet. `end` is in file space.
     dvec3 end;
     double exit_speed;
     uint32_t penetration_count;
-} cue;
+} timed_action;
 
-// It owns its model. Whatever else its desc points to must last until the stage starts.
-typedef struct stage_surface {
+// A snow surface. It owns its model. Whatever else `desc` points to must last until the scene starts.
+typedef struct scene_surface {
     sunder_surface_desc desc;
     sunder_substance substance;
     sunder_model *model; // Or NULL.
-    bool is_placed;
+    bool is_placed;      // Otherwise it is centred on the scene's ground.
     sunder_surface *surface;
-} stage_surface;
+} scene_surface;
 
-// Code that moves things in a built-in scene before each step.
 struct stage;
-typedef struct director {
+// Callbacks by which a built-in scene moves things before each step.
+typedef struct scene_script {
     void *state;
-    sunder_result (*direct)(struct stage *scene, void *state, double seconds);
-    void (*end)(void *state);
-    uint32_t ball_count; // These follow the placements among the actors, and it sets where they are shown.
-    const char *keys;    // Help for the user.
-} director;
+    sunder_result (*update)(struct stage *scene, void *state, double seconds);
+    void (*destroy)(void *state);
+    uint32_t ball_count;  // Balls that the script moves. They follow the placements among the objects.
+    const char *key_help; // Printed for the user, or NULL.
+} scene_script;
 
-// Zero it and set `context`; fill in the lists with the functions below; then start it.
+// Zero it and set `context`, fill the lists with the functions below, and then call scene_start().
 typedef struct stage {
     sunder_context *context;
-    LIST(stage_asset) assets;
+    LIST(scene_asset) assets;
     LIST(sunder_placement) placements;
-    LIST(cue) cues;
-    LIST(role) roles;
-    LIST(stage_surface) surfaces;
-    director director;
+    LIST(timed_action) schedule;
+    LIST(scene_character) roles;
+    LIST(scene_surface) surfaces;
+    scene_script script;
     sunder_scene *file;
     sunder_wardrobe *wardrobe;
     sunder_scene_info settings;
-    weather air;
-    const sunder_profile *profile; // One that replaces its built-in namesake, or NULL.
+    scene_weather weather;
+    const sunder_profile *profile; // Replaces the built-in profile of the same name. May be NULL.
 
     sunder_physics *physics;
     sunder_world *world;
     sunder_snow *snow; // NULL without surfaces.
     double steering;   // From the user: 1 is to the left, and -1 to the right.
-    LIST(actor) actors;
-    sunder_box bounds; // Of what was placed.
-    dvec3 offset;      // A scene far from the origin is simulated near it, and this leads back.
-    double chunk_size; // A typical one.
+    LIST(scene_object) actors;
+    sunder_box bounds; // Of the placements, characters and surfaces at the start.
+    dvec3 offset;      // From simulation space to file space.
+    double chunk_size; // The width of a typical chunk.
     uint32_t ball_asset;
     sunder_drawable *ball_drawable;
     sunder_drawing *ball_drawing;
     uint32_t broken_count, split_count;
-    double freed_mass; // That has lost its anchor.
-    stopwatch watch;   // Of the last advance. The director and the roles count as characters.
-    double clock;      // For the roles, which move between steps too.
+    double freed_mass; // The mass that has lost its anchor.
+    stopwatch watch;   // Times the last advance. The script counts as the characters' phase.
+    double clock;      // Seconds of animation. Unlike scene_time(), it also runs between steps.
 } stage;
 
+// Destroys all that the scene owns, and leaves it empty with the same context.
 void stage_free(stage *scene);
 
-// A scene file, or else one model where it is.
-sunder_result stage_load(stage *scene, const char *path, bool allow_outside);
+// Loads a .json scene file. Any other file is loaded as one model and placed at the origin.
+sunder_result scene_load(stage *scene, const char *path, bool allow_outside);
 
-// Takes the breakable over, and places it where it is.
-void stage_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
-void stage_add_action(stage *scene, sunder_action action);
+// Takes ownership of the breakable, and places it at the origin.
+void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safety_factor);
+// Schedules an action, before or after the start. Its points are in file space.
+void scene_add_action(stage *scene, sunder_action action);
 
-void add_ball_object(stage *scene, cue *shot);
+// Adds the object that will show the ball of a SHOOT action.
+void add_ball_object(stage *scene, timed_action *timed);
+// Applies each scheduled action whose time has come.
 sunder_result run_due_actions(stage *scene);
 
+// Creates the world, and adds the scene's contents. `backend` is a name, or NULL for the default.
 sunder_result stage_start(stage *scene, const char *backend);
 
-// Makes all whole again in the same world, as a game does between rounds. Severed limbs stay where they lie.
+// Restores the start in the same world, as a game does between rounds. Severed limbs stay where they lie.
 sunder_result stage_rewind(stage *scene);
 
-// Gives the cues that are due, and lets this much time pass.
+// Runs the actions that are due, moves the characters, and updates the world by `seconds`.
 sunder_result stage_advance(stage *scene, double seconds);
 
+// Returns the seconds that the world has simulated.
 static inline double stage_time(const stage *scene)
 {
     return (double)sunder_world_get_info(scene->world)->step_count / STEPS_PER_SECOND;
 }
 
-bool stage_is_at_rest(const stage *scene);
+bool scene_is_at_rest(const stage *scene);
 
-// Its transforms are in the simulation's space. Valid until the stage next changes.
+// Returns an object's chunks, in simulation space. Valid until the scene next changes.
 const sunder_instance_info *stage_actor(stage *scene, uint32_t index);
 
-// Each instance of children after `id` in turn, and then NULL. Start with 0. `asset` is that of its origin.
-const sunder_instance_info *stage_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset);
+// Iterates over the instances that hold children of split chunks, and returns NULL at the end. Start with an
+// `id` of 0. `asset` gets the asset of the placement that they split from.
+const sunder_instance_info *scene_next_children(stage *scene, sunder_instance_id *id, uint32_t *asset);
 
-void stage_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed);
-sunder_result stage_load_surface(stage *scene, const sunder_scene_surface *given, bool allow_outside);
-sunder_result stage_lay_surfaces(stage *scene);
-sunder_box surface_bounds(sunder_box bounds, const stage_surface *own);
+void scene_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed);
+// Adds a surface of a scene file, and loads the model that it lies on, if any.
+sunder_result scene_load_surface(stage *scene, const sunder_scene_surface *entry, bool allow_outside);
+// Creates each surface in the scene's snow, and a height field collider under each terrain.
+sunder_result scene_create_surfaces(stage *scene);
+sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface);
 
-// The height of the ground under the snow near a point, in the simulation's space.
-double stage_ground_at(const stage *scene, dvec3 point);
+// Returns the height of the ground under the snow near a point, in simulation space.
+double scene_ground_height(const stage *scene, dvec3 point);
 
-void role_free(role *own);
+void scene_character_free(scene_character *entity);
 
-// Adds its skin where it starts, in its last posture or else at rest.
-sunder_box role_bounds(sunder_box bounds, const role *own);
+// Grows `bounds` to hold the skin at the character's start, in its last pose or else at rest.
+sunder_box box_including_character(sunder_box bounds, const scene_character *entity);
 
-// Takes the asset over.
-sunder_result role_cast(role *own, sunder_context *context, sunder_character_asset *asset);
-sunder_result role_take_cue(stage *scene, role *own, const sunder_action *action);
+// Takes ownership of the asset, and creates the character's damage state from it.
+sunder_result scene_character_set_asset(scene_character *entity, sunder_context *context,
+                                        sunder_character_asset *asset);
+// Applies a ragdoll, sever, degrade, level, wound or hit action to the character.
+sunder_result run_character_action(stage *scene, scene_character *entity, const sunder_action *action);
 
-// The role that a limb is of.
-const role *role_of_limb(const stage *scene, const sunder_limb_view *limb);
+// Returns the character that a severed limb came from.
+const scene_character *scene_limb_owner(const stage *scene, const sunder_limb_view *limb);
 
-// Puts it where it should be at this time.
-sunder_result role_act(stage *scene, role *own, double time);
+// Spawns, poses or despawns the character for this time, and fires its notifies.
+sunder_result scene_character_update(stage *scene, scene_character *entity, double time);
 
 #endif

@@ -1,24 +1,24 @@
 // Plays a scene in a window, where the user can orbit the camera and shoot.
 #include "shared/view/studio.h"
 
-// A shot is an iron ball with this share of a typical chunk as its radius.
-#define BALL_SHARE 0.4
+// A click shoots an iron ball, whose radius is this fraction of a typical chunk's width.
+#define BALL_RADIUS 0.4
 #define BALL_DENSITY 7800
 #define BALL_SPEED 45
-// At a character, it is a hit instead.
+// A click on a character takes this much health instead.
 #define CLICK_DAMAGE 34
 
-// The ball is aimed above the point clicked, by as much as it will fall on its way.
-static void shoot(stage *scene, const camera *view, const user_input *input)
+// Hits the character under the click, or else shoots a ball, aimed high by as much as it will fall.
+static void shoot_at_click(stage *scene, const camera *view, const user_input *input)
 {
     dvec3 ray = camera_ray(view, input->click_x, input->click_y);
-    double range = length(sub(view->eye, view->target)), radius = BALL_SHARE * scene->chunk_size;
+    double range = length(sub(view->eye, view->target)), radius = BALL_RADIUS * scene->chunk_size;
     sunder_world_hit found = sunder_world_hit_default();
     if (sunder_world_cast_ray(scene->world, view->eye, scale(ray, 3 * range), 0, &found))
         range = length(sub(found.point, view->eye));
     for (uint32_t i = 0; found.character && i < scene->roles.count; i++) {
         if (scene->roles.items[i].id == found.character && scene->roles.items[i].character) {
-            stage_add_action(scene,
+            scene_add_action(scene,
                              (sunder_action){0, SUNDER_ACTION_HIT, add(view->eye, scene->offset),
                                              scale(ray, 3 * range), .character = i, .amount = CLICK_DAMAGE});
             return;
@@ -26,28 +26,28 @@ static void shoot(stage *scene, const camera *view, const user_input *input)
     }
     double speed = fmin(BALL_SPEED * sqrt(fmax(scene->chunk_size / 0.3, 0.1)), 500);
     dvec3 velocity = add_scaled(scale(ray, speed), (dvec3){0, 9.81 / 2, 0}, range / speed);
-    stage_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(view->eye, scene->offset), velocity,
+    scene_add_action(scene, (sunder_action){0, SUNDER_ACTION_SHOOT, add(view->eye, scene->offset), velocity,
                                             radius, .mass = BALL_DENSITY * 4.19 * pow(radius, 3)});
 }
 
-sunder_result studio_run(studio *room, stage *scene)
+sunder_result view_play(scene_view *viewer, stage *scene)
 {
     fputs("Drag to orbit, scroll to zoom, click to shoot; Space pauses and Esc quits.\n", stderr);
-    if (scene->director.keys)
-        fprintf(stderr, "%s\n", scene->director.keys);
+    if (scene->script.key_help)
+        fprintf(stderr, "%s\n", scene->script.key_help);
     bool paused = false;
-    for (user_input input; !(input = display_next_frame(room->screen)).quit;) {
+    for (user_input input; !(input = display_next_frame(viewer->screen)).quit;) {
         paused ^= input.toggled_pause;
-        room->shot.width = input.width > 0 ? input.width : 1;
-        room->shot.height = input.height > 0 ? input.height : 1;
+        viewer->frame.width = input.width > 0 ? input.width : 1;
+        viewer->frame.height = input.height > 0 ? input.height : 1;
         if (input.drag_x != 0 || input.drag_y != 0 || input.wheel != 0)
-            camera_orbit(&room->shot.view, input.drag_x, input.drag_y, input.wheel);
+            camera_orbit(&viewer->frame.camera, input.drag_x, input.drag_y, input.wheel);
         scene->steering = input.steering;
         if (input.clicked)
-            shoot(scene, &room->shot.view, &input);
+            shoot_at_click(scene, &viewer->frame.camera, &input);
         TRY(paused ? SUNDER_OK : stage_advance(scene, input.seconds));
-        TRY(studio_draw_stage(room, scene));
-        renderer_show_in_window(room->painter);
+        TRY(view_draw_scene(viewer, scene));
+        renderer_present(viewer->renderer);
     }
     return SUNDER_OK;
 }

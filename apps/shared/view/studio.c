@@ -1,96 +1,102 @@
+// Draws a scene, a model or a part: keeps the GPU objects of each thing in it, and fills the frame.
 #include "shared/view/studio.h"
 
-#define DEBRIS_ROOM 0.45
+#define DEBRIS_MARGIN 0.45
 
-sunder_result studio_open(studio *room, sunder_context *context, const char *title)
+sunder_result view_open(scene_view *viewer, sunder_context *context, const char *title)
 {
-    TRY(display_open(context, title, &room->screen));
-    return renderer_create(context, &room->painter);
+    TRY(display_open(context, title, &viewer->screen));
+    return renderer_create(context, &viewer->renderer);
 }
 
-static void forget_limbs(studio *room, uint32_t kept)
+static void truncate_limbs(scene_view *viewer, uint32_t kept)
 {
-    for (; room->limbs.count > kept; room->limbs.count--) {
-        puppet_destroy(room->limbs.items[room->limbs.count - 1].shown);
-        figure_destroy(room->limbs.items[room->limbs.count - 1].vertices);
+    for (; viewer->limbs.count > kept; viewer->limbs.count--) {
+        instance_destroy(viewer->limbs.items[viewer->limbs.count - 1].instance);
+        gpu_mesh_destroy(viewer->limbs.items[viewer->limbs.count - 1].mesh);
     }
 }
 
-// With a NULL world, all are gone.
-static void forget_gone_broods(studio *room, sunder_world *world)
+// Frees the views of children that have left the world; of all children, if `world` is NULL.
+static void free_removed_children(scene_view *viewer, sunder_world *world)
 {
-    for (uint32_t i = room->broods.count; i-- > 0;) {
-        if (sunder_world_get_instance(world, room->broods.items[i].id))
+    for (uint32_t i = viewer->children.count; i-- > 0;) {
+        if (sunder_world_get_instance(world, viewer->children.items[i].id))
             continue;
-        puppet_destroy(room->broods.items[i].shown);
-        figure_destroy(room->broods.items[i].vertices);
-        sunder_drawing_destroy(room->broods.items[i].opened);
-        room->broods.items[i] = room->broods.items[--room->broods.count];
+        instance_destroy(viewer->children.items[i].instance);
+        gpu_mesh_destroy(viewer->children.items[i].mesh);
+        sunder_drawing_destroy(viewer->children.items[i].open_drawing);
+        viewer->children.items[i] = viewer->children.items[--viewer->children.count];
     }
 }
 
-void studio_clear(studio *room, bool same_model)
+void view_clear(scene_view *viewer, bool same_model)
 {
-    if (room->figures.count && room->figures.items[0]) {
-        room->elder = room->figures.items[0];
-        room->figures.items[0] = NULL;
+    if (viewer->meshes.count && viewer->meshes.items[0]) {
+        viewer->previous_mesh = viewer->meshes.items[0];
+        viewer->meshes.items[0] = NULL;
     }
     if (!same_model) {
-        figure_destroy(room->elder);
-        room->elder = NULL;
+        gpu_mesh_destroy(viewer->previous_mesh);
+        viewer->previous_mesh = NULL;
     }
-    for (uint32_t i = 0; i < room->opened.count; i++)
-        sunder_drawing_destroy(room->opened.items[i]);
-    free(room->opened.items);
-    forget_gone_broods(room, NULL);
-    free(room->broods.items);
-    for (uint32_t i = 0; i < room->puppets.count; i++)
-        puppet_destroy(room->puppets.items[i]);
-    for (uint32_t i = 0; i < room->costumes.count; i++)
-        costume_destroy(room->costumes.items[i]);
-    for (uint32_t i = 0; i < room->drifts.count; i++)
-        drift_free(&room->drifts.items[i]);
-    free(room->drifts.items);
-    forget_limbs(room, 0);
-    free(room->limbs.items);
-    free(room->puppets.items);
-    free(room->costumes.items);
-    posture_free(&room->alone.now);
-    for (uint32_t i = 0; i < room->figures.count; i++)
-        figure_destroy(room->figures.items[i]);
-    free(room->shot.puppets.items);
-    free(room->shot.lines.items);
-    free(room->figures.items);
-    sunder_player_destroy(room->player);
-    *room = (studio){room->shown,  room->explode, {.width = room->shot.width, .height = room->shot.height},
-                     room->screen, room->painter, .elder = room->elder};
+    for (uint32_t i = 0; i < viewer->open_drawings.count; i++)
+        sunder_drawing_destroy(viewer->open_drawings.items[i]);
+    free(viewer->open_drawings.items);
+    free_removed_children(viewer, NULL);
+    free(viewer->children.items);
+    for (uint32_t i = 0; i < viewer->instances.count; i++)
+        instance_destroy(viewer->instances.items[i]);
+    for (uint32_t i = 0; i < viewer->skinned_renderers.count; i++)
+        skinned_renderer_destroy(viewer->skinned_renderers.items[i]);
+    for (uint32_t i = 0; i < viewer->snow_renderers.count; i++)
+        snow_renderer_free(&viewer->snow_renderers.items[i]);
+    free(viewer->snow_renderers.items);
+    truncate_limbs(viewer, 0);
+    free(viewer->limbs.items);
+    free(viewer->instances.items);
+    free(viewer->skinned_renderers.items);
+    posture_free(&viewer->single_part.pose);
+    for (uint32_t i = 0; i < viewer->meshes.count; i++)
+        gpu_mesh_destroy(viewer->meshes.items[i]);
+    free(viewer->frame.instances.items);
+    free(viewer->frame.lines.items);
+    free(viewer->meshes.items);
+    sunder_player_destroy(viewer->player);
+    *viewer = (scene_view){
+        viewer->overlay, viewer->explode,  {.width = viewer->frame.width, .height = viewer->frame.height},
+        viewer->screen,  viewer->renderer, .previous_mesh = viewer->previous_mesh};
 }
 
-void studio_close(studio *room)
+void view_close(scene_view *viewer)
 {
-    studio_clear(room, false);
-    renderer_destroy(room->painter);
-    display_close(room->screen);
-    *room = (studio){.shown = room->shown, .shot = {.width = room->shot.width, .height = room->shot.height}};
+    view_clear(viewer, false);
+    renderer_destroy(viewer->renderer);
+    display_close(viewer->screen);
+    *viewer = (scene_view){.overlay = viewer->overlay,
+                           .frame = {.width = viewer->frame.width, .height = viewer->frame.height}};
 }
 
-// Grows about the middle of its foot, as its exploded chunks do, and leaves room around it for debris.
-static sunder_box grown(sunder_box bounds, double factor, double room)
+// Scales the box about the centre of its base, as exploding does, and adds `margin` radii sideways for
+// debris.
+static sunder_box expand_bounds(sunder_box bounds, double factor, double margin)
 {
-    dvec3 foot = {box_centre(bounds).x, bounds.min.y, box_centre(bounds).z};
-    dvec3 around = scale((dvec3){1, 0, 1}, room * box_radius(bounds));
-    return (sunder_box){add_scaled(sub(foot, around), sub(bounds.min, foot), factor),
-                        add_scaled(add(foot, around), sub(bounds.max, foot), factor)};
+    dvec3 base = {box_centre(bounds).x, bounds.min.y, box_centre(bounds).z};
+    dvec3 around = scale((dvec3){1, 0, 1}, margin * box_radius(bounds));
+    return (sunder_box){add_scaled(sub(base, around), sub(bounds.min, base), factor),
+                        add_scaled(add(base, around), sub(bounds.max, base), factor)};
 }
 
-static dvec3 explosion_of(const studio *room, dvec3 point)
+// Returns how far the exploded view moves a point.
+static dvec3 explode_offset(const scene_view *viewer, dvec3 point)
 {
-    return scale(sub(point, (dvec3){room->shot.origin.x, room->shot.ground, room->shot.origin.z}),
-                 room->explode);
+    return scale(sub(point, (dvec3){viewer->frame.origin.x, viewer->frame.ground, viewer->frame.origin.z}),
+                 viewer->explode);
 }
 
-// Adds where a recording takes the skins, judged by some vertices and their first joints.
-static sunder_box with_travel(sunder_box bounds, sunder_player *player)
+// Grows `bounds` to hold the skins throughout a recording, estimated from some vertices and their first
+// joints.
+static sunder_box box_including_animation(sunder_box bounds, sunder_player *player)
 {
     const sunder_player_info *info = sunder_player_get_info(player);
     const sunder_played_mesh *played;
@@ -113,224 +119,236 @@ static sunder_box with_travel(sunder_box bounds, sunder_player *player)
     return bounds;
 }
 
-sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
-                                uint32_t clip)
+sunder_result view_set_model(scene_view *viewer, sunder_context *context, const sunder_model *model,
+                             uint32_t clip)
 {
     const sunder_model_info *info = sunder_model_get_info(model);
-    TRY(sunder_player_create(context, model, clip, &room->player));
+    TRY(sunder_player_create(context, model, clip, &viewer->player));
     // A recording's balls start far away, and without a size.
     sunder_box bounds = empty_box();
     for (const sunder_mesh *mesh = info->meshes; mesh < info->meshes + info->mesh_count; mesh++)
         if (mesh->transform[0] != 0 || mesh->transform[1] != 0 || mesh->transform[2] != 0)
-            bounds = bounds_with_mesh(bounds, mesh, NULL);
+            bounds = box_including_mesh(bounds, mesh, NULL);
     if (clip != SUNDER_NONE &&
         strcmp(sunder_model_get_name(model, SUNDER_MODEL_CLIPS, clip), "simulation") == 0)
-        bounds = with_travel(bounds, room->player);
+        bounds = box_including_animation(bounds, viewer->player);
     if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
-    frame_aim(&room->shot,
-              grown(bounds, 1 + room->explode, clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_ROOM),
-              NULL);
-    APPEND(room->figures, figure_of_player(room->player, model));
-    APPEND(room->puppets,
-           puppet_create(room->figures.items[0], sunder_player_get_info(room->player)->matrix_count,
-                         room->shot.origin));
-    APPEND(room->shot.puppets, room->puppets.items[0]);
+    frame_fit_bounds(&viewer->frame,
+                     expand_bounds(bounds, 1 + viewer->explode,
+                                   clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN),
+                     NULL);
+    APPEND(viewer->meshes, gpu_mesh_from_player(viewer->player, model));
+    APPEND(viewer->instances,
+           instance_create(viewer->meshes.items[0], sunder_player_get_info(viewer->player)->matrix_count,
+                           viewer->frame.origin));
+    APPEND(viewer->frame.instances, viewer->instances.items[0]);
     return SUNDER_OK;
 }
 
-sunder_result studio_take_part(studio *room, sunder_context *context, const sunder_part *part,
-                               const sunder_model *looks, const sunder_clip *clip)
+sunder_result view_set_part(scene_view *viewer, sunder_context *context, const sunder_part *part,
+                            const sunder_model *materials, const sunder_clip *clip)
 {
-    room->alone = (role){.part = part, .clip = clip, .transform = sunder_transform_at(0, 0, 0)};
-    sunder_box bounds = role_bounds(empty_box(), &room->alone);
+    viewer->single_part =
+        (scene_character){.part = part, .clip = clip, .transform = sunder_transform_at(0, 0, 0)};
+    sunder_box bounds = box_including_character(empty_box(), &viewer->single_part);
     double ground = bounds.min.y;
     for (int moment = 0; clip && moment <= 8; moment++) {
-        posture_set(&room->alone.now, part, clip, clip->duration * moment / 8);
-        bounds = role_bounds(bounds, &room->alone);
+        posture_set(&viewer->single_part.pose, part, clip, clip->duration * moment / 8);
+        bounds = box_including_character(bounds, &viewer->single_part);
     }
     bounds.min.y = ground;
     if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
-    frame_aim(&room->shot, bounds, NULL);
-    APPEND(room->costumes, costume_create(part, NULL, looks, room->shot.origin));
+    frame_fit_bounds(&viewer->frame, bounds, NULL);
+    APPEND(viewer->skinned_renderers, skinned_renderer_create(part, NULL, materials, viewer->frame.origin));
     return SUNDER_OK;
 }
 
-static void draw_part(studio *room, double time)
+static void draw_part(scene_view *viewer, double time)
 {
-    role *own = &room->alone;
-    room->shot.lines.count = room->shot.puppets.count = 0;
-    posture_set(&own->now, own->part, own->clip, time);
-    costume_show(room->costumes.items[0], &room->shot, room->shown,
-                 &(sunder_character_view){.transform = own->transform, .matrices = own->now.matrices},
-                 own->now.morph_weights);
-    renderer_draw(room->painter, &room->shot);
+    scene_character *entity = &viewer->single_part;
+    viewer->frame.lines.count = viewer->frame.instances.count = 0;
+    posture_set(&entity->pose, entity->part, entity->clip, time);
+    skinned_renderer_submit(
+        viewer->skinned_renderers.items[0], &viewer->frame, viewer->overlay,
+        &(sunder_character_view){.transform = entity->transform, .matrices = entity->pose.matrices},
+        entity->pose.morph_weights);
+    renderer_draw(viewer->renderer, &viewer->frame);
 }
 
-void studio_draw_model(studio *room, double time)
+void view_draw_model(scene_view *viewer, double time)
 {
-    const sunder_player_info *info = sunder_player_get_info(room->player);
+    const sunder_player_info *info = sunder_player_get_info(viewer->player);
     if (!info) {
-        draw_part(room, time);
+        draw_part(viewer, time);
         return;
     }
-    sunder_player_seek(room->player, time);
+    sunder_player_seek(viewer->player, time);
     for (uint32_t i = 0; i < info->matrix_count; i++) {
-        double matrix[16];
-        memcpy(matrix, info->matrices + 16 * (size_t)i, sizeof matrix);
-        dvec3 at = {matrix[12], matrix[13], matrix[14]};
-        at = add(at, explosion_of(room, at));
-        memcpy(&matrix[12], &at, sizeof at);
-        puppet_set_bone(room->shot.puppets.items[0], i, matrix);
+        double columns[16];
+        memcpy(columns, info->matrices + 16 * (size_t)i, sizeof columns);
+        dvec3 at = {columns[12], columns[13], columns[14]};
+        at = add(at, explode_offset(viewer, at));
+        memcpy(&columns[12], &at, sizeof at);
+        instance_set_bone(viewer->frame.instances.items[0], i, columns);
     }
-    renderer_draw(room->painter, &room->shot);
+    renderer_draw(viewer->renderer, &viewer->frame);
 }
 
-void studio_take_stage(studio *room, const stage *scene, const camera *view)
+void view_set_scene(scene_view *viewer, const stage *scene, const camera *view)
 {
-    frame_aim(&room->shot, grown(scene->bounds, 1 + room->explode, scene->world && !view ? DEBRIS_ROOM : 0),
-              view);
-    room->shot.ground = scene->settings.ground;
-    room->shot.snows = scene->settings.snowfall > 0;
+    frame_fit_bounds(
+        &viewer->frame,
+        expand_bounds(scene->bounds, 1 + viewer->explode, scene->world && !view ? DEBRIS_MARGIN : 0), view);
+    viewer->frame.ground = scene->settings.ground;
+    viewer->frame.snows = scene->settings.snowfall > 0;
     for (uint32_t i = 0; i < scene->surfaces.count; i++) {
-        APPEND(room->drifts, (drift){0});
+        APPEND(viewer->snow_renderers, (snow_renderer){0});
         if (!scene->surfaces.items[i].desc.mesh_count)
-            frame_cover(&room->shot, scene->surfaces.items[i].substance.color);
+            frame_set_ground_cover(&viewer->frame, scene->surfaces.items[i].substance.color);
     }
     for (uint32_t i = 0; i < scene->assets.count; i++)
-        APPEND(room->figures, NULL);
+        APPEND(viewer->meshes, NULL);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        APPEND(room->costumes, costume_create(scene->roles.items[i].part, scene->roles.items[i].character,
-                                              scene->roles.items[i].looks, room->shot.origin));
+        APPEND(viewer->skinned_renderers,
+               skinned_renderer_create(scene->roles.items[i].part, scene->roles.items[i].character,
+                                       scene->roles.items[i].materials, viewer->frame.origin));
 }
 
-static bool shows_hulls(const studio *room, const sunder_instance_info *instance)
+static bool shows_hulls(const scene_view *viewer, const sunder_instance_info *instance)
 {
-    return room->shown == SHOW_COLLIDERS && instance->structure;
+    return viewer->overlay == SHOW_COLLIDERS && instance->structure;
 }
 
-// Children take their looks from the whole that they were part of.
-static figure *figure_for(const studio *room, const stage_asset *source, const sunder_instance_info *instance)
+// Uploads an instance's chunks or hulls. Children use the materials of the asset that they split from.
+static gpu_mesh *create_instance_mesh(const scene_view *viewer, const scene_asset *source,
+                                      const sunder_instance_info *instance)
 {
-    if (shows_hulls(room, instance))
-        return figure_of_colliders(instance->breakable);
-    figure *made = figure_of_drawable(instance->drawable, source->breakable, source->looks.source);
-    figure_set_interiors(made, room->interiors);
-    return made;
+    if (shows_hulls(viewer, instance))
+        return gpu_mesh_from_colliders(instance->breakable);
+    gpu_mesh *mesh =
+        gpu_mesh_from_drawable(instance->drawable, source->breakable, source->export_desc.source);
+    gpu_mesh_set_interiors(mesh, viewer->interiors);
+    return mesh;
 }
 
-// A world's drawing leaves out the faces between bonded chunks, which an exploded view lays bare; and while
-// it is intact it has no chunks for an overlay to colour.
-static const sunder_drawing *drawing_for(const studio *room, sunder_context *context,
-                                         const sunder_instance_info *instance, sunder_drawing **opened)
+// Returns the world's drawing, or one with all cut faces. The world's leaves out the faces between bonded
+// chunks, which an exploded view uncovers, and while intact it has no chunks for an overlay to colour.
+static const sunder_drawing *choose_drawing(const scene_view *viewer, sunder_context *context,
+                                            const sunder_instance_info *instance,
+                                            sunder_drawing **open_drawing)
 {
-    bool opens = room->explode > 0 ||
-                 (room->shown != SHOW_NOTHING && !sunder_drawing_get_info(instance->drawing)->version);
-    if (opens && !*opened && sunder_drawing_create(context, instance->drawable, opened) == SUNDER_OK)
+    bool opens = viewer->explode > 0 ||
+                 (viewer->overlay != SHOW_NOTHING && !sunder_drawing_get_info(instance->drawing)->version);
+    if (opens && !*open_drawing &&
+        sunder_drawing_create(context, instance->drawable, open_drawing) == SUNDER_OK)
         for (uint32_t i = 0; i < sunder_breakable_get_info(instance->breakable)->bond_count; i++)
-            sunder_drawing_break(context, *opened, i);
-    return opens && *opened ? *opened : instance->drawing;
+            sunder_drawing_break(context, *open_drawing, i);
+    return opens && *open_drawing ? *open_drawing : instance->drawing;
 }
 
-static void show_instance(studio *room, puppet *own, const sunder_instance_info *instance,
-                          const sunder_drawing *drawing)
+// Adds an instance to the frame, exploded and with its overlay.
+static void submit_instance(scene_view *viewer, draw_instance *gpu, const sunder_instance_info *instance,
+                            const sunder_drawing *drawing)
 {
-    APPEND(room->shot.puppets, own);
-    if (!shows_hulls(room, instance))
-        puppet_show(own, drawing);
+    APPEND(viewer->frame.instances, gpu);
+    if (!shows_hulls(viewer, instance))
+        instance_set_drawing(gpu, drawing);
 
     sunder_instance_info exploded = *instance;
     sunder_transform *transforms =
-        room->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
+        viewer->explode > 0 ? zeroed(instance->chunk_count, sizeof *transforms) : NULL;
     for (uint32_t i = 0; transforms && i < instance->chunk_count; i++) {
         dvec3 centre = transform_point(&instance->transforms[i],
                                        sunder_breakable_get_chunk(instance->breakable, i)->centre);
         transforms[i] = instance->transforms[i];
-        transforms[i].position = add(transforms[i].position, explosion_of(room, centre));
+        transforms[i].position = add(transforms[i].position, explode_offset(viewer, centre));
         exploded.transforms = transforms;
     }
-    puppet_set_chunks(own, exploded.transforms);
-    room->red_usage =
-        fmax(room->red_usage, add_overlay(&room->shot, room->shown, own, instance->breakable, &exploded));
+    instance_set_transforms(gpu, exploded.transforms);
+    viewer->max_usage = fmax(
+        viewer->max_usage, add_overlay(&viewer->frame, viewer->overlay, gpu, instance->breakable, &exploded));
     free(transforms);
 }
 
-void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
-                 const sunder_instance_info *instance)
+void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, uint32_t asset,
+                        const sunder_instance_info *instance)
 {
-    figure **shared = &room->figures.items[asset];
-    if (!*shared)
-        *shared = figure_for(room, &scene->assets.items[asset], instance);
-    if (asset == 0 && room->elder) {
-        figure_take_textures(*shared, room->elder);
-        figure_destroy(room->elder);
-        room->elder = NULL;
+    gpu_mesh **mesh = &viewer->meshes.items[asset];
+    if (!*mesh)
+        *mesh = create_instance_mesh(viewer, &scene->assets.items[asset], instance);
+    if (asset == 0 && viewer->previous_mesh) {
+        gpu_mesh_take_textures(*mesh, viewer->previous_mesh);
+        gpu_mesh_destroy(viewer->previous_mesh);
+        viewer->previous_mesh = NULL;
     }
-    if (index == room->puppets.count) {
-        APPEND(room->puppets, puppet_create(*shared, instance->chunk_count, room->shot.origin));
-        APPEND(room->opened, NULL);
+    if (index == viewer->instances.count) {
+        APPEND(viewer->instances, instance_create(*mesh, instance->chunk_count, viewer->frame.origin));
+        APPEND(viewer->open_drawings, NULL);
     }
-    show_instance(room, room->puppets.items[index], instance,
-                  drawing_for(room, scene->context, instance, &room->opened.items[index]));
+    submit_instance(viewer, viewer->instances.items[index], instance,
+                    choose_drawing(viewer, scene->context, instance, &viewer->open_drawings.items[index]));
 }
 
-static void show_broods(studio *room, stage *scene)
+static void submit_children(scene_view *viewer, stage *scene)
 {
     const sunder_instance_info *info;
     uint32_t asset;
-    forget_gone_broods(room, scene->world);
-    for (sunder_instance_id id = 0; (info = stage_next_children(scene, &id, &asset));) {
+    free_removed_children(viewer, scene->world);
+    for (sunder_instance_id id = 0; (info = scene_next_children(scene, &id, &asset));) {
         uint32_t index = 0;
-        while (index < room->broods.count && room->broods.items[index].id != id)
+        while (index < viewer->children.count && viewer->children.items[index].id != id)
             index++;
-        if (index == room->broods.count) {
-            figure *vertices = figure_for(room, &scene->assets.items[asset], info);
-            APPEND(
-                room->broods,
-                (brood){id, vertices, puppet_create(vertices, info->chunk_count, room->shot.origin), NULL});
+        if (index == viewer->children.count) {
+            gpu_mesh *mesh = create_instance_mesh(viewer, &scene->assets.items[asset], info);
+            APPEND(viewer->children,
+                   (children_view){id, mesh, instance_create(mesh, info->chunk_count, viewer->frame.origin),
+                                   NULL});
         }
-        brood *own = &room->broods.items[index];
-        show_instance(room, own->shown, info, drawing_for(room, scene->context, info, &own->opened));
+        children_view *child = &viewer->children.items[index];
+        submit_instance(viewer, child->instance, info,
+                        choose_drawing(viewer, scene->context, info, &child->open_drawing));
     }
 }
 
-static void show_limbs(studio *room, const stage *scene)
+static void submit_limbs(scene_view *viewer, const stage *scene)
 {
     const sunder_limb_view *view;
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
-        if (i >= room->limbs.count || room->limbs.items[i].serial != view->limb->serial) {
-            const role *from = role_of_limb(scene, view);
-            figure *vertices = figure_of_mesh(view->limb->mesh, from->looks, asset_settings(from->asset));
-            forget_limbs(room, i);
-            APPEND(room->limbs, (limb_figure){view->limb->serial, vertices,
-                                              puppet_create(vertices, 1, room->shot.origin)});
-            puppet_show_sections(room->limbs.items[i].shown, view->limb->mesh->indices, view->limb->sections,
-                                 view->limb->section_count);
-            puppet_wound(room->limbs.items[i].shown, view->limb->wounds, view->limb->wound_count);
+        if (i >= viewer->limbs.count || viewer->limbs.items[i].serial != view->limb->serial) {
+            const scene_character *owner = scene_limb_owner(scene, view);
+            gpu_mesh *mesh =
+                gpu_mesh_from_mesh(view->limb->mesh, owner->materials, asset_settings(owner->asset));
+            truncate_limbs(viewer, i);
+            APPEND(viewer->limbs,
+                   (limb_view){view->limb->serial, mesh, instance_create(mesh, 1, viewer->frame.origin)});
+            instance_set_sections(viewer->limbs.items[i].instance, view->limb->mesh->indices,
+                                  view->limb->sections, view->limb->section_count);
+            instance_set_wounds(viewer->limbs.items[i].instance, view->limb->wounds, view->limb->wound_count);
         }
-        puppet_set_chunks(room->limbs.items[i].shown, &view->transform);
-        APPEND(room->shot.puppets, room->limbs.items[i].shown);
+        instance_set_transforms(viewer->limbs.items[i].instance, &view->transform);
+        APPEND(viewer->frame.instances, viewer->limbs.items[i].instance);
     }
 }
 
-sunder_result studio_draw_stage(studio *room, stage *scene)
+sunder_result view_draw_scene(scene_view *viewer, stage *scene)
 {
-    room->shot.lines.count = room->shot.puppets.count = 0;
+    viewer->frame.lines.count = viewer->frame.instances.count = 0;
     for (uint32_t i = 0; i < scene->roles.count; i++)
         if (scene->roles.items[i].id)
-            costume_show(room->costumes.items[i], &room->shot, room->shown,
-                         sunder_world_get_character(scene->world, scene->roles.items[i].id),
-                         scene->roles.items[i].now.morph_weights);
-    show_limbs(room, scene);
-    show_broods(room, scene);
+            skinned_renderer_submit(viewer->skinned_renderers.items[i], &viewer->frame, viewer->overlay,
+                                    sunder_world_get_character(scene->world, scene->roles.items[i].id),
+                                    scene->roles.items[i].pose.morph_weights);
+    submit_limbs(viewer, scene);
+    submit_children(viewer, scene);
     for (uint32_t i = 0; i < scene->actors.count; i++)
-        studio_pose(room, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
+        view_submit_object(viewer, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
-        TRY(drift_show(scene->context, &room->drifts.items[i], scene->surfaces.items[i].surface,
-                       &room->shot));
-    room->shot.time = scene->clock;
-    room->shot.air = scene->air;
-    renderer_draw(room->painter, &room->shot);
+        TRY(snow_renderer_submit(scene->context, &viewer->snow_renderers.items[i],
+                                 scene->surfaces.items[i].surface, &viewer->frame));
+    viewer->frame.time = scene->clock;
+    viewer->frame.weather = scene->weather;
+    renderer_draw(viewer->renderer, &viewer->frame);
     return SUNDER_OK;
 }

@@ -1,4 +1,4 @@
-// Joins a stage or a model to the renderer: a display, and what is shown on it.
+// Joins a scene or a model to the renderer: a display, and the GPU objects of what it shows.
 #ifndef SUNDER_APPS_SHARED_VIEW_STUDIO_H
 #define SUNDER_APPS_SHARED_VIEW_STUDIO_H
 
@@ -7,65 +7,68 @@
 #include "shared/render/drift.h"
 #include "shared/scene/stage.h"
 
-typedef struct limb_figure {
+typedef struct limb_view {
     uint64_t serial;
-    figure *vertices;
-    puppet *shown;
-} limb_figure;
+    gpu_mesh *mesh;
+    draw_instance *instance;
+} limb_view;
 
 // The children of a split chunk.
-typedef struct brood {
+typedef struct children_view {
     sunder_instance_id id;
-    figure *vertices;
-    puppet *shown;
-    sunder_drawing *opened;
-} brood;
+    gpu_mesh *mesh;
+    draw_instance *instance;
+    sunder_drawing *open_drawing;
+} children_view;
 
-// Zero it, and set the frame's size and what to show.
-typedef struct studio {
-    overlay shown;
-    double explode;
-    frame shot;
+// Zero it, and set the frame's size and the overlay.
+typedef struct scene_view {
+    overlay overlay;
+    double explode; // Chunks move apart by this fraction of their distances.
+    render_frame frame;
     display *screen;
-    renderer *painter;
-    LIST(figure *) figures;        // By asset.
-    LIST(puppet *) puppets;        // By actor.
-    LIST(sunder_drawing *) opened; // Likewise: with every cut face, once it has been exploded.
-    LIST(costume *) costumes;      // By role.
-    LIST(limb_figure) limbs;
-    LIST(brood) broods;
-    LIST(drift) drifts;              // By surface.
-    const sunder_texture *interiors; // For figure_set_interiors(), or NULL. Set it after studio_clear().
-    figure *elder;                   // Keeps textures for the first asset.
-    double red_usage;
+    gl_renderer *renderer;
+    LIST(gpu_mesh *) meshes;                    // By asset.
+    LIST(draw_instance *) instances;            // By object.
+    LIST(sunder_drawing *) open_drawings;       // By object: all cut faces, made on demand.
+    LIST(skinned_renderer *) skinned_renderers; // By character.
+    LIST(limb_view) limbs;
+    LIST(children_view) children;
+    LIST(snow_renderer) snow_renderers; // By surface.
+    const sunder_texture *interiors;    // For gpu_mesh_set_interiors(), or NULL. Set it after view_clear().
+    gpu_mesh *previous_mesh;            // Keeps its textures for the next scene's first asset.
+    double max_usage;                   // The bond usage that the stress overlay draws red.
 
-    // It shows either a stage or one of these.
+    // In place of a scene, it may show one of these two.
     sunder_player *player;
-    role alone; // Its part is borrowed.
-} studio;
+    scene_character single_part; // Its part is borrowed.
+} scene_view;
 
-// With a NULL `title` there is no window.
-sunder_result studio_open(studio *room, sunder_context *context, const char *title);
-void studio_close(studio *room);
+// Opens the display and the renderer. With a NULL `title` there is no window.
+sunder_result view_open(scene_view *viewer, sunder_context *context, const char *title);
+void view_close(scene_view *viewer);
 
-// Forgets what it shows. With `same_model`, the next stage's first asset must have the last one's model.
-void studio_clear(studio *room, bool same_model);
+// Frees what it shows. With `same_model` it keeps the textures, and the next first asset must use that model.
+void view_clear(scene_view *viewer, bool same_model);
 
-// Each frames what it is given. `view` may be NULL.
-sunder_result studio_take_model(studio *room, sunder_context *context, const sunder_model *model,
-                                uint32_t clip);
-sunder_result studio_take_part(studio *room, sunder_context *context, const sunder_part *part,
-                               const sunder_model *looks, const sunder_clip *clip);
-void studio_take_stage(studio *room, const stage *scene, const camera *view);
+// These three choose what is shown, and fit the camera to it. `clip` may be SUNDER_NONE or NULL, and `view`
+// NULL.
+sunder_result view_set_model(scene_view *viewer, sunder_context *context, const sunder_model *model,
+                             uint32_t clip);
+sunder_result view_set_part(scene_view *viewer, sunder_context *context, const sunder_part *part,
+                            const sunder_model *materials, const sunder_clip *clip);
+void view_set_scene(scene_view *viewer, const stage *scene, const camera *view);
 
-// Adds the puppet with this index to the frame, and makes it if it is the next.
-void studio_pose(studio *room, uint32_t index, const stage *scene, uint32_t asset,
-                 const sunder_instance_info *instance);
+// Adds object `index` to the frame. Its GPU objects are created on first use, which must be in order of
+// index.
+void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, uint32_t asset,
+                        const sunder_instance_info *instance);
 
-void studio_draw_model(studio *room, double time);
-sunder_result studio_draw_stage(studio *room, stage *scene);
+// Draws the model or the part at this second of its clip.
+void view_draw_model(scene_view *viewer, double time);
+sunder_result view_draw_scene(scene_view *viewer, stage *scene);
 
-// Runs until the user closes the window.
-sunder_result studio_run(studio *room, stage *scene);
+// Advances and draws the scene until the user closes the window.
+sunder_result view_play(scene_view *viewer, stage *scene);
 
 #endif

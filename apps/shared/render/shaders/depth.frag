@@ -1,12 +1,13 @@
+// The depth and shadow passes, which only discard wounds and alpha-tested texels.
 centroid in vec2 texture_uv;
-centroid in vec3 unposed;
-centroid in vec4 paint;
+centroid in vec3 rest_position;
+centroid in vec4 vertex_color;
 uniform sampler2D color_map;
 uniform bvec4 has_map;
-uniform vec4 base_color, finish;
+uniform vec4 base_color, material_params;
 
 void main()
 {
-    if (FULL && (is_wounded(unposed) || (finish.z > 0 && base_color.a * paint.a * (has_map.x ? texture(color_map, texture_uv).a : 1) < finish.z)))
+    if (FULL && (is_wounded(rest_position) || (material_params.z > 0 && base_color.a * vertex_color.a * (has_map.x ? texture(color_map, texture_uv).a : 1) < material_params.z)))
         discard;
 }

@@ -14,8 +14,8 @@ const float SHADOW_REACH = 2.2; // In radii.
 // The far plane is at infinity.
 vec4 to_clip(vec3 point)
 {
-    vec3 seen = (point - eye) * camera_axes;
-    return vec4(seen.xy / lens.xy, -seen.z - 2 * lens.z, -seen.z);
+    vec3 view_point = (point - eye) * camera_axes;
+    return vec4(view_point.xy / lens.xy, -view_point.z - 2 * lens.z, -view_point.z);
 }
 
 vec3 to_sun(vec3 point)

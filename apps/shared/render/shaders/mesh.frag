@@ -1,77 +1,78 @@
-centroid in vec3 at, at_rest, smooth_normal;
+// Shades meshes: metallic-roughness materials, snow, and the walls of wounds.
+centroid in vec3 world_position, noise_position, smooth_normal;
 centroid in vec2 texture_uv;
-centroid in vec4 paint;
+centroid in vec4 vertex_color;
 flat in vec4 tint;
-in vec3 on_plane, in_model;
-centroid in vec3 unposed;
-flat in mat3x4 placed;
+in vec3 centre_position, model_position;
+centroid in vec3 rest_position;
+flat in mat3x4 skin_matrix;
 out vec4 pixel;
 
 uniform sampler2D color_map, emissive_map, metal_rough_map, normal_map;
 uniform bvec4 has_map;
 uniform vec4 base_color;
-uniform vec4 finish; // Metallic, roughness, alpha cutoff and grain.
+uniform vec4 material_params; // Metallic, roughness, alpha cutoff and grain.
 uniform vec3 emissive, interior_color, core_color;
 uniform bool blended;
-uniform vec3 snow; // Whether it is snow or soil, whether `paint` is a compaction and a depth, and its sparkle.
+uniform vec3 snow; // Flags: is snow or soil; `vertex_color` holds compaction and depth. Then the sparkle.
 
-// The direction along the surface in which a value rises, by how fast it does.
+// The gradient of a value along the surface.
 vec3 gradient(float value, vec3 face)
 {
-    vec3 right = dFdx(at), up = dFdy(at);
+    vec3 right = dFdx(world_position), up = dFdy(world_position);
     return (dFdx(value) * cross(up, face) + dFdy(value) * cross(face, right)) / (dot(cross(right, up), face) + 1e-30);
 }
 
-vec3 direction_of(vec3 v)
+vec3 safe_normalize(vec3 v)
 {
     return v / max(length(v), 1e-30);
 }
 
-// Returns false if no wound lies before this back face.
+// Shades a back face as the wall of the wound in front of it. Returns false if there is no such wound.
 bool shade_wall()
 {
     wall found;
-    mat3 turn = transpose(mat3(placed));
-    if (!find_wall(in_model + inverse(turn) * (eye - on_plane), in_model, found))
+    mat3 rotation = transpose(mat3(skin_matrix));
+    if (!find_wall(model_position + inverse(rotation) * (eye - centre_position), model_position, found))
         return false;
-    vec3 point = vec4(found.point, 1) * placed, normal = normalize(turn * found.normal);
+    vec3 point = vec4(found.point, 1) * skin_matrix, normal = normalize(rotation * found.normal);
     float fibres = noise(found.within * vec3(3, 9, 9)) + 0.5 * noise(found.within * 21);
     vec3 color = mix(core_color * (1 + 0.3 * fibres), interior_color * (1 + fibres), smoothstep(-0.05, 0.05, found.over_core + 0.2 * fibres));
-    pixel = vec4(develop(shade(point, normal, normal, color, 0, 0.45, 0.7), length(point - eye)), 1);
+    pixel = vec4(tone_map(shade(point, normal, normal, color, 0, 0.45, 0.7), length(point - eye)), 1);
     return true;
 }
 
 void main()
 {
-    vec3 face = direction_of(cross(dFdx(on_plane) / radius, dFdy(on_plane) / radius));
-    face *= dot(face, eye - at) < 0 ? -1 : 1;
+    vec3 face = safe_normalize(cross(dFdx(centre_position) / radius, dFdy(centre_position) / radius));
+    face *= dot(face, eye - world_position) < 0 ? -1 : 1;
     vec3 normal = length(smooth_normal) > 0.01 ? normalize(smooth_normal) : face;
     if (SNOW || (FULL && snow.x > 0)) {
-        float compaction = snow.y * paint.r, hollow = snow.y * max(1 - 2 * paint.g, 0);
-        vec3 albedo = snow.y > 0 ? packed_color(base_color.rgb, compaction) : paint.rgb;
-        pixel = vec4(develop(shade_snow(at, at_rest, normal, albedo, compaction, hollow, snow.z, openness()), length(at - eye)), 1);
+        float compaction = snow.y * vertex_color.r, hollow = snow.y * max(1 - 2 * vertex_color.g, 0);
+        vec3 albedo = snow.y > 0 ? packed_color(base_color.rgb, compaction) : vertex_color.rgb;
+        pixel = vec4(tone_map(shade_snow(world_position, noise_position, normal, albedo, compaction, hollow, snow.z, ambient_occlusion()), length(world_position - eye)), 1);
         return;
     }
     normal *= dot(normal, face) < -0.2 ? -1 : 1;
     if (FULL && has_map.w) {
-        vec3 bent = 2 * texture(normal_map, texture_uv).xyz - 1;
-        normal = direction_of(bent.x * direction_of(gradient(texture_uv.x, face)) - bent.y * direction_of(gradient(texture_uv.y, face)) + bent.z * normal);
+        vec3 tangent_normal = 2 * texture(normal_map, texture_uv).xyz - 1;
+        normal = safe_normalize(tangent_normal.x * safe_normalize(gradient(texture_uv.x, face)) - tangent_normal.y * safe_normalize(gradient(texture_uv.y, face)) + tangent_normal.z * normal);
     }
-    vec4 color = base_color * paint * (FULL && has_map.x ? texture(color_map, texture_uv) : vec4(1));
-    if (finish.w > 0) {
-        vec3 spot = at_rest / radius;
-        float coarse = noise(spot * 23), fine = noise(spot * 97 + 7), grit = noise(spot * 290);
-        color.rgb *= 1 + finish.w * (0.45 * coarse + 0.5 * fine + 0.5 * grit);
-        normal = normalize(normal - finish.w * radius * gradient(0.008 * coarse + 0.003 * fine, face));
+    vec4 color = base_color * vertex_color * (FULL && has_map.x ? texture(color_map, texture_uv) : vec4(1));
+    if (material_params.w > 0) {
+        vec3 noise_point = noise_position / radius;
+        float coarse = noise(noise_point * 23), fine = noise(noise_point * 97 + 7), grit = noise(noise_point * 290);
+        color.rgb *= 1 + material_params.w * (0.45 * coarse + 0.5 * fine + 0.5 * grit);
+        normal = normalize(normal - material_params.w * radius * gradient(0.008 * coarse + 0.003 * fine, face));
     }
-    if (FULL && (color.a < finish.z || is_wounded(unposed)))
+    if (FULL && (color.a < material_params.z || is_wounded(rest_position)))
         discard;
     if (FULL && wound_count > 0 && !gl_FrontFacing && shade_wall())
         return;
     color.rgb = mix(color.rgb, tint.rgb, tint.a);
-    vec2 metal_rough = finish.xy * (FULL && has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
+    vec2 metal_rough = material_params.xy * (FULL && has_map.z ? texture(metal_rough_map, texture_uv).bg : vec2(1));
     metal_rough = mix(metal_rough, vec2(0, 0.9), tint.a);
-    vec3 light = shade(at, normal, face, color.rgb, metal_rough.x, metal_rough.y, blended ? 1 : openness());
+    vec3 light = shade(world_position, normal, face, color.rgb, metal_rough.x, metal_rough.y, blended ? 1 : ambient_occlusion());
     light += emissive * (FULL && has_map.y ? texture(emissive_map, texture_uv).rgb : vec3(1)) * (1 - tint.a);
-    pixel = vec4(develop(light, length(at - eye)), blended ? max(color.a, tint.a) : 1);
+    pixel = vec4(tone_map(light, length(world_position - eye)), blended ? max(color.a, tint.a) : 1);
 }

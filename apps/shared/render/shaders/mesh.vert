@@ -12,42 +12,42 @@ uniform samplerBuffer bones;
 uniform mat3x2 uv_transform;
 uniform bool skinned;
 
-centroid out vec3 at, at_rest, smooth_normal;
+centroid out vec3 world_position, noise_position, smooth_normal;
 centroid out vec2 texture_uv;
-centroid out vec4 paint;
+centroid out vec4 vertex_color;
 flat out vec4 tint;
-centroid out vec3 unposed;
-out vec3 in_model;
-flat out mat3x4 placed;
-out vec3 on_plane; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
+centroid out vec3 rest_position;
+out vec3 model_position;
+flat out mat3x4 skin_matrix;
+out vec3 centre_position; // At the pixel's centre: the derivatives of a centroid value are wrong along edges.
 
 invariant gl_Position;
 
-mat3x4 rows_of(int index)
+mat3x4 bone_matrix(int index)
 {
     return mat3x4(texelFetch(bones, 4 * index), texelFetch(bones, 4 * index + 1), texelFetch(bones, 4 * index + 2));
 }
 
 void main()
 {
-    mat3x4 rows = rows_of(int(bone));
+    mat3x4 rows = bone_matrix(int(bone));
     float total = FULL && skinned ? dot(weights[0] + weights[1], vec4(1)) : 0;
     if (total > 0) {
         rows = mat3x4(0);
         for (int i = 0; i < 8; i++)
             if (weights[i / 4][i % 4] > 0)
-                rows += rows_of(int(bone) + int(joints[i / 4][i % 4])) * (weights[i / 4][i % 4] / total);
+                rows += bone_matrix(int(bone) + int(joints[i / 4][i % 4])) * (weights[i / 4][i % 4] / total);
     }
     mat3 m = mat3(rows);
-    on_plane = at = vec4(position, 1) * rows;
-    at_rest = position * length(m[0]);
+    centre_position = world_position = vec4(position, 1) * rows;
+    noise_position = position * length(m[0]);
     smooth_normal = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     smooth_normal /= max(length(smooth_normal), 1e-30);
     texture_uv = uv_transform * vec3(uv, 1);
-    paint = color;
-    unposed = rest;
-    in_model = position;
-    placed = rows;
+    vertex_color = color;
+    rest_position = rest;
+    model_position = position;
+    skin_matrix = rows;
     tint = texelFetch(bones, 4 * int(bone) + 3);
-    gl_Position = from_sun ? vec4(to_sun(at), 1) : to_clip(at);
+    gl_Position = from_sun ? vec4(to_sun(world_position), 1) : to_clip(world_position);
 }

@@ -12,7 +12,7 @@ mat3x4 wound_map(int wound, int which)
     return mat3x4(wounds[first], wounds[first + 1], wounds[first + 2]);
 }
 
-// Of a point in the wound's space; below 1 inside.
+// The distance of a point in the wound's space from its centre. It is below 1 inside the wound.
 float wound_distance(int wound, vec3 point)
 {
     return mix(length(point), length(point.xz) + abs(point.y), wounds[10 * wound + SHARPNESS].x);
@@ -26,20 +26,21 @@ bool is_wounded(vec3 rest)
     return false;
 }
 
-// Where a line in the wound's space leaves it, or -1. Every wound lies within the unit ball.
-float wound_exit(int wound, vec3 start, vec3 way)
+// Returns the parameter at which a line in the wound's space leaves the wound, or -1. Wounds lie in the unit
+// ball.
+float wound_exit(int wound, vec3 start, vec3 direction)
 {
-    float middle = -dot(start, way) / dot(way, way);
-    vec3 nearest = start + middle * way;
+    float middle = -dot(start, direction) / dot(direction, direction);
+    vec3 nearest = start + middle * direction;
     if (!(dot(nearest, nearest) < 1))
         return -1.0;
-    float half_length = sqrt((1 - dot(nearest, nearest)) / dot(way, way)), stride = half_length / 16;
+    float half_length = sqrt((1 - dot(nearest, nearest)) / dot(direction, direction)), stride = half_length / 16;
     for (int i = 0; i < 32; i++) {
         float inside = half_length - (i + 1) * stride;
-        if (wound_distance(wound, nearest + inside * way) >= 1)
+        if (wound_distance(wound, nearest + inside * direction) >= 1)
             continue;
         for (int k = 0; k < 8; k++, stride /= 2)
-            inside += wound_distance(wound, nearest + (inside + stride / 2) * way) < 1 ? stride / 2 : 0;
+            inside += wound_distance(wound, nearest + (inside + stride / 2) * direction) < 1 ? stride / 2 : 0;
         return middle + inside;
     }
     return -1.0;
@@ -47,7 +48,7 @@ float wound_exit(int wound, vec3 start, vec3 way)
 
 struct wall {
     vec3 point, normal; // In the posed model's space.
-    vec3 within;        // In the wound's, for a texture.
+    vec3 local_point; // In the wound's space, for texturing.
     float over_core;    // Below 0 in the core.
 };
 
@@ -57,12 +58,12 @@ bool find_wall(vec3 from, vec3 to, out wall found)
     float furthest = 0;
     for (int i = 0; i < wound_count; i++) {
         mat3x4 into = wound_map(i, FROM_POSE);
-        vec3 start = vec4(from, 1) * into, way = vec4(to - from, 0) * into;
-        float exit = wound_exit(i, start, way);
+        vec3 start = vec4(from, 1) * into, direction = vec4(to - from, 0) * into;
+        float exit = wound_exit(i, start, direction);
         if (exit <= furthest || exit > 1.02)
             continue;
         furthest = exit;
-        vec3 point = start + exit * way, ridge = vec3(normalize(point.xz), sign(point.y)).xzy;
+        vec3 point = start + exit * direction, ridge = vec3(normalize(point.xz), sign(point.y)).xzy;
         found = wall(mix(from, to, exit), -normalize(mat3(into) * mix(point, ridge, wounds[10 * i + SHARPNESS].x)), point,
                      length(vec4(point, 1) * wound_map(i, TO_CORE)) - 1);
     }
