@@ -58,14 +58,14 @@ static void draw_entries(ui_point corner, const entry *entries)
     int count = 0;
     while (entries[count].text)
         count++;
-    ui_rect box = {corner.x - LEGEND_WIDTH, corner.y - (float)count * ROW - 8, LEGEND_WIDTH,
-                   (float)count * ROW + 8};
-    ui_fill(box, SHADE_COLOR);
+    ui_rect panel = {corner.x - LEGEND_WIDTH, corner.y - (float)count * ROW - 8, LEGEND_WIDTH,
+                     (float)count * ROW + 8};
+    ui_fill(panel, SHADE_COLOR);
     for (int i = 0; i < count; i++) {
-        float y = box.y + 4 + (float)i * ROW;
+        float y = panel.y + 4 + (float)i * ROW;
         if (entries[i].color)
-            ui_fill((ui_rect){box.x + 7, y + 2, 12, 12}, on_screen(entries[i].color));
-        ui_write((ui_point){box.x + (entries[i].color ? 25.f : 7.f), y}, 0,
+            ui_fill((ui_rect){panel.x + 7, y + 2, 12, 12}, on_screen(entries[i].color));
+        ui_write((ui_point){panel.x + (entries[i].color ? 25.f : 7.f), y}, 0,
                  entries[i].color ? UI_PLAIN : UI_DIM, entries[i].text);
     }
 }

@@ -144,14 +144,14 @@ static void material_section(editor *own, json_t *config)
 
 static void box_rows(json_t *config, size_t index, double step)
 {
-    json_t *box = json_array_get(json_object_get(config, "anchor_boxes"), index);
+    json_t *corners = json_array_get(json_object_get(config, "anchor_boxes"), index);
     for (size_t corner = 0; corner < 2; corner++) {
         double values[3];
         for (size_t k = 0; k < 3; k++)
-            values[k] = json_number_value(json_array_get(box, 3 * corner + k));
+            values[k] = json_number_value(json_array_get(corners, 3 * corner + k));
         bool changed = ui_numbers(corner ? "to" : "Box from", values, 3, step);
         for (size_t k = 0; changed && k < 3; k++)
-            json_array_set_new(box, 3 * corner + k, tidy_number(values[k]));
+            json_array_set_new(corners, 3 * corner + k, tidy_number(values[k]));
     }
     if (ui_button("Remove box", false, 0))
         remove_item(config, "anchor_boxes", index);

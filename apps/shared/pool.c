@@ -79,7 +79,7 @@ thread_pool *pool_create(uint32_t threads)
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->wake, NULL);
     while (pool->worker_count + 1 < threads && pool->worker_count + 1 < MAX_THREADS &&
-           pthread_create(&pool->workers[pool->worker_count], NULL, serve, pool) == 0)
+           pthread_create(&pool->workers[pool->worker_count], NULL, run_worker, pool) == 0)
         pool->worker_count++;
     return pool;
 }

@@ -354,7 +354,7 @@ sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder
         if (which != GARMENT_BODY && !(worn->garments & 1u << which))
             continue;
         result = sew(context, which, worn, &parts[count]);
-        items[count] = (sunder_merge_item){parts[count], NULL};
+        items[count] = (sunder_merge_item){.part = parts[count]};
         count++;
     }
     result = result == SUNDER_OK ? sunder_merge(context, items, count, &desc, &layered) : result;
@@ -362,7 +362,8 @@ sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder
         layered ? zeroed(sunder_part_get_info(layered)->mesh->index_count / 3, sizeof *removed) : NULL;
     result = result == SUNDER_OK ? sunder_part_find_covered(context, layered, NULL, 0.04, removed) : result;
     result = result == SUNDER_OK
-                 ? sunder_merge(context, &(sunder_merge_item){layered, removed}, 1, &desc, dressed)
+                 ? sunder_merge(context, &(sunder_merge_item){.part = layered, .removed = removed}, 1, &desc,
+                                dressed)
                  : result;
     free(removed);
     sunder_part_destroy(layered);

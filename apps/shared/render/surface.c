@@ -109,7 +109,7 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
                   : cache->breakable && !cache->model ? 0.55f
                                                       : 0;
     // An exported surface is known by its material's name.
-    made.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
+    entry.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
     entry.snow[0] = entry.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
     if (cache->substance) {
         memcpy(entry.look.color, cache->substance->color, sizeof cache->substance->color);

@@ -35,7 +35,7 @@ typedef struct scene_view {
     LIST(limb_view) limbs;
     LIST(children_view) children;
     LIST(snow_renderer) snow_renderers; // By surface.
-    const sunder_texture *interiors;    // For gpu_mesh_set_interiors(), or NULL. Set it after view_clear().
+    const sunder_texture *interiors;    // Textures for cut faces, or NULL. Set it after view_clear().
     gpu_mesh *previous_mesh;            // Keeps its textures for the next scene's first asset.
     double max_usage;                   // The bond usage that the stress overlay draws red.
 
