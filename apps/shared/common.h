@@ -106,4 +106,10 @@ static inline sunder_box box_including_mesh(sunder_box bounds, const sunder_mesh
     return bounds;
 }
 
+// Only bench/ and tests/ still use these old names.
+typedef dvec3 vector;
+#define plus(...) add_scaled(__VA_ARGS__)
+#define times(...) scale(__VA_ARGS__)
+#define norm(...) length(__VA_ARGS__)
+
 #endif
