@@ -1,28 +1,22 @@
 // The triangulator for importers, whose files hold faces of any number of corners.
 #include "base/context.h"
-#include "geometry/triangulate.h"
+#include "geometry/capper.h"
 
 #include <sunder/solid.h>
-
-// A corner flatter than this share of the face's size lies on a straight edge, as floats have it.
-#define FLAT_CORNER 1e-6
 
 static sunder_result triangulate_face(arena *scratch, const sunder_vec3 *corners, uint32_t count,
                                       uint32_t *indices)
 {
-    dvec3 origin = to_dvec3(corners[0]), normal = splat(0);
-    box bounds = {origin, origin};
-    for (uint32_t i = 1; i < count; i++) {
-        normal = add(normal, area_normal(origin, to_dvec3(corners[i - 1]), to_dvec3(corners[i])));
+    loop_capper capper = {.polygon = {.memory = scratch}};
+    box bounds = empty_box();
+    TRY(capper_begin_loop(&capper));
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(capper_add_point(&capper, to_dvec3(corners[i]), i));
         bounds = box_including(bounds, to_dvec3(corners[i]));
     }
-    plane_axes axes = axes_from_normal(normalize_or(normal, unit_axis(1)));
-    triangulator polygon = {.memory = scratch};
-    TRY(polygon_begin_loop(&polygon));
-    for (uint32_t i = 0; i < count; i++)
-        TRY(polygon_add_point(&polygon, to_plane_coords(&axes, sub(to_dvec3(corners[i]), origin)), i));
-    TRY(su_triangulate(&polygon, FLAT_CORNER * box_max_extent(bounds)));
-    memcpy(indices, polygon.indices.items, polygon.indices.count * sizeof *indices);
+    TRY(su_cap_in_plane(&capper, normalize_or(su_loop_area_normal(&capper, 0), unit_axis(1)),
+                        to_dvec3(corners[0]), CAP_TOLERANCE * box_max_extent(bounds)));
+    memcpy(indices, capper.polygon.indices.items, capper.polygon.indices.count * sizeof *indices);
     return SUNDER_OK;
 }
 

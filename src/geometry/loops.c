@@ -56,3 +56,13 @@ sunder_result su_chain_border(loop_finder *border)
     }
     return SUNDER_OK;
 }
+
+sunder_result su_group_loops(const loop_finder *border, const uint32_t *shells, uint32_t shell_count,
+                             groups *loops)
+{
+    uint32_t *keys;
+    TRY(ALLOCATE(border->memory, keys, border->ends.count));
+    for (uint32_t i = 0; i < border->ends.count; i++)
+        keys[i] = shells[border->labels.items[loop_start(border, i)]];
+    return su_group(border->memory, keys, sizeof *keys, border->ends.count, shell_count, loops);
+}

@@ -3,6 +3,7 @@
 #define SUNDER_GEOMETRY_LOOPS_H
 
 #include "base/map.h"
+#include "base/sort.h"
 
 typedef struct border_edge {
     uint32_t from, to;
@@ -21,6 +22,10 @@ typedef struct loop_finder {
 sunder_result su_begin_border(loop_finder *border);
 sunder_result su_add_border_edge(loop_finder *border, uint32_t from, uint32_t to, uint32_t label);
 sunder_result su_chain_border(loop_finder *border);
+
+// Groups the loops by shell. `shells` has the shell of each label.
+sunder_result su_group_loops(const loop_finder *border, const uint32_t *shells, uint32_t shell_count,
+                             groups *loops);
 
 static inline uint32_t loop_start(const loop_finder *border, uint32_t loop)
 {

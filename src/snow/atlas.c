@@ -4,8 +4,8 @@
 
 #include "base/map.h"
 #include "base/mesh.h"
-#include "base/random.h"
 #include "base/sets.h"
+#include "geometry/weld.h"
 #include "math/affine.h"
 
 // The cosine of 50 degrees. Faces that meet at more each keep their own normal.
@@ -23,7 +23,7 @@ typedef struct atlas_fitting {
     arena scratch, *memory;
     const sunder_surface_desc *desc;
     atlas *made;
-    map welds;
+    welder welds;
     dvec3_array points;
     uint32_t source_count;
     bool has_uvs;
@@ -35,10 +35,7 @@ static sunder_result weld_panels(atlas_fitting *work, dvec3 point, uint32_t *ind
     REQUIRE(work->context, max_component(absolute(point)) / work->desc->texel < FURTHEST_TEXEL,
             "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
             work->desc->texel);
-    TRY(map_reserve(&work->scratch, &work->welds, 1));
-    uint64_t key = hash_point(round_vector(scale(point, 1 / (WELD_GRID * work->desc->texel))));
-    *index = *map_at_or(&work->welds, key, work->points.count);
-    return *index == work->points.count ? PUSH(&work->scratch, &work->points, point) : SUNDER_OK;
+    return su_weld_point(&work->welds, point, index);
 }
 
 static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
@@ -196,6 +193,7 @@ sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder
                             atlas *own)
 {
     atlas_fitting work = {context, arena_like(memory), memory, desc, own, .has_uvs = true};
+    work.welds = (welder){&work.scratch, &work.points, .grid_scale = 1 / (WELD_GRID * desc->texel)};
     return release_after(&work.scratch, fit_charts(&work));
 }
 

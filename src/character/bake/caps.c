@@ -1,14 +1,13 @@
 // Closes both sides of each cut. A cap spans the edges at which all of a limb meets all the rest, so pieces
 // are closed in whatever order they come off.
+#include "base/sets.h"
 #include "character/bake/draft.h"
-#include "geometry/triangulate.h"
+#include "geometry/loops.h"
+#include "geometry/sheet.h"
 
 // A hole that the art had already is closed too, if a cut lays it open: it is within this many limb radii of
 // the joint.
 #define HOLE_REACH 1.6
-
-// The mean cosine between a border's own normal and those of its skin, above which that is a sheet.
-#define SHEET_AGREEMENT 0.7
 
 // As the limb's faces run. Each end has a vertex on the limb's side and one on the other; one side may be
 // NONE.
@@ -26,7 +25,9 @@ typedef struct stump_capper {
     index_array next_use; // For each corner.
     rim_array rim, loop, borders, chords;
     index_array loop_ends;
-    triangulator polygon;
+    loop_capper capper;
+    uint32_t *shells; // For each point, its shell in the intact body. NULL until a cut crosses a hole.
+    bool *sheets;     // For each shell.
     dvec3 centre;
     double perimeter;
 } stump_capper;
@@ -188,14 +189,13 @@ static uint32_t loop_begin(const stump_capper *tool, uint32_t loop)
     return loop ? tool->loop_ends.items[loop - 1] : 0;
 }
 
-// Twice its area, along its normal.
-static dvec3 loop_area(const stump_capper *tool, uint32_t loop)
+// Hands a loop to the capper. The id of each point is its edge's index in `loop`.
+static sunder_result load_rim_loop(stump_capper *tool, uint32_t loop)
 {
-    dvec3 sum = splat(0), origin = rim_end_of(tool, tool->loop.items[loop_begin(tool, loop)].from)->rest;
+    TRY(capper_begin_loop(&tool->capper));
     for (uint32_t i = loop_begin(tool, loop); i < tool->loop_ends.items[loop]; i++)
-        sum = add(sum, area_normal(origin, rim_end_of(tool, tool->loop.items[i].from)->rest,
-                                   rim_end_of(tool, tool->loop.items[i].to)->rest));
-    return sum;
+        TRY(capper_add_point(&tool->capper, rim_end_of(tool, tool->loop.items[i].from)->rest, i));
+    return SUNDER_OK;
 }
 
 static sunder_result add_cap_vertex(stump_capper *tool, uint32_t like, const plane_axes *axes, double sign,
@@ -217,8 +217,8 @@ static sunder_result add_stump_cap(stump_capper *tool, const plane_axes *axes, i
     skin_draft *mesh = &tool->work->mesh;
     uint32_t *made;
     TRY(ALLOCATE_NONE(mesh->memory, made, tool->loop.count));
-    for (uint32_t i = 0; i < tool->polygon.indices.count; i += 3) {
-        const uint32_t *ids = tool->polygon.indices.items + i;
+    for (uint32_t i = 0; i < tool->capper.polygon.indices.count; i += 3) {
+        const uint32_t *ids = tool->capper.polygon.indices.items + i;
         skin_face next = {
             .section = NONE,
             .site = NONE,
@@ -252,16 +252,58 @@ static bool is_laid_open(const stump_capper *tool, uint32_t loop)
     return winding == 1;
 }
 
+// Sorts the intact body into shells, and finds which of them are sheets.
+static sunder_result find_skin_sheets(stump_capper *tool)
+{
+    const skin_draft *mesh = &tool->work->mesh;
+    const draft_vertex *vertices = mesh->vertices.items;
+    loop_finder border = {.memory = mesh->memory};
+    shell_measure *measures;
+    TRY(sets_create(mesh->memory, &tool->shells, mesh->points.count));
+    TRY(su_begin_border(&border));
+    for (uint32_t corner = 0; corner < 3 * mesh->faces.count; corner++) {
+        if (!is_whole_skin(&mesh->faces.items[corner / 3]))
+            continue;
+        uint32_t from = vertices[vertex_at(tool, corner, 0)].point,
+                 to = vertices[vertex_at(tool, corner, 1)].point;
+        sets_join(tool->shells, from, to);
+        TRY(su_add_border_edge(&border, from, to, from));
+    }
+    TRY(su_chain_border(&border));
+    uint32_t shell_count = sets_number(tool->shells, mesh->points.count);
+    TRY(ALLOCATE_ZERO(mesh->memory, measures, shell_count));
+    TRY(ALLOCATE_ZERO(mesh->memory, tool->sheets, shell_count));
+    for (const skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++) {
+        const uint32_t *v = face->corners;
+        if (is_whole_skin(face))
+            su_measure_shell_triangle(
+                &measures[tool->shells[vertices[*v].point]],
+                (dvec3[]){vertices[v[0]].rest, vertices[v[1]].rest, vertices[v[2]].rest});
+    }
+    groups loops;
+    TRY(su_group_loops(&border, tool->shells, shell_count, &loops));
+    for (uint32_t shell = 0; shell < shell_count; shell++) {
+        if (!group_size(&loops, shell))
+            continue;
+        capper_reset(&tool->capper);
+        for (uint32_t i = 0; i < group_size(&loops, shell); i++) {
+            uint32_t loop = group_members(&loops, shell)[i];
+            TRY(capper_begin_loop(&tool->capper));
+            for (uint32_t k = border.ends.items[loop]; k-- > loop_start(&border, loop);)
+                TRY(capper_add_point(&tool->capper, mesh->points.items[border.labels.items[k]],
+                                     border.labels.items[k]));
+        }
+        TRY(su_cap_holes(&tool->capper));
+        tool->sheets[shell] = su_is_sheet(&measures[shell], &tool->capper);
+    }
+    return SUNDER_OK;
+}
+
 // Closing the border of a sheet, such as a cape, would only give it a second side.
 static bool is_no_sheet(const stump_capper *tool, uint32_t loop)
 {
-    dvec3 normal = normalize(loop_area(tool, loop));
-    double agreement = 0;
-    for (const rim_edge *at = tool->loop.items + loop_begin(tool, loop);
-         at < tool->loop.items + tool->loop_ends.items[loop]; at++)
-        agreement += dot(su_rest_normal(&tool->work->mesh, at->from[at->from[0] == NONE]), normal) *
-                     (at->from[0] == NONE ? -1 : 1);
-    return agreement < SHEET_AGREEMENT * (tool->loop_ends.items[loop] - loop_begin(tool, loop));
+    return !tool->sheets
+                [tool->shells[rim_end_of(tool, tool->loop.items[loop_begin(tool, loop)].from)->point]];
 }
 
 // Loops that lie about as the largest does are triangulated with it, since one may be a hole in another.
@@ -270,8 +312,13 @@ static sunder_result cap_loops(stump_capper *tool, company with,
 {
     dvec3 *areas;
     TRY(ALLOCATE(&tool->work->scratch, areas, tool->loop_ends.count));
-    for (uint32_t i = 0; i < tool->loop_ends.count; i++)
-        areas[i] = wanted && !wanted(tool, i) ? splat(0) : add(loop_area(tool, i), (dvec3){0, 1e-30, 0});
+    capper_reset(&tool->capper);
+    for (uint32_t i = 0; i < tool->loop_ends.count; i++) {
+        TRY(load_rim_loop(tool, i));
+        areas[i] = wanted && !wanted(tool, i)
+                       ? splat(0)
+                       : add(su_loop_area_normal(&tool->capper, i), (dvec3){0, 1e-30, 0});
+    }
     for (;;) {
         dvec3 widest = splat(0);
         for (uint32_t i = 0; i < tool->loop_ends.count; i++)
@@ -279,18 +326,14 @@ static sunder_result cap_loops(stump_capper *tool, company with,
         if (length_squared(widest) == 0)
             return SUNDER_OK;
         plane_axes axes = axes_from_normal(normalize(widest));
-        polygon_begin(&tool->polygon);
+        capper_reset(&tool->capper);
         for (uint32_t i = 0; i < tool->loop_ends.count; i++) {
             if (fabs(dot(normalize(areas[i]), axes.normal)) < 0.7)
                 continue;
             areas[i] = splat(0);
-            TRY(polygon_begin_loop(&tool->polygon));
-            for (uint32_t k = loop_begin(tool, i); k < tool->loop_ends.items[i]; k++)
-                TRY(polygon_add_point(
-                    &tool->polygon, to_plane_coords(&axes, rim_end_of(tool, tool->loop.items[k].from)->rest),
-                    k));
+            TRY(load_rim_loop(tool, i));
         }
-        TRY(su_triangulate(&tool->polygon, 1e-6 * tool->work->mesh.size));
+        TRY(su_cap_in_plane(&tool->capper, axes.normal, splat(0), CAP_TOLERANCE * tool->work->mesh.size));
         TRY(add_stump_cap(tool, &axes, 0, with));
         TRY(add_stump_cap(tool, &axes, 1, with));
     }
@@ -321,6 +364,7 @@ static sunder_result cap_holes(stump_capper *tool, int side, bool crossed)
         chord.from[!side] = chord.to[!side] = NONE;
         TRY(PUSH(&tool->work->scratch, &tool->rim, chord));
     }
+    TRY(crossed && !tool->shells ? find_skin_sheets(tool) : SUNDER_OK);
     uint32_t starts = tool->rim.count;
     for (const rim_edge *at = tool->borders.items; at < END_OF(tool->borders); at++) {
         dvec3 offset = sub(rim_end_of(tool, at->from)->rest, plane->joint);
@@ -388,7 +432,7 @@ static sunder_result find_seams(stump_capper *tool, index_array *seams)
 
 sunder_result su_cap_cuts(bakery *work)
 {
-    stump_capper tool = {work, .polygon = {.memory = &work->scratch}};
+    stump_capper tool = {work, .capper.polygon = {.memory = &work->scratch}};
     index_array seams = {0};
     TRY(index_edges(&tool, work->mesh.faces.count));
     TRY(find_seams(&tool, &seams));

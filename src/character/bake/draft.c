@@ -1,39 +1,28 @@
 #include "character/bake/draft.h"
 
-#include "base/random.h"
-
 // Of the figure's size. Meshes that were quantised each by itself meet no better than this.
 #define WELD_SHARE 4e-5
 
 static sunder_result give_point(skin_draft *mesh, draft_vertex *vertex)
 {
-    TRY(map_reserve(mesh->memory, &mesh->points, 1));
-    vertex->point = *map_at_or(&mesh->points, hash_point(vertex->rest), mesh->points.count);
-    return SUNDER_OK;
+    return su_weld_point(&mesh->weld, vertex->rest, &vertex->point);
 }
 
-// Moves each vertex's `rest` to that of an earlier one that is near. The cells are so large that only those
-// of a cube of eight can hold it.
+// Moves each vertex's `rest` to that of an earlier vertex that is near, and gives the vertex its point.
 static sunder_result weld_skin(skin_draft *mesh)
 {
-    double gap = WELD_SHARE * maximum(mesh->size, DBL_MIN);
-    map cells = {0};
-    TRY(map_reset(mesh->memory, &cells, mesh->vertices.count));
-    for (uint32_t i = 0; i < mesh->vertices.count; i++) {
-        draft_vertex *own = &mesh->vertices.items[i];
-        uint32_t twin = NONE;
-        for (int k = 0; k < 8 && twin == NONE; k++) {
-            dvec3 corner = {(k & 1) - 0.5, (k >> 1 & 1) - 0.5, (k >> 2) - 0.5};
-            twin = map_get(&cells, hash_point(round_vector(add_scaled(corner, own->rest, 0.5 / gap))));
-            twin = twin != NONE && distance_squared(mesh->vertices.items[twin].rest, own->rest) <= square(gap)
-                       ? twin
-                       : NONE;
-        }
-        if (twin == NONE)
-            map_at_or(&cells, hash_point(round_vector(scale(own->rest, 0.5 / gap))), i);
-        else
-            own->rest = mesh->vertices.items[twin].rest;
-        TRY(give_point(mesh, own));
+    uint32_t count = mesh->vertices.count, *targets;
+    weld_candidate *candidates;
+    box_tree tree;
+    TRY(ALLOCATE(mesh->memory, candidates, count));
+    TRY(ALLOCATE(mesh->memory, targets, count));
+    for (uint32_t i = 0; i < count; i++)
+        candidates[i] = (weld_candidate){mesh->vertices.items[i].rest, WELD_SHARE * mesh->size};
+    TRY(su_build_weld_tree(mesh->memory, candidates, count, &tree));
+    su_weld_near_points(&tree, candidates, count, targets);
+    for (uint32_t i = 0; i < count; i++) {
+        mesh->vertices.items[i].rest = candidates[targets[i]].position;
+        TRY(give_point(mesh, &mesh->vertices.items[i]));
     }
     return SUNDER_OK;
 }
@@ -42,10 +31,11 @@ sunder_result su_begin_draft(sunder_context *context, arena *memory, const sunde
                              skin_draft *mesh)
 {
     sunder_vec3 *points;
-    *mesh = (skin_draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size};
+    *mesh = (skin_draft){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size,
+                         .weld = {memory, &mesh->points}};
     TRY(su_rest_positions(context, memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
-    TRY(map_reset(memory, &mesh->points, source->vertex_count));
+    TRY(map_reset(memory, &mesh->weld.indices, source->vertex_count));
     for (size_t i = 0; i < source->vertex_count; i++) {
         su_load_vertex(source, &mesh->layout, i, &mesh->vertices.items[i]);
         mesh->vertices.items[i].rest = to_dvec3(points[i]);

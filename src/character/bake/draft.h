@@ -4,6 +4,7 @@
 
 #include "character/bake/asset.h"
 #include "character/bake/lineage.h"
+#include "geometry/weld.h"
 #include "merge/anatomy.h"
 
 typedef struct skin_face {
@@ -24,7 +25,9 @@ typedef struct skin_draft {
     double size;
     ARRAY(draft_vertex) vertices;
     face_array faces;
-    map points, splits;
+    dvec3_array points; // The distinct rest positions.
+    welder weld;        // Fills `points`.
+    map splits;
 } skin_draft;
 
 // draft.c

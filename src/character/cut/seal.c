@@ -1,9 +1,7 @@
 // Closes the open shells that a cut runs into, in their own material. One that encloses something has its
 // holes filled, and a sheet gets a back. Neither shows, so only what the cut needs is done.
 #include "character/cut/carving.h"
-
-// A shell is a sheet if its holes have more than this share of its area. A hood has 0.3, and a shirt 0.1.
-#define ENCLOSING 0.25
+#include "geometry/sheet.h"
 
 sunder_result su_find_skin_shells(carving *work, uint32_t **shells)
 {
@@ -43,30 +41,26 @@ sunder_result su_find_openings(carving *work, const index_array *shreds)
     return su_chain_border(&work->border);
 }
 
-// Twice its area, along its normal.
-static dvec3 area_of_opening(const carving *work, uint32_t loop)
+// Hands one of the border's loops to a capper. Reversed, its cap closes the triangles around it.
+static sunder_result load_opening(const carving *work, uint32_t loop, bool reversed, loop_capper *capper)
 {
-    const uint32_t *vertices = work->border.labels.items;
-    uint32_t first = loop_start(&work->border, loop);
-    dvec3 sum = splat(0);
-    for (uint32_t i = first + 2; i < work->border.ends.items[loop]; i++)
-        sum = add(sum,
-                  area_normal(position_of_spot(work, vertices[first]),
-                              position_of_spot(work, vertices[i - 1]), position_of_spot(work, vertices[i])));
-    return sum;
+    uint32_t first = loop_start(&work->border, loop), end = work->border.ends.items[loop];
+    TRY(capper_begin_loop(capper));
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t vertex = work->border.labels.items[reversed ? first + end - 1 - i : i];
+        TRY(capper_add_point(capper, position_of_spot(work, vertex), vertex));
+    }
+    return SUNDER_OK;
 }
 
 sunder_result su_span_opening(carving *work, uint32_t loop, dvec3 *normal)
 {
-    plane_axes axes = axes_from_normal(*normal = normalize_or(area_of_opening(work, loop), unit_axis(1)));
-    polygon_begin(&work->polygon);
-    TRY(polygon_begin_loop(&work->polygon));
-    for (uint32_t i = loop_start(&work->border, loop); i < work->border.ends.items[loop]; i++) {
-        uint32_t vertex = work->border.labels.items[i];
-        TRY(polygon_add_point(&work->polygon, to_plane_coords(&axes, position_of_spot(work, vertex)),
-                              vertex));
-    }
-    return su_triangulate(&work->polygon, 1e-6 * work->size);
+    loop_capper capper = {.polygon = work->polygon};
+    TRY(load_opening(work, loop, false, &capper));
+    *normal = normalize_or(su_loop_area_normal(&capper, 0), unit_axis(1));
+    sunder_result result = su_cap_in_plane(&capper, *normal, splat(0), CAP_TOLERANCE * work->size);
+    work->polygon = capper.polygon;
+    return result;
 }
 
 sunder_result su_stop_opening(carving *work, uint32_t loop, uint32_t section)
@@ -80,11 +74,17 @@ sunder_result su_stop_opening(carving *work, uint32_t loop, uint32_t section)
     return SUNDER_OK;
 }
 
-static sunder_result fill_opening(carving *work, uint32_t loop, uint32_t section)
+// Adds the triangles that su_cap_holes() made, as one filling for each hole.
+static sunder_result add_fillings(carving *work, const loop_capper *holes, uint32_t section)
 {
-    uint32_t first = work->shreds.count;
-    TRY(su_stop_opening(work, loop, section));
-    return PUSH(work->memory, &work->fillings, (filling){first, work->shreds.count});
+    for (const capper_loop *hole = holes->loops.items; hole < END_OF(holes->loops); hole++) {
+        uint32_t first = work->shreds.count;
+        for (uint32_t i = hole->first_corner; i < hole->first_corner + hole->corner_count; i += 3)
+            TRY(add_shred(work, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
+                          capper_corner(holes, i + 2)->id, section));
+        TRY(PUSH(work->memory, &work->fillings, (filling){first, work->shreds.count}));
+    }
+    return SUNDER_OK;
 }
 
 // `backs` has each vertex's copy that faces the other way, or NONE.
@@ -104,9 +104,29 @@ static sunder_result add_back(carving *work, shred front, uint32_t *backs)
 }
 
 typedef struct open_shell {
-    double margin; // What its holes leave of the area that they may have.
+    shell_measure measure;
+    bool is_sheet;
     uint32_t section;
 } open_shell;
+
+// Finds which of the open shells are sheets, and fills the holes of the others. `shells` has each vertex's.
+static sunder_result fill_open_shells(carving *work, const uint32_t *shells, open_shell *open, uint32_t count)
+{
+    loop_capper holes = {.polygon = {.memory = work->memory}};
+    groups loops;
+    TRY(su_group_loops(&work->border, shells, count, &loops));
+    for (uint32_t shell = 0; shell < count; shell++) {
+        if (!group_size(&loops, shell))
+            continue;
+        capper_reset(&holes);
+        for (uint32_t i = 0; i < group_size(&loops, shell); i++)
+            TRY(load_opening(work, group_members(&loops, shell)[i], true, &holes));
+        TRY(su_cap_holes(&holes));
+        open[shell].is_sheet = su_is_sheet(&open[shell].measure, &holes);
+        TRY(open[shell].is_sheet ? SUNDER_OK : add_fillings(work, &holes, open[shell].section));
+    }
+    return SUNDER_OK;
+}
 
 sunder_result su_seal_shells(carving *work, const index_array *vertices)
 {
@@ -120,31 +140,25 @@ sunder_result su_seal_shells(carving *work, const index_array *vertices)
     TRY(RESERVE(work->memory, &members, work->shreds.count));
     for (uint32_t i = 0; i < vertices->count; i++)
         if (numbers[shells[vertices->items[i]]] == NONE)
-            open.items[numbers[shells[vertices->items[i]]] = open.count++] = (open_shell){0, NONE};
+            open.items[numbers[shells[vertices->items[i]]] = open.count++] = (open_shell){.section = NONE};
+    for (uint32_t i = 0; i < work->spots.count; i++)
+        shells[i] = numbers[shells[i]];
     for (uint32_t i = 0; i < work->shreds.count; i++) {
         const shred *own = &work->shreds.items[i];
-        uint32_t number = numbers[shells[own->corners[0]]];
+        uint32_t number = shells[own->corners[0]];
         if (own->section == NONE || number == NONE)
             continue;
         dvec3 corners[3];
         load_shred(work, own, corners);
-        open.items[number].margin += ENCLOSING * length(area_normal(corners[0], corners[1], corners[2]));
+        su_measure_shell_triangle(&open.items[number].measure, corners);
         open.items[number].section = min_u32(open.items[number].section, own->section);
         members.items[members.count++] = i;
     }
     TRY(su_find_openings(work, &members));
-    for (int fills = 0; fills < 2; fills++) {
-        for (uint32_t loop = 0; loop < work->border.ends.count; loop++) {
-            open_shell *own =
-                &open.items[numbers[shells[work->border.labels.items[loop_start(&work->border, loop)]]]];
-            own->margin -= fills ? 0 : length(area_of_opening(work, loop));
-            TRY(fills && own->margin >= 0 ? fill_opening(work, loop, own->section) : SUNDER_OK);
-        }
-    }
+    TRY(fill_open_shells(work, shells, open.items, open.count));
     for (uint32_t i = 0; i < members.count; i++) {
         shred front = work->shreds.items[members.items[i]];
-        TRY(open.items[numbers[shells[front.corners[0]]]].margin < 0 ? add_back(work, front, backs)
-                                                                     : SUNDER_OK);
+        TRY(open.items[shells[front.corners[0]]].is_sheet ? add_back(work, front, backs) : SUNDER_OK);
     }
     return SUNDER_OK;
 }

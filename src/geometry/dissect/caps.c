@@ -1,7 +1,7 @@
 // Chains the edges on each face of the cells into loops, body by body, and fills them with triangles.
 #include "geometry/dissect/cutting.h"
 
-#include "geometry/triangulate.h"
+#include "geometry/capper.h"
 
 enum {
     CAPS,
@@ -9,7 +9,7 @@ enum {
     RIMS
 };
 
-typedef struct capper {
+typedef struct face_capper {
     const cutting *cut;
     const groups *surface_edges;
     batch *share;
@@ -20,15 +20,15 @@ typedef struct capper {
     key_value_array by_body;
     map leaving;
     index_array loop_points, loop_ends, corners;
-    triangulator polygon;
-} capper;
+    loop_capper loops;
+} face_capper;
 
 typedef struct capping {
     cutting *cut;
     groups surface_edges;
 } capping;
 
-static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
+static sunder_result list_edges(face_capper *work, uint32_t cell, uint32_t face)
 {
     const cutting *cut = work->cut;
     arena *scratch = &work->share->scratch;
@@ -60,7 +60,7 @@ static sunder_result list_edges(capper *work, uint32_t cell, uint32_t face)
 }
 
 // Every point has one edge leaving it, so the edges fall into loops.
-static sunder_result chain_loops(capper *work, cap_edge *edges, uint32_t count)
+static sunder_result chain_loops(face_capper *work, cap_edge *edges, uint32_t count)
 {
     arena *scratch = &work->share->scratch;
     TRY(map_reset(scratch, &work->leaving, count));
@@ -107,25 +107,23 @@ static void merge_loop(const dissection *parts, const uint32_t *points, uint32_t
     *end = size - start >= 3 ? size : start;
 }
 
-static sunder_result triangulate_loops(capper *work, dvec3 normal, uint32_t body)
+static sunder_result triangulate_loops(face_capper *work, dvec3 normal, uint32_t body)
 {
     const dissection *parts = work->cut->parts;
-    plane_axes axes = axes_from_normal(normal);
     dvec3 origin = point_position(parts, work->loop_points.items[0]);
     TRY(RESIZE(&work->share->scratch, &work->corners, work->loop_points.count));
-    polygon_begin(&work->polygon);
+    capper_reset(&work->loops);
     for (uint32_t loop = 0, start = 0, first, end; loop < work->loop_ends.count;
          start = work->loop_ends.items[loop++]) {
         merge_loop(parts, work->loop_points.items + start, work->loop_ends.items[loop] - start,
                    work->corners.items, &first, &end);
-        TRY(polygon_begin_loop(&work->polygon));
+        TRY(capper_begin_loop(&work->loops));
         for (uint32_t i = first; i < end; i++) {
             uint32_t point = work->corners.items[i];
-            TRY(polygon_add_point(&work->polygon,
-                                  to_plane_coords(&axes, sub(point_position(parts, point), origin)), point));
+            TRY(capper_add_point(&work->loops, point_position(parts, point), point));
         }
     }
-    return su_triangulate(&work->polygon, work->cut->solid->tolerances.items[body]);
+    return su_cap_in_plane(&work->loops, normal, origin, work->cut->solid->tolerances.items[body]);
 }
 
 static sunder_result append_indices(arena *memory, index_array *target, const uint32_t *source,
@@ -138,20 +136,20 @@ static sunder_result append_indices(arena *memory, index_array *target, const ui
 }
 
 // Adds a cap for an outer loop and its holes.
-static sunder_result add_cap(capper *work, const cap *blank, uint32_t body, uint32_t outer)
+static sunder_result add_cap(face_capper *work, const cap *blank, uint32_t body, uint32_t outer)
 {
     TRY(PUSH(&work->share->kept, &work->caps, *blank));
     cap *made = &work->caps.items[work->caps.count - 1];
     made->body = body;
     arena *kept = &work->share->kept;
-    const polygon_loop *loops = work->polygon.loops.items;
+    const polygon_loop *loops = work->loops.polygon.loops.items;
     bool has_holes = loops[outer].hole_count > 0;
     made->first_index = work->indices.count;
     made->index_count = loops[outer].index_count;
     made->fan = loops[outer].fan && loops[outer].area > 0;
     made->first_rim = work->rims.count;
     if (made->index_count)
-        TRY(append_indices(kept, &work->indices, work->polygon.indices.items + loops[outer].first_index,
+        TRY(append_indices(kept, &work->indices, work->loops.polygon.indices.items + loops[outer].first_index,
                            made->index_count));
     for (uint32_t i = has_holes ? 0 : outer; i < (has_holes ? work->loop_ends.count : outer + 1); i++) {
         if (loops[i].outer != outer)
@@ -165,17 +163,17 @@ static sunder_result add_cap(capper *work, const cap *blank, uint32_t body, uint
     return SUNDER_OK;
 }
 
-static sunder_result cap_body(capper *work, const cap *blank, cap_edge *edges, uint32_t count)
+static sunder_result cap_body(face_capper *work, const cap *blank, cap_edge *edges, uint32_t count)
 {
     TRY(chain_loops(work, edges, count));
     TRY(triangulate_loops(work, blank->normal, edges->body));
     for (uint32_t loop = 0; loop < work->loop_ends.count; loop++)
-        if (work->polygon.loops.items[loop].outer == loop)
+        if (work->loops.polygon.loops.items[loop].outer == loop)
             TRY(add_cap(work, blank, edges->body, loop));
     return SUNDER_OK;
 }
 
-static sunder_result cap_face(capper *work, uint32_t cell, uint32_t face)
+static sunder_result cap_face(face_capper *work, uint32_t cell, uint32_t face)
 {
     arena *scratch = &work->share->scratch;
     TRY(list_edges(work, cell, face));
@@ -206,7 +204,7 @@ static sunder_result cap_cells(void *data, batch *share)
 {
     const capping *all = data;
     const voronoi *cells = &all->cut->cells;
-    capper work = {all->cut, &all->surface_edges, share, .polygon = {.memory = &share->scratch}};
+    face_capper work = {all->cut, &all->surface_edges, share, .loops.polygon = {.memory = &share->scratch}};
     uint32_t first_face = cells->face_starts[share->begin], end_face = cells->face_starts[share->end];
     uint32_t faces = (end_face - first_face) * 2 / 3;
     uint32_t edges = 5 * faces + all->surface_edges.starts[end_face] - all->surface_edges.starts[first_face];

@@ -1,15 +1,6 @@
 // Closes every open shell: one that encloses something has its holes filled, and a sheet is thickened.
 #include "geometry/repair/draft.h"
 
-// Limits on the area of a shell's filling, as a share of its own. Half a pipe has 0.64 or more, and a
-// folded sheet 0.71.
-#define ENCLOSING 0.6
-// A brick in relief, with a flat open back.
-#define RELIEF 0.97
-// A shell that faces inwards, or both ways, is meant to be seen from inside, unless its holes are small.
-#define ENCLOSING_INWARDS 0.26
-#define ENCLOSING_TWO_SIDED 0.1
-
 // An open shell that encloses something.
 typedef struct vessel {
     draft *work;
@@ -19,7 +10,8 @@ typedef struct vessel {
 typedef struct closing {
     bool several_lots;
     index_array rim;
-    map waiting;
+    map waiting, traced;
+    loop_capper holes;
     inlays sheets;
     ARRAY(vessel) vessels; // With several lots, they wait until all sheets are known.
 } closing;
@@ -49,25 +41,51 @@ static sunder_result twin_added(closing *close, draft *work, uint32_t first_adde
     return SUNDER_OK;
 }
 
-static bool filling_suits(const draft *work, uint32_t index, uint32_t first_added, bool flat)
+// Returns the open half-edge that ends where this one starts.
+static uint32_t open_edge_before(const draft *work, uint32_t half_edge)
+{
+    half_edge = previous_half_edge(half_edge);
+    while (work->twins.items[half_edge] != NONE)
+        half_edge = previous_half_edge(work->twins.items[half_edge]);
+    return half_edge;
+}
+
+// Chains the open half-edges into loops, and leaves their caps in `holes`.
+static sunder_result cap_shell_holes(closing *close, const draft *work)
+{
+    capper_reset(&close->holes);
+    TRY(map_reset(work->memory, &close->traced, close->rim.count));
+    for (const uint32_t *first = close->rim.items; first < END_OF(close->rim); first++) {
+        for (uint32_t edge = *first; map_add(&close->traced, edge); edge = open_edge_before(work, edge)) {
+            uint32_t vertex = start_of(work->triangles.items, edge);
+            TRY(edge == *first ? capper_begin_loop(&close->holes) : SUNDER_OK);
+            TRY(capper_add_point(&close->holes, work->positions.items[vertex], vertex));
+        }
+    }
+    return su_cap_holes(&close->holes);
+}
+
+// Adds the triangles in `holes` to a shell.
+static sunder_result add_hole_caps(closing *close, draft *work, uint32_t index)
+{
+    const loop_capper *holes = &close->holes;
+    uint32_t first_added = work->triangles.count;
+    for (uint32_t i = 0; i < holes->corners.count; i += 3)
+        TRY(su_add_interior_triangle(work, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
+                                     capper_corner(holes, i + 2)->id, index));
+    return twin_added(close, work, first_added);
+}
+
+static shell_measure measure_open_shell(const draft *work, uint32_t index)
 {
     const shell *open = &work->shells.items[index];
     const uint32_t *members = group_members(&work->shell_triangles, index);
     dvec3 apex = work->positions.items[work->triangles.items[members[0]].vertices[0]];
-    double volume = open->volume, filling = 0, two_sided = 0;
-    for (uint32_t t = first_added; t < work->triangles.count; t++) {
-        volume += cone_volume(work, t, apex);
-        filling += length(draft_normal(work, t)) / 2;
-    }
+    shell_measure measure = {open->bounds, apex, open->area, open->volume, 0};
     for (uint32_t i = 0; i < group_size(&work->shell_triangles, index); i++)
         if (work->flags.items[members[i]] & TRIANGLE_TWO_SIDED)
-            two_sided += length(draft_normal(work, members[i])) / 2;
-
-    double limit = two_sided > open->area / 2 ? ENCLOSING_TWO_SIDED
-                   : volume < 0               ? ENCLOSING_INWARDS
-                   : flat                     ? RELIEF
-                                              : ENCLOSING;
-    return filling < limit * open->area && !encloses_nothing(open, volume);
+            measure.two_sided_area += length(draft_normal(work, members[i])) / 2;
+    return measure;
 }
 
 static sunder_result list_rim(draft *work, uint32_t index, index_array *rim)
@@ -83,19 +101,16 @@ static sunder_result list_rim(draft *work, uint32_t index, index_array *rim)
 
 static sunder_result close_shell(closing *close, draft *work, uint32_t index, uint32_t *back_of)
 {
-    uint32_t first_added = work->triangles.count, holes;
-    bool flat;
+    uint32_t first_added = work->triangles.count;
+    shell_measure measure = measure_open_shell(work, index);
     TRY(list_rim(work, index, &close->rim));
-    TRY(su_fill_holes(work, index, &close->rim, &holes, &flat));
-    bool encloses = filling_suits(work, index, first_added, flat);
-    work->solid->report.closed_holes += encloses ? holes : 0;
-    if (encloses && !close->several_lots)
-        return twin_added(close, work, first_added);
-
-    work->triangles.count = work->flags.count = first_added;
-    work->twins.count = 3 * first_added;
-    if (encloses)
-        return PUSH(work->memory, &close->vessels, (vessel){work, index});
+    TRY(cap_shell_holes(close, work));
+    if (!su_is_sheet(&measure, &close->holes)) {
+        work->solid->report.closed_holes += close->holes.loops.count;
+        if (close->several_lots)
+            return PUSH(work->memory, &close->vessels, (vessel){work, index});
+        return add_hole_caps(close, work, index);
+    }
     work->solid->report.thickened_sheets++;
     TRY(su_thicken(work, index, &close->rim, back_of));
     if (close->several_lots)
@@ -105,8 +120,7 @@ static sunder_result close_shell(closing *close, draft *work, uint32_t index, ui
 
 static sunder_result close_vessel(closing *close, draft *work, uint32_t index)
 {
-    uint32_t first_added = work->triangles.count, holes;
-    bool flat;
+    uint32_t first_added = work->triangles.count;
     TRY(list_rim(work, index, &close->rim));
     TRY(su_line_holes(&close->sheets, work, index, &close->rim));
     TRY(twin_added(close, work, first_added));
@@ -122,9 +136,8 @@ static sunder_result close_vessel(closing *close, draft *work, uint32_t index)
         }
     }
     close->rim.count = open;
-    first_added = work->triangles.count;
-    TRY(su_fill_holes(work, index, &close->rim, &holes, &flat));
-    return twin_added(close, work, first_added);
+    TRY(cap_shell_holes(close, work));
+    return add_hole_caps(close, work, index);
 }
 
 static void drop_shell(draft *work, uint32_t index)
@@ -158,7 +171,7 @@ static sunder_result close_lot(closing *close, draft *work)
 
 sunder_result su_close_shells(draft *lots, uint32_t count)
 {
-    closing close = {.several_lots = count > 1};
+    closing close = {.several_lots = count > 1, .holes.polygon.memory = lots->memory};
     for (uint32_t i = 0; i < count; i++)
         TRY(close_lot(&close, &lots[i]));
     for (uint32_t i = 0; i < close.vessels.count; i++)

@@ -5,7 +5,9 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/tasks.h"
+#include "geometry/sheet.h"
 #include "geometry/solid.h"
+#include "geometry/weld.h"
 
 enum {
     TRIANGLE_FLIPPED = 1,
@@ -70,12 +72,7 @@ void su_flip_triangle(draft *work, uint32_t triangle);
 // Groups triangles by shell and measures each shell.
 sunder_result su_measure_shells(draft *work);
 
-// Fills the holes of a shell with triangles at the end of the draft, not yet twinned. `rim` lists its open
-// half-edges. Tells how many holes there were, and whether all were flat.
-sunder_result su_fill_holes(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *holes,
-                            bool *flat);
-
-// Adds a back and a rim to a shell in the same way. `back_of` has an entry for each vertex, NONE at first.
+// Adds a back and a rim to a shell, not yet twinned. `back_of` has an entry for each vertex, NONE at first.
 sunder_result su_thicken(draft *work, uint32_t shell_index, const index_array *rim, uint32_t *back_of);
 
 // A thickened sheet, which may turn out to sit in a hole of another lot.
@@ -87,7 +84,8 @@ typedef struct inlay {
 
 typedef struct inlays {
     ARRAY(inlay) sheets;
-    map by_edge, vertices;
+    map by_edge;
+    welder vertices;
     uint32_t visits;
 } inlays;
 
@@ -138,12 +136,9 @@ static inline double corner_weight(const dvec3 corners[3], int k)
     return chord * (1 + chord * chord / 18);
 }
 
-// Thinner than this share of its size, a closed shell is a sheet with two sides.
-#define FLAT_SHELL 2e-6
-
 static inline bool encloses_nothing(const shell *measured, double volume)
 {
-    return fabs(volume) <= FLAT_SHELL * box_max_extent(measured->bounds) * measured->area;
+    return is_flat_shell(measured->bounds, measured->area, volume);
 }
 
 #endif

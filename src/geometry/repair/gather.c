@@ -1,9 +1,6 @@
 // Moves the caller's meshes into the model's space and welds equal positions.
 #include "geometry/repair/draft.h"
 
-#include "base/map.h"
-#include "base/random.h"
-
 typedef struct placement {
     matrix linear, for_normals;
     dvec3 translation;
@@ -19,23 +16,6 @@ static placement mesh_placement_of(const double m[16])
                        {scale(cross(y, z), sign), scale(cross(z, x), sign), scale(cross(x, y), sign)},
                        {m[12], m[13], m[14]},
                        mirrored};
-}
-
-static sunder_result weld(draft *work, map *welded, dvec3 position, uint32_t *vertex)
-{
-    TRY(map_reserve(work->memory, welded, 1));
-    // Positions whose hashes collide take the following keys.
-    for (uint64_t key = hash_point(position);; key++) {
-        uint32_t *found = map_at(welded, key);
-        if (*found == NONE) {
-            *found = work->positions.count;
-            work->bounds = box_including(work->bounds, position);
-            TRY(PUSH(work->memory, &work->positions, position));
-        }
-        *vertex = *found;
-        if (same_point(work->positions.items[*found], position))
-            return SUNDER_OK;
-    }
 }
 
 static sunder_result add_record(draft *work, sunder_mesh *mesh, uint32_t attributes, const placement *place,
@@ -64,7 +44,7 @@ static sunder_result add_record(draft *work, sunder_mesh *mesh, uint32_t attribu
     return SUNDER_OK;
 }
 
-static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, uint32_t look_index)
+static sunder_result gather_mesh(draft *work, welder *welded, sunder_mesh *mesh, uint32_t look_index)
 {
     placement place = mesh_placement_of(mesh->transform);
     uint32_t attributes = work->solid->looks.items[look_index].attributes, record = NONE;
@@ -83,7 +63,7 @@ static sunder_result gather_mesh(draft *work, map *welded, sunder_mesh *mesh, ui
                 dvec3 position = add(matrix_apply(&place.linear, load3(local)), place.translation);
                 REQUIRE(work->context, is_finite(position), "a mesh's transform sends vertex %u to infinity",
                         source);
-                TRY(weld(work, welded, position, &placed[source].vertex));
+                TRY(su_weld_point(welded, position, &placed[source].vertex));
                 TRY(add_record(work, mesh, attributes, &place, source, &record));
                 placed[source].record = record;
             }
@@ -104,15 +84,15 @@ sunder_result su_gather_meshes(draft *work, sunder_mesh *meshes, const uint32_t 
     for (uint32_t i = 0; i < chosen_count; i++)
         triangles += meshes[chosen[i]].index_count / 3;
     // A closed surface has half as many vertices as triangles.
-    map welded = {0};
-    TRY(map_reset(work->memory, &welded, triangles / 2 + 2));
+    welder welded = {.memory = work->memory, .points = &work->positions};
+    TRY(map_reset(work->memory, &welded.indices, triangles / 2 + 2));
     TRY(RESERVE(work->memory, &work->positions, triangles / 2 + triangles / 16));
     TRY(RESERVE(work->memory, &work->triangles, triangles + triangles / 16));
 
-    work->bounds = empty_box();
     for (uint32_t i = 0; i < chosen_count; i++)
         TRY(gather_mesh(work, &welded, &meshes[chosen[i]], looks[chosen[i]]));
-    su_free(work->memory, welded.entries);
+    su_free(work->memory, welded.indices.entries);
+    work->bounds = box_of_points(work->positions.items, work->positions.count);
 
     TRY(RESIZE(work->memory, &work->flags, triangles));
     memset(work->flags.items, 0, triangles);

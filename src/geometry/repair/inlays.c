@@ -24,12 +24,9 @@ static sunder_result add_lining(inlays *known, draft *work, const inlay *sheet, 
 {
     for (uint32_t t = sheet->first_added; t < sheet->end_added; t++) {
         uint32_t v[3];
-        TRY(map_reserve(work->memory, &known->vertices, 3));
         for (int k = 0; k < 3; k++) {
             dvec3 point = sheet->owner->positions.items[sheet->owner->triangles.items[t].vertices[k]];
-            v[k] = *map_at_or(&known->vertices, hash_point(point), work->positions.count);
-            if (v[k] == work->positions.count)
-                TRY(PUSH(work->memory, &work->positions, point));
+            TRY(su_weld_point(&known->vertices, point, &v[k]));
         }
         if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0])
             TRY(su_add_interior_triangle(work, v[0], v[2], v[1], shell_index));
@@ -42,11 +39,10 @@ sunder_result su_line_holes(inlays *known, draft *work, uint32_t shell_index, co
     if (!known->sheets.count)
         return SUNDER_OK;
     uint32_t visit = known->visits++;
-    TRY(map_reset(work->memory, &known->vertices, rim->count));
-    for (uint32_t i = 0; i < rim->count; i++) {
-        uint32_t vertex = start_of(work->triangles.items, rim->items[i]);
-        *map_at(&known->vertices, hash_point(work->positions.items[vertex])) = vertex;
-    }
+    known->vertices = (welder){work->memory, &work->positions, .indices = known->vertices.indices};
+    TRY(map_reset(work->memory, &known->vertices.indices, rim->count));
+    for (uint32_t i = 0; i < rim->count; i++)
+        TRY(su_add_weld_target(&known->vertices, start_of(work->triangles.items, rim->items[i])));
     for (uint32_t i = 0; i < rim->count; i++) {
         uint32_t from = start_of(work->triangles.items, rim->items[i]);
         uint32_t to = end_of(work->triangles.items, rim->items[i]);

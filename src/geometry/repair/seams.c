@@ -2,35 +2,23 @@
 // where a vertex lies on it. Closed surface is never touched.
 #include "geometry/repair/draft.h"
 
-#include "base/box_tree.h"
-
 // The widest crack, as a share of the model's size: about what six printed digits lose.
 #define CRACK_WIDTH 1e-5
 
-typedef struct open_vertex {
-    uint32_t vertex;
-    double reach; // Less than a crack's width beside short edges, so that fine detail is not welded away.
-} open_vertex;
-
 typedef struct seams {
     draft *work;
-    ARRAY(open_vertex) vertices;
+    index_array vertices; // Those on open edges.
+    // For each of them. Beside a short edge the tolerance is less than a crack's width, to keep fine detail.
+    ARRAY(weld_candidate) candidates;
     box_tree tree;
 } seams;
-
-static box seam_reach_of(const void *data, uint32_t item)
-{
-    const seams *open = data;
-    dvec3 position = open->work->positions.items[open->vertices.items[item].vertex];
-    return box_expand((box){position, position}, open->vertices.items[item].reach);
-}
 
 static sunder_result list_open_vertices(seams *open)
 {
     draft *work = open->work;
     uint32_t *places;
     TRY(ALLOCATE_NONE(work->memory, places, work->positions.count));
-    open->vertices.count = 0;
+    open->vertices.count = open->candidates.count = 0;
     for (uint32_t half_edge = 0; half_edge < work->rings.count; half_edge++) {
         if (work->rings.items[half_edge] != half_edge)
             continue;
@@ -40,37 +28,30 @@ static sunder_result list_open_vertices(seams *open)
         for (int i = 0; i < 2; i++) {
             if (places[ends[i]] == NONE) {
                 places[ends[i]] = open->vertices.count;
-                TRY(PUSH(work->memory, &open->vertices,
-                         (open_vertex){ends[i], CRACK_WIDTH * box_max_extent(work->bounds)}));
+                TRY(PUSH(work->memory, &open->vertices, ends[i]));
+                TRY(PUSH(work->memory, &open->candidates,
+                         (weld_candidate){work->positions.items[ends[i]],
+                                          CRACK_WIDTH * box_max_extent(work->bounds)}));
             }
-            open_vertex *entry = &open->vertices.items[places[ends[i]]];
-            entry->reach = minimum(entry->reach, size / 8);
+            weld_candidate *candidate = &open->candidates.items[places[ends[i]]];
+            candidate->tolerance = minimum(candidate->tolerance, size / 8);
         }
     }
     su_free(work->memory, places);
     su_free(work->memory, open->tree.nodes);
-    return su_box_tree(work->memory, open->vertices.count, seam_reach_of, open, &open->tree);
+    return su_build_weld_tree(work->memory, open->candidates.items, open->candidates.count, &open->tree);
 }
 
 static sunder_result weld_near_vertices(seams *open, uint32_t *welded)
 {
     draft *work = open->work;
-    uint32_t *targets;
+    uint32_t *targets, *chosen;
     TRY(ALLOCATE_NONE(work->memory, targets, work->positions.count));
-    for (uint32_t i = 0; i < open->vertices.count; i++) {
-        uint32_t vertex = open->vertices.items[i].vertex;
-        if (targets[vertex] != NONE)
-            continue;
-        targets[vertex] = vertex;
-        dvec3 position = work->positions.items[vertex];
-        for (box_search near = search_boxes(&open->tree, (box){position, position}); next_box(&near);) {
-            uint32_t other = open->vertices.items[near.item].vertex;
-            if (targets[other] == NONE) {
-                targets[other] = vertex;
-                ++*welded;
-            }
-        }
-    }
+    TRY(ALLOCATE(work->memory, chosen, open->vertices.count));
+    *welded = su_weld_near_points(&open->tree, open->candidates.items, open->candidates.count, chosen);
+    for (uint32_t i = 0; i < open->vertices.count; i++)
+        targets[open->vertices.items[i]] = open->vertices.items[chosen[i]];
+    su_free(work->memory, chosen);
     for (uint32_t t = 0; *welded && t < work->triangles.count; t++) {
         uint32_t *v = work->triangles.items[t].vertices;
         for (int k = 0; k < 3; k++)
@@ -98,13 +79,14 @@ static sunder_result find_junctions(const seams *open, uint32_t half_edge, key_v
     uint32_t far_vertex = start_of(triangles, previous_half_edge(half_edge));
     junctions->count = 0;
     for (box_search near = search_boxes(&open->tree, box_of_points(ends, 2)); next_box(&near);) {
-        open_vertex found = open->vertices.items[near.item];
-        dvec3 position = work->positions.items[found.vertex];
-        double t = share_along(work, half_edge, found.vertex), reach = square(found.reach);
-        if (t > 0 && t < 1 && found.vertex != far_vertex &&
+        uint32_t found = open->vertices.items[near.item];
+        dvec3 position = work->positions.items[found];
+        double t = share_along(work, half_edge, found),
+               reach = square(open->candidates.items[near.item].tolerance);
+        if (t > 0 && t < 1 && found != far_vertex &&
             distance_squared(position, lerp(ends[0], ends[1], t)) <= reach &&
             distance_squared(position, ends[0]) > reach && distance_squared(position, ends[1]) > reach)
-            TRY(PUSH(work->memory, junctions, (key_value){double_sort_key(-t), found.vertex}));
+            TRY(PUSH(work->memory, junctions, (key_value){double_sort_key(-t), found}));
     }
     return su_sort(work->memory, junctions->items, junctions->count);
 }

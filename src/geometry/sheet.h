@@ -1,0 +1,29 @@
+// Decides whether an open shell is a sheet, such as a cape, or encloses something, as a cup does.
+#ifndef SUNDER_GEOMETRY_SHEET_H
+#define SUNDER_GEOMETRY_SHEET_H
+
+#include "geometry/capper.h"
+
+// A closed shell that is thinner than this fraction of its size is a sheet with two sides.
+#define FLAT_SHELL 2e-6
+
+// Sums over the triangles of one connected surface. It starts zeroed.
+typedef struct shell_measure {
+    box bounds;
+    dvec3 apex;            // A point on the surface.
+    double area, volume;   // The volume is signed, and lies between the triangles and `apex`.
+    double two_sided_area; // Of the triangles that had a copy which faced the other way.
+} shell_measure;
+
+void su_measure_shell_triangle(shell_measure *measure, const dvec3 corners[3]);
+
+// Whether a shell is a sheet. `holes` has its holes, capped by su_cap_holes() so that they close it.
+bool su_is_sheet(const shell_measure *measure, const loop_capper *holes);
+
+// Whether a closed shell is too thin to have an inside.
+static inline bool is_flat_shell(box bounds, double area, double volume)
+{
+    return fabs(volume) <= FLAT_SHELL * box_max_extent(bounds) * area;
+}
+
+#endif
