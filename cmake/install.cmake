@@ -49,7 +49,7 @@ if(jolt_file)
   install(CODE "file(INSTALL \"${jolt_file}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/lib\" FOLLOW_SYMLINK_CHAIN)")
 endif()
 
-install(FILES README.md LICENSE cmake/NOTICE DESTINATION share/doc/sunder)
+install(FILES README.md CHANGELOG.md LICENSE cmake/NOTICE DESTINATION share/doc/sunder)
 install(DIRECTORY docs examples DESTINATION share/doc/sunder PATTERN CMakeLists.txt EXCLUDE)
 # The manual links to the headers as its reference, to the shaders and the pool that users port, and to a few more.
 install(DIRECTORY include DESTINATION share/doc/sunder)

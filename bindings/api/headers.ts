@@ -1,4 +1,4 @@
-// Reads the public headers into plain data, for the bindings' generators and the ABI baseline.
+// Reads the public headers into plain data, for the bindings' generators and the interface check.
 // It knows only the regular C that those headers are written in, and throws on anything else.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -32,6 +32,8 @@ interface Declaration {
 }
 
 export interface Api {
+  /** The major and minor version, such as "0.2". Structs are the same in all releases that share it. */
+  version: string;
   /** Each with the C expression that it stands for. */
   macros: (Declaration & { value: string })[];
   enums: (Declaration & { values: { name: string; value: number; doc: string }[] })[];
@@ -116,7 +118,10 @@ function readMembers(api: Api, code: string, doc: string): Member[] {
 
 function readStatement(api: Api, { code, doc }: Statement, header: string): void {
   let found: string[] | null;
-  if ((found = /^#define (SUNDER_(?!API|VISIBLE|VERSION )\w+) (.+)$/.exec(code))) {
+  if ((found = /^#define SUNDER_VERSION (\d+)$/.exec(code))) {
+    const minors = Math.floor(Number(found[1]) / 100);
+    api.version = `${Math.floor(minors / 100)}.${minors % 100}`;
+  } else if ((found = /^#define (SUNDER_(?!API|VISIBLE)\w+) (.+)$/.exec(code))) {
     api.macros.push({ name: found[1], value: found[2], doc, header });
   } else if ((found = /^typedef enum (\w+) \{(.*)\} \w+;$/s.exec(code))) {
     const values = statements(found[2].replace(/=\n/g, "="), true).map((one) => {
@@ -141,7 +146,7 @@ function readStatement(api: Api, { code, doc }: Statement, header: string): void
 
 /** Reads the named headers in `folder` and all that they include, each after those that it needs. */
 export function readHeaders(folder: string, headers = ["sunder.h"]): Api {
-  const api: Api = { macros: [], enums: [], handles: [], aliases: [], structs: [], functions: [] };
+  const api: Api = { version: "", macros: [], enums: [], handles: [], aliases: [], structs: [], functions: [] };
   const seen = new Set<string>();
   const visit = (header: string): void => {
     if (seen.has(header)) return;

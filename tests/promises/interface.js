@@ -1,6 +1,5 @@
-// The public API and its 64-bit ABI as lines of text, and which changes to those keep old programs working.
+// The names of the public API as lines of text, and which changes to them keep a program's source building.
 import { readHeaders } from "../../build/bindings/api/headers.js";
-import { structLayout } from "../../build/bindings/api/layout.js";
 
 export const api = readHeaders("include/sunder", ["sunder.h", "io.h", "jolt.h", "bullet.h"]);
 
@@ -11,38 +10,38 @@ const spell = ({ name, isConst, pointers, lengths, signature }) =>
   (signature ? spellSignature(signature) : (isConst ? "const " : "") + name + "*".repeat(pointers)) +
   lengths.map((length) => `[${length}]`).join("");
 
-function structLines({ name, fields }) {
-  const { size, offsets } = structLayout(api, name, 8);
-  return [
-    `struct ${name} ${size}`,
-    ...fields.map((field, i) => `field ${name} ${offsets[i]} ${field.name} ${spell(field.type)}`),
-  ];
-}
-
 export const lines = [
-  ...api.macros.map(({ name, value }) => `macro ${name} ${value}`),
-  ...api.enums.flatMap(({ name, values }) => values.map((one) => `enum ${name} ${one.name} ${one.value}`)),
+  ...api.macros.map(({ name }) => `macro ${name}`),
+  ...api.enums.flatMap(({ name, values }) => values.map((value) => `enum ${name} ${value.name} ${value.value}`)),
   ...api.handles.map(({ name }) => `handle ${name}`),
   ...api.aliases.map(({ name, type }) => `alias ${name} ${spell(type)}`),
-  ...api.structs.flatMap(structLines),
-  ...api.functions.map((one) => `function ${one.name}${spellSignature(one)}`),
+  ...api.structs.flatMap(({ name, fields }) => [
+    `struct ${name}`,
+    ...fields.map((field) => `field ${name} ${field.name} ${spell(field.type)}`),
+  ]),
+  ...api.functions.map((declared) => `function ${declared.name}${spellSignature(declared)}`),
 ];
 
-// What tells its own size, has a stride, or is only ever handed out one at a time, by pointer.
-const mayGrow = (name, promised) =>
-  promised.includes(`field ${name} 0 size uint32_t`) ||
-  /_(info|event)$|^sunder_(character_view|limb_view|limb|chunk|bond|collider|collision|draw|split|plan)$/.test(name);
+/** The names that a changelog must give to remove a line: for a field, those of its struct and of itself. */
+function namesOf(line) {
+  const [kind, first, second] = line.split(/[ (]/);
+  return kind === "field" ? [first, second] : kind === "enum" ? [second] : [first];
+}
 
-/** The lines of `promised` that `present` has lost, and the fields that it adds where they cannot go. */
-export function breaks(promised, present) {
-  const sizeIn = (all, name) => Number(all.find((line) => line.startsWith(`struct ${name} `))?.split(" ")[2]);
-  const lost = promised.filter((line) => {
-    const [kind, name, size] = line.split(" ");
-    return kind === "struct" && mayGrow(name, promised) ? !(sizeIn(present, name) >= size) : !present.includes(line);
+/** The lines of `promised` that `present` lacks, unless one line of the changelog names them in backticks. */
+export function unannouncedRemovals(promised, present, changelog) {
+  const isNamed = (line) => changelog.split("\n").some((text) => namesOf(line).every((name) => text.includes(`\`${name}\``)));
+  return promised.filter((line) => !present.includes(line) && !isNamed(line));
+}
+
+/** The structs whose promised fields are no longer their first, in order, as a positional initialiser needs. */
+export function reorderedStructs(promised, present) {
+  const fieldsOf = (all, struct) => all.filter((line) => line.startsWith(`field ${struct} `));
+  const structs = present.filter((line) => line.startsWith("struct ")).map((line) => line.split(" ")[1]);
+  return structs.filter((struct) => {
+    const fields = fieldsOf(present, struct);
+    return fieldsOf(promised, struct)
+      .filter((line) => fields.includes(line))
+      .some((line, i) => line !== fields[i]);
   });
-  const squeezed = present.filter((line) => {
-    const [kind, name, offset] = line.split(" ");
-    return kind === "field" && offset < sizeIn(promised, name) && !promised.includes(line);
-  });
-  return [...lost, ...squeezed];
 }

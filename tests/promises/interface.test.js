@@ -4,35 +4,41 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
-import { layoutAssertions } from "../../build/bindings/api/layout.js";
 import { TOOL } from "../cli/support.js";
-import { api, breaks, lines } from "./interface.js";
+import { api, lines, reorderedStructs, unannouncedRemovals } from "./interface.js";
 
 const BASELINE = "tests/promises/interface.txt";
 const promised = readFileSync(BASELINE, "utf8").split("\n").filter(Boolean);
 
-test("all that was promised is kept, and all that is public is promised", () => {
-  assert.deepEqual(breaks(promised, lines), []);
-  if (process.env.SUNDER_PROMISE) writeFileSync(BASELINE, lines.join("\n") + "\n");
-  else
-    assert.deepEqual(
-      lines.filter((line) => !promised.includes(line)),
-      [],
-      "run this with SUNDER_PROMISE=1",
-    );
+const changelog = readFileSync("CHANGELOG.md", "utf8");
+
+test("a promised name is removed only where the changelog says so, and fields keep their order", () => {
+  assert.deepEqual(unannouncedRemovals(promised, lines, changelog), []);
+  assert.deepEqual(reorderedStructs(promised, lines), []);
 });
 
-test("a struct may grow only at its end, and only if old programs allow for that", () => {
-  const desc = ["struct a_desc 16", "field a_desc 0 size uint32_t", "field a_desc 8 count uint32_t"];
-  assert.deepEqual(breaks(desc, ["struct a_desc 24", ...desc.slice(1), "field a_desc 16 more double"]), []);
-  assert.deepEqual(breaks(desc, [...desc, "field a_desc 12 more float"]), ["field a_desc 12 more float"]);
-  assert.deepEqual(breaks(["struct plain 4"], ["struct plain 8"]), ["struct plain 4"]);
-  assert.deepEqual(breaks(["function f(float) void"], ["function f(double) void"]), ["function f(float) void"]);
+test("all that is public is promised", () => {
+  const added = lines.filter((line) => !promised.includes(line));
+  if (process.env.SUNDER_PROMISE) writeFileSync(BASELINE, [...promised, ...added].join("\n") + "\n");
+  else assert.deepEqual(added, [], "run this with SUNDER_PROMISE=1");
 });
 
-test("the compiler lays the structs out as they are listed", () => {
-  const input = "#include <sunder/io.h>\n#include <sunder/sunder.h>\n" + layoutAssertions(api, 8);
-  assert.equal(execFileSync("cc", ["-Iinclude", "-fsyntax-only", "-xc", "-"], { input }).length, 0);
+test("the check finds a removal, a changed type and a field that is put before others", () => {
+  const before = ["struct a", "field a x int", "field a y int", "function f(float) void"];
+  const withoutY = before.filter((line) => line !== "field a y int");
+  assert.deepEqual(unannouncedRemovals(before, withoutY, "`a` grew.\n`b` lost `y`."), ["field a y int"]);
+  assert.deepEqual(unannouncedRemovals(before, withoutY, "`a` lost `y`."), []);
+  assert.deepEqual(unannouncedRemovals(before.slice(3), ["function f(double) void"], "f"), before.slice(3));
+  assert.deepEqual(reorderedStructs(before, [...before, "field a z int"]), []);
+  assert.deepEqual(reorderedStructs(before, ["struct a", "field a z int", ...before.slice(1)]), ["a"]);
+});
+
+test("every public function and type has a contract", () => {
+  const declarations = [...api.functions, ...api.structs, ...api.enums, ...api.handles];
+  assert.deepEqual(
+    declarations.filter(({ doc }) => !doc).map(({ name }) => name),
+    [],
+  );
 });
 
 for (const name of ["sunder", "io", "jolt", "bullet"]) {

@@ -24,7 +24,7 @@ namespace Sunder
             {
                 DrawingInfo info = Info;
                 for (long i = 0; i < info.DrawCount; i++)
-                    draws.Add(*(Draw*)((byte*)info.Draws + i * info.DrawStride));
+                    draws.Add(info.Draws[i]);
             }
         }
     }

@@ -54,7 +54,7 @@ namespace Sunder
         public SunderRange[] GetRanges() => Inspect(() => Record.ReadAll<SunderRange>(Info.Ranges, Info.RangeCount));
 
         public SunderCloth[] GetCloths() => Inspect(() =>
-            Record.ReadAll<SunderCloth>(Info.Cloths, Info.ClothCount, Info.ClothCount > 0 ? Info.Cloths->Size : 0));
+            Record.ReadAll<SunderCloth>(Info.Cloths, Info.ClothCount));
 
         /// <summary>Overwrites what one of its clips animates, so start from the rest pose.</summary>
         public void SampleClip(int clip, double time, BonePose[] pose, Floats morphWeights = default(Floats))

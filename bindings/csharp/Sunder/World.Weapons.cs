@@ -16,7 +16,7 @@ namespace Sunder
                 var info = NativeMethods.sunder_world_list_hits(call.Context, call.Change(this), given);
                 call.Check(info == null ? Result.InvalidArgument : Result.Ok);
                 for (long i = 0; i < info->HitCount; i++)
-                    hits.Add(*(WorldHit*)((byte*)info->Hits + i * info->HitStride));
+                    hits.Add(info->Hits[i]);
             }
         }
 
@@ -28,7 +28,7 @@ namespace Sunder
             {
                 ShotInfo info = GetShotInfo();
                 for (long i = 0; i < info.PenetrationCount; i++)
-                    penetrations.Add(*(Penetration*)((byte*)info.Penetrations + i * info.PenetrationStride));
+                    penetrations.Add(info.Penetrations[i]);
             }
         }
 

@@ -47,7 +47,7 @@ namespace Sunder
             {
                 WorldInfo info = Info;
                 for (long i = 0; i < info.EventCount; i++)
-                    events.Add(*(WorldEvent*)((byte*)info.Events + i * info.EventStride));
+                    events.Add(info.Events[i]);
             }
         }
 
@@ -59,7 +59,7 @@ namespace Sunder
             {
                 WorldInfo info = Info;
                 for (long i = 0; i < info.CollisionCount; i++)
-                    collisions.Add(*(SunderCollision*)((byte*)info.Collisions + i * info.CollisionStride));
+                    collisions.Add(info.Collisions[i]);
             }
         }
 

@@ -13,7 +13,12 @@ function constant({ name, value, doc }: Api["macros"][number]): string[] {
   return [...summary(doc), `public const ${type} ${pascal(name)} = ${number};`];
 }
 
-export const constants = (): string[] => block("public static class Constants", api.macros.flatMap(constant));
+export const constants = (): string[] =>
+  block("public static class Constants", [
+    ...summary("The release of the native library that this binding needs."),
+    `public const string Version = "${api.version}";`,
+    ...api.macros.flatMap(constant),
+  ]);
 
 export function enums(): string[] {
   const isFlags = (name: string): boolean =>
@@ -45,15 +50,9 @@ function field(member: Member): string[] {
   ];
 }
 
-function defaults({ name, fields }: Struct): string[] {
-  if (!api.functions.some((one) => one.name === `${name}_init`)) return [];
-  const strides = fields.flatMap((stride) => {
-    const array = fields.find((one) => one.name === stride.name.replace(/_stride$/, "s") && one !== stride);
-    return array ? [`value.${pascal(stride.name)} = sizeof(${structName(array.type.name)});`] : [];
-  });
-  const type = structName(name);
-  const body = [`${type} value;`, `NativeMethods.${name}_init(&value, (UIntPtr)sizeof(${type}));`, ...strides];
-  return block(`public static ${type} Default`, block("get", [...body, "return value;"]));
+function defaults({ name }: Struct): string[] {
+  const body = ["Libraries.EnsureVersion();", `return NativeMethods.${name}_default();`];
+  return names.hasDefault(name) ? block(`public static ${structName(name)} Default`, block("get", body)) : [];
 }
 
 /** Structs of a few like numbers, such as vectors, get a constructor. */

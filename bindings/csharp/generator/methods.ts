@@ -3,9 +3,9 @@ import type { Member, Type } from "../../api/headers.js";
 import * as names from "./names.js";
 import { api, bare, block, isHandle, isRecord, managedType, pascal, publicName, spaced, summary } from "./names.js";
 import { type CFunction, type Parameter, parameter } from "./parameters.js";
-import { FORGETFUL, HOMES, RAW_FUNCTIONS, WRITTEN_FUNCTIONS } from "./rules.js";
+import { NON_RETAINING, METHOD_NAMES, RAW_FUNCTIONS, WRITTEN_FUNCTIONS } from "./rules.js";
 
-interface Home {
+interface Placement {
   owner: string;
   name: string;
   /** The parameter that is `this`. */
@@ -21,11 +21,11 @@ interface Body {
 const isObject = (type: Type): boolean => isHandle(type.name) && type.name !== "sunder_context";
 const createdBy = (one: CFunction) => one.parameters.find(({ type }) => isObject(type) && type.pointers === 2);
 
-function homeOf(one: CFunction): Home {
+function placementOf(one: CFunction): Placement {
   const self = one.parameters.find(
     ({ type }) => isObject(type) && type.pointers === 1 && one.name.startsWith(`${type.name}_`),
   );
-  const [owner, name] = HOMES[bare(one.name)]?.split(".") ?? [];
+  const [owner, name] = METHOD_NAMES[bare(one.name)]?.split(".") ?? [];
   if (owner) return { owner, name, self };
   if (one.header === "axes.h") return { owner: "Coordinates", name: pascal(one.name) };
   const type = (self ?? createdBy(one))?.type.name;
@@ -39,9 +39,9 @@ function leadsToObject(type: Type): boolean {
 }
 
 /** Whether what the function makes, or else what it changes, needs the other objects that it is given. */
-function keepsInputs(one: CFunction, { self }: Home): boolean {
+function keepsInputs(one: CFunction, { self }: Placement): boolean {
   const created = createdBy(one);
-  if (FORGETFUL.has(bare(one.name)) || !(created || self?.type.isConst === false)) return false;
+  if (NON_RETAINING.has(bare(one.name)) || !(created || self?.type.isConst === false)) return false;
   return one.parameters.some((input) => input !== (created ?? self) && leadsToObject(input.type));
 }
 
@@ -65,15 +65,15 @@ function valueBody({ returns, parameters }: CFunction, invocation: string, mappe
 }
 
 /** For a function that returns nothing or a result code: its output becomes the method's value. */
-function actionBody(one: CFunction, home: Home, invocation: string, mapped: Parameter[]): Body {
+function actionBody(one: CFunction, placement: Placement, invocation: string, mapped: Parameter[]): Body {
   const [output, ...others] = mapped.flatMap(({ output }) => output ?? []);
   if (others.length > 0) throw new Error(`${one.name} has several outputs, so it must be wrapped by hand`);
   const isChecked = one.returns.name === "sunder_result";
   const lines = [isChecked ? `var status = ${invocation};` : `${invocation};`];
   if (output?.isHandle) {
-    const made = home.name === "Create" ? "this" : `new ${output.type}()`;
+    const made = placement.name === "Create" ? "this" : `new ${output.type}()`;
     lines.push(`${made === "this" ? "" : "return "}call.Adopt(status, ${made}, ${output.value});`);
-  } else if (keepsInputs(one, home)) {
+  } else if (keepsInputs(one, placement)) {
     lines.push(`call.KeepIn(status, this, ${output?.value ?? 0});`);
   } else if (isChecked) {
     lines[0] = `call.Check(${invocation});`;
@@ -82,22 +82,22 @@ function actionBody(one: CFunction, home: Home, invocation: string, mapped: Para
   return { type: output?.type ?? "void", lines, outParameters: [] };
 }
 
-function method(one: CFunction, home: Home): string[] {
-  if (home.name === "Destroy")
+function method(one: CFunction, placement: Placement): string[] {
+  if (placement.name === "Destroy")
     return [`internal override void Destroy(IntPtr self) => NativeMethods.${one.name}(self);`];
-  const mapped = one.parameters.map((_, i) => parameter(one, i, home.self));
+  const mapped = one.parameters.map((_, i) => parameter(one, i, placement.self));
   const invocation = `NativeMethods.${one.name}(${mapped.map(({ argument }) => argument).join(", ")})`;
   const isAction = ["void", "sunder_result"].includes(one.returns.name);
   const { type, lines, outParameters } = isAction
-    ? actionBody(one, home, invocation, mapped)
+    ? actionBody(one, placement, invocation, mapped)
     : valueBody(one, invocation, mapped);
   const steps = [...mapped.flatMap(({ before }) => before ?? []), ...lines];
-  const begin = `using (var call = Call.Begin(${keepsInputs(one, home) ? "keepsObjects: true" : ""}))`;
+  const begin = `using (var call = Call.Begin(${keepsInputs(one, placement) ? "keepsObjects: true" : ""}))`;
   const body = invocation.includes("call.") ? block(begin, steps) : steps;
-  if (home.name === "GetInfo" && !isRecord(one.returns.name)) return block(`public ${type} Info`, block("get", body));
+  if (placement.name === "GetInfo" && !isRecord(one.returns.name)) return block(`public ${type} Info`, block("get", body));
   const declared = [...mapped].sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)).flatMap(({ declared }) => declared ?? []);
-  const name = type === "bool" && outParameters.length > 0 ? home.name.replace(/^Get/, "TryGet") : home.name;
-  const head = name === "Create" ? home.owner : `${home.self ? "" : "static "}${type} ${name}`;
+  const name = type === "bool" && outParameters.length > 0 ? placement.name.replace(/^Get/, "TryGet") : placement.name;
+  const head = name === "Create" ? placement.owner : `${placement.self ? "" : "static "}${type} ${name}`;
   return [...summary(one.doc), ...block(`public ${head}(${[...declared, ...outParameters].join(", ")})`, body)];
 }
 
@@ -117,14 +117,14 @@ function declareClass(owner: string, members: string[][]): string[] {
 }
 
 function isGenerated({ name }: CFunction): boolean {
-  return !/_(init|size)$/.test(name) && !WRITTEN_FUNCTIONS.has(bare(name)) && !RAW_FUNCTIONS.has(bare(name));
+  return !/_(default|size)$/.test(name) && !WRITTEN_FUNCTIONS.has(bare(name)) && !RAW_FUNCTIONS.has(bare(name));
 }
 
 export function classes(): string[] {
   const members = new Map<string, string[][]>();
   for (const one of api.functions.filter(isGenerated)) {
-    const home = homeOf(one);
-    members.set(home.owner, [...(members.get(home.owner) ?? []), method(one, home)]);
+    const placement = placementOf(one);
+    members.set(placement.owner, [...(members.get(placement.owner) ?? []), method(one, placement)]);
   }
   return spaced([...members].map(([owner, methods]) => declareClass(owner, methods)));
 }

@@ -33,7 +33,7 @@ export const camel = (name: string): string =>
     .replace(/^event$/, "@event");
 
 export const findStruct = (name: string) => api.structs.find((one) => one.name === name);
-export const isSized = (name: string): boolean => findStruct(name)?.fields[0].name === "size";
+export const hasDefault = (name: string): boolean => api.functions.some((one) => one.name === `${name}_default`);
 export const isHandle = (name: string): boolean =>
   name === "sunder_physics" || api.handles.some((one) => one.name === name);
 export const isText = ({ name, pointers }: Type): boolean => name === "char" && pointers === 1;
@@ -42,7 +42,7 @@ export const isText = ({ name, pointers }: Type): boolean => name === "char" && 
 export function isRecord(name: string): boolean {
   if (name.endsWith("_info") || RESULTS.has(bare(name)) || RAW_STRUCTS.has(bare(name))) return false;
   const fields = findStruct(name)?.fields ?? [];
-  return isSized(name) || fields.some(({ type }) => type.pointers > 0 || isRecord(type.name));
+  return hasDefault(name) || fields.some(({ type }) => type.pointers > 0 || isRecord(type.name));
 }
 
 /** Whether a struct belongs to Sunder.Native alone. */

@@ -59,7 +59,7 @@ function output({ name: cName, type }: Member): Parameter {
   const value = isRecord(type.name)
     ? `Record.Read<${managed}>(${isRecordValue ? "&" : ""}${local})`
     : names.toManaged(type.name, local);
-  const start = names.isSized(type.name) && type.pointers === 1 ? `${native}.Default` : `default(${native})`;
+  const start = names.hasDefault(type.name) && type.pointers === 1 ? `${native}.Default` : `default(${native})`;
   return {
     before: `var ${local} = ${start};`,
     argument: `&${local}`,

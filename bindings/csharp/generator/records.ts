@@ -36,37 +36,37 @@ function arrayProperty(struct: Struct, member: Member, length: string): Property
 
 function pointerProperty(struct: Struct, member: Member): Property {
   const { name, type } = member;
-  const [own, raw, element] = [pascal(name), `raw->${pascal(name)}`, managedType(type.name)];
+  const [managed, raw, element] = [pascal(name), `raw->${pascal(name)}`, managedType(type.name)];
   const count = countOf(struct, member);
   const length = count ? `raw->${pascal(count.name)}` : LENGTHS[bare(struct.name)]?.[name];
-  if (names.isText(type)) return { type: "string", write: `call.Text(${own})`, read: `Utf8.Read(${raw})` };
-  if (type.name === "void") return { type: "IntPtr", write: `(void*)${own}` };
+  if (names.isText(type)) return { type: "string", write: `call.Text(${managed})`, read: `Utf8.Read(${raw})` };
+  if (type.name === "void") return { type: "IntPtr", write: `(void*)${managed}` };
   if (length) return arrayProperty(struct, member, length);
-  if (isHandle(type.name)) return { type: element, write: `call.${type.isConst ? "Read" : "Change"}(${own})` };
+  if (isHandle(type.name)) return { type: element, write: `call.${type.isConst ? "Read" : "Change"}(${managed})` };
   if (!SINGLES.has(name)) throw new Error(`rules.ts does not say how long ${struct.name}.${name} is`);
   return isRecord(type.name)
-    ? { type: element, write: `(${nativeType(type)})call.Write(${own})`, read: `Read<${element}>(${raw})` }
-    : { type: `${element}?`, write: `(${nativeType(type)})call.Pin(${own}.HasValue ? new[] { ${own}.Value } : null)` };
+    ? { type: element, write: `(${nativeType(type)})call.Write(${managed})`, read: `Read<${element}>(${raw})` }
+    : { type: `${element}?`, write: `(${nativeType(type)})call.Pin(${managed}.HasValue ? new[] { ${managed}.Value } : null)` };
 }
 
 function property(struct: Struct, member: Member): Property {
   const { name, type } = member;
-  const own = pascal(name);
+  const managed = pascal(name);
   if (type.pointers > 0) return pointerProperty(struct, member);
   if (isRecord(type.name)) {
     const element = managedType(type.name);
-    const write = `*(${nativeType(type)}*)call.Write(Call.Required(${own}, nameof(${own})))`;
-    return { type: element, write, read: `Read<${element}>(&raw->${own})` };
+    const write = `*(${nativeType(type)}*)call.Write(Call.Required(${managed}, nameof(${managed})))`;
+    return { type: element, write, read: `Read<${element}>(&raw->${managed})` };
   }
   const isWrapped = ["bool", "size_t"].includes(type.name);
-  return { type: isWrapped ? managedType(type.name) : names.fieldType(member), write: own, read: `raw->${own}` };
+  return { type: isWrapped ? managedType(type.name) : names.fieldType(member), write: managed, read: `raw->${managed}` };
 }
 
-/** All but the size, counts and strides, which follow from the rest, and callbacks, which are added by hand. */
+/** All but the counts and strides, which follow from the rest, and callbacks, which are added by hand. */
 function visibleFields(struct: Struct): Member[] {
   const counts = struct.fields.map((one) => countOf(struct, one));
   return struct.fields.filter(
-    (one) => !counts.includes(one) && !one.type.signature && !/^size$|_(stride|user)$/.test(one.name),
+    (one) => !counts.includes(one) && !one.type.signature && !/_(stride|user)$/.test(one.name),
   );
 }
 
@@ -83,7 +83,7 @@ function record(struct: Struct): string[] {
     const count = countOf(struct, member);
     return [`raw->${name} = ${write};`, ...(count ? [`raw->${pascal(count.name)} = Arrays.Length(${name});`] : [])];
   });
-  const defaults = names.isSized(struct.name) ? `${raw}.Default` : `default(${raw})`;
+  const defaults = names.hasDefault(struct.name) ? `${raw}.Default` : `default(${raw})`;
   const members = [
     fields.flatMap((one) => [...summary(one.member.doc), `public ${one.type} ${one.name};`]),
     block(`public ${name}()`, [`var defaults = ${defaults};`, "ReadFrom(&defaults);", "SetDefaults();"]),

@@ -9,7 +9,7 @@ export const CLASHING = words(
 /** A C# type cannot have the name of one of its fields, and UnityEngine has a Physics. */
 export const RENAMED: Record<string, string | undefined> = { mass: "MassProperties", physics: "PhysicsBackend" };
 
-/** Results that stay structs in spite of a size or a pointer, so that reading one makes no garbage. */
+/** Results that stay structs in spite of a default or a pointer, so that reading one makes no garbage. */
 export const RESULTS = words("island bond_state penetration world_event world_hit snow_sample snow_contact split");
 
 /** Structs whose classes are written by hand. */
@@ -35,12 +35,12 @@ export const RAW_FUNCTIONS = words(`
   triangulate_face triangulate_hull`);
 
 /** Functions that hold on to none of the objects that they are given. All others are taken to. */
-export const FORGETFUL = words(`
+export const NON_RETAINING = words(`
   breakable_create character_asset_create fracture_chunk fracture_solid merge part_create part_set_physics snow_lift
   snow_press snow_probe structure_fracture structure_slice`);
 
 /** The class and name of each function whose own name does not tell them. */
-export const HOMES: Record<string, string> = {
+export const METHOD_NAMES: Record<string, string> = {
   bullet_create: "PhysicsBackend.CreateBullet",
   jolt_create: "PhysicsBackend.CreateJolt",
   material_preset: "SunderMaterial.Preset",

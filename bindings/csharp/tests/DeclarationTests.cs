@@ -54,7 +54,7 @@ namespace Sunder.Tests
             Equal(Constants.None, new Damage().Chunk);
             Equal("limb", new CharacterAssetDesc().LimbProfile);
             Equal(Marshal.SizeOf<Bond>(), RawBondGraphDesc.Default.BondStride);
-            Equal(3, SunderLibrary.GetVersion().Split('.').Length);
+            That(SunderLibrary.GetVersion().StartsWith(Constants.Version + "."), "the versions differ");
         }
 
         private static bool IsBlittable(Type type)

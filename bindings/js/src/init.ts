@@ -36,7 +36,7 @@ async function load({ wasm, warn = console.warn }: InitOptions): Promise<void> {
     sunder: { warn: (address: number) => void Promise.resolve(runtime().text(address >>> 0)).then(warn) },
     wasi_snapshot_preview1: Object.fromEntries(UNUSED_SYSTEM_CALLS.map((name) => [name, () => BAD_DESCRIPTOR])),
   };
-  start(await WebAssembly.instantiate(module, imports));
+  start(await WebAssembly.instantiate(module, imports), c.HEADER_VERSION);
 }
 
 let loading: Promise<void> | undefined;

@@ -21,7 +21,7 @@ function parameterOf(shapes: Shapes, { name, type }: Member, next?: Member): Par
     return { code: `calls.counted(${label}, ${codec})`, input };
   }
   const isWritten = (type.pointers === 1 || type.lengths.length > 0) && !type.isConst && !shapes.isHandle(type.name);
-  if (type.pointers === 2 || (isWritten && (shapes.isSized(type.name) || SINGLE_OUTPUTS.includes(name)))) {
+  if (type.pointers === 2 || (isWritten && (shapes.hasDefault(type.name) || SINGLE_OUTPUTS.includes(name)))) {
     const { codec, output } = shapes.of({ ...type, pointers: type.pointers - 1 });
     return { code: `calls.output(${codec})`, output };
   }

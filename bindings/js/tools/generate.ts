@@ -39,6 +39,7 @@ update("src/raw/generated.ts", [
   'import * as codecs from "./codecs.js";',
   'import { refine, view } from "./refinements.js";',
   `const checked = calls.checked(${JSON.stringify(failures.map(({ name }) => camel(name)))});`,
+  `export const HEADER_VERSION = "${api.version}";`,
   ...shapes.codecs,
   ...declarations,
   `export const readLimb = (limb: Address) => ${limb.codec}.read(limb.value) as ${limb.output};`,

@@ -45,7 +45,7 @@ const TUPLES = /^sunder_(d?vec3|quat|box|tensor|rect)$/;
 
 /** Callbacks' data, and what the safe layer fetches in another way or not at all. */
 const LEFT_OUT = new RegExp(
-  `\\.size$|_user$|^sunder_(${[
+  `_user$|^sunder_(${[
     "breakable_info.(vertices|indices|vertex_stride)",
     "structure_info.event",
     "part_info.(cl(ip|oth)|physics)",
@@ -66,7 +66,7 @@ export class Shapes {
   /** A limb is a plain struct, but is given back by its address. */
   isHandle = (name: string): boolean => name === "sunder_limb" || this.api.handles.some((one) => one.name === name);
   isStruct = (name: string): boolean => this.api.structs.some((one) => one.name === name);
-  isSized = (name: string): boolean => this.api.functions.some((one) => one.name === `${name}_init`);
+  hasDefault = (name: string): boolean => this.api.functions.some((one) => one.name === `${name}_default`);
 
   of(type: Type): Shape {
     if (type.lengths.length) return this.ofFixed(type);
@@ -168,7 +168,7 @@ export class Shapes {
     const layout = fields.map(
       (one) => `["${camel(one.name)}", ${one.offset}, ${one.codec}${one.derived ? ", true" : ""}]`,
     );
-    const initialiser = this.isSized(name) ? [`${name}_init`] : [];
+    const initialiser = this.hasDefault(name) ? [`${name}_default`] : [];
     this.initialisers.push(...initialiser);
     const values = [structLayout(this.api, name, POINTER_SIZE).size, "layout", ...initialiser.map((one) => `"${one}"`)];
     const plain = `(layout) => codecs.${isTuple ? "tuple" : "struct"}(${values.join(", ")})`;

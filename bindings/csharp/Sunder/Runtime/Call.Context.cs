@@ -32,6 +32,7 @@ namespace Sunder
 
         public Call()
         {
+            Libraries.EnsureVersion();
             user = (void*)GCHandle.ToIntPtr(GCHandle.Alloc(this));
         }
 

@@ -22,13 +22,13 @@ namespace Sunder
             return record;
         }
 
-        internal static T[] ReadAll<T>(void* source, int count, int stride = 0) where T : Record, new()
+        internal static T[] ReadAll<T>(void* source, int count) where T : Record, new()
         {
             var records = new T[count];
             for (int i = 0; i < count; i++)
             {
                 records[i] = new T();
-                records[i].ReadFrom((byte*)source + (long)i * (stride > 0 ? stride : records[i].NativeSize));
+                records[i].ReadFrom((byte*)source + (long)i * records[i].NativeSize);
             }
             return records;
         }

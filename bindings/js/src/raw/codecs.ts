@@ -242,10 +242,10 @@ export function tuple(size: number, layout: Layout): Codec {
   };
 }
 
-/** Fields that are left out keep the defaults that the export `initialiser` gives, or else zero. */
+/** Fields that are left out keep the defaults that the export `initialiser` returns, or else zero. WebAssembly returns a struct through a pointer, its first argument. */
 export function struct(size: number, layout: Layout, initialiser?: string): Codec {
   const given = new Map(layout.filter((field) => !field[3]).map((field) => [field[0], field]));
-  const initialise = (address: number): void => void (initialiser && runtime().exports[initialiser](address, size));
+  const initialise = (address: number): void => void (initialiser && runtime().exports[initialiser](address));
   return {
     size,
     initialise,

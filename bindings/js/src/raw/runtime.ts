@@ -104,6 +104,11 @@ export function runtime(): Runtime {
   return current;
 }
 
-export function start(instance: WebAssembly.Instance): void {
-  current = new Runtime(instance);
+/** Structs differ between releases, so the module must have the script's major and minor `version`. */
+export function start(instance: WebAssembly.Instance, version: string): void {
+  const loaded = new Runtime(instance);
+  const found = loaded.text(Number(loaded.exports.sunder_version()));
+  if (!found.startsWith(`${version}.`))
+    throw new SunderError("invalidData", `this script is for Sunder ${version}, but sunder.wasm is ${found}`);
+  current = loaded;
 }
