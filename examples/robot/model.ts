@@ -80,9 +80,9 @@ function cornersOf([, middle, half]: Block): vec3[] {
 /** Without a bone, the mesh is static. */
 function addMesh(name: string, blocks: Block[], bone?: Bone, cornerCount = Infinity): void {
   const mesh = document.createMesh(name);
-  for (const paint of new Set(blocks.map(([own]) => own))) {
+  for (const paint of new Set(blocks.map(([colour]) => colour))) {
     const corners = blocks
-      .filter(([own]) => own === paint)
+      .filter(([colour]) => colour === paint)
       .flatMap(cornersOf)
       .slice(0, cornerCount);
     const primitive = document.createPrimitive().setMaterial(paints[paint]);

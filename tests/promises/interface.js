@@ -30,7 +30,8 @@ function namesOf(line) {
 
 /** The lines of `promised` that `present` lacks, unless one line of the changelog names them in backticks. */
 export function unannouncedRemovals(promised, present, changelog) {
-  const isNamed = (line) => changelog.split("\n").some((text) => namesOf(line).every((name) => text.includes(`\`${name}\``)));
+  const isNamed = (line) =>
+    changelog.split("\n").some((text) => namesOf(line).every((name) => text.includes(`\`${name}\``)));
   return promised.filter((line) => !present.includes(line) && !isNamed(line));
 }
 

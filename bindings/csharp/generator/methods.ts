@@ -94,7 +94,8 @@ function method(one: CFunction, placement: Placement): string[] {
   const steps = [...mapped.flatMap(({ before }) => before ?? []), ...lines];
   const begin = `using (var call = Call.Begin(${keepsInputs(one, placement) ? "keepsObjects: true" : ""}))`;
   const body = invocation.includes("call.") ? block(begin, steps) : steps;
-  if (placement.name === "GetInfo" && !isRecord(one.returns.name)) return block(`public ${type} Info`, block("get", body));
+  if (placement.name === "GetInfo" && !isRecord(one.returns.name))
+    return block(`public ${type} Info`, block("get", body));
   const declared = [...mapped].sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)).flatMap(({ declared }) => declared ?? []);
   const name = type === "bool" && outParameters.length > 0 ? placement.name.replace(/^Get/, "TryGet") : placement.name;
   const head = name === "Create" ? placement.owner : `${placement.self ? "" : "static "}${type} ${name}`;

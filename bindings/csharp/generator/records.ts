@@ -46,7 +46,10 @@ function pointerProperty(struct: Struct, member: Member): Property {
   if (!SINGLES.has(name)) throw new Error(`rules.ts does not say how long ${struct.name}.${name} is`);
   return isRecord(type.name)
     ? { type: element, write: `(${nativeType(type)})call.Write(${managed})`, read: `Read<${element}>(${raw})` }
-    : { type: `${element}?`, write: `(${nativeType(type)})call.Pin(${managed}.HasValue ? new[] { ${managed}.Value } : null)` };
+    : {
+        type: `${element}?`,
+        write: `(${nativeType(type)})call.Pin(${managed}.HasValue ? new[] { ${managed}.Value } : null)`,
+      };
 }
 
 function property(struct: Struct, member: Member): Property {
@@ -59,7 +62,11 @@ function property(struct: Struct, member: Member): Property {
     return { type: element, write, read: `Read<${element}>(&raw->${managed})` };
   }
   const isWrapped = ["bool", "size_t"].includes(type.name);
-  return { type: isWrapped ? managedType(type.name) : names.fieldType(member), write: managed, read: `raw->${managed}` };
+  return {
+    type: isWrapped ? managedType(type.name) : names.fieldType(member),
+    write: managed,
+    read: `raw->${managed}`,
+  };
 }
 
 /** All but the counts and strides, which follow from the rest, and callbacks, which are added by hand. */

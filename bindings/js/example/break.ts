@@ -1,4 +1,4 @@
-// A model that stands under its own weight until it is blasted or cut.
+// A model that stands under its loaded weight until it is blasted or cut.
 import { materialPreset } from "sunder";
 import { Destructible, type IslandMesh } from "sunder/three";
 import * as THREE from "three";
@@ -25,9 +25,9 @@ export class BreakScene extends Scene {
   /** What to add to the velocity of each island that the next update frees. */
   private push?: (island: IslandMesh) => THREE.Vector3;
 
-  constructor(own?: Model) {
+  constructor(loaded?: Model) {
     super();
-    const source = own ? placed(own, 4) : gate();
+    const source = loaded ? placed(loaded, 4) : gate();
     const start = performance.now();
     this.model = new Destructible(source, {
       chunkCount: 220,
@@ -35,7 +35,7 @@ export class BreakScene extends Scene {
       materials: [{ ...materialPreset("brick"), interiorColor: [0.62, 0.47, 0.33, 1] }],
       graph: { safetyFactor: 2 },
     });
-    this.summary = `${own?.name ?? "Gate"}: fractured in ${Math.round(performance.now() - start)} ms`;
+    this.summary = `${loaded?.name ?? "Gate"}: fractured in ${Math.round(performance.now() - start)} ms`;
     for (const island of this.model.islands.values()) this.physics.addPiece(island, island.anchored);
     this.add(ground(0x7d8a62), this.model);
   }

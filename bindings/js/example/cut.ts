@@ -21,12 +21,12 @@ export class CutScene extends Scene {
   private readonly title: string;
   private lastHit = "";
 
-  constructor(own: Model = walker()) {
+  constructor(loaded: Model = walker()) {
     super();
-    const model = placed(own, 1.8);
-    this.title = own.name;
+    const model = placed(loaded, 1.8);
+    this.title = loaded.name;
     this.figure = new Figure(model);
-    this.mixer = walk(model, own);
+    this.mixer = walk(model, loaded);
     this.add(ground(0x8d8a84), model, this.figure);
   }
 

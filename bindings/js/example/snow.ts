@@ -34,11 +34,11 @@ export class SnowScene extends Scene {
   private angle = -0.9;
   private displaced = 0;
 
-  constructor(own: Model = walker()) {
+  constructor(loaded: Model = walker()) {
     super(PACKED);
-    this.title = own.name;
-    this.figure = placed(own, 1.8);
-    this.mixer = walk(this.figure, own);
+    this.title = loaded.name;
+    this.figure = placed(loaded, 1.8);
+    this.mixer = walk(this.figure, loaded);
     this.tracker = new Tracker(this.snow, this.figure, { softness: 0.03 });
     this.add(this.terrain, surroundings(SIZE, DEPTH, this.terrain.surface.info.substance.color), this.figure);
   }

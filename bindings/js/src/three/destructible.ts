@@ -5,7 +5,7 @@ import type { BladeInput, DamageInput, StructureEvent, StructureOptions } from "
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
 import { BondGraph, type IslandId, type StressOptions, Structure } from "../structure.js";
-import { meshesBelow, Palette, type Shadows, shadowsOf } from "./geometry.js";
+import { meshesBelow, MaterialTable, type Shadows, shadowsOf } from "./geometry.js";
 import { ChunkStore, fractureObject, Piece, type ShatterOptions } from "./shatter.js";
 
 /** Chunks that are still bonded to each other: one rigid body. Move it as your physics engine says. */
@@ -49,11 +49,14 @@ const DIRECTIONS = ["normal", "impulse", "sweep"];
 const LENGTHS = ["radius"];
 
 function transformed<T extends object>(shape: T, matrix: THREE.Matrix4): T {
-  const turn = new THREE.Matrix3().setFromMatrix4(matrix);
+  const rotationPart = new THREE.Matrix3().setFromMatrix4(matrix);
   const fields = Object.entries({ point: new THREE.Vector3(), ...shape }).map(([name, value]) => {
     if (value && POINTS.includes(name)) return [name, new THREE.Vector3().copy(value).applyMatrix4(matrix)];
     if (value && LENGTHS.includes(name)) return [name, Number(value) * matrix.getMaxScaleOnAxis()];
-    return [name, value && DIRECTIONS.includes(name) ? new THREE.Vector3().copy(value).applyMatrix3(turn) : value];
+    return [
+      name,
+      value && DIRECTIONS.includes(name) ? new THREE.Vector3().copy(value).applyMatrix3(rotationPart) : value,
+    ];
   });
   return Object.fromEntries(fields) as T;
 }
@@ -72,11 +75,11 @@ export class Destructible extends THREE.Group {
     const { graph, structure, breakable: baked, ...rest } = options;
     const unused = baked && Object.keys(rest).find((name) => name !== "interior");
     if (unused) refuse(`a baked breakable is not fractured again, so it takes no option "${unused}"`);
-    const palette = new Palette();
-    const breakable = baked ?? fractureObject(object, rest, palette);
+    const materialTable = new MaterialTable();
+    const breakable = baked ?? fractureObject(object, rest, materialTable);
     try {
-      if (baked) matchByName(palette, baked, object);
-      this.store = new ChunkStore(palette, options.interior);
+      if (baked) matchByName(materialTable, baked, object);
+      this.store = new ChunkStore(materialTable, options.interior);
       this.store.add(breakable);
       this.structure = withTemporary(new BondGraph(breakable, graph), (shared) => new Structure(shared, structure));
     } finally {
@@ -179,9 +182,9 @@ export class Destructible extends THREE.Group {
 }
 
 /** Gives each render material of a baked breakable the material of that name in `object`, or else its first. */
-function matchByName(palette: Palette, breakable: Breakable, object: THREE.Object3D): void {
+function matchByName(materialTable: MaterialTable, breakable: Breakable, object: THREE.Object3D): void {
   const materials = meshesBelow(object).flatMap((mesh) => mesh.material);
   for (let chunk = 0, { chunkCount } = breakable.info; materials.length && chunk < chunkCount; chunk++)
     for (const { renderMaterial, renderMaterialName } of breakable.meshes(chunk))
-      palette.set(renderMaterial, materials.find(({ name }) => name === renderMaterialName) ?? materials[0]);
+      materialTable.set(renderMaterial, materials.find(({ name }) => name === renderMaterialName) ?? materials[0]);
 }

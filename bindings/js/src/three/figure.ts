@@ -6,7 +6,7 @@ import type { PartData } from "../part.js";
 import type { BoneShape, Limb } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
-import { drawOf, Palette, placeOf, plainMaterial, setDraws, shadowsOf, verticesOf } from "./geometry.js";
+import { drawOf, MaterialTable, worldTransformOf, plainMaterial, setDraws, shadowsOf, verticesOf } from "./geometry.js";
 import { PartMesh, Rig } from "./rig.js";
 import { Piece } from "./shatter.js";
 
@@ -19,8 +19,12 @@ const WET = 0.45;
 
 /** The physics asset that Sunder generates has only hulls. */
 function hullOf({ points, position, rotation }: BoneShape): Float32Array {
-  const turn = new THREE.Quaternion().copy(rotation);
-  const place = new THREE.Matrix4().compose(new THREE.Vector3().copy(position), turn, new THREE.Vector3(1, 1, 1));
+  const rotationPart = new THREE.Quaternion().copy(rotation);
+  const place = new THREE.Matrix4().compose(
+    new THREE.Vector3().copy(position),
+    rotationPart,
+    new THREE.Vector3(1, 1, 1),
+  );
   new THREE.BufferAttribute(points, 3).applyMatrix4(place);
   return points;
 }
@@ -33,7 +37,7 @@ export class Figure extends PartMesh {
   /** Sever, slice, wound and hit it here, in the world's space. The next update shows the result. */
   readonly character: Character;
   private readonly rig: Rig;
-  private readonly palette = new Palette();
+  private readonly materialTable = new MaterialTable();
   private readonly layerMasks: number[];
   private data?: PartData;
   private wasCarved = false;
@@ -42,9 +46,9 @@ export class Figure extends PartMesh {
   constructor(model: THREE.Object3D, { interior, ...settings }: FigureOptions = {}) {
     super(undefined, []);
     this.rig = new Rig(model);
-    const asset = withTemporary(this.rig.toPart(this.palette), (part) => CharacterAsset.create(part, settings));
-    this.palette.set(INTERIOR, interior ?? plainMaterial(asset.settings.interiorColor, WET));
-    this.palette.set(CORE, plainMaterial(asset.settings.coreColor, WET));
+    const asset = withTemporary(this.rig.toPart(this.materialTable), (part) => CharacterAsset.create(part, settings));
+    this.materialTable.set(INTERIOR, interior ?? plainMaterial(asset.settings.interiorColor, WET));
+    this.materialTable.set(CORE, plainMaterial(asset.settings.coreColor, WET));
     this.character = withTemporary(asset, () => new Character(asset, settings.seed));
     Object.assign(this, shadowsOf(model));
     // By layers, because bones and this figure may hang below a mesh, and would vanish with it.
@@ -59,7 +63,12 @@ export class Figure extends PartMesh {
     if (this.character.version !== this.shownVersion) this.refresh();
     this.followMorphs();
     const morphWeights = this.morphTargetInfluences;
-    this.character.setPose({ transform: placeOf(this.rig.root), matrices: this.rig.matrices(), morphWeights, seconds });
+    this.character.setPose({
+      transform: worldTransformOf(this.rig.root),
+      matrices: this.rig.matrices(),
+      morphWeights,
+      seconds,
+    });
     return limbs;
   }
 
@@ -80,7 +89,7 @@ export class Figure extends PartMesh {
     const { isCarved, version } = this.character;
     if (!this.data || isCarved || this.wasCarved)
       this.setPart((this.data = this.character.layers()[0]), this.rig.nodes);
-    this.show(this.data, this.character.ranges(), this.palette);
+    this.show(this.data, this.character.ranges(), this.materialTable);
     this.wasCarved = isCarved;
     this.shownVersion = version;
   }
@@ -94,7 +103,7 @@ export class Figure extends PartMesh {
 
   private pieceOf({ mesh, sections, shapes, transform, mass, velocity, angularVelocity }: Limb): Piece {
     const geometry = verticesOf([mesh]);
-    const draws = sections.map((section) => drawOf(mesh, section, this.palette));
+    const draws = sections.map((section) => drawOf(mesh, section, this.materialTable));
     const piece = new Piece(geometry, setDraws(geometry, draws));
     piece.position.copy(transform.position);
     piece.quaternion.copy(transform.rotation);

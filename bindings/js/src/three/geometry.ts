@@ -19,7 +19,7 @@ export function floatsOf(attribute: Attribute, width: number): Float32Array {
 }
 
 /** Numbers three.js materials, so that they can pass through the core as render materials. */
-export class Palette {
+export class MaterialTable {
   readonly materials: THREE.Material[] = [];
   private readonly added = new Map<number, THREE.Material>();
 
@@ -73,7 +73,7 @@ function attributesOf({ attributes }: THREE.BufferGeometry): MeshInput {
 }
 
 /** One mesh for each draw call, in the geometry's own space. */
-export function drawsOf({ geometry, material }: THREE.Mesh, palette: Palette): MeshInput[] {
+export function drawsOf({ geometry, material }: THREE.Mesh, materialTable: MaterialTable): MeshInput[] {
   const attributes = attributesOf(geometry);
   const indices = geometry.index?.array ?? new Uint32Array(attributes.positions.length / 3).map((_, i) => i);
   const { start, count } = geometry.drawRange;
@@ -82,7 +82,12 @@ export function drawsOf({ geometry, material }: THREE.Mesh, palette: Palette): M
     const look = [material].flat()[group.materialIndex ?? 0];
     const drawn = indices.subarray(Math.max(start, group.start), Math.min(start + count, group.start + group.count));
     if (!look?.visible || !drawn.length) return [];
-    return { ...attributes, indices: drawn, renderMaterial: palette.idOf(look), renderMaterialName: look.name || null };
+    return {
+      ...attributes,
+      indices: drawn,
+      renderMaterial: materialTable.idOf(look),
+      renderMaterialName: look.name || null,
+    };
   });
 }
 
@@ -103,20 +108,20 @@ export function posedPositions(mesh: THREE.Mesh, matrix = new THREE.Matrix4()): 
 function placesOf(mesh: THREE.Mesh): THREE.Matrix4[] {
   if (!("isInstancedMesh" in mesh)) return [mesh.matrixWorld];
   const { count, instanceMatrix } = mesh as THREE.InstancedMesh;
-  const own = (i: number): THREE.Matrix4 => new THREE.Matrix4().fromArray(instanceMatrix.array, 16 * i);
-  return Array.from({ length: count }, (_, i) => own(i).premultiply(mesh.matrixWorld));
+  const instanceMatrixAt = (i: number): THREE.Matrix4 => new THREE.Matrix4().fromArray(instanceMatrix.array, 16 * i);
+  return Array.from({ length: count }, (_, i) => instanceMatrixAt(i).premultiply(mesh.matrixWorld));
 }
 
 /** All that `root` shows, as it is now posed and in the world's space. `materialOf` says what each mesh is made of. */
 export function toMeshes(
   root: THREE.Object3D,
-  palette = new Palette(),
+  materialTable = new MaterialTable(),
   materialOf?: (mesh: THREE.Mesh) => number,
 ): MeshInput[] {
   return meshesBelow(root).flatMap((mesh) => {
     const isPosed = isSkinned(mesh) || mesh.morphTargetInfluences?.some(Boolean);
     const pose = isPosed && { positions: posedPositions(mesh), normals: undefined, tangents: undefined };
-    const draws = drawsOf(mesh, palette).map((draw) => ({ ...draw, ...pose, material: materialOf?.(mesh) }));
+    const draws = drawsOf(mesh, materialTable).map((draw) => ({ ...draw, ...pose, material: materialOf?.(mesh) }));
     return placesOf(mesh).flatMap(({ elements }) => draws.map((draw) => ({ ...draw, transform: elements })));
   });
 }
@@ -173,9 +178,9 @@ export function setDraws(geometry: THREE.BufferGeometry, draws: Draw[]): THREE.M
 
 export type IndexSpan = Pick<Section, "renderMaterial" | "firstIndex" | "indexCount">;
 
-export function drawOf(mesh: Mesh, span: IndexSpan, palette: Palette): Draw {
+export function drawOf(mesh: Mesh, span: IndexSpan, materialTable: MaterialTable): Draw {
   const indices = mesh.indices.subarray(span.firstIndex, span.firstIndex + span.indexCount);
-  return { material: palette.get(span.renderMaterial), indices, firstVertex: 0 };
+  return { material: materialTable.get(span.renderMaterial), indices, firstVertex: 0 };
 }
 
 /** Moves packed points in place. */
@@ -186,16 +191,16 @@ export function translate(points: Float32Array, { x, y, z }: THREE.Vector3Like):
 }
 
 /** Where an object stands in the world, without its scale. */
-export function placeOf(object: THREE.Object3D): { position: THREE.Vector3; rotation: THREE.Quaternion } {
+export function worldTransformOf(object: THREE.Object3D): { position: THREE.Vector3; rotation: THREE.Quaternion } {
   return {
     position: object.getWorldPosition(new THREE.Vector3()),
     rotation: object.getWorldQuaternion(new THREE.Quaternion()),
   };
 }
 
-/** The matrix from the world's space into that of `placeOf(object)`. */
-export function intoPlaceOf(object: THREE.Object3D): THREE.Matrix4 {
-  const { position, rotation } = placeOf(object);
+/** The matrix from the world's space into that of `worldTransformOf(object)`. */
+export function inverseWorldTransformOf(object: THREE.Object3D): THREE.Matrix4 {
+  const { position, rotation } = worldTransformOf(object);
   return new THREE.Matrix4().compose(position, rotation, new THREE.Vector3(1, 1, 1)).invert();
 }
 

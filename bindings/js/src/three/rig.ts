@@ -5,8 +5,16 @@ import { merge, Part, type PartData } from "../part.js";
 import type { BoneInput, JointInput, MorphSourceInput, SkinnedMeshInput } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
-import { drawOf, drawsOf, floatsOf, type IndexSpan, intoPlaceOf, isSkinned, meshesBelow } from "./geometry.js";
-import { Palette, setDraws, shadowsOf, verticesOf } from "./geometry.js";
+import {
+  drawOf,
+  drawsOf,
+  floatsOf,
+  type IndexSpan,
+  inverseWorldTransformOf,
+  isSkinned,
+  meshesBelow,
+} from "./geometry.js";
+import { MaterialTable, setDraws, shadowsOf, verticesOf } from "./geometry.js";
 
 /** A model's bones, with the nodes that carry them. Its space is that of `root`, but in the world's units. */
 export class Rig {
@@ -24,7 +32,7 @@ export class Rig {
 
   /** Sixteen numbers for each node, as they are now posed. */
   matrices(): Float32Array {
-    const intoModel = intoPlaceOf(this.root);
+    const intoModel = inverseWorldTransformOf(this.root);
     const matrices = new Float32Array(16 * this.nodes.length);
     const matrix = new THREE.Matrix4();
     this.nodes.forEach((node, i) => {
@@ -35,10 +43,10 @@ export class Rig {
   }
 
   /** Its present pose becomes the part's rest pose. */
-  toPart(palette: Palette): Part {
+  toPart(materialTable: MaterialTable): Part {
     const skins = this.meshes.flatMap((mesh) => {
       const skin = { ...this.bindingOf(mesh), morphs: morphsOf(mesh), name: mesh.name };
-      return drawsOf(mesh, palette).map((draw) => ({ ...skin, mesh: draw }));
+      return drawsOf(mesh, materialTable).map((draw) => ({ ...skin, mesh: draw }));
     });
     return Part.create(
       this.nodes.map((node) => this.boneOf(node)),
@@ -59,7 +67,7 @@ export class Rig {
   private boneOf(node: THREE.Object3D): BoneInput {
     const parent = this.parentOf(node);
     const rest = { translation: new THREE.Vector3(), rotation: new THREE.Quaternion(), scale: new THREE.Vector3() };
-    const local = parent === NONE ? intoPlaceOf(this.root).multiply(node.matrixWorld) : node.matrix;
+    const local = parent === NONE ? inverseWorldTransformOf(this.root).multiply(node.matrixWorld) : node.matrix;
     local.decompose(rest.translation, rest.rotation, rest.scale);
     rest.rotation.normalize();
     return { name: node.name || `bone ${this.nodes.indexOf(node)}`, parent, rest, isHelper: !this.bones.has(node) };
@@ -140,12 +148,12 @@ export class PartMesh extends THREE.SkinnedMesh<THREE.BufferGeometry, THREE.Mate
     this.frustumCulled = false;
   }
 
-  show(data: PartData, spans: IndexSpan[], palette: Palette): void {
+  show(data: PartData, spans: IndexSpan[], materialTable: MaterialTable): void {
     // Only this makes the renderer free the old index buffer.
     this.geometry.dispose();
     this.material = setDraws(
       this.geometry,
-      spans.map((span) => drawOf(data.mesh, span, palette)),
+      spans.map((span) => drawOf(data.mesh, span, materialTable)),
     );
   }
 
@@ -176,15 +184,15 @@ function extendNodes(leader: Rig, { bones }: PartData): THREE.Object3D[] {
  */
 export function mergeSkinned(models: THREE.Object3D[]): THREE.SkinnedMesh {
   if (!Array.isArray(models) || !models.length) refuse("mergeSkinned takes an array of models, the leader first");
-  const palette = new Palette();
+  const materialTable = new MaterialTable();
   const rigs = models.map((model) => new Rig(model));
   const parts: Part[] = [];
   try {
-    for (const rig of rigs) parts.push(rig.toPart(palette));
+    for (const rig of rigs) parts.push(rig.toPart(materialTable));
     const data = withTemporary(merge(parts), (merged) => merged.read());
     const mesh = Object.assign(new PartMesh(undefined, []), shadowsOf(models[0]));
     mesh.setPart(data, extendNodes(rigs[0], data));
-    mesh.show(data, data.sections, palette);
+    mesh.show(data, data.sections, materialTable);
     return mesh;
   } finally {
     for (const part of parts) part.dispose();

@@ -5,7 +5,16 @@ import { INTERIOR, type Mesh } from "../mesh.js";
 import type { Chunk, FractureOptions, Material } from "../raw/generated-types.js";
 import { withTemporary } from "../raw/handle.js";
 import { refuse } from "../raw/runtime.js";
-import { type Draw, Palette, plainMaterial, setDraws, shadowsOf, toMeshes, translate, verticesOf } from "./geometry.js";
+import {
+  type Draw,
+  MaterialTable,
+  plainMaterial,
+  setDraws,
+  shadowsOf,
+  toMeshes,
+  translate,
+  verticesOf,
+} from "./geometry.js";
 
 /** A mesh with all that a rigid body needs. Its origin is its centre of mass. */
 export class Piece extends THREE.Mesh<THREE.BufferGeometry, THREE.Material[]> {
@@ -33,12 +42,16 @@ export interface ShatterOptions extends FractureOptions {
   materialOf?: (mesh: THREE.Mesh) => number;
 }
 
-export function fractureObject(object: THREE.Object3D, options: ShatterOptions, palette: Palette): Breakable {
+export function fractureObject(
+  object: THREE.Object3D,
+  options: ShatterOptions,
+  materialTable: MaterialTable,
+): Breakable {
   if (typeof options !== "object") refuse("the options must be an object, such as { chunkCount: 50 }");
   if (options.interior && !options.interior.isMaterial) refuse("interior must be a THREE.Material");
   const { materialOf, ...rest } = options;
   delete rest.interior;
-  return fracture(toMeshes(object, palette, materialOf), rest);
+  return fracture(toMeshes(object, materialTable, materialOf), rest);
 }
 
 /** Pushed back a little, so that the faces between bonded chunks do not show as hairlines on the surface. */
@@ -61,7 +74,7 @@ export class ChunkStore {
   private readonly interiors: THREE.Material[] = [];
 
   constructor(
-    private readonly palette: Palette,
+    private readonly materialTable: MaterialTable,
     private readonly interior?: THREE.Material,
   ) {}
 
@@ -92,11 +105,11 @@ export class ChunkStore {
     piece.hulls = [];
     for (const { centre, meshes, hulls, material } of chunks) {
       const offset = new THREE.Vector3().subVectors(centre, origin);
-      for (const { renderMaterial, indices, positions: own } of meshes) {
-        const look = renderMaterial === INTERIOR ? this.interiors[material] : this.palette.get(renderMaterial);
+      for (const { renderMaterial, indices, positions: source } of meshes) {
+        const look = renderMaterial === INTERIOR ? this.interiors[material] : this.materialTable.get(renderMaterial);
         draws.push({ material: look, indices, firstVertex });
-        translate(positions.subarray(3 * firstVertex, 3 * firstVertex + own.length), offset);
-        firstVertex += own.length / 3;
+        translate(positions.subarray(3 * firstVertex, 3 * firstVertex + source.length), offset);
+        firstVertex += source.length / 3;
       }
       piece.hulls.push(...hulls.map((hull) => translate(hull.slice(), offset)));
     }
@@ -108,10 +121,10 @@ export class ChunkStore {
 
 /** Breaks all that `object` shows into pieces that stand where it does, in the world's space. It is left as it is. */
 export function shatter(object: THREE.Object3D, options: ShatterOptions = {}): Piece[] {
-  const palette = new Palette();
-  const store = new ChunkStore(palette, options.interior);
+  const materialTable = new MaterialTable();
+  const store = new ChunkStore(materialTable, options.interior);
   const shadows = shadowsOf(object);
-  return withTemporary(fractureObject(object, options, palette), (breakable) => {
+  return withTemporary(fractureObject(object, options, materialTable), (breakable) => {
     store.add(breakable);
     return Array.from({ length: breakable.info.chunkCount }, (_, chunk) => {
       const piece = new Piece(undefined, []);

@@ -6,11 +6,11 @@ import { refuse } from "../raw/runtime.js";
 import { Deformer, type Snow, Surface } from "../snow.js";
 import {
   drawsOf,
-  intoPlaceOf,
+  inverseWorldTransformOf,
   isSkinned,
   meshesBelow,
-  Palette,
-  placeOf,
+  MaterialTable,
+  worldTransformOf,
   posedPositions,
   toMeshes,
   verticesOf,
@@ -135,7 +135,7 @@ export class Tracker {
     this.meshes = meshesBelow(object);
     const positions = this.pose();
     const meshes = this.meshes.map((mesh, i): MeshInput => {
-      const indices = drawsOf(mesh, new Palette()).flatMap((draw) => Array.from(draw.indices ?? []));
+      const indices = drawsOf(mesh, new MaterialTable()).flatMap((draw) => Array.from(draw.indices ?? []));
       return { positions: positions[i], indices };
     });
     this.deformer = new Deformer(snow, { ...options, meshes });
@@ -147,7 +147,7 @@ export class Tracker {
     const places = this.placesInObject();
     const hasShifted = places.some((place, i) => place.some((value, k) => Math.abs(value - this.places[i][k]) > STILL));
     if (hasShifted || this.meshes.some(moves)) this.deformer.setPositions(this.pose());
-    return this.deformer.press(placeOf(this.object));
+    return this.deformer.press(worldTransformOf(this.object));
   }
 
   dispose(): void {
@@ -155,7 +155,7 @@ export class Tracker {
   }
 
   private placesInObject(): number[][] {
-    const intoObject = intoPlaceOf(this.object);
+    const intoObject = inverseWorldTransformOf(this.object);
     this.object.updateMatrixWorld(true);
     return this.meshes.map((mesh) => intoObject.clone().multiply(mesh.matrixWorld).elements);
   }
