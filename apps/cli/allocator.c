@@ -16,8 +16,8 @@ typedef union header {
 
 static atomic_size_t live_bytes, peak_bytes;
 
-// A first touch of each 4 KB page is a fifth of a small fracture's time, so this asks for huge pages
-// wherever a thread's blocks reach new ground.
+// Page faults on 4 KB pages take a fifth of a small fracture's time, so this asks for huge pages whenever a
+// thread's blocks reach new addresses.
 static void prefer_huge_pages(char *block, size_t bytes)
 {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)

@@ -2,9 +2,9 @@
 #ifndef SUNDER_APPS_CLI_CLI_H
 #define SUNDER_APPS_CLI_CLI_H
 
-#include "shared/bakery.h"
+#include "shared/bake.h"
 #include "shared/pool.h"
-#include "shared/view/studio.h"
+#include "shared/view/scene_view.h"
 
 #include <jansson.h>
 
@@ -13,23 +13,21 @@ enum {
     EXIT_USAGE = 2
 };
 
-enum {
-    MAX_FLAGS = 4
-};
+#define MAX_FLAGS 4
 
 typedef struct option {
     const char *name, *value;
 } option;
 
-// A parsed command line, and what running it has made so far; main() frees it all.
+// A parsed command line, and the objects that its verb has created so far. main() frees them all.
 typedef struct command {
     const struct verb *verb;
     const char *input, *output;
     const char **inputs; // The first is `input`.
     int input_count;
-    bool flags[MAX_FLAGS]; // Those of the verb that were given.
+    bool flags[MAX_FLAGS]; // Which of the verb's flags were given.
     bool json, allow_outside;
-    option *settings; // The options that only the verb knows, in order.
+    option *settings; // The verb's own options, in order. The one after the last has no name.
     int setting_count;
 
     thread_pool *pool;
@@ -47,70 +45,84 @@ typedef struct command {
     sunder_character_asset *character_asset;
 } command;
 
+typedef enum verb_inputs {
+    ONE_INPUT,
+    OPTIONAL_INPUT,
+    MANY_INPUTS,
+    NO_INPUT
+} verb_inputs;
+
+typedef enum verb_output {
+    REQUIRED_OUTPUT,
+    OPTIONAL_OUTPUT,
+    NO_OUTPUT
+} verb_output;
+
 typedef struct verb {
     const char *name, *summary, *help;
-    bool takes_input, needs_output, takes_output, takes_settings;
-    bool may_lack_input, takes_many;
+    verb_inputs inputs;
+    verb_output output;
+    bool has_only_common_options;
     const char *flags[MAX_FLAGS]; // Its options that have no value.
-    int (*run)(command *call);
+    int (*run)(command *cmd);
 } verb;
 
 extern const verb FRACTURE_VERB, STRESS_VERB, INFO_VERB, CONVERT_VERB, SIMULATE_VERB, RENDER_VERB, VIEW_VERB,
     DEMO_VERB, MERGE_VERB, RIG_VERB, DAMAGE_VERB, SNOW_VERB;
 
-// These print to standard error and return the exit status.
+// Prints a message on standard error, and returns EXIT_USAGE.
 #ifdef __GNUC__
 __attribute__((format(printf, 2, 3)))
 #endif
-int usage_error(const command *call, const char *format, ...);
+int usage_error(const command *cmd, const char *format, ...);
 
-// Prints the context's message, after `file` if that is not NULL.
-int input_error(const command *call, const char *file);
+// Prints the context's error, after `file` unless that is NULL, and returns EXIT_INPUT.
+int input_error(const command *cmd, const char *file);
 
-int unwritten_report(void);
+// Says that standard output cannot be written, and returns EXIT_INPUT.
+int output_error(void);
 
-// `name` is as in an `option`, or has its dashes.
-int unknown_option(const command *call, const char *name);
+// A usage error that suggests the nearest option. `name` may have its dashes or not.
+int unknown_option(const command *cmd, const char *name);
 
-// Whether it is a letter or two from one that the verb's help lists.
-bool is_misspelt_option(const command *call, const char *name);
+// Whether `name` is one or two edits away from an option in the verb's help.
+bool is_misspelt_option(const command *cmd, const char *name);
 
-// A name or a message with "?" for whatever a terminal might act on. It lasts until the next call.
+// Returns the text with "?" for each byte that a terminal might act on. Valid until the next call.
 const char *printable(const char *text);
 
 // Adds the warnings, prints a report on standard output, and frees it.
-int print_json(const command *call, json_t *report);
+int print_json(const command *cmd, json_t *report);
 
-// A JSON string, even of a path that is not UTF-8.
+// Returns a JSON string. If `text` is not UTF-8, its non-ASCII bytes become "?".
 json_t *json_text(const char *text);
 
-// Reads `count` numbers with commas between them, or prints a usage error and returns its status.
-int read_numbers(const command *call, const option *given, double *numbers, int count);
+// Reads `count` numbers with commas between them. Each read_* function returns 0, or a usage error's status.
+int read_numbers(const command *cmd, const option *opt, double *numbers, int count);
 
-// Reads --backend into `name`, likewise.
-int read_backend(const command *call, const option *given, const char **name);
+int read_backend(const command *cmd, const option *opt, const char **name);
 
-// Reads --size, likewise.
-int read_size(const command *call, const option *given, render_frame *frame);
+int read_size(const command *cmd, const option *opt, render_frame *frame);
 
-// Reads --show or --explode, likewise.
-int read_view_option(const command *call, const option *given, scene_view *viewer);
+// Reads --show or --explode. Any other option is an error.
+int read_view_option(const command *cmd, const option *opt, scene_view *viewer);
 
-static inline bool is_option(const option *given, const char *name)
+static inline bool is_option(const option *opt, const char *name)
 {
-    return strcmp(given->name, name) == 0;
+    return strcmp(opt->name, name) == 0;
 }
 
-bool has_flag(const command *call, const char *name);
+bool has_flag(const command *cmd, const char *name);
 
-sunder_result load_input(command *call);
-sunder_result open_wardrobe(command *call);
+// Loads the input file into `cmd->model`.
+sunder_result load_input(command *cmd);
+sunder_result open_wardrobe(command *cmd);
 
-// The most that the core has had allocated at once.
+// Returns the most memory that the library has had allocated at once.
 size_t peak_core_bytes(void);
 void use_counting_allocator(sunder_context_desc *desc);
 
-json_t *repairs_as_json(const sunder_solid_info *report);
+json_t *repairs_to_json(const sunder_solid_info *report);
 
 // Prints a line for each kind of repair, as done or as due. Returns whether there was any.
 bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done);

@@ -1,28 +1,28 @@
-// sunder convert
+// sunder convert: writes any model as plain glTF.
 #include "cli.h"
 
-static int run(command *call)
+static int run_convert(command *cmd)
 {
     double scale = 1;
-    for (const option *given = call->settings; given->name; given++) {
-        int status = is_option(given, "scale") ? read_numbers(call, given, &scale, 1)
-                                               : unknown_option(call, given->name);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status =
+            is_option(opt, "scale") ? read_numbers(cmd, opt, &scale, 1) : unknown_option(cmd, opt->name);
         if (status || scale < 1e-6 || scale > 1e6)
-            return status ? status : usage_error(call, "--scale must be from 0.000001 to 1000000");
+            return status ? status : usage_error(cmd, "--scale must be from 0.000001 to 1000000");
     }
-    if (load_input(call) != SUNDER_OK ||
-        (scale != 1 && sunder_model_scale(call->context, call->model, scale) != SUNDER_OK))
-        return input_error(call, NULL);
-    sunder_result result = sunder_model_save(call->context, call->model, call->output);
+    if (load_input(cmd) != SUNDER_OK ||
+        (scale != 1 && sunder_model_scale(cmd->context, cmd->model, scale) != SUNDER_OK))
+        return input_error(cmd, NULL);
+    sunder_result result = sunder_model_save(cmd->context, cmd->model, cmd->output);
     if (result == SUNDER_INVALID_ARGUMENT)
-        return usage_error(call, "%s", sunder_error_message(call->context));
+        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
     if (result != SUNDER_OK)
-        return input_error(call, NULL);
-    json_int_t triangles = (json_int_t)sunder_model_get_info(call->model)->triangle_count;
-    if (call->json)
-        return print_json(call, json_pack("{sososI}", "input", json_text(call->input), "output",
-                                          json_text(call->output), "triangles", triangles));
-    fprintf(stderr, "%s: %lld triangles\n", printable(call->output), (long long)triangles);
+        return input_error(cmd, NULL);
+    json_int_t triangles = (json_int_t)sunder_model_get_info(cmd->model)->triangle_count;
+    if (cmd->json)
+        return print_json(cmd, json_pack("{sososI}", "input", json_text(cmd->input), "output",
+                                         json_text(cmd->output), "triangles", triangles));
+    fprintf(stderr, "%s: %lld triangles\n", printable(cmd->output), (long long)triangles);
     return 0;
 }
 
@@ -39,8 +39,4 @@ const verb CONVERT_VERB = {
             "  --json           Print a report on standard output.\n"
             "\n"
             "Example: sunder convert wall.sunder -o wall.glb\n",
-    .takes_input = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .run = run_convert};

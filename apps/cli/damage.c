@@ -1,188 +1,192 @@
-// sunder damage
+// sunder damage: poses a character, applies damage to it, and writes the result.
 #include "cli.h"
 
 // A cut may leave many pieces. The pool's memory is not touched until they take it.
 #define PIECES_PER_CUT 2048
 #define SPARE_BYTES (16 << 20)
 
-typedef struct deed {
+typedef struct damage_action {
     const char *kind; // The option's name.
     char *bone;       // NULL for a slice or a wound, which has numbers.
     uint32_t level;
     double numbers[6];
-} deed;
+} damage_action;
 
-typedef struct harming {
-    command *call;
+typedef struct damage_job {
+    command *cmd;
     const char *clip, *config;
     double time, seed;
     bool posed;
     uint32_t cut_count;
-    LIST(deed) deeds;
+    LIST(damage_action) actions;
     LIST(const char *) bones;
     LIST(const sunder_limb *) limbs;
     sunder_limb_pool *pool;
     sunder_character *character;
     posture pose;
     json_t *report;
-} harming;
+} damage_job;
 
-static int read_deed(harming *work, const option *given)
+// Reads --sever, --degrade or --level.
+static int read_bone_action(damage_job *job, const option *opt)
 {
-    size_t size = strlen(given->value);
-    deed next = {given->name, memcpy(zeroed(size + 1, 1), given->value, size), .level = 0};
-    APPEND(work->deeds, next);
-    APPEND(work->bones, next.bone);
-    if (!is_option(given, "level"))
+    size_t size = strlen(opt->value);
+    damage_action next = {opt->name, memcpy(zeroed(size + 1, 1), opt->value, size), .level = 0};
+    APPEND(job->actions, next);
+    APPEND(job->bones, next.bone);
+    if (!is_option(opt, "level"))
         return 0;
     char *equals = strrchr(next.bone, '='), *end;
     long level = equals ? strtol(equals + 1, &end, 10) : 0;
     if (!equals || end == equals + 1 || *end || level < 0)
-        return usage_error(work->call, "--level must be BONE=N with N from 0, not \"%s\"", given->value);
+        return usage_error(job->cmd, "--level must be BONE=N with N from 0, not \"%s\"", opt->value);
     *equals = '\0';
-    work->deeds.items[work->deeds.count - 1].level = (uint32_t)fmin((double)level, UINT32_MAX);
+    LAST(job->actions).level = (uint32_t)fmin((double)level, UINT32_MAX);
     return 0;
 }
 
-static int read_cut(harming *work, const option *given)
+// Reads --slice or --wound.
+static int read_cut(damage_job *job, const option *opt)
 {
-    deed next = {.kind = given->name};
+    damage_action next = {.kind = opt->name};
     const double *n = next.numbers;
-    bool slices = is_option(given, "slice");
-    int status = read_numbers(work->call, given, next.numbers, slices ? 6 : 4);
+    bool slices = is_option(opt, "slice");
+    int status = read_numbers(job->cmd, opt, next.numbers, slices ? 6 : 4);
     if (status)
         return status;
     if (slices && n[3] == 0 && n[4] == 0 && n[5] == 0)
-        return usage_error(work->call,
+        return usage_error(job->cmd,
                            "the normal of --slice is zero; its last three numbers must point across the cut");
     if (!slices && !(n[3] > 0 && n[3] <= 1e6))
-        return usage_error(work->call, "the radius of --wound must be above 0 and at most 1e6");
-    APPEND(work->deeds, next);
-    work->cut_count++;
+        return usage_error(job->cmd, "the radius of --wound must be above 0 and at most 1e6");
+    APPEND(job->actions, next);
+    job->cut_count++;
     return 0;
 }
 
-static int read_option(harming *work, const option *given)
+static int read_option(damage_job *job, const option *opt)
 {
-    if (is_option(given, "slice") || is_option(given, "wound"))
-        return read_cut(work, given);
-    if (is_option(given, "sever") || is_option(given, "degrade") || is_option(given, "level"))
-        return read_deed(work, given);
-    if (is_option(given, "clip") || is_option(given, "config")) {
-        *(is_option(given, "clip") ? &work->clip : &work->config) = given->value;
+    if (is_option(opt, "slice") || is_option(opt, "wound"))
+        return read_cut(job, opt);
+    if (is_option(opt, "sever") || is_option(opt, "degrade") || is_option(opt, "level"))
+        return read_bone_action(job, opt);
+    if (is_option(opt, "clip") || is_option(opt, "config")) {
+        *(is_option(opt, "clip") ? &job->clip : &job->config) = opt->value;
         return 0;
     }
-    bool timed = is_option(given, "time");
-    if (!timed && !is_option(given, "seed"))
-        return unknown_option(work->call, given->name);
-    double *number = timed ? &work->time : &work->seed;
-    int status = read_numbers(work->call, given, number, 1);
-    work->posed |= timed;
+    bool timed = is_option(opt, "time");
+    if (!timed && !is_option(opt, "seed"))
+        return unknown_option(job->cmd, opt->name);
+    double *number = timed ? &job->time : &job->seed;
+    int status = read_numbers(job->cmd, opt, number, 1);
+    job->posed |= timed;
     return status || (*number >= 0 && *number <= 1e15)
                ? status
-               : usage_error(work->call, "--%s must be from 0 to 1e15", given->name);
+               : usage_error(job->cmd, "--%s must be from 0 to 1e15", opt->name);
 }
 
-static sunder_result take_pose(harming *work)
+// Creates the character and a limb pool that is big enough for the actions, and poses the character.
+static sunder_result create_posed_character(damage_job *job)
 {
-    sunder_context *context = work->call->context;
-    const sunder_character_asset_info *asset = sunder_character_asset_get_info(work->call->character_asset);
+    sunder_context *context = job->cmd->context;
+    const sunder_character_asset_info *asset = sunder_character_asset_get_info(job->cmd->character_asset);
     const sunder_part_info *info = sunder_part_get_info(asset->part);
-    const sunder_clip *clip = work->posed && info->clip_count ? info->clips : NULL;
-    if (work->posed && !info->clip_count && !work->clip)
+    const sunder_clip *clip = job->posed && info->clip_count ? info->clips : NULL;
+    if (job->posed && !info->clip_count && !job->clip)
         sunder_context_warn(context, "it has no clips, so --time does nothing");
-    TRY(work->clip ? find_clip(context, asset->part, work->clip, &clip) : SUNDER_OK);
-    uint32_t room = work->deeds.count < asset->settings->rule_count ? work->deeds.count + 1
-                                                                    : asset->settings->rule_count + 1;
-    size_t bytes = room * asset->limb_bytes + 1;
-    if (work->cut_count)
-        bytes += 8 * sunder_part_blob_size(asset->part) + (size_t)SPARE_BYTES * (work->cut_count + 1);
-    TRY(sunder_limb_pool_create(context, room + PIECES_PER_CUT * work->cut_count, bytes, &work->pool));
-    TRY(sunder_character_create(context, &(sunder_character_desc){NULL, work->pool, (uint64_t)work->seed},
-                                &work->character));
-    TRY(sunder_character_initialise(context, work->character, work->call->character_asset));
-    posture_set(&work->pose, asset->part, clip, work->time);
-    sunder_transform here = sunder_transform_at(0, 0, 0);
-    return sunder_character_set_pose(context, work->character, &here, work->pose.matrices,
-                                     work->pose.morph_weights, 0);
+    TRY(job->clip ? find_clip(context, asset->part, job->clip, &clip) : SUNDER_OK);
+    uint32_t limb_slots = job->actions.count < asset->settings->rule_count ? job->actions.count + 1
+                                                                           : asset->settings->rule_count + 1;
+    size_t bytes = limb_slots * asset->limb_bytes + 1;
+    if (job->cut_count)
+        bytes += 8 * sunder_part_blob_size(asset->part) + (size_t)SPARE_BYTES * (job->cut_count + 1);
+    TRY(sunder_limb_pool_create(context, limb_slots + PIECES_PER_CUT * job->cut_count, bytes, &job->pool));
+    TRY(sunder_character_create(context, &(sunder_character_desc){NULL, job->pool, (uint64_t)job->seed},
+                                &job->character));
+    TRY(sunder_character_initialise(context, job->character, job->cmd->character_asset));
+    posture_set(&job->pose, asset->part, clip, job->time);
+    sunder_transform origin = sunder_transform_at(0, 0, 0);
+    return sunder_character_set_pose(context, job->character, &origin, job->pose.matrices,
+                                     job->pose.morph_weights, 0);
 }
 
-// Returns the last, or NULL.
-static const sunder_limb *collect_limbs(harming *work)
+// Adds the newly severed limbs to the job's list. Returns the last, or NULL.
+static const sunder_limb *collect_limbs(damage_job *job)
 {
     sunder_character_event event = {0};
-    while (sunder_character_take_events(work->character, &event, 1))
+    while (sunder_character_take_events(job->character, &event, 1))
         if (event.limb)
-            APPEND(work->limbs, event.limb);
+            APPEND(job->limbs, event.limb);
     return event.limb;
 }
 
-// A blade goes through what has come off before, too.
-static sunder_result slice_all(harming *work, const double *n, bool *changed)
+// Slices the character, and also the limbs that came off it earlier.
+static sunder_result slice_all(damage_job *job, const double *n, bool *changed)
 {
     sunder_blade blade = sunder_blade_default();
     blade.point = (dvec3){n[0], n[1], n[2]};
     blade.normal = (dvec3){n[3], n[4], n[5]};
-    TRY(sunder_character_slice(work->call->context, work->character, &blade, changed));
-    for (uint32_t i = 0, count = work->limbs.count; i < count; i++) {
+    TRY(sunder_character_slice(job->cmd->context, job->character, &blade, changed));
+    for (uint32_t i = 0, count = job->limbs.count; i < count; i++) {
         const sunder_limb *pieces;
-        TRY(sunder_limb_slice(work->call->context, work->limbs.items[i], &work->limbs.items[i]->transform,
-                              &blade, &pieces));
+        TRY(sunder_limb_slice(job->cmd->context, job->limbs.items[i], &job->limbs.items[i]->transform, &blade,
+                              &pieces));
         *changed |= pieces != NULL;
-        work->limbs.items[i] = pieces ? pieces : work->limbs.items[i];
+        job->limbs.items[i] = pieces ? pieces : job->limbs.items[i];
         while (pieces && (pieces = pieces->next))
-            APPEND(work->limbs, pieces);
+            APPEND(job->limbs, pieces);
     }
     return SUNDER_OK;
 }
 
-static sunder_result do_cut(harming *work, const deed *own)
+static sunder_result apply_cut(damage_job *job, const damage_action *action)
 {
-    const double *n = own->numbers;
-    uint32_t before = work->limbs.count;
-    bool changed = false, slices = *own->kind == 's';
+    const double *n = action->numbers;
+    uint32_t before = job->limbs.count;
+    bool changed = false, slices = *action->kind == 's';
     sunder_wound wound = sunder_wound_default();
     wound.point = (dvec3){n[0], n[1], n[2]};
     wound.radii.x = wound.radii.y = wound.radii.z = slices ? 0 : (float)n[3];
     wound.carves = true;
-    TRY(slices ? slice_all(work, n, &changed)
-               : sunder_character_wound(work->call->context, work->character, &wound, &changed));
-    collect_limbs(work);
-    json_array_append_new(work->report, json_pack("{sssbsI}", "action", own->kind, "changed", changed,
-                                                  "pieces", (json_int_t)work->limbs.count - before));
+    TRY(slices ? slice_all(job, n, &changed)
+               : sunder_character_wound(job->cmd->context, job->character, &wound, &changed));
+    collect_limbs(job);
+    json_array_append_new(job->report, json_pack("{sssbsI}", "action", action->kind, "changed", changed,
+                                                 "pieces", (json_int_t)job->limbs.count - before));
     char message[200];
-    snprintf(message, sizeof message, "--%s at %g,%g,%g misses the skin, and changed nothing", own->kind,
+    snprintf(message, sizeof message, "--%s at %g,%g,%g misses the skin, and changed nothing", action->kind,
              n[0], n[1], n[2]);
     if (!changed)
-        sunder_context_warn(work->call->context, message);
-    else if (!sunder_part_get_info(sunder_character_get_info(work->character)->part)->mesh->index_count)
-        sunder_context_warn(work->call->context,
-                            "nothing is left of the body; a wound's radius is in metres");
+        sunder_context_warn(job->cmd->context, message);
+    else if (!sunder_part_get_info(sunder_character_get_info(job->character)->part)->mesh->index_count)
+        sunder_context_warn(job->cmd->context, "nothing is left of the body; a wound's radius is in metres");
     return SUNDER_OK;
 }
 
-static sunder_result do_deed(harming *work, const deed *own)
+// Applies one action, adds it to the report, and warns if it changed nothing.
+static sunder_result apply_action(damage_job *job, const damage_action *action)
 {
-    if (!own->bone)
-        return do_cut(work, own);
-    sunder_context *context = work->call->context;
-    uint32_t version = sunder_character_get_info(work->character)->version, level = 0;
-    bool cuts = *own->kind == 's';
-    TRY(cuts                ? sunder_character_sever(context, work->character, own->bone, NULL, NULL)
-        : *own->kind == 'd' ? sunder_character_degrade(context, work->character, own->bone, NULL)
-                            : sunder_character_set_level(context, work->character, own->bone, own->level));
-    TRY(cuts ? SUNDER_OK : sunder_character_get_level(context, work->character, own->bone, &level));
-    bool changed = sunder_character_get_info(work->character)->version != version;
-    const sunder_limb *limb = collect_limbs(work);
-    json_array_append_new(work->report,
-                          json_pack("{sssosbso*so*}", "action", own->kind, "bone", json_text(own->bone),
+    if (!action->bone)
+        return apply_cut(job, action);
+    sunder_context *context = job->cmd->context;
+    uint32_t version = sunder_character_get_info(job->character)->version, level = 0;
+    bool cuts = *action->kind == 's';
+    TRY(cuts ? sunder_character_sever(context, job->character, action->bone, NULL, NULL)
+        : *action->kind == 'd'
+            ? sunder_character_degrade(context, job->character, action->bone, NULL)
+            : sunder_character_set_level(context, job->character, action->bone, action->level));
+    TRY(cuts ? SUNDER_OK : sunder_character_get_level(context, job->character, action->bone, &level));
+    bool changed = sunder_character_get_info(job->character)->version != version;
+    const sunder_limb *limb = collect_limbs(job);
+    json_array_append_new(job->report,
+                          json_pack("{sssosbso*so*}", "action", action->kind, "bone", json_text(action->bone),
                                     "changed", changed, "level", cuts ? NULL : json_integer(level), "mass",
                                     limb ? json_real(limb->mass.mass) : NULL));
     char message[300];
-    snprintf(message, sizeof message, "--%s %.200s changed nothing%s", own->kind, own->bone,
+    snprintf(message, sizeof message, "--%s %.200s changed nothing%s", action->kind, action->bone,
              changed ? " that shows, since no skin hangs on it"
-             : !cuts && sunder_character_get_info(work->character)->part !=
-                            sunder_character_asset_get_info(work->call->character_asset)->part
+             : !cuts && sunder_character_get_info(job->character)->part !=
+                            sunder_character_asset_get_info(job->cmd->character_asset)->part
                  ? "; levels must come before the first --slice or --wound"
                  : "");
     if (!changed || (cuts && !limb))
@@ -190,61 +194,60 @@ static sunder_result do_deed(harming *work, const deed *own)
     return SUNDER_OK;
 }
 
-static sunder_result harm(harming *work)
+static sunder_result damage_and_export(damage_job *job)
 {
-    command *call = work->call;
+    command *cmd = job->cmd;
     sunder_export_desc output = sunder_export_desc_default();
-    TRY(open_wardrobe(call));
-    TRY(sunder_wardrobe_character(
-        call->context, call->wardrobe, call->input,
-        &(sunder_rig_desc){work->config, work->bones.items, work->bones.count, NULL}, &call->character_asset,
-        &output.source));
-    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
-    TRY(fail_in(call->context, call->input, take_pose(work)));
-    for (uint32_t i = 0; i < work->deeds.count; i++)
-        TRY(fail_in(call->context, call->input, do_deed(work, &work->deeds.items[i])));
-    return sunder_character_export(call->context, work->character, work->limbs.items, work->limbs.count,
-                                   &output, call->output);
+    TRY(open_wardrobe(cmd));
+    TRY(sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input,
+                                  &(sunder_rig_desc){job->config, job->bones.items, job->bones.count, NULL},
+                                  &cmd->character_asset, &output.source));
+    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    TRY(fail_in(cmd->context, cmd->input, create_posed_character(job)));
+    for (uint32_t i = 0; i < job->actions.count; i++)
+        TRY(fail_in(cmd->context, cmd->input, apply_action(job, &job->actions.items[i])));
+    return sunder_character_export(cmd->context, job->character, job->limbs.items, job->limbs.count, &output,
+                                   cmd->output);
 }
 
-static int harm_and_report(harming *work)
+static int damage_and_report(damage_job *job)
 {
-    command *call = work->call;
-    if (!has_extension(call->output, ".glb") && !has_extension(call->output, ".gltf"))
-        return usage_error(call, "%s: the output must end in .glb or .gltf", call->output);
-    for (const option *given = call->settings; given->name; given++) {
-        int status = read_option(work, given);
+    command *cmd = job->cmd;
+    if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
+        return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status = read_option(job, opt);
         if (status)
             return status;
     }
-    if (harm(work) != SUNDER_OK)
-        return input_error(call, NULL);
+    if (damage_and_export(job) != SUNDER_OK)
+        return input_error(cmd, NULL);
     uint32_t pieces = 0;
-    for (uint32_t i = 0; i < work->limbs.count; i++)
-        pieces += work->limbs.items[i]->is_piece;
-    if (call->json)
-        return print_json(call,
-                          json_pack("{sososOsIsI}", "input", json_text(call->input), "output",
-                                    json_text(call->output), "actions", work->report, "limbs",
-                                    (json_int_t)work->limbs.count - pieces, "pieces", (json_int_t)pieces));
-    fprintf(stderr, "%s: actions %u, limbs %u, pieces %u\n", printable(call->output), work->deeds.count,
-            work->limbs.count - pieces, pieces);
+    for (uint32_t i = 0; i < job->limbs.count; i++)
+        pieces += job->limbs.items[i]->is_piece;
+    if (cmd->json)
+        return print_json(cmd,
+                          json_pack("{sososOsIsI}", "input", json_text(cmd->input), "output",
+                                    json_text(cmd->output), "actions", job->report, "limbs",
+                                    (json_int_t)job->limbs.count - pieces, "pieces", (json_int_t)pieces));
+    fprintf(stderr, "%s: actions %u, limbs %u, pieces %u\n", printable(cmd->output), job->actions.count,
+            job->limbs.count - pieces, pieces);
     return 0;
 }
 
-static int run(command *call)
+static int run_damage(command *cmd)
 {
-    harming work = {call, .report = json_array()};
-    int status = harm_and_report(&work);
-    sunder_character_destroy(work.character);
-    sunder_limb_pool_destroy(work.pool);
-    posture_free(&work.pose);
-    json_decref(work.report);
-    for (uint32_t i = 0; i < work.deeds.count; i++)
-        free(work.deeds.items[i].bone);
-    free(work.deeds.items);
-    free(work.bones.items);
-    free(work.limbs.items);
+    damage_job job = {cmd, .report = json_array()};
+    int status = damage_and_report(&job);
+    sunder_character_destroy(job.character);
+    sunder_limb_pool_destroy(job.pool);
+    posture_free(&job.pose);
+    json_decref(job.report);
+    for (uint32_t i = 0; i < job.actions.count; i++)
+        free(job.actions.items[i].bone);
+    free(job.actions.items);
+    free(job.bones.items);
+    free(job.limbs.items);
     return status;
 }
 
@@ -275,8 +278,4 @@ const verb DAMAGE_VERB = {
         "\n"
         "Example: sunder damage zombie.glb --clip Walk --time 0.4 --level Head=3 "
         "--sever LowerArm.L -o hurt.glb\n",
-    .takes_input = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .run = run_damage};

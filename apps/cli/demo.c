@@ -1,69 +1,69 @@
-// sunder demo
+// sunder demo: plays a built-in scene in a window, or writes its stills and recording.
 #include "cli.h"
 #include "demos/demos.h"
-#include "shared/render/flipbook.h"
+#include "shared/render/webp_writer.h"
 #include "shared/scene/recording.h"
 
 #include <sys/stat.h>
 
-#define STEPS_PER_LEAF 6
-#define LAST_LEAF_SECONDS 1
+#define STEPS_PER_WEBP_FRAME 6
+#define LAST_FRAME_SECONDS 1
 
-// As shares of the stills' size: that of the animated picture, and that at which it is drawn to smooth its
-// edges.
-#define LEAF_SHARE 0.4
-#define DRAFT_SHARE 0.6
+// As fractions of the stills' size: the WebP's size, and the size that it is supersampled from.
+#define WEBP_SCALE 0.4
+#define DRAFT_SCALE 0.6
 
-typedef struct screening {
+typedef struct demo_job {
     scene_view viewer;
     const char *backend, *folder;
     json_t *files;
     bool shows_all;
     double until;
-    scene_recording reel;
-    webp_writer book;
-} screening;
+    scene_recording recording;
+    webp_writer webp;
+} demo_job;
 
-static sunder_result set_up(command *call, screening *show, const demo *chosen)
+static sunder_result start_demo(command *cmd, demo_job *job, const demo *chosen)
 {
-    TRY(chosen->build(&call->scene));
-    TRY(stage_start(&call->scene, show->backend));
-    if (show->viewer.renderer)
-        view_set_scene(&show->viewer, &call->scene, &(camera){chosen->eye, chosen->target});
+    TRY(chosen->build(&cmd->scene));
+    TRY(stage_start(&cmd->scene, job->backend));
+    if (job->viewer.renderer)
+        view_set_scene(&job->viewer, &cmd->scene, &(camera){chosen->eye, chosen->target});
     return SUNDER_OK;
 }
 
-static sunder_result note_file(const command *call, screening *show, const char *path, sunder_result written)
+// Lists `path` in the output, unless `written`, the result of writing it, is a failure.
+static sunder_result report_file(const command *cmd, demo_job *job, const char *path, sunder_result written)
 {
     TRY(written);
-    json_array_append_new(show->files, json_text(path));
-    if (!call->json)
+    json_array_append_new(job->files, json_text(path));
+    if (!cmd->json)
         printf("  %s\n", printable(path));
     return SUNDER_OK;
 }
 
-static sunder_result take_still(command *call, screening *show, const demo *chosen, int number)
+static sunder_result save_still(command *cmd, demo_job *job, const demo *chosen, int number)
 {
     char path[4200];
-    snprintf(path, sizeof path, "%s/%s-%d.png", show->folder, chosen->name, number);
+    snprintf(path, sizeof path, "%s/%s-%d.png", job->folder, chosen->name, number);
     if (number == DEMO_STILLS && length(chosen->last_eye) > 0)
-        show->viewer.frame.camera = (camera){chosen->last_eye, chosen->last_target};
-    TRY(view_draw_scene(&show->viewer, &call->scene));
-    return note_file(call, show, path, renderer_save_png(call->context, show->viewer.renderer, path));
+        job->viewer.frame.camera = (camera){chosen->last_eye, chosen->last_target};
+    TRY(view_draw_scene(&job->viewer, &cmd->scene));
+    return report_file(cmd, job, path, renderer_save_png(cmd->context, job->viewer.renderer, path));
 }
 
-static sunder_result add_leaf(command *call, screening *show)
+static sunder_result add_webp_frame(command *cmd, demo_job *job)
 {
-    render_frame *frame = &show->viewer.frame;
+    render_frame *frame = &job->viewer.frame;
     int width = frame->width, height = frame->height;
-    show->book.width = (int)(LEAF_SHARE * width);
-    show->book.height = (int)(LEAF_SHARE * height);
-    frame->width = (int)(DRAFT_SHARE * width);
-    frame->height = (int)(DRAFT_SHARE * height);
+    job->webp.width = (int)(WEBP_SCALE * width);
+    job->webp.height = (int)(WEBP_SCALE * height);
+    frame->width = (int)(DRAFT_SCALE * width);
+    frame->height = (int)(DRAFT_SCALE * height);
     frame->is_draft = true;
-    sunder_result result = view_draw_scene(&show->viewer, &call->scene);
+    sunder_result result = view_draw_scene(&job->viewer, &cmd->scene);
     result = result == SUNDER_OK
-                 ? webp_writer_add_frame(call->context, &show->book, show->viewer.renderer, frame)
+                 ? webp_writer_add_frame(cmd->context, &job->webp, job->viewer.renderer, frame)
                  : result;
     frame->width = width;
     frame->height = height;
@@ -71,94 +71,97 @@ static sunder_result add_leaf(command *call, screening *show)
     return result;
 }
 
-static sunder_result write_demo_files(command *call, screening *show, const demo *chosen)
+static sunder_result write_demo_files(command *cmd, demo_job *job, const demo *chosen)
 {
-    stage *scene = &call->scene;
+    stage *scene = &cmd->scene;
     char path[4200];
-    if (view_open(&show->viewer, call->context, NULL) != SUNDER_OK) {
-        snprintf(path, sizeof path, "no stills: %s", sunder_error_message(call->context));
-        sunder_context_warn(call->context, path);
-        view_close(&show->viewer);
+    if (view_open(&job->viewer, cmd->context, NULL) != SUNDER_OK) {
+        snprintf(path, sizeof path, "no stills: %s", sunder_error_message(cmd->context));
+        sunder_context_warn(cmd->context, path);
+        view_close(&job->viewer);
     }
-    TRY(set_up(call, show, chosen));
-    if (!call->json)
+    TRY(start_demo(cmd, job, chosen));
+    if (!cmd->json)
         printf("%s: %s, on %s\n", chosen->name, chosen->summary, scene->physics->name);
-    bool moves = !has_flag(call, "stills"), flips = moves && show->viewer.renderer && chosen->animated[1] > 0,
-         records = moves && !flips;
-    for (int step = 0, still = 0; still < DEMO_STILLS && step <= show->until * STEPS_PER_SECOND; step++) {
+    bool moves = !has_flag(cmd, "stills"),
+         writes_webp = moves && job->viewer.renderer && chosen->webp_span[1] > 0,
+         records = moves && !writes_webp;
+    for (int step = 0, still = 0; still < DEMO_STILLS && step <= job->until * STEPS_PER_SECOND; step++) {
         if (records && step % STEPS_PER_FRAME == 0)
-            TRY(recording_add_frame(&show->reel, scene));
-        if (flips && step % STEPS_PER_LEAF == 0 && scene->clock > chosen->animated[0] &&
-            scene->clock < chosen->animated[1])
-            TRY(add_leaf(call, show));
-        if (step == lround(chosen->stills[still] * STEPS_PER_SECOND) && ++still && show->viewer.renderer)
-            TRY(take_still(call, show, chosen, still));
+            TRY(recording_add_frame(&job->recording, scene));
+        if (writes_webp && step % STEPS_PER_WEBP_FRAME == 0 && scene->clock > chosen->webp_span[0] &&
+            scene->clock < chosen->webp_span[1])
+            TRY(add_webp_frame(cmd, job));
+        if (step == lround(chosen->still_times[still] * STEPS_PER_SECOND) && ++still && job->viewer.renderer)
+            TRY(save_still(cmd, job, chosen, still));
         TRY(stage_advance(scene, 1.0 / STEPS_PER_SECOND));
     }
-    snprintf(path, sizeof path, "%s/%s.webp", show->folder, chosen->name);
-    if (show->book.encoder)
-        TRY(note_file(call, show, path,
-                      webp_writer_save(call->context, &show->book,
-                                       fmin(scene->clock, chosen->animated[1]) + LAST_LEAF_SECONDS, path)));
-    snprintf(path, sizeof path, "%s/%s.glb", show->folder, chosen->name);
-    return records ? note_file(call, show, path, recording_save(&show->reel, scene, path)) : SUNDER_OK;
+    snprintf(path, sizeof path, "%s/%s.webp", job->folder, chosen->name);
+    if (job->webp.encoder)
+        TRY(report_file(cmd, job, path,
+                        webp_writer_save(cmd->context, &job->webp,
+                                         fmin(scene->clock, chosen->webp_span[1]) + LAST_FRAME_SECONDS,
+                                         path)));
+    snprintf(path, sizeof path, "%s/%s.glb", job->folder, chosen->name);
+    return records ? report_file(cmd, job, path, recording_save(&job->recording, scene, path)) : SUNDER_OK;
 }
 
-static sunder_result play(command *call, screening *show, const demo *chosen)
+// Plays the demo in a window if there is one, and otherwise writes the files of each chosen demo.
+static sunder_result play_or_write(command *cmd, demo_job *job, const demo *chosen)
 {
-    if (!show->shows_all && !has_flag(call, "headless") &&
-        view_open(&show->viewer, call->context, "Sunder") == SUNDER_OK) {
-        TRY(set_up(call, show, chosen));
-        return view_play(&show->viewer, &call->scene);
+    if (!job->shows_all && !has_flag(cmd, "headless") &&
+        view_open(&job->viewer, cmd->context, "Sunder") == SUNDER_OK) {
+        TRY(start_demo(cmd, job, chosen));
+        return view_play(&job->viewer, &cmd->scene);
     }
     // If this fails for any reason but that the folder exists, so does the writing, and that says why.
-    (void)mkdir(show->folder, 0777);
-    for (const demo *next = chosen; next < (show->shows_all ? DEMOS + DEMO_COUNT : chosen + 1); next++) {
-        view_close(&show->viewer);
-        stage_free(&call->scene);
-        sunder_result result = write_demo_files(call, show, next);
-        recording_free(&show->reel);
-        webp_writer_free(&show->book);
+    (void)mkdir(job->folder, 0777);
+    for (const demo *next = chosen; next < (job->shows_all ? DEMOS + DEMO_COUNT : chosen + 1); next++) {
+        view_close(&job->viewer);
+        stage_free(&cmd->scene);
+        sunder_result result = write_demo_files(cmd, job, next);
+        recording_free(&job->recording);
+        webp_writer_free(&job->webp);
         TRY(result);
     }
     return SUNDER_OK;
 }
 
-static int read_option(const command *call, const option *given, screening *show)
+static int read_option(const command *cmd, const option *opt, demo_job *job)
 {
-    if (is_option(given, "backend"))
-        return read_backend(call, given, &show->backend);
-    if (is_option(given, "size"))
-        return read_size(call, given, &show->viewer.frame);
-    if (!is_option(given, "until"))
-        return read_view_option(call, given, &show->viewer);
-    int status = read_numbers(call, given, &show->until, 1);
-    return status || show->until >= 0.1 ? status : usage_error(call, "--until must be at least 0.1 seconds");
+    if (is_option(opt, "backend"))
+        return read_backend(cmd, opt, &job->backend);
+    if (is_option(opt, "size"))
+        return read_size(cmd, opt, &job->viewer.frame);
+    if (!is_option(opt, "until"))
+        return read_view_option(cmd, opt, &job->viewer);
+    int status = read_numbers(cmd, opt, &job->until, 1);
+    return status || job->until >= 0.1 ? status : usage_error(cmd, "--until must be at least 0.1 seconds");
 }
 
-static int run(command *call)
+static int run_demo(command *cmd)
 {
-    screening show = {.viewer = {.frame = {.width = 1280, .height = 720}},
-                      .folder = call->output ? call->output : ".",
-                      .until = INFINITY};
-    show.shows_all = call->input && strcmp(call->input, "all") == 0;
-    const demo *chosen = !call->input || show.shows_all ? DEMOS : NULL;
-    for (int i = 0; call->input && i < DEMO_COUNT; i++)
-        chosen = strcmp(call->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
+    demo_job job = {.viewer = {.frame = {.width = 1280, .height = 720}},
+                    .folder = cmd->output ? cmd->output : ".",
+                    .until = INFINITY};
+    job.shows_all = cmd->input && strcmp(cmd->input, "all") == 0;
+    const demo *chosen = !cmd->input || job.shows_all ? DEMOS : NULL;
+    for (int i = 0; cmd->input && i < DEMO_COUNT; i++)
+        chosen = strcmp(cmd->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
     if (!chosen)
-        return usage_error(call, "no scene \"%s\"; `sunder demo --help` lists them", call->input);
-    for (const option *given = call->settings; given->name; given++) {
-        int status = read_option(call, given, &show);
+        return usage_error(cmd, "no scene \"%s\"; `sunder demo --help` lists them", cmd->input);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status = read_option(cmd, opt, &job);
         if (status)
             return status;
     }
-    json_t *report = json_pack("{so}", "files", show.files = json_array());
-    sunder_result result = play(call, &show, chosen);
-    view_close(&show.viewer);
-    if (result == SUNDER_OK && call->json)
-        return print_json(call, report);
+    json_t *report = json_pack("{so}", "files", job.files = json_array());
+    sunder_result result = play_or_write(cmd, &job, chosen);
+    view_close(&job.viewer);
+    if (result == SUNDER_OK && cmd->json)
+        return print_json(cmd, report);
     json_decref(report);
-    return result == SUNDER_OK ? 0 : input_error(call, NULL);
+    return result == SUNDER_OK ? 0 : input_error(cmd, NULL);
 }
 
 const verb DEMO_VERB = {
@@ -189,9 +192,7 @@ const verb DEMO_VERB = {
         "  --json                 List the files on standard output.\n"
         "\n"
         "Example: sunder demo tower --headless -o out\n",
-    .takes_input = true,
-    .may_lack_input = true,
-    .takes_output = true,
-    .takes_settings = true,
+    .inputs = OPTIONAL_INPUT,
+    .output = OPTIONAL_OUTPUT,
     .flags = {"headless", "stills"},
-    .run = run};
+    .run = run_demo};

@@ -1,15 +1,15 @@
-// sunder fracture
+// sunder fracture: bakes a model into a breakable.
 #include "cli.h"
 
 #include <unistd.h>
 
 // Shorter work is over before a progress bar could be read.
-#define PATIENCE_MS 250
+#define PROGRESS_DELAY_MS 250
 
-typedef struct timeline {
+typedef struct step_times {
     double starts[STEP_END + 1];
     bool bar_shown;
-} timeline;
+} step_times;
 
 typedef struct totals {
     uint32_t bonds[SUNDER_BOND_ANCHOR + 1];
@@ -17,71 +17,74 @@ typedef struct totals {
     double volume, mass;
 } totals;
 
-static void clear_bar(timeline *times)
+static void clear_bar(step_times *times)
 {
     if (times->bar_shown)
         fprintf(stderr, "\r%50s\r", "");
     times->bar_shown = false;
 }
 
-static void begin(void *user, bake_step next)
+// Records when a step begins, and updates the progress bar.
+static void begin_step(void *user, bake_step next)
 {
-    timeline *times = user;
+    step_times *times = user;
     times->starts[next] = milliseconds();
     clear_bar(times);
-    if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PATIENCE_MS &&
+    if (next < STEP_END && times->starts[next] - times->starts[STEP_LOAD] > PROGRESS_DELAY_MS &&
         isatty(STDERR_FILENO)) {
         fprintf(stderr, "[%-21.*s] %s\r", 3 * (int)next, "#####################", STEP_NAMES[next]);
         times->bar_shown = true;
     }
 }
 
-static double time_between(const timeline *times, bake_step from, bake_step to)
+// Returns the milliseconds between the starts of two steps, rounded to microseconds.
+static double time_between(const step_times *times, bake_step from, bake_step to)
 {
     return (double)(long long)((times->starts[to] - times->starts[from]) * 1e3 + 0.5) / 1e3;
 }
 
-static bool says_where_to_cut(const char *name)
+static bool is_cut_option(const char *name)
 {
     return strcmp(name, "chunks") == 0 || strcmp(name, "sites") == 0 || strcmp(name, "slice") == 0 ||
            strcmp(name, "stencil") == 0;
 }
 
-static int read_settings(command *call)
+// Builds the config from any --config files, and then from the other options, which override them.
+static int read_settings(command *cmd)
 {
-    if (sunder_config_create(call->context, &call->config) != SUNDER_OK)
-        return input_error(call, NULL);
-    const char *cutting = NULL;
-    for (const option *given = call->settings; given->name; given++) {
-        if (says_where_to_cut(given->name)) {
-            if (cutting && strcmp(cutting, given->name) != 0)
-                return usage_error(call, "give --%s or --%s, not both", cutting, given->name);
-            if (cutting && strcmp(cutting, "slice") == 0)
-                return usage_error(call, "give --slice once; `sunder damage` takes several");
-            cutting = given->name;
+    if (sunder_config_create(cmd->context, &cmd->config) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    const char *cut_option = NULL;
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        if (is_cut_option(opt->name)) {
+            if (cut_option && strcmp(cut_option, opt->name) != 0)
+                return usage_error(cmd, "give --%s or --%s, not both", cut_option, opt->name);
+            if (cut_option && strcmp(cut_option, "slice") == 0)
+                return usage_error(cmd, "give --slice once; `sunder damage` takes several");
+            cut_option = opt->name;
         }
-        if (is_option(given, "config") &&
-            sunder_config_read(call->context, call->config, given->value) != SUNDER_OK)
-            return input_error(call, NULL);
+        if (is_option(opt, "config") &&
+            sunder_config_read(cmd->context, cmd->config, opt->value) != SUNDER_OK)
+            return input_error(cmd, NULL);
     }
 
-    for (const option *given = call->settings; given->name; given++) {
+    for (const option *opt = cmd->settings; opt->name; opt++) {
         char key[64];
-        snprintf(key, sizeof key, "%s", given->name);
+        snprintf(key, sizeof key, "%s", opt->name);
         for (char *dash = key; (dash = strchr(dash, '-'));)
             *dash = '_';
         if (strcmp(key, "config") != 0 &&
-            sunder_config_set(call->context, call->config, key, given->value) != SUNDER_OK)
-            return is_misspelt_option(call, given->name) &&
-                           strstr(sunder_error_message(call->context), "no setting")
-                       ? unknown_option(call, given->name)
-                       : usage_error(call, "--%s %s: %s", given->name, given->value,
-                                     sunder_error_message(call->context));
+            sunder_config_set(cmd->context, cmd->config, key, opt->value) != SUNDER_OK)
+            return is_misspelt_option(cmd, opt->name) &&
+                           strstr(sunder_error_message(cmd->context), "no setting")
+                       ? unknown_option(cmd, opt->name)
+                       : usage_error(cmd, "--%s %s: %s", opt->name, opt->value,
+                                     sunder_error_message(cmd->context));
     }
     return 0;
 }
 
-static totals add_up(const sunder_breakable *breakable)
+static totals sum_breakable(const sunder_breakable *breakable)
 {
     totals sums = {0};
     const sunder_chunk *chunk;
@@ -89,7 +92,7 @@ static totals add_up(const sunder_breakable *breakable)
     for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(breakable, i)); i++) {
         sums.volume += chunk->volume;
         const sunder_breakable *children = sunder_breakable_get_children(breakable, i);
-        sums.leaves += children ? add_up(children).leaves : 1;
+        sums.leaves += children ? sum_breakable(children).leaves : 1;
         sums.mass += chunk->mass;
     }
     for (uint32_t i = 0; (bond = sunder_breakable_get_bond(breakable, i)); i++)
@@ -97,6 +100,7 @@ static totals add_up(const sunder_breakable *breakable)
     return sums;
 }
 
+// Whether any bond joins chunks of different sites, which for a slice means that the blade cut something.
 static bool has_both_sides(const sunder_breakable *breakable)
 {
     const sunder_bond *bond;
@@ -107,14 +111,14 @@ static bool has_both_sides(const sunder_breakable *breakable)
     return false;
 }
 
-static int report(const command *call, const timeline *times)
+static int print_report(const command *cmd, const step_times *times)
 {
-    const sunder_breakable_info *info = sunder_breakable_get_info(call->breakable);
-    const sunder_solid_info *solid = sunder_solid_get_info(call->solid);
-    totals sums = add_up(call->breakable);
+    const sunder_breakable_info *info = sunder_breakable_get_info(cmd->breakable);
+    const sunder_solid_info *solid = sunder_solid_get_info(cmd->solid);
+    totals sums = sum_breakable(cmd->breakable);
     uint32_t anchors = sums.bonds[SUNDER_BOND_ANCHOR];
-    if (!call->json) {
-        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", printable(call->output),
+    if (!cmd->json) {
+        fprintf(stderr, "%s: %u chunks, %u bonds, %u anchors, %.4g kg, in %.1f ms\n", printable(cmd->output),
                 info->chunk_count, info->bond_count - anchors, anchors, sums.mass,
                 time_between(times, STEP_PREPARE, STEP_WRITE));
         if (sums.leaves > info->chunk_count)
@@ -123,7 +127,7 @@ static int report(const command *call, const timeline *times)
         return 0;
     }
 
-    json_t *json = json_pack("{soso}", "input", json_text(call->input), "output", json_text(call->output));
+    json_t *json = json_pack("{soso}", "input", json_text(cmd->input), "output", json_text(cmd->output));
     const struct {
         const char *key;
         size_t value;
@@ -139,58 +143,58 @@ static int report(const command *call, const timeline *times)
                   {"vertices", info->vertex_count},
                   {"shells", solid->shells},
                   {"cavities", solid->cavities},
-                  {"threads", pool_thread_count(call->pool)},
+                  {"threads", pool_thread_count(cmd->pool)},
                   {"peak_bytes", peak_core_bytes()}};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(json, counts[i].key, json_integer((json_int_t)counts[i].value));
     json_object_update_new(json,
                            json_pack("{sfsfsfsfsfso}", "volume", sums.volume, "solid_volume", solid->volume,
                                      "mass", sums.mass, "source_area", solid->source_area, "outer_area",
-                                     solid->outer_area, "repairs", repairs_as_json(solid)));
+                                     solid->outer_area, "repairs", repairs_to_json(solid)));
     json_object_set_new(json, "ms",
                         json_pack("{sfsfsfsfsf}", "load", time_between(times, STEP_LOAD, STEP_PREPARE),
                                   "prepare", time_between(times, STEP_PREPARE, STEP_CUT), "fracture",
                                   time_between(times, STEP_CUT, STEP_COLLIDERS), "colliders",
                                   time_between(times, STEP_COLLIDERS, STEP_WRITE), "write",
                                   time_between(times, STEP_WRITE, STEP_END)));
-    return print_json(call, json);
+    return print_json(cmd, json);
 }
 
-static int bake(command *call, timeline *times)
+static int bake_and_export(command *cmd, step_times *times)
 {
-    begin(times, STEP_LOAD);
-    if (load_input(call) != SUNDER_OK)
-        return input_error(call, NULL);
-    prop_bake work = {call->input, call->model, call->config, begin, .user = times};
-    sunder_result baked = bake_prop(call->context, &work);
-    call->solid = work.solid;
-    call->breakable = work.breakable;
+    begin_step(times, STEP_LOAD);
+    if (load_input(cmd) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    prop_bake bake = {cmd->input, cmd->model, cmd->config, begin_step, .user = times};
+    sunder_result baked = bake_prop(cmd->context, &bake);
+    cmd->solid = bake.solid;
+    cmd->breakable = bake.breakable;
     if (baked != SUNDER_OK) {
         clear_bar(times);
-        return input_error(call, NULL);
+        return input_error(cmd, NULL);
     }
 
-    const sunder_fracture_desc desc = *work.plan->fracture;
-    begin(times, STEP_WRITE);
-    if (desc.blade && !has_both_sides(call->breakable))
-        sunder_context_warn(call->context, "the slice misses the model, which stays whole");
-    if ((desc.stencil || desc.density) && sunder_breakable_get_info(call->breakable)->chunk_count == 1)
-        sunder_context_warn(call->context,
+    const sunder_fracture_desc desc = *bake.plan->fracture;
+    begin_step(times, STEP_WRITE);
+    if (desc.blade && !has_both_sides(cmd->breakable))
+        sunder_context_warn(cmd->context, "the slice misses the model, which stays whole");
+    if ((desc.stencil || desc.density) && sunder_breakable_get_info(cmd->breakable)->chunk_count == 1)
+        sunder_context_warn(cmd->context,
                             desc.stencil ? "the stencil has no border on the model, which stays whole"
                                          : "the density map is dark all over the model, which stays whole");
     sunder_result written =
-        sunder_breakable_export(call->context, call->breakable, work.plan->output, call->output);
-    begin(times, STEP_END);
-    return written == SUNDER_OK ? report(call, times) : input_error(call, NULL);
+        sunder_breakable_export(cmd->context, cmd->breakable, bake.plan->output, cmd->output);
+    begin_step(times, STEP_END);
+    return written == SUNDER_OK ? print_report(cmd, times) : input_error(cmd, NULL);
 }
 
-static int run(command *call)
+static int run_fracture(command *cmd)
 {
-    if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
-        return usage_error(call, "%s", sunder_error_message(call->context));
-    int status = read_settings(call);
-    timeline times = {0};
-    return status ? status : bake(call, &times);
+    if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
+        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
+    int status = read_settings(cmd);
+    step_times times = {0};
+    return status ? status : bake_and_export(cmd, &times);
 }
 
 const verb FRACTURE_VERB = {
@@ -233,8 +237,4 @@ const verb FRACTURE_VERB = {
         "  --json                    Print a report on standard output.\n"
         "\n"
         "Example: sunder fracture wall.glb --chunks 200 --anchor bottom --material brick -o broken.glb\n",
-    .takes_input = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .run = run_fracture};

@@ -1,12 +1,10 @@
-// sunder info
+// sunder info: prints what a model holds and what fracturing would repair.
 #include "cli.h"
 
 // A longer list of names is left to --json.
-enum {
-    NAMES_SHOWN = 12
-};
+#define NAMES_SHOWN 12
 
-static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
+static json_t *names_to_json(const sunder_model *model, sunder_model_list list)
 {
     json_t *names = json_array();
     const char *name;
@@ -15,35 +13,35 @@ static json_t *names_as_json(const sunder_model *model, sunder_model_list list)
     return names;
 }
 
-static json_t *solid_as_json(const sunder_solid_info *solid)
+static json_t *solid_to_json(const sunder_solid_info *solid)
 {
     dvec3 min = solid->bounds.min, max = solid->bounds.max;
     return json_pack("{s{s[fff]s[fff]}sfsfsIsIsIsIso}", "bounds", "min", min.x, min.y, min.z, "max", max.x,
                      max.y, max.z, "area", solid->source_area, "volume", solid->volume, "shells",
                      (json_int_t)solid->shells, "cavities", (json_int_t)solid->cavities, "boundary_edges",
                      (json_int_t)solid->boundary_edges, "nonmanifold_edges",
-                     (json_int_t)solid->nonmanifold_edges, "problems", repairs_as_json(solid));
+                     (json_int_t)solid->nonmanifold_edges, "problems", repairs_to_json(solid));
 }
 
-static int print_as_json(const command *call, const sunder_solid_info *solid)
+static int print_json_report(const command *cmd, const sunder_solid_info *solid)
 {
     static const char *const COUNTS[] = {"triangles",  "vertices",       "meshes", "other_primitives",
                                          "images",     "missing_images", "skins",  "joints",
                                          "influences", "morph_targets",  "chunks"};
     static const char *const LISTS[] = {"nodes", "materials", "clips", "extensions"};
-    const sunder_model_info *info = sunder_model_get_info(call->model);
+    const sunder_model_info *info = sunder_model_get_info(cmd->model);
     const uint64_t counts[] = {
         info->triangle_count,  info->vertex_count,        info->mesh_count, info->other_primitive_count,
         info->image_count,     info->missing_image_count, info->skin_count, info->joint_count,
         info->influence_count, info->morph_target_count,  info->chunk_count};
-    json_t *json = json_pack("{soss}", "input", json_text(call->input), "format", info->format);
+    json_t *json = json_pack("{soss}", "input", json_text(cmd->input), "format", info->format);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         json_object_set_new(json, COUNTS[i], json_integer((json_int_t)counts[i]));
     if (solid)
-        json_object_update_new(json, solid_as_json(solid));
+        json_object_update_new(json, solid_to_json(solid));
     for (int list = 0; list <= SUNDER_MODEL_EXTENSIONS; list++)
-        json_object_set_new(json, LISTS[list], names_as_json(call->model, (sunder_model_list)list));
-    return print_json(call, json);
+        json_object_set_new(json, LISTS[list], names_to_json(cmd->model, (sunder_model_list)list));
+    return print_json(cmd, json);
 }
 
 static void print_names(const sunder_model *model, const char *label, sunder_model_list list)
@@ -70,22 +68,22 @@ static void print_count(const char *label, uint32_t count)
         printf("  %s: %u\n", label, count);
 }
 
-static void print_as_text(const command *call, const sunder_solid_info *solid)
+static void print_as_text(const command *cmd, const sunder_solid_info *solid)
 {
-    const sunder_model_info *info = sunder_model_get_info(call->model);
-    printf("%s: %s\n  triangles: %llu\n", printable(call->input), info->format,
+    const sunder_model_info *info = sunder_model_get_info(cmd->model);
+    printf("%s: %s\n  triangles: %llu\n", printable(cmd->input), info->format,
            (unsigned long long)info->triangle_count);
     print_count("meshes placed", info->mesh_count);
     print_count("primitives of points or lines", info->other_primitive_count);
     print_count("baked chunks", info->chunk_count);
-    print_names(call->model, "nodes", SUNDER_MODEL_NODES);
-    print_names(call->model, "materials", SUNDER_MODEL_MATERIALS);
+    print_names(cmd->model, "nodes", SUNDER_MODEL_NODES);
+    print_names(cmd->model, "materials", SUNDER_MODEL_MATERIALS);
     print_count("images", info->image_count);
     print_count("joints", info->joint_count);
     print_count("influences on a vertex", info->influence_count);
     print_count("morph targets", info->morph_target_count);
-    print_names(call->model, "clips", SUNDER_MODEL_CLIPS);
-    print_names(call->model, "extensions", SUNDER_MODEL_EXTENSIONS);
+    print_names(cmd->model, "clips", SUNDER_MODEL_CLIPS);
+    print_names(cmd->model, "extensions", SUNDER_MODEL_EXTENSIONS);
     if (!solid)
         return;
     dvec3 min = solid->bounds.min, max = solid->bounds.max;
@@ -99,21 +97,21 @@ static void print_as_text(const command *call, const sunder_solid_info *solid)
         puts("  none");
 }
 
-static int run(command *call)
+static int run_info(command *cmd)
 {
-    if (load_input(call) != SUNDER_OK)
-        return input_error(call, NULL);
-    const sunder_model_info *info = sunder_model_get_info(call->model);
-    sunder_model_hint_at_units(call->context, call->model, info->meshes, info->mesh_count);
-    if (sunder_solid_create(call->context, info->meshes, info->mesh_count, NULL, &call->solid) != SUNDER_OK) {
+    if (load_input(cmd) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    const sunder_model_info *info = sunder_model_get_info(cmd->model);
+    sunder_model_hint_at_units(cmd->context, cmd->model, info->meshes, info->mesh_count);
+    if (sunder_solid_create(cmd->context, info->meshes, info->mesh_count, NULL, &cmd->solid) != SUNDER_OK) {
         char warning[1200];
-        snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", call->input,
-                 sunder_error_message(call->context));
-        sunder_context_warn(call->context, warning);
+        snprintf(warning, sizeof warning, "%s: it cannot be fractured: %s", cmd->input,
+                 sunder_error_message(cmd->context));
+        sunder_context_warn(cmd->context, warning);
     }
-    if (call->json)
-        return print_as_json(call, sunder_solid_get_info(call->solid));
-    print_as_text(call, sunder_solid_get_info(call->solid));
+    if (cmd->json)
+        return print_json_report(cmd, sunder_solid_get_info(cmd->solid));
+    print_as_text(cmd, sunder_solid_get_info(cmd->solid));
     return 0;
 }
 
@@ -128,5 +126,6 @@ const verb INFO_VERB = {
             "  --json           Print the report as JSON.\n"
             "\n"
             "Example: sunder info wall.fbx\n",
-    .takes_input = true,
-    .run = run};
+    .output = NO_OUTPUT,
+    .has_only_common_options = true,
+    .run = run_info};

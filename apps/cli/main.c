@@ -1,4 +1,4 @@
-// sunder VERB INPUT [options] -o OUTPUT
+// Parses `sunder VERB INPUT [options] -o OUTPUT`, creates the context, and runs the verb.
 #include "cli.h"
 
 #include <signal.h>
@@ -26,26 +26,27 @@ static bool is_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static int take_option(command *call, const char *name, const char *value, uint32_t *threads)
+static int store_option(command *cmd, const char *name, const char *value, uint32_t *threads)
 {
-    if (call->verb->takes_output && (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)) {
-        call->output = value;
+    if (cmd->verb->output != NO_OUTPUT && (strcmp(name, "-o") == 0 || strcmp(name, "--output") == 0)) {
+        cmd->output = value;
     } else if (strcmp(name, "--threads") == 0) {
         char *end;
         long count = strtol(value, &end, 10);
         if (*end || count < 1 || count > MAX_THREADS)
-            return usage_error(call, "--threads must be a whole number from 1 to %d, not \"%s\"", MAX_THREADS,
+            return usage_error(cmd, "--threads must be a whole number from 1 to %d, not \"%s\"", MAX_THREADS,
                                value);
         *threads = (uint32_t)count;
-    } else if (call->verb->takes_settings && name[1] == '-') {
-        call->settings[call->setting_count++] = (option){name + 2, value};
+    } else if (!cmd->verb->has_only_common_options && name[1] == '-') {
+        cmd->settings[cmd->setting_count++] = (option){name + 2, value};
     } else {
-        return unknown_option(call, name);
+        return unknown_option(cmd, name);
     }
     return 0;
 }
 
-static int flag_of(const verb *chosen, const char *word)
+// Returns the index of `word` among the verb's flags, or -1.
+static int find_flag(const verb *chosen, const char *word)
 {
     for (int i = 0; i < MAX_FLAGS && chosen->flags[i]; i++)
         if (word[1] == '-' && strcmp(word + 2, chosen->flags[i]) == 0)
@@ -53,41 +54,42 @@ static int flag_of(const verb *chosen, const char *word)
     return -1;
 }
 
-static int parse(command *call, char **words, uint32_t *threads)
+static int parse_arguments(command *cmd, char **words, uint32_t *threads)
 {
     for (bool options = true; *words; words++) {
         char *word = *words, *equals = strchr(word, '=');
         int status = 0;
         if (!options || word[0] != '-' || !word[1]) {
-            if ((call->input && !call->verb->takes_many) || !call->verb->takes_input)
-                return usage_error(call, "unexpected argument \"%s\"", word);
-            call->inputs[call->input_count++] = word;
-            call->input = call->inputs[0];
+            if ((cmd->input && cmd->verb->inputs != MANY_INPUTS) || cmd->verb->inputs == NO_INPUT)
+                return usage_error(cmd, "unexpected argument \"%s\"", word);
+            cmd->inputs[cmd->input_count++] = word;
+            cmd->input = cmd->inputs[0];
         } else if (strcmp(word, "--") == 0) {
             options = false;
         } else if (strcmp(word, "--json") == 0) {
-            call->json = true;
+            cmd->json = true;
         } else if (strcmp(word, "--allow-outside") == 0) {
-            call->allow_outside = true;
-        } else if (flag_of(call->verb, word) >= 0) {
-            call->flags[flag_of(call->verb, word)] = true;
+            cmd->allow_outside = true;
+        } else if (find_flag(cmd->verb, word) >= 0) {
+            cmd->flags[find_flag(cmd->verb, word)] = true;
         } else if (equals) {
             *equals = '\0';
-            status = take_option(call, word, equals + 1, threads);
-        } else if (word[1] == '-' && is_misspelt_option(call, word) &&
+            status = store_option(cmd, word, equals + 1, threads);
+        } else if (word[1] == '-' && is_misspelt_option(cmd, word) &&
                    (!words[1] || strcmp(words[1], "-o") == 0 || strncmp(words[1], "--", 2) == 0)) {
-            status = unknown_option(call, word);
+            status = unknown_option(cmd, word);
         } else {
-            status = words[1] ? take_option(call, word, *++words, threads)
-                              : usage_error(call, "%s is not an option, or lacks its value", word);
+            status = words[1] ? store_option(cmd, word, *++words, threads)
+                              : usage_error(cmd, "%s is not an option, or lacks its value", word);
         }
         if (status)
             return status;
     }
-    if (call->verb->takes_input && !call->verb->may_lack_input && !call->input)
-        return usage_error(call, "name a model to read");
-    return call->verb->needs_output && !call->output ? usage_error(call, "name the file to write with -o")
-                                                     : 0;
+    if ((cmd->verb->inputs == ONE_INPUT || cmd->verb->inputs == MANY_INPUTS) && !cmd->input)
+        return usage_error(cmd, "name a model to read");
+    if (cmd->verb->output == REQUIRED_OUTPUT && !cmd->output)
+        return usage_error(cmd, "name the file to write with -o");
+    return 0;
 }
 
 static void print_warning(void *user, const char *message)
@@ -96,7 +98,7 @@ static void print_warning(void *user, const char *message)
     fprintf(stderr, "warning: %s\n", printable(message));
 }
 
-// Its threads take no interrupts, so that those wait while this one puts a file in place.
+// The pool's threads block interrupts, so the main thread can hold those back while it puts a file in place.
 static thread_pool *start_pool(uint32_t threads)
 {
     sigset_t interrupts, before;
@@ -110,27 +112,27 @@ static thread_pool *start_pool(uint32_t threads)
     return pool;
 }
 
-static int run(command *call, char **words)
+static int parse_and_run(command *cmd, char **words)
 {
     uint32_t threads = 0;
-    int status = parse(call, words, &threads);
+    int status = parse_arguments(cmd, words, &threads);
     if (status)
         return status;
     sunder_context_desc desc = sunder_context_desc_default();
     use_counting_allocator(&desc);
     desc.log = print_warning;
-    desc.log_user = call->warnings = json_array();
+    desc.log_user = cmd->warnings = json_array();
     desc.run_tasks = pool_run;
-    desc.tasks_user = call->pool = start_pool(threads);
-    if (!call->pool || sunder_context_create(&desc, &call->context) != SUNDER_OK) {
+    desc.tasks_user = cmd->pool = start_pool(threads);
+    if (!cmd->pool || sunder_context_create(&desc, &cmd->context) != SUNDER_OK) {
         fputs("sunder: out of memory\n", stderr);
         return EXIT_INPUT;
     }
-    call->scene.context = call->context;
+    cmd->scene.context = cmd->context;
     // A limit on the size of files is then reported like a full disk.
     signal(SIGXFSZ, SIG_IGN);
-    status = call->verb->run(call);
-    return status || (fflush(stdout) == 0 && !ferror(stdout)) ? status : unwritten_report();
+    status = cmd->verb->run(cmd);
+    return status || (fflush(stdout) == 0 && !ferror(stdout)) ? status : output_error();
 }
 
 static int run_verb(const verb *chosen, char **words, int count)
@@ -141,25 +143,25 @@ static int run_verb(const verb *chosen, char **words, int count)
             return 0;
         }
     }
-    command call = {.verb = chosen,
-                    .inputs = zeroed((size_t)count, sizeof(char *)),
-                    .settings = zeroed((size_t)count + 1, sizeof(option))};
-    int status = run(&call, words);
-    stage_free(&call.scene);
-    sunder_character_asset_destroy(call.character_asset);
-    sunder_part_destroy(call.part);
-    sunder_wardrobe_destroy(call.wardrobe);
-    sunder_structure_destroy(call.structure);
-    sunder_bond_graph_destroy(call.graph);
-    sunder_breakable_destroy(call.breakable);
-    sunder_solid_destroy(call.solid);
-    sunder_config_destroy(call.config);
-    sunder_model_destroy(call.model);
-    sunder_context_destroy(call.context);
-    pool_destroy(call.pool);
-    json_decref(call.warnings);
-    free(call.inputs);
-    free(call.settings);
+    command cmd = {.verb = chosen,
+                   .inputs = zeroed((size_t)count, sizeof(char *)),
+                   .settings = zeroed((size_t)count + 1, sizeof(option))};
+    int status = parse_and_run(&cmd, words);
+    stage_free(&cmd.scene);
+    sunder_character_asset_destroy(cmd.character_asset);
+    sunder_part_destroy(cmd.part);
+    sunder_wardrobe_destroy(cmd.wardrobe);
+    sunder_structure_destroy(cmd.structure);
+    sunder_bond_graph_destroy(cmd.graph);
+    sunder_breakable_destroy(cmd.breakable);
+    sunder_solid_destroy(cmd.solid);
+    sunder_config_destroy(cmd.config);
+    sunder_model_destroy(cmd.model);
+    sunder_context_destroy(cmd.context);
+    pool_destroy(cmd.pool);
+    json_decref(cmd.warnings);
+    free(cmd.inputs);
+    free(cmd.settings);
     return status;
 }
 

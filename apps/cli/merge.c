@@ -1,19 +1,19 @@
-// sunder merge
+// sunder merge: merges a character's parts into one skinned mesh.
 #include "cli.h"
 
-static sunder_result build(command *call, const sunder_outfit_desc *outfit, uint32_t *hidden)
+static sunder_result merge_and_export(command *cmd, const sunder_outfit_desc *outfit, uint32_t *hidden)
 {
-    TRY(open_wardrobe(call));
-    TRY(sunder_wardrobe_merge(call->context, call->wardrobe, outfit, &call->part, hidden));
-    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
+    TRY(open_wardrobe(cmd));
+    TRY(sunder_wardrobe_merge(cmd->context, cmd->wardrobe, outfit, &cmd->part, hidden));
+    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
     sunder_export_desc output = sunder_export_desc_default();
-    output.source = sunder_wardrobe_get_looks(call->wardrobe);
-    return sunder_part_export(call->context, call->part, &output, call->output);
+    output.source = sunder_wardrobe_get_looks(cmd->wardrobe);
+    return sunder_part_export(cmd->context, cmd->part, &output, cmd->output);
 }
 
-static int report(const command *call, uint32_t hidden)
+static int print_report(const command *cmd, uint32_t hidden)
 {
-    const sunder_part_info *info = sunder_part_get_info(call->part);
+    const sunder_part_info *info = sunder_part_get_info(cmd->part);
     const sunder_skeleton_info *skeleton = sunder_skeleton_get_info(info->skeleton);
     const sunder_physics_asset_desc none = {0}, *physics = info->physics
                                                                ? sunder_physics_asset_get_desc(info->physics)
@@ -21,11 +21,11 @@ static int report(const command *call, uint32_t hidden)
     uint32_t bones = 0;
     for (uint32_t i = 0; i < skeleton->bone_count; i++)
         bones += !skeleton->bones[i].is_helper;
-    if (call->json)
+    if (cmd->json)
         return print_json(
-            call,
-            json_pack("{sosisIsIsIsIsIsIsIsIsIsI}", "output", json_text(call->output), "parts",
-                      call->input_count, "triangles", (json_int_t)info->mesh->index_count / 3,
+            cmd,
+            json_pack("{sosisIsIsIsIsIsIsIsIsIsI}", "output", json_text(cmd->output), "parts",
+                      cmd->input_count, "triangles", (json_int_t)info->mesh->index_count / 3,
                       "hidden_triangles", (json_int_t)hidden, "sections", (json_int_t)info->section_count,
                       "bones", (json_int_t)bones, "morph_targets", (json_int_t)info->morph_count, "clips",
                       (json_int_t)info->clip_count, "bodies", (json_int_t)physics->body_count, "constraints",
@@ -34,32 +34,32 @@ static int report(const command *call, uint32_t hidden)
     fprintf(stderr,
             "%s: %u triangles in %u sections, %u hidden; %u bones, %u morph targets, %u clips, %u bodies, %u "
             "cloths\n",
-            printable(call->output), info->mesh->index_count / 3, info->section_count, hidden, bones,
+            printable(cmd->output), info->mesh->index_count / 3, info->section_count, hidden, bones,
             info->morph_count, info->clip_count, physics->body_count, info->cloth_count);
     return 0;
 }
 
-static int run(command *call)
+static int run_merge(command *cmd)
 {
-    for (const option *given = call->settings; given->name; given++)
-        if (!is_option(given, "cloth-from"))
-            return unknown_option(call, given->name);
-    if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
-        return usage_error(call, "%s", sunder_error_message(call->context));
-    const char **cloths = zeroed((size_t)call->setting_count, sizeof(char *));
-    for (int i = 0; i < call->setting_count; i++)
-        cloths[i] = call->settings[i].value;
-    sunder_outfit_desc outfit = {call->inputs,
-                                 (uint32_t)call->input_count,
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        if (!is_option(opt, "cloth-from"))
+            return unknown_option(cmd, opt->name);
+    if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
+        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
+    const char **cloths = zeroed((size_t)cmd->setting_count, sizeof(char *));
+    for (int i = 0; i < cmd->setting_count; i++)
+        cloths[i] = cmd->settings[i].value;
+    sunder_outfit_desc outfit = {cmd->inputs,
+                                 (uint32_t)cmd->input_count,
                                  cloths,
-                                 (uint32_t)call->setting_count,
-                                 has_flag(call, "physics"),
-                                 has_flag(call, "cloth"),
-                                 has_flag(call, "hide-covered")};
+                                 (uint32_t)cmd->setting_count,
+                                 has_flag(cmd, "physics"),
+                                 has_flag(cmd, "cloth"),
+                                 has_flag(cmd, "hide-covered")};
     uint32_t hidden = 0;
-    sunder_result result = build(call, &outfit, &hidden);
+    sunder_result result = merge_and_export(cmd, &outfit, &hidden);
     free(cloths);
-    return result == SUNDER_OK ? report(call, hidden) : input_error(call, NULL);
+    return result == SUNDER_OK ? print_report(cmd, hidden) : input_error(cmd, NULL);
 }
 
 const verb MERGE_VERB = {
@@ -80,10 +80,6 @@ const verb MERGE_VERB = {
         "  --json             Print a report on standard output.\n"
         "\n"
         "Example: sunder merge formal.glb:Body,Legs,Feet witch.glb:Head --physics -o guest.glb\n",
-    .takes_input = true,
-    .takes_many = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
+    .inputs = MANY_INPUTS,
     .flags = {"physics", "cloth", "hide-covered"},
-    .run = run};
+    .run = run_merge};

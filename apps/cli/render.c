@@ -1,162 +1,161 @@
-// sunder render
+// sunder render: draws a model, a recording or a scene to a PNG.
 #include "cli.h"
 
-typedef struct viewing {
+typedef struct render_job {
     scene_view viewer;
     double time; // Negative if none was given.
     const char *clip, *backend;
     sunder_drawable *drawable;
     sunder_drawing *drawing;
     sunder_transform *transforms;
-} viewing;
+} render_job;
 
-static int read_option(const command *call, const option *given, viewing *look)
+static int read_option(const command *cmd, const option *opt, render_job *job)
 {
     int status = 0;
-    if (is_option(given, "clip")) {
-        look->clip = given->value;
-    } else if (is_option(given, "backend")) {
-        status = read_backend(call, given, &look->backend);
-    } else if (is_option(given, "time")) {
-        status = read_numbers(call, given, &look->time, 1);
-        if (!status && (look->time < 0 || look->time > 3600))
-            status = usage_error(call, "--time must be from 0 to 3600");
-    } else if (is_option(given, "size")) {
-        status = read_size(call, given, &look->viewer.frame);
+    if (is_option(opt, "clip")) {
+        job->clip = opt->value;
+    } else if (is_option(opt, "backend")) {
+        status = read_backend(cmd, opt, &job->backend);
+    } else if (is_option(opt, "time")) {
+        status = read_numbers(cmd, opt, &job->time, 1);
+        if (!status && (job->time < 0 || job->time > 3600))
+            status = usage_error(cmd, "--time must be from 0 to 3600");
+    } else if (is_option(opt, "size")) {
+        status = read_size(cmd, opt, &job->viewer.frame);
     } else {
-        status = read_view_option(call, given, &look->viewer);
+        status = read_view_option(cmd, opt, &job->viewer);
     }
     return status;
 }
 
-static sunder_result take_model(command *call, viewing *look, bool plays)
+// Shows the model with the clip of --clip, or else with its first clip if `plays`.
+static sunder_result show_model(command *cmd, render_job *job, bool plays)
 {
-    uint32_t clip = plays && sunder_model_get_info(call->model)->clip_count ? 0 : SUNDER_NONE;
-    if (look->clip) {
-        clip = find_model_name(call->model, SUNDER_MODEL_CLIPS, look->clip);
+    uint32_t clip = plays && sunder_model_get_info(cmd->model)->clip_count ? 0 : SUNDER_NONE;
+    if (job->clip) {
+        clip = find_model_name(cmd->model, SUNDER_MODEL_CLIPS, job->clip);
         if (clip == SUNDER_NONE)
-            return fail_in(call->context, call->input,
-                           sunder_context_fail(call->context, SUNDER_INVALID_DATA,
-                                               "it has no clip of that name; `sunder info` lists them"));
+            return reject_file(cmd->context, cmd->input,
+                               "it has no clip of that name; `sunder info` lists them");
     }
-    return fail_in(call->context, call->input,
-                   view_set_model(&look->viewer, call->context, call->model, clip));
+    return fail_in(cmd->context, cmd->input, view_set_model(&job->viewer, cmd->context, cmd->model, clip));
 }
 
-// Only a part has a skeleton, cloth, bodies and morph targets that move.
+// Whether to load the model as a part, for its skeleton, cloth, bodies or animated morph targets.
 static bool needs_part(const sunder_model_info *info, overlay shown)
 {
     return info && (shown >= SHOW_SKELETON || (shown == SHOW_COLLIDERS && info->skin_count) ||
                     (!shown && info->morph_target_count && info->clip_count));
 }
 
-static sunder_result take_part(command *call, viewing *look, bool plays)
+// Like show_model(), but loads the model as a skinned part.
+static sunder_result show_part(command *cmd, render_job *job, bool plays)
 {
-    TRY(open_wardrobe(call));
-    TRY(sunder_wardrobe_part(call->context, call->wardrobe, call->input, true, &call->part));
-    const sunder_part_info *info = sunder_part_get_info(call->part);
+    TRY(open_wardrobe(cmd));
+    TRY(sunder_wardrobe_part(cmd->context, cmd->wardrobe, cmd->input, true, &cmd->part));
+    const sunder_part_info *info = sunder_part_get_info(cmd->part);
     const sunder_clip *clip = plays && info->clip_count ? info->clips : NULL;
-    TRY(look->clip
-            ? fail_in(call->context, call->input, find_clip(call->context, call->part, look->clip, &clip))
-            : SUNDER_OK);
-    if (look->viewer.overlay == SHOW_CLOTH && !info->cloth_count)
-        sunder_context_warn(call->context, "it has no cloth; `sunder merge --cloth-from MESH` makes some");
-    if (look->viewer.overlay == SHOW_COLLIDERS && !info->physics)
-        TRY(fail_in(call->context, call->input, sunder_part_generate_physics(call->context, call->part, 0)));
-    return fail_in(call->context, call->input,
-                   view_set_part(&look->viewer, call->context, call->part,
-                                 sunder_wardrobe_get_looks(call->wardrobe), clip));
+    TRY(job->clip ? fail_in(cmd->context, cmd->input, find_clip(cmd->context, cmd->part, job->clip, &clip))
+                  : SUNDER_OK);
+    if (job->viewer.overlay == SHOW_CLOTH && !info->cloth_count)
+        sunder_context_warn(cmd->context, "it has no cloth; `sunder merge --cloth-from MESH` makes some");
+    if (job->viewer.overlay == SHOW_COLLIDERS && !info->physics)
+        TRY(fail_in(cmd->context, cmd->input, sunder_part_generate_physics(cmd->context, cmd->part, 0)));
+    return fail_in(
+        cmd->context, cmd->input,
+        view_set_part(&job->viewer, cmd->context, cmd->part, sunder_wardrobe_get_looks(cmd->wardrobe), clip));
 }
 
-// A breakable that stands still needs no physics.
-static sunder_result draw_breakable(command *call, viewing *look)
+// Draws a breakable at rest, which needs no physics backend. A plain model is fractured first.
+static sunder_result draw_breakable(command *cmd, render_job *job)
 {
-    stage *scene = &call->scene;
-    TRY(scene_load(scene, call->input, call->allow_outside));
+    stage *scene = &cmd->scene;
+    TRY(scene_load(scene, cmd->input, cmd->allow_outside));
     const sunder_breakable *breakable = scene->assets.items[0].breakable;
     const sunder_breakable_info *info = sunder_breakable_get_info(breakable);
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     sunder_breakable_describe(breakable, &desc);
-    desc.stress = look->viewer.overlay == SHOW_STRESS;
+    desc.stress = job->viewer.overlay == SHOW_STRESS;
     desc.safety_factor = 0;
-    TRY(sunder_bond_graph_create(call->context, &desc, &call->graph));
-    TRY(sunder_structure_create(call->context, call->graph, NULL, &call->structure));
-    if ((desc.stress || look->viewer.overlay == SHOW_ANCHORS) &&
-        !sunder_bond_graph_get_info(call->graph)->anchor_count)
-        sunder_context_warn(call->context,
+    TRY(sunder_bond_graph_create(cmd->context, &desc, &cmd->graph));
+    TRY(sunder_structure_create(cmd->context, cmd->graph, NULL, &cmd->structure));
+    if ((desc.stress || job->viewer.overlay == SHOW_ANCHORS) &&
+        !sunder_bond_graph_get_info(cmd->graph)->anchor_count)
+        sunder_context_warn(cmd->context,
                             "it has no anchors; bake it with `sunder fracture --anchor bottom`");
-    TRY(sunder_drawable_create(call->context, breakable, NULL, 0, &look->drawable));
-    TRY(sunder_drawing_create(call->context, look->drawable, &look->drawing));
-    look->transforms = zeroed(info->chunk_count, sizeof *look->transforms);
+    TRY(sunder_drawable_create(cmd->context, breakable, NULL, 0, &job->drawable));
+    TRY(sunder_drawing_create(cmd->context, job->drawable, &job->drawing));
+    job->transforms = zeroed(info->chunk_count, sizeof *job->transforms);
     for (uint32_t i = 0; i < info->chunk_count; i++)
-        look->transforms[i] = sunder_transform_at(0, 0, 0);
-    scene->bounds = sunder_drawable_get_info(look->drawable)->bounds;
+        job->transforms[i] = sunder_transform_at(0, 0, 0);
+    scene->bounds = sunder_drawable_get_info(job->drawable)->bounds;
     scene->settings.ground = scene->bounds.min.y;
-    view_set_scene(&look->viewer, scene, NULL);
-    view_submit_object(&look->viewer, 0, scene, 0,
-                       &(sunder_instance_info){look->drawable, look->drawing, look->transforms,
-                                               info->chunk_count, call->structure, 0, breakable, 0});
-    renderer_draw(look->viewer.renderer, &look->viewer.frame);
+    view_set_scene(&job->viewer, scene, NULL);
+    view_submit_object(&job->viewer, 0, scene, 0,
+                       &(sunder_instance_info){job->drawable, job->drawing, job->transforms,
+                                               info->chunk_count, cmd->structure, 0, breakable, 0});
+    renderer_draw(job->viewer.renderer, &job->viewer.frame);
     return SUNDER_OK;
 }
 
-static sunder_result start_stage(command *call, viewing *look)
+static sunder_result load_and_start_scene(command *cmd, render_job *job)
 {
-    TRY(scene_load(&call->scene, call->input, call->allow_outside));
-    TRY(stage_start(&call->scene, look->backend));
-    view_set_scene(&look->viewer, &call->scene, NULL);
+    TRY(scene_load(&cmd->scene, cmd->input, cmd->allow_outside));
+    TRY(stage_start(&cmd->scene, job->backend));
+    view_set_scene(&job->viewer, &cmd->scene, NULL);
     return SUNDER_OK;
 }
 
-static sunder_result render(command *call, viewing *look)
+static sunder_result render_to_png(command *cmd, render_job *job)
 {
-    scene_view *viewer = &look->viewer;
-    const sunder_model_info *info = sunder_model_get_info(call->model);
-    TRY(view_open(viewer, call->context, NULL));
+    scene_view *viewer = &job->viewer;
+    const sunder_model_info *info = sunder_model_get_info(cmd->model);
+    TRY(view_open(viewer, cmd->context, NULL));
     if (!info) {
-        TRY(start_stage(call, look));
-        while (stage_time(&call->scene) < look->time - 0.5 / STEPS_PER_SECOND)
-            TRY(stage_advance(&call->scene, 1.0 / STEPS_PER_SECOND));
-        TRY(view_draw_scene(viewer, &call->scene));
+        TRY(load_and_start_scene(cmd, job));
+        while (stage_time(&cmd->scene) < job->time - 0.5 / STEPS_PER_SECOND)
+            TRY(stage_advance(&cmd->scene, 1.0 / STEPS_PER_SECOND));
+        TRY(view_draw_scene(viewer, &cmd->scene));
     } else if (needs_part(info, viewer->overlay)) {
-        TRY(take_part(call, look, look->time >= 0));
-        view_draw_model(viewer, look->time);
+        TRY(show_part(cmd, job, job->time >= 0));
+        view_draw_model(viewer, job->time);
     } else if (info->chunk_count || viewer->overlay ||
                (viewer->explode > 0 && (!info->clip_count || info->skin_count))) {
-        TRY(draw_breakable(call, look));
+        TRY(draw_breakable(cmd, job));
     } else {
-        TRY(take_model(call, look, look->time >= 0));
-        view_draw_model(viewer, look->time);
+        TRY(show_model(cmd, job, job->time >= 0));
+        view_draw_model(viewer, job->time);
     }
-    if (viewer->overlay == SHOW_STRESS && !call->json)
+    if (viewer->overlay == SHOW_STRESS && !cmd->json)
         fprintf(stderr, "Red is the worst bond, at %.3g%% of what breaks it; blue is a hundredth of that.\n",
                 100 * viewer->max_usage);
-    return renderer_save_png(call->context, viewer->renderer, call->output);
+    return renderer_save_png(cmd->context, viewer->renderer, cmd->output);
 }
 
-static int run(command *call)
+static int run_render(command *cmd)
 {
-    viewing look = {.viewer = {.frame = {.width = 1280, .height = 720}}, .time = -1};
-    if (!has_extension(call->output, ".png"))
-        return usage_error(call, "%s: the output must end in .png", call->output);
-    for (const option *given = call->settings; given->name; given++) {
-        int status = read_option(call, given, &look);
+    render_job job = {.viewer = {.frame = {.width = 1280, .height = 720}}, .time = -1};
+    if (!has_extension(cmd->output, ".png"))
+        return usage_error(cmd, "%s: the output must end in .png", cmd->output);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status = read_option(cmd, opt, &job);
         if (status)
             return status;
     }
-    sunder_result result = has_extension(call->input, ".json") ? SUNDER_OK : load_input(call);
+    sunder_result result = has_extension(cmd->input, ".json") ? SUNDER_OK : load_input(cmd);
     if (result == SUNDER_OK)
-        result = render(call, &look);
-    json_t *report = json_pack("{sosisi}", "output", json_text(call->output), "width",
-                               look.viewer.frame.width, "height", look.viewer.frame.height);
-    view_close(&look.viewer);
-    sunder_drawing_destroy(look.drawing);
-    sunder_drawable_destroy(look.drawable);
-    free(look.transforms);
-    if (result == SUNDER_OK && call->json)
-        return print_json(call, report);
+        result = render_to_png(cmd, &job);
+    json_t *report = json_pack("{sosisi}", "output", json_text(cmd->output), "width", job.viewer.frame.width,
+                               "height", job.viewer.frame.height);
+    view_close(&job.viewer);
+    sunder_drawing_destroy(job.drawing);
+    sunder_drawable_destroy(job.drawable);
+    free(job.transforms);
+    if (result == SUNDER_OK && cmd->json)
+        return print_json(cmd, report);
     json_decref(report);
-    return result == SUNDER_OK ? 0 : input_error(call, NULL);
+    return result == SUNDER_OK ? 0 : input_error(cmd, NULL);
 }
 
 const verb RENDER_VERB = {
@@ -178,8 +177,4 @@ const verb RENDER_VERB = {
             "  --json                 Print a report on standard output.\n"
             "\n"
             "Example: sunder render broken.glb --explode 0.3 -o broken.png\n",
-    .takes_input = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .run = run_render};

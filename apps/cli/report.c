@@ -8,7 +8,7 @@
 static const struct repair {
     const char *key;
     size_t offset;
-    const char *fault, *remedy;
+    const char *problem, *remedy;
 } REPAIRS[] = {
 #define FIELD(name) #name, offsetof(sunder_solid_info, name)
     {FIELD(empty_triangles), "triangles without area", "removed"},
@@ -32,7 +32,7 @@ static uint32_t repair_count(const sunder_solid_info *report, int kind)
     return *(const uint32_t *)((const char *)report + REPAIRS[kind].offset);
 }
 
-json_t *repairs_as_json(const sunder_solid_info *report)
+json_t *repairs_to_json(const sunder_solid_info *report)
 {
     json_t *repairs = json_object();
     for (int i = 0; i < REPAIR_COUNT; i++)
@@ -46,14 +46,14 @@ bool print_repairs(FILE *stream, const sunder_solid_info *report, bool done)
     for (int i = 0; i < REPAIR_COUNT; i++) {
         if (!repair_count(report, i))
             continue;
-        fprintf(stream, "  %s: %u, %s%s\n", REPAIRS[i].fault, repair_count(report, i), done ? "" : "to be ",
+        fprintf(stream, "  %s: %u, %s%s\n", REPAIRS[i].problem, repair_count(report, i), done ? "" : "to be ",
                 REPAIRS[i].remedy);
         any = true;
     }
     return any;
 }
 
-// The length of a UTF-8 character that a terminal only shows, or 0.
+// Returns the length of the UTF-8 character at `text`, or 0 if it is invalid or a terminal might act on it.
 static size_t printable_size(const unsigned char *text)
 {
     static const uint32_t LEAST[] = {0, ' ', 0xa0, 0x800, 0x10000};
@@ -77,34 +77,34 @@ const char *printable(const char *text)
 {
     static char shown[LINE_BYTES];
     snprintf(shown, sizeof shown, "%s", text);
-    for (char *letter = shown; *letter;) {
-        size_t size = printable_size((const unsigned char *)letter);
+    for (char *byte = shown; *byte;) {
+        size_t size = printable_size((const unsigned char *)byte);
         if (!size)
-            *letter = '?';
-        letter += size ? size : 1;
+            *byte = '?';
+        byte += size ? size : 1;
     }
     return shown;
 }
 
-int usage_error(const command *call, const char *format, ...)
+int usage_error(const command *cmd, const char *format, ...)
 {
     char message[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "sunder %s: %s\nRun `sunder %s --help` for its options.\n", call->verb->name,
-            printable(message), call->verb->name);
+    fprintf(stderr, "sunder %s: %s\nRun `sunder %s --help` for its options.\n", cmd->verb->name,
+            printable(message), cmd->verb->name);
     return EXIT_USAGE;
 }
 
-// Of those that the verb's help lists. Returns how many edits away it is.
-static uint32_t find_nearest_option(const command *call, const char *name, char nearest[LONGEST_OPTION])
+// Finds the option in the verb's help that is nearest to `name`, and returns its edit distance.
+static uint32_t find_nearest_option(const command *cmd, const char *name, char nearest[LONGEST_OPTION])
 {
     char known[LONGEST_OPTION];
     name += strspn(name, "-");
     *nearest = '\0';
-    for (const char *at = call->verb->help; (at = strstr(at, " --")); at += 3) {
+    for (const char *at = cmd->verb->help; (at = strstr(at, " --")); at += 3) {
         snprintf(known, sizeof known, "%.*s", (int)strspn(at + 3, "abcdefghijklmnopqrstuvwxyz-"), at + 3);
         if (!*nearest || sunder_name_distance(name, known) < sunder_name_distance(name, nearest))
             memcpy(nearest, known, sizeof known);
@@ -112,25 +112,25 @@ static uint32_t find_nearest_option(const command *call, const char *name, char 
     return sunder_name_distance(name, nearest);
 }
 
-bool is_misspelt_option(const command *call, const char *name)
+bool is_misspelt_option(const command *cmd, const char *name)
 {
     char nearest[LONGEST_OPTION];
-    uint32_t edits = find_nearest_option(call, name, nearest);
+    uint32_t edits = find_nearest_option(cmd, name, nearest);
     return edits == 1 || edits == 2;
 }
 
-int unknown_option(const command *call, const char *name)
+int unknown_option(const command *cmd, const char *name)
 {
     char nearest[LONGEST_OPTION];
-    find_nearest_option(call, name, nearest);
-    return usage_error(call, "no option %s%s; did you mean --%s?", *name == '-' ? "" : "--", name, nearest);
+    find_nearest_option(cmd, name, nearest);
+    return usage_error(cmd, "no option %s%s; did you mean --%s?", *name == '-' ? "" : "--", name, nearest);
 }
 
-int input_error(const command *call, const char *file)
+int input_error(const command *cmd, const char *file)
 {
     if (file)
         fprintf(stderr, "%s: ", printable(file));
-    fprintf(stderr, "%s\n", printable(sunder_error_message(call->context)));
+    fprintf(stderr, "%s\n", printable(sunder_error_message(cmd->context)));
     return EXIT_INPUT;
 }
 
@@ -138,24 +138,24 @@ json_t *json_text(const char *text)
 {
     json_t *string = json_string(text);
     char *copy = string ? NULL : strdup(text);
-    for (char *letter = copy; letter && *letter; letter++)
-        *letter = (char)(*letter & 0x80 ? '?' : *letter);
+    for (char *byte = copy; byte && *byte; byte++)
+        *byte = (char)(*byte & 0x80 ? '?' : *byte);
     string = copy ? json_string(copy) : string;
     free(copy);
     return string;
 }
 
-int print_json(const command *call, json_t *report)
+int print_json(const command *cmd, json_t *report)
 {
-    json_object_set(report, "warnings", call->warnings);
+    json_object_set(report, "warnings", cmd->warnings);
     bool printed =
         json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12)) == 0 &&
         puts("") >= 0;
     json_decref(report);
-    return printed ? 0 : unwritten_report();
+    return printed ? 0 : output_error();
 }
 
-int unwritten_report(void)
+int output_error(void)
 {
     fputs("sunder: cannot write the report\n", stderr);
     return EXIT_INPUT;

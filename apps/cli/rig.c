@@ -1,60 +1,60 @@
-// sunder rig
+// sunder rig: bakes a character's damage levels and cuts.
 #include "cli.h"
 
-static int report(const command *call)
+static int print_report(const command *cmd)
 {
-    const sunder_character_asset_info *info = sunder_character_asset_get_info(call->character_asset);
+    const sunder_character_asset_info *info = sunder_character_asset_get_info(cmd->character_asset);
     const sunder_part_info *part = sunder_part_get_info(info->part);
     json_t *bones = json_array();
-    uint32_t cuts = 0, worn = 0;
-    for (const sunder_bone_rule *at = info->settings->rules;
-         at < info->settings->rules + info->settings->rule_count; at++) {
-        uint32_t levels = (at->level_count ? at->level_count : 1) + at->generated_levels;
+    uint32_t cuts = 0, with_levels = 0;
+    for (const sunder_bone_rule *rule = info->settings->rules;
+         rule < info->settings->rules + info->settings->rule_count; rule++) {
+        uint32_t levels = (rule->level_count ? rule->level_count : 1) + rule->generated_levels;
         json_array_append_new(bones,
-                              json_pack("{sosbsIsI}", "bone", json_text(at->bone), "sever", at->severs,
-                                        "levels", (json_int_t)levels, "limbs", (json_int_t)at->limb_count));
-        cuts += at->severs;
-        worn += levels > 1;
+                              json_pack("{sosbsIsI}", "bone", json_text(rule->bone), "sever", rule->severs,
+                                        "levels", (json_int_t)levels, "limbs", (json_int_t)rule->limb_count));
+        cuts += rule->severs;
+        with_levels += levels > 1;
     }
-    if (call->json)
-        return print_json(call,
-                          json_pack("{sosososIsIsIsI}", "input", json_text(call->input), "output",
-                                    json_text(call->output), "bones", bones, "triangles",
+    if (cmd->json)
+        return print_json(cmd,
+                          json_pack("{sosososIsIsIsI}", "input", json_text(cmd->input), "output",
+                                    json_text(cmd->output), "bones", bones, "triangles",
                                     (json_int_t)part->mesh->index_count / 3, "sections",
                                     (json_int_t)part->section_count, "layers", (json_int_t)info->layer_count,
                                     "limb_bytes", (json_int_t)info->limb_bytes));
     json_decref(bones);
     fprintf(stderr, "%s: %u bones sever, and %u have damage levels; %u triangles in all\n",
-            printable(call->output), cuts, worn, part->mesh->index_count / 3);
+            printable(cmd->output), cuts, with_levels, part->mesh->index_count / 3);
     return 0;
 }
 
-static int run(command *call)
+static int run_rig(command *cmd)
 {
     sunder_rig_desc desc = sunder_rig_desc_default();
     sunder_export_desc output = sunder_export_desc_default();
-    const char *written = NULL;
-    for (const option *given = call->settings; given->name; given++) {
-        if (!is_option(given, "config") && !is_option(given, "write-config"))
-            return unknown_option(call, given->name);
-        *(is_option(given, "config") ? &desc.config : &written) = given->value;
+    const char *config_path = NULL;
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        if (!is_option(opt, "config") && !is_option(opt, "write-config"))
+            return unknown_option(cmd, opt->name);
+        *(is_option(opt, "config") ? &desc.config : &config_path) = opt->value;
     }
-    if (written && !has_extension(written, ".json"))
-        return usage_error(call, "%s: --write-config needs a name that ends in .json", written);
-    if (desc.config && written)
-        return usage_error(call,
+    if (config_path && !has_extension(config_path, ".json"))
+        return usage_error(cmd, "%s: --write-config needs a name that ends in .json", config_path);
+    if (desc.config && config_path)
+        return usage_error(cmd,
                            "--write-config writes the automatic config, so it does not go with --config");
-    if (sunder_check_export_path(call->context, call->output) != SUNDER_OK)
-        return usage_error(call, "%s", sunder_error_message(call->context));
-    bool done = open_wardrobe(call) == SUNDER_OK &&
-                sunder_wardrobe_character(call->context, call->wardrobe, call->input, &desc,
-                                          &call->character_asset, &output.source) == SUNDER_OK &&
-                sunder_character_asset_export(call->context, call->character_asset, &output, call->output) ==
+    if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
+        return usage_error(cmd, "%s", sunder_error_message(cmd->context));
+    bool done = open_wardrobe(cmd) == SUNDER_OK &&
+                sunder_wardrobe_character(cmd->context, cmd->wardrobe, cmd->input, &desc,
+                                          &cmd->character_asset, &output.source) == SUNDER_OK &&
+                sunder_character_asset_export(cmd->context, cmd->character_asset, &output, cmd->output) ==
                     SUNDER_OK &&
-                (!written ||
-                 sunder_character_config_export(call->context, call->character_asset, written) == SUNDER_OK);
-    sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
-    return done ? report(call) : input_error(call, NULL);
+                (!config_path || sunder_character_config_export(cmd->context, cmd->character_asset,
+                                                                config_path) == SUNDER_OK);
+    sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    return done ? print_report(cmd) : input_error(cmd, NULL);
 }
 
 const verb RIG_VERB = {.name = "rig",
@@ -71,8 +71,4 @@ const verb RIG_VERB = {.name = "rig",
                                "  --json               Print a report on standard output.\n"
                                "\n"
                                "Example: sunder rig zombie.glb --write-config zombie.json -o baked.glb\n",
-                       .takes_input = true,
-                       .needs_output = true,
-                       .takes_output = true,
-                       .takes_settings = true,
-                       .run = run};
+                       .run = run_rig};

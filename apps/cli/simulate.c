@@ -1,39 +1,39 @@
-// sunder simulate
+// sunder simulate: runs a model or a scene, and records it as a glTF animation.
 #include "cli.h"
 
 #include "shared/scene/recording.h"
 
 #define DEFAULT_SECONDS 5
-#define MOST_SECONDS 3600
+#define MAX_SECONDS 3600
 
 // A recording holds a transform for each chunk in each frame until it is written.
-#define MOST_RECORDED_BYTES 4e9
+#define MAX_RECORDED_BYTES 4e9
 
 typedef struct run_options {
     double seconds;
     const char *backend;
 } run_options;
 
-static int read_option(command *call, const option *given, run_options *options)
+static int read_option(command *cmd, const option *opt, run_options *options)
 {
     double n[4];
-    if (is_option(given, "backend"))
-        return read_backend(call, given, &options->backend);
-    if (is_option(given, "seconds")) {
-        int status = read_numbers(call, given, &options->seconds, 1);
-        return status || (options->seconds > 0 && options->seconds <= MOST_SECONDS)
+    if (is_option(opt, "backend"))
+        return read_backend(cmd, opt, &options->backend);
+    if (is_option(opt, "seconds")) {
+        int status = read_numbers(cmd, opt, &options->seconds, 1);
+        return status || (options->seconds > 0 && options->seconds <= MAX_SECONDS)
                    ? status
-                   : usage_error(call, "--seconds must be above 0 and at most %d", MOST_SECONDS);
+                   : usage_error(cmd, "--seconds must be above 0 and at most %d", MAX_SECONDS);
     }
-    if (!is_option(given, "blast"))
-        return unknown_option(call, given->name);
-    int status = read_numbers(call, given, n, 4);
+    if (!is_option(opt, "blast"))
+        return unknown_option(cmd, opt->name);
+    int status = read_numbers(cmd, opt, n, 4);
     if (status || n[3] <= 0)
-        return status ? status : usage_error(call, "the radius of --blast must be above 0");
-    scene_add_action(&call->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
-                                                   .point = {n[0], n[1], n[2]},
-                                                   .radius = n[3],
-                                                   .speed = -1});
+        return status ? status : usage_error(cmd, "the radius of --blast must be above 0");
+    scene_add_action(&cmd->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
+                                                  .point = {n[0], n[1], n[2]},
+                                                  .radius = n[3],
+                                                  .speed = -1});
     return 0;
 }
 
@@ -45,8 +45,8 @@ static uint32_t count_chunks(stage *scene)
     return count;
 }
 
-// `rest_time` is from when on nothing moved, or negative.
-static sunder_result record(stage *scene, double seconds, const char *path, double *rest_time)
+// Runs and records the scene. `rest_time` gets the time from which nothing moved, or a negative number.
+static sunder_result record_scene(stage *scene, double seconds, const char *path, double *rest_time)
 {
     scene_recording recording = {0};
     sunder_result result = recording_add_frame(&recording, scene);
@@ -63,7 +63,7 @@ static sunder_result record(stage *scene, double seconds, const char *path, doub
     return result;
 }
 
-static json_t *bullets_json(const stage *scene)
+static json_t *bullets_to_json(const stage *scene)
 {
     json_t *bullets = json_array();
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
@@ -77,30 +77,29 @@ static json_t *bullets_json(const stage *scene)
     return bullets;
 }
 
-static int report(command *call, double rest_time)
+static int print_report(command *cmd, double rest_time)
 {
-    stage *scene = &call->scene;
+    stage *scene = &cmd->scene;
     const sunder_world_info *info = sunder_world_get_info(scene->world);
     uint32_t pieces = info->awake_count + info->asleep_count + info->flying_count + info->scenery_count;
     bool late = false;
     for (uint32_t i = 0; i < scene->schedule.count; i++)
         late |= !scene->schedule.items[i].done;
     if (late)
-        sunder_context_warn(call->context,
-                            "an action is timed after the end; --seconds makes the run longer");
+        sunder_context_warn(cmd->context, "an action is timed after the end; --seconds makes the run longer");
     else if (scene->schedule.count && count_chunks(scene) && !scene->broken_count && !scene->roles.count)
-        sunder_context_warn(call->context, "nothing broke; `sunder info --json` tells where a model lies");
-    if (call->json)
-        return print_json(call,
-                          json_pack("{sososssfsIsIsIsIsIsosfso}", "input", json_text(call->input), "output",
-                                    json_text(call->output), "backend", scene->physics->name, "seconds",
+        sunder_context_warn(cmd->context, "nothing broke; `sunder info --json` tells where a model lies");
+    if (cmd->json)
+        return print_json(cmd,
+                          json_pack("{sososssfsIsIsIsIsIsosfso}", "input", json_text(cmd->input), "output",
+                                    json_text(cmd->output), "backend", scene->physics->name, "seconds",
                                     stage_time(scene), "chunks", (json_int_t)count_chunks(scene), "splits",
                                     (json_int_t)scene->split_count, "broken_bonds",
                                     (json_int_t)scene->broken_count, "pieces", (json_int_t)pieces, "moving",
                                     (json_int_t)info->awake_count + info->flying_count, "rest_time",
                                     rest_time < 0 ? json_null() : json_real(rest_time), "freed_mass",
-                                    scene->freed_mass, "bullets", bullets_json(scene)));
-    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", printable(call->output),
+                                    scene->freed_mass, "bullets", bullets_to_json(scene)));
+    fprintf(stderr, "%s: %g s on %s; %u chunks, %u bonds broken, %u loose pieces, ", printable(cmd->output),
             stage_time(scene), scene->physics->name, count_chunks(scene), scene->broken_count, pieces);
     if (rest_time < 0)
         fputs("still moving\n", stderr);
@@ -109,35 +108,35 @@ static int report(command *call, double rest_time)
     return 0;
 }
 
-static int run(command *call)
+static int run_simulate(command *cmd)
 {
     run_options options = {0};
-    stage *scene = &call->scene;
-    if (!has_extension(call->output, ".glb") && !has_extension(call->output, ".gltf"))
-        return usage_error(call, "%s: the output must end in .glb or .gltf", call->output);
-    for (const option *given = call->settings; given->name; given++) {
-        int status = read_option(call, given, &options);
+    stage *scene = &cmd->scene;
+    if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
+        return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status = read_option(cmd, opt, &options);
         if (status)
             return status;
     }
-    if (scene_load(scene, call->input, call->allow_outside) != SUNDER_OK)
-        return input_error(call, NULL);
+    if (scene_load(scene, cmd->input, cmd->allow_outside) != SUNDER_OK)
+        return input_error(cmd, NULL);
     if (stage_start(scene, options.backend) != SUNDER_OK)
-        return input_error(call, scene->physics ? call->input : NULL);
+        return input_error(cmd, scene->physics ? cmd->input : NULL);
 
     double seconds = options.seconds > 0           ? options.seconds
                      : scene->settings.seconds > 0 ? scene->settings.seconds
                                                    : DEFAULT_SECONDS,
            rest_time = 0;
-    double movers = count_chunks(scene);
+    double transform_count = count_chunks(scene);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        movers += part_skeleton(scene->roles.items[i].part)->bone_count;
-    double bytes_per_second = movers * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
-    if (seconds * bytes_per_second > MOST_RECORDED_BYTES)
-        return usage_error(call, "a recording of %u chunks can be at most %.0f seconds long",
-                           count_chunks(scene), MOST_RECORDED_BYTES / bytes_per_second);
-    return record(scene, seconds, call->output, &rest_time) == SUNDER_OK ? report(call, rest_time)
-                                                                         : input_error(call, NULL);
+        transform_count += part_skeleton(scene->roles.items[i].part)->bone_count;
+    double bytes_per_second = transform_count * sizeof(sunder_transform) * STEPS_PER_SECOND / STEPS_PER_FRAME;
+    if (seconds * bytes_per_second > MAX_RECORDED_BYTES)
+        return usage_error(cmd, "a recording of %u chunks can be at most %.0f seconds long",
+                           count_chunks(scene), MAX_RECORDED_BYTES / bytes_per_second);
+    return record_scene(scene, seconds, cmd->output, &rest_time) == SUNDER_OK ? print_report(cmd, rest_time)
+                                                                              : input_error(cmd, NULL);
 }
 
 const verb SIMULATE_VERB = {
@@ -157,8 +156,4 @@ const verb SIMULATE_VERB = {
         "  --json                 Print a report on standard output.\n"
         "\n"
         "Example: sunder simulate wall.glb --blast 0,1,0.5,1.5 -o fall.glb\n",
-    .takes_input = true,
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .run = run_simulate};

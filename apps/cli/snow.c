@@ -1,7 +1,7 @@
-// sunder snow
+// sunder snow: presses a model through a surface along a path, and writes the tracks.
 #include "cli.h"
 
-#define MOST_STEPS 1000000
+#define MAX_STEPS 1000000
 #define DEFAULT_SIZE 4
 
 typedef struct snow_options {
@@ -11,23 +11,23 @@ typedef struct snow_options {
     surface_config surface_config;
 } snow_options;
 
-typedef struct pressing {
-    command *call;
-    snow_options given;
+typedef struct snow_job {
+    command *cmd;
+    snow_options options;
     sunder_snow *snow;
     sunder_surface *surface;
-    sunder_deformer *tool;
+    sunder_deformer *deformer;
 
     // With a clip.
     const sunder_clip *clip;
     posture pose;
     sunder_matrix *palette;
     sunder_vec3 *positions;
-} pressing;
+} snow_job;
 
-static int read_path(const command *call, const option *given, snow_options *options)
+static int read_path(const command *cmd, const option *opt, snow_options *options)
 {
-    char *text = strdup(given->value), *rest = NULL;
+    char *text = strdup(opt->value), *rest = NULL;
     int status = 0;
     options->path.count = 0;
     for (char *next = text ? strtok_r(text, ";", &rest) : NULL; next && !status;
@@ -35,14 +35,14 @@ static int read_path(const command *call, const option *given, snow_options *opt
         double at[3] = {0};
         for (char *end = next + strlen(next); end > next && end[-1] == ' ';)
             *--end = '\0';
-        if (*next && !(status = read_numbers(call, &(option){"path's points", next}, at, 3)))
+        if (*next && !(status = read_numbers(cmd, &(option){"path's points", next}, at, 3)))
             APPEND(options->path, (dvec3){at[0], at[1], at[2]});
     }
     free(text);
     return status;
 }
 
-static int read_option(const command *call, const option *given, snow_options *options)
+static int read_option(const command *cmd, const option *opt, snow_options *options)
 {
     const struct {
         const char *name, **text;
@@ -55,192 +55,191 @@ static int read_option(const command *call, const option *given, snow_options *o
                  {"size", NULL, &options->size, 1e-4, 1e6},
                  {"texel", NULL, &options->texel, 1e-5, 1e3},
                  {"depth", NULL, &options->depth, 1e-6, 1e4},
-                 {"steps", NULL, &options->steps, 1, MOST_STEPS},
+                 {"steps", NULL, &options->steps, 1, MAX_STEPS},
                  {"scale", NULL, &options->scale, 1e-6, 1e6},
                  {"heading", NULL, &options->degrees, -360, 360},
                  {"max-slope", NULL, &options->slope, 0.1, 180},
                  {"seconds", NULL, &options->seconds, 0, 3600}};
-    if (is_option(given, "path"))
-        return read_path(call, given, options);
+    if (is_option(opt, "path"))
+        return read_path(cmd, opt, options);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strcmp(given->name, known[i].name) != 0)
+        if (strcmp(opt->name, known[i].name) != 0)
             continue;
         if (known[i].text) {
-            *known[i].text = given->value;
+            *known[i].text = opt->value;
             return 0;
         }
-        int status = read_numbers(call, given, known[i].number, 1);
+        int status = read_numbers(cmd, opt, known[i].number, 1);
         return status || (*known[i].number >= known[i].least && *known[i].number <= known[i].most)
                    ? status
-                   : usage_error(call, "--%s is %s; it must be from %g to %g", given->name, given->value,
+                   : usage_error(cmd, "--%s is %s; it must be from %g to %g", opt->name, opt->value,
                                  known[i].least, known[i].most);
     }
-    return unknown_option(call, given->name);
+    return unknown_option(cmd, opt->name);
 }
 
-// Options win over the config.
-static int read_recipe(const command *call, snow_options *options)
+// Reads the --config file, and then applies the options, which override it.
+static int read_config(const command *cmd, snow_options *options)
 {
     char *text = NULL;
-    if (options->config && sunder_config_text_load(call->context, options->config, NULL, &text) != SUNDER_OK)
-        return input_error(call, NULL);
-    sunder_result result = parse_surface_config(call->context, text ? text : "{}", &options->surface_config);
+    if (options->config && sunder_config_text_load(cmd->context, options->config, NULL, &text) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    sunder_result result = parse_surface_config(cmd->context, text ? text : "{}", &options->surface_config);
     free(text);
     if (result != SUNDER_OK)
-        return input_error(call, options->config);
-    if (options->preset && sunder_substance_preset(call->context, options->preset,
+        return input_error(cmd, options->config);
+    if (options->preset && sunder_substance_preset(cmd->context, options->preset,
                                                    &options->surface_config.substance) != SUNDER_OK)
-        return usage_error(call, "--preset: %s", sunder_error_message(call->context));
+        return usage_error(cmd, "--preset: %s", sunder_error_message(cmd->context));
     sunder_surface_desc *desc = &options->surface_config.desc;
     desc->depth = options->depth > 0 ? options->depth : desc->depth;
     desc->texel = options->texel > 0 ? options->texel : desc->texel;
     desc->max_slope = options->slope > 0 ? options->slope * PI / 180 : desc->max_slope;
     desc->size_x = desc->size_z = options->on || options->size > 0 ? options->size : DEFAULT_SIZE;
     if (desc->texel > 0 && desc->size_x / desc->texel > SUNDER_MAX_EXPORTED_TEXELS + 0.5)
-        return usage_error(call, "a --size of %g is %.0f texels of %g, and the limit is %d", desc->size_x,
+        return usage_error(cmd, "a --size of %g is %.0f texels of %g, and the limit is %d", desc->size_x,
                            desc->size_x / desc->texel, desc->texel, SUNDER_MAX_EXPORTED_TEXELS);
     return 0;
 }
 
-static int read_options(const command *call, snow_options *options)
+static int read_options(const command *cmd, snow_options *options)
 {
-    for (const option *given = call->settings; given->name; given++) {
-        int status = read_option(call, given, options);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        int status = read_option(cmd, opt, options);
         if (status)
             return status;
     }
-    if (!has_extension(call->output, ".png") && !has_extension(call->output, ".r32") &&
-        !has_extension(call->output, ".glb") && !has_extension(call->output, ".gltf"))
-        return usage_error(call, "%s: the output must end in .png, .r32, .glb or .gltf", call->output);
+    if (!has_extension(cmd->output, ".png") && !has_extension(cmd->output, ".r32") &&
+        !has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
+        return usage_error(cmd, "%s: the output must end in .png, .r32, .glb or .gltf", cmd->output);
     if (options->steps != floor(options->steps))
-        return usage_error(call, "--steps must be a whole number");
+        return usage_error(cmd, "--steps must be a whole number");
     if (!options->press != !options->path.count || (options->clip && !options->press))
-        return usage_error(call, "--press needs a --path, and --path and --clip need a --press");
+        return usage_error(cmd, "--press needs a --path, and --path and --clip need a --press");
     if (options->on && options->size > 0)
-        return usage_error(call, "give --size or --on, not both");
-    return read_recipe(call, options);
+        return usage_error(cmd, "give --size or --on, not both");
+    return read_config(cmd, options);
 }
 
-static sunder_result load(command *call, const char *path)
+static sunder_result replace_input(command *cmd, const char *path)
 {
-    sunder_model_destroy(call->model);
-    call->model = NULL;
-    call->input = path;
-    return load_input(call);
+    sunder_model_destroy(cmd->model);
+    cmd->model = NULL;
+    cmd->input = path;
+    return load_input(cmd);
 }
 
-static sunder_result lay_snow(pressing *work)
+static sunder_result create_surface(snow_job *job)
 {
-    const snow_options *given = &work->given;
-    sunder_context *context = work->call->context;
+    const snow_options *options = &job->options;
+    sunder_context *context = job->cmd->context;
     sunder_surface_desc desc;
-    TRY(given->on ? load(work->call, given->on) : SUNDER_OK);
-    TRY(sunder_snow_create(context, &work->snow));
-    sunder_result result = describe_surface(context, &given->surface_config, work->call->model, &desc);
+    TRY(options->on ? replace_input(job->cmd, options->on) : SUNDER_OK);
+    TRY(sunder_snow_create(context, &job->snow));
+    sunder_result result = describe_surface(context, &options->surface_config, job->cmd->model, &desc);
     if (result == SUNDER_OK)
-        result = sunder_snow_add_surface(context, work->snow, &desc, &work->surface);
-    return given->on ? fail_in(context, given->on, result) : result;
+        result = sunder_snow_add_surface(context, job->snow, &desc, &job->surface);
+    return options->on ? fail_in(context, options->on, result) : result;
 }
 
-static sunder_result make_tool(pressing *work)
+static sunder_result create_deformer(snow_job *job)
 {
-    command *call = work->call;
+    command *cmd = job->cmd;
     sunder_deformer_desc desc = sunder_deformer_desc_default();
     desc.teleport_distance = INFINITY;
-    if (work->given.clip) {
-        TRY(open_wardrobe(call));
-        TRY(sunder_wardrobe_part(call->context, call->wardrobe, work->given.press, true, &call->part));
-        TRY(fail_in(call->context, work->given.press,
-                    find_clip(call->context, call->part, work->given.clip, &work->clip)));
-        const sunder_part_info *info = sunder_part_get_info(call->part);
-        work->palette = zeroed(info->joint_count, sizeof *work->palette);
-        work->positions = zeroed(info->mesh->vertex_count, sizeof *work->positions);
+    if (job->options.clip) {
+        TRY(open_wardrobe(cmd));
+        TRY(sunder_wardrobe_part(cmd->context, cmd->wardrobe, job->options.press, true, &cmd->part));
+        TRY(fail_in(cmd->context, job->options.press,
+                    find_clip(cmd->context, cmd->part, job->options.clip, &job->clip)));
+        const sunder_part_info *info = sunder_part_get_info(cmd->part);
+        job->palette = zeroed(info->joint_count, sizeof *job->palette);
+        job->positions = zeroed(info->mesh->vertex_count, sizeof *job->positions);
         desc.meshes = info->mesh;
         desc.mesh_count = 1;
     } else {
-        TRY(load(call, work->given.press));
-        desc.meshes = sunder_model_get_info(call->model)->meshes;
-        desc.mesh_count = sunder_model_get_info(call->model)->mesh_count;
+        TRY(replace_input(cmd, job->options.press));
+        desc.meshes = sunder_model_get_info(cmd->model)->meshes;
+        desc.mesh_count = sunder_model_get_info(cmd->model)->mesh_count;
     }
-    if (work->given.scale == 1 && work->given.clip)
-        sunder_wardrobe_hint_at_units(call->context, call->wardrobe);
-    else if (work->given.scale == 1)
-        sunder_model_hint_at_units(call->context, call->model, desc.meshes, desc.mesh_count);
-    return fail_in(call->context, work->given.press,
+    if (job->options.scale == 1 && job->options.clip)
+        sunder_wardrobe_hint_at_units(cmd->context, cmd->wardrobe);
+    else if (job->options.scale == 1)
+        sunder_model_hint_at_units(cmd->context, cmd->model, desc.meshes, desc.mesh_count);
+    return fail_in(cmd->context, job->options.press,
                    desc.mesh_count
-                       ? sunder_deformer_create(call->context, &desc, &work->tool)
-                       : sunder_context_fail(call->context, SUNDER_INVALID_DATA, "it has no triangles"));
+                       ? sunder_deformer_create(cmd->context, &desc, &job->deformer)
+                       : sunder_context_fail(cmd->context, SUNDER_INVALID_DATA, "it has no triangles"));
 }
 
-// `share` is of the whole path.
-static sunder_result press_at(pressing *work, dvec3 point, double share)
+// Poses the deformer and presses it at a point. `fraction` is how much of the whole path lies behind it.
+static sunder_result press_at(snow_job *job, dvec3 point, double fraction)
 {
-    sunder_context *context = work->call->context;
-    if (work->clip) {
-        double duration = work->clip->duration,
-               seconds = work->given.seconds >= 0 ? work->given.seconds : duration;
-        posture_set(&work->pose, work->call->part, work->clip,
-                    duration > 0 ? fmod(share * seconds, duration) : 0);
-        sunder_part_palette(work->call->part, work->pose.matrices, work->palette);
-        sunder_part_skin(work->call->part, work->palette, work->pose.morph_weights, work->positions, NULL,
-                         NULL);
-        TRY(sunder_deformer_set_positions(context, work->tool, &(sunder_view){work->positions, 0}));
+    sunder_context *context = job->cmd->context;
+    if (job->clip) {
+        double duration = job->clip->duration,
+               seconds = job->options.seconds >= 0 ? job->options.seconds : duration;
+        posture_set(&job->pose, job->cmd->part, job->clip,
+                    duration > 0 ? fmod(fraction * seconds, duration) : 0);
+        sunder_part_palette(job->cmd->part, job->pose.matrices, job->palette);
+        sunder_part_skin(job->cmd->part, job->palette, job->pose.morph_weights, job->positions, NULL, NULL);
+        TRY(sunder_deformer_set_positions(context, job->deformer, &(sunder_view){job->positions, 0}));
     }
-    double half_turn = work->given.degrees * PI / 360;
-    sunder_transform at = {point, {0, (float)sin(half_turn), 0, (float)cos(half_turn)}, work->given.scale};
-    return sunder_snow_press(context, work->snow, work->tool, &at, false, NULL);
+    double half_angle = job->options.degrees * PI / 360;
+    sunder_transform at = {point, {0, (float)sin(half_angle), 0, (float)cos(half_angle)}, job->options.scale};
+    return sunder_snow_press(context, job->snow, job->deformer, &at, false, NULL);
 }
 
-// A corner between two frames is passed through too, so that the track does not depend on their number.
-static sunder_result follow_path(pressing *work)
+// Presses at equal steps along the path, and at its corners, so the track does not depend on --steps.
+static sunder_result follow_path(snow_job *job)
 {
-    const dvec3 *points = work->given.path.items;
-    uint32_t count = work->given.path.count, steps = (uint32_t)work->given.steps, step = 1;
-    double total = 0, gone = 0;
+    const dvec3 *points = job->options.path.items;
+    uint32_t count = job->options.path.count, steps = (uint32_t)job->options.steps, step = 1;
+    double total = 0, travelled = 0;
     for (uint32_t i = 1; i < count; i++)
         total += length(sub(points[i], points[i - 1]));
-    TRY(press_at(work, points[0], 0));
-    for (; total == 0 && work->clip && step <= steps; step++)
-        TRY(press_at(work, points[0], (double)step / steps));
+    TRY(press_at(job, points[0], 0));
+    for (; total == 0 && job->clip && step <= steps; step++)
+        TRY(press_at(job, points[0], (double)step / steps));
     for (uint32_t i = 1; i < count && total > 0; i++) {
-        dvec3 leg = sub(points[i], points[i - 1]);
-        for (; step < steps && total * step / steps < gone + length(leg); step++)
-            TRY(press_at(work, add_scaled(points[i - 1], normalize(leg), total * step / steps - gone),
+        dvec3 segment = sub(points[i], points[i - 1]);
+        for (; step < steps && total * step / steps < travelled + length(segment); step++)
+            TRY(press_at(job, add_scaled(points[i - 1], normalize(segment), total * step / steps - travelled),
                          (double)step / steps));
-        gone += length(leg);
-        TRY(press_at(work, points[i], gone / total));
+        travelled += length(segment);
+        TRY(press_at(job, points[i], travelled / total));
     }
     return SUNDER_OK;
 }
 
-static sunder_result press_and_save(pressing *work, double range[2])
+static sunder_result press_and_save(snow_job *job, double range[2])
 {
-    command *call = work->call;
-    TRY(lay_snow(work));
-    if (work->given.press) {
-        TRY(make_tool(work));
-        TRY(fail_in(call->context, work->given.press, follow_path(work)));
-        TRY(sunder_snow_lift(call->context, work->snow, work->tool));
-        if (!sunder_surface_get_info(work->surface)->tile_count)
-            sunder_context_warn(call->context, "the model never touched the snow; `sunder info --json` tells "
-                                               "where it lies about its origin");
+    command *cmd = job->cmd;
+    TRY(create_surface(job));
+    if (job->options.press) {
+        TRY(create_deformer(job));
+        TRY(fail_in(cmd->context, job->options.press, follow_path(job)));
+        TRY(sunder_snow_lift(cmd->context, job->snow, job->deformer));
+        if (!sunder_surface_get_info(job->surface)->tile_count)
+            sunder_context_warn(cmd->context, "the model never touched the snow; `sunder info --json` tells "
+                                              "where it lies about its origin");
     }
-    return export_surface(call->context, work->surface, work->given.on, call->output, range);
+    return export_surface(cmd->context, job->surface, job->options.on, cmd->output, range);
 }
 
-static int report(const pressing *work, const double range[2])
+static int print_report(const snow_job *job, const double range[2])
 {
-    const command *call = work->call;
-    const sunder_surface_info *info = sunder_surface_get_info(work->surface);
-    bool is_picture = has_extension(call->output, ".png");
-    if (call->json)
-        return print_json(call,
-                          json_pack("{sosisisfsfsIso*so*}", "output", json_text(call->output), "columns",
+    const command *cmd = job->cmd;
+    const sunder_surface_info *info = sunder_surface_get_info(job->surface);
+    bool is_picture = has_extension(cmd->output, ".png");
+    if (cmd->json)
+        return print_json(cmd,
+                          json_pack("{sosisisfsfsIso*so*}", "output", json_text(cmd->output), "columns",
                                     info->bounds.width, "rows", info->bounds.height, "texel", info->texel,
                                     "depth", info->depth, "tiles", (json_int_t)info->tile_count, "own_uvs",
-                                    work->given.on ? json_boolean(!info->uvs) : NULL, "range",
+                                    job->options.on ? json_boolean(!info->uvs) : NULL, "range",
                                     is_picture ? json_pack("[ff]", range[0], range[1]) : NULL));
-    fprintf(stderr, "%s: %d by %d texels of %g m", printable(call->output), info->bounds.width,
+    fprintf(stderr, "%s: %d by %d texels of %g m", printable(cmd->output), info->bounds.width,
             info->bounds.height, info->texel);
     if (is_picture)
         fprintf(stderr, "; black is %g m, and white %g m", range[0], range[1]);
@@ -248,19 +247,20 @@ static int report(const pressing *work, const double range[2])
     return 0;
 }
 
-static int run(command *call)
+static int run_snow(command *cmd)
 {
-    pressing work = {call, .given = {.steps = 60, .scale = 1, .seconds = -1}};
+    snow_job job = {cmd, .options = {.steps = 60, .scale = 1, .seconds = -1}};
     double range[2] = {0};
-    int status = read_options(call, &work.given);
+    int status = read_options(cmd, &job.options);
     if (!status)
-        status = press_and_save(&work, range) == SUNDER_OK ? report(&work, range) : input_error(call, NULL);
-    posture_free(&work.pose);
-    free(work.palette);
-    free(work.positions);
-    free(work.given.path.items);
-    sunder_deformer_destroy(work.tool);
-    sunder_snow_destroy(work.snow);
+        status =
+            press_and_save(&job, range) == SUNDER_OK ? print_report(&job, range) : input_error(cmd, NULL);
+    posture_free(&job.pose);
+    free(job.palette);
+    free(job.positions);
+    free(job.options.path.items);
+    sunder_deformer_destroy(job.deformer);
+    sunder_snow_destroy(job.snow);
     return status;
 }
 
@@ -293,7 +293,5 @@ const verb SNOW_VERB = {
         "  --json              Print a report on standard output.\n"
         "\n"
         "Example: sunder snow --size 4 --press ball.glb --path \"-1,0.3,0;1,0.3,0\" -o track.glb\n",
-    .needs_output = true,
-    .takes_output = true,
-    .takes_settings = true,
-    .run = run};
+    .inputs = NO_INPUT,
+    .run = run_snow};

@@ -1,67 +1,67 @@
-// sunder stress
+// sunder stress: solves a baked model under its own weight, and lists the most loaded bonds.
 #include "cli.h"
 
 typedef struct ranked_bond {
-    double usage; // Of the material's own strength.
+    double usage; // As a fraction of the material's strength, before any strengthening.
     uint32_t index;
 } ranked_bond;
 
-static sunder_bond_state bond_state(const command *call, uint32_t index)
+static sunder_bond_state bond_state(const command *cmd, uint32_t index)
 {
     sunder_bond_state state = sunder_bond_state_default();
-    sunder_structure_get_bond(call->structure, index, &state);
+    sunder_structure_get_bond(cmd->structure, index, &state);
     return state;
 }
 
-static int most_loaded_first(const void *left, const void *right)
+static int compare_usage_descending(const void *left, const void *right)
 {
     const ranked_bond *a = left, *b = right;
     return a->usage != b->usage ? (a->usage < b->usage ? 1 : -1)
                                 : (a->index > b->index) - (a->index < b->index);
 }
 
-static json_t *vector_as_json(dvec3 v)
+static json_t *vector_to_json(dvec3 v)
 {
     return json_pack("[fff]", v.x, v.y, v.z);
 }
 
-static json_t *bond_as_json(sunder_bond_state bond)
+static json_t *bond_to_json(sunder_bond_state bond)
 {
     return json_pack("{sIsIsosfsososfsfsfsfsf}", "a", (json_int_t)bond.a, "b",
                      bond.b == SUNDER_GROUND ? (json_int_t)-1 : (json_int_t)bond.b, "centroid",
-                     vector_as_json(bond.centroid), "area", bond.area, "force", vector_as_json(bond.force),
-                     "moment", vector_as_json(bond.moment), "tension", bond.tension, "compression",
+                     vector_to_json(bond.centroid), "area", bond.area, "force", vector_to_json(bond.force),
+                     "moment", vector_to_json(bond.moment), "tension", bond.tension, "compression",
                      bond.compression, "shear", bond.shear, "usage", bond.usage * bond.strengthening,
                      "strengthening", bond.strengthening);
 }
 
-static int print_as_json(const command *call, double safety_factor, const ranked_bond *ranking,
-                         uint32_t shown)
+static int print_json_report(const command *cmd, double safety_factor, const ranked_bond *ranking,
+                             uint32_t shown)
 {
-    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
+    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(cmd->graph);
     json_t *chunks = json_array(), *bonds = json_array(), *worst = json_array();
     const sunder_chunk *chunk;
-    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(call->breakable, i)); i++)
+    for (uint32_t i = 0; (chunk = sunder_breakable_get_chunk(cmd->breakable, i)); i++)
         json_array_append_new(
-            chunks, json_pack("{sfso}", "mass", chunk->mass, "centroid", vector_as_json(chunk->centre)));
+            chunks, json_pack("{sfso}", "mass", chunk->mass, "centroid", vector_to_json(chunk->centre)));
     for (uint32_t i = 0; i < info->bond_count; i++)
-        json_array_append_new(bonds, bond_as_json(bond_state(call, i)));
+        json_array_append_new(bonds, bond_to_json(bond_state(cmd, i)));
     for (uint32_t i = 0; i < shown; i++)
         json_array_append_new(worst, json_integer(ranking[i].index));
-    return print_json(call, json_pack("{sosfsIsIsfsfsIsfsososo}", "input", json_text(call->input), "mass",
-                                      info->mass, "anchors", (json_int_t)info->anchor_count, "free_chunks",
-                                      (json_int_t)info->free_chunk_count, "highest_usage",
-                                      info->highest_usage, "safety_factor", safety_factor, "strengthened",
-                                      (json_int_t)info->strengthened_count, "highest_strengthening",
-                                      info->highest_strengthening, "most_loaded", worst, "chunks", chunks,
-                                      "bonds", bonds));
+    return print_json(cmd, json_pack("{sosfsIsIsfsfsIsfsososo}", "input", json_text(cmd->input), "mass",
+                                     info->mass, "anchors", (json_int_t)info->anchor_count, "free_chunks",
+                                     (json_int_t)info->free_chunk_count, "highest_usage", info->highest_usage,
+                                     "safety_factor", safety_factor, "strengthened",
+                                     (json_int_t)info->strengthened_count, "highest_strengthening",
+                                     info->highest_strengthening, "most_loaded", worst, "chunks", chunks,
+                                     "bonds", bonds));
 }
 
-static void print_as_text(const command *call, double safety_factor, const ranked_bond *ranking,
+static void print_as_text(const command *cmd, double safety_factor, const ranked_bond *ranking,
                           uint32_t shown)
 {
-    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(call->graph);
-    printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", printable(call->input), info->chunk_count,
+    const sunder_bond_graph_info *info = sunder_bond_graph_get_info(cmd->graph);
+    printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", printable(cmd->input), info->chunk_count,
            info->bond_count - info->anchor_count, info->anchor_count, info->mass);
     printf("At its materials' strength it %s: the worst bond bears %.3g%% of what breaks it.\n",
            info->highest_usage > 1 ? "falls" : "stands", 100 * info->highest_usage);
@@ -74,7 +74,7 @@ static void print_as_text(const command *call, double safety_factor, const ranke
         printf("\n%7s %7s %7s %8s %11s %11s %11s  %s\n", "bond", "a", "b", "usage", "tension", "compression",
                "shear, Pa", "at");
     for (uint32_t i = 0; i < shown; i++) {
-        sunder_bond_state bond = bond_state(call, ranking[i].index);
+        sunder_bond_state bond = bond_state(cmd, ranking[i].index);
         char other[16] = "ground";
         if (bond.b != SUNDER_GROUND)
             snprintf(other, sizeof other, "%u", bond.b);
@@ -84,61 +84,59 @@ static void print_as_text(const command *call, double safety_factor, const ranke
     }
 }
 
-static int report(const command *call, double safety_factor, double top)
+static int print_report(const command *cmd, double safety_factor, double top)
 {
-    uint32_t count = sunder_bond_graph_get_info(call->graph)->bond_count,
+    uint32_t count = sunder_bond_graph_get_info(cmd->graph)->bond_count,
              shown = top < count ? (uint32_t)top : count;
     ranked_bond *ranking = zeroed(count, sizeof *ranking);
     for (uint32_t i = 0; i < count; i++) {
-        sunder_bond_state bond = bond_state(call, i);
+        sunder_bond_state bond = bond_state(cmd, i);
         ranking[i] = (ranked_bond){bond.usage * bond.strengthening, i};
     }
-    qsort(ranking, count, sizeof *ranking, most_loaded_first);
-    int status = call->json ? print_as_json(call, safety_factor, ranking, shown) : 0;
-    if (!call->json)
-        print_as_text(call, safety_factor, ranking, shown);
+    qsort(ranking, count, sizeof *ranking, compare_usage_descending);
+    int status = cmd->json ? print_json_report(cmd, safety_factor, ranking, shown) : 0;
+    if (!cmd->json)
+        print_as_text(cmd, safety_factor, ranking, shown);
     free(ranking);
     return status;
 }
 
-static int read_options(const command *call, double *safety_factor, double *top)
+static int read_options(const command *cmd, double *safety_factor, double *top)
 {
-    for (const option *given = call->settings; given->name; given++) {
-        double *target = is_option(given, "safety-factor") ? safety_factor
-                         : is_option(given, "top")         ? top
-                                                           : NULL;
-        int status = target ? read_numbers(call, given, target, 1) : unknown_option(call, given->name);
+    for (const option *opt = cmd->settings; opt->name; opt++) {
+        double *target = is_option(opt, "safety-factor") ? safety_factor : is_option(opt, "top") ? top : NULL;
+        int status = target ? read_numbers(cmd, opt, target, 1) : unknown_option(cmd, opt->name);
         if (status)
             return status;
     }
     if (*safety_factor != 0 && !(*safety_factor > 1 && *safety_factor <= 1e6))
-        return usage_error(call, "--safety-factor must be above 1 and at most a million, or 0 for none");
-    return *top >= 0 ? 0 : usage_error(call, "--top must not be negative");
+        return usage_error(cmd, "--safety-factor must be above 1 and at most a million, or 0 for none");
+    return *top >= 0 ? 0 : usage_error(cmd, "--top must not be negative");
 }
 
-static int run(command *call)
+static int run_stress(command *cmd)
 {
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     double top = 10;
-    int status = read_options(call, &desc.safety_factor, &top);
+    int status = read_options(cmd, &desc.safety_factor, &top);
     if (status)
         return status;
-    if (load_input(call) != SUNDER_OK ||
-        sunder_model_breakable(call->context, call->model, &call->breakable) != SUNDER_OK)
-        return input_error(call, NULL);
-    sunder_breakable_describe(call->breakable, &desc);
-    if (sunder_bond_graph_create(call->context, &desc, &call->graph) != SUNDER_OK ||
-        sunder_structure_create(call->context, call->graph, NULL, &call->structure) != SUNDER_OK ||
-        !sunder_bond_graph_get_info(call->graph)->solved)
-        return input_error(call, call->input);
-    if (!sunder_bond_graph_get_info(call->graph)->anchor_count) {
+    if (load_input(cmd) != SUNDER_OK ||
+        sunder_model_breakable(cmd->context, cmd->model, &cmd->breakable) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    sunder_breakable_describe(cmd->breakable, &desc);
+    if (sunder_bond_graph_create(cmd->context, &desc, &cmd->graph) != SUNDER_OK ||
+        sunder_structure_create(cmd->context, cmd->graph, NULL, &cmd->structure) != SUNDER_OK ||
+        !sunder_bond_graph_get_info(cmd->graph)->solved)
+        return input_error(cmd, cmd->input);
+    if (!sunder_bond_graph_get_info(cmd->graph)->anchor_count) {
         fprintf(
             stderr,
             "%s: it has no anchors, so nothing holds it up; bake it with `sunder fracture --anchor bottom`\n",
-            printable(call->input));
+            printable(cmd->input));
         return EXIT_INPUT;
     }
-    return report(call, desc.safety_factor, top);
+    return print_report(cmd, desc.safety_factor, top);
 }
 
 const verb STRESS_VERB = {
@@ -155,6 +153,5 @@ const verb STRESS_VERB = {
             "  --json             Print every chunk and bond as JSON.\n"
             "\n"
             "Example: sunder stress broken.glb --top 5\n",
-    .takes_input = true,
-    .takes_settings = true,
-    .run = run};
+    .output = NO_OUTPUT,
+    .run = run_stress};

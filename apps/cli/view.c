@@ -1,35 +1,35 @@
-// sunder view
+// sunder view: opens the sandbox.
 #include "cli.h"
 #include "sandbox/sandbox.h"
 
-static int run(command *call)
+static int run_view(command *cmd)
 {
     sandbox_options options = {
-        call->input, .allow_outside = call->allow_outside, .trace = has_flag(call, "trace") ? stdout : NULL,
-        .memory = sunder_context_desc_default(), .threads = pool_thread_count(call->pool)};
+        cmd->input, .allow_outside = cmd->allow_outside, .trace = has_flag(cmd, "trace") ? stdout : NULL,
+        .memory = sunder_context_desc_default(), .threads = pool_thread_count(cmd->pool)};
     scene_view viewer = {0};
-    for (const option *given = call->settings; given->name; given++) {
+    for (const option *opt = cmd->settings; opt->name; opt++) {
         int status = 0;
-        if (is_option(given, "config"))
-            options.config = given->value;
-        else if (is_option(given, "clip"))
-            options.clip = given->value;
-        else if (is_option(given, "backend"))
-            status = read_backend(call, given, &options.backend);
+        if (is_option(opt, "config"))
+            options.config = opt->value;
+        else if (is_option(opt, "clip"))
+            options.clip = opt->value;
+        else if (is_option(opt, "backend"))
+            status = read_backend(cmd, opt, &options.backend);
         else
-            status = read_view_option(call, given, &viewer);
+            status = read_view_option(cmd, opt, &viewer);
         if (status)
             return status;
     }
-    if (options.config && (!call->input || has_extension(call->input, ".json")))
-        return usage_error(call, "name the model that --config is for");
+    if (options.config && (!cmd->input || has_extension(cmd->input, ".json")))
+        return usage_error(cmd, "name the model that --config is for");
     options.overlay = viewer.overlay;
     options.explode = viewer.explode;
     use_counting_allocator(&options.memory);
     uint32_t broken_bonds = 0;
-    if (sandbox_run(call->context, &options, &broken_bonds) != SUNDER_OK)
-        return input_error(call, NULL);
-    return call->json ? print_json(call, json_pack("{sI}", "broken_bonds", (json_int_t)broken_bonds)) : 0;
+    if (sandbox_run(cmd->context, &options, &broken_bonds) != SUNDER_OK)
+        return input_error(cmd, NULL);
+    return cmd->json ? print_json(cmd, json_pack("{sI}", "broken_bonds", (json_int_t)broken_bonds)) : 0;
 }
 
 const verb VIEW_VERB = {
@@ -51,8 +51,7 @@ const verb VIEW_VERB = {
         "  --json                 Print a report on standard output at the end.\n"
         "\n"
         "Example: sunder view wall.glb --show stress\n",
-    .takes_input = true,
-    .may_lack_input = true,
-    .takes_settings = true,
+    .inputs = OPTIONAL_INPUT,
+    .output = NO_OUTPUT,
     .flags = {"trace"},
-    .run = run};
+    .run = run_view};

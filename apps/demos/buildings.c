@@ -7,7 +7,7 @@
 
 static void add_brick(block_list *blocks, sunder_box bounds)
 {
-    float tone = 0.6f + 0.6f * luck(blocks->count, 1), burnt = luck(blocks->count, 2);
+    float tone = 0.6f + 0.6f * hash01(blocks->count, 1), burnt = hash01(blocks->count, 2);
     APPEND(*blocks,
            (masonry_block){bounds,
                            {0.3f * tone, (0.065f + 0.04f * burnt) * tone, (0.035f + 0.02f * burnt) * tone, 1},
@@ -16,11 +16,12 @@ static void add_brick(block_list *blocks, sunder_box bounds)
 
 static void add_stone(block_list *blocks, sunder_box bounds)
 {
-    float tone = 0.85f + 0.25f * luck(blocks->count, 3);
+    float tone = 0.85f + 0.25f * hash01(blocks->count, 3);
     APPEND(*blocks, (masonry_block){bounds, {0.42f * tone, 0.37f * tone, 0.29f * tone, 1}, .material = 1});
 }
 
-static void shoot(stage *scene, double time, dvec3 at, double mass)
+// Schedules a ball that is shot at `time`, and reaches `at` a quarter of a second later.
+static void schedule_cannonball(stage *scene, double time, dvec3 at, double mass)
 {
     dvec3 velocity = {4, 1.2, -40};
     scene_add_action(scene, (sunder_action){time, SUNDER_ACTION_SHOOT, add_scaled(at, velocity, -0.25),
@@ -29,13 +30,13 @@ static void shoot(stage *scene, double time, dvec3 at, double mass)
 
 sunder_result build_wall(stage *scene)
 {
-    const double length = 0.36, height = 0.15, half = 3.24, top = 20 * height;
+    const double brick_length = 0.36, height = 0.15, half = 3.24, top = 20 * height;
     block_list blocks = {0};
     for (int course = 0; course < 20; course++)
         for (int i = 0; i < 18 + course % 2; i++) {
-            double x = -half + (i - 0.5 * (course % 2)) * length, y = course * height;
-            add_brick(&blocks,
-                      (sunder_box){{fmax(x, -half), y, -0.1}, {fmin(x + length, half), y + height, 0.1}});
+            double x = -half + (i - 0.5 * (course % 2)) * brick_length, y = course * height;
+            add_brick(&blocks, (sunder_box){{fmax(x, -half), y, -0.1},
+                                            {fmin(x + brick_length, half), y + height, 0.1}});
         }
     for (int i = 0; i < 9; i++)
         add_stone(&blocks,
@@ -50,19 +51,19 @@ sunder_result build_wall(stage *scene)
     sunder_material_preset(scene->context, "brick", &materials[0]);
     sunder_material_preset(scene->context, "stone", &materials[1]);
     sunder_breakable *wall = NULL;
-    sunder_result result = lay_masonry(
+    sunder_result result = create_masonry(
         scene->context, &blocks,
         &(masonry_style){materials, 2, .bevel = 0.009f, .mortar = {0.50f, 0.47f, 0.42f, 1}}, &wall);
     free(blocks.items);
     TRY(result);
     scene_add_breakable(scene, wall, 3);
-    shoot(scene, 0.4, (dvec3){-1.5, 2.1, 0}, 45);
-    shoot(scene, 1.4, (dvec3){1.2, 1.6, 0}, 70);
+    schedule_cannonball(scene, 0.4, (dvec3){-1.5, 2.1, 0}, 45);
+    schedule_cannonball(scene, 1.4, (dvec3){1.2, 1.6, 0}, 70);
     scene_add_action(scene, (sunder_action){2.95, SUNDER_ACTION_EXPLOSION, {-0.3, 0.9, 0.8}, .mass = 6});
     return SUNDER_OK;
 }
 
-// One storey of the tower: a floor, and four walls with a window each.
+// Adds one storey of the tower: a floor, and four walls with a window each.
 static void add_storey(shape *model, float y)
 {
     static const float PLASTER[4] = {0.62f, 0.44f, 0.24f, 1}, BAND[4] = {0.50f, 0.47f, 0.42f, 1};

@@ -14,7 +14,7 @@ sunder_result build_wardrobe(stage *scene)
     scene->settings.has_ground = true;
     for (size_t i = 0; i < COUNT_OF(OUTFITS); i++) {
         scene_character next = {.transform = {{-3.5, 0, 0}, {0, sqrtf(0.5f), 0, sqrtf(0.5f)}, 1},
-                                .velocity = {MANNEQUIN_PACE, 0, 0},
+                                .velocity = {MANNEQUIN_SPEED, 0, 0},
                                 .spawn_time = i ? OUTFITS[i - 1].despawn_time : 0,
                                 .despawn_time = OUTFITS[i].despawn_time};
         sunder_part *dressed;
@@ -29,8 +29,8 @@ sunder_result build_wardrobe(stage *scene)
     return SUNDER_OK;
 }
 
-// From the camera's side, at where a point of the figure will be.
-static void aim_hit(stage *scene, const scene_character *target, double time, dvec3 at, double amount)
+// Schedules a hit from the camera's side. `at` is relative to where the character will be at that time.
+static void schedule_hit(stage *scene, const scene_character *target, double time, dvec3 at, double amount)
 {
     dvec3 point = add_scaled(add(target->transform.position, at), target->velocity, time);
     scene_add_action(
@@ -42,38 +42,38 @@ sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *des
 {
     sunder_part *dressed;
     sunder_character_asset *asset;
-    sunder_character_asset_desc whole = *desc;
+    sunder_character_asset_desc with_leader = *desc;
     TRY(mannequin_dress(scene->context, WEARS(HAIR) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));
-    whole.leader = dressed;
-    sunder_result result = sunder_character_asset_create(scene->context, &whole, &asset);
+    with_leader.leader = dressed;
+    sunder_result result = sunder_character_asset_create(scene->context, &with_leader, &asset);
     sunder_part_destroy(dressed);
     TRY(result);
     scene->settings.has_ground = true;
     APPEND(scene->roles, (scene_character){.transform = sunder_transform_at(0, 0, 0),
-                                           .velocity = {0, 0, MANNEQUIN_PACE},
+                                           .velocity = {0, 0, MANNEQUIN_SPEED},
                                            .despawn_time = INFINITY});
-    scene_character *own = *added = &scene->roles.items[scene->roles.count - 1];
-    TRY(scene_character_set_asset(own, scene->context, asset));
-    own->clip = sunder_part_get_info(own->part)->clips;
+    scene_character *entity = *added = &LAST(scene->roles);
+    TRY(scene_character_set_asset(entity, scene->context, asset));
+    entity->clip = sunder_part_get_info(entity->part)->clips;
     return SUNDER_OK;
 }
 
 sunder_result build_dummy(stage *scene)
 {
-    scene_character *own;
+    scene_character *entity;
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.notifies =
         &(sunder_notify){"walk", 1.05, "forearm.r", SUNDER_NOTIFY_SEVER,
                          .kick = {{-1.5f, 2.5f, 0.5f}, {4, 0, 6}, .space = SUNDER_SPACE_COMPONENT}};
     desc.notify_count = 1;
-    TRY(add_mannequin(scene, &desc, &own));
-    own->transform.position.z = -4.2;
+    TRY(add_mannequin(scene, &desc, &entity));
+    entity->transform.position.z = -4.2;
     static const double HITS[][4] = {{0.3, 0, 1.38, 80},    {0.5, 0.1, 0.72, 60}, {0.7, 0, 1.18, 80},
                                      {0.9, -0.1, 0.72, 55}, {1.2, 0, 1.7, 40},    {1.6, 0.22, 1.36, 55},
                                      {2.2, 0.22, 1.36, 55}, {2.75, 0, 1.7, 60},   {3.1, -0.1, 0.35, 100}};
     for (size_t i = 0; i < COUNT_OF(HITS); i++)
-        aim_hit(scene, own, HITS[i][0], (dvec3){HITS[i][1], HITS[i][2], 0}, HITS[i][3]);
+        schedule_hit(scene, entity, HITS[i][0], (dvec3){HITS[i][1], HITS[i][2], 0}, HITS[i][3]);
     scene_add_action(scene, (sunder_action){.time = 3.15, .kind = SUNDER_ACTION_RAGDOLL});
     return SUNDER_OK;
 }

@@ -1,3 +1,4 @@
+// The table of built-in scenes, with their cameras and the times of their stills.
 #include "demos/demos.h"
 
 const demo DEMOS[DEMO_COUNT] = {{"siege",
@@ -35,13 +36,13 @@ const demo DEMOS[DEMO_COUNT] = {{"siege",
                                  .target = {-0.1, 0.75, -0.4}},
                                 {"snow",
                                  "a figure and two balls leave tracks while it snows",
-                                 build_winter,
+                                 build_snow,
                                  {2.5, 4.5, 7},
                                  {0.6, 3.7, 8.6},
                                  .target = {0.1, 0.55, 0}},
                                 {"slice",
                                  "a figure and some props are cut apart, and a window is shot out",
-                                 build_dojo,
+                                 build_slice,
                                  {1.55, 2.3, 6},
                                  {0.5, 2.0, 5.5},
                                  .target = {-0.1, 0.7, 0}}};

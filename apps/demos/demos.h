@@ -2,7 +2,7 @@
 #ifndef SUNDER_APPS_DEMOS_DEMOS_H
 #define SUNDER_APPS_DEMOS_DEMOS_H
 
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 enum {
     DEMO_COUNT = 7,
@@ -12,23 +12,24 @@ enum {
 typedef struct demo {
     const char *name, *summary;
     sunder_result (*build)(stage *scene);
-    double stills[DEMO_STILLS]; // When to take them. The scene ends with the last.
+    double still_times[DEMO_STILLS]; // In seconds. The scene ends with the last still.
     dvec3 eye, target;
-    dvec3 last_eye, last_target; // For the last still, unless they are zero.
-    double animated[2];          // From when to when it makes an animated picture, in place of a recording.
+    dvec3 last_eye, last_target; // The camera of the last still, unless they are zero.
+    double webp_span[2];         // If not zero, these seconds become a WebP, in place of a recording.
 } demo;
 
 extern const demo DEMOS[DEMO_COUNT];
 
+// Each of these fills an empty scene. The caller starts it.
 sunder_result build_siege(stage *scene);
 sunder_result build_wall(stage *scene);
 sunder_result build_tower(stage *scene);
 sunder_result build_wardrobe(stage *scene);
 sunder_result build_dummy(stage *scene);
-sunder_result build_winter(stage *scene);
-sunder_result build_dojo(stage *scene);
+sunder_result build_snow(stage *scene);
+sunder_result build_slice(stage *scene);
 
-// Adds a dressed figure that takes damage, and walks along +Z from the origin. `desc` lacks its leader.
+// Adds a dressed mannequin that takes damage, and walks along +Z from the origin. It becomes `desc`'s leader.
 sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added);
 
 #endif

@@ -1,40 +1,40 @@
-// The scene "siege": siege.c lays it out and fires the guns, soldiers.c has the besiegers, and dust.c the
-// air.
+// The scene "siege": its layout and guns (siege.c), soldiers (soldiers.c) and particles (dust.c).
 #ifndef SUNDER_APPS_DEMOS_SIEGE_H
 #define SUNDER_APPS_DEMOS_SIEGE_H
 
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 #define SIEGE_SECONDS 9
 
-// The first placements.
+// The indices of the first placements.
 enum {
     SIEGE_TOWER,
     SIEGE_WALL
 };
 
+// Like build_siege(), with this many soldiers.
 sunder_result build_siege_of(stage *scene, uint32_t soldier_count);
 
 typedef struct soldier {
     dvec3 start;
-    double arrival, halt; // When it would have marched as far as it can, and when it stops.
-    double last_blow;     // When it was last struck,
-    uint32_t blows;       // and how often in all.
+    double arrival_time, halt_time; // When it would reach its goal, and when it stops.
+    double last_hit_time;
+    uint32_t hit_count;
 } soldier;
 
-// The stage's roles are these, in the same order.
-typedef LIST(soldier) army;
+// In the same order as the scene's characters.
+typedef LIST(soldier) soldier_list;
 
-// Adds one that marches from `start` straight to `goal`.
-sunder_result enlist(stage *scene, army *troops, dvec3 start, dvec3 goal);
+// Adds a soldier who marches straight from `start` to `goal`.
+sunder_result add_soldier(stage *scene, soldier_list *soldiers, dvec3 start, dvec3 goal);
 
-// Moves them on, and harms those that something ran into in the last step.
-sunder_result command_army(stage *scene, army *troops);
+// Moves the soldiers, and damages those that something ran into in the last step.
+sunder_result update_soldiers(stage *scene, soldier_list *soldiers);
 
-// Makes the last step's breaks raise dust, and lets what is in the air drift.
-void stir_dust(stage *scene, double seconds);
+// Moves the particles, and spawns dust where the last step broke something.
+void update_dust(stage *scene, double seconds);
 
-// Fire and smoke that are thrown this way.
-void add_burst(stage *scene, dvec3 centre, dvec3 velocity, double size);
+// Spawns fire and smoke that move at about `velocity`.
+void add_fireball(stage *scene, dvec3 centre, dvec3 velocity, double size);
 
 #endif

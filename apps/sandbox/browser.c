@@ -9,72 +9,72 @@
 #define MODELS ".glb", ".gltf", ".obj", ".stl", ".ply", ".fbx", ".sunder"
 
 static const struct {
-    const char *title, *verb, *endings[9];
-} ERRANDS[] = {[ERRAND_OPEN] = {"Open a model, a scene or a config", "Open", {MODELS, ".json"}},
-               [ERRAND_SAVE] = {"Save the config", "Save", {".json"}},
-               [ERRAND_EXPORT] = {"Export the bake", "Export", {".glb", ".gltf", ".sunder"}},
-               [ERRAND_PARTS] = {"Add parts from a model", "Add", {MODELS}},
-               [ERRAND_PICTURE] = {"Choose a picture", "Choose", {".png", ".jpg", ".jpeg", ".txt"}}};
+    const char *title, *verb, *extensions[9];
+} PURPOSES[] = {[BROWSE_OPEN] = {"Open a model, a scene or a config", "Open", {MODELS, ".json"}},
+                [BROWSE_SAVE] = {"Save the config", "Save", {".json"}},
+                [BROWSE_EXPORT] = {"Export the bake", "Export", {".glb", ".gltf", ".sunder"}},
+                [BROWSE_PARTS] = {"Add parts from a model", "Add", {MODELS}},
+                [BROWSE_PICTURE] = {"Choose a picture", "Choose", {".png", ".jpg", ".jpeg", ".txt"}}};
 
-// They end with NULL.
-static const char *const *endings_for(const editor *own)
+// Returns the extensions that the dialog accepts, ending with NULL.
+static const char *const *allowed_extensions(const editor_state *editor)
 {
     static const char *const OF_SNOW[] = {".glb", ".gltf", ".png", ".r32", NULL};
-    return own->files.purpose == ERRAND_EXPORT && mode_of(own->document) == MODE_SURFACE
+    return editor->browser.purpose == BROWSE_EXPORT && document_mode(editor->document) == MODE_SURFACE
                ? OF_SNOW
-               : ERRANDS[own->files.purpose].endings;
+               : PURPOSES[editor->browser.purpose].extensions;
 }
 
-static bool has_any(const char *path, const char *const *endings)
+static bool has_any_extension(const char *path, const char *const *extensions)
 {
-    while (*endings && !has_extension(path, *endings))
-        endings++;
-    return *endings != NULL;
+    while (*extensions && !has_extension(path, *extensions))
+        extensions++;
+    return *extensions != NULL;
 }
 
-static bool writes(const browser *files)
+static bool is_for_writing(const browser *dialog)
 {
-    return files->purpose == ERRAND_SAVE || files->purpose == ERRAND_EXPORT;
+    return dialog->purpose == BROWSE_SAVE || dialog->purpose == BROWSE_EXPORT;
 }
 
-void browser_free(browser *files)
+void browser_free(browser *dialog)
 {
-    for (uint32_t i = 0; i < files->entries.count; i++)
-        free(files->entries.items[i]);
-    free(files->entries.items);
-    memset(&files->entries, 0, sizeof files->entries);
-    files->is_listed = false;
+    for (uint32_t i = 0; i < dialog->entries.count; i++)
+        free(dialog->entries.items[i]);
+    free(dialog->entries.items);
+    memset(&dialog->entries, 0, sizeof dialog->entries);
+    dialog->is_listed = false;
 }
 
-static void enter(browser *files, const char *folder)
+static void enter_folder(browser *dialog, const char *folder)
 {
     char *real = realpath(folder, NULL);
     if (real)
-        snprintf(files->folder, sizeof files->folder, "%s%s", real, real[1] ? "/" : "");
+        snprintf(dialog->folder, sizeof dialog->folder, "%s%s", real, real[1] ? "/" : "");
     free(real);
-    files->is_listed = false;
+    dialog->is_listed = false;
 }
 
-void browser_open(editor *own, errand purpose, const char *key)
+void browser_open(editor_state *editor, browser_purpose purpose, const char *key)
 {
     static const char *const SUFFIXES[] = {
         [MODE_PROP] = "-broken.glb", [MODE_CHARACTER] = "-baked.glb", [MODE_SURFACE] = "-snow.glb"};
-    browser *files = &own->files;
-    const char *model = text_of(own->document, "path"), *name = file_name_of(model),
-               *dot = strrchr(name, '.'), *saved = purpose == ERRAND_SAVE ? editor_saved_path(own) : "",
-               *near = *saved ? saved : model;
-    char folder[PATH_ROOM];
-    browser_free(files);
-    *files = (browser){purpose, key, .takes_focus = true};
-    snprintf(folder, sizeof folder, "%.*s.", (int)(file_name_of(near) - near), near);
-    enter(files, folder);
+    browser *dialog = &editor->browser;
+    const char *model = json_text_at(editor->document, "path"), *name = base_name(model),
+               *dot = strrchr(name, '.'), *saved = purpose == BROWSE_SAVE ? editor_saved_path(editor) : "",
+               *start_path = *saved ? saved : model;
+    char folder[PATH_SIZE];
+    browser_free(dialog);
+    *dialog = (browser){purpose, key, .takes_focus = true};
+    snprintf(folder, sizeof folder, "%.*s.", (int)(base_name(start_path) - start_path), start_path);
+    enter_folder(dialog, folder);
     if (*saved)
-        snprintf(files->name, sizeof files->name, "%s", file_name_of(saved));
-    else if (writes(files))
-        snprintf(files->name, sizeof files->name, "%.*s%s", dot ? (int)(dot - name) : 200, name,
-                 purpose == ERRAND_EXPORT                 ? SUFFIXES[mode_of(own->document)]
-                 : mode_of(own->document) == MODE_SURFACE ? "-snow.json"
-                                                          : ".json");
+        snprintf(dialog->name, sizeof dialog->name, "%s", base_name(saved));
+    else if (is_for_writing(dialog))
+        snprintf(dialog->name, sizeof dialog->name, "%.*s%s", dot ? (int)(dot - name) : 200, name,
+                 purpose == BROWSE_EXPORT                          ? SUFFIXES[document_mode(editor->document)]
+                 : document_mode(editor->document) == MODE_SURFACE ? "-snow.json"
+                                                                   : ".json");
 }
 
 static bool is_folder_name(const char *name)
@@ -89,101 +89,103 @@ static int compare_entries(const void *a, const void *b)
                                                            : strcasecmp(first, second);
 }
 
-static void list_folder(browser *files, const char *const *endings)
+static void list_folder(browser *dialog, const char *const *extensions)
 {
-    browser_free(files);
-    files->is_listed = true;
-    DIR *folder = opendir(files->folder);
-    APPEND(files->entries, strdup("../"));
+    browser_free(dialog);
+    dialog->is_listed = true;
+    DIR *folder = opendir(dialog->folder);
+    APPEND(dialog->entries, strdup("../"));
     for (struct dirent *found; folder && (found = readdir(folder));) {
-        char path[2 * PATH_ROOM];
+        char path[2 * PATH_SIZE];
         struct stat status;
-        snprintf(path, sizeof path, "%s%s", files->folder, found->d_name);
+        snprintf(path, sizeof path, "%s%s", dialog->folder, found->d_name);
         if (*found->d_name == '.' || stat(path, &status) != 0 ||
-            !(S_ISDIR(status.st_mode) || has_any(path, endings)))
+            !(S_ISDIR(status.st_mode) || has_any_extension(path, extensions)))
             continue;
         snprintf(path, sizeof path, "%s%s", found->d_name, S_ISDIR(status.st_mode) ? "/" : "");
-        APPEND(files->entries, strdup(path));
+        APPEND(dialog->entries, strdup(path));
     }
     if (folder)
         closedir(folder);
-    qsort(files->entries.items, files->entries.count, sizeof(char *), compare_entries);
+    qsort(dialog->entries.items, dialog->entries.count, sizeof(char *), compare_entries);
 }
 
-static bool is_file(const struct stat *status, const char *path)
+static bool is_same_file(const struct stat *status, const char *path)
 {
     struct stat other;
     return stat(path, &other) == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
 }
 
-static void run_errand(editor *own, const char *path)
+// Opens, saves or exports `path`, or stores it in the config, as the dialog's purpose says.
+static void use_chosen_path(editor_state *editor, const char *path)
 {
-    const browser *files = &own->files;
-    json_t *config = config_of(own->document);
-    if (files->purpose == ERRAND_SAVE) {
-        editor_save(own, path);
-    } else if (files->purpose == ERRAND_PICTURE) {
-        json_object_set_new(config, files->key, json_string(path));
-        if (strcmp(files->key, "stencil") == 0) {
+    const browser *dialog = &editor->browser;
+    json_t *config = document_config(editor->document);
+    if (dialog->purpose == BROWSE_SAVE) {
+        editor_save(editor, path);
+    } else if (dialog->purpose == BROWSE_PICTURE) {
+        json_object_set_new(config, dialog->key, json_string(path));
+        if (strcmp(dialog->key, "stencil") == 0) {
             json_object_del(config, "chunks");
             json_object_del(config, "pattern");
         }
     } else {
-        editor_request(own,
-                       files->purpose == ERRAND_OPEN    ? JOB_OPEN
-                       : files->purpose == ERRAND_PARTS ? JOB_PARTS
-                                                        : JOB_EXPORT,
-                       path);
+        editor_request_job(editor,
+                           dialog->purpose == BROWSE_OPEN    ? JOB_OPEN
+                           : dialog->purpose == BROWSE_PARTS ? JOB_PARTS
+                                                             : JOB_EXPORT,
+                           path);
     }
 }
 
-// Returns whether the dialog is done.
-static bool accept_name(editor *own)
+// Enters the typed folder, or checks and uses the typed file. Returns whether the dialog is done.
+static bool accept_name(editor_state *editor)
 {
-    browser *files = &own->files;
-    char path[2 * PATH_ROOM + 16];
+    browser *dialog = &editor->browser;
+    char path[2 * PATH_SIZE + 16];
     struct stat status;
-    int length = snprintf(path, sizeof path, "%s%s", *files->name == '/' ? "" : files->folder, files->name);
+    int length =
+        snprintf(path, sizeof path, "%s%s", *dialog->name == '/' ? "" : dialog->folder, dialog->name);
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        enter(files, path);
-        *files->name = '\0';
+        enter_folder(dialog, path);
+        *dialog->name = '\0';
         return false;
     }
-    if (writes(files) && !strchr(file_name_of(path), '.'))
-        snprintf(path + length, sizeof path - (size_t)length, "%s", *endings_for(own));
+    if (is_for_writing(dialog) && !strchr(base_name(path), '.'))
+        snprintf(path + length, sizeof path - (size_t)length, "%s", *allowed_extensions(editor));
     bool exists = stat(path, &status) == 0;
-    if (!writes(files))
-        files->problem = exists ? NULL : "There is no such file.";
-    else if (!has_any(path, endings_for(own)))
-        files->problem = "Give it one of the endings above.";
-    else if (exists && is_file(&status, text_of(own->document, "path")))
-        files->problem = "That is the model itself. Choose another name.";
-    else if (exists && !is_file(&status, editor_saved_path(own)) &&
-             strcmp(files->to_replace, files->name) != 0)
-        files->problem = "That file exists. Confirm again to replace it.";
+    if (!is_for_writing(dialog))
+        dialog->problem = exists ? NULL : "There is no such file.";
+    else if (!has_any_extension(path, allowed_extensions(editor)))
+        dialog->problem = "Give it one of the endings above.";
+    else if (exists && is_same_file(&status, json_text_at(editor->document, "path")))
+        dialog->problem = "That is the model itself. Choose another name.";
+    else if (exists && !is_same_file(&status, editor_saved_path(editor)) &&
+             strcmp(dialog->to_replace, dialog->name) != 0)
+        dialog->problem = "That file exists. Confirm again to replace it.";
     else
-        files->problem = NULL;
-    memcpy(files->to_replace, files->name, sizeof files->name);
-    if (!files->problem)
-        run_errand(own, path);
-    return !files->problem;
+        dialog->problem = NULL;
+    memcpy(dialog->to_replace, dialog->name, sizeof dialog->name);
+    if (!dialog->problem)
+        use_chosen_path(editor, path);
+    return !dialog->problem;
 }
 
-// Returns whether a file was double-clicked.
-static bool list_entries(browser *files)
+// Draws the folder's entries. Returns whether a file was double-clicked.
+static bool draw_entries(browser *dialog)
 {
     bool accepts = false;
     ui_begin_list("entries", 280);
-    for (uint32_t i = 0; i < files->entries.count; i++) {
-        const char *name = files->entries.items[i];
-        bool picked =
-            ui_item(name, strcmp(name, files->name) == 0, is_folder_name(name) ? LEVELS_COLOR : UI_PLAIN);
-        char path[2 * PATH_ROOM];
-        snprintf(path, sizeof path, "%s%s", files->folder, name);
+    for (uint32_t i = 0; i < dialog->entries.count; i++) {
+        const char *name = dialog->entries.items[i];
+        bool picked = ui_selectable(name, strcmp(name, dialog->name) == 0,
+                                    is_folder_name(name) ? LEVELS_COLOR : UI_PLAIN);
+        char path[2 * PATH_SIZE];
+        snprintf(path, sizeof path, "%s%s", dialog->folder, name);
         if (picked && is_folder_name(name)) {
-            enter(files, path);
+            enter_folder(dialog, path);
         } else if (!is_folder_name(name) && (picked || ui_double_clicked())) {
-            snprintf(files->name, sizeof files->name, "%s", name);
+            snprintf(dialog->name, sizeof dialog->name, "%s", name);
             accepts = !picked;
         }
     }
@@ -191,26 +193,26 @@ static bool list_entries(browser *files)
     return accepts;
 }
 
-void browser_dialog(editor *own)
+void browser_dialog(editor_state *editor)
 {
-    browser *files = &own->files;
-    if (!files->purpose || !ui_begin_dialog(ERRANDS[files->purpose].title, 560))
+    browser *dialog = &editor->browser;
+    if (!dialog->purpose || !ui_begin_dialog(PURPOSES[dialog->purpose].title, 560))
         return;
-    if (!files->is_listed)
-        list_folder(files, endings_for(own));
-    ui_text(UI_DIM, "%s", files->folder);
-    bool accepts = list_entries(files);
-    accepts |= ui_line_edit("##Name", files->name, sizeof files->name, true, files->takes_focus);
-    char endings[80] = "";
-    for (const char *const *ending = endings_for(own); *ending; ending++)
-        snprintf(endings + strlen(endings), sizeof endings - strlen(endings), "%s  ", *ending);
-    ui_text(UI_DIM, "%s", endings);
-    ui_text(ERROR_COLOR, "%s", files->problem ? files->problem : " ");
-    accepts |= ui_button(ERRANDS[files->purpose].verb, true, 0.5f);
+    if (!dialog->is_listed)
+        list_folder(dialog, allowed_extensions(editor));
+    ui_text(UI_DIM, "%s", dialog->folder);
+    bool accepts = draw_entries(dialog);
+    accepts |= ui_line_edit("##Name", dialog->name, sizeof dialog->name, true, dialog->takes_focus);
+    char extensions[80] = "";
+    for (const char *const *extension = allowed_extensions(editor); *extension; extension++)
+        snprintf(extensions + strlen(extensions), sizeof extensions - strlen(extensions), "%s  ", *extension);
+    ui_text(UI_DIM, "%s", extensions);
+    ui_text(ERROR_COLOR, "%s", dialog->problem ? dialog->problem : " ");
+    accepts |= ui_button(PURPOSES[dialog->purpose].verb, true, 0.5f);
     ui_same_line(0);
     bool closes =
-        ui_button("Cancel", false, 0.5f) || own->input.key == '\x1b' || (accepts && accept_name(own));
-    files->takes_focus = accepts;
-    files->purpose = closes ? ERRAND_NONE : files->purpose;
+        ui_button("Cancel", false, 0.5f) || editor->input.key == '\x1b' || (accepts && accept_name(editor));
+    dialog->takes_focus = accepts;
+    dialog->purpose = closes ? BROWSE_NONE : dialog->purpose;
     ui_end_dialog(closes);
 }

@@ -1,24 +1,24 @@
-// Keeps the document, its history and what is baked from it in step.
+// The editor's notices, its saved and unsaved configs, and undo and redo.
 #include "sandbox/editor.h"
 
 #include <stdarg.h>
 
 #define NOTICE_SECONDS 8
 
-void editor_say(editor *own, bool is_error, const char *format, ...)
+void editor_show_notice(editor_state *editor, bool is_error, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    own->said = (notice){.is_error = is_error, .seconds_left = NOTICE_SECONDS};
-    vsnprintf(own->said.text, sizeof own->said.text, format,
+    editor->notice = (notice){.is_error = is_error, .seconds_left = NOTICE_SECONDS};
+    vsnprintf(editor->notice.text, sizeof editor->notice.text, format,
               values); // NOLINT(clang-analyzer-valist.Uninitialized)
     va_end(values);
 }
 
-bool editor_check(editor *own, sunder_result result)
+bool editor_check(editor_state *editor, sunder_result result)
 {
     if (result != SUNDER_OK)
-        editor_say(own, true, "%s", sunder_error_message(own->context));
+        editor_show_notice(editor, true, "%s", sunder_error_message(editor->context));
     return result == SUNDER_OK;
 }
 
@@ -29,144 +29,147 @@ void replace_json(json_t **held, const json_t *with)
     *held = copy;
 }
 
-void editor_request(editor *own, job_kind kind, const char *path)
+void editor_request_job(editor_state *editor, job_kind kind, const char *path)
 {
-    job_end(&own->next);
-    own->next.kind = kind;
-    own->next.path = strdup(path);
+    job_finish(&editor->next_job);
+    editor->next_job.kind = kind;
+    editor->next_job.path = strdup(path);
 }
 
-static json_t *for_model(const editor *own, const json_t *by_model)
+static json_t *current_model_entry(const editor_state *editor, const json_t *by_model)
 {
-    return json_object_get(by_model, text_of(own->document, "path"));
+    return json_object_get(by_model, json_text_at(editor->document, "path"));
 }
 
-void editor_mark_saved(editor *own, const char *path)
+void editor_mark_saved(editor_state *editor, const char *path)
 {
-    const char *key = MODE_KEYS[mode_of(own->document)];
-    json_object_set_new(for_model(own, own->saved), key, json_deep_copy(config_of(own->document)));
-    json_object_set_new(for_model(own, own->saved_paths), key, json_string_nocheck(path));
+    const char *key = MODE_KEYS[document_mode(editor->document)];
+    json_object_set_new(current_model_entry(editor, editor->saved), key,
+                        json_deep_copy(document_config(editor->document)));
+    json_object_set_new(current_model_entry(editor, editor->saved_paths), key, json_string_nocheck(path));
 }
 
-const char *editor_saved_path(const editor *own)
+const char *editor_saved_path(const editor_state *editor)
 {
-    return text_of(for_model(own, own->saved_paths), MODE_KEYS[mode_of(own->document)]);
+    return json_text_at(current_model_entry(editor, editor->saved_paths),
+                        MODE_KEYS[document_mode(editor->document)]);
 }
 
-void editor_save(editor *own, const char *path)
+void editor_save(editor_state *editor, const char *path)
 {
-    char *text = config_text(config_of(own->document));
-    if (editor_check(own, sunder_config_text_save(own->context, text, path))) {
-        editor_mark_saved(own, path);
-        editor_say(own, false, "Saved %s", path);
+    char *text = config_to_text(document_config(editor->document));
+    if (editor_check(editor, sunder_config_text_save(editor->context, text, path))) {
+        editor_mark_saved(editor, path);
+        editor_show_notice(editor, false, "Saved %s", path);
     }
     free(text);
 }
 
-static bool differs_from_saved(const editor *own, const json_t *document, mode kind)
+static bool differs_from_saved(const editor_state *editor, const json_t *document, mode kind)
 {
     const json_t *config = json_object_get(document, MODE_KEYS[kind]),
-                 *saved = json_object_get(own->saved, text_of(document, "path"));
+                 *saved = json_object_get(editor->saved, json_text_at(document, "path"));
     return config && !json_equal(config, json_object_get(saved, MODE_KEYS[kind]));
 }
 
-bool editor_is_unsaved(const editor *own, mode kind)
+bool editor_is_unsaved(const editor_state *editor, mode kind)
 {
-    return differs_from_saved(own, own->document, kind);
+    return differs_from_saved(editor, editor->document, kind);
 }
 
-// Of each model, only the latest document counts.
-const char *editor_first_unsaved(const editor *own)
+// Only the latest document of each model counts.
+const char *editor_first_unsaved(const editor_state *editor)
 {
     json_t *seen = json_object();
     const char *found = NULL;
-    for (size_t count = json_array_size(own->past), i = count + 1; !found && i-- > 0;) {
-        const json_t *document = i == count ? own->document : json_array_get(own->past, i);
-        const char *path = text_of(document, "path");
+    for (size_t count = json_array_size(editor->undo_stack), i = count + 1; !found && i-- > 0;) {
+        const json_t *document = i == count ? editor->document : json_array_get(editor->undo_stack, i);
+        const char *path = json_text_at(document, "path");
         for (mode kind = 0; kind < MODE_SCENE && !json_object_get(seen, path); kind++)
-            found = differs_from_saved(own, document, kind) ? path : found;
+            found = differs_from_saved(editor, document, kind) ? path : found;
         json_object_set_new_nocheck(seen, path, json_null());
     }
     json_decref(seen);
     return found;
 }
 
-bool editor_needs_bake(const editor *own)
+bool editor_needs_bake(const editor_state *editor)
 {
-    return own->document && !json_equal(own->document, own->attempted);
+    return editor->document && !json_equal(editor->document, editor->last_baked);
 }
 
-bool editor_is_busy(const editor *own)
+bool editor_is_busy(const editor_state *editor)
 {
-    return own->work.kind || own->next.kind || own->rewinds || editor_needs_bake(own);
+    return editor->job.kind || editor->next_job.kind || editor->needs_replay || editor_needs_bake(editor);
 }
 
-static bool is_rewinding(const editor *own)
+static bool is_replaying(const editor_state *editor)
 {
-    return own->rewinds || own->work.kind == JOB_REPLAY;
+    return editor->needs_replay || editor->job.kind == JOB_REPLAY;
 }
 
-void editor_do(editor *own, deed given)
+void editor_run_command(editor_state *editor, user_command command)
 {
-    if (own->shown && !is_rewinding(own))
-        editor_check(own, rehearsal_do(own->shown, given));
-    own->is_stale = true;
+    if (editor->preview && !is_replaying(editor))
+        editor_check(editor, preview_run_command(editor->preview, command));
+    editor->needs_redraw = true;
 }
 
-void editor_seek(editor *own, uint32_t clip, double time, bool plays)
+void editor_seek(editor_state *editor, uint32_t clip, double time, bool plays)
 {
-    editor_do(own, (deed){DEED_SEEK, .index = clip, .power = time, .choice = plays});
+    editor_run_command(editor, (user_command){COMMAND_SEEK, .index = clip, .power = time, .choice = plays});
 }
 
-void editor_reset(editor *own)
+void editor_reset(editor_state *editor)
 {
-    rehearsal *shown = own->shown;
-    if (!shown)
+    scene_preview *preview = editor->preview;
+    if (!preview)
         return;
-    shown->step = shown->deeds.count = 0;
-    APPEND(shown->deeds, (deed){DEED_SEEK, .index = shown->clip, .choice = shown->plays});
-    own->rewinds = true;
+    preview->step = preview->commands.count = 0;
+    APPEND(preview->commands, (user_command){COMMAND_SEEK, .index = preview->clip, .choice = preview->plays});
+    editor->needs_replay = true;
 }
 
-// One more than the index of the last deed to undo, or 0.
-static uint32_t deeds_up_to_last(const rehearsal *shown)
+// Returns one more than the index of the last command that is an undo step, or 0.
+static uint32_t count_to_last_undoable(const scene_preview *preview)
 {
-    uint32_t count = shown ? shown->deeds.count : 0;
-    while (count && shown->deeds.items[count - 1].kind >= DEED_PULL)
+    uint32_t count = preview ? preview->commands.count : 0;
+    while (count && preview->commands.items[count - 1].kind >= COMMAND_PULL)
         count--;
     return count;
 }
 
-bool editor_can_undo(const editor *own)
+bool editor_can_undo(const editor_state *editor)
 {
-    return deeds_up_to_last(own->shown) || json_array_size(own->past);
+    return count_to_last_undoable(editor->preview) || json_array_size(editor->undo_stack);
 }
 
-static void travel(editor *own, json_t *from, json_t *to)
+// Makes the top of the stack `from` the document, and pushes the old document on `to`.
+static void pop_document(editor_state *editor, json_t *from, json_t *to)
 {
     size_t count = json_array_size(from);
     if (!count)
         return;
-    json_array_append_new(to, json_deep_copy(own->document));
-    replace_json(&own->document, json_array_get(from, count - 1));
-    replace_json(&own->steady, own->document);
+    json_array_append_new(to, json_deep_copy(editor->document));
+    replace_json(&editor->document, json_array_get(from, count - 1));
+    replace_json(&editor->undo_point, editor->document);
     json_array_remove(from, count - 1);
 }
 
-// A bake starts afresh, so all deeds are later than the last change of the document that was baked.
-void editor_undo(editor *own)
+// Undoes the last command, or else the last edit. A bake clears the commands, so they are always the later.
+void editor_undo(editor_state *editor)
 {
-    uint32_t count = deeds_up_to_last(own->shown);
-    if (!count || !json_equal(own->document, own->shown->made->document)) {
-        travel(own, own->past, own->future);
+    uint32_t count = count_to_last_undoable(editor->preview);
+    if (!count || !json_equal(editor->document, editor->preview->bake->document)) {
+        pop_document(editor, editor->undo_stack, editor->redo_stack);
         return;
     }
-    own->shown->deeds.count = count - 1;
-    own->shown->step = own->shown->deeds.items[count - 1].step;
-    own->rewinds = true;
+    editor->preview->commands.count = count - 1;
+    editor->preview->step = editor->preview->commands.items[count - 1].step;
+    editor->needs_replay = true;
 }
 
-void editor_redo(editor *own)
+void editor_redo(editor_state *editor)
 {
-    travel(own, own->future, own->past);
+    pop_document(editor, editor->redo_stack, editor->undo_stack);
 }

@@ -5,33 +5,34 @@
 
 #include "sandbox/editor.h"
 
-typedef struct field {
+typedef struct form_field {
     const char *key, *label, *tip;
-} field;
+} form_field;
 
 // With the format "%.0f" it is a whole number. A range of a hundred times or more is logarithmic.
-bool form_number(json_t *object, field about, double fallback, double low, double high, const char *format);
-bool form_flag(json_t *object, field about, bool fallback);
-bool form_numbers(json_t *object, field about, const double *fallback, int count, double step);
-bool form_color(json_t *object, field about, const float *linear, int count);
-bool form_text(json_t *object, field about);
+bool form_number(json_t *object, form_field field, double fallback, double low, double high,
+                 const char *format);
+bool form_flag(json_t *object, form_field field, bool fallback);
+bool form_numbers(json_t *object, form_field field, const double *fallback, int count, double step);
+bool form_color(json_t *object, form_field field, const float *linear, int count);
+bool form_text(json_t *object, form_field field);
 
 // The first of `choices`, which end with NULL, is the default.
-bool form_choice(json_t *object, field about, const char *const *choices);
+bool form_choice(json_t *object, form_field field, const char *const *choices);
 
-// A number with no more digits than a person would type.
-json_t *tidy_number(double value);
+// Returns a JSON number that is rounded to six digits.
+json_t *json_short_number(double value);
 
-double number_or(const json_t *object, const char *key, double fallback);
+double json_number_or(const json_t *object, const char *key, double fallback);
 
-// For a key that has one name or a list of them. It is left out when there are none.
-bool has_name(const json_t *object, const char *key, const char *name);
-void set_name(json_t *object, const char *key, const char *name, bool is_listed);
+// These two are for a key that holds one name or a list of names. The key is removed with its last name.
+bool json_has_name(const json_t *object, const char *key, const char *name);
+void json_set_name(json_t *object, const char *key, const char *name, bool is_listed);
 
-// The list under a key, which is made if need be.
-json_t *list_in(json_t *object, const char *key);
+// Returns the array under a key. It creates the array, or wraps a single value in one, if need be.
+json_t *json_ensure_array(json_t *object, const char *key);
 
-// Takes the key away with the last item.
-void remove_item(json_t *object, const char *key, size_t index);
+// Removes an item from the array under a key, and the key itself once the array is empty.
+void json_remove_item(json_t *object, const char *key, size_t index);
 
 #endif

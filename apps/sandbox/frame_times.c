@@ -6,7 +6,7 @@
 static const uint32_t COLORS[SERIES_COUNT] = {0,           0x56B4E9FFu, 0xF0E442FFu, 0xE6752EFFu, 0xD98CB8FFu,
                                               0xF2F2F2FFu, 0x2EB88AFFu, 0x7A82A8FFu, 0xB39B72FFu};
 
-// Frames in which nothing was drawn would only flush the others out.
+// Frames in which nothing was drawn are not kept, since they would push the others out of the graph.
 void frame_times_end_frame(frame_times *times, bool is_kept)
 {
     if (is_kept)
@@ -14,11 +14,11 @@ void frame_times_end_frame(frame_times *times, bool is_kept)
     memset(times->now, 0, sizeof times->now);
 }
 
-// A round number of milliseconds that all frames stay under.
-// In milliseconds. Longer frames are cut off, so that slow drawing does not flatten all else.
-#define HIGHEST_CEILING 40
+// Longer frames are clipped, so that slow drawing does not flatten the other series.
+#define MAX_GRAPH_MS 40
 
-static float ceiling_of(const frame_times *times)
+// Returns a round number of milliseconds that all frames stay under.
+static float graph_range(const frame_times *times)
 {
     float worst = 0, ceiling = 0.1f;
     for (int i = 0; i < GRAPH_FRAMES; i++) {
@@ -27,7 +27,7 @@ static float ceiling_of(const frame_times *times)
             total += times->hidden[series] ? 0 : times->spent[i][series];
         worst = fmaxf(worst, total);
     }
-    for (int step = 0; ceiling < fminf(worst, HIGHEST_CEILING); step++)
+    for (int step = 0; ceiling < fminf(worst, MAX_GRAPH_MS); step++)
         ceiling *= step % 3 == 1 ? 2.5f : 2;
     return ceiling;
 }
@@ -35,10 +35,10 @@ static float ceiling_of(const frame_times *times)
 static void draw_graph(const frame_times *times)
 {
     ui_rect area = ui_canvas("graph", GRAPH_HEIGHT).area;
-    float ceiling = ceiling_of(times), width = area.width / GRAPH_FRAMES,
+    float ceiling = graph_range(times), width = area.width / GRAPH_FRAMES,
           sixtieth = area.y + area.height * (1 - 1000.f / 60 / ceiling);
     char text[32];
-    ui_fill(area, 0x16171BFFu);
+    ui_draw_rect(area, 0x16171BFFu);
     for (uint32_t i = 0; i < GRAPH_FRAMES; i++) {
         float top = area.y + area.height;
         for (int series = 1; series < SERIES_COUNT; series++) {
@@ -48,14 +48,14 @@ static void draw_graph(const frame_times *times)
             height = fminf(height, top - area.y);
             top -= height;
             if (height > 0)
-                ui_fill((ui_rect){area.x + (float)i * width, top, width, height}, COLORS[series]);
+                ui_draw_rect((ui_rect){area.x + (float)i * width, top, width, height}, COLORS[series]);
         }
     }
     if (sixtieth > area.y)
-        ui_line((ui_point){area.x, sixtieth}, (ui_point){area.x + area.width, sixtieth}, 1, 0xFFFFFF70u);
+        ui_draw_line((ui_point){area.x, sixtieth}, (ui_point){area.x + area.width, sixtieth}, 1, 0xFFFFFF70u);
     snprintf(text, sizeof text, "%.4g ms", ceiling);
-    ui_write((ui_point){area.x + 4, area.y + 2}, 0, UI_PLAIN, text);
-    ui_tip("The line is 60 frames a second. Click a subsystem below to hide it.");
+    ui_draw_text((ui_point){area.x + 4, area.y + 2}, 0, UI_PLAIN, text);
+    ui_tooltip("The line is 60 frames a second. Click a subsystem below to hide it.");
 }
 
 void frame_times_panel(frame_times *times)
@@ -74,9 +74,9 @@ void frame_times_panel(frame_times *times)
         ui_pointer row = ui_canvas(series ? name : "heading", 14);
         times->hidden[series] ^= row.pressed;
         uint32_t color = series && !times->hidden[series] ? UI_PLAIN : UI_DIM;
-        ui_fill((ui_rect){row.area.x, row.area.y + 2, 11, 11},
-                times->hidden[series] ? SHADE_COLOR : COLORS[series]);
-        ui_write((ui_point){row.area.x + 17, row.area.y}, 0, color, series ? name : "ms");
+        ui_draw_rect((ui_rect){row.area.x, row.area.y + 2, 11, 11},
+                     times->hidden[series] ? SHADE_COLOR : COLORS[series]);
+        ui_draw_text((ui_point){row.area.x + 17, row.area.y}, 0, color, series ? name : "ms");
         for (int column = 0; column < 2; column++) {
             char text[32];
             snprintf(text, sizeof text,
@@ -84,10 +84,10 @@ void frame_times_panel(frame_times *times)
                      : column ? "worst"
                               : "mean",
                      column ? worst : sum / fmaxf((float)frames, 1));
-            ui_write((ui_point){row.area.x + row.area.width - (column ? 0.f : 62.f) -
-                                    ui_write(row.at, 0, 0, text).x,
-                                row.area.y},
-                     0, color, text);
+            ui_draw_text((ui_point){row.area.x + row.area.width - (column ? 0.f : 62.f) -
+                                        ui_draw_text(row.at, 0, 0, text).x,
+                                    row.area.y},
+                         0, color, text);
         }
     }
 }

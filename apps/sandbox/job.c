@@ -1,68 +1,70 @@
+// Runs a job on a worker thread.
 #include "sandbox/job.h"
 
 // Some systems give a thread far less stack than they give main().
 #define STACK_BYTES (8 << 20)
 
-static sunder_result bake(job *work, source **from, product **baked)
+// Opens or rebakes the job's document, and creates its preview. The caller releases `source` and `baked`.
+static sunder_result bake_and_preview(worker_job *job, source_model **source, bake_result **baked)
 {
-    const json_t *path = json_object_get(work->document, "path");
-    if (work->last && json_equal(path, json_object_get(work->last->document, "path")))
-        *from = source_keep(work->last->from);
-    if (work->kind == JOB_OPEN)
-        TRY(job_read_document(work, from));
-    if (work->kind == JOB_PARTS)
-        json_array_append_new(json_object_get(work->document, "files"), json_string_nocheck(work->path));
-    TRY(*from ? SUNDER_OK : source_load(work->shop, text_of(work->document, "path"), from));
-    sunder_result result = product_bake(work->shop, work->document, *from, work->last, baked);
-    TRY(work->config ? fail_in(work->shop->context, work->config, result) : result);
-    return rehearsal_create(work->shop, *baked, &work->made);
+    const json_t *path = json_object_get(job->document, "path");
+    if (job->last_bake && json_equal(path, json_object_get(job->last_bake->document, "path")))
+        *source = source_retain(job->last_bake->source);
+    if (job->kind == JOB_OPEN)
+        TRY(job_read_document(job, source));
+    if (job->kind == JOB_PARTS)
+        json_array_append_new(json_object_get(job->document, "files"), json_string_nocheck(job->path));
+    TRY(*source ? SUNDER_OK : source_load(job->worker, json_text_at(job->document, "path"), source));
+    sunder_result result = bake_document(job->worker, job->document, *source, job->last_bake, baked);
+    TRY(job->config ? fail_in(job->worker->context, job->config, result) : result);
+    return preview_create(job->worker, *baked, &job->preview);
 }
 
-static sunder_result perform(job *work)
+static sunder_result execute_job(worker_job *job)
 {
-    if (work->kind == JOB_EXPORT)
-        return product_export(work->shop, work->last, work->path);
-    if (work->kind == JOB_REPLAY) {
-        TRY(rehearsal_create(work->shop, work->last, &work->made));
-        return rehearsal_replay(work->shop, work->made, &work->deeds, work->step);
+    if (job->kind == JOB_EXPORT)
+        return bake_export(job->worker, job->last_bake, job->path);
+    if (job->kind == JOB_REPLAY) {
+        TRY(preview_create(job->worker, job->last_bake, &job->preview));
+        return preview_replay(job->worker, job->preview, &job->commands, job->step);
     }
-    source *from = NULL;
-    product *baked = NULL;
-    sunder_result result = bake(work, &from, &baked);
-    product_release(baked);
-    source_release(from);
+    source_model *source = NULL;
+    bake_result *baked = NULL;
+    sunder_result result = bake_and_preview(job, &source, &baked);
+    bake_release(baked);
+    source_release(source);
     return result;
 }
 
-static void *run(void *user)
+static void *run_job_thread(void *user)
 {
-    job *work = user;
-    work->result = perform(work);
-    work->is_done = true;
+    worker_job *job = user;
+    job->result = execute_job(job);
+    job->is_done = true;
     return NULL;
 }
 
-void job_start(job *work)
+void job_start(worker_job *job)
 {
     pthread_attr_t options;
     pthread_attr_init(&options);
     pthread_attr_setstacksize(&options, STACK_BYTES);
-    workshop_report(work->shop, "starting", 0);
-    work->has_thread = pthread_create(&work->thread, &options, run, work) == 0;
+    report_progress(job->worker, "starting", 0);
+    job->has_thread = pthread_create(&job->thread, &options, run_job_thread, job) == 0;
     pthread_attr_destroy(&options);
-    if (!work->has_thread)
-        run(work);
+    if (!job->has_thread)
+        run_job_thread(job);
 }
 
-void job_end(job *work)
+void job_finish(worker_job *job)
 {
-    if (work->has_thread)
-        pthread_join(work->thread, NULL);
-    rehearsal_destroy(work->made);
-    product_release(work->last);
-    json_decref(work->document);
-    free(work->path);
-    free(work->config);
-    free(work->deeds.items);
-    *work = (job){0};
+    if (job->has_thread)
+        pthread_join(job->thread, NULL);
+    preview_destroy(job->preview);
+    bake_release(job->last_bake);
+    json_decref(job->document);
+    free(job->path);
+    free(job->config);
+    free(job->commands.items);
+    *job = (worker_job){0};
 }

@@ -1,8 +1,8 @@
-// Long work, on a thread of its own so that the window stays alive.
+// Jobs: opening, baking, replaying and exporting, on a worker thread so that the window stays responsive.
 #ifndef SUNDER_APPS_SANDBOX_JOB_H
 #define SUNDER_APPS_SANDBOX_JOB_H
 
-#include "sandbox/rehearsal.h"
+#include "sandbox/preview.h"
 
 #include <pthread.h>
 
@@ -10,34 +10,34 @@ typedef enum job_kind {
     JOB_NONE,
     JOB_OPEN,   // `path` is a model, a scene, or a config for the document. A model may have a `config`.
     JOB_PARTS,  // `path` is a model to take parts from.
-    JOB_BAKE,   // The document.
-    JOB_REPLAY, // The last product, with `deeds` up to `step`.
-    JOB_EXPORT  // The last product, to `path`.
+    JOB_BAKE,   // Bakes the document.
+    JOB_REPLAY, // Replays `commands` on the last bake, up to `step`.
+    JOB_EXPORT  // Exports the last bake to `path`.
 } job_kind;
 
-// It owns all that it points to but the workshop. Leave it alone from its start until it is done.
-typedef struct job {
+// A job owns all that it points to except `worker`. Do not touch it between job_start() and `is_done`.
+typedef struct worker_job {
     job_kind kind;
-    workshop *shop;
-    json_t *document; // Or NULL.
-    product *last;    // Likewise.
+    worker_state *worker;
+    json_t *document;       // May be NULL.
+    bake_result *last_bake; // May be NULL.
     char *path, *config;
-    deed_list deeds;
+    command_list commands;
     uint64_t step;
 
-    sunder_result result; // The message is in the workshop's context.
-    rehearsal *made;
+    sunder_result result; // Its message is in the worker's context.
+    scene_preview *preview;
     pthread_t thread;
     bool has_thread;
     atomic_bool is_done;
-} job;
+} worker_job;
 
-void job_start(job *work);
+void job_start(worker_job *job);
 
-// Waits for it, and leaves it empty.
-void job_end(job *work);
+// Waits for the job's thread, frees what the job owns, and zeroes it.
+void job_finish(worker_job *job);
 
-// Makes the job's document, and leaves the path of the config that it read in `config`.
-sunder_result job_read_document(job *work, source **from);
+// Creates the document of a JOB_OPEN, and leaves the path of the config that it read in `job->config`.
+sunder_result job_read_document(worker_job *job, source_model **source);
 
 #endif

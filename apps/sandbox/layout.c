@@ -1,4 +1,4 @@
-// Where the panels go, the bars above and below them, and the keys.
+// Lays out the panels, draws the top and bottom bars, and handles the shortcut keys.
 #include "sandbox/editor.h"
 
 #define TOP_BAR 33
@@ -8,199 +8,204 @@
 #define TIMELINE 88.f
 #define SLOW_MOTION 0.2
 
-// A button with a key, which is held with Ctrl if it is a capital.
-static bool command(const editor *own, const char *label, int key, bool is_possible, bool is_lit)
+// Draws a button, and returns whether it or its key was pressed. A capital `key` needs Ctrl.
+static bool shortcut_button(const editor_state *editor, const char *label, int key, bool is_enabled,
+                            bool is_active)
 {
     bool with_control = key >= 'A' && key <= 'Z';
-    ui_begin_disabled(!is_possible);
-    bool used = ui_button(label, is_lit, 0);
+    ui_begin_disabled(!is_enabled);
+    bool used = ui_button(label, is_active, 0);
     ui_end_disabled();
     ui_same_line(0);
-    return is_possible && (used || (key && own->input.control == with_control &&
-                                    own->input.key == (with_control ? key - 'A' + 'a' : key)));
+    return is_enabled && (used || (key && editor->input.control == with_control &&
+                                   editor->input.key == (with_control ? key - 'A' + 'a' : key)));
 }
 
-static void file_commands(editor *own)
+static void draw_file_buttons(editor_state *editor)
 {
-    bool has_config = config_of(own->document) != NULL;
-    const char *saved = editor_saved_path(own);
-    if (command(own, "Open...", 'O', true, false))
-        browser_open(own, ERRAND_OPEN, NULL);
-    bool saves = command(own, "Save config", 'S', has_config, false);
-    if (command(own, "Save as...", 0, has_config, false) || (saves && !*saved))
-        browser_open(own, ERRAND_SAVE, NULL);
+    bool has_config = document_config(editor->document) != NULL;
+    const char *saved = editor_saved_path(editor);
+    if (shortcut_button(editor, "Open...", 'O', true, false))
+        browser_open(editor, BROWSE_OPEN, NULL);
+    bool saves = shortcut_button(editor, "Save config", 'S', has_config, false);
+    if (shortcut_button(editor, "Save as...", 0, has_config, false) || (saves && !*saved))
+        browser_open(editor, BROWSE_SAVE, NULL);
     else if (saves)
-        editor_save(own, saved);
-    if (command(own, "Export...", 'E', has_config, false))
-        browser_open(own, ERRAND_EXPORT, NULL);
+        editor_save(editor, saved);
+    if (shortcut_button(editor, "Export...", 'E', has_config, false))
+        browser_open(editor, BROWSE_EXPORT, NULL);
 }
 
-static void top_bar(editor *own)
+static void draw_top_bar(editor_state *editor)
 {
-    file_commands(own);
+    draw_file_buttons(editor);
     ui_same_line(20);
-    if (command(own, "Undo", 'Z', editor_can_undo(own), false))
-        editor_undo(own);
-    if (command(own, "Redo", 'Y', json_array_size(own->future), false))
-        editor_redo(own);
+    if (shortcut_button(editor, "Undo", 'Z', editor_can_undo(editor), false))
+        editor_undo(editor);
+    if (shortcut_button(editor, "Redo", 'Y', json_array_size(editor->redo_stack), false))
+        editor_redo(editor);
     ui_same_line(20);
-    bool toggles = command(own, "Pause", ' ', true, own->is_paused),
-         steps = command(own, "Step", '.', own->shown, false);
+    bool toggles = shortcut_button(editor, "Pause", ' ', true, editor->is_paused),
+         steps = shortcut_button(editor, "Step", '.', editor->preview, false);
     if (toggles || steps) {
-        own->is_paused = steps || !own->is_paused;
-        own->owed_steps = steps;
+        editor->is_paused = steps || !editor->is_paused;
+        editor->pending_steps = steps;
     }
-    if (command(own, "Slow motion", 's', true, own->speed < 1))
-        own->speed = own->speed < 1 ? 1 : SLOW_MOTION;
+    if (shortcut_button(editor, "Slow motion", 's', true, editor->speed < 1))
+        editor->speed = editor->speed < 1 ? 1 : SLOW_MOTION;
     ui_next_width(90);
-    ui_slider("##Time", &own->speed, 0.02, 1, "%.2f x", true);
-    own->speed = clamp(own->speed, 0.001, 1);
+    ui_slider("##Time", &editor->speed, 0.02, 1, "%.2f x", true);
+    editor->speed = clamp(editor->speed, 0.001, 1);
     ui_same_line(0);
-    if (command(own, "Reset", 'r', own->shown, false))
-        editor_reset(own);
+    if (shortcut_button(editor, "Reset", 'r', editor->preview, false))
+        editor_reset(editor);
     ui_same_line(20);
-    own->hides_help ^= command(own, "Keys", 'h', true, !own->hides_help);
+    editor->hides_help ^= shortcut_button(editor, "Keys", 'h', true, !editor->hides_help);
 }
 
-static void bottom_bar(const editor *own)
+static void draw_status_bar(const editor_state *editor)
 {
-    const rehearsal *shown = own->shown;
-    if (own->work.kind) {
-        ui_progress((float)own->shop.percent / 100, LEFT_PANEL - 8, own->shop.doing);
-    } else if (shown && shown->scene.world) {
-        const sunder_world_info *info = sunder_world_get_info(shown->scene.world);
-        ui_text(UI_PLAIN, "%s", tool_hint(own));
+    const scene_preview *preview = editor->preview;
+    if (editor->job.kind) {
+        ui_progress((float)editor->worker.percent / 100, LEFT_PANEL - 8, editor->worker.activity);
+    } else if (preview && preview->scene.world) {
+        const sunder_world_info *info = sunder_world_get_info(preview->scene.world);
+        ui_text(UI_PLAIN, "%s", tool_hint(editor));
         ui_same_line(16);
         ui_text(UI_DIM, "%.2f s on %s: %u bonds broken, %u pieces moving.",
-                (double)shown->step / STEPS_PER_SECOND, shown->scene.physics->name, shown->scene.broken_count,
-                info->awake_count + info->flying_count);
+                (double)preview->step / STEPS_PER_SECOND, preview->scene.physics->name,
+                preview->scene.broken_count, info->awake_count + info->flying_count);
         ui_same_line(16);
-        const product *made = shown->made;
-        if (made->breakable)
+        const bake_result *bake = preview->bake;
+        if (bake->breakable)
             ui_text(UI_DIM, "%u triangles, baked in %.0f ms.",
-                    sunder_breakable_get_info(made->breakable)->index_count / 3, made->milliseconds);
+                    sunder_breakable_get_info(bake->breakable)->index_count / 3, bake->milliseconds);
         else
-            ui_text(UI_DIM, config_of(made->document) ? "Baked in %.0f ms." : " ", made->milliseconds);
+            ui_text(UI_DIM, document_config(bake->document) ? "Baked in %.0f ms." : " ", bake->milliseconds);
     }
 }
 
-static void mode_row(editor *own)
+static void draw_mode_buttons(editor_state *editor)
 {
     static const char *const LABELS[MODE_COUNT] = {"Prop", "Character", "Snow", NULL, "Clips"};
-    const sunder_model_info *info = sunder_model_get_info(own->shown->made->from->model);
+    const sunder_model_info *info = sunder_model_get_info(editor->preview->bake->source->model);
     bool has_clips =
-        info && info->clip_count && (!info->skin_count || mode_of(own->document) == MODE_PLAYBACK);
+        info && info->clip_count && (!info->skin_count || document_mode(editor->document) == MODE_PLAYBACK);
     for (mode kind = 0; kind < MODE_COUNT; kind++) {
         if (!LABELS[kind] || (kind == MODE_PLAYBACK && !has_clips))
             continue;
         if (kind)
             ui_same_line(0);
-        if (ui_button(LABELS[kind], kind == mode_of(own->document),
+        if (ui_button(LABELS[kind], kind == document_mode(editor->document),
                       !has_clips               ? 1.0f / 3
                       : kind == MODE_CHARACTER ? 0.31f
                                                : 0.23f))
-            json_object_set_new(own->document, "mode", json_integer(kind));
+            json_object_set_new(editor->document, "mode", json_integer(kind));
     }
 }
 
-static void settings_panel(editor *own)
+static void draw_settings_panel(editor_state *editor)
 {
-    const char *path = text_of(own->document, "path");
-    ui_text(UI_PLAIN, "%s", file_name_of(path));
-    if (!json_is_true(json_object_get(own->document, "baked")))
-        mode_row(own);
+    const char *path = json_text_at(editor->document, "path");
+    ui_text(UI_PLAIN, "%s", base_name(path));
+    if (!json_is_true(json_object_get(editor->document, "baked")))
+        draw_mode_buttons(editor);
     else
         ui_text(UI_DIM, has_extension(path, ".json")
                             ? "A scene runs as its file says. Reset reads that again."
                             : "This file is baked, so you can only try it out. To tune it, open the model "
                               "that it was made from.");
-    mode kind = mode_of(own->document);
+    mode kind = document_mode(editor->document);
     ui_push_id(kind);
     if (kind == MODE_CHARACTER)
-        character_panel(own, config_of(own->document));
-    else if (kind < MODE_SCENE && own->shown->made->from->model)
-        (kind == MODE_PROP ? prop_panel : snow_panel)(own, config_of(own->document));
+        character_panel(editor, document_config(editor->document));
+    else if (kind < MODE_SCENE && editor->preview->bake->source->model)
+        (kind == MODE_PROP ? prop_panel : snow_panel)(editor, document_config(editor->document));
     else if (kind == MODE_PLAYBACK)
         ui_text(UI_DIM, "The model's clips, as its file has them.");
     ui_pop_id();
 }
 
-static void side_panel(editor *own)
+static void draw_side_panel(editor_state *editor)
 {
     if (ui_section("Tools", true))
-        tools_panel(own);
-    if (own->shown && ui_section("View", true))
-        overlays_panel(own);
+        tools_panel(editor);
+    if (editor->preview && ui_section("View", true))
+        overlays_panel(editor);
     if (ui_section("Frame time", true))
-        frame_times_panel(&own->times);
+        frame_times_panel(&editor->times);
 }
 
-static void ask_to_quit(editor *own)
+// Quits at once if all is saved, and otherwise asks first.
+static void confirm_quit(editor_state *editor)
 {
-    const char *unsaved = editor_first_unsaved(own);
-    own->quits |= !unsaved;
-    if (own->quits || !ui_begin_dialog("Quit", 360))
+    const char *unsaved = editor_first_unsaved(editor);
+    editor->quits |= !unsaved;
+    if (editor->quits || !ui_begin_dialog("Quit", 360))
         return;
-    ui_text(UI_PLAIN, "%s has changes that you have not saved.", file_name_of(unsaved));
-    if (strcmp(unsaved, text_of(own->document, "path")) != 0)
+    ui_text(UI_PLAIN, "%s has changes that you have not saved.", base_name(unsaved));
+    if (strcmp(unsaved, json_text_at(editor->document, "path")) != 0)
         ui_text(UI_DIM, "Undo leads back to it.");
-    own->quits = ui_button("Quit without them", false, 0.5f);
+    editor->quits = ui_button("Quit without them", false, 0.5f);
     ui_same_line(0);
-    own->asks_to_quit = !ui_button("Go back", true, 0.5f) && own->input.key != '\x1b';
-    ui_end_dialog(!own->asks_to_quit);
+    editor->asks_to_quit = !ui_button("Go back", true, 0.5f) && editor->input.key != '\x1b';
+    ui_end_dialog(!editor->asks_to_quit);
 }
 
-static void take_keys(editor *own)
+static void handle_keys(editor_state *editor)
 {
-    int key = own->input.control ? 0 : own->input.key;
-    own->asks_to_quit |= own->input.quit || (own->input.control && own->input.key == 'q');
-    if (key >= '1' && key < '1' + TOOL_COUNT && !own->is_stroking)
-        own->held = (tool)(key - '1');
+    int key = editor->input.control ? 0 : editor->input.key;
+    editor->asks_to_quit |= editor->input.quit || (editor->input.control && editor->input.key == 'q');
+    if (key >= '1' && key < '1' + TOOL_COUNT && !editor->is_stroking)
+        editor->tool = (tool)(key - '1');
     if (key == 'f')
-        viewport_frame_all(own);
+        viewport_frame_all(editor);
     if (key == '\x1b')
-        own->said = (notice){0};
+        editor->notice = (notice){0};
 }
 
-void editor_lay_out(editor *own)
+void editor_draw_panels(editor_state *editor)
 {
-    ui_point size = own->input.size;
-    int key = own->input.key;
-    // A dialog has the keys to itself.
-    own->input.key = own->files.purpose || own->asks_to_quit ? 0 : key;
-    bool has_timeline =
-        own->shown && (own->shown->made->kind == MODE_CHARACTER || own->shown->made->kind == MODE_PLAYBACK);
+    ui_point size = editor->input.size;
+    int key = editor->input.key;
+    // While a dialog is open, only it gets the keys.
+    editor->input.key = editor->browser.purpose || editor->asks_to_quit ? 0 : key;
+    bool has_timeline = editor->preview && (editor->preview->bake->kind == MODE_CHARACTER ||
+                                            editor->preview->bake->kind == MODE_PLAYBACK);
     float height = size.y - TOP_BAR - BOTTOM_BAR - 2;
-    own->view = (ui_rect){LEFT_PANEL, TOP_BAR + 1, size.x - LEFT_PANEL - RIGHT_PANEL,
-                          fmaxf(height - (has_timeline ? TIMELINE : 0.f), 1)};
-    take_keys(own);
+    editor->viewport = (ui_rect){LEFT_PANEL, TOP_BAR + 1, size.x - LEFT_PANEL - RIGHT_PANEL,
+                                 fmaxf(height - (has_timeline ? TIMELINE : 0.f), 1)};
+    handle_keys(editor);
     ui_begin_panel("top", (ui_rect){0, 0, size.x, TOP_BAR}, UI_BAR);
-    top_bar(own);
+    draw_top_bar(editor);
     ui_end_panel();
-    ui_begin_panel("settings", (ui_rect){0, own->view.y, LEFT_PANEL, height}, UI_PANEL);
-    if (own->shown)
-        settings_panel(own);
+    ui_begin_panel("settings", (ui_rect){0, editor->viewport.y, LEFT_PANEL, height}, UI_PANEL);
+    if (editor->preview)
+        draw_settings_panel(editor);
     ui_end_panel();
-    ui_begin_panel("side", (ui_rect){size.x - RIGHT_PANEL, own->view.y, RIGHT_PANEL, height}, UI_PANEL);
-    side_panel(own);
+    ui_begin_panel("side", (ui_rect){size.x - RIGHT_PANEL, editor->viewport.y, RIGHT_PANEL, height},
+                   UI_PANEL);
+    draw_side_panel(editor);
     ui_end_panel();
     if (has_timeline) {
         ui_begin_panel("clips",
-                       (ui_rect){LEFT_PANEL, own->view.y + own->view.height, own->view.width, TIMELINE},
+                       (ui_rect){LEFT_PANEL, editor->viewport.y + editor->viewport.height,
+                                 editor->viewport.width, TIMELINE},
                        UI_BAR);
-        timeline_panel(own);
+        timeline_panel(editor);
         ui_end_panel();
     }
-    viewport_panel(own);
+    viewport_panel(editor);
     ui_begin_panel("bottom", (ui_rect){0, size.y - BOTTOM_BAR, size.x, BOTTOM_BAR}, UI_BAR);
-    bottom_bar(own);
+    draw_status_bar(editor);
     ui_end_panel();
-    own->input.key = key;
-    browser_dialog(own);
-    if (own->asks_to_quit && !own->files.purpose)
-        ask_to_quit(own);
+    editor->input.key = key;
+    browser_dialog(editor);
+    if (editor->asks_to_quit && !editor->browser.purpose)
+        confirm_quit(editor);
     char title[300];
-    snprintf(title, sizeof title, "%.250s%s%sSunder", file_name_of(text_of(own->document, "path")),
-             editor_is_unsaved(own, mode_of(own->document)) ? "*" : "", own->document ? " - " : "");
+    snprintf(title, sizeof title, "%.250s%s%sSunder", base_name(json_text_at(editor->document, "path")),
+             editor_is_unsaved(editor, document_mode(editor->document)) ? "*" : "",
+             editor->document ? " - " : "");
     ui_set_title(title);
 }

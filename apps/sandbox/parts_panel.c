@@ -1,19 +1,17 @@
-// Mixes a character's parts: which meshes it wears, of its own model and of others.
-//
-// A reference is FILE:MESH,MESH, and its FILE is "" for the model itself. The config's "leader" is one, and
-// its "parts" are more.
+// The Parts page: which meshes a character wears, from its own model and from others. The config's "leader"
+// and "parts" hold references of the form FILE:MESH,MESH, where FILE is "" for the model itself.
 #include "sandbox/form.h"
 
-static bool is_into(const char *reference, const char *file)
+static bool is_reference_to_file(const char *reference, const char *file)
 {
     size_t length = strlen(file);
     return strncmp(reference, file, length) == 0 &&
            (reference[length] == ':' || (length && !reference[length]));
 }
 
-static bool names_mesh(const char *reference, const char *file, const char *mesh)
+static bool reference_includes_mesh(const char *reference, const char *file, const char *mesh)
 {
-    if (!is_into(reference, file))
+    if (!is_reference_to_file(reference, file))
         return false;
     const char *at = reference + strlen(file);
     for (bool is_whole = !*at; !is_whole && *at; at += strcspn(at, ",")) {
@@ -24,10 +22,10 @@ static bool names_mesh(const char *reference, const char *file, const char *mesh
     return !reference[strlen(file)];
 }
 
-// Anywhere in a value.
+// Whether any reference inside `value`, at any depth, includes the mesh.
 static bool refers_to(json_t *value, const char *file, const char *mesh)
 {
-    bool found = json_is_string(value) && names_mesh(json_string_value(value), file, mesh);
+    bool found = json_is_string(value) && reference_includes_mesh(json_string_value(value), file, mesh);
     const char *key;
     json_t *child;
     size_t i;
@@ -38,7 +36,7 @@ static bool refers_to(json_t *value, const char *file, const char *mesh)
     return found;
 }
 
-// Without a leader, it wears the meshes of its own that no bone uses.
+// Without a "leader", a character wears each mesh of its own model that no bone rule uses.
 static bool is_worn(json_t *config, const char *file, const char *mesh)
 {
     return refers_to(json_object_get(config, "leader"), file, mesh) ||
@@ -47,50 +45,52 @@ static bool is_worn(json_t *config, const char *file, const char *mesh)
             !refers_to(json_object_get(config, "bones"), file, mesh));
 }
 
-// Leaves one reference for all that is worn of the file.
-static void set_worn(const editor *own, json_t *config, const char *file, const char *mesh, bool wears)
+// Puts a mesh on or takes it off, and leaves one reference for all worn meshes of its file.
+static void set_worn(const editor_state *editor, json_t *config, const char *file, const char *mesh,
+                     bool wears)
 {
-    const json_t *names = json_object_get(own->shown->made->meshes, file);
+    const json_t *names = json_object_get(editor->preview->bake->meshes, file);
     json_t *reference = json_sprintf("%s:", file);
     const char *name;
     size_t count = 0;
-    for (size_t i = 0; reference && (name = name_at(names, i)); i++) {
+    for (size_t i = 0; reference && (name = json_name_at(names, i)); i++) {
         if (strcmp(name, mesh) == 0 ? !wears : !is_worn(config, file, name))
             continue;
         json_t *longer = json_sprintf("%s%s%s", json_string_value(reference), count++ ? "," : "", name);
         json_decref(reference);
         reference = longer;
     }
-    for (size_t i = 0; (name = name_at(json_object_get(config, "parts"), i)); i++)
-        if (is_into(name, file))
-            remove_item(config, "parts", i--);
-    if (json_object_get(config, "leader") ? is_into(text_of(config, "leader"), file) : !*file)
+    for (size_t i = 0; (name = json_name_at(json_object_get(config, "parts"), i)); i++)
+        if (is_reference_to_file(name, file))
+            json_remove_item(config, "parts", i--);
+    if (json_object_get(config, "leader") ? is_reference_to_file(json_text_at(config, "leader"), file)
+                                          : !*file)
         json_object_set(config, "leader", reference);
     else if (count)
-        json_array_append(list_in(config, "parts"), reference);
+        json_array_append(json_ensure_array(config, "parts"), reference);
     if (!wears)
-        set_name(config, "cloth_from", mesh, false);
+        json_set_name(config, "cloth_from", mesh, false);
     json_decref(reference);
 }
 
-json_t *parts_pick_mesh(const editor *own, json_t *config, const char *label, const char *shown)
+json_t *parts_pick_mesh(const editor_state *editor, json_t *config, const char *label, const char *current)
 {
     const char *file, *name;
     json_t *names, *picked = NULL;
     size_t id = 0;
-    if (!ui_begin_combo(label, shown))
+    if (!ui_begin_combo(label, current))
         return NULL;
-    json_object_foreach (own->shown->made->meshes, file, names) {
+    json_object_foreach (editor->preview->bake->meshes, file, names) {
         ui_push_id(id++);
         if (*file)
-            ui_text(UI_ACCENT, "%s", file_name_of(file));
-        for (size_t i = 0; (name = name_at(names, i)); i++) {
-            if (!ui_item(name, false, UI_PLAIN) || picked)
+            ui_text(UI_ACCENT, "%s", base_name(file));
+        for (size_t i = 0; (name = json_name_at(names, i)); i++) {
+            if (!ui_selectable(name, false, UI_PLAIN) || picked)
                 continue;
             picked = json_sprintf("%s:%s", file, name);
-            // Otherwise it would be drawn twice.
+            // Take the mesh off, or it would be drawn twice.
             if (is_worn(config, file, name) && (*file || json_object_get(config, "leader")))
-                set_worn(own, config, file, name, false);
+                set_worn(editor, config, file, name, false);
         }
         ui_pop_id();
     }
@@ -98,22 +98,22 @@ json_t *parts_pick_mesh(const editor *own, json_t *config, const char *label, co
     return picked;
 }
 
-static void mesh_row(const editor *own, json_t *config, const char *file, const char *name)
+static void draw_mesh_row(const editor_state *editor, json_t *config, const char *file, const char *name)
 {
-    bool wears = is_worn(config, file, name), is_cloth = wears && has_name(config, "cloth_from", name);
+    bool wears = is_worn(config, file, name), is_cloth = wears && json_has_name(config, "cloth_from", name);
     ui_begin_disabled(!wears);
     if (ui_button("cloth", is_cloth, 0))
-        set_name(config, "cloth_from", name, !is_cloth);
-    ui_tip("Simulates this mesh as cloth, pinned where it meets the body.");
+        json_set_name(config, "cloth_from", name, !is_cloth);
+    ui_tooltip("Simulates this mesh as cloth, pinned where it meets the body.");
     ui_end_disabled();
     ui_same_line(0);
-    if (ui_tick(name, &wears))
-        set_worn(own, config, file, name, wears);
+    if (ui_checkbox(name, &wears))
+        set_worn(editor, config, file, name, wears);
 }
 
-void parts_panel(editor *own, json_t *config)
+void parts_panel(editor_state *editor, json_t *config)
 {
-    const sunder_part_info *info = sunder_part_get_info(rehearsal_lead(own->shown)->part);
+    const sunder_part_info *info = sunder_part_get_info(preview_character(editor->preview)->part);
     const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(info->physics);
     const char *file, *name;
     json_t *names;
@@ -122,19 +122,20 @@ void parts_panel(editor *own, json_t *config)
             info->mesh->index_count / 3, info->section_count, physics ? physics->body_count : 0,
             info->cloth_vertex_count);
     if (ui_button("Add parts from a file...", false, 1))
-        browser_open(own, ERRAND_PARTS, NULL);
-    ui_tip("Its meshes must be skinned to bones of the same names.");
-    form_flag(config, (field){"hide_covered", "Hide covered", "Removes the faces that other parts cover."},
+        browser_open(editor, BROWSE_PARTS, NULL);
+    ui_tooltip("Its meshes must be skinned to bones of the same names.");
+    form_flag(config,
+              (form_field){"hide_covered", "Hide covered", "Removes the faces that other parts cover."},
               false);
-    json_object_foreach (own->shown->made->meshes, file, names) {
+    json_object_foreach (editor->preview->bake->meshes, file, names) {
         ui_push_id(id++);
-        bool is_open = ui_section(file_name_of(*file ? file : text_of(own->document, "path")), true);
-        for (size_t i = 0; is_open && (name = name_at(names, i)); i++) {
+        bool is_open = ui_section(base_name(*file ? file : json_text_at(editor->document, "path")), true);
+        for (size_t i = 0; is_open && (name = json_name_at(names, i)); i++) {
             ui_push_id(i);
             if (refers_to(json_object_get(config, "bones"), file, name))
                 ui_text(UI_DIM, "%s: a level or a limb", name);
             else
-                mesh_row(own, config, file, name);
+                draw_mesh_row(editor, config, file, name);
             ui_pop_id();
         }
         ui_pop_id();

@@ -1,24 +1,24 @@
 // Finds what is under the mouse by its triangles, where colliders would be too coarse.
 #include "sandbox/editor.h"
 
-// Moeller and Trumbore's test. It shortens `distance` if the ray meets the triangle sooner.
-static bool meets(dvec3 eye, dvec3 ray, const dvec3 corners[3], double *distance)
+// The Moeller-Trumbore ray test. If the ray hits nearer than `distance`, it updates that and returns true.
+static bool intersect_triangle(dvec3 eye, dvec3 ray, const dvec3 corners[3], double *distance)
 {
     dvec3 first = sub(corners[1], corners[0]), second = sub(corners[2], corners[0]),
           from = sub(eye, corners[0]), p = cross(ray, second), q = cross(from, first);
-    double volume = dot(first, p);
-    if (volume == 0)
+    double determinant = dot(first, p);
+    if (determinant == 0)
         return false;
-    double u = dot(from, p) / volume, v = dot(ray, q) / volume, along = dot(second, q) / volume;
-    bool is_sooner = u >= 0 && v >= 0 && u + v <= 1 && along > 0 && along < *distance;
-    *distance = is_sooner ? along : *distance;
-    return is_sooner;
+    double u = dot(from, p) / determinant, v = dot(ray, q) / determinant, t = dot(second, q) / determinant;
+    bool is_nearer = u >= 0 && v >= 0 && u + v <= 1 && t > 0 && t < *distance;
+    *distance = is_nearer ? t : *distance;
+    return is_nearer;
 }
 
-uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray)
+uint32_t pick_bone(const scene_preview *preview, dvec3 eye, dvec3 ray)
 {
-    const scene_character *entity = rehearsal_lead(shown);
-    const sunder_character_view *view = sunder_world_get_character(shown->scene.world, entity->id);
+    const scene_character *entity = preview_character(preview);
+    const sunder_character_view *view = sunder_world_get_character(preview->scene.world, entity->id);
     const sunder_part *part = sunder_character_get_info(entity->character)->part;
     const sunder_part_info *info = sunder_part_get_info(part);
     sunder_matrix *palette = zeroed(info->joint_count, sizeof *palette);
@@ -29,12 +29,12 @@ uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray)
     sunder_character_skin(entity->character, palette, entity->pose.morph_weights, points, NULL, NULL);
     sunder_character_gather(entity->character, indices, sections);
     double distance = INFINITY;
-    // What was not gathered is zeros, and so has no area.
+    // Indices past the gathered ones are zeros, so their triangles have no area.
     for (const uint32_t *at = indices; at < indices + info->mesh->index_count; at += 3) {
         dvec3 corners[3];
         for (int k = 0; k < 3; k++)
             corners[k] = transform_point(&view->transform, to_dvec3(points[at[k]]));
-        if (!meets(eye, ray, corners, &distance))
+        if (!intersect_triangle(eye, ray, corners, &distance))
             continue;
         dvec3 point = add_scaled(eye, ray, distance);
         int nearest = 0;
@@ -49,18 +49,18 @@ uint32_t pick_bone(const rehearsal *shown, dvec3 eye, dvec3 ray)
     return bone;
 }
 
-bool pick_model(const rehearsal *shown, dvec3 eye, dvec3 ray, dvec3 *point, dvec3 *normal)
+bool pick_model(const scene_preview *preview, dvec3 eye, dvec3 ray, dvec3 *point, dvec3 *normal)
 {
-    const sunder_plan *plan = shown->scene.assets.items[0].plan;
+    const sunder_plan *plan = preview->scene.assets.items[0].plan;
     double distance = INFINITY;
     for (const sunder_mesh *mesh = plan->meshes; mesh < plan->meshes + plan->mesh_count; mesh++) {
         for (uint32_t i = 0; i + 2 < (mesh->indices ? mesh->index_count : mesh->vertex_count); i += 3) {
             dvec3 corners[3];
             for (uint32_t k = 0; k < 3; k++) {
                 uint32_t vertex = mesh->indices ? ((const uint32_t *)mesh->indices)[i + k] : i + k;
-                corners[k] = sub(mesh_position(mesh, mesh->transform, vertex), shown->scene.offset);
+                corners[k] = sub(mesh_position(mesh, mesh->transform, vertex), preview->scene.offset);
             }
-            if (meets(eye, ray, corners, &distance))
+            if (intersect_triangle(eye, ray, corners, &distance))
                 *normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         }
     }

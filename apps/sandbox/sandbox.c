@@ -1,26 +1,26 @@
-// The window's loop.
+// The sandbox's main loop.
 #include "sandbox/editor.h"
 #include "shared/pool.h"
 
 // A slow frame takes at most this many steps, and drops the rest of its time.
-#define MOST_STEPS 6
+#define MAX_STEPS 6
 
-// How often a still window looks at its job, and at anything else.
+// The longest wait for an event: while a job runs, and otherwise.
 #define WORKING_MS 4
 #define IDLE_MS 50
 
 static void show_warning(void *user, const char *message)
 {
-    editor_say(user, false, "%s", message);
+    editor_show_notice(user, false, "%s", message);
 }
 
-static void keep_warning(void *user, const char *message)
+static void collect_warning(void *user, const char *message)
 {
     json_array_append_new(user, json_string_nocheck(message));
 }
 
-static sunder_result make_context(const sandbox_options *options, thread_pool *pool,
-                                  void (*log)(void *, const char *), void *user, sunder_context **context)
+static sunder_result create_context(const sandbox_options *options, thread_pool *pool,
+                                    void (*log)(void *, const char *), void *user, sunder_context **context)
 {
     sunder_context_desc desc = options->memory;
     desc.log = log;
@@ -30,126 +30,130 @@ static sunder_result make_context(const sandbox_options *options, thread_pool *p
     return sunder_context_create(&desc, context);
 }
 
-static bool is_moving(const editor *own)
+static bool is_moving(const editor_state *editor)
 {
-    return own->shown && !own->is_paused && !rehearsal_is_still(own->shown);
+    return editor->preview && !editor->is_paused && !preview_is_at_rest(editor->preview);
 }
 
-// While it is paused, the button that steps it is all that it owes.
-static void let_time_pass(editor *own)
+// Steps the preview by the time that has passed. While it is paused, only the Step button adds steps.
+static void advance_preview(editor_state *editor)
 {
-    rehearsal *shown = own->shown;
-    if (!shown || own->rewinds || own->work.kind == JOB_REPLAY)
+    scene_preview *preview = editor->preview;
+    if (!preview || editor->needs_replay || editor->job.kind == JOB_REPLAY)
         return;
-    bool moves = is_moving(own);
+    bool moves = is_moving(editor);
     if (moves)
-        own->owed_steps =
-            fmin(own->owed_steps + own->input.seconds * own->speed * STEPS_PER_SECOND, MOST_STEPS);
-    own->is_stale |= moves || own->owed_steps >= 1;
-    while (own->owed_steps >= 1) {
-        own->owed_steps--;
-        own->is_paused |= !editor_check(own, rehearsal_step(shown));
+        editor->pending_steps =
+            fmin(editor->pending_steps + editor->input.seconds * editor->speed * STEPS_PER_SECOND, MAX_STEPS);
+    editor->needs_redraw |= moves || editor->pending_steps >= 1;
+    while (editor->pending_steps >= 1) {
+        editor->pending_steps--;
+        editor->is_paused |= !editor_check(editor, preview_step(preview));
         for (int phase = 0; phase < SUNDER_PHASE_COUNT; phase++)
-            own->times.now[phase] += (float)shown->scene.watch.spent[phase];
+            editor->times.now[phase] += (float)preview->scene.watch.spent[phase];
     }
-    if (shown->scene.world && own->is_stale)
-        sunder_world_interpolate(shown->scene.world, moves && own->speed < 1 ? own->owed_steps : 1);
+    if (preview->scene.world && editor->needs_redraw)
+        sunder_world_interpolate(preview->scene.world,
+                                 moves && editor->speed < 1 ? editor->pending_steps : 1);
 }
 
-static void run_frame(editor *own)
+static void run_frame(editor_state *editor)
 {
-    own->input = ui_begin_frame(is_moving(own) || own->is_stale ? 0 : own->work.kind ? WORKING_MS : IDLE_MS);
-    own->said.seconds_left -= fmin(own->input.seconds, 1);
-    if (own->input.dropped)
-        editor_request(own, JOB_OPEN, own->input.dropped);
+    editor->input = ui_begin_frame(is_moving(editor) || editor->needs_redraw ? 0
+                                   : editor->job.kind                        ? WORKING_MS
+                                                                             : IDLE_MS);
+    editor->notice.seconds_left -= fmin(editor->input.seconds, 1);
+    if (editor->input.dropped)
+        editor_request_job(editor, JOB_OPEN, editor->input.dropped);
     double start = milliseconds();
-    editor_lay_out(own);
-    own->times.now[SERIES_PANELS] = (float)(milliseconds() - start);
-    editor_keep_up(own);
-    let_time_pass(own);
+    editor_draw_panels(editor);
+    editor->times.now[SERIES_PANELS] = (float)(milliseconds() - start);
+    editor_update_jobs(editor);
+    advance_preview(editor);
     start = milliseconds();
 
-    bool has_drawn = viewport_draw(own);
-    own->times.now[SERIES_DRAWING] = (float)(milliseconds() - start);
-    frame_times_end_frame(&own->times, has_drawn);
-    ui_end_frame(own->view, own->drawn.width, own->drawn.height, has_drawn);
+    bool has_drawn = viewport_draw(editor);
+    editor->times.now[SERIES_DRAWING] = (float)(milliseconds() - start);
+    frame_times_end_frame(&editor->times, has_drawn);
+    ui_end_frame(editor->viewport, editor->drawn.width, editor->drawn.height, has_drawn);
 }
 
-static void run_window(editor *own)
+static void run_window(editor_state *editor)
 {
-    const sandbox_options *options = own->options;
+    const sandbox_options *options = editor->options;
     json_t *widgets = json_object();
     char *traced = NULL;
-    ui_open(display_window(own->viewer.screen));
+    ui_open(display_window(editor->viewer.screen));
     ui_watch(options->trace ? trace_widget : NULL, widgets);
     if (options->path) {
-        editor_request(own, JOB_OPEN, options->path);
-        own->next.config = options->config ? strdup(options->config) : NULL;
+        editor_request_job(editor, JOB_OPEN, options->path);
+        editor->next_job.config = options->config ? strdup(options->config) : NULL;
     }
-    while ((!own->quits || own->next.kind == JOB_EXPORT) && !own->has_failed) {
-        run_frame(own);
+    while ((!editor->quits || editor->next_job.kind == JOB_EXPORT) && !editor->has_failed) {
+        run_frame(editor);
         if (options->trace)
-            trace_frame(own, widgets, &traced);
+            trace_frame(editor, widgets, &traced);
     }
     ui_close();
     free(traced);
     json_decref(widgets);
 }
 
-static editor *new_editor(const sandbox_options *options)
+static editor_state *new_editor(const sandbox_options *options)
 {
-    editor *own = zeroed(1, sizeof *own);
-    own->options = options;
-    own->shop.backend = options->backend;
-    own->shop.allow_outside = options->allow_outside;
-    own->warnings = json_array();
-    own->past = json_array();
-    own->future = json_array();
-    own->saved = json_object();
-    own->saved_paths = json_object();
-    own->viewer.explode = options->explode;
-    own->speed = own->detail = 1;
-    own->held = TOOL_SHOOT;
-    own->round = 1;
+    editor_state *editor = zeroed(1, sizeof *editor);
+    editor->options = options;
+    editor->worker.backend = options->backend;
+    editor->worker.allow_outside = options->allow_outside;
+    editor->warnings = json_array();
+    editor->undo_stack = json_array();
+    editor->redo_stack = json_array();
+    editor->saved = json_object();
+    editor->saved_paths = json_object();
+    editor->viewer.explode = options->explode;
+    editor->speed = editor->detail = 1;
+    editor->tool = TOOL_SHOOT;
+    editor->shot_preset = 1;
     for (int i = 0; i < TOOL_COUNT; i++)
-        own->sizes[i] = own->powers[i] = 1;
+        editor->sizes[i] = editor->powers[i] = 1;
     for (int i = 0; i < MODE_COUNT; i++)
-        own->overlays[i] = i == MODE_PROP && !options->overlay ? SHOW_CHUNKS : options->overlay;
-    return own;
+        editor->overlays[i] = i == MODE_PROP && !options->overlay ? SHOW_CHUNKS : options->overlay;
+    return editor;
 }
 
-static void free_editor(editor *own)
+static void free_editor(editor_state *editor)
 {
-    view_close(&own->viewer);
-    job_end(&own->work);
-    job_end(&own->next);
-    rehearsal_destroy(own->shown);
-    browser_free(&own->files);
-    json_t *held[] = {own->document, own->attempted, own->steady,      own->past,
-                      own->future,   own->saved,     own->saved_paths, own->warnings};
+    view_close(&editor->viewer);
+    job_finish(&editor->job);
+    job_finish(&editor->next_job);
+    preview_destroy(editor->preview);
+    browser_free(&editor->browser);
+    json_t *held[] = {editor->document,   editor->last_baked, editor->undo_point,  editor->undo_stack,
+                      editor->redo_stack, editor->saved,      editor->saved_paths, editor->warnings};
     for (size_t i = 0; i < sizeof held / sizeof(json_t *); i++)
         json_decref(held[i]);
-    sunder_context_destroy(own->shop.context);
-    sunder_context_destroy(own->context);
-    free(own);
+    sunder_context_destroy(editor->worker.context);
+    sunder_context_destroy(editor->context);
+    free(editor);
 }
 
 sunder_result sandbox_run(sunder_context *context, const sandbox_options *options, uint32_t *broken_bonds)
 {
-    editor *own = new_editor(options);
+    editor_state *editor = new_editor(options);
     // A pool serves one thread at a time, and baking gains the most from it.
     thread_pool *pool = pool_create(options->threads);
     sunder_result result =
-        make_context(options, NULL, show_warning, own, &own->context) == SUNDER_OK &&
-                make_context(options, pool, keep_warning, own->warnings, &own->shop.context) == SUNDER_OK
-            ? view_open(&own->viewer, context, "Sunder")
+        create_context(options, NULL, show_warning, editor, &editor->context) == SUNDER_OK &&
+                create_context(options, pool, collect_warning, editor->warnings, &editor->worker.context) ==
+                    SUNDER_OK
+            ? view_open(&editor->viewer, context, "Sunder")
             : sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     if (result == SUNDER_OK)
-        run_window(own);
-    if (own->has_failed)
-        result = sunder_context_fail(context, SUNDER_INVALID_DATA, own->said.text);
-    *broken_bonds = own->shown ? own->shown->scene.broken_count : 0;
-    free_editor(own);
+        run_window(editor);
+    if (editor->has_failed)
+        result = sunder_context_fail(context, SUNDER_INVALID_DATA, editor->notice.text);
+    *broken_bonds = editor->preview ? editor->preview->scene.broken_count : 0;
+    free_editor(editor);
     pool_destroy(pool);
     return result;
 }

@@ -1,4 +1,4 @@
-// The artist's sandbox: a window in which to tune a model, break it, and save what came of that.
+// The artist's sandbox: a window in which to tune a model, break it, and save the result.
 #ifndef SUNDER_APPS_SANDBOX_SANDBOX_H
 #define SUNDER_APPS_SANDBOX_SANDBOX_H
 
@@ -10,7 +10,7 @@ typedef struct sandbox_options {
     overlay overlay;
     double explode;
     FILE *trace; // Gets a line of JSON whenever what is shown has changed. May be NULL.
-    // For the window's context and the worker's. Its log and its tasks are not used.
+    // Its allocator serves the window's context and the worker's. Its log and task runner are not used.
     sunder_context_desc memory;
     uint32_t threads;
 } sandbox_options;

@@ -1,121 +1,127 @@
 // Keeps the bake and the preview up to date with the document: starts jobs, and takes their results.
 #include "sandbox/editor.h"
 
-// What was playing goes on in the new bake. Otherwise it is the clip that was asked for.
-static void carry_clip(editor *own, const rehearsal *last)
+// Continues the clip that was playing in the new preview. The first preview plays the clip of the options.
+static void resume_clip(editor_state *editor, const scene_preview *last)
 {
-    const scene_character *entity = rehearsal_lead(own->shown);
-    const product *made = own->shown->made;
-    const char *wanted = last ? NULL : own->options->clip;
+    const scene_character *entity = preview_character(editor->preview);
+    const bake_result *bake = editor->preview->bake;
+    const char *wanted = last ? NULL : editor->options->clip;
     const sunder_clip *clip = NULL;
-    if (made->kind == MODE_PLAYBACK) {
-        uint32_t index = wanted ? find_model_name(made->from->model, SUNDER_MODEL_CLIPS, wanted) : 0;
-        editor_seek(own, index == SUNDER_NONE ? 0 : index, 0, true);
-    } else if (entity && last && last->made->from == made->from) {
+    if (bake->kind == MODE_PLAYBACK) {
+        uint32_t index = wanted ? find_model_name(bake->source->model, SUNDER_MODEL_CLIPS, wanted) : 0;
+        editor_seek(editor, index == SUNDER_NONE ? 0 : index, 0, true);
+    } else if (entity && last && last->bake->source == bake->source) {
         if (last->clip < sunder_part_get_info(entity->part)->clip_count)
-            editor_seek(own, last->clip, last->playhead, last->plays);
-    } else if (entity && wanted && editor_check(own, find_clip(own->context, entity->part, wanted, &clip))) {
-        editor_seek(own, (uint32_t)(clip - sunder_part_get_info(entity->part)->clips), 0, true);
+            editor_seek(editor, last->clip, last->playhead, last->plays);
+    } else if (entity && wanted &&
+               editor_check(editor, find_clip(editor->context, entity->part, wanted, &clip))) {
+        editor_seek(editor, (uint32_t)(clip - sunder_part_get_info(entity->part)->clips), 0, true);
     }
 }
 
-static void take_rehearsal(editor *own, job *done)
+// Shows the job's preview, and leaves the old one in the job to be destroyed.
+static void take_preview(editor_state *editor, worker_job *done)
 {
-    rehearsal *last = own->shown;
-    own->shown = done->made;
-    own->shown->scene.context = own->context;
-    done->made = last;
-    own->is_stroking = false;
-    if (!last || last->made->from != own->shown->made->from)
-        own->bone = own->notify = SUNDER_NONE;
-    viewport_take(own, last ? last->made : NULL);
+    scene_preview *last = editor->preview;
+    editor->preview = done->preview;
+    editor->preview->scene.context = editor->context;
+    done->preview = last;
+    editor->is_stroking = false;
+    if (!last || last->bake->source != editor->preview->bake->source)
+        editor->bone = editor->notify = SUNDER_NONE;
+    viewport_set_preview(editor, last ? last->bake : NULL);
     if (done->kind != JOB_REPLAY) {
-        own->rewinds = false;
-        carry_clip(own, last);
+        editor->needs_replay = false;
+        resume_clip(editor, last);
     }
 }
 
-static void take_document(editor *own, const job *done)
+// Adopts the document that the job opened or added parts to.
+static void take_document(editor_state *editor, const worker_job *done)
 {
-    if (done->kind == JOB_OPEN && (!own->shown || own->shown->made->from != done->made->made->from)) {
-        const char *path = text_of(done->document, "path");
-        json_object_set_new_nocheck(own->saved, path, json_deep_copy(done->document));
-        json_object_set_new_nocheck(own->saved_paths, path, json_object());
+    if (done->kind == JOB_OPEN &&
+        (!editor->preview || editor->preview->bake->source != done->preview->bake->source)) {
+        const char *path = json_text_at(done->document, "path");
+        json_object_set_new_nocheck(editor->saved, path, json_deep_copy(done->document));
+        json_object_set_new_nocheck(editor->saved_paths, path, json_object());
     }
-    replace_json(&own->document, done->document);
-    replace_json(&own->attempted, done->document);
+    replace_json(&editor->document, done->document);
+    replace_json(&editor->last_baked, done->document);
     if (done->config) {
-        editor_mark_saved(own, done->config);
-        editor_say(own, false, "Using %s", done->config);
+        editor_mark_saved(editor, done->config);
+        editor_show_notice(editor, false, "Using %s", done->config);
     }
 }
 
-static void take_result(editor *own, job *done)
+// Adopts what a finished job made, and shows its error or warnings.
+static void take_result(editor_state *editor, worker_job *done)
 {
     if (done->result != SUNDER_OK) {
-        editor_say(own, true, "%s", sunder_error_message(own->shop.context));
-        own->has_failed = !own->shown && own->options->path;
+        editor_show_notice(editor, true, "%s", sunder_error_message(editor->worker.context));
+        editor->has_failed = !editor->preview && editor->options->path;
         return;
     }
-    if (own->said.is_error && done->kind != JOB_REPLAY)
-        own->said = (notice){0};
+    if (editor->notice.is_error && done->kind != JOB_REPLAY)
+        editor->notice = (notice){0};
     if (done->kind == JOB_OPEN || done->kind == JOB_PARTS)
-        take_document(own, done);
+        take_document(editor, done);
     if (done->kind == JOB_EXPORT)
-        editor_say(own, false, "Exported %s", done->path);
-    else if (done->kind != JOB_REPLAY || !own->rewinds)
-        take_rehearsal(own, done);
-    size_t count = done->kind == JOB_REPLAY ? 0 : json_array_size(own->warnings);
+        editor_show_notice(editor, false, "Exported %s", done->path);
+    else if (done->kind != JOB_REPLAY || !editor->needs_replay)
+        take_preview(editor, done);
+    size_t count = done->kind == JOB_REPLAY ? 0 : json_array_size(editor->warnings);
     if (count && done->kind != JOB_EXPORT)
-        editor_say(own, false, count > 1 ? "%s (and %zu more)" : "%s", name_at(own->warnings, 0), count - 1);
+        editor_show_notice(editor, false, count > 1 ? "%s (and %zu more)" : "%s",
+                           json_name_at(editor->warnings, 0), count - 1);
 }
 
-// An export waits for the bake of all that was changed before it.
-static void choose_job(editor *own, job *work)
+// Sets up the job that is due, if any. An export waits until all earlier edits are baked.
+static void choose_job(editor_state *editor, worker_job *job)
 {
-    if (own->next.kind && (own->next.kind != JOB_EXPORT || !editor_needs_bake(own))) {
-        *work = own->next;
-        own->next = (job){0};
-    } else if (editor_needs_bake(own)) {
-        work->kind = JOB_BAKE;
-    } else if (own->rewinds) {
-        work->kind = JOB_REPLAY;
-        work->step = own->shown->step;
-        for (uint32_t i = 0; i < own->shown->deeds.count; i++)
-            APPEND(work->deeds, own->shown->deeds.items[i]);
-        own->rewinds = false;
+    if (editor->next_job.kind && (editor->next_job.kind != JOB_EXPORT || !editor_needs_bake(editor))) {
+        *job = editor->next_job;
+        editor->next_job = (worker_job){0};
+    } else if (editor_needs_bake(editor)) {
+        job->kind = JOB_BAKE;
+    } else if (editor->needs_replay) {
+        job->kind = JOB_REPLAY;
+        job->step = editor->preview->step;
+        for (uint32_t i = 0; i < editor->preview->commands.count; i++)
+            APPEND(job->commands, editor->preview->commands.items[i]);
+        editor->needs_replay = false;
     }
-    if (work->kind == JOB_BAKE)
-        replace_json(&own->attempted, own->document);
-    if (work->kind == JOB_EXPORT && !json_equal(own->document, own->shown->made->document)) {
-        editor_say(own, true,
-                   "Nothing was exported, since these settings do not bake. Put them right, or undo.");
-        job_end(work);
+    if (job->kind == JOB_BAKE)
+        replace_json(&editor->last_baked, editor->document);
+    if (job->kind == JOB_EXPORT && !json_equal(editor->document, editor->preview->bake->document)) {
+        editor_show_notice(
+            editor, true, "Nothing was exported, since these settings do not bake. Put them right, or undo.");
+        job_finish(job);
     }
 }
 
-void editor_keep_up(editor *own)
+void editor_update_jobs(editor_state *editor)
 {
-    job *work = &own->work;
-    if (work->is_done) {
-        take_result(own, work);
-        ui_wake(&own->input);
-        job_end(work);
+    worker_job *job = &editor->job;
+    if (job->is_done) {
+        take_result(editor, job);
+        ui_wake(&editor->input);
+        job_finish(job);
     }
-    if (own->document && !ui_is_editing() && !json_equal(own->document, own->steady)) {
-        if (own->steady)
-            json_array_append(own->past, own->steady);
-        json_array_clear(own->future);
-        replace_json(&own->steady, own->document);
+    if (editor->document && !ui_is_editing() && !json_equal(editor->document, editor->undo_point)) {
+        if (editor->undo_point)
+            json_array_append(editor->undo_stack, editor->undo_point);
+        json_array_clear(editor->redo_stack);
+        replace_json(&editor->undo_point, editor->document);
     }
-    if (work->kind)
+    if (job->kind)
         return;
-    choose_job(own, work);
-    if (!work->kind)
+    choose_job(editor, job);
+    if (!job->kind)
         return;
-    work->shop = &own->shop;
-    work->document = json_deep_copy(own->document);
-    work->last = own->shown ? product_keep(own->shown->made) : NULL;
-    json_array_clear(own->warnings);
-    job_start(work);
+    job->worker = &editor->worker;
+    job->document = json_deep_copy(editor->document);
+    job->last_bake = editor->preview ? bake_retain(editor->preview->bake) : NULL;
+    json_array_clear(editor->warnings);
+    job_start(job);
 }

@@ -1,12 +1,12 @@
-// The view of the scene: its camera, and what is written over it.
+// The viewport: its mouse handling, the text over it, and when to draw the scene again.
 #include "sandbox/editor.h"
 
 #define MARGIN 10
 #define LINE 17
 
-// While things change it draws fewer pixels, to take about this long; and all of them after this pause.
+// While things move, the resolution drops until a frame takes about DRAWING_MS. It returns after PAUSE_MS.
 #define DRAWING_MS 30
-#define LEAST_DETAIL 0.3
+#define MIN_DETAIL 0.3
 #define PAUSE_MS 500
 
 static const char *const KEY_HELP[][2] = {
@@ -16,112 +16,116 @@ static const char *const KEY_HELP[][2] = {
     {"Ctrl+O", "open"},      {"Ctrl+S", "save"},     {"Ctrl+E", "export"},  {"Ctrl+Q", "quit"},
     {"H", "hide keys"}};
 
-// A tool that is only clicked leaves the left button's drags to the camera too.
-static void steer(editor *own, const ui_pointer *mouse)
+// Passes the mouse to the camera or the tool. A left drag moves the camera if the tool needs only clicks.
+static void handle_mouse(editor_state *editor, const ui_pointer *mouse)
 {
-    camera *view = &own->viewer.frame.camera;
-    bool is_camera = mouse->button || own->input.alt || (mouse->has_dragged && own->held < TOOL_BLADE);
-    double x = mouse->moved.x / own->view.height, y = -mouse->moved.y / own->view.height;
+    camera *view = &editor->viewer.frame.camera;
+    bool is_camera = mouse->button || editor->input.alt || (mouse->has_dragged && editor->tool < TOOL_BLADE);
+    double x = mouse->moved.x / editor->viewport.height, y = -mouse->moved.y / editor->viewport.height;
     if (mouse->wheel != 0)
         camera_orbit(view, 0, 0, mouse->wheel);
-    if (!is_camera || own->is_stroking) {
-        if (own->shown->scene.world)
-            tools_use(own, mouse);
+    if (!is_camera || editor->is_stroking) {
+        if (editor->preview->scene.world)
+            tools_handle_mouse(editor, mouse);
     } else if (mouse->is_down && (x != 0 || y != 0)) {
-        if (mouse->button == 2 || own->input.shift)
+        if (mouse->button == 2 || editor->input.shift)
             camera_pan(view, x, y);
         else
             camera_orbit(view, x, y, 0);
     }
 }
 
-// Returns the height that it takes. With a `top` of 0 it only measures.
-static float flow_help(const editor *own, float top)
+// Draws the key help, wrapped to the viewport, and returns its height. With a `top` of 0 it only measures.
+static float draw_key_help(const editor_state *editor, float top)
 {
     ui_point at = {MARGIN, 4};
     for (size_t i = 0; i < COUNT_OF(KEY_HELP); i++) {
-        float key = ui_write(at, 0, 0, KEY_HELP[i][0]).x + 5,
-              width = key + ui_write(at, 0, 0, KEY_HELP[i][1]).x;
-        at = at.x + width > own->view.width - MARGIN ? (ui_point){MARGIN, at.y + LINE} : at;
+        float key = ui_draw_text(at, 0, 0, KEY_HELP[i][0]).x + 5,
+              width = key + ui_draw_text(at, 0, 0, KEY_HELP[i][1]).x;
+        at = at.x + width > editor->viewport.width - MARGIN ? (ui_point){MARGIN, at.y + LINE} : at;
         if (top > 0) {
-            ui_write((ui_point){own->view.x + at.x, top + at.y}, 0, UI_PLAIN, KEY_HELP[i][0]);
-            ui_write((ui_point){own->view.x + at.x + key, top + at.y}, 0, UI_DIM, KEY_HELP[i][1]);
+            ui_draw_text((ui_point){editor->viewport.x + at.x, top + at.y}, 0, UI_PLAIN, KEY_HELP[i][0]);
+            ui_draw_text((ui_point){editor->viewport.x + at.x + key, top + at.y}, 0, UI_DIM, KEY_HELP[i][1]);
         }
         at.x += width + 14;
     }
     return at.y + LINE + 3;
 }
 
-static void draw_notice(const editor *own)
+static void draw_notice(const editor_state *editor)
 {
-    const notice *said = &own->said;
-    if (!*said->text || (!said->is_error && said->seconds_left <= 0))
+    const notice *message = &editor->notice;
+    if (!*message->text || (!message->is_error && message->seconds_left <= 0))
         return;
-    ui_point at = {own->view.x + 2 * MARGIN, own->view.y + MARGIN + 6};
-    float width = own->view.width - 4 * MARGIN;
-    ui_point size = ui_write(at, width, 0, said->text);
-    ui_fill((ui_rect){at.x - MARGIN, at.y - 6, size.x + 2 * MARGIN, size.y + 12},
-            said->is_error ? 0x7A1F18F0u : SHADE_COLOR);
-    ui_write(at, width, UI_PLAIN, said->text);
+    ui_point at = {editor->viewport.x + 2 * MARGIN, editor->viewport.y + MARGIN + 6};
+    float width = editor->viewport.width - 4 * MARGIN;
+    ui_point size = ui_draw_text(at, width, 0, message->text);
+    ui_draw_rect((ui_rect){at.x - MARGIN, at.y - 6, size.x + 2 * MARGIN, size.y + 12},
+                 message->is_error ? 0x7A1F18F0u : SHADE_COLOR);
+    ui_draw_text(at, width, UI_PLAIN, message->text);
 }
 
-void viewport_panel(editor *own)
+void viewport_panel(editor_state *editor)
 {
-    ui_begin_panel("view", own->view, UI_CLEAR);
+    ui_begin_panel("view", editor->viewport, UI_CLEAR);
     ui_pointer mouse = ui_canvas("view", 0);
-    float help = own->hides_help ? 0 : flow_help(own, 0), bottom = own->view.y + own->view.height - help;
-    if (own->shown) {
-        steer(own, &mouse);
-        if (rehearsal_lead(own->shown) && own->page == TAB_BONES)
-            bones_mark(own);
-        legend_draw(own, (ui_point){own->view.x + own->view.width - MARGIN, bottom - MARGIN});
-    } else if (!editor_is_busy(own)) {
+    float help = editor->hides_help ? 0 : draw_key_help(editor, 0),
+          bottom = editor->viewport.y + editor->viewport.height - help;
+    if (editor->preview) {
+        handle_mouse(editor, &mouse);
+        if (preview_character(editor->preview) && editor->page == TAB_BONES)
+            draw_bone_markers(editor);
+        draw_legend(editor,
+                    (ui_point){editor->viewport.x + editor->viewport.width - MARGIN, bottom - MARGIN});
+    } else if (!editor_is_busy(editor)) {
         const char *text = "Drop a model here, or press Ctrl+O.";
-        ui_write((ui_point){own->view.x + (own->view.width - ui_write(mouse.at, 0, 0, text).x) / 2,
-                            own->view.y + own->view.height / 2},
-                 0, UI_PLAIN, text);
+        ui_draw_text((ui_point){editor->viewport.x +
+                                    (editor->viewport.width - ui_draw_text(mouse.at, 0, 0, text).x) / 2,
+                                editor->viewport.y + editor->viewport.height / 2},
+                     0, UI_PLAIN, text);
     }
-    if (!own->hides_help) {
-        ui_fill((ui_rect){own->view.x, bottom, own->view.width, help}, SHADE_COLOR);
-        flow_help(own, bottom);
+    if (!editor->hides_help) {
+        ui_draw_rect((ui_rect){editor->viewport.x, bottom, editor->viewport.width, help}, SHADE_COLOR);
+        draw_key_help(editor, bottom);
     }
-    draw_notice(own);
+    draw_notice(editor);
     ui_end_panel();
 }
 
-static void draw_scene(editor *own)
+static void draw_scene(editor_state *editor)
 {
-    scene_view *viewer = &own->viewer;
+    scene_view *viewer = &editor->viewer;
     viewer->max_usage = 0;
-    if (own->shown->scene.world)
-        editor_check(own, view_draw_scene(viewer, &own->shown->scene));
-    else if (viewer->instances.count)
-        view_draw_model(
-            viewer, fmod(own->shown->playhead, fmax(sunder_player_get_info(viewer->player)->duration, 1e-3)));
+    if (editor->preview->scene.world)
+        editor_check(editor, view_draw_scene(viewer, &editor->preview->scene));
+    else if (viewer->objects.count)
+        view_draw_model(viewer, fmod(editor->preview->playhead,
+                                     fmax(sunder_player_get_info(viewer->player)->duration, 1e-3)));
     ui_finish_drawing();
 }
 
-// Without a GPU a frame is slow, so the last one serves until something changes, and presses go first.
-bool viewport_draw(editor *own)
+// Without a GPU a frame is slow, so the last is kept until something changes, and input goes first.
+bool viewport_draw(editor_state *editor)
 {
-    const render_frame *frame = &own->viewer.frame;
+    const render_frame *frame = &editor->viewer.frame;
     double start = milliseconds();
-    viewport_set_resolution(own, 1);
-    own->is_stale |= length(sub(own->drawn.camera.eye, frame->camera.eye)) > 0;
-    bool is_coarse = own->drawn.width != frame->width || own->drawn.height != frame->height;
-    own->drawn_at = own->input.is_idle ? own->drawn_at : start;
-    if (!own->shown || own->input.has_more ||
-        !(own->is_stale || (is_coarse && (own->detail == 1 || start > own->drawn_at + PAUSE_MS))))
+    viewport_set_resolution(editor, 1);
+    editor->needs_redraw |= length(sub(editor->drawn.camera.eye, frame->camera.eye)) > 0;
+    bool is_coarse = editor->drawn.width != frame->width || editor->drawn.height != frame->height;
+    editor->last_activity_ms = editor->input.is_idle ? editor->last_activity_ms : start;
+    if (!editor->preview || editor->input.has_more ||
+        !(editor->needs_redraw ||
+          (is_coarse && (editor->detail == 1 || start > editor->last_activity_ms + PAUSE_MS))))
         return false;
-    viewport_set_resolution(own, own->is_stale ? own->detail : 1);
-    draw_scene(own);
-    own->drawn_at = milliseconds();
-    // One slow frame may only have loaded textures, so it takes two.
-    double spent = own->drawn_at - start, least = fmin(spent, own->last_drawing);
-    if (own->is_stale && (least > 1.5 * DRAWING_MS || spent < 0.6 * DRAWING_MS))
-        own->detail = clamp(own->detail * sqrt(DRAWING_MS / fmax(least, 1)), LEAST_DETAIL, 1);
-    own->last_drawing = spent;
-    own->drawn = *frame;
-    own->is_stale = false;
+    viewport_set_resolution(editor, editor->needs_redraw ? editor->detail : 1);
+    draw_scene(editor);
+    editor->last_activity_ms = milliseconds();
+    // One slow frame may only have loaded textures, so the resolution drops after two.
+    double spent = editor->last_activity_ms - start, least = fmin(spent, editor->last_draw_ms);
+    if (editor->needs_redraw && (least > 1.5 * DRAWING_MS || spent < 0.6 * DRAWING_MS))
+        editor->detail = clamp(editor->detail * sqrt(DRAWING_MS / fmax(least, 1)), MIN_DETAIL, 1);
+    editor->last_draw_ms = spent;
+    editor->drawn = *frame;
+    editor->needs_redraw = false;
     return true;
 }

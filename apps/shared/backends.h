@@ -10,8 +10,7 @@ const char *built_backend(uint32_t index);
 // Whether `name` is "jolt" or "bullet", even if that backend was not built.
 bool is_backend_name(const char *name);
 
-// Creates the named backend, or the default if `name` is NULL. If it was not built, the error says how to get
-// it.
+// Creates the named backend, or the default for NULL. If it was not built, the error says how to get it.
 sunder_result create_physics(sunder_context *context, const char *name, const sunder_physics_desc *desc,
                              sunder_physics **physics);
 

@@ -29,6 +29,12 @@ static inline sunder_result fail_in(sunder_context *context, const char *path, s
     return result == SUNDER_OK ? result : sunder_context_fail(context, result, message);
 }
 
+// Fails with SUNDER_INVALID_DATA, and a message that starts with `path`.
+static inline sunder_result reject_file(sunder_context *context, const char *path, const char *message)
+{
+    return fail_in(context, path, sunder_context_fail(context, SUNDER_INVALID_DATA, message));
+}
+
 // Like realloc() of `count` items, but ends the program when memory runs out.
 static inline void *xrealloc(void *items, size_t count, size_t size)
 {
@@ -64,6 +70,8 @@ static inline void *zeroed(size_t count, size_t size)
     } while (0)
 
 // NOLINTEND(bugprone-sizeof-expression)
+
+#define LAST(list) ((list).items[(list).count - 1])
 
 // Bits 0, 1 and 2 of `signs` choose the upper side in X, Y and Z.
 static inline dvec3 box_corner(sunder_box b, int signs)

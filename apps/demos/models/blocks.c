@@ -1,3 +1,4 @@
+// Builds bond graphs of cubes or of a fractured building.
 #include "demos/models/blocks.h"
 
 #include "demos/models/shapes.h"
@@ -16,7 +17,7 @@ void blocks_free(blocks *model)
     *model = (blocks){0};
 }
 
-// The face of the newest chunk on the side that `sign` gives along `axis`.
+// Bonds the newest chunk to `other`, across its face on the side `sign` of `axis`.
 static void add_face(blocks *model, uint32_t other, uint32_t axis, float sign, double edge)
 {
     dvec3 centre = model->chunks[model->chunk_count - 1].centre;
@@ -40,13 +41,13 @@ blocks blocks_grid(uint32_t nx, uint32_t ny, uint32_t nz, double edge, uint32_t 
     const uint32_t counts[3] = {nx, ny, nz}, strides[3] = {1, nx, nx * ny}, total = nx * ny * nz;
     blocks model = allocate_blocks(total, 6 * (size_t)total);
     for (uint32_t i = 0; i < total; i++) {
-        const uint32_t place[3] = {i % nx, i / nx % ny, i / nx / ny};
-        model.chunks[model.chunk_count++] = (sunder_chunk){
-            .centre = {(place[0] + 0.5) * edge, (place[1] + 0.5) * edge, (place[2] + 0.5) * edge},
-            .mass = sunder_material_default().density * edge * edge * edge};
+        const uint32_t cell[3] = {i % nx, i / nx % ny, i / nx / ny};
+        model.chunks[model.chunk_count++] =
+            (sunder_chunk){.centre = {(cell[0] + 0.5) * edge, (cell[1] + 0.5) * edge, (cell[2] + 0.5) * edge},
+                           .mass = sunder_material_default().density * edge * edge * edge};
         for (uint32_t axis = 0; axis < 3; axis++) {
-            bool last = place[axis] + 1 == counts[axis];
-            if (place[axis] == 0 && anchors & LOW[axis])
+            bool last = cell[axis] + 1 == counts[axis];
+            if (cell[axis] == 0 && anchors & LOW[axis])
                 add_face(&model, SUNDER_GROUND, axis, -1, edge);
             if (!last || anchors & HIGH[axis])
                 add_face(&model, last ? SUNDER_GROUND : i + strides[axis], axis, 1, edge);

@@ -13,16 +13,16 @@ typedef struct blocks {
 
 void blocks_free(blocks *model);
 
-// Concrete cubes with this `edge`, from the origin on, X fastest and then Y. `anchors` are sunder_anchor
-// bits.
+// Builds a grid of concrete cubes from the origin on, X fastest and then Y. `anchors` are sunder_anchor bits.
 blocks blocks_grid(uint32_t nx, uint32_t ny, uint32_t nz, double edge, uint32_t anchors);
 
+// Copies a breakable's chunks and bonds.
 blocks blocks_of(const sunder_breakable *breakable);
 
-// A frame of floors, pillars and walls with doorways, anchored at the bottom, in about this many chunks.
+// Fractures a building of floors, pillars and walls into about this many chunks, anchored at the bottom.
 blocks blocks_building(sunder_context *context, uint32_t chunk_count);
 
-// A view of it, valid until it next changes.
+// Returns a desc that points into the model.
 sunder_bond_graph_desc blocks_desc(const blocks *model);
 
 #endif

@@ -4,9 +4,8 @@
 
 #include "shared/common.h"
 
-// Swaps each generated hull for a capsule, which cloth meets many times as fast, and gives the joints no more
-// iterations than a pile of rubble has: an engine solves all that touches a ragdoll with the ragdoll's
-// number.
+// Replaces each generated hull by a capsule, which cloth collides with many times as fast. Also lowers the
+// solver iterations to rubble's, since an engine uses a ragdoll's count for all that touches it.
 sunder_result fit_capsules(sunder_context *context, sunder_part *part);
 
 #endif

@@ -1,4 +1,4 @@
-// Every limb and garment is a smooth tube through level, oval rings.
+// Generates the mannequin. Every limb and garment is a smooth tube, lofted through horizontal oval rings.
 #include "demos/models/mannequin.h"
 
 #include "demos/models/layout.h"
@@ -37,12 +37,12 @@ static const struct {
                      {{"shin.l", "shin.r"}, THIGH, {0.1f, 0.51f, 0.01f}},
                      {{"foot.l", "foot.r"}, SHIN, {0.1f, 0.09f, -0.015f}}};
 
-// `bone` has a fraction where the ring lies between one bone and the next.
+// A cross-section of a tube. The fractional part of `bone` is the skin weight of the next bone.
 typedef struct ring {
     float x, y, z, width, depth, bone;
 } ring;
 
-// Each runs downwards.
+// The rings of each tube run from top to bottom.
 static const ring TRUNK[] = {{0, 1.8f, 0.005f, 0, 0, 4},
                              {0, 1.785f, 0.005f, 0.048f, 0.058f, 4},
                              {0, 1.735f, 0.008f, 0.08f, 0.097f, 4},
@@ -104,13 +104,12 @@ static const ring PIKE[] = {{0.3f, 2.95f, 0.62f, 0, 0, 7},
                             {0.3f, 0.52f, -0.06f, 0.017f, 0.017f, 7},
                             {0.3f, 0.5f, -0.066f, 0, 0, 7}};
 
-// Some of a tube's rings, made wider by `slack`. One that is off the middle comes on both sides,
-// unless it is carried.
+// A range of rings, widened by `inflation`. An off-centre tube is mirrored, except the shield and the pike.
 static const struct tube {
-    garment worn;
+    garment garment;
     const ring *rings;
     int first, last;
-    float slack, paint[3];
+    float inflation, paint[3];
 } TUBES[] = {{GARMENT_BODY, TRUNK, 0, 14, 0, {0.62f, 0.37f, 0.23f}},
              {GARMENT_BODY, ARM, 0, 9, 0, {0.62f, 0.37f, 0.23f}},
              {GARMENT_BODY, LEG, 0, 10, 0, {0.62f, 0.37f, 0.23f}},
@@ -148,63 +147,64 @@ typedef struct loft {
     LIST(uint32_t) indices;
 } loft;
 
-static uint32_t sided(uint32_t bone, int side)
+// Returns the index of a left or central bone's counterpart. `side` is 0 for left and 1 for right.
+static uint32_t bone_on_side(uint32_t bone, int side)
 {
     return bone > HEAD && bone != SUNDER_NONE && side ? bone + SIDE_BONES : bone;
 }
 
-// A Catmull-Rom spline, but for the bone.
-static ring ring_at(const struct tube *tube, double along)
+// Interpolates the rings with a Catmull-Rom spline. Only `bone` is interpolated linearly.
+static ring interpolate_ring(const struct tube *tube, double along)
 {
     int index = (int)clamp(along, tube->first, tube->last - 1);
-    float t = (float)(clamp(along, tube->first, tube->last) - index), near[4][6], found[6];
+    float t = (float)(clamp(along, tube->first, tube->last) - index), near[4][6], values[6];
     for (int k = 0; k < 4; k++)
         memcpy(near[k], &tube->rings[(int)clamp(index + k - 1, tube->first, tube->last)], sizeof(ring));
     for (int i = 0; i < 6; i++) {
         float bend = (1 - t) * (near[1][i] - (near[0][i] + near[2][i]) / 2) +
                      t * (near[2][i] - (near[1][i] + near[3][i]) / 2);
-        found[i] = near[1][i] * (1 - t) + near[2][i] * t + (i < 5 ? t * (1 - t) * bend : 0);
+        values[i] = near[1][i] * (1 - t) + near[2][i] * t + (i < 5 ? t * (1 - t) * bend : 0);
     }
-    return (ring){found[0], found[1], found[2], found[3], found[4], found[5]};
+    return (ring){values[0], values[1], values[2], values[3], values[4], values[5]};
 }
 
-static dvec3 point_at(const struct tube *tube, double along, double angle)
+static dvec3 tube_point(const struct tube *tube, double along, double angle)
 {
-    ring at = ring_at(tube, along);
+    ring at = interpolate_ring(tube, along);
     return (dvec3){at.x + at.width * sin(angle), at.y, at.z + at.depth * cos(angle)};
 }
 
-static loft_vertex vertex_at(const struct tube *tube, double along, double angle, int side)
+static loft_vertex tube_vertex(const struct tube *tube, double along, double angle, int side)
 {
     double inside = clamp(along, tube->first + 0.02, tube->last - 0.02);
     const dvec3 mirror = {side ? -1 : 1, 1, 1};
-    ring at = ring_at(tube, along);
+    ring at = interpolate_ring(tube, along);
     dvec3 normal =
-        normalize(cross(sub(point_at(tube, inside + 0.02, angle), point_at(tube, inside - 0.02, angle)),
-                        sub(point_at(tube, inside, angle + 0.02), point_at(tube, inside, angle - 0.02))));
+        normalize(cross(sub(tube_point(tube, inside + 0.02, angle), tube_point(tube, inside - 0.02, angle)),
+                        sub(tube_point(tube, inside, angle + 0.02), tube_point(tube, inside, angle - 0.02))));
     normal = at.width > 0 ? normal : (dvec3){0, along == tube->first ? 1 : -1, 0};
-    dvec3 p = add_scaled(point_at(tube, along, angle), normal, tube->slack);
+    dvec3 p = add_scaled(tube_point(tube, along, angle), normal, tube->inflation);
     uint32_t bone = (uint32_t)at.bone;
-    float share = at.bone - (float)bone;
+    float weight = at.bone - (float)bone;
     return (loft_vertex){to_vec3(mul(p, mirror)),
                          to_vec3(mul(normal, mirror)),
                          {(float)(angle / (2 * PI)), at.y},
                          {tube->paint[0], tube->paint[1], tube->paint[2], 1},
-                         {(float)sided(bone, side), (float)sided(bone + (share > 0), side)},
-                         {1 - share, share}};
+                         {(float)bone_on_side(bone, side), (float)bone_on_side(bone + (weight > 0), side)},
+                         {1 - weight, weight}};
 }
 
-static void add_tube(loft *made, const struct tube *tube, int side, uint32_t fineness)
+static void add_tube(loft *lofted, const struct tube *tube, int side, uint32_t detail)
 {
-    bool open = tube->worn == GARMENT_CAPE;
-    uint32_t columns = fineness ? 10 * fineness : 8,
-             rows = (uint32_t)(tube->last - tube->first) * (fineness + 1), first = made->vertices.count;
+    bool open = tube->garment == GARMENT_CAPE;
+    uint32_t columns = detail ? 10 * detail : 8, rows = (uint32_t)(tube->last - tube->first) * (detail + 1),
+             first = lofted->vertices.count;
     for (uint32_t row = 0; row <= rows; row++)
         for (uint32_t column = 0; column < columns; column++)
-            APPEND(made->vertices, vertex_at(tube, tube->first + row / (fineness + 1.0),
-                                             open ? 2 * PI * (0.32 + 0.36 * column / (columns - 1))
-                                                  : 2 * PI * column / columns,
-                                             side));
+            APPEND(lofted->vertices, tube_vertex(tube, tube->first + row / (detail + 1.0),
+                                                 open ? 2 * PI * (0.32 + 0.36 * column / (columns - 1))
+                                                      : 2 * PI * column / columns,
+                                                 side));
     for (uint32_t i = 0; i < 2 * rows * columns; i++) {
         uint32_t row = i / 2 / columns, left = i / 2 % columns, right = (left + 1) % columns,
                  top = first + row * columns;
@@ -213,12 +213,12 @@ static void add_tube(loft *made, const struct tube *tube, int side, uint32_t fin
         bool pole = i % 2 ? row + 1 == rows && tube->rings[tube->last].width == 0
                           : row == 0 && tube->rings[tube->first].width == 0;
         for (int k = 0; k < 3 && !pole && (right || !open); k++)
-            APPEND(made->indices, corners[side ? 2 - k : k]);
+            APPEND(lofted->indices, corners[side ? 2 - k : k]);
     }
 }
 
-// About X, which swings a hanging limb backwards, and then about Y.
-static sunder_quat walking_turn(uint32_t bone, double phase)
+// Returns a bone's rotation in the walk cycle: a pitch about X (a limb swings back), then a yaw about Y.
+static sunder_quat walk_rotation(uint32_t bone, double phase)
 {
     double swing = sin(phase), lift = pow(fmax(0, cos(phase + 0.55)), 2), knee = 0.1 + 0.95 * lift;
     const double pitches[FOOT + 1] = {0,
@@ -241,38 +241,41 @@ static sunder_quat walking_turn(uint32_t bone, double phase)
                          (float)(-sin(yaw) * sin(pitch)), (float)(cos(yaw) * cos(pitch))};
 }
 
-static sunder_result add_walk(sunder_context *context, sunder_part *part)
+static sunder_result add_walk_clip(sunder_context *context, sunder_part *part)
 {
     float times[WALK_KEYS];
-    sunder_quat turns[BONE_COUNT][WALK_KEYS];
-    sunder_vec3 bobs[WALK_KEYS];
+    sunder_quat rotations[BONE_COUNT][WALK_KEYS];
+    sunder_vec3 hip_positions[WALK_KEYS];
     sunder_clip_channel channels[BONE_COUNT + 1] = {
-        [BONE_COUNT] = {HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)bobs, WALK_KEYS, .width = 3}}};
+        [BONE_COUNT] = {
+            HIPS, SUNDER_PROPERTY_TRANSLATION, {times, (float *)hip_positions, WALK_KEYS, .width = 3}}};
     for (int key = 0; key < WALK_KEYS; key++) {
         double phase = 2 * PI * key / (WALK_KEYS - 1);
         times[key] = (float)(MANNEQUIN_STRIDE_SECONDS * phase / (2 * PI));
-        bobs[key] = (sunder_vec3){0, (float)(BONES[HIPS].at.y - 0.05 * pow(sin(phase), 2)), 0};
+        hip_positions[key] = (sunder_vec3){0, (float)(BONES[HIPS].at.y - 0.05 * pow(sin(phase), 2)), 0};
         for (uint32_t i = 0; i < BONE_COUNT; i++)
-            turns[i][key] = i > FOOT ? walking_turn(i - SIDE_BONES, phase + PI) : walking_turn(i, phase);
+            rotations[i][key] =
+                i > FOOT ? walk_rotation(i - SIDE_BONES, phase + PI) : walk_rotation(i, phase);
     }
     for (uint32_t i = 0; i < BONE_COUNT; i++)
         channels[i] = (sunder_clip_channel){
-            i, SUNDER_PROPERTY_ROTATION, {times, (float *)turns[i], WALK_KEYS, 4, .is_rotation = true}};
+            i, SUNDER_PROPERTY_ROTATION, {times, (float *)rotations[i], WALK_KEYS, 4, .is_rotation = true}};
     return sunder_part_add_clip(context, part,
                                 &(sunder_clip){"walk", MANNEQUIN_STRIDE_SECONDS, channels, BONE_COUNT + 1});
 }
 
-static sunder_result make_skeleton(sunder_context *context, sunder_joint *joints, sunder_skeleton **skeleton)
+static sunder_result create_skeleton(sunder_context *context, sunder_joint *joints,
+                                     sunder_skeleton **skeleton)
 {
     sunder_bone bones[BONE_COUNT];
     for (uint32_t i = 0; i < BONE_COUNT; i++) {
         int side = i > FOOT;
-        uint32_t own = side ? i - SIDE_BONES : i, parent = BONES[own].parent;
-        sunder_vec3 at = BONES[own].at, from = parent == SUNDER_NONE ? (sunder_vec3){0} : BONES[parent].at;
+        uint32_t source = side ? i - SIDE_BONES : i, parent = BONES[source].parent;
+        sunder_vec3 at = BONES[source].at, from = parent == SUNDER_NONE ? (sunder_vec3){0} : BONES[parent].at;
         float mirror = side ? -1 : 1;
         bones[i] =
-            (sunder_bone){BONES[own].names[side],
-                          sided(parent, side),
+            (sunder_bone){BONES[source].names[side],
+                          bone_on_side(parent, side),
                           {{mirror * (at.x - from.x), at.y - from.y, at.z - from.z}, {0, 0, 0, 1}, {1, 1, 1}},
                           false};
         joints[i] = (sunder_joint){i, {{{1}, {0, 1}, {0, 0, 1}, {-mirror * at.x, -at.y, -at.z, 1}}}};
@@ -280,93 +283,88 @@ static sunder_result make_skeleton(sunder_context *context, sunder_joint *joints
     return sunder_skeleton_create(context, bones, BONE_COUNT, skeleton);
 }
 
-static sunder_result make_part(sunder_context *context, garment which, const loft *made, sunder_part **part)
+// Creates a part of the lofted mesh. The body also gets its clip and physics asset, and the cape its cloth.
+static sunder_result create_part(sunder_context *context, garment kind, const loft *lofted,
+                                 sunder_part **part)
 {
     sunder_joint joints[BONE_COUNT];
     sunder_skeleton *skeleton;
-    TRY(make_skeleton(context, joints, &skeleton));
-    const loft_vertex *first = made->vertices.items;
+    TRY(create_skeleton(context, joints, &skeleton));
+    const loft_vertex *first = lofted->vertices.items;
     sunder_mesh mesh = sunder_mesh_default();
-    mesh.vertex_count = made->vertices.count;
+    mesh.vertex_count = lofted->vertices.count;
     mesh.positions = (sunder_view){&first->position, sizeof *first};
     mesh.normals = (sunder_view){&first->normal, sizeof *first};
     mesh.uvs[0] = (sunder_view){first->uv, sizeof *first};
     mesh.colors[0] = (sunder_view){first->color, sizeof *first};
-    mesh.indices = made->indices.items;
-    mesh.index_count = made->indices.count;
-    mesh.render_material = which != GARMENT_BODY;
-    mesh.render_material_name = which == GARMENT_BODY ? "skin" : "clothes";
+    mesh.indices = lofted->indices.items;
+    mesh.index_count = lofted->indices.count;
+    mesh.render_material = kind != GARMENT_BODY;
+    mesh.render_material_name = kind == GARMENT_BODY ? "skin" : "clothes";
     sunder_skinned_mesh skinned = {&mesh,
                                    joints,
                                    BONE_COUNT,
                                    {{first->joints, sizeof *first}},
                                    {{first->weights, sizeof *first}},
-                                   .name = GARMENT_NAMES[which]};
+                                   .name = GARMENT_NAMES[kind]};
     sunder_result result = sunder_part_create(context, skeleton, &skinned, 1, part);
     sunder_skeleton_destroy(skeleton);
     TRY(result);
-    TRY(which == GARMENT_BODY ? add_walk(context, *part) : SUNDER_OK);
-    TRY(which == GARMENT_BODY ? sunder_part_generate_physics(context, *part, 75) : SUNDER_OK);
-    return which == GARMENT_CAPE ? sunder_part_generate_cloth(context, *part, NULL) : SUNDER_OK;
+    TRY(kind == GARMENT_BODY ? add_walk_clip(context, *part) : SUNDER_OK);
+    TRY(kind == GARMENT_BODY ? sunder_part_generate_physics(context, *part, 75) : SUNDER_OK);
+    return kind == GARMENT_CAPE ? sunder_part_generate_cloth(context, *part, NULL) : SUNDER_OK;
 }
 
 static bool is_on_side(const struct tube *tube, int side)
 {
-    return tube->worn == GARMENT_PIKE ? side : !side || (tube->rings->x != 0 && tube->worn != GARMENT_SHIELD);
+    return tube->garment == GARMENT_PIKE ? side
+                                         : !side || (tube->rings->x != 0 && tube->garment != GARMENT_SHIELD);
 }
 
-static sunder_result sew(sunder_context *context, garment which, const outfit *worn, sunder_part **part)
+static sunder_result create_garment(sunder_context *context, garment kind, const outfit *style,
+                                    sunder_part **part)
 {
-    loft made = {0};
+    loft lofted = {0};
     for (const struct tube *tube = TUBES; tube < TUBES + COUNT_OF(TUBES); tube++)
         for (int side = 0; side < 2; side++)
-            if (tube->worn == which && is_on_side(tube, side))
-                add_tube(&made, tube, side, worn->fineness);
-    bool is_dyed = worn->livery && 1u << which & (WEARS(CAPE) | WEARS(TABARD) | WEARS(SHIELD));
-    for (uint32_t i = 0; is_dyed && i < made.vertices.count; i++)
-        memcpy(made.vertices.items[i].color, worn->livery, sizeof(float[3]));
-    sunder_result result = made.vertices.items
-                               ? make_part(context, which, &made, part)
+            if (tube->garment == kind && is_on_side(tube, side))
+                add_tube(&lofted, tube, side, style->detail);
+    bool is_dyed = style->accent_color && 1u << kind & (WEARS(CAPE) | WEARS(TABARD) | WEARS(SHIELD));
+    for (uint32_t i = 0; is_dyed && i < lofted.vertices.count; i++)
+        memcpy(lofted.vertices.items[i].color, style->accent_color, sizeof(float[3]));
+    sunder_result result = lofted.vertices.items
+                               ? create_part(context, kind, &lofted, part)
                                : sunder_context_fail(context, SUNDER_INVALID_ARGUMENT, "no such garment");
-    free(made.vertices.items);
-    free(made.indices.items);
+    free(lofted.vertices.items);
+    free(lofted.indices.items);
     return result;
 }
 
-sunder_result mannequin_part(sunder_context *context, garment which, uint32_t fineness, sunder_part **part)
+sunder_result mannequin_part(sunder_context *context, garment kind, uint32_t detail, sunder_part **part)
 {
-    return sew(context, which, &(outfit){.fineness = fineness}, part);
+    return create_garment(context, kind, &(outfit){.detail = detail}, part);
 }
 
 sunder_result mannequin_dress(sunder_context *context, uint32_t garments, sunder_part **dressed)
 {
-    return mannequin_wear(context, &(outfit){garments, 2, NULL}, dressed);
+    return mannequin_create(context, &(outfit){garments, 2, NULL}, dressed);
 }
 
-sunder_result mannequin_wear(sunder_context *context, const outfit *worn, sunder_part **dressed)
+sunder_result mannequin_create(sunder_context *context, const outfit *style, sunder_part **dressed)
 {
-    sunder_part *parts[GARMENT_COUNT] = {0}, *layered = NULL;
+    sunder_part *parts[GARMENT_COUNT] = {0};
     sunder_merge_item items[GARMENT_COUNT];
-    sunder_merge_desc desc = {.clips = true, .cloth = true};
+    sunder_merge_desc desc = {.clips = true, .cloth = true, .hide_covered = true, .cover_distance = 0.04};
     sunder_result result = SUNDER_OK;
     uint32_t count = 0;
-    for (garment which = GARMENT_BODY; result == SUNDER_OK && which < GARMENT_COUNT; which++) {
-        if (which != GARMENT_BODY && !(worn->garments & 1u << which))
+    for (garment kind = GARMENT_BODY; result == SUNDER_OK && kind < GARMENT_COUNT; kind++) {
+        if (kind != GARMENT_BODY && !(style->garments & 1u << kind))
             continue;
-        result = sew(context, which, worn, &parts[count]);
+        result = create_garment(context, kind, style, &parts[count]);
         items[count] = (sunder_merge_item){.part = parts[count]};
         count++;
     }
-    result = result == SUNDER_OK ? sunder_merge(context, items, count, &desc, &layered) : result;
-    bool *removed =
-        layered ? zeroed(sunder_part_get_info(layered)->mesh->index_count / 3, sizeof *removed) : NULL;
-    result = result == SUNDER_OK ? sunder_part_find_covered(context, layered, NULL, 0.04, removed) : result;
-    result = result == SUNDER_OK
-                 ? sunder_merge(context, &(sunder_merge_item){.part = layered, .removed = removed}, 1, &desc,
-                                dressed)
-                 : result;
-    free(removed);
-    sunder_part_destroy(layered);
+    result = result == SUNDER_OK ? sunder_merge(context, items, count, &desc, dressed) : result;
     while (count-- > 0)
         sunder_part_destroy(parts[count]);
     return result;

@@ -1,13 +1,14 @@
+// Builds a breakable from blocks: their meshes, hulls, masses and bonds.
 #include "demos/models/masonry.h"
 
 #include "demos/models/layout.h"
 #include "demos/models/shapes.h"
 
-#define CAP_HEIGHT 0.13f
-#define CAP_BRIM 0.03f
-#define JOINT 1e-4
+#define SNOW_HEIGHT 0.13f
+#define SNOW_OVERHANG 0.03f
+#define CONTACT_GAP 1e-4 // Faces this near each other touch.
 
-const float SNOW_PAINT[4] = {0.86f, 0.89f, 0.94f, 1};
+const float SNOW_COLOR[4] = {0.86f, 0.89f, 0.94f, 1};
 
 typedef LIST(sunder_bond) bond_list;
 
@@ -17,43 +18,47 @@ static dvec3 midpoint(sunder_box bounds)
     return scale(add(bounds.min, bounds.max), 0.5);
 }
 
-static double heading_at(const masonry_style *style, dvec3 point)
+// Returns the angle about Y at which a point of the flat wall lies once the wall is bent.
+static double bend_angle(const masonry_style *style, dvec3 point)
 {
-    return style->girth > 0 ? 2 * PI * point.x / style->girth : 0;
+    return style->circumference > 0 ? 2 * PI * point.x / style->circumference : 0;
 }
 
-static dvec3 bent(const masonry_style *style, dvec3 point)
+static dvec3 bend_point(const masonry_style *style, dvec3 point)
 {
-    double heading = heading_at(style, point);
-    return style->girth > 0 ? (dvec3){point.z * sin(heading), point.y, point.z * cos(heading)} : point;
+    double heading = bend_angle(style, point);
+    return style->circumference > 0 ? (dvec3){point.z * sin(heading), point.y, point.z * cos(heading)}
+                                    : point;
 }
 
-static sunder_tensor turned_moments(dvec3 moments, double heading)
+// Returns the tensor with this diagonal, rotated about Y.
+static sunder_tensor yaw_tensor(dvec3 diagonal, double heading)
 {
-    double shared = (moments.z - moments.x) * sin(heading);
-    return (sunder_tensor){.xx = moments.x + shared * sin(heading),
-                           .yy = moments.y,
-                           .zz = moments.z - shared * sin(heading),
-                           .xz = shared * cos(heading)};
+    double difference = (diagonal.z - diagonal.x) * sin(heading);
+    return (sunder_tensor){.xx = diagonal.x + difference * sin(heading),
+                           .yy = diagonal.y,
+                           .zz = diagonal.z - difference * sin(heading),
+                           .xz = difference * cos(heading)};
 }
 
-static void add_joint(bond_list *bonds, const masonry_style *style, uint32_t a, uint32_t b, sunder_box own,
-                      sunder_box other)
+// Adds a bond if the two boxes share a face.
+static void bond_if_touching(bond_list *bonds, const masonry_style *style, uint32_t a, uint32_t b,
+                             sunder_box bounds, sunder_box other)
 {
-    sunder_box shared = {
-        {fmax(own.min.x, other.min.x), fmax(own.min.y, other.min.y), fmax(own.min.z, other.min.z)},
-        {fmin(own.max.x, other.max.x), fmin(own.max.y, other.max.y), fmin(own.max.z, other.max.z)}};
-    dvec3 size = sub(shared.max, shared.min), way = sub(midpoint(shared), midpoint(own));
-    dvec3 flat = {size.x < JOINT, size.y < JOINT, size.z < JOINT};
-    if (fmin(size.x, fmin(size.y, size.z)) < -JOINT || dot(flat, flat) != 1)
+    sunder_box overlap = {
+        {fmax(bounds.min.x, other.min.x), fmax(bounds.min.y, other.min.y), fmax(bounds.min.z, other.min.z)},
+        {fmin(bounds.max.x, other.max.x), fmin(bounds.max.y, other.max.y), fmin(bounds.max.z, other.max.z)}};
+    dvec3 size = sub(overlap.max, overlap.min), outward = sub(midpoint(overlap), midpoint(bounds));
+    dvec3 flat = {size.x < CONTACT_GAP, size.y < CONTACT_GAP, size.z < CONTACT_GAP};
+    if (fmin(size.x, fmin(size.y, size.z)) < -CONTACT_GAP || dot(flat, flat) != 1)
         return;
     double area = dot(flat, (dvec3){size.y * size.z, size.x * size.z, size.x * size.y});
-    sunder_transform turn = facing(splat(0), heading_at(style, midpoint(shared)));
-    dvec3 normal = transform_point(&turn, scale(flat, dot(flat, way) > 0 ? 1 : -1)),
+    sunder_transform yaw = yaw_transform(splat(0), bend_angle(style, midpoint(overlap)));
+    dvec3 normal = transform_point(&yaw, scale(flat, dot(flat, outward) > 0 ? 1 : -1)),
           squares = mul(size, size);
-    APPEND(*bonds, (sunder_bond){.centroid = bent(style, midpoint(shared)),
-                                 .second_moments = turned_moments(scale(squares, area / 12),
-                                                                  heading_at(style, midpoint(shared))),
+    APPEND(*bonds, (sunder_bond){.centroid = bend_point(style, midpoint(overlap)),
+                                 .second_moments = yaw_tensor(scale(squares, area / 12),
+                                                              bend_angle(style, midpoint(overlap))),
                                  .area = area,
                                  .normal = to_vec3(normal),
                                  .a = a,
@@ -61,103 +66,109 @@ static void add_joint(bond_list *bonds, const masonry_style *style, uint32_t a, 
                                  .kind = SUNDER_BOND_CONTACT});
 }
 
-static void add_joints(bond_list *bonds, const block_list *blocks, const masonry_style *style, uint32_t index)
+// Bonds a block to the ground and to each later block that it touches.
+static void add_block_bonds(bond_list *bonds, const block_list *blocks, const masonry_style *style,
+                            uint32_t index)
 {
-    sunder_box own = blocks->items[index].bounds;
-    add_joint(bonds, style, index, SUNDER_GROUND, own, (sunder_box){{-1e9, -1, -1e9}, {1e9, 0, 1e9}});
+    sunder_box bounds = blocks->items[index].bounds;
+    bond_if_touching(bonds, style, index, SUNDER_GROUND, bounds,
+                     (sunder_box){{-1e9, -1, -1e9}, {1e9, 0, 1e9}});
     for (uint32_t i = index + 1; i < blocks->count; i++) {
         sunder_box other = blocks->items[i].bounds;
-        double laps = style->girth > 0 ? round((own.min.x - other.min.x) / style->girth) : 0;
-        other.min.x += laps * style->girth;
-        other.max.x += laps * style->girth;
-        add_joint(bonds, style, index, i, own, other);
+        double laps =
+            style->circumference > 0 ? round((bounds.min.x - other.min.x) / style->circumference) : 0;
+        other.min.x += laps * style->circumference;
+        other.max.x += laps * style->circumference;
+        bond_if_touching(bonds, style, index, i, bounds, other);
     }
 }
 
-// A bent block keeps flat faces, so its points lie on the chord between its ends.
-static dvec3 on_chord(const masonry_style *style, sunder_box bounds, dvec3 point)
+// Bends a point of a block. The block keeps flat faces, so the point lies on the chord between its ends.
+static dvec3 bend_block_point(const masonry_style *style, sunder_box bounds, dvec3 point)
 {
-    dvec3 left = bent(style, (dvec3){bounds.min.x, point.y, point.z}),
-          right = bent(style, (dvec3){bounds.max.x, point.y, point.z});
+    dvec3 left = bend_point(style, (dvec3){bounds.min.x, point.y, point.z}),
+          right = bend_point(style, (dvec3){bounds.max.x, point.y, point.z});
     return lerp(left, right, (point.x - bounds.min.x) / (bounds.max.x - bounds.min.x));
 }
 
-static void carve_block(shape *model, const masonry_block *block, const masonry_style *style, dvec3 centre)
+// Adds a block's bevelled mesh and its snow, relative to `centre`.
+static void add_block_mesh(shape *model, const masonry_block *block, const masonry_style *style, dvec3 centre)
 {
     sunder_vec3 min = to_vec3(block->bounds.min), max = to_vec3(block->bounds.max);
     shape flat = {0};
     memcpy(flat.paint, block->color, sizeof flat.paint);
     shape_add_block(&flat, min, max, style->bevel, style->mortar);
-    memcpy(flat.paint, SNOW_PAINT, sizeof flat.paint);
+    memcpy(flat.paint, SNOW_COLOR, sizeof flat.paint);
     if (block->is_snowy)
-        shape_add_block(&flat, (sunder_vec3){min.x - CAP_BRIM, max.y - 2 * CAP_BRIM, min.z - CAP_BRIM},
-                        (sunder_vec3){max.x + CAP_BRIM, max.y + CAP_HEIGHT, max.z + CAP_BRIM}, CAP_HEIGHT / 2,
-                        SNOW_PAINT);
+        shape_add_block(
+            &flat, (sunder_vec3){min.x - SNOW_OVERHANG, max.y - 2 * SNOW_OVERHANG, min.z - SNOW_OVERHANG},
+            (sunder_vec3){max.x + SNOW_OVERHANG, max.y + SNOW_HEIGHT, max.z + SNOW_OVERHANG}, SNOW_HEIGHT / 2,
+            SNOW_COLOR);
     for (uint32_t i = 0; i < flat.count; i += 3) {
         sunder_vec3 corners[3];
         for (uint32_t k = 0; k < 3; k++)
-            corners[k] =
-                to_vec3(sub(on_chord(style, block->bounds, to_dvec3(flat.vertices[i + k].position)), centre));
+            corners[k] = to_vec3(
+                sub(bend_block_point(style, block->bounds, to_dvec3(flat.vertices[i + k].position)), centre));
         memcpy(model->paint, flat.vertices[i].color, sizeof model->paint);
         shape_add_triangle(model, corners[0], corners[1], corners[2]);
     }
     shape_free(&flat);
 }
 
-// A bent one is taken for a box that faces the way its middle does.
-static sunder_chunk weigh_block(const masonry_block *block, const masonry_style *style)
+// Returns a block's chunk. A bent block gets the mass and inertia of a box that is rotated as its middle is.
+static sunder_chunk block_chunk(const masonry_block *block, const masonry_style *style)
 {
     dvec3 size = sub(block->bounds.max, block->bounds.min), middle = midpoint(block->bounds),
           squares = mul(size, size);
     double mass = style->materials[block->material].density * size.x * size.y * size.z;
-    dvec3 moments = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
-    return (sunder_chunk){.centre = on_chord(style, block->bounds, middle),
-                          .inertia = turned_moments(scale(moments, mass / 12), heading_at(style, middle)),
+    dvec3 diagonal = {squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
+    return (sunder_chunk){.centre = bend_block_point(style, block->bounds, middle),
+                          .inertia = yaw_tensor(scale(diagonal, mass / 12), bend_angle(style, middle)),
                           .mass = mass,
                           .material = block->material,
                           .section_count = 1,
                           .collider_count = 1};
 }
 
-sunder_result lay_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
-                          sunder_breakable **breakable)
+sunder_result create_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
+                             sunder_breakable **breakable)
 {
     static const uint8_t SIDES[36] = {0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
                                       2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6};
     uint32_t count = blocks->count;
-    struct laid {
+    struct block_data {
         sunder_chunk chunk;
         sunder_collider collider;
         sunder_vec3 corners[8];
         shape model;
-    } *laid = zeroed(count, sizeof *laid);
+    } *items = zeroed(count, sizeof *items);
     sunder_mesh *sections = zeroed(count, sizeof *sections);
     bond_list bonds = {0};
     for (uint32_t i = 0; i < count; i++) {
         const masonry_block *block = &blocks->items[i];
-        laid[i].chunk = weigh_block(block, style);
-        carve_block(&laid[i].model, block, style, laid[i].chunk.centre);
-        laid[i].collider = (sunder_collider){laid[i].corners, SIDES, 8, 36};
+        items[i].chunk = block_chunk(block, style);
+        add_block_mesh(&items[i].model, block, style, items[i].chunk.centre);
+        items[i].collider = (sunder_collider){items[i].corners, SIDES, 8, 36};
         for (int k = 0; k < 8; k++)
-            laid[i].corners[k] =
-                to_vec3(sub(bent(style, box_corner(block->bounds, k)), laid[i].chunk.centre));
-        sections[i] = shape_mesh(&laid[i].model);
+            items[i].corners[k] =
+                to_vec3(sub(bend_point(style, box_corner(block->bounds, k)), items[i].chunk.centre));
+        sections[i] = shape_mesh(&items[i].model);
         sections[i].render_material_name = "masonry";
-        add_joints(&bonds, blocks, style, i);
+        add_block_bonds(&bonds, blocks, style, i);
     }
-    sunder_bond_graph_desc graph = {&laid->chunk,
+    sunder_bond_graph_desc graph = {&items->chunk,
                                     count,
-                                    sizeof *laid,
+                                    sizeof *items,
                                     bonds.items,
                                     bonds.count,
                                     sizeof(sunder_bond),
                                     .materials = style->materials,
                                     .material_count = style->material_count};
-    sunder_breakable_desc desc = {&graph, sections, count, &laid->collider, count, sizeof *laid, NULL};
+    sunder_breakable_desc desc = {&graph, sections, count, &items->collider, count, sizeof *items, NULL};
     sunder_result result = sunder_breakable_create(context, &desc, breakable);
     for (uint32_t i = 0; i < count; i++)
-        shape_free(&laid[i].model);
-    free(laid);
+        shape_free(&items[i].model);
+    free(items);
     free(sections);
     free(bonds.items);
     return result;

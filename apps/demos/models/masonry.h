@@ -8,7 +8,7 @@ typedef struct masonry_block {
     sunder_box bounds;
     float color[4];
     uint32_t material;
-    bool is_snowy; // It wears a cap, which is only for show.
+    bool is_snowy; // Snow is drawn on top of it, with no mass or collider.
 } masonry_block;
 
 typedef LIST(masonry_block) block_list;
@@ -17,15 +17,14 @@ typedef struct masonry_style {
     const sunder_material *materials;
     uint32_t material_count;
     float bevel, mortar[4];
-    // Above 0, the wall is bent about the Y axis until it meets itself after this much X, and Z is the
-    // radius.
-    double girth;
+    // Above 0, the wall is bent into a ring about Y: this much X is one turn, and Z is the radius.
+    double circumference;
 } masonry_style;
 
-extern const float SNOW_PAINT[4];
+extern const float SNOW_COLOR[4];
 
-// Blocks are bonded where their faces meet, and anchored where they stand at y = 0.
-sunder_result lay_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
-                          sunder_breakable **breakable);
+// Creates a breakable whose blocks are bonded where their faces meet, and anchored where they stand at y = 0.
+sunder_result create_masonry(sunder_context *context, const block_list *blocks, const masonry_style *style,
+                             sunder_breakable **breakable);
 
 #endif

@@ -1,3 +1,4 @@
+// Generates triangle meshes of boxes, spheres, tori and surfaces of revolution.
 #include "demos/models/shapes.h"
 
 #include "shared/common.h"
@@ -67,7 +68,7 @@ void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, 
     shape_add_box(model, min, max);
 }
 
-// Spins a circle about the Y axis: all of it for a ring, or with a radius of 0 its outer half.
+// Revolves a circle about the Y axis: a torus, or with a `radius` of 0 a sphere.
 static void add_revolved(shape *model, sunder_vec3 centre, double radius, double tube, uint32_t segments)
 {
     static const uint32_t CORNERS[6][2] = {{0, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}, {1, 1}};
@@ -99,21 +100,21 @@ void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t s
     add_revolved(model, centre, 0, radius, segments);
 }
 
-void shape_add_turned(shape *model, sunder_transform placed, const contour *outline, uint32_t count,
-                      uint32_t segments, float fluting)
+void shape_add_lathe(shape *model, sunder_transform placement, const profile_point *profile, uint32_t count,
+                     uint32_t segments, float fluting)
 {
     for (uint32_t i = 0; i < (count - 1) * segments; i++) {
-        const contour *band = &outline[i / segments];
+        const profile_point *band = &profile[i / segments];
         sunder_vec3 corners[4];
         for (uint32_t k = 0; k < 4; k++) {
             uint32_t segment = (i + k % 2) % segments;
             double angle = 2 * PI * segment / segments,
                    radius = band[k / 2].radius * (segment % 2 ? 1 - fluting : 1);
             corners[k] = to_vec3(transform_point(
-                &placed, (dvec3){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
+                &placement, (dvec3){radius * sin(angle), band[k / 2].height, radius * cos(angle)}));
         }
-        uint32_t lean = band->teeth && i % 2;
-        memcpy(model->paint, band->teeth ? band->teeth : band->paint, sizeof model->paint);
+        uint32_t lean = band->zigzag_color && i % 2;
+        memcpy(model->paint, band->zigzag_color ? band->zigzag_color : band->paint, sizeof model->paint);
         if (band[0].radius > 0)
             shape_add_triangle(model, corners[0], corners[1], corners[3 - lean]);
         memcpy(model->paint, band->paint, sizeof model->paint);
@@ -139,7 +140,7 @@ void shape_add_building(shape *model, uint32_t storeys)
     }
 }
 
-// The corner that `signs` names with a bit for each axis, on the face across `axis`.
+// Returns a corner of a bevelled box's face across `axis`. `signs` has a bit for each axis.
 static sunder_vec3 block_corner(sunder_vec3 min, sunder_vec3 max, float bevel, int signs, int axis)
 {
     const float low[3] = {min.x, min.y, min.z}, high[3] = {max.x, max.y, max.z};
@@ -149,7 +150,7 @@ static sunder_vec3 block_corner(sunder_vec3 min, sunder_vec3 max, float bevel, i
     return (sunder_vec3){at[0], at[1], at[2]};
 }
 
-void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_paint[4])
+void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_color[4])
 {
 #define CORNER(signs, axis) block_corner(min, max, bevel, signs, axis)
     float paint[4];
@@ -160,7 +161,7 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
         shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis),
                        CORNER(base + v, axis));
     }
-    memcpy(model->paint, edge_paint, sizeof paint);
+    memcpy(model->paint, edge_color, sizeof paint);
     for (int signs = 0; signs < 8; signs++) {
         int odd = (signs ^ signs >> 1 ^ signs >> 2) & 1;
         shape_add_triangle(model, CORNER(signs, 0), CORNER(signs, 2 - odd), CORNER(signs, 1 + odd));

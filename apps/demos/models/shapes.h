@@ -1,4 +1,4 @@
-// Models made by code, for the demo and the tests.
+// Generates simple triangle meshes, for the scenes, benchmarks and tests.
 #ifndef SUNDER_APPS_DEMOS_MODELS_SHAPES_H
 #define SUNDER_APPS_DEMOS_MODELS_SHAPES_H
 
@@ -18,38 +18,38 @@ typedef struct shape {
 
 void shape_free(shape *model);
 
-// A view of it, valid until it next changes.
+// Returns a mesh that points into the shape. Valid until the shape next changes.
 sunder_mesh shape_mesh(const shape *model);
 
-// Flat, and counter-clockwise from the front.
+// Adds a flat-shaded triangle, counter-clockwise from the front.
 void shape_add_triangle(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c);
 void shape_add_quad(shape *model, sunder_vec3 a, sunder_vec3 b, sunder_vec3 c, sunder_vec3 d);
 
-// Twelve triangles, two for each side in the order left, right, bottom, top, back, front.
+// Adds twelve triangles, two for each side in the order left, right, bottom, top, back, front.
 void shape_add_box(shape *model, sunder_vec3 min, sunder_vec3 max);
 
 void shape_add_colored_box(shape *model, const float color[4], sunder_vec3 min, sunder_vec3 max);
-// A box whose edges are cut back by `bevel`, and have the colour of `edge_paint`.
-void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_paint[4]);
+// Adds a box whose edges are cut back by `bevel`, and have the colour `edge_color`.
+void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_color[4]);
 
-// A smooth ring lying flat, with `segments` around it and half as many around its tube.
+// Adds a smooth torus about the Y axis, with `segments` around it and half as many around its tube.
 void shape_add_torus(shape *model, sunder_vec3 centre, float radius, float tube_radius, uint32_t segments);
 
 void shape_add_sphere(shape *model, sunder_vec3 centre, float radius, uint32_t segments);
 
-// Where a turned shape's outline passes, and the colour of the band that follows.
-typedef struct contour {
+// A point of the profile of a surface of revolution, and the colour of the band above it.
+typedef struct profile_point {
     float radius, height;
     const float *paint;
-    const float *teeth; // Another paint, which reaches up into that band in a zigzag; or NULL.
-} contour;
+    const float *zigzag_color; // A second colour, which reaches up into the band in a zigzag; or NULL.
+} profile_point;
 
-// Turns an outline that runs upwards about the Y axis of `placed`, in flat facets. Every other corner is
-// drawn in by the share `fluting`. It is closed if the outline begins and ends on the axis.
-void shape_add_turned(shape *model, sunder_transform placed, const contour *outline, uint32_t count,
-                      uint32_t segments, float fluting);
+// Revolves a profile that runs upwards about the Y axis of `placement`, in flat facets. Every other corner is
+// moved inwards by the fraction `fluting`. The result is closed if the profile begins and ends on the axis.
+void shape_add_lathe(shape *model, sunder_transform placement, const profile_point *profile, uint32_t count,
+                     uint32_t segments, float fluting);
 
-// Storeys of 3 m on a plan of 12 by 8 m from the origin on: slabs, pillars, and end walls with a doorway.
+// Adds 3 m storeys, 12 by 8 m from the origin on, with slabs, pillars, and end walls with a doorway.
 void shape_add_building(shape *model, uint32_t storeys);
 
 #endif

@@ -8,55 +8,56 @@
 namespace
 {
 
-const float LABEL_SHARE = 0.43f;
+const float LABEL_WIDTH_FRACTION = 0.43f;
 
 // A press that moves less than this is a click.
-const float CLICK_SLACK = 4;
+const float CLICK_TOLERANCE = 4;
 
-void (*watcher)(void *user, const char *label, ui_rect place);
+void (*watcher)(void *user, const char *label, ui_rect rect);
 void *watcher_user;
 float next_width;
 
-ImU32 packed(uint32_t color)
+ImU32 to_imgui_color(uint32_t color)
 {
     return IM_COL32(color >> 24, color >> 16 & 255, color >> 8 & 255, color & 255);
 }
 
-ImVec2 own(ui_point p)
+ImVec2 to_imgui(ui_point p)
 {
     return {p.x, p.y};
 }
 
-ui_point plain(ImVec2 p)
+ui_point from_imgui(ImVec2 p)
 {
     return {p.x, p.y};
 }
 
-ui_rect last_place()
+ui_rect last_item_rect()
 {
     return {ImGui::GetItemRectMin().x, ImGui::GetItemRectMin().y, ImGui::GetItemRectSize().x,
             ImGui::GetItemRectSize().y};
 }
 
-bool noted(const char *label, bool result)
+// Reports the last widget to the watcher, and returns `result`.
+bool report_widget(const char *label, bool result)
 {
     if (watcher && ImGui::IsItemVisible())
-        watcher(watcher_user, label, last_place());
+        watcher(watcher_user, label, last_item_rect());
     return result;
 }
 
 // Writes a label on the left, and returns it in a form that the widget does not show again.
-const char *labelled(const char *label)
+const char *draw_label(const char *label)
 {
     static char hidden[256];
     const char *end = strstr(label, "##");
     if (end != label) {
-        const float start = ImGui::GetCursorPosX(), room = ImGui::GetContentRegionAvail().x;
+        const float start = ImGui::GetCursorPosX(), available = ImGui::GetContentRegionAvail().x;
         ImGui::AlignTextToFramePadding();
         ImGui::TextUnformatted(label, end);
         ImGui::SameLine();
-        if (next_width == 0 && ImGui::GetCursorPosX() < start + LABEL_SHARE * room)
-            ImGui::SetCursorPosX(start + LABEL_SHARE * room);
+        if (next_width == 0 && ImGui::GetCursorPosX() < start + LABEL_WIDTH_FRACTION * available)
+            ImGui::SetCursorPosX(start + LABEL_WIDTH_FRACTION * available);
     }
     ImGui::SetNextItemWidth(next_width != 0 ? next_width : -1);
     next_width = 0;
@@ -66,16 +67,16 @@ const char *labelled(const char *label)
 
 } // namespace
 
-void ui_watch(void (*note)(void *user, const char *label, ui_rect place), void *user)
+void ui_watch(void (*on_widget)(void *user, const char *label, ui_rect rect), void *user)
 {
-    watcher = note;
+    watcher = on_widget;
     watcher_user = user;
 }
 
-void ui_begin_panel(const char *name, ui_rect place, ui_panel_kind kind)
+void ui_begin_panel(const char *name, ui_rect rect, ui_panel_kind kind)
 {
-    ImGui::SetNextWindowPos({place.x, place.y});
-    ImGui::SetNextWindowSize({place.width, place.height});
+    ImGui::SetNextWindowPos({rect.x, rect.y});
+    ImGui::SetNextWindowSize({rect.width, rect.height});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, kind == UI_CLEAR ? ImVec2(0, 0) : ImVec2(8, 6));
     ImGui::Begin(
         name, nullptr,
@@ -126,7 +127,8 @@ void ui_scroll_here()
 bool ui_section(const char *title, bool starts_open)
 {
     ImGui::Spacing();
-    return noted(title, ImGui::CollapsingHeader(title, starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+    return report_widget(title,
+                         ImGui::CollapsingHeader(title, starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
 }
 
 void ui_same_line(float gap)
@@ -163,19 +165,19 @@ void ui_text(uint32_t color, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    ImGui::PushStyleColor(ImGuiCol_Text, packed(color));
+    ImGui::PushStyleColor(ImGuiCol_Text, to_imgui_color(color));
     ImGui::TextWrappedV(format, values);
     ImGui::PopStyleColor();
     va_end(values);
 }
 
-void ui_progress(float share, float width, const char *text)
+void ui_progress(float fraction, float width, const char *text)
 {
-    ImGui::ProgressBar(share, {width, ImGui::GetTextLineHeight()}, "");
-    ui_write({ImGui::GetItemRectMax().x + 8, ImGui::GetItemRectMin().y}, 0, UI_PLAIN, text);
+    ImGui::ProgressBar(fraction, {width, ImGui::GetTextLineHeight()}, "");
+    ui_draw_text({ImGui::GetItemRectMax().x + 8, ImGui::GetItemRectMin().y}, 0, UI_PLAIN, text);
 }
 
-void ui_tip(const char *text)
+void ui_tooltip(const char *text)
 {
     if (!ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsAnyItemActive())
         return;
@@ -196,39 +198,39 @@ bool ui_double_clicked()
     return ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
 }
 
-bool ui_button(const char *label, bool is_lit, float width)
+bool ui_button(const char *label, bool is_active, float width)
 {
     const ImGuiStyle &style = ImGui::GetStyle();
-    const float room =
+    const float available =
         ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - ImGui::GetCursorStartPos().x;
     if (width > 0 && width <= 1)
-        width = width * (room + style.ItemSpacing.x) - style.ItemSpacing.x;
-    ImGui::PushStyleColor(ImGuiCol_Button, style.Colors[is_lit ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
+        width = width * (available + style.ItemSpacing.x) - style.ItemSpacing.x;
+    ImGui::PushStyleColor(ImGuiCol_Button, style.Colors[is_active ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
     ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
-                          style.Colors[is_lit ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered]);
+                          style.Colors[is_active ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered]);
     const bool pressed = ImGui::Button(label, {width, 0});
     ImGui::PopStyleColor(2);
-    return noted(label, pressed);
+    return report_widget(label, pressed);
 }
 
-bool ui_tick(const char *label, bool *value)
+bool ui_checkbox(const char *label, bool *value)
 {
-    return noted(label, ImGui::Checkbox(label, value));
+    return report_widget(label, ImGui::Checkbox(label, value));
 }
 
-bool ui_item(const char *label, bool is_selected, uint32_t color)
+bool ui_selectable(const char *label, bool is_selected, uint32_t color)
 {
-    ImGui::PushStyleColor(ImGuiCol_Text, packed(color));
+    ImGui::PushStyleColor(ImGuiCol_Text, to_imgui_color(color));
     const bool picked = ImGui::Selectable(label, is_selected);
     ImGui::PopStyleColor();
-    return noted(label, picked);
+    return report_widget(label, picked);
 }
 
-bool ui_begin_branch(const char *label, ui_branch style, bool *clicked)
+bool ui_begin_tree_node(const char *label, ui_tree_style style, bool *clicked)
 {
     if (style.must_open)
         ImGui::SetNextItemOpen(true);
-    ImGui::PushStyleColor(ImGuiCol_Text, packed(style.color));
+    ImGui::PushStyleColor(ImGuiCol_Text, to_imgui_color(style.color));
     ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetStyle().Colors[ImGuiCol_HeaderHovered]);
     const bool is_open =
         ImGui::TreeNodeEx(label, ImGuiTreeNodeFlags_OpenOnArrow | ImGuiTreeNodeFlags_SpanFullWidth |
@@ -237,10 +239,10 @@ bool ui_begin_branch(const char *label, ui_branch style, bool *clicked)
                                      (style.starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
     ImGui::PopStyleColor(2);
     *clicked = ImGui::IsItemClicked() && !ImGui::IsItemToggledOpen();
-    return noted(label, is_open);
+    return report_widget(label, is_open);
 }
 
-void ui_end_branch()
+void ui_end_tree_node()
 {
     ImGui::TreePop();
 }
@@ -250,33 +252,36 @@ void ui_next_width(float width)
     next_width = width;
 }
 
-bool ui_flag(const char *label, bool *value)
+bool ui_labelled_checkbox(const char *label, bool *value)
 {
-    return noted(label, ImGui::Checkbox(labelled(label), value));
+    return report_widget(label, ImGui::Checkbox(draw_label(label), value));
 }
 
 bool ui_slider(const char *label, double *value, double low, double high, const char *format,
                bool logarithmic)
 {
-    return noted(label, ImGui::SliderScalar(labelled(label), ImGuiDataType_Double, value, &low, &high, format,
-                                            logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
+    return report_widget(label,
+                         ImGui::SliderScalar(draw_label(label), ImGuiDataType_Double, value, &low, &high,
+                                             format, logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
 }
 
 bool ui_numbers(const char *label, double *values, int count, double step)
 {
-    return noted(label, ImGui::DragScalarN(labelled(label), ImGuiDataType_Double, values, count, float(step),
-                                           nullptr, nullptr, "%.3f"));
+    return report_widget(label, ImGui::DragScalarN(draw_label(label), ImGuiDataType_Double, values, count,
+                                                   float(step), nullptr, nullptr, "%.3f"));
 }
 
 bool ui_color(const char *label, float srgb[3])
 {
-    return noted(label, ImGui::ColorEdit3(labelled(label), srgb,
-                                          ImGuiColorEditFlags_DisplayHex | ImGuiColorEditFlags_NoOptions));
+    return report_widget(label,
+                         ImGui::ColorEdit3(draw_label(label), srgb,
+                                           ImGuiColorEditFlags_DisplayHex | ImGuiColorEditFlags_NoOptions));
 }
 
 bool ui_begin_combo(const char *label, const char *shown)
 {
-    return ImGui::BeginCombo(labelled(label), shown, ImGuiComboFlags_HeightLarge) || noted(label, false);
+    return ImGui::BeginCombo(draw_label(label), shown, ImGuiComboFlags_HeightLarge) ||
+           report_widget(label, false);
 }
 
 void ui_end_combo()
@@ -284,61 +289,62 @@ void ui_end_combo()
     ImGui::EndCombo();
 }
 
-bool ui_line_edit(const char *label, char *text, size_t size, bool is_entry, bool focus)
+bool ui_line_edit(const char *label, char *text, size_t size, bool needs_enter, bool focus)
 {
-    const char *hidden = labelled(label);
+    const char *hidden = draw_label(label);
     if (focus)
         ImGui::SetKeyboardFocusHere();
-    return noted(label, ImGui::InputText(hidden, text, size,
-                                         is_entry ? ImGuiInputTextFlags_EnterReturnsTrue |
-                                                        ImGuiInputTextFlags_AutoSelectAll
-                                                  : 0));
+    return report_widget(label, ImGui::InputText(hidden, text, size,
+                                                 needs_enter ? ImGuiInputTextFlags_EnterReturnsTrue |
+                                                                   ImGuiInputTextFlags_AutoSelectAll
+                                                             : 0));
 }
 
 ui_pointer ui_canvas(const char *name, float height)
 {
     const ImGuiIO &io = ImGui::GetIO();
-    const ImVec2 room = ImGui::GetContentRegionAvail();
+    const ImVec2 available = ImGui::GetContentRegionAvail();
     ImGui::InvisibleButton(name,
-                           {room.x > 1 ? room.x : 1, height > 0   ? height
-                                                     : room.y > 1 ? room.y
-                                                                  : 1},
+                           {available.x > 1 ? available.x : 1, height > 0        ? height
+                                                               : available.y > 1 ? available.y
+                                                                                 : 1},
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
     ui_pointer mouse = {};
     for (int i = 2; i >= 0; i--)
         mouse.button = io.MouseDown[i] || ImGui::IsMouseReleased(i) ? i : mouse.button;
-    mouse.area = last_place();
-    mouse.at = plain(io.MousePos);
-    mouse.moved = plain(io.MouseDelta);
-    mouse.start = plain(io.MouseClickedPos[mouse.button]);
-    mouse.is_over = noted(name, ImGui::IsItemHovered());
+    mouse.area = last_item_rect();
+    mouse.at = from_imgui(io.MousePos);
+    mouse.moved = from_imgui(io.MouseDelta);
+    mouse.start = from_imgui(io.MouseClickedPos[mouse.button]);
+    mouse.is_over = report_widget(name, ImGui::IsItemHovered());
     mouse.pressed = ImGui::IsItemActivated();
     mouse.is_down = ImGui::IsItemActive();
     mouse.released = ImGui::IsItemDeactivated();
-    mouse.has_dragged = io.MouseDragMaxDistanceSqr[mouse.button] > CLICK_SLACK * CLICK_SLACK;
+    mouse.has_dragged = io.MouseDragMaxDistanceSqr[mouse.button] > CLICK_TOLERANCE * CLICK_TOLERANCE;
     mouse.wheel = mouse.is_over ? io.MouseWheel : 0;
     return mouse;
 }
 
-void ui_fill(ui_rect area, uint32_t color)
+void ui_draw_rect(ui_rect area, uint32_t color)
 {
     ImGui::GetWindowDrawList()->AddRectFilled({area.x, area.y}, {area.x + area.width, area.y + area.height},
-                                              packed(color));
+                                              to_imgui_color(color));
 }
 
-void ui_line(ui_point from, ui_point to, float width, uint32_t color)
+void ui_draw_line(ui_point from, ui_point to, float width, uint32_t color)
 {
-    ImGui::GetWindowDrawList()->AddLine(own(from), own(to), packed(color), width);
+    ImGui::GetWindowDrawList()->AddLine(to_imgui(from), to_imgui(to), to_imgui_color(color), width);
 }
 
-void ui_disc(ui_point centre, float radius, uint32_t color)
+void ui_draw_disc(ui_point centre, float radius, uint32_t color)
 {
-    ImGui::GetWindowDrawList()->AddCircleFilled(own(centre), radius, packed(color));
+    ImGui::GetWindowDrawList()->AddCircleFilled(to_imgui(centre), radius, to_imgui_color(color));
 }
 
-ui_point ui_write(ui_point at, float width, uint32_t color, const char *text)
+ui_point ui_draw_text(ui_point at, float width, uint32_t color, const char *text)
 {
-    ImGui::GetWindowDrawList()->AddText(nullptr, 0, own(at), packed(color), text, nullptr, width);
-    return plain(ImGui::CalcTextSize(text, nullptr, false, width));
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, to_imgui(at), to_imgui_color(color), text, nullptr,
+                                        width);
+    return from_imgui(ImGui::CalcTextSize(text, nullptr, false, width));
 }

@@ -16,9 +16,9 @@ const char *const FONTS[] = {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
                              "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf"};
 
 const char *const SHADERS[] = {R"(#version 330 core
-layout(location = 0) in vec2 position;
-layout(location = 1) in vec2 uv;
-layout(location = 2) in vec4 color;
+vertex_array(location = 0) in vec2 position;
+vertex_array(location = 1) in vec2 uv;
+vertex_array(location = 2) in vec4 color;
 uniform vec2 size;
 out vec2 at;
 out vec4 paint;
@@ -31,7 +31,7 @@ out vec4 result;
 void main() { result = paint * textureLod(font, at, 0); })"};
 
 const struct {
-    ImGuiKey own;
+    ImGuiKey imgui_key;
     SDL_Keycode code;
 } KEYS[] = {{ImGuiKey_Tab, SDLK_TAB},
             {ImGuiKey_LeftArrow, SDLK_LEFT},
@@ -54,42 +54,42 @@ const struct {
 
 struct {
     SDL_Window *window;
-    GLuint program, layout, buffers[2], font;
+    GLuint program, vertex_array, buffers[2], font;
     char *dropped, *pasted;
-    Uint64 last_tick, shown; // The latter is a hash of the panels that the window has.
+    Uint64 last_tick, panels_hash;
     int quiet_frames;
     uint32_t releases;
     Uint16 modifiers;
-} shared;
+} state;
 
 // Dear ImGui 1.87 replaced its arrays of keys by events.
 void set_key(ImGuiIO &io, SDL_Keycode code, bool down)
 {
-    const bool control = shared.modifiers & KMOD_CTRL, shift = shared.modifiers & KMOD_SHIFT;
+    const bool control = state.modifiers & KMOD_CTRL, shift = state.modifiers & KMOD_SHIFT;
 #if IMGUI_VERSION_NUM >= 18900
     io.ConfigInputTrickleEventQueue = false;
     io.AddKeyEvent(ImGuiMod_Ctrl, control);
     io.AddKeyEvent(ImGuiMod_Shift, shift);
     for (const auto &key : KEYS)
         if (key.code == code)
-            io.AddKeyEvent(key.own, down);
+            io.AddKeyEvent(key.imgui_key, down);
 #else
     io.KeyCtrl = control;
     io.KeyShift = shift;
     for (const auto &key : KEYS)
         if (key.code == code)
-            io.KeysDown[io.KeyMap[key.own] = key.own] = down;
+            io.KeysDown[io.KeyMap[key.imgui_key] = key.imgui_key] = down;
 #endif
 }
 
-void take_event(const SDL_Event &event, ui_input &input)
+void handle_event(const SDL_Event &event, ui_input &input)
 {
     ImGuiIO &io = ImGui::GetIO();
     input.quit |= event.type == SDL_QUIT;
     if (event.type == SDL_WINDOWEVENT) {
-        shared.shown = 0;
+        state.panels_hash = 0;
     } else if (event.type == SDL_DROPFILE) {
-        input.dropped = shared.dropped = event.drop.file;
+        input.dropped = state.dropped = event.drop.file;
     } else if (event.type == SDL_TEXTINPUT) {
         io.AddInputCharactersUTF8(event.text.text);
     } else if (event.type == SDL_MOUSEMOTION) {
@@ -104,13 +104,14 @@ void take_event(const SDL_Event &event, ui_input &input)
                                                       : 2] = event.button.state;
     } else if (event.type == SDL_KEYDOWN || event.type == SDL_KEYUP) {
         const SDL_Keycode code = event.key.keysym.sym;
-        const SDL_Scancode place = event.key.keysym.scancode;
-        shared.modifiers = event.key.keysym.mod;
+        const SDL_Scancode scancode = event.key.keysym.scancode;
+        state.modifiers = event.key.keysym.mod;
         set_key(io, code, event.key.state);
-        // On some layouts the digits need Shift, so they go by their places.
+        // On some layouts the digits need Shift, so they are read by scancode.
         if (event.key.state && !event.key.repeat && code < 128 && (!io.WantTextInput || code == SDLK_ESCAPE))
-            input.key =
-                place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_9 ? '1' + (place - SDL_SCANCODE_1) : code;
+            input.key = scancode >= SDL_SCANCODE_1 && scancode <= SDL_SCANCODE_9
+                            ? '1' + (scancode - SDL_SCANCODE_1)
+                            : code;
     }
 }
 
@@ -125,7 +126,8 @@ bool needs_own_frame(const SDL_Event &event)
     return !(types && ImGui::GetIO().WantTextInput && !(event.key.keysym.mod & KMOD_CTRL));
 }
 
-void take_events(ui_input &input)
+// Handles the queued events, and stops at one that needs its own frame.
+void handle_events(ui_input &input)
 {
     SDL_Event event;
     SDL_PumpEvents();
@@ -135,15 +137,15 @@ void take_events(ui_input &input)
         if (is_alone && !is_first)
             return;
         SDL_PeepEvents(&event, 1, SDL_GETEVENT, SDL_FIRSTEVENT, SDL_LASTEVENT);
-        take_event(event, input);
-        shared.releases += is_alone && (event.type == SDL_KEYUP || event.type == SDL_MOUSEBUTTONUP);
-        shared.quiet_frames = event.type == SDL_POLLSENTINEL ? shared.quiet_frames : 0;
+        handle_event(event, input);
+        state.releases += is_alone && (event.type == SDL_KEYUP || event.type == SDL_MOUSEBUTTONUP);
+        state.quiet_frames = event.type == SDL_POLLSENTINEL ? state.quiet_frames : 0;
         if (is_alone)
             return;
     }
 }
 
-void make_font(ImGuiIO &io)
+void create_font(ImGuiIO &io)
 {
     for (const char *path : FONTS) {
         SDL_RWops *file = io.Fonts->Fonts.empty() ? SDL_RWFromFile(path, "rb") : nullptr;
@@ -153,29 +155,29 @@ void make_font(ImGuiIO &io)
     unsigned char *pixels;
     int width, height;
     io.Fonts->GetTexDataAsRGBA32(&pixels, &width, &height);
-    glGenTextures(1, &shared.font);
+    glGenTextures(1, &state.font);
     glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, shared.font);
+    glBindTexture(GL_TEXTURE_2D, state.font);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
 
-void make_program()
+void create_program()
 {
-    shared.program = glCreateProgram();
+    state.program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
         glShaderSource(shader, 1, &SHADERS[i], nullptr);
         glCompileShader(shader);
-        glAttachShader(shared.program, shader);
+        glAttachShader(state.program, shader);
         glDeleteShader(shader);
     }
-    glLinkProgram(shared.program);
-    glGenVertexArrays(1, &shared.layout);
-    glGenBuffers(2, shared.buffers);
-    glBindVertexArray(shared.layout);
-    glBindBuffer(GL_ARRAY_BUFFER, shared.buffers[0]);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, shared.buffers[1]);
+    glLinkProgram(state.program);
+    glGenVertexArrays(1, &state.vertex_array);
+    glGenBuffers(2, state.buffers);
+    glBindVertexArray(state.vertex_array);
+    glBindBuffer(GL_ARRAY_BUFFER, state.buffers[0]);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, state.buffers[1]);
     const size_t offsets[] = {offsetof(ImDrawVert, pos), offsetof(ImDrawVert, uv), offsetof(ImDrawVert, col)};
     for (GLuint i = 0; i < 3; i++) {
         glEnableVertexAttribArray(i);
@@ -195,7 +197,7 @@ void set_style(ImGuiStyle &style)
     style.ScrollbarSize = 11;
     const struct {
         ImU32 color;
-        ImGuiCol places[5];
+        ImGuiCol slots[5];
     } PALETTE[] = {
         {IM_COL32(35, 37, 42, 255), {ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_ChildBg}},
         {IM_COL32(22, 23, 27, 255), {ImGuiCol_FrameBg}},
@@ -209,13 +211,13 @@ void set_style(ImGuiStyle &style)
         {IM_COL32(245, 161, 66, 255), {ImGuiCol_CheckMark}},
         {IM_COL32(0, 0, 0, 120), {ImGuiCol_ModalWindowDimBg}}};
     for (const auto &entry : PALETTE)
-        for (const ImGuiCol place : entry.places)
-            if (place != ImGuiCol_Text)
-                style.Colors[place] = ImGui::ColorConvertU32ToFloat4(entry.color);
+        for (const ImGuiCol slot : entry.slots)
+            if (slot != ImGuiCol_Text)
+                style.Colors[slot] = ImGui::ColorConvertU32ToFloat4(entry.color);
 }
 
 // FNV-1a, a word at a time.
-Uint64 hash_of(const ImDrawData &data)
+Uint64 hash_draw_data(const ImDrawData &data)
 {
     Uint64 hash = 0xCBF29CE484222325;
     for (int i = 0; i < data.CmdListsCount; i++) {
@@ -252,8 +254,8 @@ void draw_list(const ImDrawList &list, float density, int height)
 
 void ui_open(SDL_Window *window)
 {
-    shared = {};
-    shared.window = window;
+    state = {};
+    state.window = window;
     SDL_SetWindowMinimumSize(window, 1000, 600);
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     ImGui::CreateContext();
@@ -262,54 +264,54 @@ void ui_open(SDL_Window *window)
     io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
     io.SetClipboardTextFn = [](void *, const char *text) { SDL_SetClipboardText(text); };
     io.GetClipboardTextFn = [](void *) -> const char * {
-        SDL_free(shared.pasted);
-        return shared.pasted = SDL_GetClipboardText();
+        SDL_free(state.pasted);
+        return state.pasted = SDL_GetClipboardText();
     };
     set_style(ImGui::GetStyle());
-    make_font(io);
-    make_program();
+    create_font(io);
+    create_program();
 }
 
-// What it made on the GPU goes with the window.
+// Its GPU objects are released with the window.
 void ui_close()
 {
     ImGui::DestroyContext();
-    SDL_free(shared.dropped);
-    SDL_free(shared.pasted);
+    SDL_free(state.dropped);
+    SDL_free(state.pasted);
 }
 
 void ui_set_title(const char *title)
 {
-    if (SDL_strcmp(title, SDL_GetWindowTitle(shared.window)) != 0)
-        SDL_SetWindowTitle(shared.window, title);
+    if (SDL_strcmp(title, SDL_GetWindowTitle(state.window)) != 0)
+        SDL_SetWindowTitle(state.window, title);
 }
 
 ui_input ui_begin_frame(int milliseconds)
 {
     ui_input input = {};
-    SDL_free(shared.dropped);
-    shared.dropped = nullptr;
-    if (milliseconds > 0 && shared.quiet_frames >= SETTLING_FRAMES)
+    SDL_free(state.dropped);
+    state.dropped = nullptr;
+    if (milliseconds > 0 && state.quiet_frames >= SETTLING_FRAMES)
         SDL_WaitEventTimeout(nullptr, milliseconds);
-    shared.quiet_frames += shared.quiet_frames < SETTLING_FRAMES;
-    take_events(input);
+    state.quiet_frames += state.quiet_frames < SETTLING_FRAMES;
+    handle_events(input);
 
     int width, height, pixels;
-    SDL_GetWindowSize(shared.window, &width, &height);
-    SDL_GL_GetDrawableSize(shared.window, &pixels, nullptr);
+    SDL_GetWindowSize(state.window, &width, &height);
+    SDL_GL_GetDrawableSize(state.window, &pixels, nullptr);
     const Uint64 now = SDL_GetPerformanceCounter();
     input.size = {float(width), float(height)};
     input.density = width > 0 && pixels > 0 ? float(pixels) / float(width) : 1;
     input.seconds =
-        shared.last_tick ? double(now - shared.last_tick) / double(SDL_GetPerformanceFrequency()) : 0;
-    input.control = shared.modifiers & KMOD_CTRL;
-    input.shift = shared.modifiers & KMOD_SHIFT;
-    input.alt = shared.modifiers & KMOD_ALT;
+        state.last_tick ? double(now - state.last_tick) / double(SDL_GetPerformanceFrequency()) : 0;
+    input.control = state.modifiers & KMOD_CTRL;
+    input.shift = state.modifiers & KMOD_SHIFT;
+    input.alt = state.modifiers & KMOD_ALT;
     input.has_more =
         SDL_HasEvents(SDL_KEYDOWN, SDL_KEYUP) || SDL_HasEvents(SDL_MOUSEBUTTONDOWN, SDL_MOUSEBUTTONUP);
-    input.is_idle = shared.quiet_frames >= SETTLING_FRAMES;
-    input.releases = shared.releases;
-    shared.last_tick = now;
+    input.is_idle = state.quiet_frames >= SETTLING_FRAMES;
+    input.releases = state.releases;
+    state.last_tick = now;
 
     ImGuiIO &io = ImGui::GetIO();
     io.DisplaySize = ImVec2(input.size.x, input.size.y);
@@ -322,7 +324,7 @@ ui_input ui_begin_frame(int milliseconds)
 
 void ui_wake(ui_input *input)
 {
-    shared.quiet_frames = 0;
+    state.quiet_frames = 0;
     input->is_idle = false;
 }
 
@@ -335,34 +337,34 @@ void ui_end_frame(ui_rect view, int columns, int rows, bool is_new)
 {
     ImGui::Render();
     const ImDrawData &data = *ImGui::GetDrawData();
-    const Uint64 hash = hash_of(data);
-    if (hash == shared.shown && !is_new)
+    const Uint64 hash = hash_draw_data(data);
+    if (hash == state.panels_hash && !is_new)
         return;
-    shared.shown = hash;
+    state.panels_hash = hash;
     const float density = data.FramebufferScale.x;
-    const int height = int(data.DisplaySize.y * density), across = int(view.width * density),
-              down = int(view.height * density), left = int(view.x * density),
+    const int height = int(data.DisplaySize.y * density), view_width = int(view.width * density),
+              view_height = int(view.height * density), left = int(view.x * density),
               top = height - int(view.y * density);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     glViewport(0, 0, int(data.DisplaySize.x * density), height);
     glClearColor(0.07f, 0.075f, 0.085f, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     if (columns > 0 && rows > 0)
-        glBlitFramebuffer(0, 0, columns, rows, left, top - down, left + across, top, GL_COLOR_BUFFER_BIT,
-                          GL_LINEAR);
+        glBlitFramebuffer(0, 0, columns, rows, left, top - view_height, left + view_width, top,
+                          GL_COLOR_BUFFER_BIT, GL_LINEAR);
     glDisable(GL_DEPTH_TEST);
     glEnable(GL_SCISSOR_TEST);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    glUseProgram(shared.program);
-    glUniform2f(glGetUniformLocation(shared.program, "size"), data.DisplaySize.x, data.DisplaySize.y);
+    glUseProgram(state.program);
+    glUniform2f(glGetUniformLocation(state.program, "size"), data.DisplaySize.x, data.DisplaySize.y);
     glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, shared.font);
-    glBindVertexArray(shared.layout);
-    glBindBuffer(GL_ARRAY_BUFFER, shared.buffers[0]);
+    glBindTexture(GL_TEXTURE_2D, state.font);
+    glBindVertexArray(state.vertex_array);
+    glBindBuffer(GL_ARRAY_BUFFER, state.buffers[0]);
     for (int i = 0; i < data.CmdListsCount; i++)
         draw_list(*data.CmdLists[i], density, height);
     glDisable(GL_BLEND);
     glDisable(GL_SCISSOR_TEST);
-    SDL_GL_SwapWindow(shared.window);
+    SDL_GL_SwapWindow(state.window);
 }

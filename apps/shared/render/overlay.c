@@ -22,8 +22,7 @@ void add_line(render_frame *frame, dvec3 from, dvec3 to, const float color[3])
     }
 }
 
-// Colours each chunk by its most loaded bond, from blue at 1% of the highest usage to red. Returns that
-// usage.
+// Colours each chunk by its worst bond, from blue at 1% of the highest usage to red. Returns that usage.
 static double tint_by_stress(draw_instance *gpu, const sunder_instance_info *instance)
 {
     double *usages = zeroed(instance->chunk_count, sizeof *usages), worst = 0;

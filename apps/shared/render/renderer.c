@@ -2,7 +2,7 @@
 #include "shared/render/renderer.h"
 
 #include "shaders.h"
-#include "shared/render/surface.h"
+#include "shared/render/materials.h"
 
 enum {
     SHADOW_SIDE = 2048,

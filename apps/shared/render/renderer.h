@@ -3,7 +3,7 @@
 #define SUNDER_APPS_SHARED_RENDER_RENDERER_H
 
 #include "shared/render/camera.h"
-#include "shared/render/figure.h"
+#include "shared/render/gpu_mesh.h"
 #include "shared/weather.h"
 
 typedef struct gl_renderer gl_renderer;

@@ -1,6 +1,5 @@
-// Schedules a scene's timed actions, and applies them to the world. A new kind of action goes in
-// run_action().
-#include "shared/scene/stage.h"
+// Schedules a scene's timed actions and applies them. A new kind of action goes in run_action().
+#include "shared/scene/runner.h"
 
 // The speed at which a slice's halves part, in metres a second, unless the action sets one.
 #define PARTING_SPEED 0.5
@@ -19,7 +18,7 @@ void scene_add_action(stage *scene, sunder_action action)
 {
     APPEND(scene->schedule, (timed_action){.action = action});
     if (scene->world && action.kind == SUNDER_ACTION_SHOOT)
-        add_ball_object(scene, &scene->schedule.items[scene->schedule.count - 1]);
+        add_ball_object(scene, &LAST(scene->schedule));
 }
 
 static void warn_of_miss(const stage *scene, const char *kind, const sunder_action *action)

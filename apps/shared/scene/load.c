@@ -1,5 +1,5 @@
 // Fills a scene from a scene file or a model.
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 // Fractures the asset's model. With a NULL `config`, into 120 chunks that are anchored at the bottom.
 static sunder_result fracture_asset(sunder_context *context, scene_asset *asset, const char *path,
@@ -26,12 +26,9 @@ static sunder_result fracture_asset(sunder_context *context, scene_asset *asset,
 
 static scene_asset *append_asset(stage *scene)
 {
-    sunder_asset_desc defaults = sunder_asset_desc_default();
-    APPEND(scene->assets, (scene_asset){.export_desc = sunder_export_desc_default(),
-                                        .safety_factor = defaults.safety_factor,
-                                        .impact_depth = defaults.impact_depth,
-                                        .impact_size = defaults.impact_size});
-    return &scene->assets.items[scene->assets.count - 1];
+    APPEND(scene->assets,
+           (scene_asset){.export_desc = sunder_export_desc_default(), .desc = sunder_asset_desc_default()});
+    return &LAST(scene->assets);
 }
 
 // Adds a model file as an asset, and fractures it unless it is baked.
@@ -66,12 +63,11 @@ void scene_add_breakable(stage *scene, sunder_breakable *breakable, double safet
 {
     scene_asset *asset = append_asset(scene);
     asset->breakable = breakable;
-    asset->safety_factor = safety_factor;
+    asset->desc.safety_factor = safety_factor;
     place_last_asset(scene);
 }
 
-// Adds a character of the scene file. It is baked for damage only if it has a config or an action may harm
-// it.
+// Adds a character of the scene file. It is baked only if it has a config or an action may damage it.
 static sunder_result load_character(stage *scene, uint32_t index, bool allow_outside)
 {
     const sunder_scene_character *entry = sunder_scene_get_character(scene->file, index);
@@ -123,11 +119,11 @@ sunder_result scene_load(stage *scene, const char *path, bool allow_outside)
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene->file, i)); i++) {
         TRY(fail_in(scene->context, path, load_asset(scene, model->path, model->config, allow_outside)));
         scene_asset *asset = &scene->assets.items[i];
-        asset->safety_factor = model->safety_factor;
-        asset->impact_chunks = model->impact_chunks;
-        asset->impact_depth = model->impact_depth;
-        asset->impact_size = model->impact_size;
-        asset->impact_roughness = model->impact_roughness;
+        asset->desc.safety_factor = model->safety_factor;
+        asset->desc.impact_chunks = model->impact_chunks;
+        asset->desc.impact_depth = model->impact_depth;
+        asset->desc.impact_size = model->impact_size;
+        asset->desc.impact_roughness = model->impact_roughness;
     }
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene->file, i)); i++)
         APPEND(scene->placements, *placement);

@@ -1,8 +1,6 @@
 // Records a running scene frame by frame, and saves it as a glTF animation.
 #include "shared/scene/recording.h"
 
-#include "shared/scene/keepsakes.h"
-
 // Appends a transform to the track, converted to file space.
 static void add_transform(recorded_track *track, const stage *scene, sunder_transform pose)
 {
@@ -28,7 +26,7 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
                                            const sunder_limb *limb)
 {
     const sunder_character_info *damage = sunder_character_get_info(track->entity->character);
-    track->limb = limb ? copy_limb(limb) : NULL;
+    TRY(limb ? sunder_limb_copy(context, limb, &track->limb) : SUNDER_OK);
     if (!track->version)
         return SUNDER_OK;
     const sunder_part_info *info = sunder_part_get_info(damage->part);
@@ -37,7 +35,7 @@ static sunder_result begin_character_track(sunder_context *context, recorded_tra
     track->section_count = sunder_character_gather(track->entity->character, track->indices, track->sections);
     if (damage->part == track->entity->part)
         return SUNDER_OK;
-    TRY(copy_part(context, damage->part, &track->part));
+    TRY(sunder_part_copy(context, damage->part, &track->part));
     // The sections' names point into the character's part, so take them from the copy.
     const sunder_part_info *copy = sunder_part_get_info(track->part);
     for (uint32_t i = 0; i < track->section_count; i++) {
@@ -64,7 +62,7 @@ static sunder_result get_character_track(scene_recording *recording, const stage
     }
     if (!track) {
         APPEND(recording->tracks, (recorded_track){.entity = entity, .version = version});
-        track = &recording->tracks.items[recording->tracks.count - 1];
+        track = &LAST(recording->tracks);
         TRY(begin_character_track(scene->context, track, limb));
     }
     pad_character_track(track, recording->times.count - 1);
@@ -219,7 +217,7 @@ void recording_free(scene_recording *recording)
         free(recording->tracks.items[i].sections);
         sunder_breakable_destroy(recording->tracks.items[i].pieces);
         sunder_part_destroy(recording->tracks.items[i].part);
-        free_limb_copy(recording->tracks.items[i].limb);
+        sunder_limb_copy_destroy(recording->tracks.items[i].limb);
     }
     free(recording->tracks.items);
     free(recording->times.items);

@@ -2,7 +2,7 @@
 #ifndef SUNDER_APPS_SHARED_SCENE_RECORDING_H
 #define SUNDER_APPS_SHARED_SCENE_RECORDING_H
 
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 // Steps of the world between two frames of a recording.
 #define STEPS_PER_FRAME 2

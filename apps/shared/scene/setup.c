@@ -1,5 +1,5 @@
 // Starts a scene: measures it, creates its world and adds its contents. Also resets it for another round.
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 #include "demos/models/shapes.h"
 #include "shared/backends.h"
@@ -24,7 +24,7 @@ static void measure_scene(stage *scene)
     for (uint32_t i = 0; i < scene->placements.count; i++) {
         const sunder_placement *placement = &scene->placements.items[i];
         const sunder_breakable *breakable = scene->assets.items[placement->model].breakable;
-        double children = fmax(scene->assets.items[placement->model].impact_chunks, 1);
+        double children = fmax(scene->assets.items[placement->model].desc.impact_chunks, 1);
         for (uint32_t k = 0; sunder_breakable_get_section(breakable, k, &section); k++)
             scene->bounds = box_including_mesh(scene->bounds, &section, &placement->transform);
         for (uint32_t k = 0; sunder_breakable_get_chunk(breakable, k); k++) {
@@ -89,13 +89,9 @@ static sunder_result add_assets(stage *scene)
 {
     for (uint32_t i = 0; i < scene->assets.count; i++) {
         scene_asset *asset = &scene->assets.items[i];
-        sunder_asset_desc desc = sunder_asset_desc_default();
+        sunder_asset_desc desc = asset->desc;
         desc.breakable = asset->breakable;
-        desc.safety_factor = asset->safety_factor;
-        desc.impact_chunks = asset->impact_chunks;
-        desc.impact_depth = asset->impact_depth;
-        desc.impact_size = asset->impact_size;
-        desc.impact_roughness = asset->impact_roughness;
+
         desc.meshes = asset->plan ? asset->plan->meshes : NULL;
         desc.mesh_count = asset->plan ? asset->plan->mesh_count : 0;
         TRY(sunder_world_add_asset(scene->context, scene->world, &desc, &asset->id));

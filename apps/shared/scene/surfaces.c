@@ -1,5 +1,5 @@
 // Loads and creates a scene's snow surfaces.
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 // A field without a size reaches this many radii of the scene past it, and this many metres more.
 #define FIELD_RADII 2
@@ -14,17 +14,15 @@ void scene_add_surface(stage *scene, sunder_surface_desc desc, bool is_placed)
 sunder_result scene_load_surface(stage *scene, const sunder_scene_surface *entry, bool allow_outside)
 {
     scene_add_surface(scene, *entry->desc, entry->is_placed || entry->path);
-    scene_surface *surface = &scene->surfaces.items[scene->surfaces.count - 1];
+    scene_surface *surface = &LAST(scene->surfaces);
     if (!entry->path)
         return SUNDER_OK;
     sunder_load_desc desc = load_options(allow_outside);
     TRY(sunder_model_load(scene->context, entry->path, &desc, &surface->model));
     surface->desc.meshes = sunder_model_get_info(surface->model)->meshes;
     surface->desc.mesh_count = sunder_model_get_info(surface->model)->mesh_count;
-    return surface->desc.mesh_count
-               ? SUNDER_OK
-               : fail_in(scene->context, entry->path,
-                         sunder_context_fail(scene->context, SUNDER_INVALID_DATA, "it has no triangles"));
+    return surface->desc.mesh_count ? SUNDER_OK
+                                    : reject_file(scene->context, entry->path, "it has no triangles");
 }
 
 sunder_box box_including_surface(sunder_box bounds, const scene_surface *surface)

@@ -1,5 +1,5 @@
 // Plays a scene in a window, where the user can orbit the camera and shoot.
-#include "shared/view/studio.h"
+#include "shared/view/scene_view.h"
 
 // A click shoots an iron ball, whose radius is this fraction of a typical chunk's width.
 #define BALL_RADIUS 0.4

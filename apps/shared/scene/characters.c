@@ -1,5 +1,5 @@
 // Spawns and animates a scene's characters.
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 void scene_character_free(scene_character *entity)
 {

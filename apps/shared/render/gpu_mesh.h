@@ -1,6 +1,6 @@
 // Meshes on the GPU. Chunks, rigid nodes and skins are all drawn alike: each vertex follows bones.
-#ifndef SUNDER_APPS_SHARED_RENDER_FIGURE_H
-#define SUNDER_APPS_SHARED_RENDER_FIGURE_H
+#ifndef SUNDER_APPS_SHARED_RENDER_GPU_MESH_H
+#define SUNDER_APPS_SHARED_RENDER_GPU_MESH_H
 
 #include "shared/common.h"
 

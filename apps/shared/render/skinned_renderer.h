@@ -1,13 +1,12 @@
 // Draws a skinned part. It is skinned on the CPU, because morph targets and cloth are applied there.
-#ifndef SUNDER_APPS_SHARED_RENDER_COSTUME_H
-#define SUNDER_APPS_SHARED_RENDER_COSTUME_H
+#ifndef SUNDER_APPS_SHARED_RENDER_SKINNED_RENDERER_H
+#define SUNDER_APPS_SHARED_RENDER_SKINNED_RENDERER_H
 
 #include "shared/render/overlay.h"
 
 typedef struct skinned_renderer skinned_renderer;
 
-// `character` and `materials` may be NULL. With a character, `part` is its asset's. All three must outlive
-// the renderer.
+// `character` and `materials` may be NULL. `part` is the character asset's. All must outlive the result.
 skinned_renderer *skinned_renderer_create(const sunder_part *part, const sunder_character *character,
                                           const sunder_model *materials, dvec3 origin);
 void skinned_renderer_destroy(skinned_renderer *skin);

@@ -1,5 +1,5 @@
 // Meshes a snow surface for the camera, and draws it.
-#include "shared/render/drift.h"
+#include "shared/render/snow_renderer.h"
 
 // An edge is no shorter than this many pixels, or in a draft twice that.
 #define EDGE_PIXELS 4

@@ -1,7 +1,7 @@
 // Bakes props and snow surfaces from their configs. The command line and the sandbox both use these
 // functions, so they write the same bytes. For characters, both use sunder_wardrobe_character().
-#ifndef SUNDER_APPS_SHARED_BAKERY_H
-#define SUNDER_APPS_SHARED_BAKERY_H
+#ifndef SUNDER_APPS_SHARED_BAKE_H
+#define SUNDER_APPS_SHARED_BAKE_H
 
 #include "shared/loading.h"
 
@@ -42,8 +42,7 @@ typedef struct surface_config {
 // Parses a surface config from `text`, which is strict JSON.
 sunder_result parse_surface_config(sunder_context *context, const char *text, surface_config *config);
 
-// Fills `desc` for a surface on `model`, or a flat field if that is NULL. It points into `config` and
-// `model`.
+// Describes a surface on `model`, or a flat field for NULL. `desc` points into `config` and `model`.
 sunder_result describe_surface(sunder_context *context, const surface_config *config,
                                const sunder_model *model, sunder_surface_desc *desc);
 

@@ -1,5 +1,5 @@
 // Advances a running scene, answers queries about it, and frees it.
-#include "shared/scene/stage.h"
+#include "shared/scene/runner.h"
 
 void stage_free(stage *scene)
 {

@@ -1,25 +1,21 @@
 // Joins a scene or a model to the renderer: a display, and the GPU objects of what it shows.
-#ifndef SUNDER_APPS_SHARED_VIEW_STUDIO_H
-#define SUNDER_APPS_SHARED_VIEW_STUDIO_H
+#ifndef SUNDER_APPS_SHARED_VIEW_SCENE_VIEW_H
+#define SUNDER_APPS_SHARED_VIEW_SCENE_VIEW_H
 
-#include "shared/render/costume.h"
 #include "shared/render/display.h"
-#include "shared/render/drift.h"
-#include "shared/scene/stage.h"
+#include "shared/render/skinned_renderer.h"
+#include "shared/render/snow_renderer.h"
+#include "shared/scene/runner.h"
 
-typedef struct limb_view {
-    uint64_t serial;
-    gpu_mesh *mesh;
+// The GPU objects of one scene object, severed limb, or set of children of a split chunk.
+typedef struct drawn_item {
+    uint64_t id;    // A limb's serial, or the children's instance.
+    gpu_mesh *mesh; // NULL if it uses its asset's mesh.
     draw_instance *instance;
-} limb_view;
+    sunder_drawing *open_drawing; // With all cut faces. Created on demand.
+} drawn_item;
 
-// The children of a split chunk.
-typedef struct children_view {
-    sunder_instance_id id;
-    gpu_mesh *mesh;
-    draw_instance *instance;
-    sunder_drawing *open_drawing;
-} children_view;
+typedef LIST(drawn_item) drawn_list;
 
 // Zero it, and set the frame's size and the overlay.
 typedef struct scene_view {
@@ -28,16 +24,14 @@ typedef struct scene_view {
     render_frame frame;
     display *screen;
     gl_renderer *renderer;
-    LIST(gpu_mesh *) meshes;                    // By asset.
-    LIST(draw_instance *) instances;            // By object.
-    LIST(sunder_drawing *) open_drawings;       // By object: all cut faces, made on demand.
-    LIST(skinned_renderer *) skinned_renderers; // By character.
-    LIST(limb_view) limbs;
-    LIST(children_view) children;
-    LIST(snow_renderer) snow_renderers; // By surface.
-    const sunder_texture *interiors;    // Textures for cut faces, or NULL. Set it after view_clear().
-    gpu_mesh *previous_mesh;            // Keeps its textures for the next scene's first asset.
-    double max_usage;                   // The bond usage that the stress overlay draws red.
+    LIST(gpu_mesh *) meshes; // By asset.
+
+    LIST(skinned_renderer *) characters; // By character.
+    drawn_list objects, limbs, children;
+    LIST(snow_renderer) surfaces;    // By surface.
+    const sunder_texture *interiors; // Textures for cut faces, or NULL. Set it after view_clear().
+    gpu_mesh *previous_mesh;         // Keeps its textures for the next scene's first asset.
+    double max_usage;                // The bond usage that the stress overlay draws red.
 
     // In place of a scene, it may show one of these two.
     sunder_player *player;
@@ -51,16 +45,14 @@ void view_close(scene_view *viewer);
 // Frees what it shows. With `same_model` it keeps the textures, and the next first asset must use that model.
 void view_clear(scene_view *viewer, bool same_model);
 
-// These three choose what is shown, and fit the camera to it. `clip` may be SUNDER_NONE or NULL, and `view`
-// NULL.
+// These three choose what is shown, and fit the camera to it. The clip and `view` are optional.
 sunder_result view_set_model(scene_view *viewer, sunder_context *context, const sunder_model *model,
                              uint32_t clip);
 sunder_result view_set_part(scene_view *viewer, sunder_context *context, const sunder_part *part,
                             const sunder_model *materials, const sunder_clip *clip);
 void view_set_scene(scene_view *viewer, const stage *scene, const camera *view);
 
-// Adds object `index` to the frame. Its GPU objects are created on first use, which must be in order of
-// index.
+// Adds object `index` to the frame. The first calls create the objects, and must come in order of index.
 void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, uint32_t asset,
                         const sunder_instance_info *instance);
 

@@ -1,6 +1,6 @@
 // Draws a snow surface.
-#ifndef SUNDER_APPS_SHARED_RENDER_DRIFT_H
-#define SUNDER_APPS_SHARED_RENDER_DRIFT_H
+#ifndef SUNDER_APPS_SHARED_RENDER_SNOW_RENDERER_H
+#define SUNDER_APPS_SHARED_RENDER_SNOW_RENDERER_H
 
 #include "shared/render/renderer.h"
 

@@ -1,5 +1,5 @@
 // Encodes rendered frames as an animated WebP.
-#include "shared/render/flipbook.h"
+#include "shared/render/webp_writer.h"
 
 #include <webp/encode.h>
 #include <webp/mux.h>

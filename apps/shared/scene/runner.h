@@ -1,7 +1,7 @@
 // Runs a scene: breakables, characters and snow on a ground, with a schedule of timed actions. A scene far
 // from the origin is simulated near it: "file space" is "simulation space" plus `offset`.
-#ifndef SUNDER_APPS_SHARED_SCENE_STAGE_H
-#define SUNDER_APPS_SHARED_SCENE_STAGE_H
+#ifndef SUNDER_APPS_SHARED_SCENE_RUNNER_H
+#define SUNDER_APPS_SHARED_SCENE_RUNNER_H
 
 #include "shared/loading.h"
 #include "shared/posing.h"
@@ -17,9 +17,7 @@ typedef struct scene_asset {
     sunder_config *config;   // NULL if the scene file owns the config, or none was needed.
     const sunder_plan *plan; // NULL unless it was fractured here.
     sunder_export_desc export_desc;
-    double safety_factor;
-    uint32_t impact_chunks, impact_depth; // These four are as in sunder_asset_desc.
-    float impact_size, impact_roughness;
+    sunder_asset_desc desc; // Its breakable and meshes are filled in when the scene starts.
     sunder_asset_id id;
 } scene_asset;
 
@@ -71,6 +69,7 @@ typedef struct scene_surface {
 } scene_surface;
 
 struct stage;
+
 // Callbacks by which a built-in scene moves things before each step.
 typedef struct scene_script {
     void *state;

@@ -1,5 +1,5 @@
 // Draws a skinned part, with its damage and the skeleton, collider and cloth overlays.
-#include "shared/render/costume.h"
+#include "shared/render/skinned_renderer.h"
 
 #include "shared/posing.h"
 

@@ -1,5 +1,5 @@
 // Chooses the material of each draw, uploads its textures, and binds it.
-#include "shared/render/surface.h"
+#include "shared/render/materials.h"
 
 #include <limits.h>
 #include <stb_image.h>
@@ -47,11 +47,10 @@ static GLuint get_texture(material_cache *cache, const sunder_texture *source, b
             return cached->name;
     }
     APPEND(cache->textures, (uploaded_texture){*source, is_color, upload_texture(source, is_color)});
-    return cache->textures.items[cache->textures.count - 1].name;
+    return LAST(cache->textures).name;
 }
 
-// Gets the look of a material's cut faces. A baked model has a mesh for each section, and so has their
-// textures.
+// Gets the look of a material's cut faces. A baked model has their textures, on each section's mesh.
 static void get_interior_look(const material_cache *cache, uint32_t material, sunder_look *look)
 {
     const sunder_model_info *baked = sunder_model_get_info(cache->model);
@@ -87,36 +86,36 @@ const gpu_material *get_material(material_cache *cache, const sunder_draw *draw)
         if (cache->entries.items[i].render_material == draw->render_material &&
             cache->entries.items[i].material == draw->material)
             return &cache->entries.items[i];
-    gpu_material entry = {draw->render_material, draw->material, .look = sunder_look_default()};
+    gpu_material material = {draw->render_material, draw->material, .look = sunder_look_default()};
     const char *name = sunder_model_get_name(cache->model, SUNDER_MODEL_MATERIALS, draw->render_material);
-    sunder_model_get_look(cache->model, draw->render_material, &entry.look);
+    sunder_model_get_look(cache->model, draw->render_material, &material.look);
     if (draw->render_material == SUNDER_INTERIOR && cache->breakable)
-        get_interior_look(cache, draw->material, &entry.look);
+        get_interior_look(cache, draw->material, &material.look);
     else if (cache->breakable && !cache->model)
-        get_default_look(cache, draw->material, &entry.look);
+        get_default_look(cache, draw->material, &material.look);
     else if (draw->render_material >= SUNDER_CORE && cache->settings)
-        memcpy(entry.look.color,
+        memcpy(material.look.color,
                draw->render_material == SUNDER_CORE ? cache->settings->core_color
                                                     : cache->settings->interior_color,
-               sizeof entry.look.color);
-    const sunder_texture *maps[MAP_COUNT] = {&entry.look.color_map, &entry.look.emissive_map,
-                                             &entry.look.metal_rough_map, &entry.look.normal_map};
+               sizeof material.look.color);
+    const sunder_texture *maps[MAP_COUNT] = {&material.look.color_map, &material.look.emissive_map,
+                                             &material.look.metal_rough_map, &material.look.normal_map};
     for (int i = 0; i < MAP_COUNT; i++)
-        entry.maps[i] = get_texture(cache, maps[i], i < 2);
+        material.maps[i] = get_texture(cache, maps[i], i < 2);
     bool interior = draw->render_material == SUNDER_INTERIOR || (name && strcmp(name, "interior") == 0);
-    entry.grain = entry.maps[0] || entry.look.blended ? 0
-                  : interior                          ? 1
-                  : cache->breakable && !cache->model ? 0.55f
-                                                      : 0;
+    material.grain = material.maps[0] || material.look.blended ? 0
+                     : interior                                ? 1
+                     : cache->breakable && !cache->model       ? 0.55f
+                                                               : 0;
     // An exported surface is known by its material's name.
-    entry.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
-    entry.snow[0] = entry.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
+    material.snow[2] = name && strcmp(name, "sunder_snow") == 0 ? 1.0f : 0.0f;
+    material.snow[0] = material.snow[2] > 0 || (name && strcmp(name, "sunder_soil") == 0) ? 1.0f : 0.0f;
     if (cache->substance) {
-        memcpy(entry.look.color, cache->substance->color, sizeof cache->substance->color);
-        memcpy(entry.snow, (float[]){1, 1, cache->substance->sparkle}, sizeof entry.snow);
+        memcpy(material.look.color, cache->substance->color, sizeof cache->substance->color);
+        memcpy(material.snow, (float[]){1, 1, cache->substance->sparkle}, sizeof material.snow);
     }
-    APPEND(cache->entries, entry);
-    return &cache->entries.items[cache->entries.count - 1];
+    APPEND(cache->entries, material);
+    return &LAST(cache->entries);
 }
 
 void bind_material(const gpu_material *material, GLuint program)

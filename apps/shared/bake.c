@@ -1,5 +1,5 @@
 // Bakes props and snow surfaces from their configs.
-#include "shared/bakery.h"
+#include "shared/bake.h"
 
 // The default texel is this many metres, and at least this fraction of the field's or the model's size.
 #define DEFAULT_TEXEL 0.01

@@ -1,4 +1,4 @@
-// The scene "snow".
+// The scene "snow": a character and two balls leave tracks over hills and a dome.
 #include "demos/demos.h"
 
 #include "demos/models/layout.h"
@@ -15,39 +15,39 @@ enum {
 #define BALL_RADIUS 0.3
 #define DOME_RADIUS 1.25
 #define DOME_CENTRE ((dvec3){-2.3, -0.1, -1.6})
-#define TURNING 1.8 // Radians a second.
+#define TURN_RATE 1.8 // Radians a second.
 
-// The figure turns back this far from the middle.
-#define LEASH 9
+// The character turns back at this distance from the centre.
+#define MAX_DISTANCE 9
 
-typedef struct winter {
+typedef struct snow_demo {
     float heights[HILL_SIDE * HILL_SIDE];
     sunder_mesh dome_mesh;
     sunder_deformer *balls[BALL_COUNT];
     shape dome;
     double heading;
     bool is_steered;
-} winter;
+} snow_demo;
 
-static void end_winter(void *state)
+static void destroy_snow_demo(void *state)
 {
-    winter *own = state;
+    snow_demo *snow_state = state;
     for (int i = 0; i < BALL_COUNT; i++)
-        sunder_deformer_destroy(own->balls[i]);
-    shape_free(&own->dome);
-    free(own);
+        sunder_deformer_destroy(snow_state->balls[i]);
+    shape_free(&snow_state->dome);
+    free(snow_state);
 }
 
-// Level in front, and rolling behind and to the right.
-static float hill_at(double x, double z)
+// The terrain is level in front, and has hills behind and to the right.
+static float terrain_height(double x, double z)
 {
-    double rise = eased(0, 4, 0.6 * x - z + 0.2), far = fmax(-z - 5, 0);
+    double rise = smoothstep(0, 4, 0.6 * x - z + 0.2), far = fmax(-z - 5, 0);
     double waves = 0.55 + 0.33 * sin(1.15 * x + 0.4) * cos(0.9 * z + 0.5) + 0.17 * sin(0.5 * x - 1.3 * z);
     return (float)(rise * waves + 0.07 * far * (1.2 + sin(0.35 * x)));
 }
 
-// One ball loops over the flat and the hills, and the other winds over the dome.
-static dvec3 ball_at(const stage *scene, int index, double time)
+// Ball 0 loops over the flat and the hills, and ball 1 winds over the dome.
+static dvec3 ball_position(const stage *scene, int index, double time)
 {
     if (index) {
         double around = 0.75 * time - 1.4, down = 0.62 + 0.33 * sin(1.7 * time + 0.6);
@@ -56,52 +56,54 @@ static dvec3 ball_at(const stage *scene, int index, double time)
     }
     double around = 0.5 * time - 0.9, width = 1.9 + 0.25 * sin(0.9 * time);
     dvec3 at = {1.9 + width * sin(around), 0, -0.9 + 1.3 * width * cos(around)};
-    dvec3 slope = {hill_at(at.x + 0.5, at.z) - hill_at(at.x - 0.5, at.z), 1,
-                   hill_at(at.x, at.z + 0.5) - hill_at(at.x, at.z - 0.5)};
+    dvec3 slope = {terrain_height(at.x + 0.5, at.z) - terrain_height(at.x - 0.5, at.z), 1,
+                   terrain_height(at.x, at.z + 0.5) - terrain_height(at.x, at.z - 0.5)};
     at.y = scene_ground_height(scene, at) + (BALL_RADIUS + 0.015) * length(slope);
     return at;
 }
 
-static void walk(stage *scene, winter *own, double seconds)
+// Walks the character on, as the user steers or else in a curve, and keeps it off the dome.
+static void move_character(stage *scene, snow_demo *snow_state, double seconds)
 {
-    sunder_transform *figure = &scene->roles.items->transform;
-    dvec3 at = figure->position, way = {sin(own->heading), 0, cos(own->heading)};
-    own->is_steered |= scene->steering != 0;
-    double turning = own->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
-    if (hypot(at.x, at.z) > LEASH && dot(way, at) > -0.5 * LEASH)
-        turning = cross(way, at).y > 0 ? -1 : 1;
-    own->heading += TURNING * turning * seconds;
-    at = add_scaled(at, way, MANNEQUIN_PACE * seconds);
+    sunder_transform *body = &scene->roles.items->transform;
+    dvec3 at = body->position, forward = {sin(snow_state->heading), 0, cos(snow_state->heading)};
+    snow_state->is_steered |= scene->steering != 0;
+    double turning = snow_state->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
+    if (hypot(at.x, at.z) > MAX_DISTANCE && dot(forward, at) > -0.5 * MAX_DISTANCE)
+        turning = cross(forward, at).y > 0 ? -1 : 1;
+    snow_state->heading += TURN_RATE * turning * seconds;
+    at = add_scaled(at, forward, MANNEQUIN_SPEED * seconds);
     dvec3 out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
     at = add_scaled(at, normalize(out), fmax(DOME_RADIUS + 0.5 - length(out), 0));
     at.y = scene_ground_height(scene, at) + 0.04;
-    *figure = facing(at, own->heading);
+    *body = yaw_transform(at, snow_state->heading);
 }
 
-static sunder_result direct_winter(stage *scene, void *state, double seconds)
+static sunder_result update_snow_demo(stage *scene, void *state, double seconds)
 {
-    winter *own = state;
-    walk(scene, own, seconds);
+    snow_demo *snow_state = state;
+    move_character(scene, snow_state, seconds);
     for (int i = 0; i < BALL_COUNT; i++) {
         sunder_transform *ball = &scene->actors.items[i].transform;
-        *ball = (sunder_transform){ball_at(scene, i, scene->clock + seconds), {0, 0, 0, 1}, BALL_RADIUS};
-        TRY(sunder_snow_press(scene->context, scene->snow, own->balls[i], ball, false, NULL));
+        *ball =
+            (sunder_transform){ball_position(scene, i, scene->clock + seconds), {0, 0, 0, 1}, BALL_RADIUS};
+        TRY(sunder_snow_press(scene->context, scene->snow, snow_state->balls[i], ball, false, NULL));
     }
     return SUNDER_OK;
 }
 
-sunder_result build_winter(stage *scene)
+sunder_result build_snow(stage *scene)
 {
-    winter *own = zeroed(1, sizeof *own);
-    scene->script = (scene_script){own, direct_winter, end_winter, BALL_COUNT,
+    snow_demo *snow_state = zeroed(1, sizeof *snow_state);
+    scene->script = (scene_script){snow_state, update_snow_demo, destroy_snow_demo, BALL_COUNT,
                                    "Left and Right, or A and D, steer the figure."};
     scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
-    own->heading = 0.55;
+    snow_state->heading = 0.55;
     double spacing = FIELD_SIZE / (HILL_SIDE - 1);
     for (int row = 0; row < HILL_SIDE; row++)
         for (int column = 0; column < HILL_SIDE; column++)
-            own->heights[row * HILL_SIDE + column] =
-                hill_at(column * spacing - FIELD_SIZE / 2, row * spacing - FIELD_SIZE / 2);
+            snow_state->heights[row * HILL_SIDE + column] =
+                terrain_height(column * spacing - FIELD_SIZE / 2, row * spacing - FIELD_SIZE / 2);
     sunder_substance snow = sunder_substance_default();
     sunder_surface_desc field = sunder_surface_desc_default();
     field.substance = &snow;
@@ -109,13 +111,13 @@ sunder_result build_winter(stage *scene)
     field.texel = 0.015;
     sunder_surface_desc dome = field;
     field.size_x = field.size_z = FIELD_SIZE;
-    field.heights = own->heights;
+    field.heights = snow_state->heights;
     field.height_columns = field.height_rows = HILL_SIDE;
     field.height_spacing = spacing;
     scene_add_surface(scene, field, true);
-    shape_add_sphere(&own->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
-    own->dome_mesh = shape_mesh(&own->dome);
-    dome.meshes = &own->dome_mesh;
+    shape_add_sphere(&snow_state->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
+    snow_state->dome_mesh = shape_mesh(&snow_state->dome);
+    dome.meshes = &snow_state->dome_mesh;
     dome.mesh_count = 1;
     dome.transform.position = DOME_CENTRE;
     scene_add_surface(scene, dome, true);
@@ -123,7 +125,7 @@ sunder_result build_winter(stage *scene)
     sunder_deformer_desc ball = sunder_deformer_desc_default();
     ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
     for (int i = 0; i < BALL_COUNT; i++)
-        TRY(sunder_deformer_create(scene->context, &ball, &own->balls[i]));
+        TRY(sunder_deformer_create(scene->context, &ball, &snow_state->balls[i]));
     sunder_part *dressed;
     TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));

@@ -1,6 +1,6 @@
 // Gathers frames into an animated WebP that loops.
-#ifndef SUNDER_APPS_SHARED_RENDER_FLIPBOOK_H
-#define SUNDER_APPS_SHARED_RENDER_FLIPBOOK_H
+#ifndef SUNDER_APPS_SHARED_RENDER_WEBP_WRITER_H
+#define SUNDER_APPS_SHARED_RENDER_WEBP_WRITER_H
 
 #include "shared/render/renderer.h"
 

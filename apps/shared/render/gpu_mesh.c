@@ -1,7 +1,7 @@
 // Uploads meshes to the GPU, and draws instances of them.
-#include "shared/render/figure.h"
+#include "shared/render/gpu_mesh.h"
 
-#include "shared/render/surface.h"
+#include "shared/render/materials.h"
 
 // The attribute locations of shaders/mesh.vert.
 enum {

@@ -1,6 +1,6 @@
 // Render materials and their textures, which are created when they are first drawn.
-#ifndef SUNDER_APPS_SHARED_RENDER_SURFACE_H
-#define SUNDER_APPS_SHARED_RENDER_SURFACE_H
+#ifndef SUNDER_APPS_SHARED_RENDER_MATERIALS_H
+#define SUNDER_APPS_SHARED_RENDER_MATERIALS_H
 
 #include "shared/common.h"
 

@@ -1,5 +1,5 @@
 // Draws a scene, a model or a part: keeps the GPU objects of each thing in it, and fills the frame.
-#include "shared/view/studio.h"
+#include "shared/view/scene_view.h"
 
 #define DEBRIS_MARGIN 0.45
 
@@ -9,25 +9,20 @@ sunder_result view_open(scene_view *viewer, sunder_context *context, const char 
     return renderer_create(context, &viewer->renderer);
 }
 
-static void truncate_limbs(scene_view *viewer, uint32_t kept)
+// Destroys the items from index `kept` on.
+static void truncate_items(drawn_list *list, uint32_t kept)
 {
-    for (; viewer->limbs.count > kept; viewer->limbs.count--) {
-        instance_destroy(viewer->limbs.items[viewer->limbs.count - 1].instance);
-        gpu_mesh_destroy(viewer->limbs.items[viewer->limbs.count - 1].mesh);
+    for (; list->count > kept; list->count--) {
+        instance_destroy(LAST(*list).instance);
+        gpu_mesh_destroy(LAST(*list).mesh);
+        sunder_drawing_destroy(LAST(*list).open_drawing);
     }
 }
 
-// Frees the views of children that have left the world; of all children, if `world` is NULL.
-static void free_removed_children(scene_view *viewer, sunder_world *world)
+static void free_items(drawn_list *list)
 {
-    for (uint32_t i = viewer->children.count; i-- > 0;) {
-        if (sunder_world_get_instance(world, viewer->children.items[i].id))
-            continue;
-        instance_destroy(viewer->children.items[i].instance);
-        gpu_mesh_destroy(viewer->children.items[i].mesh);
-        sunder_drawing_destroy(viewer->children.items[i].open_drawing);
-        viewer->children.items[i] = viewer->children.items[--viewer->children.count];
-    }
+    truncate_items(list, 0);
+    free(list->items);
 }
 
 void view_clear(scene_view *viewer, bool same_model)
@@ -40,22 +35,16 @@ void view_clear(scene_view *viewer, bool same_model)
         gpu_mesh_destroy(viewer->previous_mesh);
         viewer->previous_mesh = NULL;
     }
-    for (uint32_t i = 0; i < viewer->open_drawings.count; i++)
-        sunder_drawing_destroy(viewer->open_drawings.items[i]);
-    free(viewer->open_drawings.items);
-    free_removed_children(viewer, NULL);
-    free(viewer->children.items);
-    for (uint32_t i = 0; i < viewer->instances.count; i++)
-        instance_destroy(viewer->instances.items[i]);
-    for (uint32_t i = 0; i < viewer->skinned_renderers.count; i++)
-        skinned_renderer_destroy(viewer->skinned_renderers.items[i]);
-    for (uint32_t i = 0; i < viewer->snow_renderers.count; i++)
-        snow_renderer_free(&viewer->snow_renderers.items[i]);
-    free(viewer->snow_renderers.items);
-    truncate_limbs(viewer, 0);
-    free(viewer->limbs.items);
-    free(viewer->instances.items);
-    free(viewer->skinned_renderers.items);
+    free_items(&viewer->objects);
+    free_items(&viewer->children);
+    free_items(&viewer->limbs);
+    for (uint32_t i = 0; i < viewer->characters.count; i++)
+        skinned_renderer_destroy(viewer->characters.items[i]);
+    for (uint32_t i = 0; i < viewer->surfaces.count; i++)
+        snow_renderer_free(&viewer->surfaces.items[i]);
+    free(viewer->surfaces.items);
+
+    free(viewer->characters.items);
     posture_free(&viewer->single_part.pose);
     for (uint32_t i = 0; i < viewer->meshes.count; i++)
         gpu_mesh_destroy(viewer->meshes.items[i]);
@@ -77,8 +66,7 @@ void view_close(scene_view *viewer)
                            .frame = {.width = viewer->frame.width, .height = viewer->frame.height}};
 }
 
-// Scales the box about the centre of its base, as exploding does, and adds `margin` radii sideways for
-// debris.
+// Scales the box about its base's centre, as exploding does, and adds `margin` radii sideways for debris.
 static sunder_box expand_bounds(sunder_box bounds, double factor, double margin)
 {
     dvec3 base = {box_centre(bounds).x, bounds.min.y, box_centre(bounds).z};
@@ -94,8 +82,7 @@ static dvec3 explode_offset(const scene_view *viewer, dvec3 point)
                  viewer->explode);
 }
 
-// Grows `bounds` to hold the skins throughout a recording, estimated from some vertices and their first
-// joints.
+// Grows `bounds` to hold the skins throughout a recording, judged by some vertices and their first joints.
 static sunder_box box_including_animation(sunder_box bounds, sunder_player *player)
 {
     const sunder_player_info *info = sunder_player_get_info(player);
@@ -139,10 +126,9 @@ sunder_result view_set_model(scene_view *viewer, sunder_context *context, const 
                                    clip == SUNDER_NONE || info->skin_count ? 0 : DEBRIS_MARGIN),
                      NULL);
     APPEND(viewer->meshes, gpu_mesh_from_player(viewer->player, model));
-    APPEND(viewer->instances,
-           instance_create(viewer->meshes.items[0], sunder_player_get_info(viewer->player)->matrix_count,
-                           viewer->frame.origin));
-    APPEND(viewer->frame.instances, viewer->instances.items[0]);
+    uint32_t bone_count = sunder_player_get_info(viewer->player)->matrix_count;
+    APPEND(viewer->frame.instances, instance_create(LAST(viewer->meshes), bone_count, viewer->frame.origin));
+    APPEND(viewer->objects, (drawn_item){.instance = LAST(viewer->frame.instances)});
     return SUNDER_OK;
 }
 
@@ -161,7 +147,7 @@ sunder_result view_set_part(scene_view *viewer, sunder_context *context, const s
     if (!(box_radius(bounds) > 0 && box_radius(bounds) < 1e18))
         return sunder_context_fail(context, SUNDER_INVALID_DATA, "its default scene has nothing to draw");
     frame_fit_bounds(&viewer->frame, bounds, NULL);
-    APPEND(viewer->skinned_renderers, skinned_renderer_create(part, NULL, materials, viewer->frame.origin));
+    APPEND(viewer->characters, skinned_renderer_create(part, NULL, materials, viewer->frame.origin));
     return SUNDER_OK;
 }
 
@@ -171,7 +157,7 @@ static void draw_part(scene_view *viewer, double time)
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
     posture_set(&entity->pose, entity->part, entity->clip, time);
     skinned_renderer_submit(
-        viewer->skinned_renderers.items[0], &viewer->frame, viewer->overlay,
+        viewer->characters.items[0], &viewer->frame, viewer->overlay,
         &(sunder_character_view){.transform = entity->transform, .matrices = entity->pose.matrices},
         entity->pose.morph_weights);
     renderer_draw(viewer->renderer, &viewer->frame);
@@ -204,14 +190,14 @@ void view_set_scene(scene_view *viewer, const stage *scene, const camera *view)
     viewer->frame.ground = scene->settings.ground;
     viewer->frame.snows = scene->settings.snowfall > 0;
     for (uint32_t i = 0; i < scene->surfaces.count; i++) {
-        APPEND(viewer->snow_renderers, (snow_renderer){0});
+        APPEND(viewer->surfaces, (snow_renderer){0});
         if (!scene->surfaces.items[i].desc.mesh_count)
             frame_set_ground_cover(&viewer->frame, scene->surfaces.items[i].substance.color);
     }
     for (uint32_t i = 0; i < scene->assets.count; i++)
         APPEND(viewer->meshes, NULL);
     for (uint32_t i = 0; i < scene->roles.count; i++)
-        APPEND(viewer->skinned_renderers,
+        APPEND(viewer->characters,
                skinned_renderer_create(scene->roles.items[i].part, scene->roles.items[i].character,
                                        scene->roles.items[i].materials, viewer->frame.origin));
 }
@@ -236,25 +222,25 @@ static gpu_mesh *create_instance_mesh(const scene_view *viewer, const scene_asse
 // Returns the world's drawing, or one with all cut faces. The world's leaves out the faces between bonded
 // chunks, which an exploded view uncovers, and while intact it has no chunks for an overlay to colour.
 static const sunder_drawing *choose_drawing(const scene_view *viewer, sunder_context *context,
-                                            const sunder_instance_info *instance,
-                                            sunder_drawing **open_drawing)
+                                            drawn_item *item, const sunder_instance_info *instance)
 {
     bool opens = viewer->explode > 0 ||
                  (viewer->overlay != SHOW_NOTHING && !sunder_drawing_get_info(instance->drawing)->version);
-    if (opens && !*open_drawing &&
-        sunder_drawing_create(context, instance->drawable, open_drawing) == SUNDER_OK)
+    if (opens && !item->open_drawing &&
+        sunder_drawing_create(context, instance->drawable, &item->open_drawing) == SUNDER_OK)
         for (uint32_t i = 0; i < sunder_breakable_get_info(instance->breakable)->bond_count; i++)
-            sunder_drawing_break(context, *open_drawing, i);
-    return opens && *open_drawing ? *open_drawing : instance->drawing;
+            sunder_drawing_break(context, item->open_drawing, i);
+    return opens && item->open_drawing ? item->open_drawing : instance->drawing;
 }
 
 // Adds an instance to the frame, exploded and with its overlay.
-static void submit_instance(scene_view *viewer, draw_instance *gpu, const sunder_instance_info *instance,
-                            const sunder_drawing *drawing)
+static void submit_instance(scene_view *viewer, sunder_context *context, drawn_item *item,
+                            const sunder_instance_info *instance)
 {
+    draw_instance *gpu = item->instance;
     APPEND(viewer->frame.instances, gpu);
     if (!shows_hulls(viewer, instance))
-        instance_set_drawing(gpu, drawing);
+        instance_set_drawing(gpu, choose_drawing(viewer, context, item, instance));
 
     sunder_instance_info exploded = *instance;
     sunder_transform *transforms =
@@ -283,32 +269,36 @@ void view_submit_object(scene_view *viewer, uint32_t index, const stage *scene, 
         gpu_mesh_destroy(viewer->previous_mesh);
         viewer->previous_mesh = NULL;
     }
-    if (index == viewer->instances.count) {
-        APPEND(viewer->instances, instance_create(*mesh, instance->chunk_count, viewer->frame.origin));
-        APPEND(viewer->open_drawings, NULL);
-    }
-    submit_instance(viewer, viewer->instances.items[index], instance,
-                    choose_drawing(viewer, scene->context, instance, &viewer->open_drawings.items[index]));
+    if (index == viewer->objects.count)
+        APPEND(viewer->objects,
+               (drawn_item){.instance = instance_create(*mesh, instance->chunk_count, viewer->frame.origin)});
+    submit_instance(viewer, scene->context, &viewer->objects.items[index], instance);
 }
 
+// Adds the children of split chunks to the frame, and destroys the items of those that have left the world.
 static void submit_children(scene_view *viewer, stage *scene)
 {
     const sunder_instance_info *info;
     uint32_t asset;
-    free_removed_children(viewer, scene->world);
+    drawn_list *children = &viewer->children;
+    for (uint32_t i = children->count; i-- > 0;) {
+        drawn_item removed = children->items[i];
+        if (sunder_world_get_instance(scene->world, removed.id))
+            continue;
+        children->items[i] = LAST(*children);
+        LAST(*children) = removed;
+        truncate_items(children, children->count - 1);
+    }
     for (sunder_instance_id id = 0; (info = scene_next_children(scene, &id, &asset));) {
         uint32_t index = 0;
-        while (index < viewer->children.count && viewer->children.items[index].id != id)
+        while (index < children->count && children->items[index].id != id)
             index++;
-        if (index == viewer->children.count) {
+        if (index == children->count) {
             gpu_mesh *mesh = create_instance_mesh(viewer, &scene->assets.items[asset], info);
-            APPEND(viewer->children,
-                   (children_view){id, mesh, instance_create(mesh, info->chunk_count, viewer->frame.origin),
-                                   NULL});
+            draw_instance *gpu = instance_create(mesh, info->chunk_count, viewer->frame.origin);
+            APPEND(*children, (drawn_item){id, mesh, gpu, NULL});
         }
-        children_view *child = &viewer->children.items[index];
-        submit_instance(viewer, child->instance, info,
-                        choose_drawing(viewer, scene->context, info, &child->open_drawing));
+        submit_instance(viewer, scene->context, &children->items[index], info);
     }
 }
 
@@ -316,16 +306,15 @@ static void submit_limbs(scene_view *viewer, const stage *scene)
 {
     const sunder_limb_view *view;
     for (uint32_t i = 0; (view = sunder_world_get_limb(scene->world, i)); i++) {
-        if (i >= viewer->limbs.count || viewer->limbs.items[i].serial != view->limb->serial) {
+        const sunder_limb *limb = view->limb;
+        if (i >= viewer->limbs.count || viewer->limbs.items[i].id != limb->serial) {
             const scene_character *owner = scene_limb_owner(scene, view);
-            gpu_mesh *mesh =
-                gpu_mesh_from_mesh(view->limb->mesh, owner->materials, asset_settings(owner->asset));
-            truncate_limbs(viewer, i);
-            APPEND(viewer->limbs,
-                   (limb_view){view->limb->serial, mesh, instance_create(mesh, 1, viewer->frame.origin)});
-            instance_set_sections(viewer->limbs.items[i].instance, view->limb->mesh->indices,
-                                  view->limb->sections, view->limb->section_count);
-            instance_set_wounds(viewer->limbs.items[i].instance, view->limb->wounds, view->limb->wound_count);
+            gpu_mesh *mesh = gpu_mesh_from_mesh(limb->mesh, owner->materials, asset_settings(owner->asset));
+            draw_instance *gpu = instance_create(mesh, 1, viewer->frame.origin);
+            instance_set_sections(gpu, limb->mesh->indices, limb->sections, limb->section_count);
+            instance_set_wounds(gpu, limb->wounds, limb->wound_count);
+            truncate_items(&viewer->limbs, i);
+            APPEND(viewer->limbs, (drawn_item){limb->serial, mesh, gpu, NULL});
         }
         instance_set_transforms(viewer->limbs.items[i].instance, &view->transform);
         APPEND(viewer->frame.instances, viewer->limbs.items[i].instance);
@@ -337,7 +326,7 @@ sunder_result view_draw_scene(scene_view *viewer, stage *scene)
     viewer->frame.lines.count = viewer->frame.instances.count = 0;
     for (uint32_t i = 0; i < scene->roles.count; i++)
         if (scene->roles.items[i].id)
-            skinned_renderer_submit(viewer->skinned_renderers.items[i], &viewer->frame, viewer->overlay,
+            skinned_renderer_submit(viewer->characters.items[i], &viewer->frame, viewer->overlay,
                                     sunder_world_get_character(scene->world, scene->roles.items[i].id),
                                     scene->roles.items[i].pose.morph_weights);
     submit_limbs(viewer, scene);
@@ -345,8 +334,8 @@ sunder_result view_draw_scene(scene_view *viewer, stage *scene)
     for (uint32_t i = 0; i < scene->actors.count; i++)
         view_submit_object(viewer, i, scene, scene->actors.items[i].asset, stage_actor(scene, i));
     for (uint32_t i = 0; i < scene->surfaces.count; i++)
-        TRY(snow_renderer_submit(scene->context, &viewer->snow_renderers.items[i],
-                                 scene->surfaces.items[i].surface, &viewer->frame));
+        TRY(snow_renderer_submit(scene->context, &viewer->surfaces.items[i], scene->surfaces.items[i].surface,
+                                 &viewer->frame));
     viewer->frame.time = scene->clock;
     viewer->frame.weather = scene->weather;
     renderer_draw(viewer->renderer, &viewer->frame);
