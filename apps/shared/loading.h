@@ -17,7 +17,8 @@ static inline bool has_extension(const char *path, const char *extension)
 // Returns the default load options, with `allow_outside` set.
 static inline sunder_load_desc load_options(bool allow_outside)
 {
-    sunder_load_desc desc = load_options(allow_outside);
+    sunder_load_desc desc = sunder_load_desc_default();
+    desc.allow_outside = allow_outside;
     return desc;
 }
 

@@ -36,7 +36,7 @@ bool shade_wall()
     if (!find_wall(model_position + inverse(rotation) * (eye - centre_position), model_position, found))
         return false;
     vec3 point = vec4(found.point, 1) * skin_matrix, normal = normalize(rotation * found.normal);
-    float fibres = noise(found.within * vec3(3, 9, 9)) + 0.5 * noise(found.within * 21);
+    float fibres = noise(found.local_point * vec3(3, 9, 9)) + 0.5 * noise(found.local_point * 21);
     vec3 color = mix(core_color * (1 + 0.3 * fibres), interior_color * (1 + fibres), smoothstep(-0.05, 0.05, found.over_core + 0.2 * fibres));
     pixel = vec4(tone_map(shade(point, normal, normal, color, 0, 0.45, 0.7), length(point - eye)), 1);
     return true;
