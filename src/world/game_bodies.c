@@ -1,4 +1,4 @@
-// Takes what a game says of its own bodies to the parts of the world that need it.
+// sunder_world_set_body(), which involves the stored settings, the engine and the characters' capsules.
 #include "world/characters/characters.h"
 
 sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world, sunder_body_id body,
@@ -6,7 +6,7 @@ sunder_result sunder_world_set_body(sunder_context *context, sunder_world *world
 {
     REQUIRE(context, context && world && body,
             "sunder_world_set_body: the context or the world is NULL, or the body is 0");
-    const world_piece *piece = su_piece_with_body(world, body);
+    const world_piece *piece = su_find_piece_by_body(world, body);
     stored_settings stored = {.body = handle_of_body(body, piece)};
     TRY(su_read_body_settings(context, settings, &stored));
     REQUIRE(context, !piece || piece->prop,

@@ -1,4 +1,4 @@
-// Adds plain bodies to a world.
+// The public calls for props, which are plain bodies of one shape.
 #include "world/snow/snow.h"
 
 sunder_prop_desc sunder_prop_desc_default(void)
@@ -13,7 +13,7 @@ sunder_prop_desc sunder_prop_desc_default(void)
 static sunder_result build_prop(sunder_context *context, sunder_world *world, const sunder_prop_desc *desc,
                                 world_piece *piece)
 {
-    TRY(su_describe_prop(context, world, desc, piece));
+    TRY(su_init_prop(context, world, desc, piece));
     piece->tag = desc->tag;
     piece->pose = piece->before = (transform){desc->transform.position, desc->transform.rotation, 1};
     piece->velocity.linear = desc->velocity;
@@ -26,22 +26,20 @@ sunder_result sunder_world_add_prop(sunder_context *context, sunder_world *world
                                     const sunder_prop_desc *desc, sunder_prop_id *prop)
 {
     REQUIRE(context, context && world && desc, "sunder_world_add_prop: an argument is NULL");
-    sunder_prop_desc options = desc ? *desc : sunder_prop_desc_default();
-    REQUIRE(context, options.shape, "the prop's shape is NULL");
-    sunder_shape_desc shape = *options.shape;
-    TRY(su_check_transform(context, &options.transform));
-    options.shape = &shape;
+    REQUIRE(context, desc->shape, "the prop's shape is NULL");
+    sunder_prop_desc checked = *desc;
+    TRY(su_check_transform(context, &checked.transform));
     begin_call(context, world);
-    world_piece *made = su_new_piece(
+    world_piece *piece = su_new_piece(
         world, (world_piece){&su_prop_type,
-                             .state = options.motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE});
-    TRY(end_call(context, ALLOCATED(made)));
-    sunder_result result = build_prop(context, world, &options, made);
+                             .state = desc->motion == SUNDER_MOTION_STATIC ? PIECE_FIXED : PIECE_AWAKE});
+    TRY(end_call(context, ALLOCATED(piece)));
+    sunder_result result = build_prop(context, world, &checked, piece);
     if (result != SUNDER_OK) {
-        su_remove_piece(world, made);
+        su_remove_piece(world, piece);
         return end_call(context, result);
     }
-    sunder_prop_id id = su_register(world, ENTRY_PROP, made);
+    sunder_prop_id id = su_register(world, ENTRY_PROP, piece);
     if (prop)
         *prop = id;
     return SUNDER_OK;

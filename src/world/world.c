@@ -1,11 +1,11 @@
-// A world's life, its ids, and the order of a step.
+// Creates and destroys a world, and runs the phases of a step in order; see step_world().
 #include "world/debris/debris.h"
 #include "world/replay/replay.h"
 #include "world/snow/snow.h"
 
-// Loads change slowly, and each change costs a solve.
-#define STEPS_BETWEEN_WEIGHINGS 6
-#define STEPS_BETWEEN_SLEEP_CHECKS (5 * STEPS_BETWEEN_WEIGHINGS)
+// Resting loads change slowly, and each change costs a stress solve.
+#define STEPS_BETWEEN_LOAD_UPDATES 6
+#define STEPS_BETWEEN_SLEEP_CHECKS (5 * STEPS_BETWEEN_LOAD_UPDATES)
 
 sunder_physics_desc sunder_physics_desc_default(void)
 {
@@ -53,16 +53,13 @@ static sunder_result check_world_desc(sunder_context *context, const sunder_worl
     return SUNDER_OK;
 }
 
-static sunder_result set_up(sunder_context *context, sunder_world *world, const sunder_world_desc *desc)
+static sunder_result init_world(sunder_context *context, sunder_world *world, const sunder_world_desc *desc)
 {
     const sunder_physics *table = &world->physics;
-    world->desc = sunder_world_desc_default();
-    world->share = 1;
-    if (desc)
-        world->desc = *desc;
-    TRY(check_world_desc(context, &world->desc));
-    if (world->desc.physics)
-        world->physics = *world->desc.physics;
+    TRY(check_world_desc(context, desc));
+    world->desc = *desc;
+    world->physics = *desc->physics;
+    world->interpolation = 1;
     REQUIRE(context,
             table->gravity && table->create_shape && table->destroy_shape && table->create_body &&
                 table->destroy_body && table->park_body && table->reuse_body && table->edit_body &&
@@ -75,20 +72,20 @@ static sunder_result set_up(sunder_context *context, sunder_world *world, const 
     TRY(ALLOCATE_ZERO(&world->memory, world->characters, 1));
     TRY(ALLOCATE_ZERO(&world->memory, world->weapons, 1));
     world->structures->splits_left = world->structures->chips_left = world->desc.max_splits;
-    return RESERVE(&world->memory, &world->pieces.disturbed, 1u);
+    return RESERVE(&world->memory, &world->pieces.wake_regions, 1u);
 }
 
 sunder_result sunder_world_create(sunder_context *context, const sunder_world_desc *desc,
                                   sunder_world **world)
 {
     REQUIRE(context, context && desc && world, "sunder_world_create: an argument is NULL");
-    sunder_world *made;
-    TRY(end_call(context, CREATE(context, made)));
-    sunder_result result = set_up(context, made, desc);
+    sunder_world *created;
+    TRY(end_call(context, CREATE(context, created)));
+    sunder_result result = init_world(context, created, desc);
     if (result == SUNDER_OK)
-        *world = made;
+        *world = created;
     else
-        sunder_world_destroy(made);
+        sunder_world_destroy(created);
     return end_call(context, result);
 }
 
@@ -99,12 +96,12 @@ sunder_instance_id sunder_world_next_instance(const sunder_world *world, sunder_
 
 static void remove_entry(sunder_world *world, uint64_t id)
 {
-    void *object = su_look_up(world, kind_of(id), id);
-    if (kind_of(id) == ENTRY_INSTANCE) {
+    void *object = su_look_up(world, kind_of_id(id), id);
+    if (kind_of_id(id) == ENTRY_INSTANCE) {
         su_destroy_world_structure(world, ((world_instance *)object)->structure);
-    } else if (kind_of(id) == ENTRY_CHARACTER) {
+    } else if (kind_of_id(id) == ENTRY_CHARACTER) {
         su_destroy_world_character(world, object);
-    } else if (kind_of(id) == ENTRY_PROP) {
+    } else if (kind_of_id(id) == ENTRY_PROP) {
         su_remove_prop(world, id);
     } else {
         su_destroy_asset(world, object);
@@ -114,12 +111,12 @@ static void remove_entry(sunder_world *world, uint64_t id)
 
 sunder_result sunder_world_remove(sunder_context *context, sunder_world *world, uint64_t id)
 {
-    const world_asset *source = su_look_up(world, ENTRY_ASSET, id);
+    const world_asset *asset = su_look_up(world, ENTRY_ASSET, id);
     REQUIRE(context,
-            source || su_look_up(world, ENTRY_INSTANCE, id) || su_look_up(world, ENTRY_PROP, id) ||
+            asset || su_look_up(world, ENTRY_INSTANCE, id) || su_look_up(world, ENTRY_PROP, id) ||
                 su_look_up(world, ENTRY_CHARACTER, id),
             "the world has nothing with the id %#llx; it may have been removed", (unsigned long long)id);
-    REQUIRE(context, !source || !source->user_count, "the asset still has %u instances", source->user_count);
+    REQUIRE(context, !asset || !asset->user_count, "the asset still has %u instances", asset->user_count);
     begin_call(context, world);
     remove_entry(world, id);
     su_refresh_structure_info(world);
@@ -142,34 +139,36 @@ void sunder_world_destroy(sunder_world *world)
     su_release(&world->memory);
 }
 
-static void enter(const sunder_world *world, sunder_phase phase)
+static void enter_phase(const sunder_world *world, sunder_phase phase)
 {
     if (world->desc.on_phase)
         world->desc.on_phase(world->desc.phase_user, phase);
 }
 
-static void steer(sunder_world *world)
+// Sets where carried structures, hit boxes and cloth are to go in the engine's next step.
+static void move_kinematic_bodies(sunder_world *world)
 {
-    enter(world, SUNDER_PHASE_CHARACTERS);
-    su_steer_carried(world);
+    enter_phase(world, SUNDER_PHASE_CHARACTERS);
+    su_move_carried_structures(world);
     su_steer_characters(world);
 }
 
-static bool weighs_in_step(uint64_t step_count)
+static bool is_load_step(uint64_t step_count)
 {
-    return step_count % STEPS_BETWEEN_WEIGHINGS == 0;
+    return step_count % STEPS_BETWEEN_LOAD_UPDATES == 0;
 }
 
-static void take_contacts(sunder_world *world)
+// Reads the engine's step, and turns its contacts into resting loads, collisions and impacts.
+static void process_contacts(sunder_world *world)
 {
-    bool weighs = weighs_in_step(world->info.step_count);
-    su_take_contacts(world, weighs);
+    bool updates_loads = is_load_step(world->info.step_count);
+    su_take_contacts(world, updates_loads);
     if (world->physics.expect_contacts)
         PHYSICS(world, expect_contacts,
-                weighs_in_step(world->info.step_count + 1) ? 0 : (float)world->desc.impact_speed);
+                is_load_step(world->info.step_count + 1) ? 0 : (float)world->desc.impact_speed);
     su_read_poses(world);
-    su_follow_carriers(world);
-    if (weighs && !follows_log(world))
+    su_read_carriers(world);
+    if (updates_loads && !follows_log(world))
         attempt(world, su_update_resting_loads(world));
     for (uint32_t i = 0; i < world->contacts.pairs.count; i++) {
         const contact_pair *pair = &world->contacts.pairs.items[i];
@@ -177,62 +176,63 @@ static void take_contacts(sunder_world *world)
         su_take_collision(world, &pair->merged, 1);
         if (is_animated_hit_box(pair->merged.users[0]) || is_animated_hit_box(pair->merged.users[1]))
             continue;
-        su_announce_landings(world, &pair->merged);
+        su_add_landing_events(world, &pair->merged);
         if (!follows_log(world))
-            su_take_impact(world, pair);
+            su_resolve_impact(world, pair);
     }
-    su_bear_heavy_bodies(world);
+    su_limit_mass_ratios(world);
     if (world->info.step_count % STEPS_BETWEEN_SLEEP_CHECKS == 0)
-        attempt(world, su_let_piles_sleep(world));
+        attempt(world, su_sleep_calm_piles(world));
 }
 
 static void step_world(sunder_world *world)
 {
     if (world->physics.step) {
-        steer(world);
-        enter(world, SUNDER_PHASE_ENGINE);
+        move_kinematic_bodies(world);
+        enter_phase(world, SUNDER_PHASE_ENGINE);
         PHYSICS(world, step, (float)world->desc.step_seconds);
     }
-    enter(world, SUNDER_PHASE_CONTACTS);
+    enter_phase(world, SUNDER_PHASE_CONTACTS);
     world->time += world->desc.step_seconds;
     world->info.step_count++;
-    take_contacts(world);
-    enter(world, SUNDER_PHASE_STRUCTURES);
+    process_contacts(world);
+    enter_phase(world, SUNDER_PHASE_STRUCTURES);
     uint32_t first_event = world->events.count;
     su_update_structures(world);
     if (follows_log(world))
-        su_follow_records(world);
-    su_give_throws(world);
+        su_replay_due_records(world);
+    su_apply_throws(world);
     su_end_timed_ignores(world);
-    su_give_pushes(world);
-    su_part_slices(world);
+    su_apply_pushes(world);
+    su_apply_blade_pushes(world);
     su_update_event_velocities(world, first_event);
-    enter(world, SUNDER_PHASE_CHARACTERS);
+    enter_phase(world, SUNDER_PHASE_CHARACTERS);
     su_follow_characters(world);
     su_end_overlap_ignores(world);
     su_watch_limbs(world);
-    enter(world, SUNDER_PHASE_SNOW);
+    enter_phase(world, SUNDER_PHASE_SNOW);
     if (world->desc.snow) {
         su_couple_snow(world);
         su_press_all_feet(world);
     }
-    enter(world, SUNDER_PHASE_DEBRIS);
+    enter_phase(world, SUNDER_PHASE_DEBRIS);
     su_manage_debris(world);
     world->structures->splits_left = world->structures->chips_left = world->desc.max_splits;
     if (!world->physics.step)
-        steer(world);
-    enter(world, SUNDER_PHASE_NONE);
+        move_kinematic_bodies(world);
+    enter_phase(world, SUNDER_PHASE_NONE);
 }
 
-static sunder_result take_steps(sunder_context *context, sunder_world *world, uint32_t count, double share)
+static sunder_result take_steps(sunder_context *context, sunder_world *world, uint32_t count,
+                                double interpolation)
 {
     begin_call(context, world);
-    su_drop_told_events(world);
+    su_drop_published_events(world);
     for (world->steps_left = count; world->steps_left; world->steps_left--)
         step_world(world);
-    world->share = share;
-    world->told_events = world->events.count;
-    world->told_collisions = world->collisions.count;
+    world->interpolation = interpolation;
+    world->published_events = world->events.count;
+    world->published_collisions = world->collisions.count;
     su_refresh_structure_info(world);
     return end_call(context, world->outcome);
 }
@@ -251,13 +251,14 @@ sunder_result sunder_world_update(sunder_context *context, sunder_world *world, 
     REQUIRE(context, world->physics.step,
             "the backend is attached; call sunder_world_step() after each of its steps");
     // A frame of exactly one step must not fall a rounding short of it.
-    double owed = world->owed + seconds / world->desc.step_seconds, due = floor(owed + 1e-9);
-    world->owed = maximum(owed - due, 0);
-    return take_steps(context, world, (uint32_t)minimum(due, world->desc.max_steps), world->owed);
+    double accumulator = world->accumulator + seconds / world->desc.step_seconds,
+           due = floor(accumulator + 1e-9);
+    world->accumulator = maximum(accumulator - due, 0);
+    return take_steps(context, world, (uint32_t)minimum(due, world->desc.max_steps), world->accumulator);
 }
 
-void sunder_world_interpolate(sunder_world *world, double share)
+void sunder_world_interpolate(sunder_world *world, double fraction)
 {
-    if (world && share >= 0 && share <= 1)
-        world->share = share;
+    if (world && fraction >= 0 && fraction <= 1)
+        world->interpolation = fraction;
 }

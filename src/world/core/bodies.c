@@ -1,8 +1,8 @@
 // The pool of the engine's bodies, and the pairs of them that pass through each other.
 #include "world/core/core.h"
 
-// A piece overlaps a body while its middle is within this share of its own width of that body's bounds.
-#define OVERLAP_SHARE 0.3
+// A piece overlaps a body while its centre is within this fraction of its width of that body's bounds.
+#define OVERLAP_FRACTION 0.3
 
 bool su_take_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc)
 {
@@ -16,7 +16,7 @@ bool su_take_body(sunder_world *world, world_piece *piece, const sunder_body_des
     return piece->body != 0;
 }
 
-// Its id is about to name another.
+// Ends the ignored pairs of a body whose id is about to be reused.
 static void forget_body(sunder_world *world, sunder_body_id body)
 {
     body_pool *pool = &world->bodies;
@@ -47,7 +47,7 @@ void su_release_body(sunder_world *world, world_piece *piece)
     piece->body_serial = 0;
 }
 
-world_piece *su_piece_with_body(const sunder_world *world, sunder_body_id body)
+world_piece *su_find_piece_by_body(const sunder_world *world, sunder_body_id body)
 {
     for (piece_state state = PIECE_FIXED; body && state <= PIECE_ASLEEP; state++)
         FOR_PIECES (piece, world, state)
@@ -56,17 +56,17 @@ world_piece *su_piece_with_body(const sunder_world *world, sunder_body_id body)
     return NULL;
 }
 
-void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector more)
+void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector change)
 {
     sunder_body_state state;
     if (piece->state == PIECE_FLYING)
-        piece->velocity = spatial_add_scaled(piece->velocity, more, 1);
+        piece->velocity = spatial_add_scaled(piece->velocity, change, 1);
     if (!piece->body || !is_dynamic(piece) || !PHYSICS(world, get_state, piece->body, &state))
         return;
-    if (piece->engine_mass > 0 && length(more.linear) >= world->desc.impact_speed)
+    if (piece->engine_mass > 0 && length(change.linear) >= world->desc.impact_speed)
         piece->type->set_engine_mass(world, piece, 0);
     piece->velocity = spatial_add_scaled(
-        (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)}, more, 1);
+        (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)}, change, 1);
     state.velocity = to_vec3(piece->velocity.linear);
     state.angular_velocity = to_vec3(piece->velocity.angular);
     state.awake = true;
@@ -78,7 +78,7 @@ bool su_bounds_overlap(const world_piece *a, const world_piece *b)
     return boxes_overlap(transform_box(&a->pose, a->bounds), transform_box(&b->pose, b->bounds));
 }
 
-// Returns whether it is over.
+// Lets a pair collide again if it no longer overlaps, and returns whether it did.
 static bool end_overlap(sunder_world *world, const overlap_ignore_pair *pair)
 {
     if ((pair->piece->state == PIECE_ASLEEP && pair->other->state == PIECE_ASLEEP) ||
@@ -101,7 +101,8 @@ void su_ignore_for(sunder_world *world, world_piece *piece, sunder_body_id other
         PHYSICS(world, ignore_pair, piece->body, other, true);
 }
 
-// The bounds of a structure's piece say little of where its chunks are, so only the time counts for those.
+// Lets a pair collide again if it is due, and returns whether it did. Between two islands only the time
+// counts, since an island's bounds say little of where its chunks are.
 static bool end_timed_ignore(sunder_world *world, const timed_ignore_pair *pair)
 {
     sunder_body_info other;
@@ -109,11 +110,11 @@ static bool end_timed_ignore(sunder_world *world, const timed_ignore_pair *pair)
         return false;
     if (world->physics.describe_body && PHYSICS(world, describe_body, pair->other, &other) &&
         !(other.user && ((const world_piece *)other.user)->structure && pair->piece->structure)) {
-        transform seen = relative_transform(&(transform){other.state.position, other.state.rotation, 1},
-                                            &pair->piece->pose);
-        dvec3 middle = transform_point(&seen, box_centre(pair->piece->bounds));
+        transform relative = relative_transform(&(transform){other.state.position, other.state.rotation, 1},
+                                                &pair->piece->pose);
+        dvec3 middle = transform_point(&relative, box_centre(pair->piece->bounds));
         if (box_distance_squared((box){middle, middle}, other.bounds) <
-            square(OVERLAP_SHARE * box_max_extent(pair->piece->bounds)))
+            square(OVERLAP_FRACTION * box_max_extent(pair->piece->bounds)))
             return false;
     }
     PHYSICS(world, ignore_pair, pair->body, pair->other, false);
@@ -131,8 +132,8 @@ void su_apply_impulse(sunder_world *world, sunder_body_id body, world_piece *pie
 {
     if (piece && !(is_dynamic(piece) && piece->mass > 0 && piece->body))
         return;
-    double engine_share = piece && piece->engine_mass > 0 ? piece->engine_mass / piece->mass : 1;
-    PHYSICS(world, apply_impulse, piece ? piece->body : body, to_vec3(scale(impulse, engine_share)), point);
+    double mass_ratio = piece && piece->engine_mass > 0 ? piece->engine_mass / piece->mass : 1;
+    PHYSICS(world, apply_impulse, piece ? piece->body : body, to_vec3(scale(impulse, mass_ratio)), point);
     if (piece)
         su_add_velocity(world, piece, (spatial_vector){0});
 }

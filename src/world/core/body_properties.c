@@ -1,34 +1,34 @@
-// Works out how a body strikes and weighs from what an engine tells of it: its mass, bounds and volume.
+// Derives a body's mass and stiffness in an impact from what an engine knows: its mass, bounds and volume.
 #include "world/core/core.h"
 
-// A person stops within this many seconds, which is a quarter of a period.
+// A person stops within this many seconds, which is a quarter of a period of oscillation.
 #define PERSON_CONTACT_SECONDS 0.1
 
 // For a kinematic body, which has no mass in an engine. In kg, and in kg/m^3.
 #define PERSON_MASS 80
 #define KINEMATIC_DENSITY 200
 
-// What is shaped like a person is this tall, in metres, and no heavier or denser than this.
+// A body is shaped like a person within these heights in metres, and up to this mass and density.
 #define SHORTEST_PERSON 0.8
 #define TALLEST_PERSON 2.7
 #define HEAVIEST_PERSON 500
 #define DENSEST_PERSON 1300
 
-// A part of a ragdoll stops sooner than a whole person. In radians a second.
-#define FLESH_FREQUENCY 60
+// In rad/s. A limb or a part of a ragdoll stops sooner than a whole person.
+#define RAGDOLL_FREQUENCY 60
 
-// A blow crosses a body at a speed that rises with its density. At the slowest, which is that of all that is
-// hollow, a car is a spring of 1 MN/m. In m/s, kg/m^3 and m/s for each kg/m^3.
+// A stress wave crosses a body at a speed that rises with its density. Hollow bodies have the slowest, which
+// makes a car a spring of 1 MN/m. In m/s, kg/m^3 and m/s for each kg/m^3.
 #define SLOWEST_WAVE 110
 #define FASTEST_WAVE 2000
 #define HOLLOW_DENSITY 400
 #define WAVE_PER_DENSITY 0.55
 
-// The share of its bounds that a body fills, and its density, where the engine does not tell.
+// The fraction of its bounds that a body fills, and its density, where the engine does not know them.
 #define USUAL_FILL 0.7
 #define USUAL_DENSITY 2000
 
-// Of a body of this density and longest extent.
+// The natural frequency of a body with this density and longest extent.
 static double impact_frequency(double density, double size)
 {
     return clamp(SLOWEST_WAVE + (density - HOLLOW_DENSITY) * WAVE_PER_DENSITY, SLOWEST_WAVE, FASTEST_WAVE) /
@@ -36,7 +36,7 @@ static double impact_frequency(double density, double size)
 }
 
 // For a backend that cannot describe its bodies.
-static bool guess_info(const sunder_world *world, double mass, dvec3 velocity, body_properties *body)
+static bool guess_body_info(const sunder_world *world, double mass, dvec3 velocity, body_properties *body)
 {
     sunder_body_info *info = &body->info;
     const world_piece *piece = body->piece;
@@ -74,7 +74,7 @@ bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece
     *body = (body_properties){id, piece, .settings = su_settings_of(world, id)};
     const sunder_body_info *info = &body->info;
     if (!(world->physics.describe_body ? PHYSICS(world, describe_body, id, &body->info)
-                                       : guess_info(world, mass, velocity, body)))
+                                       : guess_body_info(world, mass, velocity, body)))
         return false;
     body->centre = add(info->before.position, rotate(info->before.rotation, to_dvec3(info->centre)));
     dvec3 extent = box_extent(info->bounds);
@@ -95,7 +95,7 @@ bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece
                           ? sqrt(body->settings.stiffness / body->mass)
                       : body->is_person ? PI / 2 / PERSON_CONTACT_SECONDS
                       : piece && (piece->character || piece->limb)
-                          ? FLESH_FREQUENCY
+                          ? RAGDOLL_FREQUENCY
                           : impact_frequency(body->mass / volume, max_component(extent));
     return true;
 }

@@ -1,4 +1,4 @@
-// What a game has said of its own bodies.
+// Stores the settings that a game gives its own bodies and its props.
 #include "world/core/core.h"
 
 #include "base/material.h"
@@ -8,21 +8,23 @@ sunder_body_settings sunder_body_settings_default(void)
     return (sunder_body_settings){.damage_scale = 1};
 }
 
-// The first place whose id is not below this one.
-static uint32_t place_of_settings(const body_pool *pool, sunder_body_id id)
+// The index of the first settings whose id is not below `id`.
+static uint32_t settings_lower_bound(const body_pool *pool, sunder_body_id id)
 {
     uint32_t low = 0;
     for (uint32_t high = pool->settings.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        *(pool->settings.items[middle].body.id < id ? &low : &high) =
-            middle + (pool->settings.items[middle].body.id < id);
+        if (pool->settings.items[middle].body.id < id)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }
 
 sunder_body_settings su_settings_of(const sunder_world *world, sunder_body_id id)
 {
-    uint32_t found = place_of_settings(&world->bodies, id);
+    uint32_t found = settings_lower_bound(&world->bodies, id);
     if (found == world->bodies.settings.count ||
         body_of_handle(&world->bodies.settings.items[found].body) != id)
         return sunder_body_settings_default();
@@ -32,14 +34,11 @@ sunder_body_settings su_settings_of(const sunder_world *world, sunder_body_id id
     return settings;
 }
 
-sunder_result su_read_body_settings(sunder_context *context, const sunder_body_settings *given,
+sunder_result su_read_body_settings(sunder_context *context, const sunder_body_settings *user_settings,
                                     stored_settings *stored)
 {
     sunder_body_settings *settings = &stored->settings;
-    *settings = sunder_body_settings_default();
-    stored->material = sunder_material_default();
-    if (given)
-        *settings = *given;
+    *settings = user_settings ? *user_settings : sunder_body_settings_default();
     REQUIRE(context, settings->channel < SUNDER_CHANNEL_COUNT,
             "the body's channel is %u; it must be below %d", settings->channel, SUNDER_CHANNEL_COUNT);
     const struct {
@@ -52,8 +51,7 @@ sunder_result su_read_body_settings(sunder_context *context, const sunder_body_s
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         REQUIRE(context, numbers[i].value >= 0 && numbers[i].value <= 1e15,
                 "the body's %s is %g; it must be from 0 to 1e15", numbers[i].name, numbers[i].value);
-    if (settings->material)
-        stored->material = *settings->material;
+    stored->material = settings->material ? *settings->material : sunder_material_default();
     stored->material.name = "";
     return su_check_material(context, &stored->material);
 }
@@ -67,9 +65,9 @@ sunder_result su_store_body_settings(sunder_world *world, const stored_settings 
                    !body_of_handle(&pool->settings.items[i].body));
     if (forget)
         return SUNDER_OK;
-    uint32_t place_in_list = place_of_settings(pool, stored->body.id);
-    stored_settings *slot = pool->settings.items + place_in_list;
-    memmove(slot + 1, slot, (pool->settings.count++ - place_in_list) * sizeof *slot);
+    uint32_t position = settings_lower_bound(pool, stored->body.id);
+    stored_settings *slot = pool->settings.items + position;
+    memmove(slot + 1, slot, (pool->settings.count++ - position) * sizeof *slot);
     *slot = *stored;
     return SUNDER_OK;
 }

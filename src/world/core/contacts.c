@@ -1,10 +1,10 @@
-// Takes a step's contacts, and merges them by pairs of bodies. An engine solves each as if nothing could
-// break or yield. Where something does, the world undoes that, and gives the bodies impulses of its own.
+// Fetches a step's contacts, and merges them by pairs of bodies. An engine solves each contact as if nothing
+// could break. Where something does, the world undoes that response and applies its own impulses.
 #include "world/core/core.h"
 
 #include "base/random.h"
 
-static bool is_sound(const sunder_contact *contact)
+static bool is_valid_contact(const sunder_contact *contact)
 {
     return is_in_range(contact->point) && is_in_range(relative_velocity(contact)) &&
            is_positive(length(to_dvec3(contact->normal)));
@@ -16,16 +16,16 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
     sunder_contact *merged = &pair->merged;
     int flipped = contact->bodies[0] != merged->bodies[0];
     double weight = square(square(maximum(closing_speed(contact), 0))) + 1e-12,
-           share = weight / (pair->weight + weight);
+           fraction = weight / (pair->weight + weight);
     if (closing_speed(contact) > closing_speed(merged)) {
         for (int side = 0; side < 2; side++) {
             merged->children[side] = contact->children[side ^ flipped];
             merged->velocities[side] = contact->velocities[side ^ flipped];
         }
     }
-    merged->point = lerp(merged->point, contact->point, share);
+    merged->point = lerp(merged->point, contact->point, fraction);
     merged->normal = to_vec3(normalize_or(
-        lerp(to_dvec3(merged->normal), normal_into(contact, !flipped), share), to_dvec3(merged->normal)));
+        lerp(to_dvec3(merged->normal), normal_into(contact, !flipped), fraction), to_dvec3(merged->normal)));
     pair->points = box_including(pair->points, contact->point);
     pair->weight += weight;
 }
@@ -39,7 +39,7 @@ static sunder_result pair_contacts(sunder_world *world)
         const sunder_contact *contact = &set->all[i];
         bool has_hit_box = is_animated_hit_box(contact->users[0]) || is_animated_hit_box(contact->users[1]);
         if (!(has_hit_box || closing_speed(contact) >= world->desc.impact_speed) ||
-            !(contact->users[0] || contact->users[1]) || !is_sound(contact))
+            !(contact->users[0] || contact->users[1]) || !is_valid_contact(contact))
             continue;
         uint32_t index = *map_at_or(
             &world->lookup, mix_bits(contact->bodies[0]) + mix_bits(contact->bodies[1]), set->pairs.count);
@@ -59,7 +59,7 @@ void su_take_contacts(sunder_world *world, bool all)
         attempt(world, pair_contacts(world));
 }
 
-static corrected_body *correction_of(const sunder_world *world, sunder_body_id id)
+static corrected_body *find_correction(const sunder_world *world, sunder_body_id id)
 {
     for (uint32_t i = world->contacts.corrected.count; i-- > 0;)
         if (world->contacts.corrected.items[i].id == id)
@@ -71,14 +71,14 @@ double su_closing_speed_now(const sunder_world *world, const sunder_contact *con
 {
     double speed = closing_speed(contact);
     for (int side = 0; side < 2; side++) {
-        const corrected_body *known = correction_of(world, contact->bodies[side]);
-        speed -= known ? dot(known->change, normal_into(contact, side)) : 0;
+        const corrected_body *correction = find_correction(world, contact->bodies[side]);
+        speed -= correction ? dot(correction->delta_velocity, normal_into(contact, side)) : 0;
     }
     return speed;
 }
 
-// It keeps the ground that it gained along its own way. Anything else that it met is met again in the next
-// step.
+// Restores a body's state from before the step, but keeps the distance that it covered along its velocity.
+// Anything else that it hit is hit again in the next step.
 static void undo_contacts(sunder_world *world, const body_properties *body)
 {
     sunder_body_state state = body->info.before;
@@ -96,13 +96,13 @@ void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 
 {
     if (body->info.motion != SUNDER_MOTION_DYNAMIC || !(body->mass > 0))
         return;
-    if (!correction_of(world, body->id)) {
+    if (!find_correction(world, body->id)) {
         if (!NOTE(world, contacts.corrected, (corrected_body){body->id, {0, 0, 0}}))
             return;
         undo_contacts(world, body);
     }
-    corrected_body *known = correction_of(world, body->id);
-    known->change = add_scaled(known->change, impulse, 1 / body->mass);
+    corrected_body *correction = find_correction(world, body->id);
+    correction->delta_velocity = add_scaled(correction->delta_velocity, impulse, 1 / body->mass);
     sunder_body_state state;
     if (!PHYSICS(world, get_state, body->id, &state))
         return;
@@ -113,7 +113,7 @@ void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 
 void su_advance_body(sunder_world *world, const body_properties *body, double distance)
 {
     sunder_body_state state;
-    if (!correction_of(world, body->id) || !PHYSICS(world, get_state, body->id, &state))
+    if (!find_correction(world, body->id) || !PHYSICS(world, get_state, body->id, &state))
         return;
     if (distance > length(to_dvec3(state.velocity)) * world->desc.step_seconds)
         return;

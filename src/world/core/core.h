@@ -1,4 +1,5 @@
-// What all parts of a world share: ids, profiles, pieces and their bodies, and the log.
+// The world's state, and what all its folders share: ids, profiles, pieces and their bodies, contacts, the
+// log.
 #ifndef SUNDER_WORLD_CORE_CORE_H
 #define SUNDER_WORLD_CORE_CORE_H
 
@@ -8,9 +9,10 @@
 #include "world/core/log.h"
 #include "world/core/piece.h"
 
-// In metres a second. Engines keep to less than this.
+// In m/s. Engines limit their bodies to less than this.
 #define FASTEST 2000.0
 
+// The channels of what is too loose to count as ground.
 #define LOOSE_CHANNELS                                                                          \
     (SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CHARACTER) | \
      SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB) | SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH))
@@ -25,7 +27,7 @@ typedef struct timed_ignore_pair {
     double until;
 } timed_ignore_pair;
 
-// A limb that passes through something until they have parted.
+// A limb and another piece that pass through each other until their bounds no longer overlap.
 typedef struct overlap_ignore_pair {
     const world_piece *piece, *other;
     sunder_body_id body, other_body;
@@ -33,14 +35,14 @@ typedef struct overlap_ignore_pair {
 
 typedef ARRAY(timed_ignore_pair) timed_ignore_array;
 
-// A list of pieces for each state.
+// All pieces, in a linked list for each state.
 typedef struct piece_pool {
-    world_piece *firsts[PIECE_STATE_COUNT];
+    world_piece *heads[PIECE_STATE_COUNT];
     uint32_t counts[PIECE_STATE_COUNT];
-    uint32_t prop_counts[PIECE_STATE_COUNT];
+    uint32_t prop_counts[PIECE_STATE_COUNT]; // Of those, the props and hit boxes.
     uint64_t last_serial;
-    box_list disturbed;       // Where scenery may have lost its support.
-    ARRAY(struct pile) piles; // Scratch.
+    box_list wake_regions;    // Where scenery may have lost its support.
+    ARRAY(struct pile) piles; // Scratch for su_sleep_calm_piles().
 } piece_pool;
 
 typedef struct stored_settings {
@@ -49,49 +51,50 @@ typedef struct stored_settings {
     sunder_material material; // What `settings.material` pointed to, if anything.
 } stored_settings;
 
+// The engine's bodies: those parked for reuse, the pairs that do not collide, and the game's settings.
 typedef struct body_pool {
     ARRAY(sunder_body_id) parked;
     uint64_t last_serial;
     timed_ignore_array timed_ignores;
     ARRAY(overlap_ignore_pair) overlap_ignores;
-    ARRAY(stored_settings) settings; // By id.
-    bool lacks_bodies;               // A piece that should be solid may have no body.
-    double overloaded_until, relief_share;
+    ARRAY(stored_settings) settings;           // Sorted by body id.
+    bool lacks_bodies;                         // A piece that should be solid may have no body.
+    double overloaded_until, evicted_fraction; // See handle_engine_overload().
 } body_pool;
 
-// All the contacts of two bodies in a step that are impacts, or are a hit box's.
+// The contacts between two bodies in one step that are impacts or touch a hit box, merged into one.
 typedef struct contact_pair {
-    sunder_contact merged; // The fastest of them, with the mean of their points and normals.
+    sunder_contact merged; // The fastest contact, with the weighted mean of all points and normals.
     box points;
     double weight;
 } contact_pair;
 
-// A body whose contacts the world has solved in place of the engine.
+// A body whose contact response the world has replaced; see su_replace_impulse().
 typedef struct corrected_body {
     sunder_body_id id;
-    dvec3 change; // Of its velocity, so far.
+    dvec3 delta_velocity; // From the world's impulses so far.
 } corrected_body;
 
-// What the last step's contacts were. It means nothing after the step.
+// The contacts of the step in progress, and what is derived from them.
 typedef struct contact_set {
     const sunder_contact *all;
     uint32_t count;
     ARRAY(contact_pair) pairs;
 
     ARRAY(corrected_body) corrected;
-    dvec3_array forces; // For each contact of a weighing: on its second body.
-    ARRAY(struct weighed_body) weighed;
+    dvec3_array forces; // On each contact's second body; see su_compute_contact_forces().
+    ARRAY(struct loaded_body) loaded_bodies;
     index_array next_supports;
 } contact_set;
 
-// How a body strikes and weighs.
+// What impacts and loads need to know of a body, which may be the game's.
 typedef struct body_properties {
     sunder_body_id id;
     world_piece *piece; // NULL for one of the game's.
     sunder_body_info info;
     dvec3 centre;     // Of mass, in the world, before the step.
     double mass;      // 0 if it is static.
-    double frequency; // Of its mass on its stiffness, in radians a second.
+    double frequency; // Its natural frequency, sqrt(stiffness / mass), in rad/s.
     bool is_person;
     sunder_body_settings settings;
 } body_properties;
@@ -110,25 +113,27 @@ struct sunder_world {
     contact_set contacts;
     ARRAY(sunder_world_event) events;
     ARRAY(sunder_collision) collisions;
-    // How many of those two the last update gave. Calls since then have added the rest, for the next.
-    uint32_t told_events, told_collisions;
+    // How many events and collisions the last update published. Later calls append more, for the next update.
+    uint32_t published_events, published_collisions;
 
-    double time, owed, share; // The last is how far through the last step the moment shown lies.
-    uint32_t steps_left;      // In the update in progress.
+    double time;
+    double accumulator;   // The fraction of a step that updates have yet to simulate.
+    double interpolation; // The moment that is drawn, from 0 to 1 within the last step.
+    uint32_t steps_left;  // In the update in progress.
     uint32_t restore_count;
-    sunder_context *context; // Of the call in progress,
-    sunder_result outcome;   // and the worst that has happened in it.
-    bool told_of_snow, told_of_bodies, told_of_contacts;
+    sunder_context *context; // Of the call in progress.
+    sunder_result outcome;   // Its last failure; see track_result().
+    bool warned_of_snow, warned_of_bodies, warned_of_contacts;
 
     // Each of these is defined by the header of its folder.
     struct structure_state *structures;
     struct character_state *characters;
     struct weapon_state *weapons;
 
-    // Scratch.
+    // Scratch, shared by all the world's files. Any call may overwrite it.
     ARRAY(sunder_child) children;
     ARRAY(key_value) order;
-    piece_array chosen;
+    piece_array selected;
     index_array ids;
     map lookup;
 };
@@ -138,19 +143,22 @@ extern const piece_type su_prop_type;
 #define PHYSICS(world, function, ...) (world)->physics.function((world)->physics.self, __VA_ARGS__)
 
 // The piece may change its state in the loop's body.
-#define FOR_PIECES(each, world, in_state)                                                                \
-    for (world_piece * (each) = (world)->pieces.firsts[in_state], *next_ = (each) ? (each)->next : NULL; \
+#define FOR_PIECES(each, world, in_state)                                                               \
+    for (world_piece * (each) = (world)->pieces.heads[in_state], *next_ = (each) ? (each)->next : NULL; \
          (each); (each) = next_, next_ = (each) ? (each)->next : NULL)
 
-// A step goes on when memory runs out, and reports it at the end. Returns whether all went well.
+// Keeps a failure as the result of the call in progress, so that a step can go on without memory and report
+// that at its end. Returns whether `result` is SUNDER_OK.
 static inline bool attempt(sunder_world *world, sunder_result result)
 {
     world->outcome = result == SUNDER_OK ? world->outcome : result;
     return result == SUNDER_OK;
 }
 
+// Appends to one of the world's arrays. A failure goes to track_result(), and gives false.
 #define NOTE(world, array, ...) attempt(world, PUSH(&(world)->memory, &(world)->array, __VA_ARGS__))
 
+// Every public call that may use track_result() or warn begins with this.
 static inline void begin_call(sunder_context *context, sunder_world *world)
 {
     world->context = context;
@@ -162,14 +170,15 @@ static inline bool follows_log(const sunder_world *world)
     return world->desc.log == SUNDER_LOG_FOLLOW;
 }
 
-// What is too large for a surface's texels passes through it. The log hears of the first.
+// Like track_result(), for a press into snow. A shape that is too large for a surface's texels passes through
+// it, which is only a warning, given once.
 static inline bool press_went_well(sunder_world *world, sunder_result result)
 {
     if (result != SUNDER_INVALID_ARGUMENT)
         return attempt(world, result);
-    if (!world->told_of_snow)
+    if (!world->warned_of_snow)
         sunder_context_warn(world->context, sunder_error_message(world->context));
-    world->told_of_snow = true;
+    world->warned_of_snow = true;
     return false;
 }
 
@@ -185,7 +194,7 @@ static inline dvec3 relative_velocity(const sunder_contact *contact)
     return sub(to_dvec3(contact->velocities[1]), to_dvec3(contact->velocities[0]));
 }
 
-// Into the body on one side of a contact.
+// A contact's normal, pointing into the body on `side`.
 static inline dvec3 normal_into(const sunder_contact *contact, int side)
 {
     return scale(to_dvec3(contact->normal), side ? 1 : -1);
@@ -196,6 +205,7 @@ static inline bool is_animated_hit_box(const world_piece *piece)
     return piece && piece->character && piece->mass == 0;
 }
 
+// Whether a piece, which may be NULL, is debris that is not anchored.
 static inline bool is_loose_debris(const world_piece *piece)
 {
     return piece && piece->type->is_debris && piece->state != PIECE_FIXED && piece->type->is_debris(piece);
@@ -203,38 +213,40 @@ static inline bool is_loose_debris(const world_piece *piece)
 
 // bodies.c
 
-// Gives a piece that has none a body. Returns false if the engine has no room.
+// Gives a piece a body, a parked one if possible. Returns false if the engine has no room.
 bool su_take_body(sunder_world *world, world_piece *piece, const sunder_body_desc *desc);
 
+// Parks a piece's body, if it has one, for reuse.
 void su_release_body(sunder_world *world, world_piece *piece);
 
 // NULL for a body of the game's. It searches all pieces.
-world_piece *su_piece_with_body(const sunder_world *world, sunder_body_id body);
+world_piece *su_find_piece_by_body(const sunder_world *world, sunder_body_id body);
 
-void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector more);
+// Changes the velocity of a dynamic or flying piece, and wakes it.
+void su_add_velocity(sunder_world *world, world_piece *piece, spatial_vector change);
 bool su_bounds_overlap(const world_piece *a, const world_piece *b);
 
-// Lets pairs collide again that have parted.
+// Lets the overlap_ignore_pairs collide again that no longer overlap.
 void su_end_overlap_ignores(sunder_world *world);
 
-// Lets a piece pass through a body for this long, and then until they have parted.
+// Lets a piece pass through a body for this long, and then until they no longer overlap.
 void su_ignore_for(sunder_world *world, world_piece *piece, sunder_body_id other, double seconds);
 
-// Lets pairs collide again whose time is up.
+// Lets the timed_ignore_pairs collide again that have expired and no longer overlap.
 void su_end_timed_ignores(sunder_world *world);
 
-// Gives a body of any kind an impulse at a point, and wakes it.
+// Gives a body an impulse at a point, and wakes it. `piece` is NULL for a body of the game's.
 void su_apply_impulse(sunder_world *world, sunder_body_id body, world_piece *piece, dvec3 impulse,
                       dvec3 point);
 
 // body_properties.c
 
-// Returns false if there is no such body. `piece` is NULL for one of the game's. The mass, which is 0 unless
-// it is dynamic, and the velocity serve only where the backend cannot describe it.
+// Returns false if there is no such body. `piece` is NULL for a body of the game's. `mass`, which is 0 unless
+// the body is dynamic, and `velocity` are used only if the backend has no describe_body().
 bool su_get_properties(const sunder_world *world, sunder_body_id id, world_piece *piece, double mass,
                        dvec3 velocity, body_properties *body);
 
-// The same for the body on one side of a contact.
+// Like su_get_body_properties(), for the body on one side of a contact.
 bool su_get_side_properties(const sunder_world *world, const sunder_contact *contact, int side,
                             body_properties *body);
 
@@ -243,74 +255,79 @@ bool su_get_side_properties(const sunder_world *world, const sunder_contact *con
 // A body's settings, or the defaults. Their material is valid until any settings change.
 sunder_body_settings su_settings_of(const sunder_world *world, sunder_body_id id);
 
-// Checks a caller's settings, and copies them.
-sunder_result su_read_body_settings(sunder_context *context, const sunder_body_settings *given,
+// Checks a caller's settings and copies them. NULL gives the defaults.
+sunder_result su_read_body_settings(sunder_context *context, const sunder_body_settings *user_settings,
                                     stored_settings *stored);
 
-// Keeps a body's settings in place of any that it had, or with `forget` only drops those.
+// Replaces a body's settings, or with `forget` only drops them.
 sunder_result su_store_body_settings(sunder_world *world, const stored_settings *stored, bool forget);
 
-// What the other side of a contact is to be blamed on; the ground hands the blame back.
+// The tag for damage to the piece on `side`: the other body's, or the piece's own if that is 0.
 uint64_t su_contact_tag(const sunder_world *world, const sunder_contact *contact, int side);
 
 // contacts.c
 
-// With `all`, it takes the resting contacts too.
+// Fetches the step's contacts from the engine and fills in `pairs`. With `all` it gets resting ones too.
 void su_take_contacts(sunder_world *world, bool all);
 
-// The speed at which a pair closes, after what the world has done to its bodies in this step.
+// A contact's closing speed after the impulses that su_replace_impulse() has given in this step.
 double su_closing_speed_now(const sunder_world *world, const sunder_contact *contact);
 
-// Gives a dynamic body an impulse at a point that it had before the step, in place of what the engine gave
-// it.
+// Undoes the engine's contact response for a dynamic body, once in a step, and gives it this impulse instead.
+// `point` is on the body as it was before the step.
 void su_replace_impulse(sunder_world *world, const body_properties *body, dvec3 impulse, dvec3 point);
 
-// Moves a body whose impulse has been replaced on along its way, if a step takes it that far.
+// Moves a body whose impulse has been replaced along its velocity, if one step would take it that far.
 void su_advance_body(sunder_world *world, const body_properties *body, double distance);
 
 // info.c
 
+// Updates the public info's arrays and counts of pieces.
 void su_refresh_world_info(sunder_world *world);
 
-// Forgets the events and collisions of the last update, and keeps those of the calls since.
-void su_drop_told_events(sunder_world *world);
+// Drops the events and collisions of the last update, and keeps those that calls have added since.
+void su_drop_published_events(sunder_world *world);
 
 // pieces.c
 
+// Moves a piece to the list of a state. One that comes to rest records its pose and bounds.
 void su_set_state(sunder_world *world, world_piece *piece, piece_state state);
 
-// Takes the type, state, structure and limb of `like`. NULL if memory ran out.
-world_piece *su_new_piece(sunder_world *world, world_piece like);
+// Creates a piece as a copy of `prototype`, with a new serial and the identity pose. NULL without memory.
+world_piece *su_new_piece(sunder_world *world, world_piece prototype);
 
-// Takes in a piece that was made in the world's memory, in the state that it has.
-void su_adopt_piece(sunder_world *world, world_piece *piece);
+// Adds a piece that was allocated in the world's memory to the list of its state, with a new serial.
+void su_insert_piece(sunder_world *world, world_piece *piece);
 
 void su_add_spare_piece(sunder_world *world, world_piece *piece);
 void su_free_spare_pieces(sunder_world *world);
 
-// Wakes the bodies in a box, and marks it for the scenery there to come back.
-void su_disturb(sunder_world *world, box bounds);
+// Wakes the bodies in a box, and queues it so that the scenery there gets bodies again.
+void su_wake_region(sunder_world *world, box bounds);
 
 // Lifts a piece's deformer out of the snow, and destroys it.
 void su_remove_deformer(sunder_world *world, world_piece *piece);
 
+// Removes a piece with its body and all that it owns, and wakes what lay on it.
 void su_remove_piece(sunder_world *world, world_piece *piece);
 
-// Disturbs the place where a piece lay, once it has left.
-void su_note_motion(sunder_world *world, world_piece *piece);
+// Wakes the region where a piece last rested, once it has moved from there.
+void su_wake_if_moved(sunder_world *world, world_piece *piece);
 
+// Copies the poses, velocities and sleep of the awake and sleeping pieces from the engine.
 void su_read_poses(sunder_world *world);
+// A piece's pose for drawing: interpolated within the last step, and scaled down while it fades.
 transform su_shown_pose(const sunder_world *world, const world_piece *piece);
 
-// Gives debris that has retired a body again.
-void su_revive(sunder_world *world, world_piece *piece);
+// Gives scenery or flying debris a body again, and wakes it.
+void su_revive_debris(sunder_world *world, world_piece *piece);
 
-// Makes room for what a call is about to do, so that it cannot fail half way.
+// Reserves log bytes and spare pieces, so that a call cannot fail half way.
 sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, uint32_t limb_count);
 
 // profiles.c
 
-// Lists the desc's profiles, and after them those that are built in.
+// Fills `profiles` with the desc's, and then the built-in ones.
 sunder_result su_add_profiles(sunder_world *world);
 
 sunder_result su_find_profile(sunder_context *context, const sunder_world *world, const char *name,
@@ -318,17 +335,17 @@ sunder_result su_find_profile(sunder_context *context, const sunder_world *world
 
 // props.c
 
-// Checks a desc whose shape and transform are sound, and gives a piece its recipe and its size.
-sunder_result su_describe_prop(sunder_context *context, const sunder_world *world,
-                               const sunder_prop_desc *desc, world_piece *piece);
+// Checks a desc, whose transform has been checked, and gives a piece its prop_desc, mass and bounds.
+sunder_result su_init_prop(sunder_context *context, const sunder_world *world, const sunder_prop_desc *desc,
+                           world_piece *piece);
 
 sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, world_piece *piece);
 void su_free_prop_desc(sunder_world *world, world_piece *piece);
 void su_remove_prop(sunder_world *world, sunder_prop_id id);
 
-// weights.c
+// contact_forces.c
 
-// Works out the `forces` of the step's contacts, which must be all of them.
-sunder_result su_weigh_contacts(sunder_world *world);
+// Computes the resting force of each of the step's contacts, which must include the resting ones.
+sunder_result su_compute_contact_forces(sunder_world *world);
 
 #endif

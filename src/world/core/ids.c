@@ -1,6 +1,7 @@
+// Hands out generational ids, and looks them up.
 #include "world/core/core.h"
 
-static uint64_t id_in(const sunder_world *world, entry_kind kind, uint32_t slot)
+static uint64_t make_id(const sunder_world *world, entry_kind kind, uint32_t slot)
 {
     return (uint64_t)world->tables[kind].entries.items[slot].generation << 32 | (uint32_t)kind << SLOT_BITS |
            slot;
@@ -16,34 +17,35 @@ sunder_result su_reserve_ids(sunder_world *world, entry_kind kind, uint32_t coun
 uint64_t su_register(sunder_world *world, entry_kind kind, void *object)
 {
     id_table *table = &world->tables[kind];
-    uint32_t slot = table->least_free;
+    uint32_t slot = table->first_free;
     while (slot < table->entries.count && table->entries.items[slot].object)
         slot++;
-    table->least_free = slot + 1;
+    table->first_free = slot + 1;
     table->entries.count += slot == table->entries.count;
     table->last_generation = table->last_generation % UINT32_MAX + 1;
     table->entries.items[slot] = (id_slot){object, table->last_generation};
-    return id_in(world, kind, slot);
+    return make_id(world, kind, slot);
 }
 
 void su_unregister(sunder_world *world, uint64_t id)
 {
-    id_table *table = &world->tables[kind_of(id)];
-    table->entries.items[slot_of(id)] = (id_slot){0};
-    table->least_free = min_u32(table->least_free, slot_of(id));
+    id_table *table = &world->tables[kind_of_id(id)];
+    table->entries.items[slot_of_id(id)] = (id_slot){0};
+    table->first_free = min_u32(table->first_free, slot_of_id(id));
 }
 
 void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id)
 {
-    return world && slot_of(id) < world->tables[kind].entries.count && id_in(world, kind, slot_of(id)) == id
-               ? world->tables[kind].entries.items[slot_of(id)].object
+    return world && slot_of_id(id) < world->tables[kind].entries.count &&
+                   make_id(world, kind, slot_of_id(id)) == id
+               ? world->tables[kind].entries.items[slot_of_id(id)].object
                : NULL;
 }
 
 uint64_t su_next_id(const sunder_world *world, entry_kind kind, uint64_t id)
 {
-    for (uint32_t slot = id ? slot_of(id) + 1 : 0; slot < world->tables[kind].entries.count; slot++)
+    for (uint32_t slot = id ? slot_of_id(id) + 1 : 0; slot < world->tables[kind].entries.count; slot++)
         if (world->tables[kind].entries.items[slot].object)
-            return id_in(world, kind, slot);
+            return make_id(world, kind, slot);
     return 0;
 }

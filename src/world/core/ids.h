@@ -19,7 +19,7 @@ typedef enum entry_kind {
     ENTRY_KIND_COUNT
 } entry_kind;
 
-// All zero while it is free.
+// A slot is all zero while it is free.
 typedef struct id_slot {
     void *object;
     uint32_t generation;
@@ -27,27 +27,28 @@ typedef struct id_slot {
 
 typedef struct id_table {
     ARRAY(id_slot) entries;
-    uint32_t least_free; // No slot below this is.
+    uint32_t first_free; // No slot below this is free.
     uint32_t last_generation;
 } id_table;
 
-static inline uint32_t slot_of(uint64_t id)
+static inline uint32_t slot_of_id(uint64_t id)
 {
     return (uint32_t)id % SLOT_LIMIT;
 }
 
-static inline entry_kind kind_of(uint64_t id)
+static inline entry_kind kind_of_id(uint64_t id)
 {
     return (entry_kind)((uint32_t)id >> SLOT_BITS);
 }
 
-// Makes room for this many more ids, which su_register() can then hand out.
+// Makes room for this many more ids, so that su_register_id() cannot fail.
 sunder_result su_reserve_ids(sunder_world *world, entry_kind kind, uint32_t count);
 uint64_t su_register(sunder_world *world, entry_kind kind, void *object);
 void su_unregister(sunder_world *world, uint64_t id);
+// The object with this id, or NULL if the id is stale or of another kind, or `world` is NULL.
 void *su_look_up(const sunder_world *world, entry_kind kind, uint64_t id);
 
-// The first of a kind in a slot after that of `id`. Start with 0, which also follows the last.
+// The next id of a kind, in the order of slots. Pass 0 for the first; it returns 0 after the last.
 uint64_t su_next_id(const sunder_world *world, entry_kind kind, uint64_t id);
 
 #define FOR_IDS(id, world, kind) for (uint64_t id = 0; ((id) = su_next_id(world, kind, id));)

@@ -1,18 +1,18 @@
-// What a world tells of itself.
+// Keeps sunder_world_info up to date.
 #include "world/core/core.h"
 
 void su_refresh_world_info(sunder_world *world)
 {
     sunder_world_info *info = &world->info;
     info->events = world->events.items;
-    info->event_count = world->told_events;
+    info->event_count = world->published_events;
     info->collisions = world->collisions.items;
-    info->collision_count = world->told_collisions;
+    info->collision_count = world->published_collisions;
     info->awake_count = world->pieces.counts[PIECE_AWAKE] - world->pieces.prop_counts[PIECE_AWAKE];
     info->asleep_count = world->pieces.counts[PIECE_ASLEEP] - world->pieces.prop_counts[PIECE_ASLEEP];
     info->flying_count = world->pieces.counts[PIECE_FLYING];
     info->scenery_count = world->pieces.counts[PIECE_SCENERY] + world->pieces.counts[PIECE_FADING];
-    info->waiting_bytes = follows_log(world) ? world->log.bytes.count - world->log.used : 0;
+    info->waiting_bytes = follows_log(world) ? world->log.bytes.count - world->log.consumed : 0;
 }
 
 const sunder_world_info *sunder_world_get_info(const sunder_world *world)
@@ -20,9 +20,9 @@ const sunder_world_info *sunder_world_get_info(const sunder_world *world)
     return world ? &world->info : NULL;
 }
 
-void su_drop_told_events(sunder_world *world)
+void su_drop_published_events(sunder_world *world)
 {
-    DROP_WHERE(world->events, i, i < world->told_events);
-    DROP_WHERE(world->collisions, i, i < world->told_collisions);
-    world->told_events = world->told_collisions = 0;
+    DROP_WHERE(world->events, i, i < world->published_events);
+    DROP_WHERE(world->collisions, i, i < world->published_collisions);
+    world->published_events = world->published_collisions = 0;
 }

@@ -18,7 +18,8 @@ void su_code_record_head(codec *stream, record_head *head)
     su_expect(stream, head->size <= stream->end - stream->offset);
 }
 
-static sunder_result append(sunder_world *world, record_head head, layout_function *layout, void *object)
+static sunder_result append_record(sunder_world *world, record_head head, layout_function *layout,
+                                   void *object)
 {
     world_log *log = &world->log;
     codec stream = {0};
@@ -36,13 +37,13 @@ static sunder_result append(sunder_world *world, record_head head, layout_functi
     return SUNDER_OK;
 }
 
-// A log that lacks a record must not be followed, so it skips a position, which followers report.
-static void lose_log(world_log *log)
+// Drops the waiting records when one could not be written. The position skips, so followers see the gap.
+static void drop_log(world_log *log)
 {
     log->end.position++;
     log->first = log->end;
     log->bytes.count = 0;
-    log->stamp = 0;
+    log->step = 0;
     log->has_gap = true;
 }
 
@@ -52,12 +53,14 @@ void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_func
     if (world->desc.log != SUNDER_LOG_WRITE)
         return;
     world_log *log = &world->log;
-    uint64_t stamp = world->info.step_count + (world->steps_left == 0);
-    bool stamped = stamp == log->stamp ||
-                   attempt(world, append(world, (record_head){RECORD_STEP, 0, stamp}, NULL, NULL));
-    log->stamp = stamp;
-    if (!stamped || !attempt(world, append(world, (record_head){kind, 0, subject}, layout, (void *)object)))
-        lose_log(log);
+    uint64_t step = world->info.step_count + (world->steps_left == 0);
+    bool has_step_record =
+        step == log->step ||
+        attempt(world, append_record(world, (record_head){RECORD_STEP, 0, step}, NULL, NULL));
+    log->step = step;
+    if (!has_step_record ||
+        !attempt(world, append_record(world, (record_head){kind, 0, subject}, layout, (void *)object)))
+        drop_log(log);
 }
 
 void su_code_index(codec *stream, void *index)

@@ -1,4 +1,4 @@
-// The log that one world writes and others follow; docs/formats.md gives the layout.
+// The log that one world writes and others follow, which means to replay it. docs/formats.md has the layout.
 #ifndef SUNDER_WORLD_CORE_LOG_H
 #define SUNDER_WORLD_CORE_LOG_H
 
@@ -6,18 +6,19 @@
 
 #include <sunder/replay.h>
 
-// The most that a record's head takes.
+// The most bytes that a record_head takes.
 #define RECORD_HEAD_BYTES ((size_t)16)
 
+// These numbers are stored, so a new kind goes last. A record's subject says what it is about.
 typedef enum record_kind {
-    RECORD_STEP, // Its subject is the step in which those after it happen.
+    RECORD_STEP, // Its subject is the step in which the following records happen.
     RECORD_BLAST,
-    // These are about a structure,
+    // The subject of these is a structure's key.
     RECORD_BREAK,
     RECORD_SPLIT,
     RECORD_REMOVAL,
     RECORD_KICK,
-    // and these about a character.
+    // The subject of these is a character's key.
     RECORD_CHARACTER,
     RECORD_RAGDOLL,
     // From version 2 on. The first two have no subject, and the third is about a structure.
@@ -33,12 +34,12 @@ typedef struct log_mark {
 } log_mark;
 
 typedef struct world_log {
-    ARRAY(uint8_t) bytes; // From `used` on: what waits to be taken, or to happen.
-    uint32_t used;
-    log_mark first, end; // Of those.
-    uint64_t stamp;      // Of the last step record written.
+    ARRAY(uint8_t) bytes; // From `consumed` on: the records that wait to be taken, or to be replayed.
+    uint32_t consumed;
+    log_mark first, end; // Where those records begin and end.
+    uint64_t step;       // The subject of the last RECORD_STEP written.
     bool has_gap;        // Memory ran out, and no packet has shown that yet.
-    bool told_of_waiting;
+    bool warned_of_waiting;
 } world_log;
 
 typedef struct record_head {
@@ -46,17 +47,18 @@ typedef struct record_head {
     uint64_t subject;
 } record_head;
 
+// The mark that follows `mark` once these bytes have been appended.
 log_mark su_mark_after(log_mark mark, const uint8_t *bytes, size_t count);
 void su_code_record_head(codec *stream, record_head *head);
 
-// A record that is one number.
+// Codes one uint32_t. It also serves as the layout of a record that is one number.
 void su_code_index(codec *stream, void *index);
 
-// Does nothing unless the world writes a log.
+// Appends a record, whose body `layout` writes from `object`. Does nothing unless the world writes a log.
 void su_log(sunder_world *world, record_kind kind, uint64_t subject, layout_function *layout,
             const void *object);
 
-// Fails if only its log may break things in it.
+// Fails in a world that follows a log, where only the log may break things.
 sunder_result su_check_not_following(sunder_context *context, const sunder_world *world);
 
 #endif

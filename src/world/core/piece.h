@@ -1,4 +1,4 @@
-// A piece is a rigid body of a world's: a structure's island, a prop, a hit box or a limb.
+// A piece is one rigid body of a world: a structure's island, a prop, a hit box or a limb.
 #ifndef SUNDER_WORLD_CORE_PIECE_H
 #define SUNDER_WORLD_CORE_PIECE_H
 
@@ -6,21 +6,21 @@
 
 #include <sunder/world.h>
 
-// Rubble is a piece of so few chunks that it tumbles as one.
-#define MOST_RUBBLE_CHUNKS 4
+// Rubble is an island of at most this many chunks.
+#define MAX_RUBBLE_CHUNKS 4
 
 typedef enum piece_state {
-    PIECE_FIXED,
+    PIECE_FIXED, // Anchored or static.
     PIECE_AWAKE,
     PIECE_ASLEEP,
-    PIECE_FLYING,
-    PIECE_SCENERY,
-    PIECE_FADING,
-    PIECE_SPARE,
+    PIECE_FLYING,  // Debris in the air without a body, which the world moves.
+    PIECE_SCENERY, // Debris at rest without a body.
+    PIECE_FADING,  // Debris that is shrinking away.
+    PIECE_SPARE,   // Unused, and kept for reuse.
     PIECE_STATE_COUNT
 } piece_state;
 
-// What a prop is made of.
+// What a prop's body is created from, and what a snapshot stores of it.
 typedef struct prop_desc {
     arena memory;
     sunder_shape_desc shape;
@@ -28,15 +28,15 @@ typedef struct prop_desc {
     uint32_t motion;
     double mass;
     float friction, restitution;
-    sunder_shape_id made; // The engine's.
+    sunder_shape_id shape_id; // The engine's.
 } prop_desc;
 
 struct world_piece;
 
-// Is given a convex shape, and where that lies in its piece's frame.
+// Called with each convex shape of a piece, and its placement in the piece's frame.
 typedef sunder_result shape_visitor(void *user, const sunder_shape_desc *shape, const transform *placement);
 
-// What differs between islands, props, hit boxes and limbs. Only debris needs those from the third on.
+// What differs between islands, props, hit boxes and limbs. Only debris needs those from `is_debris` on.
 typedef struct piece_type {
     // Frees what belongs to a piece that is being removed. May be NULL.
     void (*release)(sunder_world *world, struct world_piece *piece);
@@ -44,11 +44,11 @@ typedef struct piece_type {
                                   shape_visitor *visit, void *user);
     bool (*is_debris)(const struct world_piece *piece);
     const sunder_profile *(*profile)(const struct world_piece *piece);
-    // How far it reaches from its centre, along a unit direction in its own frame.
+    // Its support distance from its centre, along a unit direction in its own frame.
     double (*reach)(const struct world_piece *piece, dvec3 direction);
     // Gives it a body again, after it has retired.
     void (*create_body)(sunder_world *world, struct world_piece *piece);
-    // Tells the engine a greater mass than it has, or with 0 its own again. May be NULL.
+    // Gives its body a greater mass, or with 0 its true one; see debris/mass_ratio.c. May be NULL.
     void (*set_engine_mass)(sunder_world *world, struct world_piece *piece, double engine_mass);
 } piece_type;
 
@@ -56,10 +56,10 @@ typedef struct world_piece {
     const piece_type *type;
     struct world_piece *previous, *next; // Among those in the same state.
     piece_state state;
-    uint64_t serial;                        // Tells it from an earlier piece in the same memory.
-    uint64_t parent;                        // The serial of the piece that it came off,
-    const struct world_piece *parent_piece; // which may be another by now.
-    double born, since;                     // When it came loose, and when it took its state.
+    uint64_t serial;        // Unique, so it tells the piece from an earlier one in the same memory.
+    uint64_t parent_serial; // Of the piece that it broke off from.
+    const struct world_piece *parent_piece; // That piece, if its serial still matches.
+    double created_at, state_changed_at;    // World times, like all that end in `_at`.
 
     // An island has the first of these, a prop the second and a limb the third.
     struct world_structure *structure;
@@ -68,33 +68,33 @@ typedef struct world_piece {
     double scale; // Of any but an island.
     sunder_island_id island;
     uint32_t chunk_count;
-    uint32_t order; // While its island splits, its place among those that do, from 1.
+    uint32_t split_order; // While its island splits, its index in `selected` plus 1.
     uint64_t tag;
     sunder_body_id body;
     uint64_t body_serial;          // Tells this body from others that have had its id; 0 without one.
-    sunder_character_id character; // If it is a hit box,
-    uint32_t bone;                 // and whose.
+    sunder_character_id character; // 0 unless it is a hit box.
+    uint32_t bone;                 // Of a hit box or a limb.
 
-    dvec3 origin; // The point of the structure's space at which its frame lies.
-    dvec3 centre; // These two are in its frame.
+    dvec3 origin; // The origin of its frame, in the structure's space.
+    dvec3 centre; // Of mass. This and `bounds` are in its frame.
     box bounds;
     double mass, first_mass;
     bool broke_off;
-    double engine_mass;      // Above 0 while the engine is told a greater mass than it has,
-    double pressed_at;       // and when something last lay on it that called for that.
-    double quiet_until;      // It tells of no landing before this time.
-    double settles_at;       // After this time it bears no resting loads, if it has broken off.
+    double engine_mass;      // Above 0 while its body has this mass in place of `mass`.
+    double pressed_at;       // When a much heavier body last lay on it.
+    double next_landing_at;  // It adds no landing event before this.
+    double settles_at;       // If it has broken off, it takes no resting loads after this.
     transform pose, before;  // Of its frame, after the last step and the one before.
     spatial_vector velocity; // Of its centre.
 
-    bool supports; // It has not moved since it lay still at `rest`, so scenery may lie on it.
-    transform rest;
+    bool may_support_scenery; // It has not moved since it lay still at `rest_pose`.
+    transform rest_pose;
     box place; // Its bounds in the world, unless it is awake or flying.
 
     sunder_deformer *deformer;         // NULL until it nears snow.
     struct snow_contact *snow_contact; // Lies in the deformer's memory.
-    transform calm;                    // Its pose when it was last asked whether it lies still,
-    uint32_t slow_checks;              // and how many times running it has been slow.
+    transform sleep_check_pose;        // Its pose at the last sleep check; a scale of 0 for none.
+    uint32_t slow_checks;              // The sleep checks in a row at which it was slow.
 } world_piece;
 
 typedef ARRAY(world_piece *) piece_array;
@@ -111,17 +111,23 @@ static inline body_handle handle_of_body(sunder_body_id id, const world_piece *p
     return (body_handle){id, piece, piece ? piece->body_serial : 0};
 }
 
-// 0 once its piece has released it.
+// The body's id, or 0 once its piece has released it.
 static inline sunder_body_id body_of_handle(const body_handle *handle)
 {
     return !handle->piece || handle->piece->body_serial == handle->body_serial ? handle->id : 0;
 }
 
-// From the structure's space to the world's, where this piece is.
-static inline transform space_of(const world_piece *piece)
+// From the structure's space to world space, for the chunks of this piece.
+static inline transform structure_transform(const world_piece *piece)
 {
     transform back = translation(negate(piece->origin));
     return transform_mul(&piece->pose, &back);
+}
+
+// A world point in the structure's space, for a piece that is at `pose`.
+static inline dvec3 to_structure_space(const world_piece *piece, const transform *pose, dvec3 point)
+{
+    return add(inverse_transform_point(pose, point), piece->origin);
 }
 
 static inline dvec3 centre_in_world(const world_piece *piece)
@@ -129,6 +135,7 @@ static inline dvec3 centre_in_world(const world_piece *piece)
     return transform_point(&piece->pose, piece->centre);
 }
 
+// The velocity of the point of a piece that is at this world position.
 static inline dvec3 velocity_of(const world_piece *piece, dvec3 point)
 {
     return shift_motion(piece->velocity, sub(point, centre_in_world(piece))).linear;
@@ -145,7 +152,7 @@ static inline double size_of(const world_piece *piece)
     return length(box_extent(piece->bounds));
 }
 
-// About the furthest that any point of it is from where it was.
+// About the furthest that any point of a piece has moved since it had the `earlier` pose.
 static inline double distance_moved(const world_piece *piece, const transform *earlier)
 {
     double turn = length(quat_xyz(quat_mul(quat_conjugate(earlier->rotation), piece->pose.rotation)));
@@ -153,6 +160,7 @@ static inline double distance_moved(const world_piece *piece, const transform *e
            turn * size_of(piece);
 }
 
+// Whether a piece, which may be NULL, has bonds that could break.
 static inline bool is_breakable(const world_piece *piece)
 {
     return piece && piece->structure && (piece->chunk_count > 1 || piece->state == PIECE_FIXED);

@@ -1,26 +1,26 @@
 // The pool of pieces: their states, their poses, and what wakes when they move.
 #include "world/core/core.h"
 
-// A piece has left its place once some point of it has moved by this share of its size, or this many metres.
-#define LEAVING_SHARE 0.05
+// A piece has left its resting place once a point has moved by this fraction of its size, or these metres.
+#define LEAVING_FRACTION 0.05
 #define LEAVING_DISTANCE 0.03
 
 static void link_piece(sunder_world *world, world_piece *piece, piece_state state)
 {
     piece->state = state;
-    piece->since = world->time;
+    piece->state_changed_at = world->time;
     piece->previous = NULL;
-    piece->next = world->pieces.firsts[state];
+    piece->next = world->pieces.heads[state];
     if (piece->next)
         piece->next->previous = piece;
-    world->pieces.firsts[state] = piece;
+    world->pieces.heads[state] = piece;
     world->pieces.counts[state]++;
     world->pieces.prop_counts[state] += !piece->structure && !piece->limb;
 }
 
 static void unlink_piece(sunder_world *world, world_piece *piece)
 {
-    *(piece->previous ? &piece->previous->next : &world->pieces.firsts[piece->state]) = piece->next;
+    *(piece->previous ? &piece->previous->next : &world->pieces.heads[piece->state]) = piece->next;
     if (piece->next)
         piece->next->previous = piece->previous;
     world->pieces.counts[piece->state]--;
@@ -29,41 +29,42 @@ static void unlink_piece(sunder_world *world, world_piece *piece)
 
 void su_set_state(sunder_world *world, world_piece *piece, piece_state state)
 {
-    // An engine may wake a piece again at once, because one near it still moves. It stays as calm as it was.
-    if (piece->state != PIECE_AWAKE && world->time - piece->since > 2.5 * world->desc.step_seconds) {
-        piece->calm.scale = 0;
+    // An engine may wake a piece again at once, because one near it still moves. That keeps its sleep checks.
+    if (piece->state != PIECE_AWAKE &&
+        world->time - piece->state_changed_at > 2.5 * world->desc.step_seconds) {
+        piece->sleep_check_pose.scale = 0;
         piece->slow_checks = 0;
     }
     unlink_piece(world, piece);
     link_piece(world, piece, state);
     if (state == PIECE_ASLEEP || state == PIECE_SCENERY) {
-        piece->supports = true;
-        piece->rest = piece->pose;
+        piece->may_support_scenery = true;
+        piece->rest_pose = piece->pose;
         piece->place = transform_box(&piece->pose, piece->bounds);
         piece->velocity = (spatial_vector){0};
     }
 }
 
-world_piece *su_new_piece(sunder_world *world, world_piece like)
+world_piece *su_new_piece(sunder_world *world, world_piece prototype)
 {
-    world_piece *made = world->pieces.firsts[PIECE_SPARE];
-    if (made)
-        unlink_piece(world, made);
-    else if (!attempt(world, ALLOCATE(&world->memory, made, 1)))
+    world_piece *piece = world->pieces.heads[PIECE_SPARE];
+    if (piece)
+        unlink_piece(world, piece);
+    else if (!attempt(world, ALLOCATE(&world->memory, piece, 1)))
         return NULL;
-    *made = like;
-    made->serial = ++world->pieces.last_serial;
-    made->born = world->time;
-    made->pose = translation(splat(0));
-    link_piece(world, made, like.state);
-    return made;
+    *piece = prototype;
+    piece->serial = ++world->pieces.last_serial;
+    piece->created_at = world->time;
+    piece->pose = translation(splat(0));
+    link_piece(world, piece, prototype.state);
+    return piece;
 }
 
-void su_adopt_piece(sunder_world *world, world_piece *piece)
+void su_insert_piece(sunder_world *world, world_piece *piece)
 {
-    double since = piece->since;
+    double state_changed_at = piece->state_changed_at;
     link_piece(world, piece, piece->state);
-    piece->since = since;
+    piece->state_changed_at = state_changed_at;
     piece->serial = ++world->pieces.last_serial;
 }
 
@@ -81,12 +82,12 @@ void su_free_spare_pieces(sunder_world *world)
     }
 }
 
-void su_disturb(sunder_world *world, box bounds)
+void su_wake_region(sunder_world *world, box bounds)
 {
     bounds = box_expand(bounds, LEAVING_DISTANCE);
     PHYSICS(world, wake_in, &bounds);
-    // It has room for one from the start, which can stand for any number.
-    box_list *all = &world->pieces.disturbed;
+    // The list always has room for one box, so without memory the last box grows instead.
+    box_list *all = &world->pieces.wake_regions;
     if (world->pieces.counts[PIECE_SCENERY] && PUSH(&world->memory, all, bounds) != SUNDER_OK)
         all->items[all->count - 1] = box_union(all->items[all->count - 1], bounds);
 }
@@ -107,18 +108,18 @@ void su_remove_piece(sunder_world *world, world_piece *piece)
     if (piece->type->release)
         piece->type->release(world, piece);
     if (piece->state != PIECE_FLYING)
-        su_disturb(world, transform_box(&piece->pose, piece->bounds));
+        su_wake_region(world, transform_box(&piece->pose, piece->bounds));
     piece->serial = 0;
     su_set_state(world, piece, PIECE_SPARE);
 }
 
-void su_note_motion(sunder_world *world, world_piece *piece)
+void su_wake_if_moved(sunder_world *world, world_piece *piece)
 {
-    if (!piece->supports ||
-        distance_moved(piece, &piece->rest) < minimum(LEAVING_DISTANCE, LEAVING_SHARE * size_of(piece)))
+    if (!piece->may_support_scenery || distance_moved(piece, &piece->rest_pose) <
+                                           minimum(LEAVING_DISTANCE, LEAVING_FRACTION * size_of(piece)))
         return;
-    piece->supports = false;
-    su_disturb(world, piece->place);
+    piece->may_support_scenery = false;
+    su_wake_region(world, piece->place);
 }
 
 static void read_pose(sunder_world *world, world_piece *piece)
@@ -134,15 +135,15 @@ static void read_pose(sunder_world *world, world_piece *piece)
         piece->pose = (transform){state.position, state.rotation, 1};
         piece->velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
     }
-    su_note_motion(world, piece);
+    su_wake_if_moved(world, piece);
     if (state.awake != (piece->state == PIECE_AWAKE))
         su_set_state(world, piece, state.awake ? PIECE_AWAKE : PIECE_ASLEEP);
 }
 
 void su_read_poses(sunder_world *world)
 {
-    // Those that change lists go to the front of the other, so this reads each once.
-    world_piece *asleep = world->pieces.firsts[PIECE_ASLEEP];
+    // A piece that changes state goes to the front of the other list, so this reads each piece once.
+    world_piece *asleep = world->pieces.heads[PIECE_ASLEEP];
     FOR_PIECES (piece, world, PIECE_AWAKE)
         read_pose(world, piece);
     for (world_piece *next; asleep; asleep = next) {
@@ -154,22 +155,24 @@ void su_read_poses(sunder_world *world)
 transform su_shown_pose(const sunder_world *world, const world_piece *piece)
 {
     bool still = same_pose(&piece->before, &piece->pose);
-    if (piece->state == PIECE_SCENERY || (piece->state != PIECE_FADING && (still || world->share == 1)))
+    if (piece->state == PIECE_SCENERY ||
+        (piece->state != PIECE_FADING && (still || world->interpolation == 1)))
         return piece->pose;
-    transform shown = piece->pose;
+    transform pose = piece->pose;
     dvec3 centre = centre_in_world(piece);
     if (piece->state == PIECE_FADING) {
-        double age = world->time - (1 - world->share) * world->desc.step_seconds - piece->since;
-        shown.scale = clamp(1 - age / world->desc.fade_seconds, 0, 1);
+        double age =
+            world->time - (1 - world->interpolation) * world->desc.step_seconds - piece->state_changed_at;
+        pose.scale = clamp(1 - age / world->desc.fade_seconds, 0, 1);
     } else {
-        shown.rotation = quat_nlerp(piece->before.rotation, piece->pose.rotation, world->share);
-        centre = lerp(transform_point(&piece->before, piece->centre), centre, world->share);
+        pose.rotation = quat_nlerp(piece->before.rotation, piece->pose.rotation, world->interpolation);
+        centre = lerp(transform_point(&piece->before, piece->centre), centre, world->interpolation);
     }
-    shown.position = add_scaled(centre, rotate(shown.rotation, piece->centre), -shown.scale);
-    return shown;
+    pose.position = add_scaled(centre, rotate(pose.rotation, piece->centre), -pose.scale);
+    return pose;
 }
 
-void su_revive(sunder_world *world, world_piece *piece)
+void su_revive_debris(sunder_world *world, world_piece *piece)
 {
     su_set_state(world, piece, PIECE_AWAKE);
     piece->before = piece->pose;
@@ -181,9 +184,9 @@ sunder_result su_reserve_log_and_pieces(sunder_world *world, size_t log_bytes, u
     if (world->desc.log == SUNDER_LOG_WRITE)
         TRY(RESERVE(&world->memory, &world->log.bytes, log_bytes + 2 * RECORD_HEAD_BYTES));
     while (world->pieces.counts[PIECE_SPARE] < limb_count) {
-        world_piece *made;
-        TRY(ALLOCATE(&world->memory, made, 1));
-        su_add_spare_piece(world, made);
+        world_piece *spare;
+        TRY(ALLOCATE(&world->memory, spare, 1));
+        su_add_spare_piece(world, spare);
     }
     return SUNDER_OK;
 }
@@ -192,6 +195,6 @@ sunder_result sunder_world_wake(sunder_context *context, sunder_world *world, co
 {
     REQUIRE(context, context && world && bounds, "sunder_world_wake: an argument is NULL");
     REQUIRE(context, is_in_range(bounds->min) && is_in_range(bounds->max), "the box is not finite");
-    su_disturb(world, *bounds);
+    su_wake_region(world, *bounds);
     return SUNDER_OK;
 }

@@ -6,7 +6,7 @@
 #define ROLLING_DAMPING 1.5f
 
 // A capsule or a hull has the inertia of its box.
-static sunder_mass mass_of(const world_piece *piece, uint32_t kind)
+static sunder_mass prop_mass(const world_piece *piece, uint32_t kind)
 {
     sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
     mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), kind == SUNDER_SHAPE_SPHERE ? 0.6 : 1));
@@ -27,18 +27,18 @@ static sunder_result check_prop(sunder_context *context, const sunder_prop_desc 
     return SUNDER_OK;
 }
 
-sunder_result su_describe_prop(sunder_context *context, const sunder_world *world,
-                               const sunder_prop_desc *desc, world_piece *piece)
+sunder_result su_init_prop(sunder_context *context, const sunder_world *world, const sunder_prop_desc *desc,
+                           world_piece *piece)
 {
     bool dynamic = desc->motion == SUNDER_MOTION_DYNAMIC;
     TRY(check_prop(context, desc));
     TRY(su_measure_shape(context, desc->shape, &piece->bounds));
     TRY(CREATE(context, piece->prop));
-    prop_desc *made = piece->prop;
-    *made = (prop_desc){made->memory, *desc->shape,   .motion = desc->motion,
+    prop_desc *prop = piece->prop;
+    *prop = (prop_desc){prop->memory, *desc->shape,   .motion = desc->motion,
                         desc->mass,   desc->friction, desc->restitution};
-    made->shape.point_count *= made->shape.kind == SUNDER_SHAPE_HULL;
-    TRY(made->shape.point_count ? DUPLICATE(&made->memory, made->shape.points, made->shape.point_count)
+    prop->shape.point_count *= prop->shape.kind == SUNDER_SHAPE_HULL;
+    TRY(prop->shape.point_count ? DUPLICATE(&prop->memory, prop->shape.points, prop->shape.point_count)
                                 : SUNDER_OK);
     piece->scale = desc->transform.scale;
     piece->mass = dynamic ? desc->mass : 0;
@@ -48,18 +48,18 @@ sunder_result su_describe_prop(sunder_context *context, const sunder_world *worl
                            desc->profile ? desc->profile
                            : dynamic     ? "prop"
                                          : "world",
-                           &made->profile);
+                           &prop->profile);
 }
 
 sunder_result su_create_prop_body(sunder_context *context, sunder_world *world, world_piece *piece)
 {
     prop_desc *prop = piece->prop;
-    TRY(ALLOCATED(prop->made = PHYSICS(world, create_shape, &prop->shape)));
+    TRY(ALLOCATED(prop->shape_id = PHYSICS(world, create_shape, &prop->shape)));
     sunder_body_desc body = {
         .motion = prop->motion,
-        .children = &(sunder_child){prop->made, {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0},
+        .children = &(sunder_child){prop->shape_id, {0, 0, 0}, QUAT_IDENTITY, (float)piece->scale, 0},
         .child_count = 1,
-        .mass = mass_of(piece, prop->shape.kind),
+        .mass = prop_mass(piece, prop->shape.kind),
         .state = body_state_of(piece),
         .friction = prop->friction,
         .restitution = prop->restitution,
@@ -76,8 +76,8 @@ void su_free_prop_desc(sunder_world *world, world_piece *piece)
 {
     if (!piece->prop)
         return;
-    if (piece->prop->made)
-        PHYSICS(world, destroy_shape, piece->prop->made);
+    if (piece->prop->shape_id)
+        PHYSICS(world, destroy_shape, piece->prop->shape_id);
     su_release(&piece->prop->memory);
     piece->prop = NULL;
 }

@@ -1,4 +1,4 @@
-// Retires debris, and brings it back.
+// The life of debris: sleep, retirement and revival.
 #ifndef SUNDER_WORLD_DEBRIS_DEBRIS_H
 #define SUNDER_WORLD_DEBRIS_DEBRIS_H
 
@@ -6,17 +6,17 @@
 
 // debris.c
 
+// Once in each step: moves flying debris, retires, fades and revives the rest, and enforces the limits.
 void su_manage_debris(sunder_world *world);
 
-// pressing.c
+// mass_ratio.c
 
-// Makes the pieces heavier that the step's contacts press on, and gives those that are free again their own
-// mass.
-void su_bear_heavy_bodies(sunder_world *world);
+// Raises the engine mass of light pieces under heavy bodies, and restores it once they are free.
+void su_limit_mass_ratios(sunder_world *world);
 
 // sleep.c
 
-// Call it about twice a second, with all the step's contacts.
-sunder_result su_let_piles_sleep(sunder_world *world);
+// Puts the piles to sleep that have hardly moved. Call it about twice a second, with resting contacts.
+sunder_result su_sleep_calm_piles(sunder_world *world);
 
 #endif

@@ -4,42 +4,43 @@
 
 #include "base/sets.h"
 
-// A pile is calm if its mass has moved less than this many metres since the last check, times the checks in a
-// row at which that mass was slower than `SLOW_SPEED`, up to so many. One piece may move a few times as far.
+// A pile is calm if, weighted by mass, it has moved less than CALM_DISTANCE metres since the last check for
+// each check in a row at which it was slower than SLOW_SPEED. One piece may move a few times as far.
 #define CALM_DISTANCE 0.003
-#define MOST_SLOW_CHECKS 20
+#define MAX_SLOW_CHECKS 20
 #define SLOW_SPEED 1.5
-#define STRAY_RATIO 6
+#define MAX_STRAY_RATIO 6
 
 // In metres a second. Whatever touches a faster body of the game's, or a carrier, is left awake.
 #define STILL_SPEED 0.02
 
+// Sums over awake pieces that touch each other.
 typedef struct pile {
     double mass, mass_moved, mass_checks, furthest;
     bool is_disturbed;
-    bool needs_help; // It has debris, or is near snow.
+    bool may_be_forced; // It has debris, or is near snow. Other piles are left to the engine.
 } pile;
 
-// A piece that has only just come or woken has had no time to fall, so it does not count as calm.
+// A pile of one piece. A piece that is new or has just woken has had no time to fall, so it is not calm.
 static pile pile_of_piece(world_piece *piece)
 {
-    bool is_new = piece->calm.scale == 0;
-    double moved = is_new ? 0 : distance_moved(piece, &piece->calm);
-    piece->calm = piece->pose;
+    bool is_new = piece->sleep_check_pose.scale == 0;
+    double moved = is_new ? 0 : distance_moved(piece, &piece->sleep_check_pose);
+    piece->sleep_check_pose = piece->pose;
     piece->slow_checks = length(piece->velocity.linear) < SLOW_SPEED ? piece->slow_checks + 1 : 0;
-    uint32_t checks = is_new ? 0 : min_u32(piece->slow_checks, MOST_SLOW_CHECKS);
+    uint32_t checks = is_new ? 0 : min_u32(piece->slow_checks, MAX_SLOW_CHECKS);
     return (pile){piece->mass, piece->mass * moved, piece->mass * checks,
                   moved,       !piece->slow_checks, is_loose_debris(piece) || piece->deformer};
 }
 
-static bool is_calm(const pile *whole)
+static bool is_calm(const pile *sum)
 {
-    double most = CALM_DISTANCE * whole->mass_checks / whole->mass;
-    return whole->needs_help && !whole->is_disturbed && whole->mass_moved < most * whole->mass &&
-           whole->furthest < STRAY_RATIO * most;
+    double limit = CALM_DISTANCE * sum->mass_checks / sum->mass;
+    return sum->may_be_forced && !sum->is_disturbed && sum->mass_moved < limit * sum->mass &&
+           sum->furthest < MAX_STRAY_RATIO * limit;
 }
 
-// Each chosen piece starts as a set of its own in `ids`. The pile of a set's root gets the sums of all.
+// Unites touching pieces by union-find in `ids`, and sums each set's piles into that of its root.
 static void join_piles(sunder_world *world)
 {
     pile *piles = world->pieces.piles.items;
@@ -52,10 +53,10 @@ static void join_piles(sunder_world *world)
             sets_join(world->ids.items, sides[0], sides[1]);
         } else if (sides[!other] != NONE && length(to_dvec3(contact->velocities[other])) > STILL_SPEED) {
             piles[sides[!other]].is_disturbed = true;
-            world->chosen.items[sides[!other]]->slow_checks = 0;
+            world->selected.items[sides[!other]]->slow_checks = 0;
         }
     }
-    for (uint32_t i = 0; i < world->chosen.count; i++) {
+    for (uint32_t i = 0; i < world->selected.count; i++) {
         pile *root = &piles[sets_find(world->ids.items, i)], part = piles[i];
         if (root != &piles[i])
             *root = (pile){root->mass + part.mass,
@@ -63,30 +64,30 @@ static void join_piles(sunder_world *world)
                            root->mass_checks + part.mass_checks,
                            maximum(root->furthest, part.furthest),
                            root->is_disturbed || part.is_disturbed,
-                           root->needs_help || part.needs_help};
+                           root->may_be_forced || part.may_be_forced};
     }
 }
 
-sunder_result su_let_piles_sleep(sunder_world *world)
+sunder_result su_sleep_calm_piles(sunder_world *world)
 {
-    world->chosen.count = 0;
+    world->selected.count = 0;
     FOR_PIECES (piece, world, PIECE_AWAKE)
         TRY(piece->body && piece->mass > 0 && length(world->gravity) > 0
-                ? PUSH(&world->memory, &world->chosen, piece)
+                ? PUSH(&world->memory, &world->selected, piece)
                 : SUNDER_OK);
-    uint32_t count = world->chosen.count;
+    uint32_t count = world->selected.count;
     if (!count)
         return SUNDER_OK;
     TRY(RESIZE(&world->memory, &world->ids, count));
     TRY(RESIZE(&world->memory, &world->pieces.piles, count));
     TRY(map_reset(&world->memory, &world->lookup, count));
     for (uint32_t i = 0; i < count; i++) {
-        *map_at(&world->lookup, world->chosen.items[i]->body) = world->ids.items[i] = i;
-        world->pieces.piles.items[i] = pile_of_piece(world->chosen.items[i]);
+        *map_at(&world->lookup, world->selected.items[i]->body) = world->ids.items[i] = i;
+        world->pieces.piles.items[i] = pile_of_piece(world->selected.items[i]);
     }
     join_piles(world);
     for (uint32_t i = 0; i < count; i++) {
-        world_piece *piece = world->chosen.items[i];
+        world_piece *piece = world->selected.items[i];
         if (!is_calm(&world->pieces.piles.items[sets_find(world->ids.items, i)]))
             continue;
         PHYSICS(world, set_state, piece->body,

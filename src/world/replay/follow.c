@@ -1,5 +1,5 @@
-// Does again what a log tells of. Each function here fails with SUNDER_INVALID_DATA, and no message, if its
-// record does not fit.
+// Replays a log's records; follow_record() dispatches them by kind. Each function here fails with
+// SUNDER_INVALID_DATA, and no message, if its record does not fit the world.
 #include "structure/stress.h"
 #include "world/replay/replay.h"
 #include "world/structures/split_jobs.h"
@@ -40,85 +40,87 @@ static sunder_result follow_breaks(sunder_world *world, world_structure *structu
     return result;
 }
 
-// NULL, and the stream fails, unless the chunk is there.
-static world_piece *holder_of(codec *stream, const world_structure *structure, uint32_t chunk)
+// The piece that has a chunk. If the chunk does not exist or is gone, this is NULL and the stream fails.
+static world_piece *piece_of_logged_chunk(codec *stream, const world_structure *structure, uint32_t chunk)
 {
     return su_expect(stream, chunk < structure->live->graph->info.chunk_count && structure->pieces[chunk])
                ? structure->pieces[chunk]
                : NULL;
 }
 
-// Aims the job, and lists in `counts` the children that each split must have.
-static sunder_result read_logged_splits(codec *stream, world_split_job *job, world_structure *structure,
+// Adds a record's splits to the batch, and lists in `counts` how many children each must have.
+static sunder_result read_logged_splits(codec *stream, world_split_job *batch, world_structure *structure,
                                         index_array *counts)
 {
     uint64_t tag = 0;
     sunder_blade blade = {0};
-    surgery *work;
+    surgery *cuts;
     uint32_t mark = su_fresh_marks(structure->live);
     su_code_number(stream, &tag);
-    TRY(su_split_of_structure(job, structure, tag, &work));
+    TRY(su_get_structure_split(batch, structure, tag, &cuts));
     while (has_more(stream)) {
-        uint32_t chunk = 0, count = 0, way = 0;
+        uint32_t chunk = 0, count = 0, method = 0;
         dvec3 point = splat(0);
         hole_shape hole = {0};
         su_code_index(stream, &chunk);
         su_code_index(stream, &count);
-        su_code_small(stream, &way, SPLIT_WAY_COUNT);
-        if (way == SPLIT_BY_IMPACT)
+        su_code_small(stream, &method, SPLIT_METHOD_COUNT);
+        if (method == SPLIT_BY_IMPACT)
             CODE_DOUBLES(stream, point);
-        if (way == SPLIT_BY_HOLE)
+        if (method == SPLIT_BY_HOLE)
             su_code_hole(stream, &hole);
-        if (way == SPLIT_BY_BLADE)
+        if (method == SPLIT_BY_BLADE)
             su_code_blade(stream, &blade);
-        if (!holder_of(stream, structure, chunk) ||
+        if (!piece_of_logged_chunk(stream, structure, chunk) ||
             !su_expect(stream,
                        structure->live->chunks[chunk].mark != mark &&
-                           (way == SPLIT_BY_IMPACT ? is_in_range(point) && su_can_split(structure, chunk)
-                                                   : way == SPLIT_BY_HOLE || length(blade.normal) > 0)))
+                           (method == SPLIT_BY_IMPACT ? is_in_range(point) && su_can_split(structure, chunk)
+                                                      : method == SPLIT_BY_HOLE || length(blade.normal) > 0)))
             break;
         structure->live->chunks[chunk].mark = mark;
-        TRY(PUSH(&job->job.memory, counts, count));
-        TRY(way == SPLIT_BY_IMPACT ? su_aim_split(job->world->context, job, structure, chunk, point, tag)
-            : way == SPLIT_BY_HOLE ? su_aim_hole(job, structure, chunk, &hole, tag)
-                                   : su_aim_slice(work, chunk, shape_of(structure, chunk), &blade));
+        TRY(PUSH(&batch->job.memory, counts, count));
+        TRY(method == SPLIT_BY_IMPACT
+                ? su_add_impact_split(batch->world->context, batch, structure, chunk, point, tag)
+            : method == SPLIT_BY_HOLE
+                ? su_add_hole_split(batch, structure, chunk, &hole, tag)
+                : su_aim_slice(cuts, chunk, structure_chunk_shape(structure, chunk), &blade));
     }
     return stream->result;
 }
 
-static sunder_result split_again(codec *stream, world_split_job *job, world_structure *structure)
+static sunder_result replay_splits(codec *stream, world_split_job *batch, world_structure *structure)
 {
-    sunder_context *context = job->world->context;
+    sunder_context *context = batch->world->context;
     index_array counts = {0};
-    TRY(read_logged_splits(stream, job, structure, &counts));
-    while (!job->job.done)
-        TRY(su_step_splits(context, &job->job, 0, &job->job.done));
-    surgery *work = &job->splits.items->work;
+    TRY(read_logged_splits(stream, batch, structure, &counts));
+    while (!batch->job.done)
+        TRY(su_step_splits(context, &batch->job, 0, &batch->job.done));
+    surgery *cuts = &batch->splits.items->cuts;
     for (uint32_t i = 0; i < counts.count; i++) {
-        const sunder_breakable *pieces = work->incisions.items[i].pieces;
+        const sunder_breakable *pieces = cuts->incisions.items[i].pieces;
         su_expect(stream, pieces && pieces->chunks.count == counts.items[i]);
     }
     TRY(stream->result);
-    TRY(su_prepare_splits(context, job));
-    // What a blade parts comes in a record of its own.
-    work->plan.severed.count = 0;
-    su_commit_splits(job);
+    TRY(su_prepare_splits(context, batch));
+    // The bonds that a blade severs come in a record of their own.
+    cuts->plan.severed.count = 0;
+    su_commit_splits(batch);
     return SUNDER_OK;
 }
 
 static sunder_result follow_splits(sunder_world *world, world_structure *structure, codec *stream)
 {
-    world_split_job job = {{.memory = arena_like(&world->memory)}, .world = world};
-    sunder_result result = split_again(stream, &job, structure);
-    su_end_splits(&job.job);
-    return release_after(&job.job.memory, result);
+    world_split_job batch = {{.memory = arena_like(&world->memory)}, .world = world};
+    sunder_result result = replay_splits(stream, &batch, structure);
+    su_end_splits(&batch.job);
+    return release_after(&batch.job.memory, result);
 }
 
 static sunder_result follow_removal(sunder_world *world, world_structure *structure, codec *stream)
 {
     uint32_t chunk = 0;
     su_code_index(stream, &chunk);
-    world_piece *gone = holder_of(stream, structure, chunk);
+    world_piece *gone = piece_of_logged_chunk(stream, structure, chunk);
     if (gone) {
         su_remove_piece(world, gone);
         structure->damaged = true;
@@ -135,11 +137,11 @@ static sunder_result follow_compaction(sunder_world *world, world_structure *str
 
 static sunder_result follow_kick(sunder_world *world, world_structure *structure, codec *stream)
 {
-    kick_record given = {0};
-    su_code_kick_record(stream, &given);
-    world_piece *kicked = holder_of(stream, structure, given.chunk);
+    kick_record kick = {0};
+    su_code_kick_record(stream, &kick);
+    world_piece *kicked = piece_of_logged_chunk(stream, structure, kick.chunk);
     if (kicked)
-        su_launch(world, kicked, given.velocity);
+        su_launch_piece(world, kicked, kick.velocity);
     return stream->result;
 }
 
@@ -156,7 +158,7 @@ static sunder_result follow_shot(sunder_world *world, codec *stream)
 {
     sunder_shot shot = sunder_shot_default();
     su_code_shot(stream, &shot);
-    return stream->result == SUNDER_OK ? su_fire(world, &shot) : stream->result;
+    return stream->result == SUNDER_OK ? su_fire_bullet(world, &shot) : stream->result;
 }
 
 static sunder_result follow_explosion(sunder_world *world, codec *stream)
@@ -177,14 +179,14 @@ static sunder_result follow_ragdoll(sunder_world *world, world_character *charac
 
 static sunder_result follow_command(sunder_world *world, world_character *character, codec *stream)
 {
-    // A character's calls on its world begin as the game's do.
-    sunder_result so_far = world->outcome;
+    // A command begins a call on the world, which clears the result so far.
+    sunder_result earlier_result = world->outcome;
     arena scratch = arena_like(&world->memory);
     stream->memory = &scratch;
     sunder_result result =
         character->live ? su_replay_command(world->context, character->live, stream) : SUNDER_INVALID_DATA;
     stream->memory = NULL;
-    attempt(world, so_far);
+    attempt(world, earlier_result);
     return release_after(&scratch, result);
 }
 
@@ -193,7 +195,7 @@ static bool is_about_character(const record_head *head)
     return head->kind == RECORD_CHARACTER || head->kind == RECORD_RAGDOLL;
 }
 
-// What the game has removed is passed over.
+// Replays one record. It skips a record about a structure or a character that the game has removed.
 static sunder_result follow_record(sunder_world *world, const record_head *head, codec *stream)
 {
     static sunder_result (*const FOR_STRUCTURES[])(sunder_world *, world_structure *,
@@ -216,40 +218,40 @@ static sunder_result follow_record(sunder_world *world, const record_head *head,
                                                            : follow_ragdoll)(world, character, stream)
                          : SUNDER_OK;
     }
-    world_structure *structure = su_structure_with_key(&world->structures->all, head->subject);
+    world_structure *structure = su_find_structure_by_key(&world->structures->all, head->subject);
     return structure ? FOR_STRUCTURES[head->kind](world, structure, stream) : SUNDER_OK;
 }
 
-static const char *noun_of(const record_head *head)
+static const char *subject_noun(const record_head *head)
 {
     return is_about_character(head) ? "the character with the key" : "instance number";
 }
 
-static bool is_due(sunder_world *world, const record_head *head)
+// Whether a record's step has come, and the world has added its subject.
+static bool is_record_due(sunder_world *world, const record_head *head)
 {
     if (head->kind == RECORD_STEP)
         return head->subject <= world->info.step_count;
     bool known = head->subject <=
                  (is_about_character(head) ? world->characters->last_key : world->structures->last_key);
-    if (!known && !world->log.told_of_waiting)
-        WARN(world->context, "the log waits for %s %llu, which this world has not added", noun_of(head),
+    if (!known && !world->log.warned_of_waiting)
+        WARN(world->context, "the log waits for %s %llu, which this world has not added", subject_noun(head),
              (unsigned long long)head->subject);
-    world->log.told_of_waiting = !known;
+    world->log.warned_of_waiting = !known;
     return known;
 }
 
-void su_follow_records(sunder_world *world)
+void su_replay_due_records(sunder_world *world)
 {
     world_log *log = &world->log;
-    while (log->used < log->bytes.count) {
-        codec stream = {.source = log->bytes.items + log->used, .end = log->bytes.count - log->used};
+    while (log->consumed < log->bytes.count) {
+        codec stream = {.source = log->bytes.items + log->consumed, .end = log->bytes.count - log->consumed};
         record_head head = {0};
         su_code_record_head(&stream, &head);
         stream.end = stream.offset + head.size;
-        if (!is_due(world, &head))
+        if (!is_record_due(world, &head))
             return;
         sunder_result result = follow_record(world, &head, &stream);
-        // It is tried again in the next step.
         if (result == SUNDER_OUT_OF_MEMORY) {
             attempt(world, result);
             return;
@@ -258,8 +260,8 @@ void su_follow_records(sunder_world *world)
             attempt(world, FAIL(world->context, SUNDER_INVALID_DATA,
                                 "the log does not fit %s %llu; both worlds must add the same things in the "
                                 "same order",
-                                noun_of(&head), (unsigned long long)head.subject));
+                                subject_noun(&head), (unsigned long long)head.subject));
         log->first = su_mark_after(log->first, stream.source, stream.end);
-        log->used += (uint32_t)stream.end;
+        log->consumed += (uint32_t)stream.end;
     }
 }

@@ -1,4 +1,4 @@
-// One number for all that two worlds must agree on.
+// A hash of all that two worlds must agree on.
 #include "world/replay/replay.h"
 
 static uint64_t hash_world_structure(const world_structure *structure)

@@ -1,10 +1,10 @@
-// The bytes of a log, on their way out of one world and into another.
+// Cuts a log into packets, and checks and appends the packets that a following world is given.
 #include "world/replay/replay.h"
 
 static const blob_format LOG_PACKET = {{'W', 'L', 'O', 'G'}, 2, "log packet"};
 
 typedef struct packet {
-    uint64_t position, digest; // Of its first byte, and up to its last.
+    uint64_t position, digest; // The log's position at its first byte, and digest after its last.
     const uint8_t *bytes;
     uint32_t count;
 } packet;
@@ -60,46 +60,46 @@ static bool holds_whole_records(const packet *next)
     return stream.result == SUNDER_OK;
 }
 
-// Reads one packet, and keeps of it what lies past `end`, which moves on.
-static sunder_result read_news(sunder_context *context, const void *blob, size_t size, log_mark *end,
-                               packet *news)
+// Reads one packet into `fresh`, without the bytes that the world already has, and advances `end`.
+static sunder_result read_packet(sunder_context *context, const void *blob, size_t size, log_mark *end,
+                                 packet *fresh)
 {
     codec stream;
     TRY(su_begin_reading(context, &LOG_PACKET, blob, size, NULL, &stream));
-    code_packet(&stream, news);
+    code_packet(&stream, fresh);
     TRY(su_end_reading(context, &LOG_PACKET, &stream));
-    if (news->position > end->position)
+    if (fresh->position > end->position)
         return FAIL(
             context, SUNDER_INVALID_DATA,
             "a packet is missing: this one begins at byte %llu of the log, and the world has %llu; give "
             "it that packet, or restore a newer snapshot",
-            (unsigned long long)news->position, (unsigned long long)end->position);
-    uint64_t known = end->position - news->position;
-    if (known > news->count) {
-        news->count = 0;
+            (unsigned long long)fresh->position, (unsigned long long)end->position);
+    uint64_t seen = end->position - fresh->position;
+    if (seen > fresh->count) {
+        fresh->count = 0;
         return SUNDER_OK;
     }
-    news->bytes += known;
-    news->count -= (uint32_t)known;
-    *end = su_mark_after(*end, news->bytes, news->count);
-    if (end->digest != news->digest)
+    fresh->bytes += seen;
+    fresh->count -= (uint32_t)seen;
+    *end = su_mark_after(*end, fresh->bytes, fresh->count);
+    if (end->digest != fresh->digest)
         return FAIL(
             context, SUNDER_INVALID_DATA,
             "the packet is of another log than the world has followed; restore a snapshot of its world");
-    su_expect(&stream, holds_whole_records(news));
+    su_expect(&stream, holds_whole_records(fresh));
     return su_end_reading(context, &LOG_PACKET, &stream);
 }
 
-static sunder_result take_in(sunder_context *context, sunder_world *world, const uint8_t *packets,
-                             size_t size)
+static sunder_result append_packets(sunder_context *context, sunder_world *world, const uint8_t *packets,
+                                    size_t size)
 {
     world_log *log = &world->log;
     for (size_t next; size; packets += next, size -= next) {
-        packet news = {0};
+        packet fresh = {0};
         next = su_first_blob_size(packets, size);
-        TRY(read_news(context, packets, next, &log->end, &news));
-        TRY(EXTEND(&world->memory, &log->bytes, news.count));
-        memcpy(log->bytes.items + log->bytes.count - news.count, news.bytes, news.count);
+        TRY(read_packet(context, packets, next, &log->end, &fresh));
+        TRY(EXTEND(&world->memory, &log->bytes, fresh.count));
+        memcpy(log->bytes.items + log->bytes.count - fresh.count, fresh.bytes, fresh.count);
     }
     return SUNDER_OK;
 }
@@ -110,13 +110,13 @@ sunder_result sunder_world_follow_log(sunder_context *context, sunder_world *wor
     REQUIRE(context, context && world && (log || !size), "sunder_world_follow_log: an argument is NULL");
     REQUIRE(context, follows_log(world), "the world follows no log; create it with SUNDER_LOG_FOLLOW");
     world_log *log_state = &world->log;
-    if (log_state->used > log_state->bytes.count / 2) {
-        memmove(log_state->bytes.items, log_state->bytes.items + log_state->used,
-                log_state->bytes.count -= log_state->used);
-        log_state->used = 0;
+    if (log_state->consumed > log_state->bytes.count / 2) {
+        memmove(log_state->bytes.items, log_state->bytes.items + log_state->consumed,
+                log_state->bytes.count -= log_state->consumed);
+        log_state->consumed = 0;
     }
     const world_log before = *log_state;
-    sunder_result result = take_in(context, world, log, size);
+    sunder_result result = append_packets(context, world, log, size);
     if (result != SUNDER_OK) {
         log_state->bytes.count = before.bytes.count;
         log_state->end = before.end;

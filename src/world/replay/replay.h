@@ -1,10 +1,10 @@
-// Following a log, and the rest of what a replay needs of a world.
+// Replays the log of another world.
 #ifndef SUNDER_WORLD_REPLAY_REPLAY_H
 #define SUNDER_WORLD_REPLAY_REPLAY_H
 
 #include "world/weapons/weapons.h"
 
-// Does what has come due in the log.
-void su_follow_records(sunder_world *world);
+// Replays the records whose step has come. One that runs out of memory is tried again in the next step.
+void su_replay_due_records(sunder_world *world);
 
 #endif

@@ -12,7 +12,7 @@ enum {
     TIMED_IGNORE_BYTES = 11
 };
 
-static void code_table(codec *stream, id_table *table)
+static void code_id_table(codec *stream, id_table *table)
 {
     CODE(stream, table->last_generation);
     CODE_ARRAY(stream, table->entries, 1);
@@ -21,26 +21,26 @@ static void code_table(codec *stream, id_table *table)
         su_code_small(stream, &table->entries.items[i].generation, (uint64_t)UINT32_MAX + 1);
 }
 
-static void code_world_header(codec *stream, world_image *image)
+static void code_world_header(codec *stream, world_image *saved)
 {
-    CODE_FINITE(stream, image->time);
-    CODE(stream, image->owed);
-    CODE(stream, image->step_count);
-    CODE(stream, image->last_key);
-    CODE(stream, image->last_character_key);
-    CODE(stream, image->mark.position);
-    CODE(stream, image->mark.digest);
-    su_expect(stream, image->owed >= 0 && image->owed <= 1 && image->last_key < UINT32_MAX);
-    stream->memory = &image->world->memory;
-    code_table(stream, &image->instances);
-    code_table(stream, &image->props);
-    stream->memory = &image->scratch;
+    CODE_FINITE(stream, saved->time);
+    CODE(stream, saved->accumulator);
+    CODE(stream, saved->step_count);
+    CODE(stream, saved->last_key);
+    CODE(stream, saved->last_character_key);
+    CODE(stream, saved->mark.position);
+    CODE(stream, saved->mark.digest);
+    su_expect(stream, saved->accumulator >= 0 && saved->accumulator <= 1 && saved->last_key < UINT32_MAX);
+    stream->memory = &saved->world->memory;
+    code_id_table(stream, &saved->instances);
+    code_id_table(stream, &saved->props);
+    stream->memory = &saved->scratch;
 }
 
-static sunder_result code_prop(codec *stream, world_image *image, id_slot *entry)
+static sunder_result code_prop(codec *stream, world_image *saved, id_slot *entry)
 {
     world_piece *piece = entry->object;
-    TRY(su_code_piece(stream, image, &piece));
+    TRY(su_code_piece(stream, saved, &piece));
     prop_desc prop = stream->source ? (prop_desc){.shape = sunder_shape_desc_default()} : *piece->prop;
     sunder_transform placed = {piece->pose.position, piece->pose.rotation, piece->scale};
     CODE(stream, placed.scale);
@@ -59,69 +59,69 @@ static sunder_result code_prop(codec *stream, world_image *image, id_slot *entry
                    prop.motion == SUNDER_MOTION_STATIC ? piece->state == PIECE_FIXED : is_dynamic(piece)))
         return stream->result;
     entry->object = piece;
-    TRY(su_check_transform(image->context, &placed));
+    TRY(su_check_transform(saved->context, &placed));
     sunder_prop_desc desc = {&prop.shape,   prop.motion,      placed,           .mass = prop.mass,
                              prop.friction, prop.restitution, prop.profile.name};
-    return su_describe_prop(image->context, image->world, &desc, piece);
+    return su_init_prop(saved->context, saved->world, &desc, piece);
 }
 
-// Of a chunk that may be gone, in a structure that may be none.
-static void code_world_chunk(codec *stream, const world_image *image, world_structure **structure,
+// Codes a structure, which may be NULL, and one of its chunks, which may be gone.
+static void code_world_chunk(codec *stream, const world_image *saved, world_structure **structure,
                              uint32_t *chunk)
 {
     uint32_t key = *structure ? (*structure)->key : 0;
     su_code_index(stream, &key);
     if (stream->source)
-        *structure = su_structure_with_key(&image->structures, key);
+        *structure = su_find_structure_by_key(&saved->structures, key);
     su_code_small(stream, chunk, *structure ? (*structure)->live->graph->info.chunk_count : 1);
 }
 
-static void code_pushes(codec *stream, world_image *image)
+static void code_pushes(codec *stream, world_image *saved)
 {
-    CODE_ARRAY(stream, image->pushes, PUSH_BYTES);
-    for (uint32_t i = 0; i < image->pushes.count; i++) {
-        pending_push *push = &image->pushes.items[i];
-        code_world_chunk(stream, image, &push->structure, &push->chunk);
+    CODE_ARRAY(stream, saved->pushes, PUSH_BYTES);
+    for (uint32_t i = 0; i < saved->pushes.count; i++) {
+        pending_push *push = &saved->pushes.items[i];
+        code_world_chunk(stream, saved, &push->structure, &push->chunk);
         su_code_blast(stream, push);
         su_code_point(stream, &push->impulse);
         su_expect(stream, push->structure || push->radius > 0);
     }
-    CODE_ARRAY(stream, image->blade_pushes, BLADE_PUSH_BYTES);
-    for (uint32_t i = 0; i < image->blade_pushes.count; i++) {
-        blade_push *cut = &image->blade_pushes.items[i];
-        su_code_reference(stream, image, &cut->piece, cut->serial);
+    CODE_ARRAY(stream, saved->blade_pushes, BLADE_PUSH_BYTES);
+    for (uint32_t i = 0; i < saved->blade_pushes.count; i++) {
+        blade_push *cut = &saved->blade_pushes.items[i];
+        su_code_piece_reference(stream, saved, &cut->piece, cut->serial);
         su_code_point(stream, &cut->point);
         su_code_point(stream, &cut->velocity);
     }
 }
 
-// Those of a step are over by its end, so none of these has a striker.
-static void code_throws(codec *stream, world_image *image)
+// Throws from contacts are applied within their step, so none that is saved has a striker.
+static void code_throws(codec *stream, world_image *saved)
 {
-    CODE_ARRAY(stream, image->throws, THROW_BYTES);
-    for (uint32_t i = 0; i < image->throws.count; i++) {
-        pending_throw *thrown = &image->throws.items[i];
-        code_world_chunk(stream, image, &thrown->structure, &thrown->chunk);
+    CODE_ARRAY(stream, saved->throws, THROW_BYTES);
+    for (uint32_t i = 0; i < saved->throws.count; i++) {
+        pending_throw *thrown = &saved->throws.items[i];
+        code_world_chunk(stream, saved, &thrown->structure, &thrown->chunk);
         su_code_point(stream, &thrown->impulse);
         su_expect(stream, thrown->structure);
     }
 }
 
-static void code_resting_loads(codec *stream, world_image *image)
+static void code_resting_loads(codec *stream, world_image *saved)
 {
-    CODE_ARRAY(stream, image->resting_loads, RESTING_LOAD_BYTES);
-    for (uint32_t i = 0; i < image->resting_loads.count; i++) {
-        resting_load *load = &image->resting_loads.items[i];
+    CODE_ARRAY(stream, saved->resting_loads, RESTING_LOAD_BYTES);
+    for (uint32_t i = 0; i < saved->resting_loads.count; i++) {
+        resting_load *load = &saved->resting_loads.items[i];
         world_piece *source = body_of_handle(&load->source) ? (world_piece *)load->source.piece : NULL;
-        code_world_chunk(stream, image, &load->structure, &load->chunk);
-        su_code_reference(stream, image, &source, source ? source->serial : 0);
+        code_world_chunk(stream, saved, &load->structure, &load->chunk);
+        su_code_piece_reference(stream, saved, &source, source ? source->serial : 0);
         su_code_point(stream, &load->force);
         su_code_point(stream, &load->point);
-        // Version 1 has the force of the weighing before here.
+        // Version 1 has the previous force here.
         if (stream->version == 1)
             su_code_point(stream, &(dvec3){0});
         else
-            su_code_bool(stream, &load->is_given);
+            su_code_bool(stream, &load->is_from_game);
         su_code_number(stream, &load->tag);
         su_expect(stream, load->structure && load->structure->live->stress);
         if (stream->source)
@@ -129,26 +129,26 @@ static void code_resting_loads(codec *stream, world_image *image)
     }
 }
 
-static sunder_result code_timed_ignores(codec *stream, world_image *image)
+static sunder_result code_timed_ignores(codec *stream, world_image *saved)
 {
-    CODE_ARRAY(stream, image->timed_ignores, TIMED_IGNORE_BYTES);
-    for (uint32_t i = 0; i < image->timed_ignores.count; i++) {
-        timed_ignore_pair *pair = &image->timed_ignores.items[i];
+    CODE_ARRAY(stream, saved->timed_ignores, TIMED_IGNORE_BYTES);
+    for (uint32_t i = 0; i < saved->timed_ignores.count; i++) {
+        timed_ignore_pair *pair = &saved->timed_ignores.items[i];
         body_reference striker = {0};
-        su_code_reference(stream, image, &pair->piece, pair->serial);
-        su_code_body(stream, image, pair->other, &striker);
+        su_code_piece_reference(stream, saved, &pair->piece, pair->serial);
+        su_code_body_reference(stream, saved, pair->other, &striker);
         CODE_FINITE(stream, pair->until);
         if (stream->source) {
-            pair->other = striker.foreign;
-            TRY(PUSH(&image->scratch, &image->strikers, striker.piece));
+            pair->other = striker.game_body;
+            TRY(PUSH(&saved->scratch, &saved->strikers, striker.piece));
         }
     }
     return SUNDER_OK;
 }
 
-static sunder_result code_snow(codec *stream, world_image *image)
+static sunder_result code_snow(codec *stream, world_image *saved)
 {
-    sunder_snow *snow = image->world->desc.snow;
+    sunder_snow *snow = saved->world->desc.snow;
     bool stored = snow != NULL;
     su_code_bool(stream, &stored);
     if (!stored)
@@ -159,41 +159,41 @@ static sunder_result code_snow(codec *stream, world_image *image)
     }
     size_t size;
     const void *blob = su_next_blob(stream, &size);
-    REQUIRE(image->context, snow, "the snapshot has snow, and this world was made without");
-    return su_read_snow(image->context, snow, blob, size, &image->snow);
+    REQUIRE(saved->context, snow, "the snapshot has snow, and this world was made without");
+    return su_read_snow(saved->context, snow, blob, size, &saved->snow);
 }
 
-static sunder_result code_image(codec *stream, world_image *image)
+static sunder_result code_saved_world(codec *stream, world_image *saved)
 {
-    code_world_header(stream, image);
-    for (uint32_t i = 0; i < image->props.entries.count; i++)
-        if (image->props.entries.items[i].generation)
-            TRY(code_prop(stream, image, &image->props.entries.items[i]));
-    TRY(su_code_structures(stream, image));
-    TRY(su_code_characters(stream, image));
-    TRY(su_code_limbs(stream, image));
-    code_pushes(stream, image);
+    code_world_header(stream, saved);
+    for (uint32_t i = 0; i < saved->props.entries.count; i++)
+        if (saved->props.entries.items[i].generation)
+            TRY(code_prop(stream, saved, &saved->props.entries.items[i]));
+    TRY(su_code_structures(stream, saved));
+    TRY(su_code_characters(stream, saved));
+    TRY(su_code_limbs(stream, saved));
+    code_pushes(stream, saved);
     if (stream->version > 1)
-        code_throws(stream, image);
-    code_resting_loads(stream, image);
-    TRY(code_timed_ignores(stream, image));
-    CODE_ARRAY(stream, image->disturbed, sizeof(box));
-    for (uint32_t i = 0; i < image->disturbed.count; i++)
-        CODE_FINITE(stream, image->disturbed.items[i]);
-    return code_snow(stream, image);
+        code_throws(stream, saved);
+    code_resting_loads(stream, saved);
+    TRY(code_timed_ignores(stream, saved));
+    CODE_ARRAY(stream, saved->wake_regions, sizeof(box));
+    for (uint32_t i = 0; i < saved->wake_regions.count; i++)
+        CODE_FINITE(stream, saved->wake_regions.items[i]);
+    return code_snow(stream, saved);
 }
 
 static void write_world(codec *stream, void *object)
 {
     sunder_world *world = object;
-    code_image(stream, &(world_image){world, world->time, world->owed, world->info.step_count,
-                                      world->structures->last_key, world->characters->last_key,
-                                      follows_log(world) ? world->log.first : world->log.end,
-                                      world->tables[ENTRY_INSTANCE], world->tables[ENTRY_PROP],
-                                      world->structures->pushes, world->structures->blade_pushes,
-                                      world->structures->throws, world->structures->resting_loads,
-                                      world->bodies.timed_ignores, world->pieces.disturbed,
-                                      .structures = world->structures->all});
+    code_saved_world(stream, &(world_image){world, world->time, world->accumulator, world->info.step_count,
+                                            world->structures->last_key, world->characters->last_key,
+                                            follows_log(world) ? world->log.first : world->log.end,
+                                            world->tables[ENTRY_INSTANCE], world->tables[ENTRY_PROP],
+                                            world->structures->pushes, world->structures->blade_pushes,
+                                            world->structures->throws, world->structures->resting_loads,
+                                            world->bodies.timed_ignores, world->pieces.wake_regions,
+                                            .structures = world->structures->all});
 }
 
 size_t sunder_world_snapshot_size(const sunder_world *world)
@@ -207,13 +207,13 @@ sunder_result sunder_world_save(sunder_context *context, const sunder_world *wor
     return su_save_blob(context, &WORLD_SNAPSHOT, write_world, world, snapshot, capacity);
 }
 
-sunder_result su_read_image(world_image *image, const void *snapshot, size_t size)
+sunder_result su_read_saved_world(world_image *saved, const void *snapshot, size_t size)
 {
     codec stream;
-    TRY(su_begin_reading(image->context, &WORLD_SNAPSHOT, snapshot, size, &image->scratch, &stream));
-    sunder_result result = code_image(&stream, image);
+    TRY(su_begin_reading(saved->context, &WORLD_SNAPSHOT, snapshot, size, &saved->scratch, &stream));
+    sunder_result result = code_saved_world(&stream, saved);
     if (result == SUNDER_OK || stream.result != SUNDER_OK)
-        return su_end_reading(image->context, &WORLD_SNAPSHOT, &stream);
-    // The checks of descs serve here too.
+        return su_end_reading(saved->context, &WORLD_SNAPSHOT, &stream);
+    // Saved descs go through the usual checks, which call bad data an invalid argument.
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }

@@ -1,7 +1,7 @@
 // A whole world as a blob; docs/formats.md gives the layout.
 //
-// Restoring has two halves. The first reads an image, which holds all that can be made without touching the
-// world, and may fail. The second puts that in place.
+// Restoring has two halves. The first reads the blob into a saved_world, and may fail without touching the
+// world. The second moves that into the world. Each su_code_ function both writes and reads, by its stream.
 #ifndef SUNDER_WORLD_REPLAY_SNAPSHOT_H
 #define SUNDER_WORLD_REPLAY_SNAPSHOT_H
 
@@ -12,7 +12,7 @@
 // A body of the world's, by its piece, or else one of the game's.
 typedef struct body_reference {
     world_piece *piece;
-    sunder_body_id foreign;
+    sunder_body_id game_body;
 } body_reference;
 
 typedef struct character_image {
@@ -23,10 +23,11 @@ typedef struct character_image {
     saved_character harmed;
 } character_image;
 
-// When saving, the fields down to `structures` are the world's own, and the rest stay empty.
+// A world as a snapshot has it. When saving, the fields down to `structures` are the world's own, and the
+// rest stay empty.
 typedef struct world_image {
     sunder_world *world;
-    double time, owed;
+    double time, accumulator;
     uint64_t step_count;
     uint32_t last_key, last_character_key;
     log_mark mark;
@@ -36,44 +37,46 @@ typedef struct world_image {
     throw_array throws;
     resting_load_array resting_loads;
     timed_ignore_array timed_ignores;
-    box_list disturbed;
+    box_list wake_regions;
     structure_array structures;
 
     sunder_context *context;
     arena scratch;
     piece_array pieces; // In the world's memory: props, and then islands by structure, and then limbs.
-    map by_serial;      // Their places in that array.
+    map by_serial;      // Their indices in that array.
     ARRAY(body_reference) carriers; // For each structure.
-    piece_array strikers;           // For each truce.
+    piece_array strikers;           // For each timed_ignore_pair: the piece of its other body, or NULL.
     sunder_limb_pool *limb_pool;
     ARRAY(character_image) characters;
     snow_reading snow;
 } world_image;
 
-// A function that codes part of an image leaves a message for any failure but its stream's.
+// These functions leave a message for any failure except their stream's.
 
 // snapshot.c
 
-// Reads a whole snapshot into an image that has its world and its context, and is otherwise zero.
-sunder_result su_read_image(world_image *image, const void *snapshot, size_t size);
+// Reads a whole snapshot into `saved`, which has its world, context and scratch, and is otherwise zero.
+sunder_result su_read_saved_world(world_image *saved, const void *snapshot, size_t size);
 
-// image.c
+// snapshot_pieces.c
 
 void su_code_point(codec *stream, dvec3 *point);
-void su_code_reference(codec *stream, const world_image *image, world_piece **piece, uint64_t serial);
+// Codes a pointer to a piece by its serial. It reads as NULL if the piece is gone, or is a hit box.
+void su_code_piece_reference(codec *stream, const world_image *saved, world_piece **piece, uint64_t serial);
 
-// Codes what all kinds of piece have. When reading, it first makes one for the image.
-sunder_result su_code_piece(codec *stream, world_image *image, world_piece **piece);
+// Codes what all kinds of piece have. When reading, it first allocates the piece and adds it to `pieces`.
+sunder_result su_code_piece(codec *stream, world_image *saved, world_piece **piece);
 void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece);
-void su_code_body(codec *stream, const world_image *image, sunder_body_id body, body_reference *read);
+void su_code_body_reference(codec *stream, const world_image *saved, sunder_body_id body,
+                            body_reference *read);
 
 // snapshot_structures.c, snapshot_characters.c
 
-sunder_result su_code_structures(codec *stream, world_image *image);
-sunder_result su_code_characters(codec *stream, world_image *image);
-sunder_result su_code_limbs(codec *stream, world_image *image);
+sunder_result su_code_structures(codec *stream, world_image *saved);
+sunder_result su_code_characters(codec *stream, world_image *saved);
+sunder_result su_code_limbs(codec *stream, world_image *saved);
 
-// The instance that a chunk descends from.
-world_instance *su_origin_of(const world_structure *structure, uint32_t chunk);
+// The instance that the game added from which a chunk descends, through any splits.
+world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk);
 
 #endif

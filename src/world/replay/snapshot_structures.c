@@ -18,7 +18,7 @@ static uint64_t id_of_asset(const sunder_world *world, const world_asset *asset)
     return 0;
 }
 
-// Assets that differ only in their looks are told apart by their ids.
+// The asset with this fingerprint. Among assets that differ only in their looks, the id `hint` decides.
 static world_asset *find_asset(const sunder_world *world, uint64_t fingerprint, uint64_t hint)
 {
     world_asset *asset = su_look_up(world, ENTRY_ASSET, hint);
@@ -29,193 +29,194 @@ static world_asset *find_asset(const sunder_world *world, uint64_t fingerprint, 
     return asset;
 }
 
-// An instance that is read gets its id only when it is put in place.
-static void code_slot(codec *stream, world_image *image, world_instance *instance)
+// Codes an instance's slot in the id table. An instance that is read gets its id when it is restored.
+static void code_instance_slot(codec *stream, world_image *saved, world_instance *instance)
 {
-    uint32_t slot = slot_of(instance->id);
-    su_code_small(stream, &slot, image->instances.entries.count);
+    uint32_t slot = slot_of_id(instance->id);
+    su_code_small(stream, &slot, saved->instances.entries.count);
     if (!stream->source || stream->result != SUNDER_OK)
         return;
-    id_slot *entry = &image->instances.entries.items[slot];
+    id_slot *entry = &saved->instances.entries.items[slot];
     if (su_expect(stream, entry->generation && !entry->object))
         entry->object = instance;
 }
 
-static sunder_result code_instance(codec *stream, world_image *image, world_structure *structure,
+static sunder_result code_instance(codec *stream, world_image *saved, world_structure *structure,
                                    uint32_t index)
 {
-    world_instance like = stream->source ? (world_instance){0} : structure->instances[index];
-    uint64_t fingerprint = like.source ? like.source->fingerprint : 0,
-             hint = like.source ? id_of_asset(image->world, like.source) : 0;
+    world_instance prototype = stream->source ? (world_instance){0} : structure->instances[index];
+    uint64_t fingerprint = prototype.asset ? prototype.asset->fingerprint : 0,
+             hint = prototype.asset ? id_of_asset(saved->world, prototype.asset) : 0;
     CODE(stream, fingerprint);
     su_code_number(stream, &hint);
-    su_code_pose(stream, &like.placement);
-    CODE(stream, like.placement.scale);
-    su_code_bool(stream, &like.anchored);
+    su_code_pose(stream, &prototype.placement);
+    CODE(stream, prototype.placement.scale);
+    su_code_bool(stream, &prototype.anchored);
     if (stream->source) {
         TRY(stream->result);
-        TRY(su_check_transform(image->context, &like.placement));
+        TRY(su_check_transform(saved->context, &prototype.placement));
         REQUIRE(
-            image->context, (like.source = find_asset(image->world, fingerprint, hint)),
+            saved->context, (prototype.asset = find_asset(saved->world, fingerprint, hint)),
             "the world lacks the asset of the snapshot's instance number %u; add the same breakable, with "
             "the same stress and impact settings",
             structure->key);
-        TRY(su_add_instance(image->context, structure, like));
-        // Its structure is yet to come, with more than a byte for each chunk.
+        TRY(su_add_instance(saved->context, structure, prototype));
+        // Guards against a forged count: the structure follows, with more than a byte for each chunk.
         su_expect(stream, structure->instances[index].info.first_chunk <= stream->end - stream->offset);
     }
-    code_slot(stream, image, &structure->instances[index]);
+    code_instance_slot(stream, saved, &structure->instances[index]);
     return stream->result;
 }
 
 static sunder_result read_structure(codec *stream, sunder_context *context, world_structure *structure,
-                                    dvec3 planned)
+                                    dvec3 graph_gravity)
 {
     size_t size;
     const void *blob = su_next_blob(stream, &size);
     TRY(stream->result);
-    SWAP(dvec3, structure->gravity, planned);
+    SWAP(dvec3, structure->gravity, graph_gravity);
     TRY(su_find_graph(context, structure, true));
-    structure->gravity = planned;
-    TRY(sunder_structure_load(context, structure->plan.graph, blob, size, &structure->live));
+    structure->gravity = graph_gravity;
+    TRY(sunder_structure_load(context, structure->initial.graph, blob, size, &structure->live));
     const sunder_structure *live = structure->live;
-    TRY(su_reserve_chunks(context, structure, live->grown || structure->splits));
+    TRY(su_reserve_chunks(context, structure, live->grown || structure->can_split));
     for (uint32_t i = 0; i < structure->instance_count; i++)
         structure->instances[i].info.structure = live;
     for (uint32_t chunk = 0; chunk < live->graph->info.chunk_count; chunk++) {
         su_expect(stream, !island_of(live, chunk) || !was_split(structure, chunk));
-        if (chunk < structure->plan.graph->info.chunk_count && !island_of(live, chunk))
-            TRY(su_draw_chunks(instance_of(structure, chunk)->drawing));
+        if (chunk < structure->initial.graph->info.chunk_count && !island_of(live, chunk))
+            TRY(su_draw_chunks(chunk_instance(structure, chunk)->drawing));
     }
-    for (uint32_t bond = 0; bond < structure->plan.graph->info.bond_count; bond++)
+    for (uint32_t bond = 0; bond < structure->initial.graph->info.bond_count; bond++)
         TRY(joins(live->health[bond]) ? SUNDER_OK : su_show_bond_faces(context, structure, bond));
-    TRY(su_draw_apart(structure));
+    TRY(su_draw_separate_islands(structure));
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     TRY(ALLOCATE_ZERO(&structure->memory, structure->child_instances.items, split_count(live)));
     structure->child_instances.count = structure->child_instances.capacity = split_count(live);
     return stream->result;
 }
 
-world_instance *su_origin_of(const world_structure *structure, uint32_t chunk)
+world_instance *su_origin_instance(const world_structure *structure, uint32_t chunk)
 {
-    for (const split_record *made; (made = su_split_of(structure->live, chunk));)
-        chunk = made->info.chunk;
-    return instance_of(structure, chunk);
+    for (const split_record *split; (split = su_split_of(structure->live, chunk));)
+        chunk = split->info.chunk;
+    return chunk_instance(structure, chunk);
 }
 
-static sunder_result read_child_instance(codec *stream, const world_image *image, world_structure *structure,
+static sunder_result read_child_instance(codec *stream, const world_image *saved, world_structure *structure,
                                          uint32_t index)
 {
-    sunder_context *context = image->context;
-    split_record *made = &structure->live->grown->splits.items[index];
+    sunder_context *context = saved->context;
+    split_record *split = &structure->live->grown->splits.items[index];
     size_t size;
     const void *blob = su_next_blob(stream, &size);
-    TRY(su_new_keepsake(context, &made->kept));
-    TRY(sunder_breakable_load(context, blob, size, &made->kept->breakable));
-    made->info.pieces = made->kept->breakable;
-    if (!su_expect(stream, made->info.pieces->chunks.count == made->info.chunk_count))
+    TRY(su_new_keepsake(context, &split->kept));
+    TRY(sunder_breakable_load(context, blob, size, &split->kept->breakable));
+    split->info.pieces = split->kept->breakable;
+    if (!su_expect(stream, split->info.pieces->chunks.count == split->info.chunk_count))
         return stream->result;
-    TRY(su_make_child_instance(context, made->info.pieces, &structure->child_instances.items[index]));
-    su_inherit_from(structure->child_instances.items[index], su_origin_of(structure, made->info.chunk),
-                    &made->info);
-    return su_make_shapes(context, image->world, structure->child_instances.items[index]->source);
+    TRY(su_make_child_instance(context, split->info.pieces, &structure->child_instances.items[index]));
+    su_init_child_instance(structure->child_instances.items[index],
+                           su_origin_instance(structure, split->info.chunk), &split->info);
+    return su_make_asset_shapes(context, saved->world, structure->child_instances.items[index]->asset);
 }
 
 // Only splits that have a chunk left are stored.
-static sunder_result code_child_instance(codec *stream, world_image *image, world_structure *structure,
+static sunder_result code_child_instance(codec *stream, world_image *saved, world_structure *structure,
                                          uint32_t index)
 {
-    const sunder_split *made = &structure->live->grown->splits.items[index].info;
-    uint32_t living = 0;
-    for (uint32_t i = 0; i < made->chunk_count; i++)
-        living += island_of(structure->live, made->first_chunk + i) != NULL;
-    if (!living)
+    const sunder_split *split = &structure->live->grown->splits.items[index].info;
+    uint32_t live_count = 0;
+    for (uint32_t i = 0; i < split->chunk_count; i++)
+        live_count += island_of(structure->live, split->first_chunk + i) != NULL;
+    if (!live_count)
         return SUNDER_OK;
     if (stream->source) {
-        TRY(read_child_instance(stream, image, structure, index));
-        structure->child_instances.items[index]->living_count = living;
+        TRY(read_child_instance(stream, saved, structure, index));
+        structure->child_instances.items[index]->live_chunk_count = live_count;
     } else {
-        NEST_BLOB(stream, sunder_breakable_blob_size, sunder_breakable_save, made->pieces);
+        NEST_BLOB(stream, sunder_breakable_blob_size, sunder_breakable_save, split->pieces);
     }
     world_instance *instance = structure->child_instances.items[index];
-    su_code_small(stream, &instance->source->impacts.depth_left, instance->source->impacts.depth_left + 1ull);
-    code_slot(stream, image, instance);
+    su_code_small(stream, &instance->asset->splitting.depth_left,
+                  instance->asset->splitting.depth_left + 1ull);
+    code_instance_slot(stream, saved, instance);
     return stream->result;
 }
 
-static sunder_result code_island_body(codec *stream, world_image *image, world_structure *structure,
+static sunder_result code_island_body(codec *stream, world_image *saved, world_structure *structure,
                                       sunder_island_id id)
 {
     const island *body = find_island(structure->live, id);
-    world_piece *holder = structure->pieces[body->first];
-    TRY(su_code_piece(stream, image, &holder));
-    CODE_DOUBLES(stream, holder->origin);
-    CODE_FINITE(stream, holder->first_mass);
-    su_code_bool(stream, &holder->broke_off);
-    su_expect(stream, is_in_range(holder->origin) && body->anchored == (holder->state == PIECE_FIXED));
+    world_piece *piece = structure->pieces[body->first];
+    TRY(su_code_piece(stream, saved, &piece));
+    CODE_DOUBLES(stream, piece->origin);
+    CODE_FINITE(stream, piece->first_mass);
+    su_code_bool(stream, &piece->broke_off);
+    su_expect(stream, is_in_range(piece->origin) && body->anchored == (piece->state == PIECE_FIXED));
     if (stream->source) {
-        holder->structure = structure;
-        holder->island = id;
+        piece->structure = structure;
+        piece->island = id;
     }
     return stream->result;
 }
 
-static sunder_result code_world_structure(codec *stream, world_image *image, world_structure *structure)
+static sunder_result code_world_structure(codec *stream, world_image *saved, world_structure *structure)
 {
-    dvec3 planned = structure->plan.gravity;
+    dvec3 graph_gravity = structure->initial.gravity;
     world_instance *instances = structure->instances;
     uint32_t count = structure->instance_count;
     body_reference carrier = {0};
     CODE(stream, structure->gap);
     if (stream->version > 1)
         su_code_bool(stream, &structure->widens_gap);
-    CODE_DOUBLES(stream, planned);
+    CODE_DOUBLES(stream, graph_gravity);
     CODE_DOUBLES(stream, structure->gravity);
-    su_code_body(stream, image, body_of_handle(&structure->carrier), &carrier);
+    su_code_body_reference(stream, saved, body_of_handle(&structure->carrier), &carrier);
     transform carrier_offset =
         body_of_handle(&structure->carrier) ? structure->carrier_offset : translation(splat(0));
     su_code_pose(stream, &carrier_offset);
     stream->memory = &structure->memory;
     CODE_COUNT(stream, instances, count, INSTANCE_BYTES);
-    stream->memory = &image->scratch;
-    if (!su_expect(stream, count && is_positive(structure->gap) && is_in_range(planned) &&
+    stream->memory = &saved->scratch;
+    if (!su_expect(stream, count && is_positive(structure->gap) && is_in_range(graph_gravity) &&
                                is_in_range(structure->gravity)))
         return stream->result;
     if (stream->source) {
         structure->instances = instances;
         structure->carrier_offset = carrier_offset;
-        TRY(PUSH(&image->scratch, &image->carriers, carrier));
+        TRY(PUSH(&saved->scratch, &saved->carriers, carrier));
     }
     for (uint32_t i = 0; i < count; i++)
-        TRY(code_instance(stream, image, structure, i));
+        TRY(code_instance(stream, saved, structure, i));
     if (stream->source)
-        TRY(read_structure(stream, image->context, structure, planned));
+        TRY(read_structure(stream, saved->context, structure, graph_gravity));
     else
         NEST_BLOB(stream, sunder_structure_snapshot_size, sunder_structure_save, structure->live);
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
-        TRY(code_child_instance(stream, image, structure, i));
+        TRY(code_child_instance(stream, saved, structure, i));
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure->live, id));)
-        TRY(code_island_body(stream, image, structure, id));
+        TRY(code_island_body(stream, saved, structure, id));
     return SUNDER_OK;
 }
 
-sunder_result su_code_structures(codec *stream, world_image *image)
+sunder_result su_code_structures(codec *stream, world_image *saved)
 {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-    CODE_ARRAY(stream, image->structures, STRUCTURE_BYTES);
-    for (uint32_t i = 0, last_key = 0; i < image->structures.count; i++) {
+    CODE_ARRAY(stream, saved->structures, STRUCTURE_BYTES);
+    for (uint32_t i = 0, last_key = 0; i < saved->structures.count; i++) {
         if (stream->source) {
-            TRY(CREATE(image->context, image->structures.items[i]));
-            image->structures.items[i]->idle_steps = NONE;
+            TRY(CREATE(saved->context, saved->structures.items[i]));
+            saved->structures.items[i]->idle_steps = NONE;
         }
-        world_structure *structure = image->structures.items[i];
+        world_structure *structure = saved->structures.items[i];
         su_code_index(stream, &structure->key);
-        su_expect(stream, structure->key > last_key && structure->key <= image->last_key);
+        su_expect(stream, structure->key > last_key && structure->key <= saved->last_key);
         last_key = structure->key;
-        TRY(code_world_structure(stream, image, structure));
+        TRY(code_world_structure(stream, saved, structure));
     }
-    for (uint32_t i = 0; i < image->instances.entries.count; i++)
+    for (uint32_t i = 0; i < saved->instances.entries.count; i++)
         su_expect(stream,
-                  image->instances.entries.items[i].object || !image->instances.entries.items[i].generation);
+                  saved->instances.entries.items[i].object || !saved->instances.entries.items[i].generation);
     return stream->result;
 }

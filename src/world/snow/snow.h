@@ -6,9 +6,10 @@
 
 // coupling.c
 
-// Makes a piece's deformer anew, from its shapes.
+// Creates a piece's deformer from its shapes, in place of any that it had.
 sunder_result su_create_snow_contact(sunder_world *world, world_piece *piece);
 
+// Once in each step: presses the moving pieces into the snow, and applies its resistance to their bodies.
 void su_couple_snow(sunder_world *world);
 
 #endif

@@ -1,21 +1,21 @@
-// An anchored piece that rides a carrier is a kinematic body, put in its place again for every step.
+// Structures on moving bodies. The anchored piece is kinematic, and is put on its carrier before every step.
 #include "world/structures/structures.h"
 
 // The stress is solved again once gravity has turned by about this many radians.
 #define TILT_STEP 0.03
 
-// A game starts and stops a lift at once. So a change of speed of up to this many metres a second in a single
-// step is no load. What is left is smoothed over this many seconds.
-#define HARMLESS_JOLT 3
+// A game starts and stops a lift at once. So a change of speed of up to this many m/s in a single step is no
+// load. The remaining acceleration is smoothed over this many seconds.
+#define IGNORED_JOLT 3
 #define SMOOTHING_SECONDS 0.1
 
 // NULL if all has come loose.
 static world_piece *anchored_piece(const world_structure *structure)
 {
     const island *first = structure->live->islands.items;
-    for (const island *body = first; body < first + structure->live->islands.count; body++)
-        if (body->count && body->anchored)
-            return structure->pieces[body->first];
+    for (const island *each = first; each < first + structure->live->islands.count; each++)
+        if (each->count && each->anchored)
+            return structure->pieces[each->first];
     return NULL;
 }
 
@@ -35,7 +35,7 @@ static void follow_carrier(const sunder_world *world, const world_structure *str
     rider->place = transform_box(&rider->pose, rider->bounds);
 }
 
-void su_steer_carried(sunder_world *world)
+void su_move_carried_structures(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->structures->carried.count; i++) {
         world_piece *rider = anchored_piece(world->structures->carried.items[i]);
@@ -49,17 +49,17 @@ void su_steer_carried(sunder_world *world)
     }
 }
 
-static void note_acceleration(const sunder_world *world, world_structure *structure, dvec3 change)
+static void smooth_acceleration(const sunder_world *world, world_structure *structure, dvec3 change)
 {
     double seconds = world->desc.step_seconds, size = length(change) / seconds;
     double sustained = minimum(size, minimum(structure->last_acceleration, size) +
-                                         maximum(size - HARMLESS_JOLT / seconds, 0));
+                                         maximum(size - IGNORED_JOLT / seconds, 0));
     structure->last_acceleration = size;
     structure->acceleration = lerp(structure->acceleration, scale(normalize(change), sustained),
                                    seconds / (seconds + SMOOTHING_SECONDS));
 }
 
-void su_follow_carriers(sunder_world *world)
+void su_read_carriers(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->structures->carried.count; i++) {
         world_structure *structure = world->structures->carried.items[i];
@@ -68,9 +68,9 @@ void su_follow_carriers(sunder_world *world)
             continue;
         rider->before = rider->pose;
         follow_carrier(world, structure, rider);
-        note_acceleration(world, structure,
-                          structure->has_velocity ? sub(rider->velocity.linear, structure->velocity)
-                                                  : splat(0));
+        smooth_acceleration(world, structure,
+                            structure->has_velocity ? sub(rider->velocity.linear, structure->velocity)
+                                                    : splat(0));
         structure->velocity = rider->velocity.linear;
         structure->has_velocity = true;
         dvec3 gravity =

@@ -1,34 +1,34 @@
 // The instances that hold the children of split chunks.
 #include "world/structures/structures.h"
 
-// With its share of its parent's.
+// The bonds reserved for each child, its part of the parent's bonds included.
 #define BONDS_PER_CHILD 8
 
 sunder_result su_reserve_chunks(sunder_context *context, world_structure *structure, uint32_t count)
 {
     if (count && !structure->live->grown)
         TRY(sunder_structure_reserve(context, structure->live, count, BONDS_PER_CHILD * count));
-    uint32_t before = structure->piece_room,
-             room = count ? structure->live->grown->chunk_room : structure->live->graph->info.chunk_count;
-    if (room <= before)
+    uint32_t before = structure->piece_capacity,
+             capacity = count ? structure->live->grown->chunk_room : structure->live->graph->info.chunk_count;
+    if (capacity <= before)
         return SUNDER_OK;
     world_piece **pieces;
     // NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers.
-    TRY(ALLOCATE_ZERO(&structure->memory, pieces, room));
+    TRY(ALLOCATE_ZERO(&structure->memory, pieces, capacity));
     if (before)
         memcpy(pieces, structure->pieces, before * sizeof *pieces);
     // NOLINTEND(bugprone-sizeof-expression)
     su_free(&structure->memory, structure->pieces);
     structure->pieces = pieces;
-    structure->piece_room = room;
+    structure->piece_capacity = capacity;
     return SUNDER_OK;
 }
 
 sunder_result su_create_drawing(sunder_context *context, arena *memory, world_instance *instance)
 {
     sunder_instance_info *info = &instance->info;
-    info->breakable = instance->source->breakable;
-    info->drawable = instance->source->drawable;
+    info->breakable = instance->asset->breakable;
+    info->drawable = instance->asset->drawable;
     info->chunk_count = info->breakable->chunks.count;
     TRY(sunder_drawing_create(context, info->drawable, &instance->drawing));
     TRY(ALLOCATE(memory, instance->transforms, info->chunk_count));
@@ -37,20 +37,20 @@ sunder_result su_create_drawing(sunder_context *context, arena *memory, world_in
     return SUNDER_OK;
 }
 
-// All its faces show from the start, so glass that has been hit shows every crack.
+// All the children's faces show from the start, so glass that has been hit shows every crack.
 sunder_result su_make_child_instance(sunder_context *context, const sunder_breakable *pieces,
-                                     world_instance **made)
+                                     world_instance **instance)
 {
-    world_asset *source;
-    TRY(CREATE(context, source));
-    if (ALLOCATE_ZERO(&source->memory, *made, 1) != SUNDER_OK)
-        return release_after(&source->memory, SUNDER_OUT_OF_MEMORY);
-    (*made)->source = source;
-    source->breakable = pieces;
-    TRY(sunder_drawable_create(context, pieces, NULL, 0, &source->drawable));
-    TRY(su_create_drawing(context, &source->memory, *made));
+    world_asset *asset;
+    TRY(CREATE(context, asset));
+    if (ALLOCATE_ZERO(&asset->memory, *instance, 1) != SUNDER_OK)
+        return release_after(&asset->memory, SUNDER_OUT_OF_MEMORY);
+    (*instance)->asset = asset;
+    asset->breakable = pieces;
+    TRY(sunder_drawable_create(context, pieces, NULL, 0, &asset->drawable));
+    TRY(su_create_drawing(context, &asset->memory, *instance));
     for (uint32_t i = 0; i < pieces->bonds.count; i++)
-        TRY(sunder_drawing_break(context, (*made)->drawing, i));
+        TRY(sunder_drawing_break(context, (*instance)->drawing, i));
     return SUNDER_OK;
 }
 
@@ -59,50 +59,51 @@ void su_destroy_child_instance(const sunder_world *world, world_instance *instan
     if (!instance)
         return;
     sunder_drawing_destroy(instance->drawing);
-    su_destroy_asset(world, instance->source);
+    su_destroy_asset(world, instance->asset);
 }
 
-void su_inherit_from(world_instance *instance, const world_instance *parent, const sunder_split *made)
+void su_init_child_instance(world_instance *instance, const world_instance *parent, const sunder_split *split)
 {
-    instance->source->profile = parent->source->profile;
-    instance->source->debris_profile = parent->source->debris_profile;
-    instance->source->impacts = parent->source->impacts;
+    instance->asset->profile = parent->asset->profile;
+    instance->asset->debris_profile = parent->asset->debris_profile;
+    instance->asset->splitting = parent->asset->splitting;
     instance->structure = parent->structure;
     instance->placement = parent->placement;
-    instance->living_count = made->chunk_count;
+    instance->live_chunk_count = split->chunk_count;
     instance->info.structure = parent->structure->live;
-    instance->info.first_chunk = made->first_chunk;
+    instance->info.first_chunk = split->first_chunk;
     instance->info.origin = parent->info.origin ? parent->info.origin : parent->id;
 }
 
 sunder_result su_show_bond_faces(sunder_context *context, const world_structure *structure, uint32_t bond)
 {
     uint32_t source =
-        bond < structure->plan.graph->info.bond_count ? structure->plan.source_bonds[bond] : NONE;
+        bond < structure->initial.graph->info.bond_count ? structure->initial.source_bonds[bond] : NONE;
     return source == NONE
                ? SUNDER_OK
                : sunder_drawing_break(
-                     context, instance_of(structure, structure->plan.graph->bonds[bond].a)->drawing, source);
+                     context, chunk_instance(structure, structure->initial.graph->bonds[bond].a)->drawing,
+                     source);
 }
 
-void su_lose_chunk(sunder_world *world, world_structure *structure, uint32_t chunk)
+void su_remove_world_chunk(sunder_world *world, world_structure *structure, uint32_t chunk)
 {
-    split_record *made = su_split_of(structure->live, chunk);
-    world_instance *instance = instance_of(structure, chunk);
+    split_record *split = su_split_of(structure->live, chunk);
+    world_instance *instance = chunk_instance(structure, chunk);
     structure->pieces[chunk] = NULL;
-    if (!made || --instance->living_count)
+    if (!split || --instance->live_chunk_count)
         return;
-    structure->child_instances.items[made - structure->live->grown->splits.items] = NULL;
+    structure->child_instances.items[split - structure->live->grown->splits.items] = NULL;
     su_unregister(world, instance->id);
     su_destroy_child_instance(world, instance);
-    su_forget_pieces(made);
+    su_forget_pieces(split);
 }
 
-void su_lose_island(sunder_world *world, world_structure *structure, sunder_island_id id)
+void su_remove_world_island(sunder_world *world, world_structure *structure, sunder_island_id id)
 {
     su_log_removal(world, structure, find_island(structure->live, id)->first);
     for (uint32_t chunk = find_island(structure->live, id)->first; chunk != NONE;
          chunk = structure->live->chunks[chunk].next)
-        su_lose_chunk(world, structure, chunk);
+        su_remove_world_chunk(world, structure, chunk);
     sunder_structure_remove_island(NULL, structure->live, id);
 }

@@ -1,28 +1,35 @@
-// Damage that is given in the world's space.
-#include "world/structures/structures.h"
+// sunder_world_damage(): takes a sunder_damage to the structure's space, and routes it by its kind.
+//
+// Where a new kind of damage goes:
+// - A new shape or law for weakening bonds is a sunder_damage_kind, applied by sunder_structure_damage() in
+// src/structure. Here, give it bounds in su_select_for_damage(), and transform any new field in
+// damage_to_structure_space(). The kinds up to SUNDER_DAMAGE_PLANE are taken for shapes, and the rest for
+// indexed damage. Replays need nothing more, since update.c logs every bond that breaks.
+// - A weapon that also throws things or hits characters gets a file in src/world/weapons; see weapons.h.
+// - Damage from contacts is decided in impacts.c.
+#include "world/structures/damage.h"
 
-static bool is_within(const world_piece *piece, const box *bounds)
+static bool is_target_in_box(const world_piece *piece, const box *bounds)
 {
     bool settled = piece->state == PIECE_FIXED || piece->state == PIECE_SCENERY;
     return (piece->structure || piece->limb || (piece->character && piece->body && piece->mass > 0)) &&
            boxes_overlap(settled ? piece->place : transform_box(&piece->pose, piece->bounds), *bounds);
 }
 
-// Lists in `chosen` the pieces that a box reaches, of one structure or of all. Scenery is among them.
-sunder_result su_choose_pieces(sunder_world *world, const world_structure *only, box bounds)
+sunder_result su_select_pieces(sunder_world *world, const world_structure *only, box bounds)
 {
     static const piece_state STATES[] = {PIECE_FIXED, PIECE_AWAKE, PIECE_ASLEEP, PIECE_SCENERY};
-    world->chosen.count = 0;
+    world->selected.count = 0;
     for (size_t i = 0; i < COUNT_OF(STATES); i++)
         FOR_PIECES (piece, world, STATES[i])
-            if ((!only || piece->structure == only) && is_within(piece, &bounds))
-                TRY(PUSH(&world->memory, &world->chosen, piece));
+            if ((!only || piece->structure == only) && is_target_in_box(piece, &bounds))
+                TRY(PUSH(&world->memory, &world->selected, piece));
     return SUNDER_OK;
 }
 
-static sunder_damage damage_within(const world_piece *piece, sunder_damage damage)
+static sunder_damage damage_to_structure_space(const world_piece *piece, sunder_damage damage)
 {
-    transform space = space_of(piece);
+    transform space = structure_transform(piece);
     damage.point = inverse_transform_point(&space, damage.point);
     damage.end = inverse_transform_point(&space, damage.end);
     damage.normal = rotate(quat_conjugate(space.rotation), damage.normal);
@@ -33,60 +40,61 @@ static sunder_damage damage_within(const world_piece *piece, sunder_damage damag
 
 sunder_result su_damage_piece(sunder_world *world, const world_piece *piece, sunder_damage damage)
 {
-    damage = damage_within(piece, damage);
+    damage = damage_to_structure_space(piece, damage);
     TRY(sunder_structure_damage(world->context, piece->structure->live, &damage));
     su_mark_busy(world, piece->structure);
     return SUNDER_OK;
 }
 
-sunder_result su_aim_shape(sunder_world *world, const world_structure *only, const sunder_damage *damage)
+sunder_result su_select_for_damage(sunder_world *world, const world_structure *only,
+                                   const sunder_damage *damage)
 {
     box reach = box_including((box){damage->point, damage->point},
                               damage->kind == SUNDER_DAMAGE_CAPSULE ? damage->end : damage->point);
     bool endless = damage->kind == SUNDER_DAMAGE_PLANE;
-    return su_choose_pieces(
+    return su_select_pieces(
         world, only, box_expand(reach, endless && damage->radius == 0 ? LARGEST_INPUT : damage->radius));
 }
 
-sunder_result su_reserve_damage_of_chosen(const sunder_world *world)
+sunder_result su_reserve_selected_damage(const sunder_world *world)
 {
-    for (uint32_t i = 0; i < world->chosen.count; i++)
-        if (is_breakable(world->chosen.items[i]))
-            TRY(su_reserve_damage(world->chosen.items[i]->structure->live, 0, false));
+    for (uint32_t i = 0; i < world->selected.count; i++)
+        if (is_breakable(world->selected.items[i]))
+            TRY(su_reserve_damage(world->selected.items[i]->structure->live, 0, false));
     return SUNDER_OK;
 }
 
-sunder_result su_damage_chosen(sunder_world *world, const sunder_damage *damage)
+sunder_result su_damage_selected(sunder_world *world, const sunder_damage *damage)
 {
-    for (uint32_t i = 0; i < world->chosen.count; i++)
-        if (is_breakable(world->chosen.items[i]))
-            TRY(su_damage_piece(world, world->chosen.items[i], *damage));
+    for (uint32_t i = 0; i < world->selected.count; i++)
+        if (is_breakable(world->selected.items[i]))
+            TRY(su_damage_piece(world, world->selected.items[i], *damage));
     return SUNDER_OK;
 }
 
-// NONE if it was left out of the structure, or has been freed.
+// The structure's index for a bond of an instance's breakable. NONE if it was left out, or has been freed.
 static uint32_t bond_in_structure(const world_instance *instance, uint32_t chunk, uint32_t source)
 {
     const world_structure *structure = instance->structure;
-    uint32_t other = instance->source->breakable->bonds.items[source].b;
+    uint32_t other = instance->asset->breakable->bonds.items[source].b;
     if (instance->info.origin) {
         FOR_NEIGHBOURS (next, structure->live->graph, chunk)
             if (other != SUNDER_GROUND && next->chunk == other + instance->info.first_chunk)
                 return next->bond;
         return NONE;
     }
-    FOR_NEIGHBOURS (next, structure->plan.graph, chunk)
-        if (structure->plan.source_bonds[next->bond] == source)
+    FOR_NEIGHBOURS (next, structure->initial.graph, chunk)
+        if (structure->initial.source_bonds[next->bond] == source)
             return next->bond;
     return NONE;
 }
 
-// Gives a damage the structure's indices. Returns the piece that it is for, or NULL if that is gone.
+// Converts a damage's indices from the instance's to the structure's. Returns its piece, or NULL if gone.
 static const world_piece *find_damaged_piece(const world_instance *instance, sunder_damage *damage)
 {
     const world_structure *structure = instance->structure;
     if (damage->kind == SUNDER_DAMAGE_BOND) {
-        damage->chunk = instance->source->breakable->bonds.items[damage->bond].a + instance->info.first_chunk;
+        damage->chunk = instance->asset->breakable->bonds.items[damage->bond].a + instance->info.first_chunk;
         damage->bond = bond_in_structure(instance, damage->chunk, damage->bond);
         return damage->bond == NONE ? NULL : structure->pieces[damage->chunk];
     }
@@ -98,7 +106,9 @@ static const world_piece *find_damaged_piece(const world_instance *instance, sun
     return damage->chunk == NONE ? NULL : structure->pieces[damage->chunk];
 }
 
-static sunder_result damage_named(sunder_world *world, const world_instance *instance, sunder_damage damage)
+// Applies an impact, or damage to one bond or one chunk.
+static sunder_result apply_indexed_damage(sunder_world *world, const world_instance *instance,
+                                          sunder_damage damage)
 {
     const world_piece *piece = find_damaged_piece(instance, &damage);
     if (!piece)
@@ -106,50 +116,49 @@ static sunder_result damage_named(sunder_world *world, const world_instance *ins
     if (damage.kind != SUNDER_DAMAGE_IMPACT)
         return su_damage_piece(world, piece, damage);
     bool has_chipped = false;
-    sunder_damage impact = damage_within(piece, damage);
+    sunder_damage impact = damage_to_structure_space(piece, damage);
     if (piece->state == PIECE_FIXED && !su_can_split(instance->structure, impact.chunk))
-        TRY(su_chip(world, instance->structure, &impact, &has_chipped));
-    return has_chipped ? SUNDER_OK : su_land_impact(world, instance->structure, impact);
+        TRY(su_chip_chunk(world, instance->structure, &impact, &has_chipped));
+    return has_chipped ? SUNDER_OK : su_deliver_impact(world, instance->structure, impact, false);
 }
 
-static sunder_result read_damage(sunder_context *context, const sunder_world *world, sunder_instance_id id,
-                                 const sunder_damage *damage, sunder_damage *given, world_instance **instance)
+static sunder_result check_world_damage(sunder_context *context, const sunder_world *world,
+                                        sunder_instance_id id, const sunder_damage *damage,
+                                        world_instance **instance)
 {
     REQUIRE(context, context && world && damage, "the context, the world or the damage is NULL");
     TRY(su_check_not_following(context, world));
-    *given = *damage;
     TRY(su_find_instance(context, world, id, instance));
-    REQUIRE(context, *instance || given->kind <= SUNDER_DAMAGE_PLANE || given->kind > SUNDER_DAMAGE_CHUNK,
+    REQUIRE(context, *instance || damage->kind <= SUNDER_DAMAGE_PLANE || damage->kind > SUNDER_DAMAGE_CHUNK,
             "damage: an impact, a bond or a chunk needs an instance");
-    return su_check_damage(context, given, *instance ? (*instance)->info.chunk_count : 0,
-                           *instance ? (*instance)->source->breakable->bonds.count : 0);
+    return su_check_damage(context, damage, *instance ? (*instance)->info.chunk_count : 0,
+                           *instance ? (*instance)->asset->breakable->bonds.count : 0);
 }
 
 sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, sunder_instance_id id,
                                   const sunder_damage *damage)
 {
     world_instance *instance;
-    sunder_damage given = sunder_damage_default();
-    TRY(read_damage(context, world, id, damage, &given, &instance));
+    TRY(check_world_damage(context, world, id, damage, &instance));
     begin_call(context, world);
-    if (instance && given.kind > SUNDER_DAMAGE_PLANE)
-        return end_call(context, damage_named(world, instance, given));
-    TRY(end_call(context, su_aim_shape(world, instance ? instance->structure : NULL, &given)));
-    // One structure's damage is whole or nothing by itself.
-    TRY(end_call(context, world->chosen.count > 1 ? su_reserve_damage_of_chosen(world) : SUNDER_OK));
-    return su_damage_chosen(world, &given);
+    if (instance && damage->kind > SUNDER_DAMAGE_PLANE)
+        return end_call(context, apply_indexed_damage(world, instance, *damage));
+    TRY(end_call(context, su_select_for_damage(world, instance ? instance->structure : NULL, damage)));
+    // Damage to a single piece already happens wholly or not at all.
+    TRY(end_call(context, world->selected.count > 1 ? su_reserve_selected_damage(world) : SUNDER_OK));
+    return su_damage_selected(world, damage);
 }
 
 sunder_result sunder_world_begin_impact(sunder_context *context, sunder_world *world, sunder_instance_id id,
                                         const sunder_damage *impact, sunder_job **job)
 {
     world_instance *instance;
-    sunder_damage given = sunder_damage_default();
-    TRY(read_damage(context, world, id, impact, &given, &instance));
-    REQUIRE(context, instance && given.kind == SUNDER_DAMAGE_IMPACT,
+    TRY(check_world_damage(context, world, id, impact, &instance));
+    REQUIRE(context, instance && impact->kind == SUNDER_DAMAGE_IMPACT,
             "damage: kind must be SUNDER_DAMAGE_IMPACT");
     REQUIRE(context, job, "the place for the job is NULL");
-    const world_piece *piece = find_damaged_piece(instance, &given);
-    given = piece ? damage_within(piece, given) : given;
-    return su_begin_impact(context, world, piece ? instance->structure : NULL, &given, job);
+    sunder_damage local = *impact;
+    const world_piece *piece = find_damaged_piece(instance, &local);
+    local = piece ? damage_to_structure_space(piece, local) : local;
+    return su_begin_impact(context, world, piece ? instance->structure : NULL, &local, job);
 }

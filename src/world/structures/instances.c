@@ -6,24 +6,23 @@
 // A structure that can split starts with room for this many more chunks.
 #define SPARE_CHUNKS 32
 
-// Gravities that differ by less than this share count as the same.
+// Gravities that differ by less than this fraction count as the same.
 #define GRAVITY_TOLERANCE 1e-3
 
-// The engine's tolerance as a share of the mean size of a chunk, and its limits in metres.
-#define TOLERANCE_SHARE 0.015
-#define LEAST_TOLERANCE 5e-4
-#define MOST_TOLERANCE 0.05
+// The engine's tolerance as a fraction of the mean size of a chunk, and its limits in metres.
+#define TOLERANCE_FRACTION 0.015
+#define MIN_TOLERANCE 5e-4
+#define MAX_TOLERANCE 0.05
 
 sunder_instance_desc sunder_instance_desc_default(void)
 {
     return (sunder_instance_desc){.transform = sunder_transform_at(0, 0, 0), .strength = 1, .anchored = true};
 }
 
-static sunder_result read_desc(sunder_context *context, const sunder_world *world,
-                               const sunder_instance_desc *descs, uint32_t index, sunder_instance_desc *desc)
+// Checks a desc, and normalises its rotation.
+static sunder_result check_instance_desc(sunder_context *context, const sunder_world *world,
+                                         sunder_instance_desc *desc)
 {
-    *desc = sunder_instance_desc_default();
-    *desc = descs[index];
     REQUIRE(context, su_look_up(world, ENTRY_ASSET, desc->asset),
             "the instance's asset is not in this world");
     return su_check_transform(context, &desc->transform);
@@ -37,76 +36,77 @@ sunder_result su_find_instance(sunder_context *context, const sunder_world *worl
     return SUNDER_OK;
 }
 
-sunder_result su_add_instance(sunder_context *context, world_structure *structure, world_instance like)
+sunder_result su_add_instance(sunder_context *context, world_structure *structure, world_instance prototype)
 {
     world_instance *instance = &structure->instances[structure->instance_count];
-    *instance = like;
+    *instance = prototype;
     instance->structure = structure;
     instance->info.first_chunk =
         structure->instance_count ? instance[-1].info.first_chunk + instance[-1].info.chunk_count : 0;
     structure->instance_count++;
-    structure->splits |= instance->source->splits;
-    instance->source->user_count++;
+    structure->can_split |= instance->asset->can_split;
+    instance->asset->user_count++;
     return su_create_drawing(context, &structure->memory, instance);
 }
 
-static bool serves(const cached_graph *plan, const world_structure *structure, bool exact)
+static bool graph_matches(const cached_graph *cached, const world_structure *structure, bool exact)
 {
-    if (plan->scale != structure->instances->placement.scale ||
-        plan->anchored != structure->instances->anchored)
+    if (cached->scale != structure->instances->placement.scale ||
+        cached->anchored != structure->instances->anchored)
         return false;
     if (exact)
-        return same_point(plan->gravity, structure->gravity);
-    return !plan->graph->info.anchor_count ||
-           length(sub(plan->gravity, structure->gravity)) <= GRAVITY_TOLERANCE * length(structure->gravity);
+        return same_point(cached->gravity, structure->gravity);
+    return !cached->graph->info.anchor_count ||
+           length(sub(cached->gravity, structure->gravity)) <= GRAVITY_TOLERANCE * length(structure->gravity);
 }
 
 sunder_result su_find_graph(sunder_context *context, world_structure *structure, bool exact)
 {
     if (structure->instance_count > 1)
-        return su_make_graph(context, structure, &structure->memory, &structure->plan);
-    world_asset *source = structure->instances->source;
+        return su_make_graph(context, structure, &structure->memory, &structure->initial);
+    world_asset *asset = structure->instances->asset;
     uint32_t i = 0;
-    while (i < source->graphs.count && !serves(&source->graphs.items[i], structure, exact))
+    while (i < asset->graphs.count && !graph_matches(&asset->graphs.items[i], structure, exact))
         i++;
-    if (i == source->graphs.count) {
-        TRY(RESERVE(&source->memory, &source->graphs, 1u));
-        TRY(su_make_graph(context, structure, &source->memory, &source->graphs.items[i]));
-        source->graphs.count++;
+    if (i == asset->graphs.count) {
+        TRY(RESERVE(&asset->memory, &asset->graphs, 1u));
+        TRY(su_make_graph(context, structure, &asset->memory, &asset->graphs.items[i]));
+        asset->graphs.count++;
     }
-    source->graphs.items[i].user_count++;
-    structure->plan = source->graphs.items[i];
+    asset->graphs.items[i].user_count++;
+    structure->initial = asset->graphs.items[i];
     return SUNDER_OK;
 }
 
-// An asset keeps one graph that nothing uses, the last, for a level that is reset or streamed in again.
+// Drops a structure's use of its asset's graph. The asset keeps one unused graph, the last, for a level that
+// is reset or streamed in again.
 static void release_graph(const world_structure *structure)
 {
-    world_asset *source = structure->instances->source;
-    for (cached_graph *known = source->graphs.items; known < END_OF(source->graphs); known++) {
-        if (known->graph == structure->plan.graph) {
-            known->user_count--;
-        } else if (!known->user_count) {
-            sunder_bond_graph_destroy(known->graph);
-            su_free(&source->memory, known->source_bonds);
-            known->graph = NULL;
+    world_asset *asset = structure->instances->asset;
+    for (cached_graph *cached = asset->graphs.items; cached < END_OF(asset->graphs); cached++) {
+        if (cached->graph == structure->initial.graph) {
+            cached->user_count--;
+        } else if (!cached->user_count) {
+            sunder_bond_graph_destroy(cached->graph);
+            su_free(&asset->memory, cached->source_bonds);
+            cached->graph = NULL;
         }
     }
-    DROP_WHERE(source->graphs, i, !source->graphs.items[i].graph);
+    DROP_WHERE(asset->graphs, i, !asset->graphs.items[i].graph);
 }
 
-sunder_result su_draw_apart(world_structure *structure)
+sunder_result su_draw_separate_islands(world_structure *structure)
 {
     const live_chunk *chunks = structure->live->chunks;
-    for (uint32_t chunk = 1; chunk < structure->plan.graph->info.chunk_count; chunk++) {
-        const world_instance *instance = instance_of(structure, chunk);
+    for (uint32_t chunk = 1; chunk < structure->initial.graph->info.chunk_count; chunk++) {
+        const world_instance *instance = chunk_instance(structure, chunk);
         if (chunks[chunk].island != chunks[instance->info.first_chunk].island)
             TRY(su_draw_chunks(instance->drawing));
     }
     return SUNDER_OK;
 }
 
-world_structure *su_structure_with_key(const structure_array *all, uint64_t key)
+world_structure *su_find_structure_by_key(const structure_array *all, uint64_t key)
 {
     uint32_t low = 0;
     for (uint32_t left = all->count; left > 1; left -= left / 2)
@@ -117,14 +117,14 @@ world_structure *su_structure_with_key(const structure_array *all, uint64_t key)
 void su_suggest_tolerance(const sunder_world *world, const world_structure *structure)
 {
     structure_state *state = world->structures;
-    const sunder_bond_graph *graph = structure->plan.graph;
+    const sunder_bond_graph *graph = structure->initial.graph;
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
         state->chunk_size_sum += graph->chunks[i].size;
     state->chunk_count += graph->info.chunk_count;
     if (world->physics.suggest_tolerance)
         PHYSICS(world, suggest_tolerance,
-                (float)clamp(TOLERANCE_SHARE * state->chunk_size_sum / state->chunk_count, LEAST_TOLERANCE,
-                             MOST_TOLERANCE));
+                (float)clamp(TOLERANCE_FRACTION * state->chunk_size_sum / state->chunk_count, MIN_TOLERANCE,
+                             MAX_TOLERANCE));
 }
 
 static sunder_result attach_to_carrier(sunder_context *context, sunder_world *world, sunder_body_id carrier,
@@ -133,7 +133,7 @@ static sunder_result attach_to_carrier(sunder_context *context, sunder_world *wo
     sunder_body_state state;
     REQUIRE(context, PHYSICS(world, get_state, carrier, &state), "the carrier is not a body of this physics");
     TRY(PUSH(&world->memory, &world->structures->carried, structure));
-    structure->carrier = handle_of_body(carrier, su_piece_with_body(world, carrier));
+    structure->carrier = handle_of_body(carrier, su_find_piece_by_body(world, carrier));
     structure->carrier_offset = relative_transform(&(transform){state.position, state.rotation, 1}, space);
     return SUNDER_OK;
 }
@@ -142,24 +142,26 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
                                            const sunder_instance_desc *descs, uint32_t count,
                                            world_structure *structure)
 {
-    sunder_instance_desc first, desc;
-    TRY(read_desc(context, world, descs, 0, &first));
+    sunder_instance_desc first = descs[0];
+    TRY(check_instance_desc(context, world, &first));
     transform space = {first.transform.position, first.transform.rotation, 1};
     structure->gravity = rotate(quat_conjugate(space.rotation), world->gravity);
     TRY(ALLOCATE(&structure->memory, structure->instances, count));
     for (uint32_t i = 0; i < count; i++) {
-        TRY(read_desc(context, world, descs, i, &desc));
-        world_instance like = {.source = su_look_up(world, ENTRY_ASSET, desc.asset),
-                               .placement = i ? relative_transform(&space, &desc.transform)
-                                              : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale},
-                               .anchored = desc.anchored};
-        TRY(su_add_instance(context, structure, like));
+        sunder_instance_desc desc = descs[i];
+        TRY(check_instance_desc(context, world, &desc));
+        world_instance prototype = {.asset = su_look_up(world, ENTRY_ASSET, desc.asset),
+                                    .placement =
+                                        i ? relative_transform(&space, &desc.transform)
+                                          : (transform){{0, 0, 0}, QUAT_IDENTITY, desc.transform.scale},
+                                    .anchored = desc.anchored};
+        TRY(su_add_instance(context, structure, prototype));
     }
     TRY(su_find_graph(context, structure, false));
     sunder_structure_desc options = sunder_structure_desc_default();
     options.strength = first.strength;
-    TRY(sunder_structure_create(context, structure->plan.graph, &options, &structure->live));
-    TRY(su_reserve_chunks(context, structure, structure->splits ? SPARE_CHUNKS : 0));
+    TRY(sunder_structure_create(context, structure->initial.graph, &options, &structure->live));
+    TRY(su_reserve_chunks(context, structure, structure->can_split ? SPARE_CHUNKS : 0));
     if (first.carrier)
         TRY(attach_to_carrier(context, world, first.carrier, &space, structure));
 
@@ -167,17 +169,17 @@ static sunder_result build_world_structure(sunder_context *context, sunder_world
         piece_state state = find_island(structure->live, id)->anchored ? PIECE_FIXED
                             : first.asleep                             ? PIECE_ASLEEP
                                                                        : PIECE_AWAKE;
-        world_piece *made = su_add_island(world, structure, id, &space, state);
-        TRY(ALLOCATED(made));
-        su_create_island_body(world, made);
+        world_piece *piece = su_add_island(world, structure, id, &space, state);
+        TRY(ALLOCATED(piece));
+        su_create_island_body(world, piece);
         TRY(world->outcome);
-        REQUIRE(context, made->body, "the physics has no room for another body");
+        REQUIRE(context, piece->body, "the physics has no room for another body");
     }
     TRY(RESERVE(&world->memory, &world->structures->busy,
                 world->structures->all.count + 1 - world->structures->busy.count));
     if (!structure->live->info.at_rest)
         su_mark_busy(world, structure);
-    TRY(su_draw_apart(structure));
+    TRY(su_draw_separate_islands(structure));
     TRY(world->outcome);
     TRY(RESERVE(&world->memory, &world->structures->all, 1u));
     return su_reserve_ids(world, ENTRY_INSTANCE, count);
@@ -189,25 +191,25 @@ sunder_result sunder_world_add_bonded(sunder_context *context, sunder_world *wor
 {
     REQUIRE(context, context && world && descs && count, "an argument is NULL, or there are no instances");
     REQUIRE(context, is_positive(gap), "gap is %g; it must be finite and above 0", gap);
-    world_structure *made;
-    TRY(end_call(context, CREATE(context, made)));
-    made->idle_steps = NONE;
-    made->gap = gap;
-    made->widens_gap = true;
+    world_structure *structure;
+    TRY(end_call(context, CREATE(context, structure)));
+    structure->idle_steps = NONE;
+    structure->gap = gap;
+    structure->widens_gap = true;
     begin_call(context, world);
-    sunder_result result = build_world_structure(context, world, descs, count, made);
+    sunder_result result = build_world_structure(context, world, descs, count, structure);
     if (result != SUNDER_OK) {
-        su_destroy_world_structure(world, made);
+        su_destroy_world_structure(world, structure);
         return end_call(context, result);
     }
-    su_suggest_tolerance(world, made);
-    made->key = ++world->structures->last_key;
-    world->structures->all.items[world->structures->all.count++] = made;
+    su_suggest_tolerance(world, structure);
+    structure->key = ++world->structures->last_key;
+    world->structures->all.items[world->structures->all.count++] = structure;
     for (uint32_t i = 0; i < count; i++) {
-        made->instances[i].id = su_register(world, ENTRY_INSTANCE, &made->instances[i]);
-        made->instances[i].info.structure = made->live;
+        structure->instances[i].id = su_register(world, ENTRY_INSTANCE, &structure->instances[i]);
+        structure->instances[i].info.structure = structure->live;
         if (instances)
-            instances[i] = made->instances[i].id;
+            instances[i] = structure->instances[i].id;
     }
     su_refresh_structure_info(world);
     return SUNDER_OK;
@@ -221,29 +223,29 @@ sunder_result sunder_world_add_instance(sunder_context *context, sunder_world *w
 
 void su_destroy_world_structure(sunder_world *world, world_structure *structure)
 {
+    structure_state *state = world->structures;
     structure->key = 0;
     for (uint32_t chunk = 0; structure->pieces && chunk < structure->live->graph->info.chunk_count; chunk++)
         if (structure->pieces[chunk])
             su_remove_piece(world, structure->pieces[chunk]);
     for (uint32_t i = 0; i < structure->child_instances.count; i++)
         su_destroy_child_instance(world, structure->child_instances.items[i]);
-    DROP_WHERE(world->structures->all, i, world->structures->all.items[i] == structure);
-    DROP_WHERE(world->structures->busy, i, world->structures->busy.items[i] == structure);
-    DROP_WHERE(world->structures->carried, i, world->structures->carried.items[i] == structure);
-    DROP_WHERE(world->structures->resting_loads, i,
-               world->structures->resting_loads.items[i].structure == structure);
-    DROP_WHERE(world->structures->throws, i, world->structures->throws.items[i].structure == structure);
-    DROP_WHERE(world->structures->pushes, i, world->structures->pushes.items[i].structure == structure);
+    DROP_WHERE(state->all, i, state->all.items[i] == structure);
+    DROP_WHERE(state->busy, i, state->busy.items[i] == structure);
+    DROP_WHERE(state->carried, i, state->carried.items[i] == structure);
+    DROP_WHERE(state->resting_loads, i, state->resting_loads.items[i].structure == structure);
+    DROP_WHERE(state->throws, i, state->throws.items[i].structure == structure);
+    DROP_WHERE(state->pushes, i, state->pushes.items[i].structure == structure);
     for (uint32_t i = 0; i < structure->instance_count; i++) {
-        structure->instances[i].source->user_count--;
+        structure->instances[i].asset->user_count--;
         sunder_drawing_destroy(structure->instances[i].drawing);
         if (structure->instances[i].id)
             su_unregister(world, structure->instances[i].id);
     }
     sunder_structure_destroy(structure->live);
     if (structure->instance_count > 1)
-        sunder_bond_graph_destroy(structure->plan.graph);
-    else if (structure->plan.graph)
+        sunder_bond_graph_destroy(structure->initial.graph);
+    else if (structure->initial.graph)
         release_graph(structure);
     su_release(&structure->memory);
 }
@@ -254,22 +256,22 @@ const sunder_instance_info *sunder_world_get_instance(sunder_world *world, sunde
     if (!instance)
         return NULL;
     const world_structure *structure = instance->structure;
-    if (instance->stands_still && !structure->damaged)
+    if (instance->transforms_are_cached && !structure->damaged)
         return &instance->info;
     const world_piece *last = NULL;
     transform shown = instance->placement;
-    instance->stands_still = !body_of_handle(&structure->carrier);
+    instance->transforms_are_cached = !body_of_handle(&structure->carrier);
     for (uint32_t i = 0; i < instance->info.chunk_count; i++) {
-        const world_piece *holder = structure->pieces[instance->info.first_chunk + i];
-        if (holder && holder != last) {
-            transform pose = su_shown_pose(world, holder), within = instance->placement;
-            within.position = sub(within.position, holder->origin);
-            shown = transform_mul(&pose, &within);
-            last = holder;
+        const world_piece *piece = structure->pieces[instance->info.first_chunk + i];
+        if (piece && piece != last) {
+            transform pose = su_shown_pose(world, piece), local = instance->placement;
+            local.position = sub(local.position, piece->origin);
+            shown = transform_mul(&pose, &local);
+            last = piece;
         }
         instance->transforms[i] = shown;
-        instance->transforms[i].scale *= holder != NULL;
-        instance->stands_still &= holder && holder->state == PIECE_FIXED;
+        instance->transforms[i].scale *= piece != NULL;
+        instance->transforms_are_cached &= piece && piece->state == PIECE_FIXED;
     }
     return &instance->info;
 }

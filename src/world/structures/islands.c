@@ -1,8 +1,8 @@
 // The piece of an island: its mass, its hulls and its body.
 #include "world/structures/structures.h"
 
-// Engines lose their footing on needles, so no principal inertia is less than this share of the greatest.
-#define LEAST_INERTIA_SHARE 0.02
+// Needles make solvers unstable, so no principal inertia is less than this fraction of the greatest.
+#define MIN_INERTIA_FRACTION 0.02
 
 // Rubble is rough, and does not roll as its hulls would.
 #define RUBBLE_DAMPING 0.4f
@@ -10,46 +10,45 @@
 // The hulls of one body overlap a little, so that rounding opens no seam between them.
 #define SEAMLESS_SCALE 1.0005
 
-sunder_mass su_update_mass(world_piece *piece)
+sunder_mass su_update_island_mass(world_piece *piece)
 {
-    const island *body = find_island(piece->structure->live, piece->island);
-    dvec3 centre = sub(island_centre(body), piece->origin);
+    const island *mass_island = piece_island(piece);
+    dvec3 centre = sub(island_centre(mass_island), piece->origin);
     piece->velocity.linear = velocity_of(piece, transform_point(&piece->pose, centre));
     piece->centre = centre;
-    piece->mass = body->mass.measure;
-    piece->chunk_count = body->count;
+    piece->mass = mass_island->mass.measure;
+    piece->chunk_count = mass_island->count;
     piece->bounds = empty_box();
     FOR_CHUNKS (chunk, piece) {
-        const world_instance *instance = instance_of(piece->structure, chunk);
-        dvec3 at = sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin);
-        double radius =
-            instance->source->radii[chunk - instance->info.first_chunk] * instance->placement.scale;
+        dvec3 at = sub(structure_chunk(piece->structure, chunk)->centre, piece->origin);
+        double radius = chunk_radius(chunk_instance(piece->structure, chunk), chunk);
         piece->bounds = box_union(piece->bounds, box_expand((box){at, at}, radius));
     }
-    double values[3], turn[4];
-    tensor inertia = inertia_of(central_moments(body->mass));
-    sunder_tensor_principal(&inertia, values, turn);
-    double least = LEAST_INERTIA_SHARE * maximum(max_component((dvec3){values[0], values[1], values[2]}),
-                                                 1e-4 * piece->mass * square(size_of(piece)));
+    double values[3], axes[4];
+    tensor inertia = inertia_of(central_moments(mass_island->mass));
+    sunder_tensor_principal(&inertia, values, axes);
+    double least = MIN_INERTIA_FRACTION * maximum(max_component((dvec3){values[0], values[1], values[2]}),
+                                                  1e-4 * piece->mass * square(size_of(piece)));
     return (sunder_mass){clamp_to_float(piece->mass),
                          to_vec3(centre),
                          {clamp_to_float(maximum(values[0], least)),
                           clamp_to_float(maximum(values[1], least)),
                           clamp_to_float(maximum(values[2], least))},
-                         unit_quat((dvec3){turn[0], turn[1], turn[2]}, turn[3])};
+                         unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
 }
 
-bool su_list_hulls(sunder_world *world, const world_piece *piece, uint32_t chunk)
+bool su_add_chunk_hulls(sunder_world *world, const world_piece *piece, uint32_t chunk)
 {
-    const world_instance *instance = instance_of(piece->structure, chunk);
+    const world_instance *instance = chunk_instance(piece->structure, chunk);
     const sunder_chunk *source =
-        &instance->source->breakable->chunks.items[chunk - instance->info.first_chunk];
-    sunder_vec3 at = to_vec3(sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin));
-    bool is_alone = piece->broke_off && find_island(piece->structure->live, piece->island)->count == 1;
+        &instance->asset->breakable->chunks.items[chunk - instance->info.first_chunk];
+    sunder_vec3 at = to_vec3(sub(structure_chunk(piece->structure, chunk)->centre, piece->origin));
+    bool is_alone = piece->broke_off && piece_island(piece)->count == 1;
     double size = instance->placement.scale * (is_alone ? 1 : SEAMLESS_SCALE / LOOSE_SCALE);
     for (uint32_t i = source->first_collider; i < source->first_collider + source->collider_count; i++) {
-        sunder_shape_id shape = is_alone || !instance->source->covers[i] ? instance->source->shapes[i]
-                                                                         : instance->source->covers[i];
+        sunder_shape_id shape = is_alone || !instance->asset->enlarged_shapes[i]
+                                    ? instance->asset->shapes[i]
+                                    : instance->asset->enlarged_shapes[i];
         if (!NOTE(world, children,
                   (sunder_child){shape, at, instance->placement.rotation, (float)size, chunk}))
             return false;
@@ -57,20 +56,20 @@ bool su_list_hulls(sunder_world *world, const world_piece *piece, uint32_t chunk
     return true;
 }
 
-static bool list_children(sunder_world *world, const world_piece *piece)
+static bool list_island_hulls(sunder_world *world, const world_piece *piece)
 {
     world->children.count = 0;
     FOR_CHUNKS (chunk, piece)
-        if (!su_list_hulls(world, piece, chunk))
+        if (!su_add_chunk_hulls(world, piece, chunk))
             return false;
     return true;
 }
 
-void su_edit_piece(sunder_world *world, world_piece *piece, const uint32_t *removed, uint32_t count)
+void su_edit_island_body(sunder_world *world, world_piece *piece, const uint32_t *removed, uint32_t count)
 {
-    // What is anchored keeps its bounds, so that a hit costs nothing for the chunks that it spared.
-    sunder_mass mass = piece->state == PIECE_FIXED ? (sunder_mass){0} : su_update_mass(piece);
-    piece->chunk_count = find_island(piece->structure->live, piece->island)->count;
+    // An anchored piece keeps its bounds, so that a hit costs nothing for the chunks that it spared.
+    sunder_mass mass = piece->state == PIECE_FIXED ? (sunder_mass){0} : su_update_island_mass(piece);
+    piece->chunk_count = piece_island(piece)->count;
     piece->engine_mass = 0;
     if (piece->body)
         PHYSICS(world, edit_body, piece->body, removed, count, world->children.items, world->children.count,
@@ -79,29 +78,29 @@ void su_edit_piece(sunder_world *world, world_piece *piece, const uint32_t *remo
 
 void su_create_island_body(sunder_world *world, world_piece *piece)
 {
-    uint32_t first = find_island(piece->structure->live, piece->island)->first;
-    const world_instance *instance = instance_of(piece->structure, first);
-    const sunder_breakable *breakable = instance->source->breakable;
+    uint32_t first = piece_island(piece)->first;
+    const world_instance *instance = chunk_instance(piece->structure, first);
+    const sunder_breakable *breakable = instance->asset->breakable;
     const sunder_material *material =
         &breakable->materials[breakable->chunks.items[first - instance->info.first_chunk].material];
     bool fixed = piece->state == PIECE_FIXED;
-    const sunder_profile *profile = fixed ? &instance->source->profile : &instance->source->debris_profile;
+    const sunder_profile *profile = fixed ? &instance->asset->profile : &instance->asset->debris_profile;
     sunder_body_desc desc = sunder_body_desc_default();
     desc.motion = !fixed                                       ? SUNDER_MOTION_DYNAMIC
                   : body_of_handle(&piece->structure->carrier) ? SUNDER_MOTION_KINEMATIC
                                                                : SUNDER_MOTION_STATIC;
-    desc.mass = su_update_mass(piece);
+    desc.mass = su_update_island_mass(piece);
     desc.state = body_state_of(piece);
     desc.friction = material->friction;
     desc.restitution = material->restitution;
-    desc.spin_damping = piece->chunk_count <= MOST_RUBBLE_CHUNKS ? RUBBLE_DAMPING : 0;
+    desc.spin_damping = piece->chunk_count <= MAX_RUBBLE_CHUNKS ? RUBBLE_DAMPING : 0;
     desc.channel = profile->channel;
     desc.ignores = profile->ignores;
-    desc.fast = !fixed && (piece->chunk_count <= MOST_SWEPT_CHUNKS || size_of(piece) < MOST_SWEPT_SIZE);
+    desc.fast = !fixed && (piece->chunk_count <= MAX_SWEPT_CHUNKS || size_of(piece) < MAX_SWEPT_SIZE);
     desc.reports_contacts = true;
     desc.user = piece;
     su_release_body(world, piece);
-    if (list_children(world, piece)) {
+    if (list_island_hulls(world, piece)) {
         desc.children = world->children.items;
         desc.child_count = world->children.count;
         su_take_body(world, piece, &desc);
@@ -112,15 +111,15 @@ void su_create_island_body(sunder_world *world, world_piece *piece)
     if (piece->body || fixed)
         return;
     su_set_state(world, piece, PIECE_FLYING);
-    if (!world->told_of_bodies && world->outcome == SUNDER_OK)
+    if (!world->warned_of_bodies && world->outcome == SUNDER_OK)
         WARN(world->context,
              "the engine has no room for more bodies, so the lightest debris goes without; give it more");
-    world->told_of_bodies = true;
+    world->warned_of_bodies = true;
 }
 
 static void set_island_engine_mass(sunder_world *world, world_piece *piece, double engine_mass)
 {
-    sunder_mass mass = su_update_mass(piece);
+    sunder_mass mass = su_update_island_mass(piece);
     piece->engine_mass = engine_mass;
     if (engine_mass > 0) {
         mass.inertia = to_vec3(scale(to_dvec3(mass.inertia), engine_mass / piece->mass));
@@ -131,8 +130,8 @@ static void set_island_engine_mass(sunder_world *world, world_piece *piece, doub
 
 static void release_island(sunder_world *world, world_piece *piece)
 {
-    if (find_island(piece->structure->live, piece->island))
-        su_lose_island(world, piece->structure, piece->island);
+    if (piece_island(piece))
+        su_remove_world_island(world, piece->structure, piece->island);
 }
 
 static sunder_result visit_island_shapes(const sunder_world *world, const world_piece *piece,
@@ -140,9 +139,9 @@ static sunder_result visit_island_shapes(const sunder_world *world, const world_
 {
     (void)world;
     FOR_CHUNKS (chunk, piece) {
-        chunk_shape source = shape_of(piece->structure, chunk);
+        chunk_shape source = structure_chunk_shape(piece->structure, chunk);
         transform placed = source.placement;
-        placed.position = sub(piece->structure->live->graph->chunks[chunk].centre, piece->origin);
+        placed.position = sub(structure_chunk(piece->structure, chunk)->centre, piece->origin);
         FOR_HULLS (collider, &source) {
             sunder_shape_desc shape = {.kind = SUNDER_SHAPE_HULL,
                                        .points = collider->vertices,
@@ -161,36 +160,37 @@ static bool island_is_debris(const world_piece *piece)
 
 static const sunder_profile *island_profile(const world_piece *piece)
 {
-    return &piece->structure->instances->source->debris_profile;
+    return &piece->structure->instances->asset->debris_profile;
 }
 
-static double island_reach(const world_piece *piece, dvec3 way)
+static double island_support(const world_piece *piece, dvec3 direction)
 {
     double reach = 0;
     FOR_CHUNKS (chunk, piece) {
-        double base = dot(
-            sub(piece->structure->live->graph->chunks[chunk].centre, add(piece->origin, piece->centre)), way);
-        reach = maximum(reach, base + su_chunk_reach(piece->structure, chunk, way));
+        double base =
+            dot(sub(structure_chunk(piece->structure, chunk)->centre, add(piece->origin, piece->centre)),
+                direction);
+        reach = maximum(reach, base + su_chunk_support(piece->structure, chunk, direction));
     }
     return reach;
 }
 
 const piece_type su_island_type = {release_island,        visit_island_shapes, island_is_debris,
-                                   island_profile,        island_reach,        su_create_island_body,
+                                   island_profile,        island_support,      su_create_island_body,
                                    set_island_engine_mass};
 
 world_piece *su_add_island(sunder_world *world, world_structure *structure, sunder_island_id id,
                            const transform *space, piece_state state)
 {
-    world_piece *made =
+    world_piece *piece =
         su_new_piece(world, (world_piece){&su_island_type, .state = state, .structure = structure});
-    if (!made)
+    if (!piece)
         return NULL;
-    made->island = id;
-    made->first_mass = find_island(structure->live, id)->mass.measure;
-    made->origin = island_centre(find_island(structure->live, id));
-    made->pose = made->before = (transform){transform_point(space, made->origin), space->rotation, 1};
-    FOR_CHUNKS (chunk, made)
-        structure->pieces[chunk] = made;
-    return made;
+    piece->island = id;
+    piece->first_mass = find_island(structure->live, id)->mass.measure;
+    piece->origin = island_centre(find_island(structure->live, id));
+    piece->pose = piece->before = (transform){transform_point(space, piece->origin), space->rotation, 1};
+    FOR_CHUNKS (chunk, piece)
+        structure->pieces[chunk] = piece;
+    return piece;
 }

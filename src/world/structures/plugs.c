@@ -1,29 +1,29 @@
-// A plug is the part of a structure that a blow would push out. What it takes to do that comes from the bonds
-// around it, its rim, in a way that does not depend on where the cracks between chunks happen to lie.
+// A plug is the part of a structure that an impact would push out, and its rim is the bonds around it. The
+// force and work that this takes do not depend on where the cracks between chunks happen to lie.
 //
-// A plate of thickness t and strength s gives way to a point load of 2 pi s t^2 / 3 however large the fan of
-// cracks is (Johansen, Yield-line theory, 1962). A part of the rim bears a share of that by the angle under
-// which the load sees it, which also gives the bending strength of a beam or of a wall that is held on one
-// side.
-#include "world/structures/structures.h"
+// A plate of thickness t and strength s fails under a point load of 2 pi s t^2 / 3, however large the fan of
+// cracks is (Johansen, Yield-line theory, 1962). Each part of the rim bears that in proportion to the angle
+// that it subtends at the load, which also gives the bending strength of a beam or of a cantilevered wall.
+#include "world/structures/damage.h"
 
-// Brittle materials are about this many times as strong in a blow as under a resting load.
+// Brittle materials are about this many times as strong in an impact as under a resting load.
 #define DYNAMIC_INCREASE 2
 
-// A rim goes on resisting while the plug moves through this share of its thickness.
+// A rim goes on resisting while the plug moves through this fraction of its thickness.
 #define RESISTED_TRAVEL 0.15
 
-// The faces of a jagged rim look forward and back by chance, over up to this share of its area.
-#define JAGGED_SHARE 0.3
+// Up to this fraction of a jagged rim's area faces forward or back by chance, and is discounted.
+#define JAGGED_FRACTION 0.3
 
 // Two sheets with air between are not one thick plate: that is at most this many times as thick as its bonds.
-#define MOST_LAYERS 6
+#define MAX_LAYERS 6
 
-// A hinge further out counts only if it is this much weaker than the rim of the hole. They are tried at
-// doubling distances, until one holds this many chunks.
-#define WEAKER_SHARE 0.7
-#define MOST_HINGED_CHUNKS 2000
+// A hinge further out counts only below this fraction of the force of the hole's rim. Hinges are tried at
+// doubling distances, until one encloses this many chunks.
+#define WEAKER_FRACTION 0.7
+#define MAX_HINGED_CHUNKS 2000
 
+// Loops over the unbroken bonds from the marked chunks to any others.
 #define FOR_RIM(next, member, live, members, count, mark)                                    \
     for (const plug_chunk *(member) = (members); (member) < (members) + (count); (member)++) \
         FOR_NEIGHBOURS (next, (live)->graph, (member)->chunk)                                \
@@ -38,45 +38,48 @@ uint32_t su_mark_plug(const sunder_world *world, sunder_structure *live, uint32_
     return mark;
 }
 
-// A round prism is taken for a square one, so that nothing is left in the way.
+// Whether a chunk's hulls reach into a prism. A round prism counts as square, to leave nothing in the way.
 static bool meets_prism(const world_structure *structure, uint32_t chunk, const prism *swept)
 {
-    const dvec3 ways[] = {scale(swept->axes.normal, 1 / swept->depth),
-                          scale(swept->axes.u, 1 / swept->half.x), scale(swept->axes.v, 1 / swept->half.y)};
-    dvec3 offset = sub(structure->live->graph->chunks[chunk].centre, swept->point);
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        double middle = dot(offset, ways[i]);
+    const dvec3 directions[] = {scale(swept->axes.normal, 1 / swept->depth),
+                                scale(swept->axes.u, 1 / swept->half.x),
+                                scale(swept->axes.v, 1 / swept->half.y)};
+    dvec3 offset = sub(structure_chunk(structure, chunk)->centre, swept->point);
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        double middle = dot(offset, directions[i]);
         if (fabs(middle) > 1 &&
-            su_chunk_reach(structure, chunk, scale(ways[i], middle > 0 ? -1 : 1)) < fabs(middle) - 1)
+            su_chunk_support(structure, chunk, scale(directions[i], middle > 0 ? -1 : 1)) < fabs(middle) - 1)
             return false;
     }
     return true;
 }
 
-// Takes the chunk for a box, and gives the middle of the part that the prism holds.
-static double swept_share(const graph_chunk *chunk, const prism *swept, dvec3 *middle)
+// The fraction of a chunk, as a box, that lies in the prism. `middle` gets the centre of that part.
+static double swept_fraction(const graph_chunk *chunk, const prism *swept, dvec3 *middle)
 {
-    const dvec3 ways[] = {swept->axes.u, swept->axes.v, swept->axes.normal};
+    const dvec3 directions[] = {swept->axes.u, swept->axes.v, swept->axes.normal};
     const double limits[] = {swept->half.x, swept->half.y, swept->depth};
-    double share = swept->is_round ? PI / 4 : 1;
+    double fraction = swept->is_round ? PI / 4 : 1;
     *middle = swept->point;
     for (int i = 0; i < 3; i++) {
-        double at = dot(sub(chunk->centre, swept->point), ways[i]), half = chunk_half_width(chunk, ways[i]);
+        double at = dot(sub(chunk->centre, swept->point), directions[i]),
+               half = chunk_half_width(chunk, directions[i]);
         double low = clamp(at - half, -limits[i], limits[i]), high = clamp(at + half, -limits[i], limits[i]);
-        share *= (high - low) / (2 * half);
-        *middle = add_scaled(*middle, ways[i], (low + high) / 2);
+        fraction *= (high - low) / (2 * half);
+        *middle = add_scaled(*middle, directions[i], (low + high) / 2);
     }
-    return maximum(share, 1e-6);
+    return maximum(fraction, 1e-6);
 }
 
 static const world_instance *origin_of_chunk(const sunder_world *world, const world_structure *structure,
                                              uint32_t chunk)
 {
-    const world_instance *instance = instance_of(structure, chunk);
+    const world_instance *instance = chunk_instance(structure, chunk);
     return instance->info.origin ? su_look_up(world, ENTRY_INSTANCE, instance->info.origin) : instance;
 }
 
-static bool are_alike(const sunder_world *world, const world_structure *structure, uint32_t a, uint32_t b)
+// Whether two chunks have the same material, and descend from the same instance.
+static bool is_same_part(const sunder_world *world, const world_structure *structure, uint32_t a, uint32_t b)
 {
     return chunk_material(structure, a) == chunk_material(structure, b) &&
            origin_of_chunk(world, structure, a) == origin_of_chunk(world, structure, b);
@@ -95,7 +98,7 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
         uint32_t chunk = state->plug_chunks.items[found->count].chunk;
         dvec3 middle;
         double mass =
-            live->graph->chunks[chunk].mass * swept_share(&live->graph->chunks[chunk], swept, &middle);
+            live->graph->chunks[chunk].mass * swept_fraction(&live->graph->chunks[chunk], swept, &middle);
         state->plug_chunks.items[found->count].swept_mass = mass;
         found->mass += mass;
         found->centre = lerp(found->centre, middle, mass / found->mass);
@@ -103,7 +106,7 @@ sunder_result su_find_plug(sunder_world *world, const world_structure *structure
             if (next->chunk == SUNDER_GROUND || !joins(live->health[next->bond]) ||
                 live->chunks[next->chunk].mark - inside <= 1)
                 continue;
-            bool is_alike = are_alike(world, structure, first, next->chunk);
+            bool is_alike = is_same_part(world, structure, first, next->chunk);
             bool joins_plug = (is_alike || !only_alike) && meets_prism(structure, next->chunk, swept);
             live->chunks[next->chunk].mark = joins_plug ? inside : outside;
             found->is_mixed |= joins_plug && !is_alike;
@@ -134,9 +137,9 @@ static void add_to_rim(const sunder_structure *live, uint32_t bond, uint32_t chu
     double strength = bond_strength(live, bond);
     tensor second = tensor_add_outer(tensor_add_outer((tensor){0}, to_dvec3(shape->u), shape->uu),
                                      to_dvec3(shape->v), shape->vv);
-    moments own = moments_translate((moments){shape->area, {0, 0, 0}, second},
-                                    sub(live->graph->bonds[bond].centroid, origin));
-    sums->shape = moments_add_scaled(sums->shape, own, strength / shape->area);
+    moments face_moments = moments_translate((moments){shape->area, {0, 0, 0}, second},
+                                             sub(live->graph->bonds[bond].centroid, origin));
+    sums->shape = moments_add_scaled(sums->shape, face_moments, strength / shape->area);
     sums->area += shape->area;
     sums->depth += strength * sqrt(12 * maximum(dot(axis, tensor_apply(second, axis)), 0) / shape->area);
     sums->facing_area += shape->area * dot(outward_normal(live->graph, bond, chunk), axis);
@@ -153,18 +156,18 @@ static double rim_thickness(const rim_sums *sums, const plane_axes *axes)
     double xx = spread.xx + spread.zz, yy = spread.yy + spread.zz, determinant = xx * yy - square(spread.xy);
     double tilt = yy * square(spread.xz) - 2 * spread.xy * spread.xz * spread.yz + xx * square(spread.yz);
     double variance = spread.zz - (determinant > 0 ? tilt / determinant : 0);
-    return clamp(sqrt(12 * maximum(variance, 0)), 0, MOST_LAYERS * sums->depth / sums->shape.measure) + 1e-9;
+    return clamp(sqrt(12 * maximum(variance, 0)), 0, MAX_LAYERS * sums->depth / sums->shape.measure) + 1e-9;
 }
 
-// The bond's strength for each metre of its length, times the angle under which it is seen.
+// A bond's strength per metre of its length, times the angle that it subtends at the plug's centre.
 static double strength_by_angle(const sunder_structure *live, uint32_t bond, uint32_t chunk,
                                 const plug *pushed, dvec3 axis)
 {
-    dvec3 way = project_on_plane(sub(live->graph->bonds[bond].centroid, pushed->centre), axis);
-    double per_metre = dot(outward_normal(live->graph, bond, chunk), way) /
-                       (length_squared(way) + square(pushed->thickness / 100));
+    dvec3 offset = project_on_plane(sub(live->graph->bonds[bond].centroid, pushed->centre), axis);
+    double per_metre = dot(outward_normal(live->graph, bond, chunk), offset) /
+                       (length_squared(offset) + square(pushed->thickness / 100));
     double angle = per_metre * live->graph->faces[bond].area / pushed->thickness;
-    // No straight edge is seen under more than half a turn.
+    // No straight edge subtends more than half a turn.
     return bond_strength(live, bond) * per_metre / sqrt(1 + square(angle / PI));
 }
 
@@ -190,8 +193,8 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
         total += fabs(part);
     }
     double bending = DYNAMIC_INCREASE *
-                     minimum(pushed->thickness / 3 * maximum(fabs(net), JAGGED_SHARE * total), strength);
-    double backed = maximum(fabs(sums.facing_area) / sums.area - JAGGED_SHARE, 0) / (1 - JAGGED_SHARE);
+                     minimum(pushed->thickness / 3 * maximum(fabs(net), JAGGED_FRACTION * total), strength);
+    double backed = maximum(fabs(sums.facing_area) / sums.area - JAGGED_FRACTION, 0) / (1 - JAGGED_FRACTION);
     double backing = backed * (sums.facing_area > 0 ? sums.crushing_force : strength);
     double cracked = strength * minimum(1, perimeter * pushed->thickness / sums.area);
     pushed->force = bending + backing;
@@ -199,7 +202,7 @@ void su_measure_plug(const sunder_world *world, sunder_structure *live, dvec3 ax
                    CRACK_OPENING * sqrt(sums.area) * backing;
 }
 
-double su_hinged_share(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
+double su_hinged_speed_ratio(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
 {
     dvec3 arm = project_on_plane(sub(hinged->centre, hinged->rim_centre), axis);
     // With a rim on both sides, it folds in the middle.
@@ -208,7 +211,7 @@ double su_hinged_share(const plug *hinged, dvec3 axis, dvec3 chunk_centre)
                : sqrt(1.0 / 3);
 }
 
-// Adds the chunks within a radius.
+// Extends `plug_chunks` by the connected chunks within a radius, and says if that leaves none outside.
 static sunder_result widen_plug(sunder_world *world, sunder_structure *live, dvec3 centre, double radius,
                                 bool *is_whole_piece)
 {
@@ -231,22 +234,23 @@ static sunder_result widen_plug(sunder_world *world, sunder_structure *live, dve
     return SUNDER_OK;
 }
 
-double su_breaking_speed(const contact_impact *hit, const plug *pushed, bool is_hinged)
+double su_breaking_speed(const contact_impact *impact, const plug *pushed, bool is_hinged)
 {
-    double weakness = hit->striker.settings.damage_scale;
-    double inertia = is_hinged ? 1 + pushed->mass / hit->reduced_mass : 1;
-    return sqrt((square(pushed->force / weakness) / hit->stiffness + 2 * inertia * pushed->work / weakness) /
-                hit->reduced_mass);
+    double damage_scale = impact->striker.settings.damage_scale;
+    double inertia = is_hinged ? 1 + pushed->mass / impact->reduced_mass : 1;
+    return sqrt((square(pushed->force / damage_scale) / impact->stiffness +
+                 2 * inertia * pushed->work / damage_scale) /
+                impact->reduced_mass);
 }
 
-sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *hit, dvec3 axis,
+sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *impact, dvec3 axis,
                                   const plug *local, double speed, plug *found)
 {
-    sunder_structure *live = hit->structure->live;
+    sunder_structure *live = impact->structure->live;
     structure_state *state = world->structures;
-    double radius = maximum(live->graph->chunks[hit->chunk].size, local->thickness);
-    *found = (plug){.force = WEAKER_SHARE * local->force};
-    for (bool is_whole_piece = false; !is_whole_piece && state->plug_chunks.count < MOST_HINGED_CHUNKS;) {
+    double radius = maximum(live->graph->chunks[impact->chunk].size, local->thickness);
+    *found = (plug){.force = WEAKER_FRACTION * local->force};
+    for (bool is_whole_piece = false; !is_whole_piece && state->plug_chunks.count < MAX_HINGED_CHUNKS;) {
         uint32_t before = state->plug_chunks.count;
         TRY(widen_plug(world, live, local->centre, radius *= 2, &is_whole_piece));
         plug wider = {.count = state->plug_chunks.count, local->centre};
@@ -255,19 +259,19 @@ sunder_result su_find_hinged_plug(sunder_world *world, const contact_impact *hit
         su_measure_plug(world, live, axis, LARGEST_INPUT, &wider);
         for (uint32_t i = 0; i < wider.count; i++) {
             const graph_chunk *chunk = &live->graph->chunks[state->plug_chunks.items[i].chunk];
-            wider.mass += chunk->mass * square(su_hinged_share(&wider, axis, chunk->centre));
+            wider.mass += chunk->mass * square(su_hinged_speed_ratio(&wider, axis, chunk->centre));
         }
-        if (wider.force < found->force && su_breaking_speed(hit, &wider, true) < speed)
+        if (wider.force < found->force && su_breaking_speed(impact, &wider, true) < speed)
             *found = wider;
     }
     return SUNDER_OK;
 }
 
-sunder_result su_wear_rim(const sunder_world *world, sunder_structure *live, uint32_t count, double share)
+sunder_result su_wear_rim(const sunder_world *world, sunder_structure *live, uint32_t count, double fraction)
 {
     uint32_t mark = su_mark_plug(world, live, count);
     FOR_RIM(next, member, live, world->structures->plug_chunks.items, count, mark)
-    TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(share, 1)}));
+    TRY(PUSH(&live->memory, &live->hits, (bond_hit){next->bond, (float)minimum(fraction, 1)}));
     return SUNDER_OK;
 }
 

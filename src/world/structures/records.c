@@ -1,23 +1,23 @@
-// What a world writes in its log.
+// Writes the log records about structures. replay/follow.c reads them.
 #include "world/structures/structures.h"
 
 // In kick units; far past what any engine allows.
-#define HARDEST_KICK (1 << 24)
+#define MAX_KICK (1 << 24)
 
-static bool same_reason(const sunder_structure_event *a, const sunder_structure_event *b)
+static bool same_event_cause(const sunder_structure_event *a, const sunder_structure_event *b)
 {
     return a->kind == b->kind && a->cause == b->cause && a->tag == b->tag;
 }
 
-// Runs of bonds with one reason. Bonds that break together have near indices, so each is a step from the
-// last.
+// Writes runs of bonds with one cause and tag. Bonds that break together have near indices, so each is stored
+// as a difference from the last.
 static void write_breaks(codec *stream, void *object)
 {
     const sunder_structure *live = object;
     sunder_structure_event *events = live->events.items;
     int64_t last = 0;
     for (uint32_t first = 0, end = 0; first < live->events.count; first = end) {
-        while (end < live->events.count && same_reason(&events[first], &events[end]))
+        while (end < live->events.count && same_event_cause(&events[first], &events[end]))
             end++;
         if (events[first].kind != SUNDER_EVENT_BOND_BROKEN)
             continue;
@@ -56,40 +56,40 @@ void su_code_hole(codec *stream, hole_shape *hole)
 
 static void write_splits(codec *stream, void *object)
 {
-    surgery *work = object;
+    surgery *job = object;
     const sunder_blade *last = NULL;
-    su_code_number(stream, &work->tag);
-    for (incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
+    su_code_number(stream, &job->tag);
+    for (incision *cut = job->incisions.items; cut < END_OF(job->incisions); cut++) {
         if (!cut->pieces)
             continue;
-        uint32_t way = makes_hole(cut)                         ? SPLIT_BY_HOLE
-                       : !cut->slices                          ? SPLIT_BY_IMPACT
-                       : last && same_blade(last, &cut->blade) ? SPLIT_BY_SAME_BLADE
-                                                               : SPLIT_BY_BLADE;
+        uint32_t method = makes_hole(cut)                         ? SPLIT_BY_HOLE
+                          : !cut->slices                          ? SPLIT_BY_IMPACT
+                          : last && same_blade(last, &cut->blade) ? SPLIT_BY_SAME_BLADE
+                                                                  : SPLIT_BY_BLADE;
         su_code_index(stream, &cut->chunk);
         su_code_index(stream, &(uint32_t){cut->pieces->chunks.count});
-        su_code_index(stream, &way);
-        if (way == SPLIT_BY_IMPACT)
+        su_code_index(stream, &method);
+        if (method == SPLIT_BY_IMPACT)
             CODE_DOUBLES(stream, cut->impact.point);
-        if (way == SPLIT_BY_HOLE)
+        if (method == SPLIT_BY_HOLE)
             su_code_hole(stream, &cut->hole);
-        if (way == SPLIT_BY_BLADE) {
+        if (method == SPLIT_BY_BLADE) {
             sunder_blade blade = *(last = &cut->blade);
             su_code_blade(stream, &blade);
         }
     }
 }
 
-void su_log_splits(sunder_world *world, const world_structure *structure, const surgery *work)
+void su_log_splits(sunder_world *world, const world_structure *structure, const surgery *job)
 {
-    if (work->plan.splits.count)
-        su_log(world, RECORD_SPLIT, structure->key, write_splits, work);
+    if (job->plan.splits.count)
+        su_log(world, RECORD_SPLIT, structure->key, write_splits, job);
 }
 
-size_t su_split_record_bytes(const surgery *work)
+size_t su_split_record_bytes(const surgery *job)
 {
     codec stream = {0};
-    write_splits(&stream, (surgery *)work);
+    write_splits(&stream, (surgery *)job);
     return RECORD_HEAD_BYTES + stream.offset;
 }
 
@@ -99,13 +99,13 @@ void su_log_removal(sunder_world *world, const world_structure *structure, uint3
         su_log(world, RECORD_REMOVAL, structure->key, su_code_index, &chunk);
 }
 
-static void code_rounded(codec *stream, dvec3 *velocity)
+static void code_quantised_velocity(codec *stream, dvec3 *velocity)
 {
     dvec3 read = splat(0);
     for (unsigned axis = 0; axis < 3; axis++) {
-        double units = clamp(component(*velocity, axis) / KICK_UNIT, -HARDEST_KICK, HARDEST_KICK);
+        double units = clamp(component(*velocity, axis) / KICK_UNIT, -MAX_KICK, MAX_KICK);
         uint32_t bits = isfinite(units) ? (uint32_t)zigzag((int64_t)floor(units + 0.5)) : 0;
-        su_code_small(stream, &bits, 2 * HARDEST_KICK + 1);
+        su_code_small(stream, &bits, 2 * MAX_KICK + 1);
         read = add_scaled(read, unit_axis(axis), KICK_UNIT * (double)unzigzag(bits));
     }
     *velocity = read;
@@ -115,15 +115,15 @@ void su_code_kick_record(codec *stream, void *object)
 {
     kick_record *kick = object;
     su_code_index(stream, &kick->chunk);
-    code_rounded(stream, &kick->velocity.linear);
-    code_rounded(stream, &kick->velocity.angular);
+    code_quantised_velocity(stream, &kick->velocity.linear);
+    code_quantised_velocity(stream, &kick->velocity.angular);
 }
 
 void su_log_kick(sunder_world *world, const world_piece *piece, spatial_vector velocity)
 {
     if (piece->structure)
         su_log(world, RECORD_KICK, piece->structure->key, su_code_kick_record,
-               &(kick_record){find_island(piece->structure->live, piece->island)->first, velocity});
+               &(kick_record){piece_island(piece)->first, velocity});
 }
 
 void su_code_blast(codec *stream, void *object)

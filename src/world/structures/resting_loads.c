@@ -4,51 +4,52 @@
 
 #include "structure/stress.h"
 
-// A body changes a chunk's load, at the cost of a solve, only by more than this share of that plus its
-// weight.
-#define NOTICEABLE_SHARE 0.04
+// Each change of load costs a solve, so one below this fraction of the load plus the chunk's weight waits.
+#define NOTICEABLE_FRACTION 0.04
 
-// Debris weighs only while it slides slower than this share of the speed of an impact.
-#define RESTING_SHARE 0.5
+// Debris is a load only while it slides slower than this fraction of `impact_speed`.
+#define RESTING_FRACTION 0.5
 
-// A load from outside has a settled piece bear loads again if it is this share of the piece's weight.
-#define UNSETTLING_SHARE 0.2
+// A settled piece takes loads again under a prop or a game's body of this fraction of its weight.
+#define UNSETTLING_FRACTION 0.2
 
-static bool bears_loads(const sunder_world *world, const world_piece *piece)
+static bool accepts_resting_loads(const sunder_world *world, const world_piece *piece)
 {
     return is_breakable(piece) && piece->structure->live->stress &&
            (!piece->broke_off || world->time < piece->settles_at);
 }
 
+// Whether a remembered load is kept: the game set it, or both bodies are still asleep.
 static bool still_rests(const sunder_world *world, const resting_load *old)
 {
-    const world_piece *bearer = old->structure->pieces[old->chunk];
+    const world_piece *support = old->structure->pieces[old->chunk];
     sunder_body_state state;
-    return bears_loads(world, bearer) &&
-           (old->is_given || (bearer->body && bearer->state != PIECE_AWAKE && body_of_handle(&old->source) &&
-                              PHYSICS(world, get_state, old->source.id, &state) && !state.awake));
+    return accepts_resting_loads(world, support) &&
+           (old->is_from_game ||
+            (support->body && support->state != PIECE_AWAKE && body_of_handle(&old->source) &&
+             PHYSICS(world, get_state, old->source.id, &state) && !state.awake));
 }
 
 static void add_resting_loads(sunder_world *world, const sunder_contact *contact, dvec3 force)
 {
     for (int side = 0; side < 2 && length(force) > 0; side++) {
-        world_piece *bearer = touched_piece(contact, side);
+        world_piece *support = touched_piece(contact, side);
         const world_piece *source = contact->users[!side];
         double weight = dot(force, world->gravity) * (side ? 1 : -1);
-        if (bearer && (!source || source->prop) &&
-            weight > UNSETTLING_SHARE * bearer->mass * length_squared(world->gravity))
-            su_let_settle(world, bearer);
-        if (!bears_loads(world, bearer) || was_split(bearer->structure, contact->children[side]))
+        if (support && (!source || source->prop) &&
+            weight > UNSETTLING_FRACTION * support->mass * length_squared(world->gravity))
+            su_extend_settling(world, support);
+        if (!accepts_resting_loads(world, support) || was_split(support->structure, contact->children[side]))
             continue;
-        bool has_debris = bearer->state != PIECE_FIXED || (source && !source->prop);
-        if (has_debris && length(relative_velocity(contact)) >= RESTING_SHARE * world->desc.impact_speed)
+        bool has_debris = support->state != PIECE_FIXED || (source && !source->prop);
+        if (has_debris && length(relative_velocity(contact)) >= RESTING_FRACTION * world->desc.impact_speed)
             continue;
-        resting_load fresh = {bearer->structure,
+        resting_load fresh = {support->structure,
                               contact->children[side],
                               handle_of_body(contact->bodies[!side], source),
                               false,
-                              rotate(quat_conjugate(bearer->before.rotation), scale(force, side ? 1 : -1)),
-                              add(inverse_transform_point(&bearer->before, contact->point), bearer->origin),
+                              rotate(quat_conjugate(support->before.rotation), scale(force, side ? 1 : -1)),
+                              to_structure_space(support, &support->before, contact->point),
                               su_contact_tag(world, contact, side)};
         // Bodies that have just fallen asleep report one last contact, which is already remembered.
         if (!still_rests(world, &fresh))
@@ -56,23 +57,23 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
     }
 }
 
-static sunder_result set_load(sunder_world *world, world_structure *structure, chunk_load load, double share,
-                              uint64_t tag)
+static sunder_result set_chunk_load(sunder_world *world, world_structure *structure, chunk_load load,
+                                    double tolerance, uint64_t tag)
 {
     const stress *state = structure->live->stress;
-    uint32_t place_in_list = state->chunks[load.chunk].load;
-    dvec3 before = place_in_list == NONE ? splat(0) : state->loads.items[place_in_list].force;
-    double weight = structure->live->graph->chunks[load.chunk].mass * length(world->gravity);
-    bool cleared = same_point(load.force, splat(0)) && place_in_list != NONE;
-    if (!cleared && length(sub(load.force, before)) <= share * (length(before) + weight))
+    uint32_t position = state->chunks[load.chunk].load;
+    dvec3 before = position == NONE ? splat(0) : state->loads.items[position].force;
+    double weight = structure_chunk(structure, load.chunk)->mass * length(world->gravity);
+    bool cleared = same_point(load.force, splat(0)) && position != NONE;
+    if (!cleared && length(sub(load.force, before)) <= tolerance * (length(before) + weight))
         return SUNDER_OK;
     su_mark_busy(world, structure);
     return sunder_structure_set_load(world->context, structure->live, load.chunk, load.force, load.point,
                                      tag);
 }
 
-// Old loads that are gone take part with no force, so that their chunks are cleared, and are then dropped.
-static sunder_result sum_by_chunk(sunder_world *world)
+// Sums the loads on each chunk, and sets them. An ended load has no force, clears its chunk, and is dropped.
+static sunder_result apply_loads_by_chunk(sunder_world *world)
 {
     resting_load_array *loads = &world->structures->resting_loads;
     TRY(RESIZE(&world->memory, &world->order, loads->count));
@@ -92,8 +93,8 @@ static sunder_result sum_by_chunk(sunder_world *world)
             sum.point = total > 0 ? lerp(sum.point, next->point, length(next->force) / total) : sum.point;
             heaviest = length(next->force) > length(heaviest->force) ? next : heaviest;
         }
-        TRY(set_load(world, heaviest->structure, sum, heaviest->is_given ? 0 : NOTICEABLE_SHARE,
-                     heaviest->tag));
+        TRY(set_chunk_load(world, heaviest->structure, sum, heaviest->is_from_game ? 0 : NOTICEABLE_FRACTION,
+                           heaviest->tag));
     }
     DROP_WHERE(*loads, i, same_point(loads->items[i].force, splat(0)));
     return SUNDER_OK;
@@ -101,14 +102,14 @@ static sunder_result sum_by_chunk(sunder_world *world)
 
 sunder_result su_update_resting_loads(sunder_world *world)
 {
-    TRY(su_weigh_contacts(world));
+    TRY(su_compute_contact_forces(world));
     for (uint32_t i = 0; i < world->structures->resting_loads.count; i++) {
         resting_load *old = &world->structures->resting_loads.items[i];
         old->force = still_rests(world, old) ? old->force : splat(0);
     }
     for (uint32_t i = 0; i < world->contacts.count; i++)
         add_resting_loads(world, &world->contacts.all[i], world->contacts.forces.items[i]);
-    return sum_by_chunk(world);
+    return apply_loads_by_chunk(world);
 }
 
 sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world, sunder_instance_id id,
@@ -125,12 +126,13 @@ sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world
     resting_load_array *loads = &world->structures->resting_loads;
     TRY(end_call(context, RESERVE(&world->memory, loads, 1u)));
     for (uint32_t i = 0; i < loads->count; i++)
-        if (loads->items[i].is_given && loads->items[i].structure == structure && loads->items[i].tag == key)
+        if (loads->items[i].is_from_game && loads->items[i].structure == structure &&
+            loads->items[i].tag == key)
             loads->items[i].force = splat(0);
     uint32_t chunk = su_nearest_chunk(structure, instance, point, true);
     if (chunk == NONE)
         return SUNDER_OK;
-    transform space = space_of(structure->pieces[chunk]);
+    transform space = structure_transform(structure->pieces[chunk]);
     loads->items[loads->count++] = (resting_load){structure,
                                                   chunk,
                                                   {0},

@@ -1,41 +1,41 @@
 // Decides which chunks a hit or a blast breaks further, before it acts on them.
 #include "world/structures/split_jobs.h"
 
-// The child under a hit is about this share of the width that all would have if they were even.
-#define FINEST_SHARE 0.25
+// The child under a hit is about this fraction of the width that all would have if they were equal.
+#define FINEST_FRACTION 0.25
 
-// No chunk counts as thinner than this share of its size.
+// No chunk counts as thinner than this fraction of its size.
 #define THINNEST 1e-3
 
-// A contact lasts until it has crushed this share of a chunk.
-#define CRUSHED_SHARE 0.25
+// A contact lasts until it has crushed this fraction of a chunk.
+#define CRUSHED_FRACTION 0.25
 
-// A hit, for judging whether it splits a chunk. It lasts `shortest`, or `pace` for each metre of what it
-// crushes.
+// A hit, for judging whether it splits a chunk. It lasts `shortest` seconds, or as long as it takes to crush
+// a depth at `seconds_per_metre`.
 typedef struct split_hit {
     dvec3 point; // In the structure's space.
-    double impulse, shortest, pace;
+    double impulse, shortest, seconds_per_metre;
     uint64_t tag;
 } split_hit;
 
-static inline double duration_of(const split_hit *hit, double crushed_size)
+static inline double split_hit_duration(const split_hit *hit, double crushed_size)
 {
-    return maximum(hit->shortest, hit->pace * crushed_size);
+    return maximum(hit->shortest, hit->seconds_per_metre * crushed_size);
 }
 
-static dvec3 extent_of(const graph_chunk *chunk)
+static dvec3 chunk_box_edges(const graph_chunk *chunk)
 {
-    return su_box_edges(chunk_moments(chunk, chunk->centre), (dvec3[3]){0});
+    return su_equivalent_box(chunk_moments(chunk, chunk->centre), (dvec3[3]){0});
 }
 
 double su_chunk_thickness(const world_structure *structure, uint32_t chunk)
 {
-    const graph_chunk *struck = &structure->live->graph->chunks[chunk];
-    return minimum(struck->size, maximum(extent_of(struck).z, THINNEST * struck->size));
+    const graph_chunk *struck = structure_chunk(structure, chunk);
+    return minimum(struck->size, maximum(chunk_box_edges(struck).z, THINNEST * struck->size));
 }
 
-// It must be able to punch the finest child out, or to crack the whole chunk by bending, which a plate of
-// thickness t and strength s withstands up to about s t^2.
+// Whether a hit splits a chunk. It must be able to punch the finest child out, or to crack the whole chunk by
+// bending, which a plate of thickness t and strength s withstands up to about s t^2.
 static bool is_hard_enough(const world_structure *structure, uint32_t chunk, const split_hit *hit)
 {
     uint32_t count = su_child_count(structure, chunk);
@@ -43,13 +43,14 @@ static bool is_hard_enough(const world_structure *structure, uint32_t chunk, con
         return false;
     const sunder_bond_graph *graph = structure->live->graph;
     const sunder_material *material = material_of(graph, chunk);
-    dvec3 extent = extent_of(&graph->chunks[chunk]);
+    dvec3 extent = chunk_box_edges(&graph->chunks[chunk]);
     double strength =
         structure->live->strength * minimum(material->tensile_strength, material->shear_strength);
     double even = maximum(graph->chunks[chunk].size / su_cube_root(count), sqrt(extent.x * extent.y / count));
-    double width = maximum(FINEST_SHARE * even, instance_of(structure, chunk)->source->impacts.least_size),
+    double width =
+               maximum(FINEST_FRACTION * even, chunk_instance(structure, chunk)->asset->splitting.least_size),
            thickness = minimum(extent.z, width);
-    double duration = duration_of(hit, thickness);
+    double duration = split_hit_duration(hit, thickness);
     return hit->impulse >= duration * strength * 4 * width * thickness ||
            hit->impulse >= maximum(duration, sunder_damage_default().duration) * strength * square(extent.z);
 }
@@ -64,8 +65,8 @@ static sunder_result reserve_impact(sunder_world *world, world_structure *struct
     return su_reserve_damage(structure->live, more_bonds, true);
 }
 
-// At worst each child has a part of each of its parent's bonds. Twice that allows for what the split itself
-// leaves to be broken and solved.
+// Reserves for an impact after a split. At worst each child has a part of each of its parent's bonds. Twice
+// that allows for what the split itself leaves to be broken and solved.
 static sunder_result reserve_for_children(sunder_world *world, world_structure *structure,
                                           const incision *cut)
 {
@@ -77,36 +78,39 @@ static sunder_result reserve_for_children(sunder_world *world, world_structure *
     return reserve_impact(world, structure, 2 * bonds, cut->pieces->chunks.count);
 }
 
-// Carries out a job that was aimed at one chunk. A blow that follows cannot run out of memory.
-static sunder_result split(sunder_context *context, world_split_job *self, world_structure *structure)
+// Commits a batch of one computed split, and counts it. The impact that follows cannot run out of memory.
+static sunder_result commit_single_split(sunder_context *context, world_split_job *batch,
+                                         world_structure *structure)
 {
-    const surgery *work = &self->splits.items->work;
-    TRY(reserve_for_children(self->world, structure, work->incisions.items));
-    TRY(su_prepare_splits(context, self));
-    if (!su_commit_splits(self) && !makes_hole(work->incisions.items))
-        work->target->flags[work->incisions.items->chunk] |= CHUNK_FINAL;
-    uint32_t *left = work->incisions.items->hole.is_chip ? &self->world->structures->chips_left
-                                                         : &self->world->structures->splits_left;
+    const surgery *cuts = &batch->splits.items->cuts;
+    TRY(reserve_for_children(batch->world, structure, cuts->incisions.items));
+    TRY(su_prepare_splits(context, batch));
+    if (!su_commit_splits(batch) && !makes_hole(cuts->incisions.items))
+        cuts->target->flags[cuts->incisions.items->chunk] |= CHUNK_FINAL;
+    uint32_t *left = cuts->incisions.items->hole.is_chip ? &batch->world->structures->chips_left
+                                                         : &batch->world->structures->splits_left;
     *left -= *left > 0;
     return SUNDER_OK;
 }
 
-static sunder_result aim_and_split(world_split_job *self, world_structure *structure, uint32_t chunk,
-                                   dvec3 point, uint64_t tag)
+// Runs a batch that has been given one split, with the result `added`, and frees the batch.
+static sunder_result run_single_split(world_split_job *batch, world_structure *structure, sunder_result added)
 {
-    sunder_context *context = self->world->context;
-    TRY(su_aim_split(context, self, structure, chunk, point, tag));
-    TRY(su_step_splits(context, &self->job, 0, &self->job.done));
-    return split(context, self, structure);
+    sunder_context *context = batch->world->context;
+    sunder_result result =
+        added == SUNDER_OK ? su_step_splits(context, &batch->job, 0, &batch->job.done) : added;
+    if (result == SUNDER_OK)
+        result = commit_single_split(context, batch, structure);
+    su_end_splits(&batch->job);
+    return release_after(&batch->job.memory, result);
 }
 
 sunder_result su_split_chunk(sunder_world *world, world_structure *structure, uint32_t chunk, dvec3 point,
                              uint64_t tag)
 {
-    world_split_job self = {{.memory = arena_like(&world->memory)}, .world = world};
-    sunder_result result = aim_and_split(&self, structure, chunk, point, tag);
-    su_end_splits(&self.job);
-    return release_after(&self.job.memory, result);
+    world_split_job batch = {{.memory = arena_like(&world->memory)}, .world = world};
+    return run_single_split(&batch, structure,
+                            su_add_impact_split(world->context, &batch, structure, chunk, point, tag));
 }
 
 static uint32_t chunk_after_split(const world_structure *structure, uint32_t chunk, dvec3 point)
@@ -117,9 +121,9 @@ static uint32_t chunk_after_split(const world_structure *structure, uint32_t chu
                : chunk;
 }
 
-// Splits a chunk, and then the child at the point, for as long as the hit is hard enough. `chunk` follows.
-static sunder_result shatter(sunder_world *world, world_structure *structure, const split_hit *hit,
-                             uint32_t *chunk)
+// Splits a chunk, and then the child at the point, while the hit is hard enough. `chunk` becomes that child.
+static sunder_result shatter_chunk(sunder_world *world, world_structure *structure, const split_hit *hit,
+                                   uint32_t *chunk)
 {
     while (world->structures->splits_left && is_hard_enough(structure, *chunk, hit)) {
         TRY(su_split_chunk(world, structure, *chunk, hit->point, hit->tag));
@@ -132,35 +136,26 @@ sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *hit)
 {
     split_hit splitting = {inverse_transform_point(&hit->space, hit->pair->merged.point),
                            hit->reduced_mass * hit->speed * hit->striker.settings.damage_scale,
-                           PI / 2 * sqrt(hit->reduced_mass / hit->stiffness), CRUSHED_SHARE / hit->speed,
+                           PI / 2 * sqrt(hit->reduced_mass / hit->stiffness), CRUSHED_FRACTION / hit->speed,
                            hit->tag};
-    return shatter(world, hit->structure, &splitting, &hit->chunk);
-}
-
-static sunder_result aim_at_hole_and_split(world_split_job *self, world_structure *structure, uint32_t chunk,
-                                           const hole_shape *hole, uint64_t tag)
-{
-    TRY(su_aim_hole(self, structure, chunk, hole, tag));
-    TRY(su_step_splits(self->world->context, &self->job, 0, &self->job.done));
-    return split(self->world->context, self, structure);
+    return shatter_chunk(world, hit->structure, &splitting, &hit->chunk);
 }
 
 sunder_result su_split_around_hole(sunder_world *world, world_structure *structure, uint32_t chunk,
                                    const hole_shape *hole, uint64_t tag)
 {
-    world_split_job self = {{.memory = arena_like(&world->memory)}, .world = world};
-    sunder_result result = aim_at_hole_and_split(&self, structure, chunk, hole, tag);
-    su_end_splits(&self.job);
-    return release_after(&self.job.memory, result);
+    world_split_job batch = {{.memory = arena_like(&world->memory)}, .world = world};
+    return run_single_split(&batch, structure, su_add_hole_split(&batch, structure, chunk, hole, tag));
 }
 
-// A split cannot be taken back. So once a hit has made one, it goes on without those that fail, as it does
-// past `max_splits`.
-static sunder_result forgo_splits(const sunder_world *world, bool has_split, sunder_result result)
+// A split cannot be undone. So once a hit has made one, a later failure is only a warning, and the hit goes
+// on as it does past `max_splits`.
+static sunder_result tolerate_split_failure(const sunder_world *world, bool has_split_before,
+                                            sunder_result result)
 {
-    if (result == SUNDER_OK || !has_split)
+    if (result == SUNDER_OK || !has_split_before)
         return result;
-    WARN(world->context, "a hit splits its chunks no further, for want of memory or of shapes");
+    WARN(world->context, "a hit splits its chunks no further, for lack of memory or of shapes");
     return SUNDER_OK;
 }
 
@@ -172,19 +167,18 @@ typedef struct split_target {
     double distance;
 } split_target;
 
-// A child that was born since the last step is split again only if it is too coarse to show the hole.
+// Updates `nearest` with a piece's chunks that can split. A child that is new since the last step counts only
+// if it is larger than the blast.
 static void find_split_target(const world_piece *piece, const sunder_damage *blast, split_target *nearest)
 {
     world_structure *structure = piece->structure;
     const sunder_structure *live = structure->live;
     const sunder_split *fresh =
         sunder_structure_get_split(live, split_count(live) - unannounced_splits(live));
-    dvec3 point = add(inverse_transform_point(&piece->pose, blast->point), piece->origin);
+    dvec3 point = to_structure_space(piece, &piece->pose, blast->point);
     FOR_CHUNKS (chunk, piece) {
-        const world_instance *instance = instance_of(structure, chunk);
-        bool fine = fresh && chunk >= fresh->first_chunk &&
-                    instance->source->radii[chunk - instance->info.first_chunk] * instance->placement.scale <
-                        blast->radius;
+        const world_instance *instance = chunk_instance(structure, chunk);
+        bool fine = fresh && chunk >= fresh->first_chunk && chunk_radius(instance, chunk) < blast->radius;
         double distance = fine ? DBL_MAX : su_distance_to_chunk(structure, chunk, point, nearest->distance);
         if (distance < nearest->distance && su_can_split(structure, chunk))
             *nearest = (split_target){structure, chunk, point, distance};
@@ -197,14 +191,14 @@ sunder_result su_shatter_around(sunder_world *world, const sunder_damage *blast)
     const uint32_t splits_before = world->structures->splits_left;
     while (world->structures->splits_left && result == SUNDER_OK) {
         split_target nearest = {.distance = blast->radius};
-        for (uint32_t i = 0; i < world->chosen.count; i++)
-            if (world->chosen.items[i]->structure && world->chosen.items[i]->structure->splits)
-                find_split_target(world->chosen.items[i], blast, &nearest);
+        for (uint32_t i = 0; i < world->selected.count; i++)
+            if (world->selected.items[i]->structure && world->selected.items[i]->structure->can_split)
+                find_split_target(world->selected.items[i], blast, &nearest);
         if (!nearest.structure)
             break;
         result = su_split_chunk(world, nearest.structure, nearest.chunk, nearest.point, blast->tag);
     }
-    return forgo_splits(world, world->structures->splits_left < splits_before, result);
+    return tolerate_split_failure(world, world->structures->splits_left < splits_before, result);
 }
 
 static split_hit split_hit_of_damage(const sunder_damage *impact)
@@ -212,20 +206,21 @@ static split_hit split_hit_of_damage(const sunder_damage *impact)
     return (split_hit){impact->point, length(impact->impulse), impact->duration, 0, impact->tag};
 }
 
-static sunder_result land_impact(sunder_world *world, world_structure *structure, sunder_damage impact,
-                                 bool has_split)
+sunder_result su_deliver_impact(sunder_world *world, world_structure *structure, sunder_damage impact,
+                                bool has_split_before)
 {
     split_hit hit = split_hit_of_damage(&impact);
     const uint32_t splits_before = world->structures->splits_left;
-    TRY(structure->splits ? reserve_impact(world, structure, 0, 0)
-                          : RESERVE(&world->memory, &world->structures->pushes, 1u));
-    sunder_result result = shatter(world, structure, &hit, &impact.chunk);
-    TRY(forgo_splits(world, has_split || world->structures->splits_left < splits_before, result));
+    TRY(structure->can_split ? reserve_impact(world, structure, 0, 0)
+                             : RESERVE(&world->memory, &world->structures->pushes, 1u));
+    sunder_result result = shatter_chunk(world, structure, &hit, &impact.chunk);
+    TRY(tolerate_split_failure(world, has_split_before || world->structures->splits_left < splits_before,
+                               result));
     impact.island = structure->pieces[impact.chunk]->island;
     TRY(sunder_structure_damage(world->context, structure->live, &impact));
-    double hole_radius = structure->splits ? su_punch(world, structure, impact) : 0;
+    double hole_radius = structure->can_split ? su_punch_chunks(world, structure, impact) : 0;
     su_mark_busy(world, structure);
-    transform space = space_of(structure->pieces[impact.chunk]);
+    transform space = structure_transform(structure->pieces[impact.chunk]);
     world->structures->pushes.items[world->structures->pushes.count++] =
         (pending_push){structure,
                        impact.chunk,
@@ -236,50 +231,46 @@ static sunder_result land_impact(sunder_world *world, world_structure *structure
     return world->outcome;
 }
 
-sunder_result su_land_impact(sunder_world *world, world_structure *structure, sunder_damage impact)
-{
-    return land_impact(world, structure, impact, false);
-}
-
 typedef struct impact_job {
     world_split_job base;
     uint64_t target; // A handle, or 0 if it missed.
     sunder_damage impact;
 } impact_job;
 
-static sunder_result apply_impact(sunder_context *context, sunder_job *job, bool *changed)
+static sunder_result apply_impact_job(sunder_context *context, sunder_job *job, bool *changed)
 {
-    impact_job *self = (impact_job *)job;
-    sunder_world *world = self->base.world;
-    world_structure *structure = structure_of_handle(world, self->target);
-    if (!structure || !structure->pieces[self->impact.chunk])
+    impact_job *pending = (impact_job *)job;
+    sunder_world *world = pending->base.world;
+    world_structure *structure = structure_of_handle(world, pending->target);
+    if (!structure || !structure->pieces[pending->impact.chunk])
         return SUNDER_OK;
     begin_call(context, world);
-    bool splits = self->base.splits.count;
+    bool splits = pending->base.splits.count;
     if (splits) {
-        TRY(split(context, &self->base, structure));
-        self->impact.chunk = chunk_after_split(structure, self->impact.chunk, self->impact.point);
+        TRY(commit_single_split(context, &pending->base, structure));
+        pending->impact.chunk = chunk_after_split(structure, pending->impact.chunk, pending->impact.point);
         su_end_splits(job);
-        self->base.splits.count = 0;
+        pending->base.splits.count = 0;
     }
     *changed = true;
-    return land_impact(world, structure, self->impact, splits);
+    return su_deliver_impact(world, structure, pending->impact, splits);
 }
 
 sunder_result su_begin_impact(sunder_context *context, sunder_world *world, world_structure *structure,
                               const sunder_damage *impact, sunder_job **job)
 {
-    static const job_kind KIND = {su_step_splits, apply_impact, su_end_splits};
-    impact_job *made;
-    TRY(end_call(context, CREATE(context, made)));
-    made->base.job.kind = &KIND;
-    made->base.world = world;
-    made->target = structure ? handle_of(world, structure) : 0;
-    made->impact = *impact;
+    static const job_kind KIND = {su_step_splits, apply_impact_job, su_end_splits};
+    impact_job *pending;
+    TRY(end_call(context, CREATE(context, pending)));
+    pending->base.job.kind = &KIND;
+    pending->base.world = world;
+    pending->target = structure ? structure_handle_of(world, structure) : 0;
+    pending->impact = *impact;
     split_hit hit = split_hit_of_damage(impact);
     bool splits = structure && is_hard_enough(structure, impact->chunk, &hit);
     return su_deliver_job(
         context,
-        splits ? su_aim_split(context, &made->base, structure, impact->chunk, hit.point, hit.tag) : SUNDER_OK,
-        &made->base.job, job);
+        splits ? su_add_impact_split(context, &pending->base, structure, impact->chunk, hit.point, hit.tag)
+               : SUNDER_OK,
+        &pending->base.job, job);
 }

@@ -1,228 +1,230 @@
+// Computes a batch of splits, and commits it to the world's structures, instances and bodies.
 #include "world/structures/split_jobs.h"
 
 #include "base/random.h"
 #include "fracture/drawable.h"
 #include "structure/stress.h"
 
-#define FOR_SPLITS(each, self)                                                    \
-    for (structure_split * (each) = (self)->splits.items,                         \
-                           *end_ = (each) ? (each) + (self)->splits.count : NULL; \
+#define FOR_SPLITS(each, batch)                                                    \
+    for (structure_split * (each) = (batch)->splits.items,                         \
+                           *end_ = (each) ? (each) + (batch)->splits.count : NULL; \
          (each) != end_; (each)++)
 
-static world_structure *target_of(const world_split_job *self, const structure_split *task)
+static world_structure *split_structure(const world_split_job *batch, const structure_split *task)
 {
-    return structure_of_handle(self->world, task->structure_handle);
+    return structure_of_handle(batch->world, task->structure_handle);
 }
 
-sunder_result su_split_of_structure(world_split_job *self, world_structure *structure, uint64_t tag,
-                                    surgery **work)
+sunder_result su_get_structure_split(world_split_job *batch, world_structure *structure, uint64_t tag,
+                                     surgery **cuts)
 {
     uint32_t i = 0;
-    while (i < self->splits.count &&
-           self->splits.items[i].structure_handle != handle_of(self->world, structure))
+    while (i < batch->splits.count &&
+           batch->splits.items[i].structure_handle != structure_handle_of(batch->world, structure))
         i++;
-    if (i == self->splits.count)
-        TRY(PUSH(&self->job.memory, &self->splits,
-                 (structure_split){{&self->job.memory, structure->live, .tag = tag},
-                                   .structure_handle = handle_of(self->world, structure)}));
-    *work = &self->splits.items[i].work;
+    if (i == batch->splits.count)
+        TRY(PUSH(&batch->job.memory, &batch->splits,
+                 (structure_split){{&batch->job.memory, structure->live, .tag = tag},
+                                   .structure_handle = structure_handle_of(batch->world, structure)}));
+    *cuts = &batch->splits.items[i].cuts;
     return SUNDER_OK;
 }
 
-sunder_result su_aim_split(sunder_context *context, world_split_job *self, world_structure *structure,
-                           uint32_t chunk, dvec3 point, uint64_t tag)
+sunder_result su_add_impact_split(sunder_context *context, world_split_job *batch, world_structure *structure,
+                                  uint32_t chunk, dvec3 point, uint64_t tag)
 {
-    const split_settings *given = &instance_of(structure, chunk)->source->impacts;
+    const split_settings *settings = &chunk_instance(structure, chunk)->asset->splitting;
     sunder_impact_desc desc = {chunk,
                                point,
-                               given->chunk_count,
-                               given->least_size,
-                               given->roughness,
+                               settings->chunk_count,
+                               settings->least_size,
+                               settings->roughness,
                                mix_bits(chunk) ^ hash_point(point),
                                tag};
-    surgery *work;
-    TRY(su_split_of_structure(self, structure, tag, &work));
-    return su_aim_impact(context, work, shape_of(structure, chunk), &desc);
+    surgery *cuts;
+    TRY(su_get_structure_split(batch, structure, tag, &cuts));
+    return su_aim_impact(context, cuts, structure_chunk_shape(structure, chunk), &desc);
 }
 
-sunder_result su_aim_hole(world_split_job *self, world_structure *structure, uint32_t chunk,
-                          const hole_shape *hole, uint64_t tag)
+sunder_result su_add_hole_split(world_split_job *batch, world_structure *structure, uint32_t chunk,
+                                const hole_shape *hole, uint64_t tag)
 {
-    surgery *work;
+    surgery *cuts;
     incision *cut;
-    TRY(su_split_of_structure(self, structure, tag, &work));
-    TRY(su_add_incision(work, chunk, shape_of(structure, chunk), &cut));
+    TRY(su_get_structure_split(batch, structure, tag, &cuts));
+    TRY(su_add_incision(cuts, chunk, structure_chunk_shape(structure, chunk), &cut));
     cut->hole = *hole;
     return SUNDER_OK;
 }
 
-static bool find_next_incision(world_split_job *self)
+static bool find_next_split(world_split_job *batch)
 {
-    while (self->next_split < self->splits.count &&
-           self->next_incision == self->splits.items[self->next_split].work.incisions.count) {
-        self->next_split++;
-        self->next_incision = 0;
+    while (batch->next_structure < batch->splits.count &&
+           batch->next_cut == batch->splits.items[batch->next_structure].cuts.incisions.count) {
+        batch->next_structure++;
+        batch->next_cut = 0;
     }
-    return self->next_split < self->splits.count;
+    return batch->next_structure < batch->splits.count;
 }
 
 sunder_result su_step_splits(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
     (void)stage;
-    world_split_job *self = (world_split_job *)job;
-    if (find_next_incision(self)) {
-        structure_split *task = &self->splits.items[self->next_split];
-        uint32_t index = self->next_incision++;
-        incision *cut = &task->work.incisions.items[index];
+    world_split_job *batch = (world_split_job *)job;
+    if (find_next_split(batch)) {
+        structure_split *task = &batch->splits.items[batch->next_structure];
+        uint32_t index = batch->next_cut++;
+        incision *cut = &task->cuts.incisions.items[index];
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
         TRY(index ? SUNDER_OK
-                  : ALLOCATE_ZERO(&job->memory, task->child_instances, task->work.incisions.count));
+                  : ALLOCATE_ZERO(&job->memory, task->child_instances, task->cuts.incisions.count));
         TRY(su_make_incision(context, cut));
         TRY(cut->pieces ? su_make_child_instance(context, cut->pieces, &task->child_instances[index])
                         : SUNDER_OK);
     }
-    *done = !find_next_incision(self);
+    *done = !find_next_split(batch);
     return SUNDER_OK;
 }
 
 void su_end_splits(sunder_job *job)
 {
     FOR_SPLITS (task, (world_split_job *)job) {
-        for (uint32_t i = 0; task->child_instances && i < task->work.incisions.count; i++)
+        for (uint32_t i = 0; task->child_instances && i < task->cuts.incisions.count; i++)
             su_destroy_child_instance(NULL, task->child_instances[i]);
-        su_end_surgery(&task->work);
+        su_end_surgery(&task->cuts);
     }
 }
 
-bool su_splits_are_stale(const world_split_job *self)
+bool su_splits_are_stale(const world_split_job *batch)
 {
-    FOR_SPLITS (task, self)
-        if (!target_of(self, task) || su_is_stale(&task->work))
+    FOR_SPLITS (task, batch)
+        if (!split_structure(batch, task) || su_is_stale(&task->cuts))
             return true;
     return false;
 }
 
-size_t su_splits_log_bytes(const world_split_job *self)
+size_t su_splits_log_bytes(const world_split_job *batch)
 {
     size_t bytes = 0;
-    FOR_SPLITS (task, self)
-        bytes += su_split_record_bytes(&task->work);
+    FOR_SPLITS (task, batch)
+        bytes += su_split_record_bytes(&task->cuts);
     return bytes;
 }
 
-static sunder_result prepare(sunder_context *context, world_split_job *self, structure_split *task)
+static sunder_result prepare_structure_split(sunder_context *context, world_split_job *batch,
+                                             structure_split *task)
 {
-    sunder_world *world = self->world;
-    world_structure *structure = target_of(self, task);
-    const graft *plan = &task->work.plan;
-    TRY(su_prepare_surgery(&task->work));
+    sunder_world *world = batch->world;
+    world_structure *structure = split_structure(batch, task);
+    const graft *plan = &task->cuts.plan;
+    TRY(su_prepare_surgery(&task->cuts));
     TRY(su_reserve_chunks(context, structure, plan->chunks.count));
     TRY(RESERVE(&structure->memory, &structure->child_instances, plan->splits.count));
     TRY(RESIZE(&world->memory, &world->ids, plan->splits.count));
     world->children.count = 0;
-    for (uint32_t i = 0; i < task->work.incisions.count; i++) {
+    for (uint32_t i = 0; i < task->cuts.incisions.count; i++) {
         if (!task->child_instances[i])
             continue;
-        TRY(su_make_shapes(context, world, task->child_instances[i]->source));
+        TRY(su_make_asset_shapes(context, world, task->child_instances[i]->asset));
         TRY(EXTEND(&world->memory, &world->children,
-                   task->child_instances[i]->source->breakable->colliders.count));
-        TRY(su_draw_chunks(instance_of(structure, task->work.incisions.items[i].chunk)->drawing));
+                   task->child_instances[i]->asset->breakable->colliders.count));
+        TRY(su_draw_chunks(chunk_instance(structure, task->cuts.incisions.items[i].chunk)->drawing));
     }
     return SUNDER_OK;
 }
 
-static sunder_result prepare_all(sunder_context *context, world_split_job *self)
+static sunder_result prepare_all_splits(sunder_context *context, world_split_job *batch)
 {
     uint32_t count = 0;
-    FOR_SPLITS (task, self) {
-        TRY(prepare(context, self, task));
-        count += task->work.plan.splits.count;
+    FOR_SPLITS (task, batch) {
+        TRY(prepare_structure_split(context, batch, task));
+        count += task->cuts.plan.splits.count;
     }
-    TRY(su_reserve_log_and_pieces(self->world, su_splits_log_bytes(self), 0));
-    return su_reserve_ids(self->world, ENTRY_INSTANCE, count);
+    TRY(su_reserve_log_and_pieces(batch->world, su_splits_log_bytes(batch), 0));
+    return su_reserve_ids(batch->world, ENTRY_INSTANCE, count);
 }
 
-sunder_result su_prepare_splits(sunder_context *context, world_split_job *self)
+sunder_result su_prepare_splits(sunder_context *context, world_split_job *batch)
 {
-    sunder_result result = prepare_all(context, self);
-    FOR_SPLITS (task, self)
-        for (uint32_t i = 0; result != SUNDER_OK && i < task->work.incisions.count; i++)
+    sunder_result result = prepare_all_splits(context, batch);
+    FOR_SPLITS (task, batch)
+        for (uint32_t i = 0; result != SUNDER_OK && i < task->cuts.incisions.count; i++)
             if (task->child_instances[i])
-                su_drop_shapes(self->world, task->child_instances[i]->source);
+                su_destroy_asset_shapes(batch->world, task->child_instances[i]->asset);
     return result;
 }
 
-// The structure has given the parent's load to one child, and the next weighing must find it there.
+// The live structure has given the parent's load to one child, and the resting loads must name that child.
 static void move_resting_loads(sunder_world *world, const world_structure *structure,
-                               const sunder_split *made)
+                               const sunder_split *split)
 {
     const stress *state = structure->live->stress;
-    uint32_t loaded_child = made->first_chunk;
-    for (uint32_t child = loaded_child; state && child < made->first_chunk + made->chunk_count; child++)
+    uint32_t loaded_child = split->first_chunk;
+    for (uint32_t child = loaded_child; state && child < split->first_chunk + split->chunk_count; child++)
         loaded_child = state->chunks[child].load == NONE ? loaded_child : child;
-    for (uint32_t i = 0; i < world->structures->resting_loads.count; i++)
-        if (world->structures->resting_loads.items[i].structure == structure &&
-            world->structures->resting_loads.items[i].chunk == made->chunk)
-            world->structures->resting_loads.items[i].chunk = loaded_child;
+    const resting_load_array *loads = &world->structures->resting_loads;
+    for (resting_load *load = loads->items; load < END_OF(*loads); load++)
+        if (load->structure == structure && load->chunk == split->chunk)
+            load->chunk = loaded_child;
 }
 
-static void adopt(sunder_world *world, world_structure *structure, const incision *cut,
-                  const sunder_split *made, world_instance *instance)
+static void add_child_instance(sunder_world *world, world_structure *structure, const incision *cut,
+                               const sunder_split *split, world_instance *instance)
 {
-    const world_instance *parent = instance_of(structure, made->chunk);
-    su_inherit_from(instance, parent, made);
-    instance->source->impacts.depth_left -= cut->made && !cut->slices && !makes_hole(cut);
+    const world_instance *parent = chunk_instance(structure, split->chunk);
+    su_init_child_instance(instance, parent, split);
+    instance->asset->splitting.depth_left -= cut->made && !cut->slices && !makes_hole(cut);
     instance->id = su_register(world, ENTRY_INSTANCE, instance);
     structure->child_instances.items[structure->child_instances.count++] = instance;
-    for (uint32_t i = 0; i < made->chunk_count; i++)
-        structure->pieces[made->first_chunk + i] = structure->pieces[made->chunk];
-    move_resting_loads(world, structure, made);
+    for (uint32_t i = 0; i < split->chunk_count; i++)
+        structure->pieces[split->first_chunk + i] = structure->pieces[split->chunk];
+    move_resting_loads(world, structure, split);
     // Any of the children may now leave a neighbour's face bare.
     if (!parent->info.origin)
-        FOR_NEIGHBOURS (next, structure->plan.graph, made->chunk)
+        FOR_NEIGHBOURS (next, structure->initial.graph, split->chunk)
             su_show_bond_faces(NULL, structure, next->bond);
 }
 
-// Swaps the hulls of a run of splits in one piece. Returns where that run ends.
-static const split_record *refit(sunder_world *world, world_structure *structure, const split_record *next,
-                                 const split_record *end)
+// Replaces parents' hulls by their children's, for a run of splits in one piece. Returns the run's end.
+static const split_record *replace_split_hulls(sunder_world *world, world_structure *structure,
+                                               const split_record *next, const split_record *end)
 {
-    world_piece *holder = structure->pieces[next->info.chunk];
+    world_piece *piece = structure->pieces[next->info.chunk];
     uint32_t *removed = world->ids.items, count = 0;
     world->children.count = 0;
-    for (; next < end && structure->pieces[next->info.chunk] == holder; next++) {
-        uint32_t place_in_list = count++;
-        for (; place_in_list && removed[place_in_list - 1] > next->info.chunk; place_in_list--)
-            removed[place_in_list] = removed[place_in_list - 1];
-        removed[place_in_list] = next->info.chunk;
+    for (; next < end && structure->pieces[next->info.chunk] == piece; next++) {
+        uint32_t position = count++;
+        for (; position && removed[position - 1] > next->info.chunk; position--)
+            removed[position] = removed[position - 1];
+        removed[position] = next->info.chunk;
         for (uint32_t i = 0; i < next->info.chunk_count; i++)
-            su_list_hulls(world, holder, next->info.first_chunk + i);
+            su_add_chunk_hulls(world, piece, next->info.first_chunk + i);
     }
-    su_edit_piece(world, holder, removed, count);
+    su_edit_island_body(world, piece, removed, count);
     for (uint32_t i = 0; i < count; i++)
-        su_lose_chunk(world, structure, removed[i]);
+        su_remove_world_chunk(world, structure, removed[i]);
     return next;
 }
 
-bool su_commit_splits(world_split_job *self)
+bool su_commit_splits(world_split_job *batch)
 {
-    sunder_world *world = self->world;
+    sunder_world *world = batch->world;
     bool changed = false;
-    FOR_SPLITS (task, self) {
-        world_structure *structure = target_of(self, task);
-        const graft *plan = &task->work.plan;
-        if (!changes_anything(&task->work))
+    FOR_SPLITS (task, batch) {
+        world_structure *structure = split_structure(batch, task);
+        const graft *plan = &task->cuts.plan;
+        if (!changes_anything(&task->cuts))
             continue;
-        su_log_splits(world, structure, &task->work);
+        su_log_splits(world, structure, &task->cuts);
         su_commit_graft(structure->live, plan);
-        for (uint32_t i = 0, split = 0; i < task->work.incisions.count; i++) {
+        for (uint32_t i = 0, split = 0; i < task->cuts.incisions.count; i++) {
             if (task->child_instances[i])
-                adopt(world, structure, &task->work.incisions.items[i], &plan->splits.items[split++].info,
-                      task->child_instances[i]);
+                add_child_instance(world, structure, &task->cuts.incisions.items[i],
+                                   &plan->splits.items[split++].info, task->child_instances[i]);
             task->child_instances[i] = NULL;
         }
         for (const split_record *next = plan->splits.items; next < END_OF(plan->splits);)
-            next = refit(world, structure, next, plan->splits.items + plan->splits.count);
+            next = replace_split_hulls(world, structure, next, plan->splits.items + plan->splits.count);
         su_mark_busy(world, structure);
         changed = structure->damaged = true;
     }

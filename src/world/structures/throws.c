@@ -1,58 +1,60 @@
-// Sets the pieces moving that a blow has broken off.
-#include "world/structures/structures.h"
+// Sets the pieces moving that an impact or a weapon has broken off.
+#include "world/structures/damage.h"
 
 #include "base/random.h"
 
-// Chunks interlock, so a piece passes through what it came off until it has moved by its own size, if it does
-// that within this many seconds. Any longer, and it would sink into a floor.
-#define LONGEST_ESCAPE 0.1
+// Chunks interlock, so a piece passes through its parent until it has moved by its own size, if it does that
+// within this many seconds. Any longer, and it would sink into a floor.
+#define MAX_ESCAPE_SECONDS 0.1
 
-// What has broken through passes the pieces of its hole for at least this many seconds.
+// A striker that has broken through passes the pieces of its hole for at least this many seconds.
 #define PASSING_SECONDS 0.25
 
 // A single chunk turns this many radians, or less, as it moves by its own size.
-#define TUMBLE 0.5
+#define MAX_SPIN 0.5
 
-void su_launch(sunder_world *world, world_piece *piece, spatial_vector more)
+void su_launch_piece(sunder_world *world, world_piece *piece, spatial_vector change)
 {
     if (piece->state == PIECE_SCENERY)
-        su_revive(world, piece);
-    su_add_velocity(world, piece, more);
+        su_revive_debris(world, piece);
+    su_add_velocity(world, piece, change);
     const world_piece *parent = piece->parent_piece;
-    if (!piece->structure || piece->born != world->time || !parent || parent->serial != piece->parent)
+    if (!piece->structure || piece->created_at != world->time || !parent ||
+        parent->serial != piece->parent_serial)
         return;
-    uint32_t chunk = find_island(piece->structure->live, piece->island)->first;
-    double way = 2 * chunk_half_width(&piece->structure->live->graph->chunks[chunk],
-                                      rotate(quat_conjugate(piece->pose.rotation), normalize(more.linear)));
-    if (way < 3 * LONGEST_ESCAPE * length(more.linear))
-        su_ignore_for(world, piece, parent->body, minimum(way / length(more.linear), LONGEST_ESCAPE));
+    uint32_t chunk = piece_island(piece)->first;
+    double width =
+        2 * chunk_half_width(structure_chunk(piece->structure, chunk),
+                             rotate(quat_conjugate(piece->pose.rotation), normalize(change.linear)));
+    if (width < 3 * MAX_ESCAPE_SECONDS * length(change.linear))
+        su_ignore_for(world, piece, parent->body, minimum(width / length(change.linear), MAX_ESCAPE_SECONDS));
 }
 
-void su_kick(sunder_world *world, world_piece *piece, spatial_vector more)
+void su_kick_piece(sunder_world *world, world_piece *piece, spatial_vector change)
 {
-    su_log_kick(world, piece, more);
-    su_launch(world, piece, more);
+    su_log_kick(world, piece, change);
+    su_launch_piece(world, piece, change);
 }
 
-dvec3 su_tumble(const world_piece *piece, double speed)
+dvec3 su_random_spin(const world_piece *piece, double speed)
 {
-    random_stream rng = {piece->structure ? find_island(piece->structure->live, piece->island)->first
-                                          : piece->bone};
+    random_stream rng = {piece->structure ? piece_island(piece)->first : piece->bone};
     dvec3 spin = splat(0);
     for (unsigned axis = 0; axis < 3; axis++)
-        spin =
-            add_scaled(spin, unit_axis(axis), random_between(&rng, -TUMBLE, TUMBLE) * speed / size_of(piece));
+        spin = add_scaled(spin, unit_axis(axis),
+                          random_between(&rng, -MAX_SPIN, MAX_SPIN) * speed / size_of(piece));
     return spin;
 }
 
-static void throw_piece_by(sunder_world *world, world_piece *piece, const key_value *throws, uint32_t count)
+static void apply_throws_to_piece(sunder_world *world, world_piece *piece, const key_value *throws,
+                                  uint32_t count)
 {
-    const island *body = find_island(piece->structure->live, piece->island);
+    const island *thrown = piece_island(piece);
     body_handle striker = {0};
     spatial_vector sum = {0};
     for (uint32_t i = 0; i < count; i++) {
         const pending_throw *next = &world->structures->throws.items[throws[i].value];
-        dvec3 arm = sub(piece->structure->live->graph->chunks[next->chunk].centre, island_centre(body));
+        dvec3 arm = sub(structure_chunk(piece->structure, next->chunk)->centre, island_centre(thrown));
         sum = spatial_add_scaled(
             sum,
             shift_force(
@@ -61,17 +63,17 @@ static void throw_piece_by(sunder_world *world, world_piece *piece, const key_va
             1);
         striker = next->striker.id ? next->striker : striker;
     }
-    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(body->mass))));
-    double speed = length(sum.linear) / piece->mass, share = minimum(1, FASTEST / maximum(speed, 1));
-    dvec3 spin = piece->chunk_count == 1 ? su_tumble(piece, speed)
+    matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(thrown->mass))));
+    double speed = length(sum.linear) / piece->mass, factor = minimum(1, FASTEST / maximum(speed, 1));
+    dvec3 spin = piece->chunk_count == 1 ? su_random_spin(piece, speed)
                                          : rotate(piece->pose.rotation, matrix_apply(&inverse, sum.angular));
-    su_kick(world, piece,
-            (spatial_vector){rotate(piece->pose.rotation, scale(sum.linear, share / piece->mass)),
-                             scale(spin, share)});
+    su_kick_piece(world, piece,
+                  (spatial_vector){rotate(piece->pose.rotation, scale(sum.linear, factor / piece->mass)),
+                                   scale(spin, factor)});
     su_ignore_for(world, piece, body_of_handle(&striker), PASSING_SECONDS);
 }
 
-void su_give_throws(sunder_world *world)
+void su_apply_throws(sunder_world *world)
 {
     throw_array *throws = &world->structures->throws;
     world->order.count = 0;
@@ -84,8 +86,8 @@ void su_give_throws(sunder_world *world)
         for (uint32_t first = 0, end; first < world->order.count; first = end) {
             const pending_throw *any = &throws->items[world->order.items[first].value];
             end = run_end(world->order.items, world->order.count, first);
-            throw_piece_by(world, any->structure->pieces[any->chunk], world->order.items + first,
-                           end - first);
+            apply_throws_to_piece(world, any->structure->pieces[any->chunk], world->order.items + first,
+                                  end - first);
         }
     }
     throws->count = 0;

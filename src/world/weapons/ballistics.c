@@ -12,9 +12,9 @@
 // N of an ogive whose sides have a radius of two calibres.
 #define NOSE_FACTOR 0.156
 
-// A material is ductile, as wood is, if it bears at least this share of its compressive strength in tension.
-// It is not confined by its own rubble, and S is about the second.
-#define DUCTILE_SHARE 0.5
+// A material is ductile, as wood is, if it bears at least this fraction of its compressive strength in
+// tension. Its own rubble does not confine it, so S is only about DUCTILE_FACTOR.
+#define DUCTILE_FRACTION 0.5
 #define DUCTILE_FACTOR 1.5
 
 static const struct round_preset {
@@ -24,7 +24,7 @@ static const struct round_preset {
               {"rifle", 0.004, 940, 0.00556, 1.5},
               {"heavy", 0.042, 890, 0.0127, 1.2}};
 
-static void write_round(const struct round_preset *preset, sunder_shot *shot)
+static void apply_round_preset(const struct round_preset *preset, sunder_shot *shot)
 {
     shot->mass = preset->mass;
     shot->speed = preset->speed;
@@ -35,7 +35,7 @@ static void write_round(const struct round_preset *preset, sunder_shot *shot)
 sunder_shot sunder_shot_default(void)
 {
     sunder_shot defaults = {0};
-    write_round(&ROUNDS[1], &defaults);
+    apply_round_preset(&ROUNDS[1], &defaults);
     return defaults;
 }
 
@@ -47,11 +47,9 @@ const char *sunder_shot_preset_name(uint32_t index)
 sunder_result sunder_shot_preset(sunder_context *context, const char *name, sunder_shot *shot)
 {
     REQUIRE(context, name && shot, "sunder_shot_preset: the name or the shot is NULL");
-    sunder_shot whole = shot ? *shot : sunder_shot_default();
     for (size_t i = 0; i < COUNT_OF(ROUNDS); i++) {
         if (strcmp(name, ROUNDS[i].name) == 0) {
-            write_round(&ROUNDS[i], &whole);
-            *shot = whole;
+            apply_round_preset(&ROUNDS[i], shot);
             return SUNDER_OK;
         }
     }
@@ -59,10 +57,10 @@ sunder_result sunder_shot_preset(sunder_context *context, const char *name, sund
                 name);
 }
 
-target_medium su_medium_of(const sunder_material *material, double strength)
+target_medium su_target_medium(const sunder_material *material, double strength)
 {
     double compression = strength * material->compressive_strength;
-    bool is_ductile = material->tensile_strength >= DUCTILE_SHARE * material->compressive_strength;
+    bool is_ductile = material->tensile_strength >= DUCTILE_FRACTION * material->compressive_strength;
     return (target_medium){
         material->density,
         compression * (is_ductile ? DUCTILE_FACTOR : BRITTLE_FACTOR / sqrt(compression / MPA)), is_ductile};

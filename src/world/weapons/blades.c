@@ -1,4 +1,4 @@
-// Blades in a world.
+// sunder_world_slice(): one job that cuts the chunks, characters and limbs that a blade crosses.
 #include "world/characters/carvings.h"
 #include "world/structures/split_jobs.h"
 #include "world/weapons/weapons.h"
@@ -11,39 +11,36 @@ typedef struct slice_job {
 
 static chunk_shape find_sliced_shape(const void *structure, uint32_t chunk)
 {
-    return shape_of(structure, chunk);
+    return structure_chunk_shape(structure, chunk);
 }
 
-static sunder_result aim_at_island(slice_job *self, world_piece *piece, const sunder_blade *given,
-                                   uint64_t tag)
+static sunder_result add_island_to_slice(slice_job *slice, world_piece *piece,
+                                         const sunder_blade *world_blade, uint64_t tag)
 {
-    transform space = space_of(piece);
-    sunder_blade blade = blade_to_local(&space, *given);
-    surgery *work;
-    TRY(su_split_of_structure(&self->base, piece->structure, tag, &work));
-    uint32_t before = work->incisions.count + work->parted.count;
-    TRY(su_aim_blade(work, find_island(piece->structure->live, piece->island), &blade, find_sliced_shape,
-                     piece->structure));
-    if (work->incisions.count + work->parted.count > before)
+    transform space = structure_transform(piece);
+    sunder_blade blade = blade_to_local(&space, *world_blade);
+    surgery *cuts;
+    TRY(su_get_structure_split(&slice->base, piece->structure, tag, &cuts));
+    uint32_t before = cuts->incisions.count + cuts->parted.count;
+    TRY(su_aim_blade(cuts, piece_island(piece), &blade, find_sliced_shape, piece->structure));
+    if (cuts->incisions.count + cuts->parted.count > before)
         return PUSH(
-            &self->base.job.memory, &self->blade_pushes,
+            &slice->base.job.memory, &slice->blade_pushes,
             (blade_push){piece, piece->serial, blade.point, scale(blade.normal, blade.parting_speed)});
     // A structure that it has not met must not be able to make the job stale.
-    self->base.splits.count -= !before;
+    slice->base.splits.count -= !before;
     return SUNDER_OK;
 }
 
-static sunder_result aim_blade(slice_job *self, const world_structure *only, const sunder_blade *blade,
-                               uint64_t tag)
+static sunder_result add_islands_to_slice(slice_job *slice, const world_structure *only,
+                                          const sunder_blade *blade, uint64_t tag)
 {
-    sunder_world *world = self->base.world;
+    sunder_world *world = slice->base.world;
     for (piece_state state = PIECE_FIXED; state <= PIECE_SCENERY; state++) {
         FOR_PIECES (piece, world, state) {
-            if ((only && piece->structure != only) ||
-                !su_blade_sites(blade, transform_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
-                continue;
-            if (piece->structure)
-                TRY(aim_at_island(self, piece, blade, tag));
+            if (piece->structure && (!only || piece->structure == only) &&
+                su_blade_sites(blade, transform_box(&piece->pose, piece->bounds), (dvec3[2]){0}))
+                TRY(add_island_to_slice(slice, piece, blade, tag));
         }
     }
     return SUNDER_OK;
@@ -51,8 +48,8 @@ static sunder_result aim_blade(slice_job *self, const world_structure *only, con
 
 static sunder_result step_slice(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
-    slice_job *self = (slice_job *)job;
-    TRY(su_step_carvings(context, &self->carvings, done));
+    slice_job *slice = (slice_job *)job;
+    TRY(su_step_carvings(context, &slice->carvings, done));
     return *done ? su_step_splits(context, job, stage, done) : SUNDER_OK;
 }
 
@@ -64,19 +61,19 @@ static void end_slice(sunder_job *job)
 
 static sunder_result apply_slice(sunder_context *context, sunder_job *job, bool *changed)
 {
-    slice_job *self = (slice_job *)job;
-    sunder_world *world = self->base.world;
+    slice_job *slice = (slice_job *)job;
+    sunder_world *world = slice->base.world;
     begin_call(context, world);
-    TRY(su_prepare_carvings(world, &self->carvings, su_splits_log_bytes(&self->base)));
-    if (!su_splits_are_stale(&self->base)) {
-        TRY(RESERVE(&world->memory, &world->structures->blade_pushes, self->blade_pushes.count));
-        TRY(su_prepare_splits(context, &self->base));
-        *changed = su_commit_splits(&self->base);
+    TRY(su_prepare_carvings(world, &slice->carvings, su_splits_log_bytes(&slice->base)));
+    if (!su_splits_are_stale(&slice->base)) {
+        TRY(RESERVE(&world->memory, &world->structures->blade_pushes, slice->blade_pushes.count));
+        TRY(su_prepare_splits(context, &slice->base));
+        *changed = su_commit_splits(&slice->base);
     }
-    for (uint32_t i = 0; *changed && i < self->blade_pushes.count; i++)
+    for (uint32_t i = 0; *changed && i < slice->blade_pushes.count; i++)
         world->structures->blade_pushes.items[world->structures->blade_pushes.count++] =
-            self->blade_pushes.items[i];
-    *changed |= su_apply_carvings(world, &self->carvings);
+            slice->blade_pushes.items[i];
+    *changed |= su_apply_carvings(world, &slice->carvings);
     su_refresh_structure_info(world);
     return SUNDER_OK;
 }
@@ -88,17 +85,17 @@ sunder_result sunder_world_begin_slice(sunder_context *context, sunder_world *wo
     REQUIRE(context, context && world && job, "the context, the world or the place for the job is NULL");
     world_instance *instance;
     sunder_blade checked;
-    slice_job *made;
+    slice_job *slice;
     TRY(su_check_not_following(context, world));
     TRY(su_find_instance(context, world, id, &instance));
     TRY(su_read_blade(context, blade, &checked));
-    TRY(end_call(context, CREATE(context, made)));
-    made->base.job.kind = &KIND;
-    made->base.world = world;
-    sunder_result result = aim_blade(made, instance ? instance->structure : NULL, &checked, tag);
+    TRY(end_call(context, CREATE(context, slice)));
+    slice->base.job.kind = &KIND;
+    slice->base.world = world;
+    sunder_result result = add_islands_to_slice(slice, instance ? instance->structure : NULL, &checked, tag);
     if (result == SUNDER_OK && !instance)
-        result = su_begin_carvings(context, world, &checked, &made->base.job.memory, &made->carvings);
-    return su_deliver_job(context, result, &made->base.job, job);
+        result = su_begin_carvings(context, world, &checked, &slice->base.job.memory, &slice->carvings);
+    return su_deliver_job(context, result, &slice->base.job, job);
 }
 
 sunder_result sunder_world_slice(sunder_context *context, sunder_world *world, sunder_instance_id instance,
@@ -109,28 +106,29 @@ sunder_result sunder_world_slice(sunder_context *context, sunder_world *world, s
                          changed);
 }
 
-static void push_aside(sunder_world *world, world_piece *piece, const blade_push *cut)
+static void push_from_blade(sunder_world *world, world_piece *piece, const blade_push *cut)
 {
     double side = dot(sub(add(piece->origin, piece->centre), cut->point), cut->velocity);
     if (side != 0)
-        su_kick(world, piece,
-                (spatial_vector){rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)),
-                                 {0, 0, 0}});
+        su_kick_piece(world, piece,
+                      (spatial_vector){rotate(piece->pose.rotation, scale(cut->velocity, side > 0 ? 1 : -1)),
+                                       {0, 0, 0}});
 }
 
-void su_part_slices(sunder_world *world)
+void su_apply_blade_pushes(sunder_world *world)
 {
-    for (uint32_t i = 0; i < world->structures->blade_pushes.count; i++) {
-        const blade_push *cut = &world->structures->blade_pushes.items[i];
+    structure_state *state = world->structures;
+    for (uint32_t i = 0; i < state->blade_pushes.count; i++) {
+        const blade_push *cut = &state->blade_pushes.items[i];
         bool parted = false;
-        for (uint32_t k = 0; k < world->structures->new_pieces.count; k++) {
-            if (world->structures->new_pieces.items[k]->parent == cut->serial) {
-                push_aside(world, world->structures->new_pieces.items[k], cut);
+        for (uint32_t k = 0; k < state->new_pieces.count; k++) {
+            if (state->new_pieces.items[k]->parent_serial == cut->serial) {
+                push_from_blade(world, state->new_pieces.items[k], cut);
                 parted = true;
             }
         }
         if (parted && cut->piece->serial == cut->serial)
-            push_aside(world, cut->piece, cut);
+            push_from_blade(world, cut->piece, cut);
     }
-    world->structures->blade_pushes.count = 0;
+    state->blade_pushes.count = 0;
 }

@@ -27,25 +27,22 @@ double su_blast_reach(double charge)
     return NEAREST_SCALED * (1 << (COUNT_OF(WAVES) - 1) / 2) * su_cube_root(charge);
 }
 
-static double blend_ratio(double from, double to, double share)
+static double geometric_lerp(double from, double to, double fraction)
 {
-    return from * su_exp(share * su_ln(to / from));
+    return from * su_exp(fraction * su_ln(to / from));
 }
-
-enum {
-    FURTHEST_ROW = COUNT_OF(WAVES) - 1
-};
 
 blast_wave su_blast_wave(double charge, double distance)
 {
     double root = su_cube_root(charge),
-           row = 2 * su_ln(maximum(distance / root / NEAREST_SCALED, 1)) / su_ln(2), share = row - floor(row);
-    if (!(row < FURTHEST_ROW))
+           row = 2 * su_ln(maximum(distance / root / NEAREST_SCALED, 1)) / su_ln(2),
+           fraction = row - floor(row);
+    if (!(row < (double)(COUNT_OF(WAVES) - 1)))
         return (blast_wave){0};
     const blast_wave *near = &WAVES[(size_t)row], *far = near + 1;
-    return (blast_wave){blend_ratio(near->reflected_pressure, far->reflected_pressure, share),
-                        root * blend_ratio(near->reflected_impulse, far->reflected_impulse, share),
-                        root * blend_ratio(near->incident_impulse, far->incident_impulse, share)};
+    return (blast_wave){geometric_lerp(near->reflected_pressure, far->reflected_pressure, fraction),
+                        root * geometric_lerp(near->reflected_impulse, far->reflected_impulse, fraction),
+                        root * geometric_lerp(near->incident_impulse, far->incident_impulse, fraction)};
 }
 
 double su_oblique_impulse(const blast_wave *wave, double cosine)

@@ -1,14 +1,14 @@
-// Blasts, and the pushes that wait for the next step.
+// sunder_world_blast(), which frees and throws all within a radius, and the pushes that wait for a step.
 #include "world/weapons/weapons.h"
 
-// At the edge of a blast, pieces get this share of its speed.
-#define EDGE_SHARE 0.4
+// At the edge of a blast, pieces get this fraction of its speed.
+#define EDGE_FRACTION 0.4
 
 // A chunk whose centre is inside comes free, even where its faces reach outside.
-static sunder_result free_inside(sunder_world *world, const world_piece *piece, sunder_damage damage)
+static sunder_result free_chunks_in_blast(sunder_world *world, const world_piece *piece, sunder_damage damage)
 {
     const sunder_bond_graph *graph = piece->structure->live->graph;
-    transform space = space_of(piece);
+    transform space = structure_transform(piece);
     dvec3 centre = inverse_transform_point(&space, damage.point);
     damage.kind = SUNDER_DAMAGE_CHUNK;
     for (box_search search = search_boxes(&graph->tree, box_expand((box){centre, centre}, damage.radius));
@@ -26,16 +26,16 @@ static sunder_result free_inside(sunder_world *world, const world_piece *piece, 
     return SUNDER_OK;
 }
 
-static sunder_result set_off(sunder_world *world, const sunder_damage *damage, double speed)
+static sunder_result apply_blast(sunder_world *world, const sunder_damage *damage, double speed)
 {
     TRY(RESERVE(&world->memory, &world->structures->pushes, 1u));
-    TRY(su_aim_shape(world, NULL, damage));
-    TRY(su_reserve_damage_of_chosen(world));
+    TRY(su_select_for_damage(world, NULL, damage));
+    TRY(su_reserve_selected_damage(world));
     TRY(su_shatter_around(world, damage));
-    TRY(su_damage_chosen(world, damage));
-    for (uint32_t i = 0; i < world->chosen.count; i++)
-        if (is_breakable(world->chosen.items[i]))
-            TRY(free_inside(world, world->chosen.items[i], *damage));
+    TRY(su_damage_selected(world, damage));
+    for (uint32_t i = 0; i < world->selected.count; i++)
+        if (is_breakable(world->selected.items[i]))
+            TRY(free_chunks_in_blast(world, world->selected.items[i], *damage));
     world->structures->pushes.items[world->structures->pushes.count++] =
         (pending_push){.point = damage->point, .radius = damage->radius, .speed = speed};
     return SUNDER_OK;
@@ -55,15 +55,15 @@ sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, s
     damage.tag = tag;
     TRY(su_check_damage(context, &damage, 0, 0));
     begin_call(context, world);
-    return end_call(context, set_off(world, &damage, speed));
+    return end_call(context, apply_blast(world, &damage, speed));
 }
 
-// A chunk's bonds leave open the sides through which it can get out of a wall. This is the one that they
-// cover least, and its sign is that of the wider opening.
-static dvec3 way_out(const world_piece *piece)
+// The direction in which a chunk can leave its wall: the axis along which it has the least bond area, towards
+// the more open side. Its length, up to 1, says how clear that choice is.
+static dvec3 escape_direction(const world_piece *piece)
 {
     const sunder_bond_graph *graph = piece->structure->live->graph;
-    uint32_t chunk = find_island(piece->structure->live, piece->island)->first;
+    uint32_t chunk = piece_island(piece)->first;
     tensor covered = {0};
     dvec3 sum = splat(0), axes[3];
     double values[3];
@@ -81,48 +81,48 @@ static dvec3 way_out(const world_piece *piece)
 }
 
 // Straight outward would jam the pieces of a wall against its rim, if the blast is in the wall's own plane.
-static void throw_piece(sunder_world *world, const pending_push *blast, world_piece *piece)
+static void throw_by_blast(sunder_world *world, const pending_push *blast, world_piece *piece)
 {
     dvec3 outward = sub(centre_in_world(piece), blast->point);
     double distance = length(outward),
-           speed = blast->speed * (1 - (1 - EDGE_SHARE) * distance / blast->radius);
+           speed = blast->speed * (1 - (1 - EDGE_FRACTION) * distance / blast->radius);
     if (distance > blast->radius || piece->state == PIECE_FIXED ||
         (piece->chunk_count > 1 && size_of(piece) > 4 * blast->radius))
         return;
     outward = normalize_or(outward, normalize(negate(world->gravity)));
-    dvec3 exit = piece->structure && piece->born == world->time ? way_out(piece) : splat(0);
+    dvec3 exit = piece->structure && piece->created_at == world->time ? escape_direction(piece) : splat(0);
     double along = dot(outward, normalize(exit));
     outward = normalize(add_scaled(outward, exit, (along < -0.3 ? -2 : 2) * (1 - fabs(along))));
     if (piece->state == PIECE_SCENERY)
-        su_revive(world, piece);
-    su_add_velocity(world, piece, (spatial_vector){scale(outward, speed), su_tumble(piece, speed)});
+        su_revive_debris(world, piece);
+    su_add_velocity(world, piece, (spatial_vector){scale(outward, speed), su_random_spin(piece, speed)});
 }
 
-void su_give_pushes(sunder_world *world)
+void su_apply_pushes(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->structures->pushes.count; i++) {
-        const pending_push *given = &world->structures->pushes.items[i];
-        uint32_t chunk = given->structure && was_split(given->structure, given->chunk)
-                             ? su_nearest_chunk(given->structure, NULL, given->point, true)
-                             : given->chunk;
-        world_piece *piece = given->structure && chunk != NONE ? given->structure->pieces[chunk] : NULL;
+        const pending_push *push = &world->structures->pushes.items[i];
+        uint32_t chunk = push->structure && was_split(push->structure, push->chunk)
+                             ? su_nearest_chunk(push->structure, NULL, push->point, true)
+                             : push->chunk;
+        world_piece *piece = push->structure && chunk != NONE ? push->structure->pieces[chunk] : NULL;
         if (piece && piece->state == PIECE_SCENERY)
-            su_revive(world, piece);
+            su_revive_debris(world, piece);
         if (piece && is_dynamic(piece)) {
-            double share = minimum(su_scatter_shards(world, given, chunk),
-                                   FASTEST * piece->mass / maximum(length(given->impulse), DBL_MIN));
-            su_apply_impulse(world, piece->body, piece, scale(given->impulse, share), given->point);
+            double fraction = minimum(su_scatter_shards(world, push, chunk),
+                                      FASTEST * piece->mass / maximum(length(push->impulse), DBL_MIN));
+            su_apply_impulse(world, piece->body, piece, scale(push->impulse, fraction), push->point);
             su_log_kick(world, piece,
-                        (spatial_vector){scale(given->impulse, share / piece->mass), {0, 0, 0}});
+                        (spatial_vector){scale(push->impulse, fraction / piece->mass), {0, 0, 0}});
         }
-        if (!given->structure)
-            su_log_blast(world, given);
-        if (given->structure ||
-            !attempt(world, su_choose_pieces(world, NULL,
-                                             box_expand((box){given->point, given->point}, given->radius))))
+        if (!push->structure)
+            su_log_blast(world, push);
+        if (push->structure ||
+            !attempt(world, su_select_pieces(world, NULL,
+                                             box_expand((box){push->point, push->point}, push->radius))))
             continue;
-        for (uint32_t k = 0; k < world->chosen.count; k++)
-            throw_piece(world, given, world->chosen.items[k]);
+        for (uint32_t k = 0; k < world->selected.count; k++)
+            throw_by_blast(world, push, world->selected.items[k]);
     }
     world->structures->pushes.count = 0;
 }

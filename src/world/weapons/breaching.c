@@ -1,35 +1,34 @@
-// What an explosion breaks. Its wave is over before a wall can bend, so each part of that gets a speed of its
-// own: the impulse on its face over the mass behind it. It breaks where that is more than the material can
-// take up.
+// What an explosion breaks. Its wave is over before a wall can bend, so each part of the wall gets its own
+// speed: the impulse on its face over the mass behind it. It breaks above a critical speed.
 #include "world/weapons/weapons.h"
 
 // The chunks around one make a plate once they are this thin for their length, or this many.
 #define PLATE_RATIO 0.35
-#define MOST_PLATE_CHUNKS 64
+#define MAX_PLATE_CHUNKS 64
 
-// What is this much thinner than it is wide has a face of its own. A beam faces the charge from any side.
+// A plate that is this thin for its width has a face of its own. A beam faces the charge from any side.
 #define FLAT_RATIO 0.6
 
 // In metres: the distance between the cracks of a wall that only just fails.
 #define CRACK_SPACING 1
 
-// A wave that falls just short takes this share of a bond's health, from each side. Below the second share of
-// what is needed, it leaves no mark.
-#define MOST_BLAST_WEAR 0.25
-#define LEAST_OVERLOAD 0.5
+// A wave that falls just short takes this fraction of a bond's health, from each side. Below an overload of
+// MIN_OVERLOAD it does nothing.
+#define MAX_BLAST_WEAR 0.25
+#define MIN_OVERLOAD 0.5
 
-// In kg/m^2. What is lighter shields nothing once it has broken.
-#define LIGHT_COVER 50
+// In kg/m^2. A lighter plate shields nothing once it has broken.
+#define MIN_SHIELD_AREAL_DENSITY 50
 
 // In metres. Loose pieces that are smaller shield nothing.
-#define LEAST_COVER 1
+#define MIN_SHIELD_SIZE 1
 
 // Ground that is this level shields nothing from a charge that is less than so many metres in it.
 #define LEVEL_COSINE 0.7
 #define SHALLOW_BURIAL 0.1
 
 // In metres a second.
-#define FASTEST_FRAGMENT 60
+#define MAX_FRAGMENT_SPEED 60
 
 // How far fragments fan out from the charge, as a tangent.
 #define FRAGMENT_SPREAD 0.3
@@ -39,12 +38,12 @@ static moments plate_moments(const world_structure *structure, uint32_t chunk)
 {
     sunder_structure *live = structure->live;
     const graph_chunk *chunks = live->graph->chunks;
-    uint32_t listed[MOST_PLATE_CHUNKS] = {chunk}, count = 1,
+    uint32_t listed[MAX_PLATE_CHUNKS] = {chunk}, count = 1,
              mark = live->chunks[chunk].mark = su_fresh_marks(live);
     moments mass = chunk_moments(&chunks[chunk], chunks[chunk].centre);
     for (uint32_t i = 0, ring_end = 1; i < count; i++) {
         FOR_NEIGHBOURS (next, live->graph, listed[i]) {
-            if (count == MOST_PLATE_CHUNKS || next->chunk == SUNDER_GROUND ||
+            if (count == MAX_PLATE_CHUNKS || next->chunk == SUNDER_GROUND ||
                 !joins(live->health[next->bond]) || live->chunks[next->chunk].mark == mark ||
                 chunks[next->chunk].material != chunks[chunk].material)
                 continue;
@@ -53,7 +52,7 @@ static moments plate_moments(const world_structure *structure, uint32_t chunk)
         }
         if (i + 1 < ring_end)
             continue;
-        dvec3 edges = su_box_edges(mass, (dvec3[3]){0});
+        dvec3 edges = su_equivalent_box(mass, (dvec3[3]){0});
         if (edges.z < PLATE_RATIO * edges.x)
             break;
         ring_end = count;
@@ -64,12 +63,13 @@ static moments plate_moments(const world_structure *structure, uint32_t chunk)
 static plate plate_around(const world_structure *structure, uint32_t chunk, dvec3 charge)
 {
     moments mass = plate_moments(structure, chunk);
-    dvec3 axes[3], edges = su_box_edges(mass, axes), centre = structure->live->graph->chunks[chunk].centre;
-    dvec3 middle = add(centre, centroid_of(mass)), way = sub(middle, charge);
+    dvec3 axes[3], edges = su_equivalent_box(mass, axes), centre = structure_chunk(structure, chunk)->centre;
+    dvec3 middle = add(centre, centroid_of(mass)), direction = sub(middle, charge);
     dvec3 normal =
         edges.z < FLAT_RATIO * edges.y
-            ? scale(axes[2], dot(axes[2], way) < 0 ? -1 : 1)
-            : normalize_or(edges.y < FLAT_RATIO * edges.x ? project_on_plane(way, axes[0]) : way, axes[2]);
+            ? scale(axes[2], dot(axes[2], direction) < 0 ? -1 : 1)
+            : normalize_or(edges.y < FLAT_RATIO * edges.x ? project_on_plane(direction, axes[0]) : direction,
+                           axes[2]);
     double thickness =
         minimum(edges.z, mass.measure / chunk_material(structure, chunk)->density / (edges.x * edges.y));
     return (plate){add_scaled(centre, normal, dot(sub(middle, centre), normal) - edges.z / 2), normal,
@@ -86,11 +86,12 @@ static double critical_speed(const world_structure *structure, uint32_t chunk, d
                 material->density);
 }
 
-// For the point of a plate's face that lies `aside` from the one nearest to the charge. A large charge far
-// off has the impulse, but may lack the pressure.
-static double overload_at(const blasted_chunk *target, const explosion *blast, double standoff, double aside)
+// The overload at the point of a plate's face that is `lateral` metres from the point nearest to the charge.
+// It is limited by pressure too, which a large charge far off may lack.
+static double overload_at(const blasted_chunk *target, const explosion *blast, double standoff,
+                          double lateral)
 {
-    double thickness = target->around.thickness, distance = sqrt(square(standoff) + square(aside));
+    double thickness = target->around.thickness, distance = sqrt(square(standoff) + square(lateral));
     blast_wave wave = su_blast_wave(blast->charge, distance);
     double speed = su_oblique_impulse(&wave, standoff / distance) /
                    (chunk_material(target->structure, target->chunk)->density * thickness);
@@ -99,77 +100,79 @@ static double overload_at(const blasted_chunk *target, const explosion *blast, d
                                               square(thickness / CRACK_SPACING)));
 }
 
-static double hole_radius_of(const blasted_chunk *target, const explosion *blast, double standoff,
-                             double most)
+// Bisects for the radius, up to `step`, within which the overload is at least 1.
+static double breach_radius(const blasted_chunk *target, const explosion *blast, double standoff, double step)
 {
     double radius = 0;
     for (int i = 0; i < 10; i++) {
-        most /= 2;
-        radius += overload_at(target, blast, standoff, radius + most) >= 1 ? most : 0;
+        step /= 2;
+        radius += overload_at(target, blast, standoff, radius + step) >= 1 ? step : 0;
     }
     return radius;
 }
 
-// `blast` is in the structure's space.
-static sunder_result consider_chunk(sunder_world *world, world_structure *structure, uint32_t chunk,
-                                    const explosion *blast)
+// Adds a chunk to `blasted` if the explosion damages it. `blast` is in the structure's space.
+static sunder_result list_if_breached(sunder_world *world, world_structure *structure, uint32_t chunk,
+                                      const explosion *blast)
 {
-    const graph_chunk *own = &structure->live->graph->chunks[chunk];
+    const graph_chunk *loaded = structure_chunk(structure, chunk);
     double least =
         maximum(su_distance_to_chunk(structure, chunk, blast->centre, 0), su_charge_radius(blast->charge));
-    blasted_chunk target = {structure, chunk,
-                            .around.thickness = su_least_bond_width(structure->live, chunk)};
-    if (overload_at(&target, blast, least, 0) < LEAST_OVERLOAD)
+    blasted_chunk target = {structure, chunk, .around.thickness = su_min_bond_width(structure->live, chunk)};
+    if (overload_at(&target, blast, least, 0) < MIN_OVERLOAD)
         return SUNDER_OK;
     target.around = plate_around(structure, chunk, blast->centre);
-    dvec3 way = sub(target.around.front, blast->centre), aside = project_on_plane(way, target.around.normal);
-    double standoff = maximum(dot(way, target.around.normal), su_charge_radius(blast->charge));
-    target.overload = overload_at(&target, blast, standoff, length(aside));
-    double radius = hole_radius_of(
+    dvec3 direction = sub(target.around.front, blast->centre),
+          lateral = project_on_plane(direction, target.around.normal);
+    double standoff = maximum(dot(direction, target.around.normal), su_charge_radius(blast->charge));
+    target.overload = overload_at(&target, blast, standoff, length(lateral));
+    double radius = breach_radius(
         &target, blast, standoff,
-        target.overload < 1 ? length(aside)
-                            : 2 * sqrt(su_shown_area(chunk_moments(own, own->centre), target.around.normal)));
-    hole_shape hole = su_hole_through(sub(target.around.front, aside), target.around.normal, radius);
+        target.overload < 1
+            ? length(lateral)
+            : 2 * sqrt(su_projected_area(chunk_moments(loaded, loaded->centre), target.around.normal)));
+    hole_shape hole = su_through_hole(sub(target.around.front, lateral), target.around.normal, radius);
     double gap =
-        radius > 0 ? su_distance_to_chunk(structure, chunk, sub(own->centre, aside), radius) : DBL_MAX;
+        radius > 0 ? su_distance_to_chunk(structure, chunk, sub(loaded->centre, lateral), radius) : DBL_MAX;
     if (gap < radius &&
-        (su_dwarfs_hole(structure, chunk, &hole) || (gap < radius / 4 && target.overload < 1))) {
+        (su_is_much_larger_than_hole(structure, chunk, &hole) || (gap < radius / 4 && target.overload < 1))) {
         target.hole_radius = radius;
         target.around.front = hole.point;
         target.overload = overload_at(&target, blast, standoff, radius / 2);
     }
     target.speed = minimum(critical_speed(structure, chunk, target.around.thickness) *
                                sqrt(maximum(square(target.overload) - 1, 0)),
-                           FASTEST_FRAGMENT);
-    return target.overload < LEAST_OVERLOAD ? SUNDER_OK
-                                            : PUSH(&world->memory, &world->weapons->blasted, target);
+                           MAX_FRAGMENT_SPEED);
+    return target.overload < MIN_OVERLOAD ? SUNDER_OK
+                                          : PUSH(&world->memory, &world->weapons->blasted, target);
 }
 
-static bool gives_cover(const sunder_world *world, const sunder_ray_hit *hit)
+static bool shields_from_blast(const sunder_world *world, const sunder_ray_hit *hit)
 {
     const world_piece *piece = hit->user;
     if (!piece || !piece->structure) {
         sunder_body_info info;
-        bool is_large =
-            world->physics.describe_body && PHYSICS(world, describe_body, hit->body, &info) &&
-            !info.upright &&
-            dot(box_extent(info.bounds), splat(1)) - max_component(box_extent(info.bounds)) > 2 * LEAST_COVER;
+        bool is_large = world->physics.describe_body && PHYSICS(world, describe_body, hit->body, &info) &&
+                        !info.upright &&
+                        dot(box_extent(info.bounds), splat(1)) - max_component(box_extent(info.bounds)) >
+                            2 * MIN_SHIELD_SIZE;
         return (!piece || piece->prop) && (hit->motion == SUNDER_MOTION_STATIC || is_large);
     }
     uint32_t index = map_get(&world->lookup, pair_key(piece->structure->key, hit->child));
-    const blasted_chunk *cover = index == NONE ? NULL : &world->weapons->blasted.items[index];
-    if (cover && cover->overload >= 1 &&
-        chunk_material(cover->structure, cover->chunk)->density * cover->around.thickness < LIGHT_COVER)
+    const blasted_chunk *shield = index == NONE ? NULL : &world->weapons->blasted.items[index];
+    if (shield && shield->overload >= 1 &&
+        chunk_material(shield->structure, shield->chunk)->density * shield->around.thickness <
+            MIN_SHIELD_AREAL_DENSITY)
         return false;
-    return piece->state == PIECE_FIXED || box_max_extent(piece->bounds) >= LEAST_COVER;
+    return piece->state == PIECE_FIXED || box_max_extent(piece->bounds) >= MIN_SHIELD_SIZE;
 }
 
 bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 point, sunder_body_id body,
-                    double own_reach)
+                    double self_distance)
 {
     dvec3 reach = sub(blast->centre, point);
     uint32_t count;
-    const sunder_ray_hit *hits = su_cast_through(world, point, reach, 0, &count);
+    const sunder_ray_hit *hits = su_cast_ray_all(world, point, reach, 0, &count);
     for (uint32_t i = 0; i < count; i++) {
         double along = hits[i].fraction * length(reach);
         const world_piece *piece = hits[i].user;
@@ -180,16 +183,16 @@ bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 poi
             fabs(depth) < SHALLOW_BURIAL)
             continue;
         if (along > 0 && along < length(reach) - su_charge_radius(blast->charge) / 2 &&
-            (hits[i].body != body || along > own_reach) && gives_cover(world, &hits[i]))
+            (hits[i].body != body || along > self_distance) && shields_from_blast(world, &hits[i]))
             return true;
     }
     return false;
 }
 
-static void look_for_cover(const sunder_world *world, const explosion *blast, blasted_chunk *target)
+static void update_shielding(const sunder_world *world, const explosion *blast, blasted_chunk *target)
 {
     const world_piece *piece = target->structure->pieces[target->chunk];
-    transform space = space_of(piece);
+    transform space = structure_transform(piece);
     dvec3 front = transform_point(&space, target->around.front);
     // The ray may run through the plate itself, as far as its face is uncertain.
     double cosine = dot(normalize(sub(front, blast->centre)), rotate(space.rotation, target->around.normal));
@@ -201,15 +204,15 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
 {
     weapon_state *state = world->weapons;
     state->blasted.count = 0;
-    for (uint32_t i = 0; i < world->chosen.count; i++) {
-        const world_piece *piece = world->chosen.items[i];
-        if (!su_feels_contacts(piece))
+    for (uint32_t i = 0; i < world->selected.count; i++) {
+        const world_piece *piece = world->selected.items[i];
+        if (!su_can_be_damaged(piece))
             continue;
-        transform space = space_of(piece);
-        const explosion within = {.centre = inverse_transform_point(&space, blast->centre), blast->charge};
+        transform space = structure_transform(piece);
+        const explosion local = {.centre = inverse_transform_point(&space, blast->centre), blast->charge};
         uint32_t before = state->blasted.count;
         FOR_CHUNKS (chunk, piece)
-            TRY(consider_chunk(world, piece->structure, chunk, &within));
+            TRY(list_if_breached(world, piece->structure, chunk, &local));
         TRY(state->blasted.count == before || follows_log(world)
                 ? SUNDER_OK
                 : su_reserve_damage(piece->structure->live, 0, false));
@@ -219,44 +222,44 @@ sunder_result su_find_breaches(sunder_world *world, const explosion *blast)
         *map_at(&world->lookup,
                 pair_key(state->blasted.items[i].structure->key, state->blasted.items[i].chunk)) = i;
     for (uint32_t i = 0; !follows_log(world) && i < state->blasted.count; i++)
-        look_for_cover(world, blast, &state->blasted.items[i]);
+        update_shielding(world, blast, &state->blasted.items[i]);
     return RESERVE(&world->memory, &world->structures->throws, state->blasted.count);
 }
 
-// It leaves between the plate's normal and the way from the charge.
-static sunder_result blow_out(sunder_world *world, const explosion *blast, const blasted_chunk *target)
+// Holes, knocks out or wears a chunk. It leaves along the plate's normal, bent away from the charge.
+static sunder_result breach_chunk(sunder_world *world, const explosion *blast, const blasted_chunk *target)
 {
     world_structure *structure = target->structure;
     sunder_structure *live = structure->live;
-    transform space = space_of(structure->pieces[target->chunk]);
+    transform space = structure_transform(structure->pieces[target->chunk]);
     dvec3 outward = normalize(sub(transform_point(&space, target->around.front), blast->centre));
     pending_throw thrown = {
         .structure = structure,
         target->chunk,
         scale(normalize(add_scaled(rotate(space.rotation, target->around.normal), outward, FRAGMENT_SPREAD)),
               target->speed)};
-    hole_shape hole = su_hole_through(target->around.front, target->around.normal, target->hole_radius);
+    hole_shape hole = su_through_hole(target->around.front, target->around.normal, target->hole_radius);
     if (target->hole_radius > 0)
         return su_make_hole(world, &thrown, &hole, blast->tag);
     if (target->overload >= 1 && world->structures->splits_left && su_can_split(structure, target->chunk))
         TRY(su_split_chunk(world, structure, target->chunk, target->around.front, blast->tag));
     live->hits.count = 0;
     if (was_split(structure, target->chunk)) {
-        const sunder_split *made = &live->grown->splits.items[split_count(live) - 1].info;
-        for (uint32_t i = 0; i < made->chunk_count; i++)
-            TRY(su_knock_out(world, structure, made->first_chunk + i, &thrown));
+        const sunder_split *split = &live->grown->splits.items[split_count(live) - 1].info;
+        for (uint32_t i = 0; i < split->chunk_count; i++)
+            TRY(su_knock_out_chunk(world, structure, split->first_chunk + i, &thrown));
     } else {
         TRY(target->overload >= 1
-                ? su_knock_out(world, structure, target->chunk, &thrown)
-                : su_wear_chunk(live, target->chunk, MOST_BLAST_WEAR * square(square(target->overload))));
+                ? su_knock_out_chunk(world, structure, target->chunk, &thrown)
+                : su_wear_chunk(live, target->chunk, MAX_BLAST_WEAR * square(square(target->overload))));
     }
     return su_commit_hits(world, structure, blast->tag);
 }
 
-void su_breach(sunder_world *world, const explosion *blast)
+void su_apply_breaches(sunder_world *world, const explosion *blast)
 {
     const weapon_state *state = world->weapons;
     for (const blasted_chunk *next = state->blasted.items; next < END_OF(state->blasted); next++)
-        if (!next->is_shielded && blow_out(world, blast, next) != SUNDER_OK)
-            WARN(world->context, "an explosion leaves a chunk whole, for want of memory or of shapes");
+        if (!next->is_shielded && breach_chunk(world, blast, next) != SUNDER_OK)
+            WARN(world->context, "an explosion leaves a chunk whole, for lack of memory or of shapes");
 }

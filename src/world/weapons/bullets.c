@@ -1,22 +1,22 @@
-// A bullet's way through the world: layer by layer first, and then what it does to each.
+// A bullet in the world: first its path, layer by layer, and then what it does to each layer.
 #include "world/weapons/weapons.h"
 
 // Spans of one material with less than this many metres between them are one layer.
 #define LAYER_GAP 1e-3
 
-// The least radius of a hole, in widths of the bullet: in what cracks, and in what does not.
+// The least radius of a hole, in widths of the bullet, in a brittle and in a ductile material.
 #define BRITTLE_HOLE 1.25
 #define DUCTILE_HOLE 0.6
 
-// What is ductile closes behind a bullet that stops in it, all but this share of the crater.
+// A ductile material closes behind a bullet that stops in it, all but this fraction of the crater.
 #define DUCTILE_CRATER 0.1
 
 // In metres a second, at most.
 #define PLUG_SPEED 15
 #define CHIP_SPEED 4
 
-// A log has a shot from this many metres before its first hit.
-#define LOGGED_RUN_UP 0.1
+// A logged shot starts this many metres before its first hit.
+#define LOGGED_LEAD_DISTANCE 0.1
 
 // The most pieces that one hole is expected to give.
 #define THROWS_PER_HOLE 8
@@ -24,14 +24,15 @@
 // Soft tissue, in which an expanded pistol bullet goes about 0.4 m.
 static const target_medium FLESH = {1050, 2e6, true};
 
-// Returns false if it stops any bullet.
+// Gives the medium that a span passes through. Returns false if that stops any bullet.
 static bool medium_of_span(const sunder_world *world, const ray_span *span, target_medium *medium)
 {
     const world_piece *piece = span->piece;
     const sunder_material *material = span->chunk == NONE ? su_settings_of(world, span->body).material
                                                           : chunk_material(piece->structure, span->chunk);
-    *medium =
-        material ? su_medium_of(material, span->chunk == NONE ? 1 : piece->structure->live->strength) : FLESH;
+    *medium = material
+                  ? su_target_medium(material, span->chunk == NONE ? 1 : piece->structure->live->strength)
+                  : FLESH;
     return material || (piece && (piece->character || piece->limb));
 }
 
@@ -41,7 +42,7 @@ static sunder_penetration describe_layer(const ray_span *span)
     sunder_penetration layer = {
         .entry_normal = to_vec3(span->entry_normal), .body = span->body, .bone = NONE};
     if (span->chunk != NONE) {
-        const world_instance *instance = instance_of(piece->structure, span->chunk);
+        const world_instance *instance = chunk_instance(piece->structure, span->chunk);
         layer.instance = instance->info.origin ? instance->info.origin : instance->id;
         layer.material = chunk_material(piece->structure, span->chunk);
     } else if (piece && (piece->character || piece->limb)) {
@@ -51,7 +52,7 @@ static sunder_penetration describe_layer(const ray_span *span)
     return layer;
 }
 
-// The span after the last one of the layer that `first` begins. `last` gets the one that reaches furthest.
+// Returns the end of the run of spans that form one layer with `first`. `last` gets the one that exits last.
 static ray_span *end_of_layer(const weapon_state *state, ray_span *first, const ray_span **last)
 {
     const sunder_penetration layer = describe_layer(first);
@@ -66,8 +67,8 @@ static ray_span *end_of_layer(const weapon_state *state, ray_span *first, const 
     return next;
 }
 
-// Lists the penetrations, and cuts the spans off where the bullet stops. There must be room.
-static void fly_bullet(sunder_world *world, const sunder_shot *shot)
+// Lists the penetrations, for which there must be room, and drops the spans past where the bullet stops.
+static void trace_bullet(sunder_world *world, const sunder_shot *shot)
 {
     weapon_state *state = world->weapons;
     dvec3 direction = normalize(sub(shot->to, shot->from));
@@ -98,7 +99,7 @@ static void fly_bullet(sunder_world *world, const sunder_shot *shot)
                            speed > 0 ? shot->to : add_scaled(shot->from, direction, reached), speed};
 }
 
-static void push_layer(sunder_world *world, const sunder_shot *shot, const ray_span *span)
+static void report_and_push_layer(sunder_world *world, const sunder_shot *shot, const ray_span *span)
 {
     const sunder_penetration *layer = &world->weapons->penetrations.items[span->layer];
     dvec3 direction = normalize(sub(shot->to, shot->from));
@@ -114,29 +115,30 @@ static void push_layer(sunder_world *world, const sunder_shot *shot, const ray_s
                                 layer->character,
                                 layer->bone};
     if (span->chunk != NONE)
-        su_name_chunk(span->piece->structure, span->chunk, &event);
+        su_set_event_chunk(span->piece->structure, span->chunk, &event);
     world->events.items[world->events.count++] = event;
     su_apply_impulse(world, span->body, span->piece,
                      scale(direction, shot->mass * (layer->entry_speed - layer->exit_speed)), layer->entry);
 }
 
-// It crushes the volume that its energy pays for: along its way, or as a crater where it stops.
-static sunder_result hole_chunk(sunder_world *world, const sunder_shot *shot, const ray_span *span,
-                                bool is_first)
+// Crushes the volume that the lost energy allows: as a hole along the path, or a crater where it stops.
+static sunder_result make_bullet_hole(sunder_world *world, const sunder_shot *shot, const ray_span *span,
+                                      bool is_first)
 {
     const sunder_penetration *layer = &world->weapons->penetrations.items[span->layer];
     world_structure *structure = span->piece->structure;
     if ((!is_first && layer->exit_speed == 0) || structure->pieces[span->chunk] != span->piece)
         return SUNDER_OK;
-    transform space = space_of(span->piece);
-    bool is_ductile = su_medium_of(layer->material, 1).is_ductile;
+    transform space = structure_transform(span->piece);
+    bool is_ductile = su_target_medium(layer->material, 1).is_ductile;
     double energy = shot->mass * (square(layer->entry_speed) - square(layer->exit_speed)) / 2;
     double volume = energy / (structure->live->strength * layer->material->compressive_strength);
-    dvec3 way = layer->exit_speed > 0 ? normalize(sub(shot->to, shot->from)) : negate(span->entry_normal);
-    hole_shape hole =
-        su_crater(inverse_transform_point(
-                      &space, add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
-                  rotate(quat_conjugate(space.rotation), way), volume * (is_ductile ? DUCTILE_CRATER : 1));
+    dvec3 direction =
+        layer->exit_speed > 0 ? normalize(sub(shot->to, shot->from)) : negate(span->entry_normal);
+    hole_shape hole = su_crater_hole(
+        inverse_transform_point(&space,
+                                add_scaled(shot->from, normalize(sub(shot->to, shot->from)), span->entry)),
+        rotate(quat_conjugate(space.rotation), direction), volume * (is_ductile ? DUCTILE_CRATER : 1));
     double speed = -CHIP_SPEED;
     if (layer->exit_speed > 0) {
         double depth = length(sub(layer->exit, layer->entry)) + 1e-9;
@@ -147,11 +149,11 @@ static sunder_result hole_chunk(sunder_world *world, const sunder_shot *shot, co
         hole.depth = 0;
         speed = minimum(shot->mass * (layer->entry_speed - layer->exit_speed) / mass, PLUG_SPEED);
     }
-    return su_make_hole(world, &(pending_throw){.structure = structure, span->chunk, scale(way, speed)},
+    return su_make_hole(world, &(pending_throw){.structure = structure, span->chunk, scale(direction, speed)},
                         &hole, shot->tag);
 }
 
-static bool is_sound_shot(const sunder_shot *shot)
+static bool is_valid_shot(const sunder_shot *shot)
 {
     return is_in_range(shot->from) && is_in_range(shot->to) && shot->mass >= 1e-6 && shot->mass <= 1e4 &&
            shot->speed > 0 && shot->speed <= 1e4 && shot->calibre >= 1e-4 && shot->calibre <= 1 &&
@@ -169,7 +171,7 @@ void su_code_shot(codec *stream, void *object)
     CODE(stream, shot->expansion);
     su_code_small(stream, &shot->ignores, (uint64_t)UINT32_MAX + 1);
     su_code_number(stream, &shot->tag);
-    su_expect(stream, is_sound_shot(shot));
+    su_expect(stream, is_valid_shot(shot));
 }
 
 // A body's id means nothing to another world, so the record starts where the bullet has left what it ignores.
@@ -180,7 +182,7 @@ static void log_shot(sunder_world *world, sunder_shot shot)
         return;
     dvec3 direction = normalize(sub(shot.to, shot.from));
     shot.from =
-        add_scaled(shot.from, direction, maximum(state->sorted_spans.items->entry - LOGGED_RUN_UP, 0));
+        add_scaled(shot.from, direction, maximum(state->sorted_spans.items->entry - LOGGED_LEAD_DISTANCE, 0));
     su_log(world, RECORD_SHOT, 0, su_code_shot, &shot);
 }
 
@@ -202,39 +204,38 @@ static sunder_result reserve_for_shot(sunder_world *world)
     return RESERVE(&world->memory, &state->penetrations, count);
 }
 
-sunder_result su_fire(sunder_world *world, const sunder_shot *shot)
+sunder_result su_fire_bullet(sunder_world *world, const sunder_shot *shot)
 {
     const weapon_state *state = world->weapons;
     TRY(su_find_ray_spans(world, &(sunder_ray){shot->ignores, shot->from, shot->to, shot->ignored_body,
                                                shot->ignored_character}));
     TRY(reserve_for_shot(world));
-    fly_bullet(world, shot);
+    trace_bullet(world, shot);
     log_shot(world, *shot);
     for (const ray_span *span = state->sorted_spans.items; span < END_OF(state->sorted_spans); span++) {
         bool is_first = span == state->sorted_spans.items || span[-1].layer != span->layer;
         if (is_first)
-            push_layer(world, shot, span);
+            report_and_push_layer(world, shot, span);
         if (span->chunk != NONE && !follows_log(world) &&
-            hole_chunk(world, shot, span, is_first) != SUNDER_OK)
-            WARN(world->context, "a bullet leaves no hole, for want of memory");
+            make_bullet_hole(world, shot, span, is_first) != SUNDER_OK)
+            WARN(world->context, "a bullet leaves no hole, for lack of memory");
     }
     return SUNDER_OK;
 }
 
-sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world, const sunder_shot *given)
+sunder_result sunder_world_bullet(sunder_context *context, sunder_world *world, const sunder_shot *shot)
 {
-    REQUIRE(context, context && world && given, "sunder_world_bullet: an argument is NULL");
+    REQUIRE(context, context && world && shot, "sunder_world_bullet: an argument is NULL");
     TRY(su_check_not_following(context, world));
-    sunder_shot shot = given ? *given : sunder_shot_default();
-    REQUIRE(context, is_in_range(shot.from) && is_in_range(shot.to), "the shot's from or to is not finite");
-    REQUIRE(context, !same_point(shot.from, shot.to),
+    REQUIRE(context, is_in_range(shot->from) && is_in_range(shot->to), "the shot's from or to is not finite");
+    REQUIRE(context, !same_point(shot->from, shot->to),
             "the shot's from and to are the same point, so it has no direction");
-    REQUIRE(context, is_sound_shot(&shot),
+    REQUIRE(context, is_valid_shot(shot),
             "the shot has a mass of %g, a speed of %g, a calibre of %g and an expansion of %g; they must be "
             "from 1e-6 to 1e4 kg, above 0 and up to 1e4 m/s, from 1e-4 to 1 m, and from 1 to 10",
-            shot.mass, shot.speed, shot.calibre, shot.expansion);
+            shot->mass, shot->speed, shot->calibre, shot->expansion);
     begin_call(context, world);
-    sunder_result result = su_fire(world, &shot);
+    sunder_result result = su_fire_bullet(world, shot);
     su_refresh_structure_info(world);
     return end_call(context, result);
 }

@@ -1,38 +1,37 @@
-// An explosion, and what it throws.
+// sunder_world_explode(): what an explosion throws. breaching.c has what it breaks.
 #include "world/weapons/weapons.h"
 
-#define LEAST_CHARGE 1e-3
-#define MOST_CHARGE 1e6
+#define MIN_CHARGE 1e-3
+#define MAX_CHARGE 1e6
 
 // In metres a second. A slower throw would only wake things.
-#define SLOWEST_THROW 0.2
-#define FASTEST_THROW 100
+#define MIN_THROW_SPEED 0.2
+#define MAX_THROW_SPEED 100
 
-// Over a body that is wide for its distance the wave is mostly oblique, which leaves at least this share of
-// it.
-#define LEAST_FACING_SHARE 0.3
+// Over a body that is wide for its distance the wave is mostly oblique. At least this fraction still acts.
+#define MIN_FACING_FRACTION 0.3
 
-// Each side of a rounded body shows this share of its bounds.
-#define ROUNDED_SHARE 0.75
+// A rounded body has this fraction of the projected area of its bounds.
+#define ROUNDED_FRACTION 0.75
 
-// The velocity that the wave gives a mass which shows this area to it.
+// The velocity that the wave gives a body of this mass and projected area.
 static dvec3 throw_velocity(const sunder_world *world, const explosion *blast, dvec3 centre, double area,
                             double mass)
 {
-    dvec3 way = sub(centre, blast->centre);
-    double mean_squared = length_squared(way) + area / (2 * PI);
+    dvec3 direction = sub(centre, blast->centre);
+    double mean_squared = length_squared(direction) + area / (2 * PI);
     double impulse = su_blast_wave(blast->charge, sqrt(mean_squared)).reflected_impulse * area *
-                     maximum(length_squared(way) / mean_squared, LEAST_FACING_SHARE);
-    return scale(normalize_or(way, normalize(negate(world->gravity))),
-                 mass > 0 ? minimum(impulse / mass, FASTEST_THROW) : 0);
+                     maximum(length_squared(direction) / mean_squared, MIN_FACING_FRACTION);
+    return scale(normalize_or(direction, normalize(negate(world->gravity))),
+                 mass > 0 ? minimum(impulse / mass, MAX_THROW_SPEED) : 0);
 }
 
-static double area_of_piece(const world_piece *piece, dvec3 way)
+static double piece_projected_area(const world_piece *piece, dvec3 direction)
 {
-    way = rotate(quat_conjugate(piece->pose.rotation), way);
+    direction = rotate(quat_conjugate(piece->pose.rotation), direction);
     if (!piece->structure)
-        return ROUNDED_SHARE * su_box_shadow(box_extent(piece->bounds), way);
-    return su_shown_area(find_island(piece->structure->live, piece->island)->mass, way);
+        return ROUNDED_FRACTION * su_box_projected_area(box_extent(piece->bounds), direction);
+    return su_projected_area(piece_island(piece)->mass, direction);
 }
 
 static void throw_by_wave(sunder_world *world, const explosion *blast, world_piece *piece)
@@ -40,12 +39,13 @@ static void throw_by_wave(sunder_world *world, const explosion *blast, world_pie
     dvec3 centre = centre_in_world(piece);
     if (piece->state == PIECE_FIXED || !(piece->mass > 0))
         return;
-    dvec3 velocity =
-        throw_velocity(world, blast, centre, area_of_piece(piece, sub(centre, blast->centre)), piece->mass);
-    if (length(velocity) >= SLOWEST_THROW && !su_is_shielded(world, blast, centre, piece->body, DBL_MAX))
-        su_launch(world, piece,
-                  (spatial_vector){velocity,
-                                   piece->chunk_count > 1 ? splat(0) : su_tumble(piece, length(velocity))});
+    dvec3 velocity = throw_velocity(world, blast, centre,
+                                    piece_projected_area(piece, sub(centre, blast->centre)), piece->mass);
+    if (length(velocity) >= MIN_THROW_SPEED && !su_is_shielded(world, blast, centre, piece->body, DBL_MAX))
+        su_launch_piece(world, piece,
+                        (spatial_vector){velocity, piece->chunk_count > 1
+                                                       ? splat(0)
+                                                       : su_random_spin(piece, length(velocity))});
 }
 
 static void throw_game_bodies(sunder_world *world, const explosion *blast, const box *reach)
@@ -60,15 +60,16 @@ static void throw_game_bodies(sunder_world *world, const explosion *blast, const
         const sunder_body_state *now = &body.info.state;
         dvec3 centre = add(now->position, rotate(now->rotation, to_dvec3(body.info.centre))),
               edges = box_extent(body.info.bounds);
-        double area = su_box_shadow(edges, rotate(quat_conjugate(now->rotation), sub(centre, blast->centre)));
-        area *= body.info.volume < ROUNDED_SHARE * edges.x * edges.y * edges.z ? ROUNDED_SHARE : 1;
+        double area =
+            su_box_projected_area(edges, rotate(quat_conjugate(now->rotation), sub(centre, blast->centre)));
+        area *= body.info.volume < ROUNDED_FRACTION * edges.x * edges.y * edges.z ? ROUNDED_FRACTION : 1;
         dvec3 velocity = throw_velocity(world, blast, centre, area, body.mass);
-        if (length(velocity) >= SLOWEST_THROW && !su_is_shielded(world, blast, centre, body.id, DBL_MAX))
+        if (length(velocity) >= MIN_THROW_SPEED && !su_is_shielded(world, blast, centre, body.id, DBL_MAX))
             su_apply_impulse(world, body.id, NULL, scale(velocity, body.mass), centre);
     }
 }
 
-// The collision names the hit box nearest to the charge. There must be room for it.
+// Knocks an animated character back, and adds a collision at its nearest hit box. There must be room for it.
 static void knock_back_character(sunder_world *world, const explosion *blast, world_character *character)
 {
     const world_piece *nearest = NULL;
@@ -78,7 +79,7 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
         const world_piece *piece = character->boxes[i].piece;
         if (character->boxes[i].gone)
             continue;
-        area += area_of_piece(piece, sub(centre, blast->centre));
+        area += piece_projected_area(piece, sub(centre, blast->centre));
         if (!nearest || distance_squared(piece->pose.position, blast->centre) <
                             distance_squared(nearest->pose.position, blast->centre))
             nearest = piece;
@@ -86,7 +87,7 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
     if (!nearest)
         return;
     dvec3 velocity = throw_velocity(world, blast, centre, area, su_character_mass(character));
-    if (length(velocity) < SLOWEST_THROW || su_is_shielded(world, blast, centre, 0, 0))
+    if (length(velocity) < MIN_THROW_SPEED || su_is_shielded(world, blast, centre, 0, 0))
         return;
     su_knock_back(world, character, velocity);
     if (length(velocity) >= world->desc.impact_speed)
@@ -110,15 +111,15 @@ void su_code_explosion(codec *stream, void *object)
     CODE(stream, blast->charge);
     su_code_number(stream, &blast->tag);
     su_expect(stream,
-              is_in_range(blast->centre) && blast->charge >= LEAST_CHARGE && blast->charge <= MOST_CHARGE);
+              is_in_range(blast->centre) && blast->charge >= MIN_CHARGE && blast->charge <= MAX_CHARGE);
 }
 
 static sunder_result prepare_explosion(sunder_world *world, const explosion *blast, box reach)
 {
-    TRY(su_choose_pieces(world, NULL, reach));
+    TRY(su_select_pieces(world, NULL, reach));
     for (piece_state state = PIECE_AWAKE; state <= PIECE_ASLEEP; state++)
         FOR_PIECES (piece, world, state)
-            TRY(piece->prop ? PUSH(&world->memory, &world->chosen, piece) : SUNDER_OK);
+            TRY(piece->prop ? PUSH(&world->memory, &world->selected, piece) : SUNDER_OK);
     TRY(su_find_breaches(world, blast));
     TRY(RESERVE(&world->memory, &world->events, 1u));
     TRY(RESERVE(&world->memory, &world->collisions, world->characters->all.count));
@@ -133,13 +134,13 @@ sunder_result su_detonate(sunder_world *world, explosion blast)
     world->events.items[world->events.count++] =
         (sunder_world_event){SUNDER_EVENT_EXPLOSION, SUNDER_CAUSE_DAMAGE,         blast.tag,   blast.centre,
                              .chunk = NONE,          .mass = (float)blast.charge, .bone = NONE};
-    for (uint32_t i = 0; i < world->chosen.count; i++)
-        throw_by_wave(world, &blast, world->chosen.items[i]);
+    for (uint32_t i = 0; i < world->selected.count; i++)
+        throw_by_wave(world, &blast, world->selected.items[i]);
     throw_game_bodies(world, &blast, &reach);
     for (uint32_t i = 0; i < world->characters->all.count; i++)
         knock_back_character(world, &blast, world->characters->all.items[i]);
     if (!follows_log(world))
-        su_breach(world, &blast);
+        su_apply_breaches(world, &blast);
     return SUNDER_OK;
 }
 
@@ -149,8 +150,8 @@ sunder_result sunder_world_explode(sunder_context *context, sunder_world *world,
     REQUIRE(context, context && world, "sunder_world_explode: an argument is NULL");
     TRY(su_check_not_following(context, world));
     REQUIRE(context, is_in_range(centre), "the explosion's centre is not finite");
-    REQUIRE(context, charge >= LEAST_CHARGE && charge <= MOST_CHARGE,
-            "the charge is %g; it must be from %g to %g kg", charge, LEAST_CHARGE, MOST_CHARGE);
+    REQUIRE(context, charge >= MIN_CHARGE && charge <= MAX_CHARGE,
+            "the charge is %g; it must be from %g to %g kg", charge, MIN_CHARGE, MAX_CHARGE);
     begin_call(context, world);
     sunder_result result = su_detonate(world, (explosion){centre, charge, tag});
     su_refresh_structure_info(world);

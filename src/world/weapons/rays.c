@@ -1,4 +1,4 @@
-// Rays.
+// The public ray casts, which name the chunks and hit boxes that they hit.
 #include "world/weapons/weapons.h"
 
 sunder_world_hit sunder_world_hit_default(void)
@@ -11,7 +11,7 @@ sunder_ray sunder_ray_default(void)
     return (sunder_ray){0};
 }
 
-const sunder_ray_hit *su_cast_through(const sunder_world *world, dvec3 origin, dvec3 reach, uint32_t ignores,
+const sunder_ray_hit *su_cast_ray_all(const sunder_world *world, dvec3 origin, dvec3 reach, uint32_t ignores,
                                       uint32_t *count)
 {
     ignores |= SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_CLOTH);
@@ -24,7 +24,7 @@ const sunder_ray_hit *su_cast_through(const sunder_world *world, dvec3 origin, d
     return &world->weapons->only_hit;
 }
 
-bool su_is_passed_over(const sunder_world *world, const sunder_ray *ray, const sunder_ray_hit *hit)
+bool su_is_hit_ignored(const sunder_world *world, const sunder_ray *ray, const sunder_ray_hit *hit)
 {
     const world_piece *piece = hit->user;
     return hit->body == ray->ignored_body ||
@@ -42,7 +42,7 @@ static sunder_world_hit describe_hit(dvec3 origin, dvec3 reach, const sunder_ray
         hit.bone = piece->bone;
     }
     if (piece && piece->structure) {
-        const world_instance *instance = instance_of(piece->structure, found->child);
+        const world_instance *instance = chunk_instance(piece->structure, found->child);
         hit.instance = instance->id;
         hit.chunk = found->child - instance->info.first_chunk;
         hit.material = chunk_material(piece->structure, found->child);
@@ -60,19 +60,18 @@ bool sunder_world_cast_ray(const sunder_world *world, sunder_dvec3 origin, sunde
         return false;
     if (su_is_capsule(world, &found) && world->physics.list_ray_hits) {
         uint32_t count;
-        const sunder_ray_hit *next = su_cast_through(world, origin, reach, ignores, &count);
+        const sunder_ray_hit *next = su_cast_ray_all(world, origin, reach, ignores, &count);
         for (; count && su_is_capsule(world, next); count--)
             next++;
         if (!count)
             return false;
         found = *next;
     }
-    sunder_world_hit whole = describe_hit(origin, reach, &found);
-    *result = whole;
+    *result = describe_hit(origin, reach, &found);
     return true;
 }
 
-bool su_repeats_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit)
+bool su_is_repeated_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit)
 {
     for (; hit->user && first < hit; first++)
         if (first->body == hit->body && first->child == hit->child)
@@ -80,20 +79,20 @@ bool su_repeats_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit)
     return false;
 }
 
-static sunder_result list_ray_hits(sunder_context *context, sunder_world *world, const sunder_ray *given)
+static sunder_result list_ray_hits(sunder_context *context, sunder_world *world, const sunder_ray *ray)
 {
-    REQUIRE(context, world && given, "sunder_world_list_hits: an argument is NULL");
-    sunder_ray ray = given ? *given : sunder_ray_default();
-    REQUIRE(context, is_in_range(ray.from) && is_in_range(ray.to), "the ray's from or to is not finite");
+    REQUIRE(context, world && ray, "sunder_world_list_hits: an argument is NULL");
+    REQUIRE(context, is_in_range(ray->from) && is_in_range(ray->to), "the ray's from or to is not finite");
     weapon_state *state = world->weapons;
     uint32_t count;
     const sunder_ray_hit *found =
-        su_cast_through(world, ray.from, sub(ray.to, ray.from), ray.ignores, &count);
+        su_cast_ray_all(world, ray->from, sub(ray->to, ray->from), ray->ignores, &count);
     state->hits.count = 0;
     TRY(RESERVE(&world->memory, &state->hits, count));
     for (uint32_t i = 0; i < count; i++)
-        if (!su_is_passed_over(world, &ray, &found[i]) && !su_repeats_hit(found, &found[i]))
-            state->hits.items[state->hits.count++] = describe_hit(ray.from, sub(ray.to, ray.from), &found[i]);
+        if (!su_is_hit_ignored(world, ray, &found[i]) && !su_is_repeated_hit(found, &found[i]))
+            state->hits.items[state->hits.count++] =
+                describe_hit(ray->from, sub(ray->to, ray->from), &found[i]);
     state->ray_info = (sunder_ray_info){state->hits.items, state->hits.count};
     return SUNDER_OK;
 }

@@ -1,16 +1,16 @@
-// Finds where a ray enters and leaves each thing. The engine tells which chunks it meets, and their own
-// meshes tell for how long, since a hull may be much thicker.
+// Finds where a ray enters and leaves each object. The engine says which chunks it meets, and their meshes
+// give the exact span, since a hull may be much thicker than its chunk.
 #include "world/weapons/weapons.h"
 
 #include "geometry/polygon.h"
 
-// In metres: how far behind its start a ray is looked for in a chunk that holds that, and how far past a
-// body's face for its other side.
-#define RUN_UP 2
-#define THICKEST_BODY 20
+// In metres: how far behind a ray's start to look for a chunk that contains the start, and how far past a
+// body's near face to look for its far one.
+#define LEAD_DISTANCE 2
+#define MAX_BODY_THICKNESS 20
 
 // In kilograms.
-#define HEAVIEST_CRUMB 1
+#define MAX_CRUMB_MASS 1
 
 // In metres. Two hits that are nearer than this are on one surface.
 #define SAME_SURFACE 2e-4
@@ -30,7 +30,7 @@ typedef struct chunk_ray {
     quat to_world;
 } chunk_ray;
 
-static sunder_result cross_triangle(void *user, const dvec3 corners[3])
+static sunder_result add_ray_crossing(void *user, const dvec3 corners[3])
 {
     const chunk_ray *ray = user;
     weapon_state *state = ray->world->weapons;
@@ -54,16 +54,16 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
     sunder_world *world = search->world;
     weapon_state *state = world->weapons;
     world_piece *piece = hit->user;
-    chunk_shape shape = shape_of(piece->structure, hit->child);
-    transform space = space_of(piece);
-    shape.placement.position = piece->structure->live->graph->chunks[hit->child].centre;
+    chunk_shape shape = structure_chunk_shape(piece->structure, hit->child);
+    transform space = structure_transform(piece);
+    shape.placement.position = structure_chunk(piece->structure, hit->child)->centre;
     transform frame = transform_mul(&space, &shape.placement);
     plane_axes axes = axes_from_normal(rotate(quat_conjugate(frame.rotation), search->direction));
     chunk_ray ray = {world,
                      matrix_scale(matrix_transpose((matrix){axes.u, axes.v, axes.normal}), frame.scale),
                      inverse_transform_point(&frame, search->ray->from), frame.rotation};
     state->crossings.count = 0;
-    TRY(su_visit_chunk_triangles(shape.breakable, shape.chunk, false, cross_triangle, &ray));
+    TRY(su_visit_chunk_triangles(shape.breakable, shape.chunk, false, add_ray_crossing, &ray));
     const ray_crossing *entry = NULL;
     int depth = 0;
     for (const ray_crossing *next = state->crossings.items; next < END_OF(state->crossings); next++) {
@@ -82,7 +82,7 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
     return SUNDER_OK;
 }
 
-// It ends where a ray in the other direction last enters the body.
+// Adds the span of a body that is not a chunk. A ray in the opposite direction finds where it ends.
 static sunder_result add_body_span(const span_search *search, const sunder_ray_hit *hit)
 {
     weapon_state *state = search->world->weapons;
@@ -93,13 +93,13 @@ static sunder_result add_body_span(const span_search *search, const sunder_ray_h
                      hit->body,
                      hit->user,
                      NONE};
-    for (const ray_span *known = state->spans.items; known < END_OF(state->spans); known++)
-        if (known->body == hit->body && known->exit + SAME_SURFACE >= span.entry)
+    for (const ray_span *earlier = state->spans.items; earlier < END_OF(state->spans); earlier++)
+        if (earlier->body == hit->body && earlier->exit + SAME_SURFACE >= span.entry)
             return SUNDER_OK;
     uint32_t count;
-    double far = minimum(span.entry + THICKEST_BODY, search->length), reach = far - span.entry;
+    double far = minimum(span.entry + MAX_BODY_THICKNESS, search->length), reach = far - span.entry;
     const sunder_ray_hit *back =
-        su_cast_through(search->world, add_scaled(search->ray->from, search->direction, far),
+        su_cast_ray_all(search->world, add_scaled(search->ray->from, search->direction, far),
                         scale(search->direction, -reach), search->ray->ignores, &count);
     for (uint32_t i = 0; i < count; i++) {
         double distance = far - back[i].fraction * reach;
@@ -125,11 +125,11 @@ static sunder_result sort_spans(sunder_world *world)
     return SUNDER_OK;
 }
 
-// Crumbs stop nothing. They would lie in a crater and armour it.
+// Whether a piece is debris too light to stop a bullet. Such pieces would lie in a crater and armour it.
 static bool is_crumb(const sunder_world *world, const world_piece *piece)
 {
     return piece && piece->structure && is_loose_debris(piece) &&
-           piece->mass < minimum(world->desc.solid_mass, HEAVIEST_CRUMB);
+           piece->mass < minimum(world->desc.solid_mass, MAX_CRUMB_MASS);
 }
 
 static sunder_result list_hits_along(const span_search *search, dvec3 reach, bool only_chunks)
@@ -137,7 +137,7 @@ static sunder_result list_hits_along(const span_search *search, dvec3 reach, boo
     weapon_state *state = search->world->weapons;
     uint32_t count;
     const sunder_ray_hit *found =
-        su_cast_through(search->world, only_chunks ? sub(search->ray->from, reach) : search->ray->from, reach,
+        su_cast_ray_all(search->world, only_chunks ? sub(search->ray->from, reach) : search->ray->from, reach,
                         search->ray->ignores, &count);
     for (uint32_t i = 0; i < count; i++) {
         const world_piece *piece = found[i].user;
@@ -153,12 +153,12 @@ sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray)
     dvec3 reach = sub(ray->to, ray->from);
     const span_search search = {world, ray, normalize(reach), length(reach)};
     state->spans.count = state->ray_hits.count = 0;
-    // Not every engine tells of what a ray starts in.
-    TRY(list_hits_along(&search, scale(search.direction, RUN_UP), true));
+    // Not every engine reports the body that a ray starts in.
+    TRY(list_hits_along(&search, scale(search.direction, LEAD_DISTANCE), true));
     TRY(list_hits_along(&search, reach, false));
     for (const sunder_ray_hit *hit = state->ray_hits.items; hit < END_OF(state->ray_hits); hit++) {
         const world_piece *piece = hit->user;
-        if (!su_is_passed_over(world, ray, hit) && !su_repeats_hit(state->ray_hits.items, hit))
+        if (!su_is_hit_ignored(world, ray, hit) && !su_is_repeated_hit(state->ray_hits.items, hit))
             TRY(piece && piece->structure ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
     }
     return sort_spans(world);

@@ -1,9 +1,18 @@
 // What acts on structures and characters alike: blades, bullets, explosions, blasts and rays.
+//
+// A new weapon is a new file here, and explosions.c is the one to copy. It has these steps:
+// 1. A public call in sunder/weapons.h: su_check_not_following(), checks of its arguments, begin_call().
+// 2. Find the targets (su_select_pieces(), su_find_ray_spans()), and reserve memory before any change.
+// 3. Damage them, with structures/damage.h: su_damage_piece(), su_make_hole(), su_knock_out_chunk().
+// 4. Broken bonds, splits and su_kick_piece() are logged for you. For events or other pushes, add a
+// record_kind (core/log.h), write it with su_log_record(), and replay it in follow_record()
+// (replay/follow.c), which runs the weapon again without step 3.
+// A new way to weaken bonds alone is a sunder_damage_kind; see structures/damage.c.
 #ifndef SUNDER_WORLD_WEAPONS_WEAPONS_H
 #define SUNDER_WORLD_WEAPONS_WEAPONS_H
 
 #include "world/characters/characters.h"
-#include "world/structures/structures.h"
+#include "world/structures/damage.h"
 
 #include <sunder/weapons.h>
 
@@ -14,7 +23,7 @@ typedef struct ray_span {
     sunder_body_id body;
     world_piece *piece; // NULL for a body of the game's.
     uint32_t chunk;     // NONE unless it is a structure's.
-    uint32_t layer;     // Its place among a bullet's penetrations.
+    uint32_t layer;     // Its index in a bullet's `penetrations`.
 } ray_span;
 
 // Where a ray passes a chunk's surface.
@@ -25,7 +34,7 @@ typedef struct ray_crossing {
 
 // How a material resists a bullet.
 typedef struct target_medium {
-    double density, strength; // The latter is the pressure with which it resists a slow one.
+    double density, strength; // The latter is the pressure with which it resists a slow bullet.
     bool is_ductile;
 } target_medium;
 
@@ -36,20 +45,20 @@ typedef struct blast_wave {
 
 // The part of a wall, a pane or a beam that a chunk lies in, in the structure's space.
 typedef struct plate {
-    dvec3 front;      // The point of its face that lies before the chunk's centre.
+    dvec3 front;      // The point of its face that lies in front of the chunk's centre.
     dvec3 normal;     // Into that face.
     double depth;     // From face to face.
-    double thickness; // Of the material between.
+    double thickness; // Of the material between those faces, without gaps.
 } plate;
 
-// A chunk that an explosion harms, unless it is shielded.
+// A chunk that an explosion damages, unless it is shielded.
 typedef struct blasted_chunk {
     world_structure *structure;
     uint32_t chunk;
     plate around;
-    double overload;    // Its impulse, as a share of the least that breaks it.
+    double overload;    // The impulse on it, over the least that breaks it.
     double speed;       // With which it leaves.
-    double hole_radius; // Above 0 if only the part before the charge goes.
+    double hole_radius; // Above 0 if only the part that faces the charge breaks out.
     bool is_shielded;
 } blasted_chunk;
 
@@ -76,18 +85,20 @@ typedef struct weapon_state {
 // ballistics.c
 
 // For a material that is `strength` times as strong as it says.
-target_medium su_medium_of(const sunder_material *material, double strength);
+target_medium su_target_medium(const sunder_material *material, double strength);
 
-// Returns the speed with which a bullet leaves a layer of thickness `depth`. If that is 0, `depth` becomes
-// how far it got.
+// Returns the speed at which a bullet leaves a layer of thickness `depth`. If that is 0, `depth` becomes how
+// far it got.
 double su_penetrate(const sunder_shot *shot, const target_medium *medium, double speed, double *depth);
 
 // blades.c
 
-void su_part_slices(sunder_world *world);
+// Pushes apart the pieces that slices have separated. Call it once the structures have been updated.
+void su_apply_blade_pushes(sunder_world *world);
 
 // blast_waves.c
 
+// The radius of a ball of this many kilograms of TNT.
 double su_charge_radius(double charge);
 
 // Beyond this distance a charge does nothing.
@@ -95,59 +106,59 @@ double su_blast_reach(double charge);
 
 blast_wave su_blast_wave(double charge, double distance);
 
-// On a face whose normal makes an angle of this cosine with the wave's way (Randers-Pehrson and Bannister,
-// ARL-TR-1310, 1997).
+// The impulse on a face whose normal has this cosine with the wave's direction (Randers-Pehrson and
+// Bannister, ARL-TR-1310, 1997).
 double su_oblique_impulse(const blast_wave *wave, double cosine);
 
 // blasts.c
 
-void su_give_pushes(sunder_world *world);
+// Applies, logs and clears the pending pushes and blasts. Call it once the structures have been updated.
+void su_apply_pushes(sunder_world *world);
 
 // breaching.c
 
-// Whether something stands between an explosion and a point of a body. That body itself counts only from
-// `own_reach` metres on. su_find_breaches() must have run.
+// Whether something stands between an explosion and a point of `body`. That body itself counts only beyond
+// `self_distance` metres from the point. su_find_breaches() must have run.
 bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 point, sunder_body_id body,
-                    double own_reach);
+                    double self_distance);
 
-// Lists in `blasted` what an explosion harms of the world's `chosen` pieces, and makes room for that. Changes
-// nothing.
+// Lists in `blasted` the chunks of the `selected` pieces that an explosion damages, and reserves memory for
+// that. Damages nothing.
 sunder_result su_find_breaches(sunder_world *world, const explosion *blast);
 
-// Harms the chunks that su_find_breaches() has listed.
-void su_breach(sunder_world *world, const explosion *blast);
+// Damages the chunks that su_find_breaches() has listed.
+void su_apply_breaches(sunder_world *world, const explosion *blast);
 
 // bullets.c
 
 void su_code_shot(codec *stream, void *object);
 
-// In a world that follows a log it only pushes and tells, since the log has its holes.
-sunder_result su_fire(sunder_world *world, const sunder_shot *shot);
+// Fires a checked shot. A world that follows a log gets only its pushes and events, as the log has its holes.
+sunder_result su_fire_bullet(sunder_world *world, const sunder_shot *shot);
 
 // explosions.c
 
 void su_code_explosion(codec *stream, void *object);
 
-// In a world that follows a log it only throws and tells, since the log has what it breaks.
+// Sets off a checked explosion. A world that follows a log gets only its throws and events.
 sunder_result su_detonate(sunder_world *world, explosion blast);
 
 // rays.c
 
-// All that a ray enters but cloth, the nearest first; or only that one, if the backend cannot list them. They
-// are valid until the next call.
-const sunder_ray_hit *su_cast_through(const sunder_world *world, dvec3 origin, dvec3 reach, uint32_t ignores,
+// All that a ray enters except cloth, the nearest first; or only the nearest, if the backend cannot list
+// them. The hits are valid until the next call.
+const sunder_ray_hit *su_cast_ray_all(const sunder_world *world, dvec3 origin, dvec3 reach, uint32_t ignores,
                                       uint32_t *count);
 
-// Whether a ray takes no notice of a hit: that of an ignored body or character, or of a capsule that has hit
-// boxes.
-bool su_is_passed_over(const sunder_world *world, const sunder_ray *ray, const sunder_ray_hit *hit);
+// Whether a hit is of the ray's ignored body or character, or of a capsule that moves a character.
+bool su_is_hit_ignored(const sunder_world *world, const sunder_ray *ray, const sunder_ray_hit *hit);
 
 // Whether an earlier hit of a list is of the same chunk or hit box, as happens where that has several shapes.
-bool su_repeats_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit);
+bool su_is_repeated_hit(const sunder_ray_hit *first, const sunder_ray_hit *hit);
 
 // spans.c
 
-// Lists a ray's `sorted_spans`, by their entries.
+// Lists a ray's spans in `sorted_spans`, in order of entry.
 sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray);
 
 #endif

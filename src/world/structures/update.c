@@ -1,4 +1,4 @@
-// Updates the structures that have work to do, and makes the bodies follow what came of it.
+// Updates the structures that have work to do, and turns their events into pieces, bodies and world events.
 #include "world/structures/structures.h"
 
 #include "base/map.h"
@@ -7,18 +7,17 @@
 // A structure keeps its solver's memory for this long after it has come to rest.
 #define STEPS_BEFORE_TRIMMING 300
 
-// A structure at rest frees the spent bonds of its splits once they are this many, and this share of all its
-// bonds.
-#define LEAST_SPENT_BONDS 64
-#define LEAST_SPENT_SHARE 0.1
+// A structure at rest frees the bonds that splits have replaced once they are this many, and this fraction.
+#define MIN_SPENT_BONDS 64
+#define MIN_SPENT_FRACTION 0.1
 
-// Less than this would go on starting and stopping.
-#define LEAST_BUDGET 100u
+// With a smaller stress budget, a solve would keep starting and stopping.
+#define MIN_BUDGET 100u
 
-// A structure that may be collapsing gets this many times its budget. A solve overshoots a little, and that
-// is within four times. It may be once stress has broken a bond, or it has lost this share of its mass.
+// During a collapse the stress budget is multiplied by this, which stays within four times although a solve
+// overshoots. A structure is collapsing once stress has broken a bond, or it has lost this fraction of mass.
 #define COLLAPSE_BUDGET_RATIO 3.8
-#define COLLAPSE_MASS_SHARE 0.002
+#define COLLAPSE_MASS_FRACTION 0.002
 
 // A piece that has broken off bears its own weight and that of other debris for this many seconds. Later, a
 // pile would only grind itself down bit by bit, and never rest.
@@ -39,27 +38,27 @@ sunder_result su_commit_hits(sunder_world *world, world_structure *structure, ui
     return su_apply_hits(structure->live, tag);
 }
 
-void su_name_chunk(const world_structure *structure, uint32_t chunk, sunder_world_event *event)
+void su_set_event_chunk(const world_structure *structure, uint32_t chunk, sunder_world_event *event)
 {
-    const world_instance *instance = instance_of(structure, chunk);
+    const world_instance *instance = chunk_instance(structure, chunk);
     event->instance = instance->id;
     event->chunk = chunk - instance->info.first_chunk;
     event->material = chunk_material(structure, chunk);
 }
 
-static void announce(sunder_world *world, const world_structure *structure,
-                     const sunder_structure_event *event, uint32_t chunk)
+static void add_structure_event(sunder_world *world, const world_structure *structure,
+                                const sunder_structure_event *event, uint32_t chunk)
 {
-    transform space = space_of(structure->pieces[chunk]);
-    sunder_world_event told = {
+    transform space = structure_transform(structure->pieces[chunk]);
+    sunder_world_event world_event = {
         event->kind,         event->cause, event->tag,  transform_point(&space, event->position),
         .area = event->area, event->mass,  .bone = NONE};
-    su_name_chunk(structure, chunk, &told);
-    told.velocity = to_vec3(velocity_of(structure->pieces[chunk], told.position));
+    su_set_event_chunk(structure, chunk, &world_event);
+    world_event.velocity = to_vec3(velocity_of(structure->pieces[chunk], world_event.position));
     if (event->kind == SUNDER_EVENT_BOND_BROKEN)
-        told.normal =
+        world_event.normal =
             to_vec3(rotate(space.rotation, to_dvec3(structure->live->graph->faces[event->bond].normal)));
-    NOTE(world, events, told);
+    NOTE(world, events, world_event);
 }
 
 void su_update_event_velocities(sunder_world *world, uint32_t first)
@@ -76,82 +75,86 @@ void su_update_event_velocities(sunder_world *world, uint32_t first)
     }
 }
 
-static void show_crack(sunder_world *world, const world_structure *structure,
-                       const sunder_structure_event *event)
+static void on_bond_broken(sunder_world *world, const world_structure *structure,
+                           const sunder_structure_event *event)
 {
     attempt(world, su_show_bond_faces(world->context, structure, event->bond));
-    announce(world, structure, event, structure->live->graph->bonds[event->bond].a);
+    add_structure_event(world, structure, event, structure->live->graph->bonds[event->bond].a);
 }
 
-static void announce_child_instance(sunder_world *world, const world_structure *structure,
-                                    const sunder_structure_event *event)
+static void on_chunk_split(sunder_world *world, const world_structure *structure,
+                           const sunder_structure_event *event)
 {
     const world_instance *instance = structure->child_instances.items[event->split];
     uint32_t chunk = instance ? instance->info.first_chunk : NONE;
     while (instance && !structure->pieces[chunk])
         chunk++;
     if (instance)
-        announce(world, structure, event, chunk);
+        add_structure_event(world, structure, event, chunk);
 }
 
-void su_let_settle(const sunder_world *world, world_piece *piece)
+void su_extend_settling(const sunder_world *world, world_piece *piece)
 {
     piece->settles_at = world->time + SETTLING_SECONDS;
 }
 
-// Gives a new island a piece that moves as its parent did, and notes which chunks the parent has lost.
-static void split_off(sunder_world *world, world_structure *structure, const sunder_structure_event *event)
+// Gives a new island a piece that moves as its parent did. Lists the parent in `selected`, and the chunks
+// that it has lost in `order`.
+static void on_new_island(sunder_world *world, world_structure *structure,
+                          const sunder_structure_event *event)
 {
-    const island *body = find_island(structure->live, event->island);
-    world_piece *parent = structure->pieces[body->first];
-    announce(world, structure, event, body->first);
-    if (!parent->order && NOTE(world, chosen, parent))
-        parent->order = world->chosen.count;
-    for (uint32_t chunk = body->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
+    const island *new_island = find_island(structure->live, event->island);
+    world_piece *parent = structure->pieces[new_island->first];
+    add_structure_event(world, structure, event, new_island->first);
+    if (!parent->split_order && NOTE(world, selected, parent))
+        parent->split_order = world->selected.count;
+    for (uint32_t chunk = new_island->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
         structure->pieces[chunk] = NULL;
-        if (parent->order)
-            NOTE(world, order, (key_value){pair_key(parent->order, chunk), chunk});
+        if (parent->split_order)
+            NOTE(world, order, (key_value){pair_key(parent->split_order, chunk), chunk});
     }
-    transform space = space_of(parent);
-    world_piece *made = su_add_island(world, structure, event->island, &space, PIECE_AWAKE);
-    if (!made)
+    transform space = structure_transform(parent);
+    world_piece *piece = su_add_island(world, structure, event->island, &space, PIECE_AWAKE);
+    if (!piece)
         return;
-    made->tag = event->tag;
-    made->parent = parent->serial;
-    made->parent_piece = parent;
-    made->broke_off = true;
+    piece->tag = event->tag;
+    piece->parent_serial = parent->serial;
+    piece->parent_piece = parent;
+    piece->broke_off = true;
     if (parent->state == PIECE_FIXED || event->cause == SUNDER_CAUSE_DAMAGE)
-        su_let_settle(world, parent);
-    made->settles_at = parent->settles_at;
-    structure->is_collapsing |= parent->state == PIECE_FIXED && (structure->lost_mass += event->mass) >
-                                                                    COLLAPSE_MASS_SHARE * parent->first_mass;
-    made->velocity = (spatial_vector){velocity_of(parent, made->pose.position), parent->velocity.angular};
-    made->before = (transform){transform_point(&parent->before, sub(made->origin, parent->origin)),
-                               parent->before.rotation, 1};
-    su_create_island_body(world, made);
-    NOTE(world, structures->new_pieces, made);
-    if (parent->state == PIECE_FIXED || parent->supports)
-        su_disturb(world, made->place);
+        su_extend_settling(world, parent);
+    piece->settles_at = parent->settles_at;
+    structure->is_collapsing |=
+        parent->state == PIECE_FIXED &&
+        (structure->lost_mass += event->mass) > COLLAPSE_MASS_FRACTION * parent->first_mass;
+    piece->velocity = (spatial_vector){velocity_of(parent, piece->pose.position), parent->velocity.angular};
+    piece->before = (transform){transform_point(&parent->before, sub(piece->origin, parent->origin)),
+                                parent->before.rotation, 1};
+    su_create_island_body(world, piece);
+    NOTE(world, structures->new_pieces, piece);
+    if (parent->state == PIECE_FIXED || parent->may_support_scenery)
+        su_wake_region(world, piece->place);
 }
 
-static void shrink(sunder_world *world, world_piece *piece, const key_value *lost, uint32_t count)
+// Takes the chunks that have broken off out of a piece's body, or removes the piece if none is left.
+static void remove_lost_chunks(sunder_world *world, world_piece *piece, const key_value *lost, uint32_t count)
 {
-    const island *body = find_island(piece->structure->live, piece->island);
-    if (!body) {
+    const island *remainder = piece_island(piece);
+    if (!remainder) {
         su_remove_piece(world, piece);
         return;
     }
     bool fixed = piece->state == PIECE_FIXED;
     if (piece->state == PIECE_FLYING || piece->state == PIECE_FADING) {
-        su_update_mass(piece);
+        su_update_island_mass(piece);
         return;
     }
     piece->slow_checks = 0;
     if (!fixed)
         su_set_state(world, piece, PIECE_AWAKE);
-    // A piece is made anew when it has become small enough for other settings.
-    bool changes_class = body->count <= MOST_RUBBLE_CHUNKS ||
-                         (body->count <= MOST_SWEPT_CHUNKS && piece->chunk_count > MOST_SWEPT_CHUNKS);
+    // A piece gets a new body once it is small enough for other settings.
+    bool changes_class = remainder->count <= MAX_RUBBLE_CHUNKS ||
+                         (remainder->count <= MAX_SWEPT_CHUNKS && piece->chunk_count > MAX_SWEPT_CHUNKS);
     if (!piece->body || (!fixed && changes_class) ||
         RESIZE(&world->memory, &world->ids, count) != SUNDER_OK) {
         su_create_island_body(world, piece);
@@ -160,38 +163,38 @@ static void shrink(sunder_world *world, world_piece *piece, const key_value *los
     for (uint32_t i = 0; i < count; i++)
         world->ids.items[i] = lost[i].value;
     world->children.count = 0;
-    su_edit_piece(world, piece, world->ids.items, count);
+    su_edit_island_body(world, piece, world->ids.items, count);
 }
 
-static void follow_events(sunder_world *world, world_structure *structure)
+static void process_structure_events(sunder_world *world, world_structure *structure)
 {
     const sunder_structure *live = structure->live;
-    world->order.count = world->chosen.count = 0;
+    world->order.count = world->selected.count = 0;
     structure->damaged |= live->events.count > 0;
     for (uint32_t i = 0; i < live->events.count; i++) {
         const sunder_structure_event *event = &live->events.items[i];
         structure->is_collapsing |= event->cause == SUNDER_CAUSE_STRESS;
         if (event->kind == SUNDER_EVENT_BOND_BROKEN)
-            show_crack(world, structure, event);
+            on_bond_broken(world, structure, event);
         else if (event->kind == SUNDER_EVENT_CHUNK_SPLIT)
-            announce_child_instance(world, structure, event);
+            on_chunk_split(world, structure, event);
         else
-            split_off(world, structure, event);
+            on_new_island(world, structure, event);
     }
     attempt(world, su_sort(&world->memory, world->order.items, world->order.count));
-    for (uint32_t i = 0, first = 0; i < world->chosen.count; i++) {
+    for (uint32_t i = 0, first = 0; i < world->selected.count; i++) {
         uint32_t end = first;
         while (end < world->order.count && world->order.items[end].key >> 32 == i + 1)
             end++;
-        world->chosen.items[i]->order = 0;
-        shrink(world, world->chosen.items[i], world->order.items + first, end - first);
+        world->selected.items[i]->split_order = 0;
+        remove_lost_chunks(world, world->selected.items[i], world->order.items + first, end - first);
         first = end;
     }
-    // An island that found no memory for a piece is lost, now that no body has its shapes.
+    // An island that got no piece for lack of memory is removed, now that no body has its shapes.
     for (uint32_t i = 0; world->outcome != SUNDER_OK && i < live->events.count; i++) {
-        const island *body = find_island(live, live->events.items[i].island);
-        if (body && !structure->pieces[body->first])
-            su_lose_island(world, structure, live->events.items[i].island);
+        const island *lost = find_island(live, live->events.items[i].island);
+        if (lost && !structure->pieces[lost->first])
+            su_remove_world_island(world, structure, live->events.items[i].island);
     }
 }
 
@@ -199,13 +202,13 @@ sunder_result su_update_world_structure(sunder_world *world, world_structure *st
 {
     TRY(sunder_structure_update(world->context, structure->live, budget));
     su_log_breaks(world, structure);
-    follow_events(world, structure);
+    process_structure_events(world, structure);
     if (follows_log(world))
         su_forget_pending(structure->live);
     return SUNDER_OK;
 }
 
-// What the step may spend, and how many structures wait for a share.
+// Returns the step's stress budget, and counts in `waiting` the structures that need a part of it.
 static uint32_t step_budget(const sunder_world *world, uint32_t *waiting)
 {
     const structure_array *busy = &world->structures->busy;
@@ -227,7 +230,7 @@ static uint32_t step_budget(const sunder_world *world, uint32_t *waiting)
 static void free_spent_bonds(sunder_world *world, world_structure *structure)
 {
     uint32_t count = follows_log(world) ? 0 : su_spent_bond_count(structure->live);
-    if (count >= maximum(LEAST_SPENT_BONDS, LEAST_SPENT_SHARE * structure->live->graph->info.bond_count) &&
+    if (count >= maximum(MIN_SPENT_BONDS, MIN_SPENT_FRACTION * structure->live->graph->info.bond_count) &&
         sunder_structure_compact(NULL, structure->live) == SUNDER_OK)
         su_log(world, RECORD_COMPACTION, structure->key, NULL, NULL);
 }
@@ -246,8 +249,8 @@ void su_update_structures(sunder_world *world)
             free_spent_bonds(world, structure);
         if (structure->idle_steps)
             continue;
-        uint32_t share = left / max_u32(waiting--, 1);
-        uint32_t budget = left == SUNDER_UNLIMITED ? left : min_u32(left, max_u32(share, LEAST_BUDGET));
+        uint32_t fair_budget = left / max_u32(waiting--, 1);
+        uint32_t budget = left == SUNDER_UNLIMITED ? left : min_u32(left, max_u32(fair_budget, MIN_BUDGET));
         if (!attempt(world, su_update_world_structure(world, structure, budget)))
             continue;
         world->info.stress_work += structure->live->info.work;

@@ -1,37 +1,37 @@
 // A baked collider has few vertices, and is cut back where it would overlap another, so it can miss a part of
-// its chunk's surface, such as a pane in a frame. While chunks are one body their hulls may overlap, and so
-// those that leave a gap get a larger one, a cover.
+// its chunk's surface, such as a pane in a frame. While chunks are one body their hulls may overlap. So a
+// collider that leaves a gap gets an enlarged hull, which is used until its chunk breaks off alone.
 #include "world/structures/structures.h"
 
-// A point is covered if it lies within this share of its chunk's size of a hull.
-#define COVER_TOLERANCE 0.002
+// A point counts as inside a hull within this fraction of its chunk's size.
+#define HULL_TOLERANCE 0.002
 
-// A triangle that no one hull holds is sampled in so many steps along each edge.
+// A triangle that no single hull contains is sampled in this many steps along each edge.
 #define SAMPLE_STEPS 8
 
-typedef struct child_plane {
+typedef struct collider_plane {
     dvec3 normal;
     double offset;
-} child_plane;
+} collider_plane;
 
 typedef struct missed_corner {
     dvec3 point;
     uint32_t collider;
 } missed_corner;
 
-// Points are about the centre of the chunk at hand.
-typedef struct seam_search {
+// Points are relative to the centre of `chunk`.
+typedef struct hull_gap_search {
     arena scratch;
     const sunder_breakable *breakable;
-    ARRAY(child_plane) planes; // Each collider's, about its own chunk's centre,
-    uint32_t *first_planes;    // from here to the next one's.
-    groups neighbours;         // Of each chunk: the ends of its bonds.
+    ARRAY(collider_plane) planes; // Of all colliders, each about its own chunk's centre.
+    uint32_t *first_planes;       // Where each collider's planes begin.
+    groups neighbours;            // Of each chunk: the ends of its bonds.
     uint32_t chunk;
     ARRAY(missed_corner) missed;
     ARRAY(sunder_vec3) points;
-} seam_search;
+} hull_gap_search;
 
-static sunder_result list_child_planes(seam_search *search)
+static sunder_result list_collider_planes(hull_gap_search *search)
 {
     const sunder_breakable *breakable = search->breakable;
     uint32_t *ends;
@@ -41,7 +41,8 @@ static sunder_result list_child_planes(seam_search *search)
         search->first_planes[i] = search->planes.count;
         for (uint32_t k = 0; k < collider->index_count; k += 3) {
             dvec3 normal = hull_normal(collider, k);
-            TRY(PUSH(&search->scratch, &search->planes, (child_plane){normal, hull_reach(collider, normal)}));
+            TRY(PUSH(&search->scratch, &search->planes,
+                     (collider_plane){normal, hull_reach(collider, normal)}));
         }
     }
     search->first_planes[breakable->colliders.count] = search->planes.count;
@@ -54,8 +55,8 @@ static sunder_result list_child_planes(seam_search *search)
                     &search->neighbours);
 }
 
-// Past `limit` it is only a bound.
-static double distance_outside(const seam_search *search, uint32_t collider, dvec3 point, double limit)
+// How far a point is outside a collider's planes. Past `limit` it is only a bound.
+static double distance_outside(const hull_gap_search *search, uint32_t collider, dvec3 point, double limit)
 {
     double outside = -DBL_MAX;
     for (uint32_t i = search->first_planes[collider];
@@ -65,47 +66,48 @@ static double distance_outside(const seam_search *search, uint32_t collider, dve
     return outside;
 }
 
-// Whether one hull of a chunk holds all the points.
-static bool holds_points(const seam_search *search, uint32_t chunk, const dvec3 *points, int count,
-                         double tolerance)
+// Whether one hull of a chunk contains all the points.
+static bool chunk_contains_points(const hull_gap_search *search, uint32_t chunk, const dvec3 *points,
+                                  int count, double tolerance)
 {
-    const sunder_chunk *holder = &search->breakable->chunks.items[chunk];
-    dvec3 offset = sub(search->breakable->chunks.items[search->chunk].centre, holder->centre);
-    for (uint32_t collider = holder->first_collider;
-         collider < holder->first_collider + holder->collider_count; collider++) {
-        int held = 0;
-        while (held < count &&
-               distance_outside(search, collider, add(points[held], offset), tolerance) <= tolerance)
-            held++;
-        if (held == count)
+    const sunder_chunk *other = &search->breakable->chunks.items[chunk];
+    dvec3 offset = sub(search->breakable->chunks.items[search->chunk].centre, other->centre);
+    for (uint32_t collider = other->first_collider; collider < other->first_collider + other->collider_count;
+         collider++) {
+        int inside = 0;
+        while (inside < count &&
+               distance_outside(search, collider, add(points[inside], offset), tolerance) <= tolerance)
+            inside++;
+        if (inside == count)
             return true;
     }
     return false;
 }
 
-static bool is_inside_child(const seam_search *search, dvec3 point, double tolerance)
+// Whether a hull of the current chunk or of a neighbour contains the point.
+static bool is_inside_any_hull(const hull_gap_search *search, dvec3 point, double tolerance)
 {
-    bool covered = holds_points(search, search->chunk, &point, 1, tolerance);
+    bool covered = chunk_contains_points(search, search->chunk, &point, 1, tolerance);
     for (uint32_t i = 0; !covered && i < group_size(&search->neighbours, search->chunk); i++) {
         uint32_t end = group_members(&search->neighbours, search->chunk)[i];
         const sunder_bond *bond = &search->breakable->bonds.items[end / 2];
-        covered = holds_points(search, end % 2 ? bond->a : bond->b, &point, 1, tolerance);
+        covered = chunk_contains_points(search, end % 2 ? bond->a : bond->b, &point, 1, tolerance);
     }
     return covered;
 }
 
-// A triangle that is missed goes to the chunk's nearest hull.
-static sunder_result check_cover(void *user, const dvec3 corners[3])
+// If a triangle is not inside the hulls, lists its corners for the chunk's nearest collider.
+static sunder_result collect_missed_triangle(void *user, const dvec3 corners[3])
 {
-    seam_search *search = user;
+    hull_gap_search *search = user;
     const sunder_chunk *chunk = &search->breakable->chunks.items[search->chunk];
-    double tolerance = COVER_TOLERANCE * su_cube_root(chunk->volume), least = DBL_MAX;
-    if (holds_points(search, search->chunk, corners, 3, tolerance))
+    double tolerance = HULL_TOLERANCE * su_cube_root(chunk->volume), least = DBL_MAX;
+    if (chunk_contains_points(search, search->chunk, corners, 3, tolerance))
         return SUNDER_OK;
     bool covered = true;
     for (int i = 0; covered && i <= SAMPLE_STEPS; i++)
         for (int k = 0; covered && i + k <= SAMPLE_STEPS; k++)
-            covered = is_inside_child(
+            covered = is_inside_any_hull(
                 search, point_in_triangle(corners, (double)i / SAMPLE_STEPS, (double)k / SAMPLE_STEPS),
                 tolerance);
     uint32_t nearest = 0;
@@ -121,15 +123,14 @@ static sunder_result check_cover(void *user, const dvec3 corners[3])
     return SUNDER_OK;
 }
 
-// The furthest of the points along each of a fixed fan of directions, and along each of the collider's own,
-// stand for them all.
-static sunder_result add_extreme(seam_search *search, uint32_t collider, dvec3 way)
+// Adds the missed corner that is furthest along a direction, if it lies beyond the collider.
+static sunder_result add_support_point(hull_gap_search *search, uint32_t collider, dvec3 direction)
 {
     const missed_corner *furthest = NULL;
-    double reach = hull_reach(&search->breakable->colliders.items[collider], way);
+    double reach = hull_reach(&search->breakable->colliders.items[collider], direction);
     for (const missed_corner *next = search->missed.items; next < END_OF(search->missed); next++) {
-        if (next->collider == collider && dot(next->point, way) > reach) {
-            reach = dot(next->point, way);
+        if (next->collider == collider && dot(next->point, direction) > reach) {
+            reach = dot(next->point, direction);
             furthest = next;
         }
     }
@@ -142,8 +143,9 @@ static sunder_result add_extreme(seam_search *search, uint32_t collider, dvec3 w
                     : SUNDER_OK;
 }
 
-static sunder_result make_cover(const sunder_world *world, seam_search *search, uint32_t index,
-                                sunder_shape_id *shape)
+// Extends a collider by the missed corners that are extreme along its normals or a fixed fan of directions.
+static sunder_result make_enlarged_hull(const sunder_world *world, hull_gap_search *search, uint32_t index,
+                                        sunder_shape_id *shape)
 {
     const sunder_collider *collider = &search->breakable->colliders.items[index];
     search->points.count = 0;
@@ -151,10 +153,10 @@ static sunder_result make_cover(const sunder_world *world, seam_search *search, 
         TRY(PUSH(&search->scratch, &search->points,
                  to_vec3(scale(to_dvec3(collider->vertices[i]), LOOSE_SCALE))));
     for (uint32_t i = search->first_planes[index]; i < search->first_planes[index + 1]; i++)
-        TRY(add_extreme(search, index, search->planes.items[i].normal));
+        TRY(add_support_point(search, index, search->planes.items[i].normal));
     for (int i = 0; i < 125; i++) {
         const int x = i % 5 - 2, y = i / 5 % 5 - 2, z = i / 25 - 2;
-        TRY(add_extreme(search, index, (dvec3){x, y, z}));
+        TRY(add_support_point(search, index, (dvec3){x, y, z}));
     }
     sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = search->points.items,
                               .point_count = search->points.count};
@@ -163,25 +165,26 @@ static sunder_result make_cover(const sunder_world *world, seam_search *search, 
                : ALLOCATED(*shape = PHYSICS(world, create_shape, &desc));
 }
 
-static sunder_result make_covers(const sunder_world *world, world_asset *asset, seam_search *search)
+static sunder_result make_enlarged_hulls(const sunder_world *world, world_asset *asset,
+                                         hull_gap_search *search)
 {
-    TRY(list_child_planes(search));
+    TRY(list_collider_planes(search));
     for (search->chunk = 0; search->chunk < asset->breakable->chunks.count; search->chunk++) {
         const sunder_chunk *chunk = &asset->breakable->chunks.items[search->chunk];
         search->missed.count = 0;
-        TRY(su_visit_chunk_triangles(asset->breakable, search->chunk, true, check_cover, search));
+        TRY(su_visit_chunk_triangles(asset->breakable, search->chunk, true, collect_missed_triangle, search));
         for (uint32_t i = 0; i < search->missed.count; i++)
             asset->radii[search->chunk] =
                 clamp_to_float(maximum(asset->radii[search->chunk], length(search->missed.items[i].point)));
         for (uint32_t i = 0; search->missed.count && i < chunk->collider_count; i++)
-            TRY(make_cover(world, search, chunk->first_collider + i,
-                           &asset->covers[chunk->first_collider + i]));
+            TRY(make_enlarged_hull(world, search, chunk->first_collider + i,
+                                   &asset->enlarged_shapes[chunk->first_collider + i]));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_make_covers(const sunder_world *world, world_asset *asset)
+sunder_result su_make_enlarged_hulls(const sunder_world *world, world_asset *asset)
 {
-    seam_search search = {.scratch = arena_like(&asset->memory), asset->breakable};
-    return release_after(&search.scratch, make_covers(world, asset, &search));
+    hull_gap_search search = {.scratch = arena_like(&asset->memory), asset->breakable};
+    return release_after(&search.scratch, make_enlarged_hulls(world, asset, &search));
 }

@@ -1,21 +1,21 @@
-// An engine's solver cannot keep a heavy body from pressing a much lighter one into the ground. So for as
-// long as one lies on a light piece, the engine is told that the piece is heavier.
+// An engine's solver lets a heavy body press a much lighter one into the ground. So while a heavy body lies
+// on a light piece, the piece's body gets a greater mass, its `engine_mass`.
 #include "world/debris/debris.h"
 
-// The share of the heavy body's mass that the piece is given, and for how many seconds after they part.
-#define ENGINE_MASS_SHARE 0.125
+// The fraction of the heavy body's mass that the piece is given, and for how many seconds after they part.
+#define ENGINE_MASS_FRACTION 0.125
 #define PRESSED_SECONDS 1
 
 // A body presses on a piece if their normal is at least this near to the vertical.
-#define LEAST_PRESSING_COSINE 0.5
+#define MIN_PRESSING_COSINE 0.5
 
-static void note_pressing(sunder_world *world, const sunder_contact *contact, int light)
+static void raise_mass_if_pressed(sunder_world *world, const sunder_contact *contact, int light)
 {
     world_piece *piece = contact->users[light];
     double heavy = contact->masses[!light];
     if (!piece || !piece->type->set_engine_mass || !is_dynamic(piece) ||
         piece->body != contact->bodies[light] || !(heavy > SUNDER_MASS_RATIO * piece->mass) ||
-        dot(normal_into(contact, light), normalize(world->gravity)) < LEAST_PRESSING_COSINE ||
+        dot(normal_into(contact, light), normalize(world->gravity)) < MIN_PRESSING_COSINE ||
         length(to_dvec3(contact->velocities[light])) >= world->desc.impact_speed)
         return;
     // A car that drives into rubble must be able to kick it aside.
@@ -24,15 +24,15 @@ static void note_pressing(sunder_world *world, const sunder_contact *contact, in
         return;
     piece->pressed_at = world->time;
     if (heavy > SUNDER_MASS_RATIO * piece->engine_mass)
-        piece->type->set_engine_mass(world, piece, ENGINE_MASS_SHARE * heavy);
+        piece->type->set_engine_mass(world, piece, ENGINE_MASS_FRACTION * heavy);
 }
 
-void su_bear_heavy_bodies(sunder_world *world)
+void su_limit_mass_ratios(sunder_world *world)
 {
     for (uint32_t i = 0; i < 2 * world->contacts.count; i++)
-        note_pressing(world, &world->contacts.all[i / 2], (int)(i % 2));
+        raise_mass_if_pressed(world, &world->contacts.all[i / 2], (int)(i % 2));
     FOR_PIECES (piece, world, PIECE_AWAKE)
         if (piece->engine_mass > 0 && piece->body &&
-            world->time - maximum(piece->pressed_at, piece->since) > PRESSED_SECONDS)
+            world->time - maximum(piece->pressed_at, piece->state_changed_at) > PRESSED_SECONDS)
             piece->type->set_engine_mass(world, piece, 0);
 }

@@ -1,0 +1,92 @@
+// What the parts of a snapshot share: pieces, and references to them and to bodies.
+#include "world/replay/snapshot.h"
+
+// No engine keeps a body this fast, in metres or radians a second.
+#define MAX_SAVED_SPEED 1e9
+
+void su_code_point(codec *stream, dvec3 *point)
+{
+    CODE_DOUBLES(stream, *point);
+    su_expect(stream, is_in_range(*point));
+}
+
+// Saving asks the engine for an awake body's motion, since the piece lacks any push since the last step.
+void su_code_motion(codec *stream, const sunder_world *world, world_piece *piece)
+{
+    transform pose = piece->pose;
+    spatial_vector velocity = piece->velocity;
+    sunder_body_state state;
+    uint32_t state_code = piece->state;
+    if (!stream->source && piece->body && is_dynamic(piece) &&
+        PHYSICS(world, get_state, piece->body, &state) && state.awake) {
+        pose = (transform){state.position, state.rotation, 1};
+        velocity = (spatial_vector){to_dvec3(state.velocity), to_dvec3(state.angular_velocity)};
+        state_code = PIECE_AWAKE;
+    }
+    su_code_small(stream, &state_code, PIECE_SPARE);
+    su_code_pose(stream, &pose);
+    CODE_FINITE(stream, velocity);
+    su_code_point(stream, &piece->centre);
+    su_expect(stream, spatial_dot(velocity, velocity) <= square(MAX_SAVED_SPEED));
+    if (stream->source) {
+        piece->state = (piece_state)state_code;
+        piece->pose = piece->before = pose;
+        piece->velocity = velocity;
+    }
+}
+
+static sunder_result add_saved_piece(world_image *saved, world_piece **piece)
+{
+    TRY(RESERVE(&saved->scratch, &saved->pieces, 1u));
+    TRY(map_reserve(&saved->scratch, &saved->by_serial, 1));
+    TRY(ALLOCATE_ZERO(&saved->world->memory, *piece, 1));
+    saved->pieces.items[saved->pieces.count++] = *piece;
+    return SUNDER_OK;
+}
+
+sunder_result su_code_piece(codec *stream, world_image *saved, world_piece **piece)
+{
+    TRY(stream->result);
+    TRY(stream->source ? add_saved_piece(saved, piece) : SUNDER_OK);
+    world_piece *coded = *piece;
+    su_code_number(stream, &coded->serial);
+    su_code_number(stream, &coded->tag);
+    CODE_FINITE(stream, coded->created_at);
+    CODE_FINITE(stream, coded->state_changed_at);
+    su_code_motion(stream, saved->world, coded);
+    su_code_bool(stream, &coded->may_support_scenery);
+    if (coded->may_support_scenery)
+        su_code_pose(stream, &coded->rest_pose);
+    if (stream->source)
+        *map_at(&saved->by_serial, coded->serial) = saved->pieces.count - 1;
+    return stream->result;
+}
+
+void su_code_piece_reference(codec *stream, const world_image *saved, world_piece **piece, uint64_t serial)
+{
+    serial = !stream->source && *piece && (*piece)->serial == serial ? serial : 0;
+    su_code_number(stream, &serial);
+    uint32_t position = serial && saved->pieces.count ? map_get(&saved->by_serial, serial) : NONE;
+    if (stream->source)
+        *piece = position == NONE ? NULL : saved->pieces.items[position];
+}
+
+static bool is_game_body(const sunder_world *world, sunder_body_id body)
+{
+    for (uint32_t i = 0; i < world->bodies.parked.count; i++)
+        if (world->bodies.parked.items[i] == body)
+            return false;
+    return body && !su_find_piece_by_body(world, body) &&
+           PHYSICS(world, get_state, body, &(sunder_body_state){0});
+}
+
+void su_code_body_reference(codec *stream, const world_image *saved, sunder_body_id body,
+                            body_reference *read)
+{
+    world_piece *piece = stream->source ? NULL : su_find_piece_by_body(saved->world, body);
+    uint64_t game_body = piece ? 0 : body;
+    su_code_piece_reference(stream, saved, &piece, piece ? piece->serial : 0);
+    su_code_number(stream, &game_body);
+    if (stream->source)
+        *read = (body_reference){piece, is_game_body(saved->world, game_body) ? game_body : 0};
+}
