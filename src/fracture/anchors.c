@@ -1,5 +1,5 @@
 // Links pieces to the ground.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "geometry/polygon.h"
 
@@ -9,9 +9,7 @@
 // A surface faces a side unless it is within about three degrees of running along it.
 #define FACING_COSINE 0.05
 
-enum {
-    SIDES = 6
-};
+#define SIDES 6
 
 // Anchors the facets of one piece that lie in `bounds`: its cut faces or its outer ones.
 static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_faces)

@@ -1,14 +1,12 @@
 // Sums the links between each two chunks into a bond, and measures its face.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "geometry/columns.h"
 #include "geometry/polygon.h"
 
 // Where bodies overlap, so do their cut faces. This many columns sample a face, as a slab of this share
 // of its size.
-enum {
-    FACE_COLUMNS = 48
-};
+#define FACE_COLUMNS 48
 #define FACE_THICKNESS 1e-3
 
 typedef struct bonding {

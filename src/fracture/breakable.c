@@ -116,20 +116,19 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
                                      : breakable->looks.items[range->look];
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
-    sunder_mesh made = sunder_mesh_default();
-    made.vertex_count = range->vertex_count;
-    made.positions = (sunder_view){first, breakable->info.vertex_stride};
+    *mesh = sunder_mesh_default();
+    mesh->vertex_count = range->vertex_count;
+    mesh->positions = (sunder_view){first, breakable->info.vertex_stride};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         if (which == ATTRIBUTE_NORMAL || style.attributes & ATTRIBUTE_BIT(which))
-            *attribute_view(&made, which) =
-                (sunder_view){first + 3 + breakable->layout.offsets[which], made.positions.stride};
-    made.indices = breakable->indices.items + range->first_index;
-    made.index_count = range->index_count;
-    memcpy(&made.transform[12], &chunk->centre, sizeof chunk->centre);
-    made.render_material = style.render_material;
-    made.render_material_name = style.name;
-    made.material = chunk->material;
-    *mesh = made;
+            *attribute_view(mesh, which) =
+                (sunder_view){first + 3 + breakable->layout.offsets[which], mesh->positions.stride};
+    mesh->indices = breakable->indices.items + range->first_index;
+    mesh->index_count = range->index_count;
+    memcpy(&mesh->transform[12], &chunk->centre, sizeof chunk->centre);
+    mesh->render_material = style.render_material;
+    mesh->render_material_name = style.name;
+    mesh->material = chunk->material;
     return true;
 }
 

@@ -1,5 +1,5 @@
 // Joins slivers to their neighbours, and numbers what is left as chunks.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 // Given sites say exactly which cells are wanted, so only what is too small to see joins another.
 #define PATTERN_SLIVER 0.02

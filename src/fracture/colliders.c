@@ -2,9 +2,8 @@
 //
 // A hull of points in one cell stays in that cell, so only hulls from one cell, from different lots, or
 // over several cells can overlap; those are cut apart at the end.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
-#include "base/map.h"
 #include "geometry/hull.h"
 #include "geometry/polygon.h"
 
@@ -22,9 +21,7 @@
 // If that leaves more than this share of a chunk bare, its hulls span its cells.
 #define BARE 0.2
 
-enum {
-    MAX_SHARES = 16
-};
+#define MAX_SHARES 16
 
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.

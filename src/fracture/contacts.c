@@ -1,6 +1,6 @@
 // Finds pieces of different bodies that touch or overlap. In one cell they become one chunk; in different
 // cells or materials they get a link.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "geometry/polygon.h"
 

@@ -2,6 +2,7 @@
 #include "fracture/drawable.h"
 
 #include "base/map.h"
+#include "math/affine.h"
 
 // The two sides of a cut are the same triangles, but for rounding: this share of a chunk's width.
 #define TWIN_TOLERANCE 1e-5
@@ -23,11 +24,9 @@ typedef struct mapping {
 
 static mapping mapping_of(const sunder_mesh *mesh, dvec3 origin)
 {
-    const double *m = mesh->transform;
-    matrix vectors = {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}};
-    return (mapping){vectors, matrix_transpose(matrix_inverse(vectors)),
-                     sub((dvec3){m[12], m[13], m[14]}, origin),
-                     dot(vectors.x, cross(vectors.y, vectors.z)) < 0};
+    affine full = affine_from_doubles(mesh->transform);
+    return (mapping){full.linear, normal_matrix(full.linear), sub(full.offset, origin),
+                     matrix_determinant(full.linear) < 0};
 }
 
 static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, const mapping *into,
@@ -176,10 +175,8 @@ static sunder_result build_drawable(drawable_builder *build, const sunder_mesh *
     const sunder_breakable *breakable = made->breakable;
     sunder_mesh *meshes;
     TRY(ALLOCATE(&build->scratch, meshes, max_u32(count, breakable->sections.count)));
-    for (uint32_t i = 0; i < breakable->sections.count; i++) {
-        meshes[i] = sunder_mesh_default();
+    for (uint32_t i = 0; i < breakable->sections.count; i++)
         sunder_breakable_get_section(breakable, i, &meshes[i]);
-    }
     made->info.bounds = empty_box();
     TRY(RESERVE(&made->memory, &made->vertices, breakable->vertices.count + breakable->info.vertex_count));
     TRY(add_draws(build, meshes, breakable->sections.items, breakable->sections.count, &made->broken));

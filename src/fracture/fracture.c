@@ -1,172 +1,63 @@
-#include "fracture/job.h"
+// x
+#include "fracture/state.h"
 
-#include "base/blade.h"
-#include "base/material.h"
+#include "base/random.h"
 
-enum {
-    ALL_ANCHORS = 63,
-    MAX_COLLIDERS = 16
-};
-
-// Sites farther out than this would overflow when squared.
-#define MAX_SITE_COORDINATE 1e100
-
-sunder_fracture_desc sunder_fracture_desc_default(void)
+// Of the patterns, only the grain of splinters means anything inside one chunk.
+static sunder_fracture_desc desc_of_children(const job *work)
 {
-    return (sunder_fracture_desc){
-        .chunk_count = 50, .sliver_fraction = -1, .depth = 1, .children_per_chunk = 8, .max_colliders = 4};
+    const sunder_fracture_desc *own = &work->desc;
+    sunder_fracture_desc desc = sunder_fracture_desc_default();
+    desc.chunk_count = desc.children_per_chunk = own->children_per_chunk;
+    desc.depth = own->depth - 1;
+    desc.pattern = own->pattern == SUNDER_PATTERN_SPLINTER ? own->pattern : SUNDER_PATTERN_UNIFORM;
+    desc.grain = own->grain;
+    desc.least_size = own->least_size;
+    desc.roughness = own->roughness;
+    desc.max_colliders = own->max_colliders;
+    return desc;
 }
 
-static bool is_usable(dvec3 point)
+static sunder_result bake_children(job *work)
 {
-    return is_finite(point) && max_component(absolute(point)) <= MAX_SITE_COORDINATE;
-}
-
-static sunder_result check_sites(sunder_context *context, const sunder_fracture_desc *desc)
-{
-    REQUIRE(context,
-            desc->site_count || desc->blade || desc->stencil ||
-                (desc->chunk_count >= 1 && desc->chunk_count <= SUNDER_MAX_SITES),
-            "chunk_count is %u; it must be from 1 to %u", desc->chunk_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->pattern <= SUNDER_PATTERN_IMPACT, "pattern is %u, which is not a sunder_pattern",
-            desc->pattern);
-    REQUIRE(context, desc->site_count <= SUNDER_MAX_SITES, "site_count is %u, and the limit is %u",
-            desc->site_count, SUNDER_MAX_SITES);
-    REQUIRE(context, desc->sites || !desc->site_count, "sites is NULL, but site_count is %u",
-            desc->site_count);
-    for (uint32_t i = 0; i < desc->site_count; i++)
-        REQUIRE(context, is_usable(desc->sites[i]), "sites[%u] is not finite", i);
-    REQUIRE(context, !desc->impact || is_usable(*desc->impact), "impact is not finite");
-    REQUIRE(context, is_finite(to_dvec3(desc->grain)), "grain is not finite");
-    REQUIRE(context, desc->least_size >= 0 && isfinite(desc->least_size),
-            "least_size is %g; it must be finite and not negative", (double)desc->least_size);
-    return SUNDER_OK;
-}
-
-static sunder_result check_anchors(sunder_context *context, const sunder_fracture_desc *desc)
-{
-    REQUIRE(context, desc->anchors <= ALL_ANCHORS,
-            "anchors is %u, which has a flag that is not a sunder_anchor", desc->anchors);
-    REQUIRE(context, desc->anchor_depth >= 0 && isfinite(desc->anchor_depth),
-            "anchor_depth is %g; it must be finite and not negative", (double)desc->anchor_depth);
-    REQUIRE(context, desc->anchor_boxes || !desc->anchor_box_count,
-            "anchor_boxes is NULL, but anchor_box_count is %u", desc->anchor_box_count);
-    for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
-        box bounds = desc->anchor_boxes[i];
-        REQUIRE(context,
-                is_usable(bounds.min) && is_usable(bounds.max) &&
-                    max_component(sub(bounds.min, bounds.max)) <= 0,
-                "anchor_boxes[%u] is not finite, or its min is above its max", i);
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result check_levels(sunder_context *context, const sunder_fracture_desc *desc)
-{
-    REQUIRE(context, desc->depth >= 1 && desc->depth <= SUNDER_MAX_DEPTH,
-            "depth is %u; it must be from 1 to %d", desc->depth, SUNDER_MAX_DEPTH);
-    REQUIRE(context, desc->depth == 1 || desc->children_per_chunk >= 2,
-            "children_per_chunk is %u; it must be at least 2", desc->children_per_chunk);
-    return SUNDER_OK;
-}
-
-sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given)
-{
-    sunder_context *context = work->context;
-    sunder_fracture_desc *desc = &work->desc;
-    *desc = given ? *given : sunder_fracture_desc_default();
-    TRY(check_sites(context, desc));
-    TRY(check_anchors(context, desc));
-    TRY(check_levels(context, desc));
-    REQUIRE(context, desc->sliver_fraction < 1, "sliver_fraction is %g; it must be below 1",
-            (double)desc->sliver_fraction);
-    REQUIRE(context, desc->max_colliders <= MAX_COLLIDERS, "max_colliders is %u, and the limit is %d",
-            desc->max_colliders, MAX_COLLIDERS);
-    REQUIRE(context, desc->roughness >= 0 && desc->roughness <= 1, "roughness is %g; it must be from 0 to 1",
-            (double)desc->roughness);
-    REQUIRE(context, !desc->blade || !desc->stencil, "give a blade or a stencil, not both");
-    if (desc->stencil) {
-        TRY(su_read_stencil(context, desc->stencil, &work->stencil));
-        desc->stencil = &work->stencil;
-    }
-    if (desc->blade) {
-        TRY(su_read_blade(context, desc->blade, &work->blade));
-        desc->blade = &work->blade;
-    }
-    return SUNDER_OK;
-}
-
-static sunder_result copy_materials(job *work)
-{
-    sunder_context *context = work->context;
-    const sunder_fracture_desc *desc = &work->desc;
     sunder_breakable *result = work->result;
-    TRY(su_copy_materials(context, &result->memory, desc->materials, desc->material_count, &result->materials,
-                          &result->material_count));
-    for (uint32_t i = 0; i < work->solid->lots.count; i++)
-        REQUIRE(context, work->solid->lots.items[i].material < result->material_count,
-                "a mesh has material %u, but material_count is %u", work->solid->lots.items[i].material,
-                desc->material_count);
-    return SUNDER_OK;
-}
+    if (work->desc.depth == 1)
+        return SUNDER_OK;
+    double leaves = result->chunks.count;
+    for (uint32_t level = 1; level < work->desc.depth; level++)
+        leaves *= work->desc.children_per_chunk;
+    REQUIRE(work->context, leaves <= SUNDER_MAX_SITES,
+            "a depth of %u with %u children a chunk would make %.3g chunks, and the limit is %u",
+            work->desc.depth, work->desc.children_per_chunk, leaves, SUNDER_MAX_SITES);
 
-static void announce_stage(const job *work, sunder_fracture_stage stage)
-{
-    if (work->desc.progress)
-        work->desc.progress(work->desc.progress_user, stage);
-}
-
-static sunder_result link_pieces(job *work)
-{
-    TRY(su_link_caps(work));
-    TRY(su_link_contacts(work));
-    if (!work->desc.blade && !work->parent) {
-        TRY(su_link_anchors(work));
-        return su_link_floating(work);
+    su_seal_breakable(result);
+    TRY(ALLOCATED(result->children =
+                      su_allocate_filled(&result->memory, result->chunks.count, sizeof(void *), 0)));
+    sunder_fracture_desc desc = desc_of_children(work);
+    for (uint32_t i = 0; i < result->chunks.count; i++) {
+        desc.seed = mix_bits(work->desc.seed + 1) + i;
+        TRY(sunder_fracture_chunk(work->context, result, i, &desc, &result->children[i]));
+        if (result->children[i]->chunks.count == 1) {
+            sunder_breakable_destroy(result->children[i]);
+            result->children[i] = NULL;
+        }
     }
-    // These shells were one body, so they are tied even if each stands on the ground.
-    TRY(su_link_floating(work));
-    if (work->desc.blade || work->plans[0].sites.count == 1)
-        su_join_sides(work);
-    return su_link_anchors(work);
-}
-
-static sunder_result fracture(job *work)
-{
-    TRY(copy_materials(work));
-    announce_stage(work, SUNDER_STAGE_CUT);
-    TRY(su_plan_lots(work));
-    for (uint32_t lot = 0; lot < work->solid->lots.count; lot++)
-        TRY(su_dissect(work->context, &work->parts, lot, &work->plans[lot].sites));
-
-    announce_stage(work, SUNDER_STAGE_BONDS);
-    TRY(link_pieces(work));
-    TRY(su_form_chunks(work));
-    TRY(su_weigh_chunks(work));
-    TRY(su_make_bonds(work));
-
-    announce_stage(work, SUNDER_STAGE_MESHES);
-    TRY(su_roughen(work));
-    TRY(su_make_meshes(work));
-    // The hulls of bent faces would overlap.
-    work->parts = work->flat;
-
-    announce_stage(work, SUNDER_STAGE_COLLIDERS);
-    TRY(su_make_colliders(work));
-    TRY(su_make_children(work));
-    announce_stage(work, SUNDER_STAGE_DONE);
     return SUNDER_OK;
 }
 
-sunder_result su_run_fracture(job *work, sunder_breakable **breakable)
+// Fractures `state->solid` as `state->desc` says, and bakes the children.
+static sunder_result run_fracture(job *work, sunder_breakable **breakable)
 {
     arena scratch = arena_like(&work->context->memory);
     TRY(su_new_breakable(work->context, &work->result));
-    job running = *work;
-    running.memory = &scratch;
-    running.parts = (dissection){.memory = &scratch, .solid = work->solid};
-    return su_deliver_breakable(work->context, release_after(&scratch, fracture(&running)), work->result,
-                                breakable);
+    work->memory = &scratch;
+    work->parts = (dissection){.memory = &scratch, .solid = work->solid};
+    sunder_result result = release_after(&scratch, su_run_fracture_steps(work));
+    work->memory = work->parts.memory = work->flat.memory = NULL;
+    result = result == SUNDER_OK ? bake_children(work) : result;
+    if (result == SUNDER_OK)
+        announce_stage(work, SUNDER_STAGE_DONE);
+    return su_deliver_breakable(work->context, result, work->result, breakable);
 }
 
 sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
@@ -176,7 +67,7 @@ sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid 
             "sunder_fracture: the context, the solid or the result pointer is NULL");
     job work = {.context = context, .solid = solid};
     TRY(su_read_fracture_desc(&work, desc));
-    return su_run_fracture(&work, breakable);
+    return run_fracture(&work, breakable);
 }
 
 sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,
@@ -187,4 +78,75 @@ sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes
     sunder_result result = sunder_fracture_solid(context, solid, desc, breakable);
     sunder_solid_destroy(solid);
     return result;
+}
+
+static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable *breakable,
+                                         const sunder_chunk *chunk, sunder_mesh **sections)
+{
+    TRY(ALLOCATE(scratch, *sections, chunk->section_count));
+    for (uint32_t i = 0; i < chunk->section_count; i++)
+        sunder_breakable_get_section(breakable, chunk->first_section + i, &(*sections)[i]);
+    return SUNDER_OK;
+}
+
+// Without a look, they share a section with the new cut faces. They keep their records of attributes.
+static void mark_interior(sunder_solid *solid)
+{
+    for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++)
+        if (t->look != NONE && solid->looks.items[t->look].render_material == SUNDER_INTERIOR)
+            t->look = NONE;
+}
+
+static sunder_result copy_chunk(const job *work, const sunder_breakable *breakable,
+                                const sunder_mesh *sections, sunder_breakable **copy)
+{
+    sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
+    sunder_breakable_describe(breakable, &graph);
+    graph.chunks = work->parent;
+    graph.chunk_count = 1;
+    graph.bond_count = 0;
+    sunder_breakable_desc desc = sunder_breakable_desc_default();
+    desc.graph = &graph;
+    desc.sections = sections;
+    desc.section_count = work->parent->section_count;
+    desc.colliders = sunder_breakable_get_collider(breakable, work->parent->first_collider);
+    desc.collider_count = work->parent->collider_count;
+    return sunder_breakable_create(work->context, &desc, copy);
+}
+
+static sunder_result break_chunk(job *work, arena *scratch, const sunder_breakable *breakable,
+                                 sunder_breakable **pieces)
+{
+    sunder_mesh *sections;
+    sunder_solid *solid;
+    TRY(list_chunk_sections(scratch, breakable, work->parent, &sections));
+    sunder_result result = su_solid_of_sections(work->context, sections, work->parent->section_count,
+                                                breakable->layout.attributes, &solid);
+    if (result == SUNDER_OUT_OF_MEMORY)
+        return result;
+    // What is too small or too flat to be a solid stays as it is.
+    if (result != SUNDER_OK)
+        return copy_chunk(work, breakable, sections, pieces);
+    mark_interior(solid);
+    work->solid = solid;
+    result =
+        solid->report.volume > 0 ? run_fracture(work, pieces) : copy_chunk(work, breakable, sections, pieces);
+    sunder_solid_destroy(solid);
+    return result;
+}
+
+sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breakable *breakable,
+                                    uint32_t chunk, const sunder_fracture_desc *desc,
+                                    sunder_breakable **pieces)
+{
+    REQUIRE(context, context && breakable && pieces,
+            "sunder_fracture_chunk: the context, the breakable or the result pointer is NULL");
+    REQUIRE(context, chunk < breakable->chunks.count, "chunk is %u, but the breakable has %u", chunk,
+            breakable->chunks.count);
+    job work = {.context = context, .parent = &breakable->chunks.items[chunk]};
+    TRY(su_read_fracture_desc(&work, desc));
+    work.desc.materials = breakable->materials;
+    work.desc.material_count = breakable->material_count;
+    arena scratch = arena_like(&context->memory);
+    return end_call(context, release_after(&scratch, break_chunk(&work, &scratch, breakable, pieces)));
 }

@@ -7,7 +7,6 @@
 typedef struct importer {
     sunder_context *context;
     sunder_breakable_desc desc;
-    sunder_bond_graph_desc graph;
     sunder_breakable *made;
     arena scratch;
     sunder_mesh *sections;
@@ -72,8 +71,8 @@ static sunder_result copy_chunks(importer *work)
 {
     const sunder_breakable_desc *desc = &work->desc;
     sunder_breakable *made = work->made;
-    for (uint32_t i = 0, sections = 0; i < work->graph.chunk_count; i++) {
-        sunder_chunk chunk = su_given_chunk(&work->graph, i);
+    for (uint32_t i = 0, sections = 0; i < desc->graph->chunk_count; i++) {
+        sunder_chunk chunk = su_given_chunk(desc->graph, i);
         REQUIRE(work->context,
                 chunk.section_count <= desc->section_count - sections &&
                     chunk.collider_count <= desc->collider_count - work->colliders_used,
@@ -107,28 +106,26 @@ static sunder_bond in_order(sunder_bond bond)
     return bond;
 }
 
-static sunder_result import(importer *work, const sunder_breakable_desc *given)
+static sunder_result import(importer *work)
 {
     sunder_context *context = work->context;
     sunder_breakable_desc *desc = &work->desc;
     sunder_breakable *made = work->made;
-    if (given)
-        *desc = *given;
     REQUIRE(context,
             desc->graph && (desc->sections || !desc->section_count) &&
                 (desc->colliders || !desc->collider_count),
             "graph, sections or colliders is NULL");
     REQUIRE(context, desc->collider_stride >= sizeof(sunder_collider),
             "collider_stride is shorter than a collider");
-    TRY(su_read_graph_desc(context, desc->graph, &work->graph));
-    TRY(su_copy_materials(context, &made->memory, work->graph.materials, work->graph.material_count,
+    TRY(su_check_graph_desc(context, desc->graph));
+    TRY(su_copy_materials(context, &made->memory, desc->graph->materials, desc->graph->material_count,
                           &made->materials, &made->material_count));
     TRY(list_sections(work));
     for (uint32_t i = 0; i < desc->section_count; i++)
         TRY(copy_section(made, &work->sections[i]));
     TRY(copy_chunks(work));
-    for (uint32_t i = 0; i < work->graph.bond_count; i++)
-        TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(&work->graph, i))));
+    for (uint32_t i = 0; i < desc->graph->bond_count; i++)
+        TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(desc->graph, i))));
     const char *fault = su_link_breakable(made);
     REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
     TRY(su_add_missing_colliders(&work->scratch, made));
@@ -144,8 +141,7 @@ sunder_result sunder_breakable_create(sunder_context *context, const sunder_brea
                                       sunder_breakable **breakable)
 {
     REQUIRE(context, context && desc && breakable, "sunder_breakable_create: an argument is NULL");
-    importer work = {context, sunder_breakable_desc_default(), .scratch = arena_like(&context->memory)};
+    importer work = {context, *desc, .scratch = arena_like(&context->memory)};
     TRY(su_new_breakable(context, &work.made));
-    return su_deliver_breakable(context, release_after(&work.scratch, import(&work, desc)), work.made,
-                                breakable);
+    return su_deliver_breakable(context, release_after(&work.scratch, import(&work)), work.made, breakable);
 }

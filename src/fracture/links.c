@@ -1,5 +1,5 @@
 // Links across cut faces, and what the other kinds of link share.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "base/blade.h"
 

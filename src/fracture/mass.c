@@ -1,6 +1,6 @@
 // Gives each chunk its mass, centre and inertia. They are exact unless bodies overlap in it; the overlap
 // is then sampled.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "base/blade.h"
 #include "geometry/columns.h"

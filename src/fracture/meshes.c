@@ -2,8 +2,6 @@
 // then the vertices.
 #include "fracture/meshes.h"
 
-#include "base/map.h"
-
 enum {
     SECTIONS,
     VERTICES

@@ -2,7 +2,7 @@
 #ifndef SUNDER_FRACTURE_MESHES_H
 #define SUNDER_FRACTURE_MESHES_H
 
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 // A point, as a facet with this source has it.
 typedef struct vertex_source {

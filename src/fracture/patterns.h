@@ -3,7 +3,7 @@
 #define SUNDER_FRACTURE_PATTERNS_H
 
 #include "base/random.h"
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 typedef struct sowing {
     const job *work;
@@ -47,5 +47,27 @@ sunder_result su_sow_stencil(sowing *sow);
 sunder_result su_sow_impact(sowing *sow);
 sunder_result su_sow_radial(sowing *sow);
 sunder_result su_sow_bricks(sowing *sow);
+
+// A straight stretch of the border between two regions.
+typedef struct seam {
+    dvec2 from, to;
+} seam;
+
+// Points are in metres from the lower left corner of the lot.
+typedef struct laid_stencil {
+    const sunder_stencil *given;
+    arena *memory;
+    dvec2 size;
+    ARRAY(seam) seams;
+
+    uint32_t *regions; // Of a picture, with its lines filled in.
+    double slack;      // How many pixels a seam may be from the border that it stands for.
+} laid_stencil;
+
+// Lists the seams of a picture.
+sunder_result su_trace_picture(laid_stencil *laid);
+
+// The region of a picture that lies beside a point of a seam, in the direction of the unit vector `away`.
+uint32_t su_region_beside(const laid_stencil *laid, dvec2 point, dvec2 away);
 
 #endif

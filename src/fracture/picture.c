@@ -1,6 +1,6 @@
 // Traces the borders between the regions of a picture, and straightens their stairs by the method of
 // Douglas and Peucker. Borders run along the pixels' edges, from corner to corner.
-#include "fracture/stencil.h"
+#include "fracture/patterns.h"
 
 enum {
     // A smaller picture is taken pixel for pixel.

@@ -2,7 +2,7 @@
 //
 // The warp is three shears by value noise, each along one axis and varying across it, and so is one to one
 // however strong it is. It fades out towards the solid's surface more slowly than it could cross it.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "base/random.h"
 #include "geometry/polygon.h"

@@ -3,17 +3,13 @@
 //
 // A pair owns its seam half way to the next if the circle through both holds no other pair, so stretches
 // are halved until that is so, as in a conforming Delaunay triangulation.
-#include "fracture/stencil.h"
+#include "fracture/patterns.h"
 
 // Shares of the lot's size: how far the first pair is from a seam's end, and each site from its seam.
 #define CORNER 0x1p-11
 #define OFFSET 0x1p-14
 
-enum {
-    MAX_PICTURE_SIDE = 8192,
-    MAX_OUTLINE_POINTS = 10000,
-    MAX_PAIRS = 1 << 16
-};
+#define MAX_PAIRS (1 << 16)
 
 // The middle of a pair. The pairs of a seam follow one another.
 typedef struct seam_mirror {
@@ -23,30 +19,6 @@ typedef struct seam_mirror {
 } seam_mirror;
 
 typedef ARRAY(seam_mirror) mirror_array;
-
-sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *given, sunder_stencil *stencil)
-{
-    *stencil = given ? *given : sunder_stencil_default();
-    REQUIRE(context, !stencil->regions != !stencil->outline_count,
-            "a stencil needs regions or outlines, not both");
-    REQUIRE(context,
-            !stencil->regions ||
-                (stencil->width - 1 < MAX_PICTURE_SIDE && stencil->height - 1 < MAX_PICTURE_SIDE),
-            "the stencil is %u by %u pixels; each side must be from 1 to %d", stencil->width, stencil->height,
-            MAX_PICTURE_SIDE);
-    REQUIRE(context, !stencil->outline_count || (stencil->corners && stencil->corner_counts),
-            "the stencil's corners or corner_counts is NULL");
-    for (uint32_t i = 0, total = 0; i < stencil->outline_count; i++) {
-        uint32_t count = stencil->corner_counts[i];
-        REQUIRE(context, count >= 3, "outline %u of the stencil has %u corners, and needs 3", i, count);
-        REQUIRE(context, count <= MAX_OUTLINE_POINTS - total, "the stencil has more than %d corners",
-                MAX_OUTLINE_POINTS);
-        for (uint32_t k = 2 * total; k < 2 * (total + count); k++)
-            REQUIRE(context, isfinite(stencil->corners[k]), "outline %u of the stencil is not finite", i);
-        total += count;
-    }
-    return SUNDER_OK;
-}
 
 static dvec2 stencil_corner_at(const sunder_stencil *stencil, uint32_t index)
 {
@@ -201,9 +173,4 @@ sunder_result su_sow_stencil(sowing *sow)
     sow->plan->wanted = 0;
     sow->plan->regular = true;
     return SUNDER_OK;
-}
-
-sunder_stencil sunder_stencil_default(void)
-{
-    return (sunder_stencil){0};
 }

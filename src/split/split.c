@@ -133,12 +133,11 @@ sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_st
 {
     TRY(check_shapes(context, structure, breakable));
     REQUIRE(context, desc && job, "the desc or the place for the job is NULL");
-    sunder_impact_desc impact = desc ? *desc : sunder_impact_desc_default();
-    TRY(su_check_chunk(context, structure, impact.chunk));
-    TRY(su_check_impact(context, &impact));
+    TRY(su_check_chunk(context, structure, desc->chunk));
+    TRY(su_check_impact(context, desc));
     split_job *made;
-    TRY(new_job(context, structure, impact.tag, &made));
-    return su_deliver_job(context, aim_fracture(context, &made->work, breakable, &impact), &made->job, job);
+    TRY(new_job(context, structure, desc->tag, &made));
+    return su_deliver_job(context, aim_fracture(context, &made->work, breakable, desc), &made->job, job);
 }
 
 sunder_result sunder_structure_fracture(sunder_context *context, sunder_structure *structure,

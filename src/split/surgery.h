@@ -4,8 +4,8 @@
 #define SUNDER_SPLIT_SURGERY_H
 
 #include "base/blade.h"
-#include "split/placing.h"
-#include "structure/graft.h"
+#include "split/chunk_shape.h"
+#include "structure/graph_patch.h"
 
 // The part of a chunk that something goes through: an ellipse, drawn out along an axis.
 typedef struct hole_shape {

@@ -158,8 +158,8 @@ sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bon
                                        sunder_bond_graph **graph)
 {
     REQUIRE(context, context && desc && graph, "sunder_bond_graph_create: an argument is NULL");
-    graph_builder build = {context, .scratch = arena_like(&context->memory)};
-    TRY(su_read_graph_desc(context, desc, &build.desc));
+    graph_builder build = {context, *desc, .scratch = arena_like(&context->memory)};
+    TRY(su_check_graph_desc(context, desc));
     TRY(end_call(context, CREATE(context, build.graph)));
     sunder_result result = release_after(&build.scratch, build_graph(&build));
     if (result == SUNDER_OK)

@@ -86,8 +86,7 @@ static inline moments chunk_moments(const graph_chunk *chunk, dvec3 origin)
 }
 
 // Copies a caller's desc, and checks all that it points to but the materials.
-sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_graph_desc *given,
-                                 sunder_bond_graph_desc *desc);
+sunder_result su_check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc);
 sunder_result su_check_safety_factor(sunder_context *context, double factor);
 sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index);
 sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index);

@@ -266,15 +266,14 @@ bool sunder_structure_get_island(const sunder_structure *structure, sunder_islan
     const island *body = structure && result ? find_island(structure, id) : NULL;
     if (!body)
         return false;
-    sunder_island found = {.chunk_count = body->count,
-                           .first_chunk = body->first,
-                           .anchored = body->anchored,
-                           .mass = body->mass.measure,
-                           .centre = island_centre(body),
-                           .inertia = inertia_of(central_moments(body->mass)),
-                           .velocity = shift_motion(body->velocity, centroid_of(body->mass)).linear,
-                           .angular_velocity = body->velocity.angular};
-    *result = found;
+    *result = (sunder_island){.chunk_count = body->count,
+                              .first_chunk = body->first,
+                              .anchored = body->anchored,
+                              .mass = body->mass.measure,
+                              .centre = island_centre(body),
+                              .inertia = inertia_of(central_moments(body->mass)),
+                              .velocity = shift_motion(body->velocity, centroid_of(body->mass)).linear,
+                              .angular_velocity = body->velocity.angular};
     return true;
 }
 

@@ -153,12 +153,9 @@ static sunder_result release(sunder_structure *self, uint32_t chunk, uint64_t ta
         self->flags[chunk] |= CHUNK_RELEASED;
         self->orders.items[self->orders.count++] = (break_order){NONE, chunk, why};
     }
-    FOR_NEIGHBOURS (next, self->graph, chunk) {
-        if (next->chunk == SUNDER_GROUND && is_whole(self->health[next->bond])) {
-            self->health[next->bond] = NO_HEALTH;
-            self->orders.items[self->orders.count++] = (break_order){next->bond, NONE, why};
-        }
-    }
+    FOR_NEIGHBOURS (next, self->graph, chunk)
+        if (next->chunk == SUNDER_GROUND && is_whole(self->health[next->bond]))
+            order_break(self, next->bond, why);
     su_refresh_info(self);
     return SUNDER_OK;
 }

@@ -1,7 +1,7 @@
 // A structure as a blob; docs/formats.md gives the layout. The solver's arrays are not stored: a solve that
 // was under way is run again to the same point.
 #include "base/codec.h"
-#include "structure/graft.h"
+#include "structure/graph_patch.h"
 #include "structure/stress.h"
 
 static const blob_format STRUCTURE_SNAPSHOT = {{'S', 'T', 'R', 'C'}, 2, "structure snapshot"};

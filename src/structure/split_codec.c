@@ -1,5 +1,5 @@
 // The part of a snapshot that holds the splits: the records that they added to the graph, bit for bit.
-#include "structure/graft.h"
+#include "structure/graph_patch.h"
 
 // The fewest bytes that each record takes.
 enum {

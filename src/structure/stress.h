@@ -131,4 +131,11 @@ static inline bool stress_is_at_rest(const stress *state)
                       !state->impacts.count);
 }
 
+static inline void su_refresh_info(sunder_structure *self)
+{
+    self->info.events = self->events.items;
+    self->info.event_count = self->events.count;
+    self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
+}
+
 #endif

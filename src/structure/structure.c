@@ -81,13 +81,6 @@ void sunder_structure_destroy(sunder_structure *structure)
     su_release(&structure->memory);
 }
 
-void su_refresh_info(sunder_structure *self)
-{
-    self->info.events = self->events.items;
-    self->info.event_count = self->events.count;
-    self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
-}
-
 void su_forget_pending(sunder_structure *self)
 {
     for (uint32_t i = 0; i < self->orders.count; i++)
@@ -102,14 +95,6 @@ void su_forget_pending(sunder_structure *self)
         state->job.stage = STAGE_IDLE;
     }
     su_refresh_info(self);
-}
-
-sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk)
-{
-    REQUIRE(context, self, "the structure is NULL");
-    REQUIRE(context, chunk < self->graph->info.chunk_count, "chunk is %u, and there are %u", chunk,
-            self->graph->info.chunk_count);
-    return SUNDER_OK;
 }
 
 sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_structure *structure,
@@ -129,25 +114,24 @@ sunder_result sunder_structure_set_unbreakable(sunder_context *context, sunder_s
 sunder_result sunder_structure_update(sunder_context *context, sunder_structure *structure, uint32_t budget)
 {
     REQUIRE(context, structure, "the structure is NULL");
-    sunder_structure *self = structure;
-    if (self->orders.count || unannounced_splits(self)) {
-        sunder_result reserved = su_reserve_breaks(self, self->orders.count);
-        su_refresh_info(self);
+    if (structure->orders.count || unannounced_splits(structure)) {
+        sunder_result reserved = su_reserve_breaks(structure, structure->orders.count);
+        su_refresh_info(structure);
         TRY(end_call(context, reserved));
     }
-    self->events.count = 0;
-    su_announce_splits(self);
-    for (uint32_t i = 0; i < self->orders.count; i++)
-        su_carry_out(self, &self->orders.items[i]);
-    self->orders.count = 0;
+    structure->events.count = 0;
+    su_announce_splits(structure);
+    for (uint32_t i = 0; i < structure->orders.count; i++)
+        su_carry_out(structure, &structure->orders.items[i]);
+    structure->orders.count = 0;
 
     uint64_t work = 0;
-    if (!stress_is_at_rest(self->stress))
-        work = su_run_stress(context, self,
+    if (!stress_is_at_rest(structure->stress))
+        work = su_run_stress(context, structure,
                              budget == SUNDER_UNLIMITED ? UINT64_MAX : (uint64_t)budget * WORK_PER_UNIT);
-    self->info.work = (uint32_t)minimum(ceil((double)work / WORK_PER_UNIT), UINT32_MAX);
-    su_announce_births(self);
-    su_refresh_info(self);
+    structure->info.work = (uint32_t)minimum(ceil((double)work / WORK_PER_UNIT), UINT32_MAX);
+    su_announce_births(structure);
+    su_refresh_info(structure);
     return SUNDER_OK;
 }
 
@@ -191,22 +175,21 @@ bool sunder_structure_get_bond(const sunder_structure *structure, uint32_t bond,
         return false;
     const sunder_bond_graph *graph = structure->graph;
     const graph_bond *given = &graph->bonds[bond];
-    sunder_bond_state found = {.a = given->a,
-                               .b = given->b,
-                               .centroid = given->centroid,
-                               .area = given->area,
-                               .health = health_share(structure->health[bond]),
-                               .strengthening = graph->faces[bond].strengthening};
+    *state = (sunder_bond_state){.a = given->a,
+                                 .b = given->b,
+                                 .centroid = given->centroid,
+                                 .area = given->area,
+                                 .health = health_share(structure->health[bond]),
+                                 .strengthening = graph->faces[bond].strengthening};
     const bond_force *force = su_resting_force(structure, bond);
     if (force) {
         stresses borne = su_face_stresses(&graph->faces[bond], force);
-        found.force = to_dvec3(force->force);
-        found.moment = to_dvec3(force->moment);
-        found.tension = borne.tension;
-        found.compression = borne.compression;
-        found.shear = borne.shear;
-        found.usage = su_bond_usage(structure, bond, force);
+        state->force = to_dvec3(force->force);
+        state->moment = to_dvec3(force->moment);
+        state->tension = borne.tension;
+        state->compression = borne.compression;
+        state->shear = borne.shear;
+        state->usage = su_bond_usage(structure, bond, force);
     }
-    *state = found;
     return true;
 }

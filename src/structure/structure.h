@@ -178,6 +178,15 @@ static inline bool wear_out(uint32_t *health, double share)
     return *health == NO_HEALTH;
 }
 
+static inline sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self,
+                                           uint32_t chunk)
+{
+    REQUIRE(context, self, "the structure is NULL");
+    REQUIRE(context, chunk < self->graph->info.chunk_count, "chunk is %u, and there are %u", chunk,
+            self->graph->info.chunk_count);
+    return SUNDER_OK;
+}
+
 // structure.c
 
 // With every array, and no islands yet.
@@ -187,11 +196,6 @@ sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph 
 // Ends a call that made a structure: hands it to the caller if `result` is good, or else destroys it.
 sunder_result su_deliver_structure(sunder_context *context, sunder_result result, sunder_structure *made,
                                    sunder_structure **structure);
-
-// Brings `info` up to date.
-void su_refresh_info(sunder_structure *self);
-
-sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self, uint32_t chunk);
 
 // compaction.c
 

@@ -1,7 +1,7 @@
 // Makes the next level by pairing each node with its strongest neighbour, twice over (Notay, 2010). A
 // cluster is rigid, so the springs between two clusters simply add up.
 #include "base/sets.h"
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 // A link weaker than this share of a node's strongest is where the structure flexes, and stays unclustered.
 #define STRONG_SHARE 0.25f
@@ -82,9 +82,8 @@ static void number_clusters(solver *self, level *at, span items)
             at->clusters[node] == node ? at->coarser->count++ : at->clusters[at->clusters[node]];
 }
 
-static void pair_nodes(solver *self, level *at, span items)
+static void pair_nodes(solver *self, level *at)
 {
-    (void)items;
     TAKE(self, at->clusters, at->count);
     TAKE(self, at->strongest, at->count);
     if (at != &self->pairs)
@@ -152,9 +151,8 @@ static void merge_links(solver *self, level *at, span items)
 }
 
 // Makes `at->coarser` from `at->clusters`. Pairs that are only a step on the way need no springs.
-static void contract(solver *self, level *at, span items)
+static void contract(solver *self, level *at)
 {
-    (void)items;
     level *coarse = at->coarser;
     bool springs = coarse != &self->pairs;
     TAKE(self, coarse->first, (size_t)coarse->count + 1);
@@ -179,16 +177,14 @@ static void skip_pairs(solver *self, level *at, span items)
         at->clusters[node] = self->pairs.clusters[at->clusters[node]];
 }
 
-static void pair_again(solver *self, level *at, span items)
+static void pair_again(solver *self, level *at)
 {
-    (void)items;
     self->pairs.coarser = at + 1;
     PLAN(self, once(pair_nodes, &self->pairs), over_nodes(skip_pairs, at, 2, 0), once(contract, at));
 }
 
-void su_find_clusters(solver *self, level *at, span items)
+void su_find_clusters(solver *self, level *at)
 {
-    (void)items;
     at->coarser = &self->pairs;
     PLAN(self, once(pair_nodes, at), once(contract, at), once(pair_again, at));
 }

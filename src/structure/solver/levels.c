@@ -1,22 +1,9 @@
 // Builds ever coarser levels, until one is small or thin enough to factor.
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 // A factor is worth its cost up to this many blocks, or to this many for each node of a long, thin level.
 #define SMALL_SKYLINE 600
 #define THIN_SKYLINE 6
-
-spring su_link_spring(const solver *self, const level *at, uint32_t node, uint32_t index, dvec3 point)
-{
-    if (at->springs)
-        return spring_from(&at->springs[index], sub(at->centres[node], point));
-    const joint *between = &self->joints[index];
-    dvec3 arm = sub(between->point, point);
-    matrix moving = tensor_to_matrix(widen_tensor(between->spring.moving)),
-           coupling = after_swing(moving, arm);
-    matrix levered = {cross(arm, coupling.x), cross(arm, coupling.y), cross(arm, coupling.z)};
-    return (spring){moving, coupling,
-                    matrix_add(tensor_to_matrix(widen_tensor(between->spring.turning)), levered)};
-}
 
 static inline quad tile_of(const square6 *m, unsigned row, unsigned column)
 {
@@ -69,9 +56,8 @@ static void invert(solver *self, level *at, span items)
     }
 }
 
-static void prepare_smoother(solver *self, level *at, span items)
+static void prepare_smoother(solver *self, level *at)
 {
-    (void)items;
     TAKE(self, at->diagonals, at->count);
     TAKE(self, at->couplings, at->link_count);
     TAKE(self, at->inverses, at->count);
@@ -88,9 +74,8 @@ static void prepare_smoother(solver *self, level *at, span items)
          once(su_build_levels, at->coarser));
 }
 
-static void choose_method(solver *self, level *at, span items)
+static void choose_method(solver *self, level *at)
 {
-    (void)items;
     TAKE(self, at->rhs, at->count);
     TAKE(self, at->x, at->count);
     if (self->factor.blocks <= maximum(SMALL_SKYLINE, THIN_SKYLINE * (double)at->count) ||
@@ -102,8 +87,7 @@ static void choose_method(solver *self, level *at, span items)
     }
 }
 
-void su_build_levels(solver *self, level *at, span items)
+void su_build_levels(solver *self, level *at)
 {
-    (void)items;
     PLAN(self, once(su_measure_skyline, at), once(choose_method, at));
 }

@@ -1,7 +1,7 @@
 // Gathers the chunks to be solved and their loads. Statics alone gives the force in a bond that holds a
 // dangling part, so those are peeled off; what remains becomes the finest level.
 #include "structure/health.h"
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 // A pin is this much stiffer than the chunk that it holds.
 #define PIN_STIFFNESS 1e4
@@ -117,9 +117,8 @@ static void subtract_inertia(solver *self, level *at, span items)
 }
 
 // Inertia relief: less what accelerates a free body, its loads are in balance, and a pin bears nothing.
-static void balance(solver *self, level *at, span items)
+static void balance(solver *self, level *at)
 {
-    (void)items;
     network *net = &self->net;
     if (self->given.anchored)
         return;
@@ -228,9 +227,8 @@ static void keep_core(solver *self, level *at, span items)
     }
 }
 
-static void begin_core(solver *self, level *at, span items)
+static void begin_core(solver *self, level *at)
 {
-    (void)items;
     size_t nodes = (size_t)self->found.chunk_count - self->net.leaf_count + 3;
     size_t links = (size_t)self->found.bond_count - self->net.leaf_count + self->given.load_count + 3;
     *at = (level){.count = 1};
@@ -246,9 +244,8 @@ static void begin_core(solver *self, level *at, span items)
                     40 + 50.0 * self->found.bond_count / self->found.chunk_count));
 }
 
-void su_gather_network(solver *self, level *at, span items)
+void su_gather_network(solver *self, level *at)
 {
-    (void)items;
     const sunder_bond_graph_info *info = &self->graph->info;
     network *net = &self->net;
     solution *found = &self->found;
@@ -263,6 +260,19 @@ void su_gather_network(solver *self, level *at, span items)
          over(apply_loads, at, &self->given.load_count, 30), once(balance, at),
          over(find_leaves, at, &found->chunk_count, 2), over(peel, at, &net->leaf_count, 40),
          once(begin_core, at));
+}
+
+spring su_link_spring(const solver *self, const level *at, uint32_t node, uint32_t index, dvec3 point)
+{
+    if (at->springs)
+        return spring_from(&at->springs[index], sub(at->centres[node], point));
+    const joint *between = &self->joints[index];
+    dvec3 arm = sub(between->point, point);
+    matrix moving = tensor_to_matrix(widen_tensor(between->spring.moving)),
+           coupling = after_swing(moving, arm);
+    matrix levered = {cross(arm, coupling.x), cross(arm, coupling.y), cross(arm, coupling.z)};
+    return (spring){moving, coupling,
+                    matrix_add(tensor_to_matrix(widen_tensor(between->spring.turning)), levered)};
 }
 
 static void store_joint_forces(solver *self, level *at, span items)
@@ -280,8 +290,7 @@ static void store_joint_forces(solver *self, level *at, span items)
     }
 }
 
-void su_store_forces(solver *self, level *at, span items)
+void su_store_forces(solver *self, level *at)
 {
-    (void)items;
     PLAN(self, over_nodes(store_joint_forces, at, 2, 22));
 }

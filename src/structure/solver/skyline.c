@@ -1,6 +1,6 @@
 // Cholesky factorisation in double precision, of the coarsest level or of a whole thin structure. Nodes are
 // in breadth-first order (Cuthill and McKee, 1969), which keeps each row's entries near the diagonal.
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 // Rounding can leave a pivot at or below zero. It is then raised to this share of its diagonal entry, and the
 // outer iteration makes up the difference.
@@ -45,9 +45,8 @@ static void measure_rows(solver *self, level *at, span items)
     }
 }
 
-void su_measure_skyline(solver *self, level *at, span items)
+void su_measure_skyline(solver *self, level *at)
 {
-    (void)items;
     self->factor = (skyline){0};
     TAKE(self, self->factor.lowest, at->count);
     TAKE(self, self->factor.starts, at->count);
@@ -107,9 +106,8 @@ static void eliminate(solver *self, level *at, span items)
             eliminate_block(&self->factor, node, other);
 }
 
-void su_factor(solver *self, level *at, span items)
+void su_factor(solver *self, level *at)
 {
-    (void)items;
     skyline *factor = &self->factor;
     TAKE(self, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
     TAKE(self, factor->values, 6 * (size_t)at->count);
@@ -148,9 +146,8 @@ static void substitute_backward(solver *self, level *at, span items)
     }
 }
 
-void su_substitute(solver *self, level *at, span items)
+void su_substitute(solver *self, level *at)
 {
-    (void)items;
     double cost = 45 + 10 * self->factor.blocks / at->count;
     PLAN(self, over_nodes(substitute_forward, at, cost, 0), over_nodes(substitute_backward, at, cost, 0));
 }

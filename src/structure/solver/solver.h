@@ -32,6 +32,7 @@ typedef struct problem {
 
 typedef enum solve_state {
     SOLVE_RUNNING,
+    SOLVE_STALLED, // Only inside su_advance_solve(), which then starts the solve again.
     SOLVE_CONVERGED,
     SOLVE_FAILED,
     SOLVE_OUT_OF_MEMORY

@@ -1,13 +1,5 @@
 // Runs passes in slices, and keeps their memory from one solve to the next.
-#include "structure/solver/agenda.h"
-
-// Long enough to hide the cost of a call, and short beside any budget.
-#define SLICE_WORK 4000
-
-typedef struct shelf_block {
-    void *memory;
-    size_t bytes;
-} shelf_block;
+#include "structure/solver/passes.h"
 
 sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, solver **made)
 {
@@ -47,29 +39,6 @@ void su_destroy_solver(solver *self)
         su_release(&self->memory);
 }
 
-// Solves ask for their arrays in the same order, so each mostly finds the block that it had last time.
-void *su_take(solver *self, size_t count, size_t size)
-{
-    bool has_place = self->shelf_used < self->shelf.count ||
-                     PUSH(&self->memory, &self->shelf, (shelf_block){0}) == SUNDER_OK;
-    shelf_block *block = has_place ? &self->shelf.items[self->shelf_used++] : NULL;
-    if (block && (!block->memory || block->bytes / size < count)) {
-        size_t roomy = count + count / 8;
-        su_free(&self->memory, block->memory);
-        *block = (shelf_block){su_allocate(&self->memory, roomy, size), roomy * size};
-    }
-    if (block && block->memory)
-        return block->memory;
-    self->found.state = SOLVE_OUT_OF_MEMORY;
-    return NULL;
-}
-
-void su_plan(solver *self, const pass *passes, size_t count)
-{
-    while (count)
-        self->passes[self->pass_count++] = passes[--count];
-}
-
 static void plan_stages(solver *self)
 {
     level *finest = self->levels;
@@ -86,32 +55,22 @@ void su_begin_solve(solver *self, const problem *given)
     plan_stages(self);
 }
 
-void su_start_over(solver *self)
+static void restart_stiffened(solver *self)
 {
     self->found = (solution){.state = SOLVE_RUNNING, .work = self->found.work};
     self->stiffened = true;
     plan_stages(self);
 }
 
-static void run_slice(solver *self)
-{
-    pass *top = &self->passes[self->pass_count - 1], now = *top;
-    uint32_t left = now.count ? *now.count - now.cursor : 1;
-    uint32_t count = min_u32(left, SLICE_WORK / now.cost + 1);
-    top->cursor += count;
-    self->pass_count -= !now.count || !left;
-    self->found.work += (uint64_t)count * now.cost;
-    if (count)
-        now.run(self, now.at, (span){now.cursor, now.cursor + count});
-}
-
 void su_advance_solve(solver *self, uint64_t work)
 {
     while (self->found.state == SOLVE_RUNNING && self->found.work < work) {
         if (self->pass_count)
-            run_slice(self);
+            su_run_slice(self);
         else
             self->found.state = SOLVE_CONVERGED;
+        if (self->found.state == SOLVE_STALLED)
+            restart_stiffened(self);
     }
 }
 

@@ -1,8 +1,8 @@
 // A graft replaces some chunks of a structure by their children. Preparing one writes only past the ends of
 // the structure's arrays, and committing it cannot fail, so several structures can change together or not at
 // all.
-#ifndef SUNDER_STRUCTURE_GRAFT_H
-#define SUNDER_STRUCTURE_GRAFT_H
+#ifndef SUNDER_STRUCTURE_GRAPH_PATCH_H
+#define SUNDER_STRUCTURE_GRAPH_PATCH_H
 
 #include "base/codec.h"
 #include "base/sort.h"

@@ -1,6 +1,6 @@
 // Ties each floating group of pieces to its nearest neighbour, until all is one or stands on the ground.
 // The ties are a minimum spanning forest, found by Boruvka's method.
-#include "fracture/job.h"
+#include "fracture/state.h"
 
 #include "geometry/polygon.h"
 
@@ -8,9 +8,7 @@
 #define NOMINAL_SIDE 0.3
 
 // Distances are measured from at most this many corners of a piece.
-enum {
-    PROBES = 96
-};
+#define PROBES 96
 
 typedef struct gap {
     double squared;

@@ -1,9 +1,9 @@
 // Shares a split chunk's bonds out among its children.
-#ifndef SUNDER_SPLIT_HEIRS_H
-#define SUNDER_SPLIT_HEIRS_H
+#ifndef SUNDER_SPLIT_CHILD_HULLS_H
+#define SUNDER_SPLIT_CHILD_HULLS_H
 
-#include "split/placing.h"
-#include "structure/graft.h"
+#include "split/chunk_shape.h"
+#include "structure/graph_patch.h"
 
 // The children of one chunk, as hulls in the structure's space.
 typedef struct heirs {

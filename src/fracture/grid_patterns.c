@@ -2,7 +2,6 @@
 // the wanted number of its cells hold part of the lot.
 #include "fracture/patterns.h"
 
-#include "base/map.h"
 #include "geometry/columns.h"
 
 enum {
@@ -24,15 +23,6 @@ typedef struct pattern_grid {
     void (*set_fineness)(struct pattern_grid *grid, double fineness);
     uint64_t (*cell_of)(const struct pattern_grid *grid, dvec3 place);
 } pattern_grid;
-
-box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin)
-{
-    const dvec3 *positions = sow->work->solid->positions.items + sow->lot->first_vertex;
-    box bounds = empty_box();
-    for (uint32_t i = 0; i < sow->lot->vertex_count; i++)
-        bounds = box_including(bounds, in_axes(axes, sub(positions[i], origin)));
-    return bounds;
-}
 
 static sunder_result list_occupied(sowing *sow, const pattern_grid *grid, const dvec3 *samples,
                                    uint32_t count, map *seen, key_value_array *cells)

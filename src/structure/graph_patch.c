@@ -1,4 +1,4 @@
-#include "structure/graft.h"
+#include "structure/graph_patch.h"
 
 #include "structure/stress.h"
 

@@ -37,7 +37,7 @@ sunder_result su_check_safety_factor(sunder_context *context, double factor)
     return SUNDER_OK;
 }
 
-static sunder_result check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
+static sunder_result check_graph_counts(sunder_context *context, const sunder_bond_graph_desc *desc)
 {
     REQUIRE(context, desc->chunks && desc->chunk_count, "the bond graph has no chunks");
     REQUIRE(context, desc->bonds || !desc->bond_count, "bonds is NULL, but bond_count is %u",
@@ -87,11 +87,9 @@ static sunder_result check_bond(sunder_context *context, uint32_t count, uint32_
     return SUNDER_OK;
 }
 
-sunder_result su_read_graph_desc(sunder_context *context, const sunder_bond_graph_desc *given,
-                                 sunder_bond_graph_desc *desc)
+sunder_result su_check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc)
 {
-    *desc = given ? *given : sunder_bond_graph_desc_default();
-    TRY(check_graph_desc(context, desc));
+    TRY(check_graph_counts(context, desc));
     for (uint32_t i = 0; i < desc->chunk_count; i++)
         TRY(check_chunk(context, max_u32(desc->material_count, 1), i, su_given_chunk(desc, i)));
     for (uint32_t i = 0; i < desc->bond_count; i++) {

@@ -1,12 +1,12 @@
 // Flexible conjugate gradients (Notay, 2000) on the true system, in doubles. It works on how far each joint
 // is stretched, so a rigid motion gives no force, however large it is.
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 // A solve that still gains this share of its energy after this many iterations has stalled.
 #define PATIENCE 40
 #define STALLED_SHARE 1e-4
 
-static pass_function iterate;
+static step_function iterate;
 
 static void clear_vectors(solver *self, level *at, span items)
 {
@@ -90,9 +90,8 @@ static void step_downhill(solver *self, level *at, span items)
 
 // What the last steps gained in energy is about what was missing before them (Strakos and Tichy, 2002), and
 // energy goes with the square of the forces. The slower the solve, the further back this looks.
-static void judge(solver *self, level *at, span items)
+static void judge(solver *self, level *at)
 {
-    (void)items;
     descent *search = &self->search;
     uint32_t done = self->found.iterations++;
     double total = 0, recent = 0;
@@ -106,16 +105,15 @@ static void judge(solver *self, level *at, span items)
         return;
     bool lost = !sound || self->found.iterations == MAX_ITERATIONS;
     if (!self->stiffened && (lost || (done >= PATIENCE && recent > STALLED_SHARE * total)))
-        su_start_over(self);
+        self->found.state = SOLVE_STALLED;
     else if (lost)
         self->found.state = SOLVE_FAILED;
     else
         PLAN(self, once(iterate, at));
 }
 
-static void iterate(solver *self, level *at, span items)
+static void iterate(solver *self, level *at)
 {
-    (void)items;
     descent *search = &self->search;
     search->last_curvature = search->curvature;
     search->slope = search->curvature = search->overlap = 0;
@@ -124,9 +122,8 @@ static void iterate(solver *self, level *at, span items)
          over_nodes(step_downhill, at, 12, 0), once(judge, at));
 }
 
-void su_descend(solver *self, level *at, span items)
+void su_descend(solver *self, level *at)
 {
-    (void)items;
     descent *search = &self->search;
     search->curvature = 0;
     TAKE(self, search->displacement, at->count);

@@ -1,6 +1,6 @@
 // The preconditioner, in floats: a Gauss-Seidel sweep each way around a coarser correction, which is the
 // best mix of two tries (the K-cycle of Notay and Vassilevski, 2008).
-#include "structure/solver/agenda.h"
+#include "structure/solver/passes.h"
 
 #define LOOK_AHEAD 8u
 
@@ -177,9 +177,8 @@ static void scale_try(solver *self, level *at, span items)
             at->x[node].at[k] *= step;
 }
 
-static void try_again(solver *self, level *at, span items)
+static void try_again(solver *self, level *at)
 {
-    (void)items;
     at->first_step = at->curvature > 0 ? at->slope / at->curvature : 1;
     if (!at->tries_twice || !(at->curvature > 0)) {
         PLAN(self, over_nodes(scale_try, at, 2, 0));
@@ -205,9 +204,8 @@ static void unload_factor(solver *self, level *at, span items)
         at->x[k / 6].at[k % 6] = (float)self->factor.values[k];
 }
 
-static void solve_coarse(solver *self, level *at, span items)
+static void solve_coarse(solver *self, level *at)
 {
-    (void)items;
     at->slope = at->curvature = at->overlap = at->first_curvature = 0;
     if (at == self->coarsest)
         PLAN(self, over_nodes(load_factor, at, 6, 0), once(su_substitute, at),
@@ -216,9 +214,8 @@ static void solve_coarse(solver *self, level *at, span items)
         PLAN(self, once(su_cycle, at), over_nodes(measure_try, at, 12, 4), once(try_again, at));
 }
 
-void su_cycle(solver *self, level *at, span items)
+void su_cycle(solver *self, level *at)
 {
-    (void)items;
     PLAN(self, over_nodes(sweep_up, at, 14, 7), over_nodes(restrict_residual, at, 8, 0),
          once(solve_coarse, at->coarser), over_nodes(prolong, at, 6, 0), over_nodes(sweep_down, at, 14, 9));
 }

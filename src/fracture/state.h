@@ -2,8 +2,8 @@
 //
 // Cutting makes pieces. Links say which pieces meet, and over what face. Pieces are then joined into
 // chunks, and the links between two chunks become their bond.
-#ifndef SUNDER_FRACTURE_JOB_H
-#define SUNDER_FRACTURE_JOB_H
+#ifndef SUNDER_FRACTURE_STATE_H
+#define SUNDER_FRACTURE_STATE_H
 
 #include "base/box_tree.h"
 #include "base/map.h"
@@ -44,7 +44,6 @@ typedef struct job {
     const sunder_solid *solid;
     sunder_fracture_desc desc;
     sunder_blade blade;         // What the desc's points to, if it has one.
-    sunder_stencil stencil;     // Likewise.
     const sunder_chunk *parent; // The chunk that the solid was made of, or NULL.
     sunder_breakable *result;
 
@@ -60,7 +59,7 @@ typedef struct job {
 sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given);
 
 // Runs a job that has its context, solid and desc.
-sunder_result su_run_fracture(job *work, sunder_breakable **breakable);
+sunder_result su_run_fracture_steps(job *work);
 
 sunder_result su_plan_lots(job *work);
 sunder_result su_link_caps(job *work);
@@ -74,9 +73,6 @@ sunder_result su_make_bonds(job *work);
 sunder_result su_roughen(job *work);
 sunder_result su_make_meshes(job *work);
 sunder_result su_make_colliders(job *work);
-sunder_result su_make_children(job *work);
-
-sunder_result su_read_stencil(sunder_context *context, const sunder_stencil *given, sunder_stencil *stencil);
 
 // The normal at a point of a rough face, given the axes of the flat one.
 dvec3 su_rough_normal(const job *work, uint32_t cap_index, const plane_axes *face, uint32_t point);
@@ -90,6 +86,12 @@ sunder_result su_end_link(job *work, link *made);
 // Trees over the bounds of all pieces, and over the facets of one.
 sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree);
 sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree);
+
+static inline void announce_stage(const job *work, sunder_fracture_stage stage)
+{
+    if (work->desc.progress)
+        work->desc.progress(work->desc.progress_user, stage);
+}
 
 static inline const cell_piece *piece_at(const job *work, uint32_t index)
 {

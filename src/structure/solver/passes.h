@@ -1,7 +1,7 @@
 // The inside of the solver. All its work is passes over nodes, kept on a stack, so that it can stop after any
 // slice of one.
-#ifndef SUNDER_STRUCTURE_SOLVER_AGENDA_H
-#define SUNDER_STRUCTURE_SOLVER_AGENDA_H
+#ifndef SUNDER_STRUCTURE_SOLVER_PASSES_H
+#define SUNDER_STRUCTURE_SOLVER_PASSES_H
 
 #include "structure/solver/level.h"
 #include "structure/solver/solver.h"
@@ -21,8 +21,12 @@ typedef struct span {
 
 typedef void pass_function(solver *self, level *at, span items);
 
+// A single call, which usually plans further passes.
+typedef void step_function(solver *self, level *at);
+
 typedef struct pass {
     pass_function *run;
+    step_function *step;
     level *at;
     const uint32_t *count; // It may grow while the pass runs. With NULL, the pass is a single call.
     uint32_t cost;         // The work for one item.
@@ -92,22 +96,21 @@ struct solver {
     skyline factor;
 };
 
-// A heavy part that hangs by a sliver is too near a mechanism for floats. This begins the solve again, with a
-// little stiffness added to every bond: the sliver bears the same, and other forces hardly change.
-void su_start_over(solver *self);
-
 // Puts passes on the stack, to run in the order given and before those already there.
 void su_plan(solver *self, const pass *passes, size_t count);
 #define PLAN(self, ...) su_plan(self, (pass[]){__VA_ARGS__}, COUNT_OF(((pass[]){__VA_ARGS__})))
 
-static inline pass once(pass_function *run, level *at)
+// Runs the pass on top of the stack for a few microseconds, and pops it if it is done.
+void su_run_slice(solver *self);
+
+static inline pass once(step_function *step, level *at)
 {
-    return (pass){run, at, NULL, 50, 0};
+    return (pass){NULL, step, at, NULL, 50, 0};
 }
 
 static inline pass over(pass_function *run, level *at, const uint32_t *count, double cost)
 {
-    return (pass){run, at, count, (uint32_t)clamp(cost, 1, 1e9), 0};
+    return (pass){run, NULL, at, count, (uint32_t)clamp(cost, 1, 1e9), 0};
 }
 
 // Costs are in nanoseconds, as measured on the machine in docs/performance.md. Those of the set-up include
@@ -123,13 +126,13 @@ void *su_take(solver *self, size_t count, size_t size);
 #define TAKE(self, pointer, count) ((pointer) = su_take(self, count, sizeof *(pointer)))
 
 // The stages, each of which plans its own passes.
-pass_function su_gather_network, su_build_levels, su_find_clusters, su_descend, su_store_forces;
+step_function su_gather_network, su_build_levels, su_find_clusters, su_descend, su_store_forces;
 
 // From `at->rhs` to `at->x`, roughly.
-pass_function su_cycle;
+step_function su_cycle;
 
 // These work on the coarsest level. Substitution turns `factor.values` from loads into displacements.
-pass_function su_measure_skyline, su_factor, su_substitute;
+step_function su_measure_skyline, su_factor, su_substitute;
 
 // The spring of one of a level's links, about `point`.
 spring su_link_spring(const solver *self, const level *at, uint32_t node, uint32_t index, dvec3 point);

@@ -1,6 +1,6 @@
 // Each child takes the part of a bond's outline that lies in its hulls. The outline is first pushed a little
 // way into the parent, where the hulls meet it squarely and so share it without overlap.
-#include "split/heirs.h"
+#include "split/child_hulls.h"
 
 #include "geometry/polygon.h"
 

@@ -1,6 +1,6 @@
 // A breakable's records, carried from its model's space into a structure's.
-#ifndef SUNDER_SPLIT_PLACING_H
-#define SUNDER_SPLIT_PLACING_H
+#ifndef SUNDER_SPLIT_CHUNK_SHAPE_H
+#define SUNDER_SPLIT_CHUNK_SHAPE_H
 
 #include "base/transform.h"
 #include "fracture/breakable.h"

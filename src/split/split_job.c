@@ -2,7 +2,7 @@
 #include "split/surgery.h"
 
 #include "base/map.h"
-#include "split/heirs.h"
+#include "split/child_hulls.h"
 
 typedef struct theatre {
     surgery *work;
