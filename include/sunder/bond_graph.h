@@ -7,24 +7,28 @@
 
 #include "material.h"
 
-/// The far side of an anchor.
+/// The chunk `b` of a bond that anchors its chunk `a` to the ground.
 #define SUNDER_GROUND UINT32_MAX
+
+/// The most corners in a bond's outline.
 #define SUNDER_MAX_OUTLINE_POINTS 8
 
+/// The chunks and bonds of a model, ready for structures to be made from.
 typedef struct sunder_bond_graph sunder_bond_graph;
 
 /// One closed piece. Its vertices and colliders are relative to `centre`.
 typedef struct sunder_chunk {
     sunder_dvec3 centre;   ///< Of mass, in the model's space.
     sunder_tensor inertia; ///< About the centre, in kg m^2.
-    double mass;
-    double volume; ///< Where shells overlap, counted once.
+    double mass;           ///< In kg.
+    double volume;         ///< In m^3. Where shells overlap, it is counted once.
     uint32_t material;
-    uint32_t site; ///< The site whose cell holds most of it.
-    uint32_t first_section, section_count;
+    uint32_t site;                         ///< The site whose cell holds most of it.
+    uint32_t first_section, section_count; ///< Its meshes in a breakable.
     uint32_t first_collider, collider_count;
 } sunder_chunk;
 
+/// Where a bond came from.
 typedef enum sunder_bond_kind {
     SUNDER_BOND_CUT = 0,     ///< A face that the fracture made.
     SUNDER_BOND_CONTACT = 1, ///< Where separate shells touch or overlap.
@@ -36,8 +40,8 @@ typedef enum sunder_bond_kind {
 typedef struct sunder_bond {
     sunder_dvec3 centroid;
     sunder_tensor second_moments; ///< The integrals of xx, xy and so on over the face, about the centroid.
-    double area;
-    sunder_vec3 normal; ///< From `a` to `b`.
+    double area;                  ///< In m^2.
+    sunder_vec3 normal;           ///< From `a` to `b`.
     /// The corners of the face's convex outline, in order and relative to the centroid. Of a longer
     /// outline, those that keep the most of its area.
     sunder_vec3 outline[SUNDER_MAX_OUTLINE_POINTS];
@@ -46,6 +50,7 @@ typedef struct sunder_bond {
     uint32_t kind; ///< A sunder_bond_kind.
 } sunder_bond;
 
+/// The chunks, bonds and materials of a graph. Strides are in bytes.
 typedef struct sunder_bond_graph_desc {
     /// A chunk needs `centre`, `mass` and `material`. Without a volume it has its material's density, and
     /// without an inertia it is a cube.
@@ -70,15 +75,19 @@ typedef struct sunder_bond_graph_desc {
     bool stress;
 } sunder_bond_graph_desc;
 
+/// Returns a desc with no chunks, strides for plain arrays, Earth's gravity, stress, and a safety factor of
+/// 3.
 SUNDER_API sunder_bond_graph_desc sunder_bond_graph_desc_default(void);
 
-/// Copies its input, and solves the intact model to full accuracy. Chunks and bonds keep their indices.
+/// Copies its input and, with `stress`, solves the intact model to full accuracy. Chunks and bonds keep their
+/// indices. Fails with SUNDER_INVALID_ARGUMENT, naming the chunk or bond, on a bad value.
 SUNDER_API sunder_result sunder_bond_graph_create(sunder_context *context, const sunder_bond_graph_desc *desc,
                                                   sunder_bond_graph **graph);
 
-/// Destroy its structures first.
+/// Frees a graph. Destroy its structures first. Accepts NULL.
 SUNDER_API void sunder_bond_graph_destroy(sunder_bond_graph *graph);
 
+/// The size of a graph, and how its intact model bears its own weight.
 typedef struct sunder_bond_graph_info {
     uint32_t chunk_count;
     uint32_t bond_count; ///< Anchors included.
@@ -87,14 +96,16 @@ typedef struct sunder_bond_graph_info {
     double mass;
 
     bool solved; ///< False without `stress`, or if the solver gave up, which it warns of.
-    /// The highest share of its material's strength that an intact bond bears. Above 1 it would break.
+    /// The highest stress in an intact bond, as a fraction of its material's strength. Above 1 it would
+    /// break.
     double highest_usage;
-    uint32_t strengthened_count;
+    uint32_t strengthened_count;  ///< The bonds that the safety factor strengthened.
     double highest_strengthening; ///< 1 if no bond needed any.
 
     uint64_t hash; ///< Of the chunks, bonds, materials, gravity and safety factor. Snapshots carry it.
 } sunder_bond_graph_info;
 
+/// Returns the graph's info, which never changes and lives as long as the graph.
 SUNDER_API const sunder_bond_graph_info *sunder_bond_graph_get_info(const sunder_bond_graph *graph);
 
 #endif

@@ -8,10 +8,12 @@
 #include "breakable.h"
 #include "solid.h"
 
+/// The most sites of one material, and the most chunks on the last level of children.
 #define SUNDER_MAX_SITES 1000000
 
+/// How the centres of the chunks are placed.
 typedef enum sunder_pattern {
-    SUNDER_PATTERN_UNIFORM = 0,
+    SUNDER_PATTERN_UNIFORM = 0,   ///< Chunks of about equal size.
     SUNDER_PATTERN_CLUSTERED = 1, ///< Small chunks around a few spots, large ones between.
     SUNDER_PATTERN_RADIAL = 2,    ///< Rings and spokes around `impact`, through the model's thinnest side.
     SUNDER_PATTERN_SPLINTER = 3,  ///< Long chunks along `grain`.
@@ -19,7 +21,7 @@ typedef enum sunder_pattern {
     SUNDER_PATTERN_IMPACT = 5     ///< Fine at `impact` and coarse outside. A plate gets rings and spokes.
 } sunder_pattern;
 
-/// The sides of a model that the ground can hold. Left, bottom and back are -X, -Y and -Z.
+/// Flags for the sides of a model that the ground can hold. Left, bottom and back are -X, -Y and -Z.
 typedef enum sunder_anchor {
     SUNDER_ANCHOR_LEFT = 1,
     SUNDER_ANCHOR_RIGHT = 2,
@@ -29,19 +31,22 @@ typedef enum sunder_anchor {
     SUNDER_ANCHOR_FRONT = 32
 } sunder_anchor;
 
+/// The stages that a fracture reports to its `progress` callback, in order.
 typedef enum sunder_fracture_stage {
-    SUNDER_STAGE_CUT = 0,
-    SUNDER_STAGE_BONDS = 1,
-    SUNDER_STAGE_MESHES = 2,
-    SUNDER_STAGE_COLLIDERS = 3,
+    SUNDER_STAGE_CUT = 0,       ///< Placing the sites and cutting the model.
+    SUNDER_STAGE_BONDS = 1,     ///< Forming chunks, with their masses and bonds.
+    SUNDER_STAGE_MESHES = 2,    ///< Roughening, and building the render meshes.
+    SUNDER_STAGE_COLLIDERS = 3, ///< Fitting hulls, and then baking any children.
     SUNDER_STAGE_DONE = 4
 } sunder_fracture_stage;
 
-/// A drawing whose regions become chunks: a picture or some outlines. It is pushed through the thinnest side
-/// of each material, as seen upright from +Z or +X, or on a floor from above with -Z at the top.
+/// A 2D drawing whose regions become chunks: a picture or some outlines. It is projected through each
+/// material along that material's thinnest direction. It is upright as seen from +Z or +X; on a floor it is
+/// seen from above, with -Z at the top.
 typedef struct sunder_stencil {
-    /// A number for each pixel, in rows from the top left, stretched over the whole side. SUNDER_NONE marks
-    /// a line, which the regions beside it share. From 64 pixels across, the stairs are straightened.
+    /// A region number for each pixel, in rows from the top left, stretched over the whole face. SUNDER_NONE
+    /// marks a line, whose pixels go to the nearest region. From 64 pixels across, stepped borders are
+    /// smoothed.
     const uint32_t *regions;
     uint32_t width, height;
 
@@ -52,29 +57,32 @@ typedef struct sunder_stencil {
     uint32_t outline_count;
 } sunder_stencil;
 
+/// Returns an empty stencil. Set either its `regions` or its outlines.
 SUNDER_API sunder_stencil sunder_stencil_default(void);
 
+/// How to break a model. Lengths are in metres, in the model's space. Nothing that it points to is kept after
+/// the call.
 typedef struct sunder_fracture_desc {
-    /// About how many chunks to make; 50 by default. Materials without a `chunk_size` share them.
+    /// About how many chunks to make; 50 by default. The materials without a `chunk_size` divide this count.
     uint32_t chunk_count;
-    uint64_t seed;
+    uint64_t seed;    ///< Each seed gives other chunks.
     uint32_t pattern; ///< A sunder_pattern.
 
-    /// The centres of the cells, in the model's space, in place of a count and a pattern. They may repeat
-    /// and lie outside the model.
+    /// The Voronoi sites, in the model's space, in place of a count and a pattern. They may repeat and lie
+    /// outside the model.
     uint32_t site_count;
     const sunder_dvec3 *sites;
 
     /// One capped cut, in place of a count, a pattern and sites; unbreakable materials stay whole. Shells of
-    /// one material that touch, overlap or are tied on one side are one chunk, whose `site` is 0 behind the
-    /// plane and 1 in front. The faces that the blade cuts are ordinary bonds.
+    /// one material on one side become one chunk if they touch, overlap or have a tie bond. Its `site` is 0
+    /// behind the plane and 1 in front. The faces that the blade cuts are ordinary bonds.
     const sunder_blade *blade;
 
     /// In place of a count, a pattern and sites. A chunk's `site` is then its region.
     const sunder_stencil *stencil;
 
-    /// How thickly the uniform, clustered and splinter patterns sow at a point, in any unit and at least 0.
-    /// It is called on the calling thread, about 32 times for each chunk.
+    /// The relative density of sites at a point, for the uniform, clustered and splinter patterns: in any
+    /// unit, and at least 0. It is called on the calling thread, about 32 times for each chunk.
     double (*density)(void *user, sunder_dvec3 point);
     void *density_user;
 
@@ -84,8 +92,9 @@ typedef struct sunder_fracture_desc {
     /// A pattern places no site nearer to another than about this, and so may make fewer chunks.
     float least_size;
 
-    /// A piece with less than this share of the mean volume joins a much larger neighbour. When negative, as
-    /// by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth for a blade.
+    /// A piece with less than this fraction of the mean volume merges with a much larger neighbour. When
+    /// negative, as by default, it is 0.02 for a pattern, 0.001 for given sites or a stencil, and a millionth
+    /// for a blade.
     float sliver_fraction;
 
     /// From 0, for flat cut faces, to 1. Noise bends both sides of a face alike, in proportion to the size of
@@ -116,25 +125,31 @@ typedef struct sunder_fracture_desc {
     void *progress_user;
 } sunder_fracture_desc;
 
+/// Returns the options for 50 uniform chunks of concrete, with flat faces and colliders, and without anchors.
 SUNDER_API sunder_fracture_desc sunder_fracture_desc_default(void);
 
-/// Repairs the meshes with the defaults and breaks them together. `desc` may be NULL. The result keeps
-/// no pointer into the input. Fails with SUNDER_INVALID_ARGUMENT, naming the field, on a bad value.
+/// Repairs the meshes with the default options, and breaks them together as one model. `desc` may be NULL for
+/// the defaults. The result keeps no pointer into the input; free it with sunder_breakable_destroy().
+///
+/// Fails with SUNDER_INVALID_ARGUMENT, naming the field, on a bad value or a model that encloses no volume.
 SUNDER_API sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes,
                                          uint32_t mesh_count, const sunder_fracture_desc *desc,
                                          sunder_breakable **breakable);
 
-/// The same for a model that is already repaired.
+/// Like sunder_fracture(), for a model that sunder_solid_create() has already repaired. The solid may be
+/// fractured again, or destroyed as soon as this returns.
 SUNDER_API sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
                                                const sunder_fracture_desc *desc,
                                                sunder_breakable **breakable);
 
-/// Breaks one chunk further, into a breakable of its own in the same model space. The materials are those of
-/// `breakable`, whatever `desc` has, and their `chunk_size` does not count. Anchors hold the sides of the
-/// chunk. Old and new interior faces share one section, and masses and volumes add up to the chunk's.
+/// Breaks one chunk into a new breakable, in the same model space. Free it with sunder_breakable_destroy().
+/// It has the materials of `breakable`: those of `desc`, and each material's `chunk_size`, are ignored.
+/// Anchors hold the sides of the chunk. Old and new interior faces share one section, and the masses and
+/// volumes add up to the chunk's.
 ///
 /// A chunk that is unbreakable, too small or missed by the blade gives a breakable of one chunk. The cost
-/// depends on the chunk alone, and the result keeps no pointer into `breakable`.
+/// depends on the chunk alone, and the result keeps no pointer into `breakable`. `desc` may be NULL. Fails if
+/// `chunk` is out of range.
 SUNDER_API sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breakable *breakable,
                                                uint32_t chunk, const sunder_fracture_desc *desc,
                                                sunder_breakable **pieces);

@@ -1,9 +1,9 @@
-// Links pieces to the ground.
+// Links pieces to the ground, on the sides of the model and inside the anchor boxes.
 #include "fracture/state.h"
 
 #include "geometry/polygon.h"
 
-// The default slab, as a share of the model's extent across it.
+// The default anchor depth, as a fraction of the model's extent in that direction.
 #define SLAB_DEPTH 0.02
 
 // A surface faces a side unless it is within about three degrees of running along it.
@@ -11,75 +11,80 @@
 
 #define SIDES 6
 
-// Anchors the facets of one piece that lie in `bounds`: its cut faces or its outer ones.
-static sunder_result anchor_piece(job *work, link *made, box bounds, bool cut_faces)
+// Adds the parts of a piece's facets that lie in `bounds` to its anchor link, and ends the link. It takes
+// either the cut faces or the outer ones.
+static sunder_result anchor_piece(fracture_state *state, piece_link *link, box bounds, bool cut_faces)
 {
-    const cell_piece *part = piece_at(work, made->pieces[0]);
-    for (uint32_t i = 0; i < part->facet_count; i++) {
-        if ((cap_of(&work->parts, &facets_of(&work->parts, part)[i]) != NULL) != cut_faces)
+    const cell_piece *piece = piece_at(state, link->pieces[0]);
+    for (uint32_t i = 0; i < piece->facet_count; i++) {
+        if ((cap_of(&state->cut, &facets_of(&state->cut, piece)[i]) != NULL) != cut_faces)
             continue;
         convex_polygon inside = {.count = 3};
-        load_facet(work, part, i, inside.points);
+        load_facet(state, piece, i, inside.points);
         dvec3 normal = area_normal(inside.points[0], inside.points[1], inside.points[2]);
         if (!boxes_overlap(bounds, box_of_points(inside.points, 3)) ||
-            2 * link_area(made, normal) <= FACING_COSINE * length(normal))
+            2 * link_triangle_area(link, normal) <= FACING_COSINE * length(normal))
             continue;
         su_clip_polygon_to_box(&inside, bounds);
-        TRY(su_add_to_link(work, made, inside.points, inside.count));
+        TRY(su_add_to_link(state, link, inside.points, inside.count));
     }
-    return su_end_link(work, made);
+    return su_end_link(state, link);
 }
 
-static sunder_result anchor_volume(job *work, box bounds, dvec3 normal, unsigned side, bool *held)
+// `side` is SIDES for an anchor box. Sets `anchored` if any piece gets a link.
+static sunder_result anchor_pieces_in_box(fracture_state *state, box bounds, dvec3 normal, unsigned side,
+                                          bool *anchored)
 {
-    *held = false;
-    for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        if (!boxes_overlap(piece_at(work, i)->bounds, bounds))
+    *anchored = false;
+    for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
+        if (!boxes_overlap(piece_at(state, i)->bounds, bounds))
             continue;
-        link made = {0};
-        // A box also holds a piece that it reaches only deep inside the solid.
-        for (int cut_faces = 0; !made.holds && cut_faces <= (side == SIDES); cut_faces++) {
-            made = su_begin_link(work, SUNDER_BOND_ANCHOR, i, NONE, normal);
-            made.side = (uint8_t)side;
-            box shrunk = box_expand(bounds, (cut_faces ? -1 : 1) * tolerance_of(work, piece_at(work, i)));
-            TRY(anchor_piece(work, &made, shrunk, cut_faces));
+        piece_link link = {0};
+        // If an anchor box meets no outer surface of a piece, it anchors the piece's cut faces.
+        for (int cut_faces = 0; !link.has_area && cut_faces <= (side == SIDES); cut_faces++) {
+            link = su_begin_link(state, SUNDER_BOND_ANCHOR, i, NONE, normal);
+            link.side = (uint8_t)side;
+            box shrunk =
+                box_expand(bounds, (cut_faces ? -1 : 1) * piece_tolerance(state, piece_at(state, i)));
+            TRY(anchor_piece(state, &link, shrunk, cut_faces));
         }
-        *held = *held || made.holds;
+        *anchored = *anchored || link.has_area;
     }
     return SUNDER_OK;
 }
 
-// If a spike or a stray splinter is all that the slab finds, it deepens until it holds something.
-static sunder_result anchor_side(job *work, unsigned side)
+// Anchors a slab on one side of the model. The slab doubles in depth until it anchors something, since at
+// first it may reach only a spike.
+static sunder_result anchor_side(fracture_state *state, unsigned side)
 {
-    box whole = empty_box();
-    for (uint32_t i = 0; i < work->solid->lots.count; i++)
-        whole = box_union(whole, work->solid->lots.items[i].bounds);
+    box model_bounds = empty_box();
+    for (uint32_t i = 0; i < state->solid->lots.count; i++)
+        model_bounds = box_union(model_bounds, state->solid->lots.items[i].bounds);
     dvec3 axis = unit_axis(side / 2);
-    double extent = dot(box_extent(whole), axis);
-    double depth = work->desc.anchor_depth > 0 ? work->desc.anchor_depth : SLAB_DEPTH * extent;
-    for (bool held = false; !held; depth *= 2) {
-        box slab = whole;
+    double extent = dot(box_extent(model_bounds), axis);
+    double depth = state->desc.anchor_depth > 0 ? state->desc.anchor_depth : SLAB_DEPTH * extent;
+    for (bool anchored = false; !anchored; depth *= 2) {
+        box slab = model_bounds;
         if (side % 2)
             slab.min = add_scaled(slab.min, axis, extent - depth);
         else
             slab.max = add_scaled(slab.max, axis, depth - extent);
-        TRY(anchor_volume(work, slab, side % 2 ? axis : negate(axis), side, &held));
-        held = held || depth >= extent;
+        TRY(anchor_pieces_in_box(state, slab, side % 2 ? axis : negate(axis), side, &anchored));
+        anchored = anchored || depth >= extent;
     }
     return SUNDER_OK;
 }
 
-sunder_result su_link_anchors(job *work)
+sunder_result su_link_anchors(fracture_state *state)
 {
     for (unsigned side = 0; side < SIDES; side++)
-        if (work->desc.anchors >> side & 1)
-            TRY(anchor_side(work, side));
-    for (uint32_t i = 0; i < work->desc.anchor_box_count; i++) {
-        bool held;
-        TRY(anchor_volume(work, work->desc.anchor_boxes[i], splat(0), SIDES, &held));
-        if (!held)
-            WARN(work->context, "anchor box %u holds nothing: no surface or cut face lies inside it", i);
+        if (state->desc.anchors >> side & 1)
+            TRY(anchor_side(state, side));
+    for (uint32_t i = 0; i < state->desc.anchor_box_count; i++) {
+        bool anchored;
+        TRY(anchor_pieces_in_box(state, state->desc.anchor_boxes[i], splat(0), SIDES, &anchored));
+        if (!anchored)
+            WARN(state->context, "anchor box %u holds nothing: no surface or cut face lies inside it", i);
     }
     return SUNDER_OK;
 }

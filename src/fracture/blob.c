@@ -1,4 +1,4 @@
-// A breakable as a blob. docs/formats.md gives the layout.
+// Saves and loads a breakable as a blob. docs/formats.md gives the layout.
 #include "fracture/breakable.h"
 
 #include "base/codec.h"
@@ -56,57 +56,59 @@ static void code_bond(codec *stream, sunder_bond *bond)
             3 * (size_t)min_u32(bond->outline_count, SUNDER_MAX_OUTLINE_POINTS));
 }
 
-static void code_meshes(codec *stream, sunder_breakable *b)
+static void code_meshes(codec *stream, sunder_breakable *breakable)
 {
-    CODE_ARRAY(stream, b->looks, LOOK_BYTES);
-    for (uint32_t i = 0; i < b->looks.count; i++) {
-        CODE(stream, b->looks.items[i].render_material);
-        CODE(stream, b->looks.items[i].attributes);
-        su_code_string(stream, &b->looks.items[i].name);
+    CODE_ARRAY(stream, breakable->looks, LOOK_BYTES);
+    for (uint32_t i = 0; i < breakable->looks.count; i++) {
+        CODE(stream, breakable->looks.items[i].render_material);
+        CODE(stream, breakable->looks.items[i].attributes);
+        su_code_string(stream, &breakable->looks.items[i].name);
     }
-    CODE_ARRAY(stream, b->sections, SECTION_BYTES);
-    for (uint32_t i = 0; i < b->sections.count; i++) {
-        CODE(stream, b->sections.items[i].look);
-        CODE(stream, b->sections.items[i].vertex_count);
-        CODE(stream, b->sections.items[i].index_count);
+    CODE_ARRAY(stream, breakable->sections, SECTION_BYTES);
+    for (uint32_t i = 0; i < breakable->sections.count; i++) {
+        CODE(stream, breakable->sections.items[i].look);
+        CODE(stream, breakable->sections.items[i].vertex_count);
+        CODE(stream, breakable->sections.items[i].index_count);
     }
-    CODE(stream, b->layout.attributes);
-    CODE_ARRAY(stream, b->vertices, sizeof(float));
-    su_code(stream, b->vertices.items, sizeof(float), b->vertices.count);
-    CODE_ARRAY(stream, b->indices, sizeof(uint32_t));
-    su_code(stream, b->indices.items, sizeof(uint32_t), b->indices.count);
+    CODE(stream, breakable->layout.attributes);
+    CODE_ARRAY(stream, breakable->vertices, sizeof(float));
+    su_code(stream, breakable->vertices.items, sizeof(float), breakable->vertices.count);
+    CODE_ARRAY(stream, breakable->indices, sizeof(uint32_t));
+    su_code(stream, breakable->indices.items, sizeof(uint32_t), breakable->indices.count);
 }
 
-static void code_colliders(codec *stream, sunder_breakable *b)
+static void code_colliders(codec *stream, sunder_breakable *breakable)
 {
-    CODE_ARRAY(stream, b->colliders, 2 * sizeof(uint32_t));
-    for (uint32_t i = 0; i < b->colliders.count; i++) {
-        CODE(stream, b->colliders.items[i].vertex_count);
-        CODE(stream, b->colliders.items[i].index_count);
+    CODE_ARRAY(stream, breakable->colliders, 2 * sizeof(uint32_t));
+    for (uint32_t i = 0; i < breakable->colliders.count; i++) {
+        CODE(stream, breakable->colliders.items[i].vertex_count);
+        CODE(stream, breakable->colliders.items[i].index_count);
     }
-    CODE_ARRAY(stream, b->collider_vertices, sizeof(sunder_vec3));
-    su_code(stream, b->collider_vertices.items, sizeof(float), 3 * (size_t)b->collider_vertices.count);
-    CODE_ARRAY(stream, b->collider_indices, 1);
-    su_code(stream, b->collider_indices.items, 1, b->collider_indices.count);
+    CODE_ARRAY(stream, breakable->collider_vertices, sizeof(sunder_vec3));
+    su_code(stream, breakable->collider_vertices.items, sizeof(float),
+            3 * (size_t)breakable->collider_vertices.count);
+    CODE_ARRAY(stream, breakable->collider_indices, 1);
+    su_code(stream, breakable->collider_indices.items, 1, breakable->collider_indices.count);
 }
 
-static void code_level(codec *stream, sunder_breakable *b, uint32_t level)
+// Reads or writes one level of chunks, and then each chunk's children.
+static void code_level(codec *stream, sunder_breakable *breakable, uint32_t level)
 {
-    stream->memory = &b->memory;
-    CODE_ARRAY(stream, b->chunks, BLOB_CHUNK_BYTES);
-    for (uint32_t i = 0; i < b->chunks.count; i++)
-        code_chunk(stream, &b->chunks.items[i]);
-    CODE_ARRAY(stream, b->bonds, BLOB_BOND_BYTES);
-    for (uint32_t i = 0; i < b->bonds.count; i++)
-        code_bond(stream, &b->bonds.items[i]);
-    code_meshes(stream, b);
-    code_colliders(stream, b);
-    for (uint32_t i = 0; i < b->chunks.count; i++) {
-        sunder_breakable *children = b->children ? b->children[i] : NULL;
+    stream->memory = &breakable->memory;
+    CODE_ARRAY(stream, breakable->chunks, BLOB_CHUNK_BYTES);
+    for (uint32_t i = 0; i < breakable->chunks.count; i++)
+        code_chunk(stream, &breakable->chunks.items[i]);
+    CODE_ARRAY(stream, breakable->bonds, BLOB_BOND_BYTES);
+    for (uint32_t i = 0; i < breakable->bonds.count; i++)
+        code_bond(stream, &breakable->bonds.items[i]);
+    code_meshes(stream, breakable);
+    code_colliders(stream, breakable);
+    for (uint32_t i = 0; i < breakable->chunks.count; i++) {
+        sunder_breakable *children = breakable->children ? breakable->children[i] : NULL;
         bool present = children != NULL;
         su_code_bool(stream, &present);
         if (present && stream->source && su_expect(stream, level < SUNDER_MAX_DEPTH))
-            stream->result = su_new_children(b, i, &children);
+            stream->result = su_new_children(breakable, i, &children);
         if (children)
             code_level(stream, children, level + 1);
     }
@@ -115,20 +117,21 @@ static void code_level(codec *stream, sunder_breakable *b, uint32_t level)
 // Only a codec that reads changes the breakable.
 static void code_breakable(codec *stream, void *object)
 {
-    sunder_breakable *b = object;
-    CODE_COUNT(stream, b->materials, b->material_count, MATERIAL_BYTES);
-    for (uint32_t i = 0; i < b->material_count; i++)
-        code_material(stream, &b->materials[i]);
-    code_level(stream, b, 1);
+    sunder_breakable *breakable = object;
+    CODE_COUNT(stream, breakable->materials, breakable->material_count, MATERIAL_BYTES);
+    for (uint32_t i = 0; i < breakable->material_count; i++)
+        code_material(stream, &breakable->materials[i]);
+    code_level(stream, breakable, 1);
 }
 
-static const char *link_levels(sunder_breakable *b)
+// Validates and finishes a loaded breakable and its children. Returns what is invalid, or NULL.
+static const char *validate_levels(sunder_breakable *breakable)
 {
-    const char *fault = su_link_breakable(b);
-    for (uint32_t i = 0; !fault && b->children && i < b->chunks.count; i++)
-        fault = b->children[i] ? link_levels(b->children[i]) : NULL;
+    const char *fault = su_validate_breakable(breakable);
+    for (uint32_t i = 0; !fault && breakable->children && i < breakable->chunks.count; i++)
+        fault = breakable->children[i] ? validate_levels(breakable->children[i]) : NULL;
     if (!fault)
-        su_seal_breakable(b);
+        su_finish_breakable(breakable);
     return fault;
 }
 
@@ -143,18 +146,20 @@ sunder_result sunder_breakable_save(sunder_context *context, const sunder_breaka
     return su_save_blob(context, &BREAKABLE_BLOB, code_breakable, breakable, blob, capacity);
 }
 
-static sunder_result read_blob(sunder_context *context, const void *blob, size_t size, sunder_breakable *b)
+static sunder_result read_blob(sunder_context *context, const void *blob, size_t size,
+                               sunder_breakable *breakable)
 {
     codec stream;
-    TRY(su_begin_reading(context, &BREAKABLE_BLOB, blob, size, &b->memory, &stream));
-    code_breakable(&stream, b);
+    TRY(su_begin_reading(context, &BREAKABLE_BLOB, blob, size, &breakable->memory, &stream));
+    code_breakable(&stream, breakable);
     if (stream.result == SUNDER_OUT_OF_MEMORY)
         return stream.result;
-    const char *fault = stream.result != SUNDER_OK || stream.offset != stream.end ? "counts" : link_levels(b);
+    const char *fault =
+        stream.result != SUNDER_OK || stream.offset != stream.end ? "counts" : validate_levels(breakable);
     if (fault)
         return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: its %s are out of range", fault);
-    for (uint32_t i = 0; i < b->material_count; i++) {
-        if (su_check_material(context, &b->materials[i]) != SUNDER_OK)
+    for (uint32_t i = 0; i < breakable->material_count; i++) {
+        if (su_check_material(context, &breakable->materials[i]) != SUNDER_OK)
             return FAIL(context, SUNDER_INVALID_DATA, "the blob is damaged: %s",
                         sunder_error_message(context));
     }
@@ -165,7 +170,7 @@ sunder_result sunder_breakable_load(sunder_context *context, const void *blob, s
                                     sunder_breakable **breakable)
 {
     REQUIRE(context, context && blob && breakable, "sunder_breakable_load: an argument is NULL");
-    sunder_breakable *made;
-    TRY(su_new_breakable(context, &made));
-    return su_deliver_breakable(context, read_blob(context, blob, size, made), made, breakable);
+    sunder_breakable *created;
+    TRY(su_new_breakable(context, &created));
+    return su_return_breakable(context, read_blob(context, blob, size, created), created, breakable);
 }

@@ -1,16 +1,17 @@
+// Creates and destroys breakables, and reads their records.
 #include "fracture/breakable.h"
 
-sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made)
+sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable)
 {
-    return end_call(context, CREATE(context, *made));
+    return end_call(context, CREATE(context, *breakable));
 }
 
-sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made)
+sunder_result su_copy_looks(const look_array *looks, sunder_breakable *breakable)
 {
     for (uint32_t i = 0; i < looks->count; i++) {
         look copy = looks->items[i];
-        TRY(ALLOCATED(copy.name = su_copy_string(&made->memory, copy.name)));
-        TRY(PUSH(&made->memory, &made->looks, copy));
+        TRY(ALLOCATED(copy.name = su_copy_string(&breakable->memory, copy.name)));
+        TRY(PUSH(&breakable->memory, &breakable->looks, copy));
     }
     return SUNDER_OK;
 }
@@ -25,36 +26,37 @@ sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider co
     return SUNDER_OK;
 }
 
-void su_seal_breakable(sunder_breakable *made)
+void su_finish_breakable(sunder_breakable *breakable)
 {
-    for (uint32_t i = 0, vertex = 0, index = 0; i < made->colliders.count; i++) {
-        sunder_collider *collider = &made->colliders.items[i];
-        collider->vertices = made->collider_vertices.items + vertex;
-        collider->indices = made->collider_indices.items + index;
+    for (uint32_t i = 0, vertex = 0, index = 0; i < breakable->colliders.count; i++) {
+        sunder_collider *collider = &breakable->colliders.items[i];
+        collider->vertices = breakable->collider_vertices.items + vertex;
+        collider->indices = breakable->collider_indices.items + index;
         vertex += collider->vertex_count;
         index += collider->index_count;
     }
-    made->info = (sunder_breakable_info){.chunk_count = made->chunks.count,
-                                         .bond_count = made->bonds.count,
-                                         .section_count = made->sections.count,
-                                         .collider_count = made->colliders.count,
-                                         .material_count = made->material_count,
-                                         .vertex_count = made->vertices.count / vertex_floats(made),
-                                         .vertex_stride = vertex_floats(made) * (uint32_t)sizeof(float),
-                                         .index_count = made->indices.count,
-                                         .vertices = made->vertices.items,
-                                         .indices = made->indices.items};
+    breakable->info =
+        (sunder_breakable_info){.chunk_count = breakable->chunks.count,
+                                .bond_count = breakable->bonds.count,
+                                .section_count = breakable->sections.count,
+                                .collider_count = breakable->colliders.count,
+                                .material_count = breakable->material_count,
+                                .vertex_count = breakable->vertices.count / vertex_floats(breakable),
+                                .vertex_stride = vertex_floats(breakable) * (uint32_t)sizeof(float),
+                                .index_count = breakable->indices.count,
+                                .vertices = breakable->vertices.items,
+                                .indices = breakable->indices.items};
 }
 
-sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
-                                   sunder_breakable **breakable)
+sunder_result su_return_breakable(sunder_context *context, sunder_result result, sunder_breakable *created,
+                                  sunder_breakable **breakable)
 {
     if (result != SUNDER_OK) {
-        sunder_breakable_destroy(made);
+        sunder_breakable_destroy(created);
         return end_call(context, result);
     }
-    su_seal_breakable(made);
-    *breakable = made;
+    su_finish_breakable(created);
+    *breakable = created;
     return SUNDER_OK;
 }
 
@@ -112,22 +114,22 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
         return false;
     const section *range = &breakable->sections.items[index];
     const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
-    look style = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
-                                     : breakable->looks.items[range->look];
+    look material = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
+                                        : breakable->looks.items[range->look];
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
     *mesh = sunder_mesh_default();
     mesh->vertex_count = range->vertex_count;
     mesh->positions = (sunder_view){first, breakable->info.vertex_stride};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (which == ATTRIBUTE_NORMAL || style.attributes & ATTRIBUTE_BIT(which))
+        if (which == ATTRIBUTE_NORMAL || material.attributes & ATTRIBUTE_BIT(which))
             *attribute_view(mesh, which) =
                 (sunder_view){first + 3 + breakable->layout.offsets[which], mesh->positions.stride};
     mesh->indices = breakable->indices.items + range->first_index;
     mesh->index_count = range->index_count;
     memcpy(&mesh->transform[12], &chunk->centre, sizeof chunk->centre);
-    mesh->render_material = style.render_material;
-    mesh->render_material_name = style.name;
+    mesh->render_material = material.render_material;
+    mesh->render_material_name = material.name;
     mesh->material = chunk->material;
     return true;
 }
@@ -138,9 +140,9 @@ sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32
     const sunder_chunk *source = &breakable->chunks.items[chunk];
     dvec3 corners[3];
     for (uint32_t i = 0; i < source->section_count; i++) {
-        const section *part = &breakable->sections.items[source->first_section + i];
-        for (uint32_t k = 0; k < part->index_count && !(only_outer && part->look == NONE); k++) {
-            size_t vertex = part->first_vertex + breakable->indices.items[part->first_index + k];
+        const section *range = &breakable->sections.items[source->first_section + i];
+        for (uint32_t k = 0; k < range->index_count && !(only_outer && range->look == NONE); k++) {
+            size_t vertex = range->first_vertex + breakable->indices.items[range->first_index + k];
             corners[k % 3] = load3(breakable->vertices.items + vertex * vertex_floats(breakable));
             TRY(k % 3 == 2 ? visit(user, corners) : SUNDER_OK);
         }
@@ -161,13 +163,13 @@ const sunder_breakable *sunder_breakable_get_children(const sunder_breakable *br
                                                                                : NULL;
 }
 
-sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **made)
+sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children)
 {
     if (!parent->children)
         TRY(ALLOCATED(parent->children =
                           su_allocate_filled(&parent->memory, parent->chunks.count, sizeof(void *), 0)));
-    TRY(ALLOCATED(*made = parent->children[chunk] = su_create(&parent->memory, sizeof **made)));
-    (*made)->materials = parent->materials;
-    (*made)->material_count = parent->material_count;
+    TRY(ALLOCATED(*children = parent->children[chunk] = su_create(&parent->memory, sizeof **children)));
+    (*children)->materials = parent->materials;
+    (*children)->material_count = parent->material_count;
     return SUNDER_OK;
 }

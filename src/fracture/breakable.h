@@ -1,4 +1,4 @@
-// The inside of a breakable.
+// The internal layout of a breakable, and the functions that build one.
 #ifndef SUNDER_FRACTURE_BREAKABLE_H
 #define SUNDER_FRACTURE_BREAKABLE_H
 
@@ -6,6 +6,7 @@
 
 #include <sunder/breakable.h>
 
+// A range of one chunk's vertices and indices with one render material.
 typedef struct section {
     uint32_t chunk;
     uint32_t look; // NONE for the interior.
@@ -26,7 +27,7 @@ struct sunder_breakable {
     float_array vertices; // A position and then the layout's floats, for each vertex.
     index_array indices;
 
-    ARRAY(sunder_collider) colliders; // Their vertices and indices follow one another in these two.
+    ARRAY(sunder_collider) colliders; // They point into the next two arrays, in order.
     ARRAY(sunder_vec3) collider_vertices;
     ARRAY(uint8_t) collider_indices;
 
@@ -38,17 +39,20 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
     return 3 + breakable->layout.floats;
 }
 
-sunder_result su_new_breakable(sunder_context *context, sunder_breakable **made);
-sunder_result su_copy_looks(const look_array *looks, sunder_breakable *made);
+// Creates an empty breakable.
+sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable);
+// Appends copies of some render materials, with their names.
+sunder_result su_copy_looks(const look_array *looks, sunder_breakable *breakable);
 
 // Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.
-sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **made);
+sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children);
 
-// Gives the chunks of `made` copies of some children, which are at `level`; the top one is 1.
-sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *given, uint32_t level,
-                               sunder_breakable *made);
+// Gives the chunks of `parent` deep copies of `children`, which has an entry for each chunk or is NULL.
+// `level` is the children's depth; the top level is 1.
+sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *children,
+                               uint32_t level, sunder_breakable *parent);
 
-// Appends a copy of a collider. Its pointers are valid only after su_seal_breakable().
+// Appends a copy of a collider. Its pointers are valid only after su_finish_breakable().
 sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider collider);
 
 // Gives each chunk that has no collider the convex hull of its sections. Children are not changed.
@@ -56,19 +60,20 @@ sunder_result su_add_missing_colliders(arena *scratch, sunder_breakable *breakab
 
 typedef sunder_result triangle_visitor(void *user, const dvec3 corners[3]);
 
-// Visits the triangles of a chunk, about its centre: those of its sections, or without any those of its
-// colliders. With `only_outer` it leaves out the faces that the fracture made.
+// Calls `visit` for each triangle of a chunk, relative to the chunk's centre. A chunk without sections gives
+// the triangles of its colliders. With `only_outer`, interior faces are left out.
 sunder_result su_visit_chunk_triangles(const sunder_breakable *breakable, uint32_t chunk, bool only_outer,
                                        triangle_visitor *visit, void *user);
 
-// Fills in the info and the colliders' pointers.
-void su_seal_breakable(sunder_breakable *made);
+// Fills in the info and the colliders' pointers, once the arrays are complete.
+void su_finish_breakable(sunder_breakable *breakable);
 
-// Works out where each range begins. Returns what is out of range, or NULL.
-const char *su_link_breakable(sunder_breakable *b);
+// Computes each record's first index from the counts, and checks all values. Returns the name of the array
+// that is invalid, or NULL.
+const char *su_validate_breakable(sunder_breakable *breakable);
 
-// Ends a call that filled a breakable: hands it to the caller if `result` is good, or else destroys it.
-sunder_result su_deliver_breakable(sunder_context *context, sunder_result result, sunder_breakable *made,
-                                   sunder_breakable **breakable);
+// Ends a public call: on success finishes `created` and stores it in `*breakable`; otherwise destroys it.
+sunder_result su_return_breakable(sunder_context *context, sunder_result result, sunder_breakable *created,
+                                  sunder_breakable **breakable);
 
 #endif

@@ -1,187 +1,194 @@
-// Joins slivers to their neighbours, and numbers what is left as chunks.
+// Merges slivers into their neighbours, and numbers the sets of pieces that remain as chunks.
 #include "fracture/state.h"
 
-// Given sites say exactly which cells are wanted, so only what is too small to see joins another.
+// The default sliver fractions. A caller's sites say exactly which cells are wanted, so then only pieces too
+// small to see are merged.
 #define PATTERN_SLIVER 0.02
-#define GIVEN_SLIVER 0.001
+#define EXPLICIT_SITES_SLIVER 0.001
 #define BLADE_SLIVER 1e-6
 
-// On a ladder or a railing, cells fall into many pieces. While there are this many times the chunks that
-// were asked for, pieces under this share of the mean join a neighbour too.
+// On a ladder or a railing, cells fall into many pieces. While there are more than COUNT_ALLOWANCE times the
+// chunks that were asked for, pieces under FRAGMENT times the mean volume are merged too.
 #define COUNT_ALLOWANCE 1.1
 #define FRAGMENT 0.5
 
-// In place of a best link, for a cluster that is not looking for one.
-#define STAYS (NONE - 1)
+// The `best_link` of a cluster that is not to be merged.
+#define NOT_MERGING (NONE - 1)
 
-// The pieces joined so far, kept at the root of their set.
+// A set of merged pieces. It is stored at the set's union-find root.
 typedef struct cluster {
     double volume;
-    double rounding; // A volume that rounding alone could give it.
+    double noise_volume; // The volume that rounding error alone could give it.
     uint32_t facets;
     uint32_t best_link;
 } cluster;
 
-typedef struct lot_tally {
+typedef struct group_stats {
     double mean_volume;
     uint32_t count, limit;
-} lot_tally;
+} group_stats;
 
-typedef struct joining {
-    job *work;
+typedef struct sliver_merger {
+    fracture_state *state;
     cluster *clusters;
-    lot_tally *lots;
+    group_stats *stats; // For each material group.
     double fraction;
     bool only_surplus;
     key_value_array order;
-} joining;
+} sliver_merger;
 
-static bool is_hollow(const cluster *group)
+static bool has_no_volume(const cluster *set)
 {
-    return group->volume <= group->rounding;
+    return set->volume <= set->noise_volume;
 }
 
-static bool may_join(const joining *join, uint32_t root)
+static bool is_small_enough_to_merge(const sliver_merger *merger, uint32_t root)
 {
-    const cluster *group = &join->clusters[root];
-    uint32_t lot = piece_at(join->work, root)->lot;
-    const lot_tally *tally = &join->lots[lot];
-    if (join->only_surplus)
-        return tally->count > tally->limit && group->volume < FRAGMENT * tally->mean_volume;
-    double usual = join->work->plans[lot].wanted ? PATTERN_SLIVER
-                   : join->work->desc.blade      ? BLADE_SLIVER
-                                                 : GIVEN_SLIVER;
-    return is_hollow(group) ||
-           group->volume < (join->fraction < 0 ? usual : join->fraction) * tally->mean_volume;
+    const cluster *set = &merger->clusters[root];
+    uint32_t group = piece_at(merger->state, root)->lot;
+    const group_stats *stats = &merger->stats[group];
+    if (merger->only_surplus)
+        return stats->count > stats->limit && set->volume < FRAGMENT * stats->mean_volume;
+    double default_fraction = merger->state->plans[group].target_count ? PATTERN_SLIVER
+                              : merger->state->desc.blade              ? BLADE_SLIVER
+                                                                       : EXPLICIT_SITES_SLIVER;
+    return has_no_volume(set) ||
+           set->volume < (merger->fraction < 0 ? default_fraction : merger->fraction) * stats->mean_volume;
 }
 
-// The largest real face is the best; a tie or a face of no area will do for want of one.
-static double link_score(const link *face)
+// Ranks the links that a sliver could merge across: real faces by area, then faces of no area, then ties.
+static double link_score(const piece_link *link)
 {
-    return face->holds && face->kind != SUNDER_BOND_TIE ? face->area : face->kind == SUNDER_BOND_TIE ? -1 : 0;
+    return link->has_area && link->kind != SUNDER_BOND_TIE ? link->area
+           : link->kind == SUNDER_BOND_TIE                 ? -1
+                                                           : 0;
 }
 
-static void choose_links(joining *join)
+static void choose_best_links(sliver_merger *merger)
 {
-    job *work = join->work;
-    for (uint32_t i = 0; i < work->links.count; i++) {
-        const link *face = &work->links.items[i];
-        if (face->pieces[1] == NONE)
+    fracture_state *state = merger->state;
+    for (uint32_t i = 0; i < state->links.count; i++) {
+        const piece_link *link = &state->links.items[i];
+        if (link->pieces[1] == NONE)
             continue;
-        const uint32_t roots[2] = {sets_find(work->chunk_of, face->pieces[0]),
-                                   sets_find(work->chunk_of, face->pieces[1])};
+        const uint32_t roots[2] = {sets_find(state->chunk_of, link->pieces[0]),
+                                   sets_find(state->chunk_of, link->pieces[1])};
         for (int side = 0; side < 2 && roots[0] != roots[1]; side++) {
-            cluster *group = &join->clusters[roots[side]];
-            if (group->best_link == STAYS)
+            cluster *set = &merger->clusters[roots[side]];
+            if (set->best_link == NOT_MERGING)
                 continue;
-            bool natural = face->holds && !face->distant &&
-                           piece_at(work, roots[0])->lot == piece_at(work, roots[1])->lot;
-            if ((natural || is_hollow(group)) &&
-                (group->best_link == NONE ||
-                 link_score(face) > link_score(&work->links.items[group->best_link])))
-                group->best_link = i;
+            bool is_real_contact = link->has_area && !link->spans_wide_gap &&
+                                   piece_at(state, roots[0])->lot == piece_at(state, roots[1])->lot;
+            if ((is_real_contact || has_no_volume(set)) &&
+                (set->best_link == NONE ||
+                 link_score(link) > link_score(&state->links.items[set->best_link])))
+                set->best_link = i;
         }
     }
 }
 
-static void absorb(joining *join, uint32_t a, uint32_t b)
+static void merge_clusters(sliver_merger *merger, uint32_t a, uint32_t b)
 {
-    cluster *kept = &join->clusters[sets_join(join->work->chunk_of, a, b)];
-    const cluster *gone = &join->clusters[max_u32(a, b)];
-    kept->volume += gone->volume;
-    kept->rounding += gone->rounding;
-    kept->facets += gone->facets;
-    join->lots[piece_at(join->work, a)->lot].count--;
+    cluster *kept = &merger->clusters[sets_join(merger->state->chunk_of, a, b)];
+    const cluster *absorbed = &merger->clusters[max_u32(a, b)];
+    kept->volume += absorbed->volume;
+    kept->noise_volume += absorbed->noise_volume;
+    kept->facets += absorbed->facets;
+    merger->stats[piece_at(merger->state, a)->lot].count--;
 }
 
 // Among small chunks, as at the centre of a radial pattern, a small piece is no sliver.
-static bool is_dwarfed(const joining *join, uint32_t root, uint32_t other)
+static bool is_much_smaller_than(const sliver_merger *merger, uint32_t root, uint32_t other)
 {
-    const cluster *group = &join->clusters[root];
-    return join->only_surplus || is_hollow(group) ||
-           group->volume < maximum(join->fraction, 5 * PATTERN_SLIVER) * join->clusters[other].volume;
+    const cluster *set = &merger->clusters[root];
+    return merger->only_surplus || has_no_volume(set) ||
+           set->volume < maximum(merger->fraction, 5 * PATTERN_SLIVER) * merger->clusters[other].volume;
 }
 
-static sunder_result join_round(joining *join, bool *joined)
+// Merges each sliver across its best link, the smallest first. Sets `joined` if any was merged.
+static sunder_result merge_slivers_once(sliver_merger *merger, bool *joined)
 {
-    job *work = join->work;
-    join->order.count = 0;
-    for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        bool candidate = work->chunk_of[i] == i && may_join(join, i);
-        join->clusters[i].best_link = candidate ? NONE : STAYS;
+    fracture_state *state = merger->state;
+    merger->order.count = 0;
+    for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
+        bool candidate = state->chunk_of[i] == i && is_small_enough_to_merge(merger, i);
+        merger->clusters[i].best_link = candidate ? NONE : NOT_MERGING;
         if (candidate)
-            TRY(PUSH(work->memory, &join->order, (key_value){double_sort_key(join->clusters[i].volume), i}));
+            TRY(PUSH(state->memory, &merger->order,
+                     (key_value){double_sort_key(merger->clusters[i].volume), i}));
     }
     *joined = false;
-    if (!join->order.count)
+    if (!merger->order.count)
         return SUNDER_OK;
-    choose_links(join);
-    TRY(su_sort(work->memory, join->order.items, join->order.count));
+    choose_best_links(merger);
+    TRY(su_sort(state->memory, merger->order.items, merger->order.count));
 
-    for (uint32_t i = 0; i < join->order.count; i++) {
-        uint32_t member = join->order.items[i].value, best = join->clusters[member].best_link;
+    for (uint32_t i = 0; i < merger->order.count; i++) {
+        uint32_t member = merger->order.items[i].value, best = merger->clusters[member].best_link;
         if (best == NONE)
             continue;
-        const uint32_t *ends = work->links.items[best].pieces;
-        uint32_t root = sets_find(work->chunk_of, member);
-        uint32_t other = sets_find(work->chunk_of, ends[0]) ^ sets_find(work->chunk_of, ends[1]) ^ root;
-        if (sets_find(work->chunk_of, ends[0]) != sets_find(work->chunk_of, ends[1]) &&
-            may_join(join, root) && is_dwarfed(join, root, other)) {
-            absorb(join, root, other);
+        const uint32_t *ends = state->links.items[best].pieces;
+        uint32_t root = sets_find(state->chunk_of, member);
+        uint32_t other = sets_find(state->chunk_of, ends[0]) ^ sets_find(state->chunk_of, ends[1]) ^ root;
+        if (sets_find(state->chunk_of, ends[0]) != sets_find(state->chunk_of, ends[1]) &&
+            is_small_enough_to_merge(merger, root) && is_much_smaller_than(merger, root, other)) {
+            merge_clusters(merger, root, other);
             *joined = true;
         }
     }
     return SUNDER_OK;
 }
 
-static sunder_result tally_clusters(joining *join)
+static sunder_result measure_clusters(sliver_merger *merger)
 {
-    job *work = join->work;
-    TRY(ALLOCATE_ZERO(work->memory, join->clusters, work->parts.pieces.count));
-    TRY(ALLOCATE_ZERO(work->memory, join->lots, work->solid->lots.count));
-    for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        const cell_piece *part = piece_at(work, i);
-        cluster *group = &join->clusters[sets_find(work->chunk_of, i)];
-        dvec3 extent = box_extent(part->bounds);
-        group->volume += part->volume.measure;
-        group->rounding +=
-            tolerance_of(work, part) * (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
-        group->facets += part->facet_count;
-        join->lots[part->lot].count += work->chunk_of[i] == i;
+    fracture_state *state = merger->state;
+    TRY(ALLOCATE_ZERO(state->memory, merger->clusters, state->cut.pieces.count));
+    TRY(ALLOCATE_ZERO(state->memory, merger->stats, state->solid->lots.count));
+    for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
+        const cell_piece *piece = piece_at(state, i);
+        cluster *set = &merger->clusters[sets_find(state->chunk_of, i)];
+        dvec3 extent = box_extent(piece->bounds);
+        set->volume += piece->volume.measure;
+        set->noise_volume += piece_tolerance(state, piece) *
+                             (extent.x * extent.y + extent.y * extent.z + extent.z * extent.x) / 8;
+        set->facets += piece->facet_count;
+        merger->stats[piece->lot].count += state->chunk_of[i] == i;
     }
-    for (uint32_t i = 0; i < work->solid->lots.count; i++) {
-        lot_tally *tally = &join->lots[i];
-        uint32_t wanted = work->plans[i].wanted;
-        tally->mean_volume = work->solid->lots.items[i].volume / (wanted ? wanted : max_u32(tally->count, 1));
-        tally->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
+    for (uint32_t i = 0; i < state->solid->lots.count; i++) {
+        group_stats *stats = &merger->stats[i];
+        uint32_t wanted = state->plans[i].target_count;
+        stats->mean_volume =
+            state->solid->lots.items[i].volume / (wanted ? wanted : max_u32(stats->count, 1));
+        stats->limit = wanted > 1 ? (uint32_t)(COUNT_ALLOWANCE * wanted) : NONE;
     }
     return SUNDER_OK;
 }
 
-static sunder_result number_chunks(joining *join)
+// Replaces the union-find parents in `chunk_of` by chunk indices, and allocates the chunks.
+static sunder_result number_chunks(sliver_merger *merger)
 {
-    job *work = join->work;
+    fracture_state *state = merger->state;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < work->parts.pieces.count; i++) {
-        if (work->chunk_of[i] != i)
-            work->chunk_of[i] = work->chunk_of[work->chunk_of[i]];
+    for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
+        if (state->chunk_of[i] != i)
+            state->chunk_of[i] = state->chunk_of[state->chunk_of[i]];
         else
-            work->chunk_of[i] = join->clusters[i].facets ? count++ : NONE;
+            state->chunk_of[i] = merger->clusters[i].facets ? count++ : NONE;
     }
-    su_free(work->memory, join->clusters);
-    TRY(su_group(work->memory, work->chunk_of, sizeof(uint32_t), work->parts.pieces.count, count,
-                 &work->chunk_pieces));
-    return RESIZE(&work->result->memory, &work->result->chunks, count);
+    su_free(state->memory, merger->clusters);
+    TRY(su_group(state->memory, state->chunk_of, sizeof(uint32_t), state->cut.pieces.count, count,
+                 &state->chunk_pieces));
+    return RESIZE(&state->result->memory, &state->result->chunks, count);
 }
 
-sunder_result su_form_chunks(job *work)
+sunder_result su_form_chunks(fracture_state *state)
 {
-    joining join = {.work = work, .fraction = work->desc.sliver_fraction};
-    TRY(tally_clusters(&join));
-    for (int pass = 0; pass < (join.fraction == 0 ? 1 : 2); pass++) {
-        join.only_surplus = pass == 1;
+    sliver_merger merger = {.state = state, .fraction = state->desc.sliver_fraction};
+    TRY(measure_clusters(&merger));
+    for (int pass = 0; pass < (merger.fraction == 0 ? 1 : 2); pass++) {
+        merger.only_surplus = pass == 1;
         for (bool joined = true; joined;)
-            TRY(join_round(&join, &joined));
+            TRY(merge_slivers_once(&merger, &joined));
     }
-    return number_chunks(&join);
+    return number_chunks(&merger);
 }

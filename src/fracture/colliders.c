@@ -1,107 +1,109 @@
 // Fits convex hulls to the chunks.
 //
-// A hull of points in one cell stays in that cell, so only hulls from one cell, from different lots, or
-// over several cells can overlap; those are cut apart at the end.
+// A hull of points in one cell stays in that cell. So only hulls from the same cell, from different material
+// groups or over several cells can overlap, and those are cut apart at the end.
 #include "fracture/state.h"
 
 #include "geometry/hull.h"
 #include "geometry/polygon.h"
 
-// A chunk is strongly concave while its hulls are this many times its volume.
-#define CONCAVE 1.6
+// A chunk's hulls are split while their volume is above this many times the chunk's.
+#define CONCAVE_VOLUME_RATIO 1.6
 
-// A split must save this share of the volume of the hulls, in the end, to be worth the extra ones.
-#define WORTHWHILE 0.15
+// Extra hulls are kept only if they save this fraction of the hulls' volume.
+#define MIN_SPLIT_SAVING 0.15
 
-// What a chunk took in from another cell gets a hull only above this share of the chunk's volume, or if it
-// juts out by this share of the main hull's size, as a strut does.
-#define NOTICEABLE 0.1
-#define JUTTING 0.04
+// Pieces merged in from another region get their own hull only above this fraction of the chunk's volume, or
+// if they stick out by this fraction of the main hull's size, as a strut does.
+#define MIN_REGION_VOLUME 0.1
+#define MIN_PROTRUSION 0.04
 
-// If that leaves more than this share of a chunk bare, its hulls span its cells.
-#define BARE 0.2
+// If more than this fraction of a chunk is then outside its hulls, they are fitted across its regions.
+#define MAX_UNCOVERED 0.2
 
-#define MAX_SHARES 16
+#define MAX_CANDIDATES 16
 
 typedef struct fitted_hull {
     hull shape; // Relative to the chunk's centre.
     uint32_t chunk, piece;
-    bool wide; // It spans several cells.
+    bool spans_cells;
 } fitted_hull;
 
-// The surface that one hull is fitted to, as triangles in `corners`.
-typedef struct hull_share {
+// A hull that may still be split, with the triangles that it is fitted to as a range of `corners`.
+typedef struct hull_candidate {
     fitted_hull fitted;
     uint32_t first, count;
     bool final;
-} hull_share;
+} hull_candidate;
 
-typedef struct fitter {
-    const job *work;
-    batch *share;
+typedef struct hull_fitter {
+    const fracture_state *state;
+    batch *task;
     ARRAY(fitted_hull) hulls;
 
     hull_builder builder;
-    key_value_array blocks;
+    key_value_array pieces_by_region;
     map seen;
     dvec3_array points, corners;
-    hull_share shares[MAX_SHARES];
-    uint32_t share_count;
-} fitter;
+    hull_candidate candidates[MAX_CANDIDATES];
+    uint32_t candidate_count;
+} hull_fitter;
 
-typedef struct fitting {
-    job *work;
+typedef struct collider_pass {
+    fracture_state *state;
     ARRAY(fitted_hull) hulls;
-} fitting;
+} collider_pass;
 
-// Fits a hull to the pieces of a chunk that lie in one block.
-static sunder_result fit_block(fitter *fit, uint32_t chunk, const key_value *pieces, uint32_t count,
-                               hull_share *made)
+// Fits one hull to some pieces of a chunk. Their keys are their regions.
+static sunder_result fit_hull_to_pieces(hull_fitter *fit, uint32_t chunk, const key_value *pieces,
+                                        uint32_t count, hull_candidate *candidate)
 {
-    const job *work = fit->work;
-    arena *scratch = &fit->share->scratch;
-    dvec3 centre = work->result->chunks.items[chunk].centre;
+    const fracture_state *state = fit->state;
+    arena *scratch = &fit->task->scratch;
+    dvec3 centre = state->result->chunks.items[chunk].centre;
     fit->points.count = 0;
     TRY(map_reset(scratch, &fit->seen, 256));
     for (uint32_t i = 0; i < count; i++) {
-        const cell_piece *part = piece_at(work, pieces[i].value);
-        const facet *facets = facets_of(&work->parts, part);
-        TRY(map_reserve(scratch, &fit->seen, 3 * (size_t)part->facet_count / 2));
-        TRY(RESERVE(scratch, &fit->points, 3 * part->facet_count / 2 + 1));
-        for (uint32_t k = 0; k < 3 * part->facet_count; k++) {
+        const cell_piece *piece = piece_at(state, pieces[i].value);
+        const facet *facets = facets_of(&state->cut, piece);
+        TRY(map_reserve(scratch, &fit->seen, 3 * (size_t)piece->facet_count / 2));
+        TRY(RESERVE(scratch, &fit->points, 3 * piece->facet_count / 2 + 1));
+        for (uint32_t k = 0; k < 3 * piece->facet_count; k++) {
             uint32_t point = facets[k / 3].points[k % 3];
             if (map_add(&fit->seen, point))
-                fit->points.items[fit->points.count++] = sub(point_position(&work->parts, point), centre);
+                fit->points.items[fit->points.count++] = sub(point_position(&state->cut, point), centre);
         }
     }
-    made->fitted.chunk = chunk;
-    made->fitted.piece = pieces[0].value;
-    made->fitted.wide = pieces[0].key != pieces[count - 1].key;
-    made->count = 0;
-    made->final = false;
-    return su_hull(&fit->builder, fit->points.items, fit->points.count, &made->fitted.shape);
+    candidate->fitted.chunk = chunk;
+    candidate->fitted.piece = pieces[0].value;
+    candidate->fitted.spans_cells = pieces[0].key != pieces[count - 1].key;
+    candidate->count = 0;
+    candidate->final = false;
+    return su_hull(&fit->builder, fit->points.items, fit->points.count, &candidate->fitted.shape);
 }
 
-static sunder_result load_surface(fitter *fit, hull_share *target)
+// Appends the triangles of the pieces that a hull was fitted to.
+static sunder_result gather_hull_triangles(hull_fitter *fit, hull_candidate *target)
 {
-    const job *work = fit->work;
-    dvec3 centre = work->result->chunks.items[target->fitted.chunk].centre;
+    const fracture_state *state = fit->state;
+    dvec3 centre = state->result->chunks.items[target->fitted.chunk].centre;
     target->first = fit->corners.count;
-    for (uint32_t i = 0; i < fit->blocks.count; i++) {
-        const cell_piece *part = piece_at(work, fit->blocks.items[i].value);
-        if (!target->fitted.wide && !same_block(work, part, piece_at(work, target->fitted.piece)))
+    for (uint32_t i = 0; i < fit->pieces_by_region.count; i++) {
+        const cell_piece *piece = piece_at(state, fit->pieces_by_region.items[i].value);
+        if (!target->fitted.spans_cells && !same_region(state, piece, piece_at(state, target->fitted.piece)))
             continue;
-        TRY(RESERVE(&fit->share->scratch, &fit->corners, 3 * part->facet_count));
-        for (uint32_t k = 0; k < 3 * part->facet_count; k++)
+        TRY(RESERVE(&fit->task->scratch, &fit->corners, 3 * piece->facet_count));
+        for (uint32_t k = 0; k < 3 * piece->facet_count; k++)
             fit->corners.items[fit->corners.count++] =
-                sub(point_position(&work->parts, facets_of(&work->parts, part)[k / 3].points[k % 3]), centre);
+                sub(point_position(&state->cut, facets_of(&state->cut, piece)[k / 3].points[k % 3]), centre);
     }
     target->count = fit->corners.count - target->first;
     return SUNDER_OK;
 }
 
-// The plane through the middle of a surface, across its longest direction.
-static void choose_plane(const fitter *fit, const hull_share *whole, dvec3 *normal, dvec3 *point)
+// The plane through the centroid of a hull's triangles, across their longest direction.
+static void choose_split_plane(const hull_fitter *fit, const hull_candidate *whole, dvec3 *normal,
+                               dvec3 *point)
 {
     moments area = {0};
     for (uint32_t i = whole->first; i < whole->first + whole->count; i += 3) {
@@ -115,23 +117,25 @@ static void choose_plane(const fitter *fit, const hull_share *whole, dvec3 *norm
     *point = centroid_of(area);
 }
 
-static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal, dvec3 point,
-                              hull_share *half)
+// Clips a candidate's triangles by a plane, and fits a hull to what remains.
+static sunder_result fit_hull_to_half(hull_fitter *fit, const hull_candidate *whole, dvec3 normal,
+                                      dvec3 point, hull_candidate *half)
 {
-    arena *scratch = &fit->share->scratch;
-    *half = (hull_share){.fitted = whole->fitted, .first = fit->corners.count};
+    arena *scratch = &fit->task->scratch;
+    *half = (hull_candidate){.fitted = whole->fitted, .first = fit->corners.count};
     fit->points.count = 0;
     TRY(RESERVE(scratch, &fit->corners, 2 * whole->count));
     TRY(RESERVE(scratch, &fit->points, 2 * whole->count));
     for (uint32_t i = whole->first; i < whole->first + whole->count; i += 3) {
-        convex_polygon part;
-        polygon_from_triangle(&part, &fit->corners.items[i]);
-        su_clip_polygon(&part, normal, point);
-        for (uint32_t k = 0; part.count >= 3 && k < part.count; k++) {
-            fit->points.items[fit->points.count++] = part.points[k];
+        convex_polygon clipped;
+        polygon_from_triangle(&clipped, &fit->corners.items[i]);
+        su_clip_polygon(&clipped, normal, point);
+        for (uint32_t k = 0; clipped.count >= 3 && k < clipped.count; k++) {
+            fit->points.items[fit->points.count++] = clipped.points[k];
             if (k >= 2) {
                 memcpy(&fit->corners.items[fit->corners.count],
-                       (dvec3[]){part.points[0], part.points[k - 1], part.points[k]}, 3 * sizeof(dvec3));
+                       (dvec3[]){clipped.points[0], clipped.points[k - 1], clipped.points[k]},
+                       3 * sizeof(dvec3));
                 fit->corners.count += 3;
             }
         }
@@ -140,78 +144,81 @@ static sunder_result fit_half(fitter *fit, const hull_share *whole, dvec3 normal
     return su_hull(&fit->builder, fit->points.items, fit->points.count, &half->fitted.shape);
 }
 
-static double total_volume(const fitter *fit)
+static double candidate_volume(const hull_fitter *fit)
 {
     double volume = 0;
-    for (uint32_t i = 0; i < fit->share_count; i++)
-        volume += fit->shares[i].fitted.shape.volume;
+    for (uint32_t i = 0; i < fit->candidate_count; i++)
+        volume += fit->candidates[i].fitted.shape.volume;
     return volume;
 }
 
-static sunder_result split_largest(fitter *fit, bool *split)
+// Halves the largest hull that is not final. Clears `split` if there is none.
+static sunder_result split_largest_hull(hull_fitter *fit, bool *split)
 {
-    hull_share *whole = NULL, halves[2];
-    for (hull_share *other = fit->shares; other < fit->shares + fit->share_count; other++)
+    hull_candidate *whole = NULL, halves[2];
+    for (hull_candidate *other = fit->candidates; other < fit->candidates + fit->candidate_count; other++)
         if (!other->final && (!whole || other->fitted.shape.volume > whole->fitted.shape.volume))
             whole = other;
     *split = whole != NULL;
     if (!whole)
         return SUNDER_OK;
     if (!whole->count)
-        TRY(load_surface(fit, whole));
+        TRY(gather_hull_triangles(fit, whole));
     dvec3 normal, point;
-    choose_plane(fit, whole, &normal, &point);
-    TRY(fit_half(fit, whole, normal, point, &halves[0]));
-    TRY(fit_half(fit, whole, negate(normal), point, &halves[1]));
+    choose_split_plane(fit, whole, &normal, &point);
+    TRY(fit_hull_to_half(fit, whole, normal, point, &halves[0]));
+    TRY(fit_hull_to_half(fit, whole, negate(normal), point, &halves[1]));
     whole->final = !halves[0].fitted.shape.vertex_count || !halves[1].fitted.shape.vertex_count;
     if (!whole->final) {
         *whole = halves[0];
-        fit->shares[fit->share_count++] = halves[1];
+        fit->candidates[fit->candidate_count++] = halves[1];
     }
     return SUNDER_OK;
 }
 
-static sunder_result keep_shares(fitter *fit, uint32_t first_hull)
+// Makes the current candidates the chunk's hulls, which begin at `first_hull`.
+static sunder_result keep_candidates(hull_fitter *fit, uint32_t first_hull)
 {
     fit->hulls.count = first_hull;
-    for (uint32_t i = 0; i < fit->share_count; i++)
-        TRY(PUSH(&fit->share->kept, &fit->hulls, fit->shares[i].fitted));
+    for (uint32_t i = 0; i < fit->candidate_count; i++)
+        TRY(PUSH(&fit->task->kept, &fit->hulls, fit->candidates[i].fitted));
     return SUNDER_OK;
 }
 
-// Halving a ring saves nothing, and quartering it much, so splitting goes on past steps that do not pay.
-static sunder_result split_concave(fitter *fit, double volume)
+// Splits a chunk's hulls until they fit it closely. Halving a ring saves nothing but quartering it saves
+// much, so splitting continues past steps that save nothing.
+static sunder_result split_concave_hulls(hull_fitter *fit, double volume)
 {
     uint32_t first_hull = fit->hulls.count;
-    double kept_volume = total_volume(fit);
-    // Small hulls lose less when they are parted from the neighbours that they reach into.
-    bool wide = fit->shares[0].fitted.wide;
-    TRY(keep_shares(fit, first_hull));
+    double kept_volume = candidate_volume(fit);
+    // Hulls that span cells are always split: small ones lose less when cut apart from their neighbours.
+    bool spans_cells = fit->candidates[0].fitted.spans_cells;
+    TRY(keep_candidates(fit, first_hull));
     fit->corners.count = 0;
-    for (bool split = true; split && fit->share_count < fit->work->desc.max_colliders &&
-                            (wide || kept_volume > CONCAVE * volume);) {
-        TRY(split_largest(fit, &split));
-        if (wide || total_volume(fit) < (1 - WORTHWHILE) * kept_volume) {
-            kept_volume = total_volume(fit);
-            TRY(keep_shares(fit, first_hull));
+    for (bool split = true; split && fit->candidate_count < fit->state->desc.max_colliders &&
+                            (spans_cells || kept_volume > CONCAVE_VOLUME_RATIO * volume);) {
+        TRY(split_largest_hull(fit, &split));
+        if (spans_cells || candidate_volume(fit) < (1 - MIN_SPLIT_SAVING) * kept_volume) {
+            kept_volume = candidate_volume(fit);
+            TRY(keep_candidates(fit, first_hull));
         }
     }
     return SUNDER_OK;
 }
 
-// A chunk too flat for a hull gets a speck at its centre, as engines need a shape for every body.
-static sunder_result fit_speck(fitter *fit, uint32_t chunk)
+// A chunk too flat for a hull gets a tiny tetrahedron, as engines need a shape for every body.
+static sunder_result fit_tiny_hull(hull_fitter *fit, uint32_t chunk)
 {
-    double size = su_cube_root(fit->work->result->chunks.items[chunk].volume) / 100;
+    double size = su_cube_root(fit->state->result->chunks.items[chunk].volume) / 100;
     const dvec3 corners[4] = {
         {size, size, size}, {size, -size, -size}, {-size, size, -size}, {-size, -size, size}};
-    fit->shares[0] =
-        (hull_share){.fitted = {.chunk = chunk, .piece = fit->blocks.items[0].value}, .final = true};
-    fit->share_count = 1;
-    return su_hull(&fit->builder, corners, 4, &fit->shares[0].fitted.shape);
+    fit->candidates[0] = (hull_candidate){
+        .fitted = {.chunk = chunk, .piece = fit->pieces_by_region.items[0].value}, .final = true};
+    fit->candidate_count = 1;
+    return su_hull(&fit->builder, corners, 4, &fit->candidates[0].fitted.shape);
 }
 
-static bool juts_out(const hull *lesser_hull, const hull *main_hull)
+static bool protrudes_from(const hull *extra_hull, const hull *main_hull)
 {
     box bounds = empty_box();
     for (uint32_t i = 0; i < main_hull->vertex_count; i++)
@@ -220,117 +227,123 @@ static bool juts_out(const hull *lesser_hull, const hull *main_hull)
         dvec3 corners[3];
         hull_triangle(main_hull, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
-        for (uint32_t k = 0; k < lesser_hull->vertex_count; k++)
-            if (dot(sub(to_dvec3(lesser_hull->vertices[k]), corners[0]), normal) >
-                JUTTING * box_max_extent(bounds))
+        for (uint32_t k = 0; k < extra_hull->vertex_count; k++)
+            if (dot(sub(to_dvec3(extra_hull->vertices[k]), corners[0]), normal) >
+                MIN_PROTRUSION * box_max_extent(bounds))
                 return true;
     }
     return false;
 }
 
-static sunder_result fit_chunk(fitter *fit, uint32_t chunk)
+// Fits a hull to each region of a chunk that needs one, the main region first, and splits concave ones.
+static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
 {
-    const job *work = fit->work;
-    uint32_t count = group_size(&work->chunk_pieces, chunk);
-    TRY(RESIZE(&fit->share->scratch, &fit->blocks, count));
-    key_value *blocks = fit->blocks.items;
-    const cell_piece *largest_piece = main_piece(work, chunk);
+    const fracture_state *state = fit->state;
+    uint32_t count = group_size(&state->chunk_pieces, chunk);
+    TRY(RESIZE(&fit->task->scratch, &fit->pieces_by_region, count));
+    key_value *pieces_by_region = fit->pieces_by_region.items;
+    const cell_piece *largest_piece = largest_piece_of(state, chunk);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = group_members(&work->chunk_pieces, chunk)[i];
-        const cell_piece *part = piece_at(work, index);
-        blocks[i] = (key_value){
-            same_block(work, part, largest_piece) ? 0 : pair_key(part->lot + 1, block_of(work, part)), index};
+        uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
+        const cell_piece *piece = piece_at(state, index);
+        pieces_by_region[i] = (key_value){same_region(state, piece, largest_piece)
+                                              ? 0
+                                              : pair_key(piece->lot + 1, region_of_piece(state, piece)),
+                                          index};
     }
-    TRY(su_sort(&fit->share->scratch, blocks, count));
+    TRY(su_sort(&fit->task->scratch, pieces_by_region, count));
 
-    double volume = work->result->chunks.items[chunk].volume, total = 0, bare = 0;
-    fit->share_count = 0;
+    double volume = state->result->chunks.items[chunk].volume, total = 0, uncovered = 0;
+    fit->candidate_count = 0;
     for (uint32_t first = 0, end; first < count; first = end) {
-        double block_volume = 0;
-        end = run_end(blocks, count, first);
+        double region_volume = 0;
+        end = run_end(pieces_by_region, count, first);
         for (uint32_t i = first; i < end; i++)
-            block_volume += piece_at(work, blocks[i].value)->volume.measure;
-        total += block_volume;
-        hull_share next;
-        TRY(fit_block(fit, chunk, blocks + first, end - first, &next));
-        bool juts = fit->share_count && juts_out(&next.fitted.shape, &fit->shares[0].fitted.shape);
-        if (fit->share_count == work->desc.max_colliders ||
-            (first > 0 && block_volume < NOTICEABLE * volume && !juts)) {
-            bare += juts ? volume : block_volume;
+            region_volume += piece_at(state, pieces_by_region[i].value)->volume.measure;
+        total += region_volume;
+        hull_candidate next;
+        TRY(fit_hull_to_pieces(fit, chunk, pieces_by_region + first, end - first, &next));
+        bool protrudes =
+            fit->candidate_count && protrudes_from(&next.fitted.shape, &fit->candidates[0].fitted.shape);
+        if (fit->candidate_count == state->desc.max_colliders ||
+            (first > 0 && region_volume < MIN_REGION_VOLUME * volume && !protrudes)) {
+            uncovered += protrudes ? volume : region_volume;
             continue;
         }
-        fit->shares[fit->share_count] = next;
-        fit->share_count += next.fitted.shape.vertex_count > 0;
+        fit->candidates[fit->candidate_count] = next;
+        fit->candidate_count += next.fitted.shape.vertex_count > 0;
     }
-    if (bare > BARE * total) {
-        TRY(fit_block(fit, chunk, blocks, count, &fit->shares[0]));
-        fit->share_count = fit->shares[0].fitted.shape.vertex_count > 0;
+    if (uncovered > MAX_UNCOVERED * total) {
+        TRY(fit_hull_to_pieces(fit, chunk, pieces_by_region, count, &fit->candidates[0]));
+        fit->candidate_count = fit->candidates[0].fitted.shape.vertex_count > 0;
     }
-    if (!fit->share_count)
-        TRY(fit_speck(fit, chunk));
-    return split_concave(fit, volume);
+    if (!fit->candidate_count)
+        TRY(fit_tiny_hull(fit, chunk));
+    return split_concave_hulls(fit, volume);
 }
 
-static sunder_result fit_chunks(void *data, batch *share)
+static sunder_result fit_hull_batch(void *data, batch *task)
 {
-    fitter fit = {.work = ((fitting *)data)->work, .share = share, .builder = {.memory = &share->scratch}};
-    TRY(RESERVE(&share->kept, &fit.hulls, (share->end - share->begin) * 9 / 8 + 4));
-    for (uint32_t chunk = share->begin; chunk < share->end; chunk++)
-        TRY(fit_chunk(&fit, chunk));
-    KEEP(share, 0, fit.hulls);
+    hull_fitter fit = {
+        .state = ((collider_pass *)data)->state, .task = task, .builder = {.memory = &task->scratch}};
+    TRY(RESERVE(&task->kept, &fit.hulls, (task->end - task->begin) * 9 / 8 + 4));
+    for (uint32_t chunk = task->begin; chunk < task->end; chunk++)
+        TRY(fit_chunk_hulls(&fit, chunk));
+    KEEP(task, 0, fit.hulls);
     return SUNDER_OK;
 }
 
-static sunder_result join_hulls(void *data, parallel_loop *loop)
+static sunder_result gather_hulls(void *data, parallel_loop *loop)
 {
-    fitting *all = data;
-    return GATHER(loop, 0, all->work->memory, &all->hulls);
+    collider_pass *pass = data;
+    return GATHER(loop, 0, pass->state->memory, &pass->hulls);
 }
 
 static box hull_bounds(const void *data, uint32_t item)
 {
-    const fitting *all = data;
-    const fitted_hull *fitted = &all->hulls.items[item];
+    const collider_pass *pass = data;
+    const fitted_hull *fitted = &pass->hulls.items[item];
     box bounds = empty_box();
     for (uint32_t i = 0; i < fitted->shape.vertex_count; i++)
         bounds = box_including(bounds, to_dvec3(fitted->shape.vertices[i]));
-    dvec3 centre = all->work->result->chunks.items[fitted->chunk].centre;
+    dvec3 centre = pass->state->result->chunks.items[fitted->chunk].centre;
     return (box){add(bounds.min, centre), add(bounds.max, centre)};
 }
 
-static bool may_overlap(const job *work, const fitted_hull *a, const fitted_hull *b)
+// True for only one order of each pair.
+static bool hulls_may_overlap(const fracture_state *state, const fitted_hull *a, const fitted_hull *b)
 {
-    const cell_piece *first = piece_at(work, a->piece), *second = piece_at(work, b->piece);
-    if (a->wide || b->wide)
-        return a->wide && (b->wide ? a->chunk < b->chunk : a->chunk != b->chunk);
+    const cell_piece *first = piece_at(state, a->piece), *second = piece_at(state, b->piece);
+    if (a->spans_cells || b->spans_cells)
+        return a->spans_cells && (b->spans_cells ? a->chunk < b->chunk : a->chunk != b->chunk);
     // A brick at the edge of a sparse pattern need not be convex.
     return a->chunk < b->chunk &&
-           (first->lot != second->lot || work->plans[first->lot].blocks || first->site == second->site);
+           (first->lot != second->lot || state->plans[first->lot].regions || first->site == second->site);
 }
 
-// The pieces of a cell are side by side.
-static bool shares_cell(const job *work, uint32_t index)
+// Whether another piece lies in the same cell. The pieces of a cell are consecutive.
+static bool shares_cell(const fracture_state *state, uint32_t index)
 {
-    uint32_t site = piece_at(work, index)->site;
-    return (index > 0 && piece_at(work, index - 1)->site == site) ||
-           (index + 1 < work->parts.pieces.count && piece_at(work, index + 1)->site == site);
+    uint32_t site = piece_at(state, index)->site;
+    return (index > 0 && piece_at(state, index - 1)->site == site) ||
+           (index + 1 < state->cut.pieces.count && piece_at(state, index + 1)->site == site);
 }
 
-static sunder_result part_hulls(fitting *all)
+static sunder_result separate_overlapping_hulls(collider_pass *pass)
 {
-    job *work = all->work;
-    const sunder_chunk *chunks = work->result->chunks.items;
-    hull_builder builder = {.memory = work->memory};
+    fracture_state *state = pass->state;
+    const sunder_chunk *chunks = state->result->chunks.items;
+    hull_builder builder = {.memory = state->memory};
     box_tree tree;
-    TRY(su_box_tree(work->memory, all->hulls.count, hull_bounds, all, &tree));
-    for (uint32_t i = 0; i < all->hulls.count; i++) {
-        const cell_piece *part = piece_at(work, all->hulls.items[i].piece);
-        if (!all->hulls.items[i].wide && !work->plans[part->lot].blocks && work->solid->lots.count == 1 &&
-            !shares_cell(work, all->hulls.items[i].piece))
+    TRY(su_box_tree(state->memory, pass->hulls.count, hull_bounds, pass, &tree));
+    for (uint32_t i = 0; i < pass->hulls.count; i++) {
+        const cell_piece *piece = piece_at(state, pass->hulls.items[i].piece);
+        if (!pass->hulls.items[i].spans_cells && !state->plans[piece->lot].regions &&
+            state->solid->lots.count == 1 && !shares_cell(state, pass->hulls.items[i].piece))
             continue;
-        for (box_search near = search_boxes(&tree, hull_bounds(all, i)); next_box(&near);) {
-            fitted_hull *a = &all->hulls.items[i], *b = &all->hulls.items[near.item];
-            if (may_overlap(work, a, b))
+        for (box_search near = search_boxes(&tree, hull_bounds(pass, i)); next_box(&near);) {
+            fitted_hull *a = &pass->hulls.items[i], *b = &pass->hulls.items[near.item];
+            if (hulls_may_overlap(state, a, b))
                 TRY(su_separate_hulls(&builder, &a->shape, &b->shape,
                                       sub(chunks[b->chunk].centre, chunks[a->chunk].centre)));
         }
@@ -338,20 +351,20 @@ static sunder_result part_hulls(fitting *all)
     return SUNDER_OK;
 }
 
-static sunder_result store_hulls(const fitting *all)
+static sunder_result store_hulls(const collider_pass *pass)
 {
-    sunder_breakable *result = all->work->result;
+    sunder_breakable *result = pass->state->result;
     size_t vertices = 0, indices = 0;
-    for (uint32_t i = 0; i < all->hulls.count; i++) {
-        vertices += all->hulls.items[i].shape.vertex_count;
-        indices += all->hulls.items[i].shape.index_count;
+    for (uint32_t i = 0; i < pass->hulls.count; i++) {
+        vertices += pass->hulls.items[i].shape.vertex_count;
+        indices += pass->hulls.items[i].shape.index_count;
     }
-    TRY(RESIZE(&result->memory, &result->colliders, all->hulls.count));
+    TRY(RESIZE(&result->memory, &result->colliders, pass->hulls.count));
     TRY(RESERVE(&result->memory, &result->collider_vertices, vertices));
     TRY(RESERVE(&result->memory, &result->collider_indices, indices));
-    for (uint32_t i = 0; i < all->hulls.count; i++) {
-        const hull *shape = &all->hulls.items[i].shape;
-        sunder_chunk *chunk = &result->chunks.items[all->hulls.items[i].chunk];
+    for (uint32_t i = 0; i < pass->hulls.count; i++) {
+        const hull *shape = &pass->hulls.items[i].shape;
+        sunder_chunk *chunk = &result->chunks.items[pass->hulls.items[i].chunk];
         chunk->first_collider = i - chunk->collider_count++;
         result->colliders.items[i] =
             (sunder_collider){.vertex_count = shape->vertex_count, .index_count = shape->index_count};
@@ -365,13 +378,13 @@ static sunder_result store_hulls(const fitting *all)
     return SUNDER_OK;
 }
 
-sunder_result su_make_colliders(job *work)
+sunder_result su_make_colliders(fracture_state *state)
 {
-    if (!work->desc.max_colliders)
+    if (!state->desc.max_colliders)
         return SUNDER_OK;
-    fitting all = {.work = work};
-    uint32_t count = work->result->chunks.count;
-    TRY(su_parallel(work->context, count, fine_grain(count), &all, fit_chunks, join_hulls));
-    TRY(part_hulls(&all));
-    return store_hulls(&all);
+    collider_pass pass = {.state = state};
+    uint32_t count = state->result->chunks.count;
+    TRY(su_parallel(state->context, count, fine_grain(count), &pass, fit_hull_batch, gather_hulls));
+    TRY(separate_overlapping_hulls(&pass));
+    return store_hulls(&pass);
 }

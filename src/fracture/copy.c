@@ -8,6 +8,7 @@
     ((to)->field = (from)->field, (to)->field.capacity = (to)->field.count, \
      DUPLICATE(&(to)->memory, (to)->field.items, (to)->field.count))
 
+// Copies the arrays of one breakable, but not its materials or its children.
 static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
 {
     to->layout = from->layout;
@@ -20,25 +21,26 @@ static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *
     TRY(COPY_ARRAY(to, from, colliders));
     TRY(COPY_ARRAY(to, from, collider_vertices));
     TRY(COPY_ARRAY(to, from, collider_indices));
-    su_seal_breakable(to);
+    su_finish_breakable(to);
     return SUNDER_OK;
 }
 
-sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *given, uint32_t level,
-                               sunder_breakable *made)
+sunder_result su_copy_children(sunder_context *context, const sunder_breakable *const *children,
+                               uint32_t level, sunder_breakable *parent)
 {
-    for (uint32_t i = 0; given && i < made->chunks.count; i++) {
-        if (!given[i])
+    for (uint32_t i = 0; children && i < parent->chunks.count; i++) {
+        if (!children[i])
             continue;
         REQUIRE(context, level <= SUNDER_MAX_DEPTH, "children nest more than %d levels deep",
                 SUNDER_MAX_DEPTH);
-        REQUIRE(context, given[i]->material_count == made->material_count,
-                "children[%u] has %u materials, but its parent has %u", i, given[i]->material_count,
-                made->material_count);
+        REQUIRE(context, children[i]->material_count == parent->material_count,
+                "children[%u] has %u materials, but its parent has %u", i, children[i]->material_count,
+                parent->material_count);
         sunder_breakable *copy;
-        TRY(su_new_children(made, i, &copy));
-        TRY(copy_level(given[i], copy));
-        TRY(su_copy_children(context, (const sunder_breakable *const *)given[i]->children, level + 1, copy));
+        TRY(su_new_children(parent, i, &copy));
+        TRY(copy_level(children[i], copy));
+        TRY(su_copy_children(context, (const sunder_breakable *const *)children[i]->children, level + 1,
+                             copy));
     }
     return SUNDER_OK;
 }
@@ -58,7 +60,7 @@ sunder_result sunder_breakable_copy(sunder_context *context, const sunder_breaka
     REQUIRE(context, context && breakable && copy, "sunder_breakable_copy: an argument is NULL");
     sunder_breakable *created;
     TRY(su_new_breakable(context, &created));
-    return su_deliver_breakable(context, copy_all_levels(context, breakable, created), created, copy);
+    return su_return_breakable(context, copy_all_levels(context, breakable, created), created, copy);
 }
 
 // Appends the convex hull of a chunk's render vertices as a collider, unless they are flat.
@@ -83,7 +85,7 @@ static sunder_result append_chunk_hull(hull_builder *builder, sunder_breakable *
 // Colliders are stored in the order of their chunks, so their arrays are built again.
 sunder_result su_add_missing_colliders(arena *scratch, sunder_breakable *breakable)
 {
-    su_seal_breakable(breakable);
+    su_finish_breakable(breakable);
     sunder_breakable old = *breakable;
     hull_builder builder = {.memory = scratch};
     memset(&breakable->colliders, 0, sizeof old.colliders);
@@ -101,7 +103,7 @@ sunder_result su_add_missing_colliders(arena *scratch, sunder_breakable *breakab
     su_free(&breakable->memory, old.colliders.items);
     su_free(&breakable->memory, old.collider_vertices.items);
     su_free(&breakable->memory, old.collider_indices.items);
-    su_seal_breakable(breakable);
+    su_finish_breakable(breakable);
     return SUNDER_OK;
 }
 
@@ -120,6 +122,6 @@ sunder_result sunder_breakable_add_colliders(sunder_context *context, const sund
     sunder_breakable *created;
     TRY(sunder_breakable_copy(context, breakable, &created));
     arena scratch = arena_like(&context->memory);
-    return su_deliver_breakable(
+    return su_return_breakable(
         context, release_after(&scratch, add_colliders_to_all_levels(&scratch, created)), created, copy);
 }

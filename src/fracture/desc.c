@@ -1,4 +1,4 @@
-// x
+// The defaults of a fracture's options, and their validation.
 #include "fracture/state.h"
 
 #include "base/blade.h"
@@ -24,7 +24,7 @@ sunder_stencil sunder_stencil_default(void)
     return (sunder_stencil){0};
 }
 
-static bool is_usable(dvec3 point)
+static bool is_valid_site(dvec3 point)
 {
     return is_finite(point) && max_component(absolute(point)) <= MAX_SITE_COORDINATE;
 }
@@ -42,8 +42,8 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
     REQUIRE(context, desc->sites || !desc->site_count, "sites is NULL, but site_count is %u",
             desc->site_count);
     for (uint32_t i = 0; i < desc->site_count; i++)
-        REQUIRE(context, is_usable(desc->sites[i]), "sites[%u] is not finite", i);
-    REQUIRE(context, !desc->impact || is_usable(*desc->impact), "impact is not finite");
+        REQUIRE(context, is_valid_site(desc->sites[i]), "sites[%u] is not finite", i);
+    REQUIRE(context, !desc->impact || is_valid_site(*desc->impact), "impact is not finite");
     REQUIRE(context, is_finite(to_dvec3(desc->grain)), "grain is not finite");
     REQUIRE(context, desc->least_size >= 0 && isfinite(desc->least_size),
             "least_size is %g; it must be finite and not negative", (double)desc->least_size);
@@ -61,7 +61,7 @@ static sunder_result check_anchors(sunder_context *context, const sunder_fractur
     for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
         box bounds = desc->anchor_boxes[i];
         REQUIRE(context,
-                is_usable(bounds.min) && is_usable(bounds.max) &&
+                is_valid_site(bounds.min) && is_valid_site(bounds.max) &&
                     max_component(sub(bounds.min, bounds.max)) <= 0,
                 "anchor_boxes[%u] is not finite, or its min is above its max", i);
     }
@@ -100,11 +100,11 @@ static sunder_result check_stencil(sunder_context *context, const sunder_stencil
     return SUNDER_OK;
 }
 
-sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given)
+sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *options)
 {
-    sunder_context *context = work->context;
-    sunder_fracture_desc *desc = &work->desc;
-    *desc = given ? *given : sunder_fracture_desc_default();
+    sunder_context *context = state->context;
+    sunder_fracture_desc *desc = &state->desc;
+    *desc = options ? *options : sunder_fracture_desc_default();
     TRY(check_sites(context, desc));
     TRY(check_anchors(context, desc));
     TRY(check_levels(context, desc));
@@ -118,8 +118,8 @@ sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given
     if (desc->stencil)
         TRY(check_stencil(context, desc->stencil));
     if (desc->blade) {
-        TRY(su_read_blade(context, desc->blade, &work->blade));
-        desc->blade = &work->blade;
+        TRY(su_read_blade(context, desc->blade, &state->blade));
+        desc->blade = &state->blade;
     }
     return SUNDER_OK;
 }

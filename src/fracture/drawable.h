@@ -1,4 +1,4 @@
-// The inside of a drawable.
+// The internal layout of a drawable.
 #ifndef SUNDER_FRACTURE_DRAWABLE_H
 #define SUNDER_FRACTURE_DRAWABLE_H
 
@@ -16,7 +16,7 @@ typedef struct draw_list {
 typedef struct hidden_triangle {
     uint32_t vertices[3];
     uint32_t draw;
-    uint32_t cover; // The bond that hides it; or if it has none, the count of bonds plus its chunk.
+    uint32_t bond_or_chunk; // The bond that hides it. If none does, the bond count plus its chunk's index.
 } hidden_triangle;
 
 struct sunder_drawable {
@@ -28,10 +28,10 @@ struct sunder_drawable {
     draw_list intact;
     draw_list broken; // The chunks' outer faces, and then room for each interior.
     ARRAY(hidden_triangle) hidden;
-    groups covered;
+    groups hidden_by; // The hidden triangles, grouped by `bond_or_chunk`.
 };
 
-// Goes over from the original mesh to the chunks, unless it already has.
-sunder_result su_draw_chunks(sunder_drawing *self);
+// Switches a drawing from the original mesh to the chunks' meshes, unless it already shows them.
+sunder_result su_draw_chunks(sunder_drawing *drawing);
 
 #endif

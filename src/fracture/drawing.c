@@ -7,20 +7,20 @@ struct sunder_drawing {
     const sunder_drawable *drawable;
     uint32_t *indices;
     sunder_draw *draws;
-    bool *uncovered;
+    bool *shown;
 };
 
 sunder_result sunder_drawing_create(sunder_context *context, const sunder_drawable *drawable,
-                                    sunder_drawing **drawing)
+                                    sunder_drawing **result)
 {
-    REQUIRE(context, context && drawable && drawing, "sunder_drawing_create: an argument is NULL");
-    sunder_drawing *made;
-    TRY(end_call(context, CREATE(context, made)));
+    REQUIRE(context, context && drawable && result, "sunder_drawing_create: an argument is NULL");
+    sunder_drawing *drawing;
+    TRY(end_call(context, CREATE(context, drawing)));
     const draw_list *list = &drawable->intact;
-    made->drawable = drawable;
-    made->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items,
-                                       list->draws.count, 0};
-    *drawing = made;
+    drawing->drawable = drawable;
+    drawing->info = (sunder_drawing_info){list->indices.items, list->indices.count, list->draws.items,
+                                          list->draws.count, 0};
+    *result = drawing;
     return SUNDER_OK;
 }
 
@@ -30,38 +30,41 @@ void sunder_drawing_destroy(sunder_drawing *drawing)
         su_release(&drawing->memory);
 }
 
-sunder_result su_draw_chunks(sunder_drawing *self)
+sunder_result su_draw_chunks(sunder_drawing *drawing)
 {
-    if (self->uncovered)
+    if (drawing->shown)
         return SUNDER_OK;
-    const sunder_breakable *breakable = self->drawable->breakable;
-    const draw_list *list = &self->drawable->broken;
-    su_free(&self->memory, self->indices);
-    su_free(&self->memory, self->draws);
-    self->draws = NULL;
-    TRY(ALLOCATE(&self->memory, self->indices, list->indices.count));
-    TRY(ALLOCATE(&self->memory, self->draws, list->draws.count));
-    TRY(ALLOCATE_ZERO(&self->memory, self->uncovered,
+    const sunder_breakable *breakable = drawing->drawable->breakable;
+    const draw_list *list = &drawing->drawable->broken;
+    su_free(&drawing->memory, drawing->indices);
+    su_free(&drawing->memory, drawing->draws);
+    drawing->draws = NULL;
+    TRY(ALLOCATE(&drawing->memory, drawing->indices, list->indices.count));
+    TRY(ALLOCATE(&drawing->memory, drawing->draws, list->draws.count));
+    TRY(ALLOCATE_ZERO(&drawing->memory, drawing->shown,
                       (size_t)breakable->bonds.count + breakable->chunks.count));
     if (list->draws.count) {
-        memcpy(self->indices, list->indices.items, list->indices.count * sizeof *self->indices);
-        memcpy(self->draws, list->draws.items, list->draws.count * sizeof *self->draws);
+        memcpy(drawing->indices, list->indices.items, list->indices.count * sizeof *drawing->indices);
+        memcpy(drawing->draws, list->draws.items, list->draws.count * sizeof *drawing->draws);
     }
-    self->info = (sunder_drawing_info){self->indices, list->indices.count, self->draws, list->draws.count, 1};
+    drawing->info =
+        (sunder_drawing_info){drawing->indices, list->indices.count, drawing->draws, list->draws.count, 1};
     return SUNDER_OK;
 }
 
-static void uncover(sunder_drawing *self, uint32_t cover)
+// Appends the triangles of one group of `hidden_by` to their draws, once.
+static void show_hidden_triangles(sunder_drawing *drawing, uint32_t bond_or_chunk)
 {
-    const groups *covered = &self->drawable->covered;
-    for (uint32_t i = 0; !self->uncovered[cover] && i < group_size(covered, cover); i++) {
-        const hidden_triangle *triangle = &self->drawable->hidden.items[group_members(covered, cover)[i]];
-        sunder_draw *draw = &self->draws[triangle->draw];
-        memcpy(self->indices + draw->first_index + draw->index_count, triangle->vertices,
+    const groups *hidden_by = &drawing->drawable->hidden_by;
+    for (uint32_t i = 0; !drawing->shown[bond_or_chunk] && i < group_size(hidden_by, bond_or_chunk); i++) {
+        const hidden_triangle *triangle =
+            &drawing->drawable->hidden.items[group_members(hidden_by, bond_or_chunk)[i]];
+        sunder_draw *draw = &drawing->draws[triangle->draw];
+        memcpy(drawing->indices + draw->first_index + draw->index_count, triangle->vertices,
                sizeof triangle->vertices);
         draw->index_count += 3;
     }
-    self->uncovered[cover] = true;
+    drawing->shown[bond_or_chunk] = true;
 }
 
 sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *drawing, uint32_t bond)
@@ -72,10 +75,10 @@ sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *draw
             breakable->bonds.count);
     TRY(end_call(context, su_draw_chunks(drawing)));
     const sunder_bond *broken = &breakable->bonds.items[bond];
-    uncover(drawing, bond);
-    uncover(drawing, breakable->bonds.count + broken->a);
+    show_hidden_triangles(drawing, bond);
+    show_hidden_triangles(drawing, breakable->bonds.count + broken->a);
     if (broken->b != SUNDER_GROUND)
-        uncover(drawing, breakable->bonds.count + broken->b);
+        show_hidden_triangles(drawing, breakable->bonds.count + broken->b);
     drawing->info.version++;
     return SUNDER_OK;
 }

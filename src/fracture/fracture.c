@@ -1,42 +1,44 @@
-// x
+// The public calls that fracture a model or one chunk. Baked children are made by fracturing each chunk
+// again.
 #include "fracture/state.h"
 
 #include "base/random.h"
 
-// Of the patterns, only the grain of splinters means anything inside one chunk.
-static sunder_fracture_desc desc_of_children(const job *work)
+// The options for fracturing a chunk into children. Of the patterns, only splinters carry over.
+static sunder_fracture_desc desc_of_children(const fracture_state *state)
 {
-    const sunder_fracture_desc *own = &work->desc;
+    const sunder_fracture_desc *parent = &state->desc;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
-    desc.chunk_count = desc.children_per_chunk = own->children_per_chunk;
-    desc.depth = own->depth - 1;
-    desc.pattern = own->pattern == SUNDER_PATTERN_SPLINTER ? own->pattern : SUNDER_PATTERN_UNIFORM;
-    desc.grain = own->grain;
-    desc.least_size = own->least_size;
-    desc.roughness = own->roughness;
-    desc.max_colliders = own->max_colliders;
+    desc.chunk_count = desc.children_per_chunk = parent->children_per_chunk;
+    desc.depth = parent->depth - 1;
+    desc.pattern = parent->pattern == SUNDER_PATTERN_SPLINTER ? parent->pattern : SUNDER_PATTERN_UNIFORM;
+    desc.grain = parent->grain;
+    desc.least_size = parent->least_size;
+    desc.roughness = parent->roughness;
+    desc.max_colliders = parent->max_colliders;
     return desc;
 }
 
-static sunder_result bake_children(job *work)
+// Fractures each chunk of the result into children, down to the desc's depth.
+static sunder_result bake_children(fracture_state *state)
 {
-    sunder_breakable *result = work->result;
-    if (work->desc.depth == 1)
+    sunder_breakable *result = state->result;
+    if (state->desc.depth == 1)
         return SUNDER_OK;
     double leaves = result->chunks.count;
-    for (uint32_t level = 1; level < work->desc.depth; level++)
-        leaves *= work->desc.children_per_chunk;
-    REQUIRE(work->context, leaves <= SUNDER_MAX_SITES,
+    for (uint32_t level = 1; level < state->desc.depth; level++)
+        leaves *= state->desc.children_per_chunk;
+    REQUIRE(state->context, leaves <= SUNDER_MAX_SITES,
             "a depth of %u with %u children a chunk would make %.3g chunks, and the limit is %u",
-            work->desc.depth, work->desc.children_per_chunk, leaves, SUNDER_MAX_SITES);
+            state->desc.depth, state->desc.children_per_chunk, leaves, SUNDER_MAX_SITES);
 
-    su_seal_breakable(result);
+    su_finish_breakable(result);
     TRY(ALLOCATED(result->children =
                       su_allocate_filled(&result->memory, result->chunks.count, sizeof(void *), 0)));
-    sunder_fracture_desc desc = desc_of_children(work);
+    sunder_fracture_desc desc = desc_of_children(state);
     for (uint32_t i = 0; i < result->chunks.count; i++) {
-        desc.seed = mix_bits(work->desc.seed + 1) + i;
-        TRY(sunder_fracture_chunk(work->context, result, i, &desc, &result->children[i]));
+        desc.seed = mix_bits(state->desc.seed + 1) + i;
+        TRY(sunder_fracture_chunk(state->context, result, i, &desc, &result->children[i]));
         if (result->children[i]->chunks.count == 1) {
             sunder_breakable_destroy(result->children[i]);
             result->children[i] = NULL;
@@ -46,18 +48,18 @@ static sunder_result bake_children(job *work)
 }
 
 // Fractures `state->solid` as `state->desc` says, and bakes the children.
-static sunder_result run_fracture(job *work, sunder_breakable **breakable)
+static sunder_result run_fracture(fracture_state *state, sunder_breakable **breakable)
 {
-    arena scratch = arena_like(&work->context->memory);
-    TRY(su_new_breakable(work->context, &work->result));
-    work->memory = &scratch;
-    work->parts = (dissection){.memory = &scratch, .solid = work->solid};
-    sunder_result result = release_after(&scratch, su_run_fracture_steps(work));
-    work->memory = work->parts.memory = work->flat.memory = NULL;
-    result = result == SUNDER_OK ? bake_children(work) : result;
+    arena scratch = arena_like(&state->context->memory);
+    TRY(su_new_breakable(state->context, &state->result));
+    state->memory = &scratch;
+    state->cut = (dissection){.memory = &scratch, .solid = state->solid};
+    sunder_result result = release_after(&scratch, su_run_fracture_steps(state));
+    state->memory = state->cut.memory = state->flat_cut.memory = NULL;
+    result = result == SUNDER_OK ? bake_children(state) : result;
     if (result == SUNDER_OK)
-        announce_stage(work, SUNDER_STAGE_DONE);
-    return su_deliver_breakable(work->context, result, work->result, breakable);
+        report_stage(state, SUNDER_STAGE_DONE);
+    return su_return_breakable(state->context, result, state->result, breakable);
 }
 
 sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid *solid,
@@ -65,9 +67,9 @@ sunder_result sunder_fracture_solid(sunder_context *context, const sunder_solid 
 {
     REQUIRE(context, context && solid && breakable,
             "sunder_fracture: the context, the solid or the result pointer is NULL");
-    job work = {.context = context, .solid = solid};
-    TRY(su_read_fracture_desc(&work, desc));
-    return run_fracture(&work, breakable);
+    fracture_state state = {.context = context, .solid = solid};
+    TRY(su_read_fracture_desc(&state, desc));
+    return run_fracture(&state, breakable);
 }
 
 sunder_result sunder_fracture(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,
@@ -89,48 +91,51 @@ static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable 
     return SUNDER_OK;
 }
 
-// Without a look, they share a section with the new cut faces. They keep their records of attributes.
-static void mark_interior(sunder_solid *solid)
+// Clears the render material of old interior faces, so that they share a section with the new cut faces. They
+// keep their vertex attributes.
+static void mark_interior_triangles(sunder_solid *solid)
 {
     for (solid_triangle *t = solid->triangles.items; t < END_OF(solid->triangles); t++)
         if (t->look != NONE && solid->looks.items[t->look].render_material == SUNDER_INTERIOR)
             t->look = NONE;
 }
 
-static sunder_result copy_chunk(const job *work, const sunder_breakable *breakable,
-                                const sunder_mesh *sections, sunder_breakable **copy)
+// Makes a breakable that holds only the unbroken chunk.
+static sunder_result copy_parent_chunk(const fracture_state *state, const sunder_breakable *breakable,
+                                       const sunder_mesh *sections, sunder_breakable **copy)
 {
     sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
     sunder_breakable_describe(breakable, &graph);
-    graph.chunks = work->parent;
+    graph.chunks = state->parent;
     graph.chunk_count = 1;
     graph.bond_count = 0;
     sunder_breakable_desc desc = sunder_breakable_desc_default();
     desc.graph = &graph;
     desc.sections = sections;
-    desc.section_count = work->parent->section_count;
-    desc.colliders = sunder_breakable_get_collider(breakable, work->parent->first_collider);
-    desc.collider_count = work->parent->collider_count;
-    return sunder_breakable_create(work->context, &desc, copy);
+    desc.section_count = state->parent->section_count;
+    desc.colliders = sunder_breakable_get_collider(breakable, state->parent->first_collider);
+    desc.collider_count = state->parent->collider_count;
+    return sunder_breakable_create(state->context, &desc, copy);
 }
 
-static sunder_result break_chunk(job *work, arena *scratch, const sunder_breakable *breakable,
-                                 sunder_breakable **pieces)
+// Turns the parent chunk's sections back into a solid, and fractures that.
+static sunder_result refracture_chunk(fracture_state *state, arena *scratch,
+                                      const sunder_breakable *breakable, sunder_breakable **pieces)
 {
     sunder_mesh *sections;
     sunder_solid *solid;
-    TRY(list_chunk_sections(scratch, breakable, work->parent, &sections));
-    sunder_result result = su_solid_of_sections(work->context, sections, work->parent->section_count,
+    TRY(list_chunk_sections(scratch, breakable, state->parent, &sections));
+    sunder_result result = su_solid_of_sections(state->context, sections, state->parent->section_count,
                                                 breakable->layout.attributes, &solid);
     if (result == SUNDER_OUT_OF_MEMORY)
         return result;
     // What is too small or too flat to be a solid stays as it is.
     if (result != SUNDER_OK)
-        return copy_chunk(work, breakable, sections, pieces);
-    mark_interior(solid);
-    work->solid = solid;
-    result =
-        solid->report.volume > 0 ? run_fracture(work, pieces) : copy_chunk(work, breakable, sections, pieces);
+        return copy_parent_chunk(state, breakable, sections, pieces);
+    mark_interior_triangles(solid);
+    state->solid = solid;
+    result = solid->report.volume > 0 ? run_fracture(state, pieces)
+                                      : copy_parent_chunk(state, breakable, sections, pieces);
     sunder_solid_destroy(solid);
     return result;
 }
@@ -143,10 +148,10 @@ sunder_result sunder_fracture_chunk(sunder_context *context, const sunder_breaka
             "sunder_fracture_chunk: the context, the breakable or the result pointer is NULL");
     REQUIRE(context, chunk < breakable->chunks.count, "chunk is %u, but the breakable has %u", chunk,
             breakable->chunks.count);
-    job work = {.context = context, .parent = &breakable->chunks.items[chunk]};
-    TRY(su_read_fracture_desc(&work, desc));
-    work.desc.materials = breakable->materials;
-    work.desc.material_count = breakable->material_count;
+    fracture_state state = {.context = context, .parent = &breakable->chunks.items[chunk]};
+    TRY(su_read_fracture_desc(&state, desc));
+    state.desc.materials = breakable->materials;
+    state.desc.material_count = breakable->material_count;
     arena scratch = arena_like(&context->memory);
-    return end_call(context, release_after(&scratch, break_chunk(&work, &scratch, breakable, pieces)));
+    return end_call(context, release_after(&scratch, refracture_chunk(&state, &scratch, breakable, pieces)));
 }

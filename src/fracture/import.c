@@ -1,4 +1,4 @@
-// A breakable from a caller's own chunks.
+// Creates a breakable from a caller's own chunks, bonds, meshes and colliders.
 #include "fracture/breakable.h"
 
 #include "base/material.h"
@@ -7,95 +7,101 @@
 typedef struct importer {
     sunder_context *context;
     sunder_breakable_desc desc;
-    sunder_breakable *made;
+    sunder_breakable *breakable;
     arena scratch;
     sunder_mesh *sections;
     uint32_t colliders_used;
 } importer;
 
-static sunder_result find_look(sunder_breakable *made, const sunder_mesh *mesh, uint32_t attributes,
-                               uint32_t *index)
+// Sets `index` to the entry for a mesh's render material and attributes, or to NONE for an interior.
+static sunder_result find_or_add_render_material(sunder_breakable *breakable, const sunder_mesh *mesh,
+                                                 uint32_t attributes, uint32_t *index)
 {
     *index = NONE;
     if (mesh->render_material == SUNDER_INTERIOR)
         return SUNDER_OK;
-    for (*index = 0; *index < made->looks.count; ++*index)
-        if (made->looks.items[*index].render_material == mesh->render_material &&
-            made->looks.items[*index].attributes == attributes)
+    for (*index = 0; *index < breakable->looks.count; ++*index)
+        if (breakable->looks.items[*index].render_material == mesh->render_material &&
+            breakable->looks.items[*index].attributes == attributes)
             return SUNDER_OK;
     const char *name =
-        su_copy_string(&made->memory, mesh->render_material_name ? mesh->render_material_name : "");
+        su_copy_string(&breakable->memory, mesh->render_material_name ? mesh->render_material_name : "");
     TRY(ALLOCATED(name));
-    return PUSH(&made->memory, &made->looks, (look){mesh->render_material, attributes, name});
+    return PUSH(&breakable->memory, &breakable->looks, (look){mesh->render_material, attributes, name});
 }
 
-static sunder_result list_sections(importer *work)
+// Checks the caller's meshes, adds a section for each, and chooses the vertex layout.
+static sunder_result read_sections(importer *import)
 {
-    sunder_breakable *made = work->made;
+    sunder_breakable *breakable = import->breakable;
     uint32_t all_attributes = 0;
-    TRY(ALLOCATE(&work->scratch, work->sections, work->desc.section_count));
-    for (uint32_t i = 0, attributes, style; i < work->desc.section_count; i++) {
-        sunder_mesh *mesh = &work->sections[i];
-        TRY(su_check_mesh(work->context, work->desc.sections, i, mesh, &attributes));
-        REQUIRE(work->context, mesh->normals.data && mesh->index_count,
+    TRY(ALLOCATE(&import->scratch, import->sections, import->desc.section_count));
+    for (uint32_t i = 0, attributes, material; i < import->desc.section_count; i++) {
+        sunder_mesh *mesh = &import->sections[i];
+        TRY(su_check_mesh(import->context, import->desc.sections, i, mesh, &attributes));
+        REQUIRE(import->context, mesh->normals.data && mesh->index_count,
                 "section %u has no normals or no triangles", i);
-        TRY(find_look(made, mesh, attributes, &style));
-        TRY(PUSH(
-            &made->memory, &made->sections,
-            (section){.look = style, .vertex_count = mesh->vertex_count, .index_count = mesh->index_count}));
+        TRY(find_or_add_render_material(breakable, mesh, attributes, &material));
+        TRY(PUSH(&breakable->memory, &breakable->sections,
+                 (section){.look = material,
+                           .vertex_count = mesh->vertex_count,
+                           .index_count = mesh->index_count}));
         all_attributes |= attributes;
     }
-    made->layout = su_vertex_layout(all_attributes);
+    breakable->layout = su_vertex_layout(all_attributes);
     return SUNDER_OK;
 }
 
-static sunder_result copy_section(sunder_breakable *made, sunder_mesh *mesh)
+static sunder_result copy_section(sunder_breakable *breakable, sunder_mesh *mesh)
 {
-    size_t floats = (size_t)mesh->vertex_count * vertex_floats(made);
-    TRY(EXTEND(&made->memory, &made->vertices, floats));
-    TRY(RESERVE(&made->memory, &made->indices, mesh->index_count));
-    float *target = memset(made->vertices.items + made->vertices.count - floats, 0, floats * sizeof(float));
-    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++, target += vertex_floats(made)) {
+    size_t floats = (size_t)mesh->vertex_count * vertex_floats(breakable);
+    TRY(EXTEND(&breakable->memory, &breakable->vertices, floats));
+    TRY(RESERVE(&breakable->memory, &breakable->indices, mesh->index_count));
+    float *target =
+        memset(breakable->vertices.items + breakable->vertices.count - floats, 0, floats * sizeof(float));
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++, target += vertex_floats(breakable)) {
         read_view(mesh->positions, vertex, target, 3);
         for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
             if (attribute_view(mesh, which)->data)
-                read_view(*attribute_view(mesh, which), vertex, target + 3 + made->layout.offsets[which],
+                read_view(*attribute_view(mesh, which), vertex, target + 3 + breakable->layout.offsets[which],
                           attribute_floats(which));
     }
     for (uint32_t i = 0; i < mesh->index_count; i++)
-        made->indices.items[made->indices.count++] = read_index(mesh, i);
+        breakable->indices.items[breakable->indices.count++] = read_index(mesh, i);
     return SUNDER_OK;
 }
 
-static sunder_result copy_chunks(importer *work)
+static sunder_result copy_chunks(importer *import)
 {
-    const sunder_breakable_desc *desc = &work->desc;
-    sunder_breakable *made = work->made;
+    const sunder_breakable_desc *desc = &import->desc;
+    sunder_breakable *breakable = import->breakable;
     for (uint32_t i = 0, sections = 0; i < desc->graph->chunk_count; i++) {
-        sunder_chunk chunk = su_given_chunk(desc->graph, i);
-        REQUIRE(work->context,
+        sunder_chunk chunk = su_desc_chunk(desc->graph, i);
+        REQUIRE(import->context,
                 chunk.section_count <= desc->section_count - sections &&
-                    chunk.collider_count <= desc->collider_count - work->colliders_used,
+                    chunk.collider_count <= desc->collider_count - import->colliders_used,
                 "chunk %u has more sections or colliders than are left", i);
         for (uint32_t k = 0; k < chunk.collider_count; k++) {
-            const sunder_collider *given =
+            const sunder_collider *collider =
                 (const void *)((const char *)desc->colliders +
-                               (size_t)work->colliders_used++ * desc->collider_stride);
-            REQUIRE(work->context,
-                    given->vertices && given->indices && given->vertex_count <= SUNDER_MAX_COLLIDER_VERTICES,
+                               (size_t)import->colliders_used++ * desc->collider_stride);
+            REQUIRE(import->context,
+                    collider->vertices && collider->indices &&
+                        collider->vertex_count <= SUNDER_MAX_COLLIDER_VERTICES,
                     "a collider of chunk %u is NULL or has more than %d vertices", i,
                     SUNDER_MAX_COLLIDER_VERTICES);
-            TRY(su_append_collider(made, *given));
+            TRY(su_append_collider(breakable, *collider));
         }
         if (chunk.volume == 0)
-            chunk.volume = chunk.mass / made->materials[chunk.material].density;
+            chunk.volume = chunk.mass / breakable->materials[chunk.material].density;
         sections += chunk.section_count;
-        TRY(PUSH(&made->memory, &made->chunks, chunk));
+        TRY(PUSH(&breakable->memory, &breakable->chunks, chunk));
     }
     return SUNDER_OK;
 }
 
-static sunder_bond in_order(sunder_bond bond)
+// Swaps a bond's chunks so that `a` is below `b`, and marks a bond to the ground as an anchor.
+static sunder_bond normalise_bond(sunder_bond bond)
 {
     if (bond.b == SUNDER_GROUND)
         bond.kind = SUNDER_BOND_ANCHOR;
@@ -106,11 +112,11 @@ static sunder_bond in_order(sunder_bond bond)
     return bond;
 }
 
-static sunder_result import(importer *work)
+static sunder_result import_breakable(importer *import)
 {
-    sunder_context *context = work->context;
-    sunder_breakable_desc *desc = &work->desc;
-    sunder_breakable *made = work->made;
+    sunder_context *context = import->context;
+    sunder_breakable_desc *desc = &import->desc;
+    sunder_breakable *breakable = import->breakable;
     REQUIRE(context,
             desc->graph && (desc->sections || !desc->section_count) &&
                 (desc->colliders || !desc->collider_count),
@@ -118,18 +124,18 @@ static sunder_result import(importer *work)
     REQUIRE(context, desc->collider_stride >= sizeof(sunder_collider),
             "collider_stride is shorter than a collider");
     TRY(su_check_graph_desc(context, desc->graph));
-    TRY(su_copy_materials(context, &made->memory, desc->graph->materials, desc->graph->material_count,
-                          &made->materials, &made->material_count));
-    TRY(list_sections(work));
+    TRY(su_copy_materials(context, &breakable->memory, desc->graph->materials, desc->graph->material_count,
+                          &breakable->materials, &breakable->material_count));
+    TRY(read_sections(import));
     for (uint32_t i = 0; i < desc->section_count; i++)
-        TRY(copy_section(made, &work->sections[i]));
-    TRY(copy_chunks(work));
+        TRY(copy_section(breakable, &import->sections[i]));
+    TRY(copy_chunks(import));
     for (uint32_t i = 0; i < desc->graph->bond_count; i++)
-        TRY(PUSH(&made->memory, &made->bonds, in_order(su_given_bond(desc->graph, i))));
-    const char *fault = su_link_breakable(made);
+        TRY(PUSH(&breakable->memory, &breakable->bonds, normalise_bond(su_desc_bond(desc->graph, i))));
+    const char *fault = su_validate_breakable(breakable);
     REQUIRE(context, !fault, "the breakable's %s do not add up or are out of range", fault);
-    TRY(su_add_missing_colliders(&work->scratch, made));
-    return su_copy_children(context, desc->children, 2, made);
+    TRY(su_add_missing_colliders(&import->scratch, breakable));
+    return su_copy_children(context, desc->children, 2, breakable);
 }
 
 sunder_breakable_desc sunder_breakable_desc_default(void)
@@ -141,7 +147,8 @@ sunder_result sunder_breakable_create(sunder_context *context, const sunder_brea
                                       sunder_breakable **breakable)
 {
     REQUIRE(context, context && desc && breakable, "sunder_breakable_create: an argument is NULL");
-    importer work = {context, *desc, .scratch = arena_like(&context->memory)};
-    TRY(su_new_breakable(context, &work.made));
-    return su_deliver_breakable(context, release_after(&work.scratch, import(&work)), work.made, breakable);
+    importer import = {context, *desc, .scratch = arena_like(&context->memory)};
+    TRY(su_new_breakable(context, &import.breakable));
+    return su_return_breakable(context, release_after(&import.scratch, import_breakable(&import)),
+                               import.breakable, breakable);
 }

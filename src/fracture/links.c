@@ -1,151 +1,155 @@
-// Links across cut faces, and what the other kinds of link share.
+// Links pieces across their cut faces, and holds the helpers that build the other kinds of link.
 #include "fracture/state.h"
 
 #include "base/blade.h"
 
-// A face narrower than the tolerance along its whole length is a line.
-static bool has_area(const job *work, const link *face)
+// A face that is narrower than the tolerance along its whole length counts as a line.
+static bool link_has_area(const fracture_state *state, const piece_link *link)
 {
-    const cell_piece *a = piece_at(work, face->pieces[0]),
-                     *b = face->pieces[1] == NONE ? a : piece_at(work, face->pieces[1]);
-    return face->area > minimum(tolerance_of(work, a), tolerance_of(work, b)) *
+    const cell_piece *a = piece_at(state, link->pieces[0]),
+                     *b = link->pieces[1] == NONE ? a : piece_at(state, link->pieces[1]);
+    return link->area > minimum(piece_tolerance(state, a), piece_tolerance(state, b)) *
                             minimum(box_max_extent(a->bounds), box_max_extent(b->bounds)) &&
-           face->index_count > 0;
+           link->index_count > 0;
 }
 
-static sunder_result link_some_caps(void *data, batch *share)
+static sunder_result link_cap_batch(void *data, batch *task)
 {
-    const job *work = data;
-    for (uint32_t i = share->begin; i < share->end; i++) {
-        const cap *face = &work->parts.caps.items[i];
-        link *made = &work->links.items[i];
-        *made = (link){face->normal,      face->area,        {face->pieces[0], face->pieces[1]},
-                       face->first_index, face->index_count, .kind = SUNDER_BOND_CUT,
-                       .fan = face->fan};
-        made->holds = has_area(work, made);
+    const fracture_state *state = data;
+    for (uint32_t i = task->begin; i < task->end; i++) {
+        const cap *face = &state->cut.caps.items[i];
+        piece_link *link = &state->links.items[i];
+        *link = (piece_link){face->normal,      face->area,        {face->pieces[0], face->pieces[1]},
+                             face->first_index, face->index_count, .kind = SUNDER_BOND_CUT,
+                             .fan = face->fan};
+        link->has_area = link_has_area(state, link);
     }
     return SUNDER_OK;
 }
 
-// A cavity that no face cuts is a piece by itself, of negative volume. Its cell's pieces are side by side.
-static void join_cavity(job *work, uint32_t index)
+// A cavity that no face cuts is a piece of negative volume. This joins it to the largest piece around it. The
+// pieces of a cell are consecutive.
+static void join_cavity(fracture_state *state, uint32_t index)
 {
-    const cell_piece *pieces = work->parts.pieces.items, *cavity = &pieces[index];
+    const cell_piece *pieces = state->cut.pieces.items, *cavity = &pieces[index];
     uint32_t first = index, best = index;
     while (first > 0 && pieces[first - 1].site == cavity->site && pieces[first - 1].lot == cavity->lot)
         first--;
-    for (uint32_t i = first; i < work->parts.pieces.count && pieces[i].site == cavity->site; i++)
+    for (uint32_t i = first; i < state->cut.pieces.count && pieces[i].site == cavity->site; i++)
         if (pieces[i].body == cavity->body && pieces[i].volume.measure > pieces[best].volume.measure &&
             box_contains(pieces[i].bounds, cavity->bounds))
             best = i;
-    sets_join(work->chunk_of, index, best);
+    sets_join(state->chunk_of, index, best);
 }
 
-sunder_result su_link_caps(job *work)
+sunder_result su_link_caps(fracture_state *state)
 {
-    uint32_t count = work->parts.caps.count;
-    TRY(RESERVE(work->memory, &work->links, count + work->parts.pieces.count / 2));
-    work->links.count = count;
-    TRY(su_parallel(work->context, count, 8192, work, link_some_caps, NULL));
+    uint32_t count = state->cut.caps.count;
+    TRY(RESERVE(state->memory, &state->links, count + state->cut.pieces.count / 2));
+    state->links.count = count;
+    TRY(su_parallel(state->context, count, 8192, state, link_cap_batch, NULL));
 
-    TRY(sets_create(work->memory, &work->chunk_of, work->parts.pieces.count));
-    for (uint32_t i = 0; i < work->parts.pieces.count; i++)
-        if (piece_at(work, i)->volume.measure < 0)
-            join_cavity(work, i);
-    for (uint32_t i = 0; (work->desc.pattern == SUNDER_PATTERN_BRICKS || work->desc.stencil) && i < count;
+    TRY(sets_create(state->memory, &state->chunk_of, state->cut.pieces.count));
+    for (uint32_t i = 0; i < state->cut.pieces.count; i++)
+        if (piece_at(state, i)->volume.measure < 0)
+            join_cavity(state, i);
+    for (uint32_t i = 0; (state->desc.pattern == SUNDER_PATTERN_BRICKS || state->desc.stencil) && i < count;
          i++) {
-        const uint32_t *ends = work->links.items[i].pieces;
+        const uint32_t *ends = state->links.items[i].pieces;
         // Two parts of a region may meet in a corner.
-        bool touches = work->links.items[i].holds || !work->desc.stencil;
-        if (touches && same_block(work, piece_at(work, ends[0]), piece_at(work, ends[1])))
-            sets_join(work->chunk_of, ends[0], ends[1]);
+        bool touches = state->links.items[i].has_area || !state->desc.stencil;
+        if (touches && same_region(state, piece_at(state, ends[0]), piece_at(state, ends[1])))
+            sets_join(state->chunk_of, ends[0], ends[1]);
     }
     return SUNDER_OK;
 }
 
-static bool is_severed(const job *work, const link *face)
+// Whether a link is between different cells, and wholly within the blade's reach.
+static bool is_cut_by_blade(const fracture_state *state, const piece_link *link)
 {
-    if (piece_at(work, face->pieces[0])->site == piece_at(work, face->pieces[1])->site)
+    if (piece_at(state, link->pieces[0])->site == piece_at(state, link->pieces[1])->site)
         return false;
-    const uint32_t *points = work->parts.cap_indices.items + face->first_index;
-    for (uint32_t i = 0; work->blade.radius > 0 && i < face->index_count; i++)
-        if (!blade_covers(&work->blade, point_position(&work->parts, points[i])))
+    const uint32_t *points = state->cut.cap_indices.items + link->first_index;
+    for (uint32_t i = 0; state->blade.radius > 0 && i < link->index_count; i++)
+        if (!blade_covers(&state->blade, point_position(&state->cut, points[i])))
             return false;
     return true;
 }
 
-// Leaves the pieces of one material apart only where the blade, if there is one, has cut.
-void su_join_sides(job *work)
+// Joins linked pieces of one material group, except where the blade, if there is one, has cut.
+void su_join_uncut_pieces(fracture_state *state)
 {
-    for (const link *face = work->links.items; face < END_OF(work->links); face++)
-        if (piece_at(work, face->pieces[0])->lot == piece_at(work, face->pieces[1])->lot &&
-            !is_severed(work, face))
-            sets_join(work->chunk_of, face->pieces[0], face->pieces[1]);
+    for (const piece_link *link = state->links.items; link < END_OF(state->links); link++)
+        if (piece_at(state, link->pieces[0])->lot == piece_at(state, link->pieces[1])->lot &&
+            !is_cut_by_blade(state, link))
+            sets_join(state->chunk_of, link->pieces[0], link->pieces[1]);
 }
 
-link su_begin_link(const job *work, sunder_bond_kind kind, uint32_t a, uint32_t b, dvec3 normal)
+piece_link su_begin_link(const fracture_state *state, sunder_bond_kind kind, uint32_t a, uint32_t b,
+                         dvec3 normal)
 {
-    return (link){.normal = normal,
-                  .pieces = {a, b},
-                  .first_index = work->parts.cap_indices.count,
-                  .kind = (uint8_t)kind};
+    return (piece_link){.normal = normal,
+                        .pieces = {a, b},
+                        .first_index = state->cut.cap_indices.count,
+                        .kind = (uint8_t)kind};
 }
 
-sunder_result su_add_to_link(job *work, link *made, const dvec3 *polygon, uint32_t count)
+sunder_result su_add_to_link(fracture_state *state, piece_link *link, const dvec3 *polygon, uint32_t count)
 {
-    dissection *parts = &work->parts;
-    uint32_t first = next_point_id(parts);
+    dissection *cut = &state->cut;
+    uint32_t first = next_point_id(cut);
     if (count < 3)
         return SUNDER_OK;
     for (uint32_t i = 0; i < count; i++)
-        TRY(PUSH(parts->memory, &parts->points, (cut_point){.position = polygon[i]}));
+        TRY(PUSH(cut->memory, &cut->points, (cut_point){.position = polygon[i]}));
     for (uint32_t i = 2; i < count; i++) {
         const uint32_t corners[3] = {first, first + i - 1, first + i};
         for (int k = 0; k < 3; k++)
-            TRY(PUSH(parts->memory, &parts->cap_indices, corners[k]));
-        made->area += link_area(made, area_normal(polygon[0], polygon[i - 1], polygon[i]));
-        made->index_count += 3;
+            TRY(PUSH(cut->memory, &cut->cap_indices, corners[k]));
+        link->area += link_triangle_area(link, area_normal(polygon[0], polygon[i - 1], polygon[i]));
+        link->index_count += 3;
     }
     return SUNDER_OK;
 }
 
-sunder_result su_end_link(job *work, link *made)
+sunder_result su_end_link(fracture_state *state, piece_link *link)
 {
-    made->holds = made->kind == SUNDER_BOND_TIE ? made->area > 0 : has_area(work, made);
-    if (made->holds)
-        return PUSH(work->memory, &work->links, *made);
-    work->parts.cap_indices.count = made->first_index;
+    link->has_area = link->kind == SUNDER_BOND_TIE ? link->area > 0 : link_has_area(state, link);
+    if (link->has_area)
+        return PUSH(state->memory, &state->links, *link);
+    state->cut.cap_indices.count = link->first_index;
     return SUNDER_OK;
 }
 
 static box piece_bounds(const void *data, uint32_t item)
 {
-    const job *work = data;
-    const cell_piece *part = piece_at(work, item);
-    return part->facet_count ? part->bounds
-                             : (box){work->solid->report.bounds.min, work->solid->report.bounds.min};
+    const fracture_state *state = data;
+    const cell_piece *piece = piece_at(state, item);
+    return piece->facet_count ? piece->bounds
+                              : (box){state->solid->report.bounds.min, state->solid->report.bounds.min};
 }
 
-sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree)
+sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree)
 {
-    return su_box_tree(memory, work->parts.pieces.count, piece_bounds, work, tree);
+    return su_box_tree(memory, state->cut.pieces.count, piece_bounds, state, tree);
 }
 
-typedef struct piece_of_job {
-    const job *work;
-    const cell_piece *part;
-} piece_of_job;
+typedef struct piece_reference {
+    const fracture_state *state;
+    const cell_piece *piece;
+} piece_reference;
 
 static box facet_bounds(const void *data, uint32_t item)
 {
-    const piece_of_job *of = data;
+    const piece_reference *source = data;
     dvec3 corners[3];
-    load_facet(of->work, of->part, item, corners);
+    load_facet(source->state, source->piece, item, corners);
     return box_of_points(corners, 3);
 }
 
-sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree)
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece_index,
+                                  box_tree *tree)
 {
-    piece_of_job of = {work, piece_at(work, piece_index)};
-    return su_box_tree(memory, of.part->facet_count, facet_bounds, &of, tree);
+    piece_reference source = {state, piece_at(state, piece_index)};
+    return su_box_tree(memory, source.piece->facet_count, facet_bounds, &source, tree);
 }

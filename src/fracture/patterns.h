@@ -1,73 +1,73 @@
-// Ways to place sites in one lot of a solid.
+// The patterns that place Voronoi sites in one material group, and their shared helpers.
 #ifndef SUNDER_FRACTURE_PATTERNS_H
 #define SUNDER_FRACTURE_PATTERNS_H
 
 #include "base/random.h"
 #include "fracture/state.h"
 
-typedef struct sowing {
-    const job *work;
+typedef struct site_placer {
+    const fracture_state *state;
     arena *scratch;
-    const solid_lot *lot;
-    lot_plan *plan;
+    const solid_lot *group;
+    group_plan *plan;
     random_stream random;
-    dvec3_array sites; // The result, in the job's memory.
+    dvec3_array sites; // The result, in the fracture's arena.
 
-    // The offered sites by cubes as large as `least_size`: the last in each, and the one before each.
-    map last_in_cube;
-    index_array earlier;
-} sowing;
+    // A spatial hash of the sites, for `least_size`: a linked list for each grid cell.
+    map last_in_cell;
+    index_array previous_in_cell;
+} site_placer;
 
-static inline void load_lot_triangle(const sowing *sow, uint32_t index, dvec3 corners[3])
+static inline void load_group_triangle(const site_placer *placer, uint32_t index, dvec3 corners[3])
 {
-    const sunder_solid *solid = sow->work->solid;
-    load_corners(solid->positions.items, solid->triangles.items[sow->lot->first_triangle + index].vertices,
-                 corners);
+    const sunder_solid *solid = placer->state->solid;
+    load_corners(solid->positions.items,
+                 solid->triangles.items[placer->group->first_triangle + index].vertices, corners);
 }
 
-// With a least size, some are turned down.
-static inline uint32_t sites_to_offer(const sowing *sow)
+// How many sites to try. With a `least_size`, some of them are rejected.
+static inline uint32_t candidate_site_count(const site_placer *placer)
 {
-    return sow->plan->wanted * (sow->work->desc.least_size > 0 ? 3 : 1);
+    return placer->plan->target_count * (placer->state->desc.least_size > 0 ? 3 : 1);
 }
 
-// Picks points evenly from inside the lot. They are in the scratch arena.
-sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points);
+// Samples points uniformly inside the group. They are allocated in the scratch arena.
+sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points);
 
-// The lot's centre, and its directions from longest to thinnest. With `upright`, one of them is Y.
-void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3]);
+// The group's centroid, and its principal axes from longest to thinnest. With `upright`, one axis is Y.
+void su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre, dvec3 axes[3]);
 
-// The lot's bounds in some axes, from `origin`.
-box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin);
+// The group's bounding box in the frame of `axes` and `origin`.
+box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 origin);
 
-// Adds a site, unless it is nearer than `least_size` to one that was offered before.
-sunder_result su_offer_site(sowing *sow, dvec3 site);
+// Adds a site, unless it is within `least_size` of an earlier one.
+sunder_result su_try_add_site(site_placer *placer, dvec3 site);
 
-sunder_result su_sow_stencil(sowing *sow);
-sunder_result su_sow_impact(sowing *sow);
-sunder_result su_sow_radial(sowing *sow);
-sunder_result su_sow_bricks(sowing *sow);
+sunder_result su_place_stencil_sites(site_placer *placer);
+sunder_result su_place_impact_sites(site_placer *placer);
+sunder_result su_place_radial_sites(site_placer *placer);
+sunder_result su_place_brick_sites(site_placer *placer);
 
-// A straight stretch of the border between two regions.
-typedef struct seam {
+// A straight segment of the border between two regions of a stencil.
+typedef struct border_segment {
     dvec2 from, to;
-} seam;
+} border_segment;
 
-// Points are in metres from the lower left corner of the lot.
-typedef struct laid_stencil {
-    const sunder_stencil *given;
+// A stencil on the face of one material group. Points are in metres from the face's lower left corner.
+typedef struct projected_stencil {
+    const sunder_stencil *source;
     arena *memory;
     dvec2 size;
-    ARRAY(seam) seams;
+    ARRAY(border_segment) borders;
 
     uint32_t *regions; // Of a picture, with its lines filled in.
-    double slack;      // How many pixels a seam may be from the border that it stands for.
-} laid_stencil;
+    double tolerance;  // How many pixels a segment may deviate from the border in the picture.
+} projected_stencil;
 
-// Lists the seams of a picture.
-sunder_result su_trace_picture(laid_stencil *laid);
+// Lists the borders between the regions of a picture.
+sunder_result su_trace_picture(projected_stencil *stencil);
 
-// The region of a picture that lies beside a point of a seam, in the direction of the unit vector `away`.
-uint32_t su_region_beside(const laid_stencil *laid, dvec2 point, dvec2 away);
+// The region of a picture next to a point on a border, in the direction of the unit vector `away`.
+uint32_t su_region_beside(const projected_stencil *stencil, dvec2 point, dvec2 away);
 
 #endif

@@ -1,28 +1,29 @@
-// Bends the cut faces by one warp of space, so that both sides of a face still fit.
+// Roughens the cut faces by one warp of space, so that both sides of a face still fit.
 //
-// The warp is three shears by value noise, each along one axis and varying across it, and so is one to one
-// however strong it is. It fades out towards the solid's surface more slowly than it could cross it.
+// The warp is three shears by value noise. Each moves points along one axis and varies only across it, so the
+// warp is one to one at any strength. It fades towards the outer surface, gently enough that no point crosses
+// that surface.
 #include "fracture/state.h"
 
 #include "base/random.h"
 #include "geometry/polygon.h"
 #include "geometry/refine.h"
 
-// Shares of a typical face's width: the longest edge, and the longest wave.
-#define EDGE 0.11
-#define WAVE 0.36
+// The longest triangle edge and the longest noise wavelength, as fractions of a typical face's width.
+#define MAX_EDGE_LENGTH 0.11
+#define MAX_WAVELENGTH 0.36
 
-// A wave's height at full roughness, as a share of its length.
+// The noise amplitude at full roughness, as a fraction of its wavelength.
 #define STEEPNESS 0.2
 
 // The warp fades out over this many times the most that one shear moves a point.
-#define FADE 1.6
+#define FADE_DISTANCE 1.6
 
-// A chunk so thin that it loses more of its volume than this calls for a gentler warp.
-#define MOST_LOSS 0.7
+// If a thin chunk loses more than this fraction of its volume, the warp is tried again at half strength.
+#define MAX_VOLUME_LOSS 0.7
 
 enum {
-    // Each is half as long as the last. Those that are too short for the triangles only tilt the normals.
+    // Each octave halves the wavelength. Those too short for the triangles only tilt the normals.
     SHAPE_OCTAVES = 2,
     NORMAL_OCTAVES = 3,
     // No face is more than this many typical ones wide.
@@ -30,24 +31,25 @@ enum {
     ATTEMPTS = 4
 };
 
-// Askew, so that no wall shows the grid of the noise.
+// Oblique, so that no axis-aligned wall shows the grid of the noise.
 static const dvec3 SHEAR_AXES[3] = {
     {2.0 / 7, 3.0 / 7, 6.0 / 7}, {3.0 / 7, -6.0 / 7, 2.0 / 7}, {6.0 / 7, 2.0 / 7, -3.0 / 7}};
 
-typedef struct warping {
-    job *work;
+typedef struct noise_warp {
+    fracture_state *state;
     box_tree surface;
-    uint32_t *bodies; // For each cut point that may move; NONE for the rest.
-    double *widths;   // For each of those, of its lot's typical face.
+    uint32_t *bodies; // The body of each cut point that may move; NONE for the rest.
+    double *widths;   // For each of those points, the typical face width of its material group.
     double strength;
-} warping;
+} noise_warp;
 
-static double width_at(const job *work, const cap *face)
+static double typical_face_width(const fracture_state *state, const cap *face)
 {
-    return work->plans[piece_at(work, face->pieces[0])->lot].face_width;
+    return state->plans[piece_at(state, face->pieces[0])->lot].face_width;
 }
 
-// The low bits of a small whole number's double are zero, so two fit in one word.
+// Hashes a lattice point to a value from -1 to 1. The low bits of a small integer's double are zero, so both
+// coordinates fit in one word.
 static double noise_at_node(uint64_t seed, double x, double y)
 {
     return (double)(int32_t)(mix_bits(seed ^ double_sort_key(x) ^ double_sort_key(y) >> 32) >> 33) * 0x1p-30 -
@@ -66,33 +68,35 @@ static double value_noise(uint64_t seed, double x, double y)
     return between.x + (between.y - between.x) * blend.y;
 }
 
-// How far a point moves along one axis, at full roughness.
-static double shear(const job *work, dvec3 point, double width, unsigned axis, unsigned octaves)
+// How far a point moves along one shear axis, at full roughness.
+static double shear_offset(const fracture_state *state, dvec3 point, double width, unsigned axis,
+                           unsigned octaves)
 {
-    dvec3 offset = sub(point, work->solid->report.bounds.min);
+    dvec3 offset = sub(point, state->solid->report.bounds.min);
     dvec2 across = {dot(offset, SHEAR_AXES[(axis + 1) % 3]), dot(offset, SHEAR_AXES[(axis + 2) % 3])};
-    double sum = 0, wave = WAVE * width;
-    for (unsigned octave = 0; octave < octaves; octave++, wave /= 2)
-        sum += wave *
-               value_noise(mix_bits(work->desc.seed + 3 * octave + axis), across.x / wave, across.y / wave);
+    double sum = 0, wavelength = MAX_WAVELENGTH * width;
+    for (unsigned octave = 0; octave < octaves; octave++, wavelength /= 2)
+        sum += wavelength * value_noise(mix_bits(state->desc.seed + 3 * octave + axis), across.x / wavelength,
+                                        across.y / wavelength);
     return STEEPNESS * sum;
 }
 
-static double bump_height(const job *work, dvec3 point, double width, dvec3 normal)
+// The noise displacement along `normal`, for shading.
+static double bump_height(const fracture_state *state, dvec3 point, double width, dvec3 normal)
 {
     double height = 0;
     for (unsigned axis = 0; axis < 3; axis++)
-        height += dot(normal, SHEAR_AXES[axis]) * shear(work, point, width, axis, NORMAL_OCTAVES);
-    return work->desc.roughness * height;
+        height += dot(normal, SHEAR_AXES[axis]) * shear_offset(state, point, width, axis, NORMAL_OCTAVES);
+    return state->desc.roughness * height;
 }
 
-dvec3 su_rough_normal(const job *work, uint32_t cap_index, const plane_axes *face, uint32_t point)
+dvec3 su_rough_normal(const fracture_state *state, uint32_t cap_index, const plane_axes *face, uint32_t point)
 {
-    dvec3 flat = point_position(&work->flat, point);
-    double width = width_at(work, &work->parts.caps.items[cap_index]), step = 1e-3 * width;
-    double height = bump_height(work, flat, width, face->normal);
-    dvec2 rise = {bump_height(work, add_scaled(flat, face->u, step), width, face->normal) - height,
-                  bump_height(work, add_scaled(flat, face->v, step), width, face->normal) - height};
+    dvec3 flat = point_position(&state->flat_cut, point);
+    double width = typical_face_width(state, &state->cut.caps.items[cap_index]), step = 1e-3 * width;
+    double height = bump_height(state, flat, width, face->normal);
+    dvec2 rise = {bump_height(state, add_scaled(flat, face->u, step), width, face->normal) - height,
+                  bump_height(state, add_scaled(flat, face->v, step), width, face->normal) - height};
     return normalize_or(sub(scale(face->normal, step), from_plane_coords(face, rise)), face->normal);
 }
 
@@ -104,130 +108,134 @@ static box surface_bounds(const void *data, uint32_t item)
     return box_of_points(corners, 3);
 }
 
-// At most `reach`.
-static double depth_of(const warping *warp, dvec3 point, double reach)
+// The distance from a point to the solid's surface, but at most `reach`.
+static double distance_to_surface(const noise_warp *warp, dvec3 point, double reach)
 {
-    const sunder_solid *solid = warp->work->solid;
-    box at = {point, point};
-    for (box_search near = search_boxes(&warp->surface, box_expand(at, reach)); next_box(&near);) {
+    const sunder_solid *solid = warp->state->solid;
+    box point_box = {point, point};
+    for (box_search near = search_boxes(&warp->surface, box_expand(point_box, reach)); next_box(&near);) {
         dvec3 corners[3];
         load_corners(solid->positions.items, solid->triangles.items[near.item].vertices, corners);
         reach = minimum(reach, length(sub(su_nearest_on_triangle(corners, point), point)));
-        near.bounds = box_expand(at, reach);
+        near.bounds = box_expand(point_box, reach);
     }
     return reach;
 }
 
-static sunder_result move_points(void *data, batch *share)
+static sunder_result warp_point_batch(void *data, batch *task)
 {
-    const warping *warp = data;
-    const job *work = warp->work;
-    for (uint32_t i = share->begin; i < share->end; i++) {
+    const noise_warp *warp = data;
+    const fracture_state *state = warp->state;
+    for (uint32_t i = task->begin; i < task->end; i++) {
         if (warp->bodies[i] == NONE)
             continue;
-        dvec3 point = work->flat.points.items[i].position;
-        double tolerance = 4 * work->solid->tolerances.items[warp->bodies[i]];
-        double reach = FADE * 1.5 * STEEPNESS * WAVE * warp->widths[i] * warp->strength;
+        dvec3 point = state->flat_cut.points.items[i].position;
+        double tolerance = 4 * state->solid->tolerances.items[warp->bodies[i]];
+        double reach = FADE_DISTANCE * 1.5 * STEEPNESS * MAX_WAVELENGTH * warp->widths[i] * warp->strength;
         for (unsigned axis = 0; axis < 3 && reach > tolerance; axis++) {
-            double fade = (depth_of(warp, point, reach) - tolerance) / reach;
+            double fade = (distance_to_surface(warp, point, reach) - tolerance) / reach;
             if (fade <= 0)
                 break;
-            point =
-                add_scaled(point, SHEAR_AXES[axis],
-                           fade * warp->strength * shear(work, point, warp->widths[i], axis, SHAPE_OCTAVES));
+            point = add_scaled(point, SHEAR_AXES[axis],
+                               fade * warp->strength *
+                                   shear_offset(state, point, warp->widths[i], axis, SHAPE_OCTAVES));
         }
-        work->parts.points.items[i].position = point;
+        state->cut.points.items[i].position = point;
     }
     return SUNDER_OK;
 }
 
-static bool is_open(const job *work, const cap *face)
+static bool is_between_chunks(const fracture_state *state, const cap *face)
 {
-    return face->index_count && work->chunk_of[face->pieces[0]] != work->chunk_of[face->pieces[1]];
+    return face->index_count && state->chunk_of[face->pieces[0]] != state->chunk_of[face->pieces[1]];
 }
 
-// A lot's typical face is the mean by area. Its caps are side by side.
-static void choose_edges(job *work, double *longest)
+// Sets each material group's typical face width, which is the mean by area, and each cap's longest allowed
+// edge. A group's caps are consecutive.
+static void choose_edge_lengths(fracture_state *state, double *longest)
 {
-    const cap *caps = work->parts.caps.items;
-    for (uint32_t first = 0, end = 0; first < work->parts.caps.count; first = end) {
-        uint32_t lot = piece_at(work, caps[first].pieces[0])->lot;
-        double area = 0, sum = 0, widest = work->solid->tolerances.items[caps[first].body];
-        for (; end < work->parts.caps.count && piece_at(work, caps[end].pieces[0])->lot == lot; end++) {
-            if (!is_open(work, &caps[end]))
+    const cap *caps = state->cut.caps.items;
+    for (uint32_t first = 0, end = 0; first < state->cut.caps.count; first = end) {
+        uint32_t group = piece_at(state, caps[first].pieces[0])->lot;
+        double area = 0, sum = 0, widest = state->solid->tolerances.items[caps[first].body];
+        for (; end < state->cut.caps.count && piece_at(state, caps[end].pieces[0])->lot == group; end++) {
+            if (!is_between_chunks(state, &caps[end]))
                 continue;
             box bounds = empty_box();
             for (uint32_t i = 0; i < caps[end].index_count; i++)
                 bounds = box_including(
                     bounds,
-                    point_position(&work->parts, work->parts.cap_indices.items[caps[end].first_index + i]));
+                    point_position(&state->cut, state->cut.cap_indices.items[caps[end].first_index + i]));
             area += fabs(caps[end].area);
             sum += fabs(caps[end].area) * length(box_extent(bounds));
             widest = maximum(widest, length(box_extent(bounds)));
         }
-        work->plans[lot].face_width = maximum(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
+        state->plans[group].face_width = maximum(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
         for (uint32_t i = first; i < end; i++)
-            longest[i] = is_open(work, &caps[i]) ? EDGE * work->plans[lot].face_width : 0;
+            longest[i] =
+                is_between_chunks(state, &caps[i]) ? MAX_EDGE_LENGTH * state->plans[group].face_width : 0;
     }
 }
 
-static sunder_result list_points(warping *warp)
+static sunder_result find_movable_points(noise_warp *warp)
 {
-    job *work = warp->work;
-    uint32_t vertices = work->solid->positions.count;
-    TRY(ALLOCATE_NONE(work->memory, warp->bodies, work->parts.points.count));
-    TRY(ALLOCATE(work->memory, warp->widths, work->parts.points.count));
-    for (uint32_t i = 0; i < work->parts.facets.count; i++) {
-        const facet *triangle = &work->parts.facets.items[i];
-        const cap *face = cap_of(&work->parts, triangle);
+    fracture_state *state = warp->state;
+    uint32_t vertices = state->solid->positions.count;
+    TRY(ALLOCATE_NONE(state->memory, warp->bodies, state->cut.points.count));
+    TRY(ALLOCATE(state->memory, warp->widths, state->cut.points.count));
+    for (uint32_t i = 0; i < state->cut.facets.count; i++) {
+        const facet *triangle = &state->cut.facets.items[i];
+        const cap *face = cap_of(&state->cut, triangle);
         for (int k = 0; face && k < 3; k++) {
             if (triangle->points[k] < vertices)
                 continue;
             warp->bodies[triangle->points[k] - vertices] = face->body;
-            warp->widths[triangle->points[k] - vertices] = width_at(work, face);
+            warp->widths[triangle->points[k] - vertices] = typical_face_width(state, face);
         }
     }
     return SUNDER_OK;
 }
 
-static bool remeasure(job *work)
+// Measures the warped pieces. Returns false if a chunk has lost too much volume.
+static bool remeasure_pieces(fracture_state *state)
 {
-    bool sound = true;
-    for (uint32_t chunk = 0; chunk < work->result->chunks.count; chunk++) {
+    bool acceptable = true;
+    for (uint32_t chunk = 0; chunk < state->result->chunks.count; chunk++) {
         double before = 0, after = 0;
-        for (uint32_t i = 0; i < group_size(&work->chunk_pieces, chunk); i++) {
-            uint32_t index = group_members(&work->chunk_pieces, chunk)[i];
-            su_measure_piece(&work->parts, &work->parts.pieces.items[index]);
-            before += work->flat.pieces.items[index].volume.measure;
-            after += piece_at(work, index)->volume.measure;
+        for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++) {
+            uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
+            su_measure_piece(&state->cut, &state->cut.pieces.items[index]);
+            before += state->flat_cut.pieces.items[index].volume.measure;
+            after += piece_at(state, index)->volume.measure;
         }
-        sound = sound && after > (1 - MOST_LOSS) * before;
+        acceptable = acceptable && after > (1 - MAX_VOLUME_LOSS) * before;
     }
-    return sound;
+    return acceptable;
 }
 
-sunder_result su_roughen(job *work)
+sunder_result su_roughen(fracture_state *state)
 {
-    dissection *parts = &work->parts;
-    work->flat = *parts;
-    if (work->desc.roughness == 0 || !parts->caps.count)
+    dissection *cut = &state->cut;
+    state->flat_cut = *cut;
+    if (state->desc.roughness == 0 || !cut->caps.count)
         return SUNDER_OK;
     double *longest;
-    TRY(ALLOCATE(work->memory, longest, parts->caps.count));
-    choose_edges(work, longest);
-    TRY(DUPLICATE(work->memory, work->flat.pieces.items, parts->pieces.count));
-    TRY(su_refine_caps(parts, longest));
-    work->flat.points = parts->points;
-    TRY(DUPLICATE(work->memory, work->flat.points.items, parts->points.count));
+    TRY(ALLOCATE(state->memory, longest, cut->caps.count));
+    choose_edge_lengths(state, longest);
+    TRY(DUPLICATE(state->memory, state->flat_cut.pieces.items, cut->pieces.count));
+    TRY(su_refine_caps(cut, longest));
+    state->flat_cut.points = cut->points;
+    TRY(DUPLICATE(state->memory, state->flat_cut.points.items, cut->points.count));
 
-    warping warp = {.work = work};
-    TRY(list_points(&warp));
-    TRY(su_box_tree(work->memory, work->solid->triangles.count, surface_bounds, work->solid, &warp.surface));
+    noise_warp warp = {.state = state};
+    TRY(find_movable_points(&warp));
+    TRY(su_box_tree(state->memory, state->solid->triangles.count, surface_bounds, state->solid,
+                    &warp.surface));
     for (int attempt = 0; attempt <= ATTEMPTS; attempt++) {
-        warp.strength = attempt < ATTEMPTS ? ldexp(work->desc.roughness, -attempt) : 0;
-        TRY(su_parallel(work->context, parts->points.count, 1024, &warp, move_points, NULL));
-        if (remeasure(work))
+        warp.strength = attempt < ATTEMPTS ? ldexp(state->desc.roughness, -attempt) : 0;
+        TRY(su_parallel(state->context, cut->points.count, 1024, &warp, warp_point_batch, NULL));
+        if (remeasure_pieces(state))
             break;
     }
-    return su_weigh_chunks(work);
+    return su_compute_chunk_masses(state);
 }

@@ -1,135 +1,139 @@
-// x
+// What the site patterns share: sampling a material group's volume, its principal axes, and keeping sites
+// apart.
 #include "fracture/patterns.h"
 
 #include "geometry/columns.h"
 
-// A ladder or a ring fills little of its box, so the grid of columns is refined until enough meet it.
+// A ladder or a ring fills little of its box, so the grid of rays is refined until enough spans lie inside.
 enum {
-    LEAST_SPANS = 256,
-    LEAST_QUICK_SPANS = 16,
+    MIN_SPANS = 256,
+    MIN_QUICK_SPANS = 16,
     MAX_COLUMNS = 1 << 23
 };
 
 // A tilt of the main axes below this is noise, or not meant.
 #define NOTICEABLE_TILT 0.1
 
-typedef struct site_casting {
-    const sowing *sow;
+typedef struct ray_cast_pass {
+    const site_placer *placer;
     columns *grid;
-} site_casting;
+} ray_cast_pass;
 
-static sunder_result pierce_triangles(void *data, batch *share)
+static sunder_result intersect_triangle_batch(void *data, batch *task)
 {
-    const site_casting *cast = data;
-    columns part = {.memory = &share->kept, .grid = cast->grid->grid};
-    for (uint32_t i = share->begin; i < share->end; i++) {
+    const ray_cast_pass *cast = data;
+    columns batch_grid = {.memory = &task->kept, .grid = cast->grid->grid};
+    for (uint32_t i = task->begin; i < task->end; i++) {
         dvec3 corners[3];
-        load_lot_triangle(cast->sow, i, corners);
-        TRY(su_columns_add(&part, corners, false));
+        load_group_triangle(cast->placer, i, corners);
+        TRY(su_columns_add(&batch_grid, corners, false));
     }
-    KEEP(share, 0, part.hits);
+    KEEP(task, 0, batch_grid.hits);
     return SUNDER_OK;
 }
 
-static sunder_result join_hits(void *data, parallel_loop *loop)
+static sunder_result gather_ray_hits(void *data, parallel_loop *loop)
 {
-    columns *grid = ((site_casting *)data)->grid;
+    columns *grid = ((ray_cast_pass *)data)->grid;
     TRY(GATHER(loop, 0, grid->memory, &grid->hits));
     return su_columns_end(grid);
 }
 
-static sunder_result cast_columns(sowing *sow, uint32_t wanted, columns *grid)
+// Casts parallel rays through the group, until at least `wanted` spans lie inside it.
+static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, columns *grid)
 {
-    site_casting cast = {sow, grid};
+    ray_cast_pass cast = {placer, grid};
     for (double count = 1.5 * wanted;;) {
-        su_columns_across(grid, sow->lot->bounds, count, random_bits(&sow->random));
-        TRY(su_parallel(sow->work->context, sow->lot->triangle_count, 8192, &cast, pierce_triangles,
-                        join_hits));
+        su_columns_across(grid, placer->group->bounds, count, random_bits(&placer->random));
+        TRY(su_parallel(placer->state->context, placer->group->triangle_count, 8192, &cast,
+                        intersect_triangle_batch, gather_ray_hits));
         if (grid->spans.count >= wanted || count >= MAX_COLUMNS)
             return SUNDER_OK;
         count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), MAX_COLUMNS);
     }
 }
 
-sunder_result su_sample_inside(sowing *sow, uint32_t count, dvec3 **points)
+sunder_result su_sample_inside(site_placer *placer, uint32_t count, dvec3 **points)
 {
-    columns grid = {.memory = sow->scratch};
-    TRY(cast_columns(
-        sow, count + (sow->work->desc.pattern == SUNDER_PATTERN_IMPACT ? LEAST_QUICK_SPANS : LEAST_SPANS),
+    columns grid = {.memory = placer->scratch};
+    TRY(cast_ray_grid(
+        placer, count + (placer->state->desc.pattern == SUNDER_PATTERN_IMPACT ? MIN_QUICK_SPANS : MIN_SPANS),
         &grid));
-    TRY(ALLOCATE(sow->scratch, *points, count));
+    TRY(ALLOCATE(placer->scratch, *points, count));
     const column_span *spans = grid.spans.items;
     double total = 0, passed = 0;
     for (uint32_t i = 0; i < grid.spans.count; i++)
         total += spans[i].length;
 
-    // One point from each equal share of the spans, laid end to end.
+    // Stratified sampling: one point from each equal part of the spans, laid end to end.
     for (uint32_t i = 0, span = 0; i < count; i++) {
-        double place = (i + random_unit(&sow->random)) * total / count;
-        while (span + 1 < grid.spans.count && passed + spans[span].length < place)
+        double distance = (i + random_unit(&placer->random)) * total / count;
+        while (span + 1 < grid.spans.count && passed + spans[span].length < distance)
             passed += spans[span++].length;
         if (total > 0) {
-            (*points)[i] = add_scaled(spans[span].start, grid.grid.axes.normal, place - passed);
+            (*points)[i] = add_scaled(spans[span].start, grid.grid.axes.normal, distance - passed);
         } else {
-            // Too fine for any column to find; its surface is as good as its inside.
+            // The group is too thin for any ray to hit, so its surface is sampled instead.
             dvec3 corners[3];
-            load_lot_triangle(sow, (uint32_t)(random_bits(&sow->random) % sow->lot->triangle_count), corners);
-            (*points)[i] = point_in_triangle(corners, random_unit(&sow->random) / 2, 0.25);
+            load_group_triangle(
+                placer, (uint32_t)(random_bits(&placer->random) % placer->group->triangle_count), corners);
+            (*points)[i] = point_in_triangle(corners, random_unit(&placer->random) / 2, 0.25);
         }
     }
     return SUNDER_OK;
 }
 
-static double if_tilted(double mixed, double first, double second)
+// Returns a mixed second moment, or 0 if it is small beside the two diagonal ones.
+static double significant_product(double mixed, double first, double second)
 {
     return fabs(mixed) > NOTICEABLE_TILT * sqrt(fabs(first * second)) ? mixed : 0;
 }
 
-void su_main_axes(const sowing *sow, bool upright, dvec3 *centre, dvec3 axes[3])
+void su_group_principal_axes(const site_placer *placer, bool upright, dvec3 *centre, dvec3 axes[3])
 {
     moments volume = {0};
-    dvec3 origin = box_centre(sow->lot->bounds);
-    for (uint32_t i = 0; i < sow->lot->triangle_count; i++) {
+    dvec3 origin = box_centre(placer->group->bounds);
+    for (uint32_t i = 0; i < placer->group->triangle_count; i++) {
         dvec3 corners[3];
-        load_lot_triangle(sow, i, corners);
+        load_group_triangle(placer, i, corners);
         add_tetrahedron(&volume, sub(corners[0], origin), sub(corners[1], origin), sub(corners[2], origin));
     }
     tensor t = central_moments(volume);
-    t.xy = upright ? 0 : if_tilted(t.xy, t.xx, t.yy);
-    t.yz = upright ? 0 : if_tilted(t.yz, t.yy, t.zz);
-    t.xz = if_tilted(t.xz, t.xx, t.zz);
+    t.xy = upright ? 0 : significant_product(t.xy, t.xx, t.yy);
+    t.yz = upright ? 0 : significant_product(t.yz, t.yy, t.zz);
+    t.xz = significant_product(t.xz, t.xx, t.zz);
     double values[3];
     su_principal_axes(t, values, axes);
     *centre = add(origin, centroid_of(volume));
 }
 
-sunder_result su_offer_site(sowing *sow, dvec3 site)
+sunder_result su_try_add_site(site_placer *placer, dvec3 site)
 {
-    double size = sow->work->desc.least_size;
+    double size = placer->state->desc.least_size;
     if (size == 0)
-        return PUSH(sow->work->memory, &sow->sites, site);
-    // Cubes twice that size leave only eight to look in.
-    double side = maximum(2 * size, DBL_EPSILON * 1024 * box_max_extent(sow->lot->bounds));
-    dvec3 place = scale(sub(site, sow->lot->bounds.min), 1 / side);
-    TRY(map_reserve(sow->scratch, &sow->last_in_cube, 1));
+        return PUSH(placer->state->memory, &placer->sites, site);
+    // With grid cells twice that size, only eight need searching.
+    double side = maximum(2 * size, DBL_EPSILON * 1024 * box_max_extent(placer->group->bounds));
+    dvec3 in_cells = scale(sub(site, placer->group->bounds.min), 1 / side);
+    TRY(map_reserve(placer->scratch, &placer->last_in_cell, 1));
     for (int corner = 0; corner < 8; corner++) {
         dvec3 step = {corner & 1 ? 0.5 : -0.5, corner & 2 ? 0.5 : -0.5, corner & 4 ? 0.5 : -0.5};
-        for (uint32_t other = map_get(&sow->last_in_cube, hash_point(round_vector(add(place, step))));
-             other != NONE; other = sow->earlier.items[other])
-            if (distance_squared(site, sow->sites.items[other]) < square(size))
+        for (uint32_t other = map_get(&placer->last_in_cell, hash_point(round_vector(add(in_cells, step))));
+             other != NONE; other = placer->previous_in_cell.items[other])
+            if (distance_squared(site, placer->sites.items[other]) < square(size))
                 return SUNDER_OK;
     }
-    uint32_t *last = map_at(&sow->last_in_cube, hash_point(round_vector(place)));
-    TRY(PUSH(sow->scratch, &sow->earlier, *last));
-    *last = sow->sites.count;
-    return PUSH(sow->work->memory, &sow->sites, site);
+    uint32_t *last = map_at(&placer->last_in_cell, hash_point(round_vector(in_cells)));
+    TRY(PUSH(placer->scratch, &placer->previous_in_cell, *last));
+    *last = placer->sites.count;
+    return PUSH(placer->state->memory, &placer->sites, site);
 }
 
-box su_bounds_in_axes(const sowing *sow, const plane_axes *axes, dvec3 origin)
+box su_bounds_in_axes(const site_placer *placer, const plane_axes *axes, dvec3 origin)
 {
-    const dvec3 *positions = sow->work->solid->positions.items + sow->lot->first_vertex;
+    const dvec3 *positions = placer->state->solid->positions.items + placer->group->first_vertex;
     box bounds = empty_box();
-    for (uint32_t i = 0; i < sow->lot->vertex_count; i++)
+    for (uint32_t i = 0; i < placer->group->vertex_count; i++)
         bounds = box_including(bounds, in_axes(axes, sub(positions[i], origin)));
     return bounds;
 }

@@ -1,7 +1,7 @@
 // The state of one fracture, and its steps in order.
 //
-// Cutting makes pieces. Links say which pieces meet, and over what face. Pieces are then joined into
-// chunks, and the links between two chunks become their bond.
+// A piece is a connected part of one body in one Voronoi cell. A link is a face over which two pieces meet.
+// Pieces are joined into chunks, and all the links between two chunks become their bond.
 #ifndef SUNDER_FRACTURE_STATE_H
 #define SUNDER_FRACTURE_STATE_H
 
@@ -15,145 +15,154 @@
 
 #include <sunder/fracture.h>
 
-// How one lot is to be broken.
-typedef struct lot_plan {
+// Where the sites of one material group are.
+typedef struct group_plan {
     site_set sites;
-    // Cells of the same block belong together, as the halves of a brick do. With NULL, each is its own.
-    uint32_t *blocks;
-    bool regular;      // A bisector may lie exactly where two bodies touch.
-    uint32_t wanted;   // The count to aim for, or 0 if the sites were given.
-    double face_width; // Of a typical cut face, once they are rough.
-} lot_plan;
+    // For each site, its region: a brick, or an area of a stencil. Cells of one region become one chunk. With
+    // NULL, each cell is its own region.
+    uint32_t *regions;
+    bool has_aligned_sites; // A bisector may lie exactly where two bodies touch.
+    uint32_t target_count;  // Of chunks; 0 if the sites do not come from a pattern.
+    double face_width;      // The width of a typical cut face. Set by su_roughen().
+} group_plan;
 
-typedef struct link {
-    // From the first piece to the second. Triangles count by their area across it; if it is zero, in full.
+typedef struct piece_link {
+    // From the first piece to the second. Areas are projected along it, unless it is zero.
     dvec3 normal;
     double area;
     uint32_t pieces[2];                // The second is NONE for the ground.
     uint32_t first_index, index_count; // Triangles, in the dissection's `cap_indices`.
     uint8_t kind;                      // A sunder_bond_kind.
-    uint8_t side;                      // Tells a piece's anchors apart.
-    bool holds;                        // It has more area than rounding would give.
-    bool fan;                          // As a cap may be.
-    bool distant;                      // A tie over a gap wider than the smaller piece.
-} link;
+    uint8_t side;                      // For an anchor, which side of the model holds it.
+    bool has_area;                     // Its area is more than rounding error.
+    bool fan;                          // Its triangles are a convex fan, in order.
+    bool spans_wide_gap;               // A tie bond over a gap wider than the smaller piece.
+} piece_link;
 
-typedef struct job {
+typedef struct fracture_state {
     sunder_context *context;
     arena *memory;
     const sunder_solid *solid;
     sunder_fracture_desc desc;
-    sunder_blade blade;         // What the desc's points to, if it has one.
+    sunder_blade blade;         // The checked copy that `desc.blade` points to.
     const sunder_chunk *parent; // The chunk that the solid was made of, or NULL.
     sunder_breakable *result;
 
-    lot_plan *plans;
-    dissection parts;
-    dissection flat; // The same before its cut faces were bent.
-    ARRAY(link) links;
-    uint32_t *chunk_of; // For each piece: sets while joining, and then its chunk or NONE.
+    group_plan *plans;
+    dissection cut;
+    dissection flat_cut; // `cut` as it was before roughening.
+    ARRAY(piece_link) links;
+    uint32_t *chunk_of; // For each piece: its union-find parent while joining, then its chunk or NONE.
     groups chunk_pieces;
-} job;
+} fracture_state;
 
-// Lays a caller's desc over the defaults in `work->desc`, and checks it.
-sunder_result su_read_fracture_desc(job *work, const sunder_fracture_desc *given);
+// Checks a caller's desc and copies it to `state->desc`. NULL gives the defaults.
+sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *desc);
 
-// Runs a job that has its context, solid and desc.
-sunder_result su_run_fracture_steps(job *work);
+// Fills in one level of `state->result` by the steps below. Each is described at the top of its file.
+sunder_result su_run_fracture_steps(fracture_state *state);
 
-sunder_result su_plan_lots(job *work);
-sunder_result su_link_caps(job *work);
-sunder_result su_link_contacts(job *work);
-sunder_result su_link_anchors(job *work);
-sunder_result su_link_floating(job *work);
-void su_join_sides(job *work);
-sunder_result su_form_chunks(job *work);
-sunder_result su_weigh_chunks(job *work);
-sunder_result su_make_bonds(job *work);
-sunder_result su_roughen(job *work);
-sunder_result su_make_meshes(job *work);
-sunder_result su_make_colliders(job *work);
+sunder_result su_place_sites(fracture_state *state);
+sunder_result su_link_caps(fracture_state *state);
+sunder_result su_link_contacts(fracture_state *state);
+sunder_result su_link_anchors(fracture_state *state);
+sunder_result su_link_floating(fracture_state *state);
+void su_join_uncut_pieces(fracture_state *state);
+sunder_result su_form_chunks(fracture_state *state);
+sunder_result su_compute_chunk_masses(fracture_state *state);
+sunder_result su_make_bonds(fracture_state *state);
+sunder_result su_roughen(fracture_state *state);
+sunder_result su_make_meshes(fracture_state *state);
+sunder_result su_make_colliders(fracture_state *state);
 
-// The normal at a point of a rough face, given the axes of the flat one.
-dvec3 su_rough_normal(const job *work, uint32_t cap_index, const plane_axes *face, uint32_t point);
+// The shading normal at a point of a roughened cap. `face` holds the axes of the flat cap.
+dvec3 su_rough_normal(const fracture_state *state, uint32_t cap_index, const plane_axes *face,
+                      uint32_t point);
 
-// Starts a link that is not a cut. Convex polygons are then added to it; if it gets no area, ending it
-// takes it back.
-link su_begin_link(const job *work, sunder_bond_kind kind, uint32_t a, uint32_t b, dvec3 normal);
-sunder_result su_add_to_link(job *work, link *made, const dvec3 *polygon, uint32_t count);
-sunder_result su_end_link(job *work, link *made);
+// Starts a link between pieces `a` and `b` that is not a cut face.
+piece_link su_begin_link(const fracture_state *state, sunder_bond_kind kind, uint32_t a, uint32_t b,
+                         dvec3 normal);
+// Adds a convex polygon to the link that was last begun.
+sunder_result su_add_to_link(fracture_state *state, piece_link *link, const dvec3 *polygon, uint32_t count);
+// Appends the link to `state->links`, or discards it if it has no area.
+sunder_result su_end_link(fracture_state *state, piece_link *link);
 
-// Trees over the bounds of all pieces, and over the facets of one.
-sunder_result su_piece_tree(const job *work, arena *memory, box_tree *tree);
-sunder_result su_facet_tree(const job *work, arena *memory, uint32_t piece_index, box_tree *tree);
+// Builds a bounding volume hierarchy over all pieces.
+sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree);
+// Builds a bounding volume hierarchy over the facets of one piece.
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece_index,
+                                  box_tree *tree);
 
-static inline void announce_stage(const job *work, sunder_fracture_stage stage)
+static inline void report_stage(const fracture_state *state, sunder_fracture_stage stage)
 {
-    if (work->desc.progress)
-        work->desc.progress(work->desc.progress_user, stage);
+    if (state->desc.progress)
+        state->desc.progress(state->desc.progress_user, stage);
 }
 
-static inline const cell_piece *piece_at(const job *work, uint32_t index)
+static inline const cell_piece *piece_at(const fracture_state *state, uint32_t index)
 {
-    return &work->parts.pieces.items[index];
+    return &state->cut.pieces.items[index];
 }
 
-static inline uint32_t block_of(const job *work, const cell_piece *part)
+static inline uint32_t region_of_piece(const fracture_state *state, const cell_piece *piece)
 {
-    const uint32_t *blocks = work->plans[part->lot].blocks;
-    return blocks ? blocks[part->site] : part->site;
+    const uint32_t *regions = state->plans[piece->lot].regions;
+    return regions ? regions[piece->site] : piece->site;
 }
 
-static inline bool same_block(const job *work, const cell_piece *a, const cell_piece *b)
+static inline bool same_region(const fracture_state *state, const cell_piece *a, const cell_piece *b)
 {
-    return a->lot == b->lot && block_of(work, a) == block_of(work, b);
+    return a->lot == b->lot && region_of_piece(state, a) == region_of_piece(state, b);
 }
 
-static inline double tolerance_of(const job *work, const cell_piece *part)
+// The length below which an edge of this piece is only rounding error.
+static inline double piece_tolerance(const fracture_state *state, const cell_piece *piece)
 {
-    return work->solid->tolerances.items[part->body];
+    return state->solid->tolerances.items[piece->body];
 }
 
-static inline dvec3 centre_of(const cell_piece *part)
+static inline dvec3 piece_centre(const cell_piece *piece)
 {
-    return add(part->origin, centroid_of(part->volume));
+    return add(piece->origin, centroid_of(piece->volume));
 }
 
-static inline void load_facet(const job *work, const cell_piece *part, uint32_t index, dvec3 corners[3])
+static inline void load_facet(const fracture_state *state, const cell_piece *piece, uint32_t index,
+                              dvec3 corners[3])
 {
-    load_points(&work->parts, facets_of(&work->parts, part)[index].points, corners);
+    load_points(&state->cut, facets_of(&state->cut, piece)[index].points, corners);
 }
 
-static inline const cell_piece *main_piece(const job *work, uint32_t chunk)
+static inline const cell_piece *largest_piece_of(const fracture_state *state, uint32_t chunk)
 {
-    const uint32_t *members = group_members(&work->chunk_pieces, chunk);
-    const cell_piece *largest_piece = piece_at(work, members[0]);
-    for (uint32_t i = 1; i < group_size(&work->chunk_pieces, chunk); i++)
-        if (piece_at(work, members[i])->volume.measure > largest_piece->volume.measure)
-            largest_piece = piece_at(work, members[i]);
-    return largest_piece;
+    const uint32_t *members = group_members(&state->chunk_pieces, chunk);
+    const cell_piece *largest = piece_at(state, members[0]);
+    for (uint32_t i = 1; i < group_size(&state->chunk_pieces, chunk); i++)
+        if (piece_at(state, members[i])->volume.measure > largest->volume.measure)
+            largest = piece_at(state, members[i]);
+    return largest;
 }
 
-static inline box chunk_bounds(const job *work, uint32_t chunk)
+static inline box chunk_bounds(const fracture_state *state, uint32_t chunk)
 {
     box bounds = empty_box();
-    for (uint32_t i = 0; i < group_size(&work->chunk_pieces, chunk); i++) {
-        const cell_piece *part = piece_at(work, group_members(&work->chunk_pieces, chunk)[i]);
-        bounds = part->facet_count ? box_union(bounds, part->bounds) : bounds;
+    for (uint32_t i = 0; i < group_size(&state->chunk_pieces, chunk); i++) {
+        const cell_piece *piece = piece_at(state, group_members(&state->chunk_pieces, chunk)[i]);
+        bounds = piece->facet_count ? box_union(bounds, piece->bounds) : bounds;
     }
     return bounds;
 }
 
 // Whether a facet is a cut between two pieces that became one chunk.
-static inline bool is_healed(const job *work, const facet *triangle)
+static inline bool is_inside_chunk(const fracture_state *state, const facet *triangle)
 {
-    const cap *face = cap_of(&work->parts, triangle);
-    return face && work->chunk_of[face->pieces[0]] == work->chunk_of[face->pieces[1]];
+    const cap *face = cap_of(&state->cut, triangle);
+    return face && state->chunk_of[face->pieces[0]] == state->chunk_of[face->pieces[1]];
 }
 
-static inline double link_area(const link *face, dvec3 twice_area_normal)
+// The area that a triangle adds to a link.
+static inline double link_triangle_area(const piece_link *link, dvec3 twice_area_normal)
 {
-    return (length_squared(face->normal) > 0 ? dot(face->normal, twice_area_normal)
+    return (length_squared(link->normal) > 0 ? dot(link->normal, twice_area_normal)
                                              : length(twice_area_normal)) /
            2;
 }

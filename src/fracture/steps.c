@@ -1,56 +1,58 @@
+// Runs the steps that turn a solid into one level of chunks, with bonds, meshes and colliders.
 #include "fracture/state.h"
 
 #include "base/material.h"
 
-static sunder_result copy_materials(job *work)
+static sunder_result copy_materials(fracture_state *state)
 {
-    sunder_context *context = work->context;
-    const sunder_fracture_desc *desc = &work->desc;
-    sunder_breakable *result = work->result;
+    sunder_context *context = state->context;
+    const sunder_fracture_desc *desc = &state->desc;
+    sunder_breakable *result = state->result;
     TRY(su_copy_materials(context, &result->memory, desc->materials, desc->material_count, &result->materials,
                           &result->material_count));
-    for (uint32_t i = 0; i < work->solid->lots.count; i++)
-        REQUIRE(context, work->solid->lots.items[i].material < result->material_count,
-                "a mesh has material %u, but material_count is %u", work->solid->lots.items[i].material,
+    for (uint32_t i = 0; i < state->solid->lots.count; i++)
+        REQUIRE(context, state->solid->lots.items[i].material < result->material_count,
+                "a mesh has material %u, but material_count is %u", state->solid->lots.items[i].material,
                 desc->material_count);
     return SUNDER_OK;
 }
 
-static sunder_result link_pieces(job *work)
+static sunder_result link_pieces(fracture_state *state)
 {
-    TRY(su_link_caps(work));
-    TRY(su_link_contacts(work));
-    if (!work->desc.blade && !work->parent) {
-        TRY(su_link_anchors(work));
-        return su_link_floating(work);
+    TRY(su_link_caps(state));
+    TRY(su_link_contacts(state));
+    if (!state->desc.blade && !state->parent) {
+        TRY(su_link_anchors(state));
+        return su_link_floating(state);
     }
-    // These shells were one body, so they are tied even if each stands on the ground.
-    TRY(su_link_floating(work));
-    if (work->desc.blade || work->plans[0].sites.count == 1)
-        su_join_sides(work);
-    return su_link_anchors(work);
+    // When a chunk is cut again or sliced, its shells must stay together even if each is anchored. So they
+    // get their tie bonds before any anchors exist.
+    TRY(su_link_floating(state));
+    if (state->desc.blade || state->plans[0].sites.count == 1)
+        su_join_uncut_pieces(state);
+    return su_link_anchors(state);
 }
 
-sunder_result su_run_fracture_steps(job *work)
+sunder_result su_run_fracture_steps(fracture_state *state)
 {
-    TRY(copy_materials(work));
-    announce_stage(work, SUNDER_STAGE_CUT);
-    TRY(su_plan_lots(work));
-    for (uint32_t lot = 0; lot < work->solid->lots.count; lot++)
-        TRY(su_dissect(work->context, &work->parts, lot, &work->plans[lot].sites));
+    TRY(copy_materials(state));
+    report_stage(state, SUNDER_STAGE_CUT);
+    TRY(su_place_sites(state));
+    for (uint32_t group = 0; group < state->solid->lots.count; group++)
+        TRY(su_dissect(state->context, &state->cut, group, &state->plans[group].sites));
 
-    announce_stage(work, SUNDER_STAGE_BONDS);
-    TRY(link_pieces(work));
-    TRY(su_form_chunks(work));
-    TRY(su_weigh_chunks(work));
-    TRY(su_make_bonds(work));
+    report_stage(state, SUNDER_STAGE_BONDS);
+    TRY(link_pieces(state));
+    TRY(su_form_chunks(state));
+    TRY(su_compute_chunk_masses(state));
+    TRY(su_make_bonds(state));
 
-    announce_stage(work, SUNDER_STAGE_MESHES);
-    TRY(su_roughen(work));
-    TRY(su_make_meshes(work));
-    // The hulls of bent faces would overlap.
-    work->parts = work->flat;
+    report_stage(state, SUNDER_STAGE_MESHES);
+    TRY(su_roughen(state));
+    TRY(su_make_meshes(state));
+    // Colliders are fitted to the flat faces, since the hulls of roughened ones would overlap.
+    state->cut = state->flat_cut;
 
-    announce_stage(work, SUNDER_STAGE_COLLIDERS);
-    return su_make_colliders(work);
+    report_stage(state, SUNDER_STAGE_COLLIDERS);
+    return su_make_colliders(state);
 }

@@ -1,58 +1,59 @@
-// Finds the chunks that a blade crosses, and the bonds that it parts.
+// Finds the chunks that a blade crosses, and the bonds that it severs.
 #include "base/map.h"
 #include "split/surgery.h"
 
 // A chunk's surface is taken to lie within this many times its hulls' radius.
-#define BEYOND_HULLS 2
+#define MAX_RADIUS_RATIO 2
 
-// A plane that leaves less than this share of that radius on one side runs along a face.
-#define GRAZING 1e-5
+// A plane that leaves less than this fraction of that radius on one side only grazes the chunk.
+#define MIN_CUT_DEPTH 1e-5
 
 typedef struct blade_crossing {
     bool crosses;
     bool touches, covers; // Whether the blade reaches some of the cross-section's corners, and all.
 } blade_crossing;
 
-// `blade` is relative to the chunk's centre.
-static void walk_section(const sunder_breakable *breakable, const section *range, const sunder_blade *blade,
-                         dvec2 *heights, blade_crossing *found)
+// Tests the edges of one section against a blade, which is relative to the chunk's centre. Widens `heights`,
+// the range of signed distances from the plane.
+static void cross_section_edges(const sunder_breakable *breakable, const section *range,
+                                const sunder_blade *blade, dvec2 *heights, blade_crossing *found)
 {
     const float *vertices =
         breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
     const uint32_t *indices = breakable->indices.items + range->first_index;
     for (uint32_t i = 0; i < range->index_count; i++) {
         dvec3 from = load3(vertices + (size_t)indices[i] * vertex_floats(breakable));
-        double own = blade_signed_distance(blade, from);
-        *heights = (dvec2){minimum(heights->x, own), maximum(heights->y, own)};
-        if (blade->radius == 0 || own > 0)
+        double from_height = blade_signed_distance(blade, from);
+        *heights = (dvec2){minimum(heights->x, from_height), maximum(heights->y, from_height)};
+        if (blade->radius == 0 || from_height > 0)
             continue;
         dvec3 to = load3(vertices + (size_t)indices[i % 3 == 2 ? i - 2 : i + 1] * vertex_floats(breakable));
-        double other = blade_signed_distance(blade, to);
-        if (other <= 0)
+        double to_height = blade_signed_distance(blade, to);
+        if (to_height <= 0)
             continue;
-        bool covered = blade_covers(blade, lerp(from, to, own / (own - other)));
+        bool covered = blade_covers(blade, lerp(from, to, from_height / (from_height - to_height)));
         found->touches |= covered;
         found->covers &= covered;
     }
 }
 
-static blade_crossing blade_crossing_of(const chunk_shape *shape, const sunder_blade *given)
+static blade_crossing blade_crossing_of(const chunk_shape *shape, const sunder_blade *structure_blade)
 {
     const sunder_chunk *chunk = chunk_of_shape(shape);
-    sunder_blade blade = blade_to_local(&shape->placement, *given);
+    sunder_blade blade = blade_to_local(&shape->placement, *structure_blade);
     blade.point = sub(blade.point, chunk->centre);
     double radius = 0;
     FOR_HULLS (collider, shape)
         for (uint32_t i = 0; i < collider->vertex_count; i++)
             radius = maximum(radius, length_squared(to_dvec3(collider->vertices[i])));
     radius = sqrt(radius);
-    if (radius > 0 && fabs(blade_signed_distance(&blade, splat(0))) > BEYOND_HULLS * radius)
+    if (radius > 0 && fabs(blade_signed_distance(&blade, splat(0))) > MAX_RADIUS_RATIO * radius)
         return (blade_crossing){0};
     blade_crossing found = {.touches = blade.radius == 0, .covers = true};
     dvec2 heights = {0, 0};
     for (uint32_t i = chunk->first_section; i < chunk->first_section + chunk->section_count; i++)
-        walk_section(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
-    found.crosses = minimum(-heights.x, heights.y) > GRAZING * radius;
+        cross_section_edges(shape->breakable, &shape->breakable->sections.items[i], &blade, &heights, &found);
+    found.crosses = minimum(-heights.x, heights.y) > MIN_CUT_DEPTH * radius;
     return found;
 }
 
@@ -64,87 +65,89 @@ static bool covers_bond(const sunder_blade *blade, const sunder_bond *bond)
     return true;
 }
 
-// The graph may have the bond past its end.
-static bool parts(const sunder_bond_graph *graph, const sunder_blade *blade, uint32_t index)
+// Whether the blade passes between a bond's chunks and covers its face. The bond may lie past the graph's
+// end.
+static bool blade_severs_bond(const sunder_bond_graph *graph, const sunder_blade *blade, uint32_t index)
 {
-    if (!su_plane_parts(graph, blade->point, blade->normal, &graph->bonds[index]))
+    if (!su_plane_separates(graph, blade->point, blade->normal, &graph->bonds[index]))
         return false;
     sunder_bond bond = {.centroid = graph->bonds[index].centroid};
     su_describe_face(&graph->faces[index], &bond);
     return covers_bond(blade, &bond);
 }
 
-sunder_result su_aim_blade(surgery *work, const island *body, const sunder_blade *blade, shape_finder *find,
-                           const void *data)
+sunder_result su_aim_blade(surgery *job, const island *body, const sunder_blade *blade,
+                           chunk_shape_function *find, const void *data)
 {
-    work->compaction_count = compactions_of(work->target);
-    const sunder_structure *target = work->target;
+    job->compaction_count = compaction_count_of(job->target);
+    const sunder_structure *target = job->target;
     const sunder_bond_graph *graph = target->graph;
     for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next) {
         chunk_shape shape = find(data, chunk);
         blade_crossing found = blade_crossing_of(&shape, blade);
         if (found.crosses && (!found.touches || target->flags[chunk] & CHUNK_UNBREAKABLE))
-            TRY(PUSH(work->memory, &work->spared, chunk));
+            TRY(PUSH(job->memory, &job->uncut, chunk));
         else if (found.crosses)
-            TRY(su_aim_slice(work, chunk, shape, blade));
+            TRY(su_aim_slice(job, chunk, shape, blade));
         FOR_NEIGHBOURS (next, graph, chunk)
             if (graph->bonds[next->bond].a == chunk && can_break(target, next->bond) &&
-                parts(graph, blade, next->bond))
-                TRY(PUSH(work->memory, &work->parted, next->bond));
+                blade_severs_bond(graph, blade, next->bond))
+                TRY(PUSH(job->memory, &job->parted, next->bond));
     }
     return SUNDER_OK;
 }
 
-// A chunk that the blade cannot cut through holds on to its neighbours on both sides.
-static sunder_result list_spared(surgery *work, map *spared)
+// Lists the chunks that the blade crosses but does not cut through. They keep their bonds on both sides.
+static sunder_result list_uncut_chunks(surgery *job, map *uncut)
 {
-    graft *plan = &work->plan;
-    TRY(map_reset(plan->scratch, spared,
-                  (size_t)work->spared.count + work->incisions.count + plan->chunks.count));
-    for (uint32_t i = 0; i < work->spared.count; i++)
-        *map_at(spared, work->spared.items[i]) = 0;
-    uint32_t child = work->target->graph->info.chunk_count;
-    for (const incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
-        for (uint32_t i = 0; i < (cut->pieces ? cut->pieces->chunks.count : 1); i++) {
-            uint32_t chunk = cut->pieces ? child++ : cut->chunk;
-            if (!cut->slices || cut->blade.radius == 0)
+    graft *patch = &job->plan;
+    TRY(map_reset(patch->scratch, uncut,
+                  (size_t)job->uncut.count + job->incisions.count + patch->chunks.count));
+    for (uint32_t i = 0; i < job->uncut.count; i++)
+        *map_at(uncut, job->uncut.items[i]) = 0;
+    uint32_t child = job->target->graph->info.chunk_count;
+    for (const incision *split = job->incisions.items; split < END_OF(job->incisions); split++) {
+        for (uint32_t i = 0; i < (split->pieces ? split->pieces->chunks.count : 1); i++) {
+            uint32_t chunk = split->pieces ? child++ : split->chunk;
+            if (!split->slices || split->blade.radius == 0)
                 continue;
             blade_crossing found = blade_crossing_of(
-                cut->pieces ? &(chunk_shape){cut->pieces, i, cut->source.placement} : &cut->source,
-                &cut->blade);
+                split->pieces ? &(chunk_shape){split->pieces, i, split->source.placement} : &split->source,
+                &split->blade);
             if (found.crosses && !found.covers)
-                *map_at(spared, chunk) = 0;
+                *map_at(uncut, chunk) = 0;
         }
     }
     return SUNDER_OK;
 }
 
-static bool is_spared(const map *spared, const graph_bond *bond)
+static bool touches_uncut_chunk(const map *uncut, const graph_bond *bond)
 {
-    return map_get(spared, bond->a) != NONE || map_get(spared, bond->b) != NONE;
+    return map_get(uncut, bond->a) != NONE || map_get(uncut, bond->b) != NONE;
 }
 
-sunder_result su_list_severed(surgery *work)
+sunder_result su_list_severed_bonds(surgery *job)
 {
-    graft *plan = &work->plan;
-    const sunder_bond_graph *graph = work->target->graph;
-    map spared = {0};
-    TRY(list_spared(work, &spared));
-    for (const uint32_t *bond = work->parted.items; bond < END_OF(work->parted); bond++)
-        if (can_break(work->target, *bond) && !is_spared(&spared, &graph->bonds[*bond]))
-            TRY(PUSH(plan->scratch, &plan->severed, *bond));
-    const split_record *made = plan->splits.items;
-    for (const incision *cut = work->incisions.items; cut < END_OF(work->incisions); cut++) {
-        for (uint32_t i = 0; cut->slices && cut->pieces && i < made->info.bond_count; i++) {
-            uint32_t index = made->info.first_bond + i;
-            const new_bond *added = &plan->bonds.items[index - graph->info.bond_count];
+    graft *patch = &job->plan;
+    const sunder_bond_graph *graph = job->target->graph;
+    map uncut = {0};
+    TRY(list_uncut_chunks(job, &uncut));
+    for (const uint32_t *bond = job->parted.items; bond < END_OF(job->parted); bond++)
+        if (can_break(job->target, *bond) && !touches_uncut_chunk(&uncut, &graph->bonds[*bond]))
+            TRY(PUSH(patch->scratch, &patch->severed, *bond));
+    const split_record *record = patch->splits.items;
+    for (const incision *split = job->incisions.items; split < END_OF(job->incisions); split++) {
+        for (uint32_t i = 0; split->slices && split->pieces && i < record->info.bond_count; i++) {
+            uint32_t index = record->info.first_bond + i;
+            const patch_bond *added = &patch->bonds.items[index - graph->info.bond_count];
             if (added->origin == NONE
-                    ? added->bond.kind == SUNDER_BOND_CUT || covers_bond(&cut->blade, &added->bond)
-                    : !is_spared(&spared, &graph->bonds[index]) && parts(graph, &cut->blade, index))
-                TRY(PUSH(plan->scratch, &plan->severed, index));
+                    ? added->bond.kind == SUNDER_BOND_CUT || covers_bond(&split->blade, &added->bond)
+                    : !touches_uncut_chunk(&uncut, &graph->bonds[index]) &&
+                          blade_severs_bond(graph, &split->blade, index))
+                TRY(PUSH(patch->scratch, &patch->severed, index));
         }
-        if (cut->pieces)
-            made++;
+        if (split->pieces)
+            record++;
     }
     return SUNDER_OK;
 }

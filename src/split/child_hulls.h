@@ -1,4 +1,4 @@
-// Shares a split chunk's bonds out among its children.
+// Divides a split chunk's bonds among its children.
 #ifndef SUNDER_SPLIT_CHILD_HULLS_H
 #define SUNDER_SPLIT_CHILD_HULLS_H
 
@@ -6,20 +6,22 @@
 #include "structure/graph_patch.h"
 
 // The children of one chunk, as hulls in the structure's space.
-typedef struct heirs {
+typedef struct child_hulls {
     arena *scratch;
     uint32_t parent, first_chunk;
-    double size; // The parent's.
-    ARRAY(struct heir_hull) hulls;
+    double size; // The edge of a cube of the parent's volume.
+    ARRAY(struct child_hull) hulls;
     ARRAY(struct hull_plane) planes;
     dvec2_array corners;
     key_value_array order;
-} heirs;
+} child_hulls;
 
-// The first four fields must be set.
-sunder_result su_list_heirs(heirs *children, const sunder_breakable *pieces, const transform *placement);
+// Adds the hulls of `pieces`. The first four fields of `children` must be set.
+sunder_result su_build_child_hulls(child_hulls *children, const sunder_breakable *pieces,
+                                   const transform *placement);
 
-// Adds the parts of a bond of the parent's to `parts`. Their areas add up to its own.
-sunder_result su_divide_bond(heirs *children, new_bond whole, new_bond_array *parts);
+// Appends to `parts` a bond for each child that touches one bond of the parent. Their areas add up to its
+// area.
+sunder_result su_divide_bond(child_hulls *children, patch_bond whole, patch_bond_array *parts);
 
 #endif

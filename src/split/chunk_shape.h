@@ -1,11 +1,11 @@
-// A breakable's records, carried from its model's space into a structure's.
+// The geometry of a structure's chunk, and how a breakable's records transform into the structure's space.
 #ifndef SUNDER_SPLIT_CHUNK_SHAPE_H
 #define SUNDER_SPLIT_CHUNK_SHAPE_H
 
 #include "base/transform.h"
 #include "fracture/breakable.h"
 
-// What one chunk of a structure looks like.
+// The chunk of a breakable that gives a structure's chunk its meshes and hulls.
 typedef struct chunk_shape {
     const sunder_breakable *breakable;
     uint32_t chunk;
@@ -17,7 +17,7 @@ static inline const sunder_chunk *chunk_of_shape(const chunk_shape *shape)
     return &shape->breakable->chunks.items[shape->chunk];
 }
 
-// NULL past the last.
+// One of the chunk's colliders, or NULL past the last.
 static inline const sunder_collider *hull_of_shape(const chunk_shape *shape, uint32_t index)
 {
     const sunder_chunk *chunk = chunk_of_shape(shape);
@@ -37,34 +37,34 @@ static inline dvec3 hull_normal(const sunder_collider *collider, uint32_t first_
                                  to_dvec3(collider->vertices[corners[2]])));
 }
 
-// How far a hull reaches from its chunk's centre.
-static inline double hull_reach(const sunder_collider *collider, dvec3 way)
+// The support function: how far a hull extends from its chunk's centre along `direction`.
+static inline double hull_reach(const sunder_collider *collider, dvec3 direction)
 {
     double reach = -DBL_MAX;
     for (uint32_t i = 0; i < collider->vertex_count; i++)
-        reach = maximum(reach, dot(to_dvec3(collider->vertices[i]), way));
+        reach = maximum(reach, dot(to_dvec3(collider->vertices[i]), direction));
     return reach;
 }
 
-static inline sunder_chunk placed_chunk(const transform *at, sunder_chunk chunk)
+static inline sunder_chunk placed_chunk(const transform *pose, sunder_chunk chunk)
 {
-    double cubed = at->scale * at->scale * at->scale;
-    chunk.centre = transform_point(at, chunk.centre);
-    chunk.inertia = rotate_tensor(at->rotation, chunk.inertia, cubed * at->scale * at->scale);
+    double cubed = pose->scale * pose->scale * pose->scale;
+    chunk.centre = transform_point(pose, chunk.centre);
+    chunk.inertia = rotate_tensor(pose->rotation, chunk.inertia, cubed * pose->scale * pose->scale);
     chunk.mass *= cubed;
     chunk.volume *= cubed;
     return chunk;
 }
 
-// Its chunks are numbered from `first_chunk` on.
-static inline sunder_bond placed_bond(const transform *at, uint32_t first_chunk, sunder_bond bond)
+// Transforms a bond, and adds `first_chunk` to its chunks' indices.
+static inline sunder_bond placed_bond(const transform *pose, uint32_t first_chunk, sunder_bond bond)
 {
-    bond.centroid = transform_point(at, bond.centroid);
-    bond.second_moments = rotate_tensor(at->rotation, bond.second_moments, square(square(at->scale)));
-    bond.area *= square(at->scale);
-    bond.normal = to_vec3(rotate(at->rotation, to_dvec3(bond.normal)));
+    bond.centroid = transform_point(pose, bond.centroid);
+    bond.second_moments = rotate_tensor(pose->rotation, bond.second_moments, square(square(pose->scale)));
+    bond.area *= square(pose->scale);
+    bond.normal = to_vec3(rotate(pose->rotation, to_dvec3(bond.normal)));
     for (uint32_t k = 0; k < bond.outline_count; k++)
-        bond.outline[k] = to_vec3(scale(rotate(at->rotation, to_dvec3(bond.outline[k])), at->scale));
+        bond.outline[k] = to_vec3(scale(rotate(pose->rotation, to_dvec3(bond.outline[k])), pose->scale));
     bond.a += first_chunk;
     bond.b += bond.b == SUNDER_GROUND ? 0 : first_chunk;
     return bond;

@@ -1,4 +1,4 @@
-// Makes the pieces that take a chunk's place.
+// Plans the split of single chunks, and fractures them into their pieces.
 #include "split/surgery.h"
 
 #include "base/random.h"
@@ -6,13 +6,13 @@
 
 #include <sunder/fracture.h>
 
-#define MOST_PIECES 1000
+#define MAX_IMPACT_PIECES 1000
 
-// The cracks that run out from a hole, and from a crater.
+// The number of cracks that run out from a hole, and from a crater.
 #define HOLE_SPOKES 7
 #define CRATER_SPOKES 4
 
-// Children below this share of a hole's volume join their neighbours.
+// Children below this fraction of a hole's volume merge with their neighbours.
 #define HOLE_SLIVER 0.02
 
 sunder_impact_desc sunder_impact_desc_default(void)
@@ -23,8 +23,9 @@ sunder_impact_desc sunder_impact_desc_default(void)
 sunder_result su_check_impact(sunder_context *context, const sunder_impact_desc *impact)
 {
     REQUIRE(context, is_in_range(impact->point), "the impact's point is not finite");
-    REQUIRE(context, impact->chunk_count >= 2 && impact->chunk_count <= MOST_PIECES,
-            "an impact is to make %u chunks; it must be from 2 to %d", impact->chunk_count, MOST_PIECES);
+    REQUIRE(context, impact->chunk_count >= 2 && impact->chunk_count <= MAX_IMPACT_PIECES,
+            "an impact is to make %u chunks; it must be from 2 to %d", impact->chunk_count,
+            MAX_IMPACT_PIECES);
     REQUIRE(context, impact->least_size == 0 || is_positive(impact->least_size),
             "an impact's least size is %g; it must be finite and not negative", (double)impact->least_size);
     REQUIRE(context, impact->roughness >= 0 && impact->roughness <= 1,
@@ -49,45 +50,47 @@ sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sun
     return SUNDER_OK;
 }
 
-sunder_result su_new_keepsake(sunder_context *context, keepsake **made)
+sunder_result su_new_keepsake(sunder_context *context, shared_breakable **shared)
 {
-    TRY(CREATE(context, *made));
-    (*made)->holders = 1;
-    (*made)->destroy = sunder_breakable_destroy;
+    TRY(CREATE(context, *shared));
+    (*shared)->reference_count = 1;
+    (*shared)->destroy = sunder_breakable_destroy;
     return SUNDER_OK;
 }
 
-sunder_result su_add_incision(surgery *work, uint32_t chunk, chunk_shape source, incision **added)
+sunder_result su_add_incision(surgery *job, uint32_t chunk, chunk_shape source, incision **added)
 {
-    const split_record *made_by = su_split_of(work->target, chunk);
-    TRY(EXTEND(work->memory, &work->incisions, 1u));
-    *added = &work->incisions.items[work->incisions.count - 1];
-    **added = (incision){chunk, source, .held = su_hold(made_by ? made_by->kept : NULL)};
+    const split_record *parent_split = su_split_of(job->target, chunk);
+    TRY(EXTEND(job->memory, &job->incisions, 1u));
+    *added = &job->incisions.items[job->incisions.count - 1];
+    **added = (incision){chunk, source,
+                         .source_reference = su_retain_breakable(parent_split ? parent_split->kept : NULL)};
     return SUNDER_OK;
 }
 
-sunder_result su_aim_impact(sunder_context *context, surgery *work, chunk_shape source,
+sunder_result su_aim_impact(sunder_context *context, surgery *job, chunk_shape source,
                             const sunder_impact_desc *impact)
 {
-    incision *cut;
-    TRY(su_add_incision(work, impact->chunk, source, &cut));
-    cut->impact = *impact;
-    cut->pieces = sunder_breakable_get_children(source.breakable, source.chunk);
-    return cut->pieces ? su_check_pieces(context, work->memory, cut->pieces) : SUNDER_OK;
+    incision *split;
+    TRY(su_add_incision(job, impact->chunk, source, &split));
+    split->impact = *impact;
+    split->pieces = sunder_breakable_get_children(source.breakable, source.chunk);
+    return split->pieces ? su_check_pieces(context, job->memory, split->pieces) : SUNDER_OK;
 }
 
-sunder_result su_aim_slice(surgery *work, uint32_t chunk, chunk_shape source, const sunder_blade *blade)
+sunder_result su_aim_slice(surgery *job, uint32_t chunk, chunk_shape source, const sunder_blade *blade)
 {
-    incision *cut;
-    TRY(su_add_incision(work, chunk, source, &cut));
-    cut->slices = true;
-    cut->blade = *blade;
+    incision *split;
+    TRY(su_add_incision(job, chunk, source, &split));
+    split->slices = true;
+    split->blade = *blade;
     return SUNDER_OK;
 }
 
-// The hole is the cell of a site that has others around it, and for a crater one behind it. Returns their
-// count.
-static uint32_t place_hole_sites(const hole_shape *hole, const transform *at, dvec3 sites[HOLE_SPOKES + 1])
+// The hole is the Voronoi cell of one site inside a ring of others; a crater also has a site behind it.
+// Returns the number of sites.
+static uint32_t place_hole_sites(const hole_shape *hole, const transform *placement,
+                                 dvec3 sites[HOLE_SPOKES + 1])
 {
     random_stream rng = {hash_point(hole->point)};
     dvec3 axis = to_dvec3(hole->axis), side = to_dvec3(hole->side), up = cross(axis, side);
@@ -95,8 +98,8 @@ static uint32_t place_hole_sites(const hole_shape *hole, const transform *at, dv
     double start = random_unit(&rng);
     sites[count++] = hole->point;
     for (uint32_t i = 0; i < spokes; i++) {
-        dvec2 way = su_unit_circle(2 * PI * (start + (i + random_between(&rng, -0.25, 0.25)) / spokes));
-        dvec3 out = add_scaled(scale(side, way.x * hole->radii[0]), up, way.y * hole->radii[1]);
+        dvec2 direction = su_unit_circle(2 * PI * (start + (i + random_between(&rng, -0.25, 0.25)) / spokes));
+        dvec3 out = add_scaled(scale(side, direction.x * hole->radii[0]), up, direction.y * hole->radii[1]);
         // A site that lies deeper tilts its face, so that a crater narrows.
         sites[count++] = add_scaled(
             add_scaled(hole->point, out, random_between(&rng, 2, 2.4) * (hole->depth > 0 ? 0.6 : 1)), axis,
@@ -105,46 +108,46 @@ static uint32_t place_hole_sites(const hole_shape *hole, const transform *at, dv
     if (hole->depth > 0)
         sites[count++] = add_scaled(hole->point, axis, 2 * (double)hole->depth);
     for (uint32_t i = 0; i < count; i++)
-        sites[i] = inverse_transform_point(at, sites[i]);
+        sites[i] = inverse_transform_point(placement, sites[i]);
     return count;
 }
 
-sunder_result su_make_incision(sunder_context *context, incision *cut)
+sunder_result su_make_incision(sunder_context *context, incision *split)
 {
-    if (cut->pieces)
+    if (split->pieces)
         return SUNDER_OK;
-    const transform *at = &cut->source.placement;
-    dvec3 point = inverse_transform_point(at, cut->impact.point);
-    sunder_blade blade = cut->slices ? blade_to_local(at, cut->blade) : cut->blade;
+    const transform *placement = &split->source.placement;
+    dvec3 point = inverse_transform_point(placement, split->impact.point);
+    sunder_blade blade = split->slices ? blade_to_local(placement, split->blade) : split->blade;
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     dvec3 sites[HOLE_SPOKES + 1];
-    if (cut->slices) {
+    if (split->slices) {
         desc.blade = &blade;
-    } else if (makes_hole(cut)) {
-        double width = minimum(cut->hole.radii[0], cut->hole.radii[1]) / at->scale;
+    } else if (makes_hole(split)) {
+        double width = minimum(split->hole.radii[0], split->hole.radii[1]) / placement->scale;
         desc.sites = sites;
-        desc.site_count = place_hole_sites(&cut->hole, at, sites);
-        desc.sliver_fraction =
-            (float)minimum(1e-3, HOLE_SLIVER * square(width) * width / chunk_of_shape(&cut->source)->volume);
+        desc.site_count = place_hole_sites(&split->hole, placement, sites);
+        desc.sliver_fraction = (float)minimum(1e-3, HOLE_SLIVER * square(width) * width /
+                                                        chunk_of_shape(&split->source)->volume);
     } else {
         desc.pattern = SUNDER_PATTERN_IMPACT;
         desc.impact = &point;
-        desc.chunk_count = cut->impact.chunk_count;
-        desc.least_size = clamp_to_float(cut->impact.least_size / at->scale);
-        desc.seed = cut->impact.seed;
-        desc.roughness = cut->impact.roughness;
+        desc.chunk_count = split->impact.chunk_count;
+        desc.least_size = clamp_to_float(split->impact.least_size / placement->scale);
+        desc.seed = split->impact.seed;
+        desc.roughness = split->impact.roughness;
     }
-    TRY(su_new_keepsake(context, &cut->made));
-    TRY(sunder_fracture_chunk(context, cut->source.breakable, cut->source.chunk, &desc,
-                              &cut->made->breakable));
-    cut->pieces = cut->made->breakable->chunks.count > 1 ? cut->made->breakable : NULL;
+    TRY(su_new_keepsake(context, &split->made));
+    TRY(sunder_fracture_chunk(context, split->source.breakable, split->source.chunk, &desc,
+                              &split->made->breakable));
+    split->pieces = split->made->breakable->chunks.count > 1 ? split->made->breakable : NULL;
     return SUNDER_OK;
 }
 
-void su_end_surgery(surgery *work)
+void su_end_surgery(surgery *job)
 {
-    for (uint32_t i = 0; i < work->incisions.count; i++) {
-        su_let_go(work->incisions.items[i].held);
-        su_let_go(work->incisions.items[i].made);
+    for (uint32_t i = 0; i < job->incisions.count; i++) {
+        su_release_breakable(job->incisions.items[i].source_reference);
+        su_release_breakable(job->incisions.items[i].made);
     }
 }

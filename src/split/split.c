@@ -1,72 +1,74 @@
-// The calls that split a structure's chunks without a world.
+// The public calls that split a structure's chunks without a world.
 #include "base/job.h"
 #include "split/surgery.h"
 
-typedef struct split_job {
+typedef struct standalone_job {
     sunder_job job;
-    surgery work;
-} split_job;
+    surgery splits;
+} standalone_job;
 
 static sunder_result step_split_job(sunder_context *context, sunder_job *job, uint32_t stage, bool *done)
 {
-    const surgery *work = &((split_job *)job)->work;
-    *done = stage + 1 >= work->incisions.count;
-    return work->incisions.count ? su_make_incision(context, &work->incisions.items[stage]) : SUNDER_OK;
+    const surgery *splits = &((standalone_job *)job)->splits;
+    *done = stage + 1 >= splits->incisions.count;
+    return splits->incisions.count ? su_make_incision(context, &splits->incisions.items[stage]) : SUNDER_OK;
 }
 
-static sunder_result operate(sunder_context *context, sunder_job *job, bool *changed)
+static sunder_result apply_split_job(sunder_context *context, sunder_job *job, bool *changed)
 {
     (void)context;
-    surgery *work = &((split_job *)job)->work;
-    if (su_is_stale(work))
+    surgery *splits = &((standalone_job *)job)->splits;
+    if (su_is_stale(splits))
         return SUNDER_OK;
-    TRY(su_prepare_surgery(work));
-    su_commit_graft(work->target, &work->plan);
-    *changed = changes_anything(work);
+    TRY(su_prepare_surgery(splits));
+    su_commit_graft(splits->target, &splits->plan);
+    *changed = changes_anything(splits);
     return SUNDER_OK;
 }
 
-static void end(sunder_job *job)
+static void end_split_job(sunder_job *job)
 {
-    su_end_surgery(&((split_job *)job)->work);
+    su_end_surgery(&((standalone_job *)job)->splits);
 }
 
-static sunder_result new_job(sunder_context *context, sunder_structure *structure, uint64_t tag,
-                             split_job **made)
+static sunder_result new_standalone_job(sunder_context *context, sunder_structure *structure, uint64_t tag,
+                                        standalone_job **created)
 {
-    static const job_kind KIND = {step_split_job, operate, end};
-    TRY(end_call(context, CREATE(context, *made)));
-    (*made)->job.kind = &KIND;
-    (*made)->work = (surgery){&(*made)->job.memory, structure, .tag = tag};
+    static const job_kind KIND = {step_split_job, apply_split_job, end_split_job};
+    TRY(end_call(context, CREATE(context, *created)));
+    (*created)->job.kind = &KIND;
+    (*created)->splits = (surgery){&(*created)->job.memory, structure, .tag = tag};
     return SUNDER_OK;
 }
 
-static sunder_result aim_at_pieces(sunder_context *context, surgery *work, uint32_t chunk,
-                                   const sunder_breakable *pieces)
+static sunder_result plan_split_into_pieces(sunder_context *context, surgery *splits, uint32_t chunk,
+                                            const sunder_breakable *pieces)
 {
-    incision *cut;
-    TRY(su_add_incision(work, chunk, (chunk_shape){.placement = translation(splat(0))}, &cut));
-    cut->pieces = pieces;
-    return su_check_pieces(context, work->memory, pieces);
+    incision *split;
+    TRY(su_add_incision(splits, chunk, (chunk_shape){.placement = translation(splat(0))}, &split));
+    split->pieces = pieces;
+    return su_check_pieces(context, splits->memory, pieces);
 }
 
 sunder_result sunder_structure_split(sunder_context *context, sunder_structure *structure, uint32_t chunk,
                                      const sunder_breakable *pieces, uint64_t tag)
 {
     REQUIRE(context, context && pieces, "sunder_structure_split: the context or the pieces are NULL");
-    TRY(su_check_chunk(context, structure, chunk));
+    TRY(check_chunk_index(context, structure, chunk));
     REQUIRE(context, island_of(structure, chunk), "chunk %u has been split or removed", chunk);
-    split_job *made;
+    standalone_job *created;
     sunder_job *job = NULL;
-    TRY(new_job(context, structure, tag, &made));
-    return su_finish_job(
-        context,
-        su_deliver_job(context, aim_at_pieces(context, &made->work, chunk, pieces), &made->job, &job), &job,
-        NULL);
+    TRY(new_standalone_job(context, structure, tag, &created));
+    return su_finish_job(context,
+                         su_deliver_job(context,
+                                        plan_split_into_pieces(context, &created->splits, chunk, pieces),
+                                        &created->job, &job),
+                         &job, NULL);
 }
 
-static bool has_chunks_of(const sunder_structure *structure, uint32_t first, uint32_t count,
-                          const sunder_breakable *breakable)
+// A cheap test that a range of the structure's chunks came from a breakable: by their count and last centre.
+static bool chunks_match_breakable(const sunder_structure *structure, uint32_t first, uint32_t count,
+                                   const sunder_breakable *breakable)
 {
     return breakable->chunks.count == count && same_point(breakable->chunks.items[count - 1].centre,
                                                           structure->graph->chunks[first + count - 1].centre);
@@ -78,66 +80,70 @@ sunder_result sunder_structure_restore_pieces(sunder_context *context, sunder_st
     REQUIRE(context, structure && pieces, "the structure or the pieces are NULL");
     REQUIRE(context, split < split_count(structure), "split is %u, and there are %u", split,
             split_count(structure));
-    sunder_split *made = &structure->grown->splits.items[split].info;
-    REQUIRE(context, !made->pieces, "split %u still has its pieces", split);
-    REQUIRE(context, has_chunks_of(structure, made->first_chunk, made->chunk_count, pieces),
+    sunder_split *record = &structure->grown->splits.items[split].info;
+    REQUIRE(context, !record->pieces, "split %u still has its pieces", split);
+    REQUIRE(context, chunks_match_breakable(structure, record->first_chunk, record->chunk_count, pieces),
             "these are not the pieces of split %u: their count or their centres differ", split);
-    made->pieces = pieces;
+    record->pieces = pieces;
     return SUNDER_OK;
 }
 
-static sunder_result check_shapes(sunder_context *context, const sunder_structure *structure,
-                                  const sunder_breakable *breakable)
+static sunder_result check_source_breakable(sunder_context *context, const sunder_structure *structure,
+                                            const sunder_breakable *breakable)
 {
     REQUIRE(context, context && structure && breakable,
             "the context, the structure or the breakable is NULL");
-    REQUIRE(context, has_chunks_of(structure, 0, shared_graph(structure)->info.chunk_count, breakable),
+    REQUIRE(context,
+            chunks_match_breakable(structure, 0, shared_graph(structure)->info.chunk_count, breakable),
             "the structure's bond graph was not made of this breakable");
     return SUNDER_OK;
 }
 
-static sunder_result check_shape(sunder_context *context, const sunder_structure *structure, uint32_t chunk)
+static sunder_result check_pieces_present(sunder_context *context, const sunder_structure *structure,
+                                          uint32_t chunk)
 {
-    const split_record *made = su_split_of(structure, chunk);
-    REQUIRE(context, !made || made->info.pieces,
+    const split_record *record = su_split_of(structure, chunk);
+    REQUIRE(context, !record || record->info.pieces,
             "the pieces of split %u are missing; call sunder_structure_restore_pieces() after a load",
-            (uint32_t)(made - structure->grown->splits.items));
+            (uint32_t)(record - structure->grown->splits.items));
     return SUNDER_OK;
 }
 
-typedef struct shelf {
+typedef struct shape_source {
     const sunder_structure *structure;
     const sunder_breakable *breakable;
-} shelf;
+} shape_source;
 
 static chunk_shape find_shape(const void *data, uint32_t chunk)
 {
-    const shelf *shapes = data;
-    const split_record *made = su_split_of(shapes->structure, chunk);
-    return (chunk_shape){made ? made->info.pieces : shapes->breakable,
-                         made ? chunk - made->info.first_chunk : chunk, translation(splat(0))};
+    const shape_source *shapes = data;
+    const split_record *record = su_split_of(shapes->structure, chunk);
+    return (chunk_shape){record ? record->info.pieces : shapes->breakable,
+                         record ? chunk - record->info.first_chunk : chunk, translation(splat(0))};
 }
 
-static sunder_result aim_fracture(sunder_context *context, surgery *work, const sunder_breakable *breakable,
-                                  const sunder_impact_desc *impact)
+static sunder_result plan_impact_fracture(sunder_context *context, surgery *splits,
+                                          const sunder_breakable *breakable, const sunder_impact_desc *impact)
 {
-    if (!island_of(work->target, impact->chunk) || work->target->flags[impact->chunk] & CHUNK_UNBREAKABLE)
+    if (!island_of(splits->target, impact->chunk) || splits->target->flags[impact->chunk] & CHUNK_UNBREAKABLE)
         return SUNDER_OK;
-    TRY(check_shape(context, work->target, impact->chunk));
-    return su_aim_impact(context, work, find_shape(&(shelf){work->target, breakable}, impact->chunk), impact);
+    TRY(check_pieces_present(context, splits->target, impact->chunk));
+    return su_aim_impact(context, splits,
+                         find_shape(&(shape_source){splits->target, breakable}, impact->chunk), impact);
 }
 
 sunder_result sunder_structure_begin_fracture(sunder_context *context, sunder_structure *structure,
                                               const sunder_breakable *breakable,
                                               const sunder_impact_desc *desc, sunder_job **job)
 {
-    TRY(check_shapes(context, structure, breakable));
+    TRY(check_source_breakable(context, structure, breakable));
     REQUIRE(context, desc && job, "the desc or the place for the job is NULL");
-    TRY(su_check_chunk(context, structure, desc->chunk));
+    TRY(check_chunk_index(context, structure, desc->chunk));
     TRY(su_check_impact(context, desc));
-    split_job *made;
-    TRY(new_job(context, structure, desc->tag, &made));
-    return su_deliver_job(context, aim_fracture(context, &made->work, breakable, desc), &made->job, job);
+    standalone_job *created;
+    TRY(new_standalone_job(context, structure, desc->tag, &created));
+    return su_deliver_job(context, plan_impact_fracture(context, &created->splits, breakable, desc),
+                          &created->job, job);
 }
 
 sunder_result sunder_structure_fracture(sunder_context *context, sunder_structure *structure,
@@ -149,18 +155,20 @@ sunder_result sunder_structure_fracture(sunder_context *context, sunder_structur
                          &job, changed);
 }
 
-static sunder_result aim_slice(sunder_context *context, surgery *work, const sunder_breakable *breakable,
-                               sunder_island_id only, const sunder_blade *blade)
+// Plans the slice of one island, or with SUNDER_NO_ISLAND of all islands that are still in place.
+static sunder_result plan_island_slices(sunder_context *context, surgery *splits,
+                                        const sunder_breakable *breakable, sunder_island_id only_island,
+                                        const sunder_blade *blade)
 {
-    const sunder_structure *target = work->target;
-    for (sunder_island_id id = only ? only : sunder_structure_next_island(target, 0); id;
-         id = only ? 0 : sunder_structure_next_island(target, id)) {
-        if (!only && !su_is_in_place(target, (uint32_t)id))
+    const sunder_structure *target = splits->target;
+    for (sunder_island_id id = only_island ? only_island : sunder_structure_next_island(target, 0); id;
+         id = only_island ? 0 : sunder_structure_next_island(target, id)) {
+        if (!only_island && !su_is_in_place(target, (uint32_t)id))
             continue;
         const island *body = find_island(target, id);
         for (uint32_t chunk = body->first; chunk != NONE; chunk = target->chunks[chunk].next)
-            TRY(check_shape(context, target, chunk));
-        TRY(su_aim_blade(work, body, blade, find_shape, &(shelf){target, breakable}));
+            TRY(check_pieces_present(context, target, chunk));
+        TRY(su_aim_blade(splits, body, blade, find_shape, &(shape_source){target, breakable}));
     }
     return SUNDER_OK;
 }
@@ -169,15 +177,16 @@ sunder_result sunder_structure_begin_slice(sunder_context *context, sunder_struc
                                            const sunder_breakable *breakable, sunder_island_id island_id,
                                            const sunder_blade *blade, uint64_t tag, sunder_job **job)
 {
-    TRY(check_shapes(context, structure, breakable));
+    TRY(check_source_breakable(context, structure, breakable));
     REQUIRE(context, job, "the place for the job is NULL");
     sunder_blade checked;
     TRY(su_read_blade(context, blade, &checked));
     TRY(island_id ? su_check_island(context, structure, island_id) : SUNDER_OK);
-    split_job *made;
-    TRY(new_job(context, structure, tag, &made));
-    return su_deliver_job(context, aim_slice(context, &made->work, breakable, island_id, &checked),
-                          &made->job, job);
+    standalone_job *created;
+    TRY(new_standalone_job(context, structure, tag, &created));
+    return su_deliver_job(context,
+                          plan_island_slices(context, &created->splits, breakable, island_id, &checked),
+                          &created->job, job);
 }
 
 sunder_result sunder_structure_slice(sunder_context *context, sunder_structure *structure,

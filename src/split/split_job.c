@@ -1,96 +1,99 @@
-// Turns the pieces of a surgery's incisions into a graft.
+// Builds the graph patch of a split job from the pieces of its chunks.
 #include "split/surgery.h"
 
 #include "base/map.h"
 #include "split/child_hulls.h"
 
-typedef struct theatre {
-    surgery *work;
-    graft *plan;
-    ARRAY(heirs) families; // For each split.
-    map family_of;         // By the parent.
-    new_bond_array halfway;
-} theatre;
+typedef struct patch_builder {
+    surgery *job;
+    graft *patch;
+    ARRAY(child_hulls) children; // For each split.
+    map split_of_chunk;          // From a parent chunk to its index in `children`.
+    patch_bond_array halfway;
+} patch_builder;
 
-bool su_is_stale(const surgery *work)
+bool su_is_stale(const surgery *job)
 {
-    for (uint32_t i = 0; i < work->incisions.count; i++)
-        if (!island_of(work->target, work->incisions.items[i].chunk))
+    for (uint32_t i = 0; i < job->incisions.count; i++)
+        if (!island_of(job->target, job->incisions.items[i].chunk))
             return true;
-    for (uint32_t i = 0; i < work->parted.count; i++)
-        if ((work->compaction_count != compactions_of(work->target) &&
-             work->parted.items[i] >= shared_graph(work->target)->info.bond_count) ||
-            work->target->health[work->parted.items[i]] == DIVIDED)
+    for (uint32_t i = 0; i < job->parted.count; i++)
+        if ((job->compaction_count != compaction_count_of(job->target) &&
+             job->parted.items[i] >= shared_graph(job->target)->info.bond_count) ||
+            job->target->health[job->parted.items[i]] == HEALTH_DIVIDED)
             return true;
     return false;
 }
 
-static sunder_result add_children(theatre *room, const incision *cut)
+static sunder_result add_child_chunks(patch_builder *builder, const incision *split)
 {
-    graft *plan = room->plan;
-    const sunder_bond_graph *graph = room->work->target->graph;
-    uint32_t first = graph->info.chunk_count + plan->chunks.count, count = cut->pieces->chunks.count;
+    graft *patch = builder->patch;
+    const sunder_bond_graph *graph = builder->job->target->graph;
+    uint32_t first = graph->info.chunk_count + patch->chunks.count, count = split->pieces->chunks.count;
     for (uint32_t i = 0; i < count; i++) {
-        sunder_chunk child = placed_chunk(&cut->source.placement, cut->pieces->chunks.items[i]);
-        child.material = graph->chunks[cut->chunk].material;
-        TRY(PUSH(plan->scratch, &plan->chunks, child));
+        sunder_chunk child = placed_chunk(&split->source.placement, split->pieces->chunks.items[i]);
+        child.material = graph->chunks[split->chunk].material;
+        TRY(PUSH(patch->scratch, &patch->chunks, child));
     }
-    heirs family = {plan->scratch, cut->chunk, first, .size = graph->chunks[cut->chunk].size};
-    TRY(su_list_heirs(&family, cut->pieces, &cut->source.placement));
-    *map_at(&room->family_of, cut->chunk) = room->families.count;
-    TRY(PUSH(plan->scratch, &room->families, family));
-    return PUSH(
-        plan->scratch, &plan->splits,
-        (split_record){{cut->chunk, first, count, .tag = plan->tag, .pieces = cut->pieces}, cut->made});
+    child_hulls hulls = {patch->scratch, split->chunk, first, .size = graph->chunks[split->chunk].size};
+    TRY(su_build_child_hulls(&hulls, split->pieces, &split->source.placement));
+    *map_at(&builder->split_of_chunk, split->chunk) = builder->children.count;
+    TRY(PUSH(patch->scratch, &builder->children, hulls));
+    return PUSH(patch->scratch, &patch->splits,
+                (split_record){{split->chunk, first, count, .tag = patch->tag, .pieces = split->pieces},
+                               split->made});
 }
 
-// A bond between two chunks that are both split is divided by one's children and then by the other's.
-static sunder_result share_bond(theatre *room, uint32_t own, const neighbour *next)
+// A bond between two chunks that both split is divided by one's children, and then by the other's.
+static sunder_result divide_parent_bond(patch_builder *builder, uint32_t split_index, const neighbour *next)
 {
-    const sunder_bond_graph *graph = room->work->target->graph;
+    const sunder_bond_graph *graph = builder->job->target->graph;
     const graph_bond *bond = &graph->bonds[next->bond];
-    uint32_t other = map_get(&room->family_of, next->chunk);
-    new_bond whole = {{.centroid = bond->centroid, .a = bond->a, .b = bond->b}, next->bond};
+    uint32_t other = map_get(&builder->split_of_chunk, next->chunk);
+    patch_bond whole = {{.centroid = bond->centroid, .a = bond->a, .b = bond->b}, next->bond};
     su_describe_face(&graph->faces[next->bond], &whole.bond);
     if (other == NONE)
-        return su_divide_bond(&room->families.items[own], whole, &room->plan->bonds);
-    room->halfway.count = 0;
-    TRY(other > own ? su_divide_bond(&room->families.items[own], whole, &room->halfway) : SUNDER_OK);
-    for (uint32_t i = 0; i < room->halfway.count; i++)
-        TRY(su_divide_bond(&room->families.items[other], room->halfway.items[i], &room->plan->bonds));
+        return su_divide_bond(&builder->children.items[split_index], whole, &builder->patch->bonds);
+    builder->halfway.count = 0;
+    TRY(other > split_index ? su_divide_bond(&builder->children.items[split_index], whole, &builder->halfway)
+                            : SUNDER_OK);
+    for (uint32_t i = 0; i < builder->halfway.count; i++)
+        TRY(su_divide_bond(&builder->children.items[other], builder->halfway.items[i],
+                           &builder->patch->bonds));
     return SUNDER_OK;
 }
 
-static sunder_result add_bonds(theatre *room, const incision *cut)
+// Adds the bonds between a split's children, and then the parts of the parent's bonds.
+static sunder_result add_child_bonds(patch_builder *builder, const incision *split)
 {
-    graft *plan = room->plan;
-    const sunder_structure *target = room->work->target;
-    uint32_t own = map_get(&room->family_of, cut->chunk), before = plan->bonds.count;
-    sunder_split *made = &plan->splits.items[own].info;
-    for (uint32_t i = 0; i < cut->pieces->bonds.count; i++) {
-        const sunder_bond *bond = &cut->pieces->bonds.items[i];
+    graft *patch = builder->patch;
+    const sunder_structure *target = builder->job->target;
+    uint32_t split_index = map_get(&builder->split_of_chunk, split->chunk), before = patch->bonds.count;
+    sunder_split *record = &patch->splits.items[split_index].info;
+    for (uint32_t i = 0; i < split->pieces->bonds.count; i++) {
+        const sunder_bond *bond = &split->pieces->bonds.items[i];
         if (bond->b != SUNDER_GROUND)
-            TRY(PUSH(plan->scratch, &plan->bonds,
-                     (new_bond){placed_bond(&cut->source.placement, made->first_chunk, *bond), NONE}));
+            TRY(PUSH(patch->scratch, &patch->bonds,
+                     (patch_bond){placed_bond(&split->source.placement, record->first_chunk, *bond), NONE}));
     }
-    FOR_NEIGHBOURS (next, target->graph, cut->chunk)
-        TRY(joins(target->health[next->bond]) ? share_bond(room, own, next) : SUNDER_OK);
-    made->first_bond = target->graph->info.bond_count + before;
-    made->bond_count = plan->bonds.count - before;
+    FOR_NEIGHBOURS (next, target->graph, split->chunk)
+        TRY(joins(target->health[next->bond]) ? divide_parent_bond(builder, split_index, next) : SUNDER_OK);
+    record->first_bond = target->graph->info.bond_count + before;
+    record->bond_count = patch->bonds.count - before;
     return SUNDER_OK;
 }
 
-sunder_result su_prepare_surgery(surgery *work)
+sunder_result su_prepare_surgery(surgery *job)
 {
-    theatre room = {work, .plan = &work->plan};
-    const incision *cuts = work->incisions.items;
-    work->plan = (graft){work->memory, .tag = work->tag};
-    TRY(map_reset(work->memory, &room.family_of, work->incisions.count));
-    for (uint32_t i = 0; i < work->incisions.count; i++)
-        TRY(cuts[i].pieces ? add_children(&room, &cuts[i]) : SUNDER_OK);
-    for (uint32_t i = 0; i < work->incisions.count; i++)
-        TRY(cuts[i].pieces ? add_bonds(&room, &cuts[i]) : SUNDER_OK);
-    TRY(su_prepare_graft(work->target, &work->plan));
-    TRY(su_list_severed(work));
-    return su_reserve_orders(work->target, &work->plan);
+    patch_builder builder = {job, .patch = &job->plan};
+    const incision *cuts = job->incisions.items;
+    job->plan = (graft){job->memory, .tag = job->tag};
+    TRY(map_reset(job->memory, &builder.split_of_chunk, job->incisions.count));
+    for (uint32_t i = 0; i < job->incisions.count; i++)
+        TRY(cuts[i].pieces ? add_child_chunks(&builder, &cuts[i]) : SUNDER_OK);
+    for (uint32_t i = 0; i < job->incisions.count; i++)
+        TRY(cuts[i].pieces ? add_child_bonds(&builder, &cuts[i]) : SUNDER_OK);
+    TRY(su_prepare_graph_patch(job->target, &job->plan));
+    TRY(su_list_severed_bonds(job));
+    return su_reserve_patch_breaks(job->target, &job->plan);
 }

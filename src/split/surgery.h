@@ -1,5 +1,5 @@
-// All that one hit or one blade does to one structure. It is aimed on the structure's thread, its incisions
-// are made on any, and then it is prepared and committed as a graft.
+// A split job is all that one impact or one blade does to one structure. It is planned on the structure's
+// thread, its chunks are fractured on any thread, and then it is prepared and committed as a graph patch.
 #ifndef SUNDER_SPLIT_SURGERY_H
 #define SUNDER_SPLIT_SURGERY_H
 
@@ -7,87 +7,92 @@
 #include "split/chunk_shape.h"
 #include "structure/graph_patch.h"
 
-// The part of a chunk that something goes through: an ellipse, drawn out along an axis.
+// A hole to be cut in a chunk: an ellipse, extruded along an axis.
 typedef struct hole_shape {
-    dvec3 point;            // The middle of its mouth.
+    dvec3 point;            // The centre of its opening.
     sunder_vec3 axis, side; // Into the chunk, and along the first radius.
     float radii[2];
     float depth;  // 0 if it goes right through.
-    bool is_chip; // It is a bullet's or a crater, and matters less than one that a body must pass.
+    bool is_chip; // A bullet hole or a crater, which matters less than a hole that a body must pass.
 } hole_shape;
 
-// One chunk to be replaced. Points and lengths are in the structure's space.
+// One chunk to be replaced by children. Points and lengths are in the structure's space.
 typedef struct incision {
     uint32_t chunk;
     chunk_shape source;
-    keepsake *held; // Keeps the source alive.
-    bool slices;
+    shared_breakable *source_reference; // Keeps the source alive.
+    bool slices;                        // It uses `blade`, and not `impact`.
     sunder_blade blade;
     sunder_impact_desc impact;
-    hole_shape hole; // In place of the impact, if it has a radius. The children in it have the site 0.
+    hole_shape hole; // Used in place of `impact` if it has a radius. The children inside it have site 0.
     const sunder_breakable *pieces; // NULL if it stays whole.
-    keepsake *made;                 // Owns the pieces, unless they were baked or given.
+    shared_breakable *made;         // Owns the pieces, unless they were baked or given.
 } incision;
 
-static inline bool makes_hole(const incision *cut)
+static inline bool makes_hole(const incision *split)
 {
-    return cut->hole.radii[0] > 0;
+    return split->hole.radii[0] > 0;
 }
 
-// Zero it, and set the first three.
+// Zero it, and set the first three fields.
 typedef struct surgery {
     arena *memory;
     sunder_structure *target;
     uint64_t tag;
     ARRAY(incision) incisions;
     index_array parted;        // Bonds that a blade passes through.
-    uint32_t compaction_count; // The structure's, when those were listed.
-    index_array spared;        // Chunks across a blade's plane that are out of its reach, or unbreakable.
+    uint32_t compaction_count; // The structure's count when those bonds were listed.
+    index_array uncut;         // Chunks across a blade's plane that are out of its reach, or unbreakable.
     graft plan;
 } surgery;
 
-typedef chunk_shape shape_finder(const void *data, uint32_t chunk);
+// Returns the geometry of one chunk of the job's structure.
+typedef chunk_shape chunk_shape_function(const void *data, uint32_t chunk);
 
-// incisions.c
+// chunk_splits.c
 
 sunder_result su_check_impact(sunder_context *context, const sunder_impact_desc *impact);
+// Fails unless every piece has a collider, and bonds connect them all.
 sunder_result su_check_pieces(sunder_context *context, arena *scratch, const sunder_breakable *pieces);
 
-// An empty one with one holder, for a breakable that is to go with it.
-sunder_result su_new_keepsake(sunder_context *context, keepsake **made);
+// Creates an empty shared breakable with one reference.
+sunder_result su_new_keepsake(sunder_context *context, shared_breakable **shared);
 
-// Adds an incision that is yet to be told how to split its chunk.
-sunder_result su_add_incision(surgery *work, uint32_t chunk, chunk_shape source, incision **added);
-sunder_result su_aim_impact(sunder_context *context, surgery *work, chunk_shape source,
+// Adds a chunk to the job. The caller then says in `*added` how to split it.
+sunder_result su_add_incision(surgery *job, uint32_t chunk, chunk_shape source, incision **added);
+// Adds a split of the impact's chunk: into its baked children, or else by the impact pattern.
+sunder_result su_aim_impact(sunder_context *context, surgery *job, chunk_shape source,
                             const sunder_impact_desc *impact);
 
-sunder_result su_aim_slice(surgery *work, uint32_t chunk, chunk_shape source, const sunder_blade *blade);
+// Adds a split of one chunk by a blade.
+sunder_result su_aim_slice(surgery *job, uint32_t chunk, chunk_shape source, const sunder_blade *blade);
 
-// Reads nothing of the structure.
-sunder_result su_make_incision(sunder_context *context, incision *cut);
+// Fractures one chunk into its pieces. It does not read the structure, so any thread may call it.
+sunder_result su_make_incision(sunder_context *context, incision *split);
 
-// Needs no structure either.
-void su_end_surgery(surgery *work);
+// Releases the job's references to breakables. The structure may already be destroyed.
+void su_end_surgery(surgery *job);
 
 // blades.c
 
-sunder_result su_aim_blade(surgery *work, const island *body, const sunder_blade *blade, shape_finder *find,
-                           const void *data);
+// Adds a split for each chunk of an island that a blade crosses, and lists the bonds that it passes through.
+sunder_result su_aim_blade(surgery *job, const island *body, const sunder_blade *blade,
+                           chunk_shape_function *find, const void *data);
 
-// Lists the bonds that the blades break, once the plan has its new ones.
-sunder_result su_list_severed(surgery *work);
+// Lists the bonds that the blades break. The patch must already have its new bonds.
+sunder_result su_list_severed_bonds(surgery *job);
 
-// surgery.c
+// split_job.c
 
-// Whether something that it cuts has been split or removed since it was aimed.
-bool su_is_stale(const surgery *work);
+// Whether a chunk or bond of the job has been split, removed or renumbered since the job was planned.
+bool su_is_stale(const surgery *job);
 
-// Readies `plan` for su_commit_graft(). It has a split for each incision with pieces, in order.
-sunder_result su_prepare_surgery(surgery *work);
+// Builds the job's patch for su_commit_graph_patch(), with a split for each chunk that has pieces, in order.
+sunder_result su_prepare_surgery(surgery *job);
 
-static inline bool changes_anything(const surgery *work)
+static inline bool changes_anything(const surgery *job)
 {
-    return work->plan.splits.count || work->plan.severed.count;
+    return job->plan.splits.count || job->plan.severed.count;
 }
 
 #endif

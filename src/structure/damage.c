@@ -1,20 +1,21 @@
-// Damage first lists the bonds that it reaches and what each loses, and only then changes anything.
+// Applies damage to a structure. It first lists the bonds that are hit and what each loses, and only then
+// changes them, so a failure changes nothing. A new sunder_damage_kind gets its case in list_hits().
 #include "base/simd.h"
 #include "structure/stress.h"
 
-// An impact that a ring of bonds withstands reaches the next with this share of its force, and is not
-// followed once it takes less than this share of their health.
-#define RING_SHARE 0.5
-#define FAINTEST_HIT 0.01
+// A ring of bonds that holds passes this fraction of an impact's force to the next ring. The impact stops
+// spreading once it takes less than MIN_RING_DAMAGE of a bond's health.
+#define RING_TRANSMISSION 0.5
+#define MIN_RING_DAMAGE 0.01
 
-// A structure cannot bend faster than this, so it feels a shorter blow as a weaker one that lasts this long.
+// A structure cannot bend faster than this, so a shorter impact counts as a weaker one of this duration.
 #define RESPONSE_TIME 0.01
 
-typedef struct attack {
-    sunder_structure *target;
-    sunder_damage given;
-    uint32_t slot; // Of the only island that it harms, or NONE.
-} attack;
+typedef struct damage_query {
+    sunder_structure *structure;
+    sunder_damage damage;
+    uint32_t slot; // The only island that it may damage, or NONE.
+} damage_query;
 
 sunder_damage sunder_damage_default(void)
 {
@@ -22,64 +23,72 @@ sunder_damage sunder_damage_default(void)
         .force = SUNDER_BREAK, .falloff = 1, .duration = RESPONSE_TIME, .bond = NONE, .chunk = NONE};
 }
 
-sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *damage, uint32_t chunk_count,
                               uint32_t bond_count)
 {
-    REQUIRE(context, d->kind <= SUNDER_DAMAGE_CHUNK, "damage: kind is %u, which is not a sunder_damage_kind",
-            d->kind);
-    REQUIRE(context, d->force >= 0 && isfinite(d->force),
-            "damage: force is %g; it must be finite and not negative, such as SUNDER_BREAK", d->force);
+    REQUIRE(context, damage->kind <= SUNDER_DAMAGE_CHUNK,
+            "damage: kind is %u, which is not a sunder_damage_kind", damage->kind);
+    REQUIRE(context, damage->force >= 0 && isfinite(damage->force),
+            "damage: force is %g; it must be finite and not negative, such as SUNDER_BREAK", damage->force);
     REQUIRE(context,
-            is_in_range(d->point) && is_in_range(d->end) && is_in_range(d->normal) && is_in_range(d->impulse),
+            is_in_range(damage->point) && is_in_range(damage->end) && is_in_range(damage->normal) &&
+                is_in_range(damage->impulse),
             "damage: point, end, normal or impulse is not finite");
-    REQUIRE(context, is_positive(d->radius) || (d->radius == 0 && d->kind > SUNDER_DAMAGE_CAPSULE),
-            "damage: radius is %g; it must be finite and above 0", d->radius);
-    REQUIRE(context, d->falloff >= 0 && d->falloff <= 1, "damage: falloff is %g; it must be from 0 to 1",
-            d->falloff);
-    REQUIRE(context, is_positive(d->duration) && is_in_range(scale(d->impulse, 1 / d->duration)),
-            "damage: duration is %g; it must be finite and above 0", d->duration);
-    REQUIRE(context, d->kind != SUNDER_DAMAGE_PLANE || length(d->normal) > 0, "damage: normal is zero");
-    REQUIRE(context, d->kind != SUNDER_DAMAGE_BOND || d->bond < bond_count,
-            "damage: bond is %u, and there are %u", d->bond, bond_count);
-    bool names_chunk =
-        d->kind == SUNDER_DAMAGE_CHUNK || (d->kind == SUNDER_DAMAGE_IMPACT && d->chunk != NONE);
-    REQUIRE(context, !names_chunk || d->chunk < chunk_count, "damage: chunk is %u, and there are %u",
-            d->chunk, chunk_count);
+    REQUIRE(context,
+            is_positive(damage->radius) || (damage->radius == 0 && damage->kind > SUNDER_DAMAGE_CAPSULE),
+            "damage: radius is %g; it must be finite and above 0", damage->radius);
+    REQUIRE(context, damage->falloff >= 0 && damage->falloff <= 1,
+            "damage: falloff is %g; it must be from 0 to 1", damage->falloff);
+    REQUIRE(context,
+            is_positive(damage->duration) && is_in_range(scale(damage->impulse, 1 / damage->duration)),
+            "damage: duration is %g; it must be finite and above 0", damage->duration);
+    REQUIRE(context, damage->kind != SUNDER_DAMAGE_PLANE || length(damage->normal) > 0,
+            "damage: normal is zero");
+    REQUIRE(context, damage->kind != SUNDER_DAMAGE_BOND || damage->bond < bond_count,
+            "damage: bond is %u, and there are %u", damage->bond, bond_count);
+    bool names_chunk = damage->kind == SUNDER_DAMAGE_CHUNK ||
+                       (damage->kind == SUNDER_DAMAGE_IMPACT && damage->chunk != NONE);
+    REQUIRE(context, !names_chunk || damage->chunk < chunk_count, "damage: chunk is %u, and there are %u",
+            damage->chunk, chunk_count);
     return SUNDER_OK;
 }
 
-static bool harms(const attack *blow, uint32_t chunk)
+// Unless the damage names an island, a chunk or a bond, it spares the islands that have come off.
+static bool may_damage_chunk(const damage_query *query, uint32_t chunk)
 {
-    uint32_t slot = blow->target->chunks[chunk].island;
-    bool is_named = blow->given.kind >= SUNDER_DAMAGE_BOND ||
-                    (blow->given.kind == SUNDER_DAMAGE_IMPACT && blow->given.chunk != NONE);
+    uint32_t slot = query->structure->chunks[chunk].island;
+    bool is_named = query->damage.kind >= SUNDER_DAMAGE_BOND ||
+                    (query->damage.kind == SUNDER_DAMAGE_IMPACT && query->damage.chunk != NONE);
     return slot != NONE &&
-           (blow->slot == NONE ? is_named || su_is_in_place(blow->target, slot) : slot == blow->slot);
+           (query->slot == NONE ? is_named || su_is_in_place(query->structure, slot) : slot == query->slot);
 }
 
-static double capacity_of(const sunder_structure *self, uint32_t bond)
+// The force of a hit that breaks a bond of full health.
+static double breaking_force(const sunder_structure *structure, uint32_t bond)
 {
-    return self->graph->bonds[bond].capacity * self->strength;
+    return structure->graph->bonds[bond].capacity * structure->strength;
 }
 
-static sunder_result add_hit(const attack *blow, uint32_t bond, double force)
+// Lists a force on a bond in `hits`, unless the bond is spared or cannot break.
+static sunder_result add_hit(const damage_query *query, uint32_t bond, double force)
 {
-    sunder_structure *self = blow->target;
-    if (!(force > 0) || !can_break(self, bond) || !harms(blow, self->graph->bonds[bond].a))
+    sunder_structure *structure = query->structure;
+    if (!(force > 0) || !can_break(structure, bond) ||
+        !may_damage_chunk(query, structure->graph->bonds[bond].a))
         return SUNDER_OK;
-    return PUSH(&self->memory, &self->hits,
-                (bond_hit){bond, (float)minimum(force / capacity_of(self, bond), 1)});
+    return PUSH(&structure->memory, &structure->hits,
+                (bond_hit){bond, (float)minimum(force / breaking_force(structure, bond), 1)});
 }
 
-// From the shape's middle: its point, its line, or within its plane.
-static double distance_from(const sunder_damage *shape, dvec3 point)
+// The distance to a damage's point or line. For a plane, it is measured along the plane.
+static double distance_to_damage_centre(const sunder_damage *shape, dvec3 point)
 {
-    dvec3 way = sub(point, shape->point);
+    dvec3 offset = sub(point, shape->point);
     if (shape->kind == SUNDER_DAMAGE_PLANE)
-        return shape->radius > 0 ? length(cross(way, shape->normal)) : 0;
+        return shape->radius > 0 ? length(cross(offset, shape->normal)) : 0;
     dvec3 line = shape->kind == SUNDER_DAMAGE_CAPSULE ? sub(shape->end, shape->point) : splat(0);
-    double along = length_squared(line) > 0 ? clamp(dot(way, line) / length_squared(line), 0, 1) : 0;
-    return length(add_scaled(way, line, -along));
+    double along = length_squared(line) > 0 ? clamp(dot(offset, line) / length_squared(line), 0, 1) : 0;
+    return length(add_scaled(offset, line, -along));
 }
 
 static bool damage_reaches(const sunder_damage *shape, box bounds)
@@ -88,266 +97,278 @@ static bool damage_reaches(const sunder_damage *shape, box bounds)
         return box_distance_squared(bounds, (box){shape->point, shape->point}) <= square(shape->radius);
     // Twice what is needed, so that rounding never hides a bond.
     dvec3 centre = box_centre(bounds), extent = box_extent(bounds);
-    return distance_from(shape, centre) <= shape->radius + length(extent) &&
+    return distance_to_damage_centre(shape, centre) <= shape->radius + length(extent) &&
            (shape->kind != SUNDER_DAMAGE_PLANE ||
             fabs(dot(sub(centre, shape->point), shape->normal)) <= dot(extent, absolute(shape->normal)));
 }
 
-bool su_plane_parts(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond)
+bool su_plane_separates(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond)
 {
     dvec3 far = bond->b == SUNDER_GROUND ? bond->centroid : graph->chunks[bond->b].centre;
-    double own = dot(sub(graph->chunks[bond->a].centre, point), normal);
+    double near = dot(sub(graph->chunks[bond->a].centre, point), normal);
     double other = dot(sub(far, point), normal);
-    return (own > 0) != (other > 0) || (bond->b == SUNDER_GROUND && other == 0 && own != 0);
+    return (near > 0) != (other > 0) || (bond->b == SUNDER_GROUND && other == 0 && near != 0);
 }
 
-static sunder_result hit_in_shape(const attack *blow)
+// Lists the bonds inside a sphere or a capsule, or across a plane.
+static sunder_result list_hits_in_shape(const damage_query *query)
 {
-    const sunder_bond_graph *graph = blow->target->graph;
-    const sunder_damage *shape = &blow->given;
-    for (uint32_t place = 0; place < graph->tree.count;) {
-        const box_node *node = &graph->tree.nodes[place];
+    const sunder_bond_graph *graph = query->structure->graph;
+    const sunder_damage *shape = &query->damage;
+    for (uint32_t node_index = 0; node_index < graph->tree.count;) {
+        const box_node *node = &graph->tree.nodes[node_index];
         prefetch(&graph->tree.nodes[node->after], sizeof *node);
         bool reached = damage_reaches(shape, node->bounds);
-        place = reached ? place + 1 : node->after;
+        node_index = reached ? node_index + 1 : node->after;
         if (!reached || node->item == NONE)
             continue;
         const graph_bond *bond = &graph->bonds[node->item];
-        double inside = shape->radius - distance_from(shape, bond->centroid);
+        double inside = shape->radius - distance_to_damage_centre(shape, bond->centroid);
         double fading = shape->falloff * shape->radius;
-        if (inside >= 0 &&
-            (shape->kind != SUNDER_DAMAGE_PLANE || su_plane_parts(graph, shape->point, shape->normal, bond)))
-            TRY(add_hit(blow, node->item, shape->force * (inside < fading ? inside / fading : 1)));
+        if (inside >= 0 && (shape->kind != SUNDER_DAMAGE_PLANE ||
+                            su_plane_separates(graph, shape->point, shape->normal, bond)))
+            TRY(add_hit(query, node->item, shape->force * (inside < fading ? inside / fading : 1)));
     }
     return SUNDER_OK;
 }
 
-// Looks in ever larger boxes. NONE if the island has no bond, and so nothing to lose.
-static uint32_t nearest_chunk(const attack *blow)
+// The chunk whose centre is nearest to the damage, found in ever larger boxes. NONE if no chunk has a bond.
+static uint32_t nearest_chunk(const damage_query *query)
 {
-    const sunder_bond_graph *graph = blow->target->graph;
-    box spot = {blow->given.point, blow->given.point};
+    const sunder_bond_graph *graph = query->structure->graph;
+    box point_box = {query->damage.point, query->damage.point};
     uint32_t nearest = NONE;
     double least = DBL_MAX, reach = graph->chunks[0].size;
     box all = empty_box();
     for (uint32_t root = 0; root < graph->tree.count; root = graph->tree.nodes[root].after)
         all = box_union(all, graph->tree.nodes[root].bounds);
     for (bool done = !graph->tree.count; !done; reach *= 2) {
-        for (box_search search = search_boxes(&graph->tree, box_expand(spot, reach)); next_box(&search);) {
+        for (box_search search = search_boxes(&graph->tree, box_expand(point_box, reach));
+             next_box(&search);) {
             const uint32_t ends[2] = {graph->bonds[search.item].a, graph->bonds[search.item].b};
             for (int i = 0; i < 2 && ends[i] != SUNDER_GROUND; i++) {
-                double distance = length(sub(graph->chunks[ends[i]].centre, spot.min));
-                if (distance < least && harms(blow, ends[i])) {
+                double distance = length(sub(graph->chunks[ends[i]].centre, point_box.min));
+                if (distance < least && may_damage_chunk(query, ends[i])) {
                     least = distance;
                     nearest = ends[i];
                 }
             }
         }
-        done = least <= reach || box_contains(box_expand(spot, reach), all);
+        done = least <= reach || box_contains(box_expand(point_box, reach), all);
     }
     return nearest;
 }
 
-// Chunks at one number of bonds from an impact, as a queue through the chunks.
-typedef struct ring {
+// The chunks at one graph distance from an impact, linked through `next_queued`.
+typedef struct chunk_ring {
     uint32_t first, last;
     double mass;
-} ring;
+} chunk_ring;
 
-// Lists the whole bonds of a ring that no inner one had, and returns the next ring in its place.
-static sunder_result widen_ring(sunder_structure *self, ring *around, uint32_t mark)
+// Appends to `hits` the ring's unbroken bonds that no inner ring had, and replaces it by the next ring.
+static sunder_result advance_ring(sunder_structure *structure, chunk_ring *ring, uint32_t mark)
 {
-    ring outer = {NONE, NONE, 0};
-    for (uint32_t chunk = around->first; chunk != NONE; chunk = self->chunks[chunk].queued) {
-        self->chunks[chunk].mark = mark + 1;
-        FOR_NEIGHBOURS (next, self->graph, chunk) {
-            uint32_t seen = next->chunk == SUNDER_GROUND ? mark : self->chunks[next->chunk].mark;
-            if (!is_whole(self->health[next->bond]) || seen == mark + 1)
+    chunk_ring outer = {NONE, NONE, 0};
+    for (uint32_t chunk = ring->first; chunk != NONE; chunk = structure->chunks[chunk].next_queued) {
+        structure->chunks[chunk].mark = mark + 1;
+        FOR_NEIGHBOURS (next, structure->graph, chunk) {
+            uint32_t seen = next->chunk == SUNDER_GROUND ? mark : structure->chunks[next->chunk].mark;
+            if (!is_whole(structure->health[next->bond]) || seen == mark + 1)
                 continue;
-            TRY(PUSH(&self->memory, &self->hits, (bond_hit){next->bond, 0}));
+            TRY(PUSH(&structure->memory, &structure->hits, (bond_hit){next->bond, 0}));
             if (seen == mark)
                 continue;
-            self->chunks[next->chunk].mark = mark;
-            self->chunks[next->chunk].queued = NONE;
-            *(outer.last == NONE ? &outer.first : &self->chunks[outer.last].queued) = next->chunk;
+            structure->chunks[next->chunk].mark = mark;
+            structure->chunks[next->chunk].next_queued = NONE;
+            *(outer.last == NONE ? &outer.first : &structure->chunks[outer.last].next_queued) = next->chunk;
             outer.last = next->chunk;
-            outer.mass += self->graph->chunks[next->chunk].mass;
+            outer.mass += structure->graph->chunks[next->chunk].mass;
         }
     }
-    *around = outer;
+    *ring = outer;
     return SUNDER_OK;
 }
 
-// A ring's bonds share the force by area. Those that break use up what they could bear, and on a free island
-// each ring keeps the part that accelerates it.
-static sunder_result hit_in_rings(const attack *blow)
+// Spreads an impact ring by ring. A ring's bonds divide the force by area, and those that break absorb what
+// they could bear. On a free island, each ring also absorbs the force that accelerates it.
+static sunder_result list_impact_hits(const damage_query *query)
 {
-    sunder_structure *self = blow->target;
-    const island *body = island_of(self, blow->given.chunk);
-    ring around = {blow->given.chunk, blow->given.chunk, self->graph->chunks[blow->given.chunk].mass};
-    double force = length(blow->given.impulse) / blow->given.duration, mass = body->mass.measure;
-    uint32_t mark = su_fresh_marks(self);
-    self->chunks[around.first].queued = NONE;
-    for (double hardest = 1; around.first != NONE && force > 0 && hardest >= FAINTEST_HIT;) {
+    sunder_structure *structure = query->structure;
+    const island *body = island_of(structure, query->damage.chunk);
+    chunk_ring ring = {query->damage.chunk, query->damage.chunk,
+                       structure->graph->chunks[query->damage.chunk].mass};
+    double force = length(query->damage.impulse) / query->damage.duration, mass = body->mass.measure;
+    uint32_t mark = su_fresh_marks(structure);
+    structure->chunks[ring.first].next_queued = NONE;
+    for (double hardest = 1; ring.first != NONE && force > 0 && hardest >= MIN_RING_DAMAGE;) {
         if (!body->anchored)
-            force *= mass > around.mass ? 1 - around.mass / mass : 0;
-        mass -= around.mass;
-        uint32_t first = self->hits.count;
-        TRY(widen_ring(self, &around, mark));
-        uint32_t end = self->hits.count;
+            force *= mass > ring.mass ? 1 - ring.mass / mass : 0;
+        mass -= ring.mass;
+        uint32_t first = structure->hits.count;
+        TRY(advance_ring(structure, &ring, mark));
+        uint32_t end = structure->hits.count;
         double area = 0, passed = 0;
         for (uint32_t i = first; i < end; i++)
-            area += self->graph->bonds[self->hits.items[i].bond].area;
-        self->hits.count = first;
+            area += structure->graph->bonds[structure->hits.items[i].bond].area;
+        structure->hits.count = first;
         hardest = 0;
         for (uint32_t i = first; i < end; i++) {
-            uint32_t bond = self->hits.items[i].bond;
-            double own = force * self->graph->bonds[bond].area / area, whole = capacity_of(self, bond);
-            double left = whole * health_share(self->health[bond]);
-            passed += can_break(self, bond) && own >= left ? own - left : RING_SHARE * own;
-            hardest = maximum(hardest, own / whole);
-            TRY(add_hit(blow, bond, own));
+            uint32_t bond = structure->hits.items[i].bond;
+            double bond_load = force * structure->graph->bonds[bond].area / area,
+                   capacity = breaking_force(structure, bond);
+            double left = capacity * health_share(structure->health[bond]);
+            passed += can_break(structure, bond) && bond_load >= left ? bond_load - left
+                                                                      : RING_TRANSMISSION * bond_load;
+            hardest = maximum(hardest, bond_load / capacity);
+            TRY(add_hit(query, bond, bond_load));
         }
         force = passed;
     }
     return SUNDER_OK;
 }
 
-static sunder_result list_hits(attack *blow)
+static sunder_result list_hits(damage_query *query)
 {
-    sunder_damage *given = &blow->given;
-    switch (given->kind) {
+    sunder_damage *damage = &query->damage;
+    switch (damage->kind) {
     case SUNDER_DAMAGE_BOND:
-        return add_hit(blow, given->bond, given->force);
+        return add_hit(query, damage->bond, damage->force);
     case SUNDER_DAMAGE_CHUNK:
-        FOR_NEIGHBOURS (next, blow->target->graph, given->chunk)
-            TRY(add_hit(blow, next->bond, given->force));
+        FOR_NEIGHBOURS (next, query->structure->graph, damage->chunk)
+            TRY(add_hit(query, next->bond, damage->force));
         return SUNDER_OK;
     case SUNDER_DAMAGE_IMPACT:
-        given->chunk = given->chunk == NONE ? nearest_chunk(blow) : given->chunk;
-        given->chunk = given->chunk != NONE && harms(blow, given->chunk) ? given->chunk : NONE;
-        return given->chunk == NONE ? SUNDER_OK : hit_in_rings(blow);
+        damage->chunk = damage->chunk == NONE ? nearest_chunk(query) : damage->chunk;
+        damage->chunk =
+            damage->chunk != NONE && may_damage_chunk(query, damage->chunk) ? damage->chunk : NONE;
+        return damage->chunk == NONE ? SUNDER_OK : list_impact_hits(query);
     default:
-        given->normal = normalize(given->normal);
-        return hit_in_shape(blow);
+        damage->normal = normalize(damage->normal);
+        return list_hits_in_shape(query);
     }
 }
 
-static bool is_bonded(const sunder_structure *self, uint32_t chunk)
+static bool has_unbroken_bond(const sunder_structure *structure, uint32_t chunk)
 {
-    FOR_NEIGHBOURS (next, self->graph, chunk)
-        if (is_whole(self->health[next->bond]))
+    FOR_NEIGHBOURS (next, structure->graph, chunk)
+        if (is_whole(structure->health[next->bond]))
             return true;
     return false;
 }
 
-// The end of a bond that has just broken which is still held, or NONE.
-static uint32_t rim_chunk(const sunder_structure *self, uint32_t index)
+// For a bond that has just broken, the end that is still held by other bonds, or NONE.
+static uint32_t rim_chunk(const sunder_structure *structure, uint32_t index)
 {
-    const graph_bond *bond = &self->graph->bonds[index];
-    if (self->health[index] != NO_HEALTH || bond->b == SUNDER_GROUND)
+    const graph_bond *bond = &structure->graph->bonds[index];
+    if (structure->health[index] != NO_HEALTH || bond->b == SUNDER_GROUND)
         return NONE;
-    return is_bonded(self, bond->a) ? bond->a : is_bonded(self, bond->b) ? bond->b : NONE;
+    return has_unbroken_bond(structure, bond->a)   ? bond->a
+           : has_unbroken_bond(structure, bond->b) ? bond->b
+                                                   : NONE;
 }
 
-// If the chunk is knocked out, the rim of the hole still felt all that its bonds could bear.
-static void queue_impact(const attack *blow)
+// Queues a solve of the impact. If it knocked its chunk out, the force acts on the rim of the hole, up to
+// what the broken bonds could bear.
+static void queue_impact_solve(const damage_query *query)
 {
-    sunder_structure *self = blow->target;
-    const sunder_damage *given = &blow->given;
-    impact_array *queue = &self->stress->impacts;
-    dvec3 force = scale(given->impulse, 1 / maximum(given->duration, RESPONSE_TIME));
-    impact whole = {{force, given->point, given->chunk, false}, self->stress->update_number, 0, given->tag};
-    if (is_bonded(self, given->chunk)) {
-        queue->items[queue->count++] = whole;
+    sunder_structure *structure = query->structure;
+    const sunder_damage *damage = &query->damage;
+    impact_array *queue = &structure->stress->impacts;
+    dvec3 force = scale(damage->impulse, 1 / maximum(damage->duration, RESPONSE_TIME));
+    queued_impact entry = {
+        {force, damage->point, damage->chunk, false}, structure->stress->update_number, 0, damage->tag};
+    if (has_unbroken_bond(structure, damage->chunk)) {
+        queue->items[queue->count++] = entry;
         return;
     }
-    double borne = 0;
-    for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++)
-        borne += rim_chunk(self, next->bond) == NONE ? 0 : capacity_of(self, next->bond);
-    for (const bond_hit *next = self->hits.items; next < END_OF(self->hits); next++) {
-        double share = capacity_of(self, next->bond) / maximum(borne, length(force));
-        whole.load = (chunk_load){scale(force, share), self->graph->bonds[next->bond].centroid,
-                                  rim_chunk(self, next->bond), false};
-        if (whole.load.chunk != NONE)
-            queue->items[queue->count++] = whole;
+    double rim_capacity = 0;
+    for (const bond_hit *next = structure->hits.items; next < END_OF(structure->hits); next++)
+        rim_capacity += rim_chunk(structure, next->bond) == NONE ? 0 : breaking_force(structure, next->bond);
+    for (const bond_hit *next = structure->hits.items; next < END_OF(structure->hits); next++) {
+        double fraction = breaking_force(structure, next->bond) / maximum(rim_capacity, length(force));
+        entry.load = (chunk_load){scale(force, fraction), structure->graph->bonds[next->bond].centroid,
+                                  rim_chunk(structure, next->bond), false};
+        if (entry.load.chunk != NONE)
+            queue->items[queue->count++] = entry;
     }
 }
 
-sunder_result su_apply_hits(sunder_structure *self, uint64_t tag)
+sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
 {
-    TRY(RESERVE(&self->memory, &self->orders, self->hits.count));
-    TRY(su_reserve_changes(self, self->hits.count));
-    for (uint32_t i = 0; i < self->hits.count; i++) {
-        uint32_t bond = self->hits.items[i].bond;
-        if (!can_break(self, bond))
+    TRY(RESERVE(&structure->memory, &structure->orders, structure->hits.count));
+    TRY(su_reserve_dirty(structure, structure->hits.count));
+    for (uint32_t i = 0; i < structure->hits.count; i++) {
+        uint32_t bond = structure->hits.items[i].bond;
+        if (!can_break(structure, bond))
             continue;
-        if (wear_out(&self->health[bond], self->hits.items[i].share)) {
-            order_break(self, bond, (reason){tag, SUNDER_CAUSE_DAMAGE});
+        if (reduce_health(&structure->health[bond], structure->hits.items[i].fraction)) {
+            order_break(structure, bond, (reason){tag, SUNDER_CAUSE_DAMAGE});
             continue;
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.
-        const bond_force *force = su_resting_force(self, bond);
-        if (is_measuring_rest(self->stress) || (force && su_bond_usage(self, bond, force) > 1))
-            su_note_change(self, (change){self->graph->bonds[bond].a, DECISIVE, tag});
+        const bond_force *force = su_resting_force(structure, bond);
+        if (is_measuring_resting_state(structure->stress) ||
+            (force && su_bond_usage(structure, bond, force) > 1))
+            su_mark_dirty(structure, (dirty_chunk){structure->graph->bonds[bond].a, MAX_BLAME, tag});
     }
-    su_refresh_info(self);
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }
 
-sunder_result su_queue_impact(sunder_structure *self, chunk_load load, uint64_t tag)
+sunder_result su_queue_impact(sunder_structure *structure, chunk_load load, uint64_t tag)
 {
-    if (!self->stress || !is_bonded(self, load.chunk))
+    if (!structure->stress || !has_unbroken_bond(structure, load.chunk))
         return SUNDER_OK;
-    TRY(PUSH(&self->memory, &self->stress->impacts, (impact){load, self->stress->update_number, 0, tag}));
-    su_refresh_info(self);
+    TRY(PUSH(&structure->memory, &structure->stress->impacts,
+             (queued_impact){load, structure->stress->update_number, 0, tag}));
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }
 
-static sunder_result strike_chunk(attack *blow)
+static sunder_result apply_structure_damage(damage_query *query)
 {
-    sunder_structure *self = blow->target;
-    const sunder_damage *given = &blow->given;
-    self->hits.count = 0;
-    TRY(list_hits(blow));
-    bool bends = self->stress && given->kind == SUNDER_DAMAGE_IMPACT && !given->local &&
-                 given->chunk != NONE && length(given->impulse) > 0;
+    sunder_structure *structure = query->structure;
+    const sunder_damage *damage = &query->damage;
+    structure->hits.count = 0;
+    TRY(list_hits(query));
+    bool bends = structure->stress && damage->kind == SUNDER_DAMAGE_IMPACT && !damage->local &&
+                 damage->chunk != NONE && length(damage->impulse) > 0;
     if (bends)
-        TRY(RESERVE(&self->memory, &self->stress->impacts, self->hits.count + 1));
-    TRY(su_apply_hits(self, given->tag));
+        TRY(RESERVE(&structure->memory, &structure->stress->impacts, structure->hits.count + 1));
+    TRY(su_apply_hits(structure, damage->tag));
     if (bends)
-        queue_impact(blow);
-    su_refresh_info(self);
+        queue_impact_solve(query);
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }
 
-// With some to spare, since growing again would copy, and so touch, what is mostly never used.
-#define RESERVE_AMPLY(memory, array, extra)                    \
+// Reserves extra, since growing again would copy, and so page in, memory that is mostly never used.
+#define RESERVE_WITH_SLACK(memory, array, extra)               \
     ((array)->capacity - (array)->count >= (extra) ? SUNDER_OK \
                                                    : RESERVE(memory, array, (extra) + (extra) / 4 + 64))
 
-sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds, bool is_impact)
+sunder_result su_reserve_damage(sunder_structure *structure, size_t more_bonds, bool is_impact)
 {
-    size_t bonds = self->graph->info.bond_count + more_bonds + 1;
-    self->hits.count = 0;
-    TRY(RESERVE_AMPLY(&self->memory, &self->hits, bonds));
-    TRY(RESERVE_AMPLY(&self->memory, &self->orders, bonds));
-    if (!self->stress)
+    size_t bonds = structure->graph->info.bond_count + more_bonds + 1;
+    structure->hits.count = 0;
+    TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->hits, bonds));
+    TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->orders, bonds));
+    if (!structure->stress)
         return SUNDER_OK;
     // A bond may be weakened first, and then broken.
-    TRY(RESERVE_AMPLY(&self->memory, &self->stress->changes, 2 * bonds));
-    return is_impact ? RESERVE_AMPLY(&self->memory, &self->stress->impacts, bonds) : SUNDER_OK;
+    TRY(RESERVE_WITH_SLACK(&structure->memory, &structure->stress->dirty, 2 * bonds));
+    return is_impact ? RESERVE_WITH_SLACK(&structure->memory, &structure->stress->impacts, bonds) : SUNDER_OK;
 }
 
 sunder_result sunder_structure_damage(sunder_context *context, sunder_structure *structure,
                                       const sunder_damage *damage)
 {
     REQUIRE(context, structure && damage, "sunder_structure_damage: an argument is NULL");
-    attack blow = {structure, *damage, NONE};
-    TRY(su_check_damage(context, &blow.given, structure->graph->info.chunk_count,
+    damage_query query = {structure, *damage, NONE};
+    TRY(su_check_damage(context, &query.damage, structure->graph->info.chunk_count,
                         structure->graph->info.bond_count));
-    if (blow.given.island)
-        TRY(su_check_island(context, structure, blow.given.island));
-    blow.slot = blow.given.island ? (uint32_t)blow.given.island : NONE;
-    return end_call(context, strike_chunk(&blow));
+    if (query.damage.island)
+        TRY(su_check_island(context, structure, query.damage.island));
+    query.slot = query.damage.island ? (uint32_t)query.damage.island : NONE;
+    return end_call(context, apply_structure_damage(&query));
 }

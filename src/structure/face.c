@@ -2,12 +2,12 @@
 // varies linearly across one and is highest at a corner.
 #include "structure/face.h"
 
-// A spring is never shorter than these shares of the way to its face and of the face's width, so that a
-// centre in the face's own plane does not make it rigid.
-#define LEAST_SHARE_OF_DISTANCE 0.25
-#define LEAST_SHARE_OF_WIDTH 0.01
+// A spring is never shorter than these fractions of the distance to its face and of the face's width.
+// Otherwise a chunk's centre in the face's own plane would make it rigid.
+#define MIN_DISTANCE_FRACTION 0.25
+#define MIN_WIDTH_FRACTION 0.01
 
-// Turns the axes within their plane until the mixed moment is zero.
+// Rotates the axes within their plane until the mixed second moment is zero.
 static plane_axes principal_axes(plane_axes axes, tensor second)
 {
     double uu = dot(axes.u, tensor_apply(second, axes.u)), vv = dot(axes.v, tensor_apply(second, axes.v));
@@ -20,31 +20,32 @@ static plane_axes principal_axes(plane_axes axes, tensor second)
 
 static dvec2 principal_moments(const plane_axes *axes, const sunder_bond *bond)
 {
-    dvec2 found = {dot(axes->u, tensor_apply(bond->second_moments, axes->u)),
-                   dot(axes->v, tensor_apply(bond->second_moments, axes->v))};
-    if (!(found.x > 0))
+    dvec2 second = {dot(axes->u, tensor_apply(bond->second_moments, axes->u)),
+                    dot(axes->v, tensor_apply(bond->second_moments, axes->v))};
+    if (!(second.x > 0))
         return (dvec2){square(bond->area) / 12, square(bond->area) / 12};
     // No flat face has a lower product of moments than an ellipse. A folded one can, seen from the front.
     double disc = square(bond->area) / (4 * PI);
-    found.x = maximum(found.x, disc);
-    return (dvec2){found.x, maximum(found.y, square(disc) / found.x)};
+    second.x = maximum(second.x, disc);
+    return (dvec2){second.x, maximum(second.y, square(disc) / second.x)};
 }
 
-static void trace_face_outline(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
+// Takes the bond's outline, or without one the rectangle that has its second moments.
+static void set_face_corners(const sunder_bond *bond, const plane_axes *axes, dvec2 second, face *shape)
 {
     dvec2 half = {sqrt(3 * second.x / bond->area), sqrt(3 * second.y / bond->area)};
-    bool given = bond->outline_count >= 3;
-    shape->corner_count = given ? bond->outline_count : 4;
+    bool has_outline = bond->outline_count >= 3;
+    shape->corner_count = has_outline ? bond->outline_count : 4;
     for (uint32_t i = 0; i < shape->corner_count; i++) {
-        dvec2 corner = given ? to_plane_coords(axes, to_dvec3(bond->outline[i]))
-                             : (dvec2){i % 3 ? half.x : -half.x, i & 2 ? half.y : -half.y};
+        dvec2 corner = has_outline ? to_plane_coords(axes, to_dvec3(bond->outline[i]))
+                                   : (dvec2){i % 3 ? half.x : -half.x, i & 2 ? half.y : -half.y};
         shape->corners[i][0] = clamp_to_float(corner.x);
         shape->corners[i][1] = clamp_to_float(corner.y);
     }
 }
 
-// The weaker side fails first. An unbreakable one never does.
-static stresses weakest_side(const sunder_material *a, const sunder_material *b)
+// The weaker material fails first. An unbreakable one never does.
+static stresses weaker_strength(const sunder_material *a, const sunder_material *b)
 {
     if (!b || (b->unbreakable && !a->unbreakable))
         b = a;
@@ -55,21 +56,21 @@ static stresses weakest_side(const sunder_material *a, const sunder_material *b)
                       (float)minimum(a->shear_strength, b->shear_strength)};
 }
 
-// How far a pascal stretches (x) and shears (y) one side.
-static dvec2 compliance(const sunder_bond *bond, dvec3 normal, bond_side side)
+// How far one pascal stretches (x) and shears (y) one side of a bond.
+static dvec2 side_compliance(const sunder_bond *bond, dvec3 normal, bond_side side)
 {
     if (!side.material)
         return (dvec2){0, 0};
-    dvec3 way = sub(bond->centroid, side.centre);
-    double depth = maximum(fabs(dot(way, normal)), maximum(LEAST_SHARE_OF_DISTANCE * length(way),
-                                                           LEAST_SHARE_OF_WIDTH * sqrt(bond->area)));
+    dvec3 offset = sub(bond->centroid, side.centre);
+    double depth = maximum(fabs(dot(offset, normal)), maximum(MIN_DISTANCE_FRACTION * length(offset),
+                                                              MIN_WIDTH_FRACTION * sqrt(bond->area)));
     return (dvec2){depth / side.material->youngs_modulus, depth / side.material->shear_modulus};
 }
 
-static small_tensor along_axes(const plane_axes *axes, dvec3 values)
+static float_tensor tensor_from_principal_values(const plane_axes *axes, dvec3 values)
 {
     tensor sum = tensor_add_outer(tensor_add_outer((tensor){0}, axes->u, values.x), axes->v, values.y);
-    return narrow_tensor(tensor_add_outer(sum, axes->normal, values.z));
+    return to_float_tensor(tensor_add_outer(sum, axes->normal, values.z));
 }
 
 void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring)
@@ -84,15 +85,15 @@ void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape
                     .area = clamp_to_float(bond->area),
                     .uu = clamp_to_float(maximum(second.x, FLT_MIN)),
                     .vv = clamp_to_float(maximum(second.y, FLT_MIN)),
-                    .strength = weakest_side(a.material, b.material),
+                    .strength = weaker_strength(a.material, b.material),
                     .strengthening = 1};
-    trace_face_outline(bond, &axes, second, shape);
+    set_face_corners(bond, &axes, second, shape);
 
-    dvec2 near = compliance(bond, axes.normal, a), far = compliance(bond, axes.normal, b);
+    dvec2 near = side_compliance(bond, axes.normal, a), far = side_compliance(bond, axes.normal, b);
     double stretch = 1 / (near.x + far.x), shear = 1 / (near.y + far.y);
-    spring->moving = along_axes(&axes, scale((dvec3){shear, shear, stretch}, bond->area));
-    spring->turning =
-        along_axes(&axes, (dvec3){stretch * second.y, stretch * second.x, shear * (second.x + second.y)});
+    spring->linear = tensor_from_principal_values(&axes, scale((dvec3){shear, shear, stretch}, bond->area));
+    spring->angular = tensor_from_principal_values(
+        &axes, (dvec3){stretch * second.y, stretch * second.x, shear * (second.x + second.y)});
 }
 
 void su_describe_face(const face *shape, sunder_bond *bond)

@@ -1,4 +1,4 @@
-// A bond as a bed of springs over its face: how stiff it is, and what stress a force puts on it.
+// A bond as springs spread over its face: how stiff it is, and what stress a force puts on it.
 #ifndef SUNDER_STRUCTURE_FACE_H
 #define SUNDER_STRUCTURE_FACE_H
 
@@ -12,20 +12,20 @@ typedef struct bond_force {
     sunder_vec3 force, moment;
 } bond_force;
 
-typedef struct small_tensor {
+typedef struct float_tensor {
     float xx, yy, zz, xy, xz, yz;
-} small_tensor;
+} float_tensor;
 
-// About the centroid, where moving and turning are not coupled.
+// A bond's stiffness about its centroid, where translation and rotation are not coupled.
 typedef struct stiffness {
-    small_tensor moving, turning;
+    float_tensor linear, angular;
 } stiffness;
 
 typedef struct stresses {
     float tension, compression, shear;
 } stresses;
 
-// In the face's principal axes.
+// The shape and strength of a bond, in its principal axes `u` and `v`.
 typedef struct face {
     sunder_vec3 u, v, normal;
     float area, uu, vv; // The integrals of 1, uu and vv.
@@ -41,29 +41,30 @@ typedef struct bond_side {
     const sunder_material *material;
 } bond_side;
 
+// Computes the face and the stiffness of a bond between two sides.
 void su_make_face(const sunder_bond *bond, bond_side a, bond_side b, face *shape, stiffness *spring);
 
-// The reverse, but for the centroid and the chunks.
+// Fills in a bond's area, normal, second moments and outline from a face.
 void su_describe_face(const face *shape, sunder_bond *bond);
 
-// The highest of each on the face.
+// The highest tension, compression and shear on a face, in pascals.
 stresses su_face_stresses(const face *shape, const bond_force *load);
 
-// The highest share of the material's strength.
-static inline double face_usage(const face *shape, stresses borne)
+// The highest ratio of a stress to the material's strength.
+static inline double face_usage(const face *shape, stresses peak)
 {
-    return maximum(maximum((double)borne.tension / shape->strength.tension,
-                           (double)borne.compression / shape->strength.compression),
-                   (double)borne.shear / shape->strength.shear);
+    return maximum(maximum((double)peak.tension / shape->strength.tension,
+                           (double)peak.compression / shape->strength.compression),
+                   (double)peak.shear / shape->strength.shear);
 }
 
-static inline small_tensor narrow_tensor(tensor t)
+static inline float_tensor to_float_tensor(tensor t)
 {
-    return (small_tensor){clamp_to_float(t.xx), clamp_to_float(t.yy), clamp_to_float(t.zz),
+    return (float_tensor){clamp_to_float(t.xx), clamp_to_float(t.yy), clamp_to_float(t.zz),
                           clamp_to_float(t.xy), clamp_to_float(t.xz), clamp_to_float(t.yz)};
 }
 
-static inline tensor widen_tensor(small_tensor t)
+static inline tensor from_float_tensor(float_tensor t)
 {
     return (tensor){t.xx, t.yy, t.zz, t.xy, t.xz, t.yz};
 }

@@ -1,4 +1,4 @@
-// Copies a caller's chunks and bonds, and builds what structures look them up by.
+// Builds a bond graph: copies a caller's chunks and bonds, and adds adjacency lists and a spatial index.
 #include "structure/graph.h"
 
 #include "base/material.h"
@@ -18,48 +18,48 @@ static void add_to_hash(sunder_bond_graph *graph, dvec3 point, double amount)
     graph->info.hash = mix_bits(mix_bits(graph->info.hash ^ hash_point(point)) ^ double_sort_key(amount));
 }
 
-void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *given)
+void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *chunk)
 {
-    const sunder_material *material = &graph->materials[given->material];
-    double size = su_cube_root(given->volume > 0 ? given->volume : given->mass / material->density);
-    tensor second = trace(given->inertia) > 0
-                        ? tensor_add_scaled(isotropic_tensor(trace(given->inertia) / 2), given->inertia, -1)
-                        : isotropic_tensor(given->mass * square(size) / 12);
-    graph->chunks[index] = (graph_chunk){.centre = given->centre,
-                                         .mass = given->mass,
+    const sunder_material *material = &graph->materials[chunk->material];
+    double size = su_cube_root(chunk->volume > 0 ? chunk->volume : chunk->mass / material->density);
+    tensor second = trace(chunk->inertia) > 0
+                        ? tensor_add_scaled(isotropic_tensor(trace(chunk->inertia) / 2), chunk->inertia, -1)
+                        : isotropic_tensor(chunk->mass * square(size) / 12);
+    graph->chunks[index] = (graph_chunk){.centre = chunk->centre,
+                                         .mass = chunk->mass,
                                          .second = second,
                                          .size = clamp_to_float(maximum(size, FLT_MIN)),
                                          .modulus = material->youngs_modulus,
-                                         .material = given->material};
+                                         .material = chunk->material};
 }
 
 static void copy_graph_chunk(graph_builder *build, uint32_t index)
 {
-    sunder_chunk given = su_given_chunk(&build->desc, index);
-    const sunder_material *material = &build->graph->materials[given.material];
-    su_set_chunk(build->graph, index, &given);
-    build->graph->info.mass += given.mass;
-    add_to_hash(build->graph, given.centre, given.mass);
+    sunder_chunk chunk = su_desc_chunk(&build->desc, index);
+    const sunder_material *material = &build->graph->materials[chunk.material];
+    su_set_chunk(build->graph, index, &chunk);
+    build->graph->info.mass += chunk.mass;
+    add_to_hash(build->graph, chunk.centre, chunk.mass);
     add_to_hash(build->graph,
                 (dvec3){material->tensile_strength, material->compressive_strength, material->shear_strength},
                 material->unbreakable);
     add_to_hash(build->graph, (dvec3){material->youngs_modulus, material->shear_modulus, 0}, 0);
 }
 
-static bond_side side_of(const sunder_bond_graph *graph, uint32_t chunk)
+static bond_side bond_side_of(const sunder_bond_graph *graph, uint32_t chunk)
 {
     if (chunk == SUNDER_GROUND)
         return (bond_side){0};
     return (bond_side){graph->chunks[chunk].centre, material_of(graph, chunk)};
 }
 
-void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *given)
+void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bond)
 {
     face *shape = &graph->faces[index];
     stiffness spring;
-    su_make_face(given, side_of(graph, given->a), side_of(graph, given->b), shape, &spring);
-    double capacity = given->area * minimum(shape->strength.tension, shape->strength.shear);
-    graph->bonds[index] = (graph_bond){given->centroid, given->a, given->b, shape->area,
+    su_make_face(bond, bond_side_of(graph, bond->a), bond_side_of(graph, bond->b), shape, &spring);
+    double capacity = bond->area * minimum(shape->strength.tension, shape->strength.shear);
+    graph->bonds[index] = (graph_bond){bond->centroid, bond->a, bond->b, shape->area,
                                        clamp_to_float(maximum(capacity, FLT_MIN))};
     if (graph->springs)
         graph->springs[index] = spring;
@@ -68,11 +68,11 @@ void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *gi
 static void copy_bond(graph_builder *build, uint32_t index)
 {
     sunder_bond_graph *graph = build->graph;
-    sunder_bond given = su_given_bond(&build->desc, index);
-    su_set_bond(graph, index, &given);
-    graph->info.anchor_count += given.b == SUNDER_GROUND;
-    graph->info.hash ^= (uint64_t)given.a << 32 | given.b;
-    add_to_hash(graph, given.centroid, given.area);
+    sunder_bond bond = su_desc_bond(&build->desc, index);
+    su_set_bond(graph, index, &bond);
+    graph->info.anchor_count += bond.b == SUNDER_GROUND;
+    graph->info.hash ^= (uint64_t)bond.a << 32 | bond.b;
+    add_to_hash(graph, bond.centroid, bond.area);
 }
 
 static sunder_result list_neighbours(sunder_bond_graph *graph)
@@ -97,28 +97,28 @@ static sunder_result list_neighbours(sunder_bond_graph *graph)
     return SUNDER_OK;
 }
 
-static sunder_result find_parts(graph_builder *build)
+static sunder_result find_components(graph_builder *build)
 {
     sunder_bond_graph *graph = build->graph;
     const graph_bond *end = graph->bonds + graph->info.bond_count;
-    uint32_t *parts;
-    TRY(sets_create(&build->scratch, &parts, graph->info.chunk_count));
+    uint32_t *components;
+    TRY(sets_create(&build->scratch, &components, graph->info.chunk_count));
     for (const graph_bond *bond = graph->bonds; bond < end; bond++)
         if (bond->b != SUNDER_GROUND)
-            sets_join(parts, bond->a, bond->b);
-    sets_number(parts, graph->info.chunk_count);
+            sets_join(components, bond->a, bond->b);
+    sets_number(components, graph->info.chunk_count);
     for (uint32_t i = 0; i < graph->info.chunk_count; i++) {
-        graph->chunks[i].part = parts[i];
-        if (parts[i] == graph->parts.count)
-            TRY(PUSH(&graph->memory, &graph->parts, (graph_part){i, false}));
+        graph->chunks[i].component = components[i];
+        if (components[i] == graph->components.count)
+            TRY(PUSH(&graph->memory, &graph->components, (graph_component){i, false}));
     }
     for (const graph_bond *bond = graph->bonds; bond < end; bond++)
-        graph->parts.items[parts[bond->a]].anchored |= bond->b == SUNDER_GROUND;
-    for (uint32_t i = 0; i < graph->parts.count; i++)
-        graph->first_island_count += !graph->parts.items[i].anchored;
-    graph->first_island_count += graph->first_island_count < graph->parts.count;
+        graph->components.items[components[bond->a]].anchored |= bond->b == SUNDER_GROUND;
+    for (uint32_t i = 0; i < graph->components.count; i++)
+        graph->initial_island_count += !graph->components.items[i].anchored;
+    graph->initial_island_count += graph->initial_island_count < graph->components.count;
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
-        graph->info.free_chunk_count += !graph->parts.items[parts[i]].anchored;
+        graph->info.free_chunk_count += !graph->components.items[components[i]].anchored;
     return SUNDER_OK;
 }
 
@@ -149,7 +149,7 @@ static sunder_result build_graph(graph_builder *build)
     for (uint32_t i = 0; i < desc->bond_count; i++)
         copy_bond(build, i);
     TRY(list_neighbours(graph));
-    TRY(find_parts(build));
+    TRY(find_components(build));
     TRY(su_box_tree(&graph->memory, desc->bond_count, su_bond_bounds, graph, &graph->tree));
     return desc->stress ? su_solve_intact(build->context, graph, desc->safety_factor) : SUNDER_OK;
 }

@@ -1,4 +1,4 @@
-// The inside of a bond graph.
+// The internal layout of a bond graph.
 #ifndef SUNDER_STRUCTURE_GRAPH_H
 #define SUNDER_STRUCTURE_GRAPH_H
 
@@ -7,7 +7,7 @@
 #include "math/moments.h"
 #include "structure/face.h"
 
-// Of chunks, and of bonds.
+// The most chunks, and the most bonds, in one graph.
 #define MAX_GRAPH_COUNT 0x3fffffffu
 
 typedef struct graph_chunk {
@@ -16,7 +16,7 @@ typedef struct graph_chunk {
     tensor second; // Moments of mass about the centre.
     float size;    // The edge of a cube of its volume.
     float modulus;
-    uint32_t part; // The connected part of the intact graph that it is in.
+    uint32_t component; // Its connected component in the intact graph.
     uint32_t material;
 } graph_chunk;
 
@@ -32,10 +32,10 @@ typedef struct neighbour {
     uint32_t bond;
 } neighbour;
 
-typedef struct graph_part {
-    uint32_t chunk; // Its first.
+typedef struct graph_component {
+    uint32_t chunk; // Its lowest chunk.
     bool anchored;
-} graph_part;
+} graph_component;
 
 struct sunder_bond_graph {
     arena memory;
@@ -44,18 +44,18 @@ struct sunder_bond_graph {
     graph_bond *bonds;
     face *faces;
     sunder_material *materials;
-    // Each chunk's range, which lists all the bonds that it ever had by rising index.
+    // Each chunk's range of `neighbours`. It lists every bond that the chunk has ever had, by rising index.
     uint32_t *first_neighbour, *end_neighbour;
     neighbour *neighbours;
-    ARRAY(graph_part) parts;
-    uint32_t first_island_count; // Each part that is free, and one for all that are anchored.
-    box_tree tree;               // Over each bond's centroid and its chunks' centres.
+    ARRAY(graph_component) components;
+    uint32_t initial_island_count; // One for each free component, and one for all the anchored ones.
+    box_tree tree;                 // Over each bond's centroid and its chunks' centres.
 
     // These are NULL without stress.
     stiffness *springs;
     bond_force *intact_forces;
     dvec3 gravity;
-    double intact_usage; // The highest, after strengthening.
+    double intact_usage; // The highest usage of an intact bond, after strengthening.
 };
 
 #define FOR_NEIGHBOURS(next, graph, of)                                                \
@@ -85,20 +85,22 @@ static inline moments chunk_moments(const graph_chunk *chunk, dvec3 origin)
     return (moments){chunk->mass, scale(arm, chunk->mass), tensor_add_outer(chunk->second, arm, chunk->mass)};
 }
 
-// Copies a caller's desc, and checks all that it points to but the materials.
+// Checks a caller's desc and its chunks and bonds, but not its materials.
 sunder_result su_check_graph_desc(sunder_context *context, const sunder_bond_graph_desc *desc);
 sunder_result su_check_safety_factor(sunder_context *context, double factor);
-sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index);
-sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index);
+// These two read one record of a desc's strided arrays.
+sunder_chunk su_desc_chunk(const sunder_bond_graph_desc *desc, uint32_t index);
+sunder_bond su_desc_bond(const sunder_bond_graph_desc *desc, uint32_t index);
 
-// These fill in one record. A bond's chunks must be there.
-void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *given);
-void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *given);
+// Converts a caller's chunk to the graph's record at `index`.
+void su_set_chunk(sunder_bond_graph *graph, uint32_t index, const sunder_chunk *chunk);
+// Converts a caller's bond to the graph's records at `index`. Its chunks must already be set.
+void su_set_bond(sunder_bond_graph *graph, uint32_t index, const sunder_bond *bond);
 
-// `data` is the graph.
+// The box around a bond's centroid and its chunks' centres. `data` is the graph.
 box_function su_bond_bounds;
 
-// Solves the intact graph, and strengthens what would not stand.
+// Solves the intact graph, and strengthens the bonds that would fail.
 sunder_result su_solve_intact(sunder_context *context, sunder_bond_graph *graph, double safety_factor);
 
 #endif

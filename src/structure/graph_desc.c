@@ -1,9 +1,9 @@
-// Reads and checks a caller's chunks and bonds.
+// The defaults of a bond graph's desc, and the checks of a caller's chunks and bonds.
 #include "structure/graph.h"
 
 #define DEFAULT_SAFETY_FACTOR 3
 
-// The records as they first were. Later fields must be read only where the stride has room for them.
+// The sizes of the records without trailing padding, which a caller's stride need not include.
 #define CHUNK_BYTES (offsetof(sunder_chunk, collider_count) + sizeof(uint32_t))
 #define BOND_BYTES (offsetof(sunder_bond, kind) + sizeof(uint32_t))
 
@@ -16,14 +16,14 @@ sunder_bond_graph_desc sunder_bond_graph_desc_default(void)
                                     .stress = true};
 }
 
-sunder_chunk su_given_chunk(const sunder_bond_graph_desc *desc, uint32_t index)
+sunder_chunk su_desc_chunk(const sunder_bond_graph_desc *desc, uint32_t index)
 {
     sunder_chunk chunk = {0};
     memcpy(&chunk, (const char *)desc->chunks + (size_t)index * desc->chunk_stride, CHUNK_BYTES);
     return chunk;
 }
 
-sunder_bond su_given_bond(const sunder_bond_graph_desc *desc, uint32_t index)
+sunder_bond su_desc_bond(const sunder_bond_graph_desc *desc, uint32_t index)
 {
     sunder_bond bond = {0};
     memcpy(&bond, (const char *)desc->bonds + (size_t)index * desc->bond_stride, BOND_BYTES);
@@ -52,18 +52,18 @@ static sunder_result check_graph_counts(sunder_context *context, const sunder_bo
 }
 
 static sunder_result check_chunk(sunder_context *context, uint32_t material_count, uint32_t index,
-                                 sunder_chunk given)
+                                 sunder_chunk chunk)
 {
-    REQUIRE(context, given.material < material_count, "chunk %u: material is %u, and there are %u", index,
-            given.material, material_count);
-    REQUIRE(context, is_positive(given.mass), "chunk %u: mass is %g; it must be finite and above 0", index,
-            given.mass);
-    REQUIRE(context, is_in_range(given.centre), "chunk %u: centre is not finite", index);
-    REQUIRE(context, given.volume >= 0 && given.volume <= LARGEST_INPUT,
-            "chunk %u: volume is %g; it must be finite and not negative", index, given.volume);
+    REQUIRE(context, chunk.material < material_count, "chunk %u: material is %u, and there are %u", index,
+            chunk.material, material_count);
+    REQUIRE(context, is_positive(chunk.mass), "chunk %u: mass is %g; it must be finite and above 0", index,
+            chunk.mass);
+    REQUIRE(context, is_in_range(chunk.centre), "chunk %u: centre is not finite", index);
+    REQUIRE(context, chunk.volume >= 0 && chunk.volume <= LARGEST_INPUT,
+            "chunk %u: volume is %g; it must be finite and not negative", index, chunk.volume);
     REQUIRE(context,
-            tensor_is_finite(given.inertia) && given.inertia.xx >= 0 && given.inertia.yy >= 0 &&
-                given.inertia.zz >= 0,
+            tensor_is_finite(chunk.inertia) && chunk.inertia.xx >= 0 && chunk.inertia.yy >= 0 &&
+                chunk.inertia.zz >= 0,
             "chunk %u: inertia must be finite, and xx, yy and zz not negative", index);
     return SUNDER_OK;
 }
@@ -91,9 +91,9 @@ sunder_result su_check_graph_desc(sunder_context *context, const sunder_bond_gra
 {
     TRY(check_graph_counts(context, desc));
     for (uint32_t i = 0; i < desc->chunk_count; i++)
-        TRY(check_chunk(context, max_u32(desc->material_count, 1), i, su_given_chunk(desc, i)));
+        TRY(check_chunk(context, max_u32(desc->material_count, 1), i, su_desc_chunk(desc, i)));
     for (uint32_t i = 0; i < desc->bond_count; i++) {
-        sunder_bond bond = su_given_bond(desc, i);
+        sunder_bond bond = su_desc_bond(desc, i);
         TRY(check_bond(context, desc->chunk_count, i, &bond));
     }
     return SUNDER_OK;

@@ -1,9 +1,10 @@
+// Prepares and commits a graph patch.
 #include "structure/graph_patch.h"
 
 #include "structure/stress.h"
 
-// A child's bonds to its siblings are strengthened as much as any of the parent's was.
-static float most_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
+// The highest strengthening among a chunk's bonds. The bonds between its children get the same.
+static float max_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
 {
     double most = 1;
     FOR_NEIGHBOURS (next, graph, chunk)
@@ -11,165 +12,172 @@ static float most_strengthening(const sunder_bond_graph *graph, uint32_t chunk)
     return (float)most;
 }
 
-static void write_bonds(sunder_structure *self, const graft *plan, const sunder_split *made)
+static void write_bonds(sunder_structure *structure, const graft *patch, const sunder_split *split)
 {
-    sunder_bond_graph *graph = &self->grown->graph;
-    float between_siblings = most_strengthening(graph, made->chunk);
-    for (uint32_t bond = made->first_bond; bond < made->first_bond + made->bond_count; bond++) {
-        const new_bond *given = &plan->bonds.items[bond - graph->info.bond_count];
-        su_set_bond(graph, bond, &given->bond);
+    sunder_bond_graph *graph = &structure->grown->graph;
+    float between_siblings = max_strengthening(graph, split->chunk);
+    for (uint32_t bond = split->first_bond; bond < split->first_bond + split->bond_count; bond++) {
+        const patch_bond *added = &patch->bonds.items[bond - graph->info.bond_count];
+        su_set_bond(graph, bond, &added->bond);
         strengthen_bond(graph, bond,
-                        given->origin == NONE ? between_siblings : graph->faces[given->origin].strengthening);
-        self->health[bond] = given->origin == NONE ? FULL_HEALTH : self->health[given->origin];
+                        added->origin == NONE ? between_siblings : graph->faces[added->origin].strengthening);
+        structure->health[bond] = added->origin == NONE ? FULL_HEALTH : structure->health[added->origin];
     }
 }
 
-sunder_result su_index_graft(sunder_structure *self, graft *plan)
+sunder_result su_index_graph_patch(sunder_structure *structure, graft *patch)
 {
-    const sunder_bond_graph *graph = self->graph;
+    const sunder_bond_graph *graph = structure->graph;
     box_tree longer = graph->tree;
-    for (uint32_t i = 0; i < plan->splits.count; i++) {
-        const sunder_split *made = &plan->splits.items[i].info;
-        TRY(su_extend_box_tree(plan->scratch, made->first_bond, made->bond_count, su_bond_bounds, graph,
+    for (uint32_t i = 0; i < patch->splits.count; i++) {
+        const sunder_split *split = &patch->splits.items[i].info;
+        TRY(su_extend_box_tree(patch->scratch, split->first_bond, split->bond_count, su_bond_bounds, graph,
                                &longer));
     }
-    plan->node_count = longer.count;
+    patch->node_count = longer.count;
 
-    key_value_array *ends = &plan->ends;
-    for (uint32_t bond = graph->info.bond_count; bond < plan->bond_count; bond++) {
-        TRY(PUSH(plan->scratch, ends, (key_value){graph->bonds[bond].a, bond}));
+    key_value_array *ends = &patch->ends;
+    for (uint32_t bond = graph->info.bond_count; bond < patch->bond_count; bond++) {
+        TRY(PUSH(patch->scratch, ends, (key_value){graph->bonds[bond].a, bond}));
         if (graph->bonds[bond].b != SUNDER_GROUND)
-            TRY(PUSH(plan->scratch, ends, (key_value){graph->bonds[bond].b, bond}));
+            TRY(PUSH(patch->scratch, ends, (key_value){graph->bonds[bond].b, bond}));
     }
-    TRY(su_sort(plan->scratch, ends->items, ends->count));
+    TRY(su_sort(patch->scratch, ends->items, ends->count));
     size_t entries = ends->count;
     for (uint32_t i = 0; i < ends->count && ends->items[i].key < graph->info.chunk_count;
          i = run_end(ends->items, ends->count, i))
         entries += neighbour_count(graph, (uint32_t)ends->items[i].key);
-    TRY(su_make_graph_room(self, 0, 0, entries));
-    return RESERVE(&self->memory, &self->grown->splits, plan->splits.count);
+    TRY(su_reserve_graph(structure, 0, 0, entries));
+    return RESERVE(&structure->memory, &structure->grown->splits, patch->splits.count);
 }
 
-// A chunk's list moves to the end of all lists, where it has room to grow.
-static void add_neighbours(growth *own, const key_value *ends, uint32_t count)
+// Adds new bonds to a chunk's adjacency list, which moves to the end of all lists to have room.
+static void add_neighbours(growable_graph *growable, const key_value *ends, uint32_t count)
 {
-    sunder_bond_graph *graph = &own->graph;
-    uint32_t chunk = (uint32_t)ends->key, first = own->neighbours_used;
+    sunder_bond_graph *graph = &growable->graph;
+    uint32_t chunk = (uint32_t)ends->key, first = growable->neighbours_used;
     FOR_NEIGHBOURS (next, graph, chunk)
-        graph->neighbours[own->neighbours_used++] = *next;
+        graph->neighbours[growable->neighbours_used++] = *next;
     for (uint32_t i = 0; i < count; i++) {
         const graph_bond *bond = &graph->bonds[ends[i].value];
-        graph->neighbours[own->neighbours_used++] = (neighbour){bond->a ^ bond->b ^ chunk, ends[i].value};
+        graph->neighbours[growable->neighbours_used++] =
+            (neighbour){bond->a ^ bond->b ^ chunk, ends[i].value};
     }
     graph->first_neighbour[chunk] = first;
-    graph->end_neighbour[chunk] = own->neighbours_used;
+    graph->end_neighbour[chunk] = growable->neighbours_used;
 }
 
-void su_join_graft(sunder_structure *self, const graft *plan)
+void su_append_graph_patch(sunder_structure *structure, const graft *patch)
 {
-    growth *own = self->grown;
-    sunder_bond_graph *graph = &own->graph;
-    for (uint32_t chunk = graph->info.chunk_count; chunk < plan->chunk_count; chunk++) {
+    growable_graph *growable = structure->grown;
+    sunder_bond_graph *graph = &growable->graph;
+    for (uint32_t chunk = graph->info.chunk_count; chunk < patch->chunk_count; chunk++) {
         graph->first_neighbour[chunk] = graph->end_neighbour[chunk] = 0;
-        self->chunks[chunk] = (live_chunk){NONE, NONE, NONE, 0, NONE};
-        if (self->stress)
-            self->stress->chunks[chunk] = (stress_chunk){0, NONE};
+        structure->chunks[chunk] = (live_chunk){NONE, NONE, NONE, 0, NONE};
+        if (structure->stress)
+            structure->stress->chunks[chunk] = (stress_chunk){0, NONE};
     }
-    for (uint32_t bond = graph->info.bond_count; self->stress && bond < plan->bond_count; bond++) {
+    for (uint32_t bond = graph->info.bond_count; structure->stress && bond < patch->bond_count; bond++) {
         graph->intact_forces[bond] = (bond_force){0};
-        if (self->stress->forces)
-            self->stress->forces[bond] = (bond_force){0};
+        if (structure->stress->forces)
+            structure->stress->forces[bond] = (bond_force){0};
     }
-    for (uint32_t first = 0, end; first < plan->ends.count; first = end) {
-        end = run_end(plan->ends.items, plan->ends.count, first);
-        add_neighbours(own, plan->ends.items + first, end - first);
+    for (uint32_t first = 0, end; first < patch->ends.count; first = end) {
+        end = run_end(patch->ends.items, patch->ends.count, first);
+        add_neighbours(growable, patch->ends.items + first, end - first);
     }
-    for (uint32_t i = 0; i < plan->splits.count; i++) {
-        su_hold(plan->splits.items[i].kept);
-        own->splits.items[own->splits.count++] = plan->splits.items[i];
+    for (uint32_t i = 0; i < patch->splits.count; i++) {
+        su_retain_breakable(patch->splits.items[i].kept);
+        growable->splits.items[growable->splits.count++] = patch->splits.items[i];
     }
-    graph->info.chunk_count = plan->chunk_count;
-    graph->info.bond_count = plan->bond_count;
-    graph->tree.count = plan->node_count;
+    graph->info.chunk_count = patch->chunk_count;
+    graph->info.bond_count = patch->bond_count;
+    graph->tree.count = patch->node_count;
 }
 
-static const sunder_split *split_in(const graft *plan, uint32_t chunk)
+static const sunder_split *find_patch_split(const graft *patch, uint32_t chunk)
 {
-    for (uint32_t i = 0; i < plan->splits.count; i++)
-        if (plan->splits.items[i].info.chunk == chunk)
-            return &plan->splits.items[i].info;
+    for (uint32_t i = 0; i < patch->splits.count; i++)
+        if (patch->splits.items[i].info.chunk == chunk)
+            return &patch->splits.items[i].info;
     return NULL;
 }
 
-// What waits to happen to a split chunk, or to a divided bond, now waits for each of its parts.
-static sunder_result pass_order_on(const sunder_bond_graph *graph, graft *plan, break_order order)
+// A pending break of a split chunk's pin, or of a divided bond, becomes one for each of its parts.
+static sunder_result pass_break_to_children(const sunder_bond_graph *graph, graft *patch,
+                                            pending_break pending)
 {
-    if (order.bond == NONE) {
-        const sunder_split *made = split_in(plan, order.chunk);
-        for (uint32_t i = 0; made && i < made->chunk_count; i++)
-            TRY(PUSH(plan->scratch, &plan->orders, (break_order){NONE, made->first_chunk + i, order.why}));
-    } else if (split_in(plan, graph->bonds[order.bond].a) || split_in(plan, graph->bonds[order.bond].b)) {
-        for (uint32_t i = 0; i < plan->bonds.count; i++)
-            if (plan->bonds.items[i].origin == order.bond)
-                TRY(PUSH(plan->scratch, &plan->orders,
-                         (break_order){graph->info.bond_count + i, NONE, order.why}));
+    if (pending.bond == NONE) {
+        const sunder_split *split = find_patch_split(patch, pending.chunk);
+        for (uint32_t i = 0; split && i < split->chunk_count; i++)
+            TRY(PUSH(patch->scratch, &patch->breaks,
+                     (pending_break){NONE, split->first_chunk + i, pending.why}));
+    } else if (find_patch_split(patch, graph->bonds[pending.bond].a) ||
+               find_patch_split(patch, graph->bonds[pending.bond].b)) {
+        for (uint32_t i = 0; i < patch->bonds.count; i++)
+            if (patch->bonds.items[i].origin == pending.bond)
+                TRY(PUSH(patch->scratch, &patch->breaks,
+                         (pending_break){graph->info.bond_count + i, NONE, pending.why}));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_prepare_graft(sunder_structure *self, graft *plan)
+sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch)
 {
-    for (uint32_t i = 0; i < self->orders.count; i++)
-        TRY(pass_order_on(self->graph, plan, self->orders.items[i]));
-    if (!plan->splits.count)
+    for (uint32_t i = 0; i < structure->orders.count; i++)
+        TRY(pass_break_to_children(structure->graph, patch, structure->orders.items[i]));
+    if (!patch->splits.count)
         return SUNDER_OK;
-    TRY(su_make_graph_room(self, plan->chunks.count, plan->bonds.count, 0));
-    sunder_bond_graph *graph = &self->grown->graph;
-    plan->chunk_count = graph->info.chunk_count + plan->chunks.count;
-    plan->bond_count = graph->info.bond_count + plan->bonds.count;
-    for (uint32_t i = 0; i < plan->chunks.count; i++)
-        su_set_chunk(graph, graph->info.chunk_count + i, &plan->chunks.items[i]);
-    for (uint32_t i = 0; i < plan->splits.count; i++)
-        write_bonds(self, plan, &plan->splits.items[i].info);
-    TRY(su_index_graft(self, plan));
-    if (!self->stress)
+    TRY(su_reserve_graph(structure, patch->chunks.count, patch->bonds.count, 0));
+    sunder_bond_graph *graph = &structure->grown->graph;
+    patch->chunk_count = graph->info.chunk_count + patch->chunks.count;
+    patch->bond_count = graph->info.bond_count + patch->bonds.count;
+    for (uint32_t i = 0; i < patch->chunks.count; i++)
+        su_set_chunk(graph, graph->info.chunk_count + i, &patch->chunks.items[i]);
+    for (uint32_t i = 0; i < patch->splits.count; i++)
+        write_bonds(structure, patch, &patch->splits.items[i].info);
+    TRY(su_index_graph_patch(structure, patch));
+    if (!structure->stress)
         return SUNDER_OK;
-    TRY(RESERVE(&self->memory, &self->stress->loads, plan->chunks.count));
-    TRY(RESERVE(&self->memory, &self->stress->impacts, self->stress->job.impacts.count));
-    return su_reserve_changes(self, plan->splits.count + 1);
+    TRY(RESERVE(&structure->memory, &structure->stress->loads, patch->chunks.count));
+    TRY(RESERVE(&structure->memory, &structure->stress->impacts, structure->stress->job.impacts.count));
+    return su_reserve_dirty(structure, patch->splits.count + 1);
 }
 
-sunder_result su_reserve_orders(sunder_structure *self, const graft *plan)
+sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graft *patch)
 {
-    return RESERVE(&self->memory, &self->orders, plan->severed.count + plan->orders.count);
+    return RESERVE(&structure->memory, &structure->orders, patch->severed.count + patch->breaks.count);
 }
 
-static void succeed(sunder_structure *self, const sunder_split *made)
+// Retires a split chunk and its bonds. Its children take its flags, its loads and its place in its island.
+static void replace_parent_by_children(sunder_structure *structure, const sunder_split *split)
 {
-    FOR_NEIGHBOURS (next, self->graph, made->chunk)
-        if (joins(self->health[next->bond]))
-            self->health[next->bond] = DIVIDED;
-    memset(self->flags + made->first_chunk, self->flags[made->chunk] & ~CHUNK_SOLVED, made->chunk_count);
-    self->flags[made->chunk] = CHUNK_SPLIT;
-    su_bequeath_loads(self, made);
-    su_replace_chunk(self, made);
-    su_note_change(self, (change){made->first_chunk, DECISIVE, made->tag});
+    FOR_NEIGHBOURS (next, structure->graph, split->chunk)
+        if (joins(structure->health[next->bond]))
+            structure->health[next->bond] = HEALTH_DIVIDED;
+    memset(structure->flags + split->first_chunk, structure->flags[split->chunk] & ~CHUNK_SOLVED,
+           split->chunk_count);
+    structure->flags[split->chunk] = CHUNK_SPLIT;
+    su_pass_loads_to_children(structure, split);
+    su_replace_chunk(structure, split);
+    su_mark_dirty(structure, (dirty_chunk){split->first_chunk, MAX_BLAME, split->tag});
 }
 
-void su_commit_graft(sunder_structure *self, const graft *plan)
+void su_commit_graft(sunder_structure *structure, const graft *patch)
 {
-    if (plan->splits.count) {
-        su_abandon_solve(self);
-        su_join_graft(self, plan);
-        for (uint32_t i = 0; i < plan->splits.count; i++)
-            succeed(self, &plan->splits.items[i].info);
-        DROP_WHERE(self->orders, i,
-                   self->orders.items[i].bond != NONE && self->health[self->orders.items[i].bond] == DIVIDED);
-        for (uint32_t i = 0; i < plan->orders.count; i++)
-            self->orders.items[self->orders.count++] = plan->orders.items[i];
+    if (patch->splits.count) {
+        su_abandon_solve(structure);
+        su_append_graph_patch(structure, patch);
+        for (uint32_t i = 0; i < patch->splits.count; i++)
+            replace_parent_by_children(structure, &patch->splits.items[i].info);
+        DROP_WHERE(structure->orders, i,
+                   structure->orders.items[i].bond != NONE &&
+                       structure->health[structure->orders.items[i].bond] == HEALTH_DIVIDED);
+        for (uint32_t i = 0; i < patch->breaks.count; i++)
+            structure->orders.items[structure->orders.count++] = patch->breaks.items[i];
     }
-    for (uint32_t i = 0; i < plan->severed.count; i++)
-        if (can_break(self, plan->severed.items[i]))
-            order_break(self, plan->severed.items[i], (reason){plan->tag, SUNDER_CAUSE_DAMAGE});
-    su_refresh_info(self);
+    for (uint32_t i = 0; i < patch->severed.count; i++)
+        if (can_break(structure, patch->severed.items[i]))
+            order_break(structure, patch->severed.items[i], (reason){patch->tag, SUNDER_CAUSE_DAMAGE});
+    refresh_structure_info(structure);
 }

@@ -1,6 +1,6 @@
-// A graft replaces some chunks of a structure by their children. Preparing one writes only past the ends of
-// the structure's arrays, and committing it cannot fail, so several structures can change together or not at
-// all.
+// A graph patch replaces some chunks of a structure by their children. Preparing one writes only past the
+// ends of the structure's arrays, and committing it cannot fail. So several structures can change together or
+// not at all.
 #ifndef SUNDER_STRUCTURE_GRAPH_PATCH_H
 #define SUNDER_STRUCTURE_GRAPH_PATCH_H
 
@@ -8,40 +8,42 @@
 #include "base/sort.h"
 #include "structure/structure.h"
 
-typedef struct new_bond {
+typedef struct patch_bond {
     sunder_bond bond;
     uint32_t origin; // The bond that it is a part of, or NONE between two children of one chunk.
-} new_bond;
+} patch_bond;
 
-typedef ARRAY(new_bond) new_bond_array;
+typedef ARRAY(patch_bond) patch_bond_array;
 
-// Its records have the indices that they will have in the structure.
+// The records to append. They already have the indices that they will have in the structure.
 typedef struct graft {
     arena *scratch;
     uint64_t tag;
     split_array splits;
     ARRAY(sunder_chunk) chunks;
-    new_bond_array bonds;
+    patch_bond_array bonds;
     index_array severed; // Bonds, old or new, that are to break if they can.
 
-    // Worked out on the way.
-    uint32_t chunk_count, bond_count, node_count; // Of the structure, with the graft.
-    key_value_array ends;                         // New bonds by their chunks.
-    ARRAY(break_order) orders;                    // In place of those for what is split.
+    // Computed by su_prepare_graph_patch().
+    uint32_t chunk_count, bond_count, node_count; // Of the structure, once it is patched.
+    key_value_array ends;                         // The new bonds, sorted by the chunk at each end.
+    ARRAY(pending_break) breaks;                  // They replace the pending breaks of what is split.
 } graft;
 
-sunder_result su_prepare_graft(sunder_structure *self, graft *plan);
+// Writes the patch's records past the ends of the graph's arrays, and reserves memory for the commit.
+sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch);
 
-// The last step before committing. Until then `severed` may grow, and the graph has the new records past its
-// end.
-sunder_result su_reserve_orders(sunder_structure *self, const graft *plan);
-void su_commit_graft(sunder_structure *self, const graft *plan);
+// The last step before the commit. Until it is called, `severed` may grow.
+sunder_result su_reserve_patch_breaks(sunder_structure *structure, const graft *patch);
+// Makes the prepared records part of the structure, retires the split chunks, and queues the severed bonds.
+void su_commit_graft(sunder_structure *structure, const graft *patch);
 
-// For a graft whose records are already in the graph: the parts of those two that let searches find them.
-sunder_result su_index_graft(sunder_structure *self, graft *plan);
-void su_join_graft(sunder_structure *self, const graft *plan);
+// The part of preparing that indexes records which are already in the graph's arrays.
+sunder_result su_index_graph_patch(sunder_structure *structure, graft *patch);
+// The part of committing that extends the graph's counts, adjacency lists and list of splits.
+void su_append_graph_patch(sunder_structure *structure, const graft *patch);
 
 // Writes a snapshot's splits with their chunks and bonds, or reads them into a new structure.
-void su_code_splits(codec *stream, sunder_structure *self);
+void su_code_splits(codec *stream, sunder_structure *structure);
 
 #endif

@@ -1,4 +1,4 @@
-// A bond's state in 32 bits: its health in fixed point, or when it broke.
+// A bond's state in 32 bits: its health in fixed point, or the solve during which it broke.
 #ifndef SUNDER_STRUCTURE_HEALTH_H
 #define SUNDER_STRUCTURE_HEALTH_H
 
@@ -6,17 +6,17 @@
 #include <stdint.h>
 
 #define FULL_HEALTH 0x40000000u
-// Broken, but still joining its chunks until the next update parts them.
+// Broken, but it still connects its chunks until the next update separates them.
 #define NO_HEALTH 0u
-// Gone. The other bits number the last solve that began while it was there.
-#define PARTED 0x80000000u
-// Shared out among the children of a chunk that was split. No solve has this number.
-#define DIVIDED 0xffffffffu
-#define LAST_SOLVE_NUMBER (DIVIDED - PARTED - 1)
+// Broken and separated. The other bits hold the number of the last solve that began while it connected.
+#define HEALTH_BROKEN 0x80000000u
+// Replaced by bonds to the children of a split chunk. No solve has this number.
+#define HEALTH_DIVIDED 0xffffffffu
+#define MAX_SOLVE_NUMBER (HEALTH_DIVIDED - HEALTH_BROKEN - 1)
 
 static inline bool joins(uint32_t health)
 {
-    return health < PARTED;
+    return health < HEALTH_BROKEN;
 }
 
 static inline bool is_whole(uint32_t health)
@@ -26,13 +26,13 @@ static inline bool is_whole(uint32_t health)
 
 static inline bool is_broken(uint32_t health)
 {
-    return !joins(health) && health != DIVIDED;
+    return !joins(health) && health != HEALTH_DIVIDED;
 }
 
-// A solve takes many updates, and sees the bonds as they were when it began.
-static inline bool joined_at(uint32_t health, uint32_t solve_number)
+// Whether a bond connected its chunks when a solve began. A solve takes many updates, and sees that state.
+static inline bool connects_in_solve(uint32_t health, uint32_t solve_number)
 {
-    return joins(health) || health == (PARTED | solve_number);
+    return joins(health) || health == (HEALTH_BROKEN | solve_number);
 }
 
 static inline double health_share(uint32_t health)

@@ -1,10 +1,10 @@
-// Art is not engineered, so an intact model is solved once and strengthened wherever it would not stand.
+// Solves the intact model once, and strengthens the bonds that would fail: artists do not engineer models.
 #include "structure/solver/solver.h"
 
-// About what the floats that store the forces can hold.
+// About the precision of the floats that store the forces.
 #define FULL_ACCURACY 1e-8
 
-static void strengthen(sunder_bond_graph *graph, uint32_t bond, double safety_factor)
+static void strengthen_if_overloaded(sunder_bond_graph *graph, uint32_t bond, double safety_factor)
 {
     sunder_bond_graph_info *info = &graph->info;
     face *shape = &graph->faces[bond];
@@ -18,25 +18,25 @@ static void strengthen(sunder_bond_graph *graph, uint32_t bond, double safety_fa
     graph->intact_usage = maximum(graph->intact_usage, usage / shape->strengthening);
 }
 
-static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, solver **made)
+static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, stress_solver **solver)
 {
     index_array seeds = {0};
-    for (uint32_t i = 0; i < graph->parts.count; i++)
-        if (graph->parts.items[i].anchored)
-            TRY(PUSH(scratch, &seeds, graph->parts.items[i].chunk));
-    TRY(su_create_solver(scratch, graph, made));
-    su_begin_solve(*made, &(problem){.seeds = seeds.items,
-                                     .seed_count = seeds.count,
-                                     .gravity = graph->gravity,
-                                     .anchored = true,
-                                     .tolerance = FULL_ACCURACY});
-    su_advance_solve(*made, UINT64_MAX);
-    const solution *found = su_solution(*made);
-    if (found->state == SOLVE_OUT_OF_MEMORY)
+    for (uint32_t i = 0; i < graph->components.count; i++)
+        if (graph->components.items[i].anchored)
+            TRY(PUSH(scratch, &seeds, graph->components.items[i].chunk));
+    TRY(su_create_solver(scratch, graph, solver));
+    su_begin_solve(*solver, &(stress_problem){.seeds = seeds.items,
+                                             .seed_count = seeds.count,
+                                             .gravity = graph->gravity,
+                                             .anchored = true,
+                                             .tolerance = FULL_ACCURACY});
+    su_advance_solve(*solver, UINT64_MAX);
+    const stress_solution *solution = su_get_solution(*solver);
+    if (solution->state == SOLVE_OUT_OF_MEMORY)
         return SUNDER_OUT_OF_MEMORY;
-    graph->info.solved = found->state == SOLVE_CONVERGED;
-    for (uint32_t i = 0; graph->info.solved && i < found->bond_count; i++)
-        graph->intact_forces[found->bonds[i]] = found->forces[i];
+    graph->info.solved = solution->state == SOLVE_CONVERGED;
+    for (uint32_t i = 0; graph->info.solved && i < solution->bond_count; i++)
+        graph->intact_forces[solution->bonds[i]] = solution->forces[i];
     return SUNDER_OK;
 }
 
@@ -44,13 +44,13 @@ sunder_result su_solve_intact(sunder_context *context, sunder_bond_graph *graph,
 {
     TRY(ALLOCATE_ZERO(&graph->memory, graph->intact_forces, graph->info.bond_count));
     arena scratch = arena_like(&graph->memory);
-    solver *made = NULL;
-    sunder_result result = solve_intact(&scratch, graph, &made);
-    su_destroy_solver(made);
+    stress_solver *solver = NULL;
+    sunder_result result = solve_intact(&scratch, graph, &solver);
+    su_destroy_solver(solver);
     TRY(release_after(&scratch, result));
     if (!graph->info.solved)
         WARN(context, "the intact model is not strengthened: " SOLVE_FAILURE);
     for (uint32_t i = 0; i < graph->info.bond_count; i++)
-        strengthen(graph, i, safety_factor);
+        strengthen_if_overloaded(graph, i, safety_factor);
     return SUNDER_OK;
 }

@@ -1,258 +1,266 @@
-// Keeps track of what is joined to what. When a bond goes, two searches start from its ends and take turns
-// (Even and Shiloach, 1981), so the work follows the smaller side, or the way round the hole.
+// Tracks the connected components as bonds break. Two searches start from a broken bond's ends and take turns
+// (Even and Shiloach, 1981), so the cost follows the smaller side, or the path around the hole.
 #include "structure/stress.h"
 
-typedef struct search {
-    uint32_t first, head, tail; // Its queue runs through the chunks. `head` is NONE once it has run dry.
+typedef struct island_search {
+    uint32_t first, head, tail; // Its queue is linked through the chunks. `head` is NONE once it is empty.
     uint32_t mark;
     bool grounded;
-} search;
+} island_search;
 
-uint32_t su_fresh_marks(sunder_structure *self)
+uint32_t su_fresh_marks(sunder_structure *structure)
 {
-    if (self->last_mark >= UINT32_MAX - 2) {
-        for (uint32_t i = 0; i < self->graph->info.chunk_count; i++)
-            self->chunks[i].mark = 0;
-        self->last_mark = 0;
+    if (structure->last_mark >= UINT32_MAX - 2) {
+        for (uint32_t i = 0; i < structure->graph->info.chunk_count; i++)
+            structure->chunks[i].mark = 0;
+        structure->last_mark = 0;
     }
-    self->last_mark += 2;
-    return self->last_mark - 1;
+    structure->last_mark += 2;
+    return structure->last_mark - 1;
 }
 
-void su_link_chunk(sunder_structure *self, uint32_t chunk, uint32_t slot)
+void su_link_chunk(sunder_structure *structure, uint32_t chunk, uint32_t slot)
 {
-    island *body = &self->islands.items[slot];
-    live_chunk *own = &self->chunks[chunk];
-    own->island = slot;
-    own->previous = NONE;
-    own->next = body->count++ ? body->first : NONE;
-    if (own->next != NONE)
-        self->chunks[own->next].previous = chunk;
+    island *body = &structure->islands.items[slot];
+    live_chunk *links = &structure->chunks[chunk];
+    links->island = slot;
+    links->previous = NONE;
+    links->next = body->count++ ? body->first : NONE;
+    if (links->next != NONE)
+        structure->chunks[links->next].previous = chunk;
     body->first = chunk;
 }
 
-static void unlink_chunk(sunder_structure *self, uint32_t chunk)
+static void unlink_chunk(sunder_structure *structure, uint32_t chunk)
 {
-    live_chunk *own = &self->chunks[chunk];
-    island *body = island_of(self, chunk);
-    *(own->previous == NONE ? &body->first : &self->chunks[own->previous].next) = own->next;
-    if (own->next != NONE)
-        self->chunks[own->next].previous = own->previous;
+    live_chunk *links = &structure->chunks[chunk];
+    island *body = island_of(structure, chunk);
+    *(links->previous == NONE ? &body->first : &structure->chunks[links->previous].next) = links->next;
+    if (links->next != NONE)
+        structure->chunks[links->next].previous = links->previous;
     body->count--;
-    own->island = own->previous = own->next = NONE;
+    links->island = links->previous = links->next = NONE;
 }
 
-// There must be room.
-static uint32_t open_slot(sunder_structure *self, island body)
+// `islands` must have room.
+static uint32_t allocate_island_slot(sunder_structure *structure, island body)
 {
-    uint32_t slot = self->free_slot;
+    uint32_t slot = structure->free_slot;
     if (slot == NONE)
-        self->islands.items[slot = self->islands.count++] = (island){.first = NONE};
-    self->free_slot = self->islands.items[slot].first;
-    body.generation = self->islands.items[slot].generation % UINT32_MAX + 1;
-    body.birth = NONE;
-    self->islands.items[slot] = body;
-    self->info.island_count++;
+        structure->islands.items[slot = structure->islands.count++] = (island){.first = NONE};
+    structure->free_slot = structure->islands.items[slot].first;
+    body.generation = structure->islands.items[slot].generation % UINT32_MAX + 1;
+    body.new_index = NONE;
+    structure->islands.items[slot] = body;
+    structure->info.island_count++;
     return slot;
 }
 
-static void close_slot(sunder_structure *self, uint32_t slot)
+static void free_island_slot(sunder_structure *structure, uint32_t slot)
 {
-    self->islands.items[slot].first = self->free_slot;
-    self->free_slot = slot;
-    self->info.island_count--;
+    structure->islands.items[slot].first = structure->free_slot;
+    structure->free_slot = slot;
+    structure->info.island_count--;
 }
 
-// Subtracting what leaves an island costs digits, so this is done again whenever half has gone.
-static void sum_mass(const sunder_structure *self, island *body)
+// Subtracting the mass that leaves an island loses digits, so this runs again whenever half has gone.
+static void recompute_island_mass(const sunder_structure *structure, island *body)
 {
-    dvec3 reference = self->graph->chunks[body->first].centre;
+    dvec3 reference = structure->graph->chunks[body->first].centre;
     body->velocity = shift_motion(body->velocity, sub(reference, body->reference));
     body->reference = reference;
     body->mass = (moments){0};
     body->summed_count = body->count;
-    for (uint32_t chunk = body->first; chunk != NONE; chunk = self->chunks[chunk].next)
-        body->mass = moments_add_scaled(body->mass, chunk_moments(&self->graph->chunks[chunk], reference), 1);
+    for (uint32_t chunk = body->first; chunk != NONE; chunk = structure->chunks[chunk].next)
+        body->mass =
+            moments_add_scaled(body->mass, chunk_moments(&structure->graph->chunks[chunk], reference), 1);
 }
 
-sunder_result su_make_first_islands(sunder_structure *self)
+sunder_result su_make_initial_islands(sunder_structure *structure)
 {
-    const sunder_bond_graph *graph = self->graph;
+    const sunder_bond_graph *graph = structure->graph;
     uint32_t anchored = NONE;
-    TRY(RESERVE(&self->memory, &self->islands, graph->parts.count));
+    TRY(RESERVE(&structure->memory, &structure->islands, graph->components.count));
     for (uint32_t chunk = 0; chunk < graph->info.chunk_count; chunk++) {
-        graph_part part = graph->parts.items[graph->chunks[chunk].part];
-        uint32_t slot = part.anchored ? anchored : self->chunks[part.chunk].island;
+        graph_component connected = graph->components.items[graph->chunks[chunk].component];
+        uint32_t slot = connected.anchored ? anchored : structure->chunks[connected.chunk].island;
         if (slot == NONE)
-            slot = open_slot(self, (island){.anchored = part.anchored, .stressed = part.anchored});
-        anchored = part.anchored ? slot : anchored;
-        su_link_chunk(self, chunk, slot);
+            slot = allocate_island_slot(
+                structure, (island){.anchored = connected.anchored, .stressed = connected.anchored});
+        anchored = connected.anchored ? slot : anchored;
+        su_link_chunk(structure, chunk, slot);
     }
-    for (uint32_t slot = 0; slot < self->islands.count; slot++)
-        sum_mass(self, &self->islands.items[slot]);
+    for (uint32_t slot = 0; slot < structure->islands.count; slot++)
+        recompute_island_mass(structure, &structure->islands.items[slot]);
     return SUNDER_OK;
 }
 
-bool su_is_in_place(const sunder_structure *self, uint32_t slot)
+bool su_is_in_place(const sunder_structure *structure, uint32_t slot)
 {
-    const island *body = &self->islands.items[slot];
-    return body->anchored || (body->generation == 1 && slot < self->graph->first_island_count);
+    const island *body = &structure->islands.items[slot];
+    return body->anchored || (body->generation == 1 && slot < structure->graph->initial_island_count);
 }
 
-void su_replace_chunk(sunder_structure *self, const sunder_split *made)
+void su_replace_chunk(sunder_structure *structure, const sunder_split *split)
 {
-    uint32_t slot = self->chunks[made->chunk].island;
-    island *body = &self->islands.items[slot];
-    const graph_chunk *chunks = self->graph->chunks;
-    for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++) {
-        su_link_chunk(self, child, slot);
+    uint32_t slot = structure->chunks[split->chunk].island;
+    island *body = &structure->islands.items[slot];
+    const graph_chunk *chunks = structure->graph->chunks;
+    for (uint32_t child = split->first_chunk; child < split->first_chunk + split->chunk_count; child++) {
+        su_link_chunk(structure, child, slot);
         body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[child], body->reference), 1);
     }
-    unlink_chunk(self, made->chunk);
-    body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[made->chunk], body->reference), -1);
-    body->summed_count += made->chunk_count;
-    if (body->mass.measure < chunks[made->chunk].mass / 2)
-        sum_mass(self, body);
+    unlink_chunk(structure, split->chunk);
+    body->mass = moments_add_scaled(body->mass, chunk_moments(&chunks[split->chunk], body->reference), -1);
+    body->summed_count += split->chunk_count;
+    if (body->mass.measure < chunks[split->chunk].mass / 2)
+        recompute_island_mass(structure, body);
 }
 
-static search begin_search(sunder_structure *self, uint32_t chunk, uint32_t mark)
+static island_search begin_search(sunder_structure *structure, uint32_t chunk, uint32_t mark)
 {
     if (chunk == SUNDER_GROUND)
-        return (search){NONE, NONE, NONE, mark, true};
-    self->chunks[chunk].mark = mark;
-    self->chunks[chunk].queued = NONE;
-    return (search){chunk, chunk, chunk, mark, false};
+        return (island_search){NONE, NONE, NONE, mark, true};
+    structure->chunks[chunk].mark = mark;
+    structure->chunks[chunk].next_queued = NONE;
+    return (island_search){chunk, chunk, chunk, mark, false};
 }
 
-// Looks around one chunk. Returns whether that met the other search.
-static bool advance(sunder_structure *self, search *side, uint32_t other_mark)
+// Visits the neighbours of the next chunk in a search's queue. Returns whether it met the other search.
+static bool expand_search(sunder_structure *structure, island_search *side, uint32_t other_mark)
 {
     if (side->head == NONE)
         return false;
-    side->grounded |= (self->flags[side->head] & CHUNK_PINNED) != 0;
-    FOR_NEIGHBOURS (next, self->graph, side->head) {
-        if (!joins(self->health[next->bond]))
+    side->grounded |= (structure->flags[side->head] & CHUNK_PINNED) != 0;
+    FOR_NEIGHBOURS (next, structure->graph, side->head) {
+        if (!joins(structure->health[next->bond]))
             continue;
-        live_chunk *found = next->chunk == SUNDER_GROUND ? NULL : &self->chunks[next->chunk];
-        side->grounded |= !found;
-        if (found && found->mark == other_mark)
+        live_chunk *reached = next->chunk == SUNDER_GROUND ? NULL : &structure->chunks[next->chunk];
+        side->grounded |= !reached;
+        if (reached && reached->mark == other_mark)
             return true;
-        if (found && found->mark != side->mark) {
-            found->mark = side->mark;
-            found->queued = NONE;
-            self->chunks[side->tail].queued = next->chunk;
+        if (reached && reached->mark != side->mark) {
+            reached->mark = side->mark;
+            reached->next_queued = NONE;
+            structure->chunks[side->tail].next_queued = next->chunk;
             side->tail = next->chunk;
         }
     }
-    side->head = self->chunks[side->head].queued;
+    side->head = structure->chunks[side->head].next_queued;
     return false;
 }
 
-// Makes an island of the chunks that a search has been through.
-static void cut_loose(sunder_structure *self, uint32_t first, reason why)
+// Makes a new island of the chunks that a search has visited.
+static void detach_island(sunder_structure *structure, uint32_t first, reason why)
 {
-    uint32_t parent_slot = self->chunks[first].island;
-    island *parent = &self->islands.items[parent_slot];
-    uint32_t slot = open_slot(self, (island){.reference = parent->reference, .velocity = parent->velocity});
-    island *child = &self->islands.items[slot];
-    birth news = parent->birth == NONE ? (birth){0, parent->anchored, id_of_slot(self, parent_slot), why}
-                                       : self->births.items[parent->birth];
-    child->birth = self->births.count;
-    self->births.items[self->births.count++] = (birth){slot, news.freed, news.parent, why};
+    uint32_t parent_slot = structure->chunks[first].island;
+    island *parent = &structure->islands.items[parent_slot];
+    uint32_t slot = allocate_island_slot(
+        structure, (island){.reference = parent->reference, .velocity = parent->velocity});
+    island *child = &structure->islands.items[slot];
+    new_island origin = parent->new_index == NONE
+                            ? (new_island){0, parent->anchored, id_of_slot(structure, parent_slot), why}
+                            : structure->new_islands.items[parent->new_index];
+    child->new_index = structure->new_islands.count;
+    structure->new_islands.items[structure->new_islands.count++] =
+        (new_island){slot, origin.freed, origin.parent, why};
 
-    for (uint32_t chunk = first; chunk != NONE; chunk = self->chunks[chunk].queued) {
-        unlink_chunk(self, chunk);
-        su_link_chunk(self, chunk, slot);
+    for (uint32_t chunk = first; chunk != NONE; chunk = structure->chunks[chunk].next_queued) {
+        unlink_chunk(structure, chunk);
+        su_link_chunk(structure, chunk, slot);
     }
-    sum_mass(self, child);
+    recompute_island_mass(structure, child);
     moments lost = moments_translate(child->mass, sub(child->reference, parent->reference));
     parent->mass = moments_add_scaled(parent->mass, lost, -1);
     if (!parent->count)
-        close_slot(self, parent_slot);
+        free_island_slot(structure, parent_slot);
     else if (parent->count <= parent->summed_count / 2 || parent->mass.measure < lost.measure)
-        sum_mass(self, parent);
+        recompute_island_mass(structure, parent);
 }
 
-static void part(sunder_structure *self, uint32_t a, uint32_t b, reason why)
+// Searches from both ends of a broken bond, until the searches meet, both reach the ground, or one runs out.
+static void detach_if_disconnected(sunder_structure *structure, uint32_t a, uint32_t b, reason why)
 {
-    uint32_t mark = su_fresh_marks(self);
-    search sides[2] = {begin_search(self, a, mark), begin_search(self, b, mark + 1)};
+    uint32_t mark = su_fresh_marks(structure);
+    island_search sides[2] = {begin_search(structure, a, mark), begin_search(structure, b, mark + 1)};
     for (int turn = 0; !sides[0].grounded || !sides[1].grounded; turn ^= 1) {
-        search *side = &sides[turn];
-        if (advance(self, side, sides[turn ^ 1].mark))
+        island_search *side = &sides[turn];
+        if (expand_search(structure, side, sides[turn ^ 1].mark))
             return;
         if (side->head == NONE && !side->grounded) {
-            cut_loose(self, side->first, why);
+            detach_island(structure, side->first, why);
             return;
         }
     }
 }
 
-sunder_result su_reserve_breaks(sunder_structure *self, size_t count)
+sunder_result su_reserve_breaks(sunder_structure *structure, size_t count)
 {
-    size_t islands = min_u32((uint32_t)count, self->graph->info.chunk_count);
-    TRY(RESERVE(&self->memory, &self->islands, islands + 1));
-    TRY(RESERVE(&self->memory, &self->births, islands + 1));
-    TRY(RESERVE(&self->memory, &self->events,
-                count + islands + self->births.count + unannounced_splits(self) + 1));
-    return su_reserve_changes(self, 2 * count);
+    size_t islands = min_u32((uint32_t)count, structure->graph->info.chunk_count);
+    TRY(RESERVE(&structure->memory, &structure->islands, islands + 1));
+    TRY(RESERVE(&structure->memory, &structure->new_islands, islands + 1));
+    TRY(RESERVE(&structure->memory, &structure->events,
+                count + islands + structure->new_islands.count + unannounced_splits(structure) + 1));
+    return su_reserve_dirty(structure, 2 * count);
 }
 
-void su_carry_out(sunder_structure *self, const break_order *order)
+void su_apply_break(sunder_structure *structure, const pending_break *pending)
 {
-    uint32_t a = order->chunk, b = SUNDER_GROUND;
-    if (order->bond != NONE) {
-        const graph_bond *bond = &self->graph->bonds[order->bond];
+    uint32_t a = pending->chunk, b = SUNDER_GROUND;
+    if (pending->bond != NONE) {
+        const graph_bond *bond = &structure->graph->bonds[pending->bond];
         a = bond->a;
         b = bond->b;
-        self->health[order->bond] = PARTED | (self->stress ? self->stress->solve_number : 0);
-        self->info.broken_count++;
-    } else if (self->flags[a] & CHUNK_RELEASED) {
-        self->flags[a] &= (uint8_t) ~(CHUNK_PINNED | CHUNK_RELEASED);
-        su_unpin(self, a);
+        structure->health[pending->bond] =
+            HEALTH_BROKEN | (structure->stress ? structure->stress->solve_number : 0);
+        structure->info.broken_count++;
+    } else if (structure->flags[a] & CHUNK_RELEASED) {
+        structure->flags[a] &= (uint8_t) ~(CHUNK_PINNED | CHUNK_RELEASED);
+        su_unpin(structure, a);
     } else {
         return;
     }
-    const island *body = island_of(self, a);
+    const island *body = island_of(structure, a);
     if (!body)
         return;
-    if (order->bond != NONE)
-        self->events.items[self->events.count++] = (sunder_structure_event){
+    if (pending->bond != NONE)
+        structure->events.items[structure->events.count++] = (sunder_structure_event){
             .kind = SUNDER_EVENT_BOND_BROKEN,
-            .cause = order->why.cause,
-            .tag = order->why.tag,
-            .position = self->graph->bonds[order->bond].centroid,
-            .parent = body->birth == NONE ? island_id_of(self, a) : self->births.items[body->birth].parent,
-            .area = self->graph->bonds[order->bond].area,
-            .bond = order->bond};
-    part(self, a, b, order->why);
-    su_note_change(self, (change){a, DECISIVE, order->why.tag});
+            .cause = pending->why.cause,
+            .tag = pending->why.tag,
+            .position = structure->graph->bonds[pending->bond].centroid,
+            .parent = body->new_index == NONE ? island_id_of(structure, a)
+                                              : structure->new_islands.items[body->new_index].parent,
+            .area = structure->graph->bonds[pending->bond].area,
+            .bond = pending->bond};
+    detach_if_disconnected(structure, a, b, pending->why);
+    su_mark_dirty(structure, (dirty_chunk){a, MAX_BLAME, pending->why.tag});
     if (b != SUNDER_GROUND)
-        su_note_change(self, (change){b, DECISIVE, order->why.tag});
+        su_mark_dirty(structure, (dirty_chunk){b, MAX_BLAME, pending->why.tag});
 }
 
-void su_announce_births(sunder_structure *self)
+void su_emit_island_events(sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < self->events.count; i++)
-        if (self->events.items[i].kind == SUNDER_EVENT_BOND_BROKEN)
-            self->events.items[i].island =
-                island_id_of(self, self->graph->bonds[self->events.items[i].bond].a);
-    for (uint32_t i = 0; i < self->births.count; i++) {
-        const birth *news = &self->births.items[i];
-        island *body = &self->islands.items[news->island];
-        body->birth = NONE;
-        self->events.items[self->events.count++] = (sunder_structure_event){
-            .kind = news->freed ? SUNDER_EVENT_ISLAND_FREED : SUNDER_EVENT_ISLAND_SPLIT,
-            .cause = news->why.cause,
-            .tag = news->why.tag,
+    for (uint32_t i = 0; i < structure->events.count; i++)
+        if (structure->events.items[i].kind == SUNDER_EVENT_BOND_BROKEN)
+            structure->events.items[i].island =
+                island_id_of(structure, structure->graph->bonds[structure->events.items[i].bond].a);
+    for (uint32_t i = 0; i < structure->new_islands.count; i++) {
+        const new_island *origin = &structure->new_islands.items[i];
+        island *body = &structure->islands.items[origin->island];
+        body->new_index = NONE;
+        structure->events.items[structure->events.count++] = (sunder_structure_event){
+            .kind = origin->freed ? SUNDER_EVENT_ISLAND_FREED : SUNDER_EVENT_ISLAND_SPLIT,
+            .cause = origin->why.cause,
+            .tag = origin->why.tag,
             .position = island_centre(body),
-            .island = id_of_slot(self, news->island),
-            .parent = news->parent,
+            .island = id_of_slot(structure, origin->island),
+            .parent = origin->parent,
             .mass = clamp_to_float(body->mass.measure),
             .bond = NONE,
             .chunk_count = body->count};
     }
-    self->births.count = 0;
+    structure->new_islands.count = 0;
 }
 
 sunder_island sunder_island_default(void)
@@ -296,10 +304,10 @@ uint32_t sunder_structure_next_chunk(const sunder_structure *structure, uint32_t
     return structure && chunk < structure->graph->info.chunk_count ? structure->chunks[chunk].next : NONE;
 }
 
-sunder_result su_check_island(sunder_context *context, const sunder_structure *self, sunder_island_id id)
+sunder_result su_check_island(sunder_context *context, const sunder_structure *structure, sunder_island_id id)
 {
-    REQUIRE(context, self, "the structure is NULL");
-    REQUIRE(context, find_island(self, id), "no island has the id %#llx; it may have been removed",
+    REQUIRE(context, structure, "the structure is NULL");
+    REQUIRE(context, find_island(structure, id), "no island has the id %#llx; it may have been removed",
             (unsigned long long)id);
     return SUNDER_OK;
 }
@@ -321,9 +329,9 @@ sunder_result sunder_structure_remove_island(sunder_context *context, sunder_str
 {
     TRY(su_check_island(context, structure, id));
     for (island *body = find_island(structure, id); body->count;) {
-        su_forget_load(structure, body->first);
+        su_remove_load(structure, body->first);
         unlink_chunk(structure, body->first);
     }
-    close_slot(structure, (uint32_t)id);
+    free_island_slot(structure, (uint32_t)id);
     return SUNDER_OK;
 }

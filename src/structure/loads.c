@@ -1,61 +1,61 @@
-// What acts on a structure from outside: anchors, resting loads and gravity; and the queue of what changed.
+// What acts on a structure from outside: pins, resting loads and gravity. Also the queue of dirty chunks.
 #include "structure/stress.h"
 
-sunder_result su_create_stress(sunder_structure *self)
+sunder_result su_create_stress(sunder_structure *structure)
 {
-    TRY(ALLOCATE_ZERO(&self->memory, self->stress, 1));
-    stress *state = self->stress;
-    state->gravity = self->graph->gravity;
+    TRY(ALLOCATE_ZERO(&structure->memory, structure->stress, 1));
+    stress *state = structure->stress;
+    state->gravity = structure->graph->gravity;
     state->solve_number = 1;
-    TRY(ALLOCATE(&self->memory, state->chunks, self->graph->info.chunk_count));
-    for (uint32_t i = 0; i < self->graph->info.chunk_count; i++)
+    TRY(ALLOCATE(&structure->memory, state->chunks, structure->graph->info.chunk_count));
+    for (uint32_t i = 0; i < structure->graph->info.chunk_count; i++)
         state->chunks[i] = (stress_chunk){0, NONE};
     return SUNDER_OK;
 }
 
-sunder_result su_reserve_changes(sunder_structure *self, size_t count)
+sunder_result su_reserve_dirty(sunder_structure *structure, size_t count)
 {
-    stress *state = self->stress;
+    stress *state = structure->stress;
     if (!state)
         return SUNDER_OK;
-    if (state->next_change > state->changes.count / 2) {
-        state->changes.count -= state->next_change;
-        memmove(state->changes.items, state->changes.items + state->next_change,
-                state->changes.count * sizeof(change));
-        state->next_change = 0;
+    if (state->next_dirty > state->dirty.count / 2) {
+        state->dirty.count -= state->next_dirty;
+        memmove(state->dirty.items, state->dirty.items + state->next_dirty,
+                state->dirty.count * sizeof(dirty_chunk));
+        state->next_dirty = 0;
     }
-    return RESERVE(&self->memory, &state->changes, count);
+    return RESERVE(&structure->memory, &state->dirty, count);
 }
 
-void su_note_change(sunder_structure *self, change what)
+void su_mark_dirty(sunder_structure *structure, dirty_chunk entry)
 {
-    stress *state = self->stress;
-    const island *body = island_of(self, what.chunk);
+    stress *state = structure->stress;
+    const island *body = island_of(structure, entry.chunk);
     if (!state || !body || (!body->stressed && !state->loads.count && state->job.stage == STAGE_IDLE))
         return;
-    if (!state->chunks[what.chunk].changed || what.tag)
-        state->changes.items[state->changes.count++] = what;
-    state->chunks[what.chunk].changed = state->solve_number;
+    if (!state->chunks[entry.chunk].dirty_since || entry.tag)
+        state->dirty.items[state->dirty.count++] = entry;
+    state->chunks[entry.chunk].dirty_since = state->solve_number;
 }
 
-sunder_result su_note_all_changed(sunder_structure *self)
+sunder_result su_mark_all_dirty(sunder_structure *structure)
 {
-    TRY(su_reserve_changes(self, self->graph->info.chunk_count));
-    for (uint32_t chunk = 0; chunk < self->graph->info.chunk_count; chunk++)
-        if (island_of(self, chunk) && island_of(self, chunk)->anchored)
-            su_note_change(self, (change){.chunk = chunk});
+    TRY(su_reserve_dirty(structure, structure->graph->info.chunk_count));
+    for (uint32_t chunk = 0; chunk < structure->graph->info.chunk_count; chunk++)
+        if (island_of(structure, chunk) && island_of(structure, chunk)->anchored)
+            su_mark_dirty(structure, (dirty_chunk){.chunk = chunk});
     return SUNDER_OK;
 }
 
-static chunk_load load_on(const sunder_structure *self, uint32_t chunk)
+static chunk_load load_on(const sunder_structure *structure, uint32_t chunk)
 {
-    uint32_t place = self->stress->chunks[chunk].load;
-    return place == NONE ? (chunk_load){.chunk = chunk} : self->stress->loads.items[place];
+    uint32_t index = structure->stress->chunks[chunk].load;
+    return index == NONE ? (chunk_load){.chunk = chunk} : structure->stress->loads.items[index];
 }
 
-void su_forget_load(sunder_structure *self, uint32_t chunk)
+void su_remove_load(sunder_structure *structure, uint32_t chunk)
 {
-    stress *state = self->stress;
+    stress *state = structure->stress;
     if (!state || state->chunks[chunk].load == NONE)
         return;
     chunk_load last = state->loads.items[--state->loads.count];
@@ -64,115 +64,120 @@ void su_forget_load(sunder_structure *self, uint32_t chunk)
     state->chunks[chunk].load = NONE;
 }
 
-// There must be room for a load that is new.
-static void store_load(sunder_structure *self, chunk_load load)
+// Sets a chunk's entry in `loads`, or removes it if it is empty. There must be room for a new entry.
+static void store_load(sunder_structure *structure, chunk_load load)
 {
-    stress *state = self->stress;
-    uint32_t *place = &state->chunks[load.chunk].load;
+    stress *state = structure->stress;
+    uint32_t *index = &state->chunks[load.chunk].load;
     if (!load.pinned && same_point(load.force, splat(0))) {
-        su_forget_load(self, load.chunk);
+        su_remove_load(structure, load.chunk);
         return;
     }
-    if (*place == NONE)
-        *place = state->loads.count++;
-    state->loads.items[*place] = load;
+    if (*index == NONE)
+        *index = state->loads.count++;
+    state->loads.items[*index] = load;
 }
 
-static sunder_result change_load(sunder_structure *self, chunk_load load, uint64_t tag)
+// Stores a load and marks its chunk dirty, unless nothing changes.
+static sunder_result change_load(sunder_structure *structure, chunk_load load, uint64_t tag)
 {
-    chunk_load before = load_on(self, load.chunk);
+    chunk_load before = load_on(structure, load.chunk);
     if (before.pinned == load.pinned && same_point(before.force, load.force) &&
         (same_point(before.point, load.point) || same_point(load.force, splat(0))))
         return SUNDER_OK;
-    TRY(RESERVE(&self->memory, &self->stress->loads, 1u));
-    TRY(su_reserve_changes(self, 1));
-    store_load(self, load);
-    su_note_change(self, (change){load.chunk, clamp_to_float(length(sub(load.force, before.force))), tag});
-    su_refresh_info(self);
+    TRY(RESERVE(&structure->memory, &structure->stress->loads, 1u));
+    TRY(su_reserve_dirty(structure, 1));
+    store_load(structure, load);
+    su_mark_dirty(structure,
+                  (dirty_chunk){load.chunk, clamp_to_float(length(sub(load.force, before.force))), tag});
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }
 
-void su_unpin(sunder_structure *self, uint32_t chunk)
+void su_unpin(sunder_structure *structure, uint32_t chunk)
 {
-    if (!self->stress)
+    if (!structure->stress)
         return;
-    chunk_load load = load_on(self, chunk);
+    chunk_load load = load_on(structure, chunk);
     load.pinned = false;
-    store_load(self, load);
+    store_load(structure, load);
 }
 
-static void bequeath(const sunder_structure *self, const sunder_split *made, chunk_load *load)
+static void move_load_to_nearest_child(const sunder_structure *structure, const sunder_split *split,
+                                       chunk_load *load)
 {
-    if (load->chunk != made->chunk)
+    if (load->chunk != split->chunk)
         return;
-    const graph_chunk *chunks = self->graph->chunks;
-    load->chunk = made->first_chunk;
-    for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++)
+    const graph_chunk *chunks = structure->graph->chunks;
+    load->chunk = split->first_chunk;
+    for (uint32_t child = split->first_chunk; child < split->first_chunk + split->chunk_count; child++)
         if (distance_squared(chunks[child].centre, load->point) <
             distance_squared(chunks[load->chunk].centre, load->point))
             load->chunk = child;
 }
 
-void su_bequeath_loads(sunder_structure *self, const sunder_split *made)
+void su_pass_loads_to_children(sunder_structure *structure, const sunder_split *split)
 {
-    stress *state = self->stress;
+    stress *state = structure->stress;
     if (!state)
         return;
-    chunk_load load = load_on(self, made->chunk);
-    su_forget_load(self, made->chunk);
-    for (uint32_t i = 0; i < made->chunk_count; i++)
-        store_load(self, (chunk_load){.chunk = made->first_chunk + i, .pinned = load.pinned});
-    bequeath(self, made, &load);
-    store_load(self, load);
+    chunk_load load = load_on(structure, split->chunk);
+    su_remove_load(structure, split->chunk);
+    for (uint32_t i = 0; i < split->chunk_count; i++)
+        store_load(structure, (chunk_load){.chunk = split->first_chunk + i, .pinned = load.pinned});
+    move_load_to_nearest_child(structure, split, &load);
+    store_load(structure, load);
     for (uint32_t i = 0; i < state->impacts.count; i++)
-        bequeath(self, made, &state->impacts.items[i].load);
+        move_load_to_nearest_child(structure, split, &state->impacts.items[i].load);
     for (uint32_t i = 0; i < state->job.impacts.count; i++)
-        bequeath(self, made, &state->job.impacts.items[i].load);
+        move_load_to_nearest_child(structure, split, &state->job.impacts.items[i].load);
 }
 
-static sunder_result pin(sunder_structure *self, uint32_t chunk, uint64_t tag)
+static sunder_result pin_chunk(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
-    if (self->stress) {
-        chunk_load load = load_on(self, chunk);
+    if (structure->stress) {
+        chunk_load load = load_on(structure, chunk);
         load.pinned = true;
-        TRY(change_load(self, load, tag));
+        TRY(change_load(structure, load, tag));
     }
-    island *body = island_of(self, chunk);
-    self->flags[chunk] = (uint8_t)((self->flags[chunk] | CHUNK_PINNED) & ~CHUNK_RELEASED);
+    island *body = island_of(structure, chunk);
+    structure->flags[chunk] = (uint8_t)((structure->flags[chunk] | CHUNK_PINNED) & ~CHUNK_RELEASED);
     if (!body->anchored)
         body->velocity = (spatial_vector){0};
     body->anchored = true;
     return SUNDER_OK;
 }
 
-static sunder_result release(sunder_structure *self, uint32_t chunk, uint64_t tag)
+// Queues the removal of a chunk's pin and of its baked anchors.
+static sunder_result release_chunk_anchors(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
     reason why = {tag, SUNDER_CAUSE_RELEASE};
-    TRY(RESERVE(&self->memory, &self->orders, neighbour_count(self->graph, chunk) + 1));
-    if ((self->flags[chunk] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_PINNED) {
-        self->flags[chunk] |= CHUNK_RELEASED;
-        self->orders.items[self->orders.count++] = (break_order){NONE, chunk, why};
+    TRY(RESERVE(&structure->memory, &structure->orders, neighbour_count(structure->graph, chunk) + 1));
+    if ((structure->flags[chunk] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_PINNED) {
+        structure->flags[chunk] |= CHUNK_RELEASED;
+        structure->orders.items[structure->orders.count++] = (pending_break){NONE, chunk, why};
     }
-    FOR_NEIGHBOURS (next, self->graph, chunk)
-        if (next->chunk == SUNDER_GROUND && is_whole(self->health[next->bond]))
-            order_break(self, next->bond, why);
-    su_refresh_info(self);
+    FOR_NEIGHBOURS (next, structure->graph, chunk)
+        if (next->chunk == SUNDER_GROUND && is_whole(structure->health[next->bond]))
+            order_break(structure, next->bond, why);
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }
 
 sunder_result sunder_structure_set_anchored(sunder_context *context, sunder_structure *structure,
                                             uint32_t chunk, bool anchored, uint64_t tag)
 {
-    TRY(su_check_chunk(context, structure, chunk));
+    TRY(check_chunk_index(context, structure, chunk));
     if (!island_of(structure, chunk))
         return SUNDER_OK;
-    return end_call(context, anchored ? pin(structure, chunk, tag) : release(structure, chunk, tag));
+    return end_call(context, anchored ? pin_chunk(structure, chunk, tag)
+                                      : release_chunk_anchors(structure, chunk, tag));
 }
 
 sunder_result sunder_structure_set_load(sunder_context *context, sunder_structure *structure, uint32_t chunk,
                                         sunder_dvec3 force, sunder_dvec3 point, uint64_t tag)
 {
-    TRY(su_check_chunk(context, structure, chunk));
+    TRY(check_chunk_index(context, structure, chunk));
     REQUIRE(context, is_in_range(force) && is_in_range(point), "the load's force or point is not finite");
     if (!structure->stress || !island_of(structure, chunk))
         return SUNDER_OK;
@@ -187,8 +192,8 @@ sunder_result sunder_structure_set_gravity(sunder_context *context, sunder_struc
     REQUIRE(context, is_in_range(gravity), "gravity is not finite");
     if (!structure->stress || same_point(gravity, structure->stress->gravity))
         return SUNDER_OK;
-    TRY(end_call(context, su_note_all_changed(structure)));
+    TRY(end_call(context, su_mark_all_dirty(structure)));
     structure->stress->gravity = gravity;
-    su_refresh_info(structure);
+    refresh_structure_info(structure);
     return SUNDER_OK;
 }

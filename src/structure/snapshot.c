@@ -1,5 +1,5 @@
-// A structure as a blob; docs/formats.md gives the layout. The solver's arrays are not stored: a solve that
-// was under way is run again to the same point.
+// Saves and loads a structure's snapshot; docs/formats.md gives the layout. The solver's arrays are not
+// stored: a solve that was under way is run again to the same point.
 #include "base/codec.h"
 #include "structure/graph_patch.h"
 #include "structure/stress.h"
@@ -16,13 +16,13 @@ enum {
     OVERLOAD_BYTES = 8
 };
 
-typedef struct header {
+typedef struct snapshot_header {
     uint64_t hash;
     uint32_t chunk_count, bond_count;
     bool stress;
-} header;
+} snapshot_header;
 
-static void code_header(codec *stream, header *head)
+static void code_header(codec *stream, snapshot_header *head)
 {
     CODE(stream, head->hash);
     CODE(stream, head->chunk_count);
@@ -39,12 +39,12 @@ static void code_index(codec *stream, uint32_t *index, uint32_t limit)
 }
 
 // Its chunks are stored from the last to the first, the order in which linking rebuilds the list.
-static void code_island(codec *stream, sunder_structure *self, uint32_t slot)
+static void code_island(codec *stream, sunder_structure *structure, uint32_t slot)
 {
-    island *body = &self->islands.items[slot];
+    island *body = &structure->islands.items[slot];
     uint32_t count = body->count, chunk = body->first;
     CODE(stream, body->generation);
-    code_index(stream, &count, self->graph->info.chunk_count + 1);
+    code_index(stream, &count, structure->graph->info.chunk_count + 1);
     if (!count) {
         CODE(stream, body->first);
         return;
@@ -56,46 +56,46 @@ static void code_island(codec *stream, sunder_structure *self, uint32_t slot)
     CODE_FINITE(stream, body->mass);
     CODE_FINITE(stream, body->velocity);
     su_expect(stream, body->generation && body->mass.measure > 0);
-    while (!stream->source && self->chunks[chunk].next != NONE)
-        chunk = self->chunks[chunk].next;
+    while (!stream->source && structure->chunks[chunk].next != NONE)
+        chunk = structure->chunks[chunk].next;
     for (uint32_t i = 0; i < count && stream->result == SUNDER_OK; i++) {
-        code_index(stream, &chunk, self->graph->info.chunk_count);
+        code_index(stream, &chunk, structure->graph->info.chunk_count);
         if (!stream->source)
-            chunk = self->chunks[chunk].previous;
-        else if (su_expect(stream, self->chunks[chunk].island == NONE))
-            su_link_chunk(self, chunk, slot);
+            chunk = structure->chunks[chunk].previous;
+        else if (su_expect(stream, structure->chunks[chunk].island == NONE))
+            su_link_chunk(structure, chunk, slot);
     }
 }
 
-static void code_load(codec *stream, const sunder_structure *self, chunk_load *load)
+static void code_load(codec *stream, const sunder_structure *structure, chunk_load *load)
 {
-    code_index(stream, &load->chunk, self->graph->info.chunk_count);
+    code_index(stream, &load->chunk, structure->graph->info.chunk_count);
     su_code_bool(stream, &load->pinned);
     CODE_FINITE(stream, load->force);
     CODE_FINITE(stream, load->point);
 }
 
-static void code_loads(codec *stream, const sunder_structure *self, load_array *loads)
+static void code_loads(codec *stream, const sunder_structure *structure, load_array *loads)
 {
     CODE_ARRAY(stream, *loads, LOAD_BYTES);
     for (uint32_t i = 0; i < loads->count; i++)
-        code_load(stream, self, &loads->items[i]);
+        code_load(stream, structure, &loads->items[i]);
 }
 
-static void code_impacts(codec *stream, const sunder_structure *self, impact_array *impacts)
+static void code_impacts(codec *stream, const sunder_structure *structure, impact_array *impacts)
 {
     CODE_ARRAY(stream, *impacts, IMPACT_BYTES);
     for (uint32_t i = 0; i < impacts->count; i++) {
-        code_load(stream, self, &impacts->items[i].load);
+        code_load(stream, structure, &impacts->items[i].load);
         CODE(stream, impacts->items[i].update);
         code_index(stream, &impacts->items[i].round, IMPACT_ROUNDS);
         CODE(stream, impacts->items[i].tag);
     }
 }
 
-static void code_job(codec *stream, sunder_structure *self, uint64_t *work)
+static void code_job(codec *stream, sunder_structure *structure, uint64_t *work)
 {
-    stress_job *job = &self->stress->job;
+    stress_job *job = &structure->stress->job;
     code_index(stream, &job->stage, STAGE_BREAKING + 1);
     if (job->stage == STAGE_IDLE)
         return;
@@ -103,47 +103,48 @@ static void code_job(codec *stream, sunder_structure *self, uint64_t *work)
     CODE(stream, job->island);
     CODE(stream, job->tag);
     su_code_bool(stream, &job->anchored);
-    su_code_bool(stream, &job->parted);
+    su_code_bool(stream, &job->freed_island);
     CODE_FINITE(stream, job->gravity);
     CODE_FINITE(stream, job->threshold);
-    code_index(stream, &job->cursor, self->graph->info.chunk_count + self->graph->info.bond_count + 1);
+    code_index(stream, &job->cursor,
+               structure->graph->info.chunk_count + structure->graph->info.bond_count + 1);
     CODE_ARRAY(stream, job->seeds, sizeof(uint32_t));
     for (uint32_t i = 0; i < job->seeds.count; i++)
-        code_index(stream, &job->seeds.items[i], self->graph->info.chunk_count);
-    code_loads(stream, self, &job->loads);
-    code_impacts(stream, self, &job->impacts);
+        code_index(stream, &job->seeds.items[i], structure->graph->info.chunk_count);
+    code_loads(stream, structure, &job->loads);
+    code_impacts(stream, structure, &job->impacts);
     CODE_ARRAY(stream, job->overloads, OVERLOAD_BYTES);
     for (uint32_t i = 0; i < job->overloads.count; i++) {
         CODE(stream, job->overloads.items[i].usage);
-        code_index(stream, &job->overloads.items[i].bond, self->graph->info.bond_count);
+        code_index(stream, &job->overloads.items[i].bond, structure->graph->info.bond_count);
         su_expect(stream, job->overloads.items[i].usage >= 1);
     }
     su_expect(stream, job->stage != STAGE_BREAKING || job->overloads.count);
 }
 
-static void code_stress(codec *stream, sunder_structure *self, uint64_t *work)
+static void code_stress(codec *stream, sunder_structure *structure, uint64_t *work)
 {
-    stress *state = self->stress;
-    const sunder_bond_graph *graph = self->graph;
+    stress *state = structure->stress;
+    const sunder_bond_graph *graph = structure->graph;
     CODE(stream, state->tolerance);
     CODE_FINITE(stream, state->gravity);
-    code_index(stream, &state->solve_number, LAST_SOLVE_NUMBER + 1);
+    code_index(stream, &state->solve_number, MAX_SOLVE_NUMBER + 1);
     CODE(stream, state->update_number);
     su_code_bool(stream, &state->impacts_turn);
-    su_expect(stream, is_tolerance(state->tolerance) && state->solve_number);
+    su_expect(stream, is_valid_tolerance(state->tolerance) && state->solve_number);
     for (uint32_t i = 0; i < graph->info.chunk_count; i++)
-        CODE(stream, state->chunks[i].changed);
+        CODE(stream, state->chunks[i].dirty_since);
     for (uint32_t i = 0; i < graph->info.bond_count; i++) {
-        if (!(self->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !is_whole(self->health[i]))
+        if (!(structure->flags[graph->bonds[i].a] & CHUNK_SOLVED) || !is_whole(structure->health[i]))
             continue;
         CODE_FLOATS(stream, state->forces[i]);
         su_expect(stream,
                   is_finite(add(to_dvec3(state->forces[i].force), to_dvec3(state->forces[i].moment))));
     }
-    code_loads(stream, self, &state->loads);
+    code_loads(stream, structure, &state->loads);
 
-    change *waiting = state->next_change ? state->changes.items + state->next_change : state->changes.items;
-    uint32_t count = state->changes.count - state->next_change;
+    dirty_chunk *waiting = state->next_dirty ? state->dirty.items + state->next_dirty : state->dirty.items;
+    uint32_t count = state->dirty.count - state->next_dirty;
     CODE_COUNT(stream, waiting, count, CHANGE_BYTES);
     for (uint32_t i = 0; i < count; i++) {
         code_index(stream, &waiting[i].chunk, graph->info.chunk_count);
@@ -151,50 +152,50 @@ static void code_stress(codec *stream, sunder_structure *self, uint64_t *work)
         CODE(stream, waiting[i].tag);
     }
     if (stream->source) {
-        state->changes.items = waiting;
-        state->changes.count = state->changes.capacity = count;
+        state->dirty.items = waiting;
+        state->dirty.count = state->dirty.capacity = count;
     }
-    code_impacts(stream, self, &state->impacts);
-    code_job(stream, self, work);
+    code_impacts(stream, structure, &state->impacts);
+    code_job(stream, structure, work);
 }
 
-static void code_state(codec *stream, sunder_structure *self, uint64_t *work)
+static void code_state(codec *stream, sunder_structure *structure, uint64_t *work)
 {
-    CODE(stream, self->strength);
-    su_expect(stream, is_positive(self->strength));
-    su_code(stream, self->flags, 1, self->graph->info.chunk_count);
-    su_code(stream, self->health, sizeof *self->health, self->graph->info.bond_count);
-    CODE_ARRAY(stream, self->islands, ISLAND_BYTES);
-    for (uint32_t slot = 0; slot < self->islands.count; slot++)
-        code_island(stream, self, slot);
-    CODE(stream, self->free_slot);
-    // The broken bonds that it has freed. The others are counted when it is read.
-    uint32_t freed = self->info.broken_count;
-    for (uint32_t i = 0; !stream->source && i < self->graph->info.bond_count; i++)
-        freed -= is_broken(self->health[i]);
+    CODE(stream, structure->strength);
+    su_expect(stream, is_positive(structure->strength));
+    su_code(stream, structure->flags, 1, structure->graph->info.chunk_count);
+    su_code(stream, structure->health, sizeof *structure->health, structure->graph->info.bond_count);
+    CODE_ARRAY(stream, structure->islands, ISLAND_BYTES);
+    for (uint32_t slot = 0; slot < structure->islands.count; slot++)
+        code_island(stream, structure, slot);
+    CODE(stream, structure->free_slot);
+    // The count of broken bonds that compaction has freed. The others are counted when it is read.
+    uint32_t freed = structure->info.broken_count;
+    for (uint32_t i = 0; !stream->source && i < structure->graph->info.bond_count; i++)
+        freed -= is_broken(structure->health[i]);
     if (stream->version > 1)
-        su_code_small(stream, stream->source ? &self->info.broken_count : &freed,
+        su_code_small(stream, stream->source ? &structure->info.broken_count : &freed,
                       MAX_GRAPH_COUNT * (uint64_t)2);
-    CODE_ARRAY(stream, self->orders, ORDER_BYTES);
-    for (uint32_t i = 0; i < self->orders.count; i++) {
-        CODE(stream, self->orders.items[i].bond);
-        CODE(stream, self->orders.items[i].chunk);
-        CODE(stream, self->orders.items[i].why.tag);
-        code_index(stream, &self->orders.items[i].why.cause, SUNDER_CAUSE_RELEASE + 1);
+    CODE_ARRAY(stream, structure->orders, ORDER_BYTES);
+    for (uint32_t i = 0; i < structure->orders.count; i++) {
+        CODE(stream, structure->orders.items[i].bond);
+        CODE(stream, structure->orders.items[i].chunk);
+        CODE(stream, structure->orders.items[i].why.tag);
+        code_index(stream, &structure->orders.items[i].why.cause, SUNDER_CAUSE_RELEASE + 1);
     }
-    if (self->stress)
-        code_stress(stream, self, work);
+    if (structure->stress)
+        code_stress(stream, structure, work);
 }
 
 static void write_snapshot(codec *stream, void *object)
 {
-    sunder_structure *self = object;
-    const sunder_bond_graph_info *info = &shared_graph(self)->info;
-    const stress *state = self->stress;
+    sunder_structure *structure = object;
+    const sunder_bond_graph_info *info = &shared_graph(structure)->info;
+    const stress *state = structure->stress;
     bool solving = state && state->job.stage == STAGE_SOLVING && state->job.begun;
-    code_header(stream, &(header){info->hash, info->chunk_count, info->bond_count, state != NULL});
-    su_code_splits(stream, self);
-    code_state(stream, self, &(uint64_t){solving ? su_solution(state->solver)->work : 0});
+    code_header(stream, &(snapshot_header){info->hash, info->chunk_count, info->bond_count, state != NULL});
+    su_code_splits(stream, structure);
+    code_state(stream, structure, &(uint64_t){solving ? su_get_solution(state->solver)->work : 0});
 }
 
 size_t sunder_structure_snapshot_size(const sunder_structure *structure)
@@ -208,49 +209,50 @@ sunder_result sunder_structure_save(sunder_context *context, const sunder_struct
     return su_save_blob(context, &STRUCTURE_SNAPSHOT, write_snapshot, structure, snapshot, capacity);
 }
 
-// Each of these works out what was not stored, and returns whether the rest hangs together.
+// Each of these recomputes what was not stored, and returns whether the stored values are consistent.
 
-static bool link_islands(sunder_structure *self)
+static bool link_islands(sunder_structure *structure)
 {
-    for (uint32_t slot = 0; slot < self->islands.count; slot++) {
-        self->islands.items[slot].birth = NONE;
-        self->info.island_count += self->islands.items[slot].count > 0;
+    for (uint32_t slot = 0; slot < structure->islands.count; slot++) {
+        structure->islands.items[slot].new_index = NONE;
+        structure->info.island_count += structure->islands.items[slot].count > 0;
     }
-    uint32_t slot = self->free_slot;
-    for (uint32_t left = self->islands.count - self->info.island_count; left; left--) {
-        if (slot >= self->islands.count || self->islands.items[slot].count)
+    uint32_t slot = structure->free_slot;
+    for (uint32_t left = structure->islands.count - structure->info.island_count; left; left--) {
+        if (slot >= structure->islands.count || structure->islands.items[slot].count)
             return false;
-        slot = self->islands.items[slot].first;
+        slot = structure->islands.items[slot].first;
     }
     return slot == NONE;
 }
 
-static bool check_saved_bonds(sunder_structure *self)
+static bool check_saved_bonds(sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < self->graph->info.bond_count; i++) {
-        const graph_bond *bond = &self->graph->bonds[i];
-        const island *body = island_of(self, bond->a);
-        self->info.broken_count += is_broken(self->health[i]);
-        if (joins(self->health[i]) &&
-            (self->health[i] > FULL_HEALTH ||
-             (bond->b == SUNDER_GROUND ? body && !body->anchored : body != island_of(self, bond->b))))
+    for (uint32_t i = 0; i < structure->graph->info.bond_count; i++) {
+        const graph_bond *bond = &structure->graph->bonds[i];
+        const island *body = island_of(structure, bond->a);
+        structure->info.broken_count += is_broken(structure->health[i]);
+        if (joins(structure->health[i]) &&
+            (structure->health[i] > FULL_HEALTH ||
+             (bond->b == SUNDER_GROUND ? body && !body->anchored : body != island_of(structure, bond->b))))
             return false;
     }
-    for (uint32_t i = 0; i < self->graph->info.chunk_count; i++)
-        if ((self->flags[i] & CHUNK_PINNED && island_of(self, i) && !island_of(self, i)->anchored) ||
-            (self->flags[i] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_RELEASED)
+    for (uint32_t i = 0; i < structure->graph->info.chunk_count; i++)
+        if ((structure->flags[i] & CHUNK_PINNED && island_of(structure, i) &&
+             !island_of(structure, i)->anchored) ||
+            (structure->flags[i] & (CHUNK_PINNED | CHUNK_RELEASED)) == CHUNK_RELEASED)
             return false;
     return true;
 }
 
-// Each order is for a bond that has no health left, or for a chunk.
-static bool check_orders(const sunder_structure *self)
+// Each pending break must name a bond with no health left, or a chunk.
+static bool check_pending_breaks(const sunder_structure *structure)
 {
-    for (uint32_t i = 0; i < self->orders.count; i++) {
-        const break_order *order = &self->orders.items[i];
-        if (order->bond == NONE
-                ? order->chunk >= self->graph->info.chunk_count
-                : order->bond >= self->graph->info.bond_count || self->health[order->bond] != NO_HEALTH)
+    for (uint32_t i = 0; i < structure->orders.count; i++) {
+        const pending_break *order = &structure->orders.items[i];
+        if (order->bond == NONE ? order->chunk >= structure->graph->info.chunk_count
+                                : order->bond >= structure->graph->info.bond_count ||
+                                      structure->health[order->bond] != NO_HEALTH)
             return false;
     }
     return true;
@@ -259,39 +261,40 @@ static bool check_orders(const sunder_structure *self)
 static bool link_loads(stress *state)
 {
     for (uint32_t i = 0; state && i < state->loads.count; i++) {
-        uint32_t *place = &state->chunks[state->loads.items[i].chunk].load;
-        if (*place != NONE)
+        uint32_t *index = &state->chunks[state->loads.items[i].chunk].load;
+        if (*index != NONE)
             return false;
-        *place = i;
+        *index = i;
     }
     return true;
 }
 
-static sunder_result resume_job(sunder_structure *self, uint64_t work)
+// Runs the solve that was under way again, up to the same `work`.
+static sunder_result resume_job(sunder_structure *structure, uint64_t work)
 {
-    stress *state = self->stress;
+    stress *state = structure->stress;
     if (!state || (state->job.stage != STAGE_SOLVING && state->job.stage != STAGE_MEASURING))
         return SUNDER_OK;
-    TRY(su_begin_job(self));
+    TRY(su_begin_stress_job(structure));
     state->job.begun = true;
     su_advance_solve(state->solver, state->job.stage == STAGE_SOLVING ? work : UINT64_MAX);
-    const solution *found = su_solution(state->solver);
-    if (found->state == SOLVE_OUT_OF_MEMORY)
+    const stress_solution *solution = su_get_solution(state->solver);
+    if (solution->state == SOLVE_OUT_OF_MEMORY)
         return SUNDER_OUT_OF_MEMORY;
     if (state->job.stage != STAGE_MEASURING)
         return SUNDER_OK;
-    if (found->state == SOLVE_FAILED)
-        state->job.cursor = max_u32(state->job.cursor, found->bond_count);
+    if (solution->state == SOLVE_FAILED)
+        state->job.cursor = max_u32(state->job.cursor, solution->bond_count);
     else if (!state->job.impacts.count)
-        for (uint32_t i = 0; i < min_u32(state->job.cursor, found->bond_count); i++)
-            state->forces[found->bonds[i]] = found->forces[i];
+        for (uint32_t i = 0; i < min_u32(state->job.cursor, solution->bond_count); i++)
+            state->forces[solution->bonds[i]] = solution->forces[i];
     return SUNDER_OK;
 }
 
 static sunder_result read_snapshot(sunder_context *context, const sunder_bond_graph *graph, codec *stream,
-                                   sunder_structure **made)
+                                   sunder_structure **result)
 {
-    header head = {0};
+    snapshot_header head = {0};
     code_header(stream, &head);
     if (head.hash != graph->info.hash || head.chunk_count != graph->info.chunk_count ||
         head.bond_count != graph->info.bond_count)
@@ -303,20 +306,20 @@ static sunder_result read_snapshot(sunder_context *context, const sunder_bond_gr
     if (head.stress && !graph->springs)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has stress, and this graph was made without");
 
-    TRY(su_new_structure(context, graph, head.stress, made));
-    sunder_structure *self = *made;
-    stream->memory = &self->memory;
-    su_code_splits(stream, self);
+    TRY(su_new_structure(context, graph, head.stress, result));
+    sunder_structure *structure = *result;
+    stream->memory = &structure->memory;
+    su_code_splits(stream, structure);
     if (head.stress)
-        TRY(ALLOCATE_ZERO(&self->memory, self->stress->forces, bond_room(self)));
+        TRY(ALLOCATE_ZERO(&structure->memory, structure->stress->forces, reserved_bond_count(structure)));
     uint64_t work = 0;
-    code_state(stream, self, &work);
+    code_state(stream, structure, &work);
     if (stream->result == SUNDER_OUT_OF_MEMORY)
         return stream->result;
-    if (stream->result != SUNDER_OK || stream->offset != stream->end || !link_islands(self) ||
-        !check_saved_bonds(self) || !check_orders(self) || !link_loads(self->stress))
+    if (stream->result != SUNDER_OK || stream->offset != stream->end || !link_islands(structure) ||
+        !check_saved_bonds(structure) || !check_pending_breaks(structure) || !link_loads(structure->stress))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is damaged: its values are out of range");
-    return resume_job(self, work);
+    return resume_job(structure, work);
 }
 
 sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_graph *graph,
@@ -324,8 +327,8 @@ sunder_result sunder_structure_load(sunder_context *context, const sunder_bond_g
 {
     REQUIRE(context, context && graph && snapshot && structure, "sunder_structure_load: an argument is NULL");
     codec stream;
-    sunder_structure *made = NULL;
+    sunder_structure *created = NULL;
     TRY(su_begin_reading(context, &STRUCTURE_SNAPSHOT, snapshot, size, NULL, &stream));
-    sunder_result result = read_snapshot(context, graph, &stream, &made);
-    return su_deliver_structure(context, result, made, structure);
+    sunder_result result = read_snapshot(context, graph, &stream, &created);
+    return su_return_structure(context, result, created, structure);
 }

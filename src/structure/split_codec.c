@@ -8,14 +8,15 @@ enum {
     SPLIT_BOND_BYTES = 108
 };
 
-static void code_numbers(codec *stream, void *values, size_t bytes, float least)
+// Reads or writes floats, which must be finite and at least `least`.
+static void code_floats_in_range(codec *stream, void *values, size_t bytes, float least)
 {
     su_code(stream, values, sizeof(float), bytes / sizeof(float));
     for (const float *value = values; value < (const float *)values + bytes / sizeof(float); value++)
         su_expect(stream, *value >= least && *value <= FLT_MAX);
 }
-#define CODE_NUMBERS(stream, field) code_numbers(stream, &(field), sizeof(field), -FLT_MAX)
-#define CODE_POSITIVE(stream, field) code_numbers(stream, &(field), sizeof(field), FLT_TRUE_MIN)
+#define CODE_NUMBERS(stream, field) code_floats_in_range(stream, &(field), sizeof(field), -FLT_MAX)
+#define CODE_POSITIVE(stream, field) code_floats_in_range(stream, &(field), sizeof(field), FLT_TRUE_MIN)
 
 static void code_added_chunk(codec *stream, graph_chunk *chunk)
 {
@@ -39,7 +40,7 @@ static void code_face(codec *stream, face *shape)
     CODE_POSITIVE(stream, shape->strengthening);
     CODE(stream, shape->corner_count);
     if (su_expect(stream, shape->corner_count <= SUNDER_MAX_OUTLINE_POINTS))
-        code_numbers(stream, shape->corners, shape->corner_count * sizeof *shape->corners, -FLT_MAX);
+        code_floats_in_range(stream, shape->corners, shape->corner_count * sizeof *shape->corners, -FLT_MAX);
 }
 
 static void code_added_bond(codec *stream, sunder_bond_graph *graph, uint32_t index, uint32_t chunk_count)
@@ -58,75 +59,76 @@ static void code_added_bond(codec *stream, sunder_bond_graph *graph, uint32_t in
         bond->area = graph->faces[index].area;
 }
 
-// Also counts the structure's chunks and bonds.
-static void code_list(codec *stream, const sunder_bond_graph *shared, graft *plan)
+// Reads or writes the list of splits, and counts the structure's chunks and bonds.
+static void code_split_list(codec *stream, const sunder_bond_graph *shared, graft *patch)
 {
     uint64_t chunks = 0, bonds = 0;
-    CODE_ARRAY(stream, plan->splits, SPLIT_BYTES);
-    for (uint32_t i = 0; i < plan->splits.count; i++) {
-        sunder_split *made = &plan->splits.items[i].info;
-        CODE(stream, made->chunk);
-        CODE(stream, made->chunk_count);
-        CODE(stream, made->bond_count);
-        CODE(stream, made->tag);
+    CODE_ARRAY(stream, patch->splits, SPLIT_BYTES);
+    for (uint32_t i = 0; i < patch->splits.count; i++) {
+        sunder_split *split = &patch->splits.items[i].info;
+        CODE(stream, split->chunk);
+        CODE(stream, split->chunk_count);
+        CODE(stream, split->bond_count);
+        CODE(stream, split->tag);
         if (stream->source) {
-            made->first_chunk = (uint32_t)(shared->info.chunk_count + chunks);
-            made->first_bond = (uint32_t)(shared->info.bond_count + bonds);
+            split->first_chunk = (uint32_t)(shared->info.chunk_count + chunks);
+            split->first_bond = (uint32_t)(shared->info.bond_count + bonds);
         }
-        chunks += made->chunk_count;
-        bonds += made->bond_count;
+        chunks += split->chunk_count;
+        bonds += split->bond_count;
         su_expect(stream,
-                  made->chunk < made->first_chunk && made->chunk_count && chunks + bonds <= MAX_GRAPH_COUNT &&
+                  split->chunk < split->first_chunk && split->chunk_count &&
+                      chunks + bonds <= MAX_GRAPH_COUNT &&
                       chunks * SPLIT_CHUNK_BYTES + bonds * SPLIT_BOND_BYTES <= stream->end - stream->offset);
     }
-    plan->chunk_count = (uint32_t)(shared->info.chunk_count + chunks);
-    plan->bond_count = (uint32_t)(shared->info.bond_count + bonds);
+    patch->chunk_count = (uint32_t)(shared->info.chunk_count + chunks);
+    patch->bond_count = (uint32_t)(shared->info.bond_count + bonds);
 }
 
-static void code_records(codec *stream, growth *own, const graft *plan)
+static void code_split_records(codec *stream, growable_graph *growable, const graft *patch)
 {
-    graph_chunk *chunks = own->graph.chunks;
-    CODE(stream, own->announced);
-    su_expect(stream, own->announced <= plan->splits.count);
-    for (uint32_t i = 0; i < plan->splits.count; i++) {
-        const sunder_split *made = &plan->splits.items[i].info;
-        for (uint32_t child = made->first_chunk; child < made->first_chunk + made->chunk_count; child++) {
+    graph_chunk *chunks = growable->graph.chunks;
+    CODE(stream, growable->reported_count);
+    su_expect(stream, growable->reported_count <= patch->splits.count);
+    for (uint32_t i = 0; i < patch->splits.count; i++) {
+        const sunder_split *split = &patch->splits.items[i].info;
+        for (uint32_t child = split->first_chunk; child < split->first_chunk + split->chunk_count; child++) {
             if (stream->source)
-                chunks[child] = chunks[made->chunk];
+                chunks[child] = chunks[split->chunk];
             code_added_chunk(stream, &chunks[child]);
         }
     }
-    for (uint32_t bond = own->shared->info.bond_count; bond < plan->bond_count; bond++)
-        code_added_bond(stream, &own->graph, bond, plan->chunk_count);
+    for (uint32_t bond = growable->shared->info.bond_count; bond < patch->bond_count; bond++)
+        code_added_bond(stream, &growable->graph, bond, patch->chunk_count);
 }
 
-static sunder_result read_splits(codec *stream, sunder_structure *self, graft *plan)
+static sunder_result read_splits(codec *stream, sunder_structure *structure, graft *patch)
 {
-    code_list(stream, self->graph, plan);
-    if (stream->result != SUNDER_OK || !plan->splits.count)
+    code_split_list(stream, structure->graph, patch);
+    if (stream->result != SUNDER_OK || !patch->splits.count)
         return stream->result;
-    TRY(su_make_graph_room(self, plan->chunk_count - self->graph->info.chunk_count,
-                           plan->bond_count - self->graph->info.bond_count, 0));
-    code_records(stream, self->grown, plan);
+    TRY(su_reserve_graph(structure, patch->chunk_count - structure->graph->info.chunk_count,
+                         patch->bond_count - structure->graph->info.bond_count, 0));
+    code_split_records(stream, structure->grown, patch);
     TRY(stream->result);
-    TRY(su_index_graft(self, plan));
-    su_join_graft(self, plan);
+    TRY(su_index_graph_patch(structure, patch));
+    su_append_graph_patch(structure, patch);
     return SUNDER_OK;
 }
 
-void su_code_splits(codec *stream, sunder_structure *self)
+void su_code_splits(codec *stream, sunder_structure *structure)
 {
-    arena scratch = arena_like(&self->memory), *lasting = stream->memory;
-    graft plan = {.scratch = &scratch};
+    arena scratch = arena_like(&structure->memory), *structure_memory = stream->memory;
+    graft patch = {.scratch = &scratch};
     if (stream->source) {
         stream->memory = &scratch;
-        stream->result = release_after(&scratch, read_splits(stream, self, &plan));
-        stream->memory = lasting;
+        stream->result = release_after(&scratch, read_splits(stream, structure, &patch));
+        stream->memory = structure_memory;
         return;
     }
-    if (self->grown)
-        plan.splits = self->grown->splits;
-    code_list(stream, shared_graph(self), &plan);
-    if (split_count(self))
-        code_records(stream, self->grown, &plan);
+    if (structure->grown)
+        patch.splits = structure->grown->splits;
+    code_split_list(stream, shared_graph(structure), &patch);
+    if (split_count(structure))
+        code_split_records(stream, structure->grown, &patch);
 }

@@ -1,4 +1,4 @@
-// Decides what to solve and when, and breaks what a solve finds overloaded.
+// The stress state of a structure: which islands need solving, their loads, and the solve under way.
 #ifndef SUNDER_STRUCTURE_STRESS_H
 #define SUNDER_STRUCTURE_STRESS_H
 
@@ -6,7 +6,7 @@
 
 #define DEFAULT_TOLERANCE 1e-3
 
-// An impact that cracks an island without parting it acts again, so that the crack runs.
+// An impact that breaks bonds but frees nothing is solved again, up to this often, so that the crack spreads.
 #define IMPACT_ROUNDS 8
 
 typedef enum stress_stage {
@@ -16,21 +16,21 @@ typedef enum stress_stage {
     STAGE_BREAKING
 } stress_stage;
 
-// A chunk whose part of the structure must be solved again.
-typedef struct change {
+// A chunk near which something changed, so that its island must be solved again.
+typedef struct dirty_chunk {
     uint32_t chunk;
-    float weight; // Of several changes, the heaviest is blamed for what follows: in newtons, or DECISIVE.
+    float weight; // In newtons, or MAX_BLAME. The heaviest change gives its tag to what then breaks.
     uint64_t tag;
-} change;
+} dirty_chunk;
 
-#define DECISIVE FLT_MAX
+#define MAX_BLAME FLT_MAX
 
-typedef struct impact {
+typedef struct queued_impact {
     chunk_load load;
-    uint32_t update; // Those of one update act together.
+    uint32_t update; // The update it came in. Impacts of one update are solved together.
     uint32_t round;  // How often it has been solved already.
     uint64_t tag;
-} impact;
+} queued_impact;
 
 typedef struct overload {
     float usage;
@@ -38,28 +38,28 @@ typedef struct overload {
 } overload;
 
 typedef struct stress_chunk {
-    uint32_t changed; // The last solve to begin before its latest change; 0 if none waits.
-    uint32_t load;    // Its place in `loads`, or NONE.
+    uint32_t dirty_since; // The last solve begun before its latest change; 0 if it is not dirty.
+    uint32_t load;        // Its index in `loads`, or NONE.
 } stress_chunk;
 
 typedef ARRAY(chunk_load) load_array;
-typedef ARRAY(impact) impact_array;
+typedef ARRAY(queued_impact) impact_array;
 
-// One solve and what follows from it, with its own copy of all that may change meanwhile.
+// One solve and the breaks that follow from it. It has its own copy of all that may change meanwhile.
 typedef struct stress_job {
     uint32_t stage;
     sunder_island_id island;
     bool anchored;
-    bool begun;  // Whether the solver has it.
-    bool parted; // Whether it has cut anything loose.
+    bool begun;        // Whether the solver has started on it.
+    bool freed_island; // Whether its breaks have made a new island.
     uint64_t tag;
     dvec3 gravity;
     index_array seeds;
     load_array loads;
     impact_array impacts;      // None in a solve of the resting state.
-    uint32_t cursor;           // While measuring: bonds, and then chunks.
+    uint32_t cursor;           // While measuring: the next of the solution's bonds, then chunks.
     ARRAY(overload) overloads; // A heap, with the worst on top.
-    double threshold;
+    double threshold;          // The usage from which a bond breaks outright.
 } stress_job;
 
 typedef struct stress {
@@ -67,75 +67,76 @@ typedef struct stress {
     dvec3 gravity;
     stress_chunk *chunks;
     load_array loads; // Resting loads and pins.
-    ARRAY(change) changes;
-    uint32_t next_change;
+    ARRAY(dirty_chunk) dirty;
+    uint32_t next_dirty;
     impact_array impacts;
     uint32_t solve_number, update_number;
-    bool impacts_turn;
+    bool impacts_turn; // Solves of impacts and of dirty chunks take turns.
     stress_job job;
 
     // These are made when first needed.
     bond_force *forces;
-    solver *solver;
+    stress_solver *solver;
 } stress;
 
 // loads.c
 
-sunder_result su_create_stress(sunder_structure *self);
+sunder_result su_create_stress(sunder_structure *structure);
 
-// Each of these does nothing without stress.
-sunder_result su_reserve_changes(sunder_structure *self, size_t count);
-void su_note_change(sunder_structure *self, change what);
-sunder_result su_note_all_changed(sunder_structure *self);
-void su_unpin(sunder_structure *self, uint32_t chunk);
-void su_forget_load(sunder_structure *self, uint32_t chunk);
+// These five do nothing in a structure without stress. su_mark_dirty() needs room from su_reserve_dirty().
+sunder_result su_reserve_dirty(sunder_structure *structure, size_t count);
+void su_mark_dirty(sunder_structure *structure, dirty_chunk entry);
+sunder_result su_mark_all_dirty(sunder_structure *structure);
+void su_unpin(sunder_structure *structure, uint32_t chunk);
+void su_remove_load(sunder_structure *structure, uint32_t chunk);
 
-// Gives a split chunk's pin to all its children, and its load and impacts each to the nearest. There must be
-// room for a load on each child.
-void su_bequeath_loads(sunder_structure *self, const sunder_split *made);
+// Gives a split chunk's pin to all its children, and its load and impacts each to the nearest child. `loads`
+// must have room for one on each child.
+void su_pass_loads_to_children(sunder_structure *structure, const sunder_split *split);
 
 // stress.c
 
-// NULL if it bears nothing.
-const bond_force *su_resting_force(const sunder_structure *self, uint32_t bond);
+// The force in a bond under gravity and resting loads, or NULL if it bears none.
+const bond_force *su_resting_force(const sunder_structure *structure, uint32_t bond);
 
-// The share of what a bond can now bear.
-double su_bond_usage(const sunder_structure *self, uint32_t bond, const bond_force *force);
+// The stress of a force in a bond, as a fraction of the bond's current strength.
+double su_bond_usage(const sunder_structure *structure, uint32_t bond, const bond_force *force);
 
-// Sets the solver going on the job.
-sunder_result su_begin_job(sunder_structure *self);
+// Starts the solver on the current job.
+sunder_result su_begin_stress_job(sunder_structure *structure);
 
-// Puts a solve that is under way back in the queues, which must have room for a change and its impacts.
-void su_abandon_solve(sunder_structure *self);
+// Cancels the solve under way and queues it again. There must be room for one dirty chunk and its impacts.
+void su_abandon_solve(sunder_structure *structure);
 
-// Drops the solves that wait, and spares the bonds that were to be parted: for a structure that is told what
-// breaks.
-void su_forget_pending(sunder_structure *self);
+// Cancels all queued solves and breaks. For a replay client, which is told what breaks.
+void su_forget_pending(sunder_structure *structure);
 
-// Returns the work spent, in the solver's units.
-uint64_t su_run_stress(sunder_context *context, sunder_structure *self, uint64_t budget);
+// Solves and breaks bonds until `budget` is spent or all is at rest. Returns the work, in the solver's units.
+uint64_t su_run_stress(sunder_context *context, sunder_structure *structure, uint64_t budget);
 
-static inline bool is_tolerance(double tolerance)
+static inline bool is_valid_tolerance(double tolerance)
 {
     return tolerance >= 1e-10 && tolerance <= 0.1;
 }
 
-static inline bool is_measuring_rest(const stress *state)
+static inline bool is_measuring_resting_state(const stress *state)
 {
     return state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
 }
 
 static inline bool stress_is_at_rest(const stress *state)
 {
-    return !state || (state->job.stage == STAGE_IDLE && state->next_change == state->changes.count &&
+    return !state || (state->job.stage == STAGE_IDLE && state->next_dirty == state->dirty.count &&
                       !state->impacts.count);
 }
 
-static inline void su_refresh_info(sunder_structure *self)
+// Updates the events and `at_rest` in the structure's public info.
+static inline void refresh_structure_info(sunder_structure *structure)
 {
-    self->info.events = self->events.items;
-    self->info.event_count = self->events.count;
-    self->info.at_rest = !self->orders.count && !unannounced_splits(self) && stress_is_at_rest(self->stress);
+    structure->info.events = structure->events.items;
+    structure->info.event_count = structure->events.count;
+    structure->info.at_rest =
+        !structure->orders.count && !unannounced_splits(structure) && stress_is_at_rest(structure->stress);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// The inside of a structure.
+// The internal layout of a structure: the live state of one instance of a bond graph.
 #ifndef SUNDER_STRUCTURE_STRUCTURE_H
 #define SUNDER_STRUCTURE_STRUCTURE_H
 
@@ -9,7 +9,7 @@
 
 enum {
     CHUNK_PINNED = 1,
-    CHUNK_RELEASED = 2, // Its pin holds until the next update.
+    CHUNK_RELEASED = 2, // It will be unpinned by the next update.
     CHUNK_UNBREAKABLE = 4,
     CHUNK_SOLVED = 8, // Its bonds' forces are no longer the intact ones.
     CHUNK_SPLIT = 16,
@@ -17,73 +17,75 @@ enum {
 };
 
 typedef struct live_chunk {
-    uint32_t island;         // A slot, or NONE once removed.
-    uint32_t previous, next; // In its island.
-    uint32_t mark, queued;   // For searches: who has been here, and the next in that search's queue.
+    uint32_t island;            // A slot of `islands`, or NONE once it is removed or split.
+    uint32_t previous, next;    // Its island's linked list.
+    uint32_t mark, next_queued; // For graph searches: the visit mark, and the next chunk in the queue.
 } live_chunk;
 
-// Why something happened.
+// Why a bond breaks: the tag and the sunder_cause for its event.
 typedef struct reason {
     uint64_t tag;
     uint32_t cause;
 } reason;
 
-// A free slot has no chunks, and `first` is then the next free slot.
+// A connected set of chunks. An unused slot has no chunks, and `first` is then the next unused slot.
 typedef struct island {
     uint32_t generation, first, count;
-    uint32_t summed_count; // How many it had when `mass` was last summed afresh.
-    uint32_t birth;        // Its place among the births of this update, or NONE.
+    uint32_t summed_count; // Its chunk count when `mass` was last summed from scratch.
+    uint32_t new_index;    // Its index in `new_islands`, or NONE.
     bool anchored;
-    bool stressed;   // Whether the stored forces are its own. A free island has none until it is loaded.
+    bool stressed;   // Whether the stored bond forces apply. A free island has none until it is loaded.
     dvec3 reference; // The point that the next two are about.
     moments mass;
     spatial_vector velocity;
 } island;
 
-// A bond that waits to be parted or, with NONE, a chunk that waits to be unpinned.
-typedef struct break_order {
+// A bond that the next update will break. If `bond` is NONE, a chunk that it will unpin.
+typedef struct pending_break {
     uint32_t bond, chunk;
     reason why;
-} break_order;
+} pending_break;
 
-typedef struct birth {
+// An island that came off during this update, and whose event is still to be emitted.
+typedef struct new_island {
     uint32_t island;
     bool freed;
     sunder_island_id parent;
     reason why;
-} birth;
+} new_island;
 
+// Damage to one bond.
 typedef struct bond_hit {
     uint32_t bond;
-    float share; // Of full health.
+    float fraction; // Of full health.
 } bond_hit;
 
-// The pieces that a job made, which the structure and any jobs that read them hold together.
-typedef struct keepsake {
+// Reference-counted pieces of a split. The structure and the jobs that read them each hold a reference.
+typedef struct shared_breakable {
     arena memory;
-    uint32_t holders;
+    uint32_t reference_count;
     sunder_breakable *breakable;
     void (*destroy)(sunder_breakable *breakable);
-} keepsake;
+} shared_breakable;
 
 typedef struct split_record {
     sunder_split info;
-    keepsake *kept; // NULL if its pieces are borrowed or gone.
+    shared_breakable *kept; // Owns the pieces; NULL if they are borrowed or freed.
 } split_record;
 
 typedef ARRAY(split_record) split_array;
 
-// What a structure needs once its chunks can be split.
-typedef struct growth {
-    // The shared graph and then its own records. Its counts of chunks and bonds are the only figures in its
-    // info that keep up.
+// A structure's private copy of its graph, with spare room for splits.
+typedef struct growable_graph {
+    // The shared graph's records, followed by those of the splits. In its info, only the counts of chunks and
+    // bonds are kept up to date.
     sunder_bond_graph graph;
     const sunder_bond_graph *shared;
-    uint32_t chunk_room, bond_room, neighbour_room, neighbours_used;
+    uint32_t chunk_room, reserved_bonds, reserved_neighbours, neighbours_used;
     split_array splits;
-    uint32_t announced; // How many of those have had their event.
+    uint32_t reported_count; // How many splits have had their event.
     uint32_t compaction_count;
-} growth;
+} growable_graph;
 
 struct sunder_structure {
     arena memory;
@@ -97,59 +99,62 @@ struct sunder_structure {
     ARRAY(island) islands;
     uint32_t free_slot, last_mark;
 
-    ARRAY(break_order) orders;
-    ARRAY(birth) births;
+    ARRAY(pending_break) orders;
+    ARRAY(new_island) new_islands;
     ARRAY(sunder_structure_event) events;
     ARRAY(bond_hit) hits;
-    struct stress *stress; // NULL without it.
-    growth *grown;         // NULL until room is made for splits. `graph` then points into it.
+    struct stress *stress; // NULL without stress.
+    growable_graph *grown; // NULL until room is made for splits. `graph` then points into it.
 };
 
-static inline const sunder_bond_graph *shared_graph(const sunder_structure *self)
+// The graph that the structure was created from.
+static inline const sunder_bond_graph *shared_graph(const sunder_structure *structure)
 {
-    return self->grown ? self->grown->shared : self->graph;
+    return structure->grown ? structure->grown->shared : structure->graph;
 }
 
-static inline uint32_t bond_room(const sunder_structure *self)
+static inline uint32_t reserved_bond_count(const sunder_structure *structure)
 {
-    return self->grown ? self->grown->bond_room : self->graph->info.bond_count;
+    return structure->grown ? structure->grown->reserved_bonds : structure->graph->info.bond_count;
 }
 
-static inline uint32_t split_count(const sunder_structure *self)
+static inline uint32_t split_count(const sunder_structure *structure)
 {
-    return self->grown ? self->grown->splits.count : 0;
+    return structure->grown ? structure->grown->splits.count : 0;
 }
 
-static inline uint32_t compactions_of(const sunder_structure *self)
+static inline uint32_t compaction_count_of(const sunder_structure *structure)
 {
-    return self->grown ? self->grown->compaction_count : 0;
+    return structure->grown ? structure->grown->compaction_count : 0;
 }
 
-static inline uint32_t unannounced_splits(const sunder_structure *self)
+static inline uint32_t unannounced_splits(const sunder_structure *structure)
 {
-    return self->grown ? self->grown->splits.count - self->grown->announced : 0;
+    return structure->grown ? structure->grown->splits.count - structure->grown->reported_count : 0;
 }
 
-static inline sunder_island_id id_of_slot(const sunder_structure *self, uint32_t slot)
+static inline sunder_island_id id_of_slot(const sunder_structure *structure, uint32_t slot)
 {
-    return slot == NONE ? SUNDER_NO_ISLAND : (uint64_t)self->islands.items[slot].generation << 32 | slot;
+    return slot == NONE ? SUNDER_NO_ISLAND : (uint64_t)structure->islands.items[slot].generation << 32 | slot;
 }
 
-static inline sunder_island_id island_id_of(const sunder_structure *self, uint32_t chunk)
+static inline sunder_island_id island_id_of(const sunder_structure *structure, uint32_t chunk)
 {
-    return id_of_slot(self, self->chunks[chunk].island);
+    return id_of_slot(structure, structure->chunks[chunk].island);
 }
 
-static inline island *find_island(const sunder_structure *self, sunder_island_id id)
+static inline island *find_island(const sunder_structure *structure, sunder_island_id id)
 {
-    island *found = (uint32_t)id < self->islands.count ? &self->islands.items[(uint32_t)id] : NULL;
+    island *found = (uint32_t)id < structure->islands.count ? &structure->islands.items[(uint32_t)id] : NULL;
     return found && found->count && found->generation == id >> 32 ? found : NULL;
 }
 
-// NULL if the chunk was removed.
-static inline island *island_of(const sunder_structure *self, uint32_t chunk)
+// The island of a chunk, or NULL if the chunk was removed or split.
+static inline island *island_of(const sunder_structure *structure, uint32_t chunk)
 {
-    return self->chunks[chunk].island == NONE ? NULL : &self->islands.items[self->chunks[chunk].island];
+    return structure->chunks[chunk].island == NONE
+               ? NULL
+               : &structure->islands.items[structure->chunks[chunk].island];
 }
 
 static inline dvec3 island_centre(const island *body)
@@ -157,108 +162,117 @@ static inline dvec3 island_centre(const island *body)
     return add(body->reference, centroid_of(body->mass));
 }
 
-static inline bool can_break(const sunder_structure *self, uint32_t index)
+static inline bool can_break(const sunder_structure *structure, uint32_t index)
 {
-    const graph_bond *bond = &self->graph->bonds[index];
-    uint32_t both = self->flags[bond->a] & (bond->b == SUNDER_GROUND ? 0xff : self->flags[bond->b]);
-    return is_whole(self->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(self, bond->a);
+    const graph_bond *bond = &structure->graph->bonds[index];
+    uint32_t both = structure->flags[bond->a] & (bond->b == SUNDER_GROUND ? 0xff : structure->flags[bond->b]);
+    return is_whole(structure->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(structure, bond->a);
 }
 
-// The bond must be one that can break, and `orders` must have room.
-static inline void order_break(sunder_structure *self, uint32_t bond, reason why)
+// Queues a bond for the next update to break. It must have health, and `pending_breaks` must have room.
+static inline void order_break(sunder_structure *structure, uint32_t bond, reason why)
 {
-    self->health[bond] = NO_HEALTH;
-    self->orders.items[self->orders.count++] = (break_order){bond, NONE, why};
+    structure->health[bond] = NO_HEALTH;
+    structure->orders.items[structure->orders.count++] = (pending_break){bond, NONE, why};
 }
 
-// Takes a share of full health from a bond that can break. Returns whether none is left.
-static inline bool wear_out(uint32_t *health, double share)
+// Takes a fraction of full health from a bond that can break. Returns whether none is left.
+static inline bool reduce_health(uint32_t *health, double fraction)
 {
-    *health -= (uint32_t)minimum(ceil(share * FULL_HEALTH), *health);
+    *health -= (uint32_t)minimum(ceil(fraction * FULL_HEALTH), *health);
     return *health == NO_HEALTH;
 }
 
-static inline sunder_result su_check_chunk(sunder_context *context, const sunder_structure *self,
-                                           uint32_t chunk)
+static inline sunder_result check_chunk_index(sunder_context *context, const sunder_structure *structure,
+                                              uint32_t chunk)
 {
-    REQUIRE(context, self, "the structure is NULL");
-    REQUIRE(context, chunk < self->graph->info.chunk_count, "chunk is %u, and there are %u", chunk,
-            self->graph->info.chunk_count);
+    REQUIRE(context, structure, "the structure is NULL");
+    REQUIRE(context, chunk < structure->graph->info.chunk_count, "chunk is %u, and there are %u", chunk,
+            structure->graph->info.chunk_count);
     return SUNDER_OK;
 }
 
 // structure.c
 
-// With every array, and no islands yet.
+// Allocates a structure with all its arrays, but no islands yet.
 sunder_result su_new_structure(sunder_context *context, const sunder_bond_graph *graph, bool stress,
-                               sunder_structure **made);
+                               sunder_structure **result);
 
-// Ends a call that made a structure: hands it to the caller if `result` is good, or else destroys it.
-sunder_result su_deliver_structure(sunder_context *context, sunder_result result, sunder_structure *made,
-                                   sunder_structure **structure);
+// Ends a public call: on success stores `created` in `*structure`; otherwise destroys it.
+sunder_result su_return_structure(sunder_context *context, sunder_result result, sunder_structure *created,
+                                  sunder_structure **structure);
 
 // compaction.c
 
-// The bonds that sunder_structure_compact() would free.
-uint32_t su_spent_bond_count(const sunder_structure *self);
+// The number of bonds that sunder_structure_compact() would free.
+uint32_t su_spent_bond_count(const sunder_structure *structure);
 
 // damage.c
 
-sunder_result su_check_damage(sunder_context *context, const sunder_damage *d, uint32_t chunk_count,
+// Checks a caller's damage against a structure of this size.
+sunder_result su_check_damage(sunder_context *context, const sunder_damage *damage, uint32_t chunk_count,
                               uint32_t bond_count);
 
-// Makes room for all that one damage to each island, and then any number of breaks, can do, were there
-// `more_bonds`. They then cannot run out of memory.
-sunder_result su_reserve_damage(sunder_structure *self, size_t more_bonds, bool is_impact);
+// Reserves memory for one damage to each island and any number of breaks, even after `more_bonds` are added.
+// Those calls then cannot run out of memory.
+sunder_result su_reserve_damage(sunder_structure *structure, size_t more_bonds, bool is_impact);
 
-// Takes from each bond in `hits` its share of full health, or fails and changes nothing.
-sunder_result su_apply_hits(sunder_structure *self, uint64_t tag);
+// Applies the damage listed in `structure->hits`, or fails and changes nothing.
+sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag);
 
-// Has the chunk's island solved once under this force, and breaks what that overloads.
-sunder_result su_queue_impact(sunder_structure *self, chunk_load load, uint64_t tag);
+// Queues one solve of the chunk's island under this force. The bonds that it overloads then break.
+sunder_result su_queue_impact(sunder_structure *structure, chunk_load load, uint64_t tag);
 
-// Whether a plane passes between a bond's chunks' centres, or between its chunk's and its anchor.
-bool su_plane_parts(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond);
+// Whether a plane passes between the centres of a bond's chunks, or between its chunk's centre and its
+// anchor.
+bool su_plane_separates(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond);
 
-// growth.c
+// growable_graph.c
 
-// Makes room for this many more chunks, bonds and entries in lists of neighbours.
-sunder_result su_make_graph_room(sunder_structure *self, size_t chunks, size_t bonds, size_t neighbours);
+// Makes room for this many more chunks, bonds and neighbour entries. The first call copies the shared graph.
+sunder_result su_reserve_graph(sunder_structure *structure, size_t chunks, size_t bonds, size_t neighbours);
 
 // The split that made a chunk, or NULL.
-split_record *su_split_of(const sunder_structure *self, uint32_t chunk);
+split_record *su_split_of(const sunder_structure *structure, uint32_t chunk);
 
-// `kept` may be NULL.
-keepsake *su_hold(keepsake *kept);
-void su_let_go(keepsake *kept);
+// Adds a reference, and returns its argument, which may be NULL.
+shared_breakable *su_retain_breakable(shared_breakable *shared);
+// Drops a reference, and destroys the breakable with the last one. Accepts NULL.
+void su_release_breakable(shared_breakable *shared);
 
+// Drops a split's reference to its pieces.
 void su_forget_pieces(split_record *record);
 
-// Forgets those of the splits that have no chunk left.
-void su_trim_splits(sunder_structure *self);
-void su_announce_splits(sunder_structure *self);
+// Releases the pieces of the splits that have no chunk left.
+void su_trim_splits(sunder_structure *structure);
+// Adds an event for each split that has not had one. `events` must have room.
+void su_emit_split_events(sunder_structure *structure);
 
 // islands.c
 
-sunder_result su_make_first_islands(sunder_structure *self);
-void su_link_chunk(sunder_structure *self, uint32_t chunk, uint32_t slot);
+// Makes one island of all anchored components, and one of each free component.
+sunder_result su_make_initial_islands(sunder_structure *structure);
+// Adds a chunk to the island in `slot`, without changing that island's mass.
+void su_link_chunk(sunder_structure *structure, uint32_t chunk, uint32_t slot);
 
 // Puts a split's children in their parent's place in its island.
-void su_replace_chunk(sunder_structure *self, const sunder_split *made);
+void su_replace_chunk(sunder_structure *structure, const sunder_split *split);
 
-sunder_result su_check_island(sunder_context *context, const sunder_structure *self, sunder_island_id id);
+sunder_result su_check_island(sunder_context *context, const sunder_structure *structure,
+                              sunder_island_id id);
 
-// Whether an island is one that the structure began with, or is anchored. Any other has come off, and moved.
-bool su_is_in_place(const sunder_structure *self, uint32_t slot);
+// Whether an island is anchored or one that the structure began with. Any other has come off and moved.
+bool su_is_in_place(const sunder_structure *structure, uint32_t slot);
 
-// Two marks that no chunk has: this and the next.
-uint32_t su_fresh_marks(sunder_structure *self);
+// Returns a visit mark that no chunk has. The next higher mark is unused too.
+uint32_t su_fresh_marks(sunder_structure *structure);
 
-// Makes room for carrying out this many orders, which then cannot fail.
-sunder_result su_reserve_breaks(sunder_structure *self, size_t count);
-void su_carry_out(sunder_structure *self, const break_order *order);
+// Reserves memory for `count` calls of su_apply_break(), which then cannot fail.
+sunder_result su_reserve_breaks(sunder_structure *structure, size_t count);
+// Breaks a bond or unpins a chunk, and makes a new island of whatever that disconnects.
+void su_apply_break(sunder_structure *structure, const pending_break *pending);
 
-// Ends an update's events with the islands born in it.
-void su_announce_births(sunder_structure *self);
+// Ends an update's events: fills in the islands of the broken bonds, and adds an event for each new island.
+void su_emit_island_events(sunder_structure *structure);
 
 #endif

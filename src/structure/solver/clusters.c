@@ -1,148 +1,155 @@
-// Makes the next level by pairing each node with its strongest neighbour, twice over (Notay, 2010). A
-// cluster is rigid, so the springs between two clusters simply add up.
+// Builds the next coarser level by double pairwise aggregation: each node pairs with its strongest neighbour,
+// and then the pairs do (Notay, 2010). A cluster is rigid, so the springs between two clusters add up.
 #include "base/sets.h"
 #include "structure/solver/passes.h"
 
-// A link weaker than this share of a node's strongest is where the structure flexes, and stays unclustered.
-#define STRONG_SHARE 0.25f
+// The structure flexes at links weaker than this fraction of a node's strongest, so those are not clustered.
+#define STRONG_FRACTION 0.25f
 
-// Two pairs merge only over a link with this share of all that holds the lighter one's nodes.
-#define PAIR_SHARE 0.1
+// Two pairs merge only over a link with this fraction of the smaller of their weight sums.
+#define PAIR_FRACTION 0.1
 
 typedef struct listed_link {
     uint32_t next, node;
 } listed_link;
 
-static void offer(level_link *strongest, uint32_t other, float weight)
+static void keep_stronger_link(level_link *strongest, uint32_t other, float weight)
 {
     if (weight > strongest->weight)
         *strongest = (level_link){other, weight};
 }
 
 // The smoother moves single nodes, so a pair that hangs by a weak link must stay a cluster of its own.
-static bool may_merge(const solver *self, const level *at, uint32_t node, level_link next)
+static bool may_merge(const stress_solver *solver, const solver_level *level, uint32_t node, level_link next)
 {
-    return next.other && (at != &self->pairs ||
-                          next.weight >= PAIR_SHARE * minimum(at->holds[node], at->holds[next.other]));
+    return next.other &&
+           (level != &solver->pairs ||
+            next.weight >= PAIR_FRACTION * minimum(level->weight_sums[node], level->weight_sums[next.other]));
 }
 
-static void find_strongest(solver *self, level *at, span items)
+static void find_strongest_links(stress_solver *solver, solver_level *level, span items)
 {
     FOR_SPAN (node, items) {
-        at->clusters[node] = NONE;
-        at->strongest[node] = (level_link){node, 0};
-        if (at != &self->pairs)
-            at->holds[node] = 0;
-        FOR_LINKS (index, at, node) {
-            level_link next = at->links[index];
-            if (at != &self->pairs) {
-                at->holds[node] += next.weight;
-                at->holds[next.other] += next.weight;
+        level->clusters[node] = NONE;
+        level->strongest[node] = (level_link){node, 0};
+        if (level != &solver->pairs)
+            level->weight_sums[node] = 0;
+        FOR_LINKS (index, level, node) {
+            level_link next = level->links[index];
+            if (level != &solver->pairs) {
+                level->weight_sums[node] += next.weight;
+                level->weight_sums[next.other] += next.weight;
             }
-            if (may_merge(self, at, node, next)) {
-                offer(&at->strongest[node], next.other, next.weight);
-                offer(&at->strongest[next.other], node, next.weight);
+            if (may_merge(solver, level, node, next)) {
+                keep_stronger_link(&level->strongest[node], next.other, next.weight);
+                keep_stronger_link(&level->strongest[next.other], node, next.weight);
             }
         }
     }
 }
 
-// From the top down, so that a node's free neighbours are all among its own links.
-static void pair_up(solver *self, level *at, span items)
+// Pairs nodes from the highest down, so that a node's unpaired neighbours are all among its own links.
+static void pair_free_nodes(stress_solver *solver, solver_level *level, span items)
 {
     FOR_SPAN (i, items) {
-        uint32_t node = at->count - 1 - i;
-        if (at->clusters[node] != NONE)
+        uint32_t node = level->count - 1 - i;
+        if (level->clusters[node] != NONE)
             continue;
-        level_link best = {node, STRONG_SHARE * at->strongest[node].weight};
-        FOR_LINKS (index, at, node) {
-            level_link next = at->links[index];
-            if (may_merge(self, at, node, next) && at->clusters[next.other] == NONE &&
-                next.weight >= STRONG_SHARE * at->strongest[next.other].weight)
-                offer(&best, next.other, next.weight);
+        level_link best = {node, STRONG_FRACTION * level->strongest[node].weight};
+        FOR_LINKS (index, level, node) {
+            level_link next = level->links[index];
+            if (may_merge(solver, level, node, next) && level->clusters[next.other] == NONE &&
+                next.weight >= STRONG_FRACTION * level->strongest[next.other].weight)
+                keep_stronger_link(&best, next.other, next.weight);
         }
-        at->clusters[node] = at->clusters[best.other] = best.other;
+        level->clusters[node] = level->clusters[best.other] = best.other;
         if (best.other != node)
-            at->strongest[node].other = at->strongest[best.other].other = best.other;
+            level->strongest[node].other = level->strongest[best.other].other = best.other;
     }
 }
 
-static void join_leftovers(solver *self, level *at, span items)
+// Adds each unpaired node to the cluster of its strongest neighbour.
+static void join_unpaired_nodes(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items)
-        sets_join(at->clusters, node, at->strongest[node].other);
+        sets_join(level->clusters, node, level->strongest[node].other);
 }
 
-static void number_clusters(solver *self, level *at, span items)
+static void number_clusters(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items)
-        at->clusters[node] =
-            at->clusters[node] == node ? at->coarser->count++ : at->clusters[at->clusters[node]];
+        level->clusters[node] =
+            level->clusters[node] == node ? level->coarser->count++ : level->clusters[level->clusters[node]];
 }
 
-static void pair_nodes(solver *self, level *at)
+static void pair_nodes(stress_solver *solver, solver_level *level)
 {
-    TAKE(self, at->clusters, at->count);
-    TAKE(self, at->strongest, at->count);
-    if (at != &self->pairs)
-        TAKE(self, at->holds, at->count);
-    *at->coarser = (level){0};
-    PLAN(self, over_nodes(find_strongest, at, 6, 5), over_nodes(pair_up, at, 8, 3),
-         over_nodes(join_leftovers, at, 6, 0), over_nodes(number_clusters, at, 4, 0));
+    SOLVER_ALLOCATE(solver, level->clusters, level->count);
+    SOLVER_ALLOCATE(solver, level->strongest, level->count);
+    if (level != &solver->pairs)
+        SOLVER_ALLOCATE(solver, level->weight_sums, level->count);
+    *level->coarser = (solver_level){0};
+    PUSH_PASSES(solver, pass_over_nodes(find_strongest_links, level, 6, 5),
+                pass_over_nodes(pair_free_nodes, level, 8, 3),
+                pass_over_nodes(join_unpaired_nodes, level, 6, 0),
+                pass_over_nodes(number_clusters, level, 4, 0));
 }
 
-static void clear_clusters(solver *self, level *at, span items)
+static void clear_clusters(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (cluster, items) {
-        at->coarser->list_heads[cluster] = at->coarser->slots[cluster] = NONE;
-        at->coarser->centres[cluster] = splat(0);
-        at->coarser->sizes[cluster] = at->coarser->holds[cluster] = 0;
+        level->coarser->list_heads[cluster] = level->coarser->slots[cluster] = NONE;
+        level->coarser->centres[cluster] = splat(0);
+        level->coarser->sizes[cluster] = level->coarser->weight_sums[cluster] = 0;
     }
 }
 
-static void list_links(solver *self, level *at, span items)
+// Sums each cluster's size and centre, and lists the links that lead out of it.
+static void list_links_by_cluster(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
-    level *coarse = at->coarser;
+    (void)solver;
+    solver_level *coarse = level->coarser;
     FOR_SPAN (node, items) {
-        uint32_t own = at->clusters[node];
-        coarse->sizes[own] += at->sizes[node];
-        coarse->holds[own] += at->holds[node];
-        coarse->centres[own] =
-            lerp(coarse->centres[own], at->centres[node], (double)at->sizes[node] / coarse->sizes[own]);
-        FOR_LINKS (index, at, node) {
-            uint32_t other = at->clusters[at->links[index].other];
-            if (other == own)
+        uint32_t cluster = level->clusters[node];
+        coarse->sizes[cluster] += level->sizes[node];
+        coarse->weight_sums[cluster] += level->weight_sums[node];
+        coarse->centres[cluster] = lerp(coarse->centres[cluster], level->centres[node],
+                                        (double)level->sizes[node] / coarse->sizes[cluster]);
+        FOR_LINKS (index, level, node) {
+            uint32_t other = level->clusters[level->links[index].other];
+            if (other == cluster)
                 continue;
-            uint32_t *head = &coarse->list_heads[max_u32(own, other)];
+            uint32_t *head = &coarse->list_heads[max_u32(cluster, other)];
             coarse->listed[index] = (listed_link){*head, node};
             *head = index;
         }
     }
 }
 
-static void merge_links(solver *self, level *at, span items)
+// Merges all the links between two clusters into one link of the coarser level.
+static void merge_links(stress_solver *solver, solver_level *level, span items)
 {
-    level *coarse = at->coarser;
+    solver_level *coarse = level->coarser;
     FOR_SPAN (cluster, items) {
         uint32_t first = coarse->first[cluster] = coarse->link_count;
         for (uint32_t index = coarse->list_heads[cluster]; index != NONE;) {
             listed_link entry = coarse->listed[index];
-            uint32_t other = min_u32(at->clusters[entry.node], at->clusters[at->links[index].other]);
+            uint32_t other = min_u32(level->clusters[entry.node], level->clusters[level->links[index].other]);
             uint32_t *slot = &coarse->slots[other];
-            bool fresh = *slot == NONE || *slot < first;
-            if (fresh)
+            bool is_new = *slot == NONE || *slot < first;
+            if (is_new)
                 coarse->links[ *slot = coarse->link_count++] = (level_link){other, 0};
-            coarse->links[*slot].weight += at->links[index].weight;
+            coarse->links[*slot].weight += level->links[index].weight;
             if (coarse->springs) {
-                spring part = su_link_spring(self, at, entry.node, index, coarse->centres[cluster]);
-                if (fresh)
-                    coarse->springs[*slot] = part;
+                spring link_spring =
+                    su_spring_of_link(solver, level, entry.node, index, coarse->centres[cluster]);
+                if (is_new)
+                    coarse->springs[*slot] = link_spring;
                 else
-                    spring_add(&coarse->springs[*slot], &part);
+                    spring_add(&coarse->springs[*slot], &link_spring);
             }
             index = entry.next;
         }
@@ -150,41 +157,45 @@ static void merge_links(solver *self, level *at, span items)
     coarse->first[items.end] = coarse->link_count;
 }
 
-// Makes `at->coarser` from `at->clusters`. Pairs that are only a step on the way need no springs.
-static void contract(solver *self, level *at)
+// Builds `level->coarser` from `level->clusters`. The temporary level of pairs needs no springs.
+static void build_coarser_level(stress_solver *solver, solver_level *level)
 {
-    level *coarse = at->coarser;
-    bool springs = coarse != &self->pairs;
-    TAKE(self, coarse->first, (size_t)coarse->count + 1);
-    TAKE(self, coarse->centres, coarse->count);
-    TAKE(self, coarse->sizes, coarse->count);
-    TAKE(self, coarse->holds, coarse->count);
-    TAKE(self, coarse->list_heads, coarse->count);
-    TAKE(self, coarse->slots, coarse->count);
-    TAKE(self, coarse->listed, at->link_count);
-    TAKE(self, coarse->links, at->link_count);
+    solver_level *coarse = level->coarser;
+    bool springs = coarse != &solver->pairs;
+    SOLVER_ALLOCATE(solver, coarse->first, (size_t)coarse->count + 1);
+    SOLVER_ALLOCATE(solver, coarse->centres, coarse->count);
+    SOLVER_ALLOCATE(solver, coarse->sizes, coarse->count);
+    SOLVER_ALLOCATE(solver, coarse->weight_sums, coarse->count);
+    SOLVER_ALLOCATE(solver, coarse->list_heads, coarse->count);
+    SOLVER_ALLOCATE(solver, coarse->slots, coarse->count);
+    SOLVER_ALLOCATE(solver, coarse->listed, level->link_count);
+    SOLVER_ALLOCATE(solver, coarse->links, level->link_count);
     if (springs)
-        TAKE(self, coarse->springs, at->link_count);
-    double links = (double)at->link_count / coarse->count;
-    PLAN(self, over(clear_clusters, at, &coarse->count, 10), over_nodes(list_links, at, 8, 6),
-         over(merge_links, at, &coarse->count, 10 + links * (springs ? 85 : 9)));
+        SOLVER_ALLOCATE(solver, coarse->springs, level->link_count);
+    double links = (double)level->link_count / coarse->count;
+    PUSH_PASSES(solver, pass_over(clear_clusters, level, &coarse->count, 10),
+                pass_over_nodes(list_links_by_cluster, level, 8, 6),
+                pass_over(merge_links, level, &coarse->count, 10 + links * (springs ? 85 : 9)));
 }
 
-static void skip_pairs(solver *self, level *at, span items)
+// Maps each node past the temporary level of pairs, straight to its final cluster.
+static void compose_clusters(stress_solver *solver, solver_level *level, span items)
 {
-    at->coarser = at + 1;
+    level->coarser = level + 1;
     FOR_SPAN (node, items)
-        at->clusters[node] = self->pairs.clusters[at->clusters[node]];
+        level->clusters[node] = solver->pairs.clusters[level->clusters[node]];
 }
 
-static void pair_again(solver *self, level *at)
+static void pair_the_pairs(stress_solver *solver, solver_level *level)
 {
-    self->pairs.coarser = at + 1;
-    PLAN(self, once(pair_nodes, &self->pairs), over_nodes(skip_pairs, at, 2, 0), once(contract, at));
+    solver->pairs.coarser = level + 1;
+    PUSH_PASSES(solver, single_pass(pair_nodes, &solver->pairs),
+                pass_over_nodes(compose_clusters, level, 2, 0), single_pass(build_coarser_level, level));
 }
 
-void su_find_clusters(solver *self, level *at)
+void su_find_clusters(stress_solver *solver, solver_level *level)
 {
-    at->coarser = &self->pairs;
-    PLAN(self, once(pair_nodes, at), once(contract, at), once(pair_again, at));
+    level->coarser = &solver->pairs;
+    PUSH_PASSES(solver, single_pass(pair_nodes, level), single_pass(build_coarser_level, level),
+                single_pass(pair_the_pairs, level));
 }

@@ -1,133 +1,136 @@
-// Flexible conjugate gradients (Notay, 2000) on the true system, in doubles. It works on how far each joint
-// is stretched, so a rigid motion gives no force, however large it is.
+// Flexible conjugate gradients (Notay, 2000) on the full system, in doubles. Forces come from how far each
+// joint is stretched, so a rigid motion gives no force, however large it is.
 #include "structure/solver/passes.h"
 
-// A solve that still gains this share of its energy after this many iterations has stalled.
-#define PATIENCE 40
-#define STALLED_SHARE 1e-4
+// A solve has stalled if, after this many iterations, it still gains this fraction of its energy.
+#define STALL_ITERATIONS 40
+#define STALL_FRACTION 1e-4
 
-static step_function iterate;
+static step_function push_cg_iteration;
 
-static void clear_vectors(solver *self, level *at, span items)
+static void clear_vectors(stress_solver *solver, solver_level *level, span items)
 {
-    (void)at;
-    descent *search = &self->search;
+    (void)level;
+    cg_state *cg = &solver->cg;
     FOR_SPAN (node, items)
-        search->displacement[node] = search->direction[node] = search->response[node] = (spatial_vector){0};
+        cg->displacement[node] = cg->direction[node] = cg->response[node] = (spatial_vector){0};
 }
 
-// A level that is factored takes its residual in doubles: a long beam needs every digit.
-static void hand_down(solver *self, level *at, span items)
+// Copies the residual to the preconditioner. A factored level takes doubles: a long beam needs every digit.
+static void load_preconditioner(stress_solver *solver, solver_level *level, span items)
 {
     FOR_SPAN (node, items) {
-        spatial_vector local = shift_force(self->search.residual[node], negate(at->centres[node]));
-        if (at == self->coarsest)
-            memcpy(self->factor.values + 6 * (size_t)node, &local, sizeof local);
+        spatial_vector local = shift_force(solver->cg.residual[node], negate(level->centres[node]));
+        if (level == solver->coarsest)
+            memcpy(solver->factor.values + 6 * (size_t)node, &local, sizeof local);
         else
-            at->rhs[node] = narrow_six(local);
+            level->rhs[node] = to_float6(local);
     }
 }
 
-static spatial_vector correction(const solver *self, const level *at, uint32_t node)
+// The preconditioner's output for one node, about the network's origin.
+static spatial_vector preconditioned_residual(const stress_solver *solver, const solver_level *level,
+                                              uint32_t node)
 {
     spatial_vector local;
-    if (at == self->coarsest)
-        memcpy(&local, self->factor.values + 6 * (size_t)node, sizeof local);
+    if (level == solver->coarsest)
+        memcpy(&local, solver->factor.values + 6 * (size_t)node, sizeof local);
     else
-        local = widen_six(&at->x[node]);
-    return shift_motion(local, negate(at->centres[node]));
+        local = from_float6(&level->x[node]);
+    return shift_motion(local, negate(level->centres[node]));
 }
 
-static void measure_overlap(solver *self, level *at, span items)
+// Sums the product of the preconditioned residual with the last response.
+static void measure_overlap(stress_solver *solver, solver_level *level, span items)
 {
     double overlap = 0;
     FOR_SPAN (node, items)
-        overlap += spatial_dot(correction(self, at, node), self->search.response[node]);
-    self->search.overlap += overlap;
+        overlap += spatial_dot(preconditioned_residual(solver, level, node), solver->cg.response[node]);
+    solver->cg.overlap += overlap;
 }
 
-// Turns the correction conjugate to the last direction, and finds the forces that answer it.
-static void choose_direction(solver *self, level *at, span items)
+// Makes the preconditioned residual conjugate to the last direction, and multiplies it by the matrix.
+static void choose_direction(stress_solver *solver, solver_level *level, span items)
 {
-    descent *search = &self->search;
-    double last = search->last_curvature > 0 ? -search->overlap / search->last_curvature : 0;
+    cg_state *cg = &solver->cg;
+    double last = cg->last_curvature > 0 ? -cg->overlap / cg->last_curvature : 0;
     double slope = 0, curvature = 0;
     FOR_SPAN (node, items) {
-        spatial_vector own = spatial_add_scaled(correction(self, at, node), search->direction[node], last),
+        spatial_vector direction = spatial_add_scaled(preconditioned_residual(solver, level, node),
+                                                      cg->direction[node], last),
                        response = {0};
-        search->direction[node] = own;
-        slope += spatial_dot(own, search->residual[node]);
-        FOR_LINKS (index, at, node) {
-            const joint *between = &self->joints[index];
-            uint32_t other = at->links[index].other;
+        cg->direction[node] = direction;
+        slope += spatial_dot(direction, cg->residual[node]);
+        FOR_LINKS (index, level, node) {
+            const joint *bond = &solver->joints[index];
+            uint32_t other = level->links[index].other;
             spatial_vector stretch =
-                shift_motion(spatial_add_scaled(own, search->direction[other], -1), between->point);
-            spatial_vector force = joint_force(between, stretch),
-                           about_origin = shift_force(force, between->point);
+                shift_motion(spatial_add_scaled(direction, cg->direction[other], -1), bond->point);
+            spatial_vector force = joint_force(bond, stretch), about_origin = shift_force(force, bond->point);
             curvature += spatial_dot(stretch, force);
             response = spatial_add_scaled(response, about_origin, 1);
-            search->response[other] = spatial_add_scaled(search->response[other], about_origin, -1);
+            cg->response[other] = spatial_add_scaled(cg->response[other], about_origin, -1);
         }
-        search->response[node] = response;
+        cg->response[node] = response;
     }
-    search->slope += slope;
-    search->curvature += curvature;
+    cg->slope += slope;
+    cg->curvature += curvature;
 }
 
-static void step_downhill(solver *self, level *at, span items)
+static void step_along_direction(stress_solver *solver, solver_level *level, span items)
 {
-    descent *search = &self->search;
-    double distance = search->curvature > 0 ? search->slope / search->curvature : 0;
+    cg_state *cg = &solver->cg;
+    double distance = cg->curvature > 0 ? cg->slope / cg->curvature : 0;
     FOR_SPAN (node, items) {
-        search->displacement[node] =
-            spatial_add_scaled(search->displacement[node], search->direction[node], distance);
+        cg->displacement[node] = spatial_add_scaled(cg->displacement[node], cg->direction[node], distance);
         if (node)
-            search->residual[node] =
-                spatial_add_scaled(search->residual[node], search->response[node], -distance);
+            cg->residual[node] = spatial_add_scaled(cg->residual[node], cg->response[node], -distance);
     }
-    hand_down(self, at, items);
+    load_preconditioner(solver, level, items);
 }
 
-// What the last steps gained in energy is about what was missing before them (Strakos and Tichy, 2002), and
-// energy goes with the square of the forces. The slower the solve, the further back this looks.
-static void judge(solver *self, level *at)
+// The energy that the last steps gained estimates the error before them (Strakos and Tichy, 2002), and energy
+// goes with the square of the forces. The slower the solve, the more steps this looks back on.
+static void check_convergence(stress_solver *solver, solver_level *level)
 {
-    descent *search = &self->search;
-    uint32_t done = self->found.iterations++;
+    cg_state *cg = &solver->cg;
+    uint32_t done = solver->solution.iterations++;
     double total = 0, recent = 0;
-    search->gains[done] = search->curvature > 0 ? square(search->slope) / search->curvature : 0;
+    cg->gains[done] = cg->curvature > 0 ? square(cg->slope) / cg->curvature : 0;
     for (uint32_t i = 0; i <= done; i++) {
-        total += search->gains[i];
-        recent += i >= done - done / 8 ? search->gains[i] : 0;
+        total += cg->gains[i];
+        recent += i >= done - done / 8 ? cg->gains[i] : 0;
     }
-    bool sound = isfinite(total + search->slope + search->curvature);
-    if (sound && recent <= square(self->given.tolerance) * total)
+    bool finite = isfinite(total + cg->slope + cg->curvature);
+    if (finite && recent <= square(solver->problem.tolerance) * total)
         return;
-    bool lost = !sound || self->found.iterations == MAX_ITERATIONS;
-    if (!self->stiffened && (lost || (done >= PATIENCE && recent > STALLED_SHARE * total)))
-        self->found.state = SOLVE_STALLED;
-    else if (lost)
-        self->found.state = SOLVE_FAILED;
+    bool failed = !finite || solver->solution.iterations == MAX_ITERATIONS;
+    if (!solver->stiffened && (failed || (done >= STALL_ITERATIONS && recent > STALL_FRACTION * total)))
+        solver->solution.state = SOLVE_STALLED;
+    else if (failed)
+        solver->solution.state = SOLVE_FAILED;
     else
-        PLAN(self, once(iterate, at));
+        PUSH_PASSES(solver, single_pass(push_cg_iteration, level));
 }
 
-static void iterate(solver *self, level *at)
+static void push_cg_iteration(stress_solver *solver, solver_level *level)
 {
-    descent *search = &self->search;
-    search->last_curvature = search->curvature;
-    search->slope = search->curvature = search->overlap = 0;
-    PLAN(self, once(at == self->coarsest ? su_substitute : su_cycle, at),
-         over_nodes(measure_overlap, at, 6, 0), over_nodes(choose_direction, at, 12, 18),
-         over_nodes(step_downhill, at, 12, 0), once(judge, at));
+    cg_state *cg = &solver->cg;
+    cg->last_curvature = cg->curvature;
+    cg->slope = cg->curvature = cg->overlap = 0;
+    PUSH_PASSES(
+        solver, single_pass(level == solver->coarsest ? su_cholesky_solve : su_multigrid_cycle, level),
+        pass_over_nodes(measure_overlap, level, 6, 0), pass_over_nodes(choose_direction, level, 12, 18),
+        pass_over_nodes(step_along_direction, level, 12, 0), single_pass(check_convergence, level));
 }
 
-void su_descend(solver *self, level *at)
+void su_run_conjugate_gradients(stress_solver *solver, solver_level *level)
 {
-    descent *search = &self->search;
-    search->curvature = 0;
-    TAKE(self, search->displacement, at->count);
-    TAKE(self, search->direction, at->count);
-    TAKE(self, search->response, at->count);
-    PLAN(self, over_nodes(clear_vectors, at, 90, 0), over_nodes(hand_down, at, 30, 0), once(iterate, at));
+    cg_state *cg = &solver->cg;
+    cg->curvature = 0;
+    SOLVER_ALLOCATE(solver, cg->displacement, level->count);
+    SOLVER_ALLOCATE(solver, cg->direction, level->count);
+    SOLVER_ALLOCATE(solver, cg->response, level->count);
+    PUSH_PASSES(solver, pass_over_nodes(clear_vectors, level, 90, 0),
+                pass_over_nodes(load_preconditioner, level, 30, 0), single_pass(push_cg_iteration, level));
 }

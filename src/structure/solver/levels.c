@@ -1,93 +1,96 @@
-// Builds ever coarser levels, until one is small or thin enough to factor.
+// Builds ever coarser multigrid levels, until one is small or thin enough for a Cholesky factor.
 #include "structure/solver/passes.h"
 
 // A factor is worth its cost up to this many blocks, or to this many for each node of a long, thin level.
 #define SMALL_SKYLINE 600
 #define THIN_SKYLINE 6
 
-static inline quad tile_of(const square6 *m, unsigned row, unsigned column)
+static inline quad tile_of(const matrix6 *m, unsigned row, unsigned column)
 {
-    return quad_of((float)entry_of(m, row, column), (float)entry_of(m, row, column + 1),
-                   (float)entry_of(m, row + 1, column), (float)entry_of(m, row + 1, column + 1));
+    return quad_of((float)matrix6_entry(m, row, column), (float)matrix6_entry(m, row, column + 1),
+                   (float)matrix6_entry(m, row + 1, column), (float)matrix6_entry(m, row + 1, column + 1));
 }
 
-static inline tiled tile_of_block(const square6 *m)
+static inline tiled_matrix6 tile_of_block(const matrix6 *m)
 {
-    return (tiled){{{tile_of(m, 0, 0), tile_of(m, 0, 2), tile_of(m, 0, 4)},
-                    {tile_of(m, 2, 0), tile_of(m, 2, 2), tile_of(m, 2, 4)},
-                    {tile_of(m, 4, 0), tile_of(m, 4, 2), tile_of(m, 4, 4)}}};
+    return (tiled_matrix6){{{tile_of(m, 0, 0), tile_of(m, 0, 2), tile_of(m, 0, 4)},
+                            {tile_of(m, 2, 0), tile_of(m, 2, 2), tile_of(m, 2, 4)},
+                            {tile_of(m, 4, 0), tile_of(m, 4, 2), tile_of(m, 4, 4)}}};
 }
 
-static void assemble(solver *self, level *at, span items)
+static void assemble_matrix(stress_solver *solver, solver_level *level, span items)
 {
     FOR_SPAN (node, items) {
-        at->diagonals[node] = (spring){0};
-        FOR_LINKS (index, at, node) {
-            uint32_t other = at->links[index].other;
-            dvec3 arm = sub(at->centres[node], at->centres[other]);
-            spring near = su_link_spring(self, at, node, index, at->centres[node]);
-            spring far = spring_from(&near, arm);
-            square6 response = spring_response(&near, arm);
-            at->couplings[index] = tile_of_block(&response);
-            spring_add(&at->diagonals[node], &near);
-            spring_add(&at->diagonals[other], &far);
+        level->diagonals[node] = (spring){0};
+        FOR_LINKS (index, level, node) {
+            uint32_t other = level->links[index].other;
+            dvec3 arm = sub(level->centres[node], level->centres[other]);
+            spring near = su_spring_of_link(solver, level, node, index, level->centres[node]);
+            spring far = shift_spring(&near, arm);
+            matrix6 response = spring_response(&near, arm);
+            level->couplings[index] = tile_of_block(&response);
+            spring_add(&level->diagonals[node], &near);
+            spring_add(&level->diagonals[other], &far);
         }
     }
 }
 
-// By quarters, through the Schur complement of the first.
-static square6 inverse(const spring *s)
+// Inverts a 6x6 stiffness by its 3x3 quarters, through the Schur complement of the first.
+static matrix6 invert_spring(const spring *s)
 {
-    matrix yielding = matrix_inverse(s->moving), swing = matrix_scale(matrix_mul(&yielding, s->coupling), -1);
-    matrix across = matrix_transpose(s->coupling);
-    matrix turning = matrix_inverse(matrix_add(s->turning, matrix_mul(&across, swing)));
-    matrix coupling = matrix_mul(&swing, turning);
+    matrix compliance = matrix_inverse(s->linear),
+           swing = matrix_scale(matrix_mul(&compliance, s->coupling), -1);
+    matrix transposed = matrix_transpose(s->coupling);
+    matrix angular = matrix_inverse(matrix_add(s->angular, matrix_mul(&transposed, swing)));
+    matrix coupling = matrix_mul(&swing, angular);
     return spring_matrix(
-        &(spring){matrix_add(yielding, matrix_mul(&coupling, matrix_transpose(swing))), coupling, turning});
+        &(spring){matrix_add(compliance, matrix_mul(&coupling, matrix_transpose(swing))), coupling, angular});
 }
 
-static void invert(solver *self, level *at, span items)
+static void invert_diagonals(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items) {
-        square6 yielding = node ? inverse(&at->diagonals[node]) : (square6){0};
-        at->inverses[node] = tile_of_block(&yielding);
-        at->arms[node] = to_vec3(sub(at->centres[node], at->coarser->centres[at->clusters[node]]));
+        matrix6 compliance = node ? invert_spring(&level->diagonals[node]) : (matrix6){0};
+        level->inverses[node] = tile_of_block(&compliance);
+        level->arms[node] =
+            to_vec3(sub(level->centres[node], level->coarser->centres[level->clusters[node]]));
     }
 }
 
-static void prepare_smoother(solver *self, level *at)
+static void prepare_smoother(stress_solver *solver, solver_level *level)
 {
-    TAKE(self, at->diagonals, at->count);
-    TAKE(self, at->couplings, at->link_count);
-    TAKE(self, at->inverses, at->count);
-    TAKE(self, at->arms, at->count);
-    TAKE(self, at->spills, at->count);
-    if (at > self->levels) {
-        TAKE(self, at->product, at->count);
-        TAKE(self, at->first_x, at->count);
-        TAKE(self, at->first_product, at->count);
-        // Two tries on each level cost a constant times the finest only if levels shrink by more than two.
-        at->tries_twice = 2.5 * at->count < at[-1].count;
+    SOLVER_ALLOCATE(solver, level->diagonals, level->count);
+    SOLVER_ALLOCATE(solver, level->couplings, level->link_count);
+    SOLVER_ALLOCATE(solver, level->inverses, level->count);
+    SOLVER_ALLOCATE(solver, level->arms, level->count);
+    SOLVER_ALLOCATE(solver, level->upper_sums, level->count);
+    if (level > solver->levels) {
+        SOLVER_ALLOCATE(solver, level->product, level->count);
+        SOLVER_ALLOCATE(solver, level->first_x, level->count);
+        SOLVER_ALLOCATE(solver, level->first_product, level->count);
+        // Two steps on each level cost a constant times the finest only if levels shrink by more than two.
+        level->uses_two_steps = 2.5 * level->count < level[-1].count;
     }
-    PLAN(self, over_nodes(assemble, at, 170, 150), over_nodes(invert, at, 180, 0),
-         once(su_build_levels, at->coarser));
+    PUSH_PASSES(solver, pass_over_nodes(assemble_matrix, level, 170, 150),
+                pass_over_nodes(invert_diagonals, level, 180, 0),
+                single_pass(su_build_levels, level->coarser));
 }
 
-static void choose_method(solver *self, level *at)
+static void factor_or_coarsen(stress_solver *solver, solver_level *level)
 {
-    TAKE(self, at->rhs, at->count);
-    TAKE(self, at->x, at->count);
-    if (self->factor.blocks <= maximum(SMALL_SKYLINE, THIN_SKYLINE * (double)at->count) ||
-        at == &self->levels[MAX_LEVELS - 1]) {
-        self->coarsest = at;
-        PLAN(self, once(su_factor, at));
+    SOLVER_ALLOCATE(solver, level->rhs, level->count);
+    SOLVER_ALLOCATE(solver, level->x, level->count);
+    if (solver->factor.blocks <= maximum(SMALL_SKYLINE, THIN_SKYLINE * (double)level->count) ||
+        level == &solver->levels[MAX_LEVELS - 1]) {
+        solver->coarsest = level;
+        PUSH_PASSES(solver, single_pass(su_cholesky_factor, level));
     } else {
-        PLAN(self, once(su_find_clusters, at), once(prepare_smoother, at));
+        PUSH_PASSES(solver, single_pass(su_find_clusters, level), single_pass(prepare_smoother, level));
     }
 }
 
-void su_build_levels(solver *self, level *at)
+void su_build_levels(stress_solver *solver, solver_level *level)
 {
-    PLAN(self, once(su_measure_skyline, at), once(choose_method, at));
+    PUSH_PASSES(solver, single_pass(su_measure_skyline, level), single_pass(factor_or_coarsen, level));
 }

@@ -1,221 +1,234 @@
-// The preconditioner, in floats: a Gauss-Seidel sweep each way around a coarser correction, which is the
-// best mix of two tries (the K-cycle of Notay and Vassilevski, 2008).
+// The multigrid preconditioner, in floats. A forward and a backward Gauss-Seidel sweep surround a coarse
+// correction, which is the best combination of two steps (the K-cycle of Notay and Vassilevski, 2008).
 #include "structure/solver/passes.h"
 
-#define LOOK_AHEAD 8u
+#define PREFETCH_DISTANCE 8u
 
 // Six numbers in registers, as three quads that each hold a pair twice over.
-typedef struct pairs {
-    quad at[3];
-} pairs;
+typedef struct simd6 {
+    quad values[3];
+} simd6;
 
-static inline pairs load_pairs(const small_six *v)
+static inline simd6 load_simd6(const float6 *v)
 {
-    const float *x = v->at;
-    return (pairs){
+    const float *x = v->values;
+    return (simd6){
         {quad_of(x[0], x[1], x[0], x[1]), quad_of(x[2], x[3], x[2], x[3]), quad_of(x[4], x[5], x[4], x[5])}};
 }
 
-static inline void store_pairs(small_six *target, pairs v)
+static inline void store_simd6(float6 *target, simd6 v)
 {
     for (int k = 0; k < 3; k++)
-        memcpy(target->at + 2 * k, &v.at[k], 2 * sizeof(float));
+        memcpy(target->values + 2 * k, &v.values[k], 2 * sizeof(float));
 }
 
-static inline pairs add_pairs(pairs a, pairs b)
+static inline simd6 add_simd6(simd6 a, simd6 b)
 {
-    return (pairs){{quad_add(a.at[0], b.at[0]), quad_add(a.at[1], b.at[1]), quad_add(a.at[2], b.at[2])}};
+    return (simd6){{quad_add(a.values[0], b.values[0]), quad_add(a.values[1], b.values[1]),
+                    quad_add(a.values[2], b.values[2])}};
 }
 
-#define PICK(q, a, b, c, d) quad_of(quad_at(q, a), quad_at(q, b), quad_at(q, c), quad_at(q, d))
+#define SHUFFLE(q, a, b, c, d) quad_of(quad_at(q, a), quad_at(q, b), quad_at(q, c), quad_at(q, d))
 
-// A product is first a tile of terms for each pair. Summing across that is left until all have been added.
-static inline pairs terms_of(const tiled *m, pairs v)
+// A matrix times a vector, as partial sums. Call sum_across() once, after adding up several of these.
+static inline simd6 multiply_tiles(const tiled_matrix6 *m, simd6 v)
 {
-    pairs terms;
+    simd6 terms;
     for (int row = 0; row < 3; row++)
-        terms.at[row] =
-            quad_mul_add(m->tiles[row][2], v.at[2],
-                         quad_mul_add(m->tiles[row][1], v.at[1], quad_mul(m->tiles[row][0], v.at[0])));
+        terms.values[row] = quad_mul_add(
+            m->tiles[row][2], v.values[2],
+            quad_mul_add(m->tiles[row][1], v.values[1], quad_mul(m->tiles[row][0], v.values[0])));
     return terms;
 }
 
-static inline pairs sum_across(pairs terms)
+static inline simd6 sum_across(simd6 terms)
 {
     for (int k = 0; k < 3; k++)
-        terms.at[k] = quad_add(PICK(terms.at[k], 0, 2, 0, 2), PICK(terms.at[k], 1, 3, 1, 3));
+        terms.values[k] =
+            quad_add(SHUFFLE(terms.values[k], 0, 2, 0, 2), SHUFFLE(terms.values[k], 1, 3, 1, 3));
     return terms;
 }
 
-// What a node's higher neighbours exert on it. The product is transposed, so its terms are summed down.
-static inline pairs spill_on(const level *at, uint32_t node)
+// The force of a node's higher neighbours on it. That product is transposed, so its terms are summed down.
+static inline simd6 force_from_higher_nodes(const solver_level *level, uint32_t node)
 {
-    pairs sums;
+    simd6 sums;
     for (int k = 0; k < 3; k++)
-        sums.at[k] = quad_add(at->spills[node][k], PICK(at->spills[node][k], 2, 3, 0, 1));
+        sums.values[k] =
+            quad_add(level->upper_sums[node][k], SHUFFLE(level->upper_sums[node][k], 2, 3, 0, 1));
     return sums;
 }
 
-// What its lower neighbours exert on it.
-static inline pairs pull_on(const level *at, uint32_t node)
+static inline simd6 force_from_lower_nodes(const solver_level *level, uint32_t node)
 {
-    pairs terms = {0};
-    FOR_LINKS (index, at, node)
-        terms = add_pairs(terms, terms_of(&at->couplings[index], load_pairs(&at->x[at->links[index].other])));
+    simd6 terms = {0};
+    FOR_LINKS (index, level, node)
+        terms = add_simd6(terms, multiply_tiles(&level->couplings[index],
+                                                load_simd6(&level->x[level->links[index].other])));
     return sum_across(terms);
 }
 
-// Moves a node to where `load` is in balance, and tells its lower neighbours.
-static inline void relax(const level *at, uint32_t node, pairs load)
+// One Gauss-Seidel update: moves a node to balance `load`, and adds its force to its lower neighbours' sums.
+static inline void relax_node(const solver_level *level, uint32_t node, simd6 load)
 {
-    pairs x = sum_across(terms_of(&at->inverses[node], load));
-    store_pairs(&at->x[node], x);
+    simd6 x = sum_across(multiply_tiles(&level->inverses[node], load));
+    store_simd6(&level->x[node], x);
     for (int k = 0; k < 3; k++)
-        x.at[k] = PICK(x.at[k], 0, 0, 1, 1);
-    FOR_LINKS (index, at, node) {
-        const tiled *m = &at->couplings[index];
-        quad *spill = at->spills[at->links[index].other];
+        x.values[k] = SHUFFLE(x.values[k], 0, 0, 1, 1);
+    FOR_LINKS (index, level, node) {
+        const tiled_matrix6 *m = &level->couplings[index];
+        quad *sums = level->upper_sums[level->links[index].other];
         for (int column = 0; column < 3; column++) {
-            quad terms = quad_mul_add(m->tiles[1][column], x.at[1], quad_mul(m->tiles[0][column], x.at[0]));
-            spill[column] = quad_add(spill[column], quad_mul_add(m->tiles[2][column], x.at[2], terms));
+            quad terms =
+                quad_mul_add(m->tiles[1][column], x.values[1], quad_mul(m->tiles[0][column], x.values[0]));
+            sums[column] = quad_add(sums[column], quad_mul_add(m->tiles[2][column], x.values[2], terms));
         }
     }
 }
 
-// Starts from zero, so afterwards the spills are the residual.
-static void sweep_up(solver *self, level *at, span items)
+// Starts from zero, so afterwards `upper_sums` is the residual.
+static void sweep_forward(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items) {
-        memset(at->spills[node], 0, sizeof at->spills[node]);
-        at->coarser->rhs[at->clusters[node]] = (small_six){0};
-        relax(at, node, add_pairs(pull_on(at, node), load_pairs(&at->rhs[node])));
+        memset(level->upper_sums[node], 0, sizeof level->upper_sums[node]);
+        level->coarser->rhs[level->clusters[node]] = (float6){0};
+        relax_node(level, node,
+                   add_simd6(force_from_lower_nodes(level, node), load_simd6(&level->rhs[node])));
     }
 }
 
-static void restrict_residual(solver *self, level *at, span items)
+static void restrict_residual(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items) {
-        small_six own, *sum = &at->coarser->rhs[at->clusters[node]];
-        store_pairs(&own, spill_on(at, node));
-        *sum = narrow_six(
-            spatial_add_scaled(widen_six(sum), shift_force(widen_six(&own), to_dvec3(at->arms[node])), 1));
-        memset(at->spills[node], 0, sizeof at->spills[node]);
+        float6 residual, *sum = &level->coarser->rhs[level->clusters[node]];
+        store_simd6(&residual, force_from_higher_nodes(level, node));
+        *sum = to_float6(spatial_add_scaled(
+            from_float6(sum), shift_force(from_float6(&residual), to_dvec3(level->arms[node])), 1));
+        memset(level->upper_sums[node], 0, sizeof level->upper_sums[node]);
     }
 }
 
-static void prolong(solver *self, level *at, span items)
+static void prolong_correction(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items) {
         spatial_vector rigid =
-            shift_motion(widen_six(&at->coarser->x[at->clusters[node]]), to_dvec3(at->arms[node]));
-        at->x[node] = narrow_six(spatial_add_scaled(widen_six(&at->x[node]), rigid, 1));
+            shift_motion(from_float6(&level->coarser->x[level->clusters[node]]), to_dvec3(level->arms[node]));
+        level->x[node] = to_float6(spatial_add_scaled(from_float6(&level->x[node]), rigid, 1));
     }
 }
 
-static void sweep_down(solver *self, level *at, span items)
+static void sweep_backward(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (i, items) {
-        uint32_t node = at->count - 1 - i;
-        // A processor follows a walk up through memory by itself, but not this one.
-        FOR_LINKS (index, at, node < LOOK_AHEAD ? 0 : node - LOOK_AHEAD)
-            prefetch(&at->couplings[index], sizeof(tiled));
-        pairs load = add_pairs(pull_on(at, node), load_pairs(&at->rhs[node]));
-        if (at->product)
-            store_pairs(&at->product[node], load);
-        relax(at, node, add_pairs(load, spill_on(at, node)));
+        uint32_t node = level->count - 1 - i;
+        // Hardware prefetching follows a forward walk through memory, but not this backward one.
+        FOR_LINKS (index, level, node < PREFETCH_DISTANCE ? 0 : node - PREFETCH_DISTANCE)
+            prefetch(&level->couplings[index], sizeof(tiled_matrix6));
+        simd6 load = add_simd6(force_from_lower_nodes(level, node), load_simd6(&level->rhs[node]));
+        if (level->product)
+            store_simd6(&level->product[node], load);
+        relax_node(level, node, add_simd6(load, force_from_higher_nodes(level, node)));
     }
 }
 
-// The sweep left all of the matrix times `x` in `product`, but for the lower neighbours' last move.
-static void measure_try(solver *self, level *at, span items)
+// Sums the dot products that give a step's best length. The backward sweep left the matrix times `x` in
+// `product`, except for the lower neighbours' last move.
+static void measure_step(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
+    (void)solver;
     FOR_SPAN (node, items) {
-        small_six pull;
-        store_pairs(&pull, pull_on(at, node));
+        float6 lower_force;
+        store_simd6(&lower_force, force_from_lower_nodes(level, node));
         for (int k = 0; k < 6; k++)
-            at->product[node].at[k] -= pull.at[k];
-        spatial_vector x = widen_six(&at->x[node]);
-        at->slope += spatial_dot(x, widen_six(&at->rhs[node]));
-        at->curvature += spatial_dot(x, widen_six(&at->product[node]));
-        if (at->first_curvature > 0)
-            at->overlap += spatial_dot(x, widen_six(&at->first_product[node]));
+            level->product[node].values[k] -= lower_force.values[k];
+        spatial_vector x = from_float6(&level->x[node]);
+        level->slope += spatial_dot(x, from_float6(&level->rhs[node]));
+        level->curvature += spatial_dot(x, from_float6(&level->product[node]));
+        if (level->first_curvature > 0)
+            level->overlap += spatial_dot(x, from_float6(&level->first_product[node]));
     }
 }
 
-static void subtract_first_try(solver *self, level *at, span items)
+static void subtract_first_step(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
-    float step = (float)at->first_step;
+    (void)solver;
+    float step = (float)level->first_step;
     FOR_SPAN (node, items)
         for (int k = 0; k < 6; k++)
-            at->rhs[node].at[k] -= step * at->first_product[node].at[k];
+            level->rhs[node].values[k] -= step * level->first_product[node].values[k];
 }
 
-static void mix_tries(solver *self, level *at, span items)
+static void combine_steps(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
-    double shared = at->first_curvature > 0 ? at->overlap / at->first_curvature : 0;
-    double curvature = at->curvature - shared * at->overlap;
-    double second = curvature > 0 ? at->slope / curvature : 0;
-    float weights[2] = {clamp_to_float(at->first_step - shared * second), clamp_to_float(second)};
+    (void)solver;
+    double shared = level->first_curvature > 0 ? level->overlap / level->first_curvature : 0;
+    double curvature = level->curvature - shared * level->overlap;
+    double second = curvature > 0 ? level->slope / curvature : 0;
+    float weights[2] = {clamp_to_float(level->first_step - shared * second), clamp_to_float(second)};
     FOR_SPAN (node, items)
         for (int k = 0; k < 6; k++)
-            at->x[node].at[k] = weights[0] * at->first_x[node].at[k] + weights[1] * at->x[node].at[k];
+            level->x[node].values[k] =
+                weights[0] * level->first_x[node].values[k] + weights[1] * level->x[node].values[k];
 }
 
-static void scale_try(solver *self, level *at, span items)
+static void scale_single_step(stress_solver *solver, solver_level *level, span items)
 {
-    (void)self;
-    float step = clamp_to_float(at->first_step);
+    (void)solver;
+    float step = clamp_to_float(level->first_step);
     FOR_SPAN (node, items)
         for (int k = 0; k < 6; k++)
-            at->x[node].at[k] *= step;
+            level->x[node].values[k] *= step;
 }
 
-static void try_again(solver *self, level *at)
+// Follows the first step by a second on its residual, or only scales the first on a level with one step.
+static void take_second_step(stress_solver *solver, solver_level *level)
 {
-    at->first_step = at->curvature > 0 ? at->slope / at->curvature : 1;
-    if (!at->tries_twice || !(at->curvature > 0)) {
-        PLAN(self, over_nodes(scale_try, at, 2, 0));
+    level->first_step = level->curvature > 0 ? level->slope / level->curvature : 1;
+    if (!level->uses_two_steps || !(level->curvature > 0)) {
+        PUSH_PASSES(solver, pass_over_nodes(scale_single_step, level, 2, 0));
         return;
     }
-    at->first_curvature = at->curvature;
-    at->slope = at->curvature = 0;
-    SWAP(small_six *, at->x, at->first_x);
-    SWAP(small_six *, at->product, at->first_product);
-    PLAN(self, over_nodes(subtract_first_try, at, 2, 0), once(su_cycle, at),
-         over_nodes(measure_try, at, 12, 4), over_nodes(mix_tries, at, 2, 0));
+    level->first_curvature = level->curvature;
+    level->slope = level->curvature = 0;
+    SWAP(float6 *, level->x, level->first_x);
+    SWAP(float6 *, level->product, level->first_product);
+    PUSH_PASSES(solver, pass_over_nodes(subtract_first_step, level, 2, 0),
+                single_pass(su_multigrid_cycle, level), pass_over_nodes(measure_step, level, 12, 4),
+                pass_over_nodes(combine_steps, level, 2, 0));
 }
 
-static void load_factor(solver *self, level *at, span items)
+static void copy_rhs_to_factor(stress_solver *solver, solver_level *level, span items)
 {
     for (size_t k = 6 * (size_t)items.begin; k < 6 * (size_t)items.end; k++)
-        self->factor.values[k] = at->rhs[k / 6].at[k % 6];
+        solver->factor.values[k] = level->rhs[k / 6].values[k % 6];
 }
 
-static void unload_factor(solver *self, level *at, span items)
+static void copy_solution_from_factor(stress_solver *solver, solver_level *level, span items)
 {
     for (size_t k = 6 * (size_t)items.begin; k < 6 * (size_t)items.end; k++)
-        at->x[k / 6].at[k % 6] = (float)self->factor.values[k];
+        level->x[k / 6].values[k % 6] = (float)solver->factor.values[k];
 }
 
-static void solve_coarse(solver *self, level *at)
+static void solve_coarse(stress_solver *solver, solver_level *level)
 {
-    at->slope = at->curvature = at->overlap = at->first_curvature = 0;
-    if (at == self->coarsest)
-        PLAN(self, over_nodes(load_factor, at, 6, 0), once(su_substitute, at),
-             over_nodes(unload_factor, at, 6, 0));
+    level->slope = level->curvature = level->overlap = level->first_curvature = 0;
+    if (level == solver->coarsest)
+        PUSH_PASSES(solver, pass_over_nodes(copy_rhs_to_factor, level, 6, 0),
+                    single_pass(su_cholesky_solve, level),
+                    pass_over_nodes(copy_solution_from_factor, level, 6, 0));
     else
-        PLAN(self, once(su_cycle, at), over_nodes(measure_try, at, 12, 4), once(try_again, at));
+        PUSH_PASSES(solver, single_pass(su_multigrid_cycle, level),
+                    pass_over_nodes(measure_step, level, 12, 4), single_pass(take_second_step, level));
 }
 
-void su_cycle(solver *self, level *at)
+void su_multigrid_cycle(stress_solver *solver, solver_level *level)
 {
-    PLAN(self, over_nodes(sweep_up, at, 14, 7), over_nodes(restrict_residual, at, 8, 0),
-         once(solve_coarse, at->coarser), over_nodes(prolong, at, 6, 0), over_nodes(sweep_down, at, 14, 9));
+    PUSH_PASSES(solver, pass_over_nodes(sweep_forward, level, 14, 7),
+                pass_over_nodes(restrict_residual, level, 8, 0), single_pass(solve_coarse, level->coarser),
+                pass_over_nodes(prolong_correction, level, 6, 0),
+                pass_over_nodes(sweep_backward, level, 14, 9));
 }

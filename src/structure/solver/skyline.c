@@ -2,9 +2,9 @@
 // in breadth-first order (Cuthill and McKee, 1969), which keeps each row's entries near the diagonal.
 #include "structure/solver/passes.h"
 
-// Rounding can leave a pivot at or below zero. It is then raised to this share of its diagonal entry, and the
-// outer iteration makes up the difference.
-#define LEAST_PIVOT 1e-15
+// Rounding can leave a pivot at or below zero. It is then raised to this fraction of its diagonal entry, and
+// the outer iteration makes up the difference.
+#define MIN_PIVOT 1e-15
 
 static size_t row_width(const skyline *factor, uint32_t node)
 {
@@ -18,6 +18,7 @@ static double *row_from(const skyline *factor, uint32_t node, uint32_t row, uint
            6 * (size_t)(from - factor->lowest[node]);
 }
 
+// The dot product of two rows over `nodes` whole blocks and `more` further entries.
 static double dot_rows(const double *a, const double *b, size_t nodes, uint32_t more)
 {
     lanes sums[3] = {{0, 0}, {0, 0}, {0, 0}};
@@ -30,14 +31,14 @@ static double dot_rows(const double *a, const double *b, size_t nodes, uint32_t 
     return sum;
 }
 
-static void measure_rows(solver *self, level *at, span items)
+static void measure_rows(stress_solver *solver, solver_level *level, span items)
 {
-    skyline *factor = &self->factor;
+    skyline *factor = &solver->factor;
     FOR_SPAN (node, items) {
         uint32_t lowest = node;
-        FOR_LINKS (index, at, node)
-            if (at->links[index].other)
-                lowest = min_u32(lowest, at->links[index].other);
+        FOR_LINKS (index, level, node)
+            if (level->links[index].other)
+                lowest = min_u32(lowest, level->links[index].other);
         factor->lowest[node] = lowest;
         factor->starts[node] = (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2));
         factor->blocks += node - lowest + 1;
@@ -45,43 +46,43 @@ static void measure_rows(solver *self, level *at, span items)
     }
 }
 
-void su_measure_skyline(solver *self, level *at)
+void su_measure_skyline(stress_solver *solver, solver_level *level)
 {
-    self->factor = (skyline){0};
-    TAKE(self, self->factor.lowest, at->count);
-    TAKE(self, self->factor.starts, at->count);
-    PLAN(self, over_nodes(measure_rows, at, 6, 2));
+    solver->factor = (skyline){0};
+    SOLVER_ALLOCATE(solver, solver->factor.lowest, level->count);
+    SOLVER_ALLOCATE(solver, solver->factor.starts, level->count);
+    PUSH_PASSES(solver, pass_over_nodes(measure_rows, level, 6, 2));
 }
 
-static void add_block(skyline *factor, uint32_t node, uint32_t other, square6 block, double sign)
+static void add_block(skyline *factor, uint32_t node, uint32_t other, matrix6 block, double sign)
 {
     for (uint32_t row = 0; row < 6; row++) {
         double *entries = row_from(factor, node, row, other);
         for (uint32_t column = 0; column < 6; column++)
-            entries[column] += sign * entry_of(&block, row, column);
+            entries[column] += sign * matrix6_entry(&block, row, column);
     }
 }
 
-static void fill_rows(solver *self, level *at, span items)
+static void fill_rows(stress_solver *solver, solver_level *level, span items)
 {
-    skyline *factor = &self->factor;
+    skyline *factor = &solver->factor;
     FOR_SPAN (node, items) {
         memset(factor->entries + factor->starts[node], 0, 6 * row_width(factor, node) * sizeof(double));
-        FOR_LINKS (index, at, node) {
-            uint32_t other = at->links[index].other;
-            spring near = su_link_spring(self, at, node, index, at->centres[node]);
+        FOR_LINKS (index, level, node) {
+            uint32_t other = level->links[index].other;
+            spring near = su_spring_of_link(solver, level, node, index, level->centres[node]);
             add_block(factor, node, node, spring_matrix(&near), 1);
             if (!other)
                 continue;
-            dvec3 arm = sub(at->centres[node], at->centres[other]);
-            spring far = spring_from(&near, arm);
+            dvec3 arm = sub(level->centres[node], level->centres[other]);
+            spring far = shift_spring(&near, arm);
             add_block(factor, other, other, spring_matrix(&far), 1);
             add_block(factor, node, other, spring_response(&near, arm), -1);
         }
     }
 }
 
-// The diagonal holds its reciprocal, which is zero for the ground.
+// Computes one 6x6 block of the factor. The diagonal holds its reciprocal, which is zero for the ground.
 static void eliminate_block(skyline *factor, uint32_t node, uint32_t other)
 {
     uint32_t from = max_u32(factor->lowest[node], factor->lowest[other]);
@@ -90,64 +91,66 @@ static void eliminate_block(skyline *factor, uint32_t node, uint32_t other)
         const double *above = row_from(factor, other, column, from);
         size_t place = 6 * shared + column;
         for (uint32_t row = node == other ? column : 0; row < 6; row++) {
-            double *own = row_from(factor, node, row, from);
-            double rest = own[place] - dot_rows(own, above, shared, column);
-            own[place] =
-                own == above ? 1 / sqrt(maximum(rest, LEAST_PIVOT * own[place])) : rest * above[place];
+            double *entries = row_from(factor, node, row, from);
+            double rest = entries[place] - dot_rows(entries, above, shared, column);
+            entries[place] =
+                entries == above ? 1 / sqrt(maximum(rest, MIN_PIVOT * entries[place])) : rest * above[place];
         }
     }
 }
 
-static void eliminate(solver *self, level *at, span items)
+static void eliminate_rows(stress_solver *solver, solver_level *level, span items)
 {
-    (void)at;
+    (void)level;
     FOR_SPAN (node, items)
-        for (uint32_t other = self->factor.lowest[node]; node && other <= node; other++)
-            eliminate_block(&self->factor, node, other);
+        for (uint32_t other = solver->factor.lowest[node]; node && other <= node; other++)
+            eliminate_block(&solver->factor, node, other);
 }
 
-void su_factor(solver *self, level *at)
+void su_cholesky_factor(stress_solver *solver, solver_level *level)
 {
-    skyline *factor = &self->factor;
-    TAKE(self, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
-    TAKE(self, factor->values, 6 * (size_t)at->count);
-    PLAN(self, over_nodes(fill_rows, at, 180 * factor->blocks / at->count, 130),
-         over_nodes(eliminate, at, (170 * factor->blocks + 25 * factor->products) / at->count, 0));
+    skyline *factor = &solver->factor;
+    SOLVER_ALLOCATE(solver, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
+    SOLVER_ALLOCATE(solver, factor->values, 6 * (size_t)level->count);
+    PUSH_PASSES(solver, pass_over_nodes(fill_rows, level, 180 * factor->blocks / level->count, 130),
+                pass_over_nodes(eliminate_rows, level,
+                                (170 * factor->blocks + 25 * factor->products) / level->count, 0));
 }
 
-static void substitute_forward(solver *self, level *at, span items)
+static void substitute_forward(stress_solver *solver, solver_level *level, span items)
 {
-    (void)at;
-    skyline *factor = &self->factor;
+    (void)level;
+    skyline *factor = &solver->factor;
     FOR_SPAN (node, items) {
         uint32_t from = factor->lowest[node];
         double *values = factor->values + 6 * (size_t)from;
         for (uint32_t row = 0; row < 6; row++) {
-            const double *own = row_from(factor, node, row, from);
+            const double *entries = row_from(factor, node, row, from);
             size_t place = 6 * (size_t)(node - from) + row;
-            values[place] = (values[place] - dot_rows(own, values, node - from, row)) * own[place];
+            values[place] = (values[place] - dot_rows(entries, values, node - from, row)) * entries[place];
         }
     }
 }
 
-static void substitute_backward(solver *self, level *at, span items)
+static void substitute_backward(stress_solver *solver, solver_level *level, span items)
 {
-    skyline *factor = &self->factor;
+    skyline *factor = &solver->factor;
     FOR_SPAN (i, items) {
-        uint32_t node = at->count - 1 - i, from = factor->lowest[node];
+        uint32_t node = level->count - 1 - i, from = factor->lowest[node];
         double *values = factor->values + 6 * (size_t)from;
         for (uint32_t row = 6; row-- > 0;) {
-            const double *own = row_from(factor, node, row, from);
+            const double *entries = row_from(factor, node, row, from);
             size_t place = 6 * (size_t)(node - from) + row;
-            double value = values[place] *= own[place];
+            double value = values[place] *= entries[place];
             for (size_t k = 0; k < place; k++)
-                values[k] -= own[k] * value;
+                values[k] -= entries[k] * value;
         }
     }
 }
 
-void su_substitute(solver *self, level *at)
+void su_cholesky_solve(stress_solver *solver, solver_level *level)
 {
-    double cost = 45 + 10 * self->factor.blocks / at->count;
-    PLAN(self, over_nodes(substitute_forward, at, cost, 0), over_nodes(substitute_backward, at, cost, 0));
+    double cost = 45 + 10 * solver->factor.blocks / level->count;
+    PUSH_PASSES(solver, pass_over_nodes(substitute_forward, level, cost, 0),
+                pass_over_nodes(substitute_backward, level, cost, 0));
 }

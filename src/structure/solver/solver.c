@@ -1,80 +1,82 @@
-// Runs passes in slices, and keeps their memory from one solve to the next.
+// Creates the stress solver, and runs the stages of a solve within a budget.
 #include "structure/solver/passes.h"
 
-sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, solver **made)
+sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, stress_solver **result)
 {
-    solver *self = su_create(like, sizeof *self);
-    TRY(ALLOCATED(self));
-    self->graph = graph;
-    if (su_fit_solver(self) != SUNDER_OK)
-        return release_after(&self->memory, SUNDER_OUT_OF_MEMORY);
-    *made = self;
+    stress_solver *solver = su_create(like, sizeof *solver);
+    TRY(ALLOCATED(solver));
+    solver->graph = graph;
+    if (su_resize_solver(solver) != SUNDER_OK)
+        return release_after(&solver->memory, SUNDER_OUT_OF_MEMORY);
+    *result = solver;
     return SUNDER_OK;
 }
 
-sunder_result su_fit_solver(solver *self)
+sunder_result su_resize_solver(stress_solver *solver)
 {
-    uint32_t count = self->graph->info.chunk_count, *nodes;
-    if (count <= self->chunk_room)
+    uint32_t count = solver->graph->info.chunk_count, *nodes;
+    if (count <= solver->chunk_capacity)
         return SUNDER_OK;
-    count += self->chunk_room / 2;
-    TRY(ALLOCATE_ZERO(&self->memory, nodes, count));
-    su_free(&self->memory, self->net.node_of_chunk);
-    self->net.node_of_chunk = nodes;
-    self->chunk_room = count;
+    count += solver->chunk_capacity / 2;
+    TRY(ALLOCATE_ZERO(&solver->memory, nodes, count));
+    su_free(&solver->memory, solver->net.node_of_chunk);
+    solver->net.node_of_chunk = nodes;
+    solver->chunk_capacity = count;
     return SUNDER_OK;
 }
 
-void su_redirect_solver(solver *self, const sunder_bond_graph *graph, const uint32_t *health)
+void su_redirect_solver(stress_solver *solver, const sunder_bond_graph *graph, const uint32_t *health)
 {
-    if (!self)
+    if (!solver)
         return;
-    self->graph = graph;
-    self->given.health = health;
+    solver->graph = graph;
+    solver->problem.health = health;
 }
 
-void su_destroy_solver(solver *self)
+void su_destroy_solver(stress_solver *solver)
 {
-    if (self)
-        su_release(&self->memory);
+    if (solver)
+        su_release(&solver->memory);
 }
 
-static void plan_stages(solver *self)
+static void push_stages(stress_solver *solver)
 {
-    level *finest = self->levels;
-    self->pass_count = self->shelf_used = 0;
-    PLAN(self, once(su_gather_network, finest), once(su_build_levels, finest), once(su_descend, finest),
-         once(su_store_forces, finest));
+    solver_level *finest = solver->levels;
+    solver->pass_count = solver->pool_used = 0;
+    PUSH_PASSES(solver, single_pass(su_gather_network, finest), single_pass(su_build_levels, finest),
+                single_pass(su_run_conjugate_gradients, finest), single_pass(su_store_forces, finest));
 }
 
-void su_begin_solve(solver *self, const problem *given)
+void su_begin_solve(stress_solver *solver, const stress_problem *problem)
 {
-    self->given = *given;
-    self->found = (solution){.state = given->seed_count ? SOLVE_RUNNING : SOLVE_CONVERGED};
-    self->stiffened = false;
-    plan_stages(self);
+    solver->problem = *problem;
+    solver->solution = (stress_solution){.state = problem->seed_count ? SOLVE_RUNNING : SOLVE_CONVERGED};
+    solver->stiffened = false;
+    push_stages(solver);
 }
 
-static void restart_stiffened(solver *self)
+// A heavy part that hangs by a sliver is too near a mechanism for floats. This starts the solve again with a
+// little stiffness added to every bond: the sliver bears the same force, and other forces hardly change.
+static void restart_stiffened(stress_solver *solver)
 {
-    self->found = (solution){.state = SOLVE_RUNNING, .work = self->found.work};
-    self->stiffened = true;
-    plan_stages(self);
+    solver->solution = (stress_solution){.state = SOLVE_RUNNING, .work = solver->solution.work};
+    solver->stiffened = true;
+    push_stages(solver);
 }
 
-void su_advance_solve(solver *self, uint64_t work)
+void su_advance_solve(stress_solver *solver, uint64_t work)
 {
-    while (self->found.state == SOLVE_RUNNING && self->found.work < work) {
-        if (self->pass_count)
-            su_run_slice(self);
+    while (solver->solution.state == SOLVE_RUNNING && solver->solution.work < work) {
+        if (solver->pass_count)
+            su_run_slice(solver);
         else
-            self->found.state = SOLVE_CONVERGED;
-        if (self->found.state == SOLVE_STALLED)
-            restart_stiffened(self);
+            solver->solution.state = SOLVE_CONVERGED;
+        if (solver->solution.state == SOLVE_STALLED)
+            restart_stiffened(solver);
     }
 }
 
-const solution *su_solution(const solver *self)
+const stress_solution *su_get_solution(const stress_solver *solver)
 {
-    return &self->found;
+    return &solver->solution;
 }

@@ -1,5 +1,5 @@
-// Finds the forces in the bonds, a slice at a time. The answer depends on the problem alone: not on the
-// budget, nor on any solve before it.
+// Solves for the static forces in the bonds, a slice of time at once. The answer depends only on the problem:
+// not on the budget, nor on earlier solves.
 #ifndef SUNDER_STRUCTURE_SOLVER_SOLVER_H
 #define SUNDER_STRUCTURE_SOLVER_SOLVER_H
 
@@ -8,7 +8,7 @@
 #define SOLVE_FAILURE \
     "the stress solver did not converge; the model is too slender, or its sizes or stiffnesses too unequal"
 
-typedef struct solver solver;
+typedef struct stress_solver stress_solver;
 
 // What acts on one chunk besides its bonds and its weight.
 typedef struct chunk_load {
@@ -17,18 +17,18 @@ typedef struct chunk_load {
     bool pinned;
 } chunk_load;
 
-// The arrays must last until the solve ends.
-typedef struct problem {
-    const uint32_t *seeds; // All that is joined to these chunks is solved.
+// The input of one solve. Its arrays must last until the solve ends.
+typedef struct stress_problem {
+    const uint32_t *seeds; // Everything connected to these chunks is solved.
     uint32_t seed_count;
     const chunk_load *loads; // Those on other chunks are ignored.
     uint32_t load_count;
     const uint32_t *health; // Of each bond; NULL if all are whole.
-    uint32_t number;        // See joined_at().
+    uint32_t number;        // See connects_in_solve().
     bool anchored;          // If not, it is one free body, whose inertia balances the loads.
     dvec3 gravity;
     double tolerance;
-} problem;
+} stress_problem;
 
 typedef enum solve_state {
     SOLVE_RUNNING,
@@ -38,30 +38,32 @@ typedef enum solve_state {
     SOLVE_OUT_OF_MEMORY
 } solve_state;
 
-typedef struct solution {
+typedef struct stress_solution {
     solve_state state;
     uint64_t work; // So far. A unit is about a nanosecond.
     uint32_t iterations;
     uint32_t *chunks, chunk_count;
     uint32_t *bonds, bond_count;
     bond_force *forces; // For each of those bonds.
-} solution;
+} stress_solution;
 
-// It takes its memory from the same source as `like`, and keeps it from one solve to the next.
-sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, solver **made);
-void su_destroy_solver(solver *self);
+// The solver uses the allocator of `like`, and keeps its memory from one solve to the next.
+sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, stress_solver **solver);
+void su_destroy_solver(stress_solver *solver);
 
-// Between solves: makes room for the chunks that its graph has gained.
-sunder_result su_fit_solver(solver *self);
+// Makes room for the chunks that the graph has gained. Call it between solves.
+sunder_result su_resize_solver(stress_solver *solver);
 
-// At any time: tells it where its graph and its problem's health have been copied to. `self` may be NULL.
-void su_redirect_solver(solver *self, const sunder_bond_graph *graph, const uint32_t *health);
+// Tells the solver where its graph and the bonds' health have moved to, even during a solve. It may be NULL.
+void su_redirect_solver(stress_solver *solver, const sunder_bond_graph *graph, const uint32_t *health);
 
-void su_begin_solve(solver *self, const problem *given);
+// Discards any solve under way, and sets up a new one. Does not allocate.
+void su_begin_solve(stress_solver *solver, const stress_problem *problem);
 
-// Runs until the solve ends, or its work in all has reached `work`.
-void su_advance_solve(solver *self, uint64_t work);
+// Runs until the solve ends, or until the solution's total work reaches `work`.
+void su_advance_solve(stress_solver *solver, uint64_t work);
 
-const solution *su_solution(const solver *self);
+// The state of the current solve, and its forces once it has converged.
+const stress_solution *su_get_solution(const stress_solver *solver);
 
 #endif
