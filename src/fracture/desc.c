@@ -24,7 +24,7 @@ sunder_stencil sunder_stencil_default(void)
     return (sunder_stencil){0};
 }
 
-static bool is_valid_site(dvec3 point)
+static bool is_valid_point(dvec3 point)
 {
     return is_finite(point) && max_component(absolute(point)) <= MAX_SITE_COORDINATE;
 }
@@ -42,8 +42,8 @@ static sunder_result check_sites(sunder_context *context, const sunder_fracture_
     REQUIRE(context, desc->sites || !desc->site_count, "sites is NULL, but site_count is %u",
             desc->site_count);
     for (uint32_t i = 0; i < desc->site_count; i++)
-        REQUIRE(context, is_valid_site(desc->sites[i]), "sites[%u] is not finite", i);
-    REQUIRE(context, !desc->impact || is_valid_site(*desc->impact), "impact is not finite");
+        REQUIRE(context, is_valid_point(desc->sites[i]), "sites[%u] is not finite", i);
+    REQUIRE(context, !desc->impact || is_valid_point(*desc->impact), "impact is not finite");
     REQUIRE(context, is_finite(to_dvec3(desc->grain)), "grain is not finite");
     REQUIRE(context, desc->least_size >= 0 && isfinite(desc->least_size),
             "least_size is %g; it must be finite and not negative", (double)desc->least_size);
@@ -61,7 +61,7 @@ static sunder_result check_anchors(sunder_context *context, const sunder_fractur
     for (uint32_t i = 0; i < desc->anchor_box_count; i++) {
         box bounds = desc->anchor_boxes[i];
         REQUIRE(context,
-                is_valid_site(bounds.min) && is_valid_site(bounds.max) &&
+                is_valid_point(bounds.min) && is_valid_point(bounds.max) &&
                     max_component(sub(bounds.min, bounds.max)) <= 0,
                 "anchor_boxes[%u] is not finite, or its min is above its max", i);
     }

@@ -65,7 +65,7 @@ static sunder_result list_facets(chunk_mesher *mesher, uint32_t chunk)
 
 // Adds a whole cap that is a triangle fan, and returns its triangle count. Its points are in order and not
 // shared, so they need no hashing.
-static uint32_t add_fan(chunk_mesher *mesher, section *range, const facet *first, const cap *face)
+static uint32_t add_cap_fan(chunk_mesher *mesher, section *range, const facet *first, const cap *face)
 {
     const fracture_state *state = mesher->state;
     uint32_t count = face->index_count / 3, base = range->vertex_count;
@@ -120,7 +120,7 @@ static sunder_result add_section(chunk_mesher *mesher, uint32_t chunk, const key
         const facet *triangle = &state->cut.facets.items[facets[i].value];
         const cap *face = cap_of(&state->cut, triangle);
         if (face && face->fan) {
-            i += add_fan(mesher, &range, triangle, face);
+            i += add_cap_fan(mesher, &range, triangle, face);
         } else {
             add_facet_triangle(mesher, &range, triangle);
             i++;
