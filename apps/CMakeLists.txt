@@ -11,6 +11,14 @@ target_compile_definitions(sunder_apps PUBLIC _POSIX_C_SOURCE=200809L)
 target_link_libraries(sunder_apps PUBLIC sunder Threads::Threads
   $<TARGET_NAME_IF_EXISTS:sunder_jolt> $<TARGET_NAME_IF_EXISTS:sunder_bullet>)
 
+# Temporary: the target `hashes` compiles models that now include src/math. apps.ren moves this to hashes.cmake.
+function(sunder_give_hashes_math)
+  if(TARGET hashes)
+    target_include_directories(hashes PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  endif()
+endfunction()
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL sunder_give_hashes_math)
+
 if(NOT TARGET sunder_io)
   return()
 endif()
