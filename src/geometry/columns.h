@@ -1,4 +1,4 @@
-// Samples the inside of a closed surface along a jittered grid of parallel lines.
+// Samples the inside of a closed surface along a jittered grid of parallel rays.
 #ifndef SUNDER_GEOMETRY_COLUMNS_H
 #define SUNDER_GEOMETRY_COLUMNS_H
 
@@ -6,54 +6,55 @@
 #include "base/sort.h"
 #include "math/moments.h"
 
-// A stretch of one line, running along the grid's normal, over which the winding number is not zero.
+// A stretch of one ray, along the grid's normal, over which the winding number is not zero.
 typedef struct column_span {
     dvec3 start;
     double length;
     int winding;
-    bool taken; // It is also inside a rival.
+    bool excluded; // It is also inside an excluded surface.
 } column_span;
 
-typedef struct column_hit {
+typedef struct ray_hit_record {
     double depth;
-    uint32_t column;
+    uint32_t ray;
     int16_t sign;
-    bool rival;
-} column_hit;
+    bool excluded;
+} ray_hit_record;
 
-typedef struct column_grid {
+typedef struct ray_layout {
     plane_axes axes;
     dvec3 origin;
     dvec2 spacing;
     uint32_t width, height;
     uint64_t seed;
-} column_grid;
+} ray_layout;
 
 // Keeps its buffers from one use to the next. Zero it and set `memory`.
 typedef struct columns {
     arena *memory;
-    column_grid grid;
+    ray_layout grid;
     key_value_array order;
-    ARRAY(column_hit) hits;
+    ARRAY(ray_hit_record) hits;
     ARRAY(column_span) spans; // The result.
 } columns;
 
-// Lays about `count` lines over a box that is given in the coordinates of `axes`, relative to `origin`.
-void su_columns_begin(columns *lines, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed);
+// Starts with about `count` rays over a box, which is in the coordinates of `axes` and relative to `origin`.
+void su_columns_begin(columns *rays, plane_axes axes, dvec3 origin, box bounds, double count, uint64_t seed);
 
-// The same, through the thinnest side of a box in the model's space.
-void su_columns_across(columns *lines, box bounds, double count, uint64_t seed);
+// Starts with about `count` rays along the shortest side of a box in the model's space.
+void su_columns_across(columns *rays, box bounds, double count, uint64_t seed);
 
-// Makes the triangles added so far a thin slab through the origin, so that they have an inside.
-sunder_result su_columns_thicken(columns *lines, double thickness);
+// Turns the triangles added so far into a thin slab through the origin, so that they have an inside.
+sunder_result su_columns_thicken(columns *rays, double thickness);
 
-// A rival is a closed surface whose inside does not count.
-sunder_result su_columns_add(columns *lines, const dvec3 triangle[3], bool rival);
-sunder_result su_columns_end(columns *lines);
+// Intersects a triangle with the rays. An excluded one is of a closed surface whose inside does not count.
+sunder_result su_columns_add(columns *rays, const dvec3 triangle[3], bool excluded);
+// Sorts the hits along each ray, and fills `spans`.
+sunder_result su_columns_end(columns *rays);
 
-// Takes exact moments that count each overlap as often as it is covered, relative to `origin`, and
-// subtracts the excess that the columns found. Without overlaps they stay exact.
-moments su_count_overlaps_once(const columns *lines, moments exact, dvec3 origin);
+// Corrects exact moments, relative to `origin`, that count each overlap as often as it is covered. It
+// subtracts the excess that the rays found. Without overlaps the moments stay exact.
+moments su_count_overlaps_once(const columns *rays, moments exact, dvec3 origin);
 
 static inline dvec3 in_axes(const plane_axes *axes, dvec3 v)
 {

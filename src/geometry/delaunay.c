@@ -1,5 +1,5 @@
-// Incremental insertion after Bowyer and Watson (1981), in a biased randomised order along a space-filling
-// curve (Amenta, Choi and Rote, 2003).
+// Delaunay tetrahedralisation by incremental insertion (Bowyer and Watson, 1981), in a biased randomised
+// order along a space-filling curve (Amenta, Choi and Rote, 2003).
 #include "geometry/delaunay.h"
 
 #include "base/map.h"
@@ -15,10 +15,10 @@ enum {
 };
 
 // A face of the cavity, with the tetrahedron that will join it to the new site.
-typedef struct wall {
+typedef struct cavity_face {
     uint32_t sites[4];
     uint32_t slot, outside;
-} wall;
+} cavity_face;
 
 typedef struct delaunay_builder {
     arena *memory, *scratch;
@@ -26,13 +26,13 @@ typedef struct delaunay_builder {
     tetrahedron_array *tetrahedra;
     index_array visits; // For each tetrahedron: twice the last site tested against it, plus one if inside.
     index_array cavity; // Between insertions, the tetrahedra that are free.
-    ARRAY(wall) walls;
+    ARRAY(cavity_face) cavity_faces;
     map open_edges;
     uint32_t latest;
 } delaunay_builder;
 
-// Walks towards the point. In a Delaunay triangulation such a walk cannot circle.
-static uint32_t locate(const delaunay_builder *build, dvec3 point)
+// Walks to the tetrahedron that contains the point. In a Delaunay triangulation such a walk cannot cycle.
+static uint32_t locate_tetrahedron(const delaunay_builder *build, dvec3 point)
 {
     uint32_t current = build->latest, entered = NONE;
     for (uint32_t slot = 0; slot < 4;) {
@@ -45,8 +45,8 @@ static uint32_t locate(const delaunay_builder *build, dvec3 point)
             // Measured from the point, the short edges keep the filter tight beside a far corner.
             int sign = su_orientation(point, corners[slot ^ 1], corners[slot ^ 2], corners[slot ^ 3]);
             if (sign < 0) {
-                current = t->across[slot] / 4;
-                entered = t->across[slot] % 4;
+                current = t->neighbours[slot] / 4;
+                entered = t->neighbours[slot] % 4;
                 break;
             }
         }
@@ -54,32 +54,32 @@ static uint32_t locate(const delaunay_builder *build, dvec3 point)
     return current;
 }
 
-// Adds every tetrahedron whose sphere holds the site to `cavity`, and lists the walls around them.
-static sunder_result dig_cavity(delaunay_builder *build, uint32_t site, uint32_t start)
+// Adds every tetrahedron whose circumsphere contains the site to `cavity`, and lists the faces around them.
+static sunder_result find_cavity(delaunay_builder *build, uint32_t site, uint32_t start)
 {
     const tetrahedron *tetrahedra = build->tetrahedra->items;
     uint32_t *visits = build->visits.items, next = build->cavity.count;
-    build->walls.count = 0;
+    build->cavity_faces.count = 0;
     visits[start] = 2 * site + 1;
     TRY(PUSH(build->scratch, &build->cavity, start));
 
     for (; next < build->cavity.count; next++) {
         const tetrahedron *t = &tetrahedra[build->cavity.items[next]];
         TRY(RESERVE(build->scratch, &build->cavity, 4u));
-        TRY(RESERVE(build->scratch, &build->walls, 4u));
+        TRY(RESERVE(build->scratch, &build->cavity_faces, 4u));
         for (uint32_t slot = 0; slot < 4; slot++) {
-            uint32_t outside = t->across[slot], other = outside / 4;
+            uint32_t outside = t->neighbours[slot], other = outside / 4;
             if (outside != NONE && visits[other] / 2 != site) {
                 bool inside = su_in_sphere(build->sites, tetrahedra[other].sites, site);
                 visits[other] = 2 * site + inside;
                 build->cavity.items[build->cavity.count] = other;
                 build->cavity.count += inside;
             }
-            wall *made = &build->walls.items[build->walls.count];
-            memcpy(made->sites, t->sites, sizeof made->sites);
-            made->slot = slot;
-            made->outside = outside;
-            build->walls.count += outside == NONE || visits[other] % 2 == 0;
+            cavity_face *face = &build->cavity_faces.items[build->cavity_faces.count];
+            memcpy(face->sites, t->sites, sizeof face->sites);
+            face->slot = slot;
+            face->outside = outside;
+            build->cavity_faces.count += outside == NONE || visits[other] % 2 == 0;
         }
     }
     return SUNDER_OK;
@@ -87,40 +87,40 @@ static sunder_result dig_cavity(delaunay_builder *build, uint32_t site, uint32_t
 
 static sunder_result fill_cavity(delaunay_builder *build, uint32_t site)
 {
-    uint32_t count = build->walls.count;
+    uint32_t count = build->cavity_faces.count;
     TRY(RESERVE(build->memory, build->tetrahedra, count));
     TRY(RESERVE(build->scratch, &build->visits, count));
     TRY(map_reset(build->scratch, &build->open_edges, (size_t)count * 8));
     tetrahedron *tetrahedra = build->tetrahedra->items;
 
     for (uint32_t i = 0; i < count; i++) {
-        const wall *from = &build->walls.items[i];
-        uint32_t slot = from->slot;
-        uint32_t made =
+        const cavity_face *face = &build->cavity_faces.items[i];
+        uint32_t slot = face->slot;
+        uint32_t added =
             build->cavity.count ? build->cavity.items[--build->cavity.count] : build->tetrahedra->count++;
-        tetrahedron *t = &tetrahedra[made];
-        memcpy(t->sites, from->sites, sizeof t->sites);
+        tetrahedron *t = &tetrahedra[added];
+        memcpy(t->sites, face->sites, sizeof t->sites);
         t->sites[slot] = site;
-        t->across[slot] = from->outside;
-        if (from->outside != NONE)
-            tetrahedra[from->outside / 4].across[from->outside % 4] = made * 4 + slot;
-        build->visits.items[made] = NONE;
-        build->latest = made;
+        t->neighbours[slot] = face->outside;
+        if (face->outside != NONE)
+            tetrahedra[face->outside / 4].neighbours[face->outside % 4] = added * 4 + slot;
+        build->visits.items[added] = NONE;
+        build->latest = added;
 
-        // Each edge of the wall is run once in each direction; the two runs share a new face.
-        uint32_t a = from->sites[slot ^ 1], b = from->sites[slot ^ 2], c = from->sites[slot ^ 3];
-        *map_at(&build->open_edges, pair_key(b, c)) = made * 4 + (slot ^ 1);
-        *map_at(&build->open_edges, pair_key(c, a)) = made * 4 + (slot ^ 2);
-        *map_at(&build->open_edges, pair_key(a, b)) = made * 4 + (slot ^ 3);
-        build->walls.items[i].outside = made;
+        // Each edge of the cavity is run once in each direction, and the two runs share a new face.
+        uint32_t a = face->sites[slot ^ 1], b = face->sites[slot ^ 2], c = face->sites[slot ^ 3];
+        *map_at(&build->open_edges, pair_key(b, c)) = added * 4 + (slot ^ 1);
+        *map_at(&build->open_edges, pair_key(c, a)) = added * 4 + (slot ^ 2);
+        *map_at(&build->open_edges, pair_key(a, b)) = added * 4 + (slot ^ 3);
+        build->cavity_faces.items[i].outside = added;
     }
     for (uint32_t i = 0; i < count; i++) {
-        const wall *from = &build->walls.items[i];
-        uint32_t slot = from->slot, *across = tetrahedra[from->outside].across;
-        uint32_t a = from->sites[slot ^ 1], b = from->sites[slot ^ 2], c = from->sites[slot ^ 3];
-        across[slot ^ 1] = map_get(&build->open_edges, pair_key(c, b));
-        across[slot ^ 2] = map_get(&build->open_edges, pair_key(a, c));
-        across[slot ^ 3] = map_get(&build->open_edges, pair_key(b, a));
+        const cavity_face *face = &build->cavity_faces.items[i];
+        uint32_t slot = face->slot, *neighbours = tetrahedra[face->outside].neighbours;
+        uint32_t a = face->sites[slot ^ 1], b = face->sites[slot ^ 2], c = face->sites[slot ^ 3];
+        neighbours[slot ^ 1] = map_get(&build->open_edges, pair_key(c, b));
+        neighbours[slot ^ 2] = map_get(&build->open_edges, pair_key(a, c));
+        neighbours[slot ^ 3] = map_get(&build->open_edges, pair_key(b, a));
     }
     build->visits.count = build->tetrahedra->count;
     return SUNDER_OK;
@@ -128,16 +128,16 @@ static sunder_result fill_cavity(delaunay_builder *build, uint32_t site)
 
 static sunder_result insert_site(delaunay_builder *build, uint32_t site)
 {
-    uint32_t start = locate(build, build->sites[site]);
+    uint32_t start = locate_tetrahedron(build, build->sites[site]);
     for (int i = 0; i < 4; i++)
         if (same_point(build->sites[build->tetrahedra->items[start].sites[i]], build->sites[site]))
             return SUNDER_OK;
-    TRY(dig_cavity(build, site, start));
+    TRY(find_cavity(build, site, start));
     return fill_cavity(build, site);
 }
 
-// A cavity can have fewer walls than tetrahedra. Moves the last ones into the places left free.
-static void close_gaps(delaunay_builder *build)
+// A cavity can have fewer faces than tetrahedra. This moves the last tetrahedra into the slots left free.
+static void compact_tetrahedra(delaunay_builder *build)
 {
     tetrahedron *tetrahedra = build->tetrahedra->items;
     uint32_t *count = &build->tetrahedra->count;
@@ -151,9 +151,9 @@ static void close_gaps(delaunay_builder *build)
             continue;
         tetrahedra[gap] = tetrahedra[--*count];
         for (uint32_t slot = 0; slot < 4; slot++) {
-            uint32_t side = tetrahedra[gap].across[slot];
+            uint32_t side = tetrahedra[gap].neighbours[slot];
             if (side != NONE)
-                tetrahedra[side / 4].across[side % 4] = gap * 4 + slot;
+                tetrahedra[side / 4].neighbours[side % 4] = gap * 4 + slot;
         }
     }
 }
@@ -164,16 +164,16 @@ static sunder_result order_insertions(arena *scratch, const dvec3 *sites, uint32
 {
     TRY(ALLOCATE(scratch, *order, count));
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t luck = hash_point(sites[i]);
+        uint64_t hash = hash_point(sites[i]);
         uint32_t round = 8;
-        for (; round > 0 && luck % 8 == 0; luck /= 8)
+        for (; round > 0 && hash % 8 == 0; hash /= 8)
             round--;
         (*order)[i] = (key_value){round, i};
     }
     return su_sort(scratch, *order, count);
 }
 
-static sunder_result insert_all(sunder_context *context, delaunay_builder *build, uint32_t count)
+static sunder_result insert_all_sites(sunder_context *context, delaunay_builder *build, uint32_t count)
 {
     key_value *order;
     TRY(order_insertions(build->scratch, build->sites, count, &order));
@@ -187,15 +187,15 @@ static sunder_result insert_all(sunder_context *context, delaunay_builder *build
                 "the sites lie along crossing lines or curves, so each cell has thousands of faces; "
                 "use fewer or scatter them");
     }
-    close_gaps(build);
+    compact_tetrahedra(build);
     return SUNDER_OK;
 }
 
-sunder_result su_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
-                          tetrahedron_array *tetrahedra)
+sunder_result su_build_delaunay(sunder_context *context, arena *memory, const dvec3 *sites, uint32_t count,
+                                tetrahedron_array *tetrahedra)
 {
     arena scratch = arena_like(memory);
     delaunay_builder build = {
         .memory = memory, .scratch = &scratch, .sites = sites, .tetrahedra = tetrahedra};
-    return release_after(&scratch, insert_all(context, &build, count));
+    return release_after(&scratch, insert_all_sites(context, &build, count));
 }

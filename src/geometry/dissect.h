@@ -1,7 +1,8 @@
-// The one clipper: cuts a solid into the closed pieces that the cells of some sites hold.
+// The mesh clipper: cuts a solid into closed pieces along the Voronoi cells of some sites.
 //
-// Each triangle is visited once. Each new point is made once, named by what meets there, and shared by
-// every piece that touches it. Each cut face is triangulated once, and the neighbour takes it reversed.
+// Each triangle is visited once. Each new point is made once, is identified by the cells that meet there, and
+// is shared by every piece that touches it. Each cut face is triangulated once, and the neighbour takes it
+// reversed.
 #ifndef SUNDER_GEOMETRY_DISSECT_H
 #define SUNDER_GEOMETRY_DISSECT_H
 
@@ -9,14 +10,15 @@
 #include "geometry/voronoi.h"
 #include "math/moments.h"
 
-// Point ids begin with the solid's vertices; the cut points follow.
+// A point that the cut adds. Point ids number the solid's vertices first, and then the cut points.
 typedef struct cut_point {
     dvec3 position;
-    // The two cells that meet on an edge of the solid, three in a triangle, or four inside; then NONE.
+    // The cells that meet here: two on an edge of the solid, three in a triangle, or four inside. The rest
+    // are NONE.
     uint32_t cells[4];
-    uint32_t merged;    // The point that stands for it, if they are only rounding apart; otherwise itself.
-    uint32_t half_edge; // The one that it lies on, or NONE.
-    double along;       // On that half-edge, from 0 to 1.
+    uint32_t merged;    // The point that replaces it, if only rounding parts them; otherwise its own id.
+    uint32_t half_edge; // The solid's half-edge that it lies on, or NONE.
+    double along;       // Its position on that half-edge, from 0 to 1.
 } cut_point;
 
 // A facet's source is a triangle of the solid, or this flag with a cap's index.
@@ -36,7 +38,7 @@ typedef struct cap {
     uint32_t body;
     bool fan; // It is convex, and its triangles run in order around their first point.
     uint32_t first_index, index_count; // In `cap_indices`, facing out of the first piece.
-    uint32_t first_rim, rim_count;     // The points of its outlines, while its lot is being cut.
+    uint32_t first_rim, rim_count; // Its outline points in the cutter's `rims`, valid only during the cut.
 } cap;
 
 // A connected part of one body in one cell.
@@ -45,11 +47,11 @@ typedef struct cell_piece {
     dvec3 origin;
     moments volume; // Relative to `origin`.
     uint32_t lot, body;
-    uint32_t site; // As given.
+    uint32_t site; // The index of its cell's site in the caller's array.
     uint32_t first_facet, facet_count;
 } cell_piece;
 
-// Zero it, and set `memory` and `solid`.
+// The result of cutting a solid. Zero it, and set `memory` and `solid`.
 typedef struct dissection {
     arena *memory;
     const sunder_solid *solid;
@@ -60,52 +62,53 @@ typedef struct dissection {
     ARRAY(facet) facets;
 } dissection;
 
-// Cuts one lot of the solid, and appends its pieces.
-sunder_result su_dissect(sunder_context *context, dissection *parts, uint32_t lot, const site_set *sites);
+// Cuts one material group of the solid, and appends its pieces.
+sunder_result su_dissect(sunder_context *context, dissection *dissected, uint32_t group,
+                         const site_set *sites);
 
 // Sets a piece's origin, bounds and volume from its facets.
-void su_measure_piece(const dissection *parts, cell_piece *part);
+void su_measure_piece(const dissection *dissected, cell_piece *piece);
 
-// NULL for a vertex of the solid.
-static inline cut_point *cut_point_of(const dissection *parts, uint32_t point)
+// Returns NULL for a vertex of the solid.
+static inline cut_point *cut_point_of(const dissection *dissected, uint32_t point)
 {
-    uint32_t vertices = parts->solid->positions.count;
-    return point < vertices ? NULL : &parts->points.items[point - vertices];
+    uint32_t vertices = dissected->solid->positions.count;
+    return point < vertices ? NULL : &dissected->points.items[point - vertices];
 }
 
-static inline dvec3 point_position(const dissection *parts, uint32_t point)
+static inline dvec3 point_position(const dissection *dissected, uint32_t point)
 {
-    uint32_t vertices = parts->solid->positions.count;
-    // Which kind of point comes next is a toss-up, so this picks a table and does not branch.
-    const char *const tables[2] = {(const char *)parts->solid->positions.items,
-                                   (const char *)parts->points.items};
-    size_t made = point >= vertices;
+    uint32_t vertices = dissected->solid->positions.count;
+    // The kind of point is unpredictable, so this indexes a table and does not branch.
+    const char *const tables[2] = {(const char *)dissected->solid->positions.items,
+                                   (const char *)dissected->points.items};
+    size_t is_cut = point >= vertices;
     size_t offset =
-        (point - (vertices & (0 - made))) * (sizeof(dvec3) + made * (sizeof(cut_point) - sizeof(dvec3)));
+        (point - (vertices & (0 - is_cut))) * (sizeof(dvec3) + is_cut * (sizeof(cut_point) - sizeof(dvec3)));
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table that holds a point exists.
-    return *(const dvec3 *)(tables[made] + offset);
+    return *(const dvec3 *)(tables[is_cut] + offset);
 }
 
-static inline uint32_t next_point_id(const dissection *parts)
+static inline uint32_t next_point_id(const dissection *dissected)
 {
-    return parts->solid->positions.count + parts->points.count;
+    return dissected->solid->positions.count + dissected->points.count;
 }
 
-static inline void load_points(const dissection *parts, const uint32_t points[3], dvec3 corners[3])
+static inline void load_points(const dissection *dissected, const uint32_t points[3], dvec3 corners[3])
 {
     for (int i = 0; i < 3; i++)
-        corners[i] = point_position(parts, points[i]);
+        corners[i] = point_position(dissected, points[i]);
 }
 
-static inline const facet *facets_of(const dissection *parts, const cell_piece *part)
+static inline const facet *facets_of(const dissection *dissected, const cell_piece *piece)
 {
-    return parts->facets.items + part->first_facet;
+    return dissected->facets.items + piece->first_facet;
 }
 
-// NULL for a facet of the solid's surface.
-static inline const cap *cap_of(const dissection *parts, const facet *triangle)
+// Returns NULL for a facet of the solid's surface.
+static inline const cap *cap_of(const dissection *dissected, const facet *triangle)
 {
-    return triangle->source & CAP_SOURCE ? &parts->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
+    return triangle->source & CAP_SOURCE ? &dissected->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
 }
 
 #endif

@@ -6,13 +6,13 @@
 
 // The widest predicate needs about 300 bits.
 enum {
-    EXACT_LIMBS = 12
+    EXACT_DIGITS = 12
 };
 
 typedef struct exact {
     int sign; // -1, 0 or 1.
     int length;
-    uint32_t limbs[EXACT_LIMBS];
+    uint32_t digits[EXACT_DIGITS];
 } exact;
 
 typedef struct exact3 {
@@ -22,7 +22,7 @@ typedef struct exact3 {
 exact su_exact_add(exact a, exact b);
 exact su_exact_sub(exact a, exact b);
 exact su_exact_mul(exact a, exact b);
-double su_exact_round(exact a);
+double su_exact_to_double(exact a);
 
 // The coordinates must be whole numbers below 2^53.
 exact3 su_exact_vector(dvec3 v);

@@ -16,6 +16,7 @@ typedef struct hull {
     double volume;
 } hull;
 
+// A point on the builder's integer grid, in a linked list.
 typedef struct hull_point {
     int32_t x, y, z;
     uint32_t next;
@@ -27,14 +28,14 @@ typedef struct hull_builder {
     ARRAY(hull_point) points;
 } hull_builder;
 
-// The hull of those points that add the most volume, so it lies within the hull of them all. It has no
-// vertices if the points are flat.
+// Builds a hull from the points that add the most volume, at most HULL_VERTICES, so it lies within the true
+// hull. It has no vertices if the points are coplanar.
 sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
-static inline void hull_triangle(const hull *own, uint32_t first_index, dvec3 corners[3])
+static inline void hull_triangle(const hull *shape, uint32_t first_index, dvec3 corners[3])
 {
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] = to_dvec3(own->vertices[own->indices[first_index + i]]);
+        corners[i] = to_dvec3(shape->vertices[shape->indices[first_index + i]]);
 }
 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's

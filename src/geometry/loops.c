@@ -1,3 +1,4 @@
+// Edges are listed by both ends while they are added, and by their start while they are chained.
 #include "geometry/loops.h"
 
 sunder_result su_begin_border(loop_finder *border)
@@ -7,7 +8,7 @@ sunder_result su_begin_border(loop_finder *border)
 }
 
 // Returns the latest edge with this key, which is then no longer listed; or NULL.
-static border_edge *take_edge(loop_finder *border, uint64_t key)
+static border_edge *pop_border_edge(loop_finder *border, uint64_t key)
 {
     uint32_t latest = map_get(&border->latest, key);
     if (latest == NONE)
@@ -16,7 +17,7 @@ static border_edge *take_edge(loop_finder *border, uint64_t key)
     return &border->edges.items[latest];
 }
 
-static void list_edge(loop_finder *border, uint64_t key, uint32_t edge)
+static void push_border_edge(loop_finder *border, uint64_t key, uint32_t edge)
 {
     uint32_t *latest = map_at(&border->latest, key);
     border->edges.items[edge].next = *latest;
@@ -26,13 +27,13 @@ static void list_edge(loop_finder *border, uint64_t key, uint32_t edge)
 sunder_result su_add_border_edge(loop_finder *border, uint32_t from, uint32_t to, uint32_t label)
 {
     TRY(map_reserve(border->memory, &border->latest, 2));
-    border_edge *opposite = take_edge(border, pair_key(to, from));
+    border_edge *opposite = pop_border_edge(border, pair_key(to, from));
     if (opposite)
         opposite->label = NONE;
     if (opposite || from == to)
         return SUNDER_OK;
     TRY(PUSH(border->memory, &border->edges, (border_edge){from, to, label, NONE}));
-    list_edge(border, pair_key(from, to), border->edges.count - 1);
+    push_border_edge(border, pair_key(from, to), border->edges.count - 1);
     return SUNDER_OK;
 }
 
@@ -42,12 +43,12 @@ sunder_result su_chain_border(loop_finder *border)
     DROP_WHERE(border->edges, i, border->edges.items[i].label == NONE);
     TRY(map_reset(border->memory, &border->latest, border->edges.count + 1));
     for (uint32_t i = 0; i < border->edges.count; i++)
-        list_edge(border, border->edges.items[i].from, i);
+        push_border_edge(border, border->edges.items[i].from, i);
     for (uint32_t i = 0; i < border->edges.count; i++) {
-        uint32_t home = border->edges.items[i].from;
+        uint32_t start = border->edges.items[i].from;
         while (border->edges.items[i].label != NONE) {
-            for (border_edge *edge = take_edge(border, home); edge;
-                 edge = edge->to == home ? NULL : take_edge(border, edge->to)) {
+            for (border_edge *edge = pop_border_edge(border, start); edge;
+                 edge = edge->to == start ? NULL : pop_border_edge(border, edge->to)) {
                 TRY(PUSH(border->memory, &border->labels, edge->label));
                 edge->label = NONE;
             }

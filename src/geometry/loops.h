@@ -1,4 +1,4 @@
-// The border of a set of triangles: the edges that are not run as often one way as the other, in loops.
+// Finds the boundary loops of a set of triangles: the edges that no opposite edge cancels.
 #ifndef SUNDER_GEOMETRY_LOOPS_H
 #define SUNDER_GEOMETRY_LOOPS_H
 
@@ -8,19 +8,21 @@
 typedef struct border_edge {
     uint32_t from, to;
     uint32_t label; // The caller's; NONE once the edge is cancelled or chained.
-    uint32_t next;  // The one before it with the same key.
+    uint32_t next;  // The edge that was listed before it under the same key.
 } border_edge;
 
 // Keeps its buffers from one border to the next. Zero it and set `memory`.
 typedef struct loop_finder {
     arena *memory;
     ARRAY(border_edge) edges;
-    map latest;
-    index_array labels, ends; // The result: those of each loop's edges in turn, and where each loop ends.
+    map latest;               // From a key to the last edge that was listed under it.
+    index_array labels, ends; // The result: the labels of each loop's edges, and where each loop ends.
 } loop_finder;
 
 sunder_result su_begin_border(loop_finder *border);
+// Adds a directed edge, or cancels an earlier one that runs the other way.
 sunder_result su_add_border_edge(loop_finder *border, uint32_t from, uint32_t to, uint32_t label);
+// Chains the remaining edges into loops.
 sunder_result su_chain_border(loop_finder *border);
 
 // Groups the loops by shell. `shells` has the shell of each label.

@@ -1,3 +1,4 @@
+// Polygon clipping, nearest points on triangles, and 2D convex hulls.
 #include "geometry/polygon.h"
 
 void su_clip_polygon(convex_polygon *polygon, dvec3 normal, dvec3 point)
@@ -45,7 +46,7 @@ void su_clip_polygon_to_triangle(convex_polygon *polygon, const dvec3 triangle[3
         su_clip_polygon(polygon, cross(sub(triangle[(i + 1) % 3], triangle[i]), normal), triangle[i]);
 }
 
-static double along_edge(dvec3 from, dvec3 to, dvec3 point)
+static double nearest_fraction_on_edge(dvec3 from, dvec3 to, dvec3 point)
 {
     double squared = distance_squared(from, to);
     return squared > 0 ? clamp(dot(sub(point, from), sub(to, from)) / squared, 0, 1) : 0;
@@ -66,7 +67,7 @@ void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3])
     double least = DBL_MAX;
     for (unsigned i = 0; i < 3; i++) {
         unsigned next = (i + 1) % 3;
-        double t = along_edge(triangle[i], triangle[next], point);
+        double t = nearest_fraction_on_edge(triangle[i], triangle[next], point);
         double squared = distance_squared(point, lerp(triangle[i], triangle[next], t));
         if (squared < least) {
             least = squared;
@@ -100,8 +101,8 @@ int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z)
     return left ? 1 : -1;
 }
 
-// Drops the lesser of each two corners until few enough are left to compare them all.
-static uint32_t thin_out(dvec2 *outline, uint32_t count)
+// Drops the flatter of each two corners until few enough are left for simplify_outline(), which is quadratic.
+static uint32_t decimate_outline(dvec2 *outline, uint32_t count)
 {
     for (; count > 128; count = (count + 1) / 2) {
         dvec2 before = outline[count - 1], first = outline[0];
@@ -115,7 +116,7 @@ static uint32_t thin_out(dvec2 *outline, uint32_t count)
 }
 
 // Removes the corner that holds the least area, while it is flat or there are too many.
-static uint32_t simplify(dvec2 *outline, uint32_t count, double tolerance, uint32_t limit)
+static uint32_t simplify_outline(dvec2 *outline, uint32_t count, double tolerance, uint32_t limit)
 {
     for (; count > 3; count--) {
         uint32_t weakest = 0;
@@ -159,7 +160,7 @@ sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_ar
             size--;
         outline[size++] = point;
     }
-    points->count = simplify(outline, thin_out(outline, size - 1), tolerance, limit);
+    points->count = simplify_outline(outline, decimate_outline(outline, size - 1), tolerance, limit);
     memmove(points->items, outline, points->count * sizeof *outline);
     return SUNDER_OK;
 }

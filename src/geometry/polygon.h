@@ -1,5 +1,5 @@
-// Measuring with small convex polygons. These are rounded answers: what must stay closed is cut in
-// dissect.h.
+// Small convex polygons, for measuring. The results are rounded, so a surface that must stay closed is cut
+// with dissect.h.
 #ifndef SUNDER_GEOMETRY_POLYGON_H
 #define SUNDER_GEOMETRY_POLYGON_H
 
@@ -32,11 +32,11 @@ void su_clip_polygon_to_triangle(convex_polygon *polygon, const dvec3 triangle[3
 
 dvec3 su_nearest_on_triangle(const dvec3 triangle[3], dvec3 point);
 
-// The weights of a triangle's corners at the point of its plane nearest to `point`, kept inside it.
+// Writes the barycentric weights of the point of a triangle that is nearest to `point`.
 void su_barycentric(const dvec3 triangle[3], dvec3 point, double weights[3]);
 
-// Whether the line through the origin along z passes through a triangle: 1 if that faces +z, -1 if -z,
-// otherwise 0. Triangles that share an edge never both claim a line.
+// Intersects the z axis with a triangle, and writes the hit's `z`. Returns 1 if the triangle faces +z, -1 if
+// it faces -z, and 0 on a miss. A hit on a shared edge counts for only one triangle.
 int su_pierce_triangle(dvec3 a, dvec3 b, dvec3 c, double *z);
 
 // What a triangle adds to the winding number at `point`, counted along a ray towards +z.
@@ -48,8 +48,8 @@ static inline int crossing_above(const dvec3 triangle[3], dvec3 point)
     return z > 0 ? sign : 0;
 }
 
-// Replaces points by their convex outline, counter-clockwise, leaving out corners flatter than
-// `tolerance` and then the least ones, until at most `limit` remain. `order` is a buffer to reuse.
+// Replaces points by their convex hull, counter-clockwise. Drops corners flatter than `tolerance`, and then
+// the smallest corners until at most `limit` remain. `order` is a buffer to reuse.
 sunder_result su_convex_outline(arena *memory, dvec2_array *points, key_value_array *order, double tolerance,
                                 uint32_t limit);
 

@@ -1,3 +1,4 @@
+// Each predicate has a floating-point filter, an exact fallback and a symbolic tie-break.
 #include "geometry/predicates.h"
 
 #include "geometry/exact.h"
@@ -24,32 +25,33 @@ static int perturbed_sign(const uint32_t *ids, const int *coefficient_signs, int
     return sign;
 }
 
-// Twice as far as `point` is on a's side of the bisector, times the distance from a to b.
-static double lead(dvec3 point, dvec3 a, dvec3 b)
+// The signed distance of `point` from the bisector, positive on a's side, times twice the distance from a to
+// b.
+static double bisector_side(dvec3 point, dvec3 a, dvec3 b)
 {
     return dot(sub(a, b), add(sub(point, a), sub(point, b)));
 }
 
-static exact exact_product(dvec3 a, dvec3 b)
+static exact exact_dot_of_doubles(dvec3 a, dvec3 b)
 {
     exact3 left = su_exact_vector(a), right = su_exact_vector(b);
     return su_exact_dot(&left, &right);
 }
 
-static exact exact_lead(dvec3 point, dvec3 a, dvec3 b)
+static exact exact_bisector_side(dvec3 point, dvec3 a, dvec3 b)
 {
-    return exact_product(sub(a, b), add(sub(point, a), sub(point, b)));
+    return exact_dot_of_doubles(sub(a, b), add(sub(point, a), sub(point, b)));
 }
 
-// How much a's lead over b falls along `step`.
-static double fall(dvec3 step, dvec3 a, dvec3 b)
+// How much bisector_side() decreases when the point moves by `step`.
+static double bisector_rate(dvec3 step, dvec3 a, dvec3 b)
 {
     return 2 * dot(sub(b, a), step);
 }
 
-static exact exact_fall(dvec3 step, dvec3 a, dvec3 b)
+static exact exact_bisector_rate(dvec3 step, dvec3 a, dvec3 b)
 {
-    return exact_product(sub(b, a), scale(step, 2));
+    return exact_dot_of_doubles(sub(b, a), scale(step, 2));
 }
 
 static exact exact_determinant(exact a, exact b, exact c, exact d)
@@ -61,10 +63,10 @@ static exact exact_determinant(exact a, exact b, exact c, exact d)
 typedef struct exact_tetrahedron {
     exact3 face_normals[3]; // Each is the cross product of the other two edges.
     exact squares[3];
-    exact volume; // Six times it.
+    exact volume; // Six times the volume.
 } exact_tetrahedron;
 
-static exact_tetrahedron exact_tetrahedron_of(const dvec3 *sites, const uint32_t ids[4])
+static exact_tetrahedron make_exact_tetrahedron(const dvec3 *sites, const uint32_t ids[4])
 {
     exact3 edges[3];
     exact_tetrahedron t;
@@ -79,13 +81,13 @@ static exact_tetrahedron exact_tetrahedron_of(const dvec3 *sites, const uint32_t
 }
 
 // The circumcentre's offset from the first corner along `direction`, times twice `t->volume`.
-// `parts` gets the product of `direction` with each face normal.
-static exact exact_centre_along(const exact_tetrahedron *t, const exact3 *direction, exact parts[3])
+// `products` gets the product of `direction` with each face normal.
+static exact exact_centre_along(const exact_tetrahedron *t, const exact3 *direction, exact products[3])
 {
     exact sum = {0};
     for (int i = 0; i < 3; i++) {
-        parts[i] = su_exact_dot(direction, &t->face_normals[i]);
-        sum = su_exact_add(sum, su_exact_mul(parts[i], t->squares[i]));
+        products[i] = su_exact_dot(direction, &t->face_normals[i]);
+        sum = su_exact_add(sum, su_exact_mul(products[i], t->squares[i]));
     }
     return sum;
 }
@@ -103,18 +105,18 @@ int su_orientation(dvec3 a, dvec3 b, dvec3 c, dvec3 d)
 
 static bool in_sphere_exactly(const dvec3 *sites, const uint32_t ids[4], uint32_t other)
 {
-    exact_tetrahedron t = exact_tetrahedron_of(sites, ids);
+    exact_tetrahedron t = make_exact_tetrahedron(sites, ids);
     exact3 offset = su_exact_vector(sub(sites[other], sites[ids[0]]));
-    exact shares[3]; // The barycentric coordinates of `other`, times the volume.
-    exact depth = su_exact_sub(exact_centre_along(&t, &offset, shares),
+    exact weights[3]; // The barycentric coordinates of `other`, times the volume.
+    exact depth = su_exact_sub(exact_centre_along(&t, &offset, weights),
                                su_exact_mul(su_exact_dot(&offset, &offset), t.volume));
     if (depth.sign != 0)
         return depth.sign > 0;
 
-    exact others = su_exact_add(su_exact_add(shares[0], shares[1]), shares[2]);
+    exact others = su_exact_add(su_exact_add(weights[0], weights[1]), weights[2]);
     const uint32_t weighted[5] = {ids[0], ids[1], ids[2], ids[3], other};
-    const int signs[5] = {su_exact_sub(others, t.volume).sign, -shares[0].sign, -shares[1].sign,
-                          -shares[2].sign, 1};
+    const int signs[5] = {su_exact_sub(others, t.volume).sign, -weights[0].sign, -weights[1].sign,
+                          -weights[2].sign, 1};
     return perturbed_sign(weighted, signs, 5) > 0;
 }
 
@@ -132,27 +134,30 @@ bool su_in_sphere(const dvec3 *sites, const uint32_t tetrahedron[4], uint32_t ot
 
 bool su_is_closer_exactly(const dvec3 *sites, dvec3 point, uint32_t other, uint32_t site)
 {
-    int sign = exact_lead(point, sites[other], sites[site]).sign;
+    int sign = exact_bisector_side(point, sites[other], sites[site]).sign;
     return sign != 0 ? sign > 0 : other < site;
 }
 
 bool su_crosses_in_order(const dvec3 *sites, dvec3 from, dvec3 to, uint32_t site, uint32_t first,
                          uint32_t second)
 {
-    // Each bisector is crossed at lead / fall, and both falls are positive.
+    // Each bisector is crossed at side / rate, and both rates are positive.
     dvec3 a = sites[site], b = sites[first], c = sites[second], step = sub(to, from);
-    double order = lead(from, a, b) * fall(step, a, c) - lead(from, a, c) * fall(step, a, b);
+    double order = bisector_side(from, a, b) * bisector_rate(step, a, c) -
+                   bisector_side(from, a, c) * bisector_rate(step, a, b);
     double ab = distance_squared(a, b), ac = distance_squared(a, c);
     if (square(order) >
         square(ROUNDING) * ab * ac * length_squared(step) * (distance_squared(from, a) + ab + ac))
         return order < 0;
 
-    exact fall_b = exact_fall(step, a, b), fall_c = exact_fall(step, a, c);
-    int sign = exact_determinant(exact_lead(from, a, b), fall_b, exact_lead(from, a, c), fall_c).sign;
+    exact rate_b = exact_bisector_rate(step, a, b), rate_c = exact_bisector_rate(step, a, c);
+    int sign =
+        exact_determinant(exact_bisector_side(from, a, b), rate_b, exact_bisector_side(from, a, c), rate_c)
+            .sign;
     if (sign != 0)
         return sign < 0;
     const uint32_t weighted[3] = {site, first, second};
-    const int signs[3] = {su_exact_sub(fall_c, fall_b).sign, -1, 1};
+    const int signs[3] = {su_exact_sub(rate_c, rate_b).sign, -1, 1};
     return perturbed_sign(weighted, signs, 3) < 0;
 }
 
@@ -166,35 +171,35 @@ bool su_corner_in_front(const dvec3 *sites, const uint32_t tetrahedron[4], const
     if (square(height) > length_squared(u) * length_squared(v) * square(error))
         return height > 0;
 
-    exact_tetrahedron t = exact_tetrahedron_of(sites, tetrahedron);
+    exact_tetrahedron t = make_exact_tetrahedron(sites, tetrahedron);
     exact3 exact_u = su_exact_vector(u), exact_v = su_exact_vector(v);
     exact3 normal = su_exact_cross(&exact_u, &exact_v);
     exact3 twice_to_site = su_exact_vector(scale(sub(sites[tetrahedron[0]], triangle[0]), 2));
-    exact parts[3];
-    int sign = su_exact_add(exact_centre_along(&t, &normal, parts),
+    exact products[3];
+    int sign = su_exact_add(exact_centre_along(&t, &normal, products),
                             su_exact_mul(su_exact_dot(&normal, &twice_to_site), t.volume))
                    .sign;
     if (sign != 0)
         return sign > 0;
-    const int signs[4] = {su_exact_add(su_exact_add(parts[0], parts[1]), parts[2]).sign, -parts[0].sign,
-                          -parts[1].sign, -parts[2].sign};
+    const int signs[4] = {su_exact_add(su_exact_add(products[0], products[1]), products[2]).sign,
+                          -products[0].sign, -products[1].sign, -products[2].sign};
     return perturbed_sign(tetrahedron, signs, 4) > 0;
 }
 
 static dvec3 exact_centre_offset(const dvec3 *sites, const uint32_t tetrahedron[4])
 {
-    exact_tetrahedron t = exact_tetrahedron_of(sites, tetrahedron);
+    exact_tetrahedron t = make_exact_tetrahedron(sites, tetrahedron);
     double offset[3];
     for (unsigned axis = 0; axis < 3; axis++) {
         exact3 direction = su_exact_vector(unit_axis(axis));
-        exact parts[3];
-        offset[axis] =
-            su_exact_round(exact_centre_along(&t, &direction, parts)) / (2 * su_exact_round(t.volume));
+        exact products[3];
+        offset[axis] = su_exact_to_double(exact_centre_along(&t, &direction, products)) /
+                       (2 * su_exact_to_double(t.volume));
     }
     return (dvec3){offset[0], offset[1], offset[2]};
 }
 
-cell_corner su_cell_corner(const dvec3 *sites, const uint32_t tetrahedron[4])
+cell_corner su_compute_cell_corner(const dvec3 *sites, const uint32_t tetrahedron[4])
 {
     dvec3 origin = sites[tetrahedron[0]];
     dvec3 u = sub(sites[tetrahedron[1]], origin), v = sub(sites[tetrahedron[2]], origin);
@@ -219,10 +224,10 @@ cell_corner su_cell_corner(const dvec3 *sites, const uint32_t tetrahedron[4])
 double su_edge_crossing(dvec3 from, dvec3 to, dvec3 a, dvec3 b)
 {
     dvec3 step = sub(to, from);
-    double start = lead(from, a, b), rate = fall(step, a, b);
+    double start = bisector_side(from, a, b), rate = bisector_rate(step, a, b);
     if (square(rate) < square(WELL_CONDITIONED) * distance_squared(a, b) * length_squared(step)) {
-        start = su_exact_round(exact_lead(from, a, b));
-        rate = su_exact_round(exact_fall(step, a, b));
+        start = su_exact_to_double(exact_bisector_side(from, a, b));
+        rate = su_exact_to_double(exact_bisector_rate(step, a, b));
     }
     return clamp(start / rate, 0, 1);
 }
@@ -230,17 +235,21 @@ double su_edge_crossing(dvec3 from, dvec3 to, dvec3 a, dvec3 b)
 dvec2 su_triangle_crossing(const dvec3 triangle[3], dvec3 a, dvec3 b, dvec3 c)
 {
     dvec3 u = sub(triangle[1], triangle[0]), v = sub(triangle[2], triangle[0]);
-    double bu = fall(u, a, b), bv = fall(v, a, b), cu = fall(u, a, c), cv = fall(v, a, c);
-    double lead_b = lead(triangle[0], a, b), lead_c = lead(triangle[0], a, c);
-    double whole = bu * cv - bv * cu, second = lead_b * cv - bv * lead_c, third = bu * lead_c - lead_b * cu;
+    double bu = bisector_rate(u, a, b), bv = bisector_rate(v, a, b), cu = bisector_rate(u, a, c),
+           cv = bisector_rate(v, a, c);
+    double side_b = bisector_side(triangle[0], a, b), side_c = bisector_side(triangle[0], a, c);
+    double determinant = bu * cv - bv * cu, second = side_b * cv - bv * side_c,
+           third = bu * side_c - side_b * cu;
 
     double lengths = distance_squared(a, b) * distance_squared(a, c) * length_squared(u) * length_squared(v);
-    if (square(whole) < square(WELL_CONDITIONED) * lengths) {
-        exact rows[2][3] = {{exact_fall(u, a, b), exact_fall(v, a, b), exact_lead(triangle[0], a, b)},
-                            {exact_fall(u, a, c), exact_fall(v, a, c), exact_lead(triangle[0], a, c)}};
-        whole = su_exact_round(exact_determinant(rows[0][0], rows[0][1], rows[1][0], rows[1][1]));
-        second = su_exact_round(exact_determinant(rows[0][2], rows[0][1], rows[1][2], rows[1][1]));
-        third = su_exact_round(exact_determinant(rows[0][0], rows[0][2], rows[1][0], rows[1][2]));
+    if (square(determinant) < square(WELL_CONDITIONED) * lengths) {
+        exact rows[2][3] = {{exact_bisector_rate(u, a, b), exact_bisector_rate(v, a, b),
+                             exact_bisector_side(triangle[0], a, b)},
+                            {exact_bisector_rate(u, a, c), exact_bisector_rate(v, a, c),
+                             exact_bisector_side(triangle[0], a, c)}};
+        determinant = su_exact_to_double(exact_determinant(rows[0][0], rows[0][1], rows[1][0], rows[1][1]));
+        second = su_exact_to_double(exact_determinant(rows[0][2], rows[0][1], rows[1][2], rows[1][1]));
+        third = su_exact_to_double(exact_determinant(rows[0][0], rows[0][2], rows[1][0], rows[1][2]));
     }
-    return (dvec2){clamp(second / whole, 0, 1), clamp(third / whole, 0, 1)};
+    return (dvec2){clamp(second / determinant, 0, 1), clamp(third / determinant, 0, 1)};
 }

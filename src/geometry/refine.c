@@ -1,15 +1,15 @@
-// A cap's outline is halved by a rule that depends on each edge alone, so all that share the edge agree.
-// Inside, long edges are halved in passes, and Lawson's flips keep the triangles Delaunay.
+// Subdivides caps. An outline edge is halved by a rule that depends only on that edge, so all caps that share
+// it agree. Inner edges are halved in passes, and Lawson's flips keep the triangles Delaunay.
 #include "geometry/refine.h"
 
 #include "base/map.h"
 
-// Each pass halves the edges above this share of the last one's limit.
-#define PASS_SHARE 0.7
+// Each pass halves the edges that are longer than this fraction of the previous pass's limit.
+#define PASS_FRACTION 0.7
 
 enum {
     FINAL_PASSES = 2,
-    // Flips end by themselves on any sound cap.
+    // Only a safeguard: on a valid cap the flips end by themselves.
     FLIPS_PER_EDGE = 64
 };
 
@@ -17,56 +17,57 @@ typedef struct index_range {
     uint32_t first, end;
 } index_range;
 
-typedef struct refiner {
-    dissection *parts;
+typedef struct cap_refiner {
+    dissection *dissected;
     arena *scratch;
-    map middles;         // Of the edges of outlines.
+    map midpoints;       // From an outline edge to the point that halves it.
     index_array corners; // Three for each triangle of every cap; half-edge `i` starts at corner `i`.
     index_array twins;   // NONE on an outline.
     index_range *ranges; // Of corners, for each cap.
 
-    dvec3 normal; // Of the cap in hand.
+    dvec3 normal; // Of the current cap.
     map edges;
-    index_array suspects;
-} refiner;
+    index_array edges_to_check;
+} cap_refiner;
 
-static uint64_t either_way(uint32_t a, uint32_t b)
+static uint64_t undirected_edge_key(uint32_t a, uint32_t b)
 {
     return pair_key(min_u32(a, b), max_u32(a, b));
 }
 
-static dvec3 start_position(const refiner *fine, uint32_t half_edge)
+static dvec3 half_edge_position(const cap_refiner *refiner, uint32_t half_edge)
 {
-    return point_position(fine->parts, fine->corners.items[half_edge]);
+    return point_position(refiner->dissected, refiner->corners.items[half_edge]);
 }
 
-static double squared_length(const refiner *fine, uint32_t half_edge)
+static double half_edge_length_squared(const cap_refiner *refiner, uint32_t half_edge)
 {
-    return distance_squared(start_position(fine, half_edge), start_position(fine, next_half_edge(half_edge)));
+    return distance_squared(half_edge_position(refiner, half_edge),
+                            half_edge_position(refiner, next_half_edge(half_edge)));
 }
 
-static void pair_half_edges(refiner *fine, uint32_t half_edge, uint32_t twin)
+static void pair_half_edges(cap_refiner *refiner, uint32_t half_edge, uint32_t twin)
 {
-    fine->twins.items[half_edge] = twin;
+    refiner->twins.items[half_edge] = twin;
     if (twin != NONE)
-        fine->twins.items[twin] = half_edge;
+        refiner->twins.items[twin] = half_edge;
 }
 
-static sunder_result load_cap(refiner *fine, const cap *face)
+static sunder_result load_cap(cap_refiner *refiner, const cap *face)
 {
-    uint32_t first = fine->corners.count;
-    fine->normal = face->normal;
-    TRY(EXTEND(fine->scratch, &fine->corners, face->index_count));
-    TRY(EXTEND(fine->scratch, &fine->twins, face->index_count));
-    TRY(map_reset(fine->scratch, &fine->edges, 2 * (size_t)face->index_count));
-    uint32_t *corners = fine->corners.items;
-    memcpy(corners + first, fine->parts->cap_indices.items + face->first_index,
+    uint32_t first = refiner->corners.count;
+    refiner->normal = face->normal;
+    TRY(EXTEND(refiner->scratch, &refiner->corners, face->index_count));
+    TRY(EXTEND(refiner->scratch, &refiner->twins, face->index_count));
+    TRY(map_reset(refiner->scratch, &refiner->edges, 2 * (size_t)face->index_count));
+    uint32_t *corners = refiner->corners.items;
+    memcpy(corners + first, refiner->dissected->cap_indices.items + face->first_index,
            face->index_count * sizeof *corners);
-    for (uint32_t i = first; i < fine->corners.count; i++) {
-        uint32_t *waiting = map_at(&fine->edges, pair_key(corners[next_half_edge(i)], corners[i]));
-        pair_half_edges(fine, i, *waiting);
+    for (uint32_t i = first; i < refiner->corners.count; i++) {
+        uint32_t *waiting = map_at(&refiner->edges, pair_key(corners[next_half_edge(i)], corners[i]));
+        pair_half_edges(refiner, i, *waiting);
         if (*waiting == NONE)
-            *map_at(&fine->edges, pair_key(corners[i], corners[next_half_edge(i)])) = i;
+            *map_at(&refiner->edges, pair_key(corners[i], corners[next_half_edge(i)])) = i;
         else
             *waiting = NONE;
     }
@@ -74,166 +75,171 @@ static sunder_result load_cap(refiner *fine, const cap *face)
 }
 
 // Whether the angles that face an edge add up to more than half a turn, and the other diagonal lies inside.
-static bool wants_flip(const refiner *fine, uint32_t half_edge, uint32_t twin)
+static bool should_flip_edge(const cap_refiner *refiner, uint32_t half_edge, uint32_t twin)
 {
-    dvec3 a = start_position(fine, half_edge), b = start_position(fine, twin);
-    dvec3 c = start_position(fine, previous_half_edge(half_edge)),
-          d = start_position(fine, previous_half_edge(twin));
-    double sine = dot(fine->normal, area_normal(c, a, b)) * dot(sub(a, d), sub(b, d)) +
-                  dot(fine->normal, area_normal(d, b, a)) * dot(sub(a, c), sub(b, c));
-    return sine < -1e-9 * square(distance_squared(a, b)) && dot(fine->normal, area_normal(a, d, c)) > 0 &&
-           dot(fine->normal, area_normal(b, c, d)) > 0;
+    dvec3 a = half_edge_position(refiner, half_edge), b = half_edge_position(refiner, twin);
+    dvec3 c = half_edge_position(refiner, previous_half_edge(half_edge)),
+          d = half_edge_position(refiner, previous_half_edge(twin));
+    double sine = dot(refiner->normal, area_normal(c, a, b)) * dot(sub(a, d), sub(b, d)) +
+                  dot(refiner->normal, area_normal(d, b, a)) * dot(sub(a, c), sub(b, c));
+    return sine < -1e-9 * square(distance_squared(a, b)) && dot(refiner->normal, area_normal(a, d, c)) > 0 &&
+           dot(refiner->normal, area_normal(b, c, d)) > 0;
 }
 
-static sunder_result flip_edges(refiner *fine, uint32_t first)
+static sunder_result flip_to_delaunay(cap_refiner *refiner, uint32_t first)
 {
-    uint32_t *corners = fine->corners.items, *twins = fine->twins.items;
-    TRY(RESIZE(fine->scratch, &fine->suspects, fine->corners.count - first));
-    for (uint32_t i = 0; i < fine->suspects.count; i++)
-        fine->suspects.items[i] = first + i;
-    for (size_t budget = (size_t)FLIPS_PER_EDGE * fine->suspects.count; budget && fine->suspects.count;) {
-        uint32_t own = fine->suspects.items[--fine->suspects.count], twin = twins[own];
-        if (twin == NONE || !wants_flip(fine, own, twin))
+    uint32_t *corners = refiner->corners.items, *twins = refiner->twins.items;
+    TRY(RESIZE(refiner->scratch, &refiner->edges_to_check, refiner->corners.count - first));
+    for (uint32_t i = 0; i < refiner->edges_to_check.count; i++)
+        refiner->edges_to_check.items[i] = first + i;
+    for (size_t budget = (size_t)FLIPS_PER_EDGE * refiner->edges_to_check.count;
+         budget && refiner->edges_to_check.count;) {
+        uint32_t edge = refiner->edges_to_check.items[--refiner->edges_to_check.count], twin = twins[edge];
+        if (twin == NONE || !should_flip_edge(refiner, edge, twin))
             continue;
         budget--;
-        uint32_t before = previous_half_edge(own), beyond = previous_half_edge(twin);
+        uint32_t before = previous_half_edge(edge), beyond = previous_half_edge(twin);
         uint32_t outer_before = twins[before], outer_beyond = twins[beyond];
-        corners[own] = corners[beyond];
+        corners[edge] = corners[beyond];
         corners[twin] = corners[before];
-        pair_half_edges(fine, own, outer_beyond);
-        pair_half_edges(fine, twin, outer_before);
-        pair_half_edges(fine, before, beyond);
-        const uint32_t around[4] = {own, next_half_edge(own), twin, next_half_edge(twin)};
+        pair_half_edges(refiner, edge, outer_beyond);
+        pair_half_edges(refiner, twin, outer_before);
+        pair_half_edges(refiner, before, beyond);
+        const uint32_t around[4] = {edge, next_half_edge(edge), twin, next_half_edge(twin)};
         for (int i = 0; i < 4; i++)
-            TRY(PUSH(fine->scratch, &fine->suspects, around[i]));
+            TRY(PUSH(refiner->scratch, &refiner->edges_to_check, around[i]));
     }
     return SUNDER_OK;
 }
 
 // Ends a half-edge at `middle`, and adds a triangle whose first half-edge is the rest of it.
-static sunder_result split_triangle(refiner *fine, uint32_t half_edge, uint32_t middle)
+static sunder_result split_triangle(cap_refiner *refiner, uint32_t half_edge, uint32_t middle)
 {
-    uint32_t added = fine->corners.count, next = next_half_edge(half_edge);
-    TRY(EXTEND(fine->scratch, &fine->corners, 3u));
-    TRY(EXTEND(fine->scratch, &fine->twins, 3u));
-    uint32_t *corners = fine->corners.items;
+    uint32_t added = refiner->corners.count, next = next_half_edge(half_edge);
+    TRY(EXTEND(refiner->scratch, &refiner->corners, 3u));
+    TRY(EXTEND(refiner->scratch, &refiner->twins, 3u));
+    uint32_t *corners = refiner->corners.items;
     corners[added] = middle;
     corners[added + 1] = corners[next];
     corners[added + 2] = corners[previous_half_edge(half_edge)];
     corners[next] = middle;
-    pair_half_edges(fine, added, NONE);
-    pair_half_edges(fine, added + 1, fine->twins.items[next]);
-    pair_half_edges(fine, added + 2, next);
+    pair_half_edges(refiner, added, NONE);
+    pair_half_edges(refiner, added + 1, refiner->twins.items[next]);
+    pair_half_edges(refiner, added + 2, next);
     return SUNDER_OK;
 }
 
-static sunder_result halve_edge(refiner *fine, uint32_t half_edge)
+static sunder_result halve_edge(cap_refiner *refiner, uint32_t half_edge)
 {
-    dissection *parts = fine->parts;
-    uint32_t twin = fine->twins.items[half_edge], middle = next_point_id(parts), added = fine->corners.count;
+    dissection *dissected = refiner->dissected;
+    uint32_t twin = refiner->twins.items[half_edge], middle = next_point_id(dissected),
+             added = refiner->corners.count;
     if (twin == NONE) {
-        TRY(map_reserve(fine->scratch, &fine->middles, 1));
-        middle = *map_at_or(
-            &fine->middles,
-            either_way(fine->corners.items[half_edge], fine->corners.items[next_half_edge(half_edge)]),
-            middle);
+        TRY(map_reserve(refiner->scratch, &refiner->midpoints, 1));
+        middle = *map_at_or(&refiner->midpoints,
+                            undirected_edge_key(refiner->corners.items[half_edge],
+                                                refiner->corners.items[next_half_edge(half_edge)]),
+                            middle);
     }
-    if (middle == next_point_id(parts)) {
-        dvec3 sum = add(start_position(fine, half_edge), start_position(fine, next_half_edge(half_edge)));
-        TRY(PUSH(parts->memory, &parts->points,
+    if (middle == next_point_id(dissected)) {
+        dvec3 sum = add(half_edge_position(refiner, half_edge),
+                        half_edge_position(refiner, next_half_edge(half_edge)));
+        TRY(PUSH(dissected->memory, &dissected->points,
                  (cut_point){scale(sum, 0.5), .merged = middle, .half_edge = NONE}));
     }
-    TRY(split_triangle(fine, half_edge, middle));
+    TRY(split_triangle(refiner, half_edge, middle));
     if (twin == NONE)
         return SUNDER_OK;
-    TRY(split_triangle(fine, twin, middle));
-    pair_half_edges(fine, half_edge, added + 3);
-    pair_half_edges(fine, twin, added);
+    TRY(split_triangle(refiner, twin, middle));
+    pair_half_edges(refiner, half_edge, added + 3);
+    pair_half_edges(refiner, twin, added);
     return SUNDER_OK;
 }
 
-static sunder_result refine_cap(refiner *fine, const cap *face, double longest)
+static sunder_result refine_cap(cap_refiner *refiner, const cap *face, double longest)
 {
-    uint32_t first = fine->corners.count;
+    uint32_t first = refiner->corners.count;
     double limit = 0;
-    TRY(load_cap(fine, face));
-    for (uint32_t i = first; i < fine->corners.count; i++) {
-        while (fine->twins.items[i] == NONE && squared_length(fine, i) > square(longest))
-            TRY(halve_edge(fine, i));
-        limit = maximum(limit, squared_length(fine, i));
+    TRY(load_cap(refiner, face));
+    for (uint32_t i = first; i < refiner->corners.count; i++) {
+        while (refiner->twins.items[i] == NONE && half_edge_length_squared(refiner, i) > square(longest))
+            TRY(halve_edge(refiner, i));
+        limit = maximum(limit, half_edge_length_squared(refiner, i));
     }
     limit = sqrt(limit);
     for (int passes = FINAL_PASSES; passes; passes -= limit == longest) {
-        TRY(flip_edges(fine, first));
-        limit = maximum(PASS_SHARE * limit, longest);
-        for (uint32_t i = first, end = fine->corners.count; i < end; i++)
-            if (fine->twins.items[i] < i && squared_length(fine, i) > square(limit))
-                TRY(halve_edge(fine, i));
+        TRY(flip_to_delaunay(refiner, first));
+        limit = maximum(PASS_FRACTION * limit, longest);
+        for (uint32_t i = first, end = refiner->corners.count; i < end; i++)
+            if (refiner->twins.items[i] < i && half_edge_length_squared(refiner, i) > square(limit))
+                TRY(halve_edge(refiner, i));
     }
-    return flip_edges(fine, first);
+    return flip_to_delaunay(refiner, first);
 }
 
-// Adds a facet, split wherever a cap beside it is.
-static sunder_result add_matching(refiner *fine, facet whole)
+// Adds a facet, and splits it wherever a neighbouring cap split their shared edge.
+static sunder_result add_split_facet(cap_refiner *refiner, facet whole)
 {
     for (int k = 0; k < 3; k++) {
-        uint32_t middle = map_get(&fine->middles, either_way(whole.points[k], whole.points[(k + 1) % 3]));
+        uint32_t middle =
+            map_get(&refiner->midpoints, undirected_edge_key(whole.points[k], whole.points[(k + 1) % 3]));
         if (middle == NONE)
             continue;
         facet rest = whole;
         whole.points[k] = rest.points[(k + 1) % 3] = middle;
-        TRY(add_matching(fine, rest));
-        return add_matching(fine, whole);
+        TRY(add_split_facet(refiner, rest));
+        return add_split_facet(refiner, whole);
     }
-    return PUSH(fine->parts->memory, &fine->parts->facets, whole);
+    return PUSH(refiner->dissected->memory, &refiner->dissected->facets, whole);
 }
 
-static sunder_result rebuild_piece(refiner *fine, uint32_t index, const facet *old, const double *longest)
+static sunder_result rebuild_piece(cap_refiner *refiner, uint32_t index, const facet *old,
+                                   const double *longest)
 {
-    dissection *parts = fine->parts;
-    cell_piece *part = &parts->pieces.items[index];
-    uint32_t first = parts->facets.count;
-    for (uint32_t i = part->first_facet; i < part->first_facet + part->facet_count; i++) {
-        const cap *face = cap_of(parts, &old[i]);
-        if (!face || longest[face - parts->caps.items] == 0) {
-            TRY(add_matching(fine, old[i]));
+    dissection *dissected = refiner->dissected;
+    cell_piece *piece = &dissected->pieces.items[index];
+    uint32_t first = dissected->facets.count;
+    for (uint32_t i = piece->first_facet; i < piece->first_facet + piece->facet_count; i++) {
+        const cap *face = cap_of(dissected, &old[i]);
+        if (!face || longest[face - dissected->caps.items] == 0) {
+            TRY(add_split_facet(refiner, old[i]));
             continue;
         }
-        index_range range = fine->ranges[face - parts->caps.items];
+        index_range range = refiner->ranges[face - dissected->caps.items];
         uint32_t side = face->pieces[1] == index;
-        for (const uint32_t *v = fine->corners.items + range.first; v < fine->corners.items + range.end;
+        for (const uint32_t *v = refiner->corners.items + range.first; v < refiner->corners.items + range.end;
              v += 3)
-            TRY(PUSH(parts->memory, &parts->facets,
+            TRY(PUSH(dissected->memory, &dissected->facets,
                      (facet){{v[0], v[1 + side], v[2 - side]}, old[i].source}));
         i += face->index_count / 3 - 1;
     }
-    part->first_facet = first;
-    part->facet_count = parts->facets.count - first;
+    piece->first_facet = first;
+    piece->facet_count = dissected->facets.count - first;
     return SUNDER_OK;
 }
 
-static sunder_result refine(refiner *fine, const double *longest)
+static sunder_result refine_all_caps(cap_refiner *refiner, const double *longest)
 {
-    dissection *parts = fine->parts;
-    TRY(ALLOCATE(fine->scratch, fine->ranges, parts->caps.count));
-    TRY(map_reset(fine->scratch, &fine->middles, 0));
-    for (uint32_t i = 0; i < parts->caps.count; i++) {
-        fine->ranges[i].first = fine->corners.count;
-        if (longest[i] > 0 && parts->caps.items[i].index_count)
-            TRY(refine_cap(fine, &parts->caps.items[i], longest[i]));
-        fine->ranges[i].end = fine->corners.count;
-        parts->caps.items[i].fan = false;
+    dissection *dissected = refiner->dissected;
+    TRY(ALLOCATE(refiner->scratch, refiner->ranges, dissected->caps.count));
+    TRY(map_reset(refiner->scratch, &refiner->midpoints, 0));
+    for (uint32_t i = 0; i < dissected->caps.count; i++) {
+        refiner->ranges[i].first = refiner->corners.count;
+        if (longest[i] > 0 && dissected->caps.items[i].index_count)
+            TRY(refine_cap(refiner, &dissected->caps.items[i], longest[i]));
+        refiner->ranges[i].end = refiner->corners.count;
+        dissected->caps.items[i].fan = false;
     }
-    const facet *old = parts->facets.items;
-    memset(&parts->facets, 0, sizeof parts->facets);
-    for (uint32_t i = 0; i < parts->pieces.count; i++)
-        TRY(rebuild_piece(fine, i, old, longest));
+    const facet *old = dissected->facets.items;
+    memset(&dissected->facets, 0, sizeof dissected->facets);
+    for (uint32_t i = 0; i < dissected->pieces.count; i++)
+        TRY(rebuild_piece(refiner, i, old, longest));
     return SUNDER_OK;
 }
 
-sunder_result su_refine_caps(dissection *parts, const double *longest)
+sunder_result su_refine_caps(dissection *dissected, const double *longest)
 {
-    arena scratch = arena_like(parts->memory);
-    refiner fine = {.parts = parts, .scratch = &scratch};
-    return release_after(&scratch, refine(&fine, longest));
+    arena scratch = arena_like(dissected->memory);
+    cap_refiner refiner = {.dissected = dissected, .scratch = &scratch};
+    return release_after(&scratch, refine_all_caps(&refiner, longest));
 }

@@ -4,11 +4,12 @@
 
 #include "geometry/dissect.h"
 
-// `longest` has a length for the edges of each cap, or 0 to leave it; caps that share an edge must not have
-// two lengths. Facets beside a cap are split to match, so every piece stays closed, and nothing moves.
+// `longest` has the edge length limit of each cap, or 0 to leave that cap alone. Caps that share an edge must
+// not have different limits. Facets beside a cap are split to match, so every piece stays closed. No point
+// moves.
 //
-// The pieces get new facets, and the old array of them is left as it was. Caps stop being fans, and their
+// The pieces get new facets, and the old facet array is left as it was. Caps stop being fans, and their
 // ranges of `cap_indices` keep the old triangles.
-sunder_result su_refine_caps(dissection *parts, const double *longest);
+sunder_result su_refine_caps(dissection *dissected, const double *longest);
 
 #endif

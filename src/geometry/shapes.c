@@ -1,6 +1,7 @@
+// Checks, bounds and hulls of collision shapes.
 #include "geometry/shapes.h"
 
-// Of its length.
+// The thickness that flat points are given, as a fraction of their length.
 #define LEAST_THICKNESS 0.05
 
 sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds)
@@ -22,19 +23,20 @@ sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc 
 
 sunder_shape_id su_create_shape(const sunder_physics *physics, const sunder_shape_desc *shape)
 {
-    bool is_sound = isfinite(shape->radius) && is_finite(to_dvec3(shape->half_extents));
+    bool is_valid = isfinite(shape->radius) && is_finite(to_dvec3(shape->half_extents));
     for (uint32_t i = 0; shape->kind == SUNDER_SHAPE_HULL && i < shape->point_count; i++)
-        is_sound &= is_finite(to_dvec3(shape->points[i]));
-    return is_sound ? physics->create_shape(physics->self, shape) : 0;
+        is_valid &= is_finite(to_dvec3(shape->points[i]));
+    return is_valid ? physics->create_shape(physics->self, shape) : 0;
 }
 
 box su_body_bounds(const sunder_bone_body *body)
 {
-    box all = empty_box(), own = all;
+    box all = empty_box(), shape_bounds = all;
     for (const sunder_bone_shape *shape = body->shapes; shape < body->shapes + body->shape_count; shape++) {
         sunder_shape_desc desc = desc_of_shape(shape);
-        su_measure_shape(NULL, &desc, &own);
-        all = box_union(all, transform_box(&(transform){to_dvec3(shape->position), shape->rotation, 1}, own));
+        su_measure_shape(NULL, &desc, &shape_bounds);
+        all = box_union(
+            all, transform_box(&(transform){to_dvec3(shape->position), shape->rotation, 1}, shape_bounds));
     }
     return all;
 }
@@ -59,18 +61,18 @@ sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t
     return su_hull(builder, corners, 8, result);
 }
 
-static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *given, uint32_t count,
+static sunder_result triangulate_hull(arena *scratch, const sunder_vec3 *source, uint32_t count,
                                       uint32_t *indices, uint32_t *index_count)
 {
     dvec3 *points;
-    hull shell;
+    hull convex;
     TRY(ALLOCATE(scratch, points, count));
     for (uint32_t i = 0; i < count; i++)
-        points[i] = to_dvec3(given[i]);
-    TRY(su_hull(&(hull_builder){.memory = scratch}, points, count, &shell));
-    *index_count = shell.vertex_count ? shell.index_count : 0;
+        points[i] = to_dvec3(source[i]);
+    TRY(su_hull(&(hull_builder){.memory = scratch}, points, count, &convex));
+    *index_count = convex.vertex_count ? convex.index_count : 0;
     for (uint32_t i = 0; i < *index_count; i++) {
-        dvec3 corner = to_dvec3(shell.vertices[shell.indices[i]]);
+        dvec3 corner = to_dvec3(convex.vertices[convex.indices[i]]);
         indices[i] = 0;
         for (uint32_t k = 1; k < count; k++)
             indices[i] = distance_squared(points[k], corner) < distance_squared(points[indices[i]], corner)

@@ -1,4 +1,4 @@
-// The size and weight of collision shapes.
+// The bounds and mass of collision shapes.
 #ifndef SUNDER_GEOMETRY_SHAPES_H
 #define SUNDER_GEOMETRY_SHAPES_H
 
@@ -14,20 +14,20 @@ static inline sunder_shape_desc desc_of_shape(const sunder_bone_shape *shape)
                                shape->point_count};
 }
 
-// Checks it too.
+// Fails unless the shape is finite and has a size along each axis.
 sunder_result su_measure_shape(sunder_context *context, const sunder_shape_desc *shape, box *bounds);
 
-// Gives 0 if it is not finite: a skin can overflow when it is posed, and an engine's hull builder may never
-// return from such points.
+// Creates a shape in the engine, or returns 0 if it is not finite. A skin can overflow when it is posed, and
+// an engine's hull builder may never return from such points.
 sunder_shape_id su_create_shape(const sunder_physics *physics, const sunder_shape_desc *shape);
 
-// In the body's frame.
+// Returns the bounds of a body's shapes, in the body's frame.
 box su_body_bounds(const sunder_bone_body *body);
 
-// That of a solid box.
+// Returns the mass properties of a solid box.
 sunder_mass su_box_mass(box bounds, double mass);
 
-// A hull of the points, or their box if they are flat.
+// Builds the hull of the points, or their padded box if they are coplanar.
 sunder_result su_solid_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
 #endif

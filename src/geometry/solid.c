@@ -1,8 +1,7 @@
-// Turns ordinary art into a solid.
+// Creates a solid: reads the meshes, and runs the steps of repair on each material.
 #include "geometry/solid.h"
 
-#include "base/map.h"
-#include "geometry/repair/draft.h"
+#include "geometry/repair/repair_mesh.h"
 
 // Half-edge ids need two more bits, and thickening can make seven triangles of one.
 #define MAX_TRIANGLES 50000000u
@@ -12,12 +11,12 @@
 #define MAX_COORDINATE 1e12
 #define MAX_SIZES_FROM_ORIGIN 1e9
 
-typedef struct input {
+typedef struct solid_input {
     sunder_mesh *meshes;
-    uint32_t *looks;
+    uint32_t *formats; // For each mesh, its index among the solid's section formats.
     uint32_t count;
-    ARRAY(draft) drafts;
-} input;
+    ARRAY(repair_mesh) repairs;
+} solid_input;
 
 sunder_solid_desc sunder_solid_desc_default(void)
 {
@@ -25,65 +24,65 @@ sunder_solid_desc sunder_solid_desc_default(void)
     return (sunder_solid_desc){.crease_angle = 0.524f};
 }
 
-static sunder_result read_meshes(sunder_context *context, arena *scratch, const sunder_mesh *given, input *in,
-                                 sunder_solid *solid)
+static sunder_result read_source_meshes(sunder_context *context, arena *scratch, const sunder_mesh *sources,
+                                        solid_input *input, sunder_solid *solid)
 {
-    map looks = {0};
+    map known_formats = {0};
     uint32_t all_attributes = solid->layout.attributes;
-    TRY(ALLOCATE(scratch, in->meshes, in->count));
-    TRY(ALLOCATE(scratch, in->looks, in->count));
-    TRY(map_reset(scratch, &looks, in->count));
-    for (uint32_t i = 0; i < in->count; i++) {
-        sunder_mesh *mesh = &in->meshes[i];
-        look made = {0};
-        TRY(su_check_mesh(context, given, i, mesh, &made.attributes));
-        REQUIRE(context, mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
+    TRY(ALLOCATE(scratch, input->meshes, input->count));
+    TRY(ALLOCATE(scratch, input->formats, input->count));
+    TRY(map_reset(scratch, &known_formats, input->count));
+    for (uint32_t i = 0; i < input->count; i++) {
+        sunder_mesh *source_mesh = &input->meshes[i];
+        look format = {0};
+        TRY(su_check_mesh(context, sources, i, source_mesh, &format.attributes));
+        REQUIRE(context, source_mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
                 "the meshes have more than %u triangles", MAX_TRIANGLES);
-        solid->report.source_triangles += mesh->index_count / 3;
-        all_attributes |= made.attributes;
+        solid->report.source_triangles += source_mesh->index_count / 3;
+        all_attributes |= format.attributes;
 
-        uint32_t *known = map_at(&looks, pair_key(mesh->render_material, made.attributes));
+        uint32_t *known = map_at(&known_formats, pair_key(source_mesh->render_material, format.attributes));
         if (*known == NONE) {
             *known = solid->looks.count;
-            made.render_material = mesh->render_material;
-            const char *name = mesh->render_material_name;
-            TRY(ALLOCATED(made.name = su_copy_string(&solid->memory, name ? name : "")));
-            TRY(PUSH(&solid->memory, &solid->looks, made));
+            format.render_material = source_mesh->render_material;
+            const char *name = source_mesh->render_material_name;
+            TRY(ALLOCATED(format.name = su_copy_string(&solid->memory, name ? name : "")));
+            TRY(PUSH(&solid->memory, &solid->looks, format));
         }
-        in->looks[i] = *known;
+        input->formats[i] = *known;
     }
     solid->layout = su_vertex_layout(all_attributes);
     return SUNDER_OK;
 }
 
-// Makes one draft for each material.
-static sunder_result gather_drafts(input *in, draft blank)
+// Makes one repair mesh for each material, as a copy of `prototype`.
+static sunder_result gather_materials(solid_input *input, repair_mesh prototype)
 {
-    arena *scratch = blank.memory;
+    arena *scratch = prototype.memory;
     key_value *order;
     uint32_t *chosen;
-    TRY(ALLOCATE(scratch, order, in->count));
-    TRY(ALLOCATE(scratch, chosen, in->count));
-    for (uint32_t i = 0; i < in->count; i++)
-        order[i] = (key_value){in->meshes[i].material, i};
-    TRY(su_sort(scratch, order, in->count));
-    for (uint32_t i = 0; i < in->count; i++)
+    TRY(ALLOCATE(scratch, order, input->count));
+    TRY(ALLOCATE(scratch, chosen, input->count));
+    for (uint32_t i = 0; i < input->count; i++)
+        order[i] = (key_value){input->meshes[i].material, i};
+    TRY(su_sort(scratch, order, input->count));
+    for (uint32_t i = 0; i < input->count; i++)
         chosen[i] = order[i].value;
 
-    box *bounds = &blank.solid->report.bounds;
+    box *bounds = &prototype.solid->report.bounds;
     *bounds = empty_box();
-    for (uint32_t first = 0, end; first < in->count; first = end) {
-        end = run_end(order, in->count, first);
-        draft work = blank;
-        work.material = (uint32_t)order[first].key;
-        TRY(su_gather_meshes(&work, in->meshes, in->looks, chosen + first, end - first));
-        *bounds = box_union(*bounds, work.bounds);
-        TRY(PUSH(scratch, &in->drafts, work));
+    for (uint32_t first = 0, end; first < input->count; first = end) {
+        end = run_end(order, input->count, first);
+        repair_mesh mesh = prototype;
+        mesh.material = (uint32_t)order[first].key;
+        TRY(su_gather_meshes(&mesh, input->meshes, input->formats, chosen + first, end - first));
+        *bounds = box_union(*bounds, mesh.bounds);
+        TRY(PUSH(scratch, &input->repairs, mesh));
     }
     return SUNDER_OK;
 }
 
-static sunder_result check_size(sunder_context *context, const sunder_solid_info *report)
+static sunder_result check_model_size(sunder_context *context, const sunder_solid_info *report)
 {
     REQUIRE(context, report->source_triangles, "the model has no triangles");
     double size = box_max_extent(report->bounds);
@@ -96,55 +95,55 @@ static sunder_result check_size(sunder_context *context, const sunder_solid_info
     return SUNDER_OK;
 }
 
-static sunder_result repair(draft *lots, uint32_t count)
+static sunder_result repair_meshes(repair_mesh *meshes, uint32_t count)
 {
-    bool closed = lots->sound;
-    for (draft *work = lots; work < lots + count; work++) {
-        TRY(su_link_edges(work));
-        work->solid->report.boundary_edges += work->boundary_edges;
-        work->solid->report.nonmanifold_edges += work->nonmanifold_edges;
-        if (!work->sound) {
-            TRY(su_remove_doubles(work));
-            TRY(su_mend_seams(work));
+    bool closed = meshes->trusted;
+    for (repair_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
+        TRY(su_link_edges(mesh));
+        mesh->solid->report.boundary_edges += mesh->boundary_edges;
+        mesh->solid->report.nonmanifold_edges += mesh->nonmanifold_edges;
+        if (!mesh->trusted) {
+            TRY(su_remove_duplicate_triangles(mesh));
+            TRY(su_close_cracks(mesh));
         }
-        TRY(su_find_shells(work));
-        for (uint32_t i = 0; i < work->shells.count; i++)
-            closed = closed && !work->shells.items[i].open_edges;
+        TRY(su_find_shells(mesh));
+        for (uint32_t i = 0; i < mesh->shells.count; i++)
+            closed = closed && !mesh->shells.items[i].open_edges;
     }
     if (!closed)
-        TRY(su_close_shells(lots, count));
-    for (draft *work = lots; work < lots + count; work++) {
-        TRY(su_nest_shells(work));
-        TRY(su_append_lot(work));
+        TRY(su_close_shells(meshes, count));
+    for (repair_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
+        TRY(su_nest_shells(mesh));
+        TRY(su_append_material_group(mesh));
     }
     return SUNDER_OK;
 }
 
-static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, draft blank)
+static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, repair_mesh prototype)
 {
-    input in = {.count = mesh_count};
-    TRY(read_meshes(blank.context, blank.memory, meshes, &in, blank.solid));
-    TRY(gather_drafts(&in, blank));
-    TRY(check_size(blank.context, &blank.solid->report));
-    TRY(repair(in.drafts.items, in.drafts.count));
-    REQUIRE(blank.context, blank.solid->lots.count, "none of the model's %u triangles has any area",
-            blank.solid->report.source_triangles);
+    solid_input input = {.count = mesh_count};
+    TRY(read_source_meshes(prototype.context, prototype.memory, meshes, &input, prototype.solid));
+    TRY(gather_materials(&input, prototype));
+    TRY(check_model_size(prototype.context, &prototype.solid->report));
+    TRY(repair_meshes(input.repairs.items, input.repairs.count));
+    REQUIRE(prototype.context, prototype.solid->lots.count, "none of the model's %u triangles has any area",
+            prototype.solid->report.source_triangles);
     return SUNDER_OK;
 }
 
 static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count, uint32_t attributes,
-                                  draft blank, sunder_solid **solid)
+                                  repair_mesh prototype, sunder_solid **solid)
 {
-    arena scratch = arena_like(&blank.context->memory);
-    TRY(end_call(blank.context, CREATE(blank.context, blank.solid)));
-    blank.memory = &scratch;
-    blank.solid->layout.attributes = attributes;
-    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, blank));
+    arena scratch = arena_like(&prototype.context->memory);
+    TRY(end_call(prototype.context, CREATE(prototype.context, prototype.solid)));
+    prototype.memory = &scratch;
+    prototype.solid->layout.attributes = attributes;
+    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, prototype));
     if (result == SUNDER_OK)
-        *solid = blank.solid;
+        *solid = prototype.solid;
     else
-        sunder_solid_destroy(blank.solid);
-    return end_call(blank.context, result);
+        sunder_solid_destroy(prototype.solid);
+    return end_call(prototype.context, result);
 }
 
 sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
@@ -152,7 +151,7 @@ sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *s
 {
     const sunder_solid_desc options = sunder_solid_desc_default();
     return create_solid(sections, count, attributes,
-                        (draft){.context = context, .desc = &options, .sound = true}, solid);
+                        (repair_mesh){.context = context, .desc = &options, .trusted = true}, solid);
 }
 
 sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *meshes, uint32_t mesh_count,
@@ -165,7 +164,7 @@ sunder_result sunder_solid_create(sunder_context *context, const sunder_mesh *me
             "thickness is %g; it must be finite and not negative", (double)options.thickness);
     REQUIRE(context, options.crease_angle >= 0 && options.crease_angle <= (float)PI,
             "crease_angle is %g; it must be from 0 to pi radians", (double)options.crease_angle);
-    return create_solid(meshes, mesh_count, 0, (draft){.context = context, .desc = &options}, solid);
+    return create_solid(meshes, mesh_count, 0, (repair_mesh){.context = context, .desc = &options}, solid);
 }
 
 void sunder_solid_destroy(sunder_solid *solid)

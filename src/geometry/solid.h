@@ -1,7 +1,7 @@
-// The inside of a solid: closed, oriented surfaces in which every half-edge has a twin.
+// The internals of a solid: closed, oriented surfaces in which every half-edge has a twin.
 //
 // A shell is one connected surface. A body is a shell with its cavities. Bodies share no vertices, and may
-// touch or overlap. A lot is all the bodies of one material.
+// touch or overlap. A material group is all the bodies of one material.
 #ifndef SUNDER_GEOMETRY_SOLID_H
 #define SUNDER_GEOMETRY_SOLID_H
 
@@ -14,13 +14,13 @@
 typedef struct solid_triangle {
     uint32_t vertices[3];
     uint32_t corners[3]; // Records of attributes; NONE on a triangle that repair added.
-    uint32_t look;       // NONE on a triangle that repair added.
-    uint32_t body;       // During repair, the shell.
+    uint32_t look;       // Index of its section format; NONE on a triangle that repair added.
+    uint32_t body;       // During repair this is its shell.
 } solid_triangle;
 
 typedef ARRAY(solid_triangle) triangle_array;
 
-// What the source triangles of one section have in common.
+// What the source triangles of one mesh section have in common. `attributes` has a bit for each.
 typedef struct look {
     uint32_t render_material, attributes;
     const char *name;
@@ -38,11 +38,11 @@ typedef struct solid_lot {
 struct sunder_solid {
     arena memory;
     dvec3_array positions;
-    // For each vertex, a hair's step into the solid. Cutting decides sides from the moved vertex, so a
-    // face that lies in a bisector goes to the cell that has the solid behind it.
+    // For each vertex, a tiny offset into the solid. Cutting classifies the offset vertex, so a face that
+    // lies in a bisector goes to the cell that has the solid behind it.
     ARRAY(sunder_vec3) nudges;
     triangle_array triangles;
-    index_array twins;
+    index_array twins; // For each half-edge, the opposite one.
     vertex_layout layout;
     float_array attributes;
     look_array looks;
@@ -51,7 +51,7 @@ struct sunder_solid {
     sunder_solid_info report;
 };
 
-// The solid that the sections of a chunk enclose, with its shells as they are. Its layout has at least
+// Creates the solid that the sections of a chunk enclose, and trusts their shells. Its layout has at least
 // `attributes`.
 sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,
                                    uint32_t attributes, sunder_solid **solid);
@@ -82,7 +82,7 @@ static inline void load_corners(const dvec3 *positions, const uint32_t vertices[
         corners[i] = positions[vertices[i]];
 }
 
-// As long as twice the area.
+// Its length is twice the triangle's area.
 static inline dvec3 triangle_normal(const dvec3 *positions, const solid_triangle *triangle)
 {
     const uint32_t *v = triangle->vertices;

@@ -12,12 +12,12 @@ enum {
     MAX_FAN = 12
 };
 
-static double gap_squared(dvec2 a, dvec2 b)
+static double distance_squared_2d(dvec2 a, dvec2 b)
 {
     return square(a.x - b.x) + square(a.y - b.y);
 }
 
-static bool same_place(dvec2 a, dvec2 b)
+static bool same_point_2d(dvec2 a, dvec2 b)
 {
     return a.x == b.x && a.y == b.y;
 }
@@ -26,7 +26,7 @@ static bool same_place(dvec2 a, dvec2 b)
 static bool clearly_right(dvec2 a, dvec2 b, dvec2 point, double tolerance)
 {
     double side = orient2d(a, b, point);
-    return side < 0 && square(side) > square(tolerance) * gap_squared(a, b);
+    return side < 0 && square(side) > square(tolerance) * distance_squared_2d(a, b);
 }
 
 static bool is_convex(const polygon_node *nodes, uint32_t node, double tolerance)
@@ -45,7 +45,7 @@ static void link_loop(polygon_node *nodes, polygon_loop *loop)
     }
 }
 
-static bool loop_holds(const polygon_node *nodes, const polygon_loop *loop, dvec2 point)
+static bool loop_contains_point(const polygon_node *nodes, const polygon_loop *loop, dvec2 point)
 {
     bool inside = false;
     for (uint32_t i = loop->first; i < loop->first + loop->count; i++) {
@@ -57,7 +57,7 @@ static bool loop_holds(const polygon_node *nodes, const polygon_loop *loop, dvec
 }
 
 // The smallest outer loop around a hole. A hole may touch that loop, so three of its edges vote.
-static uint32_t find_outer(const triangulator *polygon, uint32_t hole_index)
+static uint32_t find_outer_loop(const triangulator *polygon, uint32_t hole_index)
 {
     const polygon_node *nodes = polygon->nodes.items;
     const polygon_loop *loops = polygon->loops.items, *hole = &loops[hole_index];
@@ -68,7 +68,8 @@ static uint32_t find_outer(const triangulator *polygon, uint32_t hole_index)
         int votes = 0;
         for (uint32_t third = 0; third < 3; third++) {
             const polygon_node *a = &nodes[hole->first + hole->count / 3 * third], *b = &nodes[a->next];
-            votes += loop_holds(nodes, &loops[i], (dvec2){(a->at.x + b->at.x) / 2, (a->at.y + b->at.y) / 2});
+            votes += loop_contains_point(nodes, &loops[i],
+                                         (dvec2){(a->at.x + b->at.x) / 2, (a->at.y + b->at.y) / 2});
         }
         if (votes >= 2)
             best = i;
@@ -77,7 +78,7 @@ static uint32_t find_outer(const triangulator *polygon, uint32_t hole_index)
 }
 
 // Whether a line from a node to `point` starts into the polygon.
-static bool faces_point(const polygon_node *nodes, uint32_t node, dvec2 point)
+static bool points_into_polygon(const polygon_node *nodes, uint32_t node, dvec2 point)
 {
     dvec2 before = nodes[nodes[node].previous].at, at = nodes[node].at, after = nodes[nodes[node].next].at;
     bool left_of_entry = orient2d(before, at, point) >= 0, left_of_exit = orient2d(at, after, point) >= 0;
@@ -85,8 +86,8 @@ static bool faces_point(const polygon_node *nodes, uint32_t node, dvec2 point)
 }
 
 // Casts a ray from `from` along +x. Returns the end of the edge that it hits, and the hit.
-static uint32_t cast_right(const polygon_node *nodes, uint32_t start, dvec2 from, double tolerance,
-                           dvec2 *hit)
+static uint32_t cast_ray_right(const polygon_node *nodes, uint32_t start, dvec2 from, double tolerance,
+                               dvec2 *hit)
 {
     uint32_t found = NONE, node = start;
     *hit = (dvec2){DBL_MAX, from.y};
@@ -109,7 +110,7 @@ static uint32_t cast_right(const polygon_node *nodes, uint32_t start, dvec2 from
 static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 from, double tolerance)
 {
     dvec2 hit;
-    uint32_t best = cast_right(nodes, start, from, tolerance, &hit), node = start;
+    uint32_t best = cast_ray_right(nodes, start, from, tolerance, &hit), node = start;
     if (best == NONE)
         return start;
 
@@ -118,13 +119,14 @@ static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 fro
     bool above = end.y >= from.y;
     dvec2 second = above ? hit : end, third = above ? end : hit;
     do {
-        dvec2 at = nodes[node].at, rival = nodes[best].at;
+        dvec2 at = nodes[node].at, best_at = nodes[best].at;
         if (at.x >= from.x && at.x <= maximum(end.x, hit.x) && !clearly_right(from, second, at, tolerance) &&
             !clearly_right(second, third, at, tolerance) && !clearly_right(third, from, at, tolerance) &&
-            faces_point(nodes, node, from)) {
-            bool right = clearly_right(from, rival, at, tolerance),
-                 left = clearly_right(rival, from, at, tolerance);
-            if (right || left ? right == above : gap_squared(from, at) <= gap_squared(from, rival))
+            points_into_polygon(nodes, node, from)) {
+            bool right = clearly_right(from, best_at, at, tolerance),
+                 left = clearly_right(best_at, from, at, tolerance);
+            if (right || left ? right == above
+                              : distance_squared_2d(from, at) <= distance_squared_2d(from, best_at))
                 best = node;
         }
         node = nodes[node].next;
@@ -132,13 +134,13 @@ static uint32_t find_bridge(const polygon_node *nodes, uint32_t start, dvec2 fro
     return best;
 }
 
-static void connect(polygon_node *nodes, uint32_t from, uint32_t to)
+static void link_nodes(polygon_node *nodes, uint32_t from, uint32_t to)
 {
     nodes[from].next = to;
     nodes[to].previous = from;
 }
 
-static sunder_result bridge(triangulator *polygon, uint32_t start, uint32_t inner, double tolerance)
+static sunder_result add_bridge(triangulator *polygon, uint32_t start, uint32_t inner, double tolerance)
 {
     TRY(RESERVE(polygon->memory, &polygon->nodes, 2u));
     polygon_node *nodes = polygon->nodes.items;
@@ -146,10 +148,10 @@ static sunder_result bridge(triangulator *polygon, uint32_t start, uint32_t inne
     uint32_t outer_copy = polygon->nodes.count++, inner_copy = polygon->nodes.count++;
     nodes[outer_copy] = nodes[outer];
     nodes[inner_copy] = nodes[inner];
-    connect(nodes, nodes[inner].previous, inner_copy);
-    connect(nodes, inner_copy, outer_copy);
-    connect(nodes, outer_copy, nodes[outer].next);
-    connect(nodes, outer, inner);
+    link_nodes(nodes, nodes[inner].previous, inner_copy);
+    link_nodes(nodes, inner_copy, outer_copy);
+    link_nodes(nodes, outer_copy, nodes[outer].next);
+    link_nodes(nodes, outer, inner);
     return SUNDER_OK;
 }
 
@@ -159,7 +161,7 @@ static sunder_result join_holes(triangulator *polygon, double tolerance)
     polygon_loop *loops = polygon->loops.items;
     polygon->holes.count = 0;
     for (uint32_t i = 0; i < polygon->loops.count; i++) {
-        loops[i].outer = loops[i].area < 0 ? find_outer(polygon, i) : i;
+        loops[i].outer = loops[i].area < 0 ? find_outer_loop(polygon, i) : i;
         if (loops[i].outer == i)
             continue;
         loops[loops[i].outer].hole_count++;
@@ -176,12 +178,12 @@ static sunder_result join_holes(triangulator *polygon, double tolerance)
         for (uint32_t node = hole->first; node < hole->first + hole->count; node++)
             if (polygon->nodes.items[node].at.x > polygon->nodes.items[rightmost].at.x)
                 rightmost = node;
-        TRY(bridge(polygon, loops[hole->outer].first, rightmost, tolerance));
+        TRY(add_bridge(polygon, loops[hole->outer].first, rightmost, tolerance));
     }
     return SUNDER_OK;
 }
 
-// Lists the nodes that could lie inside an ear, in order of slant. Returns the ring's length in `count`.
+// Lists the nodes that could lie inside an ear, sorted by sweep_key(). Returns the ring's length in `count`.
 static sunder_result list_blockers(triangulator *polygon, uint32_t start, double tolerance, uint32_t *count)
 {
     polygon_node *nodes = polygon->nodes.items;
@@ -220,8 +222,8 @@ static bool is_ear(const triangulator *polygon, uint32_t node, double tolerance)
     for (; blocker < end && blocker->key <= high; blocker++) {
         dvec2 at = nodes[blocker->value].at;
         if (nodes[blocker->value].may_block && !clearly_right(c, a, at, tolerance) &&
-            orient2d(a, b, at) >= 0 && orient2d(b, c, at) >= 0 && !same_place(at, a) && !same_place(at, b) &&
-            !same_place(at, c))
+            orient2d(a, b, at) >= 0 && orient2d(b, c, at) >= 0 && !same_point_2d(at, a) &&
+            !same_point_2d(at, b) && !same_point_2d(at, c))
             return false;
     }
     return true;
@@ -229,11 +231,11 @@ static bool is_ear(const triangulator *polygon, uint32_t node, double tolerance)
 
 static double diagonal_squared(const polygon_node *nodes, uint32_t node)
 {
-    return gap_squared(nodes[nodes[node].previous].at, nodes[nodes[node].next].at);
+    return distance_squared_2d(nodes[nodes[node].previous].at, nodes[nodes[node].next].at);
 }
 
 // Clips a node and returns the next one to try. Skipping ahead gives even triangles and not a fan.
-static uint32_t clip(triangulator *polygon, uint32_t node, double tolerance)
+static uint32_t clip_ear(triangulator *polygon, uint32_t node, double tolerance)
 {
     polygon_node *nodes = polygon->nodes.items;
     uint32_t before = nodes[node].previous, after = nodes[node].next;
@@ -242,7 +244,7 @@ static uint32_t clip(triangulator *polygon, uint32_t node, double tolerance)
         memcpy(polygon->indices.items + polygon->indices.count, (uint32_t[]){a, b, c}, 3 * sizeof a);
         polygon->indices.count += 3;
     }
-    connect(nodes, before, after);
+    link_nodes(nodes, before, after);
     nodes[node].may_block = false;
     nodes[before].may_block = nodes[before].may_block && !is_convex(nodes, before, tolerance);
     nodes[after].may_block = nodes[after].may_block && !is_convex(nodes, after, tolerance);
@@ -251,7 +253,7 @@ static uint32_t clip(triangulator *polygon, uint32_t node, double tolerance)
     return diagonal_squared(nodes, before) < diagonal_squared(nodes, after) ? before : after;
 }
 
-static uint32_t smallest_corner(const polygon_node *nodes, uint32_t start)
+static uint32_t find_smallest_corner(const polygon_node *nodes, uint32_t start)
 {
     uint32_t best = start, node = start;
     double least = DBL_MAX;
@@ -267,9 +269,9 @@ static uint32_t smallest_corner(const polygon_node *nodes, uint32_t start)
     return best;
 }
 
-// Most cut faces are small and convex. A loop that winds twice would also turn left at every corner, so
-// each must also come later around the first than the one before.
-static bool add_fan(triangulator *polygon, const polygon_loop *loop, double tolerance)
+// Triangulates a small convex loop as a fan, which suits most cut faces. A loop that winds twice also turns
+// left at every corner, so each corner must also advance around the first.
+static bool try_add_fan(triangulator *polygon, const polygon_loop *loop, double tolerance)
 {
     const polygon_node *nodes = polygon->nodes.items, *first = &nodes[loop->first];
     uint32_t *indices = polygon->indices.items + polygon->indices.count;
@@ -303,10 +305,10 @@ static sunder_result clip_ears(triangulator *polygon, uint32_t node, double tole
                 tolerance = 0;
                 continue;
             }
-            node = smallest_corner(polygon->nodes.items, node);
+            node = find_smallest_corner(polygon->nodes.items, node);
             searched += count;
         }
-        node = clip(polygon, node, tolerance);
+        node = clip_ear(polygon, node, tolerance);
         refused = 0;
         count--;
     }
@@ -314,7 +316,7 @@ static sunder_result clip_ears(triangulator *polygon, uint32_t node, double tole
 }
 
 // A clockwise loop with nothing around it is clipped in a mirror.
-static void mirror(polygon_node *nodes, const polygon_loop *loop)
+static void mirror_loop(polygon_node *nodes, const polygon_loop *loop)
 {
     for (uint32_t i = 0; i < loop->count; i++)
         nodes[loop->first + i].at.y *= -1;
@@ -332,9 +334,9 @@ sunder_result su_triangulate(triangulator *polygon, double tolerance)
         if (loop->outer != i || loop->count < 3)
             continue;
         if (loop->area < 0)
-            mirror(polygon->nodes.items, loop);
+            mirror_loop(polygon->nodes.items, loop);
         TRY(RESERVE(polygon->memory, &polygon->indices, 3 * (size_t)loop->count));
-        loop->fan = add_fan(polygon, loop, tolerance);
+        loop->fan = try_add_fan(polygon, loop, tolerance);
         if (!loop->fan)
             TRY(clip_ears(polygon, loop->first, tolerance));
         loop->index_count = polygon->indices.count - loop->first_index;

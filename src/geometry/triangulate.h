@@ -1,4 +1,4 @@
-// The one triangulator: polygons with holes, every vertex kept.
+// Triangulates 2D polygons with holes, and keeps every vertex. For loops in 3D, see capper.h.
 //
 // It always ends, and whatever the loops look like, the triangles have exactly those loops as their
 // boundary. So a surface capped with them is closed even where the loops cross themselves.

@@ -1,3 +1,4 @@
+// Builds Voronoi cells on an integer lattice, and walks through them.
 #include "geometry/voronoi.h"
 
 #include "base/map.h"
@@ -18,7 +19,7 @@ static double power_of_two_below(double value)
 }
 
 // Scales by `factor`, and along `grain` by `along` times that.
-static matrix scaling(double factor, dvec3 grain, double along)
+static matrix anisotropic_scaling(double factor, dvec3 grain, double along)
 {
     dvec3 extra = scale(grain, along - 1);
     return (matrix){scale(add_scaled(unit_axis(0), extra, grain.x), factor),
@@ -37,14 +38,14 @@ static void keep_near_sites(const site_set *sites, dvec3 centre, double radius, 
     for (uint32_t i = 0; i < sites->count; i++) {
         double distance = length(sub(sites->points[i], centre));
         if (distance <= (nearest + 3 * radius) * sites->stretch) {
-            cells->given_indices[cells->site_count++] = i;
+            cells->source_indices[cells->site_count++] = i;
             *farthest = maximum(*farthest, distance);
         }
     }
 }
 
 // Puts near sites near each other in memory. Equal ones keep their order.
-static sunder_result order_sites(arena *memory, voronoi *cells)
+static sunder_result sort_sites_spatially(arena *memory, voronoi *cells)
 {
     uint32_t count = cells->site_count;
     box bounds = box_of_points(cells->sites, count);
@@ -57,36 +58,36 @@ static sunder_result order_sites(arena *memory, voronoi *cells)
     TRY(su_sort(memory, order, count));
     for (uint32_t i = 0; i < count; i++) {
         cells->sites[i] = unsorted[order[i].value];
-        order[i].value = cells->given_indices[order[i].value];
+        order[i].value = cells->source_indices[order[i].value];
     }
     for (uint32_t i = 0; i < count; i++)
-        cells->given_indices[i] = order[i].value;
+        cells->source_indices[i] = order[i].value;
     su_free(memory, unsorted);
     su_free(memory, order);
     return SUNDER_OK;
 }
 
-static sunder_result place_sites(sunder_context *context, arena *memory, const site_set *sites, box bounds,
-                                 voronoi *cells)
+static sunder_result put_sites_on_lattice(sunder_context *context, arena *memory, const site_set *sites,
+                                          box bounds, voronoi *cells)
 {
     // A round origin and a power of two keep sites that form an exact grid exact.
     double radius = box_max_extent(bounds), coarse = power_of_two_below(radius) / 64, farthest;
     dvec3 origin = scale(round_vector(scale(box_centre(bounds), 1 / coarse)), coarse);
-    TRY(ALLOCATE(memory, cells->given_indices, sites->count));
+    TRY(ALLOCATE(memory, cells->source_indices, sites->count));
     keep_near_sites(sites, origin, radius, cells, &farthest);
 
     double steps = power_of_two_below(minimum(MODEL_REACH / radius, SITE_REACH / farthest));
     REQUIRE(context, steps * radius >= LEAST_MODEL_REACH,
             "the nearest sites are %.3g m from a model %.3g m across; give them in the model's space",
             farthest, radius);
-    cells->grid = (lattice){origin, scaling(steps, sites->grain, 1 / sites->stretch),
-                            scaling(1 / steps, sites->grain, sites->stretch)};
+    cells->grid = (lattice){origin, anisotropic_scaling(steps, sites->grain, 1 / sites->stretch),
+                            anisotropic_scaling(1 / steps, sites->grain, sites->stretch)};
 
     uint32_t count = cells->site_count;
     TRY(ALLOCATE(memory, cells->sites, count));
     for (uint32_t i = 0; i < count; i++)
-        cells->sites[i] = to_lattice(&cells->grid, sites->points[cells->given_indices[i]]);
-    TRY(order_sites(memory, cells));
+        cells->sites[i] = to_lattice(&cells->grid, sites->points[cells->source_indices[i]]);
+    TRY(sort_sites_spatially(memory, cells));
 
     // These enclose every site, and are farther from the model than any of them.
     static const dvec3 FAR_SITES[4] = {{1, 1, 1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, 1}};
@@ -95,33 +96,33 @@ static sunder_result place_sites(sunder_context *context, arena *memory, const s
     return SUNDER_OK;
 }
 
-static sunder_result place_corners(void *data, batch *share)
+static sunder_result compute_cell_corners(void *data, batch *task)
 {
     voronoi *cells = data;
-    for (uint32_t i = share->begin; i < share->end; i++)
-        cells->corners[i] = su_cell_corner(cells->sites, cells->tetrahedra.items[i].sites);
+    for (uint32_t i = task->begin; i < task->end; i++)
+        cells->corners[i] = su_compute_cell_corner(cells->sites, cells->tetrahedra.items[i].sites);
     return SUNDER_OK;
 }
 
 typedef struct face_search {
     voronoi *cells;
     arena *memory;
-    groups sides; // By the site in their slot.
+    groups sides; // The tetrahedra's sides, by the site opposite each.
 } face_search;
 
 // The other sites that meet at a cell's corners are its neighbours.
-static sunder_result list_faces(void *data, batch *share)
+static sunder_result list_cell_faces(void *data, batch *task)
 {
     const face_search *search = data;
     voronoi *cells = search->cells;
     ARRAY(cell_face) faces = {0};
     map seen = {0};
-    TRY(RESERVE(&share->kept, &faces, (share->end - share->begin) * 16 + 128));
-    for (uint32_t site = share->begin; site < share->end; site++) {
+    TRY(RESERVE(&task->kept, &faces, (task->end - task->begin) * 16 + 128));
+    for (uint32_t site = task->begin; site < task->end; site++) {
         uint32_t count = group_size(&search->sides, site);
         cells->face_starts[site] = faces.count;
-        TRY(map_reset(&share->scratch, &seen, 8 * (size_t)count));
-        TRY(RESERVE(&share->kept, &faces, count + 1));
+        TRY(map_reset(&task->scratch, &seen, 8 * (size_t)count));
+        TRY(RESERVE(&task->kept, &faces, count + 1));
         for (uint32_t i = 0; i < count; i++) {
             uint32_t side = group_members(&search->sides, site)[i];
             for (uint32_t which = 1; which < 4; which++) {
@@ -131,30 +132,30 @@ static sunder_result list_faces(void *data, batch *share)
             }
         }
     }
-    KEEP(share, 0, faces);
+    KEEP(task, 0, faces);
     return SUNDER_OK;
 }
 
-static sunder_result join_faces(void *data, parallel_loop *loop)
+static sunder_result join_cell_faces(void *data, parallel_loop *loop)
 {
     const face_search *search = data;
     voronoi *cells = search->cells;
     TRY(GATHER(loop, 0, search->memory, &cells->faces));
-    for (const batch *share = loop->batches; share < loop->batches + loop->batch_count; share++)
-        for (uint32_t site = share->begin; site < share->end; site++)
-            cells->face_starts[site] += share->outputs[0].offset;
+    for (const batch *task = loop->batches; task < loop->batches + loop->batch_count; task++)
+        for (uint32_t site = task->begin; site < task->end; site++)
+            cells->face_starts[site] += task->outputs[0].offset;
     cells->face_starts[cells->site_count] = cells->faces.count;
     return SUNDER_OK;
 }
 
-sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
-                         voronoi *cells)
+sunder_result su_build_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
+                               voronoi *cells)
 {
     *cells = (voronoi){0};
-    TRY(place_sites(context, memory, sites, bounds, cells));
-    TRY(su_delaunay(context, memory, cells->sites, cells->site_count, &cells->tetrahedra));
+    TRY(put_sites_on_lattice(context, memory, sites, bounds, cells));
+    TRY(su_build_delaunay(context, memory, cells->sites, cells->site_count, &cells->tetrahedra));
     TRY(ALLOCATE(memory, cells->corners, cells->tetrahedra.count));
-    TRY(su_parallel(context, cells->tetrahedra.count, 2048, cells, place_corners, NULL));
+    TRY(su_parallel(context, cells->tetrahedra.count, 2048, cells, compute_cell_corners, NULL));
 
     face_search search = {.cells = cells, .memory = memory};
     uint32_t *side_sites, side_count = 4 * cells->tetrahedra.count;
@@ -164,12 +165,12 @@ sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set 
     TRY(su_group(memory, side_sites, sizeof *side_sites, side_count, cells->site_count + 4, &search.sides));
     su_free(memory, side_sites);
     TRY(ALLOCATE(memory, cells->face_starts, (size_t)cells->site_count + 1));
-    TRY(su_parallel(context, cells->site_count, 128, &search, list_faces, join_faces));
+    TRY(su_parallel(context, cells->site_count, 128, &search, list_cell_faces, join_cell_faces));
     su_free_groups(memory, &search.sides);
     return SUNDER_OK;
 }
 
-uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start)
+uint32_t su_find_nearest_site(const voronoi *cells, dvec3 point, uint32_t start)
 {
     uint32_t best = start;
     double best_squared = distance_squared(point, cells->sites[best]);
@@ -187,14 +188,14 @@ uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start)
     return best;
 }
 
-uint32_t su_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site)
+uint32_t su_find_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site)
 {
     uint32_t first = NONE;
-    double own_squared = distance_squared(to, cells->sites[site]);
+    double site_squared = distance_squared(to, cells->sites[site]);
     for (uint32_t face = cells->face_starts[site]; face < cells->face_starts[site + 1]; face++) {
         uint32_t other = cells->faces.items[face].site;
         if (is_closer(cells->sites, to, other, distance_squared(to, cells->sites[other]), site,
-                      own_squared) &&
+                      site_squared) &&
             (first == NONE || su_crosses_in_order(cells->sites, from, to, site, other, first)))
             first = other;
     }

@@ -1,12 +1,12 @@
-// The cells of a set of sites, as the dual of their Delaunay tetrahedra. A tetrahedron is a corner of four
-// cells, one of its sides is an edge of three, and a pair of neighbours is a face.
+// The Voronoi cells of a set of sites, as the dual of their Delaunay tetrahedra. A tetrahedron is a corner of
+// four cells, each of its sides is an edge of three cells, and two neighbouring sites make a face.
 #ifndef SUNDER_GEOMETRY_VORONOI_H
 #define SUNDER_GEOMETRY_VORONOI_H
 
 #include "geometry/delaunay.h"
 #include "geometry/predicates.h"
 
-// The map from a model's space to the whole numbers on which predicates are exact.
+// The map from a model's space to the integer lattice on which the predicates are exact.
 typedef struct lattice {
     dvec3 origin;
     matrix forward, backward;
@@ -22,8 +22,8 @@ static inline dvec3 from_lattice(const lattice *grid, dvec3 point)
     return add(grid->origin, matrix_apply(&grid->backward, point));
 }
 
-// Sites, and how distance to them is measured: along the unit vector `grain` it counts `stretch` times
-// less, which makes cells that much longer.
+// Voronoi sites and their metric. Distance along the unit vector `grain` is divided by `stretch`, which makes
+// cells that much longer.
 typedef struct site_set {
     const dvec3 *points;
     uint32_t count;
@@ -41,22 +41,22 @@ typedef struct voronoi {
     // On the lattice. Four far sites follow the real ones, so that every real cell is bounded.
     dvec3 *sites;
     uint32_t site_count;
-    uint32_t *given_indices; // Sites too far away to own any of the bounds are left out.
+    uint32_t *source_indices; // Each site's index in the input, less sites too far away to matter.
     tetrahedron_array tetrahedra;
     cell_corner *corners;
-    uint32_t *face_starts; // A cell's faces with real cells; a repeated site has none.
+    uint32_t *face_starts; // Each cell's first face. Far sites make no faces, and a repeated site has none.
     ARRAY(cell_face) faces;
 } voronoi;
 
-// The cells are exact within `bounds`.
-sunder_result su_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
-                         voronoi *cells);
+// Builds the cells, which are exact within `bounds`.
+sunder_result su_build_voronoi(sunder_context *context, arena *memory, const site_set *sites, box bounds,
+                               voronoi *cells);
 
-// The site nearest to a lattice point, by a walk from `start`: site 0, or an earlier answer.
-uint32_t su_nearest_site(const voronoi *cells, dvec3 point, uint32_t start);
+// Finds the site nearest to a lattice point by walking from `start`, which is 0 or an earlier result.
+uint32_t su_find_nearest_site(const voronoi *cells, dvec3 point, uint32_t start);
 
-// The cell that a line enters when it leaves that of `site`, which must not hold `to`.
-uint32_t su_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site);
+// Finds the cell that a segment enters when it leaves the cell of `site`, which must not contain `to`.
+uint32_t su_find_next_cell(const voronoi *cells, dvec3 from, dvec3 to, uint32_t site);
 
 // The index in `faces` of the face of cell `a` towards its neighbour `b`.
 static inline uint32_t find_face(const voronoi *cells, uint32_t a, uint32_t b)
@@ -74,7 +74,7 @@ static inline dvec3 face_normal(const voronoi *cells, uint32_t a, uint32_t b)
     return normalize(matrix_apply(&cells->grid.forward, sub(cells->sites[b], cells->sites[a])));
 }
 
-// The slot of a site that is one of the four.
+// Returns the index of `site` among a tetrahedron's four sites, which must include it.
 static inline uint32_t corner_slot_of(const uint32_t sites[4], uint32_t site)
 {
     return (uint32_t)((sites[1] == site) | 2 * (sites[2] == site) | 3 * (sites[3] == site));
@@ -92,7 +92,7 @@ static inline uint32_t edge_after(const voronoi *cells, uint32_t corner, uint32_
 // The same edge, run from its other end.
 static inline uint32_t reversed_edge(const voronoi *cells, uint32_t edge)
 {
-    return cells->tetrahedra.items[edge / 4].across[edge % 4];
+    return cells->tetrahedra.items[edge / 4].neighbours[edge % 4];
 }
 
 // One of the three sites around an edge; `which` is 1, 2 or 3.

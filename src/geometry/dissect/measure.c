@@ -1,5 +1,5 @@
 // Measures a piece as the sum of the cones from one of its points to its facets, two facets at a time.
-#include "geometry/dissect/cutting.h"
+#include "geometry/dissect/cutter.h"
 
 #include "base/simd.h"
 
@@ -27,23 +27,23 @@ static inline void add_cones(cone_sums *sums, lanes3 a, lanes3 b, lanes3 c)
     sums->yz = lanes_mul_add(weight, PRODUCTS(y, z), sums->yz);
 }
 
-void su_measure_piece(const dissection *parts, cell_piece *part)
+void su_measure_piece(const dissection *dissected, cell_piece *piece)
 {
-    if (!part->facet_count)
+    if (!piece->facet_count)
         return;
-    const facet *facets = facets_of(parts, part);
+    const facet *facets = facets_of(dissected, piece);
     uint32_t apex = facets[0].points[0];
-    const facet nothing = {{apex, apex, apex}, NONE};
-    dvec3 origin = point_position(parts, apex);
+    const facet degenerate = {{apex, apex, apex}, NONE};
+    dvec3 origin = point_position(dissected, apex);
     lanes3 origins = lanes3_of(origin, origin);
     box bounds = {origin, origin};
     cone_sums sums = {0};
-    for (uint32_t i = 0; i < part->facet_count; i += 2) {
-        const facet *other = i + 1 < part->facet_count ? &facets[i + 1] : &nothing;
+    for (uint32_t i = 0; i < piece->facet_count; i += 2) {
+        const facet *other = i + 1 < piece->facet_count ? &facets[i + 1] : &degenerate;
         lanes3 corners[3];
         for (int k = 0; k < 3; k++) {
-            dvec3 first = point_position(parts, facets[i].points[k]),
-                  second = point_position(parts, other->points[k]);
+            dvec3 first = point_position(dissected, facets[i].points[k]),
+                  second = point_position(dissected, other->points[k]);
             bounds = box_union(bounds, box_including((box){first, first}, second));
             corners[k] = lanes3_sub(lanes3_of(first, second), origins);
         }
@@ -51,9 +51,9 @@ void su_measure_piece(const dissection *parts, cell_piece *part)
     }
     tensor second = {lanes_sum(sums.xx), lanes_sum(sums.yy), lanes_sum(sums.zz),
                      lanes_sum(sums.xy), lanes_sum(sums.xz), lanes_sum(sums.yz)};
-    part->origin = origin;
-    part->bounds = bounds;
-    part->volume =
+    piece->origin = origin;
+    piece->bounds = bounds;
+    piece->volume =
         (moments){lanes_sum(sums.volume) / 6, scale(lanes3_sum((lanes3){sums.x, sums.y, sums.z}), 1.0 / 24),
                   tensor_add_scaled((tensor){0}, second, 1.0 / 120)};
 }

@@ -1,68 +1,68 @@
-// Decides what each closed shell that faces inwards is: a cavity if it lies in a solid, otherwise a
+// Classifies each closed shell that faces inwards. It is a cavity if it lies in a solid, and otherwise a
 // solid that is inside out.
-#include "geometry/repair/draft.h"
+#include "geometry/repair/repair_mesh.h"
 
 #include "base/box_tree.h"
 #include "geometry/polygon.h"
 
 enum {
-    SAMPLES = 16
+    CONTAINMENT_SAMPLES = 16
 };
 
-typedef struct nesting {
-    draft *work;
+typedef struct shell_nester {
+    repair_mesh *mesh;
     box_tree shells, triangles;
-    bool *turned;
-} nesting;
+    bool *flipped;
+} shell_nester;
 
 static box shell_bounds(const void *data, uint32_t item)
 {
-    const shell *measured = &((const draft *)data)->shells.items[item];
+    const shell *measured = &((const repair_mesh *)data)->shells.items[item];
     return measured->area > 0 ? measured->bounds : (box){splat(0), splat(0)};
 }
 
 static box triangle_bounds(const void *data, uint32_t item)
 {
-    const draft *work = data;
+    const repair_mesh *mesh = data;
     dvec3 corners[3];
-    load_corners(work->positions.items, work->triangles.items[item].vertices, corners);
+    load_corners(mesh->positions.items, mesh->triangles.items[item].vertices, corners);
     return box_of_points(corners, 3);
 }
 
-static bool shell_holds_point(const nesting *nest, uint32_t outer, dvec3 point)
+static bool shell_contains_point(const shell_nester *nest, uint32_t outer, dvec3 point)
 {
-    const draft *work = nest->work;
+    const repair_mesh *mesh = nest->mesh;
     int winding = 0;
     box ray = {point, {point.x, point.y, DBL_MAX}};
     for (box_search hit = search_boxes(&nest->triangles, ray); next_box(&hit);) {
         dvec3 corners[3];
-        load_corners(work->positions.items, work->triangles.items[hit.item].vertices, corners);
-        if (work->triangles.items[hit.item].body == outer)
+        load_corners(mesh->positions.items, mesh->triangles.items[hit.item].vertices, corners);
+        if (mesh->triangles.items[hit.item].body == outer)
             winding += crossing_above(corners, point);
     }
     return winding != 0;
 }
 
-static bool shell_holds_shell(const nesting *nest, uint32_t outer, uint32_t inner)
+static bool shell_contains_shell(const shell_nester *nest, uint32_t outer, uint32_t inner)
 {
-    const draft *work = nest->work;
-    uint32_t count = group_size(&work->shell_triangles, inner), samples = min_u32(count, SAMPLES);
-    dvec3 centre = box_centre(work->shells.items[inner].bounds);
+    const repair_mesh *mesh = nest->mesh;
+    uint32_t count = group_size(&mesh->shell_triangles, inner), samples = min_u32(count, CONTAINMENT_SAMPLES);
+    dvec3 centre = box_centre(mesh->shells.items[inner].bounds);
     for (uint32_t i = 0; i < samples; i++) {
-        uint32_t t = group_members(&work->shell_triangles, inner)[(uint64_t)count * i / samples];
-        // Drawn in a little, as a cavity may touch the surface.
-        dvec3 point = lerp(work->positions.items[work->triangles.items[t].vertices[i % 3]], centre, 1e-5);
-        if (!shell_holds_point(nest, outer, point))
+        uint32_t t = group_members(&mesh->shell_triangles, inner)[(uint64_t)count * i / samples];
+        // The sample moves slightly towards the centre, since a cavity may touch the surface.
+        dvec3 point = lerp(mesh->positions.items[mesh->triangles.items[t].vertices[i % 3]], centre, 1e-5);
+        if (!shell_contains_point(nest, outer, point))
             return false;
     }
     return true;
 }
 
-// The smallest larger shell around a shell, or NONE.
-static sunder_result find_parent(nesting *nest, uint32_t index, uint32_t *parent)
+// Finds the smallest shell that contains this one, or NONE.
+static sunder_result find_enclosing_shell(shell_nester *nest, uint32_t index, uint32_t *parent)
 {
-    draft *work = nest->work;
-    const shell *shells = work->shells.items, *inner = &shells[index];
+    repair_mesh *mesh = nest->mesh;
+    const shell *shells = mesh->shells.items, *inner = &shells[index];
     *parent = NONE;
     for (box_search near = search_boxes(&nest->shells, inner->bounds); next_box(&near);) {
         double volume = fabs(shells[near.item].volume);
@@ -70,77 +70,77 @@ static sunder_result find_parent(nesting *nest, uint32_t index, uint32_t *parent
             (*parent != NONE && volume >= fabs(shells[*parent].volume)))
             continue;
         if (!nest->triangles.nodes)
-            TRY(su_box_tree(work->memory, work->triangles.count, triangle_bounds, work, &nest->triangles));
-        if (shell_holds_shell(nest, near.item, index))
+            TRY(su_box_tree(mesh->memory, mesh->triangles.count, triangle_bounds, mesh, &nest->triangles));
+        if (shell_contains_shell(nest, near.item, index))
             *parent = near.item;
     }
     return SUNDER_OK;
 }
 
-static uint32_t after_flip(uint32_t half_edge)
+static uint32_t half_edge_after_flip(uint32_t half_edge)
 {
     return half_edge - half_edge % 3 + 2 - half_edge % 3;
 }
 
-static void turn_shell(draft *work, uint32_t index)
+static void flip_shell(repair_mesh *mesh, uint32_t index)
 {
-    for (uint32_t i = 0; i < group_size(&work->shell_triangles, index); i++) {
-        uint32_t t = group_members(&work->shell_triangles, index)[i],
-                 *twins = &work->twins.items[3 * (size_t)t];
-        su_flip_triangle(work, t);
+    for (uint32_t i = 0; i < group_size(&mesh->shell_triangles, index); i++) {
+        uint32_t t = group_members(&mesh->shell_triangles, index)[i],
+                 *twins = &mesh->twins.items[3 * (size_t)t];
+        su_flip_triangle(mesh, t);
         SWAP(uint32_t, twins[0], twins[2]);
         for (int k = 0; k < 3; k++)
-            twins[k] = after_flip(twins[k]);
+            twins[k] = half_edge_after_flip(twins[k]);
     }
-    work->shells.items[index].volume *= -1;
-    work->solid->report.turned_shells++;
+    mesh->shells.items[index].volume *= -1;
+    mesh->solid->report.turned_shells++;
 }
 
-// `room` is the volume that each shell has left for cavities.
-static sunder_result place_shell(nesting *nest, uint32_t index, double *room)
+// `free_volume` is the volume that each shell has left for cavities.
+static sunder_result classify_shell(shell_nester *nest, uint32_t index, double *free_volume)
 {
-    shell *shells = nest->work->shells.items, *inner = &shells[index];
+    shell *shells = nest->mesh->shells.items, *inner = &shells[index];
     uint32_t parent;
-    TRY(find_parent(nest, index, &parent));
-    room[index] = fabs(inner->volume);
-    // What lies in a shell that was inside out is inside out with it.
-    bool inwards = (inner->volume < 0) != (parent != NONE && nest->turned[parent]);
+    TRY(find_enclosing_shell(nest, index, &parent));
+    free_volume[index] = fabs(inner->volume);
+    // A shell inside an inside-out shell is taken to be inside out too.
+    bool inwards = (inner->volume < 0) != (parent != NONE && nest->flipped[parent]);
     bool cavity = inwards && parent != NONE && shells[parent].body == parent &&
-                  !encloses_nothing(&shells[parent], maximum(0, room[parent] - room[index]));
+                  !shell_is_flat(&shells[parent], maximum(0, free_volume[parent] - free_volume[index]));
     if (cavity) {
         inner->body = parent;
-        room[parent] -= room[index];
-        nest->work->solid->report.cavities++;
+        free_volume[parent] -= free_volume[index];
+        nest->mesh->solid->report.cavities++;
     }
-    nest->turned[index] = !nest->work->sound && cavity != (inner->volume < 0);
-    if (nest->turned[index])
-        turn_shell(nest->work, index);
+    nest->flipped[index] = !nest->mesh->trusted && cavity != (inner->volume < 0);
+    if (nest->flipped[index])
+        flip_shell(nest->mesh, index);
     return SUNDER_OK;
 }
 
-sunder_result su_nest_shells(draft *work)
+sunder_result su_nest_shells(repair_mesh *mesh)
 {
     key_value_array order = {0};
     bool any_inwards = false;
-    for (uint32_t i = 0; i < work->shells.count; i++) {
-        shell *closed = &work->shells.items[i];
+    for (uint32_t i = 0; i < mesh->shells.count; i++) {
+        shell *closed = &mesh->shells.items[i];
         any_inwards = any_inwards || closed->volume < 0;
-        if (closed->volume == 0 && !work->sound)
+        if (closed->volume == 0 && !mesh->trusted)
             closed->body = NONE;
         else
-            TRY(PUSH(work->memory, &order, (key_value){double_sort_key(-fabs(closed->volume)), i}));
+            TRY(PUSH(mesh->memory, &order, (key_value){double_sort_key(-fabs(closed->volume)), i}));
     }
     if (!any_inwards)
         return SUNDER_OK;
 
-    nesting nest = {.work = work};
-    double *room;
-    TRY(su_sort(work->memory, order.items, order.count));
-    TRY(su_box_tree(work->memory, work->shells.count, shell_bounds, work, &nest.shells));
-    TRY(ALLOCATE_ZERO(work->memory, nest.turned, work->shells.count));
-    TRY(ALLOCATE_ZERO(work->memory, room, work->shells.count));
+    shell_nester nest = {.mesh = mesh};
+    double *free_volume;
+    TRY(su_sort(mesh->memory, order.items, order.count));
+    TRY(su_box_tree(mesh->memory, mesh->shells.count, shell_bounds, mesh, &nest.shells));
+    TRY(ALLOCATE_ZERO(mesh->memory, nest.flipped, mesh->shells.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, free_volume, mesh->shells.count));
     for (uint32_t i = 0; i < order.count; i++)
-        TRY(place_shell(&nest, order.items[i].value, room));
-    su_free(work->memory, nest.triangles.nodes);
+        TRY(classify_shell(&nest, order.items[i].value, free_volume));
+    su_free(mesh->memory, nest.triangles.nodes);
     return SUNDER_OK;
 }

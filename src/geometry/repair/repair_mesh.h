@@ -1,0 +1,158 @@
+// The triangles of one material while they are being repaired, and the steps of that repair in order.
+#ifndef SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
+#define SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
+
+#include "base/map.h"
+#include "base/sort.h"
+#include "base/tasks.h"
+#include "geometry/sheet.h"
+#include "geometry/solid.h"
+#include "geometry/weld.h"
+
+enum {
+    TRIANGLE_FLIPPED = 1,
+    TRIANGLE_TWO_SIDED = 2,
+    TRIANGLE_REMOVED = 4
+};
+
+// One connected surface.
+typedef struct shell {
+    box bounds;
+    double volume, area;
+    uint32_t open_edges;
+    uint32_t body; // The shell around it if it is a cavity, else its own index. NONE once dropped.
+} shell;
+
+typedef struct repair_mesh {
+    sunder_context *context;
+    arena *memory;
+    sunder_solid *solid; // The output. Every step reads its layout and adds to its report.
+    const sunder_solid_desc *desc;
+    uint32_t material;
+    bool trusted; // The input was a solid before, so nothing is removed, moved or flipped.
+
+    box bounds;
+    dvec3_array positions;
+    float_array attributes; // In the solid's layout. A missing normal is zero.
+    triangle_array triangles;
+    ARRAY(uint8_t) flags;   // TRIANGLE_ bits for each triangle.
+    index_array edge_rings; // For each half-edge, the next one on the same edge, as a circular list.
+    index_array twins;      // For each half-edge, the opposite one in its shell; NONE on an open edge.
+    uint32_t boundary_edges, nonmanifold_edges;
+    uint32_t disagreeing_edges; // Edges whose two triangles have opposite windings.
+    ARRAY(shell) shells;
+    groups shell_triangles;
+} repair_mesh;
+
+// Loads the chosen meshes, already checked, and welds equal positions. `formats` has an index for each mesh.
+sunder_result su_gather_meshes(repair_mesh *mesh, sunder_mesh *meshes, const uint32_t *formats,
+                               const uint32_t *chosen, uint32_t chosen_count);
+sunder_result su_remove_duplicate_triangles(repair_mesh *mesh);
+// Welds open edges that nearly meet, and splits them at T-junctions.
+sunder_result su_close_cracks(repair_mesh *mesh);
+// Makes windings agree, sets `twins` and `shells`, and frees `edge_rings`.
+sunder_result su_find_shells(repair_mesh *mesh);
+// Caps or thickens every open shell. It takes the meshes of all materials at once.
+sunder_result su_close_shells(repair_mesh *meshes, uint32_t count);
+// Marks each inward-facing shell as a cavity, or else flips it.
+sunder_result su_nest_shells(repair_mesh *mesh);
+// Moves the repaired triangles into the solid.
+sunder_result su_append_material_group(repair_mesh *mesh);
+
+// Writes the final attributes and the nudges of a material group that was just appended.
+sunder_result su_finish_vertices(repair_mesh *mesh, const solid_lot *group, const uint8_t *flags);
+
+// Drops triangles that are marked as removed or repeat a vertex, and rebuilds `edge_rings`.
+sunder_result su_link_edges(repair_mesh *mesh);
+
+// Returns the pseudo-angle of a half-edge's triangle around the edge, from 0 to 4 for a full turn. It grows
+// counter-clockwise about the direction from the edge's lower vertex to its higher.
+double su_angle_around_edge(const repair_mesh *mesh, uint32_t half_edge);
+
+// Appends a triangle. If the mesh has twins yet, those of the new triangle are NONE.
+sunder_result su_add_triangle(repair_mesh *mesh, solid_triangle triangle, uint8_t flags);
+// Appends a triangle without attributes, which will be drawn with the interior material.
+sunder_result su_add_interior_triangle(repair_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
+                                       uint32_t shell_index);
+
+// Reverses the winding. Half-edges 0 and 2 trade places; the caller must update `edge_rings` and `twins`.
+void su_flip_triangle(repair_mesh *mesh, uint32_t triangle);
+
+// Groups triangles by shell and measures each shell.
+sunder_result su_measure_shells(repair_mesh *mesh);
+
+// Appends a back and a rim to a sheet, without twins. `rim` lists its open half-edges. `back_of` maps each
+// vertex to its copy on the back, and starts as NONE.
+sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const index_array *rim,
+                               uint32_t *back_of);
+
+// A thickened sheet, which may turn out to sit in a hole of another material.
+typedef struct inlay {
+    const repair_mesh *owner;
+    uint32_t first_added, end_added; // The triangles of its back and rim.
+    uint32_t rim_edges;
+    uint32_t visit, shared_edges; // The last shell that met it, and how many edges they share.
+} inlay;
+
+typedef struct inlay_set {
+    ARRAY(inlay) sheets;
+    map by_edge;
+    welder vertices;
+    uint32_t visits;
+} inlay_set;
+
+// Records a sheet that was just thickened.
+sunder_result su_register_inlay(inlay_set *known, const repair_mesh *mesh, const index_array *rim,
+                                uint32_t first_added);
+
+// Appends a recess, without twins, behind each sheet that sits in one of a shell's holes.
+sunder_result su_add_inlay_recesses(inlay_set *known, repair_mesh *mesh, uint32_t shell_index,
+                                    const index_array *rim);
+
+static inline bool runs_to_higher_vertex(const repair_mesh *mesh, uint32_t half_edge)
+{
+    return start_of(mesh->triangles.items, half_edge) < end_of(mesh->triangles.items, half_edge);
+}
+
+// Returns the other half-edge on an edge that has exactly two, or else NONE.
+static inline uint32_t manifold_partner(const repair_mesh *mesh, uint32_t half_edge)
+{
+    uint32_t other = mesh->edge_rings.items[half_edge];
+    return other != half_edge && mesh->edge_rings.items[other] == half_edge ? other : NONE;
+}
+
+static inline void set_twins(repair_mesh *mesh, uint32_t a, uint32_t b)
+{
+    mesh->twins.items[a] = b;
+    mesh->twins.items[b] = a;
+}
+
+// Its length is twice the triangle's area.
+static inline dvec3 repair_triangle_normal(const repair_mesh *mesh, uint32_t triangle)
+{
+    return triangle_normal(mesh->positions.items, &mesh->triangles.items[triangle]);
+}
+
+// The signed volume between a triangle and a point.
+static inline double cone_volume(const repair_mesh *mesh, uint32_t triangle, dvec3 apex)
+{
+    dvec3 corner = mesh->positions.items[mesh->triangles.items[triangle].vertices[0]];
+    return dot(repair_triangle_normal(mesh, triangle), sub(corner, apex)) / 6;
+}
+
+// Approximates the angle at a triangle's corner without acos. Normals that are weighted by it do not depend
+// on how a face is triangulated.
+static inline double approximate_corner_angle(const dvec3 corners[3], int k)
+{
+    dvec3 u = normalize(sub(corners[(k + 1) % 3], corners[k])),
+          v = normalize(sub(corners[(k + 2) % 3], corners[k]));
+    double chord = length(sub(u, v));
+    return chord * (1 + chord * chord / 18);
+}
+
+static inline bool shell_is_flat(const shell *measured, double volume)
+{
+    return is_flat_shell(measured->bounds, measured->area, volume);
+}
+
+#endif
