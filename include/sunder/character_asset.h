@@ -9,87 +9,98 @@
 #include "breakable.h"
 #include "part.h"
 
+/// The most damage levels that a bone can have, counting the undamaged one.
 #define SUNDER_MAX_LEVELS 32
-/// The render material of what a deep wound lays bare.
+/// The render material of the core, such as bone, that a deep wound exposes.
 #define SUNDER_CORE (UINT32_MAX - 1)
 
+/// A baked character, which any number of characters can share.
 typedef struct sunder_character_asset sunder_character_asset;
 
+/// How a bone picks its next damage level when it degrades.
 typedef enum sunder_level_mode {
     SUNDER_LEVELS_IN_SEQUENCE = 0,
     SUNDER_LEVELS_AT_RANDOM = 1
 } sunder_level_mode;
 
+/// How one of a bone's limb models is picked when the bone is severed.
 typedef enum sunder_limb_choice {
     SUNDER_LIMB_FIRST = 0,
     SUNDER_LIMB_AT_RANDOM = 1,
-    SUNDER_LIMB_BY_TAG = 2 ///< Among those with the sever's tag; failing that, the first.
+    SUNDER_LIMB_BY_TAG = 2 ///< One with the kick's tag, or the first if none has it.
 } sunder_limb_choice;
 
-/// An artist's limb: the bone and all below it, in the bind pose. Fixed for good.
+/// A severed limb that an artist made: the bone and all below it, in the bind pose.
 typedef struct sunder_limb_model {
     const char *tag;                  ///< May be NULL.
-    const sunder_part *const *levels; ///< For each damage level of its bone, as far as they go.
+    const sunder_part *const *levels; ///< A part for each damage level of its bone, from 0.
     uint32_t level_count;
 } sunder_limb_model;
 
+/// How one bone takes damage. Start from sunder_bone_rule_default().
 typedef struct sunder_bone_rule {
     uint32_t mode; ///< A sunder_level_mode.
     const char *bone;
-    /// An artist's, the whole one first. Without any, the leader's skin is that.
+    /// An artist's parts for the damage levels, the undamaged one first. Without any, level 0 is the leader's
+    /// skin on the bone.
     const sunder_part *const *levels;
     uint32_t level_count;
-    uint32_t generated_levels; ///< How many more to make from the whole one.
+    uint32_t generated_levels; ///< How many more levels to generate from level 0.
 
-    /// Where none of these shows the limb as it is, with its levels and what it has lost, it is cut from the
-    /// mesh.
+    /// An artist's limbs, at most 255. If none of them matches the limb's damage levels and the bones that it
+    /// has already lost, the limb is cut from the mesh.
     const sunder_limb_model *limbs;
     uint32_t limb_count;
     uint32_t limb_choice; ///< A sunder_limb_choice.
     float health;         ///< 100 by default.
-    bool severs;
+    bool severs;          ///< The bone can be severed.
 } sunder_bone_rule;
 
+/// Returns a rule with a health of 100, which has no levels and does not sever. Set its `bone`.
 SUNDER_API sunder_bone_rule sunder_bone_rule_default(void);
 
+/// The axes in which a kick is given.
 typedef enum sunder_space {
     SUNDER_SPACE_WORLD = 0,
     SUNDER_SPACE_COMPONENT = 1, ///< The model's axes.
     SUNDER_SPACE_BONE = 2
 } sunder_space;
 
-/// What a limb gets on top of its bone's own motion. A space turns it, and does not scale it. Fixed for good.
+/// The motion that a severed limb gets on top of its bone's. Its space rotates it, and does not scale it.
 typedef struct sunder_kick {
-    sunder_vec3 linear, angular; ///< At its centre of mass.
+    sunder_vec3 linear, angular; ///< In m/s and rad/s, at the limb's centre of mass.
     uint32_t space;              ///< A sunder_space.
-    bool is_impulse;             ///< They are momenta, and not changes of velocity.
+    bool is_impulse;             ///< The two vectors are impulses, not changes of velocity.
     const char *tag;             ///< Picks among an artist's limbs, or is NULL.
 } sunder_kick;
 
+/// What a notify does to its bone.
 typedef enum sunder_notify_kind {
     SUNDER_NOTIFY_DEGRADE = 0,
     SUNDER_NOTIFY_SET_LEVEL = 1,
     SUNDER_NOTIFY_SEVER = 2
 } sunder_notify_kind;
 
-/// An action at a time of a clip, which may be one that only your engine has. Fixed for good.
+/// An action that fires at a time of a clip. The clip may be one that only your engine has.
 typedef struct sunder_notify {
     const char *clip;
-    double time;
+    double time; ///< In seconds from the clip's start.
     const char *bone;
-    uint32_t kind; ///< A sunder_notify_kind.
-    uint32_t level;
-    sunder_kick kick;
+    uint32_t kind;    ///< A sunder_notify_kind.
+    uint32_t level;   ///< For SUNDER_NOTIFY_SET_LEVEL.
+    sunder_kick kick; ///< For SUNDER_NOTIFY_SEVER.
 } sunder_notify;
 
+/// How the meshes of the damage levels are handed to a renderer; see `layers` in the asset's info.
 typedef enum sunder_combine_mode {
-    SUNDER_COMBINE_MERGE = 0,
-    SUNDER_COMBINE_LEADER_POSE = 1
+    SUNDER_COMBINE_MERGE = 0,      ///< As one part.
+    SUNDER_COMBINE_LEADER_POSE = 1 ///< As separate parts that follow the leader's pose.
 } sunder_combine_mode;
 
+/// What to bake. Start from sunder_character_asset_desc_default().
 typedef struct sunder_character_asset_desc {
-    /// Required. Its mesh may be the whole body, one face or nothing. A physics asset is generated if it has
-    /// none.
+    /// The part whose skeleton the others follow; required. Its mesh may be the whole body, one face or
+    /// nothing. A physics asset is generated if it has none.
     const sunder_part *leader;
     const sunder_bone_rule *rules;
     uint32_t rule_count;
@@ -105,25 +116,32 @@ typedef struct sunder_character_asset_desc {
     uint64_t seed;           ///< For generated levels.
     float interior_color[4]; ///< Linear RGBA; dark red by default.
 
-    const char *limb_profile; ///< "limb" by default.
-    /// What a new limb wears first; "avoiding" by default. NULL for no such phase.
+    const char *limb_profile; ///< The collision profile of severed limbs; "limb" by default.
+    /// The collision profile that a new limb has first; "avoiding" by default. NULL for no such phase.
     const char *avoidance_profile;
     /// The phase lasts this long at the low speed, and one step at the high one; 2 s, 0.2 and 20 m/s by
     /// default.
     float avoidance_seconds, avoidance_low_speed, avoidance_high_speed;
 
-    float core_color[4]; ///< Of what lies deep in the interior; that of bone by default.
+    float core_color[4]; ///< Linear RGBA of SUNDER_CORE; the colour of bone by default.
 } sunder_character_asset_desc;
 
+/// Returns the default options, which are given beside each field. Set `leader` before baking.
 SUNDER_API sunder_character_asset_desc sunder_character_asset_desc_default(void);
 
+/// Bakes an asset. It copies all that it needs from `desc`. The caller destroys it with
+/// sunder_character_asset_destroy().
+///
+/// Fails with SUNDER_INVALID_ARGUMENT if an option is out of range, there is no skin, a level does not fit
+/// the leader's skeleton, or a rule or a notify names a bone that is missing or cannot do what it asks.
 SUNDER_API sunder_result sunder_character_asset_create(sunder_context *context,
                                                        const sunder_character_asset_desc *desc,
                                                        sunder_character_asset **asset);
 
-/// Destroy its characters first.
+/// Frees an asset, with its info and parts. Destroy its characters first. Does nothing for NULL.
 SUNDER_API void sunder_character_asset_destroy(sunder_character_asset *asset);
 
+/// What an asset holds. The asset owns all that this points to.
 typedef struct sunder_character_asset_info {
     /// All levels, caps and limbs in one vertex buffer, with the skeleton, clips, cloth and physics asset.
     /// What Sunder adds has the render material SUNDER_INTERIOR.
@@ -132,27 +150,33 @@ typedef struct sunder_character_asset_info {
     /// leader's mesh, and then a part for each level of each bone. All take the same bone matrices.
     const sunder_part *const *layers;
     uint32_t layer_count;
-    uint32_t max_ranges; ///< That a character can show.
-    size_t limb_bytes;   ///< What its largest limb takes of a pool.
+    uint32_t max_ranges; ///< The most ranges that a character can show.
+    size_t limb_bytes;   ///< The most bytes that one of its limbs takes in a pool.
     /// As given, but without parts: `leader` is NULL, and the rules, automatic ones too, have only their
     /// counts.
     const sunder_character_asset_desc *settings;
 } sunder_character_asset_info;
 
+/// Returns the asset's info, which lives as long as the asset. Returns NULL for NULL.
 SUNDER_API const sunder_character_asset_info *
 sunder_character_asset_get_info(const sunder_character_asset *asset);
 
-/// How long a limb that starts at this speed wears the avoidance profile: never less than one step, or 0 for
-/// none.
+/// Returns how many seconds a limb that starts at `speed`, in m/s, keeps the avoidance profile. That is at
+/// least `step_seconds`, or 0 if the asset has no such profile.
 SUNDER_API double sunder_character_asset_avoidance_seconds(const sunder_character_asset *asset, double speed,
                                                            double step_seconds);
 
+/// Returns the bytes that sunder_character_asset_save() writes.
 SUNDER_API size_t sunder_character_asset_blob_size(const sunder_character_asset *asset);
+
+/// Writes the asset to the caller's `blob`. Fails with SUNDER_INVALID_ARGUMENT if `capacity` is less than
+/// sunder_character_asset_blob_size().
 SUNDER_API sunder_result sunder_character_asset_save(sunder_context *context,
                                                      const sunder_character_asset *asset, void *blob,
                                                      size_t capacity);
 
-/// Fails with SUNDER_INVALID_DATA if the blob is damaged, newer or of another kind.
+/// Makes an asset from a saved blob, and keeps no pointer into the blob. The caller destroys the asset. Fails
+/// with SUNDER_INVALID_DATA if the blob is damaged, newer or of another kind.
 SUNDER_API sunder_result sunder_character_asset_load(sunder_context *context, const void *blob, size_t size,
                                                      sunder_character_asset **asset);
 

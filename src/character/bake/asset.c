@@ -1,9 +1,14 @@
-// A character asset's life, and the questions that it answers.
+// A character asset's defaults, validation, look-ups and destruction.
 #include "character/bake/asset.h"
 
 #include "base/random.h"
 
 #include <sunder/carving.h>
+
+sunder_bone_rule sunder_bone_rule_default(void)
+{
+    return (sunder_bone_rule){.health = 100};
+}
 
 sunder_character_asset_desc sunder_character_asset_desc_default(void)
 {
@@ -20,52 +25,53 @@ sunder_character_asset_desc sunder_character_asset_desc_default(void)
 }
 
 // `index` is NONE if the bone is no site.
-static sunder_result find_site(sunder_context *context, const sunder_character_asset *self, const char *name,
+static sunder_result find_site(sunder_context *context, const sunder_character_asset *asset, const char *name,
                                uint32_t *index)
 {
     uint32_t bone;
-    TRY(su_find_bone(context, self->part->skeleton, name, &bone));
-    *index = self->sites.items[self->bone_sites[bone]].bone == bone ? self->bone_sites[bone] : NONE;
+    TRY(su_find_bone(context, asset->part->skeleton, name, &bone));
+    *index = asset->sites.items[asset->bone_sites[bone]].bone == bone ? asset->bone_sites[bone] : NONE;
     return SUNDER_OK;
 }
 
-// Names the nearest bone that can, for a message.
-static sunder_result refuse(sunder_context *context, const sunder_character_asset *self, const char *bone,
-                            bool cut)
+// Fails for a bone that cannot sever or has no levels, and suggests the most similar name that would do.
+static sunder_result fail_with_nearest_bone(sunder_context *context, const sunder_character_asset *asset,
+                                            const char *bone, bool severing)
 {
     const char *nearest = NULL;
-    for (uint32_t i = 0; i < self->sites.count; i++)
-        if ((cut ? severs(self, i) : self->sites.items[i].level_count > 1) &&
+    for (uint32_t i = 0; i < asset->sites.count; i++)
+        if ((severing ? severs(asset, i) : asset->sites.items[i].level_count > 1) &&
             (!nearest ||
-             sunder_name_distance(bone, site_name(self, i)) < sunder_name_distance(bone, nearest)))
-            nearest = site_name(self, i);
+             sunder_name_distance(bone, site_name(asset, i)) < sunder_name_distance(bone, nearest)))
+            nearest = site_name(asset, i);
     return FAIL(context, SUNDER_INVALID_ARGUMENT, "bone \"%s\" %s; %s%.200s%s", bone,
-                cut ? "does not sever" : "has no damage levels", nearest ? "\"" : "none",
+                severing ? "does not sever" : "has no damage levels", nearest ? "\"" : "none",
                 nearest ? nearest : "",
-                !nearest ? (cut ? " does" : " has")
-                : cut    ? "\" does"
-                         : "\" has");
+                !nearest   ? (severing ? " does" : " has")
+                : severing ? "\" does"
+                           : "\" has");
 }
 
-sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *self, const char *bone,
+sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *asset, const char *bone,
                              uint32_t level, uint32_t *index)
 {
-    TRY(find_site(context, self, bone, index));
-    REQUIRE(context, self->settings.damage_levels, "damage levels are switched off for this character");
-    if (*index == NONE || self->sites.items[*index].level_count < 2)
-        return refuse(context, self, bone, false);
-    REQUIRE(context, level < self->sites.items[*index].level_count,
-            "bone \"%s\" has the levels 0 to %u, and no %u", bone, self->sites.items[*index].level_count - 1,
+    TRY(find_site(context, asset, bone, index));
+    REQUIRE(context, asset->settings.damage_levels, "damage levels are switched off for this character");
+    if (*index == NONE || asset->sites.items[*index].level_count < 2)
+        return fail_with_nearest_bone(context, asset, bone, false);
+    REQUIRE(context, level < asset->sites.items[*index].level_count,
+            "bone \"%s\" has the levels 0 to %u, and no %u", bone, asset->sites.items[*index].level_count - 1,
             level);
     return SUNDER_OK;
 }
 
-sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *self, const char *bone,
+sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *asset, const char *bone,
                           uint32_t *index)
 {
-    TRY(find_site(context, self, bone, index));
-    REQUIRE(context, self->settings.dismemberment, "dismemberment is switched off for this character");
-    return *index != NONE && severs(self, *index) ? SUNDER_OK : refuse(context, self, bone, true);
+    TRY(find_site(context, asset, bone, index));
+    REQUIRE(context, asset->settings.dismemberment, "dismemberment is switched off for this character");
+    return *index != NONE && severs(asset, *index) ? SUNDER_OK
+                                                   : fail_with_nearest_bone(context, asset, bone, true);
 }
 
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick)
@@ -77,90 +83,94 @@ sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick)
     return SUNDER_OK;
 }
 
-// One for a feature that is off is kept, and never fires.
-static sunder_result check_notify(sunder_context *context, const sunder_character_asset *self,
+// A notify for a feature that is switched off is accepted, and never fires.
+static sunder_result check_notify(sunder_context *context, const sunder_character_asset *asset,
                                   const sunder_notify *notify)
 {
     uint32_t index;
     REQUIRE(context, notify->kind <= SUNDER_NOTIFY_SEVER && (notify->time == 0 || is_positive(notify->time)),
             "its kind is unknown, or its time is negative or not finite");
     TRY(su_check_kick(context, &notify->kick));
-    if (!(notify->kind == SUNDER_NOTIFY_SEVER ? self->settings.dismemberment : self->settings.damage_levels))
+    if (!(notify->kind == SUNDER_NOTIFY_SEVER ? asset->settings.dismemberment
+                                              : asset->settings.damage_levels))
         return SUNDER_OK;
     return notify->kind == SUNDER_NOTIFY_SEVER
-               ? su_find_cut(context, self, notify->bone, &index)
-               : su_find_levels(context, self, notify->bone, notify->level, &index);
+               ? su_find_cut(context, asset, notify->bone, &index)
+               : su_find_levels(context, asset, notify->bone, notify->level, &index);
 }
 
-static sunder_result check_settings(sunder_context *context, const sunder_character_asset *self)
+static sunder_result check_settings(sunder_context *context, const sunder_character_asset *asset)
 {
-    const sunder_character_asset_desc *own = &self->settings;
+    const sunder_character_asset_desc *settings = &asset->settings;
     REQUIRE(context,
-            own->avoidance_seconds >= 0 && own->avoidance_seconds <= 3600 && own->avoidance_low_speed >= 0 &&
-                is_positive((double)own->avoidance_high_speed - own->avoidance_low_speed),
+            settings->avoidance_seconds >= 0 && settings->avoidance_seconds <= 3600 &&
+                settings->avoidance_low_speed >= 0 &&
+                is_positive((double)settings->avoidance_high_speed - settings->avoidance_low_speed),
             "avoidance_seconds must be from 0 to 3600, and the avoidance speeds must rise from 0 or more");
     for (int i = 0; i < 4; i++)
         REQUIRE(context,
-                own->interior_color[i] >= 0 && own->interior_color[i] <= 1 && own->core_color[i] >= 0 &&
-                    own->core_color[i] <= 1,
+                settings->interior_color[i] >= 0 && settings->interior_color[i] <= 1 &&
+                    settings->core_color[i] >= 0 && settings->core_color[i] <= 1,
                 "interior_color and core_color must be from 0 to 1");
-    for (const sunder_notify *at = own->notifies; at < own->notifies + own->notify_count; at++)
-        if (check_notify(context, self, at) != SUNDER_OK)
-            return FAIL(context, SUNDER_INVALID_ARGUMENT, "the notify at %g s of \"%s\": %s", at->time,
-                        at->clip, sunder_error_message(context));
+    for (const sunder_notify *notify = settings->notifies;
+         notify < settings->notifies + settings->notify_count; notify++)
+        if (check_notify(context, asset, notify) != SUNDER_OK)
+            return FAIL(context, SUNDER_INVALID_ARGUMENT, "the notify at %g s of \"%s\": %s", notify->time,
+                        notify->clip, sunder_error_message(context));
     return SUNDER_OK;
 }
 
-// An upper bound: each bone counts at its largest level, and an artist's limbs all count.
-static size_t largest_limb(const sunder_character_asset *self, uint32_t cut)
+// Bounds the pool bytes of the limb at a site: each bone counts at its largest level, with all artist's
+// limbs.
+static size_t limb_bytes_bound(const sunder_character_asset *asset, uint32_t cut)
 {
     size_t vertices = 0, indices = 0;
-    for (uint32_t owner = 0; owner <= self->sites.count; owner++) {
+    for (uint32_t owner = 0; owner <= asset->sites.count; owner++) {
         size_t sums[SUNDER_MAX_LEVELS][2] = {{0}}, most[2] = {0};
-        for (const patch *at = self->patches.items;
-             (owner == self->sites.count || self->sites.items[owner].level_count > 1) &&
-             at < END_OF(self->patches);
+        for (const patch *at = asset->patches.items;
+             (owner == asset->sites.count || asset->sites.items[owner].level_count > 1) &&
+             at < END_OF(asset->patches);
              at++) {
-            if (min_u32(at->when.owner, self->sites.count) != owner || !is_below(self, at->when.zone, cut))
+            if (min_u32(at->when.owner, asset->sites.count) != owner || !is_below(asset, at->when.zone, cut))
                 continue;
-            size_t *sum = sums[owner < self->sites.count ? at->when.level : 0];
+            size_t *sum = sums[owner < asset->sites.count ? at->when.level : 0];
             most[0] = (sum[0] += at->vertex_count) > most[0] ? sum[0] : most[0];
             most[1] = (sum[1] += at->index_count) > most[1] ? sum[1] : most[1];
         }
         vertices += most[0];
         indices += most[1];
     }
-    return su_limb_bytes(self->part,
-                         (limb_size){vertices, indices, self->sites.items[cut].end - cut, SUNDER_MAX_WOUNDS});
+    return su_limb_bytes(
+        asset->part, (limb_size){vertices, indices, asset->sites.items[cut].end - cut, SUNDER_MAX_WOUNDS});
 }
 
-static void describe(sunder_character_asset *self)
+static void fill_asset_info(sunder_character_asset *asset)
 {
-    self->info = (sunder_character_asset_info){
-        self->part,
-        (const sunder_part *const *)(self->layers.count ? self->layers.items : &self->part),
-        max_u32(self->layers.count, 1),
-        self->patches.count + 2, // A cut may add the interior and the core.
+    asset->info = (sunder_character_asset_info){
+        asset->part,
+        (const sunder_part *const *)(asset->layers.count ? asset->layers.items : &asset->part),
+        max_u32(asset->layers.count, 1),
+        asset->patches.count + 2, // A cut may add the interior and the core.
         0,
-        &self->settings};
-    self->hash = self->part->skeleton->hash;
-    for (uint32_t i = 0; i < self->sites.count; i++) {
-        const bone_site *own = &self->sites.items[i];
-        size_t bytes = severs(self, i) && !zone_above(self, i) ? largest_limb(self, i) : 0;
-        self->info.limb_bytes = bytes > self->info.limb_bytes ? bytes : self->info.limb_bytes;
-        self->hash = mix_bits(mix_bits(self->hash ^ pair_key(own->bone, own->zone)) ^
-                              pair_key(own->end, own->level_count));
+        &asset->settings};
+    asset->hash = asset->part->skeleton->hash;
+    for (uint32_t i = 0; i < asset->sites.count; i++) {
+        const bone_site *site = &asset->sites.items[i];
+        size_t bytes = severs(asset, i) && !zone_above(asset, i) ? limb_bytes_bound(asset, i) : 0;
+        asset->info.limb_bytes = bytes > asset->info.limb_bytes ? bytes : asset->info.limb_bytes;
+        asset->hash = mix_bits(mix_bits(asset->hash ^ pair_key(site->bone, site->zone)) ^
+                               pair_key(site->end, site->level_count));
     }
 }
 
-sunder_result su_deliver_character_asset(sunder_context *context, sunder_result result,
-                                         sunder_character_asset *made, sunder_character_asset **asset)
+sunder_result su_finish_character_asset(sunder_context *context, sunder_result result,
+                                        sunder_character_asset *asset, sunder_character_asset **output)
 {
-    result = result == SUNDER_OK ? check_settings(context, made) : result;
+    result = result == SUNDER_OK ? check_settings(context, asset) : result;
     if (result == SUNDER_OK)
-        describe(*asset = made);
+        fill_asset_info(*output = asset);
     else
-        sunder_character_asset_destroy(made);
+        sunder_character_asset_destroy(asset);
     return end_call(context, result);
 }
 
@@ -184,9 +194,9 @@ double sunder_character_asset_avoidance_seconds(const sunder_character_asset *as
 {
     if (!asset || !asset->settings.avoidance_profile)
         return 0;
-    const sunder_character_asset_desc *own = &asset->settings;
-    double slowness = clamp((own->avoidance_high_speed - speed) /
-                                ((double)own->avoidance_high_speed - own->avoidance_low_speed),
+    const sunder_character_asset_desc *settings = &asset->settings;
+    double slowness = clamp((settings->avoidance_high_speed - speed) /
+                                ((double)settings->avoidance_high_speed - settings->avoidance_low_speed),
                             0, 1);
-    return step_seconds + slowness * maximum(own->avoidance_seconds - step_seconds, 0);
+    return step_seconds + slowness * maximum(settings->avoidance_seconds - step_seconds, 0);
 }

@@ -1,8 +1,8 @@
-// The inside of a character asset.
+// The internals of a character asset.
 //
-// A site is a bone that matters: one with a rule, or with skin of some size. A zone is the skin that comes
-// off with a site that severs, less that of the zones below it; the first site has the zone that stays. A
-// patch is a run of triangles that are shown or hidden together, with vertices of its own.
+// A site is a bone that can be damaged: one with a rule, or with skin of some size. A zone is the skin that
+// comes off when a site is severed, less the zones below it. The first site has the zone that never comes
+// off. A patch is a run of triangles that are shown or hidden together, and has its own vertices.
 #ifndef SUNDER_CHARACTER_BAKE_ASSET_H
 #define SUNDER_CHARACTER_BAKE_ASSET_H
 
@@ -14,32 +14,34 @@
 #define MAX_SITES 1024
 #define MAX_LIMB_MODELS 255
 
-// Some skin as a solid, in a bone's space.
+// The convex hull of some skin, with its mass properties, in a bone's space.
 typedef struct bulk {
     hull shell; // Without vertices if there is no skin.
     dvec3 centre;
-    tensor spread; // The second moments of each kilogram, about the centre.
+    tensor spread; // The second moments per kilogram, about the centre.
     double mass;
 } bulk;
 
-bool su_bulk_is_sound(const bulk *own);
+bool su_mass_hull_is_valid(const bulk *body);
 
-// Its mass is left as its volume. It is empty if the points are too far out, as they are for a bone that is
-// scaled to almost nothing.
-sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made);
-void su_code_bulk(codec *stream, bulk *own);
+// Builds a mass hull at a density of 1. It is empty if the points are out of range, as they are for a bone
+// that is scaled to almost nothing.
+sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *body);
+void su_code_bulk(codec *stream, bulk *body);
 
+// Sites are in depth-first order.
 typedef struct bone_site {
     uint32_t bone, parent;
-    uint32_t end;  // The sites below it are those from the next up to this.
-    uint32_t zone; // Itself if it severs.
+    uint32_t end;  // Its descendants are the sites after it, up to this index.
+    uint32_t zone; // The nearest site at or above it that severs, or 0.
     uint32_t rule; // Or NONE.
     uint32_t level_count;
-    uint32_t first_model;
+    uint32_t first_model; // The first of its rule's limbs in `models`.
     bulk body;
     dvec3 stump, stump_direction; // In the space of the parent's bone.
 } bone_site;
 
+// A severed limb that an artist made.
 typedef struct limb_model {
     const char *tag;
     uint32_t level_count;
@@ -48,9 +50,9 @@ typedef struct limb_model {
 
 typedef enum patch_kind {
     PATCH_SKIN,
-    PATCH_PROP,  // What hangs on the skin, and so also on an artist's limb.
-    PATCH_STUMP, // These two close the cut above their zone: on the side that stays, and on the limb.
-    PATCH_CAP,
+    PATCH_PROP,  // Cloth or a rigid attachment. It also stays on an artist's limb.
+    PATCH_STUMP, // Closes the cut above its zone, on the body's side.
+    PATCH_CAP,   // Closes the same cut on the limb's side.
     PATCH_MODEL, // Of an artist's limb.
     PATCH_KINDS
 } patch_kind;
@@ -58,8 +60,8 @@ typedef enum patch_kind {
 // When a triangle is shown.
 typedef struct condition {
     uint16_t zone;
-    uint16_t owner; // The site whose level it goes by, or ANY_LEVEL.
-    uint8_t level, kind, model, unused;
+    uint16_t owner;                     // The site that must be at `level`, or ANY_LEVEL.
+    uint8_t level, kind, model, unused; // `kind` is a patch_kind, and `model` counts the site's limbs.
 } condition;
 
 #define ANY_LEVEL UINT16_MAX
@@ -68,7 +70,7 @@ typedef struct patch {
     condition when;
     uint32_t section;
     uint32_t first_index, index_count, first_vertex, vertex_count;
-    uint32_t layer, first_in_layer; // The latter is an index.
+    uint32_t layer, first_in_layer; // Its layer, and its first index there.
 } patch;
 
 struct sunder_character_asset {
@@ -80,44 +82,47 @@ struct sunder_character_asset {
     ARRAY(bone_site) sites;
     ARRAY(limb_model) models;
     ARRAY(patch) patches; // By section.
-    uint32_t *bone_sites; // For each bone, the nearest at or above it in the flesh.
-    // For each vertex, a number below their count. Those that share one stay together in every pose.
+    uint32_t *bone_sites; // For each bone, the nearest site at or above it in the anatomy.
+    // For each vertex, a weld id below the vertex count. Vertices with the same id stay together in every
+    // pose.
     uint32_t *welds;
     uint64_t hash;
 };
 
-static inline bool is_below(const sunder_character_asset *self, uint32_t lower, uint32_t upper)
+// Whether the site `lower` is `upper` or one of its descendants.
+static inline bool is_below(const sunder_character_asset *asset, uint32_t lower, uint32_t upper)
 {
-    return lower >= upper && lower < self->sites.items[upper].end;
+    return lower >= upper && lower < asset->sites.items[upper].end;
 }
 
-static inline bool severs(const sunder_character_asset *self, uint32_t index)
+static inline bool severs(const sunder_character_asset *asset, uint32_t index)
 {
-    return index && self->sites.items[index].zone == index;
+    return index && asset->sites.items[index].zone == index;
 }
 
-static inline uint32_t zone_above(const sunder_character_asset *self, uint32_t index)
+static inline uint32_t zone_above(const sunder_character_asset *asset, uint32_t index)
 {
-    return self->sites.items[self->sites.items[index].parent].zone;
+    return asset->sites.items[asset->sites.items[index].parent].zone;
 }
 
-static inline const char *site_name(const sunder_character_asset *self, uint32_t index)
+static inline const char *site_name(const sunder_character_asset *asset, uint32_t index)
 {
-    return self->part->skeleton->info.bones[self->sites.items[index].bone].name;
+    return asset->part->skeleton->info.bones[asset->sites.items[index].bone].name;
 }
 
-// Each fails, with the cause, unless the bone can do that.
-sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *self, const char *bone,
+// Finds a bone's site. Fails with the cause unless the bone has that damage level.
+sunder_result su_find_levels(sunder_context *context, const sunder_character_asset *asset, const char *bone,
                              uint32_t level, uint32_t *index);
-sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *self, const char *bone,
+// Finds a bone's site. Fails with the cause unless the bone can sever.
+sunder_result su_find_cut(sunder_context *context, const sunder_character_asset *asset, const char *bone,
                           uint32_t *index);
 void su_code_kick(codec *stream, sunder_kick *kick);
 sunder_result su_check_kick(sunder_context *context, const sunder_kick *kick);
 
-// Checks the settings and notifies, and fills in the info. Hands the asset to the caller if all is well, or
-// else destroys it.
-sunder_result su_deliver_character_asset(sunder_context *context, sunder_result result,
-                                         sunder_character_asset *made, sunder_character_asset **asset);
+// Ends a bake or a load with this `result`. Checks the settings and notifies, fills in the info and sets
+// `output`. On any failure it destroys the asset.
+sunder_result su_finish_character_asset(sunder_context *context, sunder_result result,
+                                        sunder_character_asset *asset, sunder_character_asset **output);
 
 typedef struct limb_size {
     size_t vertices, indices, shapes, wounds;

@@ -1,11 +1,11 @@
-// Makes a character asset.
-#include "character/bake/draft.h"
+// Bakes a character asset: checks the rules, runs the steps, and copies the settings.
+#include "character/bake/baker.h"
 
 #include "base/sort.h"
 
-static sunder_result check_rule(bakery *work, const sunder_bone_rule *rule)
+static sunder_result check_bone_rule(asset_baker *baker, const sunder_bone_rule *rule)
 {
-    sunder_context *context = work->context;
+    sunder_context *context = baker->context;
     REQUIRE(context,
             rule->level_count <= SUNDER_MAX_LEVELS &&
                 rule->generated_levels <= SUNDER_MAX_LEVELS - max_u32(rule->level_count, 1),
@@ -29,112 +29,106 @@ static sunder_result check_rule(bakery *work, const sunder_bone_rule *rule)
             REQUIRE(context, rule->limbs[i].levels[k] && rule->limbs[i].levels[k]->indices.count,
                     "limb %u has a level without triangles", i);
     }
-    for (uint32_t i = 0; i < work->rules.count; i++)
-        REQUIRE(context, strcmp(work->rules.items[i].bone, rule->bone) != 0, "it is listed twice");
+    for (uint32_t i = 0; i < baker->rules.count; i++)
+        REQUIRE(context, strcmp(baker->rules.items[i].bone, rule->bone) != 0, "it is listed twice");
     return SUNDER_OK;
 }
 
-// What is switched off is not baked.
-static sunder_result read_rules(bakery *work, const sunder_character_asset_desc *desc)
+// Checks and copies the rules, without the features that are switched off.
+static sunder_result read_bone_rules(asset_baker *baker, const sunder_character_asset_desc *desc)
 {
-    REQUIRE(work->context, (desc->rules || !desc->rule_count) && desc->rule_count < MAX_SITES,
+    REQUIRE(baker->context, (desc->rules || !desc->rule_count) && desc->rule_count < MAX_SITES,
             "rules is NULL, or there are %d or more", MAX_SITES);
     for (uint32_t i = 0; i < desc->rule_count; i++) {
-        sunder_bone_rule rule = sunder_bone_rule_default();
-        rule = desc->rules[i];
-        REQUIRE(work->context, rule.bone, "rule %u has no bone", i);
-        if (check_rule(work, &rule) != SUNDER_OK)
-            return FAIL(work->context, SUNDER_INVALID_ARGUMENT, "bone \"%s\": %s", rule.bone,
-                        sunder_error_message(work->context));
+        sunder_bone_rule rule = desc->rules[i];
+        REQUIRE(baker->context, rule.bone, "rule %u has no bone", i);
+        if (check_bone_rule(baker, &rule) != SUNDER_OK)
+            return FAIL(baker->context, SUNDER_INVALID_ARGUMENT, "bone \"%s\": %s", rule.bone,
+                        sunder_error_message(baker->context));
         rule.level_count = desc->damage_levels ? rule.level_count : min_u32(rule.level_count, 1);
         rule.generated_levels = desc->damage_levels ? rule.generated_levels : 0;
         rule.severs &= desc->dismemberment;
         rule.limb_count = rule.severs ? rule.limb_count : 0;
-        TRY(PUSH(&work->scratch, &work->rules, rule));
+        TRY(PUSH(&baker->scratch, &baker->rules, rule));
     }
     return SUNDER_OK;
 }
 
-static sunder_result own_text(arena *memory, const char **text)
+static sunder_result copy_optional_string(arena *memory, const char **text)
 {
     return *text ? ALLOCATED(*text = su_copy_string(memory, *text)) : SUNDER_OK;
 }
 
-static sunder_result keep_notifies(bakery *work)
+static sunder_result copy_sorted_notifies(asset_baker *baker)
 {
-    arena *memory = &work->made->memory;
-    sunder_character_asset_desc *own = &work->made->settings;
+    arena *memory = &baker->asset->memory;
+    sunder_character_asset_desc *settings = &baker->asset->settings;
     sunder_notify *notifies;
     key_value *order;
-    REQUIRE(work->context, own->notifies || !own->notify_count, "notifies is NULL");
-    TRY(ALLOCATE(memory, notifies, own->notify_count));
-    TRY(ALLOCATE(&work->scratch, order, own->notify_count));
-    for (uint32_t i = 0; i < own->notify_count; i++) {
-        REQUIRE(work->context, own->notifies[i].clip && own->notifies[i].bone,
+    REQUIRE(baker->context, settings->notifies || !settings->notify_count, "notifies is NULL");
+    TRY(ALLOCATE(memory, notifies, settings->notify_count));
+    TRY(ALLOCATE(&baker->scratch, order, settings->notify_count));
+    for (uint32_t i = 0; i < settings->notify_count; i++) {
+        REQUIRE(baker->context, settings->notifies[i].clip && settings->notifies[i].bone,
                 "notify %u has no clip or no bone", i);
-        order[i] = (key_value){double_sort_key(own->notifies[i].time), i};
+        order[i] = (key_value){double_sort_key(settings->notifies[i].time), i};
     }
-    TRY(su_sort(&work->scratch, order, own->notify_count));
-    for (uint32_t i = 0; i < own->notify_count; i++) {
-        notifies[i] = own->notifies[order[i].value];
-        TRY(own_text(memory, &notifies[i].clip));
-        TRY(own_text(memory, &notifies[i].bone));
-        TRY(own_text(memory, &notifies[i].kick.tag));
+    TRY(su_sort(&baker->scratch, order, settings->notify_count));
+    for (uint32_t i = 0; i < settings->notify_count; i++) {
+        notifies[i] = settings->notifies[order[i].value];
+        TRY(copy_optional_string(memory, &notifies[i].clip));
+        TRY(copy_optional_string(memory, &notifies[i].bone));
+        TRY(copy_optional_string(memory, &notifies[i].kick.tag));
     }
-    own->notifies = notifies;
+    settings->notifies = notifies;
     return SUNDER_OK;
 }
 
-static sunder_result keep_settings(bakery *work)
+static sunder_result copy_settings(asset_baker *baker)
 {
-    sunder_character_asset_desc *own = &work->made->settings;
+    sunder_character_asset_desc *settings = &baker->asset->settings;
     sunder_bone_rule *rules =
-        su_copy(&work->made->memory, work->rules.items, work->rules.count, sizeof *rules);
-    TRY(ALLOCATED(own->rules = rules));
-    own->rule_count = work->rules.count;
-    own->leader = NULL;
-    for (uint32_t i = 0; i < own->rule_count; i++) {
+        su_copy(&baker->asset->memory, baker->rules.items, baker->rules.count, sizeof *rules);
+    TRY(ALLOCATED(settings->rules = rules));
+    settings->rule_count = baker->rules.count;
+    settings->leader = NULL;
+    for (uint32_t i = 0; i < settings->rule_count; i++) {
         rules[i].levels = NULL;
         rules[i].limbs = NULL;
-        TRY(own_text(&work->made->memory, &rules[i].bone));
+        TRY(copy_optional_string(&baker->asset->memory, &rules[i].bone));
     }
-    TRY(own_text(&work->made->memory, &own->limb_profile));
-    TRY(own_text(&work->made->memory, &own->avoidance_profile));
-    return keep_notifies(work);
+    TRY(copy_optional_string(&baker->asset->memory, &settings->limb_profile));
+    TRY(copy_optional_string(&baker->asset->memory, &settings->avoidance_profile));
+    return copy_sorted_notifies(baker);
 }
 
-static sunder_result bake(bakery *work, const sunder_character_asset_desc *given)
+static sunder_result bake_character(asset_baker *baker, const sunder_character_asset_desc *desc)
 {
-    sunder_character_asset_desc *desc = &work->made->settings;
-    *desc = given ? *given : sunder_character_asset_desc_default();
-    REQUIRE(work->context, (work->leader = desc->leader) && desc->limb_profile,
+    sunder_character_asset_desc *settings = &baker->asset->settings;
+    *settings = *desc;
+    REQUIRE(baker->context, (baker->leader = settings->leader) && settings->limb_profile,
             "leader or limb_profile is NULL");
-    REQUIRE(work->context, desc->combine <= SUNDER_COMBINE_LEADER_POSE,
-            "combine is %u, which is not a sunder_combine_mode", desc->combine);
-    TRY(read_rules(work, desc));
-    TRY(su_gather_ingredients(work));
-    TRY(su_choose_sites(work));
-    TRY(su_cut_zones(work));
-    TRY(su_cap_cuts(work));
-    TRY(su_weigh_sites(work));
-    TRY(su_wear_levels(work));
-    TRY(su_pack_patches(work));
-    return keep_settings(work);
-}
-
-sunder_bone_rule sunder_bone_rule_default(void)
-{
-    return (sunder_bone_rule){.health = 100};
+    REQUIRE(baker->context, settings->combine <= SUNDER_COMBINE_LEADER_POSE,
+            "combine is %u, which is not a sunder_combine_mode", settings->combine);
+    TRY(read_bone_rules(baker, settings));
+    TRY(su_merge_bake_inputs(baker));
+    TRY(su_choose_sites(baker));
+    TRY(su_split_into_zones(baker));
+    TRY(su_cap_zone_cuts(baker));
+    TRY(su_compute_site_masses(baker));
+    TRY(su_generate_damage_levels(baker));
+    TRY(su_pack_patches(baker));
+    return copy_settings(baker);
 }
 
 sunder_result sunder_character_asset_create(sunder_context *context, const sunder_character_asset_desc *desc,
                                             sunder_character_asset **asset)
 {
     REQUIRE(context, context && desc && asset, "sunder_character_asset_create: an argument is NULL");
-    bakery work = {.context = context, .scratch = arena_like(&context->memory)};
-    TRY(end_call(context, CREATE(context, work.made)));
-    sunder_result result = bake(&work, desc);
-    for (uint32_t i = 0; i < work.owned.count; i++)
-        sunder_part_destroy(work.owned.items[i]);
-    return su_deliver_character_asset(context, release_after(&work.scratch, result), work.made, asset);
+    asset_baker baker = {.context = context, .scratch = arena_like(&context->memory)};
+    TRY(end_call(context, CREATE(context, baker.asset)));
+    sunder_result result = bake_character(&baker, desc);
+    for (uint32_t i = 0; i < baker.owned.count; i++)
+        sunder_part_destroy(baker.owned.items[i]);
+    return su_finish_character_asset(context, release_after(&baker.scratch, result), baker.asset, asset);
 }

@@ -1,9 +1,9 @@
-// A character asset as a blob.
+// Saves and loads a character asset. Each code_ function both writes and reads.
 #include "character/bake/asset.h"
 
 static const blob_format CHARACTER_BLOB = {"CHAR", 1, "character asset"};
 
-static void code_optional(codec *stream, const char **text)
+static void code_optional_string(codec *stream, const char **text)
 {
     bool present = *text;
     su_code_bool(stream, &present);
@@ -33,7 +33,7 @@ void su_code_kick(codec *stream, sunder_kick *kick)
     CODE_FLOATS(stream, kick->angular);
     CODE(stream, kick->space);
     su_code_bool(stream, &kick->is_impulse);
-    code_optional(stream, &kick->tag);
+    code_optional_string(stream, &kick->tag);
 }
 
 static void code_notify(codec *stream, sunder_notify *notify)
@@ -46,173 +46,173 @@ static void code_notify(codec *stream, sunder_notify *notify)
     su_code_kick(stream, &notify->kick);
 }
 
-static void code_settings(codec *stream, sunder_character_asset_desc *own)
+static void code_settings(codec *stream, sunder_character_asset_desc *settings)
 {
-    bool *const flags[] = {&own->automatic, &own->damage_levels, &own->dismemberment, &own->hides_by_scale,
-                           &own->initialises_later};
+    bool *const flags[] = {&settings->automatic, &settings->damage_levels, &settings->dismemberment,
+                           &settings->hides_by_scale, &settings->initialises_later};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         su_code_bool(stream, flags[i]);
-    CODE(stream, own->combine);
-    CODE(stream, own->seed);
-    CODE_FLOATS(stream, own->interior_color);
-    CODE_FLOATS(stream, own->core_color);
-    su_code_string(stream, &own->limb_profile);
-    code_optional(stream, &own->avoidance_profile);
-    CODE(stream, own->avoidance_seconds);
-    CODE(stream, own->avoidance_low_speed);
-    CODE(stream, own->avoidance_high_speed);
-    CODE_COUNT(stream, own->rules, own->rule_count, 32);
-    for (uint32_t i = 0; i < own->rule_count; i++)
-        code_rule(stream, (sunder_bone_rule *)&own->rules[i]);
-    CODE_COUNT(stream, own->notifies, own->notify_count, 48);
-    for (uint32_t i = 0; i < own->notify_count; i++)
-        code_notify(stream, (sunder_notify *)&own->notifies[i]);
-    su_expect(stream, own->combine <= SUNDER_COMBINE_LEADER_POSE);
+    CODE(stream, settings->combine);
+    CODE(stream, settings->seed);
+    CODE_FLOATS(stream, settings->interior_color);
+    CODE_FLOATS(stream, settings->core_color);
+    su_code_string(stream, &settings->limb_profile);
+    code_optional_string(stream, &settings->avoidance_profile);
+    CODE(stream, settings->avoidance_seconds);
+    CODE(stream, settings->avoidance_low_speed);
+    CODE(stream, settings->avoidance_high_speed);
+    CODE_COUNT(stream, settings->rules, settings->rule_count, 32);
+    for (uint32_t i = 0; i < settings->rule_count; i++)
+        code_rule(stream, (sunder_bone_rule *)&settings->rules[i]);
+    CODE_COUNT(stream, settings->notifies, settings->notify_count, 48);
+    for (uint32_t i = 0; i < settings->notify_count; i++)
+        code_notify(stream, (sunder_notify *)&settings->notifies[i]);
+    su_expect(stream, settings->combine <= SUNDER_COMBINE_LEADER_POSE);
 }
 
-void su_code_bulk(codec *stream, bulk *own)
+void su_code_bulk(codec *stream, bulk *body)
 {
-    hull *shell = &own->shell;
-    CODE(stream, shell->vertex_count);
-    CODE(stream, shell->index_count);
-    if (!su_expect(stream, shell->vertex_count <= HULL_VERTICES && shell->index_count <= 3 * HULL_TRIANGLES &&
-                               shell->index_count % 3 == 0))
+    hull *convex = &body->shell;
+    CODE(stream, convex->vertex_count);
+    CODE(stream, convex->index_count);
+    if (!su_expect(stream, convex->vertex_count <= HULL_VERTICES &&
+                               convex->index_count <= 3 * HULL_TRIANGLES && convex->index_count % 3 == 0))
         return;
-    su_code(stream, shell->vertices, sizeof(float), 3 * (size_t)shell->vertex_count);
-    su_code(stream, shell->indices, 1, shell->index_count);
-    CODE_DOUBLES(stream, own->centre);
-    CODE_DOUBLES(stream, own->spread);
-    CODE(stream, own->mass);
-    CODE(stream, shell->volume);
-    for (uint32_t i = 0; i < shell->index_count; i++)
-        su_expect(stream, shell->indices[i] < shell->vertex_count);
-    su_expect(stream, su_bulk_is_sound(own));
+    su_code(stream, convex->vertices, sizeof(float), 3 * (size_t)convex->vertex_count);
+    su_code(stream, convex->indices, 1, convex->index_count);
+    CODE_DOUBLES(stream, body->centre);
+    CODE_DOUBLES(stream, body->spread);
+    CODE(stream, body->mass);
+    CODE(stream, convex->volume);
+    for (uint32_t i = 0; i < convex->index_count; i++)
+        su_expect(stream, convex->indices[i] < convex->vertex_count);
+    su_expect(stream, su_mass_hull_is_valid(body));
 }
 
-static bool is_valid_site(const sunder_character_asset *self, uint32_t index)
+static bool is_valid_site(const sunder_character_asset *asset, uint32_t index)
 {
-    const bone_site *own = &self->sites.items[index];
-    if (own->bone >= self->part->skeleton->info.bone_count || own->end <= index ||
-        own->end > self->sites.count || !own->level_count || own->level_count > SUNDER_MAX_LEVELS ||
-        !is_in_range(own->stump) || !is_in_range(own->stump_direction) ||
-        (index ? own->parent >= index : own->parent != NONE || own->zone))
+    const bone_site *site = &asset->sites.items[index];
+    if (site->bone >= asset->part->skeleton->info.bone_count || site->end <= index ||
+        site->end > asset->sites.count || !site->level_count || site->level_count > SUNDER_MAX_LEVELS ||
+        !is_in_range(site->stump) || !is_in_range(site->stump_direction) ||
+        (index ? site->parent >= index : site->parent != NONE || site->zone))
         return false;
-    if (index && (own->end > self->sites.items[own->parent].end ||
-                  (own->zone != index && own->zone != zone_above(self, index))))
+    if (index && (site->end > asset->sites.items[site->parent].end ||
+                  (site->zone != index && site->zone != zone_above(asset, index))))
         return false;
-    if (own->rule == NONE)
-        return own->level_count == 1 && !severs(self, index);
-    return own->rule < self->settings.rule_count &&
-           (uint64_t)own->first_model + self->settings.rules[own->rule].limb_count <= self->models.count;
+    if (site->rule == NONE)
+        return site->level_count == 1 && !severs(asset, index);
+    return site->rule < asset->settings.rule_count &&
+           (uint64_t)site->first_model + asset->settings.rules[site->rule].limb_count <= asset->models.count;
 }
 
-static void code_sites(codec *stream, sunder_character_asset *self)
+static void code_sites(codec *stream, sunder_character_asset *asset)
 {
-    CODE_ARRAY(stream, self->models, 64);
-    for (uint32_t i = 0; i < self->models.count; i++) {
-        su_code_string(stream, &self->models.items[i].tag);
-        CODE(stream, self->models.items[i].level_count);
-        su_code_bulk(stream, &self->models.items[i].body);
+    CODE_ARRAY(stream, asset->models, 64);
+    for (uint32_t i = 0; i < asset->models.count; i++) {
+        su_code_string(stream, &asset->models.items[i].tag);
+        CODE(stream, asset->models.items[i].level_count);
+        su_code_bulk(stream, &asset->models.items[i].body);
     }
-    CODE_ARRAY(stream, self->sites, 128);
-    for (uint32_t i = 0; su_expect(stream, self->sites.count <= MAX_SITES) && i < self->sites.count; i++) {
-        bone_site *own = &self->sites.items[i];
-        uint32_t *const words[] = {&own->bone, &own->parent,      &own->end,        &own->zone,
-                                   &own->rule, &own->level_count, &own->first_model};
+    CODE_ARRAY(stream, asset->sites, 128);
+    for (uint32_t i = 0; su_expect(stream, asset->sites.count <= MAX_SITES) && i < asset->sites.count; i++) {
+        bone_site *site = &asset->sites.items[i];
+        uint32_t *const words[] = {&site->bone, &site->parent,      &site->end,        &site->zone,
+                                   &site->rule, &site->level_count, &site->first_model};
         for (size_t k = 0; k < COUNT_OF(words); k++)
             CODE(stream, *words[k]);
-        su_code_bulk(stream, &own->body);
-        CODE_DOUBLES(stream, own->stump);
-        CODE_DOUBLES(stream, own->stump_direction);
-        su_expect(stream, is_valid_site(self, i));
+        su_code_bulk(stream, &site->body);
+        CODE_DOUBLES(stream, site->stump);
+        CODE_DOUBLES(stream, site->stump_direction);
+        su_expect(stream, is_valid_site(asset, i));
     }
-    uint32_t bones = self->part->skeleton->info.bone_count;
-    CODE_COUNT(stream, self->bone_sites, bones, sizeof bones);
-    su_code(stream, self->bone_sites, sizeof bones, bones);
-    for (uint32_t i = 0; su_expect(stream, bones == self->part->skeleton->info.bone_count) && i < bones; i++)
-        su_expect(stream, self->bone_sites[i] < self->sites.count);
+    uint32_t bones = asset->part->skeleton->info.bone_count;
+    CODE_COUNT(stream, asset->bone_sites, bones, sizeof bones);
+    su_code(stream, asset->bone_sites, sizeof bones, bones);
+    for (uint32_t i = 0; su_expect(stream, bones == asset->part->skeleton->info.bone_count) && i < bones; i++)
+        su_expect(stream, asset->bone_sites[i] < asset->sites.count);
 }
 
-static bool is_valid_patch(const sunder_character_asset *self, const patch *own)
+static bool is_valid_patch(const sunder_character_asset *asset, const patch *run)
 {
-    const sunder_part *part = self->part;
+    const sunder_part *part = asset->part;
     bool valid =
-        own->when.zone < self->sites.count && own->when.kind < PATCH_KINDS &&
-        (own->when.kind <= PATCH_PROP || severs(self, own->when.zone)) &&
-        own->when.level < SUNDER_MAX_LEVELS &&
-        (own->when.owner == ANY_LEVEL ||
-         (own->when.owner < self->sites.count &&
-          own->when.level < self->sites.items[own->when.owner].level_count)) &&
-        own->section < part->sections.count && own->layer < max_u32(self->layers.count, 1) &&
-        own->index_count % 3 == 0 && (uint64_t)own->first_vertex + own->vertex_count <= part->vertex_count &&
-        (uint64_t)own->first_index + own->index_count <= part->indices.count &&
-        (own == self->patches.items || (own[-1].section <= own->section &&
-                                        own[-1].first_index + own[-1].index_count <= own->first_index)) &&
-        (uint64_t)own->first_in_layer + own->index_count <=
-            (self->layers.count ? self->layers.items[own->layer] : part)->indices.count;
-    for (uint32_t i = 0; valid && i < own->index_count; i++)
-        valid = part->indices.items[own->first_index + i] - own->first_vertex < own->vertex_count;
+        run->when.zone < asset->sites.count && run->when.kind < PATCH_KINDS &&
+        (run->when.kind <= PATCH_PROP || severs(asset, run->when.zone)) &&
+        run->when.level < SUNDER_MAX_LEVELS &&
+        (run->when.owner == ANY_LEVEL ||
+         (run->when.owner < asset->sites.count &&
+          run->when.level < asset->sites.items[run->when.owner].level_count)) &&
+        run->section < part->sections.count && run->layer < max_u32(asset->layers.count, 1) &&
+        run->index_count % 3 == 0 && (uint64_t)run->first_vertex + run->vertex_count <= part->vertex_count &&
+        (uint64_t)run->first_index + run->index_count <= part->indices.count &&
+        (run == asset->patches.items || (run[-1].section <= run->section &&
+                                         run[-1].first_index + run[-1].index_count <= run->first_index)) &&
+        (uint64_t)run->first_in_layer + run->index_count <=
+            (asset->layers.count ? asset->layers.items[run->layer] : part)->indices.count;
+    for (uint32_t i = 0; valid && i < run->index_count; i++)
+        valid = part->indices.items[run->first_index + i] - run->first_vertex < run->vertex_count;
     return valid;
 }
 
-static void code_patches(codec *stream, sunder_character_asset *self)
+static void code_patches(codec *stream, sunder_character_asset *asset)
 {
-    CODE_ARRAY(stream, self->patches, 32);
-    for (uint32_t i = 0; i < self->patches.count; i++) {
-        patch *own = &self->patches.items[i];
-        uint32_t *const words[] = {&own->section,       &own->first_index,  &own->index_count,
-                                   &own->first_vertex,  &own->vertex_count, &own->layer,
-                                   &own->first_in_layer};
-        CODE(stream, own->when.zone);
-        CODE(stream, own->when.owner);
-        CODE(stream, own->when.level);
-        CODE(stream, own->when.kind);
-        CODE(stream, own->when.model);
+    CODE_ARRAY(stream, asset->patches, 32);
+    for (uint32_t i = 0; i < asset->patches.count; i++) {
+        patch *run = &asset->patches.items[i];
+        uint32_t *const words[] = {&run->section,       &run->first_index,  &run->index_count,
+                                   &run->first_vertex,  &run->vertex_count, &run->layer,
+                                   &run->first_in_layer};
+        CODE(stream, run->when.zone);
+        CODE(stream, run->when.owner);
+        CODE(stream, run->when.level);
+        CODE(stream, run->when.kind);
+        CODE(stream, run->when.model);
         for (size_t k = 0; k < COUNT_OF(words); k++)
             CODE(stream, *words[k]);
         if (stream->source && stream->result == SUNDER_OK)
-            su_expect(stream, is_valid_patch(self, own));
+            su_expect(stream, is_valid_patch(asset, run));
     }
 }
 
-static void code_asset(sunder_context *context, codec *stream, arena *scratch, sunder_character_asset *self)
+static void code_asset(sunder_context *context, codec *stream, arena *scratch, sunder_character_asset *asset)
 {
-    code_settings(stream, &self->settings);
-    CODE_ARRAY(stream, self->layers, 64); // NOLINT(bugprone-sizeof-expression): they are pointers.
+    code_settings(stream, &asset->settings);
+    CODE_ARRAY(stream, asset->layers, 64); // NOLINT(bugprone-sizeof-expression): they are pointers.
     stream->memory = scratch;
-    su_code_part(context, stream, &self->part);
-    for (uint32_t i = 0; i < self->layers.count; i++)
-        su_code_part(context, stream, &self->layers.items[i]);
-    stream->memory = &self->memory;
-    if (stream->result != SUNDER_OK || !su_expect(stream, self->part->physics))
+    su_code_part(context, stream, &asset->part);
+    for (uint32_t i = 0; i < asset->layers.count; i++)
+        su_code_part(context, stream, &asset->layers.items[i]);
+    stream->memory = &asset->memory;
+    if (stream->result != SUNDER_OK || !su_expect(stream, asset->part->physics))
         return;
-    for (uint32_t i = 0; i < self->layers.count; i++)
-        su_expect(stream,
-                  self->layers.items[i]->skeleton->info.bone_count == self->part->skeleton->info.bone_count);
-    code_sites(stream, self);
-    code_patches(stream, self);
-    uint32_t count = self->part->vertex_count;
-    CODE_COUNT(stream, self->welds, count, sizeof count);
-    su_code(stream, self->welds, sizeof count, count);
-    for (uint32_t i = 0; su_expect(stream, count == self->part->vertex_count) && stream->source && i < count;
+    for (uint32_t i = 0; i < asset->layers.count; i++)
+        su_expect(stream, asset->layers.items[i]->skeleton->info.bone_count ==
+                              asset->part->skeleton->info.bone_count);
+    code_sites(stream, asset);
+    code_patches(stream, asset);
+    uint32_t count = asset->part->vertex_count;
+    CODE_COUNT(stream, asset->welds, count, sizeof count);
+    su_code(stream, asset->welds, sizeof count, count);
+    for (uint32_t i = 0; su_expect(stream, count == asset->part->vertex_count) && stream->source && i < count;
          i++)
-        su_expect(stream, self->welds[i] < count);
+        su_expect(stream, asset->welds[i] < count);
 }
 
-static void asset_layout(codec *stream, void *object)
+static void write_character_asset(codec *stream, void *object)
 {
     code_asset(NULL, stream, NULL, object);
 }
 
 size_t sunder_character_asset_blob_size(const sunder_character_asset *asset)
 {
-    return su_blob_size(&CHARACTER_BLOB, asset_layout, asset);
+    return su_blob_size(&CHARACTER_BLOB, write_character_asset, asset);
 }
 
 sunder_result sunder_character_asset_save(sunder_context *context, const sunder_character_asset *asset,
                                           void *blob, size_t capacity)
 {
-    return su_save_blob(context, &CHARACTER_BLOB, asset_layout, asset, blob, capacity);
+    return su_save_blob(context, &CHARACTER_BLOB, write_character_asset, asset, blob, capacity);
 }
 
 sunder_result sunder_character_asset_load(sunder_context *context, const void *blob, size_t size,
@@ -221,13 +221,13 @@ sunder_result sunder_character_asset_load(sunder_context *context, const void *b
     REQUIRE(context, context && blob && asset, "sunder_character_asset_load: an argument is NULL");
     arena scratch = arena_like(&context->memory);
     codec stream;
-    sunder_character_asset *made;
+    sunder_character_asset *loaded;
     TRY(su_begin_reading(context, &CHARACTER_BLOB, blob, size, NULL, &stream));
-    TRY(end_call(context, CREATE(context, made)));
-    stream.memory = &made->memory;
-    code_asset(context, &stream, &scratch, made);
+    TRY(end_call(context, CREATE(context, loaded)));
+    stream.memory = &loaded->memory;
+    code_asset(context, &stream, &scratch, loaded);
     sunder_result result =
-        su_deliver_character_asset(context, release_after(&scratch, stream.result), made, asset);
+        su_finish_character_asset(context, release_after(&scratch, stream.result), loaded, asset);
     if (result == SUNDER_OK || result == SUNDER_OUT_OF_MEMORY)
         return result;
     return FAIL(context, SUNDER_INVALID_DATA,

@@ -1,131 +1,134 @@
-// Sorts a draft's faces into patches, and makes parts of them.
+// Sorts the baked faces into patches, and builds parts from them.
 #include "base/sort.h"
-#include "character/bake/draft.h"
+#include "character/bake/baker.h"
 
 // Vertices at one point are welded if their bones have this much of their weight in common. The halves of a
 // mirrored body may differ by a thigh each.
 #define WELDED_WEIGHT 0.5
 
-typedef struct packer {
-    bakery *work;
+typedef struct patch_packer {
+    asset_baker *baker;
     key_value *order;     // The faces, patch after patch.
-    index_array vertices; // The draft's vertex for each of the part in hand.
-    map places;
-} packer;
+    index_array vertices; // For each vertex of the current part, its vertex in the skin mesh.
+    map packed_vertices;  // The inverse of that, within the current patch.
+} patch_packer;
 
-static uint32_t section_of(const bakery *work, uint32_t own)
+// Replaces NONE by the interior's section, which comes after the source's if that has none.
+static uint32_t resolve_section(const asset_baker *baker, uint32_t section)
 {
-    for (uint32_t i = 0; own == NONE && i < work->source->sections.count; i++)
-        own = work->source->sections.items[i].render_material == SUNDER_INTERIOR ? i : NONE;
-    return own == NONE ? work->source->sections.count : own;
+    for (uint32_t i = 0; section == NONE && i < baker->source->sections.count; i++)
+        section = baker->source->sections.items[i].render_material == SUNDER_INTERIOR ? i : NONE;
+    return section == NONE ? baker->source->sections.count : section;
 }
 
 // The leader's mesh is the first layer, and then come the levels of each site that has any.
-static uint32_t layer_of(const bakery *work, condition when)
+static uint32_t patch_layer(const asset_baker *baker, condition when)
 {
     uint32_t layer = 1 + when.level;
-    if (when.owner == ANY_LEVEL || work->made->settings.combine == SUNDER_COMBINE_MERGE)
+    if (when.owner == ANY_LEVEL || baker->asset->settings.combine == SUNDER_COMBINE_MERGE)
         return 0;
     for (uint32_t i = 0; i < when.owner; i++)
-        layer += work->made->sites.items[i].level_count > 1 || rule_of(work, i)->level_count
-                     ? work->made->sites.items[i].level_count
+        layer += baker->asset->sites.items[i].level_count > 1 || site_rule(baker, i)->level_count
+                     ? baker->asset->sites.items[i].level_count
                      : 0;
     return layer;
 }
 
-static sunder_result list_patches(packer *tool)
+static sunder_result list_patches(patch_packer *packer)
 {
-    bakery *work = tool->work;
-    const face_array *faces = &work->mesh.faces;
-    TRY(ALLOCATE(&work->scratch, tool->order, faces->count));
+    asset_baker *baker = packer->baker;
+    const face_array *faces = &baker->mesh.faces;
+    TRY(ALLOCATE(&baker->scratch, packer->order, faces->count));
     for (uint32_t i = 0; i < faces->count; i++) {
         condition when = faces->items[i].when;
-        uint32_t rest =
+        uint32_t low_bits =
             (uint32_t)when.kind << 29 | (uint32_t)when.zone << 18 | (uint32_t)when.model << 8 | when.level;
-        tool->order[i] = (key_value){(uint64_t)section_of(work, faces->items[i].section) << 44 |
-                                         pair_key((uint16_t)(when.owner + 1), rest),
-                                     i};
+        packer->order[i] = (key_value){(uint64_t)resolve_section(baker, faces->items[i].section) << 44 |
+                                           pair_key((uint16_t)(when.owner + 1), low_bits),
+                                       i};
     }
-    TRY(su_sort(&work->scratch, tool->order, faces->count));
+    TRY(su_sort(&baker->scratch, packer->order, faces->count));
     for (uint32_t first = 0, end; first < faces->count; first = end) {
-        const skin_face *own = &faces->items[tool->order[first].value];
-        end = run_end(tool->order, faces->count, first);
-        TRY(PUSH(&work->made->memory, &work->made->patches,
-                 (patch){own->when, section_of(work, own->section), 3 * first, 3 * (end - first),
-                         .layer = layer_of(work, own->when)}));
+        const skin_face *face = &faces->items[packer->order[first].value];
+        end = run_end(packer->order, faces->count, first);
+        TRY(PUSH(&baker->asset->memory, &baker->asset->patches,
+                 (patch){face->when, resolve_section(baker, face->section), 3 * first, 3 * (end - first),
+                         .layer = patch_layer(baker, face->when)}));
     }
     return SUNDER_OK;
 }
 
-static sunder_result add_patch(packer *tool, const patch *own, uint32_t *last_section, sunder_part *made)
+static sunder_result add_patch(patch_packer *packer, const patch *run, uint32_t *last_section,
+                               sunder_part *part)
 {
-    const bakery *work = tool->work;
-    if (own->section != *last_section) {
-        sunder_section next = own->section < work->source->sections.count
-                                  ? work->source->sections.items[own->section]
+    const asset_baker *baker = packer->baker;
+    if (run->section != *last_section) {
+        sunder_section next = run->section < baker->source->sections.count
+                                  ? baker->source->sections.items[run->section]
                                   : (sunder_section){SUNDER_INTERIOR, 0, 0, "interior"};
-        TRY(PUSH(&made->memory, &made->sections,
-                 (sunder_section){next.render_material, made->indices.count, 0,
-                                  su_copy_string(&made->memory, next.render_material_name)}));
-        TRY(ALLOCATED(made->sections.items[made->sections.count - 1].render_material_name));
+        TRY(PUSH(&part->memory, &part->sections,
+                 (sunder_section){next.render_material, part->indices.count, 0,
+                                  su_copy_string(&part->memory, next.render_material_name)}));
+        TRY(ALLOCATED(part->sections.items[part->sections.count - 1].render_material_name));
     }
-    *last_section = own->section;
-    made->sections.items[made->sections.count - 1].index_count += own->index_count;
-    TRY(map_reset(work->mesh.memory, &tool->places, own->index_count));
-    for (uint32_t i = own->first_index; i < own->first_index + own->index_count; i++) {
-        uint32_t vertex = work->mesh.faces.items[tool->order[i / 3].value].corners[i % 3],
-                 place = *map_at_or(&tool->places, vertex, tool->vertices.count);
-        TRY(place == tool->vertices.count ? PUSH(work->mesh.memory, &tool->vertices, vertex) : SUNDER_OK);
-        TRY(PUSH(&made->memory, &made->indices, place));
+    *last_section = run->section;
+    part->sections.items[part->sections.count - 1].index_count += run->index_count;
+    TRY(map_reset(baker->mesh.memory, &packer->packed_vertices, run->index_count));
+    for (uint32_t i = run->first_index; i < run->first_index + run->index_count; i++) {
+        uint32_t vertex = baker->mesh.faces.items[packer->order[i / 3].value].corners[i % 3],
+                 packed = *map_at_or(&packer->packed_vertices, vertex, packer->vertices.count);
+        TRY(packed == packer->vertices.count ? PUSH(baker->mesh.memory, &packer->vertices, vertex)
+                                             : SUNDER_OK);
+        TRY(PUSH(&part->memory, &part->indices, packed));
     }
     return SUNDER_OK;
 }
 
-static sunder_result pack_vertices(const packer *tool, sunder_part *made)
+static sunder_result pack_vertices(const patch_packer *packer, sunder_part *part)
 {
-    const skin_draft *mesh = &tool->work->mesh;
+    const skin_mesh *mesh = &packer->baker->mesh;
     const sunder_part *source = mesh->source;
-    made->influence_count = source->influence_count;
-    made->vertex_count = tool->vertices.count;
-    made->reach = source->reach;
-    TRY(su_allocate_vertices(made, mesh->layout.attributes));
-    for (size_t i = 0; i < made->vertex_count; i++)
-        su_store_vertex(made, &mesh->layout, i, &mesh->vertices.items[tool->vertices.items[i]]);
+    part->influence_count = source->influence_count;
+    part->vertex_count = packer->vertices.count;
+    part->reach = source->reach;
+    TRY(su_allocate_vertices(part, mesh->layout.attributes));
+    for (size_t i = 0; i < part->vertex_count; i++)
+        su_store_vertex(part, &mesh->layout, i, &mesh->vertices.items[packer->vertices.items[i]]);
     for (uint32_t i = 0; i < source->joints.count; i++) {
-        TRY(PUSH(&made->memory, &made->joints, source->joints.items[i]));
-        TRY(PUSH(&made->memory, &made->joints_used, source->joints_used.items[i]));
+        TRY(PUSH(&part->memory, &part->joints, source->joints.items[i]));
+        TRY(PUSH(&part->memory, &part->joints_used, source->joints_used.items[i]));
     }
-    return PUSH(&made->memory, &made->ranges,
-                (sunder_range){"body", 0, made->vertex_count, affine_to_matrix(AFFINE_IDENTITY)});
+    return PUSH(&part->memory, &part->ranges,
+                (sunder_range){"body", 0, part->vertex_count, affine_to_matrix(AFFINE_IDENTITY)});
 }
 
 // With NONE for `layer`, it takes all patches.
-static sunder_result fill_part(packer *tool, uint32_t layer, sunder_part *made)
+static sunder_result fill_part(patch_packer *packer, uint32_t layer, sunder_part *part)
 {
-    bakery *work = tool->work;
-    const sunder_part *source = work->source;
+    asset_baker *baker = packer->baker;
+    const sunder_part *source = baker->source;
     uint32_t section = NONE;
-    tool->vertices.count = 0;
-    TRY(RESERVE(&work->scratch, &tool->vertices, 1u));
-    TRY(ALLOCATED(tool->vertices.items));
-    TRY(sunder_skeleton_create(work->context, source->skeleton->info.bones, source->skeleton->info.bone_count,
-                               &made->skeleton));
-    for (patch *own = work->made->patches.items; own < END_OF(work->made->patches); own++) {
-        if (layer != NONE && own->layer != layer)
+    packer->vertices.count = 0;
+    TRY(RESERVE(&baker->scratch, &packer->vertices, 1u));
+    TRY(ALLOCATED(packer->vertices.items));
+    TRY(sunder_skeleton_create(baker->context, source->skeleton->info.bones,
+                               source->skeleton->info.bone_count, &part->skeleton));
+    for (patch *run = baker->asset->patches.items; run < END_OF(baker->asset->patches); run++) {
+        if (layer != NONE && run->layer != layer)
             continue;
-        uint32_t first = tool->vertices.count;
-        own->first_in_layer = made->indices.count;
-        TRY(add_patch(tool, own, &section, made));
+        uint32_t first = packer->vertices.count;
+        run->first_in_layer = part->indices.count;
+        TRY(add_patch(packer, run, &section, part));
         if (layer == NONE) {
-            own->first_vertex = first;
-            own->vertex_count = tool->vertices.count - first;
+            run->first_vertex = first;
+            run->vertex_count = packer->vertices.count - first;
         }
     }
-    const lineage family = {source, work->mesh.vertices.items + source->vertex_count,
-                            work->mesh.vertices.count - source->vertex_count, &tool->vertices};
-    TRY(su_add_lenders(&work->scratch, &family));
-    TRY(pack_vertices(tool, made));
-    return su_inherit(work->context, &work->scratch, &family, made);
+    const lineage origins = {source, baker->mesh.vertices.items + source->vertex_count,
+                             baker->mesh.vertices.count - source->vertex_count, &packer->vertices};
+    TRY(su_add_lenders(&baker->scratch, &origins));
+    TRY(pack_vertices(packer, part));
+    return su_inherit(baker->context, &baker->scratch, &origins, part);
 }
 
 static double shared_weight(const sunder_part *source, const draft_vertex *a, const draft_vertex *b)
@@ -139,48 +142,48 @@ static double shared_weight(const sunder_part *source, const draft_vertex *a, co
     return shared;
 }
 
-// Each vertex gets the number of the first that is at its point and moves with it.
-static sunder_result find_welds(packer *tool)
+// Gives each vertex the index of the first vertex that is at its point and moves with it.
+static sunder_result find_welds(patch_packer *packer)
 {
-    bakery *work = tool->work;
-    const draft_vertex *vertices = work->mesh.vertices.items;
+    asset_baker *baker = packer->baker;
+    const draft_vertex *vertices = baker->mesh.vertices.items;
     uint32_t *latest, *earlier, *welds;
-    TRY(ALLOCATE_NONE(&work->scratch, latest, work->mesh.points.count));
-    TRY(ALLOCATE(&work->scratch, earlier, tool->vertices.count));
-    TRY(ALLOCATE(&work->made->memory, welds, tool->vertices.count));
-    for (uint32_t i = 0; i < tool->vertices.count; i++) {
-        const draft_vertex *own = &vertices[tool->vertices.items[i]];
-        uint32_t twin = latest[own->point];
+    TRY(ALLOCATE_NONE(&baker->scratch, latest, baker->mesh.points.count));
+    TRY(ALLOCATE(&baker->scratch, earlier, packer->vertices.count));
+    TRY(ALLOCATE(&baker->asset->memory, welds, packer->vertices.count));
+    for (uint32_t i = 0; i < packer->vertices.count; i++) {
+        const draft_vertex *vertex = &vertices[packer->vertices.items[i]];
+        uint32_t twin = latest[vertex->point];
         while (twin != NONE &&
-               shared_weight(work->source, own, &vertices[tool->vertices.items[twin]]) < WELDED_WEIGHT)
+               shared_weight(baker->source, vertex, &vertices[packer->vertices.items[twin]]) < WELDED_WEIGHT)
             twin = earlier[twin];
         welds[i] = min_u32(twin, i);
-        earlier[i] = latest[own->point];
-        latest[own->point] = twin == NONE ? i : earlier[i];
+        earlier[i] = latest[vertex->point];
+        latest[vertex->point] = twin == NONE ? i : earlier[i];
     }
-    work->made->welds = welds;
+    baker->asset->welds = welds;
     return SUNDER_OK;
 }
 
-static sunder_result make_part(packer *tool, uint32_t layer, sunder_part **part)
+static sunder_result make_part(patch_packer *packer, uint32_t layer, sunder_part **output)
 {
-    sunder_part *made;
-    TRY(CREATE(tool->work->context, made));
-    return su_deliver_part(tool->work->context, fill_part(tool, layer, made), made, part);
+    sunder_part *part;
+    TRY(CREATE(packer->baker->context, part));
+    return su_deliver_part(packer->baker->context, fill_part(packer, layer, part), part, output);
 }
 
-sunder_result su_pack_patches(bakery *work)
+sunder_result su_pack_patches(asset_baker *baker)
 {
-    sunder_character_asset *made = work->made;
-    packer tool = {.work = work};
-    TRY(list_patches(&tool));
-    TRY(make_part(&tool, NONE, &made->part));
-    TRY(find_welds(&tool));
-    for (uint32_t i = 0; i < work->source->clips.count; i++)
-        TRY(sunder_part_add_clip(work->context, made->part, &work->source->clips.items[i]));
-    uint32_t layers = layer_of(work, (condition){.owner = (uint16_t)made->sites.count});
-    TRY(RESERVE(&made->memory, &made->layers, layers));
-    for (; made->layers.count < layers; made->layers.count++)
-        TRY(make_part(&tool, made->layers.count, &made->layers.items[made->layers.count]));
-    return sunder_part_set_physics(work->context, made->part, work->source->physics);
+    sunder_character_asset *asset = baker->asset;
+    patch_packer packer = {.baker = baker};
+    TRY(list_patches(&packer));
+    TRY(make_part(&packer, NONE, &asset->part));
+    TRY(find_welds(&packer));
+    for (uint32_t i = 0; i < baker->source->clips.count; i++)
+        TRY(sunder_part_add_clip(baker->context, asset->part, &baker->source->clips.items[i]));
+    uint32_t layers = patch_layer(baker, (condition){.owner = (uint16_t)asset->sites.count});
+    TRY(RESERVE(&asset->memory, &asset->layers, layers));
+    for (; asset->layers.count < layers; asset->layers.count++)
+        TRY(make_part(&packer, asset->layers.count, &asset->layers.items[asset->layers.count]));
+    return sunder_part_set_physics(baker->context, asset->part, baker->source->physics);
 }

@@ -1,187 +1,188 @@
-// Chooses the bones that matter, and in the end measures their skin.
-#include "character/bake/draft.h"
+// Chooses the bones that are sites, and computes the hull and mass of each site's skin.
+#include "character/bake/baker.h"
 #include "geometry/shapes.h"
 #include "math/moments.h"
 
 #define AUTOMATIC_LEVELS 3
 
-typedef struct survey {
-    bakery *work;
-    uint32_t *rules; // For each bone.
-    groups below;    // Each bone's children in the flesh.
-} survey;
+typedef struct site_chooser {
+    asset_baker *baker;
+    uint32_t *rules; // For each bone, its rule or NONE.
+    groups children; // Each bone's children in the anatomy.
+} site_chooser;
 
-// The skeleton's parent, unless the skin says otherwise. What hangs on nothing hangs on the first segment.
-static uint32_t bone_above(const bakery *work, uint32_t bone)
+// Returns the skeleton's parent, unless the anatomy says otherwise. A root bone hangs on the first segment.
+static uint32_t anatomical_parent(const asset_baker *baker, uint32_t bone)
 {
-    uint32_t parent = work->source->skeleton->info.bones[bone].parent,
-             first = work->body.segments.items->bone;
-    return bone == first             ? NONE
-           : work->body.rehung[bone] ? work->body.carriers[bone]
-           : parent == NONE          ? first
-                                     : parent;
+    uint32_t parent = baker->source->skeleton->info.bones[bone].parent,
+             first = baker->anatomy.segments.items->bone;
+    return bone == first                 ? NONE
+           : baker->anatomy.rehung[bone] ? baker->anatomy.carriers[bone]
+           : parent == NONE              ? first
+                                         : parent;
 }
 
-static bool carries_all(const bakery *work, uint32_t bone)
+static bool carries_whole_body(const asset_baker *baker, uint32_t bone)
 {
-    uint32_t above = work->body.segments.items->bone;
+    uint32_t above = baker->anatomy.segments.items->bone;
     while (above != NONE && above != bone)
-        above = work->source->skeleton->info.bones[above].parent;
+        above = baker->source->skeleton->info.bones[above].parent;
     return above == bone;
 }
 
-static sunder_result match_rules(survey *land)
+static sunder_result assign_bone_rules(site_chooser *chooser)
 {
-    bakery *work = land->work;
-    const sunder_character_asset_desc *desc = &work->made->settings;
-    const sunder_skeleton_info *skeleton = &work->source->skeleton->info;
-    TRY(ALLOCATE_NONE(&work->scratch, land->rules, skeleton->bone_count));
-    for (uint32_t i = 0; i < work->rules.count; i++) {
-        uint32_t bone = sunder_skeleton_find(work->source->skeleton, work->rules.items[i].bone);
-        REQUIRE(work->context, !work->rules.items[i].severs || !carries_all(work, bone),
+    asset_baker *baker = chooser->baker;
+    const sunder_character_asset_desc *desc = &baker->asset->settings;
+    const sunder_skeleton_info *skeleton = &baker->source->skeleton->info;
+    TRY(ALLOCATE_NONE(&baker->scratch, chooser->rules, skeleton->bone_count));
+    for (uint32_t i = 0; i < baker->rules.count; i++) {
+        uint32_t bone = sunder_skeleton_find(baker->source->skeleton, baker->rules.items[i].bone);
+        REQUIRE(baker->context, !baker->rules.items[i].severs || !carries_whole_body(baker, bone),
                 "bone \"%s\" carries the whole body, so it cannot sever; name one below it",
-                work->rules.items[i].bone);
-        land->rules[bone] = i;
+                baker->rules.items[i].bone);
+        chooser->rules[bone] = i;
     }
-    work->given_rules = work->rules.count;
+    baker->user_rule_count = baker->rules.count;
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {
-        if (land->rules[bone] != NONE ||
-            !(work->body.substantial[bone] || bone == work->body.segments.items->bone))
+        if (chooser->rules[bone] != NONE ||
+            !(baker->anatomy.substantial[bone] || bone == baker->anatomy.segments.items->bone))
             continue;
         sunder_bone_rule rule = sunder_bone_rule_default();
         rule.bone = skeleton->bones[bone].name;
         rule.generated_levels = desc->damage_levels ? AUTOMATIC_LEVELS : 0;
-        rule.severs = desc->dismemberment && !carries_all(work, bone);
-        land->rules[bone] = work->rules.count;
-        TRY(PUSH(&work->scratch, &work->rules, rule));
+        rule.severs = desc->dismemberment && !carries_whole_body(baker, bone);
+        chooser->rules[bone] = baker->rules.count;
+        TRY(PUSH(&baker->scratch, &baker->rules, rule));
     }
     return SUNDER_OK;
 }
 
-static sunder_result add_site(survey *land, uint32_t bone, uint32_t parent)
+static sunder_result add_site(site_chooser *chooser, uint32_t bone, uint32_t parent)
 {
-    sunder_character_asset *made = land->work->made;
-    uint32_t index = made->sites.count;
-    REQUIRE(land->work->context, index < MAX_SITES, "the character has more than %d bones that matter",
+    sunder_character_asset *asset = chooser->baker->asset;
+    uint32_t index = asset->sites.count;
+    REQUIRE(chooser->baker->context, index < MAX_SITES, "the character has more than %d bones that matter",
             MAX_SITES);
-    TRY(PUSH(&made->memory, &made->sites,
-             (bone_site){bone, parent, .rule = land->rules[bone], .first_model = made->models.count}));
-    const sunder_bone_rule *rule = rule_of(land->work, index);
-    made->sites.items[index].zone = !index || rule->severs ? index : made->sites.items[parent].zone;
-    made->sites.items[index].level_count = max_u32(rule->level_count, 1) + rule->generated_levels;
+    TRY(PUSH(&asset->memory, &asset->sites,
+             (bone_site){bone, parent, .rule = chooser->rules[bone], .first_model = asset->models.count}));
+    const sunder_bone_rule *rule = site_rule(chooser->baker, index);
+    asset->sites.items[index].zone = !index || rule->severs ? index : asset->sites.items[parent].zone;
+    asset->sites.items[index].level_count = max_u32(rule->level_count, 1) + rule->generated_levels;
     for (uint32_t i = 0; i < rule->limb_count; i++) {
-        limb_model model = {su_copy_string(&made->memory, rule->limbs[i].tag ? rule->limbs[i].tag : ""),
+        limb_model model = {su_copy_string(&asset->memory, rule->limbs[i].tag ? rule->limbs[i].tag : ""),
                             .level_count = rule->limbs[i].level_count};
-        TRY(model.tag ? PUSH(&made->memory, &made->models, model) : SUNDER_OUT_OF_MEMORY);
+        TRY(model.tag ? PUSH(&asset->memory, &asset->models, model) : SUNDER_OUT_OF_MEMORY);
     }
-    for (uint32_t above = index; above != NONE; above = made->sites.items[above].parent)
-        made->sites.items[above].end = index + 1;
+    for (uint32_t above = index; above != NONE; above = asset->sites.items[above].parent)
+        asset->sites.items[above].end = index + 1;
     return SUNDER_OK;
 }
 
-// Depth first, so that the sites below each lie side by side.
-static sunder_result list_sites(survey *land, const uint32_t *above)
+// Lists the sites depth first, so that the descendants of each are contiguous.
+static sunder_result list_sites(site_chooser *chooser, const uint32_t *above)
 {
-    bakery *work = land->work;
-    uint32_t *sites = work->made->bone_sites;
-    index_array waiting = {0};
-    TRY(PUSH(&work->scratch, &waiting, work->body.segments.items->bone));
-    while (waiting.count) {
-        uint32_t bone = waiting.items[--waiting.count],
-                 parent = above[bone] == NONE ? NONE : sites[above[bone]];
-        bool matters = parent == NONE || land->rules[bone] != NONE || work->body.substantial[bone];
-        sites[bone] = matters ? work->made->sites.count : parent;
-        TRY(matters ? add_site(land, bone, parent) : SUNDER_OK);
-        for (uint32_t i = group_size(&land->below, bone); i-- > 0;)
-            TRY(PUSH(&work->scratch, &waiting, group_members(&land->below, bone)[i]));
+    asset_baker *baker = chooser->baker;
+    uint32_t *sites = baker->asset->bone_sites;
+    index_array stack = {0};
+    TRY(PUSH(&baker->scratch, &stack, baker->anatomy.segments.items->bone));
+    while (stack.count) {
+        uint32_t bone = stack.items[--stack.count], parent = above[bone] == NONE ? NONE : sites[above[bone]];
+        bool is_site = parent == NONE || chooser->rules[bone] != NONE || baker->anatomy.substantial[bone];
+        sites[bone] = is_site ? baker->asset->sites.count : parent;
+        TRY(is_site ? add_site(chooser, bone, parent) : SUNDER_OK);
+        for (uint32_t i = group_size(&chooser->children, bone); i-- > 0;)
+            TRY(PUSH(&baker->scratch, &stack, group_members(&chooser->children, bone)[i]));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_choose_sites(bakery *work)
+sunder_result su_choose_sites(asset_baker *baker)
 {
-    uint32_t count = work->source->skeleton->info.bone_count, *above;
-    survey land = {.work = work};
-    TRY(su_study_anatomy(work->context, &work->scratch, work->source, &work->body));
-    REQUIRE(work->context, work->body.segments.count && is_positive(work->body.size),
+    uint32_t count = baker->source->skeleton->info.bone_count, *above;
+    site_chooser chooser = {.baker = baker};
+    TRY(su_study_anatomy(baker->context, &baker->scratch, baker->source, &baker->anatomy));
+    REQUIRE(baker->context, baker->anatomy.segments.count && is_positive(baker->anatomy.size),
             "the character has no skin on a named bone, other than cloth");
-    TRY(match_rules(&land));
-    TRY(ALLOCATE(&work->scratch, above, count));
-    TRY(ALLOCATE_ZERO(&work->made->memory, work->made->bone_sites, count));
+    TRY(assign_bone_rules(&chooser));
+    TRY(ALLOCATE(&baker->scratch, above, count));
+    TRY(ALLOCATE_ZERO(&baker->asset->memory, baker->asset->bone_sites, count));
     for (uint32_t bone = 0; bone < count; bone++)
-        above[bone] = bone_above(work, bone);
-    TRY(su_group(&work->scratch, above, sizeof *above, count, count, &land.below));
-    return list_sites(&land, above);
+        above[bone] = anatomical_parent(baker, bone);
+    TRY(su_group(&baker->scratch, above, sizeof *above, count, count, &chooser.children));
+    return list_sites(&chooser, above);
 }
 
-bool su_bulk_is_sound(const bulk *own)
+bool su_mass_hull_is_valid(const bulk *body)
 {
-    for (uint32_t i = 0; i < own->shell.vertex_count; i++)
-        if (!is_in_range(to_dvec3(own->shell.vertices[i])))
+    for (uint32_t i = 0; i < body->shell.vertex_count; i++)
+        if (!is_in_range(to_dvec3(body->shell.vertices[i])))
             return false;
-    return is_in_range(own->centre) && tensor_is_finite(own->spread) && isfinite(own->shell.volume) &&
-           (own->mass == 0 || is_positive(own->mass));
+    return is_in_range(body->centre) && tensor_is_finite(body->spread) && isfinite(body->shell.volume) &&
+           (body->mass == 0 || is_positive(body->mass));
 }
 
-sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *made)
+sunder_result su_measure_bulk(hull_builder *builder, const dvec3 *points, uint32_t count, bulk *body)
 {
-    TRY(su_solid_hull(builder, points, count, &made->shell));
+    TRY(su_solid_hull(builder, points, count, &body->shell));
     moments sum = {0};
-    for (uint32_t i = 0; i < made->shell.index_count; i += 3) {
+    for (uint32_t i = 0; i < body->shell.index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(&made->shell, i, corners);
+        hull_triangle(&body->shell, i, corners);
         add_tetrahedron(&sum, corners[0], corners[1], corners[2]);
     }
-    made->centre = centroid_of(sum);
-    made->spread =
+    body->centre = centroid_of(sum);
+    body->spread =
         tensor_add_scaled(isotropic_tensor(0), central_moments(sum), sum.measure > 0 ? 1 / sum.measure : 0);
-    made->mass = maximum(sum.measure, 0);
-    if (!su_bulk_is_sound(made))
-        *made = (bulk){0};
+    body->mass = maximum(sum.measure, 0);
+    if (!su_mass_hull_is_valid(body))
+        *body = (bulk){0};
     return SUNDER_OK;
 }
 
-// Of the whole skin of a site, or of one of its artist's limbs. Its mass is its volume, so far.
-static sunder_result measure_bulk(bakery *work, uint32_t index, uint32_t model, dvec3_array *points,
-                                  bulk *made)
+// Builds the mass hull of a site's intact skin, or of one of its artist's limbs, at a density of 1.
+static sunder_result build_site_hull(asset_baker *baker, uint32_t index, uint32_t model, dvec3_array *points,
+                                     bulk *body)
 {
     affine bone = affine_from_matrix(
-               &work->source->skeleton->info.rest_matrices[work->made->sites.items[index].bone]),
-           back = affine_inverse(bone);
+               &baker->source->skeleton->info.rest_matrices[baker->asset->sites.items[index].bone]),
+           to_bone = affine_inverse(bone);
     points->count = 0;
-    for (const skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++) {
+    for (const skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++) {
         bool taken = model == NONE
-                         ? is_whole_skin(at)
-                         : at->when.kind == PATCH_MODEL && at->when.model == model && !at->when.level;
-        for (uint32_t k = 0; taken && at->site == index && k < 3; k++)
-            TRY(PUSH(&work->scratch, points, affine_point(&back, corner_of_face(&work->mesh, at, k)->rest)));
+                         ? is_intact_skin(face)
+                         : face->when.kind == PATCH_MODEL && face->when.model == model && !face->when.level;
+        for (uint32_t k = 0; taken && face->site == index && k < 3; k++)
+            TRY(PUSH(&baker->scratch, points,
+                     affine_point(&to_bone, face_vertex(&baker->mesh, face, k)->rest)));
     }
     if (!points->count)
         return SUNDER_OK;
-    TRY(su_measure_bulk(&(hull_builder){.memory = &work->scratch}, points->items, points->count, made));
-    made->mass *= fabs(matrix_determinant(bone.linear));
+    TRY(su_measure_bulk(&(hull_builder){.memory = &baker->scratch}, points->items, points->count, body));
+    body->mass *= fabs(matrix_determinant(bone.linear));
     return SUNDER_OK;
 }
 
-// The physics asset's mass is shared out by volume.
-sunder_result su_weigh_sites(bakery *work)
+// Divides the physics asset's mass among the sites by volume.
+sunder_result su_compute_site_masses(asset_baker *baker)
 {
-    sunder_character_asset *made = work->made;
-    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(work->source->physics);
+    sunder_character_asset *asset = baker->asset;
+    const sunder_physics_asset_desc *physics = sunder_physics_asset_get_desc(baker->source->physics);
     dvec3_array points = {0};
     double mass = 0, volume = 1e-30;
     for (uint32_t i = 0; i < physics->body_count; i++)
         mass += physics->bodies[i].mass;
-    for (uint32_t i = 0; i < made->sites.count; i++) {
-        bone_site *own = &made->sites.items[i];
-        TRY(measure_bulk(work, i, NONE, &points, &own->body));
-        for (uint32_t model = 0; model < rule_of(work, i)->limb_count; model++)
-            TRY(measure_bulk(work, i, model, &points, &made->models.items[own->first_model + model].body));
-        volume += own->body.mass;
+    for (uint32_t i = 0; i < asset->sites.count; i++) {
+        bone_site *site = &asset->sites.items[i];
+        TRY(build_site_hull(baker, i, NONE, &points, &site->body));
+        for (uint32_t model = 0; model < site_rule(baker, i)->limb_count; model++)
+            TRY(build_site_hull(baker, i, model, &points,
+                                &asset->models.items[site->first_model + model].body));
+        volume += site->body.mass;
     }
-    for (uint32_t i = 0; i < made->sites.count; i++)
-        made->sites.items[i].body.mass *= mass / volume;
-    for (uint32_t i = 0; i < made->models.count; i++)
-        made->models.items[i].body.mass *= mass / volume;
+    for (uint32_t i = 0; i < asset->sites.count; i++)
+        asset->sites.items[i].body.mass *= mass / volume;
+    for (uint32_t i = 0; i < asset->models.count; i++)
+        asset->models.items[i].body.mass *= mass / volume;
     return SUNDER_OK;
 }

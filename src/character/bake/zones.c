@@ -1,132 +1,136 @@
-// Cuts the skin at each joint that severs. The weights say which side a vertex is on where they are sure, and
-// the plane across the joint says elsewhere; an edge between the sides is split on that plane if it crosses
-// it.
+// Cuts the skin at each joint that severs. Clear skin weights decide which side a vertex is on, and the plane
+// across the joint decides elsewhere. An edge between the sides is split on that plane if it crosses it.
 #include "base/sets.h"
-#include "character/bake/draft.h"
+#include "character/bake/baker.h"
 
-// How far the plane may outvote the weights, from a half; and how many limb radii from it that takes.
+// The most that the plane adds to a vertex's weight on the limb, and the distance in limb radii at which it
+// adds that much.
 #define PLANE_VOTE 0.4
 #define VOTING_DISTANCE 0.25
 
-// Keeps a cut this share of an edge away from its ends, so that no triangle is without area.
+// Keeps a cut this fraction of an edge away from its ends, so that every triangle has an area.
 #define END_MARGIN 0.01
 
-// This share of a bone's vertices are within its radius of the joint.
-#define NEAR_SHARE 0.15
+// A limb's radius is the distance from the joint that holds this fraction of its bone's vertices.
+#define NEAR_FRACTION 0.15
 
-// In limb radii, and of the limb's skin.
+// For move_stray_islands(): in limb radii, and as a fraction of the limb's skin.
 #define STRAY_DISTANCE 2
-#define STRAY_SHARE 0.1
+#define STRAY_FRACTION 0.1
 
-typedef struct cutter {
-    bakery *work;
+typedef struct zone_cutter {
+    asset_baker *baker;
     uint32_t cut;
     ARRAY(float) votes; // For each vertex: above 0 on the limb's side, and 0 on the cut.
-    index_array owners; // For each vertex, the site whose artist's mesh it is of, or NONE.
+    index_array owners; // For each vertex, the site of the artist's mesh that it is from, or NONE.
     key_value_array nearest;
-} cutter;
+} zone_cutter;
 
-static uint32_t site_of_joint(const bakery *work, uint16_t joint)
+static uint32_t site_of_joint(const asset_baker *baker, uint16_t joint)
 {
-    return work->made->bone_sites[work->source->joints.items[joint].bone];
+    return baker->asset->bone_sites[baker->source->joints.items[joint].bone];
 }
 
-static double weight_below(const bakery *work, const draft_vertex *vertex, uint32_t cut)
+static double weight_in_subtree(const asset_baker *baker, const draft_vertex *vertex, uint32_t cut)
 {
     double sum = 0;
     for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && vertex->weights[i] > 0; i++)
-        sum += is_below(work->made, site_of_joint(work, vertex->joints[i]), cut) ? vertex->weights[i] : 0;
+        sum += is_below(baker->asset, site_of_joint(baker, vertex->joints[i]), cut) ? vertex->weights[i] : 0;
     return sum;
 }
 
 // The axis leads from the joint into the nearest skin of the limb, or to the next joint if there is just one.
-static sunder_result find_plane(cutter *knife, cut_plane *plane)
+static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
 {
-    bakery *work = knife->work;
-    const draft_vertex *vertices = work->mesh.vertices.items;
-    const bone_site *own = &work->made->sites.items[knife->cut];
-    const sunder_matrix *rest = work->source->skeleton->info.rest_matrices;
-    uint32_t own_count = 0;
-    plane->joint = load3(rest[own->bone].columns[3]);
-    knife->nearest.count = 0;
-    for (uint32_t i = 0; i < work->source->vertex_count; i++) {
-        if (weight_below(work, &vertices[i], knife->cut) < 0.5)
+    asset_baker *baker = cutter->baker;
+    const draft_vertex *vertices = baker->mesh.vertices.items;
+    const bone_site *site = &baker->asset->sites.items[cutter->cut];
+    const sunder_matrix *rest = baker->source->skeleton->info.rest_matrices;
+    uint32_t site_vertex_count = 0;
+    plane->joint = load3(rest[site->bone].columns[3]);
+    cutter->nearest.count = 0;
+    for (uint32_t i = 0; i < baker->source->vertex_count; i++) {
+        if (weight_in_subtree(baker, &vertices[i], cutter->cut) < 0.5)
             continue;
-        own_count += site_of_joint(work, vertices[i].joints[0]) == knife->cut;
-        TRY(PUSH(&work->scratch, &knife->nearest,
+        site_vertex_count += site_of_joint(baker, vertices[i].joints[0]) == cutter->cut;
+        TRY(PUSH(&baker->scratch, &cutter->nearest,
                  (key_value){double_sort_key(distance_squared(vertices[i].rest, plane->joint)), i}));
     }
-    TRY(su_sort(&work->scratch, knife->nearest.items, knife->nearest.count));
-    uint32_t count = own_count ? own_count : knife->nearest.count;
-    dvec3 sum = splat(0), whole = splat(0);
-    for (uint32_t i = 0; i < knife->nearest.count; i++) {
-        whole = add(whole, normalize(sub(vertices[knife->nearest.items[i].value].rest, plane->joint)));
-        sum = i < count ? whole : sum;
+    TRY(su_sort(&baker->scratch, cutter->nearest.items, cutter->nearest.count));
+    uint32_t count = site_vertex_count ? site_vertex_count : cutter->nearest.count;
+    dvec3 sum = splat(0), total = splat(0);
+    for (uint32_t i = 0; i < cutter->nearest.count; i++) {
+        total = add(total, normalize(sub(vertices[cutter->nearest.items[i].value].rest, plane->joint)));
+        sum = i < count ? total : sum;
     }
-    plane->radius =
-        maximum(count ? length(sub(vertices[knife->nearest.items[(uint32_t)(NEAR_SHARE * count)].value].rest,
-                                   plane->joint))
-                      : 0,
-                1e-3 * work->body.size);
+    plane->radius = maximum(
+        count ? length(sub(vertices[cutter->nearest.items[(uint32_t)(NEAR_FRACTION * count)].value].rest,
+                           plane->joint))
+              : 0,
+        1e-3 * baker->anatomy.size);
     plane->axis = normalize_or(sum, unit_axis(1));
-    if (own->end > knife->cut + 1 && own[1].end == own->end) {
-        dvec3 along = normalize(sub(load3(rest[own[1].bone].columns[3]), plane->joint));
+    if (site->end > cutter->cut + 1 && site[1].end == site->end) {
+        dvec3 along = normalize(sub(load3(rest[site[1].bone].columns[3]), plane->joint));
         plane->axis =
-            maximum(dot(along, plane->axis), dot(along, normalize(whole))) > 0.5 ? along : plane->axis;
+            maximum(dot(along, plane->axis), dot(along, normalize(total))) > 0.5 ? along : plane->axis;
     }
     return SUNDER_OK;
 }
 
-static double height_of(const cutter *knife, uint32_t vertex)
+static double height_above_cut(const zone_cutter *cutter, uint32_t vertex)
 {
-    const cut_plane *plane = &knife->work->planes[knife->cut];
-    return dot(sub(knife->work->mesh.vertices.items[vertex].rest, plane->joint), plane->axis) / plane->radius;
+    const cut_plane *plane = &cutter->baker->planes[cutter->cut];
+    return dot(sub(cutter->baker->mesh.vertices.items[vertex].rest, plane->joint), plane->axis) /
+           plane->radius;
 }
 
-// On other branches of the body, such as the other leg.
-static double foreign_weight(const cutter *knife, uint32_t vertex)
+// Sums a vertex's weights on other branches of the body, such as the other leg.
+static double weight_on_other_branches(const zone_cutter *cutter, uint32_t vertex)
 {
-    const draft_vertex *own = &knife->work->mesh.vertices.items[vertex];
+    const draft_vertex *skinned = &cutter->baker->mesh.vertices.items[vertex];
     double sum = 0;
-    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && own->weights[i] > 0; i++) {
-        uint32_t on = site_of_joint(knife->work, own->joints[i]);
-        sum += is_below(knife->work->made, on, knife->cut) || is_below(knife->work->made, knife->cut, on)
-                   ? 0
-                   : own->weights[i];
+    for (uint32_t i = 0; i < SUNDER_MAX_INFLUENCES && skinned->weights[i] > 0; i++) {
+        uint32_t on = site_of_joint(cutter->baker, skinned->joints[i]);
+        sum +=
+            is_below(cutter->baker->asset, on, cutter->cut) || is_below(cutter->baker->asset, cutter->cut, on)
+                ? 0
+                : skinned->weights[i];
     }
     return sum;
 }
 
-// An artist's mesh for a bone goes whole with that bone, and is cut only where no other mesh begins.
-static float vote_of(const cutter *knife, uint32_t vertex)
+// Positive on the limb's side. An artist's mesh for a bone goes whole with that bone, and is cut only where
+// no other mesh begins.
+static float limb_side_vote(const zone_cutter *cutter, uint32_t vertex)
 {
-    const bakery *work = knife->work;
-    uint32_t owner = knife->owners.items[vertex];
-    if (owner != NONE && (is_below(work->made, owner, knife->cut) || rule_of(work, knife->cut)->level_count))
-        return is_below(work->made, owner, knife->cut) ? 1 : -1;
-    double below = weight_below(work, &work->mesh.vertices.items[vertex], knife->cut),
-           foreign = foreign_weight(knife, vertex);
-    double vote = below - 0.5 + PLANE_VOTE * clamp(height_of(knife, vertex) / VOTING_DISTANCE, -1, 1);
-    // What two limbs share, as legs do a skirt, goes with the one that has more of it.
+    const asset_baker *baker = cutter->baker;
+    uint32_t owner = cutter->owners.items[vertex];
+    if (owner != NONE &&
+        (is_below(baker->asset, owner, cutter->cut) || site_rule(baker, cutter->cut)->level_count))
+        return is_below(baker->asset, owner, cutter->cut) ? 1 : -1;
+    double below = weight_in_subtree(baker, &baker->mesh.vertices.items[vertex], cutter->cut),
+           foreign = weight_on_other_branches(cutter, vertex);
+    double vote = below - 0.5 + PLANE_VOTE * clamp(height_above_cut(cutter, vertex) / VOTING_DISTANCE, -1, 1);
+    // Skin that two limbs share, as legs share a skirt, goes with the limb that has more weight.
     vote = foreign > below ? minimum(vote, below - foreign) : vote;
     return fabs(vote) < 1e-6 ? -1e-6f : (float)vote;
 }
 
-// Skin that the cut would leave afloat goes with what it is attached to, whatever bone it is on. That is a
-// piece on one side that touches the other and does not reach back to the joint; on the limb's side, only a
-// small one.
-static sunder_result move_strays(cutter *knife, float side)
+// Moves skin that the cut would leave floating to the side that it is attached to, whatever its weights. That
+// is an island on one side that touches the other side and does not reach back to the joint. On the limb's
+// side, only small islands move.
+static sunder_result move_stray_islands(zone_cutter *cutter, float side)
 {
-    const skin_draft *mesh = &knife->work->mesh;
-    const cut_plane *plane = &knife->work->planes[knife->cut];
-    float *votes = knife->votes.items;
+    const skin_mesh *mesh = &cutter->baker->mesh;
+    const cut_plane *plane = &cutter->baker->planes[cutter->cut];
+    float *votes = cutter->votes.items;
     uint32_t *sets, total = 0;
-    struct stray {
+    struct skin_island {
         uint32_t size;
         bool touches, reaches;
-    } * pieces;
+    } * islands;
     TRY(sets_create(mesh->memory, &sets, mesh->points.count));
-    TRY(ALLOCATE_ZERO(mesh->memory, pieces, mesh->points.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, islands, mesh->points.count));
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < 3 * (size_t)mesh->faces.count; i++) {
             uint32_t from = mesh->faces.items[i / 3].corners[i % 3],
@@ -135,77 +139,77 @@ static sunder_result move_strays(cutter *knife, float side)
                 sets_join(sets, mesh->vertices.items[from].point, mesh->vertices.items[to].point);
             if (votes[from] * side <= 0 || !pass)
                 continue;
-            struct stray *own = &pieces[sets_find(sets, mesh->vertices.items[from].point)];
-            own->size++;
-            own->touches |= votes[to] * side < 0;
-            own->reaches |= side < 0
-                                ? height_of(knife, from) < STRAY_DISTANCE || foreign_weight(knife, from) > 0.5
-                                : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
-                                      STRAY_DISTANCE * plane->radius;
+            struct skin_island *island = &islands[sets_find(sets, mesh->vertices.items[from].point)];
+            island->size++;
+            island->touches |= votes[to] * side < 0;
+            island->reaches |= side < 0 ? height_above_cut(cutter, from) < STRAY_DISTANCE ||
+                                              weight_on_other_branches(cutter, from) > 0.5
+                                        : length(sub(mesh->vertices.items[from].rest, plane->joint)) <
+                                              STRAY_DISTANCE * plane->radius;
             total++;
         }
     }
     for (uint32_t i = 0; i < mesh->vertices.count; i++) {
-        const struct stray *own = &pieces[sets_find(sets, mesh->vertices.items[i].point)];
-        votes[i] = votes[i] * side > 0 && own->touches && !own->reaches &&
-                           (side < 0 || own->size < STRAY_SHARE * total)
+        const struct skin_island *island = &islands[sets_find(sets, mesh->vertices.items[i].point)];
+        votes[i] = votes[i] * side > 0 && island->touches && !island->reaches &&
+                           (side < 0 || island->size < STRAY_FRACTION * total)
                        ? -side
                        : votes[i];
     }
     su_free(mesh->memory, sets);
-    su_free(mesh->memory, pieces);
+    su_free(mesh->memory, islands);
     return SUNDER_OK;
 }
 
-static double judge_edge(const void *data, uint32_t from, uint32_t to)
+static double split_at_zone_border(const void *data, uint32_t from, uint32_t to)
 {
-    const cutter *knife = data;
-    double a = knife->votes.items[from], b = knife->votes.items[to];
+    const zone_cutter *cutter = data;
+    double a = cutter->votes.items[from], b = cutter->votes.items[to];
     if (a * b > 0)
         return 0;
-    double low = height_of(knife, from), high = height_of(knife, to);
-    // An end that lies just on the wrong side of the plane is as good as on it.
+    double low = height_above_cut(cutter, from), high = height_above_cut(cutter, to);
+    // An end that is just on the wrong side of the plane counts as on the plane.
     bool planar = (high - low) * b > 0 && fabs(low + high) < fabs(high - low) + 2 * VOTING_DISTANCE;
     return clamp(planar ? low / (low - high) : a / (a - b), END_MARGIN, 1 - END_MARGIN);
 }
 
-static sunder_result cut_zone(cutter *knife)
+static sunder_result cut_zone(zone_cutter *cutter)
 {
-    bakery *work = knife->work;
-    skin_draft *mesh = &work->mesh;
-    TRY(find_plane(knife, &work->planes[knife->cut]));
-    TRY(RESIZE(&work->scratch, &knife->votes, mesh->vertices.count));
+    asset_baker *baker = cutter->baker;
+    skin_mesh *mesh = &baker->mesh;
+    TRY(find_cut_plane(cutter, &baker->planes[cutter->cut]));
+    TRY(RESIZE(&baker->scratch, &cutter->votes, mesh->vertices.count));
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        knife->votes.items[i] = vote_of(knife, i);
-    TRY(move_strays(knife, -1));
-    TRY(move_strays(knife, 1));
-    TRY(su_split_edges(mesh, &mesh->faces, judge_edge, knife));
-    for (uint32_t i = knife->votes.count; i < mesh->vertices.count; i++) {
-        uint32_t owner = knife->owners.items[mesh->vertices.items[i].parents[0]];
-        TRY(PUSH(&work->scratch, &knife->votes, 0));
-        TRY(PUSH(&work->scratch, &knife->owners, owner));
+        cutter->votes.items[i] = limb_side_vote(cutter, i);
+    TRY(move_stray_islands(cutter, -1));
+    TRY(move_stray_islands(cutter, 1));
+    TRY(su_split_edges(mesh, &mesh->faces, split_at_zone_border, cutter));
+    for (uint32_t i = cutter->votes.count; i < mesh->vertices.count; i++) {
+        uint32_t owner = cutter->owners.items[mesh->vertices.items[i].parents[0]];
+        TRY(PUSH(&baker->scratch, &cutter->votes, 0));
+        TRY(PUSH(&baker->scratch, &cutter->owners, owner));
     }
-    const float *votes = knife->votes.items;
-    for (skin_face *at = mesh->faces.items; at < END_OF(mesh->faces); at++)
-        if (at->when.kind != PATCH_MODEL && at->when.zone == zone_above(work->made, knife->cut) &&
-            votes[at->corners[0]] + votes[at->corners[1]] + votes[at->corners[2]] > 0)
-            at->when.zone = (uint16_t)knife->cut;
+    const float *votes = cutter->votes.items;
+    for (skin_face *face = mesh->faces.items; face < END_OF(mesh->faces); face++)
+        if (face->when.kind != PATCH_MODEL && face->when.zone == zone_above(baker->asset, cutter->cut) &&
+            votes[face->corners[0]] + votes[face->corners[1]] + votes[face->corners[2]] > 0)
+            face->when.zone = (uint16_t)cutter->cut;
     return SUNDER_OK;
 }
 
-static const ingredient *ingredient_of(const bakery *work, uint32_t vertex)
+static const bake_input *input_of_vertex(const asset_baker *baker, uint32_t vertex)
 {
-    const ingredient *own = work->ingredients.items;
-    while (vertex >= own->vertex_end)
-        own++;
-    return own;
+    const bake_input *input = baker->inputs.items;
+    while (vertex >= input->vertex_end)
+        input++;
+    return input;
 }
 
 // The leader's cloth is a prop, and so is each of its meshes that is rigid on one bone.
-static sunder_result find_props(const bakery *work, bool **props)
+static sunder_result find_prop_vertices(const asset_baker *baker, bool **props)
 {
-    const sunder_part *leader = work->leader;
-    TRY(ALLOCATE_ZERO(work->mesh.memory, *props, work->source->vertex_count));
+    const sunder_part *leader = baker->leader;
+    TRY(ALLOCATE_ZERO(baker->mesh.memory, *props, baker->source->vertex_count));
     for (const sunder_range *range = leader->ranges.items; range < END_OF(leader->ranges); range++) {
         bool rigid = true;
         for (uint32_t i = range->first_vertex; rigid && i < range->first_vertex + range->vertex_count; i++)
@@ -219,50 +223,51 @@ static sunder_result find_props(const bakery *work, bool **props)
     return SUNDER_OK;
 }
 
-static sunder_result label_faces(cutter *knife)
+static sunder_result label_faces(zone_cutter *cutter)
 {
-    bakery *work = knife->work;
+    asset_baker *baker = cutter->baker;
     bool *props;
-    TRY(find_props(work, &props));
-    TRY(RESIZE(&work->scratch, &knife->owners, work->source->vertex_count));
-    for (uint32_t i = 0; i < work->source->vertex_count; i++) {
-        uint32_t rule = ingredient_of(work, i)->rule;
-        knife->owners.items[i] = rule == NONE ? NONE
-                                              : work->made->bone_sites[sunder_skeleton_find(
-                                                    work->source->skeleton, work->rules.items[rule].bone)];
+    TRY(find_prop_vertices(baker, &props));
+    TRY(RESIZE(&baker->scratch, &cutter->owners, baker->source->vertex_count));
+    for (uint32_t i = 0; i < baker->source->vertex_count; i++) {
+        uint32_t rule = input_of_vertex(baker, i)->rule;
+        cutter->owners.items[i] = rule == NONE ? NONE
+                                               : baker->asset->bone_sites[sunder_skeleton_find(
+                                                     baker->source->skeleton, baker->rules.items[rule].bone)];
     }
-    for (skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++) {
-        const ingredient *from = ingredient_of(work, at->corners[0]);
-        uint16_t owner = (uint16_t)knife->owners.items[at->corners[0]];
-        at->when = from->model == NONE ? (condition){0, owner, (uint8_t)from->level,
-                                                     .kind = props[at->corners[0]] ? PATCH_PROP : PATCH_SKIN}
-                                       : (condition){owner, ANY_LEVEL, (uint8_t)from->level, PATCH_MODEL,
-                                                     .model = (uint8_t)from->model};
+    for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++) {
+        const bake_input *from = input_of_vertex(baker, face->corners[0]);
+        uint16_t owner = (uint16_t)cutter->owners.items[face->corners[0]];
+        face->when = from->model == NONE
+                         ? (condition){0, owner, (uint8_t)from->level,
+                                       .kind = props[face->corners[0]] ? PATCH_PROP : PATCH_SKIN}
+                         : (condition){owner, ANY_LEVEL, (uint8_t)from->level, PATCH_MODEL,
+                                       .model = (uint8_t)from->model};
     }
     return SUNDER_OK;
 }
 
-// The site of its heaviest joint, if that is in its zone.
-static uint32_t site_of_face(const bakery *work, const skin_face *own)
+// Returns the site of a face's heaviest joint if that is in the face's zone, or else the zone's site.
+static uint32_t site_of_face(const asset_baker *baker, const skin_face *face)
 {
-    const draft_vertex *heaviest = corner_of_face(&work->mesh, own, 0);
+    const draft_vertex *heaviest = face_vertex(&baker->mesh, face, 0);
     for (uint32_t k = 1; k < 3; k++)
-        heaviest = corner_of_face(&work->mesh, own, k)->weights[0] > heaviest->weights[0]
-                       ? corner_of_face(&work->mesh, own, k)
+        heaviest = face_vertex(&baker->mesh, face, k)->weights[0] > heaviest->weights[0]
+                       ? face_vertex(&baker->mesh, face, k)
                        : heaviest;
-    uint32_t found = site_of_joint(work, heaviest->joints[0]);
-    return work->made->sites.items[found].zone == own->when.zone ? found : own->when.zone;
+    uint32_t found = site_of_joint(baker, heaviest->joints[0]);
+    return baker->asset->sites.items[found].zone == face->when.zone ? found : face->when.zone;
 }
 
-sunder_result su_cut_zones(bakery *work)
+sunder_result su_split_into_zones(asset_baker *baker)
 {
-    cutter knife = {.work = work};
-    TRY(su_begin_draft(work->context, &work->scratch, work->source, work->body.size, &work->mesh));
-    TRY(ALLOCATE_ZERO(&work->scratch, work->planes, work->made->sites.count));
-    TRY(label_faces(&knife));
-    for (knife.cut = 1; knife.cut < work->made->sites.count; knife.cut++)
-        TRY(severs(work->made, knife.cut) ? cut_zone(&knife) : SUNDER_OK);
-    for (skin_face *at = work->mesh.faces.items; at < END_OF(work->mesh.faces); at++)
-        at->site = site_of_face(work, at);
+    zone_cutter cutter = {.baker = baker};
+    TRY(su_load_skin_mesh(baker->context, &baker->scratch, baker->source, baker->anatomy.size, &baker->mesh));
+    TRY(ALLOCATE_ZERO(&baker->scratch, baker->planes, baker->asset->sites.count));
+    TRY(label_faces(&cutter));
+    for (cutter.cut = 1; cutter.cut < baker->asset->sites.count; cutter.cut++)
+        TRY(severs(baker->asset, cutter.cut) ? cut_zone(&cutter) : SUNDER_OK);
+    for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++)
+        face->site = site_of_face(baker, face);
     return SUNDER_OK;
 }

@@ -5,7 +5,7 @@
 
 typedef struct cell_contents {
     solid_cutter *cut;
-    groups whole, fragments, caps[2]; // By cell.
+    groups uncut, fragments, caps[2]; // By cell.
     uint32_t *first_facets;           // Each cell has room for all its triangles, though some collapse.
     uint32_t *vertex_nodes;           // For each of the group's vertices, its set; NONE until it is used.
 } cell_contents;
@@ -19,7 +19,7 @@ typedef struct cell_assembler {
     uint32_t cell;
     map cut_nodes;     // From a cut point to its set in this cell.
     index_array sets;  // Union-find over the connected points of this cell.
-    index_array nodes; // The set of each whole triangle, then each fragment, then each cap.
+    index_array nodes; // The set of each uncut triangle, then each fragment, then each cap.
     index_array corners;
 } cell_assembler;
 
@@ -36,10 +36,10 @@ static const fragment *fragment_in_cell(const cell_assembler *assembler, uint32_
                 .items[group_members(&assembler->contents->fragments, assembler->cell)[i]];
 }
 
-static uint32_t whole_triangle_in_cell(const cell_assembler *assembler, uint32_t i)
+static uint32_t uncut_triangle_in_cell(const cell_assembler *assembler, uint32_t i)
 {
     return assembler->cut->group->first_triangle +
-           group_members(&assembler->contents->whole, assembler->cell)[i];
+           group_members(&assembler->contents->uncut, assembler->cell)[i];
 }
 
 // Joins the points of one polygon into a set. A point that is new to the cell simply takes that set.
@@ -70,9 +70,9 @@ static sunder_result label_cell_pieces(cell_assembler *assembler, uint32_t *coun
     const solid_cutter *cut = assembler->cut;
     assembler->sets.count = assembler->nodes.count = 0;
     TRY(map_reset(&assembler->task->scratch, &assembler->cut_nodes, 255));
-    for (uint32_t i = 0; i < group_size(&assembler->contents->whole, assembler->cell); i++)
+    for (uint32_t i = 0; i < group_size(&assembler->contents->uncut, assembler->cell); i++)
         TRY(connect_points(assembler,
-                           cut->solid->triangles.items[whole_triangle_in_cell(assembler, i)].vertices, 3));
+                           cut->solid->triangles.items[uncut_triangle_in_cell(assembler, i)].vertices, 3));
     for (uint32_t i = 0; i < group_size(&assembler->contents->fragments, assembler->cell); i++)
         TRY(connect_points(assembler, cut->fragment_points.items + fragment_in_cell(assembler, i)->first,
                            fragment_in_cell(assembler, i)->count));
@@ -95,9 +95,9 @@ static void lay_out_pieces(const cell_assembler *assembler, cell_piece *pieces, 
     for (uint32_t i = 0; i < count; i++)
         pieces[i] = (cell_piece){.lot = assembler->cut->group_index,
                                  .site = assembler->cut->cells.source_indices[assembler->cell]};
-    for (uint32_t i = 0; i < group_size(&assembler->contents->whole, assembler->cell); i++, node++) {
+    for (uint32_t i = 0; i < group_size(&assembler->contents->uncut, assembler->cell); i++, node++) {
         pieces[*node].first_facet++;
-        pieces[*node].body = triangles[whole_triangle_in_cell(assembler, i)].body;
+        pieces[*node].body = triangles[uncut_triangle_in_cell(assembler, i)].body;
     }
     for (uint32_t i = 0; i < group_size(&assembler->contents->fragments, assembler->cell); i++, node++) {
         pieces[*node].first_facet += fragment_in_cell(assembler, i)->count - 2;
@@ -164,8 +164,8 @@ static sunder_result write_facets(cell_assembler *assembler, uint32_t first_piec
     const dissection *dissected = assembler->cut->dissected;
     cell_piece *pieces = assembler->pieces.items + first_piece;
     const uint32_t *node = assembler->nodes.items;
-    for (uint32_t i = 0; i < group_size(&assembler->contents->whole, assembler->cell); i++) {
-        uint32_t triangle = whole_triangle_in_cell(assembler, i);
+    for (uint32_t i = 0; i < group_size(&assembler->contents->uncut, assembler->cell); i++) {
+        uint32_t triangle = uncut_triangle_in_cell(assembler, i);
         const uint32_t *v = dissected->solid->triangles.items[triangle].vertices;
         add_facet(dissected, &pieces[*node++], v[0], v[1], v[2], triangle);
     }
@@ -228,7 +228,7 @@ static sunder_result group_by_cell(void *data, batch *task)
     uint32_t cells = cut->cells.site_count, i = task->index;
     if (i == 0)
         return su_group(&task->kept, cut->triangle_cells, sizeof(uint32_t), cut->group->triangle_count, cells,
-                        &contents->whole);
+                        &contents->uncut);
     if (i == 1)
         return GROUP_BY(&task->kept, &cut->fragments, cell, cells, &contents->fragments);
     uint32_t count = cut->dissected->caps.count - cut->first_cap;
@@ -241,7 +241,7 @@ static sunder_result count_facets(void *data, batch *task)
     const cell_contents *contents = data;
     cell_assembler assembler = {.contents = contents, .cut = contents->cut};
     for (assembler.cell = task->begin; assembler.cell < task->end; assembler.cell++) {
-        uint32_t count = group_size(&contents->whole, assembler.cell);
+        uint32_t count = group_size(&contents->uncut, assembler.cell);
         for (uint32_t i = 0; i < group_size(&contents->fragments, assembler.cell); i++)
             count += fragment_in_cell(&assembler, i)->count - 2;
         for (int side = 0; side < 2; side++)

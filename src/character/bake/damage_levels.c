@@ -1,0 +1,290 @@
+// Generates damage levels. Each level adds marks to the one before: first scratches, then dents, and then
+// tears. A mark is a ragged oval on the skin, around which the mesh is refined and pressed in.
+#include "base/random.h"
+#include "character/bake/baker.h"
+
+#define MAX_REFINEMENTS 6
+
+// A mark's outline has this many corners, which are moved in and out at random.
+#define OUTLINE_POINTS 12
+
+typedef struct damage_mark {
+    dvec3 centre;
+    plane_axes axes;
+    dvec3 radii; // The last is along the normal.
+    double depth, outline_scales[OUTLINE_POINTS];
+    bool tears;
+} damage_mark;
+
+typedef struct level_generator {
+    skin_mesh *mesh;
+    face_array faces;  // The level so far. It has vertices of its own.
+    map border_edges;  // The edges that do not have the same zone on both sides. They are never split.
+    map border_points; // The ends of those edges, which never move.
+    map copies;        // From a vertex to its copy for the current mark.
+    double area;
+    damage_mark mark;
+} level_generator;
+
+static dvec3 to_mark_space(const damage_mark *mark, dvec3 point)
+{
+    dvec3 offset = sub(point, mark->centre);
+    return (dvec3){dot(offset, mark->axes.u) / mark->radii.x, dot(offset, mark->axes.v) / mark->radii.y,
+                   dot(offset, mark->axes.normal) / mark->radii.z};
+}
+
+// Returns a point's normalised distance from a mark's centre, which is 1 on the outline.
+static double mark_distance(const damage_mark *mark, dvec3 point)
+{
+    dvec3 local = to_mark_space(mark, point);
+    double slope = local.y / (fabs(local.x) + fabs(local.y) + DBL_MIN),
+           around = (local.x < 0 ? 3 - slope : 1 + slope) * OUTLINE_POINTS / 4;
+    int sector = (int)clamp(around, 0, OUTLINE_POINTS - 1e-9);
+    return sqrt(square(local.x) + square(local.y) + square(square(local.z))) *
+           (mark->outline_scales[sector] +
+            (around - sector) *
+                (mark->outline_scales[(sector + 1) % OUTLINE_POINTS] - mark->outline_scales[sector]));
+}
+
+// A dent is smooth, and a tear has steep sides.
+static double mark_depth_at(const damage_mark *mark, dvec3 point)
+{
+    double inside = maximum(0, 1 - square(mark_distance(mark, point)));
+    return mark->depth * (mark->tears ? minimum(1, 1.6 * inside) : square(inside));
+}
+
+static bool is_border_vertex(const level_generator *generator, uint32_t vertex)
+{
+    return map_get(&generator->border_points, generator->mesh->vertices.items[vertex].point) != NONE;
+}
+
+static bool is_border_edge(const level_generator *generator, uint32_t from, uint32_t to)
+{
+    return map_get(&generator->border_edges, pair_key(generator->mesh->vertices.items[from].point,
+                                                      generator->mesh->vertices.items[to].point)) == 1;
+}
+
+// Halves the edges near a mark until they are about half its length. A mark that lies within one triangle is
+// nearer to some edge than 0.29 of that edge's length.
+static double split_near_mark(const void *data, uint32_t from, uint32_t to)
+{
+    const level_generator *generator = data;
+    dvec3 a = generator->mesh->vertices.items[from].rest, b = generator->mesh->vertices.items[to].rest;
+    dvec3 start = scale(sub(a, generator->mark.centre), 1 / generator->mark.radii.x),
+          along = scale(sub(b, a), 1 / generator->mark.radii.x);
+    double size = length(along),
+           nearest = length(
+               add_scaled(start, along, clamp(-dot(start, along) / maximum(square(size), DBL_MIN), 0, 1)));
+    return size > 1.1 && nearest < 0.3 + 0.29 * size && !is_border_edge(generator, from, to) ? 0.5 : 0;
+}
+
+// A scratch is narrower than those edges, so it gets vertices along its centre line.
+static double split_along_scratch(const void *data, uint32_t from, uint32_t to)
+{
+    const level_generator *generator = data;
+    dvec3 a = generator->mesh->vertices.items[from].rest, b = generator->mesh->vertices.items[to].rest;
+    double start = to_mark_space(&generator->mark, a).y, end = to_mark_space(&generator->mark, b).y;
+    if (start * end >= 0 || minimum(fabs(start), fabs(end)) < 0.5 || is_border_edge(generator, from, to))
+        return 0;
+    return mark_distance(&generator->mark, lerp(a, b, start / (start - end))) < 0.9 ? start / (start - end)
+                                                                                    : 0;
+}
+
+static double distance_outside_mark(const level_generator *generator, uint32_t vertex)
+{
+    double outside = mark_distance(&generator->mark, generator->mesh->vertices.items[vertex].rest) - 1;
+    return is_border_vertex(generator, vertex) ? maximum(outside, 0.2) : outside;
+}
+
+static double split_at_outline(const void *data, uint32_t from, uint32_t to)
+{
+    double a = distance_outside_mark(data, from), b = distance_outside_mark(data, to);
+    return (a < 0) != (b < 0) ? clamp(a / (a - b), 0.02, 0.98) : 0;
+}
+
+// Replaces a corner's vertex by a copy that only the current mark uses.
+static sunder_result unshare_corner(level_generator *generator, uint32_t *corner, bool *is_new)
+{
+    TRY(map_reserve(generator->mesh->memory, &generator->copies, 1));
+    uint32_t *copy = map_at(&generator->copies, *corner);
+    TRY((*is_new = *copy == NONE) ? su_copy_vertex(generator->mesh, *corner, copy) : SUNDER_OK);
+    *corner = *copy;
+    return SUNDER_OK;
+}
+
+static sunder_result press_vertex(level_generator *generator, uint32_t vertex, bool torn, bool moves)
+{
+    skin_mesh *mesh = generator->mesh;
+    const damage_mark *mark = &generator->mark;
+    for (unsigned which = ATTRIBUTE_COLOR; torn && which < ATTRIBUTE_COUNT; which++)
+        for (uint32_t k = 0; mesh->layout.attributes & ATTRIBUTE_BIT(which) && k < 4; k++)
+            mesh->vertices.items[vertex].attributes[mesh->layout.offsets[which] + k] = 1;
+    if (!moves)
+        return SUNDER_OK;
+    dvec3 rest = mesh->vertices.items[vertex].rest, normal = su_rest_normal(mesh, vertex), slope = splat(0);
+    double step = 0.05 * mark->radii.y, facing = dot(normal, mark->axes.normal);
+    for (int k = 0; k < 2; k++) {
+        dvec3 direction = k ? mark->axes.u : mark->axes.v;
+        slope = add_scaled(slope, direction,
+                           (mark_depth_at(mark, add_scaled(rest, direction, step)) -
+                            mark_depth_at(mark, add_scaled(rest, direction, -step))) /
+                               (2 * step));
+    }
+    return su_move_vertex(mesh, vertex, add_scaled(rest, mark->axes.normal, -mark_depth_at(mark, rest)),
+                          add_scaled(normal, slope, facing));
+}
+
+static sunder_result apply_mark(level_generator *generator)
+{
+    skin_mesh *mesh = generator->mesh;
+    for (uint32_t pass = 0, before = 0; pass < MAX_REFINEMENTS && before != generator->faces.count; pass++) {
+        before = generator->faces.count;
+        TRY(su_split_edges(mesh, &generator->faces, split_near_mark, generator));
+    }
+    TRY(generator->mark.tears ? su_split_edges(mesh, &generator->faces, split_along_scratch, generator)
+                              : SUNDER_OK);
+    uint32_t outline = mesh->vertices.count;
+    TRY(generator->mark.tears ? su_split_edges(mesh, &generator->faces, split_at_outline, generator)
+                              : SUNDER_OK);
+    TRY(map_reset(mesh->memory, &generator->copies, 0));
+    for (skin_face *face = generator->faces.items; face < END_OF(generator->faces); face++) {
+        bool inside[3], touched = false, is_new;
+        for (int k = 0; k < 3; k++)
+            touched |= inside[k] =
+                face->corners[k] < outline && distance_outside_mark(generator, face->corners[k]) < 0;
+        face->section = touched && generator->mark.tears ? NONE : face->section;
+        for (int k = 0; touched && k < 3; k++) {
+            if (!inside[k] && !generator->mark.tears)
+                continue;
+            TRY(unshare_corner(generator, &face->corners[k], &is_new));
+            TRY(is_new ? press_vertex(generator, face->corners[k], generator->mark.tears, inside[k])
+                       : SUNDER_OK);
+        }
+    }
+    return SUNDER_OK;
+}
+
+static dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
+{
+    return scale(area_normal(face_vertex(mesh, face, 0)->rest, face_vertex(mesh, face, 1)->rest,
+                             face_vertex(mesh, face, 2)->rest),
+                 0.5);
+}
+
+// Places a random mark. `kind` is 0 for a scratch, 1 for a dent and 2 for a tear; `severity` is at most 1.
+static void choose_mark(level_generator *generator, const face_array *intact, random_stream *rng, int kind,
+                        double severity)
+{
+    const skin_face *face = intact->items;
+    for (double left = generator->area * random_unit(rng);
+         face + 1 < END_OF(*intact) && (left -= length(face_area_vector(generator->mesh, face))) > 0;)
+        face++;
+    const dvec3 corners[3] = {face_vertex(generator->mesh, face, 0)->rest,
+                              face_vertex(generator->mesh, face, 1)->rest,
+                              face_vertex(generator->mesh, face, 2)->rest};
+    double size = sqrt(generator->area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
+           second = random_between(rng, 0.1, 0.6);
+    plane_axes axes = axes_from_normal(normalize_or(face_area_vector(generator->mesh, face), unit_axis(1)));
+    dvec2 heading = su_unit_circle(random_between(rng, 0, PI));
+    axes.u = from_plane_coords(&axes, heading);
+    axes.v = cross(axes.normal, axes.u);
+    generator->mark =
+        (damage_mark){point_in_triangle(corners, second, (0.9 - second) * random_unit(rng)), axes,
+                      scale(kind == 0 ? (dvec3){1.9, 0.17, 0.8} : (dvec3){1.25, 1, 0.8}, size),
+                      size * (kind == 0 ? 0.08 : 0.25), .tears = kind != 1};
+    for (int i = 0; i < OUTLINE_POINTS; i++)
+        generator->mark.outline_scales[i] = kind == 2 ? random_between(rng, 0.9, 1.5) : 1;
+}
+
+// An edge is a border unless it is run once each way within one zone.
+static sunder_result find_zone_borders(level_generator *generator)
+{
+    const skin_mesh *mesh = generator->mesh;
+    map zones = {0};
+    TRY(map_reset(mesh->memory, &zones, 3 * (size_t)generator->faces.count));
+    TRY(map_reset(mesh->memory, &generator->border_edges, 3 * (size_t)generator->faces.count));
+    TRY(map_reset(mesh->memory, &generator->border_points, 3 * (size_t)generator->faces.count));
+    for (size_t i = 0; i < 6 * (size_t)generator->faces.count; i++) {
+        const skin_face *face = &generator->faces.items[i / 3 % generator->faces.count];
+        uint32_t from = face_vertex(mesh, face, (uint32_t)(i % 3))->point,
+                 to = face_vertex(mesh, face, (uint32_t)(i % 3 + 1))->point;
+        if (i < 3 * (size_t)generator->faces.count) {
+            map_at_or(&zones, pair_key(from, to), face->when.zone);
+        } else if (map_get(&zones, pair_key(to, from)) != face->when.zone) {
+            map_at_or(&generator->border_edges, pair_key(min_u32(from, to), max_u32(from, to)), 1);
+            map_at_or(&generator->border_points, from, 1);
+            map_at_or(&generator->border_points, to, 1);
+        }
+    }
+    su_free(mesh->memory, zones.entries);
+    return SUNDER_OK;
+}
+
+// Lists the faces of a site's level 0: the artist's mesh, or else the leader's skin on the site. Props are
+// left out, and so stay undamaged, unless the site has no other skin.
+static sunder_result claim_intact_faces(asset_baker *baker, uint32_t index, face_array *intact)
+{
+    bool authored = site_rule(baker, index)->level_count;
+    for (int kind = PATCH_SKIN; kind <= PATCH_PROP && !intact->count; kind++) {
+        for (skin_face *face = baker->mesh.faces.items; face < END_OF(baker->mesh.faces); face++) {
+            if (face->when.kind != kind || face->when.level ||
+                (authored ? face->when.owner != index : face->when.owner != ANY_LEVEL || face->site != index))
+                continue;
+            face->when.owner = (uint16_t)index;
+            TRY(PUSH(&baker->scratch, intact, *face));
+        }
+    }
+    return SUNDER_OK;
+}
+
+// Appends a generated level's faces to the mesh, with a copy of the caps of level 0.
+static sunder_result append_level_faces(asset_baker *baker, const face_array *faces, uint32_t index,
+                                        uint32_t level)
+{
+    for (uint32_t i = 0, count = baker->mesh.faces.count; i < count + faces->count; i++) {
+        skin_face next = i < count ? baker->mesh.faces.items[i] : faces->items[i - count];
+        if (i < count && (next.when.owner != index || next.when.level || next.when.kind <= PATCH_PROP))
+            continue;
+        next.when.level = (uint8_t)level;
+        TRY(PUSH(&baker->scratch, &baker->mesh.faces, next));
+    }
+    return SUNDER_OK;
+}
+
+static sunder_result generate_site_levels(asset_baker *baker, level_generator *generator, uint32_t index)
+{
+    const sunder_bone_rule *rule = site_rule(baker, index);
+    random_stream rng = {baker->asset->settings.seed ^ su_hash_name(rule->bone)};
+    face_array intact = {0};
+    TRY(claim_intact_faces(baker, index, &intact));
+    generator->faces.count = 0;
+    generator->area = 0;
+    for (uint32_t i = 0; i < intact.count; i++) {
+        generator->area += length(face_area_vector(generator->mesh, &intact.items[i]));
+        TRY(PUSH(&baker->scratch, &generator->faces, intact.items[i]));
+    }
+    if (!intact.count && rule < baker->rules.items + baker->user_rule_count)
+        WARN(baker->context, "bone \"%s\" has no skin, so its generated levels show nothing", rule->bone);
+    TRY(find_zone_borders(generator));
+    for (uint32_t level = 1; level <= rule->generated_levels; level++) {
+        double severity = (double)level / rule->generated_levels;
+        const int counts[3] = {level == 1 ? 4 : 1, severity > 0.4 ? 2 : 0,
+                               severity > 0.9 ? 3 : severity > 0.5};
+        for (int kind = 2; intact.count && generator->area > 0 && kind >= 0; kind--) {
+            for (int i = 0; i < counts[kind]; i++) {
+                choose_mark(generator, &intact, &rng, kind, severity);
+                TRY(apply_mark(generator));
+            }
+        }
+        TRY(append_level_faces(baker, &generator->faces, index, max_u32(rule->level_count, 1) - 1 + level));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_generate_damage_levels(asset_baker *baker)
+{
+    level_generator generator = {.mesh = &baker->mesh};
+    for (uint32_t i = 0; i < baker->asset->sites.count; i++)
+        TRY(site_rule(baker, i)->generated_levels ? generate_site_levels(baker, &generator, i) : SUNDER_OK);
+    return SUNDER_OK;
+}

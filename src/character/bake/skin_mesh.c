@@ -1,0 +1,147 @@
+// Loads, welds and splits the skinned mesh that a bake edits.
+#include "character/bake/baker.h"
+
+// As a fraction of the character's size. Meshes that were quantised separately meet no better than this.
+#define WELD_FRACTION 4e-5
+
+static sunder_result assign_welded_point(skin_mesh *mesh, draft_vertex *vertex)
+{
+    return su_weld_point(&mesh->weld, vertex->rest, &vertex->point);
+}
+
+// Moves each vertex's `rest` to that of an earlier vertex that is near, and gives the vertex its point.
+static sunder_result weld_skin(skin_mesh *mesh)
+{
+    uint32_t count = mesh->vertices.count, *targets;
+    weld_candidate *candidates;
+    box_tree tree;
+    TRY(ALLOCATE(mesh->memory, candidates, count));
+    TRY(ALLOCATE(mesh->memory, targets, count));
+    for (uint32_t i = 0; i < count; i++)
+        candidates[i] = (weld_candidate){mesh->vertices.items[i].rest, WELD_FRACTION * mesh->size};
+    TRY(su_build_weld_tree(mesh->memory, candidates, count, &tree));
+    su_weld_near_points(&tree, candidates, count, targets);
+    for (uint32_t i = 0; i < count; i++) {
+        mesh->vertices.items[i].rest = candidates[targets[i]].position;
+        TRY(assign_welded_point(mesh, &mesh->vertices.items[i]));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const sunder_part *source,
+                                double size, skin_mesh *mesh)
+{
+    sunder_vec3 *points;
+    *mesh = (skin_mesh){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size,
+                        .weld = {memory, &mesh->points}};
+    TRY(su_rest_positions(context, memory, source, &points, &mesh->palette));
+    TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
+    TRY(map_reset(memory, &mesh->weld.indices, source->vertex_count));
+    for (size_t i = 0; i < source->vertex_count; i++) {
+        su_load_vertex(source, &mesh->layout, i, &mesh->vertices.items[i]);
+        mesh->vertices.items[i].rest = to_dvec3(points[i]);
+    }
+    for (uint32_t i = 0; i < source->sections.count; i++) {
+        const uint32_t *at = source->indices.items + source->sections.items[i].first_index;
+        for (uint32_t k = 0; k < source->sections.items[i].index_count; k += 3)
+            TRY(PUSH(memory, &mesh->faces, (skin_face){{at[k], at[k + 1], at[k + 2]}, .section = i}));
+    }
+    return weld_skin(mesh);
+}
+
+sunder_result su_copy_vertex(skin_mesh *mesh, uint32_t vertex, uint32_t *copy)
+{
+    draft_vertex added = mesh->vertices.items[vertex];
+    added.parents[0] = added.parents[1] = vertex;
+    added.share = 0;
+    *copy = mesh->vertices.count;
+    return PUSH(mesh->memory, &mesh->vertices, added);
+}
+
+affine su_rest_skinning_matrix(const skin_mesh *mesh, const draft_vertex *vertex)
+{
+    return su_blend_joints(mesh->palette, vertex->joints, vertex->weights, SUNDER_MAX_INFLUENCES);
+}
+
+dvec3 su_rest_normal(const skin_mesh *mesh, uint32_t vertex)
+{
+    affine skinning = su_rest_skinning_matrix(mesh, &mesh->vertices.items[vertex]);
+    return normalize_or(matrix_apply(&skinning.linear, load3(mesh->vertices.items[vertex].attributes)),
+                        unit_axis(1));
+}
+
+sunder_result su_move_vertex(skin_mesh *mesh, uint32_t vertex, dvec3 rest, dvec3 normal)
+{
+    draft_vertex *moved = &mesh->vertices.items[vertex];
+    matrix to_mesh = matrix_inverse(su_rest_skinning_matrix(mesh, moved).linear);
+    store3(moved->position, add(load3(moved->position), matrix_apply(&to_mesh, sub(rest, moved->rest))));
+    store3(moved->attributes, normalize_or(matrix_apply(&to_mesh, normal), load3(moved->attributes)));
+    moved->rest = rest;
+    return assign_welded_point(mesh, moved);
+}
+
+static sunder_result add_edge_vertex(skin_mesh *mesh, uint32_t from, uint32_t to, double fraction)
+{
+    const draft_vertex *ends[2] = {&mesh->vertices.items[from], &mesh->vertices.items[to]};
+    draft_vertex added = {.parents = {from, to}};
+    su_mix_vertices(ends, fraction, &mesh->layout, mesh->source->influence_count, &added);
+    TRY(assign_welded_point(mesh, &added));
+    return PUSH(mesh->memory, &mesh->vertices, added);
+}
+
+// `middle` is NONE if the edge stays whole.
+static sunder_result split_skin_edge(skin_mesh *mesh, uint32_t from, uint32_t to,
+                                     edge_split_function *choose_split, const void *data, uint32_t *middle)
+{
+    if (mesh->vertices.items[from].point > mesh->vertices.items[to].point)
+        SWAP(uint32_t, from, to);
+    double fraction = choose_split(data, from, to);
+    *middle = NONE;
+    if (fraction == 0)
+        return SUNDER_OK;
+    TRY(map_reserve(mesh->memory, &mesh->splits, 1));
+    *middle = *map_at_or(&mesh->splits, pair_key(min_u32(from, to), max_u32(from, to)), mesh->vertices.count);
+    return *middle == mesh->vertices.count ? add_edge_vertex(mesh, from, to, fraction) : SUNDER_OK;
+}
+
+static sunder_result add_face_like(skin_mesh *mesh, face_array *faces, skin_face like, uint32_t a, uint32_t b,
+                                   uint32_t c)
+{
+    memcpy(like.corners, (uint32_t[]){a, b, c}, sizeof like.corners);
+    return PUSH(mesh->memory, faces, like);
+}
+
+// Cuts off each corner between two split edges, and fans the remainder from one of the new vertices.
+static sunder_result split_face(skin_mesh *mesh, face_array *faces, uint32_t index, const uint32_t middles[3])
+{
+    const skin_face whole = faces->items[index];
+    uint32_t remaining[6], count = 0, start = 0;
+    for (int k = 0; k < 3; k++) {
+        uint32_t before = middles[(k + 2) % 3];
+        if (before != NONE && middles[k] != NONE)
+            TRY(add_face_like(mesh, faces, whole, before, whole.corners[k], middles[k]));
+        else
+            remaining[count++] = whole.corners[k];
+        if (middles[k] != NONE)
+            remaining[start = count++] = middles[k];
+    }
+    for (uint32_t k = 2; k < count; k++)
+        TRY(add_face_like(mesh, faces, whole, remaining[start], remaining[(start + k - 1) % count],
+                          remaining[(start + k) % count]));
+    faces->items[index] = faces->items[--faces->count];
+    return SUNDER_OK;
+}
+
+sunder_result su_split_edges(skin_mesh *mesh, face_array *faces, edge_split_function *choose_split,
+                             const void *data)
+{
+    TRY(map_reset(mesh->memory, &mesh->splits, 0));
+    for (uint32_t i = 0, count = faces->count; i < count; i++) {
+        uint32_t middles[3];
+        for (int k = 0; k < 3; k++)
+            TRY(split_skin_edge(mesh, faces->items[i].corners[k], faces->items[i].corners[(k + 1) % 3],
+                                choose_split, data, &middles[k]));
+        TRY((middles[0] & middles[1] & middles[2]) == NONE ? SUNDER_OK : split_face(mesh, faces, i, middles));
+    }
+    return SUNDER_OK;
+}

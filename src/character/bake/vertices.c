@@ -1,0 +1,215 @@
+// Loads, stores and interpolates skinned vertices, and remaps morph targets and cloth.
+#include "character/bake/lineage.h"
+
+uint32_t su_attributes_of_part(const sunder_part *part)
+{
+    uint32_t attributes = 0;
+    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
+        attributes |= part->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
+    return attributes;
+}
+
+void su_load_vertex(const sunder_part *part, const vertex_layout *layout, size_t index, draft_vertex *vertex)
+{
+    size_t width = part->influence_count;
+    *vertex = (draft_vertex){.parents = {NONE, NONE}};
+    memcpy(vertex->position, part->positions + 3 * index, sizeof vertex->position);
+    for (unsigned which = 0; layout->attributes >> which; which++)
+        for (uint32_t k = 0; part->attributes[which] && k < attribute_floats(which); k++)
+            vertex->attributes[layout->offsets[which] + k] =
+                part->attributes[which][attribute_floats(which) * index + k];
+    for (size_t k = 0; k < width; k += 4) {
+        memcpy(vertex->joints + k, part->joint_indices + width * index + k, 4 * sizeof *vertex->joints);
+        memcpy(vertex->weights + k, part->weights + width * index + k, 4 * sizeof *vertex->weights);
+    }
+}
+
+void su_store_vertex(sunder_part *part, const vertex_layout *layout, size_t index, const draft_vertex *vertex)
+{
+    size_t width = part->influence_count;
+    memcpy(part->positions + 3 * index, vertex->position, sizeof vertex->position);
+    for (unsigned which = 0; layout->attributes >> which; which++)
+        for (uint32_t k = 0; part->attributes[which] && k < attribute_floats(which); k++)
+            part->attributes[which][attribute_floats(which) * index + k] =
+                vertex->attributes[layout->offsets[which] + k];
+    for (size_t k = 0; k < width; k += 4) {
+        memcpy(part->joint_indices + width * index + k, vertex->joints + k, 4 * sizeof *vertex->joints);
+        memcpy(part->weights + width * index + k, vertex->weights + k, 4 * sizeof *vertex->weights);
+    }
+}
+
+static void lerp_influences(const draft_vertex *ends[2], float fraction, uint32_t width, draft_vertex *mixed)
+{
+    uint16_t joints[2 * SUNDER_MAX_INFLUENCES] = {0};
+    float weights[2 * SUNDER_MAX_INFLUENCES] = {0}, total = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 2 * width; i++) {
+        uint32_t slot = 0;
+        if (ends[i % 2]->weights[i / 2] == 0)
+            continue;
+        while (slot < count && joints[slot] != ends[i % 2]->joints[i / 2])
+            slot++;
+        count += slot == count;
+        joints[slot] = ends[i % 2]->joints[i / 2];
+        weights[slot] += ends[i % 2]->weights[i / 2] * (i % 2 ? fraction : 1 - fraction);
+    }
+    for (uint32_t k = 0; k < width; k++) {
+        uint32_t best = 0;
+        for (uint32_t i = 1; i < count; i++)
+            best = weights[i] > weights[best] || (weights[i] == weights[best] && joints[i] < joints[best])
+                       ? i
+                       : best;
+        mixed->joints[k] = weights[best] > 0 ? joints[best] : mixed->joints[0];
+        total += mixed->weights[k] = weights[best];
+        weights[best] = 0;
+    }
+    for (uint32_t k = 0; k < width; k++)
+        mixed->weights[k] /= total;
+}
+
+void su_mix_vertices(const draft_vertex *ends[2], double fraction, const vertex_layout *layout,
+                     uint32_t width, draft_vertex *mixed)
+{
+    mixed->rest = lerp(ends[0]->rest, ends[1]->rest, fraction);
+    mixed->share = (float)fraction;
+    store3(mixed->position, lerp(load3(ends[0]->position), load3(ends[1]->position), fraction));
+    for (uint32_t i = 0; i < layout->floats; i++)
+        mixed->attributes[i] =
+            (float)(ends[0]->attributes[i] + fraction * (ends[1]->attributes[i] - ends[0]->attributes[i]));
+    store3(mixed->attributes, normalize_or(load3(mixed->attributes), load3(ends[0]->attributes)));
+    lerp_influences(ends, mixed->share, width, mixed);
+}
+
+void su_dress_as_interior(draft_vertex *vertex, const vertex_layout *layout, dvec2 uv, dvec3 tangent)
+{
+    for (unsigned which = ATTRIBUTE_UV; layout->attributes >> which; which++) {
+        float values[4] = {1, 1, 1, 1};
+        if (!(layout->attributes & ATTRIBUTE_BIT(which)))
+            continue;
+        if (which < ATTRIBUTE_COLOR)
+            store3(values, which == ATTRIBUTE_TANGENT ? normalize_or(tangent, unit_axis(0))
+                                                      : (dvec3){0.5 + uv.x, 0.5 - uv.y, 0});
+        for (uint32_t k = 0; k < attribute_floats(which); k++)
+            vertex->attributes[layout->offsets[which] + k] = values[k];
+    }
+}
+
+sunder_result su_add_lenders(arena *memory, const lineage *origins)
+{
+    for (uint32_t i = 0; i < origins->source->cloths.count; i++)
+        for (uint32_t k = 0; k < origins->source->cloths.items[i].vertex_count; k++)
+            TRY(PUSH(memory, origins->ids, origins->source->cloths.items[i].vertices[k].skin_vertex));
+    return SUNDER_OK;
+}
+
+static sunder_vec3 lerp_vec3(sunder_vec3 a, sunder_vec3 b, float fraction)
+{
+    return to_vec3(lerp(to_dvec3(a), to_dvec3(b), fraction));
+}
+
+// Most vertices are moved by no morph target, so this lists the others once for all targets.
+typedef struct morph_remapper {
+    const lineage *origins;
+    const sunder_morph_offset **moved; // For each id. Those of the source are NULL between morph targets.
+    sunder_morph_offset *mixed;        // For each added vertex.
+    index_array added, kept;           // Those that any target moves: indices into `added`, and into `ids`.
+} morph_remapper;
+
+static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remapper)
+{
+    const lineage *origins = remapper->origins;
+    const sunder_part *source = origins->source;
+    bool *moves;
+    TRY(ALLOCATE_ZERO(scratch, moves, source->vertex_count + origins->added_count));
+    for (const sunder_morph *morph = source->morphs.items; morph < END_OF(source->morphs); morph++)
+        for (uint32_t i = 0; i < morph->offset_count; i++)
+            moves[morph->offsets[i].vertex] = true;
+    for (uint32_t i = 0; i < origins->added_count; i++)
+        if ((moves[source->vertex_count + i] =
+                 moves[origins->added[i].parents[0]] || moves[origins->added[i].parents[1]]))
+            TRY(PUSH(scratch, &remapper->added, i));
+    for (uint32_t i = 0; i < origins->ids->count; i++)
+        TRY(moves[origins->ids->items[i]] ? PUSH(scratch, &remapper->kept, i) : SUNDER_OK);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): they are pointers.
+    TRY(ALLOCATE_ZERO(scratch, remapper->moved, source->vertex_count + origins->added_count));
+    return ALLOCATE(scratch, remapper->mixed, origins->added_count);
+}
+
+static sunder_result inherit_morph(const morph_remapper *remapper, sunder_morph morph, sunder_part *part)
+{
+    static const sunder_morph_offset STILL = {0};
+    const lineage *origins = remapper->origins;
+    const sunder_morph_offset **moved = remapper->moved;
+    ARRAY(sunder_morph_offset) offsets = {0};
+    for (uint32_t i = 0; i < morph.offset_count; i++)
+        moved[morph.offsets[i].vertex] = &morph.offsets[i];
+    for (const uint32_t *at = remapper->added.items; at < END_OF(remapper->added); at++) {
+        const draft_vertex *vertex = &origins->added[*at];
+        const sunder_morph_offset *a = moved[vertex->parents[0]], *b = moved[vertex->parents[1]];
+        moved[origins->source->vertex_count + *at] = a || b ? &remapper->mixed[*at] : NULL;
+        a = a ? a : &STILL;
+        b = b ? b : &STILL;
+        remapper->mixed[*at] = (sunder_morph_offset){0, lerp_vec3(a->position, b->position, vertex->share),
+                                                     lerp_vec3(a->normal, b->normal, vertex->share),
+                                                     lerp_vec3(a->tangent, b->tangent, vertex->share)};
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < remapper->kept.count; i++)
+        count += moved[origins->ids->items[remapper->kept.items[i]]] != NULL;
+    TRY(RESERVE(&part->memory, &offsets, count));
+    for (const uint32_t *at = remapper->kept.items; offsets.count < count; at++) {
+        const sunder_morph_offset *offset = moved[origins->ids->items[*at]];
+        if (offset)
+            offsets.items[offsets.count++] =
+                (sunder_morph_offset){*at, offset->position, offset->normal, offset->tangent};
+    }
+    for (uint32_t i = 0; i < morph.offset_count; i++)
+        moved[morph.offsets[i].vertex] = NULL;
+    TRY(ALLOCATED(morph.name = su_copy_string(&part->memory, morph.name)));
+    return PUSH(&part->memory, &part->morphs,
+                (sunder_morph){morph.name, morph.weight, offsets.items, offsets.count});
+}
+
+// An added vertex follows the cloth as its nearer parent does. The vertices that skin the cloth begin at
+// `first_skin_vertex`.
+static sunder_result inherit_cloth(sunder_context *context, arena *scratch, const lineage *origins,
+                                   sunder_cloth cloth, uint32_t first_skin_vertex, sunder_part *part)
+{
+    uint32_t first_added = origins->source->vertex_count;
+    ARRAY(sunder_cloth_binding) bindings = {0};
+    sunder_cloth_vertex *vertices = su_copy(scratch, cloth.vertices, cloth.vertex_count, sizeof *vertices);
+    TRY(ALLOCATED(cloth.vertices = vertices));
+    for (uint32_t i = 0; i < cloth.vertex_count; i++)
+        vertices[i].skin_vertex = first_skin_vertex + i;
+    for (uint32_t i = 0;
+         cloth.binding_count && i < origins->ids->count - origins->source->info.cloth_vertex_count; i++) {
+        uint32_t id = origins->ids->items[i];
+        while (id >= first_added)
+            id = origins->added[id - first_added].parents[origins->added[id - first_added].share > 0.5f];
+        if (id < cloth.bindings->vertex || id > cloth.bindings[cloth.binding_count - 1].vertex)
+            continue;
+        for (uint32_t k = FIRST_AT(cloth.bindings, cloth.binding_count, id);
+             k < cloth.binding_count && cloth.bindings[k].vertex == id; k++)
+            TRY(PUSH(scratch, &bindings,
+                     (sunder_cloth_binding){i, cloth.bindings[k].triangle, cloth.bindings[k].weight}));
+    }
+    cloth.bindings = bindings.items;
+    cloth.binding_count = bindings.count;
+    return sunder_part_add_cloth(context, part, &cloth);
+}
+
+sunder_result su_inherit(sunder_context *context, arena *scratch, const lineage *origins, sunder_part *part)
+{
+    const sunder_part *source = origins->source;
+    morph_remapper remapper = {.origins = origins};
+    TRY(source->morphs.count ? find_morphed_vertices(scratch, &remapper) : SUNDER_OK);
+    for (uint32_t i = 0; i < source->morphs.count; i++)
+        TRY(inherit_morph(&remapper, source->morphs.items[i], part));
+    su_free(scratch, remapper.moved);
+    su_free(scratch, remapper.mixed);
+    uint32_t first_skin_vertex = origins->ids->count - source->info.cloth_vertex_count;
+    for (uint32_t i = 0; i < source->cloths.count;
+         first_skin_vertex += source->cloths.items[i++].vertex_count)
+        TRY(inherit_cloth(context, scratch, origins, source->cloths.items[i], first_skin_vertex, part));
+    return SUNDER_OK;
+}
