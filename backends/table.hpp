@@ -1,5 +1,4 @@
-// What the C++ backends share: turning a backend class into a sunder_physics table, and the rules for
-// channels and contacts.
+// What the C++ backends share: making a sunder_physics of a class, and rules for channels and contacts.
 #ifndef SUNDER_BACKENDS_TABLE_HPP
 #define SUNDER_BACKENDS_TABLE_HPP
 
@@ -13,8 +12,7 @@
 namespace sunder
 {
 
-// Wraps a method as a C function. An exception must not unwind through C, so bad_alloc becomes a zero result,
-// which means failure.
+// Wraps a method as a C function. No exception may unwind through C, so bad_alloc gives a zero result.
 template <auto Method> struct c_thunk;
 template <class Backend, class Result, class... Arguments, Result (Backend::*Method)(Arguments...)>
 struct c_thunk<Method> {
@@ -54,8 +52,7 @@ inline bool is_hit_box(uint32_t motion, uint32_t channel)
     return motion == SUNDER_MOTION_KINEMATIC && channel == SUNDER_CHANNEL_CHARACTER;
 }
 
-// Whether take_contacts() must report a contact at this `least_speed`. Callers check for hit boxes
-// themselves.
+// Whether take_contacts() must report a contact at this `least_speed`, unless it is a hit box's anyway.
 inline bool is_contact_needed(const sunder_contact &contact, float least_speed)
 {
     const sunder_vec3 &a = contact.velocities[0], &b = contact.velocities[1], &n = contact.normal;
@@ -64,9 +61,8 @@ inline bool is_contact_needed(const sunder_contact &contact, float least_speed)
            (light > 0 && heavy > SUNDER_MASS_RATIO * light);
 }
 
-// Detects ghost collisions with the internal edges of a compound. A rolling ball sinks in a little, and so
-// hits the edge of each next child. Such a contact has solid material just above its own plane, which a short
-// ray finds.
+// Detects ghost collisions with a compound's internal edges. A rolling ball sinks in a little, and so hits
+// the edge of each next child. Such a contact has solid material just above its plane, which a ray finds.
 struct seam_probe {
     // In metres. A smaller ball may really catch in the groove between two rounded hulls.
     static constexpr float MIN_RADIUS = 0.02f, RAY_LENGTH = 0.02f;
@@ -195,7 +191,7 @@ sunder_result create_backend(sunder_context *context, const sunder_physics_desc 
         return sunder_context_fail(context, SUNDER_INVALID_ARGUMENT,
                                    "max_bodies must be from 1 to a million");
     try {
-        *physics = (new Backend(desc))->get_table();
+        *physics = &(new Backend(desc))->table;
     } catch (const std::bad_alloc &) {
         return sunder_context_fail(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }

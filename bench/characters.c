@@ -24,8 +24,7 @@ typedef struct character_bench {
     posture pose;
 } character_bench;
 
-// Bakes the built-in mannequin in its clothes, with fingers added to reach BONES bones. Every bone has a
-// rule.
+// Bakes the built-in mannequin in its clothes, with fingers added to reach BONES. Every bone has a rule.
 static void bake_mannequin(character_bench *bench)
 {
     char names[BONES][16];
@@ -86,8 +85,7 @@ static void sever_and_release(character_bench *bench, sunder_character *characte
     release_limbs(character);
 }
 
-// Milliseconds to skin positions and normals, with warm caches: of `character`, or of the merged part if that
-// is NULL.
+// Times the skinning of positions and normals with warm caches: of `character`, or if NULL the merged part.
 static double time_skinning(character_bench *bench, const sunder_character *character)
 {
     const sunder_part *part = character ? sunder_character_get_info(character)->part : bench->merged;
@@ -223,8 +221,7 @@ static void compare_bare_and_clothed(character_bench *bench)
     sunder_character_asset_destroy(bare);
 }
 
-// In each frame every character is posed and lists its ranges, a tenth change a level, and a hundredth lose a
-// limb.
+// In each frame all are posed and list their ranges, a tenth change a level, and a hundredth lose a limb.
 static void run_crowd(character_bench *bench, size_t bytes)
 {
     double times[RUNS];

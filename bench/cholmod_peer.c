@@ -7,8 +7,7 @@
 #include <cholmod.h>
 #include <stdlib.h>
 
-// A bond as a finite element. Its load on chunk `a` is `stiffness` times `strain` times the motions of `a`
-// and `b`.
+// A bond as a finite element: its load on chunk `a` is stiffness * strain * (the motions of `a` and `b`).
 typedef struct element {
     double stiffness[6][6], strain[6][12];
 } element;

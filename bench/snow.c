@@ -3,10 +3,8 @@
 #include "scalar.h"
 
 #include "base/sort.h"
+#include "shared/common.h"
 #include "snow/surface.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     FEET = 1000,
@@ -43,9 +41,7 @@ static walkers *create_walkers(sunder_context *context, walk_case kind)
         {-0.03f, 0, -0.1f},      {0.03f, 0, -0.1f},      {-0.05f, 0, 0.08f},     {0.05f, 0, 0.08f},
         {-0.025f, 0.01f, 0.18f}, {0.025f, 0.01f, 0.18f}, {-0.04f, 0.12f, -0.1f}, {0.04f, 0.12f, -0.1f},
         {-0.04f, 0.12f, 0},      {0.04f, 0.12f, 0},      {-0.03f, 0.05f, 0.17f}, {0.03f, 0.05f, 0.17f}};
-    walkers *group = calloc(1, sizeof *group);
-    if (!group)
-        abort();
+    walkers *group = zeroed(1, sizeof *group);
     must(context, sunder_snow_create(context, &group->snow));
     group->kind = kind;
     group->snow->kernels = kind.scalar ? &scalar_snow_kernels : &su_snow_kernels;
@@ -181,9 +177,7 @@ void bench_snow(sunder_context *context)
         COUNT = COUNT_OF(CASES)
     };
     size_t texels = (size_t)MAP_SIDE * MAP_SIDE;
-    float *maps = malloc(3 * texels * sizeof *maps);
-    if (!maps)
-        abort();
+    float *maps = zeroed(3 * texels, sizeof *maps);
     for (size_t i = 0; i < 3 * texels; i++)
         maps[i] = (float)(i % 97) * 0.002f;
     walkers *cases[COUNT] = {0};

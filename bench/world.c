@@ -164,13 +164,10 @@ static double time_hits(sunder_context *context, const char *backend, const sund
     double start = milliseconds();
     for (int step = 0; step < HIT_STEPS; step++) {
         int shot = step / STEPS_BETWEEN_PEBBLES;
+        sunder_body_state thrown = {.rotation.w = 1, .velocity.z = -20, .awake = true};
+        thrown.position = (sunder_dvec3){shot * 37 % 70 / 10.0 - 3.5, 0.5 + shot * 13 % 30 / 10.0, 2};
         if (step % STEPS_BETWEEN_PEBBLES == 0)
-            CALL(scene.physics, set_state, pebbles[shot % PEBBLES],
-                 &(sunder_body_state){{shot * 37 % 70 / 10.0 - 3.5, 0.5 + shot * 13 % 30 / 10.0, 2},
-                                      {0, 0, 0, 1},
-                                      {0, 0, -20},
-                                      {0, 0, 0},
-                                      true});
+            CALL(scene.physics, set_state, pebbles[shot % PEBBLES], &thrown);
         if (jointed)
             CALL(scene.physics, step, STEP);
         else
@@ -208,8 +205,7 @@ static double timed_world_step(sunder_context *context, sunder_world *world)
     return milliseconds() - start;
 }
 
-// Takes up the ids that the idle instances would have, so that the engine solves both collapses in the same
-// order.
+// Takes up the ids of the idle instances, so that the engine solves both collapses in the same order.
 static void add_placeholder_bodies(sunder_physics *physics)
 {
     sunder_shape_desc shape_desc = {.radius = 1};

@@ -1,5 +1,4 @@
-// The Bullet backend. Its public methods are the functions of sunder_physics, whose contracts are in
-// physics.h.
+// The Bullet backend. Its public methods are the functions of sunder_physics, as physics.h describes them.
 #ifndef SUNDER_BACKENDS_BULLET_BACKEND_HPP
 #define SUNDER_BACKENDS_BULLET_BACKEND_HPP
 
@@ -46,8 +45,7 @@ inline sunder_body_state to_body_state(const btTransform &frame, const btVector3
     return {to_dvec3(frame.getOrigin()), rotation, to_vec3(velocity), to_vec3(angular_velocity), awake};
 }
 
-// A shape of the table. Bullet scales a shape for all its users at once, so each scale gets its own Bullet
-// shape.
+// Bullet scales a shape for all its users at once, so each scale of a shape gets its own Bullet shape.
 struct shape {
     sunder_shape_desc desc;
     std::vector<btVector3> points;
@@ -156,10 +154,7 @@ class backend final : btActionInterface
     // Bullet calls this for each point that it finds on one of the table's bodies, before it solves any.
     void adjust_contact_point(btManifoldPoint &point, const btCollisionObject *a, const btCollisionObject *b);
 
-    sunder_physics *get_table()
-    {
-        return &table;
-    }
+    sunder_physics table;
 
   private:
     // Bullet calls this at the end of each substep.
@@ -198,7 +193,6 @@ class backend final : btActionInterface
     void add_child(body &target, const sunder_child &child) const;
     void make_compound(body &target, const sunder_mass *mass) const;
 
-    sunder_physics table;
     std::unique_ptr<owned_world> owned;
     btDiscreteDynamicsWorld *world;
     btScalar margin, substep = btScalar(1) / 60;

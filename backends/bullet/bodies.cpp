@@ -9,8 +9,7 @@ namespace sunder::bullet
 namespace
 {
 
-// A fast body is swept as a sphere of this fraction of its least half-width, so that sliding does not count
-// as a hit.
+// A fast body is swept as a sphere of this fraction of its least half-width, so that sliding is no hit.
 constexpr btScalar SWEEP_RADIUS_FRACTION = 0.7f;
 
 std::unique_ptr<btConvexHullShape> make_hull(const shape &source, float scale, btScalar margin)

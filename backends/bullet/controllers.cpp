@@ -1,5 +1,4 @@
-// Finds the contacts that Bullet does not report: those of kinematic bodies, character controllers and
-// wheels.
+// Finds the contacts of kinematic bodies, character controllers and wheels, which Bullet does not report.
 #include "bullet/backend.hpp"
 
 namespace sunder::bullet
@@ -7,8 +6,7 @@ namespace sunder::bullet
 namespace
 {
 
-// In metres: how far a controller may stop short of what it touches, and a suspension reach below its
-// chassis.
+// In metres: how far a controller may stop short of a contact, and a suspension reach below its chassis.
 constexpr btScalar CONTROLLER_GAP = 0.25f, SUSPENSION_REACH = 1.2f;
 
 // Bullet's controller keeps this many metres from what it touches.

@@ -191,15 +191,14 @@ bool backend::describe_body(sunder_body_id id, sunder_body_info *info)
     btTransform principal = ours ? ours->principal : btTransform::getIdentity();
     btVector3 low, high;
     object->getCollisionShape()->getAabb(principal, low, high);
-    *info = {motion_type(*object),
-             0,
-             float(shape_volume(object->getCollisionShape())),
-             is_controller(*object),
-             {to_dvec3(low), to_dvec3(high)},
-             to_vec3(principal.getOrigin()),
-             get_body_state(*object),
-             get_body_state(*object),
-             ours ? ours->user : nullptr};
+    *info = {};
+    info->motion = motion_type(*object);
+    info->volume = float(shape_volume(object->getCollisionShape()));
+    info->upright = is_controller(*object);
+    info->bounds = {to_dvec3(low), to_dvec3(high)};
+    info->centre = to_vec3(principal.getOrigin());
+    info->state = info->before = get_body_state(*object);
+    info->user = ours ? ours->user : nullptr;
     if (rigid && rigid->getInvMass() > 0) {
         btVector3 inverse_inertia = rigid->getAngularFactor() * rigid->getInvInertiaDiagLocal();
         info->mass = float(1 / rigid->getInvMass());

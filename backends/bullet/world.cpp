@@ -6,8 +6,7 @@ namespace sunder::bullet
 namespace
 {
 
-// A body stays awake while it moves this many metres. The distance grows, up to this factor, while the body
-// is slow.
+// A body stays awake while it moves this many metres, times up to this factor while it is slow.
 constexpr btScalar MIN_WAKING_DISTANCE = 0.015f, MAX_DISTANCE_FACTOR = 8;
 
 constexpr int MAX_SUBSTEPS = 4;
@@ -15,8 +14,8 @@ constexpr int MAX_SUBSTEPS = 4;
 // A velocity that has changed by less than this fraction in a substep has met no contact.
 constexpr btScalar UNOPPOSED_FRACTION = 0.01f;
 
-// Finds the first hit of a sweep. It skips bodies that are over half as fast as the mover, which cannot be
-// tunnelled through.
+// The first hit of a sweep. It skips bodies over half as fast as the mover, which cannot tunnel through
+// those.
 struct sweep_result final : btCollisionWorld::ClosestConvexResultCallback {
     using ClosestConvexResultCallback::ClosestConvexResultCallback;
     const body *mover = nullptr;
@@ -52,8 +51,7 @@ struct owned_world {
     {
         world.setGravity(to_bullet(desc.gravity));
         world.setForceUpdateAllAabbs(false);
-        // Overlap is undone by moving bodies, and not by throwing them. Piles need the iterations to
-        // settle.
+        // Penetration is resolved by position, without adding velocity. Piles need the iterations to settle.
         btContactSolverInfo &settings = world.getSolverInfo();
         settings.m_splitImpulsePenetrationThreshold = 0;
         settings.m_numIterations = 30;

@@ -48,8 +48,7 @@ static sunder_body_state get_state_of(fixture *test, sunder_body_id body)
     return state;
 }
 
-// Describes a dynamic row of shapes along X from the frame's origin on, with the ids 10, 11 and 12, and 10 kg
-// each.
+// A dynamic row of shapes along X from the frame's origin on, with the ids 10, 11 and 12, and 10 kg each.
 static sunder_body_desc row_desc(fixture *test, sunder_shape_id shape, uint32_t count, double x, double y)
 {
     for (uint32_t i = 0; i < count; i++)

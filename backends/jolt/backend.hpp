@@ -146,10 +146,7 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     // Whether two bodies collide, by their channels and by ignore_pair().
     bool can_collide(sunder_body_id a, sunder_body_id b);
 
-    sunder_physics *get_table()
-    {
-        return &table;
-    }
+    sunder_physics table;
 
   private:
     JPH::ValidateResult OnContactValidate(const JPH::Body &a, const JPH::Body &b, JPH::RVec3Arg offset,
@@ -192,7 +189,6 @@ class backend final : JPH::ContactListener, JPH::PhysicsStepListener
     JPH::CollisionGroup make_collision_group(channel_mask mask, bool is_dynamic) const;
     sunder_shape_id register_shape(const JPH::ShapeSettings::ShapeResult &result);
 
-    sunder_physics table;
     std::unique_ptr<owned_system> owned;
     JPH::PhysicsSystem *system;
     JPH::ContactListener *game_listener;

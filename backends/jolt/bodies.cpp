@@ -134,8 +134,7 @@ struct body_edit {
     uint32_t added_count;
 };
 
-// Applies an edit to a list of children, and to `compound` unless that is null. Returns whether anything
-// changed.
+// Edits a list of children, and `compound` too unless that is null. Returns whether anything changed.
 bool edit_children(std::vector<sunder_child> &children, const body_edit &edit, MutableCompoundShape *compound)
 {
     size_t before = children.size();
@@ -289,8 +288,7 @@ sunder_body_id backend::create_body(const sunder_body_desc *desc)
     return id;
 }
 
-// Compounds go without manifold reduction, which would make a slab rest on its four corners, and a crate on
-// one chunk.
+// On a compound, manifold reduction would make a slab rest on its four corners, and a crate on one chunk.
 void backend::update_manifold_reduction(const body_record &record)
 {
     find_body(record.id)->SetUseManifoldReduction(merges_manifolds || !record.is_compound);

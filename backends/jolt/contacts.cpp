@@ -13,9 +13,8 @@ namespace sunder::jolt
 namespace
 {
 
-// Fractions of the contact capacity. Above HIGH_USAGE, manifold reduction is turned on for compounds. Above
-// OVERLOAD_USAGE, contacts may be dropped even so. After a second below LOW_USAGE, the reduction is turned
-// off again.
+// Fractions of the contact capacity. Compounds get manifold reduction above HIGH_USAGE, until a second has
+// passed below LOW_USAGE. Above OVERLOAD_USAGE, contacts may be dropped even so.
 constexpr float HIGH_USAGE = 0.6f, OVERLOAD_USAGE = 0.9f, LOW_USAGE = 0.05f;
 constexpr uint32_t LOW_USAGE_STEPS = 60;
 

@@ -22,9 +22,8 @@ constexpr ObjectLayer STATIC_LAYER = 0, MOVING_LAYER = 1;
 // holds the ignored channels, and DYNAMIC_BIT.
 constexpr uint32_t FIRST_GROUP = 0x53554e00, DYNAMIC_BIT = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_COUNT);
 
-// Filters by channels. Jolt asks only one of two bodies' filters, so this one asks the game's too. Cloth is
-// filtered by this alone. Rigid bodies are also checked in the listener, which knows the channels of the
-// game's bodies.
+// Jolt asks only one of two bodies' filters, so this one asks the game's too. Cloth is filtered by this
+// alone. Rigid bodies are also checked in the listener, which knows the channels of the game's bodies.
 struct channel_filter final : GroupFilter {
     channel_mask get_channel_mask(const CollisionGroup &group) const
     {

@@ -81,8 +81,7 @@ static void list_supports(sunder_world *world)
     }
 }
 
-// Divides a body's load among its supports as in a bolt group: evenly, plus a linear term for the moment. No
-// support can pull.
+// Divides a body's load among its supports as in a bolt group: evenly, plus a linear term. None can pull.
 static void distribute_weight(sunder_world *world, const loaded_body *body)
 {
     const contact_set *set = &world->contacts;
@@ -137,8 +136,7 @@ static void pass_weight_down(sunder_world *world, const loaded_body *body)
     }
 }
 
-// Visits the bodies in topological order, upper ones first, and leaves that order in `ids`. A cycle is broken
-// at its highest body.
+// Visits bodies from the top down, and leaves that order in `ids`. A cycle is broken at its highest body.
 static sunder_result pass_weights_down(sunder_world *world)
 {
     contact_set *set = &world->contacts;

@@ -1,5 +1,4 @@
-// The world's state, and what all its folders share: ids, profiles, pieces and their bodies, contacts, the
-// log.
+// The world's state, and what all its folders share: ids, profiles, pieces, bodies, contacts and the log.
 #ifndef SUNDER_WORLD_CORE_CORE_H
 #define SUNDER_WORLD_CORE_CORE_H
 
@@ -209,6 +208,13 @@ static inline bool is_animated_hit_box(const world_piece *piece)
 static inline bool is_loose_debris(const world_piece *piece)
 {
     return piece && piece->type->is_debris && piece->state != PIECE_FIXED && piece->type->is_debris(piece);
+}
+
+// An event that is about no chunk or bone, until the caller says so.
+static inline sunder_world_event damage_event(uint32_t kind, uint64_t tag, dvec3 position, double mass)
+{
+    return (sunder_world_event){kind,          SUNDER_CAUSE_DAMAGE,          tag,         position,
+                                .chunk = NONE, .mass = clamp_to_float(mass), .bone = NONE};
 }
 
 // bodies.c

@@ -4,17 +4,11 @@
 
 #include "world/core/core.h"
 
-// debris.c
-
 // Once in each step: moves flying debris, retires, fades and revives the rest, and enforces the limits.
 void su_manage_debris(sunder_world *world);
 
-// mass_ratio.c
-
 // Raises the engine mass of light pieces under heavy bodies, and restores it once they are free.
 void su_limit_mass_ratios(sunder_world *world);
-
-// sleep.c
 
 // Puts the piles to sleep that have hardly moved. Call it about twice a second, with resting contacts.
 sunder_result su_sleep_calm_piles(sunder_world *world);

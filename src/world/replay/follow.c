@@ -198,12 +198,12 @@ static bool is_about_character(const record_head *head)
 // Replays one record. It skips a record about a structure or a character that the game has removed.
 static sunder_result follow_record(sunder_world *world, const record_head *head, codec *stream)
 {
-    static sunder_result (*const FOR_STRUCTURES[])(sunder_world *, world_structure *,
-                                                   codec *) = {[RECORD_BREAK] = follow_breaks,
-                                                               [RECORD_SPLIT] = follow_splits,
-                                                               [RECORD_REMOVAL] = follow_removal,
-                                                               [RECORD_KICK] = follow_kick,
-                                                               [RECORD_COMPACTION] = follow_compaction};
+    typedef sunder_result follower(sunder_world *, world_structure *, codec *);
+    static follower *const FOR_STRUCTURES[] = {[RECORD_BREAK] = follow_breaks,
+                                               [RECORD_SPLIT] = follow_splits,
+                                               [RECORD_REMOVAL] = follow_removal,
+                                               [RECORD_KICK] = follow_kick,
+                                               [RECORD_COMPACTION] = follow_compaction};
     if (head->kind == RECORD_STEP)
         return SUNDER_OK;
     if (head->kind == RECORD_BLAST)

@@ -23,8 +23,7 @@ typedef struct character_image {
     saved_character harmed;
 } character_image;
 
-// A world as a snapshot has it. When saving, the fields down to `structures` are the world's own, and the
-// rest stay empty.
+// A world as a snapshot has it. Saving fills only the fields down to `structures`, with the world's own.
 typedef struct world_image {
     sunder_world *world;
     double time, accumulator;

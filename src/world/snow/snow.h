@@ -4,8 +4,6 @@
 
 #include "world/core/core.h"
 
-// coupling.c
-
 // Creates a piece's deformer from its shapes, in place of any that it had.
 sunder_result su_create_snow_contact(sunder_world *world, world_piece *piece);
 

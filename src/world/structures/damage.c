@@ -2,9 +2,8 @@
 //
 // Where a new kind of damage goes:
 // - A new shape or law for weakening bonds is a sunder_damage_kind, applied by sunder_structure_damage() in
-// src/structure. Here, give it bounds in su_select_for_damage(), and transform any new field in
-// damage_to_structure_space(). The kinds up to SUNDER_DAMAGE_PLANE are taken for shapes, and the rest for
-// indexed damage. Replays need nothing more, since update.c logs every bond that breaks.
+//   src/structure/damage.c. Here, give it bounds in su_select_for_damage(), and transform any new field in
+//   damage_to_structure_space(). Replays need nothing more, since update.c logs every bond that breaks.
 // - A weapon that also throws things or hits characters gets a file in src/world/weapons; see weapons.h.
 // - Damage from contacts is decided in impacts.c.
 #include "world/structures/damage.h"
@@ -106,7 +105,12 @@ static const world_piece *find_damaged_piece(const world_instance *instance, sun
     return damage->chunk == NONE ? NULL : structure->pieces[damage->chunk];
 }
 
-// Applies an impact, or damage to one bond or one chunk.
+// Whether a damage names a chunk or a bond. Any other kind is a shape that reaches many.
+static bool is_indexed_damage(const sunder_damage *damage)
+{
+    return damage->kind >= SUNDER_DAMAGE_IMPACT && damage->kind <= SUNDER_DAMAGE_CHUNK;
+}
+
 static sunder_result apply_indexed_damage(sunder_world *world, const world_instance *instance,
                                           sunder_damage damage)
 {
@@ -129,7 +133,7 @@ static sunder_result check_world_damage(sunder_context *context, const sunder_wo
     REQUIRE(context, context && world && damage, "the context, the world or the damage is NULL");
     TRY(su_check_not_following(context, world));
     TRY(su_find_instance(context, world, id, instance));
-    REQUIRE(context, *instance || damage->kind <= SUNDER_DAMAGE_PLANE || damage->kind > SUNDER_DAMAGE_CHUNK,
+    REQUIRE(context, *instance || !is_indexed_damage(damage),
             "damage: an impact, a bond or a chunk needs an instance");
     return su_check_damage(context, damage, *instance ? (*instance)->info.chunk_count : 0,
                            *instance ? (*instance)->asset->breakable->bonds.count : 0);
@@ -141,7 +145,7 @@ sunder_result sunder_world_damage(sunder_context *context, sunder_world *world, 
     world_instance *instance;
     TRY(check_world_damage(context, world, id, damage, &instance));
     begin_call(context, world);
-    if (instance && damage->kind > SUNDER_DAMAGE_PLANE)
+    if (is_indexed_damage(damage))
         return end_call(context, apply_indexed_damage(world, instance, *damage));
     TRY(end_call(context, su_select_for_damage(world, instance ? instance->structure : NULL, damage)));
     // Damage to a single piece already happens wholly or not at all.

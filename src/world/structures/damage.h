@@ -98,12 +98,10 @@ double su_chunk_thickness(const world_structure *structure, uint32_t chunk);
 sunder_result su_split_chunk(sunder_world *world, world_structure *structure, uint32_t chunk, dvec3 point,
                              uint64_t tag);
 
-// Splits the struck chunk, if it can split and the impact is hard enough, and points `impact->chunk` at the
-// child.
+// Splits the struck chunk if it can and the impact is hard enough. `impact->chunk` becomes the child.
 sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *impact);
 
-// Splits a chunk so that the children of site 0 fill a hole. It stays whole if the hole misses or contains
-// it.
+// Splits a chunk so that the children of site 0 fill a hole, unless the hole misses or contains it.
 sunder_result su_split_around_hole(sunder_world *world, world_structure *structure, uint32_t chunk,
                                    const hole_shape *hole, uint64_t tag);
 

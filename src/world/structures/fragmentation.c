@@ -46,8 +46,8 @@ static double excess_energy(const contact_impact *impact)
            2;
 }
 
-// Lists chunks in `plug_chunks`, outward from the struck one: the `count` that `energy` can break off, and
-// then their neighbours.
+// Fills `plug_chunks` outward from the struck chunk: the `count` that `energy` breaks off, then their
+// neighbours.
 static sunder_result list_fragments(sunder_world *world, const contact_impact *impact, double energy,
                                     double energy_per_volume, uint32_t *count)
 {
@@ -107,8 +107,7 @@ static sunder_result scatter_fragments(sunder_world *world, const contact_impact
     return SUNDER_OK;
 }
 
-// Queues a bending load, so that a long piece can also snap far from the impact, if the energy can crack its
-// whole section.
+// Queues a bending load that can snap a long piece far from the impact, if the energy can crack its section.
 static sunder_result bend_remainder(const contact_impact *impact, uint32_t chunk, double energy)
 {
     sunder_structure *live = impact->structure->live;
@@ -181,9 +180,7 @@ sunder_result su_crush_target(sunder_world *world, contact_impact *impact)
     if (is_loose_debris(impact->striker.piece) &&
         su_is_much_larger_than_hole(impact->structure, impact->chunk, &crater))
         return SUNDER_OK;
-    return su_make_hole(world,
-                        &(pending_throw){.structure = impact->structure,
-                                         impact->chunk,
-                                         scale(impact->normal, -CHIP_SPEED * impact->speed)},
-                        &crater, impact->tag);
+    pending_throw chips = {impact->structure, impact->chunk,
+                           .impulse = scale(impact->normal, -CHIP_SPEED * impact->speed)};
+    return su_make_hole(world, &chips, &crater, impact->tag);
 }

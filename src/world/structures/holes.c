@@ -47,12 +47,9 @@ bool su_can_cut_hole(const sunder_world *world, const world_structure *structure
 
 hole_shape su_through_hole(dvec3 point, dvec3 axis, double radius)
 {
-    return (hole_shape){point,
-                        to_vec3(axis),
-                        to_vec3(axes_from_normal(axis).u),
-                        {clamp_to_float(radius), clamp_to_float(radius)},
-                        0,
-                        false};
+    sunder_vec3 side = to_vec3(axes_from_normal(axis).u);
+    return (hole_shape){point, to_vec3(axis), side,
+                        .radii = {clamp_to_float(radius), clamp_to_float(radius)}};
 }
 
 hole_shape su_crater_hole(dvec3 point, dvec3 axis, double volume)

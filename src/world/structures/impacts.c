@@ -94,21 +94,15 @@ static bool describe_impact(const sunder_world *world, const contact_pair *pair,
         speed < bodies[!side].settings.threshold)
         return false;
     transform back = translation(negate(piece->origin));
-    double striker_mass = mass_at_contact(&bodies[!side], contact);
-    *impact = (contact_impact){
-        pair,
-        bodies[!side],
-        bodies[side],
-        piece->structure,
-        chunk,
-        transform_mul(&piece->before, &back),
-        normal_into(contact, side),
-        scale(relative_velocity(contact), side ? -1 : 1),
-        speed,
-        striker_mass,
-        1 / (1 / striker_mass + 1 / mass_at_contact(&bodies[side], contact)),
-        1 / (impact_compliance(&bodies[0]) + impact_compliance(&bodies[1]) + 1 / LARGEST_INPUT),
-        su_contact_tag(world, contact, side)};
+    *impact = (contact_impact){pair, bodies[!side], bodies[side], piece->structure, chunk, .speed = speed};
+    impact->space = transform_mul(&piece->before, &back);
+    impact->normal = normal_into(contact, side);
+    impact->velocity = scale(relative_velocity(contact), side ? -1 : 1);
+    impact->striker_mass = mass_at_contact(&bodies[!side], contact);
+    impact->reduced_mass = 1 / (1 / impact->striker_mass + 1 / mass_at_contact(&bodies[side], contact));
+    impact->stiffness =
+        1 / (impact_compliance(&bodies[0]) + impact_compliance(&bodies[1]) + 1 / LARGEST_INPUT);
+    impact->tag = su_contact_tag(world, contact, side);
     return impact->reduced_mass < LARGEST_INPUT / 4;
 }
 
@@ -174,17 +168,12 @@ void su_add_landing_events(sunder_world *world, const sunder_contact *contact)
             length(to_dvec3(contact->velocities[side])) < length(to_dvec3(contact->velocities[!side])))
             continue;
         uint32_t chunk = touched_chunk(contact, side);
-        sunder_world_event event = {SUNDER_EVENT_DEBRIS_LANDED,
-                                    SUNDER_CAUSE_DAMAGE,
-                                    piece->tag,
-                                    contact->point,
-                                    .chunk = NONE,
-                                    .mass = clamp_to_float(piece->mass),
-                                    NULL,
-                                    to_vec3(normal_into(contact, side)),
-                                    contact->velocities[side],
-                                    piece->character,
-                                    piece->structure ? NONE : piece->bone};
+        sunder_world_event event =
+            damage_event(SUNDER_EVENT_DEBRIS_LANDED, piece->tag, contact->point, piece->mass);
+        event.normal = to_vec3(normal_into(contact, side));
+        event.velocity = contact->velocities[side];
+        event.character = piece->character;
+        event.bone = piece->structure ? NONE : piece->bone;
         if (chunk != NONE)
             su_set_event_chunk(piece->structure, chunk, &event);
         piece->next_landing_at = world->time + SECONDS_BETWEEN_LANDINGS;

@@ -204,13 +204,10 @@ static hole_shape perforation_hole(const perforation *plan)
     const prism *swept = &plan->swept;
     double widening = minimum(plan->local.thickness / 2, minimum(swept->half.x, swept->half.y)),
            corner = swept->is_round ? 1 : sqrt(2);
-    return (hole_shape){swept->point,
-                        to_vec3(swept->axes.normal),
-                        to_vec3(swept->axes.u),
-                        {clamp_to_float(corner * swept->half.x + widening),
-                         clamp_to_float(corner * swept->half.y + widening)},
-                        0,
-                        false};
+    hole_shape hole = {swept->point, to_vec3(swept->axes.normal), .side = to_vec3(swept->axes.u)};
+    hole.radii[0] = clamp_to_float(corner * swept->half.x + widening);
+    hole.radii[1] = clamp_to_float(corner * swept->half.y + widening);
+    return hole;
 }
 
 static double throwing_weight(const world_structure *structure, const plug_chunk *member,

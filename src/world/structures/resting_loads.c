@@ -44,13 +44,11 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
         bool has_debris = support->state != PIECE_FIXED || (source && !source->prop);
         if (has_debris && length(relative_velocity(contact)) >= RESTING_FRACTION * world->desc.impact_speed)
             continue;
-        resting_load fresh = {support->structure,
-                              contact->children[side],
-                              handle_of_body(contact->bodies[!side], source),
-                              false,
-                              rotate(quat_conjugate(support->before.rotation), scale(force, side ? 1 : -1)),
-                              to_structure_space(support, &support->before, contact->point),
-                              su_contact_tag(world, contact, side)};
+        resting_load fresh = {support->structure, contact->children[side],
+                              .tag = su_contact_tag(world, contact, side)};
+        fresh.source = handle_of_body(contact->bodies[!side], source);
+        fresh.force = rotate(quat_conjugate(support->before.rotation), scale(force, side ? 1 : -1));
+        fresh.point = to_structure_space(support, &support->before, contact->point);
         // Bodies that have just fallen asleep report one last contact, which is already remembered.
         if (!still_rests(world, &fresh))
             NOTE(world, structures->resting_loads, fresh);
@@ -133,12 +131,9 @@ sunder_result sunder_world_set_load(sunder_context *context, sunder_world *world
     if (chunk == NONE)
         return SUNDER_OK;
     transform space = structure_transform(structure->pieces[chunk]);
-    loads->items[loads->count++] = (resting_load){structure,
-                                                  chunk,
-                                                  {0},
-                                                  true,
-                                                  rotate(quat_conjugate(space.rotation), force),
-                                                  inverse_transform_point(&space, point),
-                                                  key};
+    resting_load load = {structure, chunk, .is_from_game = true, .tag = key};
+    load.force = rotate(quat_conjugate(space.rotation), force);
+    load.point = inverse_transform_point(&space, point);
+    loads->items[loads->count++] = load;
     return SUNDER_OK;
 }

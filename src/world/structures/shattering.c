@@ -221,13 +221,10 @@ sunder_result su_deliver_impact(sunder_world *world, world_structure *structure,
     double hole_radius = structure->can_split ? su_punch_chunks(world, structure, impact) : 0;
     su_mark_busy(world, structure);
     transform space = structure_transform(structure->pieces[impact.chunk]);
-    world->structures->pushes.items[world->structures->pushes.count++] =
-        (pending_push){structure,
-                       impact.chunk,
-                       transform_point(&space, impact.point),
-                       rotate(space.rotation, impact.impulse),
-                       hole_radius,
-                       0};
+    pending_push push = {structure, impact.chunk, transform_point(&space, impact.point),
+                         .radius = hole_radius};
+    push.impulse = rotate(space.rotation, impact.impulse);
+    world->structures->pushes.items[world->structures->pushes.count++] = push;
     return world->outcome;
 }
 

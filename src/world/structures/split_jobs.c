@@ -5,10 +5,8 @@
 #include "fracture/drawable.h"
 #include "structure/stress.h"
 
-#define FOR_SPLITS(each, batch)                                                    \
-    for (structure_split * (each) = (batch)->splits.items,                         \
-                           *end_ = (each) ? (each) + (batch)->splits.count : NULL; \
-         (each) != end_; (each)++)
+#define FOR_SPLITS(each, batch) \
+    for (structure_split * (each) = (batch)->splits.items; (each) < END_OF((batch)->splits); (each)++)
 
 static world_structure *split_structure(const world_split_job *batch, const structure_split *task)
 {
@@ -34,13 +32,10 @@ sunder_result su_add_impact_split(sunder_context *context, world_split_job *batc
                                   uint32_t chunk, dvec3 point, uint64_t tag)
 {
     const split_settings *settings = &chunk_instance(structure, chunk)->asset->splitting;
-    sunder_impact_desc desc = {chunk,
-                               point,
-                               settings->chunk_count,
-                               settings->least_size,
-                               settings->roughness,
-                               mix_bits(chunk) ^ hash_point(point),
-                               tag};
+    sunder_impact_desc desc = {chunk, point, .seed = mix_bits(chunk) ^ hash_point(point), .tag = tag};
+    desc.chunk_count = settings->chunk_count;
+    desc.least_size = settings->least_size;
+    desc.roughness = settings->roughness;
     surgery *cuts;
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
     return su_aim_impact(context, cuts, structure_chunk_shape(structure, chunk), &desc);

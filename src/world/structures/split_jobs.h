@@ -1,5 +1,4 @@
-// A job that splits chunks in a world: a split_job for each structure, and an instance for each split's
-// children.
+// A job that splits chunks in a world, and makes an instance for each split's children.
 #ifndef SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 #define SUNDER_WORLD_STRUCTURES_SPLIT_JOBS_H
 

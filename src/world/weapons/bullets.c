@@ -103,17 +103,11 @@ static void report_and_push_layer(sunder_world *world, const sunder_shot *shot, 
 {
     const sunder_penetration *layer = &world->weapons->penetrations.items[span->layer];
     dvec3 direction = normalize(sub(shot->to, shot->from));
-    sunder_world_event event = {SUNDER_EVENT_BULLET_HIT,
-                                SUNDER_CAUSE_DAMAGE,
-                                shot->tag,
-                                layer->entry,
-                                .chunk = NONE,
-                                .mass = clamp_to_float(shot->mass),
-                                NULL,
-                                layer->entry_normal,
-                                to_vec3(scale(direction, layer->entry_speed)),
-                                layer->character,
-                                layer->bone};
+    sunder_world_event event = damage_event(SUNDER_EVENT_BULLET_HIT, shot->tag, layer->entry, shot->mass);
+    event.normal = layer->entry_normal;
+    event.velocity = to_vec3(scale(direction, layer->entry_speed));
+    event.character = layer->character;
+    event.bone = layer->bone;
     if (span->chunk != NONE)
         su_set_event_chunk(span->piece->structure, span->chunk, &event);
     world->events.items[world->events.count++] = event;

@@ -90,18 +90,13 @@ static void knock_back_character(sunder_world *world, const explosion *blast, wo
     if (length(velocity) < MIN_THROW_SPEED || su_is_shielded(world, blast, centre, 0, 0))
         return;
     su_knock_back(world, character, velocity);
+    sunder_collision collision = {character->id, nearest->bone, .tag = blast->tag, .knockback = velocity};
+    collision.point = transform_point(&nearest->pose, box_centre(nearest->bounds));
+    collision.normal = to_vec3(normalize(velocity));
+    collision.velocity = to_vec3(velocity);
+    collision.speed = (float)length(velocity);
     if (length(velocity) >= world->desc.impact_speed)
-        world->collisions.items[world->collisions.count++] =
-            (sunder_collision){character->id,
-                               nearest->bone,
-                               0,
-                               blast->tag,
-                               0,
-                               transform_point(&nearest->pose, box_centre(nearest->bounds)),
-                               to_vec3(normalize(velocity)),
-                               to_vec3(velocity),
-                               (float)length(velocity),
-                               velocity};
+        world->collisions.items[world->collisions.count++] = collision;
 }
 
 void su_code_explosion(codec *stream, void *object)
@@ -132,8 +127,7 @@ sunder_result su_detonate(sunder_world *world, explosion blast)
     TRY(prepare_explosion(world, &blast, reach));
     su_log(world, RECORD_EXPLOSION, 0, su_code_explosion, &blast);
     world->events.items[world->events.count++] =
-        (sunder_world_event){SUNDER_EVENT_EXPLOSION, SUNDER_CAUSE_DAMAGE,         blast.tag,   blast.centre,
-                             .chunk = NONE,          .mass = (float)blast.charge, .bone = NONE};
+        damage_event(SUNDER_EVENT_EXPLOSION, blast.tag, blast.centre, blast.charge);
     for (uint32_t i = 0; i < world->selected.count; i++)
         throw_by_wave(world, &blast, world->selected.items[i]);
     throw_game_bodies(world, &blast, &reach);

@@ -67,17 +67,14 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
     const ray_crossing *entry = NULL;
     int depth = 0;
     for (const ray_crossing *next = state->crossings.items; next < END_OF(state->crossings); next++) {
-        if (dot(next->normal, search->direction) < 0)
+        if (dot(next->normal, search->direction) < 0) {
             entry = depth++ ? entry : next;
-        else if (depth && !--depth && next->distance > 0 && entry->distance < search->length)
-            TRY(PUSH(&world->memory, &state->spans,
-                     (ray_span){.entry = maximum(entry->distance, 0),
-                                minimum(next->distance, search->length),
-                                entry->normal,
-                                next->normal,
-                                hit->body,
-                                piece,
-                                hit->child}));
+        } else if (depth && !--depth && next->distance > 0 && entry->distance < search->length) {
+            double from = maximum(entry->distance, 0), to = minimum(next->distance, search->length);
+            TRY(PUSH(
+                &world->memory, &state->spans,
+                (ray_span){from, to, entry->normal, next->normal, hit->body, piece, .chunk = hit->child}));
+        }
     }
     return SUNDER_OK;
 }
@@ -86,13 +83,9 @@ static sunder_result add_chunk_spans(const span_search *search, const sunder_ray
 static sunder_result add_body_span(const span_search *search, const sunder_ray_hit *hit)
 {
     weapon_state *state = search->world->weapons;
-    ray_span span = {.entry = hit->fraction * search->length,
-                     search->length,
-                     to_dvec3(hit->normal),
-                     search->direction,
-                     hit->body,
-                     hit->user,
-                     NONE};
+    ray_span span = {hit->fraction * search->length, search->length, .body = hit->body, hit->user, NONE};
+    span.entry_normal = to_dvec3(hit->normal);
+    span.exit_normal = search->direction;
     for (const ray_span *earlier = state->spans.items; earlier < END_OF(state->spans); earlier++)
         if (earlier->body == hit->body && earlier->exit + SAME_SURFACE >= span.entry)
             return SUNDER_OK;

@@ -5,8 +5,8 @@
 // 2. Find the targets (su_select_pieces(), su_find_ray_spans()), and reserve memory before any change.
 // 3. Damage them, with structures/damage.h: su_damage_piece(), su_make_hole(), su_knock_out_chunk().
 // 4. Broken bonds, splits and su_kick_piece() are logged for you. For events or other pushes, add a
-// record_kind (core/log.h), write it with su_log_record(), and replay it in follow_record()
-// (replay/follow.c), which runs the weapon again without step 3.
+//    record_kind (core/log.h), write it with su_log_record(), and replay it in follow_record()
+//    (replay/follow.c), which runs the weapon again without step 3.
 // A new way to weaken bonds alone is a sunder_damage_kind; see structures/damage.c.
 #ifndef SUNDER_WORLD_WEAPONS_WEAPONS_H
 #define SUNDER_WORLD_WEAPONS_WEAPONS_H
@@ -87,8 +87,7 @@ typedef struct weapon_state {
 // For a material that is `strength` times as strong as it says.
 target_medium su_target_medium(const sunder_material *material, double strength);
 
-// Returns the speed at which a bullet leaves a layer of thickness `depth`. If that is 0, `depth` becomes how
-// far it got.
+// Returns a bullet's speed after a layer of thickness `depth`. If it stops, `depth` becomes how far it got.
 double su_penetrate(const sunder_shot *shot, const target_medium *medium, double speed, double *depth);
 
 // blades.c
@@ -122,8 +121,7 @@ void su_apply_pushes(sunder_world *world);
 bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 point, sunder_body_id body,
                     double self_distance);
 
-// Lists in `blasted` the chunks of the `selected` pieces that an explosion damages, and reserves memory for
-// that. Damages nothing.
+// Lists in `blasted` the chunks of the `selected` pieces that an explosion will damage, and reserves memory.
 sunder_result su_find_breaches(sunder_world *world, const explosion *blast);
 
 // Damages the chunks that su_find_breaches() has listed.
