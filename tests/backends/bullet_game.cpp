@@ -57,29 +57,29 @@ struct bullet_game final : game {
         world.addAction(actions.emplace_back(std::move(vehicle)).get());
     }
 
-    sunder_body_id add_body(const game_body &given)
+    sunder_body_id add_body(const game_body &desc)
     {
-        if (given.shape == GAME_BALL)
-            shapes.push_back(std::make_unique<btSphereShape>(given.half.x));
-        else if (given.shape != GAME_PERSON)
-            shapes.push_back(std::make_unique<btBoxShape>(to_bullet(given.half)));
-        btCollisionShape *shape = given.shape == GAME_PERSON ? &capsule : shapes.back().get();
-        btVector3 inertia, velocity = to_bullet(given.velocity);
-        shape->calculateLocalInertia(given.mass, inertia);
+        if (desc.shape == GAME_BALL)
+            shapes.push_back(std::make_unique<btSphereShape>(desc.half.x));
+        else if (desc.shape != GAME_PERSON)
+            shapes.push_back(std::make_unique<btBoxShape>(to_bullet(desc.half)));
+        btCollisionShape *shape = desc.shape == GAME_PERSON ? &capsule : shapes.back().get();
+        btVector3 inertia, velocity = to_bullet(desc.velocity);
+        shape->calculateLocalInertia(desc.mass, inertia);
         btRigidBody &body =
-            *bodies.emplace_back(std::make_unique<btRigidBody>(given.mass, nullptr, shape, inertia));
-        body.setCenterOfMassTransform(btTransform(btQuaternion::getIdentity(), to_bullet(given.position)));
+            *bodies.emplace_back(std::make_unique<btRigidBody>(desc.mass, nullptr, shape, inertia));
+        body.setCenterOfMassTransform(btTransform(btQuaternion::getIdentity(), to_bullet(desc.position)));
         body.setLinearVelocity(velocity);
-        body.setAngularFactor(given.shape == GAME_PERSON ? 0 : 1);
-        body.setFriction(given.mass == 0 && velocity.isZero() ? 0.7f : 0);
-        if (given.mass == 0 && !velocity.isZero()) {
+        body.setAngularFactor(desc.shape == GAME_PERSON ? 0 : 1);
+        body.setFriction(desc.mass == 0 && velocity.isZero() ? 0.7f : 0);
+        if (desc.mass == 0 && !velocity.isZero()) {
             body.setCollisionFlags(body.getCollisionFlags() | btCollisionObject::CF_KINEMATIC_OBJECT);
             body.setActivationState(DISABLE_DEACTIVATION);
             kinematic_velocities.emplace_back(&body, velocity);
         }
         world.addRigidBody(&body);
-        if (given.shape == GAME_VEHICLE)
-            add_wheels(body, to_bullet(given.half));
+        if (desc.shape == GAME_VEHICLE)
+            add_wheels(body, to_bullet(desc.half));
         return sunder_bullet_body(static_cast<btCollisionObject *>(&body));
     }
 
@@ -106,7 +106,7 @@ struct bullet_game final : game {
     }
 };
 
-bullet_game &own(game *self)
+bullet_game &downcast(game *self)
 {
     return *static_cast<bullet_game *>(self);
 }
@@ -115,16 +115,16 @@ bullet_game &own(game *self)
 
 game *new_bullet_game(game_limits /*limits*/)
 {
-    game *made = new bullet_game;
-    made->destroy = [](game *self) {
-        std::unique_ptr<bullet_game> ended(&own(self));
+    game *created = new bullet_game;
+    created->destroy = [](game *self) {
+        std::unique_ptr<bullet_game> ended(&downcast(self));
         return size_t(ended->world.getNumCollisionObjects()) ==
                ended->bodies.size() + (ended->ghost.getCollisionShape() != nullptr);
     };
-    made->step = [](game *self, float seconds) { own(self).advance(seconds); };
-    made->add = [](game *self, const game_body *body) { return own(self).add_body(*body); };
-    made->add_controller = [](game *self, sunder_vec3 centre, sunder_vec3 velocity) {
-        return own(self).add_character(centre, velocity);
+    created->step = [](game *self, float seconds) { downcast(self).advance(seconds); };
+    created->add = [](game *self, const game_body *body) { return downcast(self).add_body(*body); };
+    created->add_controller = [](game *self, sunder_vec3 centre, sunder_vec3 velocity) {
+        return downcast(self).add_character(centre, velocity);
     };
-    return made;
+    return created;
 }

@@ -1,4 +1,4 @@
-// A small game with an engine of its own, to which a backend is attached.
+// A small game that owns its physics engine, with a backend attached to that engine.
 #ifndef SUNDER_TESTS_GAME_H
 #define SUNDER_TESTS_GAME_H
 
@@ -17,7 +17,7 @@ typedef struct game_body {
     float mass; // 0 makes it static, or kinematic if it has a velocity.
 } game_body;
 
-// Of bodies, and of contacts.
+// The engine's capacity.
 typedef struct game_limits {
     uint32_t bodies, contacts;
 } game_limits;
@@ -25,11 +25,11 @@ typedef struct game_limits {
 typedef struct game game;
 struct game {
     sunder_physics *physics; // Destroy it before the game.
-    // Returns whether the engine was left as it had been.
+    // Returns whether the backend left the engine as it found it.
     bool (*destroy)(game *self);
     void (*step)(game *self, float seconds);
     sunder_body_id (*add)(game *self, const game_body *body);
-    // It has one character controller at most, of a person's size, which then keeps walking at this velocity.
+    // Adds a controller of a person's size, which keeps walking at `velocity`. A game has at most one.
     sunder_body_id (*add_controller)(game *self, sunder_vec3 centre, sunder_vec3 velocity);
 };
 

@@ -80,30 +80,30 @@ struct jolt_game final : game, ContactListener {
         system.AddStepListener(vehicle);
     }
 
-    sunder_body_id add_body(const game_body &given)
+    sunder_body_id add_body(const game_body &desc)
     {
-        const Shape *shape = given.shape == GAME_BALL ? static_cast<Shape *>(new SphereShape(given.half.x))
-                             : given.shape == GAME_PERSON ? static_cast<Shape *>(new CapsuleShape(0.6f, 0.3f))
-                                                          : new BoxShape(to_jolt(given.half), 0.01f);
-        EMotionType motion = given.mass > 0                         ? EMotionType::Dynamic
-                             : to_jolt(given.velocity).IsNearZero() ? EMotionType::Static
-                                                                    : EMotionType::Kinematic;
-        BodyCreationSettings settings(shape, RVec3(to_jolt(given.position)), Quat::sIdentity(), motion,
+        const Shape *shape = desc.shape == GAME_BALL     ? static_cast<Shape *>(new SphereShape(desc.half.x))
+                             : desc.shape == GAME_PERSON ? static_cast<Shape *>(new CapsuleShape(0.6f, 0.3f))
+                                                         : new BoxShape(to_jolt(desc.half), 0.01f);
+        EMotionType motion = desc.mass > 0                         ? EMotionType::Dynamic
+                             : to_jolt(desc.velocity).IsNearZero() ? EMotionType::Static
+                                                                   : EMotionType::Kinematic;
+        BodyCreationSettings settings(shape, RVec3(to_jolt(desc.position)), Quat::sIdentity(), motion,
                                       motion == EMotionType::Static ? STATIC : MOVING);
         settings.mOverrideMassProperties =
-            given.mass > 0 ? EOverrideMassProperties::CalculateInertia : settings.mOverrideMassProperties;
-        settings.mMassPropertiesOverride.mMass = given.mass;
-        settings.mLinearVelocity = to_jolt(given.velocity);
+            desc.mass > 0 ? EOverrideMassProperties::CalculateInertia : settings.mOverrideMassProperties;
+        settings.mMassPropertiesOverride.mMass = desc.mass;
+        settings.mLinearVelocity = to_jolt(desc.velocity);
         settings.mLinearDamping = 0;
         settings.mFriction = motion == EMotionType::Static ? 0.7f : 0;
-        if (given.shape == GAME_PERSON)
+        if (desc.shape == GAME_PERSON)
             settings.mAllowedDOFs =
                 EAllowedDOFs::TranslationX | EAllowedDOFs::TranslationY | EAllowedDOFs::TranslationZ;
         Body *body = system.GetBodyInterface().CreateBody(settings);
         system.GetBodyInterface().AddBody(body->GetID(), EActivation::Activate);
         body_count++;
-        if (given.shape == GAME_VEHICLE)
-            add_wheels(*body, to_jolt(given.half));
+        if (desc.shape == GAME_VEHICLE)
+            add_wheels(*body, to_jolt(desc.half));
         return sunder_jolt_body(body->GetID().GetIndexAndSequenceNumber());
     }
 
@@ -131,7 +131,7 @@ struct jolt_game final : game, ContactListener {
     }
 };
 
-jolt_game &own(game *self)
+jolt_game &downcast(game *self)
 {
     return *static_cast<jolt_game *>(self);
 }
@@ -147,16 +147,16 @@ game *new_jolt_game(game_limits limits)
     sunder_jolt_create(nullptr, &desc, &first);
     first->destroy(first->self);
 
-    game *made = new jolt_game(limits);
-    made->destroy = [](game *self) {
-        std::unique_ptr<jolt_game> ended(&own(self));
+    game *created = new jolt_game(limits);
+    created->destroy = [](game *self) {
+        std::unique_ptr<jolt_game> ended(&downcast(self));
         return ended->system.GetContactListener() == ended.get() &&
                ended->system.GetNumBodies() == ended->body_count;
     };
-    made->step = [](game *self, float seconds) { own(self).advance(seconds); };
-    made->add = [](game *self, const game_body *body) { return own(self).add_body(*body); };
-    made->add_controller = [](game *self, sunder_vec3 centre, sunder_vec3 velocity) {
-        return own(self).add_character(centre, velocity);
+    created->step = [](game *self, float seconds) { downcast(self).advance(seconds); };
+    created->add = [](game *self, const game_body *body) { return downcast(self).add_body(*body); };
+    created->add_controller = [](game *self, sunder_vec3 centre, sunder_vec3 velocity) {
+        return downcast(self).add_character(centre, velocity);
     };
-    return made;
+    return created;
 }

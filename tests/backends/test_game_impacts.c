@@ -1,5 +1,5 @@
 // What people, cars and falling things break.
-#include "level.h"
+#include "game_fixture.h"
 
 static void drive(sunder_body_id body, dvec3 velocity, int steps)
 {
@@ -12,28 +12,29 @@ static void drive(sunder_body_id body, dvec3 velocity, int steps)
     }
 }
 
-// As a body that coasts, one that is driven, a kinematic one or a controller. Returns how far along Z he got.
-static double run_at_panel(int way, double speed)
+// Runs a person at the panel, and returns the final Z. `motion` is 0 for a coasting body, 1 for a driven one,
+// 2 for a kinematic one and 3 for a character controller.
+static double run_at_panel(int motion, double speed)
 {
-    dvec3 start = D(between(-0.3, 0.3), 0.92, 1), velocity = D(0, 0, -speed);
+    dvec3 start = D(random_in(-0.3, 0.3), 0.92, 1), velocity = D(0, 0, -speed);
     sunder_body_id person =
-        way == 3 ? level.played->add_controller(level.played, to_vec3(start), to_vec3(velocity))
-                 : add_body(GAME_PERSON, splat(0), start, velocity, way == 2 ? 0 : between(60, 100));
-    if (way == 1)
+        motion == 3 ? game_test.running->add_controller(game_test.running, to_vec3(start), to_vec3(velocity))
+                    : add_body(GAME_PERSON, splat(0), start, velocity, motion == 2 ? 0 : random_in(60, 100));
+    if (motion == 1)
         drive(person, velocity, 90);
     else
         run_steps(90);
     return state_of(person).position.z;
 }
 
-TEST(a_person_breaks_no_brick_however_he_is_moved)
+TEST(a_person_breaks_no_brick_wall_with_any_kind_of_body)
 {
     for (int i = 0; i < 12; i++) {
-        open_level();
-        add_panel("brick", D(between(2, 5), between(2, 3.5), between(0.2, 0.3)), chunks_between(10, 500),
-                  SUNDER_ANCHOR_BOTTOM);
-        double end = run_at_panel(i % 4, i < 4 ? 7 : between(2, 7));
-        assert_int_equal(yard.broken, 0);
+        start_game();
+        add_panel("brick", D(random_in(2, 5), random_in(2, 3.5), random_in(0.2, 0.3)),
+                  random_chunk_count(10, 500), SUNDER_ANCHOR_BOTTOM);
+        double end = run_at_panel(i % 4, i < 4 ? 7 : random_in(2, 7));
+        assert_int_equal(world_test.broken_bonds, 0);
         assert_true(i % 4 == 2 || end > 0.3);
     }
 }
@@ -42,26 +43,26 @@ TEST(a_person_sprints_through_a_pane_but_does_not_walk_through)
 {
     for (int i = 0; i < 44; i++) {
         bool sprints = i < 40;
-        open_level();
-        add_panel("glass", D(between(1.4, 3), between(2.1, 3), between(0.004, 0.005)),
-                  chunks_between(i < 16 ? 1 : 20, i < 16 ? 20 : 300), ALL_SIDES);
+        start_game();
+        add_panel("glass", D(random_in(1.4, 3), random_in(2.1, 3), random_in(0.004, 0.005)),
+                  random_chunk_count(i < 16 ? 1 : 20, i < 16 ? 20 : 300), ALL_SIDES);
         double end = run_at_panel(i % 4, sprints ? 7 : 1.3);
-        assert_true(sprints ? yard.freed_mass > 1 && end < -0.3
-                            : yard.freed_mass == 0 && (i % 4 == 2 || end > 0));
+        assert_true(sprints ? world_test.freed_mass > 1 && end < -0.3
+                            : world_test.freed_mass == 0 && (i % 4 == 2 || end > 0));
     }
 }
 
-// He has no friction, so a seam that threw him aside would send him off the floor.
+// The person has no friction, so a sideways push from a seam would slide them off the floor.
 TEST(a_person_lands_on_a_wooden_floor_without_harm)
 {
     for (int i = 0; i < 24; i++) {
-        open_level();
-        yard.instance.transform.position.y = 2;
-        add_panel("wood", D(between(2, 4), between(i < 4 ? 0.025 : 0.035, 0.06), between(2, 4)),
-                  chunks_between(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
+        start_game();
+        world_test.instance_desc.transform.position.y = 2;
+        add_panel("wood", D(random_in(2, 4), random_in(i < 4 ? 0.025 : 0.035, 0.06), random_in(2, 4)),
+                  random_chunk_count(10, 300), SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
         sunder_body_id person = add_body(GAME_PERSON, splat(0), D(0, 3.1, 0), D(0, -6.8, 0), 100);
         run_steps(90);
-        assert_true(yard.broken == 0 && state_of(person).position.y > 2.8);
+        assert_true(world_test.broken_bonds == 0 && state_of(person).position.y > 2.8);
     }
 }
 
@@ -69,50 +70,51 @@ TEST(a_person_lands_on_a_wooden_floor_without_harm)
 TEST(a_car_keeps_its_speed_through_a_pane_and_a_kinematic_one_breaks_it_too)
 {
     for (int i = 0; i < 8; i++) {
-        open_level();
-        add_panel("glass", D(between(1, 3), between(1.2, 2.5), between(0.004, 0.006)),
-                  chunks_between(i < 4 ? 1 : 20, i < 4 ? 20 : 300), ALL_SIDES);
+        start_game();
+        add_panel("glass", D(random_in(1, 3), random_in(1.2, 2.5), random_in(0.004, 0.006)),
+                  random_chunk_count(i < 4 ? 1 : 20, i < 4 ? 20 : 300), ALL_SIDES);
         sunder_body_id car =
             i % 2 ? add_car(0, 50 * KMH, 1500)
                   : add_body(GAME_BOX, D(0.9, 0.55, 2.1), D(0, 0.85, 2.6), D(0, 0, -50 * KMH), 0);
         run_steps(40);
-        assert_true(yard.freed_mass > 5 && -state_of(car).velocity.z > 0.95 * 50 * KMH);
+        assert_true(world_test.freed_mass > 5 && -state_of(car).velocity.z > 0.95 * 50 * KMH);
     }
 }
 
 TEST(a_car_shares_its_momentum_with_a_pedestrian)
 {
     for (int i = 0; i < 4; i++) {
-        double mass = between(1200, 3000);
-        open_level();
-        sunder_character_id figure = add_figure(D(between(-0.5, 0.5), 0, 0));
+        double mass = random_in(1200, 3000);
+        start_game();
+        sunder_character_id pedestrian = add_character(D(random_in(-0.5, 0.5), 0, 0));
         sunder_body_id car = add_car(0.3, 50 * KMH, mass);
-        for (int step = 0; step < 20 && !yard.info->collision_count; step++)
+        for (int step = 0; step < 20 && !world_test.info->collision_count; step++)
             run_steps(1);
-        assert_true(yard.info->collision_count > 0 && -yard.info->collisions->knockback.z > 0.7 * 50 * KMH);
-        assert_ok(sunder_world_set_ragdoll(the.context, yard.world, figure, i % 2));
+        assert_true(world_test.info->collision_count > 0 &&
+                    -world_test.info->collisions->knockback.z > 0.7 * 50 * KMH);
+        assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, pedestrian, i % 2));
         run_steps(15);
         assert_near(-state_of(car).velocity.z, 50 * KMH * mass / (mass + 75), 0.04 * 50 * KMH);
     }
 }
 
-TEST(a_figure_shoves_no_car_and_never_fights_its_own_capsule)
+TEST(a_character_barely_moves_a_heavy_body_and_ignores_its_own_capsule)
 {
-    open_level();
+    start_game();
     sunder_body_id crate = add_body(GAME_BOX, splat(0.8), D(5, 0.8, 1.5), splat(0), 1500),
                    capsule = add_body(GAME_PERSON, splat(0), D(0, 0.9, 0), splat(0), 80);
-    sunder_character_id player = add_figure(splat(0)), walker = add_figure(D(5, 0, 0));
-    const sunder_matrix *rest = BONES(troupe.parts[0])->rest_matrices;
+    sunder_character_id player = add_character(splat(0)), walker = add_character(D(5, 0, 0));
+    const sunder_matrix *rest = BONES(part_test.parts[0])->rest_matrices;
     for (int step = 1; step <= 60; step++) {
         transform at = translation(D(5, 0, 1.5 * step / 60));
-        assert_ok(sunder_world_pose_character(the.context, yard.world, walker, &at, rest, false));
+        assert_ok(sunder_world_pose_character(test.context, world_test.world, walker, &at, rest, false));
         run_steps(1);
     }
-    // It has no friction, and keeps the velocity of one inelastic blow.
+    // The crate has no friction, and keeps the velocity of one inelastic collision.
     assert_near(state_of(crate).velocity.z, 1.5 * 75 / 1575, 0.04);
     assert_at(state_of(capsule).position, D(0, 0.9, 0), 0.05);
     sunder_world_hit hit = sunder_world_hit_default();
-    assert_true(sunder_world_cast_ray(yard.world, D(0, 1.3, 3), D(0, 0, -6), 0, &hit) &&
+    assert_true(sunder_world_cast_ray(world_test.world, D(0, 1.3, 3), D(0, 0, -6), 0, &hit) &&
                 hit.character == player);
 }
 
@@ -122,23 +124,24 @@ typedef struct crash {
 
 static crash crash_into_wall(uint64_t seed, dvec3 size, uint32_t chunks, double speed)
 {
-    open_level();
-    level.rng.state = seed;
+    start_game();
+    game_test.rng.state = seed;
     add_panel("brick", size, chunks, SUNDER_ANCHOR_BOTTOM);
     sunder_body_id car = add_car(size.z / 2, speed, 1500);
     run_steps((int)(60 * 0.5 / speed) + 15);
     crash result = {maximum(-state_of(car).velocity.z, 0), 0};
     run_steps(45);
-    result.freed_mass = yard.freed_mass;
+    result.freed_mass = world_test.freed_mass;
     return result;
 }
 
-TEST(a_faster_car_does_no_less_and_the_chunk_count_hardly_matters)
+TEST(a_faster_car_breaks_no_less_and_the_chunk_count_hardly_matters)
 {
     static const double SPEEDS[] = {5, 15, 30, 50, 75, 100};
     for (int wall = 0; wall < 2; wall++) {
-        dvec3 size = D(between(4, 6), between(2.5, 3), wall ? between(0.2, 0.3) : between(0.11, 0.15));
-        uint64_t seed = random_bits(&level.rng);
+        dvec3 size =
+            D(random_in(4, 6), random_in(2.5, 3), wall ? random_in(0.2, 0.3) : random_in(0.11, 0.15));
+        uint64_t seed = random_bits(&game_test.rng);
         crash before[2] = {{0, 0}, {0, 0}};
         for (size_t i = 0; i < COUNT_OF(SPEEDS); i++) {
             for (int fine = 0; fine < 2; fine++) {
@@ -157,15 +160,15 @@ TEST(a_faster_car_does_no_less_and_the_chunk_count_hardly_matters)
 TEST(a_ball_and_its_plug_keep_momentum_and_gain_no_energy)
 {
     for (int i = 0; i < 6; i++) {
-        double mass = between(100, 600), speed = between(15, 25), momentum = 0, energy = 0;
-        open_level();
-        add_panel("brick", D(4, 4, between(0.1, 0.25)), chunks_between(50, 500), ALL_SIDES);
+        double mass = random_in(100, 600), speed = random_in(15, 25), momentum = 0, energy = 0;
+        start_game();
+        add_panel("brick", D(4, 4, random_in(0.1, 0.25)), random_chunk_count(50, 500), ALL_SIDES);
         sunder_body_id ball =
-            add_body(GAME_BALL, splat(between(0.25, 0.4)), D(0, 2, 1), D(0, 0, -speed), mass);
-        for (int step = 0; step < 10 && !yard.broken; step++)
+            add_body(GAME_BALL, splat(random_in(0.25, 0.4)), D(0, 2, 1), D(0, 0, -speed), mass);
+        for (int step = 0; step < 10 && !world_test.broken_bonds; step++)
             run_steps(1);
-        for (uint32_t k = 0; k < yard.info->event_count; k++) {
-            const sunder_world_event *event = &yard.info->events[k];
+        for (uint32_t k = 0; k < world_test.info->event_count; k++) {
+            const sunder_world_event *event = &world_test.info->events[k];
             momentum -= event->kind == SUNDER_EVENT_ISLAND_FREED ? event->mass * event->velocity.z : 0;
             energy += event->kind == SUNDER_EVENT_ISLAND_FREED
                           ? event->mass * length_squared(to_dvec3(event->velocity)) / 2
@@ -182,15 +185,15 @@ TEST(a_ball_and_its_plug_keep_momentum_and_gain_no_energy)
 TEST(a_block_that_falls_far_scatters_and_one_that_is_set_down_stays_whole)
 {
     for (int i = 0; i < 6; i++) {
-        double edge = between(0.5, 2), height = i < 4 ? 30 : 0.1;
+        double edge = random_in(0.5, 2), height = i < 4 ? 30 : 0.1;
         uint32_t landings = 0;
-        open_level();
-        yard.instance.transform.position.y = height;
-        add_panel(i % 2 ? "brick" : "concrete", splat(edge), chunks_between(20, 120), 0);
+        start_game();
+        world_test.instance_desc.transform.position.y = height;
+        add_panel(i % 2 ? "brick" : "concrete", splat(edge), random_chunk_count(20, 120), 0);
         for (int step = 0; step < 270; step++) {
             run_steps(1);
-            for (uint32_t k = 0; k < yard.info->event_count; k++) {
-                const sunder_world_event *event = &yard.info->events[k];
+            for (uint32_t k = 0; k < world_test.info->event_count; k++) {
+                const sunder_world_event *event = &world_test.info->events[k];
                 if (event->kind == SUNDER_EVENT_DEBRIS_LANDED && !landings++)
                     assert_true(event->normal.y > 0.99 &&
                                 fabs(event->velocity.y + sqrt(2 * G * height)) < 0.5 &&
@@ -198,18 +201,19 @@ TEST(a_block_that_falls_far_scatters_and_one_that_is_set_down_stays_whole)
             }
         }
         box spread = empty_box();
-        for (uint32_t chunk = 0; chunk < sunder_breakable_get_info(yard.breakable)->chunk_count; chunk++)
-            spread = box_including(spread, chunk_place(chunk));
+        for (uint32_t chunk = 0; chunk < sunder_breakable_get_info(world_test.breakable)->chunk_count;
+             chunk++)
+            spread = box_including(spread, chunk_position(chunk));
         assert_true(landings > 0);
         assert_true(i < 4 ? box_extent(spread).x * box_extent(spread).z > 4 * square(edge)
-                          : yard.broken == 0);
+                          : world_test.broken_bonds == 0);
     }
 }
 
 TEST(a_bodys_settings_change_what_it_does)
 {
     for (int i = 0; i < 5; i++) {
-        open_level();
+        start_game();
         add_panel(i < 2 ? "brick" : "glass", D(3, 3, i < 2 ? 0.11 : 0.004), 80, ALL_SIDES);
         sunder_body_id person =
             add_body(GAME_PERSON, splat(0), D(0, 0.92, 1), D(0, 0, -7), i == 1 ? 400 : 80);
@@ -219,24 +223,15 @@ TEST(a_bodys_settings_change_what_it_does)
         settings.threshold = i == 3 ? 8 : 0;
         settings.channel = SUNDER_CHANNEL_USER;
         settings.ignores = i == 4 ? SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_STRUCTURE) : 0;
-        assert_ok(sunder_world_set_body(the.context, yard.world, person, &settings));
+        assert_ok(sunder_world_set_body(test.context, world_test.world, person, &settings));
         run_steps(40);
-        assert_int_equal(yard.broken > 0, i < 2);
+        assert_int_equal(world_test.broken_bonds > 0, i < 2);
         assert_true(i < 2 || (state_of(person).position.z < 0) == (i == 4));
         settings.stiffness = -1;
-        assert_refused(sunder_world_set_body(the.context, yard.world, person, &settings),
+        assert_refused(sunder_world_set_body(test.context, world_test.world, person, &settings),
                        SUNDER_INVALID_ARGUMENT, "stiffness");
-        assert_ok(sunder_world_set_body(the.context, yard.world, person, NULL));
+        assert_ok(sunder_world_set_body(test.context, world_test.world, person, NULL));
     }
 }
 
-RUN_IN_YARDS(LEVEL_CASE(a_person_breaks_no_brick_however_he_is_moved),
-             LEVEL_CASE(a_person_sprints_through_a_pane_but_does_not_walk_through),
-             LEVEL_CASE(a_person_lands_on_a_wooden_floor_without_harm),
-             LEVEL_CASE(a_car_keeps_its_speed_through_a_pane_and_a_kinematic_one_breaks_it_too),
-             LEVEL_CASE(a_car_shares_its_momentum_with_a_pedestrian),
-             LEVEL_CASE(a_figure_shoves_no_car_and_never_fights_its_own_capsule),
-             LEVEL_CASE(a_faster_car_does_no_less_and_the_chunk_count_hardly_matters),
-             LEVEL_CASE(a_ball_and_its_plug_keep_momentum_and_gain_no_energy),
-             LEVEL_CASE(a_block_that_falls_far_scatters_and_one_that_is_set_down_stays_whole),
-             LEVEL_CASE(a_bodys_settings_change_what_it_does))
+RUN_ON_EACH_BACKEND(set_up_game, tear_down_game)

@@ -11,23 +11,23 @@ import bmesh
 import bpy
 
 
-def measure(thing):
+def measure(obj):
     mesh = bmesh.new()
-    mesh.from_object(thing, bpy.context.evaluated_depsgraph_get())
-    mesh.transform(thing.matrix_world)
+    mesh.from_object(obj, bpy.context.evaluated_depsgraph_get())
+    mesh.transform(obj.matrix_world)
     points = [vertex.co for vertex in mesh.verts]
     return {
         "volume": mesh.calc_volume(signed=True),
         "min": [min(point[axis] for point in points) for axis in range(3)],
         "max": [max(point[axis] for point in points) for axis in range(3)],
-        "materials": [slot.name for slot in thing.material_slots],
-        "skinned": any(modifier.type == "ARMATURE" for modifier in thing.modifiers),
+        "materials": [slot.name for slot in obj.material_slots],
+        "skinned": any(modifier.type == "ARMATURE" for modifier in obj.modifiers),
     }
 
 
 def meshes_at(frame):
     bpy.context.scene.frame_set(frame)
-    return {thing.name: measure(thing) for thing in bpy.context.scene.objects if thing.type == "MESH"}
+    return {obj.name: measure(obj) for obj in bpy.context.scene.objects if obj.type == "MESH"}
 
 
 for path in sys.argv[sys.argv.index("--") + 1 :]:

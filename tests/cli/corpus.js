@@ -19,8 +19,8 @@ if (!models.length) test("the corpus", { skip: `${index} is not there` }, () => 
 /** The options of a test that SUNDER_QUICK skips if `isSlow`. */
 export const skipIfQuick = (isSlow) => ({ skip: isSlow && process.env.SUNDER_QUICK && "SUNDER_QUICK" });
 
-/** Those with limbs, whose bones and walking clip the index names. */
-export const figures = models
+/** The models with limbs, whose bones and walking clip the index names. */
+export const characters = models
   .filter((model) => model.head && model.head !== "-")
   .map((model) => ({
     ...model,

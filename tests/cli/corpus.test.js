@@ -6,7 +6,7 @@ import {
   areaOf,
   assertEquilibrium,
   close,
-  coneOf,
+  signedVolume,
   fracture,
   jsonOf,
   report,
@@ -65,7 +65,7 @@ for (const model of models)
         close(result.chunks.length, count, 0.25, "the count");
         assert.ok(result.report.anchors > 0);
         close(result.outerArea, area, 1e-5, "the area");
-        if (isClosed) close(result.volume, sum(triangles, coneOf), 1e-5, "the volume");
+        if (isClosed) close(result.volume, sum(triangles, signedVolume), 1e-5, "the volume");
         assertEquilibrium(report("stress", result.path));
         const { materials = [] } = jsonOf(plain);
         assert.deepEqual(jsonOf(result.path).materials.slice(0, materials.length), materials);

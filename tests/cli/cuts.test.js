@@ -8,9 +8,9 @@ const WALL = "tests/cli/wall.obj";
 const out = ["-o", temporary("out.glb")];
 const areas = ({ chunks }) => chunks.map(({ volume }) => volume / 0.3).sort((a, b) => a - b);
 
-function assertAreas(result, expected, share) {
+function assertAreas(result, expected, fraction) {
   assert.equal(result.chunks.length, expected.length);
-  areas(result).forEach((area, i) => close(area, expected[i], share, `area ${i}`));
+  areas(result).forEach((area, i) => close(area, expected[i], fraction, `area ${i}`));
 }
 
 /** A Targa file whose pixels are `paint(x, y)`, a grey from 0 to 255. */
@@ -43,7 +43,7 @@ test("a file with a hierarchy shows its top level once", async () => {
   close(report("info", result.path).volume, 3.6, 1e-5, "the volume");
 });
 
-test("sites are thick where a density map is bright", async () => {
+test("sites are dense where a density map is bright", async () => {
   const map = picture("map.tga", 2, 2, (x, y) => (x === 0 && y === 0 ? 255 : 0));
   const { chunks } = await fracture(WALL, "--chunks", 40, "--density-map", map);
   // The outermost cells reach into the dark.

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import Ajv from "ajv";
-import { figures, skipIfQuick } from "./corpus.js";
+import { characters, skipIfQuick } from "./corpus.js";
 import { areaOf, close, jsonOf, refused, report, sum, temporary, validate, write } from "./support.js";
-import { open, openLength, posedTriangles, sizeOf, strays } from "./three.js";
+import { open, openLength, posedTriangles, sizeOf, countUnmatched } from "./three.js";
 
 const ROBOT = "examples/robot/robot.glb";
 const CONFIG = JSON.parse(readFileSync("examples/robot/robot.json", "utf8"));
@@ -37,7 +37,7 @@ for (const combine of ["merge", "leader_pose"])
       ]) {
         assert.equal(shown((name) => name === node).length, meshes(pattern).length);
         assert.equal(
-          strays(
+          countUnmatched(
             meshes(pattern),
             shown((name) => name === node),
             1e-4,
@@ -47,7 +47,7 @@ for (const combine of ["merge", "leader_pose"])
       }
       const forearm = shown((name) => name === "limb_forearm.l");
       assert.equal(forearm.length, meshes(/^forearm.l_blade_1/).length);
-      assert.equal(strays(meshes(/^forearm.l_1/), forearm, 1e-4), 0);
+      assert.equal(countUnmatched(meshes(/^forearm.l_1/), forearm, 1e-4), 0);
     });
 
 test("the schema and the tool refuse the same mistakes, and leave the output alone", () => {
@@ -73,7 +73,7 @@ test("the schema and the tool refuse the same mistakes, and leave the output alo
       temporary("kept.glb"),
     );
   }
-  const harm = (change, ...words) => [
+  const damageCommand = (change, ...words) => [
     "damage",
     ROBOT,
     "--config",
@@ -82,12 +82,12 @@ test("the schema and the tool refuse the same mistakes, and leave the output alo
     "-o",
     temporary("kept.glb"),
   ];
-  refused(1, /did you mean "forearm.l"/, ...harm({}, "--sever", "forearm_l"));
-  refused(1, /"chest" does not sever/, ...harm({}, "--sever", "chest"));
-  refused(1, /0 to 2/, ...harm({}, "--level", "head=3"));
-  refused(1, /switched off/, ...harm({ dismemberment: false }, "--sever", "head"));
-  refused(1, /"head_0"/, ...harm({ bones: [{ bone: "head", levels: [":head0"] }] }));
-  refused(2, /BONE=N/, ...harm({}, "--level", "head"));
+  refused(1, /did you mean "forearm.l"/, ...damageCommand({}, "--sever", "forearm_l"));
+  refused(1, /"chest" does not sever/, ...damageCommand({}, "--sever", "chest"));
+  refused(1, /0 to 2/, ...damageCommand({}, "--level", "head=3"));
+  refused(1, /switched off/, ...damageCommand({ dismemberment: false }, "--sever", "head"));
+  refused(1, /"head_0"/, ...damageCommand({ bones: [{ bone: "head", levels: [":head0"] }] }));
+  refused(2, /BONE=N/, ...damageCommand({}, "--level", "head"));
   assert.equal(readFileSync(temporary("kept.glb"), "utf8"), "old");
 });
 
@@ -121,7 +121,7 @@ test("a scene's actions and a clip's notifies take limbs off, which fall", async
   assert.ok(Math.min(...heights) > -0.05 && Math.max(...heights) < 0.6);
 });
 
-for (const [i, { path, file, clip, left_forearm, right_thigh, head, right_foot }] of figures.entries())
+for (const [i, { path, file, clip, left_forearm, right_thigh, head, right_foot }] of characters.entries())
   test(`${path} loses forearm, thigh and head with its skin kept and no cut open`, skipIfQuick(i >= 4), async () => {
     const pose = clip ? ["--clip", clip, "--time", 0.37] : [];
     const bones = [left_forearm, right_thigh, head];

@@ -1,4 +1,4 @@
-// For a sanitized tool. A graphics driver's memory would pass for a leak once the driver was unloaded.
+// Keeps libraries loaded in a sanitized tool. leaks.txt could not name a graphics driver that was unloaded.
 __attribute__((visibility("default"))) int dlclose(void *library)
 {
     (void)library;

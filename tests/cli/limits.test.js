@@ -1,4 +1,4 @@
-// docs/limits.md: what is too large or lies about its size, and what a model may refer to.
+// docs/limits.md: files that are too large or state false sizes, and which files a model may refer to.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync, truncateSync } from "node:fs";
@@ -18,11 +18,19 @@ import {
   write,
 } from "./support.js";
 
-// Processor time, so that a busy machine does not matter. A sanitizer needs more of both.
-const CAPS = process.env.SUNDER_SANITIZED ? "" : "ulimit -v 1000000 -t 5";
+// Limits on memory and processor time, which a busy machine does not affect. A sanitizer needs more of both.
+const ULIMITS = process.env.SUNDER_SANITIZED ? "" : "ulimit -v 1000000 -t 5";
 
 const refusedAtOnce = (name, contents, pattern, verb = "convert") =>
-  refusedAfter(CAPS, 1, new RegExp(`${name}: .*${pattern}`), verb, write(name, contents), "-o", temporary("out.glb"));
+  refusedAfter(
+    ULIMITS,
+    1,
+    new RegExp(`${name}: .*${pattern}`),
+    verb,
+    write(name, contents),
+    "-o",
+    temporary("out.glb"),
+  );
 
 function changed(change, gltf = cubes({})) {
   change(gltf);
@@ -36,7 +44,7 @@ const instanced = (gltf, count) => {
   gltf.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: unbacked(gltf, count) } } };
 };
 
-test("a glTF whose counts lie or explode is refused at once", () => {
+test("a glTF with false or huge counts is refused at once", () => {
   const packed = { buffer: 0, byteLength: 96, byteStride: 12, count: 3e8, mode: "ATTRIBUTES" };
   const sparse = { count: 4e9, indices: { bufferView: 1, componentType: 5121 }, values: { bufferView: 0 } };
   for (const [pattern, change] of [
@@ -79,7 +87,7 @@ test("a glTF whose counts lie or explode is refused at once", () => {
   refusedAtOnce("draco.gltf", dracoTriangle(1e9), "Draco.*(damaged|crashed)");
 });
 
-test("so is an STL, a PLY or an FBX", () => {
+test("an STL, a PLY or an FBX with false or huge counts is refused at once", () => {
   const stl = Buffer.from(BINARY_STL);
   stl.writeUInt32LE(4e9, 80);
   refusedAtOnce("lie.stl", stl, "cut off");
@@ -91,18 +99,18 @@ test("so is an STL, a PLY or an FBX", () => {
   refusedAtOnce("deep.fbx", fbxWithModels(5000, pairs), "(nest more than 4096|damaged)");
 });
 
-test("so are too many bytes, chunks, bones and texels", () => {
+test("too many bytes, chunks, bones or texels are refused at once", () => {
   const [model, output] = [write("cube.obj", OBJ), temporary("out.glb")];
   truncateSync(write("huge.stl", ""), 2 ** 32);
-  refusedAfter(CAPS, 1, /huge.stl: .*limit of 4 GB/, "info", temporary("huge.stl"));
+  refusedAfter(ULIMITS, 1, /huge.stl: .*limit of 4 GB/, "info", temporary("huge.stl"));
   const configured = (pattern, config) =>
-    refusedAfter(CAPS, 1, pattern, "fracture", model, "--config", write("a.json", config), "-o", output);
+    refusedAfter(ULIMITS, 1, pattern, "fracture", model, "--config", write("a.json", config), "-o", output);
   configured(/a.json: chunks: .*at most 1000000/, { chunks: 1e7 });
   configured(/1000000/, { chunks: 1000, depth: 8, children_per_chunk: 1000 });
   configured(/a.json: .*depth/, `{"rules":${"[".repeat(1e5)}`);
-  const bony = (gltf) => gltf.skins.push({ joints: many(17000, () => gltf.nodes.push({}) - 1) });
-  refusedAtOnce("bony.gltf", changed(bony, chain(["a", "b"], [{ name: "body", on: 0 }])), "16384", "merge");
-  refusedAfter(CAPS, 2, /16384/, "snow", "--size", 1000, "--texel", 0.001, "-o", temporary("out.png"));
+  const addBones = (gltf) => gltf.skins.push({ joints: many(17000, () => gltf.nodes.push({}) - 1) });
+  refusedAtOnce("bony.gltf", changed(addBones, chain(["a", "b"], [{ name: "body", on: 0 }])), "16384", "merge");
+  refusedAfter(ULIMITS, 2, /16384/, "snow", "--size", 1000, "--texel", 0.001, "-o", temporary("out.png"));
 
   const picture = Buffer.from(RED_PIXEL);
   for (const [side, pattern] of [
@@ -112,7 +120,7 @@ test("so are too many bytes, chunks, bones and texels", () => {
     picture.writeUInt32LE(side * 0x10001, 12);
     configured(pattern, { stencil: write("lie.tga", picture) });
     const textured = write("textured.gltf", { ...cubes({}), images: [{ uri: dataUri(picture) }] });
-    assert.match(runAfter(CAPS, "info", textured).stderr, pattern);
+    assert.match(runAfter(ULIMITS, "info", textured).stderr, pattern);
   }
 });
 
@@ -153,7 +161,7 @@ test("a model whose files are all links into one folder is read", () => {
   assert.equal(report("info", temporary("links/model.gltf")).triangles, 12);
 });
 
-test("an MTL and an FBX are held to the same", () => {
+test("an MTL and an FBX read nothing outside their folder tree either", () => {
   const secret = write("secret.tga", RED_PIXEL);
   const textured = `vt 0 0\nusemtl a\n${OBJ.replace(/^f.*/gm, (line) => line.replace(/\d/g, "$&/1"))}`;
   write("secret.mtl", "newmtl a\n");
@@ -162,9 +170,9 @@ test("an MTL and an FBX are held to the same", () => {
   const layer = `LayerElementUV: 0 {\nMappingInformationType: "ByVertice"\nReferenceInformationType: "Direct"\nUV: *16 {\na: ${Array(16).fill(0)}\n}\n}
 LayerElementMaterial: 0 {\nMappingInformationType: "AllSame"\nReferenceInformationType: "IndexToDirect"\nMaterials: *1 {\na: 0\n}\n}
 Layer: 0 {\n${["UV", "Material"].map((kind) => `LayerElement: {\nType: "LayerElement${kind}"\nTypedIndex: 0\n}\n`).join("")}}\n`;
-  const looks = `Material: 3, "Material::a", "" {\nVersion: 102\n}\nTexture: 4, "Texture::a", "" {\nRelativeFilename: "..\\secret.tga"\n}\n`;
+  const materials = `Material: 3, "Material::a", "" {\nVersion: 102\n}\nTexture: 4, "Texture::a", "" {\nRelativeFilename: "..\\secret.tga"\n}\n`;
   const fbx = FBX.replace("PolygonVertexIndex", `${layer}$&`)
-    .replace("Model: 2,", `${looks}$&`)
+    .replace("Model: 2,", `${materials}$&`)
     .replace('C: "OO",1,2\n', '$&C: "OO",3,2\nC: "OP",4,3,"DiffuseColor"\n');
   for (const [name, contents] of Object.entries({
     "library.obj": `mtllib ../secret.mtl\n${textured}`,

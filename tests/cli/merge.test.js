@@ -1,10 +1,10 @@
-// sunder merge, judged by three.js.
+// sunder merge, checked with three.js.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { chain, SLIDING_FBX } from "./rigs.js";
 import { binaryOf, close, CUBE, jsonOf, refused, report, temporary, validate, write } from "./support.js";
-import { open, posedTriangles, strays } from "./three.js";
+import { open, posedTriangles, countUnmatched } from "./three.js";
 
 const hat = { name: "head", on: 1, material: "felt", rigid: { translation: [0, 1, 0], scale: [-2, 1, 1] } };
 const body = write(
@@ -33,13 +33,13 @@ test("parts become one skin with a section for each material, and pose as they d
   const { meshes, skins } = jsonOf(out);
   assert.deepEqual([meshes.length, meshes[0].primitives.length, skins[0].joints.length], [1, 2, 3]);
   const parts = [...(await posed(body, 0.6)), ...(await posed(extras, 0.6))];
-  assert.equal(strays(parts, await posed(out, 0.6), 1e-5), 0);
+  assert.equal(countUnmatched(parts, await posed(out, 0.6), 1e-5), 0);
   assert.equal(report("merge", `${body}:face`, `${extras}:head`, "-o", out).triangles, 24);
 });
 
 test("a blob holds the same part", async () => {
   report("merge", body, extras, "--physics", "-o", temporary("part.sunder"));
-  assert.equal(strays(await posed(extras, 0.3), await posed(temporary("part.sunder"), 0.3), 1e-5), 0);
+  assert.equal(countUnmatched(await posed(extras, 0.3), await posed(temporary("part.sunder"), 0.3), 1e-5), 0);
   assert.ok(report("merge", temporary("part.sunder"), "-o", out).bodies > 0);
 });
 
@@ -133,7 +133,7 @@ test("an FBX keeps its skin and its clip", async () => {
   report("merge", write("flag.fbx", SLIDING_FBX), "-o", out);
   await validate(out);
   assert.equal(
-    strays(
+    countUnmatched(
       [
         [
           [1, 1, 0],

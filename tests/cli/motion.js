@@ -1,6 +1,6 @@
 // Runs `sunder simulate`, and reads its recording with an independent glTF reader.
 import assert from "node:assert/strict";
-import { io, placed, report, run, temporary, trianglesOf, validate } from "./support.js";
+import { io, transformPoint, report, run, temporary, trianglesOf, validate } from "./support.js";
 
 export const BACKENDS = ["jolt", "bullet"].filter(
   (name) =>
@@ -9,7 +9,7 @@ export const BACKENDS = ["jolt", "bullet"].filter(
     ),
 );
 
-/** Each chunk as it lies at the end: its bounds, where it started and ended, and how far it ever got. */
+/** Simulates, and returns each chunk's final bounds, its start and end, and its greatest distance from the start. */
 export async function simulate(...words) {
   const path = temporary("recording.glb");
   const result = report("simulate", ...words, "-o", path);
@@ -41,7 +41,7 @@ export async function simulate(...words) {
       .listPrimitives()
       .flatMap(trianglesOf)
       .flat()
-      .map((point) => placed(matrix, point));
+      .map((point) => transformPoint(matrix, point));
     chunk.end = node.getTranslation();
     chunk.min = [0, 1, 2].map((k) => points.reduce((least, point) => Math.min(least, point[k]), Infinity));
     chunk.max = [0, 1, 2].map((k) => points.reduce((most, point) => Math.max(most, point[k]), -Infinity));
@@ -49,7 +49,7 @@ export async function simulate(...words) {
   return { path, report: result, duration, root, chunks: [...chunks.values()] };
 }
 
-/** Each chunk must be above the ground, and touch it or a chain of others that does. */
+/** Asserts that each chunk is above the ground, and touches it directly or through other chunks. */
 export function assertGrounded(chunks, ground, slack) {
   const held = chunks.filter(({ min }) => min[1] < ground + slack);
   const touches = (a, b) => [0, 1, 2].every((k) => a.min[k] < b.max[k] + slack && b.min[k] < a.max[k] + slack);

@@ -86,7 +86,7 @@ test("a baked model looks as its source does, until it is exploded or overlaid",
 
 test(
   "with no display the demo writes stills and a valid recording",
-  { skip: process.env.SUNDER_SANITIZED },
+  { skip: process.env.SUNDER_SANITIZED && "SUNDER_SANITIZED" },
   async () => {
     const files = ["wall", "tower", "wardrobe", "dummy", "snow", "slice"].flatMap(
       (name) => report("demo", name, "--headless", "--size", "320,180", "-o", temporary("demo")).files,

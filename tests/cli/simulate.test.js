@@ -73,10 +73,10 @@ test("a scene places, bonds, shoots and blasts", async () => {
   assert.equal(duration, 5);
   assert.ok(chunks.at(-1).name === "ball_0" && chunks.at(-1).end[2] < -5);
   assert.ok(chunks.filter(({ start }) => start[1] > 5).every(({ end }) => end[1] < 4.5));
-  const turned = chunks.filter(({ start }) => start[0] > 15);
-  assert.ok(turned.every(({ travel }) => travel === 0));
-  close(Math.max(...turned.map(({ max }) => max[2])), 1, 1e-4);
-  close(Math.max(...turned.map(({ max }) => max[0])), 20.075, 1e-5);
+  const rotated = chunks.filter(({ start }) => start[0] > 15);
+  assert.ok(rotated.every(({ travel }) => travel === 0));
+  close(Math.max(...rotated.map(({ max }) => max[2])), 1, 1e-4);
+  close(Math.max(...rotated.map(({ max }) => max[0])), 20.075, 1e-5);
 });
 
 test("a wrong scene is refused with its line or key and the nearest name", () => {

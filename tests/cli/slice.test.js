@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 import { simulate } from "./motion.js";
-import { close, coneOf, refused, report, sum, temporary, trianglesOf, write } from "./support.js";
+import { close, signedVolume, refused, report, sum, temporary, trianglesOf, write } from "./support.js";
 
 const wall = write("wall.obj", readFileSync("tests/cli/wall.obj"));
 
-const volumeOf = (node) => sum(node.getMesh().listPrimitives().flatMap(trianglesOf), coneOf) * node.getScale()[0] ** 3;
+const volumeOf = (node) =>
+  sum(node.getMesh().listPrimitives().flatMap(trianglesOf), signedVolume) * node.getScale()[0] ** 3;
 const sceneOf = (model, ...actions) => write("scene.json", { seconds: 0.5, models: { wall: model }, actions });
 
 test("a recording swaps sliced chunks for their pieces, which share the wall's materials", async () => {
@@ -46,7 +47,7 @@ test("a shot goes through a wall of one chunk, which splits around the hole or s
   }
 });
 
-test("bullets tell their exit speeds, and an explosion the mass that it frees", async () => {
+test("bullets report their exit speeds, and an explosion the mass that it frees", async () => {
   const model = { file: "wall.obj", material: "brick" };
   const bullet = (round, x) => ({ bullet: [x, 1.5, 5], to: [x, 1.5, -5], round });
   const { report: shot } = await simulate(sceneOf(model, bullet("pistol", 1), bullet(undefined, 9)));

@@ -4,17 +4,17 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { inflateSync } from "node:zlib";
-import { CORPUS, figures, models, skipIfQuick } from "./corpus.js";
-import { close, io, placed, refused, report, sum, temporary, trianglesOf, validate, write } from "./support.js";
+import { CORPUS, characters, models, skipIfQuick } from "./corpus.js";
+import { close, io, transformPoint, refused, report, sum, temporary, trianglesOf, validate, write } from "./support.js";
 import { open, posedTriangles } from "./three.js";
 
 function sphere(name, radius, around = 64) {
   const lines = [];
   for (let row = 0; row <= around / 2; row++)
     for (let column = 0; column < around; column++) {
-      const [down, turn] = [row, column].map((step) => (2 * Math.PI * step) / around);
+      const [down, azimuth] = [row, column].map((step) => (2 * Math.PI * step) / around);
       lines.push(
-        `v ${[Math.sin(down) * Math.cos(turn), Math.cos(down), Math.sin(down) * Math.sin(turn)].map((v) => v * radius).join(" ")}`,
+        `v ${[Math.sin(down) * Math.cos(azimuth), Math.cos(down), Math.sin(down) * Math.sin(azimuth)].map((v) => v * radius).join(" ")}`,
       );
       const [here, next] = [column, (column + 1) % around].map((k) => 1 + row * around + k);
       if (row) lines.push(`f ${here - around} ${next - around} ${next} ${here}`);
@@ -25,7 +25,7 @@ function sphere(name, radius, around = 64) {
 const ball = sphere("ball.obj", 0.25);
 
 /** Each texel's centre and height. */
-function field(...words) {
+function heightField(...words) {
   const { columns, rows, texel } = report("snow", ...words, "-o", temporary("field.r32"));
   const file = readFileSync(temporary("field.r32"));
   assert.equal(file.length, 4 * columns * rows);
@@ -42,7 +42,7 @@ async function vertices(path) {
   const node = nodes.find((each) => each.getName().startsWith("surface"));
   return trianglesOf(node.getMesh().listPrimitives()[0])
     .flat()
-    .map((point) => placed(node.getWorldMatrix(), point));
+    .map((point) => transformPoint(node.getWorldMatrix(), point));
 }
 
 const TRENCH = [
@@ -68,14 +68,14 @@ function trench(x, z) {
 
 test("a mesh ball leaves the analytic trench round a corner, in 1 step or 240", async () => {
   for (const steps of [1, 240])
-    for (const { x, y, z } of field(...TRENCH, "--preset", "none", "--steps", steps))
+    for (const { x, y, z } of heightField(...TRENCH, "--preset", "none", "--steps", steps))
       assert.ok(Math.abs(y - trench(x, z)) < 0.003);
   report("snow", ...TRENCH, "--preset", "none", "-o", temporary("trench.glb"));
   for (const [x, y, z] of await vertices(temporary("trench.glb"))) assert.ok(Math.abs(y - trench(x, z)) < 0.003);
 });
 
 test("sand's rims hold what was dug", () => {
-  const texels = field(...TRENCH, "--size", 3, "--preset", "sand", "--steps", 10);
+  const texels = heightField(...TRENCH, "--size", 3, "--preset", "sand", "--steps", 10);
   close(
     sum(texels, ({ y }) => Math.max(y - 0.2, 0)),
     sum(texels, ({ y }) => Math.max(0.2 - y, 0)),
@@ -84,7 +84,7 @@ test("sand's rims hold what was dug", () => {
 });
 
 test("a PNG holds the same heights in 16 bits", () => {
-  const texels = field(...TRENCH);
+  const texels = heightField(...TRENCH);
   const { range, columns } = report("snow", ...TRENCH, "-o", temporary("field.png"));
   const file = readFileSync(temporary("field.png"));
   assert.deepEqual([file.readUInt32BE(16), file[24], file[25]], [columns, 16, 0]);
@@ -173,11 +173,11 @@ test("a ball that is shot into a scene's hills marks their snow", async () => {
 });
 
 const boot = join(CORPUS, "props/boot.obj");
-test("a boot leaves its sole", { skip: !existsSync(boot) }, async () => {
+test("a boot leaves the print of its sole", { skip: !existsSync(boot) }, async () => {
   report("convert", boot, "-o", temporary("boot.glb"));
   const triangles = posedTriangles(await open(temporary("boot.glb")));
   const low = triangles.flat().reduce((a, [, y]) => Math.min(a, y), Infinity);
-  const texels = field(
+  const texels = heightField(
     "--size",
     1,
     "--texel",
@@ -208,18 +208,18 @@ test("a boot leaves its sole", { skip: !existsSync(boot) }, async () => {
           under.set(row * 500 + column, Math.min(under.get(row * 500 + column) ?? 0.06, y));
       }
   }
-  // Only on the walls may the skirt make a difference.
+  // Only the print's walls may differ, where the library limits the slope.
   const differing = texels.filter(({ y }, i) => Math.abs(y - (under.get(i) ?? 0.06)) > 0.001);
   assert.ok(under.size > 4000 && differing.length < 0.1 * under.size, `${differing.length} of ${under.size}`);
 });
 
-for (const [i, { path, file, clip }] of figures.filter((figure) => figure.clip).entries())
+for (const [i, { path, file, clip }] of characters.filter((character) => character.clip).entries())
   test(`${path} walks and leaves left and right prints`, skipIfQuick(i > 0), async () => {
     report("convert", file, "-o", temporary("walker.glb"));
     const walker = await open(temporary("walker.glb"));
     const animation = walker.animations.find(({ name }) => name === clip) ?? walker.animations[clip];
     const heights = [0, 0.25, 0.5]
-      .flatMap((share) => posedTriangles(walker, animation, share * animation.duration).flat())
+      .flatMap((fraction) => posedTriangles(walker, animation, fraction * animation.duration).flat())
       .map(([, y]) => y);
     const [low, high] = [Math.min, Math.max].map((pick) => heights.reduce((a, b) => pick(a, b)));
     const scale = 1.8 / (high - low);
@@ -236,7 +236,7 @@ for (const [i, { path, file, clip }] of figures.filter((figure) => figure.clip).
       "--path",
       route,
     ];
-    const marked = field("--size", 6, "--texel", 0.02, "--depth", 0.04, ...words);
+    const marked = heightField("--size", 6, "--texel", 0.02, "--depth", 0.04, ...words);
     for (const side of [-1, 1]) {
       const rowsBelow = (height) =>
         new Set(marked.filter(({ x, y }) => side * x > 0.02 && y < height).map(({ z }) => Math.round(z / 0.02 - 0.5)));

@@ -1,4 +1,4 @@
-// Runs the tool, and judges what it writes with the Khronos validator and an independent glTF reader.
+// Runs the tool, and checks what it writes with the Khronos validator and an independent glTF reader.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -13,8 +13,10 @@ const folder = mkdtempSync(join(tmpdir(), "sunder-test-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
 export const io = new NodeIO().registerExtensions(ALL_EXTENSIONS).setLogger(new Logger(Logger.Verbosity.ERROR));
+/** A path in a folder that is removed at exit. */
 export const temporary = (name) => join(folder, name);
 
+/** Writes text, bytes or an object as JSON to a temporary file, and returns its path. */
 export function write(name, contents) {
   mkdirSync(dirname(temporary(name)), { recursive: true });
   writeFileSync(
@@ -24,7 +26,6 @@ export function write(name, contents) {
   return temporary(name);
 }
 
-// Graphics drivers keep memory for the life of the process.
 export const LSAN_OPTIONS = `suppressions=${resolve("tests/cli/leaks.txt")}:print_suppressions=0`;
 
 /** Runs the tool after some shell commands, such as `ulimit`. */
@@ -42,12 +43,14 @@ export function runAfter(commands, ...words) {
 
 export const run = (...words) => runAfter("", ...words);
 
+/** Runs the tool, asserts that it succeeds, and returns its `--json` output. */
 export function report(...words) {
   const result = run(...words, "--json");
   assert.equal(result.status, 0, result.stderr);
   return JSON.parse(result.stdout);
 }
 
+/** Asserts that the tool exits with `status`, and prints only an error that matches `pattern`. */
 export function refusedAfter(commands, status, pattern, ...words) {
   const result = runAfter(commands, ...words);
   assert.equal(result.status, status, `${words.join(" ")}: ${result.stderr}`);
@@ -55,10 +58,11 @@ export function refusedAfter(commands, status, pattern, ...words) {
   assert.equal(result.stdout, "");
 }
 
-export const refused = (...given) => refusedAfter("", ...given);
+export const refused = (...args) => refusedAfter("", ...args);
 
-export function close(actual, expected, share, what = "") {
-  assert.ok(Math.abs(actual - expected) <= share * Math.abs(expected), `${what} is ${actual}, not ${expected}`);
+/** Asserts a relative tolerance. */
+export function close(actual, expected, fraction, what = "") {
+  assert.ok(Math.abs(actual - expected) <= fraction * Math.abs(expected), `${what} is ${actual}, not ${expected}`);
 }
 
 export async function validate(path) {
@@ -84,9 +88,11 @@ const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const areaOf = ([a, b, c]) => Math.hypot(...cross(minus(b, a), minus(c, a))) / 2;
-export const coneOf = ([a, b, c]) => dot(a, cross(b, c)) / 6;
+/** Of the tetrahedron between a triangle and the origin. */
+export const signedVolume = ([a, b, c]) => dot(a, cross(b, c)) / 6;
 export const sum = (items, pick) => items.reduce((total, item) => total + pick(item), 0);
-export const placed = (m, [x, y, z]) => [0, 1, 2].map((k) => m[k] * x + m[4 + k] * y + m[8 + k] * z + m[12 + k]);
+export const transformPoint = (m, [x, y, z]) =>
+  [0, 1, 2].map((k) => m[k] * x + m[4 + k] * y + m[8 + k] * z + m[12 + k]);
 
 export function trianglesOf(primitive) {
   const positions = primitive.getAttribute("POSITION");
@@ -108,14 +114,14 @@ function measureChunk(node) {
   const idOf = (point) => (point.id ??= ids.get(point.join()) ?? ids.set(point.join(), ids.size).size - 1);
   for (const primitive of chunk.primitives) {
     for (const triangle of trianglesOf(primitive)) {
-      const cone = coneOf(triangle);
-      chunk.volume += cone;
+      const volume = signedVolume(triangle);
+      chunk.volume += volume;
       chunk.outerArea += primitive.getMaterial().getName() === "interior" ? 0 : areaOf(triangle);
       for (let k = 0; k < 3; k++) {
         const [from, to] = [idOf(triangle[k]), idOf(triangle[(k + 1) % 3])];
         const edge = Math.min(from, to) * 2 ** 24 + Math.max(from, to);
         balance.set(edge, (balance.get(edge) ?? 0) + Math.sign(to - from));
-        chunk.moment[k] += (cone * (triangle[0][k] + triangle[1][k] + triangle[2][k])) / 4;
+        chunk.moment[k] += (volume * (triangle[0][k] + triangle[1][k] + triangle[2][k])) / 4;
       }
     }
   }
@@ -190,7 +196,7 @@ export function cubes(...nodes) {
 /** A Targa file of one red pixel. */
 export const RED_PIXEL = new Uint8Array([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 0, 0, 255]);
 
-/** Each chunk of a stress report must be in balance to 1% of the mean chunk's weight. */
+/** Asserts that each chunk of a stress report is in equilibrium, to 1% of the mean chunk's weight. */
 export function assertEquilibrium({ chunks, bonds }) {
   const sums = chunks.map(({ mass }) => [0, -9.81 * mass, 0, 0, 0, 0]);
   for (const { a, b, centroid, force, moment } of bonds)

@@ -1,4 +1,4 @@
-// Poses a glTF file with three.js, as an independent judge of skins, morph targets and clips.
+// Poses a glTF file with three.js, as an independent reference for skins, morph targets and clips.
 import { readFileSync } from "node:fs";
 import { AnimationMixer, LoopOnce, Quaternion, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
@@ -48,8 +48,8 @@ export function sizeOf(triangles) {
   return Math.max(...[0, 1, 2].map((k) => along(k, Math.max) - along(k, Math.min)));
 }
 
-/** How many corners of `triangles` have none of `others` within `tolerance`. */
-export function strays(triangles, others, tolerance) {
+/** How many corners of `triangles` have no corner of `others` within `tolerance`. */
+export function countUnmatched(triangles, others, tolerance) {
   const cell = (point) => point.map((value) => Math.floor(value / (4 * tolerance)));
   const grid = new Map();
   for (const point of new Set(others.flat()))
@@ -61,7 +61,7 @@ export function strays(triangles, others, tolerance) {
   return [...new Set(triangles.flat())].filter((point) => !grid.get(cell(point).join())?.some(near(point))).length;
 }
 
-/** The length of the edges that are not run back by another, once corners within `tolerance` are joined. */
+/** The total length of the boundary edges, once corners within `tolerance` are welded. */
 export function openLength(triangles, tolerance) {
   const points = [];
   const grid = new Map();

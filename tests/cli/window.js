@@ -9,7 +9,7 @@ import { LSAN_OPTIONS, TOOL, temporary } from "./support.js";
 
 const PATIENCE_MS = Number(process.env.SUNDER_PATIENCE_MS ?? 120000);
 
-/** Resolves to the window, once `words` has opened. The test's end takes it and its display away. */
+/** Runs `sunder view` with `words`, and resolves to its window. The window and its display close with the test. */
 export async function openWindow(test, ...words) {
   const server = spawn(
     "Xvfb",
@@ -62,14 +62,14 @@ class Window {
     const timer = setTimeout(() => ((isLate = true), this.wake()), PATIENCE_MS).unref();
     while (!holds(this.state)) {
       const isOver = isLate || this.child.exitCode !== null || this.child.signalCode;
-      assert.ok(!isOver, `waited in vain for ${holds} in ${JSON.stringify(this.state)}\n${this.errors}`);
+      assert.ok(!isOver, `timed out waiting for ${holds} in ${JSON.stringify(this.state)}\n${this.errors}`);
       await new Promise((resolve) => (this.wake = resolve));
     }
     clearTimeout(timer);
     return this.state;
   }
 
-  /** Sends input that ends with so many releases of keys or buttons, and waits for all that it sets off. */
+  /** Sends input that ends with `releases` releases of keys or buttons, and waits until the window is idle. */
   async send(releases, ...words) {
     const wanted = this.state.releases + releases;
     this.xdotool(...words);
@@ -77,18 +77,18 @@ class Window {
     return this.state;
   }
 
-  /** A place within a widget, by shares of its width and height. */
-  async place(label, across = 0.5, down = 0.5) {
+  /** A point within a widget, given as fractions of its width and height. */
+  async pointIn(label, across = 0.5, down = 0.5) {
     const [x, y, width, height] = (await this.until((state) => state.widgets[label])).widgets[label];
     return [Math.round(x + across * width), Math.round(y + down * height)];
   }
 
   async click(label, across, down) {
-    return this.send(1, "mousemove", ...(await this.place(label, across, down)), "click", 1);
+    return this.send(1, "mousemove", ...(await this.pointIn(label, across, down)), "click", 1);
   }
 
   async drag(label, from, to) {
-    const [start, end] = [await this.place(label, ...from), await this.place(label, ...to)];
+    const [start, end] = [await this.pointIn(label, ...from), await this.pointIn(label, ...to)];
     return this.send(1, "mousemove", ...start, "mousedown", 1, "mousemove", ...end, "mouseup", 1);
   }
 

@@ -1,26 +1,46 @@
 #include "check.h"
 
 #include "base/sets.h"
-#include "closure.h"
+#include "watertight.h"
 
-struct fixture the;
+struct fixture test;
+
+static struct CMUnitTest registered[64];
+static size_t registered_count;
+
+void register_test(const char *name, CMUnitTestFunction run)
+{
+    assert_true(registered_count < COUNT_OF(registered));
+    registered[registered_count++] = (struct CMUnitTest){.name = name, .test_func = run};
+}
+
+int run_all_tests(const char *group, CMFixtureFunction before, CMFixtureFunction after)
+{
+    assert_true(registered_count > 0);
+    for (size_t i = 0; i < registered_count; i++) {
+        registered[i].setup_func = before;
+        registered[i].teardown_func = after;
+    }
+    return _cmocka_run_group_tests(group, registered, registered_count, NULL, NULL);
+}
 
 int set_up(void **state)
 {
     (void)state;
-    the = (struct fixture){.solid_desc = sunder_solid_desc_default(), .desc = sunder_fracture_desc_default()};
-    the.desc.sites = the.sites;
-    return (int)sunder_context_create(NULL, &the.context);
+    test =
+        (struct fixture){.solid_desc = sunder_solid_desc_default(), .desc = sunder_fracture_desc_default()};
+    test.desc.sites = test.sites;
+    return (int)sunder_context_create(NULL, &test.context);
 }
 
 int tear_down(void **state)
 {
     (void)state;
-    sunder_breakable_destroy(the.breakable);
-    sunder_solid_destroy(the.solid);
-    sunder_context_destroy(the.context);
-    shape_free(&the.model);
-    shape_free(&the.other);
+    sunder_breakable_destroy(test.breakable);
+    sunder_solid_destroy(test.solid);
+    sunder_context_destroy(test.context);
+    shape_free(&test.model);
+    shape_free(&test.other);
     return 0;
 }
 
@@ -28,19 +48,19 @@ void assert_refused(sunder_result result, sunder_result expected, const char *wo
 {
     if (result != expected)
         fail_msg("the result is %d and not %d, where \"%s\" was expected", result, expected, words);
-    if (!strstr(sunder_error_message(the.context), words))
-        fail_msg("\"%s\" does not mention \"%s\"", sunder_error_message(the.context), words);
+    if (!strstr(sunder_error_message(test.context), words))
+        fail_msg("\"%s\" does not mention \"%s\"", sunder_error_message(test.context), words);
 }
 
 void add_box(double x0, double y0, double z0, double x1, double y1, double z1)
 {
-    shape_add_box(&the.model, V(x0, y0, z0), V(x1, y1, z1));
+    shape_add_box(&test.model, V(x0, y0, z0), V(x1, y1, z1));
 }
 
 void add_site(double x, double y, double z)
 {
-    assert_true(the.desc.site_count < COUNT_OF(the.sites));
-    the.sites[the.desc.site_count++] = (dvec3){x, y, z};
+    assert_true(test.desc.site_count < COUNT_OF(test.sites));
+    test.sites[test.desc.site_count++] = (dvec3){x, y, z};
 }
 
 void add_grid_sites(box bounds, int nx, int ny, int nz)
@@ -55,7 +75,7 @@ void add_grid_sites(box bounds, int nx, int ny, int nz)
 
 void flip_triangles(uint32_t first, uint32_t count)
 {
-    for (shape_vertex *v = the.model.vertices + (size_t)3 * first; count--; v += 3) {
+    for (shape_vertex *v = test.model.vertices + (size_t)3 * first; count--; v += 3) {
         SWAP(shape_vertex, v[1], v[2]);
         for (int k = 0; k < 3; k++)
             v[k].normal = to_vec3(negate(to_dvec3(v[k].normal)));
@@ -65,15 +85,15 @@ void flip_triangles(uint32_t first, uint32_t count)
 void copy_triangles(uint32_t first, uint32_t count)
 {
     for (size_t i = (size_t)3 * first; count--; i += 3)
-        shape_add_triangle(&the.model, the.model.vertices[i].position, the.model.vertices[i + 1].position,
-                           the.model.vertices[i + 2].position);
+        shape_add_triangle(&test.model, test.model.vertices[i].position, test.model.vertices[i + 1].position,
+                           test.model.vertices[i + 2].position);
 }
 
 void remove_triangles(uint32_t first, uint32_t count)
 {
-    shape_vertex *start = the.model.vertices + (size_t)3 * first;
-    the.model.count -= 3 * count;
-    memmove(start, start + (size_t)3 * count, (the.model.count - 3 * first) * sizeof *start);
+    shape_vertex *start = test.model.vertices + (size_t)3 * first;
+    test.model.count -= 3 * count;
+    memmove(start, start + (size_t)3 * count, (test.model.count - 3 * first) * sizeof *start);
 }
 
 const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner)
@@ -87,7 +107,7 @@ dvec3 section_point(const sunder_mesh *section, uint32_t corner)
     return load3(section_attribute(section, section->positions, corner));
 }
 
-static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk *chunk, measures *sums)
+static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk *chunk, chunk_totals *sums)
 {
     sunder_mesh section = sunder_mesh_default();
     uint64_t balance = 0;
@@ -107,13 +127,13 @@ static void measure_chunk(const sunder_breakable *breakable, const sunder_chunk 
     }
     assert_true(balance == 0);
     assert_true(volume > 0 && chunk->volume > 0 && chunk->mass > 0);
-    assert_in_range(chunk->collider_count, the.desc.max_colliders > 0, the.desc.max_colliders);
+    assert_in_range(chunk->collider_count, test.desc.max_colliders > 0, test.desc.max_colliders);
     sums->volume += volume;
-    sums->once += chunk->volume;
+    sums->chunk_volume += chunk->volume;
     sums->mass += chunk->mass;
 }
 
-static void measure_bonds(const sunder_breakable *breakable, measures *sums)
+static void measure_bonds(const sunder_breakable *breakable, chunk_totals *sums)
 {
     uint32_t count = sunder_breakable_get_info(breakable)->chunk_count,
              *sets = malloc((count + 1) * sizeof *sets);
@@ -134,42 +154,41 @@ static void measure_bonds(const sunder_breakable *breakable, measures *sums)
     assert_int_equal(joined, count);
 }
 
-measures measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk)
+chunk_totals measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk)
 {
-    measures sums = {0};
+    chunk_totals sums = {0};
     measure_chunk(breakable, sunder_breakable_get_chunk(breakable, chunk), &sums);
     return sums;
 }
 
-measures measure_breakable(const sunder_breakable *breakable)
+chunk_totals measure_breakable(const sunder_breakable *breakable)
 {
-    measures sums = {0};
+    chunk_totals sums = {0};
     for (uint32_t i = 0; i < sunder_breakable_get_info(breakable)->chunk_count; i++)
         measure_chunk(breakable, sunder_breakable_get_chunk(breakable, i), &sums);
     measure_bonds(breakable, &sums);
     return sums;
 }
 
-measures fracture_meshes(const sunder_mesh *meshes, uint32_t count)
+chunk_totals fracture_meshes(const sunder_mesh *meshes, uint32_t count)
 {
-    sunder_breakable_destroy(the.breakable);
-    sunder_solid_destroy(the.solid);
-    the.breakable = NULL;
-    the.solid = NULL;
-    if (sunder_solid_create(the.context, meshes, count, &the.solid_desc, &the.solid) != SUNDER_OK ||
-        sunder_fracture_solid(the.context, the.solid, &the.desc, &the.breakable) != SUNDER_OK)
-        fail_msg("%s", sunder_error_message(the.context));
-    the.report = sunder_solid_get_info(the.solid);
-    the.info = sunder_breakable_get_info(the.breakable);
+    sunder_breakable_destroy(test.breakable);
+    sunder_solid_destroy(test.solid);
+    test.breakable = NULL;
+    test.solid = NULL;
+    assert_ok(sunder_solid_create(test.context, meshes, count, &test.solid_desc, &test.solid));
+    assert_ok(sunder_fracture_solid(test.context, test.solid, &test.desc, &test.breakable));
+    test.report = sunder_solid_get_info(test.solid);
+    test.info = sunder_breakable_get_info(test.breakable);
 
-    measures sums = measure_breakable(the.breakable);
-    assert_close(sums.outer_area, the.report->outer_area, 1e-5);
+    chunk_totals sums = measure_breakable(test.breakable);
+    assert_close(sums.outer_area, test.report->outer_area, 1e-5);
     return sums;
 }
 
-measures fracture_model(void)
+chunk_totals fracture_model(void)
 {
-    sunder_mesh mesh = shape_mesh(&the.model);
+    sunder_mesh mesh = shape_mesh(&test.model);
     return fracture_meshes(&mesh, 1);
 }
 
@@ -180,10 +199,11 @@ static dvec3 hull_corner(const sunder_collider *hull, uint32_t corner)
 
 double collider_volume(uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(test.breakable, index);
     double volume = 0;
     for (uint32_t i = 0; i < chunk->collider_count; i++) {
-        const sunder_collider *hull = sunder_breakable_get_collider(the.breakable, chunk->first_collider + i);
+        const sunder_collider *hull =
+            sunder_breakable_get_collider(test.breakable, chunk->first_collider + i);
         assert_in_range(hull->vertex_count, 4, SUNDER_MAX_COLLIDER_VERTICES);
         for (uint32_t k = 0; k < hull->index_count; k += 3)
             volume +=
@@ -192,7 +212,7 @@ double collider_volume(uint32_t index)
     return volume;
 }
 
-static bool hull_holds(const sunder_collider *hull, dvec3 point, double tolerance)
+static bool hull_contains(const sunder_collider *hull, dvec3 point, double tolerance)
 {
     for (uint32_t k = 0; k < hull->index_count; k += 3) {
         dvec3 normal =
@@ -205,21 +225,22 @@ static bool hull_holds(const sunder_collider *hull, dvec3 point, double toleranc
 
 static void assert_outside_others(uint32_t owner, dvec3 point, double tolerance)
 {
-    for (uint32_t index = 0; index < the.info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
+    for (uint32_t index = 0; index < test.info->chunk_count; index++) {
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(test.breakable, index);
         for (uint32_t i = 0; index != owner && i < chunk->collider_count; i++)
-            assert_false(hull_holds(sunder_breakable_get_collider(the.breakable, chunk->first_collider + i),
-                                    sub(point, chunk->centre), tolerance));
+            assert_false(
+                hull_contains(sunder_breakable_get_collider(test.breakable, chunk->first_collider + i),
+                              sub(point, chunk->centre), tolerance));
     }
 }
 
 void assert_colliders_apart(double tolerance)
 {
-    for (uint32_t index = 0; index < the.info->chunk_count; index++) {
-        const sunder_chunk *chunk = sunder_breakable_get_chunk(the.breakable, index);
+    for (uint32_t index = 0; index < test.info->chunk_count; index++) {
+        const sunder_chunk *chunk = sunder_breakable_get_chunk(test.breakable, index);
         for (uint32_t i = 0; i < chunk->collider_count; i++) {
             const sunder_collider *hull =
-                sunder_breakable_get_collider(the.breakable, chunk->first_collider + i);
+                sunder_breakable_get_collider(test.breakable, chunk->first_collider + i);
             for (uint32_t k = 0; k < hull->vertex_count; k++) {
                 dvec3 vertex = to_dvec3(hull->vertices[k]),
                       far = to_dvec3(hull->vertices[(k + 3) % hull->vertex_count]);
@@ -230,10 +251,10 @@ void assert_colliders_apart(double tolerance)
     }
 }
 
-void *blob_of(const sunder_breakable *breakable, size_t *size)
+void *save_breakable(const sunder_breakable *breakable, size_t *size)
 {
     *size = sunder_breakable_blob_size(breakable);
     void *blob = malloc(*size);
-    assert_int_equal(sunder_breakable_save(the.context, breakable, blob, *size), SUNDER_OK);
+    assert_ok(sunder_breakable_save(test.context, breakable, blob, *size));
     return blob;
 }

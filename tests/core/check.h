@@ -1,4 +1,4 @@
-// What the core's tests share: a fixture, and judges that use nothing but the public results.
+// The base fixture of the core's tests, and checks of a breakable that use only the public API.
 #ifndef SUNDER_TESTS_CHECK_H
 #define SUNDER_TESTS_CHECK_H
 
@@ -7,7 +7,7 @@
 
 #include <sunder/sunder.h>
 
-// SUNDER_TESTS_ALONE is set where there is nothing but the core: see tests/platforms.
+// SUNDER_TESTS_ALONE is set where only the core is built: see tests/platforms.
 #ifndef SUNDER_TESTS_ALONE
 #include <setjmp.h>
 #endif
@@ -16,7 +16,7 @@
 
 #include <cmocka.h>
 
-// Fresh for each test.
+// Reset before each test.
 extern struct fixture {
     sunder_context *context;
     shape model, other;
@@ -28,12 +28,30 @@ extern struct fixture {
     const sunder_solid_info *report;
     sunder_breakable *breakable;
     const sunder_breakable_info *info;
-} the;
+} test;
 
 int set_up(void **state);
 int tear_down(void **state);
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+// Adds a test to those that run_all_tests() runs. TEST() calls it before main().
+void register_test(const char *name, CMUnitTestFunction run);
+
+// Runs each test of the program between the two functions, and returns how many failed.
+int run_all_tests(const char *group, CMFixtureFunction before, CMFixtureFunction after);
+#define RUN_TESTS(before, after)                      \
+    int main(void)                                    \
+    {                                                 \
+        return run_all_tests("tests", before, after); \
+    }
+
+#define TEST(name)                                                 \
+    static void name(void **state);                                \
+    __attribute__((constructor)) static void register_##name(void) \
+    {                                                              \
+        register_test(#name, name);                                \
+    }                                                              \
+    static void name(__attribute__((unused)) void **state)
+
 // A test that would take minutes under an emulator, or with each allocation failing. SUNDER_SKIP_LONG skips
 // it.
 #define LONG_TEST(name)                                      \
@@ -43,13 +61,16 @@ int tear_down(void **state);
         getenv("SUNDER_SKIP_LONG") ? skip() : long_##name(); \
     }                                                        \
     static void long_##name(void)
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-#define RUN(...)                                          \
-    int main(void)                                        \
-    {                                                     \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};  \
-        return cmocka_run_group_tests(tests, NULL, NULL); \
-    }
+
+// For test_files_loading.c, until it is renamed.
+#define the test
+#define RUN(...) RUN_TESTS(set_up, tear_down)
+
+#define assert_ok(call)                                         \
+    do {                                                        \
+        if ((call) != SUNDER_OK)                                \
+            fail_msg("%s", sunder_error_message(test.context)); \
+    } while (0)
 
 #define assert_near(actual, expected, tolerance)                                                            \
     do {                                                                                                    \
@@ -58,48 +79,61 @@ int tear_down(void **state);
             fail_msg("%s is %.12g, not %.12g within %g", #actual, actual_, expected_, (double)(tolerance)); \
     } while (0)
 
-#define assert_close(actual, expected, share) assert_near(actual, expected, (share)*fabs((double)(expected)))
+// Like assert_near(), with a relative tolerance.
+#define assert_close(actual, expected, fraction) \
+    assert_near(actual, expected, (fraction)*fabs((double)(expected)))
 
+// Asserts that a call returned `expected`, and that the context's error message contains `words`.
 void assert_refused(sunder_result result, sunder_result expected, const char *words);
 
 #define V(x, y, z) ((sunder_vec3){(float)(x), (float)(y), (float)(z)})
 
+static inline sunder_blade blade_at(dvec3 point, dvec3 normal, double radius)
+{
+    return (sunder_blade){point, normal, .radius = radius};
+}
+
+// These two add to `test.model` and `test.sites`.
 void add_box(double x0, double y0, double z0, double x1, double y1, double z1);
 void add_site(double x, double y, double z);
 
-// Sites at the centres of a grid's cells.
+// Adds a site at the centre of each cell of a grid.
 void add_grid_sites(box bounds, int nx, int ny, int nz);
 
-// Each acts on a range of the model's triangles.
+// These three edit `count` triangles of `test.model`, from triangle `first`.
 void flip_triangles(uint32_t first, uint32_t count);
 void copy_triangles(uint32_t first, uint32_t count);
 void remove_triangles(uint32_t first, uint32_t count);
 
-typedef struct measures {
-    double volume; // Of the triangles, so overlaps count twice.
+typedef struct chunk_totals {
+    double volume; // Enclosed by the triangles, so overlaps count twice.
     double outer_area, interior_area;
-    double mass, once; // `once` is the sum of the chunks' own volumes.
+    double mass, chunk_volume; // `chunk_volume` is the sum of what the chunks report.
     uint32_t flat_triangles, bonds[SUNDER_BOND_ANCHOR + 1];
     double bond_areas[SUNDER_BOND_ANCHOR + 1];
-} measures;
+} chunk_totals;
 
-// Fractures with the fixture's descs, and asserts what holds for any input: every chunk is closed, has
-// volume and a collider, all is joined by bonds, and the outer area is kept.
-measures fracture_meshes(const sunder_mesh *meshes, uint32_t count);
-measures fracture_model(void);
+// Fractures into `test.breakable` with the fixture's descs. Asserts what holds for any input: every chunk is
+// closed and has volume and a collider, bonds connect all chunks, and the outer area is kept.
+chunk_totals fracture_meshes(const sunder_mesh *meshes, uint32_t count);
+chunk_totals fracture_model(void);
 
-// The same assertions on any breakable, but for the outer area.
-measures measure_breakable(const sunder_breakable *breakable);
-measures measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk);
+// These make the same assertions on any breakable or chunk, except the one on the outer area.
+chunk_totals measure_breakable(const sunder_breakable *breakable);
+chunk_totals measure_one_chunk(const sunder_breakable *breakable, uint32_t chunk);
 
+// These two read the vertex that index number `corner` refers to.
 dvec3 section_point(const sunder_mesh *section, uint32_t corner);
 const float *section_attribute(const sunder_mesh *section, sunder_view view, uint32_t corner);
+
+// Returns the total volume of the colliders of chunk `index` of `test.breakable`.
 double collider_volume(uint32_t index);
 
-// No vertex of a collider, nor the middle of a chord between two, may be inside another chunk's.
+// Asserts that no collider's vertex, nor the middle of a chord between two vertices, is inside another
+// chunk's collider.
 void assert_colliders_apart(double tolerance);
 
-// The caller frees it.
-void *blob_of(const sunder_breakable *breakable, size_t *size);
+// Returns the breakable's blob, which the caller frees.
+void *save_breakable(const sunder_breakable *breakable, size_t *size);
 
 #endif

@@ -1,4 +1,4 @@
-// The real models, where ../shared/corpus or SUNDER_CORPUS has them.
+// Visits the real models in ../shared/corpus, or in SUNDER_CORPUS.
 #ifndef SUNDER_TESTS_CORPUS_H
 #define SUNDER_TESTS_CORPUS_H
 

@@ -1,25 +1,22 @@
-// What the tests of blades and of breaking chunks further share.
+// Helpers for the tests that read chunks, slice them or fracture them again.
 #ifndef SUNDER_TESTS_CUTS_H
 #define SUNDER_TESTS_CUTS_H
 
 #include "check.h"
 #include "measure.h"
 
-static inline void aim(dvec3 point, dvec3 normal, double radius)
+static inline void use_blade(dvec3 point, dvec3 normal, double radius)
 {
-    the.blade = sunder_blade_default();
-    the.blade.point = point;
-    the.blade.normal = normal;
-    the.blade.radius = radius;
-    the.desc.blade = &the.blade;
+    test.blade = blade_at(point, normal, radius);
+    test.desc.blade = &test.blade;
 }
 
 static inline const sunder_chunk *chunk_at(uint32_t index)
 {
-    return sunder_breakable_get_chunk(the.breakable, index);
+    return sunder_breakable_get_chunk(test.breakable, index);
 }
 
-static inline uint32_t chunks_in(const sunder_breakable *breakable)
+static inline uint32_t count_chunks(const sunder_breakable *breakable)
 {
     return sunder_breakable_get_info(breakable)->chunk_count;
 }
@@ -27,8 +24,7 @@ static inline uint32_t chunks_in(const sunder_breakable *breakable)
 static inline sunder_breakable *break_chunk(const sunder_breakable *breakable, uint32_t chunk)
 {
     sunder_breakable *pieces = NULL;
-    if (sunder_fracture_chunk(the.context, breakable, chunk, &the.desc, &pieces) != SUNDER_OK)
-        fail_msg("%s", sunder_error_message(the.context));
+    assert_ok(sunder_fracture_chunk(test.context, breakable, chunk, &test.desc, &pieces));
     return pieces;
 }
 
@@ -38,19 +34,20 @@ static inline dvec3 random_direction(random_stream *random)
                    random_between(random, -1, 1)};
 }
 
-// Also asserts that the pieces are closed, and keep the chunk's volume, mass, outer surface and sections.
-static inline sunder_breakable *break_soundly(const sunder_breakable *breakable, uint32_t chunk)
+// Like break_chunk(), and asserts that the pieces are closed and keep the chunk's volume, mass, outer surface
+// and sections.
+static inline sunder_breakable *break_and_check(const sunder_breakable *breakable, uint32_t chunk)
 {
     sunder_breakable *pieces = break_chunk(breakable, chunk);
-    measures sums = measure_breakable(pieces), before = measure_one_chunk(breakable, chunk);
+    chunk_totals sums = measure_breakable(pieces), before = measure_one_chunk(breakable, chunk);
     double area = before.outer_area + before.interior_area;
-    // Floats round each vertex by a share of the chunk's size, which the area is a measure of.
+    // A vertex's rounding error is proportional to the chunk's size, which is estimated from its area.
     assert_near(sums.volume, before.volume, 1e-7 * pow(area, 1.5));
     assert_close(sums.mass, before.mass, 1e-12);
     assert_near(sums.outer_area, before.outer_area, 1e-5 * area);
     uint32_t sections =
         sunder_breakable_get_chunk(breakable, chunk)->section_count + (before.interior_area == 0);
-    for (uint32_t i = 0; i < chunks_in(pieces); i++)
+    for (uint32_t i = 0; i < count_chunks(pieces); i++)
         assert_in_range(sunder_breakable_get_chunk(pieces, i)->section_count, 1, sections);
     return pieces;
 }
@@ -61,14 +58,14 @@ static inline void assert_no_leak_without_memory(uint32_t chunk)
     tally heap = {0};
     sunder_context *context = tallied_context(&heap);
     size_t idle = heap.bytes;
-    sunder_breakable *made = NULL;
-    for (size_t failing = 1; !made; failing++) {
+    sunder_breakable *pieces = NULL;
+    for (size_t failing = 1; !pieces; failing++) {
         heap.failing_call = heap.calls + failing;
-        sunder_result result = sunder_fracture_chunk(context, the.breakable, chunk, &the.desc, &made);
+        sunder_result result = sunder_fracture_chunk(context, test.breakable, chunk, &test.desc, &pieces);
         assert_int_equal(result, heap.calls >= heap.failing_call ? SUNDER_OUT_OF_MEMORY : SUNDER_OK);
-        assert_true(made || heap.bytes == idle);
+        assert_true(pieces || heap.bytes == idle);
     }
-    sunder_breakable_destroy(made);
+    sunder_breakable_destroy(pieces);
     assert_int_equal(heap.bytes, idle);
     sunder_context_destroy(context);
 }

@@ -1,3 +1,4 @@
+// Conversions between the coordinate systems of glTF, Unity, Unreal and Blender.
 #include "check.h"
 
 #include "math/affine.h"
@@ -12,12 +13,12 @@ enum {
     AXES_COUNT
 };
 
-static dvec3 any_point(random_stream *seed)
+static dvec3 random_point(random_stream *rng)
 {
     dvec3 point;
-    point.x = random_unit(seed) - 0.5;
-    point.y = random_unit(seed) - 0.5;
-    point.z = random_unit(seed) - 0.5;
+    point.x = random_unit(rng) - 0.5;
+    point.y = random_unit(rng) - 0.5;
+    point.z = random_unit(rng) - 0.5;
     return point;
 }
 
@@ -32,25 +33,25 @@ TEST(points_land_where_each_importer_puts_them)
     assert_true(same_point(sunder_convert_point(GLTF, 99, point), point));
 }
 
-TEST(converting_commutes_with_placing_and_spinning)
+TEST(conversion_commutes_with_transforms_and_angular_velocity)
 {
-    random_stream seed = {1};
+    random_stream rng = {1};
     for (uint32_t round = 0; round < 10 * AXES_COUNT * AXES_COUNT; round++) {
         uint32_t from = round % AXES_COUNT, to = round / AXES_COUNT % AXES_COUNT;
-        dvec3 point = any_point(&seed), spin = any_point(&seed),
+        dvec3 point = random_point(&rng), spin = random_point(&rng),
               converted = sunder_convert_point(from, to, point);
-        transform given = {any_point(&seed), unit_quat(spin, 0.3), 1.5},
-                  made = sunder_convert_transform(from, to, &given);
-        assert_same_point(transform_point(&made, converted),
-                          sunder_convert_point(from, to, transform_point(&given, point)));
+        transform original = {random_point(&rng), unit_quat(spin, 0.3), 1.5},
+                  converted_transform = sunder_convert_transform(from, to, &original);
+        assert_same_point(transform_point(&converted_transform, converted),
+                          sunder_convert_point(from, to, transform_point(&original, point)));
         assert_same_point(cross(sunder_convert_spin(from, to, spin), converted),
                           sunder_convert_point(from, to, cross(spin, point)));
 
-        affine sheared = {{spin, given.position, point}, any_point(&seed)};
+        affine sheared = {{spin, original.position, point}, random_point(&rng)};
         sunder_matrix bone = affine_to_matrix(sheared);
         bone = sunder_convert_matrix(from, to, &bone);
-        affine carried = affine_from_matrix(&bone);
-        assert_same_point(affine_point(&carried, converted),
+        affine converted_bone = affine_from_matrix(&bone);
+        assert_same_point(affine_point(&converted_bone, converted),
                           sunder_convert_point(from, to, affine_point(&sheared, point)));
     }
 }
@@ -72,5 +73,4 @@ TEST(triangles_keep_facing_outward)
     assert_false(sunder_convert_flips_v(GLTF, UNREAL) || sunder_convert_flips_v(UNITY, BLENDER));
 }
 
-RUN(CASE(points_land_where_each_importer_puts_them), CASE(converting_commutes_with_placing_and_spinning),
-    CASE(triangles_keep_facing_outward))
+RUN_TESTS(set_up, tear_down)

@@ -7,17 +7,17 @@ static void bake_two_cubes(uint32_t max_colliders)
     add_box(0, 0, 0, 2, 1, 1);
     add_site(0.5, 0.5, 0.5);
     add_site(1.5, 0.5, 0.5);
-    the.desc.depth = 3;
-    the.desc.children_per_chunk = 3;
-    the.desc.max_colliders = max_colliders;
-    sunder_mesh mesh = shape_mesh(&the.model);
-    assert_int_equal(sunder_fracture(the.context, &mesh, 1, &the.desc, &the.breakable), SUNDER_OK);
+    test.desc.depth = 3;
+    test.desc.children_per_chunk = 3;
+    test.desc.max_colliders = max_colliders;
+    sunder_mesh mesh = shape_mesh(&test.model);
+    assert_ok(sunder_fracture(test.context, &mesh, 1, &test.desc, &test.breakable));
 }
 
 static void assert_saves_as(const sunder_breakable *breakable, const void *expected, size_t expected_size)
 {
     size_t size;
-    void *blob = blob_of(breakable, &size);
+    void *blob = save_breakable(breakable, &size);
     assert_int_equal(size, expected_size);
     assert_memory_equal(blob, expected, size);
     free(blob);
@@ -54,17 +54,18 @@ TEST(a_copy_is_exact_and_outlives_its_source)
 {
     bake_two_cubes(4);
     size_t size, children_size;
-    const sunder_breakable *children = sunder_breakable_get_children(the.breakable, 1);
-    void *blob = blob_of(the.breakable, &size), *children_blob = blob_of(children, &children_size);
+    const sunder_breakable *children = sunder_breakable_get_children(test.breakable, 1);
+    void *blob = save_breakable(test.breakable, &size),
+         *children_blob = save_breakable(children, &children_size);
     sunder_breakable *copy, *children_copy;
-    assert_int_equal(sunder_breakable_copy(the.context, the.breakable, &copy), SUNDER_OK);
-    assert_int_equal(sunder_breakable_copy(the.context, children, &children_copy), SUNDER_OK);
+    assert_ok(sunder_breakable_copy(test.context, test.breakable, &copy));
+    assert_ok(sunder_breakable_copy(test.context, children, &children_copy));
     assert_ptr_not_equal(sunder_breakable_get_material(copy, 0)->name,
-                         sunder_breakable_get_material(the.breakable, 0)->name);
+                         sunder_breakable_get_material(test.breakable, 0)->name);
     assert_ptr_not_equal(sunder_breakable_get_collider(copy, 0)->vertices,
-                         sunder_breakable_get_collider(the.breakable, 0)->vertices);
-    sunder_breakable_destroy(the.breakable);
-    the.breakable = copy;
+                         sunder_breakable_get_collider(test.breakable, 0)->vertices);
+    sunder_breakable_destroy(test.breakable);
+    test.breakable = copy;
     assert_saves_as(copy, blob, size);
     assert_saves_as(children_copy, children_blob, children_size);
     sunder_breakable_destroy(children_copy);
@@ -76,22 +77,22 @@ TEST(every_level_gets_the_hulls_of_its_chunks)
 {
     bake_two_cubes(0);
     sunder_breakable *copy;
-    assert_int_equal(sunder_breakable_add_colliders(the.context, the.breakable, &copy), SUNDER_OK);
+    assert_ok(sunder_breakable_add_colliders(test.context, test.breakable, &copy));
     assert_int_equal(assert_hulls_fill_chunks(copy), 3);
-    assert_int_equal(sunder_breakable_get_info(the.breakable)->collider_count, 0);
+    assert_int_equal(sunder_breakable_get_info(test.breakable)->collider_count, 0);
     sunder_breakable_destroy(copy);
 }
 
 TEST(colliders_that_are_there_are_kept)
 {
-    shape_add_torus(&the.model, V(0, 0, 0), 1, 0.2f, 16);
-    the.desc.chunk_count = 2;
+    shape_add_torus(&test.model, V(0, 0, 0), 1, 0.2f, 16);
+    test.desc.chunk_count = 2;
     fracture_model();
-    assert_true(the.info->collider_count > the.info->chunk_count);
+    assert_true(test.info->collider_count > test.info->chunk_count);
     size_t size;
-    void *blob = blob_of(the.breakable, &size);
+    void *blob = save_breakable(test.breakable, &size);
     sunder_breakable *copy;
-    assert_int_equal(sunder_breakable_add_colliders(the.context, the.breakable, &copy), SUNDER_OK);
+    assert_ok(sunder_breakable_add_colliders(test.context, test.breakable, &copy));
     assert_saves_as(copy, blob, size);
     sunder_breakable_destroy(copy);
     free(blob);
@@ -104,15 +105,15 @@ TEST(children_can_split_a_structure_once_they_have_hulls)
     sunder_bond_graph *graph;
     sunder_structure *structure;
     sunder_breakable *copy;
-    sunder_breakable_describe(the.breakable, &desc);
-    assert_int_equal(sunder_bond_graph_create(the.context, &desc, &graph), SUNDER_OK);
-    assert_int_equal(sunder_structure_create(the.context, graph, NULL, &structure), SUNDER_OK);
+    sunder_breakable_describe(test.breakable, &desc);
+    assert_ok(sunder_bond_graph_create(test.context, &desc, &graph));
+    assert_ok(sunder_structure_create(test.context, graph, NULL, &structure));
     sunder_impact_desc impact = sunder_impact_desc_default();
     bool changed = false;
-    assert_refused(sunder_structure_fracture(the.context, structure, the.breakable, &impact, &changed),
+    assert_refused(sunder_structure_fracture(test.context, structure, test.breakable, &impact, &changed),
                    SUNDER_INVALID_ARGUMENT, "sunder_breakable_add_colliders");
-    assert_int_equal(sunder_breakable_add_colliders(the.context, the.breakable, &copy), SUNDER_OK);
-    assert_int_equal(sunder_structure_fracture(the.context, structure, copy, &impact, &changed), SUNDER_OK);
+    assert_ok(sunder_breakable_add_colliders(test.context, test.breakable, &copy));
+    assert_ok(sunder_structure_fracture(test.context, structure, copy, &impact, &changed));
     assert_true(changed);
     sunder_structure_destroy(structure);
     sunder_bond_graph_destroy(graph);
@@ -122,11 +123,10 @@ TEST(children_can_split_a_structure_once_they_have_hulls)
 TEST(null_is_refused)
 {
     sunder_breakable *copy = NULL;
-    assert_refused(sunder_breakable_copy(the.context, NULL, &copy), SUNDER_INVALID_ARGUMENT, "NULL");
-    assert_refused(sunder_breakable_add_colliders(the.context, NULL, &copy), SUNDER_INVALID_ARGUMENT, "NULL");
+    assert_refused(sunder_breakable_copy(test.context, NULL, &copy), SUNDER_INVALID_ARGUMENT, "NULL");
+    assert_refused(sunder_breakable_add_colliders(test.context, NULL, &copy), SUNDER_INVALID_ARGUMENT,
+                   "NULL");
     assert_null(copy);
 }
 
-RUN(CASE(a_copy_is_exact_and_outlives_its_source), CASE(every_level_gets_the_hulls_of_its_chunks),
-    CASE(colliders_that_are_there_are_kept), CASE(children_can_split_a_structure_once_they_have_hulls),
-    CASE(null_is_refused))
+RUN_TESTS(set_up, tear_down)

@@ -1,19 +1,19 @@
 // Which triangles a renderer is given, and animation tracks.
-#include "stand.h"
+#include "structure_fixture.h"
 
 #include "base/transform.h"
 
-typedef struct drawn {
+typedef struct draw_totals {
     double outer_area, interior_area;
     uint32_t triangles, calls;
-} drawn;
+} draw_totals;
 
-static drawn measure_drawing(const sunder_drawable *drawable, const sunder_drawing *drawing)
+static draw_totals measure_drawing(const sunder_drawable *drawable, const sunder_drawing *drawing)
 {
     const sunder_drawing_info *info = sunder_drawing_get_info(drawing);
     sunder_mesh mesh = *sunder_drawable_get_info(drawable)->mesh;
     mesh.indices = info->indices;
-    drawn sum = {.calls = info->draw_count};
+    draw_totals sum = {.calls = info->draw_count};
     for (const sunder_draw *draw = info->draws; draw < info->draws + info->draw_count; draw++) {
         for (uint32_t i = draw->first_index; i < draw->first_index + draw->index_count;
              i += 3, sum.triangles++) {
@@ -29,23 +29,23 @@ static drawn measure_drawing(const sunder_drawable *drawable, const sunder_drawi
 TEST(only_the_faces_of_broken_bonds_are_drawn_and_the_original_until_then)
 {
     for (uint32_t pattern = SUNDER_PATTERN_UNIFORM; pattern <= SUNDER_PATTERN_BRICKS; pattern++) {
-        shape_free(&the.model);
+        shape_free(&test.model);
         add_box(100, 0, 0, 104, 3, 0.5);
-        the.desc.pattern = pattern;
-        measures whole = fracture_model();
-        sunder_mesh original = shape_mesh(&the.model);
+        test.desc.pattern = pattern;
+        chunk_totals whole = fracture_model();
+        sunder_mesh original = shape_mesh(&test.model);
         sunder_drawable *drawable = NULL;
         sunder_drawing *drawing = NULL;
-        assert_ok(sunder_drawable_create(the.context, the.breakable, &original, 1, &drawable));
-        assert_ok(sunder_drawing_create(the.context, drawable, &drawing));
+        assert_ok(sunder_drawable_create(test.context, test.breakable, &original, 1, &drawable));
+        assert_ok(sunder_drawing_create(test.context, drawable, &drawing));
         assert_int_equal(measure_drawing(drawable, drawing).triangles, 12);
 
         double exposed = 0;
-        for (uint32_t i = 0; i < the.info->bond_count; i++) {
+        for (uint32_t i = 0; i < test.info->bond_count; i++) {
             for (int twice = 0; twice < 2; twice++)
-                assert_ok(sunder_drawing_break(the.context, drawing, i));
-            exposed += 2 * sunder_breakable_get_bond(the.breakable, i)->area;
-            drawn now = measure_drawing(drawable, drawing);
+                assert_ok(sunder_drawing_break(test.context, drawing, i));
+            exposed += 2 * sunder_breakable_get_bond(test.breakable, i)->area;
+            draw_totals now = measure_drawing(drawable, drawing);
             assert_near(now.interior_area, exposed, 1e-4 * whole.interior_area);
             assert_close(now.outer_area, 31, 1e-4);
             assert_int_equal(now.calls, 2);
@@ -55,7 +55,7 @@ TEST(only_the_faces_of_broken_bonds_are_drawn_and_the_original_until_then)
     }
 }
 
-TEST(tracks_step_blend_turn_evenly_and_follow_their_tangents)
+TEST(tracks_interpolate_by_step_lerp_slerp_and_cubic_spline)
 {
     const float times[3] = {1, 3, 4}, line[3] = {10, 20, 0};
     float value[4];
@@ -67,13 +67,14 @@ TEST(tracks_step_blend_turn_evenly_and_follow_their_tangents)
         assert_near(value[0], EXPECTED[i / 2][1 + i % 2], 1e-6);
     }
 
-    // t cubed, with its slopes; and three radians about Z, given with the far sign.
-    const float cubic[6] = {3, 1, 3, 27, 27, 27}, turn[8] = {0, 0, 0, 1, 0, 0, -sinf(1.5f), -cosf(1.5f)};
+    // The first track is t cubed, with its slopes. The second rotates 3 radians about Z, and its last key is
+    // negated.
+    const float cubic[6] = {3, 1, 3, 27, 27, 27}, rotations[8] = {0, 0, 0, 1, 0, 0, -sinf(1.5f), -cosf(1.5f)};
     sunder_track_sample(&(sunder_track){times, cubic, 2, 1, SUNDER_INTERPOLATION_CUBIC, false}, 1.5, value);
     assert_near(value[0], pow(1.5, 3), 1e-5);
-    sunder_track_sample(&(sunder_track){times, turn, 2, 4, SUNDER_INTERPOLATION_LINEAR, true}, 1.46, value);
+    sunder_track_sample(&(sunder_track){times, rotations, 2, 4, SUNDER_INTERPOLATION_LINEAR, true}, 1.46,
+                        value);
     assert_near(value[2] / value[3], tan(0.23 * 1.5), 1e-6);
 }
 
-RUN(CASE(only_the_faces_of_broken_bonds_are_drawn_and_the_original_until_then),
-    CASE(tracks_step_blend_turn_evenly_and_follow_their_tangents))
+RUN_TESTS(set_up, tear_down)

@@ -1,11 +1,12 @@
 // What a merge does with physics assets and cloth.
-#include "troupe.h"
+#include "part_fixture.h"
 
-static const sunder_merge_desc WITH_ALL = {true, true, true};
+static const sunder_merge_desc WITH_ALL = {.clips = true, .physics = true, .cloth = true};
 
 #define ASSET(part) sunder_physics_asset_get_desc(INFO(part)->physics)
 
-// A capsule of 1 m on each of two bones, with a constraint between them or else an ignored pair.
+// Gives the part a capsule of 1 m on each of two bones. They get a constraint if `limit` is above 0, and
+// otherwise are an ignored pair.
 static sunder_part *with_bodies(sunder_part *part, const char *first, const char *second, float mass,
                                 float limit)
 {
@@ -17,33 +18,34 @@ static sunder_part *with_bodies(sunder_part *part, const char *first, const char
     sunder_physics_asset_desc desc = {
         bodies, &link, &(sunder_body_pair){{1, 0}}, 2, limit > 0, limit == 0, (uint32_t)mass, 1};
     sunder_physics_asset *asset = NULL;
-    assert_ok(sunder_physics_asset_create(the.context, &desc, &asset));
-    assert_ok(sunder_part_set_physics(the.context, part, asset));
+    assert_ok(sunder_physics_asset_create(test.context, &desc, &asset));
+    assert_ok(sunder_part_set_physics(test.context, part, asset));
     sunder_physics_asset_destroy(asset);
     return part;
 }
 
 static sunder_part *chain_part(void)
 {
-    return box_on("a,b,c,d", 1, 0, 0);
+    return box_on_bone("a,b,c,d", 1, 0, 0);
 }
 
-TEST(without_being_asked_a_merge_keeps_the_leaders_asset_and_no_cloth)
+TEST(by_default_a_merge_keeps_the_leaders_asset_and_no_cloth)
 {
     const sunder_part *leader = with_bodies(chain_part(), "a", "b", 5, 1),
                       *other = with_bodies(chain_part(), "c", "d", 5, 1);
-    assert_ptr_equal(INFO(merged(NULL, leader, other, NULL))->physics, INFO(leader)->physics);
-    assert_null(INFO(merged(NULL, chain_part(), other, NULL))->physics);
-    assert_int_equal(INFO(merged(NULL, garment_part(GARMENT_CAPE), NULL))->cloth_count, 0);
+    assert_ptr_equal(INFO(merge_parts(NULL, leader, other, NULL))->physics, INFO(leader)->physics);
+    assert_null(INFO(merge_parts(NULL, chain_part(), other, NULL))->physics);
+    assert_int_equal(INFO(merge_parts(NULL, garment_part(GARMENT_CAPE), NULL))->cloth_count, 0);
 }
 
 TEST(a_lone_asset_is_shared_unless_a_shape_changes)
 {
     sunder_part *owner = with_bodies(chain_part(), "a", "b", 5, 1), *twin = chain_part();
-    assert_ok(sunder_part_set_physics(the.context, twin, INFO(owner)->physics));
-    assert_ptr_equal(INFO(merged(&WITH_ALL, chain_part(), owner, twin, NULL))->physics, INFO(owner)->physics);
+    assert_ok(sunder_part_set_physics(test.context, twin, INFO(owner)->physics));
+    assert_ptr_equal(INFO(merge_parts(&WITH_ALL, chain_part(), owner, twin, NULL))->physics,
+                     INFO(owner)->physics);
     const sunder_physics_asset_desc *fitted =
-        ASSET(merged(&WITH_ALL, box_on("a,b,c,d", 1.5f, 0, 0), owner, NULL));
+        ASSET(merge_parts(&WITH_ALL, box_on_bone("a,b,c,d", 1.5f, 0, 0), owner, NULL));
     assert_ptr_not_equal(fitted, ASSET(owner));
     assert_near(fitted->bodies[0].shapes[0].position.y, 0.75, 1e-6);
     assert_near(fitted->bodies[0].shapes[0].half_extents.y, 0.6, 1e-6);
@@ -52,41 +54,42 @@ TEST(a_lone_asset_is_shared_unless_a_shape_changes)
 
 TEST(bodies_on_different_bones_add_up_with_their_pairs)
 {
-    const sunder_physics_asset_desc *all = ASSET(merged(&WITH_ALL, with_bodies(chain_part(), "a", "b", 5, 1),
-                                                        with_bodies(chain_part(), "c", "d", 9, 0), NULL));
+    const sunder_physics_asset_desc *all =
+        ASSET(merge_parts(&WITH_ALL, with_bodies(chain_part(), "a", "b", 5, 1),
+                          with_bodies(chain_part(), "c", "d", 9, 0), NULL));
     assert_true(all->body_count == 4 && all->constraint_count == 1 && all->ignored_pair_count == 1 &&
                 all->iterations == 5);
     assert_string_equal(all->bodies[all->ignored_pairs[0].bodies[0]].bone, "d");
-    assert_true(all->bodies[3].mass == 9 && !troupe.warning_count);
+    assert_true(all->bodies[3].mass == 9 && !part_test.warning_count);
 }
 
-TEST(bodies_and_constraints_on_the_same_bones_become_the_firsts_with_a_warning)
+TEST(the_first_part_wins_conflicts_of_bodies_and_constraints_with_a_warning)
 {
     const sunder_part *leader = with_bodies(chain_part(), "a", "b", 5, 1);
     const sunder_physics_asset_desc *all =
-        ASSET(merged(&WITH_ALL, leader, with_bodies(chain_part(), "a", "b", 5, 1), NULL));
+        ASSET(merge_parts(&WITH_ALL, leader, with_bodies(chain_part(), "a", "b", 5, 1), NULL));
     assert_true(all->body_count == 2 && all->bodies[1].shape_count == 2 && all->constraint_count == 1 &&
-                !troupe.warning_count);
-    all = ASSET(merged(&WITH_ALL, leader, with_bodies(chain_part(), "b", "c", 9, 1), NULL));
+                !part_test.warning_count);
+    all = ASSET(merge_parts(&WITH_ALL, leader, with_bodies(chain_part(), "b", "c", 9, 1), NULL));
     assert_true(all->body_count == 3 && all->bodies[1].mass == 5 && all->constraints[1].bodies[1] == 2 &&
-                troupe.warning_count == 1);
-    assert_non_null(strstr(troupe.warning, "\"b\" differ in mass"));
-    all = ASSET(merged(&WITH_ALL, leader, with_bodies(chain_part(), "a", "b", 5, 0.5f), NULL));
+                part_test.warning_count == 1);
+    assert_non_null(strstr(part_test.warning, "\"b\" differ in mass"));
+    all = ASSET(merge_parts(&WITH_ALL, leader, with_bodies(chain_part(), "a", "b", 5, 0.5f), NULL));
     assert_true(all->constraint_count == 1 && all->constraints[0].highest.x == 1);
-    assert_non_null(strstr(troupe.warning, "differ in their limits"));
+    assert_non_null(strstr(part_test.warning, "differ in their limits"));
 }
 
 TEST(a_wrong_asset_is_refused_by_its_bone)
 {
-    sunder_part *part = box_on("a,bb", 1, 0, 0);
+    sunder_part *part = box_on_bone("a,bb", 1, 0, 0);
     assert_refused(
-        sunder_part_set_physics(the.context, part, INFO(with_bodies(chain_part(), "a", "b", 5, 1))->physics),
+        sunder_part_set_physics(test.context, part, INFO(with_bodies(chain_part(), "a", "b", 5, 1))->physics),
         SUNDER_INVALID_ARGUMENT, "no bone \"b\"; did you mean");
     assert_null(INFO(part)->physics);
-    sunder_physics_asset_desc desc = *ASSET(troupe.parts[1]);
+    sunder_physics_asset_desc desc = *ASSET(part_test.parts[1]);
     sunder_physics_asset *asset = NULL;
     desc.bodies = (sunder_bone_body[]){desc.bodies[0], {"b", desc.bodies[1].shapes, 1, .mass = NAN}};
-    assert_refused(sunder_physics_asset_create(the.context, &desc, &asset), SUNDER_INVALID_ARGUMENT,
+    assert_refused(sunder_physics_asset_create(test.context, &desc, &asset), SUNDER_INVALID_ARGUMENT,
                    "\"b\": its mass");
 }
 
@@ -111,12 +114,12 @@ TEST(a_generated_asset_is_one_tree_with_knees_that_bend_backwards)
         assert_true(rotate(link->rotations[0], unit_axis(0)).x * (*bone == 's' ? 1 : -1) > 0.9);
     }
     assert_int_equal(hinges, 4);
-    assert_ok(sunder_part_generate_physics(the.context, box_on("a", 2, 0, 0), 0));
-    assert_close(ASSET(troupe.parts[1])->bodies[0].mass, 1000 * 0.2 * 0.2 * 2, 1e-3);
+    assert_ok(sunder_part_generate_physics(test.context, box_on_bone("a", 2, 0, 0), 0));
+    assert_close(ASSET(part_test.parts[1])->bodies[0].mass, 1000 * 0.2 * 0.2 * 2, 1e-3);
 }
 
-// Three triangles in a row. The first drives the box's left side, the second its right side, and the last
-// nothing. The box's vertex 6 follows the second one five times over.
+// Adds a cloth of three triangles in a row. The first drives the box's left side, the second its right side,
+// and the last nothing. The box's vertex 6 has five bindings to the second.
 static sunder_part *with_cloth(sunder_part *part, uint32_t iterations)
 {
     sunder_cloth_vertex vertices[7];
@@ -137,17 +140,17 @@ static sunder_part *with_cloth(sunder_part *part, uint32_t iterations)
         0.01f,
         iterations,
         1};
-    assert_ok(sunder_part_add_cloth(the.context, part, &cloth));
+    assert_ok(sunder_part_add_cloth(test.context, part, &cloth));
     return part;
 }
 
 TEST(removing_faces_removes_only_the_simulation_triangles_that_drove_them)
 {
     sunder_part *result = NULL;
-    sunder_merge_item items[2] = {{chain_part(), NULL},
-                                  {with_cloth(chain_part(), 4), (bool[12]){true, true}}};
-    assert_ok(sunder_merge(the.context, items, 2, &WITH_ALL, &result));
-    const sunder_cloth *cloth = INFO(kept(result))->cloths;
+    sunder_merge_item items[2] = {{chain_part(), .removed = NULL},
+                                  {with_cloth(chain_part(), 4), .removed = (bool[12]){true, true}}};
+    assert_ok(sunder_merge(test.context, items, 2, &WITH_ALL, &result));
+    const sunder_cloth *cloth = INFO(keep_part(result))->cloths;
     assert_true(cloth->vertex_count == 5 && cloth->index_count == 6 && cloth->edge_count == 2 &&
                 cloth->binding_count == 5);
     assert_memory_equal(cloth->indices, ((uint32_t[]){0, 1, 2, 2, 3, 4}), 6 * sizeof(uint32_t));
@@ -156,16 +159,16 @@ TEST(removing_faces_removes_only_the_simulation_triangles_that_drove_them)
     assert_true(cloth->bindings[4].vertex == 42 && cloth->bindings[4].triangle == 0);
 }
 
-TEST(cloths_of_one_material_merge_and_all_share_the_firsts_solver)
+TEST(cloths_of_one_material_merge_and_all_use_the_first_solver_settings)
 {
     const sunder_part_info *all =
-        INFO(merged(&WITH_ALL, with_cloth(chain_part(), 4), with_cloth(box_on("a", 1, 0, 1), 9),
-                    with_cloth(chain_part(), 4), NULL));
+        INFO(merge_parts(&WITH_ALL, with_cloth(chain_part(), 4), with_cloth(box_on_bone("a", 1, 0, 1), 9),
+                         with_cloth(chain_part(), 4), NULL));
     assert_true(all->section_count == 2 && all->cloth_count == 2 && all->cloth_vertex_count == 21);
     assert_true(all->cloths[0].index_count == 18 && all->cloths[0].bindings[11].vertex == 78 &&
                 all->cloths[0].bindings[11].triangle == 4);
-    assert_true(all->cloths[1].iterations == 4 && troupe.warning_count == 1);
-    assert_non_null(strstr(troupe.warning, "9 iterations"));
+    assert_true(all->cloths[1].iterations == 4 && part_test.warning_count == 1);
+    assert_non_null(strstr(part_test.warning, "9 iterations"));
 }
 
 TEST(generated_cloth_hangs_from_its_top_and_carries_its_render_vertices_rigidly)
@@ -173,7 +176,7 @@ TEST(generated_cloth_hangs_from_its_top_and_carries_its_render_vertices_rigidly)
     const sunder_part *cape = garment_part(GARMENT_CAPE);
     const sunder_cloth *cloth = INFO(cape)->cloths;
     sunder_matrix palette[32];
-    sunder_vec3 targets[400], moved[400], *points = skinned(cape, NULL, NULL);
+    sunder_vec3 targets[400], moved[400], *points = skin_positions(cape, NULL, NULL);
     const transform swing = {D(1, 2, 3), unit_quat(D(1, 0.5, 0), 1), 1};
     uint32_t pins = 0;
     assert_in_range(cloth->vertex_count, 40, 400);
@@ -194,12 +197,4 @@ TEST(generated_cloth_hangs_from_its_top_and_carries_its_render_vertices_rigidly)
     free(points);
 }
 
-RUN(TROUPE_CASE(without_being_asked_a_merge_keeps_the_leaders_asset_and_no_cloth),
-    TROUPE_CASE(a_lone_asset_is_shared_unless_a_shape_changes),
-    TROUPE_CASE(bodies_on_different_bones_add_up_with_their_pairs),
-    TROUPE_CASE(bodies_and_constraints_on_the_same_bones_become_the_firsts_with_a_warning),
-    TROUPE_CASE(a_wrong_asset_is_refused_by_its_bone),
-    TROUPE_CASE(a_generated_asset_is_one_tree_with_knees_that_bend_backwards),
-    TROUPE_CASE(removing_faces_removes_only_the_simulation_triangles_that_drove_them),
-    TROUPE_CASE(cloths_of_one_material_merge_and_all_share_the_firsts_solver),
-    TROUPE_CASE(generated_cloth_hangs_from_its_top_and_carries_its_render_vertices_rigidly))
+RUN_TESTS(set_up_parts, tear_down_parts)

@@ -7,7 +7,7 @@ static int winding_in(uint32_t chunk, dvec3 point)
     int winding = 0;
     sunder_mesh mesh = sunder_mesh_default();
     for (uint32_t i = 0; i < chunk_at(chunk)->section_count; i++) {
-        sunder_breakable_get_section(the.breakable, chunk_at(chunk)->first_section + i, &mesh);
+        sunder_breakable_get_section(test.breakable, chunk_at(chunk)->first_section + i, &mesh);
         for (uint32_t k = 0; k < mesh.index_count; k += 3)
             winding += crossing_above(
                 (dvec3[]){section_point(&mesh, k), section_point(&mesh, k + 1), section_point(&mesh, k + 2)},
@@ -19,21 +19,21 @@ static int winding_in(uint32_t chunk, dvec3 point)
 TEST(rough_chunks_still_fill_the_model_once)
 {
     add_box(0, 0, 0, 1, 1, 1);
-    the.desc.chunk_count = 6;
-    for (the.desc.seed = 0; the.desc.seed < 3; the.desc.seed++) {
-        the.desc.roughness = 0;
-        measures flat = fracture_model();
-        the.desc.roughness = 1;
-        measures rough = fracture_model();
+    test.desc.chunk_count = 6;
+    for (test.desc.seed = 0; test.desc.seed < 3; test.desc.seed++) {
+        test.desc.roughness = 0;
+        chunk_totals flat = fracture_model();
+        test.desc.roughness = 1;
+        chunk_totals rough = fracture_model();
         assert_close(rough.volume, 1, 1e-6);
-        assert_close(rough.once, 1, 1e-9);
+        assert_close(rough.chunk_volume, 1, 1e-9);
         assert_true(rough.interior_area > 1.02 * flat.interior_area);
         assert_true(rough.bond_areas[SUNDER_BOND_CUT] == flat.bond_areas[SUNDER_BOND_CUT]);
         assert_colliders_apart(1e-5);
         // Overlaps would be near the cut faces.
-        random_stream random = {the.desc.seed};
+        random_stream random = {test.desc.seed};
         for (uint32_t i = 0; i < 40; i++) {
-            const sunder_bond *bond = sunder_breakable_get_bond(the.breakable, i % the.info->bond_count);
+            const sunder_bond *bond = sunder_breakable_get_bond(test.breakable, i % test.info->bond_count);
             dvec3 point =
                 add_scaled(add_scaled(bond->centroid, to_dvec3(bond->outline[i % 3]), random_unit(&random)),
                            random_direction(&random), 0.02);
@@ -49,18 +49,18 @@ TEST(both_sides_of_a_rough_face_show_with_its_bond)
 {
     add_box(0, 0, 0, 2, 1, 1);
     add_grid_sites((box){splat(0), {2, 1, 1}}, 3, 1, 1);
-    the.desc.roughness = 0.8f;
+    test.desc.roughness = 0.8f;
     fracture_model();
     sunder_drawable *drawable;
     sunder_drawing *drawing;
-    assert_int_equal(sunder_drawable_create(the.context, the.breakable, NULL, 0, &drawable), SUNDER_OK);
-    assert_int_equal(sunder_drawing_create(the.context, drawable, &drawing), SUNDER_OK);
-    assert_int_equal(sunder_drawing_break(the.context, drawing, 0), SUNDER_OK);
+    assert_ok(sunder_drawable_create(test.context, test.breakable, NULL, 0, &drawable));
+    assert_ok(sunder_drawing_create(test.context, drawable, &drawing));
+    assert_ok(sunder_drawing_break(test.context, drawing, 0));
     // The chunk at the end has only that face.
-    const sunder_bond *bond = sunder_breakable_get_bond(the.breakable, 0);
+    const sunder_bond *bond = sunder_breakable_get_bond(test.breakable, 0);
     sunder_mesh face = sunder_mesh_default();
     sunder_breakable_get_section(
-        the.breakable, chunk_at(chunk_at(bond->a)->site == 1 ? bond->b : bond->a)->first_section + 1, &face);
+        test.breakable, chunk_at(chunk_at(bond->a)->site == 1 ? bond->b : bond->a)->first_section + 1, &face);
     assert_int_equal(sunder_drawing_get_info(drawing)->draws[1].index_count, 2 * face.index_count);
     sunder_drawing_destroy(drawing);
     sunder_drawable_destroy(drawable);
@@ -69,19 +69,19 @@ TEST(both_sides_of_a_rough_face_show_with_its_bond)
 TEST(rough_pieces_are_cut_again_without_swelling)
 {
     add_box(0, 0, 0, 1, 1, 1);
-    shape_add_torus(&the.model, V(0.5, 1, 0.5), 0.6f, 0.2f, 12);
-    aim(splat(-1), unit_axis(0), 0);
-    the.desc.max_colliders = 0;
+    shape_add_torus(&test.model, V(0.5, 1, 0.5), 0.6f, 0.2f, 12);
+    use_blade(splat(-1), unit_axis(0), 0);
+    test.desc.max_colliders = 0;
     fracture_model();
-    the.desc.roughness = 1;
-    the.desc.chunk_count = 2;
+    test.desc.roughness = 1;
+    test.desc.chunk_count = 2;
     random_stream random = {1};
     for (int cut = 0; cut < 16; cut++) {
-        aim(chunk_at(0)->centre, random_direction(&random), 0);
-        the.desc.blade = cut % 4 == 3 ? NULL : &the.blade;
-        sunder_breakable *pieces = break_soundly(the.breakable, 0);
-        sunder_breakable_destroy(the.breakable);
-        the.breakable = pieces;
+        use_blade(chunk_at(0)->centre, random_direction(&random), 0);
+        test.desc.blade = cut % 4 == 3 ? NULL : &test.blade;
+        sunder_breakable *pieces = break_and_check(test.breakable, 0);
+        sunder_breakable_destroy(test.breakable);
+        test.breakable = pieces;
         assert_true(sunder_breakable_get_info(pieces)->index_count / 3 < 10000);
     }
 }
@@ -105,14 +105,14 @@ TEST(outlines_are_pushed_through_a_wall)
     stencil.corners = CORNERS;
     stencil.corner_counts = (uint32_t[]){6, 3, 4, 4};
     stencil.outline_count = 4;
-    the.desc.stencil = &stencil;
+    test.desc.stencil = &stencil;
     const double areas[] = {12 - 1.5 - 1.5 - 0.1875 - 0.375, 1.5, 1.5, 0.1875, 0.375};
     for (int facing = 0; facing < 2; facing++) {
-        the.model.count = 0;
+        test.model.count = 0;
         add_box(10, 0, 0, facing ? 10.2 : 14, 3, facing ? 4 : 0.2);
         fracture_model();
         // The triangle parts the top right corner from the rest.
-        assert_int_equal(the.info->chunk_count, 6);
+        assert_int_equal(test.info->chunk_count, 6);
         for (uint32_t region = 0; region < 5; region++)
             assert_close(volume_of_region(region), 0.2 * areas[region], 1e-4);
         // Seen from +X, the right is -Z.
@@ -122,10 +122,10 @@ TEST(outlines_are_pushed_through_a_wall)
     }
     sunder_breakable *untouched = NULL;
     stencil.corner_counts = (uint32_t[]){6, 2, 4, 4};
-    assert_refused(sunder_fracture_solid(the.context, the.solid, &the.desc, &untouched),
+    assert_refused(sunder_fracture_solid(test.context, test.solid, &test.desc, &untouched),
                    SUNDER_INVALID_ARGUMENT, "outline 1");
     stencil.outline_count = 0;
-    assert_refused(sunder_fracture_solid(the.context, the.solid, &the.desc, &untouched),
+    assert_refused(sunder_fracture_solid(test.context, test.solid, &test.desc, &untouched),
                    SUNDER_INVALID_ARGUMENT, "regions or outlines");
 }
 
@@ -136,7 +136,7 @@ TEST(a_corner_on_another_outline_does_not_leak)
     stencil.corners = (float[]){0, 3, 3, 0, 4, 3, 2.5f, 0.5f, 1, 1.5f, 1, 1};
     stencil.corner_counts = (uint32_t[]){3, 3};
     stencil.outline_count = 2;
-    the.desc.stencil = &stencil;
+    test.desc.stencil = &stencil;
     add_box(0, 0, 0, 4, 3, 0.1);
     fracture_model();
     assert_close(volume_of_region(1), 0.6, 1e-4);
@@ -162,10 +162,10 @@ TEST(a_picture_gives_a_chunk_for_each_region)
     sunder_stencil stencil = sunder_stencil_default();
     stencil.regions = regions[0];
     stencil.width = stencil.height = SIDE;
-    the.desc.stencil = &stencil;
+    test.desc.stencil = &stencil;
     add_box(0, 0, 0, 2, 1, 0.1);
     fracture_model();
-    assert_int_equal(the.info->chunk_count, 3);
+    assert_int_equal(test.info->chunk_count, 3);
     assert_close(volume_of_region(7), 0.2 * PI * square(30.0 / SIDE), 0.04);
     assert_close(volume_of_region(8), 0.2 / 4, 0.02);
     for (uint32_t i = 0; i < 3; i++)
@@ -182,7 +182,7 @@ TEST(a_small_picture_is_taken_pixel_for_pixel)
         for (size_t i = 0; i < COUNT_OF(regions); i++)
             counts[regions[i] = (uint32_t)(random_bits(&random) % 3)]++;
         sunder_stencil stencil = {regions, 6, .height = 5};
-        the.desc.stencil = &stencil;
+        test.desc.stencil = &stencil;
         fracture_model();
         for (uint32_t region = 0; region < 3; region++)
             assert_close(volume_of_region(region), 0.6 * counts[region] / 30, 1e-4);
@@ -198,10 +198,10 @@ TEST(sites_follow_a_density)
 {
     add_box(0, 0, 0, 3, 1, 1);
     double beyond = 0;
-    the.desc.density = four_times_on_the_left;
-    the.desc.density_user = &beyond;
-    the.desc.chunk_count = 200;
-    the.desc.max_colliders = 0;
+    test.desc.density = four_times_on_the_left;
+    test.desc.density_user = &beyond;
+    test.desc.chunk_count = 200;
+    test.desc.max_colliders = 0;
     fracture_model();
     uint32_t left = 0;
     for (uint32_t i = 0; chunk_at(i); i++)
@@ -210,22 +210,18 @@ TEST(sites_follow_a_density)
     assert_near(left, 160, 17);
     beyond = NAN;
     sunder_breakable *untouched = NULL;
-    assert_refused(sunder_fracture_solid(the.context, the.solid, &the.desc, &untouched),
+    assert_refused(sunder_fracture_solid(test.context, test.solid, &test.desc, &untouched),
                    SUNDER_INVALID_ARGUMENT, "the density is");
 }
 
 TEST(a_rough_stencil_without_memory_leaks_nothing)
 {
     add_box(0, 0, 0, 3, 2, 0.1);
-    the.desc.chunk_count = 1;
+    test.desc.chunk_count = 1;
     fracture_model();
-    the.desc.stencil = &(sunder_stencil){(uint32_t[]){1, SUNDER_NONE, 2}, 3, .height = 1};
-    the.desc.roughness = 1;
+    test.desc.stencil = &(sunder_stencil){(uint32_t[]){1, SUNDER_NONE, 2}, 3, .height = 1};
+    test.desc.roughness = 1;
     assert_no_leak_without_memory(0);
 }
 
-RUN(CASE(rough_chunks_still_fill_the_model_once), CASE(both_sides_of_a_rough_face_show_with_its_bond),
-    CASE(rough_pieces_are_cut_again_without_swelling), CASE(outlines_are_pushed_through_a_wall),
-    CASE(a_corner_on_another_outline_does_not_leak), CASE(a_picture_gives_a_chunk_for_each_region),
-    CASE(a_small_picture_is_taken_pixel_for_pixel), CASE(sites_follow_a_density),
-    CASE(a_rough_stencil_without_memory_leaks_nothing))
+RUN_TESTS(set_up, tear_down)

@@ -1,15 +1,10 @@
 // Masses, bonds, anchors and colliders.
-#include "check.h"
-
-static const sunder_chunk *chunk_at(uint32_t index)
-{
-    return sunder_breakable_get_chunk(the.breakable, index);
-}
+#include "cuts.h"
 
 static const sunder_bond *only_bond(void)
 {
-    assert_int_equal(the.info->bond_count, 1);
-    return sunder_breakable_get_bond(the.breakable, 0);
+    assert_int_equal(test.info->bond_count, 1);
+    return sunder_breakable_get_bond(test.breakable, 0);
 }
 
 static void assert_at(dvec3 actual, double x, double y, double z)
@@ -24,7 +19,7 @@ TEST(chunks_add_up_to_the_inertia_of_the_whole)
     assert_close(fracture_model().mass, mass, 1e-9);
     tensor sum = {0};
     dvec3 moment = splat(0);
-    for (uint32_t i = 0; i < the.info->chunk_count; i++) {
+    for (uint32_t i = 0; i < test.info->chunk_count; i++) {
         const sunder_chunk *chunk = chunk_at(i);
         double shift = chunk->mass * length_squared(chunk->centre);
         sum = tensor_add_scaled(sum, chunk->inertia, 1);
@@ -43,19 +38,19 @@ TEST(principal_axes_rebuild_their_tensor)
 {
     random_stream random = {5};
     for (int round = 0; round < 200; round++) {
-        tensor given = {0}, rebuilt = {0};
+        tensor original = {0}, rebuilt = {0};
         for (int i = 0; i < round % 5; i++)
-            given = tensor_add_outer(
-                given, (dvec3){random_between(&random, -1, 1), random_unit(&random), random_unit(&random)},
+            original = tensor_add_outer(
+                original, (dvec3){random_between(&random, -1, 1), random_unit(&random), random_unit(&random)},
                 1);
         double values[3], q[4];
-        sunder_tensor_principal(&given, values, q);
+        sunder_tensor_principal(&original, values, q);
         for (unsigned i = 0; i < 3; i++) {
             dvec3 part = {q[0], q[1], q[2]}, twice = scale(cross(part, unit_axis(i)), 2);
             rebuilt = tensor_add_outer(
                 rebuilt, add(add_scaled(unit_axis(i), twice, q[3]), cross(part, twice)), values[i]);
         }
-        tensor miss = tensor_add_scaled(given, rebuilt, -1);
+        tensor miss = tensor_add_scaled(original, rebuilt, -1);
         assert_near(length((dvec3){miss.xx, miss.yy, miss.zz}) + length((dvec3){miss.xy, miss.xz, miss.yz}),
                     0, 1e-12);
     }
@@ -104,13 +99,13 @@ TEST(a_floating_shell_is_tied_to_its_nearest_neighbour)
     add_box(0, 0, 0, 1, 1, 1);
     add_box(4, 0, 0, 5, 1, 1);
     add_box(1.2, 0, 0, 2.2, 1, 1);
-    the.desc.chunk_count = 1;
+    test.desc.chunk_count = 1;
     assert_int_equal(fracture_model().bonds[SUNDER_BOND_TIE], 2);
     for (uint32_t i = 0; i < 2; i++) {
-        double x = sunder_breakable_get_bond(the.breakable, i)->centroid.x;
+        double x = sunder_breakable_get_bond(test.breakable, i)->centroid.x;
         assert_near(x, x < 2 ? 1.1 : 3.1, 1e-5);
     }
-    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
     assert_int_equal(fracture_model().bonds[SUNDER_BOND_TIE], 0);
 }
 
@@ -118,33 +113,33 @@ TEST(each_side_anchors_its_own_face)
 {
     add_box(0, 0, 0, 1, 2, 3);
     for (unsigned side = 0; side < 6; side++) {
-        the.desc.anchors = 1u << side;
+        test.desc.anchors = 1u << side;
         assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 6.0 / (1 + (side >> 1)), 1e-5);
         const sunder_bond *bond;
-        for (uint32_t i = 0; (bond = sunder_breakable_get_bond(the.breakable, i)); i++) {
+        for (uint32_t i = 0; (bond = sunder_breakable_get_bond(test.breakable, i)); i++) {
             if (bond->b != SUNDER_GROUND)
                 continue;
             assert_near(component(to_dvec3(bond->normal), side / 2), side % 2 ? 1 : -1, 1e-6);
             assert_near(component(bond->centroid, side / 2), side % 2 * (1 + (side >> 1)), 1e-6);
         }
     }
-    the.desc.anchors = 63;
+    test.desc.anchors = 63;
     assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 22, 1e-5);
 }
 
 TEST(a_curved_base_is_anchored_over_its_footprint)
 {
-    shape_add_sphere(&the.model, V(0, 1, 0), 1, 128);
-    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    shape_add_sphere(&test.model, V(0, 1, 0), 1, 128);
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
     assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], PI * (1 - 0.96 * 0.96), 0.02);
 }
 
 TEST(a_box_anchors_the_surface_inside_it)
 {
     add_box(0, 0, 0, 4, 1, 1);
-    the.desc.anchor_boxes = &(box){{3, -1, -1}, {5, 2, 2}};
-    the.desc.anchor_box_count = 1;
-    the.desc.chunk_count = 1;
+    test.desc.anchor_boxes = &(box){{3, -1, -1}, {5, 2, 2}};
+    test.desc.anchor_box_count = 1;
+    test.desc.chunk_count = 1;
     assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 5, 1e-4);
 }
 
@@ -152,7 +147,7 @@ TEST(the_collider_of_a_convex_chunk_is_the_chunk)
 {
     add_box(0, 0, 0, 4, 3, 0.3);
     fracture_model();
-    for (uint32_t i = 0; i < the.info->chunk_count; i++) {
+    for (uint32_t i = 0; i < test.info->chunk_count; i++) {
         assert_int_equal(chunk_at(i)->collider_count, 1);
         assert_close(collider_volume(i), chunk_at(i)->volume, 0.01);
     }
@@ -161,8 +156,8 @@ TEST(the_collider_of_a_convex_chunk_is_the_chunk)
 
 TEST(a_ring_gets_a_few_hulls_that_leave_its_hole_open)
 {
-    shape_add_torus(&the.model, V(0, 0, 0), 2, 0.3f, 48);
-    the.desc.chunk_count = 1;
+    shape_add_torus(&test.model, V(0, 0, 0), 2, 0.3f, 48);
+    test.desc.chunk_count = 1;
     fracture_model();
     assert_int_equal(chunk_at(0)->collider_count, 4);
     // Each quarter's hull lies in a prism: a quarter disc, less the triangle inside its inner chord.
@@ -172,34 +167,34 @@ TEST(a_ring_gets_a_few_hulls_that_leave_its_hole_open)
 
 TEST(colliders_of_nested_shapes_do_not_overlap)
 {
-    shape_add_torus(&the.model, V(0, 0, 0), 2, 0.5f, 24);
-    shape_add_sphere(&the.model, V(0, 0, 0), 1.3f, 16);
+    shape_add_torus(&test.model, V(0, 0, 0), 2, 0.5f, 24);
+    shape_add_sphere(&test.model, V(0, 0, 0), 1.3f, 16);
     for (uint32_t round = 0; round < 15; round++) {
-        the.desc.chunk_count = 1 + round * round / 3;
-        the.desc.pattern = round % 5;
+        test.desc.chunk_count = 1 + round * round / 3;
+        test.desc.pattern = round % 5;
         fracture_model();
         assert_colliders_apart(1e-4);
     }
 }
 
 // A stone frame with a pane whose edge is `sunk` into it.
-static measures fracture_window(sunder_material materials[2], double sunk)
+static chunk_totals fracture_window(sunder_material materials[2], double sunk)
 {
-    the.model.count = the.other.count = 0;
+    test.model.count = test.other.count = 0;
     add_box(0, 0, 0, 3, 1, 0.4);
     add_box(0, 2, 0, 3, 3, 0.4);
-    shape_add_box(&the.other, V(0.5, 1 - sunk, 0.2), V(2.5, 2 + sunk, 0.21));
-    sunder_mesh meshes[2] = {shape_mesh(&the.model), shape_mesh(&the.other)};
+    shape_add_box(&test.other, V(0.5, 1 - sunk, 0.2), V(2.5, 2 + sunk, 0.21));
+    sunder_mesh meshes[2] = {shape_mesh(&test.model), shape_mesh(&test.other)};
     meshes[1].material = 1;
-    the.desc.materials = materials;
-    the.desc.material_count = 2;
+    test.desc.materials = materials;
+    test.desc.material_count = 2;
     return fracture_meshes(meshes, 2);
 }
 
 static uint32_t chunks_of(uint32_t material)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < the.info->chunk_count; i++)
+    for (uint32_t i = 0; i < test.info->chunk_count; i++)
         count += chunk_at(i)->material == material;
     return count;
 }
@@ -207,10 +202,10 @@ static uint32_t chunks_of(uint32_t material)
 TEST(materials_break_by_themselves_and_are_bonded)
 {
     sunder_material materials[2] = {sunder_material_default(), sunder_material_default()};
-    assert_int_equal(sunder_material_preset(the.context, "stone", &materials[0]), SUNDER_OK);
-    assert_int_equal(sunder_material_preset(the.context, "glass", &materials[1]), SUNDER_OK);
+    assert_ok(sunder_material_preset(test.context, "stone", &materials[0]));
+    assert_ok(sunder_material_preset(test.context, "glass", &materials[1]));
     materials[1].chunk_size = 0.2f;
-    measures sums = fracture_window(materials, 0);
+    chunk_totals sums = fracture_window(materials, 0);
     assert_close(sums.mass, 2.4 * 2600 + 0.02 * 2500, 1e-5);
     assert_close(sums.bond_areas[SUNDER_BOND_CONTACT], 2 * 2 * 0.01, 0.01);
     assert_in_range(chunks_of(0), 48, 55);
@@ -223,16 +218,16 @@ TEST(materials_break_by_themselves_and_are_bonded)
     assert_colliders_apart(1e-5);
 }
 
-TEST(where_materials_overlap_the_smaller_has_the_space)
+TEST(where_materials_overlap_the_smaller_body_gets_the_volume)
 {
     sunder_material materials[2] = {sunder_material_default(), sunder_material_default()};
     materials[1].density = 500;
     add_box(0, 0, 0, 3, 2, 1);
-    shape_add_box(&the.other, V(1, 1, 0.25), V(2, 3, 0.75));
-    sunder_mesh meshes[2] = {shape_mesh(&the.model), shape_mesh(&the.other)};
+    shape_add_box(&test.other, V(1, 1, 0.25), V(2, 3, 0.75));
+    sunder_mesh meshes[2] = {shape_mesh(&test.model), shape_mesh(&test.other)};
     meshes[1].material = 1;
-    the.desc.materials = materials;
-    the.desc.material_count = 2;
+    test.desc.materials = materials;
+    test.desc.material_count = 2;
     assert_close(fracture_meshes(meshes, 2).mass, 5.5 * 2400 + 500, 0.005);
 }
 
@@ -241,12 +236,12 @@ TEST(a_pane_in_the_surface_of_a_solid_gets_a_recess)
     sunder_material materials[2] = {sunder_material_default(), sunder_material_default()};
     add_box(0, 0, 0, 1, 1, 1);
     remove_triangles(10, 2);
-    shape_add_quad(&the.other, V(0, 0, 1), V(1, 0, 1), V(1, 1, 1), V(0, 1, 1));
-    sunder_mesh meshes[2] = {shape_mesh(&the.model), shape_mesh(&the.other)};
+    shape_add_quad(&test.other, V(0, 0, 1), V(1, 0, 1), V(1, 1, 1), V(0, 1, 1));
+    sunder_mesh meshes[2] = {shape_mesh(&test.model), shape_mesh(&test.other)};
     meshes[1].material = 1;
-    the.desc.materials = materials;
-    the.desc.material_count = 2;
-    the.solid_desc.thickness = 0.1f;
+    test.desc.materials = materials;
+    test.desc.material_count = 2;
+    test.solid_desc.thickness = 0.1f;
     assert_close(fracture_meshes(meshes, 2).volume, 1, 1e-5);
 }
 
@@ -254,7 +249,7 @@ TEST(a_buried_face_adds_nothing_to_an_anchor)
 {
     add_box(0, 0, 0, 2, 1, 1);
     add_box(0.5, 0.01, 0.25, 1.5, 2, 0.75);
-    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
     assert_close(fracture_model().bond_areas[SUNDER_BOND_ANCHOR], 2, 0.03);
 }
 
@@ -263,23 +258,14 @@ TEST(a_chunk_of_many_small_pieces_is_covered_by_its_colliders)
     for (int x = 0; x < 20; x++)
         for (int y = 0; y < 20; y++)
             add_box(0.11 * x, 0.11 * y, 0, 0.11 * x + 0.1, 0.11 * y + 0.1, 0.1);
-    the.desc.chunk_count = 10;
+    test.desc.chunk_count = 10;
     for (uint32_t most = 1; most <= 4; most += 3) {
-        the.desc.max_colliders = most;
+        test.desc.max_colliders = most;
         fracture_model();
-        for (uint32_t i = 0; i < the.info->chunk_count; i++)
+        for (uint32_t i = 0; i < test.info->chunk_count; i++)
             assert_true(collider_volume(i) > 0.5 * chunk_at(i)->volume);
         assert_colliders_apart(1e-4);
     }
 }
 
-RUN(CASE(where_materials_overlap_the_smaller_has_the_space),
-    CASE(a_pane_in_the_surface_of_a_solid_gets_a_recess), CASE(a_buried_face_adds_nothing_to_an_anchor),
-    CASE(a_chunk_of_many_small_pieces_is_covered_by_its_colliders),
-    CASE(chunks_add_up_to_the_inertia_of_the_whole), CASE(principal_axes_rebuild_their_tensor),
-    CASE(a_bond_measures_its_rectangle), CASE(a_bond_through_overlapping_shells_counts_its_face_once),
-    CASE(shells_that_rest_on_each_other_are_bonded_over_their_contact),
-    CASE(a_floating_shell_is_tied_to_its_nearest_neighbour), CASE(each_side_anchors_its_own_face),
-    CASE(a_curved_base_is_anchored_over_its_footprint), CASE(a_box_anchors_the_surface_inside_it),
-    CASE(the_collider_of_a_convex_chunk_is_the_chunk), CASE(a_ring_gets_a_few_hulls_that_leave_its_hole_open),
-    CASE(colliders_of_nested_shapes_do_not_overlap), CASE(materials_break_by_themselves_and_are_bonded))
+RUN_TESTS(set_up, tear_down)

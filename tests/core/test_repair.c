@@ -1,16 +1,16 @@
-// Dirty meshes become the solids that they look like.
+// Repair turns broken meshes into the solids that they look like.
 #include "check.h"
 
 static void assert_solid(double volume, double outer_area)
 {
-    measures sums = fracture_model();
+    chunk_totals sums = fracture_model();
     assert_close(sums.volume, volume, 1e-5);
     assert_close(sums.outer_area, outer_area, 1e-5);
 }
 
 static void add_sheet(void)
 {
-    shape_add_quad(&the.model, V(0, 0, 0), V(2, 0, 0), V(2, 1, 0), V(0, 1, 0));
+    shape_add_quad(&test.model, V(0, 0, 0), V(2, 0, 0), V(2, 1, 0), V(0, 1, 0));
 }
 
 TEST(a_missing_face_is_closed)
@@ -18,8 +18,8 @@ TEST(a_missing_face_is_closed)
     add_box(0, 0, 0, 1, 2, 3);
     remove_triangles(4, 2);
     assert_solid(6, 22 - 3);
-    assert_int_equal(the.report->closed_holes, 1);
-    assert_int_equal(the.report->boundary_edges, 4);
+    assert_int_equal(test.report->closed_holes, 1);
+    assert_int_equal(test.report->boundary_edges, 4);
 }
 
 TEST(a_bent_hole_is_closed)
@@ -32,32 +32,32 @@ TEST(a_bent_hole_is_closed)
 
 TEST(the_open_end_of_a_pipe_is_closed_as_a_ring)
 {
-    shape_add_torus(&the.model, V(0, 0, 0), 2, 1, 16);
+    shape_add_torus(&test.model, V(0, 0, 0), 2, 1, 16);
     double whole = fracture_model().volume;
-    for (uint32_t t = the.model.count / 3; t-- > 0;) {
-        const shape_vertex *v = &the.model.vertices[(size_t)3 * t];
+    for (uint32_t t = test.model.count / 3; t-- > 0;) {
+        const shape_vertex *v = &test.model.vertices[(size_t)3 * t];
         if (v[0].position.y + v[1].position.y + v[2].position.y < 0)
             remove_triangles(t, 1);
     }
     assert_close(fracture_model().volume, whole / 2, 1e-5);
-    assert_close(the.report->volume, whole / 2, 1e-5);
+    assert_close(test.report->volume, whole / 2, 1e-5);
 }
 
 TEST(a_sheet_is_thickened_behind_its_front)
 {
     add_sheet();
     assert_solid(2 * 0.02, 2);
-    the.solid_desc.thickness = 0.1f;
+    test.solid_desc.thickness = 0.1f;
     assert_solid(2 * 0.1, 2);
-    assert_int_equal(the.report->thickened_sheets, 1);
-    assert_true(sunder_breakable_get_chunk(the.breakable, 0)->centre.z < 0);
+    assert_int_equal(test.report->thickened_sheets, 1);
+    assert_true(sunder_breakable_get_chunk(test.breakable, 0)->centre.z < 0);
 }
 
 TEST(a_folded_sheet_is_thickened_and_not_filled)
 {
     add_sheet();
-    shape_add_quad(&the.model, V(2, 0, 0), V(2, 0, -2), V(2, 1, -2), V(2, 1, 0));
-    the.solid_desc.thickness = 0.1f;
+    shape_add_quad(&test.model, V(2, 0, 0), V(2, 0, -2), V(2, 1, -2), V(2, 1, 0));
+    test.solid_desc.thickness = 0.1f;
     assert_close(fracture_model().volume, 4 * 0.1 - 0.01, 0.01);
 }
 
@@ -67,15 +67,15 @@ TEST(a_two_sided_sheet_loses_its_back)
     copy_triangles(0, 2);
     flip_triangles(2, 2);
     assert_solid(0.04, 2);
-    assert_int_equal(the.report->doubled_triangles, 2);
+    assert_int_equal(test.report->doubled_triangles, 2);
 
     remove_triangles(2, 2);
-    shape_add_quad(&the.model, V(2, 0, 0), V(0, 0, 0), V(0, 1, 0), V(2, 1, 0));
+    shape_add_quad(&test.model, V(2, 0, 0), V(0, 0, 0), V(0, 1, 0), V(2, 1, 0));
     assert_solid(0.04, 2);
-    assert_int_equal(the.report->doubled_triangles, 2);
+    assert_int_equal(test.report->doubled_triangles, 2);
 }
 
-TEST(copies_and_back_faces_of_a_solid_go)
+TEST(duplicate_and_back_faces_of_a_solid_are_removed)
 {
     add_box(0, 0, 0, 1, 2, 3);
     copy_triangles(0, 12);
@@ -83,18 +83,18 @@ TEST(copies_and_back_faces_of_a_solid_go)
     flip_triangles(0, 7);
     flip_triangles(19, 5);
     assert_solid(6, 22);
-    assert_int_equal(the.report->doubled_triangles, 24);
+    assert_int_equal(test.report->doubled_triangles, 24);
 }
 
-TEST(an_inverted_shell_is_turned_with_its_normals)
+TEST(an_inverted_shell_is_flipped_with_its_normals)
 {
     add_box(-1, -1, -1, 1, 1, 1);
     flip_triangles(0, 12);
-    the.desc.chunk_count = 1;
+    test.desc.chunk_count = 1;
     assert_solid(8, 24);
-    assert_int_equal(the.report->turned_shells, 1);
+    assert_int_equal(test.report->turned_shells, 1);
     sunder_mesh section = sunder_mesh_default();
-    sunder_breakable_get_section(the.breakable, 0, &section);
+    sunder_breakable_get_section(test.breakable, 0, &section);
     for (uint32_t k = 0; k < section.index_count; k++)
         assert_near(dot(load3(section_attribute(&section, section.normals, k)), section_point(&section, k)),
                     1, 1e-6);
@@ -109,7 +109,7 @@ TEST(stray_flipped_triangles_follow_the_rest)
     flip_triangles(3, 1);
     flip_triangles(8, 2);
     assert_solid(6, 22);
-    assert_int_equal(the.report->flipped_triangles, 3);
+    assert_int_equal(test.report->flipped_triangles, 3);
 }
 
 TEST(a_cavity_is_kept_even_in_an_inverted_model)
@@ -118,24 +118,24 @@ TEST(a_cavity_is_kept_even_in_an_inverted_model)
     add_box(1, 1, 1, 2, 2, 2);
     flip_triangles(12, 12);
     for (int pass = 0; pass < 4; pass++) {
-        the.desc.chunk_count = pass % 2 ? 1 : 40;
+        test.desc.chunk_count = pass % 2 ? 1 : 40;
         if (pass == 2)
             flip_triangles(0, 24);
         assert_solid(26, 60);
-        assert_int_equal(the.report->cavities, 1);
+        assert_int_equal(test.report->cavities, 1);
     }
-    assert_int_equal(the.info->chunk_count, 1);
+    assert_int_equal(test.info->chunk_count, 1);
 }
 
 TEST(overlapping_shells_weigh_what_their_union_does)
 {
     add_box(0, 0, 0, 2, 2, 2);
     add_box(1, 1, 1, 3, 3, 3);
-    for (the.desc.chunk_count = 1; the.desc.chunk_count <= 1000; the.desc.chunk_count *= 10) {
-        measures sums = fracture_model();
-        assert_close(sums.once, 15, 0.003);
+    for (test.desc.chunk_count = 1; test.desc.chunk_count <= 1000; test.desc.chunk_count *= 10) {
+        chunk_totals sums = fracture_model();
+        assert_close(sums.chunk_volume, 15, 0.003);
         assert_close(sums.outer_area, 48, 1e-5);
-        assert_true(the.info->chunk_count <= 1.1 * the.desc.chunk_count);
+        assert_true(test.info->chunk_count <= 1.1 * test.desc.chunk_count);
     }
 }
 
@@ -143,11 +143,11 @@ TEST(a_buried_shell_survives_and_adds_no_mass)
 {
     add_box(0, 0, 0, 3, 3, 3);
     add_box(1, 1, 1, 2, 2, 2);
-    the.desc.chunk_count = 1;
-    measures sums = fracture_model();
-    assert_int_equal(the.info->chunk_count, 1);
+    test.desc.chunk_count = 1;
+    chunk_totals sums = fracture_model();
+    assert_int_equal(test.info->chunk_count, 1);
     assert_close(sums.outer_area, 60, 1e-6);
-    assert_close(sums.once, 27, 0.003);
+    assert_close(sums.chunk_volume, 27, 0.003);
 }
 
 TEST(boxes_that_share_an_edge_or_a_face_stay_whole)
@@ -155,22 +155,22 @@ TEST(boxes_that_share_an_edge_or_a_face_stay_whole)
     add_box(0, 0, 0, 1, 1, 1);
     add_box(1, 1, 0, 2, 2, 1);
     assert_solid(2, 12);
-    assert_int_equal(the.report->nonmanifold_edges, 1);
+    assert_int_equal(test.report->nonmanifold_edges, 1);
 
-    the.model.count = 0;
+    test.model.count = 0;
     for (int i = 0; i < 27; i++) {
         int x = i % 3, y = i / 3 % 3, z = i / 9;
         add_box(x, y, z, x + 1, y + 1, z + 1);
     }
     assert_solid(27, 27 * 6);
-    assert_int_equal(the.report->shells, 27);
+    assert_int_equal(test.report->shells, 27);
 }
 
 TEST(a_fin_on_an_edge_becomes_a_thin_solid)
 {
     add_box(0, 0, 0, 1, 1, 1);
-    shape_add_quad(&the.model, V(1, 1, 0), V(2, 2, 0), V(2, 2, 1), V(1, 1, 1));
-    the.solid_desc.thickness = 0.01f;
+    shape_add_quad(&test.model, V(1, 1, 0), V(2, 2, 0), V(2, 2, 1), V(1, 1, 1));
+    test.solid_desc.thickness = 0.01f;
     assert_solid(1 + 0.01 * sqrt(2), 6 + sqrt(2));
 }
 
@@ -178,16 +178,15 @@ TEST(cracks_and_t_junctions_are_shut_without_new_faces)
 {
     add_box(0, 0, 0, 2, 1, 1);
     remove_triangles(10, 2);
-    shape_add_quad(&the.model, V(0, 0, 1), V(0.7, 0, 1), V(0.7, 1, 1), V(0, 1, 1));
-    shape_add_quad(&the.model, V(0.7, 0, 1), V(2, 0, 1), V(2, 1.000002, 1), V(0.7, 1, 1));
+    shape_add_quad(&test.model, V(0, 0, 1), V(0.7, 0, 1), V(0.7, 1, 1), V(0, 1, 1));
+    shape_add_quad(&test.model, V(0.7, 0, 1), V(2, 0, 1), V(2, 1.000002, 1), V(0.7, 1, 1));
     assert_solid(2, 10);
-    assert_int_equal(the.report->stitched_junctions, 2);
-    assert_int_equal(the.report->welded_vertices, 1);
-    assert_int_equal(the.report->added_triangles, 0);
+    assert_int_equal(test.report->stitched_junctions, 2);
+    assert_int_equal(test.report->welded_vertices, 1);
+    assert_int_equal(test.report->added_triangles, 0);
 }
 
-// Few distinct vertices make doubles, crowded edges, flat triangles and surfaces that pass through
-// themselves.
+// Few distinct vertices give doubled faces, non-manifold edges, degenerate triangles and self-intersections.
 LONG_TEST(random_triangle_soups_give_closed_chunks)
 {
     random_stream random = {3};
@@ -197,16 +196,16 @@ LONG_TEST(random_triangle_soups_give_closed_chunks)
             uint64_t bits = random_bits(&random), steps = round % 2 ? 3 : 1000;
             points[i] = V(bits % steps, bits / steps % steps, bits / steps / steps % steps);
         }
-        the.model.count = 0;
-        shape_add_triangle(&the.model, V(0, 0, 0), V(1, 0, 0), V(0, 2, 1));
+        test.model.count = 0;
+        shape_add_triangle(&test.model, V(0, 0, 0), V(1, 0, 0), V(0, 2, 1));
         for (uint32_t i = 0; i < round % 60; i++) {
             uint64_t bits = random_bits(&random), used = 5 + round % 11;
-            shape_add_triangle(&the.model, points[bits % used], points[bits / 16 % used],
+            shape_add_triangle(&test.model, points[bits % used], points[bits / 16 % used],
                                points[bits / 256 % used]);
         }
-        the.desc.seed = round;
-        the.desc.pattern = round % 5;
-        the.desc.chunk_count = 1 + round % 37;
+        test.desc.seed = round;
+        test.desc.pattern = round % 5;
+        test.desc.chunk_count = 1 + round % 37;
         fracture_model();
     }
 }
@@ -215,24 +214,16 @@ LONG_TEST(randomly_damaged_solids_give_closed_chunks)
 {
     random_stream random = {4};
     for (uint32_t round = 0; round < 100; round++) {
-        the.model.count = 0;
-        shape_add_torus(&the.model, V(0, 0, 0), 1, 0.5f, 12);
-        shape_add_sphere(&the.model, V(random_unit(&random), 0.5, 0), 0.8f, 8);
+        test.model.count = 0;
+        shape_add_torus(&test.model, V(0, 0, 0), 1, 0.5f, 12);
+        shape_add_sphere(&test.model, V(random_unit(&random), 0.5, 0), 0.8f, 8);
         for (uint32_t i = 0; i < round / 2; i++) {
-            void (*const HARMS[])(uint32_t, uint32_t) = {flip_triangles, copy_triangles, remove_triangles};
-            HARMS[i % 3]((uint32_t)(random_bits(&random) % (the.model.count / 3 - 4)), 1 + i % 4);
+            void (*const DEFECTS[])(uint32_t, uint32_t) = {flip_triangles, copy_triangles, remove_triangles};
+            DEFECTS[i % 3]((uint32_t)(random_bits(&random) % (test.model.count / 3 - 4)), 1 + i % 4);
         }
-        the.desc.seed = round;
+        test.desc.seed = round;
         fracture_model();
     }
 }
 
-RUN(CASE(a_missing_face_is_closed), CASE(a_bent_hole_is_closed),
-    CASE(the_open_end_of_a_pipe_is_closed_as_a_ring), CASE(a_sheet_is_thickened_behind_its_front),
-    CASE(a_folded_sheet_is_thickened_and_not_filled), CASE(a_two_sided_sheet_loses_its_back),
-    CASE(copies_and_back_faces_of_a_solid_go), CASE(an_inverted_shell_is_turned_with_its_normals),
-    CASE(stray_flipped_triangles_follow_the_rest), CASE(a_cavity_is_kept_even_in_an_inverted_model),
-    CASE(overlapping_shells_weigh_what_their_union_does), CASE(a_buried_shell_survives_and_adds_no_mass),
-    CASE(boxes_that_share_an_edge_or_a_face_stay_whole), CASE(a_fin_on_an_edge_becomes_a_thin_solid),
-    CASE(cracks_and_t_junctions_are_shut_without_new_faces), CASE(random_triangle_soups_give_closed_chunks),
-    CASE(randomly_damaged_solids_give_closed_chunks))
+RUN_TESTS(set_up, tear_down)

@@ -1,4 +1,4 @@
-// What the scene siege promises, on each backend.
+// Plays the demo scene "siege" on each backend, and checks what happens in it.
 #include "check.h"
 
 #include "demos/siege.h"
@@ -13,9 +13,9 @@ enum {
 
 static stage scene;
 
-static struct evidence {
+static struct observations {
     uint32_t cracks_while_upright; // Bonds of the tower that stress broke.
-    bool met_rubble[SOLDIERS];
+    bool hit_by_rubble[SOLDIERS];
 } seen;
 
 static double height_of_last_chunk(uint32_t placement)
@@ -27,7 +27,7 @@ static double height_of_last_chunk(uint32_t placement)
         .y;
 }
 
-static bool is_shell(sunder_body_id body)
+static bool is_cannonball(sunder_body_id body)
 {
     bool found = false;
     for (uint32_t i = 0; i < scene.actors.count; i++)
@@ -47,8 +47,9 @@ static void play_until(double time)
                                          info->events[i].instance == scene.actors.items[SIEGE_TOWER].instance;
         for (uint32_t i = 0; i < info->collision_count; i++)
             for (uint32_t k = 0; k < scene.roles.count; k++)
-                seen.met_rubble[k] |= info->collisions[i].character == scene.roles.items[k].id &&
-                                      info->collisions[i].mass > 20 && !is_shell(info->collisions[i].body);
+                seen.hit_by_rubble[k] |= info->collisions[i].character == scene.roles.items[k].id &&
+                                         info->collisions[i].mass > 20 &&
+                                         !is_cannonball(info->collisions[i].body);
     }
 }
 
@@ -59,7 +60,7 @@ static bool wall_stands(void)
                                  SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_DEBRIS), &hit);
 }
 
-// The least depth of the snow along 2 m of X, as a share of what lies where nothing goes.
+// Returns the least depth of the snow along 2 m of X, as a fraction of the untouched depth.
 static double least_snow(double x, double z)
 {
     sunder_snow_sample sample = sunder_snow_sample_default();
@@ -72,7 +73,7 @@ static double least_snow(double x, double z)
     return least / sample.depth;
 }
 
-// Returns how many have fallen. Nobody is harmed whom no rubble has met.
+// Returns how many soldiers are wounded ragdolls. Asserts that only those whom rubble hit are harmed.
 static uint32_t count_casualties(void)
 {
     uint32_t fallen = 0;
@@ -81,13 +82,13 @@ static uint32_t count_casualties(void)
         sunder_wound_shape wounds[SUNDER_MAX_WOUNDS];
         bool is_wounded =
             sunder_character_get_wounds(scene.roles.items[i].character, view->matrices, wounds) > 0;
-        assert_true(seen.met_rubble[i] || !(view->is_ragdoll || is_wounded));
+        assert_true(seen.hit_by_rubble[i] || !(view->is_ragdoll || is_wounded));
         fallen += view->is_ragdoll && is_wounded;
     }
     return fallen;
 }
 
-static void check_the_fall(void)
+static void assert_tower_falls(void)
 {
     assert_near(least_snow(15, 5), 1, 0.01);
     play_until(FALLEN_BY);
@@ -102,8 +103,8 @@ TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
 {
     for (uint32_t i = 0; built_backend(i); i++) {
         print_message("On %s:\n", built_backend(i));
-        scene.context = the.context;
-        seen = (struct evidence){0};
+        scene.context = test.context;
+        seen = (struct observations){0};
         assert_int_equal(build_siege_of(&scene, SOLDIERS), SUNDER_OK);
         assert_int_equal(stage_start(&scene, built_backend(i)), SUNDER_OK);
         double top = height_of_last_chunk(SIEGE_TOWER);
@@ -115,7 +116,7 @@ TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
         assert_false(wall_stands());
         assert_true(least_snow(ahead.x, ahead.z) < 0.8);
         assert_int_equal(count_casualties(), 0);
-        check_the_fall();
+        assert_tower_falls();
 
         assert_int_equal(stage_rewind(&scene), SUNDER_OK);
         play_until(0.2);
@@ -127,4 +128,4 @@ TEST(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset)
     }
 }
 
-RUN(CASE(cannon_breach_the_wall_and_the_tower_falls_on_soldiers_until_all_is_reset))
+RUN_TESTS(set_up, tear_down)

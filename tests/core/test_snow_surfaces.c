@@ -1,24 +1,24 @@
 // Terrains, meshes, their tiles, and what is read from them.
 #include "base/map.h"
 #include "base/transform.h"
-#include "field.h"
 #include "measure.h"
 #include "scalar.h"
 #include "snow/surface.h"
+#include "snow_fixture.h"
 
 #define DEPTH 0.2
 
 static const sunder_surface_info *info(void)
 {
-    return sunder_surface_get_info(field.surface);
+    return sunder_surface_get_info(snow_test.surface);
 }
 
 static void make_endless(void)
 {
-    field.desc.size_x = field.desc.size_z = 0;
+    snow_test.desc.size_x = snow_test.desc.size_z = 0;
 }
 
-// One chart, with a seam down one side and a pinch at each pole.
+// Adds a sphere with one UV chart, which has a seam down one side and is degenerate at each pole.
 static void add_globe(double radius, int segments)
 {
     for (int i = 0; i < segments * segments / 2; i++) {
@@ -32,21 +32,21 @@ static void add_globe(double radius, int segments)
             uvs[k][1] = 2 * (float)row / (float)segments;
         }
         for (int half = 0; half < 2; half++) {
-            shape_add_triangle(&the.model, at[0], at[1 + half], at[2 + half]);
+            shape_add_triangle(&test.model, at[0], at[1 + half], at[2 + half]);
             for (int k = 0; k < 3; k++)
-                memcpy(the.model.vertices[the.model.count - 3 + (uint32_t)k].uv, uvs[k ? k + half : 0],
+                memcpy(test.model.vertices[test.model.count - 3 + (uint32_t)k].uv, uvs[k ? k + half : 0],
                        sizeof *uvs);
         }
     }
 }
 
 // Where a ray from the origin enters a ball that is swept along a line.
-static double entry_into(dvec3 from, dvec3 to, double radius, dvec3 way)
+static double distance_to_swept_ball(dvec3 from, dvec3 to, double radius, dvec3 direction)
 {
     double nearest = INFINITY;
     for (int i = 0; i <= 400; i++) {
         dvec3 centre = lerp(from, to, i / 400.0);
-        double along = dot(centre, way), left = square(radius) - length_squared(centre) + square(along);
+        double along = dot(centre, direction), left = square(radius) - length_squared(centre) + square(along);
         nearest = left > 0 && along > 0 ? minimum(nearest, along - sqrt(left)) : nearest;
     }
     return nearest;
@@ -55,8 +55,7 @@ static double entry_into(dvec3 from, dvec3 to, double radius, dvec3 way)
 static const sunder_mesh *mesh_of(const sunder_surface_mesh_desc *desc)
 {
     const sunder_mesh *mesh = NULL;
-    if (sunder_surface_mesh(the.context, field.surface, desc, &mesh) != SUNDER_OK)
-        fail_msg("%s", sunder_error_message(the.context));
+    assert_ok(sunder_surface_mesh(test.context, snow_test.surface, desc, &mesh));
     return mesh;
 }
 
@@ -66,10 +65,10 @@ static dvec3 corner_at(const sunder_mesh *mesh, uint32_t corner)
                (dvec3){mesh->transform[12], mesh->transform[13], mesh->transform[14]});
 }
 
-// The length of the edges that no other runs back along.
+// Returns the total length of the boundary edges.
 static double open_length(const sunder_mesh *mesh)
 {
-    arena scratch = arena_like(&the.context->memory);
+    arena scratch = arena_like(&test.context->memory);
     map edges = {0};
     const uint32_t *indices = mesh->indices;
     double total = 0;
@@ -89,29 +88,30 @@ LONG_TEST(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_c
 {
     const dvec3 paths[2][2] = {{{1.22, 0.2, -0.45}, {1.25, -0.1, 0.45}},
                                {{-0.4, 1.27, 0.02}, {0.4, 1.27, 0}}};
-    field.desc.depth = 0.1;
+    snow_test.desc.depth = 0.1;
     add_globe(1, 128);
-    take_ball(0.2);
+    use_ball(0.2);
     for (int run = 0; run < 4; run++) {
-        for (uint32_t i = 0; run == 2 && i < the.model.count; i++)
-            the.model.vertices[i].uv[0] = fabsf(2 * the.model.vertices[i].uv[0] - 1);
+        for (uint32_t i = 0; run == 2 && i < test.model.count; i++)
+            test.model.vertices[i].uv[0] = fabsf(2 * test.model.vertices[i].uv[0] - 1);
         const dvec3 *path = paths[run % 2];
-        lay_on_model("none");
+        create_snow_on_model("none");
         assert_int_equal(info()->uvs != NULL, run >= 2);
         drag(path[0], path[1], run == 0 ? 240 : 1);
         const sunder_mesh *mesh = mesh_of(NULL);
         double worst = 0, lowest = 2;
         for (uint32_t i = 0; i < mesh->index_count; i += 5) {
             dvec3 at = corner_at(mesh, i);
-            double expected = clamp(entry_into(path[0], path[1], 0.2, normalize(at)), 1, 1.1);
+            double expected = clamp(distance_to_swept_ball(path[0], path[1], 0.2, normalize(at)), 1, 1.1);
             worst = maximum(worst, fabs(length(at) - expected));
             lowest = minimum(lowest, length(at));
         }
         assert_near(worst, 0, 3e-3);
         assert_true(lowest < 1.075);
         assert_true(open_length(mesh) == 0);
-        dvec3 way = normalize(lerp(path[0], path[1], 0.5));
-        assert_near(length(sample_at(scale(way, 1.15)).point), entry_into(path[0], path[1], 0.2, way), 1e-3);
+        dvec3 direction = normalize(lerp(path[0], path[1], 0.5));
+        assert_near(length(sample_at(scale(direction, 1.15)).point),
+                    distance_to_swept_ball(path[0], path[1], 0.2, direction), 1e-3);
     }
 }
 
@@ -119,17 +119,17 @@ LONG_TEST(sand_on_a_mesh_keeps_its_volume_and_its_rims_cross_a_seam)
 {
     for (int half = 0; half < 2; half++) {
         float left = half ? 0 : -1.5f;
-        shape_add_quad(&the.model, V(left, 0, 1), V(left + 1.5, 0, 1), V(left + 1.5, 0, -1), V(left, 0, -1));
+        shape_add_quad(&test.model, V(left, 0, 1), V(left + 1.5, 0, 1), V(left + 1.5, 0, -1), V(left, 0, -1));
     }
-    for (uint32_t i = 0; i < the.model.count; i++) {
-        shape_vertex *own = &the.model.vertices[i];
-        own->uv[0] = (i < 6 ? 1.6f + own->position.x : 3.3f - own->position.x) / 3.4f;
-        own->uv[1] = (own->position.z + 1.1f) / 2.2f;
+    for (uint32_t i = 0; i < test.model.count; i++) {
+        shape_vertex *vertex = &test.model.vertices[i];
+        vertex->uv[0] = (i < 6 ? 1.6f + vertex->position.x : 3.3f - vertex->position.x) / 3.4f;
+        vertex->uv[1] = (vertex->position.z + 1.1f) / 2.2f;
     }
-    field.desc.texel = 0.02;
-    lay_on_model("sand");
+    snow_test.desc.texel = 0.02;
+    create_snow_on_model("sand");
     assert_null(info()->uvs);
-    take_ball(0.25);
+    use_ball(0.25);
     drag((dvec3){-0.6, 0.35, 0}, (dvec3){0.6, 0.35, 0}, 30);
     dvec2 volumes = {0, 0};
     for (int i = 0; i < 150 * 100; i++) {
@@ -152,11 +152,11 @@ TEST(a_spiral_ramp_gets_charts_that_do_not_overlap)
             double angle = step * PI / 16, radius = k == 1 || k == 2 ? 3 : 2;
             at[k] = V(radius * cos(angle), step / 16.0, -radius * sin(angle));
         }
-        shape_add_quad(&the.model, at[0], at[1], at[2], at[3]);
+        shape_add_quad(&test.model, at[0], at[1], at[2], at[3]);
     }
-    field.desc.texel = 0.04;
-    lay_on_model("none");
-    take_ball(0.3);
+    snow_test.desc.texel = 0.04;
+    create_snow_on_model("none");
+    use_ball(0.3);
     press(AT(-2.5, 3.35, 0));
     for (int turn = 0; turn < 3; turn++)
         assert_near(sample_at((dvec3){-2.5, 1.1 + 2 * turn, 0}).depth, turn == 1 ? 0.05 : DEPTH, 0.01);
@@ -165,14 +165,14 @@ TEST(a_spiral_ramp_gets_charts_that_do_not_overlap)
 LONG_TEST(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground)
 {
     add_box(-1, 1, -0.5, 1, 1.1, 0.5);
-    field.desc.max_slope = PI / 3;
-    lay_on_model("snow");
-    sunder_surface *bridge = field.surface;
+    snow_test.desc.max_slope = PI / 3;
+    create_snow_on_model("snow");
+    sunder_surface *bridge = snow_test.surface;
     const sunder_mesh *mesh = mesh_of(NULL);
     for (uint32_t i = 0; i < mesh->index_count; i++)
         assert_true(corner_at(mesh, i).y > 1.099);
     add_surface("snow");
-    take_ball(0.45);
+    use_ball(0.45);
     for (int i = 0; i < 10; i++)
         press(&(transform){{0, 0.53, 0.2 * i - 1}, unit_quat((dvec3){1, 1, 1}, i), 1});
     assert_int_equal(sunder_surface_get_info(bridge)->tile_count, 0);
@@ -186,37 +186,37 @@ LONG_TEST(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground)
 
 TEST(a_print_crosses_two_surfaces_and_rides_a_moving_one)
 {
-    shape_add_quad(&the.model, V(2, 0, 2), V(4, 0, 2), V(4, 0, -2), V(2, 0, -2));
-    lay_on_model("none");
-    sunder_surface *lorry = field.surface;
+    shape_add_quad(&test.model, V(2, 0, 2), V(4, 0, 2), V(4, 0, -2), V(2, 0, -2));
+    create_snow_on_model("none");
+    sunder_surface *lorry = snow_test.surface;
     add_surface("none");
-    take_ball(0.25);
+    use_ball(0.25);
     drag((dvec3){1.5, 0.35, 0}, (dvec3){2.5, 0.35, 0}, 1);
     for (int i = 150; i < 250; i++)
         assert_near(height_at(i * 0.01, 0), 0.1, 1e-3);
     for (int frame = 1; frame <= 20; frame++) {
-        assert_int_equal(sunder_surface_move(the.context, lorry, AT(frame, 0, 0)), SUNDER_OK);
+        assert_ok(sunder_surface_move(test.context, lorry, AT(frame, 0, 0)));
         press(AT(frame + 2.5, 0.35, 0));
     }
     assert_near(height_at(22.9, 0), DEPTH, 1e-4);
-    assert_int_equal(sunder_surface_move(the.context, lorry, AT(20, 0, 1)), SUNDER_OK);
+    assert_ok(sunder_surface_move(test.context, lorry, AT(20, 0, 1)));
     press(AT(22.5, 0.35, 0));
     assert_near(height_at(22.2, 1), 0.1, 1e-3);
     assert_near(height_at(22.5, 0.5), 0.1, 1e-3);
     sunder_surface_destroy(lorry);
-    assert_false(sunder_snow_get_sample(field.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){0}));
+    assert_false(sunder_snow_get_sample(snow_test.snow, (dvec3){22.5, 0, 0}, 1, &(sunder_snow_sample){0}));
 }
 
 TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
 {
-    shape_add_quad(&the.model, V(-2, 0, 2), V(2, 0, 2), V(2, 0, -2), V(-2, 0, -2));
+    shape_add_quad(&test.model, V(-2, 0, 2), V(2, 0, 2), V(2, 0, -2), V(-2, 0, -2));
     for (int run = 0; run < 4; run++) {
-        (run % 2 ? lay_on_model : lay_surface)("none");
+        (run % 2 ? create_snow_on_model : create_snow)("none");
         if (run < 2)
-            take_shape((sunder_shape_desc){
+            use_shape((sunder_shape_desc){
                 .kind = SUNDER_SHAPE_CAPSULE, .radius = 0.05f, .half_extents = {0, 1, 0}});
         else
-            take_block(0.05, 1, 0.05);
+            use_block(0.05, 1, 0.05);
         press(&(transform){{0, 0, 0}, {0, 0, (float)sin(PI / 8), (float)cos(PI / 8)}, 1});
         assert_near(height_at(0, 0), 0, 1e-3);
         assert_near(height_at(-0.15, 0), 0.15 - 0.05 * sqrt(2), 2e-3);
@@ -225,27 +225,27 @@ TEST(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes)
     }
 }
 
-// The whole field is the judge. The second half has a level height map, and the ball begins in it.
-LONG_TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
+// One whole terrain is the reference. The second half has a level height map, and the ball starts in it.
+LONG_TEST(two_adjacent_terrains_get_the_same_rims_and_slumps_as_one)
 {
     static const float LEVEL[4];
-    const sunder_surface_desc whole = field.desc;
-    take_ball(0.25);
+    const sunder_surface_desc whole = snow_test.desc;
+    use_ball(0.25);
     for (int run = 0; run < 4; run++) {
         const char *preset = run < 2 ? "sand" : "snow";
         dvec3 from = {0.7, 0.35, -0.2}, to = {-0.6, 0.35, 0.3};
-        field.desc = whole;
-        lay_surface(preset);
+        snow_test.desc = whole;
+        create_snow(preset);
         drag(from, to, run % 2 ? 40 : 1);
         float *expected = read_heights();
-        field.desc.size_x = 2.03;
-        field.desc.transform.position.x = -0.985;
-        lay_surface(preset);
-        field.desc.size_x = 1.97;
-        field.desc.transform.position.x = 1.015;
-        field.desc.heights = LEVEL;
-        field.desc.height_columns = field.desc.height_rows = 2;
-        field.desc.height_spacing = 4;
+        snow_test.desc.size_x = 2.03;
+        snow_test.desc.transform.position.x = -0.985;
+        create_snow(preset);
+        snow_test.desc.size_x = 1.97;
+        snow_test.desc.transform.position.x = 1.015;
+        snow_test.desc.heights = LEVEL;
+        snow_test.desc.height_columns = snow_test.desc.height_rows = 2;
+        snow_test.desc.height_spacing = 4;
         add_surface(preset);
         drag(from, to, run % 2 ? 40 : 1);
         for (int row = 100; row < 300; row += 3)
@@ -257,14 +257,14 @@ LONG_TEST(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole)
     }
 }
 
-TEST(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it)
+TEST(a_terrain_added_beside_another_gets_the_print_of_what_rests_on_it)
 {
-    take_ball(0.25);
+    use_ball(0.25);
     for (int side = -1; side <= 1; side += 2) {
-        field.desc.transform.position.x = -2 * side;
-        lay_surface("none");
+        snow_test.desc.transform.position.x = -2 * side;
+        create_snow("none");
         drag((dvec3){0, 0.35, 0}, (dvec3){0, 0.35, 0}, 1);
-        field.desc.transform.position.x = 2 * side;
+        snow_test.desc.transform.position.x = 2 * side;
         add_surface("none");
         press(AT(0, 0.35, 0));
         assert_near(height_at(0.1 * side, 0), 0.35 - sqrt(0.0625 - 0.01), 1e-3);
@@ -273,10 +273,10 @@ TEST(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it)
 
 LONG_TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
 {
-    shape_add_quad(&the.model, V(-1, 0, 1), V(1, 0, 1), V(1, 0, -1), V(-1, 0, -1));
-    shape_add_quad(&the.model, V(-1, -0.25, 1), V(1, -0.25, 1), V(1, -0.25, 0), V(-1, -0.25, 0));
-    lay_on_model("mud");
-    take_block(0.1, 0.1, 0.3);
+    shape_add_quad(&test.model, V(-1, 0, 1), V(1, 0, 1), V(1, 0, -1), V(-1, 0, -1));
+    shape_add_quad(&test.model, V(-1, -0.25, 1), V(1, -0.25, 1), V(1, -0.25, 0), V(-1, -0.25, 0));
+    create_snow_on_model("mud");
+    use_block(0.1, 0.1, 0.3);
     drag((dvec3){-0.5, 0.12, 0}, (dvec3){0.5, 0.12, 0}, 30);
     for (int i = -10; i <= 10; i++)
         assert_near(sample_at((dvec3){0, 0.1, 0.01 * i}).point.y, 0.02, 5e-3);
@@ -284,19 +284,18 @@ LONG_TEST(snow_under_a_ledge_does_not_slump_into_a_track_on_it)
 
 TEST(a_slope_keeps_a_trench_and_its_normals)
 {
-    field.desc.heights = (float[]){-0.6f, 0.6f, -0.6f, 0.6f};
-    field.desc.height_columns = field.desc.height_rows = 2;
-    field.desc.height_spacing = 4;
-    lay_surface("none");
-    take_ball(0.25);
+    snow_test.desc.heights = (float[]){-0.6f, 0.6f, -0.6f, 0.6f};
+    snow_test.desc.height_columns = snow_test.desc.height_rows = 2;
+    snow_test.desc.height_spacing = 4;
+    create_snow("none");
+    use_ball(0.25);
     drag((dvec3){-1, 0.05, 0.005}, (dvec3){1, 0.65, 0.005}, 3);
     assert_near(height_at(0.005, 0.005), 0.35 + 0.0015 - 0.25 * sqrt(1.09), 1e-4);
     assert_near(sample_at((dvec3){0, 0, 1}).normal.x, -0.3 / sqrt(1.09), 1e-4);
     float height;
     int8_t normal[4];
-    assert_int_equal(
-        sunder_surface_read(the.context, field.surface, (sunder_rect){300, 20, 1, 1}, &height, normal, 0),
-        SUNDER_OK);
+    assert_ok(sunder_surface_read(test.context, snow_test.surface, (sunder_rect){300, 20, 1, 1}, &height,
+                                  normal, 0));
     assert_near(height, 0.3 * 1.005 + DEPTH, 1e-5);
     assert_memory_equal(normal, ((int8_t[]){-36, 122, 0, 0}), 4);
 }
@@ -304,8 +303,8 @@ TEST(a_slope_keeps_a_trench_and_its_normals)
 TEST(a_track_10_km_out_is_as_precise_as_one_at_the_origin)
 {
     make_endless();
-    lay_surface("snow");
-    take_block(0.13, 0.1, 0.05);
+    create_snow("snow");
+    use_block(0.13, 0.1, 0.05);
     for (int far = -1; far <= 1; far++)
         drag((dvec3){far * 1e4, 0.2, far * 1e4}, (dvec3){far * 1e4 + 0.7, 0.16, far * 1e4 - 0.31}, 7);
     for (int i = 0; i < 2000; i++) {
@@ -316,12 +315,12 @@ TEST(a_track_10_km_out_is_as_precise_as_one_at_the_origin)
     assert_true((double)info()->bytes < 3.15 * 64 * 64 * info()->tile_count);
 }
 
-TEST(the_cap_retires_the_oldest_tracks_first)
+TEST(the_memory_limit_drops_the_oldest_tracks_first)
 {
     make_endless();
-    field.desc.max_bytes = 1 << 19;
-    lay_surface("none");
-    take_ball(0.1);
+    snow_test.desc.max_bytes = 1 << 19;
+    create_snow("none");
+    use_ball(0.1);
     for (int i = 0; i < 600; i++) {
         drag((dvec3){0.32, 0.2 - i * 1e-4, 0.32}, splat(0), 0);
         drag((dvec3){0.96 + 0.64 * i, 0.2, 0.32}, splat(0), 0);
@@ -334,57 +333,57 @@ TEST(the_cap_retires_the_oldest_tracks_first)
 
 TEST(snowfall_refills_tracks_whether_or_not_they_are_read)
 {
-    take_block(0.2, 0.1, 0.2);
-    lay_surface("snow");
+    use_block(0.2, 0.1, 0.2);
+    create_snow("snow");
     drag((dvec3){0, 0.15, 0}, (dvec3){0, 1, 0}, 1);
     double rim = height_at(0.27, 0);
     for (int i = 0; i < 400; i++)
-        assert_int_equal(sunder_snow_fall(the.context, field.snow, 0.025 / 400), SUNDER_OK);
-    assert_int_equal(field.surface->tiles.oldest->falls, 0);
+        assert_ok(sunder_snow_fall(test.context, snow_test.snow, 0.025 / 400));
+    assert_int_equal(snow_test.surface->tiles.oldest->falls, 0);
     for (int pressed = 0; pressed < 2; pressed++) {
         assert_near(height_at(0, 0), 0.075, 1e-4);
         assert_near(height_at(0.27, 0), maximum(rim - 0.0125, DEPTH), 1e-4);
-        take_ball(0.03);
+        use_ball(0.03);
         press(AT(0.1, 0.09, 0.1));
     }
-    assert_int_equal(sunder_snow_fall(the.context, field.snow, 1), SUNDER_OK);
+    assert_ok(sunder_snow_fall(test.context, snow_test.snow, 1));
     assert_int_equal(info()->tile_count, 0);
 }
 
-LONG_TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
+LONG_TEST(a_texture_updated_from_the_changed_rects_stays_equal_to_the_maps)
 {
-    random_stream luck = {11};
+    random_stream rng = {11};
     add_globe(0.8, 24);
-    field.desc.texel = 0.03;
-    field.desc.max_bytes = 50000;
-    take_ball(0.2);
+    snow_test.desc.texel = 0.03;
+    snow_test.desc.max_bytes = 50000;
+    use_ball(0.2);
     for (int run = 0; run < 2; run++) {
-        (run ? lay_on_model : lay_surface)("mud");
+        (run ? create_snow_on_model : create_snow)("mud");
         sunder_rect all = info()->bounds;
         size_t count = (size_t)all.width * (size_t)all.height;
         int8_t *texture = malloc(4 * count), *fresh = malloc(4 * count);
         float *heights = read_heights();
-        assert_int_equal(sunder_surface_read(the.context, field.surface, all, NULL, texture, 0), SUNDER_OK);
+        assert_ok(sunder_surface_read(test.context, snow_test.surface, all, NULL, texture, 0));
         for (int frame = 0; frame < 40; frame++) {
-            dvec3 at = {random_between(&luck, -2.1, 2.1), random_between(&luck, 0.2, 0.45),
-                        random_between(&luck, -2.1, 2.1)};
+            dvec3 at = {random_between(&rng, -2.1, 2.1), random_between(&rng, 0.2, 0.45),
+                        random_between(&rng, -2.1, 2.1)};
             press(&(transform){run ? scale(normalize(at), 1.1) : at, QUAT_IDENTITY, 1});
-            assert_int_equal(sunder_snow_fall(the.context, field.snow, frame % 7 ? 0 : 0.02), SUNDER_OK);
+            assert_ok(sunder_snow_fall(test.context, snow_test.snow, frame % 7 ? 0 : 0.02));
             uint32_t changes = 0;
-            const sunder_rect *next = frame % 3 ? NULL : sunder_surface_take_changes(field.surface, &changes);
+            const sunder_rect *next =
+                frame % 3 ? NULL : sunder_surface_take_changes(snow_test.surface, &changes);
             for (; changes--; next++) {
                 size_t first = (size_t)next->y * (size_t)all.width + (size_t)next->x;
-                assert_int_equal(sunder_surface_read(the.context, field.surface, *next, heights + first,
-                                                     texture + 4 * first, (size_t)all.width),
-                                 SUNDER_OK);
+                assert_ok(sunder_surface_read(test.context, snow_test.surface, *next, heights + first,
+                                              texture + 4 * first, (size_t)all.width));
             }
         }
         float *now = read_heights();
-        assert_int_equal(sunder_surface_read(the.context, field.surface, all, NULL, fresh, 0), SUNDER_OK);
+        assert_ok(sunder_surface_read(test.context, snow_test.surface, all, NULL, fresh, 0));
         assert_memory_equal(heights, now, count * sizeof *now);
         assert_memory_equal(texture, fresh, 4 * count);
         uint32_t idle = 1;
-        sunder_surface_take_changes(field.surface, &idle);
+        sunder_surface_take_changes(snow_test.surface, &idle);
         assert_int_equal(idle, 0);
         free(texture);
         free(fresh);
@@ -395,9 +394,9 @@ LONG_TEST(a_texture_that_takes_the_changes_stays_equal_to_the_maps)
 
 LONG_TEST(levels_of_detail_meet_without_cracks)
 {
-    field.desc.size_x = 7.31;
-    lay_surface("snow");
-    take_ball(0.25);
+    snow_test.desc.size_x = 7.31;
+    create_snow("snow");
+    use_ball(0.25);
     drag((dvec3){-3.8, 0.35, -1}, (dvec3){3.8, 0.35, 1}, 1);
     sunder_surface_mesh_desc desc = sunder_surface_mesh_desc_default();
     desc.walls = false;
@@ -415,7 +414,7 @@ LONG_TEST(levels_of_detail_meet_without_cracks)
     }
     assert_true(counts[1] < counts[0] / 4);
     desc.max_triangles = 100;
-    assert_refused(sunder_surface_mesh(the.context, field.surface, &desc, &(const sunder_mesh *){NULL}),
+    assert_refused(sunder_surface_mesh(test.context, snow_test.surface, &desc, &(const sunder_mesh *){NULL}),
                    SUNDER_INVALID_ARGUMENT, "max_triangles");
 }
 
@@ -423,14 +422,16 @@ TEST(the_scalar_kernels_give_the_same_bits)
 {
     float *heights[2];
     for (int scalar = 0; scalar < 2; scalar++) {
-        field.desc.texel = 0.02;
-        lay_surface("mud");
-        field.snow->kernels = field.surface->tiles.kernels = scalar ? &scalar_snow_kernels : &su_snow_kernels;
-        for (int tool = 0; tool < 2; tool++) {
-            tool ? take_ball(0.2) : take_block(0.2, 0.1, 0.1);
+        snow_test.desc.texel = 0.02;
+        create_snow("mud");
+        snow_test.snow->kernels = snow_test.surface->tiles.kernels =
+            scalar ? &scalar_snow_kernels : &su_snow_kernels;
+        for (int deformer = 0; deformer < 2; deformer++) {
+            deformer ? use_ball(0.2) : use_block(0.2, 0.1, 0.1);
             for (int i = 0; i < 9; i++)
-                press(&(transform){{0.2 * i - 1, 0.24, 0.1 * tool * i}, unit_quat((dvec3){1, 2, 0}, i), 1});
-            assert_int_equal(sunder_snow_fall(the.context, field.snow, 0.01), SUNDER_OK);
+                press(
+                    &(transform){{0.2 * i - 1, 0.24, 0.1 * deformer * i}, unit_quat((dvec3){1, 2, 0}, i), 1});
+            assert_ok(sunder_snow_fall(test.context, snow_test.snow, 0.01));
         }
         heights[scalar] = read_heights();
     }
@@ -441,93 +442,79 @@ TEST(the_scalar_kernels_give_the_same_bits)
 
 TEST(wrong_input_is_named_and_changes_nothing)
 {
-    lay_surface("snow");
-    take_ball(0.25);
+    create_snow("snow");
+    use_ball(0.25);
     press(AT(0, 0.3, 0));
     float *before = read_heights();
-    sunder_surface_desc descs[4] = {field.desc, field.desc, field.desc, field.desc};
+    sunder_surface_desc descs[4] = {snow_test.desc, snow_test.desc, snow_test.desc, snow_test.desc};
     descs[0].texel = 0;
     descs[1].depth = NAN;
     descs[2].size_x = 1e12;
     descs[3].heights = before;
     const char *const words[] = {"texel is 0", "depth is", "a size of 1e+12", "height map"};
     for (int i = 0; i < 4; i++)
-        assert_refused(sunder_snow_add_surface(the.context, field.snow, &descs[i], NULL),
+        assert_refused(sunder_snow_add_surface(test.context, snow_test.snow, &descs[i], NULL),
                        SUNDER_INVALID_ARGUMENT, words[i]);
-    assert_refused(sunder_snow_press(the.context, field.snow, field.tool, AT(1, NAN, 0), false, NULL),
-                   SUNDER_INVALID_ARGUMENT, "not finite");
-    assert_refused(sunder_snow_fall(the.context, field.snow, -1), SUNDER_INVALID_ARGUMENT, "negative");
     assert_refused(
-        sunder_surface_read(the.context, field.surface, (sunder_rect){399, 0, 2, 2}, before, NULL, 0),
+        sunder_snow_press(test.context, snow_test.snow, snow_test.deformer, AT(1, NAN, 0), false, NULL),
+        SUNDER_INVALID_ARGUMENT, "not finite");
+    assert_refused(sunder_snow_fall(test.context, snow_test.snow, -1), SUNDER_INVALID_ARGUMENT, "negative");
+    assert_refused(
+        sunder_surface_read(test.context, snow_test.surface, (sunder_rect){399, 0, 2, 2}, before, NULL, 0),
         SUNDER_INVALID_ARGUMENT, "not all within");
-    sunder_surface *first = field.surface;
+    sunder_surface *first = snow_test.surface;
     make_endless();
     add_surface("snow");
-    assert_refused(sunder_snow_press(the.context, field.snow, field.tool,
+    assert_refused(sunder_snow_press(test.context, snow_test.snow, snow_test.deformer,
                                      &(transform){{0, 0, 0}, QUAT_IDENTITY, 50}, false, NULL),
                    SUNDER_INVALID_ARGUMENT, "the limit is 2048");
-    field.surface = first;
+    snow_test.surface = first;
     float *after = read_heights();
     assert_memory_equal(before, after, sizeof(float[400 * 400]));
     free(before);
     free(after);
 }
 
-static sunder_result use_snow(sunder_context *context, sunder_snow **snow, sunder_deformer **tool,
+static sunder_result use_snow(sunder_context *context, sunder_snow **snow, sunder_deformer **deformer,
                               const tally *counts)
 {
-    sunder_surface *coat;
+    sunder_surface *mesh_surface;
     const sunder_mesh *mesh;
     TRY(sunder_snow_create(context, snow));
     TRY(sunder_snow_add_surface(context, *snow, NULL, NULL));
-    TRY(sunder_snow_add_surface(context, *snow, &field.desc, &coat));
-    TRY(sunder_deformer_create(context, &field.tool_desc, tool));
+    TRY(sunder_snow_add_surface(context, *snow, &snow_test.desc, &mesh_surface));
+    TRY(sunder_deformer_create(context, &snow_test.deformer_desc, deformer));
     size_t calls = 0;
     for (int i = 0; i < 8; i++) {
         calls = counts->calls;
-        TRY(sunder_snow_press(context, *snow, *tool, AT(0.05 * (i % 2), 0.1 - 0.001 * i, 0), false, NULL));
+        TRY(sunder_snow_press(context, *snow, *deformer, AT(0.05 * (i % 2), 0.1 - 0.001 * i, 0), false,
+                              NULL));
     }
     assert_int_equal(counts->calls, calls);
-    return sunder_surface_mesh(context, coat, NULL, &mesh);
+    return sunder_surface_mesh(context, mesh_surface, NULL, &mesh);
 }
 
 LONG_TEST(running_out_of_memory_leaks_nothing_and_a_steady_frame_allocates_nothing)
 {
     add_box(-0.1, -0.1, -0.1, 0.1, 0.05, 0.1);
-    sunder_mesh mesh = shape_mesh(&the.model);
-    field.desc.meshes = field.tool_desc.meshes = &mesh;
-    field.desc.mesh_count = field.tool_desc.mesh_count = 1;
-    field.desc.texel = 0.04;
+    sunder_mesh mesh = shape_mesh(&test.model);
+    snow_test.desc.meshes = snow_test.deformer_desc.meshes = &mesh;
+    snow_test.desc.mesh_count = snow_test.deformer_desc.mesh_count = 1;
+    snow_test.desc.texel = 0.04;
     for (size_t failing = 1, calls = 1; failing <= calls + 1; failing++) {
         tally counts = {0};
         sunder_context *context = tallied_context(&counts);
         sunder_snow *snow = NULL;
-        sunder_deformer *tool = NULL;
+        sunder_deformer *deformer = NULL;
         counts.failing_call = counts.calls + failing;
-        sunder_result result = use_snow(context, &snow, &tool, &counts);
+        sunder_result result = use_snow(context, &snow, &deformer, &counts);
         assert_true(result == SUNDER_OK || result == SUNDER_OUT_OF_MEMORY);
         calls = counts.calls - (counts.failing_call - failing);
-        sunder_deformer_destroy(tool);
+        sunder_deformer_destroy(deformer);
         sunder_snow_destroy(snow);
         sunder_context_destroy(context);
         assert_int_equal(counts.bytes, 0);
     }
 }
 
-RUN(FIELD_CASE(a_trench_on_a_sphere_is_analytic_across_its_seam_and_pole_or_our_own_charts),
-    FIELD_CASE(sand_on_a_mesh_keeps_its_volume_and_its_rims_cross_a_seam),
-    FIELD_CASE(a_spiral_ramp_gets_charts_that_do_not_overlap),
-    FIELD_CASE(snow_lies_only_on_what_faces_up_and_a_bridge_shields_the_ground),
-    FIELD_CASE(a_print_crosses_two_surfaces_and_rides_a_moving_one),
-    FIELD_CASE(a_pole_that_leans_through_a_deck_marks_it_only_where_it_passes),
-    FIELD_CASE(two_halves_of_a_field_take_the_rims_and_slumps_of_the_whole),
-    FIELD_CASE(a_field_laid_beside_another_takes_the_print_of_what_rests_on_it),
-    FIELD_CASE(snow_under_a_ledge_does_not_slump_into_a_track_on_it),
-    FIELD_CASE(a_slope_keeps_a_trench_and_its_normals),
-    FIELD_CASE(a_track_10_km_out_is_as_precise_as_one_at_the_origin),
-    FIELD_CASE(the_cap_retires_the_oldest_tracks_first),
-    FIELD_CASE(snowfall_refills_tracks_whether_or_not_they_are_read),
-    FIELD_CASE(a_texture_that_takes_the_changes_stays_equal_to_the_maps),
-    FIELD_CASE(levels_of_detail_meet_without_cracks), FIELD_CASE(the_scalar_kernels_give_the_same_bits),
-    FIELD_CASE(wrong_input_is_named_and_changes_nothing),
-    FIELD_CASE(running_out_of_memory_leaks_nothing_and_a_steady_frame_allocates_nothing))
+RUN_TESTS(set_up_snow, tear_down_snow)

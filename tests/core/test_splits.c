@@ -1,45 +1,44 @@
 // Splitting and slicing the chunks of a structure, without a world.
-#include "stand.h"
+#include "structure_fixture.h"
 
 #include "base/sets.h"
 #include "math/spatial.h"
 #include "measure.h"
 
-#define MOST_LENT 512
+#define MOST_BORROWED 512
 
-// Breakables that the test lends to structures.
+// Breakables that structures borrow. They are destroyed when the test ends.
 static struct {
-    sunder_breakable *items[MOST_LENT];
+    sunder_breakable *items[MOST_BORROWED];
     uint32_t count;
-} lent;
+} borrowed;
 
-static int tear_down_lent(void **state)
+static int tear_down_borrowed(void **state)
 {
-    while (lent.count)
-        sunder_breakable_destroy(lent.items[--lent.count]);
-    return tear_down_stand(state);
+    while (borrowed.count)
+        sunder_breakable_destroy(borrowed.items[--borrowed.count]);
+    return tear_down_structure(state);
 }
-#define SPLIT_CASE(name) cmocka_unit_test_setup_teardown(name, set_up_stand, tear_down_lent)
 
-static sunder_breakable **next_lent(void)
+static sunder_breakable **next_borrowed(void)
 {
-    assert_true(lent.count < MOST_LENT);
-    return &lent.items[lent.count++];
+    assert_true(borrowed.count < MOST_BORROWED);
+    return &borrowed.items[borrowed.count++];
 }
 
 static const sunder_breakable *build_model(uint32_t anchors)
 {
-    sunder_mesh mesh = shape_mesh(&the.model);
-    sunder_breakable **made = next_lent();
-    the.desc.anchors = anchors;
-    assert_ok(sunder_fracture(the.context, &mesh, 1, &the.desc, made));
-    the.desc.anchors = the.desc.site_count = 0;
-    shape_free(&the.model);
-    build(blocks_of(*made));
-    return *made;
+    sunder_mesh mesh = shape_mesh(&test.model);
+    sunder_breakable **breakable = next_borrowed();
+    test.desc.anchors = anchors;
+    assert_ok(sunder_fracture(test.context, &mesh, 1, &test.desc, breakable));
+    test.desc.anchors = test.desc.site_count = 0;
+    shape_free(&test.model);
+    build_structure(blocks_of(*breakable));
+    return *breakable;
 }
 
-// Of 1 m cubes, from the origin on.
+// Builds a wall of 1 m cubes, with a corner at the origin.
 static const sunder_breakable *build_cubes(int nx, int ny, uint32_t anchors)
 {
     add_box(0, 0, 0, nx, ny, 1);
@@ -58,27 +57,23 @@ static uint32_t chunk_at(const sunder_breakable *whole, dvec3 centre)
 static const sunder_breakable *eighths_of(const sunder_breakable *whole, uint32_t chunk)
 {
     dvec3 centre = sunder_breakable_get_chunk(whole, chunk)->centre;
-    sunder_breakable **made = next_lent();
+    sunder_breakable **breakable = next_borrowed();
     add_grid_sites(box_expand((box){centre, centre}, 0.5), 2, 2, 2);
-    assert_ok(sunder_fracture_chunk(the.context, whole, chunk, &the.desc, made));
-    the.desc.site_count = 0;
-    return *made;
+    assert_ok(sunder_fracture_chunk(test.context, whole, chunk, &test.desc, breakable));
+    test.desc.site_count = 0;
+    return *breakable;
 }
 
 static void split_in_eight(const sunder_breakable *whole, uint32_t chunk)
 {
-    assert_ok(sunder_structure_split(the.context, my.structure, chunk, eighths_of(whole, chunk), 5));
-}
-
-static sunder_blade blade_at(dvec3 point, dvec3 normal, double radius)
-{
-    return (sunder_blade){point, normal, .radius = radius};
+    assert_ok(
+        sunder_structure_split(test.context, structure_test.structure, chunk, eighths_of(whole, chunk), 5));
 }
 
 static bool slice(const sunder_breakable *whole, sunder_blade blade)
 {
     bool changed = false;
-    assert_ok(sunder_structure_slice(the.context, my.structure, whole, 0, &blade, 9, &changed));
+    assert_ok(sunder_structure_slice(test.context, structure_test.structure, whole, 0, &blade, 9, &changed));
     return changed;
 }
 
@@ -92,20 +87,20 @@ static sunder_impact_desc impact_on(uint32_t chunk, dvec3 point)
 
 static uint32_t chunk_total(const sunder_structure *structure)
 {
-    uint32_t count = my.model.chunk_count;
+    uint32_t count = structure_test.model.chunk_count;
     for (uint32_t i = 0; sunder_structure_get_split(structure, i); i++)
         count += sunder_structure_get_split(structure, i)->chunk_count;
     return count;
 }
 
-// The whole bonds in the plane at this x: their area, and what they exert on the side beyond, about the
-// origin.
-static double section_at(double x, spatial_vector *load)
+// Returns the area of the unbroken bonds in the plane at `x`. `load` gets their force on the far side, and
+// its moment about the origin.
+static double measure_section(double x, spatial_vector *load)
 {
     double area = 0;
     *load = (spatial_vector){0};
     sunder_bond_state bond = sunder_bond_state_default();
-    for (uint32_t i = 0; sunder_structure_get_bond(my.structure, i, &bond); i++) {
+    for (uint32_t i = 0; sunder_structure_get_bond(structure_test.structure, i, &bond); i++) {
         if (bond.health > 0 && fabs(bond.centroid.x - x) < 1e-4) {
             area += bond.area;
             *load = spatial_add_scaled(
@@ -115,31 +110,33 @@ static double section_at(double x, spatial_vector *load)
     return area;
 }
 
-TEST(a_beam_that_was_split_bears_as_one_built_of_the_children)
+TEST(a_split_beam_has_the_forces_of_one_built_from_the_children)
 {
-    my.desc.tolerance = 1e-8;
+    structure_test.desc.tolerance = 1e-8;
     const sunder_breakable *beam = build_cubes(3, 1, SUNDER_ANCHOR_LEFT);
     for (uint32_t chunk = 0; chunk < 3; chunk++) {
         split_in_eight(beam, chunk);
-        assert_ok(sunder_structure_update(the.context, my.structure, 2));
-        const sunder_structure_event *event = sunder_structure_get_event(my.structure, 0);
-        assert_true(my.info->event_count == 1 && event->kind == SUNDER_EVENT_CHUNK_SPLIT && event->tag == 5);
+        assert_ok(sunder_structure_update(test.context, structure_test.structure, 2));
+        const sunder_structure_event *event = sunder_structure_get_event(structure_test.structure, 0);
+        assert_true(structure_test.info->event_count == 1 && event->kind == SUNDER_EVENT_CHUNK_SPLIT &&
+                    event->tag == 5);
         assert_true(event->split == chunk && event->chunk_count == 8);
-        assert_int_equal(sunder_structure_get_split(my.structure, chunk)->first_chunk, 3 + 8 * chunk);
-        assert_int_equal(sunder_structure_island_of(my.structure, chunk), SUNDER_NO_ISLAND);
+        assert_int_equal(sunder_structure_get_split(structure_test.structure, chunk)->first_chunk,
+                         3 + 8 * chunk);
+        assert_int_equal(sunder_structure_island_of(structure_test.structure, chunk), SUNDER_NO_ISLAND);
     }
-    update();
-    assert_true(my.info->broken_count == 0 && island_with(3).chunk_count == 24);
+    update_to_rest();
+    assert_true(structure_test.info->broken_count == 0 && island_with(3).chunk_count == 24);
     assert_close(island_with(3).mass, 3 * 2400, 1e-6);
-    assert_int_equal(sunder_bond_graph_get_info(my.graph)->chunk_count, 3);
+    assert_int_equal(sunder_bond_graph_get_info(structure_test.graph)->chunk_count, 3);
 
     sunder_bond_state found[100], bond = sunder_bond_state_default();
     uint32_t count = 0;
-    for (uint32_t i = 0; sunder_structure_get_bond(my.structure, i, &bond); i++)
+    for (uint32_t i = 0; sunder_structure_get_bond(structure_test.structure, i, &bond); i++)
         if (bond.health > 0)
             found[count++] = bond;
-    build(blocks_grid(6, 2, 2, 0.5, SUNDER_ANCHOR_LEFT));
-    assert_int_equal(count, my.model.bond_count);
+    build_structure(blocks_grid(6, 2, 2, 0.5, SUNDER_ANCHOR_LEFT));
+    assert_int_equal(count, structure_test.model.bond_count);
     for (uint32_t i = 0; i < count; i++) {
         bond = bond_state(bond_at(scale(round_vector(scale(found[i].centroid, 4)), 0.25)));
         assert_close(found[i].area, 0.25, 1e-4);
@@ -151,34 +148,37 @@ TEST(a_beam_that_was_split_bears_as_one_built_of_the_children)
 
 TEST(impacts_keep_areas_and_the_anchors_balance_weight_and_load)
 {
-    my.desc.tolerance = 1e-7;
+    structure_test.desc.tolerance = 1e-7;
     for (uint64_t seed = 0; seed < 6; seed++) {
-        random_stream luck = {seed};
+        random_stream rng = {seed};
         const sunder_breakable *beam = build_cubes(3, 1, SUNDER_ANCHOR_LEFT);
-        assert_ok(sunder_structure_set_load(the.context, my.structure, chunk_at(beam, D(2.5, 0.5, 0.5)),
-                                            D(0, -1e4, 0), D(3, 1, 0.5), 0));
+        assert_ok(sunder_structure_set_load(test.context, structure_test.structure,
+                                            chunk_at(beam, D(2.5, 0.5, 0.5)), D(0, -1e4, 0), D(3, 1, 0.5),
+                                            0));
         for (uint32_t i = 0; i < 7; i++) {
-            uint32_t chunk = i < 3 ? i : (uint32_t)(random_bits(&luck) % chunk_total(my.structure));
-            sunder_impact_desc impact = impact_on(chunk, D(random_between(&luck, 0, 3), 0.5, 1));
-            impact.seed = random_bits(&luck);
+            uint32_t chunk =
+                i < 3 ? i : (uint32_t)(random_bits(&rng) % chunk_total(structure_test.structure));
+            sunder_impact_desc impact = impact_on(chunk, D(random_between(&rng, 0, 3), 0.5, 1));
+            impact.seed = random_bits(&rng);
             impact.roughness = seed % 3 == 2 && i < 3 ? 0.5f : 0;
-            bool alive = sunder_structure_island_of(my.structure, chunk), changed = false;
-            assert_ok(sunder_structure_fracture(the.context, my.structure, beam, &impact, &changed));
+            bool alive = sunder_structure_island_of(structure_test.structure, chunk), changed = false;
+            assert_ok(
+                sunder_structure_fracture(test.context, structure_test.structure, beam, &impact, &changed));
             assert_true(changed == alive);
-            assert_ok(sunder_structure_update(the.context, my.structure, 20));
+            assert_ok(sunder_structure_update(test.context, structure_test.structure, 20));
         }
-        update();
-        assert_true(my.info->broken_count == 0 && my.info->island_count == 1);
+        update_to_rest();
+        assert_true(structure_test.info->broken_count == 0 && structure_test.info->island_count == 1);
         spatial_vector held;
-        assert_close(section_at(1, &held), 1, 1e-5);
-        assert_close(section_at(2, &held), 1, 1e-5);
-        assert_close(section_at(0, &held), 1, 1e-5);
+        assert_close(measure_section(1, &held), 1, 1e-5);
+        assert_close(measure_section(2, &held), 1, 1e-5);
+        assert_close(measure_section(0, &held), 1, 1e-5);
         assert_close(held.linear.y, 3 * CUBE_WEIGHT + 1e4, 1e-3);
         assert_close(held.angular.z, 4.5 * CUBE_WEIGHT + 3e4, 2e-3);
     }
 }
 
-TEST(children_inherit_health_strengthening_and_what_waits_to_break)
+TEST(children_inherit_health_strengthening_and_pending_breaks)
 {
     const sunder_breakable *beam = build_cubes(8, 1, SUNDER_ANCHOR_LEFT);
     uint32_t chunk = chunk_at(beam, D(1.5, 0.5, 0.5)), worn = bond_at(D(1, 0.5, 0.5));
@@ -187,64 +187,70 @@ TEST(children_inherit_health_strengthening_and_what_waits_to_break)
     hit_bond(worn, 0.25 * 3e6 * strengthening);
     hit_bond(bond_at(D(2, 0.5, 0.5)), SUNDER_BREAK);
     split_in_eight(beam, chunk);
-    update();
-    assert_true(count_events(SUNDER_EVENT_BOND_BROKEN) == 4 && my.info->broken_count == 4);
+    update_to_rest();
+    assert_true(count_events(SUNDER_EVENT_BOND_BROKEN) == 4 && structure_test.info->broken_count == 4);
     assert_int_equal(count_events(SUNDER_EVENT_ISLAND_FREED), 1);
     assert_close(island_with(8).mass, 2 * 2400, 1e-6);
-    const sunder_split *made = sunder_structure_get_split(my.structure, 0);
-    assert_true(made->bond_count == 12 + 8 && bond_state(worn).health == 0);
-    for (uint32_t i = 0; i < made->bond_count; i++) {
-        sunder_bond_state bond = bond_state(made->first_bond + i);
+    const sunder_split *split = sunder_structure_get_split(structure_test.structure, 0);
+    assert_true(split->bond_count == 12 + 8 && bond_state(worn).health == 0);
+    for (uint32_t i = 0; i < split->bond_count; i++) {
+        sunder_bond_state bond = bond_state(split->first_bond + i);
         assert_near(bond.health, i < 12 ? 1 : bond.centroid.x < 1.5 ? 0.75 : 0, 1e-6);
         assert_true(bond.health == 0 || bond.strengthening == strengthening);
     }
     // New bonds are found by a search in space.
     hit_sphere(D(1.75, 0.75, 0.75), 0.26, 0);
-    update();
-    assert_close(sunder_structure_get_event(my.structure, 3)->mass, 300, 1e-5);
+    update_to_rest();
+    assert_close(sunder_structure_get_event(structure_test.structure, 3)->mass, 300, 1e-5);
 }
 
 TEST(a_pin_holds_all_the_children_until_it_is_released)
 {
     for (int released = 0; released < 2; released++) {
         const sunder_breakable *beam = build_cubes(2, 1, 0);
-        assert_ok(sunder_structure_set_anchored(the.context, my.structure, 0, true, 0));
-        assert_ok(sunder_structure_set_anchored(the.context, my.structure, 0, !released, 0));
+        assert_ok(sunder_structure_set_anchored(test.context, structure_test.structure, 0, true, 0));
+        assert_ok(sunder_structure_set_anchored(test.context, structure_test.structure, 0, !released, 0));
         split_in_eight(beam, 0);
         hit_sphere(sunder_breakable_get_chunk(beam, 0)->centre, 0.4, 0);
-        update();
+        update_to_rest();
         for (uint32_t chunk = 1; chunk < 10; chunk++)
             assert_true(island_with(chunk).anchored == !released);
-        assert_int_equal(my.info->island_count, released ? 5 : 1);
+        assert_int_equal(structure_test.info->island_count, released ? 5 : 1);
     }
 }
 
 TEST(a_plane_cuts_a_wall_into_the_volumes_on_its_sides)
 {
     add_box(0, 0, 0, 4, 3, 1);
-    the.desc.chunk_count = 30;
+    test.desc.chunk_count = 30;
     const sunder_breakable *wall = build_model(SUNDER_ANCHOR_BOTTOM);
     assert_false(slice(wall, blade_at(D(0, 3.1, 0), D(0, 1, 0), 0)));
     assert_false(slice(wall, blade_at(D(2, 1, 5), D(0, 1, 0), 3)));
-    assert_true(my.info->at_rest);
+    assert_true(structure_test.info->at_rest);
     // The plane runs from a height of 1 to one of 2.
     sunder_blade slope = blade_at(D(0, 1, 0), D(-1, 4, 0), 0);
     assert_true(slice(wall, slope));
-    update();
-    const sunder_structure_event *freed = sunder_structure_get_event(my.structure, my.info->event_count - 1);
-    assert_true(my.info->island_count == 2 && freed->kind == SUNDER_EVENT_ISLAND_FREED && freed->tag == 9);
+    update_to_rest();
+    const sunder_structure_event *freed =
+        sunder_structure_get_event(structure_test.structure, structure_test.info->event_count - 1);
+    assert_true(structure_test.info->island_count == 2 && freed->kind == SUNDER_EVENT_ISLAND_FREED &&
+                freed->tag == 9);
     assert_close(freed->mass, 6 * 2400, 1e-5);
     assert_close(freed->position.x, 16.0 / 9, 1e-5);
     assert_false(slice(wall, slope));
 
     // Only the free top is cut again.
     sunder_blade upright = blade_at(D(2, 0, 0), D(1, 0, 0), 0);
-    assert_ok(sunder_structure_slice(the.context, my.structure, wall, freed->island, &upright, 0, NULL));
-    update();
-    assert_int_equal(my.info->island_count, 3);
-    assert_near(
-        fabs((double)sunder_structure_get_event(my.structure, my.info->event_count - 1)->mass / 2400 - 3),
-        0.5, 1e-4);
+    assert_ok(sunder_structure_slice(test.context, structure_test.structure, wall, freed->island, &upright, 0,
+                                     NULL));
+    update_to_rest();
+    assert_int_equal(structure_test.info->island_count, 3);
+    assert_near(fabs((double)sunder_structure_get_event(structure_test.structure,
+                                                        structure_test.info->event_count - 1)
+                             ->mass /
+                         2400 -
+                     3),
+                0.5, 1e-4);
 }
 
 TEST(a_short_blade_leaves_a_kerf_and_a_sweep_cuts_through)
@@ -252,35 +258,39 @@ TEST(a_short_blade_leaves_a_kerf_and_a_sweep_cuts_through)
     const sunder_breakable *wall = build_cubes(4, 2, SUNDER_ANCHOR_BOTTOM);
     sunder_blade blade = blade_at(D(0, 1.25, 0.5), D(0, 1, 0), 1.6);
     assert_true(slice(wall, blade));
-    update();
+    update_to_rest();
     // It covers the first cube, and part of the second.
-    assert_true(my.info->island_count == 1 && my.info->broken_count == 1 && chunk_total(my.structure) == 10);
+    assert_true(structure_test.info->island_count == 1 && structure_test.info->broken_count == 1 &&
+                chunk_total(structure_test.structure) == 10);
     blade.sweep = D(3, 0, 0);
     assert_true(slice(wall, blade));
-    update();
-    assert_int_equal(my.info->island_count, 2);
-    assert_close(sunder_structure_get_event(my.structure, my.info->event_count - 1)->mass, 3 * 2400, 1e-5);
+    update_to_rest();
+    assert_int_equal(structure_test.info->island_count, 2);
+    assert_close(
+        sunder_structure_get_event(structure_test.structure, structure_test.info->event_count - 1)->mass,
+        3 * 2400, 1e-5);
 }
 
-// A seeded fracture or slice, which a job may make.
-static sunder_result begin_any(random_stream *luck, sunder_context *context, sunder_structure *structure,
-                               const sunder_breakable *whole, sunder_job **job)
+// Begins a job for a random fracture or slice.
+static sunder_result begin_random_split(random_stream *rng, sunder_context *context,
+                                        sunder_structure *structure, const sunder_breakable *whole,
+                                        sunder_job **job)
 {
-    dvec3 point = {random_between(luck, 0, 5), 0, 0.5}, normal = {random_between(luck, -1, 1), 0, 0.2};
-    point.y = random_between(luck, 0, 3);
-    normal.y = random_between(luck, -1, 1);
-    sunder_impact_desc impact = impact_on((uint32_t)(random_bits(luck) % chunk_total(structure)), point);
+    dvec3 point = {random_between(rng, 0, 5), 0, 0.5}, normal = {random_between(rng, -1, 1), 0, 0.2};
+    point.y = random_between(rng, 0, 3);
+    normal.y = random_between(rng, -1, 1);
+    sunder_impact_desc impact = impact_on((uint32_t)(random_bits(rng) % chunk_total(structure)), point);
     impact.chunk_count = 5;
     sunder_blade blade = blade_at(point, normal, 1.5);
-    return random_bits(luck) % 3 ? sunder_structure_begin_fracture(context, structure, whole, &impact, job)
-                                 : sunder_structure_begin_slice(context, structure, whole, 0, &blade, 0, job);
+    return random_bits(rng) % 3 ? sunder_structure_begin_fracture(context, structure, whole, &impact, job)
+                                : sunder_structure_begin_slice(context, structure, whole, 0, &blade, 0, job);
 }
 
-static sunder_result split_any(random_stream *luck, sunder_context *context, sunder_structure *structure,
-                               const sunder_breakable *whole)
+static sunder_result split_at_random(random_stream *rng, sunder_context *context, sunder_structure *structure,
+                                     const sunder_breakable *whole)
 {
     sunder_job *job = NULL;
-    sunder_result result = begin_any(luck, context, structure, whole, &job);
+    sunder_result result = begin_random_split(rng, context, structure, whole, &job);
     result = result == SUNDER_OK ? sunder_job_apply(context, job, NULL) : result;
     sunder_job_destroy(job);
     return result;
@@ -316,16 +326,16 @@ static void assert_islands_follow_bonds(const sunder_structure *structure)
 static sunder_structure *copy_with_pieces(const sunder_structure *structure)
 {
     size_t size;
-    void *snapshot = snapshot_of(structure, &size);
+    void *snapshot = save_structure(structure, &size);
     sunder_structure *copy = NULL;
-    assert_ok(sunder_structure_load(the.context, my.graph, snapshot, size, &copy));
+    assert_ok(sunder_structure_load(test.context, structure_test.graph, snapshot, size, &copy));
     free(snapshot);
-    const sunder_split *made;
-    for (uint32_t i = 0; (made = sunder_structure_get_split(structure, i)); i++) {
-        void *blob = blob_of(made->pieces, &size);
-        sunder_breakable **pieces = next_lent();
-        assert_ok(sunder_breakable_load(the.context, blob, size, pieces));
-        assert_ok(sunder_structure_restore_pieces(the.context, copy, i, *pieces));
+    const sunder_split *split;
+    for (uint32_t i = 0; (split = sunder_structure_get_split(structure, i)); i++) {
+        void *blob = save_breakable(split->pieces, &size);
+        sunder_breakable **pieces = next_borrowed();
+        assert_ok(sunder_breakable_load(test.context, blob, size, pieces));
+        assert_ok(sunder_structure_restore_pieces(test.context, copy, i, *pieces));
         free(blob);
     }
     return copy;
@@ -334,54 +344,56 @@ static sunder_structure *copy_with_pieces(const sunder_structure *structure)
 TEST(a_loaded_structure_goes_on_splitting_exactly_as_the_saved_one)
 {
     for (uint64_t seed = 0; seed < 4; seed++) {
-        my.desc.stress = seed > 0;
-        my.graph_desc.stress = seed != 1;
+        structure_test.desc.stress = seed > 0;
+        structure_test.graph_desc.stress = seed != 1;
         const sunder_breakable *wall = build_cubes(5, 3, SUNDER_ANCHOR_BOTTOM);
-        random_stream luck = {seed};
-        sunder_structure *copy = copy_with_pieces(my.structure);
+        random_stream rng = {seed};
+        sunder_structure *copy = copy_with_pieces(structure_test.structure);
         for (int step = 1; step <= 60; step++) {
-            random_stream same = luck;
+            random_stream same = rng;
             for (int i = 0; i < 2; i++) {
                 if (step % 3 == 1)
-                    do_something(i ? &same : &luck, i ? copy : my.structure);
+                    apply_random_action(i ? &same : &rng, i ? copy : structure_test.structure);
                 else if (step % 3 == 0)
-                    assert_ok(split_any(i ? &same : &luck, the.context, i ? copy : my.structure, wall));
+                    assert_ok(split_at_random(i ? &same : &rng, test.context,
+                                              i ? copy : structure_test.structure, wall));
             }
             if (step % 3 == 2)
-                assert_ok(sunder_structure_reserve(the.context, copy, (uint32_t)step, 9 * (uint32_t)step));
+                assert_ok(sunder_structure_reserve(test.context, copy, (uint32_t)step, 9 * (uint32_t)step));
             if (step % 13 == 0) {
                 sunder_structure_destroy(copy);
-                copy = copy_with_pieces(my.structure);
+                copy = copy_with_pieces(structure_test.structure);
             }
-            uint32_t budget = (uint32_t)(random_bits(&luck) % 40);
-            assert_ok(sunder_structure_update(the.context, my.structure, budget));
-            assert_ok(sunder_structure_update(the.context, copy, budget));
-            assert_int_equal(sunder_structure_get_info(copy)->event_count, my.info->event_count);
-            assert_int_equal(sunder_structure_get_info(copy)->broken_count, my.info->broken_count);
-            assert_same_state(my.structure, copy);
+            uint32_t budget = (uint32_t)(random_bits(&rng) % 40);
+            assert_ok(sunder_structure_update(test.context, structure_test.structure, budget));
+            assert_ok(sunder_structure_update(test.context, copy, budget));
+            assert_int_equal(sunder_structure_get_info(copy)->event_count, structure_test.info->event_count);
+            assert_int_equal(sunder_structure_get_info(copy)->broken_count,
+                             structure_test.info->broken_count);
+            assert_same_state(structure_test.structure, copy);
             assert_islands_follow_bonds(copy);
         }
         assert_non_null(sunder_structure_get_split(copy, 8));
         sunder_structure_destroy(copy);
-        update();
+        update_to_rest();
     }
 }
 
-TEST(a_forged_snapshot_of_splits_is_refused_or_harmless)
+TEST(a_corrupted_snapshot_of_splits_is_refused_or_harmless)
 {
     const sunder_breakable *beam = build_cubes(3, 1, SUNDER_ANCHOR_LEFT | SUNDER_ANCHOR_RIGHT);
     assert_true(slice(beam, blade_at(D(1.5, 0.4, 0.5), D(0, 1, 0), 0.8)));
     size_t size, refused = 0;
-    uint8_t *snapshot = snapshot_of(my.structure, &size);
-    random_stream luck = {1};
-    for (size_t place = 24; place < size - 8; place++) {
-        sunder_structure *copy = load_forged(snapshot, size, place, &luck);
+    uint8_t *snapshot = save_structure(structure_test.structure, &size);
+    random_stream rng = {1};
+    for (size_t offset = 24; offset < size - 8; offset++) {
+        sunder_structure *copy = load_corrupted(snapshot, size, offset, &rng);
         refused += !copy;
         for (int i = 0; copy && i < 3; i++) {
             if (i == 1 && sunder_structure_island_of(copy, 3))
-                assert_ok(sunder_structure_split(the.context, copy, 3, beam, 0));
-            assert_ok(sunder_structure_update(the.context, copy, SUNDER_UNLIMITED));
-            do_something(&luck, copy);
+                assert_ok(sunder_structure_split(test.context, copy, 3, beam, 0));
+            assert_ok(sunder_structure_update(test.context, copy, SUNDER_UNLIMITED));
+            apply_random_action(&rng, copy);
         }
         sunder_structure_destroy(copy);
     }
@@ -392,35 +404,35 @@ TEST(a_forged_snapshot_of_splits_is_refused_or_harmless)
 TEST(a_job_gives_the_same_bits_unless_its_chunk_has_gone)
 {
     const sunder_breakable *wall = build_cubes(4, 2, SUNDER_ANCHOR_BOTTOM);
-    sunder_structure *direct = copy_with_pieces(my.structure);
+    sunder_structure *direct = copy_with_pieces(structure_test.structure);
     sunder_blade blade = blade_at(D(0, 1.2, 0), D(-0.1, 1, 0), 0);
     sunder_impact_desc impact = impact_on(chunk_at(wall, D(0.5, 1.5, 0.5)), D(0.5, 1.5, 1));
     sunder_job *cut = NULL, *late = NULL;
     sunder_context *worker = NULL;
     assert_ok(sunder_context_create(NULL, &worker));
-    assert_ok(sunder_structure_begin_slice(the.context, my.structure, wall, 0, &blade, 1, &cut));
-    assert_ok(sunder_structure_begin_fracture(the.context, my.structure, wall, &impact, &late));
+    assert_ok(sunder_structure_begin_slice(test.context, structure_test.structure, wall, 0, &blade, 1, &cut));
+    assert_ok(sunder_structure_begin_fracture(test.context, structure_test.structure, wall, &impact, &late));
     int steps = 0;
     for (bool done = false; !done; steps++) {
         assert_ok(sunder_job_step(worker, cut, &done));
-        assert_same_state(my.structure, direct);
+        assert_same_state(structure_test.structure, direct);
     }
     sunder_context_destroy(worker);
     bool changed = false;
-    assert_ok(sunder_job_apply(the.context, cut, &changed));
+    assert_ok(sunder_job_apply(test.context, cut, &changed));
     assert_true(changed && steps == 4);
-    assert_ok(sunder_job_apply(the.context, late, &changed));
+    assert_ok(sunder_job_apply(test.context, late, &changed));
     assert_false(changed);
-    assert_ok(sunder_structure_slice(the.context, direct, wall, 0, &blade, 1, NULL));
-    assert_same_state(my.structure, direct);
+    assert_ok(sunder_structure_slice(test.context, direct, wall, 0, &blade, 1, NULL));
+    assert_same_state(structure_test.structure, direct);
     sunder_job_destroy(cut);
     sunder_job_destroy(late);
 
-    // A job keeps the pieces that it reads, though their structure goes.
+    // A job keeps the pieces that it reads alive, even if their structure is destroyed.
     impact.chunk = 8;
-    assert_ok(sunder_structure_begin_fracture(the.context, direct, wall, &impact, &late));
+    assert_ok(sunder_structure_begin_fracture(test.context, direct, wall, &impact, &late));
     sunder_structure_destroy(direct);
-    assert_ok(sunder_job_run(the.context, late));
+    assert_ok(sunder_job_run(test.context, late));
     sunder_job_destroy(late);
 }
 
@@ -428,20 +440,20 @@ LONG_TEST(a_split_that_runs_out_of_memory_changes_nothing)
 {
     const sunder_breakable *beam = build_cubes(3, 1, SUNDER_ANCHOR_LEFT);
     sunder_blade blade = blade_at(D(1, 0.5, 0.5), D(0, 1, 0), 1.2);
-    sunder_structure *intact = copy_with_pieces(my.structure);
+    sunder_structure *intact = copy_with_pieces(structure_test.structure);
     assert_true(slice(beam, blade));
     for (size_t failing = 1, calls = 1; failing <= calls; failing++) {
         tally counts = {0};
         sunder_context *context = tallied_context(&counts);
         sunder_structure *structure = NULL;
-        assert_ok(sunder_structure_create(context, my.graph, NULL, &structure));
+        assert_ok(sunder_structure_create(context, structure_test.graph, NULL, &structure));
         counts = (tally){counts.bytes, 0, failing};
         if (sunder_structure_slice(context, structure, beam, 0, &blade, 9, NULL) != SUNDER_OK) {
             assert_same_state(structure, intact);
             assert_ok(sunder_structure_slice(context, structure, beam, 0, &blade, 9, NULL));
         }
         calls = counts.calls;
-        assert_same_state(structure, my.structure);
+        assert_same_state(structure, structure_test.structure);
         sunder_structure_destroy(structure);
         sunder_context_destroy(context);
         assert_int_equal(counts.bytes, 0);
@@ -449,48 +461,41 @@ LONG_TEST(a_split_that_runs_out_of_memory_changes_nothing)
     sunder_structure_destroy(intact);
 }
 
-TEST(bad_splits_are_named)
+TEST(a_bad_split_is_refused_with_its_cause)
 {
     const sunder_breakable *other = build_cubes(3, 1, 0), *beam = build_cubes(2, 1, SUNDER_ANCHOR_LEFT);
     const sunder_result bad = SUNDER_INVALID_ARGUMENT;
     sunder_blade blade = blade_at(D(0, 0.25, 0), D(0, 0, 0), 0);
     sunder_impact_desc impact = impact_on(0, D(0, 0, 0));
-    assert_refused(sunder_structure_slice(the.context, my.structure, beam, 0, &blade, 0, NULL), bad,
-                   "normal is zero");
-    assert_refused(sunder_structure_fracture(the.context, my.structure, other, &impact, NULL), bad,
-                   "not made of");
+    assert_refused(sunder_structure_slice(test.context, structure_test.structure, beam, 0, &blade, 0, NULL),
+                   bad, "normal is zero");
+    assert_refused(sunder_structure_fracture(test.context, structure_test.structure, other, &impact, NULL),
+                   bad, "not made of");
     impact.chunk_count = 1;
-    assert_refused(sunder_structure_fracture(the.context, my.structure, beam, &impact, NULL), bad,
-                   "from 2 to");
-    assert_refused(sunder_structure_split(the.context, my.structure, 2, other, 0), bad, "chunk is 2");
-    the.desc.max_colliders = 0;
-    assert_refused(sunder_structure_split(the.context, my.structure, 0, eighths_of(beam, 0), 0), bad,
-                   "no collider");
-    assert_true(my.info->at_rest);
+    assert_refused(sunder_structure_fracture(test.context, structure_test.structure, beam, &impact, NULL),
+                   bad, "from 2 to");
+    assert_refused(sunder_structure_split(test.context, structure_test.structure, 2, other, 0), bad,
+                   "chunk is 2");
+    test.desc.max_colliders = 0;
+    assert_refused(sunder_structure_split(test.context, structure_test.structure, 0, eighths_of(beam, 0), 0),
+                   bad, "no collider");
+    assert_true(structure_test.info->at_rest);
 
-    the.desc.max_colliders = 1;
+    test.desc.max_colliders = 1;
     split_in_eight(beam, 0);
-    assert_refused(sunder_structure_split(the.context, my.structure, 0, other, 0), bad, "has been split");
+    assert_refused(sunder_structure_split(test.context, structure_test.structure, 0, other, 0), bad,
+                   "has been split");
     size_t size;
-    void *snapshot = snapshot_of(my.structure, &size);
+    void *snapshot = save_structure(structure_test.structure, &size);
     sunder_structure *copy = NULL;
-    assert_ok(sunder_structure_load(the.context, my.graph, snapshot, size, &copy));
+    assert_ok(sunder_structure_load(test.context, structure_test.graph, snapshot, size, &copy));
     blade.normal.y = 1;
-    assert_refused(sunder_structure_slice(the.context, copy, beam, 0, &blade, 0, NULL), bad,
+    assert_refused(sunder_structure_slice(test.context, copy, beam, 0, &blade, 0, NULL), bad,
                    "restore_pieces");
-    assert_refused(sunder_structure_restore_pieces(the.context, copy, 0, eighths_of(beam, 1)), bad,
+    assert_refused(sunder_structure_restore_pieces(test.context, copy, 0, eighths_of(beam, 1)), bad,
                    "not the pieces");
     sunder_structure_destroy(copy);
     free(snapshot);
 }
 
-RUN(SPLIT_CASE(a_beam_that_was_split_bears_as_one_built_of_the_children),
-    SPLIT_CASE(impacts_keep_areas_and_the_anchors_balance_weight_and_load),
-    SPLIT_CASE(children_inherit_health_strengthening_and_what_waits_to_break),
-    SPLIT_CASE(a_pin_holds_all_the_children_until_it_is_released),
-    SPLIT_CASE(a_plane_cuts_a_wall_into_the_volumes_on_its_sides),
-    SPLIT_CASE(a_short_blade_leaves_a_kerf_and_a_sweep_cuts_through),
-    SPLIT_CASE(a_loaded_structure_goes_on_splitting_exactly_as_the_saved_one),
-    SPLIT_CASE(a_forged_snapshot_of_splits_is_refused_or_harmless),
-    SPLIT_CASE(a_job_gives_the_same_bits_unless_its_chunk_has_gone),
-    SPLIT_CASE(a_split_that_runs_out_of_memory_changes_nothing), SPLIT_CASE(bad_splits_are_named))
+RUN_TESTS(set_up_structure, tear_down_borrowed)

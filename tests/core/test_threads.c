@@ -1,5 +1,6 @@
-// All that the headers let threads do at once. `./dev test threads` runs this under ThreadSanitizer.
-#include "troupe.h"
+// Everything that the headers allow threads to do concurrently. `./dev test threads` runs this under
+// ThreadSanitizer.
+#include "part_fixture.h"
 
 #include "shared/pool.h"
 
@@ -7,7 +8,7 @@ enum {
     WORKERS = 4
 };
 
-// What the workers share, and what each comes to.
+// The workers' shared objects, and each worker's result.
 static struct {
     sunder_character_asset *asset;
     sunder_snow *snow;
@@ -16,25 +17,26 @@ static struct {
     double results[WORKERS];
 } common;
 
-typedef double chore(sunder_context *context, uint32_t worker);
+typedef double worker_function(sunder_context *context, uint32_t worker);
 
 // Only the main thread may fail a test.
 #define OR_NAN(call)         \
     if ((call) != SUNDER_OK) \
     return NAN
 
-static void do_chore(void *data, uint32_t worker)
+static void run_worker(void *data, uint32_t worker)
 {
     sunder_context *context = NULL;
-    common.results[worker] = sunder_context_create(NULL, &context) ? NAN : (*(chore **)data)(context, worker);
+    common.results[worker] =
+        sunder_context_create(NULL, &context) ? NAN : (*(worker_function **)data)(context, worker);
     sunder_context_destroy(context);
 }
 
-// Each worker must come to the same, which is returned.
-static double do_at_once(chore *work)
+// Runs `function` on all workers at once. Asserts that their results are equal, and returns that result.
+static double run_concurrently(worker_function *function)
 {
     thread_pool *pool = pool_create(WORKERS);
-    pool_run(pool, do_chore, &work, WORKERS);
+    pool_run(pool, run_worker, &function, WORKERS);
     pool_destroy(pool);
     for (int i = 0; i < WORKERS; i++)
         assert_near(common.results[i], common.results[0], 0);
@@ -44,29 +46,29 @@ static double do_at_once(chore *work)
 static void build_wall(void)
 {
     add_box(0, 0, 0, 4, 3, 0.25);
-    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
-    the.desc.chunk_count = 200;
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    test.desc.chunk_count = 200;
     fracture_model();
-    build(blocks_of(the.breakable));
+    build_structure(blocks_of(test.breakable));
 }
 
-TEST(tasks_share_out_every_stage_of_a_fracture)
+TEST(every_stage_of_a_fracture_runs_on_the_thread_pool)
 {
-    shape_add_torus(&the.model, V(0, 0, 0), 1, 0.4f, 120);
-    shape_add_torus(&the.model, V(1, 0.3, 0), 1, 0.2f, 40);
-    sunder_mesh mesh = shape_mesh(&the.model);
+    shape_add_torus(&test.model, V(0, 0, 0), 1, 0.4f, 120);
+    shape_add_torus(&test.model, V(1, 0.3, 0), 1, 0.2f, 40);
+    sunder_mesh mesh = shape_mesh(&test.model);
     sunder_context_desc desc = sunder_context_desc_default();
     sunder_context *context;
     desc.run_tasks = pool_run;
     desc.tasks_user = pool_create(WORKERS);
-    the.desc.chunk_count = 300;
-    the.desc.roughness = 0.3f;
-    the.desc.anchors = SUNDER_ANCHOR_BOTTOM;
+    test.desc.chunk_count = 300;
+    test.desc.roughness = 0.3f;
+    test.desc.anchors = SUNDER_ANCHOR_BOTTOM;
     assert_ok(sunder_context_create(&desc, &context));
-    assert_ok(sunder_fracture(context, &mesh, 1, &the.desc, &the.breakable));
+    assert_ok(sunder_fracture(context, &mesh, 1, &test.desc, &test.breakable));
     sunder_context_destroy(context);
     pool_destroy(desc.tasks_user);
-    assert_true(measure_breakable(the.breakable).volume > 0);
+    assert_true(measure_breakable(test.breakable).volume > 0);
 }
 
 static double cut_the_top_off(sunder_context *context, uint32_t worker)
@@ -76,9 +78,9 @@ static double cut_the_top_off(sunder_context *context, uint32_t worker)
     sunder_structure *structure;
     sunder_blade blade = {.point.y = 2, .normal.y = 1};
     sunder_island island = sunder_island_default();
-    OR_NAN(sunder_fracture_solid(context, the.solid, NULL, &other));
-    OR_NAN(sunder_structure_create(context, my.graph, NULL, &structure));
-    OR_NAN(sunder_structure_slice(context, structure, the.breakable, SUNDER_NO_ISLAND, &blade, 0, NULL));
+    OR_NAN(sunder_fracture_solid(context, test.solid, NULL, &other));
+    OR_NAN(sunder_structure_create(context, structure_test.graph, NULL, &structure));
+    OR_NAN(sunder_structure_slice(context, structure, test.breakable, SUNDER_NO_ISLAND, &blade, 0, NULL));
     OR_NAN(sunder_structure_update(context, structure, SUNDER_UNLIMITED));
     double freed = 0;
     for (sunder_island_id id = SUNDER_NO_ISLAND; (id = sunder_structure_next_island(structure, id));)
@@ -91,7 +93,7 @@ static double cut_the_top_off(sunder_context *context, uint32_t worker)
 TEST(threads_share_a_solid_a_breakable_and_a_graph)
 {
     build_wall();
-    assert_close(do_at_once(cut_the_top_off), 4 * 0.25 * 2400, 1e-3);
+    assert_close(run_concurrently(cut_the_top_off), 4 * 0.25 * 2400, 1e-3);
 }
 
 static double run_job(sunder_context *context, uint32_t worker)
@@ -100,8 +102,8 @@ static double run_job(sunder_context *context, uint32_t worker)
         return sunder_job_run(context, common.jobs[worker]);
     sunder_damage damage = sunder_damage_default();
     damage.radius = 1;
-    OR_NAN(sunder_structure_damage(context, my.structure, &damage));
-    return sunder_structure_update(context, my.structure, SUNDER_UNLIMITED);
+    OR_NAN(sunder_structure_damage(context, structure_test.structure, &damage));
+    return sunder_structure_update(context, structure_test.structure, SUNDER_UNLIMITED);
 }
 
 TEST(jobs_run_on_workers_while_their_target_goes_on)
@@ -109,21 +111,22 @@ TEST(jobs_run_on_workers_while_their_target_goes_on)
     build_wall();
     for (uint32_t i = 1; i < WORKERS; i++) {
         sunder_blade blade = {.point.x = i, .normal.x = 1};
-        assert_ok(sunder_structure_begin_slice(the.context, my.structure, the.breakable, SUNDER_NO_ISLAND,
-                                               &blade, 0, &common.jobs[i]));
+        assert_ok(sunder_structure_begin_slice(test.context, structure_test.structure, test.breakable,
+                                               SUNDER_NO_ISLAND, &blade, 0, &common.jobs[i]));
     }
-    assert_near(do_at_once(run_job), SUNDER_OK, 0);
+    assert_near(run_concurrently(run_job), SUNDER_OK, 0);
     bool changed = false;
-    assert_ok(sunder_job_apply(the.context, common.jobs[WORKERS - 1], &changed));
+    assert_ok(sunder_job_apply(test.context, common.jobs[WORKERS - 1], &changed));
     assert_true(changed);
     for (uint32_t i = 1; i < WORKERS; i++)
         sunder_job_destroy(common.jobs[i]);
 }
 
-static double dress_and_maim(sunder_context *context, uint32_t worker)
+static double merge_and_cut_character(sunder_context *context, uint32_t worker)
 {
     (void)worker;
-    sunder_merge_item items[2] = {{troupe.parts[0], NULL}, {troupe.parts[1], NULL}};
+    sunder_merge_item items[2] = {{part_test.parts[0], .removed = NULL},
+                                  {part_test.parts[1], .removed = NULL}};
     sunder_character_desc desc = {.asset = common.asset};
     sunder_blade blade = {.point.y = 1.2, .normal.y = 1};
     sunder_part *dressed;
@@ -145,8 +148,8 @@ TEST(threads_share_parts_and_a_character_asset)
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();
     desc.leader = garment_part(GARMENT_BODY);
     garment_part(GARMENT_SHIRT);
-    assert_ok(sunder_character_asset_create(the.context, &desc, &common.asset));
-    assert_near(do_at_once(dress_and_maim), true, 0);
+    assert_ok(sunder_character_asset_create(test.context, &desc, &common.asset));
+    assert_near(run_concurrently(merge_and_cut_character), true, 0);
     sunder_character_asset_destroy(common.asset);
 }
 
@@ -165,23 +168,19 @@ TEST(threads_read_snow_that_a_fall_has_left_out_of_date)
 {
     sunder_surface_desc desc = sunder_surface_desc_default();
     sunder_shape_desc block = {SUNDER_SHAPE_BOX, .half_extents = {0.2f, 0.2f, 0.2f}};
-    sunder_deformer_desc tool_desc = sunder_deformer_desc_default();
+    sunder_deformer_desc deformer_desc = sunder_deformer_desc_default();
     sunder_transform at = sunder_transform_at(0, 0.25, 0);
-    sunder_deformer *tool;
+    sunder_deformer *deformer;
     desc.size_x = desc.size_z = 1;
-    tool_desc.shape = &block;
-    assert_ok(sunder_snow_create(the.context, &common.snow));
-    assert_ok(sunder_snow_add_surface(the.context, common.snow, &desc, &common.surface));
-    assert_ok(sunder_deformer_create(the.context, &tool_desc, &tool));
-    assert_ok(sunder_snow_press(the.context, common.snow, tool, &at, false, NULL));
-    assert_ok(sunder_snow_fall(the.context, common.snow, 0.05));
-    assert_near(do_at_once(read_track), 2 * 0.1, 0.005);
-    sunder_deformer_destroy(tool);
+    deformer_desc.shape = &block;
+    assert_ok(sunder_snow_create(test.context, &common.snow));
+    assert_ok(sunder_snow_add_surface(test.context, common.snow, &desc, &common.surface));
+    assert_ok(sunder_deformer_create(test.context, &deformer_desc, &deformer));
+    assert_ok(sunder_snow_press(test.context, common.snow, deformer, &at, false, NULL));
+    assert_ok(sunder_snow_fall(test.context, common.snow, 0.05));
+    assert_near(run_concurrently(read_track), 2 * 0.1, 0.005);
+    sunder_deformer_destroy(deformer);
     sunder_snow_destroy(common.snow);
 }
 
-RUN(CASE(tasks_share_out_every_stage_of_a_fracture),
-    STAND_CASE(threads_share_a_solid_a_breakable_and_a_graph),
-    STAND_CASE(jobs_run_on_workers_while_their_target_goes_on),
-    TROUPE_CASE(threads_share_parts_and_a_character_asset),
-    CASE(threads_read_snow_that_a_fall_has_left_out_of_date))
+RUN_TESTS(set_up_parts, tear_down_parts)

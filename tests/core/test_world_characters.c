@@ -1,135 +1,137 @@
 // Hit boxes, ragdolls and cloth, on each backend.
-#include "troupe.h"
-#include "yard.h"
+#include "part_fixture.h"
+#include "world_fixture.h"
 
-static sunder_character_id add_figure(const sunder_part *part, transform at)
+static sunder_character_id add_character(const sunder_part *part, transform at)
 {
     sunder_world_character_desc desc = sunder_world_character_desc_default();
     sunder_character_id id = 0;
     desc.part = part;
     desc.transform = at;
-    assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &id));
+    assert_ok(sunder_world_add_character(test.context, world_test.world, &desc, &id));
     return id;
 }
 
-// Along +Z from the origin.
+// Plays the walk clip while the character moves along +Z from the origin.
 static void walk(sunder_character_id id, const sunder_part *part, int steps, double speed)
 {
     for (int i = 1; i <= steps; i++) {
-        posture_set(&troupe.now, part, INFO(part)->clips, fmod(i / 60.0, INFO(part)->clips->duration));
+        posture_set(&part_test.current, part, INFO(part)->clips, fmod(i / 60.0, INFO(part)->clips->duration));
         transform at = translation(D(0, 0, speed * i / 60));
-        assert_ok(sunder_world_pose_character(the.context, yard.world, id, &at, troupe.now.matrices, false));
+        assert_ok(sunder_world_pose_character(test.context, world_test.world, id, &at,
+                                              part_test.current.matrices, false));
         run_steps(1);
     }
 }
 
-static dvec3 bone_place(sunder_character_id id, uint32_t bone)
+static dvec3 bone_position(sunder_character_id id, uint32_t bone)
 {
-    const sunder_character_view *view = sunder_world_get_character(yard.world, id);
+    const sunder_character_view *view = sunder_world_get_character(world_test.world, id);
     return transform_point(&view->transform, load3(view->matrices[bone].columns[3]));
 }
 
 TEST(hit_boxes_follow_the_animation_and_push_what_they_meet)
 {
-    open_yard();
+    create_world();
     const sunder_part *body = garment_part(GARMENT_BODY);
-    sunder_character_id id = add_figure(body, translation(splat(0)));
+    sunder_character_id id = add_character(body, translation(splat(0)));
     sunder_prop_id crate = add_prop(SUNDER_MOTION_DYNAMIC, D(0.3, 0.3, 0.3), D(0, 0.3, 1), D(0, 0, 0), 5);
     walk(id, body, 80, 1.5);
     assert_true(prop_state(crate).position.z > 2);
     sunder_world_hit hit = sunder_world_hit_default();
-    assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
+    assert_true(sunder_world_cast_ray(world_test.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
     assert_true(hit.character == id && hit.bone == BONE(body, "head"));
     assert_near(hit.point.x, 0.075, 0.02);
-    assert_ok(sunder_world_remove(the.context, yard.world, id));
-    assert_false(sunder_world_cast_ray(yard.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
-    assert_refused(sunder_world_set_ragdoll(the.context, yard.world, id, true), SUNDER_INVALID_ARGUMENT,
-                   "no character");
+    assert_ok(sunder_world_remove(test.context, world_test.world, id));
+    assert_false(sunder_world_cast_ray(world_test.world, D(3, 1.68, 2), D(-6, 0, 0), 0, &hit));
+    assert_refused(sunder_world_set_ragdoll(test.context, world_test.world, id, true),
+                   SUNDER_INVALID_ARGUMENT, "no character");
 }
 
 TEST(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed)
 {
-    open_yard();
+    create_world();
     const sunder_part *body = garment_part(GARMENT_BODY);
-    sunder_character_id id = add_figure(body, translation(splat(0)));
+    sunder_character_id id = add_character(body, translation(splat(0)));
     run_steps(10);
-    assert_int_equal(yard.info->collision_count, 0);
+    assert_int_equal(world_test.info->collision_count, 0);
     sunder_prop_id ball = add_prop(SUNDER_MOTION_DYNAMIC, D(0.1, 0, 0), D(0.6, 1.7, 0), D(-8, 0, 0), 3);
-    for (int i = 0; i < 10 && !yard.info->collision_count; i++)
+    for (int i = 0; i < 10 && !world_test.info->collision_count; i++)
         run_steps(1);
-    assert_true(yard.info->collision_count > 0);
-    const sunder_collision *met = yard.info->collisions;
-    assert_true(met->character == id && met->bone == BONE(body, "head"));
-    assert_true(met->body == sunder_world_get_prop(yard.world, ball, NULL));
-    assert_near(met->mass, 3, 1e-4);
-    assert_near(met->velocity.x, -8, 0.1);
-    assert_near(met->speed, 8, 1);
-    assert_at(to_dvec3(met->normal), D(-1, 0, 0), 0.5);
-    assert_at(met->point, D(0.08, 1.68, 0), 0.12);
+    assert_true(world_test.info->collision_count > 0);
+    const sunder_collision *collision = world_test.info->collisions;
+    assert_true(collision->character == id && collision->bone == BONE(body, "head"));
+    assert_true(collision->body == sunder_world_get_prop(world_test.world, ball, NULL));
+    assert_near(collision->mass, 3, 1e-4);
+    assert_near(collision->velocity.x, -8, 0.1);
+    assert_near(collision->speed, 8, 1);
+    assert_at(to_dvec3(collision->normal), D(-1, 0, 0), 0.5);
+    assert_at(collision->point, D(0.08, 1.68, 0), 0.12);
     run_steps(5);
-    assert_int_equal(yard.info->collision_count, 0);
+    assert_int_equal(world_test.info->collision_count, 0);
 }
 
 TEST(a_falling_slab_keeps_its_speed_through_a_character_that_gives_way)
 {
-    open_yard();
-    sunder_character_id id = add_figure(garment_part(GARMENT_BODY), translation(splat(0)));
+    create_world();
+    sunder_character_id id = add_character(garment_part(GARMENT_BODY), translation(splat(0)));
     add_asset(D(-1, 5, -1), D(1, 6, 1), 1, 0, "stone");
     add_instance();
-    for (int i = 0; i < 60 && !yard.info->collision_count; i++)
+    for (int i = 0; i < 60 && !world_test.info->collision_count; i++)
         run_steps(1);
-    assert_true(yard.info->collision_count > 0);
-    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
-    double height = chunk_place(0).y;
+    assert_true(world_test.info->collision_count > 0);
+    assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, id, true));
+    double height = chunk_position(0).y;
     run_steps(6);
     // A fall of 3.2 m gives 7.9 m/s. From rest it would drop 0.05 m in this time.
-    assert_near(height - chunk_place(0).y, 0.79, 0.15);
+    assert_near(height - chunk_position(0).y, 0.79, 0.15);
 }
 
 TEST(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale)
 {
-    open_yard();
+    create_world();
     const sunder_part *body = garment_part(GARMENT_BODY);
     for (int size = 1; size <= 2; size++) {
-        sunder_character_id id = add_figure(body, (transform){splat(0), QUAT_IDENTITY, size});
+        sunder_character_id id = add_character(body, (transform){splat(0), QUAT_IDENTITY, size});
         walk(id, body, 20, 3);
-        dvec3 hips = bone_place(id, 0);
-        assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, true));
-        assert_at(bone_place(id, 0), hips, 1e-4);
+        dvec3 hips = bone_position(id, 0);
+        assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, id, true));
+        assert_at(bone_position(id, 0), hips, 1e-4);
         run_steps(3);
-        assert_near(bone_place(id, 0).z - hips.z, 3 * 3 / 60.0, 0.03);
+        assert_near(bone_position(id, 0).z - hips.z, 3 * 3 / 60.0, 0.03);
         run_steps(600);
-        assert_true(sunder_world_get_character(yard.world, id)->is_asleep);
+        assert_true(sunder_world_get_character(world_test.world, id)->is_asleep);
         for (uint32_t i = 1; i < BONES(body)->bone_count; i++) {
             const sunder_bone *bone = &BONES(body)->bones[i];
-            assert_near(length(sub(bone_place(id, i), bone_place(id, bone->parent))),
+            assert_near(length(sub(bone_position(id, i), bone_position(id, bone->parent))),
                         size * length(to_dvec3(bone->rest.translation)), 0.02 * size);
-            assert_near(bone_place(id, i).y, 0.3 * size, 0.3 * size);
+            assert_near(bone_position(id, i).y, 0.3 * size, 0.3 * size);
         }
-        hips = bone_place(id, 0);
+        hips = bone_position(id, 0);
         blast_at(add(hips, D(0, -0.5, 0)), 4, 5);
         run_steps(20);
-        assert_true(bone_place(id, 0).y > hips.y + 0.1);
-        assert_ok(sunder_world_set_ragdoll(the.context, yard.world, id, false));
+        assert_true(bone_position(id, 0).y > hips.y + 0.1);
+        assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, id, false));
         walk(id, body, 2, 0);
-        assert_near(bone_place(id, 0).y, 0.98 * size, 0.02);
-        assert_ok(sunder_world_remove(the.context, yard.world, id));
+        assert_near(bone_position(id, 0).y, 0.98 * size, 0.02);
+        assert_ok(sunder_world_remove(test.context, world_test.world, id));
     }
 }
 
 TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning)
 {
-    open_yard();
-    const sunder_part *part = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
-                                     garment_part(GARMENT_CAPE), NULL);
+    create_world();
+    const sunder_part *part = merge_parts(&(sunder_merge_desc){.clips = true, .physics = true, .cloth = true},
+                                          garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
     const sunder_cloth *cloth = INFO(part)->cloths;
     // Face down, high above the ground: the cape must come to lie on its back.
-    sunder_character_id ids[2] = {add_figure(part, (transform){D(5, 3, 0), unit_quat(D(1, 0, 0), 1), 1}),
-                                  add_figure(part, (transform){D(-5, 3, 0), unit_quat(D(-1, 0, 0), 1), 1})};
+    sunder_character_id ids[2] = {
+        add_character(part, (transform){D(5, 3, 0), unit_quat(D(1, 0, 0), 1), 1}),
+        add_character(part, (transform){D(-5, 3, 0), unit_quat(D(-1, 0, 0), 1), 1})};
     run_steps(240);
-    assert_int_equal(troupe.warning_count, !yard.physics->create_cloth);
+    assert_int_equal(part_test.warning_count, !world_test.physics->create_cloth);
     for (int face_up = 0; face_up < 2; face_up++) {
-        const sunder_character_view *view = sunder_world_get_character(yard.world, ids[face_up]);
+        const sunder_character_view *view = sunder_world_get_character(world_test.world, ids[face_up]);
         double furthest = 0;
         for (uint32_t i = 0; i < cloth->vertex_count; i++) {
             dvec3 p = to_dvec3(view->cloth_positions[i]);
@@ -138,12 +140,8 @@ TEST(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_war
             assert_false(fabs(p.x) < 0.08 && p.y > 0.95 && p.y < 1.4 && p.z > -0.06);
             furthest = maximum(furthest, strayed);
         }
-        assert_true(!yard.physics->create_cloth ? furthest == 0 : furthest > (face_up ? 0.7 : 0.1));
+        assert_true(!world_test.physics->create_cloth ? furthest == 0 : furthest > (face_up ? 0.7 : 0.1));
     }
 }
 
-RUN_IN_YARDS(YARD_CASE(hit_boxes_follow_the_animation_and_push_what_they_meet),
-             YARD_CASE(what_runs_into_a_character_is_reported_with_its_bone_mass_and_speed),
-             YARD_CASE(a_falling_slab_keeps_its_speed_through_a_character_that_gives_way),
-             YARD_CASE(a_ragdoll_keeps_its_motion_and_settles_in_one_piece_at_any_scale),
-             YARD_CASE(cloth_hangs_and_keeps_out_of_the_body_or_else_follows_the_skin_with_one_warning))
+RUN_ON_EACH_BACKEND(set_up_world, tear_down_world)

@@ -1,8 +1,8 @@
 // Limbs as debris, on each backend.
 #include "geometry/shapes.h"
 
-#include "troupe.h"
-#include "yard.h"
+#include "part_fixture.h"
+#include "world_fixture.h"
 
 static struct {
     sunder_character_asset_desc desc;
@@ -10,84 +10,83 @@ static struct {
     sunder_character *characters[20];
     sunder_character_id ids[20];
     uint32_t count;
-} cast;
+} crowd;
 
-static int set_up_cast(void **state)
+static int set_up_crowd(void **state)
 {
-    memset(&cast, 0, sizeof cast);
-    cast.desc = sunder_character_asset_desc_default();
-    cast.desc.damage_levels = false;
-    return set_up_yard(state);
+    memset(&crowd, 0, sizeof crowd);
+    crowd.desc = sunder_character_asset_desc_default();
+    crowd.desc.damage_levels = false;
+    return set_up_world(state);
 }
 
-static int tear_down_cast(void **state)
+static int tear_down_crowd(void **state)
 {
-    while (cast.count)
-        sunder_character_destroy(cast.characters[--cast.count]);
-    sunder_character_asset_destroy(cast.asset);
-    return tear_down_yard(state);
+    while (crowd.count)
+        sunder_character_destroy(crowd.characters[--crowd.count]);
+    sunder_character_asset_destroy(crowd.asset);
+    return tear_down_world(state);
 }
 
-#define CAST_CASE(name) cmocka_unit_test_setup_teardown(name, set_up_cast, tear_down_cast)
-
-static sunder_character *add_figure(dvec3 at)
+static sunder_character *add_character(dvec3 at)
 {
-    if (!cast.asset) {
-        open_yard();
-        cast.desc.leader = cast.desc.leader ? cast.desc.leader : garment_part(GARMENT_BODY);
-        assert_ok(sunder_character_asset_create(the.context, &cast.desc, &cast.asset));
+    if (!crowd.asset) {
+        create_world();
+        crowd.desc.leader = crowd.desc.leader ? crowd.desc.leader : garment_part(GARMENT_BODY);
+        assert_ok(sunder_character_asset_create(test.context, &crowd.desc, &crowd.asset));
     }
     sunder_world_character_desc desc = sunder_world_character_desc_default();
-    assert_ok(
-        sunder_character_create(the.context, &(sunder_character_desc){.asset = cast.asset}, &desc.character));
+    assert_ok(sunder_character_create(test.context, &(sunder_character_desc){.asset = crowd.asset},
+                                      &desc.character));
     desc.transform = translation(at);
-    assert_ok(sunder_world_add_character(the.context, yard.world, &desc, &cast.ids[cast.count]));
-    return cast.characters[cast.count++] = desc.character;
+    assert_ok(sunder_world_add_character(test.context, world_test.world, &desc, &crowd.ids[crowd.count]));
+    return crowd.characters[crowd.count++] = desc.character;
 }
 
-static void cut(sunder_character *character, const char *bone, sunder_vec3 velocity)
+static void sever_bone(sunder_character *character, const char *bone, sunder_vec3 velocity)
 {
-    assert_ok(sunder_character_sever(the.context, character, bone, &(sunder_kick){.linear = velocity}, NULL));
+    assert_ok(
+        sunder_character_sever(test.context, character, bone, &(sunder_kick){.linear = velocity}, NULL));
 }
 
 static sunder_limb_view limb_at(uint32_t index)
 {
-    assert_non_null(sunder_world_get_limb(yard.world, index));
-    return *sunder_world_get_limb(yard.world, index);
+    assert_non_null(sunder_world_get_limb(world_test.world, index));
+    return *sunder_world_get_limb(world_test.world, index);
 }
 
 TEST(a_hull_that_overflowed_never_reaches_the_engine)
 {
     sunder_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {NAN, -INFINITY, NAN}};
     sunder_shape_desc desc = {SUNDER_SHAPE_HULL, .points = points, .point_count = 5};
-    open_yard();
-    assert_true(su_create_shape(yard.physics, &desc) == 0);
+    create_world();
+    assert_true(su_create_shape(world_test.physics, &desc) == 0);
     desc.point_count = 4;
-    assert_true(su_create_shape(yard.physics, &desc) != 0);
+    assert_true(su_create_shape(world_test.physics, &desc) != 0);
 }
 
 TEST(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires)
 {
     for (uint32_t combine = 0; combine < 2; combine++) {
-        yard.desc.solid_mass = DBL_MAX;
-        yard.desc.retire_seconds = 1;
-        cast.desc.combine = combine;
-        sunder_character *own = add_figure(splat(0));
+        world_test.desc.solid_mass = DBL_MAX;
+        world_test.desc.retire_seconds = 1;
+        crowd.desc.combine = combine;
+        sunder_character *character = add_character(splat(0));
         sunder_world_hit hit = sunder_world_hit_default();
         uint32_t limbs = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB);
-        assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
-        cut(own, "head", V(0, 0, 1));
-        assert_false(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        assert_true(sunder_world_cast_ray(world_test.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        sever_bone(character, "head", V(0, 0, 1));
+        assert_false(sunder_world_cast_ray(world_test.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
         dvec3 start = limb_at(0).transform.position;
         assert_at(start, D(0, 1.68, 0), 0.05);
         run_steps(24);
         assert_at(limb_at(0).transform.position, add(start, D(0, -G * 0.08, 0.4)), 0.05);
         run_steps(700);
-        assert_true(!limb_at(0).body && yard.info->scenery_count == 1);
+        assert_true(!limb_at(0).body && world_test.info->scenery_count == 1);
         assert_near(limb_at(0).transform.position.y, 0.09, 0.04);
-        assert_ok(sunder_character_reset(the.context, own, 0));
-        assert_true(sunder_world_cast_ray(yard.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
-        assert_false(tear_down_cast(state) || set_up_cast(state));
+        assert_ok(sunder_character_reset(test.context, character, 0));
+        assert_true(sunder_world_cast_ray(world_test.world, D(3, 1.68, 0), D(-6, 0, 0), limbs, &hit));
+        assert_false(tear_down_crowd(state) || set_up_crowd(state));
     }
 }
 
@@ -99,7 +98,7 @@ TEST(avoidance_shortens_with_speed_and_lasts_at_least_a_step)
     } CASES[] = {{0, 120}, {0.2f, 120}, {10.1f, 61}, {20, 1}, {90, 1}};
     for (uint32_t i = 0; i < COUNT_OF(CASES); i++) {
         int steps = 0;
-        cut(add_figure(D(5.0 * i, 0, 0)), "forearm.l", V(0, CASES[i].speed, 0));
+        sever_bone(add_character(D(5.0 * i, 0, 0)), "forearm.l", V(0, CASES[i].speed, 0));
         for (; limb_at(i).is_avoiding && steps < 200; steps++)
             run_steps(1);
         assert_int_equal(steps, CASES[i].steps);
@@ -109,20 +108,20 @@ TEST(avoidance_shortens_with_speed_and_lasts_at_least_a_step)
 TEST(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground)
 {
     for (int ghost = 0; ghost < 2; ghost++) {
-        cast.desc.avoidance_profile = ghost ? "ghost" : "avoiding";
-        cut(add_figure(splat(0)), "head", V(0, 0, 0));
+        crowd.desc.avoidance_profile = ghost ? "ghost" : "avoiding";
+        sever_bone(add_character(splat(0)), "head", V(0, 0, 0));
         add_prop(SUNDER_MOTION_DYNAMIC, D(0.3, 0.3, 0.3), D(0, 0.3, 0.45), splat(0), 50);
         run_steps(90);
         assert_true(ghost ? limb_at(0).transform.position.y < -5
                           : fabs(limb_at(0).transform.position.y - 0.1) < 0.05);
-        assert_false(tear_down_cast(state) || set_up_cast(state));
+        assert_false(tear_down_crowd(state) || set_up_crowd(state));
     }
 }
 
 TEST(twenty_limbs_in_one_spot_do_not_explode)
 {
     for (int i = 0; i < 20; i++)
-        cut(add_figure(splat(0)), i % 2 ? "upperarm.l" : "forearm.l", V(0, 0, 0));
+        sever_bone(add_character(splat(0)), i % 2 ? "upperarm.l" : "forearm.l", V(0, 0, 0));
     for (int step = 0; step < 300; step++) {
         dvec3 before[20];
         for (uint32_t i = 0; i < 20; i++)
@@ -138,14 +137,14 @@ TEST(twenty_limbs_in_one_spot_do_not_explode)
 
 TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
 {
-    sunder_character *own = add_figure(D(0, 6, 0));
-    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, cast.ids[0], true));
+    sunder_character *character = add_character(D(0, 6, 0));
+    assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, crowd.ids[0], true));
     run_steps(30);
-    cut(own, "thigh.l", V(3, 0, 0));
+    sever_bone(character, "thigh.l", V(3, 0, 0));
     assert_at(to_dvec3(limb_at(0).limb->velocity), D(3, -G / 2, 0), 0.3);
     assert_near(limb_at(0).transform.position.y, 6.6 - G / 8, 0.15);
     run_steps(600);
-    const sunder_character_view *view = sunder_world_get_character(yard.world, cast.ids[0]);
+    const sunder_character_view *view = sunder_world_get_character(world_test.world, crowd.ids[0]);
     assert_true(view->is_asleep);
     assert_true(limb_at(0).transform.position.x >
                 transform_point(&view->transform, load3(view->matrices->columns[3])).x + 1.5);
@@ -153,16 +152,16 @@ TEST(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion)
 
 TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
 {
-    yard.desc.max_limbs = 2;
-    cast.desc.leader = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
-                              garment_part(GARMENT_CAPE), NULL);
-    sunder_character *own = add_figure(splat(0));
+    world_test.desc.max_limbs = 2;
+    crowd.desc.leader = merge_parts(&(sunder_merge_desc){.clips = true, .physics = true, .cloth = true},
+                                    garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    sunder_character *character = add_character(splat(0));
     run_steps(30);
-    cut(own, "shin.l", V(0, 0, 0));
-    cut(own, "shin.r", V(0, 0, 0));
-    cut(own, "chest", V(0, 0, 0));
+    sever_bone(character, "shin.l", V(0, 0, 0));
+    sever_bone(character, "shin.r", V(0, 0, 0));
+    sever_bone(character, "chest", V(0, 0, 0));
     run_steps(30);
-    assert_null(sunder_world_get_limb(yard.world, 2));
+    assert_null(sunder_world_get_limb(world_test.world, 2));
     const sunder_limb *chest = limb_at(1).limb;
     const sunder_section *cape = INFO(garment_part(GARMENT_CAPE))->sections;
     uint32_t taken = 0;
@@ -175,7 +174,7 @@ TEST(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb)
 static bool slice_at(dvec3 point, dvec3 normal)
 {
     bool changed = false;
-    assert_ok(sunder_world_slice(the.context, yard.world, 0,
+    assert_ok(sunder_world_slice(test.context, world_test.world, 0,
                                  &(sunder_blade){point, normal, .parting_speed = 1}, 0, &changed));
     return changed;
 }
@@ -183,21 +182,21 @@ static bool slice_at(dvec3 point, dvec3 normal)
 static double mass_of_limbs(uint32_t *count)
 {
     double mass = 0;
-    for (*count = 0; sunder_world_get_limb(yard.world, *count); ++*count)
+    for (*count = 0; sunder_world_get_limb(world_test.world, *count); ++*count)
         mass += limb_at(*count).limb->mass.mass;
     return mass;
 }
 
 TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
 {
-    add_figure(splat(0));
+    add_character(splat(0));
     sunder_world_hit hit = sunder_world_hit_default();
     uint32_t bodies = SUNDER_CHANNEL_BIT(SUNDER_CHANNEL_LIMB), before = 0, after = 0;
     assert_false(slice_at(D(0, 2, 0), D(0, 1, 0)));
     assert_true(slice_at(D(0, 1.33, 0), D(0, 1, 0)));
     run_steps(1);
-    assert_true(sunder_world_cast_ray(yard.world, D(0, 3, 0), D(0, -3, 0), bodies, &hit));
-    assert_true(hit.character == cast.ids[0]);
+    assert_true(sunder_world_cast_ray(world_test.world, D(0, 3, 0), D(0, -3, 0), bodies, &hit));
+    assert_true(hit.character == crowd.ids[0]);
     assert_near(hit.point.y, 1.33, 0.02);
 
     double mass = mass_of_limbs(&before);
@@ -205,11 +204,11 @@ TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
     assert_near(mass_of_limbs(&after), mass, 0.1 * mass);
     assert_true(after > before);
 
-    assert_ok(sunder_world_set_ragdoll(the.context, yard.world, cast.ids[0], true));
+    assert_ok(sunder_world_set_ragdoll(test.context, world_test.world, crowd.ids[0], true));
     run_steps(5);
     assert_true(slice_at(D(0, 0.3, 0), D(0, 1, 0)));
     run_steps(700);
-    assert_true(sunder_world_get_character(yard.world, cast.ids[0])->is_asleep);
+    assert_true(sunder_world_get_character(world_test.world, crowd.ids[0])->is_asleep);
     mass_of_limbs(&after);
     for (uint32_t i = 0; i < after; i++)
         assert_near(limb_at(i).transform.position.y, 0.2, 0.2);
@@ -217,14 +216,14 @@ TEST(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again)
 
 TEST(a_cut_cape_hangs_on_and_keeps_to_its_length)
 {
-    cast.desc.leader = merged(&(sunder_merge_desc){true, true, true}, garment_part(GARMENT_BODY),
-                              garment_part(GARMENT_CAPE), NULL);
-    sunder_character *own = add_figure(D(0, 1, 0));
+    crowd.desc.leader = merge_parts(&(sunder_merge_desc){.clips = true, .physics = true, .cloth = true},
+                                    garment_part(GARMENT_BODY), garment_part(GARMENT_CAPE), NULL);
+    sunder_character *character = add_character(D(0, 1, 0));
     run_steps(30);
     assert_true(slice_at(D(0, 1.85, 0), D(0, 1, 0)));
     run_steps(120);
-    const sunder_part *part = sunder_character_get_info(own)->part;
-    const sunder_character_view *view = sunder_world_get_character(yard.world, cast.ids[0]);
+    const sunder_part *part = sunder_character_get_info(character)->part;
+    const sunder_character_view *view = sunder_world_get_character(world_test.world, crowd.ids[0]);
     uint32_t count = INFO(part)->mesh->vertex_count;
     sunder_matrix palette[64];
     sunder_vec3 *points = calloc(count, sizeof *points);
@@ -237,32 +236,23 @@ TEST(a_cut_cape_hangs_on_and_keeps_to_its_length)
     free(points);
 }
 
-TEST(a_slice_job_passes_over_a_character_that_left_meanwhile)
+TEST(a_slice_job_skips_a_character_that_was_removed_meanwhile)
 {
-    sunder_character *leaver = add_figure(splat(0)), *stayer = add_figure(D(2, 0, 0));
+    sunder_character *leaver = add_character(splat(0)), *stayer = add_character(D(2, 0, 0));
     sunder_job *job;
     bool changed = false;
-    assert_ok(sunder_world_begin_slice(the.context, yard.world, 0,
+    assert_ok(sunder_world_begin_slice(test.context, world_test.world, 0,
                                        &(sunder_blade){D(0, 1.55, 0), D(0, 1, 0), .radius = 0}, 0, &job));
     for (bool done = false; !done; run_steps(1))
-        assert_ok(sunder_job_step(the.context, job, &done));
-    assert_null(sunder_world_get_limb(yard.world, 0));
-    assert_ok(sunder_world_remove(the.context, yard.world, cast.ids[0]));
-    assert_ok(sunder_job_apply(the.context, job, &changed));
+        assert_ok(sunder_job_step(test.context, job, &done));
+    assert_null(sunder_world_get_limb(world_test.world, 0));
+    assert_ok(sunder_world_remove(test.context, world_test.world, crowd.ids[0]));
+    assert_ok(sunder_job_apply(test.context, job, &changed));
     sunder_job_destroy(job);
     assert_true(changed &&
                 sunder_character_get_info(stayer)->version > sunder_character_get_info(leaver)->version);
     assert_at(limb_at(0).transform.position, D(2, 1.68, 0), 0.05);
-    assert_null(sunder_world_get_limb(yard.world, 1));
+    assert_null(sunder_world_get_limb(world_test.world, 1));
 }
 
-RUN_IN_YARDS(CAST_CASE(a_blade_shortens_hit_boxes_and_the_ragdoll_and_cuts_the_pieces_again),
-             CAST_CASE(a_cut_cape_hangs_on_and_keeps_to_its_length),
-             CAST_CASE(a_slice_job_passes_over_a_character_that_left_meanwhile),
-             CAST_CASE(a_limb_takes_its_hit_boxes_and_falls_and_sleeps_and_retires),
-             CAST_CASE(avoidance_shortens_with_speed_and_lasts_at_least_a_step),
-             CAST_CASE(an_avoiding_limb_passes_through_loose_things_and_a_ghost_through_the_ground),
-             CAST_CASE(a_hull_that_overflowed_never_reaches_the_engine),
-             CAST_CASE(twenty_limbs_in_one_spot_do_not_explode),
-             CAST_CASE(a_falling_ragdoll_loses_a_leg_that_keeps_its_motion),
-             CAST_CASE(a_cape_leaves_with_the_chest_and_a_full_pool_drops_the_oldest_limb))
+RUN_ON_EACH_BACKEND(set_up_crowd, tear_down_crowd)

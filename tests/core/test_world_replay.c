@@ -1,41 +1,42 @@
 // Logs: replays, clients on other physics, and late joiners.
-#include "realm.h"
+#include "sample_world.h"
 
 #include "measure.h"
 
-#define STEPS_BETWEEN_ASSAULTS 4
+#define STEPS_BETWEEN_ATTACKS 4
 
-static sunder_result follow(realm *own, bytes log)
+static sunder_result follow(sample_world *sample, bytes log)
 {
-    return sunder_world_follow_log(own->context, own->world, log.data, log.size);
+    return sunder_world_follow_log(sample->context, sample->world, log.data, log.size);
 }
 
 // Steps a server, and then a client that has been sent its packet. `client` may be NULL.
-static void step_both(realm *server, realm *client, bytes *replay)
+static void step_both(sample_world *server, sample_world *client, bytes *replay)
 {
     size_t before = replay->size;
-    step_realm(server, 1);
+    step_sample(server, 1);
     take_log(server, replay);
     if (!client)
         return;
     assert_ok(follow(client, (bytes){replay->data + before, replay->size - before}));
-    step_realm(client, 1);
+    step_sample(client, 1);
 }
 
-static void fight(realm *server, realm *client, bytes *replay, random_stream *luck, int steps)
+static void attack_and_step(sample_world *server, sample_world *client, bytes *replay, random_stream *rng,
+                            int steps)
 {
     for (int step = 0; step < steps; step++) {
-        if (step % STEPS_BETWEEN_ASSAULTS == 0)
-            assault(server, luck);
+        if (step % STEPS_BETWEEN_ATTACKS == 0)
+            attack_at_random(server, rng);
         step_both(server, client, replay);
         if (client)
             assert_int_equal(sunder_world_hash(server->world), sunder_world_hash(client->world));
     }
 }
 
-static uint32_t broken_bonds(realm *own)
+static uint32_t broken_bonds(sample_world *sample)
 {
-    return sunder_structure_get_info(sunder_world_get_instance(own->world, own->wall)->structure)
+    return sunder_structure_get_info(sunder_world_get_instance(sample->world, sample->wall)->structure)
         ->broken_count;
 }
 
@@ -44,12 +45,13 @@ TEST(a_replay_has_the_same_hash_after_every_step)
     uint64_t hashes[120];
     uint32_t changes = 0;
     bytes replay = {0};
-    random_stream luck = {1};
-    realm *game = open_full(new_realm(SUNDER_LOG_WRITE)), *viewer = open_full(new_realm(SUNDER_LOG_FOLLOW));
+    random_stream rng = {1};
+    sample_world *game = open_populated(new_sample(SUNDER_LOG_WRITE)),
+                 *viewer = open_populated(new_sample(SUNDER_LOG_FOLLOW));
     for (uint32_t step = 0; step < COUNT_OF(hashes); step++) {
-        if (step % STEPS_BETWEEN_ASSAULTS == 0)
-            assault(game, &luck);
-        step_realm(game, 1);
+        if (step % STEPS_BETWEEN_ATTACKS == 0)
+            attack_at_random(game, &rng);
+        step_sample(game, 1);
         hashes[step] = sunder_world_hash(game->world);
         changes += step && hashes[step] != hashes[step - 1];
     }
@@ -57,7 +59,7 @@ TEST(a_replay_has_the_same_hash_after_every_step)
     assert_true(changes > 20 && sunder_world_log_size(game->world) == 0);
     assert_ok(follow(viewer, replay));
     for (uint32_t step = 0; step < COUNT_OF(hashes); step++) {
-        step_realm(viewer, 1);
+        step_sample(viewer, 1);
         assert_int_equal(sunder_world_hash(viewer->world), hashes[step]);
     }
     assert_int_equal(viewer->info->waiting_bytes, 0);
@@ -67,21 +69,21 @@ TEST(a_replay_has_the_same_hash_after_every_step)
 
 TEST(a_client_agrees_though_its_physics_and_its_debris_differ)
 {
-    realm *server = new_realm(SUNDER_LOG_WRITE), *client = new_realm(SUNDER_LOG_FOLLOW);
+    sample_world *server = new_sample(SUNDER_LOG_WRITE), *client = new_sample(SUNDER_LOG_FOLLOW);
     client->backend = other_backend();
     for (uint32_t seed = 0; seed < 3; seed++) {
         bytes replay = {0};
-        random_stream luck = {seed + 2};
+        random_stream rng = {seed + 2};
         server->desc.afterlife = seed;
         client->desc.afterlife = (seed + 1) % 3;
         server->desc.max_awake = 30;
         client->desc.max_awake = 10;
         server->desc.fade_seconds = 0.2;
-        fight(open_full(server), open_full(client), &replay, &luck, 120);
+        attack_and_step(open_populated(server), open_populated(client), &replay, &rng, 120);
         assert_true(broken_bonds(client) > 20);
         assert_same_damage(server, client);
-        close_realm(server);
-        close_realm(client);
+        close_sample(server);
+        close_sample(client);
         free(replay.data);
     }
 }
@@ -89,29 +91,30 @@ TEST(a_client_agrees_though_its_physics_and_its_debris_differ)
 LONG_TEST(a_late_joiner_takes_a_snapshot_and_then_follows)
 {
     bytes replay = {0};
-    random_stream luck = {7};
-    realm *server = open_full(new_realm(SUNDER_LOG_WRITE)), *joiner = new_realm(SUNDER_LOG_FOLLOW);
+    random_stream rng = {7};
+    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE)),
+                 *joiner = new_sample(SUNDER_LOG_FOLLOW);
     joiner->backend = other_backend();
-    open_bare(joiner, true);
-    fight(server, NULL, &replay, &luck, 60);
-    // The snapshot falls in the middle of a packet, while bonds wait to be parted.
-    assert_ok(sunder_world_blast(the.context, server->world, D(1, 0.3, 0), 0.8, 4, 1));
+    open_unpopulated(joiner, true);
+    attack_and_step(server, NULL, &replay, &rng, 60);
+    // The snapshot is taken in the middle of a packet, while some bonds are waiting to break.
+    assert_ok(sunder_world_blast(test.context, server->world, D(1, 0.3, 0), 0.8, 4, 1));
     assert_true(sunder_world_log_size(server->world) > 0);
-    bytes saved = save_realm(server);
-    assert_ok(sunder_world_restore(the.context, joiner->world, saved.data, saved.size));
+    bytes saved = save_sample(server);
+    assert_ok(sunder_world_restore(test.context, joiner->world, saved.data, saved.size));
     assert_ok(follow(joiner, replay));
     assert_int_equal(joiner->info->waiting_bytes, 0);
-    fight(server, joiner, &replay, &luck, 60);
+    attack_and_step(server, joiner, &replay, &rng, 60);
     assert_same_damage(server, joiner);
     free(saved.data);
     free(replay.data);
 }
 
-static double depth_of_rubble(realm *own)
+static double lowest_debris_z(sample_world *sample)
 {
     double least = 0;
-    for (sunder_instance_id id = 0; (id = sunder_world_next_instance(own->world, id));) {
-        const sunder_instance_info *info = sunder_world_get_instance(own->world, id);
+    for (sunder_instance_id id = 0; (id = sunder_world_next_instance(sample->world, id));) {
+        const sunder_instance_info *info = sunder_world_get_instance(sample->world, id);
         for (uint32_t i = 0; i < info->chunk_count; i++)
             least = minimum(least, transform_point(&info->transforms[i],
                                                    sunder_breakable_get_chunk(info->breakable, i)->centre)
@@ -123,8 +126,9 @@ static double depth_of_rubble(realm *own)
 TEST(a_client_throws_its_debris_as_the_server_did_and_has_its_events)
 {
     bytes replay = {0};
-    realm *server = open_full(new_realm(SUNDER_LOG_WRITE)), *client = open_full(new_realm(SUNDER_LOG_FOLLOW));
-    assert_ok(sunder_world_blast(the.context, server->world, D(0, 2.6, 0.3), 0.8, 10, 77));
+    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE)),
+                 *client = open_populated(new_sample(SUNDER_LOG_FOLLOW));
+    assert_ok(sunder_world_blast(test.context, server->world, D(0, 2.6, 0.3), 0.8, 10, 77));
     step_both(server, client, &replay);
     assert_true(server->info->event_count > 20);
     assert_int_equal(client->info->event_count, server->info->event_count);
@@ -135,20 +139,20 @@ TEST(a_client_throws_its_debris_as_the_server_did_and_has_its_events)
     }
     for (int step = 0; step < 20; step++)
         step_both(server, client, &replay);
-    assert_true(depth_of_rubble(server) < -1);
-    assert_close(depth_of_rubble(client), depth_of_rubble(server), 0.2);
+    assert_true(lowest_debris_z(server) < -1);
+    assert_close(lowest_debris_z(client), lowest_debris_z(server), 0.2);
     free(replay.data);
 }
 
-TEST(a_collapse_takes_a_few_bytes_a_bond)
+TEST(a_collapse_logs_a_few_bytes_per_bond)
 {
     bytes replay = {0};
-    realm *server = open_full(new_realm(SUNDER_LOG_WRITE));
+    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE));
     sunder_damage damage = sunder_damage_default();
     damage.radius = 10;
-    step_realm(server, 30);
+    step_sample(server, 30);
     assert_int_equal(sunder_world_log_size(server->world), 0);
-    assert_ok(sunder_world_damage(the.context, server->world, server->wall, &damage));
+    assert_ok(sunder_world_damage(test.context, server->world, server->wall, &damage));
     step_both(server, NULL, &replay);
     assert_true(broken_bonds(server) > 80 && replay.size < 64 + 2 * broken_bonds(server));
     free(replay.data);
@@ -156,40 +160,43 @@ TEST(a_collapse_takes_a_few_bytes_a_bond)
 
 TEST(only_its_log_breaks_things_in_a_client)
 {
-    realm *client = open_full(new_realm(SUNDER_LOG_FOLLOW));
+    sample_world *client = open_populated(new_sample(SUNDER_LOG_FOLLOW));
     uint64_t whole = sunder_world_hash(client->world);
     sunder_blade blade = sunder_blade_default();
     sunder_damage damage = sunder_damage_default();
     blade.normal = D(1, 0, 0);
     damage.radius = 1;
     const sunder_result bad = SUNDER_INVALID_ARGUMENT;
-    assert_refused(sunder_world_blast(the.context, client->world, D(0, 1, 0), 1, 5, 0), bad, "follows a log");
-    assert_refused(sunder_world_damage(the.context, client->world, 0, &damage), bad, "follows a log");
-    assert_refused(sunder_world_slice(the.context, client->world, 0, &blade, 0, NULL), bad, "follows a log");
-    assert_refused(sunder_character_sever(the.context, client->figures[0], "head", NULL, NULL), bad, "log");
-    assert_refused(sunder_world_take_log(the.context, client->world, &whole, 0), bad, "SUNDER_LOG_WRITE");
+    assert_refused(sunder_world_blast(test.context, client->world, D(0, 1, 0), 1, 5, 0), bad,
+                   "follows a log");
+    assert_refused(sunder_world_damage(test.context, client->world, 0, &damage), bad, "follows a log");
+    assert_refused(sunder_world_slice(test.context, client->world, 0, &blade, 0, NULL), bad, "follows a log");
+    assert_refused(sunder_character_sever(test.context, client->characters[0], "head", NULL, NULL), bad,
+                   "log");
+    assert_refused(sunder_world_take_log(test.context, client->world, &whole, 0), bad, "SUNDER_LOG_WRITE");
     sunder_shape_desc ball = {SUNDER_SHAPE_SPHERE, .radius = 0.2f};
     sunder_prop_desc prop = sunder_prop_desc_default();
     prop.shape = &ball;
     prop.mass = 500;
     prop.transform.position = D(1, 2, 2);
     prop.velocity = D(0, 0, -80);
-    assert_ok(sunder_world_add_prop(the.context, client->world, &prop, NULL));
-    step_realm(client, 20);
+    assert_ok(sunder_world_add_prop(test.context, client->world, &prop, NULL));
+    step_sample(client, 20);
     assert_int_equal(sunder_world_hash(client->world), whole);
 }
 
 TEST(missing_repeated_foreign_and_cut_off_packets_are_told_apart)
 {
     bytes first = {0}, second = {0}, foreign = {0};
-    realm *server = open_full(new_realm(SUNDER_LOG_WRITE)), *client = open_full(new_realm(SUNDER_LOG_FOLLOW)),
-          *stranger = open_full(new_realm(SUNDER_LOG_WRITE));
+    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE)),
+                 *client = open_populated(new_sample(SUNDER_LOG_FOLLOW)),
+                 *other_server = open_populated(new_sample(SUNDER_LOG_WRITE));
     for (int i = 0; i < 2; i++) {
-        assert_ok(sunder_world_blast(the.context, server->world, D(2 * i - 1, 2, 0), 0.4, 1, 0));
+        assert_ok(sunder_world_blast(test.context, server->world, D(2 * i - 1, 2, 0), 0.4, 1, 0));
         step_both(server, NULL, i ? &second : &first);
     }
-    assert_ok(sunder_world_blast(the.context, stranger->world, D(0, 1, 0), 2, 1, 0));
-    step_both(stranger, NULL, &foreign);
+    assert_ok(sunder_world_blast(test.context, other_server->world, D(0, 1, 0), 2, 1, 0));
+    step_both(other_server, NULL, &foreign);
     assert_refused(follow(client, second), SUNDER_INVALID_DATA, "missing");
     for (size_t size = 1; size < first.size; size++)
         assert_int_equal(follow(client, (bytes){first.data, size}), SUNDER_INVALID_DATA);
@@ -199,70 +206,72 @@ TEST(missing_repeated_foreign_and_cut_off_packets_are_told_apart)
     assert_refused(follow(client, foreign), SUNDER_INVALID_DATA, "another log");
     for (int i = 0; i < 3; i++)
         assert_ok(follow(client, i == 1 ? first : second));
-    step_realm(client, 2);
+    step_sample(client, 2);
     assert_same_damage(server, client);
     free(first.data);
     free(second.data);
     free(foreign.data);
 }
 
-TEST(a_log_waits_for_what_is_not_added_yet_and_passes_over_what_is_removed)
+TEST(a_log_waits_for_missing_instances_and_skips_removed_ones)
 {
     bytes replay = {0};
-    realm *both[] = {open_full(new_realm(SUNDER_LOG_WRITE)), open_full(new_realm(SUNDER_LOG_FOLLOW))};
+    sample_world *both[] = {open_populated(new_sample(SUNDER_LOG_WRITE)),
+                            open_populated(new_sample(SUNDER_LOG_FOLLOW))};
     sunder_instance_desc desc = sunder_instance_desc_default();
-    desc.asset = both[0]->assets[REALM_BLOCK];
+    desc.asset = both[0]->assets[SAMPLE_BLOCK];
     desc.transform.position = D(0, 0, 1);
-    assert_ok(sunder_world_add_instance(the.context, both[0]->world, &desc, NULL));
-    assert_ok(sunder_world_blast(the.context, both[0]->world, D(0, 0.5, 0.5), 0.8, 1, 0));
+    assert_ok(sunder_world_add_instance(test.context, both[0]->world, &desc, NULL));
+    assert_ok(sunder_world_blast(test.context, both[0]->world, D(0, 0.5, 0.5), 0.8, 1, 0));
     step_both(both[0], NULL, &replay);
     for (int i = 0; i < 2; i++)
-        assert_ok(sunder_world_remove(the.context, both[i]->world, both[i]->wall));
+        assert_ok(sunder_world_remove(test.context, both[i]->world, both[i]->wall));
     assert_ok(follow(both[1], replay));
-    step_realm(both[1], 3);
-    assert_true(both[1]->info->waiting_bytes > 0 && troupe.warning_count == 1);
-    assert_non_null(strstr(troupe.warning, "instance number 5"));
-    assert_ok(sunder_world_add_instance(the.context, both[1]->world, &desc, NULL));
-    step_realm(both[1], 1);
+    step_sample(both[1], 3);
+    assert_true(both[1]->info->waiting_bytes > 0 && part_test.warning_count == 1);
+    assert_non_null(strstr(part_test.warning, "instance number 5"));
+    assert_ok(sunder_world_add_instance(test.context, both[1]->world, &desc, NULL));
+    step_sample(both[1], 1);
     assert_int_equal(both[1]->info->waiting_bytes, 0);
     assert_int_equal(sunder_world_hash(both[0]->world), sunder_world_hash(both[1]->world));
     free(replay.data);
 }
 
 // A packet that begins a log has one byte of position, and then the FNV-1a hash of the rest.
-static void mend_digest(bytes log)
+static void fix_digest(bytes log)
 {
     uint64_t digest = 0;
     for (size_t i = 33; i < log.size - 8; i++)
         digest = (digest ^ log.data[i]) * 0x100000001b3u;
     memcpy(log.data + 25, &digest, sizeof digest);
-    mend_checksum(log.data, log.size);
+    fix_checksum(log.data, log.size);
 }
 
-TEST(a_forged_log_is_refused_or_harmless)
+TEST(a_corrupted_log_is_refused_or_harmless)
 {
     bytes replay = {0};
-    random_stream luck = {5};
-    realm *server = open_full(new_realm(SUNDER_LOG_WRITE)), *client = open_full(new_realm(SUNDER_LOG_FOLLOW));
-    bytes whole = save_realm(client);
+    random_stream rng = {5};
+    sample_world *server = open_populated(new_sample(SUNDER_LOG_WRITE)),
+                 *client = open_populated(new_sample(SUNDER_LOG_FOLLOW));
+    bytes whole = save_sample(client);
     for (int i = 0; i < 12; i++) {
-        assault(server, &luck);
-        step_realm(server, i % 3 == 2);
+        attack_at_random(server, &rng);
+        step_sample(server, i % 3 == 2);
     }
     take_log(server, &replay);
     uint32_t refused = 0, rounds = getenv("SUNDER_SOAK") ? 5000 : 40;
     for (uint32_t round = 0; round < rounds; round++) {
-        size_t place = 33 + random_bits(&luck) % (replay.size - 41);
-        uint8_t flip = (uint8_t)(1 << random_bits(&luck) % 8);
-        replay.data[place] ^= flip;
-        mend_digest(replay);
-        assert_ok(sunder_world_restore(the.context, client->world, whole.data, whole.size));
+        size_t offset = 33 + random_bits(&rng) % (replay.size - 41);
+        uint8_t flip = (uint8_t)(1 << random_bits(&rng) % 8);
+        replay.data[offset] ^= flip;
+        fix_digest(replay);
+        assert_ok(sunder_world_restore(test.context, client->world, whole.data, whole.size));
         sunder_result result = follow(client, replay);
         for (int step = 0; step < 4 && result == SUNDER_OK; step++)
-            result = sunder_world_step(the.context, client->world);
+            result = sunder_world_step(test.context, client->world);
         assert_true(result == SUNDER_OK || result == SUNDER_INVALID_DATA);
         refused += result != SUNDER_OK;
-        replay.data[place] ^= flip;
+        replay.data[offset] ^= flip;
     }
     assert_true(refused > 0 && refused < rounds);
     free(whole.data);
@@ -273,46 +282,37 @@ TEST(a_step_that_runs_out_of_memory_for_its_log_leaves_a_gap)
 {
     tally heap = {0};
     bytes replay = {0};
-    realm *server = new_realm(SUNDER_LOG_WRITE), *client = open_full(new_realm(SUNDER_LOG_FOLLOW));
+    sample_world *server = new_sample(SUNDER_LOG_WRITE),
+                 *client = open_populated(new_sample(SUNDER_LOG_FOLLOW));
     sunder_context *context = server->context = tallied_context(&heap);
-    open_full(server);
+    open_populated(server);
     // A blast in the air needs no memory in the step but for its record.
-    step_realm(server, 1);
+    step_sample(server, 1);
     assert_ok(sunder_world_blast(context, server->world, D(0, 20, 0), 1, 1, 0));
     heap.failing_call = heap.calls + 1;
     assert_int_equal(sunder_world_step(context, server->world), SUNDER_OUT_OF_MEMORY);
     take_log(server, &replay);
     assert_refused(follow(client, replay), SUNDER_INVALID_DATA, "missing");
-    close_realm(server);
+    close_sample(server);
     sunder_context_destroy(context);
     free(replay.data);
 }
 
-static void note_phase(void *user, uint32_t phase)
+static void record_phase(void *user, uint32_t phase)
 {
     uint32_t *seen = user;
     seen[0] |= 1u << phase;
     seen[1] = phase;
 }
 
-TEST(a_profiler_hears_of_every_phase_and_of_the_end)
+TEST(the_phase_callback_reports_every_phase_and_the_end)
 {
     uint32_t seen[2] = {0, NONE};
-    realm *own = new_realm(SUNDER_LOG_NONE);
-    own->desc.on_phase = note_phase;
-    own->desc.phase_user = seen;
-    step_realm(open_full(own), 1);
+    sample_world *sample = new_sample(SUNDER_LOG_NONE);
+    sample->desc.on_phase = record_phase;
+    sample->desc.phase_user = seen;
+    step_sample(open_populated(sample), 1);
     assert_true(seen[0] == (1u << SUNDER_PHASE_COUNT) - 1 && seen[1] == SUNDER_PHASE_NONE);
 }
 
-RUN_IN_YARDS(REALM_CASE(a_replay_has_the_same_hash_after_every_step),
-             REALM_CASE(a_client_agrees_though_its_physics_and_its_debris_differ),
-             REALM_CASE(a_late_joiner_takes_a_snapshot_and_then_follows),
-             REALM_CASE(a_client_throws_its_debris_as_the_server_did_and_has_its_events),
-             REALM_CASE(a_collapse_takes_a_few_bytes_a_bond),
-             REALM_CASE(only_its_log_breaks_things_in_a_client),
-             REALM_CASE(missing_repeated_foreign_and_cut_off_packets_are_told_apart),
-             REALM_CASE(a_log_waits_for_what_is_not_added_yet_and_passes_over_what_is_removed),
-             REALM_CASE(a_forged_log_is_refused_or_harmless),
-             REALM_CASE(a_step_that_runs_out_of_memory_for_its_log_leaves_a_gap),
-             REALM_CASE(a_profiler_hears_of_every_phase_and_of_the_end))
+RUN_ON_EACH_BACKEND(set_up_samples, tear_down_samples)

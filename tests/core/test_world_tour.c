@@ -1,14 +1,15 @@
-// The whole tour of tests/promises, without memory and with its files cut off.
+// Runs the tour of the API in tests/promises with failing allocations, and loads its files truncated and
+// corrupted.
 #include "measure.h"
 #include "shared/backends.h"
-#include "stand.h"
+#include "structure_fixture.h"
 
 static tally heap;
-static bool is_starved;
+static bool allocations_fail;
 static size_t failure_count;
 
-// Whether to make a call again, in which the allocation after the last one fails.
-static bool tries_again(sunder_context *context, sunder_result result, const char *call)
+// Returns whether the call ran out of memory. CALL() then repeats it, and fails the next allocation.
+static bool should_retry(sunder_context *context, sunder_result result, const char *call)
 {
     bool has_failed = heap.failing_call && heap.calls >= heap.failing_call;
     heap.failing_call = 0;
@@ -19,11 +20,11 @@ static bool tries_again(sunder_context *context, sunder_result result, const cha
     return result != SUNDER_OK;
 }
 
-#define CALL(call)                                                                                           \
-    for (size_t failing = 1;                                                                                 \
-         heap.failing_call = is_starved ? heap.calls + failing : 0, tries_again(own->context, call, #call);) \
+#define CALL(call)                                                                            \
+    for (size_t failing = 1; heap.failing_call = allocations_fail ? heap.calls + failing : 0, \
+                should_retry(own->context, call, #call);)                                     \
     failing++
-#define STEP(call) tries_again(own->context, call, #call)
+#define STEP(call) should_retry(own->context, call, #call)
 #include "../promises/tour.h"
 
 static sunder_result default_physics(sunder_context *context, const sunder_physics_desc *desc,
@@ -32,111 +33,112 @@ static sunder_result default_physics(sunder_context *context, const sunder_physi
     return create_physics(context, NULL, desc, physics);
 }
 
-static tour take_tour(bool starves)
+static tour take_tour(bool with_failures)
 {
-    tour own = {.context = tallied_context(&heap), .create_physics = default_physics};
-    is_starved = starves;
-    make_all(&own);
-    check_all(&own);
-    close_all(&own);
-    open_all(&own);
-    check_all(&own);
-    is_starved = false;
-    return own;
+    tour objects = {.context = tallied_context(&heap), .create_physics = default_physics};
+    allocations_fail = with_failures;
+    make_all(&objects);
+    check_all(&objects);
+    close_all(&objects);
+    open_all(&objects);
+    check_all(&objects);
+    allocations_fail = false;
+    return objects;
 }
 
-static void end_tour(tour *own)
+static void end_tour(tour *objects)
 {
-    close_all(own);
-    forget_files(own);
-    sunder_context_destroy(own->context);
+    close_all(objects);
+    forget_files(objects);
+    sunder_context_destroy(objects->context);
 }
 
 TEST(calls_that_fail_at_each_allocation_in_turn_leave_no_trace)
 {
-    tour fed = take_tour(false), starved = take_tour(true);
+    tour expected = take_tour(false), actual = take_tour(true);
     assert_true(failure_count > 1000);
     for (int i = 0; i < STORED_COUNT; i++) {
-        assert_int_equal(fed.files[i].size, starved.files[i].size);
+        assert_int_equal(expected.files[i].size, actual.files[i].size);
         // A world's ids are opaque, and a call that failed may have used one up.
         if (i != STORED_WORLD)
-            assert_memory_equal(fed.files[i].data, starved.files[i].data, fed.files[i].size);
+            assert_memory_equal(expected.files[i].data, actual.files[i].data, expected.files[i].size);
     }
-    assert_true(sunder_world_hash(fed.world) == sunder_world_hash(starved.world));
-    end_tour(&fed);
-    end_tour(&starved);
+    assert_true(sunder_world_hash(expected.world) == sunder_world_hash(actual.world));
+    end_tour(&expected);
+    end_tour(&actual);
     assert_int_equal(heap.bytes, 0);
 }
 
-static sunder_result load(tour *own, int which, const void *data, size_t size)
+static sunder_result load(tour *objects, int which, const void *data, size_t size)
 {
     switch (which) {
     case STORED_BREAKABLE:
-        return sunder_breakable_load(own->context, data, size, &own->wall);
+        return sunder_breakable_load(objects->context, data, size, &objects->wall);
     case STORED_STRUCTURE:
-        return sunder_structure_load(own->context, own->graph, data, size, &own->structure);
+        return sunder_structure_load(objects->context, objects->graph, data, size, &objects->structure);
     case STORED_PART:
-        return sunder_part_load(own->context, data, size, &own->part);
+        return sunder_part_load(objects->context, data, size, &objects->part);
     case STORED_CHARACTER_ASSET:
-        return sunder_character_asset_load(own->context, data, size, &own->asset);
+        return sunder_character_asset_load(objects->context, data, size, &objects->asset);
     case STORED_CHARACTER:
-        return sunder_character_restore(own->context, own->character, data, size);
+        return sunder_character_restore(objects->context, objects->character, data, size);
     case STORED_SNOW:
-        return sunder_snow_restore(own->context, own->snow, data, size);
+        return sunder_snow_restore(objects->context, objects->snow, data, size);
     case STORED_WORLD:
-        return sunder_world_restore(own->context, own->world, data, size);
+        return sunder_world_restore(objects->context, objects->world, data, size);
     default:
-        return sunder_world_follow_log(own->context, own->world, data, size);
+        return sunder_world_follow_log(objects->context, objects->world, data, size);
     }
 }
 
-// With a size and a checksum that agree, what is cut off reaches the parser itself.
-static void assert_each_cut_is_refused(tour *own, int which)
+// Once its size and checksum are fixed, a truncated blob reaches the parser itself.
+static void assert_each_truncation_is_refused(tour *objects, int which)
 {
-    stored whole = own->files[which];
+    stored whole = objects->files[which];
     for (size_t size = 1; size < whole.size; size++) {
         uint8_t *cut = memcpy(malloc(size), whole.data, size);
-        assert_int_equal(load(own, which, cut, size), SUNDER_INVALID_DATA);
+        assert_int_equal(load(objects, which, cut, size), SUNDER_INVALID_DATA);
         if (size >= 32) {
-            mend_checksum(cut, size);
-            assert_int_equal(load(own, which, cut, size), SUNDER_INVALID_DATA);
+            fix_checksum(cut, size);
+            assert_int_equal(load(objects, which, cut, size), SUNDER_INVALID_DATA);
         }
         free(cut);
     }
 }
 
-static void assert_newer_is_refused_by_name(tour *own, int which)
+static void assert_newer_is_refused_by_name(tour *objects, int which)
 {
     static const char *const NOUNS[STORED_COUNT] = {"breakable",       "structure snapshot", "part",
                                                     "character asset", "character snapshot", "snow snapshot",
                                                     "world snapshot",  "log packet"};
-    uint8_t *version = (uint8_t *)own->files[which].data + 12;
+    uint8_t *version = (uint8_t *)objects->files[which].data + 12;
     *version = 41;
-    assert_int_equal(load(own, which, own->files[which].data, own->files[which].size), SUNDER_INVALID_DATA);
-    const char *message = sunder_error_message(own->context);
+    assert_int_equal(load(objects, which, objects->files[which].data, objects->files[which].size),
+                     SUNDER_INVALID_DATA);
+    const char *message = sunder_error_message(objects->context);
     assert_true(strstr(message, NOUNS[which]) && strstr(message, "version 41"));
 }
 
 TEST(each_format_is_refused_at_each_length_and_from_a_newer_version)
 {
-    tour own = take_tour(false);
+    tour objects = take_tour(false);
     for (int which = 0; which < STORED_COUNT; which++) {
         if (which == STORED_LOG) {
-            check_all(&own);
-            close_world(&own);
-            make_world(&own, SUNDER_LOG_FOLLOW);
+            check_all(&objects);
+            close_world(&objects);
+            make_world(&objects, SUNDER_LOG_FOLLOW);
         }
-        assert_each_cut_is_refused(&own, which);
-        assert_newer_is_refused_by_name(&own, which);
+        assert_each_truncation_is_refused(&objects, which);
+        assert_newer_is_refused_by_name(&objects, which);
     }
-    end_tour(&own);
+    end_tour(&objects);
     assert_int_equal(heap.bytes, 0);
 }
 
-// Returns how many bytes what it loaded would save to.
-static size_t size_if_loaded(tour *own, int which, const uint8_t *blob, size_t size)
+// Loads a blob, and returns the size that the result would save to, or 0 if the blob is refused.
+static size_t size_if_loaded(tour *objects, int which, const uint8_t *blob, size_t size)
 {
-    tour other = {.context = own->context, .graph = own->graph};
+    tour other = {.context = objects->context, .graph = objects->graph};
     sunder_result result = load(&other, which, blob, size);
     assert_true(result == SUNDER_OK || result == SUNDER_INVALID_DATA);
     size = result != SUNDER_OK ? 0
@@ -151,30 +153,28 @@ static size_t size_if_loaded(tour *own, int which, const uint8_t *blob, size_t s
     return size;
 }
 
-LONG_TEST(a_blob_with_any_word_forged_is_refused_or_whole)
+LONG_TEST(a_blob_with_any_word_corrupted_is_refused_or_valid)
 {
     // As floats, these are 0, tiny, not a number and negative.
     static const uint32_t WORDS[] = {0, 5, 0x7ff00000, 0xc0000000};
-    tour own = take_tour(false);
+    tour objects = take_tour(false);
     for (int which = STORED_BREAKABLE; which <= STORED_CHARACTER_ASSET; which++) {
-        size_t size = own.files[which].size, refused = 0;
+        size_t size = objects.files[which].size, refused = 0;
         uint8_t *blob = malloc(size);
         for (size_t at = BLOB_BODY_AT; at + 12 <= size; at += 4)
             for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
-                memcpy(blob, own.files[which].data, size);
+                memcpy(blob, objects.files[which].data, size);
                 memcpy(blob + at, &WORDS[i], 4);
-                mend_checksum(blob, size);
-                size_t saved = size_if_loaded(&own, which, blob, size);
+                fix_checksum(blob, size);
+                size_t saved = size_if_loaded(&objects, which, blob, size);
                 assert_true(saved <= size);
                 refused += !saved;
             }
         assert_true(refused > size / 16);
         free(blob);
     }
-    end_tour(&own);
+    end_tour(&objects);
     assert_int_equal(heap.bytes, 0);
 }
 
-RUN(CASE(a_blob_with_any_word_forged_is_refused_or_whole),
-    CASE(calls_that_fail_at_each_allocation_in_turn_leave_no_trace),
-    CASE(each_format_is_refused_at_each_length_and_from_a_newer_version))
+RUN_TESTS(set_up, tear_down)

@@ -12,7 +12,7 @@ void write_seed(const void *data, size_t size)
     char path[4096];
     snprintf(path, sizeof path, "%s/seed-%03u", folder, seed_count++);
     FILE *file = fopen(path, "wb");
-    INSIST(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    FUZZ_ASSERT(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
 void report_finding(const char *file, int line, const char *condition)

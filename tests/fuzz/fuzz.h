@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void write_seed(const void *data, size_t size);
 
 // Ends the run as a finding unless `condition` holds.
-#define INSIST(condition) ((condition) ? (void)0 : report_finding(__FILE__, __LINE__, #condition))
+#define FUZZ_ASSERT(condition) ((condition) ? (void)0 : report_finding(__FILE__, __LINE__, #condition))
 _Noreturn void report_finding(const char *file, int line, const char *condition);
 
 #endif

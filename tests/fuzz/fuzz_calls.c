@@ -8,15 +8,15 @@ enum {
 };
 
 static sunder_breakable *walls[2];
-static sunder_character_asset *figures[2];
+static sunder_character_asset *character_assets[2];
 
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
-    open_trials();
+    init_harness();
     for (uint32_t extras = 0; extras < 2; extras++) {
         walls[extras] = make_wall(extras ? 3 : 7, 1 + extras);
-        figures[extras] = make_figure(extras);
+        character_assets[extras] = make_character_asset(extras);
     }
     write_noise_seeds(64, 500);
     return 0;
@@ -34,62 +34,62 @@ static void call_structure(const sunder_breakable *breakable)
     sunder_bond_graph_destroy(graph);
 }
 
-static void call_character(const sunder_character_asset *figure)
+static void call_character(const sunder_character_asset *character_asset)
 {
-    actor own = figure ? open_actor(figure) : (actor){0};
-    for (int i = 0; own.character && i < MOST_CALLS && choices_left(); i++) {
-        act_on_character(own.character);
+    character_fixture fixture = character_asset ? open_character(character_asset) : (character_fixture){0};
+    for (int i = 0; fixture.character && i < MOST_CALLS && choices_left(); i++) {
+        act_on_character(fixture.character);
         if (choose(2))
-            take_limbs(own.character);
-        read_character(own.character);
+            take_limbs(fixture.character);
+        read_character(fixture.character);
     }
-    close_actor(own);
+    close_character(fixture);
 }
 
 static void call_snow(void)
 {
-    drift own = open_drift(varies());
+    snow_fixture fixture = open_snow(varies());
     for (int i = 0; i < MOST_CALLS && choices_left(); i++)
-        act_on_snow(&own);
-    close_drift(&own);
+        act_on_snow(&fixture);
+    close_snow(&fixture);
 }
 
-static void call_world(const sunder_breakable *breakable, const sunder_character_asset *figure)
+static void call_world(const sunder_breakable *breakable, const sunder_character_asset *character_asset)
 {
-    drift snowy = varies() ? open_drift(false) : (drift){0};
+    snow_fixture snow = varies() ? open_snow(false) : (snow_fixture){0};
     sunder_world_desc desc = choose_world_desc();
-    desc.snow = snowy.snow;
-    scene own = open_scene(desc, breakable, figure);
-    for (int i = 0; own.world && i < MOST_CALLS && choices_left(); i++) {
-        if (snowy.snow && varies())
-            act_on_snow(&snowy);
+    desc.snow = snow.snow;
+    world_fixture fixture = open_world(desc, breakable, character_asset);
+    for (int i = 0; fixture.world && i < MOST_CALLS && choices_left(); i++) {
+        if (snow.snow && varies())
+            act_on_snow(&snow);
         else
-            act_on_scene(&own);
+            act_on_world(&fixture);
     }
-    if (own.world)
-        run_scene(&own, 1);
-    close_scene(&own);
-    close_drift(&snowy);
+    if (fixture.world)
+        run_world(&fixture, 1);
+    close_world(&fixture);
+    close_snow(&snow);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    begin_trial();
+    begin_input();
     begin_choices(data, size);
     uint32_t kind = choose(6);
-    sunder_breakable *own_wall = kind >= 2 && varies() ? choose_breakable() : NULL;
-    sunder_character_asset *own_figure = kind >= 3 && varies() ? choose_figure() : NULL;
-    const sunder_breakable *wall = own_wall ? own_wall : CHOOSE_FROM(walls);
+    sunder_breakable *fuzzed_wall = kind >= 2 && varies() ? choose_breakable() : NULL;
+    sunder_character_asset *fuzzed_asset = kind >= 3 && varies() ? choose_character_asset() : NULL;
+    const sunder_breakable *wall = fuzzed_wall ? fuzzed_wall : CHOOSE_FROM(walls);
     if (kind == 0)
         call_snow();
     else if (kind == 1)
-        call_character(CHOOSE_FROM(figures));
+        call_character(CHOOSE_FROM(character_assets));
     else if (kind == 2)
         call_structure(wall);
     else
-        call_world(wall, own_figure ? own_figure : CHOOSE_FROM(figures));
-    sunder_breakable_destroy(own_wall);
-    sunder_character_asset_destroy(own_figure);
-    end_trial();
+        call_world(wall, fuzzed_asset ? fuzzed_asset : CHOOSE_FROM(character_assets));
+    sunder_breakable_destroy(fuzzed_wall);
+    sunder_character_asset_destroy(fuzzed_asset);
+    end_input();
     return 0;
 }

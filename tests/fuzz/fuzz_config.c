@@ -1,7 +1,7 @@
 // Fracture, character and surface configs, read as files and as an editor's text, and applied to a model.
 // Short run: 300 inputs.
 #include "files/folder.h"
-#include "files/grafts.h"
+#include "files/json_mutator.h"
 
 #include <io_tool.h>
 
@@ -24,7 +24,8 @@ static const char *const SEEDS[] = {
     "'combine':'merge','stumps':'scale','initialise':'on_request','damage_levels':true,'dismemberment':true,"
     "'automatic':false,'limb_profile':'limb','core_color':[1,1,1],'seed':1,'$schema':'s',"
     "'avoidance':{'enabled':true,'profile':'p','seconds':1,'speeds':[1,2]}}",
-    "{'leader':'figure.glb:body','bones':[{'bone':'head','sever':true,'generated_levels':1,'mode':'random',"
+    "{'leader':'character.glb:body','bones':[{'bone':'head','sever':true,'generated_levels':1,'mode':'random'"
+    ","
     "'health':5},{'bone':'hips','levels':[':cape'],'limb_choice':'tag','limbs':[{'tag':'t','mesh':':cape'}]}]"
     ","
     "'notifies':[{'clip':'nod','time':0.5,'sever':'head','linear':[0,1,0],'angular':[1,0,0],'space':'bone',"
@@ -42,7 +43,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     (void)argument_count;
     (void)arguments;
     context = open_folder();
-    INSIST(sunder_model_load(context, put_figure("figure.glb"), NULL, &model) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_model_load(context, put_character("character.glb"), NULL, &model) == SUNDER_OK);
     put_text("sites.txt", "0 0 0\n1 1 1\n");
     put_text("outlines.txt", "0 0 1 0 0 1\n");
     for (size_t i = 0; i < sizeof SEEDS / sizeof *SEEDS; i++)
@@ -51,20 +52,20 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     return 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    return mutate_json(data, size, room, seed);
+    return mutate_json(data, size, capacity, seed);
 }
 
 static void apply_to_prop(const char *path)
 {
     sunder_config *config;
     const sunder_plan *plan;
-    INSIST(sunder_config_create(context, &config) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_config_create(context, &config) == SUNDER_OK);
     if (sunder_config_read(context, config, path) != SUNDER_OK)
-        INSIST(strstr(sunder_error_message(context), path));
+        FUZZ_ASSERT(strstr(sunder_error_message(context), path));
     else if (sunder_config_apply(context, config, model, &plan) == SUNDER_OK)
-        INSIST(plan->mesh_count && plan->meshes[0].material < plan->fracture->material_count);
+        FUZZ_ASSERT(plan->mesh_count && plan->meshes[0].material < plan->fracture->material_count);
     sunder_config_destroy(config);
 }
 
@@ -75,9 +76,9 @@ static void apply_to_character(const char *path)
     const sunder_model *looks;
     sunder_rig_desc desc = sunder_rig_desc_default();
     desc.config = path;
-    INSIST(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
-    if (sunder_wardrobe_character(context, wardrobe, path_in_folder("figure.glb"), &desc, &asset, &looks) ==
-        SUNDER_OK)
+    FUZZ_ASSERT(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
+    if (sunder_wardrobe_character(context, wardrobe, path_in_folder("character.glb"), &desc, &asset,
+                                  &looks) == SUNDER_OK)
         (void)sunder_character_config_export(context, asset, path_in_folder("output.json"));
     sunder_character_asset_destroy(asset);
     sunder_wardrobe_destroy(wardrobe);

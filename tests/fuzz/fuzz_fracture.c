@@ -1,24 +1,24 @@
-// Repairs and fractures arbitrary meshes with arbitrary options. Each chunk must be closed, and the blob must
-// load. Short run: 200 inputs.
+// Repairs and fractures arbitrary meshes. Each chunk must be closed, and the blob must load.
+// Short run: 200 inputs.
 #include "core/models.h"
 
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
-    open_trials();
+    init_harness();
     write_noise_seeds(64, 400);
     return 0;
 }
 
-static void judge(const sunder_breakable *breakable)
+static void check_breakable(const sunder_breakable *breakable)
 {
     size_t size = sunder_breakable_blob_size(breakable);
     void *blob = scratch(size, 1);
     sunder_breakable *loaded = NULL;
     read_breakable(breakable, true);
-    MUST(sunder_breakable_save(trial, breakable, blob, size));
-    sunder_result result = sunder_breakable_load(trial, blob, size, &loaded);
-    INSIST(succeeds(result) || result == SUNDER_OUT_OF_MEMORY);
+    MUST(sunder_breakable_save(fuzz_context, breakable, blob, size));
+    sunder_result result = sunder_breakable_load(fuzz_context, blob, size, &loaded);
+    FUZZ_ASSERT(succeeds(result) || result == SUNDER_OUT_OF_MEMORY);
     sunder_breakable_destroy(loaded);
 }
 
@@ -27,14 +27,14 @@ static void break_further(const sunder_breakable *breakable)
     uint32_t chunk = choose_index(sunder_breakable_get_info(breakable)->chunk_count);
     sunder_fracture_desc desc = choose_fracture();
     sunder_breakable *pieces = NULL;
-    if (succeeds(sunder_fracture_chunk(trial, breakable, chunk, &desc, &pieces)))
-        judge(pieces);
+    if (succeeds(sunder_fracture_chunk(fuzz_context, breakable, chunk, &desc, &pieces)))
+        check_breakable(pieces);
     sunder_breakable_destroy(pieces);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    begin_trial();
+    begin_input();
     begin_choices(data, size);
     sunder_mesh meshes[2];
     sunder_material materials[COUNT_OF(meshes)];
@@ -53,14 +53,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     sunder_solid *solid = NULL;
     sunder_breakable *breakable = NULL;
-    if (succeeds(sunder_solid_create(trial, meshes, count, &repair, &solid)) &&
-        succeeds(sunder_fracture_solid(trial, solid, &desc, &breakable))) {
-        judge(breakable);
+    if (succeeds(sunder_solid_create(fuzz_context, meshes, count, &repair, &solid)) &&
+        succeeds(sunder_fracture_solid(fuzz_context, solid, &desc, &breakable))) {
+        check_breakable(breakable);
         if (varies())
             break_further(breakable);
     }
     sunder_breakable_destroy(breakable);
     sunder_solid_destroy(solid);
-    end_trial();
+    end_input();
     return 0;
 }

@@ -1,7 +1,7 @@
 // glTF and GLB: plain, baked and rigged. Whatever loads is used in each way, written and read again.
 // Short run: 200 inputs.
 #include "files/folder.h"
-#include "files/grafts.h"
+#include "files/json_mutator.h"
 
 #include <io_tool.h>
 
@@ -28,9 +28,9 @@ static size_t json_size_of(const uint8_t *data, size_t size)
 static void seed_from(const char *name)
 {
     size_t size;
-    uint8_t *data = take_file(name, &size);
+    uint8_t *data = read_file(name, &size);
     size_t json_size = json_size_of(data, size);
-    learn_json(json_size ? data + 20 : data, json_size ? json_size : size);
+    add_to_dictionary(json_size ? data + 20 : data, json_size ? json_size : size);
     write_seed(data, size);
     free(data);
 }
@@ -65,8 +65,10 @@ static void seed_baked(const sunder_model *model, uint32_t depth, uint32_t colli
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
     output.source = model;
     output.colliders = colliders;
-    INSIST(sunder_fracture(context, sunder_model_get_info(model)->meshes, 1, &desc, &breakable) == SUNDER_OK);
-    INSIST(sunder_breakable_export(context, breakable, &output, path_in_folder("seed.glb")) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_fracture(context, sunder_model_get_info(model)->meshes, 1, &desc, &breakable) ==
+                SUNDER_OK);
+    FUZZ_ASSERT(sunder_breakable_export(context, breakable, &output, path_in_folder("seed.glb")) ==
+                SUNDER_OK);
     seed_from("seed.glb");
     sunder_breakable_destroy(breakable);
 }
@@ -79,17 +81,17 @@ static void seed_rigged(void)
     const sunder_model *looks;
     sunder_outfit_desc outfit = sunder_outfit_desc_default();
     sunder_rig_desc rig = sunder_rig_desc_default();
-    outfit.references = (const char *[]){path_in_folder("figure.glb:body,cape")};
+    outfit.references = (const char *[]){path_in_folder("character.glb:body,cape")};
     outfit.cloth_from = (const char *[]){"cape"};
     outfit.reference_count = outfit.cloth_from_count = outfit.physics = true;
     rig.config_text = "{\"bones\": [{\"bone\": \"head\", \"sever\": true}]}";
-    INSIST(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
-    INSIST(sunder_wardrobe_merge(context, wardrobe, &outfit, &part, NULL) == SUNDER_OK);
-    INSIST(sunder_part_export(context, part, NULL, path_in_folder("seed.glb")) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_wardrobe_merge(context, wardrobe, &outfit, &part, NULL) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_part_export(context, part, NULL, path_in_folder("seed.glb")) == SUNDER_OK);
     seed_from("seed.glb");
-    INSIST(sunder_wardrobe_character(context, wardrobe, path_in_folder("figure.glb:body"), &rig, &asset,
-                                     &looks) == SUNDER_OK);
-    INSIST(sunder_character_asset_export(context, asset, NULL, path_in_folder("seed.glb")) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_wardrobe_character(context, wardrobe, path_in_folder("character.glb:body"), &rig,
+                                          &asset, &looks) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_character_asset_export(context, asset, NULL, path_in_folder("seed.glb")) == SUNDER_OK);
     seed_from("seed.glb");
     sunder_character_asset_destroy(asset);
     sunder_part_destroy(part);
@@ -107,10 +109,10 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     (void)arguments;
     sunder_model *model;
     context = open_folder();
-    learn_json(WORDS, sizeof WORDS - 1);
-    INSIST(sunder_model_load(context, put_figure("figure.glb"), NULL, &model) == SUNDER_OK);
-    INSIST(sunder_model_save(context, model, path_in_folder("seed.gltf")) == SUNDER_OK);
-    seed_from("figure.glb");
+    add_to_dictionary(WORDS, sizeof WORDS - 1);
+    FUZZ_ASSERT(sunder_model_load(context, put_character("character.glb"), NULL, &model) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_model_save(context, model, path_in_folder("seed.gltf")) == SUNDER_OK);
+    seed_from("character.glb");
     seed_from("seed.gltf");
     seed_compressed();
     seed_baked(model, 1, SUNDER_COLLIDERS_KHR);
@@ -120,21 +122,21 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     return 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     size_t json_size = json_size_of(data, size);
     if (!json_size)
-        return mutate_json(data, size, room, seed);
+        return mutate_json(data, size, capacity, seed);
     uint8_t *binary = data + 28 + json_size;
     size_t binary_size = size - 28 - json_size;
     if (seed % 8 == 0 && binary_size) {
         LLVMFuzzerMutate(binary, binary_size, binary_size);
         return size;
     }
-    char *json = seed % 32 == 1 ? NULL : graft_json(data + 20, json_size, seed);
-    size_t packed = json ? pack_glb(data, room, json, binary, binary_size) : 0;
+    char *json = seed % 32 == 1 ? NULL : mutate_json_value(data + 20, json_size, seed);
+    size_t packed = json ? pack_glb(data, capacity, json, binary, binary_size) : 0;
     free(json);
-    return packed ? packed : LLVMFuzzerMutate(data, size, room);
+    return packed ? packed : LLVMFuzzerMutate(data, size, capacity);
 }
 
 // What Sunder writes, it must read.
@@ -180,7 +182,7 @@ static void use_as_part(void)
     sunder_wardrobe *wardrobe;
     sunder_part *part = NULL;
     sunder_character_asset *asset = NULL;
-    INSIST(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
+    FUZZ_ASSERT(sunder_wardrobe_create(context, NULL, &wardrobe) == SUNDER_OK);
     output.source = sunder_wardrobe_get_looks(wardrobe);
     if (sunder_wardrobe_is_baked(context, wardrobe, path_in_folder("input.glb")))
         (void)sunder_wardrobe_character(context, wardrobe, path_in_folder("input.glb"), NULL, &asset,
@@ -196,12 +198,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sunder_model *model;
     if (sunder_model_load(context, put_file("input.glb", data, size), NULL, &model) != SUNDER_OK) {
-        INSIST(strstr(sunder_error_message(context), "input.glb: "));
+        FUZZ_ASSERT(strstr(sunder_error_message(context), "input.glb: "));
         return 0;
     }
     const sunder_model_info *info = sunder_model_get_info(model);
     if (info->vertex_count + info->triangle_count <= MOST_VERTICES) {
-        // One way for each input is enough, since its changes take the others.
+        // One use for each input is enough, since its mutations reach the other uses.
         if (size % 3 == 0)
             use_as_scene(model);
         else if (info->chunk_count)

@@ -1,7 +1,7 @@
 // Scene files. Whatever loads must refer only to what it has.
 // Short run: 1000 inputs.
 #include "files/folder.h"
-#include "files/grafts.h"
+#include "files/json_mutator.h"
 
 #include <io_tool.h>
 
@@ -36,9 +36,9 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     return 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    return mutate_json(data, size, room, seed);
+    return mutate_json(data, size, capacity, seed);
 }
 
 static void check_scene(const sunder_scene *scene)
@@ -48,18 +48,18 @@ static void check_scene(const sunder_scene *scene)
     const sunder_action *action;
     const sunder_scene_surface *surface;
     for (uint32_t i = 0; (model = sunder_scene_get_model(scene, i)); i++)
-        INSIST(*model->path && model->config);
+        FUZZ_ASSERT(*model->path && model->config);
     for (uint32_t i = 0; (placement = sunder_scene_get_placement(scene, i)); i++)
-        INSIST(sunder_scene_get_model(scene, placement->model) && placement->group <= i &&
-               placement->transform.scale > 0);
+        FUZZ_ASSERT(sunder_scene_get_model(scene, placement->model) && placement->group <= i &&
+                    placement->transform.scale > 0);
     for (uint32_t i = 0; (action = sunder_scene_get_action(scene, i)); i++)
-        INSIST(
+        FUZZ_ASSERT(
             (action->kind < SUNDER_ACTION_RAGDOLL || sunder_scene_get_character(scene, action->character)) &&
             isfinite(action->time + action->mass + action->direction.x));
     for (uint32_t i = 0; (surface = sunder_scene_get_surface(scene, i)); i++) {
         const sunder_surface_desc *desc = surface->desc;
         for (uint32_t k = 0; k < desc->height_rows * desc->height_columns; k++)
-            INSIST(isfinite(desc->heights[k]));
+            FUZZ_ASSERT(isfinite(desc->heights[k]));
     }
 }
 
@@ -67,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sunder_scene *scene;
     if (sunder_scene_load(context, put_file("input.json", data, size), &scene) != SUNDER_OK) {
-        INSIST(strstr(sunder_error_message(context), "input.json: "));
+        FUZZ_ASSERT(strstr(sunder_error_message(context), "input.json: "));
         return 0;
     }
     check_scene(scene);

@@ -55,7 +55,7 @@ static void read_sites(pool *memory, const char *path)
     sunder_fracture_desc desc = sunder_fracture_desc_default();
     if (sio_read_sites(context, memory, path, &desc) == SUNDER_OK)
         for (uint32_t i = 0; i < desc.site_count; i++)
-            INSIST(isfinite(desc.sites[i].x) && isfinite(desc.sites[i].y) && isfinite(desc.sites[i].z));
+            FUZZ_ASSERT(isfinite(desc.sites[i].x) && isfinite(desc.sites[i].y) && isfinite(desc.sites[i].z));
 }
 
 static void read_outlines(pool *memory, const char *path)
@@ -66,19 +66,19 @@ static void read_outlines(pool *memory, const char *path)
     const float *value = stencil.corners;
     for (uint32_t i = 0; i < stencil.outline_count; i++)
         for (uint32_t k = 0; k < 2 * stencil.corner_counts[i]; k++)
-            INSIST(isfinite(*value++));
+            FUZZ_ASSERT(isfinite(*value++));
 }
 
-// Assimp will read all that passes.
-static void screen(loader *load, bytes given)
+// Assimp reads the whole of a file that passes, so ASan checks that all of it is readable.
+static void screen(loader *load, bytes input)
 {
     uint8_t *copy;
     bool only_points;
-    INSIST(ALLOCATE(&load->scratch, copy, given.size + 1) == SUNDER_OK);
-    bytes file = {memcpy(copy, given.data, given.size), given.size};
+    FUZZ_ASSERT(ALLOCATE(&load->scratch, copy, input.size + 1) == SUNDER_OK);
+    bytes file = {memcpy(copy, input.data, input.size), input.size};
     if (sio_screen_file(load, &file, &only_points) != SUNDER_OK)
         return;
-    INSIST(file.size && ALLOCATE(&load->scratch, copy, file.size) == SUNDER_OK);
+    FUZZ_ASSERT(file.size && ALLOCATE(&load->scratch, copy, file.size) == SUNDER_OK);
     memcpy(copy, file.data, file.size);
 }
 

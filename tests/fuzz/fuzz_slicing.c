@@ -1,5 +1,5 @@
-// Slices the chunks of arbitrary meshes, and slices and wounds arbitrary characters and their limbs in any
-// pose. Short run: 150 inputs.
+// Slices arbitrary chunks, and slices and wounds arbitrary characters and their limbs in any pose.
+// Short run: 150 inputs.
 #include "core/characters.h"
 #include "core/structures.h"
 
@@ -10,7 +10,7 @@ enum {
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
-    open_trials();
+    init_harness();
     write_noise_seeds(64, 500);
     return 0;
 }
@@ -35,22 +35,22 @@ static void slice_chunks(void)
 
 static void slice_character(void)
 {
-    sunder_character_asset *figure = choose_figure();
-    actor own = figure ? open_actor(figure) : (actor){0};
-    for (int i = 0; own.character && i < MOST_CUTS && choices_left(); i++) {
-        (varies() ? act_on_character : carve_character)(own.character);
-        take_limbs(own.character);
-        read_character(own.character);
+    sunder_character_asset *character_asset = choose_character_asset();
+    character_fixture fixture = character_asset ? open_character(character_asset) : (character_fixture){0};
+    for (int i = 0; fixture.character && i < MOST_CUTS && choices_left(); i++) {
+        (varies() ? act_on_character : cut_character)(fixture.character);
+        take_limbs(fixture.character);
+        read_character(fixture.character);
     }
-    close_actor(own);
-    sunder_character_asset_destroy(figure);
+    close_character(fixture);
+    sunder_character_asset_destroy(character_asset);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    begin_trial();
+    begin_input();
     begin_choices(data, size);
     (choose(3) ? slice_character : slice_chunks)();
-    end_trial();
+    end_input();
     return 0;
 }

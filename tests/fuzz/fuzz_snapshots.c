@@ -1,17 +1,17 @@
 // Loads snapshots of structures, characters, snow and worlds, and goes on with what loads.
 // Short run: 400 inputs.
-#include "core/forgery.h"
+#include "core/blob_mutator.h"
 #include "core/structures.h"
 #include "core/worlds.h"
 
 static sunder_breakable *wall;
 static sunder_bond_graph *graph;
-static sunder_character_asset *figure;
+static sunder_character_asset *character_asset;
 
 static void seed_structure(void)
 {
     sunder_structure *structure = NULL;
-    MUST(sunder_structure_create(trial, graph, NULL, &structure));
+    MUST(sunder_structure_create(fuzz_context, graph, NULL, &structure));
     for (int i = 0; i < 8; i++)
         act_on_structure(structure, wall);
     WRITE_SEED(sunder_structure_snapshot_size, sunder_structure_save, structure);
@@ -20,41 +20,41 @@ static void seed_structure(void)
 
 static void seed_character(void)
 {
-    actor own = open_actor(figure);
+    character_fixture fixture = open_character(character_asset);
     for (int i = 0; i < 3; i++)
-        act_on_character(own.character);
-    WRITE_SEED(sunder_character_snapshot_size, sunder_character_save, own.character);
-    close_actor(own);
+        act_on_character(fixture.character);
+    WRITE_SEED(sunder_character_snapshot_size, sunder_character_save, fixture.character);
+    close_character(fixture);
 }
 
 static void seed_snow(void)
 {
-    drift own = open_drift(true);
-    WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, own.snow);
-    plough(&own);
-    WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, own.snow);
-    close_drift(&own);
+    snow_fixture fixture = open_snow(true);
+    WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, fixture.snow);
+    drag_ball(&fixture);
+    WRITE_SEED(sunder_snow_snapshot_size, sunder_snow_save, fixture.snow);
+    close_snow(&fixture);
 }
 
 static void seed_world(void)
 {
-    scene own = open_scene(small_world_desc(SUNDER_LOG_WRITE), wall, figure);
+    world_fixture fixture = open_world(small_world_desc(SUNDER_LOG_WRITE), wall, character_asset);
     for (int i = 0; i < 6; i++)
-        act_on_scene(&own);
-    WRITE_SEED(sunder_world_snapshot_size, sunder_world_save, own.world);
-    close_scene(&own);
+        act_on_world(&fixture);
+    WRITE_SEED(sunder_world_snapshot_size, sunder_world_save, fixture.world);
+    close_world(&fixture);
 }
 
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count, (void)arguments;
-    open_trials();
+    init_harness();
     wall = make_wall(5, 1);
     graph = make_graph(wall);
-    figure = make_figure(true);
+    character_asset = make_character_asset(true);
     seed_snow();
     for (uint64_t seed = 0; seed < 12; seed++) {
-        begin_tame_choices(seed);
+        begin_seeded_choices(seed);
         seed_structure();
         seed_character();
         seed_world();
@@ -65,7 +65,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 static void try_structure(const uint8_t *blob, size_t size)
 {
     sunder_structure *structure = NULL;
-    if (!loads(sunder_structure_load(trial, graph, blob, size, &structure)))
+    if (!loads(sunder_structure_load(fuzz_context, graph, blob, size, &structure)))
         return;
     read_structure(structure);
     for (int i = 0; i < 4; i++)
@@ -76,42 +76,43 @@ static void try_structure(const uint8_t *blob, size_t size)
 
 static void try_character(const uint8_t *blob, size_t size)
 {
-    actor own = open_actor(figure);
-    for (int left = loads(sunder_character_restore(trial, own.character, blob, size)) ? 3 : 0; left--;) {
-        read_character(own.character);
-        act_on_character(own.character);
-        take_limbs(own.character);
+    character_fixture fixture = open_character(character_asset);
+    for (int left = loads(sunder_character_restore(fuzz_context, fixture.character, blob, size)) ? 3 : 0;
+         left--;) {
+        read_character(fixture.character);
+        act_on_character(fixture.character);
+        take_limbs(fixture.character);
     }
-    close_actor(own);
+    close_character(fixture);
 }
 
 static void try_snow(const uint8_t *blob, size_t size)
 {
-    drift own = open_drift(true);
-    if (loads(sunder_snow_restore(trial, own.snow, blob, size))) {
-        plough(&own);
-        succeeds(sunder_snow_fall(trial, own.snow, 0.01));
-        read_snow(&own);
+    snow_fixture fixture = open_snow(true);
+    if (loads(sunder_snow_restore(fuzz_context, fixture.snow, blob, size))) {
+        drag_ball(&fixture);
+        succeeds(sunder_snow_fall(fuzz_context, fixture.snow, 0.01));
+        read_snow(&fixture);
     }
-    close_drift(&own);
+    close_snow(&fixture);
 }
 
 static void try_world(const uint8_t *blob, size_t size)
 {
-    scene own = open_scene(small_world_desc(SUNDER_LOG_WRITE), wall, figure);
-    if (loads(sunder_world_restore(trial, own.world, blob, size))) {
-        run_scene(&own, 2);
-        act_on_scene(&own);
-        attack_scene(&own);
-        run_scene(&own, 1);
+    world_fixture fixture = open_world(small_world_desc(SUNDER_LOG_WRITE), wall, character_asset);
+    if (loads(sunder_world_restore(fuzz_context, fixture.world, blob, size))) {
+        run_world(&fixture, 2);
+        act_on_world(&fixture);
+        attack_world(&fixture);
+        run_world(&fixture, 1);
     }
-    close_scene(&own);
+    close_world(&fixture);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    begin_trial();
-    const uint8_t *blob = forge(data, size);
+    begin_input();
+    const uint8_t *blob = copy_with_checksums(data, size);
     if (has_tag(blob, "STRC"))
         try_structure(blob, size);
     if (has_tag(blob, "CHST"))
@@ -120,6 +121,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         try_snow(blob, size);
     if (has_tag(blob, "WRLD"))
         try_world(blob, size);
-    end_trial();
+    end_input();
     return 0;
 }

@@ -6,7 +6,8 @@ add_subdirectory(${root} sunder)
 enable_testing()
 
 set(sources apps/demos/models/blocks.c apps/demos/models/capsules.c apps/demos/models/mannequin.c apps/demos/models/shapes.c bench/measure.c
-  tests/core/check.c tests/core/field.c tests/core/puppet.c tests/core/stand.c tests/core/troupe.c)
+  tests/core/check.c tests/core/snow_fixture.c tests/core/character_fixture.c
+  tests/core/structure_fixture.c tests/core/part_fixture.c)
 list(TRANSFORM sources PREPEND ${root}/)
 include(${root}/bench/scalar.cmake)
 add_library(check STATIC ${sources} $<TARGET_OBJECTS:sunder_scalar>)

@@ -8,10 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef void (*CMUnitTestFunction)(void **state);
+typedef int (*CMFixtureFunction)(void **state);
+
 struct CMUnitTest {
     const char *name;
-    void (*run)(void **state);
-    int (*set_up)(void **state), (*tear_down)(void **state);
+    CMUnitTestFunction test_func;
+    CMFixtureFunction setup_func, teardown_func;
 };
 
 #define print_message(...) printf(__VA_ARGS__)
@@ -42,17 +45,13 @@ static inline int run_group(const char *group, const struct CMUnitTest *tests, s
     for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
         printf("%s: %s\n", group, test->name);
         fflush(stdout);
-        assert_int_equal(test->set_up(NULL), 0);
-        test->run(NULL);
-        assert_int_equal(test->tear_down(NULL), 0);
+        assert_int_equal(test->setup_func(NULL), 0);
+        test->test_func(NULL);
+        assert_int_equal(test->teardown_func(NULL), 0);
     }
     return 0;
 }
 
-#define cmocka_unit_test_setup_teardown(run, set_up, tear_down) \
-    ((struct CMUnitTest){#run, run, set_up, tear_down})
 #define _cmocka_run_group_tests(group, tests, count, set_up, tear_down) run_group(group, tests, count)
-#define cmocka_run_group_tests(tests, set_up, tear_down) \
-    run_group("tests", tests, sizeof(tests) / sizeof *(tests))
 
 #endif

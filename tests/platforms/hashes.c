@@ -145,8 +145,9 @@ static void hash_character(void)
     sunder_part_destroy(part);
 }
 
-// With no `ground` it is a terrain.
-static void hash_snow(const char *preset, const sunder_mesh *ground, const sunder_mesh *plough, double height)
+// The surface is a terrain if `ground` is NULL.
+static void hash_snow(const char *preset, const sunder_mesh *ground, const sunder_mesh *deformer_mesh,
+                      double height)
 {
     sunder_snow *snow;
     sunder_surface *surface;
@@ -161,11 +162,11 @@ static void hash_snow(const char *preset, const sunder_mesh *ground, const sunde
     MUST(sunder_snow_create(context, &snow));
     MUST(sunder_snow_add_surface(context, snow, &desc, &surface));
 
-    sunder_deformer_desc tool = sunder_deformer_desc_default();
-    tool.meshes = plough;
-    tool.mesh_count = 1;
+    sunder_deformer_desc deformer_desc = sunder_deformer_desc_default();
+    deformer_desc.meshes = deformer_mesh;
+    deformer_desc.mesh_count = 1;
     sunder_deformer *deformer;
-    MUST(sunder_deformer_create(context, &tool, &deformer));
+    MUST(sunder_deformer_create(context, &deformer_desc, &deformer));
     for (int step = 0; step < 6; step++) {
         sunder_transform at = {{0.2 * step - 0.5, height, 0.03 * step}, {0, 0.6f, 0, 0.8f}, 0.2};
         MUST(sunder_snow_press(context, snow, deformer, &at, false, NULL));

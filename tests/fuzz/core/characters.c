@@ -15,7 +15,7 @@ static sunder_character_asset_desc plain_desc(const sunder_part *leader, sunder_
     return desc;
 }
 
-sunder_character_asset *make_figure(bool extras)
+sunder_character_asset *make_character_asset(bool extras)
 {
     sunder_part *part = make_prism(extras), *plain = make_prism(false);
     const sunder_part *levels[] = {plain, plain};
@@ -33,7 +33,7 @@ sunder_character_asset *make_figure(bool extras)
         desc.notify_count = 1;
         desc.combine = SUNDER_COMBINE_LEADER_POSE;
     }
-    MUST(sunder_character_asset_create(trial, &desc, &asset));
+    MUST(sunder_character_asset_create(fuzz_context, &desc, &asset));
     sunder_part_destroy(part);
     sunder_part_destroy(plain);
     return asset;
@@ -55,7 +55,7 @@ static void vary_rule(sunder_bone_rule *rule, const sunder_part *const *levels, 
     }
 }
 
-sunder_character_asset *choose_figure(void)
+sunder_character_asset *choose_character_asset(void)
 {
     sunder_part *part = choose_part(), *other = varies() ? choose_part() : NULL;
     const sunder_part *levels[] = {part, other};
@@ -75,33 +75,33 @@ sunder_character_asset *choose_figure(void)
         VARY(desc.avoidance_seconds, 4);
         VARY(desc.avoidance_low_speed, 4);
     }
-    succeeds(sunder_character_asset_create(trial, &desc, &asset));
+    succeeds(sunder_character_asset_create(fuzz_context, &desc, &asset));
     sunder_part_destroy(part);
     sunder_part_destroy(other);
     return asset;
 }
 
-actor open_actor(const sunder_character_asset *asset)
+character_fixture open_character(const sunder_character_asset *asset)
 {
-    actor own = {0};
+    character_fixture fixture = {0};
     sunder_character_desc desc = sunder_character_desc_default();
     size_t bytes = 4 * sunder_character_asset_get_info(asset)->limb_bytes + 30000;
-    if (!succeeds(sunder_limb_pool_create(trial, 6, bytes, &own.pool)))
-        return own;
+    if (!succeeds(sunder_limb_pool_create(fuzz_context, 6, bytes, &fixture.pool)))
+        return fixture;
     desc.asset = asset;
-    desc.pool = own.pool;
-    if (succeeds(sunder_character_create(trial, &desc, &own.character)) &&
-        (sunder_character_get_info(own.character)->asset ||
-         succeeds(sunder_character_initialise(trial, own.character, NULL))))
-        return own;
-    close_actor(own);
-    return (actor){0};
+    desc.pool = fixture.pool;
+    if (succeeds(sunder_character_create(fuzz_context, &desc, &fixture.character)) &&
+        (sunder_character_get_info(fixture.character)->asset ||
+         succeeds(sunder_character_initialise(fuzz_context, fixture.character, NULL))))
+        return fixture;
+    close_character(fixture);
+    return (character_fixture){0};
 }
 
-void close_actor(actor own)
+void close_character(character_fixture fixture)
 {
-    sunder_character_destroy(own.character);
-    sunder_limb_pool_destroy(own.pool);
+    sunder_character_destroy(fixture.character);
+    sunder_limb_pool_destroy(fixture.pool);
 }
 
 static const sunder_part *part_of(const sunder_character *character)
@@ -117,7 +117,8 @@ static void pose_character(sunder_character *character)
     float *weights = SCRATCH(float, count);
     for (uint32_t i = 0; i < count; i++)
         VARY(weights[i], 1);
-    succeeds(sunder_character_set_pose(trial, character, &at, matrices, weights, 0.1 + choose_number(0.1)));
+    succeeds(
+        sunder_character_set_pose(fuzz_context, character, &at, matrices, weights, 0.1 + choose_number(0.1)));
 }
 
 static sunder_wound choose_wound(void)
@@ -136,7 +137,7 @@ static sunder_wound choose_wound(void)
     return wound;
 }
 
-void carve_character(sunder_character *character)
+void cut_character(sunder_character *character)
 {
     uint32_t kind = choose(5);
     sunder_job *job = NULL;
@@ -144,12 +145,12 @@ void carve_character(sunder_character *character)
         pose_character(character);
     } else if (kind < 3) {
         sunder_blade blade = choose_blade();
-        succeeds(varies() ? sunder_character_begin_slice(trial, character, &blade, &job)
-                          : sunder_character_slice(trial, character, &blade, NULL));
+        succeeds(varies() ? sunder_character_begin_slice(fuzz_context, character, &blade, &job)
+                          : sunder_character_slice(fuzz_context, character, &blade, NULL));
     } else {
         sunder_wound wound = choose_wound();
-        succeeds(varies() ? sunder_character_begin_wound(trial, character, &wound, &job)
-                          : sunder_character_wound(trial, character, &wound, NULL));
+        succeeds(varies() ? sunder_character_begin_wound(fuzz_context, character, &wound, &job)
+                          : sunder_character_wound(fuzz_context, character, &wound, NULL));
     }
     if (job && varies())
         act_on_character(character);
@@ -175,7 +176,7 @@ static void hit_character(sunder_character *character)
     VARY(hit.radius, 1);
     hit.amount = (float)(60 + choose_number(60));
     hit.kick = choose_kick();
-    succeeds(sunder_character_hit(trial, character, &hit, NULL));
+    succeeds(sunder_character_hit(fuzz_context, character, &hit, NULL));
 }
 
 static void play_clip(sunder_character *character)
@@ -185,15 +186,15 @@ static void play_clip(sunder_character *character)
     VARY(playback.to, 3);
     VARY(playback.duration, 3);
     FLIP(playback.loops);
-    succeeds(sunder_character_play(trial, character, &playback, NULL));
+    succeeds(sunder_character_play(fuzz_context, character, &playback, NULL));
 }
 
 static void reload_character(sunder_character *character)
 {
     size_t size = sunder_character_snapshot_size(character);
     void *snapshot = scratch(size, 1);
-    MUST(sunder_character_save(trial, character, snapshot, size));
-    INSIST(sunder_character_restore(trial, character, snapshot, size) != SUNDER_INVALID_DATA);
+    MUST(sunder_character_save(fuzz_context, character, snapshot, size));
+    FUZZ_ASSERT(sunder_character_restore(fuzz_context, character, snapshot, size) != SUNDER_INVALID_DATA);
 }
 
 void act_on_character(sunder_character *character)
@@ -201,13 +202,13 @@ void act_on_character(sunder_character *character)
     uint32_t kind = choose(12);
     const char *bone = choose_bone(part_of(character));
     if (kind < 4)
-        carve_character(character);
+        cut_character(character);
     else if (kind < 6)
-        succeeds(sunder_character_sever(trial, character, bone, (sunder_kick[]){choose_kick()}, NULL));
+        succeeds(sunder_character_sever(fuzz_context, character, bone, (sunder_kick[]){choose_kick()}, NULL));
     else if (kind == 6)
-        succeeds(sunder_character_degrade(trial, character, bone, NULL));
+        succeeds(sunder_character_degrade(fuzz_context, character, bone, NULL));
     else if (kind == 7)
-        succeeds(sunder_character_set_level(trial, character, bone, choose_index(3)));
+        succeeds(sunder_character_set_level(fuzz_context, character, bone, choose_index(3)));
     else if (kind == 8)
         hit_character(character);
     else if (kind == 9)
@@ -215,18 +216,18 @@ void act_on_character(sunder_character *character)
     else if (kind == 10)
         reload_character(character);
     else
-        succeeds(sunder_character_reset(trial, character, choose(256)));
+        succeeds(sunder_character_reset(fuzz_context, character, choose(256)));
 }
 
 void read_limb(const sunder_limb *limb)
 {
     read_mesh(limb->mesh);
-    touch(limb->wounds, limb->wound_count * sizeof *limb->wounds);
+    check_readable(limb->wounds, limb->wound_count * sizeof *limb->wounds);
     for (uint32_t i = 0; i < limb->section_count; i++)
-        INSIST((uint64_t)limb->sections[i].first_index + limb->sections[i].index_count <=
-               limb->mesh->index_count);
+        FUZZ_ASSERT((uint64_t)limb->sections[i].first_index + limb->sections[i].index_count <=
+                    limb->mesh->index_count);
     for (uint32_t i = 0; i < limb->shape_count; i++)
-        touch(limb->shapes[i].points, limb->shapes[i].point_count * sizeof(sunder_vec3));
+        check_readable(limb->shapes[i].points, limb->shapes[i].point_count * sizeof(sunder_vec3));
 }
 
 static void use_limb(const sunder_limb *limb, uint32_t cuts_left)
@@ -236,7 +237,7 @@ static void use_limb(const sunder_limb *limb, uint32_t cuts_left)
     if (cuts_left && choose(2)) {
         sunder_blade blade = choose_blade();
         transform at = varies() ? choose_transform(1) : translation(unit_axis(1));
-        succeeds(sunder_limb_slice(trial, limb, &at, &blade, &pieces));
+        succeeds(sunder_limb_slice(fuzz_context, limb, &at, &blade, &pieces));
     }
     if (!pieces && !varies())
         sunder_limb_release(limb);
@@ -261,10 +262,10 @@ void read_character(const sunder_character *character)
     const sunder_part_info *part = sunder_part_get_info(info->part);
     sunder_index_range *ranges = SCRATCH(sunder_index_range, asset->max_ranges);
     for (uint32_t i = 0, count = sunder_character_get_ranges(character, ranges); i < count; i++) {
-        INSIST(ranges[i].layer == NONE || ranges[i].layer < asset->layer_count);
+        FUZZ_ASSERT(ranges[i].layer == NONE || ranges[i].layer < asset->layer_count);
         const sunder_part *layer = ranges[i].layer == NONE ? info->part : asset->layers[ranges[i].layer];
-        INSIST((uint64_t)ranges[i].first_index + ranges[i].index_count <=
-               sunder_part_get_info(layer)->mesh->index_count);
+        FUZZ_ASSERT((uint64_t)ranges[i].first_index + ranges[i].index_count <=
+                    sunder_part_get_info(layer)->mesh->index_count);
     }
     uint32_t bones = bone_count_of(info->part), vertices = part->mesh->vertex_count;
     sunder_matrix *matrices = memcpy(SCRATCH(sunder_matrix, bones), info->matrices, bones * sizeof *matrices);

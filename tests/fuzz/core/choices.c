@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-// Of the values of a byte.
+// The ranges of a byte that choose unusual and extreme values.
 enum {
     FIRST_UNUSUAL = 192,
     FIRST_EXTREME = 250
@@ -16,12 +16,12 @@ void begin_choices(const uint8_t *data, size_t size)
     end = data + size;
 }
 
-void begin_tame_choices(uint64_t seed)
+void begin_seeded_choices(uint64_t seed)
 {
     static uint8_t noise[1024];
-    random_stream luck = {seed};
+    random_stream rng = {seed};
     for (size_t i = 0; i < sizeof noise; i++)
-        noise[i] = (uint8_t)(random_bits(&luck) % FIRST_EXTREME);
+        noise[i] = (uint8_t)(random_bits(&rng) % FIRST_EXTREME);
     begin_choices(noise, sizeof noise);
 }
 
@@ -32,12 +32,12 @@ bool choices_left(void)
 
 void write_noise_seeds(uint32_t count, size_t longest)
 {
-    random_stream luck = {1};
+    random_stream rng = {1};
     uint8_t noise[4096];
-    INSIST(longest <= sizeof noise);
+    FUZZ_ASSERT(longest <= sizeof noise);
     for (uint32_t seed = 1; seed <= count; seed++) {
         for (size_t i = 0; i < longest; i++)
-            noise[i] = (uint8_t)random_bits(&luck);
+            noise[i] = (uint8_t)random_bits(&rng);
         write_seed(noise, longest * seed / count);
     }
 }
@@ -66,8 +66,8 @@ static double choose_between(double low, double high)
                (high - low) * (code - FIRST_UNUSUAL + choose(256) / 256.0) / (FIRST_EXTREME - FIRST_UNUSUAL);
     if (code < 254)
         return extreme_number(choose(256));
-    double share = choose(256) / 251.0;
-    return share * extreme_number(choose(256));
+    double fraction = choose(256) / 251.0;
+    return fraction * extreme_number(choose(256));
 }
 
 double choose_number(double usual)
@@ -81,7 +81,7 @@ dvec3 choose_point(double usual)
     return (dvec3){x, y, choose_number(usual)};
 }
 
-quat choose_turn(void)
+quat choose_rotation(void)
 {
     if (!varies())
         return QUAT_IDENTITY;
@@ -93,10 +93,10 @@ quat choose_turn(void)
 
 transform choose_transform(double usual)
 {
-    transform made = translation(choose_point(usual));
-    made.rotation = choose_turn();
-    VARY(made.scale, 2);
-    return made;
+    transform result = translation(choose_point(usual));
+    result.rotation = choose_rotation();
+    VARY(result.scale, 2);
+    return result;
 }
 
 sunder_blade choose_blade(void)
@@ -113,9 +113,9 @@ sunder_blade choose_blade(void)
 void finish_job(sunder_job *job)
 {
     for (uint32_t steps = job ? choose(4) : 0; steps--;)
-        succeeds(sunder_job_step(trial, job, NULL));
+        succeeds(sunder_job_step(fuzz_context, job, NULL));
     for (uint32_t times = job ? (1 + choose(7)) % 3 : 0; times--;)
-        succeeds(sunder_job_apply(trial, job, NULL));
+        succeeds(sunder_job_apply(fuzz_context, job, NULL));
     sunder_job_destroy(job);
 }
 

@@ -1,16 +1,16 @@
-// Reads a fuzzer's input as a series of choices. Most values are those of a game, and some are any at all.
-// Past the input's end each choice is the plainest one.
+// Reads a fuzzer's input as a series of choices. Most values are typical of a game, and some are extreme.
+// Past the input's end, each choice takes its simplest value.
 #ifndef SUNDER_FUZZ_CHOICES_H
 #define SUNDER_FUZZ_CHOICES_H
 
-#include "trial.h"
+#include "harness.h"
 
 void begin_choices(const uint8_t *data, size_t size);
-// Noise in place of an input, with no extreme values.
-void begin_tame_choices(uint64_t seed);
+// Takes the choices from seeded noise with no extreme values, and not from an input.
+void begin_seeded_choices(uint64_t seed);
 bool choices_left(void);
 
-// Seeds for a target that reads choices: noise, of rising lengths.
+// Writes `count` seeds of noise, of increasing length, for a target that reads choices.
 void write_noise_seeds(uint32_t count, size_t longest);
 
 // From 0 up to but not including `count`, which is at most 256.
@@ -19,23 +19,24 @@ uint32_t choose(uint32_t count);
 #define LENGTH_OF(array) COUNT_OF(array)
 #define CHOOSE_FROM(array) ((array)[choose(LENGTH_OF(array))])
 
-// One of the values at which arithmetic goes wrong.
+// Returns one of the values at which arithmetic overflows, underflows or loses precision.
 double extreme_number(uint32_t which);
 
 // Usually one of a few steps from `-usual` to `usual`, so that ties are common.
 double choose_number(double usual);
 dvec3 choose_point(double usual);
-quat choose_turn(void);
+quat choose_rotation(void);
 transform choose_transform(double usual);
 sunder_blade choose_blade(void);
 
-// Steps a job, and applies it or not, and destroys it. It may be NULL.
+// Steps a job, applies it up to twice, and destroys it. `job` may be NULL.
 void finish_job(sunder_job *job);
 
 // Usually below `usual`, and otherwise far too large.
 uint32_t choose_index(uint32_t usual);
 
-// Each leaves a field as it is three times in four. Numbers are usually from 0 to `usual`.
+// varies() is true one time in four, and seldom_varies() one in sixteen. VARY() and FLIP() change a field one
+// time in four; a new number is usually from 0 to `usual`.
 bool varies(void);
 bool seldom_varies(void);
 #define VARY(field, usual)               \

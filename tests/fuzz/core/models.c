@@ -1,7 +1,7 @@
 #include "models.h"
 
 #include "base/mesh.h"
-#include "core/closure.h"
+#include "core/watertight.h"
 #include "demos/models/shapes.h"
 
 static sunder_vec3 choose_corner(void)
@@ -36,7 +36,7 @@ static void add_shell(shape *model)
     }
 }
 
-static void harm(shape *model)
+static void add_defect(shape *model)
 {
     uint32_t kind = choose(6), triangle = choose(min_u32(model->count / 3, 256));
     shape_vertex *corners = &model->vertices[3 * triangle];
@@ -64,9 +64,9 @@ sunder_mesh choose_mesh(void)
     shape model = {.paint = {1, 1, 1, varies()}};
     for (uint32_t count = 1 + choose(4); count--;)
         add_shell(&model);
-    INSIST(model.vertices);
+    FUZZ_ASSERT(model.vertices);
     for (uint32_t count = choose(4); count--;)
-        harm(&model);
+        add_defect(&model);
     shape kept = model;
     kept.vertices =
         memcpy(SCRATCH(shape_vertex, model.count), model.vertices, model.count * sizeof(shape_vertex));
@@ -92,7 +92,7 @@ sunder_mesh choose_mesh(void)
 sunder_material choose_material(void)
 {
     sunder_material material = sunder_material_default();
-    MUST(sunder_material_preset(trial, sunder_material_preset_name(choose(6)), &material));
+    MUST(sunder_material_preset(fuzz_context, sunder_material_preset_name(choose(6)), &material));
     if (!varies())
         return material;
     VARY(material.density, 5000);
@@ -151,17 +151,17 @@ static double graded_density(void *user, dvec3 point)
 
 static void choose_cut(sunder_fracture_desc *desc)
 {
-    uint32_t way = choose(16);
-    if (way < 8) {
-        desc->pattern = way < 7 ? way % 6 : choose_index(6);
-    } else if (way < 12) {
+    uint32_t kind = choose(16);
+    if (kind < 8) {
+        desc->pattern = kind < 7 ? kind % 6 : choose_index(6);
+    } else if (kind < 12) {
         desc->site_count = 1 + choose(10);
         desc->sites = choose_points(desc->site_count);
-    } else if (way < 14) {
+    } else if (kind < 14) {
         sunder_blade *blade = SCRATCH(sunder_blade, 1);
         *blade = choose_blade();
         desc->blade = blade;
-    } else if (way == 14) {
+    } else if (kind == 14) {
         desc->stencil = choose_stencil();
     } else {
         desc->density = graded_density;
@@ -206,7 +206,7 @@ sunder_breakable *choose_breakable(void)
     VARY(desc.max_colliders, 3);
     desc.materials = &material;
     desc.material_count = 1;
-    succeeds(sunder_fracture(trial, &mesh, 1, &desc, &breakable));
+    succeeds(sunder_fracture(fuzz_context, &mesh, 1, &desc, &breakable));
     return breakable;
 }
 
@@ -221,7 +221,7 @@ sunder_breakable *make_wall(uint32_t chunk_count, uint32_t depth)
     desc.anchors = SUNDER_ANCHOR_BOTTOM;
     desc.depth = depth;
     desc.children_per_chunk = 2;
-    MUST(sunder_fracture(trial, &mesh, 1, &desc, &wall));
+    MUST(sunder_fracture(fuzz_context, &mesh, 1, &desc, &wall));
     shape_free(&model);
     return wall;
 }
@@ -230,7 +230,7 @@ static void touch_view(sunder_view view, uint32_t floats, uint32_t count)
 {
     size_t bytes = floats * sizeof(float);
     if (view.data && count)
-        touch(view.data, (count - 1) * (view.stride ? view.stride : bytes) + bytes);
+        check_readable(view.data, (count - 1) * (view.stride ? view.stride : bytes) + bytes);
 }
 
 void read_mesh(const sunder_mesh *mesh)
@@ -240,10 +240,10 @@ void read_mesh(const sunder_mesh *mesh)
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
         touch_view(*attribute_view(&copy, which), attribute_floats(which), mesh->vertex_count);
     for (uint32_t i = 0; i < mesh->index_count; i++)
-        INSIST(read_index(mesh, i) < mesh->vertex_count);
+        FUZZ_ASSERT(read_index(mesh, i) < mesh->vertex_count);
 }
 
-uint64_t balance_of(const sunder_mesh *mesh, uint32_t first_index, uint32_t index_count)
+uint64_t sum_edge_balance(const sunder_mesh *mesh, uint32_t first_index, uint32_t index_count)
 {
     sunder_view view = {mesh->positions.data,
                         mesh->positions.stride ? mesh->positions.stride : sizeof(sunder_vec3)};
@@ -261,18 +261,18 @@ static void read_chunk(const sunder_breakable *breakable, const sunder_chunk *ch
 {
     sunder_mesh section = sunder_mesh_default();
     uint64_t balance = 0;
-    INSIST(sunder_breakable_get_material(breakable, chunk->material));
+    FUZZ_ASSERT(sunder_breakable_get_material(breakable, chunk->material));
     for (uint32_t i = 0; i < chunk->section_count; i++) {
-        INSIST(sunder_breakable_get_section(breakable, chunk->first_section + i, &section));
+        FUZZ_ASSERT(sunder_breakable_get_section(breakable, chunk->first_section + i, &section));
         read_mesh(&section);
-        balance += closed ? balance_of(&section, 0, section.index_count) : 0;
+        balance += closed ? sum_edge_balance(&section, 0, section.index_count) : 0;
     }
-    INSIST(balance == 0);
+    FUZZ_ASSERT(balance == 0);
     for (uint32_t i = 0; i < chunk->collider_count; i++) {
         const sunder_collider *hull = sunder_breakable_get_collider(breakable, chunk->first_collider + i);
-        touch(hull->vertices, hull->vertex_count * sizeof *hull->vertices);
+        check_readable(hull->vertices, hull->vertex_count * sizeof *hull->vertices);
         for (uint32_t k = 0; k < hull->index_count; k++)
-            INSIST(hull->indices[k] < hull->vertex_count);
+            FUZZ_ASSERT(hull->indices[k] < hull->vertex_count);
     }
 }
 
@@ -287,6 +287,6 @@ void read_breakable(const sunder_breakable *breakable, bool closed)
     }
     for (uint32_t i = 0; i < info->bond_count; i++) {
         const sunder_bond *bond = sunder_breakable_get_bond(breakable, i);
-        INSIST(bond->a < info->chunk_count && (bond->b < info->chunk_count || bond->b == SUNDER_GROUND));
+        FUZZ_ASSERT(bond->a < info->chunk_count && (bond->b < info->chunk_count || bond->b == SUNDER_GROUND));
     }
 }

@@ -33,23 +33,23 @@ static sunder_part *skin_mesh(const sunder_mesh *mesh, const sunder_morph_source
                                 {{weights, 0}}, morph,  morph != NULL, NULL};
     sunder_skeleton *skeleton = NULL;
     sunder_part *part = NULL;
-    if (succeeds(sunder_skeleton_create(trial, bones, BONE_COUNT, &skeleton)))
-        succeeds(sunder_part_create(trial, skeleton, &skin, 1, &part));
+    if (succeeds(sunder_skeleton_create(fuzz_context, bones, BONE_COUNT, &skeleton)))
+        succeeds(sunder_part_create(fuzz_context, skeleton, &skin, 1, &part));
     sunder_skeleton_destroy(skeleton);
     return part;
 }
 
 static void add_extras(sunder_part *part)
 {
-    static const float TIMES[] = {0, 1}, TURNS[] = {0, 0, 0, 1, 0, 0, 0.6f, 0.8f};
+    static const float TIMES[] = {0, 1}, ROTATIONS[] = {0, 0, 0, 1, 0, 0, 0.6f, 0.8f};
     const sunder_clip_channel channels[] = {
-        {2, SUNDER_PROPERTY_ROTATION, {TIMES, TURNS, 2, 4, SUNDER_INTERPOLATION_LINEAR, true}},
-        {0, SUNDER_PROPERTY_MORPH, {TIMES, TURNS + 2, 2, 1, SUNDER_INTERPOLATION_CUBIC, false}}};
+        {2, SUNDER_PROPERTY_ROTATION, {TIMES, ROTATIONS, 2, 4, SUNDER_INTERPOLATION_LINEAR, true}},
+        {0, SUNDER_PROPERTY_MORPH, {TIMES, ROTATIONS + 2, 2, 1, SUNDER_INTERPOLATION_CUBIC, false}}};
     sunder_cloth_recipe recipe = sunder_cloth_recipe_default();
     recipe.first_vertex = 6;
-    MUST(sunder_part_add_clip(trial, part, &(sunder_clip){"bow", 1, channels, COUNT_OF(channels)}));
-    MUST(sunder_part_generate_physics(trial, part, 0));
-    MUST(sunder_part_generate_cloth(trial, part, &recipe));
+    MUST(sunder_part_add_clip(fuzz_context, part, &(sunder_clip){"bow", 1, channels, COUNT_OF(channels)}));
+    MUST(sunder_part_generate_physics(fuzz_context, part, 0));
+    MUST(sunder_part_generate_cloth(fuzz_context, part, &recipe));
 }
 
 sunder_part *make_prism(bool extras)
@@ -71,7 +71,7 @@ sunder_part *make_prism(bool extras)
     const sunder_vec3 offsets[COUNT_OF(points)] = {[4] = {0.1f, 0, 0}};
     sunder_part *part = skin_mesh(
         &mesh, extras ? &(sunder_morph_source){"swell", 0.5f, .positions = {offsets, 0}} : NULL, 0.1);
-    INSIST(part);
+    FUZZ_ASSERT(part);
     if (extras)
         add_extras(part);
     return part;
@@ -87,7 +87,7 @@ static void choose_cloth(sunder_part *part)
     VARY(recipe.resolution, 8);
     VARY(recipe.density, 1);
     VARY(recipe.stiffness, 1);
-    succeeds(sunder_part_generate_cloth(trial, part, &recipe));
+    succeeds(sunder_part_generate_cloth(fuzz_context, part, &recipe));
 }
 
 sunder_part *choose_part(void)
@@ -99,7 +99,7 @@ sunder_part *choose_part(void)
     VARY(blend, 2);
     sunder_part *part = skin_mesh(&mesh, varies() ? &morph : NULL, blend);
     if (part && varies())
-        succeeds(sunder_part_generate_physics(trial, part, 50 + choose_number(50)));
+        succeeds(sunder_part_generate_physics(fuzz_context, part, 50 + choose_number(50)));
     if (part && varies() && varies())
         choose_cloth(part);
     return part;
@@ -131,7 +131,7 @@ sunder_matrix *choose_pose(const sunder_part *part)
     for (uint32_t i = 0; i < info->clip_count; i++)
         sunder_clip_sample(&info->clips[i], 0.5 + choose_number(1), pose, SCRATCH(float, info->morph_count));
     for (uint32_t i = 0; i < count; i++) {
-        pose[i].rotation = choose_turn();
+        pose[i].rotation = choose_rotation();
         if (varies()) {
             VARY(pose[i].translation, 1);
             VARY(pose[i].scale, 2);

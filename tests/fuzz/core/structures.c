@@ -10,7 +10,7 @@ static sunder_bond_graph *graph_of(const sunder_breakable *breakable, sunder_bon
 {
     sunder_bond_graph *graph = NULL;
     sunder_breakable_describe(breakable, &desc);
-    succeeds(sunder_bond_graph_create(trial, &desc, &graph));
+    succeeds(sunder_bond_graph_create(fuzz_context, &desc, &graph));
     return graph;
 }
 
@@ -35,11 +35,11 @@ sunder_structure *choose_structure(const sunder_bond_graph *graph)
     FLIP(desc.stress);
     VARY(desc.strength, 0.1);
     VARY(desc.tolerance, 0.1);
-    succeeds(sunder_structure_create(trial, graph, &desc, &structure));
+    succeeds(sunder_structure_create(fuzz_context, graph, &desc, &structure));
     return structure;
 }
 
-static dvec3 choose_spot(void)
+static dvec3 choose_position(void)
 {
     return add(choose_point(1), unit_axis(1));
 }
@@ -48,8 +48,8 @@ sunder_damage choose_damage(void)
 {
     sunder_damage damage = sunder_damage_default();
     damage.kind = choose_index(SUNDER_DAMAGE_CHUNK + 1);
-    damage.point = choose_spot();
-    damage.end = choose_spot();
+    damage.point = choose_position();
+    damage.end = choose_position();
     damage.normal = choose_point(1);
     damage.radius = 1 + choose_number(1);
     damage.impulse = choose_point(2e4);
@@ -74,18 +74,20 @@ void split_structure(sunder_structure *structure, const sunder_breakable *breaka
     if (choose(2)) {
         sunder_impact_desc desc = sunder_impact_desc_default();
         desc.chunk = choose_index(USUAL_CHUNKS);
-        desc.point = choose_spot();
+        desc.point = choose_position();
         desc.chunk_count = 2 + choose_index(3);
         VARY(desc.least_size, 0.5);
         if (varies())
             VARY(desc.roughness, 1);
-        succeeds(varies() ? sunder_structure_begin_fracture(trial, structure, breakable, &desc, &job)
-                          : sunder_structure_fracture(trial, structure, breakable, &desc, NULL));
+        succeeds(varies() ? sunder_structure_begin_fracture(fuzz_context, structure, breakable, &desc, &job)
+                          : sunder_structure_fracture(fuzz_context, structure, breakable, &desc, NULL));
     } else {
         sunder_blade blade = choose_blade();
         sunder_island_id island = varies() ? choose_island(structure) : SUNDER_NO_ISLAND;
-        succeeds(varies() ? sunder_structure_begin_slice(trial, structure, breakable, island, &blade, 1, &job)
-                          : sunder_structure_slice(trial, structure, breakable, island, &blade, 1, NULL));
+        succeeds(
+            varies()
+                ? sunder_structure_begin_slice(fuzz_context, structure, breakable, island, &blade, 1, &job)
+                : sunder_structure_slice(fuzz_context, structure, breakable, island, &blade, 1, NULL));
     }
     if (job && varies())
         act_on_structure(structure, breakable);
@@ -98,8 +100,8 @@ static void reload_structure(const sunder_structure *structure, const sunder_bre
     void *snapshot = scratch(size, 1);
     sunder_bond_graph *graph = make_graph(breakable);
     sunder_structure *copy = NULL;
-    MUST(sunder_structure_save(trial, structure, snapshot, size));
-    if (graph && succeeds(sunder_structure_load(trial, graph, snapshot, size, &copy)))
+    MUST(sunder_structure_save(fuzz_context, structure, snapshot, size));
+    if (graph && succeeds(sunder_structure_load(fuzz_context, graph, snapshot, size, &copy)))
         settle_structure(copy);
     sunder_structure_destroy(copy);
     sunder_bond_graph_destroy(graph);
@@ -108,21 +110,22 @@ static void reload_structure(const sunder_structure *structure, const sunder_bre
 static void change_setting(sunder_structure *structure)
 {
     uint32_t kind = choose(8), chunk = choose_index(USUAL_CHUNKS);
-    dvec3 amount = choose_point(kind < 2 ? 1e7 : 50), point = choose_spot();
+    dvec3 amount = choose_point(kind < 2 ? 1e7 : 50), point = choose_position();
     if (kind < 2)
-        succeeds(sunder_structure_set_load(trial, structure, chunk, amount, point, 2));
+        succeeds(sunder_structure_set_load(fuzz_context, structure, chunk, amount, point, 2));
     else if (kind == 2)
-        succeeds(sunder_structure_set_anchored(trial, structure, chunk, choose(2), 3));
+        succeeds(sunder_structure_set_anchored(fuzz_context, structure, chunk, choose(2), 3));
     else if (kind == 3)
-        succeeds(sunder_structure_set_unbreakable(trial, structure, chunk, choose(2)));
+        succeeds(sunder_structure_set_unbreakable(fuzz_context, structure, chunk, choose(2)));
     else if (kind == 4)
-        succeeds(sunder_structure_set_gravity(trial, structure, amount));
+        succeeds(sunder_structure_set_gravity(fuzz_context, structure, amount));
     else if (kind == 5)
-        succeeds(sunder_structure_set_velocity(trial, structure, choose_island(structure), amount, point));
+        succeeds(
+            sunder_structure_set_velocity(fuzz_context, structure, choose_island(structure), amount, point));
     else if (kind == 6)
-        succeeds(sunder_structure_remove_island(trial, structure, choose_island(structure)));
+        succeeds(sunder_structure_remove_island(fuzz_context, structure, choose_island(structure)));
     else
-        succeeds(sunder_structure_reserve(trial, structure, chunk, choose_index(USUAL_BONDS)));
+        succeeds(sunder_structure_reserve(fuzz_context, structure, chunk, choose_index(USUAL_BONDS)));
 }
 
 void act_on_structure(sunder_structure *structure, const sunder_breakable *breakable)
@@ -131,11 +134,11 @@ void act_on_structure(sunder_structure *structure, const sunder_breakable *break
     if (kind < 4) {
         sunder_damage damage = choose_damage();
         damage.island = varies() ? choose_island(structure) : SUNDER_NO_ISLAND;
-        succeeds(sunder_structure_damage(trial, structure, &damage));
+        succeeds(sunder_structure_damage(fuzz_context, structure, &damage));
     } else if (kind < 8) {
         change_setting(structure);
     } else if (kind < 12) {
-        succeeds(sunder_structure_update(trial, structure, choose_index(40)));
+        succeeds(sunder_structure_update(fuzz_context, structure, choose_index(40)));
     } else if (kind < 14) {
         split_structure(structure, breakable);
     } else if (kind == 14) {
@@ -147,7 +150,7 @@ void act_on_structure(sunder_structure *structure, const sunder_breakable *break
 
 void settle_structure(sunder_structure *structure)
 {
-    succeeds(sunder_structure_update(trial, structure, SUNDER_UNLIMITED));
+    succeeds(sunder_structure_update(fuzz_context, structure, SUNDER_UNLIMITED));
     read_structure(structure);
 }
 
@@ -157,16 +160,17 @@ void read_structure(const sunder_structure *structure)
     sunder_bond_state bond = sunder_bond_state_default();
     sunder_island island = sunder_island_default();
     const sunder_split *split;
-    touch(info->events, info->event_count * sizeof *info->events);
+    check_readable(info->events, info->event_count * sizeof *info->events);
     for (uint32_t i = 0; sunder_structure_get_bond(structure, i, &bond);)
         i++;
     for (uint32_t i = 0; (split = sunder_structure_get_split(structure, i)); i++)
-        INSIST(!split->pieces || sunder_breakable_get_info(split->pieces)->chunk_count == split->chunk_count);
+        FUZZ_ASSERT(!split->pieces ||
+                    sunder_breakable_get_info(split->pieces)->chunk_count == split->chunk_count);
     for (sunder_island_id id = 0; (id = sunder_structure_next_island(structure, id));) {
-        INSIST(sunder_structure_get_island(structure, id, &island));
+        FUZZ_ASSERT(sunder_structure_get_island(structure, id, &island));
         for (uint32_t chunk = island.first_chunk; chunk != NONE;
              chunk = sunder_structure_next_chunk(structure, chunk))
-            INSIST(island.chunk_count-- && sunder_structure_island_of(structure, chunk) == id);
-        INSIST(!island.chunk_count);
+            FUZZ_ASSERT(island.chunk_count-- && sunder_structure_island_of(structure, chunk) == id);
+        FUZZ_ASSERT(!island.chunk_count);
     }
 }

@@ -1,10 +1,10 @@
-// All that can be done to a structure without a world.
+// Creates structures without a world, and makes fuzzed calls on them.
 #ifndef SUNDER_FUZZ_STRUCTURES_H
 #define SUNDER_FUZZ_STRUCTURES_H
 
 #include "models.h"
 
-// Each is NULL if it is refused. The first has the default options.
+// Each returns NULL if it is refused. make_graph() uses the default options.
 sunder_bond_graph *make_graph(const sunder_breakable *breakable);
 sunder_bond_graph *choose_graph(const sunder_breakable *breakable);
 sunder_structure *choose_structure(const sunder_bond_graph *graph);
@@ -15,7 +15,7 @@ sunder_damage choose_damage(void);
 void split_structure(sunder_structure *structure, const sunder_breakable *breakable);
 void act_on_structure(sunder_structure *structure, const sunder_breakable *breakable);
 
-// Updates it until it is at rest, and reads it.
+// Updates the structure until it is at rest, and reads it.
 void settle_structure(sunder_structure *structure);
 
 void read_structure(const sunder_structure *structure);

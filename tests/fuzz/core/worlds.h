@@ -1,34 +1,34 @@
-// A small world on Bullet, and all that can be done to it.
+// Creates a small world on Bullet, and makes fuzzed calls on it.
 #ifndef SUNDER_FUZZ_WORLDS_H
 #define SUNDER_FUZZ_WORLDS_H
 
 #include "characters.h"
-#include "snows.h"
+#include "snow.h"
 
-typedef struct scene {
+typedef struct world_fixture {
     sunder_physics *physics;
     sunder_world *world; // NULL if its desc was refused.
     sunder_asset_id asset;
     sunder_character *character;
-    sunder_character_id performer;
+    sunder_character_id character_id;
     sunder_prop_id prop; // The last one added.
-} scene;
+} world_fixture;
 
-// Room for a few limbs.
+// Returns a desc with room for only a few limbs.
 sunder_world_desc small_world_desc(sunder_log_mode log);
 sunder_world_desc choose_world_desc(void);
 
-// It has ground at y = 0, an instance of `breakable` that splits, and a character of `figure` behind that.
-// Either may be NULL, and what the world refuses is left out.
-scene open_scene(sunder_world_desc desc, const sunder_breakable *breakable,
-                 const sunder_character_asset *figure);
-void close_scene(scene *own);
+// Creates a world with ground at y = 0, an instance of `breakable` that splits, and a character of
+// `character_asset` behind it. Either may be NULL, and what the world refuses is left out.
+world_fixture open_world(sunder_world_desc desc, const sunder_breakable *breakable,
+                         const sunder_character_asset *character_asset);
+void close_world(world_fixture *fixture);
 
-// Each makes one call. The first only breaks things.
-void attack_scene(scene *own);
-void act_on_scene(scene *own);
+// Each makes one call. attack_world() only causes damage; act_on_world() may make any call.
+void attack_world(world_fixture *fixture);
+void act_on_world(world_fixture *fixture);
 
-// Steps it, and reads all of it.
-void run_scene(scene *own, uint32_t steps);
+// Steps the world, and reads all of it.
+void run_world(world_fixture *fixture, uint32_t steps);
 
 #endif

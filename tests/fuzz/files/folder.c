@@ -8,27 +8,28 @@
 
 enum {
     PATH_BYTES = 1024,
-    FIGURE_BYTES = 8192
+    CHARACTER_BYTES = 8192
 };
 
 static char folder[PATH_BYTES / 2];
 
 static const uint8_t PICTURE[24] = {[2] = 2, [12] = 2, [14] = 1, [16] = 24, [20] = 255, [21] = 255};
 
-static const struct figure_data {
-    float positions[8][3], weights[8][4], times[2], turns[2][4], binds[2][16];
+static const struct character_data {
+    float positions[8][3], weights[8][4], times[2], rotations[2][4], binds[2][16];
     uint8_t indices[36], joints[8][4];
-} FIGURE_DATA = {{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {1, 2, 0}, {0, 0, 1}, {1, 0, 1}, {0, 2, 1}, {1, 2, 1}},
-                 {{1}, {1}, {1}, {1}, {1}, {1}, {0.5f, 0.25f}, {1}},
-                 {0, 1},
-                 {{0, 0, 0, 1}, {0, 1, 0, 0}},
-                 {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, {[0] = 1, [5] = 1, [10] = 1, [13] = -1, [15] = 1}},
-                 {0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
-                  2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6},
-                 {{0}, {0}, {1}, {1}, {0}, {0}, {1}, {1}}};
+} CHARACTER_DATA = {
+    {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {1, 2, 0}, {0, 0, 1}, {1, 0, 1}, {0, 2, 1}, {1, 2, 1}},
+    {{1}, {1}, {1}, {1}, {1}, {1}, {0.5f, 0.25f}, {1}},
+    {0, 1},
+    {{0, 0, 0, 1}, {0, 1, 0, 0}},
+    {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, {[0] = 1, [5] = 1, [10] = 1, [13] = -1, [15] = 1}},
+    {0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
+     2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6},
+    {{0}, {0}, {1}, {1}, {0}, {0}, {1}, {1}}};
 
 // Single quotes stand for double ones.
-static const char FIGURE[] =
+static const char CHARACTER_JSON[] =
     "{'asset':{'version':'2.0','copyright':'c'},'scene':0,'scenes':[{'nodes':[0,2,3,4]}],"
     "'extensionsUsed':['KHR_texture_transform'],'extensionsRequired':['KHR_texture_transform'],"
     "'nodes':[{'name':'hips','children':[1],'scale':[1,1,1]},"
@@ -76,8 +77,8 @@ sunder_context *open_folder(void)
 {
     sunder_context *context;
     snprintf(folder, sizeof folder, "%s/sunder-fuzz-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    INSIST(mkdtemp(folder) && atexit(remove_folder) == 0);
-    INSIST(sunder_context_create(NULL, &context) == SUNDER_OK);
+    FUZZ_ASSERT(mkdtemp(folder) && atexit(remove_folder) == 0);
+    FUZZ_ASSERT(sunder_context_create(NULL, &context) == SUNDER_OK);
     put_file("red.tga", PICTURE, sizeof PICTURE);
     return context;
 }
@@ -95,24 +96,24 @@ const char *put_file(const char *name, const void *data, size_t size)
 {
     const char *path = path_in_folder(name);
     FILE *file = fopen(path, "wb");
-    INSIST(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    FUZZ_ASSERT(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
     return path;
 }
 
-uint8_t *take_file(const char *name, size_t *size)
+uint8_t *read_file(const char *name, size_t *size)
 {
     FILE *file = fopen(path_in_folder(name), "rb");
-    INSIST(file && fseek(file, 0, SEEK_END) == 0);
+    FUZZ_ASSERT(file && fseek(file, 0, SEEK_END) == 0);
     uint8_t *data = malloc(*size = (size_t)ftell(file));
     rewind(file);
-    INSIST(data && fread(data, 1, *size, file) == *size && fclose(file) == 0);
+    FUZZ_ASSERT(data && fread(data, 1, *size, file) == *size && fclose(file) == 0);
     return data;
 }
 
-size_t pack_glb(uint8_t *target, size_t room, const char *json, const void *binary, size_t binary_size)
+size_t pack_glb(uint8_t *target, size_t capacity, const char *json, const void *binary, size_t binary_size)
 {
     size_t json_size = strlen(json), size = 28 + json_size + binary_size;
-    if (size > room)
+    if (size > capacity)
         return 0;
     const uint32_t header[5] = {0x46546c67, 2, (uint32_t)size, (uint32_t)json_size, 0x4e4f534a},
                    binary_header[2] = {(uint32_t)binary_size, 0x004e4942};
@@ -123,11 +124,11 @@ size_t pack_glb(uint8_t *target, size_t room, const char *json, const void *bina
     return size;
 }
 
-const char *put_figure(const char *name)
+const char *put_character(const char *name)
 {
-    char json[sizeof FIGURE];
-    uint8_t file[FIGURE_BYTES];
-    for (size_t i = 0; i < sizeof FIGURE; i++)
-        json[i] = (char)(FIGURE[i] == '\'' ? '"' : FIGURE[i]);
-    return put_file(name, file, pack_glb(file, sizeof file, json, &FIGURE_DATA, sizeof FIGURE_DATA));
+    char json[sizeof CHARACTER_JSON];
+    uint8_t file[CHARACTER_BYTES];
+    for (size_t i = 0; i < sizeof CHARACTER_JSON; i++)
+        json[i] = (char)(CHARACTER_JSON[i] == '\'' ? '"' : CHARACTER_JSON[i]);
+    return put_file(name, file, pack_glb(file, sizeof file, json, &CHARACTER_DATA, sizeof CHARACTER_DATA));
 }
