@@ -182,7 +182,8 @@ static loft_vertex tube_vertex(const struct tube *tube, double along, double ang
     dvec3 normal =
         normalize(cross(sub(tube_point(tube, inside + 0.02, angle), tube_point(tube, inside - 0.02, angle)),
                         sub(tube_point(tube, inside, angle + 0.02), tube_point(tube, inside, angle - 0.02))));
-    normal = at.width > 0 ? normal : (dvec3){0, along == tube->first ? 1 : -1, 0};
+    // Adding zero turns -0 into 0, as the hashes that the tests pin have it.
+    normal = at.width > 0 ? add(splat(0), normal) : (dvec3){0, along == tube->first ? 1 : -1, 0};
     dvec3 p = add_scaled(tube_point(tube, along, angle), normal, tube->inflation);
     uint32_t bone = (uint32_t)at.bone;
     float weight = at.bone - (float)bone;
