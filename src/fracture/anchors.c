@@ -32,8 +32,8 @@ static sunder_result anchor_piece(fracture_state *state, piece_link *link, box b
 }
 
 // `side` is SIDES for an anchor box. Sets `anchored` if any piece gets a link.
-static sunder_result anchor_pieces_in_box(fracture_state *state, box bounds, dvec3 normal, unsigned side,
-                                          bool *anchored)
+static sunder_result anchor_in_box(fracture_state *state, box bounds, dvec3 normal, unsigned side,
+                                   bool *anchored)
 {
     *anchored = false;
     for (uint32_t i = 0; i < state->cut.pieces.count; i++) {
@@ -69,7 +69,7 @@ static sunder_result anchor_side(fracture_state *state, unsigned side)
             slab.min = add_scaled(slab.min, axis, extent - depth);
         else
             slab.max = add_scaled(slab.max, axis, depth - extent);
-        TRY(anchor_pieces_in_box(state, slab, side % 2 ? axis : negate(axis), side, &anchored));
+        TRY(anchor_in_box(state, slab, side % 2 ? axis : negate(axis), side, &anchored));
         anchored = anchored || depth >= extent;
     }
     return SUNDER_OK;
@@ -82,7 +82,7 @@ sunder_result su_link_anchors(fracture_state *state)
             TRY(anchor_side(state, side));
     for (uint32_t i = 0; i < state->desc.anchor_box_count; i++) {
         bool anchored;
-        TRY(anchor_pieces_in_box(state, state->desc.anchor_boxes[i], splat(0), SIDES, &anchored));
+        TRY(anchor_in_box(state, state->desc.anchor_boxes[i], splat(0), SIDES, &anchored));
         if (!anchored)
             WARN(state->context, "anchor box %u holds nothing: no surface or cut face lies inside it", i);
     }

@@ -67,8 +67,7 @@ static sunder_result sample_faces(bond_builder *builder, const uint32_t *links, 
     return su_columns_end(&builder->grid);
 }
 
-// Adds links with one normal to a bond's area moments in `sum`, and to its area-weighted normal in
-// `direction`.
+// Adds parallel links to a bond's area moments in `sum`, and to its area-weighted normal in `direction`.
 static sunder_result add_faces(bond_builder *builder, const uint32_t *links, uint32_t count, uint32_t chunk,
                                dvec3 origin, moments *sum, dvec3 *direction)
 {
@@ -127,8 +126,7 @@ static sunder_result trace_bond_outline(bond_builder *builder, const uint32_t *l
     builder->outline.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const piece_link *link = &state->links.items[links[i]];
-        // Triangles repeat their points. This small cache catches nearly all repeats, and the rest do no
-        // harm.
+        // Triangles repeat their points. This cache catches nearly all repeats, and the rest do no harm.
         uint32_t recent[32];
         memset(recent, 0xff, sizeof recent);
         TRY(RESERVE(builder->scratch, &builder->outline, link->index_count));
@@ -153,15 +151,14 @@ static sunder_result make_bond(bond_builder *builder, uint32_t chunk, const uint
                                sunder_bond *bond)
 {
     const fracture_state *state = builder->state;
-    const piece_link *all_links = state->links.items;
-    dvec3 origin = point_position(&state->cut, *link_points(state, &all_links[links[0]])),
-          direction = splat(0);
+    const piece_link *all = state->links.items;
+    dvec3 origin = point_position(&state->cut, *link_points(state, &all[links[0]])), direction = splat(0);
     moments area = {0};
     *bond = (sunder_bond){
         .a = chunk, .b = (uint32_t)(bond_key(state, links[0]) >> 32), .kind = SUNDER_BOND_ANCHOR};
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && same_point(all_links[links[end]].normal, all_links[links[first]].normal))
-            bond->kind = min_u32(bond->kind, all_links[links[end++]].kind);
+        while (end < count && same_point(all[links[end]].normal, all[links[first]].normal))
+            bond->kind = min_u32(bond->kind, all[links[end++]].kind);
         TRY(add_faces(builder, links + first, end - first, chunk, origin, &area, &direction));
     }
     bond->area = area.measure;
@@ -179,7 +176,7 @@ static sunder_result make_bond(bond_builder *builder, uint32_t chunk, const uint
 }
 
 // Sorts each chunk's links by bond, and counts the bonds in `first_bonds`.
-static sunder_result sort_and_count_links(void *data, batch *task)
+static sunder_result sort_links(void *data, batch *task)
 {
     const bond_pass *pass = data;
     key_value_array order = {0};
@@ -216,7 +213,8 @@ static sunder_result make_bonds(void *data, batch *task)
     return SUNDER_OK;
 }
 
-static sunder_result allocate_and_make_bonds(void *data, parallel_loop *loop)
+// Allocates the bonds, and has the batches fill them in.
+static sunder_result allocate_bonds(void *data, parallel_loop *loop)
 {
     const bond_pass *pass = data;
     sunder_breakable *result = pass->state->result;
@@ -237,8 +235,7 @@ sunder_result su_make_bonds(fracture_state *state)
     }
     TRY(su_group(state->memory, lower_chunks, sizeof *lower_chunks, state->links.count, count, &pass.links));
     TRY(ALLOCATE(state->memory, pass.first_bonds, count));
-    TRY(su_parallel(state->context, count, fine_grain(count), &pass, sort_and_count_links,
-                    allocate_and_make_bonds));
+    TRY(su_parallel(state->context, count, fine_grain(count), &pass, sort_links, allocate_bonds));
     su_free(state->memory, lower_chunks);
     su_free_groups(state->memory, &pass.links);
     su_free(state->memory, state->links.items);

@@ -21,8 +21,9 @@ sunder_result su_append_collider(sunder_breakable *breakable, sunder_collider co
     TRY(PUSH(&breakable->memory, &breakable->colliders, collider));
     for (uint32_t i = 0; i < collider.vertex_count; i++)
         TRY(PUSH(&breakable->memory, &breakable->collider_vertices, collider.vertices[i]));
-    for (uint32_t i = 0; i < collider.index_count; i++)
-        TRY(PUSH(&breakable->memory, &breakable->collider_indices, collider.indices[i]));
+    uint32_t first = breakable->collider_indices.count;
+    TRY(EXTEND(&breakable->memory, &breakable->collider_indices, collider.index_count));
+    memcpy(breakable->collider_indices.items + first, collider.indices, collider.index_count);
     return SUNDER_OK;
 }
 

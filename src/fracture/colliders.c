@@ -42,7 +42,7 @@ typedef struct hull_fitter {
     ARRAY(fitted_hull) hulls;
 
     hull_builder builder;
-    key_value_array pieces_by_region;
+    key_value_array by_region;
     map seen;
     dvec3_array points, corners;
     hull_candidate candidates[MAX_CANDIDATES];
@@ -88,8 +88,8 @@ static sunder_result gather_hull_triangles(hull_fitter *fit, hull_candidate *tar
     const fracture_state *state = fit->state;
     dvec3 centre = state->result->chunks.items[target->fitted.chunk].centre;
     target->first = fit->corners.count;
-    for (uint32_t i = 0; i < fit->pieces_by_region.count; i++) {
-        const cell_piece *piece = piece_at(state, fit->pieces_by_region.items[i].value);
+    for (uint32_t i = 0; i < fit->by_region.count; i++) {
+        const cell_piece *piece = piece_at(state, fit->by_region.items[i].value);
         if (!target->fitted.spans_cells && !same_region(state, piece, piece_at(state, target->fitted.piece)))
             continue;
         TRY(RESERVE(&fit->task->scratch, &fit->corners, 3 * piece->facet_count));
@@ -102,8 +102,7 @@ static sunder_result gather_hull_triangles(hull_fitter *fit, hull_candidate *tar
 }
 
 // The plane through the centroid of a hull's triangles, across their longest direction.
-static void choose_split_plane(const hull_fitter *fit, const hull_candidate *whole, dvec3 *normal,
-                               dvec3 *point)
+static void find_split_plane(const hull_fitter *fit, const hull_candidate *whole, dvec3 *normal, dvec3 *point)
 {
     moments area = {0};
     for (uint32_t i = whole->first; i < whole->first + whole->count; i += 3) {
@@ -133,10 +132,9 @@ static sunder_result fit_hull_to_half(hull_fitter *fit, const hull_candidate *wh
         for (uint32_t k = 0; clipped.count >= 3 && k < clipped.count; k++) {
             fit->points.items[fit->points.count++] = clipped.points[k];
             if (k >= 2) {
-                memcpy(&fit->corners.items[fit->corners.count],
-                       (dvec3[]){clipped.points[0], clipped.points[k - 1], clipped.points[k]},
-                       3 * sizeof(dvec3));
-                fit->corners.count += 3;
+                fit->corners.items[fit->corners.count++] = clipped.points[0];
+                fit->corners.items[fit->corners.count++] = clipped.points[k - 1];
+                fit->corners.items[fit->corners.count++] = clipped.points[k];
             }
         }
     }
@@ -165,7 +163,7 @@ static sunder_result split_largest_hull(hull_fitter *fit, bool *split)
     if (!whole->count)
         TRY(gather_hull_triangles(fit, whole));
     dvec3 normal, point;
-    choose_split_plane(fit, whole, &normal, &point);
+    find_split_plane(fit, whole, &normal, &point);
     TRY(fit_hull_to_half(fit, whole, normal, point, &halves[0]));
     TRY(fit_hull_to_half(fit, whole, negate(normal), point, &halves[1]));
     whole->final = !halves[0].fitted.shape.vertex_count || !halves[1].fitted.shape.vertex_count;
@@ -212,8 +210,8 @@ static sunder_result fit_tiny_hull(hull_fitter *fit, uint32_t chunk)
     double size = su_cube_root(fit->state->result->chunks.items[chunk].volume) / 100;
     const dvec3 corners[4] = {
         {size, size, size}, {size, -size, -size}, {-size, size, -size}, {-size, -size, size}};
-    fit->candidates[0] = (hull_candidate){
-        .fitted = {.chunk = chunk, .piece = fit->pieces_by_region.items[0].value}, .final = true};
+    fit->candidates[0] =
+        (hull_candidate){.fitted = {.chunk = chunk, .piece = fit->by_region.items[0].value}, .final = true};
     fit->candidate_count = 1;
     return su_hull(&fit->builder, corners, 4, &fit->candidates[0].fitted.shape);
 }
@@ -240,29 +238,27 @@ static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
 {
     const fracture_state *state = fit->state;
     uint32_t count = group_size(&state->chunk_pieces, chunk);
-    TRY(RESIZE(&fit->task->scratch, &fit->pieces_by_region, count));
-    key_value *pieces_by_region = fit->pieces_by_region.items;
+    TRY(RESIZE(&fit->task->scratch, &fit->by_region, count));
+    key_value *by_region = fit->by_region.items;
     const cell_piece *largest_piece = largest_piece_of(state, chunk);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = group_members(&state->chunk_pieces, chunk)[i];
         const cell_piece *piece = piece_at(state, index);
-        pieces_by_region[i] = (key_value){same_region(state, piece, largest_piece)
-                                              ? 0
-                                              : pair_key(piece->lot + 1, region_of_piece(state, piece)),
-                                          index};
+        uint64_t region = pair_key(piece->lot + 1, region_of_piece(state, piece));
+        by_region[i] = (key_value){same_region(state, piece, largest_piece) ? 0 : region, index};
     }
-    TRY(su_sort(&fit->task->scratch, pieces_by_region, count));
+    TRY(su_sort(&fit->task->scratch, by_region, count));
 
     double volume = state->result->chunks.items[chunk].volume, total = 0, uncovered = 0;
     fit->candidate_count = 0;
     for (uint32_t first = 0, end; first < count; first = end) {
         double region_volume = 0;
-        end = run_end(pieces_by_region, count, first);
+        end = run_end(by_region, count, first);
         for (uint32_t i = first; i < end; i++)
-            region_volume += piece_at(state, pieces_by_region[i].value)->volume.measure;
+            region_volume += piece_at(state, by_region[i].value)->volume.measure;
         total += region_volume;
         hull_candidate next;
-        TRY(fit_hull_to_pieces(fit, chunk, pieces_by_region + first, end - first, &next));
+        TRY(fit_hull_to_pieces(fit, chunk, by_region + first, end - first, &next));
         bool protrudes =
             fit->candidate_count && protrudes_from(&next.fitted.shape, &fit->candidates[0].fitted.shape);
         if (fit->candidate_count == state->desc.max_colliders ||
@@ -274,7 +270,7 @@ static sunder_result fit_chunk_hulls(hull_fitter *fit, uint32_t chunk)
         fit->candidate_count += next.fitted.shape.vertex_count > 0;
     }
     if (uncovered > MAX_UNCOVERED * total) {
-        TRY(fit_hull_to_pieces(fit, chunk, pieces_by_region, count, &fit->candidates[0]));
+        TRY(fit_hull_to_pieces(fit, chunk, by_region, count, &fit->candidates[0]));
         fit->candidate_count = fit->candidates[0].fitted.shape.vertex_count > 0;
     }
     if (!fit->candidate_count)
@@ -359,21 +355,15 @@ static sunder_result store_hulls(const collider_pass *pass)
         vertices += pass->hulls.items[i].shape.vertex_count;
         indices += pass->hulls.items[i].shape.index_count;
     }
-    TRY(RESIZE(&result->memory, &result->colliders, pass->hulls.count));
+    TRY(RESERVE(&result->memory, &result->colliders, pass->hulls.count));
     TRY(RESERVE(&result->memory, &result->collider_vertices, vertices));
     TRY(RESERVE(&result->memory, &result->collider_indices, indices));
     for (uint32_t i = 0; i < pass->hulls.count; i++) {
         const hull *shape = &pass->hulls.items[i].shape;
         sunder_chunk *chunk = &result->chunks.items[pass->hulls.items[i].chunk];
         chunk->first_collider = i - chunk->collider_count++;
-        result->colliders.items[i] =
-            (sunder_collider){.vertex_count = shape->vertex_count, .index_count = shape->index_count};
-        memcpy(result->collider_vertices.items + result->collider_vertices.count, shape->vertices,
-               shape->vertex_count * sizeof *shape->vertices);
-        memcpy(result->collider_indices.items + result->collider_indices.count, shape->indices,
-               shape->index_count);
-        result->collider_vertices.count += shape->vertex_count;
-        result->collider_indices.count += shape->index_count;
+        sunder_collider collider = {shape->vertices, shape->indices, shape->vertex_count, shape->index_count};
+        TRY(su_append_collider(result, collider));
     }
     return SUNDER_OK;
 }

@@ -112,13 +112,11 @@ static bool is_piece_inside(const fracture_state *state, const cell_piece *inner
     return winding > 0;
 }
 
-// The union-find set of a piece among those that this batch has found to touch. Pairs in one set need no
-// test.
-static sunder_result find_touching_set(contact_search *search, arena *scratch, uint32_t piece_index,
-                                       uint32_t *set)
+// A piece's union-find set among those that this batch found to touch. Pairs in one set need no test.
+static sunder_result find_touching_set(contact_search *search, arena *scratch, uint32_t piece, uint32_t *set)
 {
     TRY(map_reserve(scratch, &search->set_of_piece, 1));
-    uint32_t node = *map_at_or(&search->set_of_piece, piece_index, search->sets.count);
+    uint32_t node = *map_at_or(&search->set_of_piece, piece, search->sets.count);
     if (node == search->sets.count)
         TRY(PUSH(scratch, &search->sets, node));
     *set = sets_find(search->sets.items, node);

@@ -53,18 +53,18 @@ sunder_result su_draw_chunks(sunder_drawing *drawing)
 }
 
 // Appends the triangles of one group of `hidden_by` to their draws, once.
-static void show_hidden_triangles(sunder_drawing *drawing, uint32_t bond_or_chunk)
+static void show_hidden_triangles(sunder_drawing *drawing, uint32_t group)
 {
     const groups *hidden_by = &drawing->drawable->hidden_by;
-    for (uint32_t i = 0; !drawing->shown[bond_or_chunk] && i < group_size(hidden_by, bond_or_chunk); i++) {
+    for (uint32_t i = 0; !drawing->shown[group] && i < group_size(hidden_by, group); i++) {
         const hidden_triangle *triangle =
-            &drawing->drawable->hidden.items[group_members(hidden_by, bond_or_chunk)[i]];
+            &drawing->drawable->hidden.items[group_members(hidden_by, group)[i]];
         sunder_draw *draw = &drawing->draws[triangle->draw];
         memcpy(drawing->indices + draw->first_index + draw->index_count, triangle->vertices,
                sizeof triangle->vertices);
         draw->index_count += 3;
     }
-    drawing->shown[bond_or_chunk] = true;
+    drawing->shown[group] = true;
 }
 
 sunder_result sunder_drawing_break(sunder_context *context, sunder_drawing *drawing, uint32_t bond)

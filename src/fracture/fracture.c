@@ -1,5 +1,4 @@
-// The public calls that fracture a model or one chunk. Baked children are made by fracturing each chunk
-// again.
+// The public calls that fracture a model or one chunk. Children are baked by fracturing each chunk again.
 #include "fracture/state.h"
 
 #include "base/random.h"

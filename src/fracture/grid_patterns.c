@@ -7,7 +7,9 @@
 enum {
     SAMPLES_PER_CHUNK = 8,
     MIN_SAMPLES = 2048,
-    TUNING_STEPS = 10
+    TUNING_STEPS = 10,
+    BRICK_BITS = 21, // For each coordinate in a brick's key.
+    BRICK_MASK = (1 << BRICK_BITS) - 1
 };
 
 // A brick is two half-bricks long and one deep. Its height is this fraction of a half-brick.
@@ -38,8 +40,7 @@ static sunder_result list_occupied_cells(site_placer *placer, const pattern_grid
     return SUNDER_OK;
 }
 
-// Finds the resolution, about the cells along one side, that gives the wanted count. Lists the occupied cells
-// in order.
+// Finds the resolution, in cells along a side, that gives the wanted count. Lists the occupied cells, sorted.
 static sunder_result tune_grid_resolution(site_placer *placer, pattern_grid *grid, key_value_array *cells)
 {
     uint32_t wanted = placer->plan->target_count, count = SAMPLES_PER_CHUNK * wanted + MIN_SAMPLES;
@@ -140,11 +141,6 @@ static void set_brick_counts(pattern_grid *grid, double resolution)
     grid->counts[2] = (uint32_t)maximum(extent.z / half + 0.25, 1);
 }
 
-enum {
-    BRICK_BITS = 21,
-    BRICK_MASK = (1 << BRICK_BITS) - 1
-};
-
 // The key of the brick that holds a half-brick. Each course and row is offset by half a brick.
 static uint64_t brick_key(uint32_t half, uint32_t course, uint32_t row)
 {
@@ -164,10 +160,10 @@ static uint64_t brick_cell(const pattern_grid *grid, dvec3 point)
 
 // The Voronoi cells of a staggered grid would be hexagons, so a brick is two cells of a square grid.
 static sunder_result add_brick_sites(site_placer *placer, const pattern_grid *grid, uint64_t brick,
-                                     index_array *blocks)
+                                     index_array *regions)
 {
     uint32_t course = (uint32_t)(brick >> 2 * BRICK_BITS), row = brick >> BRICK_BITS & BRICK_MASK;
-    uint32_t block = placer->sites.count,
+    uint32_t region = placer->sites.count,
              second = 2 * (uint32_t)(brick & BRICK_MASK) + 1 - (course + row) % 2;
     dvec3 extent = box_extent(grid->bounds);
     dvec3 size = {extent.x / grid->counts[0], extent.y / grid->counts[1], extent.z / grid->counts[2]};
@@ -176,13 +172,12 @@ static sunder_result add_brick_sites(site_placer *placer, const pattern_grid *gr
         dvec3 offset =
             add_scaled(from_plane_coords(&grid->axes, (dvec2){point.x, point.y}), grid->axes.normal, point.z);
         TRY(PUSH(placer->state->memory, &placer->sites, add(grid->origin, offset)));
-        TRY(PUSH(placer->state->memory, blocks, block));
+        TRY(PUSH(placer->state->memory, regions, region));
     }
     return SUNDER_OK;
 }
 
-// Lists every brick of the grid, unless the group is sparse, so that slivers that no sample hit are cut
-// square.
+// Lists every brick, unless the group is sparse, so that slivers that no sample hit are cut square too.
 static sunder_result add_unsampled_bricks(site_placer *placer, const pattern_grid *grid,
                                           key_value_array *bricks)
 {
@@ -212,12 +207,12 @@ sunder_result su_place_brick_sites(site_placer *placer)
     grid.bounds = su_bounds_in_axes(placer, &grid.axes, grid.origin);
 
     key_value_array bricks = {0};
-    index_array blocks = {0};
+    index_array regions = {0};
     TRY(tune_grid_resolution(placer, &grid, &bricks));
     TRY(add_unsampled_bricks(placer, &grid, &bricks));
     for (uint32_t i = 0; i < bricks.count; i++)
-        TRY(add_brick_sites(placer, &grid, bricks.items[i].key, &blocks));
-    placer->plan->regions = blocks.items;
+        TRY(add_brick_sites(placer, &grid, bricks.items[i].key, &regions));
+    placer->plan->regions = regions.items;
     placer->plan->has_aligned_sites = true;
     return SUNDER_OK;
 }

@@ -1,6 +1,5 @@
-// The impact pattern: rings and spokes in a plate, and sites concentrated near the impact in anything
-// thicker. It runs during a frame, so it uses a plate's convex outline, where the radial pattern samples the
-// volume.
+// The impact pattern: rings and spokes in a plate, and sites clustered at the impact in anything thicker. It
+// runs during a frame, so it uses a plate's convex outline where the radial pattern samples the volume.
 #include "fracture/patterns.h"
 
 #include "geometry/polygon.h"

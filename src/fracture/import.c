@@ -14,8 +14,8 @@ typedef struct importer {
 } importer;
 
 // Sets `index` to the entry for a mesh's render material and attributes, or to NONE for an interior.
-static sunder_result find_or_add_render_material(sunder_breakable *breakable, const sunder_mesh *mesh,
-                                                 uint32_t attributes, uint32_t *index)
+static sunder_result add_render_material(sunder_breakable *breakable, const sunder_mesh *mesh,
+                                         uint32_t attributes, uint32_t *index)
 {
     *index = NONE;
     if (mesh->render_material == SUNDER_INTERIOR)
@@ -41,7 +41,7 @@ static sunder_result read_sections(importer *import)
         TRY(su_check_mesh(import->context, import->desc.sections, i, mesh, &attributes));
         REQUIRE(import->context, mesh->normals.data && mesh->index_count,
                 "section %u has no normals or no triangles", i);
-        TRY(find_or_add_render_material(breakable, mesh, attributes, &material));
+        TRY(add_render_material(breakable, mesh, attributes, &material));
         TRY(PUSH(&breakable->memory, &breakable->sections,
                  (section){.look = material,
                            .vertex_count = mesh->vertex_count,

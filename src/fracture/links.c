@@ -147,9 +147,8 @@ static box facet_bounds(const void *data, uint32_t item)
     return box_of_points(corners, 3);
 }
 
-sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece_index,
-                                  box_tree *tree)
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree)
 {
-    piece_reference source = {state, piece_at(state, piece_index)};
+    piece_reference source = {state, piece_at(state, piece)};
     return su_box_tree(memory, source.piece->facet_count, facet_bounds, &source, tree);
 }

@@ -1,12 +1,10 @@
-// Gives each chunk its mass, centre and inertia. They are exact unless bodies overlap in it; the overlap
-// is then sampled.
+// Computes each chunk's mass, centre and inertia. They are exact, except that overlaps are sampled.
 #include "fracture/state.h"
 
 #include "base/blade.h"
 #include "geometry/columns.h"
 
-// How many rays sample overlaps: for a whole bake, for a cut that may run during a frame, and at least for
-// each chunk.
+// The rays that sample overlaps: in a bake, in a cut that may run during a frame, and the fewest in a chunk.
 enum {
     COLUMN_BUDGET = 1 << 15,
     QUICK_COLUMN_BUDGET = 1 << 10,

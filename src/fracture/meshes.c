@@ -1,5 +1,4 @@
-// Turns each chunk's facets into sections: first the indices, which tell how many vertices there are, and
-// then the vertices.
+// Turns each chunk's facets into sections: first the indices, which count the vertices, then the vertices.
 #include "fracture/meshes.h"
 
 enum {
@@ -19,7 +18,7 @@ typedef struct chunk_mesher {
     ARRAY(section) sections;
     ARRAY(vertex_source) vertices;
     key_value_array facets; // Of the current chunk, sorted by render material.
-    map vertex_of_corner;
+    map vertex_map;
     uint32_t next_index;
 } chunk_mesher;
 
@@ -98,8 +97,7 @@ static void add_facet_triangle(chunk_mesher *mesher, section *range, const facet
         vertex_source vertex = {triangle->points[k], triangle->source};
         uint32_t variant =
             recorded ? surface_variant(mesher->state, vertex) : UNSHARED_VARIANT | vertex.source;
-        uint32_t index = indices[k] =
-            *map_at_or(&mesher->vertex_of_corner, pair_key(variant, vertex.point), count);
+        uint32_t index = indices[k] = *map_at_or(&mesher->vertex_map, pair_key(variant, vertex.point), count);
         vertices[count] = vertex;
         count += index == count;
     }
@@ -114,7 +112,7 @@ static sunder_result add_section(chunk_mesher *mesher, uint32_t chunk, const key
     const fracture_state *state = mesher->state;
     section range = {chunk, (uint32_t)facets[0].key, mesher->vertices.count,
                      0,     mesher->next_index,      3 * count};
-    TRY(map_reset(&mesher->task->scratch, &mesher->vertex_of_corner, 3 * (size_t)count));
+    TRY(map_reset(&mesher->task->scratch, &mesher->vertex_map, 3 * (size_t)count));
     TRY(RESERVE(&mesher->task->kept, &mesher->vertices, 3 * count));
     for (uint32_t i = 0; i < count;) {
         const facet *triangle = &state->cut.facets.items[facets[i].value];
@@ -164,12 +162,13 @@ static sunder_result write_vertices(void *data, batch *task)
         if (range->look == NONE)
             su_write_interior_vertices(pass->state, range, sources, pass->uv_scales[chunk->material]);
         else
-            su_write_surface_vertices(pass->state, range, sources);
+            su_write_outer_vertices(pass->state, range, sources);
     }
     return SUNDER_OK;
 }
 
-static sunder_result gather_sections_and_write_vertices(void *data, parallel_loop *loop)
+// Gathers the batches' sections, allocates the vertices, and has the batches write them.
+static sunder_result gather_sections(void *data, parallel_loop *loop)
 {
     sunder_breakable *result = ((mesh_pass *)data)->state->result;
     size_t vertices = 0;
@@ -182,8 +181,7 @@ static sunder_result gather_sections_and_write_vertices(void *data, parallel_loo
     return su_run_again(loop, data, write_vertices);
 }
 
-// Chooses each material's interior UV scale. In an atlas region, it is lowered until every chunk fits from
-// any side.
+// Chooses each material's interior UV scale. In an atlas region, every chunk must fit from any side.
 static sunder_result choose_uv_scales(mesh_pass *pass)
 {
     const sunder_breakable *result = pass->state->result;
@@ -213,8 +211,7 @@ sunder_result su_make_meshes(fracture_state *state)
     TRY(su_parallel(state->context, count, 1024, &pass, count_indices, NULL));
     size_t indices = su_counts_to_starts(pass.first_indices, count + 1, 0);
     TRY(RESIZE(&result->memory, &result->indices, indices));
-    TRY(su_parallel(state->context, count, fine_grain(count), &pass, write_indices,
-                    gather_sections_and_write_vertices));
+    TRY(su_parallel(state->context, count, fine_grain(count), &pass, write_indices, gather_sections));
     su_free(state->memory, state->cut.cap_indices.items);
     return SUNDER_OK;
 }

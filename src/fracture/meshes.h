@@ -9,8 +9,7 @@ typedef struct vertex_source {
     uint32_t point, source;
 } vertex_source;
 
-void su_write_surface_vertices(const fracture_state *state, const section *range,
-                               const vertex_source *sources);
+void su_write_outer_vertices(const fracture_state *state, const section *range, const vertex_source *sources);
 void su_write_interior_vertices(const fracture_state *state, const section *range,
                                 const vertex_source *sources, double uv_scale);
 
@@ -37,8 +36,7 @@ static inline uint32_t corner_attributes(const solid_triangle *triangle, uint32_
     return triangle->vertices[k] == point ? triangle->corners[k] : NONE;
 }
 
-// A key for the attributes that a surface point has in one facet. Facets with the same point and key share a
-// render vertex.
+// A key for a surface point's attributes in one facet. Facets with the same point and key share a vertex.
 static inline uint32_t surface_variant(const fracture_state *state, vertex_source vertex)
 {
     const sunder_solid *solid = state->solid;

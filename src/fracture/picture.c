@@ -6,7 +6,9 @@ enum {
     // A smaller picture is taken pixel for pixel.
     MIN_SMOOTHED_SIZE = 64,
     // A longer border is simplified in parts, which bounds the time.
-    MAX_PATH_LENGTH = 4096
+    MAX_PATH_LENGTH = 4096,
+    ALL_DIRECTIONS = 15,
+    JUNCTION = 16 // A flag on a pixel corner at which borders end.
 };
 
 // Right, down, left and up.
@@ -19,11 +21,6 @@ typedef struct border_tracer {
     dvec2_array path;
     index_array ends;
 } border_tracer;
-
-enum {
-    ALL_DIRECTIONS = 15,
-    JUNCTION = 16 // Borders end at this corner.
-};
 
 // Gives each pixel of a line to the nearest region, by a breadth-first flood.
 static sunder_result fill_line_pixels(projected_stencil *stencil)
@@ -75,8 +72,7 @@ static sunder_result mark_border_edges(border_tracer *tracer)
     return SUNDER_OK;
 }
 
-// The point of the path between `first` and `last` that is farthest from their line; NONE if within
-// tolerance.
+// The path's farthest point from the line between `first` and `last`; NONE if it is within tolerance.
 static uint32_t farthest_between(const border_tracer *tracer, uint32_t first, uint32_t last)
 {
     const dvec2 *path = tracer->path.items, a = path[first], b = path[last];

@@ -1,8 +1,7 @@
 // Roughens the cut faces by one warp of space, so that both sides of a face still fit.
 //
-// The warp is three shears by value noise. Each moves points along one axis and varies only across it, so the
-// warp is one to one at any strength. It fades towards the outer surface, gently enough that no point crosses
-// that surface.
+// The warp is three shears by value noise. Each moves points along one axis and varies only across it, so it
+// is one to one at any strength. It fades out towards the outer surface, so gently that no point crosses it.
 #include "fracture/state.h"
 
 #include "base/random.h"
@@ -145,7 +144,7 @@ static sunder_result warp_point_batch(void *data, batch *task)
     return SUNDER_OK;
 }
 
-static bool is_between_chunks(const fracture_state *state, const cap *face)
+static bool separates_chunks(const fracture_state *state, const cap *face)
 {
     return face->index_count && state->chunk_of[face->pieces[0]] != state->chunk_of[face->pieces[1]];
 }
@@ -159,7 +158,7 @@ static void choose_edge_lengths(fracture_state *state, double *longest)
         uint32_t group = piece_at(state, caps[first].pieces[0])->lot;
         double area = 0, sum = 0, widest = state->solid->tolerances.items[caps[first].body];
         for (; end < state->cut.caps.count && piece_at(state, caps[end].pieces[0])->lot == group; end++) {
-            if (!is_between_chunks(state, &caps[end]))
+            if (!separates_chunks(state, &caps[end]))
                 continue;
             box bounds = empty_box();
             for (uint32_t i = 0; i < caps[end].index_count; i++)
@@ -173,7 +172,7 @@ static void choose_edge_lengths(fracture_state *state, double *longest)
         state->plans[group].face_width = maximum(area > 0 ? sum / area : 0, widest / WIDEST_FACE);
         for (uint32_t i = first; i < end; i++)
             longest[i] =
-                is_between_chunks(state, &caps[i]) ? MAX_EDGE_LENGTH * state->plans[group].face_width : 0;
+                separates_chunks(state, &caps[i]) ? MAX_EDGE_LENGTH * state->plans[group].face_width : 0;
     }
 }
 

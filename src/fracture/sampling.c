@@ -1,5 +1,4 @@
-// What the site patterns share: sampling a material group's volume, its principal axes, and keeping sites
-// apart.
+// Helpers of the site patterns: sampling a material group, its principal axes, and keeping sites apart.
 #include "fracture/patterns.h"
 
 #include "geometry/columns.h"

@@ -5,8 +5,7 @@
 
 #define SPLINTER_STRETCH 6.0
 
-// A cluster's radius as a fraction of the group's size, and the density far from any as a fraction of the
-// peak.
+// A cluster's radius relative to the group's size, and the density far from any relative to the peak.
 #define CLUSTER_RADIUS 0.12
 #define CLUSTER_BACKGROUND 0.01
 enum {
@@ -16,8 +15,7 @@ enum {
     MAX_CLUSTERS = 6
 };
 
-// Adds the best-ranked points as sites, and sorts them along a Z-order curve so that nearby chunks get nearby
-// indices.
+// Adds the best-ranked points as sites, in Z-order, so that nearby chunks get nearby indices.
 static sunder_result add_best_sites(site_placer *placer, dvec3 *points, key_value *ranked, uint32_t count)
 {
     TRY(RESERVE(placer->state->memory, &placer->sites, placer->plan->target_count));

@@ -90,8 +90,7 @@ sunder_result su_end_link(fracture_state *state, piece_link *link);
 // Builds a bounding volume hierarchy over all pieces.
 sunder_result su_build_piece_tree(const fracture_state *state, arena *memory, box_tree *tree);
 // Builds a bounding volume hierarchy over the facets of one piece.
-sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece_index,
-                                  box_tree *tree);
+sunder_result su_build_facet_tree(const fracture_state *state, arena *memory, uint32_t piece, box_tree *tree);
 
 static inline void report_stage(const fracture_state *state, sunder_fracture_stage stage)
 {

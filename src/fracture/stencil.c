@@ -73,7 +73,7 @@ static sunder_result add_end_pairs(const projected_stencil *stencil, double marg
 {
     for (const border_segment *edge = stencil->borders.items; edge < END_OF(stencil->borders); edge++) {
         dvec3 ends[2] = {{edge->from.x, edge->from.y, 0}, {edge->to.x, edge->to.y, 0}};
-        // Two outlines that share a seam then get the very same sites.
+        // Two outlines that share a border then get the very same sites.
         if (ends[0].x > ends[1].x || (ends[0].x == ends[1].x && ends[0].y > ends[1].y))
             SWAP(dvec3, ends[0], ends[1]);
         if (!clip_border_to_face(stencil, margin, ends) || same_point(ends[0], ends[1]))

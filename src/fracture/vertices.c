@@ -1,5 +1,4 @@
-// Writes render vertices. Outer ones interpolate the source triangle's attributes, and interior ones get
-// planar UVs.
+// Writes render vertices. Outer ones interpolate the source's attributes, and interior ones get planar UVs.
 #include "fracture/meshes.h"
 
 #include "geometry/polygon.h"
@@ -62,8 +61,7 @@ static inline void write_source_vertex(const fracture_state *state, vertex_sourc
         memcpy(vertex + 3, solid->attributes.items + (size_t)record * floats, floats * sizeof *vertex);
 }
 
-void su_write_surface_vertices(const fracture_state *state, const section *range,
-                               const vertex_source *sources)
+void su_write_outer_vertices(const fracture_state *state, const section *range, const vertex_source *sources)
 {
     const sunder_solid *solid = state->solid;
     uint32_t floats = solid->layout.floats;

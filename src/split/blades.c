@@ -65,8 +65,7 @@ static bool covers_bond(const sunder_blade *blade, const sunder_bond *bond)
     return true;
 }
 
-// Whether the blade passes between a bond's chunks and covers its face. The bond may lie past the graph's
-// end.
+// Whether the blade separates a bond's chunks and covers its face. The bond may lie past the graph's end.
 static bool blade_severs_bond(const sunder_bond_graph *graph, const sunder_blade *blade, uint32_t index)
 {
     if (!su_plane_separates(graph, blade->point, blade->normal, &graph->bonds[index]))

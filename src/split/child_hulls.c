@@ -1,6 +1,6 @@
 // Each child takes the part of a bond's outline that lies in its hulls. The outline is first pushed a little
 // into the parent, where the hulls cross it squarely and so divide it without overlap.
-#include "split/child_hulls.h"
+#include "split/surgery.h"
 
 #include "geometry/polygon.h"
 
@@ -145,12 +145,11 @@ static sunder_result divide_bond_at_depth(child_hulls *children, const patch_bon
 static uint32_t nearest_child(const child_hulls *children, dvec3 point)
 {
     const child_hull *nearest = children->hulls.items;
-    box point_box = {point, point};
+    box query = {point, point};
     for (const child_hull *hull = nearest; hull < END_OF(children->hulls); hull++)
-        nearest =
-            box_distance_squared(hull->bounds, point_box) < box_distance_squared(nearest->bounds, point_box)
-                ? hull
-                : nearest;
+        nearest = box_distance_squared(hull->bounds, query) < box_distance_squared(nearest->bounds, query)
+                      ? hull
+                      : nearest;
     return nearest->chunk;
 }
 

@@ -89,8 +89,7 @@ sunder_result su_aim_slice(surgery *job, uint32_t chunk, chunk_shape source, con
 
 // The hole is the Voronoi cell of one site inside a ring of others; a crater also has a site behind it.
 // Returns the number of sites.
-static uint32_t place_hole_sites(const hole_shape *hole, const transform *placement,
-                                 dvec3 sites[HOLE_SPOKES + 1])
+static uint32_t place_hole_sites(const hole_shape *hole, const transform *pose, dvec3 sites[HOLE_SPOKES + 1])
 {
     random_stream rng = {hash_point(hole->point)};
     dvec3 axis = to_dvec3(hole->axis), side = to_dvec3(hole->side), up = cross(axis, side);
@@ -108,7 +107,7 @@ static uint32_t place_hole_sites(const hole_shape *hole, const transform *placem
     if (hole->depth > 0)
         sites[count++] = add_scaled(hole->point, axis, 2 * (double)hole->depth);
     for (uint32_t i = 0; i < count; i++)
-        sites[i] = inverse_transform_point(placement, sites[i]);
+        sites[i] = inverse_transform_point(pose, sites[i]);
     return count;
 }
 

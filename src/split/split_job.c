@@ -2,7 +2,6 @@
 #include "split/surgery.h"
 
 #include "base/map.h"
-#include "split/child_hulls.h"
 
 typedef struct patch_builder {
     surgery *job;

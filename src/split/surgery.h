@@ -82,6 +82,26 @@ sunder_result su_aim_blade(surgery *job, const island *body, const sunder_blade 
 // Lists the bonds that the blades break. The patch must already have its new bonds.
 sunder_result su_list_severed_bonds(surgery *job);
 
+// child_hulls.c
+
+// The children of one chunk, as hulls in the structure's space.
+typedef struct child_hulls {
+    arena *scratch;
+    uint32_t parent, first_chunk;
+    double size; // The edge of a cube of the parent's volume.
+    ARRAY(struct child_hull) hulls;
+    ARRAY(struct hull_plane) planes;
+    dvec2_array corners;
+    key_value_array order;
+} child_hulls;
+
+// Adds the hulls of `pieces`. The first four fields of `children` must be set.
+sunder_result su_build_child_hulls(child_hulls *children, const sunder_breakable *pieces,
+                                   const transform *placement);
+
+// Appends to `parts` a bond for each child that touches `whole`. Their areas add up to the area of `whole`.
+sunder_result su_divide_bond(child_hulls *children, patch_bond whole, patch_bond_array *parts);
+
 // split_job.c
 
 // Whether a chunk or bond of the job has been split, removed or renumbered since the job was planned.

@@ -5,7 +5,7 @@
 
 // A ring of bonds that holds passes this fraction of an impact's force to the next ring. The impact stops
 // spreading once it takes less than MIN_RING_DAMAGE of a bond's health.
-#define RING_TRANSMISSION 0.5
+#define RING_FRACTION 0.5
 #define MIN_RING_DAMAGE 0.01
 
 // A structure cannot bend faster than this, so a shorter impact counts as a weaker one of this duration.
@@ -218,7 +218,7 @@ static sunder_result list_impact_hits(const damage_query *query)
                    capacity = breaking_force(structure, bond);
             double left = capacity * health_share(structure->health[bond]);
             passed += can_break(structure, bond) && bond_load >= left ? bond_load - left
-                                                                      : RING_TRANSMISSION * bond_load;
+                                                                      : RING_FRACTION * bond_load;
             hardest = maximum(hardest, bond_load / capacity);
             TRY(add_hit(query, bond, bond_load));
         }
@@ -248,7 +248,7 @@ static sunder_result list_hits(damage_query *query)
     }
 }
 
-static bool has_unbroken_bond(const sunder_structure *structure, uint32_t chunk)
+static bool has_live_bond(const sunder_structure *structure, uint32_t chunk)
 {
     FOR_NEIGHBOURS (next, structure->graph, chunk)
         if (is_whole(structure->health[next->bond]))
@@ -262,9 +262,7 @@ static uint32_t rim_chunk(const sunder_structure *structure, uint32_t index)
     const graph_bond *bond = &structure->graph->bonds[index];
     if (structure->health[index] != NO_HEALTH || bond->b == SUNDER_GROUND)
         return NONE;
-    return has_unbroken_bond(structure, bond->a)   ? bond->a
-           : has_unbroken_bond(structure, bond->b) ? bond->b
-                                                   : NONE;
+    return has_live_bond(structure, bond->a) ? bond->a : has_live_bond(structure, bond->b) ? bond->b : NONE;
 }
 
 // Queues a solve of the impact. If it knocked its chunk out, the force acts on the rim of the hole, up to
@@ -277,7 +275,7 @@ static void queue_impact_solve(const damage_query *query)
     dvec3 force = scale(damage->impulse, 1 / maximum(damage->duration, RESPONSE_TIME));
     queued_impact entry = {
         {force, damage->point, damage->chunk, false}, structure->stress->update_number, 0, damage->tag};
-    if (has_unbroken_bond(structure, damage->chunk)) {
+    if (has_live_bond(structure, damage->chunk)) {
         queue->items[queue->count++] = entry;
         return;
     }
@@ -307,8 +305,7 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
         }
         // A solve under way may already have measured this bond, against a force that is not yet stored.
         const bond_force *force = su_resting_force(structure, bond);
-        if (is_measuring_resting_state(structure->stress) ||
-            (force && su_bond_usage(structure, bond, force) > 1))
+        if (is_measuring_rest(structure->stress) || (force && su_bond_usage(structure, bond, force) > 1))
             su_mark_dirty(structure, (dirty_chunk){structure->graph->bonds[bond].a, MAX_BLAME, tag});
     }
     refresh_structure_info(structure);
@@ -317,7 +314,7 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag)
 
 sunder_result su_queue_impact(sunder_structure *structure, chunk_load load, uint64_t tag)
 {
-    if (!structure->stress || !has_unbroken_bond(structure, load.chunk))
+    if (!structure->stress || !has_live_bond(structure, load.chunk))
         return SUNDER_OK;
     TRY(PUSH(&structure->memory, &structure->stress->impacts,
              (queued_impact){load, structure->stress->update_number, 0, tag}));

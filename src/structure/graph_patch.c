@@ -52,25 +52,24 @@ sunder_result su_index_graph_patch(sunder_structure *structure, graft *patch)
 }
 
 // Adds new bonds to a chunk's adjacency list, which moves to the end of all lists to have room.
-static void add_neighbours(growable_graph *growable, const key_value *ends, uint32_t count)
+static void add_neighbours(growable_graph *grown, const key_value *ends, uint32_t count)
 {
-    sunder_bond_graph *graph = &growable->graph;
-    uint32_t chunk = (uint32_t)ends->key, first = growable->neighbours_used;
+    sunder_bond_graph *graph = &grown->graph;
+    uint32_t chunk = (uint32_t)ends->key, first = grown->neighbours_used;
     FOR_NEIGHBOURS (next, graph, chunk)
-        graph->neighbours[growable->neighbours_used++] = *next;
+        graph->neighbours[grown->neighbours_used++] = *next;
     for (uint32_t i = 0; i < count; i++) {
         const graph_bond *bond = &graph->bonds[ends[i].value];
-        graph->neighbours[growable->neighbours_used++] =
-            (neighbour){bond->a ^ bond->b ^ chunk, ends[i].value};
+        graph->neighbours[grown->neighbours_used++] = (neighbour){bond->a ^ bond->b ^ chunk, ends[i].value};
     }
     graph->first_neighbour[chunk] = first;
-    graph->end_neighbour[chunk] = growable->neighbours_used;
+    graph->end_neighbour[chunk] = grown->neighbours_used;
 }
 
 void su_append_graph_patch(sunder_structure *structure, const graft *patch)
 {
-    growable_graph *growable = structure->grown;
-    sunder_bond_graph *graph = &growable->graph;
+    growable_graph *grown = structure->grown;
+    sunder_bond_graph *graph = &grown->graph;
     for (uint32_t chunk = graph->info.chunk_count; chunk < patch->chunk_count; chunk++) {
         graph->first_neighbour[chunk] = graph->end_neighbour[chunk] = 0;
         structure->chunks[chunk] = (live_chunk){NONE, NONE, NONE, 0, NONE};
@@ -84,18 +83,18 @@ void su_append_graph_patch(sunder_structure *structure, const graft *patch)
     }
     for (uint32_t first = 0, end; first < patch->ends.count; first = end) {
         end = run_end(patch->ends.items, patch->ends.count, first);
-        add_neighbours(growable, patch->ends.items + first, end - first);
+        add_neighbours(grown, patch->ends.items + first, end - first);
     }
     for (uint32_t i = 0; i < patch->splits.count; i++) {
         su_retain_breakable(patch->splits.items[i].kept);
-        growable->splits.items[growable->splits.count++] = patch->splits.items[i];
+        grown->splits.items[grown->splits.count++] = patch->splits.items[i];
     }
     graph->info.chunk_count = patch->chunk_count;
     graph->info.bond_count = patch->bond_count;
     graph->tree.count = patch->node_count;
 }
 
-static const sunder_split *find_patch_split(const graft *patch, uint32_t chunk)
+static const sunder_split *find_split(const graft *patch, uint32_t chunk)
 {
     for (uint32_t i = 0; i < patch->splits.count; i++)
         if (patch->splits.items[i].info.chunk == chunk)
@@ -104,16 +103,15 @@ static const sunder_split *find_patch_split(const graft *patch, uint32_t chunk)
 }
 
 // A pending break of a split chunk's pin, or of a divided bond, becomes one for each of its parts.
-static sunder_result pass_break_to_children(const sunder_bond_graph *graph, graft *patch,
-                                            pending_break pending)
+static sunder_result inherit_break(const sunder_bond_graph *graph, graft *patch, pending_break pending)
 {
     if (pending.bond == NONE) {
-        const sunder_split *split = find_patch_split(patch, pending.chunk);
+        const sunder_split *split = find_split(patch, pending.chunk);
         for (uint32_t i = 0; split && i < split->chunk_count; i++)
             TRY(PUSH(patch->scratch, &patch->breaks,
                      (pending_break){NONE, split->first_chunk + i, pending.why}));
-    } else if (find_patch_split(patch, graph->bonds[pending.bond].a) ||
-               find_patch_split(patch, graph->bonds[pending.bond].b)) {
+    } else if (find_split(patch, graph->bonds[pending.bond].a) ||
+               find_split(patch, graph->bonds[pending.bond].b)) {
         for (uint32_t i = 0; i < patch->bonds.count; i++)
             if (patch->bonds.items[i].origin == pending.bond)
                 TRY(PUSH(patch->scratch, &patch->breaks,
@@ -125,7 +123,7 @@ static sunder_result pass_break_to_children(const sunder_bond_graph *graph, graf
 sunder_result su_prepare_graph_patch(sunder_structure *structure, graft *patch)
 {
     for (uint32_t i = 0; i < structure->orders.count; i++)
-        TRY(pass_break_to_children(structure->graph, patch, structure->orders.items[i]));
+        TRY(inherit_break(structure->graph, patch, structure->orders.items[i]));
     if (!patch->splits.count)
         return SUNDER_OK;
     TRY(su_reserve_graph(structure, patch->chunks.count, patch->bonds.count, 0));

@@ -1,6 +1,5 @@
-// A graph patch replaces some chunks of a structure by their children. Preparing one writes only past the
-// ends of the structure's arrays, and committing it cannot fail. So several structures can change together or
-// not at all.
+// A graph patch replaces chunks of a structure by their children. Preparing it writes only past the ends of
+// the structure's arrays, and committing it cannot fail, so several structures change together or not at all.
 #ifndef SUNDER_STRUCTURE_GRAPH_PATCH_H
 #define SUNDER_STRUCTURE_GRAPH_PATCH_H
 

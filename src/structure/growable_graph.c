@@ -4,8 +4,7 @@
 // Each bond is listed twice, and a chunk's whole list moves when it gains one.
 #define NEIGHBOURS_PER_BOND 4
 
-// Moves an array to a larger block. `items` is the address of its pointer. The old block is freed unless it
-// is `shared`.
+// Reallocates an array; `items` is the address of its pointer. The old block is freed unless it is `shared`.
 static sunder_result move_array(arena *memory, void *items, const void *shared, size_t count, size_t capacity,
                                 size_t size)
 {
@@ -19,11 +18,11 @@ static sunder_result move_array(arena *memory, void *items, const void *shared, 
     memcpy(items, &after, sizeof after);
     return SUNDER_OK;
 }
-#define MOVE_ARRAY(array, count, room) \
-    move_array(&structure->memory, &(array), NULL, count, room, sizeof *(array))
-#define MOVE_SHARED(field, count, room)                                                                    \
+#define MOVE_ARRAY(array, count, capacity) \
+    move_array(&structure->memory, &(array), NULL, count, capacity, sizeof *(array))
+#define MOVE_SHARED(field, count, capacity)                                                                \
     move_array(&structure->memory, &structure->grown->graph.field, structure->grown->shared->field, count, \
-               room, sizeof *structure->graph->field)
+               capacity, sizeof *structure->graph->field)
 
 static sunder_result grow_chunk_arrays(sunder_structure *structure, uint32_t capacity)
 {
@@ -84,11 +83,11 @@ sunder_result su_reserve_graph(sunder_structure *structure, size_t chunks, size_
         }
         structure->graph = &structure->grown->graph;
     }
-    growable_graph *growable = structure->grown;
-    TRY(ensure_capacity(structure, grow_chunk_arrays, &growable->chunk_room, info.chunk_count + chunks));
-    TRY(ensure_capacity(structure, grow_bond_arrays, &growable->reserved_bonds, info.bond_count + bonds));
-    return ensure_capacity(structure, grow_neighbour_array, &growable->reserved_neighbours,
-                           growable->neighbours_used + neighbours);
+    growable_graph *grown = structure->grown;
+    TRY(ensure_capacity(structure, grow_chunk_arrays, &grown->chunk_room, info.chunk_count + chunks));
+    TRY(ensure_capacity(structure, grow_bond_arrays, &grown->reserved_bonds, info.bond_count + bonds));
+    return ensure_capacity(structure, grow_neighbour_array, &grown->reserved_neighbours,
+                           grown->neighbours_used + neighbours);
 }
 
 sunder_result sunder_structure_reserve(sunder_context *context, sunder_structure *structure,
@@ -153,9 +152,8 @@ void su_trim_splits(sunder_structure *structure)
 
 void su_emit_split_events(sunder_structure *structure)
 {
-    for (growable_graph *growable = structure->grown; unannounced_splits(structure);
-         growable->reported_count++) {
-        const sunder_split *split = &growable->splits.items[growable->reported_count].info;
+    for (growable_graph *grown = structure->grown; unannounced_splits(structure); grown->reported_count++) {
+        const sunder_split *split = &grown->splits.items[grown->reported_count].info;
         const graph_chunk *parent = &structure->graph->chunks[split->chunk];
         structure->events.items[structure->events.count++] =
             (sunder_structure_event){.kind = SUNDER_EVENT_CHUNK_SPLIT,
@@ -165,6 +163,6 @@ void su_emit_split_events(sunder_structure *structure)
                                      .mass = clamp_to_float(parent->mass),
                                      .bond = NONE,
                                      .chunk_count = split->chunk_count,
-                                     .split = growable->reported_count};
+                                     .split = grown->reported_count};
     }
 }

@@ -26,10 +26,10 @@ static sunder_result solve_intact(arena *scratch, sunder_bond_graph *graph, stre
             TRY(PUSH(scratch, &seeds, graph->components.items[i].chunk));
     TRY(su_create_solver(scratch, graph, solver));
     su_begin_solve(*solver, &(stress_problem){.seeds = seeds.items,
-                                             .seed_count = seeds.count,
-                                             .gravity = graph->gravity,
-                                             .anchored = true,
-                                             .tolerance = FULL_ACCURACY});
+                                              .seed_count = seeds.count,
+                                              .gravity = graph->gravity,
+                                              .anchored = true,
+                                              .tolerance = FULL_ACCURACY});
     su_advance_solve(*solver, UINT64_MAX);
     const stress_solution *solution = su_get_solution(*solver);
     if (solution->state == SOLVE_OUT_OF_MEMORY)

@@ -103,8 +103,7 @@ void su_unpin(sunder_structure *structure, uint32_t chunk)
     store_load(structure, load);
 }
 
-static void move_load_to_nearest_child(const sunder_structure *structure, const sunder_split *split,
-                                       chunk_load *load)
+static void move_load_to_child(const sunder_structure *structure, const sunder_split *split, chunk_load *load)
 {
     if (load->chunk != split->chunk)
         return;
@@ -125,12 +124,12 @@ void su_pass_loads_to_children(sunder_structure *structure, const sunder_split *
     su_remove_load(structure, split->chunk);
     for (uint32_t i = 0; i < split->chunk_count; i++)
         store_load(structure, (chunk_load){.chunk = split->first_chunk + i, .pinned = load.pinned});
-    move_load_to_nearest_child(structure, split, &load);
+    move_load_to_child(structure, split, &load);
     store_load(structure, load);
     for (uint32_t i = 0; i < state->impacts.count; i++)
-        move_load_to_nearest_child(structure, split, &state->impacts.items[i].load);
+        move_load_to_child(structure, split, &state->impacts.items[i].load);
     for (uint32_t i = 0; i < state->job.impacts.count; i++)
-        move_load_to_nearest_child(structure, split, &state->job.impacts.items[i].load);
+        move_load_to_child(structure, split, &state->job.impacts.items[i].load);
 }
 
 static sunder_result pin_chunk(sunder_structure *structure, uint32_t chunk, uint64_t tag)
@@ -149,7 +148,7 @@ static sunder_result pin_chunk(sunder_structure *structure, uint32_t chunk, uint
 }
 
 // Queues the removal of a chunk's pin and of its baked anchors.
-static sunder_result release_chunk_anchors(sunder_structure *structure, uint32_t chunk, uint64_t tag)
+static sunder_result release_anchors(sunder_structure *structure, uint32_t chunk, uint64_t tag)
 {
     reason why = {tag, SUNDER_CAUSE_RELEASE};
     TRY(RESERVE(&structure->memory, &structure->orders, neighbour_count(structure->graph, chunk) + 1));
@@ -170,8 +169,8 @@ sunder_result sunder_structure_set_anchored(sunder_context *context, sunder_stru
     TRY(check_chunk_index(context, structure, chunk));
     if (!island_of(structure, chunk))
         return SUNDER_OK;
-    return end_call(context, anchored ? pin_chunk(structure, chunk, tag)
-                                      : release_chunk_anchors(structure, chunk, tag));
+    return end_call(context,
+                    anchored ? pin_chunk(structure, chunk, tag) : release_anchors(structure, chunk, tag));
 }
 
 sunder_result sunder_structure_set_load(sunder_context *context, sunder_structure *structure, uint32_t chunk,

@@ -85,11 +85,11 @@ static void code_split_list(codec *stream, const sunder_bond_graph *shared, graf
     patch->bond_count = (uint32_t)(shared->info.bond_count + bonds);
 }
 
-static void code_split_records(codec *stream, growable_graph *growable, const graft *patch)
+static void code_split_records(codec *stream, growable_graph *grown, const graft *patch)
 {
-    graph_chunk *chunks = growable->graph.chunks;
-    CODE(stream, growable->reported_count);
-    su_expect(stream, growable->reported_count <= patch->splits.count);
+    graph_chunk *chunks = grown->graph.chunks;
+    CODE(stream, grown->reported_count);
+    su_expect(stream, grown->reported_count <= patch->splits.count);
     for (uint32_t i = 0; i < patch->splits.count; i++) {
         const sunder_split *split = &patch->splits.items[i].info;
         for (uint32_t child = split->first_chunk; child < split->first_chunk + split->chunk_count; child++) {
@@ -98,8 +98,8 @@ static void code_split_records(codec *stream, growable_graph *growable, const gr
             code_added_chunk(stream, &chunks[child]);
         }
     }
-    for (uint32_t bond = growable->shared->info.bond_count; bond < patch->bond_count; bond++)
-        code_added_bond(stream, &growable->graph, bond, patch->chunk_count);
+    for (uint32_t bond = grown->shared->info.bond_count; bond < patch->bond_count; bond++)
+        code_added_bond(stream, &grown->graph, bond, patch->chunk_count);
 }
 
 static sunder_result read_splits(codec *stream, sunder_structure *structure, graft *patch)

@@ -113,8 +113,7 @@ static uint64_t tag_to_blame(const sunder_structure *structure, uint64_t *work)
     return blamed->tag;
 }
 
-// Takes the next dirty chunk from the queue, and starts a solve of its island's resting state if one is
-// needed.
+// Takes the next dirty chunk, and starts a solve of its island's resting state if one is needed.
 static sunder_result start_dirty_chunk_job(sunder_structure *structure, uint64_t *work)
 {
     stress *state = structure->stress;

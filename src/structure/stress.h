@@ -119,7 +119,7 @@ static inline bool is_valid_tolerance(double tolerance)
     return tolerance >= 1e-10 && tolerance <= 0.1;
 }
 
-static inline bool is_measuring_resting_state(const stress *state)
+static inline bool is_measuring_rest(const stress *state)
 {
     return state && state->job.stage == STAGE_MEASURING && !state->job.impacts.count;
 }

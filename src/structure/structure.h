@@ -169,7 +169,7 @@ static inline bool can_break(const sunder_structure *structure, uint32_t index)
     return is_whole(structure->health[index]) && !(both & CHUNK_UNBREAKABLE) && island_of(structure, bond->a);
 }
 
-// Queues a bond for the next update to break. It must have health, and `pending_breaks` must have room.
+// Queues a bond for the next update to break. It must have health, and `breaks` must have room.
 static inline void order_break(sunder_structure *structure, uint32_t bond, reason why)
 {
     structure->health[bond] = NO_HEALTH;
@@ -223,8 +223,7 @@ sunder_result su_apply_hits(sunder_structure *structure, uint64_t tag);
 // Queues one solve of the chunk's island under this force. The bonds that it overloads then break.
 sunder_result su_queue_impact(sunder_structure *structure, chunk_load load, uint64_t tag);
 
-// Whether a plane passes between the centres of a bond's chunks, or between its chunk's centre and its
-// anchor.
+// Whether a plane passes between a bond's two chunk centres, or between a chunk's centre and its anchor.
 bool su_plane_separates(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond);
 
 // growable_graph.c

@@ -91,10 +91,8 @@ static void pair_nodes(stress_solver *solver, solver_level *level)
     if (level != &solver->pairs)
         SOLVER_ALLOCATE(solver, level->weight_sums, level->count);
     *level->coarser = (solver_level){0};
-    PUSH_PASSES(solver, pass_over_nodes(find_strongest_links, level, 6, 5),
-                pass_over_nodes(pair_free_nodes, level, 8, 3),
-                pass_over_nodes(join_unpaired_nodes, level, 6, 0),
-                pass_over_nodes(number_clusters, level, 4, 0));
+    PUSH_PASSES(solver, node_pass(find_strongest_links, level, 6, 5), node_pass(pair_free_nodes, level, 8, 3),
+                node_pass(join_unpaired_nodes, level, 6, 0), node_pass(number_clusters, level, 4, 0));
 }
 
 static void clear_clusters(stress_solver *solver, solver_level *level, span items)
@@ -144,12 +142,11 @@ static void merge_links(stress_solver *solver, solver_level *level, span items)
                 coarse->links[ *slot = coarse->link_count++] = (level_link){other, 0};
             coarse->links[*slot].weight += level->links[index].weight;
             if (coarse->springs) {
-                spring link_spring =
-                    su_spring_of_link(solver, level, entry.node, index, coarse->centres[cluster]);
+                spring added = su_spring_of_link(solver, level, entry.node, index, coarse->centres[cluster]);
                 if (is_new)
-                    coarse->springs[*slot] = link_spring;
+                    coarse->springs[*slot] = added;
                 else
-                    spring_add(&coarse->springs[*slot], &link_spring);
+                    spring_add(&coarse->springs[*slot], &added);
             }
             index = entry.next;
         }
@@ -173,9 +170,9 @@ static void build_coarser_level(stress_solver *solver, solver_level *level)
     if (springs)
         SOLVER_ALLOCATE(solver, coarse->springs, level->link_count);
     double links = (double)level->link_count / coarse->count;
-    PUSH_PASSES(solver, pass_over(clear_clusters, level, &coarse->count, 10),
-                pass_over_nodes(list_links_by_cluster, level, 8, 6),
-                pass_over(merge_links, level, &coarse->count, 10 + links * (springs ? 85 : 9)));
+    PUSH_PASSES(solver, range_pass(clear_clusters, level, &coarse->count, 10),
+                node_pass(list_links_by_cluster, level, 8, 6),
+                range_pass(merge_links, level, &coarse->count, 10 + links * (springs ? 85 : 9)));
 }
 
 // Maps each node past the temporary level of pairs, straight to its final cluster.
@@ -189,8 +186,8 @@ static void compose_clusters(stress_solver *solver, solver_level *level, span it
 static void pair_the_pairs(stress_solver *solver, solver_level *level)
 {
     solver->pairs.coarser = level + 1;
-    PUSH_PASSES(solver, single_pass(pair_nodes, &solver->pairs),
-                pass_over_nodes(compose_clusters, level, 2, 0), single_pass(build_coarser_level, level));
+    PUSH_PASSES(solver, single_pass(pair_nodes, &solver->pairs), node_pass(compose_clusters, level, 2, 0),
+                single_pass(build_coarser_level, level));
 }
 
 void su_find_clusters(stress_solver *solver, solver_level *level)

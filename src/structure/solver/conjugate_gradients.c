@@ -29,8 +29,7 @@ static void load_preconditioner(stress_solver *solver, solver_level *level, span
 }
 
 // The preconditioner's output for one node, about the network's origin.
-static spatial_vector preconditioned_residual(const stress_solver *solver, const solver_level *level,
-                                              uint32_t node)
+static spatial_vector correction_at(const stress_solver *solver, const solver_level *level, uint32_t node)
 {
     spatial_vector local;
     if (level == solver->coarsest)
@@ -45,7 +44,7 @@ static void measure_overlap(stress_solver *solver, solver_level *level, span ite
 {
     double overlap = 0;
     FOR_SPAN (node, items)
-        overlap += spatial_dot(preconditioned_residual(solver, level, node), solver->cg.response[node]);
+        overlap += spatial_dot(correction_at(solver, level, node), solver->cg.response[node]);
     solver->cg.overlap += overlap;
 }
 
@@ -56,8 +55,8 @@ static void choose_direction(stress_solver *solver, solver_level *level, span it
     double last = cg->last_curvature > 0 ? -cg->overlap / cg->last_curvature : 0;
     double slope = 0, curvature = 0;
     FOR_SPAN (node, items) {
-        spatial_vector direction = spatial_add_scaled(preconditioned_residual(solver, level, node),
-                                                      cg->direction[node], last),
+        spatial_vector direction =
+                           spatial_add_scaled(correction_at(solver, level, node), cg->direction[node], last),
                        response = {0};
         cg->direction[node] = direction;
         slope += spatial_dot(direction, cg->residual[node]);
@@ -118,19 +117,19 @@ static void push_cg_iteration(stress_solver *solver, solver_level *level)
     cg_state *cg = &solver->cg;
     cg->last_curvature = cg->curvature;
     cg->slope = cg->curvature = cg->overlap = 0;
-    PUSH_PASSES(
-        solver, single_pass(level == solver->coarsest ? su_cholesky_solve : su_multigrid_cycle, level),
-        pass_over_nodes(measure_overlap, level, 6, 0), pass_over_nodes(choose_direction, level, 12, 18),
-        pass_over_nodes(step_along_direction, level, 12, 0), single_pass(check_convergence, level));
+    PUSH_PASSES(solver,
+                single_pass(level == solver->coarsest ? su_cholesky_solve : su_multigrid_cycle, level),
+                node_pass(measure_overlap, level, 6, 0), node_pass(choose_direction, level, 12, 18),
+                node_pass(step_along_direction, level, 12, 0), single_pass(check_convergence, level));
 }
 
-void su_run_conjugate_gradients(stress_solver *solver, solver_level *level)
+void su_run_cg(stress_solver *solver, solver_level *level)
 {
     cg_state *cg = &solver->cg;
     cg->curvature = 0;
     SOLVER_ALLOCATE(solver, cg->displacement, level->count);
     SOLVER_ALLOCATE(solver, cg->direction, level->count);
     SOLVER_ALLOCATE(solver, cg->response, level->count);
-    PUSH_PASSES(solver, pass_over_nodes(clear_vectors, level, 90, 0),
-                pass_over_nodes(load_preconditioner, level, 30, 0), single_pass(push_cg_iteration, level));
+    PUSH_PASSES(solver, node_pass(clear_vectors, level, 90, 0), node_pass(load_preconditioner, level, 30, 0),
+                single_pass(push_cg_iteration, level));
 }

@@ -72,9 +72,8 @@ static void prepare_smoother(stress_solver *solver, solver_level *level)
         // Two steps on each level cost a constant times the finest only if levels shrink by more than two.
         level->uses_two_steps = 2.5 * level->count < level[-1].count;
     }
-    PUSH_PASSES(solver, pass_over_nodes(assemble_matrix, level, 170, 150),
-                pass_over_nodes(invert_diagonals, level, 180, 0),
-                single_pass(su_build_levels, level->coarser));
+    PUSH_PASSES(solver, node_pass(assemble_matrix, level, 170, 150),
+                node_pass(invert_diagonals, level, 180, 0), single_pass(su_build_levels, level->coarser));
 }
 
 static void factor_or_coarsen(stress_solver *solver, solver_level *level)

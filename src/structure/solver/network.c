@@ -11,7 +11,7 @@ typedef struct network_node {
     uint32_t first_edge; // Of those to earlier nodes and the ground.
     uint32_t degree;
     uint32_t edges_xored; // The XOR of its edges' indices, which is its last edge once only one is left.
-    uint32_t level_node;  // Its index in the finest level.
+    uint32_t level_index; // Its index in the finest level.
     bool pinned, peeled;
 } network_node;
 
@@ -75,10 +75,9 @@ static void collect_nodes(stress_solver *solver, solver_level *level, span items
             if (other != NONE)
                 attach_edge(&net->nodes[other], edge);
         }
-        const graph_chunk *chunk_data = &solver->graph->chunks[chunk];
-        spatial_vector weight = {scale(problem->gravity, problem->anchored ? chunk_data->mass : 0),
-                                 {0, 0, 0}};
-        net->loads[node] = shift_force(weight, sub(chunk_data->centre, net->origin));
+        const graph_chunk *body = &solver->graph->chunks[chunk];
+        spatial_vector weight = {scale(problem->gravity, problem->anchored ? body->mass : 0), {0, 0, 0}};
+        net->loads[node] = shift_force(weight, sub(body->centre, net->origin));
         if (!problem->anchored)
             add_free_node_mass(solver, node, degree);
     }
@@ -109,11 +108,11 @@ static void subtract_inertia(stress_solver *solver, solver_level *level, span it
     (void)level;
     network *net = &solver->net;
     FOR_SPAN (node, items) {
-        const graph_chunk *chunk_data = &solver->graph->chunks[solver->solution.chunks[node]];
-        dvec3 arm = sub(chunk_data->centre, net->origin);
+        const graph_chunk *body = &solver->graph->chunks[solver->solution.chunks[node]];
+        dvec3 arm = sub(body->centre, net->origin);
         spatial_vector acceleration = shift_motion(net->acceleration, arm);
-        spatial_vector inertial = {scale(acceleration.linear, chunk_data->mass),
-                                   tensor_apply(inertia_of(chunk_data->second), acceleration.angular)};
+        spatial_vector inertial = {scale(acceleration.linear, body->mass),
+                                   tensor_apply(inertia_of(body->second), acceleration.angular)};
         net->loads[node] = spatial_add_scaled(net->loads[node], shift_force(inertial, arm), -1);
     }
 }
@@ -131,7 +130,7 @@ static void apply_inertia_relief(stress_solver *solver, solver_level *level)
                                 matrix_apply(&compliance, load.angular)};
     net->acceleration = shift_motion(at_centre, to_origin);
     net->nodes[net->best_connected].pinned = true;
-    PUSH_PASSES(solver, pass_over(subtract_inertia, level, &solver->solution.chunk_count, 25));
+    PUSH_PASSES(solver, range_pass(subtract_inertia, level, &solver->solution.chunk_count, 25));
 }
 
 static void queue_if_leaf(network *net, uint32_t node)
@@ -192,13 +191,13 @@ static void add_joint(stress_solver *solver, solver_level *level, uint32_t other
 }
 
 // Adds a fraction of the stiffness that a whole face of a chunk would have.
-static stiffness add_chunk_stiffness(stiffness base, const graph_chunk *chunk_data, double fraction)
+static stiffness add_chunk_stiffness(stiffness base, const graph_chunk *body, double fraction)
 {
-    double linear = fraction * chunk_data->modulus * chunk_data->size;
+    double linear = fraction * body->modulus * body->size;
     return (stiffness){
         to_float_tensor(tensor_add_scaled(from_float_tensor(base.linear), isotropic_tensor(linear), 1)),
         to_float_tensor(tensor_add_scaled(from_float_tensor(base.angular), isotropic_tensor(linear),
-                                          square(chunk_data->size) / 12))};
+                                          square(body->size) / 12))};
 }
 
 static void add_unpeeled_nodes(stress_solver *solver, solver_level *level, span items)
@@ -208,26 +207,25 @@ static void add_unpeeled_nodes(stress_solver *solver, solver_level *level, span 
         if (net->nodes[node].peeled)
             continue;
         uint32_t chunk = solver->solution.chunks[node],
-                 level_node = net->nodes[node].level_node = level->count;
-        const graph_chunk *chunk_data = &solver->graph->chunks[chunk];
-        level->centres[level_node] = sub(chunk_data->centre, net->origin);
-        level->sizes[level_node] = 1;
-        solver->cg.residual[level_node] = net->loads[node];
+                 level_index = net->nodes[node].level_index = level->count;
+        const graph_chunk *body = &solver->graph->chunks[chunk];
+        level->centres[level_index] = sub(body->centre, net->origin);
+        level->sizes[level_index] = 1;
+        solver->cg.residual[level_index] = net->loads[node];
         for (uint32_t edge = net->nodes[node].first_edge; edge < net->nodes[node + 1].first_edge; edge++) {
             uint32_t other = net->edges[edge].earlier, index = solver->solution.bonds[edge];
             const graph_bond *bond = &solver->graph->bonds[index];
             if (other == NONE || !net->nodes[other].peeled)
-                add_joint(solver, level, other == NONE ? 0 : net->nodes[other].level_node,
+                add_joint(solver, level, other == NONE ? 0 : net->nodes[other].level_index,
                           &(joint){sub(bond->centroid, net->origin),
-                                   solver->stiffened ? add_chunk_stiffness(solver->graph->springs[index],
-                                                                           chunk_data, STIFFENING)
-                                                     : solver->graph->springs[index],
+                                   solver->stiffened
+                                       ? add_chunk_stiffness(solver->graph->springs[index], body, STIFFENING)
+                                       : solver->graph->springs[index],
                                    edge, bond->a == chunk});
         }
         if (net->nodes[node].pinned) {
-            joint pin = {level->centres[level_node],
-                         add_chunk_stiffness((stiffness){.linear = {0}}, chunk_data, PIN_STIFFNESS), NONE,
-                         false};
+            joint pin = {level->centres[level_index],
+                         add_chunk_stiffness((stiffness){.linear = {0}}, body, PIN_STIFFNESS), NONE, false};
             add_joint(solver, level, 0, &pin);
         }
         level->first[++level->count] = level->link_count;
@@ -249,8 +247,8 @@ static void build_finest_level(stress_solver *solver, solver_level *level)
     level->centres[0] = splat(0);
     level->sizes[0] = 1;
     solver->cg.residual[0] = (spatial_vector){0};
-    PUSH_PASSES(solver, pass_over(add_unpeeled_nodes, level, &solver->solution.chunk_count,
-                                  40 + 50.0 * solver->solution.bond_count / solver->solution.chunk_count));
+    PUSH_PASSES(solver, range_pass(add_unpeeled_nodes, level, &solver->solution.chunk_count,
+                                   40 + 50.0 * solver->solution.bond_count / solver->solution.chunk_count));
 }
 
 void su_gather_network(stress_solver *solver, solver_level *level)
@@ -270,12 +268,12 @@ void su_gather_network(stress_solver *solver, solver_level *level)
         return;
     find_or_add_node(solver, solver->problem.seeds[0]);
     PUSH_PASSES(solver,
-                pass_over(collect_nodes, level, &solution->chunk_count,
-                          50 + 20.0 * info->bond_count / info->chunk_count),
-                pass_over(apply_loads, level, &solver->problem.load_count, 30),
+                range_pass(collect_nodes, level, &solution->chunk_count,
+                           50 + 20.0 * info->bond_count / info->chunk_count),
+                range_pass(apply_loads, level, &solver->problem.load_count, 30),
                 single_pass(apply_inertia_relief, level),
-                pass_over(find_leaves, level, &solution->chunk_count, 2),
-                pass_over(peel_leaves, level, &net->leaf_count, 40), single_pass(build_finest_level, level));
+                range_pass(find_leaves, level, &solution->chunk_count, 2),
+                range_pass(peel_leaves, level, &net->leaf_count, 40), single_pass(build_finest_level, level));
 }
 
 spring su_spring_of_link(const stress_solver *solver, const solver_level *level, uint32_t node,
@@ -309,5 +307,5 @@ static void store_joint_forces(stress_solver *solver, solver_level *level, span 
 
 void su_store_forces(stress_solver *solver, solver_level *level)
 {
-    PUSH_PASSES(solver, pass_over_nodes(store_joint_forces, level, 2, 22));
+    PUSH_PASSES(solver, node_pass(store_joint_forces, level, 2, 22));
 }

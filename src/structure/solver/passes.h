@@ -29,9 +29,8 @@ typedef struct pass {
     pass_function *run;
     step_function *step;
     solver_level *level;
-    const uint32_t
-        *count;    // The number of items, which may grow during the pass. With NULL, `step` is called once.
-    uint32_t cost; // The work for one item.
+    const uint32_t *count; // Of items; it may grow during the pass. With NULL, `step` is called once.
+    uint32_t cost;         // The work for one item.
     uint32_t cursor;
 } pass;
 
@@ -112,18 +111,17 @@ static inline pass single_pass(step_function *step, solver_level *level)
 }
 
 // A pass over `*count` items, each of which costs `cost`.
-static inline pass pass_over(pass_function *run, solver_level *level, const uint32_t *count, double cost)
+static inline pass range_pass(pass_function *run, solver_level *level, const uint32_t *count, double cost)
 {
     return (pass){run, NULL, level, count, (uint32_t)clamp(cost, 1, 1e9), 0};
 }
 
 // A pass over a level's nodes. Costs are in nanoseconds, as measured on the machine in docs/performance.md.
 // Set-up costs include the first touch of fresh memory, so that no update overruns because of it.
-static inline pass pass_over_nodes(pass_function *run, solver_level *level, double node_cost,
-                                   double link_cost)
+static inline pass node_pass(pass_function *run, solver_level *level, double node_cost, double link_cost)
 {
-    return pass_over(run, level, &level->count,
-                     node_cost + link_cost * level->link_count / max_u32(level->count, 1));
+    return range_pass(run, level, &level->count,
+                      node_cost + link_cost * level->link_count / max_u32(level->count, 1));
 }
 
 // Returns uninitialised memory that lasts for the rest of the solve. On failure it returns NULL and ends the
@@ -132,9 +130,8 @@ void *su_solver_allocate(stress_solver *solver, size_t count, size_t size);
 #define SOLVER_ALLOCATE(solver, pointer, count) \
     ((pointer) = su_solver_allocate(solver, count, sizeof *(pointer)))
 
-// The stages of a solve. Each pushes its own passes, and is described at the top of its file.
-step_function su_gather_network, su_build_levels, su_find_clusters, su_run_conjugate_gradients,
-    su_store_forces;
+// The stages of a solve; su_run_cg() is conjugate gradients. Each pushes its own passes.
+step_function su_gather_network, su_build_levels, su_find_clusters, su_run_cg, su_store_forces;
 
 // The preconditioner: approximately solves for `level->x` from `level->rhs`.
 step_function su_multigrid_cycle;

@@ -51,7 +51,7 @@ void su_measure_skyline(stress_solver *solver, solver_level *level)
     solver->factor = (skyline){0};
     SOLVER_ALLOCATE(solver, solver->factor.lowest, level->count);
     SOLVER_ALLOCATE(solver, solver->factor.starts, level->count);
-    PUSH_PASSES(solver, pass_over_nodes(measure_rows, level, 6, 2));
+    PUSH_PASSES(solver, node_pass(measure_rows, level, 6, 2));
 }
 
 static void add_block(skyline *factor, uint32_t node, uint32_t other, matrix6 block, double sign)
@@ -112,9 +112,9 @@ void su_cholesky_factor(stress_solver *solver, solver_level *level)
     skyline *factor = &solver->factor;
     SOLVER_ALLOCATE(solver, factor->entries, (size_t)minimum(36 * factor->blocks, (double)(SIZE_MAX / 2)));
     SOLVER_ALLOCATE(solver, factor->values, 6 * (size_t)level->count);
-    PUSH_PASSES(solver, pass_over_nodes(fill_rows, level, 180 * factor->blocks / level->count, 130),
-                pass_over_nodes(eliminate_rows, level,
-                                (170 * factor->blocks + 25 * factor->products) / level->count, 0));
+    PUSH_PASSES(
+        solver, node_pass(fill_rows, level, 180 * factor->blocks / level->count, 130),
+        node_pass(eliminate_rows, level, (170 * factor->blocks + 25 * factor->products) / level->count, 0));
 }
 
 static void substitute_forward(stress_solver *solver, solver_level *level, span items)
@@ -151,6 +151,6 @@ static void substitute_backward(stress_solver *solver, solver_level *level, span
 void su_cholesky_solve(stress_solver *solver, solver_level *level)
 {
     double cost = 45 + 10 * solver->factor.blocks / level->count;
-    PUSH_PASSES(solver, pass_over_nodes(substitute_forward, level, cost, 0),
-                pass_over_nodes(substitute_backward, level, cost, 0));
+    PUSH_PASSES(solver, node_pass(substitute_forward, level, cost, 0),
+                node_pass(substitute_backward, level, cost, 0));
 }

@@ -44,7 +44,7 @@ static void push_stages(stress_solver *solver)
     solver_level *finest = solver->levels;
     solver->pass_count = solver->pool_used = 0;
     PUSH_PASSES(solver, single_pass(su_gather_network, finest), single_pass(su_build_levels, finest),
-                single_pass(su_run_conjugate_gradients, finest), single_pass(su_store_forces, finest));
+                single_pass(su_run_cg, finest), single_pass(su_store_forces, finest));
 }
 
 void su_begin_solve(stress_solver *solver, const stress_problem *problem)

@@ -1,5 +1,5 @@
-// Solves for the static forces in the bonds, a slice of time at once. The answer depends only on the problem:
-// not on the budget, nor on earlier solves.
+// Solves for the static forces in the bonds, in slices that can be spread over frames. The answer depends
+// only on the problem: not on the budget, nor on earlier solves.
 #ifndef SUNDER_STRUCTURE_SOLVER_SOLVER_H
 #define SUNDER_STRUCTURE_SOLVER_SOLVER_H
 
