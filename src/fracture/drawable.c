@@ -16,22 +16,22 @@ typedef struct drawable_builder {
 } drawable_builder;
 
 // A mesh's transform, relative to the drawable's origin.
-typedef struct mesh_transform {
+typedef struct vertex_transform {
     matrix vectors, normals;
     dvec3 offset;
     bool mirrors;
-} mesh_transform;
+} vertex_transform;
 
-static mesh_transform mesh_transform_of(const sunder_mesh *mesh, dvec3 origin)
+static vertex_transform vertex_transform_of(const sunder_mesh *mesh, dvec3 origin)
 {
     affine full = affine_from_doubles(mesh->transform);
-    return (mesh_transform){full.linear, normal_matrix(full.linear), sub(full.offset, origin),
-                            matrix_determinant(full.linear) < 0};
+    return (vertex_transform){full.linear, normal_matrix(full.linear), sub(full.offset, origin),
+                              matrix_determinant(full.linear) < 0};
 }
 
 // Appends a mesh's vertices to the shared buffer, each followed by the index of its chunk.
-static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, const mesh_transform *to_model,
-                                  uint32_t chunk)
+static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh,
+                                  const vertex_transform *to_model, uint32_t chunk)
 {
     sunder_drawable *drawable = build->drawable;
     const vertex_layout *layout = &drawable->breakable->layout;
@@ -65,7 +65,7 @@ static sunder_result add_vertices(drawable_builder *build, sunder_mesh *mesh, co
 }
 
 static sunder_result add_hidden_triangles(drawable_builder *build, const sunder_mesh *mesh,
-                                          const mesh_transform *to_model, uint32_t first_vertex,
+                                          const vertex_transform *to_model, uint32_t first_vertex,
                                           uint32_t draw, uint32_t chunk)
 {
     sunder_drawable *drawable = build->drawable;
@@ -102,7 +102,7 @@ static sunder_result add_draws(drawable_builder *build, sunder_mesh *meshes, con
         sunder_mesh *mesh = &meshes[order[i].value];
         uint32_t chunk = chunks ? chunks[order[i].value].chunk : 0,
                  first_vertex = drawable->info.vertex_count;
-        mesh_transform to_model = mesh_transform_of(mesh, build->origin);
+        vertex_transform to_model = vertex_transform_of(mesh, build->origin);
         if (i == 0 || order[i].key != order[i - 1].key)
             TRY(PUSH(&drawable->memory, &list->draws,
                      (sunder_draw){mesh->render_material, (uint32_t)order[i].key, list->indices.count, 0}));

@@ -158,12 +158,12 @@ static void detach_island(sunder_structure *structure, uint32_t first, reason wh
     uint32_t slot = allocate_island_slot(
         structure, (island){.reference = parent->reference, .velocity = parent->velocity});
     island *child = &structure->islands.items[slot];
-    new_island origin = parent->new_index == NONE
-                            ? (new_island){0, parent->anchored, id_of_slot(structure, parent_slot), why}
-                            : structure->new_islands.items[parent->new_index];
+    island_origin origin = parent->new_index == NONE
+                               ? (island_origin){0, parent->anchored, id_of_slot(structure, parent_slot), why}
+                               : structure->new_islands.items[parent->new_index];
     child->new_index = structure->new_islands.count;
     structure->new_islands.items[structure->new_islands.count++] =
-        (new_island){slot, origin.freed, origin.parent, why};
+        (island_origin){slot, origin.freed, origin.parent, why};
 
     for (uint32_t chunk = first; chunk != NONE; chunk = structure->chunks[chunk].next_queued) {
         unlink_chunk(structure, chunk);
@@ -246,7 +246,7 @@ void su_emit_island_events(sunder_structure *structure)
             structure->events.items[i].island =
                 island_id_of(structure, structure->graph->bonds[structure->events.items[i].bond].a);
     for (uint32_t i = 0; i < structure->new_islands.count; i++) {
-        const new_island *origin = &structure->new_islands.items[i];
+        const island_origin *origin = &structure->new_islands.items[i];
         island *body = &structure->islands.items[origin->island];
         body->new_index = NONE;
         structure->events.items[structure->events.count++] = (sunder_structure_event){

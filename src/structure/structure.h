@@ -47,12 +47,12 @@ typedef struct pending_break {
 } pending_break;
 
 // An island that came off during this update, and whose event is still to be emitted.
-typedef struct new_island {
+typedef struct island_origin {
     uint32_t island;
     bool freed;
     sunder_island_id parent;
     reason why;
-} new_island;
+} island_origin;
 
 // Damage to one bond.
 typedef struct bond_hit {
@@ -100,7 +100,7 @@ struct sunder_structure {
     uint32_t free_slot, last_mark;
 
     ARRAY(pending_break) orders;
-    ARRAY(new_island) new_islands;
+    ARRAY(island_origin) new_islands;
     ARRAY(sunder_structure_event) events;
     ARRAY(bond_hit) hits;
     struct stress *stress; // NULL without stress.
