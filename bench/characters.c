@@ -48,7 +48,7 @@ static void bake_mannequin(character_bench *bench)
          sunder_part_create(bench->context, skeleton, NULL, 0, &bench->parts[GARMENT_BOOTS + 1]));
     sunder_skeleton_destroy(skeleton);
     for (size_t i = 0; i < COUNT_OF(bench->items); i++)
-        bench->items[i] = (sunder_merge_item){bench->parts[i], NULL};
+        bench->items[i] = (sunder_merge_item){.part = bench->parts[i]};
     must(bench->context,
          sunder_merge(bench->context, bench->items, COUNT_OF(bench->items), NULL, &bench->merged));
     sunder_character_asset_desc desc = sunder_character_asset_desc_default();

@@ -27,7 +27,7 @@ void bench_merge(sunder_context *context)
         must(context,
              mannequin_part(context, i, i <= GARMENT_SHIRT || i == GARMENT_BOOTS || i >= GARMENT_HAT ? 4 : 3,
                             &parts[i]));
-        items[i] = (sunder_merge_item){parts[i], NULL};
+        items[i] = (sunder_merge_item){.part = parts[i]};
     }
     must(context, sunder_merge(context, items, PART_COUNT, NULL, &merged));
     size_t bytes = part_bytes(sunder_part_get_info(merged));

@@ -30,7 +30,7 @@ static void merge_contact(contact_pair *pair, const sunder_contact *contact)
     pair->weight += weight;
 }
 
-static sunder_result pair_contacts(sunder_world *world)
+static sunder_result merge_contacts_by_pair(sunder_world *world)
 {
     contact_set *set = &world->contacts;
 
@@ -56,7 +56,7 @@ void su_take_contacts(sunder_world *world, bool all)
     set->count = set->pairs.count = set->corrected.count = 0;
     set->all = PHYSICS(world, take_contacts, all ? 0 : (float)world->desc.impact_speed, &set->count);
     if (set->count)
-        attempt(world, pair_contacts(world));
+        attempt(world, merge_contacts_by_pair(world));
 }
 
 static corrected_body *find_correction(const sunder_world *world, sunder_body_id id)

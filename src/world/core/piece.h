@@ -160,10 +160,15 @@ static inline double distance_moved(const world_piece *piece, const transform *e
            turn * size_of(piece);
 }
 
+static inline bool is_island_piece(const world_piece *piece)
+{
+    return piece && piece->structure;
+}
+
 // Whether a piece, which may be NULL, has bonds that could break.
 static inline bool is_breakable(const world_piece *piece)
 {
-    return piece && piece->structure && (piece->chunk_count > 1 || piece->state == PIECE_FIXED);
+    return is_island_piece(piece) && (piece->chunk_count > 1 || piece->state == PIECE_FIXED);
 }
 
 static inline bool is_dynamic(const world_piece *piece)

@@ -1,10 +1,10 @@
-// Replays a log's records; follow_record() dispatches them by kind. Each function here fails with
+// Replays a log's records; replay_record() dispatches them by kind. Each function here fails with
 // SUNDER_INVALID_DATA, and no message, if its record does not fit the world.
 #include "structure/stress.h"
 #include "world/replay/replay.h"
 #include "world/structures/split_jobs.h"
 
-static bool has_more(const codec *stream)
+static bool has_unread_bytes(const codec *stream)
 {
     return stream->result == SUNDER_OK && stream->offset < stream->end;
 }
@@ -12,7 +12,7 @@ static bool has_more(const codec *stream)
 static void read_breaks(codec *stream, sunder_structure *live)
 {
     uint64_t bond = 0;
-    while (has_more(stream)) {
+    while (has_unread_bytes(stream)) {
         reason why = {0};
         uint32_t count = 0;
         su_code_small(stream, &why.cause, SUNDER_CAUSE_RELEASE + 1);
@@ -27,7 +27,7 @@ static void read_breaks(codec *stream, sunder_structure *live)
     }
 }
 
-static sunder_result follow_breaks(sunder_world *world, world_structure *structure, codec *stream)
+static sunder_result replay_breaks(sunder_world *world, world_structure *structure, codec *stream)
 {
     sunder_structure *live = structure->live;
     // Each bond takes a byte at least.
@@ -58,7 +58,7 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *batch, w
     uint32_t mark = su_fresh_marks(structure->live);
     su_code_number(stream, &tag);
     TRY(su_get_structure_split(batch, structure, tag, &cuts));
-    while (has_more(stream)) {
+    while (has_unread_bytes(stream)) {
         uint32_t chunk = 0, count = 0, method = 0;
         dvec3 point = splat(0);
         hole_shape hole = {0};
@@ -88,7 +88,7 @@ static sunder_result read_logged_splits(codec *stream, world_split_job *batch, w
     return stream->result;
 }
 
-static sunder_result replay_splits(codec *stream, world_split_job *batch, world_structure *structure)
+static sunder_result run_logged_splits(codec *stream, world_split_job *batch, world_structure *structure)
 {
     sunder_context *context = batch->world->context;
     index_array counts = {0};
@@ -108,15 +108,15 @@ static sunder_result replay_splits(codec *stream, world_split_job *batch, world_
     return SUNDER_OK;
 }
 
-static sunder_result follow_splits(sunder_world *world, world_structure *structure, codec *stream)
+static sunder_result replay_splits(sunder_world *world, world_structure *structure, codec *stream)
 {
     world_split_job batch = {{.memory = arena_like(&world->memory)}, .world = world};
-    sunder_result result = replay_splits(stream, &batch, structure);
+    sunder_result result = run_logged_splits(stream, &batch, structure);
     su_end_splits(&batch.job);
     return release_after(&batch.job.memory, result);
 }
 
-static sunder_result follow_removal(sunder_world *world, world_structure *structure, codec *stream)
+static sunder_result replay_removal(sunder_world *world, world_structure *structure, codec *stream)
 {
     uint32_t chunk = 0;
     su_code_index(stream, &chunk);
@@ -128,14 +128,14 @@ static sunder_result follow_removal(sunder_world *world, world_structure *struct
     return stream->result;
 }
 
-static sunder_result follow_compaction(sunder_world *world, world_structure *structure, codec *stream)
+static sunder_result replay_compaction(sunder_world *world, world_structure *structure, codec *stream)
 {
     (void)stream;
     TRY(su_update_world_structure(world, structure, 0));
     return sunder_structure_compact(world->context, structure->live);
 }
 
-static sunder_result follow_kick(sunder_world *world, world_structure *structure, codec *stream)
+static sunder_result replay_kick(sunder_world *world, world_structure *structure, codec *stream)
 {
     kick_record kick = {0};
     su_code_kick_record(stream, &kick);
@@ -145,7 +145,7 @@ static sunder_result follow_kick(sunder_world *world, world_structure *structure
     return stream->result;
 }
 
-static sunder_result follow_blast(sunder_world *world, codec *stream)
+static sunder_result replay_blast(sunder_world *world, codec *stream)
 {
     pending_push blast = {0};
     su_code_blast(stream, &blast);
@@ -154,21 +154,21 @@ static sunder_result follow_blast(sunder_world *world, codec *stream)
     return PUSH(&world->memory, &world->structures->pushes, blast);
 }
 
-static sunder_result follow_shot(sunder_world *world, codec *stream)
+static sunder_result replay_shot(sunder_world *world, codec *stream)
 {
     sunder_shot shot = sunder_shot_default();
     su_code_shot(stream, &shot);
     return stream->result == SUNDER_OK ? su_fire_bullet(world, &shot) : stream->result;
 }
 
-static sunder_result follow_explosion(sunder_world *world, codec *stream)
+static sunder_result replay_explosion(sunder_world *world, codec *stream)
 {
     explosion blast = {0};
     su_code_explosion(stream, &blast);
     return stream->result == SUNDER_OK ? su_detonate(world, blast) : stream->result;
 }
 
-static sunder_result follow_ragdoll(sunder_world *world, world_character *character, codec *stream)
+static sunder_result replay_ragdoll(sunder_world *world, world_character *character, codec *stream)
 {
     uint32_t ragdoll = 0;
     su_code_small(stream, &ragdoll, 2);
@@ -177,7 +177,7 @@ static sunder_result follow_ragdoll(sunder_world *world, world_character *charac
     return stream->result;
 }
 
-static sunder_result follow_command(sunder_world *world, world_character *character, codec *stream)
+static sunder_result replay_character_command(sunder_world *world, world_character *character, codec *stream)
 {
     // A command begins a call on the world, which clears the result so far.
     sunder_result earlier_result = world->outcome;
@@ -196,26 +196,26 @@ static bool is_about_character(const record_head *head)
 }
 
 // Replays one record. It skips a record about a structure or a character that the game has removed.
-static sunder_result follow_record(sunder_world *world, const record_head *head, codec *stream)
+static sunder_result replay_record(sunder_world *world, const record_head *head, codec *stream)
 {
-    typedef sunder_result follower(sunder_world *, world_structure *, codec *);
-    static follower *const FOR_STRUCTURES[] = {[RECORD_BREAK] = follow_breaks,
-                                               [RECORD_SPLIT] = follow_splits,
-                                               [RECORD_REMOVAL] = follow_removal,
-                                               [RECORD_KICK] = follow_kick,
-                                               [RECORD_COMPACTION] = follow_compaction};
+    typedef sunder_result replay_function(sunder_world *, world_structure *, codec *);
+    static replay_function *const FOR_STRUCTURES[] = {[RECORD_BREAK] = replay_breaks,
+                                                      [RECORD_SPLIT] = replay_splits,
+                                                      [RECORD_REMOVAL] = replay_removal,
+                                                      [RECORD_KICK] = replay_kick,
+                                                      [RECORD_COMPACTION] = replay_compaction};
     if (head->kind == RECORD_STEP)
         return SUNDER_OK;
     if (head->kind == RECORD_BLAST)
-        return follow_blast(world, stream);
+        return replay_blast(world, stream);
     if (head->kind == RECORD_SHOT)
-        return follow_shot(world, stream);
+        return replay_shot(world, stream);
     if (head->kind == RECORD_EXPLOSION)
-        return follow_explosion(world, stream);
+        return replay_explosion(world, stream);
     if (is_about_character(head)) {
         world_character *character = su_character_with_key(world, head->subject);
-        return character ? (head->kind == RECORD_CHARACTER ? follow_command
-                                                           : follow_ragdoll)(world, character, stream)
+        return character ? (head->kind == RECORD_CHARACTER ? replay_character_command
+                                                           : replay_ragdoll)(world, character, stream)
                          : SUNDER_OK;
     }
     world_structure *structure = su_find_structure_by_key(&world->structures->all, head->subject);
@@ -251,7 +251,7 @@ void su_replay_due_records(sunder_world *world)
         stream.end = stream.offset + head.size;
         if (!is_record_due(world, &head))
             return;
-        sunder_result result = follow_record(world, &head, &stream);
+        sunder_result result = replay_record(world, &head, &stream);
         if (result == SUNDER_OUT_OF_MEMORY) {
             attempt(world, result);
             return;

@@ -68,6 +68,7 @@ static sunder_result code_instance(codec *stream, world_image *saved, world_stru
     return stream->result;
 }
 
+// Reads the live structure, for a graph built with `graph_gravity`, and shows its broken faces.
 static sunder_result read_structure(codec *stream, sunder_context *context, world_structure *structure,
                                     dvec3 graph_gravity)
 {

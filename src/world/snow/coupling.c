@@ -137,7 +137,7 @@ static bool has_hardly_moved(const world_piece *piece)
            distance_moved(piece, &contact->pressed_pose) < MIN_MOVE * MAX_SLIDE * contact->texel;
 }
 
-static bool has_left_print(const world_piece *piece)
+static bool needs_new_print(const world_piece *piece)
 {
     const snow_contact *contact = piece->snow_contact;
     bool left =
@@ -238,7 +238,7 @@ static dvec3 ground_velocity(const sunder_world *world, const world_piece *piece
                : splat(0);
 }
 
-static void couple_piece(sunder_world *world, world_piece *piece)
+static void apply_snow_resistance(sunder_world *world, world_piece *piece)
 {
     snow_contact *contact = piece->snow_contact;
     sunder_body_state state;
@@ -247,7 +247,7 @@ static void couple_piece(sunder_world *world, world_piece *piece)
         return;
     if (!contact->is_supported)
         rewind_overshoot(world, piece, &state);
-    if (has_left_print(piece))
+    if (needs_new_print(piece))
         press_shape(world, piece);
     if (!contact->is_supported)
         return;
@@ -272,7 +272,7 @@ void su_couple_snow(sunder_world *world)
             if (is_animated || !ensure_snow_contact(world, piece))
                 continue;
             if (piece->body && piece->mass > 0)
-                couple_piece(world, piece);
+                apply_snow_resistance(world, piece);
             else
                 press_went_well(world, sunder_snow_press(world->context, world->desc.snow, piece->deformer,
                                                          &piece->pose, false, NULL));

@@ -85,7 +85,7 @@ bool su_can_split(const world_structure *structure, uint32_t chunk)
 
 bool su_can_be_damaged(const world_piece *piece)
 {
-    return is_breakable(piece) || (piece && piece->structure && piece->structure->can_split &&
+    return is_breakable(piece) || (is_island_piece(piece) && piece->structure->can_split &&
                                    su_can_split(piece->structure, piece_island(piece)->first));
 }
 

@@ -55,7 +55,7 @@ static double effective_mass(const body_properties *body)
 static double mass_at_contact(const body_properties *body, const sunder_contact *contact)
 {
     const world_piece *piece = body->piece;
-    if (!piece || !piece->structure || !is_dynamic(piece))
+    if (!is_island_piece(piece) || !is_dynamic(piece))
         return effective_mass(body);
     const island *mass_island = piece_island(piece);
     matrix inverse = matrix_inverse(tensor_to_matrix(inertia_of(central_moments(mass_island->mass))));
@@ -68,7 +68,7 @@ static double mass_at_contact(const body_properties *body, const sunder_contact 
 static double impact_natural_frequency(const body_properties *body)
 {
     const world_piece *piece = body->piece;
-    if (!piece || !piece->structure)
+    if (!is_island_piece(piece))
         return body->frequency;
     const island *mass_island = piece_island(piece);
     const sunder_material *material = chunk_material(piece->structure, mass_island->first);

@@ -45,13 +45,13 @@ static dvec2 island_outline(const contact_impact *impact, const plane_axes *axes
 {
     const world_piece *piece = impact->striker.piece;
     const island *striker = piece_island(piece);
-    graph_chunk whole = {.mass = striker->mass.measure, .second = central_moments(striker->mass)};
+    graph_chunk as_chunk = {.mass = striker->mass.measure, .second = central_moments(striker->mass)};
     const graph_chunk *first_chunk = structure_chunk(piece->structure, striker->first);
     double halves[2];
     for (int i = 0; i < 2; i++) {
         dvec3 direction = i ? axes->v : axes->u;
         halves[i] =
-            minimum(chunk_half_width(&whole, rotate(quat_conjugate(piece->before.rotation), direction)),
+            minimum(chunk_half_width(&as_chunk, rotate(quat_conjugate(piece->before.rotation), direction)),
                     dot(box_extent(impact->pair->points), absolute(direction)) / 2 + first_chunk->size);
     }
     return (dvec2){halves[0], halves[1]};
@@ -68,7 +68,7 @@ static prism striker_outline(const contact_impact *impact, dvec3 direction)
                    {normalize(project_on_plane(side, direction)), {0, 0, 0}, direction}};
     swept.axes.v = cross(direction, swept.axes.u);
     swept.is_round = info->volume > 0 && info->volume < BOX_FILL * 8 * half.x * half.y * half.z;
-    if (impact->striker.piece && impact->striker.piece->structure) {
+    if (is_island_piece(impact->striker.piece)) {
         swept.half = island_outline(impact, &swept.axes);
         return swept;
     }
@@ -88,7 +88,7 @@ static void add_wheel_room(const sunder_world *world, const contact_impact *impa
     dvec2 rise = to_plane_coords(&swept->axes, up);
     bool is_u = fabs(rise.x) > fabs(rise.y);
     double *half = is_u ? &swept->half.x : &swept->half.y;
-    if (swept->is_round || (impact->striker.piece && impact->striker.piece->structure) ||
+    if (swept->is_round || is_island_piece(impact->striker.piece) ||
         fabs(is_u ? rise.x : rise.y) < LEVEL_COSINE)
         return;
     const sunder_body_info *info = &impact->striker.info;
@@ -103,6 +103,7 @@ static void add_wheel_room(const sunder_world *world, const contact_impact *impa
     swept->point = add_scaled(swept->point, up, -gap / 2);
 }
 
+// The volume that the striker sweeps into the target, in the structure's space.
 static prism swept_prism(const sunder_world *world, const contact_impact *impact)
 {
     dvec3 tangent = project_on_plane(normalize(impact->velocity), impact->normal),
@@ -210,7 +211,7 @@ static hole_shape perforation_hole(const perforation *plan)
     return hole;
 }
 
-static double throwing_weight(const world_structure *structure, const plug_chunk *member,
+static double momentum_weight(const world_structure *structure, const plug_chunk *member,
                               const hole_shape *hole)
 {
     return member->swept_mass + GRAZED_FRACTION * (su_is_much_larger_than_hole(structure, member->chunk, hole)
@@ -225,8 +226,7 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
 {
     structure_state *state = world->structures;
     const hole_shape hole = perforation_hole(plan);
-    bool passes =
-        motion->speed >= PASSING_SPEED && !(impact->striker.piece && impact->striker.piece->structure);
+    bool passes = motion->speed >= PASSING_SPEED && !is_island_piece(impact->striker.piece);
     pending_throw thrown = {impact->structure,
                             .striker = passes ? handle_of_body(impact->striker.id, impact->striker.piece)
                                               : (body_handle){0}};
@@ -234,7 +234,7 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
            widening = (double)hole.radii[0] * hole.radii[1] / (plan->swept.half.x * plan->swept.half.y);
     uint32_t count = state->plug_chunks.count;
     for (uint32_t i = 0; i < count; i++)
-        total += throwing_weight(impact->structure, &state->plug_chunks.items[i], &hole);
+        total += momentum_weight(impact->structure, &state->plug_chunks.items[i], &hole);
     state->plug_chunks.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const plug_chunk member = state->plug_chunks.items[i];
@@ -242,7 +242,7 @@ static sunder_result throw_plug(sunder_world *world, const contact_impact *impac
         bool is_large = su_is_much_larger_than_hole(impact->structure, member.chunk, &hole);
         double mass = is_large ? widening * member.swept_mass : chunk->mass;
         double speed =
-            minimum(motion->plug_impulse * throwing_weight(impact->structure, &member, &hole) / total / mass,
+            minimum(motion->plug_impulse * momentum_weight(impact->structure, &member, &hole) / total / mass,
                     PLUG_SPEED_RATIO * motion->speed);
         dvec3 out =
             is_large ? splat(0) : project_on_plane(sub(chunk->centre, plan->local.centre), plan->axis);
@@ -311,7 +311,7 @@ static sunder_result punch_through(sunder_world *world, contact_impact *impact, 
 
 static void exchange_momentum(sunder_world *world, const contact_impact *impact, const exit_motion *motion)
 {
-    bool is_island = impact->striker.piece && impact->striker.piece->structure;
+    bool is_island = is_island_piece(impact->striker.piece);
     su_replace_impulse(world, &impact->striker,
                        scale(impact->normal, -(motion->rim_impulse + motion->plug_impulse)),
                        is_island ? impact->pair->merged.point : impact->striker.centre);

@@ -71,8 +71,8 @@ static double swept_fraction(const graph_chunk *chunk, const prism *swept, dvec3
     return maximum(fraction, 1e-6);
 }
 
-static const world_instance *origin_of_chunk(const sunder_world *world, const world_structure *structure,
-                                             uint32_t chunk)
+static const world_instance *game_instance_of_chunk(const sunder_world *world,
+                                                    const world_structure *structure, uint32_t chunk)
 {
     const world_instance *instance = chunk_instance(structure, chunk);
     return instance->info.origin ? su_look_up(world, ENTRY_INSTANCE, instance->info.origin) : instance;
@@ -82,7 +82,7 @@ static const world_instance *origin_of_chunk(const sunder_world *world, const wo
 static bool is_same_part(const sunder_world *world, const world_structure *structure, uint32_t a, uint32_t b)
 {
     return chunk_material(structure, a) == chunk_material(structure, b) &&
-           origin_of_chunk(world, structure, a) == origin_of_chunk(world, structure, b);
+           game_instance_of_chunk(world, structure, a) == game_instance_of_chunk(world, structure, b);
 }
 
 sunder_result su_find_plug(sunder_world *world, const world_structure *structure, uint32_t first,

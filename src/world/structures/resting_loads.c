@@ -55,6 +55,7 @@ static void add_resting_loads(sunder_world *world, const sunder_contact *contact
     }
 }
 
+// Sets a chunk's load, unless it changes by less than `tolerance` times the old load plus the chunk's weight.
 static sunder_result set_chunk_load(sunder_world *world, world_structure *structure, chunk_load load,
                                     double tolerance, uint64_t tag)
 {

@@ -8,7 +8,7 @@
 #define FOR_SPLITS(each, batch) \
     for (structure_split * (each) = (batch)->splits.items; (each) < END_OF((batch)->splits); (each)++)
 
-static world_structure *split_structure(const world_split_job *batch, const structure_split *task)
+static world_structure *structure_of_split(const world_split_job *batch, const structure_split *task)
 {
     return structure_of_handle(batch->world, task->structure_handle);
 }
@@ -93,7 +93,7 @@ void su_end_splits(sunder_job *job)
 bool su_splits_are_stale(const world_split_job *batch)
 {
     FOR_SPLITS (task, batch)
-        if (!split_structure(batch, task) || su_is_stale(&task->cuts))
+        if (!structure_of_split(batch, task) || su_is_stale(&task->cuts))
             return true;
     return false;
 }
@@ -110,7 +110,7 @@ static sunder_result prepare_structure_split(sunder_context *context, world_spli
                                              structure_split *task)
 {
     sunder_world *world = batch->world;
-    world_structure *structure = split_structure(batch, task);
+    world_structure *structure = structure_of_split(batch, task);
     const graft *plan = &task->cuts.plan;
     TRY(su_prepare_surgery(&task->cuts));
     TRY(su_reserve_chunks(context, structure, plan->chunks.count));
@@ -206,7 +206,7 @@ bool su_commit_splits(world_split_job *batch)
     sunder_world *world = batch->world;
     bool changed = false;
     FOR_SPLITS (task, batch) {
-        world_structure *structure = split_structure(batch, task);
+        world_structure *structure = structure_of_split(batch, task);
         const graft *plan = &task->cuts.plan;
         if (!changes_anything(&task->cuts))
             continue;

@@ -103,12 +103,12 @@ void su_extend_settling(const sunder_world *world, world_piece *piece)
 static void on_new_island(sunder_world *world, world_structure *structure,
                           const sunder_structure_event *event)
 {
-    const island *new_island = find_island(structure->live, event->island);
-    world_piece *parent = structure->pieces[new_island->first];
-    add_structure_event(world, structure, event, new_island->first);
+    const island *freed = find_island(structure->live, event->island);
+    world_piece *parent = structure->pieces[freed->first];
+    add_structure_event(world, structure, event, freed->first);
     if (!parent->split_order && NOTE(world, selected, parent))
         parent->split_order = world->selected.count;
-    for (uint32_t chunk = new_island->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
+    for (uint32_t chunk = freed->first; chunk != NONE; chunk = structure->live->chunks[chunk].next) {
         structure->pieces[chunk] = NULL;
         if (parent->split_order)
             NOTE(world, order, (key_value){pair_key(parent->split_order, chunk), chunk});

@@ -60,6 +60,7 @@ static moments plate_moments(const world_structure *structure, uint32_t chunk)
     return mass;
 }
 
+// Fits a plate to a chunk and its neighbours, with its front towards the charge.
 static plate plate_around(const world_structure *structure, uint32_t chunk, dvec3 charge)
 {
     moments mass = plate_moments(structure, chunk);
@@ -150,7 +151,7 @@ static sunder_result list_if_breached(sunder_world *world, world_structure *stru
 static bool shields_from_blast(const sunder_world *world, const sunder_ray_hit *hit)
 {
     const world_piece *piece = hit->user;
-    if (!piece || !piece->structure) {
+    if (!is_island_piece(piece)) {
         sunder_body_info info;
         bool is_large = world->physics.describe_body && PHYSICS(world, describe_body, hit->body, &info) &&
                         !info.upright &&
@@ -178,7 +179,7 @@ bool su_is_shielded(const sunder_world *world, const explosion *blast, dvec3 poi
         const world_piece *piece = hits[i].user;
         double depth = (1 - hits[i].fraction) * -dot(reach, to_dvec3(hits[i].normal));
         // A charge may lie a little in the ground, and so may a body's middle.
-        if (!(piece && piece->structure) &&
+        if (!is_island_piece(piece) &&
             dot(to_dvec3(hits[i].normal), normalize(world->gravity)) < -LEVEL_COSINE &&
             fabs(depth) < SHALLOW_BURIAL)
             continue;

@@ -36,7 +36,7 @@ static bool medium_of_span(const sunder_world *world, const ray_span *span, targ
     return material || (piece && (piece->character || piece->limb));
 }
 
-static sunder_penetration describe_layer(const ray_span *span)
+static sunder_penetration penetration_of_span(const ray_span *span)
 {
     const world_piece *piece = span->piece;
     sunder_penetration layer = {
@@ -55,11 +55,11 @@ static sunder_penetration describe_layer(const ray_span *span)
 // Returns the end of the run of spans that form one layer with `first`. `last` gets the one that exits last.
 static ray_span *end_of_layer(const weapon_state *state, ray_span *first, const ray_span **last)
 {
-    const sunder_penetration layer = describe_layer(first);
+    const sunder_penetration layer = penetration_of_span(first);
     ray_span *next = first + 1;
     for (*last = first; next < END_OF(state->sorted_spans) && next->entry < (*last)->exit + LAYER_GAP;
          next++) {
-        const sunder_penetration other = describe_layer(next);
+        const sunder_penetration other = penetration_of_span(next);
         if (!layer.material || other.material != layer.material || other.instance != layer.instance)
             break;
         *last = next->exit > (*last)->exit ? next : *last;
@@ -77,7 +77,7 @@ static void trace_bullet(sunder_world *world, const sunder_shot *shot)
     state->penetrations.count = 0;
     for (const ray_span *last; speed > 0 && first < END_OF(state->sorted_spans);) {
         ray_span *end = end_of_layer(state, first, &last);
-        sunder_penetration layer = describe_layer(first);
+        sunder_penetration layer = penetration_of_span(first);
         target_medium medium;
         // Where things overlap, the bullet is in only one of them.
         double entry = maximum(first->entry, reached), depth = maximum(last->exit - entry, 0), before = speed;

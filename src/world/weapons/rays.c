@@ -41,7 +41,7 @@ static sunder_world_hit describe_hit(dvec3 origin, dvec3 reach, const sunder_ray
         hit.character = piece->character;
         hit.bone = piece->bone;
     }
-    if (piece && piece->structure) {
+    if (is_island_piece(piece)) {
         const world_instance *instance = chunk_instance(piece->structure, found->child);
         hit.instance = instance->id;
         hit.chunk = found->child - instance->info.first_chunk;

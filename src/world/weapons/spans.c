@@ -121,11 +121,11 @@ static sunder_result sort_spans(sunder_world *world)
 // Whether a piece is debris too light to stop a bullet. Such pieces would lie in a crater and armour it.
 static bool is_crumb(const sunder_world *world, const world_piece *piece)
 {
-    return piece && piece->structure && is_loose_debris(piece) &&
+    return is_island_piece(piece) && is_loose_debris(piece) &&
            piece->mass < minimum(world->desc.solid_mass, MAX_CRUMB_MASS);
 }
 
-static sunder_result list_hits_along(const span_search *search, dvec3 reach, bool only_chunks)
+static sunder_result append_ray_hits(const span_search *search, dvec3 reach, bool only_chunks)
 {
     weapon_state *state = search->world->weapons;
     uint32_t count;
@@ -134,7 +134,7 @@ static sunder_result list_hits_along(const span_search *search, dvec3 reach, boo
                         search->ray->ignores, &count);
     for (uint32_t i = 0; i < count; i++) {
         const world_piece *piece = found[i].user;
-        if ((!only_chunks || (piece && piece->structure)) && !is_crumb(search->world, piece))
+        if ((!only_chunks || is_island_piece(piece)) && !is_crumb(search->world, piece))
             TRY(PUSH(&search->world->memory, &state->ray_hits, found[i]));
     }
     return SUNDER_OK;
@@ -147,12 +147,12 @@ sunder_result su_find_ray_spans(sunder_world *world, const sunder_ray *ray)
     const span_search search = {world, ray, normalize(reach), length(reach)};
     state->spans.count = state->ray_hits.count = 0;
     // Not every engine reports the body that a ray starts in.
-    TRY(list_hits_along(&search, scale(search.direction, LEAD_DISTANCE), true));
-    TRY(list_hits_along(&search, reach, false));
+    TRY(append_ray_hits(&search, scale(search.direction, LEAD_DISTANCE), true));
+    TRY(append_ray_hits(&search, reach, false));
     for (const sunder_ray_hit *hit = state->ray_hits.items; hit < END_OF(state->ray_hits); hit++) {
         const world_piece *piece = hit->user;
         if (!su_is_hit_ignored(world, ray, hit) && !su_is_repeated_hit(state->ray_hits.items, hit))
-            TRY(piece && piece->structure ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
+            TRY(is_island_piece(piece) ? add_chunk_spans(&search, hit) : add_body_span(&search, hit));
     }
     return sort_spans(world);
 }
