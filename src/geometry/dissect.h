@@ -63,25 +63,24 @@ typedef struct dissection {
 } dissection;
 
 // Cuts one material group of the solid, and appends its pieces.
-sunder_result su_dissect(sunder_context *context, dissection *dissected, uint32_t group,
-                         const site_set *sites);
+sunder_result su_dissect(sunder_context *context, dissection *result, uint32_t group, const site_set *sites);
 
 // Sets a piece's origin, bounds and volume from its facets.
-void su_measure_piece(const dissection *dissected, cell_piece *piece);
+void su_measure_piece(const dissection *result, cell_piece *piece);
 
 // Returns NULL for a vertex of the solid.
-static inline cut_point *cut_point_of(const dissection *dissected, uint32_t point)
+static inline cut_point *cut_point_of(const dissection *result, uint32_t point)
 {
-    uint32_t vertices = dissected->solid->positions.count;
-    return point < vertices ? NULL : &dissected->points.items[point - vertices];
+    uint32_t vertices = result->solid->positions.count;
+    return point < vertices ? NULL : &result->points.items[point - vertices];
 }
 
-static inline dvec3 point_position(const dissection *dissected, uint32_t point)
+static inline dvec3 point_position(const dissection *result, uint32_t point)
 {
-    uint32_t vertices = dissected->solid->positions.count;
+    uint32_t vertices = result->solid->positions.count;
     // The kind of point is unpredictable, so this indexes a table and does not branch.
-    const char *const tables[2] = {(const char *)dissected->solid->positions.items,
-                                   (const char *)dissected->points.items};
+    const char *const tables[2] = {(const char *)result->solid->positions.items,
+                                   (const char *)result->points.items};
     size_t is_cut = point >= vertices;
     size_t offset =
         (point - (vertices & (0 - is_cut))) * (sizeof(dvec3) + is_cut * (sizeof(cut_point) - sizeof(dvec3)));
@@ -89,26 +88,26 @@ static inline dvec3 point_position(const dissection *dissected, uint32_t point)
     return *(const dvec3 *)(tables[is_cut] + offset);
 }
 
-static inline uint32_t next_point_id(const dissection *dissected)
+static inline uint32_t next_point_id(const dissection *result)
 {
-    return dissected->solid->positions.count + dissected->points.count;
+    return result->solid->positions.count + result->points.count;
 }
 
-static inline void load_points(const dissection *dissected, const uint32_t points[3], dvec3 corners[3])
+static inline void load_points(const dissection *result, const uint32_t points[3], dvec3 corners[3])
 {
     for (int i = 0; i < 3; i++)
-        corners[i] = point_position(dissected, points[i]);
+        corners[i] = point_position(result, points[i]);
 }
 
-static inline const facet *facets_of(const dissection *dissected, const cell_piece *piece)
+static inline const facet *facets_of(const dissection *result, const cell_piece *piece)
 {
-    return dissected->facets.items + piece->first_facet;
+    return result->facets.items + piece->first_facet;
 }
 
 // Returns NULL for a facet of the solid's surface.
-static inline const cap *cap_of(const dissection *dissected, const facet *triangle)
+static inline const cap *cap_of(const dissection *result, const facet *triangle)
 {
-    return triangle->source & CAP_SOURCE ? &dissected->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
+    return triangle->source & CAP_SOURCE ? &result->caps.items[triangle->source & ~CAP_SOURCE] : NULL;
 }
 
 #endif

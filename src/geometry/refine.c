@@ -18,7 +18,7 @@ typedef struct index_range {
 } index_range;
 
 typedef struct cap_refiner {
-    dissection *dissected;
+    dissection *result;
     arena *scratch;
     map midpoints;       // From an outline edge to the point that halves it.
     index_array corners; // Three for each triangle of every cap; half-edge `i` starts at corner `i`.
@@ -37,7 +37,7 @@ static uint64_t undirected_edge_key(uint32_t a, uint32_t b)
 
 static dvec3 half_edge_position(const cap_refiner *refiner, uint32_t half_edge)
 {
-    return point_position(refiner->dissected, refiner->corners.items[half_edge]);
+    return point_position(refiner->result, refiner->corners.items[half_edge]);
 }
 
 static double half_edge_length_squared(const cap_refiner *refiner, uint32_t half_edge)
@@ -61,7 +61,7 @@ static sunder_result load_cap(cap_refiner *refiner, const cap *face)
     TRY(EXTEND(refiner->scratch, &refiner->twins, face->index_count));
     TRY(map_reset(refiner->scratch, &refiner->edges, 2 * (size_t)face->index_count));
     uint32_t *corners = refiner->corners.items;
-    memcpy(corners + first, refiner->dissected->cap_indices.items + face->first_index,
+    memcpy(corners + first, refiner->result->cap_indices.items + face->first_index,
            face->index_count * sizeof *corners);
     for (uint32_t i = first; i < refiner->corners.count; i++) {
         uint32_t *waiting = map_at(&refiner->edges, pair_key(corners[next_half_edge(i)], corners[i]));
@@ -131,8 +131,8 @@ static sunder_result split_triangle(cap_refiner *refiner, uint32_t half_edge, ui
 
 static sunder_result halve_edge(cap_refiner *refiner, uint32_t half_edge)
 {
-    dissection *dissected = refiner->dissected;
-    uint32_t twin = refiner->twins.items[half_edge], middle = next_point_id(dissected),
+    dissection *result = refiner->result;
+    uint32_t twin = refiner->twins.items[half_edge], middle = next_point_id(result),
              added = refiner->corners.count;
     if (twin == NONE) {
         TRY(map_reserve(refiner->scratch, &refiner->midpoints, 1));
@@ -141,10 +141,10 @@ static sunder_result halve_edge(cap_refiner *refiner, uint32_t half_edge)
                                                 refiner->corners.items[next_half_edge(half_edge)]),
                             middle);
     }
-    if (middle == next_point_id(dissected)) {
+    if (middle == next_point_id(result)) {
         dvec3 sum = add(half_edge_position(refiner, half_edge),
                         half_edge_position(refiner, next_half_edge(half_edge)));
-        TRY(PUSH(dissected->memory, &dissected->points,
+        TRY(PUSH(result->memory, &result->points,
                  (cut_point){scale(sum, 0.5), .merged = middle, .half_edge = NONE}));
     }
     TRY(split_triangle(refiner, half_edge, middle));
@@ -190,56 +190,56 @@ static sunder_result add_split_facet(cap_refiner *refiner, facet whole)
         TRY(add_split_facet(refiner, rest));
         return add_split_facet(refiner, whole);
     }
-    return PUSH(refiner->dissected->memory, &refiner->dissected->facets, whole);
+    return PUSH(refiner->result->memory, &refiner->result->facets, whole);
 }
 
 static sunder_result rebuild_piece(cap_refiner *refiner, uint32_t index, const facet *old,
                                    const double *longest)
 {
-    dissection *dissected = refiner->dissected;
-    cell_piece *piece = &dissected->pieces.items[index];
-    uint32_t first = dissected->facets.count;
+    dissection *result = refiner->result;
+    cell_piece *piece = &result->pieces.items[index];
+    uint32_t first = result->facets.count;
     for (uint32_t i = piece->first_facet; i < piece->first_facet + piece->facet_count; i++) {
-        const cap *face = cap_of(dissected, &old[i]);
-        if (!face || longest[face - dissected->caps.items] == 0) {
+        const cap *face = cap_of(result, &old[i]);
+        if (!face || longest[face - result->caps.items] == 0) {
             TRY(add_split_facet(refiner, old[i]));
             continue;
         }
-        index_range range = refiner->ranges[face - dissected->caps.items];
+        index_range range = refiner->ranges[face - result->caps.items];
         uint32_t side = face->pieces[1] == index;
         for (const uint32_t *v = refiner->corners.items + range.first; v < refiner->corners.items + range.end;
              v += 3)
-            TRY(PUSH(dissected->memory, &dissected->facets,
+            TRY(PUSH(result->memory, &result->facets,
                      (facet){{v[0], v[1 + side], v[2 - side]}, old[i].source}));
         i += face->index_count / 3 - 1;
     }
     piece->first_facet = first;
-    piece->facet_count = dissected->facets.count - first;
+    piece->facet_count = result->facets.count - first;
     return SUNDER_OK;
 }
 
 static sunder_result refine_all_caps(cap_refiner *refiner, const double *longest)
 {
-    dissection *dissected = refiner->dissected;
-    TRY(ALLOCATE(refiner->scratch, refiner->ranges, dissected->caps.count));
+    dissection *result = refiner->result;
+    TRY(ALLOCATE(refiner->scratch, refiner->ranges, result->caps.count));
     TRY(map_reset(refiner->scratch, &refiner->midpoints, 0));
-    for (uint32_t i = 0; i < dissected->caps.count; i++) {
+    for (uint32_t i = 0; i < result->caps.count; i++) {
         refiner->ranges[i].first = refiner->corners.count;
-        if (longest[i] > 0 && dissected->caps.items[i].index_count)
-            TRY(refine_cap(refiner, &dissected->caps.items[i], longest[i]));
+        if (longest[i] > 0 && result->caps.items[i].index_count)
+            TRY(refine_cap(refiner, &result->caps.items[i], longest[i]));
         refiner->ranges[i].end = refiner->corners.count;
-        dissected->caps.items[i].fan = false;
+        result->caps.items[i].fan = false;
     }
-    const facet *old = dissected->facets.items;
-    memset(&dissected->facets, 0, sizeof dissected->facets);
-    for (uint32_t i = 0; i < dissected->pieces.count; i++)
+    const facet *old = result->facets.items;
+    memset(&result->facets, 0, sizeof result->facets);
+    for (uint32_t i = 0; i < result->pieces.count; i++)
         TRY(rebuild_piece(refiner, i, old, longest));
     return SUNDER_OK;
 }
 
-sunder_result su_refine_caps(dissection *dissected, const double *longest)
+sunder_result su_refine_caps(dissection *result, const double *longest)
 {
-    arena scratch = arena_like(dissected->memory);
-    cap_refiner refiner = {.dissected = dissected, .scratch = &scratch};
+    arena scratch = arena_like(result->memory);
+    cap_refiner refiner = {.result = result, .scratch = &scratch};
     return release_after(&scratch, refine_all_caps(&refiner, longest));
 }

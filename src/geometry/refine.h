@@ -10,6 +10,6 @@
 //
 // The pieces get new facets, and the old facet array is left as it was. Caps stop being fans, and their
 // ranges of `cap_indices` keep the old triangles.
-sunder_result su_refine_caps(dissection *dissected, const double *longest);
+sunder_result su_refine_caps(dissection *result, const double *longest);
 
 #endif

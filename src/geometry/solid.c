@@ -33,19 +33,19 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
     TRY(ALLOCATE(scratch, input->formats, input->count));
     TRY(map_reset(scratch, &known_formats, input->count));
     for (uint32_t i = 0; i < input->count; i++) {
-        sunder_mesh *source_mesh = &input->meshes[i];
+        sunder_mesh *mesh = &input->meshes[i];
         look format = {0};
-        TRY(su_check_mesh(context, sources, i, source_mesh, &format.attributes));
-        REQUIRE(context, source_mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
+        TRY(su_check_mesh(context, sources, i, mesh, &format.attributes));
+        REQUIRE(context, mesh->index_count / 3 <= MAX_TRIANGLES - solid->report.source_triangles,
                 "the meshes have more than %u triangles", MAX_TRIANGLES);
-        solid->report.source_triangles += source_mesh->index_count / 3;
+        solid->report.source_triangles += mesh->index_count / 3;
         all_attributes |= format.attributes;
 
-        uint32_t *known = map_at(&known_formats, pair_key(source_mesh->render_material, format.attributes));
+        uint32_t *known = map_at(&known_formats, pair_key(mesh->render_material, format.attributes));
         if (*known == NONE) {
             *known = solid->looks.count;
-            format.render_material = source_mesh->render_material;
-            const char *name = source_mesh->render_material_name;
+            format.render_material = mesh->render_material;
+            const char *name = mesh->render_material_name;
             TRY(ALLOCATED(format.name = su_copy_string(&solid->memory, name ? name : "")));
             TRY(PUSH(&solid->memory, &solid->looks, format));
         }
@@ -55,10 +55,10 @@ static sunder_result read_source_meshes(sunder_context *context, arena *scratch,
     return SUNDER_OK;
 }
 
-// Makes one repair mesh for each material, as a copy of `prototype`.
-static sunder_result gather_materials(solid_input *input, repair_mesh prototype)
+// Makes one repair mesh for each material, as a copy of `initial`.
+static sunder_result gather_materials(solid_input *input, repair_mesh initial)
 {
-    arena *scratch = prototype.memory;
+    arena *scratch = initial.memory;
     key_value *order;
     uint32_t *chosen;
     TRY(ALLOCATE(scratch, order, input->count));
@@ -69,11 +69,11 @@ static sunder_result gather_materials(solid_input *input, repair_mesh prototype)
     for (uint32_t i = 0; i < input->count; i++)
         chosen[i] = order[i].value;
 
-    box *bounds = &prototype.solid->report.bounds;
+    box *bounds = &initial.solid->report.bounds;
     *bounds = empty_box();
     for (uint32_t first = 0, end; first < input->count; first = end) {
         end = run_end(order, input->count, first);
-        repair_mesh mesh = prototype;
+        repair_mesh mesh = initial;
         mesh.material = (uint32_t)order[first].key;
         TRY(su_gather_meshes(&mesh, input->meshes, input->formats, chosen + first, end - first));
         *bounds = box_union(*bounds, mesh.bounds);
@@ -119,31 +119,31 @@ static sunder_result repair_meshes(repair_mesh *meshes, uint32_t count)
     return SUNDER_OK;
 }
 
-static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, repair_mesh prototype)
+static sunder_result build_solid(const sunder_mesh *meshes, uint32_t mesh_count, repair_mesh initial)
 {
     solid_input input = {.count = mesh_count};
-    TRY(read_source_meshes(prototype.context, prototype.memory, meshes, &input, prototype.solid));
-    TRY(gather_materials(&input, prototype));
-    TRY(check_model_size(prototype.context, &prototype.solid->report));
+    TRY(read_source_meshes(initial.context, initial.memory, meshes, &input, initial.solid));
+    TRY(gather_materials(&input, initial));
+    TRY(check_model_size(initial.context, &initial.solid->report));
     TRY(repair_meshes(input.repairs.items, input.repairs.count));
-    REQUIRE(prototype.context, prototype.solid->lots.count, "none of the model's %u triangles has any area",
-            prototype.solid->report.source_triangles);
+    REQUIRE(initial.context, initial.solid->lots.count, "none of the model's %u triangles has any area",
+            initial.solid->report.source_triangles);
     return SUNDER_OK;
 }
 
 static sunder_result create_solid(const sunder_mesh *meshes, uint32_t mesh_count, uint32_t attributes,
-                                  repair_mesh prototype, sunder_solid **solid)
+                                  repair_mesh initial, sunder_solid **solid)
 {
-    arena scratch = arena_like(&prototype.context->memory);
-    TRY(end_call(prototype.context, CREATE(prototype.context, prototype.solid)));
-    prototype.memory = &scratch;
-    prototype.solid->layout.attributes = attributes;
-    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, prototype));
+    arena scratch = arena_like(&initial.context->memory);
+    TRY(end_call(initial.context, CREATE(initial.context, initial.solid)));
+    initial.memory = &scratch;
+    initial.solid->layout.attributes = attributes;
+    sunder_result result = release_after(&scratch, build_solid(meshes, mesh_count, initial));
     if (result == SUNDER_OK)
-        *solid = prototype.solid;
+        *solid = initial.solid;
     else
-        sunder_solid_destroy(prototype.solid);
-    return end_call(prototype.context, result);
+        sunder_solid_destroy(initial.solid);
+    return end_call(initial.context, result);
 }
 
 sunder_result su_solid_of_sections(sunder_context *context, const sunder_mesh *sections, uint32_t count,

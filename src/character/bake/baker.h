@@ -79,7 +79,7 @@ typedef struct asset_baker {
     ARRAY(bake_input) inputs;
     ARRAY(sunder_part *) owned; // Temporary parts, destroyed after the bake.
     sunder_part *source;        // All inputs merged.
-    anatomy anatomy;
+    anatomy segmented;          // The source's skin, sorted by bone.
     skin_mesh mesh;
     cut_plane *planes; // For each site.
 } asset_baker;

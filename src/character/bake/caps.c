@@ -20,6 +20,7 @@ typedef ARRAY(rim_edge) rim_array;
 
 typedef struct stump_capper {
     asset_baker *baker;
+    skin_mesh *mesh;
     uint32_t cut;
     map uses;             // From a directed edge to the first corner that starts it.
     index_array next_use; // For each corner, the next one with the same edge.
@@ -34,29 +35,39 @@ typedef struct stump_capper {
     double perimeter;
 } stump_capper;
 
-static const draft_vertex *rim_vertex(const stump_capper *stump, const uint32_t end[2])
+// Returns the welded point at one end of a rim edge.
+static uint32_t rim_point(const stump_capper *stump, const uint32_t end[2])
 {
-    return &stump->baker->mesh.vertices.items[end[end[0] == NONE]];
+    return stump->mesh->vertices.items[end[end[0] == NONE]].point;
 }
 
-static uint32_t vertex_after_corner(const stump_capper *stump, uint32_t corner, uint32_t step)
+static dvec3 rim_position(const stump_capper *stump, const uint32_t end[2])
 {
-    return stump->baker->mesh.faces.items[corner / 3].corners[(corner + step) % 3];
+    return stump->mesh->vertices.items[end[end[0] == NONE]].rest;
+}
+
+// Returns the vertex that is `step` corners on from a corner, in its face.
+static uint32_t vertex_after(const stump_capper *stump, uint32_t corner, uint32_t step)
+{
+    return stump->mesh->faces.items[corner / 3].corners[(corner + step) % 3];
+}
+
+static uint32_t point_after(const stump_capper *stump, uint32_t corner, uint32_t step)
+{
+    return stump->mesh->vertices.items[vertex_after(stump, corner, step)].point;
 }
 
 static uint64_t welded_edge_key(const stump_capper *stump, uint32_t corner, bool backwards)
 {
-    const draft_vertex *vertices = stump->baker->mesh.vertices.items;
-    return pair_key(vertices[vertex_after_corner(stump, corner, backwards)].point,
-                    vertices[vertex_after_corner(stump, corner, !backwards)].point);
+    return pair_key(point_after(stump, corner, backwards), point_after(stump, corner, !backwards));
 }
 
-static sunder_result index_corners_by_edge(stump_capper *stump, uint32_t face_count)
+static sunder_result index_corners_by_edge(stump_capper *stump)
 {
-    const skin_mesh *mesh = &stump->baker->mesh;
-    TRY(map_reset(mesh->memory, &stump->uses, 3 * (size_t)face_count));
-    TRY(RESIZE(mesh->memory, &stump->next_use, 3 * (size_t)face_count));
-    for (uint32_t corner = 3 * face_count; corner-- > 0;) {
+    size_t count = 3 * (size_t)stump->mesh->faces.count;
+    TRY(map_reset(stump->mesh->memory, &stump->uses, count));
+    TRY(RESIZE(stump->mesh->memory, &stump->next_use, count));
+    for (uint32_t corner = stump->next_use.count; corner-- > 0;) {
         uint32_t *first = map_at(&stump->uses, welded_edge_key(stump, corner, false));
         stump->next_use.items[corner] = *first;
         *first = corner;
@@ -87,7 +98,7 @@ static int count_unmatched_limb_edges(const stump_capper *stump, uint32_t corner
     for (int backwards = 0; backwards < 2; backwards++) {
         for (uint32_t use = map_get(&stump->uses, welded_edge_key(stump, corner, backwards)); use != NONE;
              use = stump->next_use.items[use]) {
-            const skin_face *other = &stump->baker->mesh.faces.items[use / 3];
+            const skin_face *other = &stump->mesh->faces.items[use / 3];
             if (!passes_face_filter(other, filter))
                 continue;
             if (is_below(stump->baker->asset, other->when.zone, stump->cut))
@@ -103,7 +114,7 @@ static int count_unmatched_limb_edges(const stump_capper *stump, uint32_t corner
 // since each level of that mesh has its own cap.
 static sunder_result find_rim(stump_capper *stump, const index_array *seams, face_filter filter)
 {
-    const skin_face *faces = stump->baker->mesh.faces.items;
+    const skin_face *faces = stump->mesh->faces.items;
     for (uint32_t i = 0, beyond; i < seams->count; i++) {
         uint32_t corner = seams->items[i];
         const skin_face *face = &faces[corner / 3];
@@ -113,11 +124,10 @@ static sunder_result find_rim(stump_capper *stump, const index_array *seams, fac
             continue;
         if (filter.owner != ANY_LEVEL || face->when.owner == ANY_LEVEL ||
             face->when.owner != faces[beyond / 3].when.owner)
-            TRY(PUSH(
-                &stump->baker->scratch, &stump->rim,
-                (rim_edge){{vertex_after_corner(stump, corner, 0), vertex_after_corner(stump, beyond, 1)},
-                           {vertex_after_corner(stump, corner, 1), vertex_after_corner(stump, beyond, 0)},
-                           false}));
+            TRY(PUSH(stump->mesh->memory, &stump->rim,
+                     (rim_edge){{vertex_after(stump, corner, 0), vertex_after(stump, beyond, 1)},
+                                {vertex_after(stump, corner, 1), vertex_after(stump, beyond, 0)},
+                                false}));
     }
     return SUNDER_OK;
 }
@@ -127,7 +137,7 @@ static rim_edge *find_nearest_rim_edge(stump_capper *stump, dvec3 point, double 
 {
     rim_edge *best = NULL;
     for (rim_edge *edge = stump->rim.items; limit > 0 && edge < END_OF(stump->rim); edge++) {
-        double apart = edge->taken ? DBL_MAX : distance_squared(rim_vertex(stump, edge->from)->rest, point);
+        double apart = edge->taken ? DBL_MAX : distance_squared(rim_position(stump, edge->from), point);
         best = apart < limit ? edge : best;
         limit = minimum(limit, apart);
     }
@@ -136,10 +146,10 @@ static rim_edge *find_nearest_rim_edge(stump_capper *stump, dvec3 point, double 
 
 static sunder_result add_chord(stump_capper *stump, const uint32_t from[2], const uint32_t to[2])
 {
-    if (rim_vertex(stump, from)->point == rim_vertex(stump, to)->point)
+    if (rim_point(stump, from) == rim_point(stump, to))
         return SUNDER_OK;
-    TRY(PUSH(&stump->baker->scratch, &stump->chords, (rim_edge){{to[0], to[1]}, {from[0], from[1]}, false}));
-    return PUSH(&stump->baker->scratch, &stump->loop, (rim_edge){{from[0], from[1]}, {to[0], to[1]}, false});
+    TRY(PUSH(stump->mesh->memory, &stump->chords, (rim_edge){{to[0], to[1]}, {from[0], from[1]}, false}));
+    return PUSH(stump->mesh->memory, &stump->loop, (rim_edge){{from[0], from[1]}, {to[0], to[1]}, false});
 }
 
 // Goes back to where an open run of edges begins.
@@ -148,8 +158,8 @@ static rim_edge *find_start_of_run(stump_capper *stump, rim_edge *first)
     rim_edge *start = first;
     for (uint32_t steps = 0; steps < stump->rim.count; steps++) {
         rim_edge *before = stump->rim.items;
-        while (before < END_OF(stump->rim) && (before->taken || rim_vertex(stump, before->to)->point !=
-                                                                    rim_vertex(stump, start->from)->point))
+        while (before < END_OF(stump->rim) &&
+               (before->taken || rim_point(stump, before->to) != rim_point(stump, start->from)))
             before++;
         if (before == END_OF(stump->rim) || before == first)
             break;
@@ -173,16 +183,16 @@ static sunder_result chain_rims(stump_capper *stump, bool bridges, uint32_t star
         uint32_t begin = stump->loop.count;
         for (rim_edge *next = first; next;) {
             TRY(next == first ? SUNDER_OK : add_chord(stump, last->to, next->from));
-            TRY(PUSH(&stump->baker->scratch, &stump->loop, *(last = next)));
+            TRY(PUSH(stump->mesh->memory, &stump->loop, *(last = next)));
             last->taken = true;
             double gap_to_start =
-                distance_squared(rim_vertex(stump, last->to)->rest, rim_vertex(stump, first->from)->rest);
-            next = find_nearest_rim_edge(stump, rim_vertex(stump, last->to)->rest,
+                distance_squared(rim_position(stump, last->to), rim_position(stump, first->from));
+            next = find_nearest_rim_edge(stump, rim_position(stump, last->to),
                                          bridges ? gap_to_start / 4 : minimum(gap_to_start, DBL_MIN));
         }
-        bool kept = bridges || rim_vertex(stump, last->to)->point == rim_vertex(stump, first->from)->point;
+        bool kept = bridges || rim_point(stump, last->to) == rim_point(stump, first->from);
         TRY(kept ? add_chord(stump, last->to, first->from) : SUNDER_OK);
-        TRY(kept ? PUSH(&stump->baker->scratch, &stump->loop_ends, stump->loop.count) : SUNDER_OK);
+        TRY(kept ? PUSH(stump->mesh->memory, &stump->loop_ends, stump->loop.count) : SUNDER_OK);
         stump->loop.count = kept ? stump->loop.count : begin;
     }
     stump->rim.count = 0;
@@ -199,14 +209,14 @@ static sunder_result load_rim_loop(stump_capper *stump, uint32_t loop)
 {
     TRY(capper_begin_loop(&stump->capper));
     for (uint32_t i = loop_begin(stump, loop); i < stump->loop_ends.items[loop]; i++)
-        TRY(capper_add_point(&stump->capper, rim_vertex(stump, stump->loop.items[i].from)->rest, i));
+        TRY(capper_add_point(&stump->capper, rim_position(stump, stump->loop.items[i].from), i));
     return SUNDER_OK;
 }
 
 static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const plane_axes *axes, double sign,
                                     uint32_t *added)
 {
-    skin_mesh *mesh = &stump->baker->mesh;
+    skin_mesh *mesh = stump->mesh;
     TRY(su_copy_vertex(mesh, like, added));
     draft_vertex *vertex = &mesh->vertices.items[*added];
     dvec2 flat = to_plane_coords(axes, scale(sub(vertex->rest, stump->baker->planes[stump->cut].joint),
@@ -220,7 +230,7 @@ static sunder_result add_cap_vertex(stump_capper *stump, uint32_t like, const pl
 // Side 0 is the limb's, whose cap runs against the rim.
 static sunder_result add_stump_cap(stump_capper *stump, const plane_axes *axes, int side, face_filter filter)
 {
-    skin_mesh *mesh = &stump->baker->mesh;
+    skin_mesh *mesh = stump->mesh;
     uint32_t *cap_vertices;
     TRY(ALLOCATE_NONE(mesh->memory, cap_vertices, stump->loop.count));
     for (uint32_t i = 0; i < stump->capper.polygon.indices.count; i += 3) {
@@ -250,9 +260,8 @@ static bool is_exposed_by_cut(const stump_capper *stump, uint32_t loop)
     plane_axes axes = axes_from_normal(plane->axis);
     int winding = 0;
     for (uint32_t i = loop_begin(stump, loop); i < stump->loop_ends.items[loop]; i++) {
-        dvec2 a = to_plane_coords(&axes,
-                                  sub(rim_vertex(stump, stump->loop.items[i].from)->rest, plane->joint)),
-              b = to_plane_coords(&axes, sub(rim_vertex(stump, stump->loop.items[i].to)->rest, plane->joint));
+        dvec2 a = to_plane_coords(&axes, sub(rim_position(stump, stump->loop.items[i].from), plane->joint)),
+              b = to_plane_coords(&axes, sub(rim_position(stump, stump->loop.items[i].to), plane->joint));
         double side = orient2d(a, b, (dvec2){0, 0});
         winding += (a.y <= 0 && b.y > 0 && side > 0) - (a.y > 0 && b.y <= 0 && side < 0);
     }
@@ -262,7 +271,7 @@ static bool is_exposed_by_cut(const stump_capper *stump, uint32_t loop)
 // Sorts the intact body into shells, and finds which of them are sheets.
 static sunder_result find_skin_sheets(stump_capper *stump)
 {
-    const skin_mesh *mesh = &stump->baker->mesh;
+    const skin_mesh *mesh = stump->mesh;
     const draft_vertex *vertices = mesh->vertices.items;
     loop_finder border = {.memory = mesh->memory};
     shell_measure *measures;
@@ -271,8 +280,7 @@ static sunder_result find_skin_sheets(stump_capper *stump)
     for (uint32_t corner = 0; corner < 3 * mesh->faces.count; corner++) {
         if (!is_intact_skin(&mesh->faces.items[corner / 3]))
             continue;
-        uint32_t from = vertices[vertex_after_corner(stump, corner, 0)].point,
-                 to = vertices[vertex_after_corner(stump, corner, 1)].point;
+        uint32_t from = point_after(stump, corner, 0), to = point_after(stump, corner, 1);
         sets_join(stump->shells, from, to);
         TRY(su_add_border_edge(&border, from, to, from));
     }
@@ -309,8 +317,7 @@ static sunder_result find_skin_sheets(stump_capper *stump)
 // Closing the border of a sheet, such as a cape, would only give it a second side.
 static bool borders_enclosing_shell(const stump_capper *stump, uint32_t loop)
 {
-    return !stump->sheets
-                [stump->shells[rim_vertex(stump, stump->loop.items[loop_begin(stump, loop)].from)->point]];
+    return !stump->sheets[stump->shells[rim_point(stump, stump->loop.items[loop_begin(stump, loop)].from)]];
 }
 
 // Caps the wanted loops on both sides. Loops that are roughly parallel to the largest are capped with it,
@@ -319,7 +326,7 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
                                    bool (*wanted)(const stump_capper *stump, uint32_t loop))
 {
     dvec3 *areas;
-    TRY(ALLOCATE(&stump->baker->scratch, areas, stump->loop_ends.count));
+    TRY(ALLOCATE(stump->mesh->memory, areas, stump->loop_ends.count));
     capper_reset(&stump->capper);
     for (uint32_t i = 0; i < stump->loop_ends.count; i++) {
         TRY(load_rim_loop(stump, i));
@@ -341,7 +348,7 @@ static sunder_result cap_rim_loops(stump_capper *stump, face_filter filter,
             areas[i] = splat(0);
             TRY(load_rim_loop(stump, i));
         }
-        TRY(su_cap_in_plane(&stump->capper, axes.normal, splat(0), CAP_TOLERANCE * stump->baker->mesh.size));
+        TRY(su_cap_in_plane(&stump->capper, axes.normal, splat(0), CAP_TOLERANCE * stump->mesh->size));
         TRY(add_stump_cap(stump, &axes, 0, filter));
         TRY(add_stump_cap(stump, &axes, 1, filter));
     }
@@ -354,10 +361,9 @@ static sunder_result cap_rim(stump_capper *stump, const index_array *seams, face
     TRY(chain_rims(stump, true, stump->rim.count));
     stump->chords.count = filter.level ? chords : stump->chords.count;
     for (const rim_edge *edge = stump->loop.items; edge < END_OF(stump->loop); edge++) {
-        double size = length(sub(rim_vertex(stump, edge->from)->rest, rim_vertex(stump, edge->to)->rest));
+        double size = length(sub(rim_position(stump, edge->from), rim_position(stump, edge->to)));
         stump->centre = add_scaled(
-            stump->centre, lerp(rim_vertex(stump, edge->from)->rest, rim_vertex(stump, edge->to)->rest, 0.5),
-            size);
+            stump->centre, lerp(rim_position(stump, edge->from), rim_position(stump, edge->to), 0.5), size);
         stump->perimeter += size;
     }
     return cap_rim_loops(stump, filter, NULL);
@@ -371,16 +377,16 @@ static sunder_result cap_exposed_holes(stump_capper *stump, int side, bool cross
     for (uint32_t i = 0; crossed && i < stump->chords.count; i++) {
         rim_edge chord = stump->chords.items[i];
         chord.from[!side] = chord.to[!side] = NONE;
-        TRY(PUSH(&stump->baker->scratch, &stump->rim, chord));
+        TRY(PUSH(stump->mesh->memory, &stump->rim, chord));
     }
     TRY(crossed && !stump->shells ? find_skin_sheets(stump) : SUNDER_OK);
     uint32_t starts = stump->rim.count;
     for (const rim_edge *edge = stump->borders.items; edge < END_OF(stump->borders); edge++) {
-        dvec3 offset = sub(rim_vertex(stump, edge->from)->rest, plane->joint);
+        dvec3 offset = sub(rim_position(stump, edge->from), plane->joint);
         if (edge->from[1] != (side ? zone_above(stump->baker->asset, stump->cut) : stump->cut) ||
             (!crossed && length(offset) > HOLE_REACH * plane->radius))
             continue;
-        TRY(PUSH(&stump->baker->scratch, &stump->rim,
+        TRY(PUSH(stump->mesh->memory, &stump->rim,
                  side ? (rim_edge){{NONE, edge->to[0]}, {NONE, edge->from[0]}, false}
                       : (rim_edge){{edge->from[0], NONE}, {edge->to[0], NONE}, false}));
     }
@@ -421,7 +427,7 @@ static sunder_result cap_cut(stump_capper *stump, const index_array *seams)
 // edges, each with its zone in `from[1]`.
 static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
 {
-    const skin_mesh *mesh = &stump->baker->mesh;
+    const skin_mesh *mesh = stump->mesh;
     for (uint32_t corner = 0; corner < 3 * mesh->faces.count; corner++) {
         const skin_face *face = &mesh->faces.items[corner / 3];
         bool seam = false, border = is_intact_skin(face);
@@ -432,8 +438,8 @@ static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
         }
         TRY(seam ? PUSH(mesh->memory, seams, corner) : SUNDER_OK);
         TRY(border ? PUSH(mesh->memory, &stump->borders,
-                          (rim_edge){{vertex_after_corner(stump, corner, 0), face->when.zone},
-                                     {vertex_after_corner(stump, corner, 1), NONE},
+                          (rim_edge){{vertex_after(stump, corner, 0), face->when.zone},
+                                     {vertex_after(stump, corner, 1), NONE},
                                      false})
                    : SUNDER_OK);
     }
@@ -442,9 +448,9 @@ static sunder_result find_zone_seams(stump_capper *stump, index_array *seams)
 
 sunder_result su_cap_zone_cuts(asset_baker *baker)
 {
-    stump_capper stump = {baker, .capper.polygon = {.memory = &baker->scratch}};
+    stump_capper stump = {baker, &baker->mesh, .capper.polygon = {.memory = &baker->scratch}};
     index_array seams = {0};
-    TRY(index_corners_by_edge(&stump, baker->mesh.faces.count));
+    TRY(index_corners_by_edge(&stump));
     TRY(find_zone_seams(&stump, &seams));
     for (stump.cut = 1; stump.cut < baker->asset->sites.count; stump.cut++)
         TRY(severs(baker->asset, stump.cut) ? cap_cut(&stump, &seams) : SUNDER_OK);

@@ -53,47 +53,46 @@ static double mark_depth_at(const damage_mark *mark, dvec3 point)
     return mark->depth * (mark->tears ? minimum(1, 1.6 * inside) : square(inside));
 }
 
-static bool is_border_vertex(const level_generator *generator, uint32_t vertex)
+static bool is_border_vertex(const level_generator *damage, uint32_t vertex)
 {
-    return map_get(&generator->border_points, generator->mesh->vertices.items[vertex].point) != NONE;
+    return map_get(&damage->border_points, damage->mesh->vertices.items[vertex].point) != NONE;
 }
 
-static bool is_border_edge(const level_generator *generator, uint32_t from, uint32_t to)
+static bool is_border_edge(const level_generator *damage, uint32_t from, uint32_t to)
 {
-    return map_get(&generator->border_edges, pair_key(generator->mesh->vertices.items[from].point,
-                                                      generator->mesh->vertices.items[to].point)) == 1;
+    return map_get(&damage->border_edges, pair_key(damage->mesh->vertices.items[from].point,
+                                                   damage->mesh->vertices.items[to].point)) == 1;
 }
 
 // Halves the edges near a mark until they are about half its length. A mark that lies within one triangle is
 // nearer to some edge than 0.29 of that edge's length.
 static double split_near_mark(const void *data, uint32_t from, uint32_t to)
 {
-    const level_generator *generator = data;
-    dvec3 a = generator->mesh->vertices.items[from].rest, b = generator->mesh->vertices.items[to].rest;
-    dvec3 start = scale(sub(a, generator->mark.centre), 1 / generator->mark.radii.x),
-          along = scale(sub(b, a), 1 / generator->mark.radii.x);
+    const level_generator *damage = data;
+    dvec3 a = damage->mesh->vertices.items[from].rest, b = damage->mesh->vertices.items[to].rest;
+    dvec3 start = scale(sub(a, damage->mark.centre), 1 / damage->mark.radii.x),
+          along = scale(sub(b, a), 1 / damage->mark.radii.x);
     double size = length(along),
            nearest = length(
                add_scaled(start, along, clamp(-dot(start, along) / maximum(square(size), DBL_MIN), 0, 1)));
-    return size > 1.1 && nearest < 0.3 + 0.29 * size && !is_border_edge(generator, from, to) ? 0.5 : 0;
+    return size > 1.1 && nearest < 0.3 + 0.29 * size && !is_border_edge(damage, from, to) ? 0.5 : 0;
 }
 
 // A scratch is narrower than those edges, so it gets vertices along its centre line.
 static double split_along_scratch(const void *data, uint32_t from, uint32_t to)
 {
-    const level_generator *generator = data;
-    dvec3 a = generator->mesh->vertices.items[from].rest, b = generator->mesh->vertices.items[to].rest;
-    double start = to_mark_space(&generator->mark, a).y, end = to_mark_space(&generator->mark, b).y;
-    if (start * end >= 0 || minimum(fabs(start), fabs(end)) < 0.5 || is_border_edge(generator, from, to))
+    const level_generator *damage = data;
+    dvec3 a = damage->mesh->vertices.items[from].rest, b = damage->mesh->vertices.items[to].rest;
+    double start = to_mark_space(&damage->mark, a).y, end = to_mark_space(&damage->mark, b).y;
+    if (start * end >= 0 || minimum(fabs(start), fabs(end)) < 0.5 || is_border_edge(damage, from, to))
         return 0;
-    return mark_distance(&generator->mark, lerp(a, b, start / (start - end))) < 0.9 ? start / (start - end)
-                                                                                    : 0;
+    return mark_distance(&damage->mark, lerp(a, b, start / (start - end))) < 0.9 ? start / (start - end) : 0;
 }
 
-static double distance_outside_mark(const level_generator *generator, uint32_t vertex)
+static double distance_outside_mark(const level_generator *damage, uint32_t vertex)
 {
-    double outside = mark_distance(&generator->mark, generator->mesh->vertices.items[vertex].rest) - 1;
-    return is_border_vertex(generator, vertex) ? maximum(outside, 0.2) : outside;
+    double outside = mark_distance(&damage->mark, damage->mesh->vertices.items[vertex].rest) - 1;
+    return is_border_vertex(damage, vertex) ? maximum(outside, 0.2) : outside;
 }
 
 static double split_at_outline(const void *data, uint32_t from, uint32_t to)
@@ -103,19 +102,19 @@ static double split_at_outline(const void *data, uint32_t from, uint32_t to)
 }
 
 // Replaces a corner's vertex by a copy that only the current mark uses.
-static sunder_result unshare_corner(level_generator *generator, uint32_t *corner, bool *is_new)
+static sunder_result unshare_corner(level_generator *damage, uint32_t *corner, bool *is_new)
 {
-    TRY(map_reserve(generator->mesh->memory, &generator->copies, 1));
-    uint32_t *copy = map_at(&generator->copies, *corner);
-    TRY((*is_new = *copy == NONE) ? su_copy_vertex(generator->mesh, *corner, copy) : SUNDER_OK);
+    TRY(map_reserve(damage->mesh->memory, &damage->copies, 1));
+    uint32_t *copy = map_at(&damage->copies, *corner);
+    TRY((*is_new = *copy == NONE) ? su_copy_vertex(damage->mesh, *corner, copy) : SUNDER_OK);
     *corner = *copy;
     return SUNDER_OK;
 }
 
-static sunder_result press_vertex(level_generator *generator, uint32_t vertex, bool torn, bool moves)
+static sunder_result press_vertex(level_generator *damage, uint32_t vertex, bool torn, bool moves)
 {
-    skin_mesh *mesh = generator->mesh;
-    const damage_mark *mark = &generator->mark;
+    skin_mesh *mesh = damage->mesh;
+    const damage_mark *mark = &damage->mark;
     for (unsigned which = ATTRIBUTE_COLOR; torn && which < ATTRIBUTE_COUNT; which++)
         for (uint32_t k = 0; mesh->layout.attributes & ATTRIBUTE_BIT(which) && k < 4; k++)
             mesh->vertices.items[vertex].attributes[mesh->layout.offsets[which] + k] = 1;
@@ -134,31 +133,28 @@ static sunder_result press_vertex(level_generator *generator, uint32_t vertex, b
                           add_scaled(normal, slope, facing));
 }
 
-static sunder_result apply_mark(level_generator *generator)
+static sunder_result apply_mark(level_generator *damage)
 {
-    skin_mesh *mesh = generator->mesh;
-    for (uint32_t pass = 0, before = 0; pass < MAX_REFINEMENTS && before != generator->faces.count; pass++) {
-        before = generator->faces.count;
-        TRY(su_split_edges(mesh, &generator->faces, split_near_mark, generator));
+    skin_mesh *mesh = damage->mesh;
+    for (uint32_t pass = 0, before = 0; pass < MAX_REFINEMENTS && before != damage->faces.count; pass++) {
+        before = damage->faces.count;
+        TRY(su_split_edges(mesh, &damage->faces, split_near_mark, damage));
     }
-    TRY(generator->mark.tears ? su_split_edges(mesh, &generator->faces, split_along_scratch, generator)
-                              : SUNDER_OK);
+    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->faces, split_along_scratch, damage) : SUNDER_OK);
     uint32_t outline = mesh->vertices.count;
-    TRY(generator->mark.tears ? su_split_edges(mesh, &generator->faces, split_at_outline, generator)
-                              : SUNDER_OK);
-    TRY(map_reset(mesh->memory, &generator->copies, 0));
-    for (skin_face *face = generator->faces.items; face < END_OF(generator->faces); face++) {
+    TRY(damage->mark.tears ? su_split_edges(mesh, &damage->faces, split_at_outline, damage) : SUNDER_OK);
+    TRY(map_reset(mesh->memory, &damage->copies, 0));
+    for (skin_face *face = damage->faces.items; face < END_OF(damage->faces); face++) {
         bool inside[3], touched = false, is_new;
         for (int k = 0; k < 3; k++)
             touched |= inside[k] =
-                face->corners[k] < outline && distance_outside_mark(generator, face->corners[k]) < 0;
-        face->section = touched && generator->mark.tears ? NONE : face->section;
+                face->corners[k] < outline && distance_outside_mark(damage, face->corners[k]) < 0;
+        face->section = touched && damage->mark.tears ? NONE : face->section;
         for (int k = 0; touched && k < 3; k++) {
-            if (!inside[k] && !generator->mark.tears)
+            if (!inside[k] && !damage->mark.tears)
                 continue;
-            TRY(unshare_corner(generator, &face->corners[k], &is_new));
-            TRY(is_new ? press_vertex(generator, face->corners[k], generator->mark.tears, inside[k])
-                       : SUNDER_OK);
+            TRY(unshare_corner(damage, &face->corners[k], &is_new));
+            TRY(is_new ? press_vertex(damage, face->corners[k], damage->mark.tears, inside[k]) : SUNDER_OK);
         }
     }
     return SUNDER_OK;
@@ -172,48 +168,47 @@ static dvec3 face_area_vector(const skin_mesh *mesh, const skin_face *face)
 }
 
 // Places a random mark. `kind` is 0 for a scratch, 1 for a dent and 2 for a tear; `severity` is at most 1.
-static void choose_mark(level_generator *generator, const face_array *intact, random_stream *rng, int kind,
+static void choose_mark(level_generator *damage, const face_array *intact, random_stream *rng, int kind,
                         double severity)
 {
     const skin_face *face = intact->items;
-    for (double left = generator->area * random_unit(rng);
-         face + 1 < END_OF(*intact) && (left -= length(face_area_vector(generator->mesh, face))) > 0;)
+    for (double left = damage->area * random_unit(rng);
+         face + 1 < END_OF(*intact) && (left -= length(face_area_vector(damage->mesh, face))) > 0;)
         face++;
-    const dvec3 corners[3] = {face_vertex(generator->mesh, face, 0)->rest,
-                              face_vertex(generator->mesh, face, 1)->rest,
-                              face_vertex(generator->mesh, face, 2)->rest};
-    double size = sqrt(generator->area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
+    const dvec3 corners[3] = {face_vertex(damage->mesh, face, 0)->rest,
+                              face_vertex(damage->mesh, face, 1)->rest,
+                              face_vertex(damage->mesh, face, 2)->rest};
+    double size = sqrt(damage->area) * (0.06 + 0.06 * severity) * random_between(rng, 0.8, 1.25),
            second = random_between(rng, 0.1, 0.6);
-    plane_axes axes = axes_from_normal(normalize_or(face_area_vector(generator->mesh, face), unit_axis(1)));
+    plane_axes axes = axes_from_normal(normalize_or(face_area_vector(damage->mesh, face), unit_axis(1)));
     dvec2 heading = su_unit_circle(random_between(rng, 0, PI));
     axes.u = from_plane_coords(&axes, heading);
     axes.v = cross(axes.normal, axes.u);
-    generator->mark =
-        (damage_mark){point_in_triangle(corners, second, (0.9 - second) * random_unit(rng)), axes,
-                      scale(kind == 0 ? (dvec3){1.9, 0.17, 0.8} : (dvec3){1.25, 1, 0.8}, size),
-                      size * (kind == 0 ? 0.08 : 0.25), .tears = kind != 1};
+    damage->mark = (damage_mark){point_in_triangle(corners, second, (0.9 - second) * random_unit(rng)), axes,
+                                 scale(kind == 0 ? (dvec3){1.9, 0.17, 0.8} : (dvec3){1.25, 1, 0.8}, size),
+                                 size * (kind == 0 ? 0.08 : 0.25), .tears = kind != 1};
     for (int i = 0; i < OUTLINE_POINTS; i++)
-        generator->mark.outline_scales[i] = kind == 2 ? random_between(rng, 0.9, 1.5) : 1;
+        damage->mark.outline_scales[i] = kind == 2 ? random_between(rng, 0.9, 1.5) : 1;
 }
 
 // An edge is a border unless it is run once each way within one zone.
-static sunder_result find_zone_borders(level_generator *generator)
+static sunder_result find_zone_borders(level_generator *damage)
 {
-    const skin_mesh *mesh = generator->mesh;
+    const skin_mesh *mesh = damage->mesh;
     map zones = {0};
-    TRY(map_reset(mesh->memory, &zones, 3 * (size_t)generator->faces.count));
-    TRY(map_reset(mesh->memory, &generator->border_edges, 3 * (size_t)generator->faces.count));
-    TRY(map_reset(mesh->memory, &generator->border_points, 3 * (size_t)generator->faces.count));
-    for (size_t i = 0; i < 6 * (size_t)generator->faces.count; i++) {
-        const skin_face *face = &generator->faces.items[i / 3 % generator->faces.count];
+    TRY(map_reset(mesh->memory, &zones, 3 * (size_t)damage->faces.count));
+    TRY(map_reset(mesh->memory, &damage->border_edges, 3 * (size_t)damage->faces.count));
+    TRY(map_reset(mesh->memory, &damage->border_points, 3 * (size_t)damage->faces.count));
+    for (size_t i = 0; i < 6 * (size_t)damage->faces.count; i++) {
+        const skin_face *face = &damage->faces.items[i / 3 % damage->faces.count];
         uint32_t from = face_vertex(mesh, face, (uint32_t)(i % 3))->point,
                  to = face_vertex(mesh, face, (uint32_t)(i % 3 + 1))->point;
-        if (i < 3 * (size_t)generator->faces.count) {
+        if (i < 3 * (size_t)damage->faces.count) {
             map_at_or(&zones, pair_key(from, to), face->when.zone);
         } else if (map_get(&zones, pair_key(to, from)) != face->when.zone) {
-            map_at_or(&generator->border_edges, pair_key(min_u32(from, to), max_u32(from, to)), 1);
-            map_at_or(&generator->border_points, from, 1);
-            map_at_or(&generator->border_points, to, 1);
+            map_at_or(&damage->border_edges, pair_key(min_u32(from, to), max_u32(from, to)), 1);
+            map_at_or(&damage->border_points, from, 1);
+            map_at_or(&damage->border_points, to, 1);
         }
     }
     su_free(mesh->memory, zones.entries);
@@ -251,40 +246,40 @@ static sunder_result append_level_faces(asset_baker *baker, const face_array *fa
     return SUNDER_OK;
 }
 
-static sunder_result generate_site_levels(asset_baker *baker, level_generator *generator, uint32_t index)
+static sunder_result generate_site_levels(asset_baker *baker, level_generator *damage, uint32_t index)
 {
     const sunder_bone_rule *rule = site_rule(baker, index);
     random_stream rng = {baker->asset->settings.seed ^ su_hash_name(rule->bone)};
     face_array intact = {0};
     TRY(claim_intact_faces(baker, index, &intact));
-    generator->faces.count = 0;
-    generator->area = 0;
+    damage->faces.count = 0;
+    damage->area = 0;
     for (uint32_t i = 0; i < intact.count; i++) {
-        generator->area += length(face_area_vector(generator->mesh, &intact.items[i]));
-        TRY(PUSH(&baker->scratch, &generator->faces, intact.items[i]));
+        damage->area += length(face_area_vector(damage->mesh, &intact.items[i]));
+        TRY(PUSH(&baker->scratch, &damage->faces, intact.items[i]));
     }
     if (!intact.count && rule < baker->rules.items + baker->user_rule_count)
         WARN(baker->context, "bone \"%s\" has no skin, so its generated levels show nothing", rule->bone);
-    TRY(find_zone_borders(generator));
+    TRY(find_zone_borders(damage));
     for (uint32_t level = 1; level <= rule->generated_levels; level++) {
         double severity = (double)level / rule->generated_levels;
         const int counts[3] = {level == 1 ? 4 : 1, severity > 0.4 ? 2 : 0,
                                severity > 0.9 ? 3 : severity > 0.5};
-        for (int kind = 2; intact.count && generator->area > 0 && kind >= 0; kind--) {
+        for (int kind = 2; intact.count && damage->area > 0 && kind >= 0; kind--) {
             for (int i = 0; i < counts[kind]; i++) {
-                choose_mark(generator, &intact, &rng, kind, severity);
-                TRY(apply_mark(generator));
+                choose_mark(damage, &intact, &rng, kind, severity);
+                TRY(apply_mark(damage));
             }
         }
-        TRY(append_level_faces(baker, &generator->faces, index, max_u32(rule->level_count, 1) - 1 + level));
+        TRY(append_level_faces(baker, &damage->faces, index, max_u32(rule->level_count, 1) - 1 + level));
     }
     return SUNDER_OK;
 }
 
 sunder_result su_generate_damage_levels(asset_baker *baker)
 {
-    level_generator generator = {.mesh = &baker->mesh};
+    level_generator damage = {.mesh = &baker->mesh};
     for (uint32_t i = 0; i < baker->asset->sites.count; i++)
-        TRY(site_rule(baker, i)->generated_levels ? generate_site_levels(baker, &generator, i) : SUNDER_OK);
+        TRY(site_rule(baker, i)->generated_levels ? generate_site_levels(baker, &damage, i) : SUNDER_OK);
     return SUNDER_OK;
 }

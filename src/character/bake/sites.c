@@ -15,16 +15,16 @@ typedef struct site_chooser {
 static uint32_t anatomical_parent(const asset_baker *baker, uint32_t bone)
 {
     uint32_t parent = baker->source->skeleton->info.bones[bone].parent,
-             first = baker->anatomy.segments.items->bone;
-    return bone == first                 ? NONE
-           : baker->anatomy.rehung[bone] ? baker->anatomy.carriers[bone]
-           : parent == NONE              ? first
-                                         : parent;
+             first = baker->segmented.segments.items->bone;
+    return bone == first                   ? NONE
+           : baker->segmented.rehung[bone] ? baker->segmented.carriers[bone]
+           : parent == NONE                ? first
+                                           : parent;
 }
 
 static bool carries_whole_body(const asset_baker *baker, uint32_t bone)
 {
-    uint32_t above = baker->anatomy.segments.items->bone;
+    uint32_t above = baker->segmented.segments.items->bone;
     while (above != NONE && above != bone)
         above = baker->source->skeleton->info.bones[above].parent;
     return above == bone;
@@ -46,7 +46,7 @@ static sunder_result assign_bone_rules(site_chooser *chooser)
     baker->user_rule_count = baker->rules.count;
     for (uint32_t bone = 0; desc->automatic && bone < skeleton->bone_count; bone++) {
         if (chooser->rules[bone] != NONE ||
-            !(baker->anatomy.substantial[bone] || bone == baker->anatomy.segments.items->bone))
+            !(baker->segmented.substantial[bone] || bone == baker->segmented.segments.items->bone))
             continue;
         sunder_bone_rule rule = sunder_bone_rule_default();
         rule.bone = skeleton->bones[bone].name;
@@ -85,10 +85,10 @@ static sunder_result list_sites(site_chooser *chooser, const uint32_t *above)
     asset_baker *baker = chooser->baker;
     uint32_t *sites = baker->asset->bone_sites;
     index_array stack = {0};
-    TRY(PUSH(&baker->scratch, &stack, baker->anatomy.segments.items->bone));
+    TRY(PUSH(&baker->scratch, &stack, baker->segmented.segments.items->bone));
     while (stack.count) {
         uint32_t bone = stack.items[--stack.count], parent = above[bone] == NONE ? NONE : sites[above[bone]];
-        bool is_site = parent == NONE || chooser->rules[bone] != NONE || baker->anatomy.substantial[bone];
+        bool is_site = parent == NONE || chooser->rules[bone] != NONE || baker->segmented.substantial[bone];
         sites[bone] = is_site ? baker->asset->sites.count : parent;
         TRY(is_site ? add_site(chooser, bone, parent) : SUNDER_OK);
         for (uint32_t i = group_size(&chooser->children, bone); i-- > 0;)
@@ -101,8 +101,8 @@ sunder_result su_choose_sites(asset_baker *baker)
 {
     uint32_t count = baker->source->skeleton->info.bone_count, *above;
     site_chooser chooser = {.baker = baker};
-    TRY(su_study_anatomy(baker->context, &baker->scratch, baker->source, &baker->anatomy));
-    REQUIRE(baker->context, baker->anatomy.segments.count && is_positive(baker->anatomy.size),
+    TRY(su_study_anatomy(baker->context, &baker->scratch, baker->source, &baker->segmented));
+    REQUIRE(baker->context, baker->segmented.segments.count && is_positive(baker->segmented.size),
             "the character has no skin on a named bone, other than cloth");
     TRY(assign_bone_rules(&chooser));
     TRY(ALLOCATE(&baker->scratch, above, count));

@@ -115,9 +115,9 @@ typedef struct morph_remapper {
     index_array added, kept;           // Those that any target moves: indices into `added`, and into `ids`.
 } morph_remapper;
 
-static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remapper)
+static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remap)
 {
-    const lineage *origins = remapper->origins;
+    const lineage *origins = remap->origins;
     const sunder_part *source = origins->source;
     bool *moves;
     TRY(ALLOCATE_ZERO(scratch, moves, source->vertex_count + origins->added_count));
@@ -127,37 +127,37 @@ static sunder_result find_morphed_vertices(arena *scratch, morph_remapper *remap
     for (uint32_t i = 0; i < origins->added_count; i++)
         if ((moves[source->vertex_count + i] =
                  moves[origins->added[i].parents[0]] || moves[origins->added[i].parents[1]]))
-            TRY(PUSH(scratch, &remapper->added, i));
+            TRY(PUSH(scratch, &remap->added, i));
     for (uint32_t i = 0; i < origins->ids->count; i++)
-        TRY(moves[origins->ids->items[i]] ? PUSH(scratch, &remapper->kept, i) : SUNDER_OK);
+        TRY(moves[origins->ids->items[i]] ? PUSH(scratch, &remap->kept, i) : SUNDER_OK);
     // NOLINTNEXTLINE(bugprone-sizeof-expression): they are pointers.
-    TRY(ALLOCATE_ZERO(scratch, remapper->moved, source->vertex_count + origins->added_count));
-    return ALLOCATE(scratch, remapper->mixed, origins->added_count);
+    TRY(ALLOCATE_ZERO(scratch, remap->moved, source->vertex_count + origins->added_count));
+    return ALLOCATE(scratch, remap->mixed, origins->added_count);
 }
 
-static sunder_result inherit_morph(const morph_remapper *remapper, sunder_morph morph, sunder_part *part)
+static sunder_result inherit_morph(const morph_remapper *remap, sunder_morph morph, sunder_part *part)
 {
     static const sunder_morph_offset STILL = {0};
-    const lineage *origins = remapper->origins;
-    const sunder_morph_offset **moved = remapper->moved;
+    const lineage *origins = remap->origins;
+    const sunder_morph_offset **moved = remap->moved;
     ARRAY(sunder_morph_offset) offsets = {0};
     for (uint32_t i = 0; i < morph.offset_count; i++)
         moved[morph.offsets[i].vertex] = &morph.offsets[i];
-    for (const uint32_t *at = remapper->added.items; at < END_OF(remapper->added); at++) {
+    for (const uint32_t *at = remap->added.items; at < END_OF(remap->added); at++) {
         const draft_vertex *vertex = &origins->added[*at];
         const sunder_morph_offset *a = moved[vertex->parents[0]], *b = moved[vertex->parents[1]];
-        moved[origins->source->vertex_count + *at] = a || b ? &remapper->mixed[*at] : NULL;
+        moved[origins->source->vertex_count + *at] = a || b ? &remap->mixed[*at] : NULL;
         a = a ? a : &STILL;
         b = b ? b : &STILL;
-        remapper->mixed[*at] = (sunder_morph_offset){0, lerp_vec3(a->position, b->position, vertex->share),
-                                                     lerp_vec3(a->normal, b->normal, vertex->share),
-                                                     lerp_vec3(a->tangent, b->tangent, vertex->share)};
+        remap->mixed[*at] = (sunder_morph_offset){0, lerp_vec3(a->position, b->position, vertex->share),
+                                                  lerp_vec3(a->normal, b->normal, vertex->share),
+                                                  lerp_vec3(a->tangent, b->tangent, vertex->share)};
     }
     uint32_t count = 0;
-    for (uint32_t i = 0; i < remapper->kept.count; i++)
-        count += moved[origins->ids->items[remapper->kept.items[i]]] != NULL;
+    for (uint32_t i = 0; i < remap->kept.count; i++)
+        count += moved[origins->ids->items[remap->kept.items[i]]] != NULL;
     TRY(RESERVE(&part->memory, &offsets, count));
-    for (const uint32_t *at = remapper->kept.items; offsets.count < count; at++) {
+    for (const uint32_t *at = remap->kept.items; offsets.count < count; at++) {
         const sunder_morph_offset *offset = moved[origins->ids->items[*at]];
         if (offset)
             offsets.items[offsets.count++] =
@@ -201,12 +201,12 @@ static sunder_result inherit_cloth(sunder_context *context, arena *scratch, cons
 sunder_result su_inherit(sunder_context *context, arena *scratch, const lineage *origins, sunder_part *part)
 {
     const sunder_part *source = origins->source;
-    morph_remapper remapper = {.origins = origins};
-    TRY(source->morphs.count ? find_morphed_vertices(scratch, &remapper) : SUNDER_OK);
+    morph_remapper remap = {.origins = origins};
+    TRY(source->morphs.count ? find_morphed_vertices(scratch, &remap) : SUNDER_OK);
     for (uint32_t i = 0; i < source->morphs.count; i++)
-        TRY(inherit_morph(&remapper, source->morphs.items[i], part));
-    su_free(scratch, remapper.moved);
-    su_free(scratch, remapper.mixed);
+        TRY(inherit_morph(&remap, source->morphs.items[i], part));
+    su_free(scratch, remap.moved);
+    su_free(scratch, remap.mixed);
     uint32_t first_skin_vertex = origins->ids->count - source->info.cloth_vertex_count;
     for (uint32_t i = 0; i < source->cloths.count;
          first_skin_vertex += source->cloths.items[i++].vertex_count)

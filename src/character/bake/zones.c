@@ -67,7 +67,7 @@ static sunder_result find_cut_plane(zone_cutter *cutter, cut_plane *plane)
         count ? length(sub(vertices[cutter->nearest.items[(uint32_t)(NEAR_FRACTION * count)].value].rest,
                            plane->joint))
               : 0,
-        1e-3 * baker->anatomy.size);
+        1e-3 * baker->segmented.size);
     plane->axis = normalize_or(sum, unit_axis(1));
     if (site->end > cutter->cut + 1 && site[1].end == site->end) {
         dvec3 along = normalize(sub(load3(rest[site[1].bone].columns[3]), plane->joint));
@@ -262,7 +262,8 @@ static uint32_t site_of_face(const asset_baker *baker, const skin_face *face)
 sunder_result su_split_into_zones(asset_baker *baker)
 {
     zone_cutter cutter = {.baker = baker};
-    TRY(su_load_skin_mesh(baker->context, &baker->scratch, baker->source, baker->anatomy.size, &baker->mesh));
+    TRY(su_load_skin_mesh(baker->context, &baker->scratch, baker->source, baker->segmented.size,
+                          &baker->mesh));
     TRY(ALLOCATE_ZERO(&baker->scratch, baker->planes, baker->asset->sites.count));
     TRY(label_faces(&cutter));
     for (cutter.cut = 1; cutter.cut < baker->asset->sites.count; cutter.cut++)

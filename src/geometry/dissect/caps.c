@@ -84,12 +84,12 @@ static sunder_result chain_cap_edges(face_capper *capper, cap_edge *edges, uint3
 
 // Replaces a loop's points by the points that they were merged into, and drops the steps that then have no
 // length or go straight back. Returns the range of `kept` that is left.
-static void collapse_loop(const dissection *dissected, const uint32_t *points, uint32_t count, uint32_t *kept,
+static void collapse_loop(const dissection *result, const uint32_t *points, uint32_t count, uint32_t *kept,
                           uint32_t *first, uint32_t *end)
 {
     uint32_t size = 0, start = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t point = merged_point(dissected, points[i]);
+        uint32_t point = merged_point(result, points[i]);
         if (size >= 2 && kept[size - 2] == point)
             size--;
         else if (size == 0 || kept[size - 1] != point)
@@ -109,18 +109,18 @@ static void collapse_loop(const dissection *dissected, const uint32_t *points, u
 
 static sunder_result triangulate_cap_loops(face_capper *capper, dvec3 normal, uint32_t body)
 {
-    const dissection *dissected = capper->cut->dissected;
-    dvec3 origin = point_position(dissected, capper->loop_points.items[0]);
+    const dissection *result = capper->cut->result;
+    dvec3 origin = point_position(result, capper->loop_points.items[0]);
     TRY(RESIZE(&capper->task->scratch, &capper->corners, capper->loop_points.count));
     capper_reset(&capper->loops);
     for (uint32_t loop = 0, start = 0, first, end; loop < capper->loop_ends.count;
          start = capper->loop_ends.items[loop++]) {
-        collapse_loop(dissected, capper->loop_points.items + start, capper->loop_ends.items[loop] - start,
+        collapse_loop(result, capper->loop_points.items + start, capper->loop_ends.items[loop] - start,
                       capper->corners.items, &first, &end);
         TRY(capper_begin_loop(&capper->loops));
         for (uint32_t i = first; i < end; i++) {
             uint32_t point = capper->corners.items[i];
-            TRY(capper_add_point(&capper->loops, point_position(dissected, point), point));
+            TRY(capper_add_point(&capper->loops, point_position(result, point), point));
         }
     }
     return su_cap_in_plane(&capper->loops, normal, origin, capper->cut->solid->tolerances.items[body]);
@@ -129,9 +129,8 @@ static sunder_result triangulate_cap_loops(face_capper *capper, dvec3 normal, ui
 static sunder_result append_indices(arena *memory, index_array *target, const uint32_t *source,
                                     uint32_t count)
 {
-    TRY(RESERVE(memory, target, count));
-    memcpy(target->items + target->count, source, count * sizeof *source);
-    target->count += count;
+    TRY(EXTEND(memory, target, count));
+    memcpy(target->items + target->count - count, source, count * sizeof *source);
     return SUNDER_OK;
 }
 
@@ -225,10 +224,10 @@ static sunder_result cap_cells(void *data, batch *task)
 
 static sunder_result renumber_caps(void *data, batch *task)
 {
-    const dissection *dissected = data;
+    const dissection *result = data;
     FOR_GATHERED (i, task, CAPS) {
-        dissected->caps.items[i].first_index += task->outputs[INDICES].offset;
-        dissected->caps.items[i].first_rim += task->outputs[RIMS].offset;
+        result->caps.items[i].first_index += task->outputs[INDICES].offset;
+        result->caps.items[i].first_rim += task->outputs[RIMS].offset;
     }
     return SUNDER_OK;
 }
@@ -240,10 +239,10 @@ static sunder_result join_caps(void *data, parallel_loop *loop)
     su_free(cut->memory, cut->spans.items);
     su_free(cut->memory, cut->span_starts);
     su_free(cut->memory, cut->cells.tetrahedra.items);
-    TRY(GATHER(loop, CAPS, cut->dissected->memory, &cut->dissected->caps));
-    TRY(GATHER(loop, INDICES, cut->dissected->memory, &cut->dissected->cap_indices));
+    TRY(GATHER(loop, CAPS, cut->result->memory, &cut->result->caps));
+    TRY(GATHER(loop, INDICES, cut->result->memory, &cut->result->cap_indices));
     TRY(GATHER(loop, RIMS, cut->memory, &cut->rims));
-    return su_run_again(loop, cut->dissected, renumber_caps);
+    return su_run_again(loop, cut->result, renumber_caps);
 }
 
 sunder_result su_cap_faces(solid_cutter *cut)

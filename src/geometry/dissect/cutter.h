@@ -42,7 +42,7 @@ typedef ARRAY(short_edge) short_edge_array;
 typedef struct solid_cutter {
     sunder_context *context;
     arena *memory;
-    dissection *dissected;
+    dissection *result;
     const sunder_solid *solid;
     const solid_lot *group;
     uint32_t group_index, first_point, first_cap;
@@ -88,9 +88,9 @@ static inline uint32_t vertex_cell(const solid_cutter *cut, uint32_t vertex)
     return cut->vertex_cells[vertex - cut->group->first_vertex];
 }
 
-static inline uint32_t merged_point(const dissection *dissected, uint32_t point)
+static inline uint32_t merged_point(const dissection *result, uint32_t point)
 {
-    const cut_point *added = cut_point_of(dissected, point);
+    const cut_point *added = cut_point_of(result, point);
     return added ? added->merged : point;
 }
 

@@ -1,10 +1,10 @@
 // Runs the steps of a cut.
 #include "geometry/dissect/cutter.h"
 
-static uint32_t find_merge_root(const dissection *dissected, uint32_t point)
+static uint32_t find_merge_root(const dissection *result, uint32_t point)
 {
-    for (uint32_t next; (next = merged_point(dissected, point)) != point; point = next)
-        cut_point_of(dissected, point)->merged = merged_point(dissected, next);
+    for (uint32_t next; (next = merged_point(result, point)) != point; point = next)
+        cut_point_of(result, point)->merged = merged_point(result, next);
     return point;
 }
 
@@ -12,21 +12,21 @@ static uint32_t find_merge_root(const dissection *dissected, uint32_t point)
 // surface closed. The lowest id is kept, so the solid's surface does not move.
 static void merge_short_edges(solid_cutter *cut)
 {
-    dissection *dissected = cut->dissected;
-    for (uint32_t point = cut->first_point; point < next_point_id(dissected); point++)
-        cut_point_of(dissected, point)->merged = point;
+    dissection *result = cut->result;
+    for (uint32_t point = cut->first_point; point < next_point_id(result); point++)
+        cut_point_of(result, point)->merged = point;
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
-        uint32_t a = find_merge_root(dissected, cut->short_edges.items[i].from);
-        uint32_t b = find_merge_root(dissected, cut->short_edges.items[i].to);
-        cut_point *later = cut_point_of(dissected, max_u32(a, b));
+        uint32_t a = find_merge_root(result, cut->short_edges.items[i].from);
+        uint32_t b = find_merge_root(result, cut->short_edges.items[i].to);
+        cut_point *later = cut_point_of(result, max_u32(a, b));
         if (later)
             later->merged = min_u32(a, b);
     }
     for (uint32_t i = 0; i < cut->short_edges.count; i++) {
         const uint32_t ends[2] = {cut->short_edges.items[i].from, cut->short_edges.items[i].to};
         for (int k = 0; k < 2; k++)
-            if (cut_point_of(dissected, ends[k]))
-                cut_point_of(dissected, ends[k])->merged = find_merge_root(dissected, ends[k]);
+            if (cut_point_of(result, ends[k]))
+                cut_point_of(result, ends[k])->merged = find_merge_root(result, ends[k]);
     }
 }
 
@@ -41,17 +41,16 @@ static sunder_result cut_material_group(solid_cutter *cut, const site_set *sites
     return su_gather_pieces(cut);
 }
 
-sunder_result su_dissect(sunder_context *context, dissection *dissected, uint32_t group,
-                         const site_set *sites)
+sunder_result su_dissect(sunder_context *context, dissection *result, uint32_t group, const site_set *sites)
 {
-    arena scratch = arena_like(dissected->memory);
+    arena scratch = arena_like(result->memory);
     solid_cutter cut = {.context = context,
                         .memory = &scratch,
-                        .dissected = dissected,
-                        .solid = dissected->solid,
-                        .group = &dissected->solid->lots.items[group],
+                        .result = result,
+                        .solid = result->solid,
+                        .group = &result->solid->lots.items[group],
                         .group_index = group,
-                        .first_point = next_point_id(dissected),
-                        .first_cap = dissected->caps.count};
+                        .first_point = next_point_id(result),
+                        .first_cap = result->caps.count};
     return release_after(&scratch, cut_material_group(&cut, sites));
 }

@@ -84,8 +84,8 @@ static sunder_result join_edge_cuts(void *data, parallel_loop *loop)
     size_t expected = 2 * (size_t)cut->cells.tetrahedra.count;
     for (uint32_t i = 0; i < loop->batch_count; i++)
         expected += loop->batches[i].outputs[0].count;
-    TRY(RESERVE(cut->dissected->memory, &cut->dissected->points, expected));
-    TRY(GATHER(loop, 0, cut->dissected->memory, &cut->dissected->points));
+    TRY(RESERVE(cut->result->memory, &cut->result->points, expected));
+    TRY(GATHER(loop, 0, cut->result->memory, &cut->result->points));
     return su_run_again(loop, data, renumber_edge_cuts);
 }
 

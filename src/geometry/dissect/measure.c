@@ -27,14 +27,14 @@ static inline void add_cones(cone_sums *sums, lanes3 a, lanes3 b, lanes3 c)
     sums->yz = lanes_mul_add(weight, PRODUCTS(y, z), sums->yz);
 }
 
-void su_measure_piece(const dissection *dissected, cell_piece *piece)
+void su_measure_piece(const dissection *result, cell_piece *piece)
 {
     if (!piece->facet_count)
         return;
-    const facet *facets = facets_of(dissected, piece);
+    const facet *facets = facets_of(result, piece);
     uint32_t apex = facets[0].points[0];
     const facet degenerate = {{apex, apex, apex}, NONE};
-    dvec3 origin = point_position(dissected, apex);
+    dvec3 origin = point_position(result, apex);
     lanes3 origins = lanes3_of(origin, origin);
     box bounds = {origin, origin};
     cone_sums sums = {0};
@@ -42,8 +42,8 @@ void su_measure_piece(const dissection *dissected, cell_piece *piece)
         const facet *other = i + 1 < piece->facet_count ? &facets[i + 1] : &degenerate;
         lanes3 corners[3];
         for (int k = 0; k < 3; k++) {
-            dvec3 first = point_position(dissected, facets[i].points[k]),
-                  second = point_position(dissected, other->points[k]);
+            dvec3 first = point_position(result, facets[i].points[k]),
+                  second = point_position(result, other->points[k]);
             bounds = box_union(bounds, box_including((box){first, first}, second));
             corners[k] = lanes3_sub(lanes3_of(first, second), origins);
         }

@@ -114,7 +114,7 @@ static sunder_result add_corner_points(void *data, batch *task)
     for (uint32_t corner = task->begin; corner < task->end; corner++) {
         layer_range range = field->ranges[corner];
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
-            cut_point *point = cut_point_of(field->cut->dissected, field->first_point + i);
+            cut_point *point = cut_point_of(field->cut->result, field->first_point + i);
             *point = (cut_point){.position = from_lattice(&cells->grid, cells->corners[corner].position),
                                  .half_edge = NONE};
             memcpy(point->cells, cells->tetrahedra.items[corner].sites, sizeof point->cells);
@@ -135,8 +135,8 @@ typedef struct edge_walk {
 static sunder_result add_inside_span(edge_walk *walk, winding_layer ended, uint32_t point)
 {
     const solid_cutter *cut = walk->field->cut;
-    if (is_below_tolerance(cut, ended.body, point_position(cut->dissected, ended.point),
-                           point_position(cut->dissected, point)))
+    if (is_below_tolerance(cut, ended.body, point_position(cut->result, ended.point),
+                           point_position(cut->result, point)))
         TRY(PUSH(&walk->task->kept, &walk->short_edges, (short_edge){ended.point, point}));
     return PUSH(&walk->task->kept, &walk->spans,
                 ended.sign > 0 ? (edge_span){{ended.point, point}, ended.body}
@@ -200,10 +200,10 @@ static sunder_result join_spans(void *data, parallel_loop *loop)
 sunder_result su_find_inside_spans(solid_cutter *cut)
 {
     uint32_t corners = cut->cells.tetrahedra.count;
-    winding_field field = {.cut = cut, .first_point = next_point_id(cut->dissected)};
+    winding_field field = {.cut = cut, .first_point = next_point_id(cut->result)};
     TRY(sort_junctions_along_edges(&field));
     TRY(find_corner_layers(&field));
-    TRY(EXTEND(cut->dissected->memory, &cut->dissected->points, field.layers.count));
+    TRY(EXTEND(cut->result->memory, &cut->result->points, field.layers.count));
     TRY(su_parallel(cut->context, corners, 4096, &field, add_corner_points, NULL));
     su_free(cut->memory, cut->cells.corners);
 

@@ -54,7 +54,7 @@ static uint64_t junction_key(uint32_t edge)
 static dvec3 traced_point_position(const outline_tracer *trace, uint32_t point)
 {
     return point & BATCH_LOCAL ? trace->points.items[point & ~BATCH_LOCAL].position
-                               : point_position(trace->cut->dissected, point);
+                               : point_position(trace->cut->result, point);
 }
 
 static sunder_result add_border_points(outline_tracer *trace, uint32_t half_edge)
@@ -70,10 +70,10 @@ static sunder_result add_border_points(outline_tracer *trace, uint32_t half_edge
     uint32_t lower_half_edge = min_u32(half_edge, cut->solid->twins.items[half_edge]);
     uint32_t point = cut->first_cuts[lower_half_edge - 3 * cut->group->first_triangle];
     bool forward = lower_half_edge == half_edge;
-    while (!forward && cut_point_of(cut->dissected, point)->cells[1] != cell)
+    while (!forward && cut_point_of(cut->result, point)->cells[1] != cell)
         point++;
     for (; cell != last_cell; point = forward ? point + 1 : point - 1) {
-        uint32_t next = cut_point_of(cut->dissected, point)->cells[forward];
+        uint32_t next = cut_point_of(cut->result, point)->cells[forward];
         TRY(map_reserve(scratch, &trace->known, 1));
         *map_at(&trace->known, pair_key(cell, next)) = trace->border.count;
         TRY(PUSH(scratch, &trace->border, (border_point){point, next}));
@@ -264,7 +264,7 @@ static sunder_result renumber_junctions(void *data, batch *task)
 static sunder_result join_outlines(void *data, parallel_loop *loop)
 {
     solid_cutter *cut = data;
-    TRY(GATHER(loop, POINTS, cut->dissected->memory, &cut->dissected->points));
+    TRY(GATHER(loop, POINTS, cut->result->memory, &cut->result->points));
     TRY(GATHER(loop, FRAGMENTS, cut->memory, &cut->fragments));
     TRY(GATHER(loop, FRAGMENT_POINTS, cut->memory, &cut->fragment_points));
     TRY(GATHER(loop, JUNCTIONS, cut->memory, &cut->junctions));

@@ -149,7 +149,7 @@ static void drop_shell(repair_mesh *mesh, uint32_t index)
 
 static bool needs_closing(const shell *measured)
 {
-    return measured->open_edges || shell_is_flat(measured, measured->volume);
+    return measured->open_edges || is_flat_shell(measured->bounds, measured->area, measured->volume);
 }
 
 static sunder_result close_material_shells(shell_closer *closer, repair_mesh *mesh)
@@ -181,9 +181,8 @@ sunder_result su_close_shells(repair_mesh *meshes, uint32_t count)
     for (repair_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
         bool changed = false;
         for (uint32_t i = 0; i < mesh->shells.count; i++)
-            changed = changed || needs_closing(&mesh->shells.items[i]);
-        if (changed)
-            TRY(su_measure_shells(mesh));
+            changed |= needs_closing(&mesh->shells.items[i]);
+        TRY(changed ? su_measure_shells(mesh) : SUNDER_OK);
     }
     return SUNDER_OK;
 }

@@ -1,25 +1,25 @@
 // Moves the caller's meshes into the model's space and welds equal positions.
 #include "geometry/repair/repair_mesh.h"
 
-typedef struct mesh_transform {
+typedef struct source_transform {
     matrix linear, for_normals;
     dvec3 translation;
     bool mirrored;
-} mesh_transform;
+} source_transform;
 
-static mesh_transform load_mesh_transform(const double m[16])
+static source_transform load_mesh_transform(const double m[16])
 {
     dvec3 x = {m[0], m[1], m[2]}, y = {m[4], m[5], m[6]}, z = {m[8], m[9], m[10]};
     bool mirrored = dot(x, cross(y, z)) < 0;
     double sign = mirrored ? -1 : 1;
-    return (mesh_transform){{x, y, z},
-                            {scale(cross(y, z), sign), scale(cross(z, x), sign), scale(cross(x, y), sign)},
-                            {m[12], m[13], m[14]},
-                            mirrored};
+    return (source_transform){{x, y, z},
+                              {scale(cross(y, z), sign), scale(cross(z, x), sign), scale(cross(x, y), sign)},
+                              {m[12], m[13], m[14]},
+                              mirrored};
 }
 
-static sunder_result add_attribute_record(repair_mesh *mesh, sunder_mesh *source_mesh, uint32_t attributes,
-                                          const mesh_transform *to_model, uint32_t source, uint32_t *record)
+static sunder_result add_attribute_record(repair_mesh *mesh, sunder_mesh *source, uint32_t attributes,
+                                          const source_transform *to_model, uint32_t vertex, uint32_t *record)
 {
     const vertex_layout *layout = &mesh->solid->layout;
     // Vertices without attributes can all share a record.
@@ -33,7 +33,7 @@ static sunder_result add_attribute_record(repair_mesh *mesh, sunder_mesh *source
 
     for (unsigned which = 0; attributes >> which; which++)
         if (attributes & ATTRIBUTE_BIT(which))
-            read_view(*attribute_view(source_mesh, which), source, floats + layout->offsets[which],
+            read_view(*attribute_view(source, which), vertex, floats + layout->offsets[which],
                       attribute_floats(which));
     store3(floats, normalize(matrix_apply(&to_model->for_normals, load3(floats))));
     if (attributes & ATTRIBUTE_BIT(ATTRIBUTE_TANGENT)) {
@@ -44,31 +44,31 @@ static sunder_result add_attribute_record(repair_mesh *mesh, sunder_mesh *source
     return SUNDER_OK;
 }
 
-static sunder_result gather_mesh(repair_mesh *mesh, welder *welded, sunder_mesh *source_mesh, uint32_t format)
+static sunder_result gather_mesh(repair_mesh *mesh, welder *welded, sunder_mesh *source, uint32_t format)
 {
-    mesh_transform to_model = load_mesh_transform(source_mesh->transform);
+    source_transform to_model = load_mesh_transform(source->transform);
     uint32_t attributes = mesh->solid->looks.items[format].attributes, record = NONE;
     struct {
         uint32_t vertex, record;
     } * loaded;
-    TRY(ALLOCATE_NONE(mesh->memory, loaded, source_mesh->vertex_count));
+    TRY(ALLOCATE_NONE(mesh->memory, loaded, source->vertex_count));
 
-    for (uint32_t first = 0; first < source_mesh->index_count; first += 3) {
+    for (uint32_t first = 0; first < source->index_count; first += 3) {
         solid_triangle triangle = {.look = format};
         for (uint32_t k = 0; k < 3; k++) {
-            uint32_t source = read_index(source_mesh, first + (to_model.mirrored ? (3 - k) % 3 : k));
-            if (loaded[source].vertex == NONE) {
+            uint32_t vertex = read_index(source, first + (to_model.mirrored ? (3 - k) % 3 : k));
+            if (loaded[vertex].vertex == NONE) {
                 float local[3];
-                read_view(source_mesh->positions, source, local, 3);
+                read_view(source->positions, vertex, local, 3);
                 dvec3 position = add(matrix_apply(&to_model.linear, load3(local)), to_model.translation);
                 REQUIRE(mesh->context, is_finite(position), "a mesh's transform sends vertex %u to infinity",
-                        source);
-                TRY(su_weld_point(welded, position, &loaded[source].vertex));
-                TRY(add_attribute_record(mesh, source_mesh, attributes, &to_model, source, &record));
-                loaded[source].record = record;
+                        vertex);
+                TRY(su_weld_point(welded, position, &loaded[vertex].vertex));
+                TRY(add_attribute_record(mesh, source, attributes, &to_model, vertex, &record));
+                loaded[vertex].record = record;
             }
-            triangle.vertices[k] = loaded[source].vertex;
-            triangle.corners[k] = loaded[source].record;
+            triangle.vertices[k] = loaded[vertex].vertex;
+            triangle.corners[k] = loaded[vertex].record;
         }
         mesh->solid->report.source_area += length(triangle_normal(mesh->positions.items, &triangle)) / 2;
         mesh->triangles.items[mesh->triangles.count++] = triangle;

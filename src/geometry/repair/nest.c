@@ -106,7 +106,8 @@ static sunder_result classify_shell(shell_nester *nest, uint32_t index, double *
     // A shell inside an inside-out shell is taken to be inside out too.
     bool inwards = (inner->volume < 0) != (parent != NONE && nest->flipped[parent]);
     bool cavity = inwards && parent != NONE && shells[parent].body == parent &&
-                  !shell_is_flat(&shells[parent], maximum(0, free_volume[parent] - free_volume[index]));
+                  !is_flat_shell(shells[parent].bounds, shells[parent].area,
+                                 maximum(0, free_volume[parent] - free_volume[index]));
     if (cavity) {
         inner->body = parent;
         free_volume[parent] -= free_volume[index];

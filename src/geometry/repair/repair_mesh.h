@@ -2,8 +2,6 @@
 #ifndef SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
 #define SUNDER_GEOMETRY_REPAIR_REPAIR_MESH_H
 
-#include "base/map.h"
-#include "base/sort.h"
 #include "base/tasks.h"
 #include "geometry/sheet.h"
 #include "geometry/solid.h"
@@ -102,11 +100,11 @@ typedef struct inlay_set {
 } inlay_set;
 
 // Records a sheet that was just thickened.
-sunder_result su_register_inlay(inlay_set *known, const repair_mesh *mesh, const index_array *rim,
+sunder_result su_register_inlay(inlay_set *inlays, const repair_mesh *mesh, const index_array *rim,
                                 uint32_t first_added);
 
 // Appends a recess, without twins, behind each sheet that sits in one of a shell's holes.
-sunder_result su_add_inlay_recesses(inlay_set *known, repair_mesh *mesh, uint32_t shell_index,
+sunder_result su_add_inlay_recesses(inlay_set *inlays, repair_mesh *mesh, uint32_t shell_index,
                                     const index_array *rim);
 
 static inline bool runs_to_higher_vertex(const repair_mesh *mesh, uint32_t half_edge)
@@ -148,11 +146,6 @@ static inline double approximate_corner_angle(const dvec3 corners[3], int k)
           v = normalize(sub(corners[(k + 2) % 3], corners[k]));
     double chord = length(sub(u, v));
     return chord * (1 + chord * chord / 18);
-}
-
-static inline bool shell_is_flat(const shell *measured, double volume)
-{
-    return is_flat_shell(measured->bounds, measured->area, volume);
 }
 
 #endif

@@ -236,7 +236,7 @@ static sunder_result remove_backs_of_flat_shells(repair_mesh *mesh, uint32_t *re
     side_flood flood = {.mesh = mesh, .classify_edge = classify_edge_by_fold};
     for (uint32_t index = 0; index < mesh->shells.count; index++) {
         const shell *flat = &mesh->shells.items[index];
-        if (flat->open_edges || !shell_is_flat(flat, flat->volume))
+        if (flat->open_edges || !is_flat_shell(flat->bounds, flat->area, flat->volume))
             continue;
         if (!flood.side)
             TRY(ALLOCATE_ZERO(mesh->memory, flood.side, mesh->triangles.count));
@@ -288,7 +288,6 @@ sunder_result su_find_shells(repair_mesh *mesh)
         TRY(su_link_edges(mesh));
         TRY(build_shells(mesh));
     }
-    su_free(mesh->memory, mesh->edge_rings.items);
-    mesh->edge_rings = (index_array){0};
+    FREE_ARRAY(mesh->memory, &mesh->edge_rings);
     return mesh->shells.count > 1 ? separate_shells(mesh) : SUNDER_OK;
 }

@@ -114,8 +114,7 @@ sunder_result su_thicken_sheet(repair_mesh *mesh, uint32_t shell_index, const in
     uint32_t first_added = mesh->triangles.count;
     TRY(RESERVE(mesh->memory, &sheet.backs, sheet.count));
     TRY(find_back_directions(&sheet));
-    TRY(RESERVE(mesh->memory, &mesh->positions, sheet.backs.count));
-    mesh->positions.count += sheet.backs.count;
+    TRY(EXTEND(mesh->memory, &mesh->positions, sheet.backs.count));
     TRY(add_back_and_rim(&sheet, shell_index, rim));
 
     double thickness = mesh->desc->thickness > 0
