@@ -28,7 +28,7 @@ TEST(a_cut_body_with_more_sections_than_max_ranges_is_refused)
 {
     bake_character();
     cut_at(3.9);
-    sunder_part *body = flesh_of(character_test.character)->part;
+    sunder_part *body = cut_mesh_of(character_test.character)->part;
     uint32_t count = body->indices.count / 3;
     assert_true(count > sunder_character_asset_get_info(character_test.asset)->max_ranges);
     assert_ok(RESIZE(&body->memory, &body->sections, count));

@@ -1,213 +1,222 @@
+// Converts between a posed mesh and the cell clipper's solid and points.
 #include "character/cut/clipping.h"
 
 #include "geometry/polygon.h"
 
-static uint32_t weld_at(const clipping *clip, uint32_t corner)
+static uint32_t weld_of_corner(const mesh_clipper *clip, uint32_t corner)
 {
-    return weld_of(clip->work, vertex_of_corner(clip, corner));
+    return weld_of(clip->mesh, vertex_of_corner(clip, corner));
 }
 
-// The two faces of a sheet pair with each other, so that they need no cap and disturb no other's.
-static void pair_on_edge(clipping *clip, uint32_t latest, bool only_backs)
+// Pairs opposite half-edges on one edge. With `back_to_back_only` it pairs only the two faces of a sheet.
+// Those go first, so that they need no cap and do not disturb another surface's.
+static void pair_twins_on_edge(mesh_clipper *clip, uint32_t last_edge, bool back_to_back_only)
 {
     uint32_t *twins = clip->solid.twins.items;
-    for (uint32_t own = latest; own != NONE; own = clip->earlier[own])
-        for (uint32_t other = clip->earlier[own]; other != NONE && twins[own] == NONE;
-             other = clip->earlier[other])
-            if (twins[other] == NONE && weld_at(clip, own) != weld_at(clip, other) &&
-                (!only_backs ||
-                 weld_at(clip, previous_half_edge(own)) == weld_at(clip, previous_half_edge(other))))
-                twins[twins[own] = other] = own;
+    for (uint32_t edge = last_edge; edge != NONE; edge = clip->same_edge[edge])
+        for (uint32_t other = clip->same_edge[edge]; other != NONE && twins[edge] == NONE;
+             other = clip->same_edge[other])
+            if (twins[other] == NONE && weld_of_corner(clip, edge) != weld_of_corner(clip, other) &&
+                (!back_to_back_only || weld_of_corner(clip, previous_half_edge(edge)) ==
+                                           weld_of_corner(clip, previous_half_edge(other))))
+                twins[twins[edge] = other] = edge;
 }
 
-sunder_result su_pair_edges(clipping *clip, bool across)
+sunder_result su_pair_clip_edges(mesh_clipper *clip, bool crossing_only)
 {
-    carving *work = clip->work;
-    uint32_t count = 3 * clip->shreds.count;
-    index_array latest = {0};
-    TRY(ALLOCATE_NONE(work->memory, clip->earlier, count));
-    TRY(RESIZE(work->memory, &clip->solid.twins, count));
-    TRY(RESERVE(work->memory, &latest, count));
-    TRY(map_reset(work->memory, &clip->known, count));
+    posed_mesh *mesh = clip->mesh;
+    uint32_t count = 3 * clip->triangles.count;
+    index_array last_edges = {0};
+    TRY(ALLOCATE_NONE(mesh->memory, clip->same_edge, count));
+    TRY(RESIZE(mesh->memory, &clip->solid.twins, count));
+    TRY(RESERVE(mesh->memory, &last_edges, count));
+    TRY(map_reset(mesh->memory, &clip->lookup, count));
     for (uint32_t i = 0; i < count; i++) {
-        const skin_spot *from = &work->spots.items[vertex_of_corner(clip, i)],
-                        *to = &work->spots.items[vertex_of_corner(clip, next_half_edge(i))];
+        const posed_vertex *from = &mesh->vertices.items[vertex_of_corner(clip, i)],
+                           *to = &mesh->vertices.items[vertex_of_corner(clip, next_half_edge(i))];
         clip->solid.twins.items[i] = NONE;
-        if (across && from->side == to->side)
+        if (crossing_only && from->side == to->side)
             continue;
         uint32_t edge =
-            *map_at_or(&clip->known, pair_key(min_u32(from->weld, to->weld), max_u32(from->weld, to->weld)),
-                       latest.count);
-        clip->earlier[i] = edge < latest.count ? latest.items[edge] : NONE;
-        latest.count += edge == latest.count;
-        latest.items[edge] = i;
+            *map_at_or(&clip->lookup, pair_key(min_u32(from->weld, to->weld), max_u32(from->weld, to->weld)),
+                       last_edges.count);
+        clip->same_edge[i] = edge < last_edges.count ? last_edges.items[edge] : NONE;
+        last_edges.count += edge == last_edges.count;
+        last_edges.items[edge] = i;
     }
-    for (uint32_t i = 0; i < latest.count; i++) {
-        uint32_t second = clip->earlier[latest.items[i]];
-        if (second != NONE && clip->earlier[second] != NONE)
-            pair_on_edge(clip, latest.items[i], true);
-        pair_on_edge(clip, latest.items[i], false);
+    for (uint32_t i = 0; i < last_edges.count; i++) {
+        uint32_t second = clip->same_edge[last_edges.items[i]];
+        if (second != NONE && clip->same_edge[second] != NONE)
+            pair_twins_on_edge(clip, last_edges.items[i], true);
+        pair_twins_on_edge(clip, last_edges.items[i], false);
     }
-    su_free(work->memory, latest.items);
+    su_free(mesh->memory, last_edges.items);
     return SUNDER_OK;
 }
 
-sunder_result su_load_solid(clipping *clip, const uint32_t *bodies, const affine *placed, double tolerance)
+sunder_result su_load_clip_solid(mesh_clipper *clip, const uint32_t *bodies, const affine *to_model,
+                                 double tolerance)
 {
-    carving *work = clip->work;
+    posed_mesh *mesh = clip->mesh;
     sunder_solid *solid = &clip->solid;
-    solid_lot lot = {.triangle_count = clip->shreds.count, .bounds = empty_box()};
-    affine into = affine_inverse(clip->placed = *placed);
-    TRY(map_reset(work->memory, &clip->known, 3 * (size_t)lot.triangle_count));
-    TRY(RESIZE(work->memory, &solid->triangles, lot.triangle_count));
-    TRY(RESERVE(work->memory, &clip->welds, 3 * lot.triangle_count));
+    solid_lot lot = {.triangle_count = clip->triangles.count, .bounds = empty_box()};
+    affine to_solid = affine_inverse(clip->to_model = *to_model);
+    TRY(map_reset(mesh->memory, &clip->lookup, 3 * (size_t)lot.triangle_count));
+    TRY(RESIZE(mesh->memory, &solid->triangles, lot.triangle_count));
+    TRY(RESERVE(mesh->memory, &clip->welds, 3 * lot.triangle_count));
     for (uint32_t i = 0; i < 3 * lot.triangle_count; i++) {
         uint32_t vertex = solid->triangles.items[i / 3].vertices[i % 3] =
-            *map_at_or(&clip->known, weld_at(clip, i), clip->welds.count);
-        clip->welds.items[vertex] = weld_at(clip, i);
+            *map_at_or(&clip->lookup, weld_of_corner(clip, i), clip->welds.count);
+        clip->welds.items[vertex] = weld_of_corner(clip, i);
         clip->welds.count += vertex == clip->welds.count;
         solid->triangles.items[i / 3].body = bodies[i / 3];
         lot.body_count = max_u32(lot.body_count, bodies[i / 3] + 1);
     }
-    TRY(RESIZE(work->memory, &solid->positions, lot.vertex_count = clip->welds.count));
-    TRY(ALLOCATE_ZERO(work->memory, solid->nudges.items, lot.vertex_count));
-    TRY(RESIZE(work->memory, &solid->tolerances, lot.body_count));
+    TRY(RESIZE(mesh->memory, &solid->positions, lot.vertex_count = clip->welds.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, solid->nudges.items, lot.vertex_count));
+    TRY(RESIZE(mesh->memory, &solid->tolerances, lot.body_count));
     for (uint32_t i = 0; i < lot.vertex_count; i++)
-        solid->positions.items[i] = affine_point(&into, position_of_spot(work, clip->welds.items[i]));
+        solid->positions.items[i] = affine_point(&to_solid, posed_position(mesh, clip->welds.items[i]));
     for (uint32_t i = 0; i < lot.body_count; i++)
         solid->tolerances.items[i] = tolerance;
     lot.bounds = box_of_points(solid->positions.items, lot.vertex_count);
-    return PUSH(work->memory, &solid->lots, lot);
+    return PUSH(mesh->memory, &solid->lots, lot);
 }
 
-sunder_result su_clip_solid(clipping *clip, const dvec3 *sites, uint32_t count)
+sunder_result su_clip_into_cells(sunder_context *context, mesh_clipper *clip, const dvec3 *seeds,
+                                 uint32_t count)
 {
-    carving *work = clip->work;
-    clip->parts = (dissection){.memory = work->memory, .solid = &clip->solid};
-    TRY(su_dissect(work->context, &clip->parts, 0, &(site_set){sites, count, splat(0), 1}));
-    TRY(RESIZE(work->memory, &clip->stations, next_point_id(&clip->parts)));
-    for (uint32_t i = 0; i < clip->stations.count; i++)
-        clip->stations.items[i] = NEW_STATION;
+    posed_mesh *mesh = clip->mesh;
+    clip->cells = (dissection){.memory = mesh->memory, .solid = &clip->solid};
+    TRY(su_dissect(context, &clip->cells, 0, &(site_set){seeds, count, splat(0), 1}));
+    TRY(RESIZE(mesh->memory, &clip->points, next_point_id(&clip->cells)));
+    for (uint32_t i = 0; i < clip->points.count; i++)
+        clip->points.items[i] = EMPTY_CLIP_POINT;
     for (uint32_t i = 0; i < clip->welds.count; i++)
-        clip->stations.items[i].homes[work->spots.items[clip->welds.items[i]].side] = clip->welds.items[i];
-    return RESERVE(work->memory, &clip->versions, 3 * clip->parts.points.count);
+        clip->points.items[i].welds[mesh->vertices.items[clip->welds.items[i]].side] = clip->welds.items[i];
+    return RESERVE(mesh->memory, &clip->variants, 3 * clip->cells.points.count);
 }
 
-// It is added if it is new. Valid until the next is.
-static sunder_result find_version(clipping *clip, uint32_t point, uint64_t key, version **found)
+// Finds or adds a point's variant. The pointer is valid until the next variant is added.
+static sunder_result get_point_variant(mesh_clipper *clip, uint32_t point, uint64_t key,
+                                       point_variant **found)
 {
-    uint32_t *latest = &clip->stations.items[point].latest, index = *latest;
-    while (index != NONE && clip->versions.items[index].key != key)
-        index = clip->versions.items[index].earlier;
+    uint32_t *head = &clip->points.items[point].last_variant, index = *head;
+    while (index != NONE && clip->variants.items[index].key != key)
+        index = clip->variants.items[index].next;
     if (index == NONE) {
-        TRY(PUSH(clip->work->memory, &clip->versions, (version){key, {NONE, NONE}, *latest}));
-        index = *latest = clip->versions.count - 1;
+        TRY(PUSH(clip->mesh->memory, &clip->variants, (point_variant){key, {NONE, NONE}, *head}));
+        index = *head = clip->variants.count - 1;
     }
-    *found = &clip->versions.items[index];
+    *found = &clip->variants.items[index];
     return SUNDER_OK;
 }
 
-// Puts a new vertex at its point, and welds it to those that are there.
-static void settle_clipping(clipping *clip, uint32_t point, uint8_t side, uint32_t vertex)
+// Moves a new vertex to a point of the clipper's, and welds it to the vertices there on its side.
+static void weld_to_clip_point(mesh_clipper *clip, uint32_t point, uint8_t side, uint32_t vertex)
 {
-    carving *work = clip->work;
-    uint32_t *home = &clip->stations.items[point].homes[side];
-    work->positions.items[vertex] =
-        *home == NONE ? to_vec3(affine_point(&clip->placed, point_position(&clip->parts, point)))
-                      : work->positions.items[*home];
-    *home = min_u32(*home, vertex);
-    work->spots.items[vertex].weld = *home;
-    work->spots.items[vertex].side = side;
+    posed_mesh *mesh = clip->mesh;
+    uint32_t *weld = &clip->points.items[point].welds[side];
+    mesh->positions.items[vertex] =
+        *weld == NONE ? to_vec3(affine_point(&clip->to_model, point_position(&clip->cells, point)))
+                      : mesh->positions.items[*weld];
+    *weld = min_u32(*weld, vertex);
+    mesh->vertices.items[vertex].weld = *weld;
+    mesh->vertices.items[vertex].side = side;
 }
 
-// The vertex of a triangle's corner that is this point, or NONE.
-static uint32_t corner_at(const clipping *clip, uint32_t triangle, uint32_t point)
+// The mesh's vertex at the triangle's corner that is this point, or NONE if the point is no corner.
+static uint32_t vertex_at_clip_point(const mesh_clipper *clip, uint32_t triangle, uint32_t point)
 {
-    const uint32_t *own = clip->solid.triangles.items[triangle].vertices;
-    uint32_t k = (uint32_t)((own[1] == point) + 2 * (own[2] == point));
-    return clip->work->shreds.items[clip->shreds.items[triangle]].corners[k] |
-           (0 - (uint32_t)(own[k] != point));
+    const uint32_t *corners = clip->solid.triangles.items[triangle].vertices;
+    uint32_t k = (uint32_t)((corners[1] == point) + 2 * (corners[2] == point));
+    return clip->mesh->triangles.items[clip->triangles.items[triangle]].corners[k] |
+           (0 - (uint32_t)(corners[k] != point));
 }
 
-static sunder_result mix_within(clipping *clip, uint32_t point, uint32_t triangle, uint32_t *vertex)
+static sunder_result add_vertex_in_triangle(mesh_clipper *clip, uint32_t point, uint32_t triangle,
+                                            uint32_t *vertex)
 {
     dvec3 corners[3];
     double weights[3] = {1, 0, 0};
     load_corners(clip->solid.positions.items, clip->solid.triangles.items[triangle].vertices, corners);
-    su_barycentric(corners, point_position(&clip->parts, point), weights);
+    su_barycentric(corners, point_position(&clip->cells, point), weights);
     double base = weights[0] + weights[1];
-    TRY(su_mix_spots(clip->work, vertex_of_corner(clip, 3 * triangle),
-                     vertex_of_corner(clip, 3 * triangle + 1), base > 0 ? weights[1] / base : 0, vertex));
-    return su_mix_spots(clip->work, *vertex, vertex_of_corner(clip, 3 * triangle + 2), weights[2], vertex);
+    TRY(su_add_vertex_between(clip->mesh, vertex_of_corner(clip, 3 * triangle),
+                              vertex_of_corner(clip, 3 * triangle + 1), base > 0 ? weights[1] / base : 0,
+                              vertex));
+    return su_add_vertex_between(clip->mesh, *vertex, vertex_of_corner(clip, 3 * triangle + 2), weights[2],
+                                 vertex);
 }
 
-// Triangles share the vertex on an edge unless that is a seam.
-sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangle, uint8_t side,
-                                uint32_t *vertex)
+// Two triangles share the vertex on their edge, unless that edge is an attribute seam.
+sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t triangle, uint8_t side,
+                                    uint32_t *vertex)
 {
-    uint32_t corner = *vertex = corner_at(clip, triangle, point), from = corner, to = corner;
-    if (corner != NONE && clip->work->spots.items[corner].side == side)
+    uint32_t corner = *vertex = vertex_at_clip_point(clip, triangle, point), from = corner, to = corner;
+    if (corner != NONE && clip->mesh->vertices.items[corner].side == side)
         return SUNDER_OK;
-    const cut_point *made = cut_point_of(&clip->parts, point);
-    if (made && made->half_edge != NONE) {
-        from = corner_at(clip, triangle, start_of(clip->solid.triangles.items, made->half_edge));
-        to = corner_at(clip, triangle, end_of(clip->solid.triangles.items, made->half_edge));
+    const cut_point *created = cut_point_of(&clip->cells, point);
+    if (created && created->half_edge != NONE) {
+        from =
+            vertex_at_clip_point(clip, triangle, start_of(clip->solid.triangles.items, created->half_edge));
+        to = vertex_at_clip_point(clip, triangle, end_of(clip->solid.triangles.items, created->half_edge));
     }
-    bool on_edge = made && from != NONE && to != NONE;
-    version *known;
-    TRY(find_version(clip, point, on_edge || corner != NONE ? pair_key(from, to) : pair_key(NONE, triangle),
-                     &known));
-    uint32_t *own = &known->vertices[side], like = corner != NONE ? corner : known->vertices[!side];
-    if (*own == NONE) {
-        TRY(like != NONE ? su_copy_spot(clip->work, like, own)
-            : on_edge    ? su_mix_spots(clip->work, from, to, made->along, own)
-                         : mix_within(clip, point, triangle, own));
-        settle_clipping(clip, point, side, *own);
+    bool on_edge = created && from != NONE && to != NONE;
+    point_variant *variant;
+    TRY(get_point_variant(
+        clip, point, on_edge || corner != NONE ? pair_key(from, to) : pair_key(NONE, triangle), &variant));
+    uint32_t *entry = &variant->vertices[side], original = corner != NONE ? corner : variant->vertices[!side];
+    if (*entry == NONE) {
+        TRY(original != NONE ? su_add_vertex_copy(clip->mesh, original, entry)
+            : on_edge        ? su_add_vertex_between(clip->mesh, from, to, created->along, entry)
+                             : add_vertex_in_triangle(clip, point, triangle, entry));
+        weld_to_clip_point(clip, point, side, *entry);
     }
-    *vertex = *own;
+    *vertex = *entry;
     return SUNDER_OK;
 }
 
-// A point inside the skin moves as the nearest skin of its own piece does, since a wound may also reach other
-// limbs. A piece that has none takes any of its body's.
-static uint32_t nearest_corner(const clipping *clip, uint32_t point, const cell_piece *part)
+// Finds the vertex whose skinning a point inside the body takes. It is the nearest on the point's own piece,
+// since a wound may also reach other limbs. If the piece has no skin, it is the nearest on the piece's body.
+static uint32_t find_nearest_surface_vertex(const mesh_clipper *clip, uint32_t point, const cell_piece *piece)
 {
-    const dissection *parts = &clip->parts;
-    const dvec3 at = point_position(parts, point);
+    const dissection *cells = &clip->cells;
+    const dvec3 position = point_position(cells, point);
     uint32_t nearest = NONE;
     double least = DBL_MAX;
-    for (uint32_t i = 0; i < 3 * part->facet_count; i++) {
-        const facet *own = &facets_of(parts, part)[i / 3];
-        const uint32_t *homes = clip->stations.items[own->points[i % 3]].homes;
-        double apart = distance_squared(point_position(parts, own->points[i % 3]), at);
-        if (!cap_of(parts, own) && apart < least && min_u32(homes[0], homes[1]) != NONE) {
-            nearest = min_u32(homes[0], homes[1]);
-            least = apart;
+    for (uint32_t i = 0; i < 3 * piece->facet_count; i++) {
+        const facet *face = &facets_of(cells, piece)[i / 3];
+        const uint32_t *welds = clip->points.items[face->points[i % 3]].welds;
+        double distance = distance_squared(point_position(cells, face->points[i % 3]), position);
+        if (!cap_of(cells, face) && distance < least && min_u32(welds[0], welds[1]) != NONE) {
+            nearest = min_u32(welds[0], welds[1]);
+            least = distance;
         }
     }
-    for (uint32_t i = nearest == NONE ? 3 * clip->shreds.count : 0; i-- > 0;) {
-        const solid_triangle *own = &clip->solid.triangles.items[i / 3];
-        double apart = distance_squared(clip->solid.positions.items[own->vertices[i % 3]], at);
-        if (own->body == part->body && apart < least) {
+    for (uint32_t i = nearest == NONE ? 3 * clip->triangles.count : 0; i-- > 0;) {
+        const solid_triangle *triangle = &clip->solid.triangles.items[i / 3];
+        double distance = distance_squared(clip->solid.positions.items[triangle->vertices[i % 3]], position);
+        if (triangle->body == piece->body && distance < least) {
             nearest = vertex_of_corner(clip, i);
-            least = apart;
+            least = distance;
         }
     }
     return nearest;
 }
 
-sunder_result su_wall_vertex(clipping *clip, uint32_t point, const cell_piece *part, uint8_t side,
-                             uint32_t variant, const plane_axes *facing, uint32_t *vertex)
+sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
+                                uint32_t shading_group, const plane_axes *facing, uint32_t *vertex)
 {
-    version *found;
-    TRY(find_version(clip, point, pair_key(variant, NONE), &found));
-    uint32_t *known = &found->vertices[side], home = clip->stations.items[point].homes[side];
-    if (home == NONE) {
-        TRY(su_move_spot(clip->work, nearest_corner(clip, point, part),
-                         affine_point(&clip->placed, point_position(&clip->parts, point)), &home));
-        settle_clipping(clip, point, side, home);
+    point_variant *variant;
+    TRY(get_point_variant(clip, point, pair_key(shading_group, NONE), &variant));
+    uint32_t *entry = &variant->vertices[side], weld = clip->points.items[point].welds[side];
+    if (weld == NONE) {
+        TRY(su_add_vertex_at(clip->mesh, find_nearest_surface_vertex(clip, point, piece),
+                             affine_point(&clip->to_model, point_position(&clip->cells, point)), &weld));
+        weld_to_clip_point(clip, point, side, weld);
     }
-    TRY(*known == NONE ? su_interior_spot(clip->work, home, facing, known) : SUNDER_OK);
-    *vertex = *known;
+    TRY(*entry == NONE ? su_add_interior_vertex(clip->mesh, weld, facing, entry) : SUNDER_OK);
+    *vertex = *entry;
     return SUNDER_OK;
 }

@@ -1,56 +1,59 @@
-// Some of the skin as a solid for the clipper, and the vertices for the points that come back.
+// Hands some triangles of a posed mesh to the cell clipper, and makes vertices for the points that come back.
 #ifndef SUNDER_CHARACTER_CUT_CLIPPING_H
 #define SUNDER_CHARACTER_CUT_CLIPPING_H
 
-#include "character/cut/carving.h"
+#include "character/cut/posed_mesh.h"
 #include "geometry/dissect.h"
 
-// What there is at one of the clipper's points.
-typedef struct station {
-    uint32_t homes[2]; // On each side, the first vertex.
-    uint32_t latest;   // Of its versions.
-} station;
+// The vertices at one of the clipper's points.
+typedef struct clip_point {
+    uint32_t welds[2];     // The first vertex on each side, or NONE.
+    uint32_t last_variant; // The head of its list of variants.
+} clip_point;
 
-#define NEW_STATION ((station){{NONE, NONE}, NONE})
+#define EMPTY_CLIP_POINT ((clip_point){{NONE, NONE}, NONE})
 
-// A point has a version for each seam and face that meet there.
-typedef struct version {
+// A point has a variant for each set of attributes that meets there, as at a UV seam or the edge of a cap.
+typedef struct point_variant {
     uint64_t key;
     uint32_t vertices[2]; // On each side, or NONE.
-    uint32_t earlier;
-} version;
+    uint32_t next;        // The point's next variant, or NONE.
+} point_variant;
 
-// Zero it and set `work`; list the shreds, none of them pinched; and then take these steps in order.
-typedef struct clipping {
-    carving *work;
-    index_array shreds; // For each of the solid's triangles.
-    uint32_t *earlier;  // For each half-edge, the one before it between the same places, or NONE.
-    index_array welds;  // For each of the solid's vertices.
+// Zero it, set `mesh`, and list the triangles, none with welded corners. Then call these functions in order.
+typedef struct mesh_clipper {
+    posed_mesh *mesh;
+    index_array triangles; // The mesh's triangle for each of the solid's.
+    uint32_t *same_edge;   // For each half-edge, the previous one between the same two welds, or NONE.
+    index_array welds;     // The mesh's weld for each of the solid's vertices.
     sunder_solid solid;
-    dissection parts;
-    affine placed;           // From the solid's space to the model's.
-    ARRAY(station) stations; // For each point.
-    ARRAY(version) versions;
-    map known;
-} clipping;
+    affine to_model;  // From the solid's space to model space.
+    dissection cells; // The clipper's output.
+    ARRAY(clip_point) points;
+    ARRAY(point_variant) variants;
+    map lookup; // Scratch.
+} mesh_clipper;
 
-// Finds the twins, or with `across` only those of the edges whose ends are on different sides. An open edge
-// is left with NONE.
-sunder_result su_pair_edges(clipping *clip, bool across);
-// `bodies` numbers each triangle's from 0. The nudges are left at zero.
-sunder_result su_load_solid(clipping *clip, const uint32_t *bodies, const affine *placed, double tolerance);
-sunder_result su_clip_solid(clipping *clip, const dvec3 *sites, uint32_t count);
+// Finds each half-edge's twin; an open edge gets NONE. With `crossing_only`, so does any edge on one side.
+sunder_result su_pair_clip_edges(mesh_clipper *clip, bool crossing_only);
+// Builds the solid, with nudges of zero. `bodies` has each triangle's body, counting from 0.
+sunder_result su_load_clip_solid(mesh_clipper *clip, const uint32_t *bodies, const affine *to_model,
+                                 double tolerance);
+// Cuts the solid into the Voronoi cells of these seed points.
+sunder_result su_clip_into_cells(sunder_context *context, mesh_clipper *clip, const dvec3 *seeds,
+                                 uint32_t count);
+// Finds or adds the vertex for a point on one of the solid's triangles, on one side.
+sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t triangle, uint8_t side,
+                                    uint32_t *vertex);
+// Finds or adds the vertex for a point on a cap, once the surface has all of its vertices. Cap triangles with
+// the same `shading_group` and side share vertices.
+sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
+                                uint32_t shading_group, const plane_axes *facing, uint32_t *vertex);
 
-// The vertex for a point of one of the solid's triangles, on one side.
-sunder_result su_surface_vertex(clipping *clip, uint32_t point, uint32_t triangle, uint8_t side,
-                                uint32_t *vertex);
-// Likewise for a cut face, once the surface has all of its own. Those of one `variant` and side are shared.
-sunder_result su_wall_vertex(clipping *clip, uint32_t point, const cell_piece *part, uint8_t side,
-                             uint32_t variant, const plane_axes *facing, uint32_t *vertex);
-
-static inline uint32_t vertex_of_corner(const clipping *clip, uint32_t corner)
+// The mesh's vertex at a corner of the solid.
+static inline uint32_t vertex_of_corner(const mesh_clipper *clip, uint32_t corner)
 {
-    return clip->work->shreds.items[clip->shreds.items[corner / 3]].corners[corner % 3];
+    return clip->mesh->triangles.items[clip->triangles.items[corner / 3]].corners[corner % 3];
 }
 
 #endif

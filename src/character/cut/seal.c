@@ -1,106 +1,99 @@
-// Closes the open shells that a cut runs into, in their own material. One that encloses something has its
-// holes filled, and a sheet gets a back. Neither shows, so only what the cut needs is done.
-#include "character/cut/carving.h"
+// Closes the open shells that a cut runs into, in their own material. A shell that encloses something has its
+// holes capped, and a sheet gets a back face. Neither is visible, so only what the cut needs is closed.
+#include "character/cut/seal.h"
 #include "geometry/sheet.h"
 
-sunder_result su_find_skin_shells(carving *work, uint32_t **shells)
+sunder_result su_find_skin_shells(const posed_mesh *mesh, uint32_t **shells)
 {
-    TRY(sets_create(work->memory, shells, work->spots.count));
-    for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++)
-        if (own->section != NONE)
-            join_three(*shells, weld_of(work, own->corners[0]), weld_of(work, own->corners[1]),
-                       weld_of(work, own->corners[2]));
-    for (uint32_t i = 0; i < work->spots.count; i++)
-        (*shells)[i] = (*shells)[(*shells)[weld_of(work, i)]];
+    TRY(sets_create(mesh->memory, shells, mesh->vertices.count));
+    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
+         triangle++)
+        if (triangle->section != NONE)
+            sets_join_three(*shells, weld_of(mesh, triangle->corners[0]), weld_of(mesh, triangle->corners[1]),
+                            weld_of(mesh, triangle->corners[2]));
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        (*shells)[i] = (*shells)[(*shells)[weld_of(mesh, i)]];
     return SUNDER_OK;
 }
 
-// Around a vertex that is on no border, the hashes of what comes after it and what comes before it cancel.
-sunder_result su_find_openings(carving *work, const index_array *shreds)
+// Each vertex sums the hashes of the next corners and subtracts those of the previous corners. The sum is 0
+// unless the vertex is on a border, so few edges reach the loop finder.
+sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles)
 {
+    const posed_mesh *mesh = sealer->mesh;
     uint64_t *balances;
-    TRY(ALLOCATE_ZERO(work->memory, balances, work->spots.count));
-    TRY(su_begin_border(&work->border));
-    for (uint32_t i = 0; i < shreds->count; i++) {
-        const uint32_t *corners = work->shreds.items[shreds->items[i]].corners;
-        uint32_t a = weld_of(work, corners[0]), b = weld_of(work, corners[1]), c = weld_of(work, corners[2]);
+    TRY(ALLOCATE_ZERO(mesh->memory, balances, mesh->vertices.count));
+    TRY(su_begin_border(&sealer->border));
+    for (uint32_t i = 0; i < triangles->count; i++) {
+        const uint32_t *corners = mesh->triangles.items[triangles->items[i]].corners;
+        uint32_t a = weld_of(mesh, corners[0]), b = weld_of(mesh, corners[1]), c = weld_of(mesh, corners[2]);
         uint64_t first = mix_bits(a + 1), second = mix_bits(b + 1), third = mix_bits(c + 1);
         balances[a] += second - third;
         balances[b] += third - first;
         balances[c] += first - second;
     }
-    for (uint32_t i = 0; i < shreds->count; i++) {
-        const uint32_t *corners = work->shreds.items[shreds->items[i]].corners;
+    for (uint32_t i = 0; i < triangles->count; i++) {
+        const uint32_t *corners = mesh->triangles.items[triangles->items[i]].corners;
         for (int k = 0, before = 2; k < 3; before = k++) {
-            uint32_t from = weld_of(work, corners[before]), to = weld_of(work, corners[k]);
-            TRY(balances[from] && balances[to] ? su_add_border_edge(&work->border, from, to, corners[before])
-                                               : SUNDER_OK);
+            uint32_t from = weld_of(mesh, corners[before]), to = weld_of(mesh, corners[k]);
+            TRY(balances[from] && balances[to]
+                    ? su_add_border_edge(&sealer->border, from, to, corners[before])
+                    : SUNDER_OK);
         }
     }
-    su_free(work->memory, balances);
-    return su_chain_border(&work->border);
+    su_free(mesh->memory, balances);
+    return su_chain_border(&sealer->border);
 }
 
-// Hands one of the border's loops to a capper. Reversed, its cap closes the triangles around it.
-static sunder_result load_opening(const carving *work, uint32_t loop, bool reversed, loop_capper *capper)
+// Adds one of the border's loops to the capper. The cap of a reversed loop closes the triangles around it.
+static sunder_result load_opening_loop(mesh_sealer *sealer, uint32_t loop, bool reversed)
 {
-    uint32_t first = loop_start(&work->border, loop), end = work->border.ends.items[loop];
-    TRY(capper_begin_loop(capper));
+    uint32_t first = loop_start(&sealer->border, loop), end = sealer->border.ends.items[loop];
+    TRY(capper_begin_loop(&sealer->capper));
     for (uint32_t i = first; i < end; i++) {
-        uint32_t vertex = work->border.labels.items[reversed ? first + end - 1 - i : i];
-        TRY(capper_add_point(capper, position_of_spot(work, vertex), vertex));
+        uint32_t vertex = sealer->border.labels.items[reversed ? first + end - 1 - i : i];
+        TRY(capper_add_point(&sealer->capper, posed_position(sealer->mesh, vertex), vertex));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_span_opening(carving *work, uint32_t loop, dvec3 *normal)
+sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *normal)
 {
-    loop_capper capper = {.polygon = work->polygon};
-    TRY(load_opening(work, loop, false, &capper));
-    *normal = normalize_or(su_loop_area_normal(&capper, 0), unit_axis(1));
-    sunder_result result = su_cap_in_plane(&capper, *normal, splat(0), CAP_TOLERANCE * work->size);
-    work->polygon = capper.polygon;
-    return result;
+    capper_reset(&sealer->capper);
+    TRY(load_opening_loop(sealer, loop, false));
+    *normal = normalize_or(su_loop_area_normal(&sealer->capper, 0), unit_axis(1));
+    return su_cap_in_plane(&sealer->capper, *normal, splat(0), CAP_TOLERANCE * sealer->mesh->size);
 }
 
-sunder_result su_stop_opening(carving *work, uint32_t loop, uint32_t section)
+// Adds the triangles that su_cap_holes() made to the mesh, and lists a cap for each hole.
+static sunder_result add_shell_caps(mesh_sealer *sealer, uint32_t section)
 {
-    dvec3 normal;
-    TRY(su_span_opening(work, loop, &normal));
-    for (uint32_t i = 0; i < work->polygon.indices.count; i += 3) {
-        const uint32_t *corners = work->polygon.indices.items + i;
-        TRY(add_shred(work, corners[2], corners[1], corners[0], section));
-    }
-    return SUNDER_OK;
-}
-
-// Adds the triangles that su_cap_holes() made, as one filling for each hole.
-static sunder_result add_fillings(carving *work, const loop_capper *holes, uint32_t section)
-{
+    posed_mesh *mesh = sealer->mesh;
+    const loop_capper *holes = &sealer->capper;
     for (const capper_loop *hole = holes->loops.items; hole < END_OF(holes->loops); hole++) {
-        uint32_t first = work->shreds.count;
+        uint32_t first = mesh->triangles.count;
         for (uint32_t i = hole->first_corner; i < hole->first_corner + hole->corner_count; i += 3)
-            TRY(add_shred(work, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
-                          capper_corner(holes, i + 2)->id, section));
-        TRY(PUSH(work->memory, &work->fillings, (filling){first, work->shreds.count}));
+            TRY(add_posed_triangle(mesh, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
+                                   capper_corner(holes, i + 2)->id, section));
+        TRY(PUSH(mesh->memory, &sealer->caps, (hole_cap){first, mesh->triangles.count}));
     }
     return SUNDER_OK;
 }
 
-// `backs` has each vertex's copy that faces the other way, or NONE.
-static sunder_result add_back(carving *work, shred front, uint32_t *backs)
+// Adds a reversed copy of a triangle. `backs` has each vertex's copy with the opposite normal, or NONE.
+static sunder_result add_back_face(posed_mesh *mesh, posed_triangle front, uint32_t *backs)
 {
     for (int k = 0; k < 3; k++) {
         uint32_t *back = &backs[front.corners[k]];
         if (*back != NONE)
             continue;
-        TRY(su_copy_spot(work, front.corners[k], back));
-        float *normal = work->fresh.items[work->fresh.count - 1].attributes;
+        TRY(su_add_vertex_copy(mesh, front.corners[k], back));
+        float *normal = mesh->added.items[mesh->added.count - 1].attributes;
         store3(normal, negate(load3(normal)));
-        work->normals.items[*back] = to_vec3(negate(to_dvec3(work->normals.items[*back])));
+        mesh->normals.items[*back] = to_vec3(negate(to_dvec3(mesh->normals.items[*back])));
     }
-    return add_shred(work, backs[front.corners[2]], backs[front.corners[1]], backs[front.corners[0]],
-                     front.section);
+    return add_posed_triangle(mesh, backs[front.corners[2]], backs[front.corners[1]], backs[front.corners[0]],
+                              front.section);
 }
 
 typedef struct open_shell {
@@ -110,66 +103,68 @@ typedef struct open_shell {
 } open_shell;
 
 // Finds which of the open shells are sheets, and fills the holes of the others. `shells` has each vertex's.
-static sunder_result fill_open_shells(carving *work, const uint32_t *shells, open_shell *open, uint32_t count)
+static sunder_result fill_open_shells(mesh_sealer *sealer, const uint32_t *shells, open_shell *open,
+                                      uint32_t count)
 {
-    loop_capper holes = {.polygon = {.memory = work->memory}};
     groups loops;
-    TRY(su_group_loops(&work->border, shells, count, &loops));
+    TRY(su_group_loops(&sealer->border, shells, count, &loops));
     for (uint32_t shell = 0; shell < count; shell++) {
         if (!group_size(&loops, shell))
             continue;
-        capper_reset(&holes);
+        capper_reset(&sealer->capper);
         for (uint32_t i = 0; i < group_size(&loops, shell); i++)
-            TRY(load_opening(work, group_members(&loops, shell)[i], true, &holes));
-        TRY(su_cap_holes(&holes));
-        open[shell].is_sheet = su_is_sheet(&open[shell].measure, &holes);
-        TRY(open[shell].is_sheet ? SUNDER_OK : add_fillings(work, &holes, open[shell].section));
+            TRY(load_opening_loop(sealer, group_members(&loops, shell)[i], true));
+        TRY(su_cap_holes(&sealer->capper));
+        open[shell].is_sheet = su_is_sheet(&open[shell].measure, &sealer->capper);
+        TRY(open[shell].is_sheet ? SUNDER_OK : add_shell_caps(sealer, open[shell].section));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_seal_shells(carving *work, const index_array *vertices)
+sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices)
 {
+    posed_mesh *mesh = sealer->mesh;
     uint32_t *shells, *numbers, *backs;
     ARRAY(open_shell) open = {0};
     index_array members = {0};
-    TRY(su_find_skin_shells(work, &shells));
-    TRY(ALLOCATE_NONE(work->memory, numbers, work->spots.count));
-    TRY(ALLOCATE_NONE(work->memory, backs, work->spots.count));
-    TRY(RESERVE(work->memory, &open, vertices->count));
-    TRY(RESERVE(work->memory, &members, work->shreds.count));
+    TRY(su_find_skin_shells(mesh, &shells));
+    TRY(ALLOCATE_NONE(mesh->memory, numbers, mesh->vertices.count));
+    TRY(ALLOCATE_NONE(mesh->memory, backs, mesh->vertices.count));
+    TRY(RESERVE(mesh->memory, &open, vertices->count));
+    TRY(RESERVE(mesh->memory, &members, mesh->triangles.count));
     for (uint32_t i = 0; i < vertices->count; i++)
         if (numbers[shells[vertices->items[i]]] == NONE)
             open.items[numbers[shells[vertices->items[i]]] = open.count++] = (open_shell){.section = NONE};
-    for (uint32_t i = 0; i < work->spots.count; i++)
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
         shells[i] = numbers[shells[i]];
-    for (uint32_t i = 0; i < work->shreds.count; i++) {
-        const shred *own = &work->shreds.items[i];
-        uint32_t number = shells[own->corners[0]];
-        if (own->section == NONE || number == NONE)
+    for (uint32_t i = 0; i < mesh->triangles.count; i++) {
+        const posed_triangle *triangle = &mesh->triangles.items[i];
+        uint32_t number = shells[triangle->corners[0]];
+        if (triangle->section == NONE || number == NONE)
             continue;
         dvec3 corners[3];
-        load_shred(work, own, corners);
+        load_posed_corners(mesh, triangle, corners);
         su_measure_shell_triangle(&open.items[number].measure, corners);
-        open.items[number].section = min_u32(open.items[number].section, own->section);
+        open.items[number].section = min_u32(open.items[number].section, triangle->section);
         members.items[members.count++] = i;
     }
-    TRY(su_find_openings(work, &members));
-    TRY(fill_open_shells(work, shells, open.items, open.count));
+    TRY(su_find_openings(sealer, &members));
+    TRY(fill_open_shells(sealer, shells, open.items, open.count));
     for (uint32_t i = 0; i < members.count; i++) {
-        shred front = work->shreds.items[members.items[i]];
-        TRY(open.items[shells[front.corners[0]]].is_sheet ? add_back(work, front, backs) : SUNDER_OK);
+        posed_triangle front = mesh->triangles.items[members.items[i]];
+        TRY(open.items[shells[front.corners[0]]].is_sheet ? add_back_face(mesh, front, backs) : SUNDER_OK);
     }
     return SUNDER_OK;
 }
 
-void su_drop_unused_fillings(carving *work)
+void su_remove_uncut_caps(mesh_sealer *sealer)
 {
-    for (const filling *own = work->fillings.items; work->fillings.count; own++, work->fillings.count--) {
-        bool used = false;
-        for (uint32_t i = own->first; i < own->end; i++)
-            used |= work->shreds.items[i].section == NONE;
-        for (uint32_t i = own->first; !used && i < own->end; i++)
-            work->shreds.items[i].section = NONE;
+    posed_mesh *mesh = sealer->mesh;
+    for (const hole_cap *cap = sealer->caps.items; sealer->caps.count; cap++, sealer->caps.count--) {
+        bool is_cut = false;
+        for (uint32_t i = cap->first; i < cap->end; i++)
+            is_cut |= mesh->triangles.items[i].section == NONE;
+        for (uint32_t i = cap->first; !is_cut && i < cap->end; i++)
+            mesh->triangles.items[i].section = NONE;
     }
 }

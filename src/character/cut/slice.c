@@ -1,277 +1,295 @@
-// Cuts the skin by a blade. Only the band of triangles that cross its plane goes to the clipper.
+// Slices a posed mesh. Only the band of triangles that cross the blade's plane goes to the clipper.
 #include "character/cut/clipping.h"
+#include "character/cut/seal.h"
 
-// As shares of the size: how near to the plane a vertex is on it, how far the clipper then sees it from
-// there, and the length below which a cut edge is only rounding.
-#define ON_PLANE 0x1p-19
-#define NUDGE 0x1p-28
-#define TOLERANCE 0x1p-20
-#define UNDECIDED 2
-// Shorter rows of triangles are not worth listing.
-#define LEAST_ROW 8
+// As fractions of the mesh's size: how near to the plane a vertex counts as on it, how far off the plane the
+// clipper then sees that vertex, and the length below which a cut edge is only rounding.
+#define ON_PLANE_DISTANCE 0x1p-19
+#define ON_PLANE_NUDGE 0x1p-28
+#define SLICE_TOLERANCE 0x1p-20
+// A vertex's side until assign_coplanar_sides() has decided it.
+#define ON_PLANE 2
+// Shorter runs of triangles are not worth listing.
+#define MIN_UNIFORM_RUN 8
 
 // Vertices on the plane that are joined by edges.
-typedef struct flat {
-    double area; // Of the triangles among them, along the normal.
-    bool meets[2];
-} flat;
+typedef struct coplanar_patch {
+    double area; // Of the triangles between those vertices, signed along the plane's normal.
+    bool meets_side[2];
+} coplanar_patch;
 
 // Triangles of the band that are joined by edges which cross the plane.
 typedef struct cross_section {
     box bounds; // In the plane's axes.
     double area;
-    bool spared;
+    bool is_spared; // It is not cut, because it is open or the blade does not cover all of it.
 } cross_section;
 
-// The blade's plane, by its point nearest to the skin. Heights over a far one would be too coarse to agree
-// with the clipper.
-static sunder_blade plane_of(const carving *work)
+// The blade's plane, given by its point nearest to the model's origin. Heights measured from a far point
+// would be too coarse to agree with the clipper.
+static sunder_blade blade_plane(const sunder_blade *blade)
 {
-    dvec3 normal = work->blade.normal;
-    return (sunder_blade){.point = scale(normal, dot(work->blade.point, normal)), .normal = normal};
+    dvec3 normal = blade->normal;
+    return (sunder_blade){.point = scale(normal, dot(blade->point, normal)), .normal = normal};
 }
 
-// A face that lies in the plane stays with the volume behind it, so that no sliver is shaved off.
-static sunder_result decide_flats(carving *work)
+// Gives each vertex on the plane a side. A face in the plane stays with the volume behind it, so that no
+// sliver is shaved off.
+static sunder_result assign_coplanar_sides(posed_mesh *mesh, const sunder_blade *blade)
 {
-    skin_spot *spots = work->spots.items;
+    posed_vertex *vertices = mesh->vertices.items;
     uint32_t *sets;
-    flat *flats;
-    TRY(sets_create(work->memory, &sets, work->spots.count));
-    TRY(ALLOCATE_ZERO(work->memory, flats, work->spots.count));
+    coplanar_patch *patches;
+    TRY(sets_create(mesh->memory, &sets, mesh->vertices.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, patches, mesh->vertices.count));
     for (int joined = 0; joined < 2; joined++) {
-        for (const shred *own = work->shreds.items; own < END_OF(work->shreds); own++) {
-            const skin_spot *ends[3] = {&spots[own->corners[0]], &spots[own->corners[1]],
-                                        &spots[own->corners[2]]};
-            for (int k = 0; (ends[0]->side | ends[1]->side | ends[2]->side) & UNDECIDED && k < 6; k++) {
-                const skin_spot *from = ends[k / 2], *to = ends[(k / 2 + 1 + k % 2) % 3];
-                if (from->side == UNDECIDED && to->side == UNDECIDED && !joined)
+        for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
+             triangle++) {
+            const posed_vertex *ends[3] = {&vertices[triangle->corners[0]], &vertices[triangle->corners[1]],
+                                           &vertices[triangle->corners[2]]};
+            for (int k = 0; (ends[0]->side | ends[1]->side | ends[2]->side) & ON_PLANE && k < 6; k++) {
+                const posed_vertex *from = ends[k / 2], *to = ends[(k / 2 + 1 + k % 2) % 3];
+                if (from->side == ON_PLANE && to->side == ON_PLANE && !joined)
                     sets_join(sets, from->weld, to->weld);
-                if (from->side == UNDECIDED && to->side != UNDECIDED && joined)
-                    flats[sets_find(sets, from->weld)].meets[to->side] = true;
+                if (from->side == ON_PLANE && to->side != ON_PLANE && joined)
+                    patches[sets_find(sets, from->weld)].meets_side[to->side] = true;
             }
-            if (joined && ends[0]->side & ends[1]->side & ends[2]->side & UNDECIDED) {
+            if (joined && ends[0]->side & ends[1]->side & ends[2]->side & ON_PLANE) {
                 dvec3 corners[3];
-                load_shred(work, own, corners);
-                flats[sets_find(sets, ends[0]->weld)].area +=
-                    dot(area_normal(corners[0], corners[1], corners[2]), work->blade.normal);
+                load_posed_corners(mesh, triangle, corners);
+                patches[sets_find(sets, ends[0]->weld)].area +=
+                    dot(area_normal(corners[0], corners[1], corners[2]), blade->normal);
             }
         }
     }
-    for (skin_spot *own = spots; own < spots + work->spots.count; own++) {
-        const flat *around = own->side == UNDECIDED ? &flats[sets_find(sets, own->weld)] : NULL;
-        own->side = around ? around->meets[1] && (!around->meets[0] || around->area < 0) : own->side;
+    for (posed_vertex *vertex = vertices; vertex < vertices + mesh->vertices.count; vertex++) {
+        const coplanar_patch *around =
+            vertex->side == ON_PLANE ? &patches[sets_find(sets, vertex->weld)] : NULL;
+        vertex->side =
+            around ? around->meets_side[1] && (!around->meets_side[0] || around->area < 0) : vertex->side;
     }
     return SUNDER_OK;
 }
 
-static sunder_result take_sides(carving *work)
+static sunder_result assign_blade_sides(posed_mesh *mesh, const sunder_blade *blade)
 {
-    const sunder_blade blade = plane_of(work);
-    double near = ON_PLANE * work->size;
-    bool undecided = false;
-    for (const row *own = work->spot_rows.items; own < END_OF(work->spot_rows); own++) {
-        box bounds = work->regions.items[own->key].bounds;
-        double middle = blade_signed_distance(&blade, box_centre(bounds));
-        bool clear = fabs(middle) > dot(box_extent(bounds), absolute(blade.normal)) / 2 + 2 * near;
-        skin_spot *spots = work->spots.items;
-        for (uint32_t i = own->first, end = own->end; clear && middle > 0 && i < end; i++)
-            spots[i].side = 1;
-        for (uint32_t i = own->first, end = own->end; !clear && i < end; i++) {
-            double height = blade_signed_distance(&blade, position_of_spot(work, i));
-            spots[i].side = (uint8_t)(fabs(height) <= near ? UNDECIDED : height > 0);
-            undecided |= fabs(height) <= near;
+    const sunder_blade plane = blade_plane(blade);
+    double tolerance = ON_PLANE_DISTANCE * mesh->size;
+    bool any_on_plane = false;
+    for (const keyed_run *run = mesh->site_runs.items; run < END_OF(mesh->site_runs); run++) {
+        box bounds = mesh->regions.items[run->key].bounds;
+        double middle = blade_signed_distance(&plane, box_centre(bounds));
+        bool is_clear = fabs(middle) > dot(box_extent(bounds), absolute(plane.normal)) / 2 + 2 * tolerance;
+        posed_vertex *vertices = mesh->vertices.items;
+        for (uint32_t i = run->first, end = run->end; is_clear && middle > 0 && i < end; i++)
+            vertices[i].side = 1;
+        for (uint32_t i = run->first, end = run->end; !is_clear && i < end; i++) {
+            double height = blade_signed_distance(&plane, posed_position(mesh, i));
+            vertices[i].side = (uint8_t)(fabs(height) <= tolerance ? ON_PLANE : height > 0);
+            any_on_plane |= fabs(height) <= tolerance;
         }
     }
-    return undecided ? decide_flats(work) : SUNDER_OK;
+    return any_on_plane ? assign_coplanar_sides(mesh, blade) : SUNDER_OK;
 }
 
-static uint32_t mark_of(const skin_spot *own)
+static uint32_t site_and_side(const posed_vertex *vertex)
 {
-    return own->site | (uint32_t)own->side << 16;
+    return vertex->site | (uint32_t)vertex->side << 16;
 }
 
-// The end of the triangles from this one on that are in its section, and on the site and side of its first
-// corner.
-static uint32_t end_of_plain(const carving *work, uint32_t first)
+// The end of the run of triangles that have this triangle's section, and its first corner's site and side.
+static uint32_t find_uniform_run_end(const posed_mesh *mesh, uint32_t first)
 {
-    const skin_spot *spots = work->spots.items;
-    const shred *own = work->shreds.items + first, *end = END_OF(work->shreds);
-    for (uint32_t section = own->section, mark = mark_of(&spots[own->corners[0]]); own < end; own++)
-        if ((own->section ^ section) | (mark_of(&spots[own->corners[0]]) ^ mark) |
-            (mark_of(&spots[own->corners[1]]) ^ mark) | (mark_of(&spots[own->corners[2]]) ^ mark))
+    const posed_vertex *vertices = mesh->vertices.items;
+    const posed_triangle *triangle = mesh->triangles.items + first, *end = END_OF(mesh->triangles);
+    for (uint32_t section = triangle->section, key = site_and_side(&vertices[triangle->corners[0]]);
+         triangle < end; triangle++)
+        if ((triangle->section ^ section) | (site_and_side(&vertices[triangle->corners[0]]) ^ key) |
+            (site_and_side(&vertices[triangle->corners[1]]) ^ key) |
+            (site_and_side(&vertices[triangle->corners[2]]) ^ key))
             break;
-    return (uint32_t)(own - work->shreds.items);
+    return (uint32_t)(triangle - mesh->triangles.items);
 }
 
-// Finds the plain rows on the way, unless the triangles were added by sealing.
-static sunder_result list_band(clipping *clip, uint32_t first)
+// Adds the triangles from `first` on that cross the plane to the clipper. The first call also lists the
+// mesh's uniform runs; a later one sees only triangles that sealing has added.
+static sunder_result list_band_triangles(mesh_clipper *clip, uint32_t first)
 {
-    carving *work = clip->work;
-    const skin_spot *spots = work->spots.items;
-    for (uint32_t i = first, end; i < work->shreds.count; i = max_u32(end, i + 1)) {
-        shred *own = &work->shreds.items[i];
-        end = end_of_plain(work, i);
-        if (end > i + LEAST_ROW && !first)
-            TRY(PUSH(work->memory, &work->plain_rows, (row){spots[own->corners[0]].site, i, end}));
-        if (spots[own->corners[0]].side == spots[own->corners[1]].side &&
-            spots[own->corners[0]].side == spots[own->corners[2]].side)
+    posed_mesh *mesh = clip->mesh;
+    const posed_vertex *vertices = mesh->vertices.items;
+    for (uint32_t i = first, end; i < mesh->triangles.count; i = max_u32(end, i + 1)) {
+        posed_triangle *triangle = &mesh->triangles.items[i];
+        end = find_uniform_run_end(mesh, i);
+        if (end > i + MIN_UNIFORM_RUN && !first)
+            TRY(PUSH(mesh->memory, &mesh->uniform_runs,
+                     (keyed_run){vertices[triangle->corners[0]].site, i, end}));
+        if (vertices[triangle->corners[0]].side == vertices[triangle->corners[1]].side &&
+            vertices[triangle->corners[0]].side == vertices[triangle->corners[2]].side)
             continue;
-        own->section = is_pinched(work, own) ? NONE : own->section;
-        TRY(own->section == NONE ? SUNDER_OK : PUSH(work->memory, &clip->shreds, i));
+        triangle->section = has_welded_corners(mesh, triangle) ? NONE : triangle->section;
+        TRY(triangle->section == NONE ? SUNDER_OK : PUSH(mesh->memory, &clip->triangles, i));
     }
-    return su_pair_edges(clip, true);
+    return su_pair_clip_edges(clip, true);
 }
 
-// Where a half-edge meets the plane. Returns 1 if it runs to the front, -1 if back, and 0 if it does not
-// cross.
-static int crossing_of(const clipping *clip, uint32_t half_edge, dvec3 *point)
+// Finds where a half-edge meets the plane. Returns 1 if it runs to the front, -1 if to the back, and 0 if it
+// does not cross.
+static int find_plane_crossing(const mesh_clipper *clip, const sunder_blade *blade, uint32_t half_edge,
+                               dvec3 *point)
 {
-    const carving *work = clip->work;
+    const posed_mesh *mesh = clip->mesh;
     uint32_t from = vertex_of_corner(clip, half_edge), to = vertex_of_corner(clip, next_half_edge(half_edge));
-    int way = work->spots.items[to].side - work->spots.items[from].side;
-    if (way) {
-        dvec3 a = position_of_spot(work, from), b = position_of_spot(work, to);
-        double start = blade_signed_distance(&work->blade, a), end = blade_signed_distance(&work->blade, b);
+    int direction = mesh->vertices.items[to].side - mesh->vertices.items[from].side;
+    if (direction) {
+        dvec3 a = posed_position(mesh, from), b = posed_position(mesh, to);
+        double start = blade_signed_distance(blade, a), end = blade_signed_distance(blade, b);
         *point = lerp(a, b, start != end ? clamp(start / (start - end), 0, 1) : 0);
     }
-    return way;
+    return direction;
 }
 
-static sunder_result close_band(clipping *clip)
+// Lists the band, and seals each shell that has an open edge where the blade cuts.
+static sunder_result find_closed_band(mesh_clipper *clip, mesh_sealer *sealer, const sunder_blade *blade)
 {
-    carving *work = clip->work;
+    posed_mesh *mesh = clip->mesh;
     index_array open = {0};
     dvec3 point;
-    TRY(list_band(clip, 0));
-    for (uint32_t i = 0; i < 3 * clip->shreds.count; i++)
-        if (clip->solid.twins.items[i] == NONE && crossing_of(clip, i, &point) &&
-            blade_covers(&work->blade, point))
-            TRY(PUSH(work->memory, &open, vertex_of_corner(clip, i)));
+    TRY(list_band_triangles(clip, 0));
+    for (uint32_t i = 0; i < 3 * clip->triangles.count; i++)
+        if (clip->solid.twins.items[i] == NONE && find_plane_crossing(clip, blade, i, &point) &&
+            blade_covers(blade, point))
+            TRY(PUSH(mesh->memory, &open, vertex_of_corner(clip, i)));
     if (!open.count)
         return SUNDER_OK;
-    uint32_t first_added = work->shreds.count;
-    TRY(su_seal_shells(work, &open));
-    return list_band(clip, first_added);
+    uint32_t first_added = mesh->triangles.count;
+    TRY(su_seal_shells(sealer, &open));
+    return list_band_triangles(clip, first_added);
 }
 
-static void measure_sections(const clipping *clip, const uint32_t *owners, cross_section *sections)
+static void measure_cross_sections(const mesh_clipper *clip, const sunder_blade *blade,
+                                   const uint32_t *section_of, cross_section *sections)
 {
-    const sunder_blade *blade = &clip->work->blade;
     plane_axes axes = axes_from_normal(blade->normal);
-    for (uint32_t i = 0; i < clip->shreds.count; i++) {
-        cross_section *own = &sections[owners[i]];
+    for (uint32_t i = 0; i < clip->triangles.count; i++) {
+        cross_section *section = &sections[section_of[i]];
         dvec2 ends[2] = {{0, 0}, {0, 0}};
         for (uint32_t half_edge = 3 * i; half_edge < 3 * i + 3; half_edge++) {
             dvec3 point;
-            int way = crossing_of(clip, half_edge, &point);
-            if (!way)
+            int direction = find_plane_crossing(clip, blade, half_edge, &point);
+            if (!direction)
                 continue;
-            dvec2 end = ends[way > 0] = to_plane_coords(&axes, point);
-            own->bounds = box_including(own->bounds, (dvec3){end.x, end.y, 0});
-            own->spared |= clip->solid.twins.items[half_edge] == NONE || !blade_covers(blade, point);
+            dvec2 end = ends[direction > 0] = to_plane_coords(&axes, point);
+            section->bounds = box_including(section->bounds, (dvec3){end.x, end.y, 0});
+            section->is_spared |= clip->solid.twins.items[half_edge] == NONE || !blade_covers(blade, point);
         }
-        own->area += orient2d((dvec2){0, 0}, ends[0], ends[1]);
+        section->area += orient2d((dvec2){0, 0}, ends[0], ends[1]);
     }
 }
 
-// A cross-section that runs clockwise may be a hole in any other that holds it, so they are capped together.
-// One that lies within a spared one is spared too. Leaves only what is cut in the band, and gives each its
-// body.
-static sunder_result choose_sections(clipping *clip, uint32_t **bodies)
+// Removes the spared cross-sections from the band, and gives each remaining triangle its body. A clockwise
+// cross-section may be a hole in any other that contains it, so the two are one body and are capped together.
+// A cross-section inside a spared one is spared too.
+static sunder_result choose_cross_sections(mesh_clipper *clip, const sunder_blade *blade, uint32_t **bodies)
 {
-    arena *memory = clip->work->memory;
-    uint32_t *owners, *nests, kept = 0;
+    arena *memory = clip->mesh->memory;
+    uint32_t *section_of, *nests, kept = 0;
     cross_section *sections;
-    TRY(sets_create(memory, &owners, clip->shreds.count));
-    for (uint32_t i = 0; i < 3 * clip->shreds.count; i++)
-        if (clip->earlier[i] != NONE)
-            sets_join(owners, i / 3, clip->earlier[i] / 3);
-    uint32_t count = sets_number(owners, clip->shreds.count);
+    TRY(sets_create(memory, &section_of, clip->triangles.count));
+    for (uint32_t i = 0; i < 3 * clip->triangles.count; i++)
+        if (clip->same_edge[i] != NONE)
+            sets_join(section_of, i / 3, clip->same_edge[i] / 3);
+    uint32_t count = sets_number(section_of, clip->triangles.count);
     TRY(sets_create(memory, &nests, count));
     TRY(ALLOCATE(memory, sections, count));
     for (uint32_t i = 0; i < count; i++)
         sections[i] = (cross_section){empty_box(), 0, false};
-    measure_sections(clip, owners, sections);
+    measure_cross_sections(clip, blade, section_of, sections);
     for (uint32_t inner = 0; inner < count; inner++) {
-        bool is_hole = sections[inner].area < -square(TOLERANCE * clip->work->size);
-        for (uint32_t outer = 0; (is_hole || clip->work->blade.radius > 0) && outer < count; outer++) {
+        bool is_hole = sections[inner].area < -square(SLICE_TOLERANCE * clip->mesh->size);
+        for (uint32_t outer = 0; (is_hole || blade->radius > 0) && outer < count; outer++) {
             if (sections[outer].area <= 0 || !box_contains(sections[outer].bounds, sections[inner].bounds))
                 continue;
-            sections[inner].spared |= sections[outer].spared;
+            sections[inner].is_spared |= sections[outer].is_spared;
             if (is_hole)
                 sets_join(nests, inner, outer);
         }
     }
     sets_number(nests, count);
-    for (uint32_t i = 0; i < clip->shreds.count; i++) {
-        bool is_cut = !sections[owners[i]].spared;
-        clip->shreds.items[kept] = clip->shreds.items[i];
-        owners[kept] = nests[owners[i]];
+    for (uint32_t i = 0; i < clip->triangles.count; i++) {
+        bool is_cut = !sections[section_of[i]].is_spared;
+        clip->triangles.items[kept] = clip->triangles.items[i];
+        section_of[kept] = nests[section_of[i]];
         kept += is_cut;
     }
-    *bodies = owners;
-    bool fewer = kept < clip->shreds.count;
-    clip->shreds.count = kept;
-    return fewer ? su_pair_edges(clip, true) : SUNDER_OK;
+    *bodies = section_of;
+    bool fewer = kept < clip->triangles.count;
+    clip->triangles.count = kept;
+    return fewer ? su_pair_clip_edges(clip, true) : SUNDER_OK;
 }
 
-static sunder_result clip_band(clipping *clip, const uint32_t *bodies)
+static sunder_result clip_band(sunder_context *context, mesh_clipper *clip, const sunder_blade *blade,
+                               const uint32_t *bodies)
 {
-    carving *work = clip->work;
-    const sunder_blade plane = plane_of(work);
-    dvec3 sites[2];
-    TRY(su_load_solid(clip, bodies, &AFFINE_IDENTITY, TOLERANCE * work->size));
+    posed_mesh *mesh = clip->mesh;
+    const sunder_blade plane = blade_plane(blade);
+    dvec3 seeds[2];
+    TRY(su_load_clip_solid(clip, bodies, &AFFINE_IDENTITY, SLICE_TOLERANCE * mesh->size));
     for (uint32_t i = 0; i < clip->welds.count; i++) {
         double height = blade_signed_distance(&plane, clip->solid.positions.items[i]);
-        double wanted = (work->spots.items[clip->welds.items[i]].side ? NUDGE : -NUDGE) * work->size;
-        if (fabs(height) <= ON_PLANE * work->size)
-            clip->solid.nudges.items[i] = to_vec3(scale(work->blade.normal, wanted - height));
+        double wanted =
+            (mesh->vertices.items[clip->welds.items[i]].side ? ON_PLANE_NUDGE : -ON_PLANE_NUDGE) * mesh->size;
+        if (fabs(height) <= ON_PLANE_DISTANCE * mesh->size)
+            clip->solid.nudges.items[i] = to_vec3(scale(blade->normal, wanted - height));
     }
     box *bounds = &clip->solid.lots.items->bounds;
-    su_blade_sites(&plane, *bounds = box_expand(*bounds, work->size / 2), sites);
-    return su_clip_solid(clip, sites, 2);
+    su_blade_sites(&plane, *bounds = box_expand(*bounds, mesh->size / 2), seeds);
+    return su_clip_into_cells(context, clip, seeds, 2);
 }
 
-static sunder_result take_facets(clipping *clip, const cell_piece *part, bool caps)
+// Adds either the caps or the surface triangles of one of the clipper's pieces to the mesh.
+static sunder_result add_piece_triangles(mesh_clipper *clip, const sunder_blade *blade,
+                                         const cell_piece *piece, bool caps)
 {
-    carving *work = clip->work;
-    uint8_t side = (uint8_t)part->site;
-    plane_axes facing = axes_from_normal(scale(work->blade.normal, side ? -1 : 1));
-    uint32_t interior = su_section_for(work, SUNDER_INTERIOR), corners[3];
-    for (uint32_t i = 0; i < part->facet_count; i++) {
-        const facet *own = &facets_of(&clip->parts, part)[i];
-        if ((cap_of(&clip->parts, own) != NULL) != caps)
+    posed_mesh *mesh = clip->mesh;
+    uint8_t side = (uint8_t)piece->site;
+    plane_axes facing = axes_from_normal(scale(blade->normal, side ? -1 : 1));
+    uint32_t interior = su_get_cut_section(mesh, SUNDER_INTERIOR), corners[3];
+    for (uint32_t i = 0; i < piece->facet_count; i++) {
+        const facet *face = &facets_of(&clip->cells, piece)[i];
+        if ((cap_of(&clip->cells, face) != NULL) != caps)
             continue;
         for (int k = 0; k < 3; k++)
-            TRY(caps ? su_wall_vertex(clip, own->points[k], part, side, 0, &facing, &corners[k])
-                     : su_surface_vertex(clip, own->points[k], own->source, side, &corners[k]));
-        TRY(add_shred(work, corners[0], corners[1], corners[2],
-                      caps ? interior : work->shreds.items[clip->shreds.items[own->source]].section));
+            TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0, &facing, &corners[k])
+                     : su_get_surface_vertex(clip, face->points[k], face->source, side, &corners[k]));
+        TRY(add_posed_triangle(mesh, corners[0], corners[1], corners[2],
+                               caps ? interior
+                                    : mesh->triangles.items[clip->triangles.items[face->source]].section));
     }
     return SUNDER_OK;
 }
 
-sunder_result su_slice_skin(carving *work)
+sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sunder_blade *blade)
 {
-    clipping clip = {.work = work};
+    mesh_clipper clip = {.mesh = mesh};
+    mesh_sealer sealer = make_mesh_sealer(mesh);
     uint32_t *bodies;
-    TRY(take_sides(work));
-    TRY(close_band(&clip));
-    TRY(choose_sections(&clip, &bodies));
-    TRY(RESERVE(work->memory, &work->fresh, 4 * clip.shreds.count + 64));
-    TRY(clip.shreds.count ? clip_band(&clip, bodies) : SUNDER_OK);
-    for (uint32_t i = 0; i < clip.parts.pieces.count; i++)
-        TRY(take_facets(&clip, &clip.parts.pieces.items[i], false));
-    TRY(RESERVE(work->memory, &work->parted, 2 * clip.parts.points.count));
-    for (const cut_point *made = clip.parts.points.items; made < END_OF(clip.parts.points); made++) {
-        work->parted.items[work->parted.count++] = vertex_of_corner(&clip, made->half_edge);
-        work->parted.items[work->parted.count++] = vertex_of_corner(&clip, next_half_edge(made->half_edge));
+    TRY(assign_blade_sides(mesh, blade));
+    TRY(find_closed_band(&clip, &sealer, blade));
+    TRY(choose_cross_sections(&clip, blade, &bodies));
+    TRY(RESERVE(mesh->memory, &mesh->added, 4 * clip.triangles.count + 64));
+    TRY(clip.triangles.count ? clip_band(context, &clip, blade, bodies) : SUNDER_OK);
+    for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
+        TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], false));
+    TRY(RESERVE(mesh->memory, &mesh->shell_pairs, 2 * clip.cells.points.count));
+    for (const cut_point *point = clip.cells.points.items; point < END_OF(clip.cells.points); point++) {
+        mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, point->half_edge);
+        mesh->shell_pairs.items[mesh->shell_pairs.count++] =
+            vertex_of_corner(&clip, next_half_edge(point->half_edge));
     }
-    for (uint32_t i = 0; i < clip.shreds.count; i++)
-        su_cut_shred(work, clip.shreds.items[i]);
-    for (uint32_t i = 0; i < clip.parts.pieces.count; i++)
-        TRY(take_facets(&clip, &clip.parts.pieces.items[i], true));
-    su_drop_unused_fillings(work);
-    return su_form_heaps(work);
+    for (uint32_t i = 0; i < clip.triangles.count; i++)
+        su_remove_cut_triangle(mesh, clip.triangles.items[i]);
+    for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
+        TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], true));
+    su_remove_uncut_caps(&sealer);
+    return SUNDER_OK;
 }

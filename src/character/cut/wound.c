@@ -1,185 +1,214 @@
 // Places a wound on the posed skin, and carves it if that is asked for or if it goes through a limb.
-#include "character/cut/carving.h"
+#include "character/cut/job.h"
 
 #include "geometry/columns.h"
 #include "geometry/polygon.h"
 
-// The core is a spindle along the bone, with these shares of the length and least width of the site's bulk.
+// A limb's core is an ellipsoid along its bone. These are its length and width, as multiples of the length
+// and the least width of the site's mass hull.
 #define CORE_LENGTH 2.0
 #define CORE_WIDTH 0.5
-// A wound has gone through if what it frees has this share of the mass of the site that it is on.
-#define THROUGH_SHARE 0.1
-// Of the figure's size. A float's rounding would show in anything smaller.
-#define LEAST_RADIUS 1e-4
+// A wound has gone through if what it frees has this fraction of the mass of the site that it is on.
+#define THROUGH_MASS_FRACTION 0.1
+// As a fraction of the mesh's size. A float's rounding would show in a smaller wound.
+#define MIN_WOUND_RADIUS 1e-4
 
 typedef struct skin_contact {
-    uint32_t shred; // NONE for a miss.
+    uint32_t triangle; // NONE for a miss.
     dvec3 point, inward;
 } skin_contact;
 
-static skin_contact cast_at_skin(const carving *work)
+static skin_contact cast_wound_ray(const posed_mesh *mesh, const sunder_wound *wound)
 {
-    const sunder_wound *wound = &work->wound;
-    skin_contact found = {NONE, wound->point, normalize(wound->reach)};
-    plane_axes axes = axes_from_normal(found.inward);
+    skin_contact contact = {NONE, wound->point, normalize(wound->reach)};
+    plane_axes axes = axes_from_normal(contact.inward);
     double nearest = length(wound->reach), depth = 0;
-    for (uint32_t i = 0; i < work->shreds.count; i++) {
+    for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
         for (int k = 0; k < 3; k++)
             corners[k] =
-                in_axes(&axes, sub(position_of_spot(work, work->shreds.items[i].corners[k]), wound->point));
+                in_axes(&axes, sub(posed_position(mesh, mesh->triangles.items[i].corners[k]), wound->point));
         if (su_pierce_triangle(corners[0], corners[1], corners[2], &depth) && depth >= 0 &&
             depth <= nearest) {
             nearest = depth;
-            found.shred = i;
+            contact.triangle = i;
         }
     }
-    found.point = add_scaled(wound->point, found.inward, nearest);
-    return found;
+    contact.point = add_scaled(wound->point, contact.inward, nearest);
+    return contact;
 }
 
-static skin_contact nearest_skin(const carving *work)
+// Finds the nearest triangle within the wound's largest radius. The contact keeps the wound's point.
+static skin_contact find_nearest_skin(const posed_mesh *mesh, const sunder_wound *wound)
 {
-    skin_contact found = {NONE, work->wound.point, unit_axis(2)};
-    double least = square(max_component(to_dvec3(work->wound.radii)));
-    for (uint32_t i = 0; i < work->shreds.count; i++) {
+    skin_contact contact = {NONE, wound->point, unit_axis(2)};
+    double least = square(max_component(to_dvec3(wound->radii)));
+    for (uint32_t i = 0; i < mesh->triangles.count; i++) {
         dvec3 corners[3];
-        load_shred(work, &work->shreds.items[i], corners);
-        if (box_distance_squared(box_of_points(corners, 3), (box){found.point, found.point}) >= least)
+        load_posed_corners(mesh, &mesh->triangles.items[i], corners);
+        if (box_distance_squared(box_of_points(corners, 3), (box){wound->point, wound->point}) >= least)
             continue;
-        double apart = distance_squared(su_nearest_on_triangle(corners, found.point), found.point);
+        double distance = distance_squared(su_nearest_on_triangle(corners, wound->point), wound->point);
         dvec3 normal = area_normal(corners[0], corners[1], corners[2]);
-        if (apart < least && length_squared(normal) > 0) {
-            least = apart;
-            found = (skin_contact){i, found.point, normalize(negate(normal))};
+        if (distance < least && length_squared(normal) > 0) {
+            least = distance;
+            contact = (skin_contact){i, wound->point, normalize(negate(normal))};
         }
     }
-    return found;
+    return contact;
 }
 
-// From its joint into its bulk, in the bulk's space.
-static dvec3 axis_of(const region *own)
+// The direction from a region's joint to its centre of mass, in its bone's space.
+static dvec3 region_axis(const site_region *region)
 {
-    return normalize_or(own->body->centre, unit_axis(1));
+    return normalize_or(region->uncut.hull->centre, unit_axis(1));
 }
 
-// From the model's space to where a region's core is the unit ball.
-static affine into_core(const region *own)
+// The map from model space to one where a region's core is the unit ball.
+static affine model_to_core(const site_region *region)
 {
-    double values[3];
+    const bulk *source = region->uncut.hull;
+    double variances[3];
     dvec3 principal[3];
-    su_principal_axes(own->body->spread, values, principal);
-    plane_axes axes = axes_from_normal(axis_of(own));
-    double half = CORE_LENGTH *
-                  sqrt(5 * maximum(dot(axes.normal, tensor_apply(own->body->spread, axes.normal)), 0)),
-           width = CORE_WIDTH * sqrt(5 * maximum(values[2], 0));
-    affine core = affine_mul(own->placed,
-                             (affine){{scale(axes.normal, half), scale(axes.u, width), scale(axes.v, width)},
-                                      own->body->centre}),
-           into = affine_inverse(core);
-    return matrix_determinant(core.linear) != 0 && affine_is_finite(into)
-               ? into
-               : (affine){affine_scaling(0).linear, splat(1)};
+    su_principal_axes(source->spread, variances, principal);
+    plane_axes axes = axes_from_normal(region_axis(region));
+    double half_length = CORE_LENGTH *
+                         sqrt(5 * maximum(dot(axes.normal, tensor_apply(source->spread, axes.normal)), 0)),
+           radius = CORE_WIDTH * sqrt(5 * maximum(variances[2], 0));
+    affine to_bone = {{scale(axes.normal, half_length), scale(axes.u, radius), scale(axes.v, radius)},
+                      source->centre};
+    return invert_or_collapse(affine_mul(affine_from_matrix(region->uncut.bone), to_bone), splat(1));
 }
 
-// Returns the map from its space to the model's, which is flat if the skin there has collapsed.
-static affine make_scar(const carving *work, const skin_contact *at, scar *made)
+// Binds a wound to the vertex nearest to its contact. Returns the map from wound space to model space, which
+// is singular if the skin there has collapsed.
+static affine bind_wound_to_skin(const posed_mesh *mesh, const sunder_wound *wound,
+                                 const skin_contact *contact, shader_wound *bound)
 {
-    const uint32_t *corners = work->shreds.items[at->shred].corners;
+    const uint32_t *corners = mesh->triangles.items[contact->triangle].corners;
     uint32_t vertex = corners[0];
     for (int k = 1; k < 3; k++)
-        if (distance_squared(position_of_spot(work, corners[k]), at->point) <
-            distance_squared(position_of_spot(work, vertex), at->point))
+        if (distance_squared(posed_position(mesh, corners[k]), contact->point) <
+            distance_squared(posed_position(mesh, vertex), contact->point))
             vertex = corners[k];
     draft_vertex skin;
-    su_load_vertex(work->source, &work->layout, work->spots.items[vertex].id, &skin);
-    dvec3 along =
-              normalize_or(project_on_plane(work->wound.along, at->inward), axes_from_normal(at->inward).u),
-          radii = to_dvec3(work->wound.radii);
-    along = normalize_or(project_on_plane(along, at->inward), axes_from_normal(at->inward).u);
-    affine placed = {
-        {scale(along, radii.x), scale(cross(at->inward, along), radii.y), scale(at->inward, radii.z)},
-        at->point};
+    su_load_vertex(mesh->part, &mesh->layout, mesh->vertices.items[vertex].id, &skin);
+    dvec3 inward = contact->inward, fallback = axes_from_normal(inward).u, radii = to_dvec3(wound->radii);
+    dvec3 along = normalize_or(project_on_plane(wound->along, inward), fallback);
+    along = normalize_or(project_on_plane(along, inward), fallback);
+    affine to_model = {{scale(along, radii.x), scale(cross(inward, along), radii.y), scale(inward, radii.z)},
+                       contact->point};
     // Morph targets and cloth may have moved the vertex too.
-    affine skinning = su_blend_joints(work->palette, skin.joints, skin.weights, SUNDER_MAX_INFLUENCES);
-    skinning.offset =
-        sub(position_of_spot(work, vertex), matrix_apply(&skinning.linear, load3(skin.position)));
-    *made =
-        (scar){.shape = affine_mul(affine_inverse(skinning), placed),
-               .to_core = affine_mul(into_core(&work->regions.items[work->spots.items[vertex].site]), placed),
-               .site = work->spots.items[vertex].site,
-               .sharpness = work->wound.kind == SUNDER_WOUND_SLASH ? 1.0f : 0.0f};
-    memcpy(made->joints, skin.joints, sizeof made->joints);
-    memcpy(made->weights, skin.weights, sizeof made->weights);
-    return matrix_determinant(made->shape.linear) != 0 && affine_is_finite(made->shape) ? placed
-                                                                                        : affine_scaling(0);
+    affine skinning = su_blend_joints(mesh->palette, skin.joints, skin.weights, SUNDER_MAX_INFLUENCES);
+    skinning.offset = sub(posed_position(mesh, vertex), matrix_apply(&skinning.linear, load3(skin.position)));
+    *bound = (shader_wound){
+        .to_mesh = affine_mul(affine_inverse(skinning), to_model),
+        .to_core = affine_mul(model_to_core(&mesh->regions.items[site_of(mesh, vertex)]), to_model),
+        .site = site_of(mesh, vertex),
+        .sharpness = wound->kind == SUNDER_WOUND_SLASH ? 1.0f : 0.0f};
+    memcpy(bound->joints, skin.joints, sizeof bound->joints);
+    memcpy(bound->weights, skin.weights, sizeof bound->weights);
+    bool is_valid = matrix_determinant(bound->to_mesh.linear) != 0 && affine_is_finite(bound->to_mesh);
+    return is_valid ? to_model : affine_scaling(0);
 }
 
-// Only one that reaches the middle of the core can go through.
-static bool reaches_axis(const scar *own)
+// Only a wound that reaches the axis of its limb's core can go through the limb.
+static bool reaches_core_axis(const shader_wound *wound)
 {
-    affine back = affine_inverse(own->to_core);
-    dvec3 nearest = {clamp(own->to_core.offset.x, -1 / CORE_LENGTH, 1 / CORE_LENGTH), 0, 0};
-    return wound_distance(own->sharpness, affine_point(&back, nearest)) < 1;
+    affine core_to_wound = affine_inverse(wound->to_core);
+    dvec3 nearest = {clamp(wound->to_core.offset.x, -1 / CORE_LENGTH, 1 / CORE_LENGTH), 0, 0};
+    return wound_distance(wound->sharpness, affine_point(&core_to_wound, nearest)) < 1;
 }
 
-static sunder_result gouge_neighbours(carving *work, const affine *placed)
+// Carves the existing shader wounds that may overlap the new one, whose map to model space is given.
+static sunder_result carve_overlapping_wounds(sunder_context *context, posed_mesh *mesh, const cut_pose *pose,
+                                              cut_wounds *wounds, const affine *to_model)
 {
-    for (uint32_t i = 0; i < work->wound_count; i++) {
-        affine other = su_place_scar(work->source, &work->scars[i], work->matrices);
-        double least = -max_component(
-            (dvec3){-length(other.linear.x), -length(other.linear.y), -length(other.linear.z)});
-        if (length(sub(other.offset, placed->offset)) >= longest_radius(&other) + longest_radius(placed) ||
-            least < LEAST_RADIUS * work->size || matrix_determinant(other.linear) <= 0)
+    for (uint32_t i = 0; i < wounds->existing.count; i++) {
+        affine other = su_wound_to_model(mesh->part, &wounds->existing.items[i], pose->matrices);
+        dvec3 radii = ellipsoid_radii(&other);
+        if (length(sub(other.offset, to_model->offset)) >=
+                max_component(radii) + max_component(ellipsoid_radii(to_model)) ||
+            -max_component(negate(radii)) < MIN_WOUND_RADIUS * mesh->size ||
+            matrix_determinant(other.linear) <= 0)
             continue;
-        work->carved_scars |= 1u << i;
-        TRY(su_gouge(work, &other, &work->scars[i]));
+        wounds->carved_mask |= 1u << i;
+        TRY(su_carve_wound(context, mesh, &wounds->existing.items[i], &other));
     }
     return SUNDER_OK;
 }
 
-static sunder_result part_limb(carving *work, const affine *placed, const scar *own)
+// Gives each vertex its side of a blade that runs through the wound and across its limb, and marks the joints
+// inside the wound as cut. Returns that blade.
+static sunder_blade assign_wound_sides(posed_mesh *mesh, const shader_wound *wound, const affine *to_model)
 {
-    const region *limb = &work->regions.items[own->site];
-    affine into = affine_inverse(*placed);
-    work->blade = (sunder_blade){
-        .point = placed->offset,
-        .radius = longest_radius(placed),
-        .normal = normalize_or(matrix_apply(&limb->placed.linear, axis_of(limb)), unit_axis(1))};
-    for (uint32_t i = 0; i < work->spots.count; i++)
-        work->spots.items[i].side = blade_signed_distance(&work->blade, position_of_spot(work, i)) > 0;
-    for (region *other = work->regions.items; other < END_OF(work->regions); other++)
-        other->unjoined = wound_distance(own->sharpness, affine_point(&into, other->placed.offset)) < 1;
-    TRY(su_form_heaps(work));
-    return su_measure_portions(work);
+    const site_region *limb = &mesh->regions.items[wound->site];
+    affine to_wound = affine_inverse(*to_model), bone = affine_from_matrix(limb->uncut.bone);
+    sunder_blade blade = {.point = to_model->offset,
+                          .radius = max_component(ellipsoid_radii(to_model)),
+                          .normal =
+                              normalize_or(matrix_apply(&bone.linear, region_axis(limb)), unit_axis(1))};
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        mesh->vertices.items[i].side = blade_signed_distance(&blade, posed_position(mesh, i)) > 0;
+    for (site_region *region = mesh->regions.items; region < END_OF(mesh->regions); region++)
+        region->joint_is_cut =
+            wound_distance(wound->sharpness, affine_point(&to_wound, region_joint(region))) < 1;
+    return blade;
 }
 
-sunder_result su_wound_skin(carving *work)
+// The mass of all components but the root.
+static double freed_component_mass(const component_set *components)
 {
-    scar *own = &work->scars[SUNDER_MAX_WOUNDS];
-    skin_contact at = length_squared(work->wound.reach) > 0 ? cast_at_skin(work) : nearest_skin(work);
-    if (at.shred == NONE)
+    double mass = 0;
+    for (const component_hull *entry = components->hulls.items; entry < END_OF(components->hulls); entry++)
+        mass += entry->component == components->root ? 0 : entry->hull.mass;
+    return mass;
+}
+
+sunder_result su_wound_mesh(sunder_context *context, cut_job *job)
+{
+    posed_mesh *mesh = &job->mesh;
+    cut_wounds *wounds = &job->wounds;
+    const sunder_wound *wound = &job->request.wound;
+    skin_contact contact =
+        length_squared(wound->reach) > 0 ? cast_wound_ray(mesh, wound) : find_nearest_skin(mesh, wound);
+    if (contact.triangle == NONE)
         return SUNDER_OK;
-    double least = -max_component(negate(to_dvec3(work->wound.radii)));
-    REQUIRE(work->context, least >= LEAST_RADIUS * work->size,
-            "the wound's least radius is %g m; on this figure it must be at least %.2g m",
-            least * work->model.scale, LEAST_RADIUS * work->size * work->model.scale);
-    affine placed = make_scar(work, &at, own);
-    bool lies_well = matrix_determinant(placed.linear) > 0;
-    work->has_scar = lies_well && !work->wound.carves;
-    if (!lies_well || !(work->wound.carves || reaches_axis(own)))
+    double least = -max_component(negate(to_dvec3(wound->radii)));
+    REQUIRE(context, least >= MIN_WOUND_RADIUS * mesh->size,
+            "the wound's least radius is %g m; on this character it must be at least %.2g m",
+            least * job->pose.model.scale, MIN_WOUND_RADIUS * mesh->size * job->pose.model.scale);
+    affine to_model = bind_wound_to_skin(mesh, wound, &contact, &wounds->added);
+    bool is_placed = matrix_determinant(to_model.linear) > 0;
+    wounds->adds_only = is_placed && !wound->carves;
+    if (!is_placed || !(wound->carves || reaches_core_axis(&wounds->added)))
         return SUNDER_OK;
-    TRY(su_gouge(work, &placed, own));
-    TRY(work->has_scar ? gouge_neighbours(work, &placed) : SUNDER_OK);
-    TRY(work->has_cut ? part_limb(work, &placed, own) : SUNDER_OK);
-    double freed = 0;
-    for (uint32_t i = 0; i < work->portions.count; i++)
-        freed += work->portions.items[i].heap == work->root_heap ? 0 : work->portions.items[i].body.mass;
-    work->has_scar &= !(freed > THROUGH_SHARE * work->regions.items[own->site].body->mass);
-    if (work->has_scar) {
-        work->has_cut = false;
-        work->heap_count = 0;
+    TRY(su_carve_wound(context, mesh, &wounds->added, &to_model));
+    TRY(wound->carves ? SUNDER_OK : carve_overlapping_wounds(context, mesh, &job->pose, wounds, &to_model));
+    if (mesh->is_cut) {
+        job->request.blade = assign_wound_sides(mesh, &wounds->added, &to_model);
+        TRY(su_find_cut_components(mesh, &job->request.blade, &job->components));
+        TRY(su_measure_component_hulls(mesh, &job->components));
     }
+    // A shader wound was carved only on trial. The result is discarded unless the wound went through.
+    double site_mass = mesh->regions.items[wounds->added.site].uncut.hull->mass;
+    wounds->adds_only &= !(freed_component_mass(&job->components) > THROUGH_MASS_FRACTION * site_mass);
+    if (wounds->adds_only) {
+        mesh->is_cut = false;
+        job->components.count = 0;
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_check_wound(sunder_context *context, const sunder_wound *wound)
+{
+    REQUIRE(context, wound->kind <= SUNDER_WOUND_SLASH,
+            "the wound's kind is %u, which is not a sunder_wound_kind", wound->kind);
+    REQUIRE(context, is_in_range(wound->point) && is_in_range(wound->reach) && is_in_range(wound->along),
+            "the wound's point, reach or along is not finite");
+    dvec3 radii = to_dvec3(wound->radii);
+    REQUIRE(context, is_finite(radii) && max_component(negate(radii)) < 0 && max_component(radii) <= 1e6,
+            "the wound's radii must be above 0, and at most 1e6");
     return SUNDER_OK;
 }
 

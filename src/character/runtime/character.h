@@ -1,148 +1,209 @@
-// The inside of a character.
+// The state of a live character, and the steps that change it.
+//
+// Nothing in src/character knows a world. The steps here take what they need as arguments and return what
+// happened. The public calls that a world must see, such as sunder_character_sever(), are in
+// src/world/characters, where they run these steps and pass the results on to the character's world, if any.
 #ifndef SUNDER_CHARACTER_RUNTIME_CHARACTER_H
 #define SUNDER_CHARACTER_RUNTIME_CHARACTER_H
 
 #include "base/random.h"
-#include "character/runtime/flesh.h"
+#include "character/runtime/cut_mesh.h"
+#include "character/runtime/limb.h"
+#include "character/runtime/shader_wounds.h"
 
-// What a character asks of the world that it is in.
-typedef struct host {
-    // Brings the character's pose up to date.
-    void (*pose)(void *self);
-    // How a bone's origin moves.
-    spatial_vector (*motion)(void *self, uint32_t bone);
-    // Gives the targets of its cloth, and that cloth as it hangs; or leaves them NULL.
-    void (*cloth)(void *self, const sunder_vec3 *cloth[2]);
-    // Finds room for a limb, if need be by removing old ones.
-    limb_slot *(*make_room)(void *self, size_t bytes);
-    void (*take_limb)(void *self, sunder_context *context, const sunder_limb *limb);
-    // Some bones or skin have gone or come back.
-    void (*changed)(void *self, sunder_context *context);
-    void (*leave)(void *self);
-    // Makes room for so many bytes of deeds, and for taking so many limbs.
-    sunder_result (*provide)(void *self, size_t log_bytes, uint32_t limb_count);
-    // Logs a deed, which `layout` writes.
-    void (*record)(void *self, layout_function *layout, void *deed);
-} host;
-
+// The bits of a site's `pending_events`.
 enum {
-    LEVEL_NEWS = 1,
-    SEVER_NEWS = 2
+    LEVEL_EVENT = 1,
+    SEVER_EVENT = 2
 };
+
+// Refers to the limb of a pending event. The serial tells whether the limb has been released since.
+typedef struct limb_handle {
+    const sunder_limb *limb;
+    uint64_t serial;
+} limb_handle;
 
 typedef struct site_state {
     float health;
-    uint8_t level, news;
-    bool gone;
-    // Of the limb that waits with its event, whose slot may have been used again since.
-    uint64_t serial;
-    const sunder_limb *limb;
+    uint8_t level, pending_events;
+    bool gone;        // It was severed or cut off, or hung on a site that was.
+    limb_handle limb; // The limb of its pending SEVER_EVENT.
 } site_state;
 
-// A piece that waits with its event.
-typedef struct offcut {
+// A pending SUNDER_CHARACTER_CUT_OFF event.
+typedef struct cut_off_event {
     sunder_character_event event;
-    uint64_t serial; // Of its limb.
-} offcut;
+    limb_handle limb;
+} cut_off_event;
 
 // What blades and wounds have done to a character.
-typedef struct harm {
-    flesh *body; // NULL until it is cut.
-    scar scars[SUNDER_MAX_WOUNDS];
-    uint32_t scar_count;
-    ARRAY(offcut) offcuts;
-} harm;
+typedef struct cut_state {
+    cut_mesh *mesh; // NULL until the mesh is cut.
+    wound_list wounds;
+    ARRAY(cut_off_event) events;
+} cut_state;
 
 struct sunder_character {
     arena memory;
     sunder_character_info info;
     sunder_character_desc desc;
-    const sunder_character_asset *asset; // Once it is initialised.
-    random_stream luck;
+    const sunder_character_asset *asset; // NULL until the character is initialised.
+    random_stream rng;
     site_state *sites;
 
-    sunder_matrix *matrices, *earlier_matrices;
+    sunder_matrix *matrices, *previous_matrices;
     float *morph_weights;
-    transform earlier;
-    double seconds; // Between those and the present ones.
+    transform previous_transform;
+    double pose_seconds; // The time from the previous pose to the present one.
 
-    harm *harmed;           // NULL until the first.
-    uint32_t shape_version; // Changes when skin goes or comes back.
-
-    const host *world;
-    void *performer;
-    bool follows; // Only its world's log may change it.
+    cut_state *cuts;        // NULL until the first slice or wound.
+    uint32_t shape_version; // Changes when skin is removed or comes back.
+    void *owner;            // For whatever holds the character, or NULL. This module never reads it.
 };
 
-static inline bool is_at_level(const sunder_character *self, condition when)
+static inline bool level_matches(const sunder_character *character, condition when)
 {
-    return when.owner == ANY_LEVEL || self->sites[when.owner].level == when.level;
+    return when.owner == ANY_LEVEL || character->sites[when.owner].level == when.level;
 }
 
-static inline flesh *flesh_of(const sunder_character *self)
+// NULL unless the character has been cut.
+static inline cut_mesh *cut_mesh_of(const sunder_character *character)
 {
-    return self && self->harmed ? self->harmed->body : NULL;
+    return character && character->cuts ? character->cuts->mesh : NULL;
 }
 
-static inline const bulk *bulk_of_site(const sunder_character *self, uint32_t index)
+// The mass hull of what is left of a site.
+static inline const bulk *site_hull(const sunder_character *character, uint32_t site)
 {
-    return flesh_of(self) ? &flesh_of(self)->bulks[index] : &self->asset->sites.items[index].body;
+    return cut_mesh_of(character) ? &cut_mesh_of(character)->hulls[site]
+                                  : &character->asset->sites.items[site].body;
 }
 
-// Whether a patch is part of the body as it stands, stumps included.
-static inline bool is_on_body(const sunder_character *self, condition when)
+// Whether a patch is part of the character as it is now, stumps included.
+static inline bool is_patch_attached(const sunder_character *character, condition when)
 {
-    bool gone = self->sites[when.zone].gone;
+    bool gone = character->sites[when.zone].gone;
     if (when.kind <= PATCH_PROP)
-        return !gone & is_at_level(self, when);
-    return when.kind == PATCH_STUMP && gone && !self->sites[zone_above(self->asset, when.zone)].gone &&
-           is_at_level(self, when);
+        return !gone & level_matches(character, when);
+    return when.kind == PATCH_STUMP && gone &&
+           !character->sites[zone_above(character->asset, when.zone)].gone && level_matches(character, when);
 }
 
-static inline affine bone_of_site(const sunder_character *self, uint32_t index)
+// The map from the space of a site's bone to model space, in the last pose.
+static inline affine site_to_model(const sunder_character *character, uint32_t site)
 {
-    return affine_from_matrix(&self->matrices[self->asset->sites.items[index].bone]);
+    return affine_from_matrix(&character->matrices[character->asset->sites.items[site].bone]);
 }
 
-static inline bool site_can_be(const sunder_character_asset *shared, uint32_t index, const site_state *state)
+// A bone's frame in world space: the rigid part of its matrix, under the model's transform.
+static inline transform bone_world_frame(const transform *model, const sunder_matrix *bone)
 {
-    const bone_site *source = &shared->sites.items[index];
-    return state->level < source->level_count && state->health >= 0 &&
-           state->health <= (source->rule == NONE ? 0 : shared->settings.rules[source->rule].health);
+    transform frame = rigid_part_of_matrix(bone);
+    return transform_mul(model, &frame);
 }
 
-// Fails unless it is initialised.
-sunder_result su_check_character(sunder_context *context, const sunder_character *self);
+// The health that a site starts with; 0 if it has no rule.
+static inline float full_health(const sunder_character_asset *asset, uint32_t site)
+{
+    uint32_t rule = asset->sites.items[site].rule;
+    return rule == NONE ? 0 : asset->settings.rules[rule].health;
+}
 
-// Fails too if it follows a log.
-sunder_result su_check_changeable(sunder_context *context, const sunder_character *self);
+static inline bool is_site_state_valid(const sunder_character_asset *asset, uint32_t site,
+                                       const site_state *state)
+{
+    return state->level < asset->sites.items[site].level_count && state->health >= 0 &&
+           state->health <= full_health(asset, site);
+}
 
-void su_reset_character(sunder_context *context, sunder_character *character, uint64_t seed);
+// character.c
 
-// Drops the events that wait, and tells the world what is gone.
-void su_start_afresh(sunder_context *context, sunder_character *self);
+// Fails if the character is NULL or not initialised.
+sunder_result su_check_character(sunder_context *context, const sunder_character *character);
+// Makes the character whole again, and drops its pending events.
+void su_reset_character(sunder_character *character, uint64_t seed);
+void su_destroy_character(sunder_character *character);
+// Replaces the cut mesh, and takes over the caller's reference. NULL goes back to the asset's mesh.
+void su_set_cut_mesh(sunder_character *character, cut_mesh *mesh);
+// Allocates `cuts`, unless the character has it already.
+sunder_result su_reserve_cut_state(sunder_character *character);
+// The site on exactly this bone, or NONE. Accepts any character and any number.
+uint32_t su_find_site_on_bone(const sunder_character *character, uint32_t bone);
+// The velocity of a bone's origin in world space, from the last two poses.
+spatial_vector su_bone_velocity(const sunder_character *character, uint32_t bone);
 
-// Takes over a body, or NULL for the asset's, in place of the last.
-void su_set_flesh(sunder_character *self, flesh *body);
-// Makes sure that it has `harmed`.
-sunder_result su_expect_harm(sunder_character *self);
-void su_add_scar(sunder_character *self, const scar *fresh);
+// damage.c
 
-// Finds a slot in its world or its pool, and warns if there is none. The limb comes off this site.
-limb_slot *su_find_room(sunder_context *context, sunder_character *self, size_t bytes, uint32_t index);
-// Gives a limb its bone's motion, and a kick.
-void su_kick_limb(const sunder_character *self, const sunder_kick *kick, sunder_limb *limb);
-// Marks a site and all below it as gone.
-void su_lose_site(sunder_character *self, uint32_t index);
-// Likewise, with an event. `limb` may be NULL.
-void su_announce_sever(sunder_character *self, uint32_t index, const sunder_limb *limb);
-// Severs a site of a character that has been cut.
-sunder_result su_sever_flesh(sunder_context *context, sunder_character *self, uint32_t index,
-                             const sunder_kick *kick);
+// Changes a site's damage level, and queues the event. Returns false if nothing changed.
+bool su_set_level(sunder_character *character, uint32_t site, uint32_t level);
+// Chooses the level that degrading a site leads to, which may be its present one. May draw a random number.
+uint32_t su_choose_next_level(sunder_character *character, uint32_t site);
+// The nearest site with a rule at or above the one that a ray or a point hits, or NONE.
+uint32_t su_find_hit_site(const sunder_character *character, const sunder_hit *hit);
+// Takes health from a site with a rule. Returns the level that this calls for, and leaves that to be set.
+uint32_t su_reduce_health(sunder_character *character, uint32_t site, float amount);
+// Marks a site and all sites below it as gone, and removes their shader wounds.
+void su_mark_site_gone(sunder_character *character, uint32_t site);
 
-// Each returns whether anything changed.
-bool su_set_level(sunder_character *self, uint32_t index, uint32_t level);
-bool su_degrade(sunder_character *self, uint32_t index);
-bool su_sever(sunder_context *context, sunder_character *self, uint32_t index, const sunder_kick *kick);
+// events.c
+
+// Finds where a site that severs has its stump in the last pose, in world space.
+void su_locate_stump(const sunder_character *character, uint32_t site, dvec3 *position,
+                     sunder_vec3 *direction);
+// Removes up to `capacity` pending events, writes them out, and returns how many.
+uint32_t su_take_character_events(sunder_character *character, sunder_character_event *events,
+                                  uint32_t capacity);
+// Drops all pending events, and releases those of their limbs that are in the character's own pool.
+void su_drop_character_events(sunder_character *character);
+// Takes the limbs of this pool out of the pending events, so that the pool may be destroyed.
+void su_forget_limbs_of_pool(sunder_character *character, const sunder_limb_pool *pool);
+
+// notifies.c
+
+// All notifies of an asset, once for each pass of a playback through its clip, in playing order.
+typedef struct notify_timeline {
+    const sunder_character_asset_desc *settings;
+    const sunder_playback *playback;
+    double duration, first_pass;
+    uint64_t length;
+} notify_timeline;
+
+// Checks a caller's playback. The timeline points to it.
+sunder_result su_make_notify_timeline(sunder_context *context, const sunder_character_asset *asset,
+                                      const sunder_playback *playback, notify_timeline *timeline);
+// The notify at an index below the timeline's length, or NULL if the playback does not pass it.
+const sunder_notify *su_get_passed_notify(const notify_timeline *timeline, uint64_t index);
+
+// baked_limb.c: the limb that an uncut character loses, made of the patches that the bake prepared.
+
+typedef struct baked_limb {
+    uint32_t site;
+    uint32_t model; // Which of the site's artist-made limbs stands in for its skin, or NONE.
+    limb_size size;
+} baked_limb;
+
+// Chooses the model, which may draw a random number, and measures the limb. `tag` may be NULL.
+baked_limb su_plan_baked_limb(sunder_character *character, uint32_t site, const char *tag);
+// Builds the limb in the last pose, without a velocity. Does not allocate.
+void su_build_baked_limb(const sunder_character *character, const baked_limb *plan, cloth_pose cloth,
+                         limb_slot *slot);
+
+// snapshot.c
+
+// A snapshot that has been read and checked, but not applied. It still points into the snapshot's bytes.
+typedef struct saved_character {
+    cut_state cuts;
+    uint64_t rng_state;
+    codec sites; // Positioned at the sites' states.
+} saved_character;
+
+// Zero `saved` first, and release it afterwards, even after a failure.
+sunder_result su_read_character(sunder_context *context, sunder_character *character, const void *snapshot,
+                                size_t size, saved_character *saved);
+// Gives the character the saved state, and drops its pending events. Cannot fail.
+void su_apply_saved_character(sunder_character *character, saved_character *saved);
+void su_release_saved_character(saved_character *saved);
+// Hashes the levels, health, cuts and wounds.
+uint64_t su_hash_character(const sunder_character *character);
 
 #endif

@@ -1,153 +1,156 @@
+// Lays a limb out in its slot, weighs it, and sets it moving.
 #include "character/runtime/limb.h"
 
-// In metres, and radians, a second.
-#define FASTEST_KICK 2000.0
-// Engines lose their footing on needles, so no principal inertia is less than this share of the greatest.
-#define LEAST_INERTIA_SHARE 0.02
-// A cut may add the interior and the core.
-#define ADDED_SECTIONS 2
+#include "math/moments.h"
 
-static size_t aligned_size(size_t bytes)
+// In metres a second, and in radians a second.
+#define MAX_LIMB_SPEED 2000.0
+// Engines are unstable with needles, so no principal inertia is less than this fraction of the greatest.
+#define MIN_INERTIA_FRACTION 0.02
+
+void *su_allocate_in_limb(limb_builder *builder, size_t bytes)
 {
-    return (bytes + 15) / 16 * 16;
+    return (builder->unused += align_limb_bytes(bytes)) - align_limb_bytes(bytes);
 }
 
-size_t su_limb_bytes(const sunder_part *like, limb_size size)
+static sunder_view allocate_limb_view(limb_builder *builder, size_t vertices, size_t floats)
 {
-    size_t bytes = aligned_size(size.vertices * sizeof(sunder_vec3)) +
-                   aligned_size(size.vertices * sizeof(uint32_t)) +
-                   aligned_size(size.indices * sizeof(uint32_t)) +
-                   aligned_size(like->joints.count * sizeof(sunder_matrix)) +
-                   aligned_size((like->sections.count + ADDED_SECTIONS) * sizeof(sunder_section)) +
-                   ADDED_SECTIONS * aligned_size(sizeof "interior") +
-                   aligned_size(size.shapes * sizeof(sunder_bone_shape)) +
-                   size.shapes * aligned_size(HULL_VERTICES * sizeof(sunder_vec3)) +
-                   size.wounds * sizeof(sunder_wound_shape);
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        bytes += like->attributes[which]
-                     ? aligned_size(size.vertices * attribute_floats(which) * sizeof(float))
-                     : 0;
-    for (uint32_t i = 0; i < like->sections.count; i++)
-        bytes += aligned_size(strlen(like->sections.items[i].render_material_name) + 1);
-    return bytes;
+    return (sunder_view){su_allocate_in_limb(builder, vertices * floats * sizeof(float)),
+                         floats * sizeof(float)};
 }
 
-void *su_take_room(limb_maker *maker, size_t bytes)
+limb_builder su_begin_limb(limb_slot *slot, const sunder_part *part, limb_size size)
 {
-    return (maker->room += aligned_size(bytes)) - aligned_size(bytes);
-}
-
-static sunder_view take_view(limb_maker *maker, size_t vertices, size_t floats)
-{
-    return (sunder_view){su_take_room(maker, vertices * floats * sizeof(float)), floats * sizeof(float)};
-}
-
-limb_maker su_begin_limb(limb_slot *slot, const sunder_part *like, limb_size size, dvec3 origin)
-{
-    limb_maker maker = {slot, slot->pool->block + slot->place, .centre = origin};
+    limb_builder builder = {slot, .unused = slot->pool->block + slot->offset};
     sunder_limb *limb = &slot->limb;
     limb->mesh = &slot->mesh;
     limb->model = NONE;
-    limb->sections = su_take_room(&maker, (like->sections.count + ADDED_SECTIONS) * sizeof *limb->sections);
-    limb->shapes = su_take_room(&maker, size.shapes * sizeof *limb->shapes);
-    limb->wounds = su_take_room(&maker, size.wounds * sizeof *limb->wounds);
-    slot->welds = su_take_room(&maker, size.vertices * sizeof *slot->welds);
+    limb->sections =
+        su_allocate_in_limb(&builder, (part->sections.count + CUT_SECTIONS) * sizeof *limb->sections);
+    limb->shapes = su_allocate_in_limb(&builder, size.shapes * sizeof *limb->shapes);
+    limb->wounds = su_allocate_in_limb(&builder, size.wounds * sizeof *limb->wounds);
+    slot->welds = su_allocate_in_limb(&builder, size.vertices * sizeof *slot->welds);
     slot->mesh = sunder_mesh_default();
-    slot->mesh.indices = su_take_room(&maker, size.indices * sizeof(uint32_t));
-    slot->mesh.positions = take_view(&maker, size.vertices, 3);
+    slot->mesh.indices = su_allocate_in_limb(&builder, size.indices * sizeof(uint32_t));
+    slot->mesh.positions = allocate_limb_view(&builder, size.vertices, 3);
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (like->attributes[which])
-            *attribute_view(&slot->mesh, which) = take_view(&maker, size.vertices, attribute_floats(which));
-    return maker;
+        if (part->attributes[which])
+            *attribute_view(&slot->mesh, which) =
+                allocate_limb_view(&builder, size.vertices, attribute_floats(which));
+    return builder;
 }
 
-void su_weigh_bulk(limb_maker *maker, const bulk *body, const affine *placed)
+sunder_bone_shape *su_add_limb_shape(limb_builder *builder)
 {
-    moments own = {body->mass, splat(0), transform_tensor(&placed->linear, body->spread, body->mass)};
-    maker->mass = moments_add_scaled(
-        maker->mass, moments_translate(own, sub(affine_point(placed, body->centre), maker->centre)), 1);
+    sunder_limb *limb = &builder->slot->limb;
+    sunder_bone_shape *shape = (sunder_bone_shape *)&limb->shapes[limb->shape_count++];
+    *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .rotation = QUAT_IDENTITY,
+                                 .points = su_allocate_in_limb(builder, HULL_VERTICES * sizeof(sunder_vec3))};
+    return shape;
 }
 
-void su_centre_limb(limb_maker *maker, const transform *model)
+// The mass and principal inertia of a body with these moments of mass, when it is scaled by `size`.
+static sunder_mass limb_mass_properties(moments sum, double size)
 {
-    sunder_limb *limb = &maker->slot->limb;
-    maker->centre = add(maker->centre, centroid_of(maker->mass));
-    limb->transform = (transform){transform_point(model, maker->centre), model->rotation, model->scale};
-    double cube = square(model->scale) * model->scale, mass = maximum(maker->mass.measure * cube, 1e-9),
-           values[3], axes[4];
-    tensor inertia = tensor_add_scaled(isotropic_tensor(1e-9 * mass),
-                                       inertia_of(central_moments(maker->mass)), cube * square(model->scale));
+    double cube = square(size) * size, mass = maximum(sum.measure * cube, 1e-9), values[3], axes[4];
+    tensor inertia = tensor_add_scaled(isotropic_tensor(1e-9 * mass), inertia_of(central_moments(sum)),
+                                       cube * square(size));
     sunder_tensor_principal(&inertia, values, axes);
-    double least = LEAST_INERTIA_SHARE * max_component((dvec3){values[0], values[1], values[2]});
-    limb->mass =
-        (sunder_mass){clamp_to_float(mass),
-                      {0, 0, 0},
-                      {clamp_to_float(maximum(values[0], least)), clamp_to_float(maximum(values[1], least)),
-                       clamp_to_float(maximum(values[2], least))},
-                      unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
+    double least = MIN_INERTIA_FRACTION * max_component((dvec3){values[0], values[1], values[2]});
+    return (sunder_mass){clamp_to_float(mass),
+                         {0, 0, 0},
+                         {clamp_to_float(maximum(values[0], least)),
+                          clamp_to_float(maximum(values[1], least)),
+                          clamp_to_float(maximum(values[2], least))},
+                         unit_quat((dvec3){axes[0], axes[1], axes[2]}, axes[3])};
 }
 
-void su_shape_bulk(limb_maker *maker, const bulk *body, const affine *placed)
+void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t count, dvec3 origin,
+                   const transform *model)
 {
-    sunder_limb *limb = &maker->slot->limb;
-    sunder_vec3 *points = su_take_room(maker, HULL_VERTICES * sizeof *points);
-    for (uint32_t k = 0; k < body->shell.vertex_count; k++)
-        points[k] = to_vec3(sub(affine_point(placed, to_dvec3(body->shell.vertices[k])), maker->centre));
-    ((sunder_bone_shape *)limb->shapes)[limb->shape_count++] =
-        (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = points, .point_count = body->shell.vertex_count,
-                            .rotation = QUAT_IDENTITY};
+    sunder_limb *limb = &builder->slot->limb;
+    moments sum = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const bulk *source = hulls[i].hull;
+        affine to_model = affine_from_matrix(hulls[i].bone);
+        moments central = {source->mass, splat(0),
+                           transform_tensor(&to_model.linear, source->spread, source->mass)};
+        sum = moments_add_scaled(
+            sum, moments_translate(central, sub(affine_point(&to_model, source->centre), origin)), 1);
+    }
+    builder->centre = add(origin, centroid_of(sum));
+    limb->transform = (transform){transform_point(model, builder->centre), model->rotation, model->scale};
+    limb->mass = limb_mass_properties(sum, model->scale);
+    for (uint32_t i = 0; i < count; i++) {
+        const hull *convex = &hulls[i].hull->shell;
+        affine to_model = affine_from_matrix(hulls[i].bone);
+        sunder_bone_shape *shape = su_add_limb_shape(builder);
+        shape->point_count = convex->vertex_count;
+        for (uint32_t k = 0; k < convex->vertex_count; k++)
+            ((sunder_vec3 *)shape->points)[k] =
+                to_vec3(sub(affine_point(&to_model, to_dvec3(convex->vertices[k])), builder->centre));
+    }
 }
 
-void su_pass_on_wounds(limb_maker *maker, const sunder_wound_shape *wounds, uint32_t count)
+static affine load_affine_rows(const float rows[3][4])
 {
-    sunder_limb *limb = &maker->slot->limb;
+    return (affine){matrix_transpose((matrix){load3(rows[0]), load3(rows[1]), load3(rows[2])}),
+                    {rows[0][3], rows[1][3], rows[2][3]}};
+}
+
+void su_add_limb_wounds(limb_builder *builder, const sunder_wound_shape *wounds, uint32_t count)
+{
+    sunder_limb *limb = &builder->slot->limb;
     box bounds = empty_box();
     for (uint32_t i = 0; count && i < limb->shape_count; i++)
         for (uint32_t k = 0; k < limb->shapes[i].point_count; k++)
             bounds = box_including(bounds, to_dvec3(limb->shapes[i].points[k]));
     for (uint32_t i = 0; i < count; i++) {
-        affine into = affine_mul(affine_of_rows(wounds[i].from_pose),
-                                 (affine){AFFINE_IDENTITY.linear, maker->centre}),
-               out = affine_inverse(into);
-        if (box_distance_squared(bounds, (box){out.offset, out.offset}) > square(longest_radius(&out)))
+        affine to_wound = affine_mul(load_affine_rows(wounds[i].from_pose),
+                                     (affine){AFFINE_IDENTITY.linear, builder->centre}),
+               to_limb = affine_inverse(to_wound);
+        double radius = max_component(ellipsoid_radii(&to_limb));
+        if (box_distance_squared(bounds, (box){to_limb.offset, to_limb.offset}) > square(radius))
             continue;
-        sunder_wound_shape *own = (sunder_wound_shape *)&limb->wounds[limb->wound_count++];
-        *own = wounds[i];
-        store_rows(own->from_pose, into);
-        store_rows(own->from_rest, into);
+        sunder_wound_shape *copy = (sunder_wound_shape *)&limb->wounds[limb->wound_count++];
+        *copy = wounds[i];
+        store_affine_rows(copy->from_pose, to_wound);
+        store_affine_rows(copy->from_rest, to_wound);
     }
 }
 
-sunder_section *su_add_limb_section(limb_maker *maker, const sunder_section *like)
+sunder_section *su_add_limb_section(limb_builder *builder, const sunder_section *source)
 {
-    sunder_limb *limb = &maker->slot->limb;
-    size_t letters = strlen(like->render_material_name) + 1;
-    sunder_section *own = (sunder_section *)&limb->sections[limb->section_count++];
-    *own = (sunder_section){like->render_material, limb->mesh->index_count, 0,
-                            memcpy(su_take_room(maker, letters), like->render_material_name, letters)};
-    return own;
+    sunder_limb *limb = &builder->slot->limb;
+    size_t name_bytes = strlen(source->render_material_name) + 1;
+    const char *name =
+        memcpy(su_allocate_in_limb(builder, name_bytes), source->render_material_name, name_bytes);
+    sunder_section *section = (sunder_section *)&limb->sections[limb->section_count++];
+    *section = (sunder_section){source->render_material, limb->mesh->index_count, 0, name};
+    return section;
 }
 
-static sunder_vec3 limited(dvec3 velocity)
+static sunder_vec3 clamp_limb_speed(dvec3 velocity)
 {
     return to_vec3(is_in_range(velocity)
-                       ? scale(velocity, FASTEST_KICK / maximum(length(velocity), FASTEST_KICK))
+                       ? scale(velocity, MAX_LIMB_SPEED / maximum(length(velocity), MAX_LIMB_SPEED))
                        : splat(0));
 }
 
-void su_launch_limb(sunder_limb *limb, spatial_vector motion, dvec3 origin, const sunder_kick *kick,
-                    quat space)
+void su_launch_limb(sunder_limb *limb, spatial_vector velocity, dvec3 origin, const sunder_kick *kick,
+                    quat kick_rotation)
 {
-    spatial_vector more = {rotate(space, to_dvec3(kick->linear)), rotate(space, to_dvec3(kick->angular))};
+    spatial_vector change = {rotate(kick_rotation, to_dvec3(kick->linear)),
+                             rotate(kick_rotation, to_dvec3(kick->angular))};
     if (kick->is_impulse) {
         quat principal = quat_mul(limb->transform.rotation, limb->mass.axes);
-        dvec3 give = {1 / (double)limb->mass.inertia.x, 1 / (double)limb->mass.inertia.y,
-                      1 / (double)limb->mass.inertia.z};
-        more =
-            (spatial_vector){scale(more.linear, 1 / (double)limb->mass.mass),
-                             rotate(principal, mul(give, rotate(quat_conjugate(principal), more.angular)))};
+        dvec3 inverse_inertia = {1 / (double)limb->mass.inertia.x, 1 / (double)limb->mass.inertia.y,
+                                 1 / (double)limb->mass.inertia.z};
+        change.linear = scale(change.linear, 1 / (double)limb->mass.mass);
+        change.angular =
+            rotate(principal, mul(inverse_inertia, rotate(quat_conjugate(principal), change.angular)));
     }
-    motion = spatial_add_scaled(shift_motion(motion, sub(limb->transform.position, origin)), more, 1);
-    limb->velocity = limited(motion.linear);
-    limb->angular_velocity = limited(motion.angular);
+    velocity = spatial_add_scaled(shift_motion(velocity, sub(limb->transform.position, origin)), change, 1);
+    limb->velocity = clamp_limb_speed(velocity.linear);
+    limb->angular_velocity = clamp_limb_speed(velocity.angular);
 }

@@ -1,20 +1,22 @@
-// Limbs in their pool, and how one is put together.
+// Limbs in their pool, and the steps that build every limb, whether it was severed or cut off.
 #ifndef SUNDER_CHARACTER_RUNTIME_LIMB_H
 #define SUNDER_CHARACTER_RUNTIME_LIMB_H
 
-#include "character/bake/asset.h"
-#include "math/moments.h"
+#include "character/bake/limb_size.h"
 
 #include <sunder/carving.h>
 
-// A limb, and where in its pool's memory it lies.
+// Slicing a limb allocates a word for each weld number, so a stored limb may not have more than this.
+#define MOST_WELDS (1u << 26)
+
+// A limb, and the range of its pool's block that holds its arrays.
 typedef struct limb_slot {
     sunder_limb limb; // Its serial is 0 while the slot is free.
     sunder_mesh mesh;
     sunder_limb_pool *pool;
-    struct limb_slot *next; // By rising place, or among the free.
-    size_t place, bytes;
-    uint32_t *welds, weld_count; // As an asset has them.
+    struct limb_slot *next; // The next used slot by rising offset, or the next free slot.
+    size_t offset, bytes;
+    uint32_t *welds, weld_count; // A number below the count for each vertex. Equal numbers mean one position.
 } limb_slot;
 
 struct sunder_limb_pool {
@@ -25,61 +27,70 @@ struct sunder_limb_pool {
     uint64_t last_serial;
 };
 
-// NULL if there is no room.
+// The cloth's vertices in model space: where skinning puts them, and where they hang. NULL without cloth.
+typedef struct cloth_pose {
+    const sunder_vec3 *targets, *positions;
+} cloth_pose;
+
+// A mass hull, and the matrix that takes it to model space.
+typedef struct posed_hull {
+    const bulk *hull;
+    const sunder_matrix *bone;
+} posed_hull;
+
+typedef struct limb_builder {
+    limb_slot *slot;
+    char *unused; // The start of what is left of the slot's memory.
+    dvec3 centre; // The limb's centre of mass in model space, once it has been weighed.
+} limb_builder;
+
+// Takes a slot with this much memory. Returns NULL if the pool has no room.
 limb_slot *su_take_slot(sunder_limb_pool *pool, size_t bytes);
 
-typedef struct limb_maker {
-    limb_slot *slot;
-    char *room;   // What is left of the slot's memory.
-    dvec3 centre; // In the model's space.
-    moments mass; // About that.
-} limb_maker;
+// Lays out an empty limb of this size in a slot, with the vertex attributes of `part`.
+limb_builder su_begin_limb(limb_slot *slot, const sunder_part *part, limb_size size);
+// Takes memory from the slot. su_limb_bytes() must have counted it.
+void *su_allocate_in_limb(limb_builder *builder, size_t bytes);
+// Adds a hull shape without points, and returns it. It has room for HULL_VERTICES.
+sunder_bone_shape *su_add_limb_shape(limb_builder *builder);
+// Gives the limb its mass, its transform and a shape for each hull. `origin` is any point near the limb in
+// model space, which keeps the sums precise.
+void su_weigh_limb(limb_builder *builder, const posed_hull *hulls, uint32_t count, dvec3 origin,
+                   const transform *model);
+// Copies those of the model's wounds that reach the limb's shapes.
+void su_add_limb_wounds(limb_builder *builder, const sunder_wound_shape *wounds, uint32_t count);
+// Adds an empty section with the material of `source`, at the end of the limb's indices.
+sunder_section *su_add_limb_section(limb_builder *builder, const sunder_section *source);
+// Sets a limb moving as if it were fixed to a frame at `origin` with this velocity, and then kicks it.
+// `kick_rotation` takes the kick's vectors to world space.
+void su_launch_limb(sunder_limb *limb, spatial_vector velocity, dvec3 origin, const sunder_kick *kick,
+                    quat kick_rotation);
 
-// Lays out a slot for a limb of these sizes, which has the attributes of `like`, and is empty so far. It lies
-// near `origin`.
-limb_maker su_begin_limb(limb_slot *slot, const sunder_part *like, limb_size size, dvec3 origin);
-void *su_take_room(limb_maker *maker, size_t bytes);
-// The steps, in order. Each bulk is first weighed and then shaped, with the map that leads to the model's
-// space.
-void su_weigh_bulk(limb_maker *maker, const bulk *body, const affine *placed);
-void su_centre_limb(limb_maker *maker, const transform *model);
-void su_shape_bulk(limb_maker *maker, const bulk *body, const affine *placed);
-// Keeps those of a model's wounds that reach its shapes.
-void su_pass_on_wounds(limb_maker *maker, const sunder_wound_shape *wounds, uint32_t count);
-// Begins a section like this one at the end of its indices.
-sunder_section *su_add_limb_section(limb_maker *maker, const sunder_section *like);
-// Gives it the motion that a frame at `origin` has, and a kick whose space is turned by `space`.
-void su_launch_limb(sunder_limb *limb, spatial_vector motion, dvec3 origin, const sunder_kick *kick,
-                    quat space);
-
-// limb_codec.c
-
-// Cutting a limb allocates a word for each. No figure has so many vertices.
-#define MOST_WELDS (1u << 26)
-
+// Writes all of a limb but its transform and its velocity.
 void su_write_limb(codec *stream, const sunder_limb *limb);
-// Leaves a message only if the pool is too small.
+// Reads a limb into a pool. Leaves a message only if the pool is too small.
 sunder_result su_read_limb(sunder_context *context, codec *stream, sunder_limb_pool *pool,
                            sunder_limb **limb);
 
-static inline affine affine_of_rows(const float rows[3][4])
+static inline void store_affine_rows(float rows[3][4], affine mapping)
 {
-    return (affine){matrix_transpose((matrix){load3(rows[0]), load3(rows[1]), load3(rows[2])}),
-                    {rows[0][3], rows[1][3], rows[2][3]}};
-}
-
-static inline void store_rows(float rows[3][4], affine whole)
-{
-    const dvec3 columns[4] = {whole.linear.x, whole.linear.y, whole.linear.z, whole.offset};
+    const dvec3 columns[4] = {mapping.linear.x, mapping.linear.y, mapping.linear.z, mapping.offset};
     for (unsigned i = 0; i < 12; i++)
         rows[i / 4][i % 4] = clamp_to_float(component(columns[i % 4], i / 4));
 }
 
-// The longest of the axes of what a map makes of the unit ball, if those are at right angles.
-static inline double longest_radius(const affine *placed)
+// The inverse of a map or, if it has none, the map that takes every point to `fallback`.
+static inline affine invert_or_collapse(affine mapping, dvec3 fallback)
 {
-    return max_component(
-        (dvec3){length(placed->linear.x), length(placed->linear.y), length(placed->linear.z)});
+    affine inverse = affine_inverse(mapping);
+    bool exists = matrix_determinant(mapping.linear) != 0 && affine_is_finite(inverse);
+    return exists ? inverse : (affine){affine_scaling(0).linear, fallback};
+}
+
+// The radii of the ellipsoid that a map with perpendicular columns makes of the unit ball.
+static inline dvec3 ellipsoid_radii(const affine *mapping)
+{
+    return (dvec3){length(mapping->linear.x), length(mapping->linear.y), length(mapping->linear.z)};
 }
 
 #endif

@@ -1,129 +1,132 @@
-// A character's damage as a snapshot.
-#include "character/runtime/deeds.h"
+// Saves, reads and hashes a character's damage.
+#include "character/runtime/character.h"
 
 static const blob_format CHARACTER_SNAPSHOT = {"CHST", 1, "character snapshot"};
 
-static void code_site(codec *stream, site_state *own)
+static void code_site_state(codec *stream, site_state *state)
 {
-    CODE(stream, own->health);
-    CODE(stream, own->level);
-    su_code_bool(stream, &own->gone);
+    CODE(stream, state->health);
+    CODE(stream, state->level);
+    su_code_bool(stream, &state->gone);
 }
 
-void su_code_scar(codec *stream, const sunder_character_asset *asset, scar *own)
+static void code_cut_state(sunder_context *context, codec *stream, const sunder_character_asset *asset,
+                           cut_state *cuts)
 {
-    CODE_DOUBLES(stream, own->shape);
-    CODE_DOUBLES(stream, own->to_core);
-    su_code(stream, own->joints, sizeof *own->joints, SUNDER_MAX_INFLUENCES);
-    CODE_FLOATS(stream, own->weights);
-    CODE(stream, own->site);
-    CODE(stream, own->sharpness);
-    su_expect(stream, affine_is_finite(own->shape) && affine_is_finite(own->to_core) &&
-                          own->site < asset->sites.count && own->sharpness >= 0 && own->sharpness <= 1);
-    for (int i = 0; i < SUNDER_MAX_INFLUENCES; i++)
-        su_expect(stream,
-                  own->joints[i] < asset->part->joints.count && own->weights[i] >= 0 && own->weights[i] <= 1);
+    wound_list *wounds = &cuts->wounds;
+    bool has_mesh = cuts->mesh;
+    CODE(stream, wounds->count);
+    for (uint32_t i = 0; su_expect(stream, wounds->count <= SUNDER_MAX_WOUNDS) && i < wounds->count; i++)
+        su_code_shader_wound(stream, asset, &wounds->items[i]);
+    su_code_bool(stream, &has_mesh);
+    if (has_mesh)
+        su_code_cut_mesh(context, stream, asset, &cuts->mesh);
 }
 
-static void code_harm(sunder_context *context, codec *stream, const sunder_character_asset *asset, harm *own)
+static void write_character_state(codec *stream, void *object)
 {
-    bool cut = own->body;
-    CODE(stream, own->scar_count);
-    for (uint32_t i = 0; su_expect(stream, own->scar_count <= SUNDER_MAX_WOUNDS) && i < own->scar_count; i++)
-        su_code_scar(stream, asset, &own->scars[i]);
-    su_code_bool(stream, &cut);
-    if (cut)
-        su_code_flesh(context, stream, asset, &own->body);
-}
-
-static void character_layout(codec *stream, void *object)
-{
-    sunder_character *self = object;
-    CODE(stream, *(uint64_t *)&self->asset->hash);
-    CODE(stream, self->luck.state);
-    code_harm(NULL, stream, self->asset, self->harmed ? self->harmed : &(harm){0});
-    for (uint32_t i = 0; i < self->asset->sites.count; i++)
-        code_site(stream, &self->sites[i]);
+    sunder_character *character = object;
+    CODE(stream, *(uint64_t *)&character->asset->hash);
+    CODE(stream, character->rng.state);
+    code_cut_state(NULL, stream, character->asset, character->cuts ? character->cuts : &(cut_state){0});
+    for (uint32_t i = 0; i < character->asset->sites.count; i++)
+        code_site_state(stream, &character->sites[i]);
 }
 
 size_t sunder_character_snapshot_size(const sunder_character *character)
 {
-    return character && character->asset ? su_blob_size(&CHARACTER_SNAPSHOT, character_layout, character) : 0;
+    return character && character->asset ? su_blob_size(&CHARACTER_SNAPSHOT, write_character_state, character)
+                                         : 0;
 }
 
 sunder_result sunder_character_save(sunder_context *context, const sunder_character *character,
                                     void *snapshot, size_t capacity)
 {
     TRY(su_check_character(context, character));
-    return su_save_blob(context, &CHARACTER_SNAPSHOT, character_layout, character, snapshot, capacity);
+    return su_save_blob(context, &CHARACTER_SNAPSHOT, write_character_state, character, snapshot, capacity);
 }
 
-// Unless it was cut, a site is gone only if it severs, or with the one above.
-static bool is_valid(const sunder_character_asset *asset, codec stream, bool cut)
+// Checks the rest of a snapshot. Unless the mesh was cut, a site is gone only if it severs or its parent is
+// gone.
+static bool are_saved_sites_valid(const sunder_character_asset *asset, codec stream, bool is_cut)
 {
     bool gone[MAX_SITES];
     for (uint32_t i = 0; i < asset->sites.count; i++) {
-        site_state own = {0};
-        code_site(&stream, &own);
-        gone[i] = own.gone;
-        bool above = i && gone[asset->sites.items[i].parent];
-        su_expect(&stream, site_can_be(asset, i, &own) &&
-                               (own.gone == above || (own.gone && (severs(asset, i) || (cut && i)))));
+        site_state state = {0};
+        code_site_state(&stream, &state);
+        gone[i] = state.gone;
+        bool parent_gone = i && gone[asset->sites.items[i].parent],
+             can_come_off = severs(asset, i) || (is_cut && i);
+        su_expect(&stream, is_site_state_valid(asset, i, &state) &&
+                               (state.gone == parent_gone || (state.gone && can_come_off)));
     }
     return stream.result == SUNDER_OK && stream.offset == stream.end;
 }
 
-static sunder_result read_all(sunder_context *context, sunder_character *self, saved_character *read)
+static sunder_result read_character_state(sunder_context *context, sunder_character *character,
+                                          saved_character *saved)
 {
-    codec *stream = &read->sites;
+    codec *stream = &saved->sites;
     uint64_t hash;
     CODE(stream, hash);
-    CODE(stream, read->luck);
-    if (hash == self->asset->hash)
-        code_harm(context, stream, self->asset, &read->harmed);
+    CODE(stream, saved->rng_state);
+    if (hash == character->asset->hash)
+        code_cut_state(context, stream, character->asset, &saved->cuts);
     if (stream->result == SUNDER_OUT_OF_MEMORY)
         return stream->result;
-    if (hash != self->asset->hash || !is_valid(self->asset, *stream, read->harmed.body))
+    if (hash != character->asset->hash || !are_saved_sites_valid(character->asset, *stream, saved->cuts.mesh))
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot is of another character asset");
-    return read->harmed.body || read->harmed.scar_count ? su_expect_harm(self) : SUNDER_OK;
+    return saved->cuts.mesh || saved->cuts.wounds.count ? su_reserve_cut_state(character) : SUNDER_OK;
 }
 
-sunder_result su_read_character(sunder_context *context, sunder_character *self, const void *snapshot,
-                                size_t size, saved_character *read)
+sunder_result su_read_character(sunder_context *context, sunder_character *character, const void *snapshot,
+                                size_t size, saved_character *saved)
 {
-    arena scratch = arena_like(&self->memory);
-    TRY(su_begin_reading(context, &CHARACTER_SNAPSHOT, snapshot, size, &scratch, &read->sites));
-    sunder_result result = release_after(&scratch, read_all(context, self, read));
-    read->sites.memory = NULL;
+    arena scratch = arena_like(&character->memory);
+    TRY(su_begin_reading(context, &CHARACTER_SNAPSHOT, snapshot, size, &scratch, &saved->sites));
+    sunder_result result = release_after(&scratch, read_character_state(context, character, saved));
+    saved->sites.memory = NULL;
     return result;
 }
 
-void su_restore_character(sunder_context *context, sunder_character *self, saved_character *read)
+void su_apply_saved_character(sunder_character *character, saved_character *saved)
 {
-    self->luck.state = read->luck;
-    for (uint32_t i = 0; i < self->asset->sites.count; i++)
-        code_site(&read->sites, &self->sites[i]);
-    if (self->harmed) {
-        memcpy(self->harmed->scars, read->harmed.scars, sizeof read->harmed.scars);
-        self->harmed->scar_count = read->harmed.scar_count;
-    }
-    su_set_flesh(self, su_share_flesh(read->harmed.body));
-    su_start_afresh(context, self);
+    su_drop_character_events(character);
+    character->rng.state = saved->rng_state;
+    for (uint32_t i = 0; i < character->asset->sites.count; i++)
+        code_site_state(&saved->sites, &character->sites[i]);
+    if (character->cuts)
+        character->cuts->wounds = saved->cuts.wounds;
+    su_set_cut_mesh(character, su_retain_cut_mesh(saved->cuts.mesh));
 }
 
-sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
-                                       const void *snapshot, size_t size)
+void su_release_saved_character(saved_character *saved)
 {
-    saved_character read = {0};
-    TRY(su_check_changeable(context, character));
-    REQUIRE(context, context && snapshot, "the context or the snapshot is NULL");
-    sunder_result result = su_read_character(context, character, snapshot, size, &read);
-    if (result == SUNDER_OK)
-        result = su_expect_deeds(context, character, 2 * SMALL_DEED_BYTES + size, 0);
-    if (result == SUNDER_OK) {
-        su_restore_character(context, character, &read);
-        su_record_deed(character, (deed){.kind = DEED_RESTORE});
+    su_release_cut_mesh(saved->cuts.mesh);
+}
+
+static uint64_t hash_words(uint64_t hash, const void *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word;
+        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        hash = mix_bits(hash + word);
     }
-    su_drop_flesh(read.harmed.body);
-    return end_call(context, result);
+    return hash;
+}
+
+uint64_t su_hash_character(const sunder_character *character)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < character->asset->sites.count; i++) {
+        const site_state *state = &character->sites[i];
+        hash = hash_words(mix_bits(hash + 2u * state->level + state->gone), &state->health, 1);
+    }
+    for (uint32_t i = 0; character->cuts && i < character->cuts->wounds.count; i++)
+        hash = mix_bits(hash + hash_point(character->cuts->wounds.items[i].to_mesh.offset));
+    if (!cut_mesh_of(character))
+        return hash;
+    const sunder_part *part = cut_mesh_of(character)->part;
+    hash = hash_words(hash, part->positions, 3 * (size_t)part->vertex_count);
+    return hash_words(hash, part->indices.items, part->indices.count);
 }

@@ -1,27 +1,27 @@
 // The part of a world's slice that cuts characters and limbs: a job for each that the blade may reach.
-#ifndef SUNDER_WORLD_CHARACTERS_CARVINGS_H
-#define SUNDER_WORLD_CHARACTERS_CARVINGS_H
+#ifndef SUNDER_WORLD_CHARACTERS_SLICES_H
+#define SUNDER_WORLD_CHARACTERS_SLICES_H
 
 #include "world/characters/characters.h"
 
-#include <sunder/carving.h>
-
-typedef struct carving_job {
+// A job, and the character or the limb that it cuts.
+typedef struct character_slice {
     sunder_job *job;
-    sunder_character_id character;
-    uint64_t serial; // Without a character: that of a limb's piece.
-} carving_job;
+    sunder_character_id character; // 0 for a limb.
+    uint64_t serial;               // Of the limb's piece; 0 for a character.
+} character_slice;
 
-typedef ARRAY(carving_job) carving_array;
+typedef ARRAY(character_slice) carving_array;
 
+// Begins the jobs. The caller destroys them, even after a failure.
 sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
-                                arena *memory, carving_array *orders);
-// Does one stage of the first that has any left.
-sunder_result su_step_carvings(sunder_context *context, const carving_array *orders, bool *done);
-// Makes room for applying them, and for as many more bytes of log.
-sunder_result su_prepare_carvings(sunder_world *world, const carving_array *orders, size_t log_bytes);
-// Passes over what has gone or changed meanwhile. Returns whether it cut anything.
-bool su_apply_carvings(sunder_world *world, const carving_array *orders);
-void su_end_carvings(const carving_array *orders);
+                                arena *memory, carving_array *slices);
+// Runs one stage of the first job that has any left.
+sunder_result su_step_carvings(sunder_context *context, const carving_array *slices, bool *done);
+// Reserves what applying the jobs takes, and `log_bytes` more of the log.
+sunder_result su_prepare_carvings(sunder_world *world, const carving_array *slices, size_t log_bytes);
+// Applies the jobs, but for those whose target has gone or changed. Returns whether anything was cut.
+bool su_apply_carvings(sunder_world *world, const carving_array *slices);
+void su_end_carvings(const carving_array *slices);
 
 #endif

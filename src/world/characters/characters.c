@@ -1,5 +1,15 @@
-// The life of a character in a world.
-#include "world/characters/characters.h"
+// Adds, poses, pushes and reads the characters of a world.
+#include "world/characters/commands.h"
+
+// Looks up the profiles of the character's limbs, and makes sure that the world has a pool for them.
+static sunder_result prepare_for_limbs(sunder_world *world, world_character *character)
+{
+    const sunder_character_asset_desc *settings = &character->live->asset->settings;
+    TRY(su_find_profile(world->context, world, settings->limb_profile, &character->limb_profile));
+    if (settings->avoidance_profile)
+        TRY(su_find_profile(world->context, world, settings->avoidance_profile, &character->avoidance));
+    return su_ensure_limb_pool(world);
+}
 
 static sunder_result build_world_character(sunder_world *world, world_character *character,
                                            const sunder_world_character_desc *desc)
@@ -10,14 +20,14 @@ static sunder_result build_world_character(sunder_world *world, world_character 
     character->key = desc->key;
     character->tag = desc->tag;
     character->live = desc->character;
-    TRY(character->live ? su_prepare_to_host(world, character) : SUNDER_OK);
+    TRY(character->live ? prepare_for_limbs(world, character) : SUNDER_OK);
     character->view.transform = desc->transform;
     TRY(ALLOCATED(character->view.matrices = character->matrices =
                       su_copy(&character->memory, desc->matrices ? desc->matrices : skeleton->rest_matrices,
                               skeleton->bone_count, sizeof *character->matrices)));
-    TRY(su_make_hit_boxes(world, character));
-    TRY(su_make_cloths(world, character));
-    TRY(world->desc.snow ? su_make_foot_deformers(world, character) : SUNDER_OK);
+    TRY(su_create_hit_boxes(world, character));
+    TRY(su_create_cloths(world, character));
+    TRY(world->desc.snow ? su_create_foot_deformers(world, character) : SUNDER_OK);
     TRY(su_reserve_ids(world, ENTRY_CHARACTER, 1));
     return PUSH(&world->memory, &world->characters->all, character);
 }
@@ -28,37 +38,40 @@ sunder_world_character_desc sunder_world_character_desc_default(void)
 }
 
 sunder_result sunder_world_add_character(sunder_context *context, sunder_world *world,
-                                         const sunder_world_character_desc *given,
+                                         const sunder_world_character_desc *desc,
                                          sunder_character_id *character)
 {
-    REQUIRE(context, context && world && given && character,
+    REQUIRE(context, context && world && desc && character,
             "sunder_world_add_character: an argument is NULL");
-    sunder_world_character_desc desc = given ? *given : sunder_world_character_desc_default();
-    if (desc.character) {
-        TRY(su_check_character(context, desc.character));
-        REQUIRE(context, !desc.character->world, "the character is in a world already");
-        desc.part = desc.character->asset->part;
+    sunder_world_character_desc checked = *desc;
+    if (checked.character) {
+        TRY(su_check_character(context, checked.character));
+        REQUIRE(context, !checked.character->owner, "the character is in a world already");
+        checked.part = checked.character->asset->part;
     }
-    REQUIRE(context, desc.part, "both part and character are NULL");
-    TRY(su_check_pose(context, desc.part, &desc.transform, desc.matrices));
-    desc.key = desc.key ? desc.key : world->characters->last_key + 1;
+    REQUIRE(context, checked.part, "both part and character are NULL");
+    TRY(su_check_pose(context, checked.part, &checked.transform, checked.matrices));
+    checked.key = checked.key ? checked.key : world->characters->last_key + 1;
     REQUIRE(context,
-            desc.key && (desc.key > world->characters->last_key || !su_character_with_key(world, desc.key)),
-            "the key %u is taken; give the character another", desc.key);
+            checked.key &&
+                (checked.key > world->characters->last_key || !su_character_with_key(world, checked.key)),
+            "the key %u is taken; give the character another", checked.key);
     begin_call(context, world);
-    world_character *made;
-    TRY(end_call(context, CREATE(context, made)));
-    sunder_result result = build_world_character(world, made, &desc);
+    world_character *added;
+    TRY(end_call(context, CREATE(context, added)));
+    sunder_result result = build_world_character(world, added, &checked);
     if (result != SUNDER_OK) {
-        su_destroy_world_character(world, made);
+        su_destroy_world_character(world, added);
         return end_call(context, result);
     }
-    world->characters->last_key = max_u32(world->characters->last_key, desc.key);
-    *character = made->id = su_register(world, ENTRY_CHARACTER, made);
-    for (uint32_t i = 0; i < made->asset.body_count; i++)
-        made->boxes[i].piece->character = *character;
-    if (made->live)
-        su_begin_hosting(made);
+    world->characters->last_key = max_u32(world->characters->last_key, checked.key);
+    *character = added->id = su_register(world, ENTRY_CHARACTER, added);
+    for (uint32_t i = 0; i < added->asset.body_count; i++)
+        added->boxes[i].piece->character = *character;
+    if (added->live) {
+        added->live->owner = added;
+        su_sync_bodies(context, added->live);
+    }
     return SUNDER_OK;
 }
 
@@ -70,6 +83,7 @@ world_character *su_character_with_key(const sunder_world *world, uint64_t key)
     return NULL;
 }
 
+// Begins a public call on a character, or fails if the id is wrong.
 static sunder_result find_world_character(sunder_context *context, sunder_world *world,
                                           sunder_character_id id, world_character **character)
 {
@@ -95,17 +109,17 @@ void su_teleport_character(sunder_world *world, world_character *character)
 }
 
 sunder_result sunder_world_pose_character(sunder_context *context, sunder_world *world,
-                                          sunder_character_id id, const sunder_transform *given,
+                                          sunder_character_id id, const sunder_transform *placement,
                                           const sunder_matrix *matrices, bool jump)
 {
     world_character *character;
     TRY(find_world_character(context, world, id, &character));
-    REQUIRE(context, given && matrices, "sunder_world_pose_character: an argument is NULL");
-    transform placed = {given->position, given->rotation, character->view.transform.scale};
-    TRY(su_check_pose(context, character->part, &placed, matrices));
+    REQUIRE(context, placement && matrices, "sunder_world_pose_character: an argument is NULL");
+    transform checked = {placement->position, placement->rotation, character->view.transform.scale};
+    TRY(su_check_pose(context, character->part, &checked, matrices));
     if (character->view.is_ragdoll)
         return SUNDER_OK;
-    character->view.transform = placed;
+    character->view.transform = checked;
     memmove(character->matrices, matrices, character->part->skeleton->info.bone_count * sizeof *matrices);
     if (jump)
         su_teleport_character(world, character);
@@ -123,7 +137,7 @@ void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdol
         su_start_ragdoll(world, character);
     } else {
         su_read_ragdoll(world, character, false);
-        su_destroy_joints(world, character);
+        su_destroy_ragdoll_joints(world, character);
         su_create_hit_box_bodies(world, character);
     }
 }
@@ -190,7 +204,7 @@ void su_steer_characters(sunder_world *world)
 void su_follow_characters(sunder_world *world)
 {
     for (uint32_t i = 0; i < world->characters->all.count; i++)
-        su_follow_cloths(world, world->characters->all.items[i]);
+        su_read_cloths(world, world->characters->all.items[i]);
 }
 
 const sunder_character_view *sunder_world_get_character(sunder_world *world, sunder_character_id id)
@@ -204,7 +218,7 @@ const sunder_character_view *sunder_world_get_character(sunder_world *world, sun
             !character->bodies[i] || character->boxes[i].piece->state == PIECE_ASLEEP;
     if (character->view.is_ragdoll)
         su_read_ragdoll(world, character, true);
-    su_show_cloths(character);
+    su_update_cloth_view(character);
     return &character->view;
 }
 

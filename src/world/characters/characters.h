@@ -1,81 +1,82 @@
-// A character in a world: a piece for each body of its physics asset, and a body for each
-// cloth.
+// A character in a world: a piece for each body of its physics asset, and a body for each cloth.
 #ifndef SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 #define SUNDER_WORLD_CHARACTERS_CHARACTERS_H
 
-#include "character/runtime/deeds.h"
+#include "character/runtime/character.h"
 #include "world/core/core.h"
 
 #define MAX_LIMB_SHAPES 32
 
+// What a piece that is a limb has, besides what all pieces have.
 typedef struct loose_limb {
-    const sunder_limb *source; // NULL while this is free.
+    const sunder_limb *source; // NULL while this entry is free.
     sunder_character_id character;
     sunder_profile profile, avoidance;
-    bool avoiding;
-    uint32_t steps_left;
+    bool avoiding;       // It has its avoidance profile, so as to get clear of its character.
+    uint32_t steps_left; // Until the avoidance ends.
     sunder_child children[MAX_LIMB_SHAPES];
     uint32_t child_count;
 } loose_limb;
 
+// One body of a character's physics asset.
 typedef struct hit_box {
     world_piece *piece;
     uint32_t bone, first_child, child_count;
     sunder_profile profile;
-    bool gone;
+    bool gone; // Its bone has come off, so its piece has no body.
 } hit_box;
 
-// How a ragdoll's bone follows a body.
+// How a ragdoll's bone follows a hit box.
 typedef struct bone_attachment {
     uint32_t box;
-    sunder_matrix within;
+    sunder_matrix to_box; // From the bone's space to the hit box's.
 } bone_attachment;
 
 typedef struct foot_deformer {
     uint32_t bone;
-    sunder_deformer *tool;
+    sunder_deformer *deformer;
 } foot_deformer;
 
 typedef struct world_character {
     arena memory;
     sunder_world *world;
     sunder_character_id id;
-    uint32_t key;
+    uint32_t key; // Names it in logs and snapshots.
     uint64_t tag;
     const sunder_part *part;
-    sunder_character *live; // What takes the damage, or NULL.
+    sunder_character *live; // The character that takes damage, whose `owner` this is; or NULL.
     sunder_profile limb_profile, avoidance;
-    sunder_physics_asset_desc asset; // Without bodies if the part has none.
-    sunder_physics_asset *fitted;    // What that is of, which it keeps alive.
+    sunder_physics_asset_desc asset;     // Has no bodies if the part has no physics asset.
+    sunder_physics_asset *physics_asset; // A reference that keeps the arrays of `asset` alive.
     sunder_character_view view;
-    body_handle capsule; // The body that moves it, which its hit boxes pass through.
-    dvec3 knockback;     // The velocity of the last blow while it was animated,
-    double knocked_at;   // and the time of that.
+    body_handle capsule;   // The game's body that moves the character, which its hit boxes pass through.
+    dvec3 knockback;       // The velocity of the last impact while it was animated.
+    double knockback_time; // The world's time of that impact.
 
-    sunder_matrix *matrices; // As it was last posed, or as its ragdoll was last seen.
+    sunder_matrix *matrices; // The last pose that was set, or that was read from its ragdoll.
     hit_box *boxes;
-    sunder_body_id *bodies;
+    sunder_body_id *bodies; // The body of each hit box, or 0.
     ARRAY(sunder_child) children;
-    sunder_joint_id *joints;
-    bone_attachment *attachments;
+    sunder_joint_id *joints;      // For each constraint; 0 unless it is a ragdoll.
+    bone_attachment *attachments; // For each bone.
     ARRAY(foot_deformer) foot_deformers;
 
-    sunder_body_id *cloths;
-    uint32_t *cloth_edge_counts; // That each was made with.
-    float *cloth_scratch;        // Two for each vertex, so that a cut need not allocate.
+    sunder_body_id *cloths;      // NULL if the engine has no cloth.
+    uint32_t *cloth_edge_counts; // The number of edges that each body was created with.
+    float *cloth_scratch;        // Two floats for each vertex, so that a cut need not allocate.
     sunder_matrix *palette;
-    sunder_vec3 *cloth_targets, *cloth_positions;
-    // These two are in the world's axes and size: the targets of the last step, and how far from them it
-    // ended.
-    sunder_vec3 *cloth_aims, *cloth_offsets;
+    sunder_vec3 *cloth_targets, *cloth_positions; // The view's, in model space.
+    // With the world's axes and scale: the targets of the last step, and how far from them the cloth ended.
+    sunder_vec3 *cloth_world_targets, *cloth_offsets;
 } world_character;
 
+// A world's characters and limbs.
 typedef struct character_state {
     ARRAY(world_character *) all;
     uint32_t last_key;
-    bool told_of_cloth;
+    bool warned_of_no_cloth;
     sunder_limb_pool *limb_pool;
-    loose_limb *loose_limbs; // As many as the pool has room for.
+    loose_limb *loose_limbs; // One for each slot of the pool.
     piece_array limbs;       // The oldest first.
     sunder_limb_view limb_view;
 } character_state;
@@ -87,128 +88,133 @@ static inline bool can_be_ragdoll(const sunder_world *world, const world_charact
     return character->asset.body_count && world->physics.create_joint && world->physics.destroy_joint;
 }
 
-// A bone's frame in the world, without scale.
-static inline transform frame_in_world(const world_character *character, uint32_t bone)
+// Whether a character is in a world that follows a log, so that only the log may change it.
+static inline bool is_replayed(const sunder_character *character)
 {
-    transform frame = rigid_part_of_matrix(&character->matrices[bone]);
-    frame = transform_mul(&character->view.transform, &frame);
+    return character->owner && follows_log(((const world_character *)character->owner)->world);
+}
+
+// The pose that a body on this bone has in the world: the bone's frame, without scale.
+static inline transform bone_body_pose(const world_character *character, uint32_t bone)
+{
+    transform frame = bone_world_frame(&character->view.transform, &character->matrices[bone]);
     frame.scale = 1;
     return frame;
 }
 
 // characters.c
 
+// NULL if there is none.
 world_character *su_character_with_key(const sunder_world *world, uint64_t key);
-
-// Puts its bodies and its cloth where its pose has them.
+// Puts the hit boxes and the cloth where the pose has them, with no motion on the way.
 void su_teleport_character(sunder_world *world, world_character *character);
-
 void su_set_ragdoll(sunder_world *world, world_character *character, bool ragdoll);
-
-// One goes before the engine's step, and the other after it.
+// Before the engine's step, sends all hit boxes and cloth towards their poses.
 void su_steer_characters(sunder_world *world);
-
+// After the engine's step, reads where all cloth hangs.
 void su_follow_characters(sunder_world *world);
+// Presses every character's feet into the snow.
 void su_press_all_feet(sunder_world *world);
 
 // cloths.c
 
-sunder_result su_make_cloths(sunder_world *world, world_character *character);
+sunder_result su_create_cloths(sunder_world *world, world_character *character);
 void su_destroy_cloths(sunder_world *world, world_character *character);
-
-// Likewise for a cloth that has lost all its pins, or has them again.
-void su_match_cloths(sunder_world *world, world_character *character);
-
+// Destroys, rebuilds or brings back each cloth's body, to match the pins and edges that the character has
+// now.
+void su_refit_cloths(sunder_world *world, world_character *character);
+// Gives the engine the cloth's skinned targets. With `jump` it also puts the cloth there.
 void su_steer_cloths(sunder_world *world, world_character *character, bool jump);
-void su_follow_cloths(sunder_world *world, world_character *character);
-void su_show_cloths(world_character *character);
+// Reads from the engine how far each cloth vertex is from its target.
+void su_read_cloths(sunder_world *world, world_character *character);
+// Computes `cloth_targets` and `cloth_positions` for the character's matrices.
+void su_update_cloth_view(world_character *character);
 
 // collisions.c
 
+// The mass of the hit boxes that are not gone.
 double su_character_mass(const world_character *character);
-
-// Of its hit boxes' masses, before the last step.
+// The centre of mass of those hit boxes, before the last step.
 dvec3 su_character_centre(const world_character *character);
-
 // Makes a body the one that moves a character, in place of any other. Its id may be 0.
 void su_set_capsule(sunder_world *world, world_character *character, body_handle capsule);
-
-// Whether a ray has met the body that moves some character.
+// Whether a ray has hit the body that moves some character.
 bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit);
-
-// Remembers a velocity that an animated character has been given, for the ragdoll that it may become.
+// Records a velocity that an animated character has been given, for the ragdoll that it may become.
 void su_knock_back(const sunder_world *world, world_character *character, dvec3 velocity);
-
-// Deals with a contact's side if that is a hit box, and lists the collision.
+// If this side of a contact is a hit box, corrects the other body's impulse and reports the collision.
 void su_take_collision(sunder_world *world, const sunder_contact *contact, int side);
+
+// damage.c
+
+// Applies a snapshot that su_read_character() has read, and refits the character's bodies. Cannot fail.
+void su_restore_character(sunder_context *context, sunder_character *character, saved_character *saved);
+// Reads one command from a log, and carries it out. One that does not fit gives SUNDER_INVALID_DATA, and
+// need not leave a message.
+sunder_result su_replay_command(sunder_context *context, sunder_character *character, codec *stream);
 
 // foot_deformers.c
 
-sunder_result su_make_foot_deformers(sunder_world *world, world_character *character);
+sunder_result su_create_foot_deformers(sunder_world *world, world_character *character);
 void su_destroy_foot_deformers(sunder_world *world, world_character *character);
-
-// Their next press leaves no trench.
+// Lifts the feet out of the snow, so that their next press leaves no trench from the last.
 void su_lift_foot_deformers(sunder_world *world, world_character *character);
-
 void su_press_foot_deformers(sunder_world *world, world_character *character);
 
 // hit_boxes.c
 
-// Has the hit boxes pass through their character's capsule, if it has one, or collide with it again.
-void su_ignore_capsule(sunder_world *world, const world_character *character, bool ignored);
-
-// Makes each body anew, as it stands and moves: dynamic in a ragdoll, and otherwise kinematic.
+sunder_result su_create_hit_boxes(sunder_world *world, world_character *character);
+void su_destroy_hit_boxes(sunder_world *world, world_character *character);
+// Replaces each hit box's body, keeping its pose and velocity: dynamic in a ragdoll, and otherwise kinematic.
 void su_create_hit_box_bodies(sunder_world *world, world_character *character);
-
-sunder_result su_shape_hit_box(sunder_world *world, world_character *character,
-                               const sunder_bone_body *source, hit_box *made);
+// Replaces a hit box's shapes by those of `source`. If the engine cannot create one, the old ones stay.
+sunder_result su_set_hit_box_shapes(sunder_world *world, world_character *character,
+                                    const sunder_bone_body *source, hit_box *target);
+// Lets the hit boxes pass through their character's capsule, if it has one, or collide with it again.
+void su_ignore_capsule(sunder_world *world, const world_character *character, bool ignored);
+// Gives each hit box the velocity that takes it to its bone. With `jump` it is put there instead.
+void su_steer_hit_boxes(sunder_world *world, world_character *character, bool jump);
+// Calls `visit` for each shape, scaled by `size`.
 sunder_result su_visit_bone_shapes(const sunder_bone_shape *shapes, uint32_t count, double size,
                                    shape_visitor *visit, void *user);
-sunder_result su_make_hit_boxes(sunder_world *world, world_character *character);
-void su_destroy_hit_boxes(sunder_world *world, world_character *character);
-void su_steer_hit_boxes(sunder_world *world, world_character *character, bool jump);
-
-// hosting.c
-
-sunder_result su_prepare_to_host(sunder_world *world, world_character *character);
-void su_begin_hosting(world_character *character);
 
 // limbs.c
 
-void su_create_limb_body(sunder_world *world, world_piece *piece);
-limb_slot *su_make_room(sunder_world *world, size_t bytes);
-sunder_result su_prepare_for_limbs(sunder_world *world);
-
-// Gives a piece the mass and the shapes of its limb. Returns whether the engine made any.
+// Creates the world's limb pool, unless it has one.
+sunder_result su_ensure_limb_pool(sunder_world *world);
+// Takes a slot of that pool, removing the oldest limbs until there is room. NULL if the pool is too small.
+limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes);
+// Adds a piece with the source, character and profiles of `desc`, which avoids for this long.
+void su_add_limb(sunder_world *world, const loose_limb *desc, double avoidance_seconds, uint64_t tag);
+// Gives a piece the mass and the shapes of its limb. Returns whether the engine created any shape.
 bool su_shape_limb(sunder_world *world, world_piece *piece);
-
-// Takes the source, character and profiles of `like`. It avoids for this long.
-void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag);
-
+// Replaces a limb's body by one with its present profile. If the engine has no room, the limb flies without
+// one.
+void su_create_limb_body(sunder_world *world, world_piece *piece);
+// Counts down each limb's avoidance by one step, and ends those that are over.
 void su_watch_limbs(sunder_world *world);
 
 // ragdolls.c
 
-// Has each bone ride a body, from the pose as it stands.
-void su_attach_bones(world_character *character);
-
+// Attaches each bone to a hit box, in the present pose.
+void su_attach_ragdoll_bones(world_character *character);
+// Creates the dynamic bodies and the joints, with any recent knockback.
 void su_start_ragdoll(sunder_world *world, world_character *character);
-void su_destroy_joints(sunder_world *world, world_character *character);
-
-// Writes the bones' matrices for the moment shown, or else for the end of the last step.
-void su_read_ragdoll(const sunder_world *world, world_character *character, bool shown);
+void su_destroy_ragdoll_joints(sunder_world *world, world_character *character);
+// Sets the matrices from the bodies: `interpolated` for the moment shown, or else for the end of the last
+// step.
+void su_read_ragdoll(const sunder_world *world, world_character *character, bool interpolated);
 
 // refit.c
 
-// Takes away the bodies of the bones that its character has lost, brings back those that it has again, and
-// fits them to what is left of its skin.
-void su_match_hit_boxes(sunder_world *world, world_character *character);
+// Removes the bodies of the bones that the character has lost, brings back those that it has again, and fits
+// them all to what is left of its skin.
+void su_refit_hit_boxes(sunder_world *world, world_character *character);
 
 // removal.c
 
-// Its character's events let go of the limbs in the world's pool.
+// Takes the limbs of the world's pool out of the character's pending events.
 void su_disown_limbs(world_character *character);
-
 void su_destroy_world_character(sunder_world *world, world_character *character);
 
 #endif

@@ -1,24 +1,24 @@
-// A character's cloth.
+// Simulates a character's cloth in the engine, and follows it with the skinned targets.
 #include "world/characters/characters.h"
 
-static void skin_cloths(world_character *character, const sunder_matrix *matrices)
+static void skin_cloth_targets(world_character *character, const sunder_matrix *matrices)
 {
     sunder_part_palette(character->part, matrices, character->palette);
     sunder_part_skin_cloth(character->part, character->palette, character->cloth_targets);
 }
 
-static void aim_cloths(world_character *character, const sunder_matrix *matrices)
+static void skin_cloth_world_targets(world_character *character, const sunder_matrix *matrices)
 {
-    skin_cloths(character, matrices);
+    skin_cloth_targets(character, matrices);
     for (uint32_t i = 0; i < character->part->info.cloth_vertex_count; i++)
-        character->cloth_aims[i] =
+        character->cloth_world_targets[i] =
             to_vec3(scale(rotate(character->view.transform.rotation, to_dvec3(character->cloth_targets[i])),
                           character->view.transform.scale));
 }
 
-static sunder_result make_cloth_body(sunder_world *world, world_character *character,
-                                     const sunder_cloth *cloth, const sunder_vec3 *positions,
-                                     sunder_body_id *body)
+static sunder_result create_cloth_body(sunder_world *world, world_character *character,
+                                       const sunder_cloth *cloth, const sunder_vec3 *positions,
+                                       sunder_body_id *body)
 {
     double size = character->view.transform.scale;
     sunder_profile profile;
@@ -48,7 +48,7 @@ static sunder_result make_cloth_body(sunder_world *world, world_character *chara
     return SUNDER_OK;
 }
 
-sunder_result su_make_cloths(sunder_world *world, world_character *character)
+sunder_result su_create_cloths(sunder_world *world, world_character *character)
 {
     const sunder_part_info *info = &character->part->info;
     if (!info->cloth_count)
@@ -58,23 +58,23 @@ sunder_result su_make_cloths(sunder_world *world, world_character *character)
     TRY(ALLOCATE_ZERO(&character->memory, character->cloth_targets, 4 * count));
     character->view.cloth_targets = character->cloth_targets;
     character->view.cloth_positions = character->cloth_positions = character->cloth_targets + count;
-    character->cloth_aims = character->cloth_targets + 2 * count;
+    character->cloth_world_targets = character->cloth_targets + 2 * count;
     character->cloth_offsets = character->cloth_targets + 3 * count;
     if (!world->physics.create_cloth || !world->physics.steer_cloth || !world->physics.read_cloth) {
-        if (!world->characters->told_of_cloth)
+        if (!world->characters->warned_of_no_cloth)
             WARN(world->context, "%s has no cloth, so cloth follows the skin",
                  world->physics.name ? world->physics.name : "the physics");
-        world->characters->told_of_cloth = true;
+        world->characters->warned_of_no_cloth = true;
         return SUNDER_OK;
     }
-    // Its edges take their lengths from the rest pose.
-    aim_cloths(character, character->part->skeleton->info.rest_matrices);
+    // The cloth's edges take their lengths from the rest pose.
+    skin_cloth_world_targets(character, character->part->skeleton->info.rest_matrices);
     TRY(ALLOCATE_ZERO(&character->memory, character->cloths, info->cloth_count));
     TRY(ALLOCATE(&character->memory, character->cloth_scratch, 2 * count));
     TRY(ALLOCATE(&character->memory, character->cloth_edge_counts, info->cloth_count));
     for (uint32_t i = 0, first = 0; i < info->cloth_count; first += info->cloths[i++].vertex_count) {
-        TRY(make_cloth_body(world, character, &info->cloths[i], character->cloth_aims + first,
-                            &character->cloths[i]));
+        TRY(create_cloth_body(world, character, &info->cloths[i], character->cloth_world_targets + first,
+                              &character->cloths[i]));
         character->cloth_edge_counts[i] = info->cloths[i].edge_count;
     }
     su_steer_cloths(world, character, true);
@@ -88,48 +88,52 @@ void su_destroy_cloths(sunder_world *world, world_character *character)
             PHYSICS(world, destroy_body, character->cloths[i]);
 }
 
-static bool has_lost_its_pins(const world_character *character, const sunder_cloth *cloth)
+static bool has_lost_all_pins(const world_character *character, const sunder_cloth *cloth)
 {
-    bool held = false, lost = false;
-    for (uint32_t k = 0; k < cloth->vertex_count; k++)
-        if (cloth->vertices[k].max_distance == 0)
-            *(sunder_character_is_gone(character->live,
-                                       main_bone(character->part, cloth->vertices[k].skin_vertex))
-                  ? &lost
-                  : &held) = true;
-    return lost && !held;
+    bool has_pins = false;
+    for (const sunder_cloth_vertex *pin = cloth->vertices; pin < cloth->vertices + cloth->vertex_count;
+         pin++) {
+        has_pins |= pin->max_distance == 0;
+        if (pin->max_distance == 0 &&
+            !sunder_character_is_gone(character->live, main_bone(character->part, pin->skin_vertex)))
+            return false;
+    }
+    return has_pins;
 }
 
-// It goes on from where it hangs.
-static void remake_cloth(sunder_world *world, world_character *character, uint32_t index, uint32_t first)
+// Creates a cloth's body again, and puts it where the old one hung. `first` is the cloth's first vertex.
+static void recreate_cloth_body(sunder_world *world, world_character *character, uint32_t index,
+                                uint32_t first)
 {
     const sunder_cloth *cloth = &character->live->info.part->cloths.items[index];
-    aim_cloths(character, character->part->skeleton->info.rest_matrices);
-    bool made = attempt(world, make_cloth_body(world, character, cloth, character->cloth_aims + first,
-                                               &character->cloths[index]));
+    skin_cloth_world_targets(character, character->part->skeleton->info.rest_matrices);
+    bool created =
+        attempt(world, create_cloth_body(world, character, cloth, character->cloth_world_targets + first,
+                                         &character->cloths[index]));
     character->cloth_edge_counts[index] = cloth->edge_count;
-    aim_cloths(character, character->matrices);
+    skin_cloth_world_targets(character, character->matrices);
     for (uint32_t k = first; k < first + cloth->vertex_count; k++)
-        character->cloth_aims[k] =
-            to_vec3(add(to_dvec3(character->cloth_aims[k]), to_dvec3(character->cloth_offsets[k])));
-    if (made)
+        character->cloth_world_targets[k] =
+            to_vec3(add(to_dvec3(character->cloth_world_targets[k]), to_dvec3(character->cloth_offsets[k])));
+    if (created)
         PHYSICS(world, steer_cloth, character->cloths[index], character->view.transform.position,
-                character->cloth_aims + first, true);
+                character->cloth_world_targets + first, true);
     su_steer_cloths(world, character, false);
 }
 
-void su_match_cloths(sunder_world *world, world_character *character)
+void su_refit_cloths(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0, first = 0; character->cloths && i < character->part->cloths.count;
          first += character->part->cloths.items[i++].vertex_count) {
-        const sunder_cloth *left = &character->live->info.part->cloths.items[i];
-        bool wanted = left->binding_count && !has_lost_its_pins(character, &character->part->cloths.items[i]);
-        if (character->cloths[i] && (!wanted || left->edge_count != character->cloth_edge_counts[i])) {
+        const sunder_cloth *remaining = &character->live->info.part->cloths.items[i];
+        bool wanted =
+            remaining->binding_count && !has_lost_all_pins(character, &character->part->cloths.items[i]);
+        if (character->cloths[i] && (!wanted || remaining->edge_count != character->cloth_edge_counts[i])) {
             PHYSICS(world, destroy_body, character->cloths[i]);
             character->cloths[i] = 0;
         }
         if (wanted && !character->cloths[i])
-            remake_cloth(world, character, i, first);
+            recreate_cloth_body(world, character, i, first);
     }
 }
 
@@ -137,18 +141,18 @@ void su_steer_cloths(sunder_world *world, world_character *character, bool jump)
 {
     if (!character->cloths)
         return;
-    aim_cloths(character, character->matrices);
+    skin_cloth_world_targets(character, character->matrices);
     for (uint32_t i = 0, first = 0; i < character->part->cloths.count;
          first += character->part->cloths.items[i++].vertex_count)
         if (character->cloths[i])
             PHYSICS(world, steer_cloth, character->cloths[i], character->view.transform.position,
-                    character->cloth_aims + first, jump);
+                    character->cloth_world_targets + first, jump);
     if (jump)
         memset(character->cloth_offsets, 0,
                character->part->info.cloth_vertex_count * sizeof *character->cloth_offsets);
 }
 
-void su_follow_cloths(sunder_world *world, world_character *character)
+void su_read_cloths(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0, first = 0; character->cloths && i < character->part->cloths.count;
          first += character->part->cloths.items[i++].vertex_count) {
@@ -156,18 +160,19 @@ void su_follow_cloths(sunder_world *world, world_character *character)
             PHYSICS(world, read_cloth, character->cloths[i], character->view.transform.position,
                     character->cloth_offsets + first);
         for (uint32_t k = first; k < first + character->part->cloths.items[i].vertex_count; k++) {
-            dvec3 offset = sub(to_dvec3(character->cloth_offsets[k]), to_dvec3(character->cloth_aims[k]));
+            dvec3 offset =
+                sub(to_dvec3(character->cloth_offsets[k]), to_dvec3(character->cloth_world_targets[k]));
             character->cloth_offsets[k] =
                 to_vec3(character->cloths[i] && is_in_range(offset) ? offset : splat(0));
         }
     }
 }
 
-void su_show_cloths(world_character *character)
+void su_update_cloth_view(world_character *character)
 {
     if (!character->part->cloths.count)
         return;
-    skin_cloths(character, character->matrices);
+    skin_cloth_targets(character, character->matrices);
     for (uint32_t i = 0; i < character->part->info.cloth_vertex_count; i++)
         character->cloth_positions[i] = to_vec3(add_scaled(
             to_dvec3(character->cloth_targets[i]),

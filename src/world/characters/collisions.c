@@ -1,5 +1,6 @@
-// What runs into characters. To an engine an animated hit box is immovable, so where that would be far from
-// the truth, the other body gets the impulse of the character's real mass and then passes through.
+// Handles bodies that collide with characters. An engine treats an animated hit box as immovable. Where that
+// is far from the truth, the other body gets the impulse of the character's real mass, and then passes
+// through.
 #include "world/characters/characters.h"
 
 // A character stands firm against a body of up to this many times its mass, unless that would knock it back
@@ -10,8 +11,8 @@
 // A body that a character has yielded to passes through it for at least this many seconds.
 #define YIELDING_SECONDS 1
 
-// A capsule is a character's own if that stands within this share of its radius of its axis.
-#define OWN_CAPSULE_SHARE 0.8
+// A capsule moves a character whose centre is within this fraction of the capsule's radius from its axis.
+#define CAPSULE_MATCH_FRACTION 0.8
 
 double su_character_mass(const world_character *character)
 {
@@ -51,8 +52,9 @@ void su_set_capsule(sunder_world *world, world_character *character, body_handle
     su_ignore_capsule(world, character, true);
 }
 
-static bool moves_character(const sunder_world *world, const world_character *character,
-                            const body_properties *body)
+// Whether an upright body that is no character's capsule yet encloses an animated character that has none.
+static bool looks_like_capsule_of(const sunder_world *world, const world_character *character,
+                                  const body_properties *body)
 {
     sunder_body_id known = body_of_handle(&character->capsule);
     if (!body->is_person || character->view.is_ragdoll ||
@@ -61,10 +63,11 @@ static bool moves_character(const sunder_world *world, const world_character *ch
         return false;
     dvec3 middle =
         add(body->info.before.position, rotate(body->info.before.rotation, box_centre(body->info.bounds)));
-    dvec3 way = sub(su_character_centre(character), middle), half = scale(box_extent(body->info.bounds), 0.5);
-    return length(project_on_plane(way, normalize(world->gravity))) <
-               OWN_CAPSULE_SHARE * -max_component(negate(half)) &&
-           length(way) < max_component(half);
+    dvec3 offset = sub(su_character_centre(character), middle),
+          half = scale(box_extent(body->info.bounds), 0.5);
+    return length(project_on_plane(offset, normalize(world->gravity))) <
+               CAPSULE_MATCH_FRACTION * -max_component(negate(half)) &&
+           length(offset) < max_component(half);
 }
 
 bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit)
@@ -78,12 +81,12 @@ bool su_is_capsule(const sunder_world *world, const sunder_ray_hit *hit)
     bool is_person = su_get_properties(world, hit->body, hit->user, 0, splat(0), &body) && body.is_person;
     for (uint32_t i = 0; is_person && i < world->characters->all.count; i++)
         if (world->characters->all.items[i]->asset.body_count &&
-            moves_character(world, world->characters->all.items[i], &body))
+            looks_like_capsule_of(world, world->characters->all.items[i], &body))
             return true;
     return false;
 }
 
-static bool is_passing(const sunder_world *world, const world_piece *piece, sunder_body_id other)
+static bool is_ignoring_body(const sunder_world *world, const world_piece *piece, sunder_body_id other)
 {
     for (uint32_t i = 0; i < world->bodies.timed_ignores.count; i++)
         if (world->bodies.timed_ignores.items[i].piece == piece &&
@@ -94,26 +97,27 @@ static bool is_passing(const sunder_world *world, const world_piece *piece, sund
 
 void su_knock_back(const sunder_world *world, world_character *character, dvec3 velocity)
 {
-    if (world->time > character->knocked_at || length(velocity) > length(character->knockback))
+    if (world->time > character->knockback_time || length(velocity) > length(character->knockback))
         character->knockback = velocity;
-    character->knocked_at = world->time;
+    character->knockback_time = world->time;
 }
 
-static void yield_to(sunder_world *world, world_character *character, const sunder_contact *contact, int side,
-                     const body_properties *other)
+// Records the knockback of a contact, and lets the other body through if the character cannot stand firm.
+static void yield_to_body(sunder_world *world, world_character *character, const sunder_contact *contact,
+                          int side, const body_properties *other)
 {
     double mass = su_character_mass(character), speed = maximum(su_closing_speed_now(world, contact), 0);
-    double share = other->mass / (other->mass + mass);
+    double mass_fraction = other->mass / (other->mass + mass);
     dvec3 normal = normal_into(contact, side);
-    if (!(other->mass > 0) || is_passing(world, contact->users[side], other->id))
+    if (!(other->mass > 0) || is_ignoring_body(world, contact->users[side], other->id))
         return;
-    su_knock_back(world, character, scale(normal, share * speed));
+    su_knock_back(world, character, scale(normal, mass_fraction * speed));
     if (other->info.motion != SUNDER_MOTION_DYNAMIC ||
         (other->mass <= FIRM_MASS_RATIO * mass && other->mass * speed <= FIRM_SPEED * mass))
         return;
-    su_replace_impulse(world, other, scale(normal, -mass * share * speed), other->centre);
+    su_replace_impulse(world, other, scale(normal, -mass * mass_fraction * speed), other->centre);
     for (uint32_t i = 0; i < character->asset.body_count; i++)
-        if (!is_passing(world, character->boxes[i].piece, other->id))
+        if (!is_ignoring_body(world, character->boxes[i].piece, other->id))
             su_ignore_for(world, character->boxes[i].piece, other->id, YIELDING_SECONDS);
 }
 
@@ -130,12 +134,12 @@ void su_take_collision(sunder_world *world, const sunder_contact *contact, int s
         if (!su_get_side_properties(world, contact, !side, &body) || !(body.mass > 0) ||
             (other && other->state == PIECE_FIXED))
             return;
-        if (moves_character(world, character, &body)) {
+        if (looks_like_capsule_of(world, character, &body)) {
             su_replace_impulse(world, &body, splat(0), body.centre);
             su_set_capsule(world, character, handle_of_body(body.id, other));
             return;
         }
-        yield_to(world, character, contact, side, &body);
+        yield_to_body(world, character, contact, side, &body);
     } else if (is_animated) {
         return;
     }
@@ -147,5 +151,5 @@ void su_take_collision(sunder_world *world, const sunder_contact *contact, int s
                  other ? other->tag : su_settings_of(world, contact->bodies[!side]).tag,
                  contact->bodies[!side], contact->point, to_vec3(normal_into(contact, side)),
                  contact->velocities[!side], (float)closing_speed(contact),
-                 is_animated && character->knocked_at == world->time ? character->knockback : splat(0)});
+                 is_animated && character->knockback_time == world->time ? character->knockback : splat(0)});
 }

@@ -1,11 +1,12 @@
-// The prints of an animated character: a hull on each bone that has skin near the ground when it is at rest.
+// The footprints of an animated character: a hull deformer on each bone that has skin near the ground at
+// rest.
 #include "snow/deformer.h"
 #include "world/characters/characters.h"
 
-// Of its height.
-#define FOOT_SHARE 0.1
+// Skin within this fraction of a character's height from its lowest point belongs to a foot.
+#define FOOT_HEIGHT_FRACTION 0.1
 
-// In metres. A leg rocks in its hole, and widens the top.
+// In metres. A leg rocks in its footprint, which widens the top.
 #define FOOT_SOFTNESS 0.04
 
 static sunder_result add_foot_deformer(sunder_world *world, world_character *character, uint32_t bone,
@@ -17,13 +18,14 @@ static sunder_result add_foot_deformer(sunder_world *world, world_character *cha
     desc.softness = FOOT_SOFTNESS;
     TRY(PUSH(&character->memory, &character->foot_deformers, (foot_deformer){bone, NULL}));
     sunder_result result = sunder_deformer_create(
-        world->context, &desc, &character->foot_deformers.items[character->foot_deformers.count - 1].tool);
+        world->context, &desc,
+        &character->foot_deformers.items[character->foot_deformers.count - 1].deformer);
     // Flat points make no hull.
     character->foot_deformers.count -= result != SUNDER_OK;
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_OK : result;
 }
 
-static sunder_result find_foot_deformers(sunder_world *world, world_character *character, arena *scratch)
+static sunder_result fit_foot_deformers(sunder_world *world, world_character *character, arena *scratch)
 {
     const sunder_part *part = character->part;
     sunder_vec3 *rest;
@@ -34,7 +36,7 @@ static sunder_result find_foot_deformers(sunder_world *world, world_character *c
     for (uint32_t i = 0; i < part->indices.count; i++)
         bounds = box_including(bounds, to_dvec3(rest[part->indices.items[i]]));
     for (uint32_t i = 0; i < part->indices.count; i++)
-        if (rest[part->indices.items[i]].y <= bounds.min.y + FOOT_SHARE * box_extent(bounds).y)
+        if (rest[part->indices.items[i]].y <= bounds.min.y + FOOT_HEIGHT_FRACTION * box_extent(bounds).y)
             bones[part->indices.items[i]] = main_bone(part, part->indices.items[i]);
     groups by_bone;
     vec3_array points = {0};
@@ -52,23 +54,23 @@ static sunder_result find_foot_deformers(sunder_world *world, world_character *c
     return SUNDER_OK;
 }
 
-sunder_result su_make_foot_deformers(sunder_world *world, world_character *character)
+sunder_result su_create_foot_deformers(sunder_world *world, world_character *character)
 {
     arena scratch = arena_like(&world->memory);
-    return release_after(&scratch, find_foot_deformers(world, character, &scratch));
+    return release_after(&scratch, fit_foot_deformers(world, character, &scratch));
 }
 
 void su_destroy_foot_deformers(sunder_world *world, world_character *character)
 {
     su_lift_foot_deformers(world, character);
     for (uint32_t i = 0; i < character->foot_deformers.count; i++)
-        sunder_deformer_destroy(character->foot_deformers.items[i].tool);
+        sunder_deformer_destroy(character->foot_deformers.items[i].deformer);
 }
 
 void su_lift_foot_deformers(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0; i < character->foot_deformers.count; i++)
-        sunder_snow_lift(NULL, world->desc.snow, character->foot_deformers.items[i].tool);
+        sunder_snow_lift(NULL, world->desc.snow, character->foot_deformers.items[i].deformer);
 }
 
 void su_press_foot_deformers(sunder_world *world, world_character *character)
@@ -77,12 +79,12 @@ void su_press_foot_deformers(sunder_world *world, world_character *character)
          foot < END_OF(character->foot_deformers); foot++) {
         if (character->view.is_ragdoll ||
             (character->live && sunder_character_is_gone(character->live, foot->bone))) {
-            attempt(world, sunder_snow_lift(world->context, world->desc.snow, foot->tool));
+            attempt(world, sunder_snow_lift(world->context, world->desc.snow, foot->deformer));
             continue;
         }
-        transform frame = frame_in_world(character, foot->bone);
+        transform frame = bone_body_pose(character, foot->bone);
         frame.scale = character->view.transform.scale;
-        press_went_well(world,
-                        sunder_snow_press(world->context, world->desc.snow, foot->tool, &frame, false, NULL));
+        press_went_well(
+            world, sunder_snow_press(world->context, world->desc.snow, foot->deformer, &frame, false, NULL));
     }
 }

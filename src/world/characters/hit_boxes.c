@@ -1,52 +1,54 @@
-// The bodies of a character's physics asset.
+// Creates, steers and destroys the hit boxes: the bodies of a character's physics asset.
 #include "geometry/shapes.h"
 #include "world/characters/characters.h"
 
-// Engines lose their grip on a joint whose body spins too easily. So this share of a body's mass counts once
-// more, as far out as its furthest joint or corner.
-#define OUTLYING_SHARE 0.3
+// A joint is unstable if its body spins too easily. So this fraction of a body's mass adds to its inertia
+// once more, at the distance of its furthest joint or corner.
+#define EXTRA_INERTIA_FRACTION 0.3
 
-static double furthest_reach(const world_character *character, uint32_t index)
+// The distance from a hit box's centre to its furthest joint or corner.
+static double hit_box_radius(const world_character *character, uint32_t index)
 {
-    const world_piece *body = character->boxes[index].piece;
-    double reach = size_of(body) / 2;
+    const world_piece *piece = character->boxes[index].piece;
+    double radius = size_of(piece) / 2;
     for (uint32_t i = 0; i < 2 * character->asset.constraint_count; i++) {
-        const sunder_bone_constraint *link = &character->asset.constraints[i / 2];
-        if (link->bodies[i % 2] == index)
-            reach = maximum(reach,
-                            length(add_scaled(body->centre, to_dvec3(link->positions[i % 2]), -body->scale)));
+        const sunder_bone_constraint *constraint = &character->asset.constraints[i / 2];
+        if (constraint->bodies[i % 2] == index)
+            radius = maximum(radius, length(add_scaled(piece->centre, to_dvec3(constraint->positions[i % 2]),
+                                                       -piece->scale)));
     }
-    return reach;
+    return radius;
 }
 
-static sunder_body_desc describe_box(const world_character *character, uint32_t index)
+// Also sets the piece's mass and centre, which depend on whether the character is a ragdoll.
+static sunder_body_desc describe_hit_box_body(const world_character *character, uint32_t index)
 {
     const sunder_bone_body *source = &character->asset.bodies[index];
-    const hit_box *part = &character->boxes[index];
-    world_piece *body = part->piece;
+    const hit_box *target = &character->boxes[index];
+    world_piece *piece = target->piece;
     bool is_ragdoll = character->view.is_ragdoll;
-    dvec3 centre = is_ragdoll ? box_centre(body->bounds) : splat(0);
-    body->velocity.linear = velocity_of(body, transform_point(&body->pose, centre));
-    body->centre = centre;
-    body->mass = is_ragdoll ? source->mass * square(body->scale) * body->scale : 0;
-    sunder_mass mass = su_box_mass(body->bounds, body->mass);
-    mass.inertia = to_vec3(add(to_dvec3(mass.inertia), splat(OUTLYING_SHARE * body->mass *
-                                                             square(furthest_reach(character, index)))));
+    dvec3 centre = is_ragdoll ? box_centre(piece->bounds) : splat(0);
+    piece->velocity.linear = velocity_of(piece, transform_point(&piece->pose, centre));
+    piece->centre = centre;
+    piece->mass = is_ragdoll ? source->mass * square(piece->scale) * piece->scale : 0;
+    sunder_mass mass = su_box_mass(piece->bounds, piece->mass);
+    mass.inertia = to_vec3(add(to_dvec3(mass.inertia), splat(EXTRA_INERTIA_FRACTION * piece->mass *
+                                                             square(hit_box_radius(character, index)))));
     return (sunder_body_desc){.motion = is_ragdoll ? SUNDER_MOTION_DYNAMIC : SUNDER_MOTION_KINEMATIC,
-                              .children = character->children.items + part->first_child,
-                              .child_count = part->child_count,
+                              .children = character->children.items + target->first_child,
+                              .child_count = target->child_count,
                               .mass = mass,
-                              .state = body_state_of(body),
+                              .state = body_state_of(piece),
                               .friction = source->friction,
                               .restitution = source->restitution,
                               .spin_damping = character->asset.spin_damping,
-                              .channel = part->profile.channel,
-                              .ignores = part->profile.ignores,
+                              .channel = target->profile.channel,
+                              .ignores = target->profile.ignores,
                               .reports_contacts = true,
-                              .user = body};
+                              .user = piece};
 }
 
-static void ignore_pair(sunder_world *world, const world_character *character, const uint32_t pair[2])
+static void ignore_hit_box_pair(sunder_world *world, const world_character *character, const uint32_t pair[2])
 {
     if (character->bodies[pair[0]] && character->bodies[pair[1]])
         PHYSICS(world, ignore_pair, character->bodies[pair[0]], character->bodies[pair[1]], true);
@@ -63,46 +65,47 @@ void su_ignore_capsule(sunder_world *world, const world_character *character, bo
 void su_create_hit_box_bodies(sunder_world *world, world_character *character)
 {
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
-        world_piece *body = character->boxes[i].piece;
+        world_piece *piece = character->boxes[i].piece;
         if (character->boxes[i].gone)
             continue;
-        su_release_body(world, body);
-        su_set_state(world, body, PIECE_AWAKE);
-        sunder_body_desc desc = describe_box(character, i);
-        attempt(world, ALLOCATED(su_take_body(world, body, &desc)));
-        character->bodies[i] = body->body;
+        su_release_body(world, piece);
+        su_set_state(world, piece, PIECE_AWAKE);
+        sunder_body_desc desc = describe_hit_box_body(character, i);
+        attempt(world, ALLOCATED(su_take_body(world, piece, &desc)));
+        character->bodies[i] = piece->body;
     }
     su_ignore_capsule(world, character, true);
     for (uint32_t i = 0; character->view.is_ragdoll && i < character->asset.constraint_count; i++)
-        ignore_pair(world, character, character->asset.constraints[i].bodies);
+        ignore_hit_box_pair(world, character, character->asset.constraints[i].bodies);
     for (uint32_t i = 0; character->view.is_ragdoll && i < character->asset.ignored_pair_count; i++)
-        ignore_pair(world, character, character->asset.ignored_pairs[i].bodies);
+        ignore_hit_box_pair(world, character, character->asset.ignored_pairs[i].bodies);
 }
 
-// A cut never gives a body more shapes than it began with. If the engine cannot make one, the old ones stay.
-sunder_result su_shape_hit_box(sunder_world *world, world_character *character,
-                               const sunder_bone_body *source, hit_box *made)
+// A cut never gives a body more shapes than it began with, so the new ones fit in place of the old.
+sunder_result su_set_hit_box_shapes(sunder_world *world, world_character *character,
+                                    const sunder_bone_body *source, hit_box *target)
 {
     double size = character->view.transform.scale;
-    sunder_child *children = character->children.items + made->first_child;
+    sunder_child *children = character->children.items + target->first_child;
     world->children.count = 0;
     TRY(RESERVE(&world->memory, &world->children, source->shape_count));
-    sunder_child *fresh = world->children.items;
+    sunder_child *created = world->children.items;
     uint32_t count = 0;
     for (const sunder_bone_shape *shape = source->shapes; count < source->shape_count; shape++, count++) {
         sunder_shape_desc desc = desc_of_shape(shape);
-        fresh[count] =
+        created[count] =
             (sunder_child){su_create_shape(&world->physics, &desc),
                            to_vec3(scale(to_dvec3(shape->position), size)), shape->rotation, (float)size, 0};
-        if (!fresh[count].shape)
+        if (!created[count].shape)
             break;
     }
-    bool whole = count == source->shape_count;
-    for (uint32_t i = 0; i < (whole ? made->child_count : count); i++)
-        PHYSICS(world, destroy_shape, (whole ? children : fresh)[i].shape);
-    TRY(ALLOCATED(whole));
-    memcpy(children, fresh, (made->child_count = count) * sizeof *fresh);
-    made->piece->bounds = transform_box(&(transform){splat(0), QUAT_IDENTITY, size}, su_body_bounds(source));
+    bool succeeded = count == source->shape_count;
+    for (uint32_t i = 0; i < (succeeded ? target->child_count : count); i++)
+        PHYSICS(world, destroy_shape, (succeeded ? children : created)[i].shape);
+    TRY(ALLOCATED(succeeded));
+    memcpy(children, created, (target->child_count = count) * sizeof *created);
+    target->piece->bounds =
+        transform_box(&(transform){splat(0), QUAT_IDENTITY, size}, su_body_bounds(source));
     return SUNDER_OK;
 }
 
@@ -130,21 +133,21 @@ static sunder_result visit_hit_box_shapes(const sunder_world *world, const world
 
 static const piece_type HIT_BOX_TYPE = {.visit_shapes = visit_hit_box_shapes};
 
-static sunder_result make_box(sunder_world *world, world_character *character, const sunder_bone_body *source,
-                              hit_box *made)
+static sunder_result create_hit_box(sunder_world *world, world_character *character,
+                                    const sunder_bone_body *source, hit_box *target)
 {
-    made->bone = sunder_skeleton_find(character->part->skeleton, source->bone);
-    made->first_child = character->children.count;
-    TRY(su_find_profile(world->context, world, source->profile, &made->profile));
+    target->bone = sunder_skeleton_find(character->part->skeleton, source->bone);
+    target->first_child = character->children.count;
+    TRY(su_find_profile(world->context, world, source->profile, &target->profile));
     TRY(EXTEND(&character->memory, &character->children, source->shape_count));
-    TRY(ALLOCATED(made->piece = su_new_piece(world, (world_piece){&HIT_BOX_TYPE, .state = PIECE_AWAKE})));
-    made->piece->bone = made->bone;
-    made->piece->scale = character->view.transform.scale;
-    made->piece->pose = made->piece->before = frame_in_world(character, made->bone);
-    return su_shape_hit_box(world, character, source, made);
+    TRY(ALLOCATED(target->piece = su_new_piece(world, (world_piece){&HIT_BOX_TYPE, .state = PIECE_AWAKE})));
+    target->piece->bone = target->bone;
+    target->piece->scale = character->view.transform.scale;
+    target->piece->pose = target->piece->before = bone_body_pose(character, target->bone);
+    return su_set_hit_box_shapes(world, character, source, target);
 }
 
-sunder_result su_make_hit_boxes(sunder_world *world, world_character *character)
+sunder_result su_create_hit_boxes(sunder_world *world, world_character *character)
 {
     if (!character->part->physics)
         return SUNDER_OK;
@@ -154,10 +157,10 @@ sunder_result su_make_hit_boxes(sunder_world *world, world_character *character)
     TRY(ALLOCATE_ZERO(&character->memory, character->joints, source->constraint_count));
     TRY(ALLOCATE(&character->memory, character->attachments, character->part->skeleton->info.bone_count));
     character->asset = *source;
-    character->fitted = su_share_physics(character->part->physics);
+    character->physics_asset = su_share_physics(character->part->physics);
     character->view.bodies = character->bodies;
     for (uint32_t i = 0; i < source->body_count; i++) {
-        TRY(make_box(world, character, &source->bodies[i], &character->boxes[i]));
+        TRY(create_hit_box(world, character, &source->bodies[i], &character->boxes[i]));
         character->boxes[i].piece->tag = character->tag;
     }
     su_create_hit_box_bodies(world, character);
@@ -174,22 +177,22 @@ void su_destroy_hit_boxes(sunder_world *world, world_character *character)
         for (uint32_t k = 0; k < character->boxes[i].child_count; k++)
             PHYSICS(world, destroy_shape,
                     character->children.items[character->boxes[i].first_child + k].shape);
-    sunder_physics_asset_destroy(character->fitted);
+    sunder_physics_asset_destroy(character->physics_asset);
 }
 
 void su_steer_hit_boxes(sunder_world *world, world_character *character, bool jump)
 {
     double seconds = world->desc.step_seconds * max_u32(world->steps_left, 1);
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
-        world_piece *body = character->boxes[i].piece;
-        if (!body->body)
+        world_piece *piece = character->boxes[i].piece;
+        if (!piece->body)
             continue;
-        transform goal = frame_in_world(character, character->boxes[i].bone);
-        if (jump || length(sub(goal.position, body->pose.position)) > FASTEST * seconds)
-            body->pose = body->before = goal;
-        body->velocity = velocity_between(&body->pose, &goal, seconds);
-        sunder_body_state state = body_state_of(body);
-        state.awake = spatial_dot(body->velocity, body->velocity) > 0;
-        PHYSICS(world, set_state, body->body, &state);
+        transform goal = bone_body_pose(character, character->boxes[i].bone);
+        if (jump || length(sub(goal.position, piece->pose.position)) > FASTEST * seconds)
+            piece->pose = piece->before = goal;
+        piece->velocity = velocity_between(&piece->pose, &goal, seconds);
+        sunder_body_state state = body_state_of(piece);
+        state.awake = spatial_dot(piece->velocity, piece->velocity) > 0;
+        PHYSICS(world, set_state, piece->body, &state);
     }
 }

@@ -1,4 +1,4 @@
-// Limbs as debris, and their avoidance phase.
+// Limbs as debris, and the time at first for which they avoid other loose bodies.
 #include "geometry/shapes.h"
 #include "world/characters/characters.h"
 
@@ -28,17 +28,17 @@ void su_create_limb_body(sunder_world *world, world_piece *piece)
         su_set_state(world, piece, PIECE_FLYING);
 }
 
-static double limb_reach(const world_piece *piece, dvec3 way)
+static double limb_support_distance(const world_piece *piece, dvec3 direction)
 {
     double reach = 0;
     const sunder_limb *limb = piece->limb->source;
     for (const sunder_bone_shape *shape = limb->shapes; shape < limb->shapes + limb->shape_count; shape++)
         for (uint32_t i = 0; i < shape->point_count; i++)
-            reach = maximum(reach, piece->scale * dot(to_dvec3(shape->points[i]), way));
+            reach = maximum(reach, piece->scale * dot(to_dvec3(shape->points[i]), direction));
     return reach;
 }
 
-static void release_limb(sunder_world *world, world_piece *piece)
+static void release_world_limb(sunder_world *world, world_piece *piece)
 {
     loose_limb *limb = piece->limb;
     for (uint32_t i = 0; i < limb->child_count; i++)
@@ -61,22 +61,27 @@ static bool limb_is_debris(const world_piece *piece)
     return !piece->limb->avoiding;
 }
 
-static const sunder_profile *limb_profile(const world_piece *piece)
+static const sunder_profile *get_limb_profile(const world_piece *piece)
 {
     return &piece->limb->profile;
 }
 
-// It may lie in others that came to rest while it was away.
+// A retired limb may overlap others that came to rest while it had no body, so it begins by avoiding again.
 static void revive_limb(sunder_world *world, world_piece *piece)
 {
     piece->limb->avoiding = piece->limb->avoidance.name != NULL;
     su_create_limb_body(world, piece);
 }
 
-const piece_type su_limb_type = {
-    release_limb, visit_limb_shapes, limb_is_debris, limb_profile, limb_reach, revive_limb, NULL};
+const piece_type su_limb_type = {release_world_limb,
+                                 visit_limb_shapes,
+                                 limb_is_debris,
+                                 get_limb_profile,
+                                 limb_support_distance,
+                                 revive_limb,
+                                 NULL};
 
-limb_slot *su_make_room(sunder_world *world, size_t bytes)
+limb_slot *su_take_world_limb_slot(sunder_world *world, size_t bytes)
 {
     limb_slot *slot = su_take_slot(world->characters->limb_pool, bytes);
     for (; !slot && world->characters->limbs.count && bytes <= world->desc.limb_bytes;
@@ -85,13 +90,12 @@ limb_slot *su_make_room(sunder_world *world, size_t bytes)
     return slot;
 }
 
-sunder_result su_prepare_for_limbs(sunder_world *world)
+sunder_result su_ensure_limb_pool(sunder_world *world)
 {
     if (world->characters->limb_pool)
         return SUNDER_OK;
-    TRY(world->characters->loose_limbs
-            ? SUNDER_OK
-            : ALLOCATE_ZERO(&world->memory, world->characters->loose_limbs, world->desc.max_limbs));
+    if (!world->characters->loose_limbs)
+        TRY(ALLOCATE_ZERO(&world->memory, world->characters->loose_limbs, world->desc.max_limbs));
     TRY(RESERVE(&world->memory, &world->characters->limbs, world->desc.max_limbs));
     return sunder_limb_pool_create(world->context, world->desc.max_limbs, world->desc.limb_bytes,
                                    &world->characters->limb_pool);
@@ -116,43 +120,46 @@ bool su_shape_limb(sunder_world *world, world_piece *piece)
     return limb->child_count > 0;
 }
 
-void su_add_limb(sunder_world *world, const loose_limb *like, double seconds, uint64_t tag)
+void su_add_limb(sunder_world *world, const loose_limb *desc, double avoidance_seconds, uint64_t tag)
 {
-    const sunder_limb *source = like->source;
+    const sunder_limb *source = desc->source;
     loose_limb *limb = world->characters->loose_limbs;
     while (limb->source)
         limb++;
-
-    *limb =
-        (loose_limb){source,        like->character,
-                     like->profile, like->avoidance,
-                     seconds > 0,   .steps_left = (uint32_t)ceil(seconds / world->desc.step_seconds - 1e-6)};
-    world_piece *made = su_new_piece(world, (world_piece){&su_limb_type, .state = PIECE_AWAKE, .limb = limb});
-    if (!made) {
+    *limb = (loose_limb){source,
+                         desc->character,
+                         desc->profile,
+                         desc->avoidance,
+                         avoidance_seconds > 0,
+                         .steps_left = (uint32_t)ceil(avoidance_seconds / world->desc.step_seconds - 1e-6)};
+    world_piece *piece =
+        su_new_piece(world, (world_piece){&su_limb_type, .state = PIECE_AWAKE, .limb = limb});
+    if (!piece) {
         sunder_limb_release(source);
         limb->source = NULL;
         return;
     }
-    world->characters->limbs.items[world->characters->limbs.count++] = made;
-    made->scale = source->transform.scale;
-    made->pose = made->before = (transform){source->transform.position, source->transform.rotation, 1};
-    made->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
-    made->tag = tag;
-    if (su_shape_limb(world, made))
-        su_create_limb_body(world, made);
+    world->characters->limbs.items[world->characters->limbs.count++] = piece;
+    piece->scale = source->transform.scale;
+    piece->pose = piece->before = (transform){source->transform.position, source->transform.rotation, 1};
+    piece->velocity = (spatial_vector){to_dvec3(source->velocity), to_dvec3(source->angular_velocity)};
+    piece->tag = tag;
+    if (su_shape_limb(world, piece))
+        su_create_limb_body(world, piece);
     else
-        su_remove_piece(world, made);
+        su_remove_piece(world, piece);
 }
 
-// What it still overlaps would be flung, so it passes through each of those until they have parted.
+// Whatever the limb still overlaps would be flung away, so it passes through each such body until they have
+// parted.
 static void end_avoidance(sunder_world *world, world_piece *piece)
 {
     piece->limb->avoiding = false;
     su_create_limb_body(world, piece);
     for (piece_state state = PIECE_AWAKE; piece->body && state <= PIECE_ASLEEP; state++) {
         FOR_PIECES (other, world, state) {
-            bool loose = other->limb || other->character || other->mass > 0;
-            if (other != piece && other->body && loose && su_bounds_overlap(piece, other) &&
+            bool is_movable = other->limb || other->character || other->mass > 0;
+            if (other != piece && other->body && is_movable && su_bounds_overlap(piece, other) &&
                 NOTE(world, bodies.overlap_ignores,
                      (overlap_ignore_pair){piece, other, piece->body, other->body}))
                 PHYSICS(world, ignore_pair, piece->body, other->body, true);

@@ -1,7 +1,7 @@
-// Makes a character's hit boxes follow what it has lost.
+// Fits a character's hit boxes to the bones and the skin that it has lost or regained.
 #include "world/characters/characters.h"
 
-static void take_away(sunder_world *world, world_character *character, uint32_t index)
+static void remove_hit_box_body(sunder_world *world, world_character *character, uint32_t index)
 {
     for (uint32_t i = 0; i < character->asset.constraint_count; i++) {
         const uint32_t *ends = character->asset.constraints[i].bodies;
@@ -10,7 +10,7 @@ static void take_away(sunder_world *world, world_character *character, uint32_t 
             character->joints[i] = 0;
         }
     }
-    // Its body's id will name another.
+    // The body's id will be reused, so its ignored pairs must end.
     for (uint32_t i = 0; character->bodies[index] && i < character->asset.body_count; i++)
         if (character->bodies[i] && i != index)
             PHYSICS(world, ignore_pair, character->bodies[i], character->bodies[index], false);
@@ -26,47 +26,47 @@ static bool has_same_hull(const sunder_bone_body *a, const sunder_bone_body *b)
                                               a->shapes->point_count * sizeof(sunder_vec3)) == 0);
 }
 
-// Takes up the character's physics asset. Returns whether a body must be made anew for it.
-static bool refit_hit_boxes(sunder_world *world, world_character *character)
+// Switches to the physics asset of the character's present part. Returns whether a body must be recreated.
+static bool adopt_physics_asset(sunder_world *world, world_character *character)
 {
     sunder_physics_asset *latest = character->live->info.part->physics;
     const sunder_physics_asset_desc *desc = sunder_physics_asset_get_desc(latest);
-    bool changes = false;
-    for (uint32_t i = 0; latest != character->fitted && i < desc->body_count; i++) {
+    bool changed = false;
+    for (uint32_t i = 0; latest != character->physics_asset && i < desc->body_count; i++) {
         if (has_same_hull(&desc->bodies[i], &character->asset.bodies[i]))
             continue;
-        take_away(world, character, i);
-        attempt(world, su_shape_hit_box(world, character, &desc->bodies[i], &character->boxes[i]));
-        changes = true;
+        remove_hit_box_body(world, character, i);
+        attempt(world, su_set_hit_box_shapes(world, character, &desc->bodies[i], &character->boxes[i]));
+        changed = true;
     }
     su_share_physics(latest);
-    sunder_physics_asset_destroy(character->fitted);
-    character->fitted = latest;
+    sunder_physics_asset_destroy(character->physics_asset);
+    character->physics_asset = latest;
     character->asset = *desc;
-    return changes;
+    return changed;
 }
 
-void su_match_hit_boxes(sunder_world *world, world_character *character)
+void su_refit_hit_boxes(sunder_world *world, world_character *character)
 {
     if (character->view.is_ragdoll)
         su_read_ragdoll(world, character, false);
-    bool grows = refit_hit_boxes(world, character);
+    bool needs_bodies = adopt_physics_asset(world, character);
     for (uint32_t i = 0; i < character->asset.body_count; i++) {
-        hit_box *part = &character->boxes[i];
-        bool gone = sunder_character_is_gone(character->live, part->bone);
-        if (gone && !part->gone)
-            take_away(world, character, i);
-        if (part->gone && !gone) {
-            part->piece->pose = part->piece->before = frame_in_world(character, part->bone);
-            part->piece->velocity = (spatial_vector){0};
-            grows = true;
+        hit_box *entry = &character->boxes[i];
+        bool gone = sunder_character_is_gone(character->live, entry->bone);
+        if (gone && !entry->gone)
+            remove_hit_box_body(world, character, i);
+        if (entry->gone && !gone) {
+            entry->piece->pose = entry->piece->before = bone_body_pose(character, entry->bone);
+            entry->piece->velocity = (spatial_vector){0};
+            needs_bodies = true;
         }
-        part->gone = gone;
+        entry->gone = gone;
     }
-    if (grows) {
-        su_destroy_joints(world, character);
+    if (needs_bodies) {
+        su_destroy_ragdoll_joints(world, character);
         (character->view.is_ragdoll ? su_start_ragdoll : su_create_hit_box_bodies)(world, character);
     } else if (character->view.is_ragdoll) {
-        su_attach_bones(character);
+        su_attach_ragdoll_bones(character);
     }
 }

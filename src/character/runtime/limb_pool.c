@@ -1,4 +1,4 @@
-// Limbs share one block of memory, in which each takes the first gap that holds it.
+// A pool of limbs in one block of memory, with first-fit allocation, and copies of limbs outside it.
 #include "character/runtime/limb.h"
 
 sunder_result sunder_limb_pool_create(sunder_context *context, uint32_t limb_count, size_t bytes,
@@ -6,17 +6,17 @@ sunder_result sunder_limb_pool_create(sunder_context *context, uint32_t limb_cou
 {
     REQUIRE(context, context && pool && limb_count && bytes,
             "sunder_limb_pool_create: an argument is NULL or 0");
-    sunder_limb_pool *made;
+    sunder_limb_pool *created;
     limb_slot *slots;
-    TRY(end_call(context, CREATE(context, made)));
-    if (ALLOCATE_ZERO(&made->memory, slots, limb_count) != SUNDER_OK ||
-        ALLOCATE(&made->memory, made->block, made->bytes = bytes) != SUNDER_OK)
-        return end_call(context, release_after(&made->memory, SUNDER_OUT_OF_MEMORY));
+    TRY(end_call(context, CREATE(context, created)));
+    if (ALLOCATE_ZERO(&created->memory, slots, limb_count) != SUNDER_OK ||
+        ALLOCATE(&created->memory, created->block, created->bytes = bytes) != SUNDER_OK)
+        return end_call(context, release_after(&created->memory, SUNDER_OUT_OF_MEMORY));
     while (limb_count-- > 0) {
-        slots[limb_count] = (limb_slot){.pool = made, .next = made->free};
-        made->free = &slots[limb_count];
+        slots[limb_count] = (limb_slot){.pool = created, .next = created->free};
+        created->free = &slots[limb_count];
     }
-    *pool = made;
+    *pool = created;
     return SUNDER_OK;
 }
 
@@ -28,28 +28,28 @@ void sunder_limb_pool_destroy(sunder_limb_pool *pool)
 
 limb_slot *su_take_slot(sunder_limb_pool *pool, size_t bytes)
 {
-    limb_slot **link = &pool->used, *taken = pool->free;
-    size_t place = 0;
-    for (; *link && (*link)->place - place < bytes; link = &(*link)->next)
-        place = (*link)->place + (*link)->bytes;
-    if (!taken || pool->bytes - place < bytes)
+    limb_slot **link = &pool->used, *slot = pool->free;
+    size_t offset = 0;
+    for (; *link && (*link)->offset - offset < bytes; link = &(*link)->next)
+        offset = (*link)->offset + (*link)->bytes;
+    if (!slot || pool->bytes - offset < bytes)
         return NULL;
-    pool->free = taken->next;
-    *taken = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, place, bytes, NULL, 0};
-    return *link = taken;
+    pool->free = slot->next;
+    *slot = (limb_slot){{.serial = ++pool->last_serial}, .pool = pool, *link, offset, bytes, NULL, 0};
+    return *link = slot;
 }
 
 void sunder_limb_release(const sunder_limb *limb)
 {
     if (!limb || !limb->serial)
         return;
-    limb_slot *own = (limb_slot *)limb, **link = &own->pool->used;
-    while (*link != own)
+    limb_slot *slot = (limb_slot *)limb, **link = &slot->pool->used;
+    while (*link != slot)
         link = &(*link)->next;
-    *link = own->next;
-    own->limb.serial = 0;
-    own->next = own->pool->free;
-    own->pool->free = own;
+    *link = slot->next;
+    slot->limb.serial = 0;
+    slot->next = slot->pool->free;
+    slot->pool->free = slot;
 }
 
 // Redirects a pointer into one slot's memory to the same place in another's. `pointer` is its address.
@@ -58,7 +58,7 @@ static void rebase_pointer(const void *pointer, const limb_slot *from, const lim
     char *address;
     memcpy(&address, pointer, sizeof address);
     if (address)
-        address = to->pool->block + to->place + (address - (from->pool->block + from->place));
+        address = to->pool->block + to->offset + (address - (from->pool->block + from->offset));
     memcpy((void *)pointer, &address, sizeof address);
 }
 
@@ -71,7 +71,7 @@ sunder_result sunder_limb_copy(sunder_context *context, const sunder_limb *limb,
     sunder_limb_pool *pool;
     TRY(sunder_limb_pool_create(context, 1, source->bytes, &pool));
     limb_slot *slot = su_take_slot(pool, source->bytes);
-    memcpy(pool->block, source->pool->block + source->place, source->bytes);
+    memcpy(pool->block, source->pool->block + source->offset, source->bytes);
     *slot = (limb_slot){*limb, source->mesh, pool, NULL, 0, source->bytes, source->welds, source->weld_count};
     slot->limb.mesh = &slot->mesh;
     slot->limb.next = NULL;

@@ -1,0 +1,125 @@
+// Groups the triangles around a wound into closed surfaces.
+#include "character/cut/carve_groups.h"
+
+#include "geometry/polygon.h"
+
+// No corner of the wound's cell is further out than this.
+#define CELL_RADIUS 1.1
+
+static bool wound_reaches_triangle(const posed_mesh *mesh, const affine *to_wound,
+                                   const posed_triangle *triangle)
+{
+    dvec3 corners[3];
+    for (int k = 0; k < 3; k++)
+        corners[k] = affine_point(to_wound, posed_position(mesh, triangle->corners[k]));
+    return boxes_overlap(box_of_points(corners, 3), (box){splat(-CELL_RADIUS), splat(CELL_RADIUS)}) &&
+           length(su_nearest_on_triangle(corners, splat(0))) < CELL_RADIUS;
+}
+
+// Gives each site its group. `corners` lists the reached triangles' vertices. Reached sites share a group if
+// they share a triangle or are parent and child. A site that is not reached is in its parent's group.
+static sunder_result group_reached_sites(posed_mesh *mesh, const index_array *corners, uint32_t **site_groups,
+                                         uint32_t *count)
+{
+    const site_region *regions = mesh->regions.items;
+    uint32_t *sets;
+    bool *reached;
+    TRY(sets_create(mesh->memory, &sets, mesh->regions.count));
+    TRY(ALLOCATE_ZERO(mesh->memory, reached, mesh->regions.count));
+    TRY(ALLOCATE_NONE(mesh->memory, *site_groups, mesh->regions.count));
+    for (uint32_t i = 0; i < corners->count; i++) {
+        reached[mesh->vertices.items[corners->items[i]].site] = true;
+        sets_join(sets, mesh->vertices.items[corners->items[i]].site,
+                  mesh->vertices.items[corners->items[i - i % 3]].site);
+    }
+    for (uint32_t i = 1; i < mesh->regions.count; i++)
+        if (reached[i] && reached[regions[i].parent])
+            sets_join(sets, i, regions[i].parent);
+    for (uint32_t i = 0; i < mesh->regions.count; i++) {
+        uint32_t *first = &(*site_groups)[sets_find(sets, i)];
+        if (reached[i] && *first == NONE)
+            *first = (*count)++;
+        (*site_groups)[i] = reached[i] ? *first : i ? (*site_groups)[regions[i].parent] : 0;
+    }
+    return SUNDER_OK;
+}
+
+// Adds dividers where a group's skin meets another's. Clears `is_clear` if the wound reaches a divider.
+static sunder_result close_carve_group(mesh_sealer *sealer, const affine *to_wound, index_array *triangles,
+                                       bool *is_clear)
+{
+    posed_mesh *mesh = sealer->mesh;
+    dvec3 normal;
+    TRY(su_find_openings(sealer, triangles));
+    for (uint32_t loop = 0; loop < sealer->border.ends.count; loop++) {
+        TRY(su_triangulate_opening(sealer, loop, &normal));
+        for (uint32_t i = 0; i < sealer->capper.polygon.indices.count; i += 3) {
+            const uint32_t *corners = sealer->capper.polygon.indices.items + i;
+            const posed_triangle divider = {{corners[2], corners[1], corners[0]}, 0};
+            *is_clear &= !wound_reaches_triangle(mesh, to_wound, &divider);
+            TRY(has_welded_corners(mesh, &divider) ? SUNDER_OK
+                                                   : PUSH(mesh->memory, triangles, mesh->triangles.count));
+            TRY(PUSH(mesh->memory, &mesh->triangles, divider));
+        }
+    }
+    return SUNDER_OK;
+}
+
+// Numbers the reached shells, and puts each of their triangles into its first corner's group.
+static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *corners,
+                                          const uint32_t *site_groups, carve_groups *found)
+{
+    uint32_t *shells, *numbers, count = 0;
+    TRY(su_find_skin_shells(mesh, &shells));
+    TRY(ALLOCATE_NONE(mesh->memory, numbers, mesh->vertices.count));
+    for (uint32_t i = 0; i < corners->count; i++)
+        if (numbers[shells[corners->items[i]]] == NONE)
+            numbers[shells[corners->items[i]]] = count++;
+    for (uint32_t i = 0; i < mesh->triangles.count; i++) {
+        posed_triangle *triangle = &mesh->triangles.items[i];
+        uint32_t first = triangle->corners[0], shell = numbers[shells[first]];
+        triangle->section = shell != NONE && has_welded_corners(mesh, triangle) ? NONE : triangle->section;
+        if (shell == NONE || triangle->section == NONE)
+            continue;
+        TRY(PUSH(mesh->memory, &found->triangles[site_groups[mesh->vertices.items[first].site]], i));
+        TRY(PUSH(mesh->memory, &mesh->shell_pairs, first));
+        TRY(PUSH(mesh->memory, &mesh->shell_pairs, shells[first]));
+    }
+    for (uint32_t i = 0; i < mesh->vertices.count; i++)
+        shells[i] = numbers[shells[i]];
+    found->shells = shells;
+    return SUNDER_OK;
+}
+
+sunder_result su_find_carve_groups(mesh_sealer *sealer, const affine *to_model, carve_groups *found)
+{
+    posed_mesh *mesh = sealer->mesh;
+    affine to_wound = affine_inverse(*to_model);
+    index_array corners = {0};
+    uint32_t *site_groups;
+    *found = (carve_groups){0};
+    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
+         triangle++)
+        for (int k = triangle->section != NONE && wound_reaches_triangle(mesh, &to_wound, triangle) ? 0 : 3;
+             k < 3; k++)
+            TRY(PUSH(mesh->memory, &corners, triangle->corners[k]));
+    if (!corners.count)
+        return SUNDER_OK;
+    TRY(su_seal_shells(sealer, &corners));
+    TRY(group_reached_sites(mesh, &corners, &site_groups, &found->count));
+    TRY(ALLOCATE_ZERO(mesh->memory, found->triangles, found->count));
+    TRY(list_group_triangles(mesh, &corners, site_groups, found));
+    bool is_clear = true;
+    found->dividers.first = mesh->triangles.count;
+    for (uint32_t i = 0; found->count > 1 && i < found->count; i++)
+        TRY(close_carve_group(sealer, &to_wound, &found->triangles[i], &is_clear));
+    found->dividers.end = mesh->triangles.count;
+    if (is_clear)
+        return SUNDER_OK;
+    // A divider would be carved too, so all triangles go into one group instead.
+    mesh->triangles.count = found->dividers.end = found->dividers.first;
+    found->count = 1;
+    found->triangles->count = 0;
+    memset(site_groups, 0, mesh->regions.count * sizeof *site_groups);
+    return list_group_triangles(mesh, &corners, site_groups, found);
+}

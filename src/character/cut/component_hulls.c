@@ -1,0 +1,111 @@
+// Gives each component a mass hull for its part of each site.
+#include "character/cut/components.h"
+
+// A hull keeps few vertices, so it is fitted to only this many samples of a site's vertices.
+#define HULL_SAMPLES 32
+// The hull of those samples has at least this fraction of the volume of the hull of all vertices.
+#define SAMPLED_VOLUME_FRACTION 0.8
+
+static bool needs_new_hull(const site_region *region)
+{
+    return region->touched || !region->uncut.hull->shell.vertex_count;
+}
+
+// Fits a hull to the extreme vertices along each axis, and to others at roughly even steps through the list.
+static sunder_result fit_sampled_hull(const posed_mesh *mesh, hull_builder *builder, const uint32_t *vertices,
+                                      uint32_t count, component_hull *entry)
+{
+    dvec3 points[HULL_SAMPLES + 6];
+    uint32_t point_count = 0, extremes[6];
+    float maxima[6];
+    affine to_bone = affine_inverse(affine_from_matrix(mesh->regions.items[entry->site].uncut.bone));
+    for (int k = 0; k < 6; k++) {
+        extremes[k] = vertices[0];
+        maxima[k] = -FLT_MAX;
+    }
+    for (const uint32_t *vertex = vertices; count > HULL_SAMPLES && vertex < vertices + count; vertex++) {
+        sunder_vec3 point = mesh->positions.items[*vertex];
+        const float values[6] = {point.x, point.y, point.z, -point.x, -point.y, -point.z};
+        for (int k = 0; k < 6; k++) {
+            extremes[k] = values[k] > maxima[k] ? *vertex : extremes[k];
+            maxima[k] = values[k] > maxima[k] ? values[k] : maxima[k];
+        }
+    }
+    for (int k = 0; k < 6; k++)
+        points[point_count++] = affine_point(&to_bone, posed_position(mesh, extremes[k]));
+    for (uint64_t i = 0, steps = min_u32(count, HULL_SAMPLES); i < steps; i++) {
+        uint64_t jitter = count > HULL_SAMPLES ? (mix_bits(i) >> 32) * count >> 32 : 0;
+        points[point_count++] =
+            affine_point(&to_bone, posed_position(mesh, vertices[(i * count + jitter) / steps]));
+    }
+    return su_measure_bulk(builder, points, point_count, &entry->hull);
+}
+
+// Divides each region group's mass among its new hulls by volume, which is what their `mass` holds so far.
+// The mass of any volume that a wound has removed is lost.
+static sunder_result distribute_region_mass(const posed_mesh *mesh, component_set *components)
+{
+    struct group_total {
+        double mass, new_volume, old_volume;
+    } * totals;
+    const site_region *regions = mesh->regions.items;
+    TRY(ALLOCATE_ZERO(mesh->memory, totals, mesh->regions.count));
+    for (const site_region *region = regions; region < END_OF(mesh->regions); region++) {
+        totals[region->group].mass += region->uncut.hull->mass;
+        totals[region->group].old_volume += SAMPLED_VOLUME_FRACTION * region->uncut.hull->shell.volume;
+    }
+    for (const component_hull *entry = components->hulls.items; entry < END_OF(components->hulls); entry++)
+        if (needs_new_hull(&regions[entry->site]))
+            totals[regions[entry->site].group].new_volume += entry->hull.mass;
+    for (component_hull *entry = components->hulls.items; entry < END_OF(components->hulls); entry++) {
+        const struct group_total *total = &totals[regions[entry->site].group];
+        if (needs_new_hull(&regions[entry->site]))
+            entry->hull.mass *= total->mass / maximum(maximum(total->new_volume, total->old_volume), DBL_MIN);
+    }
+    return SUNDER_OK;
+}
+
+// Adds a component's hulls. `runs` and `vertices` are scratch, with room for all runs and all vertices.
+static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *components, uint32_t index,
+                                         hull_builder *builder, key_value *runs, uint32_t *vertices)
+{
+    uint32_t run_count = 0;
+    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, index)
+    runs[run_count++] =
+        (key_value){site_of(mesh, run->first), (uint32_t)(run - components->vertex_runs.items)};
+    TRY(su_sort(mesh->memory, runs, run_count));
+    for (uint32_t first = 0, end; first < run_count; first = end) {
+        uint32_t site = (uint32_t)runs[first].key, count = 0;
+        end = run_end(runs, run_count, first);
+        TRY(PUSH(mesh->memory, &components->hulls,
+                 (component_hull){index, site, *mesh->regions.items[site].uncut.hull}));
+        if (!needs_new_hull(&mesh->regions.items[site]))
+            continue;
+        for (uint32_t i = first; i < end; i++) {
+            const keyed_run run = components->vertex_runs.items[runs[i].value];
+            for (uint32_t vertex = run.first; vertex < run.end; vertex++)
+                vertices[count++] = vertex;
+        }
+        TRY(fit_sampled_hull(mesh, builder, vertices, count, END_OF(components->hulls) - 1));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_measure_component_hulls(const posed_mesh *mesh, component_set *components)
+{
+    hull_builder builder = {.memory = mesh->memory};
+    uint32_t *vertices;
+    key_value *runs;
+    TRY(su_group_vertex_runs(mesh, components));
+    TRY(ALLOCATE(mesh->memory, vertices, mesh->vertices.count));
+    TRY(ALLOCATE(mesh->memory, runs, components->vertex_runs.count));
+    TRY(RESERVE(mesh->memory, &components->hulls, mesh->regions.count + 16));
+    for (uint32_t i = 0; i < components->count; i++)
+        TRY(add_component_hulls(mesh, components, i, &builder, runs, vertices));
+    TRY(ALLOCATE(mesh->memory, components->posed_hulls, components->hulls.count));
+    for (uint32_t i = 0; i < components->hulls.count; i++) {
+        const component_hull *entry = &components->hulls.items[i];
+        components->posed_hulls[i] = (posed_hull){&entry->hull, mesh->regions.items[entry->site].uncut.bone};
+    }
+    return distribute_region_mass(mesh, components);
+}

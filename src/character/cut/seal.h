@@ -1,0 +1,39 @@
+// Finds and closes the openings of a posed mesh, because only closed skin can be cut.
+#ifndef SUNDER_CHARACTER_CUT_SEAL_H
+#define SUNDER_CHARACTER_CUT_SEAL_H
+
+#include "character/cut/posed_mesh.h"
+#include "geometry/capper.h"
+#include "geometry/loops.h"
+
+// The range of triangles that closes one hole.
+typedef struct hole_cap {
+    uint32_t first, end;
+} hole_cap;
+
+// The scratch memory of one cut.
+typedef struct mesh_sealer {
+    posed_mesh *mesh;
+    loop_finder border;
+    loop_capper capper;
+    ARRAY(hole_cap) caps; // Those that su_seal_shells() has added.
+} mesh_sealer;
+
+static inline mesh_sealer make_mesh_sealer(posed_mesh *mesh)
+{
+    return (mesh_sealer){mesh, .border.memory = mesh->memory, .capper.polygon.memory = mesh->memory};
+}
+
+// Gives each vertex the lowest weld of its shell, which is its connected surface.
+sunder_result su_find_skin_shells(const posed_mesh *mesh, uint32_t **shells);
+// Finds the boundary loops of some triangles, and leaves them in `border`, labelled with vertices.
+sunder_result su_find_openings(mesh_sealer *sealer, const index_array *triangles);
+// Triangulates one of those loops, in its own winding, and gives its normal. The triangles are left in
+// `capper.polygon`.
+sunder_result su_triangulate_opening(mesh_sealer *sealer, uint32_t loop, dvec3 *normal);
+// Closes the shells that these vertices are on.
+sunder_result su_seal_shells(mesh_sealer *sealer, const index_array *vertices);
+// Removes the caps of which no triangle has been cut, and empties the list of caps.
+void su_remove_uncut_caps(mesh_sealer *sealer);
+
+#endif

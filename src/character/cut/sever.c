@@ -1,0 +1,151 @@
+// Severs a bone of a character that has been cut, where the asset's baked caps may no longer fit. The limb's
+// skin is separated from the rest, and both openings are capped.
+#include "character/cut/components.h"
+#include "character/cut/seal.h"
+
+enum {
+    BODY_COMPONENT,
+    LIMB_COMPONENT
+};
+
+typedef struct severed_joint {
+    posed_mesh *mesh;
+    uint32_t site, end; // The limb's sites are those from `site` up to `end`.
+    uint8_t *users;     // For each weld, a bit for each component that has a triangle there.
+} severed_joint;
+
+// A triangle belongs to the component of its first corner.
+static uint32_t component_of_vertex(const severed_joint *joint, uint32_t vertex)
+{
+    uint32_t site = site_of(joint->mesh, vertex);
+    return site >= joint->site && site < joint->end ? LIMB_COMPONENT : BODY_COMPONENT;
+}
+
+static sunder_result find_weld_users(severed_joint *joint)
+{
+    const posed_mesh *mesh = joint->mesh;
+    TRY(ALLOCATE_ZERO(mesh->memory, joint->users, mesh->vertices.count));
+    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
+         triangle++)
+        for (int k = 0; triangle->section != NONE && k < 3; k++)
+            joint->users[weld_of(mesh, triangle->corners[k])] |=
+                (uint8_t)(1u << component_of_vertex(joint, triangle->corners[0]));
+    return SUNDER_OK;
+}
+
+// The seam is where the limb's skin meets the body's.
+static bool is_on_seam(const severed_joint *joint, uint32_t vertex)
+{
+    return joint->users[weld_of(joint->mesh, vertex)] == (1u << BODY_COMPONENT | 1u << LIMB_COMPONENT);
+}
+
+// Closes the holes that the seam runs into, and no others.
+static sunder_result seal_holes_on_seam(const severed_joint *joint, mesh_sealer *sealer)
+{
+    posed_mesh *mesh = joint->mesh;
+    index_array seam = {0}, all = {0};
+    for (uint32_t i = 0; i < mesh->triangles.count; i++)
+        TRY(PUSH(mesh->memory, &all, i));
+    TRY(su_find_openings(sealer, &all));
+    for (uint32_t i = 0; i < sealer->border.labels.count; i++)
+        if (is_on_seam(joint, sealer->border.labels.items[i]))
+            TRY(PUSH(mesh->memory, &seam, sealer->border.labels.items[i]));
+    TRY(seam.count ? su_seal_shells(sealer, &seam) : SUNDER_OK);
+    for (const hole_cap *cap = sealer->caps.items; cap < END_OF(sealer->caps); cap++) {
+        bool on_seam = false;
+        for (uint32_t corner = 3 * cap->first; corner < 3 * cap->end; corner++)
+            on_seam |= is_on_seam(joint, mesh->triangles.items[corner / 3].corners[corner % 3]);
+        for (uint32_t i = cap->first; !on_seam && i < cap->end; i++)
+            mesh->triangles.items[i].section = NONE;
+    }
+    return SUNDER_OK;
+}
+
+// Caps one boundary loop of the limb, once for each component. `copies` is scratch, one for each vertex.
+static sunder_result cap_seam_loop(const severed_joint *joint, mesh_sealer *sealer, uint32_t loop,
+                                   uint32_t *copies)
+{
+    posed_mesh *mesh = joint->mesh;
+    dvec3 normal;
+    uint32_t corners[3];
+    TRY(su_triangulate_opening(sealer, loop, &normal));
+    const index_array *indices = &sealer->capper.polygon.indices;
+    for (int is_limb = 0; is_limb < 2; is_limb++) {
+        plane_axes facing = axes_from_normal(is_limb ? negate(normal) : normal);
+        for (uint32_t i = 0; i < indices->count; i++)
+            copies[indices->items[i]] = NONE;
+        for (uint32_t i = 0; i < indices->count; i++) {
+            uint32_t *vertex = &copies[indices->items[i]];
+            TRY(*vertex == NONE ? su_add_interior_vertex(mesh, indices->items[i], &facing, vertex)
+                                : SUNDER_OK);
+            mesh->vertices.items[*vertex].site =
+                (uint16_t)(is_limb ? joint->site : mesh->regions.items[joint->site].parent);
+            corners[is_limb ? 2 - i % 3 : i % 3] = *vertex;
+            if (i % 3 == 2)
+                TRY(add_posed_triangle(mesh, corners[0], corners[1], corners[2],
+                                       su_get_cut_section(mesh, SUNDER_INTERIOR)));
+        }
+    }
+    return SUNDER_OK;
+}
+
+// Caps each boundary loop of the limb that touches the seam.
+static sunder_result cap_seam(const severed_joint *joint, mesh_sealer *sealer)
+{
+    const posed_mesh *mesh = joint->mesh;
+    index_array limb = {0};
+    uint32_t *copies;
+    for (uint32_t i = 0; i < mesh->triangles.count; i++)
+        if (mesh->triangles.items[i].section != NONE &&
+            component_of_vertex(joint, mesh->triangles.items[i].corners[0]) == LIMB_COMPONENT)
+            TRY(PUSH(mesh->memory, &limb, i));
+    TRY(su_find_openings(sealer, &limb));
+    TRY(ALLOCATE(mesh->memory, copies, mesh->vertices.count));
+    for (uint32_t loop = 0; loop < sealer->border.ends.count; loop++) {
+        bool on_seam = false;
+        for (uint32_t i = loop_start(&sealer->border, loop); i < sealer->border.ends.items[loop]; i++)
+            on_seam |= is_on_seam(joint, sealer->border.labels.items[i]);
+        TRY(on_seam ? cap_seam_loop(joint, sealer, loop, copies) : SUNDER_OK);
+    }
+    return SUNDER_OK;
+}
+
+// Gives a triangle its own copy of each corner in the other component, as on an earlier cut's cap.
+static sunder_result copy_straddling_corners(const severed_joint *joint)
+{
+    posed_mesh *mesh = joint->mesh;
+    for (uint32_t i = 0; i < 3 * mesh->triangles.count; i++) {
+        uint32_t *corners = mesh->triangles.items[i / 3].corners;
+        if (mesh->triangles.items[i / 3].section == NONE ||
+            component_of_vertex(joint, corners[i % 3]) == component_of_vertex(joint, corners[0]))
+            continue;
+        TRY(su_add_vertex_copy(mesh, corners[i % 3], &corners[i % 3]));
+        mesh->vertices.items[corners[i % 3]].site = mesh->vertices.items[corners[0]].site;
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asset, uint32_t site,
+                            component_set *components)
+{
+    severed_joint joint = {mesh, site, asset->sites.items[site].end, NULL};
+    mesh_sealer sealer = make_mesh_sealer(mesh);
+    TRY(find_weld_users(&joint));
+    TRY(seal_holes_on_seam(&joint, &sealer));
+    TRY(find_weld_users(&joint));
+    TRY(cap_seam(&joint, &sealer));
+    TRY(copy_straddling_corners(&joint));
+    TRY(ALLOCATE_NONE(mesh->memory, components->of_vertex, mesh->vertices.count));
+    components->count = 1;
+    components->root = BODY_COMPONENT;
+    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
+         triangle++) {
+        for (int k = 0; triangle->section != NONE && k < 3; k++) {
+            uint32_t index = components->of_vertex[triangle->corners[k]] =
+                component_of_vertex(&joint, triangle->corners[0]);
+            components->count = max_u32(components->count, index + 1);
+        }
+    }
+    mesh->is_cut = true;
+    return SUNDER_OK;
+}

@@ -1,0 +1,94 @@
+// Lists, gathers and skins the parts of a character that are visible.
+#include "character/runtime/character.h"
+
+static inline bool is_patch_visible(const sunder_character *character, condition when)
+{
+    if (character->asset->settings.hides_by_scale)
+        return when.kind <= PATCH_PROP && level_matches(character, when);
+    return is_patch_attached(character, when);
+}
+
+// The character may be NULL, or not initialised.
+#define FOR_VISIBLE_PATCHES(visible, character)                                                         \
+    for (const patch *(visible) = (character) && (character)->asset ? (character)->asset->patches.items \
+                                                                    : NULL,                             \
+                     *end_ = (visible) ? (visible) + (character)->asset->patches.count : NULL;          \
+         (visible) != end_; (visible)++)                                                                \
+        if (is_patch_visible(character, (visible)->when))
+
+uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_index_range *ranges)
+{
+    uint32_t count = 0;
+    if (cut_mesh_of(character)) {
+        for (const sunder_section *section = character->info.part->sections.items;
+             count < character->info.part->sections.count; section++)
+            ranges[count++] = (sunder_index_range){NONE, section->render_material, section->first_index,
+                                                   section->index_count};
+        return count;
+    }
+    FOR_VISIBLE_PATCHES(visible, character)
+    ranges[count++] = (sunder_index_range){
+        visible->layer, character->asset->part->sections.items[visible->section].render_material,
+        visible->first_in_layer, visible->index_count};
+    return count;
+}
+
+uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
+                                 sunder_section *sections)
+{
+    uint32_t count = 0, end = 0, last_section = NONE;
+    if (cut_mesh_of(character)) {
+        const sunder_part *part = character->info.part;
+        for (; count < part->sections.count; count++)
+            sections[count] = part->sections.items[count];
+        for (; end < part->indices.count; end++)
+            indices[end] = part->indices.items[end];
+        return count;
+    }
+    FOR_VISIBLE_PATCHES(visible, character)
+    {
+        const sunder_part *part = character->asset->part;
+        if (visible->section != last_section)
+            sections[count++] =
+                (sunder_section){part->sections.items[visible->section].render_material, end, 0,
+                                 part->sections.items[visible->section].render_material_name};
+        memcpy(indices + end, part->indices.items + visible->first_index,
+               visible->index_count * sizeof *indices);
+        sections[count - 1].index_count += visible->index_count;
+        end += visible->index_count;
+        last_section = visible->section;
+    }
+    return count;
+}
+
+void sunder_character_skin(const sunder_character *character, const sunder_matrix *palette,
+                           const float *morph_weights, sunder_vec3 *positions, sunder_vec3 *normals,
+                           float *tangents)
+{
+    if (cut_mesh_of(character)) {
+        sunder_part_skin(character->info.part, palette, morph_weights, positions, normals, tangents);
+        return;
+    }
+    FOR_VISIBLE_PATCHES(visible, character)
+    {
+        size_t first = visible->first_vertex;
+        su_skin_range(character->asset->part, palette, morph_weights, visible->first_vertex,
+                      visible->vertex_count, positions + first, normals ? normals + first : NULL,
+                      tangents ? tangents + 4 * first : NULL);
+    }
+}
+
+void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices)
+{
+    const sunder_character_asset *asset = character && !cut_mesh_of(character) ? character->asset : NULL;
+    for (uint32_t bone = 0;
+         asset && asset->settings.hides_by_scale && bone < asset->part->skeleton->info.bone_count; bone++) {
+        uint32_t severed = asset->bone_sites[bone];
+        if (!character->sites[severed].gone)
+            continue;
+        while (character->sites[asset->sites.items[severed].parent].gone)
+            severed = asset->sites.items[severed].parent;
+        matrices[bone] = affine_to_matrix(
+            (affine){affine_scaling(0).linear, load3(matrices[asset->sites.items[severed].bone].columns[3])});
+    }
+}

@@ -1,0 +1,114 @@
+// Poses, merges and stores the wounds that a character lists for a shader.
+#include "character/runtime/character.h"
+
+// Wounds on different sites move apart in a pose, so merging counts them as this many times as far apart.
+#define OTHER_SITE_PENALTY 4
+
+static affine wound_skinning_map(const sunder_part *part, const shader_wound *wound,
+                                 const sunder_matrix *bones)
+{
+    static const uint16_t IN_ORDER[SUNDER_MAX_INFLUENCES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    sunder_matrix palette[SUNDER_MAX_INFLUENCES];
+    for (int i = 0; i < SUNDER_MAX_INFLUENCES && wound->weights[i] > 0; i++) {
+        const sunder_joint *joint = &part->joints.items[wound->joints[i]];
+        palette[i] = affine_to_matrix(
+            affine_mul(affine_from_matrix(&bones[joint->bone]), affine_from_matrix(&joint->inverse_bind)));
+    }
+    return su_blend_joints(palette, IN_ORDER, wound->weights, SUNDER_MAX_INFLUENCES);
+}
+
+affine su_wound_to_model(const sunder_part *part, const shader_wound *wound, const sunder_matrix *bones)
+{
+    return affine_mul(wound_skinning_map(part, wound, bones), wound->to_mesh);
+}
+
+// The map from model space to wound space. If the wound has collapsed, it maps every point outside the wound.
+static affine model_to_wound(const sunder_part *part, const shader_wound *wound, const sunder_matrix *bones)
+{
+    return invert_or_collapse(su_wound_to_model(part, wound, bones), splat(2));
+}
+
+uint32_t sunder_character_get_wounds(const sunder_character *character, const sunder_matrix *matrices,
+                                     sunder_wound_shape wounds[SUNDER_MAX_WOUNDS])
+{
+    uint32_t count = character && character->cuts && wounds ? character->cuts->wounds.count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const shader_wound *wound = &character->cuts->wounds.items[i];
+        const sunder_part *part = character->asset->part;
+        wounds[i] = (sunder_wound_shape){.sharpness = wound->sharpness};
+        store_affine_rows(wounds[i].from_rest,
+                          model_to_wound(part, wound, part->skeleton->info.rest_matrices));
+        store_affine_rows(wounds[i].from_pose,
+                          model_to_wound(part, wound, matrices ? matrices : character->matrices));
+        store_affine_rows(wounds[i].to_core, wound->to_core);
+    }
+    return count;
+}
+
+// Fits one wound over two, given their maps to model space at rest. It is skinned as the first is.
+static shader_wound merge_wounds(const sunder_part *part, shader_wound first, const shader_wound *second,
+                                 const affine to_model[2])
+{
+    dvec3 half = scale(sub(to_model[1].offset, to_model[0].offset), 0.5), axes[3];
+    tensor covariance = tensor_add_outer((tensor){0}, half, 2);
+    double variances[3];
+    for (int i = 0; i < 2; i++) {
+        const matrix *radii = &to_model[i].linear;
+        covariance = tensor_add_outer(tensor_add_outer(covariance, radii->x, 0.6), radii->y, 0.6);
+        covariance = tensor_add_outer(covariance, radii->z, 0.6);
+    }
+    su_principal_axes(covariance, variances, axes);
+    for (int i = 0; i < 3; i++)
+        axes[i] = scale(axes[i], sqrt(maximum(variances[i], 0)));
+    // A slash is thinnest along Y.
+    affine merged = {{axes[0], axes[2], negate(axes[1])}, add(to_model[0].offset, half)};
+    first.to_core = affine_mul(first.to_core, affine_mul(affine_inverse(to_model[0]), merged));
+    first.to_mesh = affine_mul(
+        affine_inverse(wound_skinning_map(part, &first, part->skeleton->info.rest_matrices)), merged);
+    first.sharpness = (float)minimum(first.sharpness, second->sharpness);
+    return first;
+}
+
+void su_add_shader_wound(const sunder_part *part, wound_list *wounds, const shader_wound *added)
+{
+    if (wounds->count < SUNDER_MAX_WOUNDS) {
+        wounds->items[wounds->count++] = *added;
+        return;
+    }
+    affine to_model[SUNDER_MAX_WOUNDS + 1];
+    uint32_t first = 0, second = 1;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i <= SUNDER_MAX_WOUNDS; i++) {
+        const shader_wound *wound = i < SUNDER_MAX_WOUNDS ? &wounds->items[i] : added;
+        to_model[i] = su_wound_to_model(part, wound, part->skeleton->info.rest_matrices);
+        for (uint32_t k = 0; k < i; k++) {
+            double distance = length(sub(to_model[i].offset, to_model[k].offset)) *
+                              (wound->site == wounds->items[k].site ? 1 : OTHER_SITE_PENALTY);
+            first = distance < least ? k : first;
+            second = distance < least ? i : second;
+            least = minimum(least, distance);
+        }
+    }
+    shader_wound merged =
+        merge_wounds(part, wounds->items[first], second < SUNDER_MAX_WOUNDS ? &wounds->items[second] : added,
+                     (affine[]){to_model[first], to_model[second]});
+    if (affine_is_finite(merged.to_mesh) && affine_is_finite(merged.to_core))
+        wounds->items[first] = merged;
+    if (second < SUNDER_MAX_WOUNDS)
+        wounds->items[second] = *added;
+}
+
+void su_code_shader_wound(codec *stream, const sunder_character_asset *asset, shader_wound *wound)
+{
+    CODE_DOUBLES(stream, wound->to_mesh);
+    CODE_DOUBLES(stream, wound->to_core);
+    su_code(stream, wound->joints, sizeof *wound->joints, SUNDER_MAX_INFLUENCES);
+    CODE_FLOATS(stream, wound->weights);
+    CODE(stream, wound->site);
+    CODE(stream, wound->sharpness);
+    su_expect(stream, affine_is_finite(wound->to_mesh) && affine_is_finite(wound->to_core) &&
+                          wound->site < asset->sites.count && wound->sharpness >= 0 && wound->sharpness <= 1);
+    for (int i = 0; i < SUNDER_MAX_INFLUENCES; i++)
+        su_expect(stream, wound->joints[i] < asset->part->joints.count && wound->weights[i] >= 0 &&
+                              wound->weights[i] <= 1);
+}

@@ -1,0 +1,61 @@
+// Writes the changes to a character into its world's log.
+#include "world/characters/commands.h"
+
+sunder_result su_check_changeable(sunder_context *context, const sunder_character *character)
+{
+    TRY(su_check_character(context, character));
+    REQUIRE(context, !is_replayed(character),
+            "the character's world follows a log; change the character in the world that writes the log");
+    return SUNDER_OK;
+}
+
+void su_code_command(codec *stream, void *object)
+{
+    character_command *command = object;
+    const sunder_character_asset *asset = command->character->asset;
+    su_code_small(stream, &command->kind, COMMAND_KIND_COUNT);
+    if (command->kind == COMMAND_SET_SITE || command->kind == COMMAND_SEVER)
+        su_code_small(stream, &command->site, asset->sites.count);
+    if (command->kind == COMMAND_SET_SITE) {
+        CODE(stream, command->state.level);
+        CODE(stream, command->state.health);
+        su_expect(stream, is_site_state_valid(asset, command->site, &command->state));
+    }
+    if (command->kind == COMMAND_SEVER || command->kind == COMMAND_RESET)
+        CODE(stream, command->rng_state);
+    if (command->kind == COMMAND_SEVER) {
+        su_code_kick(stream, &command->kick);
+        su_expect(stream, severs(asset, command->site) && su_check_kick(NULL, &command->kick) == SUNDER_OK);
+    }
+    if (command->kind == COMMAND_ADD_WOUND)
+        su_code_shader_wound(stream, asset, command->wound);
+    if (command->kind == COMMAND_CUT && !stream->source)
+        su_code_cut_job(stream, command->job);
+    if (command->kind == COMMAND_RESTORE && !stream->source)
+        NEST_BLOB(stream, sunder_character_snapshot_size, sunder_character_save, command->character);
+}
+
+size_t su_command_bytes(character_command command)
+{
+    codec stream = {0};
+    if (command.character->owner)
+        su_code_command(&stream, &command);
+    return SMALL_COMMAND_BYTES + stream.offset;
+}
+
+sunder_result su_reserve_commands(sunder_context *context, const sunder_character *character,
+                                  size_t log_bytes, uint32_t limb_count)
+{
+    const world_character *owner = character->owner;
+    return owner ? end_call(context, su_reserve_log_and_pieces(owner->world, log_bytes, limb_count))
+                 : SUNDER_OK;
+}
+
+void su_log_command(character_command command)
+{
+    const world_character *owner = command.character->owner;
+    command.state = command.character->sites[command.site];
+    command.rng_state = command.character->rng.state;
+    if (owner)
+        su_log(owner->world, RECORD_CHARACTER, owner->key, su_code_command, &command);
+}

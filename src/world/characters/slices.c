@@ -1,0 +1,122 @@
+// Slices the characters and limbs of a world that a blade reaches.
+#include "world/characters/carvings.h"
+
+#include "world/characters/commands.h"
+
+// Skin may lie outside a body's shapes by this fraction of their size.
+#define SKIN_OVERHANG 0.5
+
+static bool blade_may_reach_skin(const sunder_blade *blade, box bounds)
+{
+    dvec3 seeds[2];
+    return su_blade_sites(blade, box_expand(bounds, SKIN_OVERHANG * box_max_extent(bounds)), seeds);
+}
+
+static transform limb_placement(const world_piece *limb)
+{
+    return (transform){limb->pose.position, limb->pose.rotation, limb->scale};
+}
+
+static box hit_box_bounds(const world_character *character)
+{
+    box bounds = empty_box();
+    for (uint32_t i = 0; i < character->asset.body_count; i++) {
+        const world_piece *body = character->boxes[i].piece;
+        transform frame = character->view.is_ragdoll ? body->pose : bone_body_pose(character, body->bone);
+        bounds = character->boxes[i].gone ? bounds : box_union(bounds, transform_box(&frame, body->bounds));
+    }
+    return bounds;
+}
+
+sunder_result su_begin_carvings(sunder_context *context, sunder_world *world, const sunder_blade *blade,
+                                arena *memory, carving_array *slices)
+{
+    TRY(RESERVE(memory, slices, world->characters->limbs.count + world->characters->all.count));
+    for (uint32_t i = 0; i < world->characters->limbs.count; i++) {
+        const world_piece *piece = world->characters->limbs.items[i];
+        if (piece->state == PIECE_FADING ||
+            !blade_may_reach_skin(blade, transform_box(&piece->pose, piece->bounds)))
+            continue;
+        cut_job *job = NULL;
+        transform placement = limb_placement(piece);
+        sunder_result result = su_begin_limb_slice(context, piece->limb->source, &placement, blade, &job);
+        slices->items[slices->count++] = (character_slice){(sunder_job *)job, 0, piece->serial};
+        TRY(result);
+    }
+    for (uint32_t i = 0; i < world->characters->all.count; i++) {
+        const world_character *character = world->characters->all.items[i];
+        box bounds = hit_box_bounds(character);
+        if (!character->live || !(box_max_extent(bounds) > 0) || !blade_may_reach_skin(blade, bounds))
+            continue;
+        slices->items[slices->count] = (character_slice){NULL, character->id, 0};
+        TRY(sunder_character_begin_slice(context, character->live, blade,
+                                         &slices->items[slices->count++].job));
+    }
+    return SUNDER_OK;
+}
+
+sunder_result su_step_carvings(sunder_context *context, const carving_array *slices, bool *done)
+{
+    uint32_t next = 0;
+    while (next < slices->count && slices->items[next].job->done)
+        next++;
+    *done = next == slices->count;
+    return *done ? SUNDER_OK : sunder_job_step(context, slices->items[next].job, NULL);
+}
+
+sunder_result su_prepare_carvings(sunder_world *world, const carving_array *slices, size_t log_bytes)
+{
+    uint32_t limb_count = 0;
+    for (const character_slice *slice = slices->items; slice < END_OF(*slices); slice++) {
+        cut_job *job = (cut_job *)slice->job;
+        size_t bytes = 0;
+        if (su_look_up(world, ENTRY_CHARACTER, slice->character))
+            TRY(su_prepare_cut(job, &bytes));
+        log_bytes += bytes;
+        limb_count += job->components.count;
+    }
+    return su_reserve_log_and_pieces(world, log_bytes, limb_count);
+}
+
+// The hulls of the new pieces overlap, so they begin by avoiding each other, as the limb avoided its
+// character.
+static void replace_limb_in_world(sunder_world *world, world_piece *piece, cut_job *job)
+{
+    loose_limb desc = *piece->limb;
+    spatial_vector velocity = piece->velocity;
+    uint64_t tag = piece->tag;
+    job->pose.model = limb_placement(piece);
+    su_remove_piece(world, piece);
+    for (uint32_t i = 0; i < job->components.count; i++) {
+        size_t bytes = su_piece_bytes(job, i);
+        limb_slot *slot = bytes ? su_take_world_limb_slot(world, bytes) : NULL;
+        if (!slot)
+            continue;
+        desc.source = su_build_limb_piece(job, i, velocity, slot);
+        su_add_limb(world, &desc,
+                    desc.avoidance.name ? max_u32(desc.steps_left, 1) * world->desc.step_seconds : 0, tag);
+    }
+}
+
+bool su_apply_carvings(sunder_world *world, const carving_array *slices)
+{
+    bool any = false;
+    for (const character_slice *slice = slices->items; slice < END_OF(*slices); slice++) {
+        bool changed = false;
+        if (su_look_up(world, ENTRY_CHARACTER, slice->character))
+            attempt(world, sunder_job_apply(world->context, slice->job, &changed));
+        for (uint32_t i = 0; slice->serial && !changed && has_cut_anything((cut_job *)slice->job) &&
+                             i < world->characters->limbs.count;
+             i++)
+            if ((changed = world->characters->limbs.items[i]->serial == slice->serial))
+                replace_limb_in_world(world, world->characters->limbs.items[i], (cut_job *)slice->job);
+        any |= changed;
+    }
+    return any;
+}
+
+void su_end_carvings(const carving_array *slices)
+{
+    for (uint32_t i = 0; i < slices->count; i++)
+        sunder_job_destroy(slices->items[i].job);
+}
