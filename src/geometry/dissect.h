@@ -45,9 +45,9 @@ typedef struct cap {
 typedef struct cell_piece {
     box bounds;
     dvec3 origin;
-    moments volume; // Relative to `origin`.
-    uint32_t lot, body;
-    uint32_t site; // The index of its cell's site in the caller's array.
+    moments volume;     // Relative to `origin`.
+    uint32_t lot, body; // Its material group and body in the solid.
+    uint32_t site;      // The index of its cell's site in the caller's array.
     uint32_t first_facet, facet_count;
 } cell_piece;
 

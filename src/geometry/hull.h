@@ -32,10 +32,10 @@ typedef struct hull_builder {
 // hull. It has no vertices if the points are coplanar.
 sunder_result su_hull(hull_builder *builder, const dvec3 *points, uint32_t count, hull *result);
 
-static inline void hull_triangle(const hull *shape, uint32_t first_index, dvec3 corners[3])
+static inline void hull_triangle(const hull *convex, uint32_t first_index, dvec3 corners[3])
 {
     for (uint32_t i = 0; i < 3; i++)
-        corners[i] = to_dvec3(shape->vertices[shape->indices[first_index + i]]);
+        corners[i] = to_dvec3(convex->vertices[convex->indices[first_index + i]]);
 }
 
 // If two hulls overlap, cuts both back to a plane through the overlap. `offset` leads from the first one's

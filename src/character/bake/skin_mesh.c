@@ -33,7 +33,7 @@ sunder_result su_load_skin_mesh(sunder_context *context, arena *memory, const su
 {
     sunder_vec3 *points;
     *mesh = (skin_mesh){memory, source, su_vertex_layout(su_attributes_of_part(source)), .size = size,
-                        .weld = {memory, &mesh->points}};
+                        .weld = {.memory = memory, .points = &mesh->points}};
     TRY(su_rest_positions(context, memory, source, &points, &mesh->palette));
     TRY(RESIZE(memory, &mesh->vertices, source->vertex_count));
     TRY(map_reset(memory, &mesh->weld.indices, source->vertex_count));
