@@ -9,7 +9,7 @@ static const blob_format BREAKABLE_BLOB = {{'B', 'R', 'K', 'B'}, 1, "breakable"}
 // The fewest bytes that each record takes, so that a false count is refused before it is allocated.
 enum {
     MATERIAL_BYTES = 81,
-    LOOK_BYTES = 13,
+    FORMAT_BYTES = 13,
     BLOB_CHUNK_BYTES = 104,
     BLOB_BOND_BYTES = 108,
     SECTION_BYTES = 12
@@ -58,7 +58,7 @@ static void code_bond(codec *stream, sunder_bond *bond)
 
 static void code_meshes(codec *stream, sunder_breakable *breakable)
 {
-    CODE_ARRAY(stream, breakable->looks, LOOK_BYTES);
+    CODE_ARRAY(stream, breakable->looks, FORMAT_BYTES);
     for (uint32_t i = 0; i < breakable->looks.count; i++) {
         CODE(stream, breakable->looks.items[i].render_material);
         CODE(stream, breakable->looks.items[i].attributes);

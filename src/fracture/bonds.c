@@ -6,7 +6,7 @@
 
 // Where bodies overlap, so do their cut faces. The overlap is sampled by this many rays, through a slab as
 // thick as this fraction of the face's size.
-#define FACE_COLUMNS 48
+#define FACE_RAYS 48
 #define FACE_THICKNESS 1e-3
 
 typedef struct bond_pass {
@@ -54,7 +54,7 @@ static sunder_result sample_faces(bond_builder *builder, const uint32_t *links, 
                 bounds,
                 in_axes(&axes, sub(point_position(&state->cut, link_points(state, link)[k]), origin)));
     }
-    su_columns_begin(&builder->grid, axes, origin, bounds, FACE_COLUMNS, links[0]);
+    su_columns_begin(&builder->grid, axes, origin, bounds, FACE_RAYS, links[0]);
     for (uint32_t i = 0; i < count; i++) {
         const piece_link *link = &state->links.items[links[i]];
         for (uint32_t k = 0; k < link->index_count; k += 3) {

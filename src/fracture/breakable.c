@@ -6,7 +6,7 @@ sunder_result su_new_breakable(sunder_context *context, sunder_breakable **break
     return end_call(context, CREATE(context, *breakable));
 }
 
-sunder_result su_copy_looks(const look_array *looks, sunder_breakable *breakable)
+sunder_result su_copy_formats(const look_array *looks, sunder_breakable *breakable)
 {
     for (uint32_t i = 0; i < looks->count; i++) {
         look copy = looks->items[i];
@@ -115,22 +115,22 @@ bool sunder_breakable_get_section(const sunder_breakable *breakable, uint32_t in
         return false;
     const section *range = &breakable->sections.items[index];
     const sunder_chunk *chunk = &breakable->chunks.items[range->chunk];
-    look material = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
-                                        : breakable->looks.items[range->look];
+    look format = range->look == NONE ? (look){SUNDER_INTERIOR, BASIC_ATTRIBUTES, "interior"}
+                                      : breakable->looks.items[range->look];
     const float *first = breakable->vertices.items + (size_t)range->first_vertex * vertex_floats(breakable);
 
     *mesh = sunder_mesh_default();
     mesh->vertex_count = range->vertex_count;
     mesh->positions = (sunder_view){first, breakable->info.vertex_stride};
     for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (which == ATTRIBUTE_NORMAL || material.attributes & ATTRIBUTE_BIT(which))
+        if (which == ATTRIBUTE_NORMAL || format.attributes & ATTRIBUTE_BIT(which))
             *attribute_view(mesh, which) =
                 (sunder_view){first + 3 + breakable->layout.offsets[which], mesh->positions.stride};
     mesh->indices = breakable->indices.items + range->first_index;
     mesh->index_count = range->index_count;
     memcpy(&mesh->transform[12], &chunk->centre, sizeof chunk->centre);
-    mesh->render_material = material.render_material;
-    mesh->render_material_name = material.name;
+    mesh->render_material = format.render_material;
+    mesh->render_material_name = format.name;
     mesh->material = chunk->material;
     return true;
 }

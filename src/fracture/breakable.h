@@ -41,8 +41,8 @@ static inline uint32_t vertex_floats(const sunder_breakable *breakable)
 
 // Creates an empty breakable.
 sunder_result su_new_breakable(sunder_context *context, sunder_breakable **breakable);
-// Appends copies of some render materials, with their names.
-sunder_result su_copy_looks(const look_array *looks, sunder_breakable *breakable);
+// Appends copies of some section formats, with their names.
+sunder_result su_copy_formats(const look_array *looks, sunder_breakable *breakable);
 
 // Gives a chunk of `parent` an empty breakable as its children, with the parent's materials.
 sunder_result su_new_children(sunder_breakable *parent, uint32_t chunk, sunder_breakable **children);

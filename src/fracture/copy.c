@@ -12,7 +12,7 @@
 static sunder_result copy_level(const sunder_breakable *from, sunder_breakable *to)
 {
     to->layout = from->layout;
-    TRY(su_copy_looks(&from->looks, to));
+    TRY(su_copy_formats(&from->looks, to));
     TRY(COPY_ARRAY(to, from, chunks));
     TRY(COPY_ARRAY(to, from, bonds));
     TRY(COPY_ARRAY(to, from, sections));

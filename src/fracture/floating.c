@@ -39,19 +39,20 @@ static sunder_result measure_gap(gap_search *search, uint32_t from, uint32_t to,
     for (uint32_t i = 0; i < corners; i += step) {
         uint32_t corner = facets_of(&state->cut, probe)[i / 3].points[i % 3];
         dvec3 point = point_position(&state->cut, corner);
-        box at = {point, point};
-        if (!map_add(&search->probed, corner) || box_distance_squared(at, target->bounds) >= best->squared)
+        box point_box = {point, point};
+        if (!map_add(&search->probed, corner) ||
+            box_distance_squared(point_box, target->bounds) >= best->squared)
             continue;
-        for (box_search near = search_boxes(&search->facets[to], box_expand(at, sqrt(best->squared)));
+        for (box_search near = search_boxes(&search->facets[to], box_expand(point_box, sqrt(best->squared)));
              next_box(&near);) {
             dvec3 triangle[3];
             load_facet(state, target, near.item, triangle);
-            if (box_distance_squared(at, box_of_points(triangle, 3)) >= best->squared)
+            if (box_distance_squared(point_box, box_of_points(triangle, 3)) >= best->squared)
                 continue;
             dvec3 found = su_nearest_on_triangle(triangle, point);
             if (distance_squared(point, found) < best->squared) {
                 *best = (piece_gap){distance_squared(point, found), {from, to}, {point, found}};
-                near.bounds = box_expand(at, sqrt(best->squared));
+                near.bounds = box_expand(point_box, sqrt(best->squared));
             }
         }
     }

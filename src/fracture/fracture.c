@@ -90,7 +90,7 @@ static sunder_result list_chunk_sections(arena *scratch, const sunder_breakable 
     return SUNDER_OK;
 }
 
-// Clears the render material of old interior faces, so that they share a section with the new cut faces. They
+// Clears the format of old interior faces, so that they share a section with the new cut faces. They
 // keep their vertex attributes.
 static void mark_interior_triangles(sunder_solid *solid)
 {

@@ -14,8 +14,8 @@ typedef struct importer {
 } importer;
 
 // Sets `index` to the entry for a mesh's render material and attributes, or to NONE for an interior.
-static sunder_result add_render_material(sunder_breakable *breakable, const sunder_mesh *mesh,
-                                         uint32_t attributes, uint32_t *index)
+static sunder_result find_or_add_format(sunder_breakable *breakable, const sunder_mesh *mesh,
+                                        uint32_t attributes, uint32_t *index)
 {
     *index = NONE;
     if (mesh->render_material == SUNDER_INTERIOR)
@@ -36,16 +36,15 @@ static sunder_result read_sections(importer *import)
     sunder_breakable *breakable = import->breakable;
     uint32_t all_attributes = 0;
     TRY(ALLOCATE(&import->scratch, import->sections, import->desc.section_count));
-    for (uint32_t i = 0, attributes, material; i < import->desc.section_count; i++) {
+    for (uint32_t i = 0, attributes, format; i < import->desc.section_count; i++) {
         sunder_mesh *mesh = &import->sections[i];
         TRY(su_check_mesh(import->context, import->desc.sections, i, mesh, &attributes));
         REQUIRE(import->context, mesh->normals.data && mesh->index_count,
                 "section %u has no normals or no triangles", i);
-        TRY(add_render_material(breakable, mesh, attributes, &material));
-        TRY(PUSH(&breakable->memory, &breakable->sections,
-                 (section){.look = material,
-                           .vertex_count = mesh->vertex_count,
-                           .index_count = mesh->index_count}));
+        TRY(find_or_add_format(breakable, mesh, attributes, &format));
+        TRY(PUSH(
+            &breakable->memory, &breakable->sections,
+            (section){.look = format, .vertex_count = mesh->vertex_count, .index_count = mesh->index_count}));
         all_attributes |= attributes;
     }
     breakable->layout = su_vertex_layout(all_attributes);

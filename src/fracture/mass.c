@@ -6,9 +6,9 @@
 
 // The rays that sample overlaps: in a bake, in a cut that may run during a frame, and the fewest in a chunk.
 enum {
-    COLUMN_BUDGET = 1 << 15,
-    QUICK_COLUMN_BUDGET = 1 << 10,
-    MIN_COLUMNS = 64
+    RAY_BUDGET = 1 << 15,
+    QUICK_RAY_BUDGET = 1 << 10,
+    MIN_RAYS = 64
 };
 
 typedef struct mass_pass {
@@ -65,9 +65,9 @@ static sunder_result add_pieces_to_ray_grid(const fracture_state *state, const u
 static sunder_result sample_chunk(const fracture_state *state, uint32_t chunk, const index_array *overlapping,
                                   columns *grid)
 {
-    double budget = state->parent || state->desc.blade ? QUICK_COLUMN_BUDGET : COLUMN_BUDGET;
+    double budget = state->parent || state->desc.blade ? QUICK_RAY_BUDGET : RAY_BUDGET;
     su_columns_across(grid, chunk_bounds(state, chunk),
-                      maximum(budget / state->result->chunks.count, MIN_COLUMNS), chunk);
+                      maximum(budget / state->result->chunks.count, MIN_RAYS), chunk);
     TRY(add_pieces_to_ray_grid(state, group_members(&state->chunk_pieces, chunk),
                                group_size(&state->chunk_pieces, chunk), false, grid));
     TRY(add_pieces_to_ray_grid(state, overlapping->items, overlapping->count, true, grid));

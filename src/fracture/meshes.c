@@ -17,7 +17,7 @@ typedef struct chunk_mesher {
     batch *task;
     ARRAY(section) sections;
     ARRAY(vertex_source) vertices;
-    key_value_array facets; // Of the current chunk, sorted by render material.
+    key_value_array facets; // Of the current chunk, sorted by format.
     map vertex_map;
     uint32_t next_index;
 } chunk_mesher;
@@ -39,12 +39,12 @@ static sunder_result count_indices(void *data, batch *task)
     return SUNDER_OK;
 }
 
-// Lists a chunk's visible facets, sorted by render material.
+// Lists a chunk's visible facets, sorted by format.
 static sunder_result list_facets(chunk_mesher *mesher, uint32_t chunk)
 {
     const fracture_state *state = mesher->state;
     bool in_order = true;
-    uint32_t pieces = group_size(&state->chunk_pieces, chunk), last_material = 0;
+    uint32_t pieces = group_size(&state->chunk_pieces, chunk), last_format = 0;
     mesher->facets.count = 0;
     for (uint32_t i = 0; i < pieces; i++) {
         const cell_piece *piece = piece_at(state, group_members(&state->chunk_pieces, chunk)[i]);
@@ -53,10 +53,10 @@ static sunder_result list_facets(chunk_mesher *mesher, uint32_t chunk)
             const facet *triangle = &state->cut.facets.items[index];
             if (pieces > 1 && is_inside_chunk(state, triangle))
                 continue;
-            uint32_t material = render_material_of(state, triangle->source);
-            mesher->facets.items[mesher->facets.count++] = (key_value){material, index};
-            in_order = in_order && material >= last_material;
-            last_material = material;
+            uint32_t format = format_of_source(state, triangle->source);
+            mesher->facets.items[mesher->facets.count++] = (key_value){format, index};
+            in_order = in_order && format >= last_format;
+            last_format = format;
         }
     }
     return in_order ? SUNDER_OK : su_sort(&mesher->task->scratch, mesher->facets.items, mesher->facets.count);
@@ -205,7 +205,7 @@ sunder_result su_make_meshes(fracture_state *state)
     mesh_pass pass = {.state = state};
     uint32_t count = result->chunks.count;
     result->layout = state->solid->layout;
-    TRY(su_copy_looks(&state->solid->looks, result));
+    TRY(su_copy_formats(&state->solid->looks, result));
     TRY(choose_uv_scales(&pass));
     TRY(ALLOCATE_ZERO(state->memory, pass.first_indices, (size_t)count + 1));
     TRY(su_parallel(state->context, count, 1024, &pass, count_indices, NULL));

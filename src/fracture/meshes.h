@@ -13,8 +13,8 @@ void su_write_outer_vertices(const fracture_state *state, const section *range, 
 void su_write_interior_vertices(const fracture_state *state, const section *range,
                                 const vertex_source *sources, double uv_scale);
 
-// The render material of a facet's source, or NONE for the interior.
-static inline uint32_t render_material_of(const fracture_state *state, uint32_t source)
+// The section format of a facet's source, or NONE for the interior.
+static inline uint32_t format_of_source(const fracture_state *state, uint32_t source)
 {
     return source & CAP_SOURCE ? NONE : state->solid->triangles.items[source].look;
 }

@@ -7,7 +7,7 @@
 enum {
     MIN_SPANS = 256,
     MIN_QUICK_SPANS = 16,
-    MAX_COLUMNS = 1 << 23
+    MAX_RAYS = 1 << 23
 };
 
 // A tilt of the main axes below this is noise, or not meant.
@@ -46,9 +46,9 @@ static sunder_result cast_ray_grid(site_placer *placer, uint32_t wanted, columns
         su_columns_across(grid, placer->group->bounds, count, random_bits(&placer->random));
         TRY(su_parallel(placer->state->context, placer->group->triangle_count, 8192, &cast,
                         intersect_triangle_batch, gather_ray_hits));
-        if (grid->spans.count >= wanted || count >= MAX_COLUMNS)
+        if (grid->spans.count >= wanted || count >= MAX_RAYS)
             return SUNDER_OK;
-        count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), MAX_COLUMNS);
+        count = minimum(count * 1.5 * wanted / maximum(grid->spans.count, 8), MAX_RAYS);
     }
 }
 

@@ -57,7 +57,7 @@ typedef struct fracture_state {
 } fracture_state;
 
 // Checks a caller's desc and copies it to `state->desc`. NULL gives the defaults.
-sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *desc);
+sunder_result su_read_fracture_desc(fracture_state *state, const sunder_fracture_desc *options);
 
 // Fills in one level of `state->result` by the steps below. Each is described at the top of its file.
 sunder_result su_run_fracture_steps(fracture_state *state);

@@ -104,10 +104,10 @@ static bool damage_reaches(const sunder_damage *shape, box bounds)
 
 bool su_plane_separates(const sunder_bond_graph *graph, dvec3 point, dvec3 normal, const graph_bond *bond)
 {
-    dvec3 far = bond->b == SUNDER_GROUND ? bond->centroid : graph->chunks[bond->b].centre;
-    double near = dot(sub(graph->chunks[bond->a].centre, point), normal);
-    double other = dot(sub(far, point), normal);
-    return (near > 0) != (other > 0) || (bond->b == SUNDER_GROUND && other == 0 && near != 0);
+    dvec3 point_b = bond->b == SUNDER_GROUND ? bond->centroid : graph->chunks[bond->b].centre;
+    double height_a = dot(sub(graph->chunks[bond->a].centre, point), normal);
+    double height_b = dot(sub(point_b, point), normal);
+    return (height_a > 0) != (height_b > 0) || (bond->b == SUNDER_GROUND && height_b == 0 && height_a != 0);
 }
 
 // Lists the bonds inside a sphere or a capsule, or across a plane.

@@ -9,9 +9,9 @@ static const blob_format STRUCTURE_SNAPSHOT = {{'S', 'T', 'R', 'C'}, 2, "structu
 // The fewest bytes that each record takes.
 enum {
     ISLAND_BYTES = 12,
-    ORDER_BYTES = 20,
+    BREAK_BYTES = 20,
     LOAD_BYTES = 56,
-    CHANGE_BYTES = 16,
+    DIRTY_BYTES = 16,
     IMPACT_BYTES = 72,
     OVERLOAD_BYTES = 8
 };
@@ -145,7 +145,7 @@ static void code_stress(codec *stream, sunder_structure *structure, uint64_t *wo
 
     dirty_chunk *waiting = state->next_dirty ? state->dirty.items + state->next_dirty : state->dirty.items;
     uint32_t count = state->dirty.count - state->next_dirty;
-    CODE_COUNT(stream, waiting, count, CHANGE_BYTES);
+    CODE_COUNT(stream, waiting, count, DIRTY_BYTES);
     for (uint32_t i = 0; i < count; i++) {
         code_index(stream, &waiting[i].chunk, graph->info.chunk_count);
         CODE(stream, waiting[i].weight);
@@ -176,7 +176,7 @@ static void code_state(codec *stream, sunder_structure *structure, uint64_t *wor
     if (stream->version > 1)
         su_code_small(stream, stream->source ? &structure->info.broken_count : &freed,
                       MAX_GRAPH_COUNT * (uint64_t)2);
-    CODE_ARRAY(stream, structure->orders, ORDER_BYTES);
+    CODE_ARRAY(stream, structure->orders, BREAK_BYTES);
     for (uint32_t i = 0; i < structure->orders.count; i++) {
         CODE(stream, structure->orders.items[i].bond);
         CODE(stream, structure->orders.items[i].chunk);

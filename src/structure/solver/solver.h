@@ -48,7 +48,7 @@ typedef struct stress_solution {
 } stress_solution;
 
 // The solver uses the allocator of `like`, and keeps its memory from one solve to the next.
-sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, stress_solver **solver);
+sunder_result su_create_solver(const arena *like, const sunder_bond_graph *graph, stress_solver **result);
 void su_destroy_solver(stress_solver *solver);
 
 // Makes room for the chunks that the graph has gained. Call it between solves.
