@@ -347,9 +347,9 @@ SUNDER_API sunder_result sunder_world_begin_slice(sunder_context *context, sunde
                                                   sunder_instance_id instance, const sunder_blade *blade,
                                                   uint64_t tag, sunder_job **job);
 
-/// Frees the chunks whose centres are within `radius` metres, however strong they are, and throws them and
-/// the debris there outward. The nearest leave at `speed`, which may be up to 2,000 m/s, and those at the
-/// edge at 40% of it. For a physical explosion, see sunder_world_explode().
+/// Frees the chunks whose centres are within `radius` metres, and throws them and the debris there outward.
+/// The nearest leave at `speed`, which may be up to 2,000 m/s, and those at the edge at 40% of it. For a
+/// physical explosion, see sunder_world_explode().
 SUNDER_API sunder_result sunder_world_blast(sunder_context *context, sunder_world *world, sunder_dvec3 centre,
                                             double radius, double speed, uint64_t tag);
 

@@ -132,13 +132,13 @@ static sunder_result shatter_chunk(sunder_world *world, world_structure *structu
     return SUNDER_OK;
 }
 
-sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *hit)
+sunder_result su_shatter_in_contact(sunder_world *world, contact_impact *impact)
 {
-    split_hit splitting = {inverse_transform_point(&hit->space, hit->pair->merged.point),
-                           hit->reduced_mass * hit->speed * hit->striker.settings.damage_scale,
-                           PI / 2 * sqrt(hit->reduced_mass / hit->stiffness), CRUSHED_FRACTION / hit->speed,
-                           hit->tag};
-    return shatter_chunk(world, hit->structure, &splitting, &hit->chunk);
+    split_hit splitting = {inverse_transform_point(&impact->space, impact->pair->merged.point),
+                           impact->reduced_mass * impact->speed * impact->striker.settings.damage_scale,
+                           PI / 2 * sqrt(impact->reduced_mass / impact->stiffness),
+                           CRUSHED_FRACTION / impact->speed, impact->tag};
+    return shatter_chunk(world, impact->structure, &splitting, &impact->chunk);
 }
 
 sunder_result su_split_around_hole(sunder_world *world, world_structure *structure, uint32_t chunk,
