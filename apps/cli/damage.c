@@ -257,9 +257,8 @@ const verb DAMAGE_VERB = {
     .help =
         "Usage: sunder damage CHARACTER -o OUT.glb [options]\n"
         "\n"
-        "Takes a baked or a plain model, applies the actions in order, and writes "
-        "that pose: what remains as a\n"
-        "skin on the node `body`, and in their places each limb as `limb_<bone>` and each piece as\n"
+        "Takes a baked or a plain model, applies the actions in order, and writes that pose: what remains\n"
+        "as a skin on the node `body`, and in their places each limb as `limb_<bone>` and each piece as\n"
         "`piece_<i>`. Points are in the posed model's space. A model without a skin can be cut too.\n"
         "\n"
         "  --clip NAME      The animation (with --time, the first).\n"

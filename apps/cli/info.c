@@ -46,20 +46,20 @@ static int print_json_report(const command *cmd, const sunder_solid_info *solid)
 
 static void print_names(const sunder_model *model, const char *label, sunder_model_list list)
 {
-    uint32_t count = 0, shown = 0;
+    uint32_t count = 0, shown_count = 0;
     while (sunder_model_get_name(model, list, count))
         count++;
     if (!count)
         return;
     printf("  %s: %u", label, count);
-    for (uint32_t i = 0; i < count && shown <= NAMES_SHOWN; i++) {
+    for (uint32_t i = 0; i < count && shown_count <= NAMES_SHOWN; i++) {
         const char *name = sunder_model_get_name(model, list, i);
         if (*name) {
-            fputs(shown ? ", " : " (", stdout);
-            fputs(shown++ < NAMES_SHOWN ? printable(name) : "...", stdout);
+            fputs(shown_count ? ", " : " (", stdout);
+            fputs(shown_count++ < NAMES_SHOWN ? printable(name) : "...", stdout);
         }
     }
-    puts(shown ? ")" : "");
+    puts(shown_count ? ")" : "");
 }
 
 static void print_count(const char *label, uint32_t count)

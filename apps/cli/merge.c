@@ -68,9 +68,8 @@ const verb MERGE_VERB = {
     .help =
         "Usage: sunder merge FILE[:MESH,MESH]... -o OUT.glb [options]\n"
         "\n"
-        "Writes one skinned mesh with a section for each material, as .glb, .gltf or .sunder. The first "
-        "file\n"
-        "leads: the others are fitted to its bones by name.\n"
+        "Writes one skinned mesh with a section for each material, as .glb, .gltf or .sunder. The first\n"
+        "file leads: the others are fitted to its bones by name.\n"
         "\n"
         "  --physics          Unite the parts' physics assets, and make one where a part has none.\n"
         "  --cloth            Keep the parts' cloth.\n"

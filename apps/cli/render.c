@@ -43,10 +43,10 @@ static sunder_result show_model(command *cmd, render_job *job, bool plays)
 }
 
 // Whether to load the model as a part, for its skeleton, cloth, bodies or animated morph targets.
-static bool needs_part(const sunder_model_info *info, overlay shown)
+static bool needs_part(const sunder_model_info *info, overlay kind)
 {
-    return info && (shown >= SHOW_SKELETON || (shown == SHOW_COLLIDERS && info->skin_count) ||
-                    (!shown && info->morph_target_count && info->clip_count));
+    return info && (kind >= SHOW_SKELETON || (kind == SHOW_COLLIDERS && info->skin_count) ||
+                    (!kind && info->morph_target_count && info->clip_count));
 }
 
 // Like show_model(), but loads the model as a skinned part.
@@ -167,7 +167,7 @@ const verb RENDER_VERB = {
             "\n"
             "  --time T               The second of its animation or scene; without it, at rest.\n"
             "  --size W,H             In pixels (1280,720).\n"
-            "  --explode F            Move the chunks apart by this share of their distances.\n"
+            "  --explode F            Move the chunks apart by this fraction of their distances.\n"
             "  --show WHAT            stress, bonds, colliders, anchors or chunks, which fracture a plain "
             "model;\n"
             "                         or a character's skeleton, cloth or colliders.\n"

@@ -75,15 +75,15 @@ static size_t printable_size(const unsigned char *text)
 
 const char *printable(const char *text)
 {
-    static char shown[LINE_BYTES];
-    snprintf(shown, sizeof shown, "%s", text);
-    for (char *byte = shown; *byte;) {
+    static char safe_text[LINE_BYTES];
+    snprintf(safe_text, sizeof safe_text, "%s", text);
+    for (char *byte = safe_text; *byte;) {
         size_t size = printable_size((const unsigned char *)byte);
         if (!size)
             *byte = '?';
         byte += size ? size : 1;
     }
-    return shown;
+    return safe_text;
 }
 
 int usage_error(const command *cmd, const char *format, ...)

@@ -59,16 +59,16 @@ static int run_rig(command *cmd)
 
 const verb RIG_VERB = {.name = "rig",
                        .summary = "Bake a character that can take damage and lose limbs.",
-                       .help = "Usage: sunder rig MODEL[:MESH,MESH] -o OUT.glb [options]\n"
-                               "\n"
-                               "Prepares every damage level, cut and cap, and writes .glb, .gltf or .sunder. "
-                               "Without a config, each\n"
-                               "sizeable bone severs and gets three generated levels.\n"
-                               "\n"
-                               "  --config FILE        Which bones sever, and their levels and limbs.\n"
-                               "  --write-config FILE  Write the automatic config, for editing.\n"
-                               "  --allow-outside      Let a model refer to files outside its folder.\n"
-                               "  --json               Print a report on standard output.\n"
-                               "\n"
-                               "Example: sunder rig zombie.glb --write-config zombie.json -o baked.glb\n",
+                       .help =
+                           "Usage: sunder rig MODEL[:MESH,MESH] -o OUT.glb [options]\n"
+                           "\n"
+                           "Prepares every damage level, cut and cap, and writes .glb, .gltf or .sunder.\n"
+                           "Without a config, each sizeable bone severs and gets three generated levels.\n"
+                           "\n"
+                           "  --config FILE        Which bones sever, and their levels and limbs.\n"
+                           "  --write-config FILE  Write the automatic config, for editing.\n"
+                           "  --allow-outside      Let a model refer to files outside its folder.\n"
+                           "  --json               Print a report on standard output.\n"
+                           "\n"
+                           "Example: sunder rig zombie.glb --write-config zombie.json -o baked.glb\n",
                        .run = run_rig};

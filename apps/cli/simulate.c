@@ -145,9 +145,8 @@ const verb SIMULATE_VERB = {
     .help =
         "Usage: sunder simulate INPUT -o OUT.glb [options]\n"
         "\n"
-        "INPUT is a model, which stands on a ground plane at its lowest point, or a .json scene. A model "
-        "that\n"
-        "is not baked is broken into about 120 chunks of concrete and anchored at the bottom.\n"
+        "INPUT is a model, which stands on a ground plane at its lowest point, or a .json scene. A model\n"
+        "that is not baked is broken into about 120 chunks of concrete and anchored at the bottom.\n"
         "\n"
         "  --seconds S            How long (5, or what the scene says).\n"
         "  --blast X,Y,Z,RADIUS   At the start, free what is inside and throw it outward. May be repeated.\n"

@@ -36,7 +36,7 @@ static json_t *bond_to_json(sunder_bond_state bond)
 }
 
 static int print_json_report(const command *cmd, double safety_factor, const ranked_bond *ranking,
-                             uint32_t shown)
+                             uint32_t top_count)
 {
     const sunder_bond_graph_info *info = sunder_bond_graph_get_info(cmd->graph);
     json_t *chunks = json_array(), *bonds = json_array(), *worst = json_array();
@@ -46,7 +46,7 @@ static int print_json_report(const command *cmd, double safety_factor, const ran
             chunks, json_pack("{sfso}", "mass", chunk->mass, "centroid", vector_to_json(chunk->centre)));
     for (uint32_t i = 0; i < info->bond_count; i++)
         json_array_append_new(bonds, bond_to_json(bond_state(cmd, i)));
-    for (uint32_t i = 0; i < shown; i++)
+    for (uint32_t i = 0; i < top_count; i++)
         json_array_append_new(worst, json_integer(ranking[i].index));
     return print_json(cmd, json_pack("{sosfsIsIsfsfsIsfsososo}", "input", json_text(cmd->input), "mass",
                                      info->mass, "anchors", (json_int_t)info->anchor_count, "free_chunks",
@@ -58,7 +58,7 @@ static int print_json_report(const command *cmd, double safety_factor, const ran
 }
 
 static void print_as_text(const command *cmd, double safety_factor, const ranked_bond *ranking,
-                          uint32_t shown)
+                          uint32_t top_count)
 {
     const sunder_bond_graph_info *info = sunder_bond_graph_get_info(cmd->graph);
     printf("%s: %u chunks, %u bonds, %u anchors, %.4g kg\n", printable(cmd->input), info->chunk_count,
@@ -70,10 +70,10 @@ static void print_as_text(const command *cmd, double safety_factor, const ranked
                safety_factor, info->strengthened_count, info->highest_strengthening);
     if (info->free_chunk_count)
         printf("Chunks with no path to an anchor, which bear nothing: %u.\n", info->free_chunk_count);
-    if (shown)
+    if (top_count)
         printf("\n%7s %7s %7s %8s %11s %11s %11s  %s\n", "bond", "a", "b", "usage", "tension", "compression",
                "shear, Pa", "at");
-    for (uint32_t i = 0; i < shown; i++) {
+    for (uint32_t i = 0; i < top_count; i++) {
         sunder_bond_state bond = bond_state(cmd, ranking[i].index);
         char other[16] = "ground";
         if (bond.b != SUNDER_GROUND)
@@ -87,16 +87,16 @@ static void print_as_text(const command *cmd, double safety_factor, const ranked
 static int print_report(const command *cmd, double safety_factor, double top)
 {
     uint32_t count = sunder_bond_graph_get_info(cmd->graph)->bond_count,
-             shown = top < count ? (uint32_t)top : count;
+             top_count = top < count ? (uint32_t)top : count;
     ranked_bond *ranking = zeroed(count, sizeof *ranking);
     for (uint32_t i = 0; i < count; i++) {
         sunder_bond_state bond = bond_state(cmd, i);
         ranking[i] = (ranked_bond){bond.usage * bond.strengthening, i};
     }
     qsort(ranking, count, sizeof *ranking, compare_usage_descending);
-    int status = cmd->json ? print_json_report(cmd, safety_factor, ranking, shown) : 0;
+    int status = cmd->json ? print_json_report(cmd, safety_factor, ranking, top_count) : 0;
     if (!cmd->json)
-        print_as_text(cmd, safety_factor, ranking, shown);
+        print_as_text(cmd, safety_factor, ranking, top_count);
     free(ranking);
     return status;
 }

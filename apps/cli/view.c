@@ -43,7 +43,7 @@ const verb VIEW_VERB = {
         "\n"
         "  --config FILE          The settings to start from (NAME.json beside the model, if it is there).\n"
         "  --show WHAT            stress, bonds, colliders, anchors, chunks, skeleton or cloth.\n"
-        "  --explode F            Move the chunks apart by this share of their distances.\n"
+        "  --explode F            Move the chunks apart by this fraction of their distances.\n"
         "  --clip NAME            An animation to play.\n"
         "  --backend jolt|bullet  The rigid-body engine.\n"
         "  --allow-outside        Let a model refer to files outside its folder.\n"

@@ -113,10 +113,7 @@ sunder_result build_tower(stage *scene)
     shape_free(&model);
     TRY(result);
     scene_add_breakable(scene, tower, 3);
-    for (int i = 0; i < 2; i++)
-        scene_add_action(
-            scene,
-            (sunder_action){
-                0.5 + 0.4 * i, SUNDER_ACTION_BLAST, {1.4, 1.5, i ? -1.65 : 1.65}, .radius = 1.7, .speed = 9});
+    scene_add_action(scene, (sunder_action){0.5, SUNDER_ACTION_BLAST, {1.4, 1.5, 1.65}, .radius = 1.7, 9});
+    scene_add_action(scene, (sunder_action){0.9, SUNDER_ACTION_BLAST, {1.4, 1.5, -1.65}, .radius = 1.7, 9});
     return SUNDER_OK;
 }

@@ -23,19 +23,17 @@ sunder_result build_wardrobe(stage *scene)
         next.clip = sunder_part_get_info(next.part)->clips;
         APPEND(scene->roles, next);
     }
-    scene_add_action(
-        scene,
-        (sunder_action){.time = 3.7, .kind = SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1});
+    sunder_action fall = {3.7, SUNDER_ACTION_RAGDOLL, .character = scene->roles.count - 1};
+    scene_add_action(scene, fall);
     return SUNDER_OK;
 }
 
 // Schedules a hit from the camera's side. `at` is relative to where the character will be at that time.
 static void schedule_hit(stage *scene, const scene_character *target, double time, dvec3 at, double amount)
 {
-    dvec3 point = add_scaled(add(target->transform.position, at), target->velocity, time);
-    scene_add_action(
-        scene,
-        (sunder_action){time, SUNDER_ACTION_HIT, add(point, (dvec3){0, 0, 2}), {0, 0, -4}, .amount = amount});
+    dvec3 from = add_scaled(add(target->transform.position, at), target->velocity, time);
+    from.z += 2;
+    scene_add_action(scene, (sunder_action){time, SUNDER_ACTION_HIT, from, {0, 0, -4}, .amount = amount});
 }
 
 sunder_result add_mannequin(stage *scene, const sunder_character_asset_desc *desc, scene_character **added)

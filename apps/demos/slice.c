@@ -89,9 +89,9 @@ static sunder_result add_window(stage *scene)
 
 static void schedule_wound(stage *scene, double time, dvec3 at, double radius, dvec3 sweep)
 {
-    scene_add_action(
-        scene, (sunder_action){
-                   time, SUNDER_ACTION_WOUND, add(at, (dvec3){0, 0, 2}), {0, 0, -4}, radius, .sweep = sweep});
+    at.z += 2;
+    scene_add_action(scene,
+                     (sunder_action){time, SUNDER_ACTION_WOUND, at, {0, 0, -4}, radius, .sweep = sweep});
 }
 
 static sunder_result add_sliced_character(stage *scene)

@@ -31,11 +31,11 @@ typedef struct snow_demo {
 
 static void destroy_snow_demo(void *state)
 {
-    snow_demo *snow_state = state;
+    snow_demo *data = state;
     for (int i = 0; i < BALL_COUNT; i++)
-        sunder_deformer_destroy(snow_state->balls[i]);
-    shape_free(&snow_state->dome);
-    free(snow_state);
+        sunder_deformer_destroy(data->balls[i]);
+    shape_free(&data->dome);
+    free(data);
 }
 
 // The terrain is level in front, and has hills behind and to the right.
@@ -63,46 +63,46 @@ static dvec3 ball_position(const stage *scene, int index, double time)
 }
 
 // Walks the character on, as the user steers or else in a curve, and keeps it off the dome.
-static void move_character(stage *scene, snow_demo *snow_state, double seconds)
+static void move_character(stage *scene, snow_demo *data, double seconds)
 {
     sunder_transform *body = &scene->roles.items->transform;
-    dvec3 at = body->position, forward = {sin(snow_state->heading), 0, cos(snow_state->heading)};
-    snow_state->is_steered |= scene->steering != 0;
-    double turning = snow_state->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
+    dvec3 at = body->position, forward = {sin(data->heading), 0, cos(data->heading)};
+    data->is_steered |= scene->steering != 0;
+    double turning = data->is_steered ? scene->steering : 0.14 + 0.03 * cos(scene->clock);
     if (hypot(at.x, at.z) > MAX_DISTANCE && dot(forward, at) > -0.5 * MAX_DISTANCE)
         turning = cross(forward, at).y > 0 ? -1 : 1;
-    snow_state->heading += TURN_RATE * turning * seconds;
+    data->heading += TURN_RATE * turning * seconds;
     at = add_scaled(at, forward, MANNEQUIN_SPEED * seconds);
     dvec3 out = {at.x - DOME_CENTRE.x, 0, at.z - DOME_CENTRE.z};
     at = add_scaled(at, normalize(out), fmax(DOME_RADIUS + 0.5 - length(out), 0));
     at.y = scene_ground_height(scene, at) + 0.04;
-    *body = yaw_transform(at, snow_state->heading);
+    *body = yaw_transform(at, data->heading);
 }
 
 static sunder_result update_snow_demo(stage *scene, void *state, double seconds)
 {
-    snow_demo *snow_state = state;
-    move_character(scene, snow_state, seconds);
+    snow_demo *data = state;
+    move_character(scene, data, seconds);
     for (int i = 0; i < BALL_COUNT; i++) {
         sunder_transform *ball = &scene->actors.items[i].transform;
         *ball =
-            (sunder_transform){ball_position(scene, i, scene->clock + seconds), {0, 0, 0, 1}, BALL_RADIUS};
-        TRY(sunder_snow_press(scene->context, scene->snow, snow_state->balls[i], ball, false, NULL));
+            (sunder_transform){ball_position(scene, i, scene->clock + seconds), QUAT_IDENTITY, BALL_RADIUS};
+        TRY(sunder_snow_press(scene->context, scene->snow, data->balls[i], ball, false, NULL));
     }
     return SUNDER_OK;
 }
 
 sunder_result build_snow(stage *scene)
 {
-    snow_demo *snow_state = zeroed(1, sizeof *snow_state);
-    scene->script = (scene_script){snow_state, update_snow_demo, destroy_snow_demo, BALL_COUNT,
+    snow_demo *data = zeroed(1, sizeof *data);
+    scene->script = (scene_script){data, update_snow_demo, destroy_snow_demo, BALL_COUNT,
                                    "Left and Right, or A and D, steer the figure."};
     scene->settings = (sunder_scene_info){.has_ground = true, .snowfall = 0.002};
-    snow_state->heading = 0.55;
+    data->heading = 0.55;
     double spacing = FIELD_SIZE / (HILL_SIDE - 1);
     for (int row = 0; row < HILL_SIDE; row++)
         for (int column = 0; column < HILL_SIDE; column++)
-            snow_state->heights[row * HILL_SIDE + column] =
+            data->heights[row * HILL_SIDE + column] =
                 terrain_height(column * spacing - FIELD_SIZE / 2, row * spacing - FIELD_SIZE / 2);
     sunder_substance snow = sunder_substance_default();
     sunder_surface_desc field = sunder_surface_desc_default();
@@ -111,13 +111,13 @@ sunder_result build_snow(stage *scene)
     field.texel = 0.015;
     sunder_surface_desc dome = field;
     field.size_x = field.size_z = FIELD_SIZE;
-    field.heights = snow_state->heights;
+    field.heights = data->heights;
     field.height_columns = field.height_rows = HILL_SIDE;
     field.height_spacing = spacing;
     scene_add_surface(scene, field, true);
-    shape_add_sphere(&snow_state->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
-    snow_state->dome_mesh = shape_mesh(&snow_state->dome);
-    dome.meshes = &snow_state->dome_mesh;
+    shape_add_sphere(&data->dome, (sunder_vec3){0, 0, 0}, DOME_RADIUS, 64);
+    data->dome_mesh = shape_mesh(&data->dome);
+    dome.meshes = &data->dome_mesh;
     dome.mesh_count = 1;
     dome.transform.position = DOME_CENTRE;
     scene_add_surface(scene, dome, true);
@@ -125,7 +125,7 @@ sunder_result build_snow(stage *scene)
     sunder_deformer_desc ball = sunder_deformer_desc_default();
     ball.shape = &(sunder_shape_desc){SUNDER_SHAPE_SPHERE, .radius = 1};
     for (int i = 0; i < BALL_COUNT; i++)
-        TRY(sunder_deformer_create(scene->context, &ball, &snow_state->balls[i]));
+        TRY(sunder_deformer_create(scene->context, &ball, &data->balls[i]));
     sunder_part *dressed;
     TRY(mannequin_dress(scene->context, WEARS(HAT) | WEARS(SHIRT) | WEARS(TROUSERS) | WEARS(BOOTS),
                         &dressed));

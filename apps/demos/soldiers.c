@@ -91,27 +91,27 @@ static void march(scene_character *entity, const soldier *state, double time)
 }
 
 // Wounds and damages the soldier, and makes it a ragdoll if the hit is hard or severs the bone.
-static sunder_result hit_soldier(stage *scene, const scene_character *entity,
-                                 const sunder_collision *collision, double speed)
+static sunder_result hit_soldier(stage *scene, const scene_character *entity, const sunder_collision *contact,
+                                 double speed)
 {
-    double mass = collision->mass * BODY_MASS / (collision->mass + BODY_MASS);
-    dvec3 inward = to_dvec3(collision->normal),
+    double mass = contact->mass * BODY_MASS / (contact->mass + BODY_MASS);
+    dvec3 inward = to_dvec3(contact->normal),
           push = scale(inward, fmin(mass * speed / BODY_MASS, MAX_THROW_SPEED));
     push.y = fmax(push.y, 0);
     sunder_wound wound = sunder_wound_default();
-    wound.point = add_scaled(collision->point, inward, -0.1);
+    wound.point = add_scaled(contact->point, inward, -0.1);
     wound.reach = scale(inward, 0.4);
     TRY(sunder_character_wound(scene->context, entity->character, &wound, NULL));
 
     sunder_hit hit = sunder_hit_default();
-    hit.point = collision->point;
+    hit.point = contact->point;
     hit.radius = 0.3;
     hit.amount = (float)(mass * speed * speed / 2 / JOULES_PER_HEALTH);
     hit.kick = (sunder_kick){to_vec3(add(push, (dvec3){0, 3, 0})), .angular = {5, 2, -4}};
     TRY(sunder_character_hit(scene->context, entity->character, &hit, NULL));
     bool is_down = sunder_world_get_character(scene->world, entity->id)->is_ragdoll;
     bool falls =
-        mass * speed > KNOCKDOWN_MOMENTUM || sunder_character_is_gone(entity->character, collision->bone);
+        mass * speed > KNOCKDOWN_MOMENTUM || sunder_character_is_gone(entity->character, contact->bone);
     return falls && !is_down ? sunder_world_set_ragdoll(scene->context, scene->world, entity->id, true)
                              : SUNDER_OK;
 }
@@ -127,21 +127,20 @@ sunder_result update_soldiers(stage *scene, soldier_list *soldiers)
         march(&scene->roles.items[i], state, scene->clock);
     }
     const sunder_world_info *info = sunder_world_get_info(scene->world);
-    for (const sunder_collision *collision = info->collisions;
-         collision && collision < info->collisions + info->collision_count; collision++) {
+    for (const sunder_collision *contact = info->collisions;
+         contact && contact < info->collisions + info->collision_count; contact++) {
         // Walking into a stone does no harm.
-        double speed =
-            fmin(collision->speed, dot(to_dvec3(collision->velocity), to_dvec3(collision->normal)));
-        for (uint32_t i = 0; collision->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < soldiers->count;
+        double speed = fmin(contact->speed, dot(to_dvec3(contact->velocity), to_dvec3(contact->normal)));
+        for (uint32_t i = 0; contact->mass > HARMFUL_MASS && speed > HARMFUL_SPEED && i < soldiers->count;
              i++) {
             soldier *state = &soldiers->items[i];
-            if (scene->roles.items[i].id != collision->character || state->hit_count == MAX_HITS ||
+            if (scene->roles.items[i].id != contact->character || state->hit_count == MAX_HITS ||
                 (state->hit_count && scene->clock < state->last_hit_time + HIT_SECONDS))
                 continue;
             state->hit_count++;
             state->last_hit_time = scene->clock;
-            halt_nearby_soldiers(scene, soldiers, collision->point);
-            TRY(hit_soldier(scene, &scene->roles.items[i], collision, speed));
+            halt_nearby_soldiers(scene, soldiers, contact->point);
+            TRY(hit_soldier(scene, &scene->roles.items[i], contact, speed));
         }
     }
     return SUNDER_OK;

@@ -79,8 +79,8 @@ static void draw_level_rows(const editor_state *editor, json_t *config, json_t *
         ui_pop_id();
     }
     ui_next_width(count > least ? -100 : -1);
-    if ((picked =
-             parts_pick_mesh(editor, config, "##next level", count ? "Add a level" : "Add the whole mesh")))
+    picked = parts_pick_mesh(editor, config, "##next level", count ? "Add a level" : "Add the whole mesh");
+    if (picked)
         json_array_append_new(json_ensure_array(owner, key), picked);
     if (count <= least)
         return;
@@ -230,9 +230,9 @@ void draw_bone_markers(editor_state *editor)
     for (uint32_t i = 0; i < skeleton->bone_count; i++) {
         const sunder_bone *bone = &skeleton->bones[i];
         const sunder_bone_rule *rule = bone->is_helper ? NULL : find_bone_rule(editor->preview, bone->name);
-        dvec3 joint =
-            transform_point(&view->transform, to_dvec3(sunder_matrix_pose(&view->matrices[i]).translation));
-        if (!viewport_project(editor, joint, &points[i]) || sunder_character_is_gone(entity->character, i))
+
+        if (!viewport_project(editor, joint_position(view, i), &points[i]) ||
+            sunder_character_is_gone(entity->character, i))
             continue;
         if (bone->parent == editor->bone && editor->bone != SUNDER_NONE) {
             ui_draw_line(points[bone->parent], points[i], 5, SHADE_COLOR);

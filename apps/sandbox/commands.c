@@ -79,13 +79,9 @@ static sunder_result set_off_explosion(stage *scene, const user_command *command
     for (scene_character *target = scene->roles.items;
          target && target < scene->roles.items + scene->roles.count; target++) {
         const sunder_character_view *view = sunder_world_get_character(scene->world, target->id);
-        const sunder_skeleton_info *skeleton = part_skeleton(target->part);
         bool is_reached = false;
-        for (uint32_t i = 0; view && i < skeleton->bone_count; i++) {
-            dvec3 joint = transform_point(&view->transform,
-                                          to_dvec3(sunder_matrix_pose(&view->matrices[i]).translation));
-            is_reached |= length(sub(joint, command->point)) < radius;
-        }
+        for (uint32_t i = 0; view && i < part_skeleton(target->part)->bone_count; i++)
+            is_reached |= length(sub(joint_position(view, i), command->point)) < radius;
         if (!is_reached)
             continue;
         TRY(hit_character(scene, target, command->point, radius, 3 * SHOT_DAMAGE, (dvec3){0, LIMB_SPEED, 0}));

@@ -138,15 +138,13 @@ bool preview_is_at_rest(const scene_preview *preview)
         scene->settings.snowfall > 0)
         return false;
     for (uint32_t i = 0; i < scene->schedule.count; i++) {
+        const timed_action *timed = &scene->schedule.items[i];
+        sunder_prop_id prop =
+            timed->action.kind == SUNDER_ACTION_SHOOT ? scene->actors.items[timed->ball_object].ball : 0;
+        sunder_body_id body = prop ? sunder_world_get_prop(scene->world, prop, NULL) : 0;
         sunder_body_state ball;
-        sunder_body_id body =
-            scene->schedule.items[i].action.kind == SUNDER_ACTION_SHOOT
-                ? sunder_world_get_prop(scene->world,
-                                        scene->actors.items[scene->schedule.items[i].ball_object].ball, NULL)
-                : 0;
-        if (!scene->schedule.items[i].done ||
-            (body && scene->physics->get_state(scene->physics->self, body, &ball) && ball.awake &&
-             ball.position.y > scene->settings.ground))
+        if (!timed->done || (body && scene->physics->get_state(scene->physics->self, body, &ball) &&
+                             ball.awake && ball.position.y > scene->settings.ground))
             return false;
     }
     if (!entity)

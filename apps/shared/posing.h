@@ -14,6 +14,12 @@ static inline const sunder_character_asset_desc *asset_settings(const sunder_cha
     return sunder_character_asset_get_info(asset)->settings;
 }
 
+// Returns the world position of a bone's joint.
+static inline dvec3 joint_position(const sunder_character_view *view, uint32_t bone)
+{
+    return transform_point(&view->transform, to_dvec3(sunder_matrix_pose(&view->matrices[bone]).translation));
+}
+
 // The local pose and model-space matrix of each bone, and the morph weights. A zeroed one is empty.
 typedef struct posture {
     sunder_bone_pose *pose;

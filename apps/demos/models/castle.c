@@ -78,7 +78,7 @@ static void lay_square_course(block_list *blocks, double width, double depth, in
 }
 
 // Creates a breakable of the blocks, and frees them.
-static sunder_result create_stonework(sunder_context *context, block_list *blocks, double circumference,
+static sunder_result create_stonework(sunder_context *context, block_list *blocks, double ring_length,
                                       sunder_breakable **breakable)
 {
     sunder_material stone = sunder_material_default();
@@ -86,7 +86,7 @@ static sunder_result create_stonework(sunder_context *context, block_list *block
     stone.tensile_strength = MORTAR_TENSION;
     stone.shear_strength = MORTAR_SHEAR;
     sunder_result result = create_masonry(
-        context, blocks, &(masonry_style){&stone, 1, 0.028f, {0.15f, 0.135f, 0.12f, 1}, circumference},
+        context, blocks, &(masonry_style){&stone, 1, 0.028f, {0.15f, 0.135f, 0.12f, 1}, ring_length},
         breakable);
     free(blocks->items);
     return result;
@@ -106,8 +106,7 @@ sunder_result create_rampart(sunder_context *context, double length, sunder_brea
 sunder_result create_tower(sunder_context *context, int courses, sunder_breakable **breakable)
 {
     block_list blocks = {0};
-    const double circumference = 2 * PI * (TOWER_RADIUS - THICKNESS / 2),
-                 length = circumference / TOWER_STONES;
+    const double ring_length = 2 * PI * (TOWER_RADIUS - THICKNESS / 2), length = ring_length / TOWER_STONES;
     for (int course = 0; course < courses; course++) {
         int below_top = courses - 1 - course;
         bool is_band = course == 2 || course == RAMPART_COURSES + 3;
@@ -125,7 +124,7 @@ sunder_result create_tower(sunder_context *context, int courses, sunder_breakabl
                           from + length * (is_loophole && is_staggered ? 0.5 : 1), course, false);
         }
     }
-    return create_stonework(context, &blocks, circumference, breakable);
+    return create_stonework(context, &blocks, ring_length, breakable);
 }
 
 // Returns half the width of a round arch at a course's middle. The curve starts at height `springing`.

@@ -5,7 +5,7 @@
 #include "demos/models/shapes.h"
 
 #define SNOW_HEIGHT 0.13f
-#define SNOW_OVERHANG 0.03f
+#define SNOW_LIP 0.03f
 #define CONTACT_GAP 1e-4 // Faces this near each other touch.
 
 const float SNOW_COLOR[4] = {0.86f, 0.89f, 0.94f, 1};
@@ -21,14 +21,13 @@ static dvec3 midpoint(sunder_box bounds)
 // Returns the angle about Y at which a point of the flat wall lies once the wall is bent.
 static double bend_angle(const masonry_style *style, dvec3 point)
 {
-    return style->circumference > 0 ? 2 * PI * point.x / style->circumference : 0;
+    return style->ring_length > 0 ? 2 * PI * point.x / style->ring_length : 0;
 }
 
 static dvec3 bend_point(const masonry_style *style, dvec3 point)
 {
     double heading = bend_angle(style, point);
-    return style->circumference > 0 ? (dvec3){point.z * sin(heading), point.y, point.z * cos(heading)}
-                                    : point;
+    return style->ring_length > 0 ? (dvec3){point.z * sin(heading), point.y, point.z * cos(heading)} : point;
 }
 
 // Returns the tensor with this diagonal, rotated about Y.
@@ -75,10 +74,9 @@ static void add_block_bonds(bond_list *bonds, const block_list *blocks, const ma
                      (sunder_box){{-1e9, -1, -1e9}, {1e9, 0, 1e9}});
     for (uint32_t i = index + 1; i < blocks->count; i++) {
         sunder_box other = blocks->items[i].bounds;
-        double laps =
-            style->circumference > 0 ? round((bounds.min.x - other.min.x) / style->circumference) : 0;
-        other.min.x += laps * style->circumference;
-        other.max.x += laps * style->circumference;
+        double laps = style->ring_length > 0 ? round((bounds.min.x - other.min.x) / style->ring_length) : 0;
+        other.min.x += laps * style->ring_length;
+        other.max.x += laps * style->ring_length;
         bond_if_touching(bonds, style, index, i, bounds, other);
     }
 }
@@ -100,10 +98,9 @@ static void add_block_mesh(shape *model, const masonry_block *block, const mason
     shape_add_block(&flat, min, max, style->bevel, style->mortar);
     memcpy(flat.paint, SNOW_COLOR, sizeof flat.paint);
     if (block->is_snowy)
-        shape_add_block(
-            &flat, (sunder_vec3){min.x - SNOW_OVERHANG, max.y - 2 * SNOW_OVERHANG, min.z - SNOW_OVERHANG},
-            (sunder_vec3){max.x + SNOW_OVERHANG, max.y + SNOW_HEIGHT, max.z + SNOW_OVERHANG}, SNOW_HEIGHT / 2,
-            SNOW_COLOR);
+        shape_add_block(&flat, (sunder_vec3){min.x - SNOW_LIP, max.y - 2 * SNOW_LIP, min.z - SNOW_LIP},
+                        (sunder_vec3){max.x + SNOW_LIP, max.y + SNOW_HEIGHT, max.z + SNOW_LIP},
+                        SNOW_HEIGHT / 2, SNOW_COLOR);
     for (uint32_t i = 0; i < flat.count; i += 3) {
         sunder_vec3 corners[3];
         for (uint32_t k = 0; k < 3; k++)

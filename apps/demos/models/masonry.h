@@ -18,7 +18,7 @@ typedef struct masonry_style {
     uint32_t material_count;
     float bevel, mortar[4];
     // Above 0, the wall is bent into a ring about Y: this much X is one turn, and Z is the radius.
-    double circumference;
+    double ring_length;
 } masonry_style;
 
 extern const float SNOW_COLOR[4];

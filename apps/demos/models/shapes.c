@@ -153,15 +153,15 @@ static sunder_vec3 block_corner(sunder_vec3 min, sunder_vec3 max, float bevel, i
 void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel, const float edge_color[4])
 {
 #define CORNER(signs, axis) block_corner(min, max, bevel, signs, axis)
-    float paint[4];
-    memcpy(paint, model->paint, sizeof paint);
+    float face_color[4];
+    memcpy(face_color, model->paint, sizeof face_color);
     for (int side = 0; side < 6; side++) {
         int axis = side / 2, base = side % 2 << axis, u = 1 << (axis + 2 - side % 2) % 3,
             v = 7 - u - (1 << axis);
         shape_add_quad(model, CORNER(base, axis), CORNER(base + u, axis), CORNER(base + u + v, axis),
                        CORNER(base + v, axis));
     }
-    memcpy(model->paint, edge_color, sizeof paint);
+    memcpy(model->paint, edge_color, sizeof face_color);
     for (int signs = 0; signs < 8; signs++) {
         int odd = (signs ^ signs >> 1 ^ signs >> 2) & 1;
         shape_add_triangle(model, CORNER(signs, 0), CORNER(signs, 2 - odd), CORNER(signs, 1 + odd));
@@ -172,5 +172,5 @@ void shape_add_block(shape *model, sunder_vec3 min, sunder_vec3 max, float bevel
                                CORNER(far, first));
         }
     }
-    memcpy(model->paint, paint, sizeof paint);
+    memcpy(model->paint, face_color, sizeof face_color);
 }

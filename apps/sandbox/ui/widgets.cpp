@@ -278,9 +278,9 @@ bool ui_color(const char *label, float srgb[3])
                                            ImGuiColorEditFlags_DisplayHex | ImGuiColorEditFlags_NoOptions));
 }
 
-bool ui_begin_combo(const char *label, const char *shown)
+bool ui_begin_combo(const char *label, const char *current)
 {
-    return ImGui::BeginCombo(draw_label(label), shown, ImGuiComboFlags_HeightLarge) ||
+    return ImGui::BeginCombo(draw_label(label), current, ImGuiComboFlags_HeightLarge) ||
            report_widget(label, false);
 }
 

@@ -315,8 +315,9 @@ void instance_set_sections(draw_instance *instance, const uint32_t *indices, con
 
 void instance_set_wounds(draw_instance *instance, const sunder_wound_shape *wounds, uint32_t count)
 {
-    for (instance->wound_count = 0; instance->wound_count < count; instance->wound_count++)
-        instance->wounds[instance->wound_count] = wounds[instance->wound_count];
+    for (uint32_t i = 0; i < count; i++)
+        instance->wounds[i] = wounds[i];
+    instance->wound_count = count;
 }
 
 static void bind_wounds(const draw_instance *instance, GLuint program)

@@ -184,7 +184,6 @@ sunder_result renderer_create(sunder_context *context, gl_renderer **created)
     return SUNDER_OK;
 }
 
-// What it made on the GPU goes with the display.
 void renderer_destroy(gl_renderer *renderer)
 {
     free(renderer);
@@ -213,9 +212,8 @@ static GLuint use_program(const gl_renderer *renderer, int program_index, const 
     set_axes_uniform(program, "camera_axes", back);
     set_axes_uniform(program, "sun_axes", length(frame->weather.sun) > 0 ? frame->weather.sun : frame->sun);
     glUniform1f(glGetUniformLocation(program, "visibility"), (float)frame->weather.visibility);
-    set_vector_uniform(
-        program, "lens",
-        (dvec3){TAN_HALF_FOV * frame->width / frame->height, TAN_HALF_FOV, 0.02 * length(back)});
+    dvec3 lens = {TAN_HALF_FOV * frame->width / frame->height, TAN_HALF_FOV, 0.02 * length(back)};
+    set_vector_uniform(program, "lens", lens);
     glUniform2f(glGetUniformLocation(program, "viewport"), (float)frame->width, (float)frame->height);
     glUniform1f(glGetUniformLocation(program, "radius"), (float)frame->radius);
     glUniform1f(glGetUniformLocation(program, "ground"),

@@ -141,12 +141,11 @@ static void draw_cloth(const skinned_renderer *skin, render_frame *frame, const 
 static void draw_shape(render_frame *frame, sunder_context *context, const sunder_character_view *view,
                        const sunder_transform *body, const sunder_bone_shape *shape, const float color[3])
 {
-    sunder_vec3 corners[8], half = shape->half_extents;
+    sunder_vec3 corners[8];
     float radius = shape->kind == SUNDER_SHAPE_BOX ? 0 : shape->radius;
+    dvec3 extent = add(to_dvec3(shape->half_extents), splat(radius));
     for (int i = 0; i < 8; i++)
-        corners[i] =
-            (sunder_vec3){(i & 1 ? 1.f : -1.f) * (half.x + radius), (i & 2 ? 1.f : -1.f) * (half.y + radius),
-                          (i & 4 ? 1.f : -1.f) * (half.z + radius)};
+        corners[i] = to_vec3(box_corner((sunder_box){negate(extent), extent}, i));
     const sunder_vec3 *points = shape->point_count ? shape->points : corners;
     const sunder_transform local = {to_dvec3(shape->position), shape->rotation, 1};
     uint32_t indices[SUNDER_MAX_HULL_INDICES], count = 0;

@@ -29,9 +29,8 @@ sunder_result snow_renderer_submit(sunder_context *context, snow_renderer *snow,
         desc.growth = fmin((frame->is_draft ? 2 : 1) * EDGE_PIXELS * 2 * TAN_HALF_FOV / frame->height, 1);
         TRY(sunder_surface_mesh(context, surface, &desc, &mesh));
         snow_renderer_free(snow);
-        snow->mesh = gpu_mesh_from_snow(mesh, info->substance);
-        *snow =
-            (snow_renderer){snow->mesh, instance_create(snow->mesh, 1, frame->origin), eye, frame->is_draft};
+        gpu_mesh *gpu = gpu_mesh_from_snow(mesh, info->substance);
+        *snow = (snow_renderer){gpu, instance_create(gpu, 1, frame->origin), eye, frame->is_draft};
         instance_set_sections(snow->instance, mesh->indices,
                               &(sunder_section){.index_count = mesh->index_count}, 1);
     }

@@ -14,8 +14,8 @@ static sunder_result fracture_asset(sunder_context *context, scene_asset *asset,
     const sunder_plan *plan = asset->plan;
     sunder_fracture_desc desc = *plan->fracture;
     sunder_solid *solid = NULL;
-    desc.max_colliders =
-        desc.max_colliders ? desc.max_colliders : sunder_fracture_desc_default().max_colliders;
+    if (!desc.max_colliders)
+        desc.max_colliders = sunder_fracture_desc_default().max_colliders;
     asset->export_desc = *plan->output;
     sunder_result result = sunder_solid_create(context, plan->meshes, plan->mesh_count, plan->solid, &solid);
     if (result == SUNDER_OK)

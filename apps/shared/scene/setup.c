@@ -12,7 +12,7 @@
 #define BONDING_GAP 0.05
 // The scene's bounds hold this many seconds of a character's walk.
 #define FRAMED_SECONDS 4
-// The stress solver's work per step. Only a window must run in real time, and with this it still does.
+// The stress solver's budget for a step. With this, a scene in a window still runs in real time.
 #define STRESS_BUDGET 4000
 
 // Sets the scene's bounds, typical chunk size, offset and ground height.
