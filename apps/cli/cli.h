@@ -13,6 +13,14 @@ enum {
     EXIT_USAGE = 2
 };
 
+// Like TRY(), for a function that returns an exit status.
+#define TRY_STATUS(call)            \
+    do {                            \
+        const int status_ = (call); \
+        if (status_)                \
+            return status_;         \
+    } while (0)
+
 #define MAX_FLAGS 4
 
 typedef struct option {

@@ -5,10 +5,10 @@ static int run_convert(command *cmd)
 {
     double scale = 1;
     for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status =
-            is_option(opt, "scale") ? read_numbers(cmd, opt, &scale, 1) : unknown_option(cmd, opt->name);
-        if (status || scale < 1e-6 || scale > 1e6)
-            return status ? status : usage_error(cmd, "--scale must be from 0.000001 to 1000000");
+        TRY_STATUS(is_option(opt, "scale") ? read_numbers(cmd, opt, &scale, 1)
+                                           : unknown_option(cmd, opt->name));
+        if (scale < 1e-6 || scale > 1e6)
+            return usage_error(cmd, "--scale must be from 0.000001 to 1000000");
     }
     if (load_input(cmd) != SUNDER_OK ||
         (scale != 1 && sunder_model_scale(cmd->context, cmd->model, scale) != SUNDER_OK))

@@ -51,9 +51,7 @@ static int read_cut(damage_job *job, const option *opt)
     damage_action next = {.kind = opt->name};
     const double *n = next.numbers;
     bool slices = is_option(opt, "slice");
-    int status = read_numbers(job->cmd, opt, next.numbers, slices ? 6 : 4);
-    if (status)
-        return status;
+    TRY_STATUS(read_numbers(job->cmd, opt, next.numbers, slices ? 6 : 4));
     if (slices && n[3] == 0 && n[4] == 0 && n[5] == 0)
         return usage_error(job->cmd,
                            "the normal of --slice is zero; its last three numbers must point across the cut");
@@ -78,11 +76,10 @@ static int read_option(damage_job *job, const option *opt)
     if (!timed && !is_option(opt, "seed"))
         return unknown_option(job->cmd, opt->name);
     double *number = timed ? &job->time : &job->seed;
-    int status = read_numbers(job->cmd, opt, number, 1);
+    TRY_STATUS(read_numbers(job->cmd, opt, number, 1));
     job->posed |= timed;
-    return status || (*number >= 0 && *number <= 1e15)
-               ? status
-               : usage_error(job->cmd, "--%s must be from 0 to 1e15", opt->name);
+    return *number >= 0 && *number <= 1e15 ? 0
+                                           : usage_error(job->cmd, "--%s must be from 0 to 1e15", opt->name);
 }
 
 // Creates the character and a limb pool that is big enough for the actions, and poses the character.
@@ -215,11 +212,8 @@ static int damage_and_report(damage_job *job)
     command *cmd = job->cmd;
     if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
         return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = read_option(job, opt);
-        if (status)
-            return status;
-    }
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        TRY_STATUS(read_option(job, opt));
     if (damage_and_export(job) != SUNDER_OK)
         return input_error(cmd, NULL);
     uint32_t pieces = 0;

@@ -135,8 +135,8 @@ static int read_option(const command *cmd, const option *opt, demo_job *job)
         return read_size(cmd, opt, &job->viewer.frame);
     if (!is_option(opt, "until"))
         return read_view_option(cmd, opt, &job->viewer);
-    int status = read_numbers(cmd, opt, &job->until, 1);
-    return status || job->until >= 0.1 ? status : usage_error(cmd, "--until must be at least 0.1 seconds");
+    TRY_STATUS(read_numbers(cmd, opt, &job->until, 1));
+    return job->until >= 0.1 ? 0 : usage_error(cmd, "--until must be at least 0.1 seconds");
 }
 
 static int run_demo(command *cmd)
@@ -150,11 +150,8 @@ static int run_demo(command *cmd)
         chosen = strcmp(cmd->input, DEMOS[i].name) == 0 ? &DEMOS[i] : chosen;
     if (!chosen)
         return usage_error(cmd, "no scene \"%s\"; `sunder demo --help` lists them", cmd->input);
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = read_option(cmd, opt, &job);
-        if (status)
-            return status;
-    }
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        TRY_STATUS(read_option(cmd, opt, &job));
     json_t *report = json_pack("{so}", "files", job.files = json_array());
     sunder_result result = play_or_write(cmd, &job, chosen);
     view_close(&job.viewer);

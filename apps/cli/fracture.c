@@ -192,9 +192,9 @@ static int run_fracture(command *cmd)
 {
     if (sunder_check_export_path(cmd->context, cmd->output) != SUNDER_OK)
         return usage_error(cmd, "%s", sunder_error_message(cmd->context));
-    int status = read_settings(cmd);
+    TRY_STATUS(read_settings(cmd));
     step_times times = {0};
-    return status ? status : bake_and_export(cmd, &times);
+    return bake_and_export(cmd, &times);
 }
 
 const verb FRACTURE_VERB = {

@@ -58,7 +58,6 @@ static int parse_arguments(command *cmd, char **words, uint32_t *threads)
 {
     for (bool options = true; *words; words++) {
         char *word = *words, *equals = strchr(word, '=');
-        int status = 0;
         if (!options || word[0] != '-' || !word[1]) {
             if ((cmd->input && cmd->verb->inputs != MANY_INPUTS) || cmd->verb->inputs == NO_INPUT)
                 return usage_error(cmd, "unexpected argument \"%s\"", word);
@@ -74,16 +73,14 @@ static int parse_arguments(command *cmd, char **words, uint32_t *threads)
             cmd->flags[find_flag(cmd->verb, word)] = true;
         } else if (equals) {
             *equals = '\0';
-            status = store_option(cmd, word, equals + 1, threads);
+            TRY_STATUS(store_option(cmd, word, equals + 1, threads));
         } else if (word[1] == '-' && is_misspelt_option(cmd, word) &&
                    (!words[1] || strcmp(words[1], "-o") == 0 || strncmp(words[1], "--", 2) == 0)) {
-            status = unknown_option(cmd, word);
+            TRY_STATUS(unknown_option(cmd, word));
         } else {
-            status = words[1] ? store_option(cmd, word, *++words, threads)
-                              : usage_error(cmd, "%s is not an option, or lacks its value", word);
+            TRY_STATUS(words[1] ? store_option(cmd, word, *++words, threads)
+                                : usage_error(cmd, "%s is not an option, or lacks its value", word));
         }
-        if (status)
-            return status;
     }
     if ((cmd->verb->inputs == ONE_INPUT || cmd->verb->inputs == MANY_INPUTS) && !cmd->input)
         return usage_error(cmd, "name a model to read");
@@ -115,9 +112,7 @@ static thread_pool *start_pool(uint32_t threads)
 static int parse_and_run(command *cmd, char **words)
 {
     uint32_t threads = 0;
-    int status = parse_arguments(cmd, words, &threads);
-    if (status)
-        return status;
+    TRY_STATUS(parse_arguments(cmd, words, &threads));
     sunder_context_desc desc = sunder_context_desc_default();
     use_counting_allocator(&desc);
     desc.log = print_warning;
@@ -131,8 +126,8 @@ static int parse_and_run(command *cmd, char **words)
     cmd->scene.context = cmd->context;
     // A limit on the size of files is then reported like a full disk.
     signal(SIGXFSZ, SIG_IGN);
-    status = cmd->verb->run(cmd);
-    return status || (fflush(stdout) == 0 && !ferror(stdout)) ? status : output_error();
+    TRY_STATUS(cmd->verb->run(cmd));
+    return fflush(stdout) == 0 && !ferror(stdout) ? 0 : output_error();
 }
 
 static int run_verb(const verb *chosen, char **words, int count)

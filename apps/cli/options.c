@@ -31,9 +31,9 @@ int read_size(const command *cmd, const option *opt, render_frame *frame)
 {
     const int max_side = 8192;
     double sides[2] = {0};
-    int status = read_numbers(cmd, opt, sides, 2);
-    if (status || fmin(sides[0], sides[1]) < 16 || fmax(sides[0], sides[1]) > max_side)
-        return status ? status : usage_error(cmd, "each side of --size must be from 16 to %d", max_side);
+    TRY_STATUS(read_numbers(cmd, opt, sides, 2));
+    if (fmin(sides[0], sides[1]) < 16 || fmax(sides[0], sides[1]) > max_side)
+        return usage_error(cmd, "each side of --size must be from 16 to %d", max_side);
     frame->width = (int)sides[0];
     frame->height = (int)sides[1];
     return 0;
@@ -42,9 +42,9 @@ int read_size(const command *cmd, const option *opt, render_frame *frame)
 int read_view_option(const command *cmd, const option *opt, scene_view *viewer)
 {
     if (is_option(opt, "explode")) {
-        int status = read_numbers(cmd, opt, &viewer->explode, 1);
-        return status || (viewer->explode >= 0 && viewer->explode <= 100)
-                   ? status
+        TRY_STATUS(read_numbers(cmd, opt, &viewer->explode, 1));
+        return viewer->explode >= 0 && viewer->explode <= 100
+                   ? 0
                    : usage_error(cmd, "--explode must be from 0 to 100");
     }
     if (!is_option(opt, "show"))

@@ -12,21 +12,18 @@ typedef struct render_job {
 
 static int read_option(const command *cmd, const option *opt, render_job *job)
 {
-    int status = 0;
+    if (is_option(opt, "backend"))
+        return read_backend(cmd, opt, &job->backend);
+    if (is_option(opt, "size"))
+        return read_size(cmd, opt, &job->viewer.frame);
     if (is_option(opt, "clip")) {
         job->clip = opt->value;
-    } else if (is_option(opt, "backend")) {
-        status = read_backend(cmd, opt, &job->backend);
-    } else if (is_option(opt, "time")) {
-        status = read_numbers(cmd, opt, &job->time, 1);
-        if (!status && (job->time < 0 || job->time > 3600))
-            status = usage_error(cmd, "--time must be from 0 to 3600");
-    } else if (is_option(opt, "size")) {
-        status = read_size(cmd, opt, &job->viewer.frame);
-    } else {
-        status = read_view_option(cmd, opt, &job->viewer);
+        return 0;
     }
-    return status;
+    if (!is_option(opt, "time"))
+        return read_view_option(cmd, opt, &job->viewer);
+    TRY_STATUS(read_numbers(cmd, opt, &job->time, 1));
+    return job->time >= 0 && job->time <= 3600 ? 0 : usage_error(cmd, "--time must be from 0 to 3600");
 }
 
 // Shows the model with the clip of --clip, or else with its first clip if `plays`.
@@ -138,11 +135,8 @@ static int run_render(command *cmd)
     render_job job = {.viewer = {.frame = {.width = 1280, .height = 720}}, .time = -1};
     if (!has_extension(cmd->output, ".png"))
         return usage_error(cmd, "%s: the output must end in .png", cmd->output);
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = read_option(cmd, opt, &job);
-        if (status)
-            return status;
-    }
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        TRY_STATUS(read_option(cmd, opt, &job));
     sunder_result result = has_extension(cmd->input, ".json") ? SUNDER_OK : load_input(cmd);
     if (result == SUNDER_OK)
         result = render_to_png(cmd, &job);

@@ -20,16 +20,16 @@ static int read_option(command *cmd, const option *opt, run_options *options)
     if (is_option(opt, "backend"))
         return read_backend(cmd, opt, &options->backend);
     if (is_option(opt, "seconds")) {
-        int status = read_numbers(cmd, opt, &options->seconds, 1);
-        return status || (options->seconds > 0 && options->seconds <= MAX_SECONDS)
-                   ? status
+        TRY_STATUS(read_numbers(cmd, opt, &options->seconds, 1));
+        return options->seconds > 0 && options->seconds <= MAX_SECONDS
+                   ? 0
                    : usage_error(cmd, "--seconds must be above 0 and at most %d", MAX_SECONDS);
     }
     if (!is_option(opt, "blast"))
         return unknown_option(cmd, opt->name);
-    int status = read_numbers(cmd, opt, n, 4);
-    if (status || n[3] <= 0)
-        return status ? status : usage_error(cmd, "the radius of --blast must be above 0");
+    TRY_STATUS(read_numbers(cmd, opt, n, 4));
+    if (n[3] <= 0)
+        return usage_error(cmd, "the radius of --blast must be above 0");
     scene_add_action(&cmd->scene, (sunder_action){.kind = SUNDER_ACTION_BLAST,
                                                   .point = {n[0], n[1], n[2]},
                                                   .radius = n[3],
@@ -114,11 +114,8 @@ static int run_simulate(command *cmd)
     stage *scene = &cmd->scene;
     if (!has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
         return usage_error(cmd, "%s: the output must end in .glb or .gltf", cmd->output);
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = read_option(cmd, opt, &options);
-        if (status)
-            return status;
-    }
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        TRY_STATUS(read_option(cmd, opt, &options));
     if (scene_load(scene, cmd->input, cmd->allow_outside) != SUNDER_OK)
         return input_error(cmd, NULL);
     if (stage_start(scene, options.backend) != SUNDER_OK)

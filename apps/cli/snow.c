@@ -69,9 +69,9 @@ static int read_option(const command *cmd, const option *opt, snow_options *opti
             *known[i].text = opt->value;
             return 0;
         }
-        int status = read_numbers(cmd, opt, known[i].number, 1);
-        return status || (*known[i].number >= known[i].least && *known[i].number <= known[i].most)
-                   ? status
+        TRY_STATUS(read_numbers(cmd, opt, known[i].number, 1));
+        return *known[i].number >= known[i].least && *known[i].number <= known[i].most
+                   ? 0
                    : usage_error(cmd, "--%s is %s; it must be from %g to %g", opt->name, opt->value,
                                  known[i].least, known[i].most);
     }
@@ -104,11 +104,8 @@ static int read_config(const command *cmd, snow_options *options)
 
 static int read_options(const command *cmd, snow_options *options)
 {
-    for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = read_option(cmd, opt, options);
-        if (status)
-            return status;
-    }
+    for (const option *opt = cmd->settings; opt->name; opt++)
+        TRY_STATUS(read_option(cmd, opt, options));
     if (!has_extension(cmd->output, ".png") && !has_extension(cmd->output, ".r32") &&
         !has_extension(cmd->output, ".glb") && !has_extension(cmd->output, ".gltf"))
         return usage_error(cmd, "%s: the output must end in .png, .r32, .glb or .gltf", cmd->output);

@@ -105,9 +105,7 @@ static int read_options(const command *cmd, double *safety_factor, double *top)
 {
     for (const option *opt = cmd->settings; opt->name; opt++) {
         double *target = is_option(opt, "safety-factor") ? safety_factor : is_option(opt, "top") ? top : NULL;
-        int status = target ? read_numbers(cmd, opt, target, 1) : unknown_option(cmd, opt->name);
-        if (status)
-            return status;
+        TRY_STATUS(target ? read_numbers(cmd, opt, target, 1) : unknown_option(cmd, opt->name));
     }
     if (*safety_factor != 0 && !(*safety_factor > 1 && *safety_factor <= 1e6))
         return usage_error(cmd, "--safety-factor must be above 1 and at most a million, or 0 for none");
@@ -118,9 +116,7 @@ static int run_stress(command *cmd)
 {
     sunder_bond_graph_desc desc = sunder_bond_graph_desc_default();
     double top = 10;
-    int status = read_options(cmd, &desc.safety_factor, &top);
-    if (status)
-        return status;
+    TRY_STATUS(read_options(cmd, &desc.safety_factor, &top));
     if (load_input(cmd) != SUNDER_OK ||
         sunder_model_breakable(cmd->context, cmd->model, &cmd->breakable) != SUNDER_OK)
         return input_error(cmd, NULL);

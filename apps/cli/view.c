@@ -9,17 +9,15 @@ static int run_view(command *cmd)
         .memory = sunder_context_desc_default(), .threads = pool_thread_count(cmd->pool)};
     scene_view viewer = {0};
     for (const option *opt = cmd->settings; opt->name; opt++) {
-        int status = 0;
+
         if (is_option(opt, "config"))
             options.config = opt->value;
         else if (is_option(opt, "clip"))
             options.clip = opt->value;
         else if (is_option(opt, "backend"))
-            status = read_backend(cmd, opt, &options.backend);
+            TRY_STATUS(read_backend(cmd, opt, &options.backend));
         else
-            status = read_view_option(cmd, opt, &viewer);
-        if (status)
-            return status;
+            TRY_STATUS(read_view_option(cmd, opt, &viewer));
     }
     if (options.config && (!cmd->input || has_extension(cmd->input, ".json")))
         return usage_error(cmd, "name the model that --config is for");
