@@ -1,38 +1,38 @@
-// What hangs on what in a figure, judged by its skin. Its skeleton may say otherwise: a foot that is animated
-// by inverse kinematics often hangs from the root.
+// Divides a character into body segments, and finds their tree from the skin. The skeleton's tree may differ:
+// a foot that is animated by inverse kinematics is often a child of the root.
 #ifndef SUNDER_MERGE_ANATOMY_H
 #define SUNDER_MERGE_ANATOMY_H
 
 #include "base/sort.h"
 #include "merge/part.h"
 
-// A segment is a bone, with the skin that it carries and that of the lesser bones around it.
-typedef struct segment {
+// A bone with its skin, and the skin of the minor bones that were merged into it.
+typedef struct body_segment {
     uint32_t bone;
     uint32_t parent; // An earlier segment, or NONE for the first.
     uint32_t child_count;
-    transform frame; // Its bone's, at rest.
+    transform frame; // The bone's frame in the rest pose.
     box bounds;      // Of its skin, in that frame.
-} segment;
+} body_segment;
 
 typedef struct anatomy {
     const sunder_part *part;
     sunder_vec3 *points; // Each vertex at rest.
-    double size;         // Of the whole.
-    uint32_t *carriers;  // For each bone, the one that it hangs on in the flesh, or NONE.
-    bool *rehung;        // For each bone: its carrier is not the one that the skeleton has above it.
-    bool *substantial;   // For each bone: it is carried, and it is more than a finger or an eye.
-    ARRAY(segment) segments;
+    double size;         // The character's largest extent.
+    uint32_t *carriers;  // For each bone, the bone that its skin is attached to, or NONE.
+    bool *rehung;        // For each bone: that parent is not the one that the skeleton gives it.
+    bool *substantial;   // For each bone: it has such a parent, and is more than a finger or an eye.
+    ARRAY(body_segment) segments;
     groups skins; // Each segment's vertices.
 } anatomy;
 
-// Cloth, and vertices that no triangle uses, are left out. There are no segments if that is all.
+// Segments a part. Cloth and unreferenced vertices are ignored, so there may be no segments.
 sunder_result su_study_anatomy(sunder_context *context, arena *memory, const sunder_part *part,
                                anatomy *body);
 
-static inline dvec3 segment_centre(const segment *own)
+static inline dvec3 segment_centre(const body_segment *segment)
 {
-    return transform_point(&own->frame, box_centre(own->bounds));
+    return transform_point(&segment->frame, box_centre(segment->bounds));
 }
 
 #endif

@@ -1,14 +1,14 @@
-// The cloths that a part owns, and how they pass through a merge.
+// Adds cloths to a part, and merges the cloths of several parts by render material.
 #include "base/sort.h"
 #include "merge/merge.h"
 
-typedef struct cloth_draft {
+typedef struct merged_cloth {
     sunder_cloth settings;
     ARRAY(sunder_cloth_vertex) vertices;
     index_array indices;
     ARRAY(sunder_cloth_edge) edges;
     ARRAY(sunder_cloth_binding) bindings;
-} cloth_draft;
+} merged_cloth;
 
 sunder_cloth sunder_cloth_default(void)
 {
@@ -31,10 +31,10 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
             cloth->damping >= 0 && cloth->damping <= 50 && cloth->thickness >= 0 && cloth->thickness <= 1e3f,
             "the cloth's damping must be from 0 to 50, and its thickness from 0 to 1000");
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
-        const sunder_cloth_vertex *own = &cloth->vertices[i];
+        const sunder_cloth_vertex *vertex = &cloth->vertices[i];
         REQUIRE(context,
-                is_in_range(to_dvec3(own->position)) && own->skin_vertex < part->vertex_count &&
-                    own->max_distance >= 0 && own->mass >= 1e-15f && own->mass <= 1e15f,
+                is_in_range(to_dvec3(vertex->position)) && vertex->skin_vertex < part->vertex_count &&
+                    vertex->max_distance >= 0 && vertex->mass >= 1e-15f && vertex->mass <= 1e15f,
                 "cloth vertex %u needs a finite position, one of the part's vertices, a mass, and a "
                 "max_distance of 0 or more",
                 i);
@@ -52,16 +52,18 @@ static sunder_result check_cloth(sunder_context *context, const sunder_part *par
                 "cloth edge %u needs two of the vertices, and a finite compliance of 0 or more", i);
     }
     for (uint32_t i = 0; i < cloth->binding_count; i++) {
-        const sunder_cloth_binding *own = &cloth->bindings[i];
+        const sunder_cloth_binding *binding = &cloth->bindings[i];
         REQUIRE(context,
-                own->vertex < part->vertex_count && own->triangle < cloth->index_count / 3 &&
-                    own->weight >= 0 && own->weight <= 1 && (!i || own[-1].vertex <= own->vertex),
+                binding->vertex < part->vertex_count && binding->triangle < cloth->index_count / 3 &&
+                    binding->weight >= 0 && binding->weight <= 1 &&
+                    (!i || binding[-1].vertex <= binding->vertex),
                 "cloth binding %u needs a vertex in rising order, a triangle, and a weight from 0 to 1", i);
     }
     return SUNDER_OK;
 }
 
-static void share_settings(sunder_context *context, const sunder_cloth *first, sunder_cloth *cloth)
+// Gives a cloth the first cloth's iterations and substeps, with a warning if they differ.
+static void match_solver_settings(sunder_context *context, const sunder_cloth *first, sunder_cloth *cloth)
 {
     if (cloth->iterations != first->iterations || cloth->substeps != first->substeps)
         WARN(context, "a cloth has %u iterations and %u substeps; it gets the first one's %u and %u",
@@ -76,111 +78,119 @@ static sunder_result copy_cloth(sunder_context *context, sunder_part *part, sund
     TRY(DUPLICATE(&part->memory, cloth.indices, cloth.index_count));
     TRY(DUPLICATE(&part->memory, cloth.edges, cloth.edge_count));
     TRY(DUPLICATE(&part->memory, cloth.bindings, cloth.binding_count));
-    share_settings(context, part->cloths.count ? part->cloths.items : &cloth, &cloth);
+    match_solver_settings(context, part->cloths.count ? part->cloths.items : &cloth, &cloth);
     TRY(PUSH(&part->memory, &part->cloths, cloth));
     su_describe_part(part);
     return SUNDER_OK;
 }
 
-sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, const sunder_cloth *given)
+sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part, const sunder_cloth *cloth)
 {
-    REQUIRE(context, context && part && given, "sunder_part_add_cloth: an argument is NULL");
-    sunder_cloth cloth = given ? *given : sunder_cloth_default();
-    TRY(check_cloth(context, part, &cloth));
-    return end_call(context, copy_cloth(context, part, cloth));
+    REQUIRE(context, context && part && cloth, "sunder_part_add_cloth: an argument is NULL");
+    TRY(check_cloth(context, part, cloth));
+    return end_call(context, copy_cloth(context, part, *cloth));
 }
 
 enum {
-    DROVE = 1,
-    DRIVES = 2
+    BOUND_TO_REMOVED = 1,
+    BOUND_TO_VISIBLE = 2
 };
 
-// Numbers the triangles that stay, and marks the vertices that go with NONE. What never had a use stays.
-static sunder_result find_survivors(arena *memory, const sunder_cloth *cloth, const bool *shown,
-                                    uint32_t first, uint32_t **triangles, uint32_t **vertices)
+// Numbers the simulation triangles to keep from `first` on, and sets dropped triangles and vertices to NONE.
+// A triangle is dropped if it has bindings and all are to removed render vertices. A vertex is dropped if it
+// has triangles and all are dropped.
+static sunder_result find_kept_cloth_elements(arena *memory, const sunder_cloth *cloth,
+                                              const bool *is_visible, uint32_t first, uint32_t **triangles,
+                                              uint32_t **vertices)
 {
     TRY(ALLOCATE_ZERO(memory, *triangles, cloth->index_count / 3));
     TRY(ALLOCATE_ZERO(memory, *vertices, cloth->vertex_count));
     for (uint32_t i = 0; i < cloth->binding_count; i++)
-        (*triangles)[cloth->bindings[i].triangle] |= shown[cloth->bindings[i].vertex] ? DRIVES : DROVE;
+        (*triangles)[cloth->bindings[i].triangle] |=
+            is_visible[cloth->bindings[i].vertex] ? BOUND_TO_VISIBLE : BOUND_TO_REMOVED;
     for (uint32_t i = 0; i < cloth->index_count; i++)
-        (*vertices)[cloth->indices[i]] |= (*triangles)[i / 3] == DROVE ? DROVE : DRIVES;
+        (*vertices)[cloth->indices[i]] |=
+            (*triangles)[i / 3] == BOUND_TO_REMOVED ? BOUND_TO_REMOVED : BOUND_TO_VISIBLE;
     for (uint32_t i = 0; i < cloth->index_count / 3; i++)
-        (*triangles)[i] = (*triangles)[i] == DROVE ? NONE : first++;
+        (*triangles)[i] = (*triangles)[i] == BOUND_TO_REMOVED ? NONE : first++;
     for (uint32_t i = 0; i < cloth->vertex_count; i++)
-        (*vertices)[i] = (*vertices)[i] == DROVE ? NONE : 0;
+        (*vertices)[i] = (*vertices)[i] == BOUND_TO_REMOVED ? NONE : 0;
     return SUNDER_OK;
 }
 
-static sunder_result append_cloth(arena *memory, cloth_draft *draft, const merge_member *own,
-                                  const sunder_cloth *cloth, const bool *shown)
+static sunder_result append_cloth(arena *memory, merged_cloth *target, const merge_input *input,
+                                  const sunder_cloth *cloth, const bool *is_visible)
 {
     uint32_t *triangles, *vertices;
-    TRY(find_survivors(memory, cloth, shown, draft->indices.count / 3, &triangles, &vertices));
+    TRY(find_kept_cloth_elements(memory, cloth, is_visible, target->indices.count / 3, &triangles,
+                                 &vertices));
     for (uint32_t i = 0; i < cloth->vertex_count; i++) {
-        sunder_cloth_vertex next = cloth->vertices[i];
-        next.position = to_vec3(affine_point(&own->rebinding, to_dvec3(next.position)));
-        next.skin_vertex += own->first_vertex;
-        vertices[i] = vertices[i] == NONE ? NONE : draft->vertices.count;
-        TRY(vertices[i] == NONE ? SUNDER_OK : PUSH(memory, &draft->vertices, next));
+        sunder_cloth_vertex vertex = cloth->vertices[i];
+        vertex.position = to_vec3(affine_point(&input->rebinding, to_dvec3(vertex.position)));
+        vertex.skin_vertex += input->first_vertex;
+        vertices[i] = vertices[i] == NONE ? NONE : target->vertices.count;
+        TRY(vertices[i] == NONE ? SUNDER_OK : PUSH(memory, &target->vertices, vertex));
     }
     for (uint32_t i = 0; i < cloth->index_count; i++)
         TRY(triangles[i / 3] == NONE ? SUNDER_OK
-                                     : PUSH(memory, &draft->indices, vertices[cloth->indices[i]]));
+                                     : PUSH(memory, &target->indices, vertices[cloth->indices[i]]));
     for (const sunder_cloth_edge *edge = cloth->edges; edge < cloth->edges + cloth->edge_count; edge++)
         if (vertices[edge->vertices[0]] != NONE && vertices[edge->vertices[1]] != NONE)
-            TRY(PUSH(memory, &draft->edges,
+            TRY(PUSH(memory, &target->edges,
                      (sunder_cloth_edge){{vertices[edge->vertices[0]], vertices[edge->vertices[1]]},
                                          edge->compliance}));
-    for (const sunder_cloth_binding *at = cloth->bindings; at < cloth->bindings + cloth->binding_count; at++)
-        if (shown[at->vertex])
-            TRY(PUSH(
-                memory, &draft->bindings,
-                (sunder_cloth_binding){at->vertex + own->first_vertex, triangles[at->triangle], at->weight}));
+    for (const sunder_cloth_binding *binding = cloth->bindings;
+         binding < cloth->bindings + cloth->binding_count; binding++)
+        if (is_visible[binding->vertex])
+            TRY(PUSH(memory, &target->bindings,
+                     (sunder_cloth_binding){binding->vertex + input->first_vertex,
+                                            triangles[binding->triangle], binding->weight}));
     return SUNDER_OK;
 }
 
-// One part's cloths may come in any order.
-static sunder_result finish_cloth(merger *work, cloth_draft *draft)
+// Adds a merged cloth to the merged part. Its bindings need sorting, as a part's cloths come in any order.
+static sunder_result finish_cloth(merge_state *merge, merged_cloth *target)
 {
     key_value *order;
     sunder_cloth_binding *sorted;
-    TRY(ALLOCATE(&work->scratch, order, draft->bindings.count));
-    TRY(ALLOCATE(&work->scratch, sorted, draft->bindings.count));
-    for (uint32_t i = 0; i < draft->bindings.count; i++)
-        order[i] = (key_value){draft->bindings.items[i].vertex, i};
-    TRY(su_sort(&work->scratch, order, draft->bindings.count));
-    for (uint32_t i = 0; i < draft->bindings.count; i++)
-        sorted[i] = draft->bindings.items[order[i].value];
-    const sunder_cloth *own = &draft->settings;
-    return copy_cloth(work->context, work->made,
-                      (sunder_cloth){own->render_material, draft->vertices.items, draft->indices.items,
-                                     draft->edges.items, sorted, draft->vertices.count, draft->indices.count,
-                                     draft->edges.count, draft->bindings.count, own->damping, own->thickness,
-                                     own->iterations, own->substeps});
+    TRY(ALLOCATE(&merge->scratch, order, target->bindings.count));
+    TRY(ALLOCATE(&merge->scratch, sorted, target->bindings.count));
+    for (uint32_t i = 0; i < target->bindings.count; i++)
+        order[i] = (key_value){target->bindings.items[i].vertex, i};
+    TRY(su_sort(&merge->scratch, order, target->bindings.count));
+    for (uint32_t i = 0; i < target->bindings.count; i++)
+        sorted[i] = target->bindings.items[order[i].value];
+    const sunder_cloth *settings = &target->settings;
+    return copy_cloth(merge->context, merge->merged,
+                      (sunder_cloth){settings->render_material, target->vertices.items, target->indices.items,
+                                     target->edges.items, sorted, target->vertices.count,
+                                     target->indices.count, target->edges.count, target->bindings.count,
+                                     settings->damping, settings->thickness, settings->iterations,
+                                     settings->substeps});
 }
 
-sunder_result su_unite_cloths(merger *work)
+sunder_result su_merge_cloths(merge_state *merge)
 {
-    ARRAY(cloth_draft) drafts = {0};
-    bool *shown;
-    TRY(ALLOCATE_ZERO(&work->scratch, shown, work->made->vertex_count));
-    for (uint32_t i = 0; i < work->made->indices.count; i++)
-        shown[work->made->indices.items[i]] = true;
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        for (uint32_t i = 0; i < own->part->cloths.count; i++) {
-            sunder_cloth cloth = own->part->cloths.items[i];
-            uint32_t place = 0;
-            while (place < drafts.count &&
-                   drafts.items[place].settings.render_material != cloth.render_material)
-                place++;
-            share_settings(work->context, drafts.count ? &drafts.items->settings : &cloth, &cloth);
-            TRY(place < drafts.count ? SUNDER_OK
-                                     : PUSH(&work->scratch, &drafts, (cloth_draft){.settings = cloth}));
-            TRY(append_cloth(&work->scratch, &drafts.items[place], own, &cloth, shown + own->first_vertex));
+    ARRAY(merged_cloth) cloths = {0};
+    bool *is_visible;
+    TRY(ALLOCATE_ZERO(&merge->scratch, is_visible, merge->merged->vertex_count));
+    for (uint32_t i = 0; i < merge->merged->indices.count; i++)
+        is_visible[merge->merged->indices.items[i]] = true;
+    for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        for (uint32_t i = 0; i < input->part->cloths.count; i++) {
+            sunder_cloth cloth = input->part->cloths.items[i];
+            uint32_t index = 0;
+            while (index < cloths.count &&
+                   cloths.items[index].settings.render_material != cloth.render_material)
+                index++;
+            match_solver_settings(merge->context, cloths.count ? &cloths.items->settings : &cloth, &cloth);
+            TRY(index < cloths.count ? SUNDER_OK
+                                     : PUSH(&merge->scratch, &cloths, (merged_cloth){.settings = cloth}));
+            TRY(append_cloth(&merge->scratch, &cloths.items[index], input, &cloth,
+                             is_visible + input->first_vertex));
         }
     }
-    for (uint32_t i = 0; i < drafts.count; i++)
-        TRY(drafts.items[i].indices.count ? finish_cloth(work, &drafts.items[i]) : SUNDER_OK);
+    for (uint32_t i = 0; i < cloths.count; i++)
+        TRY(cloths.items[i].indices.count ? finish_cloth(merge, &cloths.items[i]) : SUNDER_OK);
     return SUNDER_OK;
 }

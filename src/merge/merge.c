@@ -24,29 +24,29 @@ sunder_merge_desc sunder_merge_desc_default(void)
     return (sunder_merge_desc){.clips = true};
 }
 
-static sunder_result fill_merged_part(merger *work, const sunder_merge_item *items,
+static sunder_result fill_merged_part(merge_state *merge, const sunder_merge_item *items,
                                       const sunder_merge_desc *desc)
 {
-    TRY(ALLOCATE(&work->scratch, work->members, work->member_count));
-    for (uint32_t i = 0; i < work->member_count; i++)
-        work->members[i] = (merge_member){.part = items[i].part, .removed = items[i].removed};
-    TRY(su_unite_skeletons(work));
-    TRY(su_join_meshes(work));
-    TRY(desc->clips ? su_unite_clips(work) : SUNDER_OK);
-    TRY(desc->cloth ? su_unite_cloths(work) : SUNDER_OK);
-    return desc->physics ? su_unite_physics(work)
-                         : sunder_part_set_physics(work->context, work->made, items[0].part->physics);
+    TRY(ALLOCATE(&merge->scratch, merge->inputs, merge->input_count));
+    for (uint32_t i = 0; i < merge->input_count; i++)
+        merge->inputs[i] = (merge_input){.part = items[i].part, .removed = items[i].removed};
+    TRY(su_merge_skeletons(merge));
+    TRY(su_merge_meshes(merge));
+    TRY(desc->clips ? su_merge_clips(merge) : SUNDER_OK);
+    TRY(desc->cloth ? su_merge_cloths(merge) : SUNDER_OK);
+    return desc->physics ? su_merge_physics(merge)
+                         : sunder_part_set_physics(merge->context, merge->merged, items[0].part->physics);
 }
 
 // Merges the items as they are into a new part, which becomes the call's last temporary.
 static sunder_result run_merge_pass(merge_call *call, const sunder_merge_item *items, uint32_t item_count,
                                     sunder_part **merged)
 {
-    merger work = {call->context, arena_like(&call->scratch), .member_count = item_count};
+    merge_state merge = {call->context, arena_like(&call->scratch), .input_count = item_count};
     TRY(RESERVE(&call->scratch, &call->temporaries, 1u));
-    TRY(CREATE(call->context, work.made));
-    sunder_result result = release_after(&work.scratch, fill_merged_part(&work, items, &call->desc));
-    TRY(su_deliver_part(call->context, result, work.made, merged));
+    TRY(CREATE(call->context, merge.merged));
+    sunder_result result = release_after(&merge.scratch, fill_merged_part(&merge, items, &call->desc));
+    TRY(su_deliver_part(call->context, result, merge.merged, merged));
     return PUSH(&call->scratch, &call->temporaries, *merged);
 }
 

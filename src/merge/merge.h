@@ -1,41 +1,41 @@
-// The state of one merge.
+// The state of one merge pass, and its steps in the order that they run.
 #ifndef SUNDER_MERGE_MERGE_H
 #define SUNDER_MERGE_MERGE_H
 
 #include "merge/part.h"
 
-typedef struct merge_member {
+// One input part, and where its contents go in the merged part.
+typedef struct merge_input {
     const sunder_part *part;
-    const bool *removed;
-    sunder_bone_link *bones; // Into the merged skeleton.
-    uint16_t *joints;        // Likewise.
-    affine rebinding;        // From its own mesh space to the merged one,
-    bool moves;              // unless those are the same.
+    const bool *removed;     // A flag for each triangle to leave out, or NULL.
+    sunder_bone_link *bones; // For each of its bones, the merged bone.
+    uint16_t *joints;        // For each of its joints, the merged joint.
+    uint32_t *morphs;        // For each of its morph targets, the merged one.
+    affine rebinding;        // From its mesh space to the merged mesh space.
+    bool is_rebound;         // False if `rebinding` is the identity.
     uint32_t first_vertex;
-    uint32_t bone_end; // How many bones there were once it had joined.
-    uint32_t *morphs;  // Each one's index in the merged part.
-} merge_member;
+    uint32_t bone_end; // The merged skeleton's bone count after this part's bones were added.
+} merge_input;
 
-typedef struct merger {
+typedef struct merge_state {
     sunder_context *context;
     arena scratch;
-    merge_member *members;
-    uint32_t member_count;
-    sunder_part *made;
-} merger;
+    merge_input *inputs;
+    uint32_t input_count;
+    sunder_part *merged;
+} merge_state;
 
-// Gives the merged part its skeleton, and each member its `bones`.
-sunder_result su_unite_skeletons(merger *work);
+// Creates the merged skeleton, and fills in each input's `bones`.
+sunder_result su_merge_skeletons(merge_state *merge);
 
-// Gives the merged part its joints, and each member its `joints` and `rebinding`.
-sunder_result su_unite_joints(merger *work);
+// Creates the merged joints, and fills in each input's `joints` and `rebinding`.
+sunder_result su_merge_joints(merge_state *merge);
 
-// Does the last of those, and then copies the vertices, sections and morph targets.
-sunder_result su_join_meshes(merger *work);
+// Calls su_merge_joints(), and then copies the vertices, sections and morph targets.
+sunder_result su_merge_meshes(merge_state *merge);
 
-// These follow it.
-sunder_result su_unite_clips(merger *work);
-sunder_result su_unite_physics(merger *work);
-sunder_result su_unite_cloths(merger *work);
+sunder_result su_merge_clips(merge_state *merge);
+sunder_result su_merge_cloths(merge_state *merge);
+sunder_result su_merge_physics(merge_state *merge);
 
 #endif

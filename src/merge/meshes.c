@@ -1,33 +1,36 @@
-// Joins the members' vertices, triangles and morph targets.
+// Merges the inputs' vertices, triangles and morph targets.
 #include "merge/merge.h"
 
 #include "base/sort.h"
 
 #define MAX_VERTICES 0x7fffffffu
 
-static bool mirrors(const merge_member *own)
+static bool is_mirrored(const merge_input *input)
 {
-    return matrix_determinant(own->rebinding.linear) < 0;
+    return matrix_determinant(input->rebinding.linear) < 0;
 }
 
-// Tangents follow the first UVs, so that a normal map still works; without UVs any direction will do.
-static void make_tangents(const sunder_part *part, float *tangents)
+// Generates tangents for a part that has none. They follow the first UV set, so that a normal map still
+// works. Without UVs, any direction across the normal will do.
+static void generate_tangents(const sunder_part *part, float *tangents)
 {
     const float *uvs = part->attributes[ATTRIBUTE_UV], *normals = part->attributes[ATTRIBUTE_NORMAL];
     memset(tangents, 0, 4 * (size_t)part->vertex_count * sizeof *tangents);
-    for (const uint32_t *at = part->indices.items; uvs && at < END_OF(part->indices); at += 3) {
+    for (const uint32_t *triangle = part->indices.items; uvs && triangle < END_OF(part->indices);
+         triangle += 3) {
         dvec3 corners[3];
-        dvec2 flat[3];
+        dvec2 corner_uvs[3];
         for (int k = 0; k < 3; k++) {
-            corners[k] = load3(part->positions + 3 * (size_t)at[k]);
-            flat[k] = (dvec2){uvs[2 * (size_t)at[k]], uvs[2 * (size_t)at[k] + 1]};
+            corners[k] = load3(part->positions + 3 * (size_t)triangle[k]);
+            corner_uvs[k] = (dvec2){uvs[2 * (size_t)triangle[k]], uvs[2 * (size_t)triangle[k] + 1]};
         }
-        float sign = orient2d(flat[0], flat[1], flat[2]) < 0 ? -1 : 1;
-        dvec3 along = normalize(add_scaled(scale(sub(corners[1], corners[0]), flat[2].y - flat[0].y),
-                                           sub(corners[2], corners[0]), flat[0].y - flat[1].y));
+        float sign = orient2d(corner_uvs[0], corner_uvs[1], corner_uvs[2]) < 0 ? -1 : 1;
+        dvec3 tangent =
+            normalize(add_scaled(scale(sub(corners[1], corners[0]), corner_uvs[2].y - corner_uvs[0].y),
+                                 sub(corners[2], corners[0]), corner_uvs[0].y - corner_uvs[1].y));
         for (int k = 0; k < 3; k++) {
-            float *sum = tangents + 4 * (size_t)at[k];
-            store3(sum, add_scaled(load3(sum), along, sign));
+            float *sum = tangents + 4 * (size_t)triangle[k];
+            store3(sum, add_scaled(load3(sum), tangent, sign));
             sum[3] -= sign; // V runs down the image.
         }
     }
@@ -39,218 +42,231 @@ static void make_tangents(const sunder_part *part, float *tangents)
     }
 }
 
-static void copy_attribute(const sunder_part *made, const merge_member *own, unsigned which)
+// Copies one attribute of an input. If the input lacks it, tangents are generated, colours are 1, and UVs 0.
+static void copy_attribute(const sunder_part *merged, const merge_input *input, unsigned slot)
 {
-    size_t width = attribute_floats(which), count = own->part->vertex_count;
-    float *target = made->attributes[which] + width * own->first_vertex;
-    if (own->part->attributes[which])
-        memcpy(target, own->part->attributes[which], count * width * sizeof *target);
-    else if (which == ATTRIBUTE_TANGENT)
-        make_tangents(own->part, target);
+    size_t width = attribute_floats(slot), count = input->part->vertex_count;
+    float *target = merged->attributes[slot] + width * input->first_vertex;
+    if (input->part->attributes[slot])
+        memcpy(target, input->part->attributes[slot], count * width * sizeof *target);
+    else if (slot == ATTRIBUTE_TANGENT)
+        generate_tangents(input->part, target);
     else
         for (size_t i = 0; i < count * width; i++)
-            target[i] = which >= ATTRIBUTE_COLOR ? 1 : 0;
+            target[i] = slot >= ATTRIBUTE_COLOR ? 1 : 0;
 }
 
-static void rebind_vertices(const sunder_part *made, const merge_member *own)
+// Transforms an input's copied vertices into the merged mesh space.
+static void rebind_vertices(const sunder_part *merged, const merge_input *input)
 {
-    const matrix *vectors = &own->rebinding.linear, normals = normal_matrix(*vectors);
-    float *tangents = made->attributes[ATTRIBUTE_TANGENT], hand = mirrors(own) ? -1 : 1;
-    for (size_t i = own->first_vertex; i < (size_t)own->first_vertex + own->part->vertex_count; i++) {
-        float *position = made->positions + 3 * i, *normal = made->attributes[ATTRIBUTE_NORMAL] + 3 * i;
-        store3(position, affine_point(&own->rebinding, load3(position)));
+    const matrix *linear = &input->rebinding.linear, normals = normal_matrix(*linear);
+    float *tangents = merged->attributes[ATTRIBUTE_TANGENT], handedness = is_mirrored(input) ? -1 : 1;
+    for (size_t i = input->first_vertex; i < (size_t)input->first_vertex + input->part->vertex_count; i++) {
+        float *position = merged->positions + 3 * i, *normal = merged->attributes[ATTRIBUTE_NORMAL] + 3 * i;
+        store3(position, affine_point(&input->rebinding, load3(position)));
         store3(normal, normalize_or(matrix_apply(&normals, load3(normal)), unit_axis(1)));
         if (tangents) {
-            store3(tangents + 4 * i, normalize(matrix_apply(vectors, load3(tangents + 4 * i))));
-            tangents[4 * i + 3] *= hand;
+            store3(tangents + 4 * i, normalize(matrix_apply(linear, load3(tangents + 4 * i))));
+            tangents[4 * i + 3] *= handedness;
         }
     }
 }
 
-static void copy_influences(const sunder_part *made, const merge_member *own)
+static void copy_influences(const sunder_part *merged, const merge_input *input)
 {
-    const sunder_part *part = own->part;
-    size_t from = part->influence_count, to = made->influence_count, count = part->vertex_count;
-    uint16_t *joints = made->joint_indices + to * own->first_vertex;
-    float *weights = made->weights + to * own->first_vertex;
-    if (from == to) {
-        memcpy(weights, part->weights, count * to * sizeof *weights);
-        for (size_t i = 0; i < count * to; i++)
-            joints[i] = own->joints[part->joint_indices[i]];
+    const sunder_part *part = input->part;
+    size_t source_width = part->influence_count, target_width = merged->influence_count,
+           count = part->vertex_count;
+    uint16_t *joints = merged->joint_indices + target_width * input->first_vertex;
+    float *weights = merged->weights + target_width * input->first_vertex;
+    if (source_width == target_width) {
+        memcpy(weights, part->weights, count * target_width * sizeof *weights);
+        for (size_t i = 0; i < count * target_width; i++)
+            joints[i] = input->joints[part->joint_indices[i]];
         return;
     }
-    for (size_t i = 0; i < count * to; i++) {
-        weights[i] = i % to < from ? part->weights[i / to * from + i % to] : 0;
-        joints[i] = i % to < from ? own->joints[part->joint_indices[i / to * from + i % to]] : 0;
+    for (size_t i = 0; i < count * target_width; i++) {
+        weights[i] = i % target_width < source_width
+                         ? part->weights[i / target_width * source_width + i % target_width]
+                         : 0;
+        joints[i] =
+            i % target_width < source_width
+                ? input->joints[part->joint_indices[i / target_width * source_width + i % target_width]]
+                : 0;
     }
 }
 
-static sunder_result copy_ranges(sunder_part *made, const merge_member *own)
+static sunder_result copy_ranges(sunder_part *merged, const merge_input *input)
 {
-    for (uint32_t i = 0; i < own->part->ranges.count; i++) {
-        sunder_range range = own->part->ranges.items[i];
-        range.first_vertex += own->first_vertex;
-        range.placement = affine_to_matrix(affine_mul(own->rebinding, affine_from_matrix(&range.placement)));
-        TRY(ALLOCATED(range.name = su_copy_string(&made->memory, range.name)));
-        TRY(PUSH(&made->memory, &made->ranges, range));
+    for (uint32_t i = 0; i < input->part->ranges.count; i++) {
+        sunder_range range = input->part->ranges.items[i];
+        range.first_vertex += input->first_vertex;
+        range.placement =
+            affine_to_matrix(affine_mul(input->rebinding, affine_from_matrix(&range.placement)));
+        TRY(ALLOCATED(range.name = su_copy_string(&merged->memory, range.name)));
+        TRY(PUSH(&merged->memory, &merged->ranges, range));
     }
     return SUNDER_OK;
 }
 
-static sunder_result join_vertices(merger *work)
+static sunder_result merge_vertices(merge_state *merge)
 {
-    sunder_part *made = work->made;
+    sunder_part *merged = merge->merged;
     uint32_t attributes = 0;
-    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        REQUIRE(work->context, own->part->vertex_count <= MAX_VERTICES - made->vertex_count,
+    for (merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        REQUIRE(merge->context, input->part->vertex_count <= MAX_VERTICES - merged->vertex_count,
                 "the parts have more than %u vertices", MAX_VERTICES);
-        own->first_vertex = made->vertex_count;
-        made->vertex_count += own->part->vertex_count;
-        made->influence_count = max_u32(made->influence_count, own->part->influence_count);
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            attributes |= own->part->attributes[which] ? ATTRIBUTE_BIT(which) : 0;
+        input->first_vertex = merged->vertex_count;
+        merged->vertex_count += input->part->vertex_count;
+        merged->influence_count = max_u32(merged->influence_count, input->part->influence_count);
+        for (unsigned slot = 0; slot < ATTRIBUTE_COUNT; slot++)
+            attributes |= input->part->attributes[slot] ? ATTRIBUTE_BIT(slot) : 0;
     }
-    TRY(su_allocate_vertices(made, attributes));
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        memcpy(made->positions + 3 * (size_t)own->first_vertex, own->part->positions,
-               own->part->vertex_count * sizeof(sunder_vec3));
-        for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-            if (made->attributes[which])
-                copy_attribute(made, own, which);
-        copy_influences(made, own);
-        TRY(copy_ranges(made, own));
-        if (own->moves)
-            rebind_vertices(made, own);
+    TRY(su_allocate_vertices(merged, attributes));
+    for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        memcpy(merged->positions + 3 * (size_t)input->first_vertex, input->part->positions,
+               input->part->vertex_count * sizeof(sunder_vec3));
+        for (unsigned slot = 0; slot < ATTRIBUTE_COUNT; slot++)
+            if (merged->attributes[slot])
+                copy_attribute(merged, input, slot);
+        copy_influences(merged, input);
+        TRY(copy_ranges(merged, input));
+        if (input->is_rebound)
+            rebind_vertices(merged, input);
     }
     return SUNDER_OK;
 }
 
-static void copy_triangles(index_array *indices, const merge_member *own, const sunder_section *range)
+static void copy_triangles(index_array *indices, const merge_input *input, const sunder_section *section)
 {
-    const uint32_t *source = own->part->indices.items + range->first_index, offset = own->first_vertex,
-                   flip = mirrors(own);
-    uint32_t *target = indices->items + indices->count, count = range->index_count;
-    if (!own->removed && !flip) {
+    const uint32_t *source = input->part->indices.items + section->first_index, offset = input->first_vertex,
+                   flip = is_mirrored(input);
+    uint32_t *target = indices->items + indices->count, count = section->index_count;
+    if (!input->removed && !flip) {
         for (uint32_t i = 0; i < count; i++)
             target[i] = source[i] + offset;
         indices->count += count;
         return;
     }
     for (uint32_t i = 0; i < count; i += 3)
-        for (uint32_t k = 0; k < 3 && !(own->removed && own->removed[(range->first_index + i) / 3]); k++)
+        for (uint32_t k = 0; k < 3 && !(input->removed && input->removed[(section->first_index + i) / 3]);
+             k++)
             indices->items[indices->count++] = source[i + (flip ? 2 - k : k)] + offset;
 }
 
-typedef struct member_section {
-    const merge_member *own;
-    const sunder_section *range;
-    uint32_t place; // Of its material, by first use.
-} member_section;
+typedef struct input_section {
+    const merge_input *input;
+    const sunder_section *section;
+    uint32_t material_slot; // The index of its render material, in order of first use.
+} input_section;
 
-static sunder_result merge_sections(merger *work)
+// Makes one section for each render material, from the inputs' sections in order.
+static sunder_result merge_sections(merge_state *merge)
 {
-    sunder_part *made = work->made;
-    ARRAY(member_section) all = {0};
-    map places = {0};
+    sunder_part *merged = merge->merged;
+    ARRAY(input_section) sections = {0};
+    map material_slots = {0};
     size_t total = 0;
-    TRY(map_reset(&work->scratch, &places, 16));
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        total += own->part->indices.count;
-        for (uint32_t i = 0; i < own->part->sections.count; i++) {
-            const sunder_section *range = &own->part->sections.items[i];
-            TRY(map_reserve(&work->scratch, &places, 1));
-            TRY(PUSH(
-                &work->scratch, &all,
-                (member_section){own, range, *map_at_or(&places, range->render_material, places.count)}));
+    TRY(map_reset(&merge->scratch, &material_slots, 16));
+    for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        total += input->part->indices.count;
+        for (uint32_t i = 0; i < input->part->sections.count; i++) {
+            const sunder_section *section = &input->part->sections.items[i];
+            TRY(map_reserve(&merge->scratch, &material_slots, 1));
+            TRY(PUSH(&merge->scratch, &sections,
+                     (input_section){
+                         input, section,
+                         *map_at_or(&material_slots, section->render_material, material_slots.count)}));
         }
     }
-    groups alike;
-    TRY(GROUP_BY(&work->scratch, &all, place, places.count, &alike));
-    TRY(RESERVE(&made->memory, &made->indices, total));
-    for (uint32_t place = 0; place < places.count; place++) {
-        sunder_section joined = *all.items[*group_members(&alike, place)].range;
-        joined.first_index = made->indices.count;
+    groups by_material;
+    TRY(GROUP_BY(&merge->scratch, &sections, material_slot, material_slots.count, &by_material));
+    TRY(RESERVE(&merged->memory, &merged->indices, total));
+    for (uint32_t material_slot = 0; material_slot < material_slots.count; material_slot++) {
+        sunder_section joined = *sections.items[*group_members(&by_material, material_slot)].section;
+        joined.first_index = merged->indices.count;
         TRY(ALLOCATED(joined.render_material_name =
-                          su_copy_string(&made->memory, joined.render_material_name)));
-        for (uint32_t i = 0; i < group_size(&alike, place); i++)
-            copy_triangles(&made->indices, all.items[group_members(&alike, place)[i]].own,
-                           all.items[group_members(&alike, place)[i]].range);
-        joined.index_count = made->indices.count - joined.first_index;
+                          su_copy_string(&merged->memory, joined.render_material_name)));
+        for (uint32_t i = 0; i < group_size(&by_material, material_slot); i++)
+            copy_triangles(&merged->indices,
+                           sections.items[group_members(&by_material, material_slot)[i]].input,
+                           sections.items[group_members(&by_material, material_slot)[i]].section);
+        joined.index_count = merged->indices.count - joined.first_index;
         if (joined.index_count)
-            TRY(PUSH(&made->memory, &made->sections, joined));
+            TRY(PUSH(&merged->memory, &merged->sections, joined));
     }
     return SUNDER_OK;
 }
 
-static sunder_morph_offset moved_offset(const merge_member *own, sunder_morph_offset offset)
+static sunder_morph_offset rebind_morph_offset(const merge_input *input, sunder_morph_offset offset)
 {
-    const matrix *m = &own->rebinding.linear;
-    offset.vertex += own->first_vertex;
-    if (own->moves) {
-        double unit = 1 / su_cube_root(fabs(matrix_determinant(*m)));
-        offset.position = to_vec3(matrix_apply(m, to_dvec3(offset.position)));
-        offset.normal = to_vec3(scale(matrix_apply(m, to_dvec3(offset.normal)), unit));
-        offset.tangent = to_vec3(scale(matrix_apply(m, to_dvec3(offset.tangent)), unit));
+    const matrix *linear = &input->rebinding.linear;
+    offset.vertex += input->first_vertex;
+    if (input->is_rebound) {
+        double inverse_scale = 1 / su_cube_root(fabs(matrix_determinant(*linear)));
+        offset.position = to_vec3(matrix_apply(linear, to_dvec3(offset.position)));
+        offset.normal = to_vec3(scale(matrix_apply(linear, to_dvec3(offset.normal)), inverse_scale));
+        offset.tangent = to_vec3(scale(matrix_apply(linear, to_dvec3(offset.tangent)), inverse_scale));
     }
     return offset;
 }
 
-// Gives each name a target, and counts its offsets.
-static sunder_result list_morphs(merger *work, map *by_name)
+// Creates one merged morph target for each name, and counts its offsets.
+static sunder_result list_morphs(merge_state *merge, map *by_name)
 {
-    sunder_part *made = work->made;
-    for (merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        TRY(ALLOCATE(&work->scratch, own->morphs, own->part->morphs.count));
-        TRY(map_reserve(&work->scratch, by_name, own->part->morphs.count));
-        for (uint32_t i = 0; i < own->part->morphs.count; i++) {
-            const sunder_morph *source = &own->part->morphs.items[i];
-            uint32_t place = own->morphs[i] =
-                *map_at_or(by_name, su_hash_name(source->name), made->morphs.count);
-            if (place == made->morphs.count) {
+    sunder_part *merged = merge->merged;
+    for (merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        TRY(ALLOCATE(&merge->scratch, input->morphs, input->part->morphs.count));
+        TRY(map_reserve(&merge->scratch, by_name, input->part->morphs.count));
+        for (uint32_t i = 0; i < input->part->morphs.count; i++) {
+            const sunder_morph *source = &input->part->morphs.items[i];
+            uint32_t index = input->morphs[i] =
+                *map_at_or(by_name, su_hash_name(source->name), merged->morphs.count);
+            if (index == merged->morphs.count) {
                 TRY(PUSH(
-                    &made->memory, &made->morphs,
-                    (sunder_morph){su_copy_string(&made->memory, source->name), source->weight, NULL, 0}));
-                TRY(ALLOCATED(made->morphs.items[place].name));
+                    &merged->memory, &merged->morphs,
+                    (sunder_morph){su_copy_string(&merged->memory, source->name), source->weight, NULL, 0}));
+                TRY(ALLOCATED(merged->morphs.items[index].name));
             }
-            if (made->morphs.items[place].weight != source->weight)
+            if (merged->morphs.items[index].weight != source->weight)
                 WARN(
-                    work->context,
+                    merge->context,
                     "the parts' morph targets \"%s\" differ in their default weight; the first one's is kept",
                     source->name);
-            made->morphs.items[place].offset_count += source->offset_count;
+            merged->morphs.items[index].offset_count += source->offset_count;
         }
     }
     return SUNDER_OK;
 }
 
-static sunder_result join_morphs(merger *work)
+static sunder_result merge_morphs(merge_state *merge)
 {
-    sunder_part *made = work->made;
+    sunder_part *merged = merge->merged;
     map by_name = {0};
-    sunder_morph_offset **ends;
-    TRY(map_reset(&work->scratch, &by_name, 0));
-    TRY(list_morphs(work, &by_name));
+    sunder_morph_offset **cursors;
+    TRY(map_reset(&merge->scratch, &by_name, 0));
+    TRY(list_morphs(merge, &by_name));
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
-    TRY(ALLOCATE(&work->scratch, ends, made->morphs.count));
-    for (uint32_t i = 0; i < made->morphs.count; i++) {
-        TRY(ALLOCATE(&made->memory, ends[i], made->morphs.items[i].offset_count));
-        made->morphs.items[i].offsets = ends[i];
+    TRY(ALLOCATE(&merge->scratch, cursors, merged->morphs.count));
+    for (uint32_t i = 0; i < merged->morphs.count; i++) {
+        TRY(ALLOCATE(&merged->memory, cursors[i], merged->morphs.items[i].offset_count));
+        merged->morphs.items[i].offsets = cursors[i];
     }
-    for (const merge_member *own = work->members; own < work->members + work->member_count; own++) {
-        for (uint32_t i = 0; i < own->part->morphs.count; i++) {
-            const sunder_morph *source = &own->part->morphs.items[i];
-            sunder_morph_offset **end = &ends[own->morphs[i]];
+    for (const merge_input *input = merge->inputs; input < merge->inputs + merge->input_count; input++) {
+        for (uint32_t i = 0; i < input->part->morphs.count; i++) {
+            const sunder_morph *source = &input->part->morphs.items[i];
+            sunder_morph_offset **cursor = &cursors[input->morphs[i]];
             for (uint32_t k = 0; k < source->offset_count; k++)
-                *(*end)++ = moved_offset(own, source->offsets[k]);
+                *(*cursor)++ = rebind_morph_offset(input, source->offsets[k]);
         }
     }
     return SUNDER_OK;
 }
 
-sunder_result su_join_meshes(merger *work)
+sunder_result su_merge_meshes(merge_state *merge)
 {
-    TRY(su_unite_joints(work));
-    TRY(join_vertices(work));
-    TRY(merge_sections(work));
-    return join_morphs(work);
+    TRY(su_merge_joints(merge));
+    TRY(merge_vertices(merge));
+    TRY(merge_sections(merge));
+    return merge_morphs(merge);
 }

@@ -1,45 +1,46 @@
+// Allocates, describes and destroys parts.
 #include "merge/part.h"
 
-sunder_result su_allocate_vertices(sunder_part *self, uint32_t attributes)
+sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes)
 {
-    size_t count = self->vertex_count;
-    TRY(ALLOCATE(&self->memory, self->positions, 3 * count));
-    TRY(ALLOCATE(&self->memory, self->joint_indices, self->influence_count * count));
-    TRY(ALLOCATE(&self->memory, self->weights, self->influence_count * count));
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (which == ATTRIBUTE_NORMAL || attributes & ATTRIBUTE_BIT(which))
-            TRY(ALLOCATE(&self->memory, self->attributes[which], attribute_floats(which) * count));
+    size_t count = part->vertex_count;
+    TRY(ALLOCATE(&part->memory, part->positions, 3 * count));
+    TRY(ALLOCATE(&part->memory, part->joint_indices, part->influence_count * count));
+    TRY(ALLOCATE(&part->memory, part->weights, part->influence_count * count));
+    for (unsigned slot = 0; slot < ATTRIBUTE_COUNT; slot++)
+        if (slot == ATTRIBUTE_NORMAL || attributes & ATTRIBUTE_BIT(slot))
+            TRY(ALLOCATE(&part->memory, part->attributes[slot], attribute_floats(slot) * count));
     return SUNDER_OK;
 }
 
-void su_describe_part(sunder_part *self)
+void su_describe_part(sunder_part *part)
 {
-    self->mesh = sunder_mesh_default();
-    self->mesh.vertex_count = self->vertex_count;
-    self->mesh.positions = (sunder_view){self->positions, 3 * sizeof(float)};
-    for (unsigned which = 0; which < ATTRIBUTE_COUNT; which++)
-        *attribute_view(&self->mesh, which) =
-            (sunder_view){self->attributes[which], attribute_floats(which) * sizeof(float)};
-    self->mesh.indices = self->indices.items;
-    self->mesh.index_count = self->indices.count;
-    self->info = (sunder_part_info){self->skeleton,       &self->mesh,           self->joint_indices,
-                                    self->weights,        self->influence_count, self->joints.items,
-                                    self->sections.items, self->morphs.items,    self->clips.items,
-                                    self->cloths.items,   self->ranges.items,    self->joints.count,
-                                    self->sections.count, self->morphs.count,    self->clips.count,
-                                    self->cloths.count,   self->ranges.count,    0,
-                                    self->physics};
-    for (uint32_t i = 0; i < self->cloths.count; i++)
-        self->info.cloth_vertex_count += self->cloths.items[i].vertex_count;
+    part->mesh = sunder_mesh_default();
+    part->mesh.vertex_count = part->vertex_count;
+    part->mesh.positions = (sunder_view){part->positions, 3 * sizeof(float)};
+    for (unsigned slot = 0; slot < ATTRIBUTE_COUNT; slot++)
+        *attribute_view(&part->mesh, slot) =
+            (sunder_view){part->attributes[slot], attribute_floats(slot) * sizeof(float)};
+    part->mesh.indices = part->indices.items;
+    part->mesh.index_count = part->indices.count;
+    part->info = (sunder_part_info){part->skeleton,       &part->mesh,           part->joint_indices,
+                                    part->weights,        part->influence_count, part->joints.items,
+                                    part->sections.items, part->morphs.items,    part->clips.items,
+                                    part->cloths.items,   part->ranges.items,    part->joints.count,
+                                    part->sections.count, part->morphs.count,    part->clips.count,
+                                    part->cloths.count,   part->ranges.count,    0,
+                                    part->physics};
+    for (uint32_t i = 0; i < part->cloths.count; i++)
+        part->info.cloth_vertex_count += part->cloths.items[i].vertex_count;
 }
 
-sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *made,
+sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *built,
                               sunder_part **part)
 {
     if (result == SUNDER_OK)
-        su_describe_part(*part = made);
+        su_describe_part(*part = built);
     else
-        sunder_part_destroy(made);
+        sunder_part_destroy(built);
     return end_call(context, result);
 }
 

@@ -1,4 +1,4 @@
-// The inside of a part. Each attribute is an array of its own, so that parts join by plain copies.
+// The internals of a part. Each vertex attribute is a separate array, so that merging is plain copying.
 #ifndef SUNDER_MERGE_PART_H
 #define SUNDER_MERGE_PART_H
 
@@ -17,15 +17,15 @@ struct sunder_part {
     sunder_mesh mesh;
 
     uint32_t vertex_count, influence_count;
-    float *positions, *attributes[ATTRIBUTE_COUNT]; // NULL where it has none.
+    float *positions, *attributes[ATTRIBUTE_COUNT]; // An attribute that the part lacks is NULL.
     uint16_t *joint_indices;
     float *weights;
-    double reach; // No vertex is further from the origin along any axis.
+    double reach; // No vertex coordinate is larger than this in magnitude.
 
     index_array indices;
     ARRAY(sunder_section) sections;
     ARRAY(sunder_joint) joints;
-    ARRAY(bool) joints_used; // The others only tell of the bind pose.
+    ARRAY(bool) joints_used; // Whether a vertex refers to each joint. An unused one only records a bind pose.
     ARRAY(sunder_range) ranges;
     ARRAY(sunder_morph) morphs;
     ARRAY(sunder_clip) clips;
@@ -33,61 +33,64 @@ struct sunder_part {
     sunder_physics_asset *physics;
 };
 
-// Makes room for its vertices, with the attributes that have their bits set.
-sunder_result su_allocate_vertices(sunder_part *self, uint32_t attributes);
+// Allocates the vertex arrays: positions, influences, normals, and each attribute whose bit is set.
+sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes);
 
-// Brings its mesh and its info up to date.
-void su_describe_part(sunder_part *self);
+// Updates the part's `mesh` and `info` from its arrays. Call it after any change to those.
+void su_describe_part(sunder_part *part);
 
-// Each vertex in the model's space, at rest; and the palette that put it there, unless that is NULL. Fails if
-// one is out of range, as finite bones and vertices together can be.
-sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *self,
+// Allocates and computes the vertices' model-space positions in the rest pose, and the rest palette unless
+// `palette` is NULL. Fails if a position is out of range, which finite bones and vertices can still cause.
+sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *part,
                                 sunder_vec3 **positions, sunder_matrix **palette);
 
-// The blend of matrices that moves one vertex.
+// Returns the weighted sum of one vertex's joint matrices.
 affine su_blend_joints(const sunder_matrix *palette, const uint16_t *joints, const float *weights,
                        uint32_t count);
 
-// These two are their public namesakes for some vertices, the first of which is the first in the arrays. The
-// positions that are draped are relative to `origin`.
+// Like sunder_part_skin(), for `count` vertices from `first` on. The outputs start at vertex `first`.
 void su_skin_range(const sunder_part *part, const sunder_matrix *palette, const float *morph_weights,
                    uint32_t first, uint32_t count, sunder_vec3 *positions, sunder_vec3 *normals,
                    float *tangents);
+
+// Like sunder_part_drape(), for the same kind of range. `positions` are relative to `origin`.
 void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const sunder_vec3 *simulated,
                     dvec3 origin, uint32_t first, uint32_t count, sunder_vec3 *positions,
                     sunder_vec3 *normals);
 
-// Among records that begin with a vertex, in rising order, the first at or past this one.
+// Binary search in sorted records whose first field is a vertex: returns the first record at or past
+// `vertex`.
 uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex);
 #define FIRST_AT(items, count, vertex) su_first_at(items, sizeof *(items), count, vertex)
 
-// `matrices` may be NULL.
-sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placed,
+// Validates a character's transform as su_check_transform() does, and its bone matrices unless they are NULL.
+sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placement,
                             const sunder_matrix *matrices);
 
-// Lets one more owner keep an asset, which may be NULL.
+// Adds a reference to a physics asset, which may be NULL, and returns the asset.
 sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset);
 
-// Makes an asset, and gives it to the part.
-sunder_result su_give_physics(sunder_context *context, sunder_part *part,
-                              const sunder_physics_asset_desc *desc);
+// Creates a physics asset from `desc`, and makes it the part's.
+sunder_result su_create_part_physics(sunder_context *context, sunder_part *part,
+                                     const sunder_physics_asset_desc *desc);
 
-static inline size_t track_floats(const sunder_track *track)
+static inline size_t track_float_count(const sunder_track *track)
 {
     return (size_t)track->key_count * track->width *
            (track->interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
 }
 
-static inline uint32_t main_bone(const sunder_part *self, uint32_t vertex)
+// Returns the bone of the vertex's heaviest influence.
+static inline uint32_t main_bone(const sunder_part *part, uint32_t vertex)
 {
-    return self->joints.items[self->joint_indices[(size_t)vertex * self->influence_count]].bone;
+    return part->joints.items[part->joint_indices[(size_t)vertex * part->influence_count]].bone;
 }
 
-// For blobs that hold parts. Reading leaves NULL in `*part` if it fails.
+// Writes or reads a part inside a blob. A failed read leaves NULL in `*part`.
 void su_code_part(sunder_context *context, codec *stream, sunder_part **part);
 
-// Ends a call that filled a part: hands it to the caller if `result` is good, or else destroys it.
-sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *made,
+// Ends a public call that built a part: stores it in `*part` if `result` is SUNDER_OK, or else destroys it.
+sunder_result su_deliver_part(sunder_context *context, sunder_result result, sunder_part *built,
                               sunder_part **part);
 
 #endif

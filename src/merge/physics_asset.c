@@ -1,3 +1,4 @@
+// Validates, copies and reference-counts physics assets.
 #include "base/counter.h"
 #include "geometry/shapes.h"
 #include "merge/part.h"
@@ -7,7 +8,7 @@
 struct sunder_physics_asset {
     arena memory;
     sunder_physics_asset_desc info;
-    long owners;
+    long reference_count;
 };
 
 sunder_physics_asset_desc sunder_physics_asset_desc_default(void)
@@ -15,7 +16,7 @@ sunder_physics_asset_desc sunder_physics_asset_desc_default(void)
     return (sunder_physics_asset_desc){.iterations = 30, .spin_damping = 3};
 }
 
-static bool is_placement(sunder_vec3 position, quat rotation)
+static bool is_valid_frame(sunder_vec3 position, quat rotation)
 {
     return length(to_dvec3(position)) <= 1e6 &&
            fabs(length_squared(quat_xyz(rotation)) + square(rotation.w) - 1) < 0.02;
@@ -35,7 +36,7 @@ static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bo
         box bounds;
         sunder_shape_desc desc = desc_of_shape(shape);
         TRY(su_measure_shape(context, &desc, &bounds));
-        REQUIRE(context, is_placement(shape->position, shape->rotation),
+        REQUIRE(context, is_valid_frame(shape->position, shape->rotation),
                 "a shape's position is not finite, or its rotation is not of length 1");
         shape->point_count = shape->kind == SUNDER_SHAPE_HULL ? shape->point_count : 0;
         TRY(DUPLICATE(memory, shape->points, shape->point_count));
@@ -44,39 +45,40 @@ static sunder_result copy_body(sunder_context *context, arena *memory, sunder_bo
     return ALLOCATED(body->bone = su_copy_string(memory, body->bone));
 }
 
-static bool is_pair(const sunder_physics_asset_desc *desc, const uint32_t bodies[2])
+static bool is_valid_body_pair(const sunder_physics_asset_desc *desc, const uint32_t bodies[2])
 {
     return bodies[0] != bodies[1] && max_u32(bodies[0], bodies[1]) < desc->body_count;
 }
 
-static sunder_result check_links(sunder_context *context, const sunder_physics_asset_desc *desc)
+static sunder_result check_constraints(sunder_context *context, const sunder_physics_asset_desc *desc)
 {
     for (uint32_t i = 0; i < desc->constraint_count; i++) {
-        const sunder_bone_constraint *own = &desc->constraints[i];
-        REQUIRE(context, is_pair(desc, own->bodies), "constraint %u does not join two of the bodies", i);
+        const sunder_bone_constraint *constraint = &desc->constraints[i];
+        REQUIRE(context, is_valid_body_pair(desc, constraint->bodies),
+                "constraint %u does not join two of the bodies", i);
         REQUIRE(context,
-                is_placement(own->positions[0], own->rotations[0]) &&
-                    is_placement(own->positions[1], own->rotations[1]),
+                is_valid_frame(constraint->positions[0], constraint->rotations[0]) &&
+                    is_valid_frame(constraint->positions[1], constraint->rotations[1]),
                 "constraint %u: a position is not finite, or a rotation is not of length 1", i);
         for (unsigned axis = 0; axis < 3; axis++) {
-            double low = component(to_dvec3(own->lowest), axis),
-                   high = component(to_dvec3(own->highest), axis), most = axis ? 1.571 : 3.142;
-            REQUIRE(context, -most <= low && low <= high && high <= most,
+            double low = component(to_dvec3(constraint->lowest), axis),
+                   high = component(to_dvec3(constraint->highest), axis), limit = axis ? 1.571 : 3.142;
+            REQUIRE(context, -limit <= low && low <= high && high <= limit,
                     "constraint %u: the limits about %c must rise, and lie within %g radians of 0", i,
-                    "XYZ"[axis], most);
+                    "XYZ"[axis], limit);
         }
     }
     for (uint32_t i = 0; i < desc->ignored_pair_count; i++)
-        REQUIRE(context, is_pair(desc, desc->ignored_pairs[i].bodies),
+        REQUIRE(context, is_valid_body_pair(desc, desc->ignored_pairs[i].bodies),
                 "ignored pair %u is not two of the bodies", i);
     return SUNDER_OK;
 }
 
-static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *self,
-                                const sunder_physics_asset_desc *given)
+static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *asset,
+                                const sunder_physics_asset_desc *source)
 {
-    sunder_physics_asset_desc *desc = &self->info;
-    *desc = given ? *given : sunder_physics_asset_desc_default();
+    sunder_physics_asset_desc *desc = &asset->info;
+    *desc = *source;
     REQUIRE(context, desc->bodies && desc->body_count >= 1 && desc->body_count <= MAX_BODIES,
             "a physics asset has from 1 to %d bodies", MAX_BODIES);
     REQUIRE(context,
@@ -85,19 +87,19 @@ static sunder_result copy_asset(sunder_context *context, sunder_physics_asset *s
             "constraints or ignored_pairs is NULL");
     REQUIRE(context, desc->iterations <= 255 && desc->spin_damping >= 0 && desc->spin_damping <= 50,
             "iterations must be at most 255, and spin_damping from 0 to 50");
-    TRY(check_links(context, desc));
-    TRY(DUPLICATE(&self->memory, desc->constraints, desc->constraint_count));
-    TRY(DUPLICATE(&self->memory, desc->ignored_pairs, desc->ignored_pair_count));
-    sunder_bone_body *bodies = su_copy(&self->memory, desc->bodies, desc->body_count, sizeof *bodies);
+    TRY(check_constraints(context, desc));
+    TRY(DUPLICATE(&asset->memory, desc->constraints, desc->constraint_count));
+    TRY(DUPLICATE(&asset->memory, desc->ignored_pairs, desc->ignored_pair_count));
+    sunder_bone_body *bodies = su_copy(&asset->memory, desc->bodies, desc->body_count, sizeof *bodies);
     TRY(ALLOCATED(desc->bodies = bodies));
     for (uint32_t i = 0; i < desc->body_count; i++) {
         REQUIRE(context, bodies[i].bone, "body %u has no bone", i);
         for (uint32_t k = 0; k < i; k++)
             REQUIRE(context, strcmp(bodies[k].bone, bodies[i].bone) != 0,
                     "two bodies are on bone \"%s\"; give one the shapes of both", bodies[i].bone);
-        sunder_result result = end_call(context, copy_body(context, &self->memory, &bodies[i]));
+        sunder_result result = end_call(context, copy_body(context, &asset->memory, &bodies[i]));
         if (result != SUNDER_OK)
-            return FAIL(context, result, "the body on \"%s\": %s", given->bodies[i].bone,
+            return FAIL(context, result, "the body on \"%s\": %s", source->bodies[i].bone,
                         sunder_error_message(context));
     }
     return SUNDER_OK;
@@ -107,14 +109,14 @@ sunder_result sunder_physics_asset_create(sunder_context *context, const sunder_
                                           sunder_physics_asset **asset)
 {
     REQUIRE(context, context && desc && asset, "sunder_physics_asset_create: an argument is NULL");
-    sunder_physics_asset *made;
-    TRY(end_call(context, CREATE(context, made)));
-    made->owners = 1;
-    sunder_result result = copy_asset(context, made, desc);
+    sunder_physics_asset *created;
+    TRY(end_call(context, CREATE(context, created)));
+    created->reference_count = 1;
+    sunder_result result = copy_asset(context, created, desc);
     if (result == SUNDER_OK)
-        *asset = made;
+        *asset = created;
     else
-        sunder_physics_asset_destroy(made);
+        sunder_physics_asset_destroy(created);
     return end_call(context, result);
 }
 
@@ -122,13 +124,13 @@ sunder_physics_asset *su_share_physics(const sunder_physics_asset *asset)
 {
     sunder_physics_asset *shared = (sunder_physics_asset *)asset;
     if (shared)
-        atomic_add(&shared->owners, 1);
+        atomic_add(&shared->reference_count, 1);
     return shared;
 }
 
 void sunder_physics_asset_destroy(sunder_physics_asset *asset)
 {
-    if (asset && atomic_add(&asset->owners, -1) == 0)
+    if (asset && atomic_add(&asset->reference_count, -1) == 0)
         su_release(&asset->memory);
 }
 
@@ -149,12 +151,12 @@ sunder_result sunder_part_set_physics(sunder_context *context, sunder_part *part
     return SUNDER_OK;
 }
 
-sunder_result su_give_physics(sunder_context *context, sunder_part *part,
-                              const sunder_physics_asset_desc *desc)
+sunder_result su_create_part_physics(sunder_context *context, sunder_part *part,
+                                     const sunder_physics_asset_desc *desc)
 {
-    sunder_physics_asset *made;
-    TRY(sunder_physics_asset_create(context, desc, &made));
-    sunder_result result = sunder_part_set_physics(context, part, made);
-    sunder_physics_asset_destroy(made);
+    sunder_physics_asset *asset;
+    TRY(sunder_physics_asset_create(context, desc, &asset));
+    sunder_result result = sunder_part_set_physics(context, part, asset);
+    sunder_physics_asset_destroy(asset);
     return result;
 }

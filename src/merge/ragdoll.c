@@ -1,25 +1,24 @@
-// Makes a physics asset of a figure's segments.
+// Generates a ragdoll's physics asset: a hull for each body segment, and a constraint to its parent.
 #include "geometry/shapes.h"
 #include "merge/anatomy.h"
 
-#define WATER 1000.0
+#define WATER_DENSITY 1000.0
 
-// Solvers lose their grip on a light body between heavy ones, so no mass is further than this factor from the
-// mean.
+// Solvers converge badly with a light body between heavy ones, so masses stay within this factor of the mean.
 #define MASS_SPREAD 3.0
 
-// Bodies that come within this share of their size at rest do not collide.
-#define NEARNESS 0.15
+// Bodies that are within this fraction of their size of each other at rest do not collide.
+#define NO_COLLISION_MARGIN 0.15
 
-// A knee or an elbow that is bent by less than this sine at rest does not tell which way it goes.
-#define TELLING_BEND 0.2
+// The rest pose shows which way a knee or an elbow bends only if the sine of its angle is above this.
+#define MIN_REST_BEND 0.2
 
-// As shares of the figure's size: how far from the middle a limb is at least, and how far above the hips a
-// leg may begin.
-#define OFF_MIDDLE 0.02
+// Fractions of the character's size: a limb's least distance from the midline, and how far above the hips a
+// leg may start.
+#define MIN_LIMB_OFFSET 0.02
 #define LEG_MARGIN 0.05
 
-typedef struct maker {
+typedef struct ragdoll_builder {
     arena scratch;
     anatomy body;
     dvec3 forward;
@@ -28,141 +27,146 @@ typedef struct maker {
     sunder_bone_body *bodies;
     ARRAY(sunder_bone_constraint) constraints;
     ARRAY(sunder_body_pair) pairs;
-} maker;
+} ragdoll_builder;
 
-static sunder_result make_body(maker *work, uint32_t index)
+static sunder_result make_segment_body(ragdoll_builder *ragdoll, uint32_t index)
 {
-    const segment *own = &work->body.segments.items[index];
-    uint32_t count = group_size(&work->body.skins, index);
-    hull *shell = &work->hulls[index];
+    const body_segment *segment = &ragdoll->body.segments.items[index];
+    uint32_t count = group_size(&ragdoll->body.skins, index);
+    hull *body_hull = &ragdoll->hulls[index];
     dvec3 *points;
     sunder_bone_shape *shape;
-    TRY(ALLOCATE(&work->scratch, points, count));
-    TRY(ALLOCATE(&work->scratch, shape, 1));
+    TRY(ALLOCATE(&ragdoll->scratch, points, count));
+    TRY(ALLOCATE(&ragdoll->scratch, shape, 1));
     for (uint32_t i = 0; i < count; i++)
         points[i] = inverse_transform_point(
-            &own->frame, to_dvec3(work->body.points[group_members(&work->body.skins, index)[i]]));
-    TRY(su_solid_hull(&work->builder, points, count, shell));
-    *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = shell->vertices,
-                                 .point_count = shell->vertex_count, .rotation = QUAT_IDENTITY};
-    work->bodies[index] =
-        (sunder_bone_body){work->body.part->skeleton->info.bones[own->bone].name, shape, 1, 0, 0.8f, 0, NULL};
+            &segment->frame, to_dvec3(ragdoll->body.points[group_members(&ragdoll->body.skins, index)[i]]));
+    TRY(su_solid_hull(&ragdoll->builder, points, count, body_hull));
+    *shape = (sunder_bone_shape){SUNDER_SHAPE_HULL, .points = body_hull->vertices,
+                                 .point_count = body_hull->vertex_count, .rotation = QUAT_IDENTITY};
+    ragdoll->bodies[index] = (sunder_bone_body){
+        ragdoll->body.part->skeleton->info.bones[segment->bone].name, shape, 1, 0, 0.8f, 0, NULL};
     return SUNDER_OK;
 }
 
-static void share_body_mass(maker *work, double mass)
+static void distribute_body_mass(ragdoll_builder *ragdoll, double mass)
 {
-    uint32_t count = work->body.segments.count;
-    double volume = 0, shares = 0;
+    uint32_t count = ragdoll->body.segments.count;
+    double volume = 0, total_weight = 0;
     for (uint32_t i = 0; i < count; i++)
-        volume += work->hulls[i].volume;
+        volume += ragdoll->hulls[i].volume;
     for (uint32_t i = 0; i < count; i++)
-        shares += work->bodies[i].mass =
-            (float)clamp(work->hulls[i].volume * count / volume, 1 / MASS_SPREAD, MASS_SPREAD);
+        total_weight += ragdoll->bodies[i].mass =
+            (float)clamp(ragdoll->hulls[i].volume * count / volume, 1 / MASS_SPREAD, MASS_SPREAD);
     for (uint32_t i = 0; i < count; i++)
-        work->bodies[i].mass = (float)(work->bodies[i].mass / shares * (mass > 0 ? mass : WATER * volume));
+        ragdoll->bodies[i].mass =
+            (float)(ragdoll->bodies[i].mass / total_weight * (mass > 0 ? mass : WATER_DENSITY * volume));
 }
 
-static const segment *only_child(const anatomy *body, const segment *own)
+static const body_segment *only_child(const anatomy *body, const body_segment *segment)
 {
-    const segment *child = own + 1;
-    while (own->child_count == 1 && body->segments.items + child->parent != own)
+    const body_segment *child = segment + 1;
+    while (segment->child_count == 1 && body->segments.items + child->parent != segment)
         child++;
-    return own->child_count == 1 ? child : NULL;
+    return segment->child_count == 1 ? child : NULL;
 }
 
-// From its joint to its far end.
-static dvec3 span_of(const anatomy *body, const segment *own)
+// Returns the vector from a segment's joint to its far end.
+static dvec3 segment_span(const anatomy *body, const body_segment *segment)
 {
-    const segment *child = only_child(body, own);
-    return child ? sub(child->frame.position, own->frame.position)
-                 : scale(sub(segment_centre(own), own->frame.position), 2);
+    const body_segment *child = only_child(body, segment);
+    return child ? sub(child->frame.position, segment->frame.position)
+                 : scale(sub(segment_centre(segment), segment->frame.position), 2);
 }
 
-// A limb is a chain off the middle that ends free. Its two longest segments in a row meet at the knee or
-// elbow. Returns the lower one, or NULL.
-static const segment *hinge_of_limb(const anatomy *body, const segment *own, dvec3 forward)
+// Returns the segment below the knee or elbow of the limb that holds `segment`, or NULL. A limb is an
+// unbranched chain, off the midline, with a free end. Its hinge is between its two longest adjacent segments.
+static const body_segment *find_limb_hinge(const anatomy *body, const body_segment *segment, dvec3 forward)
 {
-    const segment *all = body->segments.items, *hinge = NULL;
+    const body_segment *segments = body->segments.items, *hinge = NULL;
     double longest = 0;
-    while (own->parent != NONE && all[own->parent].child_count == 1)
-        own = &all[own->parent];
-    for (const segment *next; (next = only_child(body, own)); own = next) {
-        double shorter =
-            minimum(length(span_of(body, own)), length(span_of(body, next)) * (next->child_count ? 1 : 0.01));
+    while (segment->parent != NONE && segments[segment->parent].child_count == 1)
+        segment = &segments[segment->parent];
+    for (const body_segment *next; (next = only_child(body, segment)); segment = next) {
+        double shorter = minimum(length(segment_span(body, segment)),
+                                 length(segment_span(body, next)) * (next->child_count ? 1 : 0.01));
         hinge = shorter > longest ? next : hinge;
         longest = maximum(longest, shorter);
     }
-    return hinge && !own->child_count &&
-                   fabs(cross(sub(hinge->frame.position, all->frame.position), forward).y) >
-                       OFF_MIDDLE * body->size
+    return hinge && !segment->child_count &&
+                   fabs(cross(sub(hinge->frame.position, segments->frame.position), forward).y) >
+                       MIN_LIMB_OFFSET * body->size
                ? hinge
                : NULL;
 }
 
-// Along X or Z, whichever the figure is the more symmetric about; and the way that its feet point.
+// Guesses the direction that the character faces: X or Z by its mirror symmetry, with the sign of its feet.
 static dvec3 find_forward(const anatomy *body)
 {
-    const segment *all = body->segments.items, *end = END_OF(body->segments), *lowest = all;
+    const body_segment *segments = body->segments.items, *end = END_OF(body->segments), *lowest = segments;
     double mismatches[2] = {0, 0};
-    for (const segment *own = all; own < end; own++) {
-        lowest = segment_centre(own).y < segment_centre(lowest).y ? own : lowest;
+    for (const body_segment *segment = segments; segment < end; segment++) {
+        lowest = segment_centre(segment).y < segment_centre(lowest).y ? segment : lowest;
         for (unsigned k = 0; k < 2; k++) {
             dvec3 side = unit_axis(2 * k),
-                  mirrored = add_scaled(own->frame.position, side,
-                                        -2 * dot(sub(own->frame.position, all->frame.position), side));
+                  mirrored =
+                      add_scaled(segment->frame.position, side,
+                                 -2 * dot(sub(segment->frame.position, segments->frame.position), side));
             double nearest = DBL_MAX;
-            for (const segment *other = all; other < end; other++)
+            for (const body_segment *other = segments; other < end; other++)
                 nearest = minimum(nearest, distance_squared(mirrored, other->frame.position));
             mismatches[k] += nearest;
         }
     }
     dvec3 forward = unit_axis(mismatches[1] < mismatches[0] / 2 ? 0 : 2);
-    return dot(span_of(body, lowest), forward) < -OFF_MIDDLE * body->size ? negate(forward) : forward;
+    return dot(segment_span(body, lowest), forward) < -MIN_LIMB_OFFSET * body->size ? negate(forward)
+                                                                                    : forward;
 }
 
-static sunder_result make_constraint(maker *work, uint32_t index)
+static sunder_result make_constraint(ragdoll_builder *ragdoll, uint32_t index)
 {
-    const segment *all = work->body.segments.items, *own = &all[index], *parent = &all[own->parent],
-                  *hinge = hinge_of_limb(&work->body, own, work->forward);
-    dvec3 pivot = own->frame.position, along = normalize_or(span_of(&work->body, own), unit_axis(1)),
-          twist_axis = along;
-    sunder_bone_constraint link = {{own->parent, index},
-                                   .highest = hinge && hinge->parent == index
-                                                  ? (sunder_vec3){0.5f, 1, 1}
-                                                  : (sunder_vec3){0.3f, 0.4f, 0.4f}};
-    link.lowest = to_vec3(negate(to_dvec3(link.highest)));
-    if (hinge == own) {
+    const body_segment *segments = ragdoll->body.segments.items, *segment = &segments[index],
+                       *parent = &segments[segment->parent],
+                       *hinge = find_limb_hinge(&ragdoll->body, segment, ragdoll->forward);
+    dvec3 pivot = segment->frame.position,
+          along = normalize_or(segment_span(&ragdoll->body, segment), unit_axis(1)), twist_axis = along;
+    sunder_bone_constraint constraint = {{segment->parent, index},
+                                         .highest = hinge && hinge->parent == index
+                                                        ? (sunder_vec3){0.5f, 1, 1}
+                                                        : (sunder_vec3){0.3f, 0.4f, 0.4f}};
+    constraint.lowest = to_vec3(negate(to_dvec3(constraint.highest)));
+    if (hinge == segment) {
         // Knees bend backwards, and elbows forwards.
-        bool knee = parent->frame.position.y <= segment_centre(all).y + LEG_MARGIN * work->body.size;
-        dvec3 bend = cross(normalize(span_of(&work->body, parent)), along);
-        twist_axis = length(bend) > TELLING_BEND
+        bool knee = parent->frame.position.y <= segment_centre(segments).y + LEG_MARGIN * ragdoll->body.size;
+        dvec3 bend = cross(normalize(segment_span(&ragdoll->body, parent)), along);
+        twist_axis = length(bend) > MIN_REST_BEND
                          ? normalize(bend)
-                         : normalize_or(cross(along, scale(work->forward, knee ? -1 : 1)), unit_axis(0));
-        link.lowest = (sunder_vec3){(float)(-0.05 - length(bend)), -0.15f, -0.15f};
-        link.highest = (sunder_vec3){(float)(2.2 - length(bend)), 0.15f, 0.15f};
+                         : normalize_or(cross(along, scale(ragdoll->forward, knee ? -1 : 1)), unit_axis(0));
+        constraint.lowest = (sunder_vec3){(float)(-0.05 - length(bend)), -0.15f, -0.15f};
+        constraint.highest = (sunder_vec3){(float)(2.2 - length(bend)), 0.15f, 0.15f};
     }
     plane_axes axes = axes_from_normal(twist_axis);
     transform frame = {pivot, quat_from_matrix((matrix){axes.normal, axes.u, axes.v}), 1};
     for (int side = 0; side < 2; side++) {
-        transform seen = relative_transform(&all[link.bodies[side]].frame, &frame);
-        link.positions[side] = to_vec3(seen.position);
-        link.rotations[side] = seen.rotation;
+        transform relative = relative_transform(&segments[constraint.bodies[side]].frame, &frame);
+        constraint.positions[side] = to_vec3(relative.position);
+        constraint.rotations[side] = relative.rotation;
     }
-    return PUSH(&work->scratch, &work->constraints, link);
+    return PUSH(&ragdoll->scratch, &ragdoll->constraints, constraint);
 }
 
-// Whether a face of one hull has all of the other clear in front of it.
-static bool is_parted(const hull *own, const hull *other, const transform *placed, double margin)
+// Whether all of `other` lies more than `margin` in front of some face of `first`.
+static bool has_separating_face(const hull *first, const hull *other, const transform *other_to_first,
+                                double margin)
 {
-    for (uint32_t i = 0; i < own->index_count; i += 3) {
+    for (uint32_t i = 0; i < first->index_count; i += 3) {
         dvec3 corners[3];
-        hull_triangle(own, i, corners);
+        hull_triangle(first, i, corners);
         dvec3 normal = normalize(area_normal(corners[0], corners[1], corners[2]));
         uint32_t clear = 0;
         while (clear < other->vertex_count &&
-               dot(sub(transform_point(placed, to_dvec3(other->vertices[clear])), corners[0]), normal) >
-                   margin)
+               dot(sub(transform_point(other_to_first, to_dvec3(other->vertices[clear])), corners[0]),
+                   normal) > margin)
             clear++;
         if (clear == other->vertex_count)
             return true;
@@ -170,50 +174,54 @@ static bool is_parted(const hull *own, const hull *other, const transform *place
     return false;
 }
 
-static sunder_result find_ignored_pairs(maker *work)
+static sunder_result find_ignored_pairs(ragdoll_builder *ragdoll)
 {
-    const segment *all = work->body.segments.items;
-    for (uint32_t b = 1; b < work->body.segments.count; b++) {
+    const body_segment *segments = ragdoll->body.segments.items;
+    for (uint32_t b = 1; b < ragdoll->body.segments.count; b++) {
         for (uint32_t a = 0; a < b; a++) {
-            transform there = relative_transform(&all[a].frame, &all[b].frame),
-                      back = relative_transform(&all[b].frame, &all[a].frame);
-            double margin = NEARNESS * minimum(box_max_extent(all[a].bounds), box_max_extent(all[b].bounds));
-            if (all[b].parent != a && !is_parted(&work->hulls[a], &work->hulls[b], &there, margin) &&
-                !is_parted(&work->hulls[b], &work->hulls[a], &back, margin))
-                TRY(PUSH(&work->scratch, &work->pairs, (sunder_body_pair){{a, b}}));
+            transform b_to_a = relative_transform(&segments[a].frame, &segments[b].frame),
+                      a_to_b = relative_transform(&segments[b].frame, &segments[a].frame);
+            double margin = NO_COLLISION_MARGIN *
+                            minimum(box_max_extent(segments[a].bounds), box_max_extent(segments[b].bounds));
+            if (segments[b].parent != a &&
+                !has_separating_face(&ragdoll->hulls[a], &ragdoll->hulls[b], &b_to_a, margin) &&
+                !has_separating_face(&ragdoll->hulls[b], &ragdoll->hulls[a], &a_to_b, margin))
+                TRY(PUSH(&ragdoll->scratch, &ragdoll->pairs, (sunder_body_pair){{a, b}}));
         }
     }
     return SUNDER_OK;
 }
 
-static sunder_result generate(sunder_context *context, maker *work, sunder_part *part, double mass)
+static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *ragdoll, sunder_part *part,
+                                      double mass)
 {
-    TRY(su_study_anatomy(context, &work->scratch, part, &work->body));
-    uint32_t count = work->body.segments.count;
-    REQUIRE(context, count && is_positive(work->body.size),
+    TRY(su_study_anatomy(context, &ragdoll->scratch, part, &ragdoll->body));
+    uint32_t count = ragdoll->body.segments.count;
+    REQUIRE(context, count && is_positive(ragdoll->body.size),
             "the part has no skin on a named bone, other than cloth, to make bodies of");
-    work->forward = find_forward(&work->body);
-    work->builder.memory = &work->scratch;
-    TRY(ALLOCATE(&work->scratch, work->hulls, count));
-    TRY(ALLOCATE(&work->scratch, work->bodies, count));
+    ragdoll->forward = find_forward(&ragdoll->body);
+    ragdoll->builder.memory = &ragdoll->scratch;
+    TRY(ALLOCATE(&ragdoll->scratch, ragdoll->hulls, count));
+    TRY(ALLOCATE(&ragdoll->scratch, ragdoll->bodies, count));
     for (uint32_t i = 0; i < count; i++) {
-        TRY(make_body(work, i));
-        TRY(i ? make_constraint(work, i) : SUNDER_OK);
+        TRY(make_segment_body(ragdoll, i));
+        TRY(i ? make_constraint(ragdoll, i) : SUNDER_OK);
     }
-    share_body_mass(work, mass);
-    TRY(find_ignored_pairs(work));
+    distribute_body_mass(ragdoll, mass);
+    TRY(find_ignored_pairs(ragdoll));
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
-    return su_give_physics(context, part,
-                           &(sunder_physics_asset_desc){work->bodies, work->constraints.items,
-                                                        work->pairs.items, count, work->constraints.count,
-                                                        work->pairs.count, desc.iterations,
-                                                        desc.spin_damping});
+    return su_create_part_physics(
+        context, part,
+        &(sunder_physics_asset_desc){ragdoll->bodies, ragdoll->constraints.items, ragdoll->pairs.items, count,
+                                     ragdoll->constraints.count, ragdoll->pairs.count, desc.iterations,
+                                     desc.spin_damping});
 }
 
 sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part *part, double mass)
 {
     REQUIRE(context, context && part, "sunder_part_generate_physics: an argument is NULL");
     REQUIRE(context, mass >= 0 && mass <= 1e12, "mass is %g; it must be from 0 to 1e12", mass);
-    maker work = {.scratch = arena_like(&context->memory)};
-    return end_call(context, release_after(&work.scratch, generate(context, &work, part, mass)));
+    ragdoll_builder ragdoll = {.scratch = arena_like(&context->memory)};
+    return end_call(context,
+                    release_after(&ragdoll.scratch, generate_ragdoll(context, &ragdoll, part, mass)));
 }

@@ -1,4 +1,4 @@
-// Makes poses from clips, and from each other.
+// Samples clips into poses, and blends poses.
 #include "base/transform.h"
 
 #include <sunder/rig.h>
@@ -23,11 +23,11 @@ void sunder_clip_sample(const sunder_clip *clip, double time, sunder_bone_pose *
 }
 
 void sunder_pose_blend(const sunder_bone_pose *from, const sunder_bone_pose *to, uint32_t bone_count,
-                       float share, sunder_bone_pose *result)
+                       float fraction, sunder_bone_pose *result)
 {
     for (uint32_t i = 0; i < bone_count; i++)
         result[i] = (sunder_bone_pose){
-            to_vec3(lerp(to_dvec3(from[i].translation), to_dvec3(to[i].translation), share)),
-            quat_slerp(from[i].rotation, to[i].rotation, share),
-            to_vec3(lerp(to_dvec3(from[i].scale), to_dvec3(to[i].scale), share))};
+            to_vec3(lerp(to_dvec3(from[i].translation), to_dvec3(to[i].translation), fraction)),
+            quat_slerp(from[i].rotation, to[i].rotation, fraction),
+            to_vec3(lerp(to_dvec3(from[i].scale), to_dvec3(to[i].scale), fraction))};
 }

@@ -1,12 +1,13 @@
+// Creates and poses skeletons, and links the bones of a follower to those of a leader.
 #include "rig/skeleton.h"
 
 #include "base/random.h"
 
-// Bones whose sizes differ by less than this share are taken to be in the same unit.
+// Bones whose scales differ by less than this fraction are taken to be in the same unit.
 #define UNIT_TOLERANCE 1e-3
 
-// A skeleton that shares only the leader's root, and has more bones than this, is another figure.
-#define MOST_STRANGE_BONES 24
+// A skeleton that shares only the leader's root, and has more other bones than this, is a different rig.
+#define MAX_UNMATCHED_BONES 24
 
 uint64_t su_hash_name(const char *name)
 {
@@ -16,39 +17,40 @@ uint64_t su_hash_name(const char *name)
     return mix_bits(hash);
 }
 
-static sunder_result copy_bone(sunder_context *context, sunder_skeleton *self, uint32_t index,
+static sunder_result copy_bone(sunder_context *context, sunder_skeleton *skeleton, uint32_t index,
                                sunder_bone *bone)
 {
-    TRY(ALLOCATED(bone->name = su_copy_string(&self->memory, bone->name ? bone->name : "")));
+    TRY(ALLOCATED(bone->name = su_copy_string(&skeleton->memory, bone->name ? bone->name : "")));
     REQUIRE(context, bone->parent < index || bone->parent == NONE,
             "bone %u, \"%s\": its parent must come before it", index, bone->name);
     REQUIRE(context, affine_is_finite(affine_from_pose(&bone->rest)),
             "bone %u, \"%s\": its rest pose is not finite, or its rotation is zero", index, bone->name);
-    self->name_hashes[index] = su_hash_name(bone->name);
-    self->hash = mix_bits(self->hash ^ self->name_hashes[index]) + pair_key(bone->parent, bone->is_helper);
+    skeleton->name_hashes[index] = su_hash_name(bone->name);
+    skeleton->hash =
+        mix_bits(skeleton->hash ^ skeleton->name_hashes[index]) + pair_key(bone->parent, bone->is_helper);
     if (!bone->is_helper)
-        map_at_or(&self->bones_by_name, self->name_hashes[index], index);
+        map_at_or(&skeleton->bones_by_name, skeleton->name_hashes[index], index);
     return SUNDER_OK;
 }
 
-static sunder_result build_skeleton(sunder_context *context, sunder_skeleton *self, const sunder_bone *given,
-                                    uint32_t count)
+static sunder_result build_skeleton(sunder_context *context, sunder_skeleton *skeleton,
+                                    const sunder_bone *source, uint32_t count)
 {
     sunder_bone *bones;
     sunder_bone_pose *pose;
     sunder_matrix *matrices;
-    TRY(ALLOCATE(&self->memory, bones, count));
-    TRY(ALLOCATE(&self->memory, pose, count));
-    TRY(ALLOCATE(&self->memory, matrices, count));
-    TRY(ALLOCATE(&self->memory, self->name_hashes, count));
-    TRY(map_reset(&self->memory, &self->bones_by_name, count));
+    TRY(ALLOCATE(&skeleton->memory, bones, count));
+    TRY(ALLOCATE(&skeleton->memory, pose, count));
+    TRY(ALLOCATE(&skeleton->memory, matrices, count));
+    TRY(ALLOCATE(&skeleton->memory, skeleton->name_hashes, count));
+    TRY(map_reset(&skeleton->memory, &skeleton->bones_by_name, count));
     for (uint32_t i = 0; i < count; i++) {
-        bones[i] = given[i];
-        pose[i] = given[i].rest;
-        TRY(copy_bone(context, self, i, &bones[i]));
+        bones[i] = source[i];
+        pose[i] = source[i].rest;
+        TRY(copy_bone(context, skeleton, i, &bones[i]));
     }
-    self->info = (sunder_skeleton_info){bones, pose, matrices, count};
-    sunder_skeleton_pose(self, pose, matrices);
+    skeleton->info = (sunder_skeleton_info){bones, pose, matrices, count};
+    sunder_skeleton_pose(skeleton, pose, matrices);
     return SUNDER_OK;
 }
 
@@ -58,13 +60,13 @@ sunder_result sunder_skeleton_create(sunder_context *context, const sunder_bone 
     REQUIRE(context, context && bones && skeleton, "sunder_skeleton_create: an argument is NULL");
     REQUIRE(context, bone_count >= 1 && bone_count <= SUNDER_MAX_BONES,
             "a skeleton has from 1 to %d bones, not %u", SUNDER_MAX_BONES, bone_count);
-    sunder_skeleton *made;
-    TRY(end_call(context, CREATE(context, made)));
-    sunder_result result = build_skeleton(context, made, bones, bone_count);
+    sunder_skeleton *created;
+    TRY(end_call(context, CREATE(context, created)));
+    sunder_result result = build_skeleton(context, created, bones, bone_count);
     if (result == SUNDER_OK)
-        *skeleton = made;
+        *skeleton = created;
     else
-        sunder_skeleton_destroy(made);
+        sunder_skeleton_destroy(created);
     return end_call(context, result);
 }
 
@@ -132,9 +134,9 @@ void sunder_skeleton_follow(const sunder_skeleton *follower, const sunder_bone_l
     }
 }
 
-sunder_bone_pose sunder_matrix_pose(const sunder_matrix *given)
+sunder_bone_pose sunder_matrix_pose(const sunder_matrix *model_matrix)
 {
-    return affine_to_pose(affine_from_matrix(given));
+    return affine_to_pose(affine_from_matrix(model_matrix));
 }
 
 void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix *matrices,
@@ -142,28 +144,30 @@ void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix
 {
     for (uint32_t i = 0; skeleton && i < skeleton->info.bone_count; i++) {
         uint32_t parent = skeleton->info.bones[i].parent;
-        affine back =
+        affine to_parent =
             parent == NONE ? AFFINE_IDENTITY : affine_inverse(affine_from_matrix(&matrices[parent]));
-        pose[i] = affine_to_pose(affine_mul(back, affine_from_matrix(&matrices[i])));
+        pose[i] = affine_to_pose(affine_mul(to_parent, affine_from_matrix(&matrices[i])));
     }
 }
 
-static float unit_ratio(const sunder_matrix *own, const sunder_matrix *leading)
+// Returns the ratio of two bones' rest scales, or exactly 1 if they are in the same unit.
+static float unit_ratio(const sunder_matrix *follower, const sunder_matrix *leader)
 {
-    double volumes = fabs(matrix_determinant(affine_from_matrix(own).linear) /
-                          matrix_determinant(affine_from_matrix(leading).linear));
-    return volumes > 1e-30 && volumes < 1e30 && fabs(volumes - 1) > 3 * UNIT_TOLERANCE
-               ? (float)su_cube_root(volumes)
+    double volume_ratio = fabs(matrix_determinant(affine_from_matrix(follower).linear) /
+                               matrix_determinant(affine_from_matrix(leader).linear));
+    return volume_ratio > 1e-30 && volume_ratio < 1e30 && fabs(volume_ratio - 1) > 3 * UNIT_TOLERANCE
+               ? (float)su_cube_root(volume_ratio)
                : 1;
 }
 
-// The nearest bone above this one that the other skeleton has too, or NONE.
-static uint32_t shared_above(const sunder_skeleton *own, uint32_t bone, const sunder_skeleton *other)
+// Returns the nearest ancestor that the other skeleton has too, or NONE.
+static uint32_t find_shared_ancestor(const sunder_skeleton *skeleton, uint32_t bone,
+                                     const sunder_skeleton *other)
 {
     do
-        bone = own->info.bones[bone].parent;
-    while (bone != NONE && (own->info.bones[bone].is_helper ||
-                            map_get(&other->bones_by_name, own->name_hashes[bone]) == NONE));
+        bone = skeleton->info.bones[bone].parent;
+    while (bone != NONE && (skeleton->info.bones[bone].is_helper ||
+                            map_get(&other->bones_by_name, skeleton->name_hashes[bone]) == NONE));
     return bone;
 }
 
@@ -172,27 +176,33 @@ static const char *name_or_root(const sunder_skeleton *skeleton, uint32_t bone)
     return bone == NONE ? "the root" : skeleton->info.bones[bone].name;
 }
 
-// The nearest bone above this one that is not a helper, or NONE.
-static uint32_t named_above(const sunder_skeleton *own, uint32_t bone)
+// Returns the nearest ancestor that is not a helper, or NONE.
+static uint32_t find_named_ancestor(const sunder_skeleton *skeleton, uint32_t bone)
 {
-    return shared_above(own, bone, own);
+    return find_shared_ancestor(skeleton, bone, skeleton);
 }
 
-// One skeleton may have bones between two shared ones that the other lacks, but not each its own.
-static sunder_result check_ancestry(sunder_context *context, const sunder_skeleton *follower, uint32_t own,
-                                    const sunder_skeleton *leader, uint32_t leading)
+// Checks that a shared bone has the same ancestor in both skeletons. One skeleton may have extra bones
+// between two shared bones, but not both skeletons.
+static sunder_result check_ancestry(sunder_context *context, const sunder_skeleton *follower,
+                                    uint32_t follower_bone, const sunder_skeleton *leader,
+                                    uint32_t leader_bone)
 {
-    uint32_t above[2] = {shared_above(follower, own, leader), shared_above(leader, leading, follower)};
-    uint32_t next[2] = {named_above(follower, own), named_above(leader, leading)};
-    const uint32_t *compared = above[0] != NONE && next[0] != above[0] && next[1] != above[1] ? next : above;
+    uint32_t shared[2] = {find_shared_ancestor(follower, follower_bone, leader),
+                          find_shared_ancestor(leader, leader_bone, follower)};
+    uint32_t parents[2] = {find_named_ancestor(follower, follower_bone),
+                           find_named_ancestor(leader, leader_bone)};
+    const uint32_t *compared =
+        shared[0] != NONE && parents[0] != shared[0] && parents[1] != shared[1] ? parents : shared;
     const char *names[2] = {name_or_root(follower, compared[0]), name_or_root(leader, compared[1])};
     REQUIRE(context, strcmp(names[0], names[1]) == 0,
-            "bone \"%s\" hangs from \"%s\", but in the leader from \"%s\"", follower->info.bones[own].name,
-            names[0], names[1]);
+            "bone \"%s\" hangs from \"%s\", but in the leader from \"%s\"",
+            follower->info.bones[follower_bone].name, names[0], names[1]);
     return SUNDER_OK;
 }
 
-static uint32_t bone_followed(const sunder_skeleton *follower, uint32_t bone, const sunder_skeleton *leader)
+static uint32_t find_leader_bone(const sunder_skeleton *follower, uint32_t bone,
+                                 const sunder_skeleton *leader)
 {
     if (follower->hash == leader->hash)
         return bone;
@@ -205,24 +215,24 @@ sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleto
                                    const sunder_skeleton *leader, sunder_bone_link *links)
 {
     REQUIRE(context, follower && leader && links, "sunder_skeleton_link: an argument is NULL");
-    uint32_t shared = 0, below_root = 0, strange = 0, first = NONE;
+    uint32_t shared = 0, below_root = 0, unmatched = 0, first_unmatched = NONE;
     for (uint32_t i = 0; follower->hash != leader->hash && i < follower->info.bone_count; i++) {
-        uint32_t bone = bone_followed(follower, i, leader);
+        uint32_t bone = find_leader_bone(follower, i, leader);
         if (bone == NONE) {
-            strange += !follower->info.bones[i].is_helper;
-            first = first == NONE && strange ? i : first;
+            unmatched += !follower->info.bones[i].is_helper;
+            first_unmatched = first_unmatched == NONE && unmatched ? i : first_unmatched;
             continue;
         }
         shared++;
-        below_root += named_above(leader, bone) != NONE;
+        below_root += find_named_ancestor(leader, bone) != NONE;
         TRY(check_ancestry(context, follower, i, leader, bone));
     }
     REQUIRE(context,
-            follower->hash == leader->hash || below_root || (shared && strange <= MOST_STRANGE_BONES),
-            "the leader has no bone \"%s\", nor any other of this skeleton%s", name_or_root(follower, first),
-            shared ? " but its root" : "");
+            follower->hash == leader->hash || below_root || (shared && unmatched <= MAX_UNMATCHED_BONES),
+            "the leader has no bone \"%s\", nor any other of this skeleton%s",
+            name_or_root(follower, first_unmatched), shared ? " but its root" : "");
     for (uint32_t i = 0; i < follower->info.bone_count; i++) {
-        uint32_t bone = bone_followed(follower, i, leader);
+        uint32_t bone = find_leader_bone(follower, i, leader);
         links[i] = (sunder_bone_link){bone, bone == NONE ? 1
                                                          : unit_ratio(&follower->info.rest_matrices[i],
                                                                       &leader->info.rest_matrices[bone])};

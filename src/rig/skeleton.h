@@ -1,4 +1,4 @@
-// The inside of a skeleton.
+// The internals of a skeleton.
 #ifndef SUNDER_RIG_SKELETON_H
 #define SUNDER_RIG_SKELETON_H
 
@@ -11,12 +11,12 @@ struct sunder_skeleton {
     sunder_skeleton_info info;
     uint64_t *name_hashes;
     map bones_by_name;
-    uint64_t hash; // Of the names and parents. Skeletons that agree on it are linked bone for bone.
+    uint64_t hash; // Of the names and parents. Skeletons with equal hashes are linked by bone index.
 };
 
 uint64_t su_hash_name(const char *name);
 
-// Fails with the nearest names.
+// Finds a bone by name, or fails with a message that suggests the nearest names.
 sunder_result su_find_bone(sunder_context *context, const sunder_skeleton *skeleton, const char *name,
                            uint32_t *bone);
 

@@ -13,11 +13,11 @@ enum {
 
 typedef struct skin_job {
     const sunder_matrix *palette;
-    const uint16_t *joints; // These two have `influence_count`, 4 or 8, for each vertex.
+    const uint16_t *joints; // `influence_count`, which is 4 or 8, for each vertex; and as many weights.
     const float *weights;
     uint32_t influence_count, vertex_count;
     const float *sources[SKIN_STREAMS];
-    float *targets[SKIN_STREAMS]; // Each may be its source, and the last two NULL.
+    float *targets[SKIN_STREAMS]; // Each may equal its source. The normals and tangents may be NULL.
 } skin_job;
 
 static inline size_t stream_width(int stream)

@@ -3,7 +3,7 @@
 
 #include <sunder/rig.h>
 
-static quat quat_at(const float *value)
+static quat load_unit_quat(const float *value)
 {
     return unit_quat(load3(value), value[3]);
 }
@@ -25,11 +25,13 @@ void sunder_track_sample(const sunder_track *track, double time, float *value)
 
     double eased = cubic ? t * t * (3 - 2 * t) : t;
     for (size_t i = 0; i < width; i++) {
-        double bend = cubic ? span * t * (1 - t) * ((1 - t) * from[width + i] - t * (to - width)[i]) : 0;
-        value[i] = (float)((1 - eased) * from[i] + eased * to[i] + bend);
+        double tangent_term =
+            cubic ? span * t * (1 - t) * ((1 - t) * from[width + i] - t * (to - width)[i]) : 0;
+        value[i] = (float)((1 - eased) * from[i] + eased * to[i] + tangent_term);
     }
     if (track->is_rotation && width == 4) {
-        quat turn = cubic ? quat_at(value) : quat_slerp(quat_at(from), quat_at(to), t);
-        memcpy(value, &turn, sizeof turn);
+        quat rotation =
+            cubic ? load_unit_quat(value) : quat_slerp(load_unit_quat(from), load_unit_quat(to), t);
+        memcpy(value, &rotation, sizeof rotation);
     }
 }

@@ -1,4 +1,4 @@
-// Puts a part's vertices where a pose, its morph targets and its cloth have them.
+// Deforms a part's vertices by its morph targets, its skeleton and its simulated cloth.
 #include "merge/part.h"
 
 #include "rig/skin.h"
@@ -25,21 +25,21 @@ uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t ve
     return low;
 }
 
-// This morphs into the job's target, which then becomes its source.
+// Adds a morph target to one stream. The sum is written to the job's target, which then becomes its source.
 static void add_morph(skin_job *job, int stream, const sunder_morph *morph, uint32_t first, float weight)
 {
     size_t width = stream_width(stream);
     for (uint32_t i = FIRST_AT(morph->offsets, morph->offset_count, first);
          i < morph->offset_count && morph->offsets[i].vertex - first < job->vertex_count; i++) {
-        const sunder_morph_offset *at = &morph->offsets[i];
+        const sunder_morph_offset *offset = &morph->offsets[i];
         if (job->sources[stream] != job->targets[stream])
             job->sources[stream] =
                 memcpy(job->targets[stream], job->sources[stream], job->vertex_count * width * sizeof(float));
-        float *value = job->targets[stream] + width * (at->vertex - first);
+        float *value = job->targets[stream] + width * (offset->vertex - first);
         store3(value, add_scaled(load3(value),
-                                 to_dvec3(stream == SKIN_POSITIONS ? at->position
-                                          : stream == SKIN_NORMALS ? at->normal
-                                                                   : at->tangent),
+                                 to_dvec3(stream == SKIN_POSITIONS ? offset->position
+                                          : stream == SKIN_NORMALS ? offset->normal
+                                                                   : offset->tangent),
                                  weight));
     }
 }
@@ -48,16 +48,16 @@ void su_skin_range(const sunder_part *part, const sunder_matrix *palette, const 
                    uint32_t first, uint32_t count, sunder_vec3 *positions, sunder_vec3 *normals,
                    float *tangents)
 {
-    size_t at = first, width = part->influence_count;
-    const float *own_tangents = part->attributes[ATTRIBUTE_TANGENT];
+    size_t start = first, width = part->influence_count;
+    const float *rest_tangents = part->attributes[ATTRIBUTE_TANGENT];
     skin_job job = {palette,
-                    part->joint_indices + width * at,
-                    part->weights + width * at,
+                    part->joint_indices + width * start,
+                    part->weights + width * start,
                     part->influence_count,
                     count,
-                    {part->positions + 3 * at, part->attributes[ATTRIBUTE_NORMAL] + 3 * at,
-                     own_tangents ? own_tangents + 4 * at : NULL},
-                    {(float *)positions, (float *)normals, own_tangents ? tangents : NULL}};
+                    {part->positions + 3 * start, part->attributes[ATTRIBUTE_NORMAL] + 3 * start,
+                     rest_tangents ? rest_tangents + 4 * start : NULL},
+                    {(float *)positions, (float *)normals, rest_tangents ? tangents : NULL}};
     for (uint32_t i = 0; i < part->morphs.count; i++) {
         float weight = morph_weights ? morph_weights[i] : part->morphs.items[i].weight;
         for (int stream = 0; weight != 0 && stream < SKIN_STREAMS; stream++)
@@ -74,15 +74,15 @@ void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette, con
         su_skin_range(part, palette, morph_weights, 0, part->vertex_count, positions, normals, tangents);
 }
 
-sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *self,
+sunder_result su_rest_positions(sunder_context *context, arena *memory, const sunder_part *part,
                                 sunder_vec3 **positions, sunder_matrix **palette)
 {
     sunder_matrix *matrices;
-    TRY(ALLOCATE(memory, matrices, self->joints.count));
-    TRY(ALLOCATE(memory, *positions, self->vertex_count));
-    sunder_part_palette(self, self->skeleton->info.rest_matrices, matrices);
-    sunder_part_skin(self, matrices, NULL, *positions, NULL, NULL);
-    for (uint32_t i = 0; i < self->vertex_count; i++)
+    TRY(ALLOCATE(memory, matrices, part->joints.count));
+    TRY(ALLOCATE(memory, *positions, part->vertex_count));
+    sunder_part_palette(part, part->skeleton->info.rest_matrices, matrices);
+    sunder_part_skin(part, matrices, NULL, *positions, NULL, NULL);
+    for (uint32_t i = 0; i < part->vertex_count; i++)
         REQUIRE(context, length_squared(to_dvec3((*positions)[i])) <= square(1e9),
                 "at rest, vertex %u of the part is not finite, or over 1e9", i);
     if (palette)
@@ -106,12 +106,12 @@ void sunder_part_skin_cloth(const sunder_part *part, const sunder_matrix *palett
 {
     for (uint32_t i = 0; part && i < part->cloths.count; i++) {
         const sunder_cloth *cloth = &part->cloths.items[i];
-        for (const sunder_cloth_vertex *at = cloth->vertices; at < cloth->vertices + cloth->vertex_count;
-             at++) {
-            size_t first = (size_t)at->skin_vertex * part->influence_count;
+        for (const sunder_cloth_vertex *vertex = cloth->vertices;
+             vertex < cloth->vertices + cloth->vertex_count; vertex++) {
+            size_t first = (size_t)vertex->skin_vertex * part->influence_count;
             affine skinning = su_blend_joints(palette, part->joint_indices + first, part->weights + first,
                                               part->influence_count);
-            *targets++ = to_vec3(affine_point(&skinning, to_dvec3(at->position)));
+            *targets++ = to_vec3(affine_point(&skinning, to_dvec3(vertex->position)));
         }
     }
 }
@@ -123,27 +123,30 @@ static affine frame_of_triangle(const sunder_vec3 *points, const uint32_t corner
     return (affine){{u, v, normalize(cross(u, v))}, first};
 }
 
-// Returns the binding after the vertex's last.
+// Moves one render vertex by the motion of its simulation triangles from `targets` to `simulated`. Its
+// bindings start at `next`. Returns the index after the last of them.
 static uint32_t drape_vertex(const sunder_cloth *cloth, uint32_t next, const sunder_vec3 *targets,
-                             const sunder_vec3 *simulated, dvec3 origin, sunder_vec3 *at, sunder_vec3 *facing)
+                             const sunder_vec3 *simulated, dvec3 origin, sunder_vec3 *out_position,
+                             sunder_vec3 *out_normal)
 {
-    const dvec3 position = add(to_dvec3(*at), origin), normal = facing ? to_dvec3(*facing) : splat(0);
-    dvec3 moved = to_dvec3(*at), turned_normal = normal;
+    const dvec3 position = add(to_dvec3(*out_position), origin),
+                normal = out_normal ? to_dvec3(*out_normal) : splat(0);
+    dvec3 moved = to_dvec3(*out_position), moved_normal = normal;
     for (uint32_t vertex = cloth->bindings[next].vertex;
          next < cloth->binding_count && cloth->bindings[next].vertex == vertex; next++) {
-        const sunder_cloth_binding *own = &cloth->bindings[next];
-        const uint32_t *corners = cloth->indices + 3 * (size_t)own->triangle;
+        const sunder_cloth_binding *binding = &cloth->bindings[next];
+        const uint32_t *corners = cloth->indices + 3 * (size_t)binding->triangle;
         affine before = frame_of_triangle(targets, corners),
                motion = affine_mul(frame_of_triangle(simulated, corners), affine_inverse(before));
         if (matrix_determinant(before.linear) == 0)
             continue;
-        moved = add_scaled(moved, sub(affine_point(&motion, position), position), own->weight);
-        turned_normal =
-            add_scaled(turned_normal, sub(matrix_apply(&motion.linear, normal), normal), own->weight);
+        moved = add_scaled(moved, sub(affine_point(&motion, position), position), binding->weight);
+        moved_normal =
+            add_scaled(moved_normal, sub(matrix_apply(&motion.linear, normal), normal), binding->weight);
     }
-    *at = to_vec3(moved);
-    if (facing)
-        *facing = to_vec3(normalize_or(turned_normal, normal));
+    *out_position = to_vec3(moved);
+    if (out_normal)
+        *out_normal = to_vec3(normalize_or(moved_normal, normal));
     return next;
 }
 
@@ -154,10 +157,10 @@ void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const s
     for (uint32_t i = 0, start = 0; targets && simulated && i < part->cloths.count;
          start += part->cloths.items[i++].vertex_count) {
         const sunder_cloth *cloth = &part->cloths.items[i];
-        for (uint32_t next = FIRST_AT(cloth->bindings, cloth->binding_count, first), at;
-             next < cloth->binding_count && (at = cloth->bindings[next].vertex - first) < count;)
-            next = drape_vertex(cloth, next, targets + start, simulated + start, origin, &positions[at],
-                                normals ? &normals[at] : NULL);
+        for (uint32_t next = FIRST_AT(cloth->bindings, cloth->binding_count, first), index;
+             next < cloth->binding_count && (index = cloth->bindings[next].vertex - first) < count;)
+            next = drape_vertex(cloth, next, targets + start, simulated + start, origin, &positions[index],
+                                normals ? &normals[index] : NULL);
     }
 }
 
@@ -168,10 +171,10 @@ void sunder_part_drape(const sunder_part *part, const sunder_vec3 *targets, cons
         su_drape_range(part, targets, simulated, splat(0), 0, part->vertex_count, positions, normals);
 }
 
-sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placed,
+sunder_result su_check_pose(sunder_context *context, const sunder_part *part, transform *placement,
                             const sunder_matrix *matrices)
 {
-    TRY(su_check_transform(context, placed));
+    TRY(su_check_transform(context, placement));
     for (uint32_t i = 0; matrices && i < part->skeleton->info.bone_count; i++) {
         affine bone = affine_from_matrix(&matrices[i]);
         REQUIRE(context, affine_is_finite(bone) && length(bone.offset) <= 1e9,
