@@ -1,8 +1,8 @@
-/// A part is a skinned mesh on a skeleton. Parts merge into one, or stay apart and follow a leader's pose;
-/// both ways give the same posed vertices.
+/// A part is a skinned mesh on a skeleton. Parts can be merged into one, or stay separate and follow a
+/// leader's pose. Both give the same posed vertices.
 ///
-/// Give a part its clips, physics asset and cloth before you share it. From then on it is immutable, and many
-/// threads may read it at once. The structs here that are neither sized nor an info are fixed for good.
+/// Give a part its clips, physics asset and cloth before you share it. After that, treat it as immutable, and
+/// any number of threads may read it at once.
 #ifndef SUNDER_PART_H
 #define SUNDER_PART_H
 
@@ -11,38 +11,48 @@
 #include "physics_asset.h"
 #include "rig.h"
 
+/// The most joints that may move one vertex.
 #define SUNDER_MAX_INFLUENCES 8
 
+/// A skinned mesh with its skeleton, and any morph targets, clips, cloths and physics asset.
 typedef struct sunder_part sunder_part;
 
-/// What a vertex's weights refer to. A bone has several joints where meshes were bound to it in different
-/// poses.
+/// A bone with an inverse bind matrix. A vertex's weights refer to joints. A bone has several joints if
+/// meshes were bound to it in different poses.
 typedef struct sunder_joint {
     uint32_t bone;
     sunder_matrix inverse_bind; ///< From the mesh's space to the bone's.
 } sunder_joint;
 
-/// Offsets of 3 floats for each vertex. Any of the views may be empty.
+/// A morph target as input. Each view has an offset of 3 floats for each vertex, or is empty.
 typedef struct sunder_morph_source {
     const char *name;
-    float weight; ///< Its default.
+    float weight; ///< The default weight.
     sunder_view positions, normals, tangents;
 } sunder_morph_source;
 
+/// One input mesh of sunder_part_create(), with its skinning data and morph targets.
 typedef struct sunder_skinned_mesh {
     const sunder_mesh *mesh; ///< Its transform and `material` are not read.
     const sunder_joint *joints;
     uint32_t joint_count;
-    /// 4 floats each, the indices too. Without any, the mesh is rigid and hangs on its first joint.
+    /// Up to two sets of four influences. Each view has 4 floats for each vertex, the indices too. Without
+    /// any, the mesh moves rigidly with its first joint.
     sunder_view joint_indices[2], weights[2];
     const sunder_morph_source *morphs;
     uint32_t morph_count;
-    const char *name; ///< May be NULL. Meshes in a row that share one, and their joints, become one range.
+    const char *name; ///< May be NULL. Consecutive meshes with the same name and `joints` become one range.
 } sunder_skinned_mesh;
 
+/// Returns a zeroed skinned mesh. Set at least its `mesh`, `joints` and `joint_count`.
 SUNDER_API sunder_skinned_mesh sunder_skinned_mesh_default(void);
 
-/// Copies its input, the skeleton too. Meshes with the same `render_material` become one section.
+/// Creates a part from copies of the skeleton and the meshes. Destroy it with sunder_part_destroy(). Meshes
+/// with the same `render_material` become one section. Weights are normalised. A mesh without normals is
+/// flat-shaded, and gets one vertex for each index. With no meshes, the part has only its skeleton.
+///
+/// Fails with SUNDER_INVALID_ARGUMENT if a mesh has no triangles, an index or joint is out of range, or a
+/// position or matrix is not finite.
 SUNDER_API sunder_result sunder_part_create(sunder_context *context, const sunder_skeleton *skeleton,
                                             const sunder_skinned_mesh *meshes, uint32_t mesh_count,
                                             sunder_part **part);
@@ -56,45 +66,56 @@ SUNDER_API sunder_result sunder_part_copy(sunder_context *context, const sunder_
 /// Frees a part, and releases its reference to its physics asset. NULL is allowed.
 SUNDER_API void sunder_part_destroy(sunder_part *part);
 
-/// Copies a clip, whose targets are the part's bones and morph targets.
+/// Adds a copy of a clip, whose channels target the part's bones and morph targets by index. Fails with
+/// SUNDER_INVALID_ARGUMENT, naming the channel, if a target does not exist, a track does not suit its
+/// property, or a key is not finite.
 SUNDER_API sunder_result sunder_part_add_clip(sunder_context *context, sunder_part *part,
                                               const sunder_clip *clip);
 
-/// The part keeps the asset alive. NULL takes it away. Fails, naming the bone, if the part lacks one.
+/// Replaces the part's physics asset, or removes it if `asset` is NULL. The part holds a reference, so you
+/// may destroy the asset at once. Fails with SUNDER_INVALID_ARGUMENT, naming the bone, if a body is on a bone
+/// that the part lacks.
 SUNDER_API sunder_result sunder_part_set_physics(sunder_context *context, sunder_part *part,
                                                  const sunder_physics_asset *asset);
 
-/// Gives the part a new physics asset: a hull for the skin of each bone that is large enough, cloth aside,
-/// and constraints that follow the body where its bones do not. It takes Y to be up. With a `mass` of 0 it is
-/// as dense as water.
+/// Replaces the part's physics asset by a generated one: a convex hull around the skin of each bone that is
+/// large enough, ignoring cloth, and a constraint to each body's parent. Parents follow the skin where the
+/// skeleton differs from it. Y must be up. `mass` is the total in kilograms; with 0 the bodies are as dense
+/// as water. Fails with SUNDER_INVALID_ARGUMENT if no named bone has skin.
 SUNDER_API sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part *part,
                                                       double mass);
 
-/// Where the part's physics asset is in several pieces, as a merge of parts' own may be, gives it one in
-/// which each hangs on the body that its flesh does.
+/// Connects a physics asset whose bodies form separate groups, as they may after a merge. Each group gets a
+/// constraint to the body that its skin is attached to. The part gets a new asset unless all was connected
+/// already. Fails with SUNDER_INVALID_ARGUMENT if the part has no physics asset.
 SUNDER_API sunder_result sunder_part_join_physics(sunder_context *context, sunder_part *part);
 
-/// Copies a cloth.
+/// Adds a copy of a cloth. If its `iterations` or `substeps` differ from those of the part's first cloth, it
+/// takes the first one's, with a warning. Fails with SUNDER_INVALID_ARGUMENT if an index or a setting is out
+/// of range.
 SUNDER_API sunder_result sunder_part_add_cloth(sunder_context *context, sunder_part *part,
                                                const sunder_cloth *cloth);
 
-/// Adds a cloth that is made from the part at rest. `recipe` may be NULL.
+/// Adds a cloth that is generated from the part's triangles in the rest pose. `recipe` may be NULL for the
+/// defaults. Fails with SUNDER_INVALID_ARGUMENT if the recipe selects no triangles, some that are cloth
+/// already, or a strip too narrow for its resolution.
 SUNDER_API sunder_result sunder_part_generate_cloth(sunder_context *context, sunder_part *part,
                                                     const sunder_cloth_recipe *recipe);
 
-/// One draw call.
+/// A run of indices with one render material: one draw call.
 typedef struct sunder_section {
     uint32_t render_material;
     uint32_t first_index, index_count;
     const char *render_material_name;
 } sunder_section;
 
+/// What a morph target adds to one vertex at a weight of 1.
 typedef struct sunder_morph_offset {
     uint32_t vertex;
     sunder_vec3 position, normal, tangent;
 } sunder_morph_offset;
 
-/// It lists only the vertices that it moves, in rising order.
+/// A part's morph target. It lists only the vertices that it moves, in rising order.
 typedef struct sunder_morph {
     const char *name;
     float weight;
@@ -102,20 +123,22 @@ typedef struct sunder_morph {
     uint32_t offset_count;
 } sunder_morph;
 
-/// Where a source mesh's vertices are.
+/// The vertices of a part that came from one source mesh.
 typedef struct sunder_range {
     const char *name;
     uint32_t first_vertex, vertex_count;
     sunder_matrix placement; ///< From that mesh's space to the part's.
 } sunder_range;
 
+/// A read-only view of a part's contents.
 typedef struct sunder_part_info {
     const sunder_skeleton *skeleton;
-    /// All its vertices and indices, each attribute packed. It has normals, and whatever else any source had.
+    /// All the vertices and 32-bit indices, with each attribute packed. It always has normals, and has each
+    /// other attribute that any source mesh had.
     const sunder_mesh *mesh;
-    const uint16_t *joint_indices; ///< These two have `influence_count` for each vertex, the heaviest first.
-    const float *weights;
-    uint32_t influence_count; ///< 4 or 8.
+    const uint16_t *joint_indices; ///< `influence_count` for each vertex, the heaviest first.
+    const float *weights;          ///< One for each of the joint indices.
+    uint32_t influence_count;      ///< 4 or 8.
     const sunder_joint *joints;
     const sunder_section *sections;
     const sunder_morph *morphs;
@@ -123,35 +146,47 @@ typedef struct sunder_part_info {
     const sunder_cloth *cloths;
     const sunder_range *ranges;
     uint32_t joint_count, section_count, morph_count, clip_count, cloth_count, range_count;
-    uint32_t cloth_vertex_count;         ///< Of all its cloths.
+    uint32_t cloth_vertex_count;         ///< The simulation vertices of all the cloths.
     const sunder_physics_asset *physics; ///< Or NULL.
 } sunder_part_info;
 
+/// Returns the part's contents, or NULL if `part` is NULL. The struct lives as long as the part. Adding a
+/// clip or a cloth may move the `clips` or `cloths` array.
 SUNDER_API const sunder_part_info *sunder_part_get_info(const sunder_part *part);
 
-/// Writes a matrix for each joint, from one for each bone: what a vertex shader needs.
+/// Computes the skinning matrices that a vertex shader needs. `bone_matrices` has a model-space matrix for
+/// each bone, and `palette` gets the info's `joint_count` matrices. Does not allocate.
 SUNDER_API void sunder_part_palette(const sunder_part *part, const sunder_matrix *bone_matrices,
                                     sunder_matrix *palette);
 
-/// Morphs and skins every vertex. `morph_weights` is NULL for the defaults. `normals` may be NULL, and so may
-/// `tangents`, which has 4 floats for each vertex and needs a part that has them. Does not allocate.
+/// Morphs and skins every vertex into model space. `morph_weights` has one weight for each morph target, or
+/// is NULL for the defaults. `positions` and `normals` get one element for each vertex, and `tangents` 4
+/// floats for each. `normals` and `tangents` may be NULL, and `tangents` is left alone if the part has none.
+/// Does not allocate.
 SUNDER_API void sunder_part_skin(const sunder_part *part, const sunder_matrix *palette,
                                  const float *morph_weights, sunder_vec3 *positions, sunder_vec3 *normals,
                                  float *tangents);
 
-/// Skins the simulation vertices, cloth after cloth.
+/// Skins the simulation vertices of all the cloths, one cloth after another. `targets` gets the info's
+/// `cloth_vertex_count` positions. Does not allocate.
 SUNDER_API void sunder_part_skin_cloth(const sunder_part *part, const sunder_matrix *palette,
                                        sunder_vec3 *targets);
 
-/// Moves skinned vertices by as much as the simulation vertices have left their targets. `normals` may be
-/// NULL.
+/// Applies simulated cloth to the `positions` and `normals` from sunder_part_skin(), in place. Each render
+/// vertex follows the motion of its simulation triangles from `targets` to `simulated`, which both have
+/// `cloth_vertex_count` positions in model space. `normals` may be NULL. Does not allocate.
 SUNDER_API void sunder_part_drape(const sunder_part *part, const sunder_vec3 *targets,
                                   const sunder_vec3 *simulated, sunder_vec3 *positions, sunder_vec3 *normals);
 
+/// Returns the number of bytes that sunder_part_save() writes.
 SUNDER_API size_t sunder_part_blob_size(const sunder_part *part);
+
+/// Writes the part, with its skeleton, clips, cloths and physics asset, to a portable blob. Fails if
+/// `capacity` is less than sunder_part_blob_size().
 SUNDER_API sunder_result sunder_part_save(sunder_context *context, const sunder_part *part, void *blob,
                                           size_t capacity);
 
+/// Creates a part from a blob, which may be freed afterwards. Destroy the part with sunder_part_destroy().
 /// Fails with SUNDER_INVALID_DATA if the blob is damaged, newer or of another kind.
 SUNDER_API sunder_result sunder_part_load(sunder_context *context, const void *blob, size_t size,
                                           sunder_part **part);
@@ -205,20 +240,25 @@ SUNDER_API sunder_result sunder_merge(sunder_context *context, const sunder_merg
                                       uint32_t item_count, const sunder_merge_desc *desc,
                                       sunder_part **merged);
 
-/// Sets the flags of the triangles that another of the part's ranges covers within `distance` metres, both at
-/// rest and in poses from its clips. Cloth covers nothing, nor does a section whose flag is set in
-/// `see_through`, which may be NULL. Merge the part again to be rid of them.
+/// Finds the triangles that another of the part's ranges covers within `distance` metres, in the rest pose
+/// and in 12 poses from the part's clips. `removed` has a flag for each triangle: those of covered triangles
+/// are set, and the others are left alone. Pass it to sunder_merge() to remove them, or use that function's
+/// `hide_covered`.
+///
+/// Cloth neither covers nor is covered. `see_through` is NULL, or has a flag for each section, set if the
+/// section covers nothing. Fails with SUNDER_INVALID_ARGUMENT unless `distance` is above 0.
 SUNDER_API sunder_result sunder_part_find_covered(sunder_context *context, const sunder_part *part,
                                                   const bool *see_through, double distance, bool *removed);
 
-// These two set the flags of the triangles that they find, and leave the others. Give them meshes in one
-// pose, such as sunder_part_skin() makes at rest, and keep the flags for as long as the pairing lasts.
-
-/// Finds the triangles that lie wholly inside a closed mesh.
+/// Finds the triangles of `mesh` that lie wholly inside the closed mesh `volume`. `removed` has a flag for
+/// each triangle of `mesh`: those found are set, and the others are left alone. Both meshes must be in the
+/// same pose, such as the rest pose from sunder_part_skin(). The flags can be kept for that pair of meshes.
 SUNDER_API sunder_result sunder_mesh_find_inside(sunder_context *context, const sunder_mesh *mesh,
                                                  const sunder_mesh *volume, bool *removed);
 
-/// Finds the triangles that `cover` hides from straight ahead and from a slant, within `distance` metres.
+/// Finds the triangles of `mesh` that `cover` hides within `distance` metres, both along their normals and at
+/// a slant. The meshes and `removed` are as for sunder_mesh_find_inside(). Fails with SUNDER_INVALID_ARGUMENT
+/// unless `distance` is above 0.
 SUNDER_API sunder_result sunder_mesh_find_covered(sunder_context *context, const sunder_mesh *mesh,
                                                   const sunder_mesh *cover, double distance, bool *removed);
 

@@ -5,39 +5,46 @@
 
 #include "context.h"
 
-/// A bone in its parent's space: scaled, then turned, then moved. A pose is one of these for each bone.
+/// A bone's transform in its parent's space: scale, then rotation, then translation. A pose is an array with
+/// one for each bone.
 typedef struct sunder_bone_pose {
     sunder_vec3 translation;
     sunder_quat rotation;
     sunder_vec3 scale;
 } sunder_bone_pose;
 
-/// Affine and column-major.
+/// An affine 4x4 matrix, stored column by column.
 typedef struct sunder_matrix {
     float columns[4][4];
 } sunder_matrix;
 
-/// The nearest pose to a matrix, which loses any shear.
+/// Decomposes a matrix into translation, rotation and scale. Any shear is lost.
 SUNDER_API sunder_bone_pose sunder_matrix_pose(const sunder_matrix *matrix);
 
-/// Like the other plain structs here, it is fixed for good.
+/// One bone of a skeleton.
 typedef struct sunder_bone {
     const char *name;
     uint32_t parent; ///< An earlier bone, or SUNDER_NONE.
     sunder_bone_pose rest;
-    bool is_helper; ///< It only carries others, as an armature's own node does, and is never found by name.
+    bool is_helper; ///< A node that only groups others, such as an armature. It is never found by name.
 } sunder_bone;
 
+/// The most bones in a skeleton.
 #define SUNDER_MAX_BONES 16384
 
-/// Immutable.
+/// An immutable tree of named bones, with a rest pose.
 typedef struct sunder_skeleton sunder_skeleton;
 
-/// Copies its input.
+/// Creates a skeleton from a copy of the bones and their names. Destroy it with sunder_skeleton_destroy().
+/// Fails with SUNDER_INVALID_ARGUMENT if there are no bones or too many, a parent does not come before its
+/// child, or a rest pose is not finite.
 SUNDER_API sunder_result sunder_skeleton_create(sunder_context *context, const sunder_bone *bones,
                                                 uint32_t bone_count, sunder_skeleton **skeleton);
+
+/// Frees a skeleton. Parts have their own copies. NULL is allowed.
 SUNDER_API void sunder_skeleton_destroy(sunder_skeleton *skeleton);
 
+/// A read-only view of a skeleton. Each array has `bone_count` elements.
 typedef struct sunder_skeleton_info {
     const sunder_bone *bones;
     const sunder_bone_pose *rest_pose;
@@ -45,60 +52,69 @@ typedef struct sunder_skeleton_info {
     uint32_t bone_count;
 } sunder_skeleton_info;
 
+/// Returns the skeleton's contents, which live as long as it does, or NULL if `skeleton` is NULL.
 SUNDER_API const sunder_skeleton_info *sunder_skeleton_get_info(const sunder_skeleton *skeleton);
 
-/// The first bone with this name, or SUNDER_NONE.
+/// Returns the index of the first bone with this name that is not a helper, or SUNDER_NONE.
 SUNDER_API uint32_t sunder_skeleton_find(const sunder_skeleton *skeleton, const char *name);
 
-/// Writes each bone's matrix in the model's space.
+/// Converts a pose into model-space matrices. Both arrays have one element for each bone. `pose` may be NULL
+/// for the rest pose. Does not allocate.
 SUNDER_API void sunder_skeleton_pose(const sunder_skeleton *skeleton, const sunder_bone_pose *pose,
                                      sunder_matrix *matrices);
 
-/// The reverse, such as for a ragdoll's matrices.
+/// Converts model-space matrices, such as a ragdoll's, back into a pose. Both arrays have one element for
+/// each bone. Any shear is lost. Does not allocate.
 SUNDER_API void sunder_skeleton_unpose(const sunder_skeleton *skeleton, const sunder_matrix *matrices,
                                        sunder_bone_pose *pose);
 
-/// What a bone of one skeleton follows in another.
+/// The bone of a leader skeleton that one bone of a follower copies.
 typedef struct sunder_bone_link {
-    uint32_t bone; ///< The leader's, or SUNDER_NONE if it has none of that name.
-    float scale;   ///< Makes up for skeletons that are in different units.
+    uint32_t bone; ///< The leader's bone, or SUNDER_NONE if the leader has none of that name.
+    float scale;   ///< The scale factor between skeletons that are in different units.
 } sunder_bone_link;
 
-/// Writes a link for each of the follower's bones. Fails, naming the bone, if the two are different figures:
-/// they have no bone in common, or only the root, or they hang a shared bone from different ones.
+/// Matches the follower's bones to the leader's by name. `links` gets one element for each of the follower's
+/// bones. Fails with SUNDER_INVALID_ARGUMENT, naming a bone, if the two are different rigs: they share no
+/// bone, they share only the root and the follower has over 24 others, or a shared bone has different
+/// ancestors.
 SUNDER_API sunder_result sunder_skeleton_link(sunder_context *context, const sunder_skeleton *follower,
                                               const sunder_skeleton *leader, sunder_bone_link *links);
 
-/// Leader pose: writes the follower's matrices from the leader's. Bones that only it has take their places
-/// from its own `pose`, or with NULL stay at rest.
+/// Poses a follower from its leader's model-space matrices, with `links` from sunder_skeleton_link().
+/// `matrices` gets one element for each of the follower's bones. A bone that the leader lacks takes its local
+/// transform from the follower's `pose`, or from the rest pose if that is NULL. Does not allocate.
 SUNDER_API void sunder_skeleton_follow(const sunder_skeleton *follower, const sunder_bone_link *links,
                                        const sunder_matrix *leader_matrices, const sunder_bone_pose *pose,
                                        sunder_matrix *matrices);
 
-/// Cross-fades: `share` 0 gives `from`, and 1 gives `to`. `result` may be either.
+/// Interpolates two poses: a `share` of 0 gives `from`, and 1 gives `to`. Rotations take the shortest arc.
+/// `result` may be the same array as either input.
 SUNDER_API void sunder_pose_blend(const sunder_bone_pose *from, const sunder_bone_pose *to,
                                   uint32_t bone_count, float share, sunder_bone_pose *result);
 
-/// As in glTF.
+/// How a track's value changes between keys, as in glTF.
 typedef enum sunder_interpolation {
     SUNDER_INTERPOLATION_LINEAR = 0,
     SUNDER_INTERPOLATION_STEP = 1,
     SUNDER_INTERPOLATION_CUBIC = 2 ///< Each key is a tangent in, a value and a tangent out.
 } sunder_interpolation;
 
-/// One animated value. It owns nothing, and is fixed for good.
+/// The keyframes of one animated value. It does not own its arrays.
 typedef struct sunder_track {
-    const float *times; ///< In seconds, rising.
-    const float *values;
+    const float *times;     ///< In seconds, rising.
+    const float *values;    ///< `width` floats for each key, or three times as many if cubic.
     uint32_t key_count;     ///< At least 1.
     uint32_t width;         ///< The floats in one value.
     uint32_t interpolation; ///< A sunder_interpolation.
     bool is_rotation;       ///< Its values are quaternions.
 } sunder_track;
 
-/// Writes `width` floats. Before the first key and after the last, those hold.
+/// Evaluates a track at `time` seconds. `value` gets the track's `width` floats. A time outside the keys
+/// gives the first or last key's value.
 SUNDER_API void sunder_track_sample(const sunder_track *track, double time, float *value);
 
+/// What a clip's channel animates.
 typedef enum sunder_property {
     SUNDER_PROPERTY_TRANSLATION = 0,
     SUNDER_PROPERTY_ROTATION = 1,
@@ -106,21 +122,24 @@ typedef enum sunder_property {
     SUNDER_PROPERTY_MORPH = 3 ///< One morph target's weight.
 } sunder_property;
 
+/// A track, and the property that it animates.
 typedef struct sunder_clip_channel {
     uint32_t target;   ///< A bone, or a morph target.
     uint32_t property; ///< A sunder_property, whose width the track must have.
     sunder_track track;
 } sunder_clip_channel;
 
-/// It owns nothing.
+/// An animation. It does not own its name or channels.
 typedef struct sunder_clip {
     const char *name;
-    double duration;
+    double duration; ///< In seconds.
     const sunder_clip_channel *channels;
     uint32_t channel_count;
 } sunder_clip;
 
-/// Overwrites what the clip animates, so start from the rest pose. `morph_weights` may be NULL.
+/// Evaluates a clip at `time` seconds, without looping. It overwrites only what the clip animates, so start
+/// from the rest pose. `pose` has an element for each bone, and `morph_weights` one for each morph target, or
+/// is NULL. Does not allocate.
 SUNDER_API void sunder_clip_sample(const sunder_clip *clip, double time, sunder_bone_pose *pose,
                                    float *morph_weights);
 

@@ -1,233 +1,282 @@
-/// Snow, sand and mud that keep tracks. A snow holds surfaces, and a deformer that is pressed through it
-/// marks those that it meets. Everything is in the world's space unless it says otherwise.
+/// Snow, sand and mud that keep tracks. A snow holds surfaces, and a deformer that is pressed through the
+/// snow marks each surface that it touches. Everything is in world space unless it says otherwise.
 ///
-/// Calls that take a const snow or surface may run on many threads at once. All others need the snow, with
-/// its surfaces, to themselves.
+/// Calls that take a const snow or surface may run on many threads at once. All others need exclusive access
+/// to the snow and its surfaces.
 #ifndef SUNDER_SNOW_H
 #define SUNDER_SNOW_H
 
 #include "mesh.h"
 #include "physics.h"
 
+/// A set of surfaces that deformers press together.
 typedef struct sunder_snow sunder_snow;
+
+/// A layer of snow, sand or mud on a terrain or on meshes, with its tracks.
 typedef struct sunder_surface sunder_surface;
+
+/// A shape that leaves tracks, with the pose of its last press.
 typedef struct sunder_deformer sunder_deformer;
 
-#define SUNDER_MAX_PRINT_TEXELS 2048  ///< How wide a deformer may be on a terrain; on a mesh, half of that.
-#define SUNDER_MAX_ATLAS_TEXELS 32768 ///< Each way.
+#define SUNDER_MAX_PRINT_TEXELS 2048  ///< A deformer's greatest width on a terrain; half that on a mesh.
+#define SUNDER_MAX_ATLAS_TEXELS 32768 ///< The greatest width and height of the maps of a mesh.
 
-/// What lies on a surface.
+/// The material that lies on a surface.
 typedef struct sunder_substance {
-    float compaction; ///< The share of what is pushed aside that packs down. The rest rises in rims.
-    float rim_width;  ///< Times the geometric mean of the depth and the deformer's width.
+    float compaction; ///< The fraction of the displaced volume that compacts. The rest forms rims.
+    float rim_width;  ///< As a multiple of the geometric mean of the depth and the deformer's width.
     float bow_wave;   ///< From 0 to 1: how much more of a rim rises ahead of the motion than behind.
-    float repose;     ///< The steepest slope that stands, in radians. From a right angle on, nothing slumps.
-    /// In pascals. Where it has been pressed down by a share `s` of its depth, it bears `0.1 + s` times this.
+    float repose;     ///< The angle of repose, in radians. At a right angle or more, nothing slumps.
+    /// Bearing strength in pascals. Pressed down by a fraction `s` of its depth, the substance supports `0.1
+    /// + s` times this pressure.
     float bearing;
     float friction;
-    float color[3]; ///< Linear. Sunder only passes these two on.
-    float sparkle;
+    float color[3]; ///< Linear RGB, for your renderer.
+    float sparkle;  ///< For your renderer too.
 } sunder_substance;
 
-/// Fills in snow.
+/// Returns the "snow" preset.
 SUNDER_API sunder_substance sunder_substance_default(void);
 
-/// Overwrites an initialised substance with "snow", "sand", "mud", or "none", which keeps the bare imprint.
+/// Overwrites `substance` with the preset "snow", "sand", "mud" or "none". With "none", a print has no rim
+/// and never slumps. Fails with SUNDER_INVALID_ARGUMENT for any other name.
 SUNDER_API sunder_result sunder_substance_preset(sunder_context *context, const char *name,
                                                  sunder_substance *substance);
 
+/// Creates a snow with no surfaces. Destroy it with sunder_snow_destroy().
 SUNDER_API sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow);
 
-/// Destroys its surfaces too.
+/// Frees a snow and its surfaces, but not its deformers. NULL is allowed.
 SUNDER_API void sunder_snow_destroy(sunder_snow *snow);
 
-/// Fills the tracks on every surface by this much, and wears rims down by half of it. It moves in steps of a
-/// 256th of a surface's depth, and a tile is brought up to date only when it is read or pressed.
+/// Adds snowfall: fills the tracks on every surface by `metres`, and lowers rims by half as much. Untouched
+/// snow keeps its depth. Snowfall takes effect in steps of 1/256 of a surface's depth, and is applied to a
+/// tile only when that is read or pressed. Fails with SUNDER_INVALID_ARGUMENT if `metres` is negative or not
+/// finite.
 SUNDER_API sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, double metres);
 
 // Surfaces.
 
+/// Describes a surface: on meshes if it has any, and otherwise a terrain.
 typedef struct sunder_surface_desc {
-    /// What it lies on. It keeps their first UVs if no two places share a texel, and otherwise makes its own.
+    /// The meshes that it lies on. Their first UVs are used if they neither overlap nor stretch much.
+    /// Otherwise new UVs are generated, which are in the surface's info.
     uint32_t mesh_count;
     const sunder_mesh *meshes;
-    /// On meshes it thins out towards this angle from the world's up, and lies on nothing steeper. With the
-    /// default, a half turn, it lies all round.
+    /// On meshes, the snow thins out as a face's normal nears this angle from the world's up, and lies on
+    /// nothing steeper. In radians. With the default, pi, it covers every face.
     double max_slope;
 
-    sunder_transform transform;        ///< The scale goes for the meshes, sizes and heights.
+    sunder_transform transform;        ///< Its scale applies to the meshes, sizes and heights.
     double depth;                      ///< 0.2 m by default.
-    double texel;                      ///< 0.02 m by default.
+    double texel;                      ///< The width of a texel; 0.02 m by default.
     const sunder_substance *substance; ///< Snow by default.
-    size_t max_bytes;                  ///< For tracks, 64 MB by default. Past it, the oldest go.
+    size_t max_bytes;                  ///< For tracks, 64 MB by default. Beyond it, the oldest are erased.
 
-    /// Without meshes it is a terrain, centred on its origin. It has no end along an axis whose size is 0.
+    /// A terrain's size in metres, centred on its origin. It is endless along an axis whose size is 0.
     double size_x, size_z;
-    /// The ground under a terrain, X fastest and centred on the origin. Past its border it goes on level.
+    /// The height map under a terrain, or NULL. X varies fastest, and it is centred on the origin. Beyond its
+    /// border, the heights of its edge continue.
     const float *heights;
     uint32_t height_columns, height_rows;
-    double height_spacing;
+    double height_spacing; ///< In metres between adjacent heights.
 } sunder_surface_desc;
 
+/// Returns the desc of a flat, endless terrain at the origin, under 0.2 m of snow.
 SUNDER_API sunder_surface_desc sunder_surface_desc_default(void);
 
-/// Copies its input. `surface` may be NULL.
+/// Adds a surface, made from a copy of the desc's data. The snow owns it. `desc` may be NULL for the
+/// defaults, and `surface` may be NULL. Fails with SUNDER_INVALID_ARGUMENT if a value is out of range, no
+/// face is within `max_slope`, or the meshes need more than SUNDER_MAX_ATLAS_TEXELS.
 SUNDER_API sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow,
                                                  const sunder_surface_desc *desc, sunder_surface **surface);
 
-/// Takes it out of its snow.
+/// Removes a surface from its snow, and frees it. NULL is allowed.
 SUNDER_API void sunder_surface_destroy(sunder_surface *surface);
 
-/// Its tracks go with it, and it keeps its first scale. Call it at most once a frame, before that frame's
-/// presses, which are then swept as the surface sees them.
+/// Moves a surface with its tracks. The transform's scale is ignored. Call it at most once a frame, before
+/// that frame's presses, which are then swept relative to the surface. Does not allocate. Fails with
+/// SUNDER_INVALID_ARGUMENT if the transform is not valid.
 SUNDER_API sunder_result sunder_surface_move(sunder_context *context, sunder_surface *surface,
                                              const sunder_transform *transform);
 
-/// Texels of a surface's maps. On a terrain, `x` runs along X and `y` along Z. Fixed for good.
+/// A rectangle of texels in a surface's maps. On a terrain, `x` runs along X and `y` along Z.
 typedef struct sunder_rect {
     int32_t x, y, width, height;
 } sunder_rect;
 
+/// A surface's settings, the layout of its maps, and its memory use.
 typedef struct sunder_surface_info {
     sunder_transform transform; ///< With a scale of 1.
     const sunder_substance *substance;
-    double depth, texel;
-    sunder_rect bounds; ///< On a mesh, the whole of the UV square.
+    double depth, texel; ///< In metres.
+    sunder_rect bounds;  ///< The texels of the maps. On a mesh, they span the UV square.
     /// On a terrain, the centre of texel (x, y) is at `corner + (x + 0.5, 0, y + 0.5) * texel` in its own
     /// space.
     sunder_dvec3 corner;
-    /// On a mesh, two floats for each index of each mesh in turn. NULL if the meshes' own UVs serve.
+    /// On a mesh, the generated UVs: two floats for each index of each mesh in turn. NULL if the meshes' UVs
+    /// are used.
     const float *uvs;
-    uint32_t tile_count; ///< Each is 64 texels square.
-    size_t bytes;        ///< That the tiles take.
+    uint32_t tile_count; ///< The tiles that hold tracks. Each is 64 texels square.
+    size_t bytes;        ///< The memory that those tiles use.
 } sunder_surface_info;
 
-/// It lives as long as the surface, and is kept up to date.
+/// Returns the surface's info, or NULL if `surface` is NULL. It lives as long as the surface, and is kept up
+/// to date.
 SUNDER_API const sunder_surface_info *sunder_surface_get_info(const sunder_surface *surface);
 
 // Deformers.
 
-/// Give a shape, meshes or a depth image.
+/// Describes a deformer. Set exactly one of `shape`, `meshes` and `depths`.
 typedef struct sunder_deformer_desc {
     const sunder_shape_desc *shape; ///< A hull keeps at most 32 of its points.
     const sunder_mesh *meshes;      ///< They need not be closed.
     uint32_t mesh_count;
-    /// What a camera below sees: for each pixel, X fastest and centred on the origin, the height of the
-    /// underside in metres. A pixel that is not finite sees nothing.
+    /// A depth image as seen from below, X fastest and centred on the origin. Each pixel is the height of the
+    /// underside in metres. A pixel that is not finite is empty.
     const float *depths;
     uint32_t depth_columns, depth_rows;
-    double depth_spacing;
+    double depth_spacing; ///< In metres between adjacent pixels.
 
-    double strength; ///< From 0 to 1, the default: the share of its full depth that its print has.
+    double strength; ///< Scales the depth of its prints, from 0 to 1; 1 by default.
     double softness; ///< Widens its print's walls by up to this many metres.
-    /// It marks only snow that lies within this distance below its origin. With 0, the default, any.
+    /// It marks only snow within this many metres below its origin. With 0, the default, there is no limit.
     double trace_length;
     double teleport_distance; ///< A longer move is a jump. 10 m by default.
 } sunder_deformer_desc;
 
+/// Returns a desc with no shape, full strength and a `teleport_distance` of 10 m.
 SUNDER_API sunder_deformer_desc sunder_deformer_desc_default(void);
 
-/// Copies its input. A deformer remembers where it was, so each object needs its own, for one snow.
+/// Creates a deformer from a copy of the desc's data. Destroy it with sunder_deformer_destroy(). A deformer
+/// remembers its last pose, so use one for each object and snow. Fails with SUNDER_INVALID_ARGUMENT unless
+/// the desc has exactly one kind of shape, and its values are in range.
 SUNDER_API sunder_result sunder_deformer_create(sunder_context *context, const sunder_deformer_desc *desc,
                                                 sunder_deformer **deformer);
+
+/// Frees a deformer. If it may stand in sand or mud, call sunder_snow_lift() first. NULL is allowed.
 SUNDER_API void sunder_deformer_destroy(sunder_deformer *deformer);
 
-/// Gives a deformer of meshes its shape for the next press, such as a skinned one. `positions` has a view
-/// for each mesh. It reads only the vertices that the indices named, so those may be just the feet's.
+/// Copies new vertex positions, such as skinned ones, into a deformer that was made of meshes. The next press
+/// sweeps each vertex from its old position. `positions` has one view for each mesh. Only the vertices that
+/// the meshes' indices use are read, so those may be just the feet. Does not allocate. Fails with
+/// SUNDER_INVALID_ARGUMENT for another kind of deformer, or a position that is not finite.
 SUNDER_API sunder_result sunder_deformer_set_positions(sunder_context *context, sunder_deformer *deformer,
                                                        const sunder_view *positions);
 
-/// Gives a deformer of a depth image a new one, of the same size.
+/// Copies a new depth image, of the same size, into a deformer that was made of one. Does not allocate. Fails
+/// with SUNDER_INVALID_ARGUMENT for another kind of deformer.
 SUNDER_API sunder_result sunder_deformer_set_depths(sunder_context *context, sunder_deformer *deformer,
                                                     const float *depths);
 
-/// Where a deformer bears on the snow.
+/// Where a deformer touches the snow, and how much load the snow supports there.
 typedef struct sunder_snow_contact {
-    const sunder_surface *surface; ///< The last that it met. With NULL, the rest are 0.
-    double volume;                 ///< That it pushes aside.
-    double overlap;                ///< How far the deepest of that reached into it.
-    double area;
-    double sinkage;              ///< Of that area below the untouched level, on average.
-    double resistance;           ///< The force in newtons that the snow bears there without giving way.
-    sunder_dvec3 centre, normal; ///< Of that force,
-    sunder_tensor spread;        ///< and the covariance of where it acts.
+    const sunder_surface *surface; ///< The last surface touched. If it is NULL, the other fields are 0.
+    double volume;                 ///< The volume that the deformer displaces, in cubic metres.
+    double overlap;                ///< Its deepest penetration into the snow, in metres.
+    double area;                   ///< The area in contact, in square metres.
+    double sinkage;                ///< The mean depth of that area below the untouched level.
+    double resistance;             ///< The force in newtons that the snow supports without yielding.
+    sunder_dvec3 centre, normal;   ///< The centre and direction of that force.
+    sunder_tensor spread;          ///< The covariance of the points where that force acts.
 } sunder_snow_contact;
 
+/// Returns a zeroed contact, which touches nothing.
 SUNDER_API sunder_snow_contact sunder_snow_contact_default(void);
 
-/// Sweeps a deformer from where it was last pressed to `transform`. The first press, or one with `jump`,
-/// only puts it there. `contact` is initialised, or NULL. It allocates only for new tiles and a larger press
-/// than any before.
+/// Sweeps a deformer from the pose of its last press to `transform`, and leaves its track. The first press,
+/// one with `jump`, or a move beyond `teleport_distance` stamps it at `transform` without a sweep. `contact`
+/// gets what it touches, and may be NULL. Allocates only for new tiles, and for a press larger than any
+/// before.
+///
+/// Fails with SUNDER_INVALID_ARGUMENT if the deformer is wider than SUNDER_MAX_PRINT_TEXELS, or moves too far
+/// at once for its size. A failed press leaves the tracks as they were.
 SUNDER_API sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow,
                                            sunder_deformer *deformer, const sunder_transform *transform,
                                            bool jump, sunder_snow_contact *contact);
 
-/// Takes a deformer out without a mark, and lets the sand or mud that it held back slump. Its next press only
-/// puts it there. Call it before destroying one that may stand in a print.
+/// Takes a deformer out of the snow without a track, and lets the sand or mud that it held back slump. Its
+/// next press does not sweep. Call it before destroying a deformer that may stand in a print.
 SUNDER_API sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow,
                                           sunder_deformer *deformer);
 
-/// Tells what a deformer would meet at `transform`, and leaves no mark.
+/// Reports in `contact` what a deformer would touch at `transform`, without leaving a track. Fails with
+/// SUNDER_INVALID_ARGUMENT if the deformer is wider than SUNDER_MAX_PRINT_TEXELS.
 SUNDER_API sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow,
                                            const sunder_deformer *deformer, const sunder_transform *transform,
                                            sunder_snow_contact *contact);
 
 // Reading.
 
+/// The snow at one point.
 typedef struct sunder_snow_sample {
     const sunder_surface *surface;
     sunder_dvec3 point; ///< On top of the snow. On a level terrain, its `y` is the height.
     sunder_vec3 normal;
-    float depth;      ///< From there to the ground.
+    float depth;      ///< In metres from there to the ground.
     float compaction; ///< From 0, loose, to 1.
 } sunder_snow_sample;
 
+/// Returns a zeroed sample, with no surface.
 SUNDER_API sunder_snow_sample sunder_snow_sample_default(void);
 
-/// Fills in an initialised `sample` with the nearest snow that `point` lies over or under, if there is any
-/// within `reach` metres.
+/// Finds the nearest snow that `point` lies over, under or in, within `reach` metres. Returns false, and
+/// leaves `sample` alone, if there is none. Does not allocate.
 SUNDER_API bool sunder_snow_get_sample(const sunder_snow *snow, sunder_dvec3 point, double reach,
                                        sunder_snow_sample *sample);
 
-/// What has changed in the maps since the last call. The rectangles may overlap, and are valid until the snow
-/// next changes.
+/// Returns the rectangles of the maps that have changed since the last call, and their number in `count`.
+/// They may overlap. The array belongs to the surface, and is valid until the snow next changes or the next
+/// call.
 SUNDER_API const sunder_rect *sunder_surface_take_changes(sunder_surface *surface, uint32_t *count);
 
-/// Writes a rectangle of the maps, in rows that are `stride` texels apart; 0 packs them. Either may be NULL.
+/// Reads a rectangle of the height and normal maps. Output rows are `stride` texels apart, or packed if that
+/// is 0. `heights` and `normals` may each be NULL. Does not allocate. Fails with SUNDER_INVALID_ARGUMENT if
+/// the rectangle is not within the surface's bounds.
 ///
-/// `heights` are in metres: on a terrain above its origin, and on a mesh above that. `normals` have four
-/// signed bytes each, in which 127 is 1: along `x`, outward, along `y`, and the compaction.
+/// `heights` gets one float for each texel, in metres above a terrain's origin or above the mesh. `normals`
+/// gets four signed bytes for each, in which 127 is 1: the normal along `x`, outward and along `y`, and then
+/// the compaction.
 SUNDER_API sunder_result sunder_surface_read(sunder_context *context, const sunder_surface *surface,
                                              sunder_rect rect, float *heights, int8_t *normals,
                                              size_t stride);
 
+/// The options of sunder_surface_mesh().
 typedef struct sunder_surface_mesh_desc {
-    sunder_rect region; ///< Of a terrain. If it is empty, the whole, which must then have an end each way.
-    /// No edge is made shorter than `growth` times its distance from `eye`. With the default, 0, each texel
-    /// near a track has a vertex.
+    sunder_rect region; ///< The texels of a terrain to mesh. If empty, the whole terrain.
+    /// Level of detail: no edge is split once it is shorter than `growth` times its distance from `eye`. With
+    /// the default growth, 0, each texel near a track has a vertex.
     sunder_dvec3 eye;
     double growth;
-    uint32_t max_triangles; ///< It fails rather than make more; 16 million by default.
-    bool walls;             ///< Closes it down to the ground at its borders and creases. True by default.
+    uint32_t max_triangles; ///< The call fails rather than make more; 16 million by default.
+    bool walls;             ///< Adds walls down to the ground at borders and creases. True by default.
 } sunder_surface_mesh_desc;
 
+/// Returns a desc for the whole surface at full detail, with walls.
 SUNDER_API sunder_surface_mesh_desc sunder_surface_mesh_desc_default(void);
 
-/// The displaced surface, fine where there are tracks and without cracks. A vertex's first colour holds its
-/// compaction, its depth as a share of twice the untouched one, 0 and 1.
-/// Its attributes are interleaved, the position first. Its transform leads to the surface's space. It is
-/// valid until the next call for this surface. `desc` may be NULL.
+/// Builds a crack-free mesh of the snow's top, finely divided where there are tracks. Its attributes are
+/// interleaved, the position first, and its transform maps to the surface's space. A vertex's first colour is
+/// (compaction, depth / twice the untouched depth, 0, 1).
+///
+/// The mesh belongs to the surface, and is valid until the next call for it. `desc` may be NULL. Fails with
+/// SUNDER_INVALID_ARGUMENT if it needs more than `max_triangles`, or an endless terrain has no `region`.
 SUNDER_API sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surface,
                                              const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh);
 
-// Snapshots hold the tracks, the snowfall and the place of each surface.
+// Snapshots.
 
+/// Returns the number of bytes that sunder_snow_save() would write now.
 SUNDER_API size_t sunder_snow_snapshot_size(const sunder_snow *snow);
+
+/// Writes a portable snapshot of each surface's tracks, snowfall and transform. Fails if `capacity` is less
+/// than sunder_snow_snapshot_size().
 SUNDER_API sunder_result sunder_snow_save(sunder_context *context, const sunder_snow *snow, void *snapshot,
                                           size_t capacity);
 
-/// The snow must have like surfaces, in the same order; otherwise, or if the snapshot is damaged, it fails
-/// with SUNDER_INVALID_DATA. Lift your deformers first.
+/// Replaces the surfaces' tracks, snowfall and transforms by a snapshot's. Lift your deformers first. The
+/// snow must have surfaces of the same sizes, depths and texels, in the same order. Otherwise, or if the
+/// snapshot is damaged, it fails with SUNDER_INVALID_DATA and changes nothing.
 SUNDER_API sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
                                              size_t size);
 
