@@ -1,4 +1,5 @@
-// The SUNDER_cloth extension of a mesh node. Its arrays lie in buffer views as the core's structs have them.
+// Writes and reads the SUNDER_cloth extension of a mesh node. Its arrays are stored in buffer views, with the
+// layout of the core's structs.
 #include "rigged/rigged.h"
 
 #include <math.h>
@@ -14,8 +15,8 @@ static int compare_bindings(const void *first, const void *second)
                                   : (a->weight < b->weight) - (a->weight > b->weight);
 }
 
-static sunder_result put_records(gltf_writer *writer, json_t *cloth, const char *key, const void *records,
-                                 size_t size)
+static sunder_result write_records(gltf_writer *writer, json_t *cloth, const char *key, const void *records,
+                                   size_t size)
 {
     uint32_t view;
     if (!size)
@@ -24,7 +25,7 @@ static sunder_result put_records(gltf_writer *writer, json_t *cloth, const char 
     return STORED(json_object_set_new(cloth, key, json_integer(view)));
 }
 
-static sunder_result write_one(part_writer *out, const sunder_cloth *cloth, json_t *extension)
+static sunder_result write_cloth(part_writer *out, const sunder_cloth *cloth, json_t *extension)
 {
     gltf_writer *writer = &out->bake->writer;
     sunder_cloth_vertex *vertices;
@@ -49,10 +50,10 @@ static sunder_result write_one(part_writer *out, const sunder_cloth *cloth, json
                              (double)cloth->damping, "thickness", (double)cloth->thickness, "iterations",
                              (json_int_t)cloth->iterations, "substeps", (json_int_t)cloth->substeps);
     TRY(sio_push(extension, "cloths", item, NULL));
-    TRY(put_records(writer, item, "vertices", vertices, cloth->vertex_count * sizeof *vertices));
-    TRY(put_records(writer, item, "indices", cloth->indices, cloth->index_count * sizeof *cloth->indices));
-    TRY(put_records(writer, item, "edges", cloth->edges, cloth->edge_count * sizeof *cloth->edges));
-    return put_records(writer, item, "bindings", bindings, count * sizeof *bindings);
+    TRY(write_records(writer, item, "vertices", vertices, cloth->vertex_count * sizeof *vertices));
+    TRY(write_records(writer, item, "indices", cloth->indices, cloth->index_count * sizeof *cloth->indices));
+    TRY(write_records(writer, item, "edges", cloth->edges, cloth->edge_count * sizeof *cloth->edges));
+    return write_records(writer, item, "bindings", bindings, count * sizeof *bindings);
 }
 
 sunder_result sio_write_cloth(part_writer *out, json_t *node)
@@ -60,21 +61,21 @@ sunder_result sio_write_cloth(part_writer *out, json_t *node)
     json_t *extension = json_pack("{si}", "version", RIGGED_VERSION);
     TRY(set_extension(node, CLOTH_EXTENSION, extension));
     for (uint32_t i = 0; i < out->info->cloth_count; i++)
-        TRY(write_one(out, &out->info->cloths[i], extension));
+        TRY(write_cloth(out, &out->info->cloths[i], extension));
     return sio_use_extension(out->bake, CLOTH_EXTENSION, NULL);
 }
 
-// A copy, since a view need not be aligned.
-static void *get_records(loader *load, const json_t *cloth, const char *key, size_t size, uint32_t *count)
+// Returns a copy of an array, since a buffer view need not be aligned. Returns NULL if memory ran out.
+static void *read_records(loader *load, const json_t *cloth, const char *key, size_t size, uint32_t *count)
 {
     bytes view = view_at(load->model, size_of(cloth, key, SIZE_MAX));
     void *records = sio_allocate(&load->scratch, *count = (uint32_t)(view.size / size), size);
     return records && *count ? memcpy(records, view.data, *count * size) : records;
 }
 
-static uint32_t vertex_in(const sunder_range *range, uint32_t own)
+static uint32_t to_part_vertex(const sunder_range *range, uint32_t mesh_vertex)
 {
-    return own < range->vertex_count ? range->first_vertex + own : SUNDER_NONE;
+    return mesh_vertex < range->vertex_count ? range->first_vertex + mesh_vertex : SUNDER_NONE;
 }
 
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
@@ -87,11 +88,11 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
     json_array_foreach (json_object_get(extension, "cloths"), i, item) {
         sunder_cloth cloth = sunder_cloth_default();
         sunder_cloth_vertex *vertices =
-            get_records(load, item, "vertices", sizeof *vertices, &cloth.vertex_count);
+            read_records(load, item, "vertices", sizeof *vertices, &cloth.vertex_count);
         sunder_cloth_binding *bindings =
-            get_records(load, item, "bindings", sizeof *bindings, &cloth.binding_count);
-        cloth.indices = get_records(load, item, "indices", sizeof *cloth.indices, &cloth.index_count);
-        cloth.edges = get_records(load, item, "edges", sizeof *cloth.edges, &cloth.edge_count);
+            read_records(load, item, "bindings", sizeof *bindings, &cloth.binding_count);
+        cloth.indices = read_records(load, item, "indices", sizeof *cloth.indices, &cloth.index_count);
+        cloth.edges = read_records(load, item, "edges", sizeof *cloth.edges, &cloth.edge_count);
         TRY(ALLOCATED((cloth.vertices = vertices) && (cloth.bindings = bindings) && cloth.indices &&
                       cloth.edges));
         TRY(sio_spend(load, ((uint64_t)cloth.vertex_count + cloth.binding_count + cloth.index_count +
@@ -103,10 +104,10 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
             for (int row = 0; row < 3; row++)
                 moved[row] = m[0][row] * p.x + m[1][row] * p.y + m[2][row] * p.z + m[3][row];
             vertices[k].position = (sunder_vec3){moved[0], moved[1], moved[2]};
-            vertices[k].skin_vertex = vertex_in(range, vertices[k].skin_vertex);
+            vertices[k].skin_vertex = to_part_vertex(range, vertices[k].skin_vertex);
         }
         for (uint32_t k = 0; k < cloth.binding_count; k++)
-            bindings[k].vertex = vertex_in(range, bindings[k].vertex);
+            bindings[k].vertex = to_part_vertex(range, bindings[k].vertex);
         cloth.damping = float_of(item, "damping", cloth.damping);
         cloth.thickness = float_of(item, "thickness", cloth.thickness);
         cloth.iterations = (uint32_t)size_of(item, "iterations", cloth.iterations);

@@ -1,5 +1,4 @@
-// Saves and loads parts. Each code_ function both writes and reads. Loaded data passes the same checks as a
-// caller's data.
+// Saves and loads parts. Each code_ function both writes and reads, and validates what it reads.
 #include "merge/part.h"
 
 static const blob_format PART_BLOB = {"PART", 1, "part"};

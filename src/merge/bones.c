@@ -7,8 +7,7 @@
 
 typedef ARRAY(sunder_bone) bone_array;
 
-// Flags the input's bones that the merged skeleton lacks. A helper is flagged only if it has a joint or a
-// flagged child.
+// Flags the bones that the merged skeleton lacks, except helpers with no joint and no flagged child.
 static void find_missing_bones(const merge_input *input, bool *needed)
 {
     const sunder_skeleton_info *info = &input->part->skeleton->info;

@@ -74,8 +74,7 @@ static bool is_ray_blocked(const triangle_set *set, dvec3 from, dvec3 to)
     return false;
 }
 
-// Whether a triangle is wholly inside a closed mesh: one corner is inside, and neither surface's edges pass
-// through the other.
+// Whether a triangle is inside a closed mesh: one corner is, and no edge of either crosses the other.
 static bool is_inside(const triangle_set *volume, const dvec3 corners[3])
 {
     int winding = 0;
@@ -94,8 +93,7 @@ static bool is_inside(const triangle_set *volume, const dvec3 corners[3])
     return winding != 0;
 }
 
-// Whether the cover blocks all 20 rays from a triangle: from its corners and centre, along its normal and at
-// four slopes.
+// Whether all rays from a triangle's corners and centre are blocked, along its normal and at four slopes.
 static bool is_covered(const triangle_set *cover, const dvec3 corners[3], double distance)
 {
     static const dvec2 RAY_SLOPES[5] = {

@@ -58,8 +58,7 @@ void su_drape_range(const sunder_part *part, const sunder_vec3 *targets, const s
                     dvec3 origin, uint32_t first, uint32_t count, sunder_vec3 *positions,
                     sunder_vec3 *normals);
 
-// Binary search in sorted records whose first field is a vertex: returns the first record at or past
-// `vertex`.
+// In sorted records whose first field is a vertex, returns the first record at or past `vertex`.
 uint32_t su_first_at(const void *items, size_t size, uint32_t count, uint32_t vertex);
 #define FIRST_AT(items, count, vertex) su_first_at(items, sizeof *(items), count, vertex)
 

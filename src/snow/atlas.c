@@ -1,5 +1,5 @@
-// Welds meshes into panels, with normals of their own: an artist's may be split or bent, and would tear the
-// snow open.
+// Builds an atlas: welds the meshes, and computes new normals. An artist's normals may be split or bent, and
+// would tear the snow open.
 #include "snow/atlas.h"
 
 #include "base/map.h"
@@ -8,47 +8,48 @@
 #include "geometry/weld.h"
 #include "math/affine.h"
 
-// The cosine of 50 degrees. Faces that meet at more each keep their own normal.
-#define CREASE 0.6428
+// The cosine of 50 degrees. An edge whose faces meet at a larger angle is a crease.
+#define CREASE_COSINE 0.6428
 
-// In texels.
+// The spacing of the grid that vertices are welded on, in texels.
 #define WELD_GRID (1.0 / 256)
 
-// Snow thins out over this share of the steepest slope that it lies on.
+// Snow thins out over this last fraction of `max_slope`.
 #define THINNING 0.3
 
-// Until they are smoothed, panels name the welded points.
-typedef struct atlas_fitting {
+// Until make_atlas_vertices() has run, the triangles' `vertices` are indices of welded `points`.
+typedef struct atlas_builder {
     sunder_context *context;
     arena scratch, *memory;
     const sunder_surface_desc *desc;
-    atlas *made;
+    snow_atlas *atlas;
     welder welds;
     dvec3_array points;
     uint32_t source_count;
     bool has_uvs;
-    uint32_t *twins; // For each corner, that at which its edge begins in the other direction, or NONE.
-} atlas_fitting;
+    uint32_t *twins; // For each corner, the corner where the opposite half-edge starts, or NONE.
+} atlas_builder;
 
-static sunder_result weld_panels(atlas_fitting *work, dvec3 point, uint32_t *index)
+static sunder_result weld_atlas_point(atlas_builder *builder, dvec3 point, uint32_t *index)
 {
-    REQUIRE(work->context, max_component(absolute(point)) / work->desc->texel < FURTHEST_TEXEL,
+    REQUIRE(builder->context, max_component(absolute(point)) / builder->desc->texel < MAX_TEXEL_COORD,
             "a vertex is %g m from the origin, which is too far for texels of %g m", length(point),
-            work->desc->texel);
-    return su_weld_point(&work->welds, point, index);
+            builder->desc->texel);
+    return su_weld_point(&builder->welds, point, index);
 }
 
-static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
+static sunder_result add_atlas_mesh(atlas_builder *builder, uint32_t index)
 {
     sunder_mesh mesh;
     uint32_t attributes;
-    TRY(su_check_mesh(work->context, work->desc->meshes, index, &mesh, &attributes));
-    affine placed =
-        affine_mul(affine_scaling(work->desc->transform.scale), affine_from_doubles(mesh.transform));
-    bool mirrors = matrix_determinant(placed.linear) < 0;
-    work->has_uvs &= mesh.uvs[0].data || !mesh.index_count;
+    TRY(su_check_mesh(builder->context, builder->desc->meshes, index, &mesh, &attributes));
+    affine placement =
+        affine_mul(affine_scaling(builder->desc->transform.scale), affine_from_doubles(mesh.transform));
+    bool mirrors = matrix_determinant(placement.linear) < 0;
+    builder->has_uvs &= mesh.uvs[0].data || !mesh.index_count;
     for (uint32_t first = 0; first < mesh.index_count; first += 3) {
-        panel made = {.neighbours = {NONE, NONE, NONE}, .source = work->source_count++, .mirrored = mirrors};
+        atlas_triangle triangle = {
+            .neighbours = {NONE, NONE, NONE}, .source = builder->source_count++, .mirrored = mirrors};
         dvec3 corners[3];
         for (uint32_t i = 0; i < 3; i++) {
             float position[3], uv[2] = {0, 0};
@@ -56,12 +57,12 @@ static sunder_result gather_panels(atlas_fitting *work, uint32_t index)
             read_view(mesh.positions, vertex, position, 3);
             if (mesh.uvs[0].data)
                 read_view(mesh.uvs[0], vertex, uv, 2);
-            made.texels[i] = (dvec2){uv[0], uv[1]};
-            TRY(weld_panels(work, affine_point(&placed, load3(position)), &made.posts[i]));
-            corners[i] = work->points.items[made.posts[i]];
+            triangle.texels[i] = (dvec2){uv[0], uv[1]};
+            TRY(weld_atlas_point(builder, affine_point(&placement, load3(position)), &triangle.vertices[i]));
+            corners[i] = builder->points.items[triangle.vertices[i]];
         }
         if (length(area_normal(corners[0], corners[1], corners[2])) > 0)
-            TRY(PUSH(work->memory, &work->made->panels, made));
+            TRY(PUSH(builder->memory, &builder->atlas->triangles, triangle));
     }
     return SUNDER_OK;
 }
@@ -71,144 +72,135 @@ static uint32_t next_corner(uint32_t corner)
     return corner - corner % 3 + (corner + 1) % 3;
 }
 
-static uint32_t point_at(const atlas_fitting *work, uint32_t corner)
+static uint32_t corner_point(const atlas_builder *builder, uint32_t corner)
 {
-    return work->made->panels.items[corner / 3].posts[corner % 3];
+    return builder->atlas->triangles.items[corner / 3].vertices[corner % 3];
 }
 
-// The face's normal, about as long as the corner is wide.
-static dvec3 corner_normal(const atlas_fitting *work, uint32_t corner)
+// Returns the face's normal, with a length that approximates the corner's angle.
+static dvec3 weighted_corner_normal(const atlas_builder *builder, uint32_t corner)
 {
-    const dvec3 *points = work->points.items, at = points[point_at(work, corner)];
-    dvec3 out = normalize(sub(points[point_at(work, next_corner(corner))], at));
-    dvec3 back = normalize(sub(points[point_at(work, next_corner(next_corner(corner)))], at));
+    const dvec3 *points = builder->points.items, at = points[corner_point(builder, corner)];
+    dvec3 out = normalize(sub(points[corner_point(builder, next_corner(corner))], at));
+    dvec3 back = normalize(sub(points[corner_point(builder, next_corner(next_corner(corner)))], at));
     return scale(normalize(cross(out, back)), length(sub(out, back)));
 }
 
-static sunder_result pair_edges(atlas_fitting *work, uint32_t corner_count, uint32_t *fans)
+// Finds twins and neighbours. Joins in `fans` the corners around a point that no crease separates.
+static sunder_result pair_half_edges(atlas_builder *builder, uint32_t corner_count, uint32_t *fans)
 {
     map edges = {0};
-    TRY(map_reset(&work->scratch, &edges, corner_count));
-    TRY(ALLOCATE_NONE(&work->scratch, work->twins, corner_count));
+    TRY(map_reset(&builder->scratch, &edges, corner_count));
+    TRY(ALLOCATE_NONE(&builder->scratch, builder->twins, corner_count));
     for (uint32_t i = 0; i < corner_count; i++) {
-        uint32_t from = point_at(work, i), to = point_at(work, next_corner(i));
+        uint32_t from = corner_point(builder, i), to = corner_point(builder, next_corner(i));
         uint32_t twin = map_get(&edges, pair_key(to, from));
-        if (twin == NONE || work->twins[twin] != NONE) {
+        if (twin == NONE || builder->twins[twin] != NONE) {
             *map_at(&edges, pair_key(from, to)) = i;
             continue;
         }
-        work->twins[work->twins[twin] = i] = twin;
-        if (dot(normalize(corner_normal(work, i)), normalize(corner_normal(work, twin))) < CREASE)
+        builder->twins[builder->twins[twin] = i] = twin;
+        if (dot(normalize(weighted_corner_normal(builder, i)),
+                normalize(weighted_corner_normal(builder, twin))) < CREASE_COSINE)
             continue;
-        work->made->panels.items[i / 3].neighbours[i % 3] = twin / 3;
-        work->made->panels.items[twin / 3].neighbours[twin % 3] = i / 3;
+        builder->atlas->triangles.items[i / 3].neighbours[i % 3] = twin / 3;
+        builder->atlas->triangles.items[twin / 3].neighbours[twin % 3] = i / 3;
         sets_join(fans, i, next_corner(twin));
         sets_join(fans, twin, next_corner(i));
     }
     return SUNDER_OK;
 }
 
-static float cover_of(const sunder_surface_desc *desc, dvec3 normal)
+static float slope_coverage(const sunder_surface_desc *desc, dvec3 normal)
 {
     if (desc->max_slope >= PI)
         return 1;
     double bare = su_unit_circle(desc->max_slope).x,
            full = su_unit_circle(desc->max_slope * (1 - THINNING)).x;
-    double share =
+    double fraction =
         clamp((rotate(desc->transform.rotation, normal).y - bare) / maximum(full - bare, 1e-9), 0, 1);
-    return (float)(share * (2 - share));
+    return (float)(fraction * (2 - fraction));
 }
 
-static sunder_result make_posts(atlas_fitting *work)
+static sunder_result make_atlas_vertices(atlas_builder *builder)
 {
-    atlas *made = work->made;
-    uint32_t corner_count = 3 * made->panels.count, *fans;
-    dvec3 *normals, *ridges;
-    TRY(sets_create(&work->scratch, &fans, corner_count));
-    TRY(pair_edges(work, corner_count, fans));
-    TRY(RESIZE(work->memory, &made->posts, corner_count));
-    made->posts.count = sets_number(fans, corner_count);
-    TRY(ALLOCATE_ZERO(&work->scratch, normals, made->posts.count));
-    TRY(ALLOCATE_ZERO(&work->scratch, ridges, work->points.count));
+    snow_atlas *atlas = builder->atlas;
+    uint32_t corner_count = 3 * atlas->triangles.count, *fans;
+    dvec3 *normals, *crease_normals;
+    TRY(sets_create(&builder->scratch, &fans, corner_count));
+    TRY(pair_half_edges(builder, corner_count, fans));
+    TRY(RESIZE(builder->memory, &atlas->vertices, corner_count));
+    atlas->vertices.count = sets_number(fans, corner_count);
+    TRY(ALLOCATE_ZERO(&builder->scratch, normals, atlas->vertices.count));
+    TRY(ALLOCATE_ZERO(&builder->scratch, crease_normals, builder->points.count));
     for (uint32_t i = 0; i < corner_count; i++)
-        normals[fans[i]] = add(normals[fans[i]], corner_normal(work, i));
+        normals[fans[i]] = add(normals[fans[i]], weighted_corner_normal(builder, i));
     for (uint32_t i = 0; i < corner_count; i++) {
-        dvec3 normal = normalize_or(normals[fans[i]], unit_axis(1)), *ridge = &ridges[point_at(work, i)];
-        post *own = &made->posts.items[fans[i]];
-        *own = (post){work->points.items[point_at(work, i)], to_vec3(normal),
-                      .cover = cover_of(work->desc, normal)};
-        *ridge = add_scaled(*ridge, corner_normal(work, i), own->cover);
+        dvec3 normal = normalize_or(normals[fans[i]], unit_axis(1)),
+              *crease_normal = &crease_normals[corner_point(builder, i)];
+        atlas_vertex *vertex = &atlas->vertices.items[fans[i]];
+        *vertex = (atlas_vertex){builder->points.items[corner_point(builder, i)], to_vec3(normal),
+                                 .coverage = slope_coverage(builder->desc, normal)};
+        *crease_normal = add_scaled(*crease_normal, weighted_corner_normal(builder, i), vertex->coverage);
     }
     for (uint32_t i = 0; i < corner_count; i++) {
-        made->posts.items[fans[i]].ridge = to_vec3(normalize(ridges[point_at(work, i)]));
-        made->panels.items[i / 3].posts[i % 3] = fans[i];
+        atlas->vertices.items[fans[i]].crease_normal =
+            to_vec3(normalize(crease_normals[corner_point(builder, i)]));
+        atlas->triangles.items[i / 3].vertices[i % 3] = fans[i];
     }
-    SHRINK(work->memory, &made->posts);
+    SHRINK(builder->memory, &atlas->vertices);
     return SUNDER_OK;
 }
 
-static sunder_result drop_bare_panels(atlas_fitting *work)
+static sunder_result drop_uncovered_triangles(atlas_builder *builder)
 {
-    atlas *made = work->made;
-    uint32_t *places, kept = 0;
-    TRY(ALLOCATE(&work->scratch, places, made->panels.count));
-    for (uint32_t i = 0; i < made->panels.count; i++)
-        places[i] = su_blend_posts(made, &made->panels.items[i], (dvec2){0.3, 0.3}).cover > 0 ? kept++ : NONE;
-    for (uint32_t i = 0; i < 3 * made->panels.count; i++) {
-        panel *own = &made->panels.items[i / 3];
-        uint32_t *neighbour = &own->neighbours[i % 3];
+    snow_atlas *atlas = builder->atlas;
+    uint32_t *new_indices, kept = 0;
+    TRY(ALLOCATE(&builder->scratch, new_indices, atlas->triangles.count));
+    for (uint32_t i = 0; i < atlas->triangles.count; i++)
+        new_indices[i] =
+            su_interpolate_atlas(atlas, &atlas->triangles.items[i], (dvec2){0.3, 0.3}).coverage > 0 ? kept++
+                                                                                                    : NONE;
+    for (uint32_t i = 0; i < 3 * atlas->triangles.count; i++) {
+        atlas_triangle *triangle = &atlas->triangles.items[i / 3];
+        uint32_t *neighbour = &triangle->neighbours[i % 3];
         if (*neighbour != NONE)
-            *neighbour = places[*neighbour];
-        else if (work->twins[i] != NONE && places[work->twins[i] / 3] != NONE)
-            own->creases |= (uint8_t)(1 << i % 3);
+            *neighbour = new_indices[*neighbour];
+        else if (builder->twins[i] != NONE && new_indices[builder->twins[i] / 3] != NONE)
+            triangle->creases |= (uint8_t)(1 << i % 3);
     }
-    DROP_WHERE(made->panels, i, places[i] == NONE);
+    DROP_WHERE(atlas->triangles, i, new_indices[i] == NONE);
     return SUNDER_OK;
 }
 
-static box box_of_panel(const void *data, uint32_t index)
+static box atlas_triangle_bounds(const void *data, uint32_t index)
 {
-    const atlas *own = data;
+    const snow_atlas *atlas = data;
     dvec3 corners[3];
-    panel_corners(own, &own->panels.items[index], corners);
+    atlas_triangle_corners(atlas, &atlas->triangles.items[index], corners);
     return box_of_points(corners, 3);
 }
 
-static sunder_result fit_charts(atlas_fitting *work)
+static sunder_result build_atlas(atlas_builder *builder)
 {
-    atlas *made = work->made;
-    for (uint32_t i = 0; i < work->desc->mesh_count; i++)
-        TRY(gather_panels(work, i));
-    REQUIRE(work->context, made->panels.count, "the meshes have no triangle with an area");
-    TRY(make_posts(work));
-    TRY(drop_bare_panels(work));
-    REQUIRE(work->context, made->panels.count,
+    snow_atlas *atlas = builder->atlas;
+    for (uint32_t i = 0; i < builder->desc->mesh_count; i++)
+        TRY(add_atlas_mesh(builder, i));
+    REQUIRE(builder->context, atlas->triangles.count, "the meshes have no triangle with an area");
+    TRY(make_atlas_vertices(builder));
+    TRY(drop_uncovered_triangles(builder));
+    REQUIRE(builder->context, atlas->triangles.count,
             "no face of the meshes is within max_slope, %g degrees, of level",
-            work->desc->max_slope * 180 / PI);
-    TRY(su_lay_out(work->context, work->memory, made, work->desc->texel, work->has_uvs, work->source_count));
-    return su_box_tree(work->memory, made->panels.count, box_of_panel, made, &made->tree);
+            builder->desc->max_slope * 180 / PI);
+    TRY(su_layout_charts(builder->context, builder->memory, atlas, builder->desc->texel, builder->has_uvs,
+                         builder->source_count));
+    return su_box_tree(builder->memory, atlas->triangles.count, atlas_triangle_bounds, atlas, &atlas->tree);
 }
 
 sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
-                            atlas *own)
+                            snow_atlas *atlas)
 {
-    atlas_fitting work = {context, arena_like(memory), memory, desc, own, .has_uvs = true};
-    work.welds = (welder){&work.scratch, &work.points, .grid_scale = 1 / (WELD_GRID * desc->texel)};
-    return release_after(&work.scratch, fit_charts(&work));
-}
-
-post su_blend_posts(const atlas *own, const panel *face, dvec2 weights)
-{
-    const double shares[3] = {1 - weights.x - weights.y, weights.x, weights.y};
-    dvec3 corners[3], normal = splat(0), ridge = splat(0);
-    double cover = 0;
-    for (int i = 0; i < 3; i++) {
-        const post *corner = &own->posts.items[face->posts[i]];
-        corners[i] = corner->position;
-        normal = add_scaled(normal, to_dvec3(corner->normal), shares[i]);
-        ridge = add_scaled(ridge, to_dvec3(corner->ridge), shares[i]);
-        cover += corner->cover * shares[i];
-    }
-    return (post){point_in_triangle(corners, weights.x, weights.y),
-                  to_vec3(normalize_or(normal, unit_axis(1))), to_vec3(ridge), (float)cover};
+    atlas_builder builder = {context, arena_like(memory), memory, desc, atlas, .has_uvs = true};
+    builder.welds = (welder){&builder.scratch, &builder.points, .grid_scale = 1 / (WELD_GRID * desc->texel)};
+    return release_after(&builder.scratch, build_atlas(&builder));
 }

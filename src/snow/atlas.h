@@ -1,4 +1,4 @@
-// A mesh that snow lies on, and where in the maps each part of it is.
+// The texture atlas of a mesh that snow lies on: the welded triangles, and the texels that each one covers.
 #ifndef SUNDER_SNOW_ATLAS_H
 #define SUNDER_SNOW_ATLAS_H
 
@@ -6,86 +6,87 @@
 #include "base/context.h"
 #include "snow/rect.h"
 
-// Texels this far outside a chart go on as if it did, so that filtering and normals cross its seams.
+// Charts extend this many texels past their borders, so that filtering and normals work across seams.
 #define GUTTER 2.25
 
-// Panels share one unless a crease parts them.
-typedef struct post {
+// Adjacent triangles share a vertex unless a crease separates them.
+typedef struct atlas_vertex {
     dvec3 position;
     sunder_vec3 normal;
-    sunder_vec3 ridge; // The normal that the snow on all sides of a crease shares.
-    float cover;       // The share of the depth that lies here.
-} post;
+    sunder_vec3 crease_normal; // The normal averaged over all sides of a crease.
+    float coverage;            // The fraction of the snow's depth that lies here; less on steep slopes.
+} atlas_vertex;
 
-typedef struct panel {
-    uint32_t posts[3];
-    uint32_t neighbours[3]; // Past the edge that begins at each corner; NONE at a crease or border.
+typedef struct atlas_triangle {
+    uint32_t vertices[3];
+    uint32_t neighbours[3]; // Across the edge that starts at each corner; NONE at a crease or border.
     dvec2 texels[3];
-    uint32_t source; // Its place among the triangles that were given.
-    uint8_t creases; // A bit for each edge past which there is snow, but no neighbour.
-    bool has_gutter;
-    bool mirrored; // Its corners are those of its source in reverse.
-} panel;
+    uint32_t source; // Its index among the caller's triangles.
+    uint8_t creases; // A bit for each edge that has snow beyond it, but no neighbour.
+    bool has_gutter; // It lies at a chart's border.
+    bool mirrored;   // Its corners are those of its source in reverse.
+} atlas_triangle;
 
-typedef struct atlas {
-    ARRAY(post) posts;
-    ARRAY(panel) panels;
+typedef struct snow_atlas {
+    ARRAY(atlas_vertex) vertices;
+    ARRAY(atlas_triangle) triangles;
     box_tree tree;
     rect bounds;
-    float *uvs; // NULL if the meshes' own serve.
-} atlas;
+    float *uvs; // The generated UVs, or NULL if the meshes' UVs are used.
+} snow_atlas;
 
-static inline void panel_corners(const atlas *own, const panel *face, dvec3 corners[3])
+static inline void atlas_triangle_corners(const snow_atlas *atlas, const atlas_triangle *triangle,
+                                          dvec3 corners[3])
 {
     for (int i = 0; i < 3; i++)
-        corners[i] = own->posts.items[face->posts[i]].position;
+        corners[i] = atlas->vertices.items[triangle->vertices[i]].position;
 }
 
-static inline dvec3 panel_normal(const atlas *own, const panel *face)
+// The normal's length is twice the triangle's area.
+static inline dvec3 atlas_triangle_normal(const snow_atlas *atlas, const atlas_triangle *triangle)
 {
     dvec3 corners[3];
-    panel_corners(own, face, corners);
+    atlas_triangle_corners(atlas, triangle, corners);
     return area_normal(corners[0], corners[1], corners[2]);
 }
 
-// `weights` are those of the second and third corner.
-static inline dvec2 panel_texel(const panel *face, dvec2 weights)
+// Returns a point's texel coordinates. `weights` are the barycentric weights of the second and third corner.
+static inline dvec2 atlas_triangle_texel(const atlas_triangle *triangle, dvec2 weights)
 {
-    const dvec2 *at = face->texels;
+    const dvec2 *at = triangle->texels;
     return (dvec2){at[0].x + (at[1].x - at[0].x) * weights.x + (at[2].x - at[0].x) * weights.y,
                    at[0].y + (at[1].y - at[0].y) * weights.x + (at[2].y - at[0].y) * weights.y};
 }
 
-// atlas.c
-
+// Builds the atlas of the desc's meshes in `memory`.
 sunder_result su_make_atlas(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
-                            atlas *own);
-post su_blend_posts(const atlas *own, const panel *face, dvec2 weights);
+                            snow_atlas *atlas);
 
-// charts.c
+// Interpolates a triangle's vertices, with `weights` as for atlas_triangle_texel().
+atlas_vertex su_interpolate_atlas(const snow_atlas *atlas, const atlas_triangle *triangle, dvec2 weights);
 
-// The panels come with their meshes' UVs in `texels`, if `has_uvs`.
-sunder_result su_lay_out(sunder_context *context, arena *memory, atlas *own, double texel, bool has_uvs,
-                         uint32_t source_count);
+// Sets the atlas's bounds and each triangle's `texels`, which on entry hold the meshes' UVs if `has_uvs`.
+sunder_result su_layout_charts(sunder_context *context, arena *memory, snow_atlas *atlas, double texel,
+                               bool has_uvs, uint32_t source_count);
 
-// scan.c
-
-// Walks the texels of a panel and its gutter, row by row.
-typedef struct scan {
-    dvec3 corners[3];       // In the map, with a z of 0.
-    dvec3 across, down, at; // The three weights: their change along each axis, and their values at (0, 0).
-    dvec3 least;
+// An iterator over the texels of a triangle and its gutter, row by row.
+typedef struct texel_scan {
+    dvec3 corners[3];                // In texels, with a z of 0.
+    dvec3 step_x, step_y, at_origin; // The barycentric weights: their steps in x and y, and values at (0, 0).
+    dvec3 min_weights;               // Each weight's value at the outer edge of the gutter.
     double gutter;
     rect area;
     int32_t x, y, end;
 
-    dvec2 weights; // Of the texel at `x` and `y`,
-    dvec2 nearest; // and of the panel's point nearest to it,
-    double gap;    // which is this far away.
-} scan;
+    dvec2 weights; // The barycentric weights of the current texel, (`x`, `y`).
+    dvec2 nearest; // The weights of the triangle's point that is nearest to that texel.
+    double gap;    // The distance to that point, in texels.
+} texel_scan;
 
-// The map is taken to be `coarseness` times smaller.
-scan su_begin_scan(const panel *face, double coarseness, double gutter, rect within);
-bool su_scan_on(scan *walk);
+// Starts a scan that is clipped to `within`, on a grid whose cells are `coarseness` texels wide.
+texel_scan su_begin_scan(const atlas_triangle *triangle, double coarseness, double gutter, rect within);
+
+// Moves to the next texel, or returns false at the end.
+bool su_next_texel(texel_scan *scan);
 
 #endif

@@ -1,35 +1,37 @@
-// The inside of a deformer.
+// The internals of a deformer.
 #ifndef SUNDER_SNOW_DEFORMER_H
 #define SUNDER_SNOW_DEFORMER_H
 
 #include "math/affine.h"
-#include "snow/mould.h"
+#include "snow/deformer_shape.h"
 
 // One of the meshes that a deformer was made of.
-typedef struct donor {
-    affine placed;
-    uint32_t end; // Of its points.
-} donor;
+typedef struct source_mesh {
+    affine placement;
+    uint32_t end; // The index after its last point in the shape.
+} source_mesh;
 
 struct sunder_deformer {
     arena memory;
     sunder_deformer_desc desc;
-    mould shape;
-    ARRAY(donor) donors;
+    deformer_shape shape;
+    ARRAY(source_mesh) source_meshes;
     index_array sources; // For each point, its vertex in its mesh.
 
-    // If its points were set since the last press: those it had, which is room for new ones otherwise.
-    bool reshaped;
-    sunder_vec3 *earlier;
-    box earlier_bounds;
-    double travel; // Of the point that has gone furthest.
+    // Whether new points were set since the last press. If so, `previous_points` holds the points of that
+    // press. Otherwise it is the buffer for the next ones.
+    bool points_changed;
+    sunder_vec3 *previous_points;
+    box previous_bounds;
+    double max_point_motion; // The furthest that a point has moved since that press.
 
     bool is_placed;
     transform pose;
-    uint64_t pressed; // The snow's clock then.
+    uint64_t pressed_at; // The snow's clock at the last press.
 };
 
-// Without any shape; add lumps to it, and then measure it. NULL if memory ran out.
+// Creates a deformer with an empty shape, or returns NULL if memory ran out. Add pieces to the shape, and
+// then measure it.
 sunder_deformer *su_new_deformer(const arena *like);
 
 #endif

@@ -1,75 +1,75 @@
+// Records a press's changes to tiles, and commits them or rolls them back.
 #include "snow/journal.h"
 
-// From its place on the surface to its last texel.
-#define CONTENT_BYTES (sizeof(tile) - offsetof(tile, x))
+// The bytes of a tile from its position to its last texel.
+#define CONTENT_BYTES (sizeof(snow_tile) - offsetof(snow_tile, x))
 
-sunder_result su_journal_taking(journal *own, tile_store *store, tile *taken, bool is_new)
+sunder_result su_journal_touch(journal *undo, tile_store *store, snow_tile *touched, bool is_new)
 {
-    if (!own || taken->is_taken)
+    if (!undo || touched->is_journaled)
         return SUNDER_OK;
-    TRY(PUSH(own->memory, &own->taken,
-             (taken_tile){store, taken, taken->older, taken->marked, store->peak, is_new}));
-    taken->is_taken = true;
-    taken->saved_bytes = is_new ? CONTENT_BYTES : taken->saved_bytes;
+    TRY(PUSH(undo->memory, &undo->touched,
+             (touched_tile){store, touched, touched->older, touched->track_bounds, store->peak, is_new}));
+    touched->is_journaled = true;
+    touched->saved_bytes = is_new ? CONTENT_BYTES : touched->saved_bytes;
     return SUNDER_OK;
 }
 
-sunder_result su_journal_span(journal *own, tile *changed, void *place, size_t size)
+sunder_result su_journal_span(journal *undo, snow_tile *changed, void *address, size_t size)
 {
-    if (!own || changed->saved_bytes >= CONTENT_BYTES)
+    if (!undo || changed->saved_bytes >= CONTENT_BYTES)
         return SUNDER_OK;
-    // Saving all of it in the end bounds the journal, however many strokes pass.
+    // Once the spans add up to a tile, the whole tile is saved, which bounds the journal's size.
     if (changed->saved_bytes + size >= CONTENT_BYTES) {
-        place = (uint8_t *)changed + offsetof(tile, x);
+        address = (uint8_t *)changed + offsetof(snow_tile, x);
         size = CONTENT_BYTES;
     }
-    TRY(RESERVE(own->memory, &own->bytes, size));
-    TRY(PUSH(own->memory, &own->spans, (saved_span){changed, place, size}));
-    memcpy(own->bytes.items + own->bytes.count, place, size);
-    own->bytes.count += (uint32_t)size;
+    TRY(RESERVE(undo->memory, &undo->bytes, size));
+    TRY(PUSH(undo->memory, &undo->spans, (saved_span){changed, address, size}));
+    memcpy(undo->bytes.items + undo->bytes.count, address, size);
+    undo->bytes.count += (uint32_t)size;
     changed->saved_bytes += (uint16_t)size;
     return SUNDER_OK;
 }
 
-sunder_result su_journal_tile(journal *own, tile *changed)
+sunder_result su_journal_tile(journal *undo, snow_tile *changed)
 {
-    return su_journal_span(own, changed, &changed->x, CONTENT_BYTES);
+    return su_journal_span(undo, changed, &changed->x, CONTENT_BYTES);
 }
 
-static void forget(tile *own)
+static void clear_journal_marks(snow_tile *journaled)
 {
-    own->saved_bytes = 0;
-    own->is_taken = false;
+    journaled->saved_bytes = 0;
+    journaled->is_journaled = false;
 }
 
-void su_keep_changes(journal *own)
+void su_commit_journal(journal *undo)
 {
-    while (own->spans.count)
-        forget(own->spans.items[--own->spans.count].own);
-    while (own->taken.count)
-        forget(own->taken.items[--own->taken.count].own);
-    own->bytes.count = 0;
+    while (undo->spans.count)
+        clear_journal_marks(undo->spans.items[--undo->spans.count].owner);
+    while (undo->touched.count)
+        clear_journal_marks(undo->touched.items[--undo->touched.count].owner);
+    undo->bytes.count = 0;
 }
 
-// What was older than a tile when it was first taken had not been taken itself, so in reverse each finds its
-// neighbour in place.
-void su_take_back(journal *own)
+// Tiles are relinked in reverse order of touching, so each finds its older neighbour where it was.
+void su_roll_back_journal(journal *undo)
 {
-    while (own->spans.count) {
-        const saved_span *last = &own->spans.items[--own->spans.count];
-        own->bytes.count -= (uint32_t)last->size;
-        memcpy(last->place, own->bytes.items + own->bytes.count, last->size);
-        forget(last->own);
+    while (undo->spans.count) {
+        const saved_span *last = &undo->spans.items[--undo->spans.count];
+        undo->bytes.count -= (uint32_t)last->size;
+        memcpy(last->address, undo->bytes.items + undo->bytes.count, last->size);
+        clear_journal_marks(last->owner);
     }
-    while (own->taken.count) {
-        const taken_tile *last = &own->taken.items[--own->taken.count];
+    while (undo->touched.count) {
+        const touched_tile *last = &undo->touched.items[--undo->touched.count];
         last->store->peak = last->peak;
-        last->own->marked = last->marked;
-        forget(last->own);
-        unlink_tile(last->store, last->own);
+        last->owner->track_bounds = last->track_bounds;
+        clear_journal_marks(last->owner);
+        unlink_tile(last->store, last->owner);
         if (last->is_new)
-            su_free(last->store->memory, last->own);
+            su_free(last->store->memory, last->owner);
         else
-            link_tile(last->store, last->own, last->older);
+            link_tile(last->store, last->owner, last->older);
     }
 }

@@ -1,47 +1,47 @@
-// What a press has done to the tiles so far, so that one that fails can be taken back.
+// An undo log of a press's changes to tiles, so that a press that fails can be rolled back.
 #ifndef SUNDER_SNOW_JOURNAL_H
 #define SUNDER_SNOW_JOURNAL_H
 
 #include "snow/tiles.h"
 
-// A tile as a press first took it.
-typedef struct taken_tile {
+// The state of a tile, apart from its texels, when a press first touched it.
+typedef struct touched_tile {
     tile_store *store;
-    tile *own;
-    tile *older;
-    box marked;
-    float peak; // The store's.
+    snow_tile *owner;
+    snow_tile *older;
+    box track_bounds;
+    float peak; // The store's peak at that time.
     bool is_new;
-} taken_tile;
+} touched_tile;
 
 typedef struct saved_span {
-    tile *own;
-    void *place;
+    snow_tile *owner;
+    void *address;
     size_t size;
 } saved_span;
 
 struct journal {
     arena *memory;
-    ARRAY(taken_tile) taken;
+    ARRAY(touched_tile) touched;
     ARRAY(saved_span) spans;
-    ARRAY(uint8_t) bytes; // Of each span in turn.
+    ARRAY(uint8_t) bytes; // The old contents of each span in turn.
 };
 
-// Each goes before the change that it is for, and does nothing if `own` is NULL.
+// Call each of the next three before the change that it records. They do nothing if `undo` is NULL.
 
-// A tile is about to become the newest. With `is_new` it is in no list yet.
-sunder_result su_journal_taking(journal *own, tile_store *store, tile *taken, bool is_new);
+// Records a tile's place in the LRU list before it moves to the front. With `is_new` it is in no list yet.
+sunder_result su_journal_touch(journal *undo, tile_store *store, snow_tile *touched, bool is_new);
 
-// These bytes of a tile are about to change.
-sunder_result su_journal_span(journal *own, tile *changed, void *place, size_t size);
+// Records some bytes of a tile.
+sunder_result su_journal_span(journal *undo, snow_tile *changed, void *address, size_t size);
 
-// Anything in it is, and perhaps its place on the surface.
-sunder_result su_journal_tile(journal *own, tile *changed);
+// Records all of a tile's contents, and its position on the surface.
+sunder_result su_journal_tile(journal *undo, snow_tile *changed);
 
-// One of these two ends a press, and leaves the journal empty.
-void su_keep_changes(journal *own);
+// Ends a press that succeeded, and empties the journal.
+void su_commit_journal(journal *undo);
 
-// Afterwards each store that was pressed needs su_index_tiles().
-void su_take_back(journal *own);
+// Undoes a failed press, and empties the journal. Each pressed store then needs su_index_tiles().
+void su_roll_back_journal(journal *undo);
 
 #endif

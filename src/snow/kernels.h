@@ -1,11 +1,11 @@
-// The loops that touch every texel. They work on a window: a copy of part of a surface as floats, in which
-// all lengths are in texels.
+// The SIMD loops over texels. They work on a window, which is a rectangle of a surface unpacked into floats.
+// In a window all lengths, heights too, are in texels.
 #ifndef SUNDER_SNOW_KERNELS_H
 #define SUNDER_SNOW_KERNELS_H
 
 #include "snow/rect.h"
 
-// A window is made of whole blocks, and begins at a multiple of their width.
+// A window consists of whole blocks, and its left edge is a multiple of the block width.
 enum {
     BLOCK_WIDTH = 8,
     BLOCK_HEIGHT = 4,
@@ -14,116 +14,118 @@ enum {
     MAX_RIM = 32
 };
 
-// Every cell has a claim of this share of what was dug, so that what finds no shoulder nearby is not lost.
-#define LAST_RESORT 1e-10f
+// Every cell's deposit weight is at least this fraction of the dug volume, so that no snow is lost where no
+// rim can form nearby.
+#define MIN_DEPOSIT_WEIGHT 1e-10f
 
-// The ceiling where nothing is overhead.
-#define OPEN_SKY 1e30f
+// Stands for infinity: the ceiling where there is no deformer, and the slope limit where nothing slumps.
+#define SNOW_INFINITY 1e30f
 
-typedef struct window {
+typedef struct snow_window {
     rect area;
-    float *levels;  // Of the snow, above the ground.
-    float *packing; // Its compaction.
-    float *ceiling; // The underside of what presses, above the ground.
-    float *loose;   // What has been dug, and is yet to be put down.
-    float *spare;
-} window;
+    float *levels;     // The height of the snow above the ground.
+    float *compaction; // From 0 to 1.
+    float *ceiling;    // The height of the deformer's underside above the ground.
+    float *displaced;  // Snow that is dug but not yet deposited. Other steps reuse the array.
+    float *scratch;
+} snow_window;
 
-static inline size_t cell_of(const window *view, int32_t x, int32_t y)
+static inline size_t cell_index(const snow_window *window, int32_t x, int32_t y)
 {
-    return (size_t)(y - view->area.y) * (size_t)view->area.width + (size_t)(x - view->area.x);
+    return (size_t)(y - window->area.y) * (size_t)window->area.width + (size_t)(x - window->area.x);
 }
 
-// Eight texels of a row. A tile stores them by columns, so that a print reads few lines of the cache.
+// Eight adjacent texels of a row, quantised. A tile stores runs column by column, so that a print reads few
+// cache lines.
 typedef struct texel_run {
     uint16_t steps[BLOCK_WIDTH];
-    uint8_t packs[BLOCK_WIDTH];
+    uint8_t compactions[BLOCK_WIDTH];
 } texel_run;
 
-// Between a window and a tile.
-typedef struct transfer {
-    const window *view;
+// A copy between `part` of a window and a tile.
+typedef struct transfer_job {
+    const snow_window *window;
     rect part;
-    texel_run *runs; // At the corner of `part`.
-    size_t stride;   // From one column of them to the next.
-    float step;      // In texels.
-    float full,
-        fall;    // In steps: the untouched level, and the snow that has fallen since the tile was packed.
-    float *peak; // Packing raises it, in steps.
-} transfer;
+    texel_run *runs;  // The run at the first corner of `part`.
+    size_t stride;    // From one column of runs to the next.
+    float step;       // The height of one quantisation step.
+    float rest_level; // The untouched level, in steps.
+    float fall;       // The snow that has fallen since the tile was packed, in steps.
+    float *peak;      // The highest level so far, in steps. Packing raises it.
+} transfer_job;
 
-// Lowers the ceiling over `part`, which is whole blocks, to a convex shape whose (0, 0) is at texel `x`, `y`.
-typedef struct impression {
-    const window *view;
+// Lowers the ceiling over `part`, which is whole blocks, to a convex shape with its origin at `x`, `y`.
+typedef struct raster_job {
+    const snow_window *window;
     rect part;
     int32_t x, y;
-    // Either the highest of some planes, with a slope along each axis,
+    // For draw_planes(): the underside is the highest of these planes. The kernel computes their heights.
     float *slopes_x, *slopes_z, *heights;
     uint32_t plane_count;
-    // each of which first drops until it passes under all these points, and them less `sweep`;
+    // Each plane is lowered until it passes under these points, and under the points minus `sweep_offset`.
     const sunder_vec3 *points;
     uint32_t point_count;
-    sunder_vec3 sweep;
-    // or a ball swept between two points, no side of which is steeper than `skirt`.
-    float radius, skirt;
-} impression;
+    sunder_vec3 sweep_offset;
+    // For draw_capsule(): a sphere swept between the first two points, with its slope limited.
+    float radius, wall_slope;
+} raster_job;
 
 typedef struct dig_sums {
-    float volume, deepest;
-    float highest, lowest; // The levels before and after, where it dug.
-    float weight, heaped;
-    rect dug; // Holds the cells that lost more than `noise`.
+    float volume, deepest;   // The total dug, and the most from one cell.
+    float highest, lowest;   // Among the dug cells: the highest level before, and the lowest after.
+    float weight, deposited; // The totals of weigh_deposit() and deposit().
+    rect dug;                // Bounds the cells that lost more than `noise`.
 } dig_sums;
 
-// On the whole rows of `count` cells from `first` on.
-typedef struct digging {
-    const window *view;
+// Digging and depositing, on `count` cells from `first` on. Those must be whole rows.
+typedef struct dig_job {
+    const snow_window *window;
     size_t first, count;
     float depth, compaction;
-    float gain;
+    float gain; // The snow to deposit for each unit of weight.
     dig_sums *sums;
     float noise;
-} digging;
+} dig_job;
 
-// Blurs `loose`, which is 0 outside these rows and within `radius` of the window's sides.
-typedef struct blurring {
-    const window *view;
+// Blurs `displaced`, which must be 0 outside these rows and within `radius` of the window's sides.
+typedef struct blur_job {
+    const snow_window *window;
     int32_t first_row, row_count, radius;
-    const float *taps[2]; // At the middle tap. There are BLOCK_HEIGHT zeros past each end.
-} blurring;
+    const float *taps[2]; // Each points at its middle tap, and has BLOCK_HEIGHT zeros past each end.
+} blur_job;
 
-typedef struct slumping {
-    const window *view;
+typedef struct slump_job {
+    const snow_window *window;
     float talus;
-    float *most; // Gets the steepest step, or the greatest flow.
-} slumping;
+    float *result; // Gets the steepest step from find_steepest(), or the largest flow from slump().
+} slump_job;
 
-// From levels that include the ground, and reach a texel past `part`.
-typedef struct shading {
-    const window *view;
+// Writes height and normal maps. The levels must include the ground, and extend one texel past `part`.
+typedef struct map_job {
+    const snow_window *window;
     rect part; // At least 8 wide.
     float texel, offset;
     float *heights;
     int8_t *normals;
     size_t stride;
-} shading;
+} map_job;
 
 typedef struct snow_kernels {
-    void (*unpack)(const transfer *job);
-    void (*pack)(const transfer *job);
-    void (*draw_planes)(const impression *job);
-    void (*draw_rod)(const impression *job);
-    // Cuts the levels down to the ceiling, into `loose`, and fills in all the sums but the weight.
-    void (*dig)(const digging *job);
-    void (*blur)(const blurring *job);
-    // Turns `loose` into each cell's claim on what was dug, and sums that weight.
-    void (*weigh)(const digging *job);
-    // Adds `gain` times that claim to the levels, up to the ceiling, and sums what it has heaped.
-    void (*heap)(const digging *job);
-    void (*find_steepest)(const slumping *job);
-    // One round. Snow moves only between cells where `loose` is 1, and that is 0 all round the border.
-    void (*slump)(const slumping *job);
-    void (*shade)(const shading *job);
+    void (*unpack)(const transfer_job *job);
+    void (*pack)(const transfer_job *job);
+    void (*draw_planes)(const raster_job *job);
+    void (*draw_capsule)(const raster_job *job);
+    // Cuts the levels down to the ceiling, puts the excess in `displaced`, and fills in the sums of digging.
+    void (*dig)(const dig_job *job);
+    void (*blur)(const blur_job *job);
+    // Turns the blurred `displaced` into each cell's deposit weight, and sums the weights.
+    void (*weigh_deposit)(const dig_job *job);
+    // Adds `gain` times its weight to each level, up to the ceiling, and sums what it added.
+    void (*deposit)(const dig_job *job);
+    void (*find_steepest)(const slump_job *job);
+    // One round. Snow moves only between cells where `displaced` is 1. It must be 0 on the border.
+    void (*slump)(const slump_job *job);
+    void (*write_maps)(const map_job *job);
 } snow_kernels;
 
 extern const snow_kernels su_snow_kernels;

@@ -2,118 +2,124 @@
 #include "base/simd.h"
 #include "snow/stroke.h"
 
-// In texels: the longest stroke where there is no rim to push along, how far a stroke's chord may stray from
-// a turning point's arc, and the least motion that is worth one.
-#define LONGEST_STROKE 32.0
-#define MOST_STRAY 0.05
-#define LEAST_MOTION (1.0 / 256)
+// In texels: the longest stroke if there is no rim to push, how far a stroke's chord may be from the arc of a
+// rotating point, and the least motion that makes a stroke.
+#define MAX_STROKE_LENGTH 32.0
+#define MAX_ARC_ERROR 0.05
+#define MIN_STROKE_MOTION (1.0 / 256)
 
-// A stroke pushes a rim along by at most this share of its width. It may always be so many texels long, which
-// is also how nearly a trace's end is found.
+// A stroke pushes a rim by at most this fraction of the rim's width, but may always be SHORT_STROKE texels
+// long. That is also the precision with which the end of a trace is found.
 #define RIM_PUSH 0.25
 #define SHORT_STROKE 4.0
 
-// A press may visit so many texels, and each stroke and each triangle in it count for so many.
-#define MOST_WORK 2e10
-#define STROKE_WORK 1000
-#define TRIANGLE_WORK 20
+// The cost limit of one press, in texel visits, and the costs of a stroke and of each triangle in it.
+#define MAX_PRESS_COST 2e10
+#define STROKE_COST 1000
+#define TRIANGLE_COST 20
 
-typedef struct journey {
+// One call's motion of a deformer, in world space.
+typedef struct snow_press {
     sunder_context *context;
     sunder_snow *snow;
     const sunder_deformer *deformer;
     stroke_kind kind;
     transform from, to;
     bool sweeps;
-    box bounds;    // Of its shape on the way, in its own space.
-    double swing;  // As a mould's, on the way.
-    double radius; // Of a ball about its origin that holds it.
+    box bounds;        // Bounds the deformer's shape during the motion, in the deformer's space.
+    double max_radius; // The shape's `max_radius` during the motion.
+    double radius;     // Of a sphere about the deformer's origin that contains `bounds`.
 
     bool wants_contact;
-    bearing sums; // In the world's axes, and in newtons.
+    contact_sums sums; // In the world's axes, and in newtons.
     bool moved;
-} journey;
+} snow_press;
 
-typedef struct leg {
-    stroke pass;
+// The same motion in the space of one surface.
+typedef struct surface_path {
+    snow_stroke stroke;
     transform from, to;
     double motion; // In texels, of the point that goes furthest.
     double stroke_count;
-    bearing sums;
-} leg;
+    contact_sums sums;
+} surface_path;
 
-static int32_t rim_of(const journey *trip, const sunder_surface *own)
+static int32_t rim_width_in_texels(const snow_press *press, const sunder_surface *surface)
 {
-    dvec3 size = scale(box_extent(trip->bounds), trip->to.scale / own->info.texel);
-    double girth = size.x + size.y + size.z - max_component(size) + max_component(negate(size));
-    double width = own->substance.rim_width * sqrt(clamp(girth, 0, 10 * own->depth) * own->depth);
-    return own->substance.compaction < 1 ? (int32_t)clamp(width + 0.5, 2, MAX_RIM) : 0;
+    dvec3 size = scale(box_extent(press->bounds), press->to.scale / surface->info.texel);
+    double median_side = size.x + size.y + size.z - max_component(size) + max_component(negate(size));
+    double width =
+        surface->substance.rim_width * sqrt(clamp(median_side, 0, 10 * surface->depth) * surface->depth);
+    return surface->substance.compaction < 1 ? (int32_t)clamp(width + 0.5, 2, MAX_RIM) : 0;
 }
 
-// Each stroke draws all of a mesh, so in firm snow, whose rims are low, a mesh goes a whole width.
-static double longest_stroke(const stroke *pass)
+// Each stroke rasterises a whole mesh. So in firm snow, whose rims are low, a mesh moves a full rim width.
+static double max_stroke_length(const snow_stroke *stroke)
 {
-    if (pass->deformer->desc.trace_length > 0)
+    if (stroke->deformer->desc.trace_length > 0)
         return SHORT_STROKE;
-    double push = pass->deformer->shape.triangles.count && !is_loose(pass->surface) ? 1 : RIM_PUSH;
-    return pass->rim ? maximum(push * pass->rim, SHORT_STROKE) : LONGEST_STROKE;
+    double push = stroke->deformer->shape.triangles.count && !is_granular(stroke->surface) ? 1 : RIM_PUSH;
+    return stroke->rim ? maximum(push * stroke->rim, SHORT_STROKE) : MAX_STROKE_LENGTH;
 }
 
-static leg plan_leg(const journey *trip, sunder_surface *own)
+// Expresses the motion in a surface's space, and chooses the number of strokes.
+static surface_path plan_surface_path(const snow_press *press, sunder_surface *surface)
 {
-    const sunder_deformer *deformer = trip->deformer;
-    double texel = own->info.texel, softened = own->info.depth / (texel + deformer->desc.softness);
-    leg plan = {{trip->kind, own, deformer, .rim = rim_of(trip, own),
-                 .skirt = (float)clamp(softened, 0.01, maximum(AT_REST * own->talus, LEAST_SKIRT))},
-                .stroke_count = 1};
-    plan.from = plan.to = relative_transform(&own->info.transform, &trip->to);
-    if (!trip->sweeps)
-        return plan;
-    transform from =
-        relative_transform(own->moved > deformer->pressed ? &own->before : &own->info.transform, &trip->from);
-    double distance = length(sub(plan.to.position, from.position));
+    const sunder_deformer *deformer = press->deformer;
+    double texel = surface->info.texel, softened = surface->info.depth / (texel + deformer->desc.softness);
+    surface_path path = {{press->kind, surface, deformer, .rim = rim_width_in_texels(press, surface)},
+                         .stroke_count = 1};
+    path.stroke.wall_slope =
+        (float)clamp(softened, 0.01, maximum(SETTLED_SLOPE_FRACTION * surface->talus, MIN_WALL_SLOPE));
+    path.from = path.to = relative_transform(&surface->info.transform, &press->to);
+    if (!press->sweeps)
+        return path;
+    transform from = relative_transform(surface->moved > deformer->pressed_at ? &surface->previous_pose
+                                                                              : &surface->info.transform,
+                                        &press->from);
+    double distance = length(sub(path.to.position, from.position));
     if (distance > deformer->desc.teleport_distance) {
-        plan.motion = distance / texel;
-        return plan;
+        path.motion = distance / texel;
+        return path;
     }
-    // At least the angle, and up to a half turn not much more.
-    double sine = length(quat_xyz(quat_mul(plan.to.rotation, quat_conjugate(from.rotation)))),
+    // An upper bound of the rotation angle, which stays close to the angle up to a half turn.
+    double sine = length(quat_xyz(quat_mul(path.to.rotation, quat_conjugate(from.rotation)))),
            angle = sine * (2 + 1.15 * sine * sine);
-    double scale = maximum(from.scale, plan.to.scale), arm = trip->swing * scale / texel;
-    double reshaping =
-        (deformer->reshaped ? deformer->travel * scale : 0) + trip->radius * fabs(plan.to.scale - from.scale);
-    plan.from = from;
-    plan.motion = (distance + reshaping) / texel + angle * arm;
+    double scale = maximum(from.scale, path.to.scale), arm = press->max_radius * scale / texel;
+    double reshaping = (deformer->points_changed ? deformer->max_point_motion * scale : 0) +
+                       press->radius * fabs(path.to.scale - from.scale);
+    path.from = from;
+    path.motion = (distance + reshaping) / texel + angle * arm;
 
-    plan.stroke_count =
-        1 + floor(maximum(plan.motion / longest_stroke(&plan.pass), angle * sqrt(arm / (8 * MOST_STRAY))));
-    return plan;
+    path.stroke_count = 1 + floor(maximum(path.motion / max_stroke_length(&path.stroke),
+                                          angle * sqrt(arm / (8 * MAX_ARC_ERROR))));
+    return path;
 }
 
-static sunder_result check_leg(const journey *trip, const leg *plan)
+static sunder_result check_path_cost(const snow_press *press, const surface_path *path)
 {
-    const sunder_surface *own = plan->pass.surface;
-    double size = box_max_extent(trip->bounds) * maximum(plan->from.scale, plan->to.scale);
-    double side = minimum(size, box_max_extent(trip->snow->pressed.extent)) / own->info.texel;
-    int limit = own->is_terrain ? SUNDER_MAX_PRINT_TEXELS : SUNDER_MAX_PRINT_TEXELS / 2;
+    const sunder_surface *surface = path->stroke.surface;
+    double size = box_max_extent(press->bounds) * maximum(path->from.scale, path->to.scale);
+    double side = minimum(size, box_max_extent(press->snow->group.extent)) / surface->info.texel;
+    int limit = surface->is_terrain ? SUNDER_MAX_PRINT_TEXELS : SUNDER_MAX_PRINT_TEXELS / 2;
     REQUIRE(
-        trip->context, side <= limit,
+        press->context, side <= limit,
         "the deformer is %g m across, which is %.0f texels of %g m, and the limit is %d; use larger texels",
-        size, side, own->info.texel, limit);
-    double each = STROKE_WORK + square(side + 2 * plan->pass.rim) +
-                  TRIANGLE_WORK * (double)trip->deformer->shape.triangles.count / 3;
-    REQUIRE(trip->context, plan->stroke_count * each <= MOST_WORK,
+        size, side, surface->info.texel, limit);
+    double stroke_cost = STROKE_COST + square(side + 2 * path->stroke.rim) +
+                         TRIANGLE_COST * (double)press->deformer->shape.triangles.count / 3;
+    REQUIRE(press->context, path->stroke_count * stroke_cost <= MAX_PRESS_COST,
             "the deformer moves %.0f texels of %g m at once, which is too far for its size; move it in "
             "steps, or jump",
-            plan->motion, own->info.texel);
+            path->motion, surface->info.texel);
     return SUNDER_OK;
 }
 
-static void add_bearing(journey *trip, const sunder_surface *own, const bearing *local)
+static void add_surface_contact(snow_press *press, const sunder_surface *surface, const contact_sums *local)
 {
-    bearing *sums = &trip->sums;
-    quat turn = own->info.transform.rotation;
-    double pressure = maximum(own->substance.bearing, 1e-9);
+    contact_sums *sums = &press->sums;
+    quat rotation = surface->info.transform.rotation;
+    double pressure = maximum(surface->substance.bearing, 1e-9);
     if (local->area == 0 && local->volume == 0)
         return;
     sums->surface = local->surface;
@@ -122,158 +128,157 @@ static void add_bearing(journey *trip, const sunder_surface *own, const bearing 
     sums->area += local->area;
     sums->sinkage += local->sinkage;
     sums->force += local->force * pressure;
-    sums->arm = add_scaled(sums->arm, rotate(turn, local->arm), pressure);
-    sums->normal = add_scaled(sums->normal, rotate(turn, local->normal), pressure);
-    sums->spread = tensor_add_scaled(sums->spread, rotate_tensor(turn, local->spread, 1), pressure);
+    sums->arm = add_scaled(sums->arm, rotate(rotation, local->arm), pressure);
+    sums->normal = add_scaled(sums->normal, rotate(rotation, local->normal), pressure);
+    sums->spread = tensor_add_scaled(sums->spread, rotate_tensor(rotation, local->spread, 1), pressure);
 }
 
-static transform pose_along(const leg *plan, double share)
+static transform pose_along(const surface_path *path, double fraction)
 {
-    if (share == 1)
-        return plan->to;
-    return (transform){lerp(plan->from.position, plan->to.position, share),
-                       quat_slerp(plan->from.rotation, plan->to.rotation, share),
-                       plan->from.scale + (plan->to.scale - plan->from.scale) * share};
+    if (fraction == 1)
+        return path->to;
+    return (transform){lerp(path->from.position, path->to.position, fraction),
+                       quat_slerp(path->from.rotation, path->to.rotation, fraction),
+                       path->from.scale + (path->to.scale - path->from.scale) * fraction};
 }
 
-static sunder_result walk_leg(journey *trip, leg *plan)
+static sunder_result apply_path_strokes(snow_press *press, surface_path *path)
 {
-    stroke *pass = &plan->pass;
-    sunder_surface *own = pass->surface;
-    bearing *sums = &plan->sums;
-    bool reshapes = trip->sweeps && trip->deformer->reshaped;
-    const quilt *all = &trip->snow->pressed;
-    box snowy = box_expand(all->extent, all->peak + own->depth / pass->skirt * own->info.texel);
-    pass->sums = trip->wants_contact ? sums : NULL;
-    pass->ends[1] = plan->from;
-    pass->shares[1] = reshapes ? 0 : 1;
-    for (uint32_t i = 1; i <= (uint32_t)plan->stroke_count; i++) {
-        pass->ends[0] = pass->ends[1];
-        pass->shares[0] = pass->shares[1];
-        pass->ends[1] = pose_along(plan, i / plan->stroke_count);
-        pass->shares[1] = reshapes ? i / plan->stroke_count : 1;
-        pass->reach = box_union(transform_box(&pass->ends[0], trip->bounds),
-                                transform_box(&pass->ends[1], trip->bounds));
-        *sums = (bearing){sums->surface, .volume = sums->volume, .overlap = sums->overlap};
-        if (boxes_overlap(pass->reach, snowy))
-            TRY(own->is_terrain ? su_press_terrain(pass) : su_press_coat(pass));
+    snow_stroke *stroke = &path->stroke;
+    sunder_surface *surface = stroke->surface;
+    contact_sums *sums = &path->sums;
+    bool reshapes = press->sweeps && press->deformer->points_changed;
+    const terrain_group *group = &press->snow->group;
+    box snow_bounds =
+        box_expand(group->extent, group->peak + surface->depth / stroke->wall_slope * surface->info.texel);
+    stroke->sums = press->wants_contact ? sums : NULL;
+    stroke->ends[1] = path->from;
+    stroke->blends[1] = reshapes ? 0 : 1;
+    for (uint32_t i = 1; i <= (uint32_t)path->stroke_count; i++) {
+        stroke->ends[0] = stroke->ends[1];
+        stroke->blends[0] = stroke->blends[1];
+        stroke->ends[1] = pose_along(path, i / path->stroke_count);
+        stroke->blends[1] = reshapes ? i / path->stroke_count : 1;
+        stroke->bounds = box_union(transform_box(&stroke->ends[0], press->bounds),
+                                   transform_box(&stroke->ends[1], press->bounds));
+        *sums = (contact_sums){sums->surface, .volume = sums->volume, .overlap = sums->overlap};
+        if (boxes_overlap(stroke->bounds, snow_bounds))
+            TRY(surface->is_terrain ? su_press_terrain(stroke) : su_press_mesh(stroke));
     }
-    if (trip->wants_contact)
-        add_bearing(trip, own, sums);
+    if (press->wants_contact)
+        add_surface_contact(press, surface, sums);
     return SUNDER_OK;
 }
 
-// Begins with one of the near surfaces, and takes out those after it that join it. What has just moved is
-// swept as it sees the deformer, and so stays alone.
-static sunder_result gather_quilt(const journey *trip, uint32_t first)
+// Starts a group with the near surface `first`, and removes from the list the later ones that join it. A
+// surface that has just moved sees a different path, and so stays alone.
+static sunder_result gather_terrain_group(const snow_press *press, uint32_t first)
 {
-    sunder_snow *snow = trip->snow;
-    uint64_t still = trip->sweeps ? trip->deformer->pressed : snow->clock;
-    sunder_surface *own = snow->surfaces.items[snow->near.items[first]];
-    TRY(su_begin_quilt(&snow->pressed, own));
+    sunder_snow *snow = press->snow;
+    uint64_t still_since = press->sweeps ? press->deformer->pressed_at : snow->clock;
+    sunder_surface *surface = snow->surfaces.items[snow->near.items[first]];
+    TRY(su_begin_terrain_group(&snow->group, surface));
     uint32_t kept = first + 1;
     for (uint32_t i = kept; i < snow->near.count; i++) {
         sunder_surface *next = snow->surfaces.items[snow->near.items[i]];
-        bool taken = false;
-        TRY(own->moved <= still && next->moved <= still ? su_offer_plot(&snow->pressed, next, &taken)
-                                                        : SUNDER_OK);
+        bool added = false;
+        TRY(surface->moved <= still_since && next->moved <= still_since
+                ? su_try_add_terrain(&snow->group, next, &added)
+                : SUNDER_OK);
         snow->near.items[kept] = snow->near.items[i];
-        kept += !taken;
+        kept += !added;
     }
     snow->near.count = kept;
     return SUNDER_OK;
 }
 
-// With `checks`, it only sees that each leg is within the limits.
-static sunder_result travel(journey *trip, bool checks)
+// Applies the motion to each surface near it. With `check_only`, it only tests each path against the limits.
+static sunder_result visit_near_surfaces(snow_press *press, bool check_only)
 {
-    sunder_snow *snow = trip->snow;
-    box path = box_including((box){trip->to.position, trip->to.position}, trip->from.position);
-    TRY(su_find_surfaces(snow, box_expand(path, trip->radius * maximum(trip->from.scale, trip->to.scale))));
-    // A surface that is alone is checked as it is pressed.
-    if (checks && snow->near.count < 2)
+    sunder_snow *snow = press->snow;
+    box swept = box_including((box){press->to.position, press->to.position}, press->from.position);
+    TRY(su_find_surfaces(snow,
+                         box_expand(swept, press->radius * maximum(press->from.scale, press->to.scale))));
+    // A single surface is checked when it is pressed.
+    if (check_only && snow->near.count < 2)
         return SUNDER_OK;
     for (uint32_t i = 0; i < snow->near.count; i++) {
-        TRY(gather_quilt(trip, i));
-        leg plan = plan_leg(trip, snow->surfaces.items[snow->near.items[i]]);
-        sunder_surface *own = plan.pass.surface;
-        TRY(check_leg(trip, &plan));
-        bool rests =
-            trip->sweeps && plan.motion < LEAST_MOTION && snow->pressed.changed <= trip->deformer->pressed;
-        if (checks || (rests && !trip->wants_contact) || (trip->kind >= STROKE_LET_GO && !is_loose(own)))
+        TRY(gather_terrain_group(press, i));
+        surface_path path = plan_surface_path(press, snow->surfaces.items[snow->near.items[i]]);
+        sunder_surface *surface = path.stroke.surface;
+        TRY(check_path_cost(press, &path));
+        bool is_at_rest = press->sweeps && path.motion < MIN_STROKE_MOTION &&
+                          snow->group.changed <= press->deformer->pressed_at;
+        if (check_only || (is_at_rest && !press->wants_contact) ||
+            (press->kind >= STROKE_RELEASE && !is_granular(surface)))
             continue;
-        trip->moved |= !rests;
-        plan.pass.kind = rests ? STROKE_PROBE : plan.pass.kind;
-        TRY(walk_leg(trip, &plan));
-        FOR_PLOTS (next, &snow->pressed)
-            su_count_tiles(next->surface);
+        press->moved |= !is_at_rest;
+        path.stroke.kind = is_at_rest ? STROKE_PROBE : path.stroke.kind;
+        TRY(apply_path_strokes(press, &path));
+        FOR_TERRAINS (next, &snow->group)
+            su_update_tile_info(next->surface);
     }
     return SUNDER_OK;
 }
 
-static journey begin_journey(sunder_context *context, sunder_snow *snow, const sunder_deformer *deformer,
-                             stroke_kind kind, transform to, bool sweeps)
+static snow_press begin_press(sunder_context *context, sunder_snow *snow, const sunder_deformer *deformer,
+                              stroke_kind kind, transform to, bool sweeps)
 {
-    journey trip = {context,
-                    snow,
-                    deformer,
-                    kind,
-                    sweeps ? deformer->pose : to,
-                    to,
-                    sweeps,
-                    deformer->shape.bounds,
-                    .swing = deformer->shape.swing};
-    if (sweeps && deformer->reshaped) {
-        trip.bounds = box_union(trip.bounds, deformer->earlier_bounds);
-        trip.swing += deformer->travel;
+    snow_press press = {context, snow, deformer, kind, sweeps ? deformer->pose : to, to, .sweeps = sweeps};
+    press.bounds = deformer->shape.bounds;
+    press.max_radius = deformer->shape.max_radius;
+    if (sweeps && deformer->points_changed) {
+        press.bounds = box_union(press.bounds, deformer->previous_bounds);
+        press.max_radius += deformer->max_point_motion;
     }
-    dvec3 low = absolute(trip.bounds.min);
-    trip.radius = length(box_including((box){low, low}, absolute(trip.bounds.max)).max);
-    return trip;
+    dvec3 low = absolute(press.bounds.min);
+    press.radius = length(box_including((box){low, low}, absolute(press.bounds.max)).max);
+    return press;
 }
 
-static sunder_result make_journey(journey *trip, const sunder_snow_contact *contact)
+static sunder_result run_press(snow_press *press, const sunder_snow_contact *contact)
 {
-    trip->wants_contact = contact != NULL;
-    TRY(trip->snow->surfaces.count > 1 ? travel(trip, true) : SUNDER_OK);
-    return travel(trip, false);
+    press->wants_contact = contact != NULL;
+    TRY(press->snow->surfaces.count > 1 ? visit_near_surfaces(press, true) : SUNDER_OK);
+    return visit_near_surfaces(press, false);
 }
 
-static void tell_contact(const journey *trip, sunder_snow_contact *contact)
+static void write_contact(const snow_press *press, sunder_snow_contact *contact)
 {
-    const bearing *sums = &trip->sums;
-    sunder_snow_contact found = {.surface = sums->surface, .volume = sums->volume, .overlap = sums->overlap};
+    const contact_sums *sums = &press->sums;
+    sunder_snow_contact result = {.surface = sums->surface, .volume = sums->volume, .overlap = sums->overlap};
     if (sums->force > 0) {
         dvec3 arm = scale(sums->arm, 1 / sums->force);
-        found.area = sums->area;
-        found.sinkage = sums->sinkage / sums->area;
-        found.resistance = sums->force;
-        found.centre = add(trip->to.position, arm);
-        found.normal = normalize(sums->normal);
-        found.spread =
+        result.area = sums->area;
+        result.sinkage = sums->sinkage / sums->area;
+        result.resistance = sums->force;
+        result.centre = add(press->to.position, arm);
+        result.normal = normalize(sums->normal);
+        result.spread =
             tensor_add_outer(tensor_add_scaled(isotropic_tensor(0), sums->spread, 1 / sums->force), arm, -1);
     }
-    *contact = found;
+    *contact = result;
 }
 
-// On a surface that it is too large for, it has no print to leave.
-static sunder_result leave_print(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
+// Releases the texels that a deformer holds at its last pose. Only running out of memory is a failure: a
+// deformer that is too large for a surface has no print there.
+static sunder_result release_print(sunder_snow *snow, const sunder_deformer *deformer, stroke_kind kind)
 {
-    journey trip = begin_journey(NULL, snow, deformer, kind, deformer->pose, false);
-    sunder_result result = travel(&trip, false);
+    snow_press press = begin_press(NULL, snow, deformer, kind, deformer->pose, false);
+    sunder_result result = visit_near_surfaces(&press, false);
     return result == SUNDER_OUT_OF_MEMORY ? result : SUNDER_OK;
 }
 
-static sunder_result keep_if_whole(sunder_context *context, sunder_snow *snow, sunder_result result)
+static sunder_result commit_or_roll_back(sunder_context *context, sunder_snow *snow, sunder_result result)
 {
-    if (result != SUNDER_OK && (snow->undo.taken.count || snow->undo.spans.count)) {
-        su_take_back(&snow->undo);
+    if (result != SUNDER_OK && (snow->undo.touched.count || snow->undo.spans.count)) {
+        su_roll_back_journal(&snow->undo);
         for (uint32_t i = 0; i < snow->surfaces.count; i++) {
             su_index_tiles(&snow->surfaces.items[i]->tiles);
-            su_count_tiles(snow->surfaces.items[i]);
+            su_update_tile_info(snow->surfaces.items[i]);
         }
     }
-    su_keep_changes(&snow->undo);
+    su_commit_journal(&snow->undo);
     return end_call(context, result);
 }
 
@@ -286,48 +291,48 @@ sunder_result sunder_snow_lift(sunder_context *context, sunder_snow *snow, sunde
 {
     REQUIRE(context, snow && deformer, "sunder_snow_lift: an argument is NULL");
     if (deformer->is_placed)
-        TRY(keep_if_whole(context, snow, leave_print(snow, deformer, STROKE_LEAVE)));
+        TRY(commit_or_roll_back(context, snow, release_print(snow, deformer, STROKE_LIFT)));
     deformer->is_placed = false;
     return SUNDER_OK;
 }
 
 sunder_result sunder_snow_press(sunder_context *context, sunder_snow *snow, sunder_deformer *deformer,
-                                const sunder_transform *given, bool jump, sunder_snow_contact *contact)
+                                const sunder_transform *pose, bool jump, sunder_snow_contact *contact)
 {
-    REQUIRE(context, snow && deformer && given, "sunder_snow_press: an argument is NULL");
+    REQUIRE(context, snow && deformer && pose, "sunder_snow_press: an argument is NULL");
     prefetch(deformer, sizeof *deformer);
     prefetch(deformer->shape.points.items, min_u32(deformer->shape.points.count, 32) * sizeof(sunder_vec3));
-    transform to = *given;
+    transform to = *pose;
     TRY(su_check_transform(context, &to));
     jump |= distance_squared(to.position, deformer->pose.position) > square(deformer->desc.teleport_distance);
-    journey trip = begin_journey(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
-    sunder_result result = make_journey(&trip, contact);
+    snow_press press = begin_press(context, snow, deformer, STROKE_PRESS, to, deformer->is_placed && !jump);
+    sunder_result result = run_press(&press, contact);
     if (result == SUNDER_OK && deformer->is_placed && jump) {
         bool is_clear =
-            distance_squared(to.position, deformer->pose.position) > square(2 * trip.radius * to.scale);
-        result = leave_print(snow, deformer, is_clear ? STROKE_LEAVE : STROKE_LET_GO);
+            distance_squared(to.position, deformer->pose.position) > square(2 * press.radius * to.scale);
+        result = release_print(snow, deformer, is_clear ? STROKE_LIFT : STROKE_RELEASE);
     }
-    TRY(keep_if_whole(context, snow, result));
+    TRY(commit_or_roll_back(context, snow, result));
     if (contact)
-        tell_contact(&trip, contact);
-    // Motion too small for a stroke adds up.
-    if (trip.moved || !trip.sweeps || !snow->near.count) {
+        write_contact(&press, contact);
+    // A motion that was too small for a stroke keeps the old pose, so that such motions add up.
+    if (press.moved || !press.sweeps || !snow->near.count) {
         deformer->pose = to;
-        deformer->pressed = snow->clock;
+        deformer->pressed_at = snow->clock;
         deformer->is_placed = true;
-        deformer->reshaped = false;
+        deformer->points_changed = false;
     }
     return SUNDER_OK;
 }
 
 sunder_result sunder_snow_probe(sunder_context *context, sunder_snow *snow, const sunder_deformer *deformer,
-                                const sunder_transform *given, sunder_snow_contact *contact)
+                                const sunder_transform *pose, sunder_snow_contact *contact)
 {
-    REQUIRE(context, snow && deformer && given && contact, "sunder_snow_probe: an argument is NULL");
-    transform at = *given;
+    REQUIRE(context, snow && deformer && pose && contact, "sunder_snow_probe: an argument is NULL");
+    transform at = *pose;
     TRY(su_check_transform(context, &at));
-    journey trip = begin_journey(context, snow, deformer, STROKE_PROBE, at, false);
-    TRY(end_call(context, make_journey(&trip, contact)));
-    tell_contact(&trip, contact);
+    snow_press press = begin_press(context, snow, deformer, STROKE_PROBE, at, false);
+    TRY(end_call(context, run_press(&press, contact)));
+    write_contact(&press, contact);
     return SUNDER_OK;
 }

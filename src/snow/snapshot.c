@@ -1,36 +1,36 @@
-// A snow's tracks as a snapshot; docs/formats.md gives the layout.
+// Saves and restores a snow's tracks. docs/formats.md gives the layout.
 #include "snow/snapshot.h"
 
 #include "base/codec.h"
 
 static const blob_format SNOW_SNAPSHOT = {"SNOW", 1, "snow snapshot"};
 
-// A count of falls must fit a double exactly.
-#define MOST_FALLS 0x1p52
+// A count of snowfall steps must fit a double exactly.
+#define MAX_SNOWFALL 0x1p52
 
-typedef struct surface_kind {
+typedef struct surface_format {
     double depth, texel;
     rect bounds;
-} surface_kind;
+} surface_format;
 
-static void code_kind(codec *stream, surface_kind *own)
+static void code_surface_format(codec *stream, surface_format *format)
 {
-    CODE(stream, own->depth);
-    CODE(stream, own->texel);
-    su_code(stream, &own->bounds, sizeof(int32_t), 4);
+    CODE(stream, format->depth);
+    CODE(stream, format->texel);
+    su_code(stream, &format->bounds, sizeof(int32_t), 4);
 }
 
-static void code_texels(codec *stream, tile *own)
+static void code_texels(codec *stream, snow_tile *tile)
 {
-    CODE_DOUBLES(stream, own->marked);
-    su_expect(stream,
-              !isnan(dot(absolute(own->marked.min), splat(1)) + dot(absolute(own->marked.max), splat(1))));
+    CODE_DOUBLES(stream, tile->track_bounds);
+    su_expect(stream, !isnan(dot(absolute(tile->track_bounds.min), splat(1)) +
+                             dot(absolute(tile->track_bounds.max), splat(1))));
     for (size_t row = 0; row < TILE_SIDE; row++)
-        for (size_t i = row; i < COUNT_OF(own->runs); i += TILE_SIDE)
-            su_code(stream, own->runs[i].steps, sizeof(uint16_t), BLOCK_WIDTH);
+        for (size_t i = row; i < COUNT_OF(tile->runs); i += TILE_SIDE)
+            su_code(stream, tile->runs[i].steps, sizeof(uint16_t), BLOCK_WIDTH);
     for (size_t row = 0; row < TILE_SIDE; row++)
-        for (size_t i = row; i < COUNT_OF(own->runs); i += TILE_SIDE)
-            su_code(stream, own->runs[i].packs, sizeof(uint8_t), BLOCK_WIDTH);
+        for (size_t i = row; i < COUNT_OF(tile->runs); i += TILE_SIDE)
+            su_code(stream, tile->runs[i].compactions, sizeof(uint8_t), BLOCK_WIDTH);
 }
 
 static void snow_layout(codec *stream, void *object)
@@ -38,13 +38,14 @@ static void snow_layout(codec *stream, void *object)
     sunder_snow *snow = object;
     CODE(stream, snow->surfaces.count);
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
-        sunder_surface *own = snow->surfaces.items[i];
-        code_kind(stream, &(surface_kind){own->info.depth, own->info.texel, own->info.bounds});
-        su_code_pose(stream, &own->info.transform);
-        CODE(stream, own->fallen);
-        CODE(stream, own->tiles.peak);
-        CODE(stream, own->tiles.all.count);
-        for (tile *next = own->tiles.oldest; next; next = next->newer) {
+        sunder_surface *surface = snow->surfaces.items[i];
+        code_surface_format(
+            stream, &(surface_format){surface->info.depth, surface->info.texel, surface->info.bounds});
+        su_code_pose(stream, &surface->info.transform);
+        CODE(stream, surface->snowfall);
+        CODE(stream, surface->tiles.peak);
+        CODE(stream, surface->tiles.all.count);
+        for (snow_tile *next = surface->tiles.oldest; next; next = next->newer) {
             CODE(stream, next->x);
             CODE(stream, next->y);
             CODE(stream, next->falls);
@@ -68,8 +69,8 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile
 {
     uint32_t count;
     CODE(stream, count);
-    // A window's edge may lie just outside.
-    bounds = rect_grown(bounds, 2 * TILE_SIDE);
+    // A tile may lie just outside the surface, where the edge of a window did.
+    bounds = rect_expand(bounds, 2 * TILE_SIDE);
     for (uint32_t i = 0; i < count; i++) {
         int32_t x, y;
         CODE(stream, x);
@@ -77,38 +78,40 @@ static sunder_result read_tiles(codec *stream, rect bounds, uint64_t falls, tile
         CODE(stream, store->falls);
         if (!su_expect(stream, rect_has(bounds, x, y) && !su_find_tile(store, x, y) && store->falls <= falls))
             break;
-        tile *made = su_touch_tile(store, NULL, x, y);
-        TRY(ALLOCATED(made));
-        code_texels(stream, made);
+        snow_tile *tile = su_touch_tile(store, NULL, x, y);
+        TRY(ALLOCATED(tile));
+        code_texels(stream, tile);
     }
     store->falls = falls;
     return SUNDER_OK;
 }
 
-static sunder_result read_surface(sunder_context *context, codec *stream, sunder_surface *own,
-                                  surface_reading *read)
+static sunder_result read_surface(sunder_context *context, codec *stream, sunder_surface *surface,
+                                  staged_surface *staged)
 {
-    surface_kind kind;
-    code_kind(stream, &kind);
-    if (kind.depth != own->info.depth || kind.texel != own->info.texel ||
-        memcmp(&kind.bounds, &own->info.bounds, sizeof kind.bounds) != 0)
+    surface_format format;
+    code_surface_format(stream, &format);
+    if (format.depth != surface->info.depth || format.texel != surface->info.texel ||
+        memcmp(&format.bounds, &surface->info.bounds, sizeof format.bounds) != 0)
         return FAIL(
             context, SUNDER_INVALID_DATA,
             "the snapshot has a surface of another size, depth or texel: %g m deep, in texels of %g m",
-            kind.depth, kind.texel);
-    TRY(su_begin_tiles(&read->tiles, &own->memory, kind.depth, kind.texel, own->tiles.most * sizeof(tile)));
-    read->tiles.kernels = own->tiles.kernels;
-    su_code_pose(stream, &read->pose);
-    CODE(stream, read->fallen);
-    CODE(stream, read->tiles.peak);
-    if (su_expect(stream, read->fallen >= 0 && read->fallen <= MOST_FALLS &&
-                              read->tiles.peak >= read->tiles.full && read->tiles.peak <= UINT16_MAX + 1))
-        TRY(read_tiles(stream, kind.bounds, whole_falls(read->fallen), &read->tiles));
+            format.depth, format.texel);
+    TRY(su_init_tiles(&staged->tiles, &surface->memory, format.depth, format.texel,
+                      surface->tiles.max_tiles * sizeof(snow_tile)));
+    staged->tiles.kernels = surface->tiles.kernels;
+    su_code_pose(stream, &staged->pose);
+    CODE(stream, staged->snowfall);
+    CODE(stream, staged->tiles.peak);
+    if (su_expect(stream, staged->snowfall >= 0 && staged->snowfall <= MAX_SNOWFALL &&
+                              staged->tiles.peak >= staged->tiles.rest_level &&
+                              staged->tiles.peak <= UINT16_MAX + 1))
+        TRY(read_tiles(stream, format.bounds, whole_snowfall_steps(staged->snowfall), &staged->tiles));
     return SUNDER_OK;
 }
 
 sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const void *snapshot, size_t size,
-                           snow_reading *read)
+                           snow_reading *staged)
 {
     codec stream;
     uint32_t count;
@@ -117,44 +120,44 @@ sunder_result su_read_snow(sunder_context *context, sunder_snow *snow, const voi
     if (count != snow->surfaces.count)
         return FAIL(context, SUNDER_INVALID_DATA, "the snapshot has %u surfaces, and the snow has %u", count,
                     snow->surfaces.count);
-    TRY(ALLOCATE_ZERO(&snow->memory, read->surfaces, count));
-    read->snow = snow;
+    TRY(ALLOCATE_ZERO(&snow->memory, staged->surfaces, count));
+    staged->snow = snow;
     for (uint32_t i = 0; i < count && stream.result == SUNDER_OK; i++)
-        TRY(read_surface(context, &stream, snow->surfaces.items[i], &read->surfaces[i]));
+        TRY(read_surface(context, &stream, snow->surfaces.items[i], &staged->surfaces[i]));
     return su_end_reading(context, &SNOW_SNAPSHOT, &stream);
 }
 
-void su_adopt_snow(snow_reading *read)
+void su_adopt_snow(snow_reading *staged)
 {
-    for (uint32_t i = 0; read->snow && i < read->snow->surfaces.count; i++) {
-        sunder_surface *own = read->snow->surfaces.items[i];
-        su_swap_tiles(&own->tiles, &read->surfaces[i].tiles);
-        own->fallen = read->surfaces[i].fallen;
-        own->changed = ++read->snow->clock;
-        su_count_tiles(own);
-        if (!same_pose(&own->info.transform, &read->surfaces[i].pose)) {
-            sunder_surface_move(NULL, own, &read->surfaces[i].pose);
-            own->before = own->info.transform;
+    for (uint32_t i = 0; staged->snow && i < staged->snow->surfaces.count; i++) {
+        sunder_surface *surface = staged->snow->surfaces.items[i];
+        su_swap_tiles(&surface->tiles, &staged->surfaces[i].tiles);
+        surface->snowfall = staged->surfaces[i].snowfall;
+        surface->changed = ++staged->snow->clock;
+        su_update_tile_info(surface);
+        if (!same_pose(&surface->info.transform, &staged->surfaces[i].pose)) {
+            sunder_surface_move(NULL, surface, &staged->surfaces[i].pose);
+            surface->previous_pose = surface->info.transform;
         }
     }
 }
 
-void su_end_snow_reading(snow_reading *read)
+void su_end_snow_reading(snow_reading *staged)
 {
-    for (uint32_t i = 0; read->snow && i < read->snow->surfaces.count; i++)
-        su_end_tiles(&read->surfaces[i].tiles);
-    if (read->snow)
-        su_free(&read->snow->memory, read->surfaces);
+    for (uint32_t i = 0; staged->snow && i < staged->snow->surfaces.count; i++)
+        su_free_tiles(&staged->surfaces[i].tiles);
+    if (staged->snow)
+        su_free(&staged->snow->memory, staged->surfaces);
 }
 
 sunder_result sunder_snow_restore(sunder_context *context, sunder_snow *snow, const void *snapshot,
                                   size_t size)
 {
     REQUIRE(context, snow && snapshot, "sunder_snow_restore: an argument is NULL");
-    snow_reading read = {0};
-    sunder_result result = su_read_snow(context, snow, snapshot, size, &read);
+    snow_reading staged = {0};
+    sunder_result result = su_read_snow(context, snow, snapshot, size, &staged);
     if (result == SUNDER_OK)
-        su_adopt_snow(&read);
-    su_end_snow_reading(&read);
+        su_adopt_snow(&staged);
+    su_end_snow_reading(&staged);
     return end_call(context, result);
 }

@@ -1,127 +1,130 @@
-// A stroke is a stretch of a deformer's path over one surface, short enough to dig and heap in one go.
+// A stroke is a piece of a deformer's path over one surface, short enough to dig and deposit in one step.
 #ifndef SUNDER_SNOW_STROKE_H
 #define SUNDER_SNOW_STROKE_H
 
 #include "snow/deformer.h"
-#include "snow/quilt.h"
+#include "snow/terrain_group.h"
 
-// The ceiling matters up to this many depths, since a rim rises with the room below it.
+// The ceiling is drawn up to this many snow depths, since a rim's height depends on the room under it.
 #define HEADROOM 1.4f
 
-// What slides comes to rest at this share of the talus, as sand does. That also cuts short the last creeping.
-#define AT_REST 0.93f
+// Sliding material stops at this fraction of the talus slope, as sand does. That also ends slumping sooner.
+#define SETTLED_SLOPE_FRACTION 0.93f
 
-// Loose material takes a print with walls this steep, which slump once the deformer no longer holds them.
-#define LEAST_SKIRT 3
+// A granular material, whose talus is below this slope, takes a print with walls of this slope. The walls
+// slump once the deformer no longer holds them.
+#define MIN_WALL_SLOPE 3
 
-static inline bool is_loose(const sunder_surface *own)
+static inline bool is_granular(const sunder_surface *surface)
 {
-    return own->talus < LEAST_SKIRT;
+    return surface->talus < MIN_WALL_SLOPE;
 }
 
-// A deformer holds the texels where it is below the untouched level. It lets go of a few more, since a sweep
-// may miss the start of a turn by a texel.
-static inline float letting_go_height(const sunder_surface *own)
+// A deformer holds the texels where it is below the untouched level, and releases those where it is below
+// this height. That is a few more, since a sweep may miss the start of a rotation by a texel.
+static inline float release_height(const sunder_surface *surface)
 {
-    return own->depth + 1.5f * LEAST_SKIRT;
+    return surface->depth + 1.5f * MIN_WALL_SLOPE;
 }
 
-// Moments of the force with which the snow bears, about the deformer's origin.
-typedef struct bearing {
-    const sunder_surface *surface; // The last that it met.
+// Sums over the texels in contact: moments of the snow's supporting force about the deformer's origin.
+typedef struct contact_sums {
+    const sunder_surface *surface; // The last surface touched.
     double volume, overlap;
     double area, sinkage, force;
     dvec3 arm, normal;
     tensor spread;
-} bearing;
+} contact_sums;
 
 typedef enum stroke_kind {
     STROKE_PRESS,
     STROKE_PROBE,
-    STROKE_LET_GO, // The deformer vanishes,
-    STROKE_LEAVE   // and what it held back slumps.
+    STROKE_RELEASE, // Releases the texels that the deformer holds.
+    STROKE_LIFT     // Releases them, and lets the material slump.
 } stroke_kind;
 
-// In the surface's space.
-typedef struct stroke {
+// All of a stroke is in the surface's space.
+typedef struct snow_stroke {
     stroke_kind kind;
     sunder_surface *surface;
     const sunder_deformer *deformer;
     transform ends[2];
-    double shares[2]; // Of the way from its earlier points to its present ones.
-    box reach;
-    int32_t rim; // In texels; 0 if all packs down.
-    float skirt;
-    bearing *sums; // Or NULL.
-} stroke;
+    double blends[2]; // At each end: 0 for the deformer's previous points, 1 for its current ones.
+    box bounds;
+    int32_t rim; // The rim's width in texels, or 0 if all the snow compacts.
+    float wall_slope;
+    contact_sums *sums; // Or NULL.
+} snow_stroke;
 
-// terrain.c, coat.c
+// These two apply a stroke to the snow's current terrain group, or to a mesh.
+sunder_result su_press_terrain(const snow_stroke *stroke);
+sunder_result su_press_mesh(const snow_stroke *stroke);
 
-sunder_result su_press_terrain(const stroke *pass);
-sunder_result su_press_coat(const stroke *pass);
+// Sets up a window of whole blocks that covers `wanted`, with no ceiling. Its arrays are stored in `cells`.
+sunder_result su_open_window(sunder_snow *snow, float_array *cells, rect wanted, snow_window *window);
 
-// soil.c
+// Fills in a sweep with the deformer's points at both ends of the stroke. `to_window` maps from the surface's
+// space. The points are valid until the next call.
+sunder_result su_transform_shape(const snow_stroke *stroke, affine to_window, shape_sweep *sweep);
 
-// Makes whole blocks of `wanted`. It lasts until `cells` is next used, and its ceiling is open.
-sunder_result su_open_window(sunder_snow *snow, float_array *cells, rect wanted, window *view);
+// A deformer's top is rasterised only if it reaches more than this many texels below the ground.
+#define MIN_BURIED_DEPTH 2
 
-// `to_window` leads from the surface's space. The points last until the next call.
-sunder_result su_place_mould(const stroke *pass, affine to_window, sweep *motion);
+// Writes to `displaced` the height of the deformer's top or, over the sloped walls, of its silhouette. Call
+// it after su_rasterize_sweep().
+void su_rasterize_top(const snow_stroke *stroke, shape_sweep sweep, const snow_window *window, rect part);
 
-// In texels: a deformer that reaches no further below the ground is not asked where its top is.
-#define SHALLOW 2
-
-// After su_draw_sweep, puts in `loose` the height of the deformer's top, or on its skirt that of its outline.
-void su_find_crown(const stroke *pass, sweep motion, const window *view, rect part);
-
-// The least that a ceiling can be where the crown is so many texels below the ground.
-static inline float spared(const stroke *pass, float buried)
+// Returns the lowest ceiling allowed where the deformer's top is `buried` texels below the ground. This keeps
+// a deformer that passes underneath from digging.
+static inline float buried_ceiling(const snow_stroke *stroke, float buried)
 {
-    return (float)minimum(buried * maximum(pass->surface->depth, 1), OPEN_SKY);
+    return (float)minimum(buried * maximum(stroke->surface->depth, 1), SNOW_INFINITY);
 }
 
-// What does not fit under the ceiling is heaped again, so many times, until only this share is left.
-#define MOST_HEAPINGS 12
-#define UNHEAPED 1e-4f
+// Snow that does not fit under the ceiling is deposited again, for up to this many rounds, until only this
+// fraction is left.
+#define MAX_DEPOSIT_ROUNDS 12
+#define DEPOSIT_TOLERANCE 1e-4f
 
-// Blurs what is loose in these rows out to the width of a rim, leaning the way that the stroke goes.
-void su_spread_loose(const stroke *pass, const window *view, const matrix *to_window, int32_t first_row,
-                     int32_t row_count);
+// Blurs `displaced` in these rows out to the rim's width, with a bias in the direction of motion.
+void su_blur_displaced(const snow_stroke *stroke, const snow_window *window, const matrix *to_window,
+                       int32_t first_row, int32_t row_count);
 
-// The steepest step between two texels that is left to stand.
-static inline float steepest_step(const sunder_surface *own)
+// Returns the largest height difference between adjacent texels that does not slump.
+static inline float max_stable_step(const sunder_surface *surface)
 {
-    return 1.05f * own->talus + 2 * own->tiles.step;
+    return 1.05f * surface->talus + 2 * surface->tiles.step;
 }
 
-bool su_is_too_steep(const sunder_surface *own, const window *view);
+// Whether any two adjacent cells differ by more than that.
+bool su_is_too_steep(const sunder_surface *surface, const snow_window *window);
 
-// Where `loose` is 1, lets the levels slump until they stand. Returns whether any did.
-bool su_let_slump(const sunder_surface *own, const window *view);
+// Slumps the cells where `displaced` is 1 until their slopes are stable. Returns whether any snow moved.
+bool su_slump(const sunder_surface *surface, const snow_window *window);
 
-// A ceiling this near above the snow, in texels, rests on it.
+// Whether the deformer touches the snow in a cell, to within a hundredth of a texel.
 static inline bool is_touched(float level, float ceiling)
 {
     return ceiling <= level + 0.01f;
 }
 
-// Adds a texel to the sums, if the deformer meets it. `ground` is in metres from the deformer's origin.
-void su_bear(const stroke *pass, const sunder_surface *own, float level, float ceiling, double area,
-             dvec3 ground, dvec3 normal);
+// Adds a touched texel to the stroke's sums. `ground` is in metres from the deformer's origin.
+void su_add_contact_texel(const snow_stroke *stroke, const sunder_surface *surface, float level,
+                          float ceiling, double area, dvec3 ground, dvec3 normal);
 
-// A deformer of less than full strength presses as if it were higher.
-static inline float eased(const stroke *pass, float ceiling)
+// Raises a ceiling so that the print has only the deformer's `strength` times its full depth.
+static inline float apply_strength(const snow_stroke *stroke, float ceiling)
 {
-    float depth = pass->surface->depth;
+    float depth = stroke->surface->depth;
     return ceiling < depth
-               ? depth - (depth - (float)maximum(ceiling, 0)) * (float)pass->deformer->desc.strength
+               ? depth - (depth - (float)maximum(ceiling, 0)) * (float)stroke->deformer->desc.strength
                : ceiling;
 }
 
-// Whether snow that lies this far below the deformer's origin, untouched, is within its trace.
-static inline bool is_traced(const stroke *pass, double distance)
+// Whether untouched snow at this distance below the deformer's origin is within its `trace_length`.
+static inline bool is_in_trace_range(const snow_stroke *stroke, double distance)
 {
-    return pass->deformer->desc.trace_length == 0 || distance <= pass->deformer->desc.trace_length;
+    return stroke->deformer->desc.trace_length == 0 || distance <= stroke->deformer->desc.trace_length;
 }
 
 #endif

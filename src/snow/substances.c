@@ -1,4 +1,4 @@
-// The presets. Sand's angle of repose is that of dry sand; the other values are chosen by eye.
+// Substance presets and validation. Sand has dry sand's angle of repose; the other values are chosen by eye.
 #include "snow/surface.h"
 
 #define DEGREES(angle) ((float)((angle)*PI / 180))
@@ -35,15 +35,15 @@ sunder_result su_check_substance(sunder_context *context, const sunder_substance
 {
     const struct {
         const char *name;
-        float value, least, most;
+        float value, low, high;
     } fields[] = {
         {"compaction", substance->compaction, 0, 1}, {"rim_width", substance->rim_width, 0, 10},
         {"bow_wave", substance->bow_wave, 0, 1},     {"repose", substance->repose, 0.1f, 3.15f},
         {"bearing", substance->bearing, 0, 1e12f},   {"friction", substance->friction, 0, 1e3f},
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        REQUIRE(context, fields[i].value >= fields[i].least && fields[i].value <= fields[i].most,
+        REQUIRE(context, fields[i].value >= fields[i].low && fields[i].value <= fields[i].high,
                 "the substance's %s is %g; it must be from %g to %g", fields[i].name, (double)fields[i].value,
-                (double)fields[i].least, (double)fields[i].most);
+                (double)fields[i].low, (double)fields[i].high);
     return SUNDER_OK;
 }

@@ -1,17 +1,17 @@
-// The inside of a snow and its surfaces. In a map, the centre of each texel is at whole numbers.
+// The internals of a snow and its surfaces. In texel coordinates, each texel's centre is at whole numbers.
 #ifndef SUNDER_SNOW_SURFACE_H
 #define SUNDER_SNOW_SURFACE_H
 
 #include "snow/atlas.h"
+#include "snow/deformer_shape.h"
 #include "snow/journal.h"
-#include "snow/mould.h"
 
-// The ground under a terrain; level without heights.
-typedef struct relief {
+// The ground under a terrain. It is flat if `heights` is NULL.
+typedef struct height_map {
     float *heights;
     uint32_t columns, rows;
     double spacing;
-} relief;
+} height_map;
 
 struct sunder_surface {
     arena memory;
@@ -19,120 +19,121 @@ struct sunder_surface {
     sunder_surface_info info;
     sunder_substance substance;
     float depth; // In texels.
-    float talus; // The tangent of the angle of repose; OPEN_SKY where nothing slumps.
+    float talus; // The tangent of the angle of repose, or SNOW_INFINITY if nothing slumps.
 
-    relief ground;
-    atlas coat; // It has no panels on a terrain,
+    height_map ground;
+    snow_atlas atlas; // Empty on a terrain.
     bool is_terrain;
-    box extent; // Of the ground, in its own space.
-    box range;  // In the world: holds its snow, with room to move.
+    box extent;       // Bounds the ground, in the surface's space.
+    box world_bounds; // Bounds the snow in world space, with a margin for moving.
 
-    transform before;        // Its last move.
-    uint64_t moved, changed; // The snow's clock at that, and when it last moved or was snowed on.
-    double fallen;           // In parts of its depth.
+    transform previous_pose; // Its transform before the last move.
+    uint64_t moved, changed; // The snow's clock at the last move, and at the last move or snowfall.
+    double snowfall;         // The total so far, in steps of depth / SNOWFALL_STEPS.
     tile_store tiles;
-    struct tessellation *shown;
+    struct tessellation *tessellation;
 };
 
-// A texel of an atlas, near a deformer.
-typedef struct peg {
+// One texel of an atlas near a deformer, with its 3D position and normal.
+typedef struct texel_sample {
     int32_t x, y;
-    float gap;         // In texels, from the panel that claims it. It is 0 unless it lies in a gutter.
-    float area;        // In square texels, thinned by its cover.
-    sunder_vec3 point; // In texels from the deformer.
+    float gap;         // Its distance in texels from its triangle; 0 unless it lies in a gutter.
+    float area;        // In square texels, times its coverage.
+    sunder_vec3 point; // In texels from the centre of the stroke.
     sunder_vec3 normal;
-    float cover;
-    bool done;
-} peg;
+    float coverage;
+    bool done; // It has been assigned to a window.
+} texel_sample;
 
-typedef struct plot {
+// One terrain of a group.
+typedef struct group_member {
     sunder_surface *surface;
-    int32_t x, y; // Where its texel (0, 0) lies.
+    int32_t x, y; // Where its texel (0, 0) lies in the group.
     rect bounds;
-} plot;
+} group_member;
 
-// See quilt.h.
-typedef struct quilt {
-    ARRAY(plot) plots;
+// Adjacent terrains that are pressed as one; see terrain_group.h. The other fields cover all the members.
+typedef struct terrain_group {
+    ARRAY(group_member) members;
     rect bounds;
     box extent;
     double peak;
     uint64_t changed;
-    bool has_relief;
-} quilt;
+    bool has_height_map;
+} terrain_group;
 
 struct sunder_snow {
     arena memory;
     const snow_kernels *kernels;
     ARRAY(sunder_surface *) surfaces;
-    box_tree tree; // Over their ranges. It has no nodes while it is out of date.
-    uint64_t clock;
+    box_tree tree;  // Over the surfaces' world bounds. It is empty while it is out of date.
+    uint64_t clock; // Counts the changes to surfaces other than presses.
 
-    // Scratch.
+    // Scratch for a press.
     journal undo;
-    index_array near, members;
-    quilt pressed;
+    index_array near;      // The result of su_find_surfaces().
+    index_array projected; // The samples that share the current window.
+    terrain_group group;
     vec3_array points;
     float_array cells[2];
-    ARRAY(peg) pegs;
-    map peg_places;
+    ARRAY(texel_sample) samples;
+    map sample_indices;
 };
 
-// A place on the snow, in the surface's space.
-typedef struct spot {
+// A point on the snow, in the surface's space.
+typedef struct surface_point {
     dvec3 ground, top, normal;
     double depth, compaction;
-} spot;
+} surface_point;
 
-// How high its snow stands at most, in metres.
-static inline double peak_of(const sunder_surface *own)
+// Returns an upper bound of the snow's height above the ground, in metres.
+static inline double max_snow_height(const sunder_surface *surface)
 {
-    return own->tiles.peak * own->tiles.step * own->info.texel;
+    return surface->tiles.peak * surface->tiles.step * surface->info.texel;
 }
 
-static inline dvec3 terrain_point(const sunder_surface *own, dvec2 texel)
+static inline dvec3 terrain_point(const sunder_surface *surface, dvec2 texel)
 {
-    return add_scaled(own->info.corner, (dvec3){texel.x + 0.5, 0, texel.y + 0.5}, own->info.texel);
+    return add_scaled(surface->info.corner, (dvec3){texel.x + 0.5, 0, texel.y + 0.5}, surface->info.texel);
 }
 
-static inline dvec2 terrain_texel(const sunder_surface *own, dvec3 point)
+static inline dvec2 terrain_texel(const sunder_surface *surface, dvec3 point)
 {
-    dvec3 texels = scale(sub(point, own->info.corner), 1 / own->info.texel);
+    dvec3 texels = scale(sub(point, surface->info.corner), 1 / surface->info.texel);
     return (dvec2){texels.x - 0.5, texels.z - 0.5};
 }
 
-// surfaces.c
-
-// Lists in `near` the surfaces whose snow may reach into a box.
+// Lists in `snow->near` the surfaces whose snow may overlap a box in world space.
 sunder_result su_find_surfaces(sunder_snow *snow, box bounds);
 
-// If memory runs out, it may.
+// Whether any surface's snow may overlap the box. Also true if memory runs out.
 bool su_may_reach_snow(sunder_snow *snow, box bounds);
-void su_count_tiles(sunder_surface *own);
 
-// substances.c
+// Updates the tile count and bytes in the surface's info.
+void su_update_tile_info(sunder_surface *surface);
 
+// Fails, naming the field, if one is out of range.
 sunder_result su_check_substance(sunder_context *context, const sunder_substance *substance);
 
-// relief.c
+// Validates and copies the desc's heights, scaled by its transform.
+sunder_result su_copy_height_map(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
+                                 height_map *ground);
 
-sunder_result su_copy_relief(sunder_context *context, arena *memory, const sunder_surface_desc *desc,
-                             relief *ground);
-double su_ground_height(const relief *ground, dvec3 point);
+// Returns the ground's height above or below a point in the surface's space.
+double su_ground_height(const height_map *ground, dvec3 point);
 
-// The lowest and highest ground under a box.
-dvec2 su_ground_range(const relief *ground, box bounds);
+// Returns the lowest ground under a box in `x`, and the highest in `y`.
+dvec2 su_ground_range(const height_map *ground, box bounds);
 
 // Writes the ground's height above `floor`, in texels, for each cell of a window.
-void su_lay_ground(const sunder_surface *own, rect area, double floor, float *cells);
+void su_fill_ground(const sunder_surface *surface, rect area, double floor, float *cells);
 
-// sample.c
+// These two sample the snow at a terrain's texel coordinates, or at barycentric weights in a triangle.
+surface_point su_sample_terrain(const sunder_surface *surface, dvec2 texel);
+surface_point su_sample_triangle(const sunder_surface *surface, const atlas_triangle *triangle,
+                                 dvec2 weights);
 
-spot su_spot_on_terrain(const sunder_surface *own, dvec2 texel);
-spot su_spot_on_panel(const sunder_surface *own, const panel *face, dvec2 weights);
-
-// tessellate.c
-
-void su_destroy_tessellation(struct tessellation *own);
+// Frees the mesh of sunder_surface_mesh(). NULL is allowed.
+void su_destroy_tessellation(struct tessellation *mesh);
 
 #endif

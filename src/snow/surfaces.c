@@ -1,4 +1,4 @@
-// A snow and the life of its surfaces.
+// Creates, moves, finds and destroys a snow's surfaces, and adds snowfall.
 #include "snow/surface.h"
 
 sunder_surface_desc sunder_surface_desc_default(void)
@@ -13,18 +13,18 @@ sunder_surface_desc sunder_surface_desc_default(void)
 sunder_result sunder_snow_create(sunder_context *context, sunder_snow **snow)
 {
     REQUIRE(context, context && snow, "sunder_snow_create: an argument is NULL");
-    sunder_snow *made;
-    TRY(end_call(context, CREATE(context, made)));
-    made->kernels = &su_snow_kernels;
-    made->undo.memory = &made->memory;
-    *snow = made;
+    sunder_snow *created;
+    TRY(end_call(context, CREATE(context, created)));
+    created->kernels = &su_snow_kernels;
+    created->undo.memory = &created->memory;
+    *snow = created;
     return SUNDER_OK;
 }
 
-static void free_surface(sunder_surface *own)
+static void free_surface(sunder_surface *surface)
 {
-    su_destroy_tessellation(own->shown);
-    su_release(&own->memory);
+    su_destroy_tessellation(surface->tessellation);
+    su_release(&surface->memory);
 }
 
 void sunder_snow_destroy(sunder_snow *snow)
@@ -62,113 +62,116 @@ static sunder_result check_surface_desc(sunder_context *context, sunder_surface_
     return SUNDER_OK;
 }
 
-// Along one axis, the first texel, their number, and where texel 0 begins.
+// Converts a terrain's size along one axis into its first texel, its texel count, and where texel 0 starts.
 static sunder_result measure_side(sunder_context *context, const sunder_surface_desc *desc, double size,
                                   int32_t *first, int32_t *count, double *corner)
 {
     double texels = floor(size * desc->transform.scale / desc->texel + 0.5);
-    REQUIRE(context, size == 0 || (texels >= 2 && texels <= FURTHEST_TEXEL),
+    REQUIRE(context, size == 0 || (texels >= 2 && texels <= MAX_TEXEL_COORD),
             "a size of %g m is %g texels; it must be 0, for no end, or from 2 to %d texels", size, texels,
-            FURTHEST_TEXEL);
-    *first = size == 0 ? -FURTHEST_TEXEL : 0;
-    *count = size == 0 ? 2 * FURTHEST_TEXEL : (int32_t)texels;
+            MAX_TEXEL_COORD);
+    *first = size == 0 ? -MAX_TEXEL_COORD : 0;
+    *count = size == 0 ? 2 * MAX_TEXEL_COORD : (int32_t)texels;
     *corner = 0 - texels * desc->texel / 2;
     return SUNDER_OK;
 }
 
-static sunder_result lay_terrain(sunder_context *context, sunder_surface *own,
-                                 const sunder_surface_desc *desc)
+static sunder_result init_terrain(sunder_context *context, sunder_surface *surface,
+                                  const sunder_surface_desc *desc)
 {
-    rect *bounds = &own->info.bounds;
-    TRY(measure_side(context, desc, desc->size_x, &bounds->x, &bounds->width, &own->info.corner.x));
-    TRY(measure_side(context, desc, desc->size_z, &bounds->y, &bounds->height, &own->info.corner.z));
-    TRY(su_copy_relief(context, &own->memory, desc, &own->ground));
-    own->extent = (box){terrain_point(own, (dvec2){bounds->x - 0.5, bounds->y - 0.5}),
-                        terrain_point(own, (dvec2){right_of(*bounds) - 0.5, bottom_of(*bounds) - 0.5})};
-    dvec2 heights = su_ground_range(&own->ground, own->extent);
-    own->extent.min.y = heights.x;
-    own->extent.max.y = heights.y;
+    rect *bounds = &surface->info.bounds;
+    TRY(measure_side(context, desc, desc->size_x, &bounds->x, &bounds->width, &surface->info.corner.x));
+    TRY(measure_side(context, desc, desc->size_z, &bounds->y, &bounds->height, &surface->info.corner.z));
+    TRY(su_copy_height_map(context, &surface->memory, desc, &surface->ground));
+    surface->extent =
+        (box){terrain_point(surface, (dvec2){bounds->x - 0.5, bounds->y - 0.5}),
+              terrain_point(surface, (dvec2){rect_right(*bounds) - 0.5, rect_bottom(*bounds) - 0.5})};
+    dvec2 heights = su_ground_range(&surface->ground, surface->extent);
+    surface->extent.min.y = heights.x;
+    surface->extent.max.y = heights.y;
     return SUNDER_OK;
 }
 
-static box range_at(const sunder_surface *own, const transform *pose)
+static box snow_bounds_at(const sunder_surface *surface, const transform *pose)
 {
-    return transform_box(pose, box_expand(own->extent, own->tiles.step * own->info.texel * UINT16_MAX));
+    return transform_box(pose,
+                         box_expand(surface->extent, surface->tiles.step * surface->info.texel * UINT16_MAX));
 }
 
-static sunder_result build_surface(sunder_context *context, sunder_surface *own,
+static sunder_result build_surface(sunder_context *context, sunder_surface *surface,
                                    const sunder_surface_desc *desc)
 {
-    own->substance = desc->substance ? *desc->substance : sunder_substance_default();
-    TRY(su_check_substance(context, &own->substance));
-    dvec2 repose = su_unit_circle(own->substance.repose);
-    own->talus = repose.x > 1e-3 ? (float)(repose.y / repose.x) : OPEN_SKY;
-    own->depth = (float)(desc->depth / desc->texel);
-    own->before = (transform){desc->transform.position, desc->transform.rotation, 1};
-    own->info = (sunder_surface_info){own->before, &own->substance, desc->depth, .texel = desc->texel};
-    own->is_terrain = !desc->mesh_count;
-    if (own->is_terrain) {
-        TRY(lay_terrain(context, own, desc));
+    surface->substance = desc->substance ? *desc->substance : sunder_substance_default();
+    TRY(su_check_substance(context, &surface->substance));
+    dvec2 repose = su_unit_circle(surface->substance.repose);
+    surface->talus = repose.x > 1e-3 ? (float)(repose.y / repose.x) : SNOW_INFINITY;
+    surface->depth = (float)(desc->depth / desc->texel);
+    surface->previous_pose = (transform){desc->transform.position, desc->transform.rotation, 1};
+    surface->info =
+        (sunder_surface_info){surface->previous_pose, &surface->substance, desc->depth, .texel = desc->texel};
+    surface->is_terrain = !desc->mesh_count;
+    if (surface->is_terrain) {
+        TRY(init_terrain(context, surface, desc));
     } else {
-        TRY(su_make_atlas(context, &own->memory, desc, &own->coat));
-        own->extent = own->coat.tree.nodes->bounds;
-        own->info.bounds = own->coat.bounds;
-        own->info.uvs = own->coat.uvs;
+        TRY(su_make_atlas(context, &surface->memory, desc, &surface->atlas));
+        surface->extent = surface->atlas.tree.nodes->bounds;
+        surface->info.bounds = surface->atlas.bounds;
+        surface->info.uvs = surface->atlas.uvs;
     }
-    TRY(su_begin_tiles(&own->tiles, &own->memory, desc->depth, desc->texel, desc->max_bytes));
-    own->tiles.kernels = own->snow->kernels;
-    own->range = range_at(own, &own->before);
-    return PUSH(&own->snow->memory, &own->snow->surfaces, own);
+    TRY(su_init_tiles(&surface->tiles, &surface->memory, desc->depth, desc->texel, desc->max_bytes));
+    surface->tiles.kernels = surface->snow->kernels;
+    surface->world_bounds = snow_bounds_at(surface, &surface->previous_pose);
+    return PUSH(&surface->snow->memory, &surface->snow->surfaces, surface);
 }
 
 sunder_result sunder_snow_add_surface(sunder_context *context, sunder_snow *snow,
-                                      const sunder_surface_desc *given, sunder_surface **surface)
+                                      const sunder_surface_desc *source, sunder_surface **surface)
 {
     REQUIRE(context, context && snow, "sunder_snow_add_surface: an argument is NULL");
-    sunder_surface_desc desc = given ? *given : sunder_surface_desc_default();
+    sunder_surface_desc desc = source ? *source : sunder_surface_desc_default();
     TRY(check_surface_desc(context, &desc));
-    sunder_surface *made;
-    TRY(end_call(context, CREATE(context, made)));
-    made->snow = snow;
-    sunder_result result = build_surface(context, made, &desc);
+    sunder_surface *added;
+    TRY(end_call(context, CREATE(context, added)));
+    added->snow = snow;
+    sunder_result result = build_surface(context, added, &desc);
     if (result != SUNDER_OK) {
-        free_surface(made);
+        free_surface(added);
         return end_call(context, result);
     }
-    made->changed = ++snow->clock;
+    added->changed = ++snow->clock;
     snow->tree.count = 0;
     if (surface)
-        *surface = made;
+        *surface = added;
     return SUNDER_OK;
 }
 
 sunder_result sunder_surface_move(sunder_context *context, sunder_surface *surface,
-                                  const sunder_transform *given)
+                                  const sunder_transform *placement)
 {
-    REQUIRE(context, surface && given, "sunder_surface_move: an argument is NULL");
-    transform pose = {given->position, given->rotation, 1};
+    REQUIRE(context, surface && placement, "sunder_surface_move: an argument is NULL");
+    transform pose = {placement->position, placement->rotation, 1};
     TRY(su_check_transform(context, &pose));
-    surface->before = surface->info.transform;
+    surface->previous_pose = surface->info.transform;
     surface->info.transform = pose;
     surface->moved = surface->changed = ++surface->snow->clock;
-    box passed = box_union(range_at(surface, &surface->before), range_at(surface, &pose));
-    if (!box_contains(surface->range, passed)) {
-        surface->range = box_expand(passed, box_max_extent(passed));
+    box swept = box_union(snow_bounds_at(surface, &surface->previous_pose), snow_bounds_at(surface, &pose));
+    if (!box_contains(surface->world_bounds, swept)) {
+        surface->world_bounds = box_expand(swept, box_max_extent(swept));
         surface->snow->tree.count = 0;
     }
     return SUNDER_OK;
 }
 
-static box range_of(const void *data, uint32_t index)
+static box surface_world_bounds(const void *data, uint32_t index)
 {
-    return ((const sunder_snow *)data)->surfaces.items[index]->range;
+    return ((const sunder_snow *)data)->surfaces.items[index]->world_bounds;
 }
 
 sunder_result su_find_surfaces(sunder_snow *snow, box bounds)
 {
     if (!snow->tree.count) {
         su_free(&snow->memory, snow->tree.nodes);
-        TRY(su_box_tree(&snow->memory, snow->surfaces.count, range_of, snow, &snow->tree));
+        TRY(su_box_tree(&snow->memory, snow->surfaces.count, surface_world_bounds, snow, &snow->tree));
     }
     snow->near.count = 0;
     for (box_search search = search_boxes(&snow->tree, bounds); next_box(&search);)
@@ -181,10 +184,10 @@ bool su_may_reach_snow(sunder_snow *snow, box bounds)
     return su_find_surfaces(snow, bounds) != SUNDER_OK || snow->near.count;
 }
 
-void su_count_tiles(sunder_surface *own)
+void su_update_tile_info(sunder_surface *surface)
 {
-    own->info.tile_count = own->tiles.all.count;
-    own->info.bytes = own->tiles.all.count * sizeof(tile);
+    surface->info.tile_count = surface->tiles.all.count;
+    surface->info.bytes = surface->tiles.all.count * sizeof(snow_tile);
 }
 
 sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, double metres)
@@ -193,15 +196,15 @@ sunder_result sunder_snow_fall(sunder_context *context, sunder_snow *snow, doubl
     REQUIRE(context, metres >= 0 && isfinite(metres), "metres is %g; it must be finite and not negative",
             metres);
     for (uint32_t i = 0; i < snow->surfaces.count; i++) {
-        sunder_surface *own = snow->surfaces.items[i];
-        // More would bury the highest heap just the same.
-        own->fallen += minimum(metres / own->info.depth * FALLS_IN_DEPTH, 4 * UINT16_MAX);
-        uint64_t falls = whole_falls(own->fallen);
-        if (falls == own->tiles.falls)
+        sunder_surface *surface = snow->surfaces.items[i];
+        // This much fills any track and levels any pile, so more would change nothing.
+        surface->snowfall += minimum(metres / surface->info.depth * SNOWFALL_STEPS, 4 * UINT16_MAX);
+        uint64_t falls = whole_snowfall_steps(surface->snowfall);
+        if (falls == surface->tiles.falls)
             continue;
-        su_bury_tiles(&own->tiles, falls);
-        su_count_tiles(own);
-        own->changed = ++snow->clock;
+        su_apply_snowfall(&surface->tiles, falls);
+        su_update_tile_info(surface);
+        surface->changed = ++snow->clock;
     }
     return SUNDER_OK;
 }

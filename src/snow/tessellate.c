@@ -1,96 +1,97 @@
-// The displaced mesh. Triangles are halved across their longest edge that needs it. Whether one does depends
-// on that edge alone, so the triangles on its two sides agree, and there are no cracks.
+// Builds the displaced mesh by longest-edge bisection. Whether an edge is split depends on that edge alone,
+// so the triangles on its two sides agree, and there are no cracks.
 #include "snow/surface.h"
 
-// In texels. This leaves the diagonal of one whole.
-#define SHORTEST_EDGE 1.45
+// The longest edge that is never split, in texels. It is just above a texel's diagonal.
+#define MIN_SPLIT_LENGTH 1.45
 
-// A terrain's triangles are cut down to this share of the region where they cross its border, and then
-// pressed back inside.
-#define BORDER_SHARE (1.0 / 64)
+// Triangles that cross the region's border are split down to this fraction of it, and then clamped inside.
+#define BORDER_EDGE_FRACTION (1.0 / 64)
 
-#define DEEPEST_SPLIT 96
+#define MAX_SPLIT_DEPTH 96
 
-typedef struct shown_vertex {
+typedef struct snow_vertex {
     sunder_vec3 position, normal;
     float color[4];
-} shown_vertex;
+} snow_vertex;
 
 typedef struct tessellation {
     arena memory;
     sunder_mesh mesh;
-    ARRAY(shown_vertex) vertices;
+    ARRAY(snow_vertex) vertices;
     index_array indices;
-    dvec3_array places; // For each vertex but those of walls: where its edges are measured from.
-    map middles;
+    dvec3_array base_points; // Each vertex before displacement, for measuring edges. Unused for walls.
+    map midpoints;
 } tessellation;
 
-typedef struct corner {
-    dvec2 at; // A texel of a terrain, or the weights in a panel.
+typedef struct mesh_corner {
+    dvec2 at; // Texel coordinates on a terrain, or barycentric weights in a triangle.
     uint32_t vertex;
-    bool is_border; // The edge that begins here.
+    bool is_border; // These two describe the edge that starts here.
     bool is_crease;
-} corner;
+} mesh_corner;
 
-typedef struct mesher {
+typedef struct snow_mesher {
     sunder_context *context;
     const sunder_surface *surface;
-    tessellation *made;
+    tessellation *output;
     sunder_surface_mesh_desc desc;
     arena scratch;
-    box_tree marks;
+    box_tree track_tree;
     dvec3 origin, eye;
     box region; // Of a terrain, in texels: its first and last vertices.
-    const panel *face;
-} mesher;
+    const atlas_triangle *triangle;
+} snow_mesher;
 
-void su_destroy_tessellation(tessellation *own)
+void su_destroy_tessellation(tessellation *mesh)
 {
-    if (own)
-        su_release(&own->memory);
+    if (mesh)
+        su_release(&mesh->memory);
 }
 
-// The last texels of a terrain reach out to its very border.
-static double within_region(double at, double first, double last, int32_t start, int32_t end)
+// Clamps a coordinate to the region, and moves a terrain's outermost texels out to its true border.
+static double clamp_to_region(double at, double first, double last, int32_t start, int32_t end)
 {
     at = clamp(at, first, last);
     return at == start ? at - 0.5 : at == end - 1 ? at + 0.5 : at;
 }
 
-static dvec2 texel_shown(const mesher *work, dvec2 at)
+static dvec2 clamped_texel(const snow_mesher *mesher, dvec2 at)
 {
-    rect bounds = work->surface->info.bounds;
-    return (dvec2){within_region(at.x, work->region.min.x, work->region.max.x, bounds.x, right_of(bounds)),
-                   within_region(at.y, work->region.min.z, work->region.max.z, bounds.y, bottom_of(bounds))};
+    rect bounds = mesher->surface->info.bounds;
+    return (dvec2){
+        clamp_to_region(at.x, mesher->region.min.x, mesher->region.max.x, bounds.x, rect_right(bounds)),
+        clamp_to_region(at.y, mesher->region.min.z, mesher->region.max.z, bounds.y, rect_bottom(bounds))};
 }
 
-static spot spot_at(const mesher *work, dvec2 at)
+static surface_point sample_for_vertex(const snow_mesher *mesher, dvec2 at)
 {
-    return work->face ? su_spot_on_panel(work->surface, work->face, at)
-                      : su_spot_on_terrain(work->surface, texel_shown(work, at));
+    return mesher->triangle ? su_sample_triangle(mesher->surface, mesher->triangle, at)
+                            : su_sample_terrain(mesher->surface, clamped_texel(mesher, at));
 }
 
-static sunder_result add_vertex(const mesher *work, const spot *found, dvec3 place)
+static sunder_result add_snow_vertex(const snow_mesher *mesher, const surface_point *point, dvec3 base_point)
 {
-    tessellation *made = work->made;
-    TRY(PUSH(&made->memory, &made->places, place));
-    return PUSH(&made->memory, &made->vertices,
-                (shown_vertex){to_vec3(sub(found->top, work->origin)),
-                               to_vec3(found->normal),
-                               {(float)found->compaction,
-                                (float)minimum(found->depth / (2 * work->surface->info.depth), 1), 0, 1}});
+    tessellation *output = mesher->output;
+    TRY(PUSH(&output->memory, &output->base_points, base_point));
+    return PUSH(&output->memory, &output->vertices,
+                (snow_vertex){to_vec3(sub(point->top, mesher->origin)),
+                              to_vec3(point->normal),
+                              {(float)point->compaction,
+                               (float)minimum(point->depth / (2 * mesher->surface->info.depth), 1), 0, 1}});
 }
 
-// Makes it if `key` is new.
-static sunder_result find_vertex(const mesher *work, uint64_t key, dvec3 place, corner *own)
+// Sets the corner's vertex to the one for `key`, which is created if the key is new.
+static sunder_result find_or_add_snow_vertex(const snow_mesher *mesher, uint64_t key, dvec3 base_point,
+                                             mesh_corner *corner)
 {
-    tessellation *made = work->made;
-    TRY(map_reserve(&made->memory, &made->middles, 1));
-    own->vertex = *map_at_or(&made->middles, key, made->vertices.count);
-    if (own->vertex < made->vertices.count)
+    tessellation *output = mesher->output;
+    TRY(map_reserve(&output->memory, &output->midpoints, 1));
+    corner->vertex = *map_at_or(&output->midpoints, key, output->vertices.count);
+    if (corner->vertex < output->vertices.count)
         return SUNDER_OK;
-    spot found = spot_at(work, own->at);
-    return add_vertex(work, &found, place);
+    surface_point point = sample_for_vertex(mesher, corner->at);
+    return add_snow_vertex(mesher, &point, base_point);
 }
 
 static bool straddles(double a, double b, double line)
@@ -98,172 +99,179 @@ static bool straddles(double a, double b, double line)
     return (a - line) * (b - line) < 0;
 }
 
-// Its length if it is to be split, and otherwise 0.
-static double need_to_split(const mesher *work, const corner *from, const corner *to)
+// Returns the edge's length if it must be split, and otherwise 0.
+static double split_priority(const snow_mesher *mesher, const mesh_corner *from, const mesh_corner *to)
 {
-    const sunder_surface *own = work->surface;
-    dvec3 a = work->made->places.items[from->vertex], b = work->made->places.items[to->vertex];
-    dvec3 middle = scale(add(a, b), 0.5), seen = middle;
+    const sunder_surface *surface = mesher->surface;
+    dvec3 a = mesher->output->base_points.items[from->vertex],
+          b = mesher->output->base_points.items[to->vertex];
+    dvec3 middle = scale(add(a, b), 0.5), on_ground = middle;
     double size = length(sub(a, b));
-    if (size <= SHORTEST_EDGE * own->info.texel)
+    if (size <= MIN_SPLIT_LENGTH * surface->info.texel)
         return 0;
-    if (!work->face && size > BORDER_SHARE * box_max_extent(work->region) * own->info.texel &&
-        (straddles(from->at.x, to->at.x, work->region.max.x) ||
-         straddles(from->at.y, to->at.y, work->region.max.z)))
+    if (!mesher->triangle &&
+        size > BORDER_EDGE_FRACTION * box_max_extent(mesher->region) * surface->info.texel &&
+        (straddles(from->at.x, to->at.x, mesher->region.max.x) ||
+         straddles(from->at.y, to->at.y, mesher->region.max.z)))
         return size;
-    seen.y += su_ground_height(&own->ground, middle);
-    if (size <= work->desc.growth * (length(sub(seen, work->eye)) - size))
+    on_ground.y += su_ground_height(&surface->ground, middle);
+    if (size <= mesher->desc.growth * (length(sub(on_ground, mesher->eye)) - size))
         return 0;
-    box near = box_expand((box){middle, middle}, 0.75 * size + own->info.texel);
-    dvec2 heights = size > own->ground.spacing ? su_ground_range(&own->ground, near) : (dvec2){0, 0};
-    box_search search = search_boxes(&work->marks, near);
+    box near = box_expand((box){middle, middle}, 0.75 * size + surface->info.texel);
+    dvec2 heights = size > surface->ground.spacing ? su_ground_range(&surface->ground, near) : (dvec2){0, 0};
+    box_search search = search_boxes(&mesher->track_tree, near);
     return heights.y > heights.x || next_box(&search) ? size : 0;
 }
 
-static sunder_result add_snow_triangle(const mesher *work, uint32_t a, uint32_t b, uint32_t c)
+static sunder_result add_snow_triangle(const snow_mesher *mesher, uint32_t a, uint32_t b, uint32_t c)
 {
-    index_array *indices = &work->made->indices;
-    const shown_vertex *vertices = work->made->vertices.items;
+    index_array *indices = &mesher->output->indices;
+    const snow_vertex *vertices = mesher->output->vertices.items;
     if (length_squared(area_normal(to_dvec3(vertices[a].position), to_dvec3(vertices[b].position),
                                    to_dvec3(vertices[c].position))) == 0)
         return SUNDER_OK;
-    REQUIRE(work->context, indices->count / 3 < work->desc.max_triangles,
+    REQUIRE(mesher->context, indices->count / 3 < mesher->desc.max_triangles,
             "the mesh needs more than max_triangles, %u; use larger texels, more growth or a smaller region",
-            work->desc.max_triangles);
-    TRY(EXTEND(&work->made->memory, indices, 3u));
+            mesher->desc.max_triangles);
+    TRY(EXTEND(&mesher->output->memory, indices, 3u));
     memcpy(indices->items + indices->count - 3, (uint32_t[]){a, b, c}, 3 * sizeof a);
     return SUNDER_OK;
 }
 
-// Moves the tops of two spots down to `ends`, and joins the four.
-static sunder_result add_snow_wall(const mesher *work, spot sides[2], const dvec3 ends[2])
+// Adds a quad from the tops of two surface points to `ends`.
+static sunder_result add_snow_wall(const snow_mesher *mesher, surface_point sides[2], const dvec3 ends[2])
 {
-    uint32_t first = work->made->vertices.count;
+    uint32_t first = mesher->output->vertices.count;
     dvec3 normal = normalize(cross(sub(ends[0], sides[1].top), sub(ends[1], sides[0].top)));
     for (int i = 0; i < 4; i++) {
         sides[i % 2].top = i < 2 ? sides[i].top : ends[i - 2];
         sides[i % 2].normal = normalize_or(normal, unit_axis(1));
-        TRY(add_vertex(work, &sides[i % 2], splat(0)));
+        TRY(add_snow_vertex(mesher, &sides[i % 2], splat(0)));
     }
-    TRY(add_snow_triangle(work, first + 1, first, first + 2));
-    return add_snow_triangle(work, first + 1, first + 2, first + 3);
+    TRY(add_snow_triangle(mesher, first + 1, first, first + 2));
+    return add_snow_triangle(mesher, first + 1, first + 2, first + 3);
 }
 
-static bool is_on_border(const mesher *work, dvec2 a, dvec2 b)
+static bool is_on_border(const snow_mesher *mesher, dvec2 a, dvec2 b)
 {
-    a = texel_shown(work, a);
-    b = texel_shown(work, b);
+    a = clamped_texel(mesher, a);
+    b = clamped_texel(mesher, b);
     return (a.x == b.x && a.x != floor(a.x)) || (a.y == b.y && a.y != floor(a.y));
 }
 
-// At a crease, the walls of both sides first meet over it.
-static sunder_result add_walls(const mesher *work, const corner *from, const corner *to)
+// Closes a border edge down to the ground. At a crease, another quad joins it to the snow on the other side.
+static sunder_result add_walls(const snow_mesher *mesher, const mesh_corner *from, const mesh_corner *to)
 {
-    if (work->face ? !from->is_border : !is_on_border(work, from->at, to->at))
+    if (mesher->triangle ? !from->is_border : !is_on_border(mesher, from->at, to->at))
         return SUNDER_OK;
-    spot sides[2] = {spot_at(work, from->at), spot_at(work, to->at)};
+    surface_point sides[2] = {sample_for_vertex(mesher, from->at), sample_for_vertex(mesher, to->at)};
     dvec3 ends[2];
     for (int i = 0; from->is_crease && i < 2; i++)
-        ends[i] =
-            add_scaled(sides[i].ground,
-                       to_dvec3(su_blend_posts(&work->surface->coat, work->face, (i ? to : from)->at).ridge),
-                       sides[i].depth);
-    TRY(from->is_crease ? add_snow_wall(work, sides, ends) : SUNDER_OK);
-    return add_snow_wall(work, sides, (dvec3[]){sides[0].ground, sides[1].ground});
+        ends[i] = add_scaled(
+            sides[i].ground,
+            to_dvec3(su_interpolate_atlas(&mesher->surface->atlas, mesher->triangle, (i ? to : from)->at)
+                         .crease_normal),
+            sides[i].depth);
+    TRY(from->is_crease ? add_snow_wall(mesher, sides, ends) : SUNDER_OK);
+    return add_snow_wall(mesher, sides, (dvec3[]){sides[0].ground, sides[1].ground});
 }
 
-static sunder_result refine_snow(const mesher *work, const corner corners[3], int depth)
+static sunder_result refine_snow(const snow_mesher *mesher, const mesh_corner corners[3], int depth)
 {
     int split = -1;
     double longest = 0;
-    if (!work->face &&
-        (minimum(corners[0].at.x, minimum(corners[1].at.x, corners[2].at.x)) >= work->region.max.x ||
-         minimum(corners[0].at.y, minimum(corners[1].at.y, corners[2].at.y)) >= work->region.max.z))
+    if (!mesher->triangle &&
+        (minimum(corners[0].at.x, minimum(corners[1].at.x, corners[2].at.x)) >= mesher->region.max.x ||
+         minimum(corners[0].at.y, minimum(corners[1].at.y, corners[2].at.y)) >= mesher->region.max.z))
         return SUNDER_OK;
-    for (int i = 0; i < 3 && depth < DEEPEST_SPLIT; i++) {
-        double need = need_to_split(work, &corners[i], &corners[(i + 1) % 3]);
+    for (int i = 0; i < 3 && depth < MAX_SPLIT_DEPTH; i++) {
+        double need = split_priority(mesher, &corners[i], &corners[(i + 1) % 3]);
         split = need > longest ? i : split;
         longest = maximum(longest, need);
     }
     if (split < 0) {
-        for (int i = 0; work->desc.walls && i < 3; i++)
-            TRY(add_walls(work, &corners[i], &corners[(i + 1) % 3]));
-        return add_snow_triangle(work, corners[0].vertex, corners[1].vertex, corners[2].vertex);
+        for (int i = 0; mesher->desc.walls && i < 3; i++)
+            TRY(add_walls(mesher, &corners[i], &corners[(i + 1) % 3]));
+        return add_snow_triangle(mesher, corners[0].vertex, corners[1].vertex, corners[2].vertex);
     }
-    corner a = corners[split], b = corners[(split + 1) % 3], far = corners[(split + 2) % 3], middle = a;
-    const dvec3 *places = work->made->places.items;
+    mesh_corner a = corners[split], b = corners[(split + 1) % 3], far = corners[(split + 2) % 3], middle = a;
+    const dvec3 *base_points = mesher->output->base_points.items;
     middle.at = (dvec2){(a.at.x + b.at.x) / 2, (a.at.y + b.at.y) / 2};
-    TRY(find_vertex(work, pair_key(min_u32(a.vertex, b.vertex), max_u32(a.vertex, b.vertex)),
-                    scale(add(places[a.vertex], places[b.vertex]), 0.5), &middle));
-    TRY(refine_snow(work, (corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
-    return refine_snow(work, (corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
+    TRY(find_or_add_snow_vertex(mesher, pair_key(min_u32(a.vertex, b.vertex), max_u32(a.vertex, b.vertex)),
+                                scale(add(base_points[a.vertex], base_points[b.vertex]), 0.5), &middle));
+    TRY(refine_snow(mesher, (mesh_corner[]){a, {middle.at, middle.vertex, false, false}, far}, depth + 1));
+    return refine_snow(mesher, (mesh_corner[]){middle, b, {far.at, far.vertex, false, false}}, depth + 1);
 }
 
-static sunder_result mesh_terrain(mesher *work)
+static sunder_result tessellate_terrain(snow_mesher *mesher)
 {
-    const sunder_surface *own = work->surface;
-    rect bounds = own->info.bounds, region = work->desc.region;
-    REQUIRE(work->context, !is_empty(region) || (bounds.x == 0 && bounds.y == 0),
+    const sunder_surface *surface = mesher->surface;
+    rect bounds = surface->info.bounds, region = mesher->desc.region;
+    REQUIRE(mesher->context, !rect_empty(region) || (bounds.x == 0 && bounds.y == 0),
             "the terrain has no end, so the mesh needs a region");
-    region = is_empty(region) ? bounds : region;
-    work->region = (box){{maximum(region.x, bounds.x), 0, maximum(region.y, bounds.y)},
-                         {minimum((double)region.x + region.width, right_of(bounds) - 1), 0,
-                          minimum((double)region.y + region.height, bottom_of(bounds) - 1)}};
-    dvec3 first = work->region.min, centre = box_centre(work->region);
+    region = rect_empty(region) ? bounds : region;
+    mesher->region = (box){{maximum(region.x, bounds.x), 0, maximum(region.y, bounds.y)},
+                           {minimum((double)region.x + region.width, rect_right(bounds) - 1), 0,
+                            minimum((double)region.y + region.height, rect_bottom(bounds) - 1)}};
+    dvec3 first = mesher->region.min, centre = box_centre(mesher->region);
     double side = 1;
-    while (side < box_max_extent(work->region))
+    while (side < box_max_extent(mesher->region))
         side *= 2;
-    work->origin = terrain_point(own, (dvec2){centre.x, centre.z});
-    corner square[4];
+    mesher->origin = terrain_point(surface, (dvec2){centre.x, centre.z});
+    mesh_corner square[4];
     for (uint32_t i = 0; i < 4; i++) {
-        square[i] = (corner){.at = {first.x + (i & 1 ? side : 0), first.z + (i & 2 ? side : 0)}};
-        TRY(find_vertex(work, pair_key(NONE, i), terrain_point(own, square[i].at), &square[i]));
+        square[i] = (mesh_corner){.at = {first.x + (i & 1 ? side : 0), first.z + (i & 2 ? side : 0)}};
+        TRY(find_or_add_snow_vertex(mesher, pair_key(NONE, i), terrain_point(surface, square[i].at),
+                                    &square[i]));
     }
-    TRY(refine_snow(work, (corner[]){square[0], square[2], square[3]}, 0));
-    return refine_snow(work, (corner[]){square[0], square[3], square[1]}, 0);
+    TRY(refine_snow(mesher, (mesh_corner[]){square[0], square[2], square[3]}, 0));
+    return refine_snow(mesher, (mesh_corner[]){square[0], square[3], square[1]}, 0);
 }
 
-static sunder_result mesh_coat(mesher *work)
+static sunder_result tessellate_atlas(snow_mesher *mesher)
 {
-    const atlas *coat = &work->surface->coat;
-    work->origin = box_centre(work->surface->extent);
-    for (work->face = coat->panels.items; work->face < END_OF(coat->panels); work->face++) {
-        const panel *face = work->face;
-        corner corners[3];
+    const snow_atlas *atlas = &mesher->surface->atlas;
+    mesher->origin = box_centre(mesher->surface->extent);
+    for (mesher->triangle = atlas->triangles.items; mesher->triangle < END_OF(atlas->triangles);
+         mesher->triangle++) {
+        const atlas_triangle *triangle = mesher->triangle;
+        mesh_corner corners[3];
         for (int i = 0; i < 3; i++) {
-            corners[i] = (corner){{i == 1, i == 2}, 0, face->neighbours[i] == NONE, face->creases >> i & 1};
-            TRY(find_vertex(work, pair_key(NONE, face->posts[i]), coat->posts.items[face->posts[i]].position,
-                            &corners[i]));
+            corners[i] = (mesh_corner){
+                {i == 1, i == 2}, 0, triangle->neighbours[i] == NONE, triangle->creases >> i & 1};
+            TRY(find_or_add_snow_vertex(mesher, pair_key(NONE, triangle->vertices[i]),
+                                        atlas->vertices.items[triangle->vertices[i]].position, &corners[i]));
         }
-        TRY(refine_snow(work, corners, 0));
+        TRY(refine_snow(mesher, corners, 0));
     }
     return SUNDER_OK;
 }
 
-static box marks_of_tile(const void *data, uint32_t index)
+static box tile_track_bounds(const void *data, uint32_t index)
 {
-    return ((const tile_store *)data)->all.items[index]->marked;
+    return ((const tile_store *)data)->all.items[index]->track_bounds;
 }
 
-static sunder_result tessellate(mesher *work)
+static sunder_result tessellate(snow_mesher *mesher)
 {
-    const sunder_surface *own = work->surface;
-    tessellation *made = work->made;
-    made->vertices.count = made->indices.count = made->places.count = 0;
-    work->eye = inverse_transform_point(&own->info.transform, work->desc.eye);
-    TRY(map_reset(&made->memory, &made->middles, 0));
-    TRY(su_box_tree(&work->scratch, own->tiles.all.count, marks_of_tile, &own->tiles, &work->marks));
-    TRY(own->is_terrain ? mesh_terrain(work) : mesh_coat(work));
-    TRY(RESERVE(&made->memory, &made->indices, 1u));
-    const shown_vertex *first = made->vertices.items;
-    made->mesh = sunder_mesh_default();
-    made->mesh.vertex_count = made->vertices.count;
-    made->mesh.positions = (sunder_view){&first->position, sizeof *first};
-    made->mesh.normals = (sunder_view){&first->normal, sizeof *first};
-    made->mesh.colors[0] = (sunder_view){first->color, sizeof *first};
-    made->mesh.indices = made->indices.items;
-    made->mesh.index_count = made->indices.count;
-    memcpy(made->mesh.transform + 12, &work->origin, sizeof work->origin);
+    const sunder_surface *surface = mesher->surface;
+    tessellation *output = mesher->output;
+    output->vertices.count = output->indices.count = output->base_points.count = 0;
+    mesher->eye = inverse_transform_point(&surface->info.transform, mesher->desc.eye);
+    TRY(map_reset(&output->memory, &output->midpoints, 0));
+    TRY(su_box_tree(&mesher->scratch, surface->tiles.all.count, tile_track_bounds, &surface->tiles,
+                    &mesher->track_tree));
+    TRY(surface->is_terrain ? tessellate_terrain(mesher) : tessellate_atlas(mesher));
+    TRY(RESERVE(&output->memory, &output->indices, 1u));
+    const snow_vertex *first = output->vertices.items;
+    output->mesh = sunder_mesh_default();
+    output->mesh.vertex_count = output->vertices.count;
+    output->mesh.positions = (sunder_view){&first->position, sizeof *first};
+    output->mesh.normals = (sunder_view){&first->normal, sizeof *first};
+    output->mesh.colors[0] = (sunder_view){first->color, sizeof *first};
+    output->mesh.indices = output->indices.items;
+    output->mesh.index_count = output->indices.count;
+    memcpy(output->mesh.transform + 12, &mesher->origin, sizeof mesher->origin);
     return SUNDER_OK;
 }
 
@@ -276,15 +284,13 @@ sunder_result sunder_surface_mesh(sunder_context *context, sunder_surface *surfa
                                   const sunder_surface_mesh_desc *desc, const sunder_mesh **mesh)
 {
     REQUIRE(context, context && surface && mesh, "sunder_surface_mesh: an argument is NULL");
-    mesher work = {context, surface, .desc = sunder_surface_mesh_desc_default(),
-                   .scratch = arena_like(&context->memory)};
-    if (desc)
-        work.desc = *desc;
-    REQUIRE(context, is_in_range(work.desc.eye) && work.desc.growth >= 0 && work.desc.growth <= 1,
+    snow_mesher mesher = {context, surface, .desc = desc ? *desc : sunder_surface_mesh_desc_default(),
+                          .scratch = arena_like(&context->memory)};
+    REQUIRE(context, is_in_range(mesher.desc.eye) && mesher.desc.growth >= 0 && mesher.desc.growth <= 1,
             "the eye must be finite, and growth from 0 to 1");
-    TRY(end_call(context, surface->shown ? SUNDER_OK : CREATE(context, surface->shown)));
-    work.made = surface->shown;
-    TRY(end_call(context, release_after(&work.scratch, tessellate(&work))));
-    *mesh = &work.made->mesh;
+    TRY(end_call(context, surface->tessellation ? SUNDER_OK : CREATE(context, surface->tessellation)));
+    mesher.output = surface->tessellation;
+    TRY(end_call(context, release_after(&mesher.scratch, tessellate(&mesher))));
+    *mesh = &mesher.output->mesh;
     return SUNDER_OK;
 }

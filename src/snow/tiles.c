@@ -1,25 +1,27 @@
+// Stores snow levels in tiles, evicts the oldest, applies snowfall lazily, and tracks what has changed.
 #include "base/simd.h"
 #include "snow/journal.h"
 
-// Levels reach four times the depth. In thin snow they reach this many metres, for the heap before a plough.
-#define LEAST_RANGE 1.0
+// Stored levels go up to four times the depth. In thin snow they go up to this many metres, for the pile in
+// front of a plough.
+#define MIN_LEVEL_RANGE 1.0
 
-#define FEWEST_TILES 4
+#define MIN_TILE_COUNT 4
 
-sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes)
+sunder_result su_init_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes)
 {
-    uint32_t full = 1 << 14;
-    while (full > FALLS_IN_DEPTH && depth * UINT16_MAX / full < LEAST_RANGE)
-        full /= 2;
-    size_t fitting = max_bytes / sizeof(tile);
+    uint32_t rest_level = 1 << 14;
+    while (rest_level > SNOWFALL_STEPS && depth * UINT16_MAX / rest_level < MIN_LEVEL_RANGE)
+        rest_level /= 2;
+    size_t fitting = max_bytes / sizeof(snow_tile);
     *store = (tile_store){.memory = memory,
                           .kernels = &su_snow_kernels,
-                          .most = (uint32_t)clamp((double)fitting, FEWEST_TILES, 1 << 28),
-                          .step = (float)(depth / texel / full),
-                          .full = (float)full,
-                          .peak = (float)full,
-                          .era = 1};
-    TRY(map_reset(memory, &store->places, 0));
+                          .max_tiles = (uint32_t)clamp((double)fitting, MIN_TILE_COUNT, 1 << 28),
+                          .step = (float)(depth / texel / rest_level),
+                          .rest_level = (float)rest_level,
+                          .peak = (float)rest_level,
+                          .generation = 1};
+    TRY(map_reset(memory, &store->slots, 0));
     return RESERVE(memory, &store->changes, 1u);
 }
 
@@ -28,29 +30,29 @@ static uint64_t tile_key(int32_t x, int32_t y)
     return pair_key((uint32_t)x / TILE_SIDE, (uint32_t)y / TILE_SIDE);
 }
 
-tile *su_find_tile(const tile_store *store, int32_t x, int32_t y)
+snow_tile *su_find_tile(const tile_store *store, int32_t x, int32_t y)
 {
-    uint32_t slot = map_get(&store->places, tile_key(x, y));
+    uint32_t slot = map_get(&store->slots, tile_key(x, y));
     return slot == NONE ? NULL : store->all.items[slot];
 }
 
-// With the texels around it, whose normals it sways.
-static rect reach_of_tile(const tile *own)
+// Returns a tile's rectangle with a border of one texel, since the normals there depend on the tile.
+static rect tile_dirty_rect(const snow_tile *tile)
 {
-    return rect_grown((rect){own->x, own->y, TILE_SIDE, TILE_SIDE}, 1);
+    return rect_expand((rect){tile->x, tile->y, TILE_SIDE, TILE_SIDE}, 1);
 }
 
-// Joins the change to the last that was noted for `near`, if there is one.
-static void note_dirt(tile_store *store, tile *near, rect changed)
+// Records a changed rectangle. It is merged with the one that `near` already has in the list, if any.
+static void record_change(tile_store *store, snow_tile *near, rect changed)
 {
-    store->changes.count = store->told ? 0 : store->changes.count;
-    store->told = false;
-    if (near->change_era != store->era) {
-        // If nobody takes them, the last one grows instead of the list.
-        bool has_room = store->changes.count < 2 * store->most &&
+    store->changes.count = store->changes_taken ? 0 : store->changes.count;
+    store->changes_taken = false;
+    if (near->change_generation != store->generation) {
+        // If nobody takes the changes, the last rectangle grows instead of the list.
+        bool has_room = store->changes.count < 2 * store->max_tiles &&
                         PUSH(store->memory, &store->changes, changed) == SUNDER_OK;
         near->change = store->changes.count - 1;
-        near->change_era = store->era;
+        near->change_generation = store->generation;
         if (has_room)
             return;
     }
@@ -59,26 +61,26 @@ static void note_dirt(tile_store *store, tile *near, rect changed)
 
 const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count)
 {
-    store->changes.count = store->told ? 0 : store->changes.count;
-    for (uint32_t i = 0; store->falls_told != store->falls && i < store->all.count; i++)
-        note_dirt(store, store->all.items[i], reach_of_tile(store->all.items[i]));
+    store->changes.count = store->changes_taken ? 0 : store->changes.count;
+    for (uint32_t i = 0; store->reported_snowfall != store->falls && i < store->all.count; i++)
+        record_change(store, store->all.items[i], tile_dirty_rect(store->all.items[i]));
     for (uint32_t i = 0; i < store->changes.count; i++)
-        store->changes.items[i] = rect_shared(store->changes.items[i], bounds);
-    DROP_WHERE(store->changes, i, is_empty(store->changes.items[i]));
-    store->falls_told = store->falls;
-    store->told = true;
-    store->era = store->era % UINT32_MAX + 1;
+        store->changes.items[i] = rect_intersect(store->changes.items[i], bounds);
+    DROP_WHERE(store->changes, i, rect_empty(store->changes.items[i]));
+    store->reported_snowfall = store->falls;
+    store->changes_taken = true;
+    store->generation = store->generation % UINT32_MAX + 1;
     *count = store->changes.count;
     return store->changes.items;
 }
 
-void su_end_tiles(tile_store *store)
+void su_free_tiles(tile_store *store)
 {
     for (uint32_t i = 0; i < store->all.count; i++)
         su_free(store->memory, store->all.items[i]);
     su_free(store->memory, store->all.items);
     su_free(store->memory, store->changes.items);
-    su_free(store->memory, store->places.entries);
+    su_free(store->memory, store->slots.entries);
 }
 
 void su_swap_tiles(tile_store *store, tile_store *other)
@@ -86,264 +88,278 @@ void su_swap_tiles(tile_store *store, tile_store *other)
     SWAP(tile_store, *store, *other);
     SWAP(rect *, store->changes.items, other->changes.items);
     SWAP(uint32_t, store->changes.capacity, other->changes.capacity);
-    store->changes.count = other->told ? 0 : other->changes.count;
+    store->changes.count = other->changes_taken ? 0 : other->changes.count;
     for (int side = 0; side < 2; side++) {
         const tile_store *from = side ? other : store;
         for (uint32_t i = 0; i < from->all.count; i++) {
-            from->all.items[i]->change_era = 0;
-            note_dirt(store, from->all.items[i], reach_of_tile(from->all.items[i]));
+            from->all.items[i]->change_generation = 0;
+            record_change(store, from->all.items[i], tile_dirty_rect(from->all.items[i]));
         }
     }
 }
 
-static void index_tile(tile_store *store, tile *own)
+static void index_tile(tile_store *store, snow_tile *tile)
 {
-    *map_at(&store->places, tile_key(own->x, own->y)) = own->slot = store->all.count++;
-    store->all.items[own->slot] = own;
+    *map_at(&store->slots, tile_key(tile->x, tile->y)) = tile->slot = store->all.count++;
+    store->all.items[tile->slot] = tile;
 }
 
 void su_index_tiles(tile_store *store)
 {
     store->all.count = 0;
-    map_reset(store->memory, &store->places, 0);
-    for (tile *next = store->oldest; next; next = next->newer)
+    map_reset(store->memory, &store->slots, 0);
+    for (snow_tile *next = store->oldest; next; next = next->newer)
         index_tile(store, next);
 }
 
-static tile *retire_oldest(tile_store *store)
+static snow_tile *evict_oldest_tile(tile_store *store)
 {
-    tile *own = store->oldest, *last = store->all.items[--store->all.count];
-    note_dirt(store, own, reach_of_tile(own));
-    unlink_tile(store, own);
-    store->all.items[last->slot = own->slot] = last;
-    *map_at(&store->places, tile_key(last->x, last->y)) = last->slot;
-    su_map_remove(&store->places, tile_key(own->x, own->y));
-    return own;
+    snow_tile *tile = store->oldest, *last = store->all.items[--store->all.count];
+    record_change(store, tile, tile_dirty_rect(tile));
+    unlink_tile(store, tile);
+    store->all.items[last->slot = tile->slot] = last;
+    *map_at(&store->slots, tile_key(last->x, last->y)) = last->slot;
+    su_map_remove(&store->slots, tile_key(tile->x, tile->y));
+    return tile;
 }
 
-// In steps.
-static float fall_on(const tile_store *store, const tile *own)
+// Returns the snowfall that has not yet been applied to a tile, in quantisation steps.
+static float pending_snowfall(const tile_store *store, const snow_tile *tile)
 {
-    return (float)minimum((double)(store->falls - own->falls) * store->full / FALLS_IN_DEPTH, 2 * UINT16_MAX);
+    return (float)minimum((double)(store->falls - tile->falls) * store->rest_level / SNOWFALL_STEPS,
+                          2 * UINT16_MAX);
 }
 
-void su_bury_tiles(tile_store *store, uint64_t falls)
+void su_apply_snowfall(tile_store *store, uint64_t falls)
 {
     store->falls = falls;
-    while (store->oldest &&
-           fall_on(store, store->oldest) >= maximum(store->full, 2 * (store->peak - store->full)))
-        su_free(store->memory, retire_oldest(store));
+    while (store->oldest && pending_snowfall(store, store->oldest) >=
+                                maximum(store->rest_level, 2 * (store->peak - store->rest_level)))
+        su_free(store->memory, evict_oldest_tile(store));
 }
 
-// A new one or, in a full store, the oldest.
-static tile *find_room(tile_store *store, journal *undo)
+// Allocates a tile, or evicts the oldest if the store is full. Returns NULL if memory ran out.
+static snow_tile *allocate_tile(tile_store *store, journal *undo)
 {
-    if (store->all.count >= store->most)
+    if (store->all.count >= store->max_tiles)
         return su_journal_tile(undo, store->oldest) == SUNDER_OK &&
-                       su_journal_taking(undo, store, store->oldest, false) == SUNDER_OK
-                   ? retire_oldest(store)
+                       su_journal_touch(undo, store, store->oldest, false) == SUNDER_OK
+                   ? evict_oldest_tile(store)
                    : NULL;
-    tile *made = su_allocate(store->memory, 1, sizeof *made);
-    if (!made)
+    snow_tile *tile = su_allocate(store->memory, 1, sizeof *tile);
+    if (!tile)
         return NULL;
-    memset(made, 0, offsetof(tile, held));
-    if (su_journal_taking(undo, store, made, true) == SUNDER_OK)
-        return made;
-    su_free(store->memory, made);
+    memset(tile, 0, offsetof(snow_tile, held));
+    if (su_journal_touch(undo, store, tile, true) == SUNDER_OK)
+        return tile;
+    su_free(store->memory, tile);
     return NULL;
 }
 
-static tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+static snow_tile *make_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
 {
-    if (map_reserve(store->memory, &store->places, 2) != SUNDER_OK ||
+    if (map_reserve(store->memory, &store->slots, 2) != SUNDER_OK ||
         RESERVE(store->memory, &store->all, 1u) != SUNDER_OK)
         return NULL;
-    tile *made = find_room(store, undo);
-    if (!made)
+    snow_tile *tile = allocate_tile(store, undo);
+    if (!tile)
         return NULL;
-    made->x = aligned(x, TILE_SIDE);
-    made->y = aligned(y, TILE_SIDE);
-    made->change_era = 0;
-    made->falls = store->falls;
-    made->marked = empty_box();
-    memset(made->held, 0, sizeof made->held);
+    tile->x = align_down(x, TILE_SIDE);
+    tile->y = align_down(y, TILE_SIDE);
+    tile->change_generation = 0;
+    tile->falls = store->falls;
+    tile->track_bounds = empty_box();
+    memset(tile->held, 0, sizeof tile->held);
     texel_run fresh = {0};
     for (size_t i = 0; i < BLOCK_WIDTH; i++)
-        fresh.steps[i] = (uint16_t)store->full;
-    for (size_t i = 0; i < COUNT_OF(made->runs); i++)
-        made->runs[i] = fresh;
-    index_tile(store, made);
-    return made;
+        fresh.steps[i] = (uint16_t)store->rest_level;
+    for (size_t i = 0; i < COUNT_OF(tile->runs); i++)
+        tile->runs[i] = fresh;
+    index_tile(store, tile);
+    return tile;
 }
 
-// It does not read the tile, which a prefetch would have to wait for.
-static texel_run *run_at(const tile *own, int32_t x, int32_t y)
+// Returns the address of a texel's run. It does not read the tile, which would stall a prefetch.
+static texel_run *run_at(const snow_tile *tile, int32_t x, int32_t y)
 {
-    return (texel_run *)own->runs + (size_t)((uint32_t)x % TILE_SIDE) / BLOCK_WIDTH * TILE_SIDE +
+    return (texel_run *)tile->runs + (size_t)((uint32_t)x % TILE_SIDE) / BLOCK_WIDTH * TILE_SIDE +
            (uint32_t)y % TILE_SIDE;
 }
 
-static transfer transfer_with(const tile_store *store, const tile *own, const window *view, rect part)
+static transfer_job make_transfer_job(const tile_store *store, const snow_tile *tile,
+                                      const snow_window *window, rect part)
 {
-    return (transfer){view,        part,        run_at(own, part.x, part.y), TILE_SIDE,
-                      store->step, store->full, fall_on(store, own),         (float *)&store->peak};
+    return (transfer_job){window,
+                          part,
+                          run_at(tile, part.x, part.y),
+                          TILE_SIDE,
+                          store->step,
+                          store->rest_level,
+                          pending_snowfall(store, tile),
+                          (float *)&store->peak};
 }
 
-static void let_snow_settle(tile_store *store, tile *own)
+static void apply_pending_snowfall(tile_store *store, snow_tile *tile)
 {
     enum {
         ROWS = 8
     };
-    float levels[ROWS * TILE_SIDE], packing[ROWS * TILE_SIDE];
-    for (int32_t y = own->y; y < own->y + TILE_SIDE; y += ROWS) {
-        window view = {{own->x, y, TILE_SIDE, ROWS}, .levels = levels, .packing = packing};
-        transfer job = transfer_with(store, own, &view, view.area);
+    float levels[ROWS * TILE_SIDE], compaction[ROWS * TILE_SIDE];
+    for (int32_t y = tile->y; y < tile->y + TILE_SIDE; y += ROWS) {
+        snow_window window = {{tile->x, y, TILE_SIDE, ROWS}, .levels = levels, .compaction = compaction};
+        transfer_job job = make_transfer_job(store, tile, &window, window.area);
         store->kernels->unpack(&job);
         store->kernels->pack(&job);
     }
-    own->falls = store->falls;
+    tile->falls = store->falls;
 }
 
-// The caller tells the journal which texels it changes.
-static tile *take_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+// Like su_touch_tile(), but the caller must journal the texels that it changes.
+static snow_tile *acquire_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
 {
-    tile *own = su_find_tile(store, x, y);
-    if (own && su_journal_taking(undo, store, own, false) != SUNDER_OK)
+    snow_tile *tile = su_find_tile(store, x, y);
+    if (tile && su_journal_touch(undo, store, tile, false) != SUNDER_OK)
         return NULL;
-    if (own)
-        unlink_tile(store, own);
-    else if (!(own = make_tile(store, undo, x, y)))
+    if (tile)
+        unlink_tile(store, tile);
+    else if (!(tile = make_tile(store, undo, x, y)))
         return NULL;
-    link_tile(store, own, store->newest);
-    if (own->falls == store->falls)
-        return own;
-    if (su_journal_tile(undo, own) != SUNDER_OK)
+    link_tile(store, tile, store->newest);
+    if (tile->falls == store->falls)
+        return tile;
+    if (su_journal_tile(undo, tile) != SUNDER_OK)
         return NULL;
-    let_snow_settle(store, own);
-    return own;
+    apply_pending_snowfall(store, tile);
+    return tile;
 }
 
-tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
+snow_tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y)
 {
-    tile *own = take_tile(store, undo, x, y);
-    return own && su_journal_tile(undo, own) == SUNDER_OK ? own : NULL;
+    snow_tile *tile = acquire_tile(store, undo, x, y);
+    return tile && su_journal_tile(undo, tile) == SUNDER_OK ? tile : NULL;
 }
 
-dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y)
+dvec2 su_read_texel(const tile_store *store, int32_t x, int32_t y)
 {
-    if (!own)
-        return (dvec2){store->full * store->step, 0};
-    const texel_run *run = run_at(own, x, y);
-    double level = run->steps[(uint32_t)x % BLOCK_WIDTH], fall = fall_on(store, own);
-    return (dvec2){maximum(minimum(level + fall, store->full), level - fall / 2) * store->step,
-                   maximum(run->packs[(uint32_t)x % BLOCK_WIDTH] / 255.0 - fall / store->full, 0)};
+    const snow_tile *tile = su_find_tile(store, x, y);
+    if (!tile)
+        return (dvec2){store->rest_level * store->step, 0};
+    const texel_run *run = run_at(tile, x, y);
+    double level = run->steps[(uint32_t)x % BLOCK_WIDTH], fall = pending_snowfall(store, tile);
+    return (dvec2){
+        maximum(minimum(level + fall, store->rest_level), level - fall / 2) * store->step,
+        maximum(run->compactions[(uint32_t)x % BLOCK_WIDTH] / 255.0 - fall / store->rest_level, 0)};
 }
 
-void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values)
+void su_write_texel(tile_store *store, snow_tile *tile, int32_t x, int32_t y, dvec2 values)
 {
     uint16_t steps = (uint16_t)clamp(values.x / store->step + 0.5, 0, UINT16_MAX);
-    texel_run *run = run_at(own, x, y);
+    texel_run *run = run_at(tile, x, y);
     run->steps[(uint32_t)x % BLOCK_WIDTH] = steps;
-    run->packs[(uint32_t)x % BLOCK_WIDTH] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
+    run->compactions[(uint32_t)x % BLOCK_WIDTH] = (uint8_t)clamp(values.y * 255 + 0.5, 0, 255);
     store->peak = (float)maximum(store->peak, steps);
-    note_dirt(store, own, (rect){x - 1, y - 1, 3, 3});
+    record_change(store, tile, (rect){x - 1, y - 1, 3, 3});
 }
 
-#define FOR_TILE_PARTS(part, whole)                                                         \
-    for (rect part = next_part((rect){(whole).x, (whole).y, 0, 0}, whole); !is_empty(part); \
-         (part) = next_part(part, whole))
+// Loops over the parts of a rectangle that lie in different tiles.
+#define FOR_TILE_PARTS(part, whole)                                                                \
+    for (rect part = next_tile_part((rect){(whole).x, (whole).y, 0, 0}, whole); !rect_empty(part); \
+         (part) = next_tile_part(part, whole))
 
-static rect next_part(rect last, rect whole)
+static rect next_tile_part(rect last, rect whole)
 {
-    bool wraps = right_of(last) == right_of(whole);
-    int32_t x = wraps ? whole.x : right_of(last), y = wraps ? bottom_of(last) : last.y;
-    return rect_between(x, y, least_of(aligned(x, TILE_SIDE) + TILE_SIDE, right_of(whole)),
-                        least_of(aligned(y, TILE_SIDE) + TILE_SIDE, bottom_of(whole)));
+    bool wraps = rect_right(last) == rect_right(whole);
+    int32_t x = wraps ? whole.x : rect_right(last), y = wraps ? rect_bottom(last) : last.y;
+    return rect_from_edges(x, y, min_i32(align_down(x, TILE_SIDE) + TILE_SIDE, rect_right(whole)),
+                           min_i32(align_down(y, TILE_SIDE) + TILE_SIDE, rect_bottom(whole)));
 }
 
-void su_prefetch_window(const tile_store *store, const window *view)
+void su_prefetch_window(const tile_store *store, const snow_window *window)
 {
-    FOR_TILE_PARTS (part, view->area) {
-        const tile *own = su_find_tile(store, part.x, part.y);
-        if (!own)
+    FOR_TILE_PARTS (part, window->area) {
+        const snow_tile *tile = su_find_tile(store, part.x, part.y);
+        if (!tile)
             continue;
-        prefetch(own, offsetof(tile, held));
-        for (int32_t x = part.x; x < right_of(part); x += BLOCK_WIDTH)
-            prefetch(run_at(own, x, part.y), (size_t)part.height * sizeof(texel_run));
+        prefetch(tile, offsetof(snow_tile, held));
+        for (int32_t x = part.x; x < rect_right(part); x += BLOCK_WIDTH)
+            prefetch(run_at(tile, x, part.y), (size_t)part.height * sizeof(texel_run));
     }
 }
 
-void su_unpack_window(const tile_store *store, const window *view)
+void su_unpack_window(const tile_store *store, const snow_window *window)
 {
-    FOR_TILE_PARTS (part, view->area) {
-        const tile *own = su_find_tile(store, part.x, part.y);
-        if (own) {
-            transfer job = transfer_with(store, own, view, part);
+    FOR_TILE_PARTS (part, window->area) {
+        const snow_tile *tile = su_find_tile(store, part.x, part.y);
+        if (tile) {
+            transfer_job job = make_transfer_job(store, tile, window, part);
             store->kernels->unpack(&job);
             continue;
         }
-        // One bare column, snowed full, stands for them all.
+        // One empty column with a full depth of snowfall unpacks as untouched snow.
         static const texel_run BARE[TILE_SIDE];
-        store->kernels->unpack(
-            &(transfer){view, part, (texel_run *)BARE, 0, store->step, store->full, store->full, NULL});
+        store->kernels->unpack(&(transfer_job){window, part, (texel_run *)BARE, 0, store->step,
+                                               store->rest_level, store->rest_level, NULL});
     }
 }
 
-static sunder_result hold_row(journal *undo, tile *own, int32_t y, uint64_t texels, bool held)
+static sunder_result hold_row(journal *undo, snow_tile *tile, int32_t y, uint64_t texels, bool held)
 {
-    uint64_t *row = &own->held[y - own->y], after = held ? *row | texels : *row & ~texels;
-    TRY(after == *row ? SUNDER_OK : su_journal_span(undo, own, row, sizeof *row));
+    uint64_t *row = &tile->held[y - tile->y], after = held ? *row | texels : *row & ~texels;
+    TRY(after == *row ? SUNDER_OK : su_journal_span(undo, tile, row, sizeof *row));
     *row = after;
     return SUNDER_OK;
 }
 
 sunder_result su_hold_texel(tile_store *store, journal *undo, int32_t x, int32_t y, bool held)
 {
-    tile *own = su_find_tile(store, x, y);
-    return own ? hold_row(undo, own, y, UINT64_C(1) << (x - own->x), held) : SUNDER_OK;
+    snow_tile *tile = su_find_tile(store, x, y);
+    return tile ? hold_row(undo, tile, y, UINT64_C(1) << (x - tile->x), held) : SUNDER_OK;
 }
 
-sunder_result su_hold_window(tile_store *store, journal *undo, const window *view, float height, bool held)
+sunder_result su_hold_window(tile_store *store, journal *undo, const snow_window *window, float height,
+                             bool held)
 {
-    FOR_TILE_PARTS (part, view->area) {
-        tile *own = su_find_tile(store, part.x, part.y);
-        for (int32_t y = part.y; own && y < bottom_of(part); y++) {
+    FOR_TILE_PARTS (part, window->area) {
+        snow_tile *tile = su_find_tile(store, part.x, part.y);
+        for (int32_t y = part.y; tile && y < rect_bottom(part); y++) {
             uint64_t under = 0;
-            for (int32_t x = part.x; (held || own->held[y - own->y]) && x < right_of(part); x++)
-                under |= (uint64_t)(view->ceiling[cell_of(view, x, y)] < height) << (x - own->x);
-            TRY(hold_row(undo, own, y, under, held));
+            for (int32_t x = part.x; (held || tile->held[y - tile->y]) && x < rect_right(part); x++)
+                under |= (uint64_t)(window->ceiling[cell_index(window, x, y)] < height) << (x - tile->x);
+            TRY(hold_row(undo, tile, y, under, held));
         }
     }
     return SUNDER_OK;
 }
 
-void su_cover_held(const tile_store *store, const window *view)
+void su_block_held_texels(const tile_store *store, const snow_window *window)
 {
-    FOR_TILE_PARTS (part, view->area) {
-        const tile *own = su_find_tile(store, part.x, part.y);
-        for (int32_t y = part.y; own && y < bottom_of(part); y++)
-            for (int32_t x = part.x; own->held[y - own->y] && x < right_of(part); x++)
-                if (is_held(own, x, y))
-                    view->ceiling[cell_of(view, x, y)] = view->levels[cell_of(view, x, y)];
+    FOR_TILE_PARTS (part, window->area) {
+        const snow_tile *tile = su_find_tile(store, part.x, part.y);
+        for (int32_t y = part.y; tile && y < rect_bottom(part); y++)
+            for (int32_t x = part.x; tile->held[y - tile->y] && x < rect_right(part); x++)
+                if (is_held(tile, x, y))
+                    window->ceiling[cell_index(window, x, y)] = window->levels[cell_index(window, x, y)];
     }
 }
 
-sunder_result su_pack_window(tile_store *store, journal *undo, const window *view, rect changed, box marked)
+sunder_result su_pack_window(tile_store *store, journal *undo, const snow_window *window, rect changed,
+                             box track_bounds)
 {
-    rect whole = rect_between(aligned(changed.x, BLOCK_WIDTH), changed.y,
-                              aligned(right_of(changed) + BLOCK_WIDTH - 1, BLOCK_WIDTH), bottom_of(changed));
-    bool noted = false;
+    rect whole = rect_from_edges(align_down(changed.x, BLOCK_WIDTH), changed.y,
+                                 align_up(rect_right(changed), BLOCK_WIDTH), rect_bottom(changed));
+    bool recorded = false;
     FOR_TILE_PARTS (part, whole) {
-        tile *own = take_tile(store, undo, part.x, part.y);
-        TRY(ALLOCATED(own));
-        for (int32_t x = part.x; x < right_of(part); x += BLOCK_WIDTH)
-            TRY(su_journal_span(undo, own, run_at(own, x, part.y), (size_t)part.height * sizeof(texel_run)));
-        transfer job = transfer_with(store, own, view, part);
+        snow_tile *tile = acquire_tile(store, undo, part.x, part.y);
+        TRY(ALLOCATED(tile));
+        for (int32_t x = part.x; x < rect_right(part); x += BLOCK_WIDTH)
+            TRY(su_journal_span(undo, tile, run_at(tile, x, part.y),
+                                (size_t)part.height * sizeof(texel_run)));
+        transfer_job job = make_transfer_job(store, tile, window, part);
         store->kernels->pack(&job);
-        own->marked = box_union(own->marked, marked);
-        if (!noted)
-            note_dirt(store, own, rect_grown(changed, 1));
-        noted = true;
+        tile->track_bounds = box_union(tile->track_bounds, track_bounds);
+        if (!recorded)
+            record_change(store, tile, rect_expand(changed, 1));
+        recorded = true;
     }
     return SUNDER_OK;
 }

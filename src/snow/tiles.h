@@ -1,122 +1,130 @@
-// The sparse store of a surface's levels. Where there is no tile, the snow is untouched.
+// A surface's snow levels, stored sparsely as tiles in an LRU list. Snow without a tile is untouched.
 #ifndef SUNDER_SNOW_TILES_H
 #define SUNDER_SNOW_TILES_H
 
 #include "base/map.h"
 #include "snow/kernels.h"
 
-typedef struct tile {
-    struct tile *older, *newer; // By when they were last pressed.
-    uint32_t slot;
-    uint32_t change; // Its place among the changes, if `change_era` is the store's.
-    uint32_t change_era;
-    uint16_t saved_bytes; // These two are the journal's, and 0 between presses.
-    bool is_taken;
+typedef struct snow_tile {
+    struct snow_tile *older, *newer; // In order of their last press.
+    uint32_t slot;                   // Its index in the store's `all`.
+    uint32_t change;                 // Its index in the store's `changes`, if `change_generation` is current.
+    uint32_t change_generation;
+    uint16_t saved_bytes; // These two belong to the journal, and are 0 between presses.
+    bool is_journaled;
 
     int32_t x, y;             // Of its first texel.
-    uint64_t falls;           // The store's, when its levels were last brought up to date.
-    box marked;               // Holds the ground under its marks, in the surface's space.
+    uint64_t falls;           // The store's snowfall count when the levels were last updated.
+    box track_bounds;         // Bounds the ground under its tracks, in the surface's space.
     uint64_t held[TILE_SIDE]; // A bit for each texel that a deformer stands in, so that nothing slumps there.
     texel_run runs[TILE_SIDE / BLOCK_WIDTH * TILE_SIDE];
-} tile;
+} snow_tile;
 
-// Snow falls in this many parts of the depth.
-#define FALLS_IN_DEPTH 256
+// Snowfall is counted in steps, of which this many make up the depth.
+#define SNOWFALL_STEPS 256
 
 typedef struct tile_store {
     arena *memory;
     const snow_kernels *kernels;
-    map places;
-    ARRAY(tile *) all;
-    tile *oldest, *newest;
-    uint32_t most;
+    map slots; // From a tile's position to its slot.
+    ARRAY(snow_tile *) all;
+    snow_tile *oldest, *newest;
+    uint32_t max_tiles;
 
-    float step;       // Of a stored level, in texels.
-    float full, peak; // In steps: the untouched level, and the highest there has been.
-    uint64_t falls, falls_told;
+    float step;                        // The quantisation step of a stored level, in texels.
+    float rest_level, peak;            // In steps: the untouched level, and the highest there has been.
+    uint64_t falls, reported_snowfall; // Snowfall steps: so far, and at the last su_take_changes().
 
     ARRAY(rect) changes;
-    uint32_t era; // Never 0.
-    bool told;    // The changes have been handed out.
+    uint32_t generation; // Counts the calls of su_take_changes(), and is never 0.
+    bool changes_taken;  // The changes have been handed out.
 } tile_store;
 
 typedef struct journal journal;
 
-static inline void unlink_tile(tile_store *store, const tile *own)
+static inline void unlink_tile(tile_store *store, const snow_tile *tile)
 {
-    *(own->older ? &own->older->newer : &store->oldest) = own->newer;
-    *(own->newer ? &own->newer->older : &store->newest) = own->older;
+    *(tile->older ? &tile->older->newer : &store->oldest) = tile->newer;
+    *(tile->newer ? &tile->newer->older : &store->newest) = tile->older;
 }
 
-// With NULL for `older`, it becomes the oldest.
-static inline void link_tile(tile_store *store, tile *own, tile *older)
+// Inserts a tile into the LRU list after `older`, or as the oldest if that is NULL.
+static inline void link_tile(tile_store *store, snow_tile *tile, snow_tile *older)
 {
-    tile **before = older ? &older->newer : &store->oldest;
-    own->older = older;
-    own->newer = *before;
-    *before = *(own->newer ? &own->newer->older : &store->newest) = own;
+    snow_tile **before = older ? &older->newer : &store->oldest;
+    tile->older = older;
+    tile->newer = *before;
+    *before = *(tile->newer ? &tile->newer->older : &store->newest) = tile;
 }
 
-// `depth` is in metres.
-sunder_result su_begin_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes);
+// Sets up an empty store. `depth` and `texel` are in metres.
+sunder_result su_init_tiles(tile_store *store, arena *memory, double depth, double texel, size_t max_bytes);
 
-// Frees all that it has. It may be zeroed.
-void su_end_tiles(tile_store *store);
+// Frees a store's memory. The store may be zeroed.
+void su_free_tiles(tile_store *store);
 
-// Trades two stores' tiles. All that either had is among the first one's changes.
+// Swaps the tiles of two stores, and lists the tiles of both among the changes of `store`.
 void su_swap_tiles(tile_store *store, tile_store *other);
 
-// `fallen` is in parts of the depth.
-static inline uint64_t whole_falls(double fallen)
+// Rounds an amount of snowfall, in steps, down to whole steps.
+static inline uint64_t whole_snowfall_steps(double snowfall)
 {
-    return (uint64_t)(fallen + 1e-6);
+    return (uint64_t)(snowfall + 1e-6);
 }
 
-// The tile that holds a texel, or NULL.
-tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
+// Returns the tile that contains a texel, or NULL.
+snow_tile *su_find_tile(const tile_store *store, int32_t x, int32_t y);
 
-// The same, made if need be, up to date, and now the newest. NULL if memory ran out. `undo` may be NULL.
-tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y);
+// Returns a texel's tile, ready to be written: created if need be, with the snowfall applied, and now the
+// newest. Returns NULL if memory ran out. `undo` may be NULL.
+snow_tile *su_touch_tile(tile_store *store, journal *undo, int32_t x, int32_t y);
 
-// Makes `all` and `places` anew from the list, which is no longer than they have been.
+// Rebuilds `all` and `slots` from the LRU list, which must fit in them. Does not allocate.
 void su_index_tiles(tile_store *store);
 
-// `own` may be NULL.
-static inline bool tile_has(const tile *own, int32_t x, int32_t y)
+// Whether a texel is in the tile, which may be NULL.
+static inline bool tile_has(const snow_tile *tile, int32_t x, int32_t y)
 {
-    return own && rect_has((rect){own->x, own->y, TILE_SIDE, TILE_SIDE}, x, y);
+    return tile && rect_has((rect){tile->x, tile->y, TILE_SIDE, TILE_SIDE}, x, y);
 }
 
-// `own` is the texel's tile, or NULL.
-static inline bool is_held(const tile *own, int32_t x, int32_t y)
+// Whether a deformer stands in a texel. `tile` is the texel's tile, or NULL.
+static inline bool is_held(const snow_tile *tile, int32_t x, int32_t y)
 {
-    return own && own->held[y - own->y] >> (x - own->x) & 1;
+    return tile && tile->held[y - tile->y] >> (x - tile->x) & 1;
 }
 
+// Sets or clears a texel's `held` bit. Does nothing if the texel has no tile.
 sunder_result su_hold_texel(tile_store *store, journal *undo, int32_t x, int32_t y, bool held);
 
-// The level in texels, and the compaction. `own` is the texel's tile.
-dvec2 su_read_texel(const tile_store *store, const tile *own, int32_t x, int32_t y);
+// Returns a texel's level in `x`, in texels, and its compaction in `y`.
+dvec2 su_read_texel(const tile_store *store, int32_t x, int32_t y);
 
-// The reverse, for a tile that has just been touched. It notes the change.
-void su_write_texel(tile_store *store, tile *own, int32_t x, int32_t y, dvec2 values);
+// Stores those two values in a tile from su_touch_tile(), and records the change.
+void su_write_texel(tile_store *store, snow_tile *tile, int32_t x, int32_t y, dvec2 values);
 
-// Asks for the texels that unpacking will read, so that other work can be done meanwhile.
-void su_prefetch_window(const tile_store *store, const window *view);
-void su_unpack_window(const tile_store *store, const window *view);
+// Prefetches the texels that su_unpack_window() will read, so that other work can be done meanwhile.
+void su_prefetch_window(const tile_store *store, const snow_window *window);
 
-// Holds, or lets go of, the texels whose ceiling is below `height`.
-sunder_result su_hold_window(tile_store *store, journal *undo, const window *view, float height, bool held);
+// Fills in a window's levels and compaction from the tiles.
+void su_unpack_window(const tile_store *store, const snow_window *window);
 
-// Brings the ceiling down onto the texels that are held.
-void su_cover_held(const tile_store *store, const window *view);
+// Sets or clears the `held` bits of the texels whose ceiling is below `height`.
+sunder_result su_hold_window(tile_store *store, journal *undo, const snow_window *window, float height,
+                             bool held);
 
-// Stores the part of a window that holds `changed`, and notes the change. `marked` is for the tiles.
-sunder_result su_pack_window(tile_store *store, journal *undo, const window *view, rect changed, box marked);
+// Lowers the ceiling onto the held texels, so that no snow slumps into them.
+void su_block_held_texels(const tile_store *store, const snow_window *window);
 
+// Stores the window's blocks that cover `changed`, and records the change. The tiles' bounds of tracks grow
+// to include `track_bounds`.
+sunder_result su_pack_window(tile_store *store, journal *undo, const snow_window *window, rect changed,
+                             box track_bounds);
+
+// Returns the rectangles that changed since the last call, clipped to `bounds`.
 const rect *su_take_changes(tile_store *store, rect bounds, uint32_t *count);
 
-// Frees the tiles that so many falls in all have buried.
-void su_bury_tiles(tile_store *store, uint64_t falls);
+// Sets the total snowfall, in steps, and frees the tiles whose tracks it has filled.
+void su_apply_snowfall(tile_store *store, uint64_t falls);
 
 #endif

@@ -1,0 +1,42 @@
+// A group of adjacent terrains that a stroke presses as one. Texel coordinates and boxes are those of the
+// first member. A surface that joins no other, such as a mesh, is a group of one.
+#ifndef SUNDER_SNOW_TERRAIN_GROUP_H
+#define SUNDER_SNOW_TERRAIN_GROUP_H
+
+#include "snow/surface.h"
+
+#define FOR_TERRAINS_FROM(first, name, group)                           \
+    for (const group_member *(name) = (group)->members.items + (first); \
+         (name) < (group)->members.items + (group)->members.count; (name)++)
+#define FOR_TERRAINS(name, group) FOR_TERRAINS_FROM(0, name, group)
+#define FOR_OTHER_TERRAINS(name, group) FOR_TERRAINS_FROM(1, name, group)
+
+// Returns the same window in a member's texel coordinates.
+static inline snow_window window_in_member(const group_member *member, const snow_window *window)
+{
+    snow_window local = *window;
+    local.area.x -= member->x;
+    local.area.y -= member->y;
+    return local;
+}
+
+// Resets the group to one surface.
+sunder_result su_begin_terrain_group(terrain_group *group, sunder_surface *first);
+
+// Adds a terrain if it has the first member's settings, lies on the same grid and overlaps no member.
+sunder_result su_try_add_terrain(terrain_group *group, sunder_surface *next, bool *added);
+
+// Returns the member that contains a texel, or NULL.
+const group_member *su_find_group_member(const terrain_group *group, int32_t x, int32_t y);
+
+// Like su_read_texel(), in the group's coordinates.
+dvec2 su_read_member_texel(const group_member *member, int32_t x, int32_t y);
+
+// Like su_ground_range(), su_fill_ground(), su_unpack_window() and su_pack_window(), over all the members.
+// The ground is written to the window's `scratch`.
+dvec2 su_group_ground_range(const terrain_group *group, box bounds);
+void su_fill_group_ground(const terrain_group *group, const snow_window *window, double floor);
+void su_unpack_group(const terrain_group *group, const snow_window *window);
+sunder_result su_pack_group(terrain_group *group, const snow_window *window, rect changed);
+
+#endif
