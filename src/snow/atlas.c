@@ -87,7 +87,7 @@ static dvec3 weighted_corner_normal(const atlas_builder *builder, uint32_t corne
 }
 
 // Finds twins and neighbours. Joins in `fans` the corners around a point that no crease separates.
-static sunder_result pair_half_edges(atlas_builder *builder, uint32_t corner_count, uint32_t *fans)
+static sunder_result link_atlas_edges(atlas_builder *builder, uint32_t corner_count, uint32_t *fans)
 {
     map edges = {0};
     TRY(map_reset(&builder->scratch, &edges, corner_count));
@@ -128,7 +128,7 @@ static sunder_result make_atlas_vertices(atlas_builder *builder)
     uint32_t corner_count = 3 * atlas->triangles.count, *fans;
     dvec3 *normals, *crease_normals;
     TRY(sets_create(&builder->scratch, &fans, corner_count));
-    TRY(pair_half_edges(builder, corner_count, fans));
+    TRY(link_atlas_edges(builder, corner_count, fans));
     TRY(RESIZE(builder->memory, &atlas->vertices, corner_count));
     atlas->vertices.count = sets_number(fans, corner_count);
     TRY(ALLOCATE_ZERO(&builder->scratch, normals, atlas->vertices.count));
