@@ -1,43 +1,55 @@
 /// A character is one live instance of a character asset. It needs no world: give it poses, and it gives back
-/// index ranges, events and limbs. A world that it is added to poses it, and takes its limbs as debris.
+/// index ranges, events and limbs. If it is added to a world, that world poses it and takes its limbs as
+/// debris.
 ///
-/// It serves one thread at a time, and so does a limb pool. Once it is initialised nothing here allocates,
-/// unless it is in a world, or has been cut or wounded: see sunder/carving.h.
+/// A character serves one thread at a time, and so does a limb pool. Once a character is initialised, its
+/// functions do not allocate, unless it is in a world or has been cut or wounded: see sunder/carving.h.
+///
+/// A call that changes a character fails with SUNDER_INVALID_ARGUMENT, and changes nothing, if the character
+/// is not initialised or its world follows a log. So does one that names an unknown bone, a level out of
+/// range, or a feature that the asset has switched off. A call on a bone that is gone succeeds and does
+/// nothing.
 #ifndef SUNDER_CHARACTER_H
 #define SUNDER_CHARACTER_H
 
 #include "character_asset.h"
 
+/// The damage, pose and pending events of one character.
 typedef struct sunder_character sunder_character;
+
+/// A fixed block of memory for limbs. Several characters may share one.
 typedef struct sunder_limb_pool sunder_limb_pool;
 
-/// A piece that was severed or cut off, frozen in the pose of the moment. It needs nothing of its character
-/// or asset.
+/// A piece that was severed or cut off, frozen in the pose of that moment. It lives in a pool until it is
+/// released, and needs nothing of its character or asset.
 typedef struct sunder_limb {
-    uint64_t serial; ///< Counts its pool's limbs from 1.
-    uint32_t bone;
-    uint32_t model; ///< Which of an artist's limbs it is, or SUNDER_NONE if it was cut from the mesh.
-    /// These and `shapes` are in the limb's own space, whose origin is its centre of mass.
+    uint64_t serial; ///< Counts its pool's limbs from 1. It is 0 once the limb is released.
+    uint32_t bone;   ///< The bone that was severed, or the topmost bone of a piece.
+    uint32_t model;  ///< Which of its rule's artist-made limbs it is, or SUNDER_NONE if it is skin.
+    /// The mesh and the shapes are in the limb's own space, whose origin is its centre of mass.
     const sunder_mesh *mesh;
     const sunder_section *sections;
-    const sunder_bone_shape *shapes;
+    const sunder_bone_shape *shapes; ///< Convex hulls for its collider.
     uint32_t section_count, shape_count;
-    sunder_transform transform; ///< Into the world, with the character's scale.
+    sunder_transform transform; ///< From its own space to world space, with the character's scale.
     sunder_mass mass;           ///< At that scale.
-    sunder_vec3 velocity, angular_velocity;
-    const struct sunder_wound_shape *wounds; ///< From its own space, both at rest and in the pose.
+    sunder_vec3 velocity, angular_velocity;  ///< In world space, when it came off.
+    const struct sunder_wound_shape *wounds; ///< For a shader. Both maps start in the limb's space.
     uint32_t wound_count;
-    bool is_piece;                  ///< A blade or a wound made it.
-    const struct sunder_limb *next; ///< See sunder_limb_slice().
+    bool is_piece;                  ///< It was cut off by a blade or a wound, not severed.
+    const struct sunder_limb *next; ///< The next piece from sunder_limb_slice(), or NULL.
 } sunder_limb;
 
-/// Room for this many limbs, which take at most `bytes` together; an asset's info tells what its largest
-/// takes.
+/// Creates a pool with room for `limb_count` limbs that take at most `bytes` together. An asset's info tells
+/// how many bytes its largest limb takes. Fails with SUNDER_INVALID_ARGUMENT if either number is 0.
 SUNDER_API sunder_result sunder_limb_pool_create(sunder_context *context, uint32_t limb_count, size_t bytes,
                                                  sunder_limb_pool **pool);
+
+/// Destroys a pool and all limbs in it. Destroy the characters that use the pool first. Accepts NULL.
 SUNDER_API void sunder_limb_pool_destroy(sunder_limb_pool *pool);
 
-/// Gives a limb back to its pool. Leave those of a world to it.
+/// Gives a limb back to its pool, after which the limb must not be used. Accepts NULL. Do not release the
+/// limbs of a world, which does that itself.
 SUNDER_API void sunder_limb_release(const sunder_limb *limb);
 
 /// Copies a limb, with its mesh, sections, shapes and wounds, into memory of its own, so that the copy
@@ -49,165 +61,203 @@ SUNDER_API sunder_result sunder_limb_copy(sunder_context *context, const sunder_
 /// Frees a copy that sunder_limb_copy() made; never pass it any other limb. Accepts NULL.
 SUNDER_API void sunder_limb_copy_destroy(sunder_limb *copy);
 
+/// Options for sunder_character_create(). Start from sunder_character_desc_default().
 typedef struct sunder_character_desc {
-    const sunder_character_asset *asset; ///< May be NULL until it is initialised.
-    /// It must outlive the character. Without one, bones sever and leave no limbs; a world brings its own.
+    /// It must outlive the character. With NULL, sunder_character_initialise() gives the asset later.
+    const sunder_character_asset *asset;
+    /// Where its limbs go. It must outlive the character. With NULL, bones sever and leave no limbs. In a
+    /// world, the world's pool is used instead.
     sunder_limb_pool *pool;
-    uint64_t seed;
+    uint64_t seed; ///< For random damage levels and choices of limb.
 } sunder_character_desc;
 
+/// Returns options with no asset, no pool and a seed of 0.
 SUNDER_API sunder_character_desc sunder_character_desc_default(void);
 
-/// It is initialised at once, unless it has no asset or that says otherwise. Until then it shows nothing, and
-/// calls that would change it fail.
+/// Creates a character; `desc` may be NULL for the defaults. The character is initialised at once, unless it
+/// has no asset or the asset has `initialises_later`. Until then it shows nothing. Destroy it with
+/// sunder_character_destroy().
 SUNDER_API sunder_result sunder_character_create(sunder_context *context, const sunder_character_desc *desc,
                                                  sunder_character **character);
 
-/// `asset` may be NULL for the one that it was created with. It begins whole, at rest and at the origin.
+/// Allocates a character's state. The character begins whole, in its rest pose and at the origin. `asset`
+/// must outlive it, and may be NULL for the one that it was created with. Fails with SUNDER_INVALID_ARGUMENT
+/// if there is no asset, or if the character is initialised already.
 SUNDER_API sunder_result sunder_character_initialise(sunder_context *context, sunder_character *character,
                                                      const sunder_character_asset *asset);
 
-/// This also takes it out of its world.
+/// Takes a character out of its world, if any, and destroys it. Releases the limbs of its own pool that wait
+/// with events which were not taken. Accepts NULL.
 SUNDER_API void sunder_character_destroy(sunder_character *character);
 
+/// A character's present state, for drawing.
 typedef struct sunder_character_info {
-    const sunder_character_asset *asset; ///< NULL until it is initialised.
-    uint32_t version;                    ///< Changes with what it shows.
-    sunder_transform transform;          ///< These three are as it was last posed.
-    const sunder_matrix *matrices;
-    const float *morph_weights;
-    /// What it is drawn from: its asset's part or, once it has been cut, one of its own with the same joints
-    /// and a physics asset that fits. That is replaced by each cut.
+    const sunder_character_asset *asset; ///< NULL until the character is initialised.
+    uint32_t version;                    ///< Changes whenever its index ranges or its part change.
+    sunder_transform transform;          ///< From model space to world space, in the last pose.
+    const sunder_matrix *matrices;       ///< For each bone, in model space, in the last pose.
+    const float *morph_weights;          ///< For each of the part's morph targets.
+    /// The part to draw from. It is the asset's until the character is cut. Each cut then replaces it by a
+    /// part that the character owns, with the same joints and a physics asset that fits.
     const sunder_part *part;
 } sunder_character_info;
 
-/// It lives as long as the character, and is kept up to date.
+/// Returns a character's info, which lives as long as the character and is kept up to date. Returns NULL for
+/// NULL.
 SUNDER_API const sunder_character_info *sunder_character_get_info(const sunder_character *character);
 
-/// `seconds` have passed since the last pose, which gives the bones their motion; 0 is a jump. With NULL,
-/// `matrices` and `morph_weights` stay as they were.
+/// Copies a pose: a model-space matrix for each bone, and a weight for each morph target. Either may be NULL,
+/// which keeps the last. `seconds` is the time since the last pose, and gives the bones the velocity that
+/// limbs inherit; 0 is a jump, with no velocity. In a world, use sunder_world_pose_character() for the
+/// transform and the matrices. Fails with SUNDER_INVALID_ARGUMENT if a value is not finite or `seconds` is
+/// negative.
 SUNDER_API sunder_result sunder_character_set_pose(sunder_context *context, sunder_character *character,
                                                    const sunder_transform *transform,
                                                    const sunder_matrix *matrices, const float *morph_weights,
                                                    double seconds);
 
-/// Makes it whole again with a new seed, and forgets its events.
+/// Makes a character whole again, with a new random seed, and drops its pending events. It keeps its pose.
+/// Limbs that have been handed out, or are in a world, stay.
 SUNDER_API sunder_result sunder_character_reset(sunder_context *context, sunder_character *character,
                                                 uint64_t seed);
 
-// Damage. A wrong bone, a level out of range or a feature that is off fails and changes nothing. A bone that
-// is gone takes no notice. `changed` may be NULL.
-
-/// In sequence it goes one level up, until the last. At random it goes to any other level but the whole one.
+/// Changes a bone's damage level by its rule. With SUNDER_LEVELS_IN_SEQUENCE the level goes up by one, until
+/// the last. With SUNDER_LEVELS_AT_RANDOM it goes to any other level but 0, the undamaged one. `changed`,
+/// which may be NULL, tells whether the level changed; it never does once the character has been cut.
 SUNDER_API sunder_result sunder_character_degrade(sunder_context *context, sunder_character *character,
                                                   const char *bone, bool *changed);
+/// Sets a bone's damage level, where 0 is undamaged, and queues an event if the level changed. The bone's
+/// health stays as it is. Does nothing once the character has been cut.
 SUNDER_API sunder_result sunder_character_set_level(sunder_context *context, sunder_character *character,
                                                     const char *bone, uint32_t level);
+/// Reads a bone's damage level. Fails with SUNDER_INVALID_ARGUMENT if the character is not initialised, or
+/// the bone is unknown or has no damage levels.
 SUNDER_API sunder_result sunder_character_get_level(sunder_context *context,
                                                     const sunder_character *character, const char *bone,
                                                     uint32_t *level);
 
-/// Takes off the bone and all that hangs on it. `kick` may be NULL. If the pool is full, it warns and makes
-/// no limb.
+/// Takes off a bone and all that hangs on it, in the last pose, and queues an event with the limb. The limb
+/// has its bone's velocity, plus `kick`, which may be NULL. If the pool is full, this warns and makes no
+/// limb; a world first removes its oldest limbs. `changed`, which may be NULL, is set to false if the bone
+/// was gone already.
 SUNDER_API sunder_result sunder_character_sever(sunder_context *context, sunder_character *character,
                                                 const char *bone, const sunder_kick *kick, bool *changed);
 
-/// Whether a bone was severed, or hung on one that was.
+/// Returns whether the bone with this index was severed or cut off, or hung on one that was. Returns false
+/// for an index out of range.
 SUNDER_API bool sunder_character_is_gone(const sunder_character *character, uint32_t bone);
 
-/// In the world's space.
+/// A ray or a point that damages a character, in world space. Start from sunder_hit_default().
 typedef struct sunder_hit {
-    sunder_dvec3 point;
-    /// A ray goes this far from `point`. With zero, the nearest bone within `radius` is hit.
+    sunder_dvec3 point; ///< The start of the ray, or the point.
+    /// The ray's direction and length. With zero, the nearest bone within `radius` of `point` is hit.
     sunder_dvec3 reach;
-    double radius;    ///< 0.1 m by default.
-    float amount;     ///< Of health.
-    sunder_kick kick; ///< If it severs.
+    double radius;    ///< In metres. A ray ignores it.
+    float amount;     ///< The health to take away.
+    sunder_kick kick; ///< For the limb, if the hit severs the bone.
 } sunder_hit;
 
+/// Returns a hit at the origin with a radius of 0.1 m, which takes no health.
 SUNDER_API sunder_hit sunder_hit_default(void);
 
-/// Wears down the nearest bone with a rule, at or above the one that is hit. Its levels come at even steps of
-/// its health, and at none it severs. `bone`, which may be NULL, gets that bone or SUNDER_NONE.
+/// Takes health from the nearest bone with a rule, at or above the bone that is hit in the last pose. Damage
+/// levels change at equal intervals of health. At zero health the bone is severed, if its rule allows.
+/// `bone`, which may be NULL, gets that bone's index, or SUNDER_NONE for a miss. Fails with
+/// SUNDER_INVALID_ARGUMENT if a vector is not finite, or the radius or the amount is negative.
 SUNDER_API sunder_result sunder_character_hit(sunder_context *context, sunder_character *character,
                                               const sunder_hit *hit, uint32_t *bone);
 
-/// What is left of a bone's health, or 0 if it has no rule.
+/// Returns the remaining health of the bone with this index, or 0 if the bone has no rule or is gone.
 SUNDER_API float sunder_character_get_health(const sunder_character *character, uint32_t bone);
 
-/// A stretch of a clip that has been played. Fixed for good.
+/// A stretch of a clip that has been played.
 typedef struct sunder_playback {
-    const char *clip;
-    /// In seconds, not wrapped; in reverse `to` is the less. The earlier end is included, and the later is
-    /// not.
+    const char *clip; ///< The name that the asset's notifies use.
+    /// In seconds, not wrapped to the clip's length. In reverse, `to` is less than `from`. The earlier time
+    /// is included, and the later is not.
     double from, to;
     bool loops;
-    double duration; ///< With 0, that of the asset's clip.
+    double duration; ///< The clip's length in seconds. With 0, it is taken from the asset's clip.
 } sunder_playback;
 
-/// Fires each notify once for each time that it was passed, in order. `fired` may be NULL.
+/// Fires each of the clip's notifies once for each time that the playback passed it, in order. `fired`, which
+/// may be NULL, gets how many fired. In a world that follows a log, this succeeds and fires none. Fails with
+/// SUNDER_INVALID_ARGUMENT if the duration is unknown, or the playback spans over 100,000 passes of the clip.
 SUNDER_API sunder_result sunder_character_play(sunder_context *context, sunder_character *character,
                                                const sunder_playback *playback, uint32_t *fired);
 
+/// What a sunder_character_event reports.
 typedef enum sunder_character_event_kind {
     SUNDER_CHARACTER_LEVEL_CHANGED = 0,
     SUNDER_CHARACTER_SEVERED = 1,
-    SUNDER_CHARACTER_CUT_OFF = 2 ///< By a blade or a wound; one for each piece.
+    SUNDER_CHARACTER_CUT_OFF = 2 ///< A blade or a wound cut a piece off. Each piece has an event.
 } sunder_character_event_kind;
 
+/// Something that has happened to a character.
 typedef struct sunder_character_event {
-    uint32_t kind; ///< A sunder_character_event_kind.
-    uint32_t bone, level;
-    sunder_dvec3 position;   ///< In the world: of the stump, or of the middle of the bone's skin.
-    sunder_vec3 direction;   ///< Out of the stump.
-    const sunder_limb *limb; ///< Or NULL. Without a world, it is now yours to release.
+    uint32_t kind;           ///< A sunder_character_event_kind.
+    uint32_t bone, level;    ///< The bone's index, and its damage level.
+    sunder_dvec3 position;   ///< In world space: the stump, the cut, or the middle of the bone's skin.
+    sunder_vec3 direction;   ///< Out of the stump or the cut; zero for a change of level.
+    const sunder_limb *limb; ///< Or NULL. Without a world, you must release it.
 } sunder_character_event;
 
+/// Returns an event that is all zero.
 SUNDER_API sunder_character_event sunder_character_event_default(void);
 
-/// Takes up to `capacity` of the events that wait, and returns how many. A bone's changes of level count as
-/// one.
+/// Moves up to `capacity` pending events into `events`, and returns how many. They come in the order of the
+/// bones, and then the pieces in the order of cutting. All of a bone's changes of level since the last call
+/// make one event.
 SUNDER_API uint32_t sunder_character_take_events(sunder_character *character, sunder_character_event *events,
                                                  uint32_t capacity);
 
-/// Where a bone's stump is, or would be, in the last pose. Returns false if it does not sever.
+/// Finds where the stump of the bone with this index is, or would be, in the last pose. The position and the
+/// unit direction out of the stump are in world space. Returns false, and writes nothing, if the bone cannot
+/// be severed or a pointer is NULL.
 SUNDER_API bool sunder_character_get_stump(const sunder_character *character, uint32_t bone,
                                            sunder_dvec3 *position, sunder_vec3 *direction);
 
-// Drawing.
-
-/// In one of the asset's layers, or with SUNDER_NONE in the character's own part. Fixed for good.
+/// A range of indices to draw with one material.
 typedef struct sunder_index_range {
-    uint32_t layer, render_material;
+    uint32_t layer; ///< One of the asset's layers, or SUNDER_NONE for the part in the character's info.
+    uint32_t render_material;
     uint32_t first_index, index_count;
 } sunder_index_range;
 
-/// Lists what it shows, with those of one material side by side for a multi-draw. Returns how many there are.
-/// `ranges` needs room for its asset's `max_ranges`.
+/// Lists the index ranges that a character shows, and returns how many there are. Ranges with one material
+/// are adjacent, for a multi-draw. `ranges` needs room for the `max_ranges` of the asset's info.
 SUNDER_API uint32_t sunder_character_get_ranges(const sunder_character *character,
                                                 sunder_index_range *ranges);
 
-/// For plain draw calls: copies what it shows into one section for each material, and returns how many. Both
-/// arrays need as much room as its info's part has, and refer to its vertices.
+/// For plain draw calls: copies the indices that a character shows into one section for each material, and
+/// returns how many sections there are. The indices refer to the vertices of the part in the character's
+/// info. `indices` needs room for that part's index count, and `sections` for its section count.
 SUNDER_API uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
                                             sunder_section *sections);
 
-/// As sunder_part_skin() for its info's part, but only the vertices that it shows.
+/// Like sunder_part_skin() on the part in the character's info, but skins only the vertices that the
+/// character shows. The outputs need room for all of that part's vertices; the entries of the others are left
+/// alone.
 SUNDER_API void sunder_character_skin(const sunder_character *character, const sunder_matrix *palette,
                                       const float *morph_weights, sunder_vec3 *positions,
                                       sunder_vec3 *normals, float *tangents);
 
-/// With `hides_by_scale`, shrinks the bones that are gone to their stumps. Otherwise it does nothing.
+/// If the asset has `hides_by_scale`, changes the matrix of each bone that is gone so that its skin shrinks
+/// to the severed joint. `matrices` has one for each bone. Does nothing otherwise, or once the character has
+/// been cut.
 SUNDER_API void sunder_character_collapse(const sunder_character *character, sunder_matrix *matrices);
 
-// Snapshots hold levels, health, what is gone, cuts, wounds and the random state; not the pose, events or
-// limbs.
-
+/// Returns the bytes that sunder_character_save() needs now, or 0 if the character is not initialised. The
+/// size changes with cuts and wounds.
 SUNDER_API size_t sunder_character_snapshot_size(const sunder_character *character);
+/// Writes a snapshot of a character's levels, health, lost bones, cuts, wounds and random state. The snapshot
+/// does not hold its pose, events or limbs. Fails if `capacity` is less than
+/// sunder_character_snapshot_size().
 SUNDER_API sunder_result sunder_character_save(sunder_context *context, const sunder_character *character,
                                                void *snapshot, size_t capacity);
 
-/// Fails with SUNDER_INVALID_DATA if it is damaged, or of another asset.
+/// Gives a character the state in a snapshot, and drops its pending events. The snapshot is not needed
+/// afterwards. Fails with SUNDER_INVALID_DATA if the snapshot is damaged, or is of another asset.
 SUNDER_API sunder_result sunder_character_restore(sunder_context *context, sunder_character *character,
                                                   const void *snapshot, size_t size);
 
