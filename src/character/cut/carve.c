@@ -90,7 +90,6 @@ static sunder_result find_carved_triangles(wound_carver *carver)
 static sunder_result rebuild_carved_triangle(wound_carver *carver, const key_value *facets, uint32_t count)
 {
     mesh_clipper *clip = &carver->clip;
-    posed_mesh *mesh = clip->mesh;
     loop_finder *border = &carver->sealer->border;
     loop_capper *capper = &carver->sealer->capper;
     uint32_t triangle = (uint32_t)facets->key, corners[3];
@@ -115,9 +114,8 @@ static sunder_result rebuild_carved_triangle(wound_carver *carver, const key_val
     TRY(su_cap_in_plane(capper, normal, splat(0), CAP_TOLERANCE));
     for (uint32_t i = 0; i < capper->polygon.indices.count; i++) {
         TRY(su_get_surface_vertex(clip, capper->polygon.indices.items[i], triangle, 0, &corners[i % 3]));
-        TRY(i % 3 == 2 ? add_posed_triangle(mesh, corners[0], corners[1], corners[2],
-                                            mesh->triangles.items[clip->triangles.items[triangle]].section)
-                       : SUNDER_OK);
+        if (i % 3 == 2)
+            TRY(add_posed_triangle(clip->mesh, corners, clipped_triangle(clip, triangle)->section));
     }
     return SUNDER_OK;
 }
@@ -143,8 +141,8 @@ static sunder_result rebuild_carved_surface(wound_carver *carver)
 }
 
 // Adds a facet of the wound's cell, reversed. An ellipsoid is shaded smoothly, and a slash face by face.
-static sunder_result add_cavity_triangle(wound_carver *carver, const facet *face, const cell_piece *piece,
-                                         bool is_core)
+static sunder_result add_cavity_facet(wound_carver *carver, const facet *face, const cell_piece *piece,
+                                      bool is_core)
 {
     mesh_clipper *clip = &carver->clip;
     matrix normals = normal_matrix(clip->to_model.linear);
@@ -158,7 +156,7 @@ static sunder_result add_cavity_triangle(wound_carver *carver, const facet *face
         uint32_t shading_group = 2 * (is_slash ? face->source & ~CAP_SOURCE : 0) + is_core;
         TRY(su_get_cap_vertex(clip, face->points[k], piece, 0, shading_group, &facing, &corners[2 - k]));
     }
-    return add_posed_triangle(clip->mesh, corners[0], corners[1], corners[2],
+    return add_posed_triangle(clip->mesh, corners,
                               su_get_cut_section(clip->mesh, is_core ? SUNDER_CORE : SUNDER_INTERIOR));
 }
 
@@ -189,25 +187,22 @@ static sunder_result split_at_core(wound_carver *carver, uint32_t a, uint32_t b,
 }
 
 // Adds a facet of the wound's cell, split where its material changes from the interior to the core.
-static sunder_result add_layered_cavity_triangle(wound_carver *carver, const facet *face,
-                                                 const cell_piece *piece)
+static sunder_result add_layered_cavity_facet(wound_carver *carver, const facet *face,
+                                              const cell_piece *piece)
 {
     bool in_core[3];
     for (int k = 0; k < 3; k++)
         in_core[k] = height_over_core(carver, face->points[k]) < 0;
     if (in_core[0] == in_core[1] && in_core[0] == in_core[2])
-        return add_cavity_triangle(carver, face, piece, in_core[0]);
+        return add_cavity_facet(carver, face, piece, in_core[0]);
     int odd = in_core[0] == in_core[1] ? 2 : in_core[0] == in_core[2];
     uint32_t tip = face->points[odd], next = face->points[(odd + 1) % 3], last = face->points[(odd + 2) % 3],
-             first_crossing, second_crossing;
-    TRY(split_at_core(carver, tip, next, &first_crossing));
-    TRY(split_at_core(carver, last, tip, &second_crossing));
-    TRY(add_cavity_triangle(carver, &(facet){{tip, first_crossing, second_crossing}, face->source}, piece,
-                            in_core[odd]));
-    TRY(add_cavity_triangle(carver, &(facet){{first_crossing, next, last}, face->source}, piece,
-                            !in_core[odd]));
-    return add_cavity_triangle(carver, &(facet){{first_crossing, last, second_crossing}, face->source}, piece,
-                               !in_core[odd]);
+             to_next, to_last;
+    TRY(split_at_core(carver, tip, next, &to_next));
+    TRY(split_at_core(carver, last, tip, &to_last));
+    TRY(add_cavity_facet(carver, &(facet){{tip, to_next, to_last}, face->source}, piece, in_core[odd]));
+    TRY(add_cavity_facet(carver, &(facet){{to_next, next, last}, face->source}, piece, !in_core[odd]));
+    return add_cavity_facet(carver, &(facet){{to_next, last, to_last}, face->source}, piece, !in_core[odd]);
 }
 
 static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, index_array triangles,
@@ -225,7 +220,7 @@ static sunder_result carve_group(sunder_context *context, mesh_sealer *sealer, i
     for (const cell_piece *piece = cells->pieces.items; piece < END_OF(cells->pieces); piece++) {
         for (uint32_t i = 0; piece->site == 0 && i < piece->facet_count; i++) {
             const facet *face = &facets_of(cells, piece)[i];
-            TRY(cap_of(cells, face) ? add_layered_cavity_triangle(&carver, face, piece) : SUNDER_OK);
+            TRY(cap_of(cells, face) ? add_layered_cavity_facet(&carver, face, piece) : SUNDER_OK);
         }
     }
     return SUNDER_OK;

@@ -28,9 +28,8 @@ static sunder_result group_reached_sites(posed_mesh *mesh, const index_array *co
     TRY(ALLOCATE_ZERO(mesh->memory, reached, mesh->regions.count));
     TRY(ALLOCATE_NONE(mesh->memory, *site_groups, mesh->regions.count));
     for (uint32_t i = 0; i < corners->count; i++) {
-        reached[mesh->vertices.items[corners->items[i]].site] = true;
-        sets_join(sets, mesh->vertices.items[corners->items[i]].site,
-                  mesh->vertices.items[corners->items[i - i % 3]].site);
+        reached[site_of(mesh, corners->items[i])] = true;
+        sets_join(sets, site_of(mesh, corners->items[i]), site_of(mesh, corners->items[i - i % 3]));
     }
     for (uint32_t i = 1; i < mesh->regions.count; i++)
         if (reached[i] && reached[regions[i].parent])
@@ -57,8 +56,8 @@ static sunder_result close_carve_group(mesh_sealer *sealer, const affine *to_wou
             const uint32_t *corners = sealer->capper.polygon.indices.items + i;
             const posed_triangle divider = {{corners[2], corners[1], corners[0]}, 0};
             *is_clear &= !wound_reaches_triangle(mesh, to_wound, &divider);
-            TRY(has_welded_corners(mesh, &divider) ? SUNDER_OK
-                                                   : PUSH(mesh->memory, triangles, mesh->triangles.count));
+            if (!has_welded_corners(mesh, &divider))
+                TRY(PUSH(mesh->memory, triangles, mesh->triangles.count));
             TRY(PUSH(mesh->memory, &mesh->triangles, divider));
         }
     }
@@ -81,7 +80,7 @@ static sunder_result list_group_triangles(posed_mesh *mesh, const index_array *c
         triangle->section = shell != NONE && has_welded_corners(mesh, triangle) ? NONE : triangle->section;
         if (shell == NONE || triangle->section == NONE)
             continue;
-        TRY(PUSH(mesh->memory, &found->triangles[site_groups[mesh->vertices.items[first].site]], i));
+        TRY(PUSH(mesh->memory, &found->triangles[site_groups[site_of(mesh, first)]], i));
         TRY(PUSH(mesh->memory, &mesh->shell_pairs, first));
         TRY(PUSH(mesh->memory, &mesh->shell_pairs, shells[first]));
     }
@@ -98,11 +97,10 @@ sunder_result su_find_carve_groups(mesh_sealer *sealer, const affine *to_model, 
     index_array corners = {0};
     uint32_t *site_groups;
     *found = (carve_groups){0};
-    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
-         triangle++)
-        for (int k = triangle->section != NONE && wound_reaches_triangle(mesh, &to_wound, triangle) ? 0 : 3;
-             k < 3; k++)
-            TRY(PUSH(mesh->memory, &corners, triangle->corners[k]));
+    FOR_POSED_TRIANGLES (triangle, mesh)
+        if (triangle->section != NONE && wound_reaches_triangle(mesh, &to_wound, triangle))
+            for (int k = 0; k < 3; k++)
+                TRY(PUSH(mesh->memory, &corners, triangle->corners[k]));
     if (!corners.count)
         return SUNDER_OK;
     TRY(su_seal_shells(sealer, &corners));

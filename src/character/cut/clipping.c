@@ -130,8 +130,7 @@ static uint32_t vertex_at_clip_point(const mesh_clipper *clip, uint32_t triangle
 {
     const uint32_t *corners = clip->solid.triangles.items[triangle].vertices;
     uint32_t k = (uint32_t)((corners[1] == point) + 2 * (corners[2] == point));
-    return clip->mesh->triangles.items[clip->triangles.items[triangle]].corners[k] |
-           (0 - (uint32_t)(corners[k] != point));
+    return clipped_triangle(clip, triangle)->corners[k] | (0 - (uint32_t)(corners[k] != point));
 }
 
 static sunder_result add_vertex_in_triangle(mesh_clipper *clip, uint32_t point, uint32_t triangle,
@@ -142,11 +141,9 @@ static sunder_result add_vertex_in_triangle(mesh_clipper *clip, uint32_t point, 
     load_corners(clip->solid.positions.items, clip->solid.triangles.items[triangle].vertices, corners);
     su_barycentric(corners, point_position(&clip->cells, point), weights);
     double base = weights[0] + weights[1];
-    TRY(su_add_vertex_between(clip->mesh, vertex_of_corner(clip, 3 * triangle),
-                              vertex_of_corner(clip, 3 * triangle + 1), base > 0 ? weights[1] / base : 0,
-                              vertex));
-    return su_add_vertex_between(clip->mesh, *vertex, vertex_of_corner(clip, 3 * triangle + 2), weights[2],
-                                 vertex);
+    const uint32_t *ends = clipped_triangle(clip, triangle)->corners;
+    TRY(su_add_vertex_between(clip->mesh, ends[0], ends[1], base > 0 ? weights[1] / base : 0, vertex));
+    return su_add_vertex_between(clip->mesh, *vertex, ends[2], weights[2], vertex);
 }
 
 // Two triangles share the vertex on their edge, unless that edge is an attribute seam.

@@ -50,10 +50,16 @@ sunder_result su_get_surface_vertex(mesh_clipper *clip, uint32_t point, uint32_t
 sunder_result su_get_cap_vertex(mesh_clipper *clip, uint32_t point, const cell_piece *piece, uint8_t side,
                                 uint32_t shading_group, const plane_axes *facing, uint32_t *vertex);
 
+// The mesh's triangle for one of the solid's.
+static inline const posed_triangle *clipped_triangle(const mesh_clipper *clip, uint32_t triangle)
+{
+    return &clip->mesh->triangles.items[clip->triangles.items[triangle]];
+}
+
 // The mesh's vertex at a corner of the solid.
 static inline uint32_t vertex_of_corner(const mesh_clipper *clip, uint32_t corner)
 {
-    return clip->mesh->triangles.items[clip->triangles.items[corner / 3]].corners[corner % 3];
+    return clipped_triangle(clip, corner / 3)->corners[corner % 3];
 }
 
 #endif

@@ -70,9 +70,9 @@ static sunder_result add_component_hulls(const posed_mesh *mesh, component_set *
                                          hull_builder *builder, key_value *runs, uint32_t *vertices)
 {
     uint32_t run_count = 0;
-    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, index)
-    runs[run_count++] =
-        (key_value){site_of(mesh, run->first), (uint32_t)(run - components->vertex_runs.items)};
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index)
+        runs[run_count++] =
+            (key_value){site_of(mesh, run->first), (uint32_t)(run - components->vertex_runs.items)};
     TRY(su_sort(mesh->memory, runs, run_count));
     for (uint32_t first = 0, end; first < run_count; first = end) {
         uint32_t site = (uint32_t)runs[first].key, count = 0;

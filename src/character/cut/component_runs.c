@@ -44,8 +44,8 @@ static sunder_result add_triangle_runs(const posed_mesh *mesh, component_set *co
         uint32_t key = triangle_run_key(mesh, components, first);
         for (end = first + 1; end < last && triangle_run_key(mesh, components, end) == key;)
             end++;
-        TRY(key == NONE ? SUNDER_OK
-                        : PUSH(mesh->memory, &components->triangle_runs, (keyed_run){key, first, end}));
+        if (key != NONE)
+            TRY(PUSH(mesh->memory, &components->triangle_runs, (keyed_run){key, first, end}));
     }
     return SUNDER_OK;
 }

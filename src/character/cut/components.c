@@ -10,11 +10,13 @@
 
 // Boxes that are this fraction of the mesh's size apart still count as overlapping.
 #define OVERLAP_MARGIN 0.005
+// A mask of sides has bit 0 for behind the blade, and bit 1 for in front.
+#define BOTH_SIDES 3u
 
 typedef struct skin_cluster {
     box bounds;
     uint32_t site, group; // The group is its region's, or NONE if the cluster is unused.
-    uint32_t shell;       // Equal for all clusters that were one shell before the cut.
+    uint32_t old_shell;   // Equal for all clusters that were one shell before the cut.
     uint8_t sides;        // A bit for each side of the blade on which it has skin.
     bool is_cut;          // It has a vertex that the cut added.
 } skin_cluster;
@@ -41,13 +43,8 @@ static void find_region_sides(posed_mesh *mesh, const sunder_blade *blade)
             in_front += vertices[i].side;
         site_region *region = &mesh->regions.items[run->key];
         region->sides |= (uint8_t)((in_front < run->end - run->first) | (in_front > 0) << 1);
-        region->touched |= blade->radius == 0 && region->sides == 3;
+        region->touched |= blade->radius == 0 && region->sides == BOTH_SIDES;
     }
-}
-
-static bool is_vertex_touched(const posed_mesh *mesh, uint32_t vertex)
-{
-    return mesh->regions.items[mesh->vertices.items[vertex].site].touched;
 }
 
 static sunder_result link_vertices(component_finder *finder, uint32_t a, uint32_t b)
@@ -61,8 +58,8 @@ static sunder_result join_triangle_range(component_finder *finder, uint32_t firs
 {
     const posed_mesh *mesh = finder->mesh;
     const posed_vertex *vertices = mesh->vertices.items;
-    for (const posed_triangle *triangle = mesh->triangles.items + first;
-         triangle < mesh->triangles.items + end; triangle++) {
+    for (uint32_t i = first; i < end; i++) {
+        const posed_triangle *triangle = &mesh->triangles.items[i];
         const uint32_t a = triangle->corners[0], b = triangle->corners[1], c = triangle->corners[2];
         if (triangle->section == NONE)
             continue;
@@ -111,15 +108,16 @@ static sunder_result assign_clusters(component_finder *finder, uint32_t first, u
     posed_mesh *mesh = finder->mesh;
     const posed_vertex *vertices = mesh->vertices.items;
     uint32_t index = vertices[first].site;
-    for (uint32_t i = first; !is_vertex_touched(mesh, first) && i < end; i++)
+    const bool is_touched = mesh->regions.items[index].touched;
+    for (uint32_t i = first; !is_touched && i < end; i++)
         finder->cluster_of[i] = index;
     uint64_t last = UINT64_MAX;
-    for (uint32_t i = is_vertex_touched(mesh, first) ? first : end; i < end; i++) {
+    for (uint32_t i = first; is_touched && i < end; i++) {
         if (finder->cluster_of[i] == NONE)
             continue;
         uint32_t surface = sets_find(finder->surfaces, vertices[i].weld);
-        TRY(pair_key(surface, vertices[i].side) == last ? SUNDER_OK
-                                                        : get_cluster(finder, i, surface, &index));
+        if (pair_key(surface, vertices[i].side) != last)
+            TRY(get_cluster(finder, i, surface, &index));
         last = pair_key(surface, vertices[i].side);
         skin_cluster *cluster = &finder->clusters.items[finder->cluster_of[i] = index];
         cluster->bounds = box_including(cluster->bounds, posed_position(mesh, i));
@@ -133,10 +131,9 @@ static sunder_result make_clusters(component_finder *finder)
     posed_mesh *mesh = finder->mesh;
     for (uint32_t i = 0; i < mesh->regions.count; i++) {
         const site_region *region = &mesh->regions.items[i];
+        uint32_t group = region->touched || !region->vertex_count ? NONE : region->group;
         TRY(PUSH(mesh->memory, &finder->clusters,
-                 (skin_cluster){region->bounds, i,
-                                region->touched || !region->vertex_count ? NONE : region->group, NONE,
-                                region->sides, false}));
+                 (skin_cluster){region->bounds, i, group, NONE, region->sides, false}));
     }
     for (uint32_t i = 0; i < mesh->site_runs.count; i++)
         TRY(assign_clusters(finder, mesh->site_runs.items[i].first, mesh->site_runs.items[i].end));
@@ -150,7 +147,8 @@ static sunder_result make_clusters(component_finder *finder)
         sets_join(finder->surfaces, weld_of(mesh, mesh->shell_pairs.items[i]),
                   weld_of(mesh, mesh->shell_pairs.items[i + 1]));
     for (uint32_t i = mesh->regions.count; i < finder->clusters.count; i++)
-        finder->clusters.items[i].shell = sets_find(finder->surfaces, finder->clusters.items[i].shell);
+        finder->clusters.items[i].old_shell =
+            sets_find(finder->surfaces, finder->clusters.items[i].old_shell);
     return GROUP_BY(mesh->memory, &finder->clusters, group, mesh->regions.count, &finder->by_group);
 }
 
@@ -169,12 +167,11 @@ static sunder_result join_overlapping_clusters(component_finder *finder)
     TRY(su_box_tree(finder->mesh->memory, finder->clusters.count - first, bounds_of_cluster, finder, &tree));
     for (uint32_t i = first; i < finder->clusters.count; i++) {
         const skin_cluster *cluster = &finder->clusters.items[i];
-        for (box_search near =
-                 search_boxes(&tree, box_expand(cluster->bounds, OVERLAP_MARGIN * finder->mesh->size));
-             next_box(&near);) {
+        box reach = box_expand(cluster->bounds, OVERLAP_MARGIN * finder->mesh->size);
+        for (box_search near = search_boxes(&tree, reach); next_box(&near);) {
             const skin_cluster *other = &finder->clusters.items[first + near.item];
             if (other->group == cluster->group && other->sides == cluster->sides &&
-                other->shell != cluster->shell)
+                other->old_shell != cluster->old_shell)
                 sets_join(finder->sets, i, first + near.item);
         }
     }
@@ -203,7 +200,7 @@ static uint32_t find_nearest_cluster(const component_finder *finder, const uint3
 static sunder_result join_floating_clusters(component_finder *finder)
 {
     arena *memory = finder->mesh->memory;
-    bool *held;
+    bool *held; // For each set, whether it has a cluster that was cut.
     index_array cut = {0};
     TRY(ALLOCATE_ZERO(memory, held, finder->clusters.count));
     for (uint32_t i = 0; i < finder->clusters.count; i++)
@@ -241,20 +238,18 @@ static void join_at_joint(component_finder *finder, uint32_t site, uint32_t pare
 {
     const posed_mesh *mesh = finder->mesh;
     const site_region *region = &mesh->regions.items[site];
-    bool is_unbounded = finder->blade->radius == 0;
-    uint32_t lower = find_cluster_on_site(finder, site, region_joint(region), sides);
-    lower =
-        lower == NONE && !is_unbounded ? find_cluster_on_site(finder, site, region_joint(region), 3) : lower;
+    const dvec3 joint = region_joint(region);
+    bool is_bounded = finder->blade->radius != 0;
+    uint32_t lower = find_cluster_on_site(finder, site, joint, sides);
+    lower = lower == NONE && is_bounded ? find_cluster_on_site(finder, site, joint, BOTH_SIDES) : lower;
     if (lower == NONE)
         return;
     const skin_cluster *child = &finder->clusters.items[lower];
-    bool is_untouched = !is_unbounded && !region->touched && !mesh->regions.items[parent].touched;
-    uint32_t upper = find_cluster_on_site(finder, parent, region_joint(region),
-                                          is_untouched           ? 3
-                                          : child->sides & sides ? sides
-                                                                 : child->sides);
-    upper = upper == NONE && child->sides == 3 ? find_cluster_on_site(finder, parent, region_joint(region), 3)
-                                               : upper;
+    bool is_untouched = is_bounded && !region->touched && !mesh->regions.items[parent].touched;
+    unsigned parent_sides = is_untouched ? BOTH_SIDES : child->sides & sides ? sides : child->sides;
+    uint32_t upper = find_cluster_on_site(finder, parent, joint, parent_sides);
+    if (upper == NONE && child->sides == BOTH_SIDES)
+        upper = find_cluster_on_site(finder, parent, joint, BOTH_SIDES);
     if (upper == NONE)
         return;
     const skin_cluster *above = &finder->clusters.items[upper];
@@ -268,8 +263,8 @@ static void join_at_joint(component_finder *finder, uint32_t site, uint32_t pare
 static void join_across_joints(component_finder *finder)
 {
     const site_region *regions = finder->mesh->regions.items;
-    for (uint32_t i = 1, first_orphan = regions->vertex_count ? 0 : NONE; i < finder->mesh->regions.count;
-         i++) {
+    uint32_t first_orphan = regions->vertex_count ? 0 : NONE;
+    for (uint32_t i = 1; i < finder->mesh->regions.count; i++) {
         uint32_t parent = regions[i].parent;
         if (regions[i].group != i || !regions[i].vertex_count)
             continue;
@@ -280,7 +275,7 @@ static void join_across_joints(component_finder *finder)
         unsigned side = blade_signed_distance(finder->blade, region_joint(&regions[i])) > 0 ? 2 : 1;
         join_at_joint(finder, i, parent, side);
         if (finder->blade->radius == 0)
-            join_at_joint(finder, i, parent, 3 - side);
+            join_at_joint(finder, i, parent, BOTH_SIDES - side);
     }
 }
 
@@ -326,7 +321,6 @@ sunder_result su_find_cut_components(posed_mesh *mesh, const sunder_blade *blade
     components->root = root == NONE ? components->count++ : numbers[root];
     components->of_vertex = finder.cluster_of;
     for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        components->of_vertex[i] =
-            components->of_vertex[i] == NONE ? NONE : numbers[components->of_vertex[i]];
+        components->of_vertex[i] = finder.cluster_of[i] == NONE ? NONE : numbers[finder.cluster_of[i]];
     return SUNDER_OK;
 }

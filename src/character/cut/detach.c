@@ -15,8 +15,7 @@ static cut_face find_cut_face(const cut_job *job, uint32_t index)
     uint32_t count = 0, in_front = 0,
              first = components->vertex_runs.items[*group_members(&components->vertex_groups, index)].first;
     dvec3 sum = splat(0);
-    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, index)
-    {
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index) {
         for (uint32_t i = run->first; i < run->end && mesh->vertices.items[i].id >= mesh->part->vertex_count;
              i++, count++) {
             sum = add(sum, posed_position(mesh, i));

@@ -21,15 +21,14 @@ static void set_posed_vertex_count(posed_mesh *mesh, uint32_t count)
 
 // A vertex is on the site of its heaviest joint if that is in the patch's zone, and otherwise on the zone's
 // site. Consecutive vertices mostly have the same joint, so the last answer is kept.
-static void assign_vertex_sites(const sunder_character_asset *asset, const patch *source_patch,
+static void assign_vertex_sites(const sunder_character_asset *asset, const patch *range,
                                 posed_vertex *vertices)
 {
     const uint16_t *joints = asset->part->joint_indices;
-    const size_t width = asset->part->influence_count, first = source_patch->first_vertex;
-    uint32_t zone = source_patch->when.kind == PATCH_STUMP ? zone_above(asset, source_patch->when.zone)
-                                                           : source_patch->when.zone,
+    const size_t width = asset->part->influence_count, first = range->first_vertex;
+    uint32_t zone = range->when.kind == PATCH_STUMP ? zone_above(asset, range->when.zone) : range->when.zone,
              joint = NONE, site = 0;
-    for (uint32_t i = 0, count = source_patch->vertex_count; i < count; i++) {
+    for (uint32_t i = 0, count = range->vertex_count; i < count; i++) {
         if (joints[width * (first + i)] != joint) {
             joint = joints[width * (first + i)];
             site = asset->bone_sites[asset->part->joints.items[joint].bone];
@@ -41,24 +40,23 @@ static void assign_vertex_sites(const sunder_character_asset *asset, const patch
 
 // `first_at_weld` has the first posed vertex for each of the source's weld numbers, or NONE.
 static void pose_patch_vertices(posed_mesh *mesh, const cut_source *source, const cut_pose *pose,
-                                const patch *source_patch, uint32_t *first_at_weld)
+                                const patch *range, uint32_t *first_at_weld)
 {
-    uint32_t first = mesh->vertices.count, end = first + source_patch->vertex_count,
-             *seams = mesh->site_seams.items, seam_count = mesh->site_seams.count;
+    uint32_t first = mesh->vertices.count, end = first + range->vertex_count, *seams = mesh->site_seams.items,
+             seam_count = mesh->site_seams.count;
     const uint32_t *welds = source->welds;
     sunder_vec3 *positions = mesh->positions.items;
     posed_vertex *vertices = mesh->vertices.items;
-    su_skin_range(mesh->part, mesh->palette, pose->morph_weights, source_patch->first_vertex,
-                  source_patch->vertex_count, positions + first, mesh->normals.items + first,
+    su_skin_range(mesh->part, mesh->palette, pose->morph_weights, range->first_vertex, range->vertex_count,
+                  positions + first, mesh->normals.items + first,
                   mesh->tangents.items ? mesh->tangents.items + mesh->tangents.count : NULL);
-    su_drape_range(mesh->part, pose->cloth.targets, pose->cloth.positions, splat(0),
-                   source_patch->first_vertex, source_patch->vertex_count, positions + first,
-                   mesh->normals.items + first);
+    su_drape_range(mesh->part, pose->cloth.targets, pose->cloth.positions, splat(0), range->first_vertex,
+                   range->vertex_count, positions + first, mesh->normals.items + first);
     for (uint32_t i = first; source->mesh && i < end; i++)
         vertices[i].site = source->mesh->sites[i];
     if (!source->mesh)
-        assign_vertex_sites(source->asset, source_patch, vertices + first);
-    for (uint32_t i = first, id = source_patch->first_vertex; i < end; i++, id++) {
+        assign_vertex_sites(source->asset, range, vertices + first);
+    for (uint32_t i = first, id = range->first_vertex; i < end; i++, id++) {
         uint32_t weld = vertices[i].weld = first_at_weld[welds[id]] = min_u32(first_at_weld[welds[id]], i);
         vertices[i].id = id;
         vertices[i].side = 0;
@@ -287,7 +285,7 @@ void su_remove_cut_triangle(posed_mesh *mesh, uint32_t index)
 {
     posed_triangle *triangle = &mesh->triangles.items[index];
     for (int k = 0; k < 3; k++)
-        mesh->regions.items[mesh->vertices.items[triangle->corners[k]].site].touched = true;
+        mesh->regions.items[site_of(mesh, triangle->corners[k])].touched = true;
     triangle->section = NONE;
     mesh->is_cut = true;
 }

@@ -79,6 +79,10 @@ typedef struct posed_mesh {
     bool is_cut;
 } posed_mesh;
 
+// Visits the removed triangles too.
+#define FOR_POSED_TRIANGLES(each, mesh) \
+    for (const posed_triangle *(each) = (mesh)->triangles.items; (each) < END_OF((mesh)->triangles); (each)++)
+
 // posed_mesh.c
 
 // Fills a mesh that has its memory and its regions, and is otherwise zero.
@@ -142,10 +146,10 @@ static inline bool has_welded_corners(const posed_mesh *mesh, const posed_triang
     return a == b || b == c || c == a;
 }
 
-static inline sunder_result add_posed_triangle(posed_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
-                                               uint32_t section)
+static inline sunder_result add_posed_triangle(posed_mesh *mesh, const uint32_t corners[3], uint32_t section)
 {
-    return PUSH(mesh->memory, &mesh->triangles, (posed_triangle){{a, b, c}, section});
+    return PUSH(mesh->memory, &mesh->triangles,
+                (posed_triangle){{corners[0], corners[1], corners[2]}, section});
 }
 
 // Joins three disjoint sets. It is quick in the usual case, where a triangle's corners share a set already.

@@ -27,13 +27,13 @@ static uint32_t write_component_indices(const posed_mesh *mesh, const component_
                                         uint32_t index, uint32_t section, uint32_t *restrict indices)
 {
     const uint32_t *local_indices = components->local_indices, *first = indices;
-    FOR_RUNS(run, components->triangle_runs, &components->triangle_groups,
-             index * mesh->sections.count + section)
-    for (const posed_triangle *triangle = mesh->triangles.items + run->first,
-                              *end = mesh->triangles.items + run->end;
-         triangle < end; triangle++)
-        for (int k = 0; k < 3; k++)
-            *indices++ = local_indices[triangle->corners[k]];
+    FOR_RUNS (run, components->triangle_runs, &components->triangle_groups,
+              index * mesh->sections.count + section)
+        for (const posed_triangle *triangle = mesh->triangles.items + run->first,
+                                  *end = mesh->triangles.items + run->end;
+             triangle < end; triangle++)
+            for (int k = 0; k < 3; k++)
+                *indices++ = local_indices[triangle->corners[k]];
     return (uint32_t)(indices - first);
 }
 
@@ -98,9 +98,9 @@ static sunder_result fill_cut_part(sunder_context *context, const posed_mesh *me
     part->influence_count = mesh->part->influence_count;
     part->reach = mesh->part->reach;
     TRY(su_allocate_vertices(part, su_attributes_of_part(mesh->part)));
-    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, components->root)
-    copy_bind_vertices(mesh, mesh->vertices.items[run->first].id, run->end - run->first,
-                       components->local_indices[run->first], part);
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, components->root)
+        copy_bind_vertices(mesh, mesh->vertices.items[run->first].id, run->end - run->first,
+                           components->local_indices[run->first], part);
     for (uint32_t i = ids->count - mesh->part->info.cloth_vertex_count; i < ids->count; i++)
         copy_bind_vertices(mesh, ids->items[i], 1, i, part);
     TRY(RESERVE(&part->memory, &part->indices,
@@ -139,8 +139,7 @@ sunder_result su_build_cut_mesh(sunder_context *context, const posed_mesh *mesh,
     TRY(ALLOCATE_ZERO(&built->memory, built->welds, capacity));
     TRY(ALLOCATE_ZERO(&built->memory, built->sites, capacity));
     TRY(ALLOCATE_ZERO(&built->memory, built->hulls, mesh->regions.count));
-    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, components->root)
-    {
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, components->root) {
         for (uint32_t i = run->first, end = run->end; i < end; i++, count++) {
             const posed_vertex vertex = mesh->vertices.items[i];
             ids.items[count] = vertex.id;
@@ -189,8 +188,8 @@ void su_add_component_to_limb(const posed_mesh *mesh, const component_set *compo
                               limb_builder *builder)
 {
     sunder_mesh *target = &builder->slot->mesh;
-    FOR_RUNS(run, components->vertex_runs, &components->vertex_groups, index)
-    add_run_to_limb(mesh, run, builder);
+    FOR_RUNS (run, components->vertex_runs, &components->vertex_groups, index)
+        add_run_to_limb(mesh, run, builder);
     builder->slot->weld_count = mesh->vertices.count;
     for (uint32_t i = 0; i < mesh->sections.count; i++) {
         uint32_t count = write_component_indices(mesh, components, index, i,

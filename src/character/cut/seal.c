@@ -6,8 +6,7 @@
 sunder_result su_find_skin_shells(const posed_mesh *mesh, uint32_t **shells)
 {
     TRY(sets_create(mesh->memory, shells, mesh->vertices.count));
-    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
-         triangle++)
+    FOR_POSED_TRIANGLES (triangle, mesh)
         if (triangle->section != NONE)
             sets_join_three(*shells, weld_of(mesh, triangle->corners[0]), weld_of(mesh, triangle->corners[1]),
                             weld_of(mesh, triangle->corners[2]));
@@ -72,9 +71,10 @@ static sunder_result add_shell_caps(mesh_sealer *sealer, uint32_t section)
     const loop_capper *holes = &sealer->capper;
     for (const capper_loop *hole = holes->loops.items; hole < END_OF(holes->loops); hole++) {
         uint32_t first = mesh->triangles.count;
-        for (uint32_t i = hole->first_corner; i < hole->first_corner + hole->corner_count; i += 3)
-            TRY(add_posed_triangle(mesh, capper_corner(holes, i)->id, capper_corner(holes, i + 1)->id,
-                                   capper_corner(holes, i + 2)->id, section));
+        for (uint32_t i = 0, corners[3]; i < hole->corner_count; i++) {
+            corners[i % 3] = capper_corner(holes, hole->first_corner + i)->id;
+            TRY(i % 3 == 2 ? add_posed_triangle(mesh, corners, section) : SUNDER_OK);
+        }
         TRY(PUSH(mesh->memory, &sealer->caps, (hole_cap){first, mesh->triangles.count}));
     }
     return SUNDER_OK;
@@ -92,8 +92,8 @@ static sunder_result add_back_face(posed_mesh *mesh, posed_triangle front, uint3
         store3(normal, negate(load3(normal)));
         mesh->normals.items[*back] = to_vec3(negate(to_dvec3(mesh->normals.items[*back])));
     }
-    return add_posed_triangle(mesh, backs[front.corners[2]], backs[front.corners[1]], backs[front.corners[0]],
-                              front.section);
+    const uint32_t corners[3] = {backs[front.corners[2]], backs[front.corners[1]], backs[front.corners[0]]};
+    return add_posed_triangle(mesh, corners, front.section);
 }
 
 typedef struct open_shell {

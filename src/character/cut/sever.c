@@ -25,8 +25,7 @@ static sunder_result find_weld_users(severed_joint *joint)
 {
     const posed_mesh *mesh = joint->mesh;
     TRY(ALLOCATE_ZERO(mesh->memory, joint->users, mesh->vertices.count));
-    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
-         triangle++)
+    FOR_POSED_TRIANGLES (triangle, mesh)
         for (int k = 0; triangle->section != NONE && k < 3; k++)
             joint->users[weld_of(mesh, triangle->corners[k])] |=
                 (uint8_t)(1u << component_of_vertex(joint, triangle->corners[0]));
@@ -82,8 +81,7 @@ static sunder_result cap_seam_loop(const severed_joint *joint, mesh_sealer *seal
                 (uint16_t)(is_limb ? joint->site : mesh->regions.items[joint->site].parent);
             corners[is_limb ? 2 - i % 3 : i % 3] = *vertex;
             if (i % 3 == 2)
-                TRY(add_posed_triangle(mesh, corners[0], corners[1], corners[2],
-                                       su_get_cut_section(mesh, SUNDER_INTERIOR)));
+                TRY(add_posed_triangle(mesh, corners, su_get_cut_section(mesh, SUNDER_INTERIOR)));
         }
     }
     return SUNDER_OK;
@@ -138,8 +136,7 @@ sunder_result su_sever_mesh(posed_mesh *mesh, const sunder_character_asset *asse
     TRY(ALLOCATE_NONE(mesh->memory, components->of_vertex, mesh->vertices.count));
     components->count = 1;
     components->root = BODY_COMPONENT;
-    for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
-         triangle++) {
+    FOR_POSED_TRIANGLES (triangle, mesh) {
         for (int k = 0; triangle->section != NONE && k < 3; k++) {
             uint32_t index = components->of_vertex[triangle->corners[k]] =
                 component_of_vertex(&joint, triangle->corners[0]);

@@ -42,9 +42,9 @@ static sunder_result assign_coplanar_sides(posed_mesh *mesh, const sunder_blade 
     coplanar_patch *patches;
     TRY(sets_create(mesh->memory, &sets, mesh->vertices.count));
     TRY(ALLOCATE_ZERO(mesh->memory, patches, mesh->vertices.count));
+    // The first pass joins the patches, and the second measures them.
     for (int joined = 0; joined < 2; joined++) {
-        for (const posed_triangle *triangle = mesh->triangles.items; triangle < END_OF(mesh->triangles);
-             triangle++) {
+        FOR_POSED_TRIANGLES (triangle, mesh) {
             const posed_vertex *ends[3] = {&vertices[triangle->corners[0]], &vertices[triangle->corners[1]],
                                            &vertices[triangle->corners[2]]};
             for (int k = 0; (ends[0]->side | ends[1]->side | ends[2]->side) & ON_PLANE && k < 6; k++) {
@@ -63,10 +63,10 @@ static sunder_result assign_coplanar_sides(posed_mesh *mesh, const sunder_blade 
         }
     }
     for (posed_vertex *vertex = vertices; vertex < vertices + mesh->vertices.count; vertex++) {
-        const coplanar_patch *around =
-            vertex->side == ON_PLANE ? &patches[sets_find(sets, vertex->weld)] : NULL;
-        vertex->side =
-            around ? around->meets_side[1] && (!around->meets_side[0] || around->area < 0) : vertex->side;
+        if (vertex->side != ON_PLANE)
+            continue;
+        const coplanar_patch *around = &patches[sets_find(sets, vertex->weld)];
+        vertex->side = around->meets_side[1] && (!around->meets_side[0] || around->area < 0);
     }
     return SUNDER_OK;
 }
@@ -261,9 +261,8 @@ static sunder_result add_piece_triangles(mesh_clipper *clip, const sunder_blade 
         for (int k = 0; k < 3; k++)
             TRY(caps ? su_get_cap_vertex(clip, face->points[k], piece, side, 0, &facing, &corners[k])
                      : su_get_surface_vertex(clip, face->points[k], face->source, side, &corners[k]));
-        TRY(add_posed_triangle(mesh, corners[0], corners[1], corners[2],
-                               caps ? interior
-                                    : mesh->triangles.items[clip->triangles.items[face->source]].section));
+        TRY(add_posed_triangle(mesh, corners,
+                               caps ? interior : clipped_triangle(clip, face->source)->section));
     }
     return SUNDER_OK;
 }
@@ -281,10 +280,10 @@ sunder_result su_slice_mesh(sunder_context *context, posed_mesh *mesh, const sun
     for (uint32_t i = 0; i < clip.cells.pieces.count; i++)
         TRY(add_piece_triangles(&clip, blade, &clip.cells.pieces.items[i], false));
     TRY(RESERVE(mesh->memory, &mesh->shell_pairs, 2 * clip.cells.points.count));
-    for (const cut_point *point = clip.cells.points.items; point < END_OF(clip.cells.points); point++) {
-        mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, point->half_edge);
-        mesh->shell_pairs.items[mesh->shell_pairs.count++] =
-            vertex_of_corner(&clip, next_half_edge(point->half_edge));
+    for (uint32_t i = 0; i < clip.cells.points.count; i++) {
+        uint32_t edge = clip.cells.points.items[i].half_edge;
+        mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, edge);
+        mesh->shell_pairs.items[mesh->shell_pairs.count++] = vertex_of_corner(&clip, next_half_edge(edge));
     }
     for (uint32_t i = 0; i < clip.triangles.count; i++)
         su_remove_cut_triangle(mesh, clip.triangles.items[i]);

@@ -9,49 +9,47 @@ static inline bool is_patch_visible(const sunder_character *character, condition
 }
 
 // The character may be NULL, or not initialised.
-#define FOR_VISIBLE_PATCHES(visible, character)                                                         \
-    for (const patch *(visible) = (character) && (character)->asset ? (character)->asset->patches.items \
-                                                                    : NULL,                             \
-                     *end_ = (visible) ? (visible) + (character)->asset->patches.count : NULL;          \
-         (visible) != end_; (visible)++)                                                                \
-        if (is_patch_visible(character, (visible)->when))
+#define FOR_VISIBLE_PATCHES(each, character)                                                                 \
+    for (uint32_t i_ = 0; (character) && (character)->asset && i_ < (character)->asset->patches.count; i_++) \
+        for (const patch *(each) = &(character)->asset->patches.items[i_]; (each); (each) = NULL)            \
+            if (is_patch_visible(character, (each)->when))
 
 uint32_t sunder_character_get_ranges(const sunder_character *character, sunder_index_range *ranges)
 {
     uint32_t count = 0;
     if (cut_mesh_of(character)) {
-        for (const sunder_section *section = character->info.part->sections.items;
-             count < character->info.part->sections.count; section++)
-            ranges[count++] = (sunder_index_range){NONE, section->render_material, section->first_index,
-                                                   section->index_count};
+        for (; count < character->info.part->sections.count; count++) {
+            sunder_section section = character->info.part->sections.items[count];
+            ranges[count] =
+                (sunder_index_range){NONE, section.render_material, section.first_index, section.index_count};
+        }
         return count;
     }
-    FOR_VISIBLE_PATCHES(visible, character)
-    ranges[count++] = (sunder_index_range){
-        visible->layer, character->asset->part->sections.items[visible->section].render_material,
-        visible->first_in_layer, visible->index_count};
+    FOR_VISIBLE_PATCHES (visible, character) {
+        uint32_t material = character->asset->part->sections.items[visible->section].render_material;
+        ranges[count++] =
+            (sunder_index_range){visible->layer, material, visible->first_in_layer, visible->index_count};
+    }
     return count;
 }
 
 uint32_t sunder_character_gather(const sunder_character *character, uint32_t *indices,
                                  sunder_section *sections)
 {
+    const sunder_part *part = character ? character->info.part : NULL;
     uint32_t count = 0, end = 0, last_section = NONE;
     if (cut_mesh_of(character)) {
-        const sunder_part *part = character->info.part;
         for (; count < part->sections.count; count++)
             sections[count] = part->sections.items[count];
         for (; end < part->indices.count; end++)
             indices[end] = part->indices.items[end];
         return count;
     }
-    FOR_VISIBLE_PATCHES(visible, character)
-    {
-        const sunder_part *part = character->asset->part;
+    FOR_VISIBLE_PATCHES (visible, character) {
+        const sunder_section *source = &part->sections.items[visible->section];
         if (visible->section != last_section)
             sections[count++] =
-                (sunder_section){part->sections.items[visible->section].render_material, end, 0,
-                                 part->sections.items[visible->section].render_material_name};
+                (sunder_section){source->render_material, end, 0, source->render_material_name};
         memcpy(indices + end, part->indices.items + visible->first_index,
                visible->index_count * sizeof *indices);
         sections[count - 1].index_count += visible->index_count;
@@ -69,8 +67,7 @@ void sunder_character_skin(const sunder_character *character, const sunder_matri
         sunder_part_skin(character->info.part, palette, morph_weights, positions, normals, tangents);
         return;
     }
-    FOR_VISIBLE_PATCHES(visible, character)
-    {
+    FOR_VISIBLE_PATCHES (visible, character) {
         size_t first = visible->first_vertex;
         su_skin_range(character->asset->part, palette, morph_weights, visible->first_vertex,
                       visible->vertex_count, positions + first, normals ? normals + first : NULL,
