@@ -105,7 +105,7 @@ uint32_t sunder_character_take_events(sunder_character *character, sunder_charac
         return 0;
     bool needs_pose = false;
     for (uint32_t i = 0; character->owner && i < character->asset->sites.count; i++)
-        needs_pose |= character->sites[i].pending_events & SEVER_EVENT;
+        needs_pose |= character->sites[i].pending_events != 0;
     if (needs_pose)
         su_sync_pose(character);
     return su_take_character_events(character, events, capacity);
