@@ -7,7 +7,7 @@ static const verb *const VERBS[] = {&FRACTURE_VERB, &STRESS_VERB, &MERGE_VERB, &
                                     &DAMAGE_VERB,   &SNOW_VERB,   &INFO_VERB,  &CONVERT_VERB,
                                     &SIMULATE_VERB, &RENDER_VERB, &VIEW_VERB,  &DEMO_VERB};
 enum {
-    VERB_COUNT = COUNT_OF(VERBS),
+    VERB_COUNT = sizeof VERBS / sizeof VERBS[0],
     MAX_THREADS = 256
 };
 

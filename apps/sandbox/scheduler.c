@@ -1,7 +1,7 @@
 // Keeps the bake and the preview up to date with the document: starts jobs, and takes their results.
 #include "sandbox/editor.h"
 
-// Continues the clip that was playing in the new preview. The first preview plays the clip of the options.
+// Continues, in the new preview, the clip that was playing. The first preview plays the options' clip.
 static void resume_clip(editor_state *editor, const scene_preview *last)
 {
     const scene_character *entity = preview_character(editor->preview);

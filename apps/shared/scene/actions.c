@@ -1,7 +1,7 @@
 // Schedules a scene's timed actions and applies them. A new kind of action goes in run_action().
 #include "shared/scene/runner.h"
 
-// The speed at which a slice's halves part, in metres a second, unless the action sets one.
+// Metres a second at which a slice's halves part, unless the action says, and at which a hit throws a limb.
 #define PARTING_SPEED 0.5
 #define HIT_SPEED 2.5
 #define SLASH_DEPTH 2 // In radii.
