@@ -1,4 +1,4 @@
-// Allocates, describes and destroys parts.
+// Allocates a part's vertices, keeps its info up to date, and destroys it.
 #include "merge/part.h"
 
 sunder_result su_allocate_vertices(sunder_part *part, uint32_t attributes)

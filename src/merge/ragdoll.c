@@ -123,7 +123,8 @@ static dvec3 find_forward(const anatomy *body)
                                                                                     : forward;
 }
 
-static sunder_result make_constraint(ragdoll_builder *ragdoll, uint32_t index)
+// Joins a segment to its parent: by a hinge at a knee or an elbow, and otherwise by a limited ball joint.
+static sunder_result make_segment_constraint(ragdoll_builder *ragdoll, uint32_t index)
 {
     const body_segment *segments = ragdoll->body.segments.items, *segment = &segments[index],
                        *parent = &segments[segment->parent],
@@ -205,16 +206,16 @@ static sunder_result generate_ragdoll(sunder_context *context, ragdoll_builder *
     TRY(ALLOCATE(&ragdoll->scratch, ragdoll->bodies, count));
     for (uint32_t i = 0; i < count; i++) {
         TRY(make_segment_body(ragdoll, i));
-        TRY(i ? make_constraint(ragdoll, i) : SUNDER_OK);
+        TRY(i ? make_segment_constraint(ragdoll, i) : SUNDER_OK);
     }
     distribute_body_mass(ragdoll, mass);
     TRY(find_ignored_pairs(ragdoll));
-    sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
+    sunder_physics_asset_desc defaults = sunder_physics_asset_desc_default();
     return su_create_part_physics(
         context, part,
         &(sunder_physics_asset_desc){ragdoll->bodies, ragdoll->constraints.items, ragdoll->pairs.items, count,
-                                     ragdoll->constraints.count, ragdoll->pairs.count, desc.iterations,
-                                     desc.spin_damping});
+                                     ragdoll->constraints.count, ragdoll->pairs.count, defaults.iterations,
+                                     defaults.spin_damping});
 }
 
 sunder_result sunder_part_generate_physics(sunder_context *context, sunder_part *part, double mass)

@@ -18,13 +18,14 @@
 
 typedef struct bone_skin {
     transform frame;
-    box bounds; // Empty if the bone carries no skin.
-    uint32_t root;
-    uint32_t vertex_count, subtree_count, kept_children, kept_below;
-    double next_joint;       // The distance to the furthest child that is kept as a segment.
-    double skin_reach;       // The distance to the far end of those children's skin.
-    bool attached, is_minor; // A minor bone is merged into its parent's segment.
-    bool absorbs_children;   // All its descendants are merged into it.
+    box bounds; // Of its skin, in `frame`. Empty if the bone has none.
+    uint32_t vertex_count;
+    uint32_t root, subtree_count; // Its tree's root, and on a root the number of that tree's bones with skin.
+    uint32_t kept_children, kept_below; // How many of its children, and of its descendants, are segments.
+    double next_joint;                  // The distance to the furthest child that is kept as a segment.
+    double skin_reach;                  // The distance to the far end of those children's skin.
+    bool attached, is_minor;            // A minor bone is merged into its parent's segment.
+    bool absorbs_children;              // All its descendants are merged into it.
 } bone_skin;
 
 typedef struct segmenter {
@@ -32,7 +33,7 @@ typedef struct segmenter {
     anatomy *body;
     bone_skin *bones;
     uint32_t bone_count;
-    uint32_t *vertex_bones; // NONE for those that are left out.
+    uint32_t *vertex_bones; // Each vertex's bone, and later its segment. NONE if it is ignored.
     map shared_counts;      // For each pair of bones, how many vertices are weighted to both.
 } segmenter;
 
@@ -190,11 +191,9 @@ static void absorb_minor_bones(segmenter *state, const index_array *order)
         if (!is_small) {
             parent->next_joint = maximum(parent->next_joint,
                                          length(relative.position) + (skin->is_minor ? skin->next_joint : 0));
+            double radius = maximum(max_component(skin->bounds.max), max_component(negate(skin->bounds.min)));
             parent->skin_reach =
-                maximum(parent->skin_reach,
-                        length(relative.position) +
-                            maximum(skin->skin_reach, maximum(max_component(skin->bounds.max),
-                                                              max_component(negate(skin->bounds.min)))));
+                maximum(parent->skin_reach, length(relative.position) + maximum(skin->skin_reach, radius));
         }
         if (skin->is_minor)
             parent->bounds = box_union(parent->bounds, bounds_in_parent);
