@@ -1,3 +1,4 @@
+// Starts and ends a game with a world attached, and adds things to it.
 #include "game_fixture.h"
 
 struct game_fixture game_test;

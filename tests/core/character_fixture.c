@@ -1,3 +1,4 @@
+// Builds the tube character, poses it, and measures its body and limbs.
 #include "character_fixture.h"
 
 struct character_fixture character_test;

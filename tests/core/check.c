@@ -1,3 +1,4 @@
+// Runs the registered tests, builds models, and checks the breakables that come from them.
 #include "check.h"
 
 #include "base/sets.h"

@@ -52,8 +52,7 @@ int run_all_tests(const char *group, CMFixtureFunction before, CMFixtureFunction
     }                                                              \
     static void name(__attribute__((unused)) void **state)
 
-// A test that would take minutes under an emulator, or with each allocation failing. SUNDER_SKIP_LONG skips
-// it.
+// SUNDER_SKIP_LONG skips this test, which takes minutes under an emulator or with failing allocations.
 #define LONG_TEST(name)                                      \
     static void long_##name(void);                           \
     TEST(name)                                               \

@@ -1,3 +1,4 @@
+// Builds, merges and skins small parts.
 #include "part_fixture.h"
 
 struct part_fixture part_test;

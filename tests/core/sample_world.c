@@ -1,3 +1,4 @@
+// Builds, attacks and compares the sample worlds.
 #include "sample_world.h"
 
 #include "shared/backends.h"

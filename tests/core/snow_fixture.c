@@ -1,3 +1,4 @@
+// Creates snow and deformers, presses them together, and reads the heights.
 #include "snow_fixture.h"
 
 struct snow_fixture snow_test;

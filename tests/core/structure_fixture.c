@@ -1,3 +1,4 @@
+// Builds a structure of blocks, damages it, and reads its state.
 #include "structure_fixture.h"
 
 struct structure_fixture structure_test;

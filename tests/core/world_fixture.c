@@ -1,9 +1,10 @@
+// Creates a world, adds breakables and props to it, and steps it.
 #include "world_fixture.h"
 
 #include "part_fixture.h"
 #include "shared/backends.h"
 
-// How far a chunk may be from what holds it, or sunk into it.
+// The largest gap or overlap between a chunk and its support, in metres.
 #define SLACK 0.03
 
 struct world_fixture world_test;

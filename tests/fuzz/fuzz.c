@@ -1,3 +1,4 @@
+// Writes seeds and reports findings, for every fuzz target.
 #include "fuzz.h"
 
 #include <stdio.h>

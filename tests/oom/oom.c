@@ -1,3 +1,4 @@
+// The allocator that fails once for each call stack, and the checks on the call that it failed.
 #include "oom.h"
 
 #include "base/random.h"
@@ -23,8 +24,8 @@ static const char *const NON_ATOMIC_CALLS[] = {
 static struct {
     bool is_on;
     const char *call, *bad_argument;
-    int nesting, outer_frames;
-    bool forks, is_child, has_failed, is_suspended;
+    int nesting, outer_frames; // Wrapped calls in progress, and the stack's depth outside the first.
+    bool forks, is_child, has_failed, is_suspended; // While suspended, no allocation fails.
     uint64_t stack_hashes[HASH_SLOTS];
     atomic_long blocks;
 } injector;

@@ -1,3 +1,4 @@
+// Mutates single fields of a blob, and fixes its checksums.
 #include "blob_mutator.h"
 
 #include "base/random.h"

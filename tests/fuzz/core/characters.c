@@ -1,3 +1,4 @@
+// Fuzzed character assets, and fuzzed calls on characters and limbs.
 #include "characters.h"
 
 static sunder_character_asset_desc plain_desc(const sunder_part *leader, sunder_bone_rule rules[2])

@@ -1,3 +1,4 @@
+// Turns the bytes of a fuzzer's input into numbers, vectors and options.
 #include "choices.h"
 
 #include "base/random.h"

@@ -1,3 +1,4 @@
+// The counting allocator and the scratch memory of the core's fuzz targets.
 #include "harness.h"
 
 #include <sanitizer/allocator_interface.h>

@@ -1,3 +1,4 @@
+// Fuzzed meshes, materials and fracture options, and checks of the results.
 #include "models.h"
 
 #include "base/mesh.h"

@@ -1,3 +1,4 @@
+// Fuzzed skinned parts and poses.
 #include "parts.h"
 
 #include "base/mesh.h"

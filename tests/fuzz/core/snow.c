@@ -1,3 +1,4 @@
+// Fuzzed surfaces and deformers, and fuzzed calls on snow.
 #include "snow.h"
 
 #include "demos/models/shapes.h"

@@ -1,3 +1,4 @@
+// Fuzzed bond graphs, and fuzzed calls on structures.
 #include "structures.h"
 
 // Somewhat more than the fixtures have, so that the indices of splits come up too.

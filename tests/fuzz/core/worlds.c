@@ -1,3 +1,4 @@
+// Fuzzed calls on a small world.
 #include "worlds.h"
 
 #include "structures.h"

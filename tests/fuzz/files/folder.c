@@ -1,3 +1,4 @@
+// The temporary folder of the file targets, and the GLB that seeds them.
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): for mkdtemp.
 #include "files/folder.h"
 

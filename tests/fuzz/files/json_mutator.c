@@ -1,3 +1,4 @@
+// Mutates JSON with a dictionary of the seeds' keys and values.
 #include "files/json_mutator.h"
 
 #include "base/random.h"
@@ -96,7 +97,7 @@ static void change_list(random_stream *random, json_t *list)
         json_array_set_new(list, at, changed_value(random, json_array_get(list, at)));
 }
 
-// A new member comes from an object that shares a key with this one, if there is such.
+// Deletes, adds or changes a member. A new one comes from an object with a key in common, if possible.
 static void change_object(random_stream *random, json_t *object)
 {
     const char *key = random_key(random, object);
