@@ -5,8 +5,7 @@
 
 sunder_result sunder_config_create(sunder_context *context, sunder_config **config)
 {
-    if (!context || !config)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && config);
     sunder_config *made = calloc(1, sizeof *made);
     if (!made || !(made->root = json_object())) {
         free(made);
@@ -137,8 +136,7 @@ sunder_result sio_read_settings(sunder_context *context, const char *path, json_
 
 sunder_result sunder_config_read(sunder_context *context, sunder_config *config, const char *path)
 {
-    if (!context || !config || !path)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_read: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && config && path);
     json_t *changes = NULL;
     sunder_result result = sio_read_settings(context, path, &changes);
     return within(context, path, result == SUNDER_OK ? change(context, config, changes) : result);
@@ -146,8 +144,7 @@ sunder_result sunder_config_read(sunder_context *context, sunder_config *config,
 
 sunder_result sunder_config_parse(sunder_context *context, sunder_config *config, const char *text)
 {
-    if (!context || !config || !text)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_parse: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && config && text);
     json_t *changes = NULL;
     TRY(sio_parse_settings(context, text, &changes));
     return change(context, config, changes);
@@ -182,8 +179,7 @@ static json_t *parse_list(const config_key *key, const char *text, size_t size, 
 sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key,
                                 const char *value)
 {
-    if (!context || !config || !key || !value)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_set: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && config && key && value);
     const config_key *known;
     sunder_result result = sio_find_key(context, key, IN_ROOT, &known);
     if (result == SUNDER_OK) {

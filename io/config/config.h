@@ -2,9 +2,10 @@
 #ifndef SUNDER_IO_CONFIG_CONFIG_H
 #define SUNDER_IO_CONFIG_CONFIG_H
 
-#include "model.h"
+#include "gltf/model.h"
+#include "math/box.h"
 
-#define DEGREE (3.14159265358979323846 / 180)
+#define DEGREE (PI / 180)
 
 struct sunder_config {
     json_t *root;
@@ -120,6 +121,12 @@ static inline sunder_dvec3 point_at(const json_t *list, size_t first)
     return (sunder_dvec3){json_number_value(json_array_get(list, first)),
                           json_number_value(json_array_get(list, first + 1)),
                           json_number_value(json_array_get(list, first + 2))};
+}
+
+// The member `key` as a vector, or zero if it is missing.
+static inline dvec3 vector_of(const json_t *object, const char *key)
+{
+    return point_at(json_object_get(object, key), 0);
 }
 
 // A name or a list of them, as a list.

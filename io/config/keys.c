@@ -1,8 +1,6 @@
 // Every key of a config, and the checks on its value.
 #include "config/config.h"
 
-#include <math.h>
-
 #define TINY 1e-30
 #define HUGE_VALUE 1e30
 #define FAR 1e8
@@ -339,8 +337,7 @@ sunder_result sio_check_config(sunder_context *context, json_t *root)
         given = json_object_get(root, *key) ? *key : given;
     }
     const json_t *slice = json_object_get(root, "slice");
-    sunder_dvec3 normal = point_at(slice, 3);
-    CHECK(context, !slice || normal.x != 0 || normal.y != 0 || normal.z != 0,
+    CHECK(context, !slice || !same_point(point_at(slice, 3), splat(0)),
           "slice: its normal, the last three numbers, is zero; it must point across the cut");
     return SUNDER_OK;
 }

@@ -1,8 +1,6 @@
 // Turns a config and a model into the arguments of a fracture.
 #include "config/config.h"
 
-#include <math.h>
-
 // A material, and what the rules have made of it so far.
 typedef struct substance {
     sunder_material material;
@@ -176,8 +174,7 @@ static sunder_result read_anchors(planner *work)
     TRY(ALLOCATE(work->memory, boxes, json_array_size(lists)));
     for (size_t i = 0; i < json_array_size(lists); i++) {
         sunder_dvec3 a = point_at(json_array_get(lists, i), 0), b = point_at(json_array_get(lists, i), 3);
-        boxes[i] = (sunder_box){{fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z)},
-                                {fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z)}};
+        boxes[i] = box_including((box){a, a}, b);
     }
     work->fracture.anchor_boxes = boxes;
     work->fracture.anchor_box_count = (uint32_t)json_array_size(lists);
@@ -192,12 +189,11 @@ static void read_options(planner *work)
     desc->seed = (uint64_t)(int64_t)number_or(root, "seed", 0);
     desc->pattern = sio_choice("pattern", name_at(json_object_get(root, "pattern"), 0));
     desc->max_colliders = (uint32_t)number_or(root, "max_colliders", desc->max_colliders);
-    sunder_dvec3 grain = point_at(json_object_get(root, "grain"), 0);
-    desc->grain = (sunder_vec3){(float)grain.x, (float)grain.y, (float)grain.z};
-    work->impact = point_at(json_object_get(root, "impact"), 0);
+    desc->grain = to_vec3(vector_of(root, "grain"));
+    work->impact = vector_of(root, "impact");
     desc->impact = json_object_get(root, "impact") ? &work->impact : NULL;
     work->blade = sunder_blade_default();
-    work->blade.point = point_at(json_object_get(root, "slice"), 0);
+    work->blade.point = vector_of(root, "slice");
     work->blade.normal = point_at(json_object_get(root, "slice"), 3);
     desc->blade = json_object_get(root, "slice") ? &work->blade : NULL;
     desc->depth = (uint32_t)number_or(root, "depth", desc->depth);
@@ -250,8 +246,7 @@ static sunder_result make_plan(planner *work)
 sunder_result sunder_config_apply(sunder_context *context, sunder_config *config, const sunder_model *model,
                                   const sunder_plan **plan)
 {
-    if (!context || !config || !model || !plan)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_config_apply: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && config && model && plan);
     pool memory = {0};
     planner *work;
     sunder_result result = ALLOCATE(&memory, work, 1);

@@ -1,7 +1,6 @@
 // Reads a scene file.
 #include "config/config.h"
 
-#include <math.h>
 #include <sunder/weapons.h>
 
 // An iron ball of about 33 kg.
@@ -59,8 +58,7 @@ static sunder_quat turn_of(sunder_dvec3 degrees)
 
 static sunder_transform transform_of(const json_t *given)
 {
-    return (sunder_transform){point_at(json_object_get(given, "position"), 0),
-                              turn_of(point_at(json_object_get(given, "degrees"), 0)),
+    return (sunder_transform){vector_of(given, "position"), turn_of(vector_of(given, "degrees")),
                               number_or(given, "scale", 1)};
 }
 
@@ -74,7 +72,7 @@ static sunder_result read_character(sunder_context *context, const char *name, j
                                      json_string_value(json_object_get(given, "clip")),
                                      json_string_value(json_object_get(given, "config")),
                                      transform_of(given),
-                                     point_at(json_object_get(given, "velocity"), 0)};
+                                     vector_of(given, "velocity")};
     return SUNDER_OK;
 }
 
@@ -140,16 +138,15 @@ static sunder_result read_action_kind(sunder_context *context, json_t *given, ui
 static sunder_result read_weapon(sunder_context *context, const json_t *given, uint32_t kind,
                                  sunder_action *action)
 {
-    sunder_dvec3 from = point_at(json_object_get(given, KEYS[kind][0]), 0),
-                 to = point_at(json_object_get(given, "to"), 0);
+    sunder_dvec3 from = vector_of(given, KEYS[kind][0]), to = vector_of(given, "to");
     sunder_shot shot = sunder_shot_default();
     *action = (sunder_action){number_or(given, "time", 0),
                               kind,
                               from,
-                              {to.x - from.x, to.y - from.y, to.z - from.z},
+                              sub(to, from),
                               .mass = number_or(given, "charge", 0),
                               .round = json_object_get(given, "round") ? text_of(given, "round") : "rifle"};
-    CHECK(context, kind != SUNDER_ACTION_BULLET || from.x != to.x || from.y != to.y || from.z != to.z,
+    CHECK(context, kind != SUNDER_ACTION_BULLET || !same_point(from, to),
           "to: it is the same point as \"bullet\"");
     return within(context, "round", sunder_shot_preset(context, action->round, &shot));
 }
@@ -173,13 +170,11 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                                                             : 0);
     CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(given, "level"),
           "a \"set_level\" needs a \"level\"");
-    sunder_dvec3 point = point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_HIT]), 0);
-    sunder_dvec3 way =
-        point_at(json_object_get(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER && KEYS[kind][2] ? 2 : 1]), 0);
+    sunder_dvec3 point = vector_of(given, KEYS[kind][kind >= SUNDER_ACTION_HIT]);
+    sunder_dvec3 way = vector_of(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER && KEYS[kind][2] ? 2 : 1]);
     if (json_object_get(given, "to"))
-        way = (sunder_dvec3){way.x - point.x, way.y - point.y, way.z - point.z};
-    CHECK(context, !json_object_get(given, "normal") || way.x != 0 || way.y != 0 || way.z != 0,
-          "normal: it is zero");
+        way = sub(way, point);
+    CHECK(context, !json_object_get(given, "normal") || !same_point(way, splat(0)), "normal: it is zero");
     scene->actions[index] =
         (sunder_action){number_or(given, "time", 0),
                         kind,
@@ -193,7 +188,7 @@ static sunder_result read_action(sunder_context *context, sunder_scene *scene, j
                         text_of(given, "bone"),
                         text_of(given, "tag"),
                         number_or(given, "amount", sunder_bone_rule_default().health / 4),
-                        point_at(json_object_get(given, "sweep"), 0),
+                        vector_of(given, "sweep"),
                         !json_is_false(json_object_get(given, "carve")),
                         NULL};
     return SUNDER_OK;
@@ -309,8 +304,7 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
 
 sunder_result sunder_scene_load(sunder_context *context, const char *path, sunder_scene **scene)
 {
-    if (!context || !path || !scene)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_scene_load: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && path && scene);
     sunder_scene *made = calloc(1, sizeof *made);
     sunder_result result = made ? read_scene(context, path, made) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)

@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <locale.h>
-#include <math.h>
 
 bool sio_parse_number(const char *text, size_t size, double *number)
 {

@@ -1,10 +1,7 @@
 // Reads a stencil: a picture whose colours or dark lines mark regions, or text with one outline a line.
 #include "config/config.h"
 
-#include "images.h"
-
-#include <float.h>
-#include <math.h>
+#include "util/images.h"
 
 enum {
     MAX_SIDE = 4096,

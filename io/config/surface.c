@@ -34,8 +34,7 @@ static sunder_result read_config(sunder_context *context, json_t *root, sunder_s
 sunder_result sunder_surface_config_parse(sunder_context *context, const char *text,
                                           sunder_surface_desc *desc, sunder_substance *substance)
 {
-    if (!context || !text || !desc || !substance)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_surface_config_parse: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && text && desc && substance);
     json_t *root = NULL;
     TRY(sio_parse_settings(context, text, &root));
     sunder_result result = read_config(context, root, desc, substance);

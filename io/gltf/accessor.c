@@ -1,4 +1,7 @@
+// Reads and adds glTF accessors.
 #include "gltf/accessor.h"
+
+#include "math/vector.h"
 
 static size_t component_size(size_t type)
 {
@@ -59,7 +62,7 @@ static sunder_result read_sparse(loader *load, size_t index, const json_t *spars
 
 sunder_result sio_accessor(loader *load, size_t index, accessor *result)
 {
-    const json_t *source = json_array_get(list_of(load->model, "accessors"), index);
+    const json_t *source = item_at(load->model, "accessors", index);
     CHECK(load->context, source, "it refers to an accessor that does not exist");
     *result = (accessor){.count = size_of(source, "count", SIZE_MAX),
                          .components = component_count(text_of(source, "type")),
@@ -74,8 +77,7 @@ sunder_result sio_accessor(loader *load, size_t index, accessor *result)
           backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
 
     if (backed) {
-        const json_t *view =
-            json_array_get(list_of(load->model, "bufferViews"), size_of(source, "bufferView", 0));
+        const json_t *view = item_at(load->model, "bufferViews", size_of(source, "bufferView", 0));
         result->stride = size_of(view, "byteStride", 0) ? size_of(view, "byteStride", 0) : element;
         CHECK(load->context, result->stride >= element && result->stride <= 1024,
               "the byteStride of accessor %zu does not fit its type", index);
@@ -182,5 +184,12 @@ sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t cou
                      &view));
     TRY(sio_push(model->root, "accessors",
                  sio_describe_accessor(view, 0, component_type, components, count, positions), &index));
-    return STORED(json_object_set_new(holder, name, json_integer(index)));
+    return set_integer(holder, name, index);
+}
+
+bool sio_normalize_floats(float *v)
+{
+    double size = length(load3(v));
+    store3(v, size > 0 ? (dvec3){v[0] / size, v[1] / size, v[2] / size} : unit_axis(0));
+    return size > 0;
 }

@@ -2,7 +2,7 @@
 #ifndef SUNDER_IO_GLTF_ACCESSOR_H
 #define SUNDER_IO_GLTF_ACCESSOR_H
 
-#include "model.h"
+#include "gltf/model.h"
 
 // The second is for a count that no bytes back up.
 #define MAX_ELEMENTS 150000000u
@@ -42,5 +42,8 @@ sunder_result sio_mend_attributes(loader *load, json_t *attributes);
 
 // The JSON "min" or "max" of some positions.
 json_t *sio_position_bound(const void *positions, size_t stride, size_t count, bool highest);
+
+// Scales three floats to unit length. A zero vector becomes the X axis, and the result is then false.
+bool sio_normalize_floats(float *v);
 
 #endif

@@ -1,8 +1,6 @@
 // Reads a glTF animation as tracks.
 #include "gltf/scene.h"
 
-#include <math.h>
-
 // Samplers share their keys, so each accessor is converted once.
 static sunder_result read_keys(loader *load, pool *memory, float **converted, size_t index, size_t width,
                                accessor *source)
@@ -53,4 +51,12 @@ sunder_result sio_read_clip(loader *load, const json_t *clip, pool *memory, floa
         TRY(sio_append(channels, &made, sizeof made));
     }
     return SUNDER_OK;
+}
+
+sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property)
+{
+    return sio_push(animation, "channels",
+                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
+                              (json_int_t)node, "path", property_path(property)),
+                    NULL);
 }

@@ -1,6 +1,6 @@
 // Builds or changes a model's document in a child process, which sends it back as a GLB.
 #include "gltf/writer.h"
-#include "isolation.h"
+#include "util/isolation.h"
 
 // A member of the root for the way back: what the info counts and a document cannot hold.
 #define LEFT_OUT "leftOut"
@@ -18,7 +18,8 @@ static sunder_result take_step(loader *load, const isolated_step *step, pool *me
     TRY(STORED(json_object_set_new(load->model->root, LEFT_OUT,
                                    json_pack("{sIsI}", "primitives", (json_int_t)info->other_primitive_count,
                                              "images", (json_int_t)info->missing_image_count))));
-    return sio_pack_model(load->model, memory, output);
+    gltf_writer writer = {0};
+    return sio_finish_in_memory(&writer, sio_copy_model(&writer, load->model), memory, output);
 }
 
 static sunder_result work(sunder_context *context, pool *memory, const void *data, bytes *output)

@@ -10,7 +10,8 @@ struct sunder_player {
     buffer channels; // `node_channel`
     node_parts *parts;
     bool *animated;
-    transform *locals, *worlds, *matrices;
+    affine *locals, *worlds;
+    double (*matrices)[16];
 };
 
 static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t index)
@@ -21,8 +22,8 @@ static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t ind
     *played = (sunder_played_mesh){.mesh = &model->info.meshes[index],
                                    .first_matrix = (uint32_t)(player->joints.size / sizeof(skin_joint))};
     if (!bound || !bound->skinned) {
-        skin_joint own = {.node = ((const uint32_t *)model->mesh_nodes.data)[index]};
-        memcpy(own.bind.m, bound ? bound->within_node.m : played->mesh->transform, sizeof own.bind.m);
+        skin_joint own = {mesh_node(model, index),
+                          bound ? bound->within_node : affine_from_doubles(played->mesh->transform)};
         return sio_append(&player->joints, &own, sizeof own);
     }
     skin_joint *joints;
@@ -39,7 +40,7 @@ static sunder_result bind_mesh(loader *load, sunder_player *player, uint32_t ind
 static sunder_result build_player(loader *load, sunder_player *player, uint32_t clip_index)
 {
     const sunder_model *model = player->model = load->model;
-    const json_t *clip = json_array_get(list_of(model, "animations"), clip_index);
+    const json_t *clip = item_at(model, "animations", clip_index);
     uint32_t nodes = model->info.node_count;
     float **converted;
     TRY(ALLOCATE(&load->scratch, converted, json_array_size(list_of(model, "accessors"))));
@@ -49,8 +50,8 @@ static sunder_result build_player(loader *load, sunder_player *player, uint32_t 
     TRY(ALLOCATE(&player->memory, player->worlds, nodes));
     TRY(ALLOCATE(&player->memory, player->meshes, model->info.mesh_count));
     for (uint32_t i = 0; i < nodes; i++) {
-        sio_node_parts(json_array_get(list_of(model, "nodes"), i), &player->parts[i]);
-        sio_local_transform(json_array_get(list_of(model, "nodes"), i), &player->locals[i]);
+        sio_node_parts(item_at(model, "nodes", i), &player->parts[i]);
+        sio_local_transform(item_at(model, "nodes", i), &player->locals[i]);
     }
     TRY(sio_read_clip(load, clip, &player->memory, converted, &player->channels, &player->info.duration));
     for (uint32_t i = 0; i < model->info.mesh_count; i++)
@@ -65,8 +66,7 @@ static sunder_result build_player(loader *load, sunder_player *player, uint32_t 
 sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
                                    sunder_player **player)
 {
-    if (!context || !model || !player)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_player_create: an argument is NULL");
+    REQUIRE_ARGUMENTS(context, context && model && player);
     if (clip != SUNDER_NONE && clip >= model->info.clip_count)
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: clip is %u, and there are %u", model->path, clip,
                     model->info.clip_count);
@@ -108,15 +108,14 @@ void sunder_player_seek(sunder_player *player, double seconds)
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
         uint32_t node = model->order[i], parent = model->parents[node];
-        transform local =
-            player->animated[node] ? sio_from_parts(&player->parts[node]) : player->locals[node];
-        player->worlds[node] = parent == SUNDER_NONE ? local : sio_compose(&player->worlds[parent], &local);
+        affine local = player->animated[node] ? sio_from_parts(&player->parts[node]) : player->locals[node];
+        player->worlds[node] = parent == SUNDER_NONE ? local : affine_mul(player->worlds[parent], local);
     }
     for (uint32_t i = 0; i < player->info.matrix_count; i++) {
         const skin_joint *joint = (const skin_joint *)player->joints.data + i;
-        player->matrices[i] = joint->node == SUNDER_NONE
-                                  ? joint->bind
-                                  : sio_compose(&player->worlds[joint->node], &joint->bind);
+        sio_affine_to_doubles(
+            joint->node == SUNDER_NONE ? joint->bind : affine_mul(player->worlds[joint->node], joint->bind),
+            player->matrices[i]);
     }
 }
 

@@ -1,163 +1,7 @@
-// Reads a glTF or GLB file and everything that it refers to.
+// Reads a glTF or GLB file: its document, then its compressed meshes, attribute repairs and images.
 #include "gltf/read.h"
 
 #include "gltf/accessor.h"
-#include "gltf/compression.h"
-
-#include <ctype.h>
-
-#define MAX_SOURCE_BYTES ((uint64_t)16 << 30)
-
-enum {
-    GLB_HEADER = 12,
-    CHUNK_HEADER = 8
-};
-
-static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *binary)
-{
-    CHECK(load->context, file.size >= GLB_HEADER + CHUNK_HEADER, "the file is cut off inside its GLB header");
-    CHECK(load->context, read_u32(file.data + 4) == 2, "it is GLB version %u; Sunder reads version 2",
-          read_u32(file.data + 4));
-    size_t end = read_u32(file.data + 8);
-    CHECK(load->context, end <= file.size, "the file is cut off: it has %zu bytes, and its header says %zu",
-          file.size, end);
-    *json = (bytes){0};
-    for (size_t at = GLB_HEADER, size; at + CHUNK_HEADER <= end; at += CHUNK_HEADER + size) {
-        size = read_u32(file.data + at);
-        CHECK(load->context, size <= end - at - CHUNK_HEADER,
-              "the file is cut off: a GLB chunk runs past its end");
-        bytes *target = memcmp(file.data + at + 4, "JSON", 4) == 0  ? json
-                        : memcmp(file.data + at + 4, "BIN", 4) == 0 ? binary
-                                                                    : NULL;
-        if (target && !target->data)
-            *target = (bytes){file.data + at + CHUNK_HEADER, size};
-    }
-    CHECK(load->context, json->data, "the GLB has no JSON chunk");
-    return SUNDER_OK;
-}
-
-static sunder_result parse_document(loader *load, bytes json)
-{
-    char *text;
-    json_error_t error;
-    TRY(sio_plain_text(&load->scratch, json, &text));
-    json_t *root = load->model->root = json_loads(text, JSON_ALLOW_NUL, &error);
-    // Jansson gives no reason when memory runs out.
-    TRY(ALLOCATED(root || *error.text));
-    CHECK(load->context, root || json_error_code(&error) != json_error_stack_overflow,
-          "its JSON nests more than %d deep", JSON_PARSER_MAX_DEPTH);
-    CHECK(load->context, root, "%s at line %d, column %d: %s",
-          json_error_code(&error) == json_error_premature_end_of_input ? "the file is cut off"
-                                                                       : "it is not glTF: bad JSON",
-          error.line, error.column, error.text);
-    return sio_check_versions(load);
-}
-
-static sunder_result decode_base64(loader *load, const char *text, bytes *contents)
-{
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t *data, values[256] = {['-'] = 63, ['_'] = 64};
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)DIGITS[i]] = i + 1;
-    TRY(ALLOCATE(&load->model->memory, data, strlen(text) / 4 * 3 + 3));
-    size_t size = 0;
-    for (uint32_t bits = 0, held = 0; *text && *text != '='; text++) {
-        if (isspace((unsigned char)*text))
-            continue;
-        CHECK(load->context, values[(uint8_t)*text], "its data URI is not valid base64");
-        bits = bits << 6 | (values[(uint8_t)*text] - 1u);
-        held += 6;
-        if (held >= 8) {
-            held -= 8;
-            data[size++] = (uint8_t)(bits >> held);
-        }
-    }
-    *contents = (bytes){data, size};
-    return SUNDER_OK;
-}
-
-static char *unescape(pool *memory, const char *uri)
-{
-    char *name = sio_format(memory, "%s", uri), *out = name;
-    for (; name && *uri; uri++) {
-        bool escaped = *uri == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2]);
-        *out++ = (char)(escaped ? strtol((char[]){uri[1], uri[2], '\0'}, NULL, 16) : *uri);
-        uri += escaped ? 2 : 0;
-    }
-    if (name)
-        *out = '\0';
-    return name;
-}
-
-sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents)
-{
-    if (is_data_uri(uri)) {
-        const char *start = strstr(uri, ";base64,");
-        CHECK(load->context, start, "its data URI is not base64");
-        return decode_base64(load, start + 8, contents);
-    }
-    CHECK(load->context, load->model->source_bytes < MAX_SOURCE_BYTES,
-          "the model's files are over the limit of 16 GB in all");
-    // Some exporters do not escape a percent sign, so the name is also tried as it stands.
-    const char *name = unescape(&load->scratch, uri);
-    TRY(ALLOCATED(name));
-    sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name,
-                                             load->allow_outside, contents);
-    if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
-        result = sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside,
-                                   contents);
-    load->model->source_bytes += result == SUNDER_OK ? contents->size : 0;
-    return result;
-}
-
-static sunder_result read_buffer(loader *load, const json_t *source, bytes binary, bytes *contents)
-{
-    const char *uri = text_of(source, "uri");
-    size_t stated = size_of(source, "byteLength", 0);
-    *contents = binary;
-    if (*uri)
-        TRY(sio_read_uri(load, uri, contents));
-    CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu",
-          contents->size, stated);
-    return SUNDER_OK;
-}
-
-static sunder_result read_views(loader *load, bytes binary)
-{
-    const json_t *sources = list_of(load->model, "buffers");
-    json_t *item;
-    bytes *buffers;
-    size_t i, count = json_array_size(sources);
-    TRY(ALLOCATE(&load->scratch, buffers, count));
-    json_array_foreach (sources, i, item) {
-        const char *uri = text_of(item, "uri");
-        char name[300];
-        snprintf(name, sizeof name, *uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s",
-                 i, uri);
-        if (!json_is_true(json_object_get(extension_of(item, MESHOPT_EXTENSION), "fallback")) &&
-            (*uri || i == 0))
-            TRY(within(load->context, name,
-                       read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
-    }
-
-    json_array_foreach (list_of(load->model, "bufferViews"), i, item) {
-        const json_t *packed = extension_of(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
-        size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0),
-               size = size_of(range, "byteLength", SIZE_MAX);
-        CHECK(load->context,
-              index < count && buffers[index].data && offset <= buffers[index].size &&
-                  size <= buffers[index].size - offset,
-              "buffer view %zu runs past the end of its buffer", i);
-        bytes view = {buffers[index].data + offset, size};
-        TRY(sio_spend(load, size));
-        if (packed)
-            TRY(sio_decode_meshopt(load, packed, view, &view));
-        sio_drop_extension(item, MESHOPT_EXTENSION);
-        TRY(sio_append(&load->model->views, &view, sizeof view));
-    }
-    json_object_del(load->model->root, "buffers");
-    return SUNDER_OK;
-}
 
 static sunder_result check_accessor(loader *load, size_t index)
 {
@@ -189,16 +33,6 @@ static void forget_compression(json_t *root, const char *list)
         json_object_del(root, list);
 }
 
-sunder_result sio_read_document(loader *load, bytes file)
-{
-    bytes json = file, binary = {0};
-    load->model->source_bytes += file.size;
-    if (starts_with(file, "glTF") || (file.size < 4 && memcmp(file.data, "glTF", file.size) == 0))
-        TRY(split_glb(load, file, &json, &binary));
-    TRY(parse_document(load, json));
-    return read_views(load, binary);
-}
-
 sunder_result sio_read_gltf(loader *load, bytes file)
 {
     TRY(sio_read_document(load, file));
@@ -207,13 +41,12 @@ sunder_result sio_read_gltf(loader *load, bytes file)
     forget_compression(load->model->root, "extensionsUsed");
     forget_compression(load->model->root, "extensionsRequired");
 
-    for (size_t i = 0; i < json_array_size(list_of(load->model, "accessors")); i++)
-        TRY(check_accessor(load, i));
-    for (size_t i = 0; i < json_array_size(list_of(load->model, "meshes")); i++) {
-        const json_t *primitives =
-            json_object_get(json_array_get(list_of(load->model, "meshes"), i), "primitives");
-        for (size_t k = 0; k < json_array_size(primitives); k++)
-            TRY(sio_mend_attributes(load, json_object_get(json_array_get(primitives, k), "attributes")));
-    }
+    for (size_t index = 0; index < json_array_size(list_of(load->model, "accessors")); index++)
+        TRY(check_accessor(load, index));
+    size_t i, k;
+    json_t *mesh, *primitive;
+    json_array_foreach (list_of(load->model, "meshes"), i, mesh)
+        json_array_foreach (json_object_get(mesh, "primitives"), k, primitive)
+            TRY(sio_mend_attributes(load, json_object_get(primitive, "attributes")));
     return sio_embed_images(load);
 }

@@ -2,7 +2,10 @@
 #ifndef SUNDER_IO_GLTF_READ_H
 #define SUNDER_IO_GLTF_READ_H
 
-#include "model.h"
+#include "gltf/model.h"
+
+#define MESHOPT_EXTENSION "EXT_meshopt_compression"
+#define DRACO_EXTENSION "KHR_draco_mesh_compression"
 
 static inline bool is_data_uri(const char *uri)
 {
@@ -14,5 +17,11 @@ sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents);
 
 // Puts each image in a buffer view. One that cannot be read is a warning.
 sunder_result sio_embed_images(loader *load);
+
+// Decodes one buffer view. `settings` is its meshopt extension, and `packed` its compressed bytes.
+sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes packed, bytes *view);
+
+// Replaces every Draco-compressed primitive with plain accessors.
+sunder_result sio_decode_draco(loader *load);
 
 #endif

@@ -48,7 +48,7 @@ static sunder_result add_target(placer *place, const json_t *target, float weigh
 sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joints, size_t *count)
 {
     const json_t *nodes = json_object_get(skin, "joints");
-    float *binds = NULL;
+    sunder_matrix *binds = NULL;
     *count = json_array_size(nodes);
     CHECK(load->context, *count, "its skin does not exist or has no joints");
     if (json_object_get(skin, "inverseBindMatrices")) {
@@ -56,29 +56,25 @@ sunder_result sio_read_skin(loader *load, const json_t *skin, skin_joint **joint
         TRY(sio_accessor(load, size_of(skin, "inverseBindMatrices", 0), &source));
         CHECK(load->context, source.components == 16 && source.count >= *count,
               "its skin has too few inverse bind matrices");
-        TRY(UNFOLD(load, &load->scratch, binds, 16 * source.count));
-        sio_read_floats(&source, 16, binds);
+        TRY(UNFOLD(load, &load->scratch, binds, source.count));
+        sio_read_floats(&source, 16, (float *)binds);
     }
     TRY(UNFOLD(load, &load->scratch, *joints, *count));
     for (size_t i = 0; i < *count; i++) {
         size_t node = whole_number(json_array_get(nodes, i), SIZE_MAX);
         CHECK(load->context, node < load->model->info.node_count, "joint %zu of its skin is not a node", i);
-        (*joints)[i].node = (uint32_t)node;
-        for (size_t k = 0; k < 16; k++)
-            (*joints)[i].bind.m[k] = binds ? binds[16 * i + k] : (float)(k % 5 == 0);
+        (*joints)[i] = (skin_joint){(uint32_t)node, binds ? affine_from_matrix(&binds[i]) : AFFINE_IDENTITY};
     }
     return SUNDER_OK;
 }
 
-static void move_vertex(const transform *blend, const posed *copy, size_t vertex)
+static void move_vertex(affine blend, const posed *copy, size_t vertex)
 {
     for (int i = 0; i < 3; i++) {
         if (!copy->streams[i])
             continue;
-        float *v = copy->streams[i] + vertex * STREAMS[i].components, before[3] = {v[0], v[1], v[2]};
-        for (int row = 0; row < 3; row++)
-            v[row] = (float)(blend->m[row] * before[0] + blend->m[4 + row] * before[1] +
-                             blend->m[8 + row] * before[2] + (i == 0 ? blend->m[12 + row] : 0));
+        float *v = copy->streams[i] + vertex * STREAMS[i].components;
+        store3(v, add(matrix_apply(&blend.linear, load3(v)), i == 0 ? blend.offset : splat(0)));
     }
 }
 
@@ -98,11 +94,10 @@ static sunder_result read_influences(placer *place, const json_t *attributes, ui
 }
 
 // A vertex without weights follows the first joint.
-static bool blend_joints(const influences *found, size_t vertex, const transform *joints, size_t count,
-                         transform *blend)
+static bool blend_joints(const influences *found, size_t vertex, const double *palette, size_t count,
+                         affine *blend)
 {
-    double total = 0;
-    *blend = (transform){{0}};
+    double total = 0, sum[16] = {0};
     for (uint32_t set = 0; set < found->sets; set++) {
         float ids[4], weights[4];
         read_vector(found->joints[set], vertex, ids, 4);
@@ -113,12 +108,13 @@ static bool blend_joints(const influences *found, size_t vertex, const transform
             if (ids[i] < 0 || ids[i] >= (float)count)
                 return false;
             total += weights[i];
-            for (int k = 0; k < 16; k++)
-                blend->m[k] += weights[i] * joints[(size_t)ids[i]].m[k];
+            for (size_t k = 0; k < 16; k++)
+                sum[k] += weights[i] * palette[16 * (size_t)ids[i] + k];
         }
     }
-    for (int k = 0; k < 16; k++)
-        blend->m[k] = total > 0 ? blend->m[k] / total : joints[0].m[k];
+    for (size_t k = 0; k < 16; k++)
+        sum[k] = total > 0 ? sum[k] / total : palette[k];
+    *blend = affine_from_doubles(sum);
     return true;
 }
 
@@ -127,7 +123,8 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
 {
     sunder_model_info *info = &place->load->model->info;
     influences found;
-    transform *joints, blend;
+    double *palette;
+    affine blend;
     size_t count;
     TRY(read_influences(place, attributes, mesh->vertex_count, &found));
     if (!found.sets)
@@ -135,9 +132,9 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
     info->influence_count = 4 * found.sets > info->influence_count ? 4 * found.sets : info->influence_count;
     skin_joint *given;
     TRY(sio_read_skin(place->load, skin, &given, &count));
-    TRY(UNFOLD(place->load, &place->load->scratch, joints, count));
+    TRY(UNFOLD(place->load, &place->load->scratch, palette, 16 * count));
     for (size_t i = 0; i < count; i++)
-        joints[i] = sio_compose(&place->worlds[given[i].node], &given[i].bind);
+        sio_affine_to_doubles(affine_mul(place->worlds[given[i].node], given[i].bind), palette + 16 * i);
     skinning *kept;
     TRY(sio_spend(place->load, (uint64_t)mesh->vertex_count * found.sets * 8 * sizeof(float)));
     TRY(ALLOCATE(&place->load->model->memory, kept, 1));
@@ -146,12 +143,11 @@ static sunder_result apply_skin(placer *place, const json_t *skin, const json_t 
     *copy = (posed){0};
     TRY(make_writable(place, mesh, copy));
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        CHECK(place->load->context, blend_joints(&found, vertex, joints, count, &blend),
+        CHECK(place->load->context, blend_joints(&found, vertex, palette, count, &blend),
               "vertex %zu has a joint that its skin lacks", vertex);
-        move_vertex(&blend, copy, vertex);
+        move_vertex(blend, copy, vertex);
     }
-    sunder_mesh unplaced = sunder_mesh_default();
-    memcpy(mesh->transform, unplaced.transform, sizeof mesh->transform);
+    sio_affine_to_doubles(AFFINE_IDENTITY, mesh->transform);
     return SUNDER_OK;
 }
 
@@ -161,8 +157,7 @@ sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *
     const json_t *targets = json_object_get(primitive, "targets"),
                  *weights = json_object_get(node, "weights");
     if (!weights)
-        weights =
-            json_object_get(json_array_get(list_of(model, "meshes"), size_of(node, "mesh", 0)), "weights");
+        weights = json_object_get(item_at(model, "meshes", size_of(node, "mesh", 0)), "weights");
     if (json_array_size(targets) > model->info.morph_target_count)
         model->info.morph_target_count = (uint32_t)json_array_size(targets);
 
@@ -176,6 +171,6 @@ sunder_result sio_pose_at_rest(placer *place, const json_t *node, const json_t *
     }
     if (!json_object_get(node, "skin"))
         return SUNDER_OK;
-    const json_t *skin = json_array_get(list_of(model, "skins"), size_of(node, "skin", 0));
+    const json_t *skin = item_at(model, "skins", size_of(node, "skin", 0));
     return apply_skin(place, skin, json_object_get(primitive, "attributes"), mesh, &copy);
 }

@@ -1,84 +1,11 @@
 // Walks the default scene and places every copy of every mesh.
 #include "gltf/scene.h"
 
-#include <math.h>
-
 enum {
     MAX_PLACED_MESHES = 1000000,
     MAX_PLACED_TRIANGLES = 50000000, // As many as the core takes.
     MAX_PLACED_VERTICES = 1000000000
 };
-
-static const node_parts UNMOVED = {{{0}, {0, 0, 0, 1}, {1, 1, 1}}};
-
-transform sio_compose(const transform *outer, const transform *inner)
-{
-    transform product = {{0}};
-    for (size_t i = 0; i < 16; i++)
-        for (size_t k = 0; k < 4; k++)
-            product.m[i] += outer->m[4 * k + i % 4] * inner->m[i - i % 4 + k];
-    return product;
-}
-
-transform sio_from_parts(const node_parts *parts)
-{
-    const double *t = parts->at[0], *q = parts->at[1], *s = parts->at[2];
-    double x = q[0], y = q[1], z = q[2], w = q[3], norm = x * x + y * y + z * z + w * w,
-           k = norm > 0 ? 2 / norm : 0;
-    return (transform){{(1 - k * (y * y + z * z)) * s[0], k * (x * y + z * w) * s[0],
-                        k * (x * z - y * w) * s[0], 0, k * (x * y - z * w) * s[1],
-                        (1 - k * (x * x + z * z)) * s[1], k * (y * z + x * w) * s[1], 0,
-                        k * (x * z + y * w) * s[2], k * (y * z - x * w) * s[2],
-                        (1 - k * (x * x + y * y)) * s[2], 0, t[0], t[1], t[2], 1}};
-}
-
-// Leaves `values` as they are if the member is missing.
-static bool read_numbers(const json_t *object, const char *key, double *values, size_t count)
-{
-    const json_t *array = json_object_get(object, key);
-    for (size_t i = 0; array && i < count; i++) {
-        if (!json_is_number(json_array_get(array, i)))
-            return false;
-        values[i] = json_number_value(json_array_get(array, i));
-    }
-    return true;
-}
-
-bool sio_node_parts(const json_t *node, node_parts *parts)
-{
-    *parts = UNMOVED;
-    return read_numbers(node, "translation", parts->at[0], 3) &&
-           read_numbers(node, "rotation", parts->at[1], 4) && read_numbers(node, "scale", parts->at[2], 3);
-}
-
-bool sio_local_transform(const json_t *node, transform *local)
-{
-    node_parts parts;
-    bool valid = sio_node_parts(node, &parts);
-    *local = sio_from_parts(&parts);
-    return valid && read_numbers(node, "matrix", local->m, 16);
-}
-
-sunder_matrix sio_narrow(const transform *wide)
-{
-    sunder_matrix narrow;
-    for (int i = 0; i < 16; i++)
-        narrow.columns[i / 4][i % 4] = (float)fmin(fmax(wide->m[i], -1e30), 1e30);
-    return narrow;
-}
-
-json_t *sio_posed_node(const char *name, const sunder_bone_pose *pose)
-{
-    sunder_vec3 t = pose->translation, s = pose->scale;
-    double q[4] = {pose->rotation.x, pose->rotation.y, pose->rotation.z, pose->rotation.w};
-    double size = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    return json_pack("{soso*so*so*}", "name", sio_json_text(name), "translation",
-                     t.x != 0 || t.y != 0 || t.z != 0 ? json_vec3(t) : NULL, "rotation",
-                     q[0] != 0 || q[1] != 0 || q[2] != 0
-                         ? json_pack("[ffff]", q[0] / size, q[1] / size, q[2] / size, q[3] / size)
-                         : NULL,
-                     "scale", s.x != 1 || s.y != 1 || s.z != 1 ? json_vec3(s) : NULL);
-}
 
 static sunder_result find_parents(loader *load)
 {
@@ -111,15 +38,14 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
             order[listed++] = i;
     for (uint32_t next = 0; next < listed; next++) {
         uint32_t index = order[next], parent = model->parents[index];
-        const json_t *node = json_array_get(list_of(model, "nodes"), index),
-                     *children = json_object_get(node, "children");
+        const json_t *node = item_at(model, "nodes", index), *children = json_object_get(node, "children");
         depths[index] = parent == SUNDER_NONE ? 0 : depths[parent] + 1;
         CHECK(load->context, depths[index] < MAX_NODE_DEPTH, "its nodes nest more than %d deep",
               MAX_NODE_DEPTH);
-        transform local;
+        affine local;
         CHECK(load->context, sio_local_transform(node, &local),
               "the transform of node %u is not finite numbers", index);
-        place->worlds[index] = parent == SUNDER_NONE ? local : sio_compose(&place->worlds[parent], &local);
+        place->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(place->worlds[parent], local);
         for (size_t k = 0; k < json_array_size(children); k++)
             order[listed++] = (uint32_t)whole_number(json_array_get(children, k), 0);
     }
@@ -127,12 +53,11 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
     return SUNDER_OK;
 }
 
-static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node,
-                              transform within_node)
+static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node, affine within_node)
 {
     loader *load = place->load;
-    for (int k = 0; k < 16; k++)
-        CHECK(load->context, isfinite(mesh->transform[k]), "its place in the world is not finite");
+    CHECK(load->context, affine_is_finite(affine_from_doubles(mesh->transform)),
+          "its place in the world is not finite");
     CHECK(load->context, load->model->info.triangle_count + mesh->index_count / 3 <= MAX_PLACED_TRIANGLES,
           "the scene places more than %d triangles", MAX_PLACED_TRIANGLES);
     CHECK(load->context, load->model->info.vertex_count + mesh->vertex_count <= MAX_PLACED_VERTICES,
@@ -163,8 +88,8 @@ static sunder_result count_placements(loader *load, const bool *shown)
     const sunder_model *model = load->model;
     uint64_t total = 0;
     for (uint32_t i = 0; i < model->info.node_count; i++) {
-        const json_t *node = json_array_get(list_of(model, "nodes"), i),
-                     *mesh = json_array_get(list_of(model, "meshes"), size_of(node, "mesh", SIZE_MAX));
+        const json_t *node = item_at(model, "nodes", i),
+                     *mesh = referenced_item(model, "meshes", node, "mesh");
         size_t copies = 0;
         if (!shown[i] || !mesh)
             continue;
@@ -196,8 +121,8 @@ static sunder_result add_instances(placer *place, json_t *attributes, sunder_mes
             for (int k = 0; views[i].data && k < 4; k++)
                 parts.at[i][k] = values[k];
         }
-        transform local = sio_from_parts(&parts), world = sio_compose(&place->worlds[node], &local);
-        memcpy(mesh->transform, world.m, sizeof world.m);
+        affine local = sio_from_parts(&parts);
+        sio_affine_to_doubles(affine_mul(place->worlds[node], local), mesh->transform);
         TRY(add_copy(place, mesh, node, local));
     }
     return SUNDER_OK;
@@ -217,11 +142,11 @@ static sunder_result place_mesh(placer *place, const json_t *source, const json_
             continue;
         }
         if (node) {
-            memcpy(mesh.transform, place->worlds[index].m, sizeof mesh.transform);
+            sio_affine_to_doubles(place->worlds[index], mesh.transform);
             TRY(sio_pose_at_rest(place, node, primitive, &mesh));
         }
         TRY(json_object_size(instances) ? add_instances(place, instances, &mesh, index)
-                                        : add_copy(place, &mesh, index, sio_from_parts(&UNMOVED)));
+                                        : add_copy(place, &mesh, index, AFFINE_IDENTITY));
     }
     return SUNDER_OK;
 }
@@ -230,7 +155,7 @@ static sunder_result place_mesh(placer *place, const json_t *source, const json_
 static sunder_result mark_shown(loader *load, const uint32_t *order, bool *shown)
 {
     const sunder_model *model = load->model;
-    const json_t *scene = json_array_get(list_of(model, "scenes"), size_of(model->root, "scene", 0));
+    const json_t *scene = item_at(model, "scenes", size_of(model->root, "scene", 0));
     CHECK(load->context, scene || !json_array_size(list_of(model, "scenes")),
           "its default scene does not exist");
     for (size_t i = 0; i < json_array_size(json_object_get(scene, "nodes")); i++) {
@@ -257,8 +182,7 @@ static void count_lists(sunder_model *model)
     info->chunk_count =
         (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
-        size_t joints =
-            json_array_size(json_object_get(json_array_get(list_of(model, "skins"), i), "joints"));
+        size_t joints = json_array_size(json_object_get(item_at(model, "skins", i), "joints"));
         info->joint_count = joints > info->joint_count ? (uint32_t)joints : info->joint_count;
     }
 }
@@ -282,7 +206,7 @@ sunder_result sio_place_meshes(loader *load)
     TRY(count_placements(load, shown));
 
     for (uint32_t i = 0; i < count; i++) {
-        const json_t *node = json_array_get(list_of(model, "nodes"), i);
+        const json_t *node = item_at(model, "nodes", i);
         char name[200];
         snprintf(name, sizeof name, *text_of(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
                  text_of(node, "name"));

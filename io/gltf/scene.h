@@ -3,11 +3,9 @@
 #define SUNDER_IO_GLTF_SCENE_H
 
 #include "gltf/accessor.h"
+#include "math/affine.h"
 
-// Column-major.
-typedef struct transform {
-    double m[16];
-} transform;
+#define UNMOVED ((node_parts){{{0}, {0, 0, 0, 1}, {1, 1, 1}}})
 
 enum {
     MAX_INFLUENCE_SETS = 8
@@ -28,13 +26,13 @@ typedef struct skinning {
 // How one of a model's meshes follows its nodes.
 typedef struct binding {
     const skinning *skinned; // Or NULL.
-    transform within_node;
+    affine within_node;
     const json_t *primitive;
 } binding;
 
 typedef struct skin_joint {
     uint32_t node;
-    transform bind; // Inverted.
+    affine bind; // Inverted.
 } skin_joint;
 
 // Translation, rotation and scale.
@@ -46,7 +44,7 @@ typedef struct placer {
     const json_t *primitive; // The one in hand,
     const skinning *skinned; // and its skin.
     loader *load;
-    transform *worlds; // For each node.
+    affine *worlds; // For each node.
     // For each accessor, its data once it has been converted; primitives and nodes share them.
     struct converted {
         const void *data;
@@ -54,15 +52,26 @@ typedef struct placer {
     } * converted;
 } placer;
 
-transform sio_compose(const transform *outer, const transform *inner);
-
-transform sio_from_parts(const node_parts *parts);
+affine sio_from_parts(const node_parts *parts);
 
 // Both return false if a value is not a number.
 bool sio_node_parts(const json_t *node, node_parts *parts);
-bool sio_local_transform(const json_t *node, transform *local);
+bool sio_local_transform(const json_t *node, affine *local);
 
-sunder_matrix sio_narrow(const transform *wide);
+// Writes a column-major 4x4 matrix, as sunder_mesh has it.
+void sio_affine_to_doubles(affine mapping, double columns[16]);
+
+// Rounds to floats, each clamped as by clamp_input().
+sunder_matrix sio_narrow(affine mapping);
+
+// Rounds to floats, and decomposes into translation, rotation and scale.
+sunder_bone_pose sio_affine_to_pose(affine mapping);
+
+// Rounds to a float within the range that the core accepts.
+static inline float clamp_input(double value)
+{
+    return (float)clamp(value, -LARGEST_INPUT, LARGEST_INPUT);
+}
 
 // Leaves out what is at its default.
 json_t *sio_posed_node(const char *name, const sunder_bone_pose *pose);
@@ -113,6 +122,15 @@ static inline const char *interpolation_name(uint32_t interpolation)
 static inline void read_vector(sunder_view view, size_t vertex, float *target, size_t components)
 {
     memcpy(target, (const char *)view.data + vertex * view.stride, components * sizeof *target);
+}
+
+// Adds a channel by which `sampler` animates a sunder_property of `node`.
+sunder_result sio_add_channel(json_t *animation, uint32_t sampler, uint32_t node, uint32_t property);
+
+// The "min" and "max" that glTF requires of an accessor of key times.
+static inline json_t *time_range_json(const float *times, size_t count)
+{
+    return json_pack("{s[f]s[f]}", "min", (double)times[0], "max", (double)times[count - 1]);
 }
 
 #endif

@@ -1,12 +1,22 @@
 // Brings a glTF's images inside it, and takes those that are missing out of its materials.
 #include "gltf/read.h"
 
-#include "images.h"
+#include "util/images.h"
 
 // What the child process that converts an image costs, as bytes to spend.
 enum {
     CONVERSION_COST = 1 << 19
 };
+
+// Takes the place of a missing image.
+static const uint8_t WHITE_PIXEL[] = {255, 255, 255};
+
+void sio_report_missing_image(loader *load, const char *name)
+{
+    load->model->info.missing_image_count++;
+    sio_warn(load->context, "%s: texture \"%.300s\" is left out: %s", load->path, name,
+             sunder_error_message(load->context));
+}
 
 // The missing image that a texture uses, or SIZE_MAX.
 static size_t missing_source(const sunder_model *model, json_t *texture, const bool *missing)
@@ -29,7 +39,7 @@ static void forget_missing(const sunder_model *model, json_t *object, const bool
     json_t *value;
     void *spare;
     json_object_foreach_safe (object, spare, key, value) {
-        json_t *texture = json_array_get(list_of(model, "textures"), size_of(value, "index", SIZE_MAX));
+        json_t *texture = referenced_item(model, "textures", value, "index");
         if (strstr(key, "Texture") && missing_source(model, texture, missing) != SIZE_MAX)
             json_object_del(object, key);
         else if (strcmp(key, "extras") != 0)
@@ -46,7 +56,7 @@ static sunder_result drop_missing(const sunder_model *model, const bool *missing
         size_t image = missing_source(model, item, missing);
         if (image != SIZE_MAX) {
             json_object_del(item, "extensions");
-            TRY(STORED(json_object_set_new(item, "source", json_integer((json_int_t)image))));
+            TRY(set_integer(item, "source", image));
         }
     }
     json_array_foreach (list_of(model, "materials"), i, item)
@@ -72,7 +82,7 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index, bool
         return result;
     if ((*missing = result != SUNDER_OK)) {
         sio_report_missing_image(load, *uri && !is_data_uri(uri) ? uri : text_of(image, "name"));
-        TRY(sio_blank_image(&load->model->memory, &contents));
+        TRY(sio_encode_png(&load->model->memory, WHITE_PIXEL, 1, 1, 3, 8, &contents));
     }
     if (contents.data != original.data)
         TRY(sio_add_view(load->model, contents, 0, &view));

@@ -46,6 +46,21 @@ void sio_note_floats(gltf_writer *writer, const float *values, size_t count)
         writer->has_overflowed |= !isfinite(values[i]);
 }
 
+sunder_result sio_write_accessor(gltf_writer *writer, uint32_t view, size_t offset, int component_type,
+                                 size_t components, size_t count, const sunder_view *positions,
+                                 uint32_t *index)
+{
+    return sio_write_item(writer, LIST_ACCESSORS,
+                          sio_describe_accessor(view, offset, component_type, components, count, positions),
+                          index);
+}
+
+sunder_result sio_add_to_scene(gltf_writer *writer, uint32_t node)
+{
+    return sio_push(json_array_get(json_object_get(writer->root, "scenes"), 0), "nodes", json_integer(node),
+                    NULL);
+}
+
 sunder_result sio_write_array(gltf_writer *writer, const void *data, int component_type, size_t components,
                               size_t count, int target, bool bounded, uint32_t *index)
 {
@@ -54,10 +69,8 @@ sunder_result sio_write_array(gltf_writer *writer, const void *data, int compone
     sio_note_floats(writer, data, component_type == GL_FLOAT ? count * components : 0);
     TRY(sio_write_view(writer, target ? json_pack("{si}", "target", target) : json_object(),
                        (bytes){data, count * stride}, &view));
-    return sio_write_item(writer, LIST_ACCESSORS,
-                          sio_describe_accessor(view, 0, component_type, components, count,
-                                                bounded ? &(sunder_view){data, stride} : NULL),
-                          index);
+    return sio_write_accessor(writer, view, 0, component_type, components, count,
+                              bounded ? &(sunder_view){data, stride} : NULL, index);
 }
 
 typedef struct document {
@@ -222,7 +235,7 @@ sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, po
     return result;
 }
 
-static sunder_result copy_model(gltf_writer *writer, const sunder_model *model)
+sunder_result sio_copy_model(gltf_writer *writer, const sunder_model *model)
 {
     size_t i;
     json_t *view;
@@ -231,20 +244,4 @@ static sunder_result copy_model(gltf_writer *writer, const sunder_model *model)
         TRY(sio_write_view(writer, json_incref(view), view_at(model, i), NULL));
     json_object_del(writer->root, "bufferViews");
     return SUNDER_OK;
-}
-
-sunder_result sio_pack_model(const sunder_model *model, pool *memory, bytes *file)
-{
-    gltf_writer writer = {0};
-    return sio_finish_in_memory(&writer, copy_model(&writer, model), memory, file);
-}
-
-sunder_result sunder_model_save(sunder_context *context, const sunder_model *model, const char *path)
-{
-    if (!context || !model || !path)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_model_save: an argument is NULL");
-    if (model->breakable)
-        return sunder_breakable_export(context, model->breakable, NULL, path);
-    gltf_writer writer = {0};
-    return sio_finish_gltf(context, &writer, copy_model(&writer, model), path);
 }

@@ -3,7 +3,7 @@
 #ifndef SUNDER_IO_GLTF_WRITER_H
 #define SUNDER_IO_GLTF_WRITER_H
 
-#include "model.h"
+#include "gltf/model.h"
 
 typedef enum gltf_list {
     LIST_NODES,
@@ -28,6 +28,14 @@ typedef struct gltf_writer {
 sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, uint32_t *index);
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index);
 
+// Adds an accessor into an existing view. The arguments are those of sio_describe_accessor().
+sunder_result sio_write_accessor(gltf_writer *writer, uint32_t view, size_t offset, int component_type,
+                                 size_t components, size_t count, const sunder_view *positions,
+                                 uint32_t *index);
+
+// Makes a node a root of the first scene.
+sunder_result sio_add_to_scene(gltf_writer *writer, uint32_t node);
+
 // Finite input may overflow on its way here. The file is then refused when it is finished.
 void sio_note_floats(gltf_writer *writer, const float *values, size_t count);
 
@@ -38,8 +46,8 @@ sunder_result sio_write_array(gltf_writer *writer, const void *data, int compone
 // Makes a GLB in `memory`, if `result` is good. Frees the writer either way.
 sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file);
 
-// A model as a GLB in `memory`.
-sunder_result sio_pack_model(const sunder_model *model, pool *memory, bytes *file);
+// Fills a zeroed writer with a copy of a model's document. The model must outlive the writer.
+sunder_result sio_copy_model(gltf_writer *writer, const sunder_model *model);
 
 // Writes .glb or .gltf by the path's extension, if `result` is good. Frees the writer either way.
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,

@@ -1,7 +1,7 @@
 // Runs Assimp on files that we have read ourselves, so that it opens nothing that a model may not.
 #include "import/import.h"
 
-#include "isolation.h"
+#include "util/isolation.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>

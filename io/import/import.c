@@ -36,22 +36,13 @@ static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, 
                             name);
 }
 
-static bool make_unit(float *normal)
-{
-    double size =
-        sqrt((double)normal[0] * normal[0] + (double)normal[1] * normal[1] + (double)normal[2] * normal[2]);
-    for (int k = 0; k < 3 && size > 0; k++)
-        normal[k] = (float)(normal[k] / size);
-    return size > 0;
-}
-
 static sunder_result add_attributes(importer *import, const struct aiMesh *mesh, json_t *attributes)
 {
     char name[32];
     TRY(add_attribute(import, mesh, mesh->mVertices, 3, 3, NULL, attributes, "POSITION"));
     // An STL's normals only repeat the winding, and are often wrong.
     if (!sio_has_extension(import->load->path, ".stl"))
-        TRY(add_attribute(import, mesh, mesh->mNormals, 3, 3, make_unit, attributes, "NORMAL"));
+        TRY(add_attribute(import, mesh, mesh->mNormals, 3, 3, sio_normalize_floats, attributes, "NORMAL"));
     for (int set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[set]; set++) {
         snprintf(name, sizeof name, "TEXCOORD_%d", set);
         TRY(add_attribute(import, mesh, mesh->mTextureCoords[set], 3, 2, NULL, attributes, name));
@@ -183,7 +174,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
         if (!mesh) {
             uint32_t mesh_index;
             TRY(sio_push(root, "meshes", mesh = json_object(), &mesh_index));
-            TRY(STORED(json_object_set_new(node, "mesh", json_integer(mesh_index))));
+            TRY(set_integer(node, "mesh", mesh_index));
         }
         TRY(sio_push(mesh, "primitives", json_deep_copy(primitive), NULL));
     }
@@ -199,7 +190,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
 static sunder_result add_skins(importer *import, const struct aiNode *source, size_t *next)
 {
     TRY(sio_import_skin(import->load, import->scene, source, import->primitives,
-                        json_array_get(list_of(import->load->model, "nodes"), (*next)++)));
+                        item_at(import->load->model, "nodes", (*next)++)));
     for (unsigned i = 0; i < source->mNumChildren; i++)
         TRY(add_skins(import, source->mChildren[i], next));
     return SUNDER_OK;

@@ -2,7 +2,7 @@
 #ifndef SUNDER_IO_IMPORT_IMPORT_H
 #define SUNDER_IO_IMPORT_IMPORT_H
 
-#include "model.h"
+#include "gltf/model.h"
 
 #include <assimp/scene.h>
 
@@ -17,9 +17,6 @@ static inline const char *next_line(const char *line)
     return line + (*line != '\0');
 }
 
-// Makes the lines of an OBJ or MTL file as Assimp expects them.
-sunder_result sio_tidy_lines(pool *memory, bytes *file);
-
 // Release the scene with aiReleaseImport().
 sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
 
@@ -33,6 +30,6 @@ sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const s
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
 
 // Returns whether it is finite.
-bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16]);
+bool sio_read_matrix(const struct aiMatrix4x4 *source, float columns[16]);
 
 #endif

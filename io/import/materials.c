@@ -1,7 +1,7 @@
 // Rebuilds a classic material as a metallic-roughness one, with its textures.
 #include "import/import.h"
 
-#include "images.h"
+#include "util/images.h"
 
 #include <assimp/material.h>
 #include <math.h>

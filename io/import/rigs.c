@@ -3,8 +3,6 @@
 
 #include "gltf/scene.h"
 
-#include <math.h>
-
 enum {
     INFLUENCES = 8
 };
@@ -33,7 +31,7 @@ static uint32_t find_node(const sunder_model *model, const char *name)
     size_t i;
     json_array_foreach (list_of(model, "nodes"), i, node)
         if (json_equal(json_object_get(node, "name"), wanted) &&
-            (found == SUNDER_NONE || json_object_get(json_array_get(list_of(model, "nodes"), found), "mesh")))
+            (found == SUNDER_NONE || json_object_get(item_at(model, "nodes", found), "mesh")))
             found = (uint32_t)i;
     json_decref(wanted);
     return found;
@@ -111,8 +109,7 @@ static sunder_result add_targets(loader *load, const struct aiMesh *mesh, json_t
 sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
                               const json_t *made, json_t *node)
 {
-    json_t *holder = json_array_get(list_of(load->model, "meshes"), size_of(node, "mesh", SIZE_MAX)),
-           *skin = NULL;
+    json_t *holder = referenced_item(load->model, "meshes", node, "mesh"), *skin = NULL;
     size_t bones = 0, next = 0;
     uint32_t index;
     float *binds;
@@ -123,7 +120,7 @@ sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const s
     TRY(ALLOCATE(&load->model->memory, binds, 16 * bones));
     if (bones) {
         TRY(sio_push(load->model->root, "skins", skin = json_object(), &index));
-        TRY(STORED(json_object_set_new(node, "skin", json_integer(index))));
+        TRY(set_integer(node, "skin", index));
     }
     for (unsigned i = 0; holder && i < source->mNumMeshes; i++) {
         if (!json_is_object(json_array_get(made, source->mMeshes[i])))
@@ -142,12 +139,11 @@ sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const s
 // An animated node may not have a matrix.
 static sunder_result split_matrix(json_t *node)
 {
-    transform local;
+    affine local;
     sio_local_transform(node, &local);
     if (json_object_del(node, "matrix"))
         return SUNDER_OK;
-    sunder_matrix matrix = sio_narrow(&local);
-    sunder_bone_pose pose = sunder_matrix_pose(&matrix);
+    sunder_bone_pose pose = sio_affine_to_pose(local);
     return STORED(json_object_update_new(node, sio_posed_node(text_of(node, "name"), &pose)));
 }
 
@@ -182,14 +178,10 @@ static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, 
     json_t *sampler = json_object();
     TRY(sio_push(animation, "samplers", sampler, &index));
     TRY(sio_add_accessor(load->model, times, count, GL_FLOAT, 1, sampler, "input"));
-    TRY(STORED(json_object_update_new(
-        json_array_get(list_of(load->model, "accessors"), size_of(sampler, "input", 0)),
-        json_pack("{s[f]s[f]}", "min", (double)times[0], "max", (double)times[count - 1]))));
+    TRY(STORED(json_object_update_new(item_at(load->model, "accessors", size_of(sampler, "input", 0)),
+                                      time_range_json(times, count))));
     TRY(sio_add_accessor(load->model, values, count, GL_FLOAT, width, sampler, "output"));
-    return sio_push(animation, "channels",
-                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)index, "target", "node", (json_int_t)node,
-                              "path", property_path(property)),
-                    NULL);
+    return sio_add_channel(animation, index, node, property);
 }
 
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
@@ -202,7 +194,7 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
         if (!animation)
             TRY(sio_push(load->model->root, "animations",
                          animation = json_pack("{so}", "name", sio_json_text(source->mName.data)), NULL));
-        TRY(split_matrix(json_array_get(list_of(load->model, "nodes"), node)));
+        TRY(split_matrix(item_at(load->model, "nodes", node)));
         for (uint32_t property = 0; property < SUNDER_PROPERTY_MORPH; property++)
             TRY(add_channel(load, source->mChannels[i], node, property,
                             source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25, animation));
@@ -210,11 +202,11 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
     return SUNDER_OK;
 }
 
-bool sio_read_matrix(const struct aiMatrix4x4 *matrix, float columns[16])
+bool sio_read_matrix(const struct aiMatrix4x4 *source, float columns[16])
 {
     float rows[16];
     bool finite = true;
-    memcpy(rows, matrix, sizeof rows);
+    memcpy(rows, source, sizeof rows);
     for (int i = 0; i < 16; i++)
         finite &= isfinite(columns[i] = i % 4 == 3 ? (float)(i == 15) : rows[i % 4 * 4 + i / 4]) != 0;
     return finite;

@@ -20,12 +20,12 @@ typedef struct reader {
 
 static const json_t *node_at(const reader *in, uint32_t node)
 {
-    return json_array_get(list_of(in->source->model, "nodes"), node);
+    return item_at(in->source->model, "nodes", node);
 }
 
 static const json_t *mesh_of(const reader *in, uint32_t node)
 {
-    return json_array_get(list_of(in->source->model, "meshes"), size_of(node_at(in, node), "mesh", SIZE_MAX));
+    return referenced_item(in->source->model, "meshes", node_at(in, node), "mesh");
 }
 
 static const char *name_of(const reader *in, uint32_t node)
@@ -41,7 +41,7 @@ static sunder_result pick(reader *in, const char *name)
     bool found = false;
     for (int by_mesh = 0; by_mesh < 2 && !found; by_mesh++) {
         for (uint32_t i = 0; i < model->info.mesh_count; i++) {
-            uint32_t node = ((const uint32_t *)model->mesh_nodes.data)[i];
+            uint32_t node = mesh_node(model, i);
             const char *known = by_mesh ? text_of(mesh_of(in, node), "name") : name_of(in, node);
             TRY(ALLOCATED(known));
             sio_offer(&nearest, known);
@@ -75,15 +75,15 @@ static sunder_result read_joints(reader *in, const binding *bound, uint32_t node
     size_t count = 1;
     if (bound->skinned)
         TRY(sio_read_skin(in->load, bound->skinned->skin, &given, &count));
-    for (transform local; !bound->skinned && source->node_bones[rigid.node] == SUNDER_NONE;
+    for (affine local; !bound->skinned && source->node_bones[rigid.node] == SUNDER_NONE;
          rigid.node = source->model->parents[rigid.node]) {
         sio_local_transform(node_at(in, rigid.node), &local);
-        rigid.bind = sio_compose(&local, &rigid.bind);
+        rigid.bind = affine_mul(local, rigid.bind);
     }
     sunder_joint *joints;
     TRY(ALLOCATE(&in->load->scratch, joints, count));
     for (size_t i = 0; i < count; i++)
-        joints[i] = (sunder_joint){source->node_bones[given[i].node], sio_narrow(&given[i].bind)};
+        joints[i] = (sunder_joint){source->node_bones[given[i].node], sio_narrow(given[i].bind)};
     bool repeats = in->count && mesh[-1].joint_count == count &&
                    memcmp((const void *)mesh[-1].joints, (const void *)joints, count * sizeof *joints) == 0;
     mesh->joints = repeats ? mesh[-1].joints : joints;
@@ -233,14 +233,14 @@ static sunder_result read_part(reader *in, const char *names, bool clips, sunder
     for (int rigid = 0; rigid < 2; rigid++) {
         for (uint32_t i = 0; i < model->info.mesh_count; i++) {
             const binding *bound = (const binding *)model->bindings.data + i;
-            uint32_t node = ((const uint32_t *)model->mesh_nodes.data)[i];
+            uint32_t node = mesh_node(model, i);
             TRY(in->picked[node] && (bound->skinned == NULL) == rigid ? read_mesh(in, bound, node)
                                                                       : SUNDER_OK);
         }
     }
     TRY(sunder_part_create(in->load->context, in->source->skeleton, in->meshes, in->count, part));
     for (uint32_t i = 0; clips && i < model->info.clip_count; i++)
-        TRY(read_clip(in, json_array_get(list_of(model, "animations"), i), converted, *part));
+        TRY(read_clip(in, item_at(model, "animations", i), converted, *part));
     TRY(read_cloths(in, *part));
     return sunder_part_set_physics(in->load->context, *part, in->source->physics);
 }

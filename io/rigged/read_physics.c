@@ -2,9 +2,7 @@
 // above.
 #include "rigged/rigged.h"
 
-#include <math.h>
-
-#define HALF_TURN 3.14159265f
+#define HALF_TURN ((float)PI)
 #define WATER 1000
 
 typedef struct found_body {
@@ -31,23 +29,18 @@ static const json_t *listed(const physics_reader *in, const char *list, const js
 
 static const json_t *property_of(const physics_reader *in, size_t node, const char *key)
 {
-    return json_object_get(
-        extension_of(json_array_get(list_of(in->load->model, "nodes"), node), BODY_EXTENSION), key);
+    return json_object_get(extension_of(item_at(in->load->model, "nodes", node), BODY_EXTENSION), key);
 }
 
 // Where a node lies in its body's frame.
 static sunder_bone_pose pose_in_body(const physics_reader *in, size_t node)
 {
-    const transform *bone = &in->source->worlds[in->found[in->node_bodies[node]].node];
-    sunder_matrix narrow = sio_narrow(bone);
-    sunder_quat q = sunder_matrix_pose(&narrow).rotation;
-    transform back = sio_from_parts(&(node_parts){{{0}, {-q.x, -q.y, -q.z, q.w}, {1, 1, 1}}}),
-              seen = in->source->worlds[node];
-    for (int k = 12; k < 15; k++)
-        seen.m[k] -= bone->m[k];
-    seen = sio_compose(&back, &seen);
-    narrow = sio_narrow(&seen);
-    return sunder_matrix_pose(&narrow);
+    affine bone = in->source->worlds[in->found[in->node_bodies[node]].node],
+           relative = in->source->worlds[node];
+    quat q = quat_conjugate(sio_affine_to_pose(bone).rotation);
+    affine to_body = sio_from_parts(&(node_parts){{{0}, {q.x, q.y, q.z, q.w}, {1, 1, 1}}});
+    relative.offset = sub(relative.offset, bone.offset);
+    return sio_affine_to_pose(affine_mul(to_body, relative));
 }
 
 static void find_body(physics_reader *in, uint32_t node)
@@ -66,7 +59,7 @@ static void find_body(physics_reader *in, uint32_t node)
     if (holder == SUNDER_NONE) {
         *body = SUNDER_NONE;
     } else if (*body == in->count) {
-        const json_t *own = extension_of(json_array_get(list_of(model, "nodes"), node), PHYSICS_EXTENSION);
+        const json_t *own = extension_of(item_at(model, "nodes", node), PHYSICS_EXTENSION);
         in->found[in->count] = (found_body){.node = holder, .motion = property_of(in, node, "motion")};
         in->bodies[in->count++] =
             (sunder_bone_body){bones[in->source->node_bones[holder]].name, .friction = 0.6f,
@@ -77,8 +70,7 @@ static void find_body(physics_reader *in, uint32_t node)
 static sunder_result read_hull(physics_reader *in, size_t node, sunder_vec3 size, sunder_bone_shape *shape)
 {
     const sunder_model *model = in->load->model;
-    const json_t *mesh = json_array_get(
-        list_of(model, "meshes"), size_of(json_array_get(list_of(model, "nodes"), node), "mesh", SIZE_MAX));
+    const json_t *mesh = referenced_item(model, "meshes", item_at(model, "nodes", node), "mesh");
     sunder_vec3 *points = NULL;
     size_t i;
     json_t *primitive;
@@ -94,7 +86,7 @@ static sunder_result read_hull(physics_reader *in, size_t node, sunder_vec3 size
         shape->point_count += (uint32_t)positions.count;
     }
     for (i = 0; points && i < shape->point_count; i++)
-        points[i] = (sunder_vec3){points[i].x * size.x, points[i].y * size.y, points[i].z * size.z};
+        points[i] = to_vec3(mul(to_dvec3(points[i]), to_dvec3(size)));
     shape->kind = SUNDER_SHAPE_HULL;
     return SUNDER_OK;
 }
@@ -105,7 +97,7 @@ static sunder_result read_primitive_shape(const physics_reader *in, const json_t
 {
     const char *type = text_of(given, "type");
     const json_t *numbers = json_object_get(given, type), *sides = json_object_get(numbers, "size");
-    size = (sunder_vec3){fabsf(size.x), fabsf(size.y), fabsf(size.z)};
+    size = to_vec3(absolute(to_dvec3(size)));
     if (strcmp(type, "sphere") == 0) {
         shape->radius = float_of(numbers, "radius", 0.5) * fmaxf(size.x, fmaxf(size.y, size.z));
     } else if (strcmp(type, "box") == 0) {
@@ -113,7 +105,7 @@ static sunder_result read_primitive_shape(const physics_reader *in, const json_t
         for (size_t k = 0; k < 3; k++)
             half[k] = sides ? (float)fmin(fabs(json_number_value(json_array_get(sides, k))), 1e30) / 2 : 0.5f;
         shape->kind = SUNDER_SHAPE_BOX;
-        shape->half_extents = (sunder_vec3){half[0] * size.x, half[1] * size.y, half[2] * size.z};
+        shape->half_extents = to_vec3(mul(load3(half), to_dvec3(size)));
     } else {
         CHECK(in->load->context, strcmp(type, "capsule") == 0 || strcmp(type, "cylinder") == 0,
               "a bone's collider has no shape, or one of the type \"%.50s\"", type);

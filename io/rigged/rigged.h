@@ -2,25 +2,15 @@
 #ifndef SUNDER_IO_RIGGED_RIGGED_H
 #define SUNDER_IO_RIGGED_RIGGED_H
 
-#include "bake/baker.h"
+#include "export/exporter.h"
 #include "gltf/scene.h"
-
-#define BODY_EXTENSION "KHR_physics_rigid_bodies"
-#define SHAPE_EXTENSION "KHR_implicit_shapes"
-#define PHYSICS_EXTENSION "SUNDER_physics_asset"
-#define CHARACTER_EXTENSION "SUNDER_character"
-#define CLOTH_EXTENSION "SUNDER_cloth"
-
-enum {
-    RIGGED_VERSION = 1
-};
 
 // Reading.
 
 // A model, and what all parts that come from it share.
 typedef struct rigged_model {
     sunder_model *model;
-    transform *worlds;    // For each node.
+    affine *worlds;       // For each node.
     uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
     sunder_skeleton *skeleton;
     sunder_physics_asset *physics;
@@ -37,6 +27,9 @@ struct sunder_wardrobe {
 // The wardrobe's render material for one of a model's.
 sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t own,
                                  uint32_t *shared);
+
+// Adds a model's copyright notice and required extensions to the wardrobe's model of materials.
+sunder_result sio_share_notices(sunder_model *looks, const sunder_model *source);
 
 // These two fill in the model.
 sunder_result sio_read_skeleton(loader *load, rigged_model *source);
@@ -62,10 +55,6 @@ sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe
 // Adds the cloth of a mesh node, whose vertices are this range.
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
                              const json_t *node, const sunder_range *range, sunder_part *part);
-
-// A blob with a part or a character asset is read as the glTF that it would be written as.
-bool sio_is_rigged_blob(bytes file);
-sunder_result sio_read_rigged_blob(loader *load, bytes file);
 
 // Writing.
 
@@ -106,12 +95,28 @@ static inline sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *
     return sio_write_rigid_mesh(bake, limb->mesh, limb->sections, limb->section_count, index);
 }
 
-// A whole document, unfinished.
+// Starts a document, and fills it with a part and its clips, physics asset and cloth.
+sunder_result sio_write_part_document(baker *bake, const sunder_part *part);
+
+// Starts a document, and fills it with the undamaged character and the asset's blob.
 sunder_result sio_write_character_asset(baker *bake, const sunder_character_asset *asset);
 
+// Adds a node for each bone, under one root.
+sunder_result sio_write_bones(part_writer *out);
+
+// Adds the skin, and gives its index.
+sunder_result sio_write_skin(part_writer *out, uint32_t *index);
+
+// Adds the mesh, and fills in `file_vertices`. `index` gets SUNDER_NONE if there are no triangles.
 sunder_result sio_write_skinned_mesh(part_writer *out, uint32_t *index);
-sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t mesh_node);
+
+// Adds a clip as an animation. Morph channels target `skin_node`, and are left out if that is SUNDER_NONE.
+sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t skin_node);
+
+// Adds the physics asset's bodies, colliders and constraints to the bones' nodes.
 sunder_result sio_write_physics(part_writer *out);
+
+// Adds the SUNDER_cloth extension to the mesh's node. Call it after sio_write_skinned_mesh().
 sunder_result sio_write_cloth(part_writer *out, json_t *node);
 
 // Takes the value over.
@@ -124,10 +129,8 @@ static inline sunder_result set_extension(json_t *object, const char *name, json
 
 static inline float float_of(const json_t *object, const char *key, double fallback)
 {
-    double value = json_is_number(json_object_get(object, key))
-                       ? json_number_value(json_object_get(object, key))
-                       : fallback;
-    return (float)(value < -1e30 ? -1e30 : value > 1e30 ? 1e30 : value);
+    const json_t *value = json_object_get(object, key);
+    return clamp_input(json_is_number(value) ? json_number_value(value) : fallback);
 }
 
 #endif

@@ -63,20 +63,17 @@ sunder_result sio_write_character_asset(baker *bake, const sunder_character_asse
     sunder_character *whole = NULL;
     sunder_result result = write_asset(bake, asset, &whole);
     sunder_character_destroy(whole);
-    json_decref(bake->made_materials);
     return result;
 }
 
 sunder_result sunder_character_asset_export(sunder_context *context, const sunder_character_asset *asset,
                                             const sunder_export_desc *desc, const char *path)
 {
-    if (!context || !asset)
-        return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_character_asset_export: an argument is NULL");
-    baker bake = {.context = context};
+    REQUIRE_ARGUMENTS(context, context && asset);
+    baker bake = {context, .desc = desc ? *desc : sunder_export_desc_default()};
     TRY(sunder_check_export_path(context, path));
-    bake.desc = desc ? *desc : sunder_export_desc_default();
     if (!sio_has_extension(path, ".sunder"))
-        return sio_finish_gltf(context, &bake.writer, sio_write_character_asset(&bake, asset), path);
+        return sio_finish_bake(&bake, sio_write_character_asset(&bake, asset), path);
     size_t size = sunder_character_asset_blob_size(asset);
     uint8_t *data = malloc(size);
     return sio_write_blob(context, sunder_character_asset_save(context, asset, data, size), data, size, path);
@@ -90,17 +87,13 @@ static sunder_result write_limb(baker *bake, const sunder_character_info *charac
         return FAIL(bake->context, SUNDER_INVALID_ARGUMENT,
                     "a limb is NULL, released or of another character");
     const sunder_transform *from = &character->transform, *to = &limb->transform;
-    sunder_quat q = from->rotation, r = to->rotation;
+    quat q = quat_conjugate(from->rotation), r = to->rotation;
+    dvec3 offset = sub(to->position, from->position);
     double shrink = 1 / from->scale;
-    transform back = sio_from_parts(&(node_parts){{{0}, {-q.x, -q.y, -q.z, q.w}, {shrink, shrink, shrink}}});
-    transform placed =
-        sio_from_parts(&(node_parts){{{to->position.x - from->position.x, to->position.y - from->position.y,
-                                       to->position.z - from->position.z},
-                                      {r.x, r.y, r.z, r.w},
-                                      {to->scale, to->scale, to->scale}}});
-    placed = sio_compose(&back, &placed);
-    sunder_matrix matrix = sio_narrow(&placed);
-    sunder_bone_pose pose = sunder_matrix_pose(&matrix);
+    affine to_model = sio_from_parts(&(node_parts){{{0}, {q.x, q.y, q.z, q.w}, {shrink, shrink, shrink}}});
+    affine placed = sio_from_parts(&(node_parts){
+        {{offset.x, offset.y, offset.z}, {r.x, r.y, r.z, r.w}, {to->scale, to->scale, to->scale}}});
+    sunder_bone_pose pose = sio_affine_to_pose(affine_mul(to_model, placed));
     const char *name = limb->is_piece
                            ? sio_format(&bake->writer.memory, "piece_%u", (*piece_count)++)
                            : sio_format(&bake->writer.memory, "limb_%s", skeleton->bones[limb->bone].name);
@@ -110,8 +103,7 @@ static sunder_result write_limb(baker *bake, const sunder_character_info *charac
     bool failed = json_object_set_new(node, "mesh", json_integer(mesh));
     TRY(sio_write_item(&bake->writer, LIST_NODES, node, &index));
     TRY(STORED(failed));
-    return sio_push(json_array_get(json_object_get(bake->writer.root, "scenes"), 0), "nodes",
-                    json_integer(index), NULL);
+    return sio_add_to_scene(&bake->writer, index);
 }
 
 static sunder_result write_character(baker *bake, const sunder_character *character,
@@ -142,7 +134,6 @@ sunder_result sunder_character_export(sunder_context *context, const sunder_char
         !path)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
                     "sunder_character_export: an argument is NULL, or the character is not initialised");
-    baker bake = {.context = context};
-    bake.desc = desc ? *desc : sunder_export_desc_default();
+    baker bake = {context, .desc = desc ? *desc : sunder_export_desc_default()};
     return sio_finish_bake(&bake, write_character(&bake, character, limbs, limb_count), path);
 }

@@ -1,8 +1,6 @@
 // A clip as a glTF animation.
 #include "rigged/rigged.h"
 
-#include <math.h>
-
 // Morph targets share one sampler. Where their keys differ, they are sampled this often in a second.
 #define RESAMPLING_RATE 60
 #define MOST_RESAMPLED_KEYS 100000
@@ -78,8 +76,7 @@ static sunder_result put_keys(clip_writer *out, const float *keys, size_t width,
     json_t *described =
         sio_describe_accessor(out->view, out->used * sizeof *keys, GL_FLOAT, width, count, NULL);
     if (are_times)
-        json_object_update_new(
-            described, json_pack("{s[f]s[f]}", "min", (double)keys[0], "max", (double)keys[count - 1]));
+        json_object_update_new(described, time_range_json(keys, count));
     memcpy(out->keys + out->used, keys, width * count * sizeof *keys);
     out->used += width * count;
     return sio_write_item(out->writer, LIST_ACCESSORS, described, index);
@@ -102,17 +99,14 @@ static sunder_result put_channel(clip_writer *out, const sunder_track *track, ui
                  json_pack("{sIsIss}", "input", (json_int_t)input->accessor, "output", (json_int_t)output,
                            "interpolation", interpolation_name(track->interpolation)),
                  &sampler));
-    return sio_push(out->animation, "channels",
-                    json_pack("{sIs{sIss}}", "sampler", (json_int_t)sampler, "target", "node",
-                              (json_int_t)node, "path", property_path(property)),
-                    NULL);
+    return sio_add_channel(out->animation, sampler, node, property);
 }
 
-sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t mesh_node)
+sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_t skin_node)
 {
     clip_writer out = {&part->bake->writer, .view = part->bake->writer.counts[LIST_VIEWS]};
     sunder_track morphs = {0};
-    TRY(mesh_node == SUNDER_NONE ? SUNDER_OK : join_morphs(part, clip, &morphs));
+    TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morphs(part, clip, &morphs));
     size_t floats = value_count(&morphs) * (morphs.width + 1);
     for (uint32_t i = 0; i < clip->channel_count; i++)
         floats += clip->channels[i].property == SUNDER_PROPERTY_MORPH
@@ -131,7 +125,7 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
         TRY(at->property == SUNDER_PROPERTY_MORPH
                 ? SUNDER_OK
                 : put_channel(&out, &at->track, part->first_node + at->target, at->property));
-    TRY(morphs.key_count ? put_channel(&out, &morphs, mesh_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
+    TRY(morphs.key_count ? put_channel(&out, &morphs, skin_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
     sio_note_floats(out.writer, out.keys, out.used);
     return sio_write_view(out.writer, json_object(),
                           (bytes){(const uint8_t *)out.keys, out.used * sizeof *out.keys}, NULL);

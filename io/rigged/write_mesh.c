@@ -1,8 +1,6 @@
 // A primitive for each section, with only the vertices that it uses.
 #include "rigged/rigged.h"
 
-#include <math.h>
-
 typedef struct selection {
     gltf_writer *writer;
     uint32_t *places;   // For each of the mesh's vertices, its index here, or SUNDER_NONE.
@@ -16,14 +14,7 @@ static sunder_result put_array(const selection *chosen, const void *data, int ty
     uint32_t index;
     TRY(sio_write_array(chosen->writer, data, type, width, chosen->count, GL_ARRAY_BUFFER,
                         strcmp(name, "POSITION") == 0, &index));
-    return STORED(json_object_set_new(holder, name, json_integer(index)));
-}
-
-static void make_unit(float *v)
-{
-    double size = sqrt((double)v[0] * v[0] + (double)v[1] * v[1] + (double)v[2] * v[2]);
-    for (int k = 0; k < 3; k++)
-        v[k] = (float)(size > 0 ? v[k] / size : k == 0);
+    return set_integer(holder, name, index);
 }
 
 // An empty view gives zeros.
@@ -35,7 +26,7 @@ static sunder_result put_attribute(const selection *chosen, sunder_view view, si
     for (size_t i = 0; view.data && i < chosen->count; i++) {
         read_vector(view, chosen->vertices[i], values + i * width, width);
         if (strcmp(name, "NORMAL") == 0 || strcmp(name, "TANGENT") == 0)
-            make_unit(values + i * width);
+            sio_normalize_floats(values + i * width);
         if (strcmp(name, "TANGENT") == 0)
             values[4 * i + 3] = values[4 * i + 3] < 0 ? -1 : 1;
     }
@@ -87,8 +78,7 @@ static sunder_result put_morph(const selection *chosen, const sunder_morph *morp
         for (const sunder_morph_offset *at = morph->offsets; at && at < morph->offsets + morph->offset_count;
              at++) {
             sunder_vec3 offset = k == 0 ? at->position : k == 1 ? at->normal : at->tangent;
-            if (chosen->places[at->vertex] == SUNDER_NONE ||
-                (offset.x == 0 && offset.y == 0 && offset.z == 0))
+            if (chosen->places[at->vertex] == SUNDER_NONE || same_point(to_dvec3(offset), splat(0)))
                 continue;
             TRY(values ? SUNDER_OK : ALLOCATE(&chosen->writer->memory, values, chosen->count));
             values[chosen->places[at->vertex]] = offset;
@@ -98,11 +88,9 @@ static sunder_result put_morph(const selection *chosen, const sunder_morph *morp
             continue;
         }
         uint32_t zeros;
-        TRY(sio_write_item(chosen->writer, LIST_ACCESSORS,
-                           sio_describe_accessor(SUNDER_NONE, 0, GL_FLOAT, 3, chosen->count,
-                                                 &(sunder_view){&(sunder_vec3){0}, 0}),
-                           &zeros));
-        TRY(STORED(json_object_set_new(target, NAMES[k], json_integer(zeros))));
+        TRY(sio_write_accessor(chosen->writer, SUNDER_NONE, 0, GL_FLOAT, 3, chosen->count,
+                               &(sunder_view){&(sunder_vec3){0}, 0}, &zeros));
+        TRY(set_integer(target, NAMES[k], zeros));
     }
     return SUNDER_OK;
 }

@@ -3,8 +3,6 @@
 // colliding.
 #include "rigged/rigged.h"
 
-#include <math.h>
-
 typedef struct physics_writer {
     part_writer *out;
     const sunder_physics_asset_desc *asset;
@@ -54,9 +52,8 @@ static sunder_result describe_shape(const physics_writer *work, const sunder_bon
     sunder_vec3 half = shape->half_extents;
     double radius = shape->radius;
     uint32_t index;
-    json_t *item = shape->kind == SUNDER_SHAPE_BOX
-                       ? json_pack("{sss{so}}", "type", "box", "box", "size",
-                                   json_vec3((sunder_vec3){2 * half.x, 2 * half.y, 2 * half.z}))
+    json_t *item = shape->kind == SUNDER_SHAPE_BOX ? json_pack("{sss{so}}", "type", "box", "box", "size",
+                                                               json_vec3(to_vec3(scale(to_dvec3(half), 2))))
                    : shape->kind == SUNDER_SHAPE_SPHERE || half.y <= 0
                        ? json_pack("{sss{sf}}", "type", "sphere", "sphere", "radius", radius)
                        : json_pack("{sss{sfsfsf}}", "type", "capsule", "capsule", "height", 2.0 * half.y,
@@ -86,9 +83,7 @@ static sunder_result write_body(const physics_writer *work, uint32_t index)
     json_t *node = json_array_get(out->nodes, bone), *geometry = NULL;
     TRY(set_extension(node, BODY_EXTENSION, json_pack("{s{sf}}", "motion", "mass", (double)body->mass)));
     TRY(set_extension(node, PHYSICS_EXTENSION, json_pack("{so}", "profile", sio_json_text(body->profile))));
-    TRY(sio_push(work->lists, "physicsMaterials",
-                 json_pack("{sfsfsf}", "staticFriction", (double)body->friction, "dynamicFriction",
-                           (double)body->friction, "restitution", (double)body->restitution),
+    TRY(sio_push(work->lists, "physicsMaterials", physics_material_json(body->friction, body->restitution),
                  NULL));
     TRY(write_filter(work, index));
     sunder_vec3 size = sunder_matrix_pose(&out->skeleton->rest_matrices[bone]).scale;

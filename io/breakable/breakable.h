@@ -1,0 +1,56 @@
+// The SUNDER_breakable extension: what no standard holds. Records are little-endian and in buffer views,
+// as doubles have no accessor and a model may have millions.
+#ifndef SUNDER_IO_BREAKABLE_BREAKABLE_H
+#define SUNDER_IO_BREAKABLE_BREAKABLE_H
+
+#include "export/exporter.h"
+
+typedef struct chunk_record {
+    sunder_dvec3 centre;
+    sunder_tensor inertia;
+    double mass, volume;
+    uint32_t node, material, site, unused;
+} chunk_record;
+
+typedef struct bond_record {
+    sunder_dvec3 centroid;
+    sunder_tensor second_moments;
+    double area;
+    uint32_t a, b, kind, outline_count;
+    sunder_vec3 normal;
+    uint32_t first_outline;
+} bond_record;
+
+_Static_assert(sizeof(chunk_record) == 104 && sizeof(bond_record) == 112, "records have no padding");
+
+// The numbers of a material that the extension holds.
+static const struct material_number {
+    const char *key;
+    size_t offset;
+} MATERIAL_NUMBERS[] = {{"density", offsetof(sunder_material, density)},
+                        {"youngsModulus", offsetof(sunder_material, youngs_modulus)},
+                        {"shearModulus", offsetof(sunder_material, shear_modulus)},
+                        {"tensileStrength", offsetof(sunder_material, tensile_strength)},
+                        {"compressiveStrength", offsetof(sunder_material, compressive_strength)},
+                        {"shearStrength", offsetof(sunder_material, shear_strength)},
+                        {"friction", offsetof(sunder_material, friction)},
+                        {"restitution", offsetof(sunder_material, restitution)}};
+
+// Creates a breakable from `desc`, with the children in `blob`: the same chunks, as they were saved. The
+// children take the render materials that their top chunk has in `desc`.
+sunder_result sio_create_with_children(sunder_context *context, sunder_breakable_desc desc, bytes blob,
+                                       sunder_breakable **breakable);
+
+// Appends the source's materials, and a mesh for each chunk.
+sunder_result sio_write_meshes(baker *bake);
+
+// Makes the "extensions" and "children" of a chunk's node. Leaves both alone if the chunk gets no colliders.
+sunder_result sio_chunk_physics(const baker *bake, uint32_t index, json_t **extensions, json_t **children);
+
+// Writes the collider nodes and their hulls. Call it after the chunks' nodes and meshes are written.
+sunder_result sio_write_colliders(baker *bake);
+
+// Writes the SUNDER_breakable extension: materials, chunks, bonds and the levels below the top.
+sunder_result sio_write_bond_graph(baker *bake);
+
+#endif

@@ -1,0 +1,29 @@
+// Draco's decoder, for C.
+#ifndef SUNDER_IO_GLTF_DRACO_DECODER_H
+#define SUNDER_IO_GLTF_DRACO_DECODER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct draco_mesh draco_mesh;
+
+// NULL if the data is damaged.
+draco_mesh *sio_draco_decode(const uint8_t *data, size_t size, uint32_t *vertex_count, uint32_t *index_count);
+void sio_draco_destroy(draco_mesh *mesh);
+
+void sio_draco_indices(const draco_mesh *mesh, uint32_t *indices);
+
+// False if there is no such attribute, or its elements are not of this size.
+bool sio_draco_attribute(const draco_mesh *mesh, uint32_t id, size_t element_size, size_t stride,
+                         uint8_t *target);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,49 @@
+// Decodes buffer views that use EXT_meshopt_compression.
+#include "gltf/read.h"
+
+#include <meshoptimizer.h>
+
+#define MAX_MESHOPT_RATIO 1024 // The codecs spend at least two bits on sixteen bytes.
+
+// The library asserts on sizes that the extension forbids, so each is checked first.
+static bool unfilter(const char *filter, uint8_t *data, size_t count, size_t stride)
+{
+    if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))
+        meshopt_decodeFilterOct(data, count, stride);
+    else if (strcmp(filter, "QUATERNION") == 0 && stride == 8)
+        meshopt_decodeFilterQuat(data, count, stride);
+    else if (strcmp(filter, "EXPONENTIAL") == 0)
+        meshopt_decodeFilterExp(data, count, stride);
+    else
+        return !*filter || strcmp(filter, "NONE") == 0;
+    return true;
+}
+
+static bool unpack(const json_t *settings, bytes packed, uint8_t *data, size_t count, size_t stride)
+{
+    const char *mode = text_of(settings, "mode");
+    if (strcmp(mode, "ATTRIBUTES") == 0)
+        return stride % 4 == 0 &&
+               meshopt_decodeVertexBuffer(data, count, stride, packed.data, packed.size) == 0 &&
+               unfilter(text_of(settings, "filter"), data, count, stride);
+    if (stride != 2 && stride != 4)
+        return false;
+    if (strcmp(mode, "TRIANGLES") == 0)
+        return count % 3 == 0 &&
+               meshopt_decodeIndexBuffer(data, count, stride, packed.data, packed.size) == 0;
+    return strcmp(mode, "INDICES") == 0 &&
+           meshopt_decodeIndexSequence(data, count, stride, packed.data, packed.size) == 0;
+}
+
+sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes packed, bytes *view)
+{
+    size_t count = size_of(settings, "count", SIZE_MAX), stride = size_of(settings, "byteStride", 0);
+    CHECK(load->context, stride > 0 && stride <= 256 && count <= packed.size * MAX_MESHOPT_RATIO / stride,
+          "a meshopt buffer view has a wrong count or byteStride");
+    uint8_t *data;
+    TRY(UNFOLD(load, &load->model->memory, data, count * stride));
+    CHECK(load->context, unpack(settings, packed, data, count, stride),
+          "a meshopt buffer view is damaged, or of an unknown mode");
+    *view = (bytes){data, count * stride};
+    return SUNDER_OK;
+}

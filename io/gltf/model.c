@@ -1,0 +1,92 @@
+// Builds and queries a model's glTF document, and limits the work that a file can ask for.
+#include "gltf/model.h"
+
+// docs/limits.md states these.
+enum {
+    BASE_ALLOWANCE = 512 << 20,
+    ALLOWANCE_PER_BYTE = 256
+};
+
+sunder_result sio_spend(loader *load, uint64_t size)
+{
+    uint64_t allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * load->model->source_bytes;
+    load->spent += size < allowance ? size : allowance;
+    CHECK(load->context, load->spent < allowance,
+          "its counts and copies come to over %llu MB, the limit for a model of its size; it may be damaged",
+          (unsigned long long)(allowance >> 20));
+    return SUNDER_OK;
+}
+
+sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index)
+{
+    if (!json_is_array(json_object_get(object, list)))
+        json_object_set_new(object, list, json_array());
+    json_t *array = json_object_get(object, list);
+    if (index)
+        *index = (uint32_t)json_array_size(array);
+    return STORED(json_array_append_new(array, item));
+}
+
+sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index)
+{
+    TRY(sio_append(&model->views, &data, sizeof data));
+    return sio_push(model->root, "bufferViews",
+                    stride ? json_pack("{si}", "byteStride", (int)stride) : json_object(), index);
+}
+
+sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node)
+{
+    TRY(sio_append(&model->meshes, mesh, sizeof *mesh));
+    model->info.meshes = (const sunder_mesh *)model->meshes.data;
+    model->info.mesh_count++;
+    model->info.triangle_count += mesh->index_count / 3;
+    model->info.vertex_count += mesh->vertex_count;
+    return sio_append(&model->mesh_nodes, &node, sizeof node);
+}
+
+bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name)
+{
+    for (uint32_t node = mesh_node(model, mesh); node != SUNDER_NONE; node = model->parents[node])
+        if (strcmp(sunder_model_get_name(model, SUNDER_MODEL_NODES, node), name) == 0)
+            return true;
+    return false;
+}
+
+void sunder_model_destroy(sunder_model *model)
+{
+    if (!model)
+        return;
+    sunder_breakable_destroy(model->breakable);
+    json_decref(model->root);
+    json_decref(model->file_extensions);
+    free(model->views.data);
+    free(model->meshes.data);
+    free(model->bindings.data);
+    free(model->mesh_nodes.data);
+    sio_release(&model->memory);
+    free(model);
+}
+
+const sunder_model_info *sunder_model_get_info(const sunder_model *model)
+{
+    return model ? &model->info : NULL;
+}
+
+const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index)
+{
+    static const char *const LISTS[] = {"nodes", "materials", "animations"};
+    if (!model || (unsigned)list > SUNDER_MODEL_EXTENSIONS)
+        return NULL;
+    if (list == SUNDER_MODEL_EXTENSIONS)
+        return json_string_value(json_array_get(model->file_extensions, index));
+    const json_t *item = item_at(model, LISTS[list], index);
+    return item ? text_of(item, "name") : NULL;
+}
+
+void sio_drop_extension(json_t *object, const char *name)
+{
+    json_t *extensions = json_object_get(object, "extensions");
+    json_object_del(extensions, name);
+    if (!json_object_size(extensions))
+        json_object_del(object, "extensions");
+}

@@ -1,0 +1,152 @@
+// The inside of a model: a glTF document whose buffer views are all in memory and uncompressed. Importers
+// of other formats build the same.
+#ifndef SUNDER_IO_GLTF_MODEL_H
+#define SUNDER_IO_GLTF_MODEL_H
+
+#include "util/files.h"
+
+enum {
+    GL_BYTE = 5120,
+    GL_UNSIGNED_BYTE = 5121,
+    GL_SHORT = 5122,
+    GL_UNSIGNED_SHORT = 5123,
+    GL_UNSIGNED_INT = 5125,
+    GL_FLOAT = 5126,
+    GL_ARRAY_BUFFER = 34962,
+    GL_ELEMENT_ARRAY_BUFFER = 34963
+};
+
+#define MAX_NODE_DEPTH 4096
+
+#define BODY_EXTENSION "KHR_physics_rigid_bodies"
+#define SHAPE_EXTENSION "KHR_implicit_shapes"
+#define BAKED_EXTENSION "SUNDER_breakable"
+#define PHYSICS_EXTENSION "SUNDER_physics_asset"
+#define CHARACTER_EXTENSION "SUNDER_character"
+#define CLOTH_EXTENSION "SUNDER_cloth"
+
+#define BAKED_VERSION 1  // Of SUNDER_breakable.
+#define RIGGED_VERSION 1 // Of the other SUNDER_ extensions.
+
+struct sunder_model {
+    pool memory;
+    const char *path;
+    json_t *root;
+    json_t *file_extensions;
+    buffer views;                // `bytes`, one for each of the root's bufferViews.
+    uint32_t *parents;           // For each node, or SUNDER_NONE.
+    uint32_t *order;             // The nodes, with parents before children.
+    buffer bindings;             // `binding`: one for each mesh of a document.
+    buffer meshes;               // `sunder_mesh`
+    buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
+    sunder_breakable *breakable; // From a blob, in place of a document.
+    uint64_t source_bytes;       // Of all the files that it was read from.
+    sunder_model_info info;
+};
+
+typedef struct loader {
+    sunder_context *context;
+    sunder_model *model;
+    pool scratch;
+    const char *path;
+    bool allow_outside;
+    uint64_t spent;
+} loader;
+
+typedef sunder_result file_reader(loader *load, bytes file);
+
+file_reader sio_read_gltf, sio_import;
+
+// The first step of reading glTF: its JSON and its buffer views. `file` must live as long as the model.
+sunder_result sio_read_document(loader *load, bytes file);
+
+// Has `read` build or change the model's document in a child process.
+sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *read, bytes file);
+
+// A few bytes of a file can ask for any amount of work, by counts that nothing backs or by using the same
+// data many times. Whatever grows that way says first how many bytes it will make or visit, which fails once
+// the sum is out of proportion to the model's files.
+sunder_result sio_spend(loader *load, uint64_t size);
+
+#define UNFOLD(load, memory, pointer, count)                                      \
+    (sio_spend(load, (uint64_t)(count) * sizeof *(pointer)) ? SUNDER_INVALID_DATA \
+                                                            : ALLOCATE(memory, pointer, count))
+
+// In the world's space.
+sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count);
+
+// Lists the meshes of the default scene, and fills in the info.
+sunder_result sio_place_meshes(loader *load);
+
+sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
+
+// Whether a mesh hangs at or below a node of this name.
+bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name);
+
+// Appends `item` to an array that is a member of `object`, and takes it over even on failure.
+sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index);
+
+// Removes an object's extension, and its "extensions" member if that was the last.
+void sio_drop_extension(json_t *object, const char *name);
+
+// Warns that a texture is left out, for the reason in the context's message, and counts it as missing.
+void sio_report_missing_image(loader *load, const char *name);
+
+// `data` must live as long as the model. `stride` may be 0.
+sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index);
+
+static inline json_t *list_of(const sunder_model *model, const char *list)
+{
+    return json_object_get(model->root, list);
+}
+
+// A count, offset or index: `fallback` if it is missing, and SIZE_MAX if it is no such number.
+static inline size_t whole_number(const json_t *value, size_t fallback)
+{
+    double number = json_is_number(value) ? json_number_value(value) : -1;
+    if (!value)
+        return fallback;
+    return number >= 0 && number <= UINT32_MAX && number == (double)(uint32_t)number ? (size_t)number
+                                                                                     : SIZE_MAX;
+}
+
+static inline size_t size_of(const json_t *object, const char *key, size_t fallback)
+{
+    return whole_number(json_object_get(object, key), fallback);
+}
+
+// Item `index` of one of the document's top-level lists, or NULL.
+static inline json_t *item_at(const sunder_model *model, const char *list, size_t index)
+{
+    return json_array_get(list_of(model, list), index);
+}
+
+// The item of a top-level list whose index is the member `key` of `object`, or NULL.
+static inline json_t *referenced_item(const sunder_model *model, const char *list, const json_t *object,
+                                      const char *key)
+{
+    return item_at(model, list, size_of(object, key, SIZE_MAX));
+}
+
+static inline sunder_result set_integer(json_t *object, const char *key, size_t value)
+{
+    return STORED(json_object_set_new(object, key, json_integer((json_int_t)value)));
+}
+
+// The node that places one of the model's meshes, or SUNDER_NONE.
+static inline uint32_t mesh_node(const sunder_model *model, size_t mesh)
+{
+    return ((const uint32_t *)model->mesh_nodes.data)[mesh];
+}
+
+static inline json_t *extension_of(const json_t *object, const char *name)
+{
+    return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+static inline bytes view_at(const sunder_model *model, size_t index)
+{
+    return index < model->views.size / sizeof(bytes) ? ((const bytes *)model->views.data)[index] : (bytes){0};
+}
+
+#endif

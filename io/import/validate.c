@@ -1,0 +1,288 @@
+#include "import/import.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum {
+    STL_HEADER = 84,
+    STL_TRIANGLE = 50,
+    MAX_PLY_ELEMENTS = 16,
+    MAX_PLY_PROPERTIES = 128
+};
+
+static size_t count_words(const char *line)
+{
+    size_t count = 0;
+    for (line += strspn(line, " \t"); *line && *line != '\n' && *line != '#'; line += strspn(line, " \t")) {
+        line += strcspn(line, " \t\n");
+        count++;
+    }
+    return count;
+}
+
+static const char *last_line(bytes text)
+{
+    size_t start = text.size ? text.size - 1 : 0;
+    while (start > 0 && text.data[start - 1] != '\n')
+        start--;
+    return (const char *)text.data + start;
+}
+
+// Assimp takes a comment after a face for a corner, and old Windows's "1.#QNAN" for 1.
+static sunder_result screen_obj_line(loader *load, char *line)
+{
+    size_t size = strcspn(line, "\n"), hash = strcspn(line, "#\n");
+    if (hash == size || !strchr("vflp", line[0]) || !isblank((unsigned char)line[1]))
+        return SUNDER_OK;
+    CHECK(load->context, line[hash - 1] != '.' || !isupper((unsigned char)line[hash + 1]),
+          "a position is not finite: %.*s", (int)(size < 80 ? size : 80), line);
+    memset(line + hash, ' ', size - hash);
+    return SUNDER_OK;
+}
+
+// OBJ has no counts, so a cut shows only in its last line, or in the lack of faces.
+static sunder_result screen_obj(loader *load, bytes *file)
+{
+    TRY(sio_tidy_lines(&load->scratch, file));
+    bool has_elements = false;
+    for (const char *line = (const char *)file->data; *line; line = next_line(line)) {
+        TRY(screen_obj_line(load, (char *)line));
+        has_elements = has_elements || (strchr("flp", line[0]) && isblank((unsigned char)line[1]));
+    }
+    CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
+    const char *last = last_line(*file);
+    bool needs_three = strchr("vf", last[0]) && isspace((unsigned char)last[1]);
+    CHECK(load->context, !needs_three || (count_words(last) >= 4 && file->data[file->size - 2] != '/'),
+          "the file is cut off in its last line");
+    return SUNDER_OK;
+}
+
+static bool looks_like_text(bytes file)
+{
+    return has_utf16_bom(file) || !memchr(file.data, 0, file.size < 512 ? file.size : 512);
+}
+
+// Normals are not used, and exporters write those of empty triangles in ways that Assimp refuses.
+static void clear_stl_normal(char *line)
+{
+    if (strncmp(line, "facet", 5) != 0 || count_words(line) != 5)
+        return;
+    static const char PLAIN[] = "facet normal 0 0 0";
+    size_t size = strcspn(line, "\n");
+    if (size >= sizeof PLAIN - 1)
+        memcpy(memset(line, ' ', size), PLAIN, sizeof PLAIN - 1);
+}
+
+// Some exporters pad a file to a whole block.
+static bool is_only_padding(bytes rest)
+{
+    for (size_t i = 1; i < rest.size; i++)
+        if (rest.data[i] != rest.data[0] && !isspace(rest.data[i]))
+            return false;
+    return true;
+}
+
+static bool holds_more_triangles(bytes file, size_t counted)
+{
+    bytes rest = {file.data + counted, file.size - counted};
+    return rest.size % STL_TRIANGLE == 0 && !is_only_padding(rest);
+}
+
+static sunder_result screen_stl(loader *load, bytes *file)
+{
+    uint64_t stated = file->size >= STL_HEADER
+                          ? STL_HEADER + (uint64_t)read_u32(file->data + 80) * STL_TRIANGLE
+                          : UINT64_MAX;
+    if (stated == file->size || !looks_like_text(*file)) {
+        CHECK(load->context, stated <= file->size,
+              "the file is cut off: its %zu bytes are too few for the triangles that it counts", file->size);
+        CHECK(load->context, !holds_more_triangles(*file, (size_t)stated),
+              "it holds more triangles than the %u that its header counts", read_u32(file->data + 80));
+        file->size = (size_t)stated;
+        return SUNDER_OK;
+    }
+    TRY(sio_tidy_lines(&load->scratch, file));
+    for (uint8_t *letter = (uint8_t *)file->data; *letter;) {
+        // Keywords may be capitals, but a solid's name keeps its case.
+        size_t size = strcspn((char *)letter, strncasecmp((char *)letter, "solid", 5) == 0 ? " \n" : "\n");
+        for (size_t i = 0; i < size; i++)
+            letter[i] = (uint8_t)tolower(letter[i]);
+        clear_stl_normal((char *)letter);
+        letter = (uint8_t *)next_line((char *)letter);
+    }
+    CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
+    CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"),
+          "the file is cut off: it does not end with \"endsolid\"");
+    return SUNDER_OK;
+}
+
+typedef struct ply_element {
+    unsigned long long count;
+    size_t property_count;
+    struct {
+        uint8_t count_size, size; // The first is 0 unless it is a list.
+        bool is_corners;
+    } properties[MAX_PLY_PROPERTIES];
+} ply_element;
+
+typedef struct ply_header {
+    ply_element elements[MAX_PLY_ELEMENTS];
+    size_t element_count;
+    unsigned long long vertex_count;
+    bool ascii, big_endian, has_faces, has_strips;
+} ply_header;
+
+static uint8_t ply_size(const char *type)
+{
+    return strstr(type, "char") || strstr(type, "8")      ? 1
+           : strstr(type, "short") || strstr(type, "16")  ? 2
+           : strstr(type, "double") || strstr(type, "64") ? 8
+                                                          : 4;
+}
+
+static bool read_ply_line(ply_header *header, const char *line)
+{
+    char copy[128], words[4][32] = {{0}};
+    snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
+    if (sscanf(copy, "%31s %31s %31s %31s", words[0], words[1], words[2], words[3]) < 1)
+        return true;
+    if (strcmp(words[0], "format") == 0) {
+        header->ascii = strcmp(words[1], "ascii") == 0;
+        header->big_endian = strstr(words[1], "big");
+    } else if (strcmp(words[0], "element") == 0) {
+        if (header->element_count == MAX_PLY_ELEMENTS)
+            return false;
+        unsigned long long count = header->elements[header->element_count++].count =
+            strtoull(words[2], NULL, 10);
+        header->vertex_count = strcmp(words[1], "vertex") == 0 ? count : header->vertex_count;
+        header->has_faces |= count && strcmp(words[1], "face") == 0;
+        header->has_strips |= count && strcmp(words[1], "tristrips") == 0;
+    } else if (strcmp(words[0], "property") == 0) {
+        ply_element *element = &header->elements[header->element_count ? header->element_count - 1 : 0];
+        bool list = strcmp(words[1], "list") == 0;
+        if (!header->element_count || element->property_count == MAX_PLY_PROPERTIES)
+            return false;
+        element->properties[element->property_count].count_size = list ? ply_size(words[2]) : 0;
+        element->properties[element->property_count].is_corners = list && strstr(copy, "vertex_ind");
+        element->properties[element->property_count++].size = ply_size(words[list ? 3 : 1]);
+    }
+    return true;
+}
+
+// Steps over one value, and gives it if it is a list's count. False at the end of the file.
+static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, uint64_t *value)
+{
+    const char *text = (const char *)rest->data;
+    *value = 0;
+    if (header->ascii) {
+        size_t start = strspn(text, " \t\n");
+        size = start + strcspn(text + start, " \t\n");
+        if (size == start)
+            return false;
+        *value = strtoull(text + start, NULL, 10);
+    } else {
+        if (size > rest->size)
+            return false;
+        for (size_t i = 0; i < size; i++)
+            *value = *value << 8 | rest->data[header->big_endian ? i : size - 1 - i];
+    }
+    *rest = (bytes){rest->data + size, rest->size - size};
+    return true;
+}
+
+static bool holds_all_elements(const ply_header *header, bytes *rest)
+{
+    for (const ply_element *element = header->elements; element < header->elements + header->element_count;
+         element++) {
+        if (element->count > rest->size)
+            return false;
+        for (uint64_t i = 0; i < element->count * element->property_count; i++) {
+            size_t property = i % element->property_count,
+                   count_size = element->properties[property].count_size;
+            uint64_t count = 1, ignored;
+            if (count_size && !skip_ply_value(header, rest, count_size, &count))
+                return false;
+            while (count--)
+                if (!skip_ply_value(header, rest, element->properties[property].size, &ignored))
+                    return false;
+        }
+    }
+    return true;
+}
+
+// Whether more digits could have followed the number that ends a text file, which a line break would rule
+// out.
+static bool may_lack_digits(const ply_header *header, bytes text)
+{
+    const ply_element *last = header->elements + header->element_count - 1;
+    while (!last->count)
+        last--;
+    if (!last->property_count)
+        return false;
+    const char *word = (const char *)text.data + text.size - 1;
+    while (!isspace((unsigned char)word[-1]))
+        word--;
+    unsigned long long value = strtoull(word, NULL, 10);
+    if (last->properties[last->property_count - 1].is_corners)
+        return value && value <= (header->vertex_count - 1) / 10;
+    return last->properties[last->property_count - 1].size > 1 || (value && value <= UINT8_MAX / 10);
+}
+
+// Assimp skips a line feed that follows the header, even if it is the first byte of binary data.
+static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
+{
+    uint8_t *copy;
+    if (start == file->size || file->data[start] != '\n' || file->data[start - 2] == '\r')
+        return SUNDER_OK;
+    TRY(ALLOCATE(&load->scratch, copy, file->size + 2));
+    memcpy(copy, file->data, start - 1);
+    copy[start - 1] = '\r';
+    memcpy(copy + start, file->data + start - 1, file->size - start + 1);
+    *file = (bytes){copy, file->size + 1};
+    return SUNDER_OK;
+}
+
+// In UTF-16 too.
+static bool ends_in_digit(bytes file)
+{
+    uint8_t last = file.data[file.size - (file.size > 1 && !file.data[file.size - 1] ? 2 : 1)];
+    return isdigit(last) || last == '.' || last == '-';
+}
+
+static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
+{
+    bool is_text = !strstr((const char *)file->data, "format binary"),
+         ends_in_word = is_text && ends_in_digit(*file);
+    if (is_text)
+        TRY(sio_tidy_lines(&load->scratch, file));
+    CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0,
+          "it is cut off, or not a PLY file");
+    ply_header header = {0};
+    const char *line = (const char *)file->data;
+    for (; strncmp(line, "end_header", 10) != 0; line = next_line(line)) {
+        CHECK(load->context, *line, "the file is cut off inside its PLY header");
+        CHECK(load->context, read_ply_line(&header, line),
+              "its PLY header has too many elements or properties");
+    }
+    size_t start = (size_t)(next_line(line) - (const char *)file->data);
+    bytes rest = {file->data + start, file->size - start};
+    CHECK(load->context, holds_all_elements(&header, &rest),
+          "the file is cut off: it holds less than its header counts");
+    CHECK(load->context,
+          header.ascii ? !isdigit(rest.data[strspn((const char *)rest.data, " \t\n")])
+                       : is_only_padding(rest),
+          "it holds more than its header counts");
+    CHECK(load->context, !ends_in_word || !header.has_faces || !may_lack_digits(&header, *file),
+          "the file may be cut off inside its last number; if it is whole, end it with a line break");
+    CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");
+    *only_points = !header.has_faces;
+    return protect_first_byte(load, file, start);
+}
+
+sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points)
+{
+    return sio_has_extension(load->path, ".obj")   ? screen_obj(load, file)
+           : sio_has_extension(load->path, ".stl") ? screen_stl(load, file)
+           : sio_has_extension(load->path, ".ply") ? screen_ply(load, file, only_points)
+                                                   : sio_screen_fbx(load, file);
+}

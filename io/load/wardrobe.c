@@ -1,0 +1,138 @@
+// Keeps the models that parts come from, and one list of their materials.
+#include "rigged/rigged.h"
+
+#include <sys/stat.h>
+
+sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_desc *desc,
+                                     sunder_wardrobe **wardrobe)
+{
+    REQUIRE_ARGUMENTS(context, context && wardrobe);
+    sunder_wardrobe *made = calloc(1, sizeof *made);
+    if (!made || !(made->looks = calloc(1, sizeof *made->looks)) ||
+        !(made->looks->root = json_pack("{s{}}", "asset"))) {
+        sunder_wardrobe_destroy(made);
+        return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
+    }
+    made->desc = desc ? *desc : sunder_load_desc_default();
+    *wardrobe = made;
+    return SUNDER_OK;
+}
+
+static void free_model(rigged_model *own)
+{
+    sunder_physics_asset_destroy(own->physics);
+    sunder_skeleton_destroy(own->skeleton);
+    sunder_model_destroy(own->model);
+}
+
+void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe)
+{
+    if (!wardrobe)
+        return;
+    for (size_t i = 0; i < wardrobe->models.size / sizeof(rigged_model); i++)
+        free_model((rigged_model *)wardrobe->models.data + i);
+    free(wardrobe->models.data);
+    sunder_model_destroy(wardrobe->looks);
+    free(wardrobe);
+}
+
+const sunder_model *sunder_wardrobe_get_looks(const sunder_wardrobe *wardrobe)
+{
+    return wardrobe ? wardrobe->looks : NULL;
+}
+
+void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe)
+{
+    for (size_t i = 0; wardrobe && i < wardrobe->models.size / sizeof(rigged_model); i++) {
+        const sunder_model *model = ((const rigged_model *)wardrobe->models.data)[i].model;
+        sunder_model_hint_at_units(context, model, model->info.meshes, model->info.mesh_count);
+    }
+}
+
+static sunder_result study_model(loader *load, sunder_wardrobe *wardrobe, rigged_model *source)
+{
+    CHECK(load->context, source->model->info.node_count && !source->model->breakable,
+          "it has no nodes to make a part of");
+    TRY(ALLOCATE(&source->model->memory, source->materials, source->model->info.material_count + 1));
+    TRY(ALLOCATE(&source->model->memory, source->taken, source->model->info.node_count));
+    TRY(sio_read_skeleton(load, source));
+    TRY(sio_read_physics(load, source));
+    TRY(sio_share_notices(wardrobe->looks, source->model));
+    return sio_append(&wardrobe->models, source, sizeof *source);
+}
+
+// However each is spelled, so that what a config bakes does not depend on that.
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+static sunder_result find_model(loader *load, sunder_wardrobe *wardrobe, rigged_model **found)
+{
+    size_t index = 0, count = wardrobe->models.size / sizeof **found;
+    while (index < count &&
+           !is_same_file(((rigged_model *)wardrobe->models.data)[index].model->path, load->path))
+        index++;
+    if (index == count) {
+        rigged_model source = {0};
+        TRY(sunder_model_load(load->context, load->path, &wardrobe->desc, &source.model));
+        load->model = source.model;
+        sunder_result result = study_model(load, wardrobe, &source);
+        if (result != SUNDER_OK)
+            free_model(&source);
+        TRY(within(load->context, load->path, result));
+    }
+    *found = (rigged_model *)wardrobe->models.data + index;
+    load->model = (*found)->model;
+    return SUNDER_OK;
+}
+
+// Both paths and names may hold colons, so this splits where a file's name ends.
+static const char *split_reference(char *path)
+{
+    struct stat status;
+    char *colon = stat(path, &status) == 0 ? NULL : strchr(path, ':');
+    for (; colon; colon = strchr(colon + 1, ':')) {
+        *colon = '\0';
+        if (stat(path, &status) == 0 || !strchr(colon + 1, ':'))
+            return colon + 1;
+        *colon = ':';
+    }
+    return NULL;
+}
+
+sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
+                             rigged_model **found, const char **names)
+{
+    char *path = sio_format(&load->scratch, "%s", reference);
+    TRY(within(load->context, reference, ALLOCATED(load->path = path)));
+    *names = split_reference(path);
+    return find_model(load, wardrobe, found);
+}
+
+static sunder_result take_part(loader *load, sunder_wardrobe *wardrobe, const char *reference, bool clips,
+                               sunder_part **part)
+{
+    rigged_model *source;
+    const char *names;
+    TRY(sio_find_model(load, wardrobe, reference, &source, &names));
+    return within(load->context, load->path, sio_read_part(load, wardrobe, source, names, clips, part));
+}
+
+sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
+                                   bool clips, sunder_part **part)
+{
+    REQUIRE_ARGUMENTS(context, context && wardrobe && reference && part);
+    loader load = {.context = context};
+    sunder_part *made = NULL;
+    sunder_result result = take_part(&load, wardrobe, reference, clips, &made);
+    sio_release(&load.scratch);
+    if (result == SUNDER_OK)
+        *part = made;
+    else
+        sunder_part_destroy(made);
+    // It is the file that is wrong, and not the call.
+    return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
+}

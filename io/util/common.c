@@ -1,0 +1,96 @@
+#include "util/common.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    MESSAGE_BYTES = 1024
+};
+
+void sio_set_message(sunder_context *context, const char *format, ...)
+{
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sunder_context_fail(context, SUNDER_INVALID_DATA, message);
+}
+
+void sio_warn(sunder_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char warning[MESSAGE_BYTES];
+    vsnprintf(warning, sizeof warning, format, arguments);
+    sunder_context_warn(context, warning);
+    va_end(arguments);
+}
+
+void *sio_allocate(pool *memory, size_t count, size_t size)
+{
+    if (memory->count == memory->capacity) {
+        size_t capacity = 2 * memory->capacity + 16;
+        void **blocks = realloc(memory->blocks, capacity * sizeof *blocks);
+        if (!blocks)
+            return NULL;
+        memory->blocks = blocks;
+        memory->capacity = capacity;
+    }
+    return memory->blocks[memory->count++] = calloc(count ? count : 1, size);
+}
+
+char *sio_format(pool *memory, const char *format, ...)
+{
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = sio_allocate(memory, size, 1);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
+}
+
+void sio_release(pool *memory)
+{
+    for (size_t i = 0; i < memory->count; i++)
+        free(memory->blocks[i]);
+    free(memory->blocks);
+    *memory = (pool){0};
+}
+
+sunder_result sio_append(buffer *target, const void *data, size_t size)
+{
+    if (!size)
+        return SUNDER_OK;
+    if (size > target->capacity - target->size) {
+        size_t capacity = target->size + target->size / 2 + size + 64;
+        uint8_t *grown = realloc(target->data, capacity);
+        TRY(ALLOCATED(grown));
+        target->data = grown;
+        target->capacity = capacity;
+    }
+    memcpy(target->data + target->size, data, size);
+    target->size += size;
+    return SUNDER_OK;
+}
+
+void sio_offer(suggestion *search, const char *known)
+{
+    size_t distance = sunder_name_distance(search->wrong, known);
+    if (*known && (!search->best || distance < search->distance)) {
+        search->best = known;
+        search->distance = distance;
+    }
+}
+
+const char *sio_hint(suggestion *search)
+{
+    if (!search->best)
+        return "";
+    snprintf(search->hint, sizeof search->hint, "; did you mean \"%.128s\"?", search->best);
+    return search->hint;
+}

@@ -1,0 +1,126 @@
+// Errors and memory for the whole of libsunder_io, which sees the core only through its public headers.
+//
+// Names with external linkage begin with `sio_`.
+#ifndef SUNDER_IO_UTIL_COMMON_H
+#define SUNDER_IO_UTIL_COMMON_H
+
+#include <io_tool.h>
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define TRY(call)                              \
+    do {                                       \
+        const sunder_result failure_ = (call); \
+        if (failure_)                          \
+            return failure_;                   \
+    } while (0)
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#else
+#define PRINTF_LIKE(position)
+#endif
+
+PRINTF_LIKE(2) void sio_set_message(sunder_context *context, const char *format, ...);
+PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
+
+#define FAIL(context, result, ...) (sio_set_message(context, __VA_ARGS__), (result))
+
+#define CHECK(context, condition, ...)                              \
+    do {                                                            \
+        if (!(condition))                                           \
+            return FAIL(context, SUNDER_INVALID_DATA, __VA_ARGS__); \
+    } while (0)
+
+// Fails with SUNDER_INVALID_ARGUMENT, naming the calling function, unless `all_present` is true.
+#define REQUIRE_ARGUMENTS(context, all_present) \
+    TRY((all_present) ? SUNDER_OK               \
+                      : FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: an argument is NULL", __func__))
+
+// Passes a result on. If it is a failure, puts `where` before its message.
+static inline sunder_result within(sunder_context *context, const char *where, sunder_result result)
+{
+    if (result != SUNDER_OK)
+        sio_set_message(context, "%s: %s", where,
+                        result == SUNDER_OUT_OF_MEMORY ? "out of memory" : sunder_error_message(context));
+    return result;
+}
+
+// Owns blocks until they are freed together. A zeroed pool is empty.
+typedef struct pool {
+    void **blocks;
+    size_t count, capacity;
+} pool;
+
+// Zeroed memory, or NULL.
+void *sio_allocate(pool *memory, size_t count, size_t size);
+PRINTF_LIKE(2) char *sio_format(pool *memory, const char *format, ...);
+void sio_release(pool *memory);
+
+#define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
+#define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = sio_allocate(memory, count, sizeof *(pointer)))
+
+// Jansson's functions return nonzero when memory runs out.
+#define STORED(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
+
+typedef struct bytes {
+    const uint8_t *data;
+    size_t size;
+} bytes;
+
+// Bytes that grow at the end. A zeroed buffer is empty; free its `data`.
+typedef struct buffer {
+    uint8_t *data;
+    size_t size, capacity;
+} buffer;
+
+sunder_result sio_append(buffer *target, const void *data, size_t size);
+
+// Finds the known name nearest to a wrong one. Set `wrong`, offer each, then ask for the hint.
+typedef struct suggestion {
+    const char *wrong, *best;
+    size_t distance;
+    char hint[160];
+} suggestion;
+
+void sio_offer(suggestion *search, const char *known);
+
+// `; did you mean "name"?`, or nothing if none was offered.
+const char *sio_hint(suggestion *search);
+
+static inline uint32_t read_u32(const uint8_t *at)
+{
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline bool starts_with(bytes data, const char *prefix)
+{
+    return data.size >= strlen(prefix) && memcmp(data.data, prefix, strlen(prefix)) == 0;
+}
+
+// "" if the member is missing or not a string.
+static inline const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static inline bool has_utf16_bom(bytes data)
+{
+    return starts_with(data, "\xff\xfe") || starts_with(data, "\xfe\xff");
+}
+
+// Makes a JSON string. Text that is not valid UTF-8 is read as Latin-1.
+json_t *sio_json_text(const char *text);
+
+// Copies a text file into `memory` as zero-terminated UTF-8 with "\n" line endings and no byte-order mark.
+sunder_result sio_plain_text(pool *memory, bytes raw, char **text);
+
+// Replaces a text file with a decoded copy that has no blank lines and no spaces around lines, for Assimp.
+sunder_result sio_tidy_lines(pool *memory, bytes *file);
+
+#endif

@@ -1,0 +1,168 @@
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for realpath.
+#include "util/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+#define MAX_FILE_BYTES 0xffffffffu
+#define MAX_PATH_BYTES 4096
+
+static sunder_result read_open_file(sunder_context *context, pool *memory, FILE *file, size_t size,
+                                    bytes *contents)
+{
+    uint8_t *data;
+    TRY(ALLOCATE(memory, data, size + 1));
+    if (fread(data, 1, size, file) != size)
+        return FAIL(context, SUNDER_FILE_ERROR, "cannot read it: %s",
+                    ferror(file) ? strerror(errno) : "it shrank");
+    *contents = (bytes){data, size};
+    return SUNDER_OK;
+}
+
+sunder_result sio_read_file(sunder_context *context, pool *memory, const char *path, bytes *contents)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return FAIL(context, SUNDER_FILE_ERROR, "cannot open it: %s", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return FAIL(context, SUNDER_FILE_ERROR, "it is %s",
+                    S_ISDIR(status.st_mode) ? "a folder" : "not an ordinary file");
+    CHECK(context, (uint64_t)status.st_size < MAX_FILE_BYTES, "it is over the limit of 4 GB");
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return FAIL(context, SUNDER_FILE_ERROR, "cannot open it: %s", strerror(errno));
+    sunder_result result = read_open_file(context, memory, file, (size_t)status.st_size, contents);
+    fclose(file);
+    return result;
+}
+
+bool sio_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+char *sio_path_beside(pool *memory, const char *origin, const char *reference)
+{
+    const char *slash = strrchr(origin, '/');
+    int folder = slash && *reference != '/' ? (int)(slash + 1 - origin) : 0;
+    char *path = sio_format(memory, "%.*s%s", folder, origin, reference);
+    for (char *letter = path ? path + folder : NULL; letter && (letter = strchr(letter, '\\'));)
+        *letter = '/';
+    return path;
+}
+
+// Windows ignores case, and macOS may store an accent apart from its letter. NULL unless it is UTF-8.
+static char *folded(const char *name)
+{
+    utf8proc_uint8_t *text = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)name, 0, &text,
+                 UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
+    return (char *)text;
+}
+
+// Respells the last name of a path as its folder has it. Returns how many of its files that could mean.
+static uint32_t match_name(pool *memory, const char **path)
+{
+    const char *given = *path, *slash = strrchr(given, '/'), *name = slash ? slash + 1 : given;
+    if (access(given, F_OK) == 0)
+        return 1;
+    const char *here = sio_path_beside(memory, given, ".");
+    DIR *folder = here ? opendir(here) : NULL;
+    if (!folder)
+        return 0;
+    char *wanted = folded(name);
+    uint32_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char *known = folded(entry->d_name);
+        if ((wanted && known ? strcmp(wanted, known) : strcasecmp(name, entry->d_name)) == 0 && !count++)
+            *path = sio_format(memory, "%.*s%s", (int)(name - given), given, entry->d_name);
+        free(known);
+    }
+    free(wanted);
+    closedir(folder);
+    return count;
+}
+
+static sunder_result match_spelling(sunder_context *context, pool *memory, const char **path)
+{
+    const char *matched = "", *rest = *path;
+    // Past a folder that is not there, nothing can be.
+    for (uint32_t count = 1; count && *rest;) {
+        size_t size = 1 + strcspn(rest + 1, "/");
+        TRY(ALLOCATED(matched = sio_format(memory, "%s%.*s", matched, (int)size, rest)));
+        count = match_name(memory, &matched);
+        TRY(ALLOCATED(matched));
+        CHECK(context, count < 2, "it could be any of %u files whose names differ only in case or accents",
+              count);
+        rest += size;
+    }
+    return ALLOCATED(*path = sio_format(memory, "%s%s", matched, rest));
+}
+
+// By its spelling alone, so that nothing outside is even looked for.
+static bool leaves_folder(const char *reference)
+{
+    int depth = 0;
+    if (*reference == '/' || *reference == '\\')
+        return true;
+    for (const char *name = reference; *name && depth >= 0; name += *name != '\0') {
+        size_t size = strcspn(name, "/\\");
+        if (size == 2 && name[0] == '.' && name[1] == '.')
+            depth--;
+        else if (size > 1 || (size == 1 && *name != '.'))
+            depth++;
+        name += size;
+    }
+    return depth < 0;
+}
+
+static bool is_under(const char *real, const char *folder_of)
+{
+    return folder_of && strncmp(real, folder_of, (size_t)(strrchr(folder_of, '/') + 1 - folder_of)) == 0;
+}
+
+// Pipelines often lay a model's files out as links, so the folder that the model itself links to counts too.
+static bool links_outside(pool *memory, const char *origin, const char *path)
+{
+    const char *here = sio_path_beside(memory, origin, ".");
+    char *real = realpath(path, NULL), *folder = here ? realpath(here, NULL) : NULL,
+         *model = realpath(origin, NULL);
+    bool outside =
+        !real ? access(path, F_OK) == 0
+              : !is_under(real, model) &&
+                    !is_under(real, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
+    free(real);
+    free(folder);
+    free(model);
+    return outside;
+}
+
+static sunder_result find_referred(sunder_context *context, pool *memory, const char *origin,
+                                   const char *reference, bool allow_outside, const char **path)
+{
+    CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
+    CHECK(context, allow_outside || !leaves_folder(reference),
+          "it lies outside the model's folder; --allow-outside permits that");
+    CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
+    TRY(ALLOCATED(*path = sio_path_beside(memory, origin, reference)));
+    TRY(access(*path, F_OK) == 0 ? SUNDER_OK : match_spelling(context, memory, path));
+    CHECK(context, allow_outside || !links_outside(memory, origin, *path),
+          "it is a link that leads outside the model's folder; --allow-outside permits that");
+    return SUNDER_OK;
+}
+
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
+                                const char *reference, bool allow_outside, bytes *contents)
+{
+    pool scratch = {0};
+    const char *path;
+    sunder_result result = find_referred(context, &scratch, origin, reference, allow_outside, &path);
+    result = result == SUNDER_OK ? sio_read_file(context, memory, path, contents) : result;
+    sio_release(&scratch);
+    return result;
+}

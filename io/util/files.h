@@ -1,0 +1,31 @@
+// Reading whole files, finding those that a model refers to, and replacing files safely.
+// Messages here give the cause; the caller names the file.
+#ifndef SUNDER_IO_UTIL_FILES_H
+#define SUNDER_IO_UTIL_FILES_H
+
+#include "util/common.h"
+
+#include <stdio.h>
+
+// A zero byte follows the contents.
+sunder_result sio_read_file(sunder_context *context, pool *memory, const char *path, bytes *contents);
+
+// Without regard to case. `extension` has its dot.
+bool sio_has_extension(const char *path, const char *extension);
+
+// The file that `reference` names when it stands in the file `origin`. Backslashes count as slashes.
+char *sio_path_beside(pool *memory, const char *origin, const char *reference);
+
+// Reads a file that a model refers to. It may differ in case, as it would on Windows.
+sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
+                                const char *reference, bool allow_outside, bytes *contents);
+
+typedef void file_writer(FILE *file, const void *data);
+
+// Has `write` fill a temporary file, and renames that to `path` if all went well.
+sunder_result sio_replace_file(sunder_context *context, const char *path, file_writer *write,
+                               const void *data);
+
+sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents);
+
+#endif

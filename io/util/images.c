@@ -1,0 +1,179 @@
+#include "util/images.h"
+
+#include "util/isolation.h"
+
+#include <limits.h>
+#include <spng.h>
+#include <stb_image.h>
+
+#define DECODER "the image decoder"
+
+enum {
+    MAX_SIDE = 16384,
+    PADDING_BYTES = 1 << 20
+};
+
+const char *sio_image_type(bytes image)
+{
+    static const struct {
+        size_t offset;
+        const char *magic, *type;
+    } KINDS[] = {{0, "\x89PNG", "image/png"},   {0, "\xff\xd8\xff", "image/jpeg"},
+                 {8, "WEBP", "image/webp"},     {1, "KTX 20", "image/ktx2"},
+                 {4, "ftypavif", "image/avif"}, {0, "DDS ", "image/vnd-ms.dds"}};
+    for (size_t i = 0; i < COUNT_OF(KINDS) && image.size > 16; i++)
+        if (starts_with((bytes){image.data + KINDS[i].offset, image.size - KINDS[i].offset}, KINDS[i].magic))
+            return KINDS[i].type;
+    return NULL;
+}
+
+sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, uint32_t height,
+                             uint32_t channels, uint8_t bit_depth, bytes *png)
+{
+    static const uint8_t COLOR_TYPES[] = {SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA,
+                                          SPNG_COLOR_TYPE_TRUECOLOR, SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+    struct spng_ihdr header = {width, height, bit_depth, .color_type = COLOR_TYPES[channels - 1]};
+    size_t size = (size_t)width * height * channels * (bit_depth / 8u);
+    spng_ctx *encoder = spng_ctx_new(SPNG_CTX_ENCODER);
+    bool failed = !encoder || spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1) ||
+                  spng_set_ihdr(encoder, &header) ||
+                  spng_encode_image(encoder, pixels, size, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+    void *encoded = failed ? NULL : spng_get_png_buffer(encoder, &size, &(int){0});
+    void *copy = encoded ? sio_allocate(memory, size, 1) : NULL;
+    if (copy)
+        *png = (bytes){memcpy(copy, encoded, size), size};
+    free(encoded);
+    spng_ctx_free(encoder);
+    return ALLOCATED(copy);
+}
+
+typedef struct decoding {
+    bytes file;
+    int width, height, channels;
+} decoding;
+
+// No format packs its pixels tighter than this, so a header that claims more is wrong.
+static uint64_t most_pixels(bytes file)
+{
+    return (uint64_t)file.size * (sio_image_type(file) || starts_with(file, "GIF8") ? 8300 : 64);
+}
+
+static bool read_header(bytes file, decoding *found)
+{
+    *found = (decoding){.file = file};
+    bool known = file.size < INT_MAX && stbi_info_from_memory(file.data, (int)file.size, &found->width,
+                                                              &found->height, &found->channels);
+    found->height = (int)(llabs(found->height) & INT_MAX);
+    return known && found->width > 0 && found->height > 0;
+}
+
+static uint64_t pixel_count(const decoding *found)
+{
+    return (uint64_t)found->width * (uint64_t)found->height;
+}
+
+static sunder_result measure(sunder_context *context, bytes file, int max_side, decoding *found)
+{
+    CHECK(context, read_header(file, found), "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    CHECK(context, found->width <= max_side && found->height <= max_side, "it is over %d pixels across",
+          max_side);
+    CHECK(context, pixel_count(found) <= most_pixels(file),
+          "the image is cut off: its %zu bytes are too few for %d by %d pixels", file.size, found->width,
+          found->height);
+    return SUNDER_OK;
+}
+
+sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pixels)
+{
+    decoding found;
+    bool is_portable = sio_image_type(file);
+    *pixels = 0;
+    if (is_portable && !read_header(file, &found))
+        return SUNDER_OK;
+    TRY(measure(context, file, is_portable ? INT_MAX : MAX_SIDE, &found));
+    *pixels = pixel_count(&found);
+    return SUNDER_OK;
+}
+
+// Free the pixels with stbi_image_free(), whatever the result.
+//
+// stb fills in what a cut-off file lacks, but stbi_load_from_file() leaves its stream just after the image.
+// So the file gets padding, and it is cut off if the image ends inside that.
+static sunder_result decode(sunder_context *context, pool *memory, const decoding *image, int channels,
+                            uint8_t **pixels)
+{
+    uint8_t *padded;
+    int width, height;
+    *pixels = NULL;
+    TRY(ALLOCATE(memory, padded, image->file.size + PADDING_BYTES));
+    FILE *stream =
+        fmemopen(memcpy(padded, image->file.data, image->file.size), image->file.size + PADDING_BYTES, "rb");
+    TRY(ALLOCATED(stream));
+    sio_begin_limits(image->file.size + (size_t)(pixel_count(image) / 32));
+    *pixels = stbi_load_from_file(stream, &width, &height, &(int){0}, channels);
+    sio_end_limits();
+    bool is_complete = (size_t)ftell(stream) <= image->file.size;
+    fclose(stream);
+    CHECK(context, *pixels && is_complete && width == image->width && height == image->height,
+          "the image is damaged or cut off");
+    return SUNDER_OK;
+}
+
+static sunder_result convert_to_png(sunder_context *context, pool *memory, const void *data, bytes *output)
+{
+    const decoding *image = data;
+    uint8_t *pixels;
+    sunder_result result = decode(context, memory, image, image->channels, &pixels);
+    if (result == SUNDER_OK)
+        result = sio_encode_png(memory, pixels, (uint32_t)image->width, (uint32_t)image->height,
+                                (uint32_t)image->channels, 8, output);
+    stbi_image_free(pixels);
+    return result;
+}
+
+sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image)
+{
+    decoding found;
+    TRY(measure(context, *image, sio_image_type(*image) ? INT_MAX : MAX_SIDE, &found));
+    return sio_image_type(*image) ? SUNDER_OK
+                                  : sio_isolate(context, memory, DECODER, convert_to_png, &found, image);
+}
+
+static sunder_result convert_to_rgb(sunder_context *context, pool *memory, const void *data, bytes *output)
+{
+    size_t size = 3 * (size_t)pixel_count(data);
+    uint8_t *given, *pixels = NULL;
+    sunder_result result = decode(context, memory, data, 4, &given);
+    result = result == SUNDER_OK ? ALLOCATE(memory, pixels, size) : result;
+    for (size_t i = 0; pixels && i < size; i++)
+        pixels[i] = (uint8_t)(255 - (255 - given[i / 3 * 4 + i % 3]) * given[i / 3 * 4 + 3] / 255);
+    stbi_image_free(given);
+    *output = (bytes){pixels, size};
+    return result;
+}
+
+sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
+                               picture *image)
+{
+    decoding found;
+    bytes pixels;
+    TRY(measure(context, file, max_side, &found));
+    TRY(sio_isolate(context, memory, DECODER, convert_to_rgb, &found, &pixels));
+    *image = (picture){pixels.data, (uint32_t)found.width, (uint32_t)found.height};
+    return SUNDER_OK;
+}
+
+sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
+                                uint32_t height, const char *path)
+{
+    if (!pixels || !path || width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+        return FAIL(context, SUNDER_INVALID_ARGUMENT,
+                    "a picture needs pixels, a path, and sides from 1 to %d", MAX_SIDE);
+    pool memory = {0};
+    bytes png;
+    sunder_result result = sio_encode_png(&memory, pixels, width, height, 3, 8, &png);
+    if (result == SUNDER_OK)
+        result = sio_write_file(context, path, png);
+    sio_release(&memory);
+    return within(context, path, result);
+}

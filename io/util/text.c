@@ -1,0 +1,76 @@
+// Turns the bytes of text files and of names into UTF-8.
+#include "util/common.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
+
+// Returns a zero-terminated copy in `memory`, or no data on failure. Drops unpaired UTF-16 surrogates.
+static bytes convert_to_utf8(pool *memory, const char *encoding, bytes source)
+{
+    size_t capacity = 2 * source.size;
+    char *text = sio_allocate(memory, capacity + 1, 1), *in = (char *)source.data, *out = text;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return (bytes){0};
+    for (; text && iconv(converter, &in, &source.size, &out, &capacity) == SIZE_MAX && errno == EILSEQ;
+         in += 2)
+        source.size -= 2;
+    iconv_close(converter);
+    return (bytes){(const uint8_t *)text, text ? (size_t)(out - text) : 0};
+}
+
+json_t *sio_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string || !text)
+        return string;
+    pool memory = {0};
+    bytes utf8 = convert_to_utf8(&memory, "ISO-8859-1", (bytes){(const uint8_t *)text, strlen(text)});
+    string = json_string((const char *)utf8.data);
+    sio_release(&memory);
+    return string;
+}
+
+sunder_result sio_plain_text(pool *memory, bytes raw, char **text)
+{
+    if (has_utf16_bom(raw))
+        raw = convert_to_utf8(memory, "UTF-16", raw);
+    TRY(ALLOCATED(raw.data));
+    // The spare byte is for the newline that sio_tidy_lines() may add.
+    TRY(ALLOCATE(memory, *text, raw.size + 2));
+    // Windows tools may end a file with Ctrl-Z.
+    while (raw.size && (raw.data[raw.size - 1] == 0x1a || raw.data[raw.size - 1] == 0))
+        raw.size--;
+
+    char *out = *text;
+    for (size_t i = starts_with(raw, "\xef\xbb\xbf") ? 3 : 0; i < raw.size; i++) {
+        char letter = (char)raw.data[i];
+        if (letter != '\r' || i + 1 == raw.size || raw.data[i + 1] != '\n')
+            *out++ = (char)(letter == '\r' ? '\n' : letter ? letter : '?');
+    }
+    return SUNDER_OK;
+}
+
+sunder_result sio_tidy_lines(pool *memory, bytes *file)
+{
+    char *text, *out;
+    TRY(sio_plain_text(memory, *file, &text));
+    out = text;
+    for (const char *line = text; *line; line += *line != '\0') {
+        line += strspn(line, " \t");
+        size_t size = strcspn(line, "\n"), kept = size;
+        while (kept && isblank((unsigned char)line[kept - 1]))
+            kept--;
+        memmove(out, line, kept);
+        line += size;
+        out += kept;
+        if (kept && *line)
+            *out++ = '\n';
+    }
+    if (out > text && out[-1] != '\n')
+        *out++ = '\n';
+    *out = '\0';
+    *file = (bytes){(const uint8_t *)text, (size_t)(out - text)};
+    return SUNDER_OK;
+}
