@@ -1,5 +1,6 @@
-// The SUNDER_breakable extension: what no standard holds. Records are little-endian and in buffer views,
-// as doubles have no accessor and a model may have millions.
+// Breakables in glTF. The SUNDER_breakable extension holds what no standard does. Its records are
+// little-endian and lie in buffer views, as glTF has no accessor for doubles and a model may have millions of
+// them.
 #ifndef SUNDER_IO_BREAKABLE_BREAKABLE_H
 #define SUNDER_IO_BREAKABLE_BREAKABLE_H
 
@@ -36,21 +37,22 @@ static const struct material_number {
                         {"friction", offsetof(sunder_material, friction)},
                         {"restitution", offsetof(sunder_material, restitution)}};
 
-// Creates a breakable from `desc`, with the children in `blob`: the same chunks, as they were saved. The
-// children take the render materials that their top chunk has in `desc`.
+// Creates a breakable from `desc`, with the lower levels taken from `blob`, which holds the same breakable as
+// it was saved. Children get the render materials that their top-level chunk has in `desc`.
 sunder_result sio_create_with_children(sunder_context *context, sunder_breakable_desc desc, bytes blob,
                                        sunder_breakable **breakable);
 
 // Appends the source's materials, and a mesh for each chunk.
-sunder_result sio_write_meshes(baker *bake);
+sunder_result sio_write_chunk_meshes(gltf_exporter *exporter);
 
 // Makes the "extensions" and "children" of a chunk's node. Leaves both alone if the chunk gets no colliders.
-sunder_result sio_chunk_physics(const baker *bake, uint32_t index, json_t **extensions, json_t **children);
+sunder_result sio_describe_chunk_physics(const gltf_exporter *exporter, uint32_t index, json_t **extensions,
+                                         json_t **children);
 
 // Writes the collider nodes and their hulls. Call it after the chunks' nodes and meshes are written.
-sunder_result sio_write_colliders(baker *bake);
+sunder_result sio_write_colliders(gltf_exporter *exporter);
 
 // Writes the SUNDER_breakable extension: materials, chunks, bonds and the levels below the top.
-sunder_result sio_write_bond_graph(baker *bake);
+sunder_result sio_write_bond_graph(gltf_exporter *exporter);
 
 #endif

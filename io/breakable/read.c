@@ -6,23 +6,25 @@
 #include <float.h>
 #include <math.h>
 
-typedef struct reader {
+typedef struct breakable_reader {
     loader load;
     const json_t *extension;
     sunder_bond_graph_desc graph;
     sunder_chunk *chunks;
     sunder_material *materials;
-    uint32_t *first_meshes; // Of each node, plus one; 0 if it has none.
+    uint32_t *first_meshes; // The index of each node's first mesh, plus one; 0 if it has none.
     buffer sections, colliders;
-} reader;
+} breakable_reader;
 
-static sunder_result find_table(const reader *read, const char *name, size_t size, const uint8_t **records,
-                                uint32_t *count)
+// Finds one of the extension's tables, whose records have `size` bytes. A missing table is empty.
+static sunder_result find_table(const breakable_reader *reader, const char *name, size_t size,
+                                const uint8_t **records, uint32_t *count)
 {
-    const json_t *table = json_object_get(read->extension, name);
-    bytes view = view_at(read->load.model, size_of(table, "bufferView", SIZE_MAX));
+    const json_t *table = json_object_get(reader->extension, name);
+    bytes view = view_at(reader->load.model, size_of(table, "bufferView", SIZE_MAX));
     size_t stated = size_of(table, "count", 0);
-    CHECK(read->load.context, stated <= view.size / size, "its table of %s is shorter than its count", name);
+    CHECK(reader->load.context, stated <= view.size / size, "its table of %s is shorter than its count",
+          name);
     *records = view.data ? view.data : (const uint8_t *)"";
     *count = (uint32_t)stated;
     return SUNDER_OK;
@@ -33,52 +35,52 @@ static float to_float(const json_t *value)
     return fabs(json_number_value(value)) <= FLT_MAX ? (float)json_number_value(value) : INFINITY;
 }
 
-static void read_interior(const json_t *given, sunder_material *material)
+static void read_interior(const json_t *json, sunder_material *material)
 {
-    const json_t *color = json_object_get(given, "interiorColor"),
-                 *region = json_object_get(given, "interiorRegion");
+    const json_t *color = json_object_get(json, "interiorColor"),
+                 *region = json_object_get(json, "interiorRegion");
     for (size_t i = 0; i < 4; i++) {
         material->interior_color[i] =
             color ? to_float(json_array_get(color, i)) : material->interior_color[i];
         material->interior_region[i] = to_float(json_array_get(region, i));
     }
-    if (json_object_get(given, "interiorUvScale"))
-        material->interior_uv_scale = to_float(json_object_get(given, "interiorUvScale"));
+    if (json_object_get(json, "interiorUvScale"))
+        material->interior_uv_scale = to_float(json_object_get(json, "interiorUvScale"));
 }
 
-static sunder_result read_materials(reader *read)
+static sunder_result read_materials(breakable_reader *reader)
 {
-    const json_t *list = json_object_get(read->extension, "materials");
-    read->graph.material_count = (uint32_t)json_array_size(list);
-    TRY(ALLOCATE(&read->load.scratch, read->materials, read->graph.material_count));
-    read->graph.materials = read->materials;
-    for (uint32_t i = 0; i < read->graph.material_count; i++) {
-        const json_t *given = json_array_get(list, i);
-        sunder_material *material = &read->materials[i];
+    const json_t *list = json_object_get(reader->extension, "materials");
+    reader->graph.material_count = (uint32_t)json_array_size(list);
+    TRY(ALLOCATE(&reader->load.scratch, reader->materials, reader->graph.material_count));
+    reader->graph.materials = reader->materials;
+    for (uint32_t i = 0; i < reader->graph.material_count; i++) {
+        const json_t *json = json_array_get(list, i);
+        sunder_material *material = &reader->materials[i];
         *material = sunder_material_default();
-        material->name = text_of(given, "name");
-        material->unbreakable = json_is_true(json_object_get(given, "unbreakable"));
+        material->name = get_string(json, "name");
+        material->unbreakable = json_is_true(json_object_get(json, "unbreakable"));
         for (size_t k = 0; k < COUNT_OF(MATERIAL_NUMBERS); k++)
             *(float *)((char *)material + MATERIAL_NUMBERS[k].offset) =
-                to_float(json_object_get(given, MATERIAL_NUMBERS[k].key));
-        read_interior(given, material);
+                to_float(json_object_get(json, MATERIAL_NUMBERS[k].key));
+        read_interior(json, material);
     }
     return SUNDER_OK;
 }
 
-static sunder_result read_bonds(reader *read)
+static sunder_result read_bonds(breakable_reader *reader)
 {
     const uint8_t *records, *points;
     uint32_t point_count;
     sunder_bond *bonds;
-    TRY(find_table(read, "bonds", sizeof(bond_record), &records, &read->graph.bond_count));
-    TRY(find_table(read, "outlines", sizeof(sunder_vec3), &points, &point_count));
-    TRY(ALLOCATE(&read->load.scratch, bonds, read->graph.bond_count));
-    read->graph.bonds = bonds;
-    for (uint32_t i = 0; i < read->graph.bond_count; i++) {
+    TRY(find_table(reader, "bonds", sizeof(bond_record), &records, &reader->graph.bond_count));
+    TRY(find_table(reader, "outlines", sizeof(sunder_vec3), &points, &point_count));
+    TRY(ALLOCATE(&reader->load.scratch, bonds, reader->graph.bond_count));
+    reader->graph.bonds = bonds;
+    for (uint32_t i = 0; i < reader->graph.bond_count; i++) {
         bond_record record;
         memcpy(&record, records + i * sizeof record, sizeof record);
-        CHECK(read->load.context,
+        CHECK(reader->load.context,
               record.outline_count <= SUNDER_MAX_OUTLINE_POINTS &&
                   (uint64_t)record.first_outline + record.outline_count <= point_count,
               "the outline of bond %u is out of range", i);
@@ -97,38 +99,40 @@ static sunder_result read_bonds(reader *read)
     return SUNDER_OK;
 }
 
-// Each physical material has its own interior, written after the source's materials.
-static bool is_interior(reader *read, const sunder_mesh *section, uint32_t material)
+// Whether a section has an interior's glTF material. If so, that material's colour becomes the interior
+// colour of the physical `material`.
+static bool read_if_interior(breakable_reader *reader, const sunder_mesh *section, uint32_t material)
 {
-    const json_t *look = item_at(read->load.model, "materials", section->render_material);
-    if (strcmp(text_of(look, "name"), "interior") != 0 || material >= read->graph.material_count)
+    const json_t *render_json = item_at(reader->load.model, "materials", section->render_material);
+    if (strcmp(get_string(render_json, "name"), "interior") != 0 || material >= reader->graph.material_count)
         return false;
-    const json_t *color = json_object_get(json_object_get(look, "pbrMetallicRoughness"), "baseColorFactor");
+    const json_t *color =
+        json_object_get(json_object_get(render_json, "pbrMetallicRoughness"), "baseColorFactor");
     for (size_t i = 0; i < 4 && i < json_array_size(color); i++)
-        read->materials[material].interior_color[i] =
+        reader->materials[material].interior_color[i] =
             (float)fmin(fmax(json_number_value(json_array_get(color, i)), 0), 1);
     return true;
 }
 
-static sunder_result read_sections(reader *read, uint32_t node, sunder_chunk *chunk)
+static sunder_result read_sections(breakable_reader *reader, uint32_t node, sunder_chunk *chunk)
 {
-    const sunder_model *model = read->load.model;
+    const sunder_model *model = reader->load.model;
     const uint32_t *nodes = (const uint32_t *)model->mesh_nodes.data;
-    CHECK(read->load.context, node < model->info.node_count && read->first_meshes[node],
+    CHECK(reader->load.context, node < model->info.node_count && reader->first_meshes[node],
           "a chunk's node is missing, is another chunk's or has no mesh");
-    for (uint32_t i = read->first_meshes[node] - 1; i < model->info.mesh_count && nodes[i] == node; i++) {
+    for (uint32_t i = reader->first_meshes[node] - 1; i < model->info.mesh_count && nodes[i] == node; i++) {
         sunder_mesh section = model->info.meshes[i];
-        if (is_interior(read, &section, chunk->material))
+        if (read_if_interior(reader, &section, chunk->material))
             section.render_material = SUNDER_INTERIOR;
-        TRY(sio_append(&read->sections, &section, sizeof section));
+        TRY(sio_append(&reader->sections, &section, sizeof section));
         chunk->section_count++;
     }
-    read->first_meshes[node] = 0;
+    reader->first_meshes[node] = 0;
     return SUNDER_OK;
 }
 
-// The mesh of a collider node in either form, or NULL.
-static const json_t *hull_mesh(const sunder_model *model, const json_t *node)
+// The mesh of a KHR or OMI collider node, or NULL.
+static const json_t *find_hull_mesh(const sunder_model *model, const json_t *node)
 {
     const json_t *khr =
         json_object_get(json_object_get(extension_of(node, BODY_EXTENSION), "collider"), "geometry");
@@ -140,77 +144,77 @@ static const json_t *hull_mesh(const sunder_model *model, const json_t *node)
     return referenced_item(model, "meshes", holder, "mesh");
 }
 
-static sunder_result read_collider(reader *read, const json_t *mesh)
+static sunder_result read_collider(breakable_reader *reader, const json_t *mesh)
 {
     const json_t *primitive = json_array_get(json_object_get(mesh, "primitives"), 0);
-    accessor positions, corners;
-    TRY(sio_accessor(&read->load, size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
-                     &positions));
-    TRY(sio_accessor(&read->load, size_of(primitive, "indices", SIZE_MAX), &corners));
-    uint32_t wide[6 * SUNDER_MAX_COLLIDER_VERTICES];
-    CHECK(read->load.context,
-          positions.count <= SUNDER_MAX_COLLIDER_VERTICES && corners.count <= COUNT_OF(wide),
+    accessor positions, index_accessor;
+    TRY(sio_get_accessor(
+        &reader->load, size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX), &positions));
+    TRY(sio_get_accessor(&reader->load, size_of(primitive, "indices", SIZE_MAX), &index_accessor));
+    uint32_t wide_indices[6 * SUNDER_MAX_COLLIDER_VERTICES];
+    CHECK(reader->load.context,
+          positions.count <= SUNDER_MAX_COLLIDER_VERTICES && index_accessor.count <= COUNT_OF(wide_indices),
           "a collider has more than %d vertices", SUNDER_MAX_COLLIDER_VERTICES);
     sunder_vec3 *vertices;
     uint8_t *indices;
-    TRY(ALLOCATE(&read->load.scratch, vertices, positions.count));
-    TRY(ALLOCATE(&read->load.scratch, indices, corners.count));
+    TRY(ALLOCATE(&reader->load.scratch, vertices, positions.count));
+    TRY(ALLOCATE(&reader->load.scratch, indices, index_accessor.count));
     sio_read_floats(&positions, 3, (float *)vertices);
-    sio_read_indices(&corners, wide);
-    for (size_t i = 0; i < corners.count; i++)
-        indices[i] = wide[i] < UINT8_MAX ? (uint8_t)wide[i] : UINT8_MAX;
-    sunder_collider hull = {vertices, indices, (uint32_t)positions.count, (uint32_t)corners.count};
-    return sio_append(&read->colliders, &hull, sizeof hull);
+    sio_read_indices(&index_accessor, wide_indices);
+    for (size_t i = 0; i < index_accessor.count; i++)
+        indices[i] = wide_indices[i] < UINT8_MAX ? (uint8_t)wide_indices[i] : UINT8_MAX;
+    sunder_collider hull = {vertices, indices, (uint32_t)positions.count, (uint32_t)index_accessor.count};
+    return sio_append(&reader->colliders, &hull, sizeof hull);
 }
 
-static sunder_result read_chunks(reader *read)
+static sunder_result read_chunks(breakable_reader *reader)
 {
-    const sunder_model *model = read->load.model;
+    const sunder_model *model = reader->load.model;
     const uint8_t *records;
-    TRY(find_table(read, "chunks", sizeof(chunk_record), &records, &read->graph.chunk_count));
-    TRY(ALLOCATE(&read->load.scratch, read->chunks, read->graph.chunk_count));
-    TRY(ALLOCATE(&read->load.scratch, read->first_meshes, model->info.node_count));
-    read->graph.chunks = read->chunks;
+    TRY(find_table(reader, "chunks", sizeof(chunk_record), &records, &reader->graph.chunk_count));
+    TRY(ALLOCATE(&reader->load.scratch, reader->chunks, reader->graph.chunk_count));
+    TRY(ALLOCATE(&reader->load.scratch, reader->first_meshes, model->info.node_count));
+    reader->graph.chunks = reader->chunks;
     for (uint32_t i = model->info.mesh_count; model->info.node_count && i > 0; i--)
-        read->first_meshes[mesh_node(model, i - 1)] = i;
-    for (uint32_t i = 0; i < read->graph.chunk_count; i++) {
+        reader->first_meshes[mesh_node(model, i - 1)] = i;
+    for (uint32_t i = 0; i < reader->graph.chunk_count; i++) {
         chunk_record record;
         memcpy(&record, records + i * sizeof record, sizeof record);
-        sunder_chunk *chunk = &read->chunks[i];
+        sunder_chunk *chunk = &reader->chunks[i];
         *chunk = (sunder_chunk){
             record.centre,      record.inertia, record.mass, record.volume, .material = record.material,
             .site = record.site};
-        TRY(read_sections(read, record.node, chunk));
+        TRY(read_sections(reader, record.node, chunk));
         const json_t *children = json_object_get(item_at(model, "nodes", record.node), "children");
         for (size_t k = 0; k < json_array_size(children); k++) {
             const json_t *mesh =
-                hull_mesh(model, item_at(model, "nodes", whole_number(json_array_get(children, k), 0)));
+                find_hull_mesh(model, item_at(model, "nodes", to_size(json_array_get(children, k), 0)));
             chunk->collider_count += mesh != NULL;
             if (mesh)
-                TRY(read_collider(read, mesh));
+                TRY(read_collider(reader, mesh));
         }
     }
     return SUNDER_OK;
 }
 
-static sunder_result read_extension(reader *read, sunder_breakable **breakable)
+static sunder_result read_extension(breakable_reader *reader, sunder_breakable **breakable)
 {
-    sunder_context *context = read->load.context;
-    CHECK(context, read->extension, "it is not baked; run `sunder fracture` on it first");
-    CHECK(context, size_of(read->extension, "version", 0) == BAKED_VERSION,
+    sunder_context *context = reader->load.context;
+    CHECK(context, reader->extension, "it is not baked; run `sunder fracture` on it first");
+    CHECK(context, size_of(reader->extension, "version", 0) == BAKED_VERSION,
           "its " BAKED_EXTENSION " has no version");
-    TRY(read_materials(read));
-    TRY(read_chunks(read));
-    TRY(read_bonds(read));
+    TRY(read_materials(reader));
+    TRY(read_chunks(reader));
+    TRY(read_bonds(reader));
     sunder_breakable_desc desc = sunder_breakable_desc_default();
-    desc.graph = &read->graph;
-    desc.sections = (const sunder_mesh *)read->sections.data;
-    desc.section_count = (uint32_t)(read->sections.size / sizeof(sunder_mesh));
-    desc.colliders = (const sunder_collider *)read->colliders.data;
-    desc.collider_count = (uint32_t)(read->colliders.size / sizeof(sunder_collider));
+    desc.graph = &reader->graph;
+    desc.sections = (const sunder_mesh *)reader->sections.data;
+    desc.section_count = (uint32_t)(reader->sections.size / sizeof(sunder_mesh));
+    desc.colliders = (const sunder_collider *)reader->colliders.data;
+    desc.collider_count = (uint32_t)(reader->colliders.size / sizeof(sunder_collider));
     const uint8_t *blob;
     uint32_t size;
-    TRY(find_table(read, "hierarchy", 1, &blob, &size));
+    TRY(find_table(reader, "hierarchy", 1, &blob, &size));
     sunder_result result = size ? sio_create_with_children(context, desc, (bytes){blob, size}, breakable)
                                 : sunder_breakable_create(context, &desc, breakable);
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
@@ -220,13 +224,14 @@ sunder_result sunder_model_breakable(sunder_context *context, const sunder_model
                                      sunder_breakable **breakable)
 {
     REQUIRE_ARGUMENTS(context, context && model && breakable);
-    reader read = {.load = {.context = context, .model = (sunder_model *)model, .path = model->path},
-                   .extension = extension_of(model->root, BAKED_EXTENSION),
-                   .graph = sunder_bond_graph_desc_default()};
+    breakable_reader reader = {
+        .load = {.context = context, .model = (sunder_model *)model, .path = model->path},
+        .extension = extension_of(model->root, BAKED_EXTENSION),
+        .graph = sunder_bond_graph_desc_default()};
     sunder_result result = model->breakable ? sunder_breakable_copy(context, model->breakable, breakable)
-                                            : read_extension(&read, breakable);
-    free(read.sections.data);
-    free(read.colliders.data);
-    sio_release(&read.load.scratch);
+                                            : read_extension(&reader, breakable);
+    free(reader.sections.data);
+    free(reader.colliders.data);
+    sio_release(&reader.load.scratch);
     return within(context, model->path, result);
 }

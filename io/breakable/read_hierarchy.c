@@ -1,52 +1,55 @@
-// Gives a breakable that was read from glTF the levels below its top.
+// Attaches the lower levels of chunks to a breakable that was read from glTF.
 #include "breakable/breakable.h"
 
-// One top chunk's sections, as they were saved and as they were read.
-typedef struct renaming {
+// Maps the render materials of one top-level chunk's sections from the blob's numbering to the glTF's.
+typedef struct material_remap {
     sunder_context *context;
     const sunder_breakable *saved;
     const sunder_chunk *top;
-    const sunder_mesh *read;
-} renaming;
+    const sunder_mesh *gltf_sections;
+} material_remap;
 
-static void rename_section(const renaming *names, sunder_mesh *section)
+static void remap_section(const material_remap *remap, sunder_mesh *section)
 {
     sunder_mesh saved = sunder_mesh_default();
-    for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < names->top->section_count; i++) {
-        sunder_breakable_get_section(names->saved, names->top->first_section + i, &saved);
+    for (uint32_t i = 0; section->render_material != SUNDER_INTERIOR && i < remap->top->section_count; i++) {
+        sunder_breakable_get_section(remap->saved, remap->top->first_section + i, &saved);
         if (saved.render_material == section->render_material) {
-            section->render_material = names->read[names->top->first_section + i].render_material;
-            section->render_material_name = names->read[names->top->first_section + i].render_material_name;
+            section->render_material = remap->gltf_sections[remap->top->first_section + i].render_material;
+            section->render_material_name =
+                remap->gltf_sections[remap->top->first_section + i].render_material_name;
             return;
         }
     }
     section->render_material = SUNDER_INTERIOR;
 }
 
-static sunder_result rename_level(renaming names, const sunder_breakable *level, sunder_breakable **copy);
+static sunder_result copy_remapped_level(material_remap remap, const sunder_breakable *level,
+                                         sunder_breakable **copy);
 
-// Creates `desc` with renamed copies of the children of `level`.
-static sunder_result create_level(renaming names, const sunder_breakable *level, sunder_breakable_desc desc,
-                                  sunder_breakable **made)
+// Creates a breakable from `desc`, with remapped copies of the children of `level`.
+static sunder_result create_level(material_remap remap, const sunder_breakable *level,
+                                  sunder_breakable_desc desc, sunder_breakable **created)
 {
     uint32_t count = desc.graph->chunk_count;
     sunder_breakable **children = calloc(count, sizeof(void *));
     sunder_result result = ALLOCATED(children);
     for (uint32_t i = 0; result == SUNDER_OK && i < count; i++) {
-        names.top = level == names.saved ? sunder_breakable_get_chunk(level, i) : names.top;
+        remap.top = level == remap.saved ? sunder_breakable_get_chunk(level, i) : remap.top;
         if (sunder_breakable_get_children(level, i))
-            result = rename_level(names, sunder_breakable_get_children(level, i), &children[i]);
+            result = copy_remapped_level(remap, sunder_breakable_get_children(level, i), &children[i]);
     }
     desc.children = (const sunder_breakable *const *)children;
     if (result == SUNDER_OK)
-        result = sunder_breakable_create(names.context, &desc, made);
+        result = sunder_breakable_create(remap.context, &desc, created);
     for (uint32_t i = 0; children && i < count; i++)
         sunder_breakable_destroy(children[i]);
     free(children);
     return result;
 }
 
-static sunder_result rename_level(renaming names, const sunder_breakable *level, sunder_breakable **copy)
+static sunder_result copy_remapped_level(material_remap remap, const sunder_breakable *level,
+                                         sunder_breakable **copy)
 {
     const sunder_breakable_info *info = sunder_breakable_get_info(level);
     sunder_mesh *sections = calloc((size_t)info->section_count + 1, sizeof *sections);
@@ -54,7 +57,7 @@ static sunder_result rename_level(renaming names, const sunder_breakable *level,
     for (uint32_t i = 0; i < info->section_count; i++) {
         sections[i] = sunder_mesh_default();
         sunder_breakable_get_section(level, i, &sections[i]);
-        rename_section(&names, &sections[i]);
+        remap_section(&remap, &sections[i]);
     }
     sunder_bond_graph_desc graph = sunder_bond_graph_desc_default();
     sunder_breakable_describe(level, &graph);
@@ -64,7 +67,7 @@ static sunder_result rename_level(renaming names, const sunder_breakable *level,
     desc.section_count = info->section_count;
     desc.colliders = sunder_breakable_get_collider(level, 0);
     desc.collider_count = info->collider_count;
-    sunder_result result = create_level(names, level, desc, copy);
+    sunder_result result = create_level(remap, level, desc, copy);
     free(sections);
     return result;
 }
@@ -77,7 +80,7 @@ sunder_result sio_create_with_children(sunder_context *context, sunder_breakable
     const sunder_breakable_info *info = sunder_breakable_get_info(saved);
     sunder_result result = SUNDER_INVALID_DATA;
     if (info->chunk_count == desc.graph->chunk_count && info->section_count == desc.section_count)
-        result = create_level((renaming){context, saved, NULL, desc.sections}, saved, desc, breakable);
+        result = create_level((material_remap){context, saved, NULL, desc.sections}, saved, desc, breakable);
     else
         sio_set_message(context, "its hierarchy is of other chunks; bake it again");
     sunder_breakable_destroy(saved);

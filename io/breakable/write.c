@@ -1,31 +1,32 @@
-// The chunks' nodes and meshes, and the entry point.
+// Exports a breakable, with a glTF node and a mesh for each chunk.
 #include "breakable/breakable.h"
 
 #include "gltf/accessor.h"
 
+// The buffer views that hold the vertices and indices of all chunks.
 typedef struct shared_views {
     uint32_t vertices, indices;
 } shared_views;
 
-static sunder_result write_attribute(baker *bake, uint32_t view, const sunder_mesh *section,
+static sunder_result write_attribute(gltf_exporter *exporter, uint32_t view, const sunder_mesh *section,
                                      const sunder_view *source, size_t components, const char *name,
                                      json_t *attributes)
 {
     uint32_t index;
     size_t offset =
-        source->data ? (size_t)((const char *)source->data - (const char *)bake->info->vertices) : 0;
-    TRY(sio_write_accessor(&bake->writer, source->data ? view : SUNDER_NONE, offset, GL_FLOAT, components,
+        source->data ? (size_t)((const char *)source->data - (const char *)exporter->info->vertices) : 0;
+    TRY(sio_write_accessor(&exporter->writer, source->data ? view : SUNDER_NONE, offset, GL_FLOAT, components,
                            section->vertex_count, source == &section->positions ? source : NULL, &index));
     return set_integer(attributes, name, index);
 }
 
-static sunder_result write_primitive(baker *bake, shared_views views, const sunder_mesh *section,
+static sunder_result write_primitive(gltf_exporter *exporter, shared_views views, const sunder_mesh *section,
                                      json_t *primitives)
 {
     uint32_t indices, material;
-    size_t offset = (size_t)((const char *)section->indices - (const char *)bake->info->indices);
-    TRY(sio_material_for(bake, section, &material));
-    TRY(sio_write_accessor(&bake->writer, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count,
+    size_t offset = (size_t)((const char *)section->indices - (const char *)exporter->info->indices);
+    TRY(sio_material_for(exporter, section, &material));
+    TRY(sio_write_accessor(&exporter->writer, views.indices, offset, GL_UNSIGNED_INT, 1, section->index_count,
                            NULL, &indices));
     json_t *primitive = json_pack("{s{}sIsI}", "attributes", "indices", (json_int_t)indices, "material",
                                   (json_int_t)material);
@@ -33,59 +34,59 @@ static sunder_result write_primitive(baker *bake, shared_views views, const sund
 
     json_t *attributes = json_object_get(primitive, "attributes");
     char name[32];
-    TRY(write_attribute(bake, views.vertices, section, &section->positions, 3, "POSITION", attributes));
-    TRY(write_attribute(bake, views.vertices, section, &section->normals, 3, "NORMAL", attributes));
+    TRY(write_attribute(exporter, views.vertices, section, &section->positions, 3, "POSITION", attributes));
+    TRY(write_attribute(exporter, views.vertices, section, &section->normals, 3, "NORMAL", attributes));
     if (section->tangents.data)
-        TRY(write_attribute(bake, views.vertices, section, &section->tangents, 4, "TANGENT", attributes));
+        TRY(write_attribute(exporter, views.vertices, section, &section->tangents, 4, "TANGENT", attributes));
     // glTF numbers sets without gaps, and wants every set that the material reads, if only as zeros.
     size_t needed =
-        sio_uv_sets_needed(json_array_get(json_object_get(bake->writer.root, "materials"), material));
+        sio_count_uv_sets(json_array_get(json_object_get(exporter->writer.root, "materials"), material));
     for (size_t set = 0; set < SUNDER_MAX_UV_SETS && (section->uvs[set].data || set < needed); set++) {
         snprintf(name, sizeof name, "TEXCOORD_%zu", set);
-        TRY(write_attribute(bake, views.vertices, section, &section->uvs[set], 2, name, attributes));
+        TRY(write_attribute(exporter, views.vertices, section, &section->uvs[set], 2, name, attributes));
     }
     for (int set = 0; set < SUNDER_MAX_COLOR_SETS && section->colors[set].data; set++) {
         snprintf(name, sizeof name, "COLOR_%d", set);
-        TRY(write_attribute(bake, views.vertices, section, &section->colors[set], 4, name, attributes));
+        TRY(write_attribute(exporter, views.vertices, section, &section->colors[set], 4, name, attributes));
     }
     return SUNDER_OK;
 }
 
-static sunder_result write_mesh(baker *bake, shared_views views, uint32_t index)
+static sunder_result write_chunk_mesh(gltf_exporter *exporter, shared_views views, uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     sunder_mesh section = sunder_mesh_default();
     char name[32];
     snprintf(name, sizeof name, "chunk_%u", index);
     json_t *mesh = json_pack("{sss[]}", "name", name, "primitives");
     sunder_result result = ALLOCATED(mesh);
     for (uint32_t i = 0; result == SUNDER_OK && i < chunk->section_count; i++) {
-        sunder_breakable_get_section(bake->breakable, chunk->first_section + i, &section);
-        sio_keep_interior(bake, chunk->first_section + i, &section);
-        result = write_primitive(bake, views, &section, json_object_get(mesh, "primitives"));
+        sunder_breakable_get_section(exporter->breakable, chunk->first_section + i, &section);
+        sio_reuse_interior_material(exporter, chunk->first_section + i, &section);
+        result = write_primitive(exporter, views, &section, json_object_get(mesh, "primitives"));
     }
-    TRY(sio_write_item(&bake->writer, LIST_MESHES, mesh, NULL));
+    TRY(sio_write_item(&exporter->writer, LIST_MESHES, mesh, NULL));
     return result;
 }
 
-static sunder_result write_node(baker *bake, uint32_t index)
+static sunder_result write_chunk_node(gltf_exporter *exporter, uint32_t index)
 {
-    const sunder_chunk *chunk = sunder_breakable_get_chunk(bake->breakable, index);
+    const sunder_chunk *chunk = sunder_breakable_get_chunk(exporter->breakable, index);
     json_t *extensions = NULL, *children = NULL;
-    TRY(sio_chunk_physics(bake, index, &extensions, &children));
-    TRY(sio_add_to_scene(&bake->writer, index));
-    return sio_write_item(&bake->writer, LIST_NODES,
+    TRY(sio_describe_chunk_physics(exporter, index, &extensions, &children));
+    TRY(sio_add_to_scene(&exporter->writer, index));
+    return sio_write_item(&exporter->writer, LIST_NODES,
                           json_pack("{sosIs[fff]so*so*}", "name", json_sprintf("chunk_%u", index), "mesh",
                                     (json_int_t)index, "translation", chunk->centre.x, chunk->centre.y,
                                     chunk->centre.z, "children", children, "extensions", extensions),
                           NULL);
 }
 
-sunder_result sio_write_meshes(baker *bake)
+sunder_result sio_write_chunk_meshes(gltf_exporter *exporter)
 {
-    const sunder_breakable_info *info = bake->info;
-    gltf_writer *writer = &bake->writer;
-    TRY(sio_copy_looks(bake));
+    const sunder_breakable_info *info = exporter->info;
+    gltf_writer *writer = &exporter->writer;
+    TRY(sio_copy_materials(exporter));
 
     shared_views views;
     TRY(sio_write_view(
@@ -95,30 +96,31 @@ sunder_result sio_write_meshes(baker *bake)
                        (bytes){(const uint8_t *)info->indices, info->index_count * sizeof *info->indices},
                        &views.indices));
     for (uint32_t i = 0; i < info->chunk_count; i++)
-        TRY(write_mesh(bake, views, i));
+        TRY(write_chunk_mesh(exporter, views, i));
     return SUNDER_OK;
 }
 
-static sunder_result write_breakable(baker *bake)
+static sunder_result write_breakable(gltf_exporter *exporter)
 {
-    TRY(sio_begin_document(&bake->writer));
-    TRY(sio_write_meshes(bake));
-    for (uint32_t i = 0; i < bake->info->chunk_count; i++)
-        TRY(write_node(bake, i));
-    TRY(sio_write_colliders(bake));
-    return sio_write_bond_graph(bake);
+    TRY(sio_begin_document(&exporter->writer));
+    TRY(sio_write_chunk_meshes(exporter));
+    for (uint32_t i = 0; i < exporter->info->chunk_count; i++)
+        TRY(write_chunk_node(exporter, i));
+    TRY(sio_write_colliders(exporter));
+    return sio_write_bond_graph(exporter);
 }
 
 sunder_result sunder_breakable_export(sunder_context *context, const sunder_breakable *breakable,
                                       const sunder_export_desc *desc, const char *path)
 {
     REQUIRE_ARGUMENTS(context, context && breakable);
-    baker bake = {.context = context, .breakable = breakable, .info = sunder_breakable_get_info(breakable)};
+    gltf_exporter exporter = {
+        .context = context, .breakable = breakable, .info = sunder_breakable_get_info(breakable)};
     TRY(sunder_check_export_path(context, path));
-    bake.desc = desc ? *desc : sunder_export_desc_default();
-    if (bake.desc.colliders > SUNDER_COLLIDERS_NONE)
+    exporter.desc = desc ? *desc : sunder_export_desc_default();
+    if (exporter.desc.colliders > SUNDER_COLLIDERS_NONE)
         return FAIL(context, SUNDER_INVALID_ARGUMENT,
-                    "colliders is %u, which is not a sunder_collider_format", bake.desc.colliders);
+                    "colliders is %u, which is not a sunder_collider_format", exporter.desc.colliders);
     if (sio_has_extension(path, ".sunder")) {
         size_t size = sunder_breakable_blob_size(breakable);
         uint8_t *data = malloc(size);
@@ -126,7 +128,7 @@ sunder_result sunder_breakable_export(sunder_context *context, const sunder_brea
                               path);
     }
 
-    if (!bake.info->collider_count)
-        bake.desc.colliders = SUNDER_COLLIDERS_NONE;
-    return sio_finish_bake(&bake, write_breakable(&bake), path);
+    if (!exporter.info->collider_count)
+        exporter.desc.colliders = SUNDER_COLLIDERS_NONE;
+    return sio_finish_export(&exporter, write_breakable(&exporter), path);
 }

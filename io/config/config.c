@@ -6,12 +6,12 @@
 sunder_result sunder_config_create(sunder_context *context, sunder_config **config)
 {
     REQUIRE_ARGUMENTS(context, context && config);
-    sunder_config *made = calloc(1, sizeof *made);
-    if (!made || !(made->root = json_object())) {
-        free(made);
+    sunder_config *created = calloc(1, sizeof *created);
+    if (!created || !(created->root = json_object())) {
+        free(created);
         return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }
-    *config = made;
+    *config = created;
     return SUNDER_OK;
 }
 
@@ -24,12 +24,12 @@ void sunder_config_destroy(sunder_config *config)
     free(config);
 }
 
-// Lays `changes` over the config if the whole is then valid. Takes them over.
-static sunder_result change(sunder_context *context, sunder_config *config, json_t *changes)
+// Merges `changes` into the config, unless the result is invalid. Takes ownership of `changes`.
+static sunder_result apply_changes(sunder_context *context, sunder_config *config, json_t *changes)
 {
     json_t *root = json_copy(config->root);
-    for (const char *const *given = SIO_CUTTINGS; *given; given++)
-        for (const char *const *old = SIO_CUTTINGS; *old && json_object_get(changes, *given); old++)
+    for (const char *const *key = SIO_CUT_KEYS; *key; key++)
+        for (const char *const *old = SIO_CUT_KEYS; *old && json_object_get(changes, *key); old++)
             json_object_del(root, *old);
     sunder_result result = STORED(json_object_update_new(root, changes));
     if (result == SUNDER_OK)
@@ -47,8 +47,8 @@ static char *end_of_string(char *text)
     return text + (*text != '\0');
 }
 
-// Blanks out comments and trailing commas, leaving every line where it was.
-static void make_strict(char *text)
+// Blanks out comments and trailing commas, keeping every line and column where it was.
+static void strip_json_extensions(char *text)
 {
     char *comma = NULL;
     while (*text) {
@@ -66,7 +66,7 @@ static void make_strict(char *text)
     }
 }
 
-bool sio_names_a_file(const char *name)
+bool sio_is_path_key(const char *name)
 {
     const config_key *key;
     return sio_find_key(NULL, name, ~0u, &key) == SUNDER_OK && key->type == KEY_PATH;
@@ -78,9 +78,9 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     json_t *child;
     size_t i;
     json_object_foreach (value, key, child) {
-        if (json_string_length(child) && sio_names_a_file(key))
+        if (json_string_length(child) && sio_is_path_key(key))
             TRY(STORED(
-                json_string_set_nocheck(child, sio_path_beside(memory, origin, json_string_value(child)))));
+                json_string_set_nocheck(child, sio_resolve_path(memory, origin, json_string_value(child)))));
         TRY(resolve_paths(memory, child, origin));
     }
     json_array_foreach (value, i, child)
@@ -88,8 +88,9 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
-// For the two mistakes that habit makes. `end` is just past the token that Jansson stopped at.
-static const char *advice(const char *text, size_t end, const json_error_t *error)
+// Advice for an unescaped backslash or a decimal comma, or "". `end` is just past the token that Jansson
+// stopped at.
+static const char *get_syntax_hint(const char *text, size_t end, const json_error_t *error)
 {
     if (strstr(error->text, "invalid escape"))
         return "; write a backslash as two, or use a slash";
@@ -107,7 +108,7 @@ sunder_result sio_parse_settings(sunder_context *context, const char *text, json
     CHECK(context, text[strspn(text, " \t\r\n")] == '{', "it must be a JSON object");
     *object = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     CHECK(context, *object, "line %d, column %d: %s%s", error.line, error.column, error.text,
-          advice(text, error.position > 0 ? (size_t)error.position : 0, &error));
+          get_syntax_hint(text, error.position > 0 ? (size_t)error.position : 0, &error));
     return SUNDER_OK;
 }
 
@@ -116,8 +117,8 @@ sunder_result sio_read_json(sunder_context *context, pool *scratch, const char *
     bytes file;
     char *text;
     TRY(sio_read_file(context, scratch, path, &file));
-    TRY(sio_plain_text(scratch, file, &text));
-    make_strict(text);
+    TRY(sio_decode_text(scratch, file, &text));
+    strip_json_extensions(text);
     CHECK(context, file.size, "the file is empty");
     return sio_parse_settings(context, text, object);
 }
@@ -139,7 +140,7 @@ sunder_result sunder_config_read(sunder_context *context, sunder_config *config,
     REQUIRE_ARGUMENTS(context, context && config && path);
     json_t *changes = NULL;
     sunder_result result = sio_read_settings(context, path, &changes);
-    return within(context, path, result == SUNDER_OK ? change(context, config, changes) : result);
+    return within(context, path, result == SUNDER_OK ? apply_changes(context, config, changes) : result);
 }
 
 sunder_result sunder_config_parse(sunder_context *context, sunder_config *config, const char *text)
@@ -147,16 +148,16 @@ sunder_result sunder_config_parse(sunder_context *context, sunder_config *config
     REQUIRE_ARGUMENTS(context, context && config && text);
     json_t *changes = NULL;
     TRY(sio_parse_settings(context, text, &changes));
-    return change(context, config, changes);
+    return apply_changes(context, config, changes);
 }
 
-// What is not of the key's type stays text, for the check to refuse.
+// Parses a value of the key's type. Anything else stays a string, which the check then refuses.
 static json_t *parse_item(const config_key *key, const char *text, size_t size)
 {
     double number;
     if (key->type <= KEY_BOXES && sio_parse_number(text, size, &number))
         return json_real(number);
-    if (key->type == KEY_FLAG && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
+    if (key->type == KEY_BOOLEAN && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
         return json_boolean(*text == 't');
     return json_stringn_nocheck(text, size);
 }
@@ -181,13 +182,13 @@ sunder_result sunder_config_set(sunder_context *context, sunder_config *config, 
 {
     REQUIRE_ARGUMENTS(context, context && config && key && value);
     const config_key *known;
-    sunder_result result = sio_find_key(context, key, IN_ROOT, &known);
+    sunder_result result = sio_find_key(context, key, IN_FRACTURE, &known);
     if (result == SUNDER_OK) {
         const char *separators = known->type == KEY_BOXES                                 ? ";,"
                                  : known->type == KEY_NUMBERS || known->type == KEY_NAMES ? ","
                                                                                           : "";
-        result = change(context, config,
-                        json_pack("{so}", key, parse_list(known, value, strlen(value), separators)));
+        result = apply_changes(context, config,
+                               json_pack("{so}", key, parse_list(known, value, strlen(value), separators)));
     }
     return result == SUNDER_INVALID_DATA ? SUNDER_INVALID_ARGUMENT : result;
 }

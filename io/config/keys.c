@@ -3,9 +3,9 @@
 
 #define TINY 1e-30
 #define HUGE_VALUE 1e30
-#define FAR 1e8
-#define ANYWHERE (IN_ROOT | IN_MATERIAL | IN_RULE)
-#define ANY_SNOW (IN_SURFACE | IN_SNOW)
+#define MAX_COORD 1e8
+#define ANY_MATERIAL (IN_FRACTURE | IN_MATERIAL | IN_RULE)
+#define ANY_SURFACE (IN_SCENE_SURFACE | IN_SURFACE_CONFIG)
 
 // Each in the order of its enumeration.
 static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splinter",
@@ -13,173 +13,175 @@ static const char *const PATTERNS[] = {"uniform", "clustered", "radial", "splint
 static const char *const SIDES[] = {"left", "right", "bottom", "top", "back", "front", NULL};
 static const char *const COLLIDERS[] = {"khr", "omi", "none", NULL};
 
-const char *const SIO_CUTTINGS[] = {"chunks", "sites", "slice", "stencil", NULL};
+const char *const SIO_CUT_KEYS[] = {"chunks", "sites", "slice", "stencil", NULL};
 const char *const SIO_COMBINE_MODES[] = {"merge", "leader_pose", NULL};
-const char *const SIO_STUMPS[] = {"cut", "scale", NULL};
-const char *const SIO_STARTS[] = {"on_creation", "on_request", NULL};
+const char *const SIO_STUMP_MODES[] = {"cut", "scale", NULL};
+const char *const SIO_INITIALISE_MODES[] = {"on_creation", "on_request", NULL};
 const char *const SIO_LEVEL_MODES[] = {"sequence", "random", NULL};
 const char *const SIO_LIMB_CHOICES[] = {"first", "random", "tag", NULL};
 const char *const SIO_SPACES[] = {"world", "component", "bone", NULL};
 
 static const config_key KEYS[] = {
-    {"version", IN_ROOT | IN_SCENE | IN_CHARACTER | IN_SNOW, KEY_WHOLE, .low = 1, .high = 1},
-    {"chunks", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_SITES},
-    {"sites", IN_ROOT, .type = KEY_PATH},
-    {"slice", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
-    {"stencil", IN_ROOT, .type = KEY_PATH},
-    {"density_map", IN_ROOT, .type = KEY_PATH},
-    {"roughness", IN_ROOT, KEY_NUMBER, .low = 0, .high = 1},
-    {"seed", IN_ROOT | IN_CHARACTER, KEY_WHOLE, .low = -0x1p53, .high = 0x1p53},
-    {"pattern", IN_ROOT, KEY_NAME, .choices = PATTERNS},
-    {"impact", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
-    {"grain", IN_ROOT, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
-    {"least_size", IN_ROOT, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
-    {"depth", IN_ROOT, KEY_WHOLE, .low = 1, .high = SUNDER_MAX_DEPTH},
-    {"children_per_chunk", IN_ROOT, KEY_WHOLE, .low = 2, .high = SUNDER_MAX_SITES},
-    {"sliver_fraction", IN_ROOT, KEY_NUMBER, .low = 0, .high = 0.9},
-    {"anchor", IN_ROOT, KEY_NAMES, .choices = SIDES},
-    {"anchor_depth", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"anchor_boxes", IN_ROOT, KEY_BOXES, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
-    {"nodes", IN_ROOT, .type = KEY_NAMES},
-    {"scale", IN_ROOT, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"thickness", IN_ROOT, KEY_NUMBER, .low = TINY, .high = 1e9},
-    {"crease_angle", IN_ROOT, KEY_NUMBER, .low = 0, .high = 180},
-    {"colliders", IN_ROOT, KEY_NAME, .choices = COLLIDERS},
-    {"max_colliders", IN_ROOT, KEY_WHOLE, .low = 1, .high = 16},
-    {"materials", IN_ROOT, .type = KEY_MATERIALS},
-    {"rules", IN_ROOT, .type = KEY_RULES},
+    {"version", IN_FRACTURE | IN_SCENE | IN_CHARACTER | IN_SURFACE_CONFIG, KEY_INTEGER, .low = 1, .high = 1},
+    {"chunks", IN_FRACTURE, KEY_INTEGER, .low = 1, .high = SUNDER_MAX_SITES},
+    {"sites", IN_FRACTURE, .type = KEY_PATH},
+    {"slice", IN_FRACTURE, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
+    {"stencil", IN_FRACTURE, .type = KEY_PATH},
+    {"density_map", IN_FRACTURE, .type = KEY_PATH},
+    {"roughness", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = 1},
+    {"seed", IN_FRACTURE | IN_CHARACTER, KEY_INTEGER, .low = -0x1p53, .high = 0x1p53},
+    {"pattern", IN_FRACTURE, KEY_NAME, .choices = PATTERNS},
+    {"impact", IN_FRACTURE, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
+    {"grain", IN_FRACTURE, KEY_NUMBERS, -HUGE_VALUE, HUGE_VALUE, 3, 3, NULL},
+    {"least_size", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"depth", IN_FRACTURE, KEY_INTEGER, .low = 1, .high = SUNDER_MAX_DEPTH},
+    {"children_per_chunk", IN_FRACTURE, KEY_INTEGER, .low = 2, .high = SUNDER_MAX_SITES},
+    {"sliver_fraction", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = 0.9},
+    {"anchor", IN_FRACTURE, KEY_NAMES, .choices = SIDES},
+    {"anchor_depth", IN_FRACTURE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"anchor_boxes", IN_FRACTURE, KEY_BOXES, -HUGE_VALUE, HUGE_VALUE, 6, 6, NULL},
+    {"nodes", IN_FRACTURE, .type = KEY_NAMES},
+    {"scale", IN_FRACTURE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"thickness", IN_FRACTURE, KEY_NUMBER, .low = TINY, .high = 1e9},
+    {"crease_angle", IN_FRACTURE, KEY_NUMBER, .low = 0, .high = 180},
+    {"colliders", IN_FRACTURE, KEY_NAME, .choices = COLLIDERS},
+    {"max_colliders", IN_FRACTURE, KEY_INTEGER, .low = 1, .high = 16},
+    {"materials", IN_FRACTURE, .type = KEY_MATERIALS},
+    {"rules", IN_FRACTURE, .type = KEY_RULES},
     {"node", IN_RULE, .type = KEY_NAMES},
     {"source_material", IN_RULE, .type = KEY_NAMES},
-    {"material", IN_ROOT | IN_RULE, .type = KEY_MATERIAL},
+    {"material", IN_FRACTURE | IN_RULE, .type = KEY_MATERIAL},
     {"base", IN_MATERIAL, .type = KEY_MATERIAL},
-    {"density", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = 1e20},
-    {"tensile_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"compressive_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"shear_strength", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"youngs_modulus", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"shear_modulus", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
-    {"friction", ANYWHERE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
-    {"restitution", ANYWHERE, KEY_NUMBER, .low = 0, .high = 1},
-    {"chunk_size", ANYWHERE, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
-    {"unbreakable", ANYWHERE, .type = KEY_FLAG},
-    {"interior_color", ANYWHERE | IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
-    {"interior_texture", ANYWHERE, .type = KEY_PATH},
-    {"interior_region", ANYWHERE, KEY_NUMBERS, 0, 1, 4, 4, NULL},
-    {"interior_uv_scale", ANYWHERE, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"density", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"strength", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = 1e20},
+    {"tensile_strength", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"compressive_strength", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"shear_strength", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"youngs_modulus", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"shear_modulus", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
+    {"friction", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"restitution", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = 1},
+    {"chunk_size", ANY_MATERIAL, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
+    {"unbreakable", ANY_MATERIAL, .type = KEY_BOOLEAN},
+    {"interior_color", ANY_MATERIAL | IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
+    {"interior_texture", ANY_MATERIAL, .type = KEY_PATH},
+    {"interior_region", ANY_MATERIAL, KEY_NUMBERS, 0, 1, 4, 4, NULL},
+    {"interior_uv_scale", ANY_MATERIAL, KEY_NUMBER, .low = TINY, .high = HUGE_VALUE},
 
     {"seconds", IN_SCENE, KEY_NUMBER, .low = TINY, .high = 3600},
-    {"ground", IN_SCENE, KEY_NUMBER, .low = -FAR, .high = FAR},
+    {"ground", IN_SCENE, KEY_NUMBER, .low = -MAX_COORD, .high = MAX_COORD},
     {"models", IN_SCENE, .type = KEY_OTHER},
     {"placements", IN_SCENE, .type = KEY_OTHER},
     {"actions", IN_SCENE, .type = KEY_OTHER},
     {"characters", IN_SCENE, .type = KEY_OTHER},
-    {"clip", IN_ROLE | IN_NOTIFY, .type = KEY_NAME},
+    {"clip", IN_SCENE_CHARACTER | IN_NOTIFY, .type = KEY_NAME},
     {"ragdoll", IN_ACTION, .type = KEY_NAME},
-    {"file", IN_MODEL | IN_ROLE | IN_SURFACE, .type = KEY_PATH},
+    {"file", IN_MODEL | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, .type = KEY_PATH},
     {"safety_factor", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
-    {"impact_chunks", IN_MODEL, KEY_WHOLE, .low = 0, .high = 1000},
-    {"impact_depth", IN_MODEL, KEY_WHOLE, .low = 1, .high = 16},
+    {"impact_chunks", IN_MODEL, KEY_INTEGER, .low = 0, .high = 1000},
+    {"impact_depth", IN_MODEL, KEY_INTEGER, .low = 1, .high = 16},
     {"impact_size", IN_MODEL, KEY_NUMBER, .low = 0, .high = 1e6},
     {"model", IN_PLACEMENT, .type = KEY_NAME},
-    {"position", IN_PLACEMENT | IN_ROLE | IN_SURFACE, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"degrees", IN_PLACEMENT | IN_ROLE | IN_SURFACE, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"scale", IN_PLACEMENT | IN_ROLE | IN_SURFACE, KEY_NUMBER, .low = 1e-6, .high = 1e6},
-    {"anchored", IN_PLACEMENT, .type = KEY_FLAG},
+    {"position", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3,
+     3, NULL},
+    {"degrees", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3,
+     3, NULL},
+    {"scale", IN_PLACEMENT | IN_SCENE_CHARACTER | IN_SCENE_SURFACE, KEY_NUMBER, .low = 1e-6, .high = 1e6},
+    {"anchored", IN_PLACEMENT, .type = KEY_BOOLEAN},
     {"group", IN_PLACEMENT, .type = KEY_NAME},
-    {"time", IN_ACTION | IN_NOTIFY, KEY_NUMBER, .low = 0, .high = FAR},
-    {"blast", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"bullet", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"time", IN_ACTION | IN_NOTIFY, KEY_NUMBER, .low = 0, .high = MAX_COORD},
+    {"blast", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"bullet", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"round", IN_ACTION, .type = KEY_NAME},
-    {"explosion", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"explosion", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"charge", IN_ACTION, KEY_NUMBER, .low = 1e-3, .high = 1e6},
-    {"shoot", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"cut", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"slice", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"sweep", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"shoot", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"cut", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"slice", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"sweep", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"wound", IN_ACTION, .type = KEY_NAME},
-    {"carve", IN_ACTION, .type = KEY_FLAG},
-    {"velocity", IN_ACTION | IN_ROLE, KEY_NUMBERS, -1000, 1000, 3, 3, NULL},
-    {"normal", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"carve", IN_ACTION, .type = KEY_BOOLEAN},
+    {"velocity", IN_ACTION | IN_SCENE_CHARACTER, KEY_NUMBERS, -1000, 1000, 3, 3, NULL},
+    {"normal", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"radius", IN_ACTION, KEY_NUMBER, .low = 1e-6, .high = 1e6},
     {"speed", IN_ACTION, KEY_NUMBER, .low = 0, .high = 2000},
     {"mass", IN_ACTION, KEY_NUMBER, .low = 1e-9, .high = 1e12},
-    {"config", IN_ROLE, .type = KEY_PATH},
+    {"config", IN_SCENE_CHARACTER, .type = KEY_PATH},
     {"sever", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
     {"degrade", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
     {"set_level", IN_ACTION | IN_NOTIFY, .type = KEY_NAME},
-    {"level", IN_ACTION | IN_NOTIFY, KEY_WHOLE, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
+    {"level", IN_ACTION | IN_NOTIFY, KEY_INTEGER, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
     {"bone", IN_ACTION | IN_BONE, .type = KEY_NAME},
     {"hit", IN_ACTION, .type = KEY_NAME},
-    {"from", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"to", IN_ACTION, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"from", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"to", IN_ACTION, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"amount", IN_ACTION, KEY_NUMBER, .low = 0, .high = HUGE_VALUE},
     {"surfaces", IN_SCENE, .type = KEY_OTHER},
     {"snowfall", IN_SCENE, KEY_NUMBER, .low = 0, .high = 1000},
-    {"preset", ANY_SNOW, .type = KEY_NAME},
-    {"depth", ANY_SNOW, KEY_NUMBER, .low = 1e-6, .high = 1e4},
-    {"texel", ANY_SNOW, KEY_NUMBER, .low = 1e-5, .high = 1e3},
-    {"size", IN_SURFACE, KEY_NUMBERS, 1e-4, 1e6, 2, 2, NULL},
-    {"heights", IN_SURFACE, .type = KEY_OTHER},
-    {"spacing", IN_SURFACE, KEY_NUMBER, .low = 1e-4, .high = 1e6},
-    {"max_slope", ANY_SNOW, KEY_NUMBER, .low = 0.1, .high = 180},
-    {"compaction", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
-    {"rim_width", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 10},
-    {"bow_wave", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
-    {"repose", ANY_SNOW, KEY_NUMBER, .low = 6, .high = 90},
-    {"bearing", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1e12},
-    {"friction", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 10},
-    {"color", ANY_SNOW, KEY_NUMBERS, 0, 1, 3, 3, NULL},
-    {"sparkle", ANY_SNOW, KEY_NUMBER, .low = 0, .high = 1},
+    {"preset", ANY_SURFACE, .type = KEY_NAME},
+    {"depth", ANY_SURFACE, KEY_NUMBER, .low = 1e-6, .high = 1e4},
+    {"texel", ANY_SURFACE, KEY_NUMBER, .low = 1e-5, .high = 1e3},
+    {"size", IN_SCENE_SURFACE, KEY_NUMBERS, 1e-4, 1e6, 2, 2, NULL},
+    {"heights", IN_SCENE_SURFACE, .type = KEY_OTHER},
+    {"spacing", IN_SCENE_SURFACE, KEY_NUMBER, .low = 1e-4, .high = 1e6},
+    {"max_slope", ANY_SURFACE, KEY_NUMBER, .low = 0.1, .high = 180},
+    {"compaction", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1},
+    {"rim_width", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 10},
+    {"bow_wave", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1},
+    {"repose", ANY_SURFACE, KEY_NUMBER, .low = 6, .high = 90},
+    {"bearing", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1e12},
+    {"friction", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 10},
+    {"color", ANY_SURFACE, KEY_NUMBERS, 0, 1, 3, 3, NULL},
+    {"sparkle", ANY_SURFACE, KEY_NUMBER, .low = 0, .high = 1},
 
     {"$schema", IN_CHARACTER, .type = KEY_NAME},
     {"leader", IN_CHARACTER, .type = KEY_NAME},
     {"parts", IN_CHARACTER, .type = KEY_NAMES},
     {"cloth_from", IN_CHARACTER, .type = KEY_NAMES},
-    {"hide_covered", IN_CHARACTER, .type = KEY_FLAG},
+    {"hide_covered", IN_CHARACTER, .type = KEY_BOOLEAN},
     {"combine", IN_CHARACTER, KEY_NAME, .choices = SIO_COMBINE_MODES},
-    {"stumps", IN_CHARACTER, KEY_NAME, .choices = SIO_STUMPS},
-    {"initialise", IN_CHARACTER, KEY_NAME, .choices = SIO_STARTS},
-    {"damage_levels", IN_CHARACTER, .type = KEY_FLAG},
-    {"dismemberment", IN_CHARACTER, .type = KEY_FLAG},
-    {"automatic", IN_CHARACTER, .type = KEY_FLAG},
+    {"stumps", IN_CHARACTER, KEY_NAME, .choices = SIO_STUMP_MODES},
+    {"initialise", IN_CHARACTER, KEY_NAME, .choices = SIO_INITIALISE_MODES},
+    {"damage_levels", IN_CHARACTER, .type = KEY_BOOLEAN},
+    {"dismemberment", IN_CHARACTER, .type = KEY_BOOLEAN},
+    {"automatic", IN_CHARACTER, .type = KEY_BOOLEAN},
     {"limb_profile", IN_CHARACTER, .type = KEY_NAME},
     {"core_color", IN_CHARACTER, KEY_NUMBERS, 0, 1, 3, 4, NULL},
     {"avoidance", IN_CHARACTER, .type = KEY_OTHER},
     {"bones", IN_CHARACTER, .type = KEY_OTHER},
     {"notifies", IN_CHARACTER, .type = KEY_OTHER},
-    {"enabled", IN_AVOIDANCE, .type = KEY_FLAG},
+    {"enabled", IN_AVOIDANCE, .type = KEY_BOOLEAN},
     {"profile", IN_AVOIDANCE, .type = KEY_NAME},
     {"seconds", IN_AVOIDANCE, KEY_NUMBER, .low = 0, .high = 3600},
     {"speeds", IN_AVOIDANCE, KEY_NUMBERS, 0, 2000, 2, 2, NULL},
     {"levels", IN_BONE, .type = KEY_NAMES},
-    {"generated_levels", IN_BONE, KEY_WHOLE, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
+    {"generated_levels", IN_BONE, KEY_INTEGER, .low = 0, .high = SUNDER_MAX_LEVELS - 1},
     {"mode", IN_BONE, KEY_NAME, .choices = SIO_LEVEL_MODES},
-    {"sever", IN_BONE, .type = KEY_FLAG},
+    {"sever", IN_BONE, .type = KEY_BOOLEAN},
     {"limbs", IN_BONE, .type = KEY_OTHER},
     {"limb_choice", IN_BONE, KEY_NAME, .choices = SIO_LIMB_CHOICES},
     {"health", IN_BONE, KEY_NUMBER, .low = TINY, .high = 1e20},
     {"mesh", IN_LIMB, .type = KEY_NAMES},
     {"tag", IN_LIMB | IN_NOTIFY | IN_ACTION, .type = KEY_NAME},
-    {"linear", IN_NOTIFY, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
-    {"angular", IN_NOTIFY, KEY_NUMBERS, -FAR, FAR, 3, 3, NULL},
+    {"linear", IN_NOTIFY, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
+    {"angular", IN_NOTIFY, KEY_NUMBERS, -MAX_COORD, MAX_COORD, 3, 3, NULL},
     {"space", IN_NOTIFY, KEY_NAME, .choices = SIO_SPACES},
-    {"impulse", IN_NOTIFY, .type = KEY_FLAG},
+    {"impulse", IN_NOTIFY, .type = KEY_BOOLEAN},
 };
 
-sunder_result sio_find_key(sunder_context *context, const char *name, unsigned place, const config_key **key)
+sunder_result sio_find_key(sunder_context *context, const char *name, unsigned scope, const config_key **key)
 {
     suggestion nearest = {.wrong = name};
     for (*key = KEYS; *key < KEYS + COUNT_OF(KEYS); ++*key) {
-        if ((*key)->places & place && strcmp((*key)->name, name) == 0)
+        if ((*key)->scopes & scope && strcmp((*key)->name, name) == 0)
             return SUNDER_OK;
-        if ((*key)->places & place)
+        if ((*key)->scopes & scope)
             sio_offer(&nearest, (*key)->name);
     }
     return FAIL(context, SUNDER_INVALID_DATA, "no setting \"%s\"%s", name, sio_hint(&nearest));
 }
 
-uint32_t sio_choice(const char *key_name, const char *name)
+uint32_t sio_choice_index(const char *key_name, const char *name)
 {
     const config_key *key;
     uint32_t index = 0;
@@ -197,7 +199,7 @@ static sunder_result check_number(sunder_context *context, const config_key *key
     CHECK(context, strcmp(key->name, "version") != 0 || number <= key->high,
           "the file is of version %g, and Sunder %s reads up to %g; update Sunder", number, sunder_version(),
           key->high);
-    CHECK(context, key->type != KEY_WHOLE || number == floor(number), "%g is not a whole number", number);
+    CHECK(context, key->type != KEY_INTEGER || number == floor(number), "%g is not a whole number", number);
     CHECK(context, key->low != TINY || number >= TINY, "it is %g, and must be above 0", number);
     CHECK(context, number >= key->low, "it is %.16g, and must be at least %.16g", number, key->low);
     CHECK(context, number <= key->high, "it is %.16g, and must be at most %.16g", number, key->high);
@@ -207,8 +209,8 @@ static sunder_result check_number(sunder_context *context, const config_key *key
 static sunder_result check_numbers(sunder_context *context, const config_key *key, const json_t *list)
 {
     size_t count = json_array_size(list);
-    CHECK(context, count >= key->least && count <= key->most, "it must be a list of %zu%s numbers",
-          key->least, key->most > key->least ? " or 4" : "");
+    CHECK(context, count >= key->min_count && count <= key->max_count, "it must be a list of %zu%s numbers",
+          key->min_count, key->max_count > key->min_count ? " or 4" : "");
     for (size_t i = 0; i < count; i++)
         TRY(check_number(context, key, json_array_get(list, i)));
     return SUNDER_OK;
@@ -230,7 +232,7 @@ static sunder_result check_name(sunder_context *context, const config_key *key, 
     return SUNDER_OK;
 }
 
-// A material's base must be a preset, so that none can be built on itself.
+// Checks that a name is a preset or a custom material. A "base" must be a preset, which rules out cycles.
 static sunder_result check_material_name(sunder_context *context, json_t *root, const config_key *key,
                                          const json_t *value)
 {
@@ -238,7 +240,7 @@ static sunder_result check_material_name(sunder_context *context, json_t *root, 
     suggestion nearest = {.wrong = json_string_value(value)};
     const char *name;
     json_t *defined;
-    json_object_foreach (key->places == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name,
+    json_object_foreach (key->scopes == IN_MATERIAL ? NULL : json_object_get(root, "materials"), name,
                          defined)
         sio_offer(&nearest, name);
     for (uint32_t i = 0; (name = sunder_material_preset_name(i)); i++)
@@ -280,12 +282,12 @@ static sunder_result check_value(sunder_context *context, json_t *root, const co
     const char *name;
     json_t *item;
     switch (key->type) {
-    case KEY_WHOLE:
+    case KEY_INTEGER:
     case KEY_NUMBER:
         return check_number(context, key, value);
     case KEY_NUMBERS:
         return check_numbers(context, key, value);
-    case KEY_FLAG:
+    case KEY_BOOLEAN:
         CHECK(context, json_is_boolean(value), "it must be true or false");
         return SUNDER_OK;
     case KEY_NAMES:
@@ -307,14 +309,14 @@ static sunder_result check_value(sunder_context *context, json_t *root, const co
     }
 }
 
-sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *object, unsigned place)
+sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *object, unsigned scope)
 {
     const char *name;
     json_t *value;
     CHECK(context, json_is_object(object), "it must be an object");
     json_object_foreach (object, name, value) {
         const config_key *key;
-        TRY(sio_find_key(context, name, place, &key));
+        TRY(sio_find_key(context, name, scope, &key));
         TRY(within(context, name, check_value(context, root, key, value)));
     }
     return SUNDER_OK;
@@ -329,15 +331,15 @@ sunder_result sio_check_version(sunder_context *context, const json_t *root)
 sunder_result sio_check_config(sunder_context *context, json_t *root)
 {
     TRY(sio_check_version(context, root));
-    TRY(sio_check_object(context, root, root, IN_ROOT));
-    const char *given = NULL;
-    for (const char *const *key = SIO_CUTTINGS; *key; key++) {
-        CHECK(context, !given || !json_object_get(root, *key), "give \"%s\" or \"%s\", not both", given,
+    TRY(sio_check_object(context, root, root, IN_FRACTURE));
+    const char *cut_key = NULL;
+    for (const char *const *key = SIO_CUT_KEYS; *key; key++) {
+        CHECK(context, !cut_key || !json_object_get(root, *key), "give \"%s\" or \"%s\", not both", cut_key,
               *key);
-        given = json_object_get(root, *key) ? *key : given;
+        cut_key = json_object_get(root, *key) ? *key : cut_key;
     }
     const json_t *slice = json_object_get(root, "slice");
-    CHECK(context, !slice || !same_point(point_at(slice, 3), splat(0)),
+    CHECK(context, !slice || !same_point(vector_at(slice, 3), splat(0)),
           "slice: its normal, the last three numbers, is zero; it must point across the cut");
     return SUNDER_OK;
 }

@@ -19,34 +19,34 @@ struct sunder_scene {
     uint32_t model_count, character_count, placement_count, action_count, surface_count;
 };
 
-static sunder_result read_model(sunder_context *context, json_t *given, sunder_scene_model *model)
+static sunder_result read_model(sunder_context *context, json_t *json, sunder_scene_model *model)
 {
-    static const char *const OWN_KEYS[] = {"file", "safety_factor", "impact_chunks", "impact_depth",
-                                           "impact_size"};
+    static const char *const MODEL_KEYS[] = {"file", "safety_factor", "impact_chunks", "impact_depth",
+                                             "impact_size"};
     sunder_asset_desc defaults = sunder_asset_desc_default();
-    TRY(sio_check_object(context, given, given, IN_ROOT | IN_MODEL));
-    model->path = text_of(given, "file");
-    model->safety_factor = number_or(given, "safety_factor", defaults.safety_factor);
-    model->impact_chunks = (uint32_t)number_or(given, "impact_chunks", defaults.impact_chunks);
-    model->impact_depth = (uint32_t)number_or(given, "impact_depth", defaults.impact_depth);
-    model->impact_size = (float)number_or(given, "impact_size", defaults.impact_size);
-    model->impact_roughness = (float)number_or(given, "roughness", defaults.impact_roughness);
+    TRY(sio_check_object(context, json, json, IN_FRACTURE | IN_MODEL));
+    model->path = get_string(json, "file");
+    model->safety_factor = get_number(json, "safety_factor", defaults.safety_factor);
+    model->impact_chunks = (uint32_t)get_number(json, "impact_chunks", defaults.impact_chunks);
+    model->impact_depth = (uint32_t)get_number(json, "impact_depth", defaults.impact_depth);
+    model->impact_size = (float)get_number(json, "impact_size", defaults.impact_size);
+    model->impact_roughness = (float)get_number(json, "roughness", defaults.impact_roughness);
     CHECK(context, model->impact_chunks != 1, "impact_chunks: it must be at least 2, or 0 for none");
     CHECK(context, *model->path, "it needs a \"file\"");
     CHECK(context, model->safety_factor == 0 || model->safety_factor > 1,
           "safety_factor: it must be above 1, or 0 for none");
     TRY(sunder_config_create(context, &model->config));
     json_t *settings = model->config->root;
-    TRY(STORED(json_object_update(settings, given)));
-    for (size_t i = 0; i < COUNT_OF(OWN_KEYS); i++)
-        json_object_del(settings, OWN_KEYS[i]);
+    TRY(STORED(json_object_update(settings, json)));
+    for (size_t i = 0; i < COUNT_OF(MODEL_KEYS); i++)
+        json_object_del(settings, MODEL_KEYS[i]);
     if (!json_object_get(settings, "anchor") && !json_object_get(settings, "anchor_boxes"))
         TRY(STORED(json_object_set_new(settings, "anchor", json_string("bottom"))));
     return sio_check_config(context, settings);
 }
 
-// About X, then Y, then Z.
-static sunder_quat turn_of(sunder_dvec3 degrees)
+// Rotates about X, then Y, then Z.
+static sunder_quat quat_from_euler_degrees(sunder_dvec3 degrees)
 {
     double cx = cos(degrees.x * DEGREE / 2), cy = cos(degrees.y * DEGREE / 2),
            cz = cos(degrees.z * DEGREE / 2);
@@ -56,140 +56,144 @@ static sunder_quat turn_of(sunder_dvec3 degrees)
                          (float)(cx * cy * sz - sx * sy * cz), (float)(cx * cy * cz + sx * sy * sz)};
 }
 
-static sunder_transform transform_of(const json_t *given)
+static sunder_transform read_transform(const json_t *json)
 {
-    return (sunder_transform){vector_of(given, "position"), turn_of(vector_of(given, "degrees")),
-                              number_or(given, "scale", 1)};
+    return (sunder_transform){get_vector(json, "position"),
+                              quat_from_euler_degrees(get_vector(json, "degrees")),
+                              get_number(json, "scale", 1)};
 }
 
-static sunder_result read_character(sunder_context *context, const char *name, json_t *given,
-                                    sunder_scene_character *made)
+static sunder_result read_character(sunder_context *context, const char *name, json_t *json,
+                                    sunder_scene_character *character)
 {
-    TRY(sio_check_object(context, NULL, given, IN_ROLE));
-    CHECK(context, *text_of(given, "file"), "it needs a \"file\"");
-    *made = (sunder_scene_character){name,
-                                     text_of(given, "file"),
-                                     json_string_value(json_object_get(given, "clip")),
-                                     json_string_value(json_object_get(given, "config")),
-                                     transform_of(given),
-                                     vector_of(given, "velocity")};
+    TRY(sio_check_object(context, NULL, json, IN_SCENE_CHARACTER));
+    CHECK(context, *get_string(json, "file"), "it needs a \"file\"");
+    *character = (sunder_scene_character){name,
+                                          get_string(json, "file"),
+                                          json_string_value(json_object_get(json, "clip")),
+                                          json_string_value(json_object_get(json, "config")),
+                                          read_transform(json),
+                                          get_vector(json, "velocity")};
     return SUNDER_OK;
 }
 
-static sunder_result read_placement(sunder_context *context, sunder_scene *scene, json_t *given,
+static sunder_result read_placement(sunder_context *context, sunder_scene *scene, json_t *json,
                                     uint32_t index)
 {
-    TRY(sio_check_object(context, NULL, given, IN_PLACEMENT));
-    suggestion nearest = {.wrong = text_of(given, "model")};
+    TRY(sio_check_object(context, NULL, json, IN_PLACEMENT));
+    suggestion nearest = {.wrong = get_string(json, "model")};
     uint32_t model = 0, group = 0;
     CHECK(context, *nearest.wrong, "it needs a \"model\"");
     for (; model < scene->model_count && strcmp(scene->models[model].name, nearest.wrong) != 0; model++)
         sio_offer(&nearest, scene->models[model].name);
     CHECK(context, model < scene->model_count, "model: there is no \"%s\"%s", nearest.wrong,
           sio_hint(&nearest));
-    const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(given, "group");
+    const json_t *all = json_object_get(scene->root, "placements"), *name = json_object_get(json, "group");
     while (name && !json_equal(name, json_object_get(json_array_get(all, group), "group")))
         group++;
     scene->placements[index] = (sunder_placement){
-        model, transform_of(given), !json_is_false(json_object_get(given, "anchored")), name ? group : index};
+        model, read_transform(json), !json_is_false(json_object_get(json, "anchored")), name ? group : index};
     return SUNDER_OK;
 }
 
-// For each sunder_action_kind: its own key, the key that it needs, and the others that it may have.
-static const char *const KEYS[][6] = {{"blast", "radius", "speed"},
-                                      {"shoot", "velocity", "radius", "mass"},
-                                      {"cut", "normal", "radius"},
-                                      {"slice", "normal", "radius", "sweep", "speed"},
-                                      {"ragdoll", "ragdoll"},
-                                      {"sever", "bone", "velocity", "tag"},
-                                      {"degrade", "bone"},
-                                      {"set_level", "bone", "level"},
-                                      {"hit", "from", "to", "amount"},
-                                      {"wound", "from", "to", "radius", "sweep", "carve"},
-                                      {"bullet", "to", "round"},
-                                      {"explosion", "charge"}};
+// For each sunder_action_kind: the key that names it, the key that it requires, and its optional keys.
+static const char *const ACTION_KEYS[][6] = {{"blast", "radius", "speed"},
+                                             {"shoot", "velocity", "radius", "mass"},
+                                             {"cut", "normal", "radius"},
+                                             {"slice", "normal", "radius", "sweep", "speed"},
+                                             {"ragdoll", "ragdoll"},
+                                             {"sever", "bone", "velocity", "tag"},
+                                             {"degrade", "bone"},
+                                             {"set_level", "bone", "level"},
+                                             {"hit", "from", "to", "amount"},
+                                             {"wound", "from", "to", "radius", "sweep", "carve"},
+                                             {"bullet", "to", "round"},
+                                             {"explosion", "charge"}};
 
-static sunder_result read_action_kind(sunder_context *context, json_t *given, uint32_t *found)
+// Finds which action an object is, and checks that it has only that action's keys.
+static sunder_result read_action_kind(sunder_context *context, json_t *json, uint32_t *found)
 {
-    TRY(sio_check_object(context, NULL, given, IN_ACTION));
+    TRY(sio_check_object(context, NULL, json, IN_ACTION));
     uint32_t kind = 0;
-    while (kind < COUNT_OF(KEYS) && !json_object_get(given, KEYS[kind][0]))
+    while (kind < COUNT_OF(ACTION_KEYS) && !json_object_get(json, ACTION_KEYS[kind][0]))
         kind++;
-    CHECK(context, kind < COUNT_OF(KEYS),
+    CHECK(context, kind < COUNT_OF(ACTION_KEYS),
           "it needs a \"bullet\", \"explosion\", \"blast\", \"shoot\", \"cut\", \"slice\", \"ragdoll\", "
           "\"sever\", \"degrade\", "
           "\"set_level\", \"hit\" or \"wound\"");
-    CHECK(context, json_object_get(given, KEYS[kind][1]), "a%s \"%s\" needs a \"%s\"",
-          kind == SUNDER_ACTION_EXPLOSION ? "n" : "", KEYS[kind][0], KEYS[kind][1]);
+    CHECK(context, json_object_get(json, ACTION_KEYS[kind][1]), "a%s \"%s\" needs a \"%s\"",
+          kind == SUNDER_ACTION_EXPLOSION ? "n" : "", ACTION_KEYS[kind][0], ACTION_KEYS[kind][1]);
     const char *key;
     json_t *value;
-    json_object_foreach (given, key, value) {
+    json_object_foreach (json, key, value) {
         bool known = strcmp(key, "time") == 0;
-        for (size_t i = 0; i < COUNT_OF(KEYS[kind]) && KEYS[kind][i]; i++)
-            known |= strcmp(key, KEYS[kind][i]) == 0;
-        CHECK(context, known, "a \"%s\" takes no \"%s\"", KEYS[kind][0], key);
+        for (size_t i = 0; i < COUNT_OF(ACTION_KEYS[kind]) && ACTION_KEYS[kind][i]; i++)
+            known |= strcmp(key, ACTION_KEYS[kind][i]) == 0;
+        CHECK(context, known, "a \"%s\" takes no \"%s\"", ACTION_KEYS[kind][0], key);
     }
-    CHECK(context, !json_object_get(given, "sweep") || json_object_get(given, "radius"),
+    CHECK(context, !json_object_get(json, "sweep") || json_object_get(json, "radius"),
           "a \"sweep\" needs a \"radius\"");
     *found = kind;
     return SUNDER_OK;
 }
 
-static sunder_result read_weapon(sunder_context *context, const json_t *given, uint32_t kind,
-                                 sunder_action *action)
+static sunder_result read_weapon_action(sunder_context *context, const json_t *json, uint32_t kind,
+                                        sunder_action *action)
 {
-    sunder_dvec3 from = vector_of(given, KEYS[kind][0]), to = vector_of(given, "to");
+    sunder_dvec3 from = get_vector(json, ACTION_KEYS[kind][0]), to = get_vector(json, "to");
     sunder_shot shot = sunder_shot_default();
-    *action = (sunder_action){number_or(given, "time", 0),
+    *action = (sunder_action){get_number(json, "time", 0),
                               kind,
                               from,
                               sub(to, from),
-                              .mass = number_or(given, "charge", 0),
-                              .round = json_object_get(given, "round") ? text_of(given, "round") : "rifle"};
+                              .mass = get_number(json, "charge", 0),
+                              .round = json_object_get(json, "round") ? get_string(json, "round") : "rifle"};
     CHECK(context, kind != SUNDER_ACTION_BULLET || !same_point(from, to),
           "to: it is the same point as \"bullet\"");
     return within(context, "round", sunder_shot_preset(context, action->round, &shot));
 }
 
-static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+static sunder_result read_action(sunder_context *context, sunder_scene *scene, json_t *json, uint32_t index)
 {
     uint32_t kind = 0, character = 0;
-    TRY(read_action_kind(context, given, &kind));
+    TRY(read_action_kind(context, json, &kind));
     if (kind >= SUNDER_ACTION_BULLET)
-        return read_weapon(context, given, kind, &scene->actions[index]);
-    suggestion nearest = {.wrong = text_of(given, KEYS[kind][0])};
+        return read_weapon_action(context, json, kind, &scene->actions[index]);
+    suggestion nearest = {.wrong = get_string(json, ACTION_KEYS[kind][0])};
     for (; *nearest.wrong && character < scene->character_count &&
            strcmp(scene->characters[character].name, nearest.wrong) != 0;
          character++)
         sio_offer(&nearest, scene->characters[character].name);
     CHECK(context, !*nearest.wrong || character < scene->character_count,
-          "%s: there is no character \"%s\"%s", KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
-    double radius = number_or(given, "radius",
-                              kind == SUNDER_ACTION_SHOOT   ? BALL_RADIUS
-                              : kind == SUNDER_ACTION_WOUND ? sunder_wound_default().radii.x
-                                                            : 0);
-    CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(given, "level"),
+          "%s: there is no character \"%s\"%s", ACTION_KEYS[kind][0], nearest.wrong, sio_hint(&nearest));
+    double radius = get_number(json, "radius",
+                               kind == SUNDER_ACTION_SHOOT   ? BALL_RADIUS
+                               : kind == SUNDER_ACTION_WOUND ? sunder_wound_default().radii.x
+                                                             : 0);
+    CHECK(context, kind != SUNDER_ACTION_SET_LEVEL || json_object_get(json, "level"),
           "a \"set_level\" needs a \"level\"");
-    sunder_dvec3 point = vector_of(given, KEYS[kind][kind >= SUNDER_ACTION_HIT]);
-    sunder_dvec3 way = vector_of(given, KEYS[kind][kind >= SUNDER_ACTION_SEVER && KEYS[kind][2] ? 2 : 1]);
-    if (json_object_get(given, "to"))
-        way = sub(way, point);
-    CHECK(context, !json_object_get(given, "normal") || !same_point(way, splat(0)), "normal: it is zero");
+    sunder_dvec3 point = get_vector(json, ACTION_KEYS[kind][kind >= SUNDER_ACTION_HIT]);
+    sunder_dvec3 direction =
+        get_vector(json, ACTION_KEYS[kind][kind >= SUNDER_ACTION_SEVER && ACTION_KEYS[kind][2] ? 2 : 1]);
+    if (json_object_get(json, "to"))
+        direction = sub(direction, point);
+    CHECK(context, !json_object_get(json, "normal") || !same_point(direction, splat(0)),
+          "normal: it is zero");
     scene->actions[index] =
-        (sunder_action){number_or(given, "time", 0),
+        (sunder_action){get_number(json, "time", 0),
                         kind,
                         point,
-                        way,
+                        direction,
                         radius,
-                        number_or(given, "speed", -1),
-                        number_or(given, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3)),
+                        get_number(json, "speed", -1),
+                        get_number(json, "mass", BALL_DENSITY * 240 * DEGREE * pow(radius, 3)),
                         character,
-                        (uint32_t)number_or(given, "level", 0),
-                        text_of(given, "bone"),
-                        text_of(given, "tag"),
-                        number_or(given, "amount", sunder_bone_rule_default().health / 4),
-                        vector_of(given, "sweep"),
-                        !json_is_false(json_object_get(given, "carve")),
+                        (uint32_t)get_number(json, "level", 0),
+                        get_string(json, "bone"),
+                        get_string(json, "tag"),
+                        get_number(json, "amount", sunder_bone_rule_default().health / 4),
+                        get_vector(json, "sweep"),
+                        !json_is_false(json_object_get(json, "carve")),
                         NULL};
     return SUNDER_OK;
 }
@@ -217,34 +221,36 @@ static sunder_result read_heights(sunder_context *context, pool *memory, const j
     return SUNDER_OK;
 }
 
-static sunder_result read_surface(sunder_context *context, sunder_scene *scene, json_t *given, uint32_t index)
+static sunder_result read_surface(sunder_context *context, sunder_scene *scene, json_t *json, uint32_t index)
 {
     sunder_surface_desc *desc;
     sunder_substance *substance;
-    TRY(sio_check_object(context, NULL, given, IN_SURFACE));
+    TRY(sio_check_object(context, NULL, json, IN_SCENE_SURFACE));
     TRY(ALLOCATE(&scene->memory, desc, 1));
     TRY(ALLOCATE(&scene->memory, substance, 1));
     *desc = sunder_surface_desc_default();
     *substance = sunder_substance_default();
-    TRY(sio_read_surface(context, given, desc, substance));
-    const json_t *heights = json_object_get(given, "heights"), *size = json_object_get(given, "size"),
-                 *file = json_object_get(given, "file");
+    TRY(sio_read_surface(context, json, desc, substance));
+    const json_t *heights = json_object_get(json, "heights"), *size = json_object_get(json, "size"),
+                 *file = json_object_get(json, "file");
     CHECK(context, !file || (!heights && !size), "one with a \"file\" takes no \"size\" or \"heights\"");
-    CHECK(context, file || !json_object_get(given, "max_slope"), "\"max_slope\" needs a \"file\"");
+    CHECK(context, file || !json_object_get(json, "max_slope"), "\"max_slope\" needs a \"file\"");
     TRY(heights ? read_heights(context, &scene->memory, heights, desc) : SUNDER_OK);
     desc->substance = substance;
-    desc->transform = transform_of(given);
-    desc->height_spacing = number_or(given, "spacing", 1);
-    desc->size_x = heights && !size ? (desc->height_columns - 1) * desc->height_spacing : point_at(size, 0).x;
-    desc->size_z = heights && !size ? (desc->height_rows - 1) * desc->height_spacing : point_at(size, 0).y;
+    desc->transform = read_transform(json);
+    desc->height_spacing = get_number(json, "spacing", 1);
+    desc->size_x =
+        heights && !size ? (desc->height_columns - 1) * desc->height_spacing : vector_at(size, 0).x;
+    desc->size_z = heights && !size ? (desc->height_rows - 1) * desc->height_spacing : vector_at(size, 0).y;
     scene->surfaces[index] =
-        (sunder_scene_surface){desc, json_string_value(file), json_object_get(given, "position") != NULL};
+        (sunder_scene_surface){desc, json_string_value(file), json_object_get(json, "position") != NULL};
     return SUNDER_OK;
 }
 
 typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *given,
                                   uint32_t index);
 
+// Calls `read` for each item of the scene's list `key`.
 static sunder_result read_list(sunder_context *context, sunder_scene *scene, const char *key,
                                item_reader *read)
 {
@@ -281,8 +287,8 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
             context, "characters",
             within(context, name,
                    read_character(context, name, item, &scene->characters[scene->character_count++]))));
-    scene->info = (sunder_scene_info){number_or(root, "seconds", 0), json_object_get(root, "ground") != NULL,
-                                      number_or(root, "ground", 0), number_or(root, "snowfall", 0)};
+    scene->info = (sunder_scene_info){get_number(root, "seconds", 0), json_object_get(root, "ground") != NULL,
+                                      get_number(root, "ground", 0), get_number(root, "snowfall", 0)};
     scene->placement_count = (uint32_t)(placements ? json_array_size(placements) : json_object_size(models));
     scene->action_count = (uint32_t)json_array_size(json_object_get(root, "actions"));
     TRY(ALLOCATE(&scene->memory, scene->models, json_object_size(models)));
@@ -305,12 +311,12 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
 sunder_result sunder_scene_load(sunder_context *context, const char *path, sunder_scene **scene)
 {
     REQUIRE_ARGUMENTS(context, context && path && scene);
-    sunder_scene *made = calloc(1, sizeof *made);
-    sunder_result result = made ? read_scene(context, path, made) : SUNDER_OUT_OF_MEMORY;
+    sunder_scene *created = calloc(1, sizeof *created);
+    sunder_result result = created ? read_scene(context, path, created) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
-        *scene = made;
+        *scene = created;
     else
-        sunder_scene_destroy(made);
+        sunder_scene_destroy(created);
     return within(context, path, result);
 }
 

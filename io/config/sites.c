@@ -16,7 +16,7 @@ bool sio_parse_number(const char *text, size_t size, double *number)
     return end > copy && !end[strspn(end, " ")] && isfinite(*number);
 }
 
-// Splits a line at any of `separators`. Where that is not the comma, a comma is a decimal one.
+// Parses three numbers between `separators`. If the comma is not a separator, it is a decimal comma.
 static bool parse_point(const char *line, const char *separators, sunder_dvec3 *point)
 {
     double values[3];
@@ -48,8 +48,8 @@ static bool starts_comment(const char *text)
     return !size || !text[size] || !strchr(",;\t", text[size]);
 }
 
-// Spreadsheets and word processors put in no-break spaces and typographic minus signs.
-static void make_ascii(char *line)
+// Drops a line's comment, and replaces the no-break spaces and minus signs that spreadsheets write.
+static void clean_line(char *line)
 {
     char *out = line;
     while (*line && !starts_comment(line)) {
@@ -67,12 +67,12 @@ char *sio_take_line(char **text)
     *text += strcspn(line, "\n");
     if (**text)
         *(*text)++ = '\0';
-    make_ascii(line);
+    clean_line(line);
     return line;
 }
 
-// A line that is wholly in brackets is a point as a script prints it.
-static char *without_brackets(char *line)
+// Removes brackets around a whole line, as in a point that a script printed.
+static char *strip_brackets(char *line)
 {
     char *start = line + strspn(line, " \t"), *end = line + strlen(line);
     while (end > start && strchr(" \t,", end[-1]))
@@ -83,14 +83,14 @@ static char *without_brackets(char *line)
     return start + 1;
 }
 
-// A title or a row of column names has a letter first, and at most one number. `axes` gets the columns that
-// are named x, y or z.
+// Whether a line is a title or column names: it starts with a letter and has at most one number. `axes` gets
+// the columns named x, y or z.
 static bool is_heading(const char *line, char axes[4])
 {
     static const char SEPARATORS[] = " \t;,|\"'";
     size_t numbers = 0, named = 0;
     line += strspn(line, SEPARATORS);
-    bool lettered = isalpha((unsigned char)*line) || (unsigned char)*line >= 0x80;
+    bool starts_with_letter = isalpha((unsigned char)*line) || (unsigned char)*line >= 0x80;
     for (size_t size; *line; line += size + strspn(line + size, SEPARATORS)) {
         double ignored;
         size = strcspn(line, SEPARATORS);
@@ -98,19 +98,19 @@ static bool is_heading(const char *line, char axes[4])
         if (size == 1 && strchr("xyzXYZ", *line) && named < 3)
             axes[named++] = (char)tolower((unsigned char)*line);
     }
-    return lettered && numbers < 2;
+    return starts_with_letter && numbers < 2;
 }
 
 static sunder_result parse_sites(sunder_context *context, pool *memory, char *text,
                                  sunder_fracture_desc *desc)
 {
     size_t lines = 1, count = 0;
-    for (const char *letter = text; *letter; letter++)
-        lines += *letter == '\n';
+    for (const char *cursor = text; *cursor; cursor++)
+        lines += *cursor == '\n';
     sunder_dvec3 *sites;
     TRY(ALLOCATE(memory, sites, lines));
     for (size_t number = 1; number <= lines; number++) {
-        char *line = without_brackets(sio_take_line(&text));
+        char *line = strip_brackets(sio_take_line(&text));
         char axes[4] = "";
         if (!line[strspn(line, " \t;,|\"")] || (!count && is_heading(line, axes))) {
             CHECK(context, strlen(axes) < 2 || strcmp(axes, "xyz") == 0,
@@ -135,6 +135,6 @@ sunder_result sio_read_sites(sunder_context *context, pool *memory, const char *
     bytes file;
     char *text;
     TRY(within(context, path, sio_read_file(context, memory, path, &file)));
-    TRY(within(context, path, sio_plain_text(memory, file, &text)));
+    TRY(within(context, path, sio_decode_text(memory, file, &text)));
     return within(context, path, parse_sites(context, memory, text, desc));
 }

@@ -5,74 +5,77 @@
 
 enum {
     MAX_SIDE = 4096,
-    // In each channel, of 255: how far one colour may vary, and the brightest that is dark.
+    // Per channel, out of 255: how far one colour may vary, and the brightest value that counts as dark.
     COLOR_TOLERANCE = 32,
     DARK = 96,
-    // Smaller pictures are drawn pixel by pixel: they have no blurred edges, and the smallest no lines.
-    LEAST_BLURRED = 64,
-    LEAST_LINED = 16
+    // Smaller images are drawn pixel by pixel, so they have no blurred edges, and the smallest have no lines.
+    MIN_BLURRED_SIZE = 64,
+    MIN_LINED_SIZE = 16
 };
 
-// Thinner than this many pixels, a patch is the blur between two others.
-#define BLUR 1.7
+// A patch thinner than this many pixels is the blur between two others.
+#define MAX_BLUR_WIDTH 1.7
 
-// Thinner than this share of the picture, a dark patch is a line.
-#define LINE 0.03
+// A dark patch thinner than this fraction of the image is a line.
+#define MAX_LINE_WIDTH 0.03
 
-typedef struct flooding {
-    picture image;
+typedef struct flood_fill {
+    rgb_image image;
     uint32_t *regions; // 0 until a pixel is reached.
     uint32_t *queue;
-} flooding;
+} flood_fill;
 
-static bool is_alike(const uint8_t *a, const uint8_t *b)
+static bool is_similar_color(const uint8_t *a, const uint8_t *b)
 {
     return abs(a[0] - b[0]) <= COLOR_TOLERANCE && abs(a[1] - b[1]) <= COLOR_TOLERANCE &&
            abs(a[2] - b[2]) <= COLOR_TOLERANCE;
 }
 
-static bool is_line(picture image, const uint8_t *color, double thickness)
+// Whether a patch is a border between regions, and not a region itself.
+static bool is_line(rgb_image image, const uint8_t *color, double thickness)
 {
     uint32_t size = image.width > image.height ? image.width : image.height;
     bool dark = color[0] <= DARK && color[1] <= DARK && color[2] <= DARK;
-    return (size >= LEAST_BLURRED && thickness < BLUR) ||
-           (size >= LEAST_LINED && dark && thickness < fmax(LINE * size, BLUR));
+    return (size >= MIN_BLURRED_SIZE && thickness < MAX_BLUR_WIDTH) ||
+           (size >= MIN_LINED_SIZE && dark && thickness < fmax(MAX_LINE_WIDTH * size, MAX_BLUR_WIDTH));
 }
 
-// Gives the patch of one colour around a pixel a region, or marks it as a line. Returns which.
-static bool flood_patch(const flooding *flood, uint32_t start, uint32_t region)
+// Flood-fills the patch of one colour at `start` with `region`. For a line, uses SUNDER_NONE and returns
+// false.
+static bool fill_patch(const flood_fill *flood, uint32_t start, uint32_t region)
 {
     static const int STEPS[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
-    uint32_t width = flood->image.width, area = 1, rim = 0;
+    uint32_t width = flood->image.width, area = 1, perimeter = 0;
     const uint8_t *color = flood->image.pixels + 3 * (size_t)start;
     flood->regions[flood->queue[0] = start] = region;
     for (uint32_t next = 0; next < area; next++) {
-        for (int way = 0; way < 4; way++) {
-            uint32_t x = flood->queue[next] % width + (uint32_t)STEPS[way][0];
-            uint32_t y = flood->queue[next] / width + (uint32_t)STEPS[way][1], pixel = y * width + x;
+        for (int side = 0; side < 4; side++) {
+            uint32_t x = flood->queue[next] % width + (uint32_t)STEPS[side][0];
+            uint32_t y = flood->queue[next] / width + (uint32_t)STEPS[side][1], pixel = y * width + x;
             if (x >= width || y >= flood->image.height)
                 continue;
-            if (!flood->regions[pixel] && is_alike(color, flood->image.pixels + 3 * (size_t)pixel))
+            if (!flood->regions[pixel] && is_similar_color(color, flood->image.pixels + 3 * (size_t)pixel))
                 flood->regions[flood->queue[area++] = pixel] = region;
-            rim += flood->regions[pixel] != region;
+            perimeter += flood->regions[pixel] != region;
         }
     }
-    bool line = rim && is_line(flood->image, color, 2.0 * area / rim);
+    bool line = perimeter && is_line(flood->image, color, 2.0 * area / perimeter);
     for (uint32_t i = 0; line && i < area; i++)
         flood->regions[flood->queue[i]] = SUNDER_NONE;
     return !line;
 }
 
-static sunder_result read_picture(sunder_context *context, pool *memory, bytes file, sunder_stencil *stencil)
+static sunder_result read_image_regions(sunder_context *context, pool *memory, bytes file,
+                                        sunder_stencil *stencil)
 {
-    flooding flood;
+    flood_fill flood;
     TRY(sio_decode_image(context, memory, file, MAX_SIDE, &flood.image));
     uint32_t pixels = flood.image.width * flood.image.height, count = 0;
     TRY(ALLOCATE(memory, flood.regions, pixels));
     TRY(ALLOCATE(memory, flood.queue, pixels));
     for (uint32_t i = 0; i < pixels; i++)
         if (!flood.regions[i])
-            count += flood_patch(&flood, i, count + 1);
+            count += fill_patch(&flood, i, count + 1);
     CHECK(context, count >= 2, "it has %u regions; paint each chunk in one colour, or draw closed dark lines",
           count);
     stencil->regions = flood.regions;
@@ -115,7 +118,7 @@ static sunder_result read_outlines(sunder_context *context, pool *memory, bytes 
     char *text;
     float *values;
     uint32_t *counts;
-    TRY(sio_plain_text(memory, file, &text));
+    TRY(sio_decode_text(memory, file, &text));
     TRY(ALLOCATE(memory, values, strlen(text) / 2 + 1));
     TRY(ALLOCATE(memory, counts, strlen(text) / 11 + 1));
     stencil->corners = values;
@@ -136,12 +139,13 @@ static sunder_result read_outlines(sunder_context *context, pool *memory, bytes 
 sunder_result sio_read_stencil(sunder_context *context, pool *memory, const char *path,
                                sunder_stencil *stencil)
 {
-    static const char *const PICTURES[] = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".gif", ".psd"};
+    static const char *const IMAGE_EXTENSIONS[] = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".gif", ".psd"};
     bytes file;
     *stencil = sunder_stencil_default();
     TRY(within(context, path, sio_read_file(context, memory, path, &file)));
-    bool pictured = sio_image_type(file) != NULL;
-    for (size_t i = 0; i < COUNT_OF(PICTURES); i++)
-        pictured |= sio_has_extension(path, PICTURES[i]);
-    return within(context, path, (pictured ? read_picture : read_outlines)(context, memory, file, stencil));
+    bool is_image = sio_image_mime_type(file) != NULL;
+    for (size_t i = 0; i < COUNT_OF(IMAGE_EXTENSIONS); i++)
+        is_image |= sio_has_extension(path, IMAGE_EXTENSIONS[i]);
+    return within(context, path,
+                  (is_image ? read_image_regions : read_outlines)(context, memory, file, stencil));
 }

@@ -1,25 +1,25 @@
 // Reads a surface config: what lies on a model or a field, and how deep.
 #include "config/config.h"
 
-sunder_result sio_read_surface(sunder_context *context, const json_t *given, sunder_surface_desc *desc,
+sunder_result sio_read_surface(sunder_context *context, const json_t *json, sunder_surface_desc *desc,
                                sunder_substance *substance)
 {
-    if (json_object_get(given, "preset") &&
-        sunder_substance_preset(context, text_of(given, "preset"), substance) != SUNDER_OK)
+    if (json_object_get(json, "preset") &&
+        sunder_substance_preset(context, get_string(json, "preset"), substance) != SUNDER_OK)
         return SUNDER_INVALID_DATA;
-    set_floats(given, "compaction", &substance->compaction);
-    set_floats(given, "rim_width", &substance->rim_width);
-    set_floats(given, "bow_wave", &substance->bow_wave);
-    set_floats(given, "bearing", &substance->bearing);
-    set_floats(given, "friction", &substance->friction);
-    set_floats(given, "color", substance->color);
-    set_floats(given, "sparkle", &substance->sparkle);
-    if (json_object_get(given, "repose"))
-        substance->repose = (float)(number_or(given, "repose", 0) * DEGREE);
-    if (json_object_get(given, "max_slope"))
-        desc->max_slope = number_or(given, "max_slope", 0) * DEGREE;
-    desc->depth = number_or(given, "depth", desc->depth);
-    desc->texel = number_or(given, "texel", desc->texel);
+    get_floats(json, "compaction", &substance->compaction);
+    get_floats(json, "rim_width", &substance->rim_width);
+    get_floats(json, "bow_wave", &substance->bow_wave);
+    get_floats(json, "bearing", &substance->bearing);
+    get_floats(json, "friction", &substance->friction);
+    get_floats(json, "color", substance->color);
+    get_floats(json, "sparkle", &substance->sparkle);
+    if (json_object_get(json, "repose"))
+        substance->repose = (float)(get_number(json, "repose", 0) * DEGREE);
+    if (json_object_get(json, "max_slope"))
+        desc->max_slope = get_number(json, "max_slope", 0) * DEGREE;
+    desc->depth = get_number(json, "depth", desc->depth);
+    desc->texel = get_number(json, "texel", desc->texel);
     return SUNDER_OK;
 }
 
@@ -27,7 +27,7 @@ static sunder_result read_config(sunder_context *context, json_t *root, sunder_s
                                  sunder_substance *substance)
 {
     TRY(sio_check_version(context, root));
-    TRY(sio_check_object(context, NULL, root, IN_SNOW));
+    TRY(sio_check_object(context, NULL, root, IN_SURFACE_CONFIG));
     return sio_read_surface(context, root, desc, substance);
 }
 

@@ -8,9 +8,9 @@ sunder_result sio_begin_document(gltf_writer *writer)
     return ALLOCATED(writer->root);
 }
 
-sunder_result sio_use_extension(baker *bake, const char *name, json_t *value)
+sunder_result sio_use_extension(gltf_exporter *exporter, const char *name, json_t *value)
 {
-    json_t *root = bake->writer.root, *used;
+    json_t *root = exporter->writer.root, *used;
     size_t i;
     if (value)
         TRY(STORED(json_object_set_new(json_object_get(root, "extensions"), name, value)));
@@ -44,8 +44,8 @@ sunder_result sunder_check_export_path(sunder_context *context, const char *path
                 path ? path : "NULL");
 }
 
-sunder_result sio_finish_bake(baker *bake, sunder_result result, const char *path)
+sunder_result sio_finish_export(gltf_exporter *exporter, sunder_result result, const char *path)
 {
-    json_decref(bake->made_materials);
-    return sio_finish_gltf(bake->context, &bake->writer, result, path);
+    json_decref(exporter->added_materials);
+    return sio_finish_gltf(exporter->context, &exporter->writer, result, path);
 }

@@ -1,101 +1,100 @@
-// The render materials of a baked file: the source's as they were, and one for each interior.
+// Writes an export's render materials: copies of the source's, and one for each interior.
 #include "export/exporter.h"
 
 #include "util/images.h"
 
-static bool is_required(const sunder_model *source, const char *name)
+static bool is_extension_required(const sunder_model *source, const char *name)
 {
     size_t i;
     json_t *required;
-    json_array_foreach (list_of(source, "extensionsRequired"), i, required)
+    json_array_foreach (get_list(source, "extensionsRequired"), i, required)
         if (strcmp(json_string_value(required), name) == 0)
             return true;
     return false;
 }
 
 // Lists every extension that occurs within a copied value.
-static sunder_result declare_extensions(baker *bake, json_t *value)
+static sunder_result declare_extensions(gltf_exporter *exporter, json_t *value)
 {
     const char *key;
     json_t *child;
     size_t i;
     json_object_foreach (json_object_get(value, "extensions"), key, child) {
-        size_t known = json_array_size(json_object_get(bake->writer.root, "extensionsUsed"));
-        TRY(sio_use_extension(bake, key, NULL));
-        if (json_array_size(json_object_get(bake->writer.root, "extensionsUsed")) > known &&
-            is_required(bake->desc.source, key))
-            TRY(sio_push(bake->writer.root, "extensionsRequired", json_string(key), NULL));
+        size_t known = json_array_size(json_object_get(exporter->writer.root, "extensionsUsed"));
+        TRY(sio_use_extension(exporter, key, NULL));
+        if (json_array_size(json_object_get(exporter->writer.root, "extensionsUsed")) > known &&
+            is_extension_required(exporter->desc.source, key))
+            TRY(sio_push(exporter->writer.root, "extensionsRequired", json_string(key), NULL));
     }
     json_object_foreach (value, key, child)
         if (strcmp(key, "extras") != 0)
-            TRY(declare_extensions(bake, child));
+            TRY(declare_extensions(exporter, child));
     json_array_foreach (value, i, child)
-        TRY(declare_extensions(bake, child));
+        TRY(declare_extensions(exporter, child));
     return SUNDER_OK;
 }
 
-static void shift(json_t *object, const char *key, size_t offset)
+static void offset_index(json_t *object, const char *key, size_t offset)
 {
     if (offset && json_object_get(object, key))
         json_object_set_new(object, key,
                             json_integer((json_int_t)size_of(object, key, 0) + (json_int_t)offset));
 }
 
-// Moves the references in a material or texture past the textures, samplers and images that were there
-// before.
-static void shift_references(json_t *value, const size_t offsets[3])
+// Adds `offsets` to the texture, sampler and image indices, in that order, within a copied value.
+static void offset_references(json_t *value, const size_t offsets[3])
 {
     const char *key;
     json_t *child;
-    shift(value, "sampler", offsets[1]);
-    shift(value, "source", offsets[2]);
+    offset_index(value, "sampler", offsets[1]);
+    offset_index(value, "source", offsets[2]);
     json_object_foreach (value, key, child) {
         if (strstr(key, "Texture"))
-            shift(child, "index", offsets[0]);
+            offset_index(child, "index", offsets[0]);
         if (strcmp(key, "extras") != 0)
-            shift_references(child, offsets);
+            offset_references(child, offsets);
     }
 }
 
-void sio_keep_interior(const baker *bake, uint32_t index, sunder_mesh *section)
+void sio_reuse_interior_material(const gltf_exporter *exporter, uint32_t index, sunder_mesh *section)
 {
-    const sunder_model *source = bake->desc.source;
-    if (bake->keeps_interiors && source && source->info.chunk_count && !source->breakable &&
+    const sunder_model *source = exporter->desc.source;
+    if (exporter->reuses_interiors && source && source->info.chunk_count && !source->breakable &&
         index < source->info.mesh_count)
         section->render_material = source->info.meshes[index].render_material;
 }
 
-sunder_result sio_copy_looks(baker *bake)
+sunder_result sio_copy_materials(gltf_exporter *exporter)
 {
     static const char *const LISTS[] = {"materials", "textures", "samplers", "images"};
-    const sunder_model *source = bake->desc.source;
-    json_t *root = bake->writer.root, *item;
+    const sunder_model *source = exporter->desc.source;
+    json_t *root = exporter->writer.root, *item;
     size_t offsets[COUNT_OF(LISTS)], i;
-    if (bake->has_looks)
+    if (exporter->shares_materials)
         return SUNDER_OK;
-    json_decref(bake->made_materials);
-    TRY(ALLOCATED(bake->made_materials = json_object()));
-    bake->source_material_count = source ? source->info.material_count : 0;
+    json_decref(exporter->added_materials);
+    TRY(ALLOCATED(exporter->added_materials = json_object()));
+    exporter->source_material_count = source ? source->info.material_count : 0;
     if (!source)
         return SUNDER_OK;
     for (size_t list = 0; list < COUNT_OF(LISTS); list++)
         offsets[list] = json_array_size(json_object_get(root, LISTS[list]));
-    bake->first_material = (uint32_t)offsets[0];
+    exporter->first_material = (uint32_t)offsets[0];
     for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
-        json_array_foreach (list_of(source, LISTS[list]), i, item) {
+        json_array_foreach (get_list(source, LISTS[list]), i, item) {
             TRY(sio_push(root, LISTS[list], item = json_deep_copy(item), NULL));
-            TRY(declare_extensions(bake, item));
-            shift_references(item, offsets + 1);
+            TRY(declare_extensions(exporter, item));
+            offset_references(item, offsets + 1);
         }
     }
-    const char *copyright = text_of(list_of(source, "asset"), "copyright");
+    const char *copyright = get_string(get_list(source, "asset"), "copyright");
     if (*copyright)
         TRY(STORED(json_object_set_new(json_object_get(root, "asset"), "copyright", json_string(copyright))));
 
     for (i = offsets[3]; i < json_array_size(json_object_get(root, "images")); i++) {
         json_t *image = json_array_get(json_object_get(root, "images"), i);
         uint32_t view;
-        TRY(sio_write_view(&bake->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)),
+        TRY(sio_write_view(&exporter->writer, json_object(), view_at(source, size_of(image, "bufferView", 0)),
                            &view));
         TRY(set_integer(image, "bufferView", view));
     }
@@ -103,83 +102,87 @@ sunder_result sio_copy_looks(baker *bake)
 }
 
 // Leaves `slot` NULL if the material has no texture, or it cannot be read.
-static sunder_result interior_texture(baker *bake, uint32_t material, json_t **slot)
+static sunder_result add_interior_texture(gltf_exporter *exporter, uint32_t material, json_t **slot)
 {
-    const char *path = material < bake->desc.interior_texture_count && bake->desc.interior_textures
-                           ? bake->desc.interior_textures[material]
+    const char *path = material < exporter->desc.interior_texture_count && exporter->desc.interior_textures
+                           ? exporter->desc.interior_textures[material]
                            : NULL;
     if (!path)
         return SUNDER_OK;
     bytes contents;
-    if (sio_read_file(bake->context, &bake->writer.memory, path, &contents) != SUNDER_OK ||
-        sio_portable_image(bake->context, &bake->writer.memory, &contents) != SUNDER_OK) {
-        sio_warn(bake->context, "%s: the interior texture is left out: %s", path,
-                 sunder_error_message(bake->context));
+    if (sio_read_file(exporter->context, &exporter->writer.memory, path, &contents) != SUNDER_OK ||
+        sio_make_gltf_image(exporter->context, &exporter->writer.memory, &contents) != SUNDER_OK) {
+        sio_warn(exporter->context, "%s: the interior texture is left out: %s", path,
+                 sunder_error_message(exporter->context));
         return SUNDER_OK;
     }
     uint32_t view, image, texture;
-    TRY(sio_write_view(&bake->writer, json_object(), contents, &view));
-    TRY(sio_push(bake->writer.root, "images",
-                 json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents)),
-                 &image));
-    TRY(sio_push(bake->writer.root, "textures", json_pack("{sI}", "source", (json_int_t)image), &texture));
+    TRY(sio_write_view(&exporter->writer, json_object(), contents, &view));
+    TRY(sio_push(
+        exporter->writer.root, "images",
+        json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_mime_type(contents)),
+        &image));
+    TRY(sio_push(exporter->writer.root, "textures", json_pack("{sI}", "source", (json_int_t)image),
+                 &texture));
     return ALLOCATED(*slot = json_pack("{sI}", "index", (json_int_t)texture));
 }
 
-static sunder_result add_interior(baker *bake, uint32_t material, const char *name, uint32_t *index)
+static sunder_result add_interior_material(gltf_exporter *exporter, uint32_t material, const char *name,
+                                           uint32_t *index)
 {
-    const float *color = bake->breakable
-                             ? sunder_breakable_get_material(bake->breakable, material)->interior_color
-                             : bake->interior_color;
-    bool clear = color[3] < 1;
+    const float *color = exporter->breakable
+                             ? sunder_breakable_get_material(exporter->breakable, material)->interior_color
+                             : exporter->interior_color;
+    bool is_transparent = color[3] < 1;
     json_t *texture = NULL;
-    TRY(interior_texture(bake, material, &texture));
-    return sio_push(bake->writer.root, "materials",
+    TRY(add_interior_texture(exporter, material, &texture));
+    return sio_push(exporter->writer.root, "materials",
                     json_pack("{sss{s[ffff]sfsfso*}ss*}", "name", name, "pbrMetallicRoughness",
                               "baseColorFactor", (double)color[0], (double)color[1], (double)color[2],
-                              (double)color[3], "metallicFactor", 0.0, "roughnessFactor", clear ? 0.15 : 0.9,
-                              "baseColorTexture", texture, "alphaMode", clear ? "BLEND" : NULL),
+                              (double)color[3], "metallicFactor", 0.0, "roughnessFactor",
+                              is_transparent ? 0.15 : 0.9, "baseColorTexture", texture, "alphaMode",
+                              is_transparent ? "BLEND" : NULL),
                     index);
 }
 
-sunder_result sio_material_for(baker *bake, const sunder_mesh *section, uint32_t *index)
+sunder_result sio_material_for(gltf_exporter *exporter, const sunder_mesh *section, uint32_t *index)
 {
     bool interior = section->render_material == SUNDER_INTERIOR;
     *index = section->render_material;
-    if (*index < bake->source_material_count) {
-        *index += bake->first_material;
+    if (*index < exporter->source_material_count) {
+        *index += exporter->first_material;
         return SUNDER_OK;
     }
 
     char id[32];
     snprintf(id, sizeof id, "%s %u", interior ? "interior" : "outer", interior ? section->material : *index);
-    *index = (uint32_t)size_of(bake->made_materials, id, SUNDER_NONE);
+    *index = (uint32_t)size_of(exporter->added_materials, id, SUNDER_NONE);
     if (*index != SUNDER_NONE)
         return SUNDER_OK;
-    const float *core = bake->core_color;
+    const float *core = exporter->core_color;
     if (interior)
-        TRY(add_interior(bake, section->material, "interior", index));
-    // Glass without a look of its own takes that of its cracks.
-    else if (bake->breakable &&
-             sunder_breakable_get_material(bake->breakable, section->material)->interior_color[3] < 1)
-        TRY(add_interior(bake, section->material, "clear", index));
+        TRY(add_interior_material(exporter, section->material, "interior", index));
+    // A transparent material without a render material uses its interior colour outside too.
+    else if (exporter->breakable &&
+             sunder_breakable_get_material(exporter->breakable, section->material)->interior_color[3] < 1)
+        TRY(add_interior_material(exporter, section->material, "clear", index));
     else if (section->render_material == SUNDER_CORE)
-        TRY(sio_push(bake->writer.root, "materials",
+        TRY(sio_push(exporter->writer.root, "materials",
                      json_pack("{sss{s[ffff]sfsf}}", "name", "core", "pbrMetallicRoughness",
                                "baseColorFactor", (double)core[0], (double)core[1], (double)core[2], 1.0,
                                "metallicFactor", 0.0, "roughnessFactor", 0.6),
                      index));
     else
-        TRY(sio_push(bake->writer.root, "materials",
+        TRY(sio_push(exporter->writer.root, "materials",
                      json_pack("{sos{sf}}", "name",
-                               sio_json_text(*section->render_material_name ? section->render_material_name
-                                                                            : "default"),
+                               sio_json_string(*section->render_material_name ? section->render_material_name
+                                                                              : "default"),
                                "pbrMetallicRoughness", "metallicFactor", 0.0),
                      index));
-    return set_integer(bake->made_materials, id, *index);
+    return set_integer(exporter->added_materials, id, *index);
 }
 
-size_t sio_uv_sets_needed(json_t *material)
+size_t sio_count_uv_sets(json_t *material)
 {
     const char *key;
     json_t *value;
@@ -187,10 +190,10 @@ size_t sio_uv_sets_needed(json_t *material)
     json_object_foreach (material, key, value) {
         size_t set =
             size_of(extension_of(value, "KHR_texture_transform"), "texCoord", size_of(value, "texCoord", 0));
-        size_t own = strcmp(key, "extras") == 0                                  ? 0
-                     : strstr(key, "Texture") && json_object_get(value, "index") ? set + 1
-                                                                                 : sio_uv_sets_needed(value);
-        needed = own > needed ? own : needed;
+        size_t count = strcmp(key, "extras") == 0                                  ? 0
+                       : strstr(key, "Texture") && json_object_get(value, "index") ? set + 1
+                                                                                   : sio_count_uv_sets(value);
+        needed = count > needed ? count : needed;
     }
     return needed;
 }

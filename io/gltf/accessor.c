@@ -30,7 +30,7 @@ static uint32_t read_unsigned(const uint8_t *at, size_t type)
 }
 
 // The bytes that `holder` points to by bufferView and byteOffset, or NULL if there are too few.
-static const uint8_t *locate(const loader *load, const json_t *holder, uint64_t size)
+static const uint8_t *locate_in_view(const loader *load, const json_t *holder, uint64_t size)
 {
     bytes view = view_at(load->model, size_of(holder, "bufferView", SIZE_MAX));
     size_t offset = size_of(holder, "byteOffset", 0);
@@ -47,9 +47,9 @@ static sunder_result read_sparse(loader *load, size_t index, const json_t *spars
           "accessor %zu has a wrong sparse count or index type", index);
     result->sparse_count = count;
     result->sparse_index_type = type;
-    result->sparse_indices = locate(load, indices, (uint64_t)count * component_size(type));
-    result->sparse_values = locate(load, json_object_get(sparse, "values"),
-                                   (uint64_t)count * result->components * result->component_size);
+    result->sparse_indices = locate_in_view(load, indices, (uint64_t)count * component_size(type));
+    result->sparse_values = locate_in_view(load, json_object_get(sparse, "values"),
+                                           (uint64_t)count * result->components * result->component_size);
     CHECK(load->context, result->sparse_indices && result->sparse_values,
           "the sparse data of accessor %zu runs past its buffer view", index);
     TRY(sio_spend(load, (uint64_t)count * result->components * result->component_size));
@@ -60,29 +60,29 @@ static sunder_result read_sparse(loader *load, size_t index, const json_t *spars
     return SUNDER_OK;
 }
 
-sunder_result sio_accessor(loader *load, size_t index, accessor *result)
+sunder_result sio_get_accessor(loader *load, size_t index, accessor *result)
 {
     const json_t *source = item_at(load->model, "accessors", index);
     CHECK(load->context, source, "it refers to an accessor that does not exist");
     *result = (accessor){.count = size_of(source, "count", SIZE_MAX),
-                         .components = component_count(text_of(source, "type")),
+                         .components = component_count(get_string(source, "type")),
                          .component_type = size_of(source, "componentType", 0),
                          .normalized = json_is_true(json_object_get(source, "normalized"))};
     result->component_size = component_size(result->component_type);
     size_t element = result->components * result->component_size;
-    bool backed = json_object_get(source, "bufferView");
+    bool has_view = json_object_get(source, "bufferView");
     CHECK(load->context, element, "accessor %zu has an unknown type or componentType", index);
-    CHECK(load->context, result->count <= (backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS),
+    CHECK(load->context, result->count <= (has_view ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS),
           "the count of accessor %zu is missing, or over the limit of %u", index,
-          backed ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
+          has_view ? MAX_ELEMENTS : MAX_UNBACKED_ELEMENTS);
 
-    if (backed) {
+    if (has_view) {
         const json_t *view = item_at(load->model, "bufferViews", size_of(source, "bufferView", 0));
         result->stride = size_of(view, "byteStride", 0) ? size_of(view, "byteStride", 0) : element;
         CHECK(load->context, result->stride >= element && result->stride <= 1024,
               "the byteStride of accessor %zu does not fit its type", index);
-        result->data = locate(load, source,
-                              result->count ? (uint64_t)(result->count - 1) * result->stride + element : 0);
+        result->data = locate_in_view(
+            load, source, result->count ? (uint64_t)(result->count - 1) * result->stride + element : 0);
         CHECK(load->context, result->data, "accessor %zu runs past the end of its buffer view", index);
     }
     const json_t *sparse = json_object_get(source, "sparse");
@@ -151,7 +151,7 @@ void sio_read_indices(const accessor *source, uint32_t *target)
         target[sparse_index(source, i)] = read_unsigned(sparse_value(source, i), source->component_type);
 }
 
-json_t *sio_position_bound(const void *positions, size_t stride, size_t count, bool highest)
+json_t *sio_describe_bound(const void *positions, size_t stride, size_t count, bool highest)
 {
     float bound[3] = {0}, point[3];
     for (size_t i = 0; i < count; i++) {
@@ -166,8 +166,8 @@ json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, 
                               size_t count, const sunder_view *positions)
 {
     static const char *const TYPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    json_t *low = positions ? sio_position_bound(positions->data, positions->stride, count, false) : NULL;
-    json_t *high = positions ? sio_position_bound(positions->data, positions->stride, count, true) : NULL;
+    json_t *low = positions ? sio_describe_bound(positions->data, positions->stride, count, false) : NULL;
+    json_t *high = positions ? sio_describe_bound(positions->data, positions->stride, count, true) : NULL;
     return json_pack("{so*so*sisssIso*so*}", "bufferView", view == SUNDER_NONE ? NULL : json_integer(view),
                      "byteOffset", offset ? json_integer((json_int_t)offset) : NULL, "componentType",
                      component_type, "type", components == 16 ? "MAT4" : TYPES[components - 1], "count",

@@ -4,7 +4,7 @@
 
 #include "gltf/model.h"
 
-// The second is for a count that no bytes back up.
+// Limits on an accessor's count, with and without a buffer view.
 #define MAX_ELEMENTS 150000000u
 #define MAX_UNBACKED_ELEMENTS 16000000u
 
@@ -14,34 +14,35 @@ typedef struct accessor {
     size_t components, component_size;
     size_t component_type;
     bool normalized;
-    // Elements that replace those at these indices.
+    // Sparse storage: the values replace the elements at the indices.
     size_t sparse_count, sparse_index_type;
     const uint8_t *sparse_indices, *sparse_values;
 } accessor;
 
-// Checks that accessor `index` lies within its views.
-sunder_result sio_accessor(loader *load, size_t index, accessor *result);
+// Looks up accessor `index`, and checks that it lies within its buffer views.
+sunder_result sio_get_accessor(loader *load, size_t index, accessor *result);
 
-// Writes each element as `components` floats: more are dropped, and missing ones are 1.
+// Writes each element as `components` floats. Extra components are dropped, and missing ones become 1.
 void sio_read_floats(const accessor *source, size_t components, float *target);
 
 // Writes the first component of each element, as if it were of an unsigned type.
 void sio_read_indices(const accessor *source, uint32_t *target);
 
-// A new accessor as JSON. Without a view it is all zeros. `positions` is NULL unless it holds them, and so
-// must state their bounds.
+// Makes the JSON of an accessor, which is all zeros if `view` is SUNDER_NONE. Pass `positions` for a POSITION
+// accessor, which must state its bounds, and otherwise NULL.
 json_t *sio_describe_accessor(uint32_t view, size_t offset, int component_type, size_t components,
                               size_t count, const sunder_view *positions);
 
-// Adds packed components, which must live as long as the model, as the member `name` of `holder`.
+// Adds a view and an accessor for tightly packed `data`, which must live as long as the model. Stores the
+// accessor's index as `holder[name]`.
 sunder_result sio_add_accessor(sunder_model *model, const void *data, size_t count, int component_type,
                                size_t components, json_t *holder, const char *name);
 
 // Normalises a primitive's weights and clamps its colours, where they need it.
-sunder_result sio_mend_attributes(loader *load, json_t *attributes);
+sunder_result sio_repair_attributes(loader *load, json_t *attributes);
 
-// The JSON "min" or "max" of some positions.
-json_t *sio_position_bound(const void *positions, size_t stride, size_t count, bool highest);
+// Makes the JSON "max" of some positions if `highest` is set, and otherwise their "min".
+json_t *sio_describe_bound(const void *positions, size_t stride, size_t count, bool highest);
 
 // Scales three floats to unit length. A zero vector becomes the X axis, and the result is then false.
 bool sio_normalize_floats(float *v);

@@ -1,4 +1,4 @@
-// Reads a glTF or GLB file and everything that it refers to.
+// Reads the JSON and the buffers of a glTF or GLB file, and checks its versions.
 #include "gltf/read.h"
 
 #include <ctype.h>
@@ -10,6 +10,7 @@ enum {
     CHUNK_HEADER = 8
 };
 
+// Finds a GLB's JSON chunk and its binary chunk.
 static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *binary)
 {
     CHECK(load->context, file.size >= GLB_HEADER + CHUNK_HEADER, "the file is cut off inside its GLB header");
@@ -33,22 +34,22 @@ static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *bin
     return SUNDER_OK;
 }
 
-static sunder_result check_extensions(loader *load, const json_t *holder)
+static sunder_result check_extension_versions(loader *load, const json_t *holder)
 {
     static const struct {
         const char *name;
         double newest;
-    } OWN[] = {{BAKED_EXTENSION, BAKED_VERSION},
-               {PHYSICS_EXTENSION, RIGGED_VERSION},
-               {CHARACTER_EXTENSION, RIGGED_VERSION},
-               {CLOTH_EXTENSION, RIGGED_VERSION}};
-    for (size_t i = 0; i < COUNT_OF(OWN) && json_object_get(holder, "extensions"); i++) {
-        const json_t *version = json_object_get(extension_of(holder, OWN[i].name), "version");
+    } EXTENSIONS[] = {{BAKED_EXTENSION, BAKED_VERSION},
+                      {PHYSICS_EXTENSION, RIGGED_VERSION},
+                      {CHARACTER_EXTENSION, RIGGED_VERSION},
+                      {CLOTH_EXTENSION, RIGGED_VERSION}};
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && json_object_get(holder, "extensions"); i++) {
+        const json_t *version = json_object_get(extension_of(holder, EXTENSIONS[i].name), "version");
         CHECK(load->context, !version || json_is_number(version), "the version of its %s is not a number",
-              OWN[i].name);
-        CHECK(load->context, json_number_value(version) <= OWN[i].newest,
-              "its %s is of version %g, and Sunder %s reads up to %g; update Sunder", OWN[i].name,
-              json_number_value(version), sunder_version(), OWN[i].newest);
+              EXTENSIONS[i].name);
+        CHECK(load->context, json_number_value(version) <= EXTENSIONS[i].newest,
+              "its %s is of version %g, and Sunder %s reads up to %g; update Sunder", EXTENSIONS[i].name,
+              json_number_value(version), sunder_version(), EXTENSIONS[i].newest);
     }
     return SUNDER_OK;
 }
@@ -56,14 +57,15 @@ static sunder_result check_extensions(loader *load, const json_t *holder)
 // Refuses what a later Sunder or a later glTF wrote, before any of it is misread.
 static sunder_result check_versions(loader *load)
 {
-    const json_t *asset = list_of(load->model, "asset");
-    const char *version = text_of(asset, "version"), *least = text_of(asset, "minVersion");
+    const json_t *asset = get_list(load->model, "asset");
+    const char *version = get_string(asset, "version"), *min_version = get_string(asset, "minVersion");
     CHECK(load->context, *version, "it is not glTF: it has no asset.version");
     CHECK(load->context, strtol(version, NULL, 10) == 2, "it is glTF %.20s; Sunder reads glTF 2", version);
-    CHECK(load->context, strcmp(least, "2.1") < 0, "it needs glTF %.20s; Sunder reads glTF 2.0", least);
-    TRY(check_extensions(load, load->model->root));
-    for (size_t i = 0; i < json_array_size(list_of(load->model, "nodes")); i++)
-        TRY(check_extensions(load, item_at(load->model, "nodes", i)));
+    CHECK(load->context, strcmp(min_version, "2.1") < 0, "it needs glTF %.20s; Sunder reads glTF 2.0",
+          min_version);
+    TRY(check_extension_versions(load, load->model->root));
+    for (size_t i = 0; i < json_array_size(get_list(load->model, "nodes")); i++)
+        TRY(check_extension_versions(load, item_at(load->model, "nodes", i)));
     return SUNDER_OK;
 }
 
@@ -71,7 +73,7 @@ static sunder_result parse_document(loader *load, bytes json)
 {
     char *text;
     json_error_t error;
-    TRY(sio_plain_text(&load->scratch, json, &text));
+    TRY(sio_decode_text(&load->scratch, json, &text));
     json_t *root = load->model->root = json_loads(text, JSON_ALLOW_NUL, &error);
     // Jansson gives no reason when memory runs out.
     TRY(ALLOCATED(root || *error.text));
@@ -92,22 +94,22 @@ static sunder_result decode_base64(loader *load, const char *text, bytes *conten
         values[(uint8_t)DIGITS[i]] = i + 1;
     TRY(ALLOCATE(&load->model->memory, data, strlen(text) / 4 * 3 + 3));
     size_t size = 0;
-    for (uint32_t bits = 0, held = 0; *text && *text != '='; text++) {
+    for (uint32_t bits = 0, bit_count = 0; *text && *text != '='; text++) {
         if (isspace((unsigned char)*text))
             continue;
         CHECK(load->context, values[(uint8_t)*text], "its data URI is not valid base64");
         bits = bits << 6 | (values[(uint8_t)*text] - 1u);
-        held += 6;
-        if (held >= 8) {
-            held -= 8;
-            data[size++] = (uint8_t)(bits >> held);
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            data[size++] = (uint8_t)(bits >> bit_count);
         }
     }
     *contents = (bytes){data, size};
     return SUNDER_OK;
 }
 
-static char *unescape(pool *memory, const char *uri)
+static char *percent_decode(pool *memory, const char *uri)
 {
     char *name = sio_format(memory, "%s", uri), *out = name;
     for (; name && *uri; uri++) {
@@ -130,38 +132,39 @@ sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents)
     CHECK(load->context, load->model->source_bytes < MAX_SOURCE_BYTES,
           "the model's files are over the limit of 16 GB in all");
     // Some exporters do not escape a percent sign, so the name is also tried as it stands.
-    const char *name = unescape(&load->scratch, uri);
+    const char *name = percent_decode(&load->scratch, uri);
     TRY(ALLOCATED(name));
-    sunder_result result = sio_read_referred(load->context, &load->model->memory, load->path, name,
-                                             load->allow_outside, contents);
+    sunder_result result = sio_read_reference(load->context, &load->model->memory, load->path, name,
+                                              load->allow_outside, contents);
     if (result == SUNDER_FILE_ERROR && strcmp(name, uri) != 0)
-        result = sio_read_referred(load->context, &load->model->memory, load->path, uri, load->allow_outside,
-                                   contents);
+        result = sio_read_reference(load->context, &load->model->memory, load->path, uri, load->allow_outside,
+                                    contents);
     load->model->source_bytes += result == SUNDER_OK ? contents->size : 0;
     return result;
 }
 
+// Reads a buffer from its URI. A buffer without a URI is the GLB's chunk `binary`.
 static sunder_result read_buffer(loader *load, const json_t *source, bytes binary, bytes *contents)
 {
-    const char *uri = text_of(source, "uri");
-    size_t stated = size_of(source, "byteLength", 0);
+    const char *uri = get_string(source, "uri");
+    size_t byte_length = size_of(source, "byteLength", 0);
     *contents = binary;
     if (*uri)
         TRY(sio_read_uri(load, uri, contents));
-    CHECK(load->context, contents->size >= stated, "it is cut off: it has %zu bytes, and the model needs %zu",
-          contents->size, stated);
+    CHECK(load->context, contents->size >= byte_length,
+          "it is cut off: it has %zu bytes, and the model needs %zu", contents->size, byte_length);
     return SUNDER_OK;
 }
 
-static sunder_result read_views(loader *load, bytes binary)
+static sunder_result read_buffer_views(loader *load, bytes binary)
 {
-    const json_t *sources = list_of(load->model, "buffers");
+    const json_t *sources = get_list(load->model, "buffers");
     json_t *item;
     bytes *buffers;
     size_t i, count = json_array_size(sources);
     TRY(ALLOCATE(&load->scratch, buffers, count));
     json_array_foreach (sources, i, item) {
-        const char *uri = text_of(item, "uri");
+        const char *uri = get_string(item, "uri");
         char name[300];
         snprintf(name, sizeof name, *uri && !is_data_uri(uri) ? "buffer %zu, \"%.256s\"" : "buffer %zu%.0s",
                  i, uri);
@@ -171,7 +174,7 @@ static sunder_result read_views(loader *load, bytes binary)
                        read_buffer(load, item, i == 0 ? binary : (bytes){0}, &buffers[i])));
     }
 
-    json_array_foreach (list_of(load->model, "bufferViews"), i, item) {
+    json_array_foreach (get_list(load->model, "bufferViews"), i, item) {
         const json_t *packed = extension_of(item, MESHOPT_EXTENSION), *range = packed ? packed : item;
         size_t index = size_of(range, "buffer", SIZE_MAX), offset = size_of(range, "byteOffset", 0),
                size = size_of(range, "byteLength", SIZE_MAX);
@@ -197,5 +200,5 @@ sunder_result sio_read_document(loader *load, bytes file)
     if (starts_with(file, "glTF") || (file.size < 4 && memcmp(file.data, "glTF", file.size) == 0))
         TRY(split_glb(load, file, &json, &binary));
     TRY(parse_document(load, json));
-    return read_views(load, binary);
+    return read_buffer_views(load, binary);
 }

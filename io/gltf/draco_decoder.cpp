@@ -1,3 +1,4 @@
+// Wraps Draco's C++ decoder for C.
 #include "gltf/draco_decoder.h"
 
 #include <draco/compression/decode.h>

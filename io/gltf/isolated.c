@@ -2,33 +2,34 @@
 #include "gltf/writer.h"
 #include "util/isolation.h"
 
-// A member of the root for the way back: what the info counts and a document cannot hold.
-#define LEFT_OUT "leftOut"
+// A temporary member of the root, which carries the info's counts of skipped primitives and images to the
+// parent.
+#define SKIPPED_KEY "leftOut"
 
-typedef struct isolated_step {
+typedef struct isolated_read {
     const loader *load;
     file_reader *read;
     bytes file;
-} isolated_step;
+} isolated_read;
 
-static sunder_result take_step(loader *load, const isolated_step *step, pool *memory, bytes *output)
+static sunder_result read_and_pack(loader *load, const isolated_read *request, pool *memory, bytes *output)
 {
     const sunder_model_info *info = &load->model->info;
-    TRY(step->read(load, step->file));
-    TRY(STORED(json_object_set_new(load->model->root, LEFT_OUT,
+    TRY(request->read(load, request->file));
+    TRY(STORED(json_object_set_new(load->model->root, SKIPPED_KEY,
                                    json_pack("{sIsI}", "primitives", (json_int_t)info->other_primitive_count,
                                              "images", (json_int_t)info->missing_image_count))));
     gltf_writer writer = {0};
     return sio_finish_in_memory(&writer, sio_copy_model(&writer, load->model), memory, output);
 }
 
-static sunder_result work(sunder_context *context, pool *memory, const void *data, bytes *output)
+static sunder_result run_read_task(sunder_context *context, pool *memory, const void *data, bytes *output)
 {
-    const isolated_step *step = data;
-    loader load = *step->load;
+    const isolated_read *request = data;
+    loader load = *request->load;
     load.context = context;
     load.scratch = (pool){0};
-    sunder_result result = take_step(&load, step, memory, output);
+    sunder_result result = read_and_pack(&load, request, memory, output);
     sio_release(&load.scratch);
     return result;
 }
@@ -38,13 +39,14 @@ sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *
     sunder_model *model = load->model;
     bytes packed;
     pool *memory = &model->memory;
-    TRY(sio_isolate(load->context, memory, decoder, work, &(isolated_step){load, read, file}, &packed));
+    TRY(sio_run_isolated(load->context, memory, decoder, run_read_task, &(isolated_read){load, read, file},
+                         &packed));
     json_decref(model->root);
     model->root = NULL;
     model->views.size = 0;
     TRY(sio_read_document(load, packed));
-    model->info.other_primitive_count = (uint32_t)size_of(list_of(model, LEFT_OUT), "primitives", 0);
-    model->info.missing_image_count = (uint32_t)size_of(list_of(model, LEFT_OUT), "images", 0);
-    json_object_del(model->root, LEFT_OUT);
+    model->info.other_primitive_count = (uint32_t)size_of(get_list(model, SKIPPED_KEY), "primitives", 0);
+    model->info.missing_image_count = (uint32_t)size_of(get_list(model, SKIPPED_KEY), "images", 0);
+    json_object_del(model->root, SKIPPED_KEY);
     return SUNDER_OK;
 }

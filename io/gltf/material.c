@@ -1,4 +1,4 @@
-// A glTF material as plain values.
+// Reads a glTF material as plain values for a renderer.
 #include "gltf/model.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@ enum {
     GL_REPEAT = 10497
 };
 
-static float float_or(const json_t *value, float fallback)
+static float to_float(const json_t *value, float fallback)
 {
     return json_is_number(value) ? (float)fmin(fmax(json_number_value(value), -1e9), 1e9) : fallback;
 }
@@ -16,61 +16,63 @@ static float float_or(const json_t *value, float fallback)
 static void read_floats(const json_t *list, float *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        values[i] = float_or(json_array_get(list, i), values[i]);
+        values[i] = to_float(json_array_get(list, i), values[i]);
 }
 
-static void read_mapping(const json_t *slot, sunder_look *look)
+static void read_uv_transform(const json_t *slot, sunder_look *result)
 {
-    const json_t *moved = extension_of(slot, "KHR_texture_transform");
-    float offset[2] = {0, 0}, scale[2] = {1, 1}, angle = float_or(json_object_get(moved, "rotation"), 0);
-    read_floats(json_object_get(moved, "offset"), offset, 2);
-    read_floats(json_object_get(moved, "scale"), scale, 2);
+    const json_t *uv_transform = extension_of(slot, "KHR_texture_transform");
+    float offset[2] = {0, 0}, scale[2] = {1, 1},
+          angle = to_float(json_object_get(uv_transform, "rotation"), 0);
+    read_floats(json_object_get(uv_transform, "offset"), offset, 2);
+    read_floats(json_object_get(uv_transform, "scale"), scale, 2);
     const float columns[6] = {cosf(angle) * scale[0],
                               -sinf(angle) * scale[0],
                               sinf(angle) * scale[1],
                               cosf(angle) * scale[1],
                               offset[0],
                               offset[1]};
-    memcpy(look->uv_transform, columns, sizeof columns);
-    look->uv_set = (uint32_t)(size_of(moved, "texCoord", size_of(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);
+    memcpy(result->uv_transform, columns, sizeof columns);
+    result->uv_set =
+        (uint32_t)(size_of(uv_transform, "texCoord", size_of(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);
 }
 
-static void read_texture(const sunder_model *model, const json_t *slot, sunder_look *look,
-                         sunder_texture *result)
+static void read_texture(const sunder_model *model, const json_t *slot, sunder_look *result,
+                         sunder_texture *map)
 {
     const json_t *texture = referenced_item(model, "textures", slot, "index");
     const json_t *sampler = referenced_item(model, "samplers", texture, "sampler");
     size_t image =
         size_of(texture, "source", size_of(extension_of(texture, "EXT_texture_webp"), "source", SIZE_MAX));
     bytes file = view_at(model, size_of(item_at(model, "images", image), "bufferView", SIZE_MAX));
-    *result = (sunder_texture){
+    *map = (sunder_texture){
         file.data,
         file.size,
         {(uint32_t)size_of(sampler, "wrapS", GL_REPEAT), (uint32_t)size_of(sampler, "wrapT", GL_REPEAT)},
         size_of(sampler, "magFilter", 0) == GL_NEAREST};
     if (file.data)
-        read_mapping(slot, look);
+        read_uv_transform(slot, result);
 }
 
-static void read_material(const sunder_model *model, const json_t *material, sunder_look *look)
+static void read_material(const sunder_model *model, const json_t *material, sunder_look *result)
 {
     const json_t *pbr = json_object_get(material, "pbrMetallicRoughness");
-    float transmission = float_or(
+    float transmission = to_float(
         json_object_get(extension_of(material, "KHR_materials_transmission"), "transmissionFactor"), 0);
-    bool masked = strcmp(text_of(material, "alphaMode"), "MASK") == 0,
-         blended = strcmp(text_of(material, "alphaMode"), "BLEND") == 0;
-    read_floats(json_object_get(pbr, "baseColorFactor"), look->color, 4);
-    read_floats(json_object_get(material, "emissiveFactor"), look->emissive, 3);
-    look->color[3] = (masked || blended ? look->color[3] : 1) * (1 - 0.7f * transmission);
-    look->blended = blended || transmission > 0;
-    look->alpha_cutoff =
-        masked ? float_or(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
-    look->metallic = float_or(json_object_get(pbr, "metallicFactor"), pbr ? 1 : 0);
-    look->roughness = float_or(json_object_get(pbr, "roughnessFactor"), 1);
-    read_texture(model, json_object_get(material, "emissiveTexture"), look, &look->emissive_map);
-    read_texture(model, json_object_get(material, "normalTexture"), look, &look->normal_map);
-    read_texture(model, json_object_get(pbr, "metallicRoughnessTexture"), look, &look->metal_rough_map);
-    read_texture(model, json_object_get(pbr, "baseColorTexture"), look, &look->color_map);
+    bool masked = strcmp(get_string(material, "alphaMode"), "MASK") == 0,
+         blended = strcmp(get_string(material, "alphaMode"), "BLEND") == 0;
+    read_floats(json_object_get(pbr, "baseColorFactor"), result->color, 4);
+    read_floats(json_object_get(material, "emissiveFactor"), result->emissive, 3);
+    result->color[3] = (masked || blended ? result->color[3] : 1) * (1 - 0.7f * transmission);
+    result->blended = blended || transmission > 0;
+    result->alpha_cutoff =
+        masked ? to_float(json_object_get(material, "alphaCutoff"), 0.5f) * (1 - 0.7f * transmission) : 0;
+    result->metallic = to_float(json_object_get(pbr, "metallicFactor"), pbr ? 1 : 0);
+    result->roughness = to_float(json_object_get(pbr, "roughnessFactor"), 1);
+    read_texture(model, json_object_get(material, "emissiveTexture"), result, &result->emissive_map);
+    read_texture(model, json_object_get(material, "normalTexture"), result, &result->normal_map);
+    read_texture(model, json_object_get(pbr, "metallicRoughnessTexture"), result, &result->metal_rough_map);
+    read_texture(model, json_object_get(pbr, "baseColorTexture"), result, &result->color_map);
 }
 
 sunder_look sunder_look_default(void)
@@ -78,9 +80,9 @@ sunder_look sunder_look_default(void)
     return (sunder_look){{1, 1, 1, 1}, .roughness = 0.85f, .uv_transform = {1, 0, 0, 1, 0, 0}};
 }
 
-void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look)
+void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *result)
 {
-    *look = sunder_look_default();
+    *result = sunder_look_default();
     if (model && material < model->info.material_count)
-        read_material(model, item_at(model, "materials", material), look);
+        read_material(model, item_at(model, "materials", material), result);
 }

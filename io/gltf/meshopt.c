@@ -5,8 +5,9 @@
 
 #define MAX_MESHOPT_RATIO 1024 // The codecs spend at least two bits on sixteen bytes.
 
-// The library asserts on sizes that the extension forbids, so each is checked first.
-static bool unfilter(const char *filter, uint8_t *data, size_t count, size_t stride)
+// Returns false for an unknown filter, or a stride that the extension forbids, on which meshoptimizer
+// asserts.
+static bool decode_filter(const char *filter, uint8_t *data, size_t count, size_t stride)
 {
     if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))
         meshopt_decodeFilterOct(data, count, stride);
@@ -19,13 +20,13 @@ static bool unfilter(const char *filter, uint8_t *data, size_t count, size_t str
     return true;
 }
 
-static bool unpack(const json_t *settings, bytes packed, uint8_t *data, size_t count, size_t stride)
+static bool decode_stream(const json_t *settings, bytes packed, uint8_t *data, size_t count, size_t stride)
 {
-    const char *mode = text_of(settings, "mode");
+    const char *mode = get_string(settings, "mode");
     if (strcmp(mode, "ATTRIBUTES") == 0)
         return stride % 4 == 0 &&
                meshopt_decodeVertexBuffer(data, count, stride, packed.data, packed.size) == 0 &&
-               unfilter(text_of(settings, "filter"), data, count, stride);
+               decode_filter(get_string(settings, "filter"), data, count, stride);
     if (stride != 2 && stride != 4)
         return false;
     if (strcmp(mode, "TRIANGLES") == 0)
@@ -41,8 +42,8 @@ sunder_result sio_decode_meshopt(loader *load, const json_t *settings, bytes pac
     CHECK(load->context, stride > 0 && stride <= 256 && count <= packed.size * MAX_MESHOPT_RATIO / stride,
           "a meshopt buffer view has a wrong count or byteStride");
     uint8_t *data;
-    TRY(UNFOLD(load, &load->model->memory, data, count * stride));
-    CHECK(load->context, unpack(settings, packed, data, count, stride),
+    TRY(ALLOCATE_BUDGETED(load, &load->model->memory, data, count * stride));
+    CHECK(load->context, decode_stream(settings, packed, data, count, stride),
           "a meshopt buffer view is damaged, or of an unknown mode");
     *view = (bytes){data, count * stride};
     return SUNDER_OK;

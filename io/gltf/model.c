@@ -3,17 +3,17 @@
 
 // docs/limits.md states these.
 enum {
-    BASE_ALLOWANCE = 512 << 20,
-    ALLOWANCE_PER_BYTE = 256
+    BASE_BUDGET = 512 << 20,
+    BUDGET_PER_BYTE = 256
 };
 
 sunder_result sio_spend(loader *load, uint64_t size)
 {
-    uint64_t allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * load->model->source_bytes;
-    load->spent += size < allowance ? size : allowance;
-    CHECK(load->context, load->spent < allowance,
+    uint64_t budget = BASE_BUDGET + BUDGET_PER_BYTE * load->model->source_bytes;
+    load->spent += size < budget ? size : budget;
+    CHECK(load->context, load->spent < budget,
           "its counts and copies come to over %llu MB, the limit for a model of its size; it may be damaged",
-          (unsigned long long)(allowance >> 20));
+          (unsigned long long)(budget >> 20));
     return SUNDER_OK;
 }
 
@@ -80,7 +80,7 @@ const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint
     if (list == SUNDER_MODEL_EXTENSIONS)
         return json_string_value(json_array_get(model->file_extensions, index));
     const json_t *item = item_at(model, LISTS[list], index);
-    return item ? text_of(item, "name") : NULL;
+    return item ? get_string(item, "name") : NULL;
 }
 
 void sio_drop_extension(json_t *object, const char *name)

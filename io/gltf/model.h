@@ -1,5 +1,5 @@
-// The inside of a model: a glTF document whose buffer views are all in memory and uncompressed. Importers
-// of other formats build the same.
+// A model's internals: a glTF document whose buffer views are all in memory and uncompressed. The importers
+// of other formats build such a document too.
 #ifndef SUNDER_IO_GLTF_MODEL_H
 #define SUNDER_IO_GLTF_MODEL_H
 
@@ -32,58 +32,62 @@ struct sunder_model {
     pool memory;
     const char *path;
     json_t *root;
-    json_t *file_extensions;
+    json_t *file_extensions;     // The file's "extensionsUsed", as it was before decompression.
     buffer views;                // `bytes`, one for each of the root's bufferViews.
     uint32_t *parents;           // For each node, or SUNDER_NONE.
     uint32_t *order;             // The nodes, with parents before children.
-    buffer bindings;             // `binding`: one for each mesh of a document.
+    buffer bindings;             // `mesh_binding`, one for each mesh. Empty for a blob.
     buffer meshes;               // `sunder_mesh`
     buffer mesh_nodes;           // `uint32_t`: the node of each of those, or SUNDER_NONE.
-    sunder_breakable *breakable; // From a blob, in place of a document.
-    uint64_t source_bytes;       // Of all the files that it was read from.
+    sunder_breakable *breakable; // Set if the model was read from a breakable's blob.
+    uint64_t source_bytes;       // The total size of the files that it was read from.
     sunder_model_info info;
 };
 
+// The state of one read of a model.
 typedef struct loader {
     sunder_context *context;
     sunder_model *model;
     pool scratch;
     const char *path;
     bool allow_outside;
-    uint64_t spent;
+    uint64_t spent; // See sio_spend_budget().
 } loader;
 
 typedef sunder_result file_reader(loader *load, bytes file);
 
 file_reader sio_read_gltf, sio_import;
 
-// The first step of reading glTF: its JSON and its buffer views. `file` must live as long as the model.
+// Reads only the JSON and the buffer views of a glTF or GLB file. `file` must live as long as the model.
 sunder_result sio_read_document(loader *load, bytes file);
 
 // Has `read` build or change the model's document in a child process.
 sunder_result sio_read_isolated(loader *load, const char *decoder, file_reader *read, bytes file);
 
-// A few bytes of a file can ask for any amount of work, by counts that nothing backs or by using the same
-// data many times. Whatever grows that way says first how many bytes it will make or visit, which fails once
-// the sum is out of proportion to the model's files.
+// Counts `size` bytes that are about to be allocated or visited, and fails once the total is out of
+// proportion to the model's files. Without this, a few bytes could ask for any amount of work, through counts
+// that no data backs or through data that is used many times.
 sunder_result sio_spend(loader *load, uint64_t size);
 
-#define UNFOLD(load, memory, pointer, count)                                      \
+// ALLOCATE(), counted by sio_spend_budget().
+#define ALLOCATE_BUDGETED(load, memory, pointer, count)                           \
     (sio_spend(load, (uint64_t)(count) * sizeof *(pointer)) ? SUNDER_INVALID_DATA \
                                                             : ALLOCATE(memory, pointer, count))
 
-// In the world's space.
+// The bounding box of meshes in world space.
 sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count);
 
 // Lists the meshes of the default scene, and fills in the info.
-sunder_result sio_place_meshes(loader *load);
+sunder_result sio_flatten_scene(loader *load);
 
+// Appends to the model's meshes, and updates the counts in its info.
 sunder_result sio_add_mesh(sunder_model *model, const sunder_mesh *mesh, uint32_t node);
 
-// Whether a mesh hangs at or below a node of this name.
+// Whether a mesh is placed by a node with this name, or by a descendant of one.
 bool sio_mesh_is_under(const sunder_model *model, uint32_t mesh, const char *name);
 
-// Appends `item` to an array that is a member of `object`, and takes it over even on failure.
+// Appends `item` to the array `object[list]`, which is created if missing. Takes ownership of `item`, even on
+// failure. `index` may be NULL.
 sunder_result sio_push(json_t *object, const char *list, json_t *item, uint32_t *index);
 
 // Removes an object's extension, and its "extensions" member if that was the last.
@@ -92,16 +96,18 @@ void sio_drop_extension(json_t *object, const char *name);
 // Warns that a texture is left out, for the reason in the context's message, and counts it as missing.
 void sio_report_missing_image(loader *load, const char *name);
 
-// `data` must live as long as the model. `stride` may be 0.
+// Adds a buffer view of `data`, which must live as long as the model. `stride` may be 0.
 sunder_result sio_add_view(sunder_model *model, bytes data, size_t stride, uint32_t *index);
 
-static inline json_t *list_of(const sunder_model *model, const char *list)
+// A top-level member of the document, such as "nodes", or NULL.
+static inline json_t *get_list(const sunder_model *model, const char *list)
 {
     return json_object_get(model->root, list);
 }
 
-// A count, offset or index: `fallback` if it is missing, and SIZE_MAX if it is no such number.
-static inline size_t whole_number(const json_t *value, size_t fallback)
+// Reads a count, offset or index. Returns `fallback` for NULL, and SIZE_MAX for what is no 32-bit unsigned
+// number.
+static inline size_t to_size(const json_t *value, size_t fallback)
 {
     double number = json_is_number(value) ? json_number_value(value) : -1;
     if (!value)
@@ -112,13 +118,13 @@ static inline size_t whole_number(const json_t *value, size_t fallback)
 
 static inline size_t size_of(const json_t *object, const char *key, size_t fallback)
 {
-    return whole_number(json_object_get(object, key), fallback);
+    return to_size(json_object_get(object, key), fallback);
 }
 
 // Item `index` of one of the document's top-level lists, or NULL.
 static inline json_t *item_at(const sunder_model *model, const char *list, size_t index)
 {
-    return json_array_get(list_of(model, list), index);
+    return json_array_get(get_list(model, list), index);
 }
 
 // The item of a top-level list whose index is the member `key` of `object`, or NULL.
@@ -144,6 +150,7 @@ static inline json_t *extension_of(const json_t *object, const char *name)
     return json_object_get(json_object_get(object, "extensions"), name);
 }
 
+// The contents of a buffer view, or no data if there is no such view.
 static inline bytes view_at(const sunder_model *model, size_t index)
 {
     return index < model->views.size / sizeof(bytes) ? ((const bytes *)model->views.data)[index] : (bytes){0};

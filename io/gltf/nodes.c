@@ -1,9 +1,9 @@
 // Reads and writes the transforms of glTF nodes.
 #include "gltf/scene.h"
 
-affine sio_from_parts(const node_parts *parts)
+affine sio_trs_to_affine(const node_trs *trs)
 {
-    const double *t = parts->at[0], *q = parts->at[1], *s = parts->at[2];
+    const double *t = trs->values[0], *q = trs->values[1], *s = trs->values[2];
     double x = q[0], y = q[1], z = q[2], w = q[3], norm = x * x + y * y + z * z + w * w,
            k = norm > 0 ? 2 / norm : 0;
     return (affine){{scale((dvec3){1 - k * (y * y + z * z), k * (x * y + z * w), k * (x * z - y * w)}, s[0]),
@@ -24,19 +24,20 @@ static bool read_numbers(const json_t *object, const char *key, double *values, 
     return true;
 }
 
-bool sio_node_parts(const json_t *node, node_parts *parts)
+bool sio_read_trs(const json_t *node, node_trs *trs)
 {
-    *parts = UNMOVED;
-    return read_numbers(node, "translation", parts->at[0], 3) &&
-           read_numbers(node, "rotation", parts->at[1], 4) && read_numbers(node, "scale", parts->at[2], 3);
+    *trs = TRS_IDENTITY;
+    return read_numbers(node, "translation", trs->values[0], 3) &&
+           read_numbers(node, "rotation", trs->values[1], 4) &&
+           read_numbers(node, "scale", trs->values[2], 3);
 }
 
-bool sio_local_transform(const json_t *node, affine *local)
+bool sio_read_local_transform(const json_t *node, affine *local)
 {
-    node_parts parts;
+    node_trs trs;
     double columns[16] = {0};
-    bool valid = sio_node_parts(node, &parts) && read_numbers(node, "matrix", columns, 16);
-    *local = json_object_get(node, "matrix") ? affine_from_doubles(columns) : sio_from_parts(&parts);
+    bool valid = sio_read_trs(node, &trs) && read_numbers(node, "matrix", columns, 16);
+    *local = json_object_get(node, "matrix") ? affine_from_doubles(columns) : sio_trs_to_affine(&trs);
     return valid;
 }
 
@@ -47,28 +48,28 @@ void sio_affine_to_doubles(affine mapping, double columns[16])
         columns[i] = i % 4 == 3 ? i == 15 : component(sources[i / 4], i % 4);
 }
 
-sunder_matrix sio_narrow(affine mapping)
+sunder_matrix sio_affine_to_floats(affine mapping)
 {
     double columns[16];
-    sunder_matrix narrow;
+    sunder_matrix rounded;
     sio_affine_to_doubles(mapping, columns);
     for (int i = 0; i < 16; i++)
-        narrow.columns[i / 4][i % 4] = clamp_input(columns[i]);
-    return narrow;
+        rounded.columns[i / 4][i % 4] = clamp_input(columns[i]);
+    return rounded;
 }
 
 sunder_bone_pose sio_affine_to_pose(affine mapping)
 {
-    sunder_matrix narrow = sio_narrow(mapping);
-    return sunder_matrix_pose(&narrow);
+    sunder_matrix rounded = sio_affine_to_floats(mapping);
+    return sunder_matrix_pose(&rounded);
 }
 
-json_t *sio_posed_node(const char *name, const sunder_bone_pose *pose)
+json_t *sio_describe_node(const char *name, const sunder_bone_pose *pose)
 {
     sunder_vec3 t = pose->translation, s = pose->scale;
     quat q = pose->rotation;
     double size = sqrt(length_squared(quat_xyz(q)) + square(q.w));
-    return json_pack("{soso*so*so*}", "name", sio_json_text(name), "translation",
+    return json_pack("{soso*so*so*}", "name", sio_json_string(name), "translation",
                      same_point(to_dvec3(t), splat(0)) ? NULL : json_vec3(t), "rotation",
                      same_point(quat_xyz(q), splat(0))
                          ? NULL

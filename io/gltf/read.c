@@ -3,10 +3,11 @@
 
 #include "gltf/accessor.h"
 
+// Checks that an accessor is in range, and that its floats are finite.
 static sunder_result check_accessor(loader *load, size_t index)
 {
     accessor source;
-    TRY(sio_accessor(load, index, &source));
+    TRY(sio_get_accessor(load, index, &source));
     if (source.component_type != GL_FLOAT)
         return SUNDER_OK;
     size_t first = source.data ? 0 : source.count;
@@ -21,7 +22,7 @@ static sunder_result check_accessor(loader *load, size_t index)
     return SUNDER_OK;
 }
 
-static void forget_compression(json_t *root, const char *list)
+static void unlist_compression_extensions(json_t *root, const char *list)
 {
     json_t *names = json_object_get(root, list);
     for (size_t i = json_array_size(names); i-- > 0;) {
@@ -36,17 +37,17 @@ static void forget_compression(json_t *root, const char *list)
 sunder_result sio_read_gltf(loader *load, bytes file)
 {
     TRY(sio_read_document(load, file));
-    load->model->file_extensions = json_deep_copy(list_of(load->model, "extensionsUsed"));
+    load->model->file_extensions = json_deep_copy(get_list(load->model, "extensionsUsed"));
     TRY(sio_decode_draco(load));
-    forget_compression(load->model->root, "extensionsUsed");
-    forget_compression(load->model->root, "extensionsRequired");
+    unlist_compression_extensions(load->model->root, "extensionsUsed");
+    unlist_compression_extensions(load->model->root, "extensionsRequired");
 
-    for (size_t index = 0; index < json_array_size(list_of(load->model, "accessors")); index++)
+    for (size_t index = 0; index < json_array_size(get_list(load->model, "accessors")); index++)
         TRY(check_accessor(load, index));
     size_t i, k;
     json_t *mesh, *primitive;
-    json_array_foreach (list_of(load->model, "meshes"), i, mesh)
+    json_array_foreach (get_list(load->model, "meshes"), i, mesh)
         json_array_foreach (json_object_get(mesh, "primitives"), k, primitive)
-            TRY(sio_mend_attributes(load, json_object_get(primitive, "attributes")));
+            TRY(sio_repair_attributes(load, json_object_get(primitive, "attributes")));
     return sio_embed_images(load);
 }

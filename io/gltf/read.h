@@ -1,4 +1,4 @@
-// What the steps of reading glTF share.
+// The steps of reading a glTF file.
 #ifndef SUNDER_IO_GLTF_READ_H
 #define SUNDER_IO_GLTF_READ_H
 
@@ -12,10 +12,10 @@ static inline bool is_data_uri(const char *uri)
     return strncmp(uri, "data:", 5) == 0;
 }
 
-// The contents live as long as the model.
+// Reads a data URI or a file that the model refers to. The contents live as long as the model.
 sunder_result sio_read_uri(loader *load, const char *uri, bytes *contents);
 
-// Puts each image in a buffer view. One that cannot be read is a warning.
+// Puts each image in a buffer view. An image that cannot be read causes only a warning.
 sunder_result sio_embed_images(loader *load);
 
 // Decodes one buffer view. `settings` is its meshopt extension, and `packed` its compressed bytes.

@@ -1,5 +1,5 @@
-// Mends what exporters often get wrong and viewers forgive, so that what we write is valid: weights that
-// are negative or do not sum to one, and vertex colours outside 0 to 1.
+// Repairs what exporters often get wrong and viewers accept, so that our output is valid: weights that are
+// negative or do not sum to one, and vertex colours outside 0 to 1.
 #include "gltf/accessor.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@ enum {
     MAX_SETS = 8
 };
 
-// The validator's limit for four weights.
+// How far the Khronos validator lets the sum of four weights differ from 1.
 #define WEIGHT_ERROR 8e-7
 
 typedef struct attribute_sets {
@@ -16,28 +16,29 @@ typedef struct attribute_sets {
     size_t sets, count;
 } attribute_sets;
 
-// Reads the sets of one attribute, if they are all floats. Integers are right by construction, or close.
+// Reads PREFIX_0, PREFIX_1 and so on, if all are floats. Integer attributes are in range by construction.
 static sunder_result read_sets(loader *load, pool *memory, const json_t *attributes, const char *prefix,
-                               attribute_sets *found)
+                               attribute_sets *result)
 {
-    for (*found = (attribute_sets){0}; found->sets < MAX_SETS; found->sets++) {
+    for (*result = (attribute_sets){0}; result->sets < MAX_SETS; result->sets++) {
         char name[32];
         accessor source;
-        snprintf(name, sizeof name, "%s_%zu", prefix, found->sets);
+        snprintf(name, sizeof name, "%s_%zu", prefix, result->sets);
         if (!json_object_get(attributes, name))
             break;
-        TRY(sio_accessor(load, size_of(attributes, name, 0), &source));
-        if (source.component_type != GL_FLOAT || (found->sets && source.count != found->count)) {
-            found->count = 0;
+        TRY(sio_get_accessor(load, size_of(attributes, name, 0), &source));
+        if (source.component_type != GL_FLOAT || (result->sets && source.count != result->count)) {
+            result->count = 0;
             break;
         }
-        found->count = source.count;
-        TRY(UNFOLD(load, memory, found->values[found->sets], 4 * source.count));
-        sio_read_floats(&source, 4, found->values[found->sets]);
+        result->count = source.count;
+        TRY(ALLOCATE_BUDGETED(load, memory, result->values[result->sets], 4 * source.count));
+        sio_read_floats(&source, 4, result->values[result->sets]);
     }
     return SUNDER_OK;
 }
 
+// Returns whether any weight changed.
 static bool normalize_weights(const attribute_sets *weights)
 {
     bool changed = false;
@@ -59,6 +60,7 @@ static bool normalize_weights(const attribute_sets *weights)
     return changed;
 }
 
+// Returns whether any colour changed.
 static bool clamp_colors(const attribute_sets *colors)
 {
     bool changed = false;
@@ -71,30 +73,31 @@ static bool clamp_colors(const attribute_sets *colors)
     return changed;
 }
 
-static sunder_result mend_sets(loader *load, pool *scratch, json_t *attributes, const char *prefix,
-                               bool (*mend)(const attribute_sets *))
+// Applies `repair` to the sets of one attribute, and replaces their accessors if it changed any value.
+static sunder_result repair_sets(loader *load, pool *scratch, json_t *attributes, const char *prefix,
+                                 bool (*repair)(const attribute_sets *))
 {
-    attribute_sets found;
-    TRY(read_sets(load, scratch, attributes, prefix, &found));
-    if (!mend(&found))
+    attribute_sets result;
+    TRY(read_sets(load, scratch, attributes, prefix, &result));
+    if (!repair(&result))
         return SUNDER_OK;
-    for (size_t set = 0; set < found.sets; set++) {
+    for (size_t set = 0; set < result.sets; set++) {
         char name[32];
-        float *kept;
+        float *repaired;
         snprintf(name, sizeof name, "%s_%zu", prefix, set);
-        TRY(ALLOCATE(&load->model->memory, kept, 4 * found.count));
-        memcpy(kept, found.values[set], 4 * found.count * sizeof *kept);
-        TRY(sio_add_accessor(load->model, kept, found.count, GL_FLOAT, 4, attributes, name));
+        TRY(ALLOCATE(&load->model->memory, repaired, 4 * result.count));
+        memcpy(repaired, result.values[set], 4 * result.count * sizeof *repaired);
+        TRY(sio_add_accessor(load->model, repaired, result.count, GL_FLOAT, 4, attributes, name));
     }
     return SUNDER_OK;
 }
 
-sunder_result sio_mend_attributes(loader *load, json_t *attributes)
+sunder_result sio_repair_attributes(loader *load, json_t *attributes)
 {
     pool scratch = {0};
-    sunder_result result = mend_sets(load, &scratch, attributes, "WEIGHTS", normalize_weights);
+    sunder_result result = repair_sets(load, &scratch, attributes, "WEIGHTS", normalize_weights);
     if (result == SUNDER_OK)
-        result = mend_sets(load, &scratch, attributes, "COLOR", clamp_colors);
+        result = repair_sets(load, &scratch, attributes, "COLOR", clamp_colors);
     sio_release(&scratch);
     return result;
 }

@@ -14,9 +14,9 @@ static sunder_result find_parents(loader *load)
     json_t *node, *child;
     TRY(ALLOCATE(&model->memory, model->parents, count));
     memset(model->parents, 0xff, count * sizeof *model->parents);
-    json_array_foreach (list_of(model, "nodes"), i, node) {
+    json_array_foreach (get_list(model, "nodes"), i, node) {
         json_array_foreach (json_object_get(node, "children"), k, child) {
-            size_t index = whole_number(child, SIZE_MAX);
+            size_t index = to_size(child, SIZE_MAX);
             CHECK(load->context, index < count, "node %zu has a child that does not exist", i);
             CHECK(load->context, model->parents[index] == SUNDER_NONE,
                   "node %zu has two parents, or is part of a cycle", index);
@@ -26,10 +26,10 @@ static sunder_result find_parents(loader *load)
     return SUNDER_OK;
 }
 
-// Lists the nodes with parents before children, and works out their places in the world.
-static sunder_result order_nodes(placer *place, uint32_t *order)
+// Lists the nodes with parents before children, and computes their world transforms.
+static sunder_result order_nodes(mesh_reader *reader, uint32_t *order)
 {
-    loader *load = place->load;
+    loader *load = reader->load;
     const sunder_model *model = load->model;
     uint32_t count = model->info.node_count, listed = 0, *depths;
     TRY(ALLOCATE(&load->scratch, depths, count));
@@ -43,31 +43,33 @@ static sunder_result order_nodes(placer *place, uint32_t *order)
         CHECK(load->context, depths[index] < MAX_NODE_DEPTH, "its nodes nest more than %d deep",
               MAX_NODE_DEPTH);
         affine local;
-        CHECK(load->context, sio_local_transform(node, &local),
+        CHECK(load->context, sio_read_local_transform(node, &local),
               "the transform of node %u is not finite numbers", index);
-        place->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(place->worlds[parent], local);
+        reader->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(reader->worlds[parent], local);
         for (size_t k = 0; k < json_array_size(children); k++)
-            order[listed++] = (uint32_t)whole_number(json_array_get(children, k), 0);
+            order[listed++] = (uint32_t)to_size(json_array_get(children, k), 0);
     }
     CHECK(load->context, listed == count, "its nodes form a cycle");
     return SUNDER_OK;
 }
 
-static sunder_result add_copy(const placer *place, const sunder_mesh *mesh, uint32_t node, affine within_node)
+static sunder_result add_mesh_instance(const mesh_reader *reader, const sunder_mesh *mesh, uint32_t node,
+                                       affine instance_transform)
 {
-    loader *load = place->load;
+    loader *load = reader->load;
     CHECK(load->context, affine_is_finite(affine_from_doubles(mesh->transform)),
           "its place in the world is not finite");
     CHECK(load->context, load->model->info.triangle_count + mesh->index_count / 3 <= MAX_PLACED_TRIANGLES,
           "the scene places more than %d triangles", MAX_PLACED_TRIANGLES);
     CHECK(load->context, load->model->info.vertex_count + mesh->vertex_count <= MAX_PLACED_VERTICES,
           "the scene places more than %d vertices", MAX_PLACED_VERTICES);
-    TRY(sio_append(&load->model->bindings, &(binding){place->skinned, within_node, place->primitive},
-                   sizeof(binding)));
+    TRY(sio_append(&load->model->bindings,
+                   &(mesh_binding){reader->skinned, instance_transform, reader->primitive},
+                   sizeof(mesh_binding)));
     return sio_add_mesh(load->model, mesh, node);
 }
 
-static json_t *instances_of(const json_t *node)
+static json_t *get_instance_attributes(const json_t *node)
 {
     return json_object_get(extension_of(node, "EXT_mesh_gpu_instancing"), "attributes");
 }
@@ -76,109 +78,112 @@ static sunder_result count_instances(loader *load, json_t *attributes, size_t *c
 {
     accessor first = {.count = 1};
     if (json_object_size(attributes))
-        TRY(sio_accessor(load, whole_number(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX),
-                         &first));
+        TRY(sio_get_accessor(load, to_size(json_object_iter_value(json_object_iter(attributes)), SIZE_MAX),
+                             &first));
     *count = first.count;
     return SUNDER_OK;
 }
 
-// Goes before any is placed, so that a scene that explodes is refused at once.
-static sunder_result count_placements(loader *load, const bool *shown)
+// Counts the scene's mesh instances before any is added, so that a huge scene is refused at once.
+static sunder_result check_instance_total(loader *load, const bool *in_scene)
 {
     const sunder_model *model = load->model;
     uint64_t total = 0;
     for (uint32_t i = 0; i < model->info.node_count; i++) {
         const json_t *node = item_at(model, "nodes", i),
                      *mesh = referenced_item(model, "meshes", node, "mesh");
-        size_t copies = 0;
-        if (!shown[i] || !mesh)
+        size_t instances = 0;
+        if (!in_scene[i] || !mesh)
             continue;
-        TRY(count_instances(load, instances_of(node), &copies));
-        total += (uint64_t)(copies ? copies : 1) * json_array_size(json_object_get(mesh, "primitives"));
+        TRY(count_instances(load, get_instance_attributes(node), &instances));
+        total += (uint64_t)(instances ? instances : 1) * json_array_size(json_object_get(mesh, "primitives"));
         CHECK(load->context, total <= MAX_PLACED_MESHES, "the scene places more than %d meshes",
               MAX_PLACED_MESHES);
     }
-    return sio_spend(load, total * (sizeof(sunder_mesh) + sizeof(binding)));
+    return sio_spend(load, total * (sizeof(sunder_mesh) + sizeof(mesh_binding)));
 }
 
-static sunder_result add_instances(placer *place, json_t *attributes, sunder_mesh *mesh, uint32_t node)
+// Adds a mesh once for each transform of EXT_mesh_gpu_instancing.
+static sunder_result add_gpu_instances(mesh_reader *reader, json_t *attributes, sunder_mesh *mesh,
+                                       uint32_t node)
 {
     static const char *const NAMES[3] = {"TRANSLATION", "ROTATION", "SCALE"};
     size_t count;
     sunder_view views[3];
-    TRY(count_instances(place->load, attributes, &count));
-    // Its indices have been visited, even if no copy counts them.
-    TRY(sio_spend(place->load, count ? 0 : mesh->index_count * sizeof(uint32_t)));
+    TRY(count_instances(reader->load, attributes, &count));
+    // The indices were read even if there are no instances, so they count against the budget.
+    TRY(sio_spend(reader->load, count ? 0 : mesh->index_count * sizeof(uint32_t)));
     for (int i = 0; i < 3; i++)
-        TRY(sio_attribute(place, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)count, &views[i]));
+        TRY(sio_read_attribute(reader, attributes, NAMES[i], i == 1 ? 4 : 3, (uint32_t)count, &views[i]));
 
-    for (size_t copy = 0; copy < count; copy++) {
-        node_parts parts = UNMOVED;
+    for (size_t instance = 0; instance < count; instance++) {
+        node_trs trs = TRS_IDENTITY;
         for (int i = 0; i < 3; i++) {
             float values[4] = {0};
             if (views[i].data)
-                read_vector(views[i], copy, values, i == 1 ? 4 : 3);
+                read_vector(views[i], instance, values, i == 1 ? 4 : 3);
             for (int k = 0; views[i].data && k < 4; k++)
-                parts.at[i][k] = values[k];
+                trs.values[i][k] = values[k];
         }
-        affine local = sio_from_parts(&parts);
-        sio_affine_to_doubles(affine_mul(place->worlds[node], local), mesh->transform);
-        TRY(add_copy(place, mesh, node, local));
+        affine local = sio_trs_to_affine(&trs);
+        sio_affine_to_doubles(affine_mul(reader->worlds[node], local), mesh->transform);
+        TRY(add_mesh_instance(reader, mesh, node, local));
     }
     return SUNDER_OK;
 }
 
-// `node` is NULL for a mesh that stands by itself.
-static sunder_result place_mesh(placer *place, const json_t *source, const json_t *node, uint32_t index)
+// Adds each primitive of the glTF mesh `source`. `node` is NULL in a file without nodes.
+static sunder_result add_node_mesh(mesh_reader *reader, const json_t *source, const json_t *node,
+                                   uint32_t index)
 {
-    CHECK(place->load->context, source, "it refers to a mesh that does not exist");
-    json_t *instances = instances_of(node), *primitive;
+    CHECK(reader->load->context, source, "it refers to a mesh that does not exist");
+    json_t *instances = get_instance_attributes(node), *primitive;
     size_t i;
     json_array_foreach (json_object_get(source, "primitives"), i, primitive) {
         sunder_mesh mesh;
-        TRY(sio_read_primitive(place, place->primitive = primitive, &mesh));
+        TRY(sio_read_primitive(reader, reader->primitive = primitive, &mesh));
         if (!mesh.index_count) {
-            place->load->model->info.other_primitive_count++;
+            reader->load->model->info.other_primitive_count++;
             continue;
         }
         if (node) {
-            sio_affine_to_doubles(place->worlds[index], mesh.transform);
-            TRY(sio_pose_at_rest(place, node, primitive, &mesh));
+            sio_affine_to_doubles(reader->worlds[index], mesh.transform);
+            TRY(sio_pose_at_rest(reader, node, primitive, &mesh));
         }
-        TRY(json_object_size(instances) ? add_instances(place, instances, &mesh, index)
-                                        : add_copy(place, &mesh, index, AFFINE_IDENTITY));
+        TRY(json_object_size(instances) ? add_gpu_instances(reader, instances, &mesh, index)
+                                        : add_mesh_instance(reader, &mesh, index, AFFINE_IDENTITY));
     }
     return SUNDER_OK;
 }
 
-// Without scenes, every node is shown.
-static sunder_result mark_shown(loader *load, const uint32_t *order, bool *shown)
+// Marks the nodes of the default scene, or every node if the file has no scenes.
+static sunder_result mark_scene_nodes(loader *load, const uint32_t *order, bool *in_scene)
 {
     const sunder_model *model = load->model;
     const json_t *scene = item_at(model, "scenes", size_of(model->root, "scene", 0));
-    CHECK(load->context, scene || !json_array_size(list_of(model, "scenes")),
+    CHECK(load->context, scene || !json_array_size(get_list(model, "scenes")),
           "its default scene does not exist");
     for (size_t i = 0; i < json_array_size(json_object_get(scene, "nodes")); i++) {
-        size_t node = whole_number(json_array_get(json_object_get(scene, "nodes"), i), SIZE_MAX);
+        size_t node = to_size(json_array_get(json_object_get(scene, "nodes"), i), SIZE_MAX);
         CHECK(load->context, node < model->info.node_count,
               "its default scene has a node that does not exist");
-        shown[node] = true;
+        in_scene[node] = true;
     }
     for (uint32_t i = 0; i < model->info.node_count; i++) {
         uint32_t parent = model->parents[order[i]];
-        shown[order[i]] |= !scene || (parent != SUNDER_NONE && shown[parent]);
+        in_scene[order[i]] |= !scene || (parent != SUNDER_NONE && in_scene[parent]);
     }
     return SUNDER_OK;
 }
 
-static void count_lists(sunder_model *model)
+static void fill_info_counts(sunder_model *model)
 {
     sunder_model_info *info = &model->info;
-    info->node_count = (uint32_t)json_array_size(list_of(model, "nodes"));
-    info->material_count = (uint32_t)json_array_size(list_of(model, "materials"));
-    info->image_count = (uint32_t)json_array_size(list_of(model, "images"));
-    info->skin_count = (uint32_t)json_array_size(list_of(model, "skins"));
-    info->clip_count = (uint32_t)json_array_size(list_of(model, "animations"));
+    info->node_count = (uint32_t)json_array_size(get_list(model, "nodes"));
+    info->material_count = (uint32_t)json_array_size(get_list(model, "materials"));
+    info->image_count = (uint32_t)json_array_size(get_list(model, "images"));
+    info->skin_count = (uint32_t)json_array_size(get_list(model, "skins"));
+    info->clip_count = (uint32_t)json_array_size(get_list(model, "animations"));
     info->chunk_count =
         (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
@@ -187,34 +192,34 @@ static void count_lists(sunder_model *model)
     }
 }
 
-sunder_result sio_place_meshes(loader *load)
+sunder_result sio_flatten_scene(loader *load)
 {
     sunder_model *model = load->model;
-    const json_t *meshes = list_of(model, "meshes");
-    count_lists(model);
-    placer place = {.load = load};
+    const json_t *meshes = get_list(model, "meshes");
+    fill_info_counts(model);
+    mesh_reader reader = {.load = load};
     uint32_t *order, count = model->info.node_count;
-    bool *shown;
-    TRY(ALLOCATE(&load->scratch, place.worlds, count));
-    TRY(ALLOCATE(&load->scratch, place.converted, json_array_size(list_of(model, "accessors"))));
+    bool *in_scene;
+    TRY(ALLOCATE(&load->scratch, reader.worlds, count));
+    TRY(ALLOCATE(&load->scratch, reader.converted, json_array_size(get_list(model, "accessors"))));
     TRY(ALLOCATE(&model->memory, order, count));
     model->order = order;
-    TRY(ALLOCATE(&load->scratch, shown, count));
+    TRY(ALLOCATE(&load->scratch, in_scene, count));
     TRY(find_parents(load));
-    TRY(order_nodes(&place, order));
-    TRY(mark_shown(load, order, shown));
-    TRY(count_placements(load, shown));
+    TRY(order_nodes(&reader, order));
+    TRY(mark_scene_nodes(load, order, in_scene));
+    TRY(check_instance_total(load, in_scene));
 
     for (uint32_t i = 0; i < count; i++) {
         const json_t *node = item_at(model, "nodes", i);
         char name[200];
-        snprintf(name, sizeof name, *text_of(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
-                 text_of(node, "name"));
-        if (shown[i] && json_object_get(node, "mesh"))
+        snprintf(name, sizeof name, *get_string(node, "name") ? "node %u, \"%.150s\"" : "node %u%s", i,
+                 get_string(node, "name"));
+        if (in_scene[i] && json_object_get(node, "mesh"))
             TRY(within(load->context, name,
-                       place_mesh(&place, json_array_get(meshes, size_of(node, "mesh", 0)), node, i)));
+                       add_node_mesh(&reader, json_array_get(meshes, size_of(node, "mesh", 0)), node, i)));
     }
     for (size_t i = 0; !count && i < json_array_size(meshes); i++)
-        TRY(place_mesh(&place, json_array_get(meshes, i), NULL, SUNDER_NONE));
+        TRY(add_node_mesh(&reader, json_array_get(meshes, i), NULL, SUNDER_NONE));
     return SUNDER_OK;
 }

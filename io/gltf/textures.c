@@ -1,9 +1,9 @@
-// Brings a glTF's images inside it, and takes those that are missing out of its materials.
+// Embeds a glTF's images in buffer views, and removes the missing ones from its materials.
 #include "gltf/read.h"
 
 #include "util/images.h"
 
-// What the child process that converts an image costs, as bytes to spend.
+// The budget that a child process for converting an image takes, in bytes.
 enum {
     CONVERSION_COST = 1 << 19
 };
@@ -19,9 +19,9 @@ void sio_report_missing_image(loader *load, const char *name)
 }
 
 // The missing image that a texture uses, or SIZE_MAX.
-static size_t missing_source(const sunder_model *model, json_t *texture, const bool *missing)
+static size_t find_missing_image(const sunder_model *model, json_t *texture, const bool *missing)
 {
-    size_t count = json_array_size(list_of(model, "images")), own = size_of(texture, "source", SIZE_MAX);
+    size_t count = json_array_size(get_list(model, "images")), source = size_of(texture, "source", SIZE_MAX);
     const char *name;
     json_t *extension;
     json_object_foreach (json_object_get(texture, "extensions"), name, extension) {
@@ -29,44 +29,45 @@ static size_t missing_source(const sunder_model *model, json_t *texture, const b
         if (image < count && missing[image])
             return image;
     }
-    return own < count && missing[own] ? own : SIZE_MAX;
+    return source < count && missing[source] ? source : SIZE_MAX;
 }
 
-// Materials and their extensions all name their slots "...Texture".
-static void forget_missing(const sunder_model *model, json_t *object, const bool *missing)
+// Removes the texture slots that use a missing image. Materials and extensions all name slots "...Texture".
+static void remove_missing_slots(const sunder_model *model, json_t *object, const bool *missing)
 {
     const char *key;
     json_t *value;
-    void *spare;
-    json_object_foreach_safe (object, spare, key, value) {
+    void *next;
+    json_object_foreach_safe (object, next, key, value) {
         json_t *texture = referenced_item(model, "textures", value, "index");
-        if (strstr(key, "Texture") && missing_source(model, texture, missing) != SIZE_MAX)
+        if (strstr(key, "Texture") && find_missing_image(model, texture, missing) != SIZE_MAX)
             json_object_del(object, key);
         else if (strcmp(key, "extras") != 0)
-            forget_missing(model, value, missing);
+            remove_missing_slots(model, value, missing);
     }
 }
 
-// Textures then point at a blank PNG, which no extension for another format may name.
-static sunder_result drop_missing(const sunder_model *model, const bool *missing)
+// A missing image has become a white PNG, so its textures also lose their extensions for other formats.
+static sunder_result remove_missing_references(const sunder_model *model, const bool *missing)
 {
     size_t i;
     json_t *item;
-    json_array_foreach (list_of(model, "textures"), i, item) {
-        size_t image = missing_source(model, item, missing);
+    json_array_foreach (get_list(model, "textures"), i, item) {
+        size_t image = find_missing_image(model, item, missing);
         if (image != SIZE_MAX) {
             json_object_del(item, "extensions");
             TRY(set_integer(item, "source", image));
         }
     }
-    json_array_foreach (list_of(model, "materials"), i, item)
-        forget_missing(model, item, missing);
+    json_array_foreach (get_list(model, "materials"), i, item)
+        remove_missing_slots(model, item, missing);
     return SUNDER_OK;
 }
 
+// Moves an image into a buffer view, in a format that glTF allows. Sets `missing` if it cannot be read.
 static sunder_result embed_image(loader *load, json_t *image, size_t index, bool *missing)
 {
-    const char *uri = text_of(image, "uri");
+    const char *uri = get_string(image, "uri");
     uint32_t view = (uint32_t)size_of(image, "bufferView", SUNDER_NONE);
     bytes contents = view_at(load->model, view), original = contents;
     CHECK(load->context, json_is_object(image) && (*uri || contents.data),
@@ -74,21 +75,21 @@ static sunder_result embed_image(loader *load, json_t *image, size_t index, bool
     uint64_t pixels = 0;
     sunder_result result = *uri ? sio_read_uri(load, uri, &contents) : SUNDER_OK;
     result = result == SUNDER_OK ? sio_check_image(load->context, contents, &pixels) : result;
-    if (result == SUNDER_OK && !sio_image_type(contents)) {
+    if (result == SUNDER_OK && !sio_image_mime_type(contents)) {
         TRY(sio_spend(load, CONVERSION_COST + 4 * pixels));
-        result = sio_portable_image(load->context, &load->model->memory, &contents);
+        result = sio_make_gltf_image(load->context, &load->model->memory, &contents);
     }
     if (result == SUNDER_OUT_OF_MEMORY)
         return result;
     if ((*missing = result != SUNDER_OK)) {
-        sio_report_missing_image(load, *uri && !is_data_uri(uri) ? uri : text_of(image, "name"));
+        sio_report_missing_image(load, *uri && !is_data_uri(uri) ? uri : get_string(image, "name"));
         TRY(sio_encode_png(&load->model->memory, WHITE_PIXEL, 1, 1, 3, 8, &contents));
     }
     if (contents.data != original.data)
         TRY(sio_add_view(load->model, contents, 0, &view));
     json_object_del(image, "uri");
-    return STORED(json_object_update_new(
-        image, json_pack("{sIss}", "bufferView", (json_int_t)view, "mimeType", sio_image_type(contents))));
+    return STORED(json_object_update_new(image, json_pack("{sIss}", "bufferView", (json_int_t)view,
+                                                          "mimeType", sio_image_mime_type(contents))));
 }
 
 sunder_result sio_embed_images(loader *load)
@@ -96,8 +97,9 @@ sunder_result sio_embed_images(loader *load)
     size_t i;
     json_t *image;
     bool *missing;
-    TRY(ALLOCATE(&load->scratch, missing, json_array_size(list_of(load->model, "images"))));
-    json_array_foreach (list_of(load->model, "images"), i, image)
+    TRY(ALLOCATE(&load->scratch, missing, json_array_size(get_list(load->model, "images"))));
+    json_array_foreach (get_list(load->model, "images"), i, image)
         TRY(embed_image(load, image, i, &missing[i]));
-    return load->model->info.missing_image_count ? drop_missing(load->model, missing) : SUNDER_OK;
+    return load->model->info.missing_image_count ? remove_missing_references(load->model, missing)
+                                                 : SUNDER_OK;
 }

@@ -1,4 +1,4 @@
-// The size of a model, and what it says about the unit that the model was made in.
+// Measures and scales a model, and warns if its unit does not look like the metre.
 #include "gltf/model.h"
 
 #include "math/affine.h"
@@ -35,19 +35,20 @@ void sunder_model_hint_at_units(sunder_context *context, const sunder_model *mod
             model->path, size);
 }
 
-static sunder_result scale_scene(sunder_model *model, json_t *scene, double scale)
+static sunder_result add_scale_node(sunder_model *model, json_t *scene, double factor)
 {
-    uint32_t top;
+    uint32_t root;
     json_t *roots = json_object_get(scene, "nodes");
     if (!json_array_size(roots))
         return SUNDER_OK;
-    TRY(sio_push(model->root, "nodes",
-                 json_pack("{sss[fff]sO}", "name", "scale", "scale", scale, scale, scale, "children", roots),
-                 &top));
-    return STORED(json_object_set_new(scene, "nodes", json_pack("[I]", (json_int_t)top)));
+    TRY(sio_push(
+        model->root, "nodes",
+        json_pack("{sss[fff]sO}", "name", "scale", "scale", factor, factor, factor, "children", roots),
+        &root));
+    return STORED(json_object_set_new(scene, "nodes", json_pack("[I]", (json_int_t)root)));
 }
 
-sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double scale)
+sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor)
 {
     const char *name;
     bool is_baked = model->info.chunk_count;
@@ -55,11 +56,11 @@ sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, d
         is_baked |= strncmp(name, "SUNDER_", 7) == 0;
     CHECK(context, !is_baked, "%s: it is baked; scale its source", model->path);
     // A node may be a root of several scenes, but the child of only one node.
-    json_t *scenes = list_of(model, "scenes");
+    json_t *scenes = get_list(model, "scenes");
     CHECK(context, json_array_size(scenes) == 1,
           "%s: only a model with one scene can be scaled, and it has %zu", model->path,
           json_array_size(scenes));
-    return scale_scene(model, json_array_get(scenes, 0), scale) == SUNDER_OK
+    return add_scale_node(model, json_array_get(scenes, 0), factor) == SUNDER_OK
                ? SUNDER_OK
                : FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
 }

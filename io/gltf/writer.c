@@ -1,3 +1,4 @@
+// Collects a glTF's lists and buffer views, and serialises them as .gltf or .glb.
 #include "gltf/writer.h"
 
 #include "gltf/accessor.h"
@@ -24,23 +25,23 @@ sunder_result sio_write_item(gltf_writer *writer, gltf_list list, json_t *item, 
     return STORED(failed);
 }
 
-static uint64_t padded(uint64_t size)
+static uint64_t pad_to_4(uint64_t size)
 {
     return (size + 3) / 4 * 4;
 }
 
 sunder_result sio_write_view(gltf_writer *writer, json_t *view, bytes data, uint32_t *index)
 {
-    json_t *place = json_pack("{sisIsI}", "buffer", 0, "byteOffset", (json_int_t)writer->binary_size,
+    json_t *range = json_pack("{sisIsI}", "buffer", 0, "byteOffset", (json_int_t)writer->binary_size,
                               "byteLength", (json_int_t)data.size);
-    bool failed = json_object_update_new(view, place);
-    writer->binary_size += padded(data.size);
+    bool failed = json_object_update_new(view, range);
+    writer->binary_size += pad_to_4(data.size);
     TRY(sio_write_item(writer, LIST_VIEWS, view, index));
     TRY(STORED(failed));
     return sio_append(&writer->segments, &data, sizeof data);
 }
 
-void sio_note_floats(gltf_writer *writer, const float *values, size_t count)
+void sio_check_floats(gltf_writer *writer, const float *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         writer->has_overflowed |= !isfinite(values[i]);
@@ -66,21 +67,21 @@ sunder_result sio_write_array(gltf_writer *writer, const void *data, int compone
 {
     uint32_t view;
     size_t stride = components * (component_type == GL_UNSIGNED_SHORT ? 2 : 4);
-    sio_note_floats(writer, data, component_type == GL_FLOAT ? count * components : 0);
+    sio_check_floats(writer, data, component_type == GL_FLOAT ? count * components : 0);
     TRY(sio_write_view(writer, target ? json_pack("{si}", "target", target) : json_object(),
                        (bytes){data, count * stride}, &view));
     return sio_write_accessor(writer, view, 0, component_type, components, count,
                               bounded ? &(sunder_view){data, stride} : NULL, index);
 }
 
-typedef struct document {
+typedef struct output_file {
     const gltf_writer *writer;
     buffer head; // The root's own members, without the closing brace.
     bool binary;
-} document;
+} output_file;
 
-// With a NULL file these only count.
-static uint64_t put(FILE *file, const void *data, size_t size)
+// Returns `size`. With a NULL file, this and the functions built on it only measure.
+static uint64_t put_bytes(FILE *file, const void *data, size_t size)
 {
     if (file && size)
         fwrite(data, 1, size, file);
@@ -89,12 +90,13 @@ static uint64_t put(FILE *file, const void *data, size_t size)
 
 static uint64_t put_text(FILE *file, const char *text)
 {
-    return put(file, text, strlen(text));
+    return put_bytes(file, text, strlen(text));
 }
 
 static void put_u32(FILE *file, uint64_t value)
 {
-    put(file,
+    put_bytes(
+        file,
         (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)},
         4);
 }
@@ -103,36 +105,36 @@ static void put_base64(FILE *file, const gltf_writer *writer)
 {
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const bytes *segments = (const bytes *)writer->segments.data;
-    uint32_t bits = 0, held = 0;
+    uint32_t bits = 0, bit_count = 0;
     for (size_t i = 0; i < writer->segments.size / sizeof *segments; i++) {
-        for (size_t k = 0; k < padded(segments[i].size); k++) {
+        for (size_t k = 0; k < pad_to_4(segments[i].size); k++) {
             bits = bits << 8 | (k < segments[i].size ? segments[i].data[k] : 0);
-            for (held += 8; held >= 6; held -= 6)
-                fputc(DIGITS[bits >> (held - 6) & 63], file);
+            for (bit_count += 8; bit_count >= 6; bit_count -= 6)
+                fputc(DIGITS[bits >> (bit_count - 6) & 63], file);
         }
     }
-    if (held)
-        fprintf(file, "%c%s", DIGITS[bits << (6 - held) & 63], held == 2 ? "==" : "=");
+    if (bit_count)
+        fprintf(file, "%c%s", DIGITS[bits << (6 - bit_count) & 63], bit_count == 2 ? "==" : "=");
 }
 
-static uint64_t put_json(FILE *file, const document *whole)
+static uint64_t put_json(FILE *file, const output_file *output)
 {
-    const gltf_writer *writer = whole->writer;
+    const gltf_writer *writer = output->writer;
     char text[96];
-    uint64_t size = put(file, whole->head.data, whole->head.size);
+    uint64_t size = put_bytes(file, output->head.data, output->head.size);
     for (int list = 0; list < LIST_COUNT; list++) {
         if (!writer->counts[list])
             continue;
         snprintf(text, sizeof text, ",\"%s\":[", LIST_NAMES[list]);
         size += put_text(file, text);
-        size += put(file, writer->lists[list].data, writer->lists[list].size);
+        size += put_bytes(file, writer->lists[list].data, writer->lists[list].size);
         size += put_text(file, "]");
     }
     if (writer->binary_size) {
         snprintf(text, sizeof text, ",\"buffers\":[{\"byteLength\":%llu",
                  (unsigned long long)writer->binary_size);
         size += put_text(file, text);
-        if (!whole->binary) {
+        if (!output->binary) {
             put_text(file, ",\"uri\":\"data:application/octet-stream;base64,");
             put_base64(file, writer);
             put_text(file, "\"");
@@ -142,72 +144,72 @@ static uint64_t put_json(FILE *file, const document *whole)
     return size + put_text(file, "}");
 }
 
-static uint64_t glb_size(const document *whole)
+static uint64_t glb_size(const output_file *output)
 {
-    uint64_t binary = whole->writer->binary_size;
-    return 20 + padded(put_json(NULL, whole)) + (binary ? 8 + binary : 0);
+    uint64_t binary = output->writer->binary_size;
+    return 20 + pad_to_4(put_json(NULL, output)) + (binary ? 8 + binary : 0);
 }
 
 static void put_document(FILE *file, const void *data)
 {
-    const document *whole = data;
-    if (!whole->binary) {
-        put_json(file, whole);
+    const output_file *output = data;
+    if (!output->binary) {
+        put_json(file, output);
         return;
     }
     put_text(file, "glTF");
     put_u32(file, 2);
-    put_u32(file, glb_size(whole));
-    put_u32(file, padded(put_json(NULL, whole)));
+    put_u32(file, glb_size(output));
+    put_u32(file, pad_to_4(put_json(NULL, output)));
     put_text(file, "JSON");
-    uint64_t size = put_json(file, whole);
-    put(file, "   ", padded(size) - size);
-    if (!whole->writer->binary_size)
+    uint64_t size = put_json(file, output);
+    put_bytes(file, "   ", pad_to_4(size) - size);
+    if (!output->writer->binary_size)
         return;
 
-    const bytes *segments = (const bytes *)whole->writer->segments.data;
-    put_u32(file, whole->writer->binary_size);
-    put(file, "BIN", 4);
-    for (size_t i = 0; i < whole->writer->segments.size / sizeof *segments; i++) {
-        put(file, segments[i].data, segments[i].size);
-        put(file, "\0\0", padded(segments[i].size) - segments[i].size);
+    const bytes *segments = (const bytes *)output->writer->segments.data;
+    put_u32(file, output->writer->binary_size);
+    put_bytes(file, "BIN", 4);
+    for (size_t i = 0; i < output->writer->segments.size / sizeof *segments; i++) {
+        put_bytes(file, segments[i].data, segments[i].size);
+        put_bytes(file, "\0\0", pad_to_4(segments[i].size) - segments[i].size);
     }
 }
 
-static sunder_result dump_head(document *whole)
+static sunder_result serialise_root(output_file *output)
 {
-    if (!json_object_size(json_object_get(whole->writer->root, "extensions")))
-        json_object_del(whole->writer->root, "extensions");
-    TRY(STORED(json_dump_callback(whole->writer->root, append_text, &whole->head, JSON_COMPACT)));
-    whole->head.size--;
+    if (!json_object_size(json_object_get(output->writer->root, "extensions")))
+        json_object_del(output->writer->root, "extensions");
+    TRY(STORED(json_dump_callback(output->writer->root, append_text, &output->head, JSON_COMPACT)));
+    output->head.size--;
     return SUNDER_OK;
 }
 
-static sunder_result write_document(sunder_context *context, document *whole, const char *path)
+static sunder_result write_document(sunder_context *context, output_file *output, const char *path)
 {
-    if (!whole->binary && !sio_has_extension(path, ".gltf"))
+    if (!output->binary && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "a model is written as .glb or .gltf");
-    TRY(dump_head(whole));
-    CHECK(context, !whole->binary || glb_size(whole) <= UINT32_MAX,
+    TRY(serialise_root(output));
+    CHECK(context, !output->binary || glb_size(output) <= UINT32_MAX,
           "it would be over the 4 GB that a GLB can hold");
-    return sio_replace_file(context, path, put_document, whole);
+    return sio_replace_file(context, path, put_document, output);
 }
 
-static sunder_result write_to_memory(document *whole, pool *memory, bytes *file)
+static sunder_result write_to_memory(output_file *output, pool *memory, bytes *file)
 {
     uint8_t *data;
-    TRY(dump_head(whole));
-    TRY(glb_size(whole) < UINT32_MAX ? ALLOCATE(memory, data, glb_size(whole) + 1) : SUNDER_OUT_OF_MEMORY);
-    FILE *stream = fmemopen(data, glb_size(whole) + 1, "wb");
+    TRY(serialise_root(output));
+    TRY(glb_size(output) < UINT32_MAX ? ALLOCATE(memory, data, glb_size(output) + 1) : SUNDER_OUT_OF_MEMORY);
+    FILE *stream = fmemopen(data, glb_size(output) + 1, "wb");
     TRY(ALLOCATED(stream));
-    put_document(stream, whole);
-    *file = (bytes){data, glb_size(whole)};
+    put_document(stream, output);
+    *file = (bytes){data, glb_size(output)};
     return STORED(fclose(stream));
 }
 
-static void free_writer(gltf_writer *writer, document *whole)
+static void free_writer(gltf_writer *writer, output_file *output)
 {
-    free(whole->head.data);
+    free(output->head.data);
     for (int list = 0; list < LIST_COUNT; list++)
         free(writer->lists[list].data);
     free(writer->segments.data);
@@ -218,20 +220,20 @@ static void free_writer(gltf_writer *writer, document *whole)
 sunder_result sio_finish_gltf(sunder_context *context, gltf_writer *writer, sunder_result result,
                               const char *path)
 {
-    document whole = {writer, {0}, sio_has_extension(path, ".glb")};
+    output_file output = {writer, {0}, sio_has_extension(path, ".glb")};
     if (writer->has_overflowed)
         result =
             FAIL(context, SUNDER_INVALID_DATA, "the model has numbers that are too large for glTF's floats");
-    result = result == SUNDER_OK ? write_document(context, &whole, path) : result;
-    free_writer(writer, &whole);
+    result = result == SUNDER_OK ? write_document(context, &output, path) : result;
+    free_writer(writer, &output);
     return within(context, path, result);
 }
 
 sunder_result sio_finish_in_memory(gltf_writer *writer, sunder_result result, pool *memory, bytes *file)
 {
-    document whole = {writer, {0}, true};
-    result = result == SUNDER_OK ? write_to_memory(&whole, memory, file) : result;
-    free_writer(writer, &whole);
+    output_file output = {writer, {0}, true};
+    result = result == SUNDER_OK ? write_to_memory(&output, memory, file) : result;
+    free_writer(writer, &output);
     return result;
 }
 

@@ -11,10 +11,12 @@ typedef struct importer {
     const struct aiScene *scene;
     json_t *primitives; // For each of the scene's meshes; null for one without triangles.
     json_t *textures;
-    uint32_t *materials; // For each of the scene's, without and with textures; one more than the index.
+    uint32_t *
+        materials; // Two for each of the scene's materials, untextured and textured: the glTF index plus one.
 } importer;
 
-// Copies `components` of each `stride` floats. `repair` may change a vertex, or give up on the attribute.
+// Copies `components` of every `stride` floats. `repair` may change an element, or return false to drop the
+// attribute.
 static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source,
                                    size_t stride, size_t components, bool (*repair)(float *values),
                                    json_t *attributes, const char *name)
@@ -54,23 +56,23 @@ static sunder_result add_attributes(importer *import, const struct aiMesh *mesh,
     return SUNDER_OK;
 }
 
-static size_t count_indices(const struct aiMesh *mesh, unsigned *most_corners)
+static size_t count_indices(const struct aiMesh *mesh, unsigned *max_corners)
 {
     size_t count = 0;
-    *most_corners = 0;
+    *max_corners = 0;
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
         count += face->mNumIndices >= 3 ? 3 * ((size_t)face->mNumIndices - 2) : 0;
-        *most_corners = face->mNumIndices > *most_corners ? face->mNumIndices : *most_corners;
+        *max_corners = face->mNumIndices > *max_corners ? face->mNumIndices : *max_corners;
     }
     return count;
 }
 
-// Assimp's own triangulation covers the notches of a concave face that has corners in a line.
-static sunder_result triangulate(loader *load, const struct aiMesh *mesh, unsigned most_corners,
-                                 uint32_t *indices)
+// Assimp's own triangulation is not used: it covers the notches of a concave face that has collinear corners.
+static sunder_result triangulate_faces(loader *load, const struct aiMesh *mesh, unsigned max_corners,
+                                       uint32_t *indices)
 {
     sunder_vec3 *corners;
-    TRY(ALLOCATE(&load->scratch, corners, most_corners));
+    TRY(ALLOCATE(&load->scratch, corners, max_corners));
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
         if (face->mNumIndices < 3)
             continue;
@@ -88,8 +90,8 @@ static sunder_result triangulate(loader *load, const struct aiMesh *mesh, unsign
 
 static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
 {
-    unsigned most_corners;
-    size_t count = count_indices(mesh, &most_corners);
+    unsigned max_corners;
+    size_t count = count_indices(mesh, &max_corners);
     if (!count) {
         import->load->model->info.other_primitive_count++;
         return STORED(json_array_append_new(import->primitives, json_null()));
@@ -108,12 +110,12 @@ static sunder_result add_primitive(importer *import, const struct aiMesh *mesh)
     TRY(add_attributes(import, mesh, json_object_get(primitive, "attributes")));
     uint32_t *indices;
     TRY(ALLOCATE(&import->load->model->memory, indices, count));
-    TRY(triangulate(import->load, mesh, most_corners, indices));
+    TRY(triangulate_faces(import->load, mesh, max_corners, indices));
     TRY(sio_add_accessor(import->load->model, indices, count, GL_UNSIGNED_INT, 1, primitive, "indices"));
-    return sio_mend_attributes(import->load, json_object_get(primitive, "attributes"));
+    return sio_repair_attributes(import->load, json_object_get(primitive, "attributes"));
 }
 
-static double setting(const struct aiScene *scene, const char *key, double fallback)
+static double get_metadata_number(const struct aiScene *scene, const char *key, double fallback)
 {
     const struct aiMetadata *data = scene->mMetaData;
     for (unsigned i = 0; data && i < data->mNumProperties; i++) {
@@ -130,17 +132,17 @@ static double setting(const struct aiScene *scene, const char *key, double fallb
     return fallback;
 }
 
-// Takes an FBX from its own unit and axes to metres with Y up.
-static struct aiMatrix4x4 fbx_root(const struct aiScene *scene)
+// The matrix that converts an FBX's unit and axes to metres with Y up.
+static struct aiMatrix4x4 get_fbx_root_matrix(const struct aiScene *scene)
 {
     static const char *const AXES[3][2] = {
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     float rows[4][4] = {[3][3] = 1};
-    double metres = setting(scene, "UnitScaleFactor", 1) / 100;
+    double metres = get_metadata_number(scene, "UnitScaleFactor", 1) / 100;
     for (int row = 0; row < 3; row++) {
-        double axis = setting(scene, AXES[row][0], row);
+        double axis = get_metadata_number(scene, AXES[row][0], row);
         rows[row][axis >= 0 && axis <= 2 ? (int)axis : row] =
-            (float)(setting(scene, AXES[row][1], 1) < 0 ? -metres : metres);
+            (float)(get_metadata_number(scene, AXES[row][1], 1) < 0 ? -metres : metres);
     }
     struct aiMatrix4x4 matrix;
     memcpy(&matrix, rows, sizeof matrix);
@@ -150,21 +152,22 @@ static struct aiMatrix4x4 fbx_root(const struct aiScene *scene)
 static sunder_result set_matrix(importer *import, json_t *node, const struct aiMatrix4x4 *matrix)
 {
     float columns[16];
-    CHECK(import->load->context, sio_read_matrix(matrix, columns),
-          "the transform of node \"%.100s\" is not finite", text_of(node, "name"));
+    CHECK(import->load->context, sio_convert_matrix(matrix, columns),
+          "the transform of node \"%.100s\" is not finite", get_string(node, "name"));
     for (int i = 0; i < 16; i++)
         TRY(sio_push(node, "matrix", json_real(columns[i]), NULL));
     return SUNDER_OK;
 }
 
+// Adds a node with its mesh and all its descendants.
 static sunder_result add_node(importer *import, const struct aiNode *source, int depth, uint32_t *index)
 {
     json_t *root = import->load->model->root, *mesh = NULL;
     CHECK(import->load->context, depth < MAX_NODE_DEPTH, "its nodes nest more than %d deep", MAX_NODE_DEPTH);
-    json_t *node = json_pack("{so}", "name", sio_json_text(source->mName.data));
+    json_t *node = json_pack("{so}", "name", sio_json_string(source->mName.data));
     TRY(sio_push(root, "nodes", node, index));
-    bool converts = depth == 0 && sio_has_extension(import->load->path, ".fbx");
-    struct aiMatrix4x4 matrix = converts ? fbx_root(import->scene) : source->mTransformation;
+    bool is_fbx_root = depth == 0 && sio_has_extension(import->load->path, ".fbx");
+    struct aiMatrix4x4 matrix = is_fbx_root ? get_fbx_root_matrix(import->scene) : source->mTransformation;
     TRY(set_matrix(import, node, &matrix));
 
     for (unsigned i = 0; i < source->mNumMeshes; i++) {
@@ -186,7 +189,7 @@ static sunder_result add_node(importer *import, const struct aiNode *source, int
     return SUNDER_OK;
 }
 
-// Visits the nodes in the order in which they were added.
+// Adds the skins of a node and its descendants. `next` counts the nodes in the order of add_node().
 static sunder_result add_skins(importer *import, const struct aiNode *source, size_t *next)
 {
     TRY(sio_import_skin(import->load, import->scene, source, import->primitives,

@@ -6,10 +6,10 @@
 
 #include <assimp/scene.h>
 
-// Refuses a file that is cut off, which Assimp would half read, and mends what Assimp would misread.
-// Sets `only_points` for a point cloud, which Assimp refuses.
+// Refuses a cut-off file, which Assimp would half read, and rewrites what Assimp would misread. Sets
+// `only_points` for a point cloud, which Assimp refuses.
 sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points);
-sunder_result sio_screen_fbx(loader *load, bytes *file);
+sunder_result sio_validate_fbx(loader *load, bytes *file);
 
 static inline const char *next_line(const char *line)
 {
@@ -17,19 +17,22 @@ static inline const char *next_line(const char *line)
     return line + (*line != '\0');
 }
 
-// Release the scene with aiReleaseImport().
+// Imports a file from memory. Release the scene with aiReleaseImport().
 sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
 
-// Adds a material, with its textures if `textured`. `textures` maps those already added to their indices.
+// Adds a material, with its textures if `textured`. `textures` maps the paths already added to texture
+// indices.
 sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source, bool textured,
                                   json_t *textures, uint32_t *index);
 
-// These two follow the nodes. `made` has the primitive for each of the scene's meshes, or null.
+// Adds the skin and morph targets of a node's meshes, once all nodes are added. `primitives` has the JSON
+// primitive for each of the scene's meshes, or null.
 sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
-                              const json_t *made, json_t *node);
+                              const json_t *primitives, json_t *node);
+// Adds an animation, once all nodes are added.
 sunder_result sio_import_clip(loader *load, const struct aiAnimation *source);
 
-// Returns whether it is finite.
-bool sio_read_matrix(const struct aiMatrix4x4 *source, float columns[16]);
+// Transposes Assimp's matrix to column-major order. Returns whether it is finite.
+bool sio_convert_matrix(const struct aiMatrix4x4 *source, float columns[16]);
 
 #endif

@@ -1,4 +1,4 @@
-// Rebuilds a classic material as a metallic-roughness one, with its textures.
+// Converts a Phong material to a metallic-roughness one, with its textures.
 #include "import/import.h"
 
 #include "util/images.h"
@@ -23,7 +23,8 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return NULL;
 }
 
-// Exporters write paths on the artist's machine, so the bare name is also looked for near the model.
+// Reads an embedded texture or a file. Exporters write paths from the artist's machine, so the bare file name
+// is also tried beside the model and in textures/.
 static sunder_result read_texture(loader *load, const struct aiScene *scene, const char *path,
                                   bytes *contents)
 {
@@ -35,24 +36,25 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
         *contents = (bytes){memcpy(copy, embedded->pcData, embedded->mWidth), embedded->mWidth};
         return SUNDER_OK;
     }
-    const char *places[] = {path, file_name(path), sio_format(&load->scratch, "textures/%s", file_name(path)),
-                            path};
-    sunder_result result = ALLOCATED(places[2]);
-    // The given path comes last too, for its message.
-    for (size_t i = 0; places[2] && i < COUNT_OF(places) && (i == 0 || result != SUNDER_OK); i++)
-        result =
-            sio_read_referred(load->context, memory, load->path, places[i], load->allow_outside, contents);
+    const char *candidates[] = {path, file_name(path),
+                                sio_format(&load->scratch, "textures/%s", file_name(path)), path};
+    sunder_result result = ALLOCATED(candidates[2]);
+    // The original path is also tried last, so that the error message is about it.
+    for (size_t i = 0; candidates[2] && i < COUNT_OF(candidates) && (i == 0 || result != SUNDER_OK); i++)
+        result = sio_read_reference(load->context, memory, load->path, candidates[i], load->allow_outside,
+                                    contents);
     return result;
 }
 
-// Some exporters put a path in quotes, and older ones write it in Latin-1.
-static sunder_result read_named_texture(loader *load, const struct aiScene *scene, const char *path,
-                                        bytes *contents)
+// Tries `path` as it is, then unquoted and as UTF-8: some exporters quote paths, and older ones write
+// Latin-1.
+static sunder_result read_texture_leniently(loader *load, const struct aiScene *scene, const char *path,
+                                            bytes *contents)
 {
     sunder_result result = read_texture(load, scene, path, contents);
     if (result == SUNDER_OK)
         return SUNDER_OK;
-    json_t *text = sio_json_text(path);
+    json_t *text = sio_json_string(path);
     TRY(ALLOCATED(text));
     const char *plain = json_string_value(text);
     size_t size = strlen(plain), quotes = size > 2 && plain[0] == '"' && plain[size - 1] == '"';
@@ -62,27 +64,30 @@ static sunder_result read_named_texture(loader *load, const struct aiScene *scen
     return strcmp(plain, path) == 0 ? result : read_texture(load, scene, plain, contents);
 }
 
+// Adds an image and a texture. If the image cannot be read, warns and sets `texture` to SUNDER_NONE.
 static sunder_result add_texture(loader *load, const struct aiScene *scene, const char *path,
                                  uint32_t *texture)
 {
     bytes contents;
     uint32_t view, image;
     *texture = SUNDER_NONE;
-    if (read_named_texture(load, scene, path, &contents) != SUNDER_OK ||
-        sio_portable_image(load->context, &load->model->memory, &contents) != SUNDER_OK) {
+    if (read_texture_leniently(load, scene, path, &contents) != SUNDER_OK ||
+        sio_make_gltf_image(load->context, &load->model->memory, &contents) != SUNDER_OK) {
         sio_report_missing_image(load, path);
         return SUNDER_OK;
     }
     TRY(sio_add_view(load->model, contents, 0, &view));
     TRY(sio_push(load->model->root, "images",
-                 json_pack("{sosIss}", "name", sio_json_text(file_name(path)), "bufferView", (json_int_t)view,
-                           "mimeType", sio_image_type(contents)),
+                 json_pack("{sosIss}", "name", sio_json_string(file_name(path)), "bufferView",
+                           (json_int_t)view, "mimeType", sio_image_mime_type(contents)),
                  &image));
     return sio_push(load->model->root, "textures", json_pack("{sI}", "source", (json_int_t)image), texture);
 }
 
-static sunder_result fill_slot(loader *load, const struct aiScene *scene, const struct aiMaterial *source,
-                               enum aiTextureType type, json_t *textures, json_t *holder, const char *slot)
+// Sets `holder[slot]` to the material's texture of this type, if it has one.
+static sunder_result set_texture_slot(loader *load, const struct aiScene *scene,
+                                      const struct aiMaterial *source, enum aiTextureType type,
+                                      json_t *textures, json_t *holder, const char *slot)
 {
     struct aiString path;
     if (aiGetMaterialTexture(source, type, 0, &path, NULL, NULL, NULL, NULL, NULL, NULL) != aiReturn_SUCCESS)
@@ -97,7 +102,7 @@ static sunder_result fill_slot(loader *load, const struct aiScene *scene, const 
                : STORED(json_object_set_new(holder, slot, json_pack("{sI}", "index", (json_int_t)texture)));
 }
 
-static double unit(float value)
+static double saturate(float value)
 {
     return value > 0 ? fmin(value, 1) : 0;
 }
@@ -107,11 +112,11 @@ sunder_result sio_import_material(loader *load, const struct aiScene *scene, uns
 {
     const struct aiMaterial *source = scene->mMaterials[source_index];
     struct aiString name = {0};
-    struct aiColor4D color = {1, 1, 1, 1}, glow = {0};
+    struct aiColor4D color = {1, 1, 1, 1}, emissive = {0};
     float opacity = 1, shininess = 0;
     aiGetMaterialString(source, AI_MATKEY_NAME, &name);
     aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &color);
-    aiGetMaterialColor(source, AI_MATKEY_COLOR_EMISSIVE, &glow);
+    aiGetMaterialColor(source, AI_MATKEY_COLOR_EMISSIVE, &emissive);
     aiGetMaterialFloatArray(source, AI_MATKEY_OPACITY, &opacity, NULL);
     aiGetMaterialFloatArray(source, AI_MATKEY_SHININESS, &shininess, NULL);
     // Exporters disagree on which way transparency counts, and nobody means a model to be invisible.
@@ -119,16 +124,17 @@ sunder_result sio_import_material(loader *load, const struct aiScene *scene, uns
 
     // A Blinn-Phong exponent n matches a GGX width of sqrt(2 / (n + 2)), which is the roughness squared.
     double roughness = sqrt(sqrt(2 / (fmax(shininess, 0) + 2)));
-    json_t *material =
-        json_pack("{sos{s[ffff]sfsf}s[fff]ss*}", "name", sio_json_text(name.data), "pbrMetallicRoughness",
-                  "baseColorFactor", unit(color.r), unit(color.g), unit(color.b), unit(opacity),
-                  "metallicFactor", 0.0, "roughnessFactor", roughness, "emissiveFactor", unit(glow.r),
-                  unit(glow.g), unit(glow.b), "alphaMode", opacity < 1 ? "BLEND" : NULL);
+    json_t *material = json_pack(
+        "{sos{s[ffff]sfsf}s[fff]ss*}", "name", sio_json_string(name.data), "pbrMetallicRoughness",
+        "baseColorFactor", saturate(color.r), saturate(color.g), saturate(color.b), saturate(opacity),
+        "metallicFactor", 0.0, "roughnessFactor", roughness, "emissiveFactor", saturate(emissive.r),
+        saturate(emissive.g), saturate(emissive.b), "alphaMode", opacity < 1 ? "BLEND" : NULL);
     TRY(sio_push(load->model->root, "materials", material, index));
     if (!textured)
         return SUNDER_OK;
-    TRY(fill_slot(load, scene, source, aiTextureType_DIFFUSE, textures,
-                  json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture"));
-    TRY(fill_slot(load, scene, source, aiTextureType_NORMALS, textures, material, "normalTexture"));
-    return fill_slot(load, scene, source, aiTextureType_EMISSIVE, textures, material, "emissiveTexture");
+    TRY(set_texture_slot(load, scene, source, aiTextureType_DIFFUSE, textures,
+                         json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture"));
+    TRY(set_texture_slot(load, scene, source, aiTextureType_NORMALS, textures, material, "normalTexture"));
+    return set_texture_slot(load, scene, source, aiTextureType_EMISSIVE, textures, material,
+                            "emissiveTexture");
 }

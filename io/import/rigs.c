@@ -7,8 +7,9 @@ enum {
     INFLUENCES = 8
 };
 
-// Keeps a vertex's heaviest, in order.
-static void add_influence(uint16_t *joints, float *weights, size_t set_stride, uint16_t joint, float weight)
+// Inserts a joint among a vertex's influences, which are sorted heaviest first. The lightest drops out.
+static void insert_influence(uint16_t *joints, float *weights, size_t set_stride, uint16_t joint,
+                             float weight)
 {
     for (size_t i = 0; i < INFLUENCES; i++) {
         size_t at = i / 4 * set_stride + i % 4;
@@ -23,13 +24,13 @@ static void add_influence(uint16_t *joints, float *weights, size_t set_stride, u
     }
 }
 
-// SUNDER_NONE if there is none. A mesh's node may bear a bone's name, so one without a mesh goes first.
+// Returns SUNDER_NONE if no node has the name. A mesh may share a bone's name, so a node without a mesh wins.
 static uint32_t find_node(const sunder_model *model, const char *name)
 {
-    json_t *wanted = sio_json_text(name), *node;
+    json_t *wanted = sio_json_string(name), *node;
     uint32_t found = SUNDER_NONE;
     size_t i;
-    json_array_foreach (list_of(model, "nodes"), i, node)
+    json_array_foreach (get_list(model, "nodes"), i, node)
         if (json_equal(json_object_get(node, "name"), wanted) &&
             (found == SUNDER_NONE || json_object_get(item_at(model, "nodes", found), "mesh")))
             found = (uint32_t)i;
@@ -38,8 +39,8 @@ static uint32_t find_node(const sunder_model *model, const char *name)
 }
 
 // The joint of a bone among those that the node's meshes have named so far.
-static sunder_result find_joint(loader *load, const struct aiBone *bone, json_t *skin, float *binds,
-                                uint32_t *joint)
+static sunder_result find_or_add_joint(loader *load, const struct aiBone *bone, json_t *skin,
+                                       float *inverse_binds, uint32_t *joint)
 {
     const json_t *joints = json_object_get(skin, "joints");
     uint32_t node = find_node(load->model, bone->mName.data);
@@ -48,12 +49,13 @@ static sunder_result find_joint(loader *load, const struct aiBone *bone, json_t 
         if (json_integer_value(json_array_get(joints, *joint)) == node)
             return SUNDER_OK;
     CHECK(load->context,
-          *joint < UINT16_MAX && sio_read_matrix(&bone->mOffsetMatrix, binds + 16 * (size_t)*joint),
+          *joint < UINT16_MAX &&
+              sio_convert_matrix(&bone->mOffsetMatrix, inverse_binds + 16 * (size_t)*joint),
           "bone \"%.100s\" is not finite, or there are too many", bone->mName.data);
     return sio_push(skin, "joints", json_integer(node), NULL);
 }
 
-static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t *skin, float *binds,
+static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t *skin, float *inverse_binds,
                                  json_t *attributes)
 {
     size_t set_stride = 4 * (size_t)mesh->mNumVertices, sets = 1;
@@ -63,14 +65,15 @@ static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t
     TRY(ALLOCATE(&load->model->memory, weights, 2 * set_stride));
     for (unsigned i = 0; i < mesh->mNumBones; i++) {
         uint32_t joint;
-        TRY(find_joint(load, mesh->mBones[i], skin, binds, &joint));
+        TRY(find_or_add_joint(load, mesh->mBones[i], skin, inverse_binds, &joint));
         for (unsigned k = 0; k < mesh->mBones[i]->mNumWeights; k++) {
-            struct aiVertexWeight given = mesh->mBones[i]->mWeights[k];
-            if (given.mVertexId >= mesh->mNumVertices || !isfinite(given.mWeight))
+            struct aiVertexWeight influence = mesh->mBones[i]->mWeights[k];
+            if (influence.mVertexId >= mesh->mNumVertices || !isfinite(influence.mWeight))
                 continue;
-            add_influence(joints + 4 * (size_t)given.mVertexId, weights + 4 * (size_t)given.mVertexId,
-                          set_stride, (uint16_t)joint, given.mWeight);
-            sets = weights[set_stride + 4 * (size_t)given.mVertexId] > 0 ? 2 : sets;
+            insert_influence(joints + 4 * (size_t)influence.mVertexId,
+                             weights + 4 * (size_t)influence.mVertexId, set_stride, (uint16_t)joint,
+                             influence.mWeight);
+            sets = weights[set_stride + 4 * (size_t)influence.mVertexId] > 0 ? 2 : sets;
         }
     }
     for (size_t set = 0; set < sets; set++) {
@@ -79,14 +82,15 @@ static sunder_result add_weights(loader *load, const struct aiMesh *mesh, json_t
         TRY(sio_add_accessor(load->model, weights + set * set_stride, mesh->mNumVertices, GL_FLOAT, 4,
                              attributes, set ? "WEIGHTS_1" : "WEIGHTS_0"));
     }
-    return sio_mend_attributes(load, attributes);
+    return sio_repair_attributes(load, attributes);
 }
 
 // Assimp gives a blend shape's positions, where glTF has offsets.
-static sunder_result add_targets(loader *load, const struct aiMesh *mesh, json_t *primitive, json_t *holder)
+static sunder_result add_morph_targets(loader *load, const struct aiMesh *mesh, json_t *primitive,
+                                       json_t *gltf_mesh)
 {
     json_t *extras = mesh->mNumAnimMeshes ? json_object() : NULL;
-    TRY(extras ? STORED(json_object_set_new(holder, "extras", extras)) : SUNDER_OK);
+    TRY(extras ? STORED(json_object_set_new(gltf_mesh, "extras", extras)) : SUNDER_OK);
     for (unsigned i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *shape = mesh->mAnimMeshes[i];
         float *offsets;
@@ -101,71 +105,73 @@ static sunder_result add_targets(loader *load, const struct aiMesh *mesh, json_t
                                ((const float *)shape->mVertices)[k] - ((const float *)mesh->mVertices)[k]),
                   "a blend shape is not finite");
         TRY(sio_add_accessor(load->model, offsets, mesh->mNumVertices, GL_FLOAT, 3, target, "POSITION"));
-        TRY(sio_push(extras, "targetNames", sio_json_text(shape->mName.data), NULL));
+        TRY(sio_push(extras, "targetNames", sio_json_string(shape->mName.data), NULL));
     }
     return SUNDER_OK;
 }
 
 sunder_result sio_import_skin(loader *load, const struct aiScene *scene, const struct aiNode *source,
-                              const json_t *made, json_t *node)
+                              const json_t *primitives, json_t *node)
 {
-    json_t *holder = referenced_item(load->model, "meshes", node, "mesh"), *skin = NULL;
+    json_t *gltf_mesh = referenced_item(load->model, "meshes", node, "mesh"), *skin = NULL;
     size_t bones = 0, next = 0;
     uint32_t index;
-    float *binds;
-    for (unsigned i = 0; holder && i < source->mNumMeshes; i++)
-        bones += json_is_object(json_array_get(made, source->mMeshes[i]))
+    float *inverse_binds;
+    for (unsigned i = 0; gltf_mesh && i < source->mNumMeshes; i++)
+        bones += json_is_object(json_array_get(primitives, source->mMeshes[i]))
                      ? scene->mMeshes[source->mMeshes[i]]->mNumBones
                      : 0;
-    TRY(ALLOCATE(&load->model->memory, binds, 16 * bones));
+    TRY(ALLOCATE(&load->model->memory, inverse_binds, 16 * bones));
     if (bones) {
         TRY(sio_push(load->model->root, "skins", skin = json_object(), &index));
         TRY(set_integer(node, "skin", index));
     }
-    for (unsigned i = 0; holder && i < source->mNumMeshes; i++) {
-        if (!json_is_object(json_array_get(made, source->mMeshes[i])))
+    for (unsigned i = 0; gltf_mesh && i < source->mNumMeshes; i++) {
+        if (!json_is_object(json_array_get(primitives, source->mMeshes[i])))
             continue;
-        json_t *primitive = json_array_get(json_object_get(holder, "primitives"), next++);
-        TRY(skin ? add_weights(load, scene->mMeshes[source->mMeshes[i]], skin, binds,
+        json_t *primitive = json_array_get(json_object_get(gltf_mesh, "primitives"), next++);
+        TRY(skin ? add_weights(load, scene->mMeshes[source->mMeshes[i]], skin, inverse_binds,
                                json_object_get(primitive, "attributes"))
                  : SUNDER_OK);
-        TRY(add_targets(load, scene->mMeshes[source->mMeshes[i]], primitive, holder));
+        TRY(add_morph_targets(load, scene->mMeshes[source->mMeshes[i]], primitive, gltf_mesh));
     }
-    return skin ? sio_add_accessor(load->model, binds, json_array_size(json_object_get(skin, "joints")),
-                                   GL_FLOAT, 16, skin, "inverseBindMatrices")
+    return skin ? sio_add_accessor(load->model, inverse_binds,
+                                   json_array_size(json_object_get(skin, "joints")), GL_FLOAT, 16, skin,
+                                   "inverseBindMatrices")
                 : SUNDER_OK;
 }
 
-// An animated node may not have a matrix.
-static sunder_result split_matrix(json_t *node)
+// Replaces a node's matrix with translation, rotation and scale, as glTF requires of an animated node.
+static sunder_result decompose_node_matrix(json_t *node)
 {
     affine local;
-    sio_local_transform(node, &local);
+    sio_read_local_transform(node, &local);
     if (json_object_del(node, "matrix"))
         return SUNDER_OK;
     sunder_bone_pose pose = sio_affine_to_pose(local);
-    return STORED(json_object_update_new(node, sio_posed_node(text_of(node, "name"), &pose)));
+    return STORED(json_object_update_new(node, sio_describe_node(get_string(node, "name"), &pose)));
 }
 
+// Adds the keys of one sunder_property, with strictly rising times. `rate` is in ticks a second.
 static sunder_result add_channel(loader *load, const struct aiNodeAnim *source, uint32_t node,
                                  uint32_t property, double rate, json_t *animation)
 {
-    bool turns = property == SUNDER_PROPERTY_ROTATION;
+    bool is_rotation = property == SUNDER_PROPERTY_ROTATION;
     const struct aiVectorKey *vectors =
         property == SUNDER_PROPERTY_SCALE ? source->mScalingKeys : source->mPositionKeys;
-    size_t given = turns                               ? source->mNumRotationKeys
-                   : property == SUNDER_PROPERTY_SCALE ? source->mNumScalingKeys
-                                                       : source->mNumPositionKeys;
-    size_t count = 0, width = 3u + turns;
+    size_t key_count = is_rotation                         ? source->mNumRotationKeys
+                       : property == SUNDER_PROPERTY_SCALE ? source->mNumScalingKeys
+                                                           : source->mNumPositionKeys;
+    size_t count = 0, width = 3u + is_rotation;
     float *times, *values;
-    TRY(ALLOCATE(&load->model->memory, times, given));
-    TRY(ALLOCATE(&load->model->memory, values, given * width));
-    for (size_t i = 0; i < given; i++) {
-        float time =
-            (float)fmin(fmax((turns ? source->mRotationKeys[i].mTime : vectors[i].mTime) / rate, 0), 1e9);
-        struct aiQuaternion q =
-            turns ? source->mRotationKeys[i].mValue
-                  : (struct aiQuaternion){0, vectors[i].mValue.x, vectors[i].mValue.y, vectors[i].mValue.z};
+    TRY(ALLOCATE(&load->model->memory, times, key_count));
+    TRY(ALLOCATE(&load->model->memory, values, key_count * width));
+    for (size_t i = 0; i < key_count; i++) {
+        float time = (float)fmin(
+            fmax((is_rotation ? source->mRotationKeys[i].mTime : vectors[i].mTime) / rate, 0), 1e9);
+        struct aiQuaternion q = is_rotation ? source->mRotationKeys[i].mValue
+                                            : (struct aiQuaternion){0, vectors[i].mValue.x,
+                                                                    vectors[i].mValue.y, vectors[i].mValue.z};
         CHECK(load->context, isfinite(q.x + q.y + q.z + q.w), "a key of \"%.100s\" is not finite",
               source->mNodeName.data);
         count -= count && time <= times[count - 1];
@@ -193,8 +199,8 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
             continue;
         if (!animation)
             TRY(sio_push(load->model->root, "animations",
-                         animation = json_pack("{so}", "name", sio_json_text(source->mName.data)), NULL));
-        TRY(split_matrix(item_at(load->model, "nodes", node)));
+                         animation = json_pack("{so}", "name", sio_json_string(source->mName.data)), NULL));
+        TRY(decompose_node_matrix(item_at(load->model, "nodes", node)));
         for (uint32_t property = 0; property < SUNDER_PROPERTY_MORPH; property++)
             TRY(add_channel(load, source->mChannels[i], node, property,
                             source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25, animation));
@@ -202,7 +208,7 @@ sunder_result sio_import_clip(loader *load, const struct aiAnimation *source)
     return SUNDER_OK;
 }
 
-bool sio_read_matrix(const struct aiMatrix4x4 *source, float columns[16])
+bool sio_convert_matrix(const struct aiMatrix4x4 *source, float columns[16])
 {
     float rows[16];
     bool finite = true;

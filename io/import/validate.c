@@ -1,3 +1,4 @@
+// Refuses OBJ, STL and PLY files that are cut off or miscounted, and rewrites what Assimp would misread.
 #include "import/import.h"
 
 #include <ctype.h>
@@ -28,8 +29,9 @@ static const char *last_line(bytes text)
     return (const char *)text.data + start;
 }
 
-// Assimp takes a comment after a face for a corner, and old Windows's "1.#QNAN" for 1.
-static sunder_result screen_obj_line(loader *load, char *line)
+// Blanks a trailing comment, which Assimp reads as a corner. Fails on Windows's "1.#QNAN", which it reads as
+// 1.
+static sunder_result strip_obj_comment(loader *load, char *line)
 {
     size_t size = strcspn(line, "\n"), hash = strcspn(line, "#\n");
     if (hash == size || !strchr("vflp", line[0]) || !isblank((unsigned char)line[1]))
@@ -40,13 +42,13 @@ static sunder_result screen_obj_line(loader *load, char *line)
     return SUNDER_OK;
 }
 
-// OBJ has no counts, so a cut shows only in its last line, or in the lack of faces.
-static sunder_result screen_obj(loader *load, bytes *file)
+// OBJ has no counts, so truncation shows only in the last line, or in a lack of faces.
+static sunder_result validate_obj(loader *load, bytes *file)
 {
-    TRY(sio_tidy_lines(&load->scratch, file));
+    TRY(sio_trim_lines(&load->scratch, file));
     bool has_elements = false;
     for (const char *line = (const char *)file->data; *line; line = next_line(line)) {
-        TRY(screen_obj_line(load, (char *)line));
+        TRY(strip_obj_comment(load, (char *)line));
         has_elements = has_elements || (strchr("flp", line[0]) && isblank((unsigned char)line[1]));
     }
     CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
@@ -62,7 +64,7 @@ static bool looks_like_text(bytes file)
     return has_utf16_bom(file) || !memchr(file.data, 0, file.size < 512 ? file.size : 512);
 }
 
-// Normals are not used, and exporters write those of empty triangles in ways that Assimp refuses.
+// Zeroes a facet's normal. Normals are unused, and Assimp refuses how some exporters write degenerate ones.
 static void clear_stl_normal(char *line)
 {
     if (strncmp(line, "facet", 5) != 0 || count_words(line) != 5)
@@ -88,7 +90,7 @@ static bool holds_more_triangles(bytes file, size_t counted)
     return rest.size % STL_TRIANGLE == 0 && !is_only_padding(rest);
 }
 
-static sunder_result screen_stl(loader *load, bytes *file)
+static sunder_result validate_stl(loader *load, bytes *file)
 {
     uint64_t stated = file->size >= STL_HEADER
                           ? STL_HEADER + (uint64_t)read_u32(file->data + 80) * STL_TRIANGLE
@@ -101,14 +103,14 @@ static sunder_result screen_stl(loader *load, bytes *file)
         file->size = (size_t)stated;
         return SUNDER_OK;
     }
-    TRY(sio_tidy_lines(&load->scratch, file));
-    for (uint8_t *letter = (uint8_t *)file->data; *letter;) {
+    TRY(sio_trim_lines(&load->scratch, file));
+    for (uint8_t *cursor = (uint8_t *)file->data; *cursor;) {
         // Keywords may be capitals, but a solid's name keeps its case.
-        size_t size = strcspn((char *)letter, strncasecmp((char *)letter, "solid", 5) == 0 ? " \n" : "\n");
+        size_t size = strcspn((char *)cursor, strncasecmp((char *)cursor, "solid", 5) == 0 ? " \n" : "\n");
         for (size_t i = 0; i < size; i++)
-            letter[i] = (uint8_t)tolower(letter[i]);
-        clear_stl_normal((char *)letter);
-        letter = (uint8_t *)next_line((char *)letter);
+            cursor[i] = (uint8_t)tolower(cursor[i]);
+        clear_stl_normal((char *)cursor);
+        cursor = (uint8_t *)next_line((char *)cursor);
     }
     CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
     CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"),
@@ -120,7 +122,7 @@ typedef struct ply_element {
     unsigned long long count;
     size_t property_count;
     struct {
-        uint8_t count_size, size; // The first is 0 unless it is a list.
+        uint8_t count_size, size; // In bytes. `count_size` is 0 unless the property is a list.
         bool is_corners;
     } properties[MAX_PLY_PROPERTIES];
 } ply_element;
@@ -132,7 +134,7 @@ typedef struct ply_header {
     bool ascii, big_endian, has_faces, has_strips;
 } ply_header;
 
-static uint8_t ply_size(const char *type)
+static uint8_t ply_type_size(const char *type)
 {
     return strstr(type, "char") || strstr(type, "8")      ? 1
            : strstr(type, "short") || strstr(type, "16")  ? 2
@@ -140,7 +142,8 @@ static uint8_t ply_size(const char *type)
                                                           : 4;
 }
 
-static bool read_ply_line(ply_header *header, const char *line)
+// Returns false if the header has too many elements or properties.
+static bool parse_ply_header_line(ply_header *header, const char *line)
 {
     char copy[128], words[4][32] = {{0}};
     snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
@@ -162,14 +165,15 @@ static bool read_ply_line(ply_header *header, const char *line)
         bool list = strcmp(words[1], "list") == 0;
         if (!header->element_count || element->property_count == MAX_PLY_PROPERTIES)
             return false;
-        element->properties[element->property_count].count_size = list ? ply_size(words[2]) : 0;
+        element->properties[element->property_count].count_size = list ? ply_type_size(words[2]) : 0;
         element->properties[element->property_count].is_corners = list && strstr(copy, "vertex_ind");
-        element->properties[element->property_count++].size = ply_size(words[list ? 3 : 1]);
+        element->properties[element->property_count++].size = ply_type_size(words[list ? 3 : 1]);
     }
     return true;
 }
 
-// Steps over one value, and gives it if it is a list's count. False at the end of the file.
+// Steps over one value, and reads it as an integer in case it is a list's count. False at the end of the
+// file.
 static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, uint64_t *value)
 {
     const char *text = (const char *)rest->data;
@@ -190,7 +194,8 @@ static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, u
     return true;
 }
 
-static bool holds_all_elements(const ply_header *header, bytes *rest)
+// Steps over all the data that the header declares. Returns false if the file ends first.
+static bool skip_ply_elements(const ply_header *header, bytes *rest)
 {
     for (const ply_element *element = header->elements; element < header->elements + header->element_count;
          element++) {
@@ -210,8 +215,7 @@ static bool holds_all_elements(const ply_header *header, bytes *rest)
     return true;
 }
 
-// Whether more digits could have followed the number that ends a text file, which a line break would rule
-// out.
+// Whether the number that ends a text PLY could be the start of a longer valid number.
 static bool may_lack_digits(const ply_header *header, bytes text)
 {
     const ply_element *last = header->elements + header->element_count - 1;
@@ -228,8 +232,9 @@ static bool may_lack_digits(const ply_header *header, bytes text)
     return last->properties[last->property_count - 1].size > 1 || (value && value <= UINT8_MAX / 10);
 }
 
-// Assimp skips a line feed that follows the header, even if it is the first byte of binary data.
-static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
+// Assimp skips a line feed after the header even if it is binary data, so the header is then ended with CR
+// LF.
+static sunder_result protect_leading_line_feed(loader *load, bytes *file, size_t start)
 {
     uint8_t *copy;
     if (start == file->size || file->data[start] != '\n' || file->data[start - 2] == '\r')
@@ -242,47 +247,47 @@ static sunder_result protect_first_byte(loader *load, bytes *file, size_t start)
     return SUNDER_OK;
 }
 
-// In UTF-16 too.
+// Whether a UTF-8 or UTF-16 file ends inside a number, with no line break after it.
 static bool ends_in_digit(bytes file)
 {
     uint8_t last = file.data[file.size - (file.size > 1 && !file.data[file.size - 1] ? 2 : 1)];
     return isdigit(last) || last == '.' || last == '-';
 }
 
-static sunder_result screen_ply(loader *load, bytes *file, bool *only_points)
+static sunder_result validate_ply(loader *load, bytes *file, bool *only_points)
 {
     bool is_text = !strstr((const char *)file->data, "format binary"),
-         ends_in_word = is_text && ends_in_digit(*file);
+         ends_in_number = is_text && ends_in_digit(*file);
     if (is_text)
-        TRY(sio_tidy_lines(&load->scratch, file));
+        TRY(sio_trim_lines(&load->scratch, file));
     CHECK(load->context, strncasecmp((const char *)file->data, "ply", 3) == 0,
           "it is cut off, or not a PLY file");
     ply_header header = {0};
     const char *line = (const char *)file->data;
     for (; strncmp(line, "end_header", 10) != 0; line = next_line(line)) {
         CHECK(load->context, *line, "the file is cut off inside its PLY header");
-        CHECK(load->context, read_ply_line(&header, line),
+        CHECK(load->context, parse_ply_header_line(&header, line),
               "its PLY header has too many elements or properties");
     }
     size_t start = (size_t)(next_line(line) - (const char *)file->data);
     bytes rest = {file->data + start, file->size - start};
-    CHECK(load->context, holds_all_elements(&header, &rest),
+    CHECK(load->context, skip_ply_elements(&header, &rest),
           "the file is cut off: it holds less than its header counts");
     CHECK(load->context,
           header.ascii ? !isdigit(rest.data[strspn((const char *)rest.data, " \t\n")])
                        : is_only_padding(rest),
           "it holds more than its header counts");
-    CHECK(load->context, !ends_in_word || !header.has_faces || !may_lack_digits(&header, *file),
+    CHECK(load->context, !ends_in_number || !header.has_faces || !may_lack_digits(&header, *file),
           "the file may be cut off inside its last number; if it is whole, end it with a line break");
     CHECK(load->context, !header.has_strips, "it holds triangle strips; save it again with plain faces");
     *only_points = !header.has_faces;
-    return protect_first_byte(load, file, start);
+    return protect_leading_line_feed(load, file, start);
 }
 
 sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points)
 {
-    return sio_has_extension(load->path, ".obj")   ? screen_obj(load, file)
-           : sio_has_extension(load->path, ".stl") ? screen_stl(load, file)
-           : sio_has_extension(load->path, ".ply") ? screen_ply(load, file, only_points)
-                                                   : sio_screen_fbx(load, file);
+    return sio_has_extension(load->path, ".obj")   ? validate_obj(load, file)
+           : sio_has_extension(load->path, ".stl") ? validate_stl(load, file)
+           : sio_has_extension(load->path, ".ply") ? validate_ply(load, file, only_points)
+                                                   : sio_validate_fbx(load, file);
 }

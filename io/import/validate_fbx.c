@@ -13,7 +13,7 @@ enum {
     MAX_DEFLATE_RATIO = 1032
 };
 
-// Of a value of this type, or of an item of such an array; otherwise 0.
+// The bytes in a value of an FBX type code, or in an item of such an array. 0 for any other code.
 static size_t value_size(uint8_t type)
 {
     static const char TYPES[] = "bcyifld";
@@ -22,8 +22,9 @@ static size_t value_size(uint8_t type)
     return found ? SIZES[found - TYPES] : 0;
 }
 
-// What cannot be stepped over is left for Assimp to refuse.
-static bool arrays_fit(const uint8_t *at, const uint8_t *end)
+// Whether each array in a record's values has the bytes for its count. Assimp refuses unparsable values
+// itself.
+static bool are_array_counts_valid(const uint8_t *at, const uint8_t *end)
 {
     for (uint64_t size; end - at > ARRAY_HEADER; at += size) {
         uint8_t type = *at++;
@@ -40,15 +41,15 @@ static bool arrays_fit(const uint8_t *at, const uint8_t *end)
     return true;
 }
 
-// A record has its end, the count and the size of its values, a name, the values, and then its children and
-// an empty record. Its three numbers are `width` bytes each.
-static bool records_fit(const uint8_t *at, const uint8_t *end, size_t width)
+// Checks the arrays of nested records. A record is three numbers of `width` bytes (its end, and the count and
+// size of its values), a name, the values, its children and an empty record.
+static bool are_records_valid(const uint8_t *at, const uint8_t *end, size_t width)
 {
     while ((size_t)(end - at) > 3 * width) {
         size_t head = 3 * width + 1 + at[3 * width], values = read_u32(at + 2 * width);
         if ((uint64_t)head + values > (uint64_t)(end - at))
             break;
-        if (!arrays_fit(at + head, at + head + values))
+        if (!are_array_counts_valid(at + head, at + head + values))
             return false;
         at += head + values;
     }
@@ -63,7 +64,7 @@ static bool has_footer(bytes rest)
             memcmp(rest.data + rest.size - sizeof ENDING, ENDING, sizeof ENDING) == 0);
 }
 
-static sunder_result screen_binary(loader *load, bytes file)
+static sunder_result validate_binary(loader *load, bytes file)
 {
     CHECK(load->context, file.size >= HEADER, "the file is cut off inside its FBX header");
     size_t width = read_u32(file.data + VERSION_AT) >= 7500 ? 8 : 4, at = HEADER;
@@ -73,7 +74,7 @@ static sunder_result screen_binary(loader *load, bytes file)
             break;
         CHECK(load->context, end > at && end <= file.size,
               "the file is cut off: an FBX record runs past its end");
-        CHECK(load->context, records_fit(file.data + at, file.data + end, width), MISCOUNTED);
+        CHECK(load->context, are_records_valid(file.data + at, file.data + end, width), MISCOUNTED);
     }
     at += 3 * width + 1;
     CHECK(load->context, has_footer((bytes){file.data + at, file.size - at}),
@@ -81,8 +82,8 @@ static sunder_result screen_binary(loader *load, bytes file)
     return SUNDER_OK;
 }
 
-// An array is "*COUNT { a: 1,2,3 }". Steps to the last digit of its count.
-static bool array_fits(const char **star, const char **checked_to)
+// Whether "*COUNT { a: 1,2,3 }" holds COUNT items. Moves `star` to the last digit of the count.
+static bool is_text_array_valid(const char **star, const char **checked_to)
 {
     char *after;
     unsigned long long counted = strtoull(*star + 1, &after, 10), held = 1;
@@ -95,29 +96,30 @@ static bool array_fits(const char **star, const char **checked_to)
     return counted <= held || !**checked_to;
 }
 
-static sunder_result screen_text(loader *load, const char *text)
+// Checks that braces balance, arrays are complete and the Connections section is present.
+static sunder_result validate_text(loader *load, const char *text)
 {
     long depth = 0;
     bool quoted = false, connected = false;
     char last = '\0';
-    for (const char *letter = text, *checked_to = text; *letter; letter++) {
-        if (*letter == ';' && !quoted)
-            letter = next_line(letter) - 1;
-        if (*letter == '*' && !quoted && isdigit((unsigned char)letter[1]))
-            CHECK(load->context, array_fits(&letter, &checked_to), MISCOUNTED);
-        quoted = *letter != '\n' && quoted != (*letter == '"');
-        depth += quoted ? 0 : (*letter == '{') - (*letter == '}');
-        connected |= depth == 0 && strncmp(letter, "Connections:", 12) == 0;
-        last = (char)(isspace((unsigned char)*letter) ? last : *letter);
+    for (const char *cursor = text, *checked_to = text; *cursor; cursor++) {
+        if (*cursor == ';' && !quoted)
+            cursor = next_line(cursor) - 1;
+        if (*cursor == '*' && !quoted && isdigit((unsigned char)cursor[1]))
+            CHECK(load->context, is_text_array_valid(&cursor, &checked_to), MISCOUNTED);
+        quoted = *cursor != '\n' && quoted != (*cursor == '"');
+        depth += quoted ? 0 : (*cursor == '{') - (*cursor == '}');
+        connected |= depth == 0 && strncmp(cursor, "Connections:", 12) == 0;
+        last = (char)(isspace((unsigned char)*cursor) ? last : *cursor);
     }
     CHECK(load->context, depth == 0 && connected && last == '}', "it is cut off, or not an FBX file");
     return SUNDER_OK;
 }
 
-sunder_result sio_screen_fbx(loader *load, bytes *file)
+sunder_result sio_validate_fbx(loader *load, bytes *file)
 {
     if (starts_with(*file, "Kaydara FBX Binary"))
-        return screen_binary(load, *file);
-    TRY(sio_tidy_lines(&load->scratch, file));
-    return screen_text(load, (const char *)file->data);
+        return validate_binary(load, *file);
+    TRY(sio_trim_lines(&load->scratch, file));
+    return validate_text(load, (const char *)file->data);
 }

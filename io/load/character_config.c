@@ -2,137 +2,139 @@
 #include "config/config.h"
 #include "rigged/rigged.h"
 
-typedef struct rigger {
-    loader load; // Of the model.
+typedef struct character_baker {
+    loader load; // Loads the character's model.
     sunder_wardrobe *wardrobe;
-    const char *config_path,
-        *names; // For a config that is given as text, the former is a name without a folder.
+    const char *config_path; // For a config given as text, a name without a folder.
+    const char *names;       // The meshes that the model's reference names, or NULL.
     json_t *root;
     sunder_character_asset_desc desc;
     buffer parts; // `sunder_part *`, to be destroyed.
-} rigger;
+} character_baker;
 
-static bool flag_or(const json_t *object, const char *key, bool fallback)
+static bool get_boolean(const json_t *object, const char *key, bool fallback)
 {
     return json_object_get(object, key) ? json_is_true(json_object_get(object, key)) : fallback;
 }
 
-static uint32_t choice_of(const json_t *object, const char *key)
+static uint32_t get_choice(const json_t *object, const char *key)
 {
-    return sio_choice(key, json_string_value(json_object_get(object, key)));
+    return sio_choice_index(key, json_string_value(json_object_get(object, key)));
 }
 
-// Takes over a part that was made with this result.
-static sunder_result keep_part(rigger *work, sunder_result result, sunder_part *made,
-                               const sunder_part **part)
+// Sets `part` to `created` and lists it for destruction after the bake. `result` is that of creating it.
+static sunder_result track_part(character_baker *baking, sunder_result result, sunder_part *created,
+                                const sunder_part **part)
 {
-    result = result == SUNDER_OK ? sio_append(&work->parts, &made, sizeof(sunder_part *)) : result;
+    result = result == SUNDER_OK ? sio_append(&baking->parts, &created, sizeof(sunder_part *)) : result;
     if (result != SUNDER_OK)
-        sunder_part_destroy(made);
-    *part = made;
+        sunder_part_destroy(created);
+    *part = created;
     return result;
 }
 
-// A reference that begins with a colon is into the model itself. With NULL, it is what has not been taken of
-// that.
-static sunder_result take_part(rigger *work, const char *reference, bool clips, const sunder_part **part)
+// Loads "FILE:MESH", or ":MESH" from the character's model. NULL loads that model's remaining meshes.
+static sunder_result load_part(character_baker *baking, const char *reference, bool clips,
+                               const sunder_part **part)
 {
-    const char *path = !reference ? work->load.path
+    const char *path = !reference ? baking->load.path
                        : *reference == ':'
-                           ? sio_format(&work->load.scratch, "%s%s", work->load.path, reference)
-                           : sio_path_beside(&work->load.scratch, work->config_path, reference);
-    loader load = {.context = work->load.context};
+                           ? sio_format(&baking->load.scratch, "%s%s", baking->load.path, reference)
+                           : sio_resolve_path(&baking->load.scratch, baking->config_path, reference);
+    loader load = {.context = baking->load.context};
     rigged_model *source;
     const char *names;
-    sunder_part *made = NULL;
+    sunder_part *created = NULL;
     sunder_result result =
-        path ? sio_find_model(&load, work->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
+        path ? sio_find_model(&load, baking->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
         result = within(load.context, load.path,
-                        sio_read_part(&load, work->wardrobe, source,
-                                      reference                    ? names
-                                      : work->names || !work->root ? work->names
-                                                                   : SIO_THE_REST,
-                                      clips, &made));
+                        sio_read_part(&load, baking->wardrobe, source,
+                                      reference                        ? names
+                                      : baking->names || !baking->root ? baking->names
+                                                                       : SIO_REMAINING_MESHES,
+                                      clips, &created));
     sio_release(&load.scratch);
-    return keep_part(work, result, made, part);
+    return track_part(baking, result, created, part);
 }
 
-static sunder_result take_levels(rigger *work, const json_t *references, const sunder_part *const **levels,
-                                 uint32_t *count)
+static sunder_result load_level_parts(character_baker *baking, const json_t *references,
+                                      const sunder_part *const **levels, uint32_t *count)
 {
     const sunder_part **parts;
-    TRY(ALLOCATED(*levels = parts = sio_allocate(&work->load.scratch, json_array_size(references) + 1,
+    TRY(ALLOCATED(*levels = parts = sio_allocate(&baking->load.scratch, json_array_size(references) + 1,
                                                  sizeof(sunder_part *))));
     for (*count = 0; name_at(references, *count); ++*count)
-        TRY(take_part(work, name_at(references, *count), false, &parts[*count]));
+        TRY(load_part(baking, name_at(references, *count), false, &parts[*count]));
     return SUNDER_OK;
 }
 
-typedef sunder_result item_reader(rigger *work, json_t *given, void *item);
+typedef sunder_result item_reader(character_baker *work, json_t *given, void *item);
 
-static sunder_result read_list(rigger *work, const json_t *holder, const char *key, unsigned place,
+// Checks each object of the list `holder[key]`, and has `read` fill an item of `size` bytes from it.
+static sunder_result read_list(character_baker *baking, const json_t *holder, const char *key, unsigned scope,
                                item_reader *read, size_t size, const void **items, uint32_t *count)
 {
-    json_t *list = json_object_get(holder, key), *given;
+    json_t *list = json_object_get(holder, key), *json;
     size_t i;
-    char *all = sio_allocate(&work->load.scratch, *count = (uint32_t)json_array_size(list), size), where[64];
-    TRY(ALLOCATED(*items = all));
-    CHECK(work->load.context, !list || json_is_array(list), "%s: it must be a list", key);
-    json_array_foreach (list, i, given) {
+    char *array = sio_allocate(&baking->load.scratch, *count = (uint32_t)json_array_size(list), size),
+         where[64];
+    TRY(ALLOCATED(*items = array));
+    CHECK(baking->load.context, !list || json_is_array(list), "%s: it must be a list", key);
+    json_array_foreach (list, i, json) {
         snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
-        TRY(within(work->load.context, where, sio_check_object(work->load.context, NULL, given, place)));
-        TRY(within(work->load.context, where, read(work, given, all + i * size)));
+        TRY(within(baking->load.context, where, sio_check_object(baking->load.context, NULL, json, scope)));
+        TRY(within(baking->load.context, where, read(baking, json, array + i * size)));
     }
     return SUNDER_OK;
 }
 
-static sunder_result read_limb(rigger *work, json_t *given, void *item)
+static sunder_result read_limb(character_baker *baking, json_t *json, void *item)
 {
     sunder_limb_model *limb = item;
-    limb->tag = json_string_value(json_object_get(given, "tag"));
-    TRY(take_levels(work, json_object_get(given, "mesh"), &limb->levels, &limb->level_count));
-    CHECK(work->load.context, limb->level_count, "it needs a \"mesh\"");
+    limb->tag = json_string_value(json_object_get(json, "tag"));
+    TRY(load_level_parts(baking, json_object_get(json, "mesh"), &limb->levels, &limb->level_count));
+    CHECK(baking->load.context, limb->level_count, "it needs a \"mesh\"");
     return SUNDER_OK;
 }
 
-static sunder_result read_rule(rigger *work, json_t *given, void *item)
+static sunder_result read_rule(character_baker *baking, json_t *json, void *item)
 {
     sunder_bone_rule *rule = item;
     const void *limbs;
     *rule =
-        (sunder_bone_rule){.bone = text_of(given, "bone"),
-                           .generated_levels = (uint32_t)number_or(given, "generated_levels", 0),
-                           .mode = choice_of(given, "mode"),
-                           .severs = flag_or(given, "sever", json_object_get(given, "limbs")),
-                           .limb_choice = choice_of(given, "limb_choice"),
-                           .health = (float)number_or(given, "health", sunder_bone_rule_default().health)};
-    CHECK(work->load.context, *rule->bone, "it needs a \"bone\"");
-    TRY(take_levels(work, json_object_get(given, "levels"), &rule->levels, &rule->level_count));
-    TRY(read_list(work, given, "limbs", IN_LIMB, read_limb, sizeof *rule->limbs, &limbs, &rule->limb_count));
+        (sunder_bone_rule){.bone = get_string(json, "bone"),
+                           .generated_levels = (uint32_t)get_number(json, "generated_levels", 0),
+                           .mode = get_choice(json, "mode"),
+                           .severs = get_boolean(json, "sever", json_object_get(json, "limbs")),
+                           .limb_choice = get_choice(json, "limb_choice"),
+                           .health = (float)get_number(json, "health", sunder_bone_rule_default().health)};
+    CHECK(baking->load.context, *rule->bone, "it needs a \"bone\"");
+    TRY(load_level_parts(baking, json_object_get(json, "levels"), &rule->levels, &rule->level_count));
+    TRY(read_list(baking, json, "limbs", IN_LIMB, read_limb, sizeof *rule->limbs, &limbs, &rule->limb_count));
     rule->limbs = limbs;
     return SUNDER_OK;
 }
 
 static const char *const NOTIFY_KEYS[] = {"degrade", "set_level", "sever"};
 
-static sunder_result read_notify(rigger *work, json_t *given, void *item)
+static sunder_result read_notify(character_baker *baking, json_t *json, void *item)
 {
     uint32_t kind = 0, kinds = 0;
     for (uint32_t i = 0; i < COUNT_OF(NOTIFY_KEYS); i++)
-        kind = json_object_get(given, NOTIFY_KEYS[i]) && ++kinds ? i : kind;
-    CHECK(work->load.context, kinds == 1 && json_object_get(given, "clip"),
+        kind = json_object_get(json, NOTIFY_KEYS[i]) && ++kinds ? i : kind;
+    CHECK(baking->load.context, kinds == 1 && json_object_get(json, "clip"),
           "it needs a \"clip\", and one of \"degrade\", \"set_level\" and \"sever\"");
-    CHECK(work->load.context, (kind == SUNDER_NOTIFY_SET_LEVEL) == (json_object_get(given, "level") != NULL),
+    CHECK(baking->load.context, (kind == SUNDER_NOTIFY_SET_LEVEL) == (json_object_get(json, "level") != NULL),
           "a \"level\" goes with a \"set_level\", and only that");
     *(sunder_notify *)item = (sunder_notify){
-        text_of(given, "clip"),
-        number_or(given, "time", 0),
-        text_of(given, NOTIFY_KEYS[kind]),
+        get_string(json, "clip"),
+        get_number(json, "time", 0),
+        get_string(json, NOTIFY_KEYS[kind]),
         kind,
-        (uint32_t)number_or(given, "level", 0),
-        {to_vec3(vector_of(given, "linear")), to_vec3(vector_of(given, "angular")), choice_of(given, "space"),
-         flag_or(given, "impulse", false), json_string_value(json_object_get(given, "tag"))}};
+        (uint32_t)get_number(json, "level", 0),
+        {to_vec3(get_vector(json, "linear")), to_vec3(get_vector(json, "angular")), get_choice(json, "space"),
+         get_boolean(json, "impulse", false), json_string_value(json_object_get(json, "tag"))}};
     return SUNDER_OK;
 }
 
@@ -140,67 +142,75 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
 {
     const json_t *avoidance = json_object_get(root, "avoidance"),
                  *speeds = json_object_get(avoidance, "speeds");
-    desc->automatic = flag_or(root, "automatic", false);
-    desc->damage_levels = flag_or(root, "damage_levels", true);
-    desc->dismemberment = flag_or(root, "dismemberment", true);
-    desc->hides_by_scale = choice_of(root, "stumps");
-    desc->initialises_later = choice_of(root, "initialise");
-    desc->combine = choice_of(root, "combine");
-    desc->seed = (uint64_t)(int64_t)number_or(root, "seed", 0);
-    set_floats(root, "interior_color", desc->interior_color);
-    set_floats(root, "core_color", desc->core_color);
-    desc->limb_profile = *text_of(root, "limb_profile") ? text_of(root, "limb_profile") : desc->limb_profile;
-    desc->avoidance_profile = !flag_or(avoidance, "enabled", true) ? NULL
-                              : *text_of(avoidance, "profile")     ? text_of(avoidance, "profile")
-                                                                   : desc->avoidance_profile;
-    desc->avoidance_seconds = (float)number_or(avoidance, "seconds", desc->avoidance_seconds);
-    desc->avoidance_low_speed = speeds ? (float)point_at(speeds, 0).x : desc->avoidance_low_speed;
-    desc->avoidance_high_speed = speeds ? (float)point_at(speeds, 0).y : desc->avoidance_high_speed;
+    desc->automatic = get_boolean(root, "automatic", false);
+    desc->damage_levels = get_boolean(root, "damage_levels", true);
+    desc->dismemberment = get_boolean(root, "dismemberment", true);
+    desc->hides_by_scale = get_choice(root, "stumps");
+    desc->initialises_later = get_choice(root, "initialise");
+    desc->combine = get_choice(root, "combine");
+    desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
+    get_floats(root, "interior_color", desc->interior_color);
+    get_floats(root, "core_color", desc->core_color);
+    desc->limb_profile =
+        *get_string(root, "limb_profile") ? get_string(root, "limb_profile") : desc->limb_profile;
+    desc->avoidance_profile = !get_boolean(avoidance, "enabled", true) ? NULL
+                              : *get_string(avoidance, "profile")      ? get_string(avoidance, "profile")
+                                                                       : desc->avoidance_profile;
+    desc->avoidance_seconds = (float)get_number(avoidance, "seconds", desc->avoidance_seconds);
+    desc->avoidance_low_speed = speeds ? (float)vector_at(speeds, 0).x : desc->avoidance_low_speed;
+    desc->avoidance_high_speed = speeds ? (float)vector_at(speeds, 0).y : desc->avoidance_high_speed;
 }
 
-// A notify's clip may be one that only the game has, so this is no error.
-static void warn_of_clips(const rigger *work)
+// Warns of a notify that is past its clip's end, or whose clip is unknown. The game may supply such a clip.
+static void warn_about_notify_clips(const character_baker *baking)
 {
-    const sunder_part_info *info = sunder_part_get_info(work->desc.leader);
-    for (uint32_t i = 0; info->clip_count && i < work->desc.notify_count; i++) {
-        suggestion nearest = {.wrong = work->desc.notifies[i].clip};
+    const sunder_part_info *info = sunder_part_get_info(baking->desc.leader);
+    for (uint32_t i = 0; info->clip_count && i < baking->desc.notify_count; i++) {
+        suggestion nearest = {.wrong = baking->desc.notifies[i].clip};
         for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++) {
             sio_offer(&nearest, clip->name);
-            if (strcmp(clip->name, nearest.wrong) == 0 && work->desc.notifies[i].time > clip->duration + 1e-3)
-                sio_warn(work->load.context,
+            if (strcmp(clip->name, nearest.wrong) == 0 &&
+                baking->desc.notifies[i].time > clip->duration + 1e-3)
+                sio_warn(baking->load.context,
                          "%s: a notify is at %g s of \"%.200s\", which lasts %g s, so it fires at the end",
-                         work->config_path, work->desc.notifies[i].time, clip->name, clip->duration);
+                         baking->config_path, baking->desc.notifies[i].time, clip->name, clip->duration);
         }
         if (!nearest.best || strcmp(nearest.best, nearest.wrong) != 0)
-            sio_warn(work->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
-                     work->config_path, nearest.wrong, sio_hint(&nearest));
+            sio_warn(baking->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
+                     baking->config_path, nearest.wrong, sio_hint(&nearest));
     }
 }
 
-static sunder_result list_names(rigger *work, const json_t *names, uint32_t first, const char ***list,
-                                uint32_t *count)
+// Copies a name or a list of names to a new array, from index `first` on. `count` includes the skipped items.
+static sunder_result copy_names(character_baker *baking, const json_t *names, uint32_t first,
+                                const char ***list, uint32_t *count)
 {
-    TRY(ALLOCATE(&work->load.scratch, *list, first + json_array_size(names) + 1));
+    TRY(ALLOCATE(&baking->load.scratch, *list, first + json_array_size(names) + 1));
     for (*count = first; name_at(names, *count - first); ++*count)
         (*list)[*count] = name_at(names, *count - first);
     return SUNDER_OK;
 }
 
-// The leader comes last, since by default it is what the others have left.
-static sunder_result dress_leader(rigger *work)
+// Loads the config's parts and merges them into the leader. The leader is read last, since by default it is
+// the meshes that the other parts did not pick.
+static sunder_result load_leader(character_baker *baking)
 {
-    sunder_context *context = work->load.context;
-    sunder_outfit_desc outfit = {.cloth = true, .hide_covered = flag_or(work->root, "hide_covered", false)};
+    sunder_context *context = baking->load.context;
+    sunder_outfit_desc outfit = {.cloth = true,
+                                 .hide_covered = get_boolean(baking->root, "hide_covered", false)};
     const char **references, **cloths;
     const sunder_part **parts;
-    TRY(list_names(work, json_object_get(work->root, "parts"), 1, &references, &outfit.reference_count));
-    TRY(list_names(work, json_object_get(work->root, "cloth_from"), 0, &cloths, &outfit.cloth_from_count));
-    TRY(ALLOCATED(parts = sio_allocate(&work->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
+    TRY(copy_names(baking, json_object_get(baking->root, "parts"), 1, &references, &outfit.reference_count));
+    TRY(copy_names(baking, json_object_get(baking->root, "cloth_from"), 0, &cloths,
+                   &outfit.cloth_from_count));
+    TRY(ALLOCATED(parts =
+                      sio_allocate(&baking->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
     for (uint32_t i = 1; i < outfit.reference_count; i++)
-        TRY(within(context, "parts", take_part(work, references[i], true, &parts[i])));
-    TRY(within(context, references[0] = "leader",
-               take_part(work, json_string_value(json_object_get(work->root, "leader")), true, &parts[0])));
-    work->desc.leader = parts[0];
+        TRY(within(context, "parts", load_part(baking, references[i], true, &parts[i])));
+    TRY(within(
+        context, references[0] = "leader",
+        load_part(baking, json_string_value(json_object_get(baking->root, "leader")), true, &parts[0])));
+    baking->desc.leader = parts[0];
     if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
         return SUNDER_OK;
     for (uint32_t i = 0; i < outfit.reference_count; i++)
@@ -210,80 +220,83 @@ static sunder_result dress_leader(rigger *work)
     sunder_part *merged = NULL;
     uint32_t hidden;
     sunder_result result =
-        sio_dress(context, work->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
-    return keep_part(work, result, merged, &work->desc.leader);
+        sio_dress(context, baking->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
+    return track_part(baking, result, merged, &baking->desc.leader);
 }
 
-static sunder_result bake_config(rigger *work, const char *text, sunder_character_asset **asset)
+static sunder_result bake_config(character_baker *baking, const char *text, sunder_character_asset **asset)
 {
-    sunder_context *context = work->load.context;
+    sunder_context *context = baking->load.context;
     const void *rules, *notifies;
-    TRY(text ? sio_parse_settings(context, text, &work->root)
-             : sio_read_settings(context, work->config_path, &work->root));
-    TRY(sio_check_version(context, work->root));
-    TRY(sio_check_object(context, NULL, work->root, IN_CHARACTER));
-    json_t *avoidance = json_object_get(work->root, "avoidance");
+    TRY(text ? sio_parse_settings(context, text, &baking->root)
+             : sio_read_settings(context, baking->config_path, &baking->root));
+    TRY(sio_check_version(context, baking->root));
+    TRY(sio_check_object(context, NULL, baking->root, IN_CHARACTER));
+    json_t *avoidance = json_object_get(baking->root, "avoidance");
     TRY(avoidance ? within(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))
                   : SUNDER_OK);
-    read_settings(work->root, &work->desc);
-    TRY(read_list(work, work->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
-                  &work->desc.rule_count));
-    TRY(read_list(work, work->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
-                  &work->desc.notify_count));
-    TRY(dress_leader(work));
-    work->desc.rules = rules;
-    work->desc.notifies = notifies;
-    warn_of_clips(work);
-    return sunder_character_asset_create(context, &work->desc, asset);
+    read_settings(baking->root, &baking->desc);
+    TRY(read_list(baking, baking->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
+                  &baking->desc.rule_count));
+    TRY(read_list(baking, baking->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
+                  &baking->desc.notify_count));
+    TRY(load_leader(baking));
+    baking->desc.rules = rules;
+    baking->desc.notifies = notifies;
+    warn_about_notify_clips(baking);
+    return sunder_character_asset_create(context, &baking->desc, asset);
 }
 
-// The bones asked for that the automatic choice passes over get rules of their own, in a second bake.
-static sunder_result bake_automatically(rigger *work, const sunder_rig_desc *desc,
+// Bakes without a config. Requested bones that the automatic choice skips get rules in a second bake.
+static sunder_result bake_automatically(character_baker *baking, const sunder_rig_desc *desc,
                                         sunder_character_asset **asset)
 {
     sunder_bone_rule *rules;
-    TRY(take_part(work, NULL, true, &work->desc.leader));
-    TRY(ALLOCATE(&work->load.scratch, rules, desc->bone_count));
-    TRY(within(work->load.context, work->load.path,
-               sunder_character_asset_create(work->load.context, &work->desc, asset)));
-    const sunder_character_asset_desc *found = sunder_character_asset_get_info(*asset)->settings;
+    TRY(load_part(baking, NULL, true, &baking->desc.leader));
+    TRY(ALLOCATE(&baking->load.scratch, rules, desc->bone_count));
+    TRY(within(baking->load.context, baking->load.path,
+               sunder_character_asset_create(baking->load.context, &baking->desc, asset)));
+    const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
     for (uint32_t i = 0; i < desc->bone_count; i++) {
-        bool known = sunder_skeleton_find(sunder_part_get_info(work->desc.leader)->skeleton,
+        bool known = sunder_skeleton_find(sunder_part_get_info(baking->desc.leader)->skeleton,
                                           desc->bones[i]) == SUNDER_NONE;
-        for (uint32_t k = 0; !known && k < found->rule_count + work->desc.rule_count; k++)
-            known = strcmp(desc->bones[i], k < found->rule_count ? found->rules[k].bone
-                                                                 : rules[k - found->rule_count].bone) == 0;
-        rules[work->desc.rule_count] = (sunder_bone_rule){.bone = desc->bones[i],
-                                                          .generated_levels = found->rules->generated_levels,
-                                                          .severs = true,
-                                                          .health = found->rules->health};
-        work->desc.rule_count += !known;
+        for (uint32_t k = 0; !known && k < settings->rule_count + baking->desc.rule_count; k++)
+            known =
+                strcmp(desc->bones[i], k < settings->rule_count ? settings->rules[k].bone
+                                                                : rules[k - settings->rule_count].bone) == 0;
+        rules[baking->desc.rule_count] =
+            (sunder_bone_rule){.bone = desc->bones[i],
+                               .generated_levels = settings->rules->generated_levels,
+                               .severs = true,
+                               .health = settings->rules->health};
+        baking->desc.rule_count += !known;
     }
-    if (!work->desc.rule_count)
+    if (!baking->desc.rule_count)
         return SUNDER_OK;
     sunder_character_asset_destroy(*asset);
     *asset = NULL;
-    work->desc.rules = rules;
-    return within(work->load.context, work->load.path,
-                  sunder_character_asset_create(work->load.context, &work->desc, asset));
+    baking->desc.rules = rules;
+    return within(baking->load.context, baking->load.path,
+                  sunder_character_asset_create(baking->load.context, &baking->desc, asset));
 }
 
-static sunder_result make_character(rigger *work, const char *reference, const sunder_rig_desc *desc,
-                                    sunder_character_asset **asset, const sunder_model **looks)
+static sunder_result load_or_bake_character(character_baker *baking, const char *reference,
+                                            const sunder_rig_desc *desc, sunder_character_asset **asset,
+                                            const sunder_model **looks)
 {
-    sunder_context *context = work->load.context;
+    sunder_context *context = baking->load.context;
     rigged_model *source;
-    TRY(sio_find_model(&work->load, work->wardrobe, reference, &source, &work->names));
+    TRY(sio_find_model(&baking->load, baking->wardrobe, reference, &source, &baking->names));
     const json_t *baked = extension_of(source->model->root, CHARACTER_EXTENSION);
-    memset(source->taken, 0, source->model->info.node_count);
-    *looks = baked && !work->config_path && !work->names ? source->model : work->wardrobe->looks;
-    if (work->config_path)
-        return within(context, work->config_path, bake_config(work, desc->config_text, asset));
+    memset(source->picked_by_name, 0, source->model->info.node_count);
+    *looks = baked && !baking->config_path && !baking->names ? source->model : baking->wardrobe->looks;
+    if (baking->config_path)
+        return within(context, baking->config_path, bake_config(baking, desc->config_text, asset));
     if (*looks != source->model)
-        return bake_automatically(work, desc, asset);
+        return bake_automatically(baking, desc, asset);
     bytes blob = view_at(source->model, size_of(baked, "bufferView", SIZE_MAX));
     return within(
-        context, work->load.path,
+        context, baking->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
 }
 
@@ -293,22 +306,22 @@ sunder_rig_desc sunder_rig_desc_default(void)
 }
 
 sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe *wardrobe,
-                                        const char *reference, const sunder_rig_desc *given,
+                                        const char *reference, const sunder_rig_desc *options,
                                         sunder_character_asset **asset, const sunder_model **looks)
 {
-    sunder_rig_desc desc = given ? *given : sunder_rig_desc_default();
+    sunder_rig_desc desc = options ? *options : sunder_rig_desc_default();
     if (!context || !wardrobe || !reference || !asset || !looks || (desc.bone_count && !desc.bones))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_character: an argument is NULL");
-    rigger work = {{.context = context},
-                   wardrobe,
-                   desc.config_text ? "the config" : desc.config,
-                   .desc = sunder_character_asset_desc_default()};
-    sunder_result result = make_character(&work, reference, &desc, asset, looks);
-    for (size_t i = 0; i < work.parts.size / sizeof(sunder_part *); i++)
-        sunder_part_destroy(((sunder_part **)work.parts.data)[i]);
-    free(work.parts.data);
-    json_decref(work.root);
-    sio_release(&work.load.scratch);
+    character_baker baking = {{.context = context},
+                              wardrobe,
+                              desc.config_text ? "the config" : desc.config,
+                              .desc = sunder_character_asset_desc_default()};
+    sunder_result result = load_or_bake_character(&baking, reference, &desc, asset, looks);
+    for (size_t i = 0; i < baking.parts.size / sizeof(sunder_part *); i++)
+        sunder_part_destroy(((sunder_part **)baking.parts.data)[i]);
+    free(baking.parts.data);
+    json_decref(baking.root);
+    sio_release(&baking.load.scratch);
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }
 
@@ -324,36 +337,36 @@ bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe
     return baked;
 }
 
-static json_t *config_of(const sunder_character_asset_desc *own)
+static json_t *describe_config(const sunder_character_asset_desc *desc)
 {
-    const float *color = own->interior_color, *core = own->core_color;
-    json_t *root =
-        json_pack("{sisssbsbsssssIs[ffff]s[ffff]sos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
-                  SIO_COMBINE_MODES[own->combine], "damage_levels", own->damage_levels, "dismemberment",
-                  own->dismemberment, "stumps", SIO_STUMPS[own->hides_by_scale], "initialise",
-                  SIO_STARTS[own->initialises_later], "seed", (json_int_t)own->seed, "interior_color",
-                  (double)color[0], (double)color[1], (double)color[2], (double)color[3], "core_color",
-                  (double)core[0], (double)core[1], (double)core[2], (double)core[3], "limb_profile",
-                  sio_json_text(own->limb_profile), "avoidance", "enabled", own->avoidance_profile != NULL,
-                  "profile", own->avoidance_profile ? sio_json_text(own->avoidance_profile) : NULL, "seconds",
-                  (double)own->avoidance_seconds, "speeds", (double)own->avoidance_low_speed,
-                  (double)own->avoidance_high_speed, "bones", "notifies");
+    const float *color = desc->interior_color, *core = desc->core_color;
+    json_t *root = json_pack(
+        "{sisssbsbsssssIs[ffff]s[ffff]sos{sbso*sfs[ff]}s[]s[]}", "version", 1, "combine",
+        SIO_COMBINE_MODES[desc->combine], "damage_levels", desc->damage_levels, "dismemberment",
+        desc->dismemberment, "stumps", SIO_STUMP_MODES[desc->hides_by_scale], "initialise",
+        SIO_INITIALISE_MODES[desc->initialises_later], "seed", (json_int_t)desc->seed, "interior_color",
+        (double)color[0], (double)color[1], (double)color[2], (double)color[3], "core_color", (double)core[0],
+        (double)core[1], (double)core[2], (double)core[3], "limb_profile",
+        sio_json_string(desc->limb_profile), "avoidance", "enabled", desc->avoidance_profile != NULL,
+        "profile", desc->avoidance_profile ? sio_json_string(desc->avoidance_profile) : NULL, "seconds",
+        (double)desc->avoidance_seconds, "speeds", (double)desc->avoidance_low_speed,
+        (double)desc->avoidance_high_speed, "bones", "notifies");
     bool failed = !root;
-    for (const sunder_bone_rule *at = own->rules; at && at < own->rules + own->rule_count; at++)
+    for (const sunder_bone_rule *at = desc->rules; at && at < desc->rules + desc->rule_count; at++)
         failed |= sio_push(root, "bones",
-                           json_pack("{sosbsIsssf}", "bone", sio_json_text(at->bone), "sever", at->severs,
+                           json_pack("{sosbsIsssf}", "bone", sio_json_string(at->bone), "sever", at->severs,
                                      "generated_levels", (json_int_t)at->generated_levels, "mode",
                                      SIO_LEVEL_MODES[at->mode], "health", (double)at->health),
                            NULL) != SUNDER_OK;
-    for (const sunder_notify *at = own->notifies; at && at < own->notifies + own->notify_count; at++)
+    for (const sunder_notify *at = desc->notifies; at && at < desc->notifies + desc->notify_count; at++)
         failed |=
             sio_push(root, "notifies",
-                     json_pack("{sosfsoso*sososssbso*}", "clip", sio_json_text(at->clip), "time", at->time,
-                               NOTIFY_KEYS[at->kind], sio_json_text(at->bone), "level",
+                     json_pack("{sosfsoso*sososssbso*}", "clip", sio_json_string(at->clip), "time", at->time,
+                               NOTIFY_KEYS[at->kind], sio_json_string(at->bone), "level",
                                at->kind == SUNDER_NOTIFY_SET_LEVEL ? json_integer(at->level) : NULL, "linear",
                                json_vec3(at->kick.linear), "angular", json_vec3(at->kick.angular), "space",
                                SIO_SPACES[at->kick.space], "impulse", at->kick.is_impulse, "tag",
-                               at->kick.tag ? sio_json_text(at->kick.tag) : NULL),
+                               at->kick.tag ? sio_json_string(at->kick.tag) : NULL),
                      NULL) != SUNDER_OK;
     if (failed)
         json_decref(root);
@@ -372,7 +385,7 @@ sunder_result sunder_character_config_export(sunder_context *context, const sund
                         "%s: bone \"%s\" has an artist's meshes, whose files are not known; use the config "
                         "that it was baked with",
                         path, at->bone);
-    json_t *root = config_of(settings);
+    json_t *root = describe_config(settings);
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(7));
     size_t size = text ? strlen(text) : 0;
     json_decref(root);

@@ -8,8 +8,8 @@ static const struct format {
                {".stl", "STL", sio_import},     {".ply", "PLY", sio_import},      {".fbx", "FBX", sio_import},
                {".sunder", "Sunder blob", NULL}};
 
-// Gives each distinct name among a blob's sections a material.
-static sunder_result name_material(sunder_model *model, sunder_mesh *mesh)
+// Gives a blob's section the material that has its name, and adds that material if it is new.
+static sunder_result assign_named_material(sunder_model *model, sunder_mesh *mesh)
 {
     for (mesh->render_material = 0; mesh->render_material < model->info.material_count;
          mesh->render_material++)
@@ -18,10 +18,10 @@ static sunder_result name_material(sunder_model *model, sunder_mesh *mesh)
             return SUNDER_OK;
     model->info.material_count++;
     return sio_push(model->root, "materials",
-                    json_pack("{so}", "name", sio_json_text(mesh->render_material_name)), NULL);
+                    json_pack("{so}", "name", sio_json_string(mesh->render_material_name)), NULL);
 }
 
-static sunder_result read_blob(loader *load, bytes file)
+static sunder_result read_breakable_blob(loader *load, bytes file)
 {
     sunder_model *model = load->model;
     TRY(sunder_breakable_load(load->context, file.data, file.size, &model->breakable));
@@ -29,14 +29,14 @@ static sunder_result read_blob(loader *load, bytes file)
     sunder_mesh mesh = sunder_mesh_default();
     for (uint32_t i = 0; sunder_breakable_get_section(model->breakable, i, &mesh); i++) {
         mesh.material = 0;
-        TRY(name_material(model, &mesh));
+        TRY(assign_named_material(model, &mesh));
         TRY(sio_add_mesh(model, &mesh, SUNDER_NONE));
     }
     model->info.chunk_count = sunder_breakable_get_info(model->breakable)->chunk_count;
     return SUNDER_OK;
 }
 
-static bool has_tag(bytes file, const char *tag)
+static bool has_blob_tag(bytes file, const char *tag)
 {
     return file.size >= 12 && memcmp(file.data + 8, tag, 4) == 0;
 }
@@ -46,13 +46,15 @@ static sunder_result read_rigged_blob(loader *load, bytes file)
 {
     sunder_part *part = NULL;
     sunder_character_asset *asset = NULL;
-    baker bake = {.context = load->context};
-    TRY(has_tag(file, "PART") ? sunder_part_load(load->context, file.data, file.size, &part)
-                              : sunder_character_asset_load(load->context, file.data, file.size, &asset));
-    sunder_result result = sio_finish_in_memory(
-        &bake.writer, part ? sio_write_part_document(&bake, part) : sio_write_character_asset(&bake, asset),
-        &load->model->memory, &file);
-    json_decref(bake.made_materials);
+    gltf_exporter exporter = {.context = load->context};
+    TRY(has_blob_tag(file, "PART")
+            ? sunder_part_load(load->context, file.data, file.size, &part)
+            : sunder_character_asset_load(load->context, file.data, file.size, &asset));
+    sunder_result result = sio_finish_in_memory(&exporter.writer,
+                                                part ? sio_write_part_document(&exporter, part)
+                                                     : sio_write_character_asset(&exporter, asset),
+                                                &load->model->memory, &file);
+    json_decref(exporter.added_materials);
     sunder_part_destroy(part);
     sunder_character_asset_destroy(asset);
     return result == SUNDER_OK ? sio_read_gltf(load, file) : result;
@@ -64,9 +66,9 @@ static sunder_result read_model(loader *load)
     while (format < FORMATS + COUNT_OF(FORMATS) && !sio_has_extension(load->path, format->extension))
         format++;
     // A GLB's views point into the file.
-    bool kept = format < FORMATS + COUNT_OF(FORMATS) && format->read == sio_read_gltf;
+    bool keeps_file = format < FORMATS + COUNT_OF(FORMATS) && format->read == sio_read_gltf;
     bytes file;
-    TRY(sio_read_file(load->context, kept ? &load->model->memory : &load->scratch, load->path, &file));
+    TRY(sio_read_file(load->context, keeps_file ? &load->model->memory : &load->scratch, load->path, &file));
     CHECK(load->context, format < FORMATS + COUNT_OF(FORMATS),
           "unknown kind of file; Sunder reads .glb, .gltf, .obj, .stl, .ply, .fbx and .sunder");
     CHECK(load->context, file.size > 0, "the file is empty");
@@ -74,10 +76,10 @@ static sunder_result read_model(loader *load)
           "this is a Git LFS pointer and not the model; run `git lfs pull`");
     load->model->info.format = format->name;
     TRY(ALLOCATED(load->model->path = sio_format(&load->model->memory, "%s", load->path)));
-    if (!format->read && !has_tag(file, "PART") && !has_tag(file, "CHAR"))
-        return read_blob(load, file);
+    if (!format->read && !has_blob_tag(file, "PART") && !has_blob_tag(file, "CHAR"))
+        return read_breakable_blob(load, file);
     TRY((format->read ? format->read : read_rigged_blob)(load, file));
-    return sio_place_meshes(load);
+    return sio_flatten_scene(load);
 }
 
 sunder_load_desc sunder_load_desc_default(void)

@@ -1,4 +1,4 @@
-// Keeps the models that parts come from, and one list of their materials.
+// The wardrobe: a cache of the models that parts are read from.
 #include "rigged/rigged.h"
 
 #include <sys/stat.h>
@@ -7,22 +7,22 @@ sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_
                                      sunder_wardrobe **wardrobe)
 {
     REQUIRE_ARGUMENTS(context, context && wardrobe);
-    sunder_wardrobe *made = calloc(1, sizeof *made);
-    if (!made || !(made->looks = calloc(1, sizeof *made->looks)) ||
-        !(made->looks->root = json_pack("{s{}}", "asset"))) {
-        sunder_wardrobe_destroy(made);
+    sunder_wardrobe *created = calloc(1, sizeof *created);
+    if (!created || !(created->looks = calloc(1, sizeof *created->looks)) ||
+        !(created->looks->root = json_pack("{s{}}", "asset"))) {
+        sunder_wardrobe_destroy(created);
         return FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
     }
-    made->desc = desc ? *desc : sunder_load_desc_default();
-    *wardrobe = made;
+    created->desc = desc ? *desc : sunder_load_desc_default();
+    *wardrobe = created;
     return SUNDER_OK;
 }
 
-static void free_model(rigged_model *own)
+static void free_model(rigged_model *source)
 {
-    sunder_physics_asset_destroy(own->physics);
-    sunder_skeleton_destroy(own->skeleton);
-    sunder_model_destroy(own->model);
+    sunder_physics_asset_destroy(source->physics);
+    sunder_skeleton_destroy(source->skeleton);
+    sunder_model_destroy(source->model);
 }
 
 void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe)
@@ -49,19 +49,20 @@ void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrob
     }
 }
 
-static sunder_result study_model(loader *load, sunder_wardrobe *wardrobe, rigged_model *source)
+// Reads a newly loaded model's skeleton and physics asset, and adds the model to the wardrobe.
+static sunder_result add_model(loader *load, sunder_wardrobe *wardrobe, rigged_model *source)
 {
     CHECK(load->context, source->model->info.node_count && !source->model->breakable,
           "it has no nodes to make a part of");
     TRY(ALLOCATE(&source->model->memory, source->materials, source->model->info.material_count + 1));
-    TRY(ALLOCATE(&source->model->memory, source->taken, source->model->info.node_count));
+    TRY(ALLOCATE(&source->model->memory, source->picked_by_name, source->model->info.node_count));
     TRY(sio_read_skeleton(load, source));
     TRY(sio_read_physics(load, source));
-    TRY(sio_share_notices(wardrobe->looks, source->model));
+    TRY(sio_copy_notices(wardrobe->looks, source->model));
     return sio_append(&wardrobe->models, source, sizeof *source);
 }
 
-// However each is spelled, so that what a config bakes does not depend on that.
+// Compares the files and not only the paths, so that a bake does not depend on how a path is spelt.
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat first, second;
@@ -69,7 +70,7 @@ static bool is_same_file(const char *a, const char *b)
                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
-static sunder_result find_model(loader *load, sunder_wardrobe *wardrobe, rigged_model **found)
+static sunder_result find_or_load_model(loader *load, sunder_wardrobe *wardrobe, rigged_model **found)
 {
     size_t index = 0, count = wardrobe->models.size / sizeof **found;
     while (index < count &&
@@ -79,7 +80,7 @@ static sunder_result find_model(loader *load, sunder_wardrobe *wardrobe, rigged_
         rigged_model source = {0};
         TRY(sunder_model_load(load->context, load->path, &wardrobe->desc, &source.model));
         load->model = source.model;
-        sunder_result result = study_model(load, wardrobe, &source);
+        sunder_result result = add_model(load, wardrobe, &source);
         if (result != SUNDER_OK)
             free_model(&source);
         TRY(within(load->context, load->path, result));
@@ -89,7 +90,8 @@ static sunder_result find_model(loader *load, sunder_wardrobe *wardrobe, rigged_
     return SUNDER_OK;
 }
 
-// Both paths and names may hold colons, so this splits where a file's name ends.
+// Ends `path` at the colon of "FILE:NAMES", and returns NAMES or NULL. Both may hold colons, so this takes
+// the first colon that follows the name of an existing file, or else the last.
 static const char *split_reference(char *path)
 {
     struct stat status;
@@ -109,11 +111,11 @@ sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char
     char *path = sio_format(&load->scratch, "%s", reference);
     TRY(within(load->context, reference, ALLOCATED(load->path = path)));
     *names = split_reference(path);
-    return find_model(load, wardrobe, found);
+    return find_or_load_model(load, wardrobe, found);
 }
 
-static sunder_result take_part(loader *load, sunder_wardrobe *wardrobe, const char *reference, bool clips,
-                               sunder_part **part)
+static sunder_result read_referenced_part(loader *load, sunder_wardrobe *wardrobe, const char *reference,
+                                          bool clips, sunder_part **part)
 {
     rigged_model *source;
     const char *names;
@@ -126,13 +128,13 @@ sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *war
 {
     REQUIRE_ARGUMENTS(context, context && wardrobe && reference && part);
     loader load = {.context = context};
-    sunder_part *made = NULL;
-    sunder_result result = take_part(&load, wardrobe, reference, clips, &made);
+    sunder_part *created = NULL;
+    sunder_result result = read_referenced_part(&load, wardrobe, reference, clips, &created);
     sio_release(&load.scratch);
     if (result == SUNDER_OK)
-        *part = made;
+        *part = created;
     else
-        sunder_part_destroy(made);
+        sunder_part_destroy(created);
     // It is the file that is wrong, and not the call.
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }

@@ -1,84 +1,91 @@
-// Reads KHR_physics_rigid_bodies as a physics asset. A body belongs to its own node's bone, or the nearest
-// above.
+// Reads KHR_physics_rigid_bodies as a physics asset. A body belongs to the nearest bone at or above its node.
 #include "rigged/rigged.h"
 
-#define HALF_TURN ((float)PI)
-#define WATER 1000
+#define PI_F ((float)PI)
+#define WATER_DENSITY 1000
 
-typedef struct found_body {
-    uint32_t node; // Its bone's.
+typedef struct gltf_body {
+    uint32_t node; // The node of the body's bone.
     const json_t *motion, *filter;
     buffer shapes; // `sunder_bone_shape`
-} found_body;
+} gltf_body;
 
 typedef struct physics_reader {
     loader *load;
     const rigged_model *source;
     const json_t *lists;
     uint32_t *node_bodies; // The body that each node is part of, or SUNDER_NONE.
-    found_body *found;
+    gltf_body *gltf_bodies;
     sunder_bone_body *bodies;
     buffer constraints, pairs;
     uint32_t count;
 } physics_reader;
 
-static const json_t *listed(const physics_reader *in, const char *list, const json_t *holder, const char *key)
+// The item of one of the extension's root lists whose index is `holder[key]`, or NULL.
+static const json_t *get_physics_item(const physics_reader *reader, const char *list, const json_t *holder,
+                                      const char *key)
 {
-    return json_array_get(json_object_get(in->lists, list), size_of(holder, key, SIZE_MAX));
+    return json_array_get(json_object_get(reader->lists, list), size_of(holder, key, SIZE_MAX));
 }
 
-static const json_t *property_of(const physics_reader *in, size_t node, const char *key)
+// A member of a node's KHR_physics_rigid_bodies, or NULL.
+static const json_t *get_node_physics(const physics_reader *reader, size_t node, const char *key)
 {
-    return json_object_get(extension_of(item_at(in->load->model, "nodes", node), BODY_EXTENSION), key);
+    return json_object_get(extension_of(item_at(reader->load->model, "nodes", node), BODY_EXTENSION), key);
 }
 
-// Where a node lies in its body's frame.
-static sunder_bone_pose pose_in_body(const physics_reader *in, size_t node)
+// A node's pose relative to its body's bone, without that bone's scale.
+static sunder_bone_pose pose_in_body(const physics_reader *reader, size_t node)
 {
-    affine bone = in->source->worlds[in->found[in->node_bodies[node]].node],
-           relative = in->source->worlds[node];
+    affine bone = reader->source->worlds[reader->gltf_bodies[reader->node_bodies[node]].node],
+           relative = reader->source->worlds[node];
     quat q = quat_conjugate(sio_affine_to_pose(bone).rotation);
-    affine to_body = sio_from_parts(&(node_parts){{{0}, {q.x, q.y, q.z, q.w}, {1, 1, 1}}});
+    affine to_body = sio_trs_to_affine(&(node_trs){{{0}, {q.x, q.y, q.z, q.w}, {1, 1, 1}}});
     relative.offset = sub(relative.offset, bone.offset);
     return sio_affine_to_pose(affine_mul(to_body, relative));
 }
 
-static void find_body(physics_reader *in, uint32_t node)
+// Assigns a node to its parent's body or, if it has a "motion", to its bone's body. Parents must come first.
+static void assign_body(physics_reader *reader, uint32_t node)
 {
-    const sunder_model *model = in->load->model;
-    const sunder_bone *bones = sunder_skeleton_get_info(in->source->skeleton)->bones;
-    uint32_t parent = model->parents[node], holder = node, *body = &in->node_bodies[node];
-    *body = parent == SUNDER_NONE ? SUNDER_NONE : in->node_bodies[parent];
-    if (!property_of(in, node, "motion"))
+    const sunder_model *model = reader->load->model;
+    const sunder_bone *bones = sunder_skeleton_get_info(reader->source->skeleton)->bones;
+    uint32_t parent = model->parents[node], bone_node = node, *body = &reader->node_bodies[node];
+    *body = parent == SUNDER_NONE ? SUNDER_NONE : reader->node_bodies[parent];
+    if (!get_node_physics(reader, node, "motion"))
         return;
-    while (holder != SUNDER_NONE &&
-           (in->source->node_bones[holder] == SUNDER_NONE || bones[in->source->node_bones[holder]].is_helper))
-        holder = model->parents[holder];
-    for (*body = 0; *body < in->count && in->found[*body].node != holder;)
+    while (bone_node != SUNDER_NONE && (reader->source->node_bones[bone_node] == SUNDER_NONE ||
+                                        bones[reader->source->node_bones[bone_node]].is_helper))
+        bone_node = model->parents[bone_node];
+    for (*body = 0; *body < reader->count && reader->gltf_bodies[*body].node != bone_node;)
         ++*body;
-    if (holder == SUNDER_NONE) {
+    if (bone_node == SUNDER_NONE) {
         *body = SUNDER_NONE;
-    } else if (*body == in->count) {
-        const json_t *own = extension_of(item_at(model, "nodes", node), PHYSICS_EXTENSION);
-        in->found[in->count] = (found_body){.node = holder, .motion = property_of(in, node, "motion")};
-        in->bodies[in->count++] =
-            (sunder_bone_body){bones[in->source->node_bones[holder]].name, .friction = 0.6f,
-                               .profile = json_string_value(json_object_get(own, "profile"))};
+    } else if (*body == reader->count) {
+        const json_t *extension = extension_of(item_at(model, "nodes", node), PHYSICS_EXTENSION);
+        reader->gltf_bodies[reader->count] =
+            (gltf_body){.node = bone_node, .motion = get_node_physics(reader, node, "motion")};
+        reader->bodies[reader->count++] =
+            (sunder_bone_body){bones[reader->source->node_bones[bone_node]].name, .friction = 0.6f,
+                               .profile = json_string_value(json_object_get(extension, "profile"))};
     }
 }
 
-static sunder_result read_hull(physics_reader *in, size_t node, sunder_vec3 size, sunder_bone_shape *shape)
+static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 size,
+                               sunder_bone_shape *shape)
 {
-    const sunder_model *model = in->load->model;
+    const sunder_model *model = reader->load->model;
     const json_t *mesh = referenced_item(model, "meshes", item_at(model, "nodes", node), "mesh");
     sunder_vec3 *points = NULL;
     size_t i;
     json_t *primitive;
     json_array_foreach (json_object_get(mesh, "primitives"), i, primitive) {
         accessor positions;
-        TRY(sio_accessor(in->load, size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
-                         &positions));
-        TRY(UNFOLD(in->load, &in->load->scratch, points, shape->point_count + positions.count));
+        TRY(sio_get_accessor(reader->load,
+                             size_of(json_object_get(primitive, "attributes"), "POSITION", SIZE_MAX),
+                             &positions));
+        TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, points,
+                              shape->point_count + positions.count));
         if (shape->points)
             memcpy(points, shape->points, shape->point_count * sizeof *points);
         sio_read_floats(&positions, 3, (float *)(points + shape->point_count));
@@ -91,12 +98,13 @@ static sunder_result read_hull(physics_reader *in, size_t node, sunder_vec3 size
     return SUNDER_OK;
 }
 
-// A cylinder becomes the capsule that is as long, and a tapered one is as thick as its mean.
-static sunder_result read_primitive_shape(const physics_reader *in, const json_t *given, sunder_vec3 size,
+// Reads a sphere, box or capsule. A cylinder becomes a capsule of equal length, and a taper gets its mean
+// radius.
+static sunder_result read_primitive_shape(const physics_reader *reader, const json_t *json, sunder_vec3 size,
                                           sunder_bone_shape *shape)
 {
-    const char *type = text_of(given, "type");
-    const json_t *numbers = json_object_get(given, type), *sides = json_object_get(numbers, "size");
+    const char *type = get_string(json, "type");
+    const json_t *numbers = json_object_get(json, type), *sides = json_object_get(numbers, "size");
     size = to_vec3(absolute(to_dvec3(size)));
     if (strcmp(type, "sphere") == 0) {
         shape->radius = float_of(numbers, "radius", 0.5) * fmaxf(size.x, fmaxf(size.y, size.z));
@@ -107,7 +115,7 @@ static sunder_result read_primitive_shape(const physics_reader *in, const json_t
         shape->kind = SUNDER_SHAPE_BOX;
         shape->half_extents = to_vec3(mul(load3(half), to_dvec3(size)));
     } else {
-        CHECK(in->load->context, strcmp(type, "capsule") == 0 || strcmp(type, "cylinder") == 0,
+        CHECK(reader->load->context, strcmp(type, "capsule") == 0 || strcmp(type, "cylinder") == 0,
               "a bone's collider has no shape, or one of the type \"%.50s\"", type);
         shape->kind = SUNDER_SHAPE_CAPSULE;
         shape->radius = (float_of(numbers, "radiusTop", 0.25) + float_of(numbers, "radiusBottom", 0.25)) / 2 *
@@ -119,62 +127,64 @@ static sunder_result read_primitive_shape(const physics_reader *in, const json_t
     return SUNDER_OK;
 }
 
-static sunder_result read_collider(physics_reader *in, uint32_t node, const json_t *collider)
+static sunder_result read_collider(physics_reader *reader, uint32_t node, const json_t *collider)
 {
     const json_t *geometry = json_object_get(collider, "geometry"),
-                 *material = listed(in, "physicsMaterials", collider, "physicsMaterial");
-    const json_t *shapes = json_object_get(extension_of(in->load->model->root, SHAPE_EXTENSION), "shapes");
-    found_body *found = &in->found[in->node_bodies[node]];
-    sunder_bone_body *body = &in->bodies[in->node_bodies[node]];
-    sunder_bone_pose pose = pose_in_body(in, node);
+                 *material = get_physics_item(reader, "physicsMaterials", collider, "physicsMaterial");
+    const json_t *shapes =
+        json_object_get(extension_of(reader->load->model->root, SHAPE_EXTENSION), "shapes");
+    gltf_body *source = &reader->gltf_bodies[reader->node_bodies[node]];
+    sunder_bone_body *body = &reader->bodies[reader->node_bodies[node]];
+    sunder_bone_pose pose = pose_in_body(reader, node);
     sunder_bone_shape shape = {.position = pose.translation, .rotation = pose.rotation};
     TRY(json_object_get(geometry, "node")
-            ? read_hull(in, size_of(geometry, "node", 0), pose.scale, &shape)
+            ? read_hull(reader, size_of(geometry, "node", 0), pose.scale, &shape)
             : read_primitive_shape(
-                  in, json_array_get(shapes, size_of(geometry ? geometry : collider, "shape", SIZE_MAX)),
+                  reader, json_array_get(shapes, size_of(geometry ? geometry : collider, "shape", SIZE_MAX)),
                   pose.scale, &shape));
-    if (!found->shapes.size) {
+    if (!source->shapes.size) {
         body->friction = float_of(material, "dynamicFriction", body->friction);
         body->restitution = float_of(material, "restitution", 0);
-        found->filter = listed(in, "collisionFilters", collider, "collisionFilter");
+        source->filter = get_physics_item(reader, "collisionFilters", collider, "collisionFilter");
     }
-    TRY(sio_append(&found->shapes, &shape, sizeof shape));
-    body->shapes = (const sunder_bone_shape *)found->shapes.data;
+    TRY(sio_append(&source->shapes, &shape, sizeof shape));
+    body->shapes = (const sunder_bone_shape *)source->shapes.data;
     body->shape_count++;
     return SUNDER_OK;
 }
 
-// Linear limits are taken to hold the ends together, and a cone to limit each of its axes.
-static sunder_result read_joint(physics_reader *in, uint32_t node, const json_t *joint)
+// Reads a joint as a ball joint with angular limits. Linear limits are ignored, and a cone limits each of its
+// axes.
+static sunder_result read_joint(physics_reader *reader, uint32_t node, const json_t *joint)
 {
     size_t other = size_of(joint, "connectedNode", SIZE_MAX), i, k;
-    if (other >= in->load->model->info.node_count || in->node_bodies[other] == SUNDER_NONE ||
-        in->node_bodies[other] == in->node_bodies[node])
+    if (other >= reader->load->model->info.node_count || reader->node_bodies[other] == SUNDER_NONE ||
+        reader->node_bodies[other] == reader->node_bodies[node])
         return SUNDER_OK;
-    float lowest[3] = {-HALF_TURN, -HALF_TURN / 2, -HALF_TURN / 2},
-          highest[3] = {HALF_TURN, HALF_TURN / 2, HALF_TURN / 2};
+    float lowest[3] = {-PI_F, -PI_F / 2, -PI_F / 2}, highest[3] = {PI_F, PI_F / 2, PI_F / 2};
     json_t *limit, *axis;
-    json_array_foreach (json_object_get(listed(in, "physicsJoints", joint, "joint"), "limits"), i, limit) {
+    json_array_foreach (json_object_get(get_physics_item(reader, "physicsJoints", joint, "joint"), "limits"),
+                        i, limit) {
         json_array_foreach (json_object_get(limit, "angularAxes"), k, axis) {
-            size_t which = whole_number(axis, 0) % 3;
-            float most = float_of(limit, "max", HALF_TURN),
-                  least = json_array_size(json_object_get(limit, "angularAxes")) > 1
-                              ? -most
-                              : float_of(limit, "min", -HALF_TURN);
-            highest[which] = fmaxf(fminf(highest[which], most), lowest[which]);
-            lowest[which] = fminf(fmaxf(lowest[which], least), highest[which]);
+            size_t index = to_size(axis, 0) % 3;
+            float upper = float_of(limit, "max", PI_F),
+                  lower = json_array_size(json_object_get(limit, "angularAxes")) > 1
+                              ? -upper
+                              : float_of(limit, "min", -PI_F);
+            highest[index] = fmaxf(fminf(highest[index], upper), lowest[index]);
+            lowest[index] = fminf(fmaxf(lowest[index], lower), highest[index]);
         }
     }
-    sunder_bone_pose near = pose_in_body(in, node), far = pose_in_body(in, other);
-    sunder_bone_constraint made = {{in->node_bodies[node], in->node_bodies[other]},
-                                   {near.translation, far.translation},
-                                   {near.rotation, far.rotation},
-                                   {lowest[0], lowest[1], lowest[2]},
-                                   {highest[0], highest[1], highest[2]}};
-    return sio_append(&in->constraints, &made, sizeof made);
+    sunder_bone_pose pose_a = pose_in_body(reader, node), pose_b = pose_in_body(reader, other);
+    sunder_bone_constraint constraint = {{reader->node_bodies[node], reader->node_bodies[other]},
+                                         {pose_a.translation, pose_b.translation},
+                                         {pose_a.rotation, pose_b.rotation},
+                                         {lowest[0], lowest[1], lowest[2]},
+                                         {highest[0], highest[1], highest[2]}};
+    return sio_append(&reader->constraints, &constraint, sizeof constraint);
 }
 
-static bool lists_meet(const json_t *a, const json_t *b)
+static bool lists_intersect(const json_t *a, const json_t *b)
 {
     for (size_t i = 0; i < json_array_size(a) * json_array_size(b); i++)
         if (json_equal(json_array_get(a, i % json_array_size(a)), json_array_get(b, i / json_array_size(a))))
@@ -182,28 +192,28 @@ static bool lists_meet(const json_t *a, const json_t *b)
     return false;
 }
 
-static bool shuns(const json_t *filter, const json_t *other)
+static bool filter_excludes(const json_t *filter, const json_t *other)
 {
     const json_t *systems = json_object_get(other, "collisionSystems"),
                  *only = json_object_get(filter, "collideWithSystems");
-    return lists_meet(json_object_get(filter, "notCollideWithSystems"), systems) ||
-           (only && !lists_meet(only, systems));
+    return lists_intersect(json_object_get(filter, "notCollideWithSystems"), systems) ||
+           (only && !lists_intersect(only, systems));
 }
 
-// Each body's lists are held against those of every other.
-static sunder_result spend_on_pairs(const physics_reader *in)
+// Counts the cost of comparing each body's collision filter with every other against the budget.
+static sunder_result spend_on_filter_pairs(const physics_reader *reader)
 {
-    uint64_t own = 0, others = 0;
-    for (const found_body *body = in->found; body < in->found + in->count; body++) {
-        own += 1 + json_array_size(json_object_get(body->filter, "collisionSystems"));
-        others += 1 + json_array_size(json_object_get(body->filter, "collideWithSystems")) +
-                  json_array_size(json_object_get(body->filter, "notCollideWithSystems"));
+    uint64_t systems = 0, filters = 0;
+    for (const gltf_body *body = reader->gltf_bodies; body < reader->gltf_bodies + reader->count; body++) {
+        systems += 1 + json_array_size(json_object_get(body->filter, "collisionSystems"));
+        filters += 1 + json_array_size(json_object_get(body->filter, "collideWithSystems")) +
+                   json_array_size(json_object_get(body->filter, "notCollideWithSystems"));
     }
-    return sio_spend(in->load, (uint64_t)fmin(4.0 * (double)own * (double)others, 1e18));
+    return sio_spend(reader->load, (uint64_t)fmin(4.0 * (double)systems * (double)filters, 1e18));
 }
 
-// As if each shape were a ball of water that is as wide.
-static float guess_mass(const sunder_bone_body *body)
+// Treats each shape as a sphere of water of about the same width.
+static float estimate_mass(const sunder_bone_body *body)
 {
     float mass = 0;
     for (const sunder_bone_shape *shape = body->shapes; shape && shape < body->shapes + body->shape_count;
@@ -215,56 +225,56 @@ static float guess_mass(const sunder_bone_body *body)
                 hypotf(hypotf(shape->points[i].x - shape->points->x, shape->points[i].y - shape->points->y),
                        shape->points[i].z - shape->points->z) /
                 (1.5f * (float)shape->point_count);
-        mass += 4 * WATER * radius * radius * radius;
+        mass += 4 * WATER_DENSITY * radius * radius * radius;
     }
     return mass;
 }
 
-static sunder_result read_asset(physics_reader *in, sunder_physics_asset **asset)
+static sunder_result read_asset(physics_reader *reader, sunder_physics_asset **asset)
 {
-    const sunder_model *model = in->load->model;
-    const json_t *settings = extension_of(model->root, PHYSICS_EXTENSION), *given;
-    TRY(ALLOCATE(&in->load->scratch, in->node_bodies, model->info.node_count));
-    TRY(ALLOCATE(&in->load->scratch, in->found, model->info.node_count));
-    TRY(ALLOCATE(&in->load->scratch, in->bodies, model->info.node_count));
+    const sunder_model *model = reader->load->model;
+    const json_t *settings = extension_of(model->root, PHYSICS_EXTENSION), *json;
+    TRY(ALLOCATE(&reader->load->scratch, reader->node_bodies, model->info.node_count));
+    TRY(ALLOCATE(&reader->load->scratch, reader->gltf_bodies, model->info.node_count));
+    TRY(ALLOCATE(&reader->load->scratch, reader->bodies, model->info.node_count));
     for (uint32_t i = 0; i < model->info.node_count; i++)
-        find_body(in, model->order[i]);
+        assign_body(reader, model->order[i]);
     for (uint32_t node = 0; node < model->info.node_count; node++) {
-        TRY(in->node_bodies[node] != SUNDER_NONE && (given = property_of(in, node, "collider"))
-                ? read_collider(in, node, given)
+        TRY(reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "collider"))
+                ? read_collider(reader, node, json)
                 : SUNDER_OK);
-        TRY(in->node_bodies[node] != SUNDER_NONE && (given = property_of(in, node, "joint"))
-                ? read_joint(in, node, given)
+        TRY(reader->node_bodies[node] != SUNDER_NONE && (json = get_node_physics(reader, node, "joint"))
+                ? read_joint(reader, node, json)
                 : SUNDER_OK);
     }
-    TRY(spend_on_pairs(in));
-    for (uint32_t b = 0; b < in->count; b++) {
-        float mass = float_of(in->found[b].motion, "mass", 0);
-        in->bodies[b].mass = mass > 0 ? mass : guess_mass(&in->bodies[b]);
+    TRY(spend_on_filter_pairs(reader));
+    for (uint32_t b = 0; b < reader->count; b++) {
+        float mass = float_of(reader->gltf_bodies[b].motion, "mass", 0);
+        reader->bodies[b].mass = mass > 0 ? mass : estimate_mass(&reader->bodies[b]);
         for (uint32_t a = 0; a < b; a++)
-            if (shuns(in->found[a].filter, in->found[b].filter) ||
-                shuns(in->found[b].filter, in->found[a].filter))
-                TRY(sio_append(&in->pairs, &(sunder_body_pair){{a, b}}, sizeof(sunder_body_pair)));
+            if (filter_excludes(reader->gltf_bodies[a].filter, reader->gltf_bodies[b].filter) ||
+                filter_excludes(reader->gltf_bodies[b].filter, reader->gltf_bodies[a].filter))
+                TRY(sio_append(&reader->pairs, &(sunder_body_pair){{a, b}}, sizeof(sunder_body_pair)));
     }
     sunder_physics_asset_desc desc = sunder_physics_asset_desc_default();
-    desc = (sunder_physics_asset_desc){in->bodies,
-                                       (const void *)in->constraints.data,
-                                       (const void *)in->pairs.data,
-                                       in->count,
-                                       (uint32_t)(in->constraints.size / sizeof *desc.constraints),
-                                       (uint32_t)(in->pairs.size / sizeof *desc.ignored_pairs),
+    desc = (sunder_physics_asset_desc){reader->bodies,
+                                       (const void *)reader->constraints.data,
+                                       (const void *)reader->pairs.data,
+                                       reader->count,
+                                       (uint32_t)(reader->constraints.size / sizeof *desc.constraints),
+                                       (uint32_t)(reader->pairs.size / sizeof *desc.ignored_pairs),
                                        (uint32_t)size_of(settings, "iterations", desc.iterations),
                                        float_of(settings, "spinDamping", desc.spin_damping)};
-    return in->count ? sunder_physics_asset_create(in->load->context, &desc, asset) : SUNDER_OK;
+    return reader->count ? sunder_physics_asset_create(reader->load->context, &desc, asset) : SUNDER_OK;
 }
 
 sunder_result sio_read_physics(loader *load, rigged_model *source)
 {
-    physics_reader in = {load, source, .lists = extension_of(load->model->root, BODY_EXTENSION)};
-    sunder_result result = load->model->info.skin_count ? read_asset(&in, &source->physics) : SUNDER_OK;
-    for (uint32_t i = 0; i < in.count; i++)
-        free(in.found[i].shapes.data);
-    free(in.constraints.data);
-    free(in.pairs.data);
+    physics_reader reader = {load, source, .lists = extension_of(load->model->root, BODY_EXTENSION)};
+    sunder_result result = load->model->info.skin_count ? read_asset(&reader, &source->physics) : SUNDER_OK;
+    for (uint32_t i = 0; i < reader.count; i++)
+        free(reader.gltf_bodies[i].shapes.data);
+    free(reader.constraints.data);
+    free(reader.pairs.data);
     return within(load->context, "its physics", result);
 }

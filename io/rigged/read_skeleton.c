@@ -7,43 +7,44 @@ enum {
     JOINT = 2
 };
 
-static void mark(const sunder_model *model, uint8_t *roles, size_t node, uint8_t role)
+static void mark_node(const sunder_model *model, uint8_t *flags, size_t node, uint8_t flag)
 {
     if (node < model->info.node_count)
-        roles[node] |= role;
+        flags[node] |= flag;
 }
 
-static void find_roles(const sunder_model *model, uint8_t *roles)
+// Flags each node that becomes a bone: JOINT, or HELPER for one that only moves or carries others.
+static void classify_nodes(const sunder_model *model, uint8_t *flags)
 {
     size_t i, k;
     json_t *item, *inner;
-    json_array_foreach (list_of(model, "skins"), i, item)
+    json_array_foreach (get_list(model, "skins"), i, item)
         json_array_foreach (json_object_get(item, "joints"), k, inner)
-            mark(model, roles, whole_number(inner, SIZE_MAX), JOINT);
-    json_array_foreach (list_of(model, "animations"), i, item)
+            mark_node(model, flags, to_size(inner, SIZE_MAX), JOINT);
+    json_array_foreach (get_list(model, "animations"), i, item)
         json_array_foreach (json_object_get(item, "channels"), k, inner)
-            if (strcmp(text_of(json_object_get(inner, "target"), "path"), "weights") != 0)
-                mark(model, roles, size_of(json_object_get(inner, "target"), "node", SIZE_MAX), HELPER);
+            if (strcmp(get_string(json_object_get(inner, "target"), "path"), "weights") != 0)
+                mark_node(model, flags, size_of(json_object_get(inner, "target"), "node", SIZE_MAX), HELPER);
     for (i = 0; i < model->info.mesh_count; i++) {
         uint32_t node = mesh_node(model, i);
         while (model->info.skin_count && model->parents[node] != SUNDER_NONE)
             node = model->parents[node];
-        mark(model, roles, node, ((const binding *)model->bindings.data)[i].skinned ? 0 : HELPER);
+        mark_node(model, flags, node, ((const mesh_binding *)model->bindings.data)[i].skinned ? 0 : HELPER);
     }
     for (i = model->info.node_count; i-- > 0;) {
         uint32_t node = model->order[i];
-        roles[node] = roles[node] && !model->info.skin_count ? JOINT : roles[node];
-        mark(model, roles, model->parents[node], roles[node] ? HELPER : 0);
+        flags[node] = flags[node] && !model->info.skin_count ? JOINT : flags[node];
+        mark_node(model, flags, model->parents[node], flags[node] ? HELPER : 0);
     }
 }
 
-static sunder_bone_pose rest_of(const json_t *node, affine local)
+static sunder_bone_pose read_rest_pose(const json_t *node, affine local)
 {
-    node_parts parts;
+    node_trs trs;
     float values[3][4];
-    sio_node_parts(node, &parts);
+    sio_read_trs(node, &trs);
     for (int i = 0; i < 12; i++)
-        values[i / 4][i % 4] = clamp_input(parts.at[i / 4][i % 4]);
+        values[i / 4][i % 4] = clamp_input(trs.values[i / 4][i % 4]);
     const float *t = values[0], *q = values[1], *s = values[2];
     return json_object_get(node, "matrix")
                ? sio_affine_to_pose(local)
@@ -54,27 +55,27 @@ sunder_result sio_read_skeleton(loader *load, rigged_model *source)
 {
     sunder_model *model = source->model;
     uint32_t nodes = model->info.node_count, count = 0;
-    uint8_t *roles;
+    uint8_t *flags;
     sunder_bone *bones;
-    TRY(ALLOCATE(&load->scratch, roles, nodes));
+    TRY(ALLOCATE(&load->scratch, flags, nodes));
     TRY(ALLOCATE(&load->scratch, bones, nodes));
     TRY(ALLOCATE(&model->memory, source->worlds, nodes));
     TRY(ALLOCATE(&model->memory, source->node_bones, nodes));
-    find_roles(model, roles);
+    classify_nodes(model, flags);
     for (uint32_t i = 0; i < nodes; i++) {
         uint32_t index = model->order[i], parent = model->parents[index];
         const json_t *node = item_at(model, "nodes", index);
         affine local;
-        sio_local_transform(node, &local);
+        sio_read_local_transform(node, &local);
         source->worlds[index] = parent == SUNDER_NONE ? local : affine_mul(source->worlds[parent], local);
-        source->node_bones[index] = roles[index] ? count : SUNDER_NONE;
-        if (!roles[index])
+        source->node_bones[index] = flags[index] ? count : SUNDER_NONE;
+        if (!flags[index])
             continue;
-        const char *name =
-            *text_of(node, "name") ? text_of(node, "name") : sio_format(&load->scratch, "node_%u", index);
+        const char *name = *get_string(node, "name") ? get_string(node, "name")
+                                                     : sio_format(&load->scratch, "node_%u", index);
         TRY(ALLOCATED(name));
         bones[count++] = (sunder_bone){name, parent == SUNDER_NONE ? SUNDER_NONE : source->node_bones[parent],
-                                       rest_of(node, local), !(roles[index] & JOINT)};
+                                       read_rest_pose(node, local), !(flags[index] & JOINT)};
     }
     CHECK(load->context, count, "it has neither triangles nor a skeleton");
     return sunder_skeleton_create(load->context, bones, count, &source->skeleton);

@@ -1,4 +1,4 @@
-// Parts to and from glTF. docs/formats.md describes the files.
+// Reads and writes skinned parts and characters as glTF. docs/formats.md describes the files.
 #ifndef SUNDER_IO_RIGGED_RIGGED_H
 #define SUNDER_IO_RIGGED_RIGGED_H
 
@@ -7,42 +7,43 @@
 
 // Reading.
 
-// A model, and what all parts that come from it share.
+// A loaded model, with the skeleton and physics asset that all of its parts share.
 typedef struct rigged_model {
     sunder_model *model;
     affine *worlds;       // For each node.
     uint32_t *node_bones; // Each node's own bone, or SUNDER_NONE.
     sunder_skeleton *skeleton;
     sunder_physics_asset *physics;
-    bool *taken;         // For each node: a part has been made of it by name.
-    uint32_t *materials; // The wardrobe's for each of its own, plus one; 0 until it is used.
+    bool *picked_by_name; // For each node, whether its mesh has been picked by name.
+    uint32_t *materials;  // For each material, its index in the wardrobe plus one; 0 until it is used.
 } rigged_model;
 
 struct sunder_wardrobe {
     sunder_load_desc desc;
-    sunder_model *looks;
-    buffer models; // `rigged_model`
+    sunder_model *looks; // Holds the materials of all parts, and nothing else.
+    buffer models;       // `rigged_model`
 };
 
-// The wardrobe's render material for one of a model's.
-sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t own,
-                                 uint32_t *shared);
+// Finds the wardrobe's render material that equals a model's `material`, and adds it if it is new.
+sunder_result sio_share_material(sunder_wardrobe *wardrobe, rigged_model *source, uint32_t material,
+                                 uint32_t *index);
 
 // Adds a model's copyright notice and required extensions to the wardrobe's model of materials.
-sunder_result sio_share_notices(sunder_model *looks, const sunder_model *source);
+sunder_result sio_copy_notices(sunder_model *library, const sunder_model *source);
 
-// These two fill in the model.
+// Sets the skeleton, `worlds` and `node_bones` of `source`.
 sunder_result sio_read_skeleton(loader *load, rigged_model *source);
+// Sets the physics asset of `source`, if the file has one. Call it after sio_read_skeleton().
 sunder_result sio_read_physics(loader *load, rigged_model *source);
 
-// Loads a reference's file, unless the wardrobe has it. `names` gets what follows that, or NULL.
+// Finds the model of a "FILE:NAMES" reference, and loads it if it is new. `names` gets NAMES, or NULL.
 sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
                              rigged_model **found, const char **names);
 
-// Stands for all meshes that have not been taken by name.
-extern const char SIO_THE_REST[];
+// As `names` below, selects all meshes that have not been picked by name.
+extern const char SIO_REMAINING_MESHES[];
 
-// `names` has commas between them, or is NULL for all meshes.
+// Makes a part of the meshes in `names`, a comma-separated list, or of all meshes if that is NULL.
 sunder_result sio_read_part(loader *load, sunder_wardrobe *wardrobe, rigged_model *source, const char *names,
                             bool clips, sunder_part **part);
 
@@ -58,48 +59,51 @@ sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_mod
 
 // Writing.
 
-// What to write of a part. All but the first may be left zero.
-typedef struct part_shot {
+// What to write of a part. Every field but the first may be left zero.
+typedef struct part_state {
     const sunder_part *part;
     const sunder_bone_pose *pose;
     const float *morph_weights;
-    const uint32_t *indices; // With these, in place of its own.
+    const uint32_t *indices; // If set, these and `sections` replace the part's triangles.
     const sunder_section *sections;
     uint32_t section_count;
-    bool whole;      // With its clips, physics asset and cloth.
-    json_t *carrier; // A node that takes its root bones as children, which the caller then writes.
-} part_shot;
+    bool is_complete;  // Also write the clips, physics asset and cloth.
+    json_t *root_node; // If set, gets the root bones as children. The caller writes this node.
+} part_state;
 
 typedef struct part_writer {
-    baker *bake;
-    part_shot shot;
+    gltf_exporter *bake;
+    part_state state;
     const sunder_part_info *info;
     const sunder_skeleton_info *skeleton;
-    json_t *nodes; // The bones first. They are written last, when they have their children.
+    json_t *nodes; // The bones come first. All are written at the end, once they have their children.
     uint32_t first_node;
     uint32_t *file_vertices; // Each vertex's number, counted through the primitives, or SUNDER_NONE.
     uint32_t vertex_count;
 } part_writer;
 
-// Its bones are the next nodes.
-sunder_result sio_write_part(baker *bake, const part_shot *shot);
+// Writes a part's nodes, skin and mesh. Its bones become the next nodes of the file.
+sunder_result sio_write_part(gltf_exporter *exporter, const part_state *state);
 
-// Takes the node over. `parent` is one of the part's own by its index in the file, or SUNDER_NONE.
+// Takes ownership of `node`. `parent` is the file index of one of the part's nodes, or SUNDER_NONE.
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
 
-sunder_result sio_write_rigid_mesh(baker *bake, const sunder_mesh *source, const sunder_section *sections,
-                                   uint32_t count, uint32_t *index);
+// Adds an unskinned mesh with a primitive for each section. `index` gets SUNDER_NONE if there are no
+// sections.
+sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
+                                   const sunder_section *sections, uint32_t count, uint32_t *index);
 
-static inline sunder_result sio_write_limb_mesh(baker *bake, const sunder_limb *limb, uint32_t *index)
+static inline sunder_result sio_write_limb_mesh(gltf_exporter *exporter, const sunder_limb *limb,
+                                                uint32_t *index)
 {
-    return sio_write_rigid_mesh(bake, limb->mesh, limb->sections, limb->section_count, index);
+    return sio_write_rigid_mesh(exporter, limb->mesh, limb->sections, limb->section_count, index);
 }
 
 // Starts a document, and fills it with a part and its clips, physics asset and cloth.
-sunder_result sio_write_part_document(baker *bake, const sunder_part *part);
+sunder_result sio_write_part_document(gltf_exporter *exporter, const sunder_part *part);
 
 // Starts a document, and fills it with the undamaged character and the asset's blob.
-sunder_result sio_write_character_asset(baker *bake, const sunder_character_asset *asset);
+sunder_result sio_write_character_asset(gltf_exporter *exporter, const sunder_character_asset *asset);
 
 // Adds a node for each bone, under one root.
 sunder_result sio_write_bones(part_writer *out);
@@ -119,7 +123,7 @@ sunder_result sio_write_physics(part_writer *out);
 // Adds the SUNDER_cloth extension to the mesh's node. Call it after sio_write_skinned_mesh().
 sunder_result sio_write_cloth(part_writer *out, json_t *node);
 
-// Takes the value over.
+// Sets an extension of a JSON object. Takes ownership of `value`.
 static inline sunder_result set_extension(json_t *object, const char *name, json_t *value)
 {
     if (!json_object_get(object, "extensions"))

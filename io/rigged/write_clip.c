@@ -1,9 +1,9 @@
-// A clip as a glTF animation.
+// Writes a clip as a glTF animation.
 #include "rigged/rigged.h"
 
-// Morph targets share one sampler. Where their keys differ, they are sampled this often in a second.
+// All morph targets share one sampler. If their keys differ, they are resampled at this rate in hertz.
 #define RESAMPLING_RATE 60
-#define MOST_RESAMPLED_KEYS 100000
+#define MAX_RESAMPLED_KEYS 100000
 
 static size_t value_count(const sunder_track *track)
 {
@@ -15,10 +15,10 @@ static bool same_times(const sunder_track *a, const sunder_track *b)
     return a->key_count == b->key_count && memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
 }
 
-static sunder_result resample_morphs(part_writer *out, const sunder_clip *clip, sunder_track *joined)
+static sunder_result make_uniform_times(part_writer *out, const sunder_clip *clip, sunder_track *joined)
 {
     float *times;
-    joined->key_count = (uint32_t)fmin(ceil(clip->duration * RESAMPLING_RATE), MOST_RESAMPLED_KEYS) + 1;
+    joined->key_count = (uint32_t)fmin(ceil(clip->duration * RESAMPLING_RATE), MAX_RESAMPLED_KEYS) + 1;
     joined->interpolation = SUNDER_INTERPOLATION_LINEAR;
     TRY(ALLOCATE(&out->bake->writer.memory, times, joined->key_count));
     for (uint32_t i = 1; i < joined->key_count; i++)
@@ -27,30 +27,31 @@ static sunder_result resample_morphs(part_writer *out, const sunder_clip *clip, 
     return SUNDER_OK;
 }
 
-// Leaves `joined` without keys if the clip moves no morph target.
-static sunder_result join_morphs(part_writer *out, const sunder_clip *clip, sunder_track *joined)
+// Interleaves a clip's morph channels in one track, which has no keys if the clip moves no morph target.
+static sunder_result join_morph_tracks(part_writer *out, const sunder_clip *clip, sunder_track *joined)
 {
     const sunder_clip_channel *end = clip->channels ? clip->channels + clip->channel_count : NULL;
-    bool alike = true;
-    for (const sunder_clip_channel *at = clip->channels; at && at < end; at++) {
-        *joined = at->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? at->track : *joined;
-        alike &= at->property != SUNDER_PROPERTY_MORPH ||
-                 (same_times(joined, &at->track) && joined->interpolation == at->track.interpolation);
+    bool same_keys = true;
+    for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
+        *joined = channel->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? channel->track : *joined;
+        same_keys &=
+            channel->property != SUNDER_PROPERTY_MORPH ||
+            (same_times(joined, &channel->track) && joined->interpolation == channel->track.interpolation);
     }
     float *values;
     size_t width = joined->width = out->info->morph_count;
-    TRY(alike ? SUNDER_OK : resample_morphs(out, clip, joined));
+    TRY(same_keys ? SUNDER_OK : make_uniform_times(out, clip, joined));
     TRY(ALLOCATE(&out->bake->writer.memory, values, value_count(joined) * width));
     for (size_t i = 0; i < value_count(joined) * width; i++)
         values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
                         ? out->info->morphs[i % width].weight
                         : 0;
-    for (const sunder_clip_channel *at = clip->channels; at && at < end; at++) {
-        for (size_t i = 0; at->property == SUNDER_PROPERTY_MORPH && i < value_count(joined); i++) {
-            if (alike)
-                values[i * width + at->target] = at->track.values[i];
+    for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
+        for (size_t i = 0; channel->property == SUNDER_PROPERTY_MORPH && i < value_count(joined); i++) {
+            if (same_keys)
+                values[i * width + channel->target] = channel->track.values[i];
             else
-                sunder_track_sample(&at->track, joined->times[i], &values[i * width + at->target]);
+                sunder_track_sample(&channel->track, joined->times[i], &values[i * width + channel->target]);
         }
     }
     joined->values = values;
@@ -63,15 +64,15 @@ typedef struct clip_writer {
     float *keys;
     size_t used;
     uint32_t view;
-    struct known_times {
+    struct time_accessor {
         const float *times;
         uint32_t accessor;
     } * inputs;
     uint32_t input_count;
 } clip_writer;
 
-static sunder_result put_keys(clip_writer *out, const float *keys, size_t width, size_t count, bool are_times,
-                              uint32_t *index)
+static sunder_result write_keys(clip_writer *out, const float *keys, size_t width, size_t count,
+                                bool are_times, uint32_t *index)
 {
     json_t *described =
         sio_describe_accessor(out->view, out->used * sizeof *keys, GL_FLOAT, width, count, NULL);
@@ -82,19 +83,19 @@ static sunder_result put_keys(clip_writer *out, const float *keys, size_t width,
     return sio_write_item(out->writer, LIST_ACCESSORS, described, index);
 }
 
-static sunder_result put_channel(clip_writer *out, const sunder_track *track, uint32_t node,
-                                 uint32_t property)
+static sunder_result write_channel(clip_writer *out, const sunder_track *track, uint32_t node,
+                                   uint32_t property)
 {
-    struct known_times *input = out->inputs;
+    struct time_accessor *input = out->inputs;
     uint32_t output, sampler;
     while (input < out->inputs + out->input_count && input->times != track->times)
         input++;
     if (input == out->inputs + out->input_count) {
         out->inputs[out->input_count++].times = track->times;
-        TRY(put_keys(out, track->times, 1, track->key_count, true, &input->accessor));
+        TRY(write_keys(out, track->times, 1, track->key_count, true, &input->accessor));
     }
     size_t width = property == SUNDER_PROPERTY_MORPH ? 1 : track->width;
-    TRY(put_keys(out, track->values, width, value_count(track) * track->width / width, false, &output));
+    TRY(write_keys(out, track->values, width, value_count(track) * track->width / width, false, &output));
     TRY(sio_push(out->animation, "samplers",
                  json_pack("{sIsIss}", "input", (json_int_t)input->accessor, "output", (json_int_t)output,
                            "interpolation", interpolation_name(track->interpolation)),
@@ -106,7 +107,7 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
 {
     clip_writer out = {&part->bake->writer, .view = part->bake->writer.counts[LIST_VIEWS]};
     sunder_track morphs = {0};
-    TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morphs(part, clip, &morphs));
+    TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morph_tracks(part, clip, &morphs));
     size_t floats = value_count(&morphs) * (morphs.width + 1);
     for (uint32_t i = 0; i < clip->channel_count; i++)
         floats += clip->channels[i].property == SUNDER_PROPERTY_MORPH
@@ -118,15 +119,16 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
     TRY(ALLOCATE(&out.writer->memory, out.keys, floats));
     TRY(ALLOCATE(&out.writer->memory, out.inputs, (size_t)clip->channel_count + 1));
     TRY(sio_push(out.writer->root, "animations",
-                 out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_text(clip->name) : NULL),
+                 out.animation = json_pack("{so*}", "name", *clip->name ? sio_json_string(clip->name) : NULL),
                  NULL));
-    for (const sunder_clip_channel *at = clip->channels; at && at < clip->channels + clip->channel_count;
-         at++)
-        TRY(at->property == SUNDER_PROPERTY_MORPH
+    for (const sunder_clip_channel *channel = clip->channels;
+         channel && channel < clip->channels + clip->channel_count; channel++)
+        TRY(channel->property == SUNDER_PROPERTY_MORPH
                 ? SUNDER_OK
-                : put_channel(&out, &at->track, part->first_node + at->target, at->property));
-    TRY(morphs.key_count ? put_channel(&out, &morphs, skin_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
-    sio_note_floats(out.writer, out.keys, out.used);
+                : write_channel(&out, &channel->track, part->first_node + channel->target,
+                                channel->property));
+    TRY(morphs.key_count ? write_channel(&out, &morphs, skin_node, SUNDER_PROPERTY_MORPH) : SUNDER_OK);
+    sio_check_floats(out.writer, out.keys, out.used);
     return sio_write_view(out.writer, json_object(),
                           (bytes){(const uint8_t *)out.keys, out.used * sizeof *out.keys}, NULL);
 }

@@ -1,4 +1,4 @@
-// A surface's heights as a picture or as raw floats, and its displaced mesh as glTF.
+// Exports a surface's heights as a PNG or as raw floats, and its displaced mesh as glTF.
 #include "simulation/surface.h"
 
 #include "rigged/rigged.h"
@@ -7,67 +7,69 @@
 // Floats keep a tenth of a millimetre this far out, so a mesh within it needs no offset on its node.
 #define NEAR_ORIGIN 1000
 
-// As apps/shared/render/shaders/snow.glsl has it.
-static float packed_color(float color, float compaction)
+// Must match apps/shared/render/shaders/snow.glsl.
+static float darken_by_compaction(float color, float compaction)
 {
     return powf(fminf(fmaxf(color, 0), 1), 1 + 3 * compaction) * (1 - 0.5f * compaction);
 }
 
-sunder_result sio_write_surface_mesh(baker *bake, sunder_surface *surface,
+sunder_result sio_write_surface_mesh(gltf_exporter *exporter, sunder_surface *surface,
                                      const sunder_surface_mesh_desc *desc, uint32_t *index,
                                      sunder_dvec3 *offset)
 {
     const sunder_substance *substance = sunder_surface_get_info(surface)->substance;
-    const sunder_mesh *shown;
-    TRY(sunder_surface_mesh(bake->context, surface, desc, &shown));
-    CHECK(bake->context, shown->index_count, "the region holds none of the surface");
-    sunder_dvec3 at = {shown->transform[12], shown->transform[13], shown->transform[14]};
+    const sunder_mesh *displaced;
+    TRY(sunder_surface_mesh(exporter->context, surface, desc, &displaced));
+    CHECK(exporter->context, displaced->index_count, "the region holds none of the surface");
+    sunder_dvec3 at = {displaced->transform[12], displaced->transform[13], displaced->transform[14]};
     bool is_near = !offset || fabs(at.x) + fabs(at.y) + fabs(at.z) < NEAR_ORIGIN;
     if (offset)
         *offset = is_near ? (sunder_dvec3){0, 0, 0} : at;
     float *positions, *normals, *colors;
-    TRY(ALLOCATE(&bake->writer.memory, positions, 3 * (size_t)shown->vertex_count));
-    TRY(ALLOCATE(&bake->writer.memory, normals, 3 * (size_t)shown->vertex_count));
-    TRY(ALLOCATE(&bake->writer.memory, colors, 4 * (size_t)shown->vertex_count));
-    for (size_t i = 0; i < shown->vertex_count; i++) {
-        memcpy(positions + 3 * i, (const char *)shown->positions.data + i * shown->positions.stride,
+    TRY(ALLOCATE(&exporter->writer.memory, positions, 3 * (size_t)displaced->vertex_count));
+    TRY(ALLOCATE(&exporter->writer.memory, normals, 3 * (size_t)displaced->vertex_count));
+    TRY(ALLOCATE(&exporter->writer.memory, colors, 4 * (size_t)displaced->vertex_count));
+    for (size_t i = 0; i < displaced->vertex_count; i++) {
+        memcpy(positions + 3 * i, (const char *)displaced->positions.data + i * displaced->positions.stride,
                3 * sizeof(float));
-        memcpy(normals + 3 * i, (const char *)shown->normals.data + i * shown->normals.stride,
+        memcpy(normals + 3 * i, (const char *)displaced->normals.data + i * displaced->normals.stride,
                3 * sizeof(float));
-        memcpy(colors + 4 * i, (const char *)shown->colors[0].data + i * shown->colors[0].stride,
+        memcpy(colors + 4 * i, (const char *)displaced->colors[0].data + i * displaced->colors[0].stride,
                4 * sizeof(float));
         float compaction = colors[4 * i];
         for (size_t k = 0; k < 3; k++) {
-            positions[3 * i + k] = (float)(positions[3 * i + k] + (is_near ? shown->transform[12 + k] : 0));
-            colors[4 * i + k] = packed_color(substance->color[k], compaction);
+            positions[3 * i + k] =
+                (float)(positions[3 * i + k] + (is_near ? displaced->transform[12 + k] : 0));
+            colors[4 * i + k] = darken_by_compaction(substance->color[k], compaction);
         }
     }
-    sunder_mesh mesh = *shown;
+    sunder_mesh mesh = *displaced;
     mesh.positions = (sunder_view){positions, 3 * sizeof(float)};
     mesh.normals = (sunder_view){normals, 3 * sizeof(float)};
     mesh.colors[0] = (sunder_view){colors, 4 * sizeof(float)};
-    bake->desc = sunder_export_desc_default();
-    TRY(sio_copy_looks(bake));
+    exporter->desc = sunder_export_desc_default();
+    TRY(sio_copy_materials(exporter));
     sunder_section all = {.index_count = mesh.index_count,
                           .render_material_name = substance->sparkle > 0.5f ? "sunder_snow" : "sunder_soil"};
-    return sio_write_rigid_mesh(bake, &mesh, &all, 1, index);
+    return sio_write_rigid_mesh(exporter, &mesh, &all, 1, index);
 }
 
-static sunder_result write_scene(baker *bake, sunder_surface *surface, const sunder_surface_mesh_desc *desc)
+static sunder_result write_scene(gltf_exporter *exporter, sunder_surface *surface,
+                                 const sunder_surface_mesh_desc *desc)
 {
     uint32_t mesh, node;
     sunder_dvec3 offset;
-    TRY(sio_begin_document(&bake->writer));
-    TRY(sio_write_surface_mesh(bake, surface, desc, &mesh, &offset));
-    const sunder_transform *placed = &sunder_surface_get_info(surface)->transform;
-    sunder_dvec3 at = sunder_transform_point(placed, offset);
-    sunder_quat turn = placed->rotation;
-    TRY(sio_write_item(&bake->writer, LIST_NODES,
+    TRY(sio_begin_document(&exporter->writer));
+    TRY(sio_write_surface_mesh(exporter, surface, desc, &mesh, &offset));
+    const sunder_transform *to_world = &sunder_surface_get_info(surface)->transform;
+    sunder_dvec3 at = sunder_transform_point(to_world, offset);
+    sunder_quat rotation = to_world->rotation;
+    TRY(sio_write_item(&exporter->writer, LIST_NODES,
                        json_pack("{sssIs[fff]s[ffff]}", "name", "surface", "mesh", (json_int_t)mesh,
-                                 "translation", at.x, at.y, at.z, "rotation", (double)turn.x, (double)turn.y,
-                                 (double)turn.z, (double)turn.w),
+                                 "translation", at.x, at.y, at.z, "rotation", (double)rotation.x,
+                                 (double)rotation.y, (double)rotation.z, (double)rotation.w),
                        &node));
-    return sio_add_to_scene(&bake->writer, node);
+    return sio_add_to_scene(&exporter->writer, node);
 }
 
 sunder_result sunder_surface_export(sunder_context *context, sunder_surface *surface,
@@ -76,8 +78,8 @@ sunder_result sunder_surface_export(sunder_context *context, sunder_surface *sur
     REQUIRE_ARGUMENTS(context, context && surface && path);
     if (!sio_has_extension(path, ".glb") && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: a surface must end in .glb or .gltf", path);
-    baker bake = {.context = context};
-    return sio_finish_bake(&bake, write_scene(&bake, surface, desc), path);
+    gltf_exporter exporter = {.context = context};
+    return sio_finish_export(&exporter, write_scene(&exporter, surface, desc), path);
 }
 
 static sunder_result write_heights(sunder_context *context, pool *memory, const sunder_surface *surface,
@@ -117,8 +119,9 @@ sunder_result sunder_surface_export_heights(sunder_context *context, const sunde
                     "%s: the map is %d by %d texels, and the limit is %d each way", path, region.width,
                     region.height, SUNDER_MAX_EXPORTED_TEXELS);
     pool memory = {0};
-    double unwanted[2];
-    sunder_result result = write_heights(context, &memory, surface, region, path, range ? range : unwanted);
+    double unused_range[2];
+    sunder_result result =
+        write_heights(context, &memory, surface, region, path, range ? range : unused_range);
     sio_release(&memory);
     return within(context, path, result);
 }

@@ -1,3 +1,4 @@
+// Error messages, pools, buffers and spelling suggestions.
 #include "util/common.h"
 
 #include <stdarg.h>
@@ -42,14 +43,14 @@ void *sio_allocate(pool *memory, size_t count, size_t size)
 
 char *sio_format(pool *memory, const char *format, ...)
 {
-    va_list arguments, again;
+    va_list arguments, arguments_copy;
     va_start(arguments, format);
-    va_copy(again, arguments);
+    va_copy(arguments_copy, arguments);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     char *text = sio_allocate(memory, size, 1);
     if (text)
-        vsnprintf(text, size, format, again);
-    va_end(again);
+        vsnprintf(text, size, format, arguments_copy);
+    va_end(arguments_copy);
     va_end(arguments);
     return text;
 }

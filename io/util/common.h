@@ -12,6 +12,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+// Returns from the calling function if `call` fails.
 #define TRY(call)                              \
     do {                                       \
         const sunder_result failure_ = (call); \
@@ -25,11 +26,14 @@
 #define PRINTF_LIKE(position)
 #endif
 
+// Sets the context's error message.
 PRINTF_LIKE(2) void sio_set_message(sunder_context *context, const char *format, ...);
 PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
 
+// Sets the error message, and evaluates to `result`.
 #define FAIL(context, result, ...) (sio_set_message(context, __VA_ARGS__), (result))
 
+// Fails the calling function with SUNDER_INVALID_DATA and a printf-style message, unless `condition` holds.
 #define CHECK(context, condition, ...)                              \
     do {                                                            \
         if (!(condition))                                           \
@@ -41,7 +45,7 @@ PRINTF_LIKE(2) void sio_warn(sunder_context *context, const char *format, ...);
     TRY((all_present) ? SUNDER_OK               \
                       : FAIL(context, SUNDER_INVALID_ARGUMENT, "%s: an argument is NULL", __func__))
 
-// Passes a result on. If it is a failure, puts `where` before its message.
+// Returns `result`. If that is a failure, first puts "`where`: " before the error message.
 static inline sunder_result within(sunder_context *context, const char *where, sunder_result result)
 {
     if (result != SUNDER_OK)
@@ -56,15 +60,17 @@ typedef struct pool {
     size_t count, capacity;
 } pool;
 
-// Zeroed memory, or NULL.
+// Returns zeroed memory that the pool owns, or NULL.
 void *sio_allocate(pool *memory, size_t count, size_t size);
+// Like sprintf, into memory that the pool owns. Returns NULL if memory runs out.
 PRINTF_LIKE(2) char *sio_format(pool *memory, const char *format, ...);
 void sio_release(pool *memory);
 
+// The result of an allocation that gave `pointer`. ALLOCATE() sets `pointer` to `count` zeroed elements.
 #define ALLOCATED(pointer) ((pointer) ? SUNDER_OK : SUNDER_OUT_OF_MEMORY)
 #define ALLOCATE(memory, pointer, count) ALLOCATED((pointer) = sio_allocate(memory, count, sizeof *(pointer)))
 
-// Jansson's functions return nonzero when memory runs out.
+// Converts the status of a Jansson function, which is nonzero when memory runs out.
 #define STORED(status) ((status) ? SUNDER_OUT_OF_MEMORY : SUNDER_OK)
 
 typedef struct bytes {
@@ -80,7 +86,8 @@ typedef struct buffer {
 
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
-// Finds the known name nearest to a wrong one. Set `wrong`, offer each, then ask for the hint.
+// Finds the known name nearest to a misspelt one. Set `wrong`, then call sio_consider_name() for each known
+// name.
 typedef struct suggestion {
     const char *wrong, *best;
     size_t distance;
@@ -89,9 +96,10 @@ typedef struct suggestion {
 
 void sio_offer(suggestion *search, const char *known);
 
-// `; did you mean "name"?`, or nothing if none was offered.
+// Returns `; did you mean "name"?`, or "" if no name was considered.
 const char *sio_hint(suggestion *search);
 
+// Reads a little-endian integer at any alignment.
 static inline uint32_t read_u32(const uint8_t *at)
 {
     return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
@@ -102,8 +110,8 @@ static inline bool starts_with(bytes data, const char *prefix)
     return data.size >= strlen(prefix) && memcmp(data.data, prefix, strlen(prefix)) == 0;
 }
 
-// "" if the member is missing or not a string.
-static inline const char *text_of(const json_t *object, const char *key)
+// The member `key` of an object, or "" if that is missing or not a string.
+static inline const char *get_string(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
@@ -115,12 +123,12 @@ static inline bool has_utf16_bom(bytes data)
 }
 
 // Makes a JSON string. Text that is not valid UTF-8 is read as Latin-1.
-json_t *sio_json_text(const char *text);
+json_t *sio_json_string(const char *text);
 
 // Copies a text file into `memory` as zero-terminated UTF-8 with "\n" line endings and no byte-order mark.
-sunder_result sio_plain_text(pool *memory, bytes raw, char **text);
+sunder_result sio_decode_text(pool *memory, bytes raw, char **text);
 
 // Replaces a text file with a decoded copy that has no blank lines and no spaces around lines, for Assimp.
-sunder_result sio_tidy_lines(pool *memory, bytes *file);
+sunder_result sio_trim_lines(pool *memory, bytes *file);
 
 #endif

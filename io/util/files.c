@@ -1,3 +1,4 @@
+// Reads files, and finds those that a model refers to without leaving the model's folder.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for realpath.
 #include "util/files.h"
 
@@ -46,7 +47,7 @@ bool sio_has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-char *sio_path_beside(pool *memory, const char *origin, const char *reference)
+char *sio_resolve_path(pool *memory, const char *origin, const char *reference)
 {
     const char *slash = strrchr(origin, '/');
     int folder = slash && *reference != '/' ? (int)(slash + 1 - origin) : 0;
@@ -56,8 +57,9 @@ char *sio_path_beside(pool *memory, const char *origin, const char *reference)
     return path;
 }
 
-// Windows ignores case, and macOS may store an accent apart from its letter. NULL unless it is UTF-8.
-static char *folded(const char *name)
+// Case-folds and decomposes a name, as Windows ignores case and macOS may store an accent apart from its
+// letter. Free the result, which is NULL unless the name is UTF-8.
+static char *fold_name(const char *name)
 {
     utf8proc_uint8_t *text = NULL;
     utf8proc_map((const utf8proc_uint8_t *)name, 0, &text,
@@ -65,22 +67,22 @@ static char *folded(const char *name)
     return (char *)text;
 }
 
-// Respells the last name of a path as its folder has it. Returns how many of its files that could mean.
-static uint32_t match_name(pool *memory, const char **path)
+// Respells the last component of `path` as it is on disk. Returns how many files match that component.
+static uint32_t match_last_component(pool *memory, const char **path)
 {
-    const char *given = *path, *slash = strrchr(given, '/'), *name = slash ? slash + 1 : given;
-    if (access(given, F_OK) == 0)
+    const char *original = *path, *slash = strrchr(original, '/'), *name = slash ? slash + 1 : original;
+    if (access(original, F_OK) == 0)
         return 1;
-    const char *here = sio_path_beside(memory, given, ".");
-    DIR *folder = here ? opendir(here) : NULL;
+    const char *folder_path = sio_resolve_path(memory, original, ".");
+    DIR *folder = folder_path ? opendir(folder_path) : NULL;
     if (!folder)
         return 0;
-    char *wanted = folded(name);
+    char *wanted = fold_name(name);
     uint32_t count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        char *known = folded(entry->d_name);
+        char *known = fold_name(entry->d_name);
         if ((wanted && known ? strcmp(wanted, known) : strcasecmp(name, entry->d_name)) == 0 && !count++)
-            *path = sio_format(memory, "%.*s%s", (int)(name - given), given, entry->d_name);
+            *path = sio_format(memory, "%.*s%s", (int)(name - original), original, entry->d_name);
         free(known);
     }
     free(wanted);
@@ -88,14 +90,15 @@ static uint32_t match_name(pool *memory, const char **path)
     return count;
 }
 
-static sunder_result match_spelling(sunder_context *context, pool *memory, const char **path)
+// Respells each component of `path` as it is on disk. Fails if a component matches several files.
+static sunder_result match_path_spelling(sunder_context *context, pool *memory, const char **path)
 {
     const char *matched = "", *rest = *path;
-    // Past a folder that is not there, nothing can be.
+    // Stops at the first component that does not exist.
     for (uint32_t count = 1; count && *rest;) {
         size_t size = 1 + strcspn(rest + 1, "/");
         TRY(ALLOCATED(matched = sio_format(memory, "%s%.*s", matched, (int)size, rest)));
-        count = match_name(memory, &matched);
+        count = match_last_component(memory, &matched);
         TRY(ALLOCATED(matched));
         CHECK(context, count < 2, "it could be any of %u files whose names differ only in case or accents",
               count);
@@ -104,7 +107,8 @@ static sunder_result match_spelling(sunder_context *context, pool *memory, const
     return ALLOCATED(*path = sio_format(memory, "%s%s", matched, rest));
 }
 
-// By its spelling alone, so that nothing outside is even looked for.
+// Whether a path is absolute or climbs above its folder. Only the text is read, so no outside file is
+// touched.
 static bool leaves_folder(const char *reference)
 {
     int depth = 0;
@@ -121,47 +125,49 @@ static bool leaves_folder(const char *reference)
     return depth < 0;
 }
 
-static bool is_under(const char *real, const char *folder_of)
+static bool is_in_folder_of(const char *real_path, const char *file_path)
 {
-    return folder_of && strncmp(real, folder_of, (size_t)(strrchr(folder_of, '/') + 1 - folder_of)) == 0;
+    return file_path && strncmp(real_path, file_path, (size_t)(strrchr(file_path, '/') + 1 - file_path)) == 0;
 }
 
-// Pipelines often lay a model's files out as links, so the folder that the model itself links to counts too.
+// Whether `path` is a link that leaves the folder of the model `origin`. Pipelines often lay a model's files
+// out as links, so the folder that the model itself links into counts as inside.
 static bool links_outside(pool *memory, const char *origin, const char *path)
 {
-    const char *here = sio_path_beside(memory, origin, ".");
-    char *real = realpath(path, NULL), *folder = here ? realpath(here, NULL) : NULL,
+    const char *folder_path = sio_resolve_path(memory, origin, ".");
+    char *real_path = realpath(path, NULL), *folder = folder_path ? realpath(folder_path, NULL) : NULL,
          *model = realpath(origin, NULL);
     bool outside =
-        !real ? access(path, F_OK) == 0
-              : !is_under(real, model) &&
-                    !is_under(real, folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
-    free(real);
+        !real_path ? access(path, F_OK) == 0
+                   : !is_in_folder_of(real_path, model) &&
+                         !is_in_folder_of(real_path,
+                                          folder && folder[1] ? sio_format(memory, "%s/", folder) : folder);
+    free(real_path);
     free(folder);
     free(model);
     return outside;
 }
 
-static sunder_result find_referred(sunder_context *context, pool *memory, const char *origin,
-                                   const char *reference, bool allow_outside, const char **path)
+static sunder_result resolve_reference(sunder_context *context, pool *memory, const char *origin,
+                                       const char *reference, bool allow_outside, const char **path)
 {
     CHECK(context, !strstr(reference, "://"), "it is a web address, and Sunder reads only local files");
     CHECK(context, allow_outside || !leaves_folder(reference),
           "it lies outside the model's folder; --allow-outside permits that");
     CHECK(context, strlen(reference) < MAX_PATH_BYTES, "its path is over %d bytes long", MAX_PATH_BYTES);
-    TRY(ALLOCATED(*path = sio_path_beside(memory, origin, reference)));
-    TRY(access(*path, F_OK) == 0 ? SUNDER_OK : match_spelling(context, memory, path));
+    TRY(ALLOCATED(*path = sio_resolve_path(memory, origin, reference)));
+    TRY(access(*path, F_OK) == 0 ? SUNDER_OK : match_path_spelling(context, memory, path));
     CHECK(context, allow_outside || !links_outside(memory, origin, *path),
           "it is a link that leads outside the model's folder; --allow-outside permits that");
     return SUNDER_OK;
 }
 
-sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
-                                const char *reference, bool allow_outside, bytes *contents)
+sunder_result sio_read_reference(sunder_context *context, pool *memory, const char *origin,
+                                 const char *reference, bool allow_outside, bytes *contents)
 {
     pool scratch = {0};
     const char *path;
-    sunder_result result = find_referred(context, &scratch, origin, reference, allow_outside, &path);
+    sunder_result result = resolve_reference(context, &scratch, origin, reference, allow_outside, &path);
     result = result == SUNDER_OK ? sio_read_file(context, memory, path, contents) : result;
     sio_release(&scratch);
     return result;

@@ -7,18 +7,19 @@
 
 #include <stdio.h>
 
-// A zero byte follows the contents.
+// Reads a whole file into `memory`, with a zero byte after the contents.
 sunder_result sio_read_file(sunder_context *context, pool *memory, const char *path, bytes *contents);
 
-// Without regard to case. `extension` has its dot.
+// Ignores case. `extension` includes the dot.
 bool sio_has_extension(const char *path, const char *extension);
 
-// The file that `reference` names when it stands in the file `origin`. Backslashes count as slashes.
-char *sio_path_beside(pool *memory, const char *origin, const char *reference);
+// The path of `reference`, taken as relative to the folder of the file `origin`. Backslashes count as
+// slashes.
+char *sio_resolve_path(pool *memory, const char *origin, const char *reference);
 
-// Reads a file that a model refers to. It may differ in case, as it would on Windows.
-sunder_result sio_read_referred(sunder_context *context, pool *memory, const char *origin,
-                                const char *reference, bool allow_outside, bytes *contents);
+// Reads a file that the model `origin` refers to. The name may differ in case, as it would on Windows.
+sunder_result sio_read_reference(sunder_context *context, pool *memory, const char *origin,
+                                 const char *reference, bool allow_outside, bytes *contents);
 
 typedef void file_writer(FILE *file, const void *data);
 
@@ -26,6 +27,7 @@ typedef void file_writer(FILE *file, const void *data);
 sunder_result sio_replace_file(sunder_context *context, const char *path, file_writer *write,
                                const void *data);
 
+// Replaces a file with `contents`, through sio_replace_file().
 sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents);
 
 #endif

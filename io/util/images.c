@@ -1,3 +1,4 @@
+// Identifies images, decodes them with stb, and encodes PNGs with libspng.
 #include "util/images.h"
 
 #include "util/isolation.h"
@@ -13,7 +14,7 @@ enum {
     PADDING_BYTES = 1 << 20
 };
 
-const char *sio_image_type(bytes image)
+const char *sio_image_mime_type(bytes image)
 {
     static const struct {
         size_t offset;
@@ -47,51 +48,52 @@ sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, u
     return ALLOCATED(copy);
 }
 
-typedef struct decoding {
+typedef struct image_header {
     bytes file;
     int width, height, channels;
-} decoding;
+} image_header;
 
 // No format packs its pixels tighter than this, so a header that claims more is wrong.
-static uint64_t most_pixels(bytes file)
+static uint64_t max_pixels_for_size(bytes file)
 {
-    return (uint64_t)file.size * (sio_image_type(file) || starts_with(file, "GIF8") ? 8300 : 64);
+    return (uint64_t)file.size * (sio_image_mime_type(file) || starts_with(file, "GIF8") ? 8300 : 64);
 }
 
-static bool read_header(bytes file, decoding *found)
+static bool read_header(bytes file, image_header *header)
 {
-    *found = (decoding){.file = file};
-    bool known = file.size < INT_MAX && stbi_info_from_memory(file.data, (int)file.size, &found->width,
-                                                              &found->height, &found->channels);
-    found->height = (int)(llabs(found->height) & INT_MAX);
-    return known && found->width > 0 && found->height > 0;
+    *header = (image_header){.file = file};
+    bool known = file.size < INT_MAX && stbi_info_from_memory(file.data, (int)file.size, &header->width,
+                                                              &header->height, &header->channels);
+    header->height = (int)(llabs(header->height) & INT_MAX);
+    return known && header->width > 0 && header->height > 0;
 }
 
-static uint64_t pixel_count(const decoding *found)
+static uint64_t pixel_count(const image_header *header)
 {
-    return (uint64_t)found->width * (uint64_t)found->height;
+    return (uint64_t)header->width * (uint64_t)header->height;
 }
 
-static sunder_result measure(sunder_context *context, bytes file, int max_side, decoding *found)
+static sunder_result read_checked_header(sunder_context *context, bytes file, int max_side,
+                                         image_header *header)
 {
-    CHECK(context, read_header(file, found), "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
-    CHECK(context, found->width <= max_side && found->height <= max_side, "it is over %d pixels across",
+    CHECK(context, read_header(file, header), "it is not a PNG, JPEG, TGA, BMP, GIF or PSD image");
+    CHECK(context, header->width <= max_side && header->height <= max_side, "it is over %d pixels across",
           max_side);
-    CHECK(context, pixel_count(found) <= most_pixels(file),
-          "the image is cut off: its %zu bytes are too few for %d by %d pixels", file.size, found->width,
-          found->height);
+    CHECK(context, pixel_count(header) <= max_pixels_for_size(file),
+          "the image is cut off: its %zu bytes are too few for %d by %d pixels", file.size, header->width,
+          header->height);
     return SUNDER_OK;
 }
 
 sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pixels)
 {
-    decoding found;
-    bool is_portable = sio_image_type(file);
+    image_header header;
+    bool passes_through = sio_image_mime_type(file);
     *pixels = 0;
-    if (is_portable && !read_header(file, &found))
+    if (passes_through && !read_header(file, &header))
         return SUNDER_OK;
-    TRY(measure(context, file, is_portable ? INT_MAX : MAX_SIDE, &found));
-    *pixels = pixel_count(&found);
+    TRY(read_checked_header(context, file, passes_through ? INT_MAX : MAX_SIDE, &header));
+    *pixels = pixel_count(&header);
     return SUNDER_OK;
 }
 
@@ -99,8 +101,8 @@ sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pix
 //
 // stb fills in what a cut-off file lacks, but stbi_load_from_file() leaves its stream just after the image.
 // So the file gets padding, and it is cut off if the image ends inside that.
-static sunder_result decode(sunder_context *context, pool *memory, const decoding *image, int channels,
-                            uint8_t **pixels)
+static sunder_result decode_pixels(sunder_context *context, pool *memory, const image_header *image,
+                                   int channels, uint8_t **pixels)
 {
     uint8_t *padded;
     int width, height;
@@ -119,11 +121,12 @@ static sunder_result decode(sunder_context *context, pool *memory, const decodin
     return SUNDER_OK;
 }
 
+// An isolated_task. `data` is an image_header.
 static sunder_result convert_to_png(sunder_context *context, pool *memory, const void *data, bytes *output)
 {
-    const decoding *image = data;
+    const image_header *image = data;
     uint8_t *pixels;
-    sunder_result result = decode(context, memory, image, image->channels, &pixels);
+    sunder_result result = decode_pixels(context, memory, image, image->channels, &pixels);
     if (result == SUNDER_OK)
         result = sio_encode_png(memory, pixels, (uint32_t)image->width, (uint32_t)image->height,
                                 (uint32_t)image->channels, 8, output);
@@ -131,35 +134,37 @@ static sunder_result convert_to_png(sunder_context *context, pool *memory, const
     return result;
 }
 
-sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image)
+sunder_result sio_make_gltf_image(sunder_context *context, pool *memory, bytes *image)
 {
-    decoding found;
-    TRY(measure(context, *image, sio_image_type(*image) ? INT_MAX : MAX_SIDE, &found));
-    return sio_image_type(*image) ? SUNDER_OK
-                                  : sio_isolate(context, memory, DECODER, convert_to_png, &found, image);
+    image_header header;
+    TRY(read_checked_header(context, *image, sio_image_mime_type(*image) ? INT_MAX : MAX_SIDE, &header));
+    return sio_image_mime_type(*image)
+               ? SUNDER_OK
+               : sio_run_isolated(context, memory, DECODER, convert_to_png, &header, image);
 }
 
+// An isolated_task that composites an image over white. `data` is an image_header.
 static sunder_result convert_to_rgb(sunder_context *context, pool *memory, const void *data, bytes *output)
 {
     size_t size = 3 * (size_t)pixel_count(data);
-    uint8_t *given, *pixels = NULL;
-    sunder_result result = decode(context, memory, data, 4, &given);
+    uint8_t *rgba, *pixels = NULL;
+    sunder_result result = decode_pixels(context, memory, data, 4, &rgba);
     result = result == SUNDER_OK ? ALLOCATE(memory, pixels, size) : result;
     for (size_t i = 0; pixels && i < size; i++)
-        pixels[i] = (uint8_t)(255 - (255 - given[i / 3 * 4 + i % 3]) * given[i / 3 * 4 + 3] / 255);
-    stbi_image_free(given);
+        pixels[i] = (uint8_t)(255 - (255 - rgba[i / 3 * 4 + i % 3]) * rgba[i / 3 * 4 + 3] / 255);
+    stbi_image_free(rgba);
     *output = (bytes){pixels, size};
     return result;
 }
 
 sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
-                               picture *image)
+                               rgb_image *image)
 {
-    decoding found;
+    image_header header;
     bytes pixels;
-    TRY(measure(context, file, max_side, &found));
-    TRY(sio_isolate(context, memory, DECODER, convert_to_rgb, &found, &pixels));
-    *image = (picture){pixels.data, (uint32_t)found.width, (uint32_t)found.height};
+    TRY(read_checked_header(context, file, max_side, &header));
+    TRY(sio_run_isolated(context, memory, DECODER, convert_to_rgb, &header, &pixels));
+    *image = (rgb_image){pixels.data, (uint32_t)header.width, (uint32_t)header.height};
     return SUNDER_OK;
 }
 

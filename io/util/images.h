@@ -5,24 +5,24 @@
 #include "util/files.h"
 
 // The MIME type of a PNG, JPEG, WebP, KTX2, AVIF or DDS file, or NULL.
-const char *sio_image_type(bytes image);
+const char *sio_image_mime_type(bytes image);
 
-// Refuses a file that is no image, or whose header cannot be right. `pixels` is 0 for a kind of image that
-// only passes through.
+// Fails if a file is not an image or its header is impossible. `pixels` gets the pixel count, or 0 for a
+// format that is passed through undecoded.
 sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pixels);
 
 // Leaves a PNG or JPEG as it is, and turns a TGA, BMP, GIF or PSD into a PNG, as glTF needs.
-sunder_result sio_portable_image(sunder_context *context, pool *memory, bytes *image);
+sunder_result sio_make_gltf_image(sunder_context *context, pool *memory, bytes *image);
 
 // Red, green and blue for each pixel, in rows from the top.
-typedef struct picture {
+typedef struct rgb_image {
     const uint8_t *pixels;
     uint32_t width, height;
-} picture;
+} rgb_image;
 
-// What is transparent shows white.
+// Decodes an image of up to `max_side` pixels each way, composited over white.
 sunder_result sio_decode_image(sunder_context *context, pool *memory, bytes file, int max_side,
-                               picture *image);
+                               rgb_image *image);
 
 // Encodes rows of pixels, top row first. `channels` is 1 to 4; `bit_depth` is 8, or 16 for uint16_t samples.
 sunder_result sio_encode_png(pool *memory, const void *pixels, uint32_t width, uint32_t height,

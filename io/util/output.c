@@ -22,7 +22,7 @@ sunder_result sio_replace_file(sunder_context *context, const char *path, file_w
                                const void *data)
 {
     pool memory = {0};
-    const char *folder = sio_path_beside(&memory, path, ".");
+    const char *folder = sio_resolve_path(&memory, path, ".");
     // The address of a local variable makes the name unique among threads.
     const char *temporary =
         folder ? sio_format(&memory, "%s/.sunder-%ld-%p.part", folder, (long)getpid(), (void *)&memory)
@@ -41,7 +41,7 @@ sunder_result sio_replace_file(sunder_context *context, const char *path, file_w
     return result;
 }
 
-static void put_bytes(FILE *file, const void *data)
+static void write_contents(FILE *file, const void *data)
 {
     const bytes *contents = data;
     fwrite(contents->data, 1, contents->size, file);
@@ -49,7 +49,7 @@ static void put_bytes(FILE *file, const void *data)
 
 sunder_result sio_write_file(sunder_context *context, const char *path, bytes contents)
 {
-    return sio_replace_file(context, path, put_bytes, &contents);
+    return sio_replace_file(context, path, write_contents, &contents);
 }
 
 sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path)

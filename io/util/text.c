@@ -20,7 +20,7 @@ static bytes convert_to_utf8(pool *memory, const char *encoding, bytes source)
     return (bytes){(const uint8_t *)text, text ? (size_t)(out - text) : 0};
 }
 
-json_t *sio_json_text(const char *text)
+json_t *sio_json_string(const char *text)
 {
     json_t *string = json_string(text);
     if (string || !text)
@@ -32,12 +32,12 @@ json_t *sio_json_text(const char *text)
     return string;
 }
 
-sunder_result sio_plain_text(pool *memory, bytes raw, char **text)
+sunder_result sio_decode_text(pool *memory, bytes raw, char **text)
 {
     if (has_utf16_bom(raw))
         raw = convert_to_utf8(memory, "UTF-16", raw);
     TRY(ALLOCATED(raw.data));
-    // The spare byte is for the newline that sio_tidy_lines() may add.
+    // The spare byte is for the newline that sio_trim_lines() may add.
     TRY(ALLOCATE(memory, *text, raw.size + 2));
     // Windows tools may end a file with Ctrl-Z.
     while (raw.size && (raw.data[raw.size - 1] == 0x1a || raw.data[raw.size - 1] == 0))
@@ -45,17 +45,17 @@ sunder_result sio_plain_text(pool *memory, bytes raw, char **text)
 
     char *out = *text;
     for (size_t i = starts_with(raw, "\xef\xbb\xbf") ? 3 : 0; i < raw.size; i++) {
-        char letter = (char)raw.data[i];
-        if (letter != '\r' || i + 1 == raw.size || raw.data[i + 1] != '\n')
-            *out++ = (char)(letter == '\r' ? '\n' : letter ? letter : '?');
+        char byte = (char)raw.data[i];
+        if (byte != '\r' || i + 1 == raw.size || raw.data[i + 1] != '\n')
+            *out++ = (char)(byte == '\r' ? '\n' : byte ? byte : '?');
     }
     return SUNDER_OK;
 }
 
-sunder_result sio_tidy_lines(pool *memory, bytes *file)
+sunder_result sio_trim_lines(pool *memory, bytes *file)
 {
     char *text, *out;
-    TRY(sio_plain_text(memory, *file, &text));
+    TRY(sio_decode_text(memory, *file, &text));
     out = text;
     for (const char *line = text; *line; line += *line != '\0') {
         line += strspn(line, " \t");
