@@ -77,7 +77,7 @@ sunder_result sio_parse_settings(sunder_context *context, const char *text, json
 bool sio_is_path_key(const char *name);
 
 // Applies the checked keys of a surface config to a desc and a substance.
-sunder_result sio_read_surface(sunder_context *context, const json_t *given, sunder_surface_desc *desc,
+sunder_result sio_read_surface(sunder_context *context, const json_t *json, sunder_surface_desc *desc,
                                sunder_substance *substance);
 
 // The keys that say where to cut, of which a config has at most one.

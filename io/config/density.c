@@ -4,9 +4,7 @@
 
 #include "util/images.h"
 
-enum {
-    MAX_SIDE = 4096
-};
+#define MAX_SIDE 4096
 
 typedef struct density_map {
     rgb_image image;

@@ -48,7 +48,7 @@ static void apply_overrides(const json_t *settings, material_choice *choice)
 
     // A preset's colour must not tint the user's texture.
     choice->texture = *get_string(settings, "interior_texture") ? get_string(settings, "interior_texture")
-                                                              : choice->texture;
+                                                                : choice->texture;
     choice->colored |= json_object_get(settings, "interior_color") != NULL;
     if (json_object_get(settings, "interior_color") || (choice->texture && !choice->colored))
         memcpy(m->interior_color, (float[]){1, 1, 1, 1}, sizeof m->interior_color);
@@ -186,6 +186,8 @@ static void read_options(planner *state)
 {
     const json_t *root = state->root;
     sunder_fracture_desc *desc = &state->fracture;
+    *desc = sunder_fracture_desc_default();
+    state->solid = sunder_solid_desc_default();
     desc->chunk_count = (uint32_t)get_number(root, "chunks", desc->chunk_count);
     desc->seed = (uint64_t)(int64_t)get_number(root, "seed", 0);
     desc->pattern = sio_choice_index("pattern", name_at(json_object_get(root, "pattern"), 0));
@@ -205,7 +207,7 @@ static void read_options(planner *state)
     get_floats(root, "thickness", &state->solid.thickness);
     if (json_object_get(root, "crease_angle"))
         state->solid.crease_angle = (float)(get_number(root, "crease_angle", 0) * DEGREE);
-    state->output.source = state->model;
+    state->output = (sunder_export_desc){.source = state->model};
     state->output.colliders = sio_choice_index("colliders", name_at(json_object_get(root, "colliders"), 0));
     if (state->output.colliders == SUNDER_COLLIDERS_NONE)
         desc->max_colliders = 0;
@@ -254,13 +256,7 @@ sunder_result sunder_config_apply(sunder_context *context, sunder_config *config
     planner *state;
     sunder_result result = ALLOCATE(&memory, state, 1);
     if (result == SUNDER_OK) {
-        *state = (planner){context,
-                           config->root,
-                           model,
-                           &memory,
-                           .solid = sunder_solid_desc_default(),
-                           .fracture = sunder_fracture_desc_default(),
-                           .output = sunder_export_desc_default()};
+        *state = (planner){context, config->root, model, .memory = &memory};
         result = make_plan(state);
     }
     sio_release(result == SUNDER_OK ? &config->plan_memory : &memory);

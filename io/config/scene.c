@@ -247,8 +247,7 @@ static sunder_result read_surface(sunder_context *context, sunder_scene *scene, 
     return SUNDER_OK;
 }
 
-typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *given,
-                                  uint32_t index);
+typedef sunder_result item_reader(sunder_context *context, sunder_scene *scene, json_t *json, uint32_t index);
 
 // Calls `read` for each item of the scene's list `key`.
 static sunder_result read_list(sunder_context *context, sunder_scene *scene, const char *key,

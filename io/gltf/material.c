@@ -26,12 +26,8 @@ static void read_uv_transform(const json_t *slot, sunder_look *result)
           angle = to_float(json_object_get(uv_transform, "rotation"), 0);
     read_floats(json_object_get(uv_transform, "offset"), offset, 2);
     read_floats(json_object_get(uv_transform, "scale"), scale, 2);
-    const float columns[6] = {cosf(angle) * scale[0],
-                              -sinf(angle) * scale[0],
-                              sinf(angle) * scale[1],
-                              cosf(angle) * scale[1],
-                              offset[0],
-                              offset[1]};
+    float c = cosf(angle), s = sinf(angle);
+    const float columns[6] = {c * scale[0], -s * scale[0], s * scale[1], c * scale[1], offset[0], offset[1]};
     memcpy(result->uv_transform, columns, sizeof columns);
     result->uv_set =
         (uint32_t)(size_of(uv_transform, "texCoord", size_of(slot, "texCoord", 0)) % SUNDER_MAX_UV_SETS);

@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-enum {
-    MAX_SETS = 8
-};
+#define MAX_SETS 8
 
 // How far the Khronos validator lets the sum of four weights differ from 1.
 #define WEIGHT_ERROR 8e-7

@@ -7,9 +7,7 @@
 
 #define TRS_IDENTITY ((node_trs){{{0}, {0, 0, 0, 1}, {1, 1, 1}}})
 
-enum {
-    MAX_INFLUENCE_SETS = 8
-};
+#define MAX_INFLUENCE_SETS 8
 
 // A primitive's JOINTS_n and WEIGHTS_n attributes.
 typedef struct influences {

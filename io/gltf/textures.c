@@ -4,9 +4,7 @@
 #include "util/images.h"
 
 // The budget that a child process for converting an image takes, in bytes.
-enum {
-    CONVERSION_COST = 1 << 19
-};
+#define CONVERSION_COST (1 << 19)
 
 // Takes the place of a missing image.
 static const uint8_t WHITE_PIXEL[] = {255, 255, 255};

@@ -3,9 +3,7 @@
 
 #include "gltf/scene.h"
 
-enum {
-    INFLUENCES = 8
-};
+#define INFLUENCES 8
 
 // Inserts a joint among a vertex's influences, which are sorted heaviest first. The lightest drops out.
 static void insert_influence(uint16_t *joints, float *weights, size_t set_stride, uint16_t joint,

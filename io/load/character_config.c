@@ -1,6 +1,6 @@
 // Reads a character config and bakes it, and writes one. docs/characters.md gives its keys.
 #include "config/config.h"
-#include "rigged/rigged.h"
+#include "load/wardrobe.h"
 
 typedef struct character_baker {
     loader load; // Loads the character's model.
@@ -69,7 +69,7 @@ static sunder_result load_level_parts(character_baker *baking, const json_t *ref
     return SUNDER_OK;
 }
 
-typedef sunder_result item_reader(character_baker *work, json_t *given, void *item);
+typedef sunder_result item_reader(character_baker *baking, json_t *json, void *item);
 
 // Checks each object of the list `holder[key]`, and has `read` fill an item of `size` bytes from it.
 static sunder_result read_list(character_baker *baking, const json_t *holder, const char *key, unsigned scope,

@@ -1,5 +1,5 @@
 // The wardrobe: a cache of the models that parts are read from.
-#include "rigged/rigged.h"
+#include "load/wardrobe.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,7 @@
 // Makes a part of some of a model's meshes.
 #include "rigged/rigged.h"
 
-enum {
-    VERTEX_BYTES = 64 // Roughly what a part stores for each vertex.
-};
+#define VERTEX_BYTES 64 // Roughly what a part stores for each vertex.
 
 const char SIO_REMAINING_MESHES[] = "";
 

@@ -5,8 +5,6 @@
 #include "export/exporter.h"
 #include "gltf/scene.h"
 
-// Reading.
-
 // A loaded model, with the skeleton and physics asset that all of its parts share.
 typedef struct rigged_model {
     sunder_model *model;
@@ -36,10 +34,6 @@ sunder_result sio_read_skeleton(loader *load, rigged_model *source);
 // Sets the physics asset of `source`, if the file has one. Call it after sio_read_skeleton().
 sunder_result sio_read_physics(loader *load, rigged_model *source);
 
-// Finds the model of a "FILE:NAMES" reference, and loads it if it is new. `names` gets NAMES, or NULL.
-sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char *reference,
-                             rigged_model **found, const char **names);
-
 // As `names` below, selects all meshes that have not been picked by name.
 extern const char SIO_REMAINING_MESHES[];
 
@@ -47,17 +41,9 @@ extern const char SIO_REMAINING_MESHES[];
 sunder_result sio_read_part(loader *load, sunder_wardrobe *wardrobe, rigged_model *source, const char *names,
                             bool clips, sunder_part **part);
 
-// Merges one part for each of the desc's references, and may give those cloth and physics assets. Destroy
-// `merged` whatever the result.
-sunder_result sio_dress(sunder_context *context, const sunder_wardrobe *wardrobe,
-                        const sunder_outfit_desc *desc, sunder_part *const *parts, sunder_part **merged,
-                        uint32_t *hidden);
-
 // Adds the cloth of a mesh node, whose vertices are this range.
 sunder_result sio_read_cloth(loader *load, sunder_wardrobe *wardrobe, rigged_model *source,
                              const json_t *node, const sunder_range *range, sunder_part *part);
-
-// Writing.
 
 // What to write of a part. Every field but the first may be left zero.
 typedef struct part_state {
@@ -92,12 +78,6 @@ sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint
 // sections.
 sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
                                    const sunder_section *sections, uint32_t count, uint32_t *index);
-
-static inline sunder_result sio_write_limb_mesh(gltf_exporter *exporter, const sunder_limb *limb,
-                                                uint32_t *index)
-{
-    return sio_write_rigid_mesh(exporter, limb->mesh, limb->sections, limb->section_count, index);
-}
 
 // Starts a document, and fills it with a part and its clips, physics asset and cloth.
 sunder_result sio_write_part_document(gltf_exporter *exporter, const sunder_part *part);
@@ -136,5 +116,7 @@ static inline float float_of(const json_t *object, const char *key, double fallb
     const json_t *value = json_object_get(object, key);
     return clamp_input(json_is_number(value) ? json_number_value(value) : fallback);
 }
+
+#include "load/wardrobe.h"
 
 #endif

@@ -106,7 +106,8 @@ static sunder_result write_limb(gltf_exporter *exporter, const sunder_character_
         limb->is_piece ? sio_format(&exporter->writer.memory, "piece_%u", (*piece_count)++)
                        : sio_format(&exporter->writer.memory, "limb_%s", skeleton->bones[limb->bone].name);
     uint32_t mesh, index;
-    TRY(name ? sio_write_limb_mesh(exporter, limb, &mesh) : SUNDER_OUT_OF_MEMORY);
+    TRY(name ? sio_write_rigid_mesh(exporter, limb->mesh, limb->sections, limb->section_count, &mesh)
+             : SUNDER_OUT_OF_MEMORY);
     json_t *node = sio_describe_node(name, &pose);
     bool failed = json_object_set_new(node, "mesh", json_integer(mesh));
     TRY(sio_write_item(&exporter->writer, LIST_NODES, node, &index));

@@ -269,7 +269,8 @@ static sunder_result write_actor(recorder *recording, const sunder_actor *actors
         uint32_t mesh;
         if (!actor->limb && !actor->surface)
             return write_character(recording, actor);
-        TRY(actor->limb ? sio_write_limb_mesh(exporter, actor->limb, &mesh)
+        TRY(actor->limb ? sio_write_rigid_mesh(exporter, actor->limb->mesh, actor->limb->sections,
+                                               actor->limb->section_count, &mesh)
                         : sio_write_surface_mesh(exporter, actor->surface, NULL, &mesh, NULL));
         return write_animated_node(
             recording, actor, 0,

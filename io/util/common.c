@@ -4,9 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum {
-    MESSAGE_BYTES = 1024
-};
+#define MESSAGE_BYTES 1024
 
 void sio_set_message(sunder_context *context, const char *format, ...)
 {

@@ -12,18 +12,6 @@
 #define MAX_FILE_BYTES 0xffffffffu
 #define MAX_PATH_BYTES 4096
 
-static sunder_result read_open_file(sunder_context *context, pool *memory, FILE *file, size_t size,
-                                    bytes *contents)
-{
-    uint8_t *data;
-    TRY(ALLOCATE(memory, data, size + 1));
-    if (fread(data, 1, size, file) != size)
-        return FAIL(context, SUNDER_FILE_ERROR, "cannot read it: %s",
-                    ferror(file) ? strerror(errno) : "it shrank");
-    *contents = (bytes){data, size};
-    return SUNDER_OK;
-}
-
 sunder_result sio_read_file(sunder_context *context, pool *memory, const char *path, bytes *contents)
 {
     struct stat status;
@@ -33,12 +21,18 @@ sunder_result sio_read_file(sunder_context *context, pool *memory, const char *p
         return FAIL(context, SUNDER_FILE_ERROR, "it is %s",
                     S_ISDIR(status.st_mode) ? "a folder" : "not an ordinary file");
     CHECK(context, (uint64_t)status.st_size < MAX_FILE_BYTES, "it is over the limit of 4 GB");
+    size_t size = (size_t)status.st_size;
+    uint8_t *data;
+    TRY(ALLOCATE(memory, data, size + 1));
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(context, SUNDER_FILE_ERROR, "cannot open it: %s", strerror(errno));
-    sunder_result result = read_open_file(context, memory, file, (size_t)status.st_size, contents);
+    const char *cause = fread(data, 1, size, file) == size ? NULL
+                        : ferror(file)                     ? strerror(errno)
+                                                           : "it shrank";
     fclose(file);
-    return result;
+    *contents = (bytes){data, size};
+    return cause ? FAIL(context, SUNDER_FILE_ERROR, "cannot read it: %s", cause) : SUNDER_OK;
 }
 
 bool sio_has_extension(const char *path, const char *extension)
