@@ -1,71 +1,85 @@
-/// Files: models in, baked chunks out. This is libsunder_io, which sunder.h does not include.
+/// Reads models and configs, and writes baked assets and recordings. This is libsunder_io, which sunder.h
+/// does not include.
 ///
-/// Paths are UTF-8. Every message names the file. This library allocates with malloc.
+/// Paths are UTF-8, and every error message about a file names it. This library allocates with malloc. A file
+/// that is written replaces the old one only once it is complete; signals to the calling thread wait until
+/// then. Unreadable or unwritable files give SUNDER_FILE_ERROR, and invalid contents give
+/// SUNDER_INVALID_DATA.
 #ifndef SUNDER_IO_H
 #define SUNDER_IO_H
 
 #include "sunder.h"
 
-/// A scene as glTF holds it, with whatever Sunder does not understand kept as it was. Immutable.
+/// A scene as glTF holds it, including whatever Sunder does not understand. Immutable.
 typedef struct sunder_model sunder_model;
 
+/// Options for reading models.
 typedef struct sunder_load_desc {
     /// Lets a model refer to buffers and textures outside its own folder tree.
     bool allow_outside;
 } sunder_load_desc;
 
+/// Returns options that confine a model to its own folder tree.
 SUNDER_API sunder_load_desc sunder_load_desc_default(void);
 
-/// Reads .gltf, .glb, .obj, .stl, .ply, .fbx or .sunder. `desc` may be NULL. A missing texture is only a
-/// warning. Fails with SUNDER_FILE_ERROR or SUNDER_INVALID_DATA.
+/// Reads .gltf, .glb, .obj, .stl, .ply, .fbx or .sunder, by the path's extension. Free the model with
+/// sunder_model_destroy(). `desc` may be NULL. A missing texture is only a warning. Third-party decoders run
+/// in a forked child process. Fails with SUNDER_FILE_ERROR or SUNDER_INVALID_DATA.
 SUNDER_API sunder_result sunder_model_load(sunder_context *context, const char *path,
                                            const sunder_load_desc *desc, sunder_model **model);
 
-/// Writes .glb, or .gltf with its data inside, uncompressed and with the textures embedded. The old file
-/// stays whole until the new one is.
+/// Writes .glb, or .gltf with its data inside, uncompressed and with the textures embedded. A model that was
+/// read from a breakable's blob is written as by sunder_breakable_export().
 SUNDER_API sunder_result sunder_model_save(sunder_context *context, const sunder_model *model,
                                            const char *path);
 
+/// Frees a model, with its info, meshes and names. Does nothing for NULL.
 SUNDER_API void sunder_model_destroy(sunder_model *model);
 
+/// A model's meshes, and counts of what its file holds.
 typedef struct sunder_model_info {
-    const char *format;
-    /// Every placed copy of every triangle primitive in the default scene, with skins and morph targets
-    /// at rest: ready for sunder_fracture(). `render_material` is the glTF index, or `material_count`.
+    const char *format; ///< "GLB", "glTF", "OBJ", "STL", "PLY", "FBX" or "Sunder blob".
+    /// Every instance of every triangle primitive in the default scene, with skins and morph targets at rest,
+    /// ready for sunder_fracture(). `render_material` is the glTF index, or `material_count` for none.
     const sunder_mesh *meshes;
     uint32_t mesh_count;
-    uint32_t other_primitive_count; ///< Points and lines, which have no surface.
-    uint64_t triangle_count, vertex_count;
+    uint32_t other_primitive_count;        ///< Points and lines, which have no surface.
+    uint64_t triangle_count, vertex_count; ///< Summed over `meshes`.
     uint32_t node_count, material_count, image_count, missing_image_count;
+    /// The counts of joints, influences and morph targets are the largest of any skin, vertex and primitive.
     uint32_t skin_count, joint_count, influence_count, morph_target_count, clip_count;
     uint32_t chunk_count; ///< Above 0 in a baked file.
 } sunder_model_info;
 
-/// Like the names below, it lives as long as the model.
+/// Returns the model's info, which lives as long as the model, or NULL for NULL.
 SUNDER_API const sunder_model_info *sunder_model_get_info(const sunder_model *model);
 
+/// The lists of names that sunder_model_get_name() reads.
 typedef enum sunder_model_list {
     SUNDER_MODEL_NODES = 0,
     SUNDER_MODEL_MATERIALS = 1,
     SUNDER_MODEL_CLIPS = 2,
-    SUNDER_MODEL_EXTENSIONS = 3 ///< Those that the file used.
+    SUNDER_MODEL_EXTENSIONS = 3 ///< The glTF extensions that the file used.
 } sunder_model_list;
 
-/// Each name of a sunder_model_list in turn, "" where there is none, and then NULL.
+/// Returns the name of item `index` of a sunder_model_list: "" if the item is unnamed, and NULL past the end
+/// of the list. The name lives as long as the model.
 SUNDER_API const char *sunder_model_get_name(const sunder_model *model, uint32_t list, uint32_t index);
 
-/// Rebuilds the breakable that a baked file holds; destroy it yourself. From glTF, its sections'
-/// `render_material` is the model's, or SUNDER_INTERIOR. Fails with SUNDER_INVALID_DATA if the model is not
-/// baked, which a `chunk_count` of 0 tells beforehand.
+/// Rebuilds the breakable that a baked file holds. Free it with sunder_breakable_destroy(); it may outlive
+/// the model. From glTF, each section's `render_material` is the model's index, or SUNDER_INTERIOR. Fails
+/// with SUNDER_INVALID_DATA if the model is not baked, in which case its info has a `chunk_count` of 0.
 SUNDER_API sunder_result sunder_model_breakable(sunder_context *context, const sunder_model *model,
                                                 sunder_breakable **breakable);
 
+/// The glTF extension in which a breakable's bodies and colliders are written.
 typedef enum sunder_collider_format {
     SUNDER_COLLIDERS_KHR = 0, ///< The draft KHR_physics_rigid_bodies.
     SUNDER_COLLIDERS_OMI = 1, ///< OMI_physics_body and OMI_physics_shape, which Godot imports.
     SUNDER_COLLIDERS_NONE = 2
 } sunder_collider_format;
 
+/// Options for writing glTF. A .sunder blob ignores them.
 typedef struct sunder_export_desc {
     uint32_t colliders; ///< A sunder_collider_format.
     /// The model whose materials and textures the chunks keep. With NULL, materials have only names.
@@ -75,145 +89,171 @@ typedef struct sunder_export_desc {
     uint32_t interior_texture_count;
 } sunder_export_desc;
 
+/// Returns options for KHR colliders, with no source model and no interior textures.
 SUNDER_API sunder_export_desc sunder_export_desc_default(void);
 
-/// Writes .glb, .gltf, or the core's blob as .sunder. `desc` may be NULL. The old file stays whole until
-/// the new one is.
+/// Writes .glb, .gltf, or the core's blob as .sunder. `desc` may be NULL. An unreadable interior texture is
+/// only a warning. Fails with SUNDER_INVALID_ARGUMENT for any other extension.
 SUNDER_API sunder_result sunder_breakable_export(sunder_context *context, const sunder_breakable *breakable,
                                                  const sunder_export_desc *desc, const char *path);
 
-/// Reads parts from several files, and gives looks that are alike one render material. One thread at a time.
+/// A cache of the models that parts and characters are read from. Equal materials in different files get one
+/// render material. Use it from one thread at a time.
 typedef struct sunder_wardrobe sunder_wardrobe;
 
-/// `desc` may be NULL.
+/// Creates an empty wardrobe, which loads every model with `desc`. `desc` is copied, and may be NULL.
 SUNDER_API sunder_result sunder_wardrobe_create(sunder_context *context, const sunder_load_desc *desc,
                                                 sunder_wardrobe **wardrobe);
+
+/// Frees a wardrobe and its models, but not the parts and assets read from it. Does nothing for NULL.
 SUNDER_API void sunder_wardrobe_destroy(sunder_wardrobe *wardrobe);
 
-/// Reads "FILE", "FILE:MESH,MESH" by the names of nodes or meshes, or "FILE:" for no mesh at all; with the
-/// file's physics asset and cloth and, if asked, its clips. Destroy the part yourself; it may outlive the
-/// wardrobe.
+/// Reads a part, with the file's physics asset and cloth, and its clips if `clips` is set. `reference` is
+/// "FILE" for all meshes, "FILE:MESH,MESH" for those with these node or mesh names, or "FILE:" for none. Free
+/// the part with sunder_part_destroy(); it may outlive the wardrobe. An unknown name gives
+/// SUNDER_INVALID_DATA.
 SUNDER_API sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe,
                                               const char *reference, bool clips, sunder_part **part);
 
+/// The parts that sunder_wardrobe_merge() reads, and how it merges them.
 typedef struct sunder_outfit_desc {
-    const char *const *references; ///< As for sunder_wardrobe_part(). The first leads.
+    const char *const *references; ///< As for sunder_wardrobe_part(). The first is the leader.
     uint32_t reference_count;
     const char *const *cloth_from; ///< The names of meshes to make cloth of.
     uint32_t cloth_from_count;
-    bool physics;      ///< Unites the parts' physics assets, and makes one where a part has none.
-    bool cloth;        ///< Keeps the parts' own cloth, as any `cloth_from` does too.
+    bool physics;      ///< Merges the parts' physics assets, and generates those that are missing.
+    bool cloth;        ///< Keeps the parts' cloth. Any `cloth_from` implies this.
     bool hide_covered; ///< Removes the faces that other meshes cover.
 } sunder_outfit_desc;
 
+/// Returns a desc with no references and every option off.
 SUNDER_API sunder_outfit_desc sunder_outfit_desc_default(void);
 
-/// Reads parts and merges them; destroy the result yourself. `hidden`, which may be NULL, gets the number of
-/// covered triangles that were removed.
+/// Reads parts with their clips, and merges them by sunder_merge(). Free the result with
+/// sunder_part_destroy(). `hidden`, which may be NULL, gets the number of covered triangles that were
+/// removed. Fails with SUNDER_INVALID_ARGUMENT if there are no references.
 SUNDER_API sunder_result sunder_wardrobe_merge(sunder_context *context, sunder_wardrobe *wardrobe,
                                                const sunder_outfit_desc *desc, sunder_part **part,
                                                uint32_t *hidden);
 
-/// A model of nothing but the materials that its parts use. It lives and grows with the wardrobe.
+/// Returns a model that holds only the render materials of the parts read so far, to pass as an export's
+/// `source`. The wardrobe owns the model, and adds to it as parts are read.
 SUNDER_API const sunder_model *sunder_wardrobe_get_looks(const sunder_wardrobe *wardrobe);
 
-/// Writes one skinned mesh as .glb or .gltf, or the core's blob as .sunder. Of `desc`, which may be NULL,
-/// only `source` is read.
+/// Writes a part as one skinned mesh with its clips, physics asset and cloth, in .glb or .gltf, or writes the
+/// core's blob as .sunder. `desc` may be NULL, and its `colliders` is ignored.
 SUNDER_API sunder_result sunder_part_export(sunder_context *context, const sunder_part *part,
                                             const sunder_export_desc *desc, const char *path);
 
+/// How sunder_wardrobe_character() bakes a model.
 typedef struct sunder_rig_desc {
-    const char *config; ///< The path of a character config, or NULL for sensible cuts and levels on any rig.
-    /// Without a config, these bones sever and have levels too, however small. Unknown names are passed over.
+    const char *config; ///< The path of a character config, or NULL to choose cuts and levels by itself.
+    /// Without a config, these bones also sever and have levels, however small. Unknown names are ignored.
     const char *const *bones;
     uint32_t bone_count;
     /// A config as strict JSON, in place of its file. Paths in it are relative to the working folder.
     const char *config_text;
 } sunder_rig_desc;
 
+/// Returns a desc with no config and no extra bones.
 SUNDER_API sunder_rig_desc sunder_rig_desc_default(void);
 
-/// Reads a baked character, or bakes one from a plain model. `desc` may be NULL. `looks` gets the model that
-/// has its render materials, which lives as long as the wardrobe. Destroy the asset yourself.
+/// Reads a baked character, or bakes one if the model is plain or a config or mesh names are given.
+/// `reference` is as for sunder_wardrobe_part(), and `desc` may be NULL. `looks` gets the model that has the
+/// asset's render materials, which lives as long as the wardrobe. Free the asset with
+/// sunder_character_asset_destroy().
 SUNDER_API sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe *wardrobe,
                                                    const char *reference, const sunder_rig_desc *desc,
                                                    sunder_character_asset **asset,
                                                    const sunder_model **looks);
 
-/// Writes .glb or .gltf that shows it whole and holds its blob, or that blob as .sunder. Of `desc`, only
-/// `source` is read.
+/// Writes a .glb or .gltf that shows the undamaged character and embeds the asset's blob, or writes that blob
+/// as .sunder. `desc` may be NULL, and its `colliders` is ignored.
 SUNDER_API sunder_result sunder_character_asset_export(sunder_context *context,
                                                        const sunder_character_asset *asset,
                                                        const sunder_export_desc *desc, const char *path);
 
-/// Writes a config with an asset's settings and rules, unless it has an artist's meshes, whose files it
-/// does not know.
+/// Writes a JSON config with an asset's settings, bone rules and notifies. Fails with SUNDER_INVALID_ARGUMENT
+/// if a rule has authored level or limb meshes, as the asset does not know their files.
 SUNDER_API sunder_result sunder_character_config_export(sunder_context *context,
                                                         const sunder_character_asset *asset,
                                                         const char *path);
 
-/// Writes a character as it stands, in its model's space: what remains as a skin on the node `body`, each
-/// limb as `limb_<bone>`, and what was sliced off as `piece_<i>`.
+/// Writes a character's current pose and damage as .glb or .gltf, in its model's space. What remains is a
+/// skin on the node `body`, each limb is a node `limb_<bone>`, and each sliced-off piece is `piece_<i>`.
+/// `desc` may be NULL. Fails with SUNDER_INVALID_ARGUMENT if the character is not initialised or a limb is
+/// released.
 SUNDER_API sunder_result sunder_character_export(sunder_context *context, const sunder_character *character,
                                                  const sunder_limb *const *limbs, uint32_t limb_count,
                                                  const sunder_export_desc *desc, const char *path);
 
-/// Writes a surface's displaced mesh as .glb or .gltf, with its colour in its vertices. `desc` may be NULL.
+/// Writes a surface's displaced mesh as .glb or .gltf, with vertex colours. `desc` may be NULL. Calls
+/// sunder_surface_mesh(), and so replaces the mesh that it last returned. Fails if the region has no
+/// triangles.
 SUNDER_API sunder_result sunder_surface_export(sunder_context *context, sunder_surface *surface,
                                                const sunder_surface_mesh_desc *desc, const char *path);
 
-#define SUNDER_MAX_EXPORTED_TEXELS 16384 ///< Each way.
+#define SUNDER_MAX_EXPORTED_TEXELS 16384 ///< The greatest width and height of an exported height map.
 
-/// Writes a region of a surface's height map, or all if that is empty: as .r32, little-endian floats, or as a
-/// 16-bit .png. Unless it is NULL, `range` gets the heights of black and white: 0 and twice the depth, or
-/// wider if need be.
+/// Writes a region of a surface's height map, or the whole map if `region` is empty, as little-endian floats
+/// in .r32 or as a 16-bit grey .png. `range`, which may be NULL, gets the heights of black and white: 0 and
+/// twice the depth, widened to cover every height. Fails with SUNDER_INVALID_ARGUMENT for any other
+/// extension, or above SUNDER_MAX_EXPORTED_TEXELS.
 SUNDER_API sunder_result sunder_surface_export_heights(sunder_context *context, const sunder_surface *surface,
                                                        sunder_rect region, const char *path, double range[2]);
 
-/// One moving breakable, part, limb or surface in a recording.
+/// One moving object in a recording. Set exactly one of `breakable`, `part`, `limb` and `surface`.
 typedef struct sunder_actor {
     const sunder_breakable *breakable;
-    const sunder_export_desc *looks; ///< May be NULL. Its colliders are not written.
-    /// Its nodes are this and a number, which counts on through the actors of the same name; "chunk" if NULL.
+    const sunder_export_desc *looks; ///< Its materials, or NULL. Colliders are not written.
+    /// Nodes are called `<name>_<i>`, counting through all actors with this name. NULL means "chunk".
     const char *name;
-    /// For each frame in turn, a transform for each chunk, as sunder_world_get_instance() gives them.
+    /// The transforms of frame 0, then of frame 1, and so on. A breakable has one for each chunk, as
+    /// sunder_world_get_instance() gives them; any other actor has one. A scale of 0 hides the node.
     const sunder_transform *frames;
-    /// In place of a breakable. It has one transform for each frame, and `poses` has each of its bones.
+    /// A skinned part. For each frame in turn, `poses` has a pose for each of its bones.
     const sunder_part *part;
     const sunder_bone_pose *poses;
-    const uint32_t *indices; ///< With these it shows only some of itself, as from sunder_character_gather().
+    const uint32_t *indices; ///< If set, these and `sections` replace the part's triangles.
     const sunder_section *sections;
     uint32_t section_count;
-    const sunder_limb *limb;                ///< In place of either, with one transform for each frame.
-    float interior_color[4], core_color[4]; ///< Of a part or a limb.
-    sunder_surface *surface;                ///< In place of a limb. It is written as it is now.
-    /// For the children of a split chunk: the breakable that they descend from. If an earlier actor has that
-    /// and the same `looks`, they share its materials.
+    const sunder_limb *limb;
+    float interior_color[4], core_color[4]; ///< Used for a part or a limb.
+    sunder_surface *surface;                ///< Written with its current heights.
+    /// For the children of a split chunk, the breakable that they descend from. If an earlier actor has that
+    /// breakable and the same `looks`, the two share their materials.
     const sunder_breakable *origin;
 } sunder_actor;
 
+/// Returns an actor with every field zero.
 SUNDER_API sunder_actor sunder_actor_default(void);
 
-/// Writes .glb or .gltf with one animation, which has channels for the chunks that move, or else for the
-/// first.
+/// Writes .glb or .gltf with one animation, which has channels for the first node and for all that move.
+/// `times` has `frame_count` strictly rising times in seconds, none negative. Fails with
+/// SUNDER_INVALID_ARGUMENT if a count is 0, or a time, transform or pose is not finite.
 SUNDER_API sunder_result sunder_recording_export(sunder_context *context, const sunder_actor *actors,
                                                  uint32_t actor_count, const float *times,
                                                  uint32_t frame_count, const char *path);
 
-/// The settings of a fracture, as a config file and the command line give them. One thread at a time.
+/// The settings of a fracture, from config files or the command line. Use it from one thread at a time.
 typedef struct sunder_config sunder_config;
 
+/// Creates a config with every setting at its default. Free it with sunder_config_destroy().
 SUNDER_API sunder_result sunder_config_create(sunder_context *context, sunder_config **config);
+
+/// Frees a config and its last plan. Does nothing for NULL.
 SUNDER_API void sunder_config_destroy(sunder_config *config);
 
-/// Lays a JSON file's settings over the present ones. Paths in it are relative to that file.
+/// Overrides the config's settings with those of a JSON file, which may have comments and trailing commas.
+/// Paths in the file are relative to it. An unknown key or a bad value fails, and changes nothing.
 SUNDER_API sunder_result sunder_config_read(sunder_context *context, sunder_config *config, const char *path);
 
-/// The same for strict JSON, whose paths are relative to the working folder.
+/// Like sunder_config_read(), but from strict JSON text, whose paths are relative to the working folder.
 SUNDER_API sunder_result sunder_config_parse(sunder_context *context, sunder_config *config,
                                              const char *text);
 
-/// Sets one key from text, with commas between the items of a list: "anchor", "bottom,left".
+/// Sets one key from text, with commas between the items of a list: "anchor", "bottom,left". Fails with
+/// SUNDER_INVALID_ARGUMENT, and changes nothing, for an unknown key or a bad value.
 SUNDER_API sunder_result sunder_config_set(sunder_context *context, sunder_config *config, const char *key,
                                            const char *value);
 
@@ -226,13 +266,15 @@ typedef struct sunder_plan {
     const sunder_export_desc *output;
 } sunder_plan;
 
-/// Picks and scales the model's meshes, gives each its material, and reads the sites file. The plan
-/// points into both arguments, and lasts until the config is next applied, changed or destroyed.
+/// Selects and scales the model's meshes, gives each its material, and reads any sites, stencil or density
+/// map. The plan points into the config and the model, and lasts until the config is next applied, changed or
+/// destroyed. Fails with SUNDER_INVALID_DATA if a named node or material is missing, or no triangles are
+/// selected.
 SUNDER_API sunder_result sunder_config_apply(sunder_context *context, sunder_config *config,
                                              const sunder_model *model, const sunder_plan **plan);
 
-/// Lays a surface config, as strict JSON, over an initialised desc and substance. docs/snow.md gives its
-/// keys. It leaves the desc's own `substance` alone.
+/// Overrides an initialised desc and substance with a surface config in strict JSON, whose keys docs/snow.md
+/// gives. Leaves `desc->substance` alone. Fails with SUNDER_INVALID_DATA for an unknown key or a bad value.
 SUNDER_API sunder_result sunder_surface_config_parse(sunder_context *context, const char *text,
                                                      sunder_surface_desc *desc, sunder_substance *substance);
 

@@ -1,6 +1,5 @@
 // Breakables in glTF. The SUNDER_breakable extension holds what no standard does. Its records are
-// little-endian and lie in buffer views, as glTF has no accessor for doubles and a model may have millions of
-// them.
+// little-endian and in buffer views, as glTF has no accessor for doubles and a model may have millions.
 #ifndef SUNDER_IO_BREAKABLE_BREAKABLE_H
 #define SUNDER_IO_BREAKABLE_BREAKABLE_H
 

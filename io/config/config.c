@@ -88,8 +88,7 @@ static sunder_result resolve_paths(pool *memory, json_t *value, const char *orig
     return SUNDER_OK;
 }
 
-// Advice for an unescaped backslash or a decimal comma, or "". `end` is just past the token that Jansson
-// stopped at.
+// Advice for an unescaped backslash or a decimal comma, or "". `end` is just past Jansson's last token.
 static const char *get_syntax_hint(const char *text, size_t end, const json_error_t *error)
 {
     if (strstr(error->text, "invalid escape"))

@@ -1,5 +1,4 @@
-// Reads and checks JSON configs. A sunder_config is an object that has been checked against the keys in
-// keys.c.
+// Reads JSON configs, and checks them against the keys in keys.c.
 #ifndef SUNDER_IO_CONFIG_CONFIG_H
 #define SUNDER_IO_CONFIG_CONFIG_H
 

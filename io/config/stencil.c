@@ -40,8 +40,7 @@ static bool is_line(rgb_image image, const uint8_t *color, double thickness)
            (size >= MIN_LINED_SIZE && dark && thickness < fmax(MAX_LINE_WIDTH * size, MAX_BLUR_WIDTH));
 }
 
-// Flood-fills the patch of one colour at `start` with `region`. For a line, uses SUNDER_NONE and returns
-// false.
+// Flood-fills the patch of one colour at `start` with `region`. A line gets SUNDER_NONE, and gives false.
 static bool fill_patch(const flood_fill *flood, uint32_t start, uint32_t region)
 {
     static const int STEPS[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};

@@ -23,8 +23,7 @@ sunder_result sio_begin_document(gltf_writer *writer);
 // Writes the file as sio_finish_gltf() does, and frees the rest of the exporter.
 sunder_result sio_finish_export(gltf_exporter *exporter, sunder_result result, const char *path);
 
-// Writes `data` if `saved`, the result of filling it, is SUNDER_OK. Frees `data`, which is NULL if malloc
-// failed.
+// Writes `data` if `saved`, the result of filling it, is SUNDER_OK, and frees it. NULL means out of memory.
 sunder_result sio_write_blob(sunder_context *context, sunder_result saved, uint8_t *data, size_t size,
                              const char *path);
 
@@ -40,8 +39,7 @@ sunder_result sio_material_for(gltf_exporter *exporter, const sunder_mesh *secti
 // How many sets of UVs a material's textures read.
 size_t sio_count_uv_sets(json_t *material);
 
-// Lists an extension as used and, unless `value` is NULL, stores that in the root. Takes ownership of
-// `value`.
+// Lists an extension as used, and stores any `value` under its name in the root. Takes ownership of `value`.
 sunder_result sio_use_extension(gltf_exporter *exporter, const char *name, json_t *value);
 
 static inline json_t *physics_material_json(double friction, double restitution)

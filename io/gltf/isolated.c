@@ -2,8 +2,7 @@
 #include "gltf/writer.h"
 #include "util/isolation.h"
 
-// A temporary member of the root, which carries the info's counts of skipped primitives and images to the
-// parent.
+// A temporary member of the root, which tells the parent how many primitives and images were skipped.
 #define SKIPPED_KEY "leftOut"
 
 typedef struct isolated_read {

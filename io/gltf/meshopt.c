@@ -5,8 +5,7 @@
 
 #define MAX_MESHOPT_RATIO 1024 // The codecs spend at least two bits on sixteen bytes.
 
-// Returns false for an unknown filter, or a stride that the extension forbids, on which meshoptimizer
-// asserts.
+// Returns false for an unknown filter, or for a forbidden stride, on which meshoptimizer would assert.
 static bool decode_filter(const char *filter, uint8_t *data, size_t count, size_t stride)
 {
     if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))

@@ -56,7 +56,8 @@ typedef struct loader {
 
 typedef sunder_result file_reader(loader *load, bytes file);
 
-file_reader sio_read_gltf, sio_import;
+// Reads a glTF or GLB file with all that it refers to. `file` must live as long as the model.
+file_reader sio_read_gltf;
 
 // Reads only the JSON and the buffer views of a glTF or GLB file. `file` must live as long as the model.
 sunder_result sio_read_document(loader *load, bytes file);
@@ -105,8 +106,7 @@ static inline json_t *get_list(const sunder_model *model, const char *list)
     return json_object_get(model->root, list);
 }
 
-// Reads a count, offset or index. Returns `fallback` for NULL, and SIZE_MAX for what is no 32-bit unsigned
-// number.
+// Reads a count, offset or index. Returns `fallback` for NULL, and SIZE_MAX unless it fits a uint32_t.
 static inline size_t to_size(const json_t *value, size_t fallback)
 {
     double number = json_is_number(value) ? json_number_value(value) : -1;

@@ -11,8 +11,7 @@ static const struct {
     size_t components;
 } STREAMS[3] = {{"POSITION", 3}, {"NORMAL", 3}, {"TANGENT", 4}};
 
-// Points a mesh at writable copies of its positions, normals and tangents, unless `vertices` has them
-// already.
+// Points a mesh at writable copies of its positions, normals and tangents, which are made once.
 static sunder_result copy_streams(mesh_reader *reader, sunder_mesh *mesh, posed_vertices *vertices)
 {
     sunder_view *views[3] = {&mesh->positions, &mesh->normals, &mesh->tangents};

@@ -15,8 +15,7 @@ typedef struct importer {
         materials; // Two for each of the scene's materials, untextured and textured: the glTF index plus one.
 } importer;
 
-// Copies `components` of every `stride` floats. `repair` may change an element, or return false to drop the
-// attribute.
+// Copies `components` of every `stride` floats. `repair` may edit an element; false drops the attribute.
 static sunder_result add_attribute(importer *import, const struct aiMesh *mesh, const void *source,
                                    size_t stride, size_t components, bool (*repair)(float *values),
                                    json_t *attributes, const char *name)

@@ -6,6 +6,9 @@
 
 #include <assimp/scene.h>
 
+// Reads an OBJ, STL, PLY or FBX file into the model's document.
+file_reader sio_import;
+
 // Refuses a cut-off file, which Assimp would half read, and rewrites what Assimp would misread. Sets
 // `only_points` for a point cloud, which Assimp refuses.
 sunder_result sio_screen_file(loader *load, bytes *file, bool *only_points);
@@ -20,8 +23,7 @@ static inline const char *next_line(const char *line)
 // Imports a file from memory. Release the scene with aiReleaseImport().
 sunder_result sio_run_assimp(loader *load, bytes file, const struct aiScene **scene);
 
-// Adds a material, with its textures if `textured`. `textures` maps the paths already added to texture
-// indices.
+// Adds a material, with its textures if `textured`. `textures` maps known paths to texture indices.
 sunder_result sio_import_material(loader *load, const struct aiScene *scene, unsigned source, bool textured,
                                   json_t *textures, uint32_t *index);
 

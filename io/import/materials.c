@@ -46,8 +46,7 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
     return result;
 }
 
-// Tries `path` as it is, then unquoted and as UTF-8: some exporters quote paths, and older ones write
-// Latin-1.
+// Tries `path` as it is, then unquoted and as UTF-8, since some exporters write quotes or Latin-1.
 static sunder_result read_texture_leniently(loader *load, const struct aiScene *scene, const char *path,
                                             bytes *contents)
 {

@@ -29,8 +29,7 @@ static const char *last_line(bytes text)
     return (const char *)text.data + start;
 }
 
-// Blanks a trailing comment, which Assimp reads as a corner. Fails on Windows's "1.#QNAN", which it reads as
-// 1.
+// Blanks a trailing comment, which Assimp reads as a corner. Refuses "1.#QNAN", which Assimp reads as 1.
 static sunder_result strip_obj_comment(loader *load, char *line)
 {
     size_t size = strcspn(line, "\n"), hash = strcspn(line, "#\n");
@@ -172,8 +171,7 @@ static bool parse_ply_header_line(ply_header *header, const char *line)
     return true;
 }
 
-// Steps over one value, and reads it as an integer in case it is a list's count. False at the end of the
-// file.
+// Steps over one value, and reads it as an integer in case it is a list's count. False if the file ends.
 static bool skip_ply_value(const ply_header *header, bytes *rest, size_t size, uint64_t *value)
 {
     const char *text = (const char *)rest->data;
@@ -232,8 +230,7 @@ static bool may_lack_digits(const ply_header *header, bytes text)
     return last->properties[last->property_count - 1].size > 1 || (value && value <= UINT8_MAX / 10);
 }
 
-// Assimp skips a line feed after the header even if it is binary data, so the header is then ended with CR
-// LF.
+// Assimp skips a line feed after the header even if it is binary data, so this ends the header with CR LF.
 static sunder_result protect_leading_line_feed(loader *load, bytes *file, size_t start)
 {
     uint8_t *copy;

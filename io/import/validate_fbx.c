@@ -22,8 +22,7 @@ static size_t value_size(uint8_t type)
     return found ? SIZES[found - TYPES] : 0;
 }
 
-// Whether each array in a record's values has the bytes for its count. Assimp refuses unparsable values
-// itself.
+// Whether each array among a record's values has the bytes for its count. Leaves other damage to Assimp.
 static bool are_array_counts_valid(const uint8_t *at, const uint8_t *end)
 {
     for (uint64_t size; end - at > ARRAY_HEADER; at += size) {

@@ -23,10 +23,10 @@ static uint32_t get_choice(const json_t *object, const char *key)
 }
 
 // Sets `part` to `created` and lists it for destruction after the bake. `result` is that of creating it.
-static sunder_result track_part(character_baker *baking, sunder_result result, sunder_part *created,
+static sunder_result track_part(character_baker *baker, sunder_result result, sunder_part *created,
                                 const sunder_part **part)
 {
-    result = result == SUNDER_OK ? sio_append(&baking->parts, &created, sizeof(sunder_part *)) : result;
+    result = result == SUNDER_OK ? sio_append(&baker->parts, &created, sizeof(sunder_part *)) : result;
     if (result != SUNDER_OK)
         sunder_part_destroy(created);
     *part = created;
@@ -34,71 +34,71 @@ static sunder_result track_part(character_baker *baking, sunder_result result, s
 }
 
 // Loads "FILE:MESH", or ":MESH" from the character's model. NULL loads that model's remaining meshes.
-static sunder_result load_part(character_baker *baking, const char *reference, bool clips,
+static sunder_result load_part(character_baker *baker, const char *reference, bool clips,
                                const sunder_part **part)
 {
-    const char *path = !reference ? baking->load.path
+    const char *path = !reference ? baker->load.path
                        : *reference == ':'
-                           ? sio_format(&baking->load.scratch, "%s%s", baking->load.path, reference)
-                           : sio_resolve_path(&baking->load.scratch, baking->config_path, reference);
-    loader load = {.context = baking->load.context};
+                           ? sio_format(&baker->load.scratch, "%s%s", baker->load.path, reference)
+                           : sio_resolve_path(&baker->load.scratch, baker->config_path, reference);
+    loader load = {.context = baker->load.context};
     rigged_model *source;
     const char *names;
     sunder_part *created = NULL;
     sunder_result result =
-        path ? sio_find_model(&load, baking->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
+        path ? sio_find_model(&load, baker->wardrobe, path, &source, &names) : SUNDER_OUT_OF_MEMORY;
     if (result == SUNDER_OK)
         result = within(load.context, load.path,
-                        sio_read_part(&load, baking->wardrobe, source,
-                                      reference                        ? names
-                                      : baking->names || !baking->root ? baking->names
-                                                                       : SIO_REMAINING_MESHES,
+                        sio_read_part(&load, baker->wardrobe, source,
+                                      reference                      ? names
+                                      : baker->names || !baker->root ? baker->names
+                                                                     : SIO_REMAINING_MESHES,
                                       clips, &created));
     sio_release(&load.scratch);
-    return track_part(baking, result, created, part);
+    return track_part(baker, result, created, part);
 }
 
-static sunder_result load_level_parts(character_baker *baking, const json_t *references,
+static sunder_result load_level_parts(character_baker *baker, const json_t *references,
                                       const sunder_part *const **levels, uint32_t *count)
 {
     const sunder_part **parts;
-    TRY(ALLOCATED(*levels = parts = sio_allocate(&baking->load.scratch, json_array_size(references) + 1,
+    TRY(ALLOCATED(*levels = parts = sio_allocate(&baker->load.scratch, json_array_size(references) + 1,
                                                  sizeof(sunder_part *))));
     for (*count = 0; name_at(references, *count); ++*count)
-        TRY(load_part(baking, name_at(references, *count), false, &parts[*count]));
+        TRY(load_part(baker, name_at(references, *count), false, &parts[*count]));
     return SUNDER_OK;
 }
 
-typedef sunder_result item_reader(character_baker *baking, json_t *json, void *item);
+typedef sunder_result item_reader(character_baker *baker, json_t *json, void *item);
 
 // Checks each object of the list `holder[key]`, and has `read` fill an item of `size` bytes from it.
-static sunder_result read_list(character_baker *baking, const json_t *holder, const char *key, unsigned scope,
+static sunder_result read_list(character_baker *baker, const json_t *holder, const char *key, unsigned scope,
                                item_reader *read, size_t size, const void **items, uint32_t *count)
 {
     json_t *list = json_object_get(holder, key), *json;
     size_t i;
-    char *array = sio_allocate(&baking->load.scratch, *count = (uint32_t)json_array_size(list), size),
+    char *array = sio_allocate(&baker->load.scratch, *count = (uint32_t)json_array_size(list), size),
          where[64];
     TRY(ALLOCATED(*items = array));
-    CHECK(baking->load.context, !list || json_is_array(list), "%s: it must be a list", key);
+    CHECK(baker->load.context, !list || json_is_array(list), "%s: it must be a list", key);
     json_array_foreach (list, i, json) {
         snprintf(where, sizeof where, "%s: item %zu", key, i + 1);
-        TRY(within(baking->load.context, where, sio_check_object(baking->load.context, NULL, json, scope)));
-        TRY(within(baking->load.context, where, read(baking, json, array + i * size)));
+        TRY(within(baker->load.context, where, sio_check_object(baker->load.context, NULL, json, scope)));
+        TRY(within(baker->load.context, where, read(baker, json, array + i * size)));
     }
     return SUNDER_OK;
 }
 
-static sunder_result read_limb(character_baker *baking, json_t *json, void *item)
+static sunder_result read_limb(character_baker *baker, json_t *json, void *item)
 {
     sunder_limb_model *limb = item;
     limb->tag = json_string_value(json_object_get(json, "tag"));
-    TRY(load_level_parts(baking, json_object_get(json, "mesh"), &limb->levels, &limb->level_count));
-    CHECK(baking->load.context, limb->level_count, "it needs a \"mesh\"");
+    TRY(load_level_parts(baker, json_object_get(json, "mesh"), &limb->levels, &limb->level_count));
+    CHECK(baker->load.context, limb->level_count, "it needs a \"mesh\"");
     return SUNDER_OK;
 }
 
-static sunder_result read_rule(character_baker *baking, json_t *json, void *item)
+static sunder_result read_rule(character_baker *baker, json_t *json, void *item)
 {
     sunder_bone_rule *rule = item;
     const void *limbs;
@@ -109,23 +109,23 @@ static sunder_result read_rule(character_baker *baking, json_t *json, void *item
                            .severs = get_boolean(json, "sever", json_object_get(json, "limbs")),
                            .limb_choice = get_choice(json, "limb_choice"),
                            .health = (float)get_number(json, "health", sunder_bone_rule_default().health)};
-    CHECK(baking->load.context, *rule->bone, "it needs a \"bone\"");
-    TRY(load_level_parts(baking, json_object_get(json, "levels"), &rule->levels, &rule->level_count));
-    TRY(read_list(baking, json, "limbs", IN_LIMB, read_limb, sizeof *rule->limbs, &limbs, &rule->limb_count));
+    CHECK(baker->load.context, *rule->bone, "it needs a \"bone\"");
+    TRY(load_level_parts(baker, json_object_get(json, "levels"), &rule->levels, &rule->level_count));
+    TRY(read_list(baker, json, "limbs", IN_LIMB, read_limb, sizeof *rule->limbs, &limbs, &rule->limb_count));
     rule->limbs = limbs;
     return SUNDER_OK;
 }
 
 static const char *const NOTIFY_KEYS[] = {"degrade", "set_level", "sever"};
 
-static sunder_result read_notify(character_baker *baking, json_t *json, void *item)
+static sunder_result read_notify(character_baker *baker, json_t *json, void *item)
 {
     uint32_t kind = 0, kinds = 0;
     for (uint32_t i = 0; i < COUNT_OF(NOTIFY_KEYS); i++)
         kind = json_object_get(json, NOTIFY_KEYS[i]) && ++kinds ? i : kind;
-    CHECK(baking->load.context, kinds == 1 && json_object_get(json, "clip"),
+    CHECK(baker->load.context, kinds == 1 && json_object_get(json, "clip"),
           "it needs a \"clip\", and one of \"degrade\", \"set_level\" and \"sever\"");
-    CHECK(baking->load.context, (kind == SUNDER_NOTIFY_SET_LEVEL) == (json_object_get(json, "level") != NULL),
+    CHECK(baker->load.context, (kind == SUNDER_NOTIFY_SET_LEVEL) == (json_object_get(json, "level") != NULL),
           "a \"level\" goes with a \"set_level\", and only that");
     *(sunder_notify *)item = (sunder_notify){
         get_string(json, "clip"),
@@ -162,30 +162,30 @@ static void read_settings(const json_t *root, sunder_character_asset_desc *desc)
 }
 
 // Warns of a notify that is past its clip's end, or whose clip is unknown. The game may supply such a clip.
-static void warn_about_notify_clips(const character_baker *baking)
+static void warn_about_notify_clips(const character_baker *baker)
 {
-    const sunder_part_info *info = sunder_part_get_info(baking->desc.leader);
-    for (uint32_t i = 0; info->clip_count && i < baking->desc.notify_count; i++) {
-        suggestion nearest = {.wrong = baking->desc.notifies[i].clip};
+    const sunder_part_info *info = sunder_part_get_info(baker->desc.leader);
+    for (uint32_t i = 0; info->clip_count && i < baker->desc.notify_count; i++) {
+        suggestion nearest = {.wrong = baker->desc.notifies[i].clip};
         for (const sunder_clip *clip = info->clips; clip && clip < info->clips + info->clip_count; clip++) {
             sio_offer(&nearest, clip->name);
             if (strcmp(clip->name, nearest.wrong) == 0 &&
-                baking->desc.notifies[i].time > clip->duration + 1e-3)
-                sio_warn(baking->load.context,
+                baker->desc.notifies[i].time > clip->duration + 1e-3)
+                sio_warn(baker->load.context,
                          "%s: a notify is at %g s of \"%.200s\", which lasts %g s, so it fires at the end",
-                         baking->config_path, baking->desc.notifies[i].time, clip->name, clip->duration);
+                         baker->config_path, baker->desc.notifies[i].time, clip->name, clip->duration);
         }
         if (!nearest.best || strcmp(nearest.best, nearest.wrong) != 0)
-            sio_warn(baking->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
-                     baking->config_path, nearest.wrong, sio_hint(&nearest));
+            sio_warn(baker->load.context, "%s: a notify is for \"%.200s\", which is no clip of the model%s",
+                     baker->config_path, nearest.wrong, sio_hint(&nearest));
     }
 }
 
 // Copies a name or a list of names to a new array, from index `first` on. `count` includes the skipped items.
-static sunder_result copy_names(character_baker *baking, const json_t *names, uint32_t first,
+static sunder_result copy_names(character_baker *baker, const json_t *names, uint32_t first,
                                 const char ***list, uint32_t *count)
 {
-    TRY(ALLOCATE(&baking->load.scratch, *list, first + json_array_size(names) + 1));
+    TRY(ALLOCATE(&baker->load.scratch, *list, first + json_array_size(names) + 1));
     for (*count = first; name_at(names, *count - first); ++*count)
         (*list)[*count] = name_at(names, *count - first);
     return SUNDER_OK;
@@ -193,24 +193,21 @@ static sunder_result copy_names(character_baker *baking, const json_t *names, ui
 
 // Loads the config's parts and merges them into the leader. The leader is read last, since by default it is
 // the meshes that the other parts did not pick.
-static sunder_result load_leader(character_baker *baking)
+static sunder_result load_leader(character_baker *baker)
 {
-    sunder_context *context = baking->load.context;
+    sunder_context *context = baker->load.context;
     sunder_outfit_desc outfit = {.cloth = true,
-                                 .hide_covered = get_boolean(baking->root, "hide_covered", false)};
+                                 .hide_covered = get_boolean(baker->root, "hide_covered", false)};
     const char **references, **cloths;
     const sunder_part **parts;
-    TRY(copy_names(baking, json_object_get(baking->root, "parts"), 1, &references, &outfit.reference_count));
-    TRY(copy_names(baking, json_object_get(baking->root, "cloth_from"), 0, &cloths,
-                   &outfit.cloth_from_count));
-    TRY(ALLOCATED(parts =
-                      sio_allocate(&baking->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
+    TRY(copy_names(baker, json_object_get(baker->root, "parts"), 1, &references, &outfit.reference_count));
+    TRY(copy_names(baker, json_object_get(baker->root, "cloth_from"), 0, &cloths, &outfit.cloth_from_count));
+    TRY(ALLOCATED(parts = sio_allocate(&baker->load.scratch, outfit.reference_count, sizeof(sunder_part *))));
     for (uint32_t i = 1; i < outfit.reference_count; i++)
-        TRY(within(context, "parts", load_part(baking, references[i], true, &parts[i])));
-    TRY(within(
-        context, references[0] = "leader",
-        load_part(baking, json_string_value(json_object_get(baking->root, "leader")), true, &parts[0])));
-    baking->desc.leader = parts[0];
+        TRY(within(context, "parts", load_part(baker, references[i], true, &parts[i])));
+    TRY(within(context, references[0] = "leader",
+               load_part(baker, json_string_value(json_object_get(baker->root, "leader")), true, &parts[0])));
+    baker->desc.leader = parts[0];
     if (outfit.reference_count == 1 && !outfit.cloth_from_count && !outfit.hide_covered)
         return SUNDER_OK;
     for (uint32_t i = 0; i < outfit.reference_count; i++)
@@ -220,83 +217,83 @@ static sunder_result load_leader(character_baker *baking)
     sunder_part *merged = NULL;
     uint32_t hidden;
     sunder_result result =
-        sio_dress(context, baking->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
-    return track_part(baking, result, merged, &baking->desc.leader);
+        sio_dress(context, baker->wardrobe, &outfit, (sunder_part *const *)parts, &merged, &hidden);
+    return track_part(baker, result, merged, &baker->desc.leader);
 }
 
-static sunder_result bake_config(character_baker *baking, const char *text, sunder_character_asset **asset)
+static sunder_result bake_config(character_baker *baker, const char *text, sunder_character_asset **asset)
 {
-    sunder_context *context = baking->load.context;
+    sunder_context *context = baker->load.context;
     const void *rules, *notifies;
-    TRY(text ? sio_parse_settings(context, text, &baking->root)
-             : sio_read_settings(context, baking->config_path, &baking->root));
-    TRY(sio_check_version(context, baking->root));
-    TRY(sio_check_object(context, NULL, baking->root, IN_CHARACTER));
-    json_t *avoidance = json_object_get(baking->root, "avoidance");
+    TRY(text ? sio_parse_settings(context, text, &baker->root)
+             : sio_read_settings(context, baker->config_path, &baker->root));
+    TRY(sio_check_version(context, baker->root));
+    TRY(sio_check_object(context, NULL, baker->root, IN_CHARACTER));
+    json_t *avoidance = json_object_get(baker->root, "avoidance");
     TRY(avoidance ? within(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))
                   : SUNDER_OK);
-    read_settings(baking->root, &baking->desc);
-    TRY(read_list(baking, baking->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
-                  &baking->desc.rule_count));
-    TRY(read_list(baking, baking->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
-                  &baking->desc.notify_count));
-    TRY(load_leader(baking));
-    baking->desc.rules = rules;
-    baking->desc.notifies = notifies;
-    warn_about_notify_clips(baking);
-    return sunder_character_asset_create(context, &baking->desc, asset);
+    read_settings(baker->root, &baker->desc);
+    TRY(read_list(baker, baker->root, "bones", IN_BONE, read_rule, sizeof(sunder_bone_rule), &rules,
+                  &baker->desc.rule_count));
+    TRY(read_list(baker, baker->root, "notifies", IN_NOTIFY, read_notify, sizeof(sunder_notify), &notifies,
+                  &baker->desc.notify_count));
+    TRY(load_leader(baker));
+    baker->desc.rules = rules;
+    baker->desc.notifies = notifies;
+    warn_about_notify_clips(baker);
+    return sunder_character_asset_create(context, &baker->desc, asset);
 }
 
 // Bakes without a config. Requested bones that the automatic choice skips get rules in a second bake.
-static sunder_result bake_automatically(character_baker *baking, const sunder_rig_desc *desc,
+static sunder_result bake_automatically(character_baker *baker, const sunder_rig_desc *desc,
                                         sunder_character_asset **asset)
 {
     sunder_bone_rule *rules;
-    TRY(load_part(baking, NULL, true, &baking->desc.leader));
-    TRY(ALLOCATE(&baking->load.scratch, rules, desc->bone_count));
-    TRY(within(baking->load.context, baking->load.path,
-               sunder_character_asset_create(baking->load.context, &baking->desc, asset)));
+    TRY(load_part(baker, NULL, true, &baker->desc.leader));
+    TRY(ALLOCATE(&baker->load.scratch, rules, desc->bone_count));
+    TRY(within(baker->load.context, baker->load.path,
+               sunder_character_asset_create(baker->load.context, &baker->desc, asset)));
     const sunder_character_asset_desc *settings = sunder_character_asset_get_info(*asset)->settings;
     for (uint32_t i = 0; i < desc->bone_count; i++) {
-        bool known = sunder_skeleton_find(sunder_part_get_info(baking->desc.leader)->skeleton,
+        bool known = sunder_skeleton_find(sunder_part_get_info(baker->desc.leader)->skeleton,
                                           desc->bones[i]) == SUNDER_NONE;
-        for (uint32_t k = 0; !known && k < settings->rule_count + baking->desc.rule_count; k++)
+        for (uint32_t k = 0; !known && k < settings->rule_count + baker->desc.rule_count; k++)
             known =
                 strcmp(desc->bones[i], k < settings->rule_count ? settings->rules[k].bone
                                                                 : rules[k - settings->rule_count].bone) == 0;
-        rules[baking->desc.rule_count] =
+        rules[baker->desc.rule_count] =
             (sunder_bone_rule){.bone = desc->bones[i],
                                .generated_levels = settings->rules->generated_levels,
                                .severs = true,
                                .health = settings->rules->health};
-        baking->desc.rule_count += !known;
+        baker->desc.rule_count += !known;
     }
-    if (!baking->desc.rule_count)
+    if (!baker->desc.rule_count)
         return SUNDER_OK;
     sunder_character_asset_destroy(*asset);
     *asset = NULL;
-    baking->desc.rules = rules;
-    return within(baking->load.context, baking->load.path,
-                  sunder_character_asset_create(baking->load.context, &baking->desc, asset));
+    baker->desc.rules = rules;
+    return within(baker->load.context, baker->load.path,
+                  sunder_character_asset_create(baker->load.context, &baker->desc, asset));
 }
 
-static sunder_result load_or_bake_character(character_baker *baking, const char *reference,
+static sunder_result load_or_bake_character(character_baker *baker, const char *reference,
                                             const sunder_rig_desc *desc, sunder_character_asset **asset,
                                             const sunder_model **looks)
 {
-    sunder_context *context = baking->load.context;
+    sunder_context *context = baker->load.context;
     rigged_model *source;
-    TRY(sio_find_model(&baking->load, baking->wardrobe, reference, &source, &baking->names));
+    TRY(sio_find_model(&baker->load, baker->wardrobe, reference, &source, &baker->names));
     const json_t *baked = extension_of(source->model->root, CHARACTER_EXTENSION);
     memset(source->picked_by_name, 0, source->model->info.node_count);
-    *looks = baked && !baking->config_path && !baking->names ? source->model : baking->wardrobe->looks;
-    if (baking->config_path)
-        return within(context, baking->config_path, bake_config(baking, desc->config_text, asset));
+    *looks = baked && !baker->config_path && !baker->names ? source->model : baker->wardrobe->looks;
+    if (baker->config_path)
+        return within(context, baker->config_path, bake_config(baker, desc->config_text, asset));
     if (*looks != source->model)
-        return bake_automatically(baking, desc, asset);
+        return bake_automatically(baker, desc, asset);
     bytes blob = view_at(source->model, size_of(baked, "bufferView", SIZE_MAX));
     return within(
-        context, baking->load.path,
+        context, baker->load.path,
         sunder_character_asset_load(context, blob.data ? blob.data : (const void *)"", blob.size, asset));
 }
 
@@ -312,16 +309,16 @@ sunder_result sunder_wardrobe_character(sunder_context *context, sunder_wardrobe
     sunder_rig_desc desc = options ? *options : sunder_rig_desc_default();
     if (!context || !wardrobe || !reference || !asset || !looks || (desc.bone_count && !desc.bones))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "sunder_wardrobe_character: an argument is NULL");
-    character_baker baking = {{.context = context},
-                              wardrobe,
-                              desc.config_text ? "the config" : desc.config,
-                              .desc = sunder_character_asset_desc_default()};
-    sunder_result result = load_or_bake_character(&baking, reference, &desc, asset, looks);
-    for (size_t i = 0; i < baking.parts.size / sizeof(sunder_part *); i++)
-        sunder_part_destroy(((sunder_part **)baking.parts.data)[i]);
-    free(baking.parts.data);
-    json_decref(baking.root);
-    sio_release(&baking.load.scratch);
+    character_baker baker = {{.context = context},
+                             wardrobe,
+                             desc.config_text ? "the config" : desc.config,
+                             .desc = sunder_character_asset_desc_default()};
+    sunder_result result = load_or_bake_character(&baker, reference, &desc, asset, looks);
+    for (size_t i = 0; i < baker.parts.size / sizeof(sunder_part *); i++)
+        sunder_part_destroy(((sunder_part **)baker.parts.data)[i]);
+    free(baker.parts.data);
+    json_decref(baker.root);
+    sio_release(&baker.load.scratch);
     return result == SUNDER_INVALID_ARGUMENT ? SUNDER_INVALID_DATA : result;
 }
 

@@ -1,4 +1,5 @@
 // Loads and saves a model in the format that its file extension names.
+#include "import/import.h"
 #include "rigged/rigged.h"
 
 static const struct format {

@@ -98,8 +98,7 @@ static sunder_result read_hull(physics_reader *reader, size_t node, sunder_vec3 
     return SUNDER_OK;
 }
 
-// Reads a sphere, box or capsule. A cylinder becomes a capsule of equal length, and a taper gets its mean
-// radius.
+// Reads a sphere, box or capsule. A cylinder becomes a capsule of equal length and mean radius.
 static sunder_result read_primitive_shape(const physics_reader *reader, const json_t *json, sunder_vec3 size,
                                           sunder_bone_shape *shape)
 {
@@ -153,8 +152,7 @@ static sunder_result read_collider(physics_reader *reader, uint32_t node, const 
     return SUNDER_OK;
 }
 
-// Reads a joint as a ball joint with angular limits. Linear limits are ignored, and a cone limits each of its
-// axes.
+// Reads a ball joint with angular limits. Linear limits are ignored, and a cone limits each of its axes.
 static sunder_result read_joint(physics_reader *reader, uint32_t node, const json_t *joint)
 {
     size_t other = size_of(joint, "connectedNode", SIZE_MAX), i, k;

@@ -74,8 +74,7 @@ sunder_result sio_write_part(gltf_exporter *exporter, const part_state *state);
 // Takes ownership of `node`. `parent` is the file index of one of the part's nodes, or SUNDER_NONE.
 sunder_result sio_add_node(part_writer *out, uint32_t parent, json_t *node, uint32_t *index);
 
-// Adds an unskinned mesh with a primitive for each section. `index` gets SUNDER_NONE if there are no
-// sections.
+// Adds an unskinned mesh with a primitive for each section. With no sections, `index` gets SUNDER_NONE.
 sunder_result sio_write_rigid_mesh(gltf_exporter *exporter, const sunder_mesh *source,
                                    const sunder_section *sections, uint32_t count, uint32_t *index);
 

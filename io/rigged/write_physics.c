@@ -1,6 +1,5 @@
-// Writes a physics asset as KHR_physics_rigid_bodies. A bone's node is the body, and its children are the
-// colliders and the constraints' frames. Each body is its own collision system, so that pairs can be
-// excluded.
+// Writes a physics asset as KHR_physics_rigid_bodies. A bone's node is the body, with the colliders and the
+// constraints' frames as children. Each body is its own collision system, so that pairs can be excluded.
 #include "rigged/rigged.h"
 
 typedef struct physics_writer {

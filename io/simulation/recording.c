@@ -21,14 +21,13 @@ typedef struct actor_offsets {
 
 typedef struct recorder {
     gltf_exporter exporter;
-    sunder_actor *actors;
+    const sunder_actor *actors;
     actor_offsets *offsets;
     const float *times;
     uint32_t frame_count, time_view;
-    uint32_t
-        *time_accessors; // The accessor for the first N times, plus one, at index N; 0 until it is written.
-    float *keys;         // The keys of the channel being written.
-    buffer values;       // The keys of all channels. Their buffer view is written last.
+    uint32_t *time_accessors; // By key count: the index plus one, or 0 until it is written.
+    float *keys;              // The keys of the channel being written.
+    buffer values;            // The keys of all channels. Their buffer view is written last.
     json_t *animation, *name_counts;
     buffer outputs; // `pending_accessor`: one for each channel, into that view.
 } recorder;
@@ -44,53 +43,49 @@ static uint32_t count_transforms(const sunder_actor *actor)
 }
 
 // Stores one property of a pose as the key of a frame.
-static void set_key(const recorder *recording, uint32_t frame, int property, const sunder_bone_pose *pose,
+static void set_key(const recorder *state, uint32_t frame, int property, const sunder_bone_pose *pose,
                     bool is_removed)
 {
-    float *key = recording->keys + frame * WIDTHS[property];
+    float *key = state->keys + frame * WIDTHS[property];
     sunder_quat q = pose->rotation;
-    // Some viewers turn the long way round between opposite signs.
-    float sign =
-        property == ROTATION && frame && q.x * key[-4] + q.y * key[-3] + q.z * key[-2] + q.w * key[-1] < 0
-            ? -1
-            : 1;
-    q = (sunder_quat){sign * q.x, sign * q.y, sign * q.z, sign * q.w};
+    // q and -q are one rotation, but some viewers turn the long way round from one to the other.
+    if (property == ROTATION && frame && dot(quat_xyz(q), load3(key - 4)) + q.w * key[-1] < 0)
+        q = (quat){-q.x, -q.y, -q.z, -q.w};
     const void *all[PROPERTY_COUNT] = {&pose->translation, &q, &pose->scale};
     // A removed chunk stays where it last was.
     memcpy(key, property != SCALE && is_removed && frame ? key - WIDTHS[property] : all[property],
            WIDTHS[property] * sizeof *key);
 }
 
-static void sample_chunk_keys(const recorder *recording, const sunder_actor *actor, uint32_t chunk,
-                              int property)
+static void sample_chunk_keys(const recorder *state, const sunder_actor *actor, uint32_t chunk, int property)
 {
     sunder_dvec3 centre =
         actor->breakable ? sunder_breakable_get_chunk(actor->breakable, chunk)->centre : (sunder_dvec3){0};
-    for (uint32_t frame = 0; frame < recording->frame_count; frame++) {
+    for (uint32_t frame = 0; frame < state->frame_count; frame++) {
         const sunder_transform *placement = &actor->frames[(size_t)frame * count_transforms(actor) + chunk];
         sunder_dvec3 at = sunder_transform_point(placement, centre);
         float size = (float)placement->scale;
-        set_key(recording, frame, property,
+        set_key(state, frame, property,
                 &(sunder_bone_pose){to_vec3(at), placement->rotation, {size, size, size}}, size == 0);
     }
 }
 
 // The number of keys up to the last change, or 1 if the value never changes.
-static uint32_t count_needed_keys(const recorder *recording, size_t width)
+static uint32_t count_needed_keys(const recorder *state, size_t width)
 {
-    uint32_t count = recording->frame_count;
+    uint32_t count = state->frame_count;
     for (size_t k = (size_t)count * width; count > 1; count = (uint32_t)((--k + width - 1) / width))
-        if (recording->keys[k - 1] != recording->keys[k - 1 - width])
+        if (state->keys[k - 1] != state->keys[k - 1 - width])
             break;
     return count;
 }
 
 // Whether the scale keys take only 0 and one other value, and so must not be interpolated.
-static bool is_scale_on_off(const recorder *recording)
+static bool is_scale_on_off(const recorder *state)
 {
     float full = 0;
-    for (uint32_t frame = 0; frame < recording->frame_count; frame++) {
-        float size = recording->keys[frame * WIDTHS[SCALE]];
+    for (uint32_t frame = 0; frame < state->frame_count; frame++) {
+        float size = state->keys[frame * WIDTHS[SCALE]];
         if (size != 0 && full != 0 && size != full)
             return false;
         full = size != 0 ? size : full;
@@ -99,97 +94,89 @@ static bool is_scale_on_off(const recorder *recording)
 }
 
 // Adds the first `count` keys as a channel of a node. `steps` selects STEP interpolation.
-static sunder_result add_channel(recorder *recording, uint32_t node, int property, uint32_t count, bool steps)
+static sunder_result add_channel(recorder *state, uint32_t node, int property, uint32_t count, bool steps)
 {
-    uint32_t *input = &recording->time_accessors[count], sampler;
+    uint32_t *input = &state->time_accessors[count], sampler;
     if (!*input) {
-        json_t *times = sio_describe_accessor(recording->time_view, 0, GL_FLOAT, 1, count, NULL);
-        json_object_update_new(times, time_range_json(recording->times, count));
-        TRY(sio_write_item(&recording->exporter.writer, LIST_ACCESSORS, times, input));
+        json_t *times = sio_describe_accessor(state->time_view, 0, GL_FLOAT, 1, count, NULL);
+        json_object_update_new(times, time_range_json(state->times, count));
+        TRY(sio_write_item(&state->exporter.writer, LIST_ACCESSORS, times, input));
         ++*input;
     }
-    TRY(sio_append(&recording->outputs, &(pending_accessor){recording->values.size, WIDTHS[property], count},
+    TRY(sio_append(&state->outputs, &(pending_accessor){state->values.size, WIDTHS[property], count},
                    sizeof(pending_accessor)));
-    TRY(sio_append(&recording->values, recording->keys, count * WIDTHS[property] * sizeof(float)));
+    TRY(sio_append(&state->values, state->keys, count * WIDTHS[property] * sizeof(float)));
     TRY(sio_push(
-        recording->animation, "samplers",
+        state->animation, "samplers",
         json_pack("{sIss*}", "input", (json_int_t)*input - 1, "interpolation", steps ? "STEP" : NULL),
         &sampler));
-    return sio_add_channel(recording->animation, sampler, node, (uint32_t)property);
+    return sio_add_channel(state->animation, sampler, node, (uint32_t)property);
 }
 
-static json_t *make_node_name(const recorder *recording, const sunder_actor *actor)
+static json_t *make_node_name(const recorder *state, const sunder_actor *actor)
 {
     const char *name = actor->name ? actor->name : "chunk";
-    size_t number = size_of(recording->name_counts, name, 0);
-    return json_object_set_new_nocheck(recording->name_counts, name, json_integer((json_int_t)number + 1))
+    size_t number = size_of(state->name_counts, name, 0);
+    return json_object_set_new_nocheck(state->name_counts, name, json_integer((json_int_t)number + 1))
                ? NULL
                : json_sprintf("%s_%zu", name, number);
 }
 
 // Writes `node` at its first pose, with a channel for each property that changes. Takes ownership of `node`.
-static sunder_result write_animated_node(recorder *recording, const sunder_actor *actor, uint32_t chunk,
+static sunder_result write_animated_node(recorder *state, const sunder_actor *actor, uint32_t chunk,
                                          json_t *node)
 {
-    gltf_writer *writer = &recording->exporter.writer;
+    gltf_writer *writer = &state->exporter.writer;
     uint32_t index = writer->counts[LIST_NODES];
     sunder_result result = ALLOCATED(node);
     for (int property = 0; result == SUNDER_OK && property < PROPERTY_COUNT; property++) {
-        sample_chunk_keys(recording, actor, chunk, property);
+        sample_chunk_keys(state, actor, chunk, property);
         for (size_t k = 0; result == SUNDER_OK && k < WIDTHS[property]; k++)
-            result = sio_push(node, property_path((uint32_t)property), json_real(recording->keys[k]), NULL);
+            result = sio_push(node, property_path((uint32_t)property), json_real(state->keys[k]), NULL);
         // The first channel runs to the end, and so gives the animation its length.
-        uint32_t count = !recording->outputs.size ? recording->frame_count
-                                                  : count_needed_keys(recording, WIDTHS[property]);
-        if (result == SUNDER_OK && (count > 1 || !recording->outputs.size))
-            result = add_channel(recording, index, property, count,
-                                 property == SCALE && (!actor->breakable || is_scale_on_off(recording)));
+        uint32_t count =
+            !state->outputs.size ? state->frame_count : count_needed_keys(state, WIDTHS[property]);
+        if (result == SUNDER_OK && (count > 1 || !state->outputs.size))
+            result = add_channel(state, index, property, count,
+                                 property == SCALE && (!actor->breakable || is_scale_on_off(state)));
     }
     TRY(sio_write_item(writer, LIST_NODES, node, NULL));
     TRY(result);
     return sio_add_to_scene(writer, index);
 }
 
-static sunder_result write_character(recorder *recording, const sunder_actor *actor)
+static sunder_result write_character(recorder *state, const sunder_actor *actor)
 {
     uint32_t bones = sunder_skeleton_get_info(sunder_part_get_info(actor->part)->skeleton)->bone_count;
-    uint32_t first = recording->exporter.writer.counts[LIST_NODES];
-    for (size_t i = 0; i < (size_t)bones * recording->frame_count * (sizeof *actor->poses / sizeof(float));
-         i++)
+    uint32_t first = state->exporter.writer.counts[LIST_NODES];
+    for (size_t i = 0; i < (size_t)bones * state->frame_count * (sizeof *actor->poses / sizeof(float)); i++)
         if (!isfinite(((const float *)actor->poses)[i]))
-            return FAIL(recording->exporter.context, SUNDER_INVALID_ARGUMENT,
+            return FAIL(state->exporter.context, SUNDER_INVALID_ARGUMENT,
                         "an actor has a pose that is not finite");
-    json_t *root_node = json_pack("{so}", "name", make_node_name(recording, actor));
-    sunder_result result =
-        root_node ? sio_write_part(&recording->exporter, &(part_state){.part = actor->part,
-                                                                       .pose = actor->poses,
-                                                                       .indices = actor->indices,
-                                                                       .sections = actor->sections,
-                                                                       .section_count = actor->section_count,
-                                                                       .root_node = root_node})
-                  : SUNDER_OUT_OF_MEMORY;
+    json_t *root_node = json_pack("{so}", "name", make_node_name(state, actor));
+    part_state part = {actor->part,          actor->poses,          NULL, actor->indices, actor->sections,
+                       actor->section_count, .root_node = root_node};
+    sunder_result result = root_node ? sio_write_part(&state->exporter, &part) : SUNDER_OUT_OF_MEMORY;
     if (result != SUNDER_OK)
         json_decref(root_node);
     TRY(result);
-    TRY(write_animated_node(recording, actor, 0, root_node));
+    TRY(write_animated_node(state, actor, 0, root_node));
     for (uint32_t i = 0; i < PROPERTY_COUNT * bones; i++) {
         int property = (int)(i % PROPERTY_COUNT);
-        for (uint32_t frame = 0; frame < recording->frame_count; frame++)
-            set_key(recording, frame, property, &actor->poses[(size_t)frame * bones + i / PROPERTY_COUNT],
-                    false);
-        uint32_t count = count_needed_keys(recording, WIDTHS[property]);
-        TRY(count > 1 ? add_channel(recording, first + i / PROPERTY_COUNT, property, count, false)
-                      : SUNDER_OK);
+        for (uint32_t frame = 0; frame < state->frame_count; frame++)
+            set_key(state, frame, property, &actor->poses[(size_t)frame * bones + i / PROPERTY_COUNT], false);
+        uint32_t count = count_needed_keys(state, WIDTHS[property]);
+        TRY(count > 1 ? add_channel(state, first + i / PROPERTY_COUNT, property, count, false) : SUNDER_OK);
     }
     return SUNDER_OK;
 }
 
 // The first actor before `index` that has this breakable and the same `looks`, or else `index`.
-static uint32_t find_first_user(const recorder *recording, uint32_t index, const sunder_breakable *breakable)
+static uint32_t find_first_user(const recorder *state, uint32_t index, const sunder_breakable *breakable)
 {
     uint32_t first_user = 0;
-    while (first_user < index && (!breakable || recording->actors[first_user].breakable != breakable ||
-                                  recording->actors[first_user].looks != recording->actors[index].looks))
+    while (first_user < index && (!breakable || state->actors[first_user].breakable != breakable ||
+                                  state->actors[first_user].looks != state->actors[index].looks))
         first_user++;
     return first_user;
 }
@@ -219,40 +206,38 @@ static sunder_result reuse_materials_of(gltf_exporter *exporter, const sunder_br
     return SUNDER_OK;
 }
 
-static sunder_result write_actor_meshes(recorder *recording, uint32_t index)
+static sunder_result write_actor_meshes(recorder *state, uint32_t index)
 {
-    gltf_exporter *exporter = &recording->exporter;
-    const sunder_actor *actor = &recording->actors[index];
+    gltf_exporter *exporter = &state->exporter;
+    const sunder_actor *actor = &state->actors[index];
     uint32_t first_mesh = exporter->writer.counts[LIST_MESHES],
-             relative = find_first_user(recording, index, actor->origin);
+             relative = find_first_user(state, index, actor->origin);
     exporter->desc = actor->looks ? *actor->looks : sunder_export_desc_default();
-    TRY(relative < index ? reuse_materials_of(exporter, actor->origin, &recording->offsets[relative])
+    TRY(relative < index ? reuse_materials_of(exporter, actor->origin, &state->offsets[relative])
                          : SUNDER_OK);
     exporter->shares_materials = relative < index;
     exporter->reuses_interiors = !actor->origin;
     TRY(sio_write_chunk_meshes(exporter));
     exporter->shares_materials = false;
     exporter->reuses_interiors = true;
-    recording->offsets[index] =
+    state->offsets[index] =
         (actor_offsets){first_mesh, exporter->first_material, exporter->source_material_count,
                         json_incref(exporter->added_materials)};
     return SUNDER_OK;
 }
 
-static sunder_result write_actor(recorder *recording, const sunder_actor *actors, uint32_t index)
+static sunder_result write_actor(recorder *state, uint32_t index)
 {
-    gltf_exporter *exporter = &recording->exporter;
-    sunder_actor *actor = &recording->actors[index];
-    *actor = actors[index];
-    if (!actor->frames || (actor->breakable != NULL) + (actor->part && actor->poses) + (actor->limb != NULL) +
-                                  (actor->surface != NULL) !=
-                              1)
+    gltf_exporter *exporter = &state->exporter;
+    const sunder_actor *actor = &state->actors[index];
+    int kinds = !!actor->breakable + (actor->part && actor->poses) + !!actor->limb + !!actor->surface;
+    if (!actor->frames || kinds != 1)
         return FAIL(exporter->context, SUNDER_INVALID_ARGUMENT,
                     "actor %u needs frames, and one of a breakable, a part with poses, a limb and a surface",
                     index);
     exporter->breakable = actor->breakable;
     exporter->info = sunder_breakable_get_info(actor->breakable);
-    for (size_t i = 0; i < (size_t)count_transforms(actor) * recording->frame_count; i++) {
+    for (size_t i = 0; i < (size_t)count_transforms(actor) * state->frame_count; i++) {
         const sunder_transform *t = &actor->frames[i];
         if (!(fabs(t->position.x) + fabs(t->position.y) + fabs(t->position.z) + fabs(t->scale) < 1e18) ||
             !isfinite(t->rotation.x + t->rotation.y + t->rotation.z + t->rotation.w))
@@ -268,47 +253,45 @@ static sunder_result write_actor(recorder *recording, const sunder_actor *actors
         }
         uint32_t mesh;
         if (!actor->limb && !actor->surface)
-            return write_character(recording, actor);
+            return write_character(state, actor);
         TRY(actor->limb ? sio_write_rigid_mesh(exporter, actor->limb->mesh, actor->limb->sections,
                                                actor->limb->section_count, &mesh)
                         : sio_write_surface_mesh(exporter, actor->surface, NULL, &mesh, NULL));
         return write_animated_node(
-            recording, actor, 0,
-            json_pack("{sosI}", "name", make_node_name(recording, actor), "mesh", (json_int_t)mesh));
+            state, actor, 0,
+            json_pack("{sosI}", "name", make_node_name(state, actor), "mesh", (json_int_t)mesh));
     }
-    uint32_t first_user = find_first_user(recording, index, actor->breakable);
-    TRY(first_user == index ? write_actor_meshes(recording, index) : SUNDER_OK);
+    uint32_t first_user = find_first_user(state, index, actor->breakable);
+    TRY(first_user == index ? write_actor_meshes(state, index) : SUNDER_OK);
     for (uint32_t chunk = 0; chunk < exporter->info->chunk_count; chunk++)
-        TRY(write_animated_node(recording, actor, chunk,
-                                json_pack("{sosI}", "name", make_node_name(recording, actor), "mesh",
-                                          (json_int_t)recording->offsets[first_user].first_mesh + chunk)));
+        TRY(write_animated_node(state, actor, chunk,
+                                json_pack("{sosI}", "name", make_node_name(state, actor), "mesh",
+                                          (json_int_t)state->offsets[first_user].first_mesh + chunk)));
     return SUNDER_OK;
 }
 
-static sunder_result write_recording(recorder *recording, const sunder_actor *actors, uint32_t count)
+static sunder_result write_recording(recorder *state, uint32_t count)
 {
-    gltf_writer *writer = &recording->exporter.writer;
+    gltf_writer *writer = &state->exporter.writer;
     TRY(sio_begin_document(writer));
-    TRY(ALLOCATE(&writer->memory, recording->actors, count));
-    TRY(ALLOCATE(&writer->memory, recording->time_accessors, (size_t)recording->frame_count + 1));
-    TRY(ALLOCATE(&writer->memory, recording->keys, 4 * (size_t)recording->frame_count));
-    TRY(ALLOCATED(recording->name_counts = json_object()));
-    TRY(sio_push(writer->root, "animations", recording->animation = json_pack("{ss}", "name", "simulation"),
+    TRY(ALLOCATE(&writer->memory, state->time_accessors, (size_t)state->frame_count + 1));
+    TRY(ALLOCATE(&writer->memory, state->keys, 4 * (size_t)state->frame_count));
+    TRY(ALLOCATED(state->name_counts = json_object()));
+    TRY(sio_push(writer->root, "animations", state->animation = json_pack("{ss}", "name", "simulation"),
                  NULL));
     TRY(sio_write_view(writer, json_object(),
-                       (bytes){(const uint8_t *)recording->times, recording->frame_count * sizeof(float)},
-                       &recording->time_view));
+                       (bytes){(const uint8_t *)state->times, state->frame_count * sizeof(float)},
+                       &state->time_view));
     for (uint32_t i = 0; i < count; i++)
-        TRY(write_actor(recording, actors, i));
+        TRY(write_actor(state, i));
 
     uint32_t view, accessor_index;
-    TRY(sio_write_view(writer, json_object(), (bytes){recording->values.data, recording->values.size},
-                       &view));
-    for (size_t i = 0; i < recording->outputs.size / sizeof(pending_accessor); i++) {
-        const pending_accessor *next = (const pending_accessor *)recording->outputs.data + i;
+    TRY(sio_write_view(writer, json_object(), (bytes){state->values.data, state->values.size}, &view));
+    for (size_t i = 0; i < state->outputs.size / sizeof(pending_accessor); i++) {
+        const pending_accessor *next = (const pending_accessor *)state->outputs.data + i;
         TRY(sio_write_accessor(writer, view, next->offset, GL_FLOAT, next->width, next->count, NULL,
                                &accessor_index));
-        TRY(set_integer(json_array_get(json_object_get(recording->animation, "samplers"), i), "output",
+        TRY(set_integer(json_array_get(json_object_get(state->animation, "samplers"), i), "output",
                         accessor_index));
     }
     return SUNDER_OK;
@@ -331,18 +314,18 @@ sunder_result sunder_recording_export(sunder_context *context, const sunder_acto
         if (!isfinite(times[i]) || times[i] < 0 || (i && times[i] <= times[i - 1]))
             return FAIL(context, SUNDER_INVALID_ARGUMENT,
                         "times[%u] is not finite, is negative or does not rise", i);
-    recorder recording = {.exporter = {.context = context, .reuses_interiors = true},
-                          .times = times,
-                          .frame_count = frame_count};
-    recording.offsets = calloc(actor_count, sizeof *recording.offsets);
+    recorder state = {{context, .reuses_interiors = true},
+                      actors,
+                      calloc(actor_count, sizeof(actor_offsets)),
+                      times,
+                      .frame_count = frame_count};
     sunder_result result = sio_finish_export(
-        &recording.exporter,
-        recording.offsets ? write_recording(&recording, actors, actor_count) : SUNDER_OUT_OF_MEMORY, path);
-    for (uint32_t i = 0; recording.offsets && i < actor_count; i++)
-        json_decref(recording.offsets[i].added_materials);
-    free(recording.offsets);
-    json_decref(recording.name_counts);
-    free(recording.values.data);
-    free(recording.outputs.data);
+        &state.exporter, state.offsets ? write_recording(&state, actor_count) : SUNDER_OUT_OF_MEMORY, path);
+    for (uint32_t i = 0; state.offsets && i < actor_count; i++)
+        json_decref(state.offsets[i].added_materials);
+    free(state.offsets);
+    json_decref(state.name_counts);
+    free(state.values.data);
+    free(state.outputs.data);
     return result;
 }

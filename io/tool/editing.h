@@ -1,4 +1,4 @@
-// Plain files, and configs as an editor holds them.
+// What the apps need for writing plain files and for editing models and configs.
 #ifndef SUNDER_IO_TOOL_EDITING_H
 #define SUNDER_IO_TOOL_EDITING_H
 
@@ -11,24 +11,22 @@ sunder_result sunder_check_export_path(sunder_context *context, const char *path
 void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
                                 uint32_t mesh_count);
 
-/// The same for each model that it has read. It may be NULL.
+/// Does the same for each model that a wardrobe has read. `wardrobe` may be NULL.
 void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrobe *wardrobe);
 
-/// Hangs its scene on a node with this scale, for sunder_model_save(); the model's meshes stay as they are.
-/// Fails if anything is baked into it.
+/// Puts the scene under a scaled node, for sunder_model_save(). The model's `meshes` do not change. Fails if
+/// the model is baked or does not have exactly one scene.
 sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double scale);
 
 /// Whether a file is a baked character. False if it cannot be read.
 bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference);
 
-/// Writes any file. The old one stays whole until the new one is.
+/// Writes `size` bytes as a file, which replaces the old one only once it is complete.
 sunder_result sunder_bytes_export(sunder_context *context, const void *data, size_t size, const char *path);
 
-/// Writes rows of 8-bit RGB, the top one first.
+/// Writes a PNG from rows of 8-bit RGB, top row first.
 sunder_result sunder_png_export(sunder_context *context, const uint8_t *pixels, uint32_t width,
                                 uint32_t height, const char *path);
-
-// An editor holds a config of any kind as strict JSON with absolute paths, and bakes from that.
 
 typedef enum sunder_config_kind {
     SUNDER_CONFIG_FRACTURE = 0,
@@ -37,13 +35,11 @@ typedef enum sunder_config_kind {
     SUNDER_CONFIG_SCENE = 3
 } sunder_config_kind;
 
-/// Reads a file into such text; release that with free(). Its settings are checked only when they are used.
-/// `kind` may be NULL. It holds the sunder_config_kind that you expect, and is changed if another knows more
-/// of the file's keys.
+/// Reads a config, unchecked, as strict JSON with absolute paths. Release `text` with free(). `kind`, which
+/// may be NULL, holds the expected sunder_config_kind, and changes if another kind fits more keys.
 sunder_result sunder_config_text_load(sunder_context *context, const char *path, uint32_t *kind, char **text);
 
-/// Writes such text for people to read, with its paths relative to the file and its numbers to 15 digits. The
-/// old file stays whole until the new one is.
+/// Writes such text indented, with paths relative to the file and numbers to 15 digits.
 sunder_result sunder_config_text_save(sunder_context *context, const char *text, const char *path);
 
 #endif

@@ -1,5 +1,4 @@
-// All of libsunder_io, with what only the tool uses. That part is neither installed nor exported, and may
-// change.
+// The public API of libsunder_io, plus what only the apps use. The latter is not installed, and may change.
 #ifndef SUNDER_IO_TOOL_H
 #define SUNDER_IO_TOOL_H
 

@@ -1,10 +1,10 @@
-// What a viewer needs of a model: its looks and its clips.
+// What a viewer needs of a model: its materials and its animation.
 #ifndef SUNDER_IO_TOOL_VIEWING_H
 #define SUNDER_IO_TOOL_VIEWING_H
 
 #include <sunder/io.h>
 
-/// An image as its file holds it, and how it is sampled. `data` is NULL where there is none.
+/// An encoded image file, and how it is sampled. `data` is NULL if there is no texture.
 typedef struct sunder_texture {
     const void *data;
     size_t bytes;
@@ -18,21 +18,21 @@ typedef struct sunder_look {
     float emissive[3], metallic, roughness;
     float alpha_cutoff; ///< 0 unless it is masked.
     bool blended;
-    uint32_t uv_set;       ///< These two are the first texture's.
+    uint32_t uv_set;       ///< This and `uv_transform` are those of the first of the maps below that exists.
     float uv_transform[6]; ///< Three columns of two.
     sunder_texture color_map, metal_rough_map, normal_map, emissive_map;
 } sunder_look;
 
+/// Plain, rough white.
 sunder_look sunder_look_default(void);
 
-/// Fills in an initialised `look`; with plain white if `model` is NULL or has no such material.
-void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *look);
+/// Reads one of a model's materials. Gives the default if `model` is NULL or has no such material.
+void sunder_model_get_look(const sunder_model *model, uint32_t material, sunder_look *result);
 
-/// Plays one of a model's clips, as matrices for a vertex shader. Morph targets stay at their default
-/// weights.
+/// Samples a clip as matrices for a vertex shader. Morph targets stay at their default weights.
 typedef struct sunder_player sunder_player;
 
-/// With SUNDER_NONE for `clip`, the model stays at rest. The model must outlive the player.
+/// If `clip` is SUNDER_NONE, the model stays at rest. The model must outlive the animator.
 sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
                                    sunder_player **player);
 void sunder_player_destroy(sunder_player *player);
@@ -48,12 +48,12 @@ const sunder_player_info *sunder_player_get_info(const sunder_player *player);
 
 typedef struct sunder_played_mesh {
     const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
-    uint32_t first_matrix;   ///< Its only one, or that of its joint 0.
-    /// 4 floats each, and NULL where there are fewer than 8 influences or none.
+    uint32_t first_matrix;   ///< The mesh's only matrix, or that of its joint 0.
+    /// Sets of 4 floats for each vertex. A rigid mesh has neither set, and 4 influences need only the first.
     sunder_view joints[2], weights[2];
 } sunder_played_mesh;
 
-/// One for each of the model's meshes, and then NULL.
+/// How the model's mesh `index` is drawn, or NULL past the last mesh.
 const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index);
 
 #endif

@@ -1,6 +1,4 @@
-// Errors and memory for the whole of libsunder_io, which sees the core only through its public headers.
-//
-// Names with external linkage begin with `sio_`.
+// Errors, memory and text for all of libsunder_io. Names with external linkage begin with `sio_`.
 #ifndef SUNDER_IO_UTIL_COMMON_H
 #define SUNDER_IO_UTIL_COMMON_H
 
@@ -86,8 +84,7 @@ typedef struct buffer {
 
 sunder_result sio_append(buffer *target, const void *data, size_t size);
 
-// Finds the known name nearest to a misspelt one. Set `wrong`, then call sio_consider_name() for each known
-// name.
+// Finds the known name nearest to a misspelt one. Set `wrong`, then call sio_consider_name() for each name.
 typedef struct suggestion {
     const char *wrong, *best;
     size_t distance;

@@ -101,8 +101,7 @@ static sunder_result match_path_spelling(sunder_context *context, pool *memory, 
     return ALLOCATED(*path = sio_format(memory, "%s%s", matched, rest));
 }
 
-// Whether a path is absolute or climbs above its folder. Only the text is read, so no outside file is
-// touched.
+// Whether a path is absolute or climbs above its folder. Reads only the text, so touches no outside file.
 static bool leaves_folder(const char *reference)
 {
     int depth = 0;

@@ -13,8 +13,7 @@ sunder_result sio_read_file(sunder_context *context, pool *memory, const char *p
 // Ignores case. `extension` includes the dot.
 bool sio_has_extension(const char *path, const char *extension);
 
-// The path of `reference`, taken as relative to the folder of the file `origin`. Backslashes count as
-// slashes.
+// Resolves `reference` against the folder of the file `origin`. Backslashes count as slashes.
 char *sio_resolve_path(pool *memory, const char *origin, const char *reference);
 
 // Reads a file that the model `origin` refers to. The name may differ in case, as it would on Windows.

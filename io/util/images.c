@@ -97,10 +97,8 @@ sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pix
     return SUNDER_OK;
 }
 
-// Free the pixels with stbi_image_free(), whatever the result.
-//
-// stb fills in what a cut-off file lacks, but stbi_load_from_file() leaves its stream just after the image.
-// So the file gets padding, and it is cut off if the image ends inside that.
+// stb invents what a cut-off file lacks, but leaves its stream just after the image. So the file is padded,
+// and is cut off if the image ends in the padding. Always free `pixels` with stbi_image_free().
 static sunder_result decode_pixels(sunder_context *context, pool *memory, const image_header *image,
                                    int channels, uint8_t **pixels)
 {

@@ -1,8 +1,6 @@
-// Forks a child for a task, and reads its results through a pipe.
-//
-// The child has only the thread that forked it, so it runs none of the program's callbacks or signal
-// handlers. If it blocks on a lock that another thread held, as in some allocators, it exits and is forked
-// again.
+// Forks a child for a task, and reads its results through a pipe. The child has only the thread that forked
+// it, so it runs none of the program's callbacks or signal handlers. If it blocks on a lock that another
+// thread held, as in some allocators, it exits and is forked again.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for setitimer.
 #include "util/isolation.h"
 

@@ -1,6 +1,5 @@
 // Runs a third-party decoder in a child process, so that a crash, a hang or a huge allocation on a broken
-// file becomes an error message. This guards against accidents only: the child has all the rights of its
-// parent.
+// file becomes an error message. This only guards against accidents: the child has its parent's rights.
 #ifndef SUNDER_IO_UTIL_ISOLATION_H
 #define SUNDER_IO_UTIL_ISOLATION_H
 

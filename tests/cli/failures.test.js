@@ -15,17 +15,17 @@ test("a file that crashes Assimp ends in our message", () => {
   refusedAfter("trap '' CHLD", 1, /ring.fbx: .*damaged/, "info", temporary("ring.fbx"));
 });
 
-test("so does one that it would never finish", () => {
+test("a file that Assimp would never finish is refused", () => {
   const twice = Array.from({ length: 120 }, (_, i) => [11 + (i >> 1), 10 + (i >> 1)]);
   const file = write("doubling.fbx", fbxWithModels(61, ["10,0", ...twice]));
   refusedAfter("ulimit -S -t 1", 1, /doubling.fbx: .*damaged/, "info", file);
 });
 
-test("an FBX object that Assimp passes over is reported, and refused if nothing else is left", () => {
+test("an FBX object that Assimp skips is reported, and refused if nothing else is left", () => {
   const damaged = FBX.replace("a: 0,4", "a: 0,40");
   refused(1, /lost.fbx: .*none of its meshes/, "info", write("lost.fbx", damaged));
-  const sound = /Geometry: 1.*?(?=Model: 2)/s.exec(FBX)[0].replace("Geometry: 1", "Geometry: 3");
-  const both = damaged.replace("Model: 2", `${sound}$&`).replace('C: "OO",1,2', '$&\nC: "OO",3,2');
+  const intact = /Geometry: 1.*?(?=Model: 2)/s.exec(FBX)[0].replace("Geometry: 1", "Geometry: 3");
+  const both = damaged.replace("Model: 2", `${intact}$&`).replace('C: "OO",1,2', '$&\nC: "OO",3,2');
   const { warnings, triangles } = report("info", write("lost.fbx", both));
   assert.match(warnings.join(), /lost.fbx: a damaged object/);
   assert.equal(triangles, 12);
@@ -55,10 +55,22 @@ test("Draco data is read, or refused if it is cut off", () => {
   refused(1, /draco.gltf: .*Draco.*damaged/, "info", write("draco.gltf", gltf));
 });
 
-test("a cut-off image is left out, and not made up", () => {
-  write("cut.tga", RED_PIXEL.slice(0, -1));
-  const { warnings } = report("info", write("cut.gltf", { ...cubes({}), images: [{ uri: "cut.tga" }] }));
-  assert.match(warnings.join(), /cut.tga.*cut off/);
+const IMAGES = {
+  tga: Buffer.from(RED_PIXEL).toString("hex"),
+  "rle.tga": "00000a0000000000000000000200020018008100ff00810000ff",
+  bmp: `424d3a000000000000003600000028000000010000000100000001002000${"00".repeat(24)}0000ffff`,
+  gif: "47494638396101000100800000ff00000000002c0000000001000100000202440100",
+  psd: `38425053000100000000000000030000000100000001000800030000000000000100${"00".repeat(256 + 6)}ff0000`,
+};
+
+test("an image that is cut at any length is left out, and not made up", () => {
+  for (const [extension, hex] of Object.entries(IMAGES)) {
+    const whole = Buffer.from(hex, "hex");
+    const images = Array.from(whole, (_, i) => ({ uri: write(`${i + 1}.${extension}`, whole.subarray(0, i + 1)) }));
+    const info = report("info", write("cut.gltf", { ...cubes({}), images }), "--allow-outside");
+    assert.equal(info.missing_images, whole.length - 1, extension);
+    assert.match(info.warnings.at(-1), new RegExp(`/${whole.length - 1}.${extension}.*cut off`));
+  }
 });
 
 test("a text PLY that may end inside a number is refused", () => {
@@ -90,7 +102,7 @@ function isWritingIn(pid, folder) {
   }
 }
 
-test("so does an interrupt, unless the new output is whole by then", async () => {
+test("an interrupt leaves the old output or the complete new one, and nothing beside it", async () => {
   const gltf = cubes({});
   const byteLength = 8 << 20;
   write("large.bin", Buffer.alloc(byteLength));

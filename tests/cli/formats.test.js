@@ -1,4 +1,4 @@
-// Reading and writing, on files made here.
+// Reads and writes each model format, with files that the tests generate.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
@@ -26,6 +26,7 @@ test("each format gives the same cube, however its text was saved", async () => 
     files.push(write(name, text), write(`é ü/${name.toUpperCase()}`, `\ufeff${text.replaceAll("\n", " \r\n")}`));
     files.push(write(`wide/${name}`, Buffer.from(`\ufeff${text.trim()}`, "utf16le")));
   }
+  files.push(write("big-endian.obj", Buffer.from(`\ufeff# \ud83d is unpaired\n${OBJ}`, "utf16le").swap16()));
   for (const file of files) {
     const { volume, outerArea, report: result } = await fracture(file, "--chunks", 5);
     assert.equal(result.source_triangles, 12, file);
@@ -55,12 +56,12 @@ test("a cut-off file of any format is refused, and the old output stays", () => 
   for (const name of ["whole.gltf", "whole.glb", "whole.sunder"]) files[name] = readFileSync(temporary(name));
   const output = write("old.glb", "old");
   for (const [name, contents] of Object.entries(files))
-    for (const share of [0, 0.02, 0.3, 0.6, 0.97])
+    for (const fraction of [0, 0.02, 0.3, 0.6, 0.97])
       refused(
         1,
         new RegExp(`cut/${name}: .*(cut off|empty)`),
         "fracture",
-        write(`cut/${name}`, contents.slice(0, share * contents.length)),
+        write(`cut/${name}`, contents.slice(0, fraction * contents.length)),
         "-o",
         output,
       );

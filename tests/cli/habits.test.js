@@ -52,7 +52,7 @@ test("a model that looks like millimetres or centimetres gets a hint, until it h
   assert.equal(hints("fracture", figure, "--chunks", 2, "--scale", 1, "-o", output), 0);
 });
 
-test("so does a character, which convert can scale", () => {
+test("a character of the wrong size gets a hint, and convert can scale it", () => {
   const [giant, scaled] = [temporary("giant.glb"), temporary("scaled.glb")];
   const head = (file) =>
     report("damage", file, "--clip", "walk", "--time", 0.3, "--sever", "head", "-o", temporary("hurt.glb"));

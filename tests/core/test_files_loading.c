@@ -1,5 +1,4 @@
-// Loading inside a program that has its own locale, threads and signal handlers, and files cut at every
-// length.
+// Tests loading files cut at every length, and loading in a program with its own locale, threads and signals.
 #include "check.h"
 
 #include <sunder/io.h>
@@ -38,7 +37,7 @@ static const float CORNERS[9] = {0, 0, 0, WIDTH, 0, 0, 0, 1, 0};
     "Model: 2, \"Model::a\", \"Mesh\" { Version: 232 }\n}\nConnections: {\nC: \"OO\",2,0\nC: "          \
     "\"OO\",1,2\n" connections "}"
 
-static void put(sample *file, const void *data, size_t size)
+static void append(sample *file, const void *data, size_t size)
 {
     memcpy(file->data + file->size, data, size);
     file->size += size;
@@ -47,7 +46,7 @@ static void put(sample *file, const void *data, size_t size)
 static sample text_sample(const char *extension, const char *text)
 {
     sample file = {.extension = extension};
-    put(&file, text, strlen(text));
+    append(&file, text, strlen(text));
     return file;
 }
 
@@ -56,7 +55,7 @@ static sample binary_stl(void)
     sample file = text_sample("stl", "solid");
     file.data[80] = 1;
     file.size = 96;
-    put(&file, CORNERS, sizeof CORNERS);
+    append(&file, CORNERS, sizeof CORNERS);
     file.size += 2;
     return file;
 }
@@ -64,19 +63,19 @@ static sample binary_stl(void)
 static sample binary_ply(void)
 {
     sample file = text_sample("ply", PLY_HEADER("binary_little_endian"));
-    put(&file, CORNERS, sizeof CORNERS);
-    put(&file, (uint8_t[]){3, 0, 1, 2}, 4);
+    append(&file, CORNERS, sizeof CORNERS);
+    append(&file, (uint8_t[]){3, 0, 1, 2}, 4);
     return file;
 }
 
-// Returns where it begins, for end_record().
+// Appends an FBX record with `count` values, and returns its offset for end_record().
 static size_t begin_record(sample *file, const char *name, uint32_t count, const void *values, size_t size)
 {
     size_t start = file->size;
-    put(file, (uint32_t[]){0, count, (uint32_t)size}, 12);
-    put(file, &(uint8_t){(uint8_t)strlen(name)}, 1);
-    put(file, name, strlen(name));
-    put(file, values, size);
+    append(file, (uint32_t[]){0, count, (uint32_t)size}, 12);
+    append(file, &(uint8_t){(uint8_t)strlen(name)}, 1);
+    append(file, name, strlen(name));
+    append(file, values, size);
     return start;
 }
 
@@ -93,9 +92,9 @@ static void end_record(sample *file, size_t start, bool has_children)
 static sample binary_fbx(uint8_t stated_numbers)
 {
     sample file = {.extension = "fbx"}, vertices = {0};
-    put(&vertices, (uint8_t[]){'f', stated_numbers, [9] = sizeof CORNERS, [12] = 0}, 13);
-    put(&vertices, CORNERS, sizeof CORNERS);
-    put(&file, "Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0", 27);
+    append(&vertices, (uint8_t[]){'f', stated_numbers, [9] = sizeof CORNERS, [12] = 0}, 13);
+    append(&vertices, CORNERS, sizeof CORNERS);
+    append(&file, "Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0", 27);
     size_t list = BEGIN(&file, "FBXHeaderExtension", 0, "");
     LEAF(&file, "FBXVersion", 1, "I\xe8\x1c\0\0");
     end_record(&file, list, true);
@@ -113,7 +112,7 @@ static sample binary_fbx(uint8_t stated_numbers)
     LEAF(&file, "C", 3, "S\2\0\0\0OO" ID("\1") ID("\2"));
     end_record(&file, list, true);
     file.size += 13 + 144;
-    put(&file, "\xf8\x5a\x8c\x6a\xde\xf5\xd9\x7e\xec\xe9\x0c\xe3\x75\x8f\x29\x0b", 16);
+    append(&file, "\xf8\x5a\x8c\x6a\xde\xf5\xd9\x7e\xec\xe9\x0c\xe3\x75\x8f\x29\x0b", 16);
     return file;
 }
 
@@ -125,7 +124,7 @@ static void write_sample(const sample *file, char path[PATH_BYTES])
     assert_int_equal(fclose(stream), 0);
 }
 
-static bool holds_the_triangle(sunder_context *context, const char *path)
+static bool loads_the_triangle(sunder_context *context, const char *path)
 {
     sunder_model *model;
     if (sunder_model_load(context, path, NULL, &model) != SUNDER_OK)
@@ -142,7 +141,7 @@ static void assert_read(sample file)
 {
     char path[PATH_BYTES];
     write_sample(&file, path);
-    if (!holds_the_triangle(the.context, path))
+    if (!loads_the_triangle(the.context, path))
         fail_msg("%s", sunder_error_message(the.context));
     remove(path);
 }
@@ -170,16 +169,16 @@ static void visit_samples(void (*visit)(sample file))
     visit(binary_fbx(9));
 }
 
-static void cut_everywhere(sample file)
+static void assert_every_prefix_refused(sample file)
 {
     assert_read(file);
     while (--file.size > 0)
         assert_unreadable(file, "cut off");
 }
 
-TEST(a_model_is_refused_at_every_length_but_its_own)
+TEST(a_model_cut_at_any_length_is_refused)
 {
-    visit_samples(cut_everywhere);
+    visit_samples(assert_every_prefix_refused);
 }
 
 TEST(a_binary_fbx_cannot_count_more_than_it_holds)
@@ -187,49 +186,49 @@ TEST(a_binary_fbx_cannot_count_more_than_it_holds)
     assert_unreadable(binary_fbx(12), "holds less than it counts");
 }
 
-static void end_abruptly(int signal_number)
+static void exit_on_signal(int signal_number)
 {
     (void)signal_number;
     _exit(0);
 }
 
-typedef struct errand {
+typedef struct load_job {
     const char *path;
-    bool done;
-} errand;
+    bool succeeded;
+} load_job;
 
-static void *load_often(void *data)
+static void *load_repeatedly(void *data)
 {
-    errand *own = data;
+    load_job *job = data;
     sunder_context *context = NULL;
-    own->done = sunder_context_create(NULL, &context) == SUNDER_OK;
+    job->succeeded = sunder_context_create(NULL, &context) == SUNDER_OK;
     for (int i = 0; i < 5; i++)
-        own->done = own->done && holds_the_triangle(context, own->path);
+        job->succeeded = job->succeeded && loads_the_triangle(context, job->path);
     sunder_context_destroy(context);
     return NULL;
 }
 
 TEST(threads_import_at_once_in_a_program_that_handles_signals)
 {
-    void (*on_child)(int) = signal(SIGCHLD, SIG_IGN), (*on_fault)(int) = signal(SIGSEGV, end_abruptly);
+    void (*on_child)(int) = signal(SIGCHLD, SIG_IGN), (*on_fault)(int) = signal(SIGSEGV, exit_on_signal);
     assert_unreadable(text_sample("fbx", FBX("C: \"OO\",2,2\n")), "damaged");
     signal(SIGSEGV, on_fault);
 
     char path[PATH_BYTES];
     pthread_t threads[THREADS];
-    errand errands[THREADS];
+    load_job jobs[THREADS];
     sample file = binary_stl();
     write_sample(&file, path);
     for (int i = 0; i < THREADS; i++) {
-        errands[i] = (errand){path, false};
-        assert_int_equal(pthread_create(&threads[i], NULL, load_often, &errands[i]), 0);
+        jobs[i] = (load_job){path, false};
+        assert_int_equal(pthread_create(&threads[i], NULL, load_repeatedly, &jobs[i]), 0);
     }
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     remove(path);
     signal(SIGCHLD, on_child);
     for (int i = 0; i < THREADS; i++)
-        assert_true(errands[i].done);
+        assert_true(jobs[i].succeeded);
 }
 
 static int forks_to_stall;
@@ -258,7 +257,7 @@ TEST(a_decoder_that_waits_for_a_lock_is_started_again)
     assert_int_equal(forks_to_stall, -1);
 }
 
-// Few machines have such a locale, so this compiles one that has nothing but its numbers.
+// Few machines have a locale with decimal commas, so this compiles a minimal one.
 static bool use_decimal_commas(void)
 {
     char folder[] = "/tmp/sunder-locale-XXXXXX", command[512];
@@ -269,9 +268,10 @@ static bool use_decimal_commas(void)
              "LC_NUMERIC\\n' "
              ">source && localedef -c -f ./ascii -i ./source ./commas 2>/dev/null",
              folder);
-    bool made = system(command) >= 0 && setenv("LOCPATH", folder, 1) == 0 && setlocale(LC_NUMERIC, "commas");
+    bool is_set =
+        system(command) >= 0 && setenv("LOCPATH", folder, 1) == 0 && setlocale(LC_NUMERIC, "commas");
     snprintf(command, sizeof command, "rm -r %s", folder);
-    return system(command) == 0 && made;
+    return system(command) == 0 && is_set;
 }
 
 static void assert_settings_read(const sunder_model *model)
@@ -309,12 +309,12 @@ TEST(a_locale_with_decimal_commas_changes_nothing)
     snprintf(path, sizeof path, "loading_%d.gltf", (int)getpid());
     assert_int_equal(sunder_model_save(the.context, model, path), SUNDER_OK);
     sunder_model_destroy(model);
-    assert_true(holds_the_triangle(the.context, path));
+    assert_true(loads_the_triangle(the.context, path));
     remove(path);
     setlocale(LC_NUMERIC, "C");
 }
 
-RUN(CASE(a_model_is_refused_at_every_length_but_its_own), CASE(a_binary_fbx_cannot_count_more_than_it_holds),
+RUN(CASE(a_model_cut_at_any_length_is_refused), CASE(a_binary_fbx_cannot_count_more_than_it_holds),
     CASE(threads_import_at_once_in_a_program_that_handles_signals),
     CASE(a_decoder_that_waits_for_a_lock_is_started_again),
     CASE(a_locale_with_decimal_commas_changes_nothing))
