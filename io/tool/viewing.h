@@ -34,9 +34,9 @@ typedef struct sunder_player sunder_player;
 
 /// If `clip` is SUNDER_NONE, the model stays at rest. The model must outlive the animator.
 sunder_result sunder_player_create(sunder_context *context, const sunder_model *model, uint32_t clip,
-                                   sunder_player **player);
-void sunder_player_destroy(sunder_player *player);
-void sunder_player_seek(sunder_player *player, double seconds);
+                                   sunder_player **animator);
+void sunder_player_destroy(sunder_player *animator);
+void sunder_player_seek(sunder_player *animator, double seconds);
 
 typedef struct sunder_player_info {
     double duration;
@@ -44,7 +44,7 @@ typedef struct sunder_player_info {
     uint32_t matrix_count;
 } sunder_player_info;
 
-const sunder_player_info *sunder_player_get_info(const sunder_player *player);
+const sunder_player_info *sunder_player_get_info(const sunder_player *animator);
 
 typedef struct sunder_played_mesh {
     const sunder_mesh *mesh; ///< Before skinning; its transform is not used.
@@ -54,6 +54,6 @@ typedef struct sunder_played_mesh {
 } sunder_played_mesh;
 
 /// How the model's mesh `index` is drawn, or NULL past the last mesh.
-const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *player, uint32_t index);
+const sunder_played_mesh *sunder_player_get_mesh(const sunder_player *animator, uint32_t index);
 
 #endif

@@ -97,6 +97,15 @@ sunder_result sio_check_image(sunder_context *context, bytes file, uint64_t *pix
     return SUNDER_OK;
 }
 
+// The bytes that pad a BMP's row to a multiple of 4. A file that lacks the last of them has all its pixels.
+static size_t bmp_row_padding(const image_header *image)
+{
+    if (!starts_with(image->file, "BM") || image->file.size < 30)
+        return 0;
+    size_t bits_per_pixel = image->file.data[read_u32(image->file.data + 14) == 12 ? 24 : 28];
+    return (0 - ((size_t)image->width * bits_per_pixel + 7) / 8) % 4;
+}
+
 // stb invents what a cut-off file lacks, but leaves its stream just after the image. So the file is padded,
 // and is cut off if the image ends in the padding. Always free `pixels` with stbi_image_free().
 static sunder_result decode_pixels(sunder_context *context, pool *memory, const image_header *image,
@@ -112,7 +121,7 @@ static sunder_result decode_pixels(sunder_context *context, pool *memory, const 
     sio_begin_limits(image->file.size + (size_t)(pixel_count(image) / 32));
     *pixels = stbi_load_from_file(stream, &width, &height, &(int){0}, channels);
     sio_end_limits();
-    bool is_complete = (size_t)ftell(stream) <= image->file.size;
+    bool is_complete = (size_t)ftell(stream) <= image->file.size + bmp_row_padding(image);
     fclose(stream);
     CHECK(context, *pixels && is_complete && width == image->width && height == image->height,
           "the image is damaged or cut off");
