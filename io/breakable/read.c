@@ -1,6 +1,5 @@
 // Turns a baked file back into a breakable.
 #include "breakable/breakable.h"
-
 #include "gltf/accessor.h"
 
 #include <float.h>
@@ -35,7 +34,7 @@ static float to_float(const json_t *value)
     return fabs(json_number_value(value)) <= FLT_MAX ? (float)json_number_value(value) : INFINITY;
 }
 
-static void read_interior(const json_t *json, sunder_material *material)
+static void read_interior_settings(const json_t *json, sunder_material *material)
 {
     const json_t *color = json_object_get(json, "interiorColor"),
                  *region = json_object_get(json, "interiorRegion");
@@ -63,7 +62,7 @@ static sunder_result read_materials(breakable_reader *reader)
         for (size_t k = 0; k < COUNT_OF(MATERIAL_NUMBERS); k++)
             *(float *)((char *)material + MATERIAL_NUMBERS[k].offset) =
                 to_float(json_object_get(json, MATERIAL_NUMBERS[k].key));
-        read_interior(json, material);
+        read_interior_settings(json, material);
     }
     return SUNDER_OK;
 }
@@ -103,11 +102,12 @@ static sunder_result read_bonds(breakable_reader *reader)
 // colour of the physical `material`.
 static bool read_if_interior(breakable_reader *reader, const sunder_mesh *section, uint32_t material)
 {
-    const json_t *render_json = item_at(reader->load.model, "materials", section->render_material);
-    if (strcmp(get_string(render_json, "name"), "interior") != 0 || material >= reader->graph.material_count)
+    const json_t *render_material = item_at(reader->load.model, "materials", section->render_material);
+    if (strcmp(get_string(render_material, "name"), "interior") != 0 ||
+        material >= reader->graph.material_count)
         return false;
     const json_t *color =
-        json_object_get(json_object_get(render_json, "pbrMetallicRoughness"), "baseColorFactor");
+        json_object_get(json_object_get(render_material, "pbrMetallicRoughness"), "baseColorFactor");
     for (size_t i = 0; i < 4 && i < json_array_size(color); i++)
         reader->materials[material].interior_color[i] =
             (float)fmin(fmax(json_number_value(json_array_get(color, i)), 0), 1);
@@ -197,7 +197,7 @@ static sunder_result read_chunks(breakable_reader *reader)
     return SUNDER_OK;
 }
 
-static sunder_result read_extension(breakable_reader *reader, sunder_breakable **breakable)
+static sunder_result read_breakable(breakable_reader *reader, sunder_breakable **breakable)
 {
     sunder_context *context = reader->load.context;
     CHECK(context, reader->extension, "it is not baked; run `sunder fracture` on it first");
@@ -229,7 +229,7 @@ sunder_result sunder_model_breakable(sunder_context *context, const sunder_model
         .extension = extension_of(model->root, BAKED_EXTENSION),
         .graph = sunder_bond_graph_desc_default()};
     sunder_result result = model->breakable ? sunder_breakable_copy(context, model->breakable, breakable)
-                                            : read_extension(&reader, breakable);
+                                            : read_breakable(&reader, breakable);
     free(reader.sections.data);
     free(reader.colliders.data);
     sio_release(&reader.load.scratch);

@@ -1,6 +1,5 @@
 // Exports a breakable, with a glTF node and a mesh for each chunk.
 #include "breakable/breakable.h"
-
 #include "gltf/accessor.h"
 
 // The buffer views that hold the vertices and indices of all chunks.

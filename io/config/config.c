@@ -40,7 +40,7 @@ static sunder_result apply_changes(sunder_context *context, sunder_config *confi
     return result;
 }
 
-static char *end_of_string(char *text)
+static char *skip_string(char *text)
 {
     for (text++; *text && *text != '"'; text++)
         text += *text == '\\' && text[1];
@@ -62,7 +62,7 @@ static void strip_json_extensions(char *text)
             *comma = ' ';
         if (!isspace((unsigned char)*text))
             comma = *text == ',' ? text : NULL;
-        text = *text == '"' ? end_of_string(text) : text + 1;
+        text = *text == '"' ? skip_string(text) : text + 1;
     }
 }
 

@@ -60,8 +60,6 @@ sunder_result sio_find_key(sunder_context *context, const char *name, unsigned s
 // Checks each key and value of an object. `root` defines the custom materials, and may be NULL.
 sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *object, unsigned scope);
 
-// Call this before other checks, as a newer version explains unknown keys better than "no setting" does.
-sunder_result sio_check_version(sunder_context *context, const json_t *root);
 // Checks a whole fracture config.
 sunder_result sio_check_config(sunder_context *context, json_t *root);
 

@@ -1,7 +1,6 @@
 // Reads a density map: an image that has more sites where it is brighter. It is stretched over the model's
 // bounds, and projected along their thinnest axis.
 #include "config/config.h"
-
 #include "util/images.h"
 
 #define MAX_SIDE 4096

@@ -314,6 +314,9 @@ sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *ob
     const char *name;
     json_t *value;
     CHECK(context, json_is_object(object), "it must be an object");
+    // The version goes first, as it explains a newer file's unknown keys.
+    if (KEYS[0].scopes & scope && json_object_get(object, "version"))
+        TRY(within(context, "version", check_number(context, &KEYS[0], json_object_get(object, "version"))));
     json_object_foreach (object, name, value) {
         const config_key *key;
         TRY(sio_find_key(context, name, scope, &key));
@@ -322,15 +325,8 @@ sunder_result sio_check_object(sunder_context *context, json_t *root, json_t *ob
     return SUNDER_OK;
 }
 
-sunder_result sio_check_version(sunder_context *context, const json_t *root)
-{
-    const json_t *version = json_object_get(root, "version");
-    return version ? within(context, "version", check_number(context, &KEYS[0], version)) : SUNDER_OK;
-}
-
 sunder_result sio_check_config(sunder_context *context, json_t *root)
 {
-    TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_FRACTURE));
     const char *cut_key = NULL;
     for (const char *const *key = SIO_CUT_KEYS; *key; key++) {

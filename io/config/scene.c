@@ -270,7 +270,6 @@ static sunder_result read_scene(sunder_context *context, const char *path, sunde
     json_t *root = scene->root, *models = json_object_get(root, "models"),
            *placements = json_object_get(root, "placements"), *item;
     const char *name;
-    TRY(sio_check_version(context, root));
     TRY(sio_check_object(context, root, root, IN_SCENE));
     json_t *characters = json_object_get(root, "characters");
     scene->surface_count = (uint32_t)json_array_size(json_object_get(root, "surfaces"));

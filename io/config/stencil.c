@@ -1,6 +1,5 @@
 // Reads a stencil: a picture whose colours or dark lines mark regions, or text with one outline a line.
 #include "config/config.h"
-
 #include "util/images.h"
 
 enum {

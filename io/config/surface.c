@@ -23,21 +23,15 @@ sunder_result sio_read_surface(sunder_context *context, const json_t *json, sund
     return SUNDER_OK;
 }
 
-static sunder_result read_config(sunder_context *context, json_t *root, sunder_surface_desc *desc,
-                                 sunder_substance *substance)
-{
-    TRY(sio_check_version(context, root));
-    TRY(sio_check_object(context, NULL, root, IN_SURFACE_CONFIG));
-    return sio_read_surface(context, root, desc, substance);
-}
-
 sunder_result sunder_surface_config_parse(sunder_context *context, const char *text,
                                           sunder_surface_desc *desc, sunder_substance *substance)
 {
     REQUIRE_ARGUMENTS(context, context && text && desc && substance);
     json_t *root = NULL;
     TRY(sio_parse_settings(context, text, &root));
-    sunder_result result = read_config(context, root, desc, substance);
+    sunder_result result = sio_check_object(context, NULL, root, IN_SURFACE_CONFIG);
+    if (result == SUNDER_OK)
+        result = sio_read_surface(context, root, desc, substance);
     json_decref(root);
     return result;
 }

@@ -1,6 +1,5 @@
 // Writes an export's render materials: copies of the source's, and one for each interior.
 #include "export/exporter.h"
-
 #include "util/images.h"
 
 static bool is_extension_required(const sunder_model *source, const char *name)

@@ -121,13 +121,13 @@ static void read_element(const accessor *source, const uint8_t *at, size_t compo
                                             : 0;
 }
 
-static size_t sparse_index(const accessor *source, size_t i)
+static size_t read_sparse_index(const accessor *source, size_t i)
 {
     return read_unsigned(source->sparse_indices + i * component_size(source->sparse_index_type),
                          source->sparse_index_type);
 }
 
-static const uint8_t *sparse_value(const accessor *source, size_t i)
+static const uint8_t *get_sparse_value(const accessor *source, size_t i)
 {
     return source->sparse_values + i * source->components * source->component_size;
 }
@@ -138,8 +138,8 @@ void sio_read_floats(const accessor *source, size_t components, float *target)
         read_element(source, source->data ? source->data + i * source->stride : NULL, components,
                      target + i * components);
     for (size_t i = 0; i < source->sparse_count; i++)
-        read_element(source, sparse_value(source, i), components,
-                     target + sparse_index(source, i) * components);
+        read_element(source, get_sparse_value(source, i), components,
+                     target + read_sparse_index(source, i) * components);
 }
 
 void sio_read_indices(const accessor *source, uint32_t *target)
@@ -148,7 +148,8 @@ void sio_read_indices(const accessor *source, uint32_t *target)
         target[i] =
             source->data ? read_unsigned(source->data + i * source->stride, source->component_type) : 0;
     for (size_t i = 0; i < source->sparse_count; i++)
-        target[sparse_index(source, i)] = read_unsigned(sparse_value(source, i), source->component_type);
+        target[read_sparse_index(source, i)] =
+            read_unsigned(get_sparse_value(source, i), source->component_type);
 }
 
 json_t *sio_describe_bound(const void *positions, size_t stride, size_t count, bool highest)

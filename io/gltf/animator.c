@@ -96,8 +96,6 @@ void sunder_player_destroy(sunder_player *animator)
 
 void sunder_player_seek(sunder_player *animator, double seconds)
 {
-    if (!animator)
-        return;
     const sunder_model *model = animator->model;
     for (size_t i = 0; i < animator->channels.size / sizeof(node_channel); i++) {
         const node_channel *channel = (const node_channel *)animator->channels.data + i;

@@ -5,10 +5,8 @@
 
 #define MAX_SOURCE_BYTES ((uint64_t)16 << 30)
 
-enum {
-    GLB_HEADER = 12,
-    CHUNK_HEADER = 8
-};
+#define GLB_HEADER 12
+#define CHUNK_HEADER 8
 
 // Finds a GLB's JSON chunk and its binary chunk.
 static sunder_result split_glb(loader *load, bytes file, bytes *json, bytes *binary)

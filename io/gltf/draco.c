@@ -1,8 +1,7 @@
 // Decodes primitives that use KHR_draco_mesh_compression.
-#include "gltf/read.h"
-
 #include "gltf/accessor.h"
 #include "gltf/draco_decoder.h"
+#include "gltf/read.h"
 #include "util/isolation.h"
 
 #define DRACO_COST 32 // The budget that decoding one byte takes, in bytes.

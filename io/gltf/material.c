@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-enum {
-    GL_NEAREST = 9728,
-    GL_REPEAT = 10497
-};
+#define GL_NEAREST 9728
+#define GL_REPEAT 10497
 
 static float to_float(const json_t *value, float fallback)
 {

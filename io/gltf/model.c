@@ -2,10 +2,8 @@
 #include "gltf/model.h"
 
 // docs/limits.md states these.
-enum {
-    BASE_BUDGET = 512 << 20,
-    BUDGET_PER_BYTE = 256
-};
+#define BASE_BUDGET (512 << 20)
+#define BUDGET_PER_BYTE 256
 
 sunder_result sio_spend(loader *load, uint64_t size)
 {

@@ -136,8 +136,7 @@ static sunder_result apply_skin(mesh_reader *reader, const json_t *skin, const j
     TRY(read_influences(reader, attributes, mesh->vertex_count, &skin_weights));
     if (!skin_weights.sets)
         return SUNDER_OK;
-    info->influence_count =
-        4 * skin_weights.sets > info->influence_count ? 4 * skin_weights.sets : info->influence_count;
+    info->influence_count = max_u32(info->influence_count, 4 * skin_weights.sets);
     skin_joint *joints;
     TRY(sio_read_skin(reader->load, skin, &joints, &count));
     TRY(ALLOCATE_BUDGETED(reader->load, &reader->load->scratch, palette, 16 * count));
@@ -168,8 +167,8 @@ sunder_result sio_pose_at_rest(mesh_reader *reader, const json_t *node, const js
                  *weights = json_object_get(node, "weights");
     if (!weights)
         weights = json_object_get(item_at(model, "meshes", size_of(node, "mesh", 0)), "weights");
-    if (json_array_size(targets) > model->info.morph_target_count)
-        model->info.morph_target_count = (uint32_t)json_array_size(targets);
+    model->info.morph_target_count =
+        max_u32(model->info.morph_target_count, (uint32_t)json_array_size(targets));
 
     posed_vertices vertices = {0};
     reader->skinned = NULL;

@@ -187,8 +187,8 @@ static void fill_info_counts(sunder_model *model)
     info->chunk_count =
         (uint32_t)size_of(json_object_get(extension_of(model->root, BAKED_EXTENSION), "chunks"), "count", 0);
     for (size_t i = 0; i < info->skin_count; i++) {
-        size_t joints = json_array_size(json_object_get(item_at(model, "skins", i), "joints"));
-        info->joint_count = joints > info->joint_count ? (uint32_t)joints : info->joint_count;
+        const json_t *joints = json_object_get(item_at(model, "skins", i), "joints");
+        info->joint_count = max_u32(info->joint_count, (uint32_t)json_array_size(joints));
     }
 }
 

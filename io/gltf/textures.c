@@ -1,6 +1,5 @@
 // Embeds a glTF's images in buffer views, and removes the missing ones from its materials.
 #include "gltf/read.h"
-
 #include "util/images.h"
 
 // The budget that a child process for converting an image takes, in bytes.

@@ -1,6 +1,5 @@
 // Measures and scales a model, and warns if its unit does not look like the metre.
 #include "gltf/model.h"
-
 #include "math/affine.h"
 
 // In metres. Few props are larger, and nearly every STL is in millimetres.
@@ -25,14 +24,14 @@ sunder_box sio_bound_meshes(const sunder_mesh *meshes, uint32_t count)
 void sunder_model_hint_at_units(sunder_context *context, const sunder_model *model, const sunder_mesh *meshes,
                                 uint32_t mesh_count)
 {
-    double size = box_max_extent(sio_bound_meshes(meshes, mesh_count));
+    double extent = box_max_extent(sio_bound_meshes(meshes, mesh_count));
     if (!model->info.chunk_count &&
-        size > (sio_has_extension(model->path, ".stl") ? USUAL_STL_SIZE : USUAL_SIZE))
+        extent > (sio_has_extension(model->path, ".stl") ? USUAL_STL_SIZE : USUAL_SIZE))
         sio_warn(
             context,
             "%s: it is %.0f m across; if it is in millimetres, `sunder convert` or `sunder fracture` it with "
             "--scale 0.001, and if in centimetres with 0.01",
-            model->path, size);
+            model->path, extent);
 }
 
 static sunder_result add_scale_node(sunder_model *model, json_t *scene, double factor)
@@ -60,7 +59,5 @@ sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, d
     CHECK(context, json_array_size(scenes) == 1,
           "%s: only a model with one scene can be scaled, and it has %zu", model->path,
           json_array_size(scenes));
-    return add_scale_node(model, json_array_get(scenes, 0), factor) == SUNDER_OK
-               ? SUNDER_OK
-               : FAIL(context, SUNDER_OUT_OF_MEMORY, "out of memory");
+    return within(context, model->path, add_scale_node(model, json_array_get(scenes, 0), factor));
 }

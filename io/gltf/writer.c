@@ -144,7 +144,7 @@ static uint64_t put_json(FILE *file, const output_file *output)
     return size + put_text(file, "}");
 }
 
-static uint64_t glb_size(const output_file *output)
+static uint64_t measure_glb(const output_file *output)
 {
     uint64_t binary = output->writer->binary_size;
     return 20 + pad_to_4(put_json(NULL, output)) + (binary ? 8 + binary : 0);
@@ -159,7 +159,7 @@ static void put_document(FILE *file, const void *data)
     }
     put_text(file, "glTF");
     put_u32(file, 2);
-    put_u32(file, glb_size(output));
+    put_u32(file, measure_glb(output));
     put_u32(file, pad_to_4(put_json(NULL, output)));
     put_text(file, "JSON");
     uint64_t size = put_json(file, output);
@@ -190,7 +190,7 @@ static sunder_result write_document(sunder_context *context, output_file *output
     if (!output->binary && !sio_has_extension(path, ".gltf"))
         return FAIL(context, SUNDER_INVALID_ARGUMENT, "a model is written as .glb or .gltf");
     TRY(serialise_root(output));
-    CHECK(context, !output->binary || glb_size(output) <= UINT32_MAX,
+    CHECK(context, !output->binary || measure_glb(output) <= UINT32_MAX,
           "it would be over the 4 GB that a GLB can hold");
     return sio_replace_file(context, path, put_document, output);
 }
@@ -199,11 +199,12 @@ static sunder_result write_to_memory(output_file *output, pool *memory, bytes *f
 {
     uint8_t *data;
     TRY(serialise_root(output));
-    TRY(glb_size(output) < UINT32_MAX ? ALLOCATE(memory, data, glb_size(output) + 1) : SUNDER_OUT_OF_MEMORY);
-    FILE *stream = fmemopen(data, glb_size(output) + 1, "wb");
+    TRY(measure_glb(output) < UINT32_MAX ? ALLOCATE(memory, data, measure_glb(output) + 1)
+                                         : SUNDER_OUT_OF_MEMORY);
+    FILE *stream = fmemopen(data, measure_glb(output) + 1, "wb");
     TRY(ALLOCATED(stream));
     put_document(stream, output);
-    *file = (bytes){data, glb_size(output)};
+    *file = (bytes){data, measure_glb(output)};
     return STORED(fclose(stream));
 }
 

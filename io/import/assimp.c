@@ -1,6 +1,5 @@
 // Runs Assimp on a virtual file system, so that it opens only the files that the model is allowed to use.
 #include "import/import.h"
-
 #include "util/isolation.h"
 
 #include <assimp/cfileio.h>

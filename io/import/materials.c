@@ -1,12 +1,11 @@
 // Converts a Phong material to a metallic-roughness one, with its textures.
 #include "import/import.h"
-
 #include "util/images.h"
 
 #include <assimp/material.h>
 #include <math.h>
 
-static const char *file_name(const char *path)
+static const char *get_file_name(const char *path)
 {
     const char *name = path;
     for (; *path; path++)
@@ -14,11 +13,12 @@ static const char *file_name(const char *path)
     return name;
 }
 
-static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *path)
+static const struct aiTexture *find_embedded_texture(const struct aiScene *scene, const char *path)
 {
     for (unsigned i = 0; i < scene->mNumTextures; i++)
-        if (*path == '*' ? strtoul(path + 1, NULL, 10) == i
-                         : strcmp(file_name(scene->mTextures[i]->mFilename.data), file_name(path)) == 0)
+        if (*path == '*'
+                ? strtoul(path + 1, NULL, 10) == i
+                : strcmp(get_file_name(scene->mTextures[i]->mFilename.data), get_file_name(path)) == 0)
             return scene->mTextures[i];
     return NULL;
 }
@@ -29,15 +29,15 @@ static sunder_result read_texture(loader *load, const struct aiScene *scene, con
                                   bytes *contents)
 {
     pool *memory = &load->model->memory;
-    const struct aiTexture *embedded = find_embedded(scene, path);
+    const struct aiTexture *embedded = find_embedded_texture(scene, path);
     if (embedded && embedded->mHeight == 0) {
         uint8_t *copy;
         TRY(ALLOCATE(memory, copy, embedded->mWidth));
         *contents = (bytes){memcpy(copy, embedded->pcData, embedded->mWidth), embedded->mWidth};
         return SUNDER_OK;
     }
-    const char *candidates[] = {path, file_name(path),
-                                sio_format(&load->scratch, "textures/%s", file_name(path)), path};
+    const char *candidates[] = {path, get_file_name(path),
+                                sio_format(&load->scratch, "textures/%s", get_file_name(path)), path};
     sunder_result result = ALLOCATED(candidates[2]);
     // The original path is also tried last, so that the error message is about it.
     for (size_t i = 0; candidates[2] && i < COUNT_OF(candidates) && (i == 0 || result != SUNDER_OK); i++)
@@ -77,7 +77,7 @@ static sunder_result add_texture(loader *load, const struct aiScene *scene, cons
     }
     TRY(sio_add_view(load->model, contents, 0, &view));
     TRY(sio_push(load->model->root, "images",
-                 json_pack("{sosIss}", "name", sio_json_string(file_name(path)), "bufferView",
+                 json_pack("{sosIss}", "name", sio_json_string(get_file_name(path)), "bufferView",
                            (json_int_t)view, "mimeType", sio_image_mime_type(contents)),
                  &image));
     return sio_push(load->model->root, "textures", json_pack("{sI}", "source", (json_int_t)image), texture);

@@ -1,7 +1,6 @@
 // Rebuilds Assimp's bones, blend shapes and animations as glTF.
-#include "import/import.h"
-
 #include "gltf/scene.h"
+#include "import/import.h"
 
 #define INFLUENCES 8
 

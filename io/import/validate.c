@@ -21,7 +21,7 @@ static size_t count_words(const char *line)
     return count;
 }
 
-static const char *last_line(bytes text)
+static const char *find_last_line(bytes text)
 {
     size_t start = text.size ? text.size - 1 : 0;
     while (start > 0 && text.data[start - 1] != '\n')
@@ -51,7 +51,7 @@ static sunder_result validate_obj(loader *load, bytes *file)
         has_elements = has_elements || (strchr("flp", line[0]) && isblank((unsigned char)line[1]));
     }
     CHECK(load->context, has_elements, "it has no faces; it is cut off, or not an OBJ file");
-    const char *last = last_line(*file);
+    const char *last = find_last_line(*file);
     bool needs_three = strchr("vf", last[0]) && isspace((unsigned char)last[1]);
     CHECK(load->context, !needs_three || (count_words(last) >= 4 && file->data[file->size - 2] != '/'),
           "the file is cut off in its last line");
@@ -112,7 +112,8 @@ static sunder_result validate_stl(loader *load, bytes *file)
         cursor = (uint8_t *)next_line((char *)cursor);
     }
     CHECK(load->context, starts_with(*file, "solid"), "it is cut off, or not an STL file");
-    CHECK(load->context, strncmp(last_line(*file), "end", 3) == 0 && strstr(last_line(*file), "solid"),
+    CHECK(load->context,
+          strncmp(find_last_line(*file), "end", 3) == 0 && strstr(find_last_line(*file), "solid"),
           "the file is cut off: it does not end with \"endsolid\"");
     return SUNDER_OK;
 }

@@ -227,7 +227,6 @@ static sunder_result bake_config(character_baker *baker, const char *text, sunde
     const void *rules, *notifies;
     TRY(text ? sio_parse_settings(context, text, &baker->root)
              : sio_read_settings(context, baker->config_path, &baker->root));
-    TRY(sio_check_version(context, baker->root));
     TRY(sio_check_object(context, NULL, baker->root, IN_CHARACTER));
     json_t *avoidance = json_object_get(baker->root, "avoidance");
     TRY(avoidance ? within(context, "avoidance", sio_check_object(context, NULL, avoidance, IN_AVOIDANCE))

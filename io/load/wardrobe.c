@@ -114,22 +114,17 @@ sunder_result sio_find_model(loader *load, sunder_wardrobe *wardrobe, const char
     return find_or_load_model(load, wardrobe, found);
 }
 
-static sunder_result read_referenced_part(loader *load, sunder_wardrobe *wardrobe, const char *reference,
-                                          bool clips, sunder_part **part)
-{
-    rigged_model *source;
-    const char *names;
-    TRY(sio_find_model(load, wardrobe, reference, &source, &names));
-    return within(load->context, load->path, sio_read_part(load, wardrobe, source, names, clips, part));
-}
-
 sunder_result sunder_wardrobe_part(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference,
                                    bool clips, sunder_part **part)
 {
     REQUIRE_ARGUMENTS(context, context && wardrobe && reference && part);
     loader load = {.context = context};
     sunder_part *created = NULL;
-    sunder_result result = read_referenced_part(&load, wardrobe, reference, clips, &created);
+    rigged_model *source;
+    const char *names;
+    sunder_result result = sio_find_model(&load, wardrobe, reference, &source, &names);
+    if (result == SUNDER_OK)
+        result = within(context, load.path, sio_read_part(&load, wardrobe, source, names, clips, &created));
     sio_release(&load.scratch);
     if (result == SUNDER_OK)
         *part = created;

@@ -15,16 +15,13 @@ static sunder_result begin_character_document(gltf_exporter *exporter,
     TRY(sio_copy_materials(exporter));
     uint32_t count = 0, index;
     for (uint32_t i = 0; i < info->section_count; i++)
-        count = info->sections[i].render_material < MAX_NAMED_MATERIALS &&
-                        info->sections[i].render_material >= count
-                    ? info->sections[i].render_material + 1
-                    : count;
+        if (info->sections[i].render_material < MAX_NAMED_MATERIALS)
+            count = max_u32(count, info->sections[i].render_material + 1);
     for (uint32_t material = exporter->source_material_count; material < count; material++) {
         sunder_mesh named = {.render_material = material, .render_material_name = ""};
         for (uint32_t i = 0; i < info->section_count; i++)
-            named.render_material_name = info->sections[i].render_material == material
-                                             ? info->sections[i].render_material_name
-                                             : named.render_material_name;
+            if (info->sections[i].render_material == material)
+                named.render_material_name = info->sections[i].render_material_name;
         TRY(sio_material_for(exporter, &named, &index));
     }
     return SUNDER_OK;

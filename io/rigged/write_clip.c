@@ -5,12 +5,12 @@
 #define RESAMPLING_RATE 60
 #define MAX_RESAMPLED_KEYS 100000
 
-static size_t value_count(const sunder_track *track)
+static size_t count_key_values(const sunder_track *track)
 {
     return (size_t)track->key_count * (track->interpolation == SUNDER_INTERPOLATION_CUBIC ? 3 : 1);
 }
 
-static bool same_times(const sunder_track *a, const sunder_track *b)
+static bool have_same_times(const sunder_track *a, const sunder_track *b)
 {
     return a->key_count == b->key_count && memcmp(a->times, b->times, a->key_count * sizeof *a->times) == 0;
 }
@@ -34,20 +34,20 @@ static sunder_result join_morph_tracks(part_writer *out, const sunder_clip *clip
     bool same_keys = true;
     for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
         *joined = channel->property == SUNDER_PROPERTY_MORPH && !joined->key_count ? channel->track : *joined;
-        same_keys &=
-            channel->property != SUNDER_PROPERTY_MORPH ||
-            (same_times(joined, &channel->track) && joined->interpolation == channel->track.interpolation);
+        same_keys &= channel->property != SUNDER_PROPERTY_MORPH ||
+                     (have_same_times(joined, &channel->track) &&
+                      joined->interpolation == channel->track.interpolation);
     }
     float *values;
     size_t width = joined->width = out->info->morph_count;
     TRY(same_keys ? SUNDER_OK : make_uniform_times(out, clip, joined));
-    TRY(ALLOCATE(&out->bake->writer.memory, values, value_count(joined) * width));
-    for (size_t i = 0; i < value_count(joined) * width; i++)
+    TRY(ALLOCATE(&out->bake->writer.memory, values, count_key_values(joined) * width));
+    for (size_t i = 0; i < count_key_values(joined) * width; i++)
         values[i] = joined->interpolation != SUNDER_INTERPOLATION_CUBIC || i / width % 3 == 1
                         ? out->info->morphs[i % width].weight
                         : 0;
     for (const sunder_clip_channel *channel = clip->channels; channel && channel < end; channel++) {
-        for (size_t i = 0; channel->property == SUNDER_PROPERTY_MORPH && i < value_count(joined); i++) {
+        for (size_t i = 0; channel->property == SUNDER_PROPERTY_MORPH && i < count_key_values(joined); i++) {
             if (same_keys)
                 values[i * width + channel->target] = channel->track.values[i];
             else
@@ -95,7 +95,8 @@ static sunder_result write_channel(clip_writer *out, const sunder_track *track, 
         TRY(write_keys(out, track->times, 1, track->key_count, true, &input->accessor));
     }
     size_t width = property == SUNDER_PROPERTY_MORPH ? 1 : track->width;
-    TRY(write_keys(out, track->values, width, value_count(track) * track->width / width, false, &output));
+    TRY(write_keys(out, track->values, width, count_key_values(track) * track->width / width, false,
+                   &output));
     TRY(sio_push(out->animation, "samplers",
                  json_pack("{sIsIss}", "input", (json_int_t)input->accessor, "output", (json_int_t)output,
                            "interpolation", interpolation_name(track->interpolation)),
@@ -108,11 +109,11 @@ sunder_result sio_write_clip(part_writer *part, const sunder_clip *clip, uint32_
     clip_writer out = {&part->bake->writer, .view = part->bake->writer.counts[LIST_VIEWS]};
     sunder_track morphs = {0};
     TRY(skin_node == SUNDER_NONE ? SUNDER_OK : join_morph_tracks(part, clip, &morphs));
-    size_t floats = value_count(&morphs) * (morphs.width + 1);
+    size_t floats = count_key_values(&morphs) * (morphs.width + 1);
     for (uint32_t i = 0; i < clip->channel_count; i++)
         floats += clip->channels[i].property == SUNDER_PROPERTY_MORPH
                       ? 0
-                      : value_count(&clip->channels[i].track) * 5;
+                      : count_key_values(&clip->channels[i].track) * 5;
     // glTF has no empty animations.
     if (!floats)
         return SUNDER_OK;

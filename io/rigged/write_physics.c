@@ -107,7 +107,7 @@ static sunder_result write_body(const physics_writer *physics, uint32_t index)
     return SUNDER_OK;
 }
 
-static json_t *angular_limit(int axis, double lowest, double highest)
+static json_t *describe_angular_limit(int axis, double lowest, double highest)
 {
     return json_pack("{s[i]sfsf}", "angularAxes", axis, "min", lowest, "max", highest);
 }
@@ -117,9 +117,9 @@ static sunder_result write_constraint(const physics_writer *physics, const sunde
     uint32_t joint, pivot, socket;
     TRY(sio_push(physics->lists, "physicsJoints",
                  json_pack("{s[{s[iii]sfsf}ooo]}", "limits", "linearAxes", 0, 1, 2, "min", 0.0, "max", 0.0,
-                           angular_limit(0, constraint->lowest.x, constraint->highest.x),
-                           angular_limit(1, constraint->lowest.y, constraint->highest.y),
-                           angular_limit(2, constraint->lowest.z, constraint->highest.z)),
+                           describe_angular_limit(0, constraint->lowest.x, constraint->highest.x),
+                           describe_angular_limit(1, constraint->lowest.y, constraint->highest.y),
+                           describe_angular_limit(2, constraint->lowest.z, constraint->highest.z)),
                  &joint));
     TRY(add_body_child(physics, constraint->bodies[1], "pivot", constraint->positions[1],
                        constraint->rotations[1], NULL, &pivot));

@@ -1,7 +1,6 @@
 // Exports moving chunks and characters as a glTF animation.
-#include "rigged/rigged.h"
-
 #include "breakable/breakable.h"
+#include "rigged/rigged.h"
 #include "simulation/surface.h"
 
 enum {

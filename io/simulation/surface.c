@@ -30,12 +30,9 @@ sunder_result sio_write_surface_mesh(gltf_exporter *exporter, sunder_surface *su
     TRY(ALLOCATE(&exporter->writer.memory, normals, 3 * (size_t)displaced->vertex_count));
     TRY(ALLOCATE(&exporter->writer.memory, colors, 4 * (size_t)displaced->vertex_count));
     for (size_t i = 0; i < displaced->vertex_count; i++) {
-        memcpy(positions + 3 * i, (const char *)displaced->positions.data + i * displaced->positions.stride,
-               3 * sizeof(float));
-        memcpy(normals + 3 * i, (const char *)displaced->normals.data + i * displaced->normals.stride,
-               3 * sizeof(float));
-        memcpy(colors + 4 * i, (const char *)displaced->colors[0].data + i * displaced->colors[0].stride,
-               4 * sizeof(float));
+        read_vector(displaced->positions, i, positions + 3 * i, 3);
+        read_vector(displaced->normals, i, normals + 3 * i, 3);
+        read_vector(displaced->colors[0], i, colors + 4 * i, 4);
         float compaction = colors[4 * i];
         for (size_t k = 0; k < 3; k++) {
             positions[3 * i + k] =

@@ -8,11 +8,8 @@
 #include <stb_image.h>
 
 #define DECODER "the image decoder"
-
-enum {
-    MAX_SIDE = 16384,
-    PADDING_BYTES = 1 << 20
-};
+#define MAX_SIDE 16384
+#define PADDING_BYTES (1 << 20)
 
 const char *sio_image_mime_type(bytes image)
 {

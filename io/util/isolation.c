@@ -71,7 +71,7 @@ static void send_warning(void *pipe_fd, const char *message)
 }
 
 // The size of this process's address space, or 0 if the system does not report it.
-static uint64_t mapped_bytes(void)
+static uint64_t get_mapped_bytes(void)
 {
     char text[32] = "";
     int file = open("/proc/self/statm", O_RDONLY);
@@ -101,7 +101,8 @@ void sio_begin_limits(size_t input_bytes)
 {
     if (!is_child)
         return;
-    uint64_t mapped = mapped_bytes(), limit = mapped + BASE_MEMORY + (uint64_t)input_bytes * MEMORY_PER_BYTE;
+    uint64_t mapped = get_mapped_bytes(),
+             limit = mapped + BASE_MEMORY + (uint64_t)input_bytes * MEMORY_PER_BYTE;
     if (mapped && limit < original_memory_limit.rlim_cur)
         setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)limit, original_memory_limit.rlim_max});
     set_cpu_time_limit(BASE_SECONDS + input_bytes / BYTES_PER_SECOND);
