@@ -16,7 +16,7 @@ void sunder_wardrobe_hint_at_units(sunder_context *context, const sunder_wardrob
 
 /// Puts the scene under a scaled node, for sunder_model_save(). The model's `meshes` do not change. Fails if
 /// the model is baked or does not have exactly one scene.
-sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double scale);
+sunder_result sunder_model_scale(sunder_context *context, sunder_model *model, double factor);
 
 /// Whether a file is a baked character. False if it cannot be read.
 bool sunder_wardrobe_is_baked(sunder_context *context, sunder_wardrobe *wardrobe, const char *reference);
