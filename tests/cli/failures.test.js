@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import test from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { chain } from "./rigs.js";
+import { chain } from "./skinned_models.js";
 import { BINARY_PLY, BINARY_STL, dracoTriangle, FBX, fbxWithModels, OBJ, PLY } from "./samples.js";
 import { cubes, jsonOf, RED_PIXEL, refused, refusedAfter, report, run, temporary, TOOL, write } from "./support.js";
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import test from "node:test";
-import { chain } from "./rigs.js";
+import { chain } from "./skinned_models.js";
 import { BINARY_PLY, BINARY_STL, dataUri, dracoTriangle, FBX, fbxWithModels, OBJ, PLY } from "./samples.js";
 import {
   addAccessor,

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { chain, SLIDING_FBX } from "./rigs.js";
+import { chain, SLIDING_FBX } from "./skinned_models.js";
 import { binaryOf, close, CUBE, jsonOf, refused, report, temporary, validate, write } from "./support.js";
 import { open, posedTriangles, countUnmatched } from "./three.js";
 

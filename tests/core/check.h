@@ -61,10 +61,6 @@ int run_all_tests(const char *group, CMFixtureFunction before, CMFixtureFunction
     }                                                        \
     static void long_##name(void)
 
-// For test_files_loading.c, until it is renamed.
-#define the test
-#define RUN(...) RUN_TESTS(set_up, tear_down)
-
 #define assert_ok(call)                                         \
     do {                                                        \
         if ((call) != SUNDER_OK)                                \

@@ -141,8 +141,8 @@ static void assert_read(sample file)
 {
     char path[PATH_BYTES];
     write_sample(&file, path);
-    if (!loads_the_triangle(the.context, path))
-        fail_msg("%s", sunder_error_message(the.context));
+    if (!loads_the_triangle(test.context, path))
+        fail_msg("%s", sunder_error_message(test.context));
     remove(path);
 }
 
@@ -151,10 +151,11 @@ static void assert_unreadable(sample file, const char *cause)
     char path[PATH_BYTES];
     sunder_model *model;
     write_sample(&file, path);
-    assert_int_equal(sunder_model_load(the.context, path, NULL, &model), SUNDER_INVALID_DATA);
+    assert_int_equal(sunder_model_load(test.context, path, NULL, &model), SUNDER_INVALID_DATA);
     remove(path);
-    if (!strstr(sunder_error_message(the.context), path) || !strstr(sunder_error_message(the.context), cause))
-        fail_msg("at %zu bytes: %s", file.size, sunder_error_message(the.context));
+    if (!strstr(sunder_error_message(test.context), path) ||
+        !strstr(sunder_error_message(test.context), cause))
+        fail_msg("at %zu bytes: %s", file.size, sunder_error_message(test.context));
 }
 
 static void visit_samples(void (*visit)(sample file))
@@ -281,11 +282,11 @@ static void assert_settings_read(const sunder_model *model)
     const sunder_plan *plan;
     sample sites = text_sample("csv", "0.5,1.25,0\n0,75;0;0\n");
     write_sample(&sites, path);
-    assert_int_equal(sunder_config_create(the.context, &config), SUNDER_OK);
-    assert_int_equal(sunder_config_parse(the.context, config, "{\"density\": 900.5}"), SUNDER_OK);
-    assert_int_equal(sunder_config_set(the.context, config, "thickness", "0.25"), SUNDER_OK);
-    assert_int_equal(sunder_config_set(the.context, config, "sites", path), SUNDER_OK);
-    assert_int_equal(sunder_config_apply(the.context, config, model, &plan), SUNDER_OK);
+    assert_int_equal(sunder_config_create(test.context, &config), SUNDER_OK);
+    assert_int_equal(sunder_config_parse(test.context, config, "{\"density\": 900.5}"), SUNDER_OK);
+    assert_int_equal(sunder_config_set(test.context, config, "thickness", "0.25"), SUNDER_OK);
+    assert_int_equal(sunder_config_set(test.context, config, "sites", path), SUNDER_OK);
+    assert_int_equal(sunder_config_apply(test.context, config, model, &plan), SUNDER_OK);
     remove(path);
     assert_true(plan->fracture->materials->density == 900.5f && plan->solid->thickness == 0.25f);
     assert_true(plan->fracture->sites[0].y == 1.25 && plan->fracture->sites[1].x == 0.75);
@@ -303,18 +304,15 @@ TEST(a_locale_with_decimal_commas_changes_nothing)
     sunder_model *model;
     sample file = text_sample("obj", "v 0 0 0\nv 2.5 0 0\nv 0 1 0\nf 1 2 3\n");
     write_sample(&file, path);
-    assert_int_equal(sunder_model_load(the.context, path, NULL, &model), SUNDER_OK);
+    assert_int_equal(sunder_model_load(test.context, path, NULL, &model), SUNDER_OK);
     remove(path);
     assert_settings_read(model);
     snprintf(path, sizeof path, "loading_%d.gltf", (int)getpid());
-    assert_int_equal(sunder_model_save(the.context, model, path), SUNDER_OK);
+    assert_int_equal(sunder_model_save(test.context, model, path), SUNDER_OK);
     sunder_model_destroy(model);
-    assert_true(loads_the_triangle(the.context, path));
+    assert_true(loads_the_triangle(test.context, path));
     remove(path);
     setlocale(LC_NUMERIC, "C");
 }
 
-RUN(CASE(a_model_cut_at_any_length_is_refused), CASE(a_binary_fbx_cannot_count_more_than_it_holds),
-    CASE(threads_import_at_once_in_a_program_that_handles_signals),
-    CASE(a_decoder_that_waits_for_a_lock_is_started_again),
-    CASE(a_locale_with_decimal_commas_changes_nothing))
+RUN_TESTS(set_up, tear_down)
